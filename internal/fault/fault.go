@@ -1,0 +1,98 @@
+// Package fault is the one error type that crosses from the core to the edges.
+//
+// An [Error]'s message is safe to show to the caller. Any other error is internal:
+// an edge logs it and tells the caller nothing of its text.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code classifies an [Error]. The values are part of the public API.
+type Code string
+
+// Faults that the caller can correct by changing the input.
+const (
+	Invalid             Code = "INVALID"
+	InvalidURL          Code = "INVALID_URL"
+	URLBlocked          Code = "URL_BLOCKED"
+	InvalidAlias        Code = "INVALID_ALIAS"
+	AliasTaken          Code = "ALIAS_TAKEN"
+	NotFound            Code = "NOT_FOUND"
+	LimitExceeded       Code = "LIMIT_EXCEEDED"
+	IdempotencyConflict Code = "IDEMPOTENCY_CONFLICT"
+)
+
+// Faults of the request as a whole.
+const (
+	Unauthenticated Code = "UNAUTHENTICATED"
+	Forbidden       Code = "FORBIDDEN"
+	BadRequest      Code = "BAD_REQUEST"
+	TooComplex      Code = "TOO_COMPLEX"
+	PastRetention   Code = "PAST_RETENTION"
+	Unavailable     Code = "UNAVAILABLE"
+	Internal        Code = "INTERNAL"
+)
+
+// Correctable reports whether a different input would avoid the fault.
+func (c Code) Correctable() bool {
+	switch c {
+	case Invalid, InvalidURL, URLBlocked, InvalidAlias, AliasTaken, NotFound, LimitExceeded, IdempotencyConflict:
+		return true
+	default:
+		return false
+	}
+}
+
+// Error is a refusal with a cause that the caller may read.
+type Error struct {
+	Code Code
+	// Field is the input at fault, by its name in the API. It is empty when no single one is.
+	Field string
+	// Message names the cause and what to do.
+	Message string
+}
+
+// New returns an error with a formatted message.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// On returns a copy of e that names the field at fault.
+func (e *Error) On(field string) *Error {
+	return &Error{Code: e.Code, Field: field, Message: e.Message}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// All returns every [Error] in err's tree, so that an input with three mistakes,
+// joined by [errors.Join], is answered with all three.
+func All(err error) []*Error {
+	switch err := err.(type) { //nolint:errorlint // This is the walk of the tree itself.
+	case *Error:
+		return []*Error{err}
+	case interface{ Unwrap() []error }:
+		var all []*Error
+		for _, inner := range err.Unwrap() {
+			all = append(all, All(inner)...)
+		}
+		return all
+	case interface{ Unwrap() error }:
+		return All(err.Unwrap())
+	default:
+		return nil
+	}
+}
+
+// CodeOf returns the code of the first [Error] in err's tree, [Internal] if there is none,
+// and the empty code for nil.
+func CodeOf(err error) Code {
+	if err == nil {
+		return ""
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return Internal
+}
