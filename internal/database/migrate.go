@@ -1,0 +1,125 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+// ErrNewerSchema means that a later release has migrated the database.
+var ErrNewerSchema = errors.New("the database was migrated by a newer Hopline: upgrade this one")
+
+// Schema is one package's collections, as the steps that build them.
+// Its version is the number of steps, so a released step is never changed or removed.
+type Schema struct {
+	Name  string
+	Steps []Step
+}
+
+// Step moves a schema one version on. It must be harmless to repeat: a process may die
+// between the step and its record.
+type Step func(context.Context, *mongo.Database) error
+
+// Migrate brings each schema up to date. Processes that start together take turns.
+func Migrate(ctx context.Context, db *mongo.Database, schemas ...Schema) error {
+	if pending, err := pendingSteps(ctx, db, schemas); err != nil || len(pending) == 0 {
+		return err
+	}
+	return WithLease(ctx, db, "migrations", func(ctx context.Context) error {
+		pending, err := pendingSteps(ctx, db, schemas)
+		if err != nil {
+			return err
+		}
+		for _, p := range pending {
+			if err := p.step(ctx, db); err != nil {
+				return fmt.Errorf("migrate %s to version %d: %w", p.schema, p.version, err)
+			}
+			_, err := db.Collection("schemas").UpdateByID(ctx, p.schema,
+				bson.M{"$max": bson.M{"version": p.version}, "$set": bson.M{"migratedAt": time.Now()}},
+				options.UpdateOne().SetUpsert(true))
+			if err != nil {
+				return fmt.Errorf("record version %d of %s: %w", p.version, p.schema, err)
+			}
+		}
+		return nil
+	})
+}
+
+type pendingStep struct {
+	schema  string
+	version int
+	step    Step
+}
+
+func pendingSteps(ctx context.Context, db *mongo.Database, schemas []Schema) ([]pendingStep, error) {
+	stored, err := FindAll[struct {
+		Name    string `bson:"_id"`
+		Version int    `bson:"version"`
+	}](ctx, db.Collection("schemas"), bson.M{})
+	if err != nil {
+		return nil, err
+	}
+	versions := map[string]int{}
+	for _, s := range stored {
+		versions[s.Name] = s.Version
+	}
+	var pending []pendingStep
+	for _, schema := range schemas {
+		done := versions[schema.Name]
+		if done > len(schema.Steps) {
+			return nil, fmt.Errorf("%w (%s is at version %d, and this one knows %d)", ErrNewerSchema, schema.Name, done, len(schema.Steps))
+		}
+		for i, step := range schema.Steps[done:] {
+			pending = append(pending, pendingStep{schema.Name, done + i + 1, step})
+		}
+	}
+	return pending, nil
+}
+
+// Collection describes a collection for [Create].
+type Collection struct {
+	Name string
+	// Clustered stores the documents in _id order, which saves the _id index.
+	Clustered bool
+	Indexes   []mongo.IndexModel
+}
+
+// Create returns the step that makes the collections and their indexes.
+func Create(collections ...Collection) Step {
+	return func(ctx context.Context, db *mongo.Database) error {
+		for _, c := range collections {
+			opts := options.CreateCollection()
+			if c.Clustered {
+				opts.SetClusteredIndex(bson.D{{Key: "key", Value: bson.M{"_id": 1}}, {Key: "unique", Value: true}})
+			}
+			// MongoDB accepts a repeat with the same options.
+			if err := db.CreateCollection(ctx, c.Name, opts); err != nil {
+				return fmt.Errorf("create %s: %w", c.Name, err)
+			}
+			if len(c.Indexes) == 0 {
+				continue
+			}
+			if _, err := db.Collection(c.Name).Indexes().CreateMany(ctx, c.Indexes); err != nil {
+				return fmt.Errorf("index %s: %w", c.Name, err)
+			}
+		}
+		return nil
+	}
+}
+
+// Keys returns the key pattern of an index or a sort. A leading "-" means descending.
+func Keys(fields ...string) bson.D {
+	keys := make(bson.D, len(fields))
+	for i, field := range fields {
+		keys[i] = bson.E{Key: field, Value: 1}
+		if field[0] == '-' {
+			keys[i] = bson.E{Key: field[1:], Value: -1}
+		}
+	}
+	return keys
+}
