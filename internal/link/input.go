@@ -1,0 +1,75 @@
+package link
+
+import (
+	"encoding/json"
+	"time"
+
+	"hopline/internal/shortcode"
+)
+
+// Optional is a field that may be absent, null or given. The zero value is absent.
+type Optional[T any] struct {
+	Present bool
+	// Value is nil for null.
+	Value *T
+}
+
+// Set returns a field with a value.
+func Set[T any](value T) Optional[T] { return Optional[T]{Present: true, Value: &value} }
+
+// Null returns a field that is present and null.
+func Null[T any]() Optional[T] { return Optional[T]{Present: true} }
+
+// orZero returns the value, or the zero value for null.
+func (o Optional[T]) orZero() (value T) {
+	if o.Value != nil {
+		value = *o.Value
+	}
+	return value
+}
+
+// Input describes a new link. Every field but URL may be left at its zero value.
+type Input struct {
+	URL    string
+	Alias  *string
+	Domain *string
+	// CodeStyle is the installation's when empty.
+	CodeStyle shortcode.Style
+	Prefix    *string
+	// ReuseExisting asks for the workspace's active link that was made from the same input.
+	ReuseExisting bool
+	Title         string
+	Tags          []string
+	ExternalID    string
+	Metadata      json.RawMessage
+	// Redirect is the HTTP status, 302 when zero.
+	Redirect int
+	StartsAt *time.Time
+	// ExpiresAt is the installation's default lifetime when absent, and never when null.
+	ExpiresAt Optional[time.Time]
+	MaxClicks *int
+}
+
+// Edit describes a change to a link. An absent field is kept and a null one is cleared.
+type Edit struct {
+	URL Optional[string]
+	// Alias becomes the link's code. Its earlier codes keep working.
+	Alias      Optional[string]
+	Title      Optional[string]
+	Tags       Optional[[]string]
+	ExternalID Optional[string]
+	Metadata   Optional[json.RawMessage]
+	Redirect   Optional[int]
+	StartsAt   Optional[time.Time]
+	ExpiresAt  Optional[time.Time]
+	MaxClicks  Optional[int]
+	Disabled   Optional[bool]
+}
+
+// Result is what became of one [Input]: a link, or the faults that refused it.
+type Result struct {
+	Link *Link
+	// Reused means that ReuseExisting found the link.
+	Reused bool
+	Err    error
+}

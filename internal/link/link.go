@@ -1,0 +1,82 @@
+// Package link creates, edits, lists and deletes links, and authorises every such call.
+//
+// A code leads to one link for ever: the insert of its key decides who gets it, and a deleted
+// link leaves a tombstone. Refusals are [fault.Error] values that name the API's field, joined
+// when there are several, and a refused call stores nothing. With MongoDB down, a caller's
+// call fails within 5 seconds, with an error that [database.Unreachable] recognises.
+// With Redis down, everything works.
+package link
+
+import (
+	"encoding/json"
+	"time"
+
+	"hopline/internal/access"
+)
+
+// Status says what a visit to a link meets. But for [Deleted], the values are part of the public API.
+type Status string
+
+// The statuses. When several hold, the first of these wins.
+const (
+	Deleted   Status = "DELETED"
+	Blocked   Status = "BLOCKED"
+	Disabled  Status = "DISABLED"
+	Expired   Status = "EXPIRED"
+	UsedUp    Status = "USED_UP"
+	Scheduled Status = "SCHEDULED"
+	Active    Status = "ACTIVE"
+)
+
+// Target is as much of a link as a redirect needs.
+type Target struct {
+	ID        ID
+	Workspace access.WorkspaceID
+	// URL is ready for the Location header. A deleted link has none.
+	URL string
+	// Redirect is the HTTP status: 301, 302, 307 or 308.
+	Redirect int
+	// StartsAt and ExpiresAt are zero when the link has none.
+	StartsAt, ExpiresAt time.Time
+	// Capped means that only a visit that [Store.Spend] admits may see the URL.
+	Capped                             bool
+	UsedUp, Disabled, Blocked, Deleted bool
+	// Revision starts at 1 and rises with every change.
+	Revision int64
+}
+
+// Status returns the link's status at that time.
+func (t Target) Status(now time.Time) Status {
+	switch {
+	case t.Deleted:
+		return Deleted
+	case t.Blocked:
+		return Blocked
+	case t.Disabled:
+		return Disabled
+	case !t.ExpiresAt.IsZero() && !now.Before(t.ExpiresAt):
+		return Expired
+	case t.UsedUp:
+		return UsedUp
+	case now.Before(t.StartsAt):
+		return Scheduled
+	default:
+		return Active
+	}
+}
+
+// Link is a link as its owner sees it. A field that is not set has its zero value.
+type Link struct {
+	Target
+	// Code is the current code, and Codes every one that leads here, Code first.
+	Code  string
+	Codes []string
+	// Domain is the host of ShortURL.
+	Domain, ShortURL     string
+	Title                string
+	Tags                 []string
+	ExternalID           string
+	Metadata             json.RawMessage
+	MaxClicks            int
+	CreatedAt, UpdatedAt time.Time
+}

@@ -1,0 +1,120 @@
+package shortcode
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/binary"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/database"
+	"hopline/internal/fault"
+)
+
+// Schema holds the COMPACT counter. Its collection has one document and stays unsharded.
+var Schema = database.Schema{Name: "shortcode", Steps: []database.Step{
+	database.Create(database.Collection{Name: counters}),
+}}
+
+const (
+	counters  = "code_counters"
+	blockSize = 1000
+	// halfSpace is how many values three base62 characters have.
+	halfSpace    = 62 * 62 * 62
+	compactSpace = halfSpace * halfSpace
+)
+
+// counter issues COMPACT codes from blocks of numbers that no other process has.
+// What is left of a block when the process ends is never issued.
+type counter struct {
+	db *mongo.Database
+	// turn guards the rest. Unlike a mutex, it lets a caller leave while MongoDB keeps another waiting.
+	turn      chan struct{}
+	key       cipher.Block
+	next, end int64
+}
+
+func (c *counter) take(ctx context.Context, n int) ([]string, error) {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return nil, fmt.Errorf("wait for a block of codes: %w", ctx.Err())
+	}
+	if err := c.loadKey(ctx); err != nil {
+		return nil, err
+	}
+	codes := make([]string, 0, n)
+	for len(codes) < n {
+		if c.next == c.end {
+			if err := c.lease(ctx); err != nil {
+				return nil, err
+			}
+		}
+		if code := spell(permute(c.key, c.next, halfSpace)); !reserved(code) {
+			codes = append(codes, code)
+		}
+		c.next++
+	}
+	return codes, nil
+}
+
+func (c *counter) loadKey(ctx context.Context) error {
+	if c.key != nil {
+		return nil
+	}
+	secret, err := database.Secret(ctx, c.db, "compact-codes")
+	if err != nil {
+		return err
+	}
+	if c.key, err = aes.NewCipher(secret); err != nil {
+		return fmt.Errorf("use the permutation key: %w", err)
+	}
+	return nil
+}
+
+func (c *counter) lease(ctx context.Context) error {
+	var counted struct {
+		Leased int64 `bson:"leased"`
+	}
+	err := c.db.Collection(counters).FindOneAndUpdate(ctx,
+		bson.M{"_id": Compact}, bson.M{"$inc": bson.M{"leased": int64(blockSize)}},
+		options.FindOneAndUpdate().SetUpsert(true).SetReturnDocument(options.After)).Decode(&counted)
+	if err != nil {
+		return fmt.Errorf("lease a block of codes: %w", err)
+	}
+	start := counted.Leased - blockSize
+	if start >= compactSpace {
+		return fault.New(fault.LimitExceeded, "Every COMPACT code has been issued. Choose another code style.").On("codeStyle")
+	}
+	c.next, c.end = start, min(counted.Leased, compactSpace)
+	return nil
+}
+
+// permute maps [0, half²) onto itself with a Feistel network, so that codes never repeat and
+// one gives no hint of the next. A change to it would make new codes collide with issued ones.
+func permute(key cipher.Block, n, half int64) int64 {
+	const rounds = 10
+	left, right := n/half, n%half
+	var in, out [aes.BlockSize]byte
+	for round := range byte(rounds) {
+		in[0] = round
+		binary.BigEndian.PutUint64(in[8:], uint64(right))
+		key.Encrypt(out[:], in[:])
+		left, right = right, (left+int64(binary.BigEndian.Uint64(out[:])%uint64(half)))%half
+	}
+	return left*half + right
+}
+
+func spell(n int64) string {
+	code := make([]byte, Compact.length())
+	for i := range code {
+		code[i] = base62[n%62]
+		n /= 62
+	}
+	return string(code)
+}

@@ -1,0 +1,43 @@
+package shortcode
+
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/queue"
+)
+
+// Generator proposes codes in every style. It is safe for concurrent use.
+type Generator struct {
+	pool    *pool
+	counter *counter
+}
+
+// NewGenerator returns a generator whose key pool holds poolSize codes. Zero turns the pool off.
+func NewGenerator(db *mongo.Database, cache *redis.Client, poolSize int) *Generator {
+	return &Generator{
+		pool:    &pool{redis: cache, size: int64(poolSize)},
+		counter: &counter{db: db, turn: make(chan struct{}, 1)},
+	}
+}
+
+// Generate proposes n codes of a valid style. Only [Compact] can fail: when MongoDB is down,
+// or with a LIMIT_EXCEEDED fault when every such code has been issued.
+func (g *Generator) Generate(ctx context.Context, style Style, n int) ([]string, error) {
+	switch style {
+	case Compact:
+		return g.counter.take(ctx, n)
+	case Random:
+		codes := g.pool.take(ctx, n)
+		return append(codes, style.draw(n-len(codes))...), nil
+	default:
+		return style.draw(n), nil
+	}
+}
+
+// PoolJob returns the job "key-pool", which keeps the pool stocked.
+func (g *Generator) PoolJob() queue.Job {
+	return queue.Periodic("key-pool", poolCheckInterval, g.pool.refill)
+}

@@ -1,0 +1,89 @@
+package shortcode
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"hopline/internal/database"
+)
+
+// DefaultPoolSize is how many RANDOM codes wait in Redis unless configured otherwise.
+const DefaultPoolSize = 1_000_000
+
+const (
+	poolKey = "hopline:pool"
+	// fillingKey exists from the moment the pool runs low until it is full, so that the next
+	// run carries on where an interrupted one stopped.
+	fillingKey = "hopline:pool:filling"
+
+	poolCheckInterval = 5 * time.Second
+	// A step holds Redis for under a millisecond, and the pause leaves it to the redirects.
+	fillStep  = 1000
+	fillPause = 20 * time.Millisecond
+	// poolPatience is all that a frozen Redis may add to a create.
+	poolPatience = 100 * time.Millisecond
+)
+
+// pool is a Redis set of RANDOM codes, drawn ahead of need.
+type pool struct {
+	redis *redis.Client
+	size  int64
+}
+
+// take returns up to n codes.
+func (p *pool) take(ctx context.Context, n int) []string {
+	if p.size == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, poolPatience)
+	defer cancel()
+	// A failure is as good as an empty pool: the caller draws what is missing.
+	return p.redis.SPopN(ctx, poolKey, int64(n)).Val()
+}
+
+// refill fills the pool once it is down to a tenth.
+func (p *pool) refill(ctx context.Context) error {
+	if p.size == 0 {
+		return nil
+	}
+	held, err := p.redis.SCard(ctx, poolKey).Result()
+	if err != nil {
+		return fmt.Errorf("measure the key pool: %w", err)
+	}
+	if held > p.size/10 {
+		filling, err := p.redis.Exists(ctx, fillingKey).Result()
+		if err != nil {
+			return fmt.Errorf("look for an unfinished fill of the key pool: %w", err)
+		}
+		if filling == 0 {
+			return nil
+		}
+	}
+	for held < p.size {
+		if held, err = p.add(ctx, min(fillStep, p.size-held)); err != nil {
+			return err
+		}
+		if err := database.Pause(ctx, fillPause); err != nil {
+			return err
+		}
+	}
+	if err := p.redis.Del(ctx, fillingKey).Err(); err != nil {
+		return fmt.Errorf("finish filling the key pool: %w", err)
+	}
+	return nil
+}
+
+// add draws n codes into the pool and returns its new size.
+func (p *pool) add(ctx context.Context, n int64) (int64, error) {
+	step := p.redis.Pipeline()
+	step.Set(ctx, fillingKey, 1, 0)
+	step.SAdd(ctx, poolKey, Random.draw(int(n)))
+	held := step.SCard(ctx, poolKey)
+	if _, err := step.Exec(ctx); err != nil {
+		return 0, fmt.Errorf("fill the key pool: %w", err)
+	}
+	return held.Val(), nil
+}

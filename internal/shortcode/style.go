@@ -1,0 +1,70 @@
+package shortcode
+
+import "crypto/rand"
+
+// Style is a way to generate a code. The values are part of the public API.
+type Style string
+
+// The styles.
+const (
+	// Random is 7 base62 characters from the key pool.
+	Random Style = "RANDOM"
+	// Compact is 6 base62 characters: a counter behind a keyed permutation.
+	Compact Style = "COMPACT"
+	// Readable is 8 characters with no capitals and no look-alikes.
+	Readable Style = "READABLE"
+	// Secret is 22 base62 characters, which cannot be guessed.
+	Secret Style = "SECRET"
+)
+
+const (
+	base62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	// unmistakable lacks 0, o, 1, i and l.
+	unmistakable = "23456789abcdefghjkmnpqrstuvwxyz"
+)
+
+// Valid reports whether s is one of the styles.
+func (s Style) Valid() bool { return s.length() > 0 }
+
+func (s Style) length() int {
+	switch s {
+	case Random:
+		return 7
+	case Compact:
+		return 6
+	case Readable:
+		return 8
+	case Secret:
+		return 22
+	default:
+		return 0
+	}
+}
+
+// draw returns n random codes of the style's length and alphabet.
+func (s Style) draw(n int) []string {
+	alphabet := base62
+	if s == Readable {
+		alphabet = unmistakable
+	}
+	// Bytes past the last whole multiple of the alphabet would favour its first characters.
+	fair := 256 - 256%len(alphabet)
+	codes := make([]string, 0, n)
+	code := make([]byte, 0, s.length())
+	var noise [64]byte
+	for len(codes) < n {
+		rand.Read(noise[:])
+		for _, b := range noise {
+			if int(b) >= fair || len(codes) == n {
+				continue
+			}
+			if code = append(code, alphabet[int(b)%len(alphabet)]); len(code) == s.length() {
+				if !reserved(string(code)) {
+					codes = append(codes, string(code))
+				}
+				code = code[:0]
+			}
+		}
+	}
+	return codes
+}
