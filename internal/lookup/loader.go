@@ -1,0 +1,124 @@
+package lookup
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"hopline/internal/link"
+)
+
+const (
+	// redisPatience is under half of the 100 ms that a frozen Redis may cost, because a lookup
+	// can wait for the batch before its own.
+	redisPatience = 40 * time.Millisecond
+	// fillRest gathers fills into larger calls.
+	fillRest = 20 * time.Millisecond
+)
+
+var errLate = fmt.Errorf("look up a link: MongoDB did not answer in time: %w", context.DeadlineExceeded)
+
+// loader takes flights through Redis and MongoDB in batches. Each store has a queue of its own,
+// so that a link in Redis never waits behind a MongoDB that has stopped answering.
+type loader struct {
+	source Source
+	shared *shared
+	memory *memory
+
+	fromRedis, fromMongo batcher[*flight]
+	toRedis              batcher[fill]
+}
+
+func newLoader(source Source, shared *shared, memory *memory) *loader {
+	l := &loader{source: source, shared: shared, memory: memory}
+	l.fromRedis.work = l.readRedis
+	l.fromMongo.work = l.readMongo
+	l.toRedis.work, l.toRedis.rest = l.writeRedis, fillRest
+	return l
+}
+
+func (l *loader) load(f *flight) { l.fromRedis.add(f) }
+
+// reload goes past Redis, whose copy may be as old as the one in memory.
+func (l *loader) reload(f *flight) { l.fromMongo.add(f) }
+
+func (l *loader) readRedis(flights []*flight) {
+	ctx, cancel := context.WithTimeout(context.Background(), redisPatience)
+	defer cancel()
+	targets, permit := l.shared.read(ctx, keysOf(flights))
+
+	var found, rest []*flight
+	for _, f := range flights {
+		if target, ok := targets[f.key]; ok {
+			f.entry = newEntry(target, f.asked)
+			found = append(found, f)
+		} else {
+			f.permit = permit
+			rest = append(rest, f)
+		}
+	}
+	l.fromMongo.add(rest...)
+	l.memory.land(found)
+}
+
+func (l *loader) readMongo(flights []*flight) {
+	flights = l.dropLate(flights)
+	if len(flights) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	targets, err := l.source.Targets(ctx, keysOf(flights))
+	if err != nil {
+		err = fmt.Errorf("look up a link: %w", err)
+	}
+
+	fills := make([]fill, 0, len(targets))
+	for _, f := range flights {
+		target, ok := targets[f.key]
+		switch {
+		case err != nil:
+			f.err = err
+		case !ok:
+			f.err = ErrNotFound
+		default:
+			f.entry = newEntry(target, f.asked)
+			if f.permit.granted() {
+				fills = append(fills, fill{key: f.key, target: &f.entry.Target, permit: f.permit})
+			}
+		}
+	}
+	l.memory.land(flights)
+	l.toRedis.add(fills...)
+}
+
+// dropLate fails the flights whose first caller has given up, and returns the others.
+// Without this the queue would grow for as long as MongoDB is down.
+func (l *loader) dropLate(flights []*flight) []*flight {
+	var late []*flight
+	timely := flights[:0]
+	oldest := time.Now().Add(-patience)
+	for _, f := range flights {
+		if f.started.Before(oldest) {
+			f.err = errLate
+			late = append(late, f)
+		} else {
+			timely = append(timely, f)
+		}
+	}
+	l.memory.land(late)
+	return timely
+}
+
+func (l *loader) writeRedis(fills []fill) {
+	// A lost fill costs another server one read, and the follower reports a Redis that is down.
+	_ = l.shared.fill(context.Background(), fills)
+}
+
+func keysOf(flights []*flight) []link.ID {
+	keys := make([]link.ID, len(flights))
+	for i, f := range flights {
+		keys[i] = f.key
+	}
+	return keys
+}

@@ -1,0 +1,115 @@
+// Package lookup finds where a code leads: in memory, then in Redis, then in MongoDB.
+//
+// A link in memory costs no store call and no allocation, and stays until it changes or is
+// crowded out. While [Cache.Run] runs, an edit, block or delete made on any server is in effect
+// here within a second, whatever happens to Redis. A new link is found at once, or within half
+// a second if its code was asked for before it existed.
+//
+// With Redis dead or frozen, a lookup loses less than 100 ms and is answered by MongoDB. With
+// MongoDB down, links in memory and Redis are served as they were last known, and any other
+// lookup fails within a second: it is never reported as not found.
+package lookup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"hopline/internal/link"
+)
+
+// DefaultMemory holds about 120,000 links with destinations of 80 bytes.
+const DefaultMemory = 48 << 20
+
+// patience is the longest that a lookup waits, leaving room to answer within a second.
+const patience = 850 * time.Millisecond
+
+// ErrNotFound means that MongoDB was asked and no link has the code.
+var ErrNotFound = errors.New("no link has this code")
+
+// Source is the record of links: a [link.Store].
+type Source interface {
+	Targets(ctx context.Context, keys []link.ID) (map[link.ID]link.Target, error)
+	Changes(ctx context.Context, since time.Time, after link.ID, limit int) (link.ChangePage, error)
+	Now(ctx context.Context) (time.Time, error)
+}
+
+// Cache is the three levels. It is safe for concurrent use.
+type Cache struct {
+	memory   *memory
+	shared   *shared
+	loader   *loader
+	follower *follower
+}
+
+// New returns a cache that keeps at most memoryBytes of links in memory, or [DefaultMemory]
+// for zero. The client should fail fast, as the one from [hopline/internal/cache.Connect] does.
+func New(source Source, client *redis.Client, memoryBytes int64, log *slog.Logger) *Cache {
+	memory := newMemory(cmp.Or(memoryBytes, DefaultMemory))
+	shared := newShared(client)
+	return &Cache{
+		memory:   memory,
+		shared:   shared,
+		loader:   newLoader(source, shared, memory),
+		follower: newFollower(source, shared, memory, log),
+	}
+}
+
+// Get returns the link that a code on the default domain leads to, whatever its status, or
+// [ErrNotFound]. The caller passes the time, so that a redirect reads the clock once.
+func (c *Cache) Get(ctx context.Context, code string, now time.Time) (*Entry, error) {
+	if entry, ok := c.memory.get(code); ok {
+		if entry.claimRenewal(now) {
+			c.renew(code, now)
+		}
+		return entry, nil
+	}
+
+	flight, first := c.memory.join(code, now)
+	if first {
+		c.loader.load(flight)
+	}
+	timeout := time.NewTimer(patience)
+	defer timeout.Stop()
+	select {
+	case <-flight.done:
+		return flight.entry, flight.err
+	case <-timeout.C:
+		return nil, errLate
+	case <-ctx.Done():
+		return nil, fmt.Errorf("look up a link: %w", ctx.Err())
+	}
+}
+
+// renew reads a link from MongoDB again while its entry goes on being served.
+func (c *Cache) renew(code string, now time.Time) {
+	if flight, ok := c.memory.reopen(code, now); ok {
+		c.loader.reload(flight)
+	}
+}
+
+// Evict makes the next lookup of each key read MongoDB, so that a server sees its own writes at
+// once. It is the store's OnChange hook. It calls no store: [Cache.Run] tells Redis of an edit,
+// and of a new link there is nothing to tell.
+func (c *Cache) Evict(_ context.Context, keys []link.ID) {
+	c.shared.suspects.add(keys)
+	c.memory.evict(keys)
+}
+
+// Run follows the changes to links until ctx ends. Redis is not used before it starts.
+func (c *Cache) Run(ctx context.Context) {
+	ticker := time.NewTicker(pollEvery)
+	defer ticker.Stop()
+	for round := 0; ctx.Err() == nil; round++ {
+		c.follower.step(ctx, round%pollsPerSweep == 0)
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+		}
+	}
+}

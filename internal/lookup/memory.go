@@ -1,0 +1,140 @@
+package lookup
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"hopline/internal/link"
+)
+
+const (
+	// missLife is how long an unknown code is taken to stay unknown. Creates are not among the
+	// changes that servers follow, so nothing else ends a miss on another server.
+	missLife  = 500 * time.Millisecond
+	maxMisses = 10_000
+)
+
+// memory is the first level: the links, the codes lately found unknown, and the loads under way.
+//
+// One lock covers evicting a code and storing what a load found, and eviction disowns the code's
+// load. So what was read before a change is never stored after it.
+type memory struct {
+	links *otter.Cache[string, *Entry] // Read without the lock.
+
+	mu      sync.Mutex
+	flights map[string]*flight
+	// misses lie apart from the links, so that guessing at codes pushes no link out.
+	misses map[string]time.Time
+}
+
+// flight is one load of a code, shared by all who wait for it.
+type flight struct {
+	code string
+	key  link.ID
+	// asked is by the caller's clock and dates the result. started is by the real one.
+	asked, started time.Time
+	// permit lets the result be stored in Redis.
+	permit permit
+
+	// done is closed once entry or err is set.
+	done  chan struct{}
+	entry *Entry
+	err   error
+}
+
+// closed is the done channel of a flight whose result was known from the start.
+var closed = func() chan struct{} {
+	done := make(chan struct{})
+	close(done)
+	return done
+}()
+
+func newMemory(maxBytes int64) *memory {
+	return &memory{
+		links:   otter.Must(&otter.Options[string, *Entry]{MaximumWeight: uint64(maxBytes), Weigher: weigh}),
+		flights: map[string]*flight{},
+		misses:  map[string]time.Time{},
+	}
+}
+
+func (m *memory) get(code string) (*Entry, bool) { return m.links.GetIfPresent(code) }
+
+// join returns the flight that answers for code. If first is true, the caller must load it.
+func (m *memory) join(code string, now time.Time) (f *flight, first bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if entry, ok := m.get(code); ok { // A flight has landed since the caller looked.
+		return &flight{done: closed, entry: entry}, false
+	}
+	if asked, ok := m.misses[code]; ok && now.Sub(asked).Abs() < missLife {
+		return &flight{done: closed, err: ErrNotFound}, false
+	}
+	return m.open(code, now)
+}
+
+// reopen is join for a code whose entry is to be replaced.
+func (m *memory) reopen(code string, now time.Time) (f *flight, first bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.open(code, now)
+}
+
+func (m *memory) open(code string, now time.Time) (f *flight, first bool) {
+	if f, ok := m.flights[code]; ok {
+		return f, false
+	}
+	code = strings.Clone(code) // It is part of a request line, which may be very long.
+	f = &flight{code: code, key: link.Key("", code), asked: now, started: time.Now(), done: make(chan struct{})}
+	m.flights[code] = f
+	return f, true
+}
+
+// land keeps the results of the flights and wakes those who wait. A failure changes nothing,
+// so an entry whose renewal failed is still served.
+func (m *memory) land(flights []*flight) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, f := range flights {
+		if m.flights[f.code] == f {
+			delete(m.flights, f.code)
+			m.keep(f)
+		}
+		close(f.done)
+	}
+}
+
+func (m *memory) keep(f *flight) {
+	switch {
+	case f.err == nil:
+		m.links.Set(f.code, f.entry)
+	case errors.Is(f.err, ErrNotFound):
+		m.links.Invalidate(f.code)
+		if len(m.misses) >= maxMisses {
+			clear(m.misses) // Nearly all have lapsed, and the rest cost one read each.
+		}
+		m.misses[f.code] = f.asked
+	}
+}
+
+func (m *memory) evict(keys []link.ID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, key := range keys {
+		code := key.Code()
+		m.links.Invalidate(code)
+		delete(m.flights, code)
+		delete(m.misses, code)
+	}
+}
+
+func (m *memory) evictAll() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.links.InvalidateAll()
+	clear(m.flights)
+	clear(m.misses)
+}
