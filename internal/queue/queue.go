@@ -82,3 +82,9 @@ func (q *Queue) Waiting(job, id string) (bool, error) {
 	}
 	return info.State == asynq.TaskStatePending, nil
 }
+
+// Discard removes a failed task that is about to be replaced, so that copies of its payload
+// do not pile up in Redis. A task that is running, or already gone, is left alone.
+func (q *Queue) Discard(job, id string) {
+	_ = q.inspector.DeleteTask(job, id)
+}

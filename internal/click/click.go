@@ -1,0 +1,119 @@
+// Package click carries a visit from the redirect to MongoDB, exactly once.
+//
+//	Recorder -> spool on disk -> one task per batch -> Enricher -> Inbox
+//
+// A batch has its id before it is first sent, and leaves the disk only when the [Inbox] holds it.
+// The inbox takes each id once, so a batch may be sent any number of times. While Redis, MongoDB
+// or the workers are down, clicks wait in the spool. A visitor's address never leaves memory.
+package click
+
+import (
+	"hopline/internal/access"
+	"hopline/internal/link"
+)
+
+// Dimension is one thing by which clicks are broken down and filtered.
+type Dimension int
+
+// The dimensions. Stored clicks and summaries list them in this order.
+const (
+	Referrer Dimension = iota
+	Device
+	Browser
+	OS
+	Country
+	City
+	// Dimensions is how many there are.
+	Dimensions
+)
+
+// Traits holds a click's value in each dimension. An unknown value is empty.
+type Traits [Dimensions]string
+
+// Click is a visit as it is kept: without the visitor's address, network or user agent.
+type Click struct {
+	// Position is the click's place in a stream, which the ledger gives it.
+	Position int64
+	// At is the time in Unix milliseconds.
+	At int64
+	// Visitor is 48 bits that stay the same for one visitor during one UTC day.
+	Visitor uint64
+	Bot     bool
+	Link    link.ID
+	// Workspace is empty once the click is in a stream, which belongs to one.
+	Workspace access.WorkspaceID
+	// Alias is the code that was visited, if that was not the link's first.
+	Alias  string
+	Traits Traits
+}
+
+// The text columns of a packed click.
+const (
+	columnLink = iota
+	columnWorkspace
+	columnAlias
+	columnTraits
+)
+
+// Packer packs clicks at about 15 bytes each. The zero value is empty.
+type Packer struct {
+	rows     rowWriter
+	earliest int64
+}
+
+// Add appends a click.
+func (p *Packer) Add(c *Click) {
+	if p.Len() == 0 || c.At < p.earliest {
+		p.earliest = c.At
+	}
+	texts := [columns]string{columnLink: string(c.Link), columnWorkspace: string(c.Workspace), columnAlias: c.Alias}
+	copy(texts[columnTraits:], c.Traits[:])
+	p.rows.add(stamp{position: c.Position, at: c.At, visitor: c.Visitor, bot: c.Bot}, &texts)
+}
+
+// Len returns the number of clicks added.
+func (p *Packer) Len() int { return p.rows.count }
+
+// Earliest returns the time of the earliest click added, in Unix milliseconds.
+func (p *Packer) Earliest() int64 { return p.earliest }
+
+// Take returns the packed clicks and empties the packer.
+func (p *Packer) Take() []byte { return p.rows.take() }
+
+// List holds unpacked clicks, in a third of the room of a slice of them. The zero value is empty.
+type List struct{ table table }
+
+// Unpack appends the clicks that a [Packer] packed.
+func (l *List) Unpack(packed []byte) error { return l.table.read(packed) }
+
+// Grow makes room for n more clicks.
+func (l *List) Grow(n int) { l.table.grow(n) }
+
+// Reset empties the list and keeps its memory.
+func (l *List) Reset() { l.table.reset() }
+
+// Len returns the number of clicks.
+func (l *List) Len() int { return len(l.table.rows) }
+
+// Load copies click i to c.
+func (l *List) Load(i int, c *Click) {
+	r, words := &l.table.rows[i], l.table.words
+	c.Position, c.At, c.Visitor, c.Bot = r.position, r.at, r.visitor, r.bot
+	c.Link = link.ID(words[r.texts[columnLink]])
+	c.Workspace = access.WorkspaceID(words[r.texts[columnWorkspace]])
+	c.Alias = words[r.texts[columnAlias]]
+	for d := range c.Traits {
+		c.Traits[d] = words[r.texts[columnTraits+d]]
+	}
+}
+
+// All yields each index and click in order. The click is overwritten by the next one.
+func (l *List) All(yield func(int, *Click) bool) {
+	var c Click
+	for i := range l.table.rows {
+		l.Load(i, &c)
+		if !yield(i, &c) {
+			return
+		}
+	}
+}

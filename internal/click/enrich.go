@@ -1,0 +1,110 @@
+package click
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/access"
+	"hopline/internal/link"
+	"hopline/internal/queue"
+	"hopline/internal/spool"
+	"hopline/internal/visitor"
+)
+
+// JobName names the queue on which batches travel.
+const JobName = "clicks"
+
+// batch is a task's payload: the records of one spool file.
+type batch struct {
+	ID      spool.BatchID `bson:"id"`
+	Records [][]byte      `bson:"records"`
+}
+
+func (b batch) payload() ([]byte, error) {
+	payload, err := bson.Marshal(b)
+	if err != nil {
+		return nil, fmt.Errorf("encode batch %s: %w", b.ID, err)
+	}
+	return payload, nil
+}
+
+// Enricher turns spooled visits into clicks.
+type Enricher struct {
+	agents *visitor.Agents
+	geo    *visitor.Geo
+}
+
+// NewEnricher does no I/O.
+func NewEnricher(agents *visitor.Agents, geo *visitor.Geo) *Enricher {
+	return &Enricher{agents: agents, geo: geo}
+}
+
+// Job returns the workers' job, which enriches a batch and stores it in the inbox.
+func (e *Enricher) Job(inbox *Inbox) queue.Job {
+	return queue.Job{Name: JobName, Concurrency: 2, Run: func(ctx context.Context, payload []byte) error {
+		var b batch
+		if err := bson.Unmarshal(payload, &b); err != nil {
+			return fmt.Errorf("decode a batch: %w", err)
+		}
+		ctx, cancel := context.WithTimeout(ctx, longestPatience)
+		defer cancel()
+		return e.deliver(ctx, b, inbox)
+	}}
+}
+
+func (e *Enricher) deliver(ctx context.Context, b batch, inbox *Inbox) error {
+	agentOf := memoise(e.agents.Parse)
+	referrerOf := memoise(visitor.Referrer)
+	placeOf := memoise(func(network string) visitor.Place {
+		address, _ := netip.AddrFromSlice([]byte(network))
+		return e.geo.Locate(address)
+	})
+
+	var visits table
+	var clicks Packer
+	for _, record := range b.Records {
+		visits.reset()
+		if err := visits.read(record); err != nil {
+			return fmt.Errorf("batch %s: %w", b.ID, err)
+		}
+		for i := range visits.rows {
+			v := &visits.rows[i]
+			text := func(column int) string { return visits.words[v.texts[column]] }
+			agent, place := agentOf(text(columnUserAgent)), placeOf(text(columnNetwork))
+			clicks.Add(&Click{
+				Position:  int64(clicks.Len()),
+				At:        v.at,
+				Visitor:   v.visitor,
+				Bot:       agent.Bot,
+				Link:      link.ID(text(columnLink)),
+				Workspace: access.WorkspaceID(text(columnWorkspace)),
+				Alias:     text(columnAlias),
+				Traits: Traits{
+					Referrer: referrerOf(text(columnReferer)),
+					Device:   agent.Device,
+					Browser:  agent.Browser,
+					OS:       agent.OS,
+					Country:  place.Country,
+					City:     place.City,
+				},
+			})
+		}
+	}
+	return inbox.Store(ctx, b.ID, &clicks)
+}
+
+// memoise remembers f's results for the length of one batch.
+func memoise[V any](f func(string) V) func(string) V {
+	results := map[string]V{}
+	return func(key string) V {
+		result, known := results[key]
+		if !known {
+			result = f(key)
+			results[key] = result
+		}
+		return result
+	}
+}

@@ -1,0 +1,154 @@
+package click
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+
+	"hopline/internal/database"
+	"hopline/internal/spool"
+)
+
+// Schema holds the batches (shard key: hashed _id), and two collections too small to shard.
+var Schema = database.Schema{Name: "click", Steps: []database.Step{database.Create(
+	database.Collection{Name: "click_batches", Indexes: []mongo.IndexModel{
+		{Keys: database.Keys("pendingSince"), Options: options.Index().SetPartialFilterExpression(pending)},
+	}},
+	database.Collection{Name: "click_servers", Indexes: []mongo.IndexModel{
+		{Keys: database.Keys("seenAt"), Options: options.Index().SetExpireAfterSeconds(3600)},
+	}},
+	database.Collection{Name: "click_salts", Indexes: []mongo.IndexModel{
+		{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
+	}},
+)}}
+
+var pending = bson.M{"pendingSince": bson.M{"$exists": true}}
+
+// ErrFolded means that a batch has been folded, and its clicks have left the inbox.
+var ErrFolded = errors.New("the batch has been folded")
+
+// Inbox holds enriched batches until they are folded into the statistics.
+//
+// A batch is one document, so it is stored whole or not at all. The fold strips it to its _id,
+// which stays for ever as a marker: a spool may come back from a server that was off for a year.
+type Inbox struct {
+	batches, servers, salts *mongo.Collection
+	now                     func() time.Time
+	arrivals                chan struct{}
+}
+
+// Batch describes a stored batch that awaits the fold.
+type Batch struct {
+	ID    bson.ObjectID `bson:"_id"`
+	Count int           `bson:"count"`
+	// Since is the time of its earliest click.
+	Since time.Time `bson:"pendingSince"`
+}
+
+type storedBatch struct {
+	Batch  `bson:",inline"`
+	Clicks []byte `bson:"clicks"`
+}
+
+// NewInbox does no I/O.
+func NewInbox(db *mongo.Database, now func() time.Time) *Inbox {
+	return &Inbox{
+		batches:  db.Collection("click_batches"),
+		servers:  db.Collection("click_servers"),
+		salts:    db.Collection("click_salts"),
+		now:      now,
+		arrivals: make(chan struct{}, 1),
+	}
+}
+
+// Store takes the packer's clicks as the batch with that id. A repeated id changes nothing.
+func (in *Inbox) Store(ctx context.Context, id spool.BatchID, clicks *Packer) error {
+	b := storedBatch{Batch: Batch{ID: bson.ObjectID(id), Count: clicks.Len(), Since: in.now()}}
+	if b.Count > 0 {
+		b.Since = time.UnixMilli(clicks.earliest)
+	}
+	b.Clicks = clicks.Take()
+	if _, err := in.batches.InsertOne(ctx, b); err != nil && !mongo.IsDuplicateKeyError(err) {
+		return fmt.Errorf("store batch %s: %w", id, err)
+	}
+	select {
+	case in.arrivals <- struct{}{}:
+	default:
+	}
+	return nil
+}
+
+// Arrivals signals that this process has stored a batch, sooner than polling would tell.
+func (in *Inbox) Arrivals() <-chan struct{} { return in.arrivals }
+
+// Pending lists batches that await the fold, oldest first.
+func (in *Inbox) Pending(ctx context.Context, limit int) ([]Batch, error) {
+	return database.FindAll[Batch](ctx, in.batches, pending, options.Find().
+		SetSort(database.Keys("pendingSince")).SetLimit(int64(limit)).SetProjection(bson.M{"clicks": 0}))
+}
+
+// Load returns the clicks of the batches, in the order given, or [ErrFolded].
+func (in *Inbox) Load(ctx context.Context, ids []bson.ObjectID) (*List, error) {
+	var clicks List
+	if len(ids) == 0 {
+		return &clicks, nil
+	}
+	found, err := database.FindAll[storedBatch](ctx, in.batches, bson.M{"_id": bson.M{"$in": ids}})
+	if err != nil {
+		return nil, err
+	}
+	count, byID := 0, map[bson.ObjectID]storedBatch{}
+	for _, b := range found {
+		count += b.Count
+		byID[b.ID] = b
+	}
+	clicks.Grow(count)
+	for _, id := range ids {
+		if byID[id].Since.IsZero() {
+			return nil, ErrFolded
+		}
+		if err := clicks.Unpack(byID[id].Clicks); err != nil {
+			return nil, fmt.Errorf("batch %s: %w", id.Hex(), err)
+		}
+	}
+	return &clicks, nil
+}
+
+// MarkFolded reduces the batches to their markers.
+func (in *Inbox) MarkFolded(ctx context.Context, ids []bson.ObjectID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	_, err := in.batches.UpdateMany(ctx, bson.M{"_id": bson.M{"$in": ids}},
+		bson.M{"$unset": bson.M{"pendingSince": "", "count": "", "clicks": ""}})
+	if err != nil {
+		return fmt.Errorf("mark batches as folded: %w", err)
+	}
+	return nil
+}
+
+// has says which of the batches a majority of the replica set holds. A server deletes its own
+// copy on this answer, so an insert that a failover could still undo must not count.
+func (in *Inbox) has(ctx context.Context, ids []spool.BatchID) (map[spool.BatchID]bool, error) {
+	stored := map[spool.BatchID]bool{}
+	if len(ids) == 0 {
+		return stored, nil
+	}
+	keys := make([]bson.ObjectID, len(ids))
+	for i, id := range ids {
+		keys[i] = bson.ObjectID(id)
+	}
+	durable := in.batches.Clone(options.Collection().SetReadConcern(readconcern.Majority()))
+	found, err := database.FindAll[Batch](ctx, durable, bson.M{"_id": bson.M{"$in": keys}},
+		options.Find().SetProjection(bson.M{"_id": 1}))
+	for _, b := range found {
+		stored[spool.BatchID(b.ID)] = true
+	}
+	return stored, err
+}

@@ -1,0 +1,62 @@
+package click
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/database"
+)
+
+const (
+	reportEvery = time.Second
+	// cutOffAfter is how long a silent server holds back [Inbox.FoldedThrough].
+	cutOffAfter = 10 * time.Second
+)
+
+// FoldedThrough returns a time before which every click has been folded,
+// but for those of a server that is cut off.
+func (in *Inbox) FoldedThrough(ctx context.Context) (time.Time, error) {
+	through := in.now()
+	// Clicks move from the servers to the inbox, so read in this order none can slip between the two.
+	servers, err := database.FindAll[struct {
+		StoredThrough time.Time `bson:"storedThrough"`
+	}](ctx, in.servers, bson.M{"seenAt": bson.M{"$gt": through.Add(-cutOffAfter)}})
+	if err != nil {
+		return time.Time{}, err
+	}
+	for _, server := range servers {
+		if server.StoredThrough.Before(through) {
+			through = server.StoredThrough
+		}
+	}
+	oldest, err := in.Pending(ctx, 1)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if len(oldest) > 0 && !oldest[0].Since.After(through) {
+		through = oldest[0].Since.Add(-time.Millisecond)
+	}
+	return through, nil
+}
+
+// report records that the inbox has every click that the server saw before storedThrough.
+func (in *Inbox) report(ctx context.Context, server string, storedThrough time.Time) error {
+	_, err := in.servers.UpdateByID(ctx, server,
+		bson.M{"$set": bson.M{"storedThrough": storedThrough, "seenAt": in.now()}},
+		options.UpdateOne().SetUpsert(true))
+	if err != nil {
+		return fmt.Errorf("report to MongoDB: %w", err)
+	}
+	return nil
+}
+
+// leave withdraws a server that has no clicks left. If that fails, it soon counts as cut off.
+func (in *Inbox) leave(ctx context.Context, server string) {
+	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	defer cancel()
+	_, _ = in.servers.DeleteOne(ctx, bson.M{"_id": server})
+}

@@ -1,0 +1,156 @@
+package click
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"hopline/internal/database"
+	"hopline/internal/queue"
+	"hopline/internal/spool"
+)
+
+const (
+	// BatchBytes is the size at which the spool should seal a batch: some 100,000 clicks,
+	// which fit one task and one document whatever their headers hold.
+	BatchBytes = 2 << 20
+
+	// flushEvery bounds what a killed server loses.
+	flushEvery = 50 * time.Millisecond
+	// bufferLimit is reached only when the disk stalls for seconds.
+	bufferLimit = 250_000
+	// recordLimit is how many visits share a spool record, and are lost with it if it is damaged.
+	recordLimit = 2048
+	// storeTimeout bounds each call that the recorder's loops make to a store.
+	storeTimeout = 5 * time.Second
+)
+
+// RecorderOptions holds a [Recorder]'s parts. All are required.
+type RecorderOptions struct {
+	// Spool is closed by the caller, after [Recorder.Close].
+	Spool *spool.Spool
+	Queue *queue.Queue
+	Inbox *Inbox
+	// Enricher serves only on a clean stop, when no worker may be left.
+	Enricher *Enricher
+	Now      func() time.Time
+	Logger   *slog.Logger
+}
+
+// Recorder takes visits from the redirect and sees them into the [Inbox].
+type Recorder struct {
+	RecorderOptions
+
+	mu     sync.Mutex
+	buffer []Visit
+
+	// These belong to whoever flushes: Run, and after it Close.
+	spare   []Visit
+	packer  visitPacker
+	failing bool
+
+	shipper           *shipper
+	flushedAt         atomic.Int64
+	recorded, dropped atomic.Int64
+}
+
+// NewRecorder does no I/O.
+func NewRecorder(opts RecorderOptions) *Recorder {
+	r := &Recorder{RecorderOptions: opts}
+	r.packer.salts = &salts{shared: opts.Inbox.salts, byDay: map[int64]salt{}}
+	r.flushedAt.Store(opts.Now().UnixMilli())
+	r.shipper = newShipper(opts, func() time.Time { return time.UnixMilli(r.flushedAt.Load()) })
+	return r
+}
+
+// Record notes a visit. It never waits for a disk or a store.
+func (r *Recorder) Record(v Visit) {
+	r.mu.Lock()
+	if len(r.buffer) < bufferLimit {
+		r.buffer = append(r.buffer, v)
+	} else {
+		r.dropped.Add(1)
+	}
+	r.mu.Unlock()
+}
+
+// Counts returns how many visits reached the spool, and how many were dropped for want of room.
+func (r *Recorder) Counts() (recorded, dropped int64) { return r.recorded.Load(), r.dropped.Load() }
+
+// Run spools and ships visits until ctx ends. Start it once the database is migrated.
+func (r *Recorder) Run(ctx context.Context) {
+	var loops sync.WaitGroup
+	loops.Go(func() { r.repeat(ctx, "fetch visitor salts", time.Second, r.refreshSalts) })
+	loops.Go(func() { r.repeat(ctx, "ship clicks", flushEvery, r.shipper.step) })
+	loops.Go(func() { r.repeat(ctx, "report click progress", reportEvery, r.shipper.report) })
+	for database.Pause(ctx, flushEvery) == nil {
+		r.flush()
+	}
+	loops.Wait()
+}
+
+// Close stores what is left straight in MongoDB, since a container's disk may go with it.
+// Call it after the last [Recorder.Record], once [Recorder.Run] has returned.
+// After an error the clicks are still in the spool, for the next process to adopt.
+func (r *Recorder) Close(ctx context.Context) error {
+	r.flush()
+	if err := r.shipper.drain(ctx); err != nil {
+		return fmt.Errorf("clicks stay in the spool until the next start: %w", err)
+	}
+	return nil
+}
+
+func (r *Recorder) refreshSalts(ctx context.Context) error {
+	return r.packer.salts.refresh(ctx, r.Now())
+}
+
+func (r *Recorder) flush() {
+	now := r.Now()
+	r.mu.Lock()
+	visits := r.buffer
+	r.buffer = r.spare
+	r.mu.Unlock()
+
+	for some := range slices.Chunk(visits, recordLimit) {
+		err := r.Spool.Append(r.packer.pack(some))
+		if err == nil {
+			r.recorded.Add(int64(len(some)))
+		} else {
+			r.dropped.Add(int64(len(some)))
+		}
+		if err != nil && !r.failing {
+			r.Logger.Error("clicks are being dropped", "error", err)
+		} else if err == nil && r.failing {
+			r.Logger.Warn("clicks are being recorded again", "dropped", r.dropped.Load())
+		}
+		r.failing = err != nil
+	}
+	clear(visits)
+	r.spare = visits[:0]
+	r.flushedAt.Store(now.UnixMilli())
+}
+
+// repeat runs step until ctx ends. It logs the first failure of a series, not each one.
+func (r *Recorder) repeat(ctx context.Context, what string, every time.Duration, step func(context.Context) error) {
+	for failing := false; ; {
+		bounded, cancel := context.WithTimeout(ctx, storeTimeout)
+		err := step(bounded)
+		cancel()
+		if err != nil && !failing && ctx.Err() == nil {
+			r.Logger.Warn("cannot "+what+" for now", "error", err)
+		}
+		failing = err != nil
+
+		wait := every
+		if failing {
+			wait = max(every, 500*time.Millisecond)
+		}
+		if database.Pause(ctx, wait) != nil {
+			return
+		}
+	}
+}

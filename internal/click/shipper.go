@@ -1,0 +1,186 @@
+package click
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"hopline/internal/spool"
+)
+
+const (
+	// inFlight is small so that batches grow under load, which makes each click cheaper.
+	inFlight  = 4
+	sealEvery = 500 * time.Millisecond
+	// firstPatience is how long a batch may take before it is sent again. It doubles each time.
+	firstPatience, longestPatience = 4 * time.Second, 32 * time.Second
+	adoptEvery                     = 5 * time.Second
+	// recordDelay is the longest a redirect takes between reading the clock and recording its visit.
+	recordDelay = time.Second
+)
+
+// shipper sends the spool's batches to the workers until the inbox has them.
+type shipper struct {
+	RecorderOptions
+	server    string
+	flushedAt func() time.Time
+
+	flights             map[spool.BatchID]*flight
+	sealedAt, adoptedAt time.Time
+
+	// Once the awaited batches are stored, so is every visit before awaitedThrough.
+	awaited        []spool.BatchID
+	awaitedThrough time.Time
+	storedThrough  atomic.Int64
+}
+
+// flight is the latest sending of a batch.
+type flight struct {
+	task     string
+	attempt  int
+	patience time.Duration
+	due      time.Time
+}
+
+func newShipper(opts RecorderOptions, flushedAt func() time.Time) *shipper {
+	s := &shipper{RecorderOptions: opts, server: rand.Text(), flushedAt: flushedAt, flights: map[spool.BatchID]*flight{}}
+	s.awaitedThrough = flushedAt()
+	s.storedThrough.Store(s.awaitedThrough.UnixMilli())
+	return s
+}
+
+func (s *shipper) step(ctx context.Context) error {
+	if err := s.seal(); err != nil {
+		return err
+	}
+	if time.Since(s.adoptedAt) >= adoptEvery {
+		s.adoptedAt = time.Now()
+		if _, err := s.Spool.Adopt(); err != nil {
+			s.Logger.Warn("cannot adopt a stopped server's clicks", "error", err)
+		}
+	}
+
+	batches := s.Spool.Batches()
+	batches = batches[:min(len(batches), inFlight)]
+	// Asking first also keeps batches out of Redis while MongoDB is down.
+	stored, err := s.Inbox.has(ctx, batches)
+	if err != nil {
+		return err
+	}
+	for _, id := range batches {
+		if stored[id] {
+			err = s.acknowledge(id)
+		} else {
+			err = s.send(ctx, id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(s.awaited) == 0 {
+		s.storedThrough.Store(s.awaitedThrough.UnixMilli())
+	}
+	return nil
+}
+
+func (s *shipper) seal() error {
+	if time.Since(s.sealedAt) < sealEvery || len(s.Spool.Batches()) >= inFlight {
+		return nil
+	}
+	through := s.flushedAt().Add(-recordDelay)
+	if err := s.Spool.Seal(); err != nil {
+		return fmt.Errorf("seal a batch: %w", err)
+	}
+	batches := s.Spool.Batches()
+	if len(batches) > 0 {
+		s.sealedAt = time.Now()
+	}
+	if len(s.awaited) == 0 {
+		s.awaited, s.awaitedThrough = slices.Clone(batches), through
+	}
+	return nil
+}
+
+func (s *shipper) acknowledge(id spool.BatchID) error {
+	if err := s.Spool.Remove(id); err != nil {
+		return fmt.Errorf("remove a stored batch: %w", err)
+	}
+	delete(s.flights, id)
+	s.awaited = slices.DeleteFunc(s.awaited, func(awaited spool.BatchID) bool { return awaited == id })
+	return nil
+}
+
+// send enqueues the batch unless its last task may yet bring it in. It does not wait for asynq
+// to recover a killed worker's task, or trust Redis to keep one.
+func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
+	next := flight{patience: firstPatience}
+	if last := s.flights[id]; last != nil {
+		if time.Now().Before(last.due) {
+			return nil
+		}
+		waiting, err := s.Queue.Waiting(JobName, last.task)
+		if err != nil {
+			return err
+		}
+		if waiting {
+			last.due = time.Now().Add(firstPatience)
+			return nil
+		}
+		s.Queue.Discard(JobName, last.task)
+		next = flight{attempt: last.attempt + 1, patience: min(2*last.patience, longestPatience)}
+	}
+
+	b, err := s.read(id)
+	if err != nil {
+		return err
+	}
+	payload, err := b.payload()
+	if err != nil {
+		return err
+	}
+	next.task, next.due = fmt.Sprintf("%s-%d", id, next.attempt), time.Now().Add(next.patience)
+	if err := s.Queue.Enqueue(ctx, JobName, next.task, payload); err != nil {
+		return err
+	}
+	s.flights[id] = &next
+	return nil
+}
+
+func (s *shipper) read(id spool.BatchID) (batch, error) {
+	records, damaged, err := s.Spool.Read(id)
+	if err != nil {
+		return batch{}, fmt.Errorf("read batch %s: %w", id, err)
+	}
+	if damaged > 0 {
+		s.Logger.Error("a spool file is damaged, and some of its clicks are lost", "batch", id, "damagedRecords", damaged)
+	}
+	return batch{ID: id, Records: records}, nil
+}
+
+func (s *shipper) report(ctx context.Context) error {
+	return s.Inbox.report(ctx, s.server, time.UnixMilli(s.storedThrough.Load()))
+}
+
+// drain does the workers' job on every batch that is left.
+func (s *shipper) drain(ctx context.Context) error {
+	if err := s.Spool.Seal(); err != nil {
+		return fmt.Errorf("seal a batch: %w", err)
+	}
+	for _, id := range s.Spool.Batches() {
+		b, err := s.read(id)
+		if err != nil {
+			return err
+		}
+		if err := s.Enricher.deliver(ctx, b, s.Inbox); err != nil {
+			return err
+		}
+		if err := s.acknowledge(id); err != nil {
+			return err
+		}
+	}
+	s.Inbox.leave(ctx, s.server)
+	return nil
+}

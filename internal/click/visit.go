@@ -1,0 +1,74 @@
+package click
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"net/netip"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/link"
+	"hopline/internal/visitor"
+)
+
+// headerLimit is how much of a User-Agent or Referer is read.
+const headerLimit = 512
+
+// Visit is a request that counts as a click, as the redirect saw it.
+type Visit struct {
+	Time      time.Time
+	Link      link.ID
+	Workspace access.WorkspaceID
+	// Code is the code that was visited.
+	Code               string
+	Client             netip.Addr
+	UserAgent, Referer string
+}
+
+// A spooled visit has these text columns where a click has its traits.
+const (
+	columnNetwork = columnTraits + iota
+	columnUserAgent
+	columnReferer
+)
+
+// visitPacker turns visits into spool records. This is where the address is dropped.
+type visitPacker struct {
+	rows    rowWriter
+	salts   *salts
+	scratch []byte
+}
+
+func (p *visitPacker) pack(visits []Visit) []byte {
+	var network netip.Addr
+	var networkText string
+	for i := range visits {
+		v := &visits[i]
+		if n := visitor.Network(v.Client); n != network {
+			network, networkText = n, string(n.AsSlice())
+		}
+		texts := [columns]string{
+			columnLink:      string(v.Link),
+			columnWorkspace: string(v.Workspace),
+			columnNetwork:   networkText,
+			columnUserAgent: cut(v.UserAgent),
+			columnReferer:   cut(v.Referer),
+		}
+		if v.Code != v.Link.Code() {
+			texts[columnAlias] = v.Code
+		}
+		p.rows.add(stamp{position: int64(i), at: v.Time.UnixMilli(), visitor: p.visitorOf(v)}, &texts)
+	}
+	return p.rows.take()
+}
+
+func (p *visitPacker) visitorOf(v *Visit) uint64 {
+	address := v.Client.As16()
+	p.scratch = append(p.scratch[:0], p.salts.at(v.Time)...)
+	p.scratch = append(p.scratch, address[:]...)
+	p.scratch = append(p.scratch, cut(v.UserAgent)...)
+	sum := sha256.Sum256(p.scratch)
+	return binary.LittleEndian.Uint64(sum[:])
+}
+
+func cut(header string) string { return header[:min(len(header), headerLimit)] }
