@@ -1,0 +1,100 @@
+package visitor
+
+import (
+	_ "embed"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dlclark/regexp2"
+)
+
+//go:embed data/bot-patterns.txt
+var botPatternList string
+
+// botPatterns compiles the list when it is first needed.
+var botPatterns = sync.OnceValue(func() []pattern {
+	var patterns []pattern
+	for line := range strings.Lines(botPatternList) {
+		if source := strings.TrimRight(line, "\r\n"); source != "" {
+			patterns = append(patterns, compilePattern(source))
+		}
+	}
+	return patterns
+})
+
+// previewFetchers often add their name to a browser's agent, where the list would miss it.
+var previewFetchers = []string{"facebookexternalhit", "kakaotalk-scrap"}
+
+// innocentWords removes what in-app browsers say of the phone and its network that the list takes
+// for a bot's mark: WeChat's process name, the maker Cubot, and Google as maker or carrier.
+var innocentWords = strings.NewReplacer(
+	" process/tools", " ", "cubot", "x",
+	"fbmf/google", "fbmf/x", "fbbd/google", "fbbd/x", "fbcr/google", "fbcr/x", "; google;", "; x;",
+)
+
+// isBot judges a trimmed, lower-case user agent.
+func isBot(text string) bool {
+	if text == "" || containsAny(text, previewFetchers...) {
+		return true
+	}
+	text = innocentWords.Replace(text)
+	return slices.ContainsFunc(botPatterns(), func(p pattern) bool { return p.matches(text) })
+}
+
+// pattern is a regular expression behind a substring search, which spares most of them from running.
+type pattern struct {
+	needs   string            // every match contains it
+	confirm func(string) bool // nil when the pattern is only that substring
+}
+
+func (p pattern) matches(text string) bool {
+	return strings.Contains(text, p.needs) && (p.confirm == nil || p.confirm(text))
+}
+
+// lookAround finds the groups that Go's regexp lacks.
+var lookAround = regexp.MustCompile(`\(\?<?[!=](?:[^()]|\([^()]*\))*\)`)
+
+// backtrackLimit is a backstop: on 512 bytes, no pattern in the list comes near it.
+const backtrackLimit = 250 * time.Millisecond
+
+// compilePattern panics on a bad pattern. The list is part of the program, and tests compile all of it.
+func compilePattern(source string) pattern {
+	// Without its look-around a pattern matches more, so what it needs then it needs always.
+	widened := lookAround.ReplaceAllString(source, "")
+	p := pattern{needs: neededText(widened)}
+	switch {
+	case widened != source:
+		backtracking := regexp2.MustCompile(source, regexp2.ECMAScript)
+		backtracking.MatchTimeout = backtrackLimit
+		p.confirm = func(text string) bool {
+			matched, err := backtracking.MatchString(text)
+			return err == nil && matched
+		}
+	case regexp.QuoteMeta(p.needs) != source:
+		p.confirm = regexp.MustCompile(source).MatchString
+	}
+	return p
+}
+
+// neededText returns the longest literal that every match of a pattern contains, or "".
+func neededText(source string) string {
+	tree, err := syntax.Parse(source, syntax.Perl)
+	if err != nil {
+		return ""
+	}
+	parts := []*syntax.Regexp{tree}
+	if tree.Op == syntax.OpConcat {
+		parts = tree.Sub
+	}
+	longest := ""
+	for _, part := range parts {
+		if part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(part.Rune) > len(longest) {
+			longest = string(part.Rune)
+		}
+	}
+	return longest
+}
