@@ -1,0 +1,23 @@
+.PHONY: run build test generate lint
+
+BUILD := CGO_ENABLED=0 go build -trimpath
+
+# Builds and serves, with a MongoDB and a Redis of its own. exec lets Ctrl-C stop it cleanly.
+run: build
+	exec bin/hopline
+
+build:
+	$(BUILD) -o bin/hopline ./server
+	$(BUILD) -o bin/hopline-worker ./worker
+
+# Runs every test on real MongoDB and Redis, and installs them first if they are missing.
+test:
+	go run ./internal/testenv/withmongo go test -race -timeout 20m ./...
+
+generate:
+	go tool gqlgen generate
+	go generate ./...
+
+# Needs golangci-lint 2.12 on PATH.
+lint:
+	golangci-lint run ./...

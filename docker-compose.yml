@@ -1,0 +1,106 @@
+# Hopline with a separate worker, MongoDB and Redis:
+#
+#   docker compose up -d
+#   docker compose logs server    # shows the admin API key after the first start
+#
+# Set HOPLINE_BASE_URL to the address that visitors use. MongoDB and Redis have no passwords here,
+# so they are on a network that only the server and the worker can reach.
+name: hopline
+
+x-hopline: &hopline
+  build: .
+  restart: unless-stopped
+  # A clean stop stores the last clicks in MongoDB.
+  stop_grace_period: 60s
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  networks: [default, stores]
+  depends_on:
+    mongo: { condition: service_healthy }
+    redis: { condition: service_healthy }
+
+x-settings: &settings
+  HOPLINE_MONGO_URL: mongodb://mongo:27017/hopline?replicaSet=hopline
+  HOPLINE_REDIS_URL: redis://redis:6379
+  HOPLINE_BASE_URL: ${HOPLINE_BASE_URL:-http://localhost:8080}
+
+x-health: &health
+  interval: 5s
+  timeout: 10s
+  retries: 5
+  start_period: 60s
+
+services:
+  server:
+    <<: *hopline
+    environment:
+      <<: *settings
+      HOPLINE_EMBEDDED_WORKER: "false"
+      HOPLINE_ADMIN_API_KEY: # Passed on if set. Otherwise one is generated.
+    ports:
+      - "${HOPLINE_PORT:-8080}:8080"
+    volumes:
+      - server-data:/data
+    healthcheck:
+      <<: *health
+      test: [CMD, hopline, health]
+
+  worker:
+    <<: *hopline
+    command: [hopline-worker]
+    environment: *settings
+    volumes:
+      - worker-data:/data
+    healthcheck:
+      <<: *health
+      test: [CMD, hopline-worker, health]
+
+  mongo:
+    image: mongo:8.0
+    user: mongodb
+    # One member has no other to hand its clients to, so it need not wait when it stops.
+    command: >-
+      mongod --replSet hopline --bind_ip_all --quiet
+      --setParameter shutdownTimeoutMillisForSignaledShutdown=0
+    restart: unless-stopped
+    stop_grace_period: 60s
+    networks: [stores]
+    ulimits:
+      nofile: 64000
+    volumes:
+      - mongo-data:/data/db
+      - mongo-config:/data/configdb
+    healthcheck:
+      <<: *health
+      # The first check initiates the replica set. All pass only once it takes writes.
+      test:
+        - CMD
+        - mongosh
+        - --quiet
+        - --eval
+        - |
+          if (!db.hello().setName) rs.initiate({ _id: "hopline", members: [{ _id: 0, host: "mongo:27017" }] });
+          quit(db.hello().isWritablePrimary ? 0 : 1);
+
+  # Redis holds only what can be rebuilt, so it keeps nothing on disk. volatile-lru evicts cache
+  # entries and never tasks.
+  redis:
+    image: redis:8.8
+    user: redis
+    command: [redis-server, --save, "", --appendonly, "no", --maxmemory, 1gb, --maxmemory-policy, volatile-lru]
+    restart: unless-stopped
+    networks: [stores]
+    tmpfs: [/data]
+    healthcheck:
+      <<: *health
+      test: [CMD, redis-cli, -e, ping]
+
+networks:
+  stores:
+    internal: true
+
+volumes:
+  server-data:
+  worker-data:
+  mongo-data:
+  mongo-config:
