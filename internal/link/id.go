@@ -31,3 +31,9 @@ func ParseID(public string) ID {
 	}
 	return ""
 }
+
+// sibling returns the key of another code on the same host.
+func (id ID) sibling(code string) ID {
+	host, _, _ := strings.Cut(string(id), " ")
+	return Key(host, code)
+}

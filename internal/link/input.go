@@ -20,13 +20,8 @@ func Set[T any](value T) Optional[T] { return Optional[T]{Present: true, Value: 
 // Null returns a field that is present and null.
 func Null[T any]() Optional[T] { return Optional[T]{Present: true} }
 
-// orZero returns the value, or the zero value for null.
-func (o Optional[T]) orZero() (value T) {
-	if o.Value != nil {
-		value = *o.Value
-	}
-	return value
-}
+// unlessNil returns a field that is absent for nil.
+func unlessNil[T any](value *T) Optional[T] { return Optional[T]{Present: value != nil, Value: value} }
 
 // Input describes a new link. Every field but URL may be left at its zero value.
 type Input struct {

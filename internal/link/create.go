@@ -1,0 +1,251 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/fault"
+	"hopline/internal/shortcode"
+)
+
+const (
+	// MaxBulk is the most inputs that [Store.CreateMany] takes.
+	MaxBulk = 1000
+	// insertStep is few enough of the largest links to be stored well within patience.
+	insertStep = 250
+	// maxRounds is far more collisions in a row than chance gives.
+	maxRounds = 20
+)
+
+// Create makes one link. It is [Store.CreateMany] for one input, with a refusal as the error.
+func (s *Store) Create(ctx context.Context, caller access.Caller, input Input, idempotencyKey string) (Result, error) {
+	results, err := s.CreateMany(ctx, caller, []Input{input}, idempotencyKey)
+	if err != nil {
+		return Result{}, err
+	}
+	return results[0], results[0].Err
+}
+
+// CreateMany gives one result for each input, in order. A refused input does not stop the rest;
+// the error concerns the call as a whole, and some links may have been made before it.
+//
+// For 24 hours, a call with the same caller, idempotency key and inputs gets the same links as
+// they are now, and makes only those that are missing. The empty key means none.
+func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []Input, idempotencyKey string) ([]Result, error) {
+	if err := checkCreate(caller, inputs, idempotencyKey); err != nil {
+		return nil, err
+	}
+	if len(inputs) == 0 {
+		return []Result{}, nil
+	}
+	c := &creation{Store: s, caller: caller, at: s.now()}
+	first := s.stamps.reserve(c.at, len(inputs))
+	for i, input := range inputs {
+		c.drafts = append(c.drafts, s.newDraft(caller.Workspace, input, c.at, first+stamp(i)))
+	}
+	c.plan = newPlan(caller, idempotencyKey, inputs, c.at)
+
+	err := c.run(ctx)
+	s.announce(ctx, c.createdKeys())
+	if err != nil {
+		return nil, err
+	}
+	return c.results(), nil
+}
+
+func checkCreate(caller access.Caller, inputs []Input, idempotencyKey string) error {
+	if err := caller.Require(access.CreateLinks); err != nil {
+		return err
+	}
+	if len(inputs) > MaxBulk {
+		return tooMuch("inputs", "The call has %d links. Send at most %d at a time.", len(inputs), MaxBulk)
+	}
+	if slices.ContainsFunc(inputs, func(in Input) bool { return in.ReuseExisting }) {
+		if err := caller.Require(access.ReadLinks); err != nil {
+			return err
+		}
+	}
+	return checkText("idempotencyKey", "idempotency key", idempotencyKey, maxIdempotencyKey)
+}
+
+// creation is one call of CreateMany. Draft i belongs to the plan's slot i.
+type creation struct {
+	*Store
+	caller access.Caller
+	at     time.Time
+	drafts []*draft
+	plan   *plan
+}
+
+// run goes in rounds: agree on a code for each draft, then insert. Without a collision,
+// a reuse or a simultaneous retry, one round is all.
+func (c *creation) run(ctx context.Context) error {
+	for range maxRounds {
+		err := c.prepare(ctx)
+		if errors.Is(err, errOutrun) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		for step := range slices.Chunk(c.pending(), insertStep) {
+			if err := c.insert(ctx, step); err != nil {
+				return err
+			}
+		}
+		if c.finished() {
+			return c.dropUnusedPlan(ctx)
+		}
+	}
+	return fmt.Errorf("found no free code in %d tries", maxRounds)
+}
+
+func (c *creation) prepare(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, step := range []func(context.Context) error{c.loadPlan, c.settle, c.findReusable, c.propose, c.savePlan, c.claimSegments} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle learns who has each code that was planned in an earlier round or call.
+func (c *creation) settle(ctx context.Context) error {
+	var keys []ID
+	for i, slot := range c.plan.Slots {
+		if slot.Key != "" && c.drafts[i].stored == nil {
+			keys = append(keys, slot.Key)
+		}
+	}
+	holders, err := findByID(ctx, c.durable, keys)
+	if err != nil {
+		return err
+	}
+	for i, d := range c.drafts {
+		switch holder := holders[c.plan.Slots[i].Key]; {
+		case holder == nil || d.stored != nil:
+		case c.plan.Slots[i].Reused:
+			d.stored, d.reused = holder, true
+		case holder.Nonce != 0 && holder.Nonce == c.plan.nonce(i):
+			d.stored = holder
+		case !d.open():
+		case d.alias == "":
+			c.plan.assign(i, slot{})
+		case d.canReuse(holder, c.at):
+			d.stored, d.reused = holder, true
+		default:
+			d.refusal = aliasTaken(d.alias)
+		}
+	}
+	return nil
+}
+
+// propose gives a code to each open draft that has none.
+func (c *creation) propose(ctx context.Context) error {
+	wanting := map[shortcode.Style][]int{}
+	for i, d := range c.drafts {
+		switch {
+		case !c.unplanned(i):
+		case d.alias != "":
+			c.plan.assign(i, slot{Key: Key("", d.alias)})
+		default:
+			wanting[d.style] = append(wanting[d.style], i)
+		}
+	}
+	for style, indexes := range wanting {
+		codes, err := c.codes.Generate(ctx, style, len(indexes))
+		if err != nil && !fault.CodeOf(err).Correctable() {
+			return err
+		}
+		for n, i := range indexes {
+			if c.drafts[i].refusal = err; err == nil {
+				c.plan.assign(i, slot{Key: Key("", c.drafts[i].prefix+codes[n])})
+			}
+		}
+	}
+	return nil
+}
+
+func (c *creation) unplanned(i int) bool { return c.drafts[i].open() && c.plan.Slots[i] == slot{} }
+
+// pending returns the indexes of the drafts to insert.
+func (c *creation) pending() []int {
+	var indexes []int
+	for i, slot := range c.plan.Slots {
+		if c.drafts[i].open() && slot.Key != "" && !slot.Reused {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// insert leaves a draft open if its key is taken, for the next round to see by whom.
+func (c *creation) insert(ctx context.Context, indexes []int) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	docs := make([]*document, len(indexes))
+	for n, i := range indexes {
+		doc := &c.drafts[i].doc
+		doc.ID, doc.Nonce = c.plan.Slots[i].Key, c.plan.nonce(i)
+		doc.derive(c.at)
+		docs[n] = doc
+	}
+	_, err := c.links.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
+	taken, err := database.Duplicates(err)
+	if err != nil {
+		return fmt.Errorf("store links: %w", err)
+	}
+	for n, i := range indexes {
+		if !slices.Contains(taken, n) {
+			c.drafts[i].stored = docs[n]
+		}
+	}
+	return nil
+}
+
+func (c *creation) finished() bool {
+	for i, d := range c.drafts {
+		if d.open() && c.plan.Slots[i].Twin == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *creation) createdKeys() []ID {
+	var keys []ID
+	for _, d := range c.drafts {
+		if d.stored != nil && !d.reused {
+			keys = append(keys, d.stored.ID)
+		}
+	}
+	return keys
+}
+
+func (c *creation) results() []Result {
+	results := make([]Result, len(c.drafts))
+	for i, d := range c.drafts {
+		switch twin := c.plan.Slots[i].Twin; {
+		case twin > 0:
+			results[i] = results[twin-1]
+			results[i].Reused = results[i].Link != nil
+		case d.stored == nil:
+			results[i].Err = d.refusal
+		case d.stored.Deleted:
+			results[i].Err = fault.New(fault.NotFound,
+				"The link that this idempotency key made has since been deleted. Use a new key to make another.").On("idempotencyKey")
+		default:
+			results[i] = Result{Link: d.stored.link(c.home), Reused: d.reused}
+		}
+	}
+	return results
+}

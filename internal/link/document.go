@@ -1,0 +1,173 @@
+package link
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/access"
+)
+
+// document is a link, a tombstone or a pointer as it is stored. What is not set is left out.
+type document struct {
+	ID ID `bson:"_id"`
+	// PointsTo is all that the pointer of a further code holds.
+	PointsTo  ID                 `bson:"link,omitempty"`
+	Workspace access.WorkspaceID `bson:"workspace,omitempty"`
+	// Codes has the current code first. It is empty while the one in ID is the only one.
+	Codes    []string `bson:"codes,omitempty"`
+	Settings settings `bson:",inline"`
+	// Host is the destination's, and ScreenedAt is when a server held it against its block lists.
+	Host       string `bson:"host,omitempty"`
+	ScreenedAt stamp  `bson:"screenedAt,omitempty"`
+
+	Disabled bool `bson:"disabled,omitempty"`
+	Listed   bool `bson:"listed,omitempty"`
+	UsedUp   bool `bson:"usedUp,omitempty"`
+	Deleted  bool `bson:"deleted,omitempty"`
+	// Erase marks a tombstone whose clicks are still stored.
+	Erase bool `bson:"erase,omitempty"`
+
+	Revision  int64     `bson:"revision,omitempty"`
+	CreatedAt stamp     `bson:"createdAt,omitempty"`
+	UpdatedAt time.Time `bson:"updatedAt,omitempty"`
+	// Nonce lets a retried create know its own link.
+	Nonce int64 `bson:"nonce,omitempty"`
+	// Fingerprint stands for the input that the link was made from, while that still describes it.
+	Fingerprint []byte `bson:"fingerprint,omitempty"`
+
+	// These serve the indexes, and follow from the fields above: see derive.
+	Facets []string  `bson:"facets,omitempty"`
+	Words  []string  `bson:"words,omitempty"`
+	State  Status    `bson:"state,omitempty"`
+	DueAt  time.Time `bson:"dueAt,omitempty"`
+
+	// These change without a new revision, so replacement takes them from the stored link.
+	Clicked bool  `bson:"clicked"`
+	People  int64 `bson:"people,omitempty"`
+}
+
+// settings are the fields that an owner gives at creation and may edit.
+type settings struct {
+	URL        string   `bson:"url,omitempty"`
+	Title      string   `bson:"title,omitempty"`
+	Tags       []string `bson:"tags,omitempty"`
+	ExternalID string   `bson:"externalId,omitempty"`
+	// Metadata is JSON text, because BSON would bend large numbers and odd keys.
+	Metadata string `bson:"metadata,omitempty"`
+	// Redirect is zero for 302.
+	Redirect  int       `bson:"redirect,omitempty"`
+	StartsAt  time.Time `bson:"startsAt,omitempty"`
+	ExpiresAt time.Time `bson:"expiresAt,omitempty"`
+	MaxClicks int       `bson:"maxClicks,omitempty"`
+}
+
+// Facets let one index serve every listing: a link is in it once for each.
+const everyLink = "*"
+
+func tagFacet(tag string) string     { return "t" + tag }
+func externalFacet(id string) string { return "x" + id }
+
+func (d *document) codes() []string {
+	if len(d.Codes) == 0 {
+		return []string{d.ID.Code()}
+	}
+	return d.Codes
+}
+
+func (d *document) keys() []ID {
+	keys := make([]ID, 0, len(d.Codes))
+	for _, code := range d.codes() {
+		keys = append(keys, d.ID.sibling(code))
+	}
+	return keys
+}
+
+// liveIn reports whether d is a link of that workspace, and not a tombstone or a pointer.
+func (d *document) liveIn(workspace access.WorkspaceID) bool {
+	return d != nil && d.PointsTo == "" && !d.Deleted && d.Workspace == workspace
+}
+
+func (d *document) target() Target {
+	return Target{
+		ID: d.ID, Workspace: d.Workspace, URL: d.Settings.URL,
+		Redirect: cmp.Or(d.Settings.Redirect, http.StatusFound),
+		StartsAt: d.Settings.StartsAt, ExpiresAt: d.Settings.ExpiresAt,
+		Capped: d.Settings.MaxClicks > 0, UsedUp: d.UsedUp,
+		Disabled: d.Disabled, Blocked: d.Listed, Deleted: d.Deleted,
+		Revision: d.Revision,
+	}
+}
+
+func (d *document) link(home home) *Link {
+	codes := d.codes()
+	link := &Link{
+		Target: d.target(),
+		Code:   codes[0], Codes: codes, Domain: home.base.Host, ShortURL: home.shortURL(codes[0]),
+		Title: d.Settings.Title, Tags: append([]string{}, d.Settings.Tags...),
+		ExternalID: d.Settings.ExternalID, MaxClicks: d.Settings.MaxClicks,
+		CreatedAt: d.CreatedAt.time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.time()),
+	}
+	if d.Settings.Metadata != "" {
+		link.Metadata = json.RawMessage(d.Settings.Metadata)
+	}
+	return link
+}
+
+// rename makes code the current one, and keeps the others.
+func (d *document) rename(code string) {
+	others := slices.DeleteFunc(slices.Clone(d.codes()), func(c string) bool { return c == code })
+	d.Codes = append([]string{code}, others...)
+}
+
+// bury reduces the link to what keeps its codes taken: a printed QR code must never
+// lead to a stranger's page.
+func (d *document) bury(now time.Time) {
+	*d = document{
+		ID: d.ID, Workspace: d.Workspace, Codes: d.Codes, Revision: d.Revision, Nonce: d.Nonce,
+		Deleted: true, Erase: true, UpdatedAt: now,
+	}
+}
+
+// derive brings the indexed fields of a live link up to date.
+func (d *document) derive(now time.Time) {
+	d.Facets = []string{everyLink}
+	for _, tag := range d.Settings.Tags {
+		d.Facets = append(d.Facets, tagFacet(tag))
+	}
+	if d.Settings.ExternalID != "" {
+		d.Facets = append(d.Facets, externalFacet(d.Settings.ExternalID))
+	}
+	d.Words = indexWords(d.codes(), d.Settings.Title, d.Settings.URL)
+
+	switch d.State = d.target().Status(now); d.State {
+	case Scheduled:
+		d.DueAt = d.Settings.StartsAt
+	case Active, UsedUp:
+		d.DueAt = d.Settings.ExpiresAt
+	default:
+		d.DueAt = time.Time{}
+	}
+}
+
+// replacement raises d's revision, and returns the write that stores d
+// only if nobody has changed the link since it was read.
+func (d *document) replacement(now time.Time) (filter bson.M, update bson.A) {
+	filter = bson.M{"_id": d.ID, "revision": d.Revision}
+	d.Revision++
+	kept := bson.M{"changedAt": "$$NOW"}
+	if !d.Deleted {
+		d.derive(now)
+		for _, field := range []string{"clicked", "people", "bots", "firstPerson", "earliest", "latest", "round"} {
+			kept[field] = "$" + field
+		}
+		// A cap counts from when it was set.
+		kept["spent"] = bson.M{"$cond": bson.A{bson.M{"$eq": bson.A{"$maxClicks", d.Settings.MaxClicks}}, "$spent", "$$REMOVE"}}
+	}
+	// Without $literal, a title such as "$url" would be read as an expression.
+	return filter, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{bson.M{"$literal": d}, kept}}}}
+}

@@ -1,0 +1,110 @@
+package link
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/shortcode"
+)
+
+// draft is one input on its way to being a link.
+type draft struct {
+	// doc lacks its key until a code is chosen.
+	doc document
+	// Without an alias, the code is prefix and a generated code of the style.
+	alias, prefix string
+	style         shortcode.Style
+	reuse         bool
+
+	// The outcome. A stored link outweighs a refusal: a retry gets its link
+	// even if the input would no longer pass.
+	stored  *document
+	reused  bool
+	refusal error
+}
+
+func (d *draft) open() bool { return d.stored == nil && d.refusal == nil }
+
+// codeField names the input that chose the start of the code.
+func (d *draft) codeField() string {
+	if d.alias != "" {
+		return "alias"
+	}
+	return "prefix"
+}
+
+func (s *Store) newDraft(workspace access.WorkspaceID, in Input, now time.Time, created stamp) *draft {
+	d := &draft{
+		doc:   document{Workspace: workspace, Revision: 1, CreatedAt: created, ScreenedAt: created},
+		style: cmp.Or(in.CodeStyle, s.style),
+		reuse: in.ReuseExisting,
+	}
+	alias, err := s.apply(&d.doc, Edit{
+		URL: Set(in.URL), Alias: unlessNil(in.Alias), Title: Set(in.Title), Tags: Set(in.Tags),
+		ExternalID: Set(in.ExternalID), Metadata: Set(in.Metadata), Redirect: Set(cmp.Or(in.Redirect, http.StatusFound)),
+		StartsAt: unlessNil(in.StartsAt), ExpiresAt: in.ExpiresAt, MaxClicks: unlessNil(in.MaxClicks),
+	}, now)
+	d.alias = alias
+	if d.refusal = errors.Join(err, checkDomain(in.Domain), d.chooseCode(in)); d.refusal != nil {
+		return d
+	}
+
+	to := &d.doc.Settings
+	defaultExpiry := !in.ExpiresAt.Present && s.lifetime > 0
+	d.doc.Fingerprint = digest(string(workspace), d.alias, d.prefix, string(d.style), fmt.Sprint(defaultExpiry), string(to.digest()))
+	if defaultExpiry {
+		start := now
+		if to.StartsAt.After(now) {
+			start = to.StartsAt
+		}
+		to.ExpiresAt, d.refusal = timeOf("expiresAt")(start.Add(s.lifetime))
+	}
+	return d
+}
+
+func checkDomain(domain *string) error {
+	if domain == nil {
+		return nil
+	}
+	return invalid("domain", "The workspace has no verified custom domain. Leave domain out to use the default one.")
+}
+
+func (d *draft) chooseCode(in Input) error {
+	switch {
+	case in.Alias != nil && in.CodeStyle != "":
+		return invalid("codeStyle", "An alias is not generated, so it has no style. Give alias or codeStyle, not both.")
+	case in.Alias != nil && in.Prefix != nil:
+		return invalid("prefix", "A prefix goes before a generated code. Write it into the alias, or leave the alias out.")
+	case !d.style.Valid():
+		return invalid("codeStyle", "%q is not a code style. Use RANDOM, COMPACT, READABLE or SECRET.", d.style)
+	case in.Prefix != nil:
+		prefix, err := shortcode.Prefix(*in.Prefix, d.style)
+		d.prefix = prefix + "/"
+		return err
+	default:
+		return nil
+	}
+}
+
+// digest is equal for equal settings, whatever the order of their tags.
+func (to *settings) digest() []byte {
+	numbers := fmt.Sprint(to.Redirect, to.StartsAt.UnixMilli(), to.ExpiresAt.UnixMilli(), to.MaxClicks)
+	return digest(append([]string{to.URL, to.Title, to.ExternalID, to.Metadata, numbers}, slices.Sorted(slices.Values(to.Tags))...)...)
+}
+
+// digest hashes a list of strings to 16 bytes. Digests are stored, so what goes into one must
+// stay the same for the same input in every release.
+func digest(parts ...string) []byte {
+	var joined []byte
+	for _, part := range parts {
+		joined = fmt.Appendf(joined, "%d:%s", len(part), part)
+	}
+	sum := sha256.Sum256(joined)
+	return sum[:16]
+}

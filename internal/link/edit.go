@@ -1,0 +1,114 @@
+package link
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/access"
+)
+
+// Update changes the fields that are present, and returns the link as it then is.
+// Simultaneous edits of different fields all take effect.
+func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Edit) (*Link, error) {
+	d, err := s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+		before := d.Settings.digest()
+		alias, err := s.apply(d, edit, now)
+		if err != nil {
+			return err
+		}
+		renamed := alias != "" && alias != d.codes()[0]
+		if renamed {
+			if err := s.reserveCode(ctx, d, alias); err != nil {
+				return err
+			}
+			d.rename(alias)
+		}
+		if renamed || !bytes.Equal(before, d.Settings.digest()) {
+			d.Fingerprint = nil
+		}
+		if edit.URL.Present {
+			d.ScreenedAt = s.stamps.reserve(now, 1)
+		}
+		d.UpdatedAt = now
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.link(s.home), nil
+}
+
+// Delete reduces the link to a tombstone, which keeps its codes taken.
+func (s *Store) Delete(ctx context.Context, caller access.Caller, id ID) error {
+	_, err := s.revise(ctx, caller, id, func(_ context.Context, d *document, now time.Time) error {
+		d.bury(now)
+		return nil
+	})
+	return err
+}
+
+// revise reads the caller's link, changes it and writes it back, and starts over
+// if someone else wrote in between.
+func (s *Store) revise(ctx context.Context, caller access.Caller, id ID, change func(context.Context, *document, time.Time) error) (*document, error) {
+	if err := caller.Require(access.ChangeLinks); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		d, err := s.findLive(ctx, caller.Workspace, id)
+		if err != nil {
+			return nil, err
+		}
+		now := s.now()
+		if err := change(ctx, d, now); err != nil {
+			return nil, err
+		}
+		filter, update := d.replacement(now)
+		result, err := s.links.UpdateOne(ctx, filter, update)
+		if err != nil {
+			return nil, fmt.Errorf("change a link: %w", err)
+		}
+		if result.MatchedCount == 1 {
+			s.announce(ctx, d.keys())
+			return d, nil
+		}
+	}
+}
+
+// reserveCode makes sure that a further code is the link's, before the link lists it.
+// If the edit goes no further, the pointer leads nowhere until a retry completes it.
+func (s *Store) reserveCode(ctx context.Context, d *document, code string) error {
+	if slices.Contains(d.codes(), code) {
+		return nil
+	}
+	if len(d.codes()) >= maxCodes {
+		return tooMuch("alias", "A link can have %d codes. Go back to one of them, or create another link.", maxCodes)
+	}
+	key := d.ID.sibling(code)
+	foreign, err := s.foreignKeys(ctx, d.Workspace, []ID{key})
+	if err != nil {
+		return err
+	}
+	if foreign[key] {
+		return segmentTaken("alias", key)
+	}
+	_, err = s.links.InsertOne(ctx, bson.M{"_id": key, "link": d.ID})
+	if err == nil {
+		return nil
+	}
+	if !mongo.IsDuplicateKeyError(err) {
+		return fmt.Errorf("store a further code: %w", err)
+	}
+	holder, err := s.find(ctx, key)
+	if err == nil && (holder == nil || holder.PointsTo != d.ID) {
+		return aliasTaken(code)
+	}
+	return err
+}

@@ -1,0 +1,156 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+)
+
+const (
+	maxSearch = 8192
+	// fewMatches is how many links are cheaper to sort than to come across in listing order.
+	fewMatches = 2000
+	// maxProbes bounds the search for a word with few matches.
+	maxProbes = 8
+)
+
+// Filter narrows a listing. An empty field matches every link.
+type Filter struct {
+	// Search matches links in which each of its words begins a word of a code, the title or the destination.
+	Search, Tag, Domain, ExternalID string
+	Status                          Status
+	// Clicked says whether a person has clicked. It needs the statistics scope.
+	Clicked *bool
+}
+
+var listedStatuses = []Status{Active, Scheduled, Expired, UsedUp, Disabled, Blocked}
+
+func (f Filter) check(caller access.Caller) error {
+	if err := caller.Require(access.ReadLinks); err != nil {
+		return err
+	}
+	if f.Clicked != nil {
+		if err := caller.Require(access.ReadStats); err != nil {
+			return err
+		}
+	}
+	if f.Status != "" && !slices.Contains(listedStatuses, f.Status) {
+		return badRequest("filter", "%q is not a status that a link can be listed by.", f.Status)
+	}
+	for _, text := range []string{f.Search, f.Tag, f.ExternalID} {
+		if len(text) > maxSearch || !utf8.ValidString(text) {
+			return badRequest("filter", "A filter's text must be valid UTF-8 of at most %d bytes.", maxSearch)
+		}
+	}
+	return nil
+}
+
+// clicked returns the values that a match may have in that field.
+func (f Filter) clicked() []bool {
+	if f.Clicked == nil {
+		return []bool{false, true}
+	}
+	return []bool{*f.Clicked}
+}
+
+// source is one query for a filter's matches, but for the condition on clicks.
+type source struct {
+	conditions []bson.M
+	// index is empty when the order's own index serves. Any other finds few enough links to sort.
+	index string
+}
+
+func (src source) and(more ...bson.M) bson.M {
+	return bson.M{"$and": slices.Concat(src.conditions, more)}
+}
+
+// sources returns the queries that together find the filter's matches.
+func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Filter) ([]source, error) {
+	if !s.home.named(f.Domain) {
+		return nil, nil
+	}
+	base := source{conditions: append(f.facetConditions(), bson.M{"workspace": workspace})}
+	if search := strings.TrimSpace(f.Search); search != "" {
+		words := s.searchWords(search)
+		ids, few, err := s.probe(ctx, workspace, words)
+		if err != nil || few && len(ids) == 0 {
+			return nil, err
+		}
+		if few {
+			base.conditions, base.index = append(base.conditions, bson.M{"_id": bson.M{"$in": ids}}), byID
+		}
+		for _, word := range words {
+			base.conditions = append(base.conditions, bson.M{"words": beginning(word)})
+		}
+	}
+	narrow := func(index string, condition bson.M) source {
+		return source{append(slices.Clip(base.conditions), condition), cmp.Or(base.index, index)}
+	}
+
+	// Naming every state lets MongoDB merge one sorted run for each, where it would else sort.
+	if f.Status == "" {
+		return []source{narrow("", bson.M{"state": bson.M{"$in": listedStatuses}})}, nil
+	}
+	// A link whose time has come keeps its old state until the sweep. Such links are read first,
+	// so that one which is swept between the two queries is not missed.
+	now := s.now()
+	passed := bson.M{"$lte": now}
+	settled := narrow("", bson.M{"state": f.Status, "dueAt": notBy(now)})
+	switch f.Status {
+	case Active:
+		return []source{narrow(byDue, bson.M{"dueAt": passed, "expiresAt": notBy(now)}), settled}, nil
+	case Expired:
+		return []source{narrow(byDue, bson.M{"dueAt": passed, "expiresAt": passed}), settled}, nil
+	default:
+		return []source{settled}, nil
+	}
+}
+
+// facetConditions names one facet, the narrowest, since the index can serve only one.
+func (f Filter) facetConditions() []bson.M {
+	switch tag := normalTag(f.Tag); {
+	case f.ExternalID != "" && f.Tag != "":
+		return []bson.M{{"facets": externalFacet(f.ExternalID)}, {"tags": tag}}
+	case f.ExternalID != "":
+		return []bson.M{{"facets": externalFacet(f.ExternalID)}}
+	case f.Tag != "":
+		return []bson.M{{"facets": tagFacet(tag)}}
+	default:
+		return []bson.M{{"facets": everyLink}}
+	}
+}
+
+// searchWords returns the words of a search, longest first. A pasted short URL stands for its code.
+func (s *Store) searchWords(search string) []string {
+	search = strings.TrimPrefix(readableAddress(search), readableAddress(s.home.root)+"/")
+	words := longestOnly(splitWords(search, maxAddressWords))
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	return words
+}
+
+// probe looks for a word that few links have, and returns those links.
+func (s *Store) probe(ctx context.Context, workspace access.WorkspaceID, words []string) (ids []ID, few bool, err error) {
+	for _, word := range words[:min(len(words), maxProbes)] {
+		ids, err := s.findIDs(ctx, bson.M{"workspace": workspace, "words": beginning(word)}, byWord, fewMatches+1)
+		if err != nil || len(ids) <= fewMatches {
+			return ids, true, err
+		}
+	}
+	// Punctuation alone matches nothing.
+	return nil, len(words) == 0, nil
+}
+
+func beginning(word string) bson.M {
+	return bson.M{"$elemMatch": bson.M{"$gte": word, "$lt": word + string(utf8.MaxRune)}}
+}
+
+func badRequest(field, format string, args ...any) error {
+	return fault.New(fault.BadRequest, format, args...).On(field)
+}

@@ -1,0 +1,108 @@
+package link
+
+import (
+	"context"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/text/unicode/norm"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+)
+
+// withoutWords leaves out the bulk of a document. Every write derives the words anew.
+var withoutWords = bson.M{"words": 0, "facets": 0}
+
+// Get returns a link. One that is deleted or another workspace's is NOT_FOUND.
+func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Link, error) {
+	if err := caller.Require(access.ReadLinks); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	d, err := s.findLive(ctx, caller.Workspace, id)
+	if err != nil {
+		return nil, err
+	}
+	return d.link(s.home), nil
+}
+
+// GetByCode is [Store.Get] by any of a link's codes. An empty domain is the default one.
+func (s *Store) GetByCode(ctx context.Context, caller access.Caller, domain, code string) (*Link, error) {
+	if err := caller.Require(access.ReadLinks); err != nil {
+		return nil, err
+	}
+	if !s.home.named(domain) {
+		return nil, notFound("domain")
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	code = norm.NFC.String(code)
+	d, err := s.find(ctx, Key("", code))
+	if d != nil && d.PointsTo != "" {
+		d, err = s.find(ctx, d.PointsTo)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !d.liveIn(caller.Workspace) || !slices.Contains(d.codes(), code) {
+		return nil, notFound("code")
+	}
+	return d.link(s.home), nil
+}
+
+// Many returns those of the links that are the workspace's and not deleted. It does not authorise.
+func (s *Store) Many(ctx context.Context, workspace access.WorkspaceID, ids []ID) (map[ID]*Link, error) {
+	docs, err := findByID(ctx, s.links, ids)
+	if err != nil {
+		return nil, err
+	}
+	links := make(map[ID]*Link, len(docs))
+	for id, d := range docs {
+		if d.liveIn(workspace) {
+			links[id] = d.link(s.home)
+		}
+	}
+	return links, nil
+}
+
+func (s *Store) findLive(ctx context.Context, workspace access.WorkspaceID, id ID) (*document, error) {
+	d, err := s.find(ctx, id)
+	if err == nil && !d.liveIn(workspace) {
+		return nil, notFound("id")
+	}
+	return d, err
+}
+
+// find returns nil for a key that nothing holds.
+func (s *Store) find(ctx context.Context, key ID) (*document, error) {
+	docs, err := findByID(ctx, s.links, []ID{key})
+	return docs[key], err
+}
+
+func findByID(ctx context.Context, links *mongo.Collection, keys []ID) (map[ID]*document, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	docs, err := database.FindAll[*document](ctx, links, bson.M{"_id": bson.M{"$in": keys}}, options.Find().SetProjection(withoutWords))
+	byKey := make(map[ID]*document, len(docs))
+	for _, d := range docs {
+		byKey[d.ID] = d
+	}
+	return byKey, err
+}
+
+// findIDs returns the ids of up to limit matches, in the order of the index.
+func (s *Store) findIDs(ctx context.Context, filter bson.M, index string, limit int) ([]ID, error) {
+	docs, err := database.FindAll[struct {
+		ID ID `bson:"_id"`
+	}](ctx, s.links, filter, options.Find().SetHint(index).SetLimit(int64(limit)).SetProjection(bson.M{"_id": 1}))
+	ids := make([]ID, len(docs))
+	for i, d := range docs {
+		ids[i] = d.ID
+	}
+	return ids, err
+}

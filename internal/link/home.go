@@ -1,0 +1,85 @@
+package link
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"hopline/internal/destination"
+)
+
+// home is where the installation's own short links are.
+type home struct {
+	base *url.URL
+	// root is the base URL without a trailing slash, and path its decoded path.
+	root, path string
+	endpoints  []endpoint
+}
+
+// endpoint is a host and port, equal for every spelling of them.
+type endpoint struct{ host, port string }
+
+func newHome(baseURL, listenAddr string) (home, error) {
+	parsed, problem := destination.Parse(baseURL)
+	if problem != nil {
+		return home{}, fmt.Errorf("read the base URL: %w", problem)
+	}
+	root := strings.TrimRight(parsed.URL, "/")
+	base, err := url.Parse(root)
+	if err != nil {
+		return home{}, fmt.Errorf("read the base URL: %w", err)
+	}
+	h := home{base: base, root: root, path: base.Path, endpoints: []endpoint{endpointOf(parsed.Host, parsed.Port)}}
+	if listenAddr != "" {
+		host, port, err := net.SplitHostPort(listenAddr)
+		if err != nil {
+			return home{}, fmt.Errorf("read the listening address: %w", err)
+		}
+		h.endpoints = append(h.endpoints, endpointOf(strings.ToLower(host), port))
+	}
+	return h, nil
+}
+
+func endpointOf(host, port string) endpoint {
+	addr, err := netip.ParseAddr(host)
+	local := err == nil && (addr.Unmap().IsLoopback() || addr.Unmap().IsUnspecified())
+	if local || host == "" || strings.HasSuffix(host, ".localhost") {
+		host = "localhost"
+	}
+	// A site's http address leads to its https one.
+	if port == "80" || port == "443" {
+		port = ""
+	}
+	return endpoint{host, port}
+}
+
+// serves reports whether a visit to the destination would come back to this installation.
+func (h home) serves(to destination.Destination) bool {
+	at := endpointOf(to.Host, to.Port)
+	for _, own := range h.endpoints {
+		if at == own {
+			return strings.HasPrefix(unescape(to.Path)+"/", h.path+"/")
+		}
+	}
+	return false
+}
+
+// named reports whether a caller's domain argument means the default domain.
+func (h home) named(domain string) bool {
+	domain = strings.TrimSpace(domain)
+	return domain == "" || strings.EqualFold(domain, h.base.Host) || strings.EqualFold(domain, h.base.Hostname())
+}
+
+func (h home) shortURL(code string) string {
+	return h.root + (&url.URL{Path: "/" + code}).EscapedPath()
+}
+
+// unescape decodes percent-escapes, unless one of them is malformed.
+func unescape(text string) string {
+	if decoded, err := url.PathUnescape(text); err == nil {
+		return decoded
+	}
+	return text
+}

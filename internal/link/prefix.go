@@ -1,0 +1,91 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/fault"
+)
+
+// claim gives the first segment of longer codes to a workspace, so that nobody else can put
+// a link among its own. A code that is taken was claimed for before, so claiming just ahead of
+// the insert leaves nothing behind when the insert is refused.
+type claim struct {
+	Segment   ID                 `bson:"_id"`
+	Workspace access.WorkspaceID `bson:"workspace"`
+}
+
+// foreignKeys claims the unowned first segments of the keys for the workspace,
+// and returns the keys whose first segment is another's.
+func (s *Store) foreignKeys(ctx context.Context, workspace access.WorkspaceID, keys []ID) (map[ID]bool, error) {
+	unknown := map[ID][]ID{}
+	for _, key := range keys {
+		if segment, _, long := strings.Cut(string(key), "/"); long {
+			unknown[ID(segment)] = append(unknown[ID(segment)], key)
+		}
+	}
+	foreign := map[ID]bool{}
+	for len(unknown) > 0 {
+		var segments []ID
+		for segment := range unknown {
+			segments = append(segments, segment)
+		}
+		claims, err := database.FindAll[claim](ctx, s.prefixes, bson.M{"_id": bson.M{"$in": segments}})
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range claims {
+			for _, key := range unknown[c.Segment] {
+				foreign[key] = c.Workspace != workspace
+			}
+			delete(unknown, c.Segment)
+		}
+		// The next turn reads who won.
+		var bids []claim
+		for segment := range unknown {
+			bids = append(bids, claim{segment, workspace})
+		}
+		if err := s.bid(ctx, bids); err != nil {
+			return nil, err
+		}
+	}
+	return foreign, nil
+}
+
+func (s *Store) bid(ctx context.Context, bids []claim) error {
+	if len(bids) == 0 {
+		return nil
+	}
+	_, err := s.prefixes.InsertMany(ctx, bids, options.InsertMany().SetOrdered(false))
+	if _, err := database.Duplicates(err); err != nil {
+		return fmt.Errorf("claim a prefix: %w", err)
+	}
+	return nil
+}
+
+// claimSegments refuses the drafts whose first segment is another workspace's.
+func (c *creation) claimSegments(ctx context.Context) error {
+	pending := c.pending()
+	keys := make([]ID, len(pending))
+	for n, i := range pending {
+		keys[n] = c.plan.Slots[i].Key
+	}
+	foreign, err := c.foreignKeys(ctx, c.caller.Workspace, keys)
+	for n, i := range pending {
+		if foreign[keys[n]] {
+			c.drafts[i].refusal = segmentTaken(c.drafts[i].codeField(), keys[n])
+		}
+	}
+	return err
+}
+
+func segmentTaken(field string, key ID) error {
+	segment, _, _ := strings.Cut(key.Code(), "/")
+	return fault.New(fault.AliasTaken, "Codes that begin with %q belong to another workspace. Choose another first segment.", segment+"/").On(field)
+}

@@ -1,0 +1,89 @@
+package link
+
+import (
+	"bytes"
+	"context"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/database"
+)
+
+func (d *draft) canReuse(other *document, now time.Time) bool {
+	return d.reuse && bytes.Equal(other.Fingerprint, d.doc.Fingerprint) && other.target().Status(now) == Active
+}
+
+// findReusable plans an existing link, or an earlier input's, for each draft that asks for one.
+func (c *creation) findReusable(ctx context.Context) error {
+	wanted := map[string]bool{}
+	for i, d := range c.drafts {
+		if d.reuse && c.unplanned(i) {
+			wanted[string(d.doc.Fingerprint)] = true
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	existing, err := c.activeByFingerprint(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	earlier := map[string]int{}
+	for i, d := range c.drafts {
+		fingerprint := string(d.doc.Fingerprint)
+		if d.reuse && c.unplanned(i) {
+			if id, found := existing[fingerprint]; found {
+				c.plan.assign(i, slot{Key: id, Reused: true})
+			} else if twin := earlier[fingerprint]; twin > 0 {
+				c.plan.assign(i, slot{Twin: twin})
+			}
+		}
+		if d.refusal == nil && earlier[fingerprint] == 0 && d.canBeReused(c.at) {
+			earlier[fingerprint] = i + 1
+		}
+	}
+	return nil
+}
+
+func (d *draft) canBeReused(now time.Time) bool { return d.doc.target().Status(now) == Active }
+
+// activeByFingerprint finds one active link for each fingerprint that has any, and takes those
+// out of wanted. One may have a million, so it reads a page and asks again for the others.
+func (c *creation) activeByFingerprint(ctx context.Context, wanted map[string]bool) (map[string]ID, error) {
+	found := map[string]ID{}
+	for len(wanted) > 0 {
+		var fingerprints [][]byte
+		for fingerprint := range wanted {
+			fingerprints = append(fingerprints, []byte(fingerprint))
+		}
+		limit := min(len(wanted), 100)
+		docs, err := database.FindAll[document](ctx, c.durable, bson.M{
+			"fingerprint": bson.M{"$in": fingerprints},
+			"state":       bson.M{"$in": bson.A{Active, Scheduled}},
+			"workspace":   c.caller.Workspace,
+			"startsAt":    notAfter(c.at),
+			"expiresAt":   notBy(c.at),
+		}, options.Find().SetHint(byFingerprint).SetLimit(int64(limit)).SetProjection(bson.M{"fingerprint": 1}))
+		if err != nil {
+			return nil, err
+		}
+		for _, doc := range docs {
+			if fingerprint := string(doc.Fingerprint); wanted[fingerprint] {
+				found[fingerprint] = doc.ID
+				delete(wanted, fingerprint)
+			}
+		}
+		if len(docs) < limit {
+			break
+		}
+	}
+	return found, nil
+}
+
+// notAfter matches a time that has come, or none.
+func notAfter(now time.Time) bson.M { return bson.M{"$not": bson.M{"$gt": now}} }
+
+// notBy matches a time that is still to come, or none.
+func notBy(now time.Time) bson.M { return bson.M{"$not": bson.M{"$lte": now}} }

@@ -1,0 +1,71 @@
+package link
+
+import (
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/database"
+)
+
+const (
+	// linksName holds links, tombstones and pointers. Shard key: hashed _id, which is why
+	// no other index may be unique.
+	linksName = "links"
+	// plansName holds what each idempotency key stands for. Shard key: hashed _id.
+	plansName = "link_plans"
+	// prefixesName holds the owner of each first segment. Shard key: hashed _id.
+	prefixesName = "link_prefixes"
+	// rechecksName holds the reputation job's progress. It has one document and stays unsharded.
+	rechecksName = "link_rechecks"
+)
+
+// Every query names its index, so that no cached plan can turn it into a scan.
+const (
+	byID          = "_id_"
+	byAge         = "age"
+	byClicks      = "clicks"
+	byWord        = "word"
+	byFingerprint = "fingerprint"
+	byScreening   = "screening"
+	byDue         = "due"
+	byExpiry      = "expiry"
+	byChange      = "change"
+	byErasure     = "erasure"
+)
+
+var exists = bson.M{"$exists": true}
+
+// Schema holds the links and what creating them needs.
+//
+// Index keys are most of the cost of a create. A new link has keys in age, word, fingerprint
+// and screening, and in due if it has a start or an expiry; the others leave it out.
+var Schema = database.Schema{Name: "link", Steps: []database.Step{
+	database.Create(
+		database.Collection{Name: linksName, Indexes: []mongo.IndexModel{
+			index(byAge, nil, "workspace", "facets", "state", "clicked", "createdAt", "_id"),
+			index(byClicks, bson.M{"people": bson.M{"$gte": 0}},
+				"workspace", "facets", "state", "-people", "_id", "bots", "firstPerson", "earliest", "latest"),
+			index(byWord, nil, "workspace", "words"),
+			index(byFingerprint, bson.M{"fingerprint": exists}, "fingerprint", "state"),
+			index(byScreening, bson.M{"screenedAt": exists}, "screenedAt"),
+			index(byDue, bson.M{"dueAt": exists}, "dueAt", "workspace"),
+			index(byExpiry, bson.M{"state": Expired}, "expiresAt"),
+			index(byChange, bson.M{"changedAt": exists}, "changedAt", "_id"),
+			index(byErasure, bson.M{"erase": true}, "erase"),
+		}},
+		database.Collection{Name: plansName, Indexes: []mongo.IndexModel{
+			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
+		}},
+		database.Collection{Name: prefixesName},
+		database.Collection{Name: rechecksName},
+	),
+}}
+
+func index(name string, only bson.M, fields ...string) mongo.IndexModel {
+	opts := options.Index().SetName(name)
+	if only != nil {
+		opts.SetPartialFilterExpression(only)
+	}
+	return mongo.IndexModel{Keys: database.Keys(fields...), Options: opts}
+}

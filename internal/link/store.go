@@ -1,0 +1,111 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+
+	"hopline/internal/reputation"
+	"hopline/internal/shortcode"
+)
+
+// patience is how long a caller waits for a frozen MongoDB.
+const patience = 4500 * time.Millisecond
+
+// Options are an installation's settings for links. Only BaseURL is required.
+type Options struct {
+	// BaseURL is the default domain, perhaps with a path.
+	BaseURL string
+	// ListenAddr is the public listener, through which a destination could also loop back.
+	ListenAddr string
+	// CodeStyle serves when an input names none. Empty means RANDOM.
+	CodeStyle shortcode.Style
+	// Lifetime serves when an input says nothing of expiry. Zero means for ever.
+	Lifetime time.Duration
+	// OnChange is told every key of the links that this store has just created or changed.
+	OnChange func(ctx context.Context, keys []ID)
+}
+
+// Store keeps the links. It is safe for concurrent use.
+type Store struct {
+	links *mongo.Collection
+	// durable reads only links that no failover can take back, as a create's answer must.
+	durable                   *mongo.Collection
+	plans, prefixes, rechecks *mongo.Collection
+
+	codes    *shortcode.Generator
+	lists    *reputation.Lists
+	home     home
+	style    shortcode.Style
+	lifetime time.Duration
+	onChange func(context.Context, []ID)
+	now      func() time.Time
+	stamps   stamper
+}
+
+// NewStore fails only for bad options. It does not need MongoDB to be up.
+func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.Lists, now func() time.Time, opts Options) (*Store, error) {
+	home, err := newHome(opts.BaseURL, opts.ListenAddr)
+	if err != nil {
+		return nil, err
+	}
+	style := cmp.Or(opts.CodeStyle, shortcode.Random)
+	if !style.Valid() {
+		return nil, fmt.Errorf("%q is not a code style", style)
+	}
+	return &Store{
+		links:    db.Collection(linksName),
+		durable:  db.Collection(linksName, options.Collection().SetReadConcern(readconcern.Majority())),
+		plans:    db.Collection(plansName),
+		prefixes: db.Collection(prefixesName),
+		rechecks: db.Collection(rechecksName),
+		codes:    codes,
+		lists:    lists,
+		home:     home,
+		style:    style,
+		lifetime: opts.Lifetime,
+		onChange: opts.OnChange,
+		now:      func() time.Time { return storable(now()) },
+	}, nil
+}
+
+func (s *Store) announce(ctx context.Context, keys []ID) {
+	if s.onChange != nil && len(keys) > 0 {
+		// The write has happened, whether or not its caller is still there.
+		s.onChange(context.WithoutCancel(ctx), keys)
+	}
+}
+
+// storable returns t as it will come back from MongoDB.
+func storable(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
+
+// A stamp is a time in Unix nanoseconds whose digits below the millisecond are a sequence
+// number, so that the links of one bulk call sort in the order of their inputs.
+type stamp int64
+
+func stampAt(t time.Time) stamp { return stamp(t.UnixNano()) }
+
+func (s stamp) time() time.Time { return storable(time.Unix(0, int64(s))) }
+
+type stamper struct {
+	mu   sync.Mutex
+	last stamp
+}
+
+// reserve returns the first of n consecutive stamps in the millisecond now.
+func (s *stamper) reserve(now time.Time, n int) stamp {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first := stampAt(now)
+	if s.last.time().Equal(now) {
+		first = s.last + 1
+	}
+	s.last = first + stamp(n-1)
+	return first
+}

@@ -1,0 +1,171 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+)
+
+// targetFields are those that decodeTarget reads.
+var targetFields = database.Keys("link", "workspace", "codes", "url", "redirect", "startsAt", "expiresAt",
+	"maxClicks", "usedUp", "disabled", "listed", "deleted", "revision")
+
+// Targets returns the link or tombstone behind each key, and leaves out the keys that lead nowhere.
+// It takes one query, and a second if any key is a further code.
+func (s *Store) Targets(ctx context.Context, keys []ID) (map[ID]Target, error) {
+	targets := make(map[ID]Target, len(keys))
+	var pointedAt []ID
+	pointers := map[ID][]ID{}
+	err := s.eachTarget(ctx, keys, func(d *document) {
+		if d.PointsTo == "" {
+			targets[d.ID] = d.target()
+			return
+		}
+		pointedAt = append(pointedAt, d.PointsTo)
+		pointers[d.PointsTo] = append(pointers[d.PointsTo], d.ID)
+	})
+	if err == nil {
+		err = s.eachTarget(ctx, pointedAt, func(d *document) {
+			for _, key := range pointers[d.ID] {
+				// A code that the link does not list is left from an unfinished edit. No change
+				// to the link would name it, so a cache would serve it stale.
+				if slices.Contains(d.Codes, key.Code()) {
+					targets[key] = d.target()
+				}
+			}
+		})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("look up codes: %w", err)
+	}
+	return targets, nil
+}
+
+// eachTarget calls visit with a document that is valid only during the call.
+func (s *Store) eachTarget(ctx context.Context, keys []ID, visit func(*document)) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	// A batch with room to spare closes the cursor, which saves a round trip.
+	cursor, err := s.links.Find(ctx, bson.M{"_id": bson.M{"$in": keys}},
+		options.Find().SetProjection(targetFields).SetBatchSize(int32(len(keys)+1)))
+	if err != nil {
+		return err
+	}
+	defer cursor.Close(ctx)
+	var d document
+	for cursor.Next(ctx) {
+		if err := d.decodeTarget(cursor.Current); err != nil {
+			return err
+		}
+		visit(&d)
+	}
+	return cursor.Err()
+}
+
+// decodeTarget reads targetFields without reflection, since every cold redirect comes through here.
+func (d *document) decodeTarget(raw bson.Raw) error {
+	*d = document{}
+	const lengthBytes = 4
+	for rest := raw[lengthBytes : len(raw)-1]; len(rest) > 0; {
+		element, after, ok := bsoncore.ReadElement(rest)
+		if !ok {
+			return errors.New("a stored link is not valid BSON")
+		}
+		rest = after
+		switch value := element.Value(); string(element.KeyBytes()) {
+		case "_id":
+			d.ID = ID(value.StringValue())
+		case "link":
+			d.PointsTo = ID(value.StringValue())
+		case "workspace":
+			d.Workspace = access.WorkspaceID(value.StringValue())
+		case "codes":
+			if err := bson.UnmarshalValue(bson.TypeArray, value.Data, &d.Codes); err != nil {
+				return fmt.Errorf("read a link's codes: %w", err)
+			}
+		case "url":
+			d.Settings.URL = value.StringValue()
+		case "redirect":
+			d.Settings.Redirect = int(value.AsInt64())
+		case "startsAt":
+			d.Settings.StartsAt = value.Time().UTC()
+		case "expiresAt":
+			d.Settings.ExpiresAt = value.Time().UTC()
+		case "maxClicks":
+			d.Settings.MaxClicks = int(value.AsInt64())
+		case "usedUp":
+			d.UsedUp = value.Boolean()
+		case "disabled":
+			d.Disabled = value.Boolean()
+		case "listed":
+			d.Listed = value.Boolean()
+		case "deleted":
+			d.Deleted = value.Boolean()
+		case "revision":
+			d.Revision = value.AsInt64()
+		}
+	}
+	return nil
+}
+
+// spendOne counts a click, and with the last one makes the change that derive would.
+var spendOne = bson.A{
+	bson.M{"$set": bson.M{"spent": bson.M{"$add": bson.A{bson.M{"$ifNull": bson.A{"$spent", 0}}, 1}}}},
+	bson.M{"$set": bson.M{
+		"usedUp":    ifLast(true, "$usedUp"),
+		"state":     ifLast(UsedUp, "$state"),
+		"dueAt":     ifLast("$expiresAt", "$dueAt"),
+		"revision":  ifLast(bson.M{"$add": bson.A{"$revision", 1}}, "$revision"),
+		"changedAt": ifLast("$$NOW", "$changedAt"),
+	}},
+}
+
+func ifLast(then, otherwise any) bson.M {
+	return bson.M{"$cond": bson.A{bson.M{"$gte": bson.A{"$spent", "$maxClicks"}}, then, otherwise}}
+}
+
+// Spend takes one click from a capped link, exactly, however many servers ask at once, and returns
+// the link as it then is. An admitted visit goes to that URL, even if it has just used the link up.
+// For any other, the target's status says why not. A link whose cap was lifted admits everyone.
+func (s *Store) Spend(ctx context.Context, id ID) (target Target, admitted bool, err error) {
+	for {
+		now := s.now()
+		var d document
+		err := s.links.FindOneAndUpdate(ctx, bson.M{
+			"_id": id, "maxClicks": exists, "usedUp": nil, "disabled": nil, "listed": nil,
+			"startsAt": notAfter(now), "expiresAt": notBy(now),
+		}, spendOne, options.FindOneAndUpdate().SetProjection(targetFields).SetReturnDocument(options.After)).Decode(&d)
+		if err == nil {
+			if d.UsedUp {
+				s.announce(ctx, d.keys())
+			}
+			return d.target(), true, nil
+		}
+		if !errors.Is(err, mongo.ErrNoDocuments) {
+			return Target{}, false, fmt.Errorf("spend a click: %w", err)
+		}
+
+		current, err := s.find(ctx, id)
+		if err != nil {
+			return Target{}, false, err
+		}
+		if current == nil || current.PointsTo != "" {
+			return Target{}, false, notFound("id")
+		}
+		// If it is active and capped, an edit reopened it between the two calls.
+		target = current.target()
+		if active := target.Status(now) == Active; !active || !target.Capped {
+			return target, active, nil
+		}
+	}
+}

@@ -1,0 +1,222 @@
+package link
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"hopline/internal/destination"
+	"hopline/internal/fault"
+	"hopline/internal/shortcode"
+)
+
+const (
+	maxTitle      = 500
+	maxTags       = 50
+	maxTag        = 64
+	maxExternalID = 255
+	maxMetadata   = 4096
+	maxCodes      = 100
+	// lastYear is the last that RFC 3339 can write.
+	lastYear = 9999
+)
+
+// apply checks the fields that are present and writes them to d. It is the one way in for
+// an owner's values, so create and edit cannot differ. Absent fields are not checked again:
+// a link can still be disabled after its host was listed or its time ran out.
+//
+// It returns the alias in its stored form, if there is one. After an error, d must be dropped.
+func (s *Store) apply(d *document, edit Edit, now time.Time) (alias string, err error) {
+	to, before := &d.Settings, d.Settings
+	err = errors.Join(
+		required(edit.URL, "url", func(raw string) error { return s.setURL(d, raw) }),
+		required(edit.Alias, "alias", into(&alias, shortcode.Alias)),
+		optional(edit.Title, &to.Title, textOf("title", "title", maxTitle)),
+		optional(edit.Tags, &to.Tags, checkTags),
+		optional(edit.ExternalID, &to.ExternalID, textOf("externalId", "external id", maxExternalID)),
+		optional(edit.Metadata, &to.Metadata, checkMetadata),
+		required(edit.Redirect, "redirectType", into(&to.Redirect, checkRedirect)),
+		to.setTimes(edit, now),
+		optional(edit.MaxClicks, &to.MaxClicks, checkMaxClicks),
+		required(edit.Disabled, "disabled", func(disabled bool) error { d.Disabled = disabled; return nil }),
+	)
+	if to.MaxClicks != before.MaxClicks {
+		d.UsedUp = false
+	}
+	return alias, err
+}
+
+// required hands a present field to set, and refuses null.
+func required[T any](field Optional[T], name string, set func(T) error) error {
+	switch {
+	case !field.Present:
+		return nil
+	case field.Value == nil:
+		return invalid(name, "%s cannot be null. Give a value, or leave the field out to keep it.", name)
+	default:
+		return set(*field.Value)
+	}
+}
+
+// optional stores a present field's checked value, or the zero value for null.
+func optional[T, Stored any](field Optional[T], stored *Stored, check func(T) (Stored, error)) error {
+	if field.Value != nil {
+		return into(stored, check)(*field.Value)
+	}
+	if field.Present {
+		*stored = *new(Stored)
+	}
+	return nil
+}
+
+func into[T, Stored any](stored *Stored, check func(T) (Stored, error)) func(T) error {
+	return func(value T) (err error) {
+		*stored, err = check(value)
+		return err
+	}
+}
+
+func (s *Store) setURL(d *document, raw string) error {
+	to, problem := destination.Parse(raw)
+	if problem != nil {
+		return problem.On("url")
+	}
+	if s.home.serves(to) {
+		return fault.New(fault.InvalidURL, "This address belongs to this shortener, so the link could loop. Give the final destination.").On("url")
+	}
+	if listing, listed := s.lists.Match(to.Host); listed {
+		return fault.New(fault.URLBlocked, "%s is on a block list of this installation. Link to another site, or ask its operator.", listing.Host).On("url")
+	}
+	d.Settings.URL, d.Host, d.Listed = to.URL, to.Host, false
+	return nil
+}
+
+func (to *settings) setTimes(edit Edit, now time.Time) error {
+	expiredAt := to.ExpiresAt
+	err := errors.Join(
+		optional(edit.StartsAt, &to.StartsAt, timeOf("startsAt")),
+		optional(edit.ExpiresAt, &to.ExpiresAt, timeOf("expiresAt")),
+	)
+	// A form may send back the expiry that a link already has.
+	unchanged := !expiredAt.IsZero() && expiredAt.Equal(to.ExpiresAt)
+	switch {
+	case err != nil:
+		return err
+	case edit.ExpiresAt.Value != nil && !to.ExpiresAt.After(now) && !unchanged:
+		return invalid("expiresAt", "The expiry, %s, has passed. Give a time in the future.", to.ExpiresAt.Format(time.RFC3339))
+	case to.ExpiresAt.IsZero() || to.ExpiresAt.After(to.StartsAt):
+		return nil
+	case edit.ExpiresAt.Present:
+		return invalid("expiresAt", "The link would expire before it starts. Give a time after %s.", to.StartsAt.Format(time.RFC3339))
+	default:
+		return invalid("startsAt", "The link would expire before it starts. Give a time before %s.", to.ExpiresAt.Format(time.RFC3339))
+	}
+}
+
+func timeOf(field string) func(time.Time) (time.Time, error) {
+	return func(t time.Time) (time.Time, error) {
+		if t = storable(t); t.Year() < 1 || t.Year() > lastYear {
+			return t, invalid(field, "%s must lie in the years 1 to %d, in UTC.", field, lastYear)
+		}
+		return t, nil
+	}
+}
+
+func textOf(field, what string, limit int) func(string) (string, error) {
+	return func(text string) (string, error) { return text, checkText(field, what, text, limit) }
+}
+
+func checkText(field, what, text string, limit int) error {
+	if !utf8.ValidString(text) {
+		return invalid(field, "The %s is not valid UTF-8. Send it in that encoding.", what)
+	}
+	if n := utf8.RuneCountInString(text); n > limit {
+		return tooMuch(field, "The %s has %d characters. Shorten it to %d.", what, n, limit)
+	}
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			return invalid(field, "The %s has the control character %U. Remove it.", what, r)
+		}
+	}
+	return nil
+}
+
+func normalTag(tag string) string { return norm.NFC.String(strings.TrimSpace(tag)) }
+
+func checkTags(given []string) ([]string, error) {
+	var tags []string
+	for _, tag := range given {
+		if tag = normalTag(tag); tag == "" {
+			return nil, invalid("tags", "A tag is empty. Remove it.")
+		}
+		if err := checkText("tags", "tag", tag, maxTag); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+		if len(tags) > maxTags {
+			return nil, tooMuch("tags", "A link can have %d tags. Remove some.", maxTags)
+		}
+	}
+	return tags, nil
+}
+
+func checkMetadata(raw json.RawMessage) (string, error) {
+	if len(raw) == 0 {
+		return "", nil
+	}
+	var compact bytes.Buffer
+	if json.Compact(&compact, raw) != nil || !utf8.Valid(raw) {
+		return "", invalid("metadata", "The metadata is not valid JSON in UTF-8.")
+	}
+	if compact.Len() > maxMetadata {
+		return "", tooMuch("metadata", "The metadata has %d bytes as JSON. Shorten it to %d.", compact.Len(), maxMetadata)
+	}
+	if compact.String() == "null" {
+		return "", nil
+	}
+	return compact.String(), nil
+}
+
+func checkRedirect(status int) (int, error) {
+	switch status {
+	case http.StatusFound:
+		return 0, nil
+	case http.StatusMovedPermanently, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return status, nil
+	default:
+		return 0, invalid("redirectType", "%d is not a redirect type. Use 301, 302, 307 or 308.", status)
+	}
+}
+
+func checkMaxClicks(n int) (int, error) {
+	if n < 1 {
+		return 0, invalid("maxClicks", "maxClicks must be 1 or more. Use null for no cap.")
+	}
+	return n, nil
+}
+
+func invalid(field, format string, args ...any) error {
+	return fault.New(fault.Invalid, format, args...).On(field)
+}
+
+func tooMuch(field, format string, args ...any) error {
+	return fault.New(fault.LimitExceeded, format, args...).On(field)
+}
+
+func aliasTaken(alias string) error {
+	return fault.New(fault.AliasTaken, "The alias %q is taken, and a code is never issued twice. Choose another.", alias).On("alias")
+}
+
+func notFound(field string) error {
+	return fault.New(fault.NotFound, "The workspace has no link with this %s. It may have been deleted.", field).On(field)
+}
