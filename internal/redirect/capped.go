@@ -1,0 +1,53 @@
+package redirect
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"hopline/internal/link"
+)
+
+// spendPatience leaves room to answer within a second.
+const spendPatience = 800 * time.Millisecond
+
+// serveCapped answers for an active link that has a click cap. Chat apps and mail scanners fetch
+// a link before its reader does, so whatever may not be a person gets a page and spends nothing.
+func (h *Handler) serveCapped(v visit, target *link.Target) {
+	method := v.r.Method
+	switch {
+	case method != http.MethodGet && method != http.MethodHead && method != http.MethodPost && !keepsMethod(target.Redirect):
+		onlyGetPostPage.serve(v.w, v.r)
+	case !isClick(v.r):
+		continuePage.serve(v.w, v.r)
+	case method == http.MethodGet && h.opts.IsBot(header(v.r, "User-Agent")):
+		h.record(v, target)
+		continuePage.serve(v.w, v.r)
+	default:
+		// A POST is not judged by its agent, so that a person mistaken for a bot can go on.
+		h.spend(v, target.ID)
+	}
+}
+
+// spend answers from the link as MongoDB has it now, which the cache may be a moment behind.
+func (h *Handler) spend(v visit, id link.ID) {
+	ctx, cancel := context.WithTimeout(v.r.Context(), spendPatience)
+	defer cancel()
+	target, admitted, err := h.opts.Spend(ctx, id)
+	if err != nil {
+		h.fail(v, fmt.Errorf("spend a click: %w", err))
+		return
+	}
+	if !admitted {
+		refusal(target.Status(v.now)).serve(v.w, v.r)
+		return
+	}
+
+	status := target.Redirect
+	if v.r.Method == http.MethodPost {
+		status = http.StatusSeeOther // The destination must get a GET, not the Continue form.
+	}
+	h.record(v, &target)
+	send(v.w, status, []string{target.URL}, noStore)
+}

@@ -1,0 +1,134 @@
+package redirect
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed" // The pages are part of the binary.
+	"encoding/base64"
+	"html/template"
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+var (
+	//go:embed page.html
+	layout string
+	//go:embed page.css
+	styleFile string
+
+	// Browsers hash a style after turning CRLF into LF, and a checkout may have either.
+	style = strings.ReplaceAll(styleFile, "\r\n", "\n")
+)
+
+// No page holds anything of the link or the request, so each is rendered once.
+var (
+	notFoundPage = render(http.StatusNotFound, wording{
+		Label: "404 · Not found",
+		Title: "There is no link here",
+		Text: []string{
+			"Check that the address is complete. Capital and small letters count as different.",
+			"If it is right, the link may not have started yet.",
+		},
+	})
+	gonePage = render(http.StatusGone, wording{
+		Label: "410 · Gone",
+		Title: "This link has ended",
+		Text: []string{
+			"It has expired, been used up, or been turned off by its owner.",
+			"Whoever shared it with you may have a newer one.",
+		},
+	})
+	blockedPage = render(http.StatusForbidden, wording{
+		Label:   "403 · Blocked",
+		Title:   "This link has been blocked",
+		Warning: true,
+		Text: []string{
+			"It may lead to a site that steals personal details or installs harmful software, so you have not been sent there.",
+			"Be careful with the message it came in. If you used the link earlier and entered a password, change that password.",
+		},
+	})
+	unavailablePage = render(http.StatusServiceUnavailable, wording{
+		Label: "503 · Unavailable",
+		Title: "Please try again shortly",
+		Text:  []string{"This link cannot be looked up just now. The trouble is on our side, so keep the link and reload this page in a moment."},
+	}).with("Retry-After", "5")
+	continuePage = render(http.StatusOK, wording{
+		Label:  "Limited link",
+		Title:  "Open this link?",
+		Text:   []string{"It can be opened only a limited number of times. Continuing uses one of them."},
+		Button: "Continue",
+	})
+	wrongMethodPage = render(http.StatusMethodNotAllowed, wording{
+		Label: "405 · Method not allowed",
+		Title: "This link cannot take that request",
+		Text:  []string{"Open its address in a browser, or request it with GET."},
+	})
+	onlyGetPage     = wrongMethodPage.with("Allow", "GET, HEAD")
+	onlyGetPostPage = wrongMethodPage.with("Allow", "GET, HEAD, POST")
+)
+
+// NotFound answers with the page that an unknown code gets.
+func NotFound(w http.ResponseWriter, r *http.Request) { notFoundPage.serve(w, r) }
+
+// wording is what differs between pages.
+type wording struct {
+	Label   string
+	Title   string
+	Text    []string
+	Warning bool
+	// Button, if set, labels a button that posts to the page's own address.
+	Button string
+}
+
+// page is a finished response.
+type page struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func render(status int, words wording) page {
+	var body bytes.Buffer
+	err := template.Must(template.New("page").Parse(layout)).Execute(&body, struct {
+		wording
+		Style template.CSS
+	}{words, template.CSS(style)})
+	if err != nil {
+		panic(err) // The template and its data are fixed at build time.
+	}
+
+	hash := sha256.Sum256([]byte(style))
+	policy := "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) +
+		"'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+	// Browsers apply form-action to the redirect that answers a form, which may lead anywhere.
+	if words.Button == "" {
+		policy += "; form-action 'none'"
+	}
+	return page{status: status, body: body.Bytes(), header: http.Header{
+		"Cache-Control":           noStore,
+		"Content-Length":          {strconv.Itoa(body.Len())},
+		"Content-Security-Policy": {policy},
+		"Content-Type":            {"text/html; charset=utf-8"},
+		// Otherwise Continue would name the short link as its own referrer.
+		"Referrer-Policy":        {"no-referrer"},
+		"X-Content-Type-Options": {"nosniff"},
+		"X-Robots-Tag":           {"noindex, nofollow"},
+	}}
+}
+
+// with returns a copy of p that has one more header.
+func (p page) with(name, value string) page {
+	p.header = maps.Clone(p.header)
+	p.header[name] = []string{value}
+	return p
+}
+
+func (p page) serve(w http.ResponseWriter, r *http.Request) {
+	maps.Copy(w.Header(), p.header)
+	w.WriteHeader(p.status)
+	if r.Method != http.MethodHead {
+		_, _ = w.Write(p.body) // A visitor who has left needs no answer.
+	}
+}
