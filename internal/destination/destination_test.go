@@ -128,7 +128,7 @@ func TestTheLimitHoldsBeforeAndAfterRepair(t *testing.T) {
 func TestHostIsCanonical(t *testing.T) {
 	t.Parallel()
 	for raw, want := range map[string]string{
-		" Example.COM. ": "example.com", "BÜCHER.example": "xn--bcher-kva.example", "zip": "zip",
+		"\tExample.COM.\n": "example.com", "BÜCHER.example": "xn--bcher-kva.example", "zip": "zip",
 		"2001:DB8:0::1": "2001:db8::1", "[2001:db8::1]": "2001:db8::1", "0xC0.0.2.1": "192.0.2.1",
 	} {
 		got, err := destination.Host(raw)

@@ -80,7 +80,7 @@ fe80::1%lo0 localhost
 		"CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"),
 	}
 	for orderName, order := range map[string]unicode.Endianness{"UTF-16LE": unicode.LittleEndian, "UTF-16BE": unicode.BigEndian} {
-		for markName, mark := range map[string]unicode.BOMPolicy{"": unicode.UseBOM, " unmarked": unicode.IgnoreBOM} {
+		for markName, mark := range map[string]unicode.BOMPolicy{"-marked": unicode.UseBOM, "-unmarked": unicode.IgnoreBOM} {
 			encoded, err := unicode.UTF16(order, mark).NewEncoder().String(text)
 			require.NoError(t, err)
 			saved[orderName+markName] = encoded
