@@ -1,0 +1,103 @@
+package analytics
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"hopline/internal/click"
+	"hopline/internal/fault"
+	"hopline/internal/ledger"
+)
+
+// Unknown is the name of a missing value.
+const Unknown = "(unknown)"
+
+// Query says which clicks to report on, and what to work out.
+type Query struct {
+	// From is inclusive and To exclusive. Both are floored to the minute.
+	// A zero From means DefaultFrom, and a zero To the end of the current minute.
+	From, To, DefaultFrom time.Time
+	// TimeZone is an IANA name. It decides where timelines are cut.
+	TimeZone string
+	Filter   Filter
+	Want     Want
+}
+
+// Filter takes the names that breakdowns give, in any case. An empty field matches every click.
+type Filter struct{ Referrer, Device, Browser, OS, Country, City string }
+
+// Want lists the figures to work out besides clicks and bot clicks. The others stay zero.
+type Want struct {
+	Breakdowns, Visitors, ClickedLinks bool
+	// Timelines are the intervals to cut, and TimelineVisitors those that also count visitors.
+	Timelines, TimelineVisitors Intervals
+}
+
+// bounds returns the range in Unix milliseconds.
+func (q Query) bounds(now time.Time) (from, to int64, err error) {
+	if !q.From.IsZero() && !q.To.IsZero() && q.From.After(q.To) {
+		return 0, 0, fault.New(fault.BadRequest, "`from` (%s) is after `to` (%s). Swap them.",
+			q.From.UTC().Format(time.RFC3339), q.To.UTC().Format(time.RFC3339))
+	}
+	if q.From.IsZero() {
+		q.From = q.DefaultFrom
+	}
+	if q.To.IsZero() {
+		q.To = now.Add(time.Minute)
+	}
+	from, to = ledger.Floor(q.From.UnixMilli(), ledger.Minute), ledger.Floor(q.To.UnixMilli(), ledger.Minute)
+	return min(from, to), to, nil
+}
+
+// condition is one field of a filter.
+type condition struct {
+	dimension click.Dimension
+	value     string
+}
+
+type conditions []condition
+
+func (f Filter) conditions() (conditions, error) {
+	var all conditions
+	for d, name := range (click.Traits{
+		click.Referrer: f.Referrer, click.Device: f.Device, click.Browser: f.Browser,
+		click.OS: f.OS, click.Country: f.Country, click.City: f.City,
+	}) {
+		switch name {
+		case "":
+		case ledger.Other:
+			return nil, fault.New(fault.BadRequest, "%q stands for many values and cannot be filtered on. Ask for a longer breakdown and pick one.", name)
+		case Unknown:
+			all = append(all, condition{click.Dimension(d), ""})
+		default:
+			all = append(all, condition{click.Dimension(d), name})
+		}
+	}
+	return all, nil
+}
+
+func (all conditions) match(c *click.Click) bool {
+	for _, one := range all {
+		if !strings.EqualFold(c.Traits[one.dimension], one.value) {
+			return false
+		}
+	}
+	return true
+}
+
+// zones saves reading a zone's rules for each of a page's links.
+var zones sync.Map
+
+func loadZone(name string) (*time.Location, error) {
+	if zone, ok := zones.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
+	// LoadLocation reads a name as a path, and takes "" and "Local", which are no IANA names.
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "" || name == "Local" || name == "localtime" || strings.Contains(name, "//") || strings.Contains(name, ".") {
+		return nil, fault.New(fault.BadRequest, "%.64q is not a time zone. Use an IANA name, such as Europe/Paris or UTC.", name)
+	}
+	zones.Store(name, zone)
+	return zone, nil
+}

@@ -1,0 +1,186 @@
+package analytics
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/click"
+	"hopline/internal/fault"
+	"hopline/internal/ledger"
+)
+
+const (
+	// MaxScanned is the most single clicks that one call reads, which takes a few seconds.
+	MaxScanned = 25_000_000
+	// MaxSummaries is the most summaries that one step holds in memory.
+	MaxSummaries = 100_000
+	// sourcesAtOnce bounds a reading's memory, and the size of its queries.
+	sourcesAtOnce = 1000
+)
+
+// reading fills tallies from the ledger. Each step is one query for all its sources:
+// heads, fresh chunks, days, hours, and the chunks of what no summary answered.
+type reading struct {
+	ledger *ledger.Ledger
+	caller access.Caller
+	asOf   time.Time
+
+	clicks  click.List
+	scanned int
+}
+
+func (a *Analytics) newReading(ctx context.Context, caller access.Caller) (*reading, error) {
+	// This comes before any figure is read, so the figures have at least that much.
+	asOf, err := a.ledger.Inbox.FoldedThrough(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &reading{ledger: a.ledger, caller: caller, asOf: asOf.UTC()}, nil
+}
+
+func (r *reading) read(ctx context.Context, all []*source) error {
+	for some := range slices.Chunk(all, sourcesAtOnce) {
+		sources, err := r.readHeads(ctx, some)
+		if err != nil {
+			return err
+		}
+		for _, step := range []func(context.Context, []*source) error{r.readFresh, r.readSummaries, r.readSummaries, r.readRaw} {
+			if err := step(ctx, sources); err != nil {
+				return err
+			}
+		}
+		for _, s := range sources {
+			if err := r.each(s.fresh, s.addFresh); err != nil {
+				return err
+			}
+			s.finish()
+			s.head, s.fresh = nil, nil
+		}
+	}
+	return nil
+}
+
+// readHeads returns the sources that have clicks in their range.
+func (r *reading) readHeads(ctx context.Context, sources []*source) ([]*source, error) {
+	streams := make([]ledger.Stream, len(sources))
+	for i, s := range sources {
+		streams[i] = s.stream
+	}
+	heads, err := r.ledger.Heads(ctx, streams)
+	if err != nil {
+		return nil, err
+	}
+	var clicked []*source
+	for _, s := range sources {
+		head, t := heads[s.stream], s.tally
+		if visible(head, r.caller) && head.Length > 0 && t.from < t.to && head.Earliest < t.to && head.Latest >= t.from {
+			s.head, s.fresh = head, slices.Clone(head.Tail)
+			s.plan()
+			clicked = append(clicked, s)
+		}
+	}
+	return clicked, nil
+}
+
+func (r *reading) readFresh(ctx context.Context, sources []*source) error {
+	var selections []ledger.Selection
+	readers := map[ledger.Stream][]*source{}
+	for _, s := range sources {
+		if s.head.Chunked > s.head.Summarised {
+			selections = append(selections, ledger.ChunksAfter(s.stream, s.head.Summarised))
+			readers[s.stream] = append(readers[s.stream], s)
+		}
+	}
+	err := r.ledger.ScanChunks(ctx, selections, func(chunk *ledger.Chunk) error {
+		for _, s := range readers[chunk.Stream] {
+			if chunk.End <= s.head.Chunked {
+				s.fresh = append(s.fresh, chunk.Clicks)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, s := range sources {
+		if len(s.wanted) == 0 || !s.tally.countsVisitors() {
+			continue
+		}
+		s.freshDays = map[int64]bool{}
+		if err := r.each(s.fresh, func(c *click.Click) { s.freshDays[ledger.Floor(c.At, ledger.Day)] = true }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reading) readSummaries(ctx context.Context, sources []*source) error {
+	var periods []ledger.Period
+	var parts ledger.Parts
+	for _, s := range sources {
+		periods = append(periods, s.wanted...)
+		parts.Breakdowns = parts.Breakdowns || s.tally.counts != nil
+		parts.Visitors = parts.Visitors || s.tally.countsVisitors()
+	}
+	if len(periods) > MaxSummaries {
+		return fault.New(fault.TooComplex, "This query would read more than %d hourly or daily summaries. Narrow the range, or ask about fewer links.", MaxSummaries)
+	}
+	summaries, err := r.ledger.Summaries(ctx, periods, parts)
+	if err != nil {
+		return err
+	}
+	for _, s := range sources {
+		wanted := s.wanted
+		s.wanted = nil
+		for _, period := range wanted {
+			if summary := summaries[period]; summary != nil {
+				if err := s.take(summary); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reading) readRaw(ctx context.Context, sources []*source) error {
+	var selections []ledger.Selection
+	readers := map[ledger.Stream][]*source{}
+	for _, s := range sources {
+		if len(s.raw) == 0 || s.tally.refusal != nil {
+			continue
+		}
+		readers[s.stream] = append(readers[s.stream], s)
+		for _, within := range s.raw {
+			selections = append(selections, ledger.ChunksDuring(s.stream, within.from, within.to))
+		}
+	}
+	return r.ledger.ScanChunks(ctx, selections, func(chunk *ledger.Chunk) error {
+		for _, s := range readers[chunk.Stream] {
+			if err := r.each([][]byte{chunk.Clicks}, s.addRaw); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// each shows visit every click in the packs.
+func (r *reading) each(packs [][]byte, visit func(*click.Click)) error {
+	for _, packed := range packs {
+		r.clicks.Reset()
+		if err := r.clicks.Unpack(packed); err != nil {
+			return fmt.Errorf("read clicks: %w", err)
+		}
+		if r.scanned += r.clicks.Len(); r.scanned > MaxScanned {
+			return fault.New(fault.TooComplex, "This query would read more than %d single clicks. Narrow the range, or drop the filter.", MaxScanned)
+		}
+		for _, c := range r.clicks.All {
+			visit(c)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package analytics
+
+import (
+	"context"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/ledger"
+	"hopline/internal/link"
+)
+
+// TagLimit is how many links a query may read one by one, which takes about 2 seconds.
+// A larger tag still answers for clicks, bot clicks and clicked links.
+const TagLimit = 50_000
+
+// Tag reports on the caller's links that now carry the tag.
+func (a *Analytics) Tag(ctx context.Context, caller access.Caller, tag string, q Query) (*Report, error) {
+	t, err := a.newTally(caller, q)
+	if err != nil {
+		return nil, err
+	}
+	t.manyStreams = true
+	r, err := a.newReading(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := a.links.Tagged(ctx, caller.Workspace, tag, a.tagLimit+1)
+	if err != nil {
+		return nil, err
+	}
+	if len(ids) > a.tagLimit {
+		return a.largeTag(ctx, r, tag, t)
+	}
+	if err := r.read(ctx, t.sources(ids)); err != nil {
+		return nil, err
+	}
+	return t.report(r.asOf)
+}
+
+// largeTag sums the copies of their totals that the links carry, in one pass over an index.
+// Only the links with clicks both inside and outside the range are read one by one.
+func (a *Analytics) largeTag(ctx context.Context, r *reading, tag string, t *tally) (*Report, error) {
+	if t.filtered() || t.detailed() || len(t.timelines) > 0 {
+		return nil, a.tooManyLinks("The tag is on", "Ask only for clicks, botClicks and clickedLinks, without a filter, or for the whole workspace.")
+	}
+	if err := r.allowForCopies(ctx); err != nil {
+		return nil, err
+	}
+	from, to := time.UnixMilli(t.from), time.UnixMilli(t.to)
+	for {
+		sums, err := a.links.TagClicks(ctx, r.caller.Workspace, tag, from, to)
+		if err != nil {
+			return nil, err
+		}
+		if sums.Straddling > int64(a.tagLimit) {
+			return nil, a.tooManyLinks("The range cuts through the clicks of", "Widen it to take in all their clicks.")
+		}
+		var straddling []link.ID
+		if sums.Straddling > 0 {
+			if straddling, err = a.links.TaggedStraddling(ctx, r.caller.Workspace, tag, from, to, a.tagLimit+1); err != nil {
+				return nil, err
+			}
+		}
+		if int64(len(straddling)) != sums.Straddling {
+			continue // A link got a click between the two queries, and would be counted by both.
+		}
+		if err := r.read(ctx, t.sources(straddling)); err != nil {
+			return nil, err
+		}
+		t.addSlot(t.from, ledger.Slot{People: sums.People, Bots: sums.Bots})
+		t.clickedLinks = sums.ClickedLinks
+		return t.report(r.asOf)
+	}
+}
+
+// allowForCopies moves asOf back to where the links' copies of their totals are complete.
+func (r *reading) allowForCopies(ctx context.Context) error {
+	through, behind, err := r.ledger.CopiedThrough(ctx)
+	if behind && through.Before(r.asOf) {
+		r.asOf = through
+	}
+	return err
+}
+
+func (t *tally) sources(ids []link.ID) []*source {
+	sources := make([]*source, len(ids))
+	for i, id := range ids {
+		sources[i] = &source{stream: ledger.OfLink(id), tally: t}
+	}
+	return sources
+}
+
+func (a *Analytics) tooManyLinks(subject, advice string) error {
+	return fault.New(fault.TooComplex, "%s more than %d links. %s", subject, a.tagLimit, advice)
+}

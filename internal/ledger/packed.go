@@ -1,0 +1,145 @@
+package ledger
+
+import (
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"hopline/internal/click"
+)
+
+// A summary's fields are runs of uvarints, read in place: a query over 90 days would otherwise
+// spend its time decoding documents. Names are never field paths, so they may hold anything.
+
+// Series holds the slots of a period that have clicks: for each, its index, people and bots.
+type Series []byte
+
+// Slot is one minute or quarter-hour of a period.
+type Slot struct{ Index, People, Bots int64 }
+
+// All yields the slots in order.
+func (s Series) All(yield func(Slot) bool) {
+	for in := uvarints(s); len(in) > 0; {
+		if !yield(Slot{Index: in.next(), People: in.next(), Bots: in.next()}) {
+			return
+		}
+	}
+}
+
+func packSeries(slots []Slot) Series {
+	var out uvarints
+	for i, slot := range slots {
+		if slot.People+slot.Bots > 0 {
+			out.add(int64(i), slot.People, slot.Bots)
+		}
+	}
+	return Series(out)
+}
+
+// Splits holds a day's visitors on either side of each quarter-hour, so that a time zone's midnight
+// can cut the day without merging sketches. For each quarter with visitors it has the index,
+// the visitors up to its end, and those from its start.
+type Splits []byte
+
+// At returns the day's visitors before a quarter begins, and from then on.
+func (s Splits) At(quarter int64) (before, from int64) {
+	for in := uvarints(s); len(in) > 0; {
+		index, upToEnd, fromStart := in.next(), in.next(), in.next()
+		if index >= quarter {
+			return before, fromStart
+		}
+		before = upToEnd
+	}
+	return before, 0
+}
+
+// Other stands for the values past a dimension's limit. No click has it as a value.
+const Other = "(other)"
+
+// distinctValues is how many values of one dimension a summary keeps.
+const distinctValues = 1000
+
+// Counts holds people's clicks by dimension and value.
+type Counts [click.Dimensions]map[string]int64
+
+// NewCounts returns counts of nothing.
+func NewCounts() *Counts {
+	var counts Counts
+	for d := range counts {
+		counts[d] = map[string]int64{}
+	}
+	return &counts
+}
+
+// Add counts one click.
+func (c *Counts) Add(traits *click.Traits) {
+	for d, value := range traits {
+		c[d][value]++
+	}
+}
+
+// Top returns a dimension's first values by clicks and then by name, and the clicks of all the rest.
+func (c *Counts) Top(d click.Dimension, first int) (values []string, rest int64) {
+	counts := c[d]
+	values = slices.DeleteFunc(slices.Collect(maps.Keys(counts)), func(value string) bool { return value == Other })
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	first = min(first, len(values))
+	for _, value := range values[first:] {
+		rest += counts[value]
+	}
+	return values[:first], rest + counts[Other]
+}
+
+// Breakdowns holds [Counts]. For each value it has the dimension, the clicks, and the name after its length.
+type Breakdowns []byte
+
+// AddTo adds the breakdowns to counts.
+func (b Breakdowns) AddTo(counts *Counts) {
+	text := string(b) // The names are slices of this one copy.
+	for in := uvarints(b); len(in) > 0; {
+		d, clicks, length := in.next(), in.next(), in.next()
+		if d >= int64(click.Dimensions) || length > int64(len(in)) {
+			return
+		}
+		counts[d][text[len(text)-len(in):][:length]] += clicks
+		in = in[length:]
+	}
+}
+
+func packBreakdowns(counts *Counts) Breakdowns {
+	var out uvarints
+	for d := range click.Dimensions {
+		add := func(value string, clicks int64) {
+			out.add(int64(d), clicks, int64(len(value)))
+			out = append(out, value...)
+		}
+		values, rest := counts.Top(d, distinctValues)
+		for _, value := range values {
+			add(value, counts[d][value])
+		}
+		if rest > 0 {
+			add(Other, rest)
+		}
+	}
+	return Breakdowns(out)
+}
+
+type uvarints []byte
+
+func (u *uvarints) add(values ...int64) {
+	for _, value := range values {
+		*u = binary.AppendUvarint(*u, uint64(value))
+	}
+}
+
+// next ends the run at bytes that are no number.
+func (u *uvarints) next() int64 {
+	value, n := binary.Uvarint(*u)
+	if n <= 0 || int64(value) < 0 {
+		*u = nil
+		return 0
+	}
+	*u = (*u)[n:]
+	return int64(value)
+}
