@@ -1,0 +1,78 @@
+// Package config reads the settings of a Hopline process.
+//
+// Each setting is one row of a table, from which its variable, flag, help text and documentation
+// all come. A bad value is refused with a message that names the setting and never shows a secret.
+package config
+
+//go:generate go run ./document ../../docs/configuration.md
+
+import (
+	"log/slog"
+	"net"
+	"net/netip"
+	"net/url"
+	"time"
+)
+
+// Program is one of Hopline's binaries, by its name.
+type Program string
+
+// The programs.
+const (
+	Server Program = "hopline"
+	Worker Program = "hopline-worker"
+)
+
+// Config holds a checked value for every setting. The table in settings.go says what each means.
+type Config struct {
+	Addr    string
+	OpsAddr string
+	// BaseURL is nil unless it was set. See [Config.PublicURL].
+	BaseURL        *url.URL
+	TrustedProxies []netip.Prefix
+	AdminAPIKey    string
+
+	DataDir string
+	// MongoURL and RedisURL are empty for a store that Hopline runs itself.
+	MongoURL  string
+	RedisURL  string
+	CacheSize int64
+
+	CodeStyle           string
+	KeyPoolSize         int
+	LinkLifetime        time.Duration
+	ExpiryGrace         time.Duration
+	ExpirySweepInterval time.Duration
+	Blocklists          []string
+	RecheckInterval     time.Duration
+
+	GeoIPDB        string
+	SpoolSize      int64
+	ClickRetention time.Duration
+
+	EmbeddedWorker bool
+	LogLevel       slog.Level
+
+	// Warnings are about variables that look like misspelt settings.
+	Warnings []string
+}
+
+// PublicURL returns the base of every short URL, with no trailing slash. Unless one was set, it
+// follows the address that the public listener was given, which is known only once it is bound.
+func (c *Config) PublicURL(bound string) *url.URL {
+	if c.BaseURL != nil {
+		return c.BaseURL
+	}
+	host, _, _ := net.SplitHostPort(c.Addr)
+	_, port, _ := net.SplitHostPort(bound)
+	return &url.URL{Scheme: "http", Host: Reachable(net.JoinHostPort(host, port))}
+}
+
+// Reachable turns a listening address into one that a client on the same machine can call.
+func Reachable(addr string) string {
+	host, port, _ := net.SplitHostPort(addr)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	return net.JoinHostPort(host, port)
+}

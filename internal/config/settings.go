@@ -1,0 +1,150 @@
+package config
+
+import (
+	"cmp"
+	"strings"
+)
+
+const prefix = "HOPLINE_"
+
+type setting struct {
+	// name is the variable, without its prefix.
+	name string
+	// preset is the default, as a user would write it. workerPreset replaces it in a worker.
+	preset, workerPreset string
+	// unset says what happens when there is no value and no preset.
+	unset string
+	// A secret is never printed, and can be read from a file.
+	secret bool
+	// A toggle's flag needs no value.
+	toggle bool
+	// serverOnly settings are left out of the worker's help. It accepts them, so that both
+	// programs can share one environment.
+	serverOnly bool
+	meaning    string
+	// read checks a value and stores it.
+	read func(string) error
+}
+
+type section struct {
+	title    string
+	settings []setting
+}
+
+// table lists every setting, each bound to its field of c.
+func table(c *Config) []section {
+	return []section{
+		{"Serving", []setting{
+			{
+				name: "ADDR", preset: "127.0.0.1:8080", serverOnly: true, read: into(&c.Addr, address),
+				meaning: "The public listener. `:8080` listens on every interface, and port 0 takes a free port.",
+			},
+			{
+				name: "OPS_ADDR", preset: "127.0.0.1:9464", workerPreset: "127.0.0.1:9465", read: into(&c.OpsAddr, address),
+				meaning: "The listener for health checks and profiles. It asks for no key, so keep it private.",
+			},
+			{
+				name: "BASE_URL", unset: "from `HOPLINE_ADDR`", read: into(&c.BaseURL, baseURL),
+				meaning: "What short URLs begin with. It may have a path, under which everything is then served. Changing it breaks no link.",
+			},
+			{
+				name: "TRUSTED_PROXIES", unset: "none", serverOnly: true, read: into(&c.TrustedProxies, networks),
+				meaning: "Comma-separated CIDRs or addresses. The client is the rightmost `X-Forwarded-For` entry outside them.",
+			},
+			{
+				name: "ADMIN_API_KEY", unset: "generated once", secret: true, serverOnly: true, read: into(&c.AdminAPIKey, apiKey),
+				meaning: "The installation admin's key, 32 characters or more. While it is set, a generated key does not work.",
+			},
+		}},
+		{"Storage", []setting{
+			{
+				name: "DATA_DIR", unset: "the user's data folder", read: into(&c.DataDir, folder),
+				meaning: "Holds the click spool and the local databases.",
+			},
+			{
+				name: "MONGO_URL", unset: "a local one", secret: true, read: into(&c.MongoURL, mongoURL),
+				meaning: "MongoDB, as a replica set or sharded cluster. The database is the one in the URL, else `hopline`.",
+			},
+			{
+				name: "REDIS_URL", unset: "a local one", secret: true, read: into(&c.RedisURL, redisURL),
+				meaning: "Redis, which holds nothing that cannot be rebuilt.",
+			},
+			{
+				name: "CACHE_SIZE", preset: "48MB", serverOnly: true, read: into(&c.CacheSize, size),
+				meaning: "The memory in which each server keeps links. The default holds about 120,000.",
+			},
+		}},
+		{"Links", []setting{
+			{
+				name: "CODE_STYLE", preset: "RANDOM", serverOnly: true, read: into(&c.CodeStyle, oneOf("RANDOM", "COMPACT", "READABLE", "SECRET")),
+				meaning: "The style of a generated code when the caller names none: `RANDOM`, `COMPACT`, `READABLE` or `SECRET`.",
+			},
+			{
+				name: "KEY_POOL_SIZE", preset: "1000000", read: into(&c.KeyPoolSize, count),
+				meaning: "How many `RANDOM` codes are kept ready in Redis. The pool is refilled when a tenth is left. 0 turns it off.",
+			},
+			{
+				name: "LINK_LIFETIME", preset: "0", serverOnly: true, read: into(&c.LinkLifetime, duration),
+				meaning: "How long a new link lives when the caller gives no `expiresAt`. 0 is for ever.",
+			},
+			{
+				name: "EXPIRY_GRACE", preset: "0", read: into(&c.ExpiryGrace, duration),
+				meaning: "How long an expired link can still be read and revived before it is deleted. 0 keeps it for ever.",
+			},
+			{
+				name: "EXPIRY_SWEEP_INTERVAL", preset: "1m", read: into(&c.ExpirySweepInterval, interval),
+				meaning: "How often expired links are swept. A link stops redirecting on time whatever this is.",
+			},
+			{
+				name: "BLOCKLISTS", unset: "none", read: into(&c.Blocklists, files),
+				meaning: "Comma-separated files of hosts that no link may lead to.",
+			},
+			{
+				name: "RECHECK_INTERVAL", preset: "1h", read: into(&c.RecheckInterval, interval),
+				meaning: "How often the block lists are reloaded and links are checked against them.",
+			},
+		}},
+		{"Clicks", []setting{
+			{
+				name: "GEOIP_DB", unset: "embedded country data", read: into(&c.GeoIPDB, file),
+				meaning: "The path of an `.mmdb` file. A city database adds cities to the statistics.",
+			},
+			{
+				name: "SPOOL_SIZE", preset: "1GB", serverOnly: true, read: into(&c.SpoolSize, size),
+				meaning: "The most disk that a server's clicks may take while they wait to be stored. Past it they are dropped.",
+			},
+			{
+				name: "CLICK_RETENTION", preset: "400d", read: into(&c.ClickRetention, duration),
+				meaning: "How long single clicks are kept. 0 is for ever.",
+			},
+		}},
+		{"Process", []setting{
+			{
+				name: "EMBEDDED_WORKER", preset: "true", toggle: true, serverOnly: true, read: into(&c.EmbeddedWorker, boolean),
+				meaning: "Whether the server also runs the background jobs. `false` when `hopline-worker` runs apart.",
+			},
+			{
+				name: "LOG_LEVEL", preset: "info", read: into(&c.LogLevel, level),
+				meaning: "The least that is logged: `debug`, `info`, `warn` or `error`.",
+			},
+		}},
+	}
+}
+
+func into[T any](field *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) (err error) {
+		*field, err = parse(text)
+		return err
+	}
+}
+
+func (s setting) variable() string { return prefix + s.name }
+
+func (s setting) flag() string { return strings.ToLower(strings.ReplaceAll(s.name, "_", "-")) }
+
+func (s setting) presetFor(program Program) string {
+	if program == Worker {
+		return cmp.Or(s.workerPreset, s.preset)
+	}
+	return s.preset
+}
