@@ -34,7 +34,6 @@ func Periodic(name string, every time.Duration, run func(context.Context) error)
 // Queue is a connection to the task queues.
 type Queue struct {
 	redis     *redis.Client
-	client    *asynq.Client
 	inspector *asynq.Inspector
 }
 
@@ -47,11 +46,7 @@ func Connect(redisURL string) (*Queue, error) {
 	}
 	opts.ContextTimeoutEnabled = true
 	client := redis.NewClient(opts)
-	return &Queue{
-		redis:     client,
-		client:    asynq.NewClientFromRedisClient(client),
-		inspector: asynq.NewInspectorFromRedisClient(client),
-	}, nil
+	return &Queue{redis: client, inspector: asynq.NewInspectorFromRedisClient(client)}, nil
 }
 
 // Close ends the connection. Stop [Queue.Work] first.
@@ -64,7 +59,10 @@ func (q *Queue) Enqueue(ctx context.Context, job, id string, payload []byte) err
 }
 
 func (q *Queue) enqueue(ctx context.Context, job string, payload []byte, opts ...asynq.Option) error {
-	_, err := q.client.EnqueueContext(ctx, asynq.NewTask(job, payload), append(opts, asynq.Queue(job), asynq.MaxRetry(0))...)
+	// An asynq client registers each queue only once, so after a wipe [Queue.Waiting] would
+	// find none of a long-lived client's tasks.
+	client := asynq.NewClientFromRedisClient(q.redis)
+	_, err := client.EnqueueContext(ctx, asynq.NewTask(job, payload), append(opts, asynq.Queue(job), asynq.MaxRetry(0))...)
 	if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) {
 		return fmt.Errorf("enqueue %s: %w", job, err)
 	}

@@ -1,0 +1,34 @@
+package access_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+)
+
+func TestNobodyIsUnauthenticatedWhateverTheScopes(t *testing.T) {
+	t.Parallel()
+	nobody := access.Caller{Scopes: access.AllScopes()}
+	assert.Equal(t, fault.Unauthenticated, fault.CodeOf(nobody.Require(access.ReadLinks)))
+}
+
+func TestAMissingScopeIsForbiddenByName(t *testing.T) {
+	t.Parallel()
+	reader := access.Caller{ID: "key", Workspace: "w", Scopes: []access.Scope{access.ReadLinks}}
+
+	assert.NoError(t, reader.Require(access.ReadLinks))
+	err := reader.Require(access.ReadStats)
+	assert.Equal(t, fault.Forbidden, fault.CodeOf(err))
+	assert.ErrorContains(t, err, "stats:read")
+}
+
+func TestAContextCarriesItsCallerOrNobody(t *testing.T) {
+	t.Parallel()
+	caller := access.Caller{ID: "key", Workspace: "w", Scopes: access.AllScopes()}
+
+	assert.Equal(t, caller, access.From(access.With(t.Context(), caller)))
+	assert.Zero(t, access.From(t.Context()))
+}

@@ -1,0 +1,89 @@
+package database_test
+
+import (
+	"context"
+	"io"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/database"
+	"hopline/internal/testenv"
+)
+
+func counted(runs *atomic.Int32) database.Step {
+	return func(context.Context, *mongo.Database) error {
+		runs.Add(1)
+		return nil
+	}
+}
+
+func schemaOf(steps ...database.Step) database.Schema {
+	return database.Schema{Name: "things", Steps: steps}
+}
+
+func TestProcessesThatStartTogetherRunEachStepOnce(t *testing.T) {
+	t.Parallel()
+	db := testenv.Mongo(t)
+	var first, second atomic.Int32
+	var starting sync.WaitGroup
+	for range 8 {
+		starting.Go(func() {
+			assert.NoError(t, database.Migrate(t.Context(), db, schemaOf(counted(&first), counted(&second))))
+			assert.EqualValues(t, 1, second.Load(), "no process goes on before the last step has run")
+		})
+	}
+	starting.Wait()
+	assert.EqualValues(t, 1, first.Load())
+}
+
+func TestAFailedMigrationResumesAtTheStepThatFailed(t *testing.T) {
+	t.Parallel()
+	db := testenv.Mongo(t)
+	var first, second atomic.Int32
+	failing := func(context.Context, *mongo.Database) error { return io.ErrUnexpectedEOF }
+
+	err := database.Migrate(t.Context(), db, schemaOf(counted(&first), failing))
+	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+	assert.ErrorContains(t, err, "things to version 2")
+
+	require.NoError(t, database.Migrate(t.Context(), db, schemaOf(counted(&first), counted(&second))))
+	assert.EqualValues(t, 1, first.Load())
+	assert.EqualValues(t, 1, second.Load())
+}
+
+func TestAnOlderReleaseRefusesANewerDatabase(t *testing.T) {
+	t.Parallel()
+	db := testenv.Mongo(t)
+	var runs atomic.Int32
+	require.NoError(t, database.Migrate(t.Context(), db, schemaOf(counted(&runs), counted(&runs))))
+
+	other := database.Schema{Name: "others", Steps: []database.Step{counted(&runs)}}
+	assert.ErrorIs(t, database.Migrate(t.Context(), db, other, schemaOf(counted(&runs))), database.ErrNewerSchema)
+	assert.EqualValues(t, 2, runs.Load(), "it changes nothing")
+}
+
+func TestCreateMakesOptionsAndIndexesAndCanBeRepeated(t *testing.T) {
+	t.Parallel()
+	db := testenv.Mongo(t)
+	step := database.Create(
+		database.Collection{Name: "packed", Clustered: true},
+		database.Collection{Name: "listed", Indexes: []mongo.IndexModel{{Keys: database.Keys("owner", "-at")}}},
+	)
+	require.NoError(t, step(t.Context(), db))
+	require.NoError(t, step(t.Context(), db))
+
+	clustered, err := db.ListCollectionSpecifications(t.Context(), bson.M{"options.clusteredIndex": bson.M{"$exists": true}})
+	require.NoError(t, err)
+	require.Len(t, clustered, 1)
+	assert.Equal(t, "packed", clustered[0].Name)
+	indexes, err := db.Collection("listed").Indexes().ListSpecifications(t.Context())
+	require.NoError(t, err)
+	require.Len(t, indexes, 2)
+	assert.Equal(t, "owner_1_at_-1", indexes[1].Name)
+}
