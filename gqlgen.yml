@@ -1,0 +1,67 @@
+# `make generate` rebuilds graph/generated from this file and the schema.
+# There is no `resolver` section: the resolvers are written by hand, one file per subject.
+schema: [schema.graphqls]
+
+exec:
+  package: generated
+  filename: graph/generated/exec.go
+model:
+  package: generated
+  filename: graph/generated/models.go
+
+skip_mod_tidy: true
+skip_validation: true
+omit_complexity: true # graph/cost.go works from the query alone.
+omit_enum_json_marshalers: true
+omit_gqlgen_version_in_file_notice: true
+omit_resolver_fields: true
+omit_root_models: true
+omit_slice_element_pointers: true
+
+# A field with a resolver costs a goroutine, so only those that do work of their own have one.
+models:
+  DateTime: { model: hopline/graph/scalar.DateTime }
+  JSON: { model: hopline/graph/scalar.JSON }
+  Count: { model: github.com/99designs/gqlgen/graphql.Int64 }
+
+  Link:
+    extraFields:
+      Key: { type: hopline/internal/link.ID }
+    fields:
+      clickCount: &resolved { resolver: true }
+      firstClickedAt: *resolved
+      lastClickedAt: *resolved
+      stats: *resolved
+  LinkConnection:
+    extraFields:
+      Filter: { type: hopline/internal/link.Filter }
+    fields:
+      totalCount: *resolved
+  Stats:
+    extraFields:
+      Report: { type: "*hopline/internal/analytics.Report" }
+    fields:
+      timeline: *resolved
+      referrers: *resolved
+      devices: *resolved
+      browsers: *resolved
+      operatingSystems: *resolved
+      countries: *resolved
+      cities: *resolved
+
+  CreateLinkInput:
+    fields:
+      expiresAt: &omittable { omittable: true }
+  UpdateLinkInput:
+    fields:
+      url: *omittable
+      alias: *omittable
+      title: *omittable
+      tags: *omittable
+      externalId: *omittable
+      metadata: *omittable
+      redirectType: *omittable
+      startsAt: *omittable
+      expiresAt: *omittable
+      maxClicks: *omittable
+      disabled: *omittable

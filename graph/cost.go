@@ -1,0 +1,149 @@
+package graph
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"hopline/graph/generated"
+	"hopline/graph/scalar"
+	"hopline/internal/fault"
+)
+
+const (
+	maxTokens = 15_000
+	maxDepth  = 15
+	maxCost   = 100_000
+
+	// assumedPoints prices a timeline with no `from`, whose length the query does not tell.
+	assumedPoints = 30
+	// maxPoints holds such timelines to account, over the whole request, once they are known.
+	maxPoints = 100_000
+)
+
+var (
+	errTooManyTokens = fault.New(fault.TooComplex, "The query has more than 15,000 tokens. Pass long inputs as variables.")
+	errTooDeep       = fault.New(fault.TooComplex, "The query is more than %d levels deep.", maxDepth)
+	errTooCostly     = fault.New(fault.TooComplex, "The query costs more than 100,000. Ask for a smaller page, fewer fields or a shorter timeline.")
+	errTooManyPoints = fault.New(fault.TooComplex, "The timelines have more than 100,000 points in all. Ask for a smaller page, a later `from` or a longer interval.")
+)
+
+// prices lists the fields that call a store. Any other field costs 1.
+var prices = map[string]int{
+	"Query.link":                100,
+	"Query.links":               500,
+	"Query.stats":               2000,
+	"LinkConnection.totalCount": 500,
+	"Link.stats":                50,
+	"Mutation.createLink":       100,
+	"Mutation.createLinks":      100,
+	"Mutation.updateLink":       100,
+	"Mutation.deleteLink":       100,
+}
+
+// pricePerInput is what each item of a bulk mutation costs.
+const pricePerInput = 10
+
+// usualLengths prices the long lists that no argument sizes.
+var usualLengths = map[string]int{"__Schema.types": 40, "__Type.fields": 5}
+
+var intervalLengths = map[generated.Interval]time.Duration{
+	generated.IntervalMinute: time.Minute,
+	generated.IntervalHour:   time.Hour,
+	generated.IntervalDay:    24 * time.Hour,
+	generated.IntervalWeek:   7 * 24 * time.Hour,
+	generated.IntervalMonth:  30 * 24 * time.Hour,
+}
+
+// checkCost refuses an operation that is too deep or too costly, before any of it runs.
+func checkCost(operation *graphql.OperationContext, now time.Time) *fault.Error {
+	m := meter{variables: operation.Variables, now: now}
+	return m.add(operation.Operation.SelectionSet, place{depth: 1, times: 1})
+}
+
+type meter struct {
+	variables map[string]any
+	now       time.Time
+	spent     int
+}
+
+// A place is where in the answer a selection lies.
+type place struct {
+	depth int
+	// times is how often the lists above repeat it.
+	times int
+	// parent holds the arguments of the field above, which size a page or a timeline.
+	parent map[string]any
+}
+
+// add stops at the limit and charges for every step, so fragments that double one another
+// cannot make the walk itself long.
+func (m *meter) add(selections ast.SelectionSet, at place) *fault.Error {
+	for _, selection := range selections {
+		var refused *fault.Error
+		switch selection := selection.(type) {
+		case *ast.Field:
+			refused = m.addField(selection, at)
+		case *ast.InlineFragment:
+			refused = m.add(selection.SelectionSet, at)
+		case *ast.FragmentSpread:
+			refused = m.add(selection.Definition.SelectionSet, at)
+		}
+		if refused != nil {
+			return refused
+		}
+	}
+	return nil
+}
+
+func (m *meter) addField(field *ast.Field, at place) *fault.Error {
+	if at.depth > maxDepth {
+		return errTooDeep
+	}
+	name := field.ObjectDefinition.Name + "." + field.Name
+	args := field.ArgumentMap(m.variables)
+	if m.spent += at.times * (cmp.Or(prices[name], 1) + pricePerInput*inputCount(args)); m.spent > maxCost {
+		return errTooCostly
+	}
+	return m.add(field.SelectionSet, place{at.depth + 1, at.times * m.length(name, args, at.parent), args})
+}
+
+// length returns how many items a field may hold. A size past its own limit is priced at that
+// limit, so that the caller hears of the limit and not of the cost.
+func (m *meter) length(field string, args, parent map[string]any) int {
+	const longestPage, longestBreakdown, longestTimeline = 100, 250, 10_000
+	switch field {
+	case "LinkConnection.edges", "LinkConnection.nodes":
+		return first(parent, longestPage)
+	case "CreateLinksPayload.results":
+		return max(inputCount(parent), 1)
+	case "Stats.referrers", "Stats.browsers", "Stats.operatingSystems", "Stats.countries", "Stats.cities":
+		return first(args, longestBreakdown)
+	case "Stats.timeline":
+		var interval generated.Interval
+		from, err := scalar.UnmarshalDateTime(parent["from"])
+		if err != nil || interval.UnmarshalGQL(args["interval"]) != nil {
+			return assumedPoints
+		}
+		to, err := scalar.UnmarshalDateTime(parent["to"])
+		if err != nil {
+			to = m.now
+		}
+		return min(max(int(to.Sub(from)/intervalLengths[interval]), 1), longestTimeline)
+	default:
+		return cmp.Or(usualLengths[field], 1)
+	}
+}
+
+func first(args map[string]any, most int) int {
+	n, _ := graphql.UnmarshalInt(args["first"])
+	return min(max(n, 1), most)
+}
+
+func inputCount(args map[string]any) int {
+	const most = 1000
+	inputs, _ := args["inputs"].([]any)
+	return min(len(inputs), most)
+}

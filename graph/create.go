@@ -1,0 +1,56 @@
+package graph
+
+import (
+	"context"
+	"strconv"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/link"
+	"hopline/internal/shortcode"
+)
+
+func (r mutationResolver) CreateLink(ctx context.Context, input generated.CreateLinkInput, idempotencyKey *string) (*generated.LinkPayload, error) {
+	result, err := r.links.Create(ctx, access.From(ctx), linkInput(input), orZero(idempotencyKey))
+	problems, err := userErrors(err, "input")
+	return &generated.LinkPayload{Link: r.link(result.Link), Reused: result.Reused, UserErrors: problems}, err
+}
+
+func (r mutationResolver) CreateLinks(ctx context.Context, given []generated.CreateLinkInput, idempotencyKey *string) (*generated.CreateLinksPayload, error) {
+	inputs := make([]link.Input, len(given))
+	for i, input := range given {
+		inputs[i] = linkInput(input)
+	}
+	results, err := r.links.CreateMany(ctx, access.From(ctx), inputs, orZero(idempotencyKey))
+	if err != nil {
+		problems, err := userErrors(err, "inputs")
+		return &generated.CreateLinksPayload{UserErrors: problems}, err
+	}
+	payloads := make([]generated.LinkPayload, len(results))
+	for i, result := range results {
+		payloads[i] = generated.LinkPayload{Link: r.link(result.Link), Reused: result.Reused}
+		if payloads[i].UserErrors, err = userErrors(result.Err, "inputs", strconv.Itoa(i)); err != nil {
+			return nil, err
+		}
+	}
+	return &generated.CreateLinksPayload{Results: payloads}, nil
+}
+
+func linkInput(in generated.CreateLinkInput) link.Input {
+	return link.Input{
+		URL:           in.URL,
+		Alias:         in.Alias,
+		Domain:        in.Domain,
+		CodeStyle:     shortcode.Style(orZero(in.CodeStyle)),
+		Prefix:        in.Prefix,
+		ReuseExisting: in.ReuseExisting,
+		Title:         orZero(in.Title),
+		Tags:          in.Tags,
+		ExternalID:    orZero(in.ExternalID),
+		Metadata:      in.Metadata,
+		Redirect:      redirectStatuses[in.RedirectType],
+		StartsAt:      in.StartsAt,
+		ExpiresAt:     optional(in.ExpiresAt),
+		MaxClicks:     in.MaxClicks,
+	}
+}

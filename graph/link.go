@@ -1,0 +1,111 @@
+package graph
+
+import (
+	"context"
+	"net/http"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/link"
+)
+
+var redirectStatuses = map[generated.RedirectType]int{
+	generated.RedirectTypeFound:             http.StatusFound,
+	generated.RedirectTypeMovedPermanently:  http.StatusMovedPermanently,
+	generated.RedirectTypeTemporaryRedirect: http.StatusTemporaryRedirect,
+	generated.RedirectTypePermanentRedirect: http.StatusPermanentRedirect,
+}
+
+var redirectTypes = func() map[int]generated.RedirectType {
+	types := map[int]generated.RedirectType{}
+	for name, status := range redirectStatuses {
+		types[status] = name
+	}
+	return types
+}()
+
+func (r queryResolver) Link(ctx context.Context, id, code, domain *string) (*generated.Link, error) {
+	var found *link.Link
+	var err error
+	switch {
+	case id != nil && code == nil && domain == nil:
+		found, err = r.links.Get(ctx, access.From(ctx), link.ParseID(*id))
+	case id == nil && code != nil:
+		found, err = r.links.GetByCode(ctx, access.From(ctx), orZero(domain), *code)
+	default:
+		err = fault.New(fault.BadRequest, "Give either `id`, or `code` and perhaps `domain`.")
+	}
+	if fault.CodeOf(err) == fault.NotFound {
+		return nil, nil
+	}
+	return r.link(found), err
+}
+
+func (r queryResolver) Links(ctx context.Context, first int, after *string, filter *generated.LinkFilter, order generated.LinkOrder) (*generated.LinkConnection, error) {
+	query := link.Query{Filter: linkFilter(orZero(filter)), Order: link.Order(order), First: first, After: orZero(after)}
+	page, err := r.links.List(ctx, access.From(ctx), query)
+	if err != nil {
+		return nil, err
+	}
+	connection := &generated.LinkConnection{
+		Filter:   query.Filter,
+		PageInfo: &generated.PageInfo{HasNextPage: page.HasNext, HasPreviousPage: query.After != ""},
+	}
+	for _, edge := range page.Edges {
+		node := r.link(edge.Link)
+		connection.Edges = append(connection.Edges, generated.LinkEdge{Cursor: edge.Cursor, Node: node})
+		connection.Nodes = append(connection.Nodes, *node)
+	}
+	if n := len(page.Edges); n > 0 {
+		connection.PageInfo.StartCursor, connection.PageInfo.EndCursor = &page.Edges[0].Cursor, &page.Edges[n-1].Cursor
+	}
+	return connection, nil
+}
+
+func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *generated.LinkConnection) (*int64, error) {
+	count, exact, err := r.links.Count(ctx, access.From(ctx), connection.Filter)
+	if err != nil || !exact {
+		return nil, err
+	}
+	return &count, nil
+}
+
+func linkFilter(f generated.LinkFilter) link.Filter {
+	return link.Filter{
+		Search:     orZero(f.Search),
+		Tag:        orZero(f.Tag),
+		Domain:     orZero(f.Domain),
+		ExternalID: orZero(f.ExternalID),
+		Status:     link.Status(orZero(f.Status)),
+		Clicked:    f.Clicked,
+	}
+}
+
+// link returns nil for nil.
+func (r *resolver) link(l *link.Link) *generated.Link {
+	if l == nil {
+		return nil
+	}
+	return &generated.Link{
+		Key:          l.ID,
+		ID:           l.ID.Public(),
+		Code:         l.Code,
+		Codes:        l.Codes,
+		Domain:       l.Domain,
+		ShortURL:     l.ShortURL,
+		URL:          l.URL,
+		Title:        orNull(l.Title),
+		Tags:         l.Tags,
+		ExternalID:   orNull(l.ExternalID),
+		Metadata:     l.Metadata,
+		Status:       generated.LinkStatus(l.Status(r.now())),
+		Disabled:     l.Disabled,
+		RedirectType: redirectTypes[l.Redirect],
+		StartsAt:     timeOrNull(l.StartsAt),
+		ExpiresAt:    timeOrNull(l.ExpiresAt),
+		MaxClicks:    orNull(l.MaxClicks),
+		CreatedAt:    l.CreatedAt,
+		UpdatedAt:    l.UpdatedAt,
+	}
+}

@@ -1,0 +1,44 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"hopline/graph/generated"
+	"hopline/internal/analytics"
+)
+
+var intervals = map[generated.Interval]analytics.Interval{
+	generated.IntervalMinute: analytics.Minute,
+	generated.IntervalHour:   analytics.Hour,
+	generated.IntervalDay:    analytics.Day,
+	generated.IntervalWeek:   analytics.Week,
+	generated.IntervalMonth:  analytics.Month,
+}
+
+// wanted reads what is selected under the current `stats` field. A report is computed in one
+// pass so that its figures agree, which means knowing beforehand which of them are needed.
+func wanted(ctx context.Context) (want analytics.Want) {
+	operation := graphql.GetOperationContext(ctx)
+	for _, field := range graphql.CollectFieldsCtx(ctx, nil) {
+		switch field.Name {
+		case "referrers", "devices", "browsers", "operatingSystems", "countries", "cities":
+			want.Breakdowns = true
+		case "uniqueVisitors":
+			want.Visitors = true
+		case "clickedLinks":
+			want.ClickedLinks = true
+		case "timeline":
+			name, _ := field.ArgumentMap(operation.Variables)["interval"].(string)
+			interval := intervals[generated.Interval(name)]
+			want.Timelines |= interval
+			for _, inner := range graphql.CollectFields(operation, field.Selections, nil) {
+				if inner.Name == "uniqueVisitors" {
+					want.TimelineVisitors |= interval
+				}
+			}
+		}
+	}
+	return want
+}

@@ -1,0 +1,122 @@
+package graph
+
+import (
+	"context"
+	"time"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/analytics"
+	"hopline/internal/click"
+)
+
+func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
+	caller := access.From(ctx)
+	query := statsQuery(ctx, from, to, timeZone, filter)
+	if workspace, ok := r.accounts.Workspace(caller.Workspace); ok {
+		query.DefaultFrom = workspace.CreatedAt
+	}
+	if tag != nil {
+		return stats(r.analytics.Tag(ctx, caller, *tag, query))
+	}
+	return stats(r.analytics.Workspace(ctx, caller, query))
+}
+
+func (linkResolver) Stats(ctx context.Context, l *generated.Link, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
+	query := statsQuery(ctx, from, to, timeZone, filter)
+	query.DefaultFrom = l.CreatedAt
+	return stats(requestOf(ctx).reports.Load(ctx, analytics.LinkQuery{ID: l.Key, Query: query}))
+}
+
+func (linkResolver) ClickCount(ctx context.Context, l *generated.Link) (*int64, error) {
+	totals, err := requestOf(ctx).totals.Load(ctx, l.Key)
+	return &totals.Clicks, err
+}
+
+func (linkResolver) FirstClickedAt(ctx context.Context, l *generated.Link) (*time.Time, error) {
+	totals, err := requestOf(ctx).totals.Load(ctx, l.Key)
+	return timeOrNull(totals.First), err
+}
+
+func (linkResolver) LastClickedAt(ctx context.Context, l *generated.Link) (*time.Time, error) {
+	totals, err := requestOf(ctx).totals.Load(ctx, l.Key)
+	return timeOrNull(totals.Last), err
+}
+
+func (statsResolver) Timeline(ctx context.Context, s *generated.Stats, interval generated.Interval) ([]generated.TimelinePoint, error) {
+	points := s.Report.Timeline(intervals[interval])
+	if requestOf(ctx).points.Add(int64(len(points))) > maxPoints {
+		return nil, errTooManyPoints
+	}
+	timeline := make([]generated.TimelinePoint, len(points))
+	for i, p := range points {
+		timeline[i] = generated.TimelinePoint{Start: p.Start, Clicks: p.Clicks, UniqueVisitors: p.UniqueVisitors}
+	}
+	return timeline, nil
+}
+
+func (statsResolver) Referrers(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
+	return breakdown(s, click.Referrer, first)
+}
+
+func (statsResolver) Devices(_ context.Context, s *generated.Stats) ([]generated.Slice, error) {
+	const all = 10
+	return breakdown(s, click.Device, all)
+}
+
+func (statsResolver) Browsers(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
+	return breakdown(s, click.Browser, first)
+}
+
+func (statsResolver) OperatingSystems(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
+	return breakdown(s, click.OS, first)
+}
+
+func (statsResolver) Countries(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
+	return breakdown(s, click.Country, first)
+}
+
+func (statsResolver) Cities(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
+	return breakdown(s, click.City, first)
+}
+
+func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *generated.ClickFilter) analytics.Query {
+	f := orZero(filter)
+	return analytics.Query{
+		From:     orZero(from),
+		To:       orZero(to),
+		TimeZone: timeZone,
+		Want:     wanted(ctx),
+		Filter: analytics.Filter{
+			Referrer: orZero(f.Referrer),
+			Device:   orZero(f.Device),
+			Browser:  orZero(f.Browser),
+			OS:       orZero(f.OperatingSystem),
+			Country:  orZero(f.Country),
+			City:     orZero(f.City),
+		},
+	}
+}
+
+func stats(report *analytics.Report, err error) (*generated.Stats, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &generated.Stats{
+		Report:         report,
+		AsOf:           report.AsOf,
+		Clicks:         report.Clicks,
+		ClickedLinks:   report.ClickedLinks,
+		BotClicks:      report.BotClicks,
+		UniqueVisitors: report.UniqueVisitors,
+	}, nil
+}
+
+func breakdown(s *generated.Stats, dimension click.Dimension, first int) ([]generated.Slice, error) {
+	parts, err := s.Report.Breakdown(dimension, first)
+	slices := make([]generated.Slice, len(parts))
+	for i, part := range parts {
+		slices[i] = generated.Slice{Name: part.Name, Clicks: part.Clicks, Share: part.Share}
+	}
+	return slices, err
+}
