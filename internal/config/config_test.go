@@ -52,7 +52,7 @@ func TestDefaults(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, &config.Config{
 		Addr: "127.0.0.1:8080", OpsAddr: "127.0.0.1:9464", DataDir: "/data/hopline", CacheSize: 48 << 20,
-		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: time.Minute, RecheckInterval: time.Hour,
+		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: 5 * time.Second, RecheckInterval: time.Hour,
 		SpoolSize: 1 << 30, ClickRetention: 400 * day, EmbeddedWorker: true, LogLevel: slog.LevelInfo,
 	}, mustLoad(t, "HOPLINE_ADDR=", "HOPLINE_MONGO_URL= "))
 

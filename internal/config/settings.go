@@ -92,12 +92,12 @@ func table(c *Config) []section {
 				meaning: "How long an expired link can still be read and revived before it is deleted. 0 keeps it for ever.",
 			},
 			{
-				name: "EXPIRY_SWEEP_INTERVAL", preset: "1m", read: into(&c.ExpirySweepInterval, interval),
+				name: "EXPIRY_SWEEP_INTERVAL", preset: "5s", read: into(&c.ExpirySweepInterval, interval),
 				meaning: "How often expired links are swept. A link stops redirecting on time whatever this is.",
 			},
 			{
 				name: "BLOCKLISTS", unset: "none", read: into(&c.Blocklists, files),
-				meaning: "Comma-separated files of hosts that no link may lead to.",
+				meaning: "Comma-separated files of hosts that no link may lead to. Give servers and workers the same ones.",
 			},
 			{
 				name: "RECHECK_INTERVAL", preset: "1h", read: into(&c.RecheckInterval, interval),

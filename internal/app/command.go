@@ -1,0 +1,116 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"hopline/internal/config"
+)
+
+// The exit statuses.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// Command is one thing that a program can be asked to do. Every command takes all the settings.
+type Command struct {
+	// Name is empty for what the program does when it is given no command.
+	Name    string
+	Summary string
+	// Run should return soon after ctx ends, which the first Ctrl-C or SIGTERM makes it do.
+	Run func(ctx context.Context, opts Options) error
+}
+
+// Main runs the command that the process's arguments name, and returns the exit status.
+func Main(program config.Program, commands ...Command) int {
+	name, args := "", os.Args[1:]
+	if len(args) > 0 && (args[0] == "--version" || !strings.HasPrefix(args[0], "-")) {
+		name, args = args[0], args[1:]
+	}
+	switch name {
+	case "version", "--version":
+		fmt.Println(program, version())
+		return 0
+	case "help":
+		fmt.Print(usage(program, commands))
+		return 0
+	}
+	chosen := slices.IndexFunc(commands, func(c Command) bool { return c.Name == name })
+	if chosen < 0 {
+		fmt.Fprintf(os.Stderr, "%s: there is no command %q; `%[1]s --help` lists them\n", program, name)
+		return exitUsage
+	}
+
+	cfg, err := config.Load(program, args, os.Environ())
+	if errors.Is(err, config.ErrHelp) {
+		fmt.Print(usage(program, commands))
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
+		return exitUsage
+	}
+	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: cfg.LogLevel}))
+	slog.SetDefault(logger)
+	for _, warning := range cfg.Warnings {
+		logger.Warn(warning)
+	}
+
+	if err := commands[chosen].Run(untilSignalled(logger), Options{Config: cfg, Out: os.Stdout, Logger: logger, Now: time.Now}); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
+		return exitFailed
+	}
+	return 0
+}
+
+// untilSignalled returns a context that the first signal ends. A second one ends the process.
+func untilSignalled(logger *slog.Logger) context.Context {
+	ctx, stop := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// Ctrl-C also ends the tee or pager that reads the log, and the last clicks must outlive it.
+	signal.Ignore(syscall.SIGPIPE)
+	go func() {
+		<-signals
+		stop()
+		logger.Info("stopping; press Ctrl-C again to stop at once")
+		// One Ctrl-C can arrive twice: from the terminal, and passed on by make or a container's init.
+		for first := time.Now(); time.Since(first) < 200*time.Millisecond; {
+			<-signals
+		}
+		os.Exit(exitFailed)
+	}()
+	return ctx
+}
+
+func usage(program config.Program, commands []Command) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Usage: %s [command] [flags]\n\nCommands:\n", program)
+	for _, c := range slices.Concat(commands, []Command{{Name: "version", Summary: "Print the version."}}) {
+		if c.Name == "" {
+			c.Name = "(none)"
+		}
+		fmt.Fprintf(&b, "  %-11s %s\n", c.Name, c.Summary)
+	}
+	return b.String() + "\n" + config.Help(program)
+}
+
+// version is the tag or commit that the Go tool stamped into the binary.
+func version() string {
+	stamped := "(unknown)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		stamped = info.Main.Version
+	}
+	return fmt.Sprintf("%s, %s %s/%s", stamped, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}

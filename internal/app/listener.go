@@ -1,0 +1,75 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"log/slog"
+	"net"
+	"net/http"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// drainTimeout outlasts the API's deadline, so only a slow client is cut off by a stop.
+const drainTimeout = 5 * time.Second
+
+// listener is an HTTP server on an address that is already bound.
+type listener struct {
+	socket net.Listener
+	server *http.Server
+}
+
+func listen(setting, addr string, handler http.Handler, logger *slog.Logger) (*listener, error) {
+	socket, err := net.Listen("tcp", addr)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("%s: %s is in use; stop what listens there, or set %s to another address", setting, addr, setting)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", setting, err)
+	}
+	return &listener{socket, &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      90 * time.Second,
+		// Longer than a load balancer's, which is often a minute, so that it closes first.
+		IdleTimeout: 2 * time.Minute,
+		ErrorLog:    log.New(anonymousLog{logger}, "", 0),
+	}}, nil
+}
+
+func (l *listener) addr() string { return l.socket.Addr().String() }
+
+// serve calls failed if the listener ends for any reason but close.
+func (l *listener) serve(failed func(error)) {
+	go func() {
+		if err := l.server.Serve(l.socket); !errors.Is(err, http.ErrServerClosed) {
+			failed(fmt.Errorf("serve on %s: %w", l.addr(), err))
+		}
+	}()
+}
+
+// close stops accepting and waits for the requests under way. It may be called more than once.
+func (l *listener) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	if l.server.Shutdown(ctx) != nil {
+		_ = l.server.Close()
+	}
+	// The server closes only a socket that it has begun to serve.
+	_ = l.socket.Close()
+}
+
+var networkAddress = regexp.MustCompile(`(\d{1,3}(\.\d{1,3}){3}|\[[^\]\s]*:[^\]\s]*\])(:\d+)?`)
+
+// anonymousLog takes net/http's messages, which name the visitor's address, and logs them without it.
+type anonymousLog struct{ logger *slog.Logger }
+
+func (l anonymousLog) Write(message []byte) (int, error) {
+	l.logger.Error(networkAddress.ReplaceAllString(strings.TrimSpace(string(message)), "(address)"))
+	return len(message), nil
+}

@@ -1,0 +1,66 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/auth"
+	"golang.org/x/time/rate"
+
+	"hopline/internal/account"
+	"hopline/internal/click"
+	"hopline/internal/database"
+	"hopline/internal/ledger"
+	"hopline/internal/link"
+	"hopline/internal/shortcode"
+)
+
+// callTimeout bounds a start-up call to a MongoDB that may be frozen.
+const callTimeout = 5 * time.Second
+
+func migrate(ctx context.Context, db *mongo.Database) error {
+	// Only the ping has a deadline: an index on a large collection takes as long as it takes.
+	bounded, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	if err := db.Client().Ping(bounded, nil); err != nil {
+		return fmt.Errorf("reach MongoDB: %w", err)
+	}
+	return database.Migrate(ctx, db, account.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema)
+}
+
+// persist repeats a step of the start until it works, ctx ends, or it fails in a way that
+// waiting cannot cure.
+func persist(ctx context.Context, logger *slog.Logger, step func(context.Context) error) error {
+	complain := rate.Sometimes{Interval: 30 * time.Second}
+	for {
+		err := step(ctx)
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case errors.Is(err, database.ErrNewerSchema):
+			return err
+		case refusedCredentials(err):
+			return fmt.Errorf("MongoDB refused the user in HOPLINE_MONGO_URL; check the name, password, authSource and roles: %w", err)
+		}
+		complain.Do(func() { logger.Warn("waiting for MongoDB", "error", err) })
+		if err := database.Pause(ctx, 500*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+func refusedCredentials(err error) bool {
+	const unauthorized, authenticationFailed = 13, 18
+	if refusal, ok := errors.AsType[mongo.ServerError](err); ok && (refusal.HasErrorCode(unauthorized) || refusal.HasErrorCode(authenticationFailed)) {
+		return true
+	}
+	// A connection that breaks during the handshake is also an auth.Error.
+	_, inHandshake := errors.AsType[*auth.Error](err)
+	return inHandshake && !mongo.IsNetworkError(err) && !mongo.IsTimeout(err)
+}

@@ -1,0 +1,111 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/cache"
+	"hopline/internal/config"
+	"hopline/internal/database"
+	"hopline/internal/local"
+	"hopline/internal/queue"
+)
+
+// stores holds a process's connections.
+type stores struct {
+	db    *mongo.Database
+	cache *redis.Client
+	queue *queue.Queue
+}
+
+// startLocal starts the stores that have no URL. If another server has them running in the same
+// data folder it uses those, and stop leaves them alone.
+func startLocal(ctx context.Context, opts Options) (urls local.Addresses, stop func() error, err error) {
+	cfg := opts.Config
+	if cfg.MongoURL == "" || cfg.RedisURL == "" {
+		started, err := local.Start(ctx, local.Options{Dir: cfg.DataDir, Mongo: cfg.MongoURL == "", Redis: cfg.RedisURL == "", Logger: opts.Logger})
+		if err == nil {
+			return withSettings(cfg, started.Addresses), started.Stop, nil
+		}
+		if !errors.Is(err, local.ErrInUse) {
+			return urls, nil, fmt.Errorf("start the local databases (or set HOPLINE_MONGO_URL and HOPLINE_REDIS_URL): %w", err)
+		}
+		opts.Logger.Info("using the databases that another process runs", "folder", cfg.DataDir)
+	}
+	urls, err = awaitLocal(ctx, opts)
+	return urls, func() error { return nil }, err
+}
+
+// awaitLocal waits until a server runs the stores that have no URL.
+func awaitLocal(ctx context.Context, opts Options) (local.Addresses, error) {
+	cfg := opts.Config
+	if cfg.MongoURL != "" && cfg.RedisURL != "" {
+		return withSettings(cfg, local.Addresses{}), nil
+	}
+	found, err := local.Find(cfg.DataDir)
+	if errors.Is(err, local.ErrNotRunning) {
+		opts.Logger.Info("waiting for hopline to start the local databases; to use others, set HOPLINE_MONGO_URL and HOPLINE_REDIS_URL", "folder", cfg.DataDir)
+	}
+	for errors.Is(err, local.ErrNotRunning) {
+		if err = database.Pause(ctx, 200*time.Millisecond); err == nil {
+			found, err = local.Find(cfg.DataDir)
+		}
+	}
+	urls := withSettings(cfg, found)
+	if err == nil && (urls.MongoURL == "" || urls.RedisURL == "") {
+		err = fmt.Errorf("the server in %s runs only one of the databases: give this process the same HOPLINE_MONGO_URL or HOPLINE_REDIS_URL", cfg.DataDir)
+	}
+	return urls, err
+}
+
+func withSettings(cfg *config.Config, running local.Addresses) local.Addresses {
+	return local.Addresses{MongoURL: cmp.Or(cfg.MongoURL, running.MongoURL), RedisURL: cmp.Or(cfg.RedisURL, running.RedisURL)}
+}
+
+// connect succeeds while the stores are down.
+func connect(ctx context.Context, opts Options, urls local.Addresses) (*stores, error) {
+	var s stores
+	// Connecting fails only while the name in a mongodb+srv URL does not resolve.
+	err := persist(ctx, opts.Logger, func(context.Context) (err error) {
+		s.db, err = database.Connect(urls.MongoURL)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if s.cache, err = cache.Connect(urls.RedisURL); err == nil {
+		s.queue, err = queue.Connect(urls.RedisURL)
+	}
+	if err != nil {
+		disconnect(s.db)
+		return nil, fmt.Errorf("HOPLINE_REDIS_URL: %w", err)
+	}
+
+	// Nothing waits for Redis, so a mistake in its URL would otherwise show only as clicks that never arrive.
+	if err := s.cache.Ping(ctx).Err(); redis.IsAuthError(err) {
+		opts.Logger.Error("Redis refused the user name or password in HOPLINE_REDIS_URL; clicks wait in the spool", "error", err)
+	} else if err != nil {
+		opts.Logger.Warn("Redis is not answering; links work, and clicks wait in the spool until it does", "error", err)
+	}
+	return &s, nil
+}
+
+// close has no error to give, because every write has been acknowledged or reported by then.
+func (s *stores) close() {
+	_ = s.queue.Close()
+	_ = s.cache.Close()
+	disconnect(s.db)
+}
+
+func disconnect(db *mongo.Database) {
+	// A server that is down cannot be told goodbye.
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = db.Client().Disconnect(ctx)
+}

@@ -1,0 +1,60 @@
+package app
+
+import (
+	"context"
+	"sync/atomic"
+)
+
+// Worker is the process that runs the background jobs apart from the servers.
+type Worker struct {
+	opts  Options
+	ops   *listener
+	ready atomic.Bool
+}
+
+// NewWorker binds the ops listener. The caller must then call [Worker.Run], which frees it.
+func NewWorker(opts Options) (*Worker, error) {
+	w := &Worker{opts: opts}
+	var err error
+	if w.ops, err = listen("HOPLINE_OPS_ADDR", opts.Config.OpsAddr, opsRoutes(w.ready.Load), opts.Logger); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// OpsAddr returns the address that the ops listener is bound to.
+func (w *Worker) OpsAddr() string { return w.ops.addr() }
+
+// Run works until ctx ends, and returns once everything has stopped.
+func (w *Worker) Run(ctx context.Context) error { return run(ctx, w.work, w.ops) }
+
+func (w *Worker) work(ctx context.Context) error {
+	files, err := openFiles(w.opts)
+	if err != nil {
+		return err
+	}
+	defer files.geo.Close()
+
+	urls, err := awaitLocal(ctx, w.opts)
+	if err != nil {
+		return err
+	}
+	stores, err := connect(ctx, w.opts, urls)
+	if err != nil {
+		return err
+	}
+	defer stores.close()
+
+	c, err := newCore(ctx, w.opts, stores, files, w.opts.Config.Addr)
+	if err != nil {
+		return err
+	}
+	jobs := newBackground()
+	defer jobs.stop()
+	c.work(jobs)
+
+	w.ready.Store(true)
+	c.Logger.Info("the worker is ready", "ops", w.OpsAddr())
+	<-ctx.Done()
+	return nil
+}

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/account"
+	"hopline/internal/app"
+)
+
+// adminKey prints the key alone, so that a script can capture it.
+func adminKey(ctx context.Context, opts app.Options) error {
+	if opts.Config.AdminAPIKey != "" {
+		return errors.New("HOPLINE_ADMIN_API_KEY is set, so a generated key would not work: change that setting instead")
+	}
+	return app.WithDatabase(ctx, opts, func(db *mongo.Database) error {
+		key, err := account.ReplaceAdminKey(ctx, db)
+		if err == nil {
+			_, err = fmt.Fprintln(opts.Out, key)
+		}
+		return err
+	})
+}

@@ -1,0 +1,26 @@
+// Command hopline serves short links and the API, and has the admin commands.
+package main
+
+import (
+	"context"
+	"os"
+
+	"hopline/internal/app"
+	"hopline/internal/config"
+)
+
+func main() {
+	os.Exit(app.Main(config.Server,
+		app.Command{Summary: "Serve short links and the API.", Run: serve},
+		app.Command{Name: "admin-key", Summary: "Print a new admin API key, in place of the generated one.", Run: adminKey},
+		app.Health,
+	))
+}
+
+func serve(ctx context.Context, opts app.Options) error {
+	server, err := app.NewServer(opts)
+	if err != nil {
+		return err
+	}
+	return server.Run(ctx)
+}
