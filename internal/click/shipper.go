@@ -3,7 +3,9 @@ package click
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -70,20 +72,18 @@ func (s *shipper) step(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// One batch that cannot be read must not hold up the others.
 	for _, id := range batches {
 		if stored[id] {
-			err = s.acknowledge(id)
+			err = errors.Join(err, s.acknowledge(id))
 		} else {
-			err = s.send(ctx, id)
-		}
-		if err != nil {
-			return err
+			err = errors.Join(err, s.send(ctx, id))
 		}
 	}
 	if len(s.awaited) == 0 {
 		s.storedThrough.Store(s.awaitedThrough.UnixMilli())
 	}
-	return nil
+	return err
 }
 
 func (s *shipper) seal() error {
@@ -151,7 +151,10 @@ func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
 
 func (s *shipper) read(id spool.BatchID) (batch, error) {
 	records, damaged, err := s.Spool.Read(id)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		// It goes on as an empty batch, or it would keep its place in the queue for ever.
+		s.Logger.Error("a spool file has been deleted, and its clicks are lost", "batch", id)
+	} else if err != nil {
 		return batch{}, fmt.Errorf("read batch %s: %w", id, err)
 	}
 	if damaged > 0 {

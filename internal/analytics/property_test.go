@@ -1,0 +1,191 @@
+package analytics_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/analytics"
+	"hopline/internal/click"
+	"hopline/internal/ledger"
+	"hopline/internal/link"
+)
+
+// The clicks' ten days hold the changes of clock in Sydney, Lord Howe (by half an hour),
+// Chatham (at a 45-minute offset) and Santiago (at midnight), a new week and a new month.
+var (
+	firstDay = at("2024-03-30T00:00:00Z")
+	lastDay  = firstDay.Add(10 * 24 * time.Hour)
+	zones    = []string{
+		"UTC", "Europe/London", "Atlantic/Azores", "America/New_York", "America/Santiago", "Asia/Dhaka", "Asia/Kolkata",
+		"Asia/Kathmandu", "Australia/Sydney", "Australia/Lord_Howe", "Pacific/Chatham", "Pacific/Kiritimati",
+	}
+	values = [click.Dimensions][]string{
+		{"(direct)", "example.org", "a.b$c", "com.example.mail", ""},
+		{"desktop", "mobile", "tablet", ""},
+		{"Chrome", "Safari", "Instagram"},
+		{"iOS", "Android", ""},
+		{"GB", "BD", "NP", ""},
+		{"London, GB", ""},
+	}
+)
+
+type scenario struct {
+	*world
+	random        *rand.Rand
+	all, tagged   []link.ID
+	stranger      link.ID
+	now           time.Time
+	taken         map[int64]bool
+	sent          []batch
+	interruptions int
+}
+
+func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
+
+func newScenario(t *testing.T, seed uint64) *scenario {
+	s := &scenario{world: newWorld(t, lastDay, tiny), random: rand.New(rand.NewPCG(seed, 0)), now: firstDay, taken: map[int64]bool{}}
+	for i := range 7 {
+		if i%2 == 0 {
+			s.all = append(s.all, s.createLink(s.caller, fmt.Sprint("link", i), "spring"))
+			s.tagged = append(s.tagged, s.all[i])
+		} else {
+			s.all = append(s.all, s.createLink(s.caller, fmt.Sprint("link", i)))
+		}
+	}
+	s.stranger = s.createLink(callerIn("other"), "stranger", "spring")
+	return s
+}
+
+// deliverSome sends a batch from about now, or a late one, and often an old one again.
+func (s *scenario) deliverSome(step time.Duration) {
+	start := s.now
+	if s.random.IntN(4) == 0 {
+		start = firstDay.Add(time.Duration(s.random.Int64N(int64(s.now.Sub(firstDay)) + 1)))
+	}
+	s.now = s.now.Add(step)
+	spread := pick(s.random, []time.Duration{3 * time.Minute, time.Hour, step})
+	clicks := make([]click.Click, pick(s.random, []int{1, 5, 30, 90}))
+	for i := range clicks {
+		c := &clicks[i]
+		// Times differ, so that a link's first click is one click.
+		for c.At == 0 || s.taken[c.At] {
+			c.At = start.Add(time.Duration(s.random.Int64N(int64(spread)))).UnixMilli()
+		}
+		s.taken[c.At] = true
+		c.Link = s.all[min(s.random.IntN(7), s.random.IntN(7), s.random.IntN(7))]
+		if s.random.IntN(15) == 0 {
+			c.Link, c.Workspace = s.stranger, "other"
+		}
+		c.Visitor, c.Bot = visitor(c.At, s.random.IntN(60)), s.random.IntN(8) == 0
+		for d := range c.Traits {
+			c.Traits[d] = pick(s.random, values[d])
+		}
+	}
+	s.sent = append(s.sent, s.deliver(clicks...))
+	if s.random.IntN(2) == 0 {
+		s.redeliver(pick(s.random, s.sent))
+	}
+}
+
+// foldStepByStep stops the fold after its first write, then after its second, and so on to its end.
+func (s *scenario) foldStepByStep() {
+	for writes := 1; !s.interrupted(writes, s.ledger.Fold); writes++ {
+		s.interruptions++
+		// A half-done round may or may not show yet, but nothing may show twice.
+		id, q := pick(s.random, s.all), analytics.Query{From: firstDay, To: lastDay.AddDate(0, 0, 1), TimeZone: "UTC", Want: everything}
+		r, err := s.report(id, q)
+		require.NoError(s.t, err)
+		heads, err := s.ledger.Heads(s.t.Context(), []ledger.Stream{ledger.OfLink(id)})
+		require.NoError(s.t, err)
+		if head := heads[ledger.OfLink(id)]; head != nil {
+			require.Equal(s.t, [2]int64{head.People, head.Bots}, [2]int64{r.Clicks, r.BotClicks})
+		}
+		require.LessOrEqual(s.t, r.Clicks+r.BotClicks, int64(len(s.clicksOn(id))))
+	}
+	for writes := 1; !s.interrupted(writes, s.ledger.CopyBacklog); writes++ {
+		s.interruptions++
+	}
+}
+
+func (s *scenario) randomQuery() analytics.Query {
+	moment := func() time.Time {
+		t := firstDay.Add(time.Duration(s.random.Int64N(int64(12*24*time.Hour))) - 24*time.Hour)
+		if s.random.IntN(2) == 0 {
+			t = time.UnixMilli(pick(s.random, s.clicks).At).UTC()
+		}
+		return t.Truncate(pick(s.random, []time.Duration{time.Second, 15 * time.Minute, time.Hour, 24 * time.Hour}))
+	}
+	ends := []time.Time{moment(), moment()}
+	slices.SortFunc(ends, time.Time.Compare)
+	sometimes := func() bool { return s.random.IntN(2) == 0 }
+	q := analytics.Query{From: ends[0], To: ends[1], TimeZone: pick(s.random, zones), Want: analytics.Want{
+		Breakdowns: sometimes(), Visitors: sometimes(), ClickedLinks: sometimes(),
+		Timelines: analytics.Interval(s.random.IntN(32) & s.random.IntN(32)),
+	}}
+	if q.To.Sub(q.From) > 24*time.Hour {
+		q.Want.Timelines &^= analytics.Minute
+	}
+	if sometimes() {
+		q.Want.TimelineVisitors = q.Want.Timelines
+	}
+	for d, field := range []*string{&q.Filter.Referrer, &q.Filter.Device, &q.Filter.Browser, &q.Filter.OS, &q.Filter.Country, &q.Filter.City} {
+		if s.random.IntN(14) == 0 {
+			if *field = pick(s.random, values[d]); *field == "" {
+				*field = analytics.Unknown
+			}
+		}
+	}
+	return q
+}
+
+func (s *scenario) check() {
+	t := s.t
+	queries := make([]analytics.LinkQuery, 6)
+	for i := range queries {
+		queries[i] = analytics.LinkQuery{ID: s.all[min(s.random.IntN(7), s.random.IntN(7))], Query: s.randomQuery()}
+	}
+	reports, errs := s.analytics.Links(t.Context(), s.caller, queries)
+	for i, q := range queries {
+		require.NoError(t, errs[i])
+		requireEqualsCount(t, s.clicksOn(q.ID), q.Query, reports[i])
+	}
+
+	q := s.randomQuery()
+	r, err := s.analytics.Workspace(t.Context(), s.caller, q)
+	require.NoError(t, err)
+	requireEqualsCount(t, s.clicksOn(s.all...), q, r)
+
+	r, err = s.analytics.Tag(t.Context(), s.caller, "spring", q)
+	require.NoError(t, err)
+	requireEqualsCount(t, s.clicksOn(s.tagged...), q, r)
+}
+
+func TestEveryQueryEqualsAPlainCount(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			s := newScenario(t, seed)
+			const rounds, batches = 12, 3
+			for range rounds {
+				for range batches {
+					s.deliverSome(lastDay.Sub(firstDay) / (rounds * batches))
+				}
+				s.foldStepByStep()
+				s.check()
+			}
+			for range 25 {
+				s.check()
+			}
+			require.Greater(t, s.interruptions, 3*rounds, "the fold was to be interrupted")
+
+			_, err := s.ledger.Rebuild(t.Context(), false, func(d ledger.Difference) { t.Errorf("a rebuild differs: %+v", d) })
+			require.NoError(t, err)
+		})
+	}
+}
