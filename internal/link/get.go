@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -97,9 +98,13 @@ func findByID(ctx context.Context, links *mongo.Collection, keys []ID) (map[ID]*
 
 // findIDs returns the ids of up to limit matches, in the order of the index.
 func (s *Store) findIDs(ctx context.Context, filter bson.M, index string, limit int) ([]ID, error) {
+	if limit <= 0 {
+		return nil, nil // MongoDB would take zero for no limit.
+	}
 	docs, err := database.FindAll[struct {
 		ID ID `bson:"_id"`
-	}](ctx, s.links, filter, options.Find().SetHint(index).SetLimit(int64(limit)).SetProjection(bson.M{"_id": 1}))
+	}](ctx, s.links, filter, options.Find().SetHint(index).SetProjection(bson.M{"_id": 1}).
+		SetLimit(int64(limit)).SetBatchSize(int32(min(limit, math.MaxInt32))))
 	ids := make([]ID, len(docs))
 	for i, d := range docs {
 		ids[i] = d.ID

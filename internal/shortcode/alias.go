@@ -66,9 +66,11 @@ func FromPath(decodedPath string) (code string, ok bool) {
 	}
 	code = code[:end]
 	for i := range len(code) {
-		if c := code[i]; c >= utf8.RuneSelf {
+		switch c := code[i]; {
+		case c == '/' || plain(rune(c)):
+		case c >= utf8.RuneSelf || strings.HasPrefix(code[i+1:], string(emojiStyle)): // The keycap * begins in ASCII.
 			return fromUnicodePath(code)
-		} else if c != '/' && !plain(rune(c)) {
+		default:
 			return "", false
 		}
 	}

@@ -26,6 +26,7 @@ const (
 	// halfSpace is how many values three base62 characters have.
 	halfSpace    = 62 * 62 * 62
 	compactSpace = halfSpace * halfSpace
+	rounds       = 10
 )
 
 // counter issues COMPACT codes from blocks of numbers that no other process has.
@@ -98,16 +99,18 @@ func (c *counter) lease(ctx context.Context) error {
 // permute maps [0, half²) onto itself with a Feistel network, so that codes never repeat and
 // one gives no hint of the next. A change to it would make new codes collide with issued ones.
 func permute(key cipher.Block, n, half int64) int64 {
-	const rounds = 10
 	left, right := n/half, n%half
-	var in, out [aes.BlockSize]byte
-	for round := range byte(rounds) {
-		in[0] = round
-		binary.BigEndian.PutUint64(in[8:], uint64(right))
-		key.Encrypt(out[:], in[:])
-		left, right = right, (left+int64(binary.BigEndian.Uint64(out[:])%uint64(half)))%half
+	for round := range rounds {
+		left, right = right, (left+int64(scramble(key, round, right)%uint64(half)))%half
 	}
 	return left*half + right
+}
+
+func scramble(key cipher.Block, round int, value int64) uint64 {
+	block := [aes.BlockSize]byte{byte(round)}
+	binary.BigEndian.PutUint64(block[8:], uint64(value))
+	key.Encrypt(block[:], block[:])
+	return binary.BigEndian.Uint64(block[:])
 }
 
 func spell(n int64) string {

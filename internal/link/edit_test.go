@@ -1,0 +1,196 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+)
+
+func TestEdit(t *testing.T) {
+	s := newSite(t)
+	full := func(f *fixture) Input {
+		return Input{
+			URL: page, Title: "t", Tags: []string{"a"}, ExternalID: "x", Metadata: json.RawMessage("{}"),
+			StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(2 * time.Hour)), MaxClicks: new(1),
+		}
+	}
+
+	s.run("null clears a field", func(t *testing.T, f *fixture) {
+		link := f.create(full(f))
+		f.clock.Advance(time.Second)
+		edited := f.update(link.ID, Edit{
+			Title: Null[string](), Tags: Null[[]string](), ExternalID: Null[string](), Metadata: Null[json.RawMessage](),
+			StartsAt: Null[time.Time](), ExpiresAt: Null[time.Time](), MaxClicks: Null[int](),
+		})
+		want := &Link{
+			Target: Target{ID: link.ID, Workspace: link.Workspace, URL: page, Redirect: 302, Revision: 2},
+			Code:   link.Code, Codes: link.Codes, Domain: link.Domain, ShortURL: link.ShortURL, Tags: []string{},
+			CreatedAt: link.CreatedAt, UpdatedAt: f.in(0),
+		}
+		assert.Equal(t, want, edited)
+		assert.Equal(t, want, f.get(link.ID))
+	})
+
+	s.run("a link that is expired or listed can still be edited", func(t *testing.T, f *fixture) {
+		link := f.create(full(f))
+		_, err := f.Update(f.ctx, f.caller, link.ID, Edit{StartsAt: Set(f.in(3 * time.Hour))})
+		refused(t, err, "INVALID startsAt")
+		f.clock.Advance(3 * time.Hour)
+		f.list("example.com")
+		_, err = f.lists.Reload()
+		require.NoError(t, err)
+		f.update(link.ID, Edit{Title: Set("new"), Disabled: Set(true), ExpiresAt: Set(link.ExpiresAt)})
+		assert.Equal(t, Disabled, f.status(link.ID))
+	})
+
+	s.run("earlier codes keep working and stay the link's", func(t *testing.T, f *fixture) {
+		link, other := f.create(Input{URL: page, Alias: new("one")}), f.create(Input{URL: page, Alias: new("other")})
+		for _, alias := range []string{"two", "three", "one", "two", "two"} {
+			link = f.update(link.ID, Edit{Alias: Set(alias)})
+		}
+		assert.Equal(t, []string{"two", "one", "three"}, link.Codes)
+		assert.Equal(t, Key("", "one"), link.ID)
+		for _, code := range link.Codes {
+			targets, err := f.Targets(f.ctx, []ID{Key("", code)})
+			require.NoError(t, err)
+			assert.Equal(t, map[ID]Target{Key("", code): link.Target}, targets)
+			found, err := f.GetByCode(f.ctx, f.caller, "", code)
+			require.NoError(t, err)
+			assert.Equal(t, link, found)
+			_, err = f.Update(f.ctx, f.caller, other.ID, Edit{Alias: Set(code)})
+			refused(t, err, "ALIAS_TAKEN alias")
+		}
+		_, err := f.Get(f.ctx, f.caller, Key("", "two"))
+		refused(t, err, "NOT_FOUND id")
+	})
+
+	s.run("the code of an unfinished edit leads nowhere until a retry", func(t *testing.T, f *fixture) {
+		link, key := f.create(Input{URL: page}), Key("", "halfway")
+		_, err := f.links.InsertOne(f.ctx, bson.M{"_id": key, "link": link.ID})
+		require.NoError(t, err)
+		targets, err := f.Targets(f.ctx, []ID{key})
+		require.NoError(t, err)
+		assert.Empty(t, targets)
+		_, err = f.GetByCode(f.ctx, f.caller, "", "halfway")
+		refused(t, err, "NOT_FOUND code")
+		f.update(link.ID, Edit{Alias: Set("halfway")})
+		assert.Equal(t, Active, f.status(key))
+	})
+
+	s.run("simultaneous edits all take effect", func(t *testing.T, f *fixture) {
+		link := f.create(Input{URL: page})
+		edits := []Edit{{Title: Set("t")}, {Disabled: Set(true)}}
+		for i := range 6 {
+			edits = append(edits, Edit{Alias: Set(fmt.Sprint("racer", i))})
+		}
+		simultaneously(len(edits), func(i int) {
+			_, err := f.Update(f.ctx, f.caller, link.ID, edits[i])
+			assert.NoError(t, err)
+		})
+		link = f.get(link.ID)
+		assert.Equal(t, "t", link.Title)
+		assert.True(t, link.Disabled)
+		assert.Len(t, link.Codes, 7)
+		assert.EqualValues(t, 9, link.Revision)
+	})
+
+	s.run("delete leaves a bare tombstone that holds the codes", func(t *testing.T, f *fixture) {
+		var announced [][]ID
+		f.Store = f.open(s.db, Options{OnChange: func(_ context.Context, keys []ID) { announced = append(announced, keys) }})
+		link := f.update(f.create(full(f)).ID, Edit{Alias: Set("gone")})
+		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{link.ID: {People: 1, Round: 1}}))
+		require.NoError(t, f.Delete(f.ctx, f.caller, link.ID))
+		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{link.ID: {People: 2, Round: 2}}))
+
+		assert.ElementsMatch(t, []string{"_id", "workspace", "codes", "deleted", "erase", "revision", "updatedAt", "changedAt", "clicked"},
+			slices.Collect(maps.Keys(f.raw(link.ID))))
+		for _, code := range link.Codes {
+			assert.Equal(t, Deleted, f.status(Key("", code)))
+			_, err := f.Create(f.ctx, f.caller, Input{URL: page, Alias: &code}, "")
+			refused(t, err, "ALIAS_TAKEN alias")
+		}
+		_, err := f.Update(f.ctx, f.caller, link.ID, Edit{URL: Set(page)})
+		refused(t, err, "NOT_FOUND id")
+		refused(t, f.Delete(f.ctx, f.caller, link.ID), "NOT_FOUND id")
+		both := []ID{Key("", "gone"), link.ID}
+		assert.Equal(t, [][]ID{{link.ID}, both, both}, announced)
+
+		waiting, err := f.AwaitingErasure(f.ctx, 10)
+		require.NoError(t, err)
+		assert.Equal(t, []Tombstone{{link.ID, link.Workspace}}, waiting)
+		require.NoError(t, f.MarkErased(f.ctx, []ID{link.ID}))
+		waiting, err = f.AwaitingErasure(f.ctx, 10)
+		require.NoError(t, err)
+		assert.Empty(t, waiting)
+	})
+
+	spend := func(f *fixture, id ID, visits int) int {
+		var admitted atomic.Int64
+		simultaneously(visits, func(int) {
+			target, ok, err := f.Spend(f.ctx, id)
+			assert.NoError(f.t, err)
+			assert.True(f.t, ok || target.Status(f.in(0)) != Active, "a refusal has a reason")
+			if ok {
+				admitted.Add(1)
+			}
+		})
+		return int(admitted.Load())
+	}
+
+	s.run("a cap is exact, and counts from when it was set", func(t *testing.T, f *fixture) {
+		id := f.create(Input{URL: page, MaxClicks: new(10)}).ID
+		assert.Equal(t, 4, spend(f, id, 4))
+		assert.EqualValues(t, 2, f.update(id, Edit{Title: Set("t"), MaxClicks: Set(10)}).Revision)
+		assert.Equal(t, 6, spend(f, id, 60))
+		assert.Equal(t, UsedUp, f.status(id))
+		assert.EqualValues(t, 3, f.get(id).Revision)
+		assert.EqualValues(t, UsedUp, f.raw(id)["state"])
+
+		f.update(id, Edit{MaxClicks: Set(3)})
+		assert.Equal(t, 3, spend(f, id, 5))
+		f.update(id, Edit{MaxClicks: Null[int]()})
+		assert.Equal(t, 5, spend(f, id, 5))
+	})
+
+	s.run("only an active link spends a click", func(t *testing.T, f *fixture) {
+		links := f.createAll(full(f), full(f))
+		assert.Zero(t, spend(f, links[0].ID, 1), "scheduled")
+		f.clock.Advance(time.Hour)
+		f.update(links[0].ID, Edit{Disabled: Set(true)})
+		assert.Zero(t, spend(f, links[0].ID, 1), "disabled")
+		f.update(links[0].ID, Edit{Disabled: Set(false)})
+		assert.Equal(t, 1, spend(f, links[0].ID, 2))
+		f.clock.Advance(time.Hour)
+		assert.Zero(t, spend(f, links[1].ID, 1), "expired")
+	})
+}
+
+func TestTheFirstStatusThatHoldsWins(t *testing.T) {
+	t.Parallel()
+	now := time.Now()
+	target := Target{StartsAt: now}
+	assert.Equal(t, Active, target.Status(now))
+	for _, step := range []struct {
+		want Status
+		add  func()
+	}{
+		{Scheduled, func() { target.StartsAt = now.Add(time.Second) }},
+		{UsedUp, func() { target.UsedUp = true }},
+		{Expired, func() { target.ExpiresAt = now }},
+		{Disabled, func() { target.Disabled = true }},
+		{Blocked, func() { target.Blocked = true }},
+		{Deleted, func() { target.Deleted = true }},
+	} {
+		step.add()
+		assert.Equal(t, step.want, target.Status(now))
+	}
+}

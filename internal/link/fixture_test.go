@@ -1,0 +1,190 @@
+package link
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/event"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/fault"
+	"hopline/internal/reputation"
+	"hopline/internal/shortcode"
+	"hopline/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+const page = "https://example.com/page"
+
+// site is a database. A new one is slow to make, so the subtests of a test share it.
+type site struct {
+	t   *testing.T
+	url string
+	db  *mongo.Database
+}
+
+func newSite(t *testing.T) site {
+	t.Parallel()
+	url := testenv.MongoURL(t)
+	db, err := database.Connect(url)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = db.Client().Disconnect(context.Background()) })
+	require.NoError(t, database.Migrate(t.Context(), db, Schema, shortcode.Schema))
+	return site{t, url, db}
+}
+
+// run starts a parallel subtest in a workspace of its own.
+func (s site) run(name string, test func(*testing.T, *fixture)) {
+	s.t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		test(t, s.server(t))
+	})
+}
+
+// fixture is one server, with its own clock and block list, and a caller with every scope.
+type fixture struct {
+	*Store
+	t        *testing.T
+	site     site
+	ctx      context.Context
+	caller   access.Caller
+	clock    *testenv.Clock
+	listFile string
+}
+
+func (s site) server(t *testing.T) *fixture {
+	f := &fixture{
+		t: t, site: s, ctx: t.Context(), caller: newCaller(),
+		clock: testenv.NewClock(storable(time.Now())), listFile: filepath.Join(t.TempDir(), "hosts"),
+	}
+	require.NoError(t, os.WriteFile(f.listFile, []byte("listed.example\n"), 0o600))
+	f.Store = f.open(s.db, Options{})
+	return f
+}
+
+func (f *fixture) open(db *mongo.Database, opts Options) *Store {
+	lists, err := reputation.NewLists([]string{f.listFile}, testenv.Logger(f.t))
+	require.NoError(f.t, err)
+	opts.BaseURL, opts.ListenAddr = "https://hop.example/s/", "127.0.0.1:8080"
+	store, err := NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, f.clock.Now, opts)
+	require.NoError(f.t, err)
+	return store
+}
+
+// watched returns a store that calls after with the name of each command that MongoDB has answered.
+func (f *fixture) watched(after func(command string)) *Store {
+	client, err := mongo.Connect(options.Client().ApplyURI(f.site.url).SetMonitor(&event.CommandMonitor{
+		Succeeded: func(_ context.Context, e *event.CommandSucceededEvent) { after(e.CommandName) },
+	}))
+	require.NoError(f.t, err)
+	f.t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
+	return f.open(client.Database(f.site.db.Name()), Options{})
+}
+
+func newCaller() access.Caller {
+	return access.Caller{ID: rand.Text(), Workspace: access.WorkspaceID(rand.Text()), Scopes: access.AllScopes()}
+}
+
+func (f *fixture) with(scopes ...access.Scope) access.Caller {
+	return access.Caller{ID: f.caller.ID, Workspace: f.caller.Workspace, Scopes: scopes}
+}
+
+func (f *fixture) in(d time.Duration) time.Time { return f.clock.Now().Add(d) }
+
+func (f *fixture) list(hosts ...string) {
+	require.NoError(f.t, os.WriteFile(f.listFile, []byte(strings.Join(hosts, "\n")+"\n"), 0o600))
+}
+
+func (f *fixture) create(in Input) *Link {
+	f.t.Helper()
+	return f.createAll(in)[0]
+}
+
+func (f *fixture) createAll(inputs ...Input) []*Link {
+	f.t.Helper()
+	results, err := f.CreateMany(f.ctx, f.caller, inputs, "")
+	require.NoError(f.t, err)
+	links := make([]*Link, len(results))
+	for i, result := range results {
+		require.NoError(f.t, result.Err)
+		links[i] = result.Link
+	}
+	return links
+}
+
+func (f *fixture) update(id ID, edit Edit) *Link {
+	f.t.Helper()
+	link, err := f.Update(f.ctx, f.caller, id, edit)
+	require.NoError(f.t, err)
+	return link
+}
+
+func (f *fixture) get(id ID) *Link {
+	f.t.Helper()
+	link, err := f.Get(f.ctx, f.caller, id)
+	require.NoError(f.t, err)
+	return link
+}
+
+func (f *fixture) status(id ID) Status {
+	f.t.Helper()
+	targets, err := f.Targets(f.ctx, []ID{id})
+	require.NoError(f.t, err)
+	require.Contains(f.t, targets, id)
+	return targets[id].Status(f.clock.Now())
+}
+
+func (f *fixture) raw(id ID) (doc bson.M) {
+	f.t.Helper()
+	require.NoError(f.t, f.links.FindOne(f.ctx, bson.M{"_id": id}).Decode(&doc))
+	return doc
+}
+
+func (f *fixture) count() int {
+	f.t.Helper()
+	n, _, err := f.Count(f.ctx, f.caller, Filter{})
+	require.NoError(f.t, err)
+	return int(n)
+}
+
+// faults returns each fault of err as "CODE field".
+func faults(err error) []string {
+	var all []string
+	for _, e := range fault.All(err) {
+		all = append(all, strings.TrimSpace(string(e.Code)+" "+e.Field))
+	}
+	return all
+}
+
+func refused(t *testing.T, err error, want ...string) {
+	t.Helper()
+	require.Equal(t, want, faults(err), "the error was: %v", err)
+}
+
+func simultaneously(n int, do func(i int)) {
+	var all sync.WaitGroup
+	for i := range n {
+		all.Go(func() { do(i) })
+	}
+	all.Wait()
+}
+
+func idsOf(links []*Link) []ID {
+	ids := make([]ID, len(links))
+	for i, link := range links {
+		ids[i] = link.ID
+	}
+	return ids
+}

@@ -1,0 +1,149 @@
+package link
+
+import (
+	"context"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// changes reads every change, in pages of that size.
+func (f *fixture) changes(limit int) (all []Change) {
+	var last Change
+	for {
+		got, err := f.Changes(f.ctx, last.At, last.ID, limit)
+		require.NoError(f.t, err)
+		if all = append(all, got.Changes...); !got.More {
+			return all
+		}
+		last = all[len(all)-1]
+		require.False(f.t, got.Now.Before(last.At))
+	}
+}
+
+func TestChangesNameEveryKeyOfWhatChangedAfterCreation(t *testing.T) {
+	f := newSite(t).server(t)
+	links := f.createAll(slices.Repeat([]Input{{URL: page, MaxClicks: new(1)}}, 4)...)
+	require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{links[3].ID: {People: 1, Round: 1}}))
+	assert.Empty(t, f.changes(10))
+
+	f.update(links[0].ID, Edit{Alias: Set("second")})
+	require.NoError(t, f.Delete(f.ctx, f.caller, links[0].ID))
+	f.update(links[1].ID, Edit{Disabled: Set(true)})
+	_, _, err := f.Spend(f.ctx, links[2].ID)
+	require.NoError(t, err)
+
+	got := f.changes(1)
+	for i := range got {
+		got[i].At = time.Time{}
+	}
+	assert.ElementsMatch(t, []Change{
+		{ID: links[0].ID, Keys: []ID{Key("", "second"), links[0].ID}, Revision: 3},
+		{ID: links[1].ID, Keys: []ID{links[1].ID}, Revision: 2},
+		{ID: links[2].ID, Keys: []ID{links[2].ID}, Revision: 2},
+	}, got)
+}
+
+func TestTheExpirySweepMarksLinksAndAfterTheGraceDeletesThem(t *testing.T) {
+	f := newSite(t).server(t)
+	sweep := func(grace time.Duration) { require.NoError(t, f.ExpiryJob(grace).Run(f.ctx, nil)) }
+	expiring := f.createAll(slices.Repeat([]Input{{URL: page, ExpiresAt: Set(f.in(time.Hour))}}, sweepPage+2)...)
+	starting := f.create(Input{URL: page, StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(100 * time.Hour))})
+	sweep(time.Hour)
+	assert.Empty(t, f.changes(100))
+
+	f.clock.Advance(time.Hour)
+	sweep(time.Hour)
+	sweep(time.Hour)
+	assert.Len(t, f.changes(100), len(expiring)+1)
+	assert.EqualValues(t, Expired, f.raw(expiring[0].ID)["state"])
+	assert.EqualValues(t, Active, f.raw(starting.ID)["state"])
+	starting.Revision++
+	assert.Equal(t, starting, f.get(starting.ID))
+
+	f.update(expiring[0].ID, Edit{ExpiresAt: Null[time.Time]()})
+	f.clock.Advance(time.Hour)
+	sweep(0)
+	assert.Equal(t, Expired, f.status(expiring[1].ID))
+	sweep(time.Hour)
+	assert.Equal(t, Deleted, f.status(expiring[1].ID))
+	assert.Equal(t, 2, f.count())
+}
+
+func TestTheRecheckFollowsTheLists(t *testing.T) {
+	s := newSite(t)
+	f, stale := s.server(t), s.server(t)
+	stale.caller, stale.clock = f.caller, f.clock
+	stale.Store = stale.open(s.db, Options{})
+	recheck := func() {
+		require.NoError(t, f.ReputationJob(time.Hour).Run(f.ctx, nil))
+		f.clock.Advance(time.Hour)
+	}
+	bad := Input{URL: "https://www.bad.example/"}
+	links := f.createAll(bad, bad, Input{URL: page})
+	f.clock.Advance(time.Hour)
+	recheck()
+	assert.Empty(t, f.changes(10))
+
+	f.list("bad.example")
+	recheck()
+	assert.Equal(t, Blocked, f.status(links[0].ID))
+	assert.Equal(t, Active, f.status(links[2].ID))
+	assert.True(t, f.update(links[0].ID, Edit{Title: Set("still")}).Blocked)
+	assert.False(t, f.update(links[1].ID, Edit{URL: Set(page)}).Blocked)
+
+	slipped := stale.create(bad)
+	stale.update(links[2].ID, Edit{URL: Set(bad.URL)})
+	recheck()
+	assert.Equal(t, Blocked, f.status(slipped.ID))
+	assert.Equal(t, Blocked, f.status(links[2].ID))
+
+	require.NoError(t, os.Remove(f.listFile))
+	require.Error(t, f.ReputationJob(time.Hour).Run(f.ctx, nil))
+	assert.Equal(t, Blocked, f.status(slipped.ID), "a list that cannot be read")
+
+	f.list()
+	recheck()
+	for _, id := range append(idsOf(links), slipped.ID) {
+		assert.Equal(t, Active, f.status(id))
+	}
+}
+
+func TestARecheckResumesAndThenIdles(t *testing.T) {
+	f := newSite(t).server(t)
+	links := f.createAll(slices.Repeat([]Input{{URL: "https://bad.example/"}}, sweepPage+5)...)
+	f.clock.Advance(time.Hour)
+	f.list("bad.example")
+	blocked := func() int {
+		n, _, err := f.Count(f.ctx, f.caller, Filter{Status: Blocked})
+		require.NoError(t, err)
+		return int(n)
+	}
+
+	ctx, die := context.WithCancel(f.ctx)
+	defer die()
+	var commands []string
+	worker := f.watched(func(command string) {
+		commands = append(commands, command)
+		var progress recheck
+		if f.rechecks.FindOne(f.ctx, theRecheck).Decode(&progress) == nil && progress.After != "" {
+			die()
+		}
+	})
+	job := worker.ReputationJob(time.Hour)
+	require.ErrorIs(t, job.Run(ctx, nil), context.Canceled)
+	require.Equal(t, sweepPage, blocked())
+
+	commands = nil
+	require.NoError(t, job.Run(f.ctx, nil))
+	assert.Equal(t, len(links), blocked())
+	assert.NotContains(t, commands, "getMore", "the first page is not read again")
+
+	commands = nil
+	require.NoError(t, job.Run(f.ctx, nil))
+	assert.Equal(t, []string{"find", "find", "update"}, commands, "the progress, the recent links, the progress")
+}

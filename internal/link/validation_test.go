@@ -1,0 +1,173 @@
+package link
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/access"
+	"hopline/internal/shortcode"
+)
+
+func numberedTags(n, length int) []string {
+	tags := make([]string, n)
+	for i := range tags {
+		tags[i] = fmt.Sprintf("%0*d", length, i)
+	}
+	return tags
+}
+
+func TestBadInputIsRefusedAlikeByCreateAndEditAndStoresNothing(t *testing.T) {
+	f := newSite(t).server(t)
+	link := f.create(Input{URL: page})
+
+	for want, inputs := range map[string][]Input{
+		"INVALID_URL url": {
+			{URL: " "}, {URL: "javascript:alert(1)"}, {URL: "https://user@example.com"},
+			{URL: "https://hop.example/s/abc"}, {URL: "HTTP://HOP.example.:80/x/../%73/abc"}, {URL: "hop.example/s"},
+			{URL: "http://localhost:8080/s/a"}, {URL: "http://[::1]:8080/s/a"}, {URL: "http://0x7f.1:8080/s/a"}, {URL: "http://0.0.0.0:8080/s/a"},
+		},
+		"URL_BLOCKED url":           {{URL: "https://www.LISTED.example/x"}},
+		"LIMIT_EXCEEDED url":        {{URL: page + strings.Repeat("a", 8192)}},
+		"INVALID_ALIAS alias":       {{Alias: new("")}, {Alias: new("API/x")}, {Alias: new("a b")}},
+		"INVALID title":             {{Title: "a\x00"}, {Title: "a\nb"}, {Title: "\xff"}},
+		"LIMIT_EXCEEDED title":      {{Title: strings.Repeat("é", 501)}},
+		"INVALID tags":              {{Tags: []string{" "}}, {Tags: []string{"a\x00"}}, {Tags: []string{"\xff"}}},
+		"LIMIT_EXCEEDED tags":       {{Tags: numberedTags(51, 2)}, {Tags: numberedTags(1, 65)}},
+		"INVALID externalId":        {{ExternalID: "\x1b"}},
+		"LIMIT_EXCEEDED externalId": {{ExternalID: strings.Repeat("a", 256)}},
+		"INVALID metadata":          {{Metadata: json.RawMessage("{")}, {Metadata: json.RawMessage("\"\xff\"")}},
+		"LIMIT_EXCEEDED metadata":   {{Metadata: json.RawMessage(strings.Repeat("1", 4097))}},
+		"INVALID redirectType":      {{Redirect: 200}},
+		"INVALID maxClicks":         {{MaxClicks: new(0)}, {MaxClicks: new(-1)}},
+		"INVALID startsAt":          {{StartsAt: new(f.in(0).AddDate(9000, 0, 0))}},
+		"INVALID expiresAt": {
+			{ExpiresAt: Set(f.in(0))}, {ExpiresAt: Set(time.Time{})},
+			{StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(time.Hour))},
+		},
+		"INVALID_URL url,INVALID title,INVALID maxClicks": {{URL: "nope:", Title: "\x00", MaxClicks: new(0)}},
+	} {
+		for _, in := range inputs {
+			in.URL, in.Alias = cmp.Or(in.URL, page), cmp.Or(in.Alias, new("unclaimed/x"))
+			_, err := f.Create(f.ctx, f.caller, in, "key")
+			refused(t, err, strings.Split(want, ",")...)
+			_, err = f.Update(f.ctx, f.caller, link.ID, Edit{
+				URL: Set(in.URL), Alias: Set(*in.Alias), Title: Set(in.Title), Tags: Set(in.Tags), ExternalID: Set(in.ExternalID),
+				Metadata: Set(in.Metadata), Redirect: Set(cmp.Or(in.Redirect, 302)),
+				StartsAt: unlessNil(in.StartsAt), ExpiresAt: in.ExpiresAt, MaxClicks: unlessNil(in.MaxClicks),
+			})
+			refused(t, err, strings.Split(want, ",")...)
+		}
+	}
+
+	for _, c := range []struct {
+		want string
+		in   Input
+	}{
+		{"INVALID domain", Input{Domain: new("hop.example")}},
+		{"INVALID codeStyle", Input{Alias: new("a"), CodeStyle: shortcode.Random}},
+		{"INVALID codeStyle", Input{CodeStyle: "FANCY"}},
+		{"INVALID prefix", Input{Alias: new("a"), Prefix: new("b")}},
+		{"INVALID_ALIAS prefix", Input{Prefix: new("api")}},
+	} {
+		c.in.URL = page
+		_, err := f.Create(f.ctx, f.caller, c.in, "key")
+		refused(t, err, c.want)
+	}
+	_, err := f.Create(f.ctx, f.caller, Input{URL: page}, strings.Repeat("k", 256))
+	refused(t, err, "LIMIT_EXCEEDED idempotencyKey")
+	_, err = f.Update(f.ctx, f.caller, link.ID, Edit{URL: Null[string](), Alias: Null[string](), Redirect: Null[int](), Disabled: Null[bool]()})
+	refused(t, err, "INVALID url", "INVALID alias", "INVALID redirectType", "INVALID disabled")
+
+	assert.Equal(t, link, f.get(link.ID))
+	for name, want := range map[string]int64{linksName: 1, plansName: 0, prefixesName: 0} {
+		n, err := f.site.db.Collection(name).CountDocuments(f.ctx, bson.M{})
+		require.NoError(t, err)
+		assert.Equal(t, want, n, name)
+	}
+
+	// What lies just inside each limit, or just beside the installation, is accepted.
+	f.createAll(
+		Input{URL: page, Title: strings.Repeat("é", 500), Tags: numberedTags(50, 64), Metadata: json.RawMessage(strings.Repeat("1", 4096))},
+		Input{URL: "https://hop.example/shop"}, Input{URL: "https://hop.example:8443/s/a"},
+		Input{URL: "https://blog.hop.example/s/a"}, Input{URL: "http://localhost:3000/s/a"},
+	)
+}
+
+func TestAccess(t *testing.T) {
+	s := newSite(t)
+
+	s.run("each call needs its scope", func(t *testing.T, f *fixture) {
+		link := f.create(Input{URL: page})
+		second := func(_ any, err error) error { return err }
+		list := func(q Query) func(access.Caller) error {
+			return func(c access.Caller) error { return second(f.List(f.ctx, c, q)) }
+		}
+		count := func(filter Filter) func(access.Caller) error {
+			return func(c access.Caller) error { _, _, err := f.Count(f.ctx, c, filter); return err }
+		}
+		create := func(in Input) func(access.Caller) error {
+			return func(c access.Caller) error { return second(f.Create(f.ctx, c, in, "")) }
+		}
+		read, stats := []access.Scope{access.ReadLinks}, []access.Scope{access.ReadLinks, access.ReadStats}
+		for _, c := range []struct {
+			needs []access.Scope
+			call  func(access.Caller) error
+		}{
+			{[]access.Scope{access.CreateLinks}, create(Input{URL: page})},
+			{[]access.Scope{access.CreateLinks, access.ReadLinks}, create(Input{URL: page, ReuseExisting: true})},
+			{read, func(c access.Caller) error { return second(f.Get(f.ctx, c, link.ID)) }},
+			{read, func(c access.Caller) error { return second(f.GetByCode(f.ctx, c, "", link.Code)) }},
+			{read, list(Query{})}, {stats, list(Query{Order: MostClicked})}, {stats, list(Query{Filter: Filter{Clicked: new(false)}})},
+			{read, count(Filter{})}, {stats, count(Filter{Clicked: new(true)})},
+			{[]access.Scope{access.ChangeLinks}, func(c access.Caller) error { return second(f.Update(f.ctx, c, link.ID, Edit{})) }},
+			{[]access.Scope{access.ChangeLinks}, func(c access.Caller) error { return f.Delete(f.ctx, c, link.ID) }},
+		} {
+			refused(t, c.call(access.Caller{}), "UNAUTHENTICATED")
+			for _, lacking := range c.needs {
+				refused(t, c.call(f.with(slices.DeleteFunc(access.AllScopes(), func(s access.Scope) bool { return s == lacking })...)), "FORBIDDEN")
+			}
+			require.NoError(t, c.call(f.with(c.needs...)))
+		}
+	})
+
+	s.run("another workspace's link is not found", func(t *testing.T, f *fixture) {
+		link := f.update(f.create(Input{URL: page, Tags: []string{"t"}}).ID, Edit{Alias: Set("private")})
+		other := newCaller()
+		_, err := f.Get(f.ctx, other, link.ID)
+		refused(t, err, "NOT_FOUND id")
+		for _, code := range link.Codes {
+			_, err = f.GetByCode(f.ctx, other, "", code)
+			refused(t, err, "NOT_FOUND code")
+		}
+		_, err = f.Update(f.ctx, other, link.ID, Edit{Title: Set("mine")})
+		refused(t, err, "NOT_FOUND id")
+		refused(t, f.Delete(f.ctx, other, link.ID), "NOT_FOUND id")
+		for _, filter := range []Filter{{}, {Tag: "t"}, {Search: "private"}} {
+			listed, err := f.List(f.ctx, other, Query{First: 10, Filter: filter})
+			require.NoError(t, err)
+			assert.Empty(t, listed.Edges)
+		}
+		many, err := f.Many(f.ctx, other.Workspace, []ID{link.ID})
+		require.NoError(t, err)
+		assert.Empty(t, many)
+		assert.Equal(t, link, f.get(link.ID))
+	})
+
+	s.run("a malformed id or code is not found", func(t *testing.T, f *fixture) {
+		for _, public := range []string{"", "!", "YWJj", "IP8", Key("", "a\x00").Public()} {
+			_, err := f.Get(f.ctx, f.caller, ParseID(public))
+			refused(t, err, "NOT_FOUND id")
+		}
+		_, err := f.GetByCode(f.ctx, f.caller, "", "\xff\x00")
+		refused(t, err, "NOT_FOUND code")
+	})
+}
