@@ -40,7 +40,7 @@ func chooseEndpoint(spec child.Spec, logger *slog.Logger) (endpoint, error) {
 		return endpoint{}, err
 	}
 	if taken != 0 {
-		logger.Warn("a local store's port is taken, so it moves; restart any separate worker",
+		logger.Warn("a local store's port is taken, so it moves, which can take 30 s; restart any separate worker",
 			"store", spec.Name, "from", taken, "to", at.Port)
 	}
 	return at, writeJSON(path, at)

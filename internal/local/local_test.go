@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -117,7 +116,11 @@ func TestStoresMoveWhenTheirPortsAreTaken(t *testing.T) {
 		listener, err := net.Listen("tcp", host(t, address))
 		require.NoError(t, err)
 		t.Cleanup(func() { listener.Close() })
-		go http.Serve(listener, http.NotFoundHandler()) //nolint:errcheck // It ends when the listener closes.
+		go func() {
+			for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+				conn.Close()
+			}
+		}()
 	}
 
 	second := start(t, opts)

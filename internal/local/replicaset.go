@@ -66,6 +66,7 @@ func becomePrimary(ctx context.Context, admin *mongo.Database, host string) erro
 		err = admin.RunCommand(ctx, command("replSetInitiate", wanted)).Err()
 	case err == nil && (len(members) != 1 || members[0].Host != host):
 		// The port has changed. A server that is not in its own set takes only a forced change.
+		// mongod first asks the old port whether it is itself, for 30 s if what is there keeps silent.
 		err = admin.RunCommand(ctx, append(command("replSetReconfig", wanted), bson.E{Key: "force", Value: true})).Err()
 	}
 	if err != nil {
