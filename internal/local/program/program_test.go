@@ -118,7 +118,7 @@ func TestSimultaneousCallersInstallOnce(t *testing.T) {
 func TestAnInterruptedInstallIsBegunAgain(t *testing.T) {
 	bin := bareMachine(t, map[string]string{"micromamba": fakeInstaller, "fail": ""})
 	_, err := program.Mongo(t.Context(), "", testenv.Logger(t))
-	require.ErrorContains(t, err, "the download broke off")
+	require.ErrorContains(t, err, "the download broke off\nTry again, or put mongod 8.0 or later on PATH")
 
 	require.NoError(t, os.Remove(filepath.Join(bin, "fail")))
 	_, err = program.Mongo(t.Context(), "", testenv.Logger(t))
