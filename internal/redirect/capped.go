@@ -1,16 +1,10 @@
 package redirect
 
 import (
-	"context"
-	"fmt"
 	"net/http"
-	"time"
 
 	"hopline/internal/link"
 )
-
-// spendPatience leaves room to answer within a second.
-const spendPatience = 800 * time.Millisecond
 
 // serveCapped answers for an active link that has a click cap. Chat apps and mail scanners fetch
 // a link before its reader does, so whatever may not be a person gets a page and spends nothing.
@@ -32,14 +26,13 @@ func (h *Handler) serveCapped(v visit, target *link.Target) {
 
 // spend answers from the link as MongoDB has it now, which the cache may be a moment behind.
 func (h *Handler) spend(v visit, id link.ID) {
-	ctx, cancel := context.WithTimeout(v.r.Context(), spendPatience)
-	defer cancel()
-	target, admitted, err := h.opts.Spend(ctx, id)
-	if err != nil {
-		h.fail(v, fmt.Errorf("spend a click: %w", err))
+	verdict := h.turnstile.pass(v.r.Context(), id)
+	if verdict.err != nil {
+		h.fail(v, verdict.err)
 		return
 	}
-	if !admitted {
+	target := verdict.target
+	if !verdict.admitted {
 		refusal(target.Status(v.now)).serve(v.w, v.r)
 		return
 	}

@@ -42,7 +42,8 @@ type Options struct {
 
 // Handler serves /{code}. Route to it without an [http.ServeMux], which would clean the path.
 type Handler struct {
-	opts Options
+	opts      Options
+	turnstile turnstile
 	// complain keeps an outage from writing a log line for every visit.
 	complain rate.Sometimes
 }
@@ -50,7 +51,11 @@ type Handler struct {
 // New returns a handler. It does no I/O.
 func New(opts Options) *Handler {
 	opts.BasePath = strings.TrimSuffix(opts.BasePath, "/")
-	return &Handler{opts: opts, complain: rate.Sometimes{Interval: 10 * time.Second}}
+	return &Handler{
+		opts:      opts,
+		turnstile: turnstile{spend: opts.Spend, lines: map[link.ID]*line{}},
+		complain:  rate.Sometimes{Interval: 10 * time.Second},
+	}
 }
 
 // visit is one request for a code.

@@ -1,0 +1,143 @@
+package redirect_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/access"
+	"hopline/internal/cache"
+	"hopline/internal/click"
+	"hopline/internal/database"
+	"hopline/internal/link"
+	"hopline/internal/lookup"
+	"hopline/internal/redirect"
+	"hopline/internal/reputation"
+	"hopline/internal/shortcode"
+	"hopline/internal/testenv"
+	"hopline/internal/visitor"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+const (
+	destination = "https://example.org/secret-page"
+	browser     = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"
+	chatApp     = "WhatsApp/2.23.20.0"
+)
+
+var owner = access.Caller{ID: "key", Workspace: "main", Scopes: access.AllScopes()}
+
+// site is one server's handler on real stores. Its cache follows no changes unless a test runs it.
+type site struct {
+	t    testing.TB
+	opts redirect.Options
+	// handler is made from opts on first use.
+	handler   func() *redirect.Handler
+	store     *link.Store
+	clock     *testenv.Clock
+	blocklist string
+
+	mu     sync.Mutex
+	visits []click.Visit
+}
+
+func newSite(t testing.TB) *site { return siteOn(t, testenv.MongoURL(t)) }
+
+func siteOn(t testing.TB, mongoURL string) *site {
+	s := &site{t: t, clock: testenv.NewClock(time.Now().Truncate(time.Second)), blocklist: filepath.Join(t.TempDir(), "hosts")}
+	log := testenv.Logger(t)
+	db, err := database.Connect(mongoURL)
+	require.NoError(t, err)
+	client, err := cache.Connect(testenv.Redis(t).URL)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_, _ = db.Client().Disconnect(ctx), client.Close()
+	})
+	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, shortcode.Schema))
+	require.NoError(t, os.WriteFile(s.blocklist, []byte("listed.example.net\n"), 0o600))
+	lists, err := reputation.NewLists([]string{s.blocklist}, log)
+	require.NoError(t, err)
+	s.store, err = link.NewStore(db, shortcode.NewGenerator(db, client, 0), lists, s.clock.Now, link.Options{
+		BaseURL:  "https://hop.example.com",
+		OnChange: func(ctx context.Context, keys []link.ID) { s.opts.Links.Evict(ctx, keys) },
+	})
+	require.NoError(t, err)
+
+	agents := visitor.NewAgents()
+	s.opts = redirect.Options{
+		Links:  lookup.New(s.store, client, 0, log),
+		Spend:  s.store.Spend,
+		Record: s.record,
+		Client: visitor.NewProxies([]netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}).Client,
+		IsBot:  func(userAgent string) bool { return agents.Parse(userAgent).Bot },
+		Now:    s.clock.Now,
+		Log:    log,
+	}
+	s.handler = sync.OnceValue(func() *redirect.Handler { return redirect.New(s.opts) })
+	return s
+}
+
+func (s *site) record(visit click.Visit) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.visits = append(s.visits, visit)
+}
+
+func (s *site) recorded() []click.Visit {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.visits)
+}
+
+// create makes a link to destination, unless the input has a URL.
+func (s *site) create(code string, input link.Input) {
+	s.t.Helper()
+	input.Alias = &code
+	if input.URL == "" {
+		input.URL = destination
+	}
+	_, err := s.store.Create(s.t.Context(), owner, input, "")
+	require.NoError(s.t, err)
+}
+
+func (s *site) edit(code string, edit link.Edit) {
+	s.t.Helper()
+	_, err := s.store.Update(s.t.Context(), owner, link.Key("", code), edit)
+	require.NoError(s.t, err)
+}
+
+// request returns a browser's request, with further headers as names and values in turn.
+func request(method, path string, headers ...string) *http.Request {
+	r := httptest.NewRequest(method, path, nil)
+	r.Header.Set("User-Agent", browser)
+	for pair := range slices.Chunk(headers, 2) {
+		r.Header.Set(pair[0], pair[1])
+	}
+	return r
+}
+
+func (s *site) serve(r *http.Request) *httptest.ResponseRecorder {
+	w := httptest.NewRecorder()
+	s.handler().ServeHTTP(w, r)
+	return w
+}
+
+func (s *site) do(method, path string, headers ...string) *httptest.ResponseRecorder {
+	return s.serve(request(method, path, headers...))
+}
+
+func (s *site) get(path string, headers ...string) *httptest.ResponseRecorder {
+	return s.do(http.MethodGet, path, headers...)
+}

@@ -1,0 +1,105 @@
+package redirect
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"hopline/internal/link"
+)
+
+const (
+	// gates is how many clicks of one link a server spends at once. Writes to one document
+	// conflict, so a crowd let in together takes every connection and then times out.
+	gates = 8
+	// spendPatience leaves room to answer within a second when MongoDB is down.
+	spendPatience = 800 * time.Millisecond
+	// linePatience is how long a visitor waits in a line that is moving.
+	linePatience = 5 * time.Second
+)
+
+var errCrowded = errors.New("a capped link has more visitors than MongoDB can admit")
+
+// verdict is what came of trying to spend a click.
+type verdict struct {
+	target   link.Target
+	admitted bool
+	err      error
+}
+
+// turnstile lets the visitors of each capped link through to MongoDB a few at a time.
+// A refusal or a failure answers everyone then in line, at no further cost.
+type turnstile struct {
+	spend func(context.Context, link.ID) (link.Target, bool, error)
+
+	mu    sync.Mutex
+	lines map[link.ID]*line
+}
+
+type line struct {
+	gates    chan struct{}
+	visitors int
+	// closed is closed once verdict is set.
+	closed  chan struct{}
+	verdict verdict
+}
+
+func (t *turnstile) pass(ctx context.Context, id link.ID) verdict {
+	l := t.join(id)
+	defer t.leave(id, l)
+	timeout := time.NewTimer(linePatience)
+	defer timeout.Stop()
+	select {
+	case l.gates <- struct{}{}:
+	case <-l.closed:
+		return l.verdict
+	case <-timeout.C:
+		return verdict{err: errCrowded}
+	case <-ctx.Done():
+		return verdict{err: ctx.Err()}
+	}
+
+	// A visitor who leaves now must not fail the others.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), spendPatience)
+	defer cancel()
+	var v verdict
+	v.target, v.admitted, v.err = t.spend(ctx, id)
+	if v.admitted {
+		<-l.gates
+	} else {
+		t.close(id, l, v)
+	}
+	return v
+}
+
+func (t *turnstile) join(id link.ID) *line {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	l, ok := t.lines[id]
+	if !ok {
+		l = &line{gates: make(chan struct{}, gates), closed: make(chan struct{})}
+		t.lines[id] = l
+	}
+	l.visitors++
+	return l
+}
+
+func (t *turnstile) leave(id link.ID, l *line) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if l.visitors--; l.visitors == 0 && t.lines[id] == l {
+		delete(t.lines, id)
+	}
+}
+
+// close answers those in line. Whoever comes later starts a new one.
+func (t *turnstile) close(id link.ID, l *line, v verdict) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.lines[id] == l {
+		delete(t.lines, id)
+		l.verdict = v
+		close(l.closed)
+	}
+}
