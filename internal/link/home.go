@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 
 	"hopline/internal/destination"
@@ -57,13 +58,7 @@ func endpointOf(host, port string) endpoint {
 
 // serves reports whether a visit to the destination would come back to this installation.
 func (h home) serves(to destination.Destination) bool {
-	at := endpointOf(to.Host, to.Port)
-	for _, own := range h.endpoints {
-		if at == own {
-			return strings.HasPrefix(unescape(to.Path)+"/", h.path+"/")
-		}
-	}
-	return false
+	return slices.Contains(h.endpoints, endpointOf(to.Host, to.Port)) && strings.HasPrefix(unescape(to.Path)+"/", h.path+"/")
 }
 
 // named reports whether a caller's domain argument means the default domain.

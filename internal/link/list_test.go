@@ -186,7 +186,7 @@ func TestListing(t *testing.T) {
 
 	s.run("a tag sums the copied totals", func(t *testing.T, f *fixture) {
 		ids := idsOf(f.createAll(append(slices.Repeat([]Input{{URL: page, Tags: []string{"é", "x"}}}, 7), Input{URL: page})...))
-		at := func(hour time.Duration) time.Time { return f.in(hour * time.Hour) }
+		at := func(hour int) time.Time { return f.in(time.Duration(hour) * time.Hour) }
 		inside := Clicks{People: 3, Bots: 1, FirstPerson: at(2), Earliest: at(2), Latest: at(3), Round: 5}
 		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{
 			ids[0]: inside, ids[7]: inside,
