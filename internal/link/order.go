@@ -116,8 +116,9 @@ func clickedStretches(after *position) []stretch {
 		return nil
 	default:
 		// A million links may have one click each, so the rest of a tie needs a seek of its own.
+		// With people in its sort, MongoDB would read the whole tie.
 		return []stretch{
-			{bson.M{"people": after.People, "_id": bson.M{"$gt": after.ID}}, sort, byClicks},
+			{bson.M{"people": after.People, "_id": bson.M{"$gt": after.ID}}, database.Keys("_id"), byClicks},
 			{bson.M{"people": bson.M{"$gt": 0, "$lt": after.People}}, sort, byClicks},
 		}
 	}
