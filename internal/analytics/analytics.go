@@ -63,7 +63,7 @@ func (a *Analytics) Links(ctx context.Context, caller access.Caller, queries []L
 	tallies, errs := make([]*tally, len(queries)), make([]error, len(queries))
 	var sources []*source
 	for i, q := range queries {
-		if tallies[i], errs[i] = a.newTally(caller, q.Query); errs[i] == nil {
+		if tallies[i], errs[i] = a.tallyFor(caller, q.Query); errs[i] == nil {
 			sources = append(sources, &source{stream: ledger.OfLink(q.ID), tally: tallies[i]})
 		}
 	}
@@ -90,7 +90,7 @@ func (a *Analytics) Links(ctx context.Context, caller access.Caller, queries []L
 
 // Workspace reports on all the caller's links, deleted ones too.
 func (a *Analytics) Workspace(ctx context.Context, caller access.Caller, q Query) (*Report, error) {
-	t, err := a.newTally(caller, q)
+	t, err := a.tallyFor(caller, q)
 	if err != nil {
 		return nil, err
 	}

@@ -168,7 +168,9 @@ func TestStatisticsNeedTheirScopeAndWorkspace(t *testing.T) {
 	_, ofLinks := w.analytics.Links(t.Context(), reader, ask)
 	_, ofWorkspace := w.analytics.Workspace(t.Context(), reader, ask[0].Query)
 	_, ofTag := w.analytics.Tag(t.Context(), reader, "any", ask[0].Query)
-	for _, err := range []error{ofTotals, ofLinks[0], ofWorkspace, ofTag} {
+	_, ofFeed := w.analytics.Feed(t.Context(), reader, analytics.FeedQuery{First: 1})
+	_, ofTop := w.analytics.TopLinks(t.Context(), reader, "", ask[0].Query, 1)
+	for _, err := range []error{ofTotals, ofLinks[0], ofWorkspace, ofTag, ofFeed, ofTop} {
 		assert.Equal(t, fault.Forbidden, fault.CodeOf(err))
 	}
 }

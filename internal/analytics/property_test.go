@@ -42,6 +42,7 @@ type scenario struct {
 	now           time.Time
 	taken         map[int64]bool
 	sent          []batch
+	pollers       []*poller
 	interruptions int
 }
 
@@ -58,6 +59,11 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 		}
 	}
 	s.stranger = s.createLink(callerIn("other"), "stranger", "spring")
+	s.pollers = []*poller{
+		{links: s.all},
+		{query: analytics.FeedQuery{Tag: "spring"}, links: s.tagged},
+		{query: analytics.FeedQuery{Link: s.all[0]}, links: s.all[:1]},
+	}
 	return s
 }
 
@@ -96,6 +102,7 @@ func (s *scenario) deliverSome(step time.Duration) {
 func (s *scenario) foldStepByStep() {
 	for writes := 1; !s.interrupted(writes, s.ledger.Fold); writes++ {
 		s.interruptions++
+		s.poll(pick(s.random, s.pollers))
 		// A half-done round may or may not show yet, but nothing may show twice.
 		id, q := pick(s.random, s.all), analytics.Query{From: firstDay, To: lastDay.AddDate(0, 0, 1), TimeZone: "UTC", Want: everything}
 		r, err := s.report(id, q)
@@ -163,6 +170,59 @@ func (s *scenario) check() {
 	r, err = s.analytics.Tag(t.Context(), s.caller, "spring", q)
 	require.NoError(t, err)
 	requireEqualsCount(t, s.clicksOn(s.tagged...), q, r)
+
+	s.checkTop("", s.all, q)
+	s.checkTop("spring", s.tagged, q)
+}
+
+func (s *scenario) checkTop(tag string, links []link.ID, q analytics.Query) {
+	var want, got []link.Ranked
+	for _, id := range links {
+		people := slices.DeleteFunc(s.clicksOn(id), func(c click.Click) bool { return c.Bot || !matches(c, q) })
+		if len(people) > 0 {
+			want = append(want, link.Ranked{ID: id, People: int64(len(people))})
+		}
+	}
+	slices.SortStableFunc(want, func(a, b link.Ranked) int { return int(b.People - a.People) })
+	first := 1 + s.random.IntN(4)
+	top, err := s.analytics.TopLinks(s.t.Context(), s.caller, tag, q, first)
+	require.NoError(s.t, err)
+	for _, place := range top.Links {
+		got = append(got, link.Ranked{ID: place.Link.ID, People: place.Clicks})
+	}
+	require.Equal(s.t, want[:min(first, len(want))], got, "top links of %+v", q)
+}
+
+// poller reads a feed as a partner would.
+type poller struct {
+	query analytics.FeedQuery
+	links []link.ID
+	got   []string
+}
+
+func (s *scenario) poll(p *poller) {
+	for more := true; more; {
+		p.query.First = pick(s.random, []int{7, 40, 1000})
+		page, err := s.analytics.Feed(s.t.Context(), s.caller, p.query)
+		require.NoError(s.t, err)
+		require.LessOrEqual(s.t, len(page.Entries), p.query.First)
+		for _, e := range page.Entries {
+			require.Equal(s.t, "x-"+e.Code, e.ExternalID)
+			p.got = append(p.got, fmt.Sprint(e.Link, e.At.UnixMilli(), e.Bot, e.Traits[click.Browser]))
+		}
+		p.query.After, more = page.EndCursor, page.HasNext
+	}
+}
+
+func (s *scenario) checkFeeds() {
+	for _, p := range s.pollers {
+		s.poll(p)
+		var want []string
+		for _, c := range s.clicksOn(p.links...) {
+			want = append(want, fmt.Sprint(c.Link, c.At, c.Bot, c.Traits[click.Browser]))
+		}
+		require.Equal(s.t, slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(p.got)), "the feed of %+v", p.query)
+	}
 }
 
 func TestEveryQueryEqualsAPlainCount(t *testing.T) {
@@ -178,6 +238,7 @@ func TestEveryQueryEqualsAPlainCount(t *testing.T) {
 				}
 				s.foldStepByStep()
 				s.check()
+				s.checkFeeds()
 			}
 			for range 25 {
 				s.check()

@@ -41,6 +41,7 @@ func (a *Analytics) newReading(ctx context.Context, caller access.Caller) (*read
 	return &reading{ledger: a.ledger, caller: caller, asOf: asOf.UTC()}, nil
 }
 
+// read adds the sources to their tallies. It empties the slice.
 func (r *reading) read(ctx context.Context, all []*source) error {
 	for some := range slices.Chunk(all, sourcesAtOnce) {
 		sources, err := r.readHeads(ctx, some)
@@ -57,13 +58,13 @@ func (r *reading) read(ctx context.Context, all []*source) error {
 				return err
 			}
 			s.finish()
-			s.head, s.fresh = nil, nil
 		}
+		clear(some) // A large tag's heads and clicks need not all be held at once.
 	}
 	return nil
 }
 
-// readHeads returns the sources that have clicks in their range.
+// readHeads returns the sources for which more must be read.
 func (r *reading) readHeads(ctx context.Context, sources []*source) ([]*source, error) {
 	streams := make([]ledger.Stream, len(sources))
 	for i, s := range sources {
@@ -75,10 +76,7 @@ func (r *reading) readHeads(ctx context.Context, sources []*source) ([]*source, 
 	}
 	var clicked []*source
 	for _, s := range sources {
-		head, t := heads[s.stream], s.tally
-		if visible(head, r.caller) && head.Length > 0 && t.from < t.to && head.Earliest < t.to && head.Latest >= t.from {
-			s.head, s.fresh = head, slices.Clone(head.Tail)
-			s.plan()
+		if s.head = heads[s.stream]; visible(s.head, r.caller) && s.head.Length > 0 && s.plan() {
 			clicked = append(clicked, s)
 		}
 	}

@@ -36,9 +36,19 @@ type source struct {
 
 type span struct{ from, to int64 }
 
-// plan starts from the days that may have clicks in the range. Summaries cannot answer a filter.
-func (s *source) plan() {
+// plan takes what the head answers by itself, and reports whether more must be read. That begins
+// with the days that may have clicks in the range, or for a filter with the clicks themselves.
+func (s *source) plan() bool {
 	t, head := s.tally, s.head
+	if t.from == t.to || head.Earliest >= t.to || head.Latest < t.from {
+		return false
+	}
+	if t.plain() && t.covers(head.Earliest) && t.covers(head.Latest) {
+		t.addSlot(t.from, ledger.Slot{People: head.People, Bots: head.Bots})
+		s.finish()
+		return false
+	}
+	s.fresh = slices.Clone(head.Tail)
 	switch {
 	case head.Summarised == 0:
 	case t.filtered():
@@ -48,6 +58,7 @@ func (s *source) plan() {
 			s.wanted = append(s.wanted, ledger.PeriodAt(s.stream, day, ledger.Day))
 		}
 	}
+	return true
 }
 
 func (s *source) readRaw(within span) {

@@ -16,7 +16,7 @@ const TagLimit = 50_000
 
 // Tag reports on the caller's links that now carry the tag.
 func (a *Analytics) Tag(ctx context.Context, caller access.Caller, tag string, q Query) (*Report, error) {
-	t, err := a.newTally(caller, q)
+	t, err := a.tallyFor(caller, q)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (a *Analytics) Tag(ctx context.Context, caller access.Caller, tag string, q
 // largeTag sums the copies of their totals that the links carry, in one pass over an index.
 // Only the links with clicks both inside and outside the range are read one by one.
 func (a *Analytics) largeTag(ctx context.Context, r *reading, tag string, t *tally) (*Report, error) {
-	if t.filtered() || t.detailed() || len(t.timelines) > 0 {
+	if !t.plain() {
 		return nil, a.tooManyLinks("The tag is on", "Ask only for clicks, botClicks and clickedLinks, without a filter, or for the whole workspace.")
 	}
 	if err := r.allowForCopies(ctx); err != nil {

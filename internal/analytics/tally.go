@@ -28,7 +28,13 @@ type tally struct {
 	refusal error
 }
 
-func (a *Analytics) newTally(caller access.Caller, q Query) (*tally, error) {
+func newTally(from, to int64, conditions conditions, withVisitors bool) *tally {
+	total := newBuckets([]int64{from}, withVisitors)
+	return &tally{from: from, to: to, conditions: conditions, total: total, all: []*buckets{total}, timelines: map[Interval]*buckets{}}
+}
+
+// tallyFor authorises and checks a query, and returns its empty tally.
+func (a *Analytics) tallyFor(caller access.Caller, q Query) (*tally, error) {
 	if err := caller.Require(access.ReadStats); err != nil {
 		return nil, err
 	}
@@ -36,18 +42,18 @@ func (a *Analytics) newTally(caller access.Caller, q Query) (*tally, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tally{timelines: map[Interval]*buckets{}}
-	if t.from, t.to, err = q.bounds(a.now()); err != nil {
+	from, to, err := q.bounds(a.now())
+	if err != nil {
 		return nil, err
 	}
-	if t.conditions, err = q.Filter.conditions(); err != nil {
+	conditions, err := q.Filter.conditions()
+	if err != nil {
 		return nil, err
 	}
+	t := newTally(from, to, conditions, q.Want.Visitors)
 	if q.Want.Breakdowns {
 		t.counts = ledger.NewCounts()
 	}
-	t.total = newBuckets([]int64{t.from}, q.Want.Visitors)
-	t.all = []*buckets{t.total}
 	for interval := Minute; interval <= Month; interval <<= 1 {
 		if (q.Want.Timelines|q.Want.TimelineVisitors)&interval == 0 {
 			continue
@@ -70,6 +76,9 @@ func (t *tally) countsVisitors() bool { return slices.ContainsFunc(t.all, (*buck
 
 // detailed reports whether it needs more of a summary than its series, and so all of the summary or none.
 func (t *tally) detailed() bool { return t.counts != nil || t.countsVisitors() }
+
+// plain reports whether it needs only the number of clicks.
+func (t *tally) plain() bool { return !t.filtered() && !t.detailed() && len(t.timelines) == 0 }
 
 // canSplit reports whether a day's splits give all that it needs of the day's visitors.
 func (t *tally) canSplit(day int64) bool {

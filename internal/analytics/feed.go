@@ -1,0 +1,179 @@
+package analytics
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/click"
+	"hopline/internal/fault"
+	"hopline/internal/ledger"
+	"hopline/internal/link"
+)
+
+const (
+	// MaxFeedPage is the most clicks on a page of the feed.
+	MaxFeedPage = 1000
+	// feedEffort is how many clicks one call looks through for a tag's. It then returns what it has.
+	feedEffort = 50_000
+)
+
+// FeedQuery asks for single clicks: a link's, a tag's, or with neither the whole workspace's.
+type FeedQuery struct {
+	Link  link.ID
+	Tag   string
+	First int
+	// After is a cursor of the same feed. Empty means from the oldest click that is kept.
+	After string
+}
+
+// FeedPage holds clicks in the order they were counted, in which a late one comes last.
+// So a reader who goes on from EndCursor gets each click once.
+type FeedPage struct {
+	Entries []Entry
+	// EndCursor is set even when there are no entries. LatestCursor is past every click so far.
+	EndCursor, LatestCursor string
+	// HasNext says that the stream goes on, though a tag may have no click in the rest.
+	HasNext bool
+}
+
+// Entry is one click. It gives of its link only what a caller needs to match it to their own records.
+type Entry struct {
+	Cursor     string
+	At         time.Time
+	Bot        bool
+	Link       link.ID
+	Code       string
+	ExternalID string
+	// Traits has the names that breakdowns give.
+	Traits click.Traits
+}
+
+// Feed returns a page of single clicks. It leaves out those of deleted links.
+func (a *Analytics) Feed(ctx context.Context, caller access.Caller, q FeedQuery) (*FeedPage, error) {
+	if err := q.check(caller); err != nil {
+		return nil, err
+	}
+	f := feed{Analytics: a, query: q, workspace: caller.Workspace, known: map[link.ID]*link.Link{}}
+	stream := ledger.OfWorkspace(caller.Workspace)
+	if q.Link != "" {
+		stream = ledger.OfLink(q.Link)
+		if err := f.lookUp(ctx, []link.ID{q.Link}); err != nil {
+			return nil, err
+		}
+		if f.known[q.Link] == nil {
+			return nil, fault.New(fault.BadRequest, "There is no such link in this workspace. Check linkId.")
+		}
+	}
+	heads, err := a.ledger.Heads(ctx, []ledger.Stream{stream})
+	if err != nil {
+		return nil, err
+	}
+	f.head = cmp.Or(heads[stream], &ledger.Head{Stream: stream})
+	if f.position, err = positionAfter(q.After, f.head); err != nil {
+		return nil, err
+	}
+	if err := f.fill(ctx); err != nil {
+		return nil, err
+	}
+	return &FeedPage{
+		Entries: f.entries, HasNext: f.position < f.head.Length,
+		EndCursor: cursorAt(f.position, f.head), LatestCursor: cursorAt(f.head.Length, f.head),
+	}, nil
+}
+
+func (q FeedQuery) check(caller access.Caller) error {
+	if err := caller.Require(access.ReadStats); err != nil {
+		return err
+	}
+	if q.First < 0 || q.First > MaxFeedPage {
+		return fault.New(fault.BadRequest, "`first` is %d. A page has 0 to %d clicks; use `after` for more.", q.First, MaxFeedPage)
+	}
+	if q.Link != "" && q.Tag != "" {
+		return fault.New(fault.BadRequest, "Give linkId or tag, not both.")
+	}
+	return nil
+}
+
+// feed is one page being read.
+type feed struct {
+	*Analytics
+	query     FeedQuery
+	workspace access.WorkspaceID
+	head      *ledger.Head
+	// known holds the links looked up so far, and nil for a deleted one.
+	known map[link.ID]*link.Link
+
+	position int64
+	entries  []Entry
+}
+
+func (f *feed) full() bool { return len(f.entries) == f.query.First }
+
+func (f *feed) fill(ctx context.Context) error {
+	var list click.List
+	for effort := 0; f.position < f.head.Length && !f.full() && effort < feedEffort; effort += list.Len() {
+		next, err := f.ledger.ReadFrom(ctx, f.head, f.position, &list)
+		if err != nil {
+			return err
+		}
+		var unread []click.Click
+		for _, c := range list.All {
+			if c.Link = cmp.Or(f.query.Link, c.Link); c.Position >= f.position && c.Link != "" {
+				unread = append(unread, *c)
+			}
+		}
+		for some := range slices.Chunk(unread, MaxFeedPage) {
+			if err := f.add(ctx, some); err != nil || f.full() {
+				return err
+			}
+		}
+		f.position = next
+	}
+	return nil
+}
+
+// add passes over the clicks until the page is full.
+func (f *feed) add(ctx context.Context, clicks []click.Click) error {
+	ids := make([]link.ID, len(clicks))
+	for i := range clicks {
+		ids[i] = clicks[i].Link
+	}
+	if err := f.lookUp(ctx, ids); err != nil {
+		return err
+	}
+	for i := 0; i < len(clicks) && !f.full(); i++ {
+		c, owner := &clicks[i], f.known[clicks[i].Link]
+		f.position = c.Position + 1
+		if owner == nil || f.query.Tag != "" && !owner.HasTag(f.query.Tag) {
+			continue
+		}
+		entry := Entry{
+			Cursor: cursorAt(f.position, f.head), At: ledger.Time(c.At), Bot: c.Bot,
+			Link: c.Link, Code: cmp.Or(c.Alias, c.Link.Code()), ExternalID: owner.ExternalID,
+		}
+		for d, value := range c.Traits {
+			entry.Traits[d] = cmp.Or(value, Unknown)
+		}
+		f.entries = append(f.entries, entry)
+	}
+	return nil
+}
+
+func (f *feed) lookUp(ctx context.Context, ids []link.ID) error {
+	var missing []link.ID
+	for _, id := range ids {
+		if _, asked := f.known[id]; !asked {
+			f.known[id], missing = nil, append(missing, id)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	found, err := f.links.Many(ctx, f.workspace, missing)
+	maps.Copy(f.known, found)
+	return err
+}

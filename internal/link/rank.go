@@ -1,0 +1,51 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+)
+
+// Ranked is a link and the clicks by people in its copy of the totals.
+type Ranked struct {
+	ID     ID    `bson:"_id"`
+	People int64 `bson:"people"`
+}
+
+// Ranking yields the workspace's links that may have a person's click in [from, to), by their clicks
+// over all time and then by ID, from an index alone. An empty tag means every link. It does not authorise.
+func (s *Store) Ranking(ctx context.Context, workspace access.WorkspaceID, tag string, from, to time.Time) iter.Seq2[Ranked, error] {
+	filter := overlapping(workspace, tag, from, to)
+	filter["state"], filter["people"] = bson.M{"$in": listedStatuses}, bson.M{"$gt": 0}
+	if tag == "" {
+		filter["facets"] = everyLink
+	}
+	return func(yield func(Ranked, error) bool) {
+		cursor, err := s.links.Find(ctx, filter, options.Find().SetHint(byClicks).
+			SetSort(database.Keys("-people", "_id")).SetProjection(bson.M{"people": 1}).SetBatchSize(500))
+		if err == nil {
+			defer cursor.Close(ctx)
+			for cursor.Next(ctx) {
+				var next Ranked
+				if err := cursor.Decode(&next); !yield(next, err) {
+					return
+				}
+			}
+			err = cursor.Err()
+		}
+		if err != nil {
+			yield(Ranked{}, fmt.Errorf("rank links: %w", err))
+		}
+	}
+}
+
+// HasTag reports whether the link carries the tag, read as an input's would be.
+func (l *Link) HasTag(tag string) bool { return slices.Contains(l.Tags, normalTag(tag)) }
