@@ -21,6 +21,7 @@ omit_slice_element_pointers: true
 # A field with a resolver costs a goroutine, so only those that do work of their own have one.
 models:
   DateTime: { model: hopline/graph/scalar.DateTime }
+  Int: { model: hopline/graph/scalar.Int }
   JSON: { model: hopline/graph/scalar.JSON }
   Count: { model: github.com/99designs/gqlgen/graphql.Int64 }
 

@@ -13,9 +13,7 @@ import (
 )
 
 const (
-	maxTokens = 15_000
-	maxDepth  = 15
-	maxCost   = 100_000
+	maxCost = 100_000
 
 	// assumedPoints prices a timeline with no `from`, whose length the query does not tell.
 	assumedPoints = 30
@@ -24,8 +22,6 @@ const (
 )
 
 var (
-	errTooManyTokens = fault.New(fault.TooComplex, "The query has more than 15,000 tokens. Pass long inputs as variables.")
-	errTooDeep       = fault.New(fault.TooComplex, "The query is more than %d levels deep.", maxDepth)
 	errTooCostly     = fault.New(fault.TooComplex, "The query costs more than 100,000. Ask for a smaller page, fewer fields or a shorter timeline.")
 	errTooManyPoints = fault.New(fault.TooComplex, "The timelines have more than 100,000 points in all. Ask for a smaller page, a later `from` or a longer interval.")
 )
@@ -57,10 +53,10 @@ var intervalLengths = map[generated.Interval]time.Duration{
 	generated.IntervalMonth:  30 * 24 * time.Hour,
 }
 
-// checkCost refuses an operation that is too deep or too costly, before any of it runs.
+// checkCost refuses an operation that is too costly, before any of it runs.
 func checkCost(operation *graphql.OperationContext, now time.Time) *fault.Error {
 	m := meter{variables: operation.Variables, now: now}
-	return m.add(operation.Operation.SelectionSet, place{depth: 1, times: 1})
+	return m.add(operation.Operation.SelectionSet, place{times: 1})
 }
 
 type meter struct {
@@ -71,15 +67,12 @@ type meter struct {
 
 // A place is where in the answer a selection lies.
 type place struct {
-	depth int
 	// times is how often the lists above repeat it.
 	times int
 	// parent holds the arguments of the field above, which size a page or a timeline.
 	parent map[string]any
 }
 
-// add stops at the limit and charges for every step, so fragments that double one another
-// cannot make the walk itself long.
 func (m *meter) add(selections ast.SelectionSet, at place) *fault.Error {
 	for _, selection := range selections {
 		var refused *fault.Error
@@ -99,15 +92,12 @@ func (m *meter) add(selections ast.SelectionSet, at place) *fault.Error {
 }
 
 func (m *meter) addField(field *ast.Field, at place) *fault.Error {
-	if at.depth > maxDepth {
-		return errTooDeep
-	}
 	name := field.ObjectDefinition.Name + "." + field.Name
 	args := field.ArgumentMap(m.variables)
 	if m.spent += at.times * (cmp.Or(prices[name], 1) + pricePerInput*inputCount(args)); m.spent > maxCost {
 		return errTooCostly
 	}
-	return m.add(field.SelectionSet, place{at.depth + 1, at.times * m.length(name, args, at.parent), args})
+	return m.add(field.SelectionSet, place{at.times * m.length(name, args, at.parent), args})
 }
 
 // length returns how many items a field may hold. A size past its own limit is priced at that

@@ -8,6 +8,7 @@ package graph
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"net/http"
 	"time"
 
@@ -34,24 +35,37 @@ const deadline = 4500 * time.Millisecond
 type Handler struct {
 	resolver *resolver
 	executor *executor.Executor
+	queries  queryCache
 	logger   *slog.Logger
 }
 
 // New returns the API's handler.
 func New(accounts *account.Accounts, links *link.Store, stats *analytics.Analytics, now func() time.Time, logger *slog.Logger) *Handler {
-	h := &Handler{resolver: &resolver{accounts: accounts, links: links, analytics: stats, now: now}, logger: logger}
-	h.executor = executor.New(generated.NewExecutableSchema(generated.Config{Resolvers: h.resolver}))
+	h := &Handler{
+		resolver: &resolver{accounts: accounts, links: links, analytics: stats, now: now},
+		queries:  queryCache{lru.New[*ast.QueryDocument](500)},
+		logger:   logger,
+	}
+	h.executor = executor.New(generated.NewExecutableSchema(generated.Config{Schema: withoutDefer(), Resolvers: h.resolver}))
 	h.executor.Use(extension.Introspection{})
-	h.executor.SetQueryCache(queryCache{lru.New[*ast.QueryDocument](500)})
+	h.executor.SetQueryCache(h.queries)
 	h.executor.SetErrorPresenter(h.present)
 	h.executor.SetRecoverFunc(recovered)
-	h.executor.SetParserTokenLimit(maxTokens)
 	h.executor.SetDefaultRulesFn(func() *rules.Rules {
 		all := rules.NewDefaultRules()
 		all.AddRule("KeepDigits", scalar.KeepDigits)
 		return all
 	})
 	return h
+}
+
+// withoutDefer returns the schema less the built-in @defer. An answer here has one part, in
+// which a deferred field would pass for null.
+func withoutDefer() *ast.Schema {
+	schema := *generated.NewExecutableSchema(generated.Config{}).Schema()
+	schema.Directives = maps.Clone(schema.Directives)
+	delete(schema.Directives, "defer")
+	return &schema
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -70,6 +84,12 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	ctx = h.resolver.withRequest(access.With(graphql.StartOperationTrace(ctx), caller))
 
+	if _, known := h.queries.Get(ctx, params.Query); !known {
+		if tooLarge := checkShape(params.Query); tooLarge != nil {
+			(&refusal{http.StatusUnprocessableEntity, tooLarge}).write(w, r)
+			return
+		}
+	}
 	operation, invalid := h.executor.CreateOperationContext(ctx, params)
 	if invalid != nil {
 		writeInvalid(w, r, invalid)

@@ -68,8 +68,8 @@ func (h *Handler) authenticate(r *http.Request) (access.Caller, *refusal) {
 		return access.Caller{}, nil
 	}
 	caller, err := h.resolver.accounts.Authenticate(r.Context(), key)
-	if err != nil {
-		return caller, refuse(http.StatusUnauthorized, fault.Unauthenticated, "%s", err)
+	if wrong, ok := errors.AsType[*fault.Error](err); ok {
+		return caller, &refusal{http.StatusUnauthorized, wrong}
 	}
 	return caller, nil
 }
@@ -145,11 +145,6 @@ func decodeObject(what string, text []byte, into any) *refusal {
 
 // writeInvalid answers an operation that does not parse or does not fit the schema.
 func writeInvalid(w http.ResponseWriter, r *http.Request, problems gqlerror.List) {
-	for _, problem := range problems {
-		if strings.Contains(problem.Message, "exceeded token limit") {
-			coded(problem, errTooManyTokens)
-		}
-	}
 	const enough = 20
 	writeResponse(w, r, http.StatusUnprocessableEntity, &graphql.Response{Errors: problems[:min(len(problems), enough)]})
 }

@@ -1,0 +1,104 @@
+package graph
+
+import (
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/parser"
+
+	"hopline/internal/fault"
+)
+
+const (
+	maxTokens = 15_000
+	maxDepth  = 15
+	// maxRepeats keeps validation quick. It compares every pair of selections that land in one
+	// place of the answer, so one field repeated up to the token limit took it 45 seconds.
+	maxRepeats = 100
+)
+
+var (
+	errTooManyTokens = fault.New(fault.TooComplex, "The query has more than 15,000 tokens. Pass long inputs as variables.")
+	errTooDeep       = fault.New(fault.TooComplex, "The query is more than %d levels deep.", maxDepth)
+	errTooRepetitive = fault.New(fault.TooComplex, "The query puts one field, or fragments, in the same place more than %d times. Check that no fragment spreads itself.", maxRepeats)
+)
+
+// checkShape refuses a query that is too large to validate. A syntax error is left for the
+// executor to report.
+func checkShape(query string) *fault.Error {
+	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: query}, maxTokens)
+	if err != nil {
+		// The parser has no error value for this.
+		if strings.Contains(err.Error(), "exceeded token limit") {
+			return errTooManyTokens
+		}
+		return nil
+	}
+	s := surveyor{fragments: map[string]ast.SelectionSet{}}
+	var roots []ast.SelectionSet
+	for _, operation := range document.Operations {
+		roots = append(roots, operation.SelectionSet)
+	}
+	// Fragments are validated too, whether or not they are used.
+	for _, fragment := range document.Fragments {
+		s.fragments[fragment.Name] = fragment.SelectionSet
+		roots = append(roots, fragment.SelectionSet)
+	}
+	for _, root := range roots {
+		if refused := s.survey(root, &spot{}, 1); refused != nil {
+			return refused
+		}
+	}
+	return nil
+}
+
+type surveyor struct {
+	fragments map[string]ast.SelectionSet
+	steps     int
+}
+
+// A spot is one key of the answer.
+type spot struct {
+	fields, fragments int
+	inside            map[string]*spot
+}
+
+func (s *spot) child(key string) *spot {
+	if s.inside == nil {
+		s.inside = map[string]*spot{}
+	}
+	if s.inside[key] == nil {
+		s.inside[key] = &spot{}
+	}
+	return s.inside[key]
+}
+
+func (s *surveyor) survey(selections ast.SelectionSet, at *spot, depth int) *fault.Error {
+	for _, selection := range selections {
+		next, nextDepth := at, depth
+		var inner ast.SelectionSet
+		switch selection := selection.(type) {
+		case *ast.Field:
+			next, nextDepth, inner = at.child(selection.Alias), depth+1, selection.SelectionSet
+			next.fields++
+		case *ast.InlineFragment:
+			inner = selection.SelectionSet
+			at.fragments++
+		case *ast.FragmentSpread:
+			inner = s.fragments[selection.Name]
+			at.fragments++
+		}
+		switch s.steps++; {
+		case depth > maxDepth:
+			return errTooDeep
+		case max(next.fields, next.fragments) > maxRepeats:
+			return errTooRepetitive
+		case s.steps > maxCost:
+			return errTooCostly
+		}
+		if refused := s.survey(inner, next, nextDepth); refused != nil {
+			return refused
+		}
+	}
+	return nil
+}
