@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -24,6 +25,9 @@ const (
 	// accepts connections, so only the caller's deadline bounds a call to one.
 	patience = 3 * time.Second
 )
+
+// betweenPrimaries lists the error codes of a server that is stopping or is no longer the primary.
+var betweenPrimaries = []int{91, 189, 10107, 11600, 11602, 13436}
 
 // Connect returns the database that the URL names, or "hopline".
 // The caller disconnects its client.
@@ -50,13 +54,8 @@ func Unreachable(err error) bool {
 	if mongo.IsTimeout(err) || mongo.IsNetworkError(err) || errors.Is(err, mongo.ErrClientDisconnected) {
 		return true
 	}
-	if e, ok := errors.AsType[mongo.ServerError](err); ok {
-		const shutdownInProgress, steppedDown, notPrimary, interruptedAtShutdown, stateChange, notPrimaryOrSecondary = 91, 189, 10107, 11600, 11602, 13436
-		for _, code := range []int{shutdownInProgress, steppedDown, notPrimary, interruptedAtShutdown, stateChange, notPrimaryOrSecondary} {
-			if e.HasErrorCode(code) {
-				return true
-			}
-		}
+	if e, ok := errors.AsType[mongo.ServerError](err); ok && slices.ContainsFunc(betweenPrimaries, e.HasErrorCode) {
+		return true
 	}
 	// The driver's pool errors say so through this method alone.
 	var retryable interface{ Retryable() bool }

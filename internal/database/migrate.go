@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -83,33 +84,38 @@ func pendingSteps(ctx context.Context, db *mongo.Database, schemas []Schema) ([]
 
 // Collection describes a collection for [Create].
 type Collection struct {
-	Name string
-	// Clustered stores the documents in _id order, which saves the _id index.
-	Clustered bool
-	Indexes   []mongo.IndexModel
+	Name    string
+	Indexes []mongo.IndexModel
 }
 
 // Create returns the step that makes the collections and their indexes.
 func Create(collections ...Collection) Step {
 	return func(ctx context.Context, db *mongo.Database) error {
 		for _, c := range collections {
-			opts := options.CreateCollection()
-			if c.Clustered {
-				opts.SetClusteredIndex(bson.D{{Key: "key", Value: bson.M{"_id": 1}}, {Key: "unique", Value: true}})
-			}
 			// MongoDB accepts a repeat with the same options.
-			if err := db.CreateCollection(ctx, c.Name, opts); err != nil {
+			if err := db.CreateCollection(ctx, c.Name); err != nil {
 				return fmt.Errorf("create %s: %w", c.Name, err)
 			}
 			if len(c.Indexes) == 0 {
 				continue
 			}
-			if _, err := db.Collection(c.Name).Indexes().CreateMany(ctx, c.Indexes); err != nil {
+			if _, err := db.Collection(c.Name).Indexes().CreateMany(ctx, copyOf(c.Indexes)); err != nil {
 				return fmt.Errorf("index %s: %w", c.Name, err)
 			}
 		}
 		return nil
 	}
+}
+
+// copyOf keeps a schema unchanged: the driver writes each index's name into its options.
+func copyOf(indexes []mongo.IndexModel) []mongo.IndexModel {
+	indexes = slices.Clone(indexes)
+	for i, index := range indexes {
+		if index.Options != nil {
+			indexes[i].Options = &options.IndexOptionsBuilder{Opts: slices.Clone(index.Options.Opts)}
+		}
+	}
+	return indexes
 }
 
 // Keys returns the key pattern of an index or a sort. A leading "-" means descending.

@@ -68,20 +68,19 @@ func TestAnOlderReleaseRefusesANewerDatabase(t *testing.T) {
 	assert.EqualValues(t, 2, runs.Load(), "it changes nothing")
 }
 
-func TestCreateMakesOptionsAndIndexesAndCanBeRepeated(t *testing.T) {
+func TestCreateMakesCollectionsAndIndexesAndCanBeRepeated(t *testing.T) {
 	t.Parallel()
 	db := testenv.Mongo(t)
 	step := database.Create(
-		database.Collection{Name: "packed", Clustered: true},
+		database.Collection{Name: "plain"},
 		database.Collection{Name: "listed", Indexes: []mongo.IndexModel{{Keys: database.Keys("owner", "-at")}}},
 	)
 	require.NoError(t, step(t.Context(), db))
 	require.NoError(t, step(t.Context(), db))
 
-	clustered, err := db.ListCollectionSpecifications(t.Context(), bson.M{"options.clusteredIndex": bson.M{"$exists": true}})
+	names, err := db.ListCollectionNames(t.Context(), bson.M{})
 	require.NoError(t, err)
-	require.Len(t, clustered, 1)
-	assert.Equal(t, "packed", clustered[0].Name)
+	assert.ElementsMatch(t, []string{"plain", "listed"}, names)
 	indexes, err := db.Collection("listed").Indexes().ListSpecifications(t.Context())
 	require.NoError(t, err)
 	require.Len(t, indexes, 2)
