@@ -45,8 +45,8 @@ linters:
     #
     #   wiring    bench, app, config
     #   edges     graph, rest, redirect, dashboard
-    #   features  transfer, bundle, webhook, moderation, analytics
-    #   core      click, link, domain, account
+    #   features  transfer, bundle, webhook, moderation, analytics, ledger
+    #   core      click, lookup, link, domain, account
     #   parts     reputation, routing, destination, shortcode, visitor, qr, outbox
     #   base      local, queue, cache, ratelimit, database, spool, egress, telemetry, access, fault
     #
@@ -63,8 +63,8 @@ linters:
           files:
             - "${base-path}/graph/**"
             - &edges "**/internal/{rest,redirect,dashboard}/**"
-            - &features "**/internal/{transfer,bundle,webhook,moderation,analytics}/**"
-            - &core "**/internal/{click,link,domain,account}/**"
+            - &features "**/internal/{transfer,bundle,webhook,moderation,analytics,ledger}/**"
+            - &core "**/internal/{click,lookup,link,domain,account}/**"
             - &parts "**/internal/{reputation,routing,destination,shortcode,visitor,qr,outbox}/**"
             - &base "**/internal/{testenv,local,queue,cache,ratelimit,database,spool,egress,telemetry,access,fault}/**"
           deny:
@@ -93,12 +93,14 @@ linters:
             - pkg: hopline/internal/webhook
             - pkg: hopline/internal/moderation
             - pkg: hopline/internal/analytics
+            - pkg: hopline/internal/ledger
         below-core:
           files:
             - *parts
             - *base
           deny:
             - pkg: hopline/internal/click
+            - pkg: hopline/internal/lookup
             - pkg: hopline/internal/link
             - pkg: hopline/internal/domain
             - pkg: hopline/internal/account
@@ -133,21 +135,27 @@ linters:
           deny: [pkg: hopline/internal/redirect]
 
         right-of-transfer:
-          files: ["**/internal/{bundle,webhook,moderation,analytics}/**"]
+          files: ["**/internal/{bundle,webhook,moderation,analytics,ledger}/**"]
           deny: [pkg: hopline/internal/transfer]
         right-of-bundle:
-          files: ["**/internal/{webhook,moderation,analytics}/**"]
+          files: ["**/internal/{webhook,moderation,analytics,ledger}/**"]
           deny: [pkg: hopline/internal/bundle]
         right-of-webhook:
-          files: ["**/internal/{moderation,analytics}/**"]
+          files: ["**/internal/{moderation,analytics,ledger}/**"]
           deny: [pkg: hopline/internal/webhook]
         right-of-moderation:
-          files: ["**/internal/analytics/**"]
+          files: ["**/internal/{analytics,ledger}/**"]
           deny: [pkg: hopline/internal/moderation]
+        right-of-analytics:
+          files: ["**/internal/ledger/**"]
+          deny: [pkg: hopline/internal/analytics]
 
         right-of-click:
-          files: ["**/internal/{link,domain,account}/**"]
+          files: ["**/internal/{lookup,link,domain,account}/**"]
           deny: [pkg: hopline/internal/click]
+        right-of-lookup:
+          files: ["**/internal/{link,domain,account}/**"]
+          deny: [pkg: hopline/internal/lookup]
         right-of-link:
           files: ["**/internal/{domain,account}/**"]
           deny: [pkg: hopline/internal/link]

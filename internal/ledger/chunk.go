@@ -82,7 +82,7 @@ func (l *Ledger) scanChunks(ctx context.Context, selections []Selection, fields 
 	if err != nil {
 		return fmt.Errorf("read chunks: %w", err)
 	}
-	defer cursor.Close(ctx) //nolint:errcheck // The server drops a cursor that was not closed.
+	defer cursor.Close(ctx)
 	for cursor.Next(ctx) {
 		var chunk Chunk
 		if err := cursor.Decode(&chunk); err != nil {

@@ -111,7 +111,7 @@ func (r rebuilder) checkTotals(ctx context.Context, head *Head, counted Totals) 
 	if counted == head.Totals {
 		return nil
 	}
-	r.report(Difference{Stream: head.Stream, What: "totals", Stored: head.Totals.String(), Counted: counted.String()})
+	r.report(Difference{Stream: head.Stream, What: "totals", Stored: head.describe(), Counted: counted.describe()})
 	if !r.repair {
 		return nil
 	}
@@ -151,7 +151,7 @@ func (r rebuilder) repairTotals(ctx context.Context, read *Head, counted Totals)
 	return r.copyTotals(ctx, []*Head{head})
 }
 
-func (t Totals) String() string {
+func (t Totals) describe() string {
 	format := func(at int64) string { return Time(at).Format(time.RFC3339Nano) }
 	return fmt.Sprintf("%d clicks and %d by bots, from %s to %s", t.People, t.Bots, format(t.Earliest), format(t.Latest))
 }
