@@ -27,7 +27,7 @@ type Clicks struct {
 	Round int64 `bson:"round"`
 }
 
-// CopyClicks stores each link's totals, unless it holds a copy as new or has been deleted.
+// CopyClicks stores each link's totals, unless it holds a newer copy or has been deleted.
 // That is no change to the link: its revision stays, and no cache drops it.
 func (s *Store) CopyClicks(ctx context.Context, totals map[ID]Clicks) error {
 	if len(totals) == 0 {
@@ -40,7 +40,7 @@ func (s *Store) CopyClicks(ctx context.Context, totals map[ID]Clicks) error {
 	writes := make([]mongo.WriteModel, 0, len(totals))
 	for id, clicks := range totals {
 		writes = append(writes, mongo.NewUpdateOneModel().SetHint(byID).
-			SetFilter(bson.M{"_id": id, "state": exists, "round": bson.M{"$not": bson.M{"$gte": clicks.Round}}}).
+			SetFilter(bson.M{"_id": id, "state": exists, "round": bson.M{"$not": bson.M{"$gt": clicks.Round}}}).
 			SetUpdate(bson.M{"$set": copied{clicks, clicks.People > 0}}))
 	}
 	if _, err := s.links.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false)); err != nil {

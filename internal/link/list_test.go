@@ -196,7 +196,7 @@ func TestListing(t *testing.T) {
 			ids[4]: {People: 100, FirstPerson: at(4), Earliest: at(4), Latest: at(4), Round: 5},
 			ids[5]: {People: 100, FirstPerson: at(1), Earliest: at(1), Latest: at(1), Round: 5},
 		}))
-		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{ids[0]: {People: 1, Round: 4}, ids[1]: {People: 1, Round: 5}}))
+		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{ids[0]: {People: 1, Round: 4}, ids[1]: {People: 1, Round: 1}}))
 		assert.EqualValues(t, 2, f.update(ids[0], Edit{Title: Set("edited")}).Revision)
 
 		const tag = " e\u0301"
