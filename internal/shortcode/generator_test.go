@@ -112,20 +112,20 @@ func TestThePoolIsRefilledAtATenth(t *testing.T) {
 	g := NewGenerator(nil, client, 2500)
 	afterJob := func() int64 {
 		require.NoError(t, g.PoolJob().Run(ctx, nil))
-		return client.SCard(ctx, poolKey).Val()
+		return client.SCard(ctx, PoolKey).Val()
 	}
 	require.EqualValues(t, 2500, afterJob())
 
-	pooled := client.SMembersMap(ctx, poolKey).Val()
+	pooled := client.SMembersMap(ctx, PoolKey).Val()
 	testenv.Eventually(t, "a code from the pool", func() bool {
 		codes, err := g.Generate(ctx, Random, 1)
 		require.NoError(t, err)
 		_, found := pooled[codes[0]]
 		return found
 	})
-	client.SPopN(ctx, poolKey, client.SCard(ctx, poolKey).Val()-251)
+	client.SPopN(ctx, PoolKey, client.SCard(ctx, PoolKey).Val()-251)
 	assert.EqualValues(t, 251, afterJob())
-	client.SPop(ctx, poolKey)
+	client.SPop(ctx, PoolKey)
 	assert.EqualValues(t, 2500, afterJob())
 }
 
@@ -136,7 +136,7 @@ func TestAnInterruptedFillIsFinishedByTheNextRun(t *testing.T) {
 	_, err := g.pool.add(t.Context(), fillStep)
 	require.NoError(t, err)
 	require.NoError(t, g.PoolJob().Run(t.Context(), nil))
-	assert.EqualValues(t, 5000, client.SCard(t.Context(), poolKey).Val())
+	assert.EqualValues(t, 5000, client.SCard(t.Context(), PoolKey).Val())
 }
 
 func TestRandomCodesDoNotNeedThePool(t *testing.T) {

@@ -14,7 +14,8 @@ import (
 const DefaultPoolSize = 1_000_000
 
 const (
-	poolKey = "hopline:pool"
+	// PoolKey names the pool in Redis.
+	PoolKey = "hopline:pool"
 	// fillingKey exists from the moment the pool runs low until it is full, so that the next
 	// run carries on where an interrupted one stopped.
 	fillingKey = "hopline:pool:filling"
@@ -41,7 +42,7 @@ func (p *pool) take(ctx context.Context, n int) []string {
 	ctx, cancel := context.WithTimeout(ctx, poolPatience)
 	defer cancel()
 	// A failure is as good as an empty pool: the caller draws what is missing.
-	return p.redis.SPopN(ctx, poolKey, int64(n)).Val()
+	return p.redis.SPopN(ctx, PoolKey, int64(n)).Val()
 }
 
 // refill fills the pool once it is down to a tenth.
@@ -49,7 +50,7 @@ func (p *pool) refill(ctx context.Context) error {
 	if p.size == 0 {
 		return nil
 	}
-	held, err := p.redis.SCard(ctx, poolKey).Result()
+	held, err := p.redis.SCard(ctx, PoolKey).Result()
 	if err != nil {
 		return fmt.Errorf("measure the key pool: %w", err)
 	}
@@ -80,8 +81,8 @@ func (p *pool) refill(ctx context.Context) error {
 func (p *pool) add(ctx context.Context, n int64) (int64, error) {
 	step := p.redis.Pipeline()
 	step.Set(ctx, fillingKey, 1, 0)
-	step.SAdd(ctx, poolKey, Random.draw(int(n)))
-	held := step.SCard(ctx, poolKey)
+	step.SAdd(ctx, PoolKey, Random.draw(int(n)))
+	held := step.SCard(ctx, PoolKey)
 	if _, err := step.Exec(ctx); err != nil {
 		return 0, fmt.Errorf("fill the key pool: %w", err)
 	}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"golang.org/x/sync/errgroup"
+)
+
+type object = map[string]any
+
+var apiClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+
+// call runs a GraphQL operation, decodes its data into out, and returns how long the answer took.
+func (s *server) call(ctx context.Context, query string, variables object, out any) (time.Duration, error) {
+	body, err := json.Marshal(object{"query": query, "variables": variables})
+	if err != nil {
+		return 0, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+s.address+"/graphql", bytes.NewReader(body))
+	if err != nil {
+		return 0, err
+	}
+	request.Header.Set("Authorization", "Bearer "+s.key)
+	request.Header.Set("Content-Type", "application/json")
+
+	started := time.Now()
+	response, err := apiClient.Do(request)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	took := time.Since(started)
+	if err != nil {
+		return 0, err
+	}
+	answer := struct {
+		Data   any
+		Errors []struct{ Message string }
+	}{Data: out}
+	if err := json.Unmarshal(text, &answer); err != nil {
+		return 0, err
+	}
+	if len(answer.Errors) > 0 {
+		return 0, fmt.Errorf("%.60s: %s", query, answer.Errors[0].Message)
+	}
+	return took, nil
+}
+
+// timeCalls returns the median time of a query, after one call that warms the caches.
+func (s *server) timeCalls(ctx context.Context, calls int, query string, variables object, out any) (time.Duration, error) {
+	times := make([]time.Duration, calls+1)
+	for i := range times {
+		var err error
+		if times[i], err = s.call(ctx, query, variables, out); err != nil {
+			return 0, err
+		}
+	}
+	return median(times[1:]), nil
+}
+
+// shortLink is a link that the benchmark made. Its destination is never requested.
+type shortLink struct{ code, url string }
+
+func plainInput(i int) object {
+	return object{"url": fmt.Sprintf("https://shop.example.com/orders/%d?utm_source=sms", i)}
+}
+
+// createLinks makes n links, 1,000 a call over 2 connections.
+func (s *server) createLinks(ctx context.Context, n int, input func(i int) object) ([]shortLink, error) {
+	links := make([]shortLink, n)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(2)
+	for start := 0; start < n; start += 1000 {
+		group.Go(func() error {
+			inputs := make([]object, min(1000, n-start))
+			for i := range inputs {
+				inputs[i] = input(start + i)
+			}
+			var out struct {
+				CreateLinks struct {
+					Results []struct{ Link *struct{ Code string } }
+				}
+			}
+			const mutation = `mutation($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { results { link { code } } } }`
+			if _, err := s.call(ctx, mutation, object{"inputs": inputs}, &out); err != nil {
+				return err
+			}
+			for i, result := range out.CreateLinks.Results {
+				if result.Link == nil {
+					return fmt.Errorf("the link %v was refused", inputs[i])
+				}
+				links[start+i] = shortLink{result.Link.Code, inputs[i]["url"].(string)}
+			}
+			return nil
+		})
+	}
+	return links, group.Wait()
+}
+
+// clicks returns the workspace's clicks, and the time up to which they are complete.
+func (s *server) clicks(ctx context.Context) (int64, time.Time, error) {
+	var out struct {
+		Stats struct {
+			Clicks int64
+			AsOf   time.Time
+		}
+	}
+	_, err := s.call(ctx, `{ stats { clicks asOf } }`, nil, &out)
+	return out.Stats.Clicks, out.Stats.AsOf, err
+}
+
+// settle waits until the server has no work left over, so that none falls into another run.
+func (s *server) settle(ctx context.Context) error {
+	now := time.Now()
+	return await(ctx, 10*time.Minute, "the server is idle", func() (bool, error) {
+		if _, asOf, err := s.clicks(ctx); err != nil || asOf.Before(now) {
+			return false, err
+		}
+		backlog, err := s.db.Collection("click_backlog").CountDocuments(ctx, bson.M{})
+		return backlog == 0, err
+	})
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	cryptorand "crypto/rand"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/account"
+	"hopline/internal/click"
+	"hopline/internal/ledger"
+	"hopline/internal/link"
+	"hopline/internal/reputation"
+	"hopline/internal/shortcode"
+	"hopline/internal/spool"
+)
+
+// history gives links a past, by sending made-up clicks through the real inbox and fold.
+type history struct {
+	workspace access.WorkspaceID
+	inbox     *click.Inbox
+	ledger    *ledger.Ledger
+	random    *rand.Rand
+	traits    [click.Dimensions]func() string
+}
+
+const (
+	// trickleChunk is the size of the chunks that clicks leave when they arrive one by one.
+	trickleChunk = 129
+	// leftOver is nearly the most clicks that a stream has outside its summaries.
+	leftOver = 3900
+)
+
+func newHistory(ctx context.Context, s *server) (*history, error) {
+	accounts, err := account.Open(ctx, s.db, s.key, time.Now)
+	if err != nil {
+		return nil, err
+	}
+	caller, err := accounts.Authenticate(ctx, s.key)
+	if err != nil {
+		return nil, err
+	}
+	lists, err := reputation.NewLists(nil, slog.Default())
+	if err != nil {
+		return nil, err
+	}
+	links, err := link.NewStore(s.db, shortcode.NewGenerator(s.db, s.redis, 0), lists, time.Now, link.Options{BaseURL: "http://" + s.address})
+	if err != nil {
+		return nil, err
+	}
+	h := &history{workspace: caller.Workspace, inbox: click.NewInbox(s.db, time.Now), random: rand.New(rand.NewPCG(2, 2))}
+	h.ledger = ledger.New(s.db, ledger.Options{
+		Inbox: h.inbox, Links: links, Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: trickleChunk},
+	})
+	h.traits = [...]func() string{
+		click.Referrer: h.oneOf(numbered("site%d.example", 300)...),
+		click.Device:   h.oneOf("mobile", "desktop", "tablet"),
+		click.Browser:  h.oneOf(numbered("Browser %d", 15)...),
+		click.OS:       h.oneOf(numbered("System %d", 7)...),
+		click.Country:  h.oneOf(numbered("C%d", 120)...),
+		click.City:     h.oneOf(numbered("City %d, GB", 500)...),
+	}
+	return h, nil
+}
+
+func numbered(format string, n int) []string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = fmt.Sprintf(format, i)
+	}
+	return names
+}
+
+func (h *history) oneOf(values ...string) func() string {
+	draw := zipf(h.random, len(values))
+	return func() string { return values[draw()] }
+}
+
+// add spreads that many clicks on a link, each by a new visitor, evenly over the past days.
+func (h *history) add(ctx context.Context, code string, clicks, days int) error {
+	length := int64(days) * ledger.Day
+	start := time.Now().UnixMilli() - length
+	var batch click.Packer
+	for i := range clicks {
+		c := click.Click{
+			Position: int64(batch.Len()), At: start + length*int64(i)/int64(clicks), Visitor: h.random.Uint64(),
+			Link: link.Key("", code), Workspace: h.workspace,
+		}
+		for d, draw := range h.traits {
+			c.Traits[d] = draw()
+		}
+		batch.Add(&c)
+		if left := clicks - 1 - i; left == 0 || left == leftOver || left > 3*leftOver && batch.Len() == 200_000 {
+			var id spool.BatchID
+			cryptorand.Read(id[:])
+			if err := h.inbox.Store(ctx, id, &batch); err != nil {
+				return err
+			}
+			if err := h.ledger.Fold(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

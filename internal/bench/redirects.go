@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// hotLinks starts a server with 10,000 links that it has each served once.
+func (r *rig) hotLinks(ctx context.Context) (*server, []shortLink, error) {
+	s, err := r.startServer(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	links, err := s.createLinks(ctx, 10_000, plainInput)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, err = r.visit(ctx, s, load{paths: pathsOf(links), length: time.Minute, once: true})
+	return s, links, err
+}
+
+func hotRedirects(ctx context.Context, r *rig) error {
+	s, links, err := r.hotLinks(ctx)
+	if err != nil {
+		return err
+	}
+	nginx, err := r.startNginx(ctx, links)
+	if err != nil {
+		return err
+	}
+	spread, viral := load{paths: zipfPaths(links), length: r.length}, load{paths: pathsOf(links[:1]), length: r.length}
+	if err := r.compare(ctx, "10,000 links, Zipf 0.9", 0.40, s, nginx, func(int) load { return spread }); err != nil {
+		return err
+	}
+	if err := r.compare(ctx, "One viral link", 0.45, s, nginx, func(int) load { return viral }); err != nil {
+		return err
+	}
+	return r.compareLatency(ctx, s, nginx, spread.paths)
+}
+
+// compare alternates runs on nginx and Hopline, and reports the median of their ratios.
+func (r *rig) compare(ctx context.Context, name string, target float64, s *server, nginx string, loadOf func(run int) load) error {
+	var ratios, ours, theirs []float64
+	var cpu [3][]time.Duration
+	for run := range r.runs {
+		l := loadOf(run)
+		yardstick, err := r.wrk(ctx, nginx, load{paths: l.paths, length: r.length})
+		if err != nil {
+			return err
+		}
+		v, err := r.visit(ctx, s, l)
+		if err != nil {
+			return err
+		}
+		progress("    %.0f/s beside nginx's %.0f/s; counted %.1f s later", v.rate(), yardstick.rate(), v.catchUp.Seconds())
+		ratios, ours, theirs = append(ratios, v.rate()/yardstick.rate()), append(ours, v.rate()), append(theirs, yardstick.rate())
+		for i, used := range v.cpu {
+			cpu[i] = append(cpu[i], used*1000/time.Duration(v.requests))
+		}
+	}
+	peak, err := s.peakMegabytes()
+	r.results.add(name, fmt.Sprintf("at least %.2f of nginx", target), median(ratios) >= target,
+		"%.2f (%.0f/s beside %.0f/s); CPU per 1,000: server %s, MongoDB %s, Redis %s; peak %.0f MB",
+		median(ratios), median(ours), median(theirs), ms(median(cpu[0])), ms(median(cpu[1])), ms(median(cpu[2])), peak)
+	return err
+}
+
+// visited is a run on Hopline whose every click has been counted.
+type visited struct {
+	served
+	// catchUp is from the end of the load until the statistics had every click.
+	catchUp time.Duration
+	// cpu is the server's, MongoDB's and Redis's, until all the work that the clicks caused was done.
+	cpu [3]time.Duration
+}
+
+// visit fails unless the clicks counted are the redirects served.
+func (r *rig) visit(ctx context.Context, s *server, l load) (visited, error) {
+	return s.counted(ctx, func() (served, error) { return r.wrk(ctx, s.address, l) })
+}
+
+func (s *server) counted(ctx context.Context, run func() (served, error)) (v visited, err error) {
+	before, _, err := s.clicks(ctx)
+	if err != nil {
+		return v, err
+	}
+	cpuBefore, err := s.cpuTime()
+	if err != nil {
+		return v, err
+	}
+	if v.served, err = run(); err != nil {
+		return v, err
+	}
+
+	ended, total := time.Now(), before
+	err = await(ctx, 5*time.Minute, "every click is counted", func() (bool, error) {
+		now, asOf, err := s.clicks(ctx)
+		if now != total {
+			total, v.catchUp = now, time.Since(ended)
+		}
+		return asOf.After(ended), err
+	})
+	if err != nil {
+		return v, err
+	}
+	// wrk does not count the requests that were under way when it stopped.
+	if counted := total - before; counted < v.requests || counted > v.requests+connections {
+		return v, fmt.Errorf("%d redirects were served, and %d clicks counted", v.requests, counted)
+	}
+	if err := s.settle(ctx); err != nil {
+		return v, err
+	}
+	v.cpu, err = s.cpuTime()
+	for i := range v.cpu {
+		v.cpu[i] -= cpuBefore[i]
+	}
+	return v, err
+}
+
+func soak(ctx context.Context, r *rig) error {
+	s, links, err := r.hotLinks(ctx)
+	if err != nil {
+		return err
+	}
+	v, err := r.visit(ctx, s, load{paths: zipfPaths(links), length: 6 * r.length})
+	if err != nil {
+		return err
+	}
+	peak, err := s.peakMegabytes()
+	if err != nil {
+		return err
+	}
+	r.results.add(fmt.Sprintf("%.0f s at full Zipf load", v.took.Seconds()), "all counted within 15 s; under 250 MB", v.catchUp < 15*time.Second && peak < 250,
+		"%d clicks (%.0f/s) counted %.1f s after the end; peak %.0f MB", v.requests, v.rate(), v.catchUp.Seconds(), peak)
+
+	size, err := s.clickBytes(ctx)
+	perClick := size / float64(v.requests+int64(len(links)))
+	r.results.add("Storage, Zipf load", "under 50 bytes a click", perClick < 50, "%.1f bytes", perClick)
+	return err
+}

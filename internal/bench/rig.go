@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/account"
+	"hopline/internal/database"
+	"hopline/internal/local"
+	"hopline/internal/local/child"
+	"hopline/internal/shortcode"
+)
+
+// rig is a MongoDB and a Redis on disk, as `make run` starts them, and what is started beside them.
+type rig struct {
+	settings
+	results  *table
+	dir      string
+	stores   local.Addresses
+	servers  int
+	cleanups []func()
+}
+
+func withRig(ctx context.Context, s settings, results *table, use func(context.Context, *rig) error) error {
+	dir, err := os.MkdirTemp("", "hopline-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	stores, err := local.Start(ctx, local.Options{Dir: dir, Mongo: true, Redis: true, Logger: slog.Default()})
+	if err != nil {
+		return err
+	}
+	r := &rig{settings: s, results: results, dir: dir, stores: stores.Addresses}
+	err = use(ctx, r)
+	for i := range r.cleanups {
+		r.cleanups[len(r.cleanups)-1-i]()
+	}
+	return errors.Join(err, stores.Stop())
+}
+
+// start runs a program until the suite ends, and returns its process id once address answers.
+func (r *rig) start(ctx context.Context, cmd *exec.Cmd, address string) (int, error) {
+	cmd.Stderr = os.Stderr
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	r.cleanups = append(r.cleanups, func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM)
+		_ = cmd.Wait()
+	})
+	return cmd.Process.Pid, await(ctx, time.Minute, filepath.Base(cmd.Path)+" is ready", func() (bool, error) {
+		response, err := http.Get("http://" + address + "/readyz")
+		if err != nil {
+			return false, nil // It is not listening yet.
+		}
+		return response.StatusCode == http.StatusOK, response.Body.Close()
+	})
+}
+
+// server is bin/hopline with its default settings, embedded worker and all, on databases of its own.
+type server struct {
+	address, key string
+	db           *mongo.Database
+	redis        *redis.Client
+	// pids are those of the server, MongoDB and Redis.
+	pids [3]int
+}
+
+func (r *rig) startServer(ctx context.Context) (*server, error) {
+	name := strconv.Itoa(r.servers)
+	r.servers++
+	mongoURL, redisURL := withPath(r.stores.MongoURL, "bench"+name), withPath(r.stores.RedisURL, name)
+	s := &server{key: account.NewKey()}
+	var ops string
+	for _, address := range []*string{&s.address, &ops} {
+		var err error
+		if *address, err = freeAddress(); err != nil {
+			return nil, err
+		}
+	}
+	cmd := exec.Command("bin/hopline")
+	cmd.Env = append(os.Environ(), "HOPLINE_ADDR="+s.address, "HOPLINE_OPS_ADDR="+ops, "HOPLINE_ADMIN_API_KEY="+s.key,
+		"HOPLINE_MONGO_URL="+mongoURL, "HOPLINE_REDIS_URL="+redisURL, "HOPLINE_DATA_DIR="+filepath.Join(r.dir, "server"+name),
+		"HOPLINE_LOG_LEVEL=warn")
+	var err error
+	if s.pids[0], err = r.start(ctx, cmd, s.address); err != nil {
+		return nil, err
+	}
+	progress("  profiles are at http://%s/debug/pprof/", ops)
+
+	if s.db, err = database.Connect(mongoURL); err != nil {
+		return nil, err
+	}
+	redisOptions, err := redis.ParseURL(redisURL)
+	if err != nil {
+		return nil, err
+	}
+	s.redis = redis.NewClient(redisOptions)
+	r.cleanups = append(r.cleanups, func() {
+		_ = s.db.Client().Disconnect(context.Background())
+		_ = s.redis.Close()
+	})
+
+	var status struct{ PID int }
+	if err := s.db.RunCommand(ctx, bson.M{"serverStatus": 1}).Decode(&status); err != nil {
+		return nil, err
+	}
+	s.pids[1] = status.PID
+	if s.pids[2], err = strconv.Atoi(s.redis.InfoMap(ctx, "server").Item("Server", "process_id")); err != nil {
+		return nil, fmt.Errorf("ask Redis for its process id: %w", err)
+	}
+	return s, await(ctx, 2*time.Minute, "the key pool is full", func() (bool, error) {
+		size, err := s.redis.SCard(ctx, shortcode.PoolKey).Result()
+		return size >= shortcode.DefaultPoolSize*99/100, err
+	})
+}
+
+func withPath(address, path string) string {
+	u, _ := url.Parse(address) // The launcher wrote it.
+	u.Path = "/" + path
+	return u.String()
+}
+
+func freeAddress() (string, error) {
+	port, err := child.FreePort()
+	return child.Address(port), err
+}
+
+func await(ctx context.Context, patience time.Duration, what string, holds func() (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("waited %s until %s", patience, what))
+	defer cancel()
+	for {
+		if held, err := holds(); held || err != nil {
+			return err
+		}
+		if err := database.Pause(ctx, 100*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
