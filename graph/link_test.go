@@ -2,6 +2,8 @@ package graph_test
 
 import (
 	"encoding/json"
+	"os"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -143,4 +145,19 @@ func TestCursorsLeadThroughEveryLinkOnce(t *testing.T) {
 	assert.Len(t, seen, 5)
 	assert.JSONEq(t, `{"links": {"nodes": [], "totalCount": 0, "pageInfo": {"endCursor": null}}}`,
 		a.data(`{ links(filter: {tag: "none"}) { nodes { id } totalCount pageInfo { endCursor } } }`, nil))
+}
+
+func TestTheExamplesInTheDocsRun(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t)
+	page, err := os.ReadFile("../docs/api.md")
+	require.NoError(t, err)
+	examples := regexp.MustCompile("(?s)```graphql(.*?)```").FindAllStringSubmatch(string(page), -1)
+	require.NotEmpty(t, examples)
+
+	for _, example := range examples {
+		got := a.data(example[1], vars{"id": idOf("spring"), "inputs": []vars{{"url": "example.com"}}})
+		assert.NotContains(t, got, `"userErrors":[{`)
+		assert.NotContains(t, got, `"link":null`)
+	}
 }

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/app"
+	"hopline/internal/config"
+	"hopline/internal/database"
+	"hopline/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+const adminAPIKey = "0123456789abcdef0123456789abcdef"
+
+// installation is a database and a Redis, on which a test runs the production wiring in its
+// own process.
+type installation struct {
+	t        *testing.T
+	mongoURL string
+	redis    *testenv.RedisServer
+	now      func() time.Time
+}
+
+func install(t *testing.T) *installation {
+	return &installation{t: t, mongoURL: testenv.MongoURL(t), redis: testenv.Redis(t), now: time.Now}
+}
+
+func (in *installation) options(program config.Program, flags []string) (app.Options, *output) {
+	in.t.Helper()
+	cfg, err := config.Load(program, flags, []string{
+		"HOPLINE_ADDR=127.0.0.1:0", "HOPLINE_OPS_ADDR=127.0.0.1:0", "HOPLINE_DATA_DIR=" + in.t.TempDir(),
+		"HOPLINE_MONGO_URL=" + in.mongoURL, "HOPLINE_REDIS_URL=" + in.redis.URL,
+		"HOPLINE_ADMIN_API_KEY=" + adminAPIKey, "HOPLINE_KEY_POOL_SIZE=100",
+	})
+	require.NoError(in.t, err)
+	out := newOutput(in.t)
+	return app.Options{Config: cfg, Out: out, Logger: slog.New(slog.NewTextHandler(out, nil)), Now: in.now}, out
+}
+
+// server is a running [app.Server], and a client of it.
+type server struct {
+	*app.Server
+	*client
+	out *output
+	// stop ends the server and returns the error of its Run. Unless a test calls it, that must be nil.
+	stop func() error
+}
+
+// launch starts a server and does not wait for it to be ready.
+func (in *installation) launch(flags ...string) *server {
+	in.t.Helper()
+	opts, out := in.options(config.Server, flags)
+	s, err := app.NewServer(opts)
+	require.NoError(in.t, err)
+	stop := in.background(s.Run)
+	return &server{s, newClient(in.t, "http://"+s.Addr()+opts.Config.PublicURL(s.Addr()).Path, adminAPIKey), out, stop}
+}
+
+func (in *installation) server(flags ...string) *server {
+	in.t.Helper()
+	s := in.launch(flags...)
+	s.awaitStatus("/readyz", http.StatusOK)
+	return s
+}
+
+func (in *installation) worker(flags ...string) *client {
+	in.t.Helper()
+	opts, _ := in.options(config.Worker, flags)
+	w, err := app.NewWorker(opts)
+	require.NoError(in.t, err)
+	in.background(w.Run)
+	return newClient(in.t, "http://"+w.OpsAddr(), "")
+}
+
+func (in *installation) background(run func(context.Context) error) (stop func() error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan error, 1)
+	go func() {
+		ended <- run(ctx)
+		close(ended)
+	}()
+	stop = func() error {
+		cancel()
+		return <-ended
+	}
+	in.t.Cleanup(func() { assert.NoError(in.t, stop()) })
+	return stop
+}
+
+func (in *installation) db() *mongo.Database {
+	in.t.Helper()
+	db, err := database.Connect(in.mongoURL)
+	require.NoError(in.t, err)
+	in.t.Cleanup(func() { _ = db.Client().Disconnect(context.Background()) })
+	return db
+}
+
+// output keeps what a process prints, and shows it if the test fails.
+type output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func newOutput(t *testing.T) *output {
+	o := &output{}
+	t.Cleanup(func() {
+		if t.Failed() {
+			_, _ = io.WriteString(t.Output(), o.String())
+		}
+	})
+	return o
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+func readCases(t *testing.T, name string, into any) {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("testdata", name))
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, into))
+}
+
+// atOnce runs n calls together and counts their outcomes.
+func atOnce[T comparable](n int, call func(i int) T) map[T]int {
+	outcomes, start := make([]T, n), make(chan struct{})
+	var calling sync.WaitGroup
+	for i := range n {
+		calling.Go(func() {
+			<-start
+			outcomes[i] = call(i)
+		})
+	}
+	close(start)
+	calling.Wait()
+
+	counts := map[T]int{}
+	for _, outcome := range outcomes {
+		counts[outcome]++
+	}
+	return counts
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/app"
+	"hopline/internal/config"
+)
+
+func TestEverythingIsServedUnderTheBasePath(t *testing.T) {
+	t.Parallel()
+	s := install(t).server(noWorker, "--base-url=https://example.com/shorts/")
+	created := s.mustCreate(vars{"url": "https://example.org/", "alias": "a/b"})
+	assert.Equal(t, "https://example.com/shorts/a/b", created.ShortURL)
+
+	public, ops := newClient(t, "http://"+s.Addr(), ""), newClient(t, "http://"+s.OpsAddr(), "")
+	for path, status := range map[string]int{
+		"/shorts/a/b": 302, "/shorts": 200, "/shorts/": 200, "/shorts/healthz": 200, "/shorts/readyz": 200,
+		"/shorts/robots.txt": 200, "/shorts/favicon.ico": 204, "/shorts/graphql": 400,
+		"/shorts/debug/pprof/": 404, "/shorts/a//b": 404, "/shorts/x/../a/b": 404,
+		"/a/b": 404, "/shortsa/b": 404, "/graphql": 404, "/": 404,
+	} {
+		assert.Equal(t, status, public.get(path).status, path)
+	}
+	assert.Contains(t, s.get("/").body, "https://example.com/shorts/graphql")
+
+	for path, status := range map[string]int{
+		"/healthz": 200, "/readyz": 200, "/debug/pprof/heap": 200, "/debug/pprof/cmdline": 404, "/shorts/a/b": 404,
+	} {
+		assert.Equal(t, status, ops.get(path).status, path)
+	}
+}
+
+func TestAPortInUseNamesItsSetting(t *testing.T) {
+	t.Parallel()
+	in := install(t)
+	taken := in.server(noWorker).Addr()
+	for flag, setting := range map[string]string{"--addr": "HOPLINE_ADDR", "--ops-addr": "HOPLINE_OPS_ADDR"} {
+		opts, _ := in.options(config.Server, []string{flag, taken})
+		_, err := app.NewServer(opts)
+		assert.ErrorContains(t, err, setting+": "+taken+" is in use")
+	}
+}
+
+func TestAPanicIsLoggedWithoutTheVisitorsAddress(t *testing.T) {
+	t.Parallel()
+	in := install(t)
+	var broken atomic.Bool
+	in.now = func() time.Time {
+		if broken.Load() && strings.Contains(string(debug.Stack()), "net/http.(*conn).serve") {
+			panic("broken clock, seen from [2001:db8::7]:443")
+		}
+		return time.Now()
+	}
+	s := in.server(noWorker)
+	broken.Store(true)
+
+	r, err := http.NewRequest(http.MethodGet, s.base+"/sale", nil)
+	require.NoError(t, err)
+	_, err = s.transport.RoundTrip(r) //nolint:bodyclose // There is no response.
+	require.Error(t, err)
+
+	assert.Contains(t, s.out.String(), "panic serving (address): broken clock, seen from (address)")
+}
