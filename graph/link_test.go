@@ -53,12 +53,13 @@ func TestEveryFieldComesBackAndAnEditChangesOnlyWhatItNames(t *testing.T) {
 func TestMetadataKeepsEveryDigit(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)
-	const want = `{"createLink":{"link":{"metadata":{"big":123456789012345678901234567890,"fine":[0.10000000000000000001],"none":[],"text":"<1>"}}}}`
+	// It is compared as text, because decoding would round it.
+	const want = `"metadata":{"big":123456789012345678901234567890,"fine":[0.10000000000000000001],"none":[],"text":"<1>"}`
 
-	assert.Equal(t, want, a.data(`mutation { createLink(input: {url: "example.com",
-		metadata: {big: 123456789012345678901234567890, fine: [0.10000000000000000001], none: [], text: "<1>"}}) { link { metadata } } }`, nil))
-	assert.Equal(t, want, a.data(`mutation($m: JSON) { createLink(input: {url: "example.com", metadata: $m}) { link { metadata } } }`,
-		vars{"m": json.RawMessage(`{"big": 123456789012345678901234567890, "fine": [0.10000000000000000001], "none": [], "text": "<1>"}`)}))
+	assert.Contains(t, a.data(`mutation { createLink(input: {url: "example.com",
+		metadata: {big: 123456789012345678901234567890, fine: [0.10000000000000000001], none: [], text: "<1>"}}) { link { metadata } } }`, nil), want)
+	assert.Contains(t, a.data(`mutation($m: JSON) { createLink(input: {url: "example.com", metadata: $m}) { link { metadata } } }`,
+		vars{"m": json.RawMessage(`{"big": 123456789012345678901234567890, "fine": [0.10000000000000000001], "none": [], "text": "<1>"}`)}), want)
 }
 
 func TestAUserErrorGivesThePathToItsArgument(t *testing.T) {

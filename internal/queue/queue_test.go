@@ -42,8 +42,8 @@ type journal struct {
 	payloads []string
 }
 
-func (j *journal) job(name string) queue.Job {
-	return queue.Job{Name: name, Run: func(_ context.Context, payload []byte) error {
+func (j *journal) job() queue.Job {
+	return queue.Job{Name: "mail", Run: func(_ context.Context, payload []byte) error {
 		j.mu.Lock()
 		defer j.mu.Unlock()
 		if j.payloads = append(j.payloads, string(payload)); string(payload) == "bad" {
@@ -81,7 +81,7 @@ func TestATaskWaitsForAWorkerAndItsIDIsTakenMeanwhile(t *testing.T) {
 	assert.True(t, waiting())
 
 	var mail journal
-	work(t, q, mail.job("mail"))
+	work(t, q, mail.job())
 	assert.Equal(t, []string{"first", "second"}, mail.through(t, "second"))
 	assert.False(t, waiting())
 }
@@ -90,7 +90,7 @@ func TestAFailedTaskIsNeitherRetriedNorInTheWay(t *testing.T) {
 	t.Parallel()
 	q := connect(t, testenv.Redis(t))
 	var mail journal
-	work(t, q, mail.job("mail"))
+	work(t, q, mail.job())
 
 	require.NoError(t, q.Enqueue(t.Context(), "mail", "1", []byte("bad")))
 	require.NoError(t, q.Enqueue(t.Context(), "mail", "2", []byte("good")))
@@ -112,7 +112,7 @@ func TestAStuckJobHoldsUpNoOtherAndEndsWithTheWorker(t *testing.T) {
 		return ctx.Err()
 	})
 	var mail journal
-	stop := work(t, q, stuck, mail.job("mail"))
+	stop := work(t, q, stuck, mail.job())
 	testenv.Eventually(t, "the stuck job begins", began.Load)
 
 	require.NoError(t, q.Enqueue(t.Context(), "mail", "1", []byte("hello")))
@@ -148,7 +148,7 @@ func TestWorkStartsWithRedisDownAndSurvivesAWipe(t *testing.T) {
 	q := connect(t, redis)
 	var runs atomic.Int64
 	var mail journal
-	work(t, q, mail.job("mail"), queue.Periodic("sweep", 200*time.Millisecond, func(context.Context) error {
+	work(t, q, mail.job(), queue.Periodic("sweep", 200*time.Millisecond, func(context.Context) error {
 		runs.Add(1)
 		return nil
 	}))
