@@ -9,7 +9,9 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/graph/scalar"
+	"hopline/internal/analytics"
 	"hopline/internal/fault"
+	"hopline/internal/link"
 )
 
 const (
@@ -31,6 +33,8 @@ var prices = map[string]int{
 	"Query.link":                100,
 	"Query.links":               500,
 	"Query.stats":               2000,
+	"Query.topLinks":            2000,
+	"Query.clicks":              2000,
 	"LinkConnection.totalCount": 500,
 	"Link.stats":                50,
 	"Mutation.createLink":       100,
@@ -103,14 +107,17 @@ func (m *meter) addField(field *ast.Field, at place) *fault.Error {
 // length returns how many items a field may hold. A size past its own limit is priced at that
 // limit, so that the caller hears of the limit and not of the cost.
 func (m *meter) length(field string, args, parent map[string]any) int {
-	const longestPage, longestBreakdown, longestTimeline = 100, 250, 10_000
 	switch field {
 	case "LinkConnection.edges", "LinkConnection.nodes":
-		return first(parent, longestPage)
+		return first(parent, link.MaxPage)
+	case "ClickConnection.edges", "ClickConnection.nodes":
+		return first(parent, analytics.MaxFeedPage)
+	case "TopLinks.entries":
+		return first(parent, analytics.MaxTop)
 	case "CreateLinksPayload.results":
 		return max(inputCount(parent), 1)
 	case "Stats.referrers", "Stats.browsers", "Stats.operatingSystems", "Stats.countries", "Stats.cities":
-		return first(args, longestBreakdown)
+		return first(args, analytics.MaxSlices)
 	case "Stats.timeline":
 		var interval generated.Interval
 		from, err := scalar.UnmarshalDateTime(parent["from"])
@@ -121,7 +128,7 @@ func (m *meter) length(field string, args, parent map[string]any) int {
 		if err != nil {
 			to = m.now
 		}
-		return min(max(int(to.Sub(from)/intervalLengths[interval]), 1), longestTimeline)
+		return min(max(int(to.Sub(from)/intervalLengths[interval]), 1), analytics.MaxPoints)
 	default:
 		return cmp.Or(usualLengths[field], 1)
 	}

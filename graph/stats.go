@@ -13,13 +13,31 @@ import (
 func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
 	caller := access.From(ctx)
 	query := statsQuery(ctx, from, to, timeZone, filter)
-	if workspace, ok := r.accounts.Workspace(caller.Workspace); ok {
-		query.DefaultFrom = workspace.CreatedAt
-	}
+	query.DefaultFrom = r.workspaceCreation(caller)
 	if tag != nil {
 		return stats(r.analytics.Tag(ctx, caller, *tag, query))
 	}
 	return stats(r.analytics.Workspace(ctx, caller, query))
+}
+
+func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, from, to *time.Time, filter *generated.ClickFilter) (*generated.TopLinks, error) {
+	caller := access.From(ctx)
+	query := statsQuery(ctx, from, to, "UTC", filter)
+	query.DefaultFrom = r.workspaceCreation(caller)
+	top, err := r.analytics.TopLinks(ctx, caller, orZero(tag), query, first)
+	if err != nil {
+		return nil, err
+	}
+	ranking := &generated.TopLinks{AsOf: top.AsOf}
+	for _, place := range top.Links {
+		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: r.link(place.Link), Clicks: place.Clicks})
+	}
+	return ranking, nil
+}
+
+func (r *resolver) workspaceCreation(caller access.Caller) time.Time {
+	workspace, _ := r.accounts.Workspace(caller.Workspace)
+	return workspace.CreatedAt
 }
 
 func (linkResolver) Stats(ctx context.Context, l *generated.Link, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {

@@ -14,6 +14,52 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 )
 
+// One counted visit. Its traits have the names that the breakdowns of `Stats` return.
+type Click struct {
+	// When the visit was made.
+	At time.Time `json:"at"`
+	// Whether it came from a crawler, link preview or script.
+	Bot bool `json:"bot"`
+	// The link's `id`.
+	LinkID string `json:"linkId"`
+	// The code that was visited.
+	Code string `json:"code"`
+	// The link's `externalId`, as it is now.
+	ExternalID *string `json:"externalId,omitempty"`
+	// The referring host or app.
+	Referrer string `json:"referrer"`
+	// desktop, mobile, tablet or (unknown).
+	Device string `json:"device"`
+	// The browser, or the app that it is part of.
+	Browser string `json:"browser"`
+	// The operating system.
+	OperatingSystem string `json:"operatingSystem"`
+	// ISO 3166-1 alpha-2.
+	Country string `json:"country"`
+	// Such as "London, GB". Needs a city database.
+	City string `json:"city"`
+}
+
+// A page of single clicks.
+type ClickConnection struct {
+	// The clicks, each with its cursor.
+	Edges []ClickEdge `json:"edges"`
+	// The clicks alone.
+	Nodes []Click `json:"nodes"`
+	// Whether more follows, and where to go on from.
+	PageInfo *PageInfo `json:"pageInfo"`
+	// A cursor past every click so far, for a reader who wants only those from now on.
+	LatestCursor string `json:"latestCursor"`
+}
+
+// A click and its place in the feed.
+type ClickEdge struct {
+	// As `after`, continues past this click.
+	Cursor string `json:"cursor"`
+	// The click.
+	Node *Click `json:"node"`
+}
+
 // Takes the names that the breakdowns return, except "(other)". All given fields must match.
 type ClickFilter struct {
 	// A name from `referrers`.
@@ -173,7 +219,7 @@ type PageInfo struct {
 	HasPreviousPage bool `json:"hasPreviousPage"`
 	// The first item's cursor. Null on an empty page.
 	StartCursor *string `json:"startCursor,omitempty"`
-	// The last item's cursor. Null on an empty page.
+	// Where the next page starts. Null on an empty page of links; a page of clicks always has one.
 	EndCursor *string `json:"endCursor,omitempty"`
 }
 
@@ -211,6 +257,22 @@ type TimelinePoint struct {
 	Clicks int64 `json:"clicks"`
 	// Approximate visitor-days in the bucket. Null for MINUTE.
 	UniqueVisitors *int64 `json:"uniqueVisitors,omitempty"`
+}
+
+// A link's place among the most clicked.
+type TopLink struct {
+	// The link.
+	Link *Link `json:"link"`
+	// Its clicks by people that are in the range and match the filter.
+	Clicks int64 `json:"clicks"`
+}
+
+// The most clicked links of a range.
+type TopLinks struct {
+	// Clicks up to this time are in the ranking, but for those of a server that is cut off.
+	AsOf time.Time `json:"asOf"`
+	// Most clicks first. A link with no click in the range is left out.
+	Entries []TopLink `json:"entries"`
 }
 
 // An absent field is kept; null clears it. Null for `url`, `alias`, `redirectType` or `disabled` is INVALID.

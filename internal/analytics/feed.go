@@ -23,7 +23,7 @@ const (
 
 // FeedQuery asks for single clicks: a link's, a tag's, or with neither the whole workspace's.
 type FeedQuery struct {
-	Link  link.ID
+	Link  *link.ID
 	Tag   string
 	First int
 	// After is a cursor of the same feed. Empty means from the oldest click that is kept.
@@ -59,12 +59,12 @@ func (a *Analytics) Feed(ctx context.Context, caller access.Caller, q FeedQuery)
 	}
 	f := feed{Analytics: a, query: q, workspace: caller.Workspace, known: map[link.ID]*link.Link{}}
 	stream := ledger.OfWorkspace(caller.Workspace)
-	if q.Link != "" {
-		stream = ledger.OfLink(q.Link)
-		if err := f.lookUp(ctx, []link.ID{q.Link}); err != nil {
+	if q.Link != nil {
+		stream = ledger.OfLink(*q.Link)
+		if err := f.lookUp(ctx, []link.ID{*q.Link}); err != nil {
 			return nil, err
 		}
-		if f.known[q.Link] == nil {
+		if f.known[*q.Link] == nil {
 			return nil, fault.New(fault.BadRequest, "There is no such link in this workspace. Check linkId.")
 		}
 	}
@@ -92,7 +92,7 @@ func (q FeedQuery) check(caller access.Caller) error {
 	if q.First < 0 || q.First > MaxFeedPage {
 		return fault.New(fault.BadRequest, "`first` is %d. A page has 0 to %d clicks; use `after` for more.", q.First, MaxFeedPage)
 	}
-	if q.Link != "" && q.Tag != "" {
+	if q.Link != nil && q.Tag != "" {
 		return fault.New(fault.BadRequest, "Give linkId or tag, not both.")
 	}
 	return nil
@@ -122,7 +122,10 @@ func (f *feed) fill(ctx context.Context) error {
 		}
 		var unread []click.Click
 		for _, c := range list.All {
-			if c.Link = cmp.Or(f.query.Link, c.Link); c.Position >= f.position && c.Link != "" {
+			if f.query.Link != nil {
+				c.Link = *f.query.Link
+			}
+			if c.Position >= f.position && c.Link != "" {
 				unread = append(unread, *c)
 			}
 		}

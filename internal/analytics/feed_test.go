@@ -80,10 +80,10 @@ func TestABadFeedQueryIsRefusedWithItsCause(t *testing.T) {
 		query analytics.FeedQuery
 	}{
 		{"0 to 1000 clicks", analytics.FeedQuery{First: 1001}},
-		{"not both", analytics.FeedQuery{Link: ours, Tag: "t"}},
-		{"no such link", analytics.FeedQuery{Link: theirs}},
+		{"not both", analytics.FeedQuery{Link: &ours, Tag: "t"}},
+		{"no such link", analytics.FeedQuery{Link: &theirs}},
 		{"not a cursor", analytics.FeedQuery{After: "nonsense"}},
-		{"not a cursor", analytics.FeedQuery{After: w.feed(analytics.FeedQuery{Link: ours}).EndCursor}},
+		{"not a cursor", analytics.FeedQuery{After: w.feed(analytics.FeedQuery{Link: &ours}).EndCursor}},
 	} {
 		_, err := w.analytics.Feed(t.Context(), w.caller, c.query)
 		assert.ErrorContains(t, err, c.says)

@@ -62,7 +62,7 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 	s.pollers = []*poller{
 		{links: s.all},
 		{query: analytics.FeedQuery{Tag: "spring"}, links: s.tagged},
-		{query: analytics.FeedQuery{Link: s.all[0]}, links: s.all[:1]},
+		{query: analytics.FeedQuery{Link: &s.all[0]}, links: s.all[:1]},
 	}
 	return s
 }
@@ -245,8 +245,7 @@ func TestEveryQueryEqualsAPlainCount(t *testing.T) {
 			}
 			require.Greater(t, s.interruptions, 3*rounds, "the fold was to be interrupted")
 
-			_, err := s.ledger.Rebuild(t.Context(), false, func(d ledger.Difference) { t.Errorf("a rebuild differs: %+v", d) })
-			require.NoError(t, err)
+			require.Empty(t, s.differences(), "a rebuild agrees with the fold")
 		})
 	}
 }

@@ -43,8 +43,8 @@ func (w *world) storedClicks() map[ledger.Stream][]click.Click {
 	return stored
 }
 
-func (w *world) differences(repair bool) (found []ledger.Difference) {
-	_, err := w.ledger.Rebuild(w.t.Context(), repair, func(d ledger.Difference) { found = append(found, d) })
+func (w *world) differences() (found []ledger.Difference) {
+	_, err := w.ledger.Rebuild(w.t.Context(), func(d ledger.Difference) { found = append(found, d) })
 	require.NoError(w.t, err)
 	return found
 }
@@ -102,7 +102,7 @@ func TestRetentionRemovesClicksAndKeepsTheirFigures(t *testing.T) {
 		assert.Equal(t, fault.PastRetention, fault.CodeOf(err), "%+v", q)
 		assert.ErrorContains(t, err, "before 2023-05-07")
 	}
-	assert.Empty(t, w.differences(true), "a rebuild leaves the expired days alone")
+	assert.Empty(t, w.differences(), "a rebuild leaves the expired days alone")
 }
 
 func TestDeletingALinkErasesItsClicksAndTheWorkspaceKeepsItsFigures(t *testing.T) {
@@ -150,7 +150,7 @@ func TestDeletingALinkErasesItsClicksAndTheWorkspaceKeepsItsFigures(t *testing.T
 	r, err = w.analytics.Workspace(t.Context(), w.caller, q)
 	require.NoError(t, err)
 	requireEqualsCount(t, w.clicks, q, r)
-	assert.Empty(t, w.differences(false))
+	assert.Empty(t, w.differences())
 }
 
 func TestARebuildReportsAndRepairsWhatDiffers(t *testing.T) {
@@ -159,7 +159,7 @@ func TestARebuildReportsAndRepairsWhatDiffers(t *testing.T) {
 	id := w.createLink(w.caller, "damaged")
 	w.deliver(clicksAt(id, at("2024-06-01T00:10:00Z"), time.Hour, 72)...)
 	w.fold()
-	require.Empty(t, w.differences(false))
+	require.Empty(t, w.differences())
 
 	summaries := w.db.Collection("click_summaries")
 	_, err := summaries.DeleteOne(t.Context(), bson.M{"stream": id, "length": ledger.Day, "start": at("2024-06-02T00:00:00Z").UnixMilli()})
@@ -170,7 +170,7 @@ func TestARebuildReportsAndRepairsWhatDiffers(t *testing.T) {
 	_, err = w.db.Collection("click_heads").UpdateByID(t.Context(), id, bson.M{"$inc": bson.M{"people": 5}})
 	require.NoError(t, err)
 
-	found := w.differences(false)
+	found := w.differences()
 	require.Len(t, found, 3)
 	assert.Contains(t, found[0].Stored, "77 clicks")
 	assert.Contains(t, found[0].Counted, "72 clicks")
@@ -179,8 +179,7 @@ func TestARebuildReportsAndRepairsWhatDiffers(t *testing.T) {
 		{Stream: ledger.OfLink(id), What: "hour 2024-06-03 05:00", Stored: "9 clicks and 0 by bots", Counted: "1 clicks and 0 by bots"},
 	}, found[1:])
 
-	assert.Equal(t, found, w.differences(true), "a dry run changes nothing")
-	assert.Empty(t, w.differences(false))
+	assert.Empty(t, w.differences())
 	r, err := w.report(id, sinceMay(everything))
 	require.NoError(t, err)
 	requireEqualsCount(t, w.clicks, sinceMay(everything), r)
@@ -222,5 +221,5 @@ func TestWorkersThatOverlapCountEachClickOnce(t *testing.T) {
 	for range 10 {
 		s.check()
 	}
-	assert.Empty(t, s.differences(false))
+	assert.Empty(t, s.differences())
 }

@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/database"
+	"hopline/internal/ledger"
 	"hopline/internal/local"
 )
 
@@ -33,4 +34,20 @@ func WithDatabase(ctx context.Context, opts Options, command func(*mongo.Databas
 		return err
 	}
 	return command(db)
+}
+
+// WithLedger is [WithDatabase] for a command that works on the record of clicks. It needs no Redis.
+func WithLedger(ctx context.Context, opts Options, command func(*ledger.Ledger) error) error {
+	files, err := openFiles(opts)
+	if err != nil {
+		return err
+	}
+	defer files.geo.Close()
+	return WithDatabase(ctx, opts, func(db *mongo.Database) error {
+		c, err := newCore(ctx, opts, &stores{db: db}, files, opts.Config.Addr)
+		if err != nil {
+			return err
+		}
+		return command(c.ledger)
+	})
 }

@@ -101,7 +101,7 @@ func usage(program config.Program, commands []Command) string {
 		if c.Name == "" {
 			c.Name = "(none)"
 		}
-		fmt.Fprintf(&b, "  %-11s %s\n", c.Name, c.Summary)
+		fmt.Fprintf(&b, "  %-14s %s\n", c.Name, c.Summary)
 	}
 	return b.String() + "\n" + config.Help(program)
 }

@@ -16,13 +16,7 @@ const robots = "User-agent: *\nDisallow: %s/graphql\n"
 type edges struct{ visits, api http.Handler }
 
 // starting stands in for them until it is migrated. A 404 then would be a lie that caches remember.
-var starting = &edges{visits: http.HandlerFunc(tryLater), api: http.HandlerFunc(graph.Unavailable)}
-
-func tryLater(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("Retry-After", "5")
-	writeText(w, http.StatusServiceUnavailable, "This link cannot be looked up just now. Please try again shortly.\n")
-}
+var starting = &edges{visits: http.HandlerFunc(redirect.Unavailable), api: http.HandlerFunc(graph.Unavailable)}
 
 // ServeHTTP is the public listener's handler. It is a switch because an [http.ServeMux] would
 // clean the path of a visit, and cost it a good part of its time.

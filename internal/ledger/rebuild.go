@@ -23,11 +23,11 @@ type Difference struct {
 	Stored, Counted string
 }
 
-// Rebuild counts every stream again from its clicks, and returns how many there are. It tells report
-// each difference and, if repair is set, corrects it. Days from which retention has removed
+// Rebuild counts every stream again from its clicks, and returns how many there are. It corrects
+// each difference and tells report of it. Days from which retention has removed
 // clicks, and the totals that include them, are left alone. It may run while clicks arrive.
-func (l *Ledger) Rebuild(ctx context.Context, repair bool, report func(Difference)) (streams int64, err error) {
-	r := rebuilder{Ledger: l, repair: repair, report: report}
+func (l *Ledger) Rebuild(ctx context.Context, report func(Difference)) (streams int64, err error) {
+	r := rebuilder{Ledger: l, report: report}
 	for after := Stream(""); ; {
 		var heads []Head
 		err := database.WithLease(ctx, l.db, upkeepLease, func(ctx context.Context) (err error) {
@@ -50,7 +50,6 @@ func (l *Ledger) Rebuild(ctx context.Context, repair bool, report func(Differenc
 
 type rebuilder struct {
 	*Ledger
-	repair bool
 	report func(Difference)
 }
 
@@ -112,9 +111,6 @@ func (r rebuilder) checkTotals(ctx context.Context, head *Head, counted Totals) 
 		return nil
 	}
 	r.report(Difference{Stream: head.Stream, What: "totals", Stored: head.describe(), Counted: counted.describe()})
-	if !r.repair {
-		return nil
-	}
 	return database.WithLease(ctx, r.db, foldLease, func(ctx context.Context) error { return r.repairTotals(ctx, head, counted) })
 }
 

@@ -35,9 +35,6 @@ func (r rebuilder) checkDay(ctx context.Context, head *Head, day Period) error {
 				obsolete = append(obsolete, stored.ID)
 			}
 		}
-		if !r.repair {
-			return nil
-		}
 		if _, err := r.summaries.DeleteMany(ctx, idIn(obsolete)); err != nil {
 			return fmt.Errorf("delete summaries that have no clicks: %w", err)
 		}

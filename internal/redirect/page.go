@@ -72,6 +72,9 @@ var (
 // NotFound answers with the page that an unknown code gets.
 func NotFound(w http.ResponseWriter, r *http.Request) { notFoundPage.serve(w, r) }
 
+// Unavailable answers with the page that a failed lookup gets.
+func Unavailable(w http.ResponseWriter, r *http.Request) { unavailablePage.serve(w, r) }
+
 // wording is what differs between pages.
 type wording struct {
 	Label   string
