@@ -79,21 +79,24 @@ func (h *history) oneOf(values ...string) func() string {
 	return func() string { return values[draw()] }
 }
 
-// add spreads that many clicks on a link, each by a new visitor, evenly over the past days.
-func (h *history) add(ctx context.Context, code string, clicks, days int) error {
+// add spreads that many clicks on each link, each by a new visitor, evenly over the past days.
+func (h *history) add(ctx context.Context, links []shortLink, clicks, days int) error {
 	length := int64(days) * ledger.Day
 	start := time.Now().UnixMilli() - length
 	var batch click.Packer
 	for i := range clicks {
-		c := click.Click{
-			Position: int64(batch.Len()), At: start + length*int64(i)/int64(clicks), Visitor: h.random.Uint64(),
-			Link: link.Key("", code), Workspace: h.workspace,
+		for _, l := range links {
+			c := click.Click{
+				Position: int64(batch.Len()), At: start + length*int64(i)/int64(clicks), Visitor: h.random.Uint64(),
+				Link: link.Key("", l.code), Workspace: h.workspace,
+			}
+			for d, draw := range h.traits {
+				c.Traits[d] = draw()
+			}
+			batch.Add(&c)
 		}
-		for d, draw := range h.traits {
-			c.Traits[d] = draw()
-		}
-		batch.Add(&c)
-		if left := clicks - 1 - i; left == 0 || left == leftOver || left > 3*leftOver && batch.Len() == 200_000 {
+		// The batch before the last is large enough to be summarised, and the last is not.
+		if left := clicks - 1 - i; left == 0 || left == leftOver || left > 3*leftOver && batch.Len() >= 200_000 {
 			var id spool.BatchID
 			cryptorand.Read(id[:])
 			if err := h.inbox.Store(ctx, id, &batch); err != nil {

@@ -126,7 +126,7 @@ func (r *rig) startServer(ctx context.Context) (*server, error) {
 	}
 	return s, await(ctx, 2*time.Minute, "the key pool is full", func() (bool, error) {
 		size, err := s.redis.SCard(ctx, shortcode.PoolKey).Result()
-		return size >= shortcode.DefaultPoolSize*99/100, err
+		return size >= shortcode.DefaultPoolSize, err
 	})
 }
 

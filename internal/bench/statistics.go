@@ -37,17 +37,12 @@ func statistics(ctx context.Context, r *rig) error {
 	}
 	clicks := map[string]int{named[0].code: 10 * r.million, named[1].code: 10_000, named[2].code: r.million}
 	err = s.whilePaused(ctx, func(h *history) error {
-		for _, l := range named {
-			if err := h.add(ctx, l.code, clicks[l.code], 90); err != nil {
+		for i, l := range named {
+			if err := h.add(ctx, named[i:i+1], clicks[l.code], 90); err != nil {
 				return err
 			}
 		}
-		for _, l := range campaign {
-			if err := h.add(ctx, l.code, 10_000, 30); err != nil {
-				return err
-			}
-		}
-		return nil
+		return h.add(ctx, campaign, 8000, 30)
 	})
 	if err != nil {
 		return err
@@ -91,7 +86,7 @@ func (r *rig) timelines(ctx context.Context, s *server) error {
 		return err
 	}
 	for _, l := range out.Links.Nodes {
-		if len(out.Links.Nodes) != 100 || l.Stats.Clicks < 9900 || len(l.Stats.Timeline) < 30 {
+		if len(out.Links.Nodes) != 100 || l.Stats.Clicks < 7900 || len(l.Stats.Timeline) < 30 {
 			return fmt.Errorf("a timeline has %d clicks in %d days", l.Stats.Clicks, len(l.Stats.Timeline))
 		}
 	}
@@ -112,5 +107,6 @@ func (s *server) whilePaused(ctx context.Context, write func(*history) error) er
 	if err := errors.Join(err, syscall.Kill(s.pids[0], syscall.SIGCONT)); err != nil {
 		return err
 	}
+	apiClient.CloseIdleConnections() // They have timed out meanwhile.
 	return s.settle(ctx)
 }
