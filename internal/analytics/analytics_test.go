@@ -225,6 +225,9 @@ func TestALargeTagAnswersForItsTotalsAndRefusesTheRest(t *testing.T) {
 		if i == 3 {
 			clicks[0].Bot = true
 		}
+		if i == 0 {
+			clicks = []click.Click{{Link: id, At: noon.Add(-time.Minute / 2).UnixMilli(), Bot: true}}
+		}
 		w.deliver(clicks...)
 	}
 	require.NoError(t, w.ledger.Fold(t.Context()))
@@ -237,7 +240,7 @@ func TestALargeTagAnswersForItsTotalsAndRefusesTheRest(t *testing.T) {
 
 	w.fold()
 	for _, from := range []time.Time{q.From, noon.Add(-8*time.Hour + 10*time.Minute), noon.Add(-time.Hour)} {
-		for _, to := range []time.Time{noon, noon.Add(-time.Hour), noon.Add(-5*time.Hour - 20*time.Minute)} {
+		for _, to := range []time.Time{noon.Add(time.Minute), noon, noon.Add(-time.Hour), noon.Add(-5*time.Hour - 20*time.Minute)} {
 			if q.From, q.To = from, to; from.After(to) {
 				continue
 			}

@@ -49,7 +49,7 @@ func (a *Analytics) largeTag(ctx context.Context, r *reading, tag string, t *tal
 	}
 	from, to := time.UnixMilli(t.from), time.UnixMilli(t.to)
 	for {
-		sums, err := a.links.TagClicks(ctx, r.caller.Workspace, tag, from, to)
+		sums, err := a.sumTag(ctx, r.caller.Workspace, tag, t)
 		if err != nil {
 			return nil, err
 		}
@@ -72,6 +72,19 @@ func (a *Analytics) largeTag(ctx context.Context, r *reading, tag string, t *tal
 		t.clickedLinks = sums.ClickedLinks
 		return t.report(r.asOf)
 	}
+}
+
+func (a *Analytics) sumTag(ctx context.Context, workspace access.WorkspaceID, tag string, t *tally) (link.TagClicks, error) {
+	stream := ledger.OfWorkspace(workspace)
+	heads, err := a.ledger.HeadsWithoutTails(ctx, []ledger.Stream{stream})
+	if err != nil {
+		return link.TagClicks{}, err
+	}
+	// A range that has not ended takes in any click that is folded meanwhile, too.
+	if head := heads[stream]; head != nil && t.covers(head.Earliest) && t.covers(head.Latest) && t.to > a.now().UnixMilli() {
+		return a.links.AllTagClicks(ctx, workspace, tag)
+	}
+	return a.links.TagClicks(ctx, workspace, tag, time.UnixMilli(t.from), time.UnixMilli(t.to))
 }
 
 // allowForCopies moves asOf back to where the links' copies of their totals are complete.

@@ -21,7 +21,7 @@ func (r *rig) listings(ctx context.Context, large, small *server) error {
 	for _, filter := range filters {
 		for _, order := range []string{"NEWEST", "OLDEST", "MOST_CLICKED"} {
 			var times [2][]time.Duration
-			for range 21 {
+			for range 15 {
 				for i, s := range []*server{large, small} {
 					if filter["domain"] != nil {
 						filter["domain"] = s.address

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/analytics"
 )
 
 // unvisited is how many of a campaign's links nobody clicks. They are the oldest, which is the hard case.
@@ -19,6 +21,9 @@ const unvisited = 1000
 func campaignInput(i int) object {
 	input := plainInput(i)
 	input["tags"], input["externalId"] = []string{"sms"}, fmt.Sprint("customer-", i)
+	if i < analytics.TagLimit {
+		input["tags"] = []string{"sms", "early"}
+	}
 	if i%400 == 0 {
 		input["title"] = "Voucher"
 	}
@@ -92,7 +97,10 @@ func (r *rig) largeTag(ctx context.Context, s *server) error {
 	}
 	r.results.add("`clicks` and `clickedLinks` for a tag on 1M links", "under 2 s", totals < 2*time.Second, "%s", ms(totals))
 	r.results.add("A page of those not clicked", "under 200 ms", page < 200*time.Millisecond, "%s", ms(page))
-	return nil
+
+	full, err := s.timeCalls(ctx, 5, `{ stats(tag: "early") { clicks uniqueVisitors timeline { clicks uniqueVisitors } referrers { clicks } } }`, nil, &out)
+	r.results.add(fmt.Sprintf("Every figure for a tag on %d links, the limit", analytics.TagLimit), "under 2 s", full < 2*time.Second, "%s", ms(full))
+	return err
 }
 
 func (r *rig) singleCreates(ctx context.Context, s *server) error {

@@ -127,5 +127,6 @@ func headUpdate(before, after *Head, pack []byte) mongo.WriteModel {
 	if pack != nil {
 		tail = bson.E{Key: "$push", Value: bson.D{{Key: "tail", Value: pack}}}
 	}
-	return mongo.NewUpdateOneModel().SetFilter(filter).SetUpdate(bson.D{{Key: "$set", Value: set}, tail})
+	// As an update of many it is not retryable, which saves MongoDB a quarter of its cost.
+	return mongo.NewUpdateManyModel().SetFilter(filter).SetUpdate(bson.D{{Key: "$set", Value: set}, tail})
 }

@@ -186,7 +186,7 @@ func TestListing(t *testing.T) {
 
 	s.run("a tag sums the copied totals", func(t *testing.T, f *fixture) {
 		ids := idsOf(f.createAll(append(slices.Repeat([]Input{{URL: page, Tags: []string{"é", "x"}}}, 7), Input{URL: page})...))
-		at := func(hour int) time.Time { return f.in(time.Duration(hour) * time.Hour) }
+		at := func(hour int) time.Time { return f.in(time.Duration(hour) * time.Hour).Truncate(time.Minute) }
 		inside := Clicks{People: 3, Bots: 1, FirstPerson: at(2), Earliest: at(2), Latest: at(3), Round: 5}
 		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{
 			ids[0]: inside, ids[7]: inside,
@@ -203,6 +203,9 @@ func TestListing(t *testing.T) {
 		sums, err := f.TagClicks(f.ctx, f.caller.Workspace, tag, at(2), at(4))
 		require.NoError(t, err)
 		assert.Equal(t, TagClicks{People: 3, Bots: 11, ClickedLinks: 2, Straddling: 2}, sums)
+		sums, err = f.AllTagClicks(f.ctx, f.caller.Workspace, tag)
+		require.NoError(t, err)
+		assert.Equal(t, TagClicks{People: 403, Bots: 11, ClickedLinks: 5}, sums)
 		straddling, err := f.TaggedStraddling(f.ctx, f.caller.Workspace, tag, at(2), at(4), 10)
 		require.NoError(t, err)
 		assert.ElementsMatch(t, ids[2:4], straddling)
