@@ -12,12 +12,16 @@ func rebuildStats(ctx context.Context, opts app.Options) error {
 	return app.WithLedger(ctx, opts, func(clicks *ledger.Ledger) error {
 		var corrected int
 		checked, err := clicks.Rebuild(ctx, func(d ledger.Difference) {
-			corrected++
 			subject := fmt.Sprintf("workspace %s", d.Stream)
 			if id, isLink := d.Stream.Link(); isLink {
 				subject = "link " + id.Code()
 			}
-			fmt.Fprintf(opts.Out, "%s, %s: stored %s; counted %s\n", subject, d.What, d.Stored, d.Counted)
+			outcome := "Single clicks are missing from the database, so nothing was changed."
+			if !d.Kept {
+				outcome = "Corrected."
+				corrected++
+			}
+			fmt.Fprintf(opts.Out, "%s, %s: stored %s; counted %s. %s\n", subject, d.What, d.Stored, d.Counted, outcome)
 		})
 		if err != nil {
 			return err

@@ -581,7 +581,7 @@ type Stats {
   asOf: DateTime!
   "Clicks by people in the range."
   clicks: Count!
-  "How many links a person first clicked in the range."
+  "How many links a person first clicked in the range. With a filter, that first click must match, and deleted links are left out."
   clickedLinks: Count!
   "GET requests from crawlers and link previews. HEAD and prefetch requests are not recorded."
   botClicks: Count!

@@ -240,7 +240,7 @@ type Stats struct {
 	AsOf time.Time `json:"asOf"`
 	// Clicks by people in the range.
 	Clicks int64 `json:"clicks"`
-	// How many links a person first clicked in the range.
+	// How many links a person first clicked in the range. With a filter, that first click must match, and deleted links are left out.
 	ClickedLinks int64 `json:"clickedLinks"`
 	// GET requests from crawlers and link previews. HEAD and prefetch requests are not recorded.
 	BotClicks int64 `json:"botClicks"`

@@ -1,6 +1,7 @@
 // Package analytics answers questions about clicks, and authorises each one.
 //
-// Every figure but visitors equals a plain count of the clicks. A question that needs clicks
+// Every figure equals a plain count of the clicks, but for visitors and for breakdowns of days
+// with over 1,000 values. A question that needs clicks
 // which retention has removed is refused, never answered in part. With MongoDB down, calls fail.
 package analytics
 

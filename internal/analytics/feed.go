@@ -68,15 +68,7 @@ func (a *Analytics) Feed(ctx context.Context, caller access.Caller, q FeedQuery)
 			return nil, fault.New(fault.BadRequest, "There is no such link in this workspace. Check linkId.")
 		}
 	}
-	heads, err := a.ledger.Heads(ctx, []ledger.Stream{stream})
-	if err != nil {
-		return nil, err
-	}
-	f.head = cmp.Or(heads[stream], &ledger.Head{Stream: stream})
-	if f.position, err = positionAfter(q.After, f.head); err != nil {
-		return nil, err
-	}
-	if err := f.fill(ctx); err != nil {
+	if err := a.ledger.Snapshot(ctx, func(ctx context.Context) error { return f.read(ctx, stream) }); err != nil {
 		return nil, err
 	}
 	return &FeedPage{
@@ -113,7 +105,15 @@ type feed struct {
 
 func (f *feed) full() bool { return len(f.entries) == f.query.First }
 
-func (f *feed) fill(ctx context.Context) error {
+func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
+	heads, err := f.ledger.Heads(ctx, []ledger.Stream{stream})
+	if err != nil {
+		return err
+	}
+	f.head = cmp.Or(heads[stream], &ledger.Head{Stream: stream})
+	if f.position, err = positionAfter(f.query.After, f.head); err != nil {
+		return err
+	}
 	var list click.List
 	for effort := 0; f.position < f.head.Length && !f.full() && effort < feedEffort; effort += list.Len() {
 		next, err := f.ledger.ReadFrom(ctx, f.head, f.position, &list)

@@ -3,6 +3,7 @@ package analytics
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,10 +16,17 @@ import (
 const (
 	// MaxScanned is the most single clicks that one call reads, which takes a few seconds.
 	MaxScanned = 25_000_000
-	// MaxSummaries is the most summaries that one step holds in memory.
+	// MaxSummaries is the most summaries that one step asks for.
 	MaxSummaries = 100_000
+	// maxSketchBytes is three months of the busiest hours. A quarter of it may stay in memory.
+	maxSketchBytes = 150 << 20
 	// sourcesAtOnce bounds a reading's memory, and the size of its queries.
 	sourcesAtOnce = 1000
+)
+
+var (
+	errTooManySummaries = fault.New(fault.TooComplex, "This query would read more than %d hourly or daily summaries. Narrow the range, or ask about fewer links.", MaxSummaries)
+	errTooManyVisitors  = fault.New(fault.TooComplex, "This query would merge more than %d MB of visitors. Narrow the range, count them by the day, or leave them out.", maxSketchBytes>>20)
 )
 
 // reading fills tallies from the ledger. Each step is one query for all its sources:
@@ -28,8 +36,8 @@ type reading struct {
 	caller access.Caller
 	asOf   time.Time
 
-	clicks  click.List
-	scanned int
+	clicks               click.List
+	scanned, sketchBytes int
 }
 
 func (a *Analytics) newReading(ctx context.Context, caller access.Caller) (*reading, error) {
@@ -44,22 +52,30 @@ func (a *Analytics) newReading(ctx context.Context, caller access.Caller) (*read
 // read adds the sources to their tallies. It empties the slice.
 func (r *reading) read(ctx context.Context, all []*source) error {
 	for some := range slices.Chunk(all, sourcesAtOnce) {
-		sources, err := r.readHeads(ctx, some)
-		if err != nil {
+		// Retention may be moving clicks into summaries meanwhile.
+		if err := r.ledger.Snapshot(ctx, func(ctx context.Context) error { return r.readSome(ctx, some) }); err != nil {
 			return err
 		}
-		for _, step := range []func(context.Context, []*source) error{r.readFresh, r.readSummaries, r.readSummaries, r.readRaw} {
-			if err := step(ctx, sources); err != nil {
-				return err
-			}
-		}
-		for _, s := range sources {
-			if err := r.each(s.fresh, s.addFresh); err != nil {
-				return err
-			}
-			s.finish()
-		}
 		clear(some) // A large tag's heads and clicks need not all be held at once.
+	}
+	return nil
+}
+
+func (r *reading) readSome(ctx context.Context, sources []*source) error {
+	sources, err := r.readHeads(ctx, sources)
+	if err != nil {
+		return err
+	}
+	for _, step := range []func(context.Context, []*source) error{r.readFresh, r.readSummaries, r.readSummaries, r.readRaw} {
+		if err := step(ctx, sources); err != nil {
+			return err
+		}
+	}
+	for _, s := range sources {
+		if err := r.each(s.fresh, s.addFresh); err != nil {
+			return err
+		}
+		s.finish()
 	}
 	return nil
 }
@@ -88,7 +104,7 @@ func (r *reading) readFresh(ctx context.Context, sources []*source) error {
 	readers := map[ledger.Stream][]*source{}
 	for _, s := range sources {
 		if s.head.Chunked > s.head.Summarised {
-			selections = append(selections, ledger.ChunksAfter(s.stream, s.head.Summarised))
+			selections = append(selections, ledger.ChunksAfter(s.stream, s.head.Summarised, s.tally.from, s.tally.to))
 			readers[s.stream] = append(readers[s.stream], s)
 		}
 	}
@@ -116,32 +132,33 @@ func (r *reading) readFresh(ctx context.Context, sources []*source) error {
 }
 
 func (r *reading) readSummaries(ctx context.Context, sources []*source) error {
-	var periods []ledger.Period
+	readers := map[ledger.Period][]*source{}
 	var parts ledger.Parts
 	for _, s := range sources {
-		periods = append(periods, s.wanted...)
+		for _, period := range s.wanted {
+			readers[period] = append(readers[period], s)
+		}
+		s.wanted = nil
 		parts.Breakdowns = parts.Breakdowns || s.tally.counts != nil
 		parts.Visitors = parts.Visitors || s.tally.countsVisitors()
-	}
-	if len(periods) > MaxSummaries {
-		return fault.New(fault.TooComplex, "This query would read more than %d hourly or daily summaries. Narrow the range, or ask about fewer links.", MaxSummaries)
-	}
-	summaries, err := r.ledger.Summaries(ctx, periods, parts)
-	if err != nil {
-		return err
-	}
-	for _, s := range sources {
-		wanted := s.wanted
-		s.wanted = nil
-		for _, period := range wanted {
-			if summary := summaries[period]; summary != nil {
-				if err := s.take(summary); err != nil {
-					return err
-				}
-			}
+		if len(readers) > MaxSummaries {
+			return errTooManySummaries
 		}
 	}
-	return nil
+	return r.ledger.ScanSummaries(ctx, slices.Collect(maps.Keys(readers)), parts, func(summary *ledger.Summary) error {
+		for _, s := range readers[summary.Period] {
+			for _, sketch := range summary.Sketches {
+				r.sketchBytes += len(sketch)
+			}
+			if r.sketchBytes > maxSketchBytes {
+				return errTooManyVisitors
+			}
+			if err := s.take(summary); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (r *reading) readRaw(ctx context.Context, sources []*source) error {

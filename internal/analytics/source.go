@@ -79,7 +79,7 @@ func (s *source) take(summary *ledger.Summary) error {
 	if len(summary.Minutes) > 0 {
 		series, width = summary.Minutes, ledger.Minute
 	}
-	within := s.rangeFor(summary)
+	within := s.openRange()
 	var inside, outside, cut bool
 	for slot := range series.All {
 		switch start := summary.Start + slot.Index*width; {
@@ -120,17 +120,15 @@ func (s *source) take(summary *ledger.Summary) error {
 	return t.addDetails(summary)
 }
 
-// rangeFor opens the ends of the range beyond which the stream has no clicks, so that a range
-// from a link's creation cuts no quarter-hour. A summary newer than the head may know better.
-func (s *source) rangeFor(summary *ledger.Summary) span {
+// openRange opens the ends of the range beyond which the stream has no clicks, so that a range
+// from a link's creation cuts no quarter-hour.
+func (s *source) openRange() span {
 	within := span{s.tally.from, s.tally.to}
-	if summary.Through <= s.head.Length {
-		if within.from <= s.head.Earliest {
-			within.from = math.MinInt64
-		}
-		if within.to > s.head.Latest {
-			within.to = math.MaxInt64
-		}
+	if within.from <= s.head.Earliest {
+		within.from = math.MinInt64
+	}
+	if within.to > s.head.Latest {
+		within.to = math.MaxInt64
 	}
 	return within
 }

@@ -47,31 +47,31 @@ func (a *Analytics) largeTag(ctx context.Context, r *reading, tag string, t *tal
 	if err := r.allowForCopies(ctx); err != nil {
 		return nil, err
 	}
-	from, to := time.UnixMilli(t.from), time.UnixMilli(t.to)
-	for {
+	err := a.ledger.Snapshot(ctx, func(ctx context.Context) error {
 		sums, err := a.sumTag(ctx, r.caller.Workspace, tag, t)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if sums.Straddling > int64(a.tagLimit) {
-			return nil, a.tooManyLinks("The range cuts through the clicks of", "Widen it to take in all their clicks.")
+			return a.tooManyLinks("The range cuts through the clicks of", "Widen it to take in all their clicks.")
 		}
-		var straddling []link.ID
 		if sums.Straddling > 0 {
-			if straddling, err = a.links.TaggedStraddling(ctx, r.caller.Workspace, tag, from, to, a.tagLimit+1); err != nil {
-				return nil, err
+			straddling, err := a.links.TaggedStraddling(ctx, r.caller.Workspace, tag, time.UnixMilli(t.from), time.UnixMilli(t.to), a.tagLimit)
+			if err != nil {
+				return err
 			}
-		}
-		if int64(len(straddling)) != sums.Straddling {
-			continue // A link got a click between the two queries, and would be counted by both.
-		}
-		if err := r.read(ctx, t.sources(straddling)); err != nil {
-			return nil, err
+			if err := r.read(ctx, t.sources(straddling)); err != nil {
+				return err
+			}
 		}
 		t.addSlot(t.from, ledger.Slot{People: sums.People, Bots: sums.Bots})
 		t.clickedLinks = sums.ClickedLinks
-		return t.report(r.asOf)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	return t.report(r.asOf)
 }
 
 func (a *Analytics) sumTag(ctx context.Context, workspace access.WorkspaceID, tag string, t *tally) (link.TagClicks, error) {

@@ -185,6 +185,36 @@ func TestARebuildReportsAndRepairsWhatDiffers(t *testing.T) {
 	requireEqualsCount(t, w.clicks, sinceMay(everything), r)
 }
 
+func TestARebuildKeepsFiguresWhoseClicksAreMissing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, noon, tiny)
+	id := w.createLink(w.caller, "damaged")
+	w.deliver(clicksAt(id, at("2024-06-01T00:10:00Z"), time.Hour, 72)...)
+	w.fold()
+	_, err := w.db.Collection("click_chunks").DeleteOne(t.Context(), bson.M{"stream": id})
+	require.NoError(t, err)
+
+	found := w.differences()
+	require.Len(t, found, 1)
+	assert.True(t, found[0].Kept)
+	r, err := w.report(id, sinceMay(everything))
+	require.NoError(t, err)
+	requireEqualsCount(t, w.clicks, sinceMay(everything), r)
+}
+
+func TestARoundIsFinishedWithTheSizesThatItStartedWith(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, noon, tiny)
+	id := w.createLink(w.caller, "upgraded")
+	w.deliver(clicksAt(id, at("2024-06-01T00:10:00Z"), time.Hour, 72)...)
+	const claimAndChunks = 2
+	require.False(t, w.interrupted(claimAndChunks, w.ledger.Fold))
+
+	w.ledger.Sizes.Chunk = 10
+	w.fold()
+	assert.Len(t, w.storedClicks()[ledger.OfLink(id)], 72)
+}
+
 // A worker that was paused can outlive its lease. Here every lease is taken away as soon as it is held.
 func TestWorkersThatOverlapCountEachClickOnce(t *testing.T) {
 	t.Parallel()

@@ -13,7 +13,16 @@ import (
 
 const steadyRate = 5000
 
-func (r *rig) compareLatency(ctx context.Context, s *server, nginx string, paths []string) error {
+func latency(ctx context.Context, r *rig) error {
+	s, links, err := r.hotLinks(ctx)
+	if err != nil {
+		return err
+	}
+	nginx, err := r.startNginx(ctx, links)
+	if err != nil {
+		return err
+	}
+	paths := zipfPaths(links)
 	var ours, theirs []time.Duration
 	for range r.runs {
 		times, err := steady(ctx, nginx, paths, r.length)

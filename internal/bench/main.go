@@ -37,6 +37,7 @@ type suite struct {
 
 var suites = []suite{
 	{"redirects", hotRedirects},
+	{"latency", latency},
 	{"soak", soak},
 	{"statistics", statistics},
 	{"million", millionLinks},
@@ -44,7 +45,7 @@ var suites = []suite{
 
 func main() {
 	var s settings
-	only := flag.String("only", "", "run only these suites, separated by commas: redirects, soak, statistics, million")
+	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, million")
 	flag.IntVar(&s.runs, "runs", 5, "how many runs a redirect figure is the median of")
 	flag.DurationVar(&s.length, "length", 10*time.Second, "the length of one such run")
 	flag.IntVar(&s.million, "million", 1_000_000, "the number that stands for a million links or clicks")

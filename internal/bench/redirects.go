@@ -33,10 +33,7 @@ func hotRedirects(ctx context.Context, r *rig) error {
 	if err := r.compare(ctx, "10,000 links, Zipf 0.9", 0.40, s, nginx, func(int) load { return spread }); err != nil {
 		return err
 	}
-	if err := r.compare(ctx, "One viral link", 0.45, s, nginx, func(int) load { return viral }); err != nil {
-		return err
-	}
-	return r.compareLatency(ctx, s, nginx, spread.paths)
+	return r.compare(ctx, "One viral link", 0.45, s, nginx, func(int) load { return viral })
 }
 
 // compare alternates runs on nginx and Hopline, and reports the median of their ratios.

@@ -259,6 +259,24 @@ func TestAStopWithMongoDBDownLeavesTheClicksForTheNextServer(t *testing.T) {
 	assert.Len(t, p.stored(), 4)
 }
 
+func TestProgressWaitsForAnAdoptedClick(t *testing.T) {
+	clock := testenv.NewClock(time.Now())
+	p := newPipeline(t, clock.Now)
+	first, clicked := p.startServer(1<<20), clock.Now()
+	p.record(first, 1)
+	first.stop()
+	require.NoError(t, first.Spool.Close())
+
+	clock.Advance(time.Hour)
+	p.startServer(1 << 20)
+	testenv.Eventually(t, "the next server reports", func() bool {
+		return p.db.Collection("click_servers").FindOne(t.Context(), bson.M{"seenAt": clock.Now()}).Err() == nil
+	})
+	through, err := p.inbox.FoldedThrough(t.Context())
+	require.NoError(t, err)
+	assert.WithinDuration(t, clicked, through, time.Minute)
+}
+
 func TestAFullSpoolDropsAndCounts(t *testing.T) {
 	p := newPipeline(t, time.Now)
 	s := p.startServer(2000)

@@ -20,8 +20,8 @@ const (
 	// firstPatience is how long a batch may take before it is sent again. It doubles each time.
 	firstPatience, longestPatience = 4 * time.Second, 32 * time.Second
 	adoptEvery                     = 5 * time.Second
-	// recordDelay is the longest a redirect takes between reading the clock and recording its visit.
-	recordDelay = time.Second
+	// recordDelay is the longest that a visit takes from reading the clock to reaching the spool.
+	recordDelay = time.Second + 2*flushEvery
 )
 
 // shipper sends the spool's batches to the workers until the inbox has them.
@@ -33,10 +33,12 @@ type shipper struct {
 	flights             map[spool.BatchID]*flight
 	sealedAt, adoptedAt time.Time
 
-	// Once the awaited batches are stored, so is every visit before awaitedThrough.
-	awaited        []spool.BatchID
-	awaitedThrough time.Time
-	storedThrough  atomic.Int64
+	// unreadable batches are left on disk for another process, and hold up no others.
+	unreadable map[spool.BatchID]bool
+
+	// Every visit before sealedThrough is in a batch, and every one before storedThrough in the inbox.
+	sealedThrough time.Time
+	storedThrough atomic.Int64
 }
 
 // flight is the latest sending of a batch.
@@ -48,10 +50,25 @@ type flight struct {
 }
 
 func newShipper(opts RecorderOptions, flushedAt func() time.Time) *shipper {
-	s := &shipper{RecorderOptions: opts, server: rand.Text(), flushedAt: flushedAt, flights: map[spool.BatchID]*flight{}}
-	s.awaitedThrough = flushedAt()
-	s.storedThrough.Store(s.awaitedThrough.UnixMilli())
+	s := &shipper{
+		RecorderOptions: opts, server: rand.Text(), flushedAt: flushedAt, sealedThrough: flushedAt(),
+		flights: map[spool.BatchID]*flight{}, unreadable: map[spool.BatchID]bool{},
+	}
+	s.noteProgress()
 	return s
+}
+
+func (s *shipper) batches() []spool.BatchID {
+	return slices.DeleteFunc(s.Spool.Batches(), func(id spool.BatchID) bool { return s.unreadable[id] })
+}
+
+// noteProgress goes by the oldest batch, which may be one adopted from a server that stopped long ago.
+func (s *shipper) noteProgress() {
+	through := s.sealedThrough.UnixMilli()
+	if batches := s.batches(); len(batches) > 0 {
+		through = min(through, batches[0].Time().Add(-recordDelay).UnixMilli())
+	}
+	s.storedThrough.Store(through)
 }
 
 func (s *shipper) step(ctx context.Context) error {
@@ -65,14 +82,14 @@ func (s *shipper) step(ctx context.Context) error {
 		}
 	}
 
-	batches := s.Spool.Batches()
+	defer s.noteProgress()
+	batches := s.batches()
 	batches = batches[:min(len(batches), inFlight)]
 	// Asking first also keeps batches out of Redis while MongoDB is down.
 	stored, err := s.Inbox.has(ctx, batches)
 	if err != nil {
 		return err
 	}
-	// One batch that cannot be read must not hold up the others.
 	for _, id := range batches {
 		if stored[id] {
 			err = errors.Join(err, s.acknowledge(id))
@@ -80,26 +97,19 @@ func (s *shipper) step(ctx context.Context) error {
 			err = errors.Join(err, s.send(ctx, id))
 		}
 	}
-	if len(s.awaited) == 0 {
-		s.storedThrough.Store(s.awaitedThrough.UnixMilli())
-	}
 	return err
 }
 
 func (s *shipper) seal() error {
-	if time.Since(s.sealedAt) < sealEvery || len(s.Spool.Batches()) >= inFlight {
+	if time.Since(s.sealedAt) < sealEvery || len(s.batches()) >= inFlight {
 		return nil
 	}
 	through := s.flushedAt().Add(-recordDelay)
 	if err := s.Spool.Seal(); err != nil {
 		return fmt.Errorf("seal a batch: %w", err)
 	}
-	batches := s.Spool.Batches()
-	if len(batches) > 0 {
+	if s.sealedThrough = through; len(s.batches()) > 0 {
 		s.sealedAt = time.Now()
-	}
-	if len(s.awaited) == 0 {
-		s.awaited, s.awaitedThrough = slices.Clone(batches), through
 	}
 	return nil
 }
@@ -109,7 +119,6 @@ func (s *shipper) acknowledge(id spool.BatchID) error {
 		return fmt.Errorf("remove a stored batch: %w", err)
 	}
 	delete(s.flights, id)
-	s.awaited = slices.DeleteFunc(s.awaited, func(awaited spool.BatchID) bool { return awaited == id })
 	return nil
 }
 
@@ -129,7 +138,6 @@ func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
 			last.due = time.Now().Add(firstPatience)
 			return nil
 		}
-		s.Queue.Discard(JobName, last.task)
 		next = flight{attempt: last.attempt + 1, patience: min(2*last.patience, longestPatience)}
 	}
 
@@ -155,6 +163,8 @@ func (s *shipper) read(id spool.BatchID) (batch, error) {
 		// It goes on as an empty batch, or it would keep its place in the queue for ever.
 		s.Logger.Error("a spool file has been deleted, and its clicks are lost", "batch", id)
 	} else if err != nil {
+		s.unreadable[id] = true
+		s.Logger.Error("a spool file cannot be read, and waits for the next start", "batch", id, "error", err)
 		return batch{}, fmt.Errorf("read batch %s: %w", id, err)
 	}
 	if damaged > 0 {
@@ -172,10 +182,12 @@ func (s *shipper) drain(ctx context.Context) error {
 	if err := s.Spool.Seal(); err != nil {
 		return fmt.Errorf("seal a batch: %w", err)
 	}
+	var unread error
 	for _, id := range s.Spool.Batches() {
 		b, err := s.read(id)
 		if err != nil {
-			return err
+			unread = errors.Join(unread, err)
+			continue
 		}
 		if err := s.Enricher.deliver(ctx, b, s.Inbox); err != nil {
 			return err
@@ -185,5 +197,5 @@ func (s *shipper) drain(ctx context.Context) error {
 		}
 	}
 	s.Inbox.leave(ctx, s.server)
-	return nil
+	return unread
 }

@@ -91,3 +91,25 @@ func FindAll[T any](ctx context.Context, from *mongo.Collection, filter any, opt
 	}
 	return found, nil
 }
+
+// Each runs a query and shows visit one document at a time, until visit fails.
+func Each[T any](ctx context.Context, from *mongo.Collection, filter any, visit func(*T) error, opts ...options.Lister[options.FindOptions]) error {
+	cursor, err := from.Find(ctx, filter, opts...)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", from.Name(), err)
+	}
+	defer cursor.Close(ctx)
+	for cursor.Next(ctx) {
+		var found T
+		if err := cursor.Decode(&found); err != nil {
+			return fmt.Errorf("decode a document of %s: %w", from.Name(), err)
+		}
+		if err := visit(&found); err != nil {
+			return err
+		}
+	}
+	if err := cursor.Err(); err != nil {
+		return fmt.Errorf("read %s: %w", from.Name(), err)
+	}
+	return nil
+}

@@ -54,23 +54,25 @@ func (b *chunkBuilder) take(stream Stream, workspace access.WorkspaceID, end int
 // Selection picks some chunks of one stream.
 type Selection struct{ filter bson.M }
 
-// ChunksAfter selects the chunks that hold a click at or past the position.
-func ChunksAfter(stream Stream, position int64) Selection {
-	return Selection{stream.chunksAfter(position)}
-}
-
 // ChunksDuring selects the chunks that may hold a click in [from, to).
 func ChunksDuring(stream Stream, from, to int64) Selection {
-	return Selection{bson.M{"stream": stream, "hours": bson.M{"$elemMatch": bson.M{"$gte": Floor(from, Hour), "$lt": to}}}}
+	return Selection{bson.M{"stream": stream, "hours": hoursDuring(from, to)}}
+}
+
+// ChunksAfter selects those of them that hold a click at or past the position.
+func ChunksAfter(stream Stream, position, from, to int64) Selection {
+	filter := stream.chunksAfter(position)
+	filter["hours"] = hoursDuring(from, to)
+	return Selection{filter}
+}
+
+func hoursDuring(from, to int64) bson.M {
+	return bson.M{"$elemMatch": bson.M{"$gte": Floor(from, Hour), "$lt": to}}
 }
 
 // ScanChunks shows visit each chunk that any selection picks, once and in no particular order,
 // with one query. It holds only a few in memory, and fills in only their Stream, End and Clicks.
 func (l *Ledger) ScanChunks(ctx context.Context, selections []Selection, visit func(*Chunk) error) error {
-	return l.scanChunks(ctx, selections, bson.M{"_id": 0, "stream": 1, "end": 1, "clicks": 1}, visit)
-}
-
-func (l *Ledger) scanChunks(ctx context.Context, selections []Selection, fields bson.M, visit func(*Chunk) error) error {
 	if len(selections) == 0 {
 		return nil
 	}
@@ -78,24 +80,7 @@ func (l *Ledger) scanChunks(ctx context.Context, selections []Selection, fields 
 	for i, s := range selections {
 		filters[i] = s.filter
 	}
-	cursor, err := l.chunks.Find(ctx, bson.M{"$or": filters}, options.Find().SetProjection(fields))
-	if err != nil {
-		return fmt.Errorf("read chunks: %w", err)
-	}
-	defer cursor.Close(ctx)
-	for cursor.Next(ctx) {
-		var chunk Chunk
-		if err := cursor.Decode(&chunk); err != nil {
-			return fmt.Errorf("decode a chunk: %w", err)
-		}
-		if err := visit(&chunk); err != nil {
-			return err
-		}
-	}
-	if err := cursor.Err(); err != nil {
-		return fmt.Errorf("read chunks: %w", err)
-	}
-	return nil
+	return database.Each(ctx, l.chunks, bson.M{"$or": filters}, visit, options.Find().SetProjection(bson.M{"_id": 0, "stream": 1, "end": 1, "clicks": 1}))
 }
 
 // ReadFrom fills clicks with the next few of a stream, in order, and returns the position to go on from.

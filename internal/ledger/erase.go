@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/access"
 	"hopline/internal/click"
@@ -22,55 +23,47 @@ func (l *Ledger) EraseDeleted(ctx context.Context) error {
 	if waiting, err := l.Links.AwaitingErasure(ctx, 1); len(waiting) == 0 {
 		return err
 	}
-	return database.WithLease(ctx, l.db, upkeepLease, func(ctx context.Context) error {
-		for {
-			tombstones, err := l.Links.AwaitingErasure(ctx, l.Sizes.Page)
-			if len(tombstones) == 0 {
-				return err
-			}
-			if err := l.erase(ctx, tombstones); err != nil {
-				return err
-			}
-		}
-	})
+	return database.WithLease(ctx, l.db, upkeepLease, l.eraseAll)
 }
 
-func (l *Ledger) erase(ctx context.Context, tombstones []link.Tombstone) error {
-	var orders []order
-	var ids []link.ID
-	var streams []Stream
-	workspaces := map[access.WorkspaceID]bool{}
-	for _, t := range tombstones {
-		ids, streams = append(ids, t.ID), append(streams, OfLink(t.ID))
-		orders = append(orders, order{Stream: OfLink(t.ID), Workspace: t.Workspace, Erase: true})
-		if !workspaces[t.Workspace] {
-			workspaces[t.Workspace] = true
-			// With its tail cut, all that the workspace has of these links is in chunks.
-			orders = append(orders, order{Stream: OfWorkspace(t.Workspace), Workspace: t.Workspace})
+func (l *Ledger) eraseAll(ctx context.Context) error {
+	for {
+		// Links that were made together share their workspace's chunks, so many go in one pass.
+		tombstones, err := l.Links.AwaitingErasure(ctx, 20*l.Sizes.Page)
+		if len(tombstones) == 0 {
+			return err
 		}
+		byWorkspace := map[access.WorkspaceID][]link.ID{}
+		for _, t := range tombstones {
+			byWorkspace[t.Workspace] = append(byWorkspace[t.Workspace], t.ID)
+		}
+		for workspace, ids := range byWorkspace {
+			if err := l.erase(ctx, workspace, ids); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// erase deletes the links' own chunks last, because they say where the workspace has their clicks.
+func (l *Ledger) erase(ctx context.Context, workspace access.WorkspaceID, ids []link.ID) error {
+	// Once the tails are cut, every click of these links is in a chunk.
+	orders := []order{{Stream: OfWorkspace(workspace), Workspace: workspace}}
+	erased := map[link.ID]bool{}
+	for _, id := range ids {
+		orders, erased[id] = append(orders, order{Stream: OfLink(id), Workspace: workspace, Erase: true}), true
 	}
 	if err := l.carryOut(ctx, orders); err != nil {
 		return err
 	}
-	heads, err := l.HeadsWithoutTails(ctx, streams)
-	if err != nil {
-		return err
-	}
 
-	erased := map[link.ID]bool{}
-	var inWorkspaces []Selection
-	for _, head := range heads {
-		if head.Earliest == 0 {
-			continue
-		}
-		id, _ := head.Stream.Link()
-		erased[id] = true
-		inWorkspaces = append(inWorkspaces, ChunksDuring(OfWorkspace(head.Workspace), head.Earliest, head.Latest+1))
-		if err := l.deleteStream(ctx, head.Stream); err != nil {
-			return err
-		}
+	own := bson.M{"stream": bson.M{"$in": ids}}
+	hours := []int64{}
+	if err := l.chunks.Distinct(ctx, "hours", own).Decode(&hours); err != nil {
+		return fmt.Errorf("find the hours of deleted links' clicks: %w", err)
 	}
-	err = l.scanChunks(ctx, inWorkspaces, bson.M{"hours": 0}, func(chunk *Chunk) error {
+	shared := bson.M{"stream": OfWorkspace(workspace), "hours": bson.M{"$in": hours}}
+	err := database.Each(ctx, l.chunks, shared, func(chunk *Chunk) error {
 		return l.rewrite(ctx, chunk, func(c *click.Click) bool {
 			if erased[c.Link] {
 				anonymise(c)
@@ -81,15 +74,16 @@ func (l *Ledger) erase(ctx context.Context, tombstones []link.Tombstone) error {
 	if err != nil {
 		return err
 	}
-	return l.Links.MarkErased(ctx, ids)
-}
 
-func (l *Ledger) deleteStream(ctx context.Context, stream Stream) error {
-	if _, err := l.chunks.DeleteMany(ctx, stream.everything()); err != nil {
-		return fmt.Errorf("erase the chunks of %q: %w", stream, err)
+	summaries := make([]mongo.WriteModel, len(ids))
+	for i, id := range ids {
+		summaries[i] = mongo.NewDeleteManyModel().SetFilter(OfLink(id).summaries())
 	}
-	if _, err := l.summaries.DeleteMany(ctx, stream.everything()); err != nil {
-		return fmt.Errorf("erase the summaries of %q: %w", stream, err)
+	if _, err := l.summaries.BulkWrite(ctx, summaries, unordered); err != nil {
+		return fmt.Errorf("erase the summaries of deleted links: %w", err)
 	}
-	return nil
+	if _, err := l.chunks.DeleteMany(ctx, own); err != nil {
+		return fmt.Errorf("erase the chunks of deleted links: %w", err)
+	}
+	return l.Links.MarkErased(ctx, ids)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (f *folding) cutsTail(head *Head, a *addition) bool {
-	return a.flush || head.Length-head.Chunked+int64(len(a.clicks)) > int64(f.Sizes.Tail)
+	return a.flush || head.Length-head.Chunked+int64(len(a.clicks)) > int64(f.sizes.Tail)
 }
 
 // extend applies the addition to head, and returns the writes that do the same in MongoDB.
@@ -17,8 +17,8 @@ func (f *folding) extend(head *Head, a *addition) (mongo.WriteModel, []*Chunk, e
 	var chunks []*Chunk
 	var pack []byte
 	switch {
-	case a.erase || head.Erased:
-		f.extendErased(head, a)
+	case head.Erased:
+		f.admit(head, a, func(*click.Click) {})
 	case f.cutsTail(head, a):
 		var err error
 		if chunks, err = f.cutChunks(head, a); err != nil {
@@ -28,6 +28,10 @@ func (f *folding) extend(head *Head, a *addition) (mongo.WriteModel, []*Chunk, e
 		f.admit(head, a, f.builder.clicks.Add)
 		head.TailSince = earlier(head.TailSince, f.builder.clicks.Earliest())
 		pack = f.builder.clicks.Take()
+	}
+	if a.erase || head.Erased {
+		// The workspace's count of clicked links still needs the time of the first click.
+		*head = Head{Stream: head.Stream, Workspace: head.Workspace, Erased: true, Totals: Totals{FirstPerson: head.FirstPerson}}
 	}
 	head.Round, head.Tail = f.number, nil
 
@@ -69,7 +73,7 @@ func (f *folding) cutChunks(head *Head, a *addition) ([]*Chunk, error) {
 	if total == 0 {
 		return nil, nil
 	}
-	size := ceilDiv(total, ceilDiv(total, f.Sizes.Chunk))
+	size := ceilDiv(total, ceilDiv(total, f.sizes.Chunk))
 	end := head.Length + int64(len(a.clicks))
 
 	var chunks []*Chunk
@@ -88,15 +92,6 @@ func (f *folding) cutChunks(head *Head, a *addition) ([]*Chunk, error) {
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-// extendErased keeps only what the workspace needs: when the link was first clicked, for its count
-// of clicked links, and between which times its clicks lie, to find them in its own stream.
-func (f *folding) extendErased(head *Head, a *addition) {
-	f.admit(head, a, func(*click.Click) {})
-	*head = Head{Stream: head.Stream, Workspace: head.Workspace, Erased: true, Totals: Totals{
-		FirstPerson: head.FirstPerson, Earliest: head.Earliest, Latest: head.Latest,
-	}}
-}
 
 // headUpdate writes what a round changed and no other field, since upkeep sets the others.
 // It matches only the head that was read, so a repeat changes nothing.

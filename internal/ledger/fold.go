@@ -36,16 +36,17 @@ type round struct {
 	Number  int64           `bson:"number"`
 	Batches []bson.ObjectID `bson:"batches,omitempty"`
 	Orders  []order         `bson:"orders,omitempty"`
+	Sizes   Sizes           `bson:"sizes"`
 	Done    bool            `bson:"done"`
 	// RestUntil is when the next round of clicks may start.
 	RestUntil time.Time `bson:"restUntil"`
 }
 
-// order asks a round to empty a stream's tail, which only a round may change.
+// order asks a round to cut a stream's tail into a chunk, which only a round may do.
 type order struct {
 	Stream    Stream             `bson:"stream"`
 	Workspace access.WorkspaceID `bson:"workspace"`
-	// Erase drops the tail and closes the stream. Without it the tail becomes a chunk.
+	// Erase also closes the stream.
 	Erase bool `bson:"erase,omitempty"`
 }
 
@@ -124,7 +125,7 @@ func (l *Ledger) foldNext(ctx context.Context) (bool, error) {
 	if err != nil || len(waiting) == 0 {
 		return false, err
 	}
-	next, clicks := round{Number: last.Number + 1}, 0
+	next, clicks := round{Number: last.Number + 1, Sizes: l.Sizes}, 0
 	for _, batch := range waiting {
 		if clicks += batch.Count; clicks > l.Sizes.Round && len(next.Batches) > 0 {
 			break
@@ -148,7 +149,7 @@ func (l *Ledger) carryOut(ctx context.Context, orders []order) error {
 		if err != nil {
 			return err
 		}
-		next := round{Number: last.Number + 1, Orders: orders}
+		next := round{Number: last.Number + 1, Sizes: l.Sizes, Orders: orders}
 		if err := l.claim(ctx, next); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ package ledger
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"time"
 
@@ -55,18 +56,18 @@ type Options struct {
 }
 
 // Sizes trade the cost of writing against that of reading. A zero takes the default.
-// They may change at any time: nothing stored depends on them.
+// They may change at any time, since a round records those that it started with.
 type Sizes struct {
 	// Tail is the most clicks that a head holds.
-	Tail int
+	Tail int `bson:"tail"`
 	// Chunk is the most clicks in a chunk.
-	Chunk int
+	Chunk int `bson:"chunk"`
 	// Unsummarised is how many chunked clicks a stream gathers before they are summarised.
-	Unsummarised int
+	Unsummarised int `bson:"unsummarised"`
 	// Page is how many streams one database call reads or writes.
-	Page int
+	Page int `bson:"page"`
 	// Round is the most clicks that a round takes, unless its first batch has more.
-	Round int
+	Round int `bson:"-"`
 }
 
 // Ledger folds clicks into streams and reads them back.
@@ -94,6 +95,11 @@ func New(db *mongo.Database, opts Options) *Ledger {
 		backlog:   db.Collection("click_backlog"),
 		state:     db.Collection("click_fold"),
 	}
+}
+
+// Snapshot runs read on the ledger, and the links, as they are at one moment.
+func (l *Ledger) Snapshot(ctx context.Context, read func(context.Context) error) error {
+	return database.Snapshot(ctx, l.db, read)
 }
 
 // Jobs returns the periodic upkeep. The fold itself is [Ledger.Run].

@@ -21,6 +21,8 @@ type Difference struct {
 	What string
 	// Stored and Counted describe the figure as it was, and as the clicks give it.
 	Stored, Counted string
+	// Kept means that clicks are missing, so the stored figures are the better ones and were not changed.
+	Kept bool
 }
 
 // Rebuild counts every stream again from its clicks, and returns how many there are. It corrects
@@ -56,6 +58,7 @@ type rebuilder struct {
 func (r rebuilder) rebuild(ctx context.Context, head *Head) error {
 	_, ofLink := head.Stream.Link()
 	var totals Totals
+	missing := head.Length - head.ExpiredBelow
 	days := map[Period]bool{}
 	var clicks click.List
 	for position := int64(0); position < head.Length; {
@@ -65,10 +68,17 @@ func (r rebuilder) rebuild(ctx context.Context, head *Head) error {
 		}
 		for _, c := range clicks.All {
 			totals.add(c, ofLink)
+			if c.Position >= head.ExpiredBelow {
+				missing--
+			}
 			if c.Position < head.Summarised {
 				days[PeriodAt(head.Stream, c.At, Day)] = true
 			}
 		}
+	}
+	if missing != 0 {
+		r.report(Difference{Stream: head.Stream, What: "totals", Stored: head.describe(), Counted: totals.describe(), Kept: true})
+		return nil
 	}
 	if head.ExpiredBefore == 0 {
 		if err := r.checkTotals(ctx, head, totals); err != nil {

@@ -59,7 +59,7 @@ func (r rebuilder) recount(ctx context.Context, stream Stream, day Period) (*day
 		periods = append(periods, PeriodAt(stream, hour, Hour))
 	}
 	check := &dayCheck{}
-	if check.stored, err = r.Summaries(ctx, periods, allParts); err != nil {
+	if check.stored, err = r.readSummaries(ctx, periods, allParts); err != nil {
 		return nil, err
 	}
 

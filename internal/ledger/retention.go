@@ -65,7 +65,11 @@ func (l *Ledger) trimOldChunks(ctx context.Context, cutoff int64) (more bool, er
 		head := heads[chunks[i].Stream]
 		switch {
 		case head != nil && head.Erased:
-			err = l.deleteStream(ctx, head.Stream)
+			// Its erasure was cut short, and needs this chunk to finish.
+			if err = l.eraseAll(ctx); err == nil {
+				_, err = l.chunks.DeleteOne(ctx, bson.M{"_id": chunks[i].ID})
+			}
+			return true, err
 		case head != nil && chunks[i].End <= head.Chunked:
 			err = l.trim(ctx, head, &chunks[i], cutoff)
 		default:

@@ -28,6 +28,7 @@ type addition struct {
 type folding struct {
 	*Ledger
 	number int64
+	sizes  Sizes
 	clicks *click.List
 	// erased holds the deleted links that have clicks in this round.
 	erased  map[link.ID]bool
@@ -36,16 +37,16 @@ type folding struct {
 
 // apply adds a round's clicks to the streams that do not have them yet.
 func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
-	f := &folding{Ledger: l, number: r.Number, clicks: clicks, erased: map[link.ID]bool{}}
+	f := &folding{Ledger: l, number: r.Number, sizes: r.Sizes, clicks: clicks, erased: map[link.ID]bool{}}
 	ofLinks, ofWorkspaces := f.group(r.Orders)
 
 	// Links come first, because their heads say which clicks a workspace takes without a name.
-	for page := range slices.Chunk(ofLinks, l.Sizes.Page) {
+	for page := range slices.Chunk(ofLinks, r.Sizes.Page) {
 		heads, err := f.applyPage(ctx, page)
 		if err != nil {
 			return err
 		}
-		if len(ofLinks) <= l.Sizes.Page {
+		if len(ofLinks) <= r.Sizes.Page {
 			err = l.copyTotals(ctx, heads)
 		} else {
 			err = l.copyTotalsLater(ctx, r.Number, f.earliest(page), heads)
@@ -54,7 +55,7 @@ func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
 			return err
 		}
 	}
-	for page := range slices.Chunk(ofWorkspaces, l.Sizes.Page) {
+	for page := range slices.Chunk(ofWorkspaces, r.Sizes.Page) {
 		if _, err := f.applyPage(ctx, page); err != nil {
 			return err
 		}
@@ -81,7 +82,7 @@ func (f *folding) group(orders []order) (ofLinks, ofWorkspaces []*addition) {
 	}
 	for _, o := range orders {
 		a := additionTo(o.Stream, o.Workspace)
-		a.flush, a.erase = !o.Erase, o.Erase
+		a.flush, a.erase = true, o.Erase
 	}
 
 	byStream := func(a, b *addition) int { return cmp.Compare(a.stream, b.stream) }
@@ -138,7 +139,7 @@ func (f *folding) applyPage(ctx context.Context, page []*addition) ([]*Head, err
 		return nil, err
 	}
 	for _, head := range heads {
-		if head.Chunked-head.Summarised >= int64(f.Sizes.Unsummarised) {
+		if head.Chunked-head.Summarised >= int64(f.sizes.Unsummarised) {
 			if err := f.summarise(ctx, head); err != nil {
 				return nil, err
 			}

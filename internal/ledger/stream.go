@@ -44,7 +44,7 @@ func (s Stream) chunksAfter(position int64) bson.M {
 	return bson.M{"_id": bson.M{"$gt": s.chunkID(position), "$lt": string(s) + "}"}}
 }
 
-// everything matches all the stream's chunks, or all its summaries.
-func (s Stream) everything() bson.M {
+// summaries matches all the stream's summaries.
+func (s Stream) summaries() bson.M {
 	return bson.M{"_id": bson.M{"$gt": string(s) + "|", "$lt": string(s) + "}"}}
 }

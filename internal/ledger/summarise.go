@@ -35,7 +35,7 @@ func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 	if head.OpenDay != 0 && openDay > head.OpenDay {
 		touched[PeriodAt(head.Stream, head.OpenDay, Day)] = true
 	}
-	stored, err := l.Summaries(ctx, slices.Collect(maps.Keys(touched)), allParts)
+	stored, err := l.readSummaries(ctx, slices.Collect(maps.Keys(touched)), allParts)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (l *Ledger) split(ctx context.Context, days, fresh map[Period]*Summary, ope
 			missing = append(missing, slices.DeleteFunc(day.Hours(), func(hour Period) bool { return fresh[hour] != nil })...)
 		}
 	}
-	hours, err := l.Summaries(ctx, missing, Parts{Visitors: true})
+	hours, err := l.readSummaries(ctx, missing, Parts{Visitors: true})
 	if err != nil {
 		return err
 	}

@@ -58,8 +58,9 @@ type Parts struct{ Breakdowns, Visitors bool }
 
 var allParts = Parts{Breakdowns: true, Visitors: true}
 
-// Summaries returns the summaries of those periods that have one.
-func (l *Ledger) Summaries(ctx context.Context, periods []Period, parts Parts) (map[Period]*Summary, error) {
+// ScanSummaries shows visit the summary of each period that has one, in no particular order.
+// It holds only a few in memory.
+func (l *Ledger) ScanSummaries(ctx context.Context, periods []Period, parts Parts, visit func(*Summary) error) error {
 	unwanted := bson.M{"workspace": 0}
 	if !parts.Breakdowns {
 		unwanted["breakdowns"] = 0
@@ -67,22 +68,25 @@ func (l *Ledger) Summaries(ctx context.Context, periods []Period, parts Parts) (
 	if !parts.Visitors {
 		unwanted["sketches"], unwanted["splits"] = 0, 0
 	}
-	summaries := make(map[Period]*Summary, len(periods))
 	for some := range slices.Chunk(periods, 20_000) {
 		ids := make([]string, len(some))
 		for i, p := range some {
 			ids[i] = p.id()
 		}
-		found, err := database.FindAll[Summary](ctx, l.summaries, idIn(ids),
-			options.Find().SetProjection(unwanted).SetBatchSize(int32(len(ids)+1)))
+		err := database.Each(ctx, l.summaries, idIn(ids), visit, options.Find().SetProjection(unwanted).SetBatchSize(int32(len(ids)+1)))
 		if err != nil {
-			return nil, err
-		}
-		for i := range found {
-			summaries[found[i].Period] = &found[i]
+			return err
 		}
 	}
-	return summaries, nil
+	return nil
+}
+
+func (l *Ledger) readSummaries(ctx context.Context, periods []Period, parts Parts) (map[Period]*Summary, error) {
+	summaries := make(map[Period]*Summary, len(periods))
+	return summaries, l.ScanSummaries(ctx, periods, parts, func(s *Summary) error {
+		summaries[s.Period] = s
+		return nil
+	})
 }
 
 // Hours returns the hours of a day in which it has clicks.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 )
 
 // The methods in this file serve the statistics, which authorise for themselves.
@@ -33,6 +34,7 @@ type TagClicks struct {
 }
 
 // TagClicks sums the links that carry the tag over [from, to), in whole minutes, from an index alone.
+// A click moves a link in that index, so call it in a [database.Snapshot] that has read something.
 func (s *Store) TagClicks(ctx context.Context, workspace access.WorkspaceID, tag string, from, to time.Time) (TagClicks, error) {
 	within := func(first, last string) bson.M {
 		return bson.M{"$and": bson.A{bson.M{"$gte": bson.A{first, from}}, bson.M{"$lt": bson.A{last, to}}}}
@@ -85,10 +87,13 @@ func (s *Store) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked bo
 			match["state"], sums["_id"] = status, nil
 			group.Go(func() error {
 				var parts []TagClicks
-				cursor, err := s.links.Aggregate(ctx, bson.A{bson.M{"$match": match}, bson.M{"$group": sums}}, options.Aggregate().SetHint(byClicks))
-				if err == nil {
-					err = cursor.All(ctx, &parts)
-				}
+				err := database.Snapshot(ctx, s.links.Database(), func(ctx context.Context) error {
+					cursor, err := s.links.Aggregate(ctx, bson.A{bson.M{"$match": match}, bson.M{"$group": sums}}, options.Aggregate().SetHint(byClicks))
+					if err != nil {
+						return err
+					}
+					return cursor.All(ctx, &parts)
+				})
 				mu.Lock()
 				defer mu.Unlock()
 				for _, part := range parts {

@@ -53,7 +53,7 @@ func Connect(redisURL string) (*Queue, error) {
 func (q *Queue) Close() error { return q.redis.Close() }
 
 // Enqueue adds a task for the named job, unless one with that id is there already.
-// A failed task is archived and not retried: its sender holds the record and sends it again.
+// A failed task is not retried, and soon deleted: its sender holds the record and sends it again.
 func (q *Queue) Enqueue(ctx context.Context, job, id string, payload []byte) error {
 	return q.enqueue(ctx, job, payload, asynq.TaskID(id))
 }
@@ -79,10 +79,4 @@ func (q *Queue) Waiting(job, id string) (bool, error) {
 		return false, fmt.Errorf("look up a task of %s: %w", job, err)
 	}
 	return info.State == asynq.TaskStatePending, nil
-}
-
-// Discard removes a failed task that is about to be replaced, so that copies of its payload
-// do not pile up in Redis. A task that is running, or already gone, is left alone.
-func (q *Queue) Discard(job, id string) {
-	_ = q.inspector.DeleteTask(job, id)
 }

@@ -181,3 +181,17 @@ func TestAQueuedTaskIsKnownToBeWaitingAfterAWipe(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, waiting, "or its sender would pile up copies while no worker runs")
 }
+
+func TestAFailedTasksPayloadDoesNotStayInRedis(t *testing.T) {
+	t.Parallel()
+	redis := testenv.Redis(t)
+	q, j := connect(t, redis), &journal{}
+	require.NoError(t, q.Enqueue(t.Context(), "mail", "1", []byte("bad")))
+	client := redis.Client()
+	stored := func() bool { return client.Exists(t.Context(), "asynq:{mail}:t:1").Val() == 1 }
+	require.True(t, stored())
+
+	work(t, q, j.job())
+	j.through(t, "bad")
+	testenv.Eventually(t, "the task is deleted", func() bool { return !stored() })
+}

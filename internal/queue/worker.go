@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/hibiken/asynq"
+
+	"hopline/internal/database"
 )
 
 // Work runs the jobs, and schedules the periodic ones, until ctx ends.
@@ -35,8 +37,9 @@ func (q *Queue) Work(ctx context.Context, logger *slog.Logger, jobs ...Job) erro
 		running.Go(func() {
 			if job.Every > 0 {
 				q.schedule(ctx, job, logger)
+			} else {
+				q.discardFailures(ctx, job)
 			}
-			<-ctx.Done()
 			server.Shutdown()
 		})
 	}
@@ -87,11 +90,18 @@ func (q *Queue) schedule(ctx context.Context, job Job, logger *slog.Logger) {
 			logger.Debug("job not scheduled", "error", err)
 			wait = min(wait, time.Second)
 		}
-		select {
-		case <-ctx.Done():
+		if database.Pause(ctx, wait) != nil {
 			return
-		case <-time.After(wait):
 		}
+	}
+}
+
+// discardFailures deletes the tasks that failed or whose worker died. asynq would keep them
+// for 90 days, and a payload may be large and hold what must not be stored.
+func (q *Queue) discardFailures(ctx context.Context, job Job) {
+	for database.Pause(ctx, 2*time.Second) == nil {
+		// This fails while Redis is down, and until the queue has had a task.
+		_, _ = q.inspector.DeleteAllArchivedTasks(job.Name)
 	}
 }
 

@@ -15,6 +15,9 @@ type BatchID [12]byte
 // String returns the id in hexadecimal.
 func (id BatchID) String() string { return hex.EncodeToString(id[:]) }
 
+// Time returns the second in which the batch's first record was appended.
+func (id BatchID) Time() time.Time { return time.Unix(int64(binary.BigEndian.Uint32(id[:])), 0) }
+
 // ParseBatchID is the inverse of [BatchID.String].
 func ParseBatchID(text string) (BatchID, error) {
 	raw, err := hex.DecodeString(text)
