@@ -23,8 +23,8 @@ type source struct {
 	freshDays map[int64]bool
 	// wanted lists the summaries to read next.
 	wanted []ledger.Period
-	// counted has, for each summary taken, the position up to which it holds the period's clicks.
-	counted map[ledger.Period]int64
+	// ahead has each summary taken that a round under way has moved past the head, and how far.
+	ahead map[ledger.Period]int64
 	// raw lists the spans that no summary answers.
 	raw []span
 
@@ -108,10 +108,12 @@ func (s *source) take(summary *ledger.Summary) error {
 		return nil
 	}
 
-	if s.counted == nil {
-		s.counted = map[ledger.Period]int64{}
+	if summary.Through > s.head.Summarised {
+		if s.ahead == nil {
+			s.ahead = map[ledger.Period]int64{}
+		}
+		s.ahead[summary.Period] = summary.Through
 	}
-	s.counted[summary.Period] = summary.Through
 	for slot := range series.All {
 		if start := summary.Start + slot.Index*width; start >= within.from && start < within.to {
 			t.addSlot(start, slot)
@@ -142,9 +144,9 @@ func (s *source) hasVisitors(summary *ledger.Summary) bool {
 
 // addFresh counts a click at or past the head's Summarised, unless a summary was ahead of the head.
 func (s *source) addFresh(c *click.Click) {
-	if len(s.counted) > 0 {
+	if len(s.ahead) > 0 {
 		day, hour := ledger.PeriodAt(s.stream, c.At, ledger.Day), ledger.PeriodAt(s.stream, c.At, ledger.Hour)
-		if c.Position < max(s.counted[day], s.counted[hour]) {
+		if c.Position < max(s.ahead[day], s.ahead[hour]) {
 			return
 		}
 	}

@@ -73,11 +73,11 @@ func plainInput(i int) object {
 	return object{"url": fmt.Sprintf("https://shop.example.com/orders/%d?utm_source=sms", i)}
 }
 
-// createLinks makes n links, 1,000 a call over 2 connections.
+// createLinks makes n links, 1,000 a call over 4 connections.
 func (s *server) createLinks(ctx context.Context, n int, input func(i int) object) ([]shortLink, error) {
 	links := make([]shortLink, n)
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(2)
+	group.SetLimit(4)
 	for start := 0; start < n; start += 1000 {
 		group.Go(func() error {
 			inputs := make([]object, min(1000, n-start))

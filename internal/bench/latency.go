@@ -32,7 +32,7 @@ func latency(ctx context.Context, r *rig) error {
 		theirs = append(theirs, percentile(times, 99))
 		_, err = s.counted(ctx, func() (served, error) {
 			times, err = steady(ctx, s.address, paths, r.length)
-			return served{int64(len(times)), r.length}, err
+			return served{requests: int64(len(times)), took: r.length}, err
 		})
 		if err != nil {
 			return err

@@ -20,7 +20,7 @@ import (
 )
 
 // longest bounds the whole run.
-const longest = 45 * time.Minute
+const longest = 75 * time.Minute
 
 // settings can shorten a run while tuning. The defaults are the method.
 type settings struct {
@@ -40,12 +40,13 @@ var suites = []suite{
 	{"latency", latency},
 	{"soak", soak},
 	{"statistics", statistics},
+	{"create", creates},
 	{"million", millionLinks},
 }
 
 func main() {
 	var s settings
-	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, million")
+	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, create, million")
 	flag.IntVar(&s.runs, "runs", 5, "how many runs a redirect figure is the median of")
 	flag.DurationVar(&s.length, "length", 10*time.Second, "the length of one such run")
 	flag.IntVar(&s.million, "million", 1_000_000, "the number that stands for a million links or clicks")

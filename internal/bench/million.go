@@ -1,15 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/analytics"
 )
@@ -35,14 +30,10 @@ func millionLinks(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	started := time.Now()
 	links, err := large.createLinks(ctx, r.million+unvisited, campaignInput)
 	if err != nil {
 		return err
 	}
-	rate := float64(len(links)) / time.Since(started).Seconds()
-	r.results.add("`createLinks`, 1M links", "10,000 links a second", rate >= 10_000, "%.0f a second", rate)
-
 	if err := r.coldRedirects(ctx, large, links[unvisited:]); err != nil {
 		return err
 	}
@@ -60,10 +51,7 @@ func millionLinks(ctx context.Context, r *rig) error {
 	if _, err := r.visit(ctx, small, load{paths: pathsOf(links[unvisited:]), length: 5 * time.Minute, once: true}); err != nil {
 		return err
 	}
-	if err := r.listings(ctx, large, small); err != nil {
-		return err
-	}
-	return r.singleCreates(ctx, large)
+	return r.listings(ctx, large, small)
 }
 
 // coldRedirects gives each run its own share of the links, in random order.
@@ -101,33 +89,4 @@ func (r *rig) largeTag(ctx context.Context, s *server) error {
 	full, err := s.timeCalls(ctx, 5, `{ stats(tag: "early") { clicks uniqueVisitors timeline { clicks uniqueVisitors } referrers { clicks } } }`, nil, &out)
 	r.results.add(fmt.Sprintf("Every figure for a tag on %d links, the limit", analytics.TagLimit), "under 2 s", full < 2*time.Second, "%s", ms(full))
 	return err
-}
-
-func (r *rig) singleCreates(ctx context.Context, s *server) error {
-	times := make([][]time.Duration, 16)
-	end := time.Now().Add(r.length)
-	group, ctx := errgroup.WithContext(ctx)
-	for connection := range times {
-		group.Go(func() error {
-			for i := 0; time.Now().Before(end); i++ {
-				var out struct {
-					CreateLink struct{ Link *struct{ Code string } }
-				}
-				const mutation = `mutation($input: CreateLinkInput!) { createLink(input: $input) { link { code } } }`
-				took, err := s.call(ctx, mutation, object{"input": campaignInput(i)}, &out)
-				if err != nil || out.CreateLink.Link == nil {
-					return cmp.Or(err, errors.New("a link was refused"))
-				}
-				times[connection] = append(times[connection], took)
-			}
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	all := slices.Concat(times...)
-	r.results.add("`createLink` at 16 connections", "p99 under 100 ms", percentile(all, 99) < 100*time.Millisecond,
-		"p99 %s at %.0f a second", ms(percentile(all, 99)), float64(len(all))/r.length.Seconds())
-	return nil
 }

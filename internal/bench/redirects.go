@@ -101,8 +101,7 @@ func (s *server) counted(ctx context.Context, run func() (served, error)) (v vis
 	if err != nil {
 		return v, err
 	}
-	// wrk does not count the requests that were under way when it stopped.
-	if counted := total - before; counted < v.requests || counted > v.requests+connections {
+	if counted := total - before; counted < v.requests || counted > v.requests+v.unread {
 		return v, fmt.Errorf("%d redirects were served, and %d clicks counted", v.requests, counted)
 	}
 	if err := s.settle(ctx); err != nil {

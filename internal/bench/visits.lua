@@ -1,7 +1,7 @@
 -- wrk requests the paths in a file, one a line, in order. With "once" it stops at the end of
 -- the file, and otherwise starts again.
 local ffi = require("ffi")
-ffi.cdef("int getpid(); int kill(int, int);")
+ffi.cdef("int getpid(); int kill(int, int); unsigned sleep(unsigned);")
 
 local requests, count, sent, once, idle = {}, 0, -1, false, nil
 
@@ -21,7 +21,11 @@ function request()
   -- wrk calls this once before it starts, to check the script.
   if sent == 0 then return idle end
   if not once or sent <= count then return requests[(sent - 1) % count + 1] end
-  if sent == count + 1 then ffi.C.kill(ffi.C.getpid(), 2) end
+  if sent == count + 1 then
+    -- A stop would abandon the lookups under way, so they get a second to finish.
+    ffi.C.sleep(1)
+    ffi.C.kill(ffi.C.getpid(), 2)
+  end
   return idle
 end
 

@@ -36,6 +36,8 @@ type load struct {
 type served struct {
 	requests int64
 	took     time.Duration
+	// unread is how many more may have been under way when wrk stopped.
+	unread int64
 }
 
 func (s served) rate() float64 { return float64(s.requests) / s.took.Seconds() }
@@ -65,8 +67,10 @@ func (r *rig) wrk(ctx context.Context, address string, l load) (served, error) {
 	}
 	result.took = time.Duration(microseconds) * time.Microsecond
 	if l.once {
-		// What came after the last path only filled the time until wrk stopped.
-		result.requests = min(result.requests, int64(len(l.paths)))
+		// The script waits a second after the last path, and then only fills the time until wrk stops.
+		result.requests, result.took = int64(len(l.paths)), result.took-time.Second
+	} else {
+		result.unread = connections
 	}
 	return result, nil
 }
