@@ -72,7 +72,7 @@ func (r *reading) readSome(ctx context.Context, sources []*source) error {
 		}
 	}
 	for _, s := range sources {
-		if err := r.each(s.fresh, s.addFresh); err != nil {
+		if err := r.each(s.fresh, s.tally.readsText(), s.addFresh); err != nil {
 			return err
 		}
 		s.finish()
@@ -124,7 +124,7 @@ func (r *reading) readFresh(ctx context.Context, sources []*source) error {
 			continue
 		}
 		s.freshDays = map[int64]bool{}
-		if err := r.each(s.fresh, func(c *click.Click) { s.freshDays[ledger.Floor(c.At, ledger.Day)] = true }); err != nil {
+		if err := r.each(s.fresh, false, func(c *click.Click) { s.freshDays[ledger.Floor(c.At, ledger.Day)] = true }); err != nil {
 			return err
 		}
 	}
@@ -175,7 +175,7 @@ func (r *reading) readRaw(ctx context.Context, sources []*source) error {
 	}
 	return r.ledger.ScanChunks(ctx, selections, func(chunk *ledger.Chunk) error {
 		for _, s := range readers[chunk.Stream] {
-			if err := r.each([][]byte{chunk.Clicks}, s.addRaw); err != nil {
+			if err := r.each([][]byte{chunk.Clicks}, s.tally.readsText(), s.addRaw); err != nil {
 				return err
 			}
 		}
@@ -184,10 +184,14 @@ func (r *reading) readRaw(ctx context.Context, sources []*source) error {
 }
 
 // each shows visit every click in the packs.
-func (r *reading) each(packs [][]byte, visit func(*click.Click)) error {
+func (r *reading) each(packs [][]byte, withText bool, visit func(*click.Click)) error {
+	unpack := r.clicks.UnpackBare
+	if withText {
+		unpack = r.clicks.Unpack
+	}
 	for _, packed := range packs {
 		r.clicks.Reset()
-		if err := r.clicks.Unpack(packed); err != nil {
+		if err := unpack(packed); err != nil {
 			return fmt.Errorf("read clicks: %w", err)
 		}
 		if r.scanned += r.clicks.Len(); r.scanned > MaxScanned {

@@ -77,6 +77,8 @@ func (t *tally) countsVisitors() bool { return slices.ContainsFunc(t.all, (*buck
 // detailed reports whether it needs more of a summary than its series, and so all of the summary or none.
 func (t *tally) detailed() bool { return t.counts != nil || t.countsVisitors() }
 
+func (t *tally) readsText() bool { return t.filtered() || t.counts != nil }
+
 // plain reports whether it needs only the number of clicks.
 func (t *tally) plain() bool { return !t.filtered() && !t.detailed() && len(t.timelines) == 0 }
 

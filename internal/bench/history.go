@@ -31,7 +31,7 @@ const (
 	// trickleChunk is the size of the chunks that clicks leave when they arrive one by one.
 	trickleChunk = 129
 	// leftOver is nearly the most clicks that a stream has outside its summaries.
-	leftOver = 3900
+	leftOver = 2000
 )
 
 func newHistory(ctx context.Context, s *server) (*history, error) {

@@ -67,7 +67,7 @@ func (e *Enricher) deliver(ctx context.Context, b batch, inbox *Inbox) error {
 	var clicks Packer
 	for _, record := range b.Records {
 		visits.reset()
-		if err := visits.read(record); err != nil {
+		if err := visits.read(record, true); err != nil {
 			return fmt.Errorf("batch %s: %w", b.ID, err)
 		}
 		for i := range visits.rows {

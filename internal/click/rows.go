@@ -120,8 +120,8 @@ func (t *table) grow(n int) { t.rows = slices.Grow(t.rows, n) }
 
 func (t *table) reset() { t.words, t.rows = t.words[:0], t.rows[:0] }
 
-// read appends the rows that a rowWriter wrote.
-func (t *table) read(packed []byte) error {
+// read appends the rows that a rowWriter wrote. Without withText, every word is left empty.
+func (t *table) read(packed []byte, withText bool) error {
 	if len(packed) == 0 {
 		return nil
 	}
@@ -157,7 +157,11 @@ func (t *table) read(packed []byte) error {
 				return errDamaged
 			}
 			if number == known {
-				t.words = append(t.words, string(in.bytes(in.uvarint())))
+				word := in.bytes(in.uvarint())
+				if !withText {
+					word = nil
+				}
+				t.words = append(t.words, string(word))
 			}
 			r.texts[bits.TrailingZeros64(changed)] = uint32(firstWord) + uint32(number)
 		}
@@ -175,7 +179,16 @@ type reader struct {
 	short bool
 }
 
+// uvarint is quick for the numbers of one byte that most are.
 func (r *reader) uvarint() uint64 {
+	if rest := r.rest; len(rest) > 0 && rest[0] < 0x80 {
+		r.rest = rest[1:]
+		return uint64(rest[0])
+	}
+	return r.longUvarint()
+}
+
+func (r *reader) longUvarint() uint64 {
 	value, n := binary.Uvarint(r.rest)
 	if n <= 0 {
 		r.rest, r.short = nil, true

@@ -82,7 +82,7 @@ func New(db *mongo.Database, opts Options) *Ledger {
 	opts.Sizes = Sizes{
 		Tail:         cmp.Or(opts.Sizes.Tail, 128),
 		Chunk:        cmp.Or(opts.Sizes.Chunk, 4096),
-		Unsummarised: cmp.Or(opts.Sizes.Unsummarised, 4096),
+		Unsummarised: cmp.Or(opts.Sizes.Unsummarised, 2048),
 		Page:         cmp.Or(opts.Sizes.Page, 500),
 		Round:        cmp.Or(opts.Sizes.Round, 500_000),
 	}
