@@ -5,6 +5,7 @@ package access
 
 import (
 	"context"
+	"net/netip"
 	"slices"
 
 	"hopline/internal/fault"
@@ -12,6 +13,9 @@ import (
 
 // WorkspaceID names the owner of links and clicks. It holds letters and digits only.
 type WorkspaceID string
+
+// UserID names a person's account.
+type UserID string
 
 // Scope is one thing that a caller may do.
 type Scope string
@@ -22,28 +26,67 @@ const (
 	ReadLinks   Scope = "links:read"
 	ChangeLinks Scope = "links:change"
 	ReadStats   Scope = "stats:read"
+	// Manage covers the workspace itself: its members, keys, settings and audit log.
+	Manage Scope = "workspace:manage"
+	// Admin covers the installation. No role or key of a workspace can hold it.
+	Admin Scope = "installation:admin"
 )
 
-// AllScopes returns every scope.
-func AllScopes() []Scope { return []Scope{CreateLinks, ReadLinks, ChangeLinks, ReadStats} }
+// AllScopes returns every scope that a workspace can grant, which leaves out [Admin].
+func AllScopes() []Scope { return []Scope{CreateLinks, ReadLinks, ChangeLinks, ReadStats, Manage} }
 
-// Caller is an authenticated identity acting in one workspace. The zero value is nobody.
+// Caller is an identity acting in one workspace. The zero value is nobody.
 type Caller struct {
-	// ID is stable for one key or user. Idempotency keys are private to it.
-	ID        string
+	// ID is stable for one key or user, and empty for nobody. Idempotency keys are private to it.
+	ID string
+	// User is empty unless a person has signed in.
+	User UserID
+	// Workspace is empty for a user who belongs to none. Such a caller has no scope but perhaps [Admin].
 	Workspace WorkspaceID
 	Scopes    []Scope
+	// Anonymous marks a stranger who has solved a challenge, and may make one plain link.
+	Anonymous bool
+	// Address is where the request came from, also for nobody. It is for limits, and is never stored.
+	Address netip.Addr
+	Quota   Quota
 }
+
+// Quota is how many links a caller may create. The zero value has no limit.
+type Quota struct {
+	LinksPerHour int
+	// Account names the count that the links are added to. It is empty for an anonymous caller.
+	Account string
+	// ByAddress holds the caller's address to the same number, since a new account costs nothing.
+	ByAddress bool
+}
+
+var errNobody = fault.New(fault.Unauthenticated, "Sign in, or send an API key as `Authorization: Bearer <key>`.")
+
+// Has reports whether the caller has the scope.
+func (c Caller) Has(scope Scope) bool { return c.ID != "" && slices.Contains(c.Scopes, scope) }
 
 // Require returns an UNAUTHENTICATED or FORBIDDEN fault unless the caller has the scope.
 func (c Caller) Require(scope Scope) error {
-	if c.ID == "" {
-		return fault.New(fault.Unauthenticated, "Send an API key as `Authorization: Bearer <key>`.")
-	}
-	if !slices.Contains(c.Scopes, scope) {
+	switch {
+	case c.ID == "":
+		return errNobody
+	case !c.Has(scope):
 		return fault.New(fault.Forbidden, "This needs the %s scope.", scope)
+	default:
+		return nil
 	}
-	return nil
+}
+
+// RequireUser returns an UNAUTHENTICATED or FORBIDDEN fault unless a person has signed in.
+func (c Caller) RequireUser() error {
+	switch {
+	case c.ID == "":
+		return errNobody
+	case c.User == "":
+		return fault.New(fault.Forbidden, "This needs a signed-in user. An API key cannot do it.")
+	default:
+		return nil
+	}
 }
 
 type callerKey struct{}

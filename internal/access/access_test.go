@@ -32,3 +32,15 @@ func TestAContextCarriesItsCallerOrNobody(t *testing.T) {
 	assert.Equal(t, caller, access.From(access.With(t.Context(), caller)))
 	assert.Zero(t, access.From(t.Context()))
 }
+
+func TestNoWorkspaceCanGrantTheAdminScope(t *testing.T) {
+	t.Parallel()
+	assert.NotContains(t, access.AllScopes(), access.Admin)
+}
+
+func TestAKeyIsNoUser(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, fault.Unauthenticated, fault.CodeOf(access.Caller{}.RequireUser()))
+	assert.Equal(t, fault.Forbidden, fault.CodeOf(access.Caller{ID: "key", Scopes: access.AllScopes()}.RequireUser()))
+	assert.NoError(t, access.Caller{ID: "user", User: "u"}.RequireUser())
+}

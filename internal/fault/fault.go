@@ -7,6 +7,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Code classifies an [Error]. The values are part of the public API.
@@ -30,6 +31,7 @@ const (
 	Forbidden       Code = "FORBIDDEN"
 	BadRequest      Code = "BAD_REQUEST"
 	TooComplex      Code = "TOO_COMPLEX"
+	RateLimited     Code = "RATE_LIMITED"
 	PastRetention   Code = "PAST_RETENTION"
 	Unavailable     Code = "UNAVAILABLE"
 	Internal        Code = "INTERNAL"
@@ -52,6 +54,8 @@ type Error struct {
 	Field string
 	// Message names the cause and what to do.
 	Message string
+	// RetryAfter is how long to wait after a [RateLimited] fault.
+	RetryAfter time.Duration
 }
 
 // New returns an error with a formatted message.
@@ -61,7 +65,9 @@ func New(code Code, format string, args ...any) *Error {
 
 // On returns a copy of e that names the field at fault.
 func (e *Error) On(field string) *Error {
-	return &Error{Code: e.Code, Field: field, Message: e.Message}
+	named := *e
+	named.Field = field
+	return &named
 }
 
 func (e *Error) Error() string { return e.Message }
