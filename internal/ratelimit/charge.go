@@ -1,0 +1,71 @@
+package ratelimit
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// Charge is what one [Limiter.Take] added. It is not safe for concurrent use.
+type Charge struct {
+	limiter *Limiter
+	n       int
+	at      time.Time
+	entries []entry
+}
+
+// entry is a counter in the place where it was counted, as last seen.
+type entry struct {
+	Counter
+	usage
+	counts counts
+	key    string
+}
+
+func (e *entry) add(ctx context.Context, n int) error {
+	now, err := e.counts.add(ctx, e.key, n, e.Window)
+	if err == nil {
+		e.usage = now
+	}
+	return err
+}
+
+// Refund gives back n of the charge, or what is left of it, and returns how much that was. It works
+// after ctx has ended, and does nothing on a nil charge. If Redis has gone meanwhile, the charge stands.
+func (c *Charge) Refund(ctx context.Context, n int) int {
+	if c == nil || min(n, c.n) <= 0 {
+		return 0
+	}
+	n = min(n, c.n)
+	c.n -= n
+	ctx = context.WithoutCancel(ctx)
+	for i := range c.entries {
+		e := &c.entries[i]
+		// A later window owes nothing. The end of this one is known only to a second.
+		if c.limiter.now().Sub(c.at) >= e.left-time.Second {
+			continue
+		}
+		err := e.add(ctx, -n)
+		if err == nil && e.count < 0 {
+			// Redis has lost the charge, and the next window must not start in credit.
+			err = e.add(ctx, min(n, -e.count))
+		}
+		if err != nil {
+			c.limiter.fallBack(ctx, err)
+		}
+	}
+	c.report(ctx)
+	return n
+}
+
+// report notes each policy by the counter that has the least left.
+func (c *Charge) report(ctx context.Context) {
+	statuses := make([]Status, len(c.entries))
+	for i, e := range c.entries {
+		statuses[i] = e.status(e.usage)
+	}
+	slices.SortFunc(statuses, byRemaining)
+	for _, status := range slices.Backward(statuses) {
+		reportOf(ctx).note(status, 0)
+	}
+}
