@@ -1,0 +1,37 @@
+package gate
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+)
+
+// patience is how long a request waits for a frozen MongoDB to say who is calling.
+const patience = 4500 * time.Millisecond
+
+var errScheme = fault.New(fault.Unauthenticated, "Send the API key or access token as `Authorization: Bearer <key>`.")
+
+// authenticate returns nobody for a request with no credential, who may still sign in.
+func (g *Gate) authenticate(r *http.Request, from netip.Addr) (access.Caller, error) {
+	token := r.Header.Get("X-API-Key")
+	// Another scheme beside X-API-Key is for a proxy in front.
+	if authorization := r.Header.Get("Authorization"); authorization != "" {
+		if scheme, bearer, _ := strings.Cut(authorization, " "); strings.EqualFold(scheme, "Bearer") {
+			token = strings.TrimSpace(bearer)
+		}
+		if token == "" {
+			return access.Caller{}, errScheme
+		}
+	}
+	if token == "" {
+		return access.Caller{}, nil
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), patience)
+	defer cancel()
+	return g.opts.Authenticate(ctx, token, access.WorkspaceID(r.Header.Get("Hopline-Workspace")), from)
+}
