@@ -17,19 +17,23 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"hopline/internal/access"
 	"hopline/internal/click"
 	"hopline/internal/link"
 	"hopline/internal/lookup"
 	"hopline/internal/shortcode"
 )
 
-// Options are what a [Handler] depends on. All but BasePath are required.
+// Options are what a [Handler] depends on. All but BasePath and Suspended are required.
 type Options struct {
 	// BasePath is the percent-decoded path under which codes are served, such as "/shorts".
 	BasePath string
 	Links    *lookup.Cache
 	// Spend is [link.Store.Spend].
 	Spend func(ctx context.Context, id link.ID) (target link.Target, admitted bool, err error)
+	// Suspended reports whether all of a workspace's links are blocked. It is called for every
+	// visit, so it must neither wait nor allocate.
+	Suspended func(access.WorkspaceID) bool
 	// Record counts a click. It must not block.
 	Record func(click.Visit)
 	// Client returns the visitor's address.
@@ -84,6 +88,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 
 	switch status := entry.Status(v.now); {
+	case status != link.Deleted && h.opts.Suspended != nil && h.opts.Suspended(entry.Workspace):
+		blockedPage.serve(w, r)
 	case status != link.Active:
 		refusal(status).serve(w, r)
 	case entry.Capped:

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/access"
 	"hopline/internal/click"
 	"hopline/internal/link"
 	"hopline/internal/testenv"
@@ -236,4 +237,27 @@ func BenchmarkRedirectFromMemory(b *testing.B) {
 	for b.Loop() {
 		serve()
 	}
+}
+
+func TestEveryLinkOfASuspendedWorkspaceIsBlocked(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	suspended := owner.Workspace
+	s.opts.Suspended = func(workspace access.WorkspaceID) bool { return workspace == suspended }
+	s.create("plain", link.Input{})
+	s.create("once", link.Input{MaxClicks: new(1)})
+	s.create("disabled", link.Input{})
+	s.edit("disabled", link.Edit{Disabled: link.Set(true)})
+	s.create("deleted", link.Input{})
+	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "deleted")))
+
+	for _, path := range []string{"/plain", "/once", "/disabled"} {
+		assertPage(t, s.get(path), http.StatusForbidden)
+	}
+	assertPage(t, s.get("/deleted"), http.StatusGone)
+	assert.Empty(t, s.recorded())
+
+	suspended = "another"
+	assert.Equal(t, http.StatusFound, s.get("/plain").Code)
+	assert.Equal(t, http.StatusFound, s.get("/once").Code, "its click was not spent")
 }
