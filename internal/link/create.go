@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -38,6 +39,9 @@ func (s *Store) Create(ctx context.Context, caller access.Caller, input Input, i
 //
 // For 24 hours, a call with the same caller, idempotency key and inputs gets the same links as
 // they are now, and makes only those that are missing. The empty key means none.
+//
+// Each link that the call itself makes counts against the caller's quota. If they do not all fit,
+// none is made: the error is RATE_LIMITED, or LIMIT_EXCEEDED if they never would.
 func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []Input, idempotencyKey string) ([]Result, error) {
 	if err := checkCreate(caller, inputs, idempotencyKey); err != nil {
 		return nil, err
@@ -53,6 +57,7 @@ func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []I
 	c.plan = newPlan(caller, idempotencyKey, inputs, c.at)
 
 	err := c.run(ctx)
+	c.refundUnused(ctx)
 	s.announce(ctx, c.createdKeys())
 	if err != nil {
 		return nil, err
@@ -63,6 +68,9 @@ func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []I
 func checkCreate(caller access.Caller, inputs []Input, idempotencyKey string) error {
 	if err := caller.Require(access.CreateLinks); err != nil {
 		return err
+	}
+	if caller.Anonymous {
+		return checkAnonymous(inputs, idempotencyKey)
 	}
 	if len(inputs) > MaxBulk {
 		return tooMuch("inputs", "The call has %d links. Send at most %d at a time.", len(inputs), MaxBulk)
@@ -75,6 +83,15 @@ func checkCreate(caller access.Caller, inputs []Input, idempotencyKey string) er
 	return checkText("idempotencyKey", "idempotency key", idempotencyKey, maxIdempotencyKey)
 }
 
+// checkAnonymous lets a stranger give a URL and nothing else, whatever fields [Input] gains.
+// Strangers share a workspace, so a reuse or an idempotency key could show one another's link.
+func checkAnonymous(inputs []Input, idempotencyKey string) error {
+	if len(inputs) != 1 || idempotencyKey != "" || !reflect.DeepEqual(inputs[0], Input{URL: inputs[0].URL}) {
+		return fault.New(fault.Forbidden, "Without an account you can shorten one URL at a time, with no options. Sign in for more.")
+	}
+	return nil
+}
+
 // creation is one call of CreateMany. Draft i belongs to the plan's slot i.
 type creation struct {
 	*Store
@@ -82,6 +99,7 @@ type creation struct {
 	at     time.Time
 	drafts []*draft
 	plan   *plan
+	bill   bill
 }
 
 // run goes in rounds: agree on a code for each draft, then insert. Without a collision,
@@ -110,7 +128,7 @@ func (c *creation) run(ctx context.Context) error {
 func (c *creation) prepare(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for _, step := range []func(context.Context) error{c.loadPlan, c.settle, c.findReusable, c.propose, c.savePlan, c.claimSegments} {
+	for _, step := range []func(context.Context) error{c.loadPlan, c.settle, c.findReusable, c.charge, c.propose, c.savePlan, c.claimSegments} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -201,9 +219,14 @@ func (c *creation) insert(ctx context.Context, indexes []int) error {
 	}
 	_, err := c.links.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
 	taken, err := database.Duplicates(err)
+	if errors.Is(ctx.Err(), context.Canceled) && err != nil {
+		// The links may be stored all the same, and hanging up must not make them free.
+		c.bill.used += len(docs)
+	}
 	if err != nil {
 		return fmt.Errorf("store links: %w", err)
 	}
+	c.bill.used += len(docs) - len(taken)
 	for n, i := range indexes {
 		if !slices.Contains(taken, n) {
 			c.drafts[i].stored = docs[n]

@@ -201,3 +201,29 @@ func TestReuseExisting(t *testing.T) {
 		assert.Equal(t, 8, f.count())
 	})
 }
+
+func TestAnExpiryInDaysIsTheSameInputWheneverItComes(t *testing.T) {
+	f := newSite(t).server(t)
+	week := Input{URL: page, ExpiresInDays: new(7)}
+	first, err := f.Create(f.ctx, f.caller, week, "key")
+	require.NoError(t, err)
+	assert.Equal(t, f.in(7*24*time.Hour), first.Link.ExpiresAt)
+
+	f.clock.Advance(time.Hour)
+	again, err := f.Create(f.ctx, f.caller, week, "key")
+	require.NoError(t, err)
+	assert.Equal(t, first.Link.ID, again.Link.ID)
+	_, err = f.Create(f.ctx, f.caller, Input{URL: page, ExpiresInDays: new(8)}, "key")
+	refused(t, err, "IDEMPOTENCY_CONFLICT idempotencyKey")
+	assert.Equal(t, first.Link.ID, f.create(Input{URL: page, ExpiresInDays: new(7), ReuseExisting: true}).ID)
+	assert.NotEqual(t, first.Link.ID, f.create(Input{URL: page, ReuseExisting: true}).ID)
+
+	for _, in := range []Input{
+		{URL: page, ExpiresInDays: new(0)},
+		{URL: page, ExpiresInDays: new(36501)},
+		{URL: page, ExpiresInDays: new(1), ExpiresAt: Set(f.in(time.Hour))},
+	} {
+		_, err = f.Create(f.ctx, f.caller, in, "")
+		refused(t, err, "INVALID expiresInDays")
+	}
+}

@@ -45,19 +45,25 @@ func (s *Store) newDraft(workspace access.WorkspaceID, in Input, now time.Time, 
 		style: cmp.Or(in.CodeStyle, s.style),
 		reuse: in.ReuseExisting,
 	}
+	expiry, expiryErr := in.expiry(now)
 	alias, err := s.apply(&d.doc, Edit{
 		URL: Set(in.URL), Alias: unlessNil(in.Alias), Title: Set(in.Title), Tags: Set(in.Tags),
 		ExternalID: Set(in.ExternalID), Metadata: Set(in.Metadata), Redirect: Set(cmp.Or(in.Redirect, http.StatusFound)),
-		StartsAt: unlessNil(in.StartsAt), ExpiresAt: in.ExpiresAt, MaxClicks: unlessNil(in.MaxClicks),
+		StartsAt: unlessNil(in.StartsAt), ExpiresAt: expiry, MaxClicks: unlessNil(in.MaxClicks),
 	}, now)
 	d.alias = alias
-	if d.refusal = errors.Join(err, checkDomain(in.Domain), d.chooseCode(in)); d.refusal != nil {
+	if d.refusal = errors.Join(err, expiryErr, checkDomain(in.Domain), d.chooseCode(in)); d.refusal != nil {
 		return d
 	}
 
 	to := &d.doc.Settings
-	defaultExpiry := !in.ExpiresAt.Present && s.lifetime > 0
-	d.doc.Fingerprint = digest(string(workspace), d.alias, d.prefix, string(d.style), fmt.Sprint(defaultExpiry), string(to.digest()))
+	defaultExpiry := !expiry.Present && s.lifetime > 0
+	asked := *to
+	if in.ExpiresInDays != nil {
+		asked.ExpiresAt = time.Time{} // The same number of days is the same input, whenever it comes.
+	}
+	d.doc.Fingerprint = digest(string(workspace), d.alias, d.prefix, string(d.style),
+		fmt.Sprint(defaultExpiry), spell(in.ExpiresInDays), string(asked.digest()))
 	if defaultExpiry {
 		start := now
 		if to.StartsAt.After(now) {
@@ -66,6 +72,21 @@ func (s *Store) newDraft(workspace access.WorkspaceID, in Input, now time.Time, 
 		to.ExpiresAt, d.refusal = timeOf("expiresAt")(start.Add(s.lifetime))
 	}
 	return d
+}
+
+// expiry returns the input's expiry as a time, in whichever way it was given.
+func (in Input) expiry(now time.Time) (Optional[time.Time], error) {
+	const maxDays = 36500
+	switch days := in.ExpiresInDays; {
+	case days == nil:
+		return in.ExpiresAt, nil
+	case in.ExpiresAt.Present:
+		return in.ExpiresAt, invalid("expiresInDays", "Give the expiry as a time or as a number of days, not both.")
+	case *days < 1 || *days > maxDays:
+		return in.ExpiresAt, invalid("expiresInDays", "The number of days must be from 1 to %d.", maxDays)
+	default:
+		return Set(now.AddDate(0, 0, *days)), nil
+	}
 }
 
 func checkDomain(domain *string) error {

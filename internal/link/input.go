@@ -42,7 +42,9 @@ type Input struct {
 	StartsAt *time.Time
 	// ExpiresAt is the installation's default lifetime when absent, and never when null.
 	ExpiresAt Optional[time.Time]
-	MaxClicks *int
+	// ExpiresInDays counts from the link's creation, in place of ExpiresAt.
+	ExpiresInDays *int
+	MaxClicks     *int
 }
 
 // Edit describes a change to a link. An absent field is kept and a null one is cleared.

@@ -4,7 +4,7 @@
 // link leaves a tombstone. Refusals are [fault.Error] values that name the API's field, joined
 // when there are several, and a refused call stores nothing. With MongoDB down, a caller's
 // call fails within 5 seconds, with an error that [database.Unreachable] recognises.
-// With Redis down, everything works.
+// With Redis down, everything works, and each process counts quotas by itself.
 package link
 
 import (

@@ -76,7 +76,7 @@ func digestInputs(inputs []Input) []byte {
 		digests[i] = string(digest(append([]string{
 			in.URL, spell(in.Alias), spell(in.Domain), string(in.CodeStyle), spell(in.Prefix),
 			in.Title, in.ExternalID, string(in.Metadata), spellTime(in.StartsAt), spellTime(in.ExpiresAt.Value),
-			spell(in.MaxClicks), fmt.Sprint(in.ReuseExisting, in.Redirect, in.ExpiresAt.Present),
+			spell(in.ExpiresInDays), spell(in.MaxClicks), fmt.Sprint(in.ReuseExisting, in.Redirect, in.ExpiresAt.Present),
 		}, in.Tags...)...))
 	}
 	return digest(digests...)

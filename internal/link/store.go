@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
+	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
 )
@@ -28,6 +29,8 @@ type Options struct {
 	CodeStyle shortcode.Style
 	// Lifetime serves when an input says nothing of expiry. Zero means for ever.
 	Lifetime time.Duration
+	// Limiter counts links against their makers' quotas. Without it there are none.
+	Limiter *ratelimit.Limiter
 	// OnChange is told every key of the links that this store has just created or changed.
 	OnChange func(ctx context.Context, keys []ID)
 }
@@ -41,6 +44,7 @@ type Store struct {
 
 	codes    *shortcode.Generator
 	lists    *reputation.Lists
+	limiter  *ratelimit.Limiter
 	home     home
 	style    shortcode.Style
 	lifetime time.Duration
@@ -67,6 +71,7 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		rechecks: db.Collection(rechecksName),
 		codes:    codes,
 		lists:    lists,
+		limiter:  opts.Limiter,
 		home:     home,
 		style:    style,
 		lifetime: opts.Lifetime,
