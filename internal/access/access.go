@@ -39,10 +39,16 @@ func AllScopes() []Scope { return []Scope{CreateLinks, ReadLinks, ChangeLinks, R
 type Caller struct {
 	// ID is stable for one key or user, and empty for nobody. Idempotency keys are private to it.
 	ID string
+	// Name is the user's e-mail address or the key's name, for the audit log.
+	Name string
 	// User is empty unless a person has signed in.
 	User UserID
+	// Session names the user's sign-in, so that it can be ended or spared.
+	Session string
 	// Workspace is empty for a user who belongs to none. Such a caller has no scope but perhaps [Admin].
 	Workspace WorkspaceID
+	// Suspended says that the workspace is, which leaves the caller no scope in it.
+	Suspended bool
 	Scopes    []Scope
 	// Anonymous marks a stranger who has solved a challenge, and may make one plain link.
 	Anonymous bool
@@ -60,6 +66,9 @@ type Quota struct {
 	ByAddress bool
 }
 
+// ErrSuspended refuses an action in a suspended workspace.
+var ErrSuspended = fault.New(fault.Forbidden, "This workspace is suspended. Ask the installation's admin.")
+
 var errNobody = fault.New(fault.Unauthenticated, "Sign in, or send an API key as `Authorization: Bearer <key>`.")
 
 // Has reports whether the caller has the scope.
@@ -70,10 +79,14 @@ func (c Caller) Require(scope Scope) error {
 	switch {
 	case c.ID == "":
 		return errNobody
-	case !c.Has(scope):
-		return fault.New(fault.Forbidden, "This needs the %s scope.", scope)
-	default:
+	case c.Has(scope):
 		return nil
+	case scope != Admin && c.Suspended:
+		return ErrSuspended
+	case scope != Admin && c.Workspace == "":
+		return fault.New(fault.Forbidden, "This needs the %s scope, and you belong to no workspace. Create one, or accept an invitation.", scope)
+	default:
+		return fault.New(fault.Forbidden, "This needs the %s scope.", scope)
 	}
 }
 

@@ -44,3 +44,11 @@ func TestAKeyIsNoUser(t *testing.T) {
 	assert.Equal(t, fault.Forbidden, fault.CodeOf(access.Caller{ID: "key", Scopes: access.AllScopes()}.RequireUser()))
 	assert.NoError(t, access.Caller{ID: "user", User: "u"}.RequireUser())
 }
+
+func TestARefusalNamesWhatStandsInTheWay(t *testing.T) {
+	t.Parallel()
+	suspended := access.Caller{ID: "user", Workspace: "w", Suspended: true}
+	assert.ErrorIs(t, suspended.Require(access.ReadLinks), access.ErrSuspended)
+	assert.ErrorContains(t, suspended.Require(access.Admin), "installation:admin")
+	assert.ErrorContains(t, access.Caller{ID: "user"}.Require(access.ReadLinks), "no workspace")
+}

@@ -1,0 +1,119 @@
+// Package paging reads a MongoDB list one page at a time, newest first.
+//
+// A cursor is the position of an item, not a count, so a walk repeats and skips nothing while
+// items come and go. A listed document has a string _id and a createdAt time, and the list has an
+// index that ends in "-createdAt", "-_id".
+package paging
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/database"
+	"hopline/internal/fault"
+)
+
+// MaxSize is the most items that a page holds.
+const MaxSize = 100
+
+// Request asks for the First items that follow the cursor After, or begin the list if it is empty.
+type Request struct {
+	First int
+	After string
+}
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items []T
+	// Cursors holds the cursor of each item.
+	Cursors []string
+	// More says that items follow.
+	More bool
+}
+
+// Map converts each item of a page.
+func Map[T, U any](page Page[T], convert func(T) U) Page[U] {
+	items := make([]U, len(page.Items))
+	for i, item := range page.Items {
+		items[i] = convert(item)
+	}
+	return Page[U]{Items: items, Cursors: page.Cursors, More: page.More}
+}
+
+// Find returns a page of the documents that match filter. A bad request is a fault.
+func Find[T any](ctx context.Context, from *mongo.Collection, filter bson.M, request Request) (Page[T], error) {
+	filter, err := request.narrow(filter)
+	if err != nil {
+		return Page[T]{}, err
+	}
+	found, err := database.FindAll[bson.Raw](ctx, from, filter,
+		options.Find().SetSort(database.Keys("-createdAt", "-_id")).SetLimit(int64(request.First)+1))
+	if err != nil {
+		return Page[T]{}, err
+	}
+	size := min(len(found), request.First)
+	page := Page[T]{Items: make([]T, size), Cursors: make([]string, size), More: len(found) > size}
+	for i, document := range found[:size] {
+		var at position
+		for _, into := range []any{&at, &page.Items[i]} {
+			if err := bson.Unmarshal(document, into); err != nil {
+				return Page[T]{}, fmt.Errorf("decode a document of %s: %w", from.Name(), err)
+			}
+		}
+		page.Cursors[i] = at.cursor()
+	}
+	return page, nil
+}
+
+// narrow checks the request, and adds its cursor to the filter.
+func (r Request) narrow(filter bson.M) (bson.M, error) {
+	if r.First < 0 || r.First > MaxSize {
+		return nil, fault.New(fault.BadRequest, "first must be from 0 to %d. Use after to get further pages.", MaxSize).On("first")
+	}
+	narrowed := bson.M{}
+	maps.Copy(narrowed, filter)
+	if r.After == "" {
+		return narrowed, nil
+	}
+	at, ok := parseCursor(r.After)
+	if !ok {
+		return nil, fault.New(fault.BadRequest, "after is not a cursor. Use one from an earlier page.").On("after")
+	}
+	// The range bounds the index scan, and the rest leaves out ties that were already shown.
+	narrowed["createdAt"] = bson.M{"$lte": at.CreatedAt}
+	narrowed["$nor"] = bson.A{bson.M{"createdAt": at.CreatedAt, "_id": bson.M{"$gte": at.ID}}}
+	return narrowed, nil
+}
+
+type position struct {
+	CreatedAt time.Time `bson:"createdAt"`
+	ID        string    `bson:"_id"`
+}
+
+// cursorMark begins every cursor, so that other text is seldom taken for one.
+const cursorMark = 'p'
+
+func (p position) cursor() string {
+	packed := binary.AppendVarint([]byte{cursorMark}, p.CreatedAt.UnixMilli())
+	return base64.RawURLEncoding.EncodeToString(append(packed, p.ID...))
+}
+
+func parseCursor(cursor string) (position, bool) {
+	packed, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err != nil || len(packed) == 0 || packed[0] != cursorMark {
+		return position{}, false
+	}
+	millis, size := binary.Varint(packed[1:])
+	if size <= 0 {
+		return position{}, false
+	}
+	return position{CreatedAt: time.UnixMilli(millis), ID: string(packed[1+size:])}, true
+}
