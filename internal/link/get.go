@@ -36,6 +36,14 @@ func (s *Store) GetByCode(ctx context.Context, caller access.Caller, domain, cod
 	if err := caller.Require(access.ReadLinks); err != nil {
 		return nil, err
 	}
+	d, err := s.findByCode(ctx, caller.Workspace, domain, code)
+	if err != nil {
+		return nil, err
+	}
+	return d.link(s.home), nil
+}
+
+func (s *Store) findByCode(ctx context.Context, workspace access.WorkspaceID, domain, code string) (*document, error) {
 	if !s.home.named(domain) {
 		return nil, notFound("domain")
 	}
@@ -49,10 +57,10 @@ func (s *Store) GetByCode(ctx context.Context, caller access.Caller, domain, cod
 	if err != nil {
 		return nil, err
 	}
-	if !d.liveIn(caller.Workspace) || !slices.Contains(d.codes(), code) {
+	if !d.liveIn(workspace) || !slices.Contains(d.codes(), code) {
 		return nil, notFound("code")
 	}
-	return d.link(s.home), nil
+	return d, nil
 }
 
 // Many returns those of the links that are the workspace's and not deleted. It does not authorise.
