@@ -1,0 +1,170 @@
+// Package rest serves the REST API under /api/v1, and the OpenAPI file that describes it.
+//
+// Its handlers only convert: the core validates and authorises. Every error is an RFC 9457 problem
+// with a code, and the text of an internal one goes to the log alone. A name that the API does not
+// know is refused, never ignored. With MongoDB down or frozen, a request is answered 503 within 5 seconds.
+package rest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/analytics"
+	"hopline/internal/fault"
+	"hopline/internal/gate"
+	"hopline/internal/link"
+)
+
+// deadline bounds a request's work, because nothing else ends a call to a frozen MongoDB.
+const deadline = 4500 * time.Millisecond
+
+// Options are what the API depends on. All but BasePath are required.
+type Options struct {
+	// BasePath is the base URL's path, with no slash at its end.
+	BasePath  string
+	Gate      *gate.Gate
+	Links     *link.Store
+	Analytics *analytics.Analytics
+	Now       func() time.Time
+}
+
+type api struct{ Options }
+
+// New returns the API behind its gate. It takes requests with their whole path.
+func New(opts Options) http.Handler {
+	return opts.Gate.Guard(&api{opts}, refuse)
+}
+
+// Unavailable answers a request to the API that cannot be served for now.
+func Unavailable(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Retry-After", "2")
+	refuse(w, r, &gate.Refusal{Status: http.StatusServiceUnavailable, Cause: gate.ErrUnavailable})
+}
+
+type request struct {
+	*http.Request
+	caller access.Caller
+	code   string
+	query  *query
+	// body is valid JSON, or empty for a method that takes none.
+	body []byte
+	// aliasField is what this route calls the alias, if not that.
+	aliasField string
+}
+
+type reply struct {
+	status   int
+	location string
+	body     any
+}
+
+func ok(body any) reply { return reply{status: http.StatusOK, body: body} }
+
+func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	route, code, allowed := find(r, a.BasePath)
+	switch {
+	case len(allowed) > 0:
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		refuse(w, r, gate.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Use %s on this path.", oneOf(allowed)))
+		return
+	case route == nil:
+		refuse(w, r, gate.Refuse(http.StatusNotFound, fault.NotFound,
+			"There is no such route; %s lists them. Write a slash inside a code as %%2F.", a.BasePath+prefix+specPath))
+		return
+	}
+	call, refusal := receive(r, route, code)
+	if refusal != nil {
+		refuse(w, r, refusal)
+		return
+	}
+
+	answer, err := a.run(route, call)
+	if err != nil {
+		explain(call, err).write(w)
+		return
+	}
+	if answer.location != "" {
+		w.Header().Set("Location", answer.location)
+	}
+	write(w, answer.status, "application/json", answer.body)
+}
+
+// receive refuses what is not a well-formed request from somebody. Nobody is told to sign in
+// before being told what is wrong with the input; which scope it takes is for the core to say.
+func receive(r *http.Request, route *route, code string) (*request, *gate.Refusal) {
+	call := &request{Request: r, caller: access.From(r.Context()), code: code}
+	if call.caller.ID == "" && route.path != specPath {
+		return nil, gate.Refuse(http.StatusUnauthorized, fault.Unauthenticated, "Send an API key as `Authorization: Bearer <key>`.")
+	}
+	var refusal *gate.Refusal
+	if call.query, refusal = parseQuery(r.URL.RawQuery); refusal != nil {
+		return nil, refusal
+	}
+	if route.method == http.MethodPost || route.method == http.MethodPatch {
+		call.body, refusal = readBody(r)
+	}
+	return call, refusal
+}
+
+// readBody says where the text is wrong and never what it holds, which may be a secret.
+func readBody(r *http.Request) ([]byte, *gate.Refusal) {
+	body, refusal := gate.ReadJSON(r)
+	if refusal != nil || json.Valid(body) {
+		return body, refusal
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(body, new(any))); ok && syntax.Offset > 0 {
+		return nil, malformed("The request body is not valid JSON: see byte %d.", syntax.Offset)
+	}
+	return nil, malformed("The request has no body. Send a JSON object.")
+}
+
+func malformed(format string, args ...any) *gate.Refusal {
+	return gate.Refuse(http.StatusBadRequest, fault.BadRequest, format, args...)
+}
+
+// run starts the deadline once the body is in, so that a slow upload does not use it up.
+func (a *api) run(route *route, r *request) (answer reply, err error) {
+	ctx, cancel := context.WithTimeout(r.Context(), deadline)
+	defer cancel()
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+		}
+	}()
+	r.Request = r.WithContext(ctx)
+	return route.serve(a, r)
+}
+
+// decode reads the body's fields with read, and refuses any that it leaves.
+func decode[T any](r *request, read func(*object) T) (value T, err error) {
+	body, err := parseObject(r.body, "")
+	if err != nil {
+		return value, err
+	}
+	value = read(body)
+	return value, body.finish()
+}
+
+func write(w http.ResponseWriter, status int, mediaType string, body any) {
+	w.Header().Set("Cache-Control", "no-store")
+	if body == nil {
+		w.WriteHeader(status)
+		return
+	}
+	w.Header().Set("Content-Type", mediaType)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+
+	encoder := json.NewEncoder(w)
+	// A URL should read in a terminal as it was given, without \u0026 for each "&".
+	encoder.SetEscapeHTML(false)
+	// A failed write means that the caller has gone.
+	_ = encoder.Encode(body)
+}

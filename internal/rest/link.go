@@ -1,0 +1,201 @@
+package rest
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/link"
+)
+
+const usualPage = 25
+
+type linkBody struct {
+	Code         string          `json:"code"`
+	Codes        []string        `json:"codes"`
+	Domain       string          `json:"domain"`
+	ShortURL     string          `json:"short_url"`
+	LongURL      string          `json:"long_url"`
+	Title        *string         `json:"title"`
+	Tags         []string        `json:"tags"`
+	ExternalID   *string         `json:"external_id"`
+	Metadata     json.RawMessage `json:"metadata"`
+	Status       string          `json:"status"`
+	Disabled     bool            `json:"disabled"`
+	RedirectType int             `json:"redirect_type"`
+	StartsAt     *time.Time      `json:"starts_at"`
+	ExpiresAt    *time.Time      `json:"expires_at"`
+	MaxClicks    *int            `json:"max_clicks"`
+	CreatedAt    time.Time       `json:"created_at"`
+	UpdatedAt    time.Time       `json:"updated_at"`
+	ClickCount   *int64          `json:"click_count,omitempty"`
+}
+
+func (a *api) show(l *link.Link) *linkBody {
+	body := &linkBody{
+		Code:         l.Code,
+		Codes:        l.Codes,
+		Domain:       l.Domain,
+		ShortURL:     l.ShortURL,
+		LongURL:      l.URL,
+		Title:        orNull(l.Title),
+		Tags:         append([]string{}, l.Tags...),
+		ExternalID:   orNull(l.ExternalID),
+		Status:       strings.ToLower(string(l.Status(a.Now()))),
+		Disabled:     l.Disabled,
+		RedirectType: l.Redirect,
+		StartsAt:     orNull(l.StartsAt.UTC()),
+		ExpiresAt:    orNull(l.ExpiresAt.UTC()),
+		MaxClicks:    orNull(l.MaxClicks),
+		CreatedAt:    l.CreatedAt.UTC(),
+		UpdatedAt:    l.UpdatedAt.UTC(),
+	}
+	if len(l.Metadata) > 0 {
+		body.Metadata = l.Metadata
+	}
+	return body
+}
+
+// showCounted adds the links' clicks, for a caller who may see them.
+func (a *api) showCounted(r *request, links ...*link.Link) ([]*linkBody, error) {
+	bodies, ids := make([]*linkBody, len(links)), make([]link.ID, len(links))
+	for i, l := range links {
+		bodies[i], ids[i] = a.show(l), l.ID
+	}
+	if len(links) == 0 || !r.caller.Has(access.ReadStats) {
+		return bodies, nil
+	}
+	totals, err := a.Analytics.Totals(r.Context(), r.caller, ids)
+	for i, id := range ids {
+		bodies[i].ClickCount = new(totals[id].Clicks)
+	}
+	return bodies, err
+}
+
+func (a *api) read(r *request) (*linkBody, error) {
+	domain := r.query.text("domain")
+	if err := r.query.finish(); err != nil {
+		return nil, err
+	}
+	found, err := a.Links.GetByCode(r.Context(), r.caller, domain, r.code)
+	if err != nil {
+		return nil, err
+	}
+	bodies, err := a.showCounted(r, found)
+	return bodies[0], err
+}
+
+func (a *api) getLink(r *request) (reply, error) {
+	found, err := a.read(r)
+	return ok(found), err
+}
+
+func (a *api) linkInfo(r *request) (reply, error) {
+	found, err := a.read(r)
+	if err != nil {
+		return reply{}, err
+	}
+	return ok(struct {
+		LongURL    string    `json:"long_url"`
+		CreatedAt  time.Time `json:"created_at"`
+		ClickCount *int64    `json:"click_count"`
+	}{found.LongURL, found.CreatedAt, found.ClickCount}), nil
+}
+
+func (a *api) listLinks(r *request) (reply, error) {
+	q := r.query
+	listing := link.Query{
+		First: q.limit(usualPage, link.MaxPage),
+		After: q.text("cursor"),
+		Order: choose(&q.input, "order", q.text("order"), link.Newest, link.Oldest, link.MostClicked),
+		Filter: link.Filter{
+			Search:     q.text("search"),
+			Tag:        q.text("tag"),
+			Domain:     q.text("domain"),
+			ExternalID: q.text("external_id"),
+			Status: choose(&q.input, "status", q.text("status"),
+				link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled, link.Blocked),
+			Clicked: q.flag("clicked"),
+		},
+	}
+	if err := q.finish(); err != nil {
+		return reply{}, err
+	}
+	page, err := a.Links.List(r.Context(), r.caller, listing)
+	if err != nil {
+		return reply{}, err
+	}
+
+	var body struct {
+		Data       []*linkBody `json:"data"`
+		NextCursor *string     `json:"next_cursor"`
+	}
+	links := make([]*link.Link, len(page.Edges))
+	for i, edge := range page.Edges {
+		links[i] = edge.Link
+	}
+	if page.HasNext {
+		body.NextCursor = &page.Edges[len(links)-1].Cursor
+	}
+	body.Data, err = a.showCounted(r, links...)
+	return ok(body), err
+}
+
+// locate ends the reading of the query, and finds the link for a caller who has the scope.
+func (a *api) locate(r *request, scope access.Scope) (link.Located, error) {
+	domain := r.query.text("domain")
+	if err := r.query.finish(); err != nil {
+		return link.Located{}, err
+	}
+	return a.Links.Locate(r.Context(), r.caller, scope, domain, r.code)
+}
+
+func (a *api) updateLink(r *request) (reply, error) {
+	edit, err := decode(r, linkEdit)
+	if err != nil {
+		return reply{}, err
+	}
+	found, err := a.locate(r, access.ChangeLinks)
+	if err != nil {
+		return reply{}, err
+	}
+	updated, err := a.Links.Update(r.Context(), r.caller, found.ID, edit)
+	if err != nil {
+		return reply{}, err
+	}
+	return ok(a.show(updated)), nil
+}
+
+func linkEdit(o *object) link.Edit {
+	return link.Edit{
+		URL:        o.text("long_url"),
+		Alias:      o.text("alias"),
+		Title:      o.text("title"),
+		Tags:       o.texts("tags"),
+		ExternalID: o.text("external_id"),
+		Metadata:   o.anything("metadata"),
+		Redirect:   o.number("redirect_type"),
+		StartsAt:   o.time("starts_at"),
+		ExpiresAt:  o.time("expires_at"),
+		MaxClicks:  o.number("max_clicks"),
+		Disabled:   o.flag("disabled"),
+	}
+}
+
+func (a *api) deleteLink(r *request) (reply, error) {
+	found, err := a.locate(r, access.ChangeLinks)
+	if err != nil {
+		return reply{}, err
+	}
+	return reply{status: http.StatusNoContent}, a.Links.Delete(r.Context(), r.caller, found.ID)
+}
+
+// orNull writes a field whose zero value means that it is not set.
+func orNull[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
+}

@@ -1,0 +1,108 @@
+package rest_test
+
+import (
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/rest"
+)
+
+// An operation is one of the OpenAPI file's that needs a key, with a request that it accepts.
+type operation struct {
+	*openapi3.Operation
+	method, template, body string
+}
+
+func (o operation) on(code string) string { return strings.Replace(o.template, "{code}", code, 1) }
+
+func operations() (all []operation) {
+	bodies := map[string]string{
+		"createLink":  `{"long_url": "https://example.com/"}`,
+		"createLinks": `{"links": [{"long_url": "https://example.com/"}]}`,
+		"shorten":     `{"long_url": "https://example.com/"}`,
+		"updateLink":  `{"title": "Spring"}`,
+	}
+	for template, item := range spec().Paths.Map() {
+		for method, op := range item.Operations() {
+			if op.Security == nil {
+				all = append(all, operation{op, method, template, bodies[op.OperationID]})
+			}
+		}
+	}
+	return all
+}
+
+func TestTheOpenAPIFileIsServedToAnyoneAndHasExactlyTheRoutes(t *testing.T) {
+	t.Parallel()
+	got := newAPI(t).as("").get("/openapi.json")
+	got.is(http.StatusOK)
+	served, err := openapi3.NewLoader().LoadFromData(got.Body.Bytes())
+	require.NoError(t, err)
+	require.NoError(t, served.Validate(t.Context()))
+	assert.Equal(t, root, served.Servers[0].URL)
+
+	var described []string
+	for path, item := range served.Paths.Map() {
+		for method := range item.Operations() {
+			described = append(described, method+" /api/v1"+path)
+		}
+	}
+	assert.ElementsMatch(t, rest.Routes(), described)
+}
+
+// The refusal of an unknown name lists the names that the handler takes.
+func TestHandlersTakeExactlyTheDescribedParametersAndFields(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t)
+	advised := func(got answer) []string {
+		details := column(got.is(http.StatusUnprocessableEntity)["errors"], "detail")
+		_, names, _ := strings.Cut(details[len(details)-1], " Use ")
+		return slices.DeleteFunc(regexp.MustCompile(`\w+`).FindAllString(names, -1), func(name string) bool { return name == "or" })
+	}
+	for _, op := range operations() {
+		var parameters []string
+		for _, p := range op.Parameters {
+			if p.Value.In == openapi3.ParameterInQuery {
+				parameters = append(parameters, p.Value.Name)
+			}
+		}
+		assert.ElementsMatch(t, parameters, advised(a.send(op.method, op.on("x")+"?unknown=1", op.body)), op.OperationID)
+
+		if op.RequestBody != nil {
+			fields := slices.Collect(maps.Keys(op.RequestBody.Value.Content.Get("application/json").Schema.Value.Properties))
+			assert.ElementsMatch(t, fields, advised(a.send(op.method, op.on("x"), `{"unknown": 1}`)), op.OperationID)
+		}
+	}
+}
+
+func TestEachRouteNeedsItsDescribedScopeAndNoOther(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t)
+	for _, op := range operations() {
+		a.create(op.OperationID)
+		path, needed := op.on(op.OperationID), op.Extensions["x-scope"].(string)
+
+		a.as("").send(op.method, path, "not JSON").fails(http.StatusUnauthorized, fault.Unauthenticated, "Bearer")
+		a.as("wrong").send(op.method, path, op.body).fails(http.StatusUnauthorized, fault.Unauthenticated, "wrong")
+		if path != op.template {
+			a.as(stranger).send(op.method, path, op.body).fails(http.StatusNotFound, fault.NotFound, "no link")
+		}
+		for _, scope := range access.AllScopes() {
+			if string(scope) != needed {
+				a.as(string(scope)).send(op.method, path, op.body).fails(http.StatusForbidden, fault.Forbidden, needed)
+			}
+		}
+		got := a.as(needed).send(op.method, path, op.body)
+		assert.Less(t, got.Code, http.StatusMultipleChoices, "%s: %s", op.OperationID, got.Body)
+	}
+}

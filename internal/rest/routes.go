@@ -1,0 +1,103 @@
+package rest
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+const (
+	prefix      = "/api/v1"
+	codeSegment = "{code}"
+	specPath    = "/openapi.json"
+)
+
+type route struct {
+	method, path string
+	serve        func(*api, *request) (reply, error)
+}
+
+var routes = []route{
+	{http.MethodPost, "/links", (*api).createLink},
+	{http.MethodPost, "/links/bulk", (*api).createLinks},
+	{http.MethodGet, "/links", (*api).listLinks},
+	{http.MethodGet, "/links/{code}", (*api).getLink},
+	{http.MethodPatch, "/links/{code}", (*api).updateLink},
+	{http.MethodDelete, "/links/{code}", (*api).deleteLink},
+	{http.MethodGet, "/links/{code}/stats", (*api).linkStats},
+
+	{http.MethodPost, "/shorten", (*api).shorten},
+	{http.MethodGet, "/urls/{code}/info", (*api).linkInfo},
+	{http.MethodDelete, "/urls/{code}", (*api).deleteLink},
+
+	{http.MethodGet, "/analytics/{code}/summary", (*api).summary},
+	{http.MethodGet, "/analytics/{code}/timeline", (*api).timeline},
+	{http.MethodGet, "/analytics/{code}/referrers", (*api).referrers},
+	{http.MethodGet, "/analytics/{code}/devices", (*api).devices},
+
+	{http.MethodGet, specPath, (*api).openAPI},
+}
+
+// Routes lists every route, in the form "GET /api/v1/links/{code}".
+func Routes() []string {
+	names := make([]string, len(routes))
+	for i, r := range routes {
+		names[i] = r.method + " " + prefix + r.path
+	}
+	return names
+}
+
+// find returns the request's route and the code in its path. When there is no route, allowed
+// has the methods that the path does take.
+//
+// An [http.ServeMux] would answer some paths with a redirect, and its refusals in plain text.
+func find(r *http.Request, basePath string) (found *route, code string, allowed []string) {
+	method, given := r.Method, segments(r.URL)
+	if method == http.MethodHead {
+		method = http.MethodGet
+	}
+	root := strings.Split(basePath+prefix, "/")
+	if len(given) < len(root) || !slices.Equal(given[:len(root)], root) {
+		return nil, "", nil
+	}
+	for i := range routes {
+		code, ok := routes[i].match(given[len(root):])
+		switch {
+		case !ok:
+		case routes[i].method == method:
+			return &routes[i], code, nil
+		case routes[i].method == http.MethodGet:
+			allowed = append(allowed, http.MethodGet, http.MethodHead)
+		default:
+			allowed = append(allowed, routes[i].method)
+		}
+	}
+	return nil, "", allowed
+}
+
+func (r *route) match(given []string) (code string, ok bool) {
+	ok = slices.EqualFunc(strings.Split(r.path[1:], "/"), given, func(want, got string) bool {
+		if want == codeSegment {
+			code = got
+			return got != ""
+		}
+		return want == got
+	})
+	return code, ok
+}
+
+// segments splits the path before decoding it, so that %2F stays inside a code.
+func segments(u *url.URL) []string {
+	// EscapedPath disregards RawPath when a client has left some other character unencoded.
+	path := u.RawPath
+	if path == "" {
+		path = u.EscapedPath()
+	}
+	parts := strings.Split(strings.TrimSuffix(path, "/"), "/")
+	for i, part := range parts {
+		// The server has refused a path that does not decode.
+		parts[i], _ = url.PathUnescape(part)
+	}
+	return parts
+}
