@@ -1,0 +1,95 @@
+// Package password hashes passwords with Argon2id.
+//
+// A hash is a PHC string, which carries its own salt and cost, so old hashes stay valid when the
+// cost is raised. Only a few are computed at once: a flood of attempts waits its turn, and takes
+// neither all the memory nor all the cores. The package uses no store.
+package password
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"golang.org/x/crypto/argon2"
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	saltSize = 16
+	keySize  = 32
+	maxSlots = 4
+)
+
+// Cost is the work that one guess takes.
+type Cost struct {
+	MemoryKiB uint32
+	Passes    uint32
+	Lanes     uint8
+}
+
+var (
+	// Standard is the cost for real passwords.
+	Standard = Cost{MemoryKiB: 19 << 10, Passes: 2, Lanes: 1}
+	// Cheap protects nothing, and is for tests.
+	Cheap = Cost{MemoryKiB: 8, Passes: 1, Lanes: 1}
+)
+
+// Hasher makes and checks hashes. It is safe for concurrent use, and a process needs only one.
+type Hasher struct {
+	cost  Cost
+	slots chan struct{}
+}
+
+// New returns a hasher whose new hashes have that cost. It leaves half of the cores to redirects.
+func New(cost Cost) *Hasher {
+	return &Hasher{cost: cost, slots: make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), maxSlots))}
+}
+
+// Generate returns a password of 130 random bits.
+func Generate() string { return strings.ToLower(rand.Text()) }
+
+// Hash returns the form in which to store a password. It fails only if ctx ends before its turn.
+func (h *Hasher) Hash(ctx context.Context, password string) (string, error) {
+	salt := make([]byte, saltSize)
+	rand.Read(salt)
+	key, err := h.derive(ctx, password, salt, h.cost, keySize)
+	if err != nil {
+		return "", err
+	}
+	return phc{cost: h.cost, salt: salt, key: key}.String(), nil
+}
+
+// Matches reports whether hash was made from password. An empty hash matches nothing but takes
+// as long as a real one, so that the time taken does not tell whether an account exists.
+func (h *Hasher) Matches(ctx context.Context, password, hash string) (bool, error) {
+	if hash == "" {
+		_, err := h.Hash(ctx, password)
+		return false, err
+	}
+	stored, err := parsePHC(hash)
+	if err != nil {
+		return false, err
+	}
+	key, err := h.derive(ctx, password, stored.salt, stored.cost, uint32(len(stored.key)))
+	return err == nil && subtle.ConstantTimeCompare(key, stored.key) == 1, err
+}
+
+// Outdated reports whether hash is cheaper to guess at than a new one would be.
+func (h *Hasher) Outdated(hash string) bool {
+	stored, err := parsePHC(hash)
+	return err != nil || stored.cost.MemoryKiB < h.cost.MemoryKiB || stored.cost.Passes < h.cost.Passes
+}
+
+func (h *Hasher) derive(ctx context.Context, password string, salt []byte, cost Cost, size uint32) ([]byte, error) {
+	select {
+	case h.slots <- struct{}{}:
+		defer func() { <-h.slots }()
+	case <-ctx.Done():
+		return nil, fmt.Errorf("wait to hash a password: %w", ctx.Err())
+	}
+	// Keyboards differ in the code points that they send for one letter.
+	return argon2.IDKey([]byte(norm.NFKC.String(password)), salt, cost.Passes, cost.MemoryKiB, cost.Lanes, size), nil
+}

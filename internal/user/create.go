@@ -1,0 +1,110 @@
+package user
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+)
+
+const (
+	idLength = 16
+	// firstAdmin is a claim that no e-mail address can equal.
+	firstAdmin = "first admin"
+)
+
+var errEmailTaken = fault.New(fault.Invalid, "That e-mail address already has an account. Sign in, or reset its password.").On("email")
+
+// Create makes a user on the registered plan. Its caller decides who may sign up.
+func (u *Users) Create(ctx context.Context, caller access.Caller, in Input) (User, error) {
+	if err := in.Check(); err != nil {
+		return User{}, err
+	}
+	if _, err := u.attempt(ctx, signUpsByAddress.ForAddress(caller.Address)); err != nil {
+		return User{}, err
+	}
+	draft, err := u.draft(ctx, in)
+	if err != nil {
+		return User{}, err
+	}
+	if err := u.insert(ctx, draft); err != nil {
+		return User{}, err
+	}
+	return draft.User, nil
+}
+
+// OfferAdmin makes the installation's first admin unless there is one, and returns that admin.
+// It reports whether the generated password is theirs, and the caller must then show it. After an
+// error, which may hide a write that succeeded, offer the same password again.
+func (u *Users) OfferAdmin(ctx context.Context, email, generated string) (User, bool, error) {
+	held, err := findByID[claim](ctx, u.claims, firstAdmin, nil)
+	if err == nil && held.User == "" {
+		held, err = u.createAdmin(ctx, email, generated)
+	}
+	if err != nil {
+		return User{}, false, fmt.Errorf("make the first admin: %w", err)
+	}
+	admin, err := u.Get(ctx, held.User)
+	return admin, err == nil && bytes.Equal(held.Offer, hashOf(generated)), err
+}
+
+// createAdmin returns the claim that won, which is another server's when they start together.
+func (u *Users) createAdmin(ctx context.Context, email, generated string) (claim, error) {
+	draft, err := u.draft(ctx, Input{Email: email, Name: "Admin", Password: generated})
+	if err != nil {
+		return claim{}, err
+	}
+	draft.Admin, draft.Plan = true, Unlimited
+	ours := claim{ID: firstAdmin, User: draft.ID, Offer: hashOf(generated)}
+	if err := u.insert(ctx, draft, ours); err != nil {
+		return findByID[claim](ctx, u.claims, firstAdmin, err)
+	}
+	return ours, nil
+}
+
+func (u *Users) draft(ctx context.Context, in Input) (document, error) {
+	email, err := NormalEmail(in.Email)
+	if err != nil {
+		return document{}, err
+	}
+	hash, err := u.hasher.Hash(ctx, in.Password)
+	return document{Password: hash, User: User{
+		ID:        access.UserID(rand.Text()[:idLength]),
+		Email:     email,
+		Name:      strings.TrimSpace(in.Name),
+		Plan:      Registered,
+		CreatedAt: u.now().UTC().Truncate(time.Millisecond),
+	}}, err
+}
+
+// insert stores a user with their claims in one transaction, so that a crash leaves neither an
+// address that nobody can use nor a user who cannot sign in.
+func (u *Users) insert(ctx context.Context, draft document, further ...claim) error {
+	// Left alone, the driver retries a transaction for two minutes.
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := u.users.Database().Client().UseSession(ctx, func(ctx context.Context) error {
+		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx, func(ctx context.Context) (any, error) {
+			if _, err := u.claims.InsertMany(ctx, append(further, claim{ID: draft.Email, User: draft.ID})); err != nil {
+				return nil, err
+			}
+			return u.users.InsertOne(ctx, draft)
+		})
+		return err
+	})
+	switch {
+	case mongo.IsDuplicateKeyError(err):
+		return errEmailTaken
+	case err != nil:
+		return fmt.Errorf("store a user: %w", err)
+	default:
+		return nil
+	}
+}

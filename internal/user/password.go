@@ -1,0 +1,126 @@
+package user
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/password"
+)
+
+var (
+	errWrongSignIn   = fault.New(fault.Invalid, "The e-mail address or the password is wrong.")
+	errWrongPassword = fault.New(fault.Invalid, "That is not the current password.").On("currentPassword")
+)
+
+// SignIn starts a session. An unknown address and a wrong password get the same INVALID fault after
+// the same work, and only the right password learns that its account is suspended.
+func (u *Users) SignIn(ctx context.Context, caller access.Caller, email, given string) (Session, error) {
+	email, err := NormalEmail(email)
+	if err != nil {
+		return Session{}, err
+	}
+	owner, err := u.prove(ctx, caller, email, given, errWrongSignIn)
+	if err != nil {
+		return Session{}, err
+	}
+	if u.hasher.Outdated(owner.Password) {
+		if err := u.rehash(ctx, owner, given); err != nil {
+			u.logger.WarnContext(ctx, "password hash not strengthened", "user", owner.ID, "error", err)
+		}
+	}
+	return u.start(ctx, owner)
+}
+
+// prove returns the user whose password this is, or the error wrong. The attempt is charged first,
+// so that guesses sent together cannot pass a limit, and is given back unless it was a wrong guess.
+func (u *Users) prove(ctx context.Context, caller access.Caller, email, given string, wrong error) (document, error) {
+	refund, err := u.attempt(ctx, guessCounters(caller, email)...)
+	if err != nil {
+		return document{}, err
+	}
+	if utf8.RuneCountInString(given) > maxPassword {
+		return document{}, wrong
+	}
+	owner, err := u.byEmail(ctx, email)
+	if err != nil && !errors.Is(err, errNoUser) {
+		refund()
+		return document{}, err
+	}
+	right, err := u.hasher.Matches(ctx, given, owner.Password)
+	if err == nil && !right {
+		return document{}, wrong
+	}
+	refund()
+	return owner, err
+}
+
+func (u *Users) rehash(ctx context.Context, owner document, given string) error {
+	hash, err := u.hasher.Hash(ctx, given)
+	if err == nil {
+		_, err = u.users.UpdateOne(ctx, bson.M{"_id": owner.ID, "password": owner.Password}, bson.M{"$set": bson.M{"password": hash}})
+	}
+	return err
+}
+
+// ChangePassword replaces the caller's password and ends their other sessions. A wrong current
+// password counts as a failed sign-in, so a stolen session is no way round the limits on guessing.
+func (u *Users) ChangePassword(ctx context.Context, caller access.Caller, current, next string) error {
+	if err := caller.RequireUser(); err != nil {
+		return err
+	}
+	self, err := u.Get(ctx, caller.User)
+	if err != nil {
+		return err
+	}
+	if err := checkPassword(next, self.Email, "newPassword"); err != nil {
+		return err
+	}
+	owner, err := u.prove(ctx, caller, self.Email, current, errWrongPassword)
+	if err != nil {
+		return err
+	}
+	hash, err := u.hasher.Hash(ctx, next)
+	if err != nil {
+		return err
+	}
+	// The epoch has moved if a reset, a suspension or another change got in first.
+	_, err = u.update(ctx, bson.M{"_id": owner.ID, "epoch": owner.Epoch, "suspended": false},
+		endingSessions(bson.M{"password": hash}, caller.Session))
+	if errors.Is(err, errNoUser) {
+		return errEnded
+	}
+	return err
+}
+
+// ReplacePassword gives a user a generated password, ends their sessions and returns it.
+// It is for the command line, where reaching the database is the authority.
+func ReplacePassword(ctx context.Context, db *mongo.Database, hasher *password.Hasher, email string) (string, error) {
+	email, err := NormalEmail(email)
+	if err != nil {
+		return "", err
+	}
+	s := storeIn(db)
+	owner, err := s.byEmail(ctx, email)
+	if errors.Is(err, errNoUser) {
+		return "", fault.New(fault.NotFound, "No user has the e-mail address %s.", email).On("email")
+	}
+	if err != nil {
+		return "", err
+	}
+	generated := password.Generate()
+	hash, err := hasher.Hash(ctx, generated)
+	if err != nil {
+		return "", err
+	}
+	if _, err := s.users.UpdateByID(ctx, owner.ID, endingSessions(bson.M{"password": hash}, "")); err != nil {
+		return "", fmt.Errorf("store a password: %w", err)
+	}
+	return generated, nil
+}
