@@ -1,7 +1,7 @@
 # Hopline with a separate worker, MongoDB and Redis:
 #
 #   docker compose up -d
-#   docker compose logs server    # shows the admin API key after the first start
+#   docker compose logs server    # shows the admin sign-in and API key after the first start
 #
 # Set HOPLINE_BASE_URL to the address that visitors use. MongoDB and Redis have no passwords here,
 # so they are on a network that only the server and the worker can reach.
@@ -36,7 +36,19 @@ services:
     environment:
       <<: *settings
       HOPLINE_EMBEDDED_WORKER: "false"
-      HOPLINE_ADMIN_API_KEY: # Passed on if set. Otherwise one is generated.
+      # These are passed on if they are set. docs/configuration.md has their defaults.
+      HOPLINE_ADMIN_EMAIL:
+      HOPLINE_ADMIN_API_KEY:
+      HOPLINE_OPEN_SIGNUP:
+      HOPLINE_ANONYMOUS_LINKS:
+      HOPLINE_SMTP_URL:
+      HOPLINE_MAIL_FROM:
+      HOPLINE_QUOTA_ANONYMOUS:
+      HOPLINE_QUOTA_REGISTERED:
+      HOPLINE_QUOTA_PREMIUM:
+      HOPLINE_REQUEST_RATE:
+      HOPLINE_CORS_ORIGINS:
+      HOPLINE_TRUSTED_PROXIES:
     ports:
       - "${HOPLINE_PORT:-8080}:8080"
     volumes:

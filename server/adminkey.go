@@ -7,8 +7,10 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"hopline/internal/access"
 	"hopline/internal/account"
 	"hopline/internal/app"
+	"hopline/internal/audit"
 )
 
 // adminKey prints the key alone, so that a script can capture it.
@@ -18,9 +20,11 @@ func adminKey(ctx context.Context, opts app.Options) error {
 	}
 	return app.WithDatabase(ctx, opts, func(db *mongo.Database) error {
 		key, err := account.ReplaceAdminKey(ctx, db)
-		if err == nil {
-			_, err = fmt.Fprintln(opts.Out, key)
+		if err != nil {
+			return err
 		}
+		audit.New(db, opts.Logger, opts.Now).Record(ctx, access.Caller{}, audit.Event{Action: "key.replaced", Details: map[string]string{"name": "Admin key"}})
+		_, err = fmt.Fprintln(opts.Out, key)
 		return err
 	})
 }

@@ -13,6 +13,7 @@ func main() {
 	os.Exit(app.Main(config.Server,
 		app.Command{Summary: "Serve short links and the API.", Run: serve},
 		app.Command{Name: "admin-key", Summary: "Print a new admin API key, in place of the generated one.", Run: adminKey},
+		app.Command{Name: "reset-password", Args: []string{"EMAIL"}, Summary: "Print a new password for a user, and end their sessions.", Run: resetPassword},
 		app.Command{Name: "rebuild-stats", Summary: "Count the statistics again from the clicks, and correct and list what differs.", Run: rebuildStats},
 		app.Health,
 	))

@@ -16,15 +16,22 @@ import (
 	_ "time/tzdata" // Statistics take any IANA zone, and a container may have none.
 
 	"hopline/internal/config"
+	"hopline/internal/password"
 )
 
-// Options are what a process takes from its surroundings. All are required.
+// Options are what a process takes from its surroundings.
 type Options struct {
 	Config *config.Config
+	// Args has a value for each of [Command.Args].
+	Args []string
 	// Out gets what is meant for the person who started the process, and no log.
 	Out    io.Writer
 	Logger *slog.Logger
 	Now    func() time.Time
+
+	// Only tests lower these two, so they are not settings. A ChallengeEffort of zero is the standard one.
+	PasswordCost    password.Cost
+	ChallengeEffort int
 }
 
 // background runs loops that are stopped together, at their own point in the shutdown.

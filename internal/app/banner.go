@@ -15,25 +15,30 @@ const example = `  curl %s/graphql \
 `
 
 // greet tells whoever started the server where it is and what to try. It is the only place
-// where a generated key appears.
-func (s *Server) greet(newKey string) {
+// where a generated password or key appears.
+func (s *Server) greet(admin credentials) {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\nHopline is ready at %s\n\n", s.base)
 	fmt.Fprintf(&b, "  Listening on  %s\n  Health        http://%s/readyz\n  Data folder   %s\n\n",
 		s.Addr(), config.Reachable(s.OpsAddr()), s.opts.Config.DataDir)
 
+	if admin.password != "" {
+		fmt.Fprintf(&b, "Your admin sign-in is shown only this once, so keep it:\n\n  E-mail    %s\n  Password  %s\n\n", admin.email, admin.password)
+	} else {
+		fmt.Fprintf(&b, "The admin signs in as %s. If the password is lost, `hopline reset-password %[1]s` makes a new one.\n", admin.email)
+	}
 	switch {
-	case newKey != "":
-		fmt.Fprintf(&b, "Your admin API key is shown only this once, so keep it:\n\n  export HOPLINE_KEY=%s\n\n", newKey)
+	case admin.key != "":
+		fmt.Fprintf(&b, "Your admin API key is shown only this once, so keep it:\n\n  export HOPLINE_KEY=%s\n\n", admin.key)
 	case s.opts.Config.AdminAPIKey != "":
 		b.WriteString("The admin API key is the one in HOPLINE_ADMIN_API_KEY.\n")
 	default:
 		b.WriteString("The admin API key was shown on the first start. If it is lost, `hopline admin-key` makes a new one.\n")
 	}
 	b.WriteString("Shorten a link:\n\n")
-	fmt.Fprintf(&b, example, s.base, cmp.Or(newKey, "$HOPLINE_KEY"))
+	fmt.Fprintf(&b, example, s.base, cmp.Or(admin.key, "$HOPLINE_KEY"))
 
-	if _, err := fmt.Fprintln(s.opts.Out, b.String()); err != nil && newKey != "" {
-		s.opts.Logger.Error("the new admin API key could not be shown; `hopline admin-key` makes another", "error", err)
+	if _, err := fmt.Fprintln(s.opts.Out, b.String()); err != nil && admin.password+admin.key != "" {
+		s.opts.Logger.Error("the admin's new credentials could not be shown; `hopline reset-password` and `hopline admin-key` make others", "error", err)
 	}
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"hopline/internal/config"
+	"hopline/internal/password"
 )
 
 // The exit statuses.
@@ -26,11 +28,15 @@ const (
 // Command is one thing that a program can be asked to do. Every command takes all the settings.
 type Command struct {
 	// Name is empty for what the program does when it is given no command.
-	Name    string
+	Name string
+	// Args names the arguments that must follow the name, before any flag. [Options.Args] has their values.
+	Args    []string
 	Summary string
 	// Run should return soon after ctx ends, which the first Ctrl-C or SIGTERM makes it do.
 	Run func(ctx context.Context, opts Options) error
 }
+
+func (c Command) synopsis() string { return strings.Join(append([]string{c.Name}, c.Args...), " ") }
 
 // Main runs the command that the process's arguments name, and returns the exit status.
 func Main(program config.Program, commands ...Command) int {
@@ -52,10 +58,19 @@ func Main(program config.Program, commands ...Command) int {
 		return exitUsage
 	}
 
+	command := commands[chosen]
+	var own []string
+	for len(own) < len(command.Args) && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		own, args = append(own, args[0]), args[1:]
+	}
+
 	cfg, err := config.Load(program, args, os.Environ())
 	if errors.Is(err, config.ErrHelp) {
 		fmt.Print(usage(program, commands))
 		return 0
+	}
+	if len(own) < len(command.Args) {
+		err = fmt.Errorf("write `%s %s`, and any flags after that", program, command.synopsis())
 	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
@@ -67,7 +82,8 @@ func Main(program config.Program, commands ...Command) int {
 		logger.Warn(warning)
 	}
 
-	if err := commands[chosen].Run(untilSignalled(logger), Options{Config: cfg, Out: os.Stdout, Logger: logger, Now: time.Now}); err != nil {
+	opts := Options{Config: cfg, Args: own, Out: os.Stdout, Logger: logger, Now: time.Now, PasswordCost: password.Standard}
+	if err := command.Run(untilSignalled(logger), opts); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
 		return exitFailed
 	}
@@ -98,10 +114,7 @@ func usage(program config.Program, commands []Command) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Usage: %s [command] [flags]\n\nCommands:\n", program)
 	for _, c := range slices.Concat(commands, []Command{{Name: "version", Summary: "Print the version."}}) {
-		if c.Name == "" {
-			c.Name = "(none)"
-		}
-		fmt.Fprintf(&b, "  %-14s %s\n", c.Name, c.Summary)
+		fmt.Fprintf(&b, "  %-21s %s\n", cmp.Or(c.synopsis(), "(none)"), c.Summary)
 	}
 	return b.String() + "\n" + config.Help(program)
 }

@@ -10,6 +10,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/lookup"
 	"hopline/internal/queue"
+	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
 	"hopline/internal/visitor"
@@ -40,6 +41,7 @@ type core struct {
 	*stores
 	files
 
+	limiter  *ratelimit.Limiter
 	codes    *shortcode.Generator
 	links    *link.Store
 	agents   *visitor.Agents
@@ -54,6 +56,7 @@ type core struct {
 func newCore(ctx context.Context, opts Options, s *stores, f files, addr string) (*core, error) {
 	cfg := opts.Config
 	c := &core{Options: opts, stores: s, files: f}
+	c.limiter = ratelimit.New(s.db, s.cache, opts.Now, opts.Logger)
 	c.codes = shortcode.NewGenerator(s.db, s.cache, cfg.KeyPoolSize)
 	var err error
 	c.links, err = link.NewStore(s.db, c.codes, f.lists, opts.Now, link.Options{
@@ -61,6 +64,7 @@ func newCore(ctx context.Context, opts Options, s *stores, f files, addr string)
 		ListenAddr: addr,
 		CodeStyle:  shortcode.Style(cfg.CodeStyle),
 		Lifetime:   cfg.LinkLifetime,
+		Limiter:    c.limiter,
 		OnChange:   c.evict,
 	})
 	if err != nil {

@@ -12,11 +12,14 @@ import (
 	"golang.org/x/time/rate"
 
 	"hopline/internal/account"
+	"hopline/internal/audit"
+	"hopline/internal/captcha"
 	"hopline/internal/click"
 	"hopline/internal/database"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
 	"hopline/internal/shortcode"
+	"hopline/internal/user"
 )
 
 // callTimeout bounds a start-up call to a MongoDB that may be frozen.
@@ -29,7 +32,8 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 	if err := db.Client().Ping(bounded, nil); err != nil {
 		return fmt.Errorf("reach MongoDB: %w", err)
 	}
-	return database.Migrate(ctx, db, account.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema)
+	return database.Migrate(ctx, db,
+		user.Schema, audit.Schema, account.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema)
 }
 
 // persist repeats a step of the start until it works, ctx ends, or it fails in a way that

@@ -5,18 +5,18 @@ import (
 	"net/http"
 	"strings"
 
-	"hopline/graph"
 	"hopline/internal/redirect"
 )
 
 // robots lets crawlers follow short links, since link previews obey it too.
-const robots = "User-agent: *\nDisallow: %s/graphql\n"
+const robots = "User-agent: *\nDisallow: %[1]s/graphql\nDisallow: %[1]s/api/\n"
 
-// edges holds the handlers that need MongoDB.
-type edges struct{ visits, api http.Handler }
+const home = `This is Hopline, a link shortener.
 
-// starting stands in for them until it is migrated. A 404 then would be a lie that caches remember.
-var starting = &edges{visits: http.HandlerFunc(redirect.Unavailable), api: http.HandlerFunc(graph.Unavailable)}
+Short links: %[1]s/{code}
+GraphQL API: %[1]s/graphql
+REST API:    %[1]s/api/v1/openapi.json
+`
 
 // ServeHTTP is the public listener's handler. It is a switch because an [http.ServeMux] would
 // clean the path of a visit, and cost it a good part of its time.
@@ -28,9 +28,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch path {
 	default:
-		s.edges.Load().visits.ServeHTTP(w, r)
+		if path == "/api" || strings.HasPrefix(path, "/api/") {
+			s.edges.Load().rest.ServeHTTP(w, r)
+		} else {
+			s.edges.Load().visits.ServeHTTP(w, r)
+		}
 	case "/graphql", "/graphql/":
-		s.edges.Load().api.ServeHTTP(w, r)
+		s.edges.Load().graphql.ServeHTTP(w, r)
 	case "/healthz":
 		writeHealth(w, true)
 	case "/readyz":
@@ -41,7 +45,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "max-age=86400")
 		w.WriteHeader(http.StatusNoContent)
 	case "", "/":
-		writeText(w, http.StatusOK, fmt.Sprintf("This is Hopline, a link shortener.\n\nShort links: %[1]s/{code}\nGraphQL API: %[1]s/graphql\n", s.base))
+		writeText(w, http.StatusOK, fmt.Sprintf(home, s.base))
 	}
 }
 

@@ -9,14 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"hopline/graph"
-	"hopline/internal/account"
-	"hopline/internal/analytics"
 	"hopline/internal/click"
 	"hopline/internal/lookup"
-	"hopline/internal/redirect"
 	"hopline/internal/spool"
-	"hopline/internal/visitor"
 )
 
 // lastClicksTimeout bounds storing what is left in the spool on a stop.
@@ -96,8 +91,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 }
 
 func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error {
-	// Nothing that can fail may come between this and the banner, which alone shows a new key.
-	accounts, newKey, err := openAccounts(ctx, c)
+	p, err := openPeople(ctx, c, s.base.String())
 	if err != nil {
 		return err
 	}
@@ -105,31 +99,28 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	recorder := click.NewRecorder(click.RecorderOptions{
 		Spool: clicks, Queue: c.queue, Inbox: c.inbox, Enricher: c.enricher, Now: c.Now, Logger: c.Logger,
 	})
+	handlers, err := newEdges(c, p, recorder, s.base)
+	if err != nil {
+		return err
+	}
+	// Nothing that can fail may come between this and the banner, which alone shows new credentials.
+	admin, err := p.offerAdmin(ctx, c)
+	if err != nil {
+		return err
+	}
 
 	recording, upkeep := newBackground(), newBackground()
 	defer upkeep.stop()
 	recording.run(recorder.Run)
 	upkeep.run(c.lookup.Run)
 	upkeep.run(c.reloadLists)
-	upkeep.run(func(ctx context.Context) { accounts.Watch(ctx, c.Logger) })
+	upkeep.run(p.accounts.Watch)
+	upkeep.run(p.users.DeliverResets)
 	if c.Config.EmbeddedWorker {
 		c.work(upkeep)
 	}
-
-	s.edges.Store(&edges{
-		api: graph.New(accounts, c.links, analytics.New(c.ledger, c.links, c.Now), c.Now, c.Logger),
-		visits: redirect.New(redirect.Options{
-			BasePath: s.base.Path,
-			Links:    c.lookup,
-			Spend:    c.links.Spend,
-			Record:   recorder.Record,
-			Client:   visitor.NewProxies(c.Config.TrustedProxies).Client,
-			IsBot:    func(userAgent string) bool { return c.agents.Parse(userAgent).Bot },
-			Now:      c.Now,
-			Log:      c.Logger,
-		}),
-	})
-	s.greet(newKey)
+	s.edges.Store(handlers)
+	s.greet(admin)
 
 	<-ctx.Done()
 	s.public.close()
@@ -137,22 +128,4 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	last, cancel := context.WithTimeout(context.Background(), lastClicksTimeout)
 	defer cancel()
 	return recorder.Close(last)
-}
-
-// openAccounts also returns the admin key, if this start is the one that generated it.
-func openAccounts(ctx context.Context, c *core) (accounts *account.Accounts, newKey string, err error) {
-	key, taken := account.NewKey(), false
-	err = persist(ctx, c.Logger, func(ctx context.Context) (err error) {
-		// A Ctrl-C must not cut in between storing the key and hearing that it was stored.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
-		defer cancel()
-		if accounts, err = account.Open(ctx, c.db, c.Config.AdminAPIKey, c.Now); err == nil {
-			taken, err = accounts.OfferAdminKey(ctx, key)
-		}
-		return err
-	})
-	if taken {
-		newKey = key
-	}
-	return accounts, newKey, err
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"hopline/internal/access"
-	"hopline/internal/account"
 	"hopline/internal/click"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
@@ -35,12 +34,12 @@ const (
 )
 
 func newHistory(ctx context.Context, s *server) (*history, error) {
-	accounts, err := account.Open(ctx, s.db, s.key, time.Now)
-	if err != nil {
-		return nil, err
+	var asked struct {
+		Viewer struct {
+			Workspace struct{ ID access.WorkspaceID }
+		}
 	}
-	caller, err := accounts.Authenticate(ctx, s.key)
-	if err != nil {
+	if _, err := s.call(ctx, `{ viewer { workspace { id } } }`, nil, &asked); err != nil {
 		return nil, err
 	}
 	lists, err := reputation.NewLists(nil, slog.Default())
@@ -51,7 +50,7 @@ func newHistory(ctx context.Context, s *server) (*history, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &history{workspace: caller.Workspace, inbox: click.NewInbox(s.db, time.Now), random: rand.New(rand.NewPCG(2, 2))}
+	h := &history{workspace: asked.Viewer.Workspace.ID, inbox: click.NewInbox(s.db, time.Now), random: rand.New(rand.NewPCG(2, 2))}
 	h.ledger = ledger.New(s.db, ledger.Options{
 		Inbox: h.inbox, Links: links, Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: trickleChunk},
 	})

@@ -30,7 +30,21 @@ type Config struct {
 	// BaseURL is nil unless it was set. See [Config.PublicURL].
 	BaseURL        *url.URL
 	TrustedProxies []netip.Prefix
+	CORSOrigins    []string
+
+	AdminEmail     string
 	AdminAPIKey    string
+	OpenSignUp     bool
+	AnonymousLinks bool
+	// SMTPURL is empty when no mail is sent. Otherwise MailFrom is set too.
+	SMTPURL  string
+	MailFrom string
+
+	// The quotas are links an hour, and RequestRate is requests a minute. Zero is no limit.
+	QuotaAnonymous  int
+	QuotaRegistered int
+	QuotaPremium    int
+	RequestRate     int
 
 	DataDir string
 	// MongoURL and RedisURL are empty for a store that Hopline runs itself.

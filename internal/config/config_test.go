@@ -54,6 +54,7 @@ func TestDefaults(t *testing.T) {
 		Addr: "127.0.0.1:8080", OpsAddr: "127.0.0.1:9464", DataDir: "/data/hopline", CacheSize: 48 << 20,
 		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: 5 * time.Second, RecheckInterval: time.Hour,
 		SpoolSize: 1 << 30, ClickRetention: 400 * day, EmbeddedWorker: true, LogLevel: slog.LevelInfo,
+		AdminEmail: "admin@localhost", QuotaAnonymous: 10, QuotaRegistered: 100, QuotaPremium: 1000, RequestRate: 1200,
 	}, mustLoad(t, "HOPLINE_ADDR=", "HOPLINE_MONGO_URL= "))
 
 	worker, err := config.Load(config.Worker, nil, []string{"HOME=/home/hopline"})
@@ -94,27 +95,50 @@ func TestValuesReadAsPeopleWriteThem(t *testing.T) {
 	assert.Equal(t, slog.LevelWarn, c.LogLevel)
 }
 
+func TestOriginsAreKeptAsABrowserSendsThem(t *testing.T) {
+	t.Parallel()
+	c := mustLoad(t, "HOPLINE_CORS_ORIGINS=HTTPS://App.Example.com/, https://*.example.org:443,http://localhost:5173,http://bücher.example:80,*")
+	assert.Equal(t, []string{
+		"https://app.example.com", "https://*.example.org", "http://localhost:5173", "http://xn--bcher-kva.example", "*",
+	}, c.CORSOrigins)
+}
+
+func TestAMailServerNeedsASender(t *testing.T) {
+	t.Parallel()
+	const server = "HOPLINE_SMTP_URL=smtp://mail.example.com:587"
+	_, err := load(server)
+	assert.ErrorContains(t, err, "HOPLINE_MAIL_FROM")
+	assert.Equal(t, "Hopline <links@example.com>", mustLoad(t, server, "HOPLINE_MAIL_FROM=Hopline <links@example.com>").MailFrom)
+}
+
 func TestABadValueNamesItsSettingAndWhatToDo(t *testing.T) {
 	t.Parallel()
 	for given, advice := range map[string]string{
-		"HOPLINE_ADDR=8080":                           "a host and a port",
-		"HOPLINE_OPS_ADDR=:99999":                     "a host and a port",
-		"HOPLINE_BASE_URL=example.com":                "http or https",
-		"HOPLINE_BASE_URL=https://example.com/?a=1":   "leave out",
-		"HOPLINE_BASE_URL=https://example.com/a/../b": "keep the path",
-		"HOPLINE_TRUSTED_PROXIES=10.0.0.0/8,lb":       `"lb" is neither`,
-		"HOPLINE_LINK_LIFETIME=30":                    "with its unit",
-		"HOPLINE_EXPIRY_GRACE=-1h":                    "with its unit",
-		"HOPLINE_CLICK_RETENTION=999999d":             "with its unit",
-		"HOPLINE_RECHECK_INTERVAL=0":                  "1s or more",
-		"HOPLINE_SPOOL_SIZE=1000":                     "with its unit",
-		"HOPLINE_KEY_POOL_SIZE=many":                  "whole number",
-		"HOPLINE_CODE_STYLE=short":                    "RANDOM, COMPACT",
-		"HOPLINE_EMBEDDED_WORKER=maybe":               "true or false",
-		"HOPLINE_LOG_LEVEL=loud":                      "debug, info",
-		"HOPLINE_BLOCKLISTS=https://example.com/list": "download it",
-		"HOPLINE_DATA_DIR=" + write(t, ""):            "is a file",
-		"HOPLINE_REDIS_URL_FILE=" + write(t, "\n"):    "empty",
+		"HOPLINE_ADDR=8080":                            "a host and a port",
+		"HOPLINE_OPS_ADDR=:99999":                      "a host and a port",
+		"HOPLINE_BASE_URL=example.com":                 "http or https",
+		"HOPLINE_BASE_URL=https://example.com/?a=1":    "leave out",
+		"HOPLINE_BASE_URL=https://example.com/a/../b":  "keep the path",
+		"HOPLINE_TRUSTED_PROXIES=10.0.0.0/8,lb":        `"lb" is neither`,
+		"HOPLINE_CORS_ORIGINS=app.example.com":         "not an origin",
+		"HOPLINE_CORS_ORIGINS=https://example.com/app": "not an origin",
+		"HOPLINE_CORS_ORIGINS=https://*example.com":    "not an origin",
+		"HOPLINE_ADMIN_EMAIL=admin":                    "address",
+		"HOPLINE_SMTP_URL=mail.example.com":            "smtp://",
+		"HOPLINE_MAIL_FROM=Hopline":                    "address",
+		"HOPLINE_QUOTA_PREMIUM=-1":                     "whole number",
+		"HOPLINE_LINK_LIFETIME=30":                     "with its unit",
+		"HOPLINE_EXPIRY_GRACE=-1h":                     "with its unit",
+		"HOPLINE_CLICK_RETENTION=999999d":              "with its unit",
+		"HOPLINE_RECHECK_INTERVAL=0":                   "1s or more",
+		"HOPLINE_SPOOL_SIZE=1000":                      "with its unit",
+		"HOPLINE_KEY_POOL_SIZE=many":                   "whole number",
+		"HOPLINE_CODE_STYLE=short":                     "RANDOM, COMPACT",
+		"HOPLINE_EMBEDDED_WORKER=maybe":                "true or false",
+		"HOPLINE_LOG_LEVEL=loud":                       "debug, info",
+		"HOPLINE_BLOCKLISTS=https://example.com/list":  "download it",
+		"HOPLINE_DATA_DIR=" + write(t, ""):             "is a file",
+		"HOPLINE_REDIS_URL_FILE=" + write(t, "\n"):     "empty",
 	} {
 		_, err := load(given)
 		name, _, _ := strings.Cut(given, "=")
@@ -137,6 +161,7 @@ func TestAMistakeNeverPrintsASecret(t *testing.T) {
 		"HOPLINE_ADMIN_API_KEY_FILE=hunter2", "HOPLINE_ADMIN_API_KEY_FILE=" + write(t, "hunter2"),
 		"HOPLINE_MONGO_URL=mongodb://u:hunter2%zz@db.example", "HOPLINE_MONGO_URL=postgres://u:hunter2@db.example",
 		"HOPLINE_REDIS_URL=redis://u:hunter2@db.example:port", "HOPLINE_REDIS_URL=u:hunter2@db.example",
+		"HOPLINE_SMTP_URL=smtp://u:hunter2@mail.example:port", "HOPLINE_SMTP_URL=u:hunter2@mail.example",
 	} {
 		_, err := load(given)
 		require.Error(t, err, given)

@@ -47,6 +47,9 @@ func Load(program Program, args, environ []string) (*Config, error) {
 		c.DataDir, err = userDataDir(env)
 		problems = append(problems, err)
 	}
+	if c.SMTPURL != "" && c.MailFrom == "" {
+		problems = append(problems, errors.New("HOPLINE_MAIL_FROM: set it to the address that mail is sent from, since HOPLINE_SMTP_URL is set"))
+	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,9 @@ package config
 import (
 	"cmp"
 	"strings"
+
+	"hopline/internal/mail"
+	"hopline/internal/user"
 )
 
 const prefix = "HOPLINE_"
@@ -52,8 +55,52 @@ func table(c *Config) []section {
 				meaning: "Comma-separated CIDRs or addresses. The client is the rightmost `X-Forwarded-For` entry outside them.",
 			},
 			{
+				name: "CORS_ORIGINS", unset: "none", serverOnly: true, read: into(&c.CORSOrigins, origins),
+				meaning: "Comma-separated origins whose pages may call the APIs, such as `https://app.example.com` or `https://*.example.com`. `*` admits all.",
+			},
+		}},
+		{"Accounts", []setting{
+			{
+				name: "ADMIN_EMAIL", preset: "admin@localhost", serverOnly: true, read: into(&c.AdminEmail, user.NormalEmail),
+				meaning: "The address of the admin whom the first start creates. Changing it later changes nothing.",
+			},
+			{
 				name: "ADMIN_API_KEY", unset: "generated once", secret: true, serverOnly: true, read: into(&c.AdminAPIKey, apiKey),
 				meaning: "The installation admin's key, 32 characters or more. While it is set, a generated key does not work.",
+			},
+			{
+				name: "OPEN_SIGNUP", preset: "false", toggle: true, serverOnly: true, read: into(&c.OpenSignUp, boolean),
+				meaning: "Whether anyone may sign up. Otherwise it takes an invitation.",
+			},
+			{
+				name: "ANONYMOUS_LINKS", preset: "false", toggle: true, serverOnly: true, read: into(&c.AnonymousLinks, boolean),
+				meaning: "Whether someone with no account may shorten a link, after solving an ALTCHA challenge.",
+			},
+			{
+				name: "SMTP_URL", unset: "none", secret: true, serverOnly: true, read: into(&c.SMTPURL, checked(mail.CheckURL)),
+				meaning: "The mail server for password resets, such as `smtp://user:password@mail.example.com:587`. Without one, use `hopline reset-password`.",
+			},
+			{
+				name: "MAIL_FROM", unset: "none", serverOnly: true, read: into(&c.MailFrom, checked(mail.CheckSender)),
+				meaning: "The sender of that mail, such as `Hopline <links@example.com>`. `HOPLINE_SMTP_URL` needs it.",
+			},
+		}},
+		{"Limits", []setting{
+			{
+				name: "QUOTA_ANONYMOUS", preset: "10", serverOnly: true, read: into(&c.QuotaAnonymous, count),
+				meaning: "Links an hour from one address with no account. 0 is no limit.",
+			},
+			{
+				name: "QUOTA_REGISTERED", preset: "100", serverOnly: true, read: into(&c.QuotaRegistered, count),
+				meaning: "Links an hour for an account on the registered plan, which new accounts have. 0 is no limit.",
+			},
+			{
+				name: "QUOTA_PREMIUM", preset: "1000", serverOnly: true, read: into(&c.QuotaPremium, count),
+				meaning: "Links an hour for an account on the premium plan. 0 is no limit.",
+			},
+			{
+				name: "REQUEST_RATE", preset: "1200", serverOnly: true, read: into(&c.RequestRate, count),
+				meaning: "API requests a minute for each key or user, and for each address that sends neither. 0 is no limit. Redirects are never limited.",
 			},
 		}},
 		{"Storage", []setting{

@@ -69,6 +69,28 @@ func networks(text string) ([]netip.Prefix, error) {
 	return all, nil
 }
 
+// origins gives each origin as a browser sends it, since they are compared as text.
+func origins(text string) ([]string, error) {
+	all := list(text)
+	for i, item := range all {
+		if item == "*" {
+			continue
+		}
+		u, err := baseURL(item)
+		if err != nil || u.Path != "" || strings.Contains(strings.TrimPrefix(u.Host, "*."), "*") {
+			return nil, fmt.Errorf("%q is not an origin: write a scheme and a host with no path, such as https://app.example.com", item)
+		}
+		usualPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+		all[i] = u.Scheme + "://" + strings.TrimSuffix(u.Host, usualPort)
+	}
+	return all, nil
+}
+
+// checked takes a value as it is, if the package that will use it does.
+func checked(check func(string) error) func(string) (string, error) {
+	return func(text string) (string, error) { return text, check(text) }
+}
+
 func apiKey(text string) (string, error) {
 	if len(text) < 32 || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return "", errors.New("use 32 or more ASCII characters and no spaces; `openssl rand -hex 32` makes such a key")
