@@ -83,6 +83,11 @@ func newAPI(t *testing.T) *api {
 	t.Helper()
 	db := testenv.Mongo(t)
 	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, click.Schema, ledger.Schema))
+	return newAPIOn(t, db)
+}
+
+func newAPIOn(t *testing.T, db *mongo.Database) *api {
+	t.Helper()
 	a := &api{t: t, db: db, clock: testenv.NewClock(start), log: &strings.Builder{}, header: http.Header{}}
 	now, logger := a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
 	lists, err := reputation.NewLists(nil, logger)

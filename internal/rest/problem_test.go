@@ -10,9 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/rest"
+	"hopline/internal/testenv"
 )
 
 func TestABadFieldIsNamedAsThisAPISpellsIt(t *testing.T) {
@@ -124,6 +126,21 @@ func TestAnInternalErrorGoesToTheLogAloneUnderTheRequestID(t *testing.T) {
 	assert.Equal(t, id, got.is(http.StatusInternalServerError)["request_id"])
 	assert.NotContains(t, got.Body.String(), "revision")
 	assert.Regexp(t, id+".*revision", a.log.String())
+}
+
+func TestAFrozenDatabaseIsUnavailableNotMissing(t *testing.T) {
+	t.Parallel()
+	proxy := testenv.Proxy(t, testenv.MongoURL(t))
+	proxy.Freeze()
+	db, err := database.Connect(proxy.URL)
+	require.NoError(t, err)
+
+	got := newAPIOn(t, db).get("/links/spring")
+	got.fails(http.StatusServiceUnavailable, fault.Unavailable, "Try again")
+	assert.NotEmpty(t, got.Header().Get("Retry-After"))
+
+	proxy.Restore()
+	require.NoError(t, db.Client().Disconnect(t.Context()))
 }
 
 func TestAStartingServerAsksForPatience(t *testing.T) {
