@@ -97,7 +97,7 @@ func TestSeveralCountersAreChargedTogetherOrNotAtAll(t *testing.T) {
 		first, second := links.For("first"), links.For("second")
 		take(t, l, 10, first, brief)
 
-		refused(t, l, 1, second, first)
+		assert.Equal(t, fault.RateLimited, refused(t, l, 1, second, first).Code)
 		assert.Equal(t, 10, l.Peek(t.Context(), second).Remaining)
 		assert.Equal(t, 0, l.Peek(t.Context(), second, first).Remaining)
 		assert.Contains(t, refused(t, l, 1, brief).Message, "10 tries in 15 minutes")
@@ -118,7 +118,7 @@ func TestARefundNeverGivesMoreThanWasTaken(t *testing.T) {
 		endWindows()
 		old.Refund(t.Context(), 5)
 		take(t, l, 10, mine)
-		refused(t, l, 1, mine)
+		assert.Equal(t, fault.RateLimited, refused(t, l, 1, mine).Code)
 	})
 }
 
@@ -131,7 +131,7 @@ func TestALateRefundTakesNothingFromTheNextWindow(t *testing.T) {
 	take(t, l, 10, links.For("account"))
 
 	old.Refund(t.Context(), 5)
-	refused(t, l, 1, links.For("account"))
+	assert.Equal(t, fault.RateLimited, refused(t, l, 1, links.For("account")).Code)
 }
 
 func TestAPolicyWithoutALimitCountsNothing(t *testing.T) {
