@@ -2,12 +2,14 @@ package user
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/access"
 	"hopline/internal/fault"
 	"hopline/internal/password"
 	"hopline/internal/ratelimit"
@@ -59,6 +61,19 @@ func TestGuessesAreLimitedByAccountAndByAddress(t *testing.T) {
 	}
 	assert.Equal(t, fault.RateLimited, f.try(stranger, ownerEmail, oldPassword))
 	assert.Empty(t, f.try(from(2), ownerEmail, oldPassword))
+}
+
+func TestOneIPv6SubscriberIsOneAddress(t *testing.T) {
+	f := newFixture(t)
+	f.create(ownerEmail)
+	at := func(network, host int) access.Caller {
+		return access.Caller{Address: netip.MustParseAddr(fmt.Sprintf("2001:db8:0:%x::%x", network, host))}
+	}
+	for host := range guessesByPair.Limit {
+		require.Equal(t, fault.Invalid, f.try(at(1, host), ownerEmail, guess))
+	}
+	assert.Equal(t, fault.RateLimited, f.try(at(1, 99), ownerEmail, guess))
+	assert.Empty(t, f.try(at(2, 1), ownerEmail, oldPassword))
 }
 
 func TestSignUpsAreLimitedByAddress(t *testing.T) {
