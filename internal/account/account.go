@@ -1,13 +1,18 @@
-// Package account knows the workspaces and the keys that act in them.
+// Package account knows the workspaces, who belongs to them, and the keys that act in them.
 //
-// A key is stored only as its hash. Checking one calls no store, so it goes on working while
-// MongoDB is down; only a change of key waits for MongoDB to return.
+// A workspace never loses its last owner, and nobody grants more than they hold. Keys and
+// invitations are stored only as hashes. A change of rights holds at once on the server that made
+// it, and on the others within [trustFor]. Every change goes to the audit log.
+//
+// While MongoDB is down the admin key goes on working, and suspended workspaces stay suspended.
+// Other callers get the database's error, since their rights cannot be known.
 package account
 
 import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -16,69 +21,92 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
-	"hopline/internal/database"
+	"hopline/internal/audit"
+	"hopline/internal/user"
 )
 
-const (
-	// workspaces shards on hashed _id.
-	workspaces = "workspaces"
-	// installation holds a few documents of fixed names, and is never sharded.
-	installation = "installation"
-)
-
-// Schema holds the workspaces and what belongs to the installation as a whole.
-var Schema = database.Schema{Name: "account", Steps: []database.Step{
-	database.Create(database.Collection{Name: workspaces}, database.Collection{Name: installation}),
-}}
-
-// Workspace is the owner of links and clicks.
-type Workspace struct {
-	ID        access.WorkspaceID `bson:"_id"`
-	CreatedAt time.Time          `bson:"createdAt"`
+// Options holds what [Open] needs.
+type Options struct {
+	DB    *mongo.Database
+	Users *user.Users
+	Audit *audit.Log
+	// AdminKey, unless it is empty, is the admin's key in place of any generated one.
+	AdminKey string
+	// BaseURL begins every invitation link.
+	BaseURL string
+	// OpenSignUp lets people sign up with no invitation.
+	OpenSignUp bool
+	// Anonymous lets strangers shorten links.
+	Anonymous bool
+	Quotas    Quotas
+	Logger    *slog.Logger
+	Now       func() time.Time
 }
 
-// Accounts authenticates callers. It is safe for concurrent use.
+// Accounts authenticates callers and manages workspaces. It is safe for concurrent use.
 type Accounts struct {
-	installation *mongo.Collection
-	home         Workspace
-	// configured says that the admin key comes from the settings, so the stored one is not used.
-	configured bool
-	adminKey   atomic.Pointer[keyHash]
+	options Options
+
+	installation, workspaces, members, invitations, keys *mongo.Collection
+
+	// home is the admin's workspace, and anonymous the one that takes strangers' links.
+	home, anonymous access.WorkspaceID
+
+	adminKey    atomic.Pointer[secretHash]
+	grants      *grantCache
+	suspensions suspensions
 }
 
-// Open reads the default workspace, making it if no process has yet. An adminKey that is not
-// empty is the admin's key, in place of any generated one.
-func Open(ctx context.Context, db *mongo.Database, adminKey string, now func() time.Time) (*Accounts, error) {
-	a := &Accounts{installation: db.Collection(installation), configured: adminKey != ""}
-
-	// The id is random so that two installations' data can be merged. It is chosen first, in a
-	// document of a fixed name, so that processes which start together agree on it.
-	var chosen struct {
-		Workspace access.WorkspaceID `bson:"workspace"`
+// Open reads the installation's own two workspaces, making them if no process has yet.
+// A server then runs [Accounts.Watch].
+func Open(ctx context.Context, o Options) (*Accounts, error) {
+	a := &Accounts{
+		options:      o,
+		installation: o.DB.Collection(installation),
+		workspaces:   o.DB.Collection(workspaces),
+		members:      o.DB.Collection(members),
+		invitations:  o.DB.Collection(invitations),
+		keys:         o.DB.Collection(keys),
+		grants:       newGrantCache(),
 	}
-	err := firstWritten(ctx, a.installation, "defaultWorkspace", bson.M{"workspace": rand.Text()[:12]}, &chosen)
-	if err == nil {
-		err = firstWritten(ctx, db.Collection(workspaces), chosen.Workspace, bson.M{"createdAt": now()}, &a.home)
+	var err error
+	if a.home, err = a.builtIn(ctx, "defaultWorkspace", bson.M{"name": "Default", "plan": user.Unlimited}); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return nil, fmt.Errorf("make the default workspace: %w", err)
+	if a.anonymous, err = a.builtIn(ctx, "anonymousWorkspace", bson.M{"name": "Anonymous links"}); err != nil {
+		return nil, err
 	}
-
-	if a.configured {
-		a.adminKey.Store(new(hashOf(adminKey)))
-	} else if err := a.refresh(ctx); err != nil {
+	if o.AdminKey != "" {
+		a.adminKey.Store(new(hashOf(o.AdminKey)))
+	}
+	if err := a.refresh(ctx); err != nil {
 		return nil, err
 	}
 	return a, nil
 }
 
-// Workspace returns the workspace with that id, if there is one.
-func (a *Accounts) Workspace(id access.WorkspaceID) (Workspace, bool) {
-	if id != a.home.ID {
-		return Workspace{}, false
+// builtIn returns the id of a workspace that every installation has. The id is random so that two
+// installations' data can be merged. It is chosen first, in a document of a fixed name, so that
+// processes which start together agree on it.
+func (a *Accounts) builtIn(ctx context.Context, name string, fields bson.M) (access.WorkspaceID, error) {
+	var chosen struct {
+		Workspace access.WorkspaceID `bson:"workspace"`
 	}
-	return a.home, true
+	err := firstWritten(ctx, a.installation, name, bson.M{"workspace": newWorkspaceID()}, &chosen)
+	if err == nil {
+		fields["createdAt"] = a.now()
+		err = firstWritten(ctx, a.workspaces, chosen.Workspace, fields, &Workspace{})
+	}
+	if err != nil {
+		return "", fmt.Errorf("make the %s: %w", name, err)
+	}
+	return chosen.Workspace, nil
 }
+
+func newWorkspaceID() access.WorkspaceID { return access.WorkspaceID(rand.Text()[:12]) }
+
+// now is as precise as MongoDB, so that what a change returns equals what is read later.
+func (a *Accounts) now() time.Time { return a.options.Now().UTC().Truncate(time.Millisecond) }
 
 // firstWritten inserts the document unless there is one with that id, and decodes the one that won.
 func firstWritten(ctx context.Context, in *mongo.Collection, id any, fields bson.M, into any) error {

@@ -1,101 +1,171 @@
 package account
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"crypto/subtle"
 	"errors"
-	"fmt"
-	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
-	"hopline/internal/database"
 	"hopline/internal/fault"
+	"hopline/internal/paging"
 )
 
 const (
-	adminKeyID = "adminKey"
-	// refreshEvery is how long a replaced key may go on working.
-	refreshEvery = time.Second
+	// hintLength shows 20 of a key's 130 bits.
+	hintLength = len(keyPrefix) + 4
+	// noteUseEvery spares a busy key a write on each request.
+	noteUseEvery = time.Minute
 )
 
-// A keyHash needs no salt or stretching, because a key is long and random.
-type keyHash []byte
-
-func hashOf(key string) keyHash {
-	sum := sha256.Sum256([]byte(key))
-	return sum[:]
+// Key describes an API key. It does not hold the key itself.
+type Key struct {
+	ID        string             `bson:"_id"`
+	Workspace access.WorkspaceID `bson:"workspace"`
+	Name      string             `bson:"name"`
+	// Hint is how the key begins.
+	Hint   string         `bson:"hint"`
+	Scopes []access.Scope `bson:"scopes"`
+	// Maker is the user who made it, or who made the key that did. It is empty for the admin key.
+	Maker     access.UserID `bson:"maker"`
+	CreatedAt time.Time     `bson:"createdAt"`
+	ExpiresAt *time.Time    `bson:"expiresAt,omitempty"`
+	// LastUsedAt may be a minute behind.
+	LastUsedAt *time.Time `bson:"lastUsedAt,omitempty"`
+	RevokedAt  *time.Time `bson:"revokedAt,omitempty"`
 }
 
 type storedKey struct {
-	Hash keyHash `bson:"hash"`
+	Key `bson:",inline"`
+
+	Hash secretHash `bson:"hash"`
 }
 
-// NewKey returns a key of 130 random bits. Its prefix lets a secret scanner recognise it.
-func NewKey() string { return "hopline_" + strings.ToLower(rand.Text()) }
-
-// Authenticate returns the caller whose key this is, or an UNAUTHENTICATED fault.
-func (a *Accounts) Authenticate(_ context.Context, key string) (access.Caller, error) {
-	known := a.adminKey.Load()
-	if known == nil || subtle.ConstantTimeCompare(*known, hashOf(key)) != 1 {
-		return access.Caller{}, fault.New(fault.Unauthenticated,
-			"That API key is not valid. If the admin key is lost, `hopline admin-key` makes a new one.")
-	}
-	return access.Caller{ID: "admin", Workspace: a.home.ID, Scopes: access.AllScopes()}, nil
+// KeyInput describes a new key.
+type KeyInput struct {
+	Name   string
+	Scopes []access.Scope
+	// ExpiresAt is nil for a key that lasts as long as the caller does.
+	ExpiresAt *time.Time
 }
 
-// OfferAdminKey makes key the admin's unless the installation has one, and reports whether it
-// is. The caller must then show it. After an error, which may hide a write that succeeded,
-// offer the same key again.
-func (a *Accounts) OfferAdminKey(ctx context.Context, key string) (bool, error) {
-	if a.configured {
-		return false, nil
+// CreateKey makes a key in the caller's workspace and returns it with its secret, which cannot be
+// read again. It needs [access.Manage], and every scope of the key.
+func (a *Accounts) CreateKey(ctx context.Context, caller access.Caller, input KeyInput) (Key, string, error) {
+	if err := caller.Require(access.Manage); err != nil {
+		return Key{}, "", err
 	}
-	var stored storedKey
-	if err := firstWritten(ctx, a.installation, adminKeyID, bson.M{"hash": hashOf(key)}, &stored); err != nil {
-		return false, fmt.Errorf("store the admin key: %w", err)
+	name, nameErr := cleanName(input.Name)
+	scopes, scopesErr := cleanScopes(caller, input.Scopes)
+	expiresAt, expiryErr := a.cleanExpiry(input.ExpiresAt)
+	if err := errors.Join(nameErr, scopesErr, expiryErr); err != nil {
+		return Key{}, "", err
 	}
-	a.adminKey.Store(&stored.Hash)
-	return bytes.Equal(stored.Hash, hashOf(key)), nil
-}
-
-// ReplaceAdminKey generates a new admin key and returns it. The old one stops working wherever
-// [Accounts.Watch] runs.
-func ReplaceAdminKey(ctx context.Context, db *mongo.Database) (string, error) {
-	key := NewKey()
-	_, err := db.Collection(installation).UpdateByID(ctx, adminKeyID,
-		bson.M{"$set": bson.M{"hash": hashOf(key)}}, options.UpdateOne().SetUpsert(true))
+	secret := NewKey()
+	made := storedKey{Hash: hashOf(secret), Key: Key{
+		ID: hashOf(secret).id(), Workspace: caller.Workspace, Name: name, Hint: secret[:hintLength], Scopes: scopes, CreatedAt: a.now(),
+	}}
+	err := a.manage(ctx, caller, func(ctx context.Context, by authority) (err error) {
+		made.Maker = by.maker
+		if made.ExpiresAt, err = by.bound(expiresAt); err != nil {
+			return err
+		}
+		_, err = a.keys.InsertOne(ctx, made)
+		return failure(a.keys, err)
+	})
 	if err != nil {
-		return "", fmt.Errorf("store the admin key: %w", err)
+		return Key{}, "", err
+	}
+	names := make([]string, len(scopes))
+	for i, scope := range scopes {
+		names[i] = string(scope)
+	}
+	a.record(ctx, caller, "key.created", made.ID, map[string]string{"name": name, "scopes": strings.Join(names, " ")})
+	return made.Key, secret, nil
+}
+
+// Keys lists the keys of the caller's workspace, newest first, with those that are revoked or
+// expired. It needs [access.Manage].
+func (a *Accounts) Keys(ctx context.Context, caller access.Caller, request paging.Request) (paging.Page[Key], error) {
+	return listManaged[Key](ctx, caller, a.keys, bson.M{}, request)
+}
+
+// RevokeKey ends a key for good, and the invitations that it made. A repeat changes nothing.
+// It needs [access.Manage].
+func (a *Accounts) RevokeKey(ctx context.Context, caller access.Caller, id string) (Key, error) {
+	var key Key
+	var repeat bool
+	err := a.manage(ctx, caller, func(ctx context.Context, _ authority) (err error) {
+		filter, missing := bson.M{"_id": id, "workspace": caller.Workspace}, fault.New(fault.NotFound, "This workspace has no such API key.").On("id")
+		key, err = findOne[Key](ctx, a.keys, filter, missing)
+		if repeat = key.RevokedAt != nil; err != nil || repeat {
+			return err
+		}
+		if key, err = updateOne[Key](ctx, a.keys, filter, bson.M{"$set": bson.M{"revokedAt": a.now()}}, missing); err != nil {
+			return err
+		}
+		_, err = a.invitations.DeleteMany(ctx, bson.M{"workspace": caller.Workspace, "key": id})
+		return failure(a.invitations, err)
+	})
+	if err != nil {
+		return Key{}, err
+	}
+	if !repeat {
+		a.record(ctx, caller, "key.revoked", id, map[string]string{"name": key.Name})
 	}
 	return key, nil
 }
 
-// Watch follows changes of the generated admin key until ctx ends.
-func (a *Accounts) Watch(ctx context.Context, logger *slog.Logger) {
-	for !a.configured && database.Pause(ctx, refreshEvery) == nil {
-		if err := a.refresh(ctx); err != nil {
-			logger.Debug("admin key not refreshed", "error", err)
-		}
+// noteUse is not worth failing a request for.
+func (a *Accounts) noteUse(ctx context.Context, key Key) {
+	now := a.now()
+	if key.LastUsedAt != nil && now.Sub(*key.LastUsedAt) < noteUseEvery {
+		return
+	}
+	if _, err := a.keys.UpdateByID(ctx, key.ID, bson.M{"$max": bson.M{"lastUsedAt": now}}); err != nil {
+		a.options.Logger.WarnContext(ctx, "use of an API key not noted", "key", key.ID, "error", err)
 	}
 }
 
-func (a *Accounts) refresh(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	var stored storedKey
-	err := a.installation.FindOne(ctx, bson.M{"_id": adminKeyID}).Decode(&stored)
-	if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
-		return fmt.Errorf("read the admin key: %w", err)
+// cleanScopes returns each scope once, in the usual order.
+func cleanScopes(caller access.Caller, asked []access.Scope) ([]access.Scope, error) {
+	if len(asked) == 0 {
+		return nil, fault.New(fault.Invalid, "A key needs at least one scope.").On("scopes")
 	}
-	a.adminKey.Store(&stored.Hash)
-	return nil
+	known := access.AllScopes()
+	if slices.ContainsFunc(asked, func(s access.Scope) bool { return !slices.Contains(known, s) }) {
+		return nil, fault.New(fault.Invalid, "A key can have only these scopes: %v.", known).On("scopes")
+	}
+	scopes := slices.DeleteFunc(known, func(s access.Scope) bool { return !slices.Contains(asked, s) })
+	return scopes, checkHeld(caller, scopes, "scopes")
+}
+
+func (a *Accounts) cleanExpiry(expiresAt *time.Time) (*time.Time, error) {
+	if expiresAt != nil {
+		expiresAt = new(expiresAt.UTC().Truncate(time.Millisecond))
+	}
+	if a.isPast(expiresAt) {
+		return nil, fault.New(fault.Invalid, "A key's expiry must be in the future.").On("expiresAt")
+	}
+	return expiresAt, nil
+}
+
+func (a *Accounts) isPast(expiry *time.Time) bool { return expiry != nil && !expiry.After(a.now()) }
+
+// bound keeps a key from outliving its expiry by making another.
+func (by authority) bound(expiresAt *time.Time) (*time.Time, error) {
+	switch {
+	case by.key == nil || by.key.ExpiresAt == nil:
+		return expiresAt, nil
+	case expiresAt == nil:
+		return by.key.ExpiresAt, nil
+	case expiresAt.After(*by.key.ExpiresAt):
+		return nil, fault.New(fault.Invalid, "A key cannot outlast the key that makes it, which expires at %s.",
+			by.key.ExpiresAt.Format(time.RFC3339)).On("expiresAt")
+	default:
+		return expiresAt, nil
+	}
 }

@@ -1,0 +1,150 @@
+package account_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/access"
+	"hopline/internal/account"
+	"hopline/internal/audit"
+	"hopline/internal/fault"
+	"hopline/internal/testenv"
+	"hopline/internal/user"
+)
+
+func TestNoOwnerIsAnAdmin(t *testing.T) {
+	t.Parallel()
+	s, ctx := install(t), t.Context()
+	owner := s.signUp("owner", s.invite(s.admin(), account.Owner)).Caller
+	for _, err := range []error{
+		errOf(s.AllWorkspaces(ctx, owner, all)),
+		errOf(s.SuspendWorkspace(ctx, owner, owner.Workspace, false)),
+		errOf(s.SetWorkspacePlan(ctx, owner, owner.Workspace, user.Premium, nil)),
+		errOf(s.SuspendUser(ctx, owner, owner.User, false)),
+		errOf(s.SetUserPlan(ctx, owner, owner.User, user.Premium)),
+	} {
+		assertFault(t, err, fault.Forbidden, "")
+	}
+}
+
+func TestASuspendedWorkspaceStopsOnEveryServerUntilReinstated(t *testing.T) {
+	t.Parallel()
+	s, ctx := install(t), t.Context()
+	other, owner := s.another().watch(), s.signUp("owner", "")
+	_, secret := s.key(owner.Caller, access.ReadLinks)
+	token := s.invite(owner.Caller, account.Viewer)
+
+	workspace, err := s.SuspendWorkspace(ctx, s.admin(), owner.Workspace, true)
+	require.NoError(t, err)
+
+	assert.True(t, workspace.Suspended)
+	assert.True(t, s.Suspended(owner.Workspace))
+	assert.False(t, s.Suspended(s.admin().Workspace))
+	assert.True(t, s.another().Suspended(owner.Workspace), "a server knows from its start")
+	testenv.Eventually(t, "the other server knows", func() bool { return other.Suspended(owner.Workspace) })
+	for _, err := range []error{
+		s.try(secret, ""), s.as(owner.token).Require(access.ReadLinks),
+		errOf(s.RenameWorkspace(ctx, owner.Caller, "New")), errOf(s.SignUp(ctx, stranger, signUpOf("guest", token))),
+	} {
+		assert.ErrorIs(t, err, access.ErrSuspended)
+	}
+
+	require.NoError(t, errOf(s.SuspendWorkspace(ctx, s.admin(), owner.Workspace, false)))
+	testenv.Eventually(t, "the other server knows", func() bool { return !other.Suspended(owner.Workspace) })
+	assert.NoError(t, s.try(secret, ""))
+	assert.Subset(t, s.logOf(owner.Caller), []audit.Action{"workspace.suspended", "workspace.reinstated"})
+	assertFault(t, errOf(s.SuspendWorkspace(ctx, s.admin(), "missing", true)), fault.NotFound, "id")
+	assertFault(t, errOf(s.SuspendWorkspace(ctx, s.admin(), s.admin().Workspace, true)), fault.Invalid, "id")
+}
+
+func TestASuspendedUserHasNoTokenKeyOrInvitation(t *testing.T) {
+	t.Parallel()
+	s, ctx := install(t), t.Context()
+	owner := s.signUp("owner", "")
+	_, secret := s.key(owner.Caller, access.ReadLinks)
+	token := s.invite(owner.Caller, account.Owner)
+	s.as(secret)
+
+	require.NoError(t, errOf(s.SuspendUser(ctx, s.admin(), owner.User, true)))
+
+	assert.Error(t, s.try(owner.token, ""))
+	assertFault(t, s.try(secret, ""), fault.Forbidden, "")
+	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("double", token))), fault.Invalid, "invitation")
+	assert.False(t, s.Suspended(owner.Workspace))
+
+	require.NoError(t, errOf(s.SuspendUser(ctx, s.admin(), owner.User, false)))
+	assert.NoError(t, s.try(secret, ""))
+	page, err := s.options.Audit.OfInstallation(ctx, s.admin(), all)
+	assert.Equal(t, []audit.Action{"user.signed_up", "user.suspended", "user.reinstated"}, actions(t, page, err))
+}
+
+func TestMoreWorkspacesAndKeysBuyNoMoreLinks(t *testing.T) {
+	t.Parallel()
+	s, ctx := install(t), t.Context()
+	owner := s.signUp("owner", "")
+	second, err := s.CreateWorkspace(ctx, owner.Caller, "Second")
+	require.NoError(t, err)
+	_, parent := s.key(s.in(second.ID, owner.token), access.AllScopes()...)
+	_, child := s.key(s.as(parent), access.CreateLinks)
+
+	assert.Equal(t, access.Quota{LinksPerHour: 100, Account: owner.ID, ByAddress: true}, owner.Quota)
+	assert.Equal(t, owner.Quota, s.as(child).Quota)
+	assert.True(t, s.signUp("double", s.invite(owner.Caller, account.Editor)).Quota.ByAddress)
+	assert.False(t, s.another(closed).as(child).Quota.ByAddress)
+
+	require.NoError(t, errOf(s.SetUserPlan(ctx, s.admin(), owner.User, user.Premium)))
+	assert.Equal(t, access.Quota{LinksPerHour: 1000, Account: owner.ID}, s.as(child).Quota)
+	require.NoError(t, errOf(s.SetUserPlan(ctx, s.admin(), owner.User, user.Unlimited)))
+	assert.Zero(t, s.as(owner.token).Quota)
+}
+
+func TestAWorkspacesOwnQuotaIsSharedAndComesFirst(t *testing.T) {
+	t.Parallel()
+	s, ctx := install(t), t.Context()
+	owner := s.signUp("owner", "")
+	editor := s.signUp("editor", s.invite(owner.Caller, account.Editor))
+	set := func(plan user.Plan, linksPerHour *int) error {
+		return errOf(s.SetWorkspacePlan(ctx, s.admin(), owner.Workspace, plan, linksPerHour))
+	}
+
+	require.NoError(t, set(user.Premium, nil))
+	assert.Equal(t, 1000, s.as(owner.token).Quota.LinksPerHour)
+	assert.Equal(t, s.as(owner.token).Quota, s.as(editor.token).Quota)
+	require.NoError(t, set(user.Unlimited, new(7)))
+	assert.Equal(t, 7, s.as(owner.token).Quota.LinksPerHour)
+	require.NoError(t, set(user.Unlimited, nil))
+	assert.Zero(t, s.as(owner.token).Quota)
+	require.NoError(t, set("", nil))
+	assert.Equal(t, editor.Quota, s.as(editor.token).Quota)
+
+	assertFault(t, set("gold", nil), fault.Invalid, "plan")
+	assertFault(t, set("", new(0)), fault.Invalid, "linksPerHour")
+	assertFault(t, errOf(s.SetWorkspacePlan(ctx, s.admin(), s.admin().Workspace, user.Premium, nil)), fault.Invalid, "id")
+}
+
+func TestAnonymousLinksGoWhereOnlyAdminsLook(t *testing.T) {
+	t.Parallel()
+	off := install(t)
+	assertFault(t, errOf(off.Anonymous(address)), fault.Forbidden, "")
+	s := off.another(func(o *account.Options) { o.Anonymous = true })
+
+	caller, err := s.Anonymous(address)
+	require.NoError(t, err)
+	assert.True(t, caller.Anonymous)
+	assert.Equal(t, []access.Scope{access.CreateLinks}, caller.Scopes)
+	assert.Equal(t, access.Quota{LinksPerHour: 10, ByAddress: true}, caller.Quota)
+
+	overseer := []access.Scope{access.ReadLinks, access.ChangeLinks, access.ReadStats, access.Admin}
+	assert.Equal(t, overseer, s.in(caller.Workspace, configuredKey).Scopes)
+	admin, _, err := s.options.Users.OfferAdmin(t.Context(), "admin@example.com", goodPassword)
+	require.NoError(t, err)
+	session, err := s.options.Users.StartSession(t.Context(), admin.ID)
+	require.NoError(t, err)
+	assert.Equal(t, overseer, s.in(caller.Workspace, session.AccessToken).Scopes)
+	assertFault(t, s.try(s.signUp("owner", "").token, caller.Workspace), fault.Forbidden, "")
+
+	require.NoError(t, errOf(s.SuspendWorkspace(t.Context(), s.admin(), caller.Workspace, true)))
+	assertFault(t, errOf(s.Anonymous(address)), fault.Forbidden, "")
+}

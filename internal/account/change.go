@@ -1,0 +1,119 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/audit"
+	"hopline/internal/fault"
+)
+
+// patience bounds the wait for a MongoDB that is down or frozen.
+const patience = 4 * time.Second
+
+var errNoLongerOwner = fault.New(fault.Forbidden, "You no longer manage this workspace.")
+
+// authority is the standing of a caller who manages a workspace.
+type authority struct {
+	// maker is the user, or the one who made the calling key. It is empty for the admin key and its keys.
+	maker access.UserID
+	// key is nil unless a key of the workspace calls.
+	key *Key
+}
+
+// manage makes a change that needs [access.Manage]. It reads the caller's standing afresh, so that
+// an owner who was just removed cannot use a server's last second of trust to get back in.
+func (a *Accounts) manage(ctx context.Context, caller access.Caller, change func(context.Context, authority) error) error {
+	if err := caller.Require(access.Manage); err != nil {
+		return err
+	}
+	return a.inWorkspace(ctx, caller.Workspace, func(ctx context.Context, workspace Workspace) error {
+		if workspace.Suspended {
+			return access.ErrSuspended
+		}
+		by := authority{maker: caller.User}
+		if id, ok := strings.CutPrefix(caller.ID, keyCaller); ok {
+			key, err := findOne[Key](ctx, a.keys, bson.M{"_id": id, "revokedAt": nil}, errRevokedKey)
+			if err != nil {
+				return err
+			}
+			by = authority{maker: key.Maker, key: &key}
+		}
+		if by.maker != "" {
+			owner := bson.M{"_id": memberID(workspace.ID, by.maker), "role": Owner}
+			if _, err := findOne[storedMember](ctx, a.members, owner, errNoLongerOwner); err != nil {
+				return err
+			}
+		}
+		return change(ctx, by)
+	})
+}
+
+// inWorkspace makes a change in a transaction that first writes to the workspace. Changes to one
+// workspace thus take turns, and two owners cannot each leave believing that the other stays.
+func (a *Accounts) inWorkspace(ctx context.Context, id access.WorkspaceID, change func(context.Context, Workspace) error) error {
+	return a.transact(ctx, func(ctx context.Context) error {
+		workspace, err := a.updateWorkspace(ctx, id, bson.M{"$inc": bson.M{"revision": 1}})
+		if err != nil {
+			return err
+		}
+		return change(ctx, workspace)
+	})
+}
+
+// transact makes all of a change or none of it. It runs the change again after a conflict.
+func (a *Accounts) transact(ctx context.Context, change func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	session, err := a.options.DB.Client().StartSession()
+	if err != nil {
+		return fmt.Errorf("start a transaction: %w", err)
+	}
+	defer session.EndSession(ctx)
+	_, err = session.WithTransaction(ctx, func(ctx context.Context) (any, error) { return nil, change(ctx) })
+	// An error that is no refusal may hide a commit.
+	if _, refused := errors.AsType[*fault.Error](err); !refused {
+		a.grants.forget()
+	}
+	return err
+}
+
+// record adds a change to the audit log of the caller's workspace.
+func (a *Accounts) record(ctx context.Context, caller access.Caller, action audit.Action, target string, details map[string]string) {
+	a.options.Audit.Record(ctx, caller, audit.Event{Workspace: caller.Workspace, Action: action, Target: target, Details: details})
+}
+
+// findOne returns the document that matches, or the missing fault.
+func findOne[T any](ctx context.Context, in *mongo.Collection, filter bson.M, missing error, opts ...options.Lister[options.FindOneOptions]) (T, error) {
+	return decode[T](in.FindOne(ctx, filter, opts...), in, missing)
+}
+
+// updateOne changes the document that matches and returns it as it then is, or the missing fault.
+func updateOne[T any](ctx context.Context, in *mongo.Collection, filter, update bson.M, missing error) (T, error) {
+	return decode[T](in.FindOneAndUpdate(ctx, filter, update, options.FindOneAndUpdate().SetReturnDocument(options.After)), in, missing)
+}
+
+func decode[T any](result *mongo.SingleResult, in *mongo.Collection, missing error) (T, error) {
+	var found T
+	err := result.Decode(&found)
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		return found, missing
+	}
+	return found, failure(in, err)
+}
+
+// failure adds the collection's name to an error of the driver, if there is one.
+func failure(in *mongo.Collection, err error) error {
+	if err != nil {
+		return fmt.Errorf("use %s: %w", in.Name(), err)
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package account
+
+import (
+	"hopline/internal/access"
+	"hopline/internal/fault"
+)
+
+// Role is what a member may do in a workspace.
+type Role string
+
+// The roles, by their stored names.
+const (
+	Owner  Role = "owner"
+	Editor Role = "editor"
+	Viewer Role = "viewer"
+)
+
+// scopes returns none for a role that is unknown.
+func (r Role) scopes() []access.Scope {
+	switch r {
+	case Owner:
+		return access.AllScopes()
+	case Editor:
+		return []access.Scope{access.CreateLinks, access.ReadLinks, access.ChangeLinks, access.ReadStats}
+	case Viewer:
+		return []access.Scope{access.ReadLinks, access.ReadStats}
+	default:
+		return nil
+	}
+}
+
+// checkGrantedBy refuses a role that is unknown, or that may do more than the caller.
+func (r Role) checkGrantedBy(caller access.Caller) error {
+	if err := caller.Require(access.Manage); err != nil {
+		return err
+	}
+	if r.scopes() == nil {
+		return fault.New(fault.Invalid, "A role is owner, editor or viewer.").On("role")
+	}
+	return checkHeld(caller, r.scopes(), "role")
+}
+
+// checkHeld keeps a key that can only manage from making itself a stronger key or member.
+// It is the input that is at fault: the same caller may grant less.
+func checkHeld(caller access.Caller, scopes []access.Scope, field string) error {
+	for _, scope := range scopes {
+		if !caller.Has(scope) {
+			return fault.New(fault.Invalid, "You cannot grant the %s scope, since you do not have it.", scope).On(field)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package account
+
+import (
+	"context"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/fault"
+	"hopline/internal/paging"
+	"hopline/internal/user"
+)
+
+const (
+	maxNameLength = 100
+	// maxMemberships is how many workspaces a user may be in and still create another.
+	maxMemberships = 100
+)
+
+var errNoWorkspace = fault.New(fault.NotFound, "There is no such workspace.").On("id")
+
+// Workspace is the owner of links and clicks.
+type Workspace struct {
+	ID   access.WorkspaceID `bson:"_id"`
+	Name string             `bson:"name"`
+	// Plan is empty unless an admin has set one. Each member's own plan then applies.
+	Plan user.Plan `bson:"plan,omitempty"`
+	// LinksPerHour, unless it is nil, overrides every plan.
+	LinksPerHour *int      `bson:"linksPerHour,omitempty"`
+	Suspended    bool      `bson:"suspended"`
+	CreatedAt    time.Time `bson:"createdAt"`
+}
+
+// Membership is a workspace as one of its members sees it.
+type Membership struct {
+	Workspace Workspace
+	Role      Role
+}
+
+// Current returns the workspace in which the caller acts, or a NOT_FOUND fault if there is none.
+func (a *Accounts) Current(ctx context.Context, caller access.Caller) (Workspace, error) {
+	if caller.ID == "" {
+		return Workspace{}, caller.RequireUser()
+	}
+	return a.workspace(ctx, caller.Workspace)
+}
+
+// Workspaces lists the workspaces of the user who calls, the last joined first.
+func (a *Accounts) Workspaces(ctx context.Context, caller access.Caller, request paging.Request) (paging.Page[Membership], error) {
+	if err := caller.RequireUser(); err != nil {
+		return paging.Page[Membership]{}, err
+	}
+	page, err := paging.Find[storedMember](ctx, a.members, bson.M{"user": caller.User}, request)
+	if err != nil {
+		return paging.Page[Membership]{}, err
+	}
+	ids := paging.Map(page, func(m storedMember) access.WorkspaceID { return m.Workspace }).Items
+	byID := map[access.WorkspaceID]Workspace{}
+	err = database.Each(ctx, a.workspaces, bson.M{"_id": bson.M{"$in": ids}}, func(w *Workspace) error {
+		byID[w.ID] = *w
+		return nil
+	})
+	return paging.Map(page, func(m storedMember) Membership { return Membership{byID[m.Workspace], m.Role} }), err
+}
+
+// CreateWorkspace makes a workspace whose owner is the user who calls.
+func (a *Accounts) CreateWorkspace(ctx context.Context, caller access.Caller, name string) (Workspace, error) {
+	if err := caller.RequireUser(); err != nil {
+		return Workspace{}, err
+	}
+	name, err := cleanName(name)
+	if err != nil {
+		return Workspace{}, err
+	}
+	joined, err := a.members.CountDocuments(ctx, bson.M{"user": caller.User}, options.Count().SetLimit(maxMemberships))
+	if err != nil {
+		return Workspace{}, failure(a.members, err)
+	}
+	if joined == maxMemberships {
+		return Workspace{}, fault.New(fault.LimitExceeded, "You are in %d workspaces. Leave one before you create another.", maxMemberships)
+	}
+
+	workspace := Workspace{ID: newWorkspaceID(), Name: name, CreatedAt: a.now()}
+	err = a.transact(ctx, func(ctx context.Context) error {
+		if _, err := a.workspaces.InsertOne(ctx, workspace); err != nil {
+			return failure(a.workspaces, err)
+		}
+		return a.addMember(ctx, workspace.ID, caller.User, Owner)
+	})
+	if err != nil {
+		return Workspace{}, err
+	}
+	caller.Workspace = workspace.ID
+	a.record(ctx, caller, "workspace.created", string(workspace.ID), map[string]string{"name": name})
+	return workspace, nil
+}
+
+// RenameWorkspace names the caller's workspace. It needs [access.Manage].
+func (a *Accounts) RenameWorkspace(ctx context.Context, caller access.Caller, name string) (Workspace, error) {
+	var renamed Workspace
+	err := a.manage(ctx, caller, func(ctx context.Context, _ authority) error {
+		name, err := cleanName(name)
+		if err == nil {
+			renamed, err = a.updateWorkspace(ctx, caller.Workspace, bson.M{"$set": bson.M{"name": name}})
+		}
+		return err
+	})
+	if err != nil {
+		return Workspace{}, err
+	}
+	a.record(ctx, caller, "workspace.renamed", string(renamed.ID), map[string]string{"name": renamed.Name})
+	return renamed, nil
+}
+
+func (a *Accounts) workspace(ctx context.Context, id access.WorkspaceID) (Workspace, error) {
+	return findOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, errNoWorkspace)
+}
+
+func (a *Accounts) updateWorkspace(ctx context.Context, id access.WorkspaceID, update bson.M) (Workspace, error) {
+	return updateOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, update, errNoWorkspace)
+}
+
+// cleanName checks the name of a workspace or key, and returns it without the space around it.
+func cleanName(name string) (string, error) {
+	name = strings.TrimSpace(name)
+	switch {
+	case name == "":
+		return "", fault.New(fault.Invalid, "A name is needed.").On("name")
+	case utf8.RuneCountInString(name) > maxNameLength:
+		return "", fault.New(fault.LimitExceeded, "A name has at most %d characters.", maxNameLength).On("name")
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return "", fault.New(fault.Invalid, "A name is one line of text, with no control characters.").On("name")
+	default:
+		return name, nil
+	}
+}
