@@ -149,6 +149,13 @@ func testFirstRun(t *testing.T, m machine) {
 	shows(c, 2)
 	assert.Equal(t, "https://example.com", c.location(code))
 	assert.NotRegexp(t, generatedKey, second.out.String())
+	assert.NotRegexp(t, generatedPassword, second.out.String())
+
+	admin := first.await(`E-mail +(\S+)\n`)
+	assert.Equal(t, 1, c.signedIn(c.signIn(admin, first.await(generatedPassword))).linkCount())
+	resetting := m.start("hopline", "reset-password", admin, "--log-level=warn")
+	require.Zero(t, resetting.wait())
+	assert.Empty(t, c.signIn(admin, strings.TrimSpace(resetting.out.String())).UserErrors)
 
 	replacing := m.start("hopline", "admin-key")
 	require.Zero(t, replacing.wait())
@@ -211,6 +218,8 @@ func testMistakes(t *testing.T, m machine) {
 		{[]string{"--link-lifetime=soon"}, 2, "HOPLINE_LINK_LIFETIME"},
 		{[]string{"--addr", waiting.Addr()}, 1, "HOPLINE_ADDR"},
 		{[]string{"health", "--ops-addr", waiting.OpsAddr()}, 1, "not ready"},
+		{[]string{"reset-password"}, 2, "hopline reset-password EMAIL"},
+		{[]string{"reset-password", "--help"}, 0, "reset-password EMAIL"},
 		{[]string{"admin-key"}, 1, "start hopline first"},
 		{[]string{"admin-key", "--admin-api-key", adminAPIKey}, 1, "HOPLINE_ADMIN_API_KEY is set"},
 	} {

@@ -25,12 +25,14 @@ type client struct {
 	t         *testing.T
 	base, key string
 	transport *http.Transport
+	// headers go with every request, as names and values in turn.
+	headers []string
 }
 
 func newClient(t *testing.T, base, key string) *client {
 	transport := &http.Transport{MaxIdleConnsPerHost: 16}
 	t.Cleanup(transport.CloseIdleConnections)
-	return &client{t, base, key, transport}
+	return &client{t: t, base: base, key: key, transport: transport}
 }
 
 type page struct {
@@ -45,7 +47,7 @@ func (c *client) request(method, path string, body []byte, headers ...string) pa
 	r, err := http.NewRequest(method, c.base+path, bytes.NewReader(body))
 	require.NoError(c.t, err)
 	r.Header.Set("User-Agent", firefox)
-	for pair := range slices.Chunk(headers, 2) {
+	for pair := range slices.Chunk(slices.Concat(c.headers, headers), 2) {
 		r.Header.Set(pair[0], pair[1])
 	}
 	response, err := c.transport.RoundTrip(r)
@@ -74,12 +76,34 @@ func (c *client) awaitStatus(path string, status int) {
 	testenv.Eventually(c.t, fmt.Sprint(path, " answers ", status), func() bool { return c.get(path).status == status })
 }
 
+// rest calls a whole path, such as "/api/v1/links", with the client's key if it has one.
+// A body that is neither nil nor bytes is sent as JSON.
+func (c *client) rest(method, path string, body any, headers ...string) page {
+	c.t.Helper()
+	if c.key != "" {
+		headers = append([]string{"Authorization", "Bearer " + c.key}, headers...)
+	}
+	if body == nil {
+		return c.request(method, path, nil, headers...)
+	}
+	text, isText := body.([]byte)
+	if !isText {
+		var err error
+		text, err = json.Marshal(body)
+		require.NoError(c.t, err)
+	}
+	return c.request(method, path, text, append([]string{"Content-Type", "application/json"}, headers...)...)
+}
+
+func (c *client) graphql(query string, variables vars) page {
+	c.t.Helper()
+	return c.rest(http.MethodPost, "/graphql", vars{"query": query, "variables": variables})
+}
+
 // try runs an operation, and returns the code and message of its first top-level error, if any.
 func (c *client) try(query string, variables vars, into any) (code, message string) {
 	c.t.Helper()
-	body, err := json.Marshal(vars{"query": query, "variables": variables})
-	require.NoError(c.t, err)
-	got := c.request(http.MethodPost, "/graphql", body, "Content-Type", "application/json", "Authorization", "Bearer "+c.key)
+	got := c.graphql(query, variables)
 	answer := struct {
 		Data   any
 		Errors []struct {
@@ -108,21 +132,27 @@ type shortLink struct {
 	ExpiresAt                       *time.Time
 }
 
-type payload struct {
-	Link       *shortLink
+// outcome is what every mutation's payload has.
+type outcome struct {
 	UserErrors []struct {
 		Code, Message string
 		Field         []string
 	}
 }
 
+type payload struct {
+	Link *shortLink
+	outcome
+}
+
 const (
-	payloadFields = `link { id code shortUrl url status expiresAt } userErrors { code field message }`
+	userErrors    = `userErrors { code field message }`
+	payloadFields = `link { id code shortUrl url status expiresAt } ` + userErrors
 	createLink    = `mutation($input: CreateLinkInput!) { it: createLink(input: $input) { ` + payloadFields + ` } }`
 )
 
 // problems gives each user error as its code and path, such as "INVALID_URL input.url".
-func (p payload) problems() string {
+func (p outcome) problems() string {
 	var all []string
 	for _, problem := range p.UserErrors {
 		all = append(all, problem.Code+" "+strings.Join(problem.Field, "."))

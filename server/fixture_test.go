@@ -18,8 +18,10 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/app"
+	"hopline/internal/captcha"
 	"hopline/internal/config"
 	"hopline/internal/database"
+	"hopline/internal/password"
 	"hopline/internal/testenv"
 )
 
@@ -49,7 +51,10 @@ func (in *installation) options(program config.Program, flags []string) (app.Opt
 	})
 	require.NoError(in.t, err)
 	out := newOutput(in.t)
-	return app.Options{Config: cfg, Out: out, Logger: slog.New(slog.NewTextHandler(out, nil)), Now: in.now}, out
+	return app.Options{
+		Config: cfg, Out: out, Logger: slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: cfg.LogLevel})), Now: in.now,
+		PasswordCost: password.Cheap, ChallengeEffort: captcha.TestEffort,
+	}, out
 }
 
 // server is a running [app.Server], and a client of it.

@@ -32,6 +32,7 @@ func TestProcessesStartWithMongoDBDownAndRecover(t *testing.T) {
 	assert.NotEmpty(t, visit.header.Get("Retry-After"))
 	code, _ := s.try(createLink, vars{"input": vars{"url": "https://example.com/"}}, nil)
 	assert.Equal(t, "UNAVAILABLE", code)
+	assert.Equal(t, http.StatusServiceUnavailable, s.shorten().status)
 	testenv.Eventually(t, "the server says why", func() bool { return strings.Contains(s.out.String(), "waiting for MongoDB") })
 	assert.NoError(t, in.launch("--mongo-url", mongo.URL).stop(), "stopping while waiting is no failure")
 

@@ -25,11 +25,14 @@ func TestEverythingIsServedUnderTheBasePath(t *testing.T) {
 	for path, status := range map[string]int{
 		"/shorts/a/b": 302, "/shorts": 200, "/shorts/": 200, "/shorts/healthz": 200, "/shorts/readyz": 200,
 		"/shorts/robots.txt": 200, "/shorts/favicon.ico": 204, "/shorts/graphql": 400,
+		"/shorts/api/v1/openapi.json": 200, "/shorts/api/v1/links": 401, "/shorts/api": 404, "/api/v1/openapi.json": 404,
 		"/shorts/debug/pprof/": 404, "/shorts/a//b": 404, "/shorts/x/../a/b": 404,
 		"/a/b": 404, "/shortsa/b": 404, "/graphql": 404, "/": 404,
 	} {
 		assert.Equal(t, status, public.get(path).status, path)
 	}
+	assert.Equal(t, http.StatusOK, s.rest(http.MethodGet, "/api/v1/links/a%2Fb", nil).status)
+	assert.NotEmpty(t, s.location(s.mustCreate(vars{"url": "https://example.org/", "alias": "apiary"}).Code))
 	assert.Contains(t, s.get("/").body, "https://example.com/shorts/graphql")
 
 	for path, status := range map[string]int{
