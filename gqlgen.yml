@@ -27,7 +27,7 @@ models:
 
   Link:
     extraFields:
-      Key: { type: hopline/internal/link.ID }
+      Loader: { type: hopline/graph/loader.Link }
     fields:
       clickCount: &resolved { resolver: true }
       firstClickedAt: *resolved
@@ -49,6 +49,9 @@ models:
       operatingSystems: *resolved
       countries: *resolved
       cities: *resolved
+  Viewer:
+    fields:
+      user: *resolved
 
   CreateLinkInput:
     fields:

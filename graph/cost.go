@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -12,6 +13,7 @@ import (
 	"hopline/internal/analytics"
 	"hopline/internal/fault"
 	"hopline/internal/link"
+	"hopline/internal/paging"
 )
 
 const (
@@ -28,19 +30,37 @@ var (
 	errTooManyPoints = fault.New(fault.TooComplex, "The timelines have more than 100,000 points in all. Ask for a smaller page, a later `from` or a longer interval.")
 )
 
-// prices lists the fields that call a store. Any other field costs 1.
+// prices lists the fields that [price] would get wrong.
 var prices = map[string]int{
-	"Query.link":                100,
-	"Query.links":               500,
 	"Query.stats":               2000,
 	"Query.topLinks":            2000,
 	"Query.clicks":              2000,
 	"LinkConnection.totalCount": 500,
 	"Link.stats":                50,
-	"Mutation.createLink":       100,
-	"Mutation.createLinks":      100,
-	"Mutation.updateLink":       100,
-	"Mutation.deleteLink":       100,
+	"Viewer.user":               100,
+
+	// These derive a key, which is slow on purpose.
+	"Query.challenge":              2000,
+	"Mutation.createAnonymousLink": 2000,
+	"Mutation.signUp":              500,
+	"Mutation.signIn":              500,
+	"Mutation.changePassword":      500,
+	"Mutation.resetPassword":       500,
+}
+
+// price takes every root field to call a store, so that a new one is never free.
+func price(field *ast.Field, name string) int {
+	owner := field.ObjectDefinition.Name
+	switch {
+	case prices[name] > 0:
+		return prices[name]
+	case owner != "Query" && owner != "Mutation", strings.HasPrefix(field.Name, "__"):
+		return 1
+	case strings.HasSuffix(field.Definition.Type.Name(), "Connection"):
+		return 500
+	default:
+		return 100
+	}
 }
 
 // pricePerInput is what each item of a bulk mutation costs.
@@ -98,7 +118,7 @@ func (m *meter) add(selections ast.SelectionSet, at place) *fault.Error {
 func (m *meter) addField(field *ast.Field, at place) *fault.Error {
 	name := field.ObjectDefinition.Name + "." + field.Name
 	args := field.ArgumentMap(m.variables)
-	if m.spent += at.times * (cmp.Or(prices[name], 1) + pricePerInput*inputCount(args)); m.spent > maxCost {
+	if m.spent += at.times * (price(field, name) + pricePerInput*inputCount(args)); m.spent > maxCost {
 		return errTooCostly
 	}
 	return m.add(field.SelectionSet, place{at.times * m.length(name, args, at.parent), args})
@@ -129,9 +149,11 @@ func (m *meter) length(field string, args, parent map[string]any) int {
 			to = m.now
 		}
 		return min(max(int(to.Sub(from)/intervalLengths[interval]), 1), analytics.MaxPoints)
-	default:
-		return cmp.Or(usualLengths[field], 1)
 	}
+	if strings.HasSuffix(field, "Connection.edges") || strings.HasSuffix(field, "Connection.nodes") {
+		return first(parent, paging.MaxSize)
+	}
+	return cmp.Or(usualLengths[field], 1)
 }
 
 func first(args map[string]any, most int) int {

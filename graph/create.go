@@ -12,7 +12,7 @@ import (
 
 func (r mutationResolver) CreateLink(ctx context.Context, input generated.CreateLinkInput, idempotencyKey *string) (*generated.LinkPayload, error) {
 	result, err := r.links.Create(ctx, access.From(ctx), linkInput(input), orZero(idempotencyKey))
-	problems, err := userErrors(err, "input")
+	problems, err := userErrors(ctx, err, "input")
 	return &generated.LinkPayload{Link: r.link(result.Link), Reused: result.Reused, UserErrors: problems}, err
 }
 
@@ -23,13 +23,17 @@ func (r mutationResolver) CreateLinks(ctx context.Context, given []generated.Cre
 	}
 	results, err := r.links.CreateMany(ctx, access.From(ctx), inputs, orZero(idempotencyKey))
 	if err != nil {
-		problems, err := userErrors(err, "inputs")
+		problems, err := userErrors(ctx, err, "inputs")
 		return &generated.CreateLinksPayload{UserErrors: problems}, err
 	}
-	payloads := make([]generated.LinkPayload, len(results))
+	links := make([]*link.Link, len(results))
 	for i, result := range results {
-		payloads[i] = generated.LinkPayload{Link: r.link(result.Link), Reused: result.Reused}
-		if payloads[i].UserErrors, err = userErrors(result.Err, "inputs", strconv.Itoa(i)); err != nil {
+		links[i] = result.Link
+	}
+	payloads := make([]generated.LinkPayload, len(results))
+	for i, node := range r.linkList(links) {
+		payloads[i] = generated.LinkPayload{Link: node, Reused: results[i].Reused}
+		if payloads[i].UserErrors, err = userErrors(ctx, results[i].Err, "inputs", strconv.Itoa(i)); err != nil {
 			return nil, err
 		}
 	}

@@ -12,16 +12,12 @@ import (
 
 func (r mutationResolver) UpdateLink(ctx context.Context, id string, input generated.UpdateLinkInput) (*generated.LinkPayload, error) {
 	updated, err := r.links.Update(ctx, access.From(ctx), link.ParseID(id), linkEdit(input))
-	problems, err := userErrors(err, "input")
+	problems, err := userErrors(ctx, err, "input")
 	return &generated.LinkPayload{Link: r.link(updated), UserErrors: problems}, err
 }
 
 func (r mutationResolver) DeleteLink(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	if err := r.links.Delete(ctx, access.From(ctx), link.ParseID(id)); err != nil {
-		problems, err := userErrors(err)
-		return &generated.DeletePayload{UserErrors: problems}, err
-	}
-	return &generated.DeletePayload{DeletedID: &id}, nil
+	return deleted(ctx, id, r.links.Delete(ctx, access.From(ctx), link.ParseID(id)))
 }
 
 func linkEdit(in generated.UpdateLinkInput) link.Edit {

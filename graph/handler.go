@@ -1,13 +1,12 @@
 // Package graph serves the GraphQL API.
 //
 // Its resolvers only convert: the core validates and authorises. Every top-level error carries
-// a code, and the text of an internal one goes to the log alone. With MongoDB down or frozen,
-// a request is answered UNAVAILABLE within 5 seconds.
+// a code and repeats no value that was sent, and the text of an internal one goes to the log alone.
+// With MongoDB down or frozen, a request is answered UNAVAILABLE within 5 seconds.
 package graph
 
 import (
 	"context"
-	"log/slog"
 	"maps"
 	"net/http"
 	"time"
@@ -21,42 +20,71 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/graph/scalar"
-	"hopline/internal/access"
 	"hopline/internal/account"
 	"hopline/internal/analytics"
+	"hopline/internal/audit"
+	"hopline/internal/captcha"
 	"hopline/internal/fault"
+	"hopline/internal/gate"
 	"hopline/internal/link"
+	"hopline/internal/user"
 )
 
-// deadline bounds an operation, because nothing else ends a call to a frozen MongoDB.
-const deadline = 4500 * time.Millisecond
+const (
+	// deadline bounds an operation, because nothing else ends a call to a frozen MongoDB.
+	deadline = 4500 * time.Millisecond
 
-// Handler answers GraphQL over HTTP, by POST and by GET.
-type Handler struct {
-	resolver *resolver
-	executor *executor.Executor
-	queries  queryCache
-	logger   *slog.Logger
+	// Anyone can fill the caches of parsed and of persisted queries, so both are bounded in bytes.
+	keptQueries  = 500
+	maxKeptQuery = 8 << 10
+)
+
+// Options are what the API depends on. All are required.
+type Options struct {
+	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
+	BaseURL   string
+	Gate      *gate.Gate
+	Users     *user.Users
+	Accounts  *account.Accounts
+	Audit     *audit.Log
+	Captcha   *captcha.Captcha
+	Links     *link.Store
+	Analytics *analytics.Analytics
+	Now       func() time.Time
 }
 
-// New returns the API's handler.
-func New(accounts *account.Accounts, links *link.Store, stats *analytics.Analytics, now func() time.Time, logger *slog.Logger) *Handler {
-	h := &Handler{
-		resolver: &resolver{accounts: accounts, links: links, analytics: stats, now: now},
-		queries:  queryCache{lru.New[*ast.QueryDocument](500)},
-		logger:   logger,
+type handler struct {
+	executor *executor.Executor
+	parsed   *lru.LRU[*ast.QueryDocument]
+	now      func() time.Time
+}
+
+// New returns the API's handler, behind the gate. It answers by POST and by GET.
+func New(opts Options) (http.Handler, error) {
+	cookie, err := newSessionCookie(opts.BaseURL)
+	if err != nil {
+		return nil, err
 	}
-	h.executor = executor.New(generated.NewExecutableSchema(generated.Config{Schema: withoutDefer(), Resolvers: h.resolver}))
+	resolvers := &resolver{
+		users: opts.Users, accounts: opts.Accounts, audit: opts.Audit, captcha: opts.Captcha,
+		links: opts.Links, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
+	}
+	h := &handler{
+		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: withoutDefer(), Resolvers: resolvers})),
+		parsed:   lru.New[*ast.QueryDocument](keptQueries),
+		now:      opts.Now,
+	}
 	h.executor.Use(extension.Introspection{})
-	h.executor.SetQueryCache(h.queries)
-	h.executor.SetErrorPresenter(h.present)
+	h.executor.Use(extension.AutomaticPersistedQuery{Cache: persistedQueries{lru.New[string](keptQueries)}})
+	h.executor.SetQueryCache(parsedQueries{h.parsed})
+	h.executor.SetErrorPresenter(present)
 	h.executor.SetRecoverFunc(recovered)
 	h.executor.SetDefaultRulesFn(func() *rules.Rules {
 		all := rules.NewDefaultRules()
 		all.AddRule("KeepDigits", scalar.KeepDigits)
 		return all
 	})
-	return h
+	return opts.Gate.Guard(h, writeRefusal), nil
 }
 
 // withoutDefer returns the schema less the built-in @defer. An answer here has one part, in
@@ -68,25 +96,21 @@ func withoutDefer() *ast.Schema {
 	return &schema
 }
 
-func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	caller, refused := h.authenticate(r)
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	params, refused := readParams(r)
 	if refused != nil {
-		refused.write(w, r)
-		return
-	}
-	params, refused := readParams(w, r, caller)
-	if refused != nil {
-		refused.write(w, r)
+		writeRefusal(w, r, refused)
 		return
 	}
 
 	ctx, cancel := context.WithTimeout(r.Context(), deadline)
 	defer cancel()
-	ctx = h.resolver.withRequest(access.With(graphql.StartOperationTrace(ctx), caller))
+	ctx = withRequest(graphql.StartOperationTrace(ctx), w, r)
 
-	if _, known := h.queries.Get(ctx, params.Query); !known {
+	// A persisted query is stored after this check, so its hash alone needs none.
+	if _, known := h.parsed.Get(ctx, params.Query); !known {
 		if tooLarge := checkShape(params.Query); tooLarge != nil {
-			(&refusal{http.StatusUnprocessableEntity, tooLarge}).write(w, r)
+			writeRefusal(w, r, &gate.Refusal{Status: cannotRunStatus(r), Cause: tooLarge})
 			return
 		}
 	}
@@ -96,11 +120,11 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if r.Method != http.MethodPost && operation.Operation.Operation != ast.Query {
-		refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Send a mutation by POST.").write(w, r)
+		writeRefusal(w, r, gate.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Send a mutation by POST."))
 		return
 	}
-	if tooMuch := checkCost(operation, h.resolver.now()); tooMuch != nil {
-		(&refusal{http.StatusUnprocessableEntity, tooMuch}).write(w, r)
+	if tooMuch := checkCost(operation, h.now()); tooMuch != nil {
+		writeRefusal(w, r, &gate.Refusal{Status: cannotRunStatus(r), Cause: tooMuch})
 		return
 	}
 
@@ -113,18 +137,28 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// Unavailable answers a request to the API that cannot be served for now.
+// Unavailable answers a request to the API that cannot be served for now. It needs no gate.
 func Unavailable(w http.ResponseWriter, r *http.Request) {
-	(&refusal{http.StatusServiceUnavailable, errUnavailable}).write(w, r)
+	w.Header().Set("Retry-After", "2")
+	writeRefusal(w, r, &gate.Refusal{Status: http.StatusServiceUnavailable, Cause: gate.ErrUnavailable})
 }
 
-// queryCache passes over long queries. They hold their inputs inline, so they never come again.
-type queryCache struct {
+// parsedQueries passes over long queries. They hold their inputs inline, so they never come again.
+type parsedQueries struct {
 	*lru.LRU[*ast.QueryDocument]
 }
 
-func (c queryCache) Add(ctx context.Context, query string, parsed *ast.QueryDocument) {
-	if len(query) <= 8<<10 {
+func (c parsedQueries) Add(ctx context.Context, query string, parsed *ast.QueryDocument) {
+	if len(query) <= maxKeptQuery {
 		c.LRU.Add(ctx, query, parsed)
+	}
+}
+
+// persistedQueries passes over long queries too, whose client then goes on sending them in full.
+type persistedQueries struct{ *lru.LRU[string] }
+
+func (c persistedQueries) Add(ctx context.Context, hash, query string) {
+	if len(query) <= maxKeptQuery {
+		c.LRU.Add(ctx, hash, query)
 	}
 }

@@ -3,8 +3,10 @@ package graph
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"hopline/graph/generated"
+	"hopline/graph/loader"
 	"hopline/internal/access"
 	"hopline/internal/fault"
 	"hopline/internal/link"
@@ -48,17 +50,14 @@ func (r queryResolver) Links(ctx context.Context, first int, after *string, filt
 	if err != nil {
 		return nil, err
 	}
-	connection := &generated.LinkConnection{
-		Filter:   query.Filter,
-		PageInfo: &generated.PageInfo{HasNextPage: page.HasNext, HasPreviousPage: query.After != ""},
+	links, cursors := make([]*link.Link, len(page.Edges)), make([]string, len(page.Edges))
+	for i, edge := range page.Edges {
+		links[i], cursors[i] = edge.Link, edge.Cursor
 	}
-	for _, edge := range page.Edges {
-		node := r.link(edge.Link)
-		connection.Edges = append(connection.Edges, generated.LinkEdge{Cursor: edge.Cursor, Node: node})
+	connection := &generated.LinkConnection{Filter: query.Filter, PageInfo: pageInfo(cursors, page.HasNext, after)}
+	for i, node := range r.linkList(links) {
+		connection.Edges = append(connection.Edges, generated.LinkEdge{Cursor: cursors[i], Node: node})
 		connection.Nodes = append(connection.Nodes, *node)
-	}
-	if n := len(page.Edges); n > 0 {
-		connection.PageInfo.StartCursor, connection.PageInfo.EndCursor = &page.Edges[0].Cursor, &page.Edges[n-1].Cursor
 	}
 	return connection, nil
 }
@@ -83,12 +82,23 @@ func linkFilter(f generated.LinkFilter) link.Filter {
 }
 
 // link returns nil for nil.
-func (r *resolver) link(l *link.Link) *generated.Link {
-	if l == nil {
-		return nil
+func (r *resolver) link(l *link.Link) *generated.Link { return r.linkList([]*link.Link{l})[0] }
+
+// linkList converts the links of one list, whose statistics then load together. Nil stays nil.
+func (r *resolver) linkList(links []*link.Link) []*generated.Link {
+	loaders := loader.For(r.analytics, slices.DeleteFunc(slices.Clone(links), func(l *link.Link) bool { return l == nil }))
+	nodes := make([]*generated.Link, len(links))
+	for i, l := range links {
+		if l != nil {
+			nodes[i], loaders = r.linkNode(l, loaders[0]), loaders[1:]
+		}
 	}
+	return nodes
+}
+
+func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Link {
 	return &generated.Link{
-		Key:          l.ID,
+		Loader:       statistics,
 		ID:           l.ID.Public(),
 		Code:         l.Code,
 		Codes:        l.Codes,

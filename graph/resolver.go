@@ -2,80 +2,66 @@ package graph
 
 import (
 	"context"
-	"sync"
+	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/vikstrous/dataloadgen"
-
 	"hopline/graph/generated"
-	"hopline/internal/access"
 	"hopline/internal/account"
 	"hopline/internal/analytics"
+	"hopline/internal/audit"
+	"hopline/internal/captcha"
 	"hopline/internal/link"
+	"hopline/internal/user"
 )
 
 type resolver struct {
+	users     *user.Users
 	accounts  *account.Accounts
+	audit     *audit.Log
+	captcha   *captcha.Captcha
 	links     *link.Store
 	analytics *analytics.Analytics
+	cookie    *sessionCookie
 	now       func() time.Time
 }
 
 type (
 	queryResolver          struct{ *resolver }
 	mutationResolver       struct{ *resolver }
-	linkResolver           struct{ *resolver }
+	viewerResolver         struct{ *resolver }
 	linkConnectionResolver struct{ *resolver }
+	linkResolver           struct{}
 	statsResolver          struct{}
 )
 
 func (r *resolver) Query() generated.QueryResolver       { return queryResolver{r} }
 func (r *resolver) Mutation() generated.MutationResolver { return mutationResolver{r} }
-func (r *resolver) Link() generated.LinkResolver         { return linkResolver{r} }
+func (r *resolver) Viewer() generated.ViewerResolver     { return viewerResolver{r} }
+func (r *resolver) Link() generated.LinkResolver         { return linkResolver{} }
 func (r *resolver) Stats() generated.StatsResolver       { return statsResolver{} }
 
 func (r *resolver) LinkConnection() generated.LinkConnectionResolver {
 	return linkConnectionResolver{r}
 }
 
-// A request holds what the fields of one operation share. Its loaders turn a field on every
-// link of a page into one call.
+// A request holds what the fields of one operation share.
 type request struct {
-	totals  *dataloadgen.Loader[link.ID, analytics.Totals]
-	reports *dataloadgen.Loader[analytics.LinkQuery, *analytics.Report]
+	http *http.Request
+	// response takes headers from mutations alone, since only they run one at a time.
+	response http.ResponseWriter
 	// points counts the timeline points given so far.
 	points atomic.Int64
-	// logged holds the text of the errors that are in the log already.
-	logged sync.Map
 }
 
 type requestKey struct{}
 
-func (r *resolver) withRequest(ctx context.Context) context.Context {
-	// Long enough for a page's goroutines to start; the default of 16 ms would be felt.
-	wait := dataloadgen.WithWait(2 * time.Millisecond)
-	return context.WithValue(ctx, requestKey{}, &request{
-		totals: dataloadgen.NewLoader(r.loadTotals, wait),
-		reports: dataloadgen.NewLoader(func(ctx context.Context, queries []analytics.LinkQuery) ([]*analytics.Report, []error) {
-			return r.analytics.Links(ctx, access.From(ctx), queries)
-		}, wait),
-	})
+func withRequest(ctx context.Context, w http.ResponseWriter, r *http.Request) context.Context {
+	return context.WithValue(ctx, requestKey{}, &request{http: r, response: w})
 }
 
 func requestOf(ctx context.Context) *request { return ctx.Value(requestKey{}).(*request) }
-
-func (r *resolver) loadTotals(ctx context.Context, ids []link.ID) ([]analytics.Totals, []error) {
-	byID, err := r.analytics.Totals(ctx, access.From(ctx), ids)
-	if err != nil {
-		return nil, []error{err}
-	}
-	totals := make([]analytics.Totals, len(ids))
-	for i, id := range ids {
-		totals[i] = byID[id]
-	}
-	return totals, nil
-}
 
 // orZero reads an argument for which null and the zero value mean the same.
 func orZero[T any](given *T) (value T) {
@@ -99,3 +85,7 @@ func timeOrNull(t time.Time) *time.Time {
 	}
 	return &t
 }
+
+// toEnum and fromEnum convert a value whose name in the core is its name here in lower case.
+func toEnum[E, S ~string](value S) E   { return E(strings.ToUpper(string(value))) }
+func fromEnum[S, E ~string](value E) S { return S(strings.ToLower(string(value))) }

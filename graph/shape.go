@@ -28,11 +28,15 @@ var (
 func checkShape(query string) *fault.Error {
 	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: query}, maxTokens)
 	if err != nil {
-		// The parser has no error value for this.
-		if strings.Contains(err.Error(), "exceeded token limit") {
+		// The parser has no error values for these.
+		switch {
+		case strings.Contains(err.Error(), "exceeded token limit"):
 			return errTooManyTokens
+		case strings.Contains(err.Error(), "exceeded maximum nesting depth"):
+			return errTooDeep
+		default:
+			return nil
 		}
-		return nil
 	}
 	s := surveyor{fragments: map[string]ast.SelectionSet{}}
 	var roots []ast.SelectionSet

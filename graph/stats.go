@@ -8,12 +8,15 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/analytics"
 	"hopline/internal/click"
+	"hopline/internal/link"
 )
 
 func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
 	caller := access.From(ctx)
-	query := statsQuery(ctx, from, to, timeZone, filter)
-	query.DefaultFrom = r.workspaceCreation(caller)
+	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, timeZone, filter))
+	if err != nil {
+		return nil, err
+	}
 	if tag != nil {
 		return stats(r.analytics.Tag(ctx, caller, *tag, query))
 	}
@@ -22,42 +25,51 @@ func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Ti
 
 func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, from, to *time.Time, filter *generated.ClickFilter) (*generated.TopLinks, error) {
 	caller := access.From(ctx)
-	query := statsQuery(ctx, from, to, "UTC", filter)
-	query.DefaultFrom = r.workspaceCreation(caller)
+	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, "UTC", filter))
+	if err != nil {
+		return nil, err
+	}
 	top, err := r.analytics.TopLinks(ctx, caller, orZero(tag), query, first)
 	if err != nil {
 		return nil, err
 	}
 	ranking := &generated.TopLinks{AsOf: top.AsOf}
-	for _, place := range top.Links {
-		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: r.link(place.Link), Clicks: place.Clicks})
+	links := make([]*link.Link, len(top.Links))
+	for i, place := range top.Links {
+		links[i] = place.Link
+	}
+	for i, node := range r.linkList(links) {
+		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: node, Clicks: top.Links[i].Clicks})
 	}
 	return ranking, nil
 }
 
-func (r *resolver) workspaceCreation(caller access.Caller) time.Time {
-	workspace, _ := r.accounts.Workspace(caller.Workspace)
-	return workspace.CreatedAt
+// acrossWorkspace starts an open range at the workspace's creation.
+func (r *resolver) acrossWorkspace(ctx context.Context, query analytics.Query) (analytics.Query, error) {
+	if !query.From.IsZero() {
+		return query, nil
+	}
+	workspace, err := r.currentWorkspace(ctx)
+	query.DefaultFrom = orZero(workspace).CreatedAt
+	return query, err
 }
 
 func (linkResolver) Stats(ctx context.Context, l *generated.Link, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
-	query := statsQuery(ctx, from, to, timeZone, filter)
-	query.DefaultFrom = l.CreatedAt
-	return stats(requestOf(ctx).reports.Load(ctx, analytics.LinkQuery{ID: l.Key, Query: query}))
+	return stats(l.Loader.Report(ctx, access.From(ctx), statsQuery(ctx, from, to, timeZone, filter)))
 }
 
 func (linkResolver) ClickCount(ctx context.Context, l *generated.Link) (*int64, error) {
-	totals, err := requestOf(ctx).totals.Load(ctx, l.Key)
+	totals, err := l.Loader.Totals(ctx, access.From(ctx))
 	return &totals.Clicks, err
 }
 
 func (linkResolver) FirstClickedAt(ctx context.Context, l *generated.Link) (*time.Time, error) {
-	totals, err := requestOf(ctx).totals.Load(ctx, l.Key)
+	totals, err := l.Loader.Totals(ctx, access.From(ctx))
 	return timeOrNull(totals.First), err
 }
 
 func (linkResolver) LastClickedAt(ctx context.Context, l *generated.Link) (*time.Time, error) {
-	totals, err := requestOf(ctx).totals.Load(ctx, l.Key)
+	totals, err := l.Loader.Totals(ctx, access.From(ctx))
 	return timeOrNull(totals.Last), err
 }
 

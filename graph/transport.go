@@ -4,158 +4,145 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"mime"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"hopline/internal/access"
 	"hopline/internal/fault"
+	"hopline/internal/gate"
 )
 
-// gqlgen's own transports are not used: they have no size limit, and echo a malformed body.
+// gqlgen's own transports are not used: they echo a malformed body, passwords included.
 
 const (
-	maxBody          = 16 << 20
-	maxAnonymousBody = 64 << 10
-
 	plainJSON   = "application/json"
 	graphQLJSON = "application/graphql-response+json"
 )
 
-// A refusal ends a request before any field is resolved.
-type refusal struct {
-	status int
-	cause  *fault.Error
+func malformed(format string, args ...any) *gate.Refusal {
+	return gate.Refuse(http.StatusBadRequest, fault.BadRequest, format, args...)
 }
 
-func refuse(status int, code fault.Code, format string, args ...any) *refusal {
-	return &refusal{status, fault.New(code, format, args...)}
-}
-
-func (f *refusal) write(w http.ResponseWriter, r *http.Request) {
-	switch f.status {
-	case http.StatusUnauthorized:
-		w.Header().Set("WWW-Authenticate", "Bearer")
-	case http.StatusMethodNotAllowed:
-		w.Header().Set("Allow", "GET, POST")
-	case http.StatusServiceUnavailable:
-		w.Header().Set("Retry-After", "2")
-	}
-	writeResponse(w, r, f.status, &graphql.Response{Errors: gqlerror.List{coded(&gqlerror.Error{}, f.cause)}})
-}
-
-// authenticate returns nobody for a request with no key, who may still read the schema.
-func (h *Handler) authenticate(r *http.Request) (access.Caller, *refusal) {
-	key := r.Header.Get("X-API-Key")
-	// Another scheme beside X-API-Key is for a proxy in front.
-	if authorization := r.Header.Get("Authorization"); authorization != "" {
-		if scheme, token, _ := strings.Cut(authorization, " "); strings.EqualFold(scheme, "Bearer") {
-			key = strings.TrimSpace(token)
-		}
-		if key == "" {
-			return access.Caller{}, refuse(http.StatusUnauthorized, fault.Unauthenticated, "Send the API key as `Authorization: Bearer <key>`.")
-		}
-	}
-	if key == "" {
-		return access.Caller{}, nil
-	}
-	caller, err := h.resolver.accounts.Authenticate(r.Context(), key)
-	if wrong, ok := errors.AsType[*fault.Error](err); ok {
-		return caller, &refusal{http.StatusUnauthorized, wrong}
-	}
-	return caller, nil
-}
-
-func readParams(w http.ResponseWriter, r *http.Request, caller access.Caller) (params *graphql.RawParams, refused *refusal) {
+func readParams(r *http.Request) (params *graphql.RawParams, refused *gate.Refusal) {
 	switch r.Method {
 	case http.MethodPost:
-		params, refused = readBody(w, r, caller)
+		params, refused = readBody(r)
 	case http.MethodGet:
 		params, refused = readQueryString(r.URL.RawQuery)
 	default:
-		refused = refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Use POST, or GET for a query.")
+		refused = gate.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Use POST, or GET for a query.")
 	}
-	if refused == nil && strings.TrimSpace(params.Query) == "" {
-		refused = refuse(http.StatusBadRequest, fault.BadRequest, `There is no query. POST JSON such as {"query": "{ links { nodes { shortUrl } } }"}.`)
+	if refused == nil && strings.TrimSpace(params.Query) == "" && params.Extensions["persistedQuery"] == nil {
+		refused = malformed(`There is no query. POST JSON such as {"query": "{ links { nodes { shortUrl } } }"}.`)
 	}
 	return params, refused
 }
 
-func readBody(w http.ResponseWriter, r *http.Request, caller access.Caller) (*graphql.RawParams, *refusal) {
-	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != plainJSON {
-		return nil, refuse(http.StatusUnsupportedMediaType, fault.BadRequest, "Send the body with `Content-Type: application/json`.")
-	}
-	limit, tooLarge := int64(maxBody), "The request body is over 16 MB. Send less at a time."
-	if caller.ID == "" {
-		limit, tooLarge = maxAnonymousBody, "The request body is over 64 KB, the limit without an API key."
-	}
-	// A body often comes from a file, which an editor may have saved with a BOM or as UTF-16.
-	body, err := io.ReadAll(transform.NewReader(http.MaxBytesReader(w, r.Body, limit), unicode.BOMOverride(transform.Nop)))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "%s", tooLarge)
-	}
-	if err != nil {
-		return nil, refuse(http.StatusBadRequest, fault.BadRequest, "The request body did not arrive whole. Send it again.")
+func readBody(r *http.Request) (*graphql.RawParams, *gate.Refusal) {
+	body, refused := gate.ReadJSON(r)
+	if refused != nil {
+		return nil, refused
 	}
 	var params graphql.RawParams
 	return &params, decodeObject("request body", body, &params)
 }
 
-func readQueryString(raw string) (*graphql.RawParams, *refusal) {
+func readQueryString(raw string) (*graphql.RawParams, *gate.Refusal) {
 	values, err := url.ParseQuery(raw)
-	if err != nil || !utf8.ValidString(values.Get("query")) {
-		return nil, refuse(http.StatusBadRequest, fault.BadRequest, "The query string is not percent-encoded UTF-8.")
+	if text, _ := url.QueryUnescape(raw); err != nil || !utf8.ValidString(text) {
+		return nil, malformed("The query string is not percent-encoded UTF-8.")
 	}
 	params := graphql.RawParams{Query: values.Get("query"), OperationName: values.Get("operationName")}
-	if variables := values.Get("variables"); variables != "" {
-		return &params, decodeObject("`variables` parameter", []byte(variables), &params.Variables)
+	for name, into := range map[string]*map[string]any{"variables": &params.Variables, "extensions": &params.Extensions} {
+		if text := values.Get(name); text != "" {
+			if refused := decodeObject("`"+name+"` parameter", []byte(text), into); refused != nil {
+				return nil, refused
+			}
+		}
 	}
 	return &params, nil
 }
 
 // decodeObject says where the text is wrong and never what it holds, which may be a secret.
-func decodeObject(what string, text []byte, into any) *refusal {
-	if !utf8.Valid(text) {
-		// The decoder would put U+FFFD into a destination without a word.
-		return refuse(http.StatusBadRequest, fault.BadRequest, "The %s is not UTF-8.", what)
-	}
+func decodeObject(what string, text []byte, into any) *gate.Refusal {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	err := decoder.Decode(into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return refuse(http.StatusBadRequest, fault.BadRequest, "The %s is not valid JSON: see byte %d.", what, syntax.Offset)
+		return malformed("The %s is not valid JSON: see byte %d.", what, syntax.Offset)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		field, _, _ := strings.Cut(wrong.Field, ".")
-		return refuse(http.StatusBadRequest, fault.BadRequest, "`%s` in the %s has the wrong type: `query` and `operationName` are strings, and `variables` is an object.", field, what)
+		return malformed("`%s` in the %s has the wrong type: `query` and `operationName` are strings, and `variables` and `extensions` are objects.", field, what)
 	}
 	if err != nil || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
-		return refuse(http.StatusBadRequest, fault.BadRequest, "The %s must be one whole JSON object.", what)
+		return malformed("The %s must be one whole JSON object.", what)
 	}
 	return nil
 }
 
-// writeInvalid answers an operation that does not parse or does not fit the schema.
+// acceptsGraphQLJSON reports whether the client likes the newer media type at least as well as the plain one.
+func acceptsGraphQLJSON(r *http.Request) bool {
+	weights := map[string]float64{}
+	for item := range strings.SplitSeq(strings.Join(r.Header.Values("Accept"), ","), ",") {
+		mediaType, params, _ := mime.ParseMediaType(item)
+		weight, err := strconv.ParseFloat(params["q"], 64)
+		if err != nil {
+			weight = 1
+		}
+		weights[mediaType] = weight
+	}
+	return weights[graphQLJSON] > 0 && weights[graphQLJSON] >= weights[plainJSON]
+}
+
+// cannotRunStatus is for a well-formed request whose operation is refused. A client of plain JSON
+// cannot tell another status from a proxy's, so GraphQL over HTTP gives it 200.
+func cannotRunStatus(r *http.Request) int {
+	if acceptsGraphQLJSON(r) {
+		return http.StatusBadRequest
+	}
+	return http.StatusOK
+}
+
+// writeRefusal ends a request before any field is resolved.
+func writeRefusal(w http.ResponseWriter, r *http.Request, refusal *gate.Refusal) {
+	if refusal.Status == http.StatusMethodNotAllowed {
+		w.Header().Set("Allow", "GET, POST")
+	}
+	shown := coded(r.Context(), &gqlerror.Error{}, refusal.Cause)
+	writeResponse(w, r, refusal.Status, &graphql.Response{Errors: gqlerror.List{shown}})
+}
+
+// writeInvalid answers an operation that is not found, does not parse or does not fit the schema.
 func writeInvalid(w http.ResponseWriter, r *http.Request, problems gqlerror.List) {
 	const enough = 20
-	writeResponse(w, r, http.StatusUnprocessableEntity, &graphql.Response{Errors: problems[:min(len(problems), enough)]})
+	status := cannotRunStatus(r)
+	switch problems[0].Extensions["code"] {
+	case nil:
+		// Only a malformed persistedQuery extension is refused without a code.
+		writeRefusal(w, r, malformed("`extensions.persistedQuery` needs `version` 1, and the query's SHA-256 in lower-case hex as `sha256Hash`."))
+		return
+	case "PERSISTED_QUERY_NOT_FOUND":
+		// It is a step of the protocol, which some clients give up after a 400.
+		status = http.StatusOK
+	}
+	problems = problems[:min(len(problems), enough)]
+	for _, problem := range problems {
+		problem.Message = withoutValues(problem.Message)
+	}
+	writeResponse(w, r, status, &graphql.Response{Errors: problems})
 }
 
 func writeResponse(w http.ResponseWriter, r *http.Request, status int, response *graphql.Response) {
 	mediaType := plainJSON
-	if strings.Contains(r.Header.Get("Accept"), graphQLJSON) {
+	if acceptsGraphQLJSON(r) {
 		mediaType = graphQLJSON
-		if status == http.StatusUnprocessableEntity {
-			status = http.StatusBadRequest
-		}
 	}
 	w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")

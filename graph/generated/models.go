@@ -5,6 +5,7 @@ package generated
 import (
 	"encoding/json"
 	"fmt"
+	"hopline/graph/loader"
 	"hopline/internal/analytics"
 	"hopline/internal/link"
 	"io"
@@ -13,6 +14,90 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 )
+
+// The outcome of making a link without an account.
+type AnonymousLinkPayload struct {
+	// The address to hand out. Null when there are `userErrors`.
+	ShortURL *string `json:"shortUrl,omitempty"`
+	// The short URL's path, without the leading slash. Null when there are `userErrors`.
+	Code *string `json:"code,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A program's access to one workspace.
+type APIKey struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// A name for people to know it by.
+	Name string `json:"name"`
+	// The first characters of the secret, to tell keys apart.
+	Hint string `json:"hint"`
+	// What it may do.
+	Scopes []Scope `json:"scopes"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// When it stops working. Null: never.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// When it was last used, to about a minute. Null: never.
+	LastUsedAt *time.Time `json:"lastUsedAt,omitempty"`
+	// When it was revoked. Null: it has not been.
+	RevokedAt *time.Time `json:"revokedAt,omitempty"`
+}
+
+// A page of keys.
+type APIKeyConnection struct {
+	// The keys, each with its cursor.
+	Edges []APIKeyEdge `json:"edges"`
+	// The keys alone.
+	Nodes []APIKey `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One key and its place in a list.
+type APIKeyEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The key.
+	Node *APIKey `json:"node"`
+}
+
+// One recorded change.
+type AuditEntry struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// When it was made.
+	At time.Time `json:"at"`
+	// The kind of change, such as "key.created".
+	Action string `json:"action"`
+	// Identifies the user or key that made it. Null for a command run on the server.
+	ActorID *string `json:"actorId,omitempty"`
+	// The user's e-mail address or the key's name, as it was then.
+	ActorName *string `json:"actorName,omitempty"`
+	// The `id` of what was changed.
+	TargetID *string `json:"targetId,omitempty"`
+	// An object of strings, whose keys depend on `action`.
+	Details json.RawMessage `json:"details"`
+}
+
+// A page of entries.
+type AuditEntryConnection struct {
+	// The entries, each with its cursor.
+	Edges []AuditEntryEdge `json:"edges"`
+	// The entries alone.
+	Nodes []AuditEntry `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One entry and its place in a list.
+type AuditEntryEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The entry.
+	Node *AuditEntry `json:"node"`
+}
 
 // One counted visit. Its traits have the names that the breakdowns of `Stats` return.
 type Click struct {
@@ -76,6 +161,36 @@ type ClickFilter struct {
 	City *string `json:"city,omitempty"`
 }
 
+// An API key to make.
+type CreateAPIKeyInput struct {
+	// A name for people to know it by.
+	Name string `json:"name"`
+	// What it may do: at least one scope.
+	Scopes []Scope `json:"scopes"`
+	// When it stops working. Omitted: never, or when the key that makes it does.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+}
+
+// The outcome of making an API key.
+type CreateAPIKeyPayload struct {
+	// The key. Null when there are `userErrors`.
+	APIKey *APIKey `json:"apiKey,omitempty"`
+	// What to send as `Authorization: Bearer <secret>`. It is shown only here. Null when there are `userErrors`.
+	Secret *string `json:"secret,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The outcome of making an invitation.
+type CreateInvitationPayload struct {
+	// The invitation. Null when there are `userErrors`.
+	Invitation *Invitation `json:"invitation,omitempty"`
+	// The address to hand to the person. It is shown only here. Null when there are `userErrors`.
+	URL *string `json:"url,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A link to make.
 type CreateLinkInput struct {
 	// The destination: an http or https URL of up to 8,192 bytes. A bare host gets `https://`.
@@ -125,6 +240,64 @@ type DeletePayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// The outcome of an action that has nothing to return.
+type DonePayload struct {
+	// False when there are `userErrors`.
+	Done bool `json:"done"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// What an installation offers to someone who has not signed in.
+type Installation struct {
+	// Whether `signUp` works without an invitation.
+	OpenSignUp bool `json:"openSignUp"`
+	// Whether `createAnonymousLink` works.
+	AnonymousLinks bool `json:"anonymousLinks"`
+	// Whether `requestPasswordReset` works. If not, an admin resets passwords.
+	PasswordResetByMail bool `json:"passwordResetByMail"`
+}
+
+// An offer to join a workspace, for whoever holds its URL.
+type Invitation struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// The role that it gives.
+	Role Role `json:"role"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// When it stops working.
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// A page of invitations.
+type InvitationConnection struct {
+	// The invitations, each with its cursor.
+	Edges []InvitationEdge `json:"edges"`
+	// The invitations alone.
+	Nodes []Invitation `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One invitation and its place in a list.
+type InvitationEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The invitation.
+	Node *Invitation `json:"node"`
+}
+
+// What an invitation shows before it is accepted.
+type InvitationPreview struct {
+	// The name of the workspace to join.
+	WorkspaceName string `json:"workspaceName"`
+	// The role that it gives.
+	Role Role `json:"role"`
+	// When it stops working.
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
 // A short link: one or more codes that lead to a destination.
 type Link struct {
 	// Opaque and permanent.
@@ -162,8 +335,8 @@ type Link struct {
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
 	// When it was last changed.
-	UpdatedAt time.Time `json:"updatedAt"`
-	Key       link.ID   `json:"-"`
+	UpdatedAt time.Time   `json:"updatedAt"`
+	Loader    loader.Link `json:"-"`
 }
 
 // A page of links.
@@ -211,6 +384,80 @@ type LinkPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A person in a workspace.
+type Member struct {
+	// The user's `id`.
+	UserID string `json:"userId"`
+	// Their e-mail address.
+	Email string `json:"email"`
+	// What they are called. May be empty.
+	Name string `json:"name"`
+	// What they may do.
+	Role Role `json:"role"`
+	// When they joined.
+	JoinedAt time.Time `json:"joinedAt"`
+}
+
+// A page of members.
+type MemberConnection struct {
+	// The members, each with its cursor.
+	Edges []MemberEdge `json:"edges"`
+	// The members alone.
+	Nodes []Member `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One member and its place in a list.
+type MemberEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The member.
+	Node *Member `json:"node"`
+}
+
+// The outcome of changing a member.
+type MemberPayload struct {
+	// The member as they are now. Null when there are `userErrors`.
+	Member *Member `json:"member,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A workspace that the caller belongs to.
+type Membership struct {
+	// Send its `id` as `Hopline-Workspace` to act in it.
+	Workspace *Workspace `json:"workspace"`
+	// The caller's role there.
+	Role Role `json:"role"`
+}
+
+// A page of memberships.
+type MembershipConnection struct {
+	// The memberships, each with its cursor.
+	Edges []MembershipEdge `json:"edges"`
+	// The memberships alone.
+	Nodes []Membership `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One membership and its place in a list.
+type MembershipEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The membership.
+	Node *Membership `json:"node"`
+}
+
+// The outcome of joining a workspace.
+type MembershipPayload struct {
+	// The caller's place in it. Null when there are `userErrors`.
+	Membership *Membership `json:"membership,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A page's place in a list.
 type PageInfo struct {
 	// Whether more follows this page.
@@ -219,8 +466,64 @@ type PageInfo struct {
 	HasPreviousPage bool `json:"hasPreviousPage"`
 	// The first item's cursor. Null on an empty page.
 	StartCursor *string `json:"startCursor,omitempty"`
-	// Where the next page starts. Null on an empty page of links; a page of clicks always has one.
+	// Where the next page starts. Null on an empty page, but a page of clicks always has one.
 	EndCursor *string `json:"endCursor,omitempty"`
+}
+
+// The links that a caller may create. Every field is null when there is no limit.
+type Quota struct {
+	// How many in an hour.
+	LinksPerHour *int `json:"linksPerHour,omitempty"`
+	// How many more until `resetsAt`.
+	Remaining *int `json:"remaining,omitempty"`
+	// When the whole quota is back. Null when none of it is used.
+	ResetsAt *time.Time `json:"resetsAt,omitempty"`
+}
+
+// The tokens of a signed-in user.
+type Session struct {
+	// Send it as `Authorization: Bearer <token>`.
+	AccessToken string `json:"accessToken"`
+	// 15 minutes after it was issued.
+	AccessTokenExpiresAt time.Time `json:"accessTokenExpiresAt"`
+	// Pass it to `refreshSession`, once. Null when it is in the cookie.
+	RefreshToken *string `json:"refreshToken,omitempty"`
+	// When the session ends, unless it is refreshed.
+	RefreshTokenExpiresAt time.Time `json:"refreshTokenExpiresAt"`
+	// Who has signed in.
+	User *User `json:"user"`
+}
+
+// The outcome of starting or refreshing a session.
+type SessionPayload struct {
+	// The new tokens. Null when there are `userErrors`.
+	Session *Session `json:"session,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A person's credentials.
+type SignInInput struct {
+	// The account's e-mail address, in any case.
+	Email string `json:"email"`
+	// The account's password.
+	Password string `json:"password"`
+	// For a page on Hopline's own origin: puts the refresh token in an HttpOnly cookie, in place of the payload.
+	UseCookie bool `json:"useCookie"`
+}
+
+// An account to make.
+type SignUpInput struct {
+	// The address to sign in with.
+	Email string `json:"email"`
+	// The password to sign in with, of 10 to 256 characters.
+	Password string `json:"password"`
+	// What to call the person.
+	Name *string `json:"name,omitempty"`
+	// What follows `#` in an invitation's URL. Omitted: the account gets a workspace of its own.
+	Invitation *string `json:"invitation,omitempty"`
+	// For a page on Hopline's own origin: puts the refresh token in an HttpOnly cookie, in place of the payload.
+	UseCookie bool `json:"useCookie"`
 }
 
 // One value of a breakdown.
@@ -301,6 +604,42 @@ type UpdateLinkInput struct {
 	Disabled graphql.Omittable[*bool] `json:"disabled,omitempty"`
 }
 
+// A person's account.
+type User struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// The address that they sign in with.
+	Email string `json:"email"`
+	// What they are called. May be empty.
+	Name string `json:"name"`
+	// What sets their quota.
+	Plan Plan `json:"plan"`
+	// Whether they administer the installation.
+	Admin bool `json:"admin"`
+	// Whether an admin has locked them out.
+	Suspended bool `json:"suspended"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A page of users.
+type UserConnection struct {
+	// The users, each with its cursor.
+	Edges []UserEdge `json:"edges"`
+	// The users alone.
+	Nodes []User `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One user and its place in a list.
+type UserEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The user.
+	Node *User `json:"node"`
+}
+
 // A mistake that the caller can correct.
 type UserError struct {
 	// The kind of mistake, for programs.
@@ -309,6 +648,66 @@ type UserError struct {
 	Field []string `json:"field,omitempty"`
 	// Names the cause and what to do.
 	Message string `json:"message"`
+}
+
+// The outcome of changing a user.
+type UserPayload struct {
+	// The user as they are now. Null when there are `userErrors`.
+	User *User `json:"user,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The caller.
+type Viewer struct {
+	// The workspace that the request acts in. Null for a user who belongs to none.
+	Workspace *Workspace `json:"workspace,omitempty"`
+	// What the caller may do in that workspace.
+	Scopes []Scope `json:"scopes"`
+	// Whether the caller administers the installation.
+	Admin bool `json:"admin"`
+}
+
+// What owns links, keys and statistics.
+type Workspace struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// A name for people to know it by.
+	Name string `json:"name"`
+	// The plan that an admin gave the workspace itself. Null: each member's own plan applies.
+	Plan *Plan `json:"plan,omitempty"`
+	// The quota that an admin set in place of any plan's. Null: there is no override.
+	LinksPerHour *int `json:"linksPerHour,omitempty"`
+	// Whether an admin has blocked it.
+	Suspended bool `json:"suspended"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A page of workspaces.
+type WorkspaceConnection struct {
+	// The workspaces, each with its cursor.
+	Edges []WorkspaceEdge `json:"edges"`
+	// The workspaces alone.
+	Nodes []Workspace `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One workspace and its place in a list.
+type WorkspaceEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The workspace.
+	Node *Workspace `json:"node"`
+}
+
+// The outcome of making or changing a workspace.
+type WorkspacePayload struct {
+	// The workspace as it is now. Null when there are `userErrors`.
+	Workspace *Workspace `json:"workspace,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // How a code is generated.
@@ -517,6 +916,53 @@ func (e LinkStatus) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+// A quota of links. The installation sets the numbers.
+type Plan string
+
+const (
+	// 100 an hour, unless changed.
+	PlanRegistered Plan = "REGISTERED"
+	// 1,000 an hour, unless changed.
+	PlanPremium Plan = "PREMIUM"
+	// Any number.
+	PlanUnlimited Plan = "UNLIMITED"
+)
+
+var AllPlan = []Plan{
+	PlanRegistered,
+	PlanPremium,
+	PlanUnlimited,
+}
+
+func (e Plan) IsValid() bool {
+	switch e {
+	case PlanRegistered, PlanPremium, PlanUnlimited:
+		return true
+	}
+	return false
+}
+
+func (e Plan) String() string {
+	return string(e)
+}
+
+func (e *Plan) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Plan(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Plan", str)
+	}
+	return nil
+}
+
+func (e Plan) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 // The HTTP status of a redirect. A browser may reuse a permanent one for 90 seconds, uncounted.
 type RedirectType string
 
@@ -567,6 +1013,106 @@ func (e RedirectType) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+// What a member may do in a workspace.
+type Role string
+
+const (
+	// Has every scope.
+	RoleOwner Role = "OWNER"
+	// Has every scope but MANAGE.
+	RoleEditor Role = "EDITOR"
+	// Has READ_LINKS and READ_STATS.
+	RoleViewer Role = "VIEWER"
+)
+
+var AllRole = []Role{
+	RoleOwner,
+	RoleEditor,
+	RoleViewer,
+}
+
+func (e Role) IsValid() bool {
+	switch e {
+	case RoleOwner, RoleEditor, RoleViewer:
+		return true
+	}
+	return false
+}
+
+func (e Role) String() string {
+	return string(e)
+}
+
+func (e *Role) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Role(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Role", str)
+	}
+	return nil
+}
+
+func (e Role) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// One thing that a caller may do in a workspace.
+type Scope string
+
+const (
+	// Create links.
+	ScopeCreateLinks Scope = "CREATE_LINKS"
+	// Read and list links.
+	ScopeReadLinks Scope = "READ_LINKS"
+	// Update and delete links.
+	ScopeChangeLinks Scope = "CHANGE_LINKS"
+	// Read clicks and statistics.
+	ScopeReadStats Scope = "READ_STATS"
+	// Manage the workspace: its name, members, invitations, keys and audit log.
+	ScopeManage Scope = "MANAGE"
+)
+
+var AllScope = []Scope{
+	ScopeCreateLinks,
+	ScopeReadLinks,
+	ScopeChangeLinks,
+	ScopeReadStats,
+	ScopeManage,
+}
+
+func (e Scope) IsValid() bool {
+	switch e {
+	case ScopeCreateLinks, ScopeReadLinks, ScopeChangeLinks, ScopeReadStats, ScopeManage:
+		return true
+	}
+	return false
+}
+
+func (e Scope) String() string {
+	return string(e)
+}
+
+func (e *Scope) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Scope(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Scope", str)
+	}
+	return nil
+}
+
+func (e Scope) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 // The kinds of mistake in a mutation's input.
 type UserErrorCode string
 
@@ -581,7 +1127,7 @@ const (
 	UserErrorCodeInvalidAlias UserErrorCode = "INVALID_ALIAS"
 	// Another link has, or once had, this code.
 	UserErrorCodeAliasTaken UserErrorCode = "ALIAS_TAKEN"
-	// The workspace has no such link.
+	// There is no such thing, or it belongs to another workspace.
 	UserErrorCodeNotFound UserErrorCode = "NOT_FOUND"
 	// A value is too long, or a list has too many items.
 	UserErrorCodeLimitExceeded UserErrorCode = "LIMIT_EXCEEDED"

@@ -1,0 +1,41 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/paging"
+	"hopline/internal/user"
+)
+
+func (r queryResolver) AllUsers(ctx context.Context, first int, after, email *string) (*generated.UserConnection, error) {
+	matching := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[user.User], error) {
+		return r.users.List(ctx, caller, orZero(email), page)
+	}
+	return list[generated.UserConnection](ctx, first, after, matching, userNode)
+}
+
+func (r queryResolver) AllWorkspaces(ctx context.Context, first int, after *string) (*generated.WorkspaceConnection, error) {
+	return list[generated.WorkspaceConnection](ctx, first, after, r.accounts.AllWorkspaces, workspaceNode)
+}
+
+func (r mutationResolver) SetUserSuspended(ctx context.Context, id string, suspended bool) (*generated.UserPayload, error) {
+	changed, err := r.accounts.SuspendUser(ctx, access.From(ctx), access.UserID(id), suspended)
+	return userPayload(ctx, changed, err)
+}
+
+func (r mutationResolver) SetUserPlan(ctx context.Context, id string, plan generated.Plan) (*generated.UserPayload, error) {
+	changed, err := r.accounts.SetUserPlan(ctx, access.From(ctx), access.UserID(id), fromEnum[user.Plan](plan))
+	return userPayload(ctx, changed, err)
+}
+
+func (r mutationResolver) SetWorkspaceSuspended(ctx context.Context, id string, suspended bool) (*generated.WorkspacePayload, error) {
+	changed, err := r.accounts.SuspendWorkspace(ctx, access.From(ctx), access.WorkspaceID(id), suspended)
+	return workspacePayload(ctx, changed, err)
+}
+
+func (r mutationResolver) SetWorkspacePlan(ctx context.Context, id string, plan *generated.Plan, linksPerHour *int) (*generated.WorkspacePayload, error) {
+	changed, err := r.accounts.SetWorkspacePlan(ctx, access.From(ctx), access.WorkspaceID(id), fromEnum[user.Plan](orZero(plan)), linksPerHour)
+	return workspacePayload(ctx, changed, err)
+}

@@ -1,0 +1,47 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/link"
+)
+
+func (r queryResolver) Installation(context.Context) (*generated.Installation, error) {
+	return &generated.Installation{
+		OpenSignUp:          r.accounts.AllowsSignUp(),
+		AnonymousLinks:      r.accounts.AllowsAnonymous(),
+		PasswordResetByMail: r.users.MailsResets(),
+	}, nil
+}
+
+func (r queryResolver) Challenge(ctx context.Context) (json.RawMessage, error) {
+	if _, err := r.accounts.Anonymous(access.From(ctx).Address); err != nil {
+		return nil, err
+	}
+	return r.captcha.Challenge(ctx)
+}
+
+// CreateAnonymousLink gives no Link, whose other fields a stranger has no use for.
+func (r mutationResolver) CreateAnonymousLink(ctx context.Context, url, solution string) (*generated.AnonymousLinkPayload, error) {
+	made, err := r.shortenAnonymously(ctx, url, solution)
+	if err != nil {
+		problems, err := userErrors(ctx, asArgument(err, "captcha", "solution"))
+		return &generated.AnonymousLinkPayload{UserErrors: problems}, err
+	}
+	return &generated.AnonymousLinkPayload{ShortURL: &made.ShortURL, Code: &made.Code}, nil
+}
+
+func (r *resolver) shortenAnonymously(ctx context.Context, url, solution string) (*link.Link, error) {
+	stranger, err := r.accounts.Anonymous(access.From(ctx).Address)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.captcha.Redeem(ctx, solution); err != nil {
+		return nil, err
+	}
+	result, err := r.links.Create(ctx, stranger, link.Input{URL: url}, "")
+	return result.Link, err
+}

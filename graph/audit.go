@@ -1,0 +1,33 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+
+	"hopline/graph/generated"
+	"hopline/internal/audit"
+)
+
+func (r queryResolver) AuditLog(ctx context.Context, first int, after *string) (*generated.AuditEntryConnection, error) {
+	return list[generated.AuditEntryConnection](ctx, first, after, r.audit.OfWorkspace, auditNode)
+}
+
+func (r queryResolver) InstallationAuditLog(ctx context.Context, first int, after *string) (*generated.AuditEntryConnection, error) {
+	return list[generated.AuditEntryConnection](ctx, first, after, r.audit.OfInstallation, auditNode)
+}
+
+func auditNode(e audit.Entry) generated.AuditEntry {
+	details := json.RawMessage("{}")
+	if len(e.Details) > 0 {
+		details, _ = json.Marshal(e.Details) // A map of strings always encodes.
+	}
+	return generated.AuditEntry{
+		ID:        e.ID,
+		At:        e.At,
+		Action:    string(e.Action),
+		ActorID:   orNull(e.Actor),
+		ActorName: orNull(e.ActorName),
+		TargetID:  orNull(e.Target),
+		Details:   details,
+	}
+}

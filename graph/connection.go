@@ -1,0 +1,47 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/paging"
+)
+
+// edge and connection are the shapes that the generated types of every plain list share.
+type (
+	edge[N any] = struct {
+		Cursor string `json:"cursor"`
+		Node   *N     `json:"node"`
+	}
+	connection[E, N any] = struct {
+		Edges    []E                 `json:"edges"`
+		Nodes    []N                 `json:"nodes"`
+		PageInfo *generated.PageInfo `json:"pageInfo"`
+	}
+)
+
+// A lister is a method of the core that reads one page.
+type lister[T any] func(context.Context, access.Caller, paging.Request) (paging.Page[T], error)
+
+// list reads one page and returns it as a connection of type C.
+func list[C ~connection[E, N], E ~edge[N], N, T any](ctx context.Context, first int, after *string, read lister[T], convert func(T) N) (*C, error) {
+	page, err := read(ctx, access.From(ctx), paging.Request{First: first, After: orZero(after)})
+	if err != nil {
+		return nil, err
+	}
+	nodes := paging.Map(page, convert).Items
+	edges := make([]E, len(nodes))
+	for i := range nodes {
+		edges[i] = E{Cursor: page.Cursors[i], Node: &nodes[i]}
+	}
+	return &C{Edges: edges, Nodes: nodes, PageInfo: pageInfo(page.Cursors, page.More, after)}, nil
+}
+
+func pageInfo(cursors []string, more bool, after *string) *generated.PageInfo {
+	info := &generated.PageInfo{HasNextPage: more, HasPreviousPage: orZero(after) != ""}
+	if n := len(cursors); n > 0 {
+		info.StartCursor, info.EndCursor = &cursors[0], &cursors[n-1]
+	}
+	return info
+}

@@ -1,0 +1,44 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/account"
+	"hopline/internal/fault"
+)
+
+func (r queryResolver) Invitations(ctx context.Context, first int, after *string) (*generated.InvitationConnection, error) {
+	return list[generated.InvitationConnection](ctx, first, after, r.accounts.Invitations, invitationNode)
+}
+
+func (r queryResolver) Invitation(ctx context.Context, token string) (*generated.InvitationPreview, error) {
+	invitation, workspace, err := r.accounts.PreviewInvitation(ctx, token)
+	if fault.CodeOf(err).Correctable() {
+		return nil, nil
+	}
+	return &generated.InvitationPreview{
+		WorkspaceName: workspace.Name, Role: toEnum[generated.Role](invitation.Role), ExpiresAt: invitation.ExpiresAt,
+	}, err
+}
+
+func (r mutationResolver) CreateInvitation(ctx context.Context, role generated.Role) (*generated.CreateInvitationPayload, error) {
+	invitation, url, err := r.accounts.Invite(ctx, access.From(ctx), fromEnum[account.Role](role))
+	node, problems, err := outcome(ctx, invitation, err, invitationNode)
+	return &generated.CreateInvitationPayload{Invitation: node, URL: orNull(url), UserErrors: problems}, err
+}
+
+func (r mutationResolver) RevokeInvitation(ctx context.Context, id string) (*generated.DeletePayload, error) {
+	return deleted(ctx, id, r.accounts.RevokeInvitation(ctx, access.From(ctx), id))
+}
+
+func (r mutationResolver) AcceptInvitation(ctx context.Context, token string) (*generated.MembershipPayload, error) {
+	membership, err := r.accounts.AcceptInvitation(ctx, access.From(ctx), token)
+	node, problems, err := outcome(ctx, membership, asArgument(err, "invitation", "token"), membershipNode)
+	return &generated.MembershipPayload{Membership: node, UserErrors: problems}, err
+}
+
+func invitationNode(i account.Invitation) generated.Invitation {
+	return generated.Invitation{ID: i.ID, Role: toEnum[generated.Role](i.Role), CreatedAt: i.CreatedAt, ExpiresAt: i.ExpiresAt}
+}

@@ -1,0 +1,76 @@
+// Package loader turns a field on every link of a list into one call to analytics.
+//
+// The first link that is asked loads for its whole list. No timer gathers the batch, so the number
+// of database calls is the same on a busy server, and a single link waits for nothing.
+package loader
+
+import (
+	"context"
+	"sync"
+
+	"hopline/internal/access"
+	"hopline/internal/analytics"
+	"hopline/internal/link"
+)
+
+// batch is the links of one list in one answer, so it has one caller.
+type batch struct {
+	analytics *analytics.Analytics
+	links     []*link.Link
+
+	totals  loads[struct{}, map[link.ID]analytics.Totals]
+	reports loads[analytics.Query, []*analytics.Report]
+}
+
+// Link loads the statistics of one link, together with those of its list.
+// It is safe for concurrent use.
+type Link struct {
+	batch *batch
+	index int
+}
+
+// For returns a loader for each link. It does no I/O.
+func For(stats *analytics.Analytics, links []*link.Link) []Link {
+	b := &batch{analytics: stats, links: links}
+	loaders := make([]Link, len(links))
+	for i := range loaders {
+		loaders[i] = Link{b, i}
+	}
+	return loaders
+}
+
+// Totals returns the link's clicks over all time.
+func (l Link) Totals(ctx context.Context, caller access.Caller) (analytics.Totals, error) {
+	b := l.batch
+	byID, errs := b.totals.once(struct{}{}, func() (map[link.ID]analytics.Totals, []error) {
+		ids := make([]link.ID, len(b.links))
+		for i, each := range b.links {
+			ids[i] = each.ID
+		}
+		byID, err := b.analytics.Totals(ctx, caller, ids)
+		return byID, []error{err}
+	})
+	return byID[b.links[l.index].ID], errs[0]
+}
+
+// Report answers the query for the link. A range with no start begins at the link's creation.
+func (l Link) Report(ctx context.Context, caller access.Caller, query analytics.Query) (*analytics.Report, error) {
+	b := l.batch
+	reports, errs := b.reports.once(query, func() ([]*analytics.Report, []error) {
+		queries := make([]analytics.LinkQuery, len(b.links))
+		for i, each := range b.links {
+			queries[i] = analytics.LinkQuery{ID: each.ID, Query: query}
+			queries[i].Query.DefaultFrom = each.CreatedAt
+		}
+		return b.analytics.Links(ctx, caller, queries)
+	})
+	return reports[l.index], errs[l.index]
+}
+
+// loads keeps the outcome of one load for each key.
+type loads[K comparable, V any] struct{ byKey sync.Map }
+
+func (l *loads[K, V]) once(key K, load func() (V, []error)) (V, []error) {
+	first, _ := l.byKey.LoadOrStore(key, sync.OnceValues(load))
+	return first.(func() (V, []error))()
+}

@@ -1,0 +1,75 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/account"
+	"hopline/internal/fault"
+	"hopline/internal/user"
+)
+
+func (r mutationResolver) SignUp(ctx context.Context, input generated.SignUpInput) (*generated.SessionPayload, error) {
+	return r.session(ctx, input.UseCookie, func() (user.Session, error) {
+		return r.accounts.SignUp(ctx, access.From(ctx), account.SignUpInput{
+			Email: input.Email, Name: orZero(input.Name), Password: input.Password, Invitation: orZero(input.Invitation),
+		})
+	})
+}
+
+func (r mutationResolver) SignIn(ctx context.Context, input generated.SignInInput) (*generated.SessionPayload, error) {
+	return r.session(ctx, input.UseCookie, func() (user.Session, error) {
+		return r.users.SignIn(ctx, access.From(ctx), input.Email, input.Password)
+	})
+}
+
+func (r mutationResolver) RefreshSession(ctx context.Context, refreshToken *string) (*generated.SessionPayload, error) {
+	token, fromCookie, err := r.cookie.token(ctx, refreshToken)
+	if err != nil {
+		return nil, err
+	}
+	payload, err := r.session(ctx, fromCookie, func() (user.Session, error) { return r.users.Refresh(ctx, token) })
+	if fromCookie && fault.CodeOf(err) == fault.Unauthenticated {
+		r.cookie.clear(ctx)
+	}
+	return payload, err
+}
+
+func (r mutationResolver) SignOut(ctx context.Context, refreshToken *string) (*generated.DonePayload, error) {
+	token, fromCookie, err := r.cookie.token(ctx, refreshToken)
+	if err == nil {
+		err = r.users.SignOut(ctx, access.From(ctx), token)
+	}
+	if err == nil && fromCookie {
+		r.cookie.clear(ctx)
+	}
+	return done(ctx, err)
+}
+
+// session hands over the tokens that start issues. The refresh token goes to the cookie or to the
+// payload and never to both, or a script could read what the cookie hides.
+func (r *resolver) session(ctx context.Context, useCookie bool, start func() (user.Session, error)) (*generated.SessionPayload, error) {
+	if useCookie {
+		if err := r.cookie.allow(ctx); err != nil {
+			return nil, err
+		}
+	}
+	started, err := start()
+	if err != nil {
+		problems, err := userErrors(ctx, err, "input")
+		return &generated.SessionPayload{UserErrors: problems}, err
+	}
+	session := &generated.Session{
+		AccessToken:           started.AccessToken,
+		AccessTokenExpiresAt:  started.AccessExpiresAt,
+		RefreshTokenExpiresAt: started.RefreshExpiresAt,
+		User:                  new(userNode(started.User)),
+	}
+	if useCookie {
+		r.cookie.set(ctx, started.RefreshToken, started.RefreshExpiresAt.Sub(r.now()))
+	} else {
+		session.RefreshToken = &started.RefreshToken
+	}
+	return &generated.SessionPayload{Session: session}, nil
+}

@@ -1,0 +1,61 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/user"
+)
+
+func (r queryResolver) Viewer(ctx context.Context) (*generated.Viewer, error) {
+	workspace, err := r.currentWorkspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	caller := access.From(ctx)
+	return &generated.Viewer{Workspace: workspace, Scopes: scopeNames(caller.Scopes), Admin: caller.Has(access.Admin)}, nil
+}
+
+func (r viewerResolver) User(ctx context.Context, _ *generated.Viewer) (*generated.User, error) {
+	id := access.From(ctx).User
+	if id == "" {
+		return nil, nil
+	}
+	self, err := r.users.Get(ctx, id)
+	return new(userNode(self)), err
+}
+
+func (r mutationResolver) RenameUser(ctx context.Context, name string) (*generated.UserPayload, error) {
+	renamed, err := r.users.Rename(ctx, access.From(ctx), name)
+	return userPayload(ctx, renamed, err)
+}
+
+func (r mutationResolver) ChangePassword(ctx context.Context, current, next string) (*generated.DonePayload, error) {
+	return done(ctx, r.users.ChangePassword(ctx, access.From(ctx), current, next))
+}
+
+func (r mutationResolver) RequestPasswordReset(ctx context.Context, email string) (*generated.DonePayload, error) {
+	return done(ctx, r.users.RequestReset(ctx, access.From(ctx), email))
+}
+
+func (r mutationResolver) ResetPassword(ctx context.Context, token, next string) (*generated.DonePayload, error) {
+	return done(ctx, r.users.ResetPassword(ctx, access.From(ctx), token, next))
+}
+
+func userPayload(ctx context.Context, changed user.User, err error) (*generated.UserPayload, error) {
+	node, problems, err := outcome(ctx, changed, asArgument(err, "id", "userId"), userNode)
+	return &generated.UserPayload{User: node, UserErrors: problems}, err
+}
+
+func userNode(u user.User) generated.User {
+	return generated.User{
+		ID:        string(u.ID),
+		Email:     u.Email,
+		Name:      u.Name,
+		Plan:      toEnum[generated.Plan](u.Plan),
+		Admin:     u.Admin,
+		Suspended: u.Suspended,
+		CreatedAt: u.CreatedAt,
+	}
+}
