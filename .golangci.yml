@@ -2,6 +2,7 @@ version: "2"
 
 run:
   timeout: 15m
+  build-tags: [javascript]
 
 formatters:
   enable: [gofmt, goimports]
@@ -44,11 +45,11 @@ linters:
     # Imports point down this table, and rightwards within a row.
     #
     #   wiring    bench, app, config
-    #   edges     graph, rest, redirect, dashboard
-    #   features  transfer, bundle, webhook, moderation, analytics, ledger
-    #   core      click, lookup, link, domain, account
-    #   parts     reputation, routing, destination, shortcode, visitor, qr, outbox
-    #   base      local, queue, cache, ratelimit, database, spool, egress, telemetry, access, fault
+    #   edges     graph, rest, gate, redirect
+    #   features  analytics, ledger
+    #   core      click, lookup, link, account, user, audit
+    #   parts     reputation, destination, shortcode, visitor, captcha, password, mail
+    #   base      local, queue, ratelimit, cache, paging, database, spool, access, fault
     #
     # server and worker stand above it. A new package goes into the table, into its tier's
     # two lists, and into the rules of its row.
@@ -56,17 +57,19 @@ linters:
       rules:
         testenv-is-for-tests:
           files: ["!$test", "!**/internal/{testenv,bench}/**"]
-          deny: [{ pkg: hopline/internal/testenv, desc: only tests may import it }]
+          deny:
+            - { pkg: hopline/internal/testenv, desc: only tests may import it }
+            - { pkg: hopline/internal/mail/mailtest, desc: only tests may import it }
 
         # No tier imports one above it.
         below-wiring:
           files:
             - "${base-path}/graph/**"
-            - &edges "**/internal/{rest,redirect,dashboard}/**"
-            - &features "**/internal/{transfer,bundle,webhook,moderation,analytics,ledger}/**"
-            - &core "**/internal/{click,lookup,link,domain,account}/**"
-            - &parts "**/internal/{reputation,routing,destination,shortcode,visitor,qr,outbox}/**"
-            - &base "**/internal/{testenv,local,queue,cache,ratelimit,database,spool,egress,telemetry,access,fault}/**"
+            - "**/internal/{rest,gate,redirect}/**"
+            - &features "**/internal/{analytics,ledger}/**"
+            - &core "**/internal/{click,lookup,link,account,user,audit}/**"
+            - &parts "**/internal/{reputation,destination,shortcode,visitor,captcha,password,mail}/**"
+            - &base "**/internal/{testenv,local,queue,ratelimit,cache,paging,database,spool,access,fault}/**"
           deny:
             - pkg: hopline/internal/bench
             - pkg: hopline/internal/app
@@ -80,18 +83,14 @@ linters:
           deny:
             - pkg: hopline/graph
             - pkg: hopline/internal/rest
+            - pkg: hopline/internal/gate
             - pkg: hopline/internal/redirect
-            - pkg: hopline/internal/dashboard
         below-features:
           files:
             - *core
             - *parts
             - *base
           deny:
-            - pkg: hopline/internal/transfer
-            - pkg: hopline/internal/bundle
-            - pkg: hopline/internal/webhook
-            - pkg: hopline/internal/moderation
             - pkg: hopline/internal/analytics
             - pkg: hopline/internal/ledger
         below-core:
@@ -102,110 +101,49 @@ linters:
             - pkg: hopline/internal/click
             - pkg: hopline/internal/lookup
             - pkg: hopline/internal/link
-            - pkg: hopline/internal/domain
             - pkg: hopline/internal/account
+            - pkg: hopline/internal/user
+            - pkg: hopline/internal/audit
         below-parts:
           files:
             - *base
           deny:
             - pkg: hopline/internal/reputation
-            - pkg: hopline/internal/routing
             - pkg: hopline/internal/destination
             - pkg: hopline/internal/shortcode
             - pkg: hopline/internal/visitor
-            - pkg: hopline/internal/qr
-            - pkg: hopline/internal/outbox
+            - pkg: hopline/internal/captcha
+            - pkg: hopline/internal/password
+            - pkg: hopline/internal/mail
 
         # No package imports one to its left.
-        right-of-bench:
-          files: ["**/internal/{app,config}/**"]
-          deny: [pkg: hopline/internal/bench]
-        right-of-app:
-          files: ["**/internal/config/**"]
-          deny: [pkg: hopline/internal/app]
+        right-of-bench: { files: ["**/internal/{app,config}/**"], deny: [pkg: hopline/internal/bench] }
+        right-of-app: { files: ["**/internal/config/**"], deny: [pkg: hopline/internal/app] }
 
-        right-of-graph:
-          files: ["**/internal/{rest,redirect,dashboard}/**"]
-          deny: [pkg: hopline/graph]
-        right-of-rest:
-          files: ["**/internal/{redirect,dashboard}/**"]
-          deny: [pkg: hopline/internal/rest]
-        right-of-redirect:
-          files: ["**/internal/dashboard/**"]
-          deny: [pkg: hopline/internal/redirect]
+        right-of-graph: { files: ["**/internal/{rest,gate,redirect}/**"], deny: [pkg: hopline/graph] }
+        right-of-rest: { files: ["**/internal/{gate,redirect}/**"], deny: [pkg: hopline/internal/rest] }
+        right-of-gate: { files: ["**/internal/redirect/**"], deny: [pkg: hopline/internal/gate] }
 
-        right-of-transfer:
-          files: ["**/internal/{bundle,webhook,moderation,analytics,ledger}/**"]
-          deny: [pkg: hopline/internal/transfer]
-        right-of-bundle:
-          files: ["**/internal/{webhook,moderation,analytics,ledger}/**"]
-          deny: [pkg: hopline/internal/bundle]
-        right-of-webhook:
-          files: ["**/internal/{moderation,analytics,ledger}/**"]
-          deny: [pkg: hopline/internal/webhook]
-        right-of-moderation:
-          files: ["**/internal/{analytics,ledger}/**"]
-          deny: [pkg: hopline/internal/moderation]
-        right-of-analytics:
-          files: ["**/internal/ledger/**"]
-          deny: [pkg: hopline/internal/analytics]
+        right-of-analytics: { files: ["**/internal/ledger/**"], deny: [pkg: hopline/internal/analytics] }
 
-        right-of-click:
-          files: ["**/internal/{lookup,link,domain,account}/**"]
-          deny: [pkg: hopline/internal/click]
-        right-of-lookup:
-          files: ["**/internal/{link,domain,account}/**"]
-          deny: [pkg: hopline/internal/lookup]
-        right-of-link:
-          files: ["**/internal/{domain,account}/**"]
-          deny: [pkg: hopline/internal/link]
-        right-of-domain:
-          files: ["**/internal/account/**"]
-          deny: [pkg: hopline/internal/domain]
+        right-of-click: { files: ["**/internal/{lookup,link,account,user,audit}/**"], deny: [pkg: hopline/internal/click] }
+        right-of-lookup: { files: ["**/internal/{link,account,user,audit}/**"], deny: [pkg: hopline/internal/lookup] }
+        right-of-link: { files: ["**/internal/{account,user,audit}/**"], deny: [pkg: hopline/internal/link] }
+        right-of-account: { files: ["**/internal/{user,audit}/**"], deny: [pkg: hopline/internal/account] }
+        right-of-user: { files: ["**/internal/audit/**"], deny: [pkg: hopline/internal/user] }
 
-        right-of-reputation:
-          files: ["**/internal/{routing,destination,shortcode,visitor,qr,outbox}/**"]
-          deny: [pkg: hopline/internal/reputation]
-        right-of-routing:
-          files: ["**/internal/{destination,shortcode,visitor,qr,outbox}/**"]
-          deny: [pkg: hopline/internal/routing]
-        right-of-destination:
-          files: ["**/internal/{shortcode,visitor,qr,outbox}/**"]
-          deny: [pkg: hopline/internal/destination]
-        right-of-shortcode:
-          files: ["**/internal/{visitor,qr,outbox}/**"]
-          deny: [pkg: hopline/internal/shortcode]
-        right-of-visitor:
-          files: ["**/internal/{qr,outbox}/**"]
-          deny: [pkg: hopline/internal/visitor]
-        right-of-qr:
-          files: ["**/internal/outbox/**"]
-          deny: [pkg: hopline/internal/qr]
+        right-of-reputation: { files: ["**/internal/{destination,shortcode,visitor,captcha,password,mail}/**"], deny: [pkg: hopline/internal/reputation] }
+        right-of-destination: { files: ["**/internal/{shortcode,visitor,captcha,password,mail}/**"], deny: [pkg: hopline/internal/destination] }
+        right-of-shortcode: { files: ["**/internal/{visitor,captcha,password,mail}/**"], deny: [pkg: hopline/internal/shortcode] }
+        right-of-visitor: { files: ["**/internal/{captcha,password,mail}/**"], deny: [pkg: hopline/internal/visitor] }
+        right-of-captcha: { files: ["**/internal/{password,mail}/**"], deny: [pkg: hopline/internal/captcha] }
+        right-of-password: { files: ["**/internal/mail/**"], deny: [pkg: hopline/internal/password] }
 
-        right-of-local:
-          files: ["**/internal/{queue,cache,ratelimit,database,spool,egress,telemetry,access,fault}/**"]
-          deny: [pkg: hopline/internal/local]
-        right-of-queue:
-          files: ["**/internal/{cache,ratelimit,database,spool,egress,telemetry,access,fault}/**"]
-          deny: [pkg: hopline/internal/queue]
-        right-of-cache:
-          files: ["**/internal/{ratelimit,database,spool,egress,telemetry,access,fault}/**"]
-          deny: [pkg: hopline/internal/cache]
-        right-of-ratelimit:
-          files: ["**/internal/{database,spool,egress,telemetry,access,fault}/**"]
-          deny: [pkg: hopline/internal/ratelimit]
-        right-of-database:
-          files: ["**/internal/{spool,egress,telemetry,access,fault}/**"]
-          deny: [pkg: hopline/internal/database]
-        right-of-spool:
-          files: ["**/internal/{egress,telemetry,access,fault}/**"]
-          deny: [pkg: hopline/internal/spool]
-        right-of-egress:
-          files: ["**/internal/{telemetry,access,fault}/**"]
-          deny: [pkg: hopline/internal/egress]
-        right-of-telemetry:
-          files: ["**/internal/{access,fault}/**"]
-          deny: [pkg: hopline/internal/telemetry]
-        right-of-access:
-          files: ["**/internal/fault/**"]
-          deny: [pkg: hopline/internal/access]
+        right-of-local: { files: ["**/internal/{queue,ratelimit,cache,paging,database,spool,access,fault}/**"], deny: [pkg: hopline/internal/local] }
+        right-of-queue: { files: ["**/internal/{ratelimit,cache,paging,database,spool,access,fault}/**"], deny: [pkg: hopline/internal/queue] }
+        right-of-ratelimit: { files: ["**/internal/{cache,paging,database,spool,access,fault}/**"], deny: [pkg: hopline/internal/ratelimit] }
+        right-of-cache: { files: ["**/internal/{paging,database,spool,access,fault}/**"], deny: [pkg: hopline/internal/cache] }
+        right-of-paging: { files: ["**/internal/{database,spool,access,fault}/**"], deny: [pkg: hopline/internal/paging] }
+        right-of-database: { files: ["**/internal/{spool,access,fault}/**"], deny: [pkg: hopline/internal/database] }
+        right-of-spool: { files: ["**/internal/{access,fault}/**"], deny: [pkg: hopline/internal/spool] }
+        right-of-access: { files: ["**/internal/fault/**"], deny: [pkg: hopline/internal/access] }

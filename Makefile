@@ -1,4 +1,4 @@
-.PHONY: run build test bench generate lint
+.PHONY: run build test test-clients bench generate lint
 
 BUILD := CGO_ENABLED=0 go build -trimpath
 
@@ -13,6 +13,11 @@ build:
 # Runs every test on real MongoDB and Redis, and installs them first if they are missing.
 test:
 	go run ./internal/testenv/withmongo go test -race -timeout 20m ./...
+
+# Checks a running server with JavaScript's GraphQL tools. It needs Node.js.
+test-clients:
+	npm ci --prefix server/testdata/clients --ignore-scripts --no-audit --no-fund --loglevel=error
+	go run ./internal/testenv/withmongo go test -race -tags javascript -run JavaScript ./server
 
 # Measures speed against the targets in docs/performance.md. Run nothing else meanwhile.
 # BENCH passes flags, such as BENCH=-only=redirects. Debian keeps nginx in /usr/sbin.
