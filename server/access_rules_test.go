@@ -1,0 +1,113 @@
+package main
+
+// accessFlags turn on every feature, and turn off the limits that so many calls would meet.
+var accessFlags = []string{behindProxy, "--open-signup=true", "--anonymous-links=true", "--request-rate=0", "--quota-registered=0"}
+
+// things make what the placeholders of a rule stand for.
+var things = map[string]func(*guarded) string{
+	"link":      func(g *guarded) string { return g.newLink().ID },
+	"code":      func(g *guarded) string { return g.newLink().Code },
+	"key":       func(g *guarded) string { return g.owner.newKeyFrom(vars{"name": g.unique(), "scopes": manage}).ID },
+	"member":    func(g *guarded) string { return g.join(g.owner.client, g.unique()+"@example.com", "VIEWER").ID },
+	"token":     func(g *guarded) string { return g.owner.invite("VIEWER") },
+	"workspace": func(g *guarded) string { return g.owner.Workspace },
+	"ownerId":   func(g *guarded) string { return g.owner.ID },
+	"invitation": func(g *guarded) string {
+		return ask[struct{ Invitation struct{ ID string } }](g.owner.client, `mutation { it: createInvitation(role: VIEWER) { invitation { id } } }`, nil).Invitation.ID
+	},
+	"name": func(g *guarded) string { return "new" + g.unique()[len(confidential):] },
+}
+
+// ownerless lists the things that belong to no workspace.
+var ownerless = []string{"name"}
+
+func (g *guarded) newLink() shortLink {
+	return g.owner.mustCreate(vars{"url": "https://example.com/" + g.unique(), "tags": []string{confidential}})
+}
+
+var (
+	anyone    []string
+	anyCaller = []string{credentials}
+	users     = []string{signedIn}
+	admins    = []string{admin}
+	creators  = []string{"CREATE_LINKS"}
+	readers   = []string{"READ_LINKS"}
+	changers  = []string{"CHANGE_LINKS"}
+	analysts  = []string{"READ_STATS"}
+	manage    = []string{"MANAGE"}
+)
+
+const (
+	// problems is all that most rules ask of a payload.
+	problems = `{ userErrors { code } }`
+	longURL  = `{"long_url": "https://example.com/"}`
+)
+
+// rules has an entry for every root field and route.
+var rules = map[string]rule{
+	"Query.link":           {needs: readers, call: `(id: "<link>") { url }`},
+	"Query.links":          {needs: readers, call: `{ nodes { url } }`},
+	"Query.stats":          {needs: analysts, call: `{ clicks }`},
+	"Query.topLinks":       {needs: []string{"READ_LINKS", "READ_STATS"}, call: `{ entries { link { url } } }`},
+	"Query.clicks":         {needs: analysts, call: `(linkId: "<link>") { nodes { code } }`, missing: "BAD_REQUEST"},
+	"Mutation.createLink":  {needs: creators, call: `(input: {url: "https://example.com/"})` + problems},
+	"Mutation.createLinks": {needs: creators, call: `(inputs: [{url: "https://example.com/"}])` + problems},
+	"Mutation.updateLink":  {needs: changers, call: `(id: "<link>", input: {title: "New"})` + problems},
+	"Mutation.deleteLink":  {needs: changers, call: `(id: "<link>")` + problems},
+
+	"Query.installation":           {needs: anyone, call: `{ openSignUp }`},
+	"Query.challenge":              {needs: anyone},
+	"Query.quota":                  {needs: anyone, call: `{ remaining }`, ends: "FORBIDDEN"},
+	"Mutation.createAnonymousLink": {needs: anyone, call: `(url: "https://example.com/", solution: "wrong")` + problems, ends: "INVALID"},
+
+	"Query.viewer":                  {needs: anyCaller, call: `{ user { email } workspace { name } }`},
+	"Mutation.signUp":               {needs: anyone, call: `(input: {email: "<name>@example.com", password: "` + goodPassword + `"})` + problems},
+	"Mutation.signIn":               {needs: anyone, call: `(input: {email: "other@example.com", password: "` + goodPassword + `"})` + problems},
+	"Mutation.refreshSession":       {needs: anyone, call: `(refreshToken: "wrong")` + problems, ends: "UNAUTHENTICATED"},
+	"Mutation.signOut":              {needs: anyone, call: `(refreshToken: "wrong")` + problems, last: true},
+	"Mutation.changePassword":       {needs: users, call: `(currentPassword: "wrong", newPassword: "` + goodPassword + `")` + problems, ends: "INVALID"},
+	"Mutation.requestPasswordReset": {needs: anyone, call: `(email: "<name>@example.com")` + problems, ends: "INVALID"},
+	"Mutation.resetPassword":        {needs: anyone, call: `(token: "wrong", newPassword: "` + goodPassword + `")` + problems, ends: "INVALID"},
+	"Mutation.renameUser":           {needs: users, call: `(name: "<name>")` + problems},
+
+	"Query.memberships":         {needs: users, call: `{ nodes { workspace { name } } }`},
+	"Query.members":             {needs: manage, call: `{ nodes { email } }`},
+	"Query.invitations":         {needs: manage, call: `{ nodes { id } }`},
+	"Query.invitation":          {needs: anyone, call: `(token: "<token>") { role }`, shared: true},
+	"Query.apiKeys":             {needs: manage, call: `{ nodes { name } }`},
+	"Query.auditLog":            {needs: manage, call: `{ nodes { actorName details } }`},
+	"Mutation.createWorkspace":  {needs: users, call: `(name: "<name>")` + problems},
+	"Mutation.renameWorkspace":  {needs: manage, call: `(name: "<name>")` + problems},
+	"Mutation.leaveWorkspace":   {needs: users, call: problems, ends: "INVALID", last: true},
+	"Mutation.setMemberRole":    {needs: manage, call: `(userId: "<member>", role: VIEWER)` + problems, ends: "INVALID"},
+	"Mutation.removeMember":     {needs: manage, call: `(userId: "<member>")` + problems},
+	"Mutation.createInvitation": {needs: manage, call: `(role: VIEWER)` + problems, ends: "INVALID"},
+	"Mutation.revokeInvitation": {needs: manage, call: `(id: "<invitation>")` + problems},
+	"Mutation.acceptInvitation": {needs: users, call: `(token: "wrong")` + problems, ends: "INVALID"},
+	"Mutation.createApiKey":     {needs: manage, call: `(input: {name: "<name>", scopes: [MANAGE]})` + problems},
+	"Mutation.revokeApiKey":     {needs: manage, call: `(id: "<key>")` + problems},
+
+	"Query.allUsers":                 {needs: admins, call: `{ nodes { email } }`},
+	"Query.allWorkspaces":            {needs: admins, call: `{ nodes { name } }`},
+	"Query.installationAuditLog":     {needs: admins, call: `{ nodes { details } }`},
+	"Mutation.setUserSuspended":      {needs: admins, call: `(userId: "<ownerId>", suspended: false)` + problems},
+	"Mutation.setUserPlan":           {needs: admins, call: `(userId: "<ownerId>", plan: REGISTERED)` + problems},
+	"Mutation.setWorkspaceSuspended": {needs: admins, call: `(workspaceId: "<workspace>", suspended: false)` + problems},
+	"Mutation.setWorkspacePlan":      {needs: admins, call: `(workspaceId: "<workspace>", plan: UNLIMITED)` + problems},
+
+	"GET /api/v1/openapi.json":               {needs: anyone},
+	"POST /api/v1/links":                     {needs: creators, call: longURL},
+	"POST /api/v1/links/bulk":                {needs: creators, call: `{"links": [` + longURL + `]}`},
+	"POST /api/v1/shorten":                   {needs: creators, call: longURL},
+	"GET /api/v1/links":                      {needs: readers},
+	"GET /api/v1/links/{code}":               {needs: readers},
+	"GET /api/v1/urls/{code}/info":           {needs: readers},
+	"PATCH /api/v1/links/{code}":             {needs: changers, call: `{"title": "New"}`},
+	"DELETE /api/v1/links/{code}":            {needs: changers},
+	"DELETE /api/v1/urls/{code}":             {needs: changers},
+	"GET /api/v1/links/{code}/stats":         {needs: analysts},
+	"GET /api/v1/analytics/{code}/summary":   {needs: analysts},
+	"GET /api/v1/analytics/{code}/timeline":  {needs: analysts},
+	"GET /api/v1/analytics/{code}/referrers": {needs: analysts},
+	"GET /api/v1/analytics/{code}/devices":   {needs: analysts},
+}

@@ -1,0 +1,243 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/rest"
+)
+
+// confidential is in everything that the guarded workspace holds, and in no answer to an outsider.
+const confidential = "confidential"
+
+// What a caller may have, beside the scopes.
+const (
+	credentials = "a key or token"
+	signedIn    = "a signed-in user"
+	admin       = "the installation's admin"
+)
+
+// rule says who may use one root field or route. The table is in access_rules_test.go.
+type rule struct {
+	// needs lists all that a caller must have. With none, anyone may.
+	needs []string
+	// call follows a field's name, or is a route's JSON body. Each <name> in it, and each {name}
+	// in a route, stands for a new thing in the guarded workspace: see things.
+	call string
+	// ends is what an allowed call may give in place of success.
+	ends string
+	// missing is the refusal for a thing that does not exist, where that is not NOT_FOUND.
+	missing string
+	// shared means that whoever knows the thing may use it, also from another workspace.
+	shared bool
+	// last marks a call that changes its caller.
+	last bool
+}
+
+type caller struct {
+	*client
+	name    string
+	has     []string
+	outside bool
+}
+
+// guarded is a workspace, and everyone who tries its doors.
+type guarded struct {
+	*server
+	owner   member
+	callers []caller
+	made    int
+}
+
+func guard(t *testing.T) *guarded {
+	s := install(t).server(accessFlags...)
+	g := &guarded{server: s, owner: s.owner(confidential + "@example.com")}
+	other := s.owner("other@example.com")
+	scopes := []string{"CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS", "READ_STATS", "MANAGE"}
+	ofOwner := append([]string{credentials, signedIn}, scopes...)
+
+	g.callers = []caller{
+		{client: s.as(""), name: "nobody", outside: true},
+		{client: other.client, name: "another workspace's owner", has: ofOwner, outside: true},
+		{client: other.newKey(scopes...).client, name: "another workspace's key", has: append([]string{credentials}, scopes...), outside: true},
+		{client: s.join(g.owner.client, "viewer@example.com", "VIEWER").client, name: "a viewer", has: []string{credentials, signedIn, "READ_LINKS", "READ_STATS"}},
+		{client: s.join(g.owner.client, "editor@example.com", "EDITOR").client, name: "an editor", has: slices.DeleteFunc(slices.Clone(ofOwner), func(s string) bool { return s == "MANAGE" })},
+		{client: g.owner.client, name: "the owner", has: ofOwner},
+	}
+	for _, scope := range scopes {
+		g.callers = append(g.callers, caller{client: g.owner.newKey(scope).client, name: "a key with " + scope, has: []string{credentials, scope}})
+	}
+	return g
+}
+
+// unique returns a confidential name that has not been used.
+func (g *guarded) unique() string {
+	g.made++
+	return fmt.Sprint(confidential, g.made)
+}
+
+var placeholder = regexp.MustCompile(`<\w+>|\{\w+\}`)
+
+// fill replaces the placeholders, and reports whether one named a thing of the workspace.
+func (g *guarded) fill(text string) (filled string, named bool) {
+	made := map[string]string{}
+	filled = placeholder.ReplaceAllStringFunc(text, func(found string) string {
+		name := found[1 : len(found)-1]
+		if made[name] == "" {
+			require.Contains(g.t, things, name)
+			made[name] = things[name](g)
+		}
+		named = named || !slices.Contains(ownerless, name)
+		return made[name]
+	})
+	return filled, named
+}
+
+// try makes one call, and returns the code of its refusal, if any, and the whole answer.
+func (g *guarded) try(c *client, door string, r rule) (refusal, answer string, named bool) {
+	if method, path, isRoute := strings.Cut(door, " "); isRoute {
+		text, named := g.fill(path + " " + r.call)
+		path, content, _ := strings.Cut(text, " ")
+		var body any
+		if content != "" {
+			body = []byte(content)
+		}
+		got := c.rest(method, path, body)
+		return routeRefusal(got), got.body, named
+	}
+	root, field, _ := strings.Cut(door, ".")
+	call, named := g.fill(r.call)
+	got := c.graphql(fmt.Sprintf("%s { it: %s %s }", strings.ToLower(root), field, call), nil)
+	return fieldRefusal(g.t, got), got.body, named
+}
+
+func routeRefusal(got page) string {
+	if got.status < http.StatusMultipleChoices {
+		return ""
+	}
+	codes := map[int]string{http.StatusUnauthorized: "UNAUTHENTICATED", http.StatusForbidden: "FORBIDDEN", http.StatusNotFound: "NOT_FOUND"}
+	if code, known := codes[got.status]; known {
+		return code
+	}
+	return fmt.Sprint(got.status)
+}
+
+func fieldRefusal(t *testing.T, got page) string {
+	var answer struct {
+		Data   struct{ It json.RawMessage }
+		Errors []struct{ Extensions struct{ Code string } }
+	}
+	require.NoError(t, json.Unmarshal([]byte(got.body), &answer), got.body)
+	var payload outcome
+	_ = json.Unmarshal(answer.Data.It, &payload) // Only a mutation's field is a payload.
+	switch {
+	case len(answer.Errors) > 0:
+		return answer.Errors[0].Extensions.Code
+	case len(payload.UserErrors) > 0:
+		return payload.UserErrors[0].Code
+	case string(answer.Data.It) == "null":
+		return "NOT_FOUND"
+	default:
+		return ""
+	}
+}
+
+func (g *guarded) check(door string, r rule) {
+	callers := g.callers
+	if slices.Contains(r.needs, admin) {
+		callers = append(slices.Clone(callers), caller{client: g.client, name: admin, has: r.needs})
+	}
+	for i, c := range callers {
+		// Each has an address of its own, so that none meets a limit on attempts.
+		refusal, answer, named := g.try(c.from(fmt.Sprint("192.0.2.", i)), door, r)
+		var want []string
+		switch {
+		case len(r.needs) > 0 && len(c.has) == 0:
+			want = []string{"UNAUTHENTICATED"}
+		case slices.ContainsFunc(r.needs, func(need string) bool { return !slices.Contains(c.has, need) }):
+			want = []string{"FORBIDDEN"}
+		case c.outside && named && !r.shared:
+			want = []string{cmp.Or(r.missing, "NOT_FOUND")}
+		default:
+			want = []string{"", r.ends}
+		}
+		assert.Contains(g.t, want, refusal, "%s as %s: %s", door, c.name, answer)
+		if c.outside && !named {
+			assert.NotContains(g.t, answer, confidential, "%s as %s", door, c.name)
+		}
+	}
+}
+
+// doors lists every root field, as "Query.link", and every route, as "GET /api/v1/links".
+func (c *client) doors() []string {
+	type root struct {
+		Name   string
+		Fields []struct{ Name string }
+	}
+	schema := ask[map[string]root](c, `{ it: __schema { queryType { ...R } mutationType { ...R } subscriptionType { ...R } } }
+		fragment R on __Type { name fields(includeDeprecated: true) { name } }`, nil)
+	doors := rest.Routes()
+	for _, root := range schema {
+		for _, field := range root.Fields {
+			doors = append(doors, root.Name+"."+field.Name)
+		}
+	}
+	return doors
+}
+
+func TestEveryFieldAndRouteAdmitsOnlyWhomItShould(t *testing.T) {
+	t.Parallel()
+	g := guard(t)
+	require.ElementsMatch(t, g.doors(), slices.Collect(maps.Keys(rules)), "every root field and route needs a rule")
+
+	for _, last := range []bool{false, true} {
+		for _, door := range slices.Sorted(maps.Keys(rules)) {
+			if rules[door].last == last {
+				g.check(door, rules[door])
+			}
+		}
+	}
+}
+
+func TestNamingAWorkspaceInTheHeaderDoesNotOpenIt(t *testing.T) {
+	t.Parallel()
+	g := guard(t)
+	things["link"](g)
+	for _, c := range g.callers {
+		if c.outside {
+			got := c.in(g.owner.Workspace).graphql(`{ links { nodes { url } } }`, nil)
+			assert.NotContains(t, got.body, confidential, c.name)
+			assert.NotEmpty(t, fieldRefusal(t, got), c.name)
+		}
+	}
+}
+
+func TestStatisticsNeedTheirScopeOnEveryPath(t *testing.T) {
+	t.Parallel()
+	g := guard(t)
+	id, key := things["link"](g), g.owner.newKey("CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS")
+	for _, field := range []string{"clickCount", "firstClickedAt", "lastClickedAt", "stats { clicks }"} {
+		for _, path := range []string{
+			`{ link(id: "` + id + `") { %s } }`,
+			`{ links { nodes { %s } } }`,
+			`mutation { createLink(input: {url: "https://example.com/"}) { link { %s } } }`,
+			`mutation { updateLink(id: "` + id + `", input: {title: "New"}) { link { %s } } }`,
+		} {
+			query := fmt.Sprintf(path, field)
+			assert.Equal(t, "FORBIDDEN", key.refusal(query, nil), query)
+		}
+	}
+	for _, query := range []string{`{ links(orderBy: MOST_CLICKED) { nodes { id } } }`, `{ links(filter: {clicked: true}) { nodes { id } } }`} {
+		assert.Equal(t, "FORBIDDEN", key.refusal(query, nil), query)
+	}
+}
