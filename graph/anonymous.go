@@ -28,7 +28,7 @@ func (r queryResolver) Challenge(ctx context.Context) (json.RawMessage, error) {
 func (r mutationResolver) CreateAnonymousLink(ctx context.Context, url, solution string) (*generated.AnonymousLinkPayload, error) {
 	made, err := r.shortenAnonymously(ctx, url, solution)
 	if err != nil {
-		problems, err := userErrors(ctx, asArgument(err, "captcha", "solution"))
+		problems, err := userErrors(ctx, err)
 		return &generated.AnonymousLinkPayload{UserErrors: problems}, err
 	}
 	return &generated.AnonymousLinkPayload{ShortURL: &made.ShortURL, Code: &made.Code}, nil

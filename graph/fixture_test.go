@@ -2,71 +2,142 @@ package graph_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
+	"net/url"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/graph"
 	"hopline/internal/account"
 	"hopline/internal/analytics"
+	"hopline/internal/audit"
+	"hopline/internal/captcha"
 	"hopline/internal/click"
 	"hopline/internal/database"
+	"hopline/internal/gate"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
+	"hopline/internal/password"
+	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
 	"hopline/internal/testenv"
+	"hopline/internal/user"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-const key = "0123456789abcdef0123456789abcdef"
+const (
+	key          = "0123456789abcdef0123456789abcdef"
+	baseURL      = "https://go.example"
+	goodPassword = "a long enough password"
+)
 
 type vars = map[string]any
 
 // api is the handler on a database of its own, with a clock that stands still.
 type api struct {
-	t       *testing.T
-	handler http.Handler
-	db      *mongo.Database
-	log     *journal
+	t *testing.T
+	// token is the admin key, unless [api.as] changed it.
+	token string
+	*installation
 }
 
-func newAPI(t *testing.T) *api {
-	t.Helper()
-	db := testenv.Mongo(t)
-	require.NoError(t, database.Migrate(t.Context(), db, account.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema))
-	now := testenv.NewClock(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)).Now
-	log := &journal{}
-	logger := slog.New(slog.NewTextHandler(log, nil))
+type installation struct {
+	handler http.Handler
+	db      *mongo.Database
+	clock   *testenv.Clock
+	inbox   *click.Inbox
+	ledger  *ledger.Ledger
+	log     *journal
+	// commands counts the calls to MongoDB.
+	commands atomic.Int64
+}
 
-	accounts, err := account.Open(t.Context(), db, key, now)
+func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
+	t.Helper()
+	a := &api{t, key, &installation{clock: testenv.NewClock(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)), log: &journal{}}}
+	a.connect()
+	ctx, db, now, logger := t.Context(), a.db, a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
+	require.NoError(t, database.Migrate(ctx, db,
+		user.Schema, account.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema))
+
+	limiter, changeLog := ratelimit.New(nil, nil, now, logger), audit.New(db, logger, now)
+	users, err := user.Open(ctx, user.Options{DB: db, Hasher: password.New(password.Cheap), Limiter: limiter, BaseURL: baseURL, Now: now, Logger: logger})
+	require.NoError(t, err)
+	settings := account.Options{
+		DB: db, Users: users, Audit: changeLog, AdminKey: key, BaseURL: baseURL, OpenSignUp: true,
+		Quotas: account.Quotas{Anonymous: 2, Registered: 3, Premium: 5}, Logger: logger, Now: now,
+	}
+	for _, change := range changes {
+		change(&settings)
+	}
+	accounts, err := account.Open(ctx, settings)
 	require.NoError(t, err)
 	lists, err := reputation.NewLists(nil, logger)
 	require.NoError(t, err)
-	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{BaseURL: "https://go.example"})
+	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{BaseURL: baseURL, Limiter: limiter})
 	require.NoError(t, err)
-	clicks := ledger.New(db, ledger.Options{Inbox: click.NewInbox(db, now), Links: links, Now: now, Logger: logger})
-	return &api{t, graph.New(accounts, links, analytics.New(clicks, links, now), now, logger), db, log}
+	a.inbox = click.NewInbox(db, now)
+	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
+
+	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
+	a.handler, err = graph.New(graph.Options{
+		BaseURL: settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Log: logger}),
+		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
+		Links: links, Analytics: analytics.New(a.ledger, links, now), Now: now,
+	})
+	require.NoError(t, err)
+	return a
+}
+
+func (a *api) connect() {
+	address := testenv.MongoURL(a.t)
+	parsed, err := url.Parse(address)
+	require.NoError(a.t, err)
+	count := &event.CommandMonitor{Started: func(context.Context, *event.CommandStartedEvent) { a.commands.Add(1) }}
+	client, err := mongo.Connect(options.Client().ApplyURI(address).SetMonitor(count))
+	require.NoError(a.t, err)
+	a.t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
+	a.db = client.Database(strings.TrimPrefix(parsed.Path, "/"))
 }
 
 // in returns the same API for a subtest.
-func (a *api) in(t *testing.T) *api { return &api{t, a.handler, a.db, a.log} }
+func (a *api) in(t *testing.T) *api { return &api{t, a.token, a.installation} }
+
+// as returns the same API for another key or access token, or for nobody.
+func (a *api) as(token string) *api { return &api{a.t, token, a.installation} }
+
+// signUp makes a user, and returns the API as them.
+func (a *api) signUp(email, invitation string) *api {
+	a.t.Helper()
+	return a.as(a.as("").text(`mutation($input: SignUpInput!) { signUp(input: $input) { session { accessToken } } }`,
+		vars{"input": vars{"email": email, "password": goodPassword, "invitation": invitation}}))
+}
 
 type answer struct {
 	*httptest.ResponseRecorder
 	Data   json.RawMessage
 	Errors []struct {
 		Message    string
-		Extensions struct{ Code string }
+		Extensions struct {
+			Code, RequestID string
+			RetryAfter      int
+		}
 	}
 }
 
@@ -85,11 +156,18 @@ func (a *api) send(r *http.Request) answer {
 	return got
 }
 
-func (a *api) ask(query string, variables vars) answer {
+// ask runs an operation. Each header is a name and then its value.
+func (a *api) ask(query string, variables vars, headers ...string) answer {
 	a.t.Helper()
 	body, err := json.Marshal(vars{"query": query, "variables": variables})
 	require.NoError(a.t, err)
-	return a.send(post(string(body)))
+	r := post(string(body))
+	r.Header.Del("Authorization")
+	r.Header.Set("X-API-Key", a.token)
+	for pair := range slices.Chunk(headers, 2) {
+		r.Header.Set(pair[0], pair[1])
+	}
+	return a.send(r)
 }
 
 // data returns the JSON of an operation that must have no top-level error.
@@ -98,6 +176,15 @@ func (a *api) data(query string, variables vars) string {
 	got := a.ask(query, variables)
 	require.Empty(a.t, got.Errors)
 	return string(got.Data)
+}
+
+// text returns the one string that an operation selects.
+func (a *api) text(query string, variables vars) string {
+	a.t.Helper()
+	data := a.data(query, variables)
+	_, quoted, found := strings.Cut(strings.TrimRight(data, "}]"), `:"`)
+	require.True(a.t, found, data)
+	return strings.TrimSuffix(quoted, `"`)
 }
 
 // fill makes n links.

@@ -76,12 +76,15 @@ func TestLimits(t *testing.T) {
 
 	t.Run("what would be slow to check or to run is refused", func(t *testing.T) {
 		for query, cause := range map[string]string{
-			"{" + numbered("a%d: __typename", 5001) + "}":                                      "15,000 tokens",
-			"{" + numbered("a%d: links { totalCount }", 101) + "}":                             "costs more",
-			"{ links { nodes {" + strings.Repeat(" id", 14_000) + "} } }":                      "same place",
-			"{" + strings.Repeat(" links { nodes {"+strings.Repeat(" id", 90)+"} }", 90) + "}": "same place",
-			"{ __typename } fragment unused on Link {" + strings.Repeat(" id", 14_000) + "}":   "same place",
-			"{ ...a } fragment a on Query { ...a }":                                            "spreads itself",
+			"{" + numbered("a%d: __typename", 5001) + "}":                                                       "15,000 tokens",
+			"{" + numbered("a%d: links { totalCount }", 101) + "}":                                              "costs more",
+			"{ links { nodes {" + strings.Repeat(" id", 14_000) + "} } }":                                       "same place",
+			"{" + strings.Repeat(" links { nodes {"+strings.Repeat(" id", 90)+"} }", 90) + "}":                  "same place",
+			"{ __typename } fragment unused on Link {" + strings.Repeat(" id", 14_000) + "}":                    "same place",
+			"{" + numbered("a%d: members(first: 100) { nodes { userId email name role joinedAt } }", 100) + "}": "costs more",
+			"{" + numbered("a%d: challenge", 51) + "}":                                                          "costs more",
+			strings.Repeat("{a", 3000) + strings.Repeat("}", 3000):                                              "15 levels",
+			"{ ...a } fragment a on Query { ...a }":                                                             "spreads itself",
 		} {
 			shared.in(t).ask(query, nil).fails(t, "TOO_COMPLEX", cause)
 		}

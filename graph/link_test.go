@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/account"
 	"hopline/internal/link"
 )
 
@@ -150,14 +151,16 @@ func TestCursorsLeadThroughEveryLinkOnce(t *testing.T) {
 
 func TestTheExamplesInTheDocsRun(t *testing.T) {
 	t.Parallel()
-	a := newAPI(t)
+	a := newAPI(t, func(o *account.Options) { o.Anonymous, o.Quotas = true, account.Quotas{} }).signUp("owner@example.com", "")
 	page, err := os.ReadFile("../docs/api.md")
 	require.NoError(t, err)
 	examples := regexp.MustCompile("(?s)```graphql(.*?)```").FindAllStringSubmatch(string(page), -1)
 	require.NotEmpty(t, examples)
 
 	for _, example := range examples {
-		got := a.data(example[1], vars{"id": idOf("spring"), "inputs": []vars{{"url": "example.com"}}})
+		got := a.data(example[1], vars{
+			"id": idOf("spring"), "inputs": []vars{{"url": "example.com"}}, "password": goodPassword, "solution": a.solve(),
+		})
 		assert.NotContains(t, got, `"userErrors":[{`)
 		assert.NotContains(t, got, `"link":null`)
 	}

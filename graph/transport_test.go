@@ -1,6 +1,8 @@
 package graph_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -55,7 +57,7 @@ func TestTransport(t *testing.T) {
 		}
 	})
 
-	t.Run("with no key only the schema can be read", func(t *testing.T) {
+	t.Run("with no key the schema can be read, and no link", func(t *testing.T) {
 		assert.Empty(t, shared.in(t).send(withHeaders(`{"query": "{ __schema { queryType { name } } }"}`)).Errors)
 		for _, query := range []string{
 			`{ links { totalCount } }`, `{ link(code: \"a\") { id } }`, `{ link(id: \"a\") { id } }`,
@@ -131,6 +133,83 @@ func TestTransport(t *testing.T) {
 		assert.Contains(t, got.Header().Get("Content-Type"), "application/graphql-response+json")
 		assert.Empty(t, got.Data)
 	})
+
+	t.Run("a client of plain JSON gets 200 for an operation that cannot run", func(t *testing.T) {
+		for _, accept := range []string{"", "*/*", "application/json", "application/graphql-response+json;q=0.5, application/json"} {
+			for _, query := range []string{`{`, `{ nonsense }`, `query($id: ID!) { link(id: $id) { id } }`} {
+				got := shared.in(t).ask(query, nil, "Accept", accept)
+				assert.Equal(t, http.StatusOK, got.Code)
+				assert.Contains(t, got.Header().Get("Content-Type"), "application/json")
+				assert.NotEmpty(t, got.Errors)
+				assert.Empty(t, got.Data)
+			}
+		}
+	})
+
+	t.Run("an invalid operation is explained and its values are never echoed", func(t *testing.T) {
+		a := shared.in(t)
+		const secret = "77007700"
+		for _, c := range []struct{ query, cause string }{
+			{`mutation { signIn(input: {password "77007700"}) }`, "Expected :"},
+			{`mutation { signIn(input: {password: "a"}) { "77007700" } }`, "Expected Name"},
+			{`hl_77007700`, "Unexpected Name"},
+			{`"77007700" 1`, "Unexpected"},
+			{`fragment a "77007700"`, `Expected "on"`},
+			{`{ link(id: "\u77007700x\u7`, "Invalid"},
+			{`{ link(id: 077007700) }`, "Invalid"},
+			{`mutation { signIn(input: "77007700") { __typename } }`, `type "SignInInput!"`},
+			{`mutation { signIn(input: [{password: "77007700"}]) { __typename } }`, "SignInInput"},
+			{`mutation { signIn(input: {email: "a", password: 77007700}) { __typename } }`, "String cannot"},
+			{`mutation { signIn(input: {email: "a", password: p77007700}) { __typename } }`, "String cannot"},
+			{`mutation { signIn(input: {email: "a", password: {is: "77007700"}}) { __typename } }`, `type "String"`},
+			{`mutation { signIn(input: {email: "a", password: "b", useCookie: """a\n77007700"""}) { __typename } }`, "Boolean cannot"},
+			{`mutation { createInvitation(role: "77007700") { url } }`, `Enum "Role!"`},
+			{`mutation { createInvitation(role: p77007700) { url } }`, `"Role!" enum`},
+			{`{ links(first: "77007700") { totalCount } }`, "Int cannot"},
+			{`{ link(id: ["77007700"]) { id } }`, "ID cannot"},
+			{`query($in: SignInInput = "77007700") { __typename }`, "SignInInput"},
+			{`mutation($text: Role!) { createInvitation(role: $text) { url } }`, "not a valid Role"},
+			{`mutation($text: SignInInput!) { signIn(input: $text) { __typename } }`, "SignInInput"},
+			{`query($text: DateTime) { stats(from: $text) { clicks } }`, "RFC 3339"},
+			{`query($number: Int!) { links(first: $number) { totalCount } }`, "not a valid Int"},
+		} {
+			got := a.ask(c.query, vars{"text": "p\n" + secret, "number": 77007700.5})
+			require.NotEmpty(t, got.Errors, c.query)
+			assert.Contains(t, got.Body.String(), strings.ReplaceAll(c.cause, `"`, `\"`), c.query)
+			assert.NotContains(t, got.Body.String()+a.log.String(), secret, c.query)
+		}
+		got := a.send(post(`{"query": "{ __typename }", "operationName": "77007700"}`))
+		got.fails(t, "GRAPHQL_VALIDATION_FAILED", "operationName")
+		assert.NotContains(t, got.Body.String(), secret)
+	})
+
+	t.Run("a persisted query is sent once, and then by its hash", func(t *testing.T) {
+		a := shared.in(t)
+		hashOf := func(query string) string {
+			return fmt.Sprintf(`{"persistedQuery": {"version": 1, "sha256Hash": "%x"}}`, sha256.Sum256([]byte(query)))
+		}
+		offer := func(query, extensions string) answer {
+			return a.send(post(fmt.Sprintf(`{"query": %q, "extensions": %s}`, query, extensions)))
+		}
+		recall := func(query string) answer { return a.send(get(url.Values{"extensions": {hashOf(query)}})) }
+
+		const query = "query Persisted { links { totalCount } }"
+		offer("{ __typename }", hashOf(query)).fails(t, "BAD_REQUEST", "sha256Hash")
+		offer("", `{"persistedQuery": 1}`).fails(t, "BAD_REQUEST", "version")
+		recall(query).fails(t, "PERSISTED_QUERY_NOT_FOUND", "PersistedQueryNotFound")
+		assert.JSONEq(t, noLinks, string(offer(query, hashOf(query)).Data))
+		assert.JSONEq(t, noLinks, string(recall(query).Data))
+
+		const mutation = `mutation { deleteLink(id: "a") { deletedId } }`
+		assert.Empty(t, offer(mutation, hashOf(mutation)).Errors)
+		recall(mutation).fails(t, "BAD_REQUEST", "POST")
+
+		long, deep := query+strings.Repeat(" ", 8<<10), strings.Repeat("{ a ", 20)+strings.Repeat("}", 20)
+		assert.JSONEq(t, noLinks, string(offer(long, hashOf(long)).Data))
+		offer(deep, hashOf(deep)).fails(t, "TOO_COMPLEX", "deep")
+		recall(long).fails(t, "PERSISTED_QUERY_NOT_FOUND", "")
+		recall(deep).fails(t, "PERSISTED_QUERY_NOT_FOUND", "")
+	})
 }
 
 func TestAnInternalErrorIsMaskedAndLoggedOnce(t *testing.T) {
@@ -146,4 +225,8 @@ func TestAnInternalErrorIsMaskedAndLoggedOnce(t *testing.T) {
 	assert.NotContains(t, got.Body.String(), "createdAt")
 	assert.Equal(t, 1, strings.Count(a.log.String(), "level=ERROR"), a.log.String())
 	assert.Contains(t, a.log.String(), "createdAt")
+	id := got.Errors[0].Extensions.RequestID
+	require.NotEmpty(t, id)
+	assert.Equal(t, id, got.Header().Get("X-Request-Id"))
+	assert.Contains(t, a.log.String(), id)
 }
