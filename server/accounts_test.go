@@ -58,6 +58,7 @@ func TestAnOwnerInvitesDemotesAndRemovesAMember(t *testing.T) {
 	assert.Equal(t, 1, owner.linkCount())
 	assert.Zero(t, s.linkCount(), "the admin's workspace has none of it")
 	assert.Equal(t, "FORBIDDEN", editor.refusal(`{ members { nodes { email } } }`, nil))
+	assert.Equal(t, "FORBIDDEN", editor.refusal(`mutation { renameWorkspace(name: "Mine") { __typename } }`, nil))
 	assert.NotEmpty(t, owner.attempt(`leaveWorkspace`), "the last owner stays")
 
 	owner.must(fmt.Sprintf(`setMemberRole(userId: %q, role: VIEWER)`, editor.ID))

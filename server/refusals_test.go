@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -26,6 +27,14 @@ func TestAnOversizedDeepOrCostlyRequestIsRefusedWithoutTheDatabase(t *testing.T)
 		got := s.as("").rest(http.MethodPost, path, vars{"query": strings.Repeat(" ", 64<<10)})
 		assert.Equal(t, http.StatusRequestEntityTooLarge, got.status, path)
 		assert.Contains(t, got.body, "64 KB", path)
+
+		// Over a socket, the refusal would race with the upload that it cuts off.
+		huge, answer := httptest.NewRequest(http.MethodPost, path, nil), httptest.NewRecorder()
+		huge.ContentLength = 16<<20 + 1
+		huge.Header.Set("Authorization", "Bearer "+adminAPIKey)
+		s.ServeHTTP(answer, huge)
+		assert.Equal(t, http.StatusRequestEntityTooLarge, answer.Code, path)
+		assert.Contains(t, answer.Body.String(), "16 MB", path)
 	}
 
 	var costly strings.Builder

@@ -39,14 +39,14 @@ func TestExpiredUnsignedAndWronglySignedTokensAreRefused(t *testing.T) {
 		require.NoError(t, err)
 		return token
 	}
-	signature := strings.LastIndex(user.key, ".")
+	parts := strings.Split(user.key, ".")
 	refused(signed(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType), "unsigned")
-	refused(user.key[:signature+1], "signature left off")
+	refused(parts[0]+"."+parts[1]+".", "signature left off")
 	refused(signed(jwt.SigningMethodHS256, []byte(adminAPIKey)), "signed with another key")
 	refused(user.Refresh, "a refresh token")
 	claims["exp"] = clock.Now().Add(24 * time.Hour).Unix()
-	prolonged := signed(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType)
-	refused(user.key[:strings.Index(user.key, ".")]+"."+strings.Split(prolonged, ".")[1]+user.key[signature:], "claims changed")
+	parts[1] = strings.Split(signed(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType), ".")[1]
+	refused(strings.Join(parts, "."), "claims changed")
 
 	clock.Advance(14 * time.Minute)
 	assert.Zero(t, user.linkCount())
