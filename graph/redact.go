@@ -9,8 +9,7 @@ var quotations = []struct {
 	keep    string
 }{
 	{regexp.MustCompile(`^(Unexpected \w+|Expected "\w+", found \w+) "`), "$1."},
-	{regexp.MustCompile(`^(Invalid number|Invalid character escape sequence|Invalid character within String)`), "$1."},
-	{regexp.MustCompile(`^(Cannot parse the unexpected character|Cannot contain the invalid character)`), "$1."},
+	{regexp.MustCompile(`<Invalid>$`), "This is not GraphQL. Look for an unclosed string, a bad escape or number, or a stray character."},
 	{regexp.MustCompile(`^(Expected value of type "[^"]+"), found `), "$1."},
 	{regexp.MustCompile(`^((?:\w+|Enum "[^"]+") cannot represent [^:]+):`), "$1."},
 	{regexp.MustCompile(`(?s)^Value .* does not exist in ("[^"]+") enum\.( Did you mean .*)?$`), "The value does not exist in the $1 enum.$2"},
