@@ -23,6 +23,12 @@ x-settings: &settings
   HOPLINE_MONGO_URL: mongodb://mongo:27017/hopline?replicaSet=hopline
   HOPLINE_REDIS_URL: redis://redis:6379
   HOPLINE_BASE_URL: ${HOPLINE_BASE_URL:-http://localhost:8080}
+  # Those with no value are passed on if they are set. docs/configuration.md has their defaults.
+  HOPLINE_SAFE_BROWSING_KEY:
+  HOPLINE_SAFE_BROWSING_BUDGET:
+  HOPLINE_WEB_RISK_KEY:
+  HOPLINE_WEB_RISK_BUDGET:
+  HOPLINE_CAUTION_PAGE:
 
 x-health: &health
   interval: 5s
@@ -36,7 +42,6 @@ services:
     environment:
       <<: *settings
       HOPLINE_EMBEDDED_WORKER: "false"
-      # These are passed on if they are set. docs/configuration.md has their defaults.
       HOPLINE_ADMIN_EMAIL:
       HOPLINE_ADMIN_API_KEY:
       HOPLINE_OPEN_SIGNUP:
@@ -49,6 +54,11 @@ services:
       HOPLINE_REQUEST_RATE:
       HOPLINE_CORS_ORIGINS:
       HOPLINE_TRUSTED_PROXIES:
+      HOPLINE_HSTS:
+      HOPLINE_HTTPS_ONLY:
+      HOPLINE_NOT_FOUND_RATE:
+      HOPLINE_REPORT_RATE:
+      HOPLINE_ABUSE_CONTACT:
     ports:
       - "${HOPLINE_PORT:-8080}:8080"
     volumes:
@@ -60,7 +70,12 @@ services:
   worker:
     <<: *hopline
     command: [hopline-worker]
-    environment: *settings
+    environment:
+      <<: *settings
+      # A list that is a file must also be mounted here.
+      HOPLINE_BLOCKLISTS:
+      HOPLINE_RECHECK_INTERVAL:
+      HOPLINE_DEAD_LINK_INTERVAL:
     volumes:
       - worker-data:/data
     healthcheck:

@@ -31,6 +31,8 @@ type Config struct {
 	BaseURL        *url.URL
 	TrustedProxies []netip.Prefix
 	CORSOrigins    []string
+	// HSTS is the header's max-age. Zero sends none.
+	HSTS time.Duration
 
 	AdminEmail     string
 	AdminAPIKey    string
@@ -45,6 +47,9 @@ type Config struct {
 	QuotaRegistered int
 	QuotaPremium    int
 	RequestRate     int
+	// NotFoundRate is 404s a minute and ReportRate is reports an hour, for one client. Zero is no limit.
+	NotFoundRate int
+	ReportRate   int
 
 	DataDir string
 	// MongoURL and RedisURL are empty for a store that Hopline runs itself.
@@ -57,8 +62,20 @@ type Config struct {
 	LinkLifetime        time.Duration
 	ExpiryGrace         time.Duration
 	ExpirySweepInterval time.Duration
-	Blocklists          []string
-	RecheckInterval     time.Duration
+	HTTPSOnly           bool
+
+	// Blocklists holds paths and URLs. A URL may have a key in it.
+	Blocklists      []string
+	RecheckInterval time.Duration
+	SafeBrowsing    Provider
+	WebRisk         Provider
+	PrivateSources  bool
+
+	AbuseContact string
+	CautionPage  bool
+	// DeadLinkInterval is zero while destinations are not checked.
+	DeadLinkInterval    time.Duration
+	PrivateDestinations bool
 
 	GeoIPDB        string
 	SpoolSize      int64
@@ -69,6 +86,15 @@ type Config struct {
 
 	// Warnings are about variables that look like misspelt settings.
 	Warnings []string
+}
+
+// Provider is a remote service that judges URLs. It is asked only if it has a Key.
+type Provider struct {
+	Key string
+	// URL is empty for the provider's own endpoint.
+	URL string
+	// Budget is requests a day.
+	Budget int
 }
 
 // PublicURL returns the base of every short URL, with no trailing slash. Unless one was set, it

@@ -55,6 +55,7 @@ func TestDefaults(t *testing.T) {
 		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: 5 * time.Second, RecheckInterval: time.Hour,
 		SpoolSize: 1 << 30, ClickRetention: 400 * day, EmbeddedWorker: true, LogLevel: slog.LevelInfo,
 		AdminEmail: "admin@localhost", QuotaAnonymous: 10, QuotaRegistered: 100, QuotaPremium: 1000, RequestRate: 1200,
+		NotFoundRate: 600, ReportRate: 10, SafeBrowsing: config.Provider{Budget: 10_000}, WebRisk: config.Provider{Budget: 3000},
 	}, mustLoad(t, "HOPLINE_ADDR=", "HOPLINE_MONGO_URL= "))
 
 	worker, err := config.Load(config.Worker, nil, []string{"HOME=/home/hopline"})
@@ -103,6 +104,23 @@ func TestOriginsAreKeptAsABrowserSendsThem(t *testing.T) {
 	}, c.CORSOrigins)
 }
 
+func TestListsArePathsAndURLsOnOneLineOrMany(t *testing.T) {
+	t.Parallel()
+	want := []string{"a.txt", "https://lists.example/recent.csv?key=k"}
+	assert.Equal(t, want, mustLoad(t, "HOPLINE_BLOCKLISTS="+strings.Join(want, ", ")).Blocklists)
+	assert.Equal(t, want, mustLoad(t, "HOPLINE_BLOCKLISTS_FILE="+write(t, strings.Join(want, "\r\n"))).Blocklists)
+}
+
+func TestTheAbuseContactIsAnAddressOrAPage(t *testing.T) {
+	t.Parallel()
+	for given, want := range map[string]string{
+		"abuse@example.com": "abuse@example.com", "mailto:abuse@example.com": "abuse@example.com",
+		"https://example.com/appeal?a=1": "https://example.com/appeal?a=1",
+	} {
+		assert.Equal(t, want, mustLoad(t, "--abuse-contact", given).AbuseContact)
+	}
+}
+
 func TestAMailServerNeedsASender(t *testing.T) {
 	t.Parallel()
 	const server = "HOPLINE_SMTP_URL=smtp://mail.example.com:587"
@@ -136,7 +154,13 @@ func TestABadValueNamesItsSettingAndWhatToDo(t *testing.T) {
 		"HOPLINE_CODE_STYLE=short":                     "RANDOM, COMPACT",
 		"HOPLINE_EMBEDDED_WORKER=maybe":                "true or false",
 		"HOPLINE_LOG_LEVEL=loud":                       "debug, info",
-		"HOPLINE_BLOCKLISTS=https://example.com/list":  "download it",
+		"HOPLINE_GEOIP_DB=https://example.com/db":      "download it",
+		"HOPLINE_BLOCKLISTS=a.txt,ftp://example.com/b": "item 2",
+		"HOPLINE_WEB_RISK_BUDGET=0":                    "remove its key",
+		"HOPLINE_WEB_RISK_URL=relay.example":           "http or https",
+		"HOPLINE_DEAD_LINK_INTERVAL=5ms":               "1s or more",
+		"HOPLINE_ABUSE_CONTACT=javascript:alert(1)":    "e-mail address",
+		"HOPLINE_HSTS=true":                            "with its unit",
 		"HOPLINE_DATA_DIR=" + write(t, ""):             "is a file",
 		"HOPLINE_REDIS_URL_FILE=" + write(t, "\n"):     "empty",
 	} {
@@ -162,6 +186,7 @@ func TestAMistakeNeverPrintsASecret(t *testing.T) {
 		"HOPLINE_MONGO_URL=mongodb://u:hunter2%zz@db.example", "HOPLINE_MONGO_URL=postgres://u:hunter2@db.example",
 		"HOPLINE_REDIS_URL=redis://u:hunter2@db.example:port", "HOPLINE_REDIS_URL=u:hunter2@db.example",
 		"HOPLINE_SMTP_URL=smtp://u:hunter2@mail.example:port", "HOPLINE_SMTP_URL=u:hunter2@mail.example",
+		"HOPLINE_BLOCKLISTS=htps://lists.example/hunter2/recent.csv", "HOPLINE_SAFE_BROWSING_KEY=key hunter2",
 	} {
 		_, err := load(given)
 		require.Error(t, err, given)

@@ -44,7 +44,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "OPS_ADDR", preset: "127.0.0.1:9464", workerPreset: "127.0.0.1:9465", read: into(&c.OpsAddr, address),
-				meaning: "The listener for health checks and profiles. It asks for no key, so keep it private.",
+				meaning: "The listener for health checks, metrics and profiles. It asks for no key, so keep it private.",
 			},
 			{
 				name: "BASE_URL", unset: "from `HOPLINE_ADDR`", read: into(&c.BaseURL, baseURL),
@@ -57,6 +57,10 @@ func table(c *Config) []section {
 			{
 				name: "CORS_ORIGINS", unset: "none", serverOnly: true, read: into(&c.CORSOrigins, origins),
 				meaning: "Comma-separated origins whose pages may call the APIs, such as `https://app.example.com` or `https://*.example.com`. `*` admits all.",
+			},
+			{
+				name: "HSTS", preset: "0", serverOnly: true, read: into(&c.HSTS, duration),
+				meaning: "How long browsers should insist on HTTPS for this host, such as `365d`. 0 sends no `Strict-Transport-Security` header.",
 			},
 		}},
 		{"Accounts", []setting{
@@ -100,7 +104,15 @@ func table(c *Config) []section {
 			},
 			{
 				name: "REQUEST_RATE", preset: "1200", serverOnly: true, read: into(&c.RequestRate, count),
-				meaning: "API requests a minute for each key or user, and for each address that sends neither. 0 is no limit. Redirects are never limited.",
+				meaning: "API requests a minute for each key or user, and for each address that sends neither. 0 is no limit. Redirects do not count.",
+			},
+			{
+				name: "NOT_FOUND_RATE", preset: "600", serverOnly: true, read: into(&c.NotFoundRate, count),
+				meaning: "404s a minute from one address, on each server, past which it is taken to be guessing codes. 0 is no limit.",
+			},
+			{
+				name: "REPORT_RATE", preset: "10", serverOnly: true, read: into(&c.ReportRate, count),
+				meaning: "Abuse reports an hour from one address. 0 is no limit.",
 			},
 		}},
 		{"Storage", []setting{
@@ -143,14 +155,12 @@ func table(c *Config) []section {
 				meaning: "How often expired links are swept. A link stops redirecting on time whatever this is.",
 			},
 			{
-				name: "BLOCKLISTS", unset: "none", read: into(&c.Blocklists, files),
-				meaning: "Comma-separated files of hosts that no link may lead to. Give servers and workers the same ones.",
-			},
-			{
-				name: "RECHECK_INTERVAL", preset: "1h", read: into(&c.RecheckInterval, interval),
-				meaning: "How often the block lists are reloaded and links are checked against them.",
+				name: "HTTPS_ONLY", preset: "false", toggle: true, serverOnly: true, read: into(&c.HTTPSOnly, boolean),
+				meaning: "Whether a new or changed destination must be `https`. Existing links keep working.",
 			},
 		}},
+		{"Reputation", reputationSettings(c)},
+		{"Moderation", moderationSettings(c)},
 		{"Clicks", []setting{
 			{
 				name: "GEOIP_DB", unset: "embedded country data", read: into(&c.GeoIPDB, file),

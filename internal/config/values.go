@@ -92,10 +92,14 @@ func checked(check func(string) error) func(string) (string, error) {
 }
 
 func apiKey(text string) (string, error) {
-	if len(text) < 32 || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	if len(text) < 32 || !visibleASCII(text) {
 		return "", errors.New("use 32 or more ASCII characters and no spaces; `openssl rand -hex 32` makes such a key")
 	}
 	return text, nil
+}
+
+func visibleASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
 // The drivers' own errors are dropped by the next two, because they quote the URL.
@@ -128,17 +132,12 @@ func folder(text string) (string, error) {
 }
 
 // Whether a file can be read is left to what opens it, so that a health check does not fail
-// while a list is being replaced.
+// while it is being replaced.
 func file(text string) (string, error) {
 	if strings.Contains(text, "://") {
 		return "", errors.New("only files are read: download it and give its path")
 	}
 	return text, nil
-}
-
-func files(text string) ([]string, error) {
-	_, err := file(text)
-	return list(text), err
 }
 
 func list(text string) []string {
