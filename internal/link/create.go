@@ -51,8 +51,9 @@ func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []I
 	}
 	c := &creation{Store: s, caller: caller, at: s.now()}
 	first := s.stamps.reserve(c.at, len(inputs))
+	lists := s.listsDigest() // Taken before the checks, so that it is never newer than what they saw.
 	for i, input := range inputs {
-		c.drafts = append(c.drafts, s.newDraft(caller.Workspace, input, c.at, first+stamp(i)))
+		c.drafts = append(c.drafts, s.newDraft(caller.Workspace, input, c.at, first+stamp(i), lists))
 	}
 	c.plan = newPlan(caller, idempotencyKey, inputs, c.at)
 

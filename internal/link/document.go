@@ -21,12 +21,15 @@ type document struct {
 	// Codes has the current code first. It is empty while the one in ID is the only one.
 	Codes    []string `bson:"codes,omitempty"`
 	Settings settings `bson:",inline"`
-	// Host is the destination's, and ScreenedAt is when a server held it against its block lists.
-	Host       string `bson:"host,omitempty"`
-	ScreenedAt stamp  `bson:"screenedAt,omitempty"`
+	// ScreenedAt is when a server set the destinations, and held them against its block lists.
+	ScreenedAt stamp `bson:"screenedAt,omitempty"`
+	// ScreenedWith stands for those lists.
+	ScreenedWith int64   `bson:"screenedWith,omitempty"`
+	Blocks       []Block `bson:"blocks,omitempty"`
 
 	Disabled bool `bson:"disabled,omitempty"`
-	Listed   bool `bson:"listed,omitempty"`
+	Caution  bool `bson:"caution,omitempty"`
+	Broken   bool `bson:"broken,omitempty"`
 	UsedUp   bool `bson:"usedUp,omitempty"`
 	Deleted  bool `bson:"deleted,omitempty"`
 	// Erase marks a tombstone whose clicks are still stored.
@@ -43,6 +46,7 @@ type document struct {
 	// These serve the indexes, and follow from the fields above: see derive.
 	Facets []string  `bson:"facets,omitempty"`
 	Words  []string  `bson:"words,omitempty"`
+	Hosts  []string  `bson:"hosts,omitempty"`
 	State  Status    `bson:"state,omitempty"`
 	DueAt  time.Time `bson:"dueAt,omitempty"`
 
@@ -64,10 +68,16 @@ type settings struct {
 	StartsAt  time.Time `bson:"startsAt,omitempty"`
 	ExpiresAt time.Time `bson:"expiresAt,omitempty"`
 	MaxClicks int       `bson:"maxClicks,omitempty"`
+
+	FallbackURL        string `bson:"fallbackUrl,omitempty"`
+	FallbackWhenBroken bool   `bson:"fallbackWhenBroken,omitempty"`
 }
 
 // Facets let one index serve every listing: a link is in it once for each.
-const everyLink = "*"
+const (
+	everyLink   = "*"
+	brokenFacet = "b"
+)
 
 func tagFacet(tag string) string     { return "t" + tag }
 func externalFacet(id string) string { return "x" + id }
@@ -98,7 +108,9 @@ func (d *document) target() Target {
 		Redirect: cmp.Or(d.Settings.Redirect, http.StatusFound),
 		StartsAt: d.Settings.StartsAt, ExpiresAt: d.Settings.ExpiresAt,
 		Capped: d.Settings.MaxClicks > 0, UsedUp: d.UsedUp,
-		Disabled: d.Disabled, Blocked: d.Listed, Deleted: d.Deleted,
+		Disabled: d.Disabled, Deleted: d.Deleted,
+		Blocked: len(d.Blocks) > 0, Block: d.lastingBlock(), Caution: d.Caution,
+		FallbackURL: d.Settings.FallbackURL, FallbackWhenBroken: d.Settings.FallbackWhenBroken, Broken: d.Broken,
 		Revision: d.Revision,
 	}
 }
@@ -111,6 +123,7 @@ func (d *document) link(home home) *Link {
 		Title: d.Settings.Title, Tags: append([]string{}, d.Settings.Tags...),
 		ExternalID: d.Settings.ExternalID, MaxClicks: d.Settings.MaxClicks,
 		CreatedAt: d.CreatedAt.time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.time()),
+		Blocks: append([]Block(nil), d.Blocks...), Mark: Mark(d.ScreenedAt),
 	}
 	if d.Settings.Metadata != "" {
 		link.Metadata = json.RawMessage(d.Settings.Metadata)
@@ -142,15 +155,27 @@ func (d *document) derive(now time.Time) {
 	if d.Settings.ExternalID != "" {
 		d.Facets = append(d.Facets, externalFacet(d.Settings.ExternalID))
 	}
+	if d.Broken {
+		d.Facets = append(d.Facets, brokenFacet)
+	}
 	d.Words = indexWords(d.codes(), d.Settings.Title, d.Settings.URL)
+	d.Blocks = slices.DeleteFunc(d.Blocks, func(b Block) bool { return b.lapsed(now) })
+	target := d.target()
+	d.Hosts = target.hostKeys()
 
-	switch d.State = d.target().Status(now); d.State {
+	switch d.State = target.Status(now); d.State {
 	case Scheduled:
 		d.DueAt = d.Settings.StartsAt
 	case Active, UsedUp:
 		d.DueAt = d.Settings.ExpiresAt
 	default:
 		d.DueAt = time.Time{}
+	}
+	// A blocked link is due when the first of its blocks lapses.
+	for _, b := range d.Blocks {
+		if (Block{Until: d.DueAt}).outlasts(b) {
+			d.DueAt = b.Until
+		}
 	}
 }
 

@@ -39,9 +39,9 @@ func (d *draft) codeField() string {
 	return "prefix"
 }
 
-func (s *Store) newDraft(workspace access.WorkspaceID, in Input, now time.Time, created stamp) *draft {
+func (s *Store) newDraft(workspace access.WorkspaceID, in Input, now time.Time, created stamp, lists int64) *draft {
 	d := &draft{
-		doc:   document{Workspace: workspace, Revision: 1, CreatedAt: created, ScreenedAt: created},
+		doc:   document{Workspace: workspace, Revision: 1, CreatedAt: created, ScreenedAt: created, ScreenedWith: lists},
 		style: cmp.Or(in.CodeStyle, s.style),
 		reuse: in.ReuseExisting,
 	}
@@ -50,6 +50,7 @@ func (s *Store) newDraft(workspace access.WorkspaceID, in Input, now time.Time, 
 		URL: Set(in.URL), Alias: unlessNil(in.Alias), Title: Set(in.Title), Tags: Set(in.Tags),
 		ExternalID: Set(in.ExternalID), Metadata: Set(in.Metadata), Redirect: Set(cmp.Or(in.Redirect, http.StatusFound)),
 		StartsAt: unlessNil(in.StartsAt), ExpiresAt: expiry, MaxClicks: unlessNil(in.MaxClicks),
+		FallbackURL: unlessNil(in.FallbackURL), FallbackWhenBroken: Set(in.FallbackWhenBroken),
 	}, now)
 	d.alias = alias
 	if d.refusal = errors.Join(err, expiryErr, checkDomain(in.Domain), d.chooseCode(in)); d.refusal != nil {
@@ -115,8 +116,8 @@ func (d *draft) chooseCode(in Input) error {
 
 // digest is equal for equal settings, whatever the order of their tags.
 func (to *settings) digest() []byte {
-	numbers := fmt.Sprint(to.Redirect, to.StartsAt.UnixMilli(), to.ExpiresAt.UnixMilli(), to.MaxClicks)
-	return digest(append([]string{to.URL, to.Title, to.ExternalID, to.Metadata, numbers}, slices.Sorted(slices.Values(to.Tags))...)...)
+	numbers := fmt.Sprint(to.Redirect, to.StartsAt.UnixMilli(), to.ExpiresAt.UnixMilli(), to.MaxClicks, to.FallbackWhenBroken)
+	return digest(append([]string{to.URL, to.FallbackURL, to.Title, to.ExternalID, to.Metadata, numbers}, slices.Sorted(slices.Values(to.Tags))...)...)
 }
 
 // digest hashes a list of strings to 16 bytes. Digests are stored, so what goes into one must

@@ -17,7 +17,7 @@ import (
 // Simultaneous edits of different fields all take effect.
 func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Edit) (*Link, error) {
 	d, err := s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
-		before := d.Settings.digest()
+		before, led := d.Settings.digest(), d.target().urls()
 		alias, err := s.apply(d, edit, now)
 		if err != nil {
 			return err
@@ -32,8 +32,10 @@ func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Ed
 		if renamed || !bytes.Equal(before, d.Settings.digest()) {
 			d.Fingerprint = nil
 		}
-		if edit.URL.Present {
-			d.ScreenedAt = s.stamps.reserve(now, 1)
+		if !slices.Equal(led, d.target().urls()) {
+			// The destinations that stay are judged too, or a stream of edits could keep ahead of the worker.
+			d.ScreenedAt, d.ScreenedWith = s.stamps.reserve(now, 1), s.listsDigest()
+			s.relist(d)
 		}
 		d.UpdatedAt = now
 		return nil

@@ -45,10 +45,9 @@ func TestEdit(t *testing.T) {
 		_, err := f.Update(f.ctx, f.caller, link.ID, Edit{StartsAt: Set(f.in(3 * time.Hour))})
 		refused(t, err, "INVALID startsAt")
 		f.clock.Advance(3 * time.Hour)
-		f.list("example.com")
-		_, err = f.lists.Reload()
+		_, err = f.links.UpdateByID(f.ctx, link.ID, bson.M{"$set": bson.M{"url": "https://listed.example/"}})
 		require.NoError(t, err)
-		f.update(link.ID, Edit{Title: Set("new"), Disabled: Set(true), ExpiresAt: Set(link.ExpiresAt)})
+		f.update(link.ID, Edit{URL: Set("https://listed.example/"), Title: Set("new"), Disabled: Set(true), ExpiresAt: Set(link.ExpiresAt)})
 		assert.Equal(t, Disabled, f.status(link.ID))
 	})
 

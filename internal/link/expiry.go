@@ -20,8 +20,8 @@ const (
 	sweepPause = 20 * time.Millisecond
 )
 
-// ExpiryJob returns the job "expiry". It records the starts and expiries that have come, which
-// also evicts those links, and deletes links that have been expired for the grace period.
+// ExpiryJob returns the job "expiry". It records the starts, expiries and lapses of blocks that have come,
+// which also evicts those links, and deletes links that have been expired for the grace period.
 // Zero keeps them for ever. Neither a redirect nor a listing waits for this job to be right.
 func (s *Store) ExpiryJob(grace time.Duration) queue.Job {
 	return queue.Periodic("expiry", expiryInterval, func(ctx context.Context) error {

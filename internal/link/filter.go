@@ -28,6 +28,8 @@ type Filter struct {
 	Status                          Status
 	// Clicked says whether a person has clicked. It needs the statistics scope.
 	Clicked *bool
+	// Broken says whether the destination has been found dead.
+	Broken *bool
 }
 
 var listedStatuses = []Status{Active, Scheduled, Expired, UsedUp, Disabled, Blocked}
@@ -77,6 +79,9 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 		return nil, nil
 	}
 	base := source{conditions: append(f.facetConditions(), bson.M{"workspace": workspace})}
+	if f.Broken != nil {
+		base.conditions = append(base.conditions, bson.M{"broken": bson.M{"$exists": *f.Broken}})
+	}
 	if search := strings.TrimSpace(f.Search); search != "" {
 		words := s.searchWords(search)
 		ids, few, err := s.probe(ctx, workspace, words)
@@ -103,11 +108,15 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 	now := s.now()
 	passed := bson.M{"$lte": now}
 	settled := narrow("", bson.M{"state": f.Status, "dueAt": notBy(now)})
+	unblocked := bson.M{"$ne": Blocked}
 	switch f.Status {
+	case Blocked:
+		// A link whose last block has lapsed is listed here until the sweep.
+		return []source{narrow("", bson.M{"state": Blocked})}, nil
 	case Active:
-		return []source{narrow(byDue, bson.M{"dueAt": passed, "expiresAt": notBy(now)}), settled}, nil
+		return []source{narrow(byDue, bson.M{"dueAt": passed, "state": unblocked, "expiresAt": notBy(now)}), settled}, nil
 	case Expired:
-		return []source{narrow(byDue, bson.M{"dueAt": passed, "expiresAt": passed}), settled}, nil
+		return []source{narrow(byDue, bson.M{"dueAt": passed, "state": unblocked, "expiresAt": passed}), settled}, nil
 	default:
 		return []source{settled}, nil
 	}
@@ -122,6 +131,8 @@ func (f Filter) facetConditions() []bson.M {
 		return []bson.M{{"facets": externalFacet(f.ExternalID)}}
 	case f.Tag != "":
 		return []bson.M{{"facets": tagFacet(tag)}}
+	case f.Broken != nil && *f.Broken:
+		return []bson.M{{"facets": brokenFacet}}
 	default:
 		return []bson.M{{"facets": everyLink}}
 	}

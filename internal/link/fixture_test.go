@@ -41,7 +41,12 @@ func newSite(t *testing.T) site {
 	db, err := database.Connect(url)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = db.Client().Disconnect(context.Background()) })
-	require.NoError(t, database.Migrate(t.Context(), db, Schema, shortcode.Schema))
+	require.NoError(t, database.Migrate(t.Context(), db, Schema, shortcode.Schema, reputation.Schema))
+	list := filepath.Join(t.TempDir(), "hosts")
+	require.NoError(t, os.WriteFile(list, []byte("listed.example\n"), 0o600))
+	loader, err := reputation.NewLoader(reputation.New(db, testenv.Logger(t), time.Now), []string{list}, nil, t.TempDir())
+	require.NoError(t, err)
+	require.NoError(t, loader.Load(t.Context()))
 	return site{t, url, db}
 }
 
@@ -53,30 +58,28 @@ func (s site) run(name string, test func(*testing.T, *fixture)) {
 	})
 }
 
-// fixture is one server, with its own clock and block list, and a caller with every scope.
+// fixture is one server, with its own clock and copy of the block lists, and a caller with every scope.
 type fixture struct {
 	*Store
-	t        *testing.T
-	site     site
-	ctx      context.Context
-	caller   access.Caller
-	clock    *testenv.Clock
-	listFile string
+	t      *testing.T
+	site   site
+	ctx    context.Context
+	caller access.Caller
+	clock  *testenv.Clock
 }
 
 func (s site) server(t *testing.T) *fixture {
 	f := &fixture{
 		t: t, site: s, ctx: t.Context(), caller: newCaller(),
-		clock: testenv.NewClock(storable(time.Now())), listFile: filepath.Join(t.TempDir(), "hosts"),
+		clock: testenv.NewClock(storable(time.Now())),
 	}
-	require.NoError(t, os.WriteFile(f.listFile, []byte("listed.example\n"), 0o600))
 	f.Store = f.open(s.db, Options{})
 	return f
 }
 
 func (f *fixture) open(db *mongo.Database, opts Options) *Store {
-	lists, err := reputation.NewLists([]string{f.listFile}, testenv.Logger(f.t))
-	require.NoError(f.t, err)
+	lists := reputation.New(f.site.db, testenv.Logger(f.t), f.clock.Now)
+	require.NoError(f.t, lists.Sync(f.ctx))
 	opts.BaseURL, opts.ListenAddr = "https://hop.example/s/", "127.0.0.1:8080"
 	store, err := NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, f.clock.Now, opts)
 	require.NoError(f.t, err)
@@ -102,10 +105,6 @@ func (f *fixture) with(scopes ...access.Scope) access.Caller {
 }
 
 func (f *fixture) in(d time.Duration) time.Time { return f.clock.Now().Add(d) }
-
-func (f *fixture) list(hosts ...string) {
-	require.NoError(f.t, os.WriteFile(f.listFile, []byte(strings.Join(hosts, "\n")+"\n"), 0o600))
-}
 
 func (f *fixture) create(in Input) *Link {
 	f.t.Helper()

@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -15,7 +16,7 @@ import (
 )
 
 // withoutWords leaves out the bulk of a document. Every write derives the words anew.
-var withoutWords = bson.M{"words": 0, "facets": 0}
+var withoutWords = bson.M{"words": 0, "facets": 0, "hosts": 0}
 
 // Get returns a link. One that is deleted or another workspace's is NOT_FOUND.
 func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Link, error) {
@@ -49,33 +50,31 @@ func (s *Store) findByCode(ctx context.Context, workspace access.WorkspaceID, do
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	d, err := s.follow(ctx, code)
+	if err == nil && !d.liveIn(workspace) {
+		return nil, notFound("code")
+	}
+	return d, err
+}
+
+// follow returns the live link that has the code, in whichever workspace, or nil.
+func (s *Store) follow(ctx context.Context, code string) (*document, error) {
 	code = norm.NFC.String(code)
 	d, err := s.find(ctx, Key("", code))
 	if d != nil && d.PointsTo != "" {
 		d, err = s.find(ctx, d.PointsTo)
 	}
-	if err != nil {
+	if err != nil || d == nil || d.Deleted || !slices.Contains(d.codes(), code) {
 		return nil, err
-	}
-	if !d.liveIn(workspace) || !slices.Contains(d.codes(), code) {
-		return nil, notFound("code")
 	}
 	return d, nil
 }
 
 // Many returns those of the links that are the workspace's and not deleted. It does not authorise.
 func (s *Store) Many(ctx context.Context, workspace access.WorkspaceID, ids []ID) (map[ID]*Link, error) {
-	docs, err := findByID(ctx, s.links, ids)
-	if err != nil {
-		return nil, err
-	}
-	links := make(map[ID]*Link, len(docs))
-	for id, d := range docs {
-		if d.liveIn(workspace) {
-			links[id] = d.link(s.home)
-		}
-	}
-	return links, nil
+	links, err := s.Across(ctx, ids)
+	maps.DeleteFunc(links, func(_ ID, l *Link) bool { return l.Workspace != workspace })
+	return links, err
 }
 
 func (s *Store) findLive(ctx context.Context, workspace access.WorkspaceID, id ID) (*document, error) {

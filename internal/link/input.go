@@ -45,9 +45,14 @@ type Input struct {
 	// ExpiresInDays counts from the link's creation, in place of ExpiresAt.
 	ExpiresInDays *int
 	MaxClicks     *int
+	// FallbackURL takes the visitors of a link that is expired, used up or disabled,
+	// and with FallbackWhenBroken those of one whose destination is dead.
+	FallbackURL        *string
+	FallbackWhenBroken bool
 }
 
 // Edit describes a change to a link. An absent field is kept and a null one is cleared.
+// The destinations of a blocked link cannot be changed.
 type Edit struct {
 	URL Optional[string]
 	// Alias becomes the link's code. Its earlier codes keep working.
@@ -61,6 +66,9 @@ type Edit struct {
 	ExpiresAt  Optional[time.Time]
 	MaxClicks  Optional[int]
 	Disabled   Optional[bool]
+
+	FallbackURL        Optional[string]
+	FallbackWhenBroken Optional[bool]
 }
 
 // Result is what became of one [Input]: a link, or the faults that refused it.

@@ -1,8 +1,6 @@
 package link
 
 import (
-	"context"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -72,78 +70,4 @@ func TestTheExpirySweepMarksLinksAndAfterTheGraceDeletesThem(t *testing.T) {
 	sweep(time.Hour)
 	assert.Equal(t, Deleted, f.status(expiring[1].ID))
 	assert.Equal(t, 2, f.count())
-}
-
-func TestTheRecheckFollowsTheLists(t *testing.T) {
-	s := newSite(t)
-	f, stale := s.server(t), s.server(t)
-	stale.caller, stale.clock = f.caller, f.clock
-	stale.Store = stale.open(s.db, Options{})
-	recheck := func() {
-		require.NoError(t, f.ReputationJob(time.Hour).Run(f.ctx, nil))
-		f.clock.Advance(time.Hour)
-	}
-	bad := Input{URL: "https://www.bad.example/"}
-	links := f.createAll(bad, bad, Input{URL: page})
-	f.clock.Advance(time.Hour)
-	recheck()
-	assert.Empty(t, f.changes(10))
-
-	f.list("bad.example")
-	recheck()
-	assert.Equal(t, Blocked, f.status(links[0].ID))
-	assert.Equal(t, Active, f.status(links[2].ID))
-	assert.True(t, f.update(links[0].ID, Edit{Title: Set("still")}).Blocked)
-	assert.False(t, f.update(links[1].ID, Edit{URL: Set(page)}).Blocked)
-
-	slipped := stale.create(bad)
-	stale.update(links[2].ID, Edit{URL: Set(bad.URL)})
-	recheck()
-	assert.Equal(t, Blocked, f.status(slipped.ID))
-	assert.Equal(t, Blocked, f.status(links[2].ID))
-
-	require.NoError(t, os.Remove(f.listFile))
-	require.Error(t, f.ReputationJob(time.Hour).Run(f.ctx, nil))
-	assert.Equal(t, Blocked, f.status(slipped.ID), "a list that cannot be read")
-
-	f.list()
-	recheck()
-	for _, id := range append(idsOf(links), slipped.ID) {
-		assert.Equal(t, Active, f.status(id))
-	}
-}
-
-func TestARecheckResumesAndThenIdles(t *testing.T) {
-	f := newSite(t).server(t)
-	links := f.createAll(slices.Repeat([]Input{{URL: "https://bad.example/"}}, sweepPage+5)...)
-	f.clock.Advance(time.Hour)
-	f.list("bad.example")
-	blocked := func() int {
-		n, _, err := f.Count(f.ctx, f.caller, Filter{Status: Blocked})
-		require.NoError(t, err)
-		return int(n)
-	}
-
-	ctx, die := context.WithCancel(f.ctx)
-	defer die()
-	var commands []string
-	worker := f.watched(func(command string) {
-		commands = append(commands, command)
-		var progress recheck
-		if f.rechecks.FindOne(f.ctx, theRecheck).Decode(&progress) == nil && progress.After != "" {
-			die()
-		}
-	})
-	job := worker.ReputationJob(time.Hour)
-	require.ErrorIs(t, job.Run(ctx, nil), context.Canceled)
-	require.Equal(t, sweepPage, blocked())
-
-	commands = nil
-	require.NoError(t, job.Run(f.ctx, nil))
-	assert.Equal(t, len(links), blocked())
-	assert.NotContains(t, commands, "getMore", "the first page is not read again")
-
-	commands = nil
-	require.NoError(t, job.Run(f.ctx, nil))
-	assert.Equal(t, []string{"find", "find", "update"}, commands, "the progress, the recent links, the progress")
 }

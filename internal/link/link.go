@@ -41,6 +41,13 @@ type Target struct {
 	// Capped means that only a visit that [Store.Spend] admits may see the URL.
 	Capped                             bool
 	UsedUp, Disabled, Blocked, Deleted bool
+	// Block is the one of a blocked link's blocks that will hold longest. It may have lapsed: ask Status.
+	Block *Block
+	// Caution asks that visitors be warned before they go on.
+	Caution bool
+	// FallbackURL is where visitors go when [Target.FallsBack] says so. Broken means that URL is dead.
+	FallbackURL                string
+	FallbackWhenBroken, Broken bool
 	// Revision starts at 1 and rises with every change.
 	Revision int64
 }
@@ -50,7 +57,7 @@ func (t Target) Status(now time.Time) Status {
 	switch {
 	case t.Deleted:
 		return Deleted
-	case t.Blocked:
+	case t.Blocked && (t.Block == nil || !t.Block.lapsed(now)):
 		return Blocked
 	case t.Disabled:
 		return Disabled
@@ -62,6 +69,18 @@ func (t Target) Status(now time.Time) Status {
 		return Scheduled
 	default:
 		return Active
+	}
+}
+
+// FallsBack reports whether a visit that meets this status is sent to FallbackURL.
+func (t Target) FallsBack(status Status) bool {
+	switch status {
+	case Disabled, Expired, UsedUp:
+		return t.FallbackURL != ""
+	case Active:
+		return t.Broken && t.FallbackWhenBroken && t.FallbackURL != ""
+	default:
+		return false
 	}
 }
 
@@ -79,4 +98,8 @@ type Link struct {
 	Metadata             json.RawMessage
 	MaxClicks            int
 	CreatedAt, UpdatedAt time.Time
+	// Blocks has every ground on which the link is blocked. One that has lapsed stays for a few seconds.
+	Blocks []Block
+	// Mark is when the destinations were set.
+	Mark Mark
 }

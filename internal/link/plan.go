@@ -77,6 +77,7 @@ func digestInputs(inputs []Input) []byte {
 			in.URL, spell(in.Alias), spell(in.Domain), string(in.CodeStyle), spell(in.Prefix),
 			in.Title, in.ExternalID, string(in.Metadata), spellTime(in.StartsAt), spellTime(in.ExpiresAt.Value),
 			spell(in.ExpiresInDays), spell(in.MaxClicks), fmt.Sprint(in.ReuseExisting, in.Redirect, in.ExpiresAt.Present),
+			spell(in.FallbackURL), fmt.Sprint(in.FallbackWhenBroken),
 		}, in.Tags...)...))
 	}
 	return digest(digests...)

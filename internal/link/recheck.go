@@ -4,138 +4,94 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
+	"hopline/internal/destination"
 	"hopline/internal/queue"
+	"hopline/internal/reputation"
 )
 
-// screeningOverlap covers a server's slow clock, and a write that was under way during the last run.
-const screeningOverlap = time.Minute
-
-// recheck is how far the links have been held against the block lists. It is saved after each page.
-type recheck struct {
-	// Version is that of the lists in the latest pass over all links, or empty if they changed during it.
-	Version string `bson:"version"`
-	// After is the last link of an unfinished pass.
-	Passing bool `bson:"passing"`
-	After   ID   `bson:"after"`
-	// Since begins the destinations that only a server has screened, perhaps with older lists.
-	Since stamp `bson:"since"`
-}
-
-var theRecheck = bson.M{"_id": "blocklists"}
-
-// ReputationJob returns the job "reputation". It reloads the block lists, blocks the links whose
-// host is listed, and unblocks those whose host no longer is. It reads every link only when the
-// lists have changed, and otherwise just those created or redirected since its last run.
-func (s *Store) ReputationJob(every time.Duration) queue.Job {
+// ReputationJob returns the job "reputation". It calls load to read the block lists' sources,
+// and then blocks and unblocks the links of the entries that were gained and lost.
+func (s *Store) ReputationJob(every time.Duration, load func(context.Context) error) queue.Job {
 	return queue.Periodic("reputation", every, func(ctx context.Context) error {
-		// A list that cannot be read keeps its entries, and must not hold up the others.
-		_, unreadable := s.lists.Reload()
-		return errors.Join(unreadable, s.recheck(ctx))
+		// A source that cannot be read keeps its entries, and must not hold up the others.
+		return errors.Join(load(ctx), s.lists.Settle(ctx, s.settleChanges))
 	})
 }
 
-func (s *Store) recheck(ctx context.Context) error {
-	since := stampAt(s.now().Add(-screeningOverlap))
-	progress := &recheck{Since: since}
-	if err := s.rechecks.FindOne(ctx, theRecheck).Decode(progress); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
-		return fmt.Errorf("read the progress of the re-check: %w", err)
-	}
-	if err := s.recheckRecent(ctx, progress, since); err != nil {
-		return err
-	}
-	for progress.Passing || progress.Version != s.lists.Version() {
-		if !progress.Passing {
-			progress.Version, progress.Passing, progress.After = s.lists.Version(), true, ""
-		}
-		docs, err := s.recheckPage(ctx, progress, bson.M{"_id": bson.M{"$gt": progress.After}}, "_id", byID)
-		if err != nil {
-			return err
-		}
-		if progress.Passing = len(docs) == sweepPage; progress.Passing {
-			progress.After = docs[len(docs)-1].ID
-		}
-		if err := s.saveRecheck(ctx, progress); err != nil {
-			return err
-		}
-	}
-	return nil
+// ListChangesJob returns the job "list-changes". It applies an admin's entries without waiting for
+// the job "reputation", and catches the links that a server accepted because its lists were behind.
+func (s *Store) ListChangesJob() queue.Job {
+	return queue.Periodic("list-changes", time.Second, func(ctx context.Context) error {
+		return errors.Join(s.lists.Settle(ctx, s.settleChanges), s.rescreen(ctx))
+	})
 }
 
-// recheckRecent checks the destinations set since the last run, and leaves next for the one to come.
-func (s *Store) recheckRecent(ctx context.Context, progress *recheck, next stamp) error {
-	for more := true; more; {
-		var docs []document
-		if !s.nothingListed() {
-			var err error
-			docs, err = s.recheckPage(ctx, progress, bson.M{"screenedAt": bson.M{"$gte": progress.Since}}, "screenedAt", byScreening)
-			if err != nil {
-				return err
+// settleChanges judges the links on the hosts whose entries have changed, and reads no others.
+func (s *Store) settleChanges(ctx context.Context, changes []reputation.Change) error {
+	keys := make(bson.A, len(changes))
+	for i, change := range changes {
+		key := hostKey(change.Host)
+		if keys[i] = key; change.Subdomains {
+			// MongoDB reads an anchored pattern as a range, and plans a thousand of them as one scan.
+			keys[i] = bson.Regex{Pattern: "^" + regexp.QuoteMeta(key)}
+		}
+	}
+	return s.relistMatches(ctx, bson.M{"hosts": bson.M{"$in": keys}}, byHost)
+}
+
+// relistMatches makes the matching links agree with the lists. It starts over if those changed
+// meanwhile, since it may have undone the work of a worker that knew better.
+func (s *Store) relistMatches(ctx context.Context, filter bson.M, index string) error {
+	for {
+		version := s.lists.Version()
+		if changed, err := s.reviseMatches(ctx, filter, index, s.relist); err != nil || changed == 0 {
+			return err
+		}
+		if err := s.lists.Sync(ctx); err != nil || s.lists.Version() == version {
+			return err
+		}
+	}
+}
+
+// relist gives d one block for each list that has a destination of it, and reports whether that
+// changed anything. A link that leads only to allowed places also loses the providers' blocks.
+func (s *Store) relist(d *document) bool {
+	var listed []Block
+	allowed := true
+	for _, to := range d.target().Destinations() {
+		allowed = allowed && s.lists.Allows(to)
+		for _, block := range s.listBlocks(to) {
+			if !slices.ContainsFunc(listed, func(b Block) bool { return b.Key == block.Key }) {
+				listed = append(listed, block)
 			}
 		}
-		if more = len(docs) == sweepPage; more {
-			progress.Since = docs[len(docs)-1].ScreenedAt
-		} else {
-			progress.Since = next
+	}
+	before := len(d.Blocks)
+	d.Blocks = slices.DeleteFunc(d.Blocks, func(b Block) bool {
+		if b.Source == SourceList {
+			return !slices.Contains(listed, b)
 		}
-		if err := s.saveRecheck(ctx, progress); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Store) nothingListed() bool {
-	for range s.lists.Hosts() {
-		return false
-	}
-	return true
-}
-
-// recheckPage reads one page in the order of a field, and sets right the links on it.
-func (s *Store) recheckPage(ctx context.Context, progress *recheck, filter bson.M, field, index string) ([]document, error) {
-	docs, err := database.FindAll[document](ctx, s.links, filter, options.Find().SetHint(index).
-		SetSort(database.Keys(field)).SetLimit(sweepPage).SetProjection(database.Keys("host", "listed", "screenedAt")))
-	if err != nil {
-		return nil, err
-	}
-	var wrong []ID
-	for _, d := range docs {
-		if s.correctListing(&d) {
-			wrong = append(wrong, d.ID)
+		return allowed && b.Source != SourceAdmin
+	})
+	kept := len(d.Blocks)
+	for _, block := range listed {
+		if !slices.Contains(d.Blocks, block) {
+			d.Blocks = append(d.Blocks, block)
 		}
 	}
-	if err := s.reviseAll(ctx, wrong, s.now(), s.correctListing); err != nil {
-		return nil, err
-	}
-	// A pass goes on with new lists and another follows it. If it began again, lists that
-	// change often would keep it from ever reaching the last links.
-	if progress.Version != s.lists.Version() {
-		progress.Version = ""
-	}
-	if len(docs) == sweepPage {
-		err = database.Pause(ctx, sweepPause)
-	}
-	return docs, err
+	return kept != before || kept != len(d.Blocks)
 }
 
-// correctListing makes d agree with the lists, and reports whether it did not.
-func (s *Store) correctListing(d *document) bool {
-	_, listed := s.lists.Match(d.Host)
-	wrong := d.Listed != listed
-	d.Listed = listed
-	return wrong
-}
-
-func (s *Store) saveRecheck(ctx context.Context, progress *recheck) error {
-	if _, err := s.rechecks.ReplaceOne(ctx, theRecheck, progress, options.Replace().SetUpsert(true)); err != nil {
-		return fmt.Errorf("record the progress of the re-check: %w", err)
+func (s *Store) listBlocks(to destination.Destination) []Block {
+	var blocks []Block
+	for _, listing := range s.lists.Check(to) {
+		blocks = append(blocks, Block{Source: SourceList, Key: listing.Source, Reason: fmt.Sprintf("%.253s is on a block list.", listing.Entry)})
 	}
-	return nil
+	return blocks
 }

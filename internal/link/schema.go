@@ -16,7 +16,7 @@ const (
 	plansName = "link_plans"
 	// prefixesName holds the owner of each first segment. Shard key: hashed _id.
 	prefixesName = "link_prefixes"
-	// rechecksName holds the reputation job's progress. It has one document and stays unsharded.
+	// rechecksName holds how far new links have been screened again. It has two documents and stays unsharded.
 	rechecksName = "link_rechecks"
 )
 
@@ -28,6 +28,9 @@ const (
 	byWord        = "word"
 	byFingerprint = "fingerprint"
 	byScreening   = "screening"
+	byHost        = "host"
+	byBlock       = "block"
+	byActivity    = "activity"
 	byDue         = "due"
 	byExpiry      = "expiry"
 	byChange      = "change"
@@ -38,8 +41,8 @@ var exists = bson.M{"$exists": true}
 
 // Schema holds the links and what creating them needs.
 //
-// Index keys are most of the cost of a create. A new link has keys in age, word, fingerprint
-// and screening, and in due if it has a start or an expiry; the others leave it out.
+// Index keys are most of the cost of a create. A new link has keys in age, word, fingerprint,
+// screening and host, and in due if it has a start or an expiry; the others leave it out.
 var Schema = database.Schema{Name: "link", Steps: []database.Step{
 	database.Create(
 		database.Collection{Name: linksName, Indexes: []mongo.IndexModel{
@@ -48,7 +51,10 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 				"workspace", "facets", "state", "-people", "_id", "bots", "firstPerson", "earliest", "latest"),
 			index(byWord, nil, "workspace", "words"),
 			index(byFingerprint, bson.M{"fingerprint": exists}, "fingerprint", "state"),
-			index(byScreening, bson.M{"screenedAt": exists}, "screenedAt"),
+			index(byScreening, bson.M{"screenedAt": exists}, "screenedAt", "screenedWith"),
+			index(byHost, nil, "hosts"),
+			index(byBlock, bson.M{"blocks.source": exists}, "blocks.source", "_id"),
+			index(byActivity, bson.M{"people": bson.M{"$gte": busyClicks}}, "latest"),
 			index(byDue, bson.M{"dueAt": exists}, "dueAt", "workspace"),
 			index(byExpiry, bson.M{"state": Expired}, "expiresAt"),
 			index(byChange, bson.M{"changedAt": exists}, "changedAt", "_id"),

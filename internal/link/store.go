@@ -29,6 +29,8 @@ type Options struct {
 	CodeStyle shortcode.Style
 	// Lifetime serves when an input says nothing of expiry. Zero means for ever.
 	Lifetime time.Duration
+	// HTTPSOnly refuses new http:// destinations.
+	HTTPSOnly bool
 	// Limiter counts links against their makers' quotas. Without it there are none.
 	Limiter *ratelimit.Limiter
 	// OnChange is told every key of the links that this store has just created or changed.
@@ -42,15 +44,16 @@ type Store struct {
 	durable                   *mongo.Collection
 	plans, prefixes, rechecks *mongo.Collection
 
-	codes    *shortcode.Generator
-	lists    *reputation.Lists
-	limiter  *ratelimit.Limiter
-	home     home
-	style    shortcode.Style
-	lifetime time.Duration
-	onChange func(context.Context, []ID)
-	now      func() time.Time
-	stamps   stamper
+	codes     *shortcode.Generator
+	lists     *reputation.Lists
+	limiter   *ratelimit.Limiter
+	home      home
+	style     shortcode.Style
+	lifetime  time.Duration
+	httpsOnly bool
+	onChange  func(context.Context, []ID)
+	now       func() time.Time
+	stamps    stamper
 }
 
 // NewStore fails only for bad options. It does not need MongoDB to be up.
@@ -64,19 +67,20 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		return nil, fmt.Errorf("%q is not a code style", style)
 	}
 	return &Store{
-		links:    db.Collection(linksName),
-		durable:  db.Collection(linksName, options.Collection().SetReadConcern(readconcern.Majority())),
-		plans:    db.Collection(plansName),
-		prefixes: db.Collection(prefixesName),
-		rechecks: db.Collection(rechecksName),
-		codes:    codes,
-		lists:    lists,
-		limiter:  opts.Limiter,
-		home:     home,
-		style:    style,
-		lifetime: opts.Lifetime,
-		onChange: opts.OnChange,
-		now:      func() time.Time { return storable(now()) },
+		links:     db.Collection(linksName),
+		durable:   db.Collection(linksName, options.Collection().SetReadConcern(readconcern.Majority())),
+		plans:     db.Collection(plansName),
+		prefixes:  db.Collection(prefixesName),
+		rechecks:  db.Collection(rechecksName),
+		codes:     codes,
+		lists:     lists,
+		limiter:   opts.Limiter,
+		home:      home,
+		style:     style,
+		lifetime:  opts.Lifetime,
+		httpsOnly: opts.HTTPSOnly,
+		onChange:  opts.OnChange,
+		now:       func() time.Time { return storable(now()) },
 	}, nil
 }
 

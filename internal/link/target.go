@@ -17,7 +17,7 @@ import (
 
 // targetFields are those that decodeTarget reads.
 var targetFields = database.Keys("link", "workspace", "codes", "url", "redirect", "startsAt", "expiresAt",
-	"maxClicks", "usedUp", "disabled", "listed", "deleted", "revision")
+	"maxClicks", "usedUp", "disabled", "deleted", "revision", "blocks", "caution", "broken", "fallbackUrl", "fallbackWhenBroken")
 
 // Targets returns the link or tombstone behind each key, and leaves out the keys that lead nowhere.
 // It takes one query, and a second if any key is a further code.
@@ -107,8 +107,18 @@ func (d *document) decodeTarget(raw bson.Raw) error {
 			d.UsedUp = value.Boolean()
 		case "disabled":
 			d.Disabled = value.Boolean()
-		case "listed":
-			d.Listed = value.Boolean()
+		case "blocks":
+			if err := bson.UnmarshalValue(bson.TypeArray, value.Data, &d.Blocks); err != nil {
+				return fmt.Errorf("read a link's blocks: %w", err)
+			}
+		case "caution":
+			d.Caution = value.Boolean()
+		case "broken":
+			d.Broken = value.Boolean()
+		case "fallbackUrl":
+			d.Settings.FallbackURL = value.StringValue()
+		case "fallbackWhenBroken":
+			d.Settings.FallbackWhenBroken = value.Boolean()
 		case "deleted":
 			d.Deleted = value.Boolean()
 		case "revision":
@@ -142,7 +152,8 @@ func (s *Store) Spend(ctx context.Context, id ID) (target Target, admitted bool,
 		now := s.now()
 		var d document
 		err := s.links.FindOneAndUpdate(ctx, bson.M{
-			"_id": id, "maxClicks": exists, "usedUp": nil, "disabled": nil, "listed": nil,
+			"_id": id, "maxClicks": exists, "usedUp": nil, "disabled": nil,
+			"blocks":   bson.M{"$not": bson.M{"$elemMatch": bson.M{"until": notBy(now)}}},
 			"startsAt": notAfter(now), "expiresAt": notBy(now),
 		}, spendOne, options.FindOneAndUpdate().SetProjection(targetFields).SetReturnDocument(options.After)).Decode(&d)
 		if err == nil {

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"hopline/internal/destination"
 	"hopline/internal/fault"
 	"hopline/internal/shortcode"
 )
@@ -36,8 +35,11 @@ const (
 // It returns the alias in its stored form, if there is one. After an error, d must be dropped.
 func (s *Store) apply(d *document, edit Edit, now time.Time) (alias string, err error) {
 	to, before := &d.Settings, d.Settings
+	blocked := d.target().Status(now) == Blocked
 	err = errors.Join(
-		required(edit.URL, "url", func(raw string) error { return s.setURL(d, raw) }),
+		required(edit.URL, "url", into(&to.URL, s.destinationOf("url", before.URL, blocked))),
+		optional(edit.FallbackURL, &to.FallbackURL, s.destinationOf("fallbackUrl", before.FallbackURL, blocked)),
+		required(edit.FallbackWhenBroken, "fallbackWhenBroken", func(on bool) error { to.FallbackWhenBroken = on; return nil }),
 		required(edit.Alias, "alias", into(&alias, shortcode.Alias)),
 		optional(edit.Title, &to.Title, textOf("title", "title", maxTitle)),
 		optional(edit.Tags, &to.Tags, checkTags),
@@ -50,6 +52,12 @@ func (s *Store) apply(d *document, edit Edit, now time.Time) (alias string, err 
 	)
 	if to.MaxClicks != before.MaxClicks {
 		d.UsedUp = false
+	}
+	if to.URL != before.URL {
+		d.Broken = false
+	}
+	if blocked && edit.FallbackURL.Present && edit.FallbackURL.Value == nil && before.FallbackURL != "" {
+		err = errors.Join(err, frozen("fallbackUrl"))
 	}
 	return alias, err
 }
@@ -82,21 +90,6 @@ func into[T, Stored any](stored *Stored, check func(T) (Stored, error)) func(T) 
 		*stored, err = check(value)
 		return err
 	}
-}
-
-func (s *Store) setURL(d *document, raw string) error {
-	to, problem := destination.Parse(raw)
-	if problem != nil {
-		return problem.On("url")
-	}
-	if s.home.serves(to) {
-		return fault.New(fault.InvalidURL, "This address belongs to this shortener, so the link could loop. Give the final destination.").On("url")
-	}
-	if listing, listed := s.lists.Match(to.Host); listed {
-		return fault.New(fault.URLBlocked, "%s is on a block list of this installation. Link to another site, or ask its operator.", listing.Host).On("url")
-	}
-	d.Settings.URL, d.Host, d.Listed = to.URL, to.Host, false
-	return nil
 }
 
 func (to *settings) setTimes(edit Edit, now time.Time) error {

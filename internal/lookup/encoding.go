@@ -8,10 +8,11 @@ import (
 	"hopline/internal/link"
 )
 
-// A link in Redis is a version byte, a byte of flags, varints for the redirect type, the revision,
-// the times that the flags announce and the lengths of the id and workspace, and then the id,
-// workspace and URL. Raise the version with any change: a release treats others' values as absent.
-const version = 1
+// A link in Redis is a version byte; varints for the flags, the redirect type and the revision;
+// the times, fallback and block that the flags announce; the id and workspace; and the URL. Each
+// text but the last follows its length. Raise the version with any change: a release treats
+// others' values as absent.
+const version = 2
 
 const (
 	flagCapped = 1 << iota
@@ -21,15 +22,35 @@ const (
 	flagDeleted
 	flagStarts
 	flagExpires
+	flagCaution
+	flagBroken
+	flagFallback
+	flagFallbackWhenBroken
+	flagBlock
+	flagBlockLapses
 )
 
-func encode(t *link.Target) []byte {
-	flags := flagIf(t.Capped, flagCapped) | flagIf(t.UsedUp, flagUsedUp) | flagIf(t.Disabled, flagDisabled) |
+func flagsOf(t *link.Target) int64 {
+	return flagIf(t.Capped, flagCapped) | flagIf(t.UsedUp, flagUsedUp) | flagIf(t.Disabled, flagDisabled) |
 		flagIf(t.Blocked, flagBlocked) | flagIf(t.Deleted, flagDeleted) |
-		flagIf(!t.StartsAt.IsZero(), flagStarts) | flagIf(!t.ExpiresAt.IsZero(), flagExpires)
+		flagIf(!t.StartsAt.IsZero(), flagStarts) | flagIf(!t.ExpiresAt.IsZero(), flagExpires) |
+		flagIf(t.Caution, flagCaution) | flagIf(t.Broken, flagBroken) |
+		flagIf(t.FallbackURL != "", flagFallback) | flagIf(t.FallbackWhenBroken, flagFallbackWhenBroken) |
+		flagIf(t.Block != nil, flagBlock) | flagIf(t.Block != nil && !t.Block.Until.IsZero(), flagBlockLapses)
+}
 
+func flagIf(set bool, flag int64) int64 {
+	if set {
+		return flag
+	}
+	return 0
+}
+
+func encode(t *link.Target) []byte {
 	const usualHead = 24
-	b := append(make([]byte, 0, usualHead+len(t.ID)+len(t.Workspace)+len(t.URL)), version, flags)
+	flags := flagsOf(t)
+	b := append(make([]byte, 0, usualHead+len(t.ID)+len(t.Workspace)+len(t.URL)+len(t.FallbackURL)), version)
+	b = binary.AppendVarint(b, flags)
 	b = binary.AppendVarint(b, int64(t.Redirect))
 	b = binary.AppendVarint(b, t.Revision)
 	if flags&flagStarts != 0 {
@@ -38,44 +59,61 @@ func encode(t *link.Target) []byte {
 	if flags&flagExpires != 0 {
 		b = binary.AppendVarint(b, t.ExpiresAt.UnixMilli())
 	}
-	b = binary.AppendVarint(b, int64(len(t.ID)))
-	b = binary.AppendVarint(b, int64(len(t.Workspace)))
-	b = append(b, t.ID...)
-	b = append(b, t.Workspace...)
-	return append(b, t.URL...)
+	if flags&flagFallback != 0 {
+		b = appendTexts(b, t.FallbackURL)
+	}
+	if flags&flagBlock != 0 {
+		b = appendTexts(b, string(t.Block.Source), t.Block.Key, t.Block.Reason)
+	}
+	if flags&flagBlockLapses != 0 {
+		b = binary.AppendVarint(b, t.Block.Until.UnixMilli())
+	}
+	return append(appendTexts(b, string(t.ID), string(t.Workspace)), t.URL...)
 }
 
-func flagIf(set bool, flag byte) byte {
-	if set {
-		return flag
+func appendTexts(b []byte, texts ...string) []byte {
+	for _, text := range texts {
+		b = append(binary.AppendVarint(b, int64(len(text))), text...)
 	}
-	return 0
+	return b
 }
 
 // decode reverses encode. It reports false for a fence, and for anything else that it cannot read.
 func decode(value string) (link.Target, bool) {
-	if len(value) < 2 || value[0] != version {
+	if value == "" || value[0] != version {
 		return link.Target{}, false
 	}
-	flags, r := value[1], reader{rest: value[2:]}
+	r := reader{rest: value[1:]}
+	flags := r.number()
 	t := link.Target{
-		Capped:   flags&flagCapped != 0,
-		UsedUp:   flags&flagUsedUp != 0,
-		Disabled: flags&flagDisabled != 0,
-		Blocked:  flags&flagBlocked != 0,
-		Deleted:  flags&flagDeleted != 0,
+		Capped:             flags&flagCapped != 0,
+		UsedUp:             flags&flagUsedUp != 0,
+		Disabled:           flags&flagDisabled != 0,
+		Blocked:            flags&flagBlocked != 0,
+		Deleted:            flags&flagDeleted != 0,
+		Caution:            flags&flagCaution != 0,
+		Broken:             flags&flagBroken != 0,
+		FallbackWhenBroken: flags&flagFallbackWhenBroken != 0,
 	}
 	t.Redirect = int(r.number())
 	t.Revision = r.number()
 	if flags&flagStarts != 0 {
-		t.StartsAt = time.UnixMilli(r.number()).UTC()
+		t.StartsAt = r.time()
 	}
 	if flags&flagExpires != 0 {
-		t.ExpiresAt = time.UnixMilli(r.number()).UTC()
+		t.ExpiresAt = r.time()
 	}
-	idLength, workspaceLength := r.number(), r.number()
-	t.ID = link.ID(r.text(idLength))
-	t.Workspace = access.WorkspaceID(r.text(workspaceLength))
+	if flags&flagFallback != 0 {
+		t.FallbackURL = r.text()
+	}
+	if flags&flagBlock != 0 {
+		t.Block = &link.Block{Source: link.Source(r.text()), Key: r.text(), Reason: r.text()}
+		if flags&flagBlockLapses != 0 {
+			t.Block.Until = r.time()
+		}
+	}
+	t.ID = link.ID(r.text())
+	t.Workspace = access.WorkspaceID(r.text())
 	t.URL = r.rest
 	return t, !r.broken
 }
@@ -96,7 +134,10 @@ func (r *reader) number() int64 {
 	return n
 }
 
-func (r *reader) text(length int64) string {
+func (r *reader) time() time.Time { return time.UnixMilli(r.number()).UTC() }
+
+func (r *reader) text() string {
+	length := r.number()
 	if length < 0 || length > int64(len(r.rest)) {
 		r.broken = true
 		return ""

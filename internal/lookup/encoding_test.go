@@ -17,7 +17,7 @@ var someTime = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 
 func TestATargetComesBackFromRedisAsItWent(t *testing.T) {
 	t.Parallel()
-	require.Equal(t, 12, reflect.TypeFor[link.Target]().NumField(), "encode the new field, raise the version and draw it here")
+	require.Equal(t, 17, reflect.TypeFor[link.Target]().NumField(), "encode the new field, raise the version and draw it here")
 	times := rapid.OneOf(rapid.Just(time.Time{}), rapid.Map(rapid.Int64Range(-1e12, 1e14), func(millis int64) time.Time {
 		return time.UnixMilli(millis).UTC()
 	}))
@@ -35,6 +35,17 @@ func TestATargetComesBackFromRedisAsItWent(t *testing.T) {
 			Blocked:   rapid.Bool().Draw(t, "blocked"),
 			Deleted:   rapid.Bool().Draw(t, "deleted"),
 			Revision:  rapid.Int64().Draw(t, "revision"),
+
+			Caution:            rapid.Bool().Draw(t, "caution"),
+			Broken:             rapid.Bool().Draw(t, "broken"),
+			FallbackURL:        rapid.String().Draw(t, "fallback"),
+			FallbackWhenBroken: rapid.Bool().Draw(t, "fallback when broken"),
+		}
+		if rapid.Bool().Draw(t, "has a block") {
+			target.Block = &link.Block{
+				Source: link.Source(rapid.String().Draw(t, "source")), Key: rapid.String().Draw(t, "key"),
+				Reason: rapid.String().Draw(t, "reason"), Until: times.Draw(t, "until"),
+			}
 		}
 		decoded, ok := decode(string(encode(&target)))
 		require.True(t, ok)
@@ -45,7 +56,7 @@ func TestATargetComesBackFromRedisAsItWent(t *testing.T) {
 func TestAnUnreadableValueIsAbsent(t *testing.T) {
 	t.Parallel()
 	whole := string(encode(&link.Target{ID: " docs", Workspace: "main", Redirect: 302, ExpiresAt: someTime}))
-	unreadable := []string{fence, "\x02" + whole[1:], "\x01\x00\x00\x00\x01\x00"}
+	unreadable := []string{fence, "\x01" + whole[1:], "\x02\x00\x00\x00\x01\x00"}
 	for length := range len(whole) {
 		unreadable = append(unreadable, whole[:length])
 	}

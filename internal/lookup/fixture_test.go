@@ -56,8 +56,7 @@ func (w *world) connect(url string) *mongo.Database {
 }
 
 func (w *world) newStore(db *mongo.Database, onChange func(context.Context, []link.ID)) *link.Store {
-	lists, err := reputation.NewLists(nil, testenv.Logger(w.t))
-	require.NoError(w.t, err)
+	lists := reputation.New(db, testenv.Logger(w.t), time.Now)
 	store, err := link.NewStore(db, shortcode.NewGenerator(db, w.redis.Client(), 0), lists, time.Now,
 		link.Options{BaseURL: "https://hop.example.com", OnChange: onChange})
 	require.NoError(w.t, err)

@@ -63,10 +63,7 @@ func New(source Source, client *redis.Client, memoryBytes int64, log *slog.Logge
 // Get returns the link that a code on the default domain leads to, whatever its status, or
 // [ErrNotFound]. The caller passes the time, so that a redirect reads the clock once.
 func (c *Cache) Get(ctx context.Context, code string, now time.Time) (*Entry, error) {
-	if entry, ok := c.memory.get(code); ok {
-		if entry.claimRenewal(now) {
-			c.renew(code, now)
-		}
+	if entry, ok := c.Peek(code, now); ok {
 		return entry, nil
 	}
 
@@ -84,6 +81,15 @@ func (c *Cache) Get(ctx context.Context, code string, now time.Time) (*Entry, er
 	case <-ctx.Done():
 		return nil, fmt.Errorf("look up a link: %w", ctx.Err())
 	}
+}
+
+// Peek is [Cache.Get] from memory alone. It never waits, and false says nothing of whether the link exists.
+func (c *Cache) Peek(code string, now time.Time) (*Entry, bool) {
+	entry, ok := c.memory.get(code)
+	if ok && entry.claimRenewal(now) {
+		c.renew(code, now)
+	}
+	return entry, ok
 }
 
 // renew reads a link from MongoDB again while its entry goes on being served.

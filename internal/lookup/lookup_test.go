@@ -21,6 +21,21 @@ func numbered(n int) []string {
 	return codes
 }
 
+func TestPeekSeesOnlyWhatMemoryHolds(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.create("docs")
+	s := w.serverThrough(w.mongoURL, w.redis.URL)
+	_, held := s.Peek("docs", s.clock.Now())
+	assert.False(t, held)
+	assert.Zero(t, s.source.reads.Load())
+
+	s.get("docs")
+	entry, held := s.Peek("docs", s.clock.Now())
+	require.True(t, held)
+	assert.Equal(t, oldURL, entry.URL)
+}
+
 // Not parallel: allocations are counted for the whole process.
 func TestAMemoryHitCallsNoStoreAndAllocatesNothing(t *testing.T) {
 	w := newWorld(t)

@@ -1,0 +1,99 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/reputation"
+)
+
+// listsOf returns a function that loads a list file for each text, as a worker does.
+func (f *fixture) listsOf(names ...string) func(texts ...string) func(context.Context) error {
+	dir := f.t.TempDir()
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = filepath.Join(dir, name)
+		require.NoError(f.t, os.WriteFile(paths[i], nil, 0o600))
+	}
+	loader, err := reputation.NewLoader(f.lists, paths, nil, dir)
+	require.NoError(f.t, err)
+	return func(texts ...string) func(context.Context) error {
+		for i, text := range texts {
+			require.NoError(f.t, os.WriteFile(paths[i], []byte(strings.ReplaceAll("filler.example "+text+" ", " ", "\n")), 0o600))
+		}
+		return loader.Load
+	}
+}
+
+func TestLinksFollowTheLists(t *testing.T) {
+	f := newSite(t).server(t)
+	lists := f.listsOf("one", "two")
+	recheck := func(one, two string) { require.NoError(t, f.ReputationJob(time.Hour, lists(one, two)).Run(f.ctx, nil)) }
+	links := f.createAll(Input{URL: "https://www.bad.example/"}, Input{URL: page, FallbackURL: new("https://bad.example/")},
+		Input{URL: "https://shared.example/malware"}, Input{URL: "https://shared.example/fine"}, Input{URL: "https://notbad.example/"})
+	expect := func(want ...Status) {
+		t.Helper()
+		for i, link := range links {
+			assert.Equal(t, want[i], f.status(link.ID), link.URL)
+		}
+	}
+
+	recheck("bad.example https://shared.example/malware", "www.bad.example")
+	expect(Blocked, Blocked, Blocked, Active, Active)
+	assert.Equal(t, []Block{{Source: SourceList, Key: "one", Reason: "bad.example is on a block list."}}, f.get(links[1].ID).Blocks)
+
+	f.block(Selection{ID: links[2].ID}, takedown)
+	recheck("", "www.bad.example")
+	expect(Blocked, Active, Blocked, Active, Active)
+
+	load, unreadable := lists("", ""), errors.New("another source is down")
+	err := f.ReputationJob(time.Hour, func(ctx context.Context) error { return errors.Join(load(ctx), unreadable) }).Run(f.ctx, nil)
+	require.ErrorIs(t, err, unreadable)
+	expect(Active, Active, Blocked, Active, Active)
+}
+
+func TestAGainedEntryReadsOnlyItsLinks(t *testing.T) {
+	s := newSite(t)
+	f := s.server(t)
+	f.createAll(Input{URL: "https://a.example/"}, Input{URL: "https://www.bad.example/"}, Input{URL: "https://bad-too.example/"}, Input{URL: page})
+	require.NoError(t, s.db.RunCommand(f.ctx, bson.M{"profile": 2}).Err())
+	require.NoError(t, f.ReputationJob(time.Hour, f.listsOf("one")("bad.example other-host.example")).Run(f.ctx, nil))
+	var query struct {
+		Examined int `bson:"docsExamined"`
+	}
+	require.NoError(t, s.db.Collection("system.profile").FindOne(f.ctx, bson.M{"command.hint": byHost, "nreturned": 1}).Decode(&query))
+	assert.Equal(t, 1, query.Examined)
+}
+
+func TestALinkFromAServerWithOlderListsIsCaught(t *testing.T) {
+	s := newSite(t)
+	f, stale := s.server(t), s.server(t)
+	bad := Input{URL: "https://www.bad.example/"}
+	edited := stale.create(Input{URL: page})
+	require.NoError(t, f.ReputationJob(time.Hour, f.listsOf("one")("bad.example")).Run(f.ctx, nil))
+	after := func(d time.Duration) {
+		f.clock.Advance(d)
+		require.NoError(t, f.ListChangesJob().Run(f.ctx, nil))
+	}
+
+	slipped := stale.create(bad)
+	stale.update(edited.ID, Edit{URL: Set(bad.URL)})
+	f.clock.Advance(stale.in(10 * time.Second).Sub(f.in(0)))
+	f.create(Input{URL: page})
+	after(2 * time.Second)
+	assert.Equal(t, Blocked, f.status(slipped.ID))
+	assert.Equal(t, Blocked, f.status(edited.ID))
+
+	late := stale.create(bad) // By a clock that is 12 seconds slow.
+	after(time.Minute)
+	assert.Equal(t, Blocked, f.status(late.ID))
+}

@@ -1,0 +1,86 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/database"
+)
+
+// A server may store a link after the worker has looked for the links of a new entry, and before
+// it has that entry itself. So a link records which lists it was held against, and the worker goes
+// through the new ones in the index and judges those whose lists were not its own.
+
+// screeningLags says how far behind the present each reader stays. The first is prompt, and
+// the second covers a slow write and a server's slow clock.
+var screeningLags = map[string]time.Duration{"prompt": time.Second, "late": time.Minute}
+
+const (
+	rescreenPage = 5000
+	// rescreenPages bounds one run, so that a backlog does not hold up an admin's entry.
+	rescreenPages = 10
+)
+
+// listsDigest stands for the lists that this process has now.
+func (s *Store) listsDigest() int64 {
+	digest := fnv.New64a()
+	digest.Write([]byte(s.lists.Version()))
+	return int64(digest.Sum64() >> 1)
+}
+
+func (s *Store) rescreen(ctx context.Context) error {
+	for reader, lag := range screeningLags {
+		var progress struct {
+			After stamp `bson:"after"`
+		}
+		if err := s.rechecks.FindOne(ctx, bson.M{"_id": reader}).Decode(&progress); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+			return fmt.Errorf("read the progress of the re-check: %w", err)
+		}
+		for range rescreenPages {
+			last, err := s.rescreenAfter(ctx, progress.After, stampAt(s.now().Add(-lag)))
+			if err != nil {
+				return err
+			}
+			if last == progress.After {
+				break
+			}
+			progress.After = last
+			if _, err := s.rechecks.UpdateByID(ctx, reader, bson.M{"$max": progress}, options.UpdateOne().SetUpsert(true)); err != nil {
+				return fmt.Errorf("record the progress of the re-check: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+// rescreenAfter deals with one page of the links screened in (after, until], and returns its end.
+func (s *Store) rescreenAfter(ctx context.Context, after, until stamp) (stamp, error) {
+	type screening struct {
+		At   stamp `bson:"screenedAt"`
+		With int64 `bson:"screenedWith"`
+	}
+	page, err := database.FindAll[screening](ctx, s.links, bson.M{"screenedAt": bson.M{"$gt": after, "$lte": until}},
+		options.Find().SetHint(byScreening).SetSort(database.Keys("screenedAt")).SetLimit(rescreenPage).
+			SetProjection(bson.M{"_id": 0, "screenedAt": 1, "screenedWith": 1}))
+	if err != nil || len(page) == 0 {
+		return after, err
+	}
+	// The lists must be no older than the links that were just seen.
+	if err := s.lists.Sync(ctx); err != nil {
+		return after, err
+	}
+	last, current := page[len(page)-1].At, s.listsDigest()
+	// A full page may end between two links with one stamp.
+	if len(page) < rescreenPage && !slices.ContainsFunc(page, func(l screening) bool { return l.With != current }) {
+		return last, nil
+	}
+	return last, s.relistMatches(ctx, bson.M{"screenedAt": bson.M{"$gt": after, "$lte": last}, "screenedWith": bson.M{"$ne": current}}, byScreening)
+}
