@@ -2,7 +2,7 @@
 // device, and whether it is a person at all.
 //
 // No input is refused. What cannot be told is the empty string, and every result is short, valid
-// UTF-8. The package uses no store and no network, and logs nothing.
+// UTF-8. The package uses no store and no network, and logs no address.
 package visitor
 
 import (
@@ -15,6 +15,8 @@ import (
 // Proxies are the networks whose X-Forwarded-For is believed. The zero value trusts none.
 type Proxies struct {
 	trusted []netip.Prefix
+	// untrusted is nil unless [Proxies.Warning] set it.
+	untrusted *untrustedWarning
 }
 
 // NewProxies trusts the given networks.
@@ -34,6 +36,9 @@ func NewProxies(trusted []netip.Prefix) Proxies {
 func (p Proxies) Client(r *http.Request) netip.Addr {
 	client := parseAddress(r.RemoteAddr)
 	if !p.trusts(client) {
+		if p.untrusted != nil {
+			p.untrusted.notice(r, client)
+		}
 		return client
 	}
 	for _, line := range slices.Backward(r.Header["X-Forwarded-For"]) {
