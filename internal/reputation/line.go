@@ -1,22 +1,38 @@
 package reputation
 
 import (
+	"encoding/csv"
 	"errors"
-	"fmt"
-	"net/netip"
+	"regexp"
 	"strings"
 	"unicode"
-
-	"hopline/internal/destination"
 )
 
-// parseLine returns the hosts on a line: one alone, or those after the address in a hosts file.
-// The error is about what it left out.
+// urlhausRow matches the id and date that come before a URL, also after a spreadsheet has saved them.
+var urlhausRow = regexp.MustCompile(`^"?\d+"?([,;])"?\d[^,;]*[,;]`)
+
+// parseRow returns the URL in a row of URLhaus's CSV.
+func parseRow(line string, separator rune) ([]string, error) {
+	reader := csv.NewReader(strings.NewReader(line))
+	reader.Comma = separator
+	cells, err := reader.Read()
+	if err != nil || len(cells) < 3 {
+		return nil, errors.New("the row is not valid CSV")
+	}
+	entry, err := parseURL(cells[2])
+	if err != nil {
+		return nil, err
+	}
+	return []string{entry}, nil
+}
+
+// parseLine returns the entries on a line: a host or URL alone, or the hosts after the address in
+// a hosts file. The error is about what it left out.
 func parseLine(line string) ([]string, error) {
 	words := wordsBeforeComment(line)
 	if len(words) > 1 {
 		if !isAddress(words[0]) {
-			return nil, errors.New("the line has several words: write one host a line, and begin a comment with #")
+			return nil, errors.New("the line has several words: write one host or URL a line, and begin a comment with #")
 		}
 		words = words[1:]
 	}
@@ -48,35 +64,15 @@ func wordsBeforeComment(line string) []string {
 		if name, _, commented := strings.Cut(field, "#"); commented && len(words) > 0 {
 			return append(words, name)
 		}
-		// A spreadsheet adds quotes and empty cells.
-		if word := strings.Trim(field, `"',;`); word != "" {
-			words = append(words, word)
+		// A spreadsheet adds quotes and empty cells, but a URL may itself end in one of these.
+		if !strings.HasPrefix(field, "http://") && !strings.HasPrefix(field, "https://") {
+			field = strings.Trim(field, `"',;`)
+		}
+		if field != "" {
+			words = append(words, field)
 		}
 	}
 	return words
-}
-
-func parseEntry(word string) (string, error) {
-	if strings.ContainsAny(word, "/?") {
-		// The word is left out of the message, since a URL may hold a secret.
-		return "", errors.New("it is a URL or a range: to block a whole host, write the host alone")
-	}
-	name, wildcard := strings.CutPrefix(strings.TrimPrefix(word, "*"), ".")
-	if !wildcard {
-		name = word
-	}
-	host, err := destination.Host(name)
-	if err != nil {
-		return "", err
-	}
-	switch {
-	case isAddress(host) && !isAddress(strings.Trim(name, "[].")):
-		return "", fmt.Errorf("%.80q is not a full IP address", word)
-	case !wildcard && !strings.ContainsAny(host, ".:"):
-		// A column heading must not block a top-level domain.
-		return "", fmt.Errorf("%.80q is a single word: to block a top-level domain, write *.%s", word, host)
-	}
-	return unmap(host), nil
 }
 
 // namesThisMachine reports the entries that every hosts file begins with.
@@ -88,9 +84,4 @@ func namesThisMachine(word string) bool {
 	default:
 		return strings.HasPrefix(name, "ip6-") && !strings.Contains(name, ".")
 	}
-}
-
-func isAddress(word string) bool {
-	_, err := netip.ParseAddr(word)
-	return err == nil
 }

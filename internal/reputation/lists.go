@@ -1,127 +1,149 @@
-// Package reputation tells whether a host is on a block list.
+// Package reputation tells whether a destination is on a block list.
 //
-// The lists are files of hosts, held in memory. A lookup never waits, even during a reload, and a
-// file that can no longer be read keeps blocking what it last listed.
+// A worker loads the sources, which are files and feeds, into MongoDB, where the admin's own block
+// and allow lists are too. Every process follows from there, so all agree whatever their settings.
+// A source that fails keeps its last good entries, and each entry gained or lost is queued until
+// its links have been judged again.
+//
+// A lookup reads memory only and never waits. While MongoDB is down a process keeps what it has.
 package reputation
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"iter"
 	"log/slog"
-	"maps"
-	"net/netip"
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/destination"
 )
 
-// Listing is the reason that a host is blocked.
+// AdminSource is the [Listing.Source] of the admin's block list.
+const AdminSource = "admin"
+
+// Listing is one reason that a destination is blocked.
 type Listing struct {
-	// Host is the list's entry: the host itself or a domain above it.
-	Host string
-	// Source is the base name of the first file that has the entry.
+	// Entry is the host, a domain above it, or the exact URL without its scheme.
+	Entry string
+	// Source is [AdminSource], a file's base name or a feed's host.
 	Source string
 }
 
-// Lists is a set of block lists. It is safe for concurrent use.
+// Lists is one process's view of all lists. It is safe for concurrent use.
 type Lists struct {
-	logger  *slog.Logger
-	current atomic.Pointer[snapshot]
+	db                                *mongo.Database
+	sources, chunks, entries, changes *mongo.Collection
+	logger                            *slog.Logger
+	now                               func() time.Time
 
-	reloading sync.Mutex
-	files     []*listFile
+	// The two halves are followed apart, so that a large feed never delays the admin.
+	feeds                    atomic.Pointer[[]*feed]
+	own                      atomic.Pointer[ownLists]
+	syncingFeeds, syncingOwn sync.Mutex
 }
 
-// snapshot is the entries of all files at one moment. It is never changed.
-type snapshot struct {
-	sources map[string]string // by host
+// feed is one version of a source. It is never changed.
+type feed struct {
+	id, name, version string
+	entries           *hashSet
+}
+
+// ownLists is one version of the admin's lists. It is never changed.
+type ownLists struct {
 	version string
+	readAt  time.Time
+	// kinds has Block for an entry that is on both lists.
+	kinds map[string]Kind
 }
 
-// NewLists loads the files at paths. With none, nothing is listed.
-func NewLists(paths []string, logger *slog.Logger) (*Lists, error) {
-	l := &Lists{logger: logger}
-	for _, path := range paths {
-		if path = strings.TrimSpace(path); path == "" {
-			continue
-		}
-		file, err := newListFile(path)
-		if err != nil {
-			return nil, err
-		}
-		l.files = append(l.files, file)
+// New returns the lists that are kept in db. They are empty until [Lists.Sync] or [Lists.Run].
+func New(db *mongo.Database, logger *slog.Logger, now func() time.Time) *Lists {
+	l := &Lists{
+		db: db, logger: logger, now: now,
+		sources: db.Collection(sourcesCollection), chunks: db.Collection(chunksCollection),
+		entries: db.Collection(entriesCollection), changes: db.Collection(changesCollection),
 	}
-	l.current.Store(merge(nil))
-	if _, err := l.Reload(); err != nil {
-		return nil, err
-	}
-	return l, nil
+	l.feeds.Store(new([]*feed))
+	l.own.Store(&ownLists{})
+	return l
 }
 
-// Reload reads the files that have been written since it last did, and reports whether the entries
-// changed. A file that cannot be read keeps its entries and does not hold up the others, so changed
-// can be true beside an error.
-func (l *Lists) Reload() (changed bool, err error) {
-	l.reloading.Lock()
-	defer l.reloading.Unlock()
-
-	stale := false
-	for _, file := range l.files {
-		edited, fileErr := file.refresh(l.logger)
-		stale = stale || edited
-		err = errors.Join(err, fileErr)
-	}
-	if !stale {
-		return false, err
-	}
-	next := merge(l.files)
-	return l.current.Swap(next).version != next.version, err
+// Check returns the closest entry of each source that blocks the destination, the admin's first.
+//
+// The closest of the admin's entries decides between the block and the allow list, and one that
+// allows overrules every other source.
+func (l *Lists) Check(to destination.Destination) []Listing {
+	return l.listings(urlEntry(to), to.Host)
 }
 
-// Match finds the closest entry that covers host, which must be in the canonical form that the
-// destination package gives. An entry covers its subdomains.
+// Match is [Lists.Check] for a host alone, in the form that the destination package gives.
+// It returns the first listing, and leaves exact URLs aside.
 func (l *Lists) Match(host string) (Listing, bool) {
-	sources := l.current.Load().sources
-	for name, more := unmap(host), true; more; _, name, more = strings.Cut(name, ".") {
-		if source, ok := sources[name]; ok {
-			return Listing{Host: name, Source: source}, true
-		}
+	if found := l.listings("", host); len(found) > 0 {
+		return found[0], true
 	}
 	return Listing{}, false
 }
 
-// Version is a digest of the entries. It does not depend on their order, spelling or files,
-// so it is equal on every process that blocks the same hosts.
-func (l *Lists) Version() string { return l.current.Load().version }
-
-// Hosts yields each entry once, in no particular order, as they were when it was called.
-func (l *Lists) Hosts() iter.Seq[string] { return maps.Keys(l.current.Load().sources) }
-
-func merge(files []*listFile) *snapshot {
-	sources := map[string]string{}
-	for _, file := range slices.Backward(files) {
-		source := filepath.Base(file.path)
-		for _, host := range file.hosts {
-			sources[host] = source
-		}
-	}
-	digest := sha256.New()
-	for _, host := range slices.Sorted(maps.Keys(sources)) {
-		digest.Write([]byte(host + "\n"))
-	}
-	return &snapshot{sources: sources, version: hex.EncodeToString(digest.Sum(nil)[:16])}
+// Allows reports whether the admin vouches for the destination, which no provider may then block.
+func (l *Lists) Allows(to destination.Destination) bool {
+	_, kind := l.ruling(urlEntry(to), to.Host)
+	return kind == Allow
 }
 
-// unmap turns an IPv4 address written as IPv6 back, since both reach the same machine.
-func unmap(host string) string {
-	if strings.HasPrefix(host, "::ffff:") {
-		if addr, err := netip.ParseAddr(host); err == nil {
-			return addr.Unmap().String()
+// Version is equal on processes that hold the same lists, and changes when any list does.
+func (l *Lists) Version() string {
+	versions := l.own.Load().version
+	for _, f := range *l.feeds.Load() {
+		versions += " " + f.version
+	}
+	digest := sha256.Sum256([]byte(versions))
+	return hex.EncodeToString(digest[:12])
+}
+
+func (l *Lists) listings(exact, host string) []Listing {
+	var found []Listing
+	switch entry, kind := l.ruling(exact, host); kind {
+	case Allow:
+		return nil
+	case Block:
+		found = append(found, Listing{Entry: entry, Source: AdminSource})
+	}
+	for _, f := range *l.feeds.Load() {
+		for entry := range covering(exact, host) {
+			if f.entries.has(entry) {
+				found = append(found, Listing{Entry: entry, Source: f.name})
+				break
+			}
 		}
 	}
-	return host
+	return found
+}
+
+// ruling returns the closest of the admin's entries, if there is one.
+func (l *Lists) ruling(exact, host string) (string, Kind) {
+	kinds := l.own.Load().kinds
+	for entry := range covering(exact, host) {
+		if kind, ok := kinds[entry]; ok {
+			return entry, kind
+		}
+	}
+	return "", ""
+}
+
+// covering yields the entries that would cover a destination, closest first.
+func covering(exact, host string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if exact != "" && !yield(exact) {
+			return
+		}
+		for name, more := unmap(host), true; more && yield(name); {
+			_, name, more = strings.Cut(name, ".")
+		}
+	}
 }
