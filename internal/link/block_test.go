@@ -72,7 +72,7 @@ func TestBlocks(t *testing.T) {
 
 	s.run("a host selects its subdomains and fallbacks, in any spelling", func(t *testing.T, f *fixture) {
 		links := f.createAll(Input{URL: "https://bücher.example/"}, Input{URL: page, FallbackURL: new("https://a.b.BÜCHER.example./")},
-			Input{URL: "https://bücher.example.com/"}, Input{URL: "https://xn--bcher-kva2.example/"}, Input{URL: "http://[::ffff:192.0.2.1]/"})
+			Input{URL: "https://bücher.example.com/"}, Input{URL: "https://xn--bcher-kva.example-too/"}, Input{URL: "http://[::ffff:192.0.2.1]/"})
 		assert.Equal(t, 2, f.block(Selection{Host: "Bücher.example"}, takedown))
 		assert.Equal(t, 1, f.block(Selection{Host: "192.0.2.1"}, takedown))
 		for i, want := range []Status{Blocked, Blocked, Active, Active, Blocked} {

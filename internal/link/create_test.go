@@ -33,6 +33,7 @@ func TestCreate(t *testing.T) {
 			Title: "$url", Tags: []string{"b", "a"}, ExternalID: "$id", Metadata: json.RawMessage(metadata), MaxClicks: 3,
 			CreatedAt: f.in(0), UpdatedAt: f.in(0),
 		}
+		want.Mark = MarkAt(want.CreatedAt)
 		assert.Equal(t, want, link)
 		assert.Equal(t, want, f.get(ParseID(link.ID.Public())))
 		byCode, err := f.GetByCode(f.ctx, f.caller, "HOP.example", "cafe\u0301/🦊")

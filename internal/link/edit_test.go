@@ -36,6 +36,7 @@ func TestEdit(t *testing.T) {
 			Code:   link.Code, Codes: link.Codes, Domain: link.Domain, ShortURL: link.ShortURL, Tags: []string{},
 			CreatedAt: link.CreatedAt, UpdatedAt: f.in(0),
 		}
+		want.Mark = link.Mark
 		assert.Equal(t, want, edited)
 		assert.Equal(t, want, f.get(link.ID))
 	})

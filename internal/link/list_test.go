@@ -91,8 +91,7 @@ func randomWorkspace(f *fixture) model {
 		}
 	}
 	require.NoError(f.t, f.CopyClicks(f.ctx, totals))
-	f.list("bad.example")
-	require.NoError(f.t, f.ReputationJob(time.Hour).Run(f.ctx, nil))
+	require.NoError(f.t, f.ReputationJob(time.Hour, f.listsOf("more")("bad.example")).Run(f.ctx, nil))
 	for i, link := range links {
 		switch i % 9 {
 		case 3:
