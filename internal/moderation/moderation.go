@@ -1,0 +1,100 @@
+// Package moderation takes abuse reports, keeps the queue of links that wait for review, and
+// carries out what an admin decides.
+//
+// Only an admin blocks: a report or a spam score can do no more than queue a link. Every decision
+// goes to the installation's audit log, and one that failed halfway is finished by repeating it.
+// A reporter's address is never stored. With MongoDB down every call fails, and the jobs later go
+// on from where they were. With Redis down, each process counts reports by itself.
+package moderation
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/account"
+	"hopline/internal/audit"
+	"hopline/internal/fault"
+	"hopline/internal/link"
+	"hopline/internal/queue"
+	"hopline/internal/ratelimit"
+	"hopline/internal/reputation"
+)
+
+const (
+	sweepPage = 500
+	// patience bounds a stranger's call while MongoDB is down.
+	patience = 5 * time.Second
+)
+
+// Options holds what [New] needs.
+type Options struct {
+	Links    *link.Store
+	Lists    *reputation.Lists
+	Accounts *account.Accounts
+	Audit    *audit.Log
+	Limiter  *ratelimit.Limiter
+	// ReportsPerHour is how many reports one address may file. Zero means any number.
+	ReportsPerHour int
+	// Caution shows visitors a caution page while a link waits. Workers need the same value as servers.
+	Caution bool
+	Now     func() time.Time
+	Logger  *slog.Logger
+}
+
+// Desk is where reports arrive and decisions are made. It is safe for concurrent use.
+type Desk struct {
+	options   Options
+	blocklist *reputation.Admin
+	reporting ratelimit.Policy
+
+	cases, reports, takedowns, bursts, progress *mongo.Collection
+}
+
+// New returns the desk that is kept in db. It does no I/O.
+func New(db *mongo.Database, o Options) *Desk {
+	return &Desk{
+		options:   o,
+		blocklist: reputation.NewAdmin(o.Lists, o.Audit),
+		reporting: ratelimit.Policy{Name: "reports", Limit: o.ReportsPerHour, Window: time.Hour, What: "abuse reports", Public: true},
+		cases:     db.Collection(casesName),
+		reports:   db.Collection(reportsName),
+		takedowns: db.Collection(takedownsName),
+		bursts:    db.Collection(burstsName),
+		progress:  db.Collection(progressName),
+	}
+}
+
+// Jobs returns the worker's part: scoring new links and keeping caution pages right, once in each
+// scoreEvery, and training the classifier.
+func (d *Desk) Jobs(scoreEvery time.Duration) []queue.Job {
+	return []queue.Job{
+		queue.Periodic("spam-score", scoreEvery, d.score),
+		queue.Periodic("caution", scoreEvery, d.alignCautions),
+		queue.Periodic("spam-train", trainEvery, d.train),
+	}
+}
+
+// now is as precise as MongoDB, so that what a change returns equals what is read later.
+func (d *Desk) now() time.Time { return d.options.Now().UTC().Truncate(time.Millisecond) }
+
+func checkText(text, field string, most int) error {
+	switch {
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return fault.New(fault.Invalid, "The %s must be UTF-8 text with no NUL character.", field).On(field)
+	case utf8.RuneCountInString(text) > most:
+		return fault.New(fault.LimitExceeded, "The %s may have at most %d characters.", field, most).On(field)
+	}
+	return nil
+}
+
+func failure(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", doing, err)
+}

@@ -1,0 +1,169 @@
+package moderation
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/destination"
+	"hopline/internal/fault"
+	"hopline/internal/link"
+	"hopline/internal/paging"
+	"hopline/internal/reputation"
+)
+
+const (
+	maxReason = 500
+	// longestDecision bounds a decision, which goes on when its admin hangs up.
+	longestDecision = 30 * time.Minute
+)
+
+// Takedown is an admin's block.
+type Takedown struct {
+	Subject `bson:",inline"`
+
+	ID string `bson:"_id"`
+	// Reason is shown to the owners of the links.
+	Reason string `bson:"reason"`
+	// URL is where a single link led, for the classifier to learn from.
+	URL string `bson:"url,omitempty"`
+	// WasBarred says that the host was already on the admins' block list, or the workspace
+	// suspended. Undoing the takedown leaves it so.
+	WasBarred bool      `bson:"wasBarred"`
+	CreatedAt time.Time `bson:"createdAt"`
+}
+
+// TakeDown blocks the subject's links and closes their cases. To keep new links out, a host also
+// goes on the admins' block list, and a workspace is suspended. Taking the same subject down again
+// changes the reason. It needs [access.Admin].
+func (d *Desk) TakeDown(ctx context.Context, caller access.Caller, subject Subject, reason string) (Takedown, error) {
+	if err := caller.Require(access.Admin); err != nil {
+		return Takedown{}, err
+	}
+	subject, err := subject.canonical()
+	reason = strings.TrimSpace(reason)
+	if err := errors.Join(err, checkReason(reason)); err != nil {
+		return Takedown{}, err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestDecision)
+	defer cancel()
+	now := d.now()
+	t := Takedown{Subject: subject, ID: subject.key(), Reason: reason, CreatedAt: now}
+	if err := d.examine(ctx, &t); err != nil {
+		return Takedown{}, err
+	}
+	// The record comes first, so that whatever is done after it can be undone.
+	err = d.takedowns.FindOneAndUpdate(ctx, bson.M{"_id": t.ID},
+		bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{
+			bson.M{"$literal": t}, "$$ROOT", bson.M{"$literal": bson.M{"reason": reason}},
+		}}}},
+		options.FindOneAndUpdate().SetUpsert(true).SetReturnDocument(options.After)).Decode(&t)
+	if err != nil {
+		return Takedown{}, failure("record a takedown", err)
+	}
+	err = d.bar(ctx, caller, t, true)
+	if refusals := fault.All(err); len(refusals) > 0 {
+		if err = refusals[0].On("subject"); t.CreatedAt.Equal(now) {
+			// The record is this call's, and nothing has been done under it.
+			err = errors.Join(err, d.forget(ctx, t))
+		}
+		return Takedown{}, err
+	}
+	var blocked int
+	if err == nil {
+		blocked, err = d.options.Links.Block(ctx, t.selection(), link.Block{Source: link.SourceAdmin, Key: t.ID, Reason: reason})
+	}
+	d.options.Audit.Record(ctx, caller, t.event("taken_down", outcome(t, blocked, err)))
+	if err == nil {
+		_, err = d.closeCases(ctx, t.waitingCases(), bson.M{"state": takenDown, "takedown": t.ID})
+	}
+	return t, err
+}
+
+func checkReason(reason string) error {
+	if reason == "" {
+		return fault.New(fault.Invalid, "Give a reason. The owners of the links can read it.").On("reason")
+	}
+	return checkText(reason, "reason", maxReason)
+}
+
+// Restore undoes a takedown, and leaves every other block in place. It needs [access.Admin].
+func (d *Desk) Restore(ctx context.Context, caller access.Caller, subject Subject) error {
+	if err := caller.Require(access.Admin); err != nil {
+		return err
+	}
+	subject, err := subject.canonical()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestDecision)
+	defer cancel()
+	var t Takedown
+	if err := d.takedowns.FindOne(ctx, bson.M{"_id": subject.key()}).Decode(&t); errors.Is(err, mongo.ErrNoDocuments) {
+		return fault.New(fault.NotFound, "That is not taken down. A list, a provider or a wider takedown may be what blocks it.").On("subject")
+	} else if err != nil {
+		return failure("read a takedown", err)
+	}
+	// An admin may have taken the host off the block list by hand.
+	if err := d.bar(ctx, caller, t, false); err != nil && fault.CodeOf(err) != fault.NotFound {
+		return err
+	}
+	lifted, err := d.options.Links.Unblock(ctx, t.selection(), link.SourceAdmin, t.ID)
+	d.options.Audit.Record(ctx, caller, t.event("restored", outcome(t, lifted, err)))
+	if err != nil {
+		return err
+	}
+	if _, err := d.closeCases(ctx, bson.M{"takedown": t.ID, "state": takenDown}, bson.M{"state": restored}); err != nil {
+		return err
+	}
+	return d.forget(ctx, t)
+}
+
+// Takedowns lists those in force, newest first. It needs [access.Admin].
+func (d *Desk) Takedowns(ctx context.Context, caller access.Caller, request paging.Request) (paging.Page[Takedown], error) {
+	if err := caller.Require(access.Admin); err != nil {
+		return paging.Page[Takedown]{}, err
+	}
+	return paging.Find[Takedown](ctx, d.takedowns, bson.M{}, request)
+}
+
+// bar stops the subject from getting new links, or lets it again.
+func (d *Desk) bar(ctx context.Context, caller access.Caller, t Takedown, barred bool) (err error) {
+	switch {
+	case t.WasBarred && !barred:
+	case t.Workspace != "":
+		_, err = d.options.Accounts.SuspendWorkspace(ctx, caller, t.Workspace, barred)
+	case t.Host != "" && !barred:
+		err = d.blocklist.Remove(ctx, caller, reputation.Block, address(t.Host))
+	case t.Host != "" && !d.onBlocklist(t.Host):
+		_, err = d.blocklist.Add(ctx, caller, reputation.Block, address(t.Host), "Added by a takedown.")
+	}
+	return err
+}
+
+func (d *Desk) onBlocklist(host string) bool {
+	to, problem := destination.Parse("https://" + address(host))
+	return problem == nil && slices.Contains(d.options.Lists.Check(to), reputation.Listing{Entry: host, Source: reputation.AdminSource})
+}
+
+func (d *Desk) forget(ctx context.Context, t Takedown) error {
+	_, err := d.takedowns.DeleteOne(ctx, bson.M{"_id": t.ID})
+	return failure("remove a takedown", err)
+}
+
+// outcome is for the audit log, which also takes a decision that failed halfway.
+func outcome(t Takedown, links int, err error) map[string]string {
+	details := map[string]string{"reason": t.Reason, "links": strconv.Itoa(links)}
+	if err != nil {
+		details["unfinished"] = "true"
+	}
+	return details
+}
