@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -30,6 +31,9 @@ var (
 	ErrQuota = errors.New("the provider's quota is used up")
 
 	errMalformed = errors.New("the provider's reply is malformed")
+	errURI       = errors.New("the provider cannot read the URL")
+
+	blamesURI = regexp.MustCompile(`(?i)"message":\s*"[^"]*\bur[il]\b`)
 )
 
 // reasons words the threat types. It is hedged, because a provider can be wrong.
@@ -98,6 +102,13 @@ func (o Options) get(ctx context.Context, path string, query url.Values) ([]byte
 		return body, response.Header.Get("Content-Type"), nil
 	case http.StatusTooManyRequests:
 		return nil, "", ErrQuota
+	case http.StatusBadRequest:
+		// Google gives this status both to a wrong key and to a URL that it cannot read.
+		body, _ := io.ReadAll(response.Body)
+		if blamesURI.Match(body) {
+			return nil, "", errURI
+		}
+		fallthrough
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return nil, "", fmt.Errorf("%w: check its key", statusError(response.StatusCode))
 	default:

@@ -152,6 +152,12 @@ func TestWebRiskTellsAHitFromAMissAndRemembersAHitUntilItExpires(t *testing.T) {
 	assert.EqualValues(t, 3, g.requests.Load())
 }
 
+func TestAURLThatWebRiskCannotReadHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	g := newGoogle(t, reply(400, "application/json", `{"error":{"message": "Invalid URI."}}`))
+	assert.Equal(t, map[string]Verdict{bad: {}, good: {}}, check(t, NewWebRisk(g.Options), bad, good))
+}
+
 var providers = map[string]func(Options) Provider{
 	"Safe Browsing": func(o Options) Provider { return NewSafeBrowsing(o) },
 	"Web Risk":      func(o Options) Provider { return NewWebRisk(o) },
@@ -165,6 +171,7 @@ func TestAFailureIsNeverAVerdict(t *testing.T) {
 	}{
 		"quota":        {reply(429, "application/json", `{"error":{"status":"RESOURCE_EXHAUSTED"}}`), ErrQuota},
 		"bad key":      {reply(403, "text/plain", "secret"), statusError(403)},
+		"invalid key":  {reply(400, "application/json", `{"error":{"message":"API key not valid."}}`), statusError(400)},
 		"outage":       {reply(503, "text/plain", ""), statusError(503)},
 		"timeout":      {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, context.DeadlineExceeded},
 		"cut off":      {reply(200, "application/json", `{"threat":`), errMalformed},

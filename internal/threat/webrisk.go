@@ -3,6 +3,7 @@ package threat
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"net/url"
 	"time"
 
@@ -64,6 +65,10 @@ func (w *WebRisk) check(ctx context.Context, rawURL string, spend func(context.C
 		"uri":         {uri},
 		"threatTypes": {"MALWARE", "SOCIAL_ENGINEERING", "UNWANTED_SOFTWARE"},
 	})
+	if errors.Is(err, errURI) {
+		// It cannot list what it cannot read, and one such link must not hold up all the others.
+		return Verdict{}, nil
+	}
 	if err != nil {
 		return Verdict{}, err
 	}
