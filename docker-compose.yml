@@ -75,6 +75,7 @@ services:
       # A list that is a file must also be mounted here.
       HOPLINE_BLOCKLISTS:
       HOPLINE_RECHECK_INTERVAL:
+      HOPLINE_PROVIDER_INTERVAL:
       HOPLINE_DEAD_LINK_INTERVAL:
     volumes:
       - worker-data:/data

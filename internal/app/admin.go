@@ -38,13 +38,13 @@ func WithDatabase(ctx context.Context, opts Options, command func(*mongo.Databas
 
 // WithLedger is [WithDatabase] for a command that works on the record of clicks. It needs no Redis.
 func WithLedger(ctx context.Context, opts Options, command func(*ledger.Ledger) error) error {
-	files, err := openFiles(opts)
+	geo, err := openGeo(opts)
 	if err != nil {
 		return err
 	}
-	defer files.geo.Close()
+	defer geo.Close()
 	return WithDatabase(ctx, opts, func(db *mongo.Database) error {
-		c, err := newCore(ctx, opts, &stores{db: db}, files, opts.Config.Addr)
+		c, err := newCore(ctx, opts, &stores{db: db}, geo, opts.Config.Addr, nil)
 		if err != nil {
 			return err
 		}

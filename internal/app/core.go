@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"hopline/internal/click"
-	"hopline/internal/database"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
 	"hopline/internal/lookup"
@@ -16,33 +16,25 @@ import (
 	"hopline/internal/visitor"
 )
 
-// files holds what the settings name on disk. They are read first, so that a bad one stops the
-// start before any database has been started or waited for.
-type files struct {
-	lists *reputation.Lists
-	geo   *visitor.Geo
-}
-
-func openFiles(opts Options) (files, error) {
-	lists, err := reputation.NewLists(opts.Config.Blocklists, opts.Logger)
-	if err != nil {
-		return files{}, fmt.Errorf("HOPLINE_BLOCKLISTS: %w", err)
-	}
+// openGeo comes first in a start, so that a bad file stops it before any database has been
+// started or waited for.
+func openGeo(opts Options) (*visitor.Geo, error) {
 	geo, err := visitor.OpenGeo(opts.Config.GeoIPDB)
 	if err != nil {
-		return files{}, fmt.Errorf("HOPLINE_GEOIP_DB: %w", err)
+		return nil, fmt.Errorf("HOPLINE_GEOIP_DB: %w", err)
 	}
-	return files{lists, geo}, nil
+	return geo, nil
 }
 
 // core holds the parts that servers and workers have in common.
 type core struct {
 	Options
 	*stores
-	files
 
 	limiter  *ratelimit.Limiter
 	codes    *shortcode.Generator
+	lists    *reputation.Lists
+	loader   *reputation.Loader
 	links    *link.Store
 	agents   *visitor.Agents
 	enricher *click.Enricher
@@ -52,18 +44,24 @@ type core struct {
 	lookup *lookup.Cache
 }
 
-// newCore returns once MongoDB is migrated. addr is where the public listener is.
-func newCore(ctx context.Context, opts Options, s *stores, f files, addr string) (*core, error) {
+// newCore returns once MongoDB is migrated. addr is where the public listener is, and sources are
+// the lists that this process loads.
+func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, addr string, sources []string) (*core, error) {
 	cfg := opts.Config
-	c := &core{Options: opts, stores: s, files: f}
+	c := &core{Options: opts, stores: s}
 	c.limiter = ratelimit.New(s.db, s.cache, opts.Now, opts.Logger)
 	c.codes = shortcode.NewGenerator(s.db, s.cache, cfg.KeyPoolSize)
+	c.lists = reputation.New(s.db, opts.Logger, opts.Now)
 	var err error
-	c.links, err = link.NewStore(s.db, c.codes, f.lists, opts.Now, link.Options{
+	if c.loader, err = reputation.NewLoader(c.lists, sources, feedClient(cfg), ""); err != nil {
+		return nil, fmt.Errorf("HOPLINE_BLOCKLISTS: %w", err)
+	}
+	c.links, err = link.NewStore(s.db, c.codes, c.lists, opts.Now, link.Options{
 		BaseURL:    cfg.PublicURL(addr).String(),
 		ListenAddr: addr,
 		CodeStyle:  shortcode.Style(cfg.CodeStyle),
 		Lifetime:   cfg.LinkLifetime,
+		HTTPSOnly:  cfg.HTTPSOnly,
 		Limiter:    c.limiter,
 		OnChange:   c.evict,
 	})
@@ -71,7 +69,7 @@ func newCore(ctx context.Context, opts Options, s *stores, f files, addr string)
 		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)
 	}
 	c.agents = visitor.NewAgents()
-	c.enricher = click.NewEnricher(c.agents, f.geo)
+	c.enricher = click.NewEnricher(c.agents, geo)
 	c.inbox = click.NewInbox(s.db, opts.Now)
 	c.ledger = ledger.New(s.db, ledger.Options{
 		Inbox: c.inbox, Links: c.links, Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
@@ -87,16 +85,18 @@ func (c *core) evict(ctx context.Context, keys []link.ID) {
 }
 
 // work starts everything that a worker does, whether it runs apart or in a server.
-func (c *core) work(in *background) {
+func (c *core) work(in *background, g *guards) {
 	expiry := c.links.ExpiryJob(c.Config.ExpiryGrace)
 	expiry.Every = c.Config.ExpirySweepInterval
-	jobs := append([]queue.Job{
+	jobs := slices.Concat([]queue.Job{
 		c.enricher.Job(c.inbox),
 		c.codes.PoolJob(),
 		expiry,
-		c.links.ReputationJob(c.Config.RecheckInterval),
-	}, c.ledger.Jobs()...)
+		c.links.ReputationJob(c.Config.RecheckInterval, c.loader.Load),
+		c.links.ListChangesJob(),
+	}, c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
 
+	in.run(c.loadLists)
 	in.run(c.ledger.Run)
 	in.run(func(ctx context.Context) {
 		if err := c.queue.Work(ctx, c.Logger, jobs...); err != nil {
@@ -105,11 +105,9 @@ func (c *core) work(in *background) {
 	})
 }
 
-// reloadLists is for servers: the reputation job reloads only the lists of the process that runs it.
-func (c *core) reloadLists(ctx context.Context) {
-	for database.Pause(ctx, c.Config.RecheckInterval) == nil {
-		if _, err := c.lists.Reload(); err != nil {
-			c.Logger.Error("a file in HOPLINE_BLOCKLISTS cannot be read, so it blocks what it last listed", "error", err)
-		}
+// loadLists makes a changed setting count at once: the job may have had its run for this period.
+func (c *core) loadLists(ctx context.Context) {
+	if err := c.loader.Load(ctx); err != nil && ctx.Err() == nil {
+		c.Logger.Error("a list in HOPLINE_BLOCKLISTS was not loaded, so it blocks what it last listed", "error", err)
 	}
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"net/http"
-	"net/url"
 
 	"hopline/graph"
 	"hopline/internal/analytics"
@@ -24,8 +23,8 @@ var starting = &edges{
 	rest:    http.HandlerFunc(rest.Unavailable),
 }
 
-func newEdges(c *core, p *people, recorder *click.Recorder, base *url.URL) (*edges, error) {
-	client := visitor.NewProxies(c.Config.TrustedProxies).Client
+func (s *Server) newEdges(c *core, p *people, g *guards, recorder *click.Recorder) (*edges, error) {
+	client := visitor.NewProxies(c.Config.TrustedProxies).Warning(c.Logger, c.Now).Client
 	stats := analytics.New(c.ledger, c.links, c.Now)
 	// The two APIs share a gate, so a caller has one request rate across them.
 	entrance := gate.New(gate.Options{
@@ -37,32 +36,39 @@ func newEdges(c *core, p *people, recorder *click.Recorder, base *url.URL) (*edg
 		Log:               c.Logger,
 	})
 	graphql, err := graph.New(graph.Options{
-		BaseURL:   base.String(),
-		Gate:      entrance,
-		Users:     p.users,
-		Accounts:  p.accounts,
-		Audit:     p.audit,
-		Captcha:   captcha.New(c.db, c.Now, captcha.Options{Effort: c.ChallengeEffort}),
-		Links:     c.links,
-		Analytics: stats,
-		Now:       c.Now,
+		BaseURL:    s.base.String(),
+		Gate:       entrance,
+		Users:      p.users,
+		Accounts:   p.accounts,
+		Audit:      p.audit,
+		Captcha:    captcha.New(c.db, c.Now, captcha.Options{Effort: c.ChallengeEffort}),
+		Links:      c.links,
+		Analytics:  stats,
+		Moderation: g.desk,
+		Lists:      c.lists,
+		Patrol:     g.patrol,
+		Now:        c.Now,
 	})
 	if err != nil {
 		return nil, err
 	}
 	return &edges{
 		graphql: graphql,
-		rest:    rest.New(rest.Options{BasePath: base.Path, Gate: entrance, Links: c.links, Analytics: stats, Now: c.Now}),
+		rest:    rest.New(rest.Options{BasePath: s.base.Path, Gate: entrance, Links: c.links, Analytics: stats, Now: c.Now}),
 		visits: redirect.New(redirect.Options{
-			BasePath:  base.Path,
-			Links:     c.lookup,
-			Suspended: p.accounts.Suspended,
-			Spend:     c.links.Spend,
-			Record:    recorder.Record,
-			Client:    client,
-			IsBot:     func(userAgent string) bool { return c.agents.Parse(userAgent).Bot },
-			Now:       c.Now,
-			Log:       c.Logger,
+			BasePath:     s.base.Path,
+			Links:        c.lookup,
+			Suspended:    p.accounts.Suspended,
+			Spend:        c.links.Spend,
+			Record:       recorder.Record,
+			Client:       client,
+			IsBot:        func(userAgent string) bool { return c.agents.Parse(userAgent).Bot },
+			NotFoundRate: c.Config.NotFoundRate,
+			Contact:      c.Config.AbuseContact,
+			Report: g.desk.Report,
+			Metrics:      s.metrics,
+			Now:          c.Now,
+			Log:          c.Logger,
 		}),
 	}, nil
 }

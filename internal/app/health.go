@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"hopline/internal/config"
+	"hopline/internal/telemetry"
 )
 
-func opsRoutes(ready func() bool) http.Handler {
+func opsRoutes(ready func() bool, metrics *telemetry.Metrics) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, true) })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, ready()) })
+	mux.Handle("GET /metrics", metrics.Handler())
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
 	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
 	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)

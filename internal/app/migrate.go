@@ -18,6 +18,9 @@ import (
 	"hopline/internal/database"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
+	"hopline/internal/moderation"
+	"hopline/internal/patrol"
+	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
 	"hopline/internal/user"
 )
@@ -33,7 +36,8 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 		return fmt.Errorf("reach MongoDB: %w", err)
 	}
 	return database.Migrate(ctx, db,
-		user.Schema, audit.Schema, account.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema)
+		user.Schema, audit.Schema, account.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
+		reputation.Schema, patrol.Schema, moderation.Schema)
 }
 
 // persist repeats a step of the start until it works, ctx ends, or it fails in a way that

@@ -11,7 +11,7 @@ import (
 	"hopline/internal/user"
 )
 
-// people holds the parts that know who is calling. Only a server has them.
+// people holds the parts that know who is calling.
 type people struct {
 	users    *user.Users
 	accounts *account.Accounts

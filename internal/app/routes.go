@@ -9,13 +9,15 @@ import (
 )
 
 // robots lets crawlers follow short links, since link previews obey it too.
-const robots = "User-agent: *\nDisallow: %[1]s/graphql\nDisallow: %[1]s/api/\n"
+const robots = "User-agent: *\nDisallow: %[1]s/graphql\nDisallow: %[1]s/api/\nDisallow: %[1]s/-/\n"
 
 const home = `This is Hopline, a link shortener.
 
 Short links: %[1]s/{code}
 GraphQL API: %[1]s/graphql
 REST API:    %[1]s/api/v1/openapi.json
+
+Report a harmful link: %[1]s/-/report
 `
 
 // ServeHTTP is the public listener's handler. It is a switch because an [http.ServeMux] would

@@ -11,7 +11,9 @@ import (
 
 	"hopline/internal/click"
 	"hopline/internal/lookup"
+	"hopline/internal/redirect"
 	"hopline/internal/spool"
+	"hopline/internal/telemetry"
 )
 
 // lastClicksTimeout bounds storing what is left in the spool on a stop.
@@ -22,19 +24,23 @@ type Server struct {
 	opts        Options
 	public, ops *listener
 	base        *url.URL
+	metrics     *telemetry.Metrics
 	edges       atomic.Pointer[edges]
 }
 
 // NewServer binds the listeners, so that a port in use fails before anything is started or
 // stored. The caller must then call [Server.Run], which frees them.
 func NewServer(opts Options) (*Server, error) {
-	s := &Server{opts: opts}
-	s.edges.Store(starting)
-	var err error
-	if s.public, err = listen("HOPLINE_ADDR", opts.Config.Addr, s, opts.Logger); err != nil {
+	metrics, err := telemetry.New()
+	if err != nil {
 		return nil, err
 	}
-	if s.ops, err = listen("HOPLINE_OPS_ADDR", opts.Config.OpsAddr, opsRoutes(s.ready), opts.Logger); err != nil {
+	s := &Server{opts: opts, metrics: metrics}
+	s.edges.Store(starting)
+	if s.public, err = listen("HOPLINE_ADDR", opts.Config.Addr, redirect.HSTS(opts.Config.HSTS, s), opts.Logger); err != nil {
+		return nil, err
+	}
+	if s.ops, err = listen("HOPLINE_OPS_ADDR", opts.Config.OpsAddr, opsRoutes(s.ready, metrics), opts.Logger); err != nil {
 		s.public.close()
 		return nil, err
 	}
@@ -56,11 +62,11 @@ func (s *Server) Run(ctx context.Context) error {
 
 // open acquires what serving needs, and releases it in the reverse order.
 func (s *Server) open(ctx context.Context) (err error) {
-	files, err := openFiles(s.opts)
+	geo, err := openGeo(s.opts)
 	if err != nil {
 		return err
 	}
-	defer files.geo.Close()
+	defer geo.Close()
 
 	cfg := s.opts.Config
 	clicks, err := spool.Open(filepath.Join(cfg.DataDir, "spool"), spool.Options{
@@ -83,7 +89,13 @@ func (s *Server) open(ctx context.Context) (err error) {
 	}
 	defer stores.close()
 
-	c, err := newCore(ctx, s.opts, stores, files, s.Addr())
+	var sources []string
+	if cfg.EmbeddedWorker {
+		sources = cfg.Blocklists
+	} else if len(cfg.Blocklists) > 0 {
+		s.opts.Logger.Info("this server runs no jobs, so HOPLINE_BLOCKLISTS counts only where it is given to hopline-worker")
+	}
+	c, err := newCore(ctx, s.opts, stores, geo, s.Addr(), sources)
 	if err != nil {
 		return err
 	}
@@ -95,11 +107,15 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	if err != nil {
 		return err
 	}
+	g, err := openGuards(ctx, c, p, s.metrics)
+	if err != nil {
+		return err
+	}
 	c.lookup = lookup.New(c.links, c.cache, c.Config.CacheSize, c.Logger)
 	recorder := click.NewRecorder(click.RecorderOptions{
 		Spool: clicks, Queue: c.queue, Inbox: c.inbox, Enricher: c.enricher, Now: c.Now, Logger: c.Logger,
 	})
-	handlers, err := newEdges(c, p, recorder, s.base)
+	handlers, err := s.newEdges(c, p, g, recorder)
 	if err != nil {
 		return err
 	}
@@ -113,11 +129,11 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	defer upkeep.stop()
 	recording.run(recorder.Run)
 	upkeep.run(c.lookup.Run)
-	upkeep.run(c.reloadLists)
+	upkeep.run(c.lists.Run)
 	upkeep.run(p.accounts.Watch)
 	upkeep.run(p.users.DeliverResets)
 	if c.Config.EmbeddedWorker {
-		c.work(upkeep)
+		c.work(upkeep, g)
 	}
 	s.edges.Store(handlers)
 	s.greet(admin)

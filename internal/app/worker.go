@@ -3,20 +3,26 @@ package app
 import (
 	"context"
 	"sync/atomic"
+
+	"hopline/internal/telemetry"
 )
 
 // Worker is the process that runs the background jobs apart from the servers.
 type Worker struct {
-	opts  Options
-	ops   *listener
-	ready atomic.Bool
+	opts    Options
+	ops     *listener
+	metrics *telemetry.Metrics
+	ready   atomic.Bool
 }
 
 // NewWorker binds the ops listener. The caller must then call [Worker.Run], which frees it.
 func NewWorker(opts Options) (*Worker, error) {
-	w := &Worker{opts: opts}
-	var err error
-	if w.ops, err = listen("HOPLINE_OPS_ADDR", opts.Config.OpsAddr, opsRoutes(w.ready.Load), opts.Logger); err != nil {
+	metrics, err := telemetry.New()
+	if err != nil {
+		return nil, err
+	}
+	w := &Worker{opts: opts, metrics: metrics}
+	if w.ops, err = listen("HOPLINE_OPS_ADDR", opts.Config.OpsAddr, opsRoutes(w.ready.Load, metrics), opts.Logger); err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -29,11 +35,11 @@ func (w *Worker) OpsAddr() string { return w.ops.addr() }
 func (w *Worker) Run(ctx context.Context) error { return run(ctx, w.work, w.ops) }
 
 func (w *Worker) work(ctx context.Context) error {
-	files, err := openFiles(w.opts)
+	geo, err := openGeo(w.opts)
 	if err != nil {
 		return err
 	}
-	defer files.geo.Close()
+	defer geo.Close()
 
 	urls, err := awaitLocal(ctx, w.opts)
 	if err != nil {
@@ -45,13 +51,23 @@ func (w *Worker) work(ctx context.Context) error {
 	}
 	defer stores.close()
 
-	c, err := newCore(ctx, w.opts, stores, files, w.opts.Config.Addr)
+	c, err := newCore(ctx, w.opts, stores, geo, w.opts.Config.Addr, w.opts.Config.Blocklists)
+	if err != nil {
+		return err
+	}
+	p, err := openPeople(ctx, c, c.Config.PublicURL(c.Config.Addr).String())
+	if err != nil {
+		return err
+	}
+	g, err := openGuards(ctx, c, p, w.metrics)
 	if err != nil {
 		return err
 	}
 	jobs := newBackground()
 	defer jobs.stop()
-	c.work(jobs)
+	jobs.run(c.lists.Run)
+	jobs.run(p.accounts.Watch)
+	c.work(jobs, g)
 
 	w.ready.Store(true)
 	c.Logger.Info("the worker is ready", "ops", w.OpsAddr())

@@ -45,6 +45,10 @@ func reputationSettings(c *Config) []setting {
 			meaning: "The base URL of a relay or a stand-in for Web Risk.",
 		},
 		{
+			name: "PROVIDER_INTERVAL", preset: "1d", read: into(&c.ProviderInterval, interval),
+			meaning: "How often the providers begin a pass over all links, as far as their budgets go. New and busy links come first.",
+		},
+		{
 			name: "PRIVATE_SOURCES", preset: "false", toggle: true, read: into(&c.PrivateSources, boolean),
 			meaning: "Whether the URLs of lists and providers may lead to private and loopback addresses, as a mirror's does.",
 		},

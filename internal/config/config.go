@@ -65,11 +65,12 @@ type Config struct {
 	HTTPSOnly           bool
 
 	// Blocklists holds paths and URLs. A URL may have a key in it.
-	Blocklists      []string
-	RecheckInterval time.Duration
-	SafeBrowsing    Provider
-	WebRisk         Provider
-	PrivateSources  bool
+	Blocklists       []string
+	RecheckInterval  time.Duration
+	SafeBrowsing     Provider
+	WebRisk          Provider
+	ProviderInterval time.Duration
+	PrivateSources   bool
 
 	AbuseContact string
 	CautionPage  bool

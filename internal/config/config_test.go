@@ -55,7 +55,7 @@ func TestDefaults(t *testing.T) {
 		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: 5 * time.Second, RecheckInterval: time.Hour,
 		SpoolSize: 1 << 30, ClickRetention: 400 * day, EmbeddedWorker: true, LogLevel: slog.LevelInfo,
 		AdminEmail: "admin@localhost", QuotaAnonymous: 10, QuotaRegistered: 100, QuotaPremium: 1000, RequestRate: 1200,
-		NotFoundRate: 600, ReportRate: 10, SafeBrowsing: config.Provider{Budget: 10_000}, WebRisk: config.Provider{Budget: 3000},
+		NotFoundRate: 600, ProviderInterval: day, ReportRate: 10, SafeBrowsing: config.Provider{Budget: 10_000}, WebRisk: config.Provider{Budget: 3000},
 	}, mustLoad(t, "HOPLINE_ADDR=", "HOPLINE_MONGO_URL= "))
 
 	worker, err := config.Load(config.Worker, nil, []string{"HOME=/home/hopline"})

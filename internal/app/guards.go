@@ -1,0 +1,68 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"hopline/internal/config"
+	"hopline/internal/egress"
+	"hopline/internal/moderation"
+	"hopline/internal/patrol"
+	"hopline/internal/telemetry"
+	"hopline/internal/threat"
+)
+
+// scoreEvery is how long a new link can go without a spam score.
+const scoreEvery = 2 * time.Second
+
+// guards holds the parts that watch links after they are made.
+type guards struct {
+	patrol *patrol.Patrol
+	desk   *moderation.Desk
+}
+
+// openGuards returns once the lists are in memory, so that no listed destination is accepted by
+// a process that has just started.
+func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metrics) (*guards, error) {
+	if err := persist(ctx, c.Logger, c.lists.Sync); err != nil {
+		return nil, err
+	}
+	cfg := c.Config
+	g := &guards{
+		patrol: patrol.New(patrol.Options{
+			DB: c.db, Links: c.links, Lists: c.lists, Providers: providers(c.Options), Recheck: cfg.ProviderInterval, Now: c.Now,
+			DeadLinks: patrol.DeadLinks{
+				Every:  cfg.DeadLinkInterval,
+				Client: egress.New(egress.Options{AllowPrivate: cfg.PrivateDestinations}),
+			},
+		}),
+		desk: moderation.New(c.db, moderation.Options{
+			Links: c.links, Lists: c.lists, Accounts: p.accounts, Audit: p.audit, Limiter: c.limiter,
+			ReportsPerHour: cfg.ReportRate, Caution: cfg.CautionPage, Now: c.Now, Logger: c.Logger,
+		}),
+	}
+	publishLists(metrics, c.lists, c.Now)
+	publishGuards(metrics, g)
+	return g, nil
+}
+
+// feedClient has room for the largest public lists.
+func feedClient(cfg *config.Config) *egress.Client {
+	return egress.New(egress.Options{Timeout: 5 * time.Minute, MaxBytes: 512 << 20, AllowPrivate: cfg.PrivateSources})
+}
+
+// providers returns those that have a key.
+func providers(opts Options) (all []patrol.Provider) {
+	// A redirect would carry the key to another host.
+	client := egress.New(egress.Options{AllowPrivate: opts.Config.PrivateSources, NoRedirects: true})
+	optionsOf := func(p config.Provider) threat.Options {
+		return threat.Options{Key: p.Key, Endpoint: p.URL, Client: client, Now: opts.Now}
+	}
+	if p := opts.Config.SafeBrowsing; p.Key != "" {
+		all = append(all, patrol.Provider{Provider: threat.NewSafeBrowsing(optionsOf(p)), DailyBudget: p.Budget})
+	}
+	if p := opts.Config.WebRisk; p.Key != "" {
+		all = append(all, patrol.Provider{Provider: threat.NewWebRisk(optionsOf(p)), DailyBudget: p.Budget})
+	}
+	return all
+}
