@@ -122,6 +122,7 @@ func BenchmarkMatchAmongAMillion(b *testing.B) {
 	server := f.server()
 	runtime.GC()
 	runtime.ReadMemStats(&after)
+	runtime.KeepAlive(f)
 
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
