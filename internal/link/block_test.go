@@ -153,8 +153,6 @@ func TestWalksCrossWorkspacesAndLeaveOutDeletedLinks(t *testing.T) {
 	assert.Equal(t, []ID{b}, ids(f.Fresh(f.ctx, mark, 5)))
 	assert.Equal(t, []ID{b}, ids(f.All(f.ctx, a, 5)))
 
-	f.block(Selection{ID: b}, takedown)
-	assert.Equal(t, []ID{b}, ids(f.BlockedBy(f.ctx, SourceAdmin, "", 5)))
 	require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{a: {People: busyClicks, Latest: f.in(0)}, b: {People: 1, Latest: f.in(0)}}))
 	assert.Equal(t, []ID{a}, ids(f.Busy(f.ctx, f.in(-time.Hour), 5)))
 

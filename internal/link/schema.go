@@ -29,7 +29,6 @@ const (
 	byFingerprint = "fingerprint"
 	byScreening   = "screening"
 	byHost        = "host"
-	byBlock       = "block"
 	byActivity    = "activity"
 	byDue         = "due"
 	byExpiry      = "expiry"
@@ -53,7 +52,6 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 			index(byFingerprint, bson.M{"fingerprint": exists}, "fingerprint", "state"),
 			index(byScreening, bson.M{"screenedAt": exists}, "screenedAt", "screenedWith"),
 			index(byHost, nil, "hosts"),
-			index(byBlock, bson.M{"blocks.source": exists}, "blocks.source", "_id"),
 			index(byActivity, bson.M{"people": bson.M{"$gte": busyClicks}}, "latest"),
 			index(byDue, bson.M{"dueAt": exists}, "dueAt", "workspace"),
 			index(byExpiry, bson.M{"state": Expired}, "expiresAt"),

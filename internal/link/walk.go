@@ -108,11 +108,6 @@ func (s *Store) All(ctx context.Context, after ID, limit int) ([]*Link, error) {
 	return s.walk(ctx, bson.M{"_id": bson.M{"$gt": after}, "state": exists}, byID, "_id", limit)
 }
 
-// BlockedBy is [Store.All] for the links that hold a block from the source.
-func (s *Store) BlockedBy(ctx context.Context, source Source, after ID, limit int) ([]*Link, error) {
-	return s.walk(ctx, bson.M{"blocks.source": source, "_id": bson.M{"$gt": after}}, byBlock, "_id", limit)
-}
-
 // CountFresh counts the links that [Store.Fresh] has still to give after the mark, up to [MaxCount].
 func (s *Store) CountFresh(ctx context.Context, after Mark) (int, error) {
 	ids, err := s.findIDs(ctx, bson.M{"screenedAt": bson.M{"$gt": after}}, byScreening, MaxCount)
