@@ -30,6 +30,9 @@ func linkInput(o *object) link.Input {
 		ExpiresAt:     o.time("expires_at"),
 		ExpiresInDays: o.number("expires_in_days").Value,
 		MaxClicks:     o.number("max_clicks").Value,
+
+		FallbackURL:        o.text("fallback_url").Value,
+		FallbackWhenBroken: orZero(o.flag("fallback_when_broken")),
 	}
 }
 

@@ -75,6 +75,7 @@ type api struct {
 	clock   *testenv.Clock
 	inbox   *click.Inbox
 	ledger  *ledger.Ledger
+	links   *link.Store
 	log     *strings.Builder
 	header  http.Header
 }
@@ -90,12 +91,12 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	t.Helper()
 	a := &api{t: t, db: db, clock: testenv.NewClock(start), log: &strings.Builder{}, header: http.Header{}}
 	now, logger := a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
-	lists, err := reputation.NewLists(nil, logger)
-	require.NoError(t, err)
+	lists := reputation.New(db, logger, now)
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{
 		BaseURL: "https://go.example/shorts", Limiter: ratelimit.New(nil, nil, now, logger),
 	})
 	require.NoError(t, err)
+	a.links = links
 	a.inbox = click.NewInbox(db, now)
 	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
 	a.handler = rest.New(rest.Options{

@@ -13,24 +13,34 @@ import (
 const usualPage = 25
 
 type linkBody struct {
-	Code         string          `json:"code"`
-	Codes        []string        `json:"codes"`
-	Domain       string          `json:"domain"`
-	ShortURL     string          `json:"short_url"`
-	LongURL      string          `json:"long_url"`
-	Title        *string         `json:"title"`
-	Tags         []string        `json:"tags"`
-	ExternalID   *string         `json:"external_id"`
-	Metadata     json.RawMessage `json:"metadata"`
-	Status       string          `json:"status"`
-	Disabled     bool            `json:"disabled"`
-	RedirectType int             `json:"redirect_type"`
-	StartsAt     *time.Time      `json:"starts_at"`
-	ExpiresAt    *time.Time      `json:"expires_at"`
-	MaxClicks    *int            `json:"max_clicks"`
-	CreatedAt    time.Time       `json:"created_at"`
-	UpdatedAt    time.Time       `json:"updated_at"`
-	ClickCount   *int64          `json:"click_count,omitempty"`
+	Code               string          `json:"code"`
+	Codes              []string        `json:"codes"`
+	Domain             string          `json:"domain"`
+	ShortURL           string          `json:"short_url"`
+	LongURL            string          `json:"long_url"`
+	Title              *string         `json:"title"`
+	Tags               []string        `json:"tags"`
+	ExternalID         *string         `json:"external_id"`
+	Metadata           json.RawMessage `json:"metadata"`
+	Status             string          `json:"status"`
+	Disabled           bool            `json:"disabled"`
+	RedirectType       int             `json:"redirect_type"`
+	StartsAt           *time.Time      `json:"starts_at"`
+	ExpiresAt          *time.Time      `json:"expires_at"`
+	MaxClicks          *int            `json:"max_clicks"`
+	FallbackURL        *string         `json:"fallback_url"`
+	FallbackWhenBroken bool            `json:"fallback_when_broken"`
+	Broken             bool            `json:"broken"`
+	Blocks             []blockBody     `json:"blocks"`
+	CreatedAt          time.Time       `json:"created_at"`
+	UpdatedAt          time.Time       `json:"updated_at"`
+	ClickCount         *int64          `json:"click_count,omitempty"`
+}
+
+type blockBody struct {
+	Source    string     `json:"source"`
+	Reason    string     `json:"reason"`
+	ExpiresAt *time.Time `json:"expires_at"`
 }
 
 func (a *api) show(l *link.Link) *linkBody {
@@ -51,6 +61,14 @@ func (a *api) show(l *link.Link) *linkBody {
 		MaxClicks:    orNull(l.MaxClicks),
 		CreatedAt:    l.CreatedAt.UTC(),
 		UpdatedAt:    l.UpdatedAt.UTC(),
+
+		FallbackURL:        orNull(l.FallbackURL),
+		FallbackWhenBroken: l.FallbackWhenBroken,
+		Broken:             l.Broken,
+		Blocks:             []blockBody{},
+	}
+	for _, b := range l.Blocks {
+		body.Blocks = append(body.Blocks, blockBody{strings.ToLower(string(b.Source)), b.Reason, orNull(b.Until.UTC())})
 	}
 	if len(l.Metadata) > 0 {
 		body.Metadata = l.Metadata
@@ -118,6 +136,7 @@ func (a *api) listLinks(r *request) (reply, error) {
 			Status: choose(&q.input, "status", q.text("status"),
 				link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled, link.Blocked),
 			Clicked: q.flag("clicked"),
+			Broken:  q.flag("broken"),
 		},
 	}
 	if err := q.finish(); err != nil {
@@ -181,6 +200,9 @@ func linkEdit(o *object) link.Edit {
 		ExpiresAt:  o.time("expires_at"),
 		MaxClicks:  o.number("max_clicks"),
 		Disabled:   o.flag("disabled"),
+
+		FallbackURL:        o.text("fallback_url"),
+		FallbackWhenBroken: o.flag("fallback_when_broken"),
 	}
 }
 

@@ -3,10 +3,13 @@ package rest_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"hopline/internal/fault"
+	"hopline/internal/link"
 )
 
 func TestACodeIsOneSegmentDecodedOnce(t *testing.T) {
@@ -82,4 +85,39 @@ func TestListPagesFiltersAndOrders(t *testing.T) {
 		assert.Equal(t, codes, column(a.get("/links?" + query).is(http.StatusOK)["data"], "code"), query)
 	}
 	assert.Empty(t, a.as(stranger).get("/links").is(http.StatusOK)["data"])
+}
+
+func TestAFallbackIsSetCheckedAndCleared(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t)
+	a.create("spring")
+	got := a.send(http.MethodPatch, "/links/spring", `{"fallback_url": "example.com/over", "fallback_when_broken": true}`).is(http.StatusOK)
+	assert.Equal(t, []any{"https://example.com/over", true}, []any{got["fallback_url"], got["fallback_when_broken"]})
+
+	assert.Equal(t, []string{"fallback_url"}, a.send(http.MethodPatch, "/links/spring", `{"fallback_url": "javascript:alert(1)"}`).
+		fails(http.StatusUnprocessableEntity, fault.InvalidURL, "http"))
+
+	got = a.send(http.MethodPatch, "/links/spring", `{"fallback_url": null, "fallback_when_broken": false}`).is(http.StatusOK)
+	assert.Equal(t, []any{nil, false}, []any{got["fallback_url"], got["fallback_when_broken"]})
+}
+
+func TestALinkShowsThatItIsBrokenAndWhyItIsBlocked(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t)
+	a.create("dead")
+	a.create("alive")
+	dead, err := a.links.Resolve(t.Context(), "dead")
+	require.NoError(t, err)
+	_, err = a.links.SetBroken(t.Context(), dead.ID, dead.URL, true)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"dead"}, column(a.get("/links?broken=true").is(http.StatusOK)["data"], "code"))
+	assert.Equal(t, []string{"alive"}, column(a.get("/links?broken=false").is(http.StatusOK)["data"], "code"))
+
+	_, err = a.links.Block(t.Context(), link.Selection{ID: dead.ID}, link.Block{Source: link.SourceWebRisk, Reason: "Malware", Until: start.Add(time.Minute)})
+	require.NoError(t, err)
+	got := a.get("/links/dead").is(http.StatusOK)
+	assert.Equal(t, []any{"blocked", true}, []any{got["status"], got["broken"]})
+	assert.Equal(t, []any{map[string]any{"source": "web_risk", "reason": "Malware", "expires_at": "2030-01-31T12:01:00Z"}}, got["blocks"])
+	assert.Equal(t, []string{"long_url"}, a.send(http.MethodPatch, "/links/dead", `{"long_url": "https://example.org/"}`).
+		fails(http.StatusUnprocessableEntity, fault.URLBlocked, "blocked"))
 }

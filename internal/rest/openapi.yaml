@@ -71,6 +71,7 @@ paths:
         - $ref: "#/components/parameters/external_id"
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/clicked"
+        - $ref: "#/components/parameters/broken"
         - $ref: "#/components/parameters/workspace"
       responses:
         "200":
@@ -482,6 +483,11 @@ components:
       in: query
       description: Whether a person has clicked the link. It also needs stats:read.
       schema: { type: boolean }
+    broken:
+      name: broken
+      in: query
+      description: Whether the link's destination has failed the dead-link check repeatedly.
+      schema: { type: boolean }
     from:
       name: from
       in: query
@@ -576,13 +582,13 @@ components:
 
   schemas:
     Status:
-      description: What a visit gets. Only an active link redirects.
+      description: What a visit gets. Only an active link redirects to `long_url`.
       type: string
       enum: [active, scheduled, expired, used_up, disabled, blocked]
 
     Link:
       type: object
-      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, created_at, updated_at]
+      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, fallback_url, fallback_when_broken, broken, blocks, created_at, updated_at]
       properties:
         code: { type: string, description: The short URL's path without its leading slash. }
         codes: { type: array, items: { type: string }, description: "Every code that leads here, `code` first." }
@@ -599,9 +605,22 @@ components:
         starts_at: { type: string, format: date-time, nullable: true }
         expires_at: { type: string, format: date-time, nullable: true }
         max_clicks: { type: integer, nullable: true }
+        fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled." }
+        fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
+        broken: { type: boolean, description: Whether the destination has failed the dead-link check repeatedly. }
+        blocks: { type: array, items: { $ref: "#/components/schemas/Block" }, description: Why the link is blocked. No edit lifts a block. }
         created_at: { type: string, format: date-time }
         updated_at: { type: string, format: date-time }
         click_count: { type: integer, format: int64, description: Clicks over all time. Only a GET by a caller with stats:read has it. }
+
+    Block:
+      description: One reason for which a link is blocked.
+      type: object
+      required: [source, reason, expires_at]
+      properties:
+        source: { type: string, enum: [list, admin, safe_browsing, web_risk], description: Who blocked it. }
+        reason: { type: string, description: What the source found. }
+        expires_at: { type: string, format: date-time, nullable: true, description: "When it lapses, unless the source confirms it first." }
 
     LinkPage:
       type: object
@@ -630,6 +649,8 @@ components:
         expires_at: { type: string, format: date-time, nullable: true, description: "Null is never. Absent is the installation's default lifetime, if it has one." }
         expires_in_days: { type: integer, nullable: true, minimum: 1, maximum: 36500, description: "Days of 24 hours from creation, in place of `expires_at`." }
         max_clicks: { type: integer, format: int32, nullable: true, minimum: 1, description: How many redirects the link gives. }
+        fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled. It is checked like `long_url`." }
+        fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
 
     NewLinks:
       type: object
@@ -668,6 +689,8 @@ components:
         starts_at: { type: string, format: date-time, nullable: true }
         expires_at: { type: string, format: date-time, nullable: true }
         max_clicks: { type: integer, format: int32, nullable: true, minimum: 1, description: Counted from when it is set. }
+        fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled. It is checked like `long_url`." }
+        fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
         disabled: { type: boolean }
 
     ShortenRequest:

@@ -34,6 +34,7 @@ var fieldNames = map[string]string{
 	"url": "long_url", "externalId": "external_id", "codeStyle": "code_style", "redirectType": "redirect_type",
 	"startsAt": "starts_at", "expiresAt": "expires_at", "expiresInDays": "expires_in_days", "maxClicks": "max_clicks",
 	"reuseExisting": "reuse_existing", "idempotencyKey": idempotencyHeader, "inputs": "links",
+	"fallbackUrl": "fallback_url", "fallbackWhenBroken": "fallback_when_broken",
 	"id": "code", "after": "cursor", "endCursor": "next_cursor", "orderBy": "order",
 }
 
