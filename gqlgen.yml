@@ -68,4 +68,6 @@ models:
       startsAt: *omittable
       expiresAt: *omittable
       maxClicks: *omittable
+      fallbackUrl: *omittable
+      fallbackWhenBroken: *omittable
       disabled: *omittable

@@ -39,6 +39,12 @@ var prices = map[string]int{
 	"Link.stats":                50,
 	"Viewer.user":               100,
 
+	// These write in several places, and most of them to many links.
+	"Mutation.reportLink":         500,
+	"Mutation.takeDown":           500,
+	"Mutation.undoTakedown":       500,
+	"Mutation.dismissReviewGroup": 500,
+
 	// These derive a key, which is slow on purpose.
 	"Query.challenge":              2000,
 	"Mutation.createAnonymousLink": 2000,

@@ -56,5 +56,8 @@ func linkInput(in generated.CreateLinkInput) link.Input {
 		StartsAt:      in.StartsAt,
 		ExpiresAt:     optional(in.ExpiresAt),
 		MaxClicks:     in.MaxClicks,
+
+		FallbackURL:        in.FallbackURL,
+		FallbackWhenBroken: in.FallbackWhenBroken,
 	}
 }

@@ -37,6 +37,9 @@ func linkEdit(in generated.UpdateLinkInput) link.Edit {
 		ExpiresAt:  optional(in.ExpiresAt),
 		MaxClicks:  optional(in.MaxClicks),
 		Disabled:   optional(in.Disabled),
+
+		FallbackURL:        optional(in.FallbackURL),
+		FallbackWhenBroken: optional(in.FallbackWhenBroken),
 	}
 }
 

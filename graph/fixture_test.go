@@ -31,11 +31,14 @@ import (
 	"hopline/internal/gate"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
+	"hopline/internal/moderation"
 	"hopline/internal/password"
+	"hopline/internal/patrol"
 	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
 	"hopline/internal/testenv"
+	"hopline/internal/threat"
 	"hopline/internal/user"
 )
 
@@ -45,7 +48,12 @@ const (
 	key          = "0123456789abcdef0123456789abcdef"
 	baseURL      = "https://go.example"
 	goodPassword = "a long enough password"
+
+	reportsPerHour = 3
 )
+
+// unaskedProvider has no client, since no job runs here.
+var unaskedProvider = threat.NewWebRisk(threat.Options{Key: "unused", Endpoint: "http://127.0.0.1"})
 
 type vars = map[string]any
 
@@ -63,6 +71,8 @@ type installation struct {
 	clock   *testenv.Clock
 	inbox   *click.Inbox
 	ledger  *ledger.Ledger
+	links   *link.Store
+	lists   *reputation.Lists
 	log     *journal
 	// commands counts the calls to MongoDB.
 	commands atomic.Int64
@@ -74,7 +84,8 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	a.connect()
 	ctx, db, now, logger := t.Context(), a.db, a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
 	require.NoError(t, database.Migrate(ctx, db,
-		user.Schema, account.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema))
+		user.Schema, account.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
+		reputation.Schema, moderation.Schema, patrol.Schema))
 
 	limiter, changeLog := ratelimit.New(nil, nil, now, logger), audit.New(db, logger, now)
 	users, err := user.Open(ctx, user.Options{DB: db, Hasher: password.New(password.Cheap), Limiter: limiter, BaseURL: baseURL, Now: now, Logger: logger})
@@ -88,10 +99,10 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	}
 	accounts, err := account.Open(ctx, settings)
 	require.NoError(t, err)
-	lists, err := reputation.NewLists(nil, logger)
-	require.NoError(t, err)
+	lists := reputation.New(db, logger, now)
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{BaseURL: baseURL, Limiter: limiter})
 	require.NoError(t, err)
+	a.links, a.lists = links, lists
 	a.inbox = click.NewInbox(db, now)
 	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
 
@@ -99,7 +110,14 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	a.handler, err = graph.New(graph.Options{
 		BaseURL: settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Log: logger}),
 		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
-		Links: links, Analytics: analytics.New(a.ledger, links, now), Now: now,
+		Links: links, Analytics: analytics.New(a.ledger, links, now), Now: now, Lists: lists,
+		Moderation: moderation.New(db, moderation.Options{
+			Links: links, Lists: lists, Accounts: accounts, Audit: changeLog, Limiter: limiter, ReportsPerHour: reportsPerHour, Now: now, Logger: logger,
+		}),
+		Patrol: patrol.New(patrol.Options{
+			DB: db, Links: links, Lists: lists, Now: now,
+			Providers: []patrol.Provider{{Provider: unaskedProvider, DailyBudget: 500}},
+		}),
 	})
 	require.NoError(t, err)
 	return a

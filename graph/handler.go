@@ -27,6 +27,9 @@ import (
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/link"
+	"hopline/internal/moderation"
+	"hopline/internal/patrol"
+	"hopline/internal/reputation"
 	"hopline/internal/user"
 )
 
@@ -42,15 +45,18 @@ const (
 // Options are what the API depends on. All are required.
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
-	BaseURL   string
-	Gate      *gate.Gate
-	Users     *user.Users
-	Accounts  *account.Accounts
-	Audit     *audit.Log
-	Captcha   *captcha.Captcha
-	Links     *link.Store
-	Analytics *analytics.Analytics
-	Now       func() time.Time
+	BaseURL    string
+	Gate       *gate.Gate
+	Users      *user.Users
+	Accounts   *account.Accounts
+	Audit      *audit.Log
+	Captcha    *captcha.Captcha
+	Links      *link.Store
+	Analytics  *analytics.Analytics
+	Moderation *moderation.Desk
+	Lists      *reputation.Lists
+	Patrol     *patrol.Patrol
+	Now        func() time.Time
 }
 
 type handler struct {
@@ -68,6 +74,7 @@ func New(opts Options) (http.Handler, error) {
 	resolvers := &resolver{
 		users: opts.Users, accounts: opts.Accounts, audit: opts.Audit, captcha: opts.Captcha,
 		links: opts.Links, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
+		moderation: opts.Moderation, lists: reputation.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
 	}
 	h := &handler{
 		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: withoutDefer(), Resolvers: resolvers})),

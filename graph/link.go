@@ -78,6 +78,7 @@ func linkFilter(f generated.LinkFilter) link.Filter {
 		ExternalID: orZero(f.ExternalID),
 		Status:     link.Status(orZero(f.Status)),
 		Clicked:    f.Clicked,
+		Broken:     f.Broken,
 	}
 }
 
@@ -117,5 +118,14 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		MaxClicks:    orNull(l.MaxClicks),
 		CreatedAt:    l.CreatedAt,
 		UpdatedAt:    l.UpdatedAt,
+
+		FallbackURL:        orNull(l.FallbackURL),
+		FallbackWhenBroken: l.FallbackWhenBroken,
+		Broken:             l.Broken,
+		Blocks:             each(l.Blocks, blockNode),
 	}
+}
+
+func blockNode(b link.Block) generated.Block {
+	return generated.Block{Source: generated.BlockSource(b.Source), Reason: b.Reason, ExpiresAt: timeOrNull(b.Until)}
 }

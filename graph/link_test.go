@@ -151,13 +151,19 @@ func TestCursorsLeadThroughEveryLinkOnce(t *testing.T) {
 
 func TestTheExamplesInTheDocsRun(t *testing.T) {
 	t.Parallel()
-	a := newAPI(t, func(o *account.Options) { o.Anonymous, o.Quotas = true, account.Quotas{} }).signUp("owner@example.com", "")
+	admin := newAPI(t, func(o *account.Options) { o.Anonymous, o.Quotas = true, account.Quotas{} })
+	owner := admin.signUp("owner@example.com", "")
 	page, err := os.ReadFile("../docs/api.md")
 	require.NoError(t, err)
 	examples := regexp.MustCompile("(?s)```graphql(.*?)```").FindAllStringSubmatch(string(page), -1)
 	require.NotEmpty(t, examples)
 
 	for _, example := range examples {
+		a := owner
+		// Only the examples for admins have names.
+		if regexp.MustCompile(`^\s*(query|mutation) \w`).MatchString(example[1]) {
+			a = admin
+		}
 		got := a.data(example[1], vars{
 			"id": idOf("spring"), "inputs": []vars{{"url": "example.com"}}, "password": goodPassword, "solution": a.solve(),
 		})

@@ -16,8 +16,8 @@ func outcome[T, N any](ctx context.Context, result T, err error, convert func(T)
 	return new(convert(result)), nil, nil
 }
 
-func done(ctx context.Context, failure error) (*generated.DonePayload, error) {
-	problems, err := userErrors(ctx, failure)
+func done(ctx context.Context, failure error, input ...string) (*generated.DonePayload, error) {
+	problems, err := userErrors(ctx, failure, input...)
 	return &generated.DonePayload{Done: failure == nil, UserErrors: problems}, err
 }
 

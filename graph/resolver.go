@@ -13,18 +13,24 @@ import (
 	"hopline/internal/audit"
 	"hopline/internal/captcha"
 	"hopline/internal/link"
+	"hopline/internal/moderation"
+	"hopline/internal/patrol"
+	"hopline/internal/reputation"
 	"hopline/internal/user"
 )
 
 type resolver struct {
-	users     *user.Users
-	accounts  *account.Accounts
-	audit     *audit.Log
-	captcha   *captcha.Captcha
-	links     *link.Store
-	analytics *analytics.Analytics
-	cookie    *sessionCookie
-	now       func() time.Time
+	users      *user.Users
+	accounts   *account.Accounts
+	audit      *audit.Log
+	captcha    *captcha.Captcha
+	links      *link.Store
+	analytics  *analytics.Analytics
+	moderation *moderation.Desk
+	lists      *reputation.Admin
+	patrol     *patrol.Patrol
+	cookie     *sessionCookie
+	now        func() time.Time
 }
 
 type (

@@ -15,6 +15,38 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 )
 
+// One person's complaint. The reporter's network address is not kept.
+type AbuseReport struct {
+	// What they found wrong.
+	Category AbuseCategory `json:"category"`
+	// Their own words.
+	Details *string `json:"details,omitempty"`
+	// The e-mail address that they gave, unverified.
+	Contact *string `json:"contact,omitempty"`
+	// Where the link led at the time.
+	URL string `json:"url"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A page of reports.
+type AbuseReportConnection struct {
+	// The reports, each with its cursor.
+	Edges []AbuseReportEdge `json:"edges"`
+	// The reports alone.
+	Nodes []AbuseReport `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One report and its place in a list.
+type AbuseReportEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The report.
+	Node *AbuseReport `json:"node"`
+}
+
 // The outcome of making a link without an account.
 type AnonymousLinkPayload struct {
 	// The address to hand out. Null when there are `userErrors`.
@@ -97,6 +129,16 @@ type AuditEntryEdge struct {
 	Cursor string `json:"cursor"`
 	// The entry.
 	Node *AuditEntry `json:"node"`
+}
+
+// One reason for which a link is blocked.
+type Block struct {
+	// Who blocked it.
+	Source BlockSource `json:"source"`
+	// What the source found.
+	Reason string `json:"reason"`
+	// When it lapses, unless the source confirms it first. Null: never.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
 }
 
 // One counted visit. Its traits have the names that the breakdowns of `Stats` return.
@@ -222,6 +264,10 @@ type CreateLinkInput struct {
 	ExpiresAt graphql.Omittable[*time.Time] `json:"expiresAt,omitempty"`
 	// How many redirects it gives, exactly. Omitted: any number.
 	MaxClicks *int `json:"maxClicks,omitempty"`
+	// Where a visit goes while the link is expired, used up or disabled. It is checked like `url`.
+	FallbackURL *string `json:"fallbackUrl,omitempty"`
+	// Also use `fallbackUrl` while the link is `broken`.
+	FallbackWhenBroken bool `json:"fallbackWhenBroken"`
 }
 
 // The outcome of making many links.
@@ -240,12 +286,40 @@ type DeletePayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// The outcome of dismissing a group.
+type DismissReviewGroupPayload struct {
+	// How many links left the queue.
+	Dismissed int `json:"dismissed"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // The outcome of an action that has nothing to return.
 type DonePayload struct {
 	// False when there are `userErrors`.
 	Done bool `json:"done"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// What an admin may see of any workspace's link.
+type InspectedLink struct {
+	// The link's `id`.
+	ID string `json:"id"`
+	// The `id` of its workspace.
+	WorkspaceID string `json:"workspaceId"`
+	// Its address.
+	ShortURL string `json:"shortUrl"`
+	// Every URL that it can lead to, the main one first.
+	Destinations []string `json:"destinations"`
+	// What a visit gets now, unless its workspace is suspended.
+	Status LinkStatus `json:"status"`
+	// Why it is BLOCKED.
+	Blocks []Block `json:"blocks"`
+	// Whether visitors get the caution page.
+	Caution bool `json:"caution"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
 }
 
 // What an installation offers to someone who has not signed in.
@@ -332,6 +406,14 @@ type Link struct {
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
 	// How many redirects it gives, counted from when this was set. Null: any number.
 	MaxClicks *int `json:"maxClicks,omitempty"`
+	// Where a visit goes while the link is expired, used up or disabled. Null: it answers 410.
+	FallbackURL *string `json:"fallbackUrl,omitempty"`
+	// Whether a visit also goes to `fallbackUrl` while the link is `broken`.
+	FallbackWhenBroken bool `json:"fallbackWhenBroken"`
+	// Whether its destination has failed the dead-link check repeatedly. Always false where that check is off.
+	Broken bool `json:"broken"`
+	// Why it is BLOCKED. A block that has lapsed is listed for a few seconds more. No edit lifts a block, and a change of `url` or `fallbackUrl` is refused.
+	Blocks []Block `json:"blocks"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
 	// When it was last changed.
@@ -372,6 +454,8 @@ type LinkFilter struct {
 	Status *LinkStatus `json:"status,omitempty"`
 	// Whether a person has clicked it.
 	Clicked *bool `json:"clicked,omitempty"`
+	// Whether the link is `broken`.
+	Broken *bool `json:"broken,omitempty"`
 }
 
 // The outcome of making or changing one link.
@@ -382,6 +466,60 @@ type LinkPayload struct {
 	Reused bool `json:"reused"`
 	// Every mistake in the input. When there is one, nothing was stored.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// A host or URL on one of the admins' lists.
+type ListEntry struct {
+	// The list that it is on.
+	List ListKind `json:"list"`
+	// The host, or the URL without its scheme, in the form in which it is matched.
+	Value string `json:"value"`
+	// A remark for other admins.
+	Note *string `json:"note,omitempty"`
+	// When it was added.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A page of entries.
+type ListEntryConnection struct {
+	// The entries, each with its cursor.
+	Edges []ListEntryEdge `json:"edges"`
+	// The entries alone.
+	Nodes []ListEntry `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One entry and its place in a list.
+type ListEntryEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The entry.
+	Node *ListEntry `json:"node"`
+}
+
+// The outcome of adding to a list.
+type ListEntryPayload struct {
+	// The entry. Null when there are `userErrors`.
+	Entry *ListEntry `json:"entry,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A file or feed of destinations to block.
+type ListSource struct {
+	// Opaque.
+	ID string `json:"id"`
+	// What a block from it gives as its source. A feed's URL is never shown, since it may hold a key.
+	Name string `json:"name"`
+	// The size of the last good list, which is the one in force.
+	Entries int64 `json:"entries"`
+	// When it last loaded without an error. Null: never.
+	CheckedAt *time.Time `json:"checkedAt,omitempty"`
+	// When its entries last changed. Null: it has never loaded.
+	ChangedAt *time.Time `json:"changedAt,omitempty"`
+	// Why the last try failed. Null if it did not.
+	Error *string `json:"error,omitempty"`
 }
 
 // A person in a workspace.
@@ -470,6 +608,22 @@ type PageInfo struct {
 	EndCursor *string `json:"endCursor,omitempty"`
 }
 
+// A remote provider's daily budget of requests.
+type ProviderBudget struct {
+	// The provider's name.
+	Provider string `json:"provider"`
+	// How many requests it may get in a day.
+	Limit int64 `json:"limit"`
+	// How many it has had today.
+	Used int64 `json:"used"`
+	// When `used` returns to 0.
+	ResetsAt time.Time `json:"resetsAt"`
+	// How many links wait for their first check.
+	Backlog int64 `json:"backlog"`
+	// Why its last request failed. Null if it did not.
+	Error *string `json:"error,omitempty"`
+}
+
 // The links that a caller may create. Every field is null when there is no limit.
 type Quota struct {
 	// How many in an hour.
@@ -478,6 +632,90 @@ type Quota struct {
 	Remaining *int `json:"remaining,omitempty"`
 	// When the whole quota is back. Null when none of it is used.
 	ResetsAt *time.Time `json:"resetsAt,omitempty"`
+}
+
+// A complaint about a link.
+type ReportLinkInput struct {
+	// The short URL, or its code alone.
+	Link string `json:"link"`
+	// What is wrong with it.
+	Category AbuseCategory `json:"category"`
+	// What an admin should know, in up to 2,000 characters.
+	Details *string `json:"details,omitempty"`
+	// The reporter's e-mail address. Only admins see it.
+	Contact *string `json:"contact,omitempty"`
+}
+
+// A link that waits for an admin's decision, as it was when last reported or scored. Deleting the link does not remove it.
+type ReviewCase struct {
+	// The link's `id`.
+	LinkID string `json:"linkId"`
+	// The `id` of the link's workspace.
+	WorkspaceID string `json:"workspaceId"`
+	// The link's address.
+	ShortURL string `json:"shortUrl"`
+	// The destination that looked worst, or else the main one.
+	URL string `json:"url"`
+	// The host of `url`.
+	Host string `json:"host"`
+	// How many reports the link has had, also before a dismissal.
+	Reports int64 `json:"reports"`
+	// What made it look like spam.
+	Signals []SpamSignal `json:"signals"`
+	// The signals' joint weight, 0 to 1. It is 0 for a link that was only reported.
+	Score float64 `json:"score"`
+	// When it entered the queue.
+	QueuedAt time.Time `json:"queuedAt"`
+}
+
+// A page of cases.
+type ReviewCaseConnection struct {
+	// The cases, each with its cursor.
+	Edges []ReviewCaseEdge `json:"edges"`
+	// The cases alone.
+	Nodes []ReviewCase `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One case and its place in a list.
+type ReviewCaseEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The case.
+	Node *ReviewCase `json:"node"`
+}
+
+// The waiting links that one workspace has to one host.
+type ReviewGroup struct {
+	// The workspace's `id`.
+	WorkspaceID string `json:"workspaceId"`
+	// The workspace's name.
+	WorkspaceName string `json:"workspaceName"`
+	// The destinations' host.
+	Host string `json:"host"`
+	// How many links wait, counted up to 10,000.
+	Links int `json:"links"`
+	// When the newest of them was queued.
+	LatestAt time.Time `json:"latestAt"`
+}
+
+// A page of groups.
+type ReviewGroupConnection struct {
+	// The groups, each with its cursor.
+	Edges []ReviewGroupEdge `json:"edges"`
+	// The groups alone.
+	Nodes []ReviewGroup `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One group and its place in a list.
+type ReviewGroupEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The group.
+	Node *ReviewGroup `json:"node"`
 }
 
 // The tokens of a signed-in user.
@@ -536,6 +774,26 @@ type Slice struct {
 	Share float64 `json:"share"`
 }
 
+// The classifier of URLs that this installation trains for itself. It only ever sends links to the review queue.
+type SpamClassifier struct {
+	// Whether it is in use. That takes enough examples and a precision of 0.9.
+	Active bool `json:"active"`
+	// Why it is off. Null when it is active.
+	Shortfall *string `json:"shortfall,omitempty"`
+	// When it was last trained. Null: never.
+	TrainedAt *time.Time `json:"trainedAt,omitempty"`
+	// How many examples of abuse it had.
+	BadExamples int `json:"badExamples"`
+	// How many harmless examples it had.
+	GoodExamples int `json:"goodExamples"`
+	// How many of all those were kept out of training, by host, to measure it.
+	HeldOut int `json:"heldOut"`
+	// The share of its alarms that were right, 0 to 1, as if bad and harmless examples were equally many.
+	Precision float64 `json:"precision"`
+	// The share of bad examples that raised an alarm, 0 to 1.
+	Recall float64 `json:"recall"`
+}
+
 // Every figure but `botClicks` counts people only. A breakdown is sorted by clicks and sums to
 // `clicks`: what lies past `first` is one last slice, "(other)", and a missing value is "(unknown)".
 type Stats struct {
@@ -550,6 +808,56 @@ type Stats struct {
 	// Approximate visitor-days: a visitor is recognised for one UTC day, then forgotten.
 	UniqueVisitors int64             `json:"uniqueVisitors"`
 	Report         *analytics.Report `json:"-"`
+}
+
+// An admin's block. Exactly one of `linkId`, `host` and `workspaceId` is set.
+type Takedown struct {
+	// The link that it covers.
+	LinkID *string `json:"linkId,omitempty"`
+	// The destination host that it covers.
+	Host *string `json:"host,omitempty"`
+	// The workspace that it covers.
+	WorkspaceID *string `json:"workspaceId,omitempty"`
+	// Why it was made.
+	Reason string `json:"reason"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A page of takedowns.
+type TakedownConnection struct {
+	// The takedowns, each with its cursor.
+	Edges []TakedownEdge `json:"edges"`
+	// The takedowns alone.
+	Nodes []Takedown `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One takedown and its place in a list.
+type TakedownEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The takedown.
+	Node *Takedown `json:"node"`
+}
+
+// The outcome of a takedown.
+type TakedownPayload struct {
+	// The takedown. Null when there are `userErrors`.
+	Takedown *Takedown `json:"takedown,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// What a takedown covers. Give exactly one field.
+type TakedownSubjectInput struct {
+	// One link, of any workspace.
+	LinkID *string `json:"linkId,omitempty"`
+	// Every link with a destination on this host or its subdomains. The host also goes on the BLOCK list, to keep new ones out.
+	Host *string `json:"host,omitempty"`
+	// Every link of this workspace, which is also suspended.
+	WorkspaceID *string `json:"workspaceId,omitempty"`
 }
 
 // One bucket of a timeline.
@@ -578,7 +886,7 @@ type TopLinks struct {
 	Entries []TopLink `json:"entries"`
 }
 
-// An absent field is kept; null clears it. Null for `url`, `alias`, `redirectType` or `disabled` is INVALID.
+// An absent field is kept; null clears it. Null for `url`, `alias`, `redirectType`, `fallbackWhenBroken` or `disabled` is INVALID.
 type UpdateLinkInput struct {
 	// The new destination.
 	URL graphql.Omittable[*string] `json:"url,omitempty"`
@@ -600,6 +908,10 @@ type UpdateLinkInput struct {
 	ExpiresAt graphql.Omittable[*time.Time] `json:"expiresAt,omitempty"`
 	// How many redirects it gives, counted from when it is set.
 	MaxClicks graphql.Omittable[*int] `json:"maxClicks,omitempty"`
+	// Where a visit goes while the link is expired, used up or disabled. It is checked like `url`.
+	FallbackURL graphql.Omittable[*string] `json:"fallbackUrl,omitempty"`
+	// Also use `fallbackUrl` while the link is `broken`.
+	FallbackWhenBroken graphql.Omittable[*bool] `json:"fallbackWhenBroken,omitempty"`
 	// True switches the link off, and false on again.
 	Disabled graphql.Omittable[*bool] `json:"disabled,omitempty"`
 }
@@ -708,6 +1020,109 @@ type WorkspacePayload struct {
 	Workspace *Workspace `json:"workspace,omitempty"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// What a reporter finds wrong with a link.
+type AbuseCategory string
+
+const (
+	// It poses as another site, to get passwords or payments.
+	AbuseCategoryPhishing AbuseCategory = "PHISHING"
+	// It leads to harmful software.
+	AbuseCategoryMalware AbuseCategory = "MALWARE"
+	// It was sent in bulk, unasked.
+	AbuseCategorySpam AbuseCategory = "SPAM"
+	// Its content is against the law.
+	AbuseCategoryIllegal AbuseCategory = "ILLEGAL"
+	// Anything else.
+	AbuseCategoryOther AbuseCategory = "OTHER"
+)
+
+var AllAbuseCategory = []AbuseCategory{
+	AbuseCategoryPhishing,
+	AbuseCategoryMalware,
+	AbuseCategorySpam,
+	AbuseCategoryIllegal,
+	AbuseCategoryOther,
+}
+
+func (e AbuseCategory) IsValid() bool {
+	switch e {
+	case AbuseCategoryPhishing, AbuseCategoryMalware, AbuseCategorySpam, AbuseCategoryIllegal, AbuseCategoryOther:
+		return true
+	}
+	return false
+}
+
+func (e AbuseCategory) String() string {
+	return string(e)
+}
+
+func (e *AbuseCategory) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = AbuseCategory(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid AbuseCategory", str)
+	}
+	return nil
+}
+
+func (e AbuseCategory) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// Who blocked a link.
+type BlockSource string
+
+const (
+	// A file, a feed or the admins' block list.
+	BlockSourceList BlockSource = "LIST"
+	// An admin's takedown.
+	BlockSourceAdmin BlockSource = "ADMIN"
+	// Google Safe Browsing.
+	BlockSourceSafeBrowsing BlockSource = "SAFE_BROWSING"
+	// Google Web Risk.
+	BlockSourceWebRisk BlockSource = "WEB_RISK"
+)
+
+var AllBlockSource = []BlockSource{
+	BlockSourceList,
+	BlockSourceAdmin,
+	BlockSourceSafeBrowsing,
+	BlockSourceWebRisk,
+}
+
+func (e BlockSource) IsValid() bool {
+	switch e {
+	case BlockSourceList, BlockSourceAdmin, BlockSourceSafeBrowsing, BlockSourceWebRisk:
+		return true
+	}
+	return false
+}
+
+func (e BlockSource) String() string {
+	return string(e)
+}
+
+func (e *BlockSource) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = BlockSource(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid BlockSource", str)
+	}
+	return nil
+}
+
+func (e BlockSource) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
 // How a code is generated.
@@ -868,13 +1283,13 @@ const (
 	LinkStatusActive LinkStatus = "ACTIVE"
 	// `startsAt` is still to come, so it answers 404.
 	LinkStatusScheduled LinkStatus = "SCHEDULED"
-	// `expiresAt` has passed, so it answers 410.
+	// `expiresAt` has passed, so it answers 410 or goes to `fallbackUrl`.
 	LinkStatusExpired LinkStatus = "EXPIRED"
-	// It has given its `maxClicks` redirects, so it answers 410.
+	// It has given its `maxClicks` redirects, so it answers 410 or goes to `fallbackUrl`.
 	LinkStatusUsedUp LinkStatus = "USED_UP"
-	// Its owner has switched it off, so it answers 410.
+	// Its owner has switched it off, so it answers 410 or goes to `fallbackUrl`.
 	LinkStatusDisabled LinkStatus = "DISABLED"
-	// Its destination is on a block list, so it answers 403 with a warning.
+	// A list, a provider or an admin has blocked it, so it answers 403 with a warning.
 	LinkStatusBlocked LinkStatus = "BLOCKED"
 )
 
@@ -913,6 +1328,50 @@ func (e *LinkStatus) UnmarshalGQL(v any) error {
 }
 
 func (e LinkStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// One of the lists that admins keep.
+type ListKind string
+
+const (
+	// Destinations that no link may have.
+	ListKindBlock ListKind = "BLOCK"
+	// Destinations that no feed or provider may block.
+	ListKindAllow ListKind = "ALLOW"
+)
+
+var AllListKind = []ListKind{
+	ListKindBlock,
+	ListKindAllow,
+}
+
+func (e ListKind) IsValid() bool {
+	switch e {
+	case ListKindBlock, ListKindAllow:
+		return true
+	}
+	return false
+}
+
+func (e ListKind) String() string {
+	return string(e)
+}
+
+func (e *ListKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ListKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ListKind", str)
+	}
+	return nil
+}
+
+func (e ListKind) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
@@ -1110,6 +1569,59 @@ func (e *Scope) UnmarshalGQL(v any) error {
 }
 
 func (e Scope) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// A cause for suspicion. None ever blocks a link.
+type SpamSignal string
+
+const (
+	// The destination's host is a public IP address.
+	SpamSignalAddressHost SpamSignal = "ADDRESS_HOST"
+	// The host has letters that pass for those of another script.
+	SpamSignalLookAlike SpamSignal = "LOOK_ALIKE"
+	// The destination is another shortener.
+	SpamSignalShortener SpamSignal = "SHORTENER"
+	// It is one of many links that a new workspace made at once.
+	SpamSignalBurst SpamSignal = "BURST"
+	// The URL resembles those that this installation has blocked.
+	SpamSignalClassifier SpamSignal = "CLASSIFIER"
+)
+
+var AllSpamSignal = []SpamSignal{
+	SpamSignalAddressHost,
+	SpamSignalLookAlike,
+	SpamSignalShortener,
+	SpamSignalBurst,
+	SpamSignalClassifier,
+}
+
+func (e SpamSignal) IsValid() bool {
+	switch e {
+	case SpamSignalAddressHost, SpamSignalLookAlike, SpamSignalShortener, SpamSignalBurst, SpamSignalClassifier:
+		return true
+	}
+	return false
+}
+
+func (e SpamSignal) String() string {
+	return string(e)
+}
+
+func (e *SpamSignal) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SpamSignal(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SpamSignal", str)
+	}
+	return nil
+}
+
+func (e SpamSignal) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 

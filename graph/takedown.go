@@ -1,0 +1,79 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/destination"
+	"hopline/internal/fault"
+	"hopline/internal/link"
+	"hopline/internal/moderation"
+)
+
+func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*generated.InspectedLink, error) {
+	var found *link.Link
+	var err error
+	switch {
+	case id != nil && shortURL == nil:
+		found, err = r.links.Inspect(ctx, access.From(ctx), link.ParseID(*id))
+	case id == nil && shortURL != nil:
+		// Resolve also serves public reports, so it does not authorise.
+		if err = access.From(ctx).Require(access.Admin); err == nil {
+			found, err = r.links.Resolve(ctx, *shortURL)
+		}
+	default:
+		err = fault.New(fault.BadRequest, "Give either `id` or `shortUrl`.")
+	}
+	if fault.CodeOf(err) == fault.NotFound {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return &generated.InspectedLink{
+		ID:           found.ID.Public(),
+		WorkspaceID:  string(found.Workspace),
+		ShortURL:     found.ShortURL,
+		Destinations: each(found.Destinations(), func(to destination.Destination) string { return to.URL }),
+		Status:       generated.LinkStatus(found.Status(r.now())),
+		Blocks:       each(found.Blocks, blockNode),
+		Caution:      found.Caution,
+		CreatedAt:    found.CreatedAt,
+	}, nil
+}
+
+func (r queryResolver) Takedowns(ctx context.Context, first int, after *string) (*generated.TakedownConnection, error) {
+	return list[generated.TakedownConnection](ctx, first, after, r.moderation.Takedowns, takedownNode)
+}
+
+func (r mutationResolver) TakeDown(ctx context.Context, subject generated.TakedownSubjectInput, reason string) (*generated.TakedownPayload, error) {
+	made, err := r.moderation.TakeDown(ctx, access.From(ctx), takedownSubject(subject), reason)
+	node, problems, err := outcome(ctx, made, err, takedownNode, "subject")
+	return &generated.TakedownPayload{Takedown: node, UserErrors: problems}, err
+}
+
+func (r mutationResolver) UndoTakedown(ctx context.Context, subject generated.TakedownSubjectInput) (*generated.DonePayload, error) {
+	return done(ctx, r.moderation.Restore(ctx, access.From(ctx), takedownSubject(subject)), "subject")
+}
+
+// takedownSubject gives no subject for two fields. The core would miss an empty or malformed one, and act on the other.
+func takedownSubject(in generated.TakedownSubjectInput) moderation.Subject {
+	switch in {
+	case generated.TakedownSubjectInput{Host: in.Host}:
+		return moderation.Subject{Host: orZero(in.Host)}
+	case generated.TakedownSubjectInput{WorkspaceID: in.WorkspaceID}:
+		return moderation.Subject{Workspace: access.WorkspaceID(*in.WorkspaceID)}
+	case generated.TakedownSubjectInput{LinkID: in.LinkID}:
+		return moderation.Subject{Link: link.ParseID(*in.LinkID)}
+	default:
+		return moderation.Subject{}
+	}
+}
+
+func takedownNode(t moderation.Takedown) generated.Takedown {
+	node := generated.Takedown{Host: orNull(t.Host), WorkspaceID: orNull(string(t.Workspace)), Reason: t.Reason, CreatedAt: t.CreatedAt}
+	if t.Link != "" {
+		node.LinkID = new(t.Link.Public())
+	}
+	return node
+}
