@@ -95,7 +95,7 @@ func TestTheClassifierLearnsFromListsAndLongStandingLinks(t *testing.T) {
 	f.clock.Advance(longStanding + time.Hour)
 	later := trained()
 	require.True(t, later.Enabled, later.Shortfall)
-	assert.Equal(t, 258, later.Good)
+	assert.Equal(t, examplesPerSource/samplingPoints-2, later.Good, "one moment gives only its share, less the queued and the blocked link")
 	assert.Greater(t, later.Recall, 0.9)
 
 	links := f.create(shop, "https://unseen.example/verify-account.php", "https://unseen.example/blog/recipes")
