@@ -33,7 +33,7 @@ func (h *Handler) spend(v visit, id link.ID) {
 	}
 	target := verdict.target
 	if !verdict.admitted {
-		refusal(target.Status(v.now)).serve(v.w, v.r)
+		h.divert(v, &target, target.Status(v.now))
 		return
 	}
 

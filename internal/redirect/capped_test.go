@@ -65,7 +65,7 @@ func TestACappedLinkAnswersAsMongoDBHasItNotAsItIsCached(t *testing.T) {
 	other.edit("docs", link.Edit{URL: link.Set("https://example.org/new")})
 	assert.Equal(t, "https://example.org/new", s.get("/docs").Header().Get("Location"))
 
-	other.block("example.org")
+	other.block("docs", link.Block{Source: link.SourceAdmin})
 	assertPage(t, s.get("/docs"), http.StatusForbidden)
 }
 

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -23,6 +21,7 @@ import (
 	"hopline/internal/redirect"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
+	"hopline/internal/telemetry"
 	"hopline/internal/testenv"
 	"hopline/internal/visitor"
 )
@@ -42,10 +41,9 @@ type site struct {
 	t    testing.TB
 	opts redirect.Options
 	// handler is made from opts on first use.
-	handler   func() *redirect.Handler
-	store     *link.Store
-	clock     *testenv.Clock
-	blocklist string
+	handler func() *redirect.Handler
+	store   *link.Store
+	clock   *testenv.Clock
 
 	mu     sync.Mutex
 	visits []click.Visit
@@ -54,7 +52,7 @@ type site struct {
 func newSite(t testing.TB) *site { return siteOn(t, testenv.MongoURL(t)) }
 
 func siteOn(t testing.TB, mongoURL string) *site {
-	s := &site{t: t, clock: testenv.NewClock(time.Now().Truncate(time.Second)), blocklist: filepath.Join(t.TempDir(), "hosts")}
+	s := &site{t: t, clock: testenv.NewClock(time.Now().Truncate(time.Second))}
 	log := testenv.Logger(t)
 	db, err := database.Connect(mongoURL)
 	require.NoError(t, err)
@@ -65,25 +63,26 @@ func siteOn(t testing.TB, mongoURL string) *site {
 		defer cancel()
 		_, _ = db.Client().Disconnect(ctx), client.Close()
 	})
-	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, shortcode.Schema))
-	require.NoError(t, os.WriteFile(s.blocklist, []byte("listed.example.net\n"), 0o600))
-	lists, err := reputation.NewLists([]string{s.blocklist}, log)
-	require.NoError(t, err)
+	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, shortcode.Schema, reputation.Schema))
+	lists := reputation.New(db, log, s.clock.Now)
 	s.store, err = link.NewStore(db, shortcode.NewGenerator(db, client, 0), lists, s.clock.Now, link.Options{
 		BaseURL:  "https://hop.example.com",
 		OnChange: func(ctx context.Context, keys []link.ID) { s.opts.Links.Evict(ctx, keys) },
 	})
 	require.NoError(t, err)
 
+	metrics, err := telemetry.New()
+	require.NoError(t, err)
 	agents := visitor.NewAgents()
 	s.opts = redirect.Options{
-		Links:  lookup.New(s.store, client, 0, log),
-		Spend:  s.store.Spend,
-		Record: s.record,
-		Client: visitor.NewProxies([]netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}).Client,
-		IsBot:  func(userAgent string) bool { return agents.Parse(userAgent).Bot },
-		Now:    s.clock.Now,
-		Log:    log,
+		Links:   lookup.New(s.store, client, 0, log),
+		Spend:   s.store.Spend,
+		Record:  s.record,
+		Client:  visitor.NewProxies([]netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}).Client,
+		IsBot:   func(userAgent string) bool { return agents.Parse(userAgent).Bot },
+		Metrics: metrics,
+		Now:     s.clock.Now,
+		Log:     log,
 	}
 	s.handler = sync.OnceValue(func() *redirect.Handler { return redirect.New(s.opts) })
 	return s
@@ -115,6 +114,12 @@ func (s *site) create(code string, input link.Input) {
 func (s *site) edit(code string, edit link.Edit) {
 	s.t.Helper()
 	_, err := s.store.Update(s.t.Context(), owner, link.Key("", code), edit)
+	require.NoError(s.t, err)
+}
+
+func (s *site) block(code string, block link.Block) {
+	s.t.Helper()
+	_, err := s.store.Block(s.t.Context(), link.Selection{ID: link.Key("", code)}, block)
 	require.NoError(s.t, err)
 }
 

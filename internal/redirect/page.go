@@ -20,9 +20,16 @@ var (
 
 	// Browsers hash a style after turning CRLF into LF, and a checkout may have either.
 	style = strings.ReplaceAll(styleFile, "\r\n", "\n")
+
+	pageTemplate = template.Must(template.New("page").Parse(layout))
+	basePolicy   = func() string {
+		hash := sha256.Sum256([]byte(style))
+		return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) +
+			"'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+	}()
 )
 
-// No page holds anything of the link or the request, so each is rendered once.
+// These pages hold nothing of the link or the request, so each is rendered once.
 var (
 	notFoundPage = render(http.StatusNotFound, wording{
 		Label: "404 · Not found",
@@ -40,15 +47,11 @@ var (
 			"Whoever shared it with you may have a newer one.",
 		},
 	})
-	blockedPage = render(http.StatusForbidden, wording{
-		Label:   "403 · Blocked",
-		Title:   "This link has been blocked",
-		Warning: true,
-		Text: []string{
-			"It may lead to a site that steals personal details or installs harmful software, so you have not been sent there.",
-			"Be careful with the message it came in. If you used the link earlier and entered a password, change that password.",
-		},
-	})
+	tooManyPage = render(http.StatusTooManyRequests, wording{
+		Label: "429 · Too many requests",
+		Title: "Please try again shortly",
+		Text:  []string{"Too many links that do not exist have been asked for from your network. Keep the link and reload this page in a moment."},
+	}).with("Retry-After", "5")
 	unavailablePage = render(http.StatusServiceUnavailable, wording{
 		Label: "503 · Unavailable",
 		Title: "Please try again shortly",
@@ -81,9 +84,15 @@ type wording struct {
 	Title   string
 	Text    []string
 	Warning bool
-	// Button, if set, labels a button that posts to the page's own address.
-	Button string
+	// Button, if set, labels a button that posts to the page's own address, with Action if that is set.
+	Button, Action string
+	Form           *reportForm
+	// Notes are the small print.
+	Notes []note
 }
+
+// note is a sentence that may end in a link.
+type note struct{ Text, Link, Href string }
 
 // page is a finished response.
 type page struct {
@@ -94,19 +103,20 @@ type page struct {
 
 func render(status int, words wording) page {
 	var body bytes.Buffer
-	err := template.Must(template.New("page").Parse(layout)).Execute(&body, struct {
+	err := pageTemplate.Execute(&body, struct {
 		wording
 		Style template.CSS
 	}{words, template.CSS(style)})
 	if err != nil {
-		panic(err) // The template and its data are fixed at build time.
+		panic(err) // The template and the shape of its data are fixed at build time.
 	}
 
-	hash := sha256.Sum256([]byte(style))
-	policy := "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) +
-		"'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
-	// Browsers apply form-action to the redirect that answers a form, which may lead anywhere.
-	if words.Button == "" {
+	policy := basePolicy
+	switch {
+	case words.Form != nil:
+		policy += "; form-action 'self'"
+	case words.Button == "":
+		// Browsers apply form-action to the redirect that answers a button, which may lead anywhere.
 		policy += "; form-action 'none'"
 	}
 	return page{status: status, body: body.Bytes(), header: http.Header{

@@ -3,7 +3,8 @@
 // A redirect from memory calls no store and never waits for analytics. The destination is sent
 // byte for byte, and that of a link with a click cap only to a request that has spent a click.
 // With MongoDB down, cached links still redirect; any other, and any capped one, gets a 503
-// within a second, never a 404.
+// within a second, never a 404. A blocked link never redirects, not even to its fallback.
+// A client that guesses at codes is slowed, but never kept from a link in memory.
 package redirect
 
 import (
@@ -21,10 +22,13 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/link"
 	"hopline/internal/lookup"
+	"hopline/internal/moderation"
 	"hopline/internal/shortcode"
+	"hopline/internal/telemetry"
 )
 
-// Options are what a [Handler] depends on. All but BasePath and Suspended are required.
+// Options are what a [Handler] depends on. All but BasePath, Suspended, NotFoundRate and Contact
+// are required.
 type Options struct {
 	// BasePath is the percent-decoded path under which codes are served, such as "/shorts".
 	BasePath string
@@ -40,14 +44,24 @@ type Options struct {
 	Client func(*http.Request) netip.Addr
 	// IsBot judges a User-Agent. It is called only for capped links.
 	IsBot func(userAgent string) bool
-	Now   func() time.Time
-	Log   *slog.Logger
+	// NotFoundRate is how many 404s a client may cause in a minute before it is held to a budget.
+	// Zero holds nobody.
+	NotFoundRate int
+	// Contact is the mail address or web page where a block can be appealed.
+	Contact string
+	// Report is [moderation.Desk.Report].
+	Report  func(context.Context, access.Caller, moderation.ReportInput) error
+	Metrics *telemetry.Metrics
+	Now     func() time.Time
+	Log     *slog.Logger
 }
 
-// Handler serves /{code}. Route to it without an [http.ServeMux], which would clean the path.
+// Handler serves /{code} and the report form. Route to it without an [http.ServeMux], which would clean the path.
 type Handler struct {
 	opts      Options
 	turnstile turnstile
+	guessers  *guessers
+	warnings  warnings
 	// complain keeps an outage from writing a log line for every visit.
 	complain rate.Sometimes
 }
@@ -58,6 +72,8 @@ func New(opts Options) *Handler {
 	return &Handler{
 		opts:      opts,
 		turnstile: turnstile{spend: opts.Spend, lines: map[link.ID]*line{}},
+		guessers:  newGuessers(opts.NotFoundRate, opts.Metrics),
+		warnings:  warnings{contact: opts.Contact},
 		complain:  rate.Sometimes{Interval: 10 * time.Second},
 	}
 }
@@ -71,45 +87,115 @@ type visit struct {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	code, ok := h.codeIn(r.URL.Path)
-	if !ok {
-		notFoundPage.serve(w, r)
+	v := visit{w: w, r: r, now: h.opts.Now()}
+	path, inside := strings.CutPrefix(r.URL.Path, h.opts.BasePath)
+	if !inside || !strings.HasPrefix(path, "/") {
+		h.notFound(v)
 		return
 	}
-	v := visit{w: w, r: r, code: code, now: h.opts.Now()}
-	entry, err := h.opts.Links.Get(r.Context(), code, v.now)
-	if errors.Is(err, lookup.ErrNotFound) {
-		notFoundPage.serve(w, r)
-		return
-	}
-	if err != nil {
-		h.fail(v, err)
-		return
-	}
-
-	switch status := entry.Status(v.now); {
-	case status != link.Deleted && h.opts.Suspended != nil && h.opts.Suspended(entry.Workspace):
-		blockedPage.serve(w, r)
-	case status != link.Active:
-		refusal(status).serve(w, r)
-	case entry.Capped:
-		h.serveCapped(v, &entry.Target)
-	case r.Method == http.MethodGet || r.Method == http.MethodHead || keepsMethod(entry.Redirect):
-		if isClick(r) {
-			h.record(v, &entry.Target)
-		}
-		send(w, entry.Redirect, entry.Location(), cacheControl(&entry.Target, v.now))
+	var isCode bool
+	switch v.code, isCode = shortcode.FromPath(path); {
+	case isCode:
+		h.serveCode(v)
+	case path == reportPath || path == reportPath+"/":
+		h.serveReport(v)
 	default:
-		onlyGetPage.serve(w, r)
+		h.notFound(v)
 	}
 }
 
-func (h *Handler) codeIn(path string) (code string, ok bool) {
-	path, ok = strings.CutPrefix(path, h.opts.BasePath)
-	if !ok || !strings.HasPrefix(path, "/") {
-		return "", false
+// serveCode treats a link that has not started in every way as an unknown code, so that its
+// existence is not given away.
+func (h *Handler) serveCode(v visit) {
+	if entry, ok := h.opts.Links.Peek(v.code, v.now); ok {
+		if status := h.status(v, &entry.Target); status != link.Scheduled {
+			h.answer(v, entry, status)
+			return
+		}
 	}
-	return shortcode.FromPath(path)
+
+	payer, ok := h.guessers.admit(h.opts.Client(v.r), v.now)
+	if !ok {
+		tooManyPage.serve(v.w, v.r)
+		return
+	}
+	entry, err := h.opts.Links.Get(v.r.Context(), v.code, v.now)
+	switch {
+	case errors.Is(err, lookup.ErrNotFound):
+		h.notFound(v)
+	case err != nil && v.r.Context().Err() != nil:
+		// The lookup goes on without its visitor, so hanging up must not make a guess free.
+		h.guessers.missed(h.opts.Client(v.r), v.now)
+		h.fail(v, err)
+	case err != nil:
+		payer.refund()
+		h.fail(v, err)
+	default:
+		status := h.status(v, &entry.Target)
+		if status != link.Scheduled {
+			payer.refund()
+		}
+		h.answer(v, entry, status)
+	}
+}
+
+// status is the link's own, unless its workspace is suspended.
+func (h *Handler) status(v visit, target *link.Target) link.Status {
+	if !target.Deleted && h.opts.Suspended != nil && h.opts.Suspended(target.Workspace) {
+		return link.Blocked
+	}
+	return target.Status(v.now)
+}
+
+func (h *Handler) answer(v visit, entry *lookup.Entry, status link.Status) {
+	target := &entry.Target
+	switch {
+	case status != link.Active || target.FallsBack(status):
+		h.divert(v, target, status)
+	case target.Caution && needsCaution(v.r):
+		h.caution(v, target, target.URL)
+	case target.Capped:
+		h.serveCapped(v, target)
+	case isContinue(v.r):
+		// Also when the caution has been lifted since the page was shown.
+		h.record(v, target)
+		send(v.w, http.StatusSeeOther, entry.Location(), noStore)
+	case isRead(v.r) || keepsMethod(target.Redirect):
+		if isClick(v.r) {
+			h.record(v, target)
+		}
+		send(v.w, target.Redirect, entry.Location(), cacheControl(target, v.now))
+	default:
+		onlyGetPage.serve(v.w, v.r)
+	}
+}
+
+// divert answers for a link that does not lead to its destination now.
+func (h *Handler) divert(v visit, target *link.Target, status link.Status) {
+	switch {
+	case status == link.Blocked:
+		h.warnings.pageFor(target, v.now).serve(v.w, v.r)
+	case status == link.Scheduled:
+		h.notFound(v)
+	case !target.FallsBack(status):
+		gonePage.serve(v.w, v.r)
+	case target.Caution && needsCaution(v.r):
+		h.caution(v, target, target.FallbackURL)
+	default:
+		if status == link.Active && isClick(v.r) { // A link that has ended gains no clicks.
+			h.record(v, target)
+		}
+		redirect := http.StatusFound
+		if !isRead(v.r) {
+			redirect = http.StatusSeeOther // A body meant for the destination is not for the fallback.
+		}
+		send(v.w, redirect, []string{target.FallbackURL}, noStore)
+	}
+}
+
+func (h *Handler) notFound(v visit) {
+	h.guessers.missed(h.opts.Client(v.r), v.now)
+	notFoundPage.serve(v.w, v.r)
 }
 
 // record comes before the answer, so that a visitor who has been redirected has been counted.
@@ -130,16 +216,4 @@ func (h *Handler) fail(v visit, err error) {
 		h.complain.Do(func() { h.opts.Log.ErrorContext(ctx, "answering visits with 503", "error", err) })
 	}
 	unavailablePage.serve(v.w, v.r)
-}
-
-// refusal returns the page for a link that is not active.
-func refusal(status link.Status) page {
-	switch status {
-	case link.Blocked:
-		return blockedPage
-	case link.Scheduled:
-		return notFoundPage // Not even its existence is given away before its time.
-	default:
-		return gonePage
-	}
 }

@@ -129,17 +129,12 @@ func TestTheAnswerFollowsTheLinkThroughItsLife(t *testing.T) {
 	s.clock.Advance(time.Minute)
 	answers(http.StatusGone, "at its expiry")
 	s.edit("docs", link.Edit{ExpiresAt: link.Null[time.Time]()})
-	s.block("example.org")
+	s.block("docs", link.Block{Source: link.SourceAdmin})
 	answers(http.StatusForbidden, "blocked")
 	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "docs")))
 	answers(http.StatusGone, "blocked and deleted")
 
 	assert.Len(t, s.recorded(), 1)
-}
-
-func (s *site) block(host string) {
-	require.NoError(s.t, os.WriteFile(s.blocklist, []byte(host+"\n"), 0o600))
-	require.NoError(s.t, s.store.ReputationJob(time.Hour).Run(s.t.Context(), nil))
 }
 
 var prefetches = [][]string{
@@ -217,7 +212,7 @@ func (w *headerSink) WriteHeader(status int) { w.status = status }
 func hotRedirect(t testing.TB) (serve func(), w *headerSink) {
 	s := newSite(t)
 	s.create("docs", link.Input{})
-	s.opts.Record, s.opts.Now = func(click.Visit) {}, time.Now
+	s.opts.Record, s.opts.Now, s.opts.NotFoundRate = func(click.Visit) {}, time.Now, 600
 	handler, r := s.handler(), request(http.MethodGet, "/docs", "Referer", "https://example.com/")
 	handler.ServeHTTP(httptest.NewRecorder(), r)
 	w = &headerSink{header: http.Header{}}

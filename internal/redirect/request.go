@@ -24,6 +24,16 @@ func isClick(r *http.Request) bool {
 	return true
 }
 
+func isRead(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead
+}
+
+// isCrossSite reports whether a browser says that another site's page made the request.
+func isCrossSite(r *http.Request) bool {
+	site := header(r, "Sec-Fetch-Site")
+	return site == "cross-site" || site == "same-site"
+}
+
 // header is [http.Header.Get] for a name in canonical form, which Get would check each time.
 func header(r *http.Request, name string) string {
 	if values := r.Header[name]; len(values) > 0 {

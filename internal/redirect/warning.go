@@ -1,0 +1,84 @@
+package redirect
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"hopline/internal/link"
+)
+
+// warnings makes the pages of blocked links. A page names the source of a block, but neither the
+// destination nor the reason, which is written for the link's owner.
+type warnings struct {
+	contact string
+	// pages holds a page for each origin. There are only as many as there are lists and providers.
+	pages sync.Map
+}
+
+// origin is all of a block that its page depends on.
+type origin struct {
+	source link.Source
+	list   string
+}
+
+func (w *warnings) pageFor(target *link.Target, now time.Time) page {
+	from := origin{source: link.SourceAdmin} // With no block of its own, its workspace is suspended.
+	if block := target.Block; block != nil && target.Status(now) == link.Blocked {
+		if from.source = block.Source; from.source == link.SourceList {
+			from.list = block.Key
+		}
+	}
+	made, ok := w.pages.Load(from)
+	if !ok {
+		made, _ = w.pages.LoadOrStore(from, w.render(from))
+	}
+	return made.(page)
+}
+
+func (w *warnings) render(from origin) page {
+	return render(http.StatusForbidden, wording{
+		Label:   "403 · Blocked",
+		Title:   "This link has been blocked",
+		Warning: true,
+		Text: []string{
+			"It may lead to a site that steals personal details or installs harmful software, so you have not been sent there.",
+			"Be careful with the message it came in. If you used the link earlier and entered a password, change that password.",
+		},
+		Notes: []note{from.credit(), w.appeal()},
+	})
+}
+
+func (o origin) credit() note {
+	// Google's terms ask that its verdicts be hedged, and credited with a link.
+	const (
+		hedge    = " suspects that the site is unsafe. It can be wrong: it misses some harmful sites and flags some safe ones."
+		advisory = "Advisory provided by Google"
+	)
+	switch {
+	case o.source == link.SourceSafeBrowsing:
+		return note{"Google Safe Browsing" + hedge, advisory, "https://developers.google.com/safe-browsing/v4/advisory"}
+	case o.source == link.SourceWebRisk:
+		return note{"Google Web Risk" + hedge, advisory, "https://cloud.google.com/web-risk/docs/advisory"}
+	case o.list != "":
+		return note{Text: "Its destination is on the block list “" + o.list + "”."}
+	case o.source == link.SourceList:
+		return note{Text: "Its destination is on a block list."}
+	default:
+		return note{Text: "It was blocked by the administrator of this service."}
+	}
+}
+
+func (w *warnings) appeal() note {
+	const lead = "If this is a mistake, appeal by sending the short link to"
+	switch {
+	case w.contact == "":
+		return note{Text: lead + " the administrator of this service."}
+	case strings.Contains(w.contact, "://"):
+		return note{lead, w.contact, w.contact}
+	default:
+		address := strings.TrimPrefix(w.contact, "mailto:")
+		return note{lead, address, "mailto:" + address}
+	}
+}
