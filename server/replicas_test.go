@@ -82,11 +82,11 @@ func TestAWorkerApartRunsTheFourJobs(t *testing.T) {
 	clicked := s.mustCreate(vars{"url": "https://example.com/"})
 	expiring := s.mustCreate(vars{"url": "https://example.com/", "expiresAt": clock.Now().Add(time.Minute)})
 	turning := s.mustCreate(vars{"url": "https://www.turned.example/"})
-	assert.Equal(t, "URL_BLOCKED input.url", s.create(vars{"url": "https://bad.example/"}).problems())
 	s.location(clicked.Code)
 	s.location(turning.Code)
 
 	in.worker(flags...).awaitStatus("/readyz", http.StatusOK)
+	s.awaitListed("https://bad.example/")
 
 	assert.Equal(t, 1, s.awaitVisits(clicked.Code, 1).Clicks)
 
@@ -105,8 +105,6 @@ func TestAWorkerApartRunsTheFourJobs(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(list, []byte("bad.example\r\n0.0.0.0 turned.example\r\n"), 0o600))
 	s.awaitStatus("/"+turning.Code, http.StatusForbidden)
-	testenv.Eventually(t, "the server has reloaded the list", func() bool {
-		return s.create(vars{"url": "https://turned.example/"}).problems() == "URL_BLOCKED input.url"
-	})
+	s.awaitListed("https://turned.example/")
 	assert.Equal(t, "URL_BLOCKED input.url", s.update(clicked.ID, vars{"url": "https://turned.example/"}).problems())
 }
