@@ -42,10 +42,7 @@ func newHistory(ctx context.Context, s *server) (*history, error) {
 	if _, err := s.call(ctx, `{ viewer { workspace { id } } }`, nil, &asked); err != nil {
 		return nil, err
 	}
-	lists, err := reputation.NewLists(nil, slog.Default())
-	if err != nil {
-		return nil, err
-	}
+	lists := reputation.New(s.db, slog.Default(), time.Now)
 	links, err := link.NewStore(s.db, shortcode.NewGenerator(s.db, s.redis, 0), lists, time.Now, link.Options{BaseURL: "http://" + s.address})
 	if err != nil {
 		return nil, err

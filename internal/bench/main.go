@@ -42,11 +42,12 @@ var suites = []suite{
 	{"statistics", statistics},
 	{"create", creates},
 	{"million", millionLinks},
+	{"reputation", largeLists},
 }
 
 func main() {
 	var s settings
-	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, create, million")
+	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, create, million, reputation")
 	flag.IntVar(&s.runs, "runs", 5, "how many runs a redirect figure is the median of")
 	flag.DurationVar(&s.length, "length", 10*time.Second, "the length of one such run")
 	flag.IntVar(&s.million, "million", 1_000_000, "the number that stands for a million links or clicks")

@@ -56,7 +56,7 @@ func (r *rig) compare(ctx context.Context, name string, target float64, s *serve
 			cpu[i] = append(cpu[i], used*1000/time.Duration(v.requests))
 		}
 	}
-	peak, err := s.peakMegabytes()
+	peak, err := peakMegabytes(s.pids[0])
 	r.results.add(name, fmt.Sprintf("at least %.2f of nginx", target), median(ratios) >= target,
 		"%.2f (%.0f/s beside %.0f/s); CPU per 1,000: server %s, MongoDB %s, Redis %s; peak %.0f MB",
 		median(ratios), median(ours), median(theirs), ms(median(cpu[0])), ms(median(cpu[1])), ms(median(cpu[2])), peak)
@@ -123,7 +123,7 @@ func soak(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	peak, err := s.peakMegabytes()
+	peak, err := peakMegabytes(s.pids[0])
 	if err != nil {
 		return err
 	}

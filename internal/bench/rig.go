@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -72,37 +73,57 @@ func (r *rig) start(ctx context.Context, cmd *exec.Cmd, address string) (int, er
 	})
 }
 
-// server is bin/hopline with its default settings, embedded worker and all, on databases of its own.
+// server is bin/hopline, by default with its default settings, embedded worker and all.
 type server struct {
 	address, key string
-	db           *mongo.Database
-	redis        *redis.Client
+	// shared are the settings by which another process joins its installation.
+	shared []string
+	db     *mongo.Database
+	redis  *redis.Client
 	// pids are those of the server, MongoDB and Redis.
 	pids [3]int
 }
 
+// startProgram runs one of Hopline's binaries. The address is where a server takes visits.
+func (r *rig) startProgram(ctx context.Context, name string, settings ...string) (pid int, address string, err error) {
+	var ops string
+	for _, free := range []*string{&address, &ops} {
+		if *free, err = freeAddress(); err != nil {
+			return 0, "", err
+		}
+	}
+	dir, err := os.MkdirTemp(r.dir, name)
+	if err != nil {
+		return 0, "", err
+	}
+	cmd := exec.Command(filepath.Join("bin", name))
+	cmd.Env = slices.Concat(os.Environ(), settings,
+		[]string{"HOPLINE_ADDR=" + address, "HOPLINE_OPS_ADDR=" + ops, "HOPLINE_DATA_DIR=" + dir, "HOPLINE_LOG_LEVEL=warn"})
+	progress("  profiles of %s are at http://%s/debug/pprof/", name, ops)
+	pid, err = r.start(ctx, cmd, ops)
+	return pid, address, err
+}
+
+// startServer starts an installation of one server, on databases of its own.
 func (r *rig) startServer(ctx context.Context) (*server, error) {
+	s, err := r.install(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.awaitKeyPool(ctx)
+}
+
+// install is [rig.startServer] with other settings, and does not wait for the jobs.
+func (r *rig) install(ctx context.Context, settings ...string) (*server, error) {
 	name := strconv.Itoa(r.servers)
 	r.servers++
 	mongoURL, redisURL := withPath(r.stores.MongoURL, "bench"+name), withPath(r.stores.RedisURL, name)
 	s := &server{key: account.NewKey()}
-	var ops string
-	for _, address := range []*string{&s.address, &ops} {
-		var err error
-		if *address, err = freeAddress(); err != nil {
-			return nil, err
-		}
-	}
-	cmd := exec.Command("bin/hopline")
-	cmd.Env = append(os.Environ(), "HOPLINE_ADDR="+s.address, "HOPLINE_OPS_ADDR="+ops, "HOPLINE_ADMIN_API_KEY="+s.key,
-		"HOPLINE_MONGO_URL="+mongoURL, "HOPLINE_REDIS_URL="+redisURL, "HOPLINE_DATA_DIR="+filepath.Join(r.dir, "server"+name),
-		"HOPLINE_LOG_LEVEL=warn")
+	s.shared = append([]string{"HOPLINE_ADMIN_API_KEY=" + s.key, "HOPLINE_MONGO_URL=" + mongoURL, "HOPLINE_REDIS_URL=" + redisURL}, settings...)
 	var err error
-	if s.pids[0], err = r.start(ctx, cmd, s.address); err != nil {
+	if s.pids[0], s.address, err = r.startProgram(ctx, "hopline", s.shared...); err != nil {
 		return nil, err
 	}
-	progress("  profiles are at http://%s/debug/pprof/", ops)
-
 	if s.db, err = database.Connect(mongoURL); err != nil {
 		return nil, err
 	}
@@ -124,7 +145,11 @@ func (r *rig) startServer(ctx context.Context) (*server, error) {
 	if s.pids[2], err = strconv.Atoi(s.redis.InfoMap(ctx, "server").Item("Server", "process_id")); err != nil {
 		return nil, fmt.Errorf("ask Redis for its process id: %w", err)
 	}
-	return s, await(ctx, 2*time.Minute, "the key pool is full", func() (bool, error) {
+	return s, nil
+}
+
+func (s *server) awaitKeyPool(ctx context.Context) error {
+	return await(ctx, 2*time.Minute, "the key pool is full", func() (bool, error) {
 		size, err := s.redis.SCard(ctx, shortcode.PoolKey).Result()
 		return size >= shortcode.DefaultPoolSize, err
 	})

@@ -31,9 +31,9 @@ func (s *server) cpuTime() (used [3]time.Duration, err error) {
 	return used, nil
 }
 
-// peakMegabytes returns the most memory that the server has had resident since it started.
-func (s *server) peakMegabytes() (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.pids[0]))
+// peakMegabytes returns the most memory that a process has had resident since it started.
+func peakMegabytes(pid int) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		return 0, err
 	}
