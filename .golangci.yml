@@ -46,10 +46,10 @@ linters:
     #
     #   wiring    bench, app, config
     #   edges     graph, rest, gate, redirect
-    #   features  analytics, ledger
-    #   core      click, lookup, link, account, user, audit
-    #   parts     reputation, destination, shortcode, visitor, captcha, password, mail
-    #   base      local, queue, ratelimit, cache, paging, database, spool, access, fault
+    #   features  moderation, patrol, analytics, ledger
+    #   core      click, lookup, link, account, user
+    #   parts     spam, threat, reputation, destination, shortcode, visitor, audit, captcha, password, mail
+    #   base      local, queue, ratelimit, cache, paging, database, spool, egress, telemetry, memo, access, fault
     #
     # server and worker stand above it. A new package goes into the table, into its tier's
     # two lists, and into the rules of its row.
@@ -66,10 +66,10 @@ linters:
           files:
             - "${base-path}/graph/**"
             - "**/internal/{rest,gate,redirect}/**"
-            - &features "**/internal/{analytics,ledger}/**"
-            - &core "**/internal/{click,lookup,link,account,user,audit}/**"
-            - &parts "**/internal/{reputation,destination,shortcode,visitor,captcha,password,mail}/**"
-            - &base "**/internal/{testenv,local,queue,ratelimit,cache,paging,database,spool,access,fault}/**"
+            - &features "**/internal/{moderation,patrol,analytics,ledger}/**"
+            - &core "**/internal/{click,lookup,link,account,user}/**"
+            - &parts "**/internal/{spam,threat,reputation,destination,shortcode,visitor,audit,captcha,password,mail}/**"
+            - &base "**/internal/{testenv,local,queue,ratelimit,cache,paging,database,spool,egress,telemetry,memo,access,fault}/**"
           deny:
             - pkg: hopline/internal/bench
             - pkg: hopline/internal/app
@@ -91,6 +91,8 @@ linters:
             - *parts
             - *base
           deny:
+            - pkg: hopline/internal/moderation
+            - pkg: hopline/internal/patrol
             - pkg: hopline/internal/analytics
             - pkg: hopline/internal/ledger
         below-core:
@@ -103,15 +105,17 @@ linters:
             - pkg: hopline/internal/link
             - pkg: hopline/internal/account
             - pkg: hopline/internal/user
-            - pkg: hopline/internal/audit
         below-parts:
           files:
             - *base
           deny:
+            - pkg: hopline/internal/spam
+            - pkg: hopline/internal/threat
             - pkg: hopline/internal/reputation
             - pkg: hopline/internal/destination
             - pkg: hopline/internal/shortcode
             - pkg: hopline/internal/visitor
+            - pkg: hopline/internal/audit
             - pkg: hopline/internal/captcha
             - pkg: hopline/internal/password
             - pkg: hopline/internal/mail
@@ -124,26 +128,33 @@ linters:
         right-of-rest: { files: ["**/internal/{gate,redirect}/**"], deny: [pkg: hopline/internal/rest] }
         right-of-gate: { files: ["**/internal/redirect/**"], deny: [pkg: hopline/internal/gate] }
 
+        right-of-moderation: { files: ["**/internal/{patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/moderation] }
+        right-of-patrol: { files: ["**/internal/{analytics,ledger}/**"], deny: [pkg: hopline/internal/patrol] }
         right-of-analytics: { files: ["**/internal/ledger/**"], deny: [pkg: hopline/internal/analytics] }
 
-        right-of-click: { files: ["**/internal/{lookup,link,account,user,audit}/**"], deny: [pkg: hopline/internal/click] }
-        right-of-lookup: { files: ["**/internal/{link,account,user,audit}/**"], deny: [pkg: hopline/internal/lookup] }
-        right-of-link: { files: ["**/internal/{account,user,audit}/**"], deny: [pkg: hopline/internal/link] }
-        right-of-account: { files: ["**/internal/{user,audit}/**"], deny: [pkg: hopline/internal/account] }
-        right-of-user: { files: ["**/internal/audit/**"], deny: [pkg: hopline/internal/user] }
+        right-of-click: { files: ["**/internal/{lookup,link,account,user}/**"], deny: [pkg: hopline/internal/click] }
+        right-of-lookup: { files: ["**/internal/{link,account,user}/**"], deny: [pkg: hopline/internal/lookup] }
+        right-of-link: { files: ["**/internal/{account,user}/**"], deny: [pkg: hopline/internal/link] }
+        right-of-account: { files: ["**/internal/user/**"], deny: [pkg: hopline/internal/account] }
 
-        right-of-reputation: { files: ["**/internal/{destination,shortcode,visitor,captcha,password,mail}/**"], deny: [pkg: hopline/internal/reputation] }
-        right-of-destination: { files: ["**/internal/{shortcode,visitor,captcha,password,mail}/**"], deny: [pkg: hopline/internal/destination] }
-        right-of-shortcode: { files: ["**/internal/{visitor,captcha,password,mail}/**"], deny: [pkg: hopline/internal/shortcode] }
-        right-of-visitor: { files: ["**/internal/{captcha,password,mail}/**"], deny: [pkg: hopline/internal/visitor] }
+        right-of-spam: { files: ["**/internal/{threat,reputation,destination,shortcode,visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/spam] }
+        right-of-threat: { files: ["**/internal/{reputation,destination,shortcode,visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/threat] }
+        right-of-reputation: { files: ["**/internal/{destination,shortcode,visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/reputation] }
+        right-of-destination: { files: ["**/internal/{shortcode,visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/destination] }
+        right-of-shortcode: { files: ["**/internal/{visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/shortcode] }
+        right-of-visitor: { files: ["**/internal/{audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/visitor] }
+        right-of-audit: { files: ["**/internal/{captcha,password,mail}/**"], deny: [pkg: hopline/internal/audit] }
         right-of-captcha: { files: ["**/internal/{password,mail}/**"], deny: [pkg: hopline/internal/captcha] }
         right-of-password: { files: ["**/internal/mail/**"], deny: [pkg: hopline/internal/password] }
 
-        right-of-local: { files: ["**/internal/{queue,ratelimit,cache,paging,database,spool,access,fault}/**"], deny: [pkg: hopline/internal/local] }
-        right-of-queue: { files: ["**/internal/{ratelimit,cache,paging,database,spool,access,fault}/**"], deny: [pkg: hopline/internal/queue] }
-        right-of-ratelimit: { files: ["**/internal/{cache,paging,database,spool,access,fault}/**"], deny: [pkg: hopline/internal/ratelimit] }
-        right-of-cache: { files: ["**/internal/{paging,database,spool,access,fault}/**"], deny: [pkg: hopline/internal/cache] }
-        right-of-paging: { files: ["**/internal/{database,spool,access,fault}/**"], deny: [pkg: hopline/internal/paging] }
-        right-of-database: { files: ["**/internal/{spool,access,fault}/**"], deny: [pkg: hopline/internal/database] }
-        right-of-spool: { files: ["**/internal/{access,fault}/**"], deny: [pkg: hopline/internal/spool] }
+        right-of-local: { files: ["**/internal/{queue,ratelimit,cache,paging,database,spool,egress,telemetry,memo,access,fault}/**"], deny: [pkg: hopline/internal/local] }
+        right-of-queue: { files: ["**/internal/{ratelimit,cache,paging,database,spool,egress,telemetry,memo,access,fault}/**"], deny: [pkg: hopline/internal/queue] }
+        right-of-ratelimit: { files: ["**/internal/{cache,paging,database,spool,egress,telemetry,memo,access,fault}/**"], deny: [pkg: hopline/internal/ratelimit] }
+        right-of-cache: { files: ["**/internal/{paging,database,spool,egress,telemetry,memo,access,fault}/**"], deny: [pkg: hopline/internal/cache] }
+        right-of-paging: { files: ["**/internal/{database,spool,egress,telemetry,memo,access,fault}/**"], deny: [pkg: hopline/internal/paging] }
+        right-of-database: { files: ["**/internal/{spool,egress,telemetry,memo,access,fault}/**"], deny: [pkg: hopline/internal/database] }
+        right-of-spool: { files: ["**/internal/{egress,telemetry,memo,access,fault}/**"], deny: [pkg: hopline/internal/spool] }
+        right-of-egress: { files: ["**/internal/{telemetry,memo,access,fault}/**"], deny: [pkg: hopline/internal/egress] }
+        right-of-telemetry: { files: ["**/internal/{memo,access,fault}/**"], deny: [pkg: hopline/internal/telemetry] }
+        right-of-memo: { files: ["**/internal/{access,fault}/**"], deny: [pkg: hopline/internal/memo] }
         right-of-access: { files: ["**/internal/fault/**"], deny: [pkg: hopline/internal/access] }

@@ -104,7 +104,7 @@ func TestAFeedThatFailsKeepsBlockingAcrossARestart(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, "bad.example\n")
 	})
-	flags := []string{"--blocklists", feed + "/hunter2/hosts?key=hunter2", "--private-sources", everySecond}
+	flags := []string{"--blocklists", feed + "/hunter2/hosts?key=hunter2", "--allow-private-egress", everySecond}
 	in := install(t)
 	first := in.server(flags...)
 	first.awaitListed("https://bad.example/")
@@ -122,7 +122,7 @@ func TestAFeedThatFailsKeepsBlockingAcrossARestart(t *testing.T) {
 func TestAFeedOnLoopbackIsRefusedByDefault(t *testing.T) {
 	t.Parallel()
 	feed := standIn(t, func(http.ResponseWriter, *http.Request) { t.Error("the feed was requested") })
-	s := install(t).server("--blocklists", feed+"/hosts", "--private-destinations")
+	s := install(t).server("--blocklists", feed+"/hosts")
 	assert.Contains(t, s.awaitSourceError(), "not a public one")
 }
 
@@ -135,7 +135,7 @@ func TestSafeBrowsingBlocksANewLinkUntilTheAdminAllowsIt(t *testing.T) {
 			{"fullHash": hash[:], "fullHashDetails": []vars{{"threatType": "SOCIAL_ENGINEERING"}}},
 		}})
 	})
-	s := install(t).server("--safe-browsing-key=hunter2", "--safe-browsing-url", provider, "--private-sources")
+	s := install(t).server("--safe-browsing-key=hunter2", "--safe-browsing-url", provider, "--allow-private-egress")
 	clean, bad := s.mustCreate(vars{"url": "https://example.com/"}), s.mustCreate(vars{"url": "https://phish.example/login"})
 
 	s.awaitStatus("/"+bad.Code, http.StatusForbidden)
@@ -158,7 +158,7 @@ func TestWebRiskBlocksALinkWhoseDestinationWasChanged(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, reply)
 	})
-	s := install(t).server("--web-risk-key=key", "--web-risk-url", provider, "--web-risk-budget=77", "--private-sources")
+	s := install(t).server("--web-risk-key=key", "--web-risk-url", provider, "--web-risk-budget=77", "--allow-private-egress")
 	created := s.mustCreate(vars{"url": "https://example.com/"})
 	testenv.Eventually(t, "the first destination is checked", func() bool {
 		budgets := ask[[]struct{ Limit, Used int }](s.client, `{ it: providerBudgets { limit used } }`, nil)

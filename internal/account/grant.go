@@ -2,12 +2,12 @@ package account
 
 import (
 	"context"
+	"fmt"
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
 	"hopline/internal/access"
+	"hopline/internal/memo"
 )
 
 const (
@@ -26,33 +26,24 @@ type grant struct {
 
 // grantCache spares a busy caller a read on each request. It keeps no refusal.
 type grantCache struct {
-	grants *otter.Cache[grantKey, grant]
+	grants *memo.Cache[grant]
 	// era is part of every key, so that a read which began before a change is not used after it.
 	era atomic.Uint64
 }
 
-type grantKey struct {
-	era uint64
-	// holder is a user's id or a key's hash.
-	holder    string
-	workspace access.WorkspaceID
-}
-
 func newGrantCache() *grantCache {
-	return &grantCache{grants: otter.Must(&otter.Options[grantKey, grant]{
-		MaximumSize:      maxGrants,
-		ExpiryCalculator: otter.ExpiryWriting[grantKey, grant](trustFor),
-	})}
+	return &grantCache{grants: memo.New(memo.Options[grant]{Size: maxGrants, Life: trustFor})}
 }
 
 // get reads once for all the requests that wait, so the read does not end with the first of them.
+// holder is a user's id or a key's hash.
 func (c *grantCache) get(ctx context.Context, holder string, workspace access.WorkspaceID, read func(context.Context) (grant, error)) (grant, error) {
-	key := grantKey{era: c.era.Load(), holder: holder, workspace: workspace}
-	return c.grants.Get(ctx, key, otter.LoaderFunc[grantKey, grant](func(ctx context.Context, _ grantKey) (grant, error) {
+	key := fmt.Sprintf("%d %q %q", c.era.Load(), holder, workspace)
+	return c.grants.Load(ctx, key, func(ctx context.Context) (grant, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 		defer cancel()
 		return read(ctx)
-	}))
+	})
 }
 
 func (c *grantCache) forget() { c.era.Add(1) }

@@ -33,7 +33,7 @@ func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metr
 			DB: c.db, Links: c.links, Lists: c.lists, Providers: providers(c.Options), Recheck: cfg.ProviderInterval, Now: c.Now,
 			DeadLinks: patrol.DeadLinks{
 				Every:  cfg.DeadLinkInterval,
-				Client: egress.New(egress.Options{AllowPrivate: cfg.PrivateDestinations}),
+				Client: egress.New(egress.Options{AllowPrivate: cfg.AllowPrivateEgress}),
 			},
 		}),
 		desk: moderation.New(c.db, moderation.Options{
@@ -48,13 +48,13 @@ func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metr
 
 // feedClient has room for the largest public lists.
 func feedClient(cfg *config.Config) *egress.Client {
-	return egress.New(egress.Options{Timeout: 5 * time.Minute, MaxBytes: 512 << 20, AllowPrivate: cfg.PrivateSources})
+	return egress.New(egress.Options{Timeout: 5 * time.Minute, MaxBytes: 512 << 20, AllowPrivate: cfg.AllowPrivateEgress})
 }
 
 // providers returns those that have a key.
 func providers(opts Options) (all []patrol.Provider) {
 	// A redirect would carry the key to another host.
-	client := egress.New(egress.Options{AllowPrivate: opts.Config.PrivateSources, NoRedirects: true})
+	client := egress.New(egress.Options{AllowPrivate: opts.Config.AllowPrivateEgress, NoRedirects: true})
 	optionsOf := func(p config.Provider) threat.Options {
 		return threat.Options{Key: p.Key, Endpoint: p.URL, Client: client, Now: opts.Now}
 	}

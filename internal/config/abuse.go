@@ -49,16 +49,12 @@ func reputationSettings(c *Config) []setting {
 			meaning: "How often the providers begin a pass over all links, as far as their budgets go. New and busy links come first.",
 		},
 		{
-			name: "PRIVATE_SOURCES", preset: "false", toggle: true, read: into(&c.PrivateSources, boolean),
-			meaning: "Whether the URLs of lists and providers may lead to private and loopback addresses, as a mirror's does.",
-		},
-		{
 			name: "DEAD_LINK_INTERVAL", preset: "0", read: into(&c.DeadLinkInterval, intervalOrNever),
 			meaning: "How often each destination is requested to see whether it still works, such as `1d`. 0 is never.",
 		},
 		{
-			name: "PRIVATE_DESTINATIONS", preset: "false", toggle: true, read: into(&c.PrivateDestinations, boolean),
-			meaning: "Whether that check may request private and loopback addresses. Anyone who can make a link can then have a worker request them.",
+			name: "ALLOW_PRIVATE_EGRESS", preset: "false", toggle: true, read: into(&c.AllowPrivateEgress, boolean),
+			meaning: "Whether outbound requests may reach private and loopback addresses. Anyone who can name a URL that a worker requests can then reach your network.",
 		},
 	}
 }

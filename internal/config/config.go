@@ -70,13 +70,12 @@ type Config struct {
 	SafeBrowsing     Provider
 	WebRisk          Provider
 	ProviderInterval time.Duration
-	PrivateSources   bool
 
 	AbuseContact string
 	CautionPage  bool
 	// DeadLinkInterval is zero while destinations are not checked.
-	DeadLinkInterval    time.Duration
-	PrivateDestinations bool
+	DeadLinkInterval   time.Duration
+	AllowPrivateEgress bool
 
 	GeoIPDB        string
 	SpoolSize      int64

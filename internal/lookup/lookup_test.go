@@ -157,8 +157,8 @@ func TestMissesAreBoundedAndPushNoLinkOut(t *testing.T) {
 	for _, code := range numbered(3 * maxMisses) {
 		m.keep(&flight{code: code, asked: now, err: ErrNotFound})
 	}
-	m.links.CleanUp()
 
+	assert.Equal(t, 1, m.links.Len())
 	_, kept := m.get("docs")
 	assert.True(t, kept)
 	assert.LessOrEqual(t, len(m.misses), maxMisses)
@@ -170,9 +170,8 @@ func TestMemoryIsBoundedByBytes(t *testing.T) {
 	for _, code := range numbered(1000) {
 		m.keep(&flight{code: code, entry: newEntry(link.Target{URL: string(make([]byte, 8192))}, someTime)})
 	}
-	m.links.CleanUp()
 
-	assert.InDelta(t, 120, m.links.EstimatedSize(), 8)
+	assert.InDelta(t, 120, m.links.Len(), 8)
 }
 
 func TestAServerSeesItsOwnWritesAtOnceWithoutCallingRedis(t *testing.T) {

@@ -6,9 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
 	"hopline/internal/link"
+	"hopline/internal/memo"
 )
 
 const (
@@ -23,7 +22,7 @@ const (
 // One lock covers evicting a code and storing what a load found, and eviction disowns the code's
 // load. So what was read before a change is never stored after it.
 type memory struct {
-	links *otter.Cache[string, *Entry] // Read without the lock.
+	links *memo.Cache[*Entry] // Read without the lock.
 
 	mu      sync.Mutex
 	flights map[string]*flight
@@ -55,13 +54,13 @@ var closed = func() chan struct{} {
 
 func newMemory(maxBytes int64) *memory {
 	return &memory{
-		links:   otter.Must(&otter.Options[string, *Entry]{MaximumWeight: uint64(maxBytes), Weigher: weigh}),
+		links:   memo.New(memo.Options[*Entry]{Size: int(maxBytes), Weigh: weigh}),
 		flights: map[string]*flight{},
 		misses:  map[string]time.Time{},
 	}
 }
 
-func (m *memory) get(code string) (*Entry, bool) { return m.links.GetIfPresent(code) }
+func (m *memory) get(code string) (*Entry, bool) { return m.links.Get(code) }
 
 // join returns the flight that answers for code. If first is true, the caller must load it.
 func (m *memory) join(code string, now time.Time) (f *flight, first bool) {
@@ -112,7 +111,7 @@ func (m *memory) keep(f *flight) {
 	case f.err == nil:
 		m.links.Set(f.code, f.entry)
 	case errors.Is(f.err, ErrNotFound):
-		m.links.Invalidate(f.code)
+		m.links.Delete(f.code)
 		if len(m.misses) >= maxMisses {
 			clear(m.misses) // Nearly all have lapsed, and the rest cost one read each.
 		}
@@ -125,7 +124,7 @@ func (m *memory) evict(keys []link.ID) {
 	defer m.mu.Unlock()
 	for _, key := range keys {
 		code := key.Code()
-		m.links.Invalidate(code)
+		m.links.Delete(code)
 		delete(m.flights, code)
 		delete(m.misses, code)
 	}
@@ -134,7 +133,7 @@ func (m *memory) evict(keys []link.ID) {
 func (m *memory) evictAll() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.links.InvalidateAll()
+	m.links.Clear()
 	clear(m.flights)
 	clear(m.misses)
 }

@@ -31,7 +31,7 @@ func (q *Queue) Work(ctx context.Context, logger *slog.Logger, jobs ...Job) erro
 			Logger:            asynqLogger{logger},
 			LogLevel:          asynq.WarnLevel,
 		})
-		if err := server.Start(job.handler(ctx, logger)); err != nil {
+		if err := server.Start(handler(ctx, job, logger)); err != nil {
 			return fmt.Errorf("start the %s queue: %w", job.Name, err)
 		}
 		running.Go(func() {
@@ -55,7 +55,9 @@ func (j Job) pickup() time.Duration {
 	return min(j.Every/2, 400*time.Millisecond)
 }
 
-func (j Job) handler(working context.Context, logger *slog.Logger) asynq.HandlerFunc {
+// handler is not a method, which would show asynq's and Redis's types to every package that has
+// a job, and cost each of them seconds to compile.
+func handler(working context.Context, j Job, logger *slog.Logger) asynq.HandlerFunc {
 	return func(ctx context.Context, task *asynq.Task) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()

@@ -7,10 +7,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"github.com/redis/go-redis/v9"
 	"github.com/ulule/limiter/v3"
 	redisstore "github.com/ulule/limiter/v3/drivers/store/redis"
+
+	"hopline/internal/memo"
 )
 
 // usage is a count, and what is left of its window.
@@ -73,7 +74,7 @@ const maxOwnCounts = 100_000
 type ownCounts struct {
 	now     func() time.Time
 	mu      sync.Mutex
-	windows *otter.Cache[string, ownWindow]
+	windows *memo.Cache[ownWindow]
 }
 
 type ownWindow struct {
@@ -82,14 +83,14 @@ type ownWindow struct {
 }
 
 func newOwnCounts(now func() time.Time) *ownCounts {
-	return &ownCounts{now: now, windows: otter.Must(&otter.Options[string, ownWindow]{MaximumSize: maxOwnCounts})}
+	return &ownCounts{now: now, windows: memo.New(memo.Options[ownWindow]{Size: maxOwnCounts})}
 }
 
 func (o *ownCounts) add(_ context.Context, key string, n int, window time.Duration) (usage, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	now := o.now()
-	w, _ := o.windows.GetIfPresent(key)
+	w, _ := o.windows.Get(key)
 	if w.count == 0 || !w.end.After(now) {
 		w = ownWindow{end: now.Add(window)}
 	}

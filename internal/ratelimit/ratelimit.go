@@ -28,7 +28,7 @@ const secretPatience = 2 * time.Second
 // Limiter keeps the counts of every policy. It is safe for concurrent use.
 type Limiter struct {
 	db     *mongo.Database
-	shared *sharedCounts
+	shared counts // Nil without Redis.
 	own    *ownCounts
 	now    func() time.Time
 	log    *slog.Logger

@@ -1,13 +1,14 @@
 package redirect
 
 import (
+	"context"
 	"hash/maphash"
 	"net/netip"
+	"strconv"
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
+	"hopline/internal/memo"
 	"hopline/internal/telemetry"
 )
 
@@ -27,7 +28,7 @@ type guessers struct {
 	// rate is the 404s that a client may cause in a window. Zero holds nobody.
 	rate int
 	// clients is keyed by a hash, so that no address outlives its request.
-	clients       *otter.Cache[uint64, *guesser]
+	clients       *memo.Cache[*guesser]
 	seed          maphash.Seed
 	held, refused telemetry.Counter
 }
@@ -46,7 +47,7 @@ type guesser struct {
 func newGuessers(rate int, metrics *telemetry.Metrics) *guessers {
 	return &guessers{
 		rate:    rate,
-		clients: otter.Must(&otter.Options[uint64, *guesser]{MaximumSize: maxGuessers}),
+		clients: memo.New(memo.Options[*guesser]{Size: maxGuessers}),
 		seed:    maphash.MakeSeed(),
 		held:    metrics.Counter("hopline_guessers_held_total", "Times that a client passed the rate of 404s and was held to a budget."),
 		refused: metrics.Counter("hopline_guesses_refused_total", "Visits answered 429 because the client's budget was spent."),
@@ -54,18 +55,18 @@ func newGuessers(rate int, metrics *telemetry.Metrics) *guessers {
 }
 
 // key stands for an IPv4 address, or for the /64 that one IPv6 subscriber has.
-func (g *guessers) key(client netip.Addr) uint64 {
+func (g *guessers) key(client netip.Addr) string {
 	address := client.As16()
 	if client.Unmap().Is6() {
 		clear(address[8:])
 	}
-	return maphash.Comparable(g.seed, address)
+	return strconv.FormatUint(maphash.Comparable(g.seed, address), 36)
 }
 
 // admit reports whether the client may look outside memory. A held one pays first, so that many
 // lookups at once cannot overdraw it, and is returned as payer.
 func (g *guessers) admit(client netip.Addr, now time.Time) (payer *guesser, ok bool) {
-	c, known := g.clients.GetIfPresent(g.key(client))
+	c, known := g.clients.Get(g.key(client))
 	if !known {
 		return nil, true
 	}
@@ -101,7 +102,7 @@ func (g *guessers) missed(client netip.Addr, now time.Time) {
 	if g.rate <= 0 {
 		return
 	}
-	c, _ := g.clients.ComputeIfAbsent(g.key(client), func() (*guesser, bool) { return &guesser{}, false })
+	c, _ := g.clients.Load(context.Background(), g.key(client), func(context.Context) (*guesser, error) { return &guesser{}, nil })
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	g.count(c, now)

@@ -11,8 +11,15 @@ import (
 
 // Generator proposes codes in every style. It is safe for concurrent use.
 type Generator struct {
-	pool    *pool
+	pool    stock
 	counter *counter
+}
+
+// stock is the key pool. As an interface it keeps Redis's types, which take seconds to compile,
+// out of every package that can see a Generator.
+type stock interface {
+	take(ctx context.Context, n int) []string
+	refill(ctx context.Context) error
 }
 
 // NewGenerator returns a generator whose key pool holds poolSize codes. Zero turns the pool off.

@@ -133,7 +133,7 @@ func TestAnInterruptedFillIsFinishedByTheNextRun(t *testing.T) {
 	t.Parallel()
 	client := testenv.Redis(t).Client()
 	g := NewGenerator(nil, client, 5000)
-	_, err := g.pool.add(t.Context(), fillStep)
+	_, err := g.pool.(*pool).add(t.Context(), fillStep)
 	require.NoError(t, err)
 	require.NoError(t, g.PoolJob().Run(t.Context(), nil))
 	assert.EqualValues(t, 5000, client.SCard(t.Context(), PoolKey).Val())

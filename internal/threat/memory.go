@@ -3,14 +3,14 @@ package threat
 import (
 	"time"
 
-	"github.com/maypok86/otter/v2"
+	"hopline/internal/memo"
 )
 
 const remembered = 50_000
 
-// memory holds a provider's answers, each until a time of its own.
-type memory[K comparable, V any] struct {
-	answers *otter.Cache[K, answer[V]]
+// memory holds a provider's answers by hash, each until a time of its own.
+type memory[V any] struct {
+	answers *memo.Cache[answer[V]]
 }
 
 type answer[V any] struct {
@@ -18,15 +18,15 @@ type answer[V any] struct {
 	until time.Time
 }
 
-func newMemory[K comparable, V any]() memory[K, V] {
-	return memory[K, V]{otter.Must(&otter.Options[K, answer[V]]{MaximumSize: remembered})}
+func newMemory[V any]() memory[V] {
+	return memory[V]{memo.New(memo.Options[answer[V]]{Size: remembered})}
 }
 
-func (m memory[K, V]) get(key K, now time.Time) (V, bool) {
-	a, ok := m.answers.GetIfPresent(key)
+func (m memory[V]) get(hash []byte, now time.Time) (V, bool) {
+	a, ok := m.answers.Get(string(hash))
 	return a.value, ok && now.Before(a.until)
 }
 
-func (m memory[K, V]) put(key K, value V, until time.Time) {
-	m.answers.Set(key, answer[V]{value, until})
+func (m memory[V]) put(hash []byte, value V, until time.Time) {
+	m.answers.Set(string(hash), answer[V]{value, until})
 }

@@ -22,12 +22,12 @@ type (
 // SafeBrowsing asks Safe Browsing v5. Google sees four bytes of each hash, and never a URL.
 type SafeBrowsing struct {
 	options Options
-	memory  memory[prefix, listings]
+	memory  memory[listings]
 }
 
 // NewSafeBrowsing returns the provider.
 func NewSafeBrowsing(options Options) *SafeBrowsing {
-	return &SafeBrowsing{options.withDefaults("https://safebrowsing.googleapis.com"), newMemory[prefix, listings]()}
+	return &SafeBrowsing{options.withDefaults("https://safebrowsing.googleapis.com"), newMemory[listings]()}
 }
 
 // Name implements [Provider].
@@ -44,7 +44,7 @@ func (s *SafeBrowsing) Check(ctx context.Context, urls []string, spend func(cont
 		hashes[u] = hashesOf(u)
 		for _, hash := range hashes[u] {
 			p := prefix(hash[:])
-			if listed, ok := s.memory.get(p, now); ok {
+			if listed, ok := s.memory.get(p[:], now); ok {
 				known[p] = listed
 			} else if !asking[p] {
 				asking[p] = true
@@ -122,7 +122,7 @@ func (s *SafeBrowsing) search(ctx context.Context, prefixes []prefix, known map[
 			keep = min(keep, hitMemory)
 		}
 		known[p] = found[p]
-		s.memory.put(p, found[p], asked.Add(keep))
+		s.memory.put(p[:], found[p], asked.Add(keep))
 	}
 	return nil
 }

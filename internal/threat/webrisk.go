@@ -16,12 +16,12 @@ const missMemory = 5 * time.Minute
 // WebRisk asks Web Risk's Lookup API. Google sees each URL, less its credentials and fragment.
 type WebRisk struct {
 	options Options
-	memory  memory[fullHash, Verdict]
+	memory  memory[Verdict]
 }
 
 // NewWebRisk returns the provider.
 func NewWebRisk(options Options) *WebRisk {
-	return &WebRisk{options.withDefaults("https://webrisk.googleapis.com"), newMemory[fullHash, Verdict]()}
+	return &WebRisk{options.withDefaults("https://webrisk.googleapis.com"), newMemory[Verdict]()}
 }
 
 // Name implements [Provider].
@@ -55,7 +55,7 @@ func (w *WebRisk) check(ctx context.Context, rawURL string, spend func(context.C
 	uri = uri[:min(len(uri), maxURI)]
 
 	key, asked := sha256.Sum256([]byte(uri)), w.options.Now()
-	if verdict, ok := w.memory.get(key, asked); ok {
+	if verdict, ok := w.memory.get(key[:], asked); ok {
 		return verdict, nil
 	}
 	if err := spend(ctx); err != nil {
@@ -89,6 +89,6 @@ func (w *WebRisk) check(ctx context.Context, rawURL string, spend func(context.C
 			break
 		}
 	}
-	w.memory.put(key, verdict, asked.Add(keep))
+	w.memory.put(key[:], verdict, asked.Add(keep))
 	return verdict, nil
 }

@@ -131,7 +131,7 @@ func (u *Users) end(ctx context.Context, session string) error {
 	if _, err := u.sessions.DeleteOne(ctx, bson.M{"_id": session}); err != nil {
 		return fmt.Errorf("end a session: %w", err)
 	}
-	u.verified.Invalidate(session)
+	u.verified.Delete(session)
 	return nil
 }
 

@@ -17,7 +17,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -26,6 +25,7 @@ import (
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/mail"
+	"hopline/internal/memo"
 	"hopline/internal/password"
 	"hopline/internal/ratelimit"
 )
@@ -67,7 +67,7 @@ type Users struct {
 	now      func() time.Time
 	logger   *slog.Logger
 	signer   signer
-	verified *otter.Cache[string, verdict]
+	verified *memo.Cache[verdict]
 	// resets holds the addresses that wait for [Users.DeliverResets].
 	resets chan string
 }
@@ -87,7 +87,7 @@ func Open(ctx context.Context, opts Options) (*Users, error) {
 		now:      opts.Now,
 		logger:   opts.Logger,
 		signer:   signer,
-		verified: newVerdicts(),
+		verified: memo.New(memo.Options[verdict]{Size: maxVerdicts, Life: verdictLife}),
 		resets:   make(chan string, waitingResets),
 	}, nil
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
 	"hopline/internal/access"
 	"hopline/internal/fault"
 )
@@ -32,13 +30,6 @@ type verdict struct {
 	refusal error
 }
 
-func newVerdicts() *otter.Cache[string, verdict] {
-	return otter.Must(&otter.Options[string, verdict]{
-		MaximumSize:      maxVerdicts,
-		ExpiryCalculator: otter.ExpiryWriting[string, verdict](verdictLife),
-	})
-}
-
 // Verify returns who holds an access token. A token that is not ours, has expired or belongs to
 // a session that has ended is an UNAUTHENTICATED fault, and a suspended user's a FORBIDDEN one.
 func (u *Users) Verify(ctx context.Context, accessToken string) (Identity, error) {
@@ -46,7 +37,7 @@ func (u *Users) Verify(ctx context.Context, accessToken string) (Identity, error
 	if err != nil {
 		return Identity{}, err
 	}
-	found, err := u.verified.Get(ctx, session, otter.LoaderFunc[string, verdict](u.judge))
+	found, err := u.verified.Load(ctx, session, func(ctx context.Context) (verdict, error) { return u.judge(ctx, session) })
 	switch {
 	case err != nil:
 		return Identity{}, err
@@ -74,7 +65,7 @@ func (u *Users) judge(ctx context.Context, session string) (verdict, error) {
 func (u *Users) forget(id access.UserID) {
 	for session, found := range u.verified.All() {
 		if found.user.ID == id {
-			u.verified.Invalidate(session)
+			u.verified.Delete(session)
 		}
 	}
 }

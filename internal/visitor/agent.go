@@ -3,7 +3,7 @@ package visitor
 import (
 	"strings"
 
-	"github.com/maypok86/otter/v2"
+	"hopline/internal/memo"
 )
 
 // cachedAgents keeps the cache under 3 MB even if every agent is as long as can be.
@@ -21,18 +21,18 @@ type Agent struct {
 
 // Agents reads User-Agent headers and remembers the frequent ones. It is safe for concurrent use.
 type Agents struct {
-	cache *otter.Cache[string, Agent]
+	cache *memo.Cache[Agent]
 }
 
 // NewAgents returns a reader with an empty cache.
 func NewAgents() *Agents {
-	return &Agents{cache: otter.Must(&otter.Options[string, Agent]{MaximumSize: cachedAgents})}
+	return &Agents{cache: memo.New(memo.Options[Agent]{Size: cachedAgents})}
 }
 
 // Parse reads the first 512 bytes of a User-Agent header. An empty one is a bot's.
 func (a *Agents) Parse(userAgent string) Agent {
 	userAgent = userAgent[:min(len(userAgent), maxHeaderBytes)]
-	agent, cached := a.cache.GetIfPresent(userAgent)
+	agent, cached := a.cache.Get(userAgent)
 	if !cached {
 		agent = parseAgent(userAgent)
 		// The copy keeps the cache from holding on to a larger buffer that the text is part of.

@@ -88,8 +88,7 @@ func TestTheCacheIsBounded(t *testing.T) {
 	for i := range 2 * cachedAgents {
 		agents.Parse("facebookexternalhit/" + strconv.Itoa(i))
 	}
-	agents.cache.CleanUp()
-	assert.LessOrEqual(t, agents.cache.EstimatedSize(), cachedAgents)
+	assert.LessOrEqual(t, agents.cache.Len(), cachedAgents)
 }
 
 func BenchmarkAgent(b *testing.B) {
