@@ -44,7 +44,7 @@ func largeLists(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	if _, err := listed.createLinks(ctx, r.million-stored, scatteredInput); err != nil {
+	if err := listed.fill(ctx, r.million-stored); err != nil {
 		return err
 	}
 	_, second, err := r.startProgram(ctx, "hopline", listed.shared...)
@@ -56,6 +56,22 @@ func largeLists(ctx context.Context, r *rig) error {
 	}
 	// Last, so that the peaks include replacing the list.
 	return r.compareMemory(plain, listed)
+}
+
+// fill stores at least n more links. It is not timed, so it tells of a few stalls and goes on.
+func (s *server) fill(ctx context.Context, n int) error {
+	const step = 20_000
+	for stalls := 0; n > 0; {
+		_, err := s.createLinks(ctx, min(step, n), scatteredInput)
+		if err == nil {
+			n -= step
+		} else if stalls++; stalls > 3 {
+			return err
+		} else {
+			progress("    trying again after: %v", err)
+		}
+	}
+	return nil
 }
 
 func listedHost(i int) string { return fmt.Sprintf("login-%x.site%d.example", i*7919, i) }
