@@ -59,9 +59,8 @@ func Parse(raw string) (Destination, *fault.Error) {
 	}
 	address.tail = escape(address.tail, needsRepair)
 	location := address.String()
-	if len(location) > MaxBytes {
-		return Destination{}, fault.New(fault.LimitExceeded,
-			"The destination is %d bytes long once encoded, and the limit is %d. Use a shorter address.", len(location), MaxBytes)
+	if refusal := checkEncoded(location); refusal != nil {
+		return Destination{}, refusal
 	}
 	return Destination{URL: location, Host: plainHost(host), Port: port, Path: requestPath(address.tail)}, nil
 }
@@ -80,6 +79,14 @@ func checkText(text string) *fault.Error {
 		if unicode.IsControl(r) {
 			return invalid("The destination contains a line break, tab or other control character (%U). Remove it.", r)
 		}
+	}
+	return nil
+}
+
+func checkEncoded(location string) *fault.Error {
+	if len(location) > MaxBytes {
+		return fault.New(fault.LimitExceeded,
+			"The destination is %d bytes long once encoded, and the limit is %d. Use a shorter address.", len(location), MaxBytes)
 	}
 	return nil
 }

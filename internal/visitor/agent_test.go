@@ -62,7 +62,7 @@ func TestInAppBrowsersArePeople(t *testing.T) {
 		"Snapchat":  {" Snapchat/12.91.0.40 (like Safari/8618.2.12.10.9, panda)"},
 	} {
 		for _, suffix := range suffixes {
-			assert.Equal(t, Agent{Device: mobile, Browser: app, OS: android}, agents.Parse(inWebView+suffix), suffix)
+			assert.Equal(t, Agent{Device: mobile, Browser: app, OS: Android}, agents.Parse(inWebView+suffix), suffix)
 			assert.False(t, agents.Parse(onIPhone+"Mobile/15E148"+suffix).Bot, suffix)
 		}
 	}

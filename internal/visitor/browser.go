@@ -53,11 +53,11 @@ func browserOf(text, system string) string {
 	// Nearly every browser says Safari, so the word counts only when nothing else has.
 	saysSafari := strings.Contains(text, "safari/")
 	switch {
-	case saysSafari && (system == iOS || system == macOS):
+	case saysSafari && (system == IOS || system == macOS):
 		return "Safari"
-	case saysSafari && system == android:
+	case saysSafari && system == Android:
 		return "Android Browser"
-	case system == iOS && strings.Contains(text, "applewebkit/"):
+	case system == IOS && strings.Contains(text, "applewebkit/"):
 		return "iOS WebView"
 	default:
 		return ""

@@ -74,7 +74,7 @@ func TestMainstreamSystemsAreNamed(t *testing.T) {
 	}
 	readAgentFile(t, "test_os.yaml", &file)
 	names := map[string]string{
-		"Windows": windows, "Mac OS X": macOS, "iOS": iOS, "Android": android, "Chrome OS": chromeOS, "Linux": linux, "Ubuntu": linux,
+		"Windows": windows, "Mac OS X": macOS, "iOS": IOS, "Android": Android, "Chrome OS": chromeOS, "Linux": linux, "Ubuntu": linux,
 	}
 	right, total := 0, 0
 	for _, c := range file.Cases {

@@ -1,11 +1,18 @@
 package visitor
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
+
+// The systems that have deep links.
+const (
+	Android = "Android"
+	IOS     = "iOS"
+)
 
 const (
-	android  = "Android"
 	chromeOS = "ChromeOS"
-	iOS      = "iOS"
 	linux    = "Linux"
 	macOS    = "macOS"
 	windows  = "Windows"
@@ -27,16 +34,26 @@ var systems = []rule{
 	named("PlayStation", "playstation"),
 	named("Nintendo", "nintendo"),
 	named(chromeOS, " cros "),
-	named(iOS, "(iphone;", "(ipad;"), // Outlook says Android on these too.
-	named(android, "android", "; adr ", " silk/"),
+	named(IOS, "(iphone;", "(ipad;"), // Outlook says Android on these too.
+	named(Android, "android", "; adr ", " silk/"),
 	// Chrome, Firefox and Edge keep their iOS names when an iPad presents itself as a Mac.
-	named(iOS, "iphone", "ipad", "ipod", "(ios", ";ios", " ios ", " ios/", "crios/", "fxios/", "edgios/"),
+	named(IOS, "iphone", "ipad", "ipod", "(ios", ";ios", " ios ", " ios/", "crios/", "fxios/", "edgios/"),
 	named(windows, "windows", "win32", "win64", "winnt", "win98", "win95"),
 	named(macOS, "macintosh", "mac os", "macos", "mac_powerpc"),
 	named(freeBSD, "freebsd"),
 	named(openBSD, "openbsd"),
 	named(netBSD, "netbsd"),
 	named(linux, "linux", "ubuntu"),
+}
+
+// Systems returns every name that [Agent.OS] can have, sorted.
+func Systems() []string {
+	names := make([]string, len(systems))
+	for i, system := range systems {
+		names[i] = system.name
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func systemOf(text string) string {
@@ -48,7 +65,7 @@ func systemOf(text string) string {
 	if containsAny(text, "x86_64", "i386", "arm64") {
 		return macOS
 	}
-	return iOS
+	return IOS
 }
 
 const (
@@ -56,6 +73,9 @@ const (
 	mobile  = "mobile"
 	tablet  = "tablet"
 )
+
+// Devices returns every name that [Agent.Device] can have.
+func Devices() []string { return []string{desktop, mobile, tablet} }
 
 // livingRoom marks televisions and consoles, which are in none of the three classes.
 var livingRoom = []string{
@@ -69,13 +89,13 @@ func deviceOf(text, system string) string {
 		return ""
 	case system != windows && containsAny(text, "ipad", "tablet", "kindle"): // Desktop Windows says "Tablet PC".
 		return tablet
-	case system == iOS && strings.Contains(text, "macintosh") && !strings.Contains(text, "iphone"):
+	case system == IOS && strings.Contains(text, "macintosh") && !strings.Contains(text, "iphone"):
 		return tablet
-	case system == iOS || containsAny(text, "mobi", "phone", "opera mini", "ucweb", "midp", "blackberry", "symbian"):
+	case system == IOS || containsAny(text, "mobi", "phone", "opera mini", "ucweb", "midp", "blackberry", "symbian"):
 		return mobile
 	}
 	switch system {
-	case android:
+	case Android:
 		// A phone's browser says Mobile and a tablet's does not. An app's own agent says neither.
 		if strings.HasPrefix(text, "mozilla/") {
 			return tablet

@@ -1,0 +1,60 @@
+package destination
+
+import (
+	"net/url"
+	"strings"
+)
+
+// maxLocationBytes leaves the longest destination as much again for parameters.
+const maxLocationBytes = 2 * MaxBytes
+
+// AddQuery adds the parameters of a raw query to an accepted destination, before its fragment.
+// The destination keeps its bytes, and a key that it already has wins. The parameters keep theirs,
+// but for those that cannot stand in a query. One that would take the result past 16 KB is left out.
+// An address like tel:123, with no slash after its scheme, has no query and stays as it is.
+func AddQuery(location, query string) string {
+	if _, rest, _ := strings.Cut(location, ":"); query == "" || !strings.HasPrefix(rest, "/") {
+		return location
+	}
+	head, _, _ := strings.Cut(location, "#")
+	_, own, hasQuery := strings.Cut(head, "?")
+	taken := map[string]bool{}
+	for pair := range strings.SplitSeq(own, "&") {
+		taken[keyOf(pair)] = true
+	}
+
+	separator := "&"
+	if !hasQuery {
+		separator = "?"
+	} else if own == "" || strings.HasSuffix(own, "&") {
+		separator = ""
+	}
+	var added strings.Builder
+	for pair := range strings.SplitSeq(query, "&") {
+		if pair == "" || taken[keyOf(pair)] {
+			continue
+		}
+		pair = escape(pair, breaksQuery)
+		if len(location)+added.Len()+len(separator)+len(pair) <= maxLocationBytes {
+			added.WriteString(separator)
+			added.WriteString(pair)
+			separator = "&"
+		}
+	}
+	return head + added.String() + location[len(head):]
+}
+
+// Unescape decodes a query's key or value. One with a stray % stands for itself.
+func Unescape(text string) string {
+	if decoded, err := url.QueryUnescape(text); err == nil {
+		return decoded
+	}
+	return text
+}
+
+func keyOf(pair string) string {
+	key, _, _ := strings.Cut(pair, "=")
+	return Unescape(key)
+}
+
+func breaksQuery(b byte) bool { return b <= ' ' || b >= 0x7f || b == '#' }
