@@ -1,0 +1,98 @@
+package domain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/access"
+	"hopline/internal/destination"
+	"hopline/internal/fault"
+	"hopline/internal/paging"
+)
+
+var errNotFound = fault.New(fault.NotFound, "There is no such domain.").On("id")
+
+// standing matches the state of every domain but a tombstone.
+var standing = bson.M{"$in": bson.A{Pending, Verified}}
+
+// Get returns a domain of the caller's workspace. It needs [access.ReadLinks] or [access.Manage].
+// With [access.Admin] it returns any, also [DefaultID].
+func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Domain, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return s.reach(ctx, caller, readScope(caller), id)
+}
+
+// List returns the domains of the caller's workspace, newest first. It needs [access.ReadLinks] or [access.Manage].
+func (s *Store) List(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[Domain], error) {
+	if err := caller.Require(readScope(caller)); err != nil {
+		return paging.Page[Domain]{}, err
+	}
+	return s.list(ctx, bson.M{"workspace": caller.Workspace}, page)
+}
+
+// ListAll returns the domains of every workspace, newest first, or the claims to one host if it
+// is given. It needs [access.Admin].
+func (s *Store) ListAll(ctx context.Context, caller access.Caller, host string, page paging.Request) (paging.Page[Domain], error) {
+	if err := caller.Require(access.Admin); err != nil {
+		return paging.Page[Domain]{}, err
+	}
+	if host == "" {
+		return s.list(ctx, bson.M{"_id": bson.M{"$ne": DefaultID}}, page)
+	}
+	host, err := destination.Host(host)
+	if err != nil {
+		return paging.Page[Domain]{}, invalid("host", "Give a host name like go.example.com: %v.", err)
+	}
+	return s.list(ctx, bson.M{"host": host}, page)
+}
+
+func (s *Store) list(ctx context.Context, filter bson.M, page paging.Request) (paging.Page[Domain], error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	filter["state"] = standing
+	return paging.Find[Domain](ctx, s.domains, filter, page)
+}
+
+func readScope(caller access.Caller) access.Scope {
+	if caller.Has(access.Manage) {
+		return access.Manage
+	}
+	return access.ReadLinks
+}
+
+// reach returns a domain on which the caller holds the scope.
+func (s *Store) reach(ctx context.Context, caller access.Caller, scope access.Scope, id ID) (*Domain, error) {
+	admin := caller.Has(access.Admin)
+	if admin || id == DefaultID {
+		scope = access.Admin
+	}
+	if err := caller.Require(scope); err != nil {
+		return nil, err
+	}
+	d, err := s.find(ctx, id)
+	if err == nil && !admin && d.Workspace != caller.Workspace {
+		return nil, errNotFound
+	}
+	return d, err
+}
+
+func (s *Store) find(ctx context.Context, id ID) (*Domain, error) {
+	var d Domain
+	err := s.domains.FindOne(ctx, bson.M{"_id": id, "state": standing}).Decode(&d)
+	missing := errors.Is(err, mongo.ErrNoDocuments)
+	switch {
+	case err != nil && !missing:
+		return nil, fmt.Errorf("read a domain: %w", err)
+	case id == DefaultID:
+		// It has no document until it has settings, and its host is never stored.
+		d.ID, d.Host, d.State = id, s.base.Host, Verified
+	case missing:
+		return nil, errNotFound
+	}
+	return &d, nil
+}

@@ -1,0 +1,78 @@
+package domain
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/database"
+)
+
+const (
+	// domainsName shards on hashed _id. Lists ask each shard's index.
+	domainsName = "domains"
+	// versionsName holds one counter, and is never sharded.
+	versionsName = "domainVersions"
+	counterID    = "hosts"
+)
+
+// Schema holds the domains, and the counter of their changes.
+var Schema = database.Schema{Name: "domain", Steps: []database.Step{
+	database.Create(
+		database.Collection{Name: versionsName},
+		database.Collection{Name: domainsName, Indexes: []mongo.IndexModel{
+			{Keys: database.Keys("workspace", "-createdAt", "-_id")},
+			{Keys: database.Keys("-createdAt", "-_id")},
+			{Keys: database.Keys("host", "state")},
+			{Keys: database.Keys("version"), Options: options.Index().SetSparse(true)},
+			{Keys: database.Keys("checkAt"), Options: options.Index().SetSparse(true)},
+		}},
+	),
+	createCounter,
+}}
+
+// document is a stored domain.
+type document struct {
+	Domain `bson:",inline"`
+
+	// Version is the counter's value at the last change that servers must see. A claim that was
+	// never verified has none.
+	Version int64 `bson:"version,omitempty"`
+}
+
+type counter struct {
+	Version int64 `bson:"version"`
+}
+
+// createCounter spares the first two transactions a race to insert it.
+func createCounter(ctx context.Context, db *mongo.Database) error {
+	_, err := db.Collection(versionsName).UpdateByID(ctx, counterID,
+		bson.M{"$setOnInsert": counter{}}, options.UpdateOne().SetUpsert(true))
+	return err
+}
+
+// change runs write in a transaction that raises the counter. Changes therefore happen one at a
+// time, which keeps a host to one owner, and a server that has seen a version has missed none before it.
+func (s *Store) change(ctx context.Context, write func(ctx context.Context, version int64) error) error {
+	err := s.domains.Database().Client().UseSession(ctx, func(ctx context.Context) error {
+		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx, func(ctx context.Context) (any, error) {
+			var next counter
+			err := s.versions.FindOneAndUpdate(ctx, bson.M{"_id": counterID}, bson.M{"$inc": counter{1}},
+				options.FindOneAndUpdate().SetReturnDocument(options.After)).Decode(&next)
+			if err != nil {
+				return nil, err
+			}
+			return nil, write(ctx, next.Version)
+		})
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("change a domain: %w", err)
+	}
+	// This server shows its own change at once. If it cannot, its next poll does.
+	_ = s.Refresh(ctx)
+	return nil
+}
