@@ -17,13 +17,17 @@ import (
 
 // This file is the plain count that reports are held against. It shares no code with them.
 
+func nameOf(value string, d click.Dimension) string {
+	return cmp.Or(value, click.Traits{click.Variant: "(none)", click.Source: "link"}[d], "(unknown)")
+}
+
 func matches(c click.Click, q analytics.Query) bool {
 	if t := time.UnixMilli(c.At); t.Before(q.From.Truncate(time.Minute)) || !t.Before(q.To.Truncate(time.Minute)) {
 		return false
 	}
 	f := q.Filter
-	for d, name := range []string{f.Referrer, f.Device, f.Browser, f.OS, f.Country, f.City} {
-		if name != "" && !strings.EqualFold(name, cmp.Or(c.Traits[d], "(unknown)")) {
+	for d, name := range []string{f.Referrer, f.Device, f.Browser, f.OS, f.Country, f.City, f.Variant, f.Source} {
+		if name != "" && !strings.EqualFold(name, nameOf(c.Traits[d], click.Dimension(d))) {
 			return false
 		}
 	}
@@ -105,12 +109,15 @@ func requireBreakdowns(t *testing.T, people []click.Click, q analytics.Query, r 
 	for d := range click.Dimensions {
 		want, got := map[string]int64{}, map[string]int64{}
 		for _, c := range people {
-			want[cmp.Or(c.Traits[d], "(unknown)")]++
+			want[nameOf(c.Traits[d], d)]++
 		}
 		all, err := r.Breakdown(d, analytics.MaxSlices)
 		require.NoError(t, err)
 		for _, s := range all {
 			got[s.Name] = s.Clicks
+		}
+		if d == click.Source {
+			require.Equal(t, want["qr"], r.Scans, "scans of %+v", q)
 		}
 		require.Equal(t, want, got, "dimension %d of %+v", d, q)
 		require.True(t, slices.IsSortedFunc(all, func(a, b analytics.Slice) int { return cmp.Compare(b.Clicks, a.Clicks) }))

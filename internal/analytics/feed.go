@@ -159,7 +159,7 @@ func (f *feed) add(ctx context.Context, clicks []click.Click) error {
 			Link: c.Link, Code: cmp.Or(c.Alias, c.Link.Code()), ExternalID: owner.ExternalID,
 		}
 		for d, value := range c.Traits {
-			entry.Traits[d] = cmp.Or(value, Unknown)
+			entry.Traits[d] = cmp.Or(value, blankName(click.Dimension(d)))
 		}
 		f.entries = append(f.entries, entry)
 	}

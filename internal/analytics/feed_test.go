@@ -35,7 +35,7 @@ func TestAPollerCanStartFromNowAndStillGetsALateClick(t *testing.T) {
 	page := w.feed(analytics.FeedQuery{First: 10, After: latest})
 	assert.Equal(t, []analytics.Entry{{
 		Cursor: page.EndCursor, At: noon.Add(-72 * time.Hour), Bot: true, Link: id, Code: "deal", ExternalID: "x-offer",
-		Traits: click.Traits{"(direct)", "(unknown)", "(unknown)", "(unknown)", "(unknown)", "(unknown)"},
+		Traits: click.Traits{"(direct)", "(unknown)", "(unknown)", "(unknown)", "(unknown)", "(unknown)", "(none)", "link"},
 	}}, page.Entries)
 	assert.False(t, page.HasNext)
 }

@@ -31,6 +31,8 @@ var (
 		{"iOS", "Android", ""},
 		{"GB", "BD", "NP", ""},
 		{"London, GB", ""},
+		{"a", "Blue", "", ""},
+		{"qr", "", ""},
 	}
 )
 
@@ -140,11 +142,12 @@ func (s *scenario) randomQuery() analytics.Query {
 	if sometimes() {
 		q.Want.TimelineVisitors = q.Want.Timelines
 	}
-	for d, field := range []*string{&q.Filter.Referrer, &q.Filter.Device, &q.Filter.Browser, &q.Filter.OS, &q.Filter.Country, &q.Filter.City} {
+	for d, field := range []*string{
+		&q.Filter.Referrer, &q.Filter.Device, &q.Filter.Browser, &q.Filter.OS,
+		&q.Filter.Country, &q.Filter.City, &q.Filter.Variant, &q.Filter.Source,
+	} {
 		if s.random.IntN(14) == 0 {
-			if *field = pick(s.random, values[d]); *field == "" {
-				*field = analytics.Unknown
-			}
+			*field = nameOf(pick(s.random, values[d]), click.Dimension(d))
 		}
 	}
 	return q

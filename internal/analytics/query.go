@@ -13,6 +13,26 @@ import (
 // Unknown is the name of a missing value.
 const Unknown = "(unknown)"
 
+// The names of an empty value in the dimensions where that is no lack of knowledge.
+const (
+	// NoVariant is the variant of a click that no split decided.
+	NoVariant = "(none)"
+	// Followed is the source of a click that was no scan.
+	Followed = "link"
+)
+
+// blankName returns the name of a dimension's empty value.
+func blankName(d click.Dimension) string {
+	switch d {
+	case click.Variant:
+		return NoVariant
+	case click.Source:
+		return Followed
+	default:
+		return Unknown
+	}
+}
+
 // Query says which clicks to report on, and what to work out.
 type Query struct {
 	// From is inclusive and To exclusive. Both are floored to the minute.
@@ -25,7 +45,7 @@ type Query struct {
 }
 
 // Filter takes the names that breakdowns give, in any case. An empty field matches every click.
-type Filter struct{ Referrer, Device, Browser, OS, Country, City string }
+type Filter struct{ Referrer, Device, Browser, OS, Country, City, Variant, Source string }
 
 // Want lists the figures to work out besides clicks and bot clicks. The others stay zero.
 type Want struct {
@@ -62,13 +82,13 @@ func (f Filter) conditions() (conditions, error) {
 	var all conditions
 	for d, name := range (click.Traits{
 		click.Referrer: f.Referrer, click.Device: f.Device, click.Browser: f.Browser,
-		click.OS: f.OS, click.Country: f.Country, click.City: f.City,
+		click.OS: f.OS, click.Country: f.Country, click.City: f.City, click.Variant: f.Variant, click.Source: f.Source,
 	}) {
-		switch name {
-		case "":
-		case ledger.Other:
+		switch {
+		case name == "":
+		case name == ledger.Other:
 			return nil, fault.New(fault.BadRequest, "%q stands for many values and cannot be filtered on. Ask for a longer breakdown and pick one.", name)
-		case Unknown:
+		case strings.EqualFold(name, blankName(click.Dimension(d))):
 			all = append(all, condition{click.Dimension(d), ""})
 		default:
 			all = append(all, condition{click.Dimension(d), name})

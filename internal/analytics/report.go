@@ -19,6 +19,8 @@ type Report struct {
 	AsOf time.Time
 	// ClickedLinks counts the links whose first click by a person is in the range and matches the filter.
 	Clicks, BotClicks, ClickedLinks, UniqueVisitors int64
+	// Scans is how many of Clicks came from a QR code. It is worked out with the breakdowns.
+	Scans int64
 
 	timelines map[Interval]*buckets
 	counts    *ledger.Counts
@@ -69,7 +71,7 @@ func (r *Report) Breakdown(d click.Dimension, first int) ([]Slice, error) {
 		slices = append(slices, Slice{Name: name, Clicks: clicks, Share: float64(clicks) / float64(r.Clicks)})
 	}
 	for _, value := range values {
-		add(cmp.Or(value, Unknown), r.counts[d][value])
+		add(cmp.Or(value, blankName(d)), r.counts[d][value])
 	}
 	if rest > 0 {
 		add(ledger.Other, rest)

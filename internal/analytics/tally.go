@@ -157,6 +157,9 @@ func (t *tally) report(asOf time.Time) (*Report, error) {
 		AsOf: asOf, Clicks: t.total.clicks[0], BotClicks: t.bots, ClickedLinks: t.clickedLinks,
 		timelines: t.timelines, counts: t.counts,
 	}
+	if t.counts != nil {
+		r.Scans = t.counts[click.Source][click.Scanned]
+	}
 	if t.total.countsVisitors() {
 		r.UniqueVisitors = t.total.visitors[0]
 	}

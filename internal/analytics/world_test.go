@@ -69,8 +69,7 @@ func newWorld(t *testing.T, now time.Time, sizes ledger.Sizes) *world {
 	w.db = client.Database(named.Name())
 	require.NoError(t, database.Migrate(t.Context(), w.db, link.Schema, click.Schema, ledger.Schema))
 
-	lists, err := reputation.NewLists(nil, testenv.Logger(t))
-	require.NoError(t, err)
+	lists := reputation.New(w.db, testenv.Logger(t), w.clock.Now)
 	w.links, err = link.NewStore(w.db, shortcode.NewGenerator(w.db, nil, 0), lists, w.clock.Now, link.Options{BaseURL: "https://hop.example"})
 	require.NoError(t, err)
 	w.inbox = click.NewInbox(w.db, w.clock.Now)

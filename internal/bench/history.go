@@ -23,7 +23,7 @@ type history struct {
 	inbox     *click.Inbox
 	ledger    *ledger.Ledger
 	random    *rand.Rand
-	traits    [click.Dimensions]func() string
+	traits    [click.City + 1]func() string
 }
 
 const (

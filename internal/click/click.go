@@ -23,9 +23,19 @@ const (
 	OS
 	Country
 	City
+	// Variant is the id of the variant that the visitor was sent to.
+	Variant
+	// Source is [Scanned], or empty for a link that was followed.
+	Source
 	// Dimensions is how many there are.
 	Dimensions
 )
+
+// Scanned is the [Source] of a click that came from a QR code.
+const Scanned = "qr"
+
+// Optional reports whether the dimension is empty for a plain click, which must not pay for it.
+func (d Dimension) Optional() bool { return d == Variant || d == Source }
 
 // Traits holds a click's value in each dimension. An unknown value is empty.
 type Traits [Dimensions]string

@@ -89,6 +89,8 @@ func (e *Enricher) deliver(ctx context.Context, b batch, inbox *Inbox) error {
 					OS:       agent.OS,
 					Country:  place.Country,
 					City:     place.City,
+					Variant:  text(columnVariant),
+					Source:   text(columnSource),
 				},
 			})
 		}

@@ -161,6 +161,24 @@ func TestAVisitBecomesAClickAndLeavesNoAddress(t *testing.T) {
 	}, clicks[0])
 }
 
+func TestAClickKeepsItsVariantAndThatItWasAScan(t *testing.T) {
+	p := newPipeline(t, time.Now)
+	s := p.startServer(1 << 20)
+	s.stop()
+	split, scan := p.visit(), p.visit()
+	split.Variant, scan.Scan = "blue", true
+	for _, v := range []click.Visit{split, scan, p.visit()} {
+		s.Record(v)
+	}
+	require.NoError(t, s.Close(t.Context()))
+
+	var got [][2]string
+	for _, c := range p.stored() {
+		got = append(got, [2]string{c.Traits[click.Variant], c.Traits[click.Source]})
+	}
+	assert.Equal(t, [][2]string{{"blue", ""}, {"", "qr"}, {"", ""}}, got)
+}
+
 func TestServersRecogniseAVisitorForOneDay(t *testing.T) {
 	tonight := time.Now().UTC().Truncate(24 * time.Hour).Add(47 * time.Hour)
 	p := newPipeline(t, testenv.NewClock(tonight).Now)

@@ -23,13 +23,19 @@ type Visit struct {
 	Code               string
 	Client             netip.Addr
 	UserAgent, Referer string
+	// Variant is the id of the variant that the visitor was sent to, if any.
+	Variant string
+	// Scan is set for a visit that came from a QR code.
+	Scan bool
 }
 
-// A spooled visit has these text columns where a click has its traits.
+// A spooled visit has these text columns where a click has its traits. The last two are the same in both.
 const (
 	columnNetwork = columnTraits + iota
 	columnUserAgent
 	columnReferer
+	columnVariant = columnTraits + int(Variant)
+	columnSource  = columnTraits + int(Source)
 )
 
 // visitPacker turns visits into spool records. This is where the address is dropped.
@@ -53,6 +59,10 @@ func (p *visitPacker) pack(visits []Visit) []byte {
 			columnNetwork:   networkText,
 			columnUserAgent: cut(v.UserAgent),
 			columnReferer:   cut(v.Referer),
+			columnVariant:   v.Variant,
+		}
+		if v.Scan {
+			texts[columnSource] = Scanned
 		}
 		if v.Code != v.Link.Code() {
 			texts[columnAlias] = v.Code

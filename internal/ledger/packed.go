@@ -92,18 +92,26 @@ func (c *Counts) Top(d click.Dimension, first int) (values []string, rest int64)
 }
 
 // Breakdowns holds [Counts]. For each value it has the dimension, the clicks, and the name after its length.
+// An optional dimension's empty value is left out: it has the clicks that the other values do not.
 type Breakdowns []byte
 
 // AddTo adds the breakdowns to counts.
 func (b Breakdowns) AddTo(counts *Counts) {
 	text := string(b) // The names are slices of this one copy.
+	var sums [click.Dimensions]int64
 	for in := uvarints(b); len(in) > 0; {
 		d, clicks, length := in.next(), in.next(), in.next()
 		if d >= int64(click.Dimensions) || length > int64(len(in)) {
-			return
+			break
 		}
 		counts[d][text[len(text)-len(in):][:length]] += clicks
+		sums[d] += clicks
 		in = in[length:]
+	}
+	for d := range click.Dimensions {
+		if rest := sums[click.Referrer] - sums[d]; d.Optional() && rest > 0 {
+			counts[d][""] += rest
+		}
 	}
 }
 
@@ -116,7 +124,9 @@ func packBreakdowns(counts *Counts) Breakdowns {
 		}
 		values, rest := counts.Top(d, distinctValues)
 		for _, value := range values {
-			add(value, counts[d][value])
+			if value != "" || !d.Optional() {
+				add(value, counts[d][value])
+			}
 		}
 		if rest > 0 {
 			add(Other, rest)
