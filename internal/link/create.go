@@ -50,12 +50,11 @@ func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []I
 		return []Result{}, nil
 	}
 	c := &creation{Store: s, caller: caller, at: s.now()}
-	first := s.stamps.reserve(c.at, len(inputs))
-	lists := s.listsDigest() // Taken before the checks, so that it is never newer than what they saw.
-	for i, input := range inputs {
-		c.drafts = append(c.drafts, s.newDraft(caller.Workspace, input, c.at, first+stamp(i), lists))
+	if err := c.draftAll(ctx, inputs); err != nil {
+		return nil, err
 	}
-	c.plan = newPlan(caller, idempotencyKey, inputs, c.at)
+	c.noteCreation(ctx)
+	c.plan = newPlan(caller, idempotencyKey, inputs, c.secrets, c.at)
 
 	err := c.run(ctx)
 	c.refundUnused(ctx)
@@ -96,11 +95,12 @@ func checkAnonymous(inputs []Input, idempotencyKey string) error {
 // creation is one call of CreateMany. Draft i belongs to the plan's slot i.
 type creation struct {
 	*Store
-	caller access.Caller
-	at     time.Time
-	drafts []*draft
-	plan   *plan
-	bill   bill
+	caller  access.Caller
+	at      time.Time
+	drafts  []*draft
+	plan    *plan
+	bill    bill
+	secrets secrets
 }
 
 // run goes in rounds: agree on a code for each draft, then insert. Without a collision,
@@ -175,7 +175,7 @@ func (c *creation) propose(ctx context.Context) error {
 		switch {
 		case !c.unplanned(i):
 		case d.alias != "":
-			c.plan.assign(i, slot{Key: Key("", d.alias)})
+			c.plan.assign(i, slot{Key: Key(d.host, d.alias)})
 		default:
 			wanting[d.style] = append(wanting[d.style], i)
 		}
@@ -187,7 +187,7 @@ func (c *creation) propose(ctx context.Context) error {
 		}
 		for n, i := range indexes {
 			if c.drafts[i].refusal = err; err == nil {
-				c.plan.assign(i, slot{Key: Key("", c.drafts[i].prefix+codes[n])})
+				c.plan.assign(i, slot{Key: Key(c.drafts[i].host, c.drafts[i].prefix+codes[n])})
 			}
 		}
 	}

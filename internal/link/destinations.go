@@ -11,12 +11,12 @@ import (
 	"hopline/internal/fault"
 )
 
-// Destinations returns every address that a visit can be sent to, the main one first. The block
-// lists, the index of hosts and the remote checks all go by it, so a new kind need only be added here.
+// Destinations returns every web address that a visit can be sent to, the main one first. The block
+// lists, the index of hosts and the remote checks all go by it, so a new kind need only be added to urls.
 func (t Target) Destinations() []destination.Destination {
 	var all []destination.Destination
 	for _, url := range t.urls() {
-		if to, problem := destination.Parse(url); problem == nil {
+		if to, problem := destination.Parse(url); problem == nil && !slices.Contains(all, to) {
 			all = append(all, to)
 		}
 	}
@@ -24,7 +24,8 @@ func (t Target) Destinations() []destination.Destination {
 }
 
 func (t Target) urls() []string {
-	return slices.DeleteFunc([]string{t.URL, t.FallbackURL}, func(url string) bool { return url == "" })
+	urls := append([]string{t.URL, t.FallbackURL}, t.Campaign.urls()...)
+	return slices.DeleteFunc(urls, func(url string) bool { return !destination.IsWeb(url) })
 }
 
 // destinationOf returns the check for a field that holds a destination. It asks local data only.
@@ -38,16 +39,24 @@ func (s *Store) destinationOf(field, current string, blocked bool) func(string) 
 			return current, nil // A form may send back what the link already has.
 		case blocked:
 			return "", frozen(field)
-		case s.home.serves(to):
-			return "", fault.New(fault.InvalidURL, "This address belongs to this shortener, so the link could loop. Give the final destination.").On(field)
-		case s.httpsOnly && !strings.HasPrefix(strings.ToLower(to.URL), "https:"):
-			return "", fault.New(fault.InvalidURL, "This installation links to HTTPS addresses only. Begin the destination with https://.").On(field)
+		default:
+			return to.URL, s.screen(field, to)
 		}
-		if blocks := s.listBlocks(to); len(blocks) > 0 {
-			return "", fault.New(fault.URLBlocked, "%s Link to another site, or ask this installation's operator.", blocks[0].Reason).On(field)
-		}
-		return to.URL, nil
 	}
+}
+
+// screen refuses an address that would loop, or that the installation does not link to.
+func (s *Store) screen(field string, to destination.Destination) error {
+	switch {
+	case s.home.serves(to):
+		return fault.New(fault.InvalidURL, "This address belongs to this shortener, so the link could loop. Give the final destination.").On(field)
+	case s.httpsOnly && !strings.HasPrefix(strings.ToLower(to.URL), "https:"):
+		return fault.New(fault.InvalidURL, "This installation links to HTTPS addresses only. Begin the destination with https://.").On(field)
+	}
+	if blocks := s.listBlocks(to); len(blocks) > 0 {
+		return fault.New(fault.URLBlocked, "%s Link to another site, or ask this installation's operator.", blocks[0].Reason).On(field)
+	}
+	return nil
 }
 
 // frozen refuses to change where a blocked link leads. Every later check looks at the destinations,

@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/outbox"
 )
 
 // document is a link, a tombstone or a pointer as it is stored. What is not set is left out.
@@ -35,6 +37,9 @@ type document struct {
 	// Erase marks a tombstone whose clicks are still stored.
 	Erase bool `bson:"erase,omitempty"`
 
+	// TitleAskedAt is set while the worker has still to fetch the page's title.
+	TitleAskedAt time.Time `bson:"titleAskedAt,omitempty"`
+
 	Revision  int64     `bson:"revision,omitempty"`
 	CreatedAt stamp     `bson:"createdAt,omitempty"`
 	UpdatedAt time.Time `bson:"updatedAt,omitempty"`
@@ -53,6 +58,11 @@ type document struct {
 	// These change without a new revision, so replacement takes them from the stored link.
 	Clicked bool  `bson:"clicked"`
 	People  int64 `bson:"people,omitempty"`
+	// Outbox has the events that are not yet relayed. Most reads leave those out.
+	Outbox outbox.Box[entry] `bson:",inline"`
+
+	// changedBy is the author of the change that is about to be stored.
+	changedBy Actor
 }
 
 // settings are the fields that an owner gives at creation and may edit.
@@ -71,6 +81,9 @@ type settings struct {
 
 	FallbackURL        string `bson:"fallbackUrl,omitempty"`
 	FallbackWhenBroken bool   `bson:"fallbackWhenBroken,omitempty"`
+
+	// Campaign is replaced, never changed, so a copy of the settings keeps what it had.
+	Campaign *Campaign `bson:"campaign,omitempty"`
 }
 
 // Facets let one index serve every listing: a link is in it once for each.
@@ -80,6 +93,7 @@ const (
 )
 
 func tagFacet(tag string) string     { return "t" + tag }
+func domainFacet(host string) string { return "d" + host }
 func externalFacet(id string) string { return "x" + id }
 
 func (d *document) codes() []string {
@@ -111,7 +125,7 @@ func (d *document) target() Target {
 		Disabled: d.Disabled, Deleted: d.Deleted,
 		Blocked: len(d.Blocks) > 0, Block: d.lastingBlock(), Caution: d.Caution,
 		FallbackURL: d.Settings.FallbackURL, FallbackWhenBroken: d.Settings.FallbackWhenBroken, Broken: d.Broken,
-		Revision: d.Revision,
+		Campaign: d.Settings.Campaign, Revision: d.Revision,
 	}
 }
 
@@ -119,11 +133,11 @@ func (d *document) link(home home) *Link {
 	codes := d.codes()
 	link := &Link{
 		Target: d.target(),
-		Code:   codes[0], Codes: codes, Domain: home.base.Host, ShortURL: home.shortURL(codes[0]),
+		Code:   codes[0], Codes: codes, Domain: cmp.Or(d.ID.Host(), home.base.Host), ShortURL: home.shortURL(d.ID.Host(), codes[0]),
 		Title: d.Settings.Title, Tags: append([]string{}, d.Settings.Tags...),
 		ExternalID: d.Settings.ExternalID, MaxClicks: d.Settings.MaxClicks,
 		CreatedAt: d.CreatedAt.time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.time()),
-		Blocks: append([]Block(nil), d.Blocks...), Mark: Mark(d.ScreenedAt),
+		Blocks: append([]Block(nil), d.Blocks...), Mark: Mark(d.ScreenedAt), FetchingTitle: !d.TitleAskedAt.IsZero(),
 	}
 	if d.Settings.Metadata != "" {
 		link.Metadata = json.RawMessage(d.Settings.Metadata)
@@ -155,6 +169,9 @@ func (d *document) derive(now time.Time) {
 	if d.Settings.ExternalID != "" {
 		d.Facets = append(d.Facets, externalFacet(d.Settings.ExternalID))
 	}
+	if host := d.ID.Host(); host != "" {
+		d.Facets = append(d.Facets, domainFacet(host))
+	}
 	if d.Broken {
 		d.Facets = append(d.Facets, brokenFacet)
 	}
@@ -179,9 +196,9 @@ func (d *document) derive(now time.Time) {
 	}
 }
 
-// replacement raises d's revision, and returns the write that stores d
+// replacement raises d's revision, and returns the write that stores d, and the event of its change,
 // only if nobody has changed the link since it was read.
-func (d *document) replacement(now time.Time) (filter bson.M, update bson.A) {
+func (d *document) replacement(before snapshot, now time.Time) (filter bson.M, update bson.A) {
 	filter = bson.M{"_id": d.ID, "revision": d.Revision}
 	d.Revision++
 	kept := bson.M{"changedAt": "$$NOW"}
@@ -193,6 +210,8 @@ func (d *document) replacement(now time.Time) (filter bson.M, update bson.A) {
 		// A cap counts from when it was set.
 		kept["spent"] = bson.M{"$cond": bson.A{bson.M{"$eq": bson.A{"$maxClicks", d.Settings.MaxClicks}}, "$spent", "$$REMOVE"}}
 	}
+	maps.Copy(kept, d.outboxAfter(before, now))
+	d.Outbox = outbox.Box[entry]{}
 	// Without $literal, a title such as "$url" would be read as an expression.
 	return filter, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{bson.M{"$literal": d}, kept}}}}
 }

@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"hopline/internal/access"
 	"hopline/internal/shortcode"
 )
 
@@ -17,6 +17,8 @@ import (
 type draft struct {
 	// doc lacks its key until a code is chosen.
 	doc document
+	// host is empty for the default domain.
+	host string
 	// Without an alias, the code is prefix and a generated code of the style.
 	alias, prefix string
 	style         shortcode.Style
@@ -39,40 +41,67 @@ func (d *draft) codeField() string {
 	return "prefix"
 }
 
-func (s *Store) newDraft(workspace access.WorkspaceID, in Input, now time.Time, created stamp, lists int64) *draft {
-	d := &draft{
-		doc:   document{Workspace: workspace, Revision: 1, CreatedAt: created, ScreenedAt: created, ScreenedWith: lists},
-		style: cmp.Or(in.CodeStyle, s.style),
-		reuse: in.ReuseExisting,
+// draftAll checks the inputs. The error is a failure, never a refusal.
+func (c *creation) draftAll(ctx context.Context, inputs []Input) error {
+	first := c.stamps.reserve(c.at, len(inputs))
+	lists := c.listsDigest() // Taken before the checks, so that it is never newer than what they saw.
+	r := resolver{Store: c.Store, workspace: c.caller.Workspace}
+	for i, in := range inputs {
+		edit, expiryErr := in.edit(c.at)
+		refusal, err := r.seal(ctx, &edit)
+		if err != nil {
+			return err
+		}
+		domain, err := r.host(ctx, in.Domain)
+		if err != nil {
+			return err
+		}
+		created := first + stamp(i)
+		d := &draft{
+			doc:  document{Workspace: c.caller.Workspace, Revision: 1, CreatedAt: created, ScreenedAt: created, ScreenedWith: lists},
+			host: domain.host, style: cmp.Or(in.CodeStyle, c.style), reuse: in.ReuseExisting,
+		}
+		d.alias, err = c.apply(&d.doc, edit, c.at)
+		if d.refusal = errors.Join(err, refusal, expiryErr, domain.refusal, d.chooseCode(in)); d.refusal == nil {
+			d.complete(in, c.lifetime, c.at)
+		}
+		c.drafts = append(c.drafts, d)
 	}
-	expiry, expiryErr := in.expiry(now)
-	alias, err := s.apply(&d.doc, Edit{
+	c.secrets = r.secrets
+	return nil
+}
+
+// edit returns the input as a change to an empty link.
+func (in Input) edit(now time.Time) (Edit, error) {
+	expiry, err := in.expiry(now)
+	edit := Edit{
 		URL: Set(in.URL), Alias: unlessNil(in.Alias), Title: Set(in.Title), Tags: Set(in.Tags),
 		ExternalID: Set(in.ExternalID), Metadata: Set(in.Metadata), Redirect: Set(cmp.Or(in.Redirect, http.StatusFound)),
 		StartsAt: unlessNil(in.StartsAt), ExpiresAt: expiry, MaxClicks: unlessNil(in.MaxClicks),
 		FallbackURL: unlessNil(in.FallbackURL), FallbackWhenBroken: Set(in.FallbackWhenBroken),
-	}, now)
-	d.alias = alias
-	if d.refusal = errors.Join(err, expiryErr, checkDomain(in.Domain), d.chooseCode(in)); d.refusal != nil {
-		return d
+		Password: unlessNil(in.Password), UTMTemplate: unlessNil(in.UTMTemplate), FetchTitle: Set(in.FetchTitle),
 	}
+	in.campaign().restore(&edit)
+	return edit, err
+}
 
+// complete gives an accepted draft its fingerprint, and the installation's lifetime if that applies.
+func (d *draft) complete(in Input, lifetime time.Duration, now time.Time) {
 	to := &d.doc.Settings
-	defaultExpiry := !expiry.Present && s.lifetime > 0
+	defaultExpiry := !in.ExpiresAt.Present && in.ExpiresInDays == nil && lifetime > 0
 	asked := *to
 	if in.ExpiresInDays != nil {
 		asked.ExpiresAt = time.Time{} // The same number of days is the same input, whenever it comes.
 	}
-	d.doc.Fingerprint = digest(string(workspace), d.alias, d.prefix, string(d.style),
-		fmt.Sprint(defaultExpiry), spell(in.ExpiresInDays), string(asked.digest()))
+	d.doc.Fingerprint = digest(string(d.doc.Workspace), d.host, d.alias, d.prefix, string(d.style),
+		fmt.Sprint(defaultExpiry, in.FetchTitle), spell(in.ExpiresInDays), string(asked.digest()))
 	if defaultExpiry {
 		start := now
 		if to.StartsAt.After(now) {
 			start = to.StartsAt
 		}
-		to.ExpiresAt, d.refusal = timeOf("expiresAt")(start.Add(s.lifetime))
+		to.ExpiresAt, d.refusal = timeOf("expiresAt")(start.Add(lifetime))
 	}
-	return d
 }
 
 // expiry returns the input's expiry as a time, in whichever way it was given.
@@ -88,13 +117,6 @@ func (in Input) expiry(now time.Time) (Optional[time.Time], error) {
 	default:
 		return Set(now.AddDate(0, 0, *days)), nil
 	}
-}
-
-func checkDomain(domain *string) error {
-	if domain == nil {
-		return nil
-	}
-	return invalid("domain", "The workspace has no verified custom domain. Leave domain out to use the default one.")
 }
 
 func (d *draft) chooseCode(in Input) error {
@@ -117,7 +139,7 @@ func (d *draft) chooseCode(in Input) error {
 // digest is equal for equal settings, whatever the order of their tags.
 func (to *settings) digest() []byte {
 	numbers := fmt.Sprint(to.Redirect, to.StartsAt.UnixMilli(), to.ExpiresAt.UnixMilli(), to.MaxClicks, to.FallbackWhenBroken)
-	return digest(append([]string{to.URL, to.FallbackURL, to.Title, to.ExternalID, to.Metadata, numbers}, slices.Sorted(slices.Values(to.Tags))...)...)
+	return digest(append([]string{to.URL, to.FallbackURL, to.Title, to.ExternalID, to.Metadata, numbers, to.Campaign.Encode()}, slices.Sorted(slices.Values(to.Tags))...)...)
 }
 
 // digest hashes a list of strings to 16 bytes. Digests are stored, so what goes into one must

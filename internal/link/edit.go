@@ -16,34 +16,43 @@ import (
 // Update changes the fields that are present, and returns the link as it then is.
 // Simultaneous edits of different fields all take effect.
 func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Edit) (*Link, error) {
+	edit, err := s.sealed(ctx, caller, edit)
+	if err != nil {
+		return nil, err
+	}
 	d, err := s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
-		before, led := d.Settings.digest(), d.target().urls()
-		alias, err := s.apply(d, edit, now)
-		if err != nil {
-			return err
-		}
-		renamed := alias != "" && alias != d.codes()[0]
-		if renamed {
-			if err := s.reserveCode(ctx, d, alias); err != nil {
-				return err
-			}
-			d.rename(alias)
-		}
-		if renamed || !bytes.Equal(before, d.Settings.digest()) {
-			d.Fingerprint = nil
-		}
-		if !slices.Equal(led, d.target().urls()) {
-			// The destinations that stay are judged too, or a stream of edits could keep ahead of the worker.
-			d.ScreenedAt, d.ScreenedWith = s.stamps.reserve(now, 1), s.listsDigest()
-			s.relist(d)
-		}
-		d.UpdatedAt = now
-		return nil
+		return s.change(ctx, d, edit, now)
 	})
 	if err != nil {
 		return nil, err
 	}
 	return d.link(s.home), nil
+}
+
+// change applies a sealed edit to a link that has just been read.
+func (s *Store) change(ctx context.Context, d *document, edit Edit, now time.Time) error {
+	before, led := d.Settings.digest(), d.target().urls()
+	alias, err := s.apply(d, edit, now)
+	if err != nil {
+		return err
+	}
+	renamed := alias != "" && alias != d.codes()[0]
+	if renamed {
+		if err := s.reserveCode(ctx, d, alias); err != nil {
+			return err
+		}
+		d.rename(alias)
+	}
+	if renamed || !bytes.Equal(before, d.Settings.digest()) {
+		d.Fingerprint = nil
+	}
+	if !slices.Equal(led, d.target().urls()) {
+		// The destinations that stay are judged too, or a stream of edits could keep ahead of the worker.
+		d.ScreenedAt, d.ScreenedWith = s.stamps.reserve(now, 1), s.listsDigest()
+		s.relist(d)
+	}
+	d.UpdatedAt = now
+	return nil
 }
 
 // Delete reduces the link to a tombstone, which keeps its codes taken.
@@ -68,11 +77,15 @@ func (s *Store) revise(ctx context.Context, caller access.Caller, id ID, change 
 		if err != nil {
 			return nil, err
 		}
-		now := s.now()
+		now, before := s.now(), d.snapshot()
 		if err := change(ctx, d, now); err != nil {
 			return nil, err
 		}
-		filter, update := d.replacement(now)
+		if err := d.checkBacklog(before); err != nil {
+			return nil, err
+		}
+		d.changedBy = actorOf(caller)
+		filter, update := d.replacement(before, now)
 		result, err := s.links.UpdateOne(ctx, filter, update)
 		if err != nil {
 			return nil, fmt.Errorf("change a link: %w", err)
@@ -92,6 +105,12 @@ func (s *Store) reserveCode(ctx context.Context, d *document, code string) error
 	}
 	if len(d.codes()) >= maxCodes {
 		return tooMuch("alias", "A link can have %d codes. Go back to one of them, or create another link.", maxCodes)
+	}
+	if host := d.ID.Host(); host != "" {
+		// The domain may have been removed, and be another workspace's by now.
+		if err := s.checkDomain(ctx, d.Workspace, host); err != nil {
+			return err
+		}
 	}
 	key := d.ID.sibling(code)
 	foreign, err := s.foreignKeys(ctx, d.Workspace, []ID{key})

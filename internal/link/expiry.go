@@ -70,8 +70,8 @@ func (s *Store) reviseAll(ctx context.Context, ids []ID, now time.Time, change f
 		var writes []mongo.WriteModel
 		var keys []ID
 		for _, d := range docs {
-			if !d.Deleted && change(d) {
-				filter, update := d.replacement(now)
+			if before := d.snapshot(); !d.Deleted && change(d) {
+				filter, update := d.replacement(before, now)
 				writes = append(writes, mongo.NewUpdateOneModel().SetFilter(filter).SetUpdate(update))
 				keys = append(keys, d.keys()...)
 			}

@@ -75,10 +75,15 @@ func (src source) and(more ...bson.M) bson.M {
 
 // sources returns the queries that together find the filter's matches.
 func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Filter) ([]source, error) {
-	if !s.home.named(f.Domain) {
+	host, ok := s.home.hostOf(f.Domain)
+	if !ok {
 		return nil, nil
 	}
-	base := source{conditions: append(f.facetConditions(), bson.M{"workspace": workspace})}
+	base := source{conditions: append(f.facetConditions(host), bson.M{"workspace": workspace})}
+	if strings.TrimSpace(f.Domain) != "" {
+		// "!" is the character after the space that ends a key's host.
+		base.conditions = append(base.conditions, bson.M{"_id": bson.M{"$gte": Key(host, ""), "$lt": host + "!"}})
+	}
 	if f.Broken != nil {
 		base.conditions = append(base.conditions, bson.M{"broken": bson.M{"$exists": *f.Broken}})
 	}
@@ -123,7 +128,7 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 }
 
 // facetConditions names one facet, the narrowest, since the index can serve only one.
-func (f Filter) facetConditions() []bson.M {
+func (f Filter) facetConditions(host string) []bson.M {
 	switch tag := normalTag(f.Tag); {
 	case f.ExternalID != "" && f.Tag != "":
 		return []bson.M{{"facets": externalFacet(f.ExternalID)}, {"tags": tag}}
@@ -133,6 +138,8 @@ func (f Filter) facetConditions() []bson.M {
 		return []bson.M{{"facets": tagFacet(tag)}}
 	case f.Broken != nil && *f.Broken:
 		return []bson.M{{"facets": brokenFacet}}
+	case host != "":
+		return []bson.M{{"facets": domainFacet(host)}}
 	default:
 		return []bson.M{{"facets": everyLink}}
 	}
@@ -140,6 +147,9 @@ func (f Filter) facetConditions() []bson.M {
 
 // searchWords returns the words of a search, longest first. A pasted short URL stands for its code.
 func (s *Store) searchWords(search string) []string {
+	if host, code := s.home.codeIn(search); host != "" {
+		search = code
+	}
 	search = strings.TrimPrefix(readableAddress(search), readableAddress(s.home.root)+"/")
 	words := longestOnly(splitWords(search, maxAddressWords))
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })

@@ -13,10 +13,11 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/database"
+	"hopline/internal/outbox"
 )
 
-// withoutWords leaves out the bulk of a document. Every write derives the words anew.
-var withoutWords = bson.M{"words": 0, "facets": 0, "hosts": 0}
+// withoutWords leaves out the bulk of a document. Every write derives the words anew, and keeps the stored events.
+var withoutWords = bson.M{"words": 0, "facets": 0, "hosts": 0, outbox.Field: 0}
 
 // Get returns a link. One that is deleted or another workspace's is NOT_FOUND.
 func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Link, error) {
@@ -45,22 +46,27 @@ func (s *Store) GetByCode(ctx context.Context, caller access.Caller, domain, cod
 }
 
 func (s *Store) findByCode(ctx context.Context, workspace access.WorkspaceID, domain, code string) (*document, error) {
-	if !s.home.named(domain) {
+	host, ok := s.home.hostOf(domain)
+	if !ok {
 		return nil, notFound("domain")
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	d, err := s.follow(ctx, code)
-	if err == nil && !d.liveIn(workspace) {
+	d, err := s.follow(ctx, host, code)
+	switch {
+	case err != nil || d.liveIn(workspace):
+		return d, err
+	case host != "" && s.checkDomain(ctx, workspace, host) != nil:
+		return nil, notFound("domain")
+	default:
 		return nil, notFound("code")
 	}
-	return d, err
 }
 
-// follow returns the live link that has the code, in whichever workspace, or nil.
-func (s *Store) follow(ctx context.Context, code string) (*document, error) {
+// follow returns the live link that has the code on the host, in whichever workspace, or nil.
+func (s *Store) follow(ctx context.Context, host, code string) (*document, error) {
 	code = norm.NFC.String(code)
-	d, err := s.find(ctx, Key("", code))
+	d, err := s.find(ctx, Key(host, code))
 	if d != nil && d.PointsTo != "" {
 		d, err = s.find(ctx, d.PointsTo)
 	}

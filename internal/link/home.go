@@ -17,12 +17,13 @@ type home struct {
 	// root is the base URL without a trailing slash, and path its decoded path.
 	root, path string
 	endpoints  []endpoint
+	domains    Domains
 }
 
 // endpoint is a host and port, equal for every spelling of them.
 type endpoint struct{ host, port string }
 
-func newHome(baseURL, listenAddr string) (home, error) {
+func newHome(baseURL, listenAddr string, domains Domains) (home, error) {
 	parsed, problem := destination.Parse(baseURL)
 	if problem != nil {
 		return home{}, fmt.Errorf("read the base URL: %w", problem)
@@ -32,7 +33,7 @@ func newHome(baseURL, listenAddr string) (home, error) {
 	if err != nil {
 		return home{}, fmt.Errorf("read the base URL: %w", err)
 	}
-	h := home{base: base, root: root, path: base.Path, endpoints: []endpoint{endpointOf(parsed.Host, parsed.Port)}}
+	h := home{base: base, root: root, path: base.Path, domains: domains, endpoints: []endpoint{endpointOf(parsed.Host, parsed.Port)}}
 	if listenAddr != "" {
 		host, port, err := net.SplitHostPort(listenAddr)
 		if err != nil {
@@ -58,6 +59,9 @@ func endpointOf(host, port string) endpoint {
 
 // serves reports whether a visit to the destination would come back to this installation.
 func (h home) serves(to destination.Destination) bool {
+	if h.domains != nil && h.domains.Serves(to.Host) {
+		return true
+	}
 	return slices.Contains(h.endpoints, endpointOf(to.Host, to.Port)) && strings.HasPrefix(unescape(to.Path)+"/", h.path+"/")
 }
 
@@ -67,8 +71,25 @@ func (h home) named(domain string) bool {
 	return domain == "" || strings.EqualFold(domain, h.base.Host) || strings.EqualFold(domain, h.base.Hostname())
 }
 
-func (h home) shortURL(code string) string {
-	return h.root + (&url.URL{Path: "/" + code}).EscapedPath()
+// hostOf returns the host in the keys of a caller's domain argument, or false if that names no host.
+func (h home) hostOf(domain string) (string, bool) {
+	if h.named(domain) {
+		return "", true
+	}
+	host, err := destination.Host(strings.TrimSpace(domain))
+	if err == nil && host == h.endpoints[0].host {
+		return "", true
+	}
+	return host, err == nil
+}
+
+// shortURL keeps the base URL's path off a branded domain, where codes lie at the root.
+func (h home) shortURL(host, code string) string {
+	root := h.root
+	if host != "" {
+		root = "https://" + host
+	}
+	return root + (&url.URL{Path: "/" + code}).EscapedPath()
 }
 
 // unescape decodes percent-escapes, unless one of them is malformed.

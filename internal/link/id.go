@@ -19,6 +19,12 @@ func (id ID) Code() string {
 	return code
 }
 
+// Host returns the host in the key, which is empty for the default domain.
+func (id ID) Host() string {
+	host, _, _ := strings.Cut(string(id), " ")
+	return host
+}
+
 // Public returns the opaque form that the API shows.
 func (id ID) Public() string { return base64.RawURLEncoding.EncodeToString([]byte(id)) }
 
@@ -33,7 +39,4 @@ func ParseID(public string) ID {
 }
 
 // sibling returns the key of another code on the same host.
-func (id ID) sibling(code string) ID {
-	host, _, _ := strings.Cut(string(id), " ")
-	return Key(host, code)
-}
+func (id ID) sibling(code string) ID { return Key(id.Host(), code) }

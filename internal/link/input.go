@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"hopline/internal/routing"
 	"hopline/internal/shortcode"
 )
 
@@ -19,6 +20,15 @@ func Set[T any](value T) Optional[T] { return Optional[T]{Present: true, Value: 
 
 // Null returns a field that is present and null.
 func Null[T any]() Optional[T] { return Optional[T]{Present: true} }
+
+// assign stores a present field's value, or the zero value for null.
+func (o Optional[T]) assign(to *T) {
+	if o.Value != nil {
+		*to = *o.Value
+	} else if o.Present {
+		*to = *new(T)
+	}
+}
 
 // unlessNil returns a field that is absent for nil.
 func unlessNil[T any](value *T) Optional[T] { return Optional[T]{Present: value != nil, Value: value} }
@@ -49,6 +59,18 @@ type Input struct {
 	// and with FallbackWhenBroken those of one whose destination is dead.
 	FallbackURL        *string
 	FallbackWhenBroken bool
+
+	Rules     []routing.Rule
+	Variants  []routing.Variant
+	DeepLinks routing.DeepLinks
+	UTM       routing.UTM
+	// UTMTemplate names a template of the workspace, which fills the fields that UTM leaves empty.
+	UTMTemplate  *string
+	ForwardQuery bool
+	Password     *string
+	Card         Card
+	// FetchTitle asks the worker for the page's title, unless Title is given.
+	FetchTitle bool
 }
 
 // Edit describes a change to a link. An absent field is kept and a null one is cleared.
@@ -69,6 +91,22 @@ type Edit struct {
 
 	FallbackURL        Optional[string]
 	FallbackWhenBroken Optional[bool]
+
+	// Each of these is replaced whole.
+	Rules     Optional[[]routing.Rule]
+	Variants  Optional[[]routing.Variant]
+	DeepLinks Optional[routing.DeepLinks]
+	UTM       Optional[routing.UTM]
+	Card      Optional[Card]
+	// UTMTemplate replaces the UTM fields with a template's, but for those that UTM gives.
+	UTMTemplate  Optional[string]
+	ForwardQuery Optional[bool]
+	Password     Optional[string]
+	// FetchTitle asks the worker to replace the title with the page's.
+	FetchTitle Optional[bool]
+
+	// passwordHash takes the place of Password once the edit is sealed.
+	passwordHash Optional[string]
 }
 
 // Result is what became of one [Input]: a link, or the faults that refused it.

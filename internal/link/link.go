@@ -48,6 +48,8 @@ type Target struct {
 	// FallbackURL is where visitors go when [Target.FallsBack] says so. Broken means that URL is dead.
 	FallbackURL                string
 	FallbackWhenBroken, Broken bool
+	// Campaign is nil for a plain link.
+	Campaign *Campaign
 	// Revision starts at 1 and rises with every change.
 	Revision int64
 }
@@ -102,4 +104,6 @@ type Link struct {
 	Blocks []Block
 	// Mark is when the destinations were set.
 	Mark Mark
+	// FetchingTitle means that the worker has still to fetch the page's title.
+	FetchingTitle bool
 }

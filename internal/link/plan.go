@@ -2,6 +2,7 @@ package link
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,8 @@ type plan struct {
 	// ID stands for the caller and key. Without a key it is empty, and the plan is never saved.
 	ID     []byte `bson:"_id"`
 	Inputs []byte `bson:"inputs"`
+	// Passwords are the hashes of the inputs' passwords, which Inputs leaves out.
+	Passwords []string `bson:"passwords,omitempty"`
 	// Nonce, plus an input's index, marks that input's link.
 	Nonce int64  `bson:"nonce"`
 	Slots []slot `bson:"slots"`
@@ -51,10 +54,11 @@ type slot struct {
 	Twin int `bson:"twin,omitempty"`
 }
 
-func newPlan(caller access.Caller, key string, inputs []Input, now time.Time) *plan {
+func newPlan(caller access.Caller, key string, inputs []Input, passwords secrets, now time.Time) *plan {
 	p := &plan{Slots: make([]slot, len(inputs))}
 	if key != "" {
-		p.ID, p.Inputs = digest(string(caller.Workspace), caller.ID, key), digestInputs(inputs)
+		p.ID, p.Inputs = digest(string(caller.Workspace), caller.ID, key), digestInputs(inputs, passwords)
+		p.Passwords = passwords.hashes
 		p.Nonce, p.ExpiresAt = 1+rand.Int64N(1<<62), now.Add(idempotencyWindow)
 	}
 	return p
@@ -70,14 +74,15 @@ func (p *plan) nonce(i int) int64 {
 func (p *plan) assign(i int, s slot) { p.Slots[i], p.unsaved = s, true }
 
 // digestInputs works on the inputs as they came, because checking them depends on the time.
-func digestInputs(inputs []Input) []byte {
+func digestInputs(inputs []Input, passwords secrets) []byte {
 	digests := make([]string, len(inputs))
 	for i, in := range inputs {
 		digests[i] = string(digest(append([]string{
 			in.URL, spell(in.Alias), spell(in.Domain), string(in.CodeStyle), spell(in.Prefix),
 			in.Title, in.ExternalID, string(in.Metadata), spellTime(in.StartsAt), spellTime(in.ExpiresAt.Value),
 			spell(in.ExpiresInDays), spell(in.MaxClicks), fmt.Sprint(in.ReuseExisting, in.Redirect, in.ExpiresAt.Present),
-			spell(in.FallbackURL), fmt.Sprint(in.FallbackWhenBroken),
+			spell(in.FallbackURL), fmt.Sprint(in.FallbackWhenBroken, in.FetchTitle),
+			in.campaign().Encode(), spell(in.UTMTemplate), passwords.spell(in.Password),
 		}, in.Tags...)...))
 	}
 	return digest(digests...)
@@ -112,13 +117,20 @@ func (c *creation) loadPlan(ctx context.Context) error {
 		// MongoDB removes an expired plan only some time later.
 		p.Version, p.unsaved = stored.Version, true
 	case !bytes.Equal(stored.Inputs, p.Inputs):
-		return fault.New(fault.IdempotencyConflict,
-			"This idempotency key was used with other input in the last 24 hours. Send that input again, or use a new key.").On("idempotencyKey")
+		return keyConflict()
 	default:
+		if same, err := c.samePasswords(ctx, stored.Passwords); !same {
+			return cmp.Or(err, keyConflict())
+		}
 		stored.savedHere = p.savedHere
 		c.plan = &stored
 	}
 	return nil
+}
+
+func keyConflict() error {
+	return fault.New(fault.IdempotencyConflict,
+		"This idempotency key was used with other input in the last 24 hours. Send that input again, or use a new key.").On("idempotencyKey")
 }
 
 func (c *creation) savePlan(ctx context.Context) error {

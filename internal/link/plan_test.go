@@ -110,7 +110,7 @@ func TestIdempotency(t *testing.T) {
 		}).Create(ctx, f.caller, Input{URL: page}, "key")
 		require.ErrorIs(t, err, context.Canceled)
 		var planned plan
-		require.NoError(t, f.plans.FindOne(f.ctx, bson.M{"_id": newPlan(f.caller, "key", nil, f.in(0)).ID}).Decode(&planned))
+		require.NoError(t, f.plans.FindOne(f.ctx, bson.M{"_id": newPlan(f.caller, "key", nil, secrets{}, f.in(0)).ID}).Decode(&planned))
 		stranger := s.server(t).create(Input{URL: page, Alias: new(planned.Slots[0].Key.Code())})
 
 		got := make([]Result, 8)

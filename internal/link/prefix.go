@@ -13,7 +13,7 @@ import (
 	"hopline/internal/fault"
 )
 
-// claim gives the first segment of longer codes to a workspace, so that nobody else can put
+// claim gives the first segment of longer codes on the default domain to a workspace, so that nobody else can put
 // a link among its own. A code that is taken was claimed for before, so claiming just ahead of
 // the insert leaves nothing behind when the insert is refused.
 type claim struct {
@@ -26,7 +26,7 @@ type claim struct {
 func (s *Store) foreignKeys(ctx context.Context, workspace access.WorkspaceID, keys []ID) (map[ID]bool, error) {
 	unknown := map[ID][]ID{}
 	for _, key := range keys {
-		if segment, _, long := strings.Cut(string(key), "/"); long {
+		if segment, _, long := strings.Cut(string(key), "/"); long && key.Host() == "" {
 			unknown[ID(segment)] = append(unknown[ID(segment)], key)
 		}
 	}

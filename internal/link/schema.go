@@ -6,6 +6,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/database"
+	"hopline/internal/outbox"
 )
 
 const (
@@ -18,6 +19,12 @@ const (
 	prefixesName = "link_prefixes"
 	// rechecksName holds how far new links have been screened again. It has two documents and stays unsharded.
 	rechecksName = "link_rechecks"
+	// historyName holds the relayed changes of live links. Shard key: hashed link.
+	historyName = "link_history"
+	// retaggingsName holds each workspace's unfinished change of a tag. It is small and stays unsharded.
+	retaggingsName = "link_tag_changes"
+	// templatesName holds one document of UTM templates for each workspace. Shard key: hashed _id.
+	templatesName = "link_utm_templates"
 )
 
 // Every query names its index, so that no cached plan can turn it into a scan.
@@ -34,6 +41,8 @@ const (
 	byExpiry      = "expiry"
 	byChange      = "change"
 	byErasure     = "erasure"
+	byRevision    = "revision"
+	byTitleWanted = "title"
 )
 
 var exists = bson.M{"$exists": true}
@@ -57,12 +66,17 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 			index(byExpiry, bson.M{"state": Expired}, "expiresAt"),
 			index(byChange, bson.M{"changedAt": exists}, "changedAt", "_id"),
 			index(byErasure, bson.M{"erase": true}, "erase"),
+			outbox.Index(),
+			index(byTitleWanted, bson.M{"titleAskedAt": exists}, "titleAskedAt"),
 		}},
 		database.Collection{Name: plansName, Indexes: []mongo.IndexModel{
 			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
 		}},
 		database.Collection{Name: prefixesName},
 		database.Collection{Name: rechecksName},
+		database.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byRevision, nil, "link", "revision")}},
+		database.Collection{Name: retaggingsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("turnAt")}}},
+		database.Collection{Name: templatesName},
 	),
 }}
 

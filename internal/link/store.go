@@ -11,6 +11,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
+	"hopline/internal/access"
+	"hopline/internal/password"
 	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
@@ -33,6 +35,13 @@ type Options struct {
 	HTTPSOnly bool
 	// Limiter counts links against their makers' quotas. Without it there are none.
 	Limiter *ratelimit.Limiter
+	// Domains knows the branded domains. Without it there are none.
+	Domains Domains
+	// Passwords hashes the passwords of links. Without it the store makes a hasher of standard cost.
+	Passwords *password.Hasher
+	// Listening reports, from memory, whether a consumer waits for the workspace's new links. Only
+	// those get an [EventCreated], which costs an index key and a second write. Without it none do.
+	Listening func(ctx context.Context, workspace access.WorkspaceID) bool
 	// OnChange is told every key of the links that this store has just created or changed.
 	OnChange func(ctx context.Context, keys []ID)
 }
@@ -43,14 +52,18 @@ type Store struct {
 	// durable reads only links that no failover can take back, as a create's answer must.
 	durable                   *mongo.Collection
 	plans, prefixes, rechecks *mongo.Collection
+	history, retaggings       *mongo.Collection
+	templates                 *mongo.Collection
 
 	codes     *shortcode.Generator
 	lists     *reputation.Lists
 	limiter   *ratelimit.Limiter
+	passwords *password.Hasher
 	home      home
 	style     shortcode.Style
 	lifetime  time.Duration
 	httpsOnly bool
+	listening func(context.Context, access.WorkspaceID) bool
 	onChange  func(context.Context, []ID)
 	now       func() time.Time
 	stamps    stamper
@@ -58,7 +71,7 @@ type Store struct {
 
 // NewStore fails only for bad options. It does not need MongoDB to be up.
 func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.Lists, now func() time.Time, opts Options) (*Store, error) {
-	home, err := newHome(opts.BaseURL, opts.ListenAddr)
+	home, err := newHome(opts.BaseURL, opts.ListenAddr, opts.Domains)
 	if err != nil {
 		return nil, err
 	}
@@ -67,20 +80,25 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		return nil, fmt.Errorf("%q is not a code style", style)
 	}
 	return &Store{
-		links:     db.Collection(linksName),
-		durable:   db.Collection(linksName, options.Collection().SetReadConcern(readconcern.Majority())),
-		plans:     db.Collection(plansName),
-		prefixes:  db.Collection(prefixesName),
-		rechecks:  db.Collection(rechecksName),
-		codes:     codes,
-		lists:     lists,
-		limiter:   opts.Limiter,
-		home:      home,
-		style:     style,
-		lifetime:  opts.Lifetime,
-		httpsOnly: opts.HTTPSOnly,
-		onChange:  opts.OnChange,
-		now:       func() time.Time { return storable(now()) },
+		links:      db.Collection(linksName),
+		durable:    db.Collection(linksName, options.Collection().SetReadConcern(readconcern.Majority())),
+		plans:      db.Collection(plansName),
+		prefixes:   db.Collection(prefixesName),
+		rechecks:   db.Collection(rechecksName),
+		history:    db.Collection(historyName),
+		retaggings: db.Collection(retaggingsName),
+		templates:  db.Collection(templatesName),
+		passwords:  cmp.Or(opts.Passwords, password.New(password.Standard)),
+		codes:      codes,
+		lists:      lists,
+		limiter:    opts.Limiter,
+		home:       home,
+		style:      style,
+		lifetime:   opts.Lifetime,
+		httpsOnly:  opts.HTTPSOnly,
+		listening:  opts.Listening,
+		onChange:   opts.OnChange,
+		now:        func() time.Time { return storable(now()) },
 	}, nil
 }
 

@@ -17,7 +17,7 @@ import (
 
 // targetFields are those that decodeTarget reads.
 var targetFields = database.Keys("link", "workspace", "codes", "url", "redirect", "startsAt", "expiresAt",
-	"maxClicks", "usedUp", "disabled", "deleted", "revision", "blocks", "caution", "broken", "fallbackUrl", "fallbackWhenBroken")
+	"maxClicks", "usedUp", "disabled", "deleted", "revision", "blocks", "caution", "broken", "fallbackUrl", "fallbackWhenBroken", "campaign")
 
 // Targets returns the link or tombstone behind each key, and leaves out the keys that lead nowhere.
 // It takes one query, and a second if any key is a further code.
@@ -119,6 +119,10 @@ func (d *document) decodeTarget(raw bson.Raw) error {
 			d.Settings.FallbackURL = value.StringValue()
 		case "fallbackWhenBroken":
 			d.Settings.FallbackWhenBroken = value.Boolean()
+		case "campaign":
+			if err := bson.Unmarshal(value.Data, &d.Settings.Campaign); err != nil {
+				return fmt.Errorf("read a link's campaign: %w", err)
+			}
 		case "deleted":
 			d.Deleted = value.Boolean()
 		case "revision":

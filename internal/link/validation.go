@@ -49,7 +49,9 @@ func (s *Store) apply(d *document, edit Edit, now time.Time) (alias string, err 
 		to.setTimes(edit, now),
 		optional(edit.MaxClicks, &to.MaxClicks, checkMaxClicks),
 		required(edit.Disabled, "disabled", func(disabled bool) error { d.Disabled = disabled; return nil }),
+		s.setCampaign(to, edit, blocked),
 	)
+	d.askForTitle(edit, before.Title, now)
 	if to.MaxClicks != before.MaxClicks {
 		d.UsedUp = false
 	}

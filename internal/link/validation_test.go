@@ -72,7 +72,8 @@ func TestBadInputIsRefusedAlikeByCreateAndEditAndStoresNothing(t *testing.T) {
 		want string
 		in   Input
 	}{
-		{"INVALID domain", Input{Domain: new("hop.example")}},
+		{"INVALID domain", Input{Domain: new("other.example")}},
+		{"INVALID domain", Input{Domain: new("not a host")}},
 		{"INVALID codeStyle", Input{Alias: new("a"), CodeStyle: shortcode.Random}},
 		{"INVALID codeStyle", Input{CodeStyle: "FANCY"}},
 		{"INVALID prefix", Input{Alias: new("a"), Prefix: new("b")}},

@@ -52,26 +52,33 @@ func (s *Store) Across(ctx context.Context, ids []ID) (map[ID]*Link, error) {
 func (s *Store) Resolve(ctx context.Context, shortURL string) (*Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	d, err := s.follow(ctx, s.home.codeIn(shortURL))
+	host, code := s.home.codeIn(shortURL)
+	d, err := s.follow(ctx, host, code)
 	if err != nil {
 		return nil, err
 	}
 	if d == nil {
-		return nil, fault.New(fault.NotFound, "This is not a short link of this site. Paste it in full, like %s.", s.home.shortURL("abc123")).On("url")
+		return nil, fault.New(fault.NotFound, "This is not a short link of this site. Paste it in full, like %s.", s.home.shortURL("", "abc123")).On("url")
 	}
 	return d.link(s.home), nil
 }
 
-// codeIn returns the code in a short URL. Text that is none comes back much as it is.
-func (h home) codeIn(text string) string {
+// codeIn returns the host and code in a short URL. Text that is none is taken for a code on the default domain.
+func (h home) codeIn(text string) (host, code string) {
 	text = strings.TrimSpace(text)
 	for _, address := range []string{text, "//" + text} {
-		if u, err := url.Parse(address); err == nil && u.Host != "" && u.Path != "" && h.named(u.Host) {
-			text = strings.TrimPrefix(u.Path, h.path+"/")
-			break
+		u, err := url.Parse(address)
+		if err != nil || u.Host == "" || u.Path == "" {
+			continue
+		}
+		if h.named(u.Host) {
+			return "", strings.Trim(strings.TrimPrefix(u.Path, h.path+"/"), "/")
+		}
+		if host, ok := h.hostOf(u.Hostname()); ok && h.domains != nil && h.domains.Serves(host) {
+			return host, strings.Trim(u.Path, "/")
 		}
 	}
-	return strings.Trim(text, "/")
+	return "", strings.Trim(text, "/")
 }
 
 // Mark is a place in the order in which destinations were set: a time in Unix nanoseconds.

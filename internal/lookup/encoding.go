@@ -9,10 +9,10 @@ import (
 )
 
 // A link in Redis is a version byte; varints for the flags, the redirect type and the revision;
-// the times, fallback and block that the flags announce; the id and workspace; and the URL. Each
+// the times, fallback, block and campaign that the flags announce; the id and workspace; and the URL. Each
 // text but the last follows its length. Raise the version with any change: a release treats
 // others' values as absent.
-const version = 2
+const version = 3
 
 const (
 	flagCapped = 1 << iota
@@ -28,6 +28,7 @@ const (
 	flagFallbackWhenBroken
 	flagBlock
 	flagBlockLapses
+	flagCampaign
 )
 
 func flagsOf(t *link.Target) int64 {
@@ -36,7 +37,8 @@ func flagsOf(t *link.Target) int64 {
 		flagIf(!t.StartsAt.IsZero(), flagStarts) | flagIf(!t.ExpiresAt.IsZero(), flagExpires) |
 		flagIf(t.Caution, flagCaution) | flagIf(t.Broken, flagBroken) |
 		flagIf(t.FallbackURL != "", flagFallback) | flagIf(t.FallbackWhenBroken, flagFallbackWhenBroken) |
-		flagIf(t.Block != nil, flagBlock) | flagIf(t.Block != nil && !t.Block.Until.IsZero(), flagBlockLapses)
+		flagIf(t.Block != nil, flagBlock) | flagIf(t.Block != nil && !t.Block.Until.IsZero(), flagBlockLapses) |
+		flagIf(t.Campaign != nil, flagCampaign)
 }
 
 func flagIf(set bool, flag int64) int64 {
@@ -67,6 +69,9 @@ func encode(t *link.Target) []byte {
 	}
 	if flags&flagBlockLapses != 0 {
 		b = binary.AppendVarint(b, t.Block.Until.UnixMilli())
+	}
+	if flags&flagCampaign != 0 {
+		b = appendTexts(b, t.Campaign.Encode())
 	}
 	return append(appendTexts(b, string(t.ID), string(t.Workspace)), t.URL...)
 }
@@ -110,6 +115,12 @@ func decode(value string) (link.Target, bool) {
 		t.Block = &link.Block{Source: link.Source(r.text()), Key: r.text(), Reason: r.text()}
 		if flags&flagBlockLapses != 0 {
 			t.Block.Until = r.time()
+		}
+	}
+	if flags&flagCampaign != 0 {
+		var ok bool
+		if t.Campaign, ok = link.DecodeCampaign(r.text()); !ok {
+			return link.Target{}, false
 		}
 	}
 	t.ID = link.ID(r.text())

@@ -11,13 +11,14 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/link"
+	"hopline/internal/routing"
 )
 
 var someTime = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 
 func TestATargetComesBackFromRedisAsItWent(t *testing.T) {
 	t.Parallel()
-	require.Equal(t, 17, reflect.TypeFor[link.Target]().NumField(), "encode the new field, raise the version and draw it here")
+	require.Equal(t, 18, reflect.TypeFor[link.Target]().NumField(), "encode the new field, raise the version and draw it here")
 	times := rapid.OneOf(rapid.Just(time.Time{}), rapid.Map(rapid.Int64Range(-1e12, 1e14), func(millis int64) time.Time {
 		return time.UnixMilli(millis).UTC()
 	}))
@@ -47,6 +48,12 @@ func TestATargetComesBackFromRedisAsItWent(t *testing.T) {
 				Reason: rapid.String().Draw(t, "reason"), Until: times.Draw(t, "until"),
 			}
 		}
+		if rapid.Bool().Draw(t, "has a campaign") {
+			target.Campaign = &link.Campaign{
+				PasswordHash: rapid.String().Draw(t, "hash"), Card: link.Card{Title: rapid.String().Draw(t, "card")},
+				Plan: routing.Plan{Rules: []routing.Rule{{Until: times.Draw(t, "rule ends"), URL: rapid.String().Draw(t, "rule")}}},
+			}
+		}
 		decoded, ok := decode(string(encode(&target)))
 		require.True(t, ok)
 		require.Equal(t, target, decoded)
@@ -56,7 +63,7 @@ func TestATargetComesBackFromRedisAsItWent(t *testing.T) {
 func TestAnUnreadableValueIsAbsent(t *testing.T) {
 	t.Parallel()
 	whole := string(encode(&link.Target{ID: " docs", Workspace: "main", Redirect: 302, ExpiresAt: someTime}))
-	unreadable := []string{fence, "\x01" + whole[1:], "\x02\x00\x00\x00\x01\x00"}
+	unreadable := []string{fence, "\x01" + whole[1:], "\x03\x00\x00\x00\x01\x00"}
 	for length := range len(whole) {
 		unreadable = append(unreadable, whole[:length])
 	}

@@ -36,12 +36,12 @@ func (e *Entry) claimRenewal(now time.Time) bool {
 }
 
 // weigh returns the bytes that an entry keeps on the heap.
-func weigh(code string, e *Entry) uint32 {
+func weigh(name string, e *Entry) uint32 {
 	const overhead = 340 // The entry, the cache's node and slot, and rounding by the allocator.
-	size := overhead + len(code) + len(e.ID) + len(e.Workspace) + len(e.URL) + len(e.FallbackURL)
+	size := overhead + len(name) + len(e.ID) + len(e.Workspace) + len(e.URL) + len(e.FallbackURL)
 	if b := e.Block; b != nil {
 		const blockOverhead = 80
 		size += blockOverhead + len(b.Source) + len(b.Key) + len(b.Reason)
 	}
-	return uint32(size)
+	return uint32(size + e.Campaign.Weight())
 }

@@ -1,7 +1,9 @@
 // Package lookup finds where a code leads: in memory, then in Redis, then in MongoDB.
 //
-// A link in memory costs no store call and no allocation, and stays until it changes or is
-// crowded out. While [Cache.Run] runs, an edit, block or delete made on any server is in effect
+// A link in memory costs no store call, and on the default domain no allocation. It stays until it
+// changes or is crowded out.
+//
+// While [Cache.Run] runs, an edit, block or delete made on any server is in effect
 // here within a second, whatever happens to Redis. A new link is found at once, or within half
 // a second if its code was asked for before it existed.
 //
@@ -63,11 +65,19 @@ func New(source Source, client *redis.Client, memoryBytes int64, log *slog.Logge
 // Get returns the link that a code on the default domain leads to, whatever its status, or
 // [ErrNotFound]. The caller passes the time, so that a redirect reads the clock once.
 func (c *Cache) Get(ctx context.Context, code string, now time.Time) (*Entry, error) {
-	if entry, ok := c.Peek(code, now); ok {
+	return c.GetOn(ctx, "", code, now)
+}
+
+// GetOn is [Cache.Get] on a branded domain, given in lower-case punycode, or on the default one for "".
+func (c *Cache) GetOn(ctx context.Context, host, code string, now time.Time) (*Entry, error) {
+	if entry, ok := c.PeekOn(host, code, now); ok {
 		return entry, nil
 	}
+	if !possible(code) {
+		return nil, ErrNotFound
+	}
 
-	flight, first := c.memory.join(code, now)
+	flight, first := c.memory.join(nameOf(host, code), now)
 	if first {
 		c.loader.load(flight)
 	}
@@ -84,17 +94,24 @@ func (c *Cache) Get(ctx context.Context, code string, now time.Time) (*Entry, er
 }
 
 // Peek is [Cache.Get] from memory alone. It never waits, and false says nothing of whether the link exists.
-func (c *Cache) Peek(code string, now time.Time) (*Entry, bool) {
-	entry, ok := c.memory.get(code)
+func (c *Cache) Peek(code string, now time.Time) (*Entry, bool) { return c.PeekOn("", code, now) }
+
+// PeekOn is [Cache.GetOn] from memory alone.
+func (c *Cache) PeekOn(host, code string, now time.Time) (*Entry, bool) {
+	if !possible(code) {
+		return nil, false
+	}
+	name := nameOf(host, code)
+	entry, ok := c.memory.get(name)
 	if ok && entry.claimRenewal(now) {
-		c.renew(code, now)
+		c.renew(name, now)
 	}
 	return entry, ok
 }
 
 // renew reads a link from MongoDB again while its entry goes on being served.
-func (c *Cache) renew(code string, now time.Time) {
-	if flight, ok := c.memory.reopen(code, now); ok {
+func (c *Cache) renew(name string, now time.Time) {
+	if flight, ok := c.memory.reopen(name, now); ok {
 		c.loader.reload(flight)
 	}
 }

@@ -32,7 +32,7 @@ type memory struct {
 
 // flight is one load of a code, shared by all who wait for it.
 type flight struct {
-	code string
+	name string
 	key  link.ID
 	// asked is by the caller's clock and dates the result. started is by the real one.
 	asked, started time.Time
@@ -52,6 +52,27 @@ var closed = func() chan struct{} {
 	return done
 }()
 
+// nameOf returns what a code is called in memory. On the default domain that is the code itself,
+// which spares a redirect the allocation of a key.
+func nameOf(host, code string) string {
+	if host == "" {
+		return code
+	}
+	return string(link.Key(host, code))
+}
+
+// keyOf reverses nameOf, for a code that is possible.
+func keyOf(name string) link.ID {
+	if possible(name) {
+		return link.Key("", name)
+	}
+	return link.ID(name)
+}
+
+// possible reports false for a code with a space. No link has one, and it could pass for
+// the name of a link on another domain.
+func possible(code string) bool { return strings.IndexByte(code, ' ') < 0 }
+
 func newMemory(maxBytes int64) *memory {
 	return &memory{
 		links:   memo.New(memo.Options[*Entry]{Size: int(maxBytes), Weigh: weigh}),
@@ -60,35 +81,35 @@ func newMemory(maxBytes int64) *memory {
 	}
 }
 
-func (m *memory) get(code string) (*Entry, bool) { return m.links.Get(code) }
+func (m *memory) get(name string) (*Entry, bool) { return m.links.Get(name) }
 
-// join returns the flight that answers for code. If first is true, the caller must load it.
-func (m *memory) join(code string, now time.Time) (f *flight, first bool) {
+// join returns the flight that answers for the name. If first is true, the caller must load it.
+func (m *memory) join(name string, now time.Time) (f *flight, first bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if entry, ok := m.get(code); ok { // A flight has landed since the caller looked.
+	if entry, ok := m.get(name); ok { // A flight has landed since the caller looked.
 		return &flight{done: closed, entry: entry}, false
 	}
-	if asked, ok := m.misses[code]; ok && now.Sub(asked).Abs() < missLife {
+	if asked, ok := m.misses[name]; ok && now.Sub(asked).Abs() < missLife {
 		return &flight{done: closed, err: ErrNotFound}, false
 	}
-	return m.open(code, now)
+	return m.open(name, now)
 }
 
 // reopen is join for a code whose entry is to be replaced.
-func (m *memory) reopen(code string, now time.Time) (f *flight, first bool) {
+func (m *memory) reopen(name string, now time.Time) (f *flight, first bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.open(code, now)
+	return m.open(name, now)
 }
 
-func (m *memory) open(code string, now time.Time) (f *flight, first bool) {
-	if f, ok := m.flights[code]; ok {
+func (m *memory) open(name string, now time.Time) (f *flight, first bool) {
+	if f, ok := m.flights[name]; ok {
 		return f, false
 	}
-	code = strings.Clone(code) // It is part of a request line, which may be very long.
-	f = &flight{code: code, key: link.Key("", code), asked: now, started: time.Now(), done: make(chan struct{})}
-	m.flights[code] = f
+	name = strings.Clone(name) // It is part of a request line, which may be very long.
+	f = &flight{name: name, key: keyOf(name), asked: now, started: time.Now(), done: make(chan struct{})}
+	m.flights[name] = f
 	return f, true
 }
 
@@ -98,8 +119,8 @@ func (m *memory) land(flights []*flight) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, f := range flights {
-		if m.flights[f.code] == f {
-			delete(m.flights, f.code)
+		if m.flights[f.name] == f {
+			delete(m.flights, f.name)
 			m.keep(f)
 		}
 		close(f.done)
@@ -109,13 +130,13 @@ func (m *memory) land(flights []*flight) {
 func (m *memory) keep(f *flight) {
 	switch {
 	case f.err == nil:
-		m.links.Set(f.code, f.entry)
+		m.links.Set(f.name, f.entry)
 	case errors.Is(f.err, ErrNotFound):
-		m.links.Delete(f.code)
+		m.links.Delete(f.name)
 		if len(m.misses) >= maxMisses {
 			clear(m.misses) // Nearly all have lapsed, and the rest cost one read each.
 		}
-		m.misses[f.code] = f.asked
+		m.misses[f.name] = f.asked
 	}
 }
 
@@ -123,10 +144,10 @@ func (m *memory) evict(keys []link.ID) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, key := range keys {
-		code := key.Code()
-		m.links.Delete(code)
-		delete(m.flights, code)
-		delete(m.misses, code)
+		name := nameOf(key.Host(), key.Code())
+		m.links.Delete(name)
+		delete(m.flights, name)
+		delete(m.misses, name)
 	}
 }
 

@@ -1,0 +1,46 @@
+package link
+
+import (
+	"context"
+	"fmt"
+
+	"hopline/internal/access"
+)
+
+// Domains is what links need to know of branded domains. Hosts are in lower-case punycode.
+type Domains interface {
+	// Owner returns the workspace that has the host verified, or "" if none has.
+	Owner(ctx context.Context, host string) (access.WorkspaceID, error)
+	// Serves reports, from memory, whether a visit to the host comes to this installation.
+	Serves(host string) bool
+}
+
+// ShortURL returns the address of a code on a host, which is empty for the default domain.
+func (s *Store) ShortURL(host, code string) string { return s.home.shortURL(host, code) }
+
+// hostFor returns the host in the keys of the workspace's new links on a domain.
+func (s *Store) hostFor(ctx context.Context, workspace access.WorkspaceID, domain string) (string, error) {
+	host, ok := s.home.hostOf(domain)
+	switch {
+	case !ok:
+		return "", invalid("domain", "The domain is not a host name. Write it like go.example.com.")
+	case host == "":
+		return "", nil
+	default:
+		return host, s.checkDomain(ctx, workspace, host)
+	}
+}
+
+// checkDomain refuses another workspace's domain in the same words as an unknown one.
+func (s *Store) checkDomain(ctx context.Context, workspace access.WorkspaceID, host string) error {
+	if s.home.domains != nil {
+		owner, err := s.home.domains.Owner(ctx, host)
+		if err != nil {
+			return fmt.Errorf("find the owner of a domain: %w", err)
+		}
+		if owner == workspace {
+			return nil
+		}
+	}
+	return invalid("domain", "The workspace has no verified domain %s. Add and verify it, or use the default domain.", host)
+}

@@ -1,0 +1,86 @@
+package link
+
+import (
+	"context"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/access"
+)
+
+// owners stands for the branded domains. A removed one has no owner.
+type owners map[string]access.WorkspaceID
+
+func (o owners) Owner(_ context.Context, host string) (access.WorkspaceID, error) {
+	return o[host], nil
+}
+
+func (o owners) Serves(host string) bool {
+	_, ok := o[host]
+	return ok
+}
+
+func (f *fixture) brand(host string) owners {
+	domains := owners{host: f.caller.Workspace}
+	f.Store = f.open(f.site.db, Options{Domains: domains})
+	return domains
+}
+
+func TestBrandedDomains(t *testing.T) {
+	s := newSite(t)
+
+	s.run("a code is another link on each domain", func(t *testing.T, f *fixture) {
+		const host = "xn--bcher-kva.example"
+		f.brand(host)
+		plain := f.create(Input{URL: page, Alias: new("sale"), Domain: new("hop.example")})
+		branded := f.create(Input{URL: page, Alias: new("sale"), Domain: new("Bücher.example")})
+		assert.Equal(t, "https://hop.example/s/sale", plain.ShortURL)
+		assert.Equal(t, "https://"+host+"/sale", branded.ShortURL)
+		assert.Equal(t, host, branded.Domain)
+		for _, want := range []*Link{plain, branded} {
+			found, err := f.GetByCode(f.ctx, f.caller, want.Domain, "sale")
+			require.NoError(t, err)
+			assert.Equal(t, want.ID, found.ID)
+			found, err = f.Resolve(f.ctx, want.ShortURL)
+			require.NoError(t, err)
+			assert.Equal(t, want.ID, found.ID)
+			listed, err := f.List(f.ctx, f.caller, Query{First: 10, Filter: Filter{Domain: want.Domain}})
+			require.NoError(t, err)
+			require.Len(t, listed.Edges, 1)
+			assert.Equal(t, want.ID, listed.Edges[0].Link.ID)
+		}
+		assert.Equal(t, 2, f.count())
+		f.update(branded.ID, Edit{Alias: Set("offer")})
+		assert.Equal(t, branded.ID, f.visited(Key(host, "offer")).ID)
+	})
+
+	s.run("reuse stays on one domain", func(t *testing.T, f *fixture) {
+		f.brand("reuse.example")
+		in := Input{URL: page, ReuseExisting: true}
+		f.create(in)
+		in.Domain = new("reuse.example")
+		assert.Equal(t, "reuse.example", f.create(in).ID.Host())
+	})
+
+	s.run("only the present owner takes codes", func(t *testing.T, f *fixture) {
+		domains, next := f.brand("go.example"), newCaller()
+		in := Input{URL: page, Domain: new("go.example"), Prefix: new("shop")}
+		l := f.create(in)
+		_, err := f.Create(f.ctx, next, in, "")
+		refused(t, err, "INVALID domain")
+
+		domains["go.example"] = next.Workspace
+		_, err = f.Update(f.ctx, f.caller, l.ID, Edit{Alias: Set("squat")})
+		refused(t, err, "INVALID domain")
+		_, err = f.Create(f.ctx, next, in, "")
+		require.NoError(t, err)
+	})
+
+	s.run("a destination on a branded domain could loop", func(t *testing.T, f *fixture) {
+		f.brand("loop.example")
+		_, err := f.Create(f.ctx, f.caller, Input{URL: "http://LOOP.example./a"}, "")
+		refused(t, err, "INVALID_URL url")
+	})
+}

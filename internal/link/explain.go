@@ -1,0 +1,69 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/routing"
+)
+
+// Explanation says where a visitor would go, and why.
+type Explanation struct {
+	// Status is the link's at the time of the visit.
+	Status Status
+	// Decision has only its URL when FellBack is set, and is zero if the visitor would go nowhere.
+	routing.Decision
+	// FellBack means that the URL is the link's fallback.
+	FellBack bool
+	// Protected means that the visitor must give the password first.
+	Protected bool
+	// Why is in words.
+	Why string
+}
+
+// Explain routes an imagined visitor, who comes now unless a time is given. It counts and spends no click.
+func (s *Store) Explain(ctx context.Context, caller access.Caller, id ID, visitor routing.Visitor) (Explanation, error) {
+	l, err := s.Get(ctx, caller, id)
+	if err != nil {
+		return Explanation{}, err
+	}
+	if visitor.Time.IsZero() {
+		visitor.Time = s.now()
+	}
+	visitor.Query = strings.TrimPrefix(visitor.Query, "?")
+
+	e := Explanation{Status: l.Status(visitor.Time)}
+	state := strings.ToLower(strings.ReplaceAll(string(e.Status), "_", " "))
+	switch e.FellBack = l.FallsBack(e.Status); {
+	case e.FellBack && e.Status == Active:
+		e.URL, e.Why = l.FallbackURL, "The destination was found dead, so the visitor gets the fallback."
+	case e.FellBack:
+		e.URL, e.Why = l.FallbackURL, fmt.Sprintf("The link is %s, so the visitor gets the fallback.", state)
+	case e.Status != Active:
+		e.Why = fmt.Sprintf("The link is %s, so the visitor is sent nowhere.", state)
+	default:
+		plan := l.Plan()
+		e.Decision, e.Protected = routing.Decide(&plan, string(l.ID), l.URL, visitor), l.Protected()
+		e.Why = e.Explain(&plan)
+	}
+	return e, nil
+}
+
+// Promote ends a split: the variant's URL becomes the link's own, and the variants are removed.
+func (s *Store) Promote(ctx context.Context, caller access.Caller, id ID, variantID string) (*Link, error) {
+	d, err := s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+		winner, ok := d.target().Plan().Variant(variantID)
+		if !ok {
+			return fault.New(fault.NotFound, "The link has no variant with this id. It may have been promoted or removed.").On("variantId")
+		}
+		return s.change(ctx, d, Edit{URL: Set(winner.URL), Variants: Null[[]routing.Variant]()}, now)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.link(s.home), nil
+}

@@ -1,0 +1,63 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+const (
+	maxPassword = 128
+	// maxPasswords bounds the hashing that one call can ask for.
+	maxPasswords = 50
+)
+
+// secrets are the different passwords of one call, in the order in which they came, and their hashes.
+type secrets struct{ clear, hashes []string }
+
+// hash returns the stored form of a password. Equal passwords of one call share the work.
+func (r *resolver) hash(ctx context.Context, password string) (string, error) {
+	if i := slices.Index(r.clear, password); i >= 0 {
+		return r.hashes[i], nil
+	}
+	if password == "" {
+		return "", invalid("password", "The password is empty. Give one, or null for none.")
+	}
+	if err := checkText("password", "password", password, maxPassword); err != nil {
+		return "", err
+	}
+	if len(r.clear) == maxPasswords {
+		return "", tooMuch("password", "One call can set %d different passwords. Send this link in another.", maxPasswords)
+	}
+	hash, err := r.passwords.Hash(ctx, password)
+	if err == nil {
+		r.clear, r.hashes = append(r.clear, password), append(r.hashes, hash)
+	}
+	return hash, err
+}
+
+// spell stands for a password in a digest by its place in the call. A digest is quick to compute,
+// so one of the password itself would be quick to guess at.
+func (s secrets) spell(password *string) string {
+	if password == nil {
+		return ""
+	}
+	return fmt.Sprint(slices.Index(s.clear, *password))
+}
+
+// samePasswords reports whether an earlier call's hashes are of this call's passwords.
+func (c *creation) samePasswords(ctx context.Context, hashes []string) (bool, error) {
+	if len(hashes) != len(c.secrets.hashes) {
+		return false, nil
+	}
+	for i, hash := range hashes {
+		if hash == c.secrets.hashes[i] {
+			continue
+		}
+		if same, err := c.passwords.Matches(ctx, c.secrets.clear[i], hash); !same {
+			return false, err
+		}
+		c.secrets.hashes[i] = hash // The next round need not check it again.
+	}
+	return true, nil
+}

@@ -1,0 +1,153 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/routing"
+)
+
+const (
+	maxTemplates    = 100
+	maxTemplateName = 64
+)
+
+// UTMTemplate is a named set of UTM fields. A link copies them, so a change to a template alters no link.
+type UTMTemplate struct {
+	Name string      `bson:"name"`
+	UTM  routing.UTM `bson:"utm"`
+}
+
+// templateSet is all of a workspace's templates, by name.
+type templateSet struct {
+	Version   int64         `bson:"version"`
+	Templates []UTMTemplate `bson:"templates"`
+}
+
+func (set *templateSet) find(name string) (int, bool) {
+	return slices.BinarySearchFunc(set.Templates, normalTag(name), func(t UTMTemplate, name string) int { return strings.Compare(t.Name, name) })
+}
+
+// UTMTemplates returns the workspace's templates, by name.
+func (s *Store) UTMTemplates(ctx context.Context, caller access.Caller) ([]UTMTemplate, error) {
+	if err := caller.Require(access.ReadLinks); err != nil {
+		return nil, err
+	}
+	set, err := s.readTemplates(ctx, caller.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	return set.Templates, nil
+}
+
+// SaveUTMTemplate adds a template, or replaces the one of that name, and returns it as stored.
+func (s *Store) SaveUTMTemplate(ctx context.Context, caller access.Caller, template UTMTemplate) (UTMTemplate, error) {
+	err := s.reviseTemplates(ctx, caller, func(set *templateSet) error {
+		if err := template.clean(); err != nil {
+			return err
+		}
+		switch i, found := set.find(template.Name); {
+		case found:
+			set.Templates[i] = template
+		case len(set.Templates) >= maxTemplates:
+			return tooMuch("name", "A workspace can have %d UTM templates. Delete one first.", maxTemplates)
+		default:
+			set.Templates = slices.Insert(set.Templates, i, template)
+		}
+		return nil
+	})
+	return template, err
+}
+
+// DeleteUTMTemplate removes a template. Links that were made with it keep their fields.
+func (s *Store) DeleteUTMTemplate(ctx context.Context, caller access.Caller, name string) error {
+	return s.reviseTemplates(ctx, caller, func(set *templateSet) error {
+		i, found := set.find(name)
+		if !found {
+			return noTemplate("name")
+		}
+		set.Templates = slices.Delete(set.Templates, i, i+1)
+		return nil
+	})
+}
+
+func (t *UTMTemplate) clean() (err error) {
+	if t.UTM, err = t.UTM.Clean(); err == nil && t.UTM.IsZero() {
+		err = invalid("utm", "The template has no UTM field. Give at least one.")
+	}
+	if t.Name = normalTag(t.Name); t.Name == "" {
+		return errors.Join(invalid("name", "The template has no name. Give it one."), err)
+	}
+	return errors.Join(checkText("name", "name", t.Name, maxTemplateName), err)
+}
+
+func (s *Store) readTemplates(ctx context.Context, workspace access.WorkspaceID) (*templateSet, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var set templateSet
+	if err := s.templates.FindOne(ctx, bson.M{"_id": workspace}).Decode(&set); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+		return nil, fmt.Errorf("read UTM templates: %w", err)
+	}
+	return &set, nil
+}
+
+// reviseTemplates starts over if someone else wrote in between.
+func (s *Store) reviseTemplates(ctx context.Context, caller access.Caller, change func(*templateSet) error) error {
+	if err := caller.Require(access.ChangeLinks); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		set, err := s.readTemplates(ctx, caller.Workspace)
+		if err != nil {
+			return err
+		}
+		if err := change(set); err != nil {
+			return err
+		}
+		filter := bson.M{"_id": caller.Workspace, "version": set.Version}
+		set.Version++
+		_, err = s.templates.ReplaceOne(ctx, filter, set, options.Replace().SetUpsert(true))
+		if err == nil {
+			return nil
+		}
+		if !mongo.IsDuplicateKeyError(err) {
+			return fmt.Errorf("store UTM templates: %w", err)
+		}
+	}
+}
+
+// fillTemplate turns the template that an edit names into UTM fields.
+func (r *resolver) fillTemplate(ctx context.Context, edit *Edit) (err error) {
+	name := edit.UTMTemplate.Value
+	if edit.UTMTemplate = (Optional[string]{}); name == nil {
+		return nil
+	}
+	if r.known == nil {
+		if r.known, err = r.readTemplates(ctx, r.workspace); err != nil {
+			return err
+		}
+	}
+	i, found := r.known.find(*name)
+	if !found {
+		return noTemplate("utmTemplate")
+	}
+	var given routing.UTM
+	edit.UTM.assign(&given)
+	edit.UTM = Set(given.Or(r.known.Templates[i].UTM))
+	return nil
+}
+
+func noTemplate(field string) error {
+	return fault.New(fault.NotFound, "The workspace has no UTM template of this name.").On(field)
+}
