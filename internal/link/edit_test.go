@@ -110,6 +110,7 @@ func TestEdit(t *testing.T) {
 		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{link.ID: {People: 1, Round: 1}}))
 		require.NoError(t, f.Delete(f.ctx, f.caller, link.ID))
 		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{link.ID: {People: 2, Round: 2}}))
+		f.relay()
 
 		assert.ElementsMatch(t, []string{"_id", "workspace", "codes", "deleted", "erase", "revision", "updatedAt", "changedAt", "clicked"},
 			slices.Collect(maps.Keys(f.raw(link.ID))))

@@ -1,0 +1,145 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/access"
+)
+
+// relay runs the relay until no event waits, and returns those of the fixture's workspace.
+func (f *fixture) relay() (events []Event) {
+	f.t.Helper()
+	require.NoError(f.t, f.RelayJob(func(_ context.Context, batch []Event) error {
+		for _, e := range batch {
+			if e.Link.Workspace == f.caller.Workspace {
+				events = append(events, e)
+			}
+		}
+		return nil
+	}).Run(f.ctx, nil))
+	return events
+}
+
+// told returns each event as "revision KIND fields".
+func told(events []Event) (lines []string) {
+	for _, e := range events {
+		lines = append(lines, strings.TrimSpace(fmt.Sprint(e.Link.Revision, " ", e.Kind, " ", strings.Join(e.Fields, ","))))
+	}
+	return lines
+}
+
+// A relay takes every workspace's events, so these subtests take turns.
+func TestEvents(t *testing.T) {
+	s := newSite(t)
+
+	t.Run("tell a link's life in order, each with the link as it then was", func(t *testing.T) {
+		f := s.server(t)
+		f.caller.Name = "owner@example.com"
+		id := f.create(Input{URL: page, Alias: new("life"), ExternalID: "order-7", ExpiresAt: Set(f.in(time.Hour))}).ID
+		done := func(n int, err error) {
+			require.NoError(t, err)
+			require.Equal(t, 1, n)
+		}
+		f.update(id, Edit{Title: Set("$url"), Alias: Set("life2")})
+		f.update(id, Edit{Title: Set("$url")})
+		done(f.Block(f.ctx, Selection{ID: id}, Block{Source: SourceAdmin}))
+		done(f.Unblock(f.ctx, Selection{ID: id}, SourceAdmin, ""))
+		done(f.SetBroken(f.ctx, id, page, true))
+		done(f.SetCaution(f.ctx, Selection{ID: id}, true))
+		f.clock.Advance(time.Hour)
+		require.NoError(t, f.ExpiryJob(0).Run(f.ctx, nil))
+		require.NoError(t, f.Delete(f.ctx, f.caller, id))
+
+		events := f.relay()
+		require.Equal(t, []string{"2 UPDATED alias,title", "4 BLOCKED", "5 UNBLOCKED", "6 BROKEN", "7 UPDATED caution", "8 EXPIRED", "9 DELETED"}, told(events))
+		assert.Equal(t, Actor{f.caller.ID, "owner@example.com"}, events[0].By)
+		assert.Equal(t, "$url", events[0].Link.Title)
+		assert.Zero(t, events[1].By)
+		assert.True(t, events[1].Link.Blocked)
+		assert.False(t, events[2].Link.Blocked)
+		deleted := events[6]
+		assert.Equal(t, f.clock.Now(), deleted.At)
+		assert.Equal(t, "order-7", deleted.Link.ExternalID)
+		assert.Equal(t, []string{"https://hop.example/s/life2", "https://hop.example/s/life"}, deleted.ShortURLs)
+
+		assert.Empty(t, f.relay())
+		for field := range f.raw(id) {
+			assert.NotContains(t, field, "outbox")
+		}
+	})
+
+	t.Run("include a creation only for a workspace that listens", func(t *testing.T) {
+		f := s.server(t)
+		assert.NotContains(t, f.raw(f.create(Input{URL: page}).ID), "outbox")
+		f.Store = f.open(s.db, Options{Listening: func(_ context.Context, w access.WorkspaceID) bool { return w == f.caller.Workspace }})
+		var id ID
+		for range 2 {
+			result, err := f.Create(f.ctx, f.caller, Input{URL: page, Metadata: json.RawMessage(`{"a":1}`)}, "once")
+			require.NoError(t, err)
+			id = result.Link.ID
+		}
+		f.update(id, Edit{Metadata: Null[json.RawMessage]()})
+		events := f.relay()
+		require.Equal(t, []string{"1 CREATED", "2 UPDATED metadata"}, told(events))
+		assert.JSONEq(t, `{"a":1}`, string(events[0].Link.Metadata))
+		assert.Len(t, f.allVersions(id, 10), 2)
+	})
+
+	t.Run("come again after a consumer fails, and are recorded once", func(t *testing.T) {
+		f := s.server(t)
+		id := f.create(Input{URL: page}).ID
+		f.update(id, Edit{Title: Set("one")})
+		down := errors.New("down")
+		var first string
+		require.ErrorIs(t, f.RelayJob(func(_ context.Context, batch []Event) error {
+			first = batch[0].ID()
+			return down
+		}).Run(f.ctx, nil), down)
+		assert.Len(t, f.allVersions(id, 10), 2)
+
+		f.update(id, Edit{Title: Set("two")})
+		events := f.relay()
+		require.Equal(t, []string{"2 UPDATED title", "3 UPDATED title"}, told(events))
+		assert.Equal(t, first, events[0].ID())
+		assert.Len(t, f.allVersions(id, 10), 3)
+	})
+
+	t.Run("of an edit during a delivery are kept for the next", func(t *testing.T) {
+		f := s.server(t)
+		id := f.create(Input{URL: page}).ID
+		f.update(id, Edit{Title: Set("one")})
+		var events []Event
+		require.NoError(t, f.RelayJob(func(_ context.Context, batch []Event) error {
+			if events = append(events, batch...); len(events) == 1 {
+				f.update(id, Edit{Title: Set("two")})
+			}
+			return nil
+		}).Run(f.ctx, nil))
+		assert.Equal(t, []string{"2 UPDATED title", "3 UPDATED title"}, told(events))
+	})
+
+	t.Run("that pile up stop edits, but no takedown", func(t *testing.T) {
+		f := s.server(t)
+		id := f.create(Input{URL: page}).ID
+		f.update(id, Edit{URL: Set(page + "/2")})
+		assert.Greater(t, f.raw(id)["outboxBytes"], int32(len(page)))
+		_, err := f.links.UpdateByID(f.ctx, id, bson.M{"$set": bson.M{"outboxBytes": maxBacklog}})
+		require.NoError(t, err)
+
+		_, err = f.Update(f.ctx, f.caller, id, Edit{Title: Set("late")})
+		refused(t, err, "UNAVAILABLE")
+		f.update(id, Edit{Disabled: Set(true)})
+		assert.Len(t, f.relay(), 2)
+		f.update(id, Edit{Title: Set("late")})
+	})
+}

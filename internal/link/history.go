@@ -1,0 +1,190 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/paging"
+)
+
+// Version is a link as one write left it.
+type Version struct {
+	// Revision names the version. A write that changed nothing of note leaves a gap in the numbers.
+	Revision int64
+	Kinds    []EventKind
+	At       time.Time
+	// By is zero for the creation too, since a new link spends no bytes on its author.
+	By Actor
+	// Fields names what an [EventUpdated] changed, as the API does.
+	Fields []string
+	Link   *Link
+}
+
+// pastEntry is an entry in the history.
+type pastEntry struct {
+	ID    string `bson:"_id"`
+	Link  ID     `bson:"link"`
+	Entry entry  `bson:",inline"`
+}
+
+const versionCursor = "v"
+
+// History returns a page of a link's versions, newest first, down to its creation.
+func (s *Store) History(ctx context.Context, caller access.Caller, id ID, request paging.Request) (paging.Page[Version], error) {
+	var page paging.Page[Version]
+	if err := caller.Require(access.ReadLinks); err != nil {
+		return page, err
+	}
+	if err := checkPageSize(request.First); err != nil {
+		return page, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	d, err := s.findWithOutbox(ctx, caller.Workspace, id)
+	if err != nil {
+		return page, err
+	}
+	below, err := parseVersionCursor(request.After, d.Revision)
+	if err != nil {
+		return page, err
+	}
+	versions, err := s.versions(ctx, d, below, request.First+1)
+	if err != nil {
+		return page, err
+	}
+	page.Items, page.More = versions[:min(len(versions), request.First)], len(versions) > request.First
+	for _, v := range page.Items {
+		page.Cursors = append(page.Cursors, versionCursor+strconv.FormatInt(v.Revision, 36))
+	}
+	return page, nil
+}
+
+func checkPageSize(first int) error {
+	if first < 0 || first > paging.MaxSize {
+		return badRequest("first", "first must be from 0 to %d. Use after to get further pages.", paging.MaxSize)
+	}
+	return nil
+}
+
+// parseVersionCursor returns the revision below which a page begins.
+func parseVersionCursor(cursor string, latest int64) (int64, error) {
+	if cursor == "" {
+		return latest + 1, nil
+	}
+	digits, marked := strings.CutPrefix(cursor, versionCursor)
+	revision, err := strconv.ParseInt(digits, 36, 64)
+	if !marked || err != nil || revision < 1 || revision > latest {
+		return 0, badRequest("after", "after is not a cursor. Use one from an earlier page.")
+	}
+	return revision, nil
+}
+
+func (s *Store) findWithOutbox(ctx context.Context, workspace access.WorkspaceID, id ID) (*document, error) {
+	docs, err := database.FindAll[*document](ctx, s.links, bson.M{"_id": id})
+	if err != nil {
+		return nil, err
+	}
+	if len(docs) == 0 || !docs[0].liveIn(workspace) {
+		return nil, notFound("id")
+	}
+	return docs[0], nil
+}
+
+// versions returns up to limit of d's versions below a revision, newest first.
+func (s *Store) versions(ctx context.Context, d *document, below int64, limit int) ([]Version, error) {
+	if below <= 1 {
+		return nil, nil
+	}
+	state, err := s.stateAt(ctx, d, below-1)
+	if err != nil {
+		return nil, err
+	}
+	waiting, relayed := d.waitingEdits()
+	entries := slices.DeleteFunc(waiting, func(e entry) bool { return e.Revision >= below })
+	slices.Reverse(entries)
+	stored, err := s.storedEntries(ctx, d.ID, bson.M{"$lte": min(below-1, relayed)}, "-revision", limit)
+	if err != nil {
+		return nil, err
+	}
+	entries = append(entries, stored...)
+
+	var versions []Version
+	for _, e := range entries[:min(len(entries), limit)] {
+		versions = append(versions, Version{e.Revision, e.Kinds, e.At, e.By, e.Fields, d.as(state, e.Revision, s.home)})
+		state = *e.Before
+	}
+	if len(versions) < limit {
+		versions = append(versions, Version{Revision: 1, Kinds: []EventKind{EventCreated}, At: d.CreatedAt.time(), Link: d.as(state, 1, s.home)})
+	}
+	return versions, nil
+}
+
+// stateAt returns what d was at a revision, which the first entry after that holds.
+func (s *Store) stateAt(ctx context.Context, d *document, revision int64) (snapshot, error) {
+	waiting, relayed := d.waitingEdits()
+	if revision < relayed {
+		stored, err := s.storedEntries(ctx, d.ID, bson.M{"$gt": revision, "$lte": relayed}, "revision", 1)
+		if err != nil {
+			return snapshot{}, err
+		}
+		waiting = append(stored, waiting...)
+	}
+	for _, e := range waiting {
+		if e.Revision > revision {
+			return *e.Before, nil
+		}
+	}
+	return d.snapshot(), nil
+}
+
+// waitingEdits returns the entries in d's outbox but for a creation, and the revision up to which
+// the history is sure to have the others. It may by now have later ones too, which d knows nothing of.
+func (d *document) waitingEdits() (waiting []entry, relayed int64) {
+	waiting = slices.DeleteFunc(slices.Clone(d.Outbox.Events), func(e entry) bool { return e.Before == nil })
+	if len(waiting) == 0 {
+		return nil, d.Revision
+	}
+	return waiting, waiting[0].Revision - 1
+}
+
+func (s *Store) storedEntries(ctx context.Context, id ID, revisions bson.M, order string, limit int) ([]entry, error) {
+	return database.FindAll[entry](ctx, s.history, bson.M{"link": id, "revision": revisions},
+		options.Find().SetHint(byRevision).SetSort(database.Keys(order)).SetLimit(int64(limit)))
+}
+
+// record adds the links' waiting entries to their histories, and erases the histories of deleted ones.
+func (s *Store) record(ctx context.Context, docs []*document) error {
+	var entries []pastEntry
+	var deleted []ID
+	for _, d := range docs {
+		if d.Deleted {
+			deleted = append(deleted, d.ID)
+			continue
+		}
+		waiting, _ := d.waitingEdits()
+		for _, e := range waiting {
+			entries = append(entries, pastEntry{fmt.Sprintf("%s %d", d.ID, e.Revision), d.ID, e})
+		}
+	}
+	if len(entries) > 0 {
+		_, err := s.history.InsertMany(ctx, entries, options.InsertMany().SetOrdered(false))
+		if _, err := database.Duplicates(err); err != nil {
+			return fmt.Errorf("record the history of links: %w", err)
+		}
+	}
+	if len(deleted) > 0 {
+		if _, err := s.history.DeleteMany(ctx, bson.M{"link": bson.M{"$in": deleted}}); err != nil {
+			return fmt.Errorf("erase the history of deleted links: %w", err)
+		}
+	}
+	return nil
+}

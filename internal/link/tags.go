@@ -1,0 +1,109 @@
+package link
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/paging"
+)
+
+// Tag is a tag that at least one of a workspace's links carries.
+type Tag struct {
+	Name string
+	// Links stops at [MaxCount], and Exact is false if there are more.
+	Links int
+	Exact bool
+}
+
+// Tags returns a page of the workspace's tags that begin with prefix, in the order of their code points.
+// It skips from tag to tag in the index of links, so a create need not keep a list of them.
+func (s *Store) Tags(ctx context.Context, caller access.Caller, prefix string, request paging.Request) (paging.Page[Tag], error) {
+	var page paging.Page[Tag]
+	if err := caller.Require(access.ReadLinks); err != nil {
+		return page, err
+	}
+	from, to, err := tagRange(prefix, request)
+	if err != nil {
+		return page, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		facet, err := s.firstFacet(ctx, caller.Workspace, from, to)
+		if err != nil {
+			return paging.Page[Tag]{}, err
+		}
+		if page.More = facet != ""; !page.More || len(page.Items) == request.First {
+			return page, s.countTags(ctx, caller.Workspace, page.Items)
+		}
+		page.Items = append(page.Items, Tag{Name: strings.TrimPrefix(facet, tagFacet(""))})
+		page.Cursors = append(page.Cursors, base64.RawURLEncoding.EncodeToString([]byte(facet)))
+		from = justAfter(facet)
+	}
+}
+
+// tagRange returns the facets [from, to) that are left for a page.
+func tagRange(prefix string, request paging.Request) (from, to string, err error) {
+	if err := checkPageSize(request.First); err != nil {
+		return "", "", err
+	}
+	if len(prefix) > maxSearch || !utf8.ValidString(prefix) {
+		return "", "", badRequest("prefix", "The prefix must be valid UTF-8 of at most %d bytes.", maxSearch)
+	}
+	from = tagFacet(normalTag(prefix))
+	to = from + strings.Repeat(string(utf8.MaxRune), maxTag+1)
+	if request.After == "" {
+		return from, to, nil
+	}
+	last, err := base64.RawURLEncoding.DecodeString(request.After)
+	if err != nil || !utf8.Valid(last) || !strings.HasPrefix(string(last), tagFacet("")) {
+		return "", "", badRequest("after", "after is not a cursor. Use one from an earlier page.")
+	}
+	return max(from, justAfter(string(last))), to, nil
+}
+
+// justAfter sorts between a facet and any other, since a tag has no control character.
+func justAfter(facet string) string { return facet + "\x01" }
+
+// firstFacet returns the workspace's lowest facet in [from, to), or "".
+//
+// MongoDB cannot sort by an array from its index, and unsorted, a cluster answers from any one shard.
+// So it asks again below each answer, until there is none.
+func (s *Store) firstFacet(ctx context.Context, workspace access.WorkspaceID, from, to string) (string, error) {
+	for first := ""; ; to = first {
+		docs, err := database.FindAll[document](ctx, s.links,
+			bson.M{"workspace": workspace, "facets": bson.M{"$elemMatch": bson.M{"$gte": from, "$lt": to}}},
+			options.Find().SetHint(byAge).SetLimit(1).SetProjection(bson.M{"facets": 1}))
+		if err != nil || len(docs) == 0 {
+			return first, err
+		}
+		first = slices.Min(slices.DeleteFunc(docs[0].Facets, func(facet string) bool { return facet < from }))
+	}
+}
+
+func (s *Store) countTags(ctx context.Context, workspace access.WorkspaceID, tags []Tag) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for i := range tags {
+		group.Go(func() error {
+			n, err := s.links.CountDocuments(ctx, bson.M{"workspace": workspace, "facets": tagFacet(tags[i].Name)},
+				options.Count().SetHint(byAge).SetLimit(MaxCount+1))
+			tags[i].Links, tags[i].Exact = int(min(n, MaxCount)), n <= MaxCount
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("count the links of a tag: %w", err)
+	}
+	return nil
+}

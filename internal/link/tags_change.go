@@ -1,0 +1,196 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/queue"
+)
+
+// TagChange is the renaming or removal of a tag.
+type TagChange struct {
+	From string `bson:"from"`
+	// To is empty for a removal.
+	To string `bson:"to,omitempty"`
+	// Changed counts the links so far. A crash can leave one page of them out of it.
+	Changed int `bson:"changed"`
+	// Done is false while the job "tag-changes" has links left.
+	Done bool `bson:"-"`
+}
+
+// retagging is a change that the job has to finish. The links that still carry the tag are
+// all that it needs to resume. A workspace has one at most, so two cannot undo each other for ever.
+type retagging struct {
+	Workspace access.WorkspaceID `bson:"_id"`
+	Change    TagChange          `bson:",inline"`
+	By        Actor              `bson:"by"`
+	// Nonce keeps a slow worker from ending the workspace's next change.
+	Nonce bson.ObjectID `bson:"nonce"`
+	// TurnAt is when it last had a page, so that workspaces take turns.
+	TurnAt time.Time `bson:"turnAt"`
+}
+
+// RenameTag gives the workspace's links that carry one tag another in its place, merging the two
+// if both are in use. A tag on many links is finished by the worker.
+func (s *Store) RenameTag(ctx context.Context, caller access.Caller, tag, to string) (TagChange, error) {
+	if err := caller.Require(access.ChangeLinks); err != nil {
+		return TagChange{}, err
+	}
+	from, fromErr := checkTagsOn("tag", []string{tag})
+	next, toErr := checkTagsOn("to", []string{to})
+	if err := errors.Join(fromErr, toErr); err != nil {
+		return TagChange{}, err
+	}
+	if from[0] == next[0] {
+		return TagChange{}, invalid("to", "The tag already has this name. Give another.")
+	}
+	return s.changeTag(ctx, caller, TagChange{From: from[0], To: next[0]})
+}
+
+// RemoveTag takes a tag off the workspace's links, in the manner of [Store.RenameTag].
+func (s *Store) RemoveTag(ctx context.Context, caller access.Caller, tag string) (TagChange, error) {
+	if err := caller.Require(access.ChangeLinks); err != nil {
+		return TagChange{}, err
+	}
+	from, err := checkTagsOn("tag", []string{tag})
+	if err != nil {
+		return TagChange{}, err
+	}
+	return s.changeTag(ctx, caller, TagChange{From: from[0]})
+}
+
+// RunningTagChange returns the workspace's change that is not yet done, or nil.
+func (s *Store) RunningTagChange(ctx context.Context, caller access.Caller) (*TagChange, error) {
+	if err := caller.Require(access.ReadLinks); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return s.runningTagChange(ctx, caller.Workspace)
+}
+
+func (s *Store) runningTagChange(ctx context.Context, workspace access.WorkspaceID) (*TagChange, error) {
+	found, err := database.FindAll[retagging](ctx, s.retaggings, bson.M{"_id": workspace})
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return &found[0].Change, nil
+}
+
+func (s *Store) changeTag(ctx context.Context, caller access.Caller, change TagChange) (TagChange, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	r := retagging{Workspace: caller.Workspace, Change: change, By: actorOf(caller), Nonce: bson.NewObjectID(), TurnAt: s.now()}
+	for {
+		running, err := s.runningTagChange(ctx, r.Workspace)
+		if err != nil {
+			return TagChange{}, err
+		}
+		ids, err := s.Tagged(ctx, r.Workspace, change.From, sweepPage)
+		switch large := len(ids) == sweepPage; {
+		case err != nil:
+			return TagChange{}, err
+		case running != nil && running.From == change.From && running.To == change.To:
+			return *running, nil
+		case running != nil && (large || running.names(change.From) || running.names(change.To)):
+			return TagChange{}, tooMuch("tag", "The tag %q is still being changed, on %d links so far. Try again when that is done.", running.From, running.Changed)
+		case !large:
+			change.Changed, err = s.retag(ctx, r, ids)
+			change.Done = true
+			return change, err
+		}
+		_, err = s.retaggings.InsertOne(ctx, r)
+		if err == nil {
+			return change, nil
+		}
+		if !mongo.IsDuplicateKeyError(err) {
+			return TagChange{}, fmt.Errorf("record the change of a tag: %w", err)
+		}
+	}
+}
+
+func (c TagChange) names(tag string) bool { return tag != "" && (tag == c.From || tag == c.To) }
+
+// TagJob returns the job "tag-changes", which finishes the changes of tags that many links carry.
+func (s *Store) TagJob() queue.Job {
+	return queue.Periodic("tag-changes", time.Second, func(ctx context.Context) error {
+		if r, err := s.nextRetagging(ctx); err != nil || r == nil {
+			return err
+		}
+		return database.WithLease(ctx, s.links.Database(), "tag-changes", func(ctx context.Context) error {
+			for {
+				r, err := s.nextRetagging(ctx)
+				if err != nil || r == nil {
+					return err
+				}
+				if err := s.takeTurn(ctx, *r); err != nil {
+					return err
+				}
+				if err := database.Pause(ctx, sweepPause); err != nil {
+					return err
+				}
+			}
+		})
+	})
+}
+
+// nextRetagging returns the change that has waited longest for a turn, or nil.
+func (s *Store) nextRetagging(ctx context.Context) (*retagging, error) {
+	found, err := database.FindAll[*retagging](ctx, s.retaggings, bson.M{}, options.Find().SetSort(database.Keys("turnAt")).SetLimit(1))
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// takeTurn changes one page of links, or ends the change if none is left.
+func (s *Store) takeTurn(ctx context.Context, r retagging) error {
+	ids, err := s.Tagged(ctx, r.Workspace, r.Change.From, sweepPage)
+	if err != nil {
+		return err
+	}
+	changed, err := s.retag(ctx, r, ids)
+	if err != nil {
+		return err
+	}
+	if record := (bson.M{"_id": r.Workspace, "nonce": r.Nonce}); len(ids) == 0 {
+		_, err = s.retaggings.DeleteOne(ctx, record)
+	} else {
+		_, err = s.retaggings.UpdateOne(ctx, record, bson.M{"$inc": bson.M{"changed": changed}, "$set": bson.M{"turnAt": s.now()}})
+	}
+	if err != nil {
+		return fmt.Errorf("record the progress of a tag's change: %w", err)
+	}
+	return nil
+}
+
+// retag returns how many of the links had the tag.
+func (s *Store) retag(ctx context.Context, r retagging, ids []ID) (int, error) {
+	now := s.now()
+	changed := map[ID]bool{}
+	err := s.reviseAll(ctx, ids, now, func(d *document) bool {
+		i := slices.Index(d.Settings.Tags, r.Change.From)
+		if i < 0 {
+			return false
+		}
+		tags := slices.Clone(d.Settings.Tags)
+		if r.Change.To == "" || slices.Contains(tags, r.Change.To) {
+			tags = slices.Delete(tags, i, i+1)
+		} else {
+			tags[i] = r.Change.To
+		}
+		d.Settings.Tags, d.Fingerprint, d.UpdatedAt, d.changedBy = tags, nil, now, r.By
+		changed[d.ID] = true
+		return true
+	})
+	return len(changed), err
+}
