@@ -1,0 +1,101 @@
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/access"
+	"hopline/internal/link"
+	"hopline/internal/memo"
+)
+
+// PathPrefix comes before a bundle's id in the path of its public page.
+const PathPrefix = "/-/b/"
+
+const (
+	// pageLife spares MongoDB a popular page's visits, and still shows a block within a second.
+	pageLife       = 500 * time.Millisecond
+	pageCacheBytes = 32 << 20
+)
+
+// Page is what anyone may see of a public bundle. Its texts are users' and need escaping.
+// It is shared between visits, and must not be changed.
+type Page struct {
+	Name, Description string
+	// Entries has the active links, in order.
+	Entries []Entry
+
+	workspace access.WorkspaceID
+}
+
+// Entry is one link on a [Page].
+type Entry struct {
+	// Title is the social card's, else the link's, else empty.
+	Title, ShortURL string
+	// Destination is empty for a link that guards it, or that sends some visitors elsewhere.
+	Destination string
+}
+
+// PageURL returns the address of the bundle's page, or nothing if it is not public.
+func (s *Store) PageURL(b *Bundle) string {
+	if !b.Public {
+		return ""
+	}
+	return s.root + PathPrefix + b.ID
+}
+
+// Page returns a public bundle to anyone. A private one, or a suspended workspace's, is NOT_FOUND.
+func (s *Store) Page(ctx context.Context, id string) (*Page, error) {
+	if len(id) != idLength {
+		return nil, errNotFound
+	}
+	page, err := s.pages.Load(ctx, id, func(ctx context.Context) (*Page, error) {
+		// Other visits may be waiting for this load when its own visitor hangs up.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		defer cancel()
+		return s.loadPage(ctx, id)
+	})
+	if err == nil && s.suspended(page.workspace) {
+		return nil, errNotFound
+	}
+	return page, err
+}
+
+func (s *Store) loadPage(ctx context.Context, id string) (*Page, error) {
+	b, err := s.find(ctx, bson.M{"_id": id, "public": true})
+	if err != nil {
+		return nil, err
+	}
+	links, err := s.live(ctx, b.Workspace, b.Links)
+	if err != nil {
+		return nil, err
+	}
+	page, now := &Page{Name: b.Name, Description: b.Description, workspace: b.Workspace}, s.now()
+	for _, l := range links {
+		if l.Status(now) == link.Active {
+			page.Entries = append(page.Entries, entryOf(l))
+		}
+	}
+	return page, nil
+}
+
+func entryOf(l *link.Link) Entry {
+	entry := Entry{Title: cmp.Or(l.Card().Title, l.Title), ShortURL: l.ShortURL}
+	if !l.Protected() && !l.Capped && !l.Caution && !l.Routed() && !l.FallsBack(link.Active) {
+		entry.Destination = l.URL
+	}
+	return entry
+}
+
+func newPageCache() *memo.Cache[*Page] {
+	return memo.New(memo.Options[*Page]{Size: pageCacheBytes, Life: pageLife, Weigh: func(id string, page *Page) uint32 {
+		size := len(id) + len(page.Name) + len(page.Description)
+		for _, entry := range page.Entries {
+			size += len(entry.Title) + len(entry.ShortURL) + len(entry.Destination)
+		}
+		return uint32(size)
+	}})
+}

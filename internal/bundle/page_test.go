@@ -1,0 +1,62 @@
+package bundle
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/access"
+	"hopline/internal/link"
+	"hopline/internal/testenv"
+)
+
+func TestThePageShowsActiveLinksAndNoGuardedDestination(t *testing.T) {
+	f := newFixture(t)
+	soon, later := f.clock.Now().Add(time.Minute), f.clock.Now().Add(time.Hour)
+	ids := f.createLinks(owner,
+		link.Input{Alias: new("plain"), Title: "<b>Plain</b>"},
+		link.Input{Alias: new("card"), Title: "Internal", Card: link.Card{Title: "Card"}},
+		link.Input{Alias: new("capped"), MaxClicks: new(5)},
+		link.Input{Alias: new("locked"), Password: new("open sesame")},
+		link.Input{ExpiresAt: link.Set(soon)},
+		link.Input{StartsAt: &later},
+	)
+	b := f.bundle(ids...)
+	f.clock.Advance(2 * time.Minute)
+
+	page, err := f.Page(t.Context(), b.ID)
+	require.NoError(t, err)
+	assert.Equal(t, []Entry{
+		{Title: "<b>Plain</b>", ShortURL: "https://hop.example/plain", Destination: "https://example.com/"},
+		{Title: "Card", ShortURL: "https://hop.example/card", Destination: "https://example.com/"},
+		{ShortURL: "https://hop.example/capped"},
+		{ShortURL: "https://hop.example/locked"},
+	}, page.Entries)
+
+	_, err = f.links.Block(t.Context(), link.Selection{ID: ids[0]}, link.Block{Source: link.SourceAdmin})
+	require.NoError(t, err)
+	testenv.Eventually(t, "the blocked link leaves the page", func() bool {
+		page, err := f.Page(t.Context(), b.ID)
+		return err == nil && len(page.Entries) == 3
+	})
+}
+
+func TestOnlyAPublicBundleOfAWorkspaceInGoodStandingHasAPage(t *testing.T) {
+	f := newFixture(t)
+	private, suspended := f.bundle(), f.bundle()
+	assert.Equal(t, "https://hop.example/-/b/"+private.ID, f.PageURL(private))
+	_, err := f.Page(t.Context(), private.ID)
+	require.NoError(t, err)
+
+	private, err = f.Update(t.Context(), owner, private.ID, Edit{Public: new(false)})
+	require.NoError(t, err)
+	assert.Empty(t, f.PageURL(private))
+	_, err = f.Page(t.Context(), private.ID)
+	require.ErrorIs(t, err, errNotFound)
+
+	f.suspended = func(workspace access.WorkspaceID) bool { return workspace == owner.Workspace }
+	_, err = f.Page(t.Context(), suspended.ID)
+	assert.ErrorIs(t, err, errNotFound)
+}
