@@ -6,6 +6,8 @@ import (
 	"hopline/internal/link"
 )
 
+const cappedNotice = "It can be opened only a limited number of times. Continuing uses one of them."
+
 // serveCapped answers for an active link that has a click cap. Chat apps and mail scanners fetch
 // a link before its reader does, so whatever may not be a person gets a page and spends nothing.
 func (h *Handler) serveCapped(v visit, target *link.Target) {
@@ -15,8 +17,8 @@ func (h *Handler) serveCapped(v visit, target *link.Target) {
 		onlyGetPostPage.serve(v.w, v.r)
 	case !isClick(v.r):
 		continuePage.serve(v.w, v.r)
-	case method == http.MethodGet && h.opts.IsBot(header(v.r, "User-Agent")):
-		h.record(v, target)
+	case method == http.MethodGet && h.opts.Agents.Parse(header(v.r, "User-Agent")).Bot:
+		h.record(v, target, "")
 		continuePage.serve(v.w, v.r)
 	default:
 		// A POST is not judged by its agent, so that a person mistaken for a bot can go on.
@@ -39,8 +41,7 @@ func (h *Handler) spend(v visit, id link.ID) {
 
 	status := target.Redirect
 	if v.r.Method == http.MethodPost {
-		status = http.StatusSeeOther // The destination must get a GET, not the Continue form.
+		status = afterForm
 	}
-	h.record(v, &target)
-	send(v.w, status, []string{target.URL}, noStore)
+	h.lead(v, &target, status, noStore)
 }

@@ -16,8 +16,11 @@ import (
 	"hopline/internal/cache"
 	"hopline/internal/click"
 	"hopline/internal/database"
+	"hopline/internal/domain"
 	"hopline/internal/link"
 	"hopline/internal/lookup"
+	"hopline/internal/password"
+	"hopline/internal/ratelimit"
 	"hopline/internal/redirect"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
@@ -31,8 +34,11 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 const (
 	destination = "https://example.org/secret-page"
 	browser     = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"
+	branded     = "go.example.net"
 	chatApp     = "WhatsApp/2.23.20.0"
 )
+
+var countries = map[string]string{"198.51.100.7": "GB"}
 
 var owner = access.Caller{ID: "key", Workspace: "main", Scopes: access.AllScopes()}
 
@@ -44,6 +50,8 @@ type site struct {
 	handler func() *redirect.Handler
 	store   *link.Store
 	clock   *testenv.Clock
+	// hosts has the branded domains, and "" for the default one.
+	hosts map[string]*domain.Site
 
 	mu     sync.Mutex
 	visits []click.Visit
@@ -53,6 +61,8 @@ func newSite(t testing.TB) *site { return siteOn(t, testenv.MongoURL(t)) }
 
 func siteOn(t testing.TB, mongoURL string) *site {
 	s := &site{t: t, clock: testenv.NewClock(time.Now().Truncate(time.Second))}
+	s.hosts = map[string]*domain.Site{"": {}, branded: {Host: branded, Workspace: owner.Workspace}}
+	hasher := password.New(password.Cost{MemoryKiB: 8, Passes: 1, Lanes: 1})
 	log := testenv.Logger(t)
 	db, err := database.Connect(mongoURL)
 	require.NoError(t, err)
@@ -66,26 +76,45 @@ func siteOn(t testing.TB, mongoURL string) *site {
 	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, shortcode.Schema, reputation.Schema))
 	lists := reputation.New(db, log, s.clock.Now)
 	s.store, err = link.NewStore(db, shortcode.NewGenerator(db, client, 0), lists, s.clock.Now, link.Options{
-		BaseURL:  "https://hop.example.com",
-		OnChange: func(ctx context.Context, keys []link.ID) { s.opts.Links.Evict(ctx, keys) },
+		BaseURL:   "https://hop.example.com",
+		Domains:   s,
+		Passwords: hasher,
+		OnChange:  func(ctx context.Context, keys []link.ID) { s.opts.Links.Evict(ctx, keys) },
 	})
 	require.NoError(t, err)
 
 	metrics, err := telemetry.New()
 	require.NoError(t, err)
-	agents := visitor.NewAgents()
 	s.opts = redirect.Options{
-		Links:   lookup.New(s.store, client, 0, log),
-		Spend:   s.store.Spend,
-		Record:  s.record,
-		Client:  visitor.NewProxies([]netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}).Client,
-		IsBot:   func(userAgent string) bool { return agents.Parse(userAgent).Bot },
-		Metrics: metrics,
-		Now:     s.clock.Now,
-		Log:     log,
+		Links:     lookup.New(s.store, client, 0, log),
+		Spend:     s.store.Spend,
+		Record:    s.record,
+		Client:    visitor.NewProxies([]netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}).Client,
+		Site:      s.site,
+		ShortURL:  s.store.ShortURL,
+		Agents:    visitor.NewAgents(),
+		Locate:    func(addr netip.Addr) visitor.Place { return visitor.Place{Country: countries[addr.String()]} },
+		Passwords: hasher,
+		Limiter:   ratelimit.New(nil, nil, s.clock.Now, log),
+		Metrics:   metrics,
+		Now:       s.clock.Now,
+		Log:       log,
 	}
 	s.handler = sync.OnceValue(func() *redirect.Handler { return redirect.New(s.opts) })
 	return s
+}
+
+func (s *site) site(host string) *domain.Site {
+	if known, ok := s.hosts[host]; ok {
+		return known
+	}
+	return s.hosts[""]
+}
+
+func (s *site) Serves(host string) bool { return host == branded }
+
+func (s *site) Owner(_ context.Context, host string) (access.WorkspaceID, error) {
+	return s.site(host).Workspace, nil
 }
 
 func (s *site) record(visit click.Visit) {

@@ -10,6 +10,9 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
+
+	"hopline/internal/bundle"
 )
 
 var (
@@ -18,16 +21,22 @@ var (
 	//go:embed page.css
 	styleFile string
 
-	// Browsers hash a style after turning CRLF into LF, and a checkout may have either.
-	style = strings.ReplaceAll(styleFile, "\r\n", "\n")
-
+	style        = newInline(styleFile)
 	pageTemplate = template.Must(template.New("page").Parse(layout))
-	basePolicy   = func() string {
-		hash := sha256.Sum256([]byte(style))
-		return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) +
-			"'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
-	}()
 )
+
+// shortly is the wait that a passing trouble asks for.
+const shortly = 5 * time.Second
+
+// inline is a style or script inside a page, and the source by which a policy admits it.
+type inline struct{ text, source string }
+
+func newInline(file string) inline {
+	// Browsers hash it after turning CRLF into LF, and a checkout may have either.
+	text := strings.ReplaceAll(file, "\r\n", "\n")
+	hash := sha256.Sum256([]byte(text))
+	return inline{text: text, source: "'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"}
+}
 
 // These pages hold nothing of the link or the request, so each is rendered once.
 var (
@@ -51,16 +60,16 @@ var (
 		Label: "429 · Too many requests",
 		Title: "Please try again shortly",
 		Text:  []string{"Too many links that do not exist have been asked for from your network. Keep the link and reload this page in a moment."},
-	}).with("Retry-After", "5")
+	}).retryAfter(shortly)
 	unavailablePage = render(http.StatusServiceUnavailable, wording{
 		Label: "503 · Unavailable",
 		Title: "Please try again shortly",
 		Text:  []string{"This link cannot be looked up just now. The trouble is on our side, so keep the link and reload this page in a moment."},
-	}).with("Retry-After", "5")
+	}).retryAfter(shortly)
 	continuePage = render(http.StatusOK, wording{
 		Label:  "Limited link",
 		Title:  "Open this link?",
-		Text:   []string{"It can be opened only a limited number of times. Continuing uses one of them."},
+		Text:   []string{cappedNotice},
 		Button: "Continue",
 	})
 	wrongMethodPage = render(http.StatusMethodNotAllowed, wording{
@@ -86,9 +95,36 @@ type wording struct {
 	Warning bool
 	// Button, if set, labels a button that posts to the page's own address, with Action if that is set.
 	Button, Action string
-	Form           *reportForm
+	// Password puts a field for one before the button, and Problem says what was wrong with the last.
+	Password bool
+	Problem  string
+	// A page has at most one of these.
+	Form    *reportForm
+	Card    *socialCard
+	App     *appLinks
+	Preview *preview
+	Entries []bundle.Entry
 	// Notes are the small print.
 	Notes []note
+}
+
+// policy returns the Content-Security-Policy that admits what the page holds, and no more.
+func (w wording) policy() string {
+	policy := "default-src 'none'; style-src " + style.source + "; base-uri 'none'; frame-ancestors 'none'; img-src data:"
+	if w.Preview != nil {
+		policy += " 'self'"
+	}
+	if w.App != nil {
+		policy += "; script-src " + appScript.source
+	}
+	switch {
+	case w.Form != nil:
+		policy += "; form-action 'self'"
+	case w.Button == "":
+		// Browsers apply form-action to the redirect that answers a button, which may lead anywhere.
+		policy += "; form-action 'none'"
+	}
+	return policy
 }
 
 // note is a sentence that may end in a link.
@@ -106,23 +142,15 @@ func render(status int, words wording) page {
 	err := pageTemplate.Execute(&body, struct {
 		wording
 		Style template.CSS
-	}{words, template.CSS(style)})
+	}{words, template.CSS(style.text)})
 	if err != nil {
 		panic(err) // The template and the shape of its data are fixed at build time.
 	}
 
-	policy := basePolicy
-	switch {
-	case words.Form != nil:
-		policy += "; form-action 'self'"
-	case words.Button == "":
-		// Browsers apply form-action to the redirect that answers a button, which may lead anywhere.
-		policy += "; form-action 'none'"
-	}
 	return page{status: status, body: body.Bytes(), header: http.Header{
 		"Cache-Control":           noStore,
 		"Content-Length":          {strconv.Itoa(body.Len())},
-		"Content-Security-Policy": {policy},
+		"Content-Security-Policy": {words.policy()},
 		"Content-Type":            {"text/html; charset=utf-8"},
 		// Otherwise Continue would name the short link as its own referrer.
 		"Referrer-Policy":        {"no-referrer"},
@@ -136,6 +164,11 @@ func (p page) with(name, value string) page {
 	p.header = maps.Clone(p.header)
 	p.header[name] = []string{value}
 	return p
+}
+
+func (p page) retryAfter(wait time.Duration) page {
+	seconds := max(1, (wait+time.Second-1)/time.Second)
+	return p.with("Retry-After", strconv.Itoa(int(seconds)))
 }
 
 func (p page) serve(w http.ResponseWriter, r *http.Request) {

@@ -1,67 +1,39 @@
-// Package redirect answers visits to short links.
+// Package redirect answers visits to short links, and serves their pages and QR codes.
 //
 // A redirect from memory calls no store and never waits for analytics. The destination is sent
-// byte for byte, and that of a link with a click cap only to a request that has spent a click.
-// With MongoDB down, cached links still redirect; any other, and any capped one, gets a 503
-// within a second, never a 404. A blocked link never redirects, not even to its fallback.
-// A client that guesses at codes is slowed, but never kept from a link in memory.
+// byte for byte; that of a link with a click cap only to a request that has spent a click, and that
+// of a link with a password only to one that brings it. With MongoDB down, cached links still
+// redirect; any other, and any capped one, gets a 503 within a second, never a 404. A blocked link
+// never redirects, not even to its fallback. A client that guesses at codes is slowed, but never
+// kept from a link in memory.
 package redirect
 
 import (
-	"context"
 	"errors"
-	"log/slog"
 	"net/http"
-	"net/netip"
 	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
 
-	"hopline/internal/access"
+	"hopline/internal/bundle"
 	"hopline/internal/click"
 	"hopline/internal/link"
 	"hopline/internal/lookup"
-	"hopline/internal/moderation"
+	"hopline/internal/routing"
 	"hopline/internal/shortcode"
-	"hopline/internal/telemetry"
 )
 
-// Options are what a [Handler] depends on. All but BasePath, Suspended, NotFoundRate and Contact
-// are required.
-type Options struct {
-	// BasePath is the percent-decoded path under which codes are served, such as "/shorts".
-	BasePath string
-	Links    *lookup.Cache
-	// Spend is [link.Store.Spend].
-	Spend func(ctx context.Context, id link.ID) (target link.Target, admitted bool, err error)
-	// Suspended reports whether all of a workspace's links are blocked. It is called for every
-	// visit, so it must neither wait nor allocate.
-	Suspended func(access.WorkspaceID) bool
-	// Record counts a click. It must not block.
-	Record func(click.Visit)
-	// Client returns the visitor's address.
-	Client func(*http.Request) netip.Addr
-	// IsBot judges a User-Agent. It is called only for capped links.
-	IsBot func(userAgent string) bool
-	// NotFoundRate is how many 404s a client may cause in a minute before it is held to a budget.
-	// Zero holds nobody.
-	NotFoundRate int
-	// Contact is the mail address or web page where a block can be appealed.
-	Contact string
-	// Report is [moderation.Desk.Report].
-	Report  func(context.Context, access.Caller, moderation.ReportInput) error
-	Metrics *telemetry.Metrics
-	Now     func() time.Time
-	Log     *slog.Logger
-}
-
-// Handler serves /{code} and the report form. Route to it without an [http.ServeMux], which would clean the path.
+// Handler serves /{code}, the pages around it, and all of a branded domain.
+// Route to it without an [http.ServeMux], which would clean the path.
 type Handler struct {
 	opts      Options
 	turnstile turnstile
 	guessers  *guessers
 	warnings  warnings
+	sharing   sharing
+	// easels holds a token for each QR code being drawn.
+	easels chan struct{}
 	// complain keeps an outage from writing a log line for every visit.
 	complain rate.Sometimes
 }
@@ -74,52 +46,62 @@ func New(opts Options) *Handler {
 		turnstile: turnstile{spend: opts.Spend, lines: map[link.ID]*line{}},
 		guessers:  newGuessers(opts.NotFoundRate, opts.Metrics),
 		warnings:  warnings{contact: opts.Contact},
+		sharing:   newSharing(opts.SharedMaxAge),
+		easels:    make(chan struct{}, easels),
 		complain:  rate.Sometimes{Interval: 10 * time.Second},
 	}
 }
 
-// visit is one request for a code.
-type visit struct {
-	w    http.ResponseWriter
-	r    *http.Request
-	code string
-	now  time.Time
-}
-
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	v := visit{w: w, r: r, now: h.opts.Now()}
-	path, inside := strings.CutPrefix(r.URL.Path, h.opts.BasePath)
+	if !h.enter(&v) {
+		return
+	}
+	path, inside := strings.CutPrefix(r.URL.Path, v.base)
 	if !inside || !strings.HasPrefix(path, "/") {
-		h.notFound(v)
+		h.serveOutside(v)
 		return
 	}
 	var isCode bool
-	switch v.code, isCode = shortcode.FromPath(path); {
-	case isCode:
-		h.serveCode(v)
-	case path == reportPath || path == reportPath+"/":
-		h.serveReport(v)
-	default:
-		h.notFound(v)
+	if v.code, isCode = shortcode.FromPath(path); !isCode {
+		h.servePage(v, path)
+	} else if entry, status := h.find(v); entry != nil {
+		h.answer(v, entry, status)
 	}
 }
 
-// serveCode treats a link that has not started in every way as an unknown code, so that its
-// existence is not given away.
-func (h *Handler) serveCode(v visit) {
-	if entry, ok := h.opts.Links.Peek(v.code, v.now); ok {
+// servePage answers for a path that is no code.
+func (h *Handler) servePage(v visit, path string) {
+	previewed, isPreview := strings.CutSuffix(strings.TrimRight(path, "/.,) "), "+")
+	switch {
+	case path == reportPath || path == reportPath+"/":
+		h.serveReport(v)
+	case strings.HasPrefix(path, qrPrefix):
+		h.serveQR(v, path[len(qrPrefix):])
+	case strings.HasPrefix(path, bundle.PathPrefix) && v.site.Host == "":
+		h.serveBundle(v, path[len(bundle.PathPrefix):])
+	case isPreview:
+		h.servePreview(v, previewed)
+	default:
+		h.serveSite(v, path)
+	}
+}
+
+// find returns the visited link, or answers and returns nil. A link that has not started costs
+// a guesser what an unknown code does, so that its existence is not given away.
+func (h *Handler) find(v visit) (*lookup.Entry, link.Status) {
+	if entry, ok := h.opts.Links.PeekOn(v.site.Host, v.code, v.now); ok {
 		if status := h.status(v, &entry.Target); status != link.Scheduled {
-			h.answer(v, entry, status)
-			return
+			return entry, status
 		}
 	}
 
 	payer, ok := h.guessers.admit(h.opts.Client(v.r), v.now)
 	if !ok {
 		tooManyPage.serve(v.w, v.r)
-		return
+		return nil, ""
 	}
-	entry, err := h.opts.Links.Get(v.r.Context(), v.code, v.now)
+	entry, err := h.opts.Links.GetOn(v.r.Context(), v.site.Host, v.code, v.now)
 	switch {
 	case errors.Is(err, lookup.ErrNotFound):
 		h.notFound(v)
@@ -135,38 +117,50 @@ func (h *Handler) serveCode(v visit) {
 		if status != link.Scheduled {
 			payer.refund()
 		}
-		h.answer(v, entry, status)
+		return entry, status
 	}
+	return nil, ""
 }
 
-// status is the link's own, unless its workspace is suspended.
+// status is the link's own, unless its workspace is suspended or has lost the domain.
 func (h *Handler) status(v visit, target *link.Target) link.Status {
-	if !target.Deleted && h.opts.Suspended != nil && h.opts.Suspended(target.Workspace) {
+	switch {
+	case target.Deleted || v.site.Host != "" && target.Workspace != v.site.Workspace:
+		return link.Deleted
+	case h.suspended(target.Workspace):
 		return link.Blocked
+	default:
+		return target.Status(v.now)
 	}
-	return target.Status(v.now)
 }
 
+// answer goes through what may stand between a visitor and the destination, in order.
 func (h *Handler) answer(v visit, entry *lookup.Entry, status link.Status) {
 	target := &entry.Target
 	switch {
-	case status != link.Active || target.FallsBack(status):
+	case status != link.Active:
 		h.divert(v, target, status)
 	case target.Caution && needsCaution(v.r):
-		h.caution(v, target, target.URL)
+		h.caution(v, target, status)
+	case target.Campaign != nil && h.wantsCard(v, target):
+		h.serveCard(v, target)
+	case target.Protected() && !h.unlock(v, target):
+	case target.FallsBack(status):
+		h.divert(v, target, status)
 	case target.Capped:
 		h.serveCapped(v, target)
-	case isContinue(v.r):
-		// Also when the caution has been lifted since the page was shown.
-		h.record(v, target)
-		send(v.w, http.StatusSeeOther, entry.Location(), noStore)
-	case isRead(v.r) || keepsMethod(target.Redirect):
-		if isClick(v.r) {
-			h.record(v, target)
-		}
-		send(v.w, target.Redirect, entry.Location(), cacheControl(target, v.now))
-	default:
+	case target.Protected() || isContinue(v.r):
+		// Also when the caution or the password has been lifted since the page was shown.
+		h.lead(v, target, afterForm, noStore)
+	case !isRead(v.r) && !keepsMethod(target.Redirect):
 		onlyGetPage.serve(v.w, v.r)
+	case target.Campaign != nil:
+		h.serveCampaign(v, target)
+	default:
+		if isClick(v.r) {
+			h.record(v, target, "")
+		}
+		send(v.w, target.Redirect, entry.Location(), h.sharing.cacheControl(v, target))
 	}
 }
 
@@ -180,10 +174,10 @@ func (h *Handler) divert(v visit, target *link.Target, status link.Status) {
 	case !target.FallsBack(status):
 		gonePage.serve(v.w, v.r)
 	case target.Caution && needsCaution(v.r):
-		h.caution(v, target, target.FallbackURL)
+		h.caution(v, target, status)
 	default:
 		if status == link.Active && isClick(v.r) { // A link that has ended gains no clicks.
-			h.record(v, target)
+			h.record(v, target, "")
 		}
 		redirect := http.StatusFound
 		if !isRead(v.r) {
@@ -193,13 +187,8 @@ func (h *Handler) divert(v visit, target *link.Target, status link.Status) {
 	}
 }
 
-func (h *Handler) notFound(v visit) {
-	h.guessers.missed(h.opts.Client(v.r), v.now)
-	notFoundPage.serve(v.w, v.r)
-}
-
 // record comes before the answer, so that a visitor who has been redirected has been counted.
-func (h *Handler) record(v visit, target *link.Target) {
+func (h *Handler) record(v visit, target *link.Target, variant string) {
 	h.opts.Record(click.Visit{
 		Time:      v.now,
 		Link:      target.ID,
@@ -208,12 +197,18 @@ func (h *Handler) record(v visit, target *link.Target) {
 		Client:    h.opts.Client(v.r),
 		UserAgent: header(v.r, "User-Agent"),
 		Referer:   header(v.r, "Referer"),
+		Variant:   variant,
+		Scan:      v.r.URL.RawQuery != "" && routing.IsScan(v.r.URL.RawQuery),
 	})
 }
 
 func (h *Handler) fail(v visit, err error) {
+	h.logFailure(v, err)
+	unavailablePage.serve(v.w, v.r)
+}
+
+func (h *Handler) logFailure(v visit, err error) {
 	if ctx := v.r.Context(); ctx.Err() == nil { // Otherwise the visitor left, and nothing is wrong.
 		h.complain.Do(func() { h.opts.Log.ErrorContext(ctx, "answering visits with 503", "error", err) })
 	}
-	unavailablePage.serve(v.w, v.r)
 }

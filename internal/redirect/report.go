@@ -3,10 +3,9 @@ package redirect
 import (
 	"context"
 	"errors"
-	"math"
 	"net/http"
+	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -26,6 +25,16 @@ var reportedPage = render(http.StatusOK, wording{
 	Title: "Thank you",
 	Text:  []string{"The link is now waiting for an administrator to review it. A report alone does not block a link."},
 })
+
+// reportNote leads to the form, filled in with the visited link.
+func (v visit) reportNote() note {
+	named := v.code
+	if v.site.Host != "" {
+		named = v.site.Host + "/" + v.code
+	}
+	form := url.URL{Path: v.base + reportPath, RawQuery: url.Values{"link": {named}}.Encode()}
+	return note{"Does it look like a scam?", "Report this link", form.String()}
+}
 
 // serveReport shows the public form for reporting a link, and files what it sends.
 func (h *Handler) serveReport(v visit) {
@@ -69,16 +78,14 @@ func (h *Handler) fileReport(v visit) page {
 	case err == nil:
 		return reportedPage
 	case code == fault.RateLimited:
-		seconds := max(1, int(math.Ceil(form.Problems[0].RetryAfter.Seconds())))
-		return form.page(http.StatusTooManyRequests).with("Retry-After", strconv.Itoa(seconds))
+		return form.page(http.StatusTooManyRequests).retryAfter(form.Problems[0].RetryAfter)
 	case code.Correctable():
 		return form.page(http.StatusUnprocessableEntity)
 	default:
 		if v.r.Context().Err() == nil {
 			h.complain.Do(func() { h.opts.Log.ErrorContext(ctx, "filing a report", "error", err) })
 		}
-		return form.refuse(http.StatusServiceUnavailable, "The report could not be saved just now. Send it again in a moment.").
-			with("Retry-After", "5")
+		return form.refuse(http.StatusServiceUnavailable, "The report could not be saved just now. Send it again in a moment.").retryAfter(shortly)
 	}
 }
 

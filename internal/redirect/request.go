@@ -3,7 +3,45 @@ package redirect
 import (
 	"net/http"
 	"strings"
+	"time"
+
+	"hopline/internal/domain"
 )
+
+// continueQuery ends the query of a page's button, which tells it from a POST that a 307 or 308
+// link is to pass on.
+const continueQuery = "hopline-continue"
+
+// visit is one request.
+type visit struct {
+	w    http.ResponseWriter
+	r    *http.Request
+	now  time.Time
+	site *domain.Site
+	// base is the path before the code.
+	base, code string
+}
+
+// query returns the raw query that the visitor came with, before any page added to it.
+func (v visit) query() string {
+	if v.r.URL.RawQuery == continueQuery {
+		return ""
+	}
+	return strings.TrimSuffix(v.r.URL.RawQuery, "&"+continueQuery)
+}
+
+// continueAction is where a page's button posts. It keeps the query, which rules, forwarding
+// and the count of scans need.
+func (v visit) continueAction() string {
+	if query := v.query(); query != "" {
+		return "?" + query + "&" + continueQuery
+	}
+	return "?" + continueQuery
+}
+
+func isContinue(r *http.Request) bool {
+	return r.Method == http.MethodPost && (r.URL.RawQuery == continueQuery || strings.HasSuffix(r.URL.RawQuery, "&"+continueQuery))
+}
 
 // purposeHeaders are where browsers say that nobody has asked to see the page yet.
 var purposeHeaders = [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}

@@ -1,6 +1,7 @@
 package redirect
 
 import (
+	"fmt"
 	"net/http"
 	"strconv"
 	"time"
@@ -11,6 +12,9 @@ import (
 // permanentSeconds is how long a browser may keep a 301 or 308. Left to itself it would keep one
 // for ever, and no edit or block would reach it.
 const permanentSeconds = 90
+
+// afterForm is the status that makes a browser GET the destination, and keep the form from it.
+const afterForm = http.StatusSeeOther
 
 // Header values are made once and shared by all responses.
 var (
@@ -27,13 +31,48 @@ var (
 // cacheControl returns the header for a redirect by an active link with no cap.
 func cacheControl(target *link.Target, now time.Time) []string {
 	switch {
-	case target.Redirect != http.StatusMovedPermanently && target.Redirect != http.StatusPermanentRedirect:
+	case !isPermanent(target.Redirect):
 		return maxAge[0]
 	case target.ExpiresAt.IsZero():
 		return maxAge[permanentSeconds]
 	default:
 		return maxAge[min(target.ExpiresAt.Sub(now)/time.Second, permanentSeconds)]
 	}
+}
+
+// sharing holds the headers that let a CDN keep the redirect of a plain link. The zero value lets none.
+type sharing struct {
+	// longest is how long either header lets anyone keep it.
+	longest              time.Duration
+	temporary, permanent []string
+}
+
+func newSharing(sharedMaxAge time.Duration) sharing {
+	if sharedMaxAge < time.Second {
+		return sharing{}
+	}
+	value := func(browserSeconds int) []string {
+		return []string{fmt.Sprintf("public, max-age=%d, s-maxage=%d", browserSeconds, sharedMaxAge/time.Second)}
+	}
+	return sharing{longest: max(sharedMaxAge, permanentSeconds*time.Second), temporary: value(0), permanent: value(permanentSeconds)}
+}
+
+// cacheControl shares only the answer to the short URL itself, since a purge names no other.
+func (s *sharing) cacheControl(v visit, target *link.Target) []string {
+	switch {
+	case s.longest == 0, !isRead(v.r),
+		v.r.URL.RawQuery != "", v.r.URL.ForceQuery, v.r.URL.RawPath != "", v.r.URL.Path[len(v.base)+1:] != v.code,
+		!target.ExpiresAt.IsZero() && target.ExpiresAt.Sub(v.now) < s.longest:
+		return cacheControl(target, v.now)
+	case isPermanent(target.Redirect):
+		return s.permanent
+	default:
+		return s.temporary
+	}
+}
+
+func isPermanent(status int) bool {
+	return status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect
 }
 
 // keepsMethod reports whether a client repeats its method and body after that redirect.
