@@ -12,6 +12,8 @@ import (
 	"net/netip"
 	"net/url"
 	"time"
+
+	"hopline/internal/purge"
 )
 
 // Program is one of Hopline's binaries, by its name.
@@ -33,6 +35,12 @@ type Config struct {
 	CORSOrigins    []string
 	// HSTS is the header's max-age. Zero sends none.
 	HSTS time.Duration
+
+	// HTTPSAddr is empty unless Hopline ends TLS itself. BaseURL is then an https URL.
+	HTTPSAddr string
+	ACME      ACME
+	// DNSResolver is a host and a port, or empty for the system's resolver.
+	DNSResolver string
 
 	AdminEmail     string
 	AdminAPIKey    string
@@ -63,6 +71,12 @@ type Config struct {
 	ExpiryGrace         time.Duration
 	ExpirySweepInterval time.Duration
 	HTTPSOnly           bool
+	// QRLogo is the path of an image, or empty.
+	QRLogo string
+
+	// CDNMaxAge is zero while no CDN may keep a redirect, and Purge has no URL while none is told of changes.
+	CDNMaxAge time.Duration
+	Purge     purge.Request
 
 	// Blocklists holds paths and URLs. A URL may have a key in it.
 	Blocklists       []string
@@ -86,6 +100,13 @@ type Config struct {
 
 	// Warnings are about variables that look like misspelt settings.
 	Warnings []string
+}
+
+// ACME says where certificates come from.
+type ACME struct {
+	Directory, Email string
+	// Roots is the path of a PEM file, or empty for the system's roots.
+	Roots string
 }
 
 // Provider is a remote service that judges URLs. It is asked only if it has a Key.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"hopline/internal/config"
+	"hopline/internal/purge"
 )
 
 const (
@@ -55,6 +56,8 @@ func TestDefaults(t *testing.T) {
 		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: 5 * time.Second, RecheckInterval: time.Hour,
 		SpoolSize: 1 << 30, ClickRetention: 400 * day, EmbeddedWorker: true, LogLevel: slog.LevelInfo,
 		AdminEmail: "admin@localhost", QuotaAnonymous: 10, QuotaRegistered: 100, QuotaPremium: 1000, RequestRate: 1200,
+		ACME:         config.ACME{Directory: "https://acme-v02.api.letsencrypt.org/directory"},
+		Purge:        purge.Request{Method: "POST"},
 		NotFoundRate: 600, ProviderInterval: day, ReportRate: 10, SafeBrowsing: config.Provider{Budget: 10_000}, WebRisk: config.Provider{Budget: 3000},
 	}, mustLoad(t, "HOPLINE_ADDR=", "HOPLINE_MONGO_URL= "))
 
@@ -121,6 +124,26 @@ func TestTheAbuseContactIsAnAddressOrAPage(t *testing.T) {
 	}
 }
 
+func TestAResolverGivenByItsAddressIsOnPort53(t *testing.T) {
+	t.Parallel()
+	for given, want := range map[string]string{
+		"192.0.2.1": "192.0.2.1:53", "2001:db8::1": "[2001:db8::1]:53", "[::1]:5353": "[::1]:5353", "dns.internal:53": "dns.internal:53",
+	} {
+		assert.Equal(t, want, mustLoad(t, "--dns-resolver", given).DNSResolver)
+	}
+}
+
+func TestAPurgeHasAHeaderOnEachLine(t *testing.T) {
+	t.Parallel()
+	const url = "HOPLINE_CDN_PURGE_URL=https://cdn.example/purge?u={url}"
+	c := mustLoad(t, url, "HOPLINE_CDN_PURGE_HEADERS_FILE="+write(t, "Accept: a/b, c/d\r\n\r\nX-Key: k\r\n"))
+	assert.Equal(t, []string{"Accept: a/b, c/d", "X-Key: k"}, c.Purge.Headers)
+
+	_, err := load(url, "HOPLINE_CDN_PURGE_HEADERS=hunter2")
+	require.ErrorContains(t, err, "header")
+	assert.NotContains(t, err.Error(), "hunter2")
+}
+
 func TestAMailServerNeedsASender(t *testing.T) {
 	t.Parallel()
 	const server = "HOPLINE_SMTP_URL=smtp://mail.example.com:587"
@@ -160,6 +183,12 @@ func TestABadValueNamesItsSettingAndWhatToDo(t *testing.T) {
 		"HOPLINE_WEB_RISK_URL=relay.example":           "http or https",
 		"HOPLINE_DEAD_LINK_INTERVAL=5ms":               "1s or more",
 		"HOPLINE_ABUSE_CONTACT=javascript:alert(1)":    "e-mail address",
+		"HOPLINE_HTTPS_ADDR=:443":                      "HOPLINE_BASE_URL: set it to an https URL",
+		"HOPLINE_ACME_DIRECTORY=http://ca.example/dir": "https URL",
+		"HOPLINE_DNS_RESOLVER=dns.internal":            "a host and a port",
+		"HOPLINE_CDN_MAX_AGE=5ms":                      "1s or more",
+		"HOPLINE_CDN_PURGE_URL=cdn.example/{path}":     "http",
+		"HOPLINE_CDN_PURGE_BODY={url}":                 "HOPLINE_CDN_PURGE_URL: set it",
 		"HOPLINE_HSTS=true":                            "with its unit",
 		"HOPLINE_DATA_DIR=" + write(t, ""):             "is a file",
 		"HOPLINE_REDIS_URL_FILE=" + write(t, "\n"):     "empty",
@@ -187,6 +216,7 @@ func TestAMistakeNeverPrintsASecret(t *testing.T) {
 		"HOPLINE_REDIS_URL=redis://u:hunter2@db.example:port", "HOPLINE_REDIS_URL=u:hunter2@db.example",
 		"HOPLINE_SMTP_URL=smtp://u:hunter2@mail.example:port", "HOPLINE_SMTP_URL=u:hunter2@mail.example",
 		"HOPLINE_BLOCKLISTS=htps://lists.example/hunter2/recent.csv", "HOPLINE_SAFE_BROWSING_KEY=key hunter2",
+		"HOPLINE_CDN_PURGE_URL=htps://cdn.example/hunter2?u={url}", "HOPLINE_CDN_PURGE_HEADERS=hunter2",
 	} {
 		_, err := load(given)
 		require.Error(t, err, given)

@@ -50,6 +50,7 @@ func Load(program Program, args, environ []string) (*Config, error) {
 	if c.SMTPURL != "" && c.MailFrom == "" {
 		problems = append(problems, errors.New("HOPLINE_MAIL_FROM: set it to the address that mail is sent from, since HOPLINE_SMTP_URL is set"))
 	}
+	problems = append(problems, c.checkHTTPS(), c.checkPurge())
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}

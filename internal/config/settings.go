@@ -63,6 +63,7 @@ func table(c *Config) []section {
 				meaning: "How long browsers should insist on HTTPS for this host, such as `365d`. 0 sends no `Strict-Transport-Security` header.",
 			},
 		}},
+		{"Domains and HTTPS", domainSettings(c)},
 		{"Accounts", []setting{
 			{
 				name: "ADMIN_EMAIL", preset: "admin@localhost", serverOnly: true, read: into(&c.AdminEmail, user.NormalEmail),
@@ -158,7 +159,12 @@ func table(c *Config) []section {
 				name: "HTTPS_ONLY", preset: "false", toggle: true, serverOnly: true, read: into(&c.HTTPSOnly, boolean),
 				meaning: "Whether a new or changed destination must be `https`. Existing links keep working.",
 			},
+			{
+				name: "QR_LOGO", unset: "none", serverOnly: true, read: into(&c.QRLogo, file),
+				meaning: "The path of a PNG or JPEG file, which a QR code has in its middle when it is asked for with `logo=true`.",
+			},
 		}},
+		{"CDN", cdnSettings(c)},
 		{"Reputation", reputationSettings(c)},
 		{"Moderation", moderationSettings(c)},
 		{"Clicks", []setting{

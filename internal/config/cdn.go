@@ -1,0 +1,59 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+func cdnSettings(c *Config) []setting {
+	return []setting{
+		{
+			name: "CDN_MAX_AGE", preset: "0", read: into(&c.CDNMaxAge, intervalOrNever),
+			meaning: "How long a CDN may keep a plain link's redirect, sent as `s-maxage`. The clicks that it answers are not counted, " +
+				"and without a purge an edit or a block takes this long to show. 0 lets it keep none.",
+		},
+		{
+			name: "CDN_PURGE_URL", unset: "none", secret: true, read: into(&c.Purge.URL, verbatim),
+			meaning: "Where a request is sent for each link that is edited, blocked or deleted. `{url}`, `{host}` and `{path}` stand for the short URL and its parts.",
+		},
+		{
+			name: "CDN_PURGE_METHOD", preset: "POST", read: into(&c.Purge.Method, oneOf("POST", "PURGE", "DELETE", "PUT", "GET", "BAN")),
+			meaning: "That request's method: `POST`, `PURGE`, `DELETE`, `PUT`, `GET` or `BAN`.",
+		},
+		{
+			name: "CDN_PURGE_HEADERS", unset: "none", secret: true, read: into(&c.Purge.Headers, lines),
+			meaning: "Its headers, as `Name: value`, one on each line.",
+		},
+		{
+			name: "CDN_PURGE_BODY", unset: "none", read: into(&c.Purge.Body, verbatim),
+			meaning: "Its body, with the same placeholders, such as `{\"files\": [\"{url}\"]}`.",
+		},
+	}
+}
+
+// checkPurge judges the settings together, since a placeholder may be in any of them.
+func (c *Config) checkPurge() error {
+	if c.Purge.URL == "" {
+		if c.Purge.Body != "" || len(c.Purge.Headers) > 0 {
+			return errors.New("HOPLINE_CDN_PURGE_URL: set it too, since HOPLINE_CDN_PURGE_HEADERS or HOPLINE_CDN_PURGE_BODY is set")
+		}
+		return nil
+	}
+	if err := c.Purge.Check(); err != nil {
+		return fmt.Errorf("HOPLINE_CDN_PURGE_URL, with its headers and body: %w", err)
+	}
+	return nil
+}
+
+func verbatim(text string) (string, error) { return text, nil }
+
+// lines does not split at commas, which a header's value may hold.
+func lines(text string) (all []string, _ error) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			all = append(all, line)
+		}
+	}
+	return all, nil
+}
