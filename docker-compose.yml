@@ -5,6 +5,10 @@
 #
 # Set HOPLINE_BASE_URL to the address that visitors use. MongoDB and Redis have no passwords here,
 # so they are on a network that only the server and the worker can reach.
+#
+# For automatic HTTPS, give an https base URL and also set:
+#
+#   HOPLINE_HTTPS_ADDR=:443 HOPLINE_HTTPS_PORT=443 HOPLINE_PORT=80
 name: hopline
 
 x-hopline: &hopline
@@ -29,6 +33,7 @@ x-settings: &settings
   HOPLINE_WEB_RISK_KEY:
   HOPLINE_WEB_RISK_BUDGET:
   HOPLINE_CAUTION_PAGE:
+  HOPLINE_CDN_MAX_AGE:
 
 x-health: &health
   interval: 5s
@@ -59,8 +64,14 @@ services:
       HOPLINE_NOT_FOUND_RATE:
       HOPLINE_REPORT_RATE:
       HOPLINE_ABUSE_CONTACT:
+      HOPLINE_HTTPS_ADDR:
+      HOPLINE_ACME_EMAIL:
+      HOPLINE_ACME_DIRECTORY:
+      # This file must also be mounted here.
+      HOPLINE_QR_LOGO:
     ports:
       - "${HOPLINE_PORT:-8080}:8080"
+      - "${HOPLINE_HTTPS_PORT:-8443}:443"
     volumes:
       - server-data:/data
     healthcheck:
@@ -77,6 +88,11 @@ services:
       HOPLINE_RECHECK_INTERVAL:
       HOPLINE_PROVIDER_INTERVAL:
       HOPLINE_DEAD_LINK_INTERVAL:
+      HOPLINE_DNS_RESOLVER:
+      HOPLINE_CDN_PURGE_URL:
+      HOPLINE_CDN_PURGE_METHOD:
+      HOPLINE_CDN_PURGE_HEADERS:
+      HOPLINE_CDN_PURGE_BODY:
     volumes:
       - worker-data:/data
     healthcheck:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -50,6 +51,7 @@ func (c *client) request(method, path string, body []byte, headers ...string) pa
 	for pair := range slices.Chunk(slices.Concat(c.headers, headers), 2) {
 		r.Header.Set(pair[0], pair[1])
 	}
+	r.Host = cmp.Or(r.Header.Get("Host"), r.Host)
 	response, err := c.transport.RoundTrip(r)
 	require.NoError(c.t, err)
 	defer response.Body.Close()

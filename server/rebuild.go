@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"hopline/internal/app"
 	"hopline/internal/ledger"
@@ -14,7 +15,7 @@ func rebuildStats(ctx context.Context, opts app.Options) error {
 		checked, err := clicks.Rebuild(ctx, func(d ledger.Difference) {
 			subject := fmt.Sprintf("workspace %s", d.Stream)
 			if id, isLink := d.Stream.Link(); isLink {
-				subject = "link " + id.Code()
+				subject = "link " + strings.TrimPrefix(id.Host()+"/"+id.Code(), "/")
 			}
 			outcome := "Single clicks are missing from the database, so nothing was changed."
 			if !d.Kept {

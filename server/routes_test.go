@@ -46,8 +46,8 @@ func TestAPortInUseNamesItsSetting(t *testing.T) {
 	t.Parallel()
 	in := install(t)
 	taken := in.server(noWorker).Addr()
-	for flag, setting := range map[string]string{"--addr": "HOPLINE_ADDR", "--ops-addr": "HOPLINE_OPS_ADDR"} {
-		opts, _ := in.options(config.Server, []string{flag, taken})
+	for flag, setting := range map[string]string{"--addr": "HOPLINE_ADDR", "--ops-addr": "HOPLINE_OPS_ADDR", "--https-addr": "HOPLINE_HTTPS_ADDR"} {
+		opts, _ := in.options(config.Server, []string{flag, taken, "--base-url=https://example.com"})
 		_, err := app.NewServer(opts)
 		assert.ErrorContains(t, err, setting+": "+taken+" is in use")
 	}

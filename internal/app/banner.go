@@ -19,8 +19,12 @@ const example = `  curl %s/graphql \
 func (s *Server) greet(admin credentials) {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\nHopline is ready at %s\n\n", s.base)
+	listening := s.Addr()
+	if s.https != nil {
+		listening = fmt.Sprintf("%s for HTTPS, and %s to redirect to it", s.HTTPSAddr(), s.Addr())
+	}
 	fmt.Fprintf(&b, "  Listening on  %s\n  Health        http://%s/readyz\n  Data folder   %s\n\n",
-		s.Addr(), config.Reachable(s.OpsAddr()), s.opts.Config.DataDir)
+		listening, config.Reachable(s.OpsAddr()), s.opts.Config.DataDir)
 
 	if admin.password != "" {
 		fmt.Fprintf(&b, "Your admin sign-in is shown only this once, so keep it:\n\n  E-mail    %s\n  Password  %s\n\n", admin.email, admin.password)

@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"hopline/internal/audit"
 	"hopline/internal/click"
+	"hopline/internal/domain"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
 	"hopline/internal/lookup"
+	"hopline/internal/password"
+	"hopline/internal/purge"
 	"hopline/internal/queue"
 	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
@@ -31,15 +35,22 @@ type core struct {
 	Options
 	*stores
 
-	limiter  *ratelimit.Limiter
-	codes    *shortcode.Generator
-	lists    *reputation.Lists
-	loader   *reputation.Loader
-	links    *link.Store
-	agents   *visitor.Agents
-	enricher *click.Enricher
-	inbox    *click.Inbox
-	ledger   *ledger.Ledger
+	limiter *ratelimit.Limiter
+	audit   *audit.Log
+	// passwords is shared by users and links, so that its bound on memory holds for both together.
+	passwords *password.Hasher
+	domains   *domain.Store
+	codes     *shortcode.Generator
+	lists     *reputation.Lists
+	loader    *reputation.Loader
+	links     *link.Store
+	agents    *visitor.Agents
+	geo       *visitor.Geo
+	enricher  *click.Enricher
+	inbox     *click.Inbox
+	ledger    *ledger.Ledger
+	// purger is nil while there is no CDN.
+	purger *purge.Purger
 	// lookup is nil in a worker.
 	lookup *lookup.Cache
 }
@@ -50,24 +61,39 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	cfg := opts.Config
 	c := &core{Options: opts, stores: s}
 	c.limiter = ratelimit.New(s.db, s.cache, opts.Now, opts.Logger)
+	c.audit = audit.New(s.db, opts.Logger, opts.Now)
+	c.passwords = password.New(opts.PasswordCost)
 	c.codes = shortcode.NewGenerator(s.db, s.cache, cfg.KeyPoolSize)
 	c.lists = reputation.New(s.db, opts.Logger, opts.Now)
 	var err error
 	if c.loader, err = reputation.NewLoader(c.lists, sources, feedClient(cfg), ""); err != nil {
 		return nil, fmt.Errorf("HOPLINE_BLOCKLISTS: %w", err)
 	}
+	base := cfg.PublicURL(addr).String()
+	c.domains, err = domain.NewStore(s.db, c.audit, opts.Logger, opts.Now, domain.Options{
+		BaseURL: base, Resolver: cfg.DNSResolver, Lists: c.lists, HTTPSOnly: cfg.HTTPSOnly,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)
+	}
 	c.links, err = link.NewStore(s.db, c.codes, c.lists, opts.Now, link.Options{
-		BaseURL:    cfg.PublicURL(addr).String(),
+		BaseURL:    base,
 		ListenAddr: addr,
 		CodeStyle:  shortcode.Style(cfg.CodeStyle),
 		Lifetime:   cfg.LinkLifetime,
 		HTTPSOnly:  cfg.HTTPSOnly,
 		Limiter:    c.limiter,
+		Domains:    c.domains,
+		Passwords:  c.passwords,
 		OnChange:   c.evict,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)
 	}
+	if c.purger, err = c.newPurger(); err != nil {
+		return nil, err
+	}
+	c.geo = geo
 	c.agents = visitor.NewAgents()
 	c.enricher = click.NewEnricher(c.agents, geo)
 	c.inbox = click.NewInbox(s.db, opts.Now)
@@ -94,7 +120,7 @@ func (c *core) work(in *background, g *guards) {
 		expiry,
 		c.links.ReputationJob(c.Config.RecheckInterval, c.loader.Load),
 		c.links.ListChangesJob(),
-	}, c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
+	}, c.campaignJobs(), c.domains.Jobs(), c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
 
 	in.run(c.loadLists)
 	in.run(c.ledger.Run)

@@ -5,8 +5,10 @@ import (
 
 	"hopline/graph"
 	"hopline/internal/analytics"
+	"hopline/internal/bundle"
 	"hopline/internal/captcha"
 	"hopline/internal/click"
+	"hopline/internal/domain"
 	"hopline/internal/gate"
 	"hopline/internal/redirect"
 	"hopline/internal/rest"
@@ -14,18 +16,29 @@ import (
 )
 
 // edges holds the handlers that need MongoDB.
-type edges struct{ visits, graphql, rest http.Handler }
+type edges struct {
+	visits, graphql, rest http.Handler
+	// ask tells a proxy which hosts may have a certificate.
+	ask http.HandlerFunc
+	// site is [domain.Store.Site].
+	site func(host string) *domain.Site
+}
 
 // starting stands in for them until it is migrated. A 404 then would be a lie that caches remember.
 var starting = &edges{
 	visits:  http.HandlerFunc(redirect.Unavailable),
 	graphql: http.HandlerFunc(graph.Unavailable),
 	rest:    http.HandlerFunc(rest.Unavailable),
+	ask:     func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, false) },
+	site:    func(string) *domain.Site { return nil },
 }
 
 func (s *Server) newEdges(c *core, p *people, g *guards, recorder *click.Recorder) (*edges, error) {
 	client := visitor.NewProxies(c.Config.TrustedProxies).Warning(c.Logger, c.Now).Client
 	stats := analytics.New(c.ledger, c.links, c.Now)
+	bundles := bundle.New(bundle.Options{
+		DB: c.db, Links: c.links, Analytics: stats, Suspended: p.accounts.Suspended, BaseURL: s.base.String(), Now: c.Now,
+	})
 	// The two APIs share a gate, so a caller has one request rate across them.
 	entrance := gate.New(gate.Options{
 		Authenticate:      p.accounts.Authenticate,
@@ -40,10 +53,12 @@ func (s *Server) newEdges(c *core, p *people, g *guards, recorder *click.Recorde
 		Gate:       entrance,
 		Users:      p.users,
 		Accounts:   p.accounts,
-		Audit:      p.audit,
+		Audit:      c.audit,
 		Captcha:    captcha.New(c.db, c.Now, captcha.Options{Effort: c.ChallengeEffort}),
 		Links:      c.links,
 		Analytics:  stats,
+		Bundles:    bundles,
+		Domains:    c.domains,
 		Moderation: g.desk,
 		Lists:      c.lists,
 		Patrol:     g.patrol,
@@ -53,6 +68,8 @@ func (s *Server) newEdges(c *core, p *people, g *guards, recorder *click.Recorde
 		return nil, err
 	}
 	return &edges{
+		site:    c.domains.Site,
+		ask:     c.domains.Ask,
 		graphql: graphql,
 		rest:    rest.New(rest.Options{BasePath: s.base.Path, Gate: entrance, Links: c.links, Analytics: stats, Now: c.Now}),
 		visits: redirect.New(redirect.Options{
@@ -62,10 +79,18 @@ func (s *Server) newEdges(c *core, p *people, g *guards, recorder *click.Recorde
 			Spend:        c.links.Spend,
 			Record:       recorder.Record,
 			Client:       client,
-			IsBot:        func(userAgent string) bool { return c.agents.Parse(userAgent).Bot },
+			Site:         c.domains.Site,
+			ShortURL:     c.links.ShortURL,
+			Agents:       c.agents,
+			Locate:       c.geo.Locate,
+			Passwords:    c.passwords,
+			Limiter:      c.limiter,
+			Bundle:       bundles.Page,
+			Logo:         s.logo,
+			SharedMaxAge: c.Config.CDNMaxAge,
 			NotFoundRate: c.Config.NotFoundRate,
 			Contact:      c.Config.AbuseContact,
-			Report: g.desk.Report,
+			Report:       g.desk.Report,
 			Metrics:      s.metrics,
 			Now:          c.Now,
 			Log:          c.Logger,

@@ -21,10 +21,13 @@ type guards struct {
 	desk   *moderation.Desk
 }
 
-// openGuards returns once the lists are in memory, so that no listed destination is accepted by
-// a process that has just started.
+// openGuards returns once the lists and domains are in memory, so that a process that has just
+// started neither accepts a listed destination nor takes a custom domain for the default one.
 func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metrics) (*guards, error) {
 	if err := persist(ctx, c.Logger, c.lists.Sync); err != nil {
+		return nil, err
+	}
+	if err := persist(ctx, c.Logger, c.domains.Refresh); err != nil {
 		return nil, err
 	}
 	cfg := c.Config
@@ -37,7 +40,7 @@ func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metr
 			},
 		}),
 		desk: moderation.New(c.db, moderation.Options{
-			Links: c.links, Lists: c.lists, Accounts: p.accounts, Audit: p.audit, Limiter: c.limiter,
+			Links: c.links, Lists: c.lists, Accounts: p.accounts, Audit: c.audit, Limiter: c.limiter,
 			ReportsPerHour: cfg.ReportRate, Caution: cfg.CautionPage, Now: c.Now, Logger: c.Logger,
 		}),
 	}

@@ -12,7 +12,7 @@ import (
 	"hopline/internal/telemetry"
 )
 
-func opsRoutes(ready func() bool, metrics *telemetry.Metrics) http.Handler {
+func opsRoutes(ready func() bool, metrics *telemetry.Metrics) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, true) })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, ready()) })

@@ -47,7 +47,13 @@ func (l *listener) addr() string { return l.socket.Addr().String() }
 // serve calls failed if the listener ends for any reason but close.
 func (l *listener) serve(failed func(error)) {
 	go func() {
-		if err := l.server.Serve(l.socket); !errors.Is(err, http.ErrServerClosed) {
+		var err error
+		if l.server.TLSConfig != nil {
+			err = l.server.ServeTLS(l.socket, "", "")
+		} else {
+			err = l.server.Serve(l.socket)
+		}
+		if !errors.Is(err, http.ErrServerClosed) {
 			failed(fmt.Errorf("serve on %s: %w", l.addr(), err))
 		}
 	}()
@@ -70,6 +76,10 @@ var networkAddress = regexp.MustCompile(`(\d{1,3}(\.\d{1,3}){3}|\[[^\]\s]*:[^\]\
 type anonymousLog struct{ logger *slog.Logger }
 
 func (l anonymousLog) Write(message []byte) (int, error) {
-	l.logger.Error(networkAddress.ReplaceAllString(strings.TrimSpace(string(message)), "(address)"))
+	text, level := strings.TrimSpace(string(message)), slog.LevelError
+	if strings.HasPrefix(text, "http: TLS handshake error") || strings.HasPrefix(text, "http2: ") && !strings.Contains(text, "panic") {
+		level = slog.LevelDebug // Scanners cause these all day.
+	}
+	l.logger.Log(context.Background(), level, networkAddress.ReplaceAllString(text, "(address)"))
 	return len(message), nil
 }

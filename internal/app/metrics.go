@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"hopline/internal/domain/autotls"
 	"hopline/internal/patrol"
 	"hopline/internal/reputation"
 	"hopline/internal/telemetry"
@@ -57,6 +58,18 @@ func publishGuards(metrics *telemetry.Metrics, g *guards) {
 		waiting, err := g.desk.Waiting(ctx)
 		return float64(waiting), err
 	})
+}
+
+func publishCertificates(metrics *telemetry.Metrics, certificates *autotls.Manager) {
+	metrics.GaugeBy("hopline_certificate_expiry_timestamp_seconds", "When a host's certificate expires, in Unix time.", "host",
+		func(ctx context.Context) (map[string]float64, error) {
+			expiries, err := certificates.Expiries(ctx)
+			series := map[string]float64{}
+			for host, at := range expiries {
+				series[host] = float64(at.Unix())
+			}
+			return series, err
+		})
 }
 
 func oneIf(holds bool) float64 {

@@ -13,13 +13,17 @@ import (
 
 	"hopline/internal/account"
 	"hopline/internal/audit"
+	"hopline/internal/bundle"
 	"hopline/internal/captcha"
 	"hopline/internal/click"
 	"hopline/internal/database"
+	"hopline/internal/domain"
+	"hopline/internal/domain/autotls"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
 	"hopline/internal/moderation"
 	"hopline/internal/patrol"
+	"hopline/internal/purge"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
 	"hopline/internal/user"
@@ -37,7 +41,7 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 	}
 	return database.Migrate(ctx, db,
 		user.Schema, audit.Schema, account.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
-		reputation.Schema, patrol.Schema, moderation.Schema)
+		reputation.Schema, patrol.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, purge.Schema)
 }
 
 // persist repeats a step of the start until it works, ctx ends, or it fails in a way that

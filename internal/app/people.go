@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"hopline/internal/account"
-	"hopline/internal/audit"
 	"hopline/internal/mail"
 	"hopline/internal/password"
 	"hopline/internal/user"
@@ -15,7 +14,6 @@ import (
 type people struct {
 	users    *user.Users
 	accounts *account.Accounts
-	audit    *audit.Log
 }
 
 func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
@@ -27,18 +25,18 @@ func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
 			return nil, fmt.Errorf("HOPLINE_SMTP_URL: %w", err)
 		}
 	}
-	p := &people{audit: audit.New(c.db, c.Logger, c.Now)}
+	p := &people{}
 	return p, persist(ctx, c.Logger, func(ctx context.Context) (err error) {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		p.users, err = user.Open(ctx, user.Options{
-			DB: c.db, Hasher: password.New(c.PasswordCost), Limiter: c.limiter, Mail: sender, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
+			DB: c.db, Hasher: c.passwords, Limiter: c.limiter, Mail: sender, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
 		})
 		if err != nil {
 			return err
 		}
 		p.accounts, err = account.Open(ctx, account.Options{
-			DB: c.db, Users: p.users, Audit: p.audit, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
+			DB: c.db, Users: p.users, Audit: c.audit, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
 			AdminKey:   cfg.AdminAPIKey,
 			OpenSignUp: cfg.OpenSignUp,
 			Anonymous:  cfg.AnonymousLinks,

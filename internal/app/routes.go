@@ -5,11 +5,11 @@ import (
 	"net/http"
 	"strings"
 
-	"hopline/internal/redirect"
+	"hopline/internal/bundle"
 )
 
 // robots lets crawlers follow short links, since link previews obey it too.
-const robots = "User-agent: *\nDisallow: %[1]s/graphql\nDisallow: %[1]s/api/\nDisallow: %[1]s/-/\n"
+const robots = "User-agent: *\nAllow: %[1]s" + bundle.PathPrefix + "\nDisallow: %[1]s/graphql\nDisallow: %[1]s/api/\nDisallow: %[1]s/-/\n"
 
 const home = `This is Hopline, a link shortener.
 
@@ -23,32 +23,45 @@ Report a harmful link: %[1]s/-/report
 // ServeHTTP is the public listener's handler. It is a switch because an [http.ServeMux] would
 // clean the path of a visit, and cost it a good part of its time.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	path, inside := strings.CutPrefix(r.URL.Path, s.base.Path)
-	if !inside {
-		redirect.NotFound(w, r)
+	e := s.edges.Load()
+	site := e.site(r.Host)
+	if site != nil && site.Host != "" {
+		// A custom domain takes no credential: its owner can point it at a server of their own.
+		if site.Removed || !serveFile(w, r.URL.Path, "") {
+			e.visits.ServeHTTP(w, r)
+		}
 		return
 	}
-	switch path {
-	default:
-		if path == "/api" || strings.HasPrefix(path, "/api/") {
-			s.edges.Load().rest.ServeHTTP(w, r)
-		} else {
-			s.edges.Load().visits.ServeHTTP(w, r)
-		}
-	case "/graphql", "/graphql/":
-		s.edges.Load().graphql.ServeHTTP(w, r)
-	case "/healthz":
+	switch path, inside := strings.CutPrefix(r.URL.Path, s.base.Path); {
+	case !inside: // Phones look for the well-known files at the root, whatever the base path is.
+		e.visits.ServeHTTP(w, r)
+	case path == "/graphql" || path == "/graphql/":
+		e.graphql.ServeHTTP(w, r)
+	case path == "/api" || strings.HasPrefix(path, "/api/"):
+		e.rest.ServeHTTP(w, r)
+	case path == "/healthz":
 		writeHealth(w, true)
-	case "/readyz":
+	case path == "/readyz":
 		writeHealth(w, s.ready())
+	case (path == "" || path == "/") && site != nil && site.RootURL == "":
+		writeText(w, http.StatusOK, fmt.Sprintf(home, s.base))
+	case !serveFile(w, path, s.base.Path):
+		e.visits.ServeHTTP(w, r)
+	}
+}
+
+// serveFile reports whether the path is a file that every domain has, and so has been answered.
+func serveFile(w http.ResponseWriter, path, basePath string) bool {
+	switch path {
 	case "/robots.txt":
-		writeText(w, http.StatusOK, fmt.Sprintf(robots, s.base.Path))
+		writeText(w, http.StatusOK, fmt.Sprintf(robots, basePath))
 	case "/favicon.ico":
 		w.Header().Set("Cache-Control", "max-age=86400")
 		w.WriteHeader(http.StatusNoContent)
-	case "", "/":
-		writeText(w, http.StatusOK, fmt.Sprintf(home, s.base))
+	default:
+		return false
 	}
+	return true
 }
 
 func (s *Server) ready() bool { return s.edges.Load() != starting }

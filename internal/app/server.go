@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"hopline/internal/click"
 	"hopline/internal/lookup"
+	"hopline/internal/qr"
 	"hopline/internal/redirect"
 	"hopline/internal/spool"
 	"hopline/internal/telemetry"
@@ -23,9 +26,13 @@ const lastClicksTimeout = 20 * time.Second
 type Server struct {
 	opts        Options
 	public, ops *listener
-	base        *url.URL
-	metrics     *telemetry.Metrics
-	edges       atomic.Pointer[edges]
+	// https is nil unless this server ends TLS itself.
+	https *https
+	// logo is nil unless QR codes can have one.
+	logo    *qr.Logo
+	base    *url.URL
+	metrics *telemetry.Metrics
+	edges   atomic.Pointer[edges]
 }
 
 // NewServer binds the listeners, so that a port in use fails before anything is started or
@@ -37,19 +44,64 @@ func NewServer(opts Options) (*Server, error) {
 	}
 	s := &Server{opts: opts, metrics: metrics}
 	s.edges.Store(starting)
-	if s.public, err = listen("HOPLINE_ADDR", opts.Config.Addr, redirect.HSTS(opts.Config.HSTS, s), opts.Logger); err != nil {
+	if s.logo, err = openLogo(opts.Config.QRLogo); err != nil {
 		return nil, err
 	}
-	if s.ops, err = listen("HOPLINE_OPS_ADDR", opts.Config.OpsAddr, opsRoutes(s.ready, metrics), opts.Logger); err != nil {
-		s.public.close()
+	if err := s.bind(); err != nil {
+		s.closePublic()
 		return nil, err
 	}
 	s.base = opts.Config.PublicURL(s.public.addr())
 	return s, nil
 }
 
+func (s *Server) bind() (err error) {
+	cfg := s.opts.Config
+	public := redirect.HSTS(cfg.HSTS, s)
+	if cfg.HTTPSAddr != "" {
+		if s.https, err = listenHTTPS(s.opts, public); err != nil {
+			return err
+		}
+		public = http.HandlerFunc(s.serveBesideHTTPS)
+	}
+	if s.public, err = listen("HOPLINE_ADDR", cfg.Addr, public, s.opts.Logger); err != nil {
+		return err
+	}
+	ops := opsRoutes(s.ready, s.metrics)
+	ops.HandleFunc("GET /-/tls/ask", func(w http.ResponseWriter, r *http.Request) { s.edges.Load().ask(w, r) })
+	s.ops, err = listen("HOPLINE_OPS_ADDR", cfg.OpsAddr, ops, s.opts.Logger)
+	return err
+}
+
+// publicListeners returns those that are bound.
+func (s *Server) publicListeners() (bound []*listener) {
+	if s.public != nil {
+		bound = append(bound, s.public)
+	}
+	if s.https != nil {
+		bound = append(bound, s.https.listener)
+	}
+	return bound
+}
+
+func (s *Server) closePublic() {
+	var closing sync.WaitGroup
+	for _, l := range s.publicListeners() {
+		closing.Go(l.close)
+	}
+	closing.Wait()
+}
+
 // Addr returns the address that the public listener is bound to.
 func (s *Server) Addr() string { return s.public.addr() }
+
+// HTTPSAddr returns the address that the HTTPS listener is bound to, or "" if there is none.
+func (s *Server) HTTPSAddr() string {
+	if s.https == nil {
+		return ""
+	}
+	return s.https.addr()
+}
 
 // OpsAddr returns the address that the ops listener is bound to.
 func (s *Server) OpsAddr() string { return s.ops.addr() }
@@ -57,7 +109,7 @@ func (s *Server) OpsAddr() string { return s.ops.addr() }
 // Run serves until ctx ends, and returns once everything has stopped. After an error, clicks may
 // be left in the spool for the next start.
 func (s *Server) Run(ctx context.Context) error {
-	return run(ctx, s.open, s.public, s.ops)
+	return run(ctx, s.open, append(s.publicListeners(), s.ops)...)
 }
 
 // open acquires what serving needs, and releases it in the reverse order.
@@ -69,6 +121,11 @@ func (s *Server) open(ctx context.Context) (err error) {
 	defer geo.Close()
 
 	cfg := s.opts.Config
+	if s.https != nil {
+		if err := s.https.readRoots(cfg.ACME.Roots); err != nil {
+			return fmt.Errorf("HOPLINE_ACME_ROOTS: %w", err)
+		}
+	}
 	clicks, err := spool.Open(filepath.Join(cfg.DataDir, "spool"), spool.Options{
 		MaxBytes: cfg.SpoolSize, BatchBytes: click.BatchBytes, Logger: s.opts.Logger,
 	})
@@ -119,6 +176,13 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	if err != nil {
 		return err
 	}
+	if s.https != nil {
+		certificates, err := s.manageCertificates(c)
+		if err != nil {
+			return err
+		}
+		defer certificates.Close()
+	}
 	// Nothing that can fail may come between this and the banner, which alone shows new credentials.
 	admin, err := p.offerAdmin(ctx, c)
 	if err != nil {
@@ -130,6 +194,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	recording.run(recorder.Run)
 	upkeep.run(c.lookup.Run)
 	upkeep.run(c.lists.Run)
+	upkeep.run(c.domains.Watch)
 	upkeep.run(p.accounts.Watch)
 	upkeep.run(p.users.DeliverResets)
 	if c.Config.EmbeddedWorker {
@@ -139,7 +204,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	s.greet(admin)
 
 	<-ctx.Done()
-	s.public.close()
+	s.closePublic()
 	recording.stop()
 	last, cancel := context.WithTimeout(context.Background(), lastClicksTimeout)
 	defer cancel()

@@ -66,6 +66,7 @@ func (w *Worker) work(ctx context.Context) error {
 	jobs := newBackground()
 	defer jobs.stop()
 	jobs.run(c.lists.Run)
+	jobs.run(c.domains.Watch)
 	jobs.run(p.accounts.Watch)
 	c.work(jobs, g)
 
