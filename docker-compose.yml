@@ -71,7 +71,8 @@ services:
       HOPLINE_QR_LOGO:
     ports:
       - "${HOPLINE_PORT:-8080}:8080"
-      - "${HOPLINE_HTTPS_PORT:-8443}:443"
+      # 0 takes a free port, so that an installation without HTTPS collides with nothing.
+      - "${HOPLINE_HTTPS_PORT:-0}:443"
     volumes:
       - server-data:/data
     healthcheck:
