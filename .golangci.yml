@@ -46,9 +46,9 @@ linters:
     #
     #   wiring    bench, app, config
     #   edges     graph, rest, gate, redirect
-    #   features  moderation, patrol, analytics, ledger
-    #   core      click, lookup, link, account, user
-    #   parts     spam, threat, reputation, destination, shortcode, visitor, audit, captcha, password, mail
+    #   features  bundle, purge, preview, moderation, patrol, analytics, ledger
+    #   core      click, lookup, link, domain, account, user
+    #   parts     spam, threat, reputation, routing, destination, shortcode, visitor, qr, outbox, audit, captcha, password, mail
     #   base      local, queue, ratelimit, cache, paging, database, spool, egress, telemetry, memo, access, fault
     #
     # server and worker stand above it. A new package goes into the table, into its tier's
@@ -60,15 +60,17 @@ linters:
           deny:
             - { pkg: hopline/internal/testenv, desc: only tests may import it }
             - { pkg: hopline/internal/mail/mailtest, desc: only tests may import it }
+            - { pkg: hopline/internal/domain/domaintest, desc: only tests may import it }
+            - { pkg: hopline/internal/domain/acmetest, desc: only tests may import it }
 
         # No tier imports one above it.
         below-wiring:
           files:
             - "${base-path}/graph/**"
             - "**/internal/{rest,gate,redirect}/**"
-            - &features "**/internal/{moderation,patrol,analytics,ledger}/**"
-            - &core "**/internal/{click,lookup,link,account,user}/**"
-            - &parts "**/internal/{spam,threat,reputation,destination,shortcode,visitor,audit,captcha,password,mail}/**"
+            - &features "**/internal/{bundle,purge,preview,moderation,patrol,analytics,ledger}/**"
+            - &core "**/internal/{click,lookup,link,domain,account,user}/**"
+            - &parts "**/internal/{spam,threat,reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"
             - &base "**/internal/{testenv,local,queue,ratelimit,cache,paging,database,spool,egress,telemetry,memo,access,fault}/**"
           deny:
             - pkg: hopline/internal/bench
@@ -91,6 +93,9 @@ linters:
             - *parts
             - *base
           deny:
+            - pkg: hopline/internal/bundle
+            - pkg: hopline/internal/purge
+            - pkg: hopline/internal/preview
             - pkg: hopline/internal/moderation
             - pkg: hopline/internal/patrol
             - pkg: hopline/internal/analytics
@@ -103,6 +108,7 @@ linters:
             - pkg: hopline/internal/click
             - pkg: hopline/internal/lookup
             - pkg: hopline/internal/link
+            - pkg: hopline/internal/domain
             - pkg: hopline/internal/account
             - pkg: hopline/internal/user
         below-parts:
@@ -112,9 +118,12 @@ linters:
             - pkg: hopline/internal/spam
             - pkg: hopline/internal/threat
             - pkg: hopline/internal/reputation
+            - pkg: hopline/internal/routing
             - pkg: hopline/internal/destination
             - pkg: hopline/internal/shortcode
             - pkg: hopline/internal/visitor
+            - pkg: hopline/internal/qr
+            - pkg: hopline/internal/outbox
             - pkg: hopline/internal/audit
             - pkg: hopline/internal/captcha
             - pkg: hopline/internal/password
@@ -128,21 +137,28 @@ linters:
         right-of-rest: { files: ["**/internal/{gate,redirect}/**"], deny: [pkg: hopline/internal/rest] }
         right-of-gate: { files: ["**/internal/redirect/**"], deny: [pkg: hopline/internal/gate] }
 
+        right-of-bundle: { files: ["**/internal/{purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/bundle] }
+        right-of-purge: { files: ["**/internal/{preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/purge] }
+        right-of-preview: { files: ["**/internal/{moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/preview] }
         right-of-moderation: { files: ["**/internal/{patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/moderation] }
         right-of-patrol: { files: ["**/internal/{analytics,ledger}/**"], deny: [pkg: hopline/internal/patrol] }
         right-of-analytics: { files: ["**/internal/ledger/**"], deny: [pkg: hopline/internal/analytics] }
 
-        right-of-click: { files: ["**/internal/{lookup,link,account,user}/**"], deny: [pkg: hopline/internal/click] }
-        right-of-lookup: { files: ["**/internal/{link,account,user}/**"], deny: [pkg: hopline/internal/lookup] }
-        right-of-link: { files: ["**/internal/{account,user}/**"], deny: [pkg: hopline/internal/link] }
+        right-of-click: { files: ["**/internal/{lookup,link,domain,account,user}/**"], deny: [pkg: hopline/internal/click] }
+        right-of-lookup: { files: ["**/internal/{link,domain,account,user}/**"], deny: [pkg: hopline/internal/lookup] }
+        right-of-link: { files: ["**/internal/{domain,account,user}/**"], deny: [pkg: hopline/internal/link] }
+        right-of-domain: { files: ["**/internal/{account,user}/**"], deny: [pkg: hopline/internal/domain] }
         right-of-account: { files: ["**/internal/user/**"], deny: [pkg: hopline/internal/account] }
 
-        right-of-spam: { files: ["**/internal/{threat,reputation,destination,shortcode,visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/spam] }
-        right-of-threat: { files: ["**/internal/{reputation,destination,shortcode,visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/threat] }
-        right-of-reputation: { files: ["**/internal/{destination,shortcode,visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/reputation] }
-        right-of-destination: { files: ["**/internal/{shortcode,visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/destination] }
-        right-of-shortcode: { files: ["**/internal/{visitor,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/shortcode] }
-        right-of-visitor: { files: ["**/internal/{audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/visitor] }
+        right-of-spam: { files: ["**/internal/{threat,reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/spam] }
+        right-of-threat: { files: ["**/internal/{reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/threat] }
+        right-of-reputation: { files: ["**/internal/{routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/reputation] }
+        right-of-routing: { files: ["**/internal/{destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/routing] }
+        right-of-destination: { files: ["**/internal/{shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/destination] }
+        right-of-shortcode: { files: ["**/internal/{visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/shortcode] }
+        right-of-visitor: { files: ["**/internal/{qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/visitor] }
+        right-of-qr: { files: ["**/internal/{outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/qr] }
+        right-of-outbox: { files: ["**/internal/{audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/outbox] }
         right-of-audit: { files: ["**/internal/{captcha,password,mail}/**"], deny: [pkg: hopline/internal/audit] }
         right-of-captcha: { files: ["**/internal/{password,mail}/**"], deny: [pkg: hopline/internal/captcha] }
         right-of-password: { files: ["**/internal/mail/**"], deny: [pkg: hopline/internal/password] }
