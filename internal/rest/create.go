@@ -33,6 +33,16 @@ func linkInput(o *object) link.Input {
 
 		FallbackURL:        o.text("fallback_url").Value,
 		FallbackWhenBroken: orZero(o.flag("fallback_when_broken")),
+
+		Rules:        orZero(nestedList(o, "rules", readRule)),
+		Variants:     orZero(nestedList(o, "variants", readVariant)),
+		DeepLinks:    orZero(nested(o, "deep_links", readDeepLinks)),
+		UTM:          orZero(nested(o, "utm", readUTM)),
+		UTMTemplate:  o.text("utm_template").Value,
+		ForwardQuery: orZero(o.flag("forward_query")),
+		Password:     o.text("password").Value,
+		Card:         orZero(nested(o, "card", readCard)),
+		FetchTitle:   orZero(o.flag("fetch_title")),
 	}
 }
 
@@ -67,12 +77,12 @@ func (a *api) create(r *request, read func(*object) link.Input, show func(*link.
 	if err != nil {
 		return reply{}, err
 	}
-	location := url.URL{Path: a.BasePath + prefix + "/links/"}
-	return reply{
-		status:   creationStatus(result),
-		location: location.EscapedPath() + url.PathEscape(result.Link.Code),
-		body:     show(result.Link),
-	}, nil
+	links := url.URL{Path: a.BasePath + prefix + "/links/"}
+	location := links.EscapedPath() + url.PathEscape(result.Link.Code)
+	if host := result.Link.ID.Host(); host != "" {
+		location += "?domain=" + url.QueryEscape(host)
+	}
+	return reply{status: creationStatus(result), location: location, body: show(result.Link)}, nil
 }
 
 // A bulkResult is what a single create would have answered.

@@ -30,6 +30,7 @@ import (
 	"hopline/internal/gate"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
+	"hopline/internal/password"
 	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
 	"hopline/internal/rest"
@@ -94,6 +95,7 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	lists := reputation.New(db, logger, now)
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{
 		BaseURL: "https://go.example/shorts", Limiter: ratelimit.New(nil, nil, now, logger),
+		Passwords: password.New(password.Cheap), Domains: brandedDomain{},
 	})
 	require.NoError(t, err)
 	a.links = links

@@ -35,6 +35,7 @@ type linkBody struct {
 	CreatedAt          time.Time       `json:"created_at"`
 	UpdatedAt          time.Time       `json:"updated_at"`
 	ClickCount         *int64          `json:"click_count,omitempty"`
+	campaignBody
 }
 
 type blockBody struct {
@@ -66,6 +67,7 @@ func (a *api) show(l *link.Link) *linkBody {
 		FallbackWhenBroken: l.FallbackWhenBroken,
 		Broken:             l.Broken,
 		Blocks:             []blockBody{},
+		campaignBody:       showCampaign(l),
 	}
 	for _, b := range l.Blocks {
 		body.Blocks = append(body.Blocks, blockBody{strings.ToLower(string(b.Source)), b.Reason, orNull(b.Until.UTC())})
@@ -203,6 +205,16 @@ func linkEdit(o *object) link.Edit {
 
 		FallbackURL:        o.text("fallback_url"),
 		FallbackWhenBroken: o.flag("fallback_when_broken"),
+
+		Rules:        nestedList(o, "rules", readRule),
+		Variants:     nestedList(o, "variants", readVariant),
+		DeepLinks:    nested(o, "deep_links", readDeepLinks),
+		UTM:          nested(o, "utm", readUTM),
+		UTMTemplate:  o.text("utm_template"),
+		ForwardQuery: o.flag("forward_query"),
+		Password:     o.text("password"),
+		Card:         nested(o, "card", readCard),
+		FetchTitle:   o.flag("fetch_title"),
 	}
 }
 

@@ -15,6 +15,9 @@ import (
 // maxFields is more than any object here has. It bounds the work that a body of nonsense makes.
 const maxFields = 50
 
+// maxItems does the same for the lists within a link, whose own limits the core names.
+const maxItems = 100
+
 // An object reads the fields of a JSON object. Unlike a struct with tags, it tells null from
 // absent, minds the case of a name, and notices a name that comes twice.
 type object struct{ input[json.RawMessage] }
@@ -122,18 +125,45 @@ func (o *object) objects(name string, most int, read func(*object)) {
 	}
 	for i := 0; decoder.More(); i++ {
 		if i == most {
-			o.mistakes = []error{fault.New(fault.LimitExceeded, "`%s` has too many items. Send at most %d at a time.", name, most).On(name)}
+			o.mistakes = []error{fault.New(fault.LimitExceeded, "`%s` has too many items. Send at most %d at a time.", o.path+name, most).On(o.path + name)}
 			return
 		}
 		var text json.RawMessage
 		_ = decoder.Decode(&text) // It is part of valid JSON.
-		item, err := parseObject(text, itemPath(name, i))
-		if err == nil {
-			read(item)
-			err = item.finish()
-		}
-		o.mistakes = append(o.mistakes, err)
+		o.within(text, itemPath(name, i), read)
 	}
+}
+
+// within reads an object that lies inside o, and takes on its mistakes.
+func (o *object) within(text []byte, name string, read func(*object)) {
+	inner, err := parseObject(text, o.path+name)
+	if err == nil {
+		read(inner)
+		err = inner.finish()
+	}
+	o.mistakes = append(o.mistakes, err)
+}
+
+// nested reads a field that holds an object.
+func nested[T any](o *object, name string, read func(*object) T) link.Optional[T] {
+	raw := o.anything(name)
+	if raw.Value == nil {
+		return link.Optional[T]{Present: raw.Present}
+	}
+	var value T
+	o.within(*raw.Value, name, func(inner *object) { value = read(inner) })
+	return link.Set(value)
+}
+
+// nestedList reads a field that holds an array of objects.
+func nestedList[T any](o *object, name string, read func(*object) T) link.Optional[[]T] {
+	if raw, given := o.values[name]; !given || string(raw) == "null" {
+		o.take(name)
+		return link.Optional[[]T]{Present: given}
+	}
+	var items []T
+	o.objects(name, maxItems, func(item *object) { items = append(items, read(item)) })
+	return link.Set(items)
 }
 
 func itemPath(array string, i int) string { return fmt.Sprintf("%s[%d]", array, i) }

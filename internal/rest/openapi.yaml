@@ -588,7 +588,7 @@ components:
 
     Link:
       type: object
-      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, fallback_url, fallback_when_broken, broken, blocks, created_at, updated_at]
+      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, card, has_password, fetching_title, created_at, updated_at]
       properties:
         code: { type: string, description: The short URL's path without its leading slash. }
         codes: { type: array, items: { type: string }, description: "Every code that leads here, `code` first." }
@@ -609,9 +609,83 @@ components:
         fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
         broken: { type: boolean, description: Whether the destination has failed the dead-link check repeatedly. }
         blocks: { type: array, items: { $ref: "#/components/schemas/Block" }, description: Why the link is blocked. No edit lifts a block. }
+        rules: { type: array, maxItems: 50, items: { $ref: "#/components/schemas/Rule" }, description: Tried in order. The first that a visitor meets decides. }
+        variants: { type: array, maxItems: 10, items: { $ref: "#/components/schemas/Variant" }, description: A split that takes the place of `long_url`. }
+        deep_links: { $ref: "#/components/schemas/DeepLinks" }
+        utm: { $ref: "#/components/schemas/Utm" }
+        forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        card: { $ref: "#/components/schemas/Card" }
+        has_password: { type: boolean, description: Whether visitors must give a password. }
+        fetching_title: { type: boolean, description: Whether the page's title is still to be fetched. }
         created_at: { type: string, format: date-time }
         updated_at: { type: string, format: date-time }
         click_count: { type: integer, format: int64, description: Clicks over all time. Only a GET by a caller with stats:read has it. }
+
+    Rule:
+      description: Sends the visitors who meet all of its conditions to `url`. Any entry of a list meets it.
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        countries: { type: array, items: { type: string }, description: ISO 3166-1 alpha-2. }
+        devices: { type: array, items: { type: string }, description: "desktop, mobile or tablet." }
+        operating_systems: { type: array, items: { type: string }, description: Such as iOS or Android. }
+        languages: { type: array, items: { type: string }, description: The first choice in Accept-Language. `pt` takes in `pt-BR`. }
+        parameters:
+          description: All must be in the query of the visited short URL.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name]
+            properties:
+              name: { type: string }
+              value: { type: string, description: "By default, any." }
+        from: { type: string, format: date-time, description: Inclusive. }
+        until: { type: string, format: date-time, description: Exclusive. }
+        url: { type: string, description: It is checked like `long_url`. }
+
+    Variant:
+      description: One arm of a split. A visitor keeps getting the same one.
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        id: { type: string, maxLength: 32, description: "Its name in statistics. By default, derived from `url`." }
+        url: { type: string, description: It is checked like `long_url`. }
+        weight: { type: integer, minimum: 0, maximum: 10000, default: 1, description: Its share relative to the others'. 0 pauses it. }
+
+    DeepLinks:
+      description: Destinations that lead into apps. Only `ios` and `android` may have an app's own scheme.
+      type: object
+      nullable: true
+      additionalProperties: false
+      properties:
+        ios: { type: string }
+        android: { type: string }
+        fallback: { type: string, description: The web address for a visitor who lacks the app. }
+
+    Utm:
+      description: Parameters added to the destination that a visitor gets, unless it has them.
+      type: object
+      nullable: true
+      additionalProperties: false
+      properties:
+        source: { type: string, maxLength: 255 }
+        medium: { type: string, maxLength: 255 }
+        campaign: { type: string, maxLength: 255 }
+        term: { type: string, maxLength: 255 }
+        content: { type: string, maxLength: 255 }
+
+    Card:
+      description: The Open Graph preview that crawlers get in place of the redirect.
+      type: object
+      nullable: true
+      additionalProperties: false
+      properties:
+        title: { type: string, maxLength: 200 }
+        description: { type: string, maxLength: 500 }
+        image_url: { type: string }
 
     Block:
       description: One reason for which a link is blocked.
@@ -636,7 +710,7 @@ components:
       properties:
         long_url: { type: string, description: "An http or https URL of up to 8,192 bytes. A bare host gets `https://`." }
         alias: { type: string, nullable: true, description: "A code of 1 to 64 letters, digits, emoji and `-_.~`, in up to 4 segments. By default one is generated." }
-        domain: { type: string, nullable: true, description: Leave it out. The default domain is the only one. }
+        domain: { type: string, nullable: true, description: "The host of one of the workspace's verified domains. By default, the default domain." }
         code_style: { type: string, enum: [random, compact, readable, secret], description: "How the code is generated: 7 characters, 6 for SMS, 8 without look-alikes, or 22 that cannot be guessed." }
         prefix: { type: string, nullable: true, description: Path segments to put before a generated code. }
         reuse_existing: { type: boolean, description: "Return the active link that was made from the same input, if there is one. It also needs links:read." }
@@ -651,6 +725,15 @@ components:
         max_clicks: { type: integer, format: int32, nullable: true, minimum: 1, description: How many redirects the link gives. }
         fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled. It is checked like `long_url`." }
         fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
+        rules: { type: array, nullable: true, maxItems: 50, items: { $ref: "#/components/schemas/Rule" }, description: Tried in order. The first that a visitor meets decides. }
+        variants: { type: array, nullable: true, maxItems: 10, items: { $ref: "#/components/schemas/Variant" }, description: A split that takes the place of `long_url`. }
+        deep_links: { $ref: "#/components/schemas/DeepLinks" }
+        utm: { $ref: "#/components/schemas/Utm" }
+        forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        card: { $ref: "#/components/schemas/Card" }
+        utm_template: { type: string, nullable: true, description: The name of a template that fills the fields that `utm` leaves out. }
+        password: { type: string, nullable: true, maxLength: 128, description: What visitors must give before they see the destination. Only its hash is kept. }
+        fetch_title: { type: boolean, description: Have the page's title fetched in the background. }
 
     NewLinks:
       type: object
@@ -692,6 +775,15 @@ components:
         fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled. It is checked like `long_url`." }
         fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
         disabled: { type: boolean }
+        rules: { type: array, nullable: true, maxItems: 50, items: { $ref: "#/components/schemas/Rule" }, description: Tried in order. The first that a visitor meets decides. }
+        variants: { type: array, nullable: true, maxItems: 10, items: { $ref: "#/components/schemas/Variant" }, description: A split that takes the place of `long_url`. }
+        deep_links: { $ref: "#/components/schemas/DeepLinks" }
+        utm: { $ref: "#/components/schemas/Utm" }
+        forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        card: { $ref: "#/components/schemas/Card" }
+        utm_template: { type: string, nullable: true, description: The name of a template that fills the fields that `utm` leaves out. }
+        password: { type: string, nullable: true, maxLength: 128, description: What visitors must give before they see the destination. Only its hash is kept. }
+        fetch_title: { type: boolean, description: Have the page's title fetched in the background. }
 
     ShortenRequest:
       type: object

@@ -3,6 +3,7 @@ package rest
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"hopline/internal/fault"
@@ -35,6 +36,8 @@ var fieldNames = map[string]string{
 	"startsAt": "starts_at", "expiresAt": "expires_at", "expiresInDays": "expires_in_days", "maxClicks": "max_clicks",
 	"reuseExisting": "reuse_existing", "idempotencyKey": idempotencyHeader, "inputs": "links",
 	"fallbackUrl": "fallback_url", "fallbackWhenBroken": "fallback_when_broken",
+	"deepLinks": "deep_links", "utmTemplate": "utm_template", "forwardQuery": "forward_query", "fetchTitle": "fetch_title",
+	"operatingSystems": "operating_systems", "imageUrl": "image_url",
 	"id": "code", "after": "cursor", "endCursor": "next_cursor", "orderBy": "order",
 }
 
@@ -48,6 +51,9 @@ var respell = func() *strings.Replacer {
 	}
 	return strings.NewReplacer(pairs...)
 }()
+
+// pathIndex matches the index in a path of the core, such as rules.0.url.
+var pathIndex = regexp.MustCompile(`\.(\d+)`)
 
 func newProblem(r *http.Request, status int, code fault.Code, detail string) *problem {
 	return &problem{
@@ -64,8 +70,8 @@ func refuse(w http.ResponseWriter, r *http.Request, refusal *gate.Refusal) {
 func explain(r *request, err error) *problem {
 	cause := gate.Explain(r.Context(), err)
 	status := gate.Status(cause.Code)
-	if cause.Code == fault.BadRequest {
-		// The request was well formed, or it would not have reached a handler.
+	// The request was well formed, or it would not have reached a handler. A 404 is for what the path names.
+	if cause.Code == fault.BadRequest || cause.Code == fault.NotFound && cause.Field == "utmTemplate" {
 		status = http.StatusUnprocessableEntity
 	}
 	p := newProblem(r.Request, status, cause.Code, r.mistake(cause).Detail)
@@ -86,6 +92,8 @@ func (r *request) mistake(f *fault.Error) mistake {
 	switch name, differs := fieldNames[f.Field]; {
 	case differs:
 		return mistake{f.Code, name, respell.Replace(f.Message)}
+	case strings.Contains(f.Field, "."):
+		return mistake{f.Code, pathIndex.ReplaceAllString(respell.Replace(f.Field), "[$1]"), respell.Replace(f.Message)}
 	case f.Field == "alias":
 		return mistake{f.Code, cmp.Or(r.aliasField, f.Field), f.Message}
 	default:
