@@ -49,6 +49,14 @@ models:
       operatingSystems: *resolved
       countries: *resolved
       cities: *resolved
+      sources: *resolved
+      variants: *resolved
+  Bundle:
+    extraFields:
+      Stored: { type: "*hopline/internal/bundle.Bundle" }
+    fields:
+      links: *resolved
+      stats: *resolved
   Viewer:
     fields:
       user: *resolved
@@ -71,3 +79,18 @@ models:
       fallbackUrl: *omittable
       fallbackWhenBroken: *omittable
       disabled: *omittable
+      rules: *omittable
+      deepLinks: *omittable
+      variants: *omittable
+      utm: *omittable
+      utmTemplate: *omittable
+      forwardQuery: *omittable
+      password: *omittable
+      card: *omittable
+      fetchTitle: *omittable
+  UpdateDomainInput:
+    fields:
+      rootUrl: *omittable
+      notFoundUrl: *omittable
+      appleAppSiteAssociation: *omittable
+      assetLinks: *omittable

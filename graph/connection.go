@@ -30,12 +30,17 @@ func list[C ~connection[E, N], E ~edge[N], N, T any](ctx context.Context, first 
 	if err != nil {
 		return nil, err
 	}
-	nodes := paging.Map(page, convert).Items
+	return connect[C](paging.Map(page, convert), after), nil
+}
+
+// connect returns a converted page as a connection of type C.
+func connect[C ~connection[E, N], E ~edge[N], N any](page paging.Page[N], after *string) *C {
+	nodes := page.Items
 	edges := make([]E, len(nodes))
 	for i := range nodes {
 		edges[i] = E{Cursor: page.Cursors[i], Node: &nodes[i]}
 	}
-	return &C{Edges: edges, Nodes: nodes, PageInfo: pageInfo(page.Cursors, page.More, after)}, nil
+	return &C{Edges: edges, Nodes: nodes, PageInfo: pageInfo(page.Cursors, page.More, after)}
 }
 
 // each converts a list that is not paged. It never returns nil, which would be null.

@@ -35,6 +35,9 @@ var prices = map[string]int{
 	"Query.stats":               2000,
 	"Query.topLinks":            2000,
 	"Query.clicks":              2000,
+	"Query.tags":                2000,
+	"Bundle.stats":              2000,
+	"Bundle.links":              500,
 	"LinkConnection.totalCount": 500,
 	"Link.stats":                50,
 	"Viewer.user":               100,
@@ -44,6 +47,8 @@ var prices = map[string]int{
 	"Mutation.takeDown":           500,
 	"Mutation.undoTakedown":       500,
 	"Mutation.dismissReviewGroup": 500,
+	"Mutation.renameTag":          2000,
+	"Mutation.removeTag":          2000,
 
 	// These derive a key, which is slow on purpose.
 	"Query.challenge":              2000,
@@ -73,7 +78,7 @@ func price(field *ast.Field, name string) int {
 const pricePerInput = 10
 
 // usualLengths prices the long lists that no argument sizes.
-var usualLengths = map[string]int{"__Schema.types": 40, "__Type.fields": 5}
+var usualLengths = map[string]int{"__Schema.types": 40, "__Type.fields": 5, "Query.utmTemplates": 20}
 
 var intervalLengths = map[generated.Interval]time.Duration{
 	generated.IntervalMinute: time.Minute,
@@ -140,9 +145,9 @@ func (m *meter) length(field string, args, parent map[string]any) int {
 		return first(parent, analytics.MaxFeedPage)
 	case "TopLinks.entries":
 		return first(parent, analytics.MaxTop)
-	case "CreateLinksPayload.results":
+	case "CreateLinksPayload.results", "UpdateLinksPayload.results", "DeleteLinksPayload.results":
 		return max(inputCount(parent), 1)
-	case "Stats.referrers", "Stats.browsers", "Stats.operatingSystems", "Stats.countries", "Stats.cities":
+	case "Stats.referrers", "Stats.browsers", "Stats.operatingSystems", "Stats.countries", "Stats.cities", "Stats.variants":
 		return first(args, analytics.MaxSlices)
 	case "Stats.timeline":
 		var interval generated.Interval
@@ -170,5 +175,6 @@ func first(args map[string]any, most int) int {
 func inputCount(args map[string]any) int {
 	const most = 1000
 	inputs, _ := args["inputs"].([]any)
-	return min(len(inputs), most)
+	ids, _ := args["ids"].([]any)
+	return min(len(inputs)+len(ids), most)
 }

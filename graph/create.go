@@ -26,18 +26,10 @@ func (r mutationResolver) CreateLinks(ctx context.Context, given []generated.Cre
 		problems, err := userErrors(ctx, err, "inputs")
 		return &generated.CreateLinksPayload{UserErrors: problems}, err
 	}
-	links := make([]*link.Link, len(results))
-	for i, result := range results {
-		links[i] = result.Link
-	}
-	payloads := make([]generated.LinkPayload, len(results))
-	for i, node := range r.linkList(links) {
-		payloads[i] = generated.LinkPayload{Link: node, Reused: results[i].Reused}
-		if payloads[i].UserErrors, err = userErrors(ctx, results[i].Err, "inputs", strconv.Itoa(i)); err != nil {
-			return nil, err
-		}
-	}
-	return &generated.CreateLinksPayload{Results: payloads}, nil
+	payloads, err := r.linkPayloads(results, func(i int, err error) ([]generated.UserError, error) {
+		return userErrors(ctx, err, "inputs", strconv.Itoa(i))
+	})
+	return &generated.CreateLinksPayload{Results: payloads}, err
 }
 
 func linkInput(in generated.CreateLinkInput) link.Input {
@@ -59,5 +51,15 @@ func linkInput(in generated.CreateLinkInput) link.Input {
 
 		FallbackURL:        in.FallbackURL,
 		FallbackWhenBroken: in.FallbackWhenBroken,
+
+		Rules:        rulesOf(in.Rules),
+		Variants:     variantsOf(in.Variants),
+		DeepLinks:    deepLinksOf(orZero(in.DeepLinks)),
+		UTM:          utmOf(orZero(in.Utm)),
+		UTMTemplate:  in.UtmTemplate,
+		ForwardQuery: in.ForwardQuery,
+		Password:     in.Password,
+		Card:         cardOf(orZero(in.Card)),
+		FetchTitle:   in.FetchTitle,
 	}
 }

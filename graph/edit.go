@@ -12,8 +12,12 @@ import (
 
 func (r mutationResolver) UpdateLink(ctx context.Context, id string, input generated.UpdateLinkInput) (*generated.LinkPayload, error) {
 	updated, err := r.links.Update(ctx, access.From(ctx), link.ParseID(id), linkEdit(input))
-	problems, err := userErrors(ctx, err, "input")
-	return &generated.LinkPayload{Link: r.link(updated), UserErrors: problems}, err
+	return r.linkPayload(ctx, updated, err, "input")
+}
+
+func (r *resolver) linkPayload(ctx context.Context, l *link.Link, err error, input ...string) (*generated.LinkPayload, error) {
+	problems, err := userErrors(ctx, err, input...)
+	return &generated.LinkPayload{Link: r.link(l), UserErrors: problems}, err
 }
 
 func (r mutationResolver) DeleteLink(ctx context.Context, id string) (*generated.DeletePayload, error) {
@@ -21,10 +25,6 @@ func (r mutationResolver) DeleteLink(ctx context.Context, id string) (*generated
 }
 
 func linkEdit(in generated.UpdateLinkInput) link.Edit {
-	redirect := link.Optional[int]{Present: in.RedirectType.IsSet()}
-	if name := in.RedirectType.Value(); name != nil {
-		redirect = link.Set(redirectStatuses[*name])
-	}
 	return link.Edit{
 		URL:        optional(in.URL),
 		Alias:      optional(in.Alias),
@@ -32,7 +32,7 @@ func linkEdit(in generated.UpdateLinkInput) link.Edit {
 		Tags:       optionalSlice(in.Tags),
 		ExternalID: optional(in.ExternalID),
 		Metadata:   optionalSlice(in.Metadata),
-		Redirect:   redirect,
+		Redirect:   converted(optional(in.RedirectType), func(name generated.RedirectType) int { return redirectStatuses[name] }),
 		StartsAt:   optional(in.StartsAt),
 		ExpiresAt:  optional(in.ExpiresAt),
 		MaxClicks:  optional(in.MaxClicks),
@@ -40,7 +40,25 @@ func linkEdit(in generated.UpdateLinkInput) link.Edit {
 
 		FallbackURL:        optional(in.FallbackURL),
 		FallbackWhenBroken: optional(in.FallbackWhenBroken),
+
+		Rules:        converted(optionalSlice(in.Rules), rulesOf),
+		Variants:     converted(optionalSlice(in.Variants), variantsOf),
+		DeepLinks:    converted(optional(in.DeepLinks), deepLinksOf),
+		UTM:          converted(optional(in.Utm), utmOf),
+		UTMTemplate:  optional(in.UtmTemplate),
+		ForwardQuery: optional(in.ForwardQuery),
+		Password:     optional(in.Password),
+		Card:         converted(optional(in.Card), cardOf),
+		FetchTitle:   optional(in.FetchTitle),
 	}
+}
+
+// converted keeps a field absent or null, and converts any other value.
+func converted[T, U any](field link.Optional[T], convert func(T) U) link.Optional[U] {
+	if field.Value == nil {
+		return link.Optional[U]{Present: field.Present}
+	}
+	return link.Set(convert(*field.Value))
 }
 
 func optional[T any](field graphql.Omittable[*T]) link.Optional[T] {

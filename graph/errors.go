@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -60,7 +61,8 @@ func recovered(_ context.Context, value any) error {
 }
 
 // userErrors splits a mutation's error into what the caller can correct and what is left for
-// the top level. A fault's field is one of the mutation's arguments, or else lies under the input path.
+// the top level. A fault's field is a dotted path that starts at one of the mutation's arguments,
+// or else lies under the input path.
 func userErrors(ctx context.Context, err error, input ...string) ([]generated.UserError, error) {
 	faults := fault.All(err)
 	if len(faults) == 0 {
@@ -73,11 +75,11 @@ func userErrors(ctx context.Context, err error, input ...string) ([]generated.Us
 			return nil, f
 		}
 		problems[i] = generated.UserError{Code: generated.UserErrorCode(f.Code), Message: f.Message, Field: input}
-		switch {
-		case arguments.ForName(f.Field) != nil:
-			problems[i].Field = []string{f.Field}
+		switch path := strings.Split(f.Field, "."); {
+		case arguments.ForName(path[0]) != nil:
+			problems[i].Field = path
 		case f.Field != "" && len(input) > 0:
-			problems[i].Field = append(slices.Clip(input), f.Field)
+			problems[i].Field = slices.Concat(input, path)
 		}
 	}
 	return problems, nil
@@ -96,4 +98,12 @@ func asArgument(err error, field, argument string) error {
 		return err
 	}
 	return errors.Join(renamed...)
+}
+
+// unlessMissing drops NOT_FOUND, since a query for one thing answers that with null.
+func unlessMissing(err error) error {
+	if fault.CodeOf(err) == fault.NotFound {
+		return nil
+	}
+	return err
 }

@@ -36,6 +36,8 @@ func (r queryResolver) Clicks(ctx context.Context, first int, after, linkID, tag
 			OperatingSystem: entry.Traits[click.OS],
 			Country:         entry.Traits[click.Country],
 			City:            entry.Traits[click.City],
+			Source:          entry.Traits[click.Source],
+			Variant:         entry.Traits[click.Variant],
 		}
 		connection.Edges = append(connection.Edges, generated.ClickEdge{Cursor: entry.Cursor, Node: &node})
 		connection.Nodes = append(connection.Nodes, node)

@@ -25,9 +25,11 @@ import (
 	"hopline/internal/account"
 	"hopline/internal/analytics"
 	"hopline/internal/audit"
+	"hopline/internal/bundle"
 	"hopline/internal/captcha"
 	"hopline/internal/click"
 	"hopline/internal/database"
+	"hopline/internal/domain"
 	"hopline/internal/gate"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
@@ -85,7 +87,7 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	ctx, db, now, logger := t.Context(), a.db, a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
 	require.NoError(t, database.Migrate(ctx, db,
 		user.Schema, account.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
-		reputation.Schema, moderation.Schema, patrol.Schema))
+		reputation.Schema, moderation.Schema, patrol.Schema, bundle.Schema, domain.Schema))
 
 	limiter, changeLog := ratelimit.New(nil, nil, now, logger), audit.New(db, logger, now)
 	users, err := user.Open(ctx, user.Options{DB: db, Hasher: password.New(password.Cheap), Limiter: limiter, BaseURL: baseURL, Now: now, Logger: logger})
@@ -100,17 +102,23 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	accounts, err := account.Open(ctx, settings)
 	require.NoError(t, err)
 	lists := reputation.New(db, logger, now)
-	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{BaseURL: baseURL, Limiter: limiter})
+	domains, err := domain.NewStore(db, changeLog, logger, now, domain.Options{BaseURL: baseURL, Lists: lists})
+	require.NoError(t, err)
+	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{
+		BaseURL: baseURL, Limiter: limiter, Domains: domains, Passwords: password.New(password.Cheap),
+	})
 	require.NoError(t, err)
 	a.links, a.lists = links, lists
 	a.inbox = click.NewInbox(db, now)
 	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
 
+	statistics := analytics.New(a.ledger, links, now)
 	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
 	a.handler, err = graph.New(graph.Options{
 		BaseURL: settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Log: logger}),
 		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
-		Links: links, Analytics: analytics.New(a.ledger, links, now), Now: now, Lists: lists,
+		Links: links, Analytics: statistics, Now: now, Lists: lists, Domains: domains,
+		Bundles: bundle.New(bundle.Options{DB: db, Links: links, Analytics: statistics, Suspended: accounts.Suspended, BaseURL: baseURL, Now: now}),
 		Moderation: moderation.New(db, moderation.Options{
 			Links: links, Lists: lists, Accounts: accounts, Audit: changeLog, Limiter: limiter, ReportsPerHour: reportsPerHour, Now: now, Logger: logger,
 		}),

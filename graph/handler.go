@@ -23,7 +23,9 @@ import (
 	"hopline/internal/account"
 	"hopline/internal/analytics"
 	"hopline/internal/audit"
+	"hopline/internal/bundle"
 	"hopline/internal/captcha"
+	"hopline/internal/domain"
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/link"
@@ -52,6 +54,8 @@ type Options struct {
 	Audit      *audit.Log
 	Captcha    *captcha.Captcha
 	Links      *link.Store
+	Bundles    *bundle.Store
+	Domains    *domain.Store
 	Analytics  *analytics.Analytics
 	Moderation *moderation.Desk
 	Lists      *reputation.Lists
@@ -73,7 +77,7 @@ func New(opts Options) (http.Handler, error) {
 	}
 	resolvers := &resolver{
 		users: opts.Users, accounts: opts.Accounts, audit: opts.Audit, captcha: opts.Captcha,
-		links: opts.Links, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
+		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
 		moderation: opts.Moderation, lists: reputation.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
 	}
 	h := &handler{

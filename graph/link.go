@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 
 	"hopline/graph/generated"
 	"hopline/graph/loader"
@@ -38,10 +39,7 @@ func (r queryResolver) Link(ctx context.Context, id, code, domain *string) (*gen
 	default:
 		err = fault.New(fault.BadRequest, "Give either `id`, or `code` and perhaps `domain`.")
 	}
-	if fault.CodeOf(err) == fault.NotFound {
-		return nil, nil
-	}
-	return r.link(found), err
+	return r.link(found), unlessMissing(err)
 }
 
 func (r queryResolver) Links(ctx context.Context, first int, after *string, filter *generated.LinkFilter, order generated.LinkOrder) (*generated.LinkConnection, error) {
@@ -55,11 +53,15 @@ func (r queryResolver) Links(ctx context.Context, first int, after *string, filt
 		links[i], cursors[i] = edge.Link, edge.Cursor
 	}
 	connection := &generated.LinkConnection{Filter: query.Filter, PageInfo: pageInfo(cursors, page.HasNext, after)}
-	for i, node := range r.linkList(links) {
-		connection.Edges = append(connection.Edges, generated.LinkEdge{Cursor: cursors[i], Node: node})
-		connection.Nodes = append(connection.Nodes, *node)
-	}
+	connection.Edges, connection.Nodes = r.linkPage(links, cursors)
 	return connection, nil
+}
+
+func (r *resolver) linkPage(links []*link.Link, cursors []string) (edges []generated.LinkEdge, nodes []generated.Link) {
+	for i, node := range r.linkList(links) {
+		edges, nodes = append(edges, generated.LinkEdge{Cursor: cursors[i], Node: node}), append(nodes, *node)
+	}
+	return edges, nodes
 }
 
 func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *generated.LinkConnection) (*int64, error) {
@@ -98,6 +100,7 @@ func (r *resolver) linkList(links []*link.Link) []*generated.Link {
 }
 
 func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Link {
+	plan := l.Plan()
 	return &generated.Link{
 		Loader:       statistics,
 		ID:           l.ID.Public(),
@@ -105,6 +108,7 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		Codes:        l.Codes,
 		Domain:       l.Domain,
 		ShortURL:     l.ShortURL,
+		QRCodeURL:    qrCodeURL(l),
 		URL:          l.URL,
 		Title:        orNull(l.Title),
 		Tags:         l.Tags,
@@ -118,12 +122,28 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		MaxClicks:    orNull(l.MaxClicks),
 		CreatedAt:    l.CreatedAt,
 		UpdatedAt:    l.UpdatedAt,
+		Revision:     int(l.Revision),
 
 		FallbackURL:        orNull(l.FallbackURL),
 		FallbackWhenBroken: l.FallbackWhenBroken,
 		Broken:             l.Broken,
 		Blocks:             each(l.Blocks, blockNode),
+
+		Rules:         each(plan.Rules, ruleNode),
+		Variants:      each(plan.Variants, variantNode),
+		DeepLinks:     unlessZero(plan.DeepLinks, deepLinksNode),
+		Utm:           unlessZero(plan.UTM, utmNode),
+		ForwardQuery:  plan.ForwardQuery,
+		HasPassword:   l.Protected(),
+		Card:          unlessZero(l.Card(), cardNode),
+		FetchingTitle: l.FetchingTitle,
 	}
+}
+
+// qrCodeURL puts /qr before the code, whose segments end the short URL however they are escaped.
+func qrCodeURL(l *link.Link) string {
+	segments := strings.Split(l.ShortURL, "/")
+	return strings.Join(slices.Insert(segments, len(segments)-strings.Count(l.Code, "/")-1, "qr"), "/")
 }
 
 func blockNode(b link.Block) generated.Block {

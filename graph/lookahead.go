@@ -23,7 +23,7 @@ func wanted(ctx context.Context) (want analytics.Want) {
 	operation := graphql.GetOperationContext(ctx)
 	for _, field := range graphql.CollectFieldsCtx(ctx, nil) {
 		switch field.Name {
-		case "referrers", "devices", "browsers", "operatingSystems", "countries", "cities":
+		case "referrers", "devices", "browsers", "operatingSystems", "countries", "cities", "scans", "sources", "variants":
 			want.Breakdowns = true
 		case "uniqueVisitors":
 			want.Visitors = true

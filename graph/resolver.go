@@ -11,7 +11,9 @@ import (
 	"hopline/internal/account"
 	"hopline/internal/analytics"
 	"hopline/internal/audit"
+	"hopline/internal/bundle"
 	"hopline/internal/captcha"
+	"hopline/internal/domain"
 	"hopline/internal/link"
 	"hopline/internal/moderation"
 	"hopline/internal/patrol"
@@ -25,6 +27,8 @@ type resolver struct {
 	audit      *audit.Log
 	captcha    *captcha.Captcha
 	links      *link.Store
+	bundles    *bundle.Store
+	domains    *domain.Store
 	analytics  *analytics.Analytics
 	moderation *moderation.Desk
 	lists      *reputation.Admin
@@ -38,6 +42,7 @@ type (
 	mutationResolver       struct{ *resolver }
 	viewerResolver         struct{ *resolver }
 	linkConnectionResolver struct{ *resolver }
+	bundleResolver         struct{ *resolver }
 	linkResolver           struct{}
 	statsResolver          struct{}
 )
@@ -45,6 +50,7 @@ type (
 func (r *resolver) Query() generated.QueryResolver       { return queryResolver{r} }
 func (r *resolver) Mutation() generated.MutationResolver { return mutationResolver{r} }
 func (r *resolver) Viewer() generated.ViewerResolver     { return viewerResolver{r} }
+func (r *resolver) Bundle() generated.BundleResolver     { return bundleResolver{r} }
 func (r *resolver) Link() generated.LinkResolver         { return linkResolver{} }
 func (r *resolver) Stats() generated.StatsResolver       { return statsResolver{} }
 
@@ -83,6 +89,14 @@ func orNull[T comparable](value T) *T {
 		return nil
 	}
 	return &value
+}
+
+// unlessZero converts an object whose zero value means that it is not set.
+func unlessZero[T comparable, N any](value T, convert func(T) N) *N {
+	if value == *new(T) {
+		return nil
+	}
+	return new(convert(value))
 }
 
 func timeOrNull(t time.Time) *time.Time {

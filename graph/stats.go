@@ -90,8 +90,7 @@ func (statsResolver) Referrers(_ context.Context, s *generated.Stats, first int)
 }
 
 func (statsResolver) Devices(_ context.Context, s *generated.Stats) ([]generated.Slice, error) {
-	const all = 10
-	return breakdown(s, click.Device, all)
+	return breakdown(s, click.Device, analytics.MaxSlices)
 }
 
 func (statsResolver) Browsers(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
@@ -110,6 +109,14 @@ func (statsResolver) Cities(_ context.Context, s *generated.Stats, first int) ([
 	return breakdown(s, click.City, first)
 }
 
+func (statsResolver) Variants(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
+	return breakdown(s, click.Variant, first)
+}
+
+func (statsResolver) Sources(_ context.Context, s *generated.Stats) ([]generated.Slice, error) {
+	return breakdown(s, click.Source, analytics.MaxSlices)
+}
+
 func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *generated.ClickFilter) analytics.Query {
 	f := orZero(filter)
 	return analytics.Query{
@@ -124,6 +131,8 @@ func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filte
 			OS:       orZero(f.OperatingSystem),
 			Country:  orZero(f.Country),
 			City:     orZero(f.City),
+			Source:   orZero(f.Source),
+			Variant:  orZero(f.Variant),
 		},
 	}
 }
@@ -136,6 +145,7 @@ func stats(report *analytics.Report, err error) (*generated.Stats, error) {
 		Report:         report,
 		AsOf:           report.AsOf,
 		Clicks:         report.Clicks,
+		Scans:          report.Scans,
 		ClickedLinks:   report.ClickedLinks,
 		BotClicks:      report.BotClicks,
 		UniqueVisitors: report.UniqueVisitors,

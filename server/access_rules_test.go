@@ -15,6 +15,21 @@ var things = map[string]func(*guarded) string{
 	"invitation": func(g *guarded) string {
 		return ask[struct{ Invitation struct{ ID string } }](g.owner.client, `mutation { it: createInvitation(role: VIEWER) { invitation { id } } }`, nil).Invitation.ID
 	},
+	"bundle": func(g *guarded) string {
+		return ask[struct{ Bundle struct{ ID string } }](g.owner.client, `mutation { it: createBundle(input: {name: "`+g.unique()+`"}) { bundle { id } } }`, nil).Bundle.ID
+	},
+	"domain": func(g *guarded) string {
+		return ask[struct{ Domain struct{ ID string } }](g.owner.client, `mutation { it: addDomain(host: "`+g.unique()+`.example.com") { domain { id } } }`, nil).Domain.ID
+	},
+	"split": func(g *guarded) string {
+		variants := []vars{{"id": "a", "url": "https://example.com/a"}, {"id": "b", "url": "https://example.com/b"}}
+		return g.owner.mustCreate(vars{"url": "https://example.com/" + g.unique(), "variants": variants}).ID
+	},
+	"template": func(g *guarded) string {
+		name := g.unique()
+		g.owner.must(`saveUtmTemplate(name: "` + name + `", utm: {source: "mail"})`)
+		return name
+	},
 	"name": func(g *guarded) string { return "new" + g.unique()[len(confidential):] },
 }
 
@@ -33,6 +48,8 @@ var (
 	creators  = []string{"CREATE_LINKS"}
 	readers   = []string{"READ_LINKS"}
 	changers  = []string{"CHANGE_LINKS"}
+	curators  = []string{"READ_LINKS", "CHANGE_LINKS"}
+	onlookers = []string{"READ_LINKS|MANAGE"}
 	analysts  = []string{"READ_STATS"}
 	manage    = []string{"MANAGE"}
 )
@@ -54,6 +71,37 @@ var rules = map[string]rule{
 	"Mutation.createLinks": {needs: creators, call: `(inputs: [{url: "https://example.com/"}])` + problems},
 	"Mutation.updateLink":  {needs: changers, call: `(id: "<link>", input: {title: "New"})` + problems},
 	"Mutation.deleteLink":  {needs: changers, call: `(id: "<link>")` + problems},
+
+	"Query.explainVisit":         {needs: readers, call: `(linkId: "<link>") { url }`},
+	"Query.linkHistory":          {needs: readers, call: `(linkId: "<link>") { nodes { link { url } } }`},
+	"Query.tags":                 {needs: readers, call: `{ nodes { name } }`},
+	"Query.runningTagChange":     {needs: readers, call: `{ tag }`, ends: "NOT_FOUND"},
+	"Query.utmTemplates":         {needs: readers, call: `{ name }`},
+	"Mutation.updateLinks":       {needs: changers, call: `(ids: ["<link>"], input: {disabled: true}) { results ` + problems + ` }`},
+	"Mutation.deleteLinks":       {needs: changers, call: `(ids: ["<link>"]) { results ` + problems + ` }`},
+	"Mutation.promoteVariant":    {needs: changers, call: `(id: "<split>", variantId: "b")` + problems},
+	"Mutation.restoreLink":       {needs: curators, call: `(id: "<link>", revision: 1)` + problems},
+	"Mutation.renameTag":         {needs: changers, call: `(tag: "<name>", to: "other")` + problems},
+	"Mutation.removeTag":         {needs: changers, call: `(tag: "<name>")` + problems},
+	"Mutation.saveUtmTemplate":   {needs: changers, call: `(name: "<name>", utm: {source: "mail"})` + problems},
+	"Mutation.deleteUtmTemplate": {needs: changers, call: `(name: "<template>")` + problems},
+
+	"Query.bundle":               {needs: readers, call: `(id: "<bundle>") { name }`},
+	"Query.bundles":              {needs: readers, call: `{ nodes { name } }`},
+	"Mutation.createBundle":      {needs: curators, call: `(input: {name: "<name>", linkIds: ["<link>"]})` + problems},
+	"Mutation.updateBundle":      {needs: curators, call: `(id: "<bundle>", input: {public: true})` + problems},
+	"Mutation.addBundleLinks":    {needs: curators, call: `(id: "<bundle>", linkIds: ["<link>"])` + problems},
+	"Mutation.removeBundleLinks": {needs: curators, call: `(id: "<bundle>", linkIds: ["<link>"])` + problems},
+	"Mutation.deleteBundle":      {needs: curators, call: `(id: "<bundle>")` + problems},
+
+	"Query.domain":                {needs: onlookers, call: `(id: "<domain>") { host }`},
+	"Query.domains":               {needs: onlookers, call: `{ nodes { host } }`},
+	"Query.allDomains":            {needs: admins, call: `{ nodes { host } }`},
+	"Mutation.addDomain":          {needs: manage, call: `(host: "<name>.example.com")` + problems},
+	"Mutation.updateDomain":       {needs: manage, call: `(id: "<domain>", input: {rootUrl: "https://example.com/"})` + problems},
+	"Mutation.checkDomain":        {needs: manage, call: `(id: "<domain>")` + problems},
+	"Mutation.removeDomain":       {needs: manage, call: `(id: "<domain>")` + problems},
+	"Mutation.markDomainVerified": {needs: admins, call: `(id: "<domain>")` + problems},
 
 	"Query.installation":           {needs: anyone, call: `{ openSignUp }`},
 	"Query.challenge":              {needs: anyone},

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/domain/domaintest"
 	"hopline/internal/rest"
 )
 
@@ -29,7 +30,7 @@ const (
 
 // rule says who may use one root field or route. The table is in access_rules_test.go.
 type rule struct {
-	// needs lists all that a caller must have. With none, anyone may.
+	// needs lists all that a caller must have. With none, anyone may. "A|B" is met by either.
 	needs []string
 	// call follows a field's name, or is a route's JSON body. Each <name> in it, and each {name}
 	// in a route, stands for a new thing in the guarded workspace: see things.
@@ -51,6 +52,10 @@ type caller struct {
 	outside bool
 }
 
+func (c caller) meets(need string) bool {
+	return slices.ContainsFunc(strings.Split(need, "|"), func(one string) bool { return slices.Contains(c.has, one) })
+}
+
 // guarded is a workspace, and everyone who tries its doors.
 type guarded struct {
 	*server
@@ -60,7 +65,7 @@ type guarded struct {
 }
 
 func guard(t *testing.T) *guarded {
-	s := install(t).server(accessFlags...)
+	s := install(t).server(append(slices.Clip(accessFlags), "--dns-resolver="+domaintest.NewDNS(t).Addr)...)
 	g := &guarded{server: s, owner: s.owner(confidential + "@example.com")}
 	other := s.owner("other@example.com")
 	scopes := []string{"CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS", "READ_STATS", "MANAGE"}
@@ -138,13 +143,18 @@ func fieldRefusal(t *testing.T, got page) string {
 		Errors []struct{ Extensions struct{ Code string } }
 	}
 	require.NoError(t, json.Unmarshal([]byte(got.body), &answer), got.body)
-	var payload outcome
+	var payload struct {
+		outcome
+		Results []outcome
+	}
 	_ = json.Unmarshal(answer.Data.It, &payload) // Only a mutation's field is a payload.
 	switch {
 	case len(answer.Errors) > 0:
 		return answer.Errors[0].Extensions.Code
 	case len(payload.UserErrors) > 0:
 		return payload.UserErrors[0].Code
+	case len(payload.Results) > 0 && len(payload.Results[0].UserErrors) > 0:
+		return payload.Results[0].UserErrors[0].Code
 	case string(answer.Data.It) == "null":
 		return "NOT_FOUND"
 	default:
@@ -164,7 +174,7 @@ func (g *guarded) check(door string, r rule) {
 		switch {
 		case len(r.needs) > 0 && len(c.has) == 0:
 			want = []string{"UNAUTHENTICATED"}
-		case slices.ContainsFunc(r.needs, func(need string) bool { return !slices.Contains(c.has, need) }):
+		case slices.ContainsFunc(r.needs, func(need string) bool { return !c.meets(need) }):
 			want = []string{"FORBIDDEN"}
 		case c.outside && named && !r.shared:
 			want = []string{cmp.Or(r.missing, "NOT_FOUND")}

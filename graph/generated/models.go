@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hopline/graph/loader"
 	"hopline/internal/analytics"
+	"hopline/internal/bundle"
 	"hopline/internal/link"
 	"io"
 	"strconv"
@@ -141,6 +142,63 @@ type Block struct {
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
 }
 
+// A named, ordered group of links.
+type Bundle struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// A name for people to know it by, and the heading of its page.
+	Name string `json:"name"`
+	// The text under that heading.
+	Description *string `json:"description,omitempty"`
+	// Whether it has a page that anyone may see.
+	Public bool `json:"public"`
+	// The address of that page. Null unless it is `public`.
+	PageURL *string `json:"pageUrl,omitempty"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// When it was last changed.
+	UpdatedAt time.Time      `json:"updatedAt"`
+	Stored    *bundle.Bundle `json:"-"`
+}
+
+// A page of bundles.
+type BundleConnection struct {
+	// The bundles, each with its cursor.
+	Edges []BundleEdge `json:"edges"`
+	// The bundles alone.
+	Nodes []Bundle `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// A bundle and its place in a list.
+type BundleEdge struct {
+	// Pass it as `after` to get what follows this bundle.
+	Cursor string `json:"cursor"`
+	// The bundle.
+	Node *Bundle `json:"node"`
+}
+
+// A page of a bundle's links.
+type BundleLinkConnection struct {
+	// The links, each with its cursor.
+	Edges []LinkEdge `json:"edges"`
+	// The links alone.
+	Nodes []Link `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+	// How many links the bundle has.
+	TotalCount int64 `json:"totalCount"`
+}
+
+// The outcome of making or changing a bundle.
+type BundlePayload struct {
+	// What was stored. Null when there are `userErrors`.
+	Bundle *Bundle `json:"bundle,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // One counted visit. Its traits have the names that the breakdowns of `Stats` return.
 type Click struct {
 	// When the visit was made.
@@ -165,6 +223,10 @@ type Click struct {
 	Country string `json:"country"`
 	// Such as "London, GB". Needs a city database.
 	City string `json:"city"`
+	// "qr" for a scan, and "link" for any other click.
+	Source string `json:"source"`
+	// The `id` of the variant that was served, or "(none)".
+	Variant string `json:"variant"`
 }
 
 // A page of single clicks.
@@ -201,6 +263,10 @@ type ClickFilter struct {
 	Country *string `json:"country,omitempty"`
 	// A name from `cities`.
 	City *string `json:"city,omitempty"`
+	// A name from `sources`.
+	Source *string `json:"source,omitempty"`
+	// A name from `variants`.
+	Variant *string `json:"variant,omitempty"`
 }
 
 // An API key to make.
@@ -223,6 +289,18 @@ type CreateAPIKeyPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A bundle to make.
+type CreateBundleInput struct {
+	// Up to 200 characters.
+	Name string `json:"name"`
+	// Up to 1,000 characters.
+	Description *string `json:"description,omitempty"`
+	// The `id` of each link, in order. At most 1,000.
+	LinkIds []string `json:"linkIds,omitempty"`
+	// Give it a page that anyone may see.
+	Public bool `json:"public"`
+}
+
 // The outcome of making an invitation.
 type CreateInvitationPayload struct {
 	// The invitation. Null when there are `userErrors`.
@@ -240,7 +318,7 @@ type CreateLinkInput struct {
 	// A code of the caller's choice: 1 to 64 letters, digits, emoji and `-` `_` `.` `~`, in up to 4
 	// segments separated by `/`. Omitted: one is generated.
 	Alias *string `json:"alias,omitempty"`
-	// Omitted: the default domain, which is the only one. Any value is refused.
+	// The host of one of the workspace's verified `domains`. Omitted: the default domain.
 	Domain *string `json:"domain,omitempty"`
 	// Omitted: the installation's setting, RANDOM unless changed.
 	CodeStyle *CodeStyle `json:"codeStyle,omitempty"`
@@ -268,6 +346,24 @@ type CreateLinkInput struct {
 	FallbackURL *string `json:"fallbackUrl,omitempty"`
 	// Also use `fallbackUrl` while the link is `broken`.
 	FallbackWhenBroken bool `json:"fallbackWhenBroken"`
+	// Up to 50 routing rules, in the order in which they are tried.
+	Rules []RuleInput `json:"rules,omitempty"`
+	// Destinations for iOS and Android.
+	DeepLinks *DeepLinksInput `json:"deepLinks,omitempty"`
+	// A split between 2 to 10 destinations, which take the place of `url`.
+	Variants []VariantInput `json:"variants,omitempty"`
+	// Parameters to add to the destination that a visitor gets.
+	Utm *UtmInput `json:"utm,omitempty"`
+	// The name of a template that fills the fields that `utm` leaves out.
+	UtmTemplate *string `json:"utmTemplate,omitempty"`
+	// Add the query of the visited short URL to the destination.
+	ForwardQuery bool `json:"forwardQuery"`
+	// What visitors must give before they see the destination. Only its hash is kept.
+	Password *string `json:"password,omitempty"`
+	// What preview crawlers get in place of the redirect.
+	Card *SocialCardInput `json:"card,omitempty"`
+	// Have the page's title fetched in the background, unless `title` is given.
+	FetchTitle bool `json:"fetchTitle"`
 }
 
 // The outcome of making many links.
@@ -275,6 +371,34 @@ type CreateLinksPayload struct {
 	// One result per input, in order. Empty when there are `userErrors`.
 	Results []LinkPayload `json:"results"`
 	// Mistakes in the call as a whole, such as too many inputs. Each result holds its own.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// Destinations that lead into apps.
+type DeepLinks struct {
+	// For iOS: a web address, or one with an app's scheme.
+	Ios *string `json:"ios,omitempty"`
+	// For Android: a web address, or one with an app's scheme.
+	Android *string `json:"android,omitempty"`
+	// The web address for a visitor who lacks the app. Null: where one on any other system goes.
+	Fallback *string `json:"fallback,omitempty"`
+}
+
+// Destinations that lead into apps. Only `ios` and `android` may have an app's own scheme.
+type DeepLinksInput struct {
+	// For iOS: a web address, or one with an app's scheme.
+	Ios *string `json:"ios,omitempty"`
+	// For Android: a web address, or one with an app's scheme.
+	Android *string `json:"android,omitempty"`
+	// The web address for a visitor who lacks the app. Null: where one on any other system goes.
+	Fallback *string `json:"fallback,omitempty"`
+}
+
+// The outcome of deleting many links.
+type DeleteLinksPayload struct {
+	// One result per id, in order. Empty when there are `userErrors`.
+	Results []DeletePayload `json:"results"`
+	// Mistakes in the call as a whole, such as too many ids. Each result holds its own.
 	UserErrors []UserError `json:"userErrors"`
 }
 
@@ -290,6 +414,62 @@ type DeletePayload struct {
 type DismissReviewGroupPayload struct {
 	// How many links left the queue.
 	Dismissed int `json:"dismissed"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A workspace's claim to a host.
+type Domain struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// The `id` of its workspace. Null for the default domain.
+	WorkspaceID *string `json:"workspaceId,omitempty"`
+	// In lower-case punycode.
+	Host string `json:"host"`
+	// Whether it serves links yet.
+	Status DomainStatus `json:"status"`
+	// The TXT record that proves the claim. Null for the default domain.
+	TxtRecord *TxtRecord `json:"txtRecord,omitempty"`
+	// Why the last check failed, and what to do.
+	Problem *string `json:"problem,omitempty"`
+	// When the record was last looked for.
+	CheckedAt *time.Time `json:"checkedAt,omitempty"`
+	// When it was verified.
+	VerifiedAt *time.Time `json:"verifiedAt,omitempty"`
+	// When it was added. Null for the default domain.
+	CreatedAt *time.Time `json:"createdAt,omitempty"`
+	// Where `/` leads.
+	RootURL *string `json:"rootUrl,omitempty"`
+	// Where an unknown code leads. Null: it answers 404.
+	NotFoundURL *string `json:"notFoundUrl,omitempty"`
+	// The text of `/.well-known/apple-app-site-association`.
+	AppleAppSiteAssociation *string `json:"appleAppSiteAssociation,omitempty"`
+	// The text of `/.well-known/assetlinks.json`.
+	AssetLinks *string `json:"assetLinks,omitempty"`
+}
+
+// A page of domains.
+type DomainConnection struct {
+	// The domains, each with its cursor.
+	Edges []DomainEdge `json:"edges"`
+	// The domains alone.
+	Nodes []Domain `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// A domain and its place in a list.
+type DomainEdge struct {
+	// Pass it as `after` to get what follows this domain.
+	Cursor string `json:"cursor"`
+	// The domain.
+	Node *Domain `json:"node"`
+}
+
+// The outcome of adding or changing a domain.
+type DomainPayload struct {
+	// What was stored. Null when there are `userErrors`.
+	Domain *Domain `json:"domain,omitempty"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -384,7 +564,9 @@ type Link struct {
 	Domain string `json:"domain"`
 	// The address to hand out.
 	ShortURL string `json:"shortUrl"`
-	// The destination, exactly as the Location header carries it.
+	// The image of its QR code. Parameters choose the format, size and colours.
+	QRCodeURL string `json:"qrCodeUrl"`
+	// The destination. The Location header carries it exactly, unless a rule, deep link or variant applies or parameters are added.
 	URL string `json:"url"`
 	// A name for people to know it by.
 	Title *string `json:"title,omitempty"`
@@ -414,6 +596,24 @@ type Link struct {
 	Broken bool `json:"broken"`
 	// Why it is BLOCKED. A block that has lapsed is listed for a few seconds more. No edit lifts a block, and a change of `url` or `fallbackUrl` is refused.
 	Blocks []Block `json:"blocks"`
+	// Tried in order before anything else. The first that a visitor meets decides.
+	Rules []Rule `json:"rules"`
+	// Where visitors on iOS and Android go when no rule applies. Null: where any other does.
+	DeepLinks *DeepLinks `json:"deepLinks,omitempty"`
+	// The split among which the remaining visitors are shared. Empty: they go to `url`.
+	Variants []Variant `json:"variants"`
+	// Parameters added to the destination that a visitor gets, unless it has them. Null: none.
+	Utm *Utm `json:"utm,omitempty"`
+	// Whether the query of the visited short URL is added to the destination.
+	ForwardQuery bool `json:"forwardQuery"`
+	// Whether visitors must give a password. The password itself cannot be read.
+	HasPassword bool `json:"hasPassword"`
+	// What preview crawlers get in place of the redirect. Null: they are redirected.
+	Card *SocialCard `json:"card,omitempty"`
+	// Whether the page's title is still to be fetched.
+	FetchingTitle bool `json:"fetchingTitle"`
+	// Starts at 1 and rises with every change.
+	Revision int `json:"revision"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
 	// When it was last changed.
@@ -466,6 +666,42 @@ type LinkPayload struct {
 	Reused bool `json:"reused"`
 	// Every mistake in the input. When there is one, nothing was stored.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// A link as one change left it.
+type LinkVersion struct {
+	// What `restoreLink` takes.
+	Revision int `json:"revision"`
+	// What happened. One change can be of several kinds.
+	Kinds []LinkEventKind `json:"kinds"`
+	// When it happened.
+	At time.Time `json:"at"`
+	// Identifies the user or key that did it. Null for the creation, and for what the installation did.
+	ActorID *string `json:"actorId,omitempty"`
+	// The user's e-mail address or the key's name, as it was then.
+	ActorName *string `json:"actorName,omitempty"`
+	// The names of the fields that were changed.
+	Fields []string `json:"fields"`
+	// The link with the settings that it then had. Its statistics are today's.
+	Link *Link `json:"link"`
+}
+
+// A page of versions.
+type LinkVersionConnection struct {
+	// The versions, each with its cursor.
+	Edges []LinkVersionEdge `json:"edges"`
+	// The versions alone.
+	Nodes []LinkVersion `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// A version and its place in a list.
+type LinkVersionEdge struct {
+	// Pass it as `after` to get what follows this version.
+	Cursor string `json:"cursor"`
+	// The version.
+	Node *LinkVersion `json:"node"`
 }
 
 // A host or URL on one of the admins' lists.
@@ -624,6 +860,22 @@ type ProviderBudget struct {
 	Error *string `json:"error,omitempty"`
 }
 
+// A condition on the visitor's query.
+type QueryParameter struct {
+	// The parameter's name, not percent-encoded.
+	Name string `json:"name"`
+	// Its value, not percent-encoded. Null: any.
+	Value *string `json:"value,omitempty"`
+}
+
+// A condition on the visitor's query.
+type QueryParameterInput struct {
+	// The parameter's name, not percent-encoded.
+	Name string `json:"name"`
+	// Its value, not percent-encoded. Null: any.
+	Value *string `json:"value,omitempty"`
+}
+
 // The links that a caller may create. Every field is null when there is no limit.
 type Quota struct {
 	// How many in an hour.
@@ -718,6 +970,46 @@ type ReviewGroupEdge struct {
 	Node *ReviewGroup `json:"node"`
 }
 
+// Sends the visitors who meet all of its conditions to `url`. An empty list is no condition.
+type Rule struct {
+	// Any of these ISO 3166-1 alpha-2 codes.
+	Countries []string `json:"countries"`
+	// Any of desktop, mobile and tablet.
+	Devices []string `json:"devices"`
+	// Any of these, named as in `Stats`, such as "iOS".
+	OperatingSystems []string `json:"operatingSystems"`
+	// Any of these, as the first choice in Accept-Language. "pt" takes in "pt-BR".
+	Languages []string `json:"languages"`
+	// All of these, in the query of the visited short URL.
+	Parameters []QueryParameter `json:"parameters"`
+	// From this time, inclusive.
+	From *time.Time `json:"from,omitempty"`
+	// Until this time, exclusive.
+	Until *time.Time `json:"until,omitempty"`
+	// The destination. It is checked like the link's own.
+	URL string `json:"url"`
+}
+
+// A routing rule. It needs at least one condition, and a visitor must meet all that it has.
+type RuleInput struct {
+	// Any of these ISO 3166-1 alpha-2 codes.
+	Countries []string `json:"countries,omitempty"`
+	// Any of desktop, mobile and tablet.
+	Devices []string `json:"devices,omitempty"`
+	// Any of these, named as in `Stats`, such as "iOS".
+	OperatingSystems []string `json:"operatingSystems,omitempty"`
+	// Any of these, as the first choice in Accept-Language. "pt" takes in "pt-BR".
+	Languages []string `json:"languages,omitempty"`
+	// All of these, in the query of the visited short URL.
+	Parameters []QueryParameterInput `json:"parameters,omitempty"`
+	// From this time, inclusive.
+	From *time.Time `json:"from,omitempty"`
+	// Until this time, exclusive.
+	Until *time.Time `json:"until,omitempty"`
+	// The destination. It is checked like the link's own.
+	URL string `json:"url"`
+}
+
 // The tokens of a signed-in user.
 type Session struct {
 	// Send it as `Authorization: Bearer <token>`.
@@ -774,6 +1066,26 @@ type Slice struct {
 	Share float64 `json:"share"`
 }
 
+// The Open Graph preview of a link.
+type SocialCard struct {
+	// `og:title`
+	Title *string `json:"title,omitempty"`
+	// `og:description`
+	Description *string `json:"description,omitempty"`
+	// `og:image`: an http or https URL, which Hopline never requests.
+	ImageURL *string `json:"imageUrl,omitempty"`
+}
+
+// The Open Graph preview of a link, as plain text.
+type SocialCardInput struct {
+	// `og:title`
+	Title *string `json:"title,omitempty"`
+	// `og:description`
+	Description *string `json:"description,omitempty"`
+	// `og:image`: an http or https URL, which Hopline never requests.
+	ImageURL *string `json:"imageUrl,omitempty"`
+}
+
 // The classifier of URLs that this installation trains for itself. It only ever sends links to the review queue.
 type SpamClassifier struct {
 	// Whether it is in use. That takes enough examples and a precision of 0.9.
@@ -806,8 +1118,58 @@ type Stats struct {
 	// GET requests from crawlers and link previews. HEAD and prefetch requests are not recorded.
 	BotClicks int64 `json:"botClicks"`
 	// Approximate visitor-days: a visitor is recognised for one UTC day, then forgotten.
-	UniqueVisitors int64             `json:"uniqueVisitors"`
-	Report         *analytics.Report `json:"-"`
+	UniqueVisitors int64 `json:"uniqueVisitors"`
+	// How many of `clicks` were scans of a QR code.
+	Scans  int64             `json:"scans"`
+	Report *analytics.Report `json:"-"`
+}
+
+// A label that links carry.
+type Tag struct {
+	// The label.
+	Name string `json:"name"`
+	// How many links carry it. A lower bound unless `exact`.
+	LinkCount int64 `json:"linkCount"`
+	// False when there were too many links to count.
+	Exact bool `json:"exact"`
+}
+
+// The renaming or removal of a tag.
+type TagChange struct {
+	// The name that goes.
+	Tag string `json:"tag"`
+	// The name that takes its place. Null for a removal.
+	To *string `json:"to,omitempty"`
+	// How many links have been changed so far.
+	Changed int64 `json:"changed"`
+	// False while it goes on in the background.
+	Done bool `json:"done"`
+}
+
+// The outcome of renaming or removing a tag.
+type TagChangePayload struct {
+	// What was stored. Null when there are `userErrors`.
+	Change *TagChange `json:"change,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A page of tags.
+type TagConnection struct {
+	// The tags, each with its cursor.
+	Edges []TagEdge `json:"edges"`
+	// The tags alone.
+	Nodes []Tag `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// A tag and its place in a list.
+type TagEdge struct {
+	// Pass it as `after` to get what follows this tag.
+	Cursor string `json:"cursor"`
+	// The tag.
+	Node *Tag `json:"node"`
 }
 
 // An admin's block. Exactly one of `linkId`, `host` and `workspaceId` is set.
@@ -886,6 +1248,38 @@ type TopLinks struct {
 	Entries []TopLink `json:"entries"`
 }
 
+// A DNS record to publish.
+type TxtRecord struct {
+	// The record's full name.
+	Name string `json:"name"`
+	// Its text.
+	Value string `json:"value"`
+}
+
+// An absent or null field is kept.
+type UpdateBundleInput struct {
+	// Up to 200 characters.
+	Name *string `json:"name,omitempty"`
+	// Up to 1,000 characters. Empty clears it.
+	Description *string `json:"description,omitempty"`
+	// Replaces all of the bundle's links, which is also how they are put in another order.
+	LinkIds []string `json:"linkIds,omitempty"`
+	// Whether it has a page that anyone may see.
+	Public *bool `json:"public,omitempty"`
+}
+
+// An absent field is kept; null clears it.
+type UpdateDomainInput struct {
+	// Where `/` leads. It is checked like a link's destination.
+	RootURL graphql.Omittable[*string] `json:"rootUrl,omitempty"`
+	// Where an unknown code leads. It is checked like a link's destination.
+	NotFoundURL graphql.Omittable[*string] `json:"notFoundUrl,omitempty"`
+	// The text of a JSON object, of up to 128 KB. It is served as given.
+	AppleAppSiteAssociation graphql.Omittable[*string] `json:"appleAppSiteAssociation,omitempty"`
+	// The text of a JSON array, of up to 128 KB. It is served as given.
+	AssetLinks graphql.Omittable[*string] `json:"assetLinks,omitempty"`
+}
+
 // An absent field is kept; null clears it. Null for `url`, `alias`, `redirectType`, `fallbackWhenBroken` or `disabled` is INVALID.
 type UpdateLinkInput struct {
 	// The new destination.
@@ -914,6 +1308,32 @@ type UpdateLinkInput struct {
 	FallbackWhenBroken graphql.Omittable[*bool] `json:"fallbackWhenBroken,omitempty"`
 	// True switches the link off, and false on again.
 	Disabled graphql.Omittable[*bool] `json:"disabled,omitempty"`
+	// Replaces all of the link's rules.
+	Rules graphql.Omittable[[]RuleInput] `json:"rules,omitempty"`
+	// Replaces all of the link's deep links.
+	DeepLinks graphql.Omittable[*DeepLinksInput] `json:"deepLinks,omitempty"`
+	// Replaces all of the link's variants.
+	Variants graphql.Omittable[[]VariantInput] `json:"variants,omitempty"`
+	// Replaces all of the link's UTM fields.
+	Utm graphql.Omittable[*UtmInput] `json:"utm,omitempty"`
+	// Replaces the UTM fields with those of this template, but for the ones that `utm` gives.
+	UtmTemplate graphql.Omittable[*string] `json:"utmTemplate,omitempty"`
+	// Add the query of the visited short URL to the destination.
+	ForwardQuery graphql.Omittable[*bool] `json:"forwardQuery,omitempty"`
+	// What visitors must give before they see the destination. Null opens the link.
+	Password graphql.Omittable[*string] `json:"password,omitempty"`
+	// Replaces the whole card.
+	Card graphql.Omittable[*SocialCardInput] `json:"card,omitempty"`
+	// True has the title replaced with the page's, in the background.
+	FetchTitle graphql.Omittable[*bool] `json:"fetchTitle,omitempty"`
+}
+
+// The outcome of changing many links.
+type UpdateLinksPayload struct {
+	// One result per id, in order. Empty when there are `userErrors`.
+	Results []LinkPayload `json:"results"`
+	// Mistakes in the call as a whole, such as too many ids. Each result holds its own.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // A person's account.
@@ -970,6 +1390,70 @@ type UserPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// Campaign parameters.
+type Utm struct {
+	// `utm_source`
+	Source *string `json:"source,omitempty"`
+	// `utm_medium`
+	Medium *string `json:"medium,omitempty"`
+	// `utm_campaign`
+	Campaign *string `json:"campaign,omitempty"`
+	// `utm_term`
+	Term *string `json:"term,omitempty"`
+	// `utm_content`
+	Content *string `json:"content,omitempty"`
+}
+
+// Campaign parameters as plain text, each of up to 255 characters.
+type UtmInput struct {
+	// `utm_source`
+	Source *string `json:"source,omitempty"`
+	// `utm_medium`
+	Medium *string `json:"medium,omitempty"`
+	// `utm_campaign`
+	Campaign *string `json:"campaign,omitempty"`
+	// `utm_term`
+	Term *string `json:"term,omitempty"`
+	// `utm_content`
+	Content *string `json:"content,omitempty"`
+}
+
+// UTM fields that links can be made from.
+type UtmTemplate struct {
+	// What a link's `utmTemplate` names it by.
+	Name string `json:"name"`
+	// The fields that it fills.
+	Utm *Utm `json:"utm"`
+}
+
+// The outcome of saving a template.
+type UtmTemplatePayload struct {
+	// What was stored. Null when there are `userErrors`.
+	Template *UtmTemplate `json:"template,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// One arm of a split. A visitor keeps getting the same one.
+type Variant struct {
+	// Its name in `Stats.variants`.
+	ID string `json:"id"`
+	// The destination.
+	URL string `json:"url"`
+	// Its share of the visitors, relative to the others' weights.
+	Weight int `json:"weight"`
+}
+
+// One arm of a split.
+type VariantInput struct {
+	// Up to 32 letters, digits, `-` and `_`. Keep it through an edit to keep its visitors and statistics. Omitted: derived from `url`.
+	ID *string `json:"id,omitempty"`
+	// The destination. It is checked like the link's own.
+	URL string `json:"url"`
+	// Its share of the visitors, 0 to 10,000, relative to the others' weights. 0 pauses it.
+	Weight int `json:"weight"`
+}
+
 // The caller.
 type Viewer struct {
 	// The workspace that the request acts in. Null for a user who belongs to none.
@@ -978,6 +1462,46 @@ type Viewer struct {
 	Scopes []Scope `json:"scopes"`
 	// Whether the caller administers the installation.
 	Admin bool `json:"admin"`
+}
+
+// Where a visitor would go, and why.
+type VisitExplanation struct {
+	// The destination, with its UTM fields and the forwarded query. Null if the visitor would be sent nowhere.
+	URL *string `json:"url,omitempty"`
+	// The web address that is offered beside a `url` with an app's scheme.
+	WebFallback *string `json:"webFallback,omitempty"`
+	// What chose `url`. Null if that is null.
+	Reason *VisitReason `json:"reason,omitempty"`
+	// The place of the rule in the link's `rules`, from 0. Only with RULE.
+	RuleIndex *int `json:"ruleIndex,omitempty"`
+	// The variant's `id`. Only with VARIANT.
+	VariantID *string `json:"variantId,omitempty"`
+	// The link's status at the time of the visit.
+	Status LinkStatus `json:"status"`
+	// Whether the visitor must give the password first.
+	NeedsPassword bool `json:"needsPassword"`
+	// The reason in words.
+	Why string `json:"why"`
+}
+
+// An imagined visitor. What is left out meets no condition.
+type VisitorInput struct {
+	// When they visit. Omitted: now.
+	At *time.Time `json:"at,omitempty"`
+	// ISO 3166-1 alpha-2.
+	Country *string `json:"country,omitempty"`
+	// desktop, mobile or tablet.
+	Device *string `json:"device,omitempty"`
+	// As `Stats` names it, such as "iOS".
+	OperatingSystem *string `json:"operatingSystem,omitempty"`
+	// Their Accept-Language header, or just a language such as "pt-BR".
+	Language *string `json:"language,omitempty"`
+	// The query of the short URL that they visit, percent-encoded.
+	Query *string `json:"query,omitempty"`
+	// Their IP address. With `userAgent` it chooses the variant, and nothing else. It is not kept.
+	Address *string `json:"address,omitempty"`
+	// Their User-Agent header. With `address` it chooses the variant, and nothing else.
+	UserAgent *string `json:"userAgent,omitempty"`
 }
 
 // What owns links, keys and statistics.
@@ -1175,6 +1699,50 @@ func (e CodeStyle) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+// How far a claim to a host has come.
+type DomainStatus string
+
+const (
+	// Its TXT record has not been found yet.
+	DomainStatusPending DomainStatus = "PENDING"
+	// It serves the workspace's links.
+	DomainStatusVerified DomainStatus = "VERIFIED"
+)
+
+var AllDomainStatus = []DomainStatus{
+	DomainStatusPending,
+	DomainStatusVerified,
+}
+
+func (e DomainStatus) IsValid() bool {
+	switch e {
+	case DomainStatusPending, DomainStatusVerified:
+		return true
+	}
+	return false
+}
+
+func (e DomainStatus) String() string {
+	return string(e)
+}
+
+func (e *DomainStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = DomainStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid DomainStatus", str)
+	}
+	return nil
+}
+
+func (e DomainStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 // The length of a timeline's buckets.
 type Interval string
 
@@ -1225,6 +1793,65 @@ func (e *Interval) UnmarshalGQL(v any) error {
 }
 
 func (e Interval) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// What can happen to a link.
+type LinkEventKind string
+
+const (
+	// It was made.
+	LinkEventKindCreated LinkEventKind = "CREATED"
+	// It was edited.
+	LinkEventKindUpdated LinkEventKind = "UPDATED"
+	// It was deleted.
+	LinkEventKindDeleted LinkEventKind = "DELETED"
+	// Its `expiresAt` passed.
+	LinkEventKindExpired LinkEventKind = "EXPIRED"
+	// It was blocked.
+	LinkEventKindBlocked LinkEventKind = "BLOCKED"
+	// Its last block was lifted.
+	LinkEventKindUnblocked LinkEventKind = "UNBLOCKED"
+	// Its destination was found dead.
+	LinkEventKindBroken LinkEventKind = "BROKEN"
+)
+
+var AllLinkEventKind = []LinkEventKind{
+	LinkEventKindCreated,
+	LinkEventKindUpdated,
+	LinkEventKindDeleted,
+	LinkEventKindExpired,
+	LinkEventKindBlocked,
+	LinkEventKindUnblocked,
+	LinkEventKindBroken,
+}
+
+func (e LinkEventKind) IsValid() bool {
+	switch e {
+	case LinkEventKindCreated, LinkEventKindUpdated, LinkEventKindDeleted, LinkEventKindExpired, LinkEventKindBlocked, LinkEventKindUnblocked, LinkEventKindBroken:
+		return true
+	}
+	return false
+}
+
+func (e LinkEventKind) String() string {
+	return string(e)
+}
+
+func (e *LinkEventKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = LinkEventKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid LinkEventKind", str)
+	}
+	return nil
+}
+
+func (e LinkEventKind) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
@@ -1684,5 +2311,58 @@ func (e *UserErrorCode) UnmarshalGQL(v any) error {
 }
 
 func (e UserErrorCode) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// What chose a visitor's destination.
+type VisitReason string
+
+const (
+	// The link has ended or is broken, and has a `fallbackUrl`.
+	VisitReasonFallback VisitReason = "FALLBACK"
+	// The first rule that the visitor meets.
+	VisitReasonRule VisitReason = "RULE"
+	// The deep link for the visitor's system.
+	VisitReasonDeepLink VisitReason = "DEEP_LINK"
+	// The split.
+	VisitReasonVariant VisitReason = "VARIANT"
+	// Nothing else applies, so it is the link's `url`.
+	VisitReasonDefault VisitReason = "DEFAULT"
+)
+
+var AllVisitReason = []VisitReason{
+	VisitReasonFallback,
+	VisitReasonRule,
+	VisitReasonDeepLink,
+	VisitReasonVariant,
+	VisitReasonDefault,
+}
+
+func (e VisitReason) IsValid() bool {
+	switch e {
+	case VisitReasonFallback, VisitReasonRule, VisitReasonDeepLink, VisitReasonVariant, VisitReasonDefault:
+		return true
+	}
+	return false
+}
+
+func (e VisitReason) String() string {
+	return string(e)
+}
+
+func (e *VisitReason) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = VisitReason(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid VisitReason", str)
+	}
+	return nil
+}
+
+func (e VisitReason) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }

@@ -1,0 +1,89 @@
+package graph
+
+import (
+	"context"
+	"time"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/bundle"
+	"hopline/internal/link"
+	"hopline/internal/paging"
+)
+
+func (r queryResolver) Bundle(ctx context.Context, id string) (*generated.Bundle, error) {
+	found, err := r.bundles.Get(ctx, access.From(ctx), id)
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	return new(r.bundleNode(found)), nil
+}
+
+func (r queryResolver) Bundles(ctx context.Context, first int, after *string) (*generated.BundleConnection, error) {
+	return list[generated.BundleConnection](ctx, first, after, r.bundles.List, r.bundleNode)
+}
+
+func (r bundleResolver) Links(ctx context.Context, b *generated.Bundle, first int, after *string) (*generated.BundleLinkConnection, error) {
+	page, total, err := r.bundles.Links(ctx, access.From(ctx), b.Stored, paging.Request{First: first, After: orZero(after)})
+	if err != nil {
+		return nil, err
+	}
+	connection := &generated.BundleLinkConnection{TotalCount: int64(total), PageInfo: pageInfo(page.Cursors, page.More, after)}
+	connection.Edges, connection.Nodes = r.linkPage(page.Items, page.Cursors)
+	return connection, nil
+}
+
+func (r bundleResolver) Stats(ctx context.Context, b *generated.Bundle, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
+	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, timeZone, filter))
+	if err != nil {
+		return nil, err
+	}
+	return stats(r.bundles.Stats(ctx, access.From(ctx), b.Stored, query))
+}
+
+func (r mutationResolver) CreateBundle(ctx context.Context, in generated.CreateBundleInput) (*generated.BundlePayload, error) {
+	input := bundle.Input{Name: in.Name, Description: orZero(in.Description), Links: each(in.LinkIds, link.ParseID), Public: in.Public}
+	created, err := r.bundles.Create(ctx, access.From(ctx), input)
+	return r.bundlePayload(ctx, created, err, "input")
+}
+
+func (r mutationResolver) UpdateBundle(ctx context.Context, id string, in generated.UpdateBundleInput) (*generated.BundlePayload, error) {
+	edit := bundle.Edit{Name: in.Name, Description: in.Description, Public: in.Public}
+	if in.LinkIds != nil {
+		edit.Links = new(each(in.LinkIds, link.ParseID))
+	}
+	updated, err := r.bundles.Update(ctx, access.From(ctx), id, edit)
+	return r.bundlePayload(ctx, updated, err, "input")
+}
+
+func (r mutationResolver) AddBundleLinks(ctx context.Context, id string, linkIDs []string) (*generated.BundlePayload, error) {
+	updated, err := r.bundles.AddLinks(ctx, access.From(ctx), id, each(linkIDs, link.ParseID))
+	return r.bundlePayload(ctx, updated, err)
+}
+
+func (r mutationResolver) RemoveBundleLinks(ctx context.Context, id string, linkIDs []string) (*generated.BundlePayload, error) {
+	updated, err := r.bundles.RemoveLinks(ctx, access.From(ctx), id, each(linkIDs, link.ParseID))
+	return r.bundlePayload(ctx, updated, err)
+}
+
+func (r mutationResolver) DeleteBundle(ctx context.Context, id string) (*generated.DeletePayload, error) {
+	return deleted(ctx, id, r.bundles.Delete(ctx, access.From(ctx), id))
+}
+
+func (r *resolver) bundlePayload(ctx context.Context, b *bundle.Bundle, err error, input ...string) (*generated.BundlePayload, error) {
+	node, problems, err := outcome(ctx, b, err, r.bundleNode, input...)
+	return &generated.BundlePayload{Bundle: node, UserErrors: problems}, err
+}
+
+func (r *resolver) bundleNode(b *bundle.Bundle) generated.Bundle {
+	return generated.Bundle{
+		Stored:      b,
+		ID:          b.ID,
+		Name:        b.Name,
+		Description: orNull(b.Description),
+		Public:      b.Public,
+		PageURL:     orNull(r.bundles.PageURL(b)),
+		CreatedAt:   b.CreatedAt,
+		UpdatedAt:   b.UpdatedAt,
+	}
+}

@@ -1,0 +1,95 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/domain"
+	"hopline/internal/paging"
+)
+
+func (r queryResolver) Domain(ctx context.Context, id string) (*generated.Domain, error) {
+	found, err := r.domains.Get(ctx, access.From(ctx), domain.ID(id))
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	return new(domainNode(*found)), nil
+}
+
+func (r queryResolver) Domains(ctx context.Context, first int, after *string) (*generated.DomainConnection, error) {
+	return list[generated.DomainConnection](ctx, first, after, r.domains.List, domainNode)
+}
+
+func (r queryResolver) AllDomains(ctx context.Context, first int, after, host *string) (*generated.DomainConnection, error) {
+	read := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[domain.Domain], error) {
+		return r.domains.ListAll(ctx, caller, orZero(host), page)
+	}
+	return list[generated.DomainConnection](ctx, first, after, read, domainNode)
+}
+
+func (r mutationResolver) AddDomain(ctx context.Context, host string) (*generated.DomainPayload, error) {
+	added, err := r.domains.Add(ctx, access.From(ctx), host)
+	return domainPayload(ctx, added, err)
+}
+
+func (r mutationResolver) UpdateDomain(ctx context.Context, id string, in generated.UpdateDomainInput) (*generated.DomainPayload, error) {
+	updated, err := r.domains.Update(ctx, access.From(ctx), domain.ID(id), domain.Edit{
+		RootURL:                 nullAsEmpty(in.RootURL),
+		NotFoundURL:             nullAsEmpty(in.NotFoundURL),
+		AppleAppSiteAssociation: nullAsEmpty(in.AppleAppSiteAssociation),
+		AssetLinks:              nullAsEmpty(in.AssetLinks),
+	})
+	return domainPayload(ctx, updated, err, "input")
+}
+
+func (r mutationResolver) CheckDomain(ctx context.Context, id string) (*generated.DomainPayload, error) {
+	checked, err := r.domains.Check(ctx, access.From(ctx), domain.ID(id))
+	return domainPayload(ctx, checked, err)
+}
+
+func (r mutationResolver) MarkDomainVerified(ctx context.Context, id string) (*generated.DomainPayload, error) {
+	verified, err := r.domains.MarkVerified(ctx, access.From(ctx), domain.ID(id))
+	return domainPayload(ctx, verified, err)
+}
+
+func (r mutationResolver) RemoveDomain(ctx context.Context, id string) (*generated.DeletePayload, error) {
+	return deleted(ctx, id, r.domains.Remove(ctx, access.From(ctx), domain.ID(id)))
+}
+
+// nullAsEmpty returns nil for an absent field only.
+func nullAsEmpty(field graphql.Omittable[*string]) *string {
+	if !field.IsSet() {
+		return nil
+	}
+	return new(orZero(field.Value()))
+}
+
+func domainPayload(ctx context.Context, d *domain.Domain, err error, input ...string) (*generated.DomainPayload, error) {
+	node, problems, err := outcome(ctx, orZero(d), err, domainNode, input...)
+	return &generated.DomainPayload{Domain: node, UserErrors: problems}, err
+}
+
+func domainNode(d domain.Domain) generated.Domain {
+	node := generated.Domain{
+		ID:          string(d.ID),
+		WorkspaceID: orNull(string(d.Workspace)),
+		Host:        d.Host,
+		Status:      generated.DomainStatus(d.State),
+		Problem:     orNull(d.Problem),
+		CheckedAt:   d.CheckedAt,
+		VerifiedAt:  d.VerifiedAt,
+		CreatedAt:   timeOrNull(d.CreatedAt),
+
+		RootURL:                 orNull(d.RootURL),
+		NotFoundURL:             orNull(d.NotFoundURL),
+		AppleAppSiteAssociation: orNull(d.AppleAppSiteAssociation),
+		AssetLinks:              orNull(d.AssetLinks),
+	}
+	if d.RecordValue != "" {
+		node.TxtRecord = &generated.TxtRecord{Name: d.RecordName(), Value: d.RecordValue}
+	}
+	return node
+}

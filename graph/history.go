@@ -1,0 +1,38 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/link"
+	"hopline/internal/paging"
+)
+
+func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int, after *string) (*generated.LinkVersionConnection, error) {
+	page, err := r.links.History(ctx, access.From(ctx), link.ParseID(linkID), paging.Request{First: first, After: orZero(after)})
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	versions := paging.Map(page, versionNode)
+	for i, node := range r.linkList(each(page.Items, func(v link.Version) *link.Link { return v.Link })) {
+		versions.Items[i].Link = node
+	}
+	return connect[generated.LinkVersionConnection](versions, after), nil
+}
+
+func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision int) (*generated.LinkPayload, error) {
+	restored, err := r.links.Restore(ctx, access.From(ctx), link.ParseID(id), int64(revision))
+	return r.linkPayload(ctx, restored, err)
+}
+
+func versionNode(v link.Version) generated.LinkVersion {
+	return generated.LinkVersion{
+		Revision:  int(v.Revision),
+		Kinds:     each(v.Kinds, func(kind link.EventKind) generated.LinkEventKind { return generated.LinkEventKind(kind) }),
+		At:        v.At,
+		ActorID:   orNull(v.By.ID),
+		ActorName: orNull(v.By.Name),
+		Fields:    v.Fields,
+	}
+}

@@ -1,0 +1,48 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/link"
+	"hopline/internal/paging"
+)
+
+func (r queryResolver) Tags(ctx context.Context, first int, after, prefix *string) (*generated.TagConnection, error) {
+	read := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[link.Tag], error) {
+		return r.links.Tags(ctx, caller, orZero(prefix), page)
+	}
+	return list[generated.TagConnection](ctx, first, after, read, tagNode)
+}
+
+func (r queryResolver) RunningTagChange(ctx context.Context) (*generated.TagChange, error) {
+	change, err := r.links.RunningTagChange(ctx, access.From(ctx))
+	if change == nil {
+		return nil, err
+	}
+	return new(tagChangeNode(*change)), err
+}
+
+func (r mutationResolver) RenameTag(ctx context.Context, tag, to string) (*generated.TagChangePayload, error) {
+	change, err := r.links.RenameTag(ctx, access.From(ctx), tag, to)
+	return tagChangePayload(ctx, change, err)
+}
+
+func (r mutationResolver) RemoveTag(ctx context.Context, tag string) (*generated.TagChangePayload, error) {
+	change, err := r.links.RemoveTag(ctx, access.From(ctx), tag)
+	return tagChangePayload(ctx, change, err)
+}
+
+func tagChangePayload(ctx context.Context, change link.TagChange, err error) (*generated.TagChangePayload, error) {
+	node, problems, err := outcome(ctx, change, err, tagChangeNode)
+	return &generated.TagChangePayload{Change: node, UserErrors: problems}, err
+}
+
+func tagNode(t link.Tag) generated.Tag {
+	return generated.Tag{Name: t.Name, LinkCount: int64(t.Links), Exact: t.Exact}
+}
+
+func tagChangeNode(c link.TagChange) generated.TagChange {
+	return generated.TagChange{Tag: c.From, To: orNull(c.To), Changed: int64(c.Changed), Done: c.Done}
+}
