@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/domain/domaintest"
 	"hopline/internal/local"
 	"hopline/internal/testenv"
 )
@@ -26,6 +27,7 @@ const generatedKey = `hopline_[a-z0-9]{26}`
 type machine struct {
 	t         *testing.T
 	bin, data string
+	dns       *domaintest.DNS
 }
 
 type process struct {
@@ -41,7 +43,7 @@ func (m machine) start(program string, args ...string) *process {
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = m.bin, p.out, p.out
 	p.cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HOPLINE_") }),
 		"HOPLINE_DATA_DIR="+m.data, "HOPLINE_ADDR=127.0.0.1:0", "HOPLINE_OPS_ADDR=127.0.0.1:0",
-		"HOPLINE_TRUSTED_PROXIES=127.0.0.1", "HOPLINE_KEY_POOL_SIZE=100")
+		"HOPLINE_TRUSTED_PROXIES=127.0.0.1", "HOPLINE_KEY_POOL_SIZE=100", "HOPLINE_DNS_RESOLVER="+m.dns.Addr)
 	require.NoError(m.t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait() // The tests look at the exit status.
@@ -101,7 +103,7 @@ func TestBinaries(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, machine{t, bin, t.TempDir()})
+			test(t, machine{t, bin, t.TempDir(), domaintest.NewDNS(t)})
 		})
 	}
 }

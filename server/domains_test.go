@@ -15,7 +15,6 @@ import (
 	"hopline/internal/app"
 	"hopline/internal/config"
 	"hopline/internal/domain/acmetest"
-	"hopline/internal/domain/domaintest"
 )
 
 const brand = "go.brand.example"
@@ -47,7 +46,6 @@ func (c *client) at(host string) *client { return c.with("Host", host) }
 
 func TestTheWorkerVerifiesADomainByItsTXTRecord(t *testing.T) {
 	t.Parallel()
-	dns := domaintest.NewDNS(t)
 	in := install(t)
 	s := in.server(noWorker)
 	ops := newClient(t, "http://"+s.OpsAddr(), "")
@@ -58,8 +56,8 @@ func TestTheWorkerVerifiesADomainByItsTXTRecord(t *testing.T) {
 	assert.Contains(t, owner.create(input).problems(), "input.domain")
 	assert.Equal(t, http.StatusNotFound, ops.get("/-/tls/ask?domain="+brand).status)
 
-	dns.SetTXT(added.TXTRecord.Name, "unrelated", added.TXTRecord.Value)
-	in.worker("--dns-resolver", dns.Addr)
+	in.dns.SetTXT(added.TXTRecord.Name, "unrelated", added.TXTRecord.Value)
+	in.worker()
 	ops.awaitStatus("/-/tls/ask?domain="+brand, http.StatusOK)
 
 	assert.Contains(t, squatter.create(input).problems(), "input.domain")
@@ -126,7 +124,7 @@ func TestHTTPSIsAutomaticForTheBaseURLAndVerifiedDomainsOnly(t *testing.T) {
 	require.NoError(t, err)
 	// The authority needs the ports, which are known only now.
 	port := func(addr string) int { return int(netip.MustParseAddrPort(addr).Port()) }
-	authority := acmetest.New(t, domaintest.NewDNS(t).Addr, port(bound.Addr()), port(bound.HTTPSAddr()))
+	authority := acmetest.New(t, in.dns.Addr, port(bound.Addr()), port(bound.HTTPSAddr()))
 	opts.Config.ACME = config.ACME{Directory: authority.Directory, Roots: authority.RootsFile}
 	s := &server{bound, newClient(t, "http://"+bound.Addr(), adminAPIKey), out, in.background(bound.Run)}
 	s.awaitStatus("/readyz", http.StatusOK)

@@ -21,6 +21,7 @@ import (
 	"hopline/internal/captcha"
 	"hopline/internal/config"
 	"hopline/internal/database"
+	"hopline/internal/domain/domaintest"
 	"hopline/internal/password"
 	"hopline/internal/testenv"
 )
@@ -35,18 +36,20 @@ type installation struct {
 	t        *testing.T
 	mongoURL string
 	redis    *testenv.RedisServer
-	now      func() time.Time
+	// dns is every process's resolver, so that no test asks the system's about a domain.
+	dns *domaintest.DNS
+	now func() time.Time
 }
 
 func install(t *testing.T) *installation {
-	return &installation{t: t, mongoURL: testenv.MongoURL(t), redis: testenv.Redis(t), now: time.Now}
+	return &installation{t: t, mongoURL: testenv.MongoURL(t), redis: testenv.Redis(t), dns: domaintest.NewDNS(t), now: time.Now}
 }
 
 func (in *installation) options(program config.Program, flags []string) (app.Options, *output) {
 	in.t.Helper()
 	cfg, err := config.Load(program, flags, []string{
 		"HOPLINE_ADDR=127.0.0.1:0", "HOPLINE_OPS_ADDR=127.0.0.1:0", "HOPLINE_DATA_DIR=" + in.t.TempDir(),
-		"HOPLINE_MONGO_URL=" + in.mongoURL, "HOPLINE_REDIS_URL=" + in.redis.URL,
+		"HOPLINE_MONGO_URL=" + in.mongoURL, "HOPLINE_REDIS_URL=" + in.redis.URL, "HOPLINE_DNS_RESOLVER=" + in.dns.Addr,
 		"HOPLINE_ADMIN_API_KEY=" + adminAPIKey, "HOPLINE_KEY_POOL_SIZE=100",
 	})
 	require.NoError(in.t, err)
