@@ -1,0 +1,183 @@
+package webhook
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/access"
+	"hopline/internal/analytics"
+	"hopline/internal/database"
+	"hopline/internal/fault"
+	"hopline/internal/ledger"
+	"hopline/internal/link"
+	"hopline/internal/queue"
+)
+
+const (
+	endpointsPage = 500
+	// A batch ends with the feed's page, or with the click that takes it to batchBytes.
+	batchBytes = 512 << 10
+	// batchesPerTurn keeps one busy workspace from holding up the rest, as do several readers.
+	batchesPerTurn = 50
+	feedReaders    = 4
+)
+
+// place is how far an endpoint has come in its workspace's click feed.
+type place struct {
+	Cursor string `bson:"cursor,omitempty"`
+	// Length is one that the stream had when the endpoint caught up. While it has no other, there is nothing to read.
+	Length int64 `bson:"length,omitempty"`
+}
+
+// ClickJob returns the job "webhook-clicks". It cuts new clicks into batches, each click in
+// exactly one for each endpoint, and records their deliveries.
+func (s *Store) ClickJob() queue.Job {
+	return queue.Periodic("webhook-clicks", time.Second, func(ctx context.Context) error {
+		var readers errgroup.Group
+		readers.SetLimit(feedReaders)
+		for after := ""; ; {
+			page, err := database.FindAll[*Endpoint](ctx, s.endpoints, bson.M{"events": Clicks, "_id": bson.M{"$gt": after}},
+				options.Find().SetSort(database.Keys("_id")).SetLimit(endpointsPage))
+			if err != nil || len(page) == 0 {
+				return err
+			}
+			heads, err := s.headsOf(ctx, page)
+			if err != nil {
+				return err
+			}
+			for _, e := range page {
+				if head := heads[ledger.OfWorkspace(e.Workspace)]; e.Enabled() && head != nil && head.Length != e.Feed.Length {
+					readers.Go(func() error {
+						// One endpoint's trouble must not keep the later pages from being read.
+						if err := s.catchUp(ctx, e, head.Length); err != nil && ctx.Err() == nil {
+							s.logger.ErrorContext(ctx, "clicks not batched", "webhook", e.ID, "error", err)
+						}
+						return nil
+					})
+				}
+			}
+			if err := readers.Wait(); err != nil || len(page) < endpointsPage {
+				return err
+			}
+			after = page[len(page)-1].ID
+		}
+	})
+}
+
+// headsOf reads from a snapshot, as the feed does, so that no head is ahead of the feed.
+func (s *Store) headsOf(ctx context.Context, endpoints []*Endpoint) (heads map[ledger.Stream]*ledger.Head, err error) {
+	streams := make([]ledger.Stream, len(endpoints))
+	for i, e := range endpoints {
+		streams[i] = ledger.OfWorkspace(e.Workspace)
+	}
+	err = s.ledger.Snapshot(ctx, func(ctx context.Context) error {
+		heads, err = s.ledger.HeadsWithoutTails(ctx, streams)
+		return err
+	})
+	return heads, err
+}
+
+func (s *Store) catchUp(ctx context.Context, e *Endpoint, length int64) error {
+	for range batchesPerTurn {
+		through, more, err := s.recordBatch(ctx, e)
+		if err != nil {
+			return err
+		}
+		next := place{Cursor: through}
+		if !more {
+			next.Length = length
+		}
+		moved, err := s.endpoints.UpdateOne(ctx, bson.M{"_id": e.ID, "feed.cursor": e.Feed.Cursor}, bson.M{"$set": bson.M{"feed": next}})
+		if err != nil {
+			return fmt.Errorf("move a webhook on in the click feed: %w", err)
+		}
+		if !more || moved.MatchedCount == 0 {
+			return nil
+		}
+		e.Feed = next
+	}
+	return nil
+}
+
+// recordBatch records the delivery of the clicks that follow the endpoint's cursor, and returns where they end.
+func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, more bool, err error) {
+	page, err := s.readFeed(ctx, e.Workspace, e.Feed.Cursor, analytics.MaxFeedPage)
+	if fault.CodeOf(err) == fault.PastRetention {
+		s.logger.WarnContext(ctx, "retention removed clicks before a webhook was sent them", "webhook", e.ID)
+		page, err = s.readFeed(ctx, e.Workspace, "", analytics.MaxFeedPage)
+	}
+	if err != nil {
+		return "", false, err
+	}
+	clicks, through, err := s.cutBatch(ctx, e.Workspace, page)
+	more = page.HasNext || through != page.EndCursor
+	if err != nil || len(clicks) == 0 {
+		return through, more, err
+	}
+
+	now := s.now()
+	payload, err := encode(Clicks, now, clicksData{WorkspaceID: e.Workspace, Clicks: clicks})
+	if err != nil {
+		return "", false, err
+	}
+	// A batch is named after where it begins. If it was recorded before, by a worker that then died
+	// or by one that runs now, that one decides where it ends.
+	d := e.newDelivery(e.Feed.Cursor, Clicks, payload, now)
+	d.Through = through
+	if _, err = s.deliveries.InsertOne(ctx, d); mongo.IsDuplicateKeyError(err) {
+		more, err = true, s.deliveries.FindOne(ctx, bson.M{"_id": d.ID}).Decode(d)
+	}
+	if err != nil {
+		return "", false, fmt.Errorf("record a batch of clicks: %w", err)
+	}
+	return d.Through, more, nil
+}
+
+// cutBatch encodes as many of the page's clicks as fit, and returns the cursor after them.
+func (s *Store) cutBatch(ctx context.Context, workspace access.WorkspaceID, page *analytics.FeedPage) (clicks []json.RawMessage, through string, err error) {
+	ids := make([]link.ID, len(page.Entries))
+	for i, entry := range page.Entries {
+		ids[i] = entry.Link
+	}
+	links, err := s.links.Many(ctx, workspace, ids)
+	if err != nil {
+		return nil, "", err
+	}
+	size := 0
+	for _, entry := range page.Entries {
+		l := links[entry.Link]
+		if l == nil {
+			continue // It was deleted since the feed was read.
+		}
+		encoded, err := marshal(clickBodyOf(entry, l))
+		if err != nil {
+			return nil, "", err
+		}
+		clicks = append(clicks, json.RawMessage(encoded))
+		if size += len(encoded); size >= batchBytes {
+			return clicks, entry.Cursor, nil
+		}
+	}
+	return clicks, page.EndCursor, nil
+}
+
+func (s *Store) endOfFeed(ctx context.Context, workspace access.WorkspaceID) (place, error) {
+	page, err := s.readFeed(ctx, workspace, "", 0)
+	if err != nil {
+		return place{}, err
+	}
+	return place{Cursor: page.LatestCursor}, nil
+}
+
+// readFeed acts for whoever chose the event, whose scope was checked then.
+func (s *Store) readFeed(ctx context.Context, workspace access.WorkspaceID, after string, first int) (*analytics.FeedPage, error) {
+	reader := access.Caller{ID: "webhook", Workspace: workspace, Scopes: []access.Scope{access.ReadStats}}
+	return s.analytics.Feed(ctx, reader, analytics.FeedQuery{After: after, First: first})
+}

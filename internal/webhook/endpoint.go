@@ -1,0 +1,101 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/paging"
+)
+
+var errNoEndpoint = fault.New(fault.NotFound, "The workspace has no webhook with this id. It may have been deleted.").On("id")
+
+// Reason says why an endpoint is disabled. The values are part of the public API.
+type Reason string
+
+// The reasons.
+const (
+	// Manual means that a caller disabled it.
+	Manual Reason = "MANUAL"
+	// Gone means that it answered 410.
+	Gone Reason = "GONE"
+	// Failing means that it accepted nothing for three days.
+	Failing Reason = "FAILING"
+)
+
+// Endpoint is a URL that is sent some of a workspace's events.
+type Endpoint struct {
+	ID          string             `bson:"_id"`
+	Workspace   access.WorkspaceID `bson:"workspace"`
+	URL         string             `bson:"url"`
+	Description string             `bson:"description,omitempty"`
+	Events      []Event            `bson:"events"`
+	// Disabled is empty for an endpoint that is enabled.
+	Disabled Reason `bson:"disabled,omitempty"`
+	// FailingSince is when the present run of failures began, and zero after a success.
+	FailingSince time.Time `bson:"failingSince,omitempty"`
+	// PausedUntil is when the endpoint's latest Retry-After ends.
+	PausedUntil time.Time `bson:"pausedUntil,omitempty"`
+	CreatedAt   time.Time `bson:"createdAt"`
+	UpdatedAt   time.Time `bson:"updatedAt"`
+
+	// Revision rises with each change of the settings or the secrets.
+	Revision int64 `bson:"revision"`
+	// FailedAt is the latest failure, to the hour.
+	FailedAt time.Time `bson:"failedAt,omitempty"`
+	// Secrets has the current secret first. No edge may show them.
+	Secrets []secret `bson:"secrets"`
+	Feed    place    `bson:"feed"`
+}
+
+// Enabled reports whether the endpoint is sent its events.
+func (e *Endpoint) Enabled() bool { return e.Disabled == "" }
+
+func (e *Endpoint) wants(event Event) bool { return e.Enabled() && slices.Contains(e.Events, event) }
+
+// Get returns an endpoint. Another workspace's is NOT_FOUND. Like every call, it needs [access.Manage].
+func (s *Store) Get(ctx context.Context, caller access.Caller, id string) (*Endpoint, error) {
+	if err := caller.Require(access.Manage); err != nil {
+		return nil, err
+	}
+	return findOne[Endpoint](ctx, s.endpoints, bson.M{"_id": id, "workspace": caller.Workspace}, errNoEndpoint)
+}
+
+// List returns the workspace's endpoints, newest first.
+func (s *Store) List(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[*Endpoint], error) {
+	if err := caller.Require(access.Manage); err != nil {
+		return paging.Page[*Endpoint]{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return paging.Find[*Endpoint](ctx, s.endpoints, bson.M{"workspace": caller.Workspace}, page)
+}
+
+// requireReading keeps a key that can only manage from reading links or clicks through a webhook.
+func requireReading(caller access.Caller, events ...Event) error {
+	if err := caller.Require(access.ReadLinks); err != nil || !slices.Contains(events, Clicks) {
+		return err
+	}
+	return caller.Require(access.ReadStats)
+}
+
+func findOne[T any](ctx context.Context, from *mongo.Collection, filter bson.M, missing error) (*T, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var found T
+	err := from.FindOne(ctx, filter).Decode(&found)
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		return nil, missing
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", from.Name(), err)
+	}
+	return &found, nil
+}

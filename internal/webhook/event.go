@@ -1,0 +1,94 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/link"
+)
+
+// Event is a kind of message. The values are the "type" of a payload.
+type Event string
+
+// The events.
+const (
+	LinkCreated   Event = "link.created"
+	LinkUpdated   Event = "link.updated"
+	LinkDeleted   Event = "link.deleted"
+	LinkExpired   Event = "link.expired"
+	LinkBlocked   Event = "link.blocked"
+	LinkUnblocked Event = "link.unblocked"
+	LinkBroken    Event = "link.broken"
+	// Clicks is a batch of the workspace's clicks.
+	Clicks Event = "clicks.recorded"
+	// Test is sent by [Store.SendTest]. An endpoint cannot choose it.
+	Test Event = "webhook.test"
+)
+
+// choices has the events that an endpoint can choose, in the order in which it lists them.
+var choices = []Event{LinkCreated, LinkUpdated, LinkDeleted, LinkExpired, LinkBlocked, LinkUnblocked, LinkBroken, Clicks}
+
+var eventOfKind = map[link.EventKind]Event{
+	link.EventCreated:   LinkCreated,
+	link.EventUpdated:   LinkUpdated,
+	link.EventDeleted:   LinkDeleted,
+	link.EventExpired:   LinkExpired,
+	link.EventBlocked:   LinkBlocked,
+	link.EventUnblocked: LinkUnblocked,
+	link.EventBroken:    LinkBroken,
+}
+
+// Consume is a [link.Consumer]. It records a delivery of each event to each endpoint that wants it.
+func (s *Store) Consume(ctx context.Context, events []link.Event) error {
+	endpoints, err := s.endpointsFor(ctx, events)
+	if err != nil {
+		return err
+	}
+	now := s.now()
+	var deliveries []*Delivery
+	for _, event := range events {
+		kind, payload := eventOfKind[event.Kind], ""
+		for _, e := range endpoints[event.Link.Workspace] {
+			if !e.wants(kind) || event.At.Before(e.CreatedAt) {
+				continue
+			}
+			if payload == "" {
+				if payload, err = encode(kind, event.At, linkDataOf(event)); err != nil {
+					return err
+				}
+			}
+			deliveries = append(deliveries, e.newDelivery(event.ID(), kind, payload, now))
+		}
+	}
+	if len(deliveries) == 0 {
+		return nil
+	}
+	_, err = s.deliveries.InsertMany(ctx, deliveries, options.InsertMany().SetOrdered(false))
+	// An event that is relayed again has the same delivery id.
+	if _, err := database.Duplicates(err); err != nil {
+		return fmt.Errorf("record webhook deliveries: %w", err)
+	}
+	return nil
+}
+
+func (s *Store) endpointsFor(ctx context.Context, events []link.Event) (map[access.WorkspaceID][]*Endpoint, error) {
+	byWorkspace := map[access.WorkspaceID][]*Endpoint{}
+	for _, event := range events {
+		byWorkspace[event.Link.Workspace] = nil
+	}
+	if len(byWorkspace) == 0 {
+		return byWorkspace, nil
+	}
+	found, err := database.FindAll[*Endpoint](ctx, s.endpoints, bson.M{"workspace": bson.M{"$in": slices.Collect(maps.Keys(byWorkspace))}})
+	for _, e := range found {
+		byWorkspace[e.Workspace] = append(byWorkspace[e.Workspace], e)
+	}
+	return byWorkspace, err
+}
