@@ -66,10 +66,20 @@ func Refuse(status int, code fault.Code, format string, args ...any) *Refusal {
 // a refusal's status and body in the edge's format. The gate adds WWW-Authenticate, Retry-After
 // and the RateLimit headers to whatever either of them writes.
 func (g *Gate) Guard(edge http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
+	return g.guard(edge, refuse, false)
+}
+
+// GuardUpload is [Gate.Guard] for an edge that streams a file, and bounds it itself.
+// Only a caller with no credential has a limit on the body here.
+func (g *Gate) GuardUpload(edge http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
+	return g.guard(edge, refuse, true)
+}
+
+func (g *Gate) guard(edge http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal), upload bool) http.Handler {
 	guarded := g.crossOrigin(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, refusal := g.admit(r)
 		r = r.WithContext(access.With(r.Context(), caller))
-		if refusal == nil {
+		if refusal == nil && (!upload || caller.ID == "") {
 			refusal = limitBody(r, caller)
 		}
 		if refusal != nil {
