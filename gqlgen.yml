@@ -28,8 +28,10 @@ models:
   Link:
     extraFields:
       Loader: { type: hopline/graph/loader.Link }
+      Imported: { type: int64 }
     fields:
       clickCount: &resolved { resolver: true }
+      importedClicks: *resolved
       firstClickedAt: *resolved
       lastClickedAt: *resolved
       stats: *resolved

@@ -20,6 +20,7 @@ var errOtherOrigin = fault.New(fault.Forbidden, "Only a page on Hopline's own or
 type sessionCookie struct {
 	path   string
 	secure bool
+	origin string
 	// origins covers what SameSite does not: a sibling subdomain, and a sign-in planted by another site.
 	origins *http.CrossOriginProtection
 }
@@ -30,16 +31,19 @@ func newSessionCookie(baseURL string) (*sessionCookie, error) {
 		return nil, fmt.Errorf("read the base URL: %w", err)
 	}
 	// A proxy may change Host, with which Origin is otherwise compared.
-	origins := http.NewCrossOriginProtection()
-	if err := origins.AddTrustedOrigin(base.Scheme + "://" + base.Host); err != nil {
+	origin, origins := base.Scheme+"://"+base.Host, http.NewCrossOriginProtection()
+	if err := origins.AddTrustedOrigin(origin); err != nil {
 		return nil, fmt.Errorf("read the base URL: %w", err)
 	}
 	path := strings.TrimSuffix(base.EscapedPath(), "/") + "/graphql"
-	return &sessionCookie{path: path, secure: base.Scheme == "https", origins: origins}, nil
+	return &sessionCookie{path: path, secure: base.Scheme == "https", origin: origin, origins: origins}, nil
 }
 
-// allow refuses a request that a page of another origin made.
+// allow refuses a request that a page of another origin made, and one that can get no header.
 func (c *sessionCookie) allow(ctx context.Context) error {
+	if requestOf(ctx).response == nil {
+		return fault.New(fault.BadRequest, "The session cookie cannot be used over a WebSocket. Send this mutation by POST.")
+	}
 	if c.origins.Check(requestOf(ctx).http) != nil {
 		return errOtherOrigin
 	}

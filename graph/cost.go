@@ -42,11 +42,15 @@ var prices = map[string]int{
 	"Link.stats":                50,
 	"Viewer.user":               100,
 
+	// A batch of clicks is large.
+	"WebhookDelivery.payload": 200,
+
 	// These write in several places, and most of them to many links.
 	"Mutation.reportLink":         500,
 	"Mutation.takeDown":           500,
 	"Mutation.undoTakedown":       500,
 	"Mutation.dismissReviewGroup": 500,
+	"Mutation.deleteImport":       500,
 	"Mutation.renameTag":          2000,
 	"Mutation.removeTag":          2000,
 
@@ -65,7 +69,7 @@ func price(field *ast.Field, name string) int {
 	switch {
 	case prices[name] > 0:
 		return prices[name]
-	case owner != "Query" && owner != "Mutation", strings.HasPrefix(field.Name, "__"):
+	case owner != "Query" && owner != "Mutation" && owner != "Subscription", strings.HasPrefix(field.Name, "__"):
 		return 1
 	case strings.HasSuffix(field.Definition.Type.Name(), "Connection"):
 		return 500

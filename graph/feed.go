@@ -8,6 +8,7 @@ import (
 	"hopline/internal/analytics"
 	"hopline/internal/click"
 	"hopline/internal/link"
+	"hopline/internal/live"
 )
 
 func (r queryResolver) Clicks(ctx context.Context, first int, after, linkID, tag *string) (*generated.ClickConnection, error) {
@@ -24,21 +25,7 @@ func (r queryResolver) Clicks(ctx context.Context, first int, after, linkID, tag
 		PageInfo:     &generated.PageInfo{HasNextPage: page.HasNext, HasPreviousPage: query.After != "", EndCursor: &page.EndCursor},
 	}
 	for _, entry := range page.Entries {
-		node := generated.Click{
-			At:              entry.At,
-			Bot:             entry.Bot,
-			LinkID:          entry.Link.Public(),
-			Code:            entry.Code,
-			ExternalID:      orNull(entry.ExternalID),
-			Referrer:        entry.Traits[click.Referrer],
-			Device:          entry.Traits[click.Device],
-			Browser:         entry.Traits[click.Browser],
-			OperatingSystem: entry.Traits[click.OS],
-			Country:         entry.Traits[click.Country],
-			City:            entry.Traits[click.City],
-			Source:          entry.Traits[click.Source],
-			Variant:         entry.Traits[click.Variant],
-		}
+		node := clickNode(entry)
 		connection.Edges = append(connection.Edges, generated.ClickEdge{Cursor: entry.Cursor, Node: &node})
 		connection.Nodes = append(connection.Nodes, node)
 	}
@@ -46,4 +33,50 @@ func (r queryResolver) Clicks(ctx context.Context, first int, after, linkID, tag
 		connection.PageInfo.StartCursor = &page.Entries[0].Cursor
 	}
 	return connection, nil
+}
+
+func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *string) (<-chan *generated.ClickEdge, error) {
+	query := live.Query{After: orZero(after), Tag: orZero(tag)}
+	if linkID != nil {
+		query.Link = new(link.ParseID(*linkID))
+	}
+	clicks, err := r.live.Subscribe(ctx, access.From(ctx), query)
+	if err != nil {
+		return nil, err
+	}
+	// With no buffer, a click is taken only once the one before has been written.
+	edges := make(chan *generated.ClickEdge)
+	go func() {
+		defer close(edges)
+		for entry, err := range clicks {
+			if err != nil {
+				requestOf(ctx).end(err)
+				return
+			}
+			select {
+			case edges <- &generated.ClickEdge{Cursor: entry.Cursor, Node: new(clickNode(entry))}:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return edges, nil
+}
+
+func clickNode(entry analytics.Entry) generated.Click {
+	return generated.Click{
+		At:              entry.At,
+		Bot:             entry.Bot,
+		LinkID:          entry.Link.Public(),
+		Code:            entry.Code,
+		ExternalID:      orNull(entry.ExternalID),
+		Referrer:        entry.Traits[click.Referrer],
+		Device:          entry.Traits[click.Device],
+		Browser:         entry.Traits[click.Browser],
+		OperatingSystem: entry.Traits[click.OS],
+		Country:         entry.Traits[click.Country],
+		City:            entry.Traits[click.City],
+		Source:          entry.Traits[click.Source],
+		Variant:         entry.Traits[click.Variant],
+	}
 }

@@ -33,6 +33,7 @@ import (
 	"hopline/internal/gate"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
+	"hopline/internal/live"
 	"hopline/internal/moderation"
 	"hopline/internal/password"
 	"hopline/internal/patrol"
@@ -41,15 +42,18 @@ import (
 	"hopline/internal/shortcode"
 	"hopline/internal/testenv"
 	"hopline/internal/threat"
+	"hopline/internal/transfer"
 	"hopline/internal/user"
+	"hopline/internal/webhook"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 const (
-	key          = "0123456789abcdef0123456789abcdef"
-	baseURL      = "https://go.example"
-	goodPassword = "a long enough password"
+	key           = "0123456789abcdef0123456789abcdef"
+	baseURL       = "https://go.example"
+	partnerOrigin = "https://partner.example"
+	goodPassword  = "a long enough password"
 
 	reportsPerHour = 3
 )
@@ -68,14 +72,18 @@ type api struct {
 }
 
 type installation struct {
-	handler http.Handler
-	db      *mongo.Database
-	clock   *testenv.Clock
-	inbox   *click.Inbox
-	ledger  *ledger.Ledger
-	links   *link.Store
-	lists   *reputation.Lists
-	log     *journal
+	handler  http.Handler
+	db       *mongo.Database
+	clock    *testenv.Clock
+	inbox    *click.Inbox
+	ledger   *ledger.Ledger
+	links    *link.Store
+	lists    *reputation.Lists
+	hub      *live.Hub
+	imports  *transfer.Transfers
+	accounts *account.Accounts
+	log      *journal
+	options  graph.Options
 	// commands counts the calls to MongoDB.
 	commands atomic.Int64
 }
@@ -87,7 +95,7 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	ctx, db, now, logger := t.Context(), a.db, a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
 	require.NoError(t, database.Migrate(ctx, db,
 		user.Schema, account.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
-		reputation.Schema, moderation.Schema, patrol.Schema, bundle.Schema, domain.Schema))
+		reputation.Schema, moderation.Schema, patrol.Schema, bundle.Schema, domain.Schema, transfer.Schema, webhook.Schema))
 
 	limiter, changeLog := ratelimit.New(nil, nil, now, logger), audit.New(db, logger, now)
 	users, err := user.Open(ctx, user.Options{DB: db, Hasher: password.New(password.Cheap), Limiter: limiter, BaseURL: baseURL, Now: now, Logger: logger})
@@ -114,8 +122,14 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 
 	statistics := analytics.New(a.ledger, links, now)
 	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
-	a.handler, err = graph.New(graph.Options{
-		BaseURL: settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Log: logger}),
+	a.accounts, a.hub = accounts, live.New(live.Options{Feed: statistics.Feed})
+	a.imports = transfer.New(db, transfer.Options{Links: links, Analytics: statistics, Now: now, Logger: logger})
+	a.options = graph.Options{
+		Live: a.hub, Imports: a.imports,
+		Webhooks: webhook.New(webhook.Options{
+			DB: db, Links: links, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: accounts.Suspended, Logger: logger, Now: now,
+		}),
+		BaseURL: settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Origins: []string{partnerOrigin}, Log: logger}),
 		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
 		Links: links, Analytics: statistics, Now: now, Lists: lists, Domains: domains,
 		Bundles: bundle.New(bundle.Options{DB: db, Links: links, Analytics: statistics, Suspended: accounts.Suspended, BaseURL: baseURL, Now: now}),
@@ -126,7 +140,8 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 			DB: db, Links: links, Lists: lists, Now: now,
 			Providers: []patrol.Provider{{Provider: unaskedProvider, DailyBudget: 500}},
 		}),
-	})
+	}
+	a.handler, err = graph.New(a.options)
 	require.NoError(t, err)
 	return a
 }

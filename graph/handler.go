@@ -6,9 +6,11 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -29,10 +31,13 @@ import (
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/link"
+	"hopline/internal/live"
 	"hopline/internal/moderation"
 	"hopline/internal/patrol"
 	"hopline/internal/reputation"
+	"hopline/internal/transfer"
 	"hopline/internal/user"
+	"hopline/internal/webhook"
 )
 
 const (
@@ -44,7 +49,7 @@ const (
 	maxKeptQuery = 8 << 10
 )
 
-// Options are what the API depends on. All are required.
+// Options are what the API depends on. All but ReaderPatience are required.
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
 	BaseURL    string
@@ -60,16 +65,26 @@ type Options struct {
 	Moderation *moderation.Desk
 	Lists      *reputation.Lists
 	Patrol     *patrol.Patrol
+	Imports    *transfer.Transfers
+	Webhooks   *webhook.Store
+	Live       *live.Hub
 	Now        func() time.Time
+	// ReaderPatience is how long a stream waits for its reader to take a message. Zero means 10 seconds.
+	ReaderPatience time.Duration
 }
 
 type handler struct {
 	executor *executor.Executor
 	parsed   *lru.LRU[*ast.QueryDocument]
+	gate     *gate.Gate
+	live     *live.Hub
+	// origin is that of the base URL.
+	origin   string
+	patience time.Duration
 	now      func() time.Time
 }
 
-// New returns the API's handler, behind the gate. It answers by POST and by GET.
+// New returns the API's handler, behind the gate. It answers by POST, by GET and over a WebSocket.
 func New(opts Options) (http.Handler, error) {
 	cookie, err := newSessionCookie(opts.BaseURL)
 	if err != nil {
@@ -79,10 +94,15 @@ func New(opts Options) (http.Handler, error) {
 		users: opts.Users, accounts: opts.Accounts, audit: opts.Audit, captcha: opts.Captcha,
 		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
 		moderation: opts.Moderation, lists: reputation.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
+		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live,
 	}
 	h := &handler{
 		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: withoutDefer(), Resolvers: resolvers})),
 		parsed:   lru.New[*ast.QueryDocument](keptQueries),
+		gate:     opts.Gate,
+		live:     opts.Live,
+		origin:   cookie.origin,
+		patience: cmp.Or(opts.ReaderPatience, 10*time.Second),
 		now:      opts.Now,
 	}
 	h.executor.Use(extension.Introspection{})
@@ -108,43 +128,38 @@ func withoutDefer() *ast.Schema {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		h.serveSocket(w, r)
+		return
+	}
 	params, refused := readParams(r)
 	if refused != nil {
 		writeRefusal(w, r, refused)
 		return
 	}
+	r = r.WithContext(withRequest(r.Context(), w, r))
+	operation, problems := h.prepare(r.Context(), params)
 
-	ctx, cancel := context.WithTimeout(r.Context(), deadline)
-	defer cancel()
-	ctx = withRequest(graphql.StartOperationTrace(ctx), w, r)
-
-	// A persisted query is stored after this check, so its hash alone needs none.
-	if _, known := h.parsed.Get(ctx, params.Query); !known {
-		if tooLarge := checkShape(params.Query); tooLarge != nil {
-			writeRefusal(w, r, &gate.Refusal{Status: cannotRunStatus(r), Cause: tooLarge})
-			return
-		}
-	}
-	operation, invalid := h.executor.CreateOperationContext(ctx, params)
-	if invalid != nil {
-		writeInvalid(w, r, invalid)
-		return
-	}
-	if r.Method != http.MethodPost && operation.Operation.Operation != ast.Query {
+	// Some clients list event streams in every request, and need one only for a subscription.
+	accepted := acceptedTypes(r)
+	streams := accepted[eventStream] > 0 && (isSubscription(operation) || accepted[plainJSON]+accepted[graphQLJSON] == 0)
+	switch {
+	case problems != nil && streams:
+		h.serveEvents(w, r, func(context.Context) results { return oneResult(&graphql.Response{Errors: problems}) })
+	case problems != nil:
+		writeInvalid(w, r, problems)
+	case r.Method != http.MethodPost && operation.Operation.Operation == ast.Mutation:
 		writeRefusal(w, r, gate.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Send a mutation by POST."))
-		return
-	}
-	if tooMuch := checkCost(operation, h.now()); tooMuch != nil {
-		writeRefusal(w, r, &gate.Refusal{Status: cannotRunStatus(r), Cause: tooMuch})
-		return
-	}
-
-	respond, ctx := h.executor.DispatchOperation(ctx, operation)
-	if response := respond(ctx); response != nil {
-		writeResponse(w, r, http.StatusOK, response)
-	} else {
-		// The executor gives nothing once the context has ended.
-		Unavailable(w, r)
+	case streams:
+		h.serveEvents(w, r, func(ctx context.Context) results { return h.start(ctx, operation) })
+	case isSubscription(operation):
+		writeRefusal(w, r, gate.Refuse(http.StatusNotAcceptable, fault.BadRequest, "A subscription needs `Accept: text/event-stream`, or a WebSocket with graphql-transport-ws."))
+	default:
+		if response := h.answer(r.Context(), operation); response != nil {
+			writeResponse(w, r, http.StatusOK, response)
+		} else {
+			Unavailable(w, r)
+		}
 	}
 }
 

@@ -103,6 +103,7 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 	plan := l.Plan()
 	return &generated.Link{
 		Loader:       statistics,
+		Imported:     l.ImportedClicks,
 		ID:           l.ID.Public(),
 		Code:         l.Code,
 		Codes:        l.Codes,

@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -158,14 +159,21 @@ func TestTheExamplesInTheDocsRun(t *testing.T) {
 	examples := regexp.MustCompile("(?s)```graphql(.*?)```").FindAllStringSubmatch(string(page), -1)
 	require.NotEmpty(t, examples)
 
+	uploaded := owner.upload("url\nhttps://example.com/\n")
+
 	for _, example := range examples {
+		if strings.HasPrefix(example[1], "\nsubscription") {
+			ws := owner.connected(nil)
+			ws.subscribe("1", example[1])
+			continue
+		}
 		a := owner
 		// Only the examples for admins have names.
 		if regexp.MustCompile(`^\s*(query|mutation) \w`).MatchString(example[1]) {
 			a = admin
 		}
 		got := a.data(example[1], vars{
-			"id": idOf("spring"), "inputs": []vars{{"url": "example.com"}}, "password": goodPassword, "solution": a.solve(),
+			"id": idOf("spring"), "inputs": []vars{{"url": "example.com"}}, "password": goodPassword, "solution": a.solve(), "import": uploaded,
 		})
 		assert.NotContains(t, got, `"userErrors":[{`)
 		assert.NotContains(t, got, `"link":null`)

@@ -15,10 +15,13 @@ import (
 	"hopline/internal/captcha"
 	"hopline/internal/domain"
 	"hopline/internal/link"
+	"hopline/internal/live"
 	"hopline/internal/moderation"
 	"hopline/internal/patrol"
 	"hopline/internal/reputation"
+	"hopline/internal/transfer"
 	"hopline/internal/user"
+	"hopline/internal/webhook"
 )
 
 type resolver struct {
@@ -33,6 +36,9 @@ type resolver struct {
 	moderation *moderation.Desk
 	lists      *reputation.Admin
 	patrol     *patrol.Patrol
+	imports    *transfer.Transfers
+	webhooks   *webhook.Store
+	live       *live.Hub
 	cookie     *sessionCookie
 	now        func() time.Time
 }
@@ -40,6 +46,7 @@ type resolver struct {
 type (
 	queryResolver          struct{ *resolver }
 	mutationResolver       struct{ *resolver }
+	subscriptionResolver   struct{ *resolver }
 	viewerResolver         struct{ *resolver }
 	linkConnectionResolver struct{ *resolver }
 	bundleResolver         struct{ *resolver }
@@ -54,6 +61,8 @@ func (r *resolver) Bundle() generated.BundleResolver     { return bundleResolver
 func (r *resolver) Link() generated.LinkResolver         { return linkResolver{} }
 func (r *resolver) Stats() generated.StatsResolver       { return statsResolver{} }
 
+func (r *resolver) Subscription() generated.SubscriptionResolver { return subscriptionResolver{r} }
+
 func (r *resolver) LinkConnection() generated.LinkConnectionResolver {
 	return linkConnectionResolver{r}
 }
@@ -61,8 +70,10 @@ func (r *resolver) LinkConnection() generated.LinkConnectionResolver {
 // A request holds what the fields of one operation share.
 type request struct {
 	http *http.Request
-	// response takes headers from mutations alone, since only they run one at a time.
+	// response takes headers from mutations alone, since only they run one at a time. A WebSocket has none.
 	response http.ResponseWriter
+	// end stops a subscription, whose last result then gives the cause.
+	end context.CancelCauseFunc
 	// points counts the timeline points given so far.
 	points atomic.Int64
 }

@@ -18,7 +18,8 @@ import (
 	"hopline/internal/gate"
 )
 
-// gqlgen's own transports are not used: they echo a malformed body, passwords included.
+// gqlgen's own transports are not used: they echo a malformed body, passwords included,
+// and wait for ever on a reader who takes nothing.
 
 const (
 	plainJSON   = "application/json"
@@ -87,8 +88,8 @@ func decodeObject(what string, text []byte, into any) *gate.Refusal {
 	return nil
 }
 
-// acceptsGraphQLJSON reports whether the client likes the newer media type at least as well as the plain one.
-func acceptsGraphQLJSON(r *http.Request) bool {
+// acceptedTypes returns the weight of each media type that the client names.
+func acceptedTypes(r *http.Request) map[string]float64 {
 	weights := map[string]float64{}
 	for item := range strings.SplitSeq(strings.Join(r.Header.Values("Accept"), ","), ",") {
 		mediaType, params, _ := mime.ParseMediaType(item)
@@ -98,6 +99,12 @@ func acceptsGraphQLJSON(r *http.Request) bool {
 		}
 		weights[mediaType] = weight
 	}
+	return weights
+}
+
+// acceptsGraphQLJSON reports whether the client likes the newer media type at least as well as the plain one.
+func acceptsGraphQLJSON(r *http.Request) bool {
+	weights := acceptedTypes(r)
 	return weights[graphQLJSON] > 0 && weights[graphQLJSON] >= weights[plainJSON]
 }
 
@@ -115,26 +122,18 @@ func writeRefusal(w http.ResponseWriter, r *http.Request, refusal *gate.Refusal)
 	if refusal.Status == http.StatusMethodNotAllowed {
 		w.Header().Set("Allow", "GET, POST")
 	}
-	shown := coded(r.Context(), &gqlerror.Error{}, refusal.Cause)
-	writeResponse(w, r, refusal.Status, &graphql.Response{Errors: gqlerror.List{shown}})
+	writeResponse(w, r, refusal.Status, &graphql.Response{Errors: errorList(r.Context(), refusal.Cause)})
 }
 
-// writeInvalid answers an operation that is not found, does not parse or does not fit the schema.
+// writeInvalid answers an operation that cannot run.
 func writeInvalid(w http.ResponseWriter, r *http.Request, problems gqlerror.List) {
-	const enough = 20
 	status := cannotRunStatus(r)
 	switch problems[0].Extensions["code"] {
-	case nil:
-		// Only a malformed persistedQuery extension is refused without a code.
-		writeRefusal(w, r, malformed("`extensions.persistedQuery` needs `version` 1, and the query's SHA-256 in lower-case hex as `sha256Hash`."))
-		return
+	case fault.BadRequest:
+		status = http.StatusBadRequest
 	case "PERSISTED_QUERY_NOT_FOUND":
 		// It is a step of the protocol, which some clients give up after a 400.
 		status = http.StatusOK
-	}
-	problems = problems[:min(len(problems), enough)]
-	for _, problem := range problems {
-		problem.Message = withoutValues(problem.Message)
 	}
 	writeResponse(w, r, status, &graphql.Response{Errors: problems})
 }
@@ -148,13 +147,24 @@ func writeResponse(w http.ResponseWriter, r *http.Request, status int, response 
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
-
-	encoder := json.NewEncoder(w)
-	// A URL should read in a terminal as it was given, without \u0026 for each "&".
-	encoder.SetEscapeHTML(false)
 	// A failed write means that the caller has gone.
-	_ = encoder.Encode(struct {
+	_, _ = w.Write(encode(resultBody(response)))
+}
+
+// resultBody leaves out `data` when nothing ran.
+func resultBody(response *graphql.Response) any {
+	return struct {
 		Errors gqlerror.List   `json:"errors,omitempty"`
 		Data   json.RawMessage `json:"data,omitempty"`
-	}{response.Errors, response.Data})
+	}{response.Errors, response.Data}
+}
+
+// encode returns one line of JSON, with its line break.
+func encode(value any) []byte {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	// A URL should read in a terminal as it was given, without \u0026 for each "&".
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // Results and errors hold nothing that JSON cannot.
+	return text.Bytes()
 }

@@ -374,6 +374,16 @@ type CreateLinksPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A webhook to make.
+type CreateWebhookInput struct {
+	// An http or https URL.
+	URL string `json:"url"`
+	// What it is for, in up to 500 characters.
+	Description *string `json:"description,omitempty"`
+	// The events that it gets. At least one.
+	Events []WebhookEvent `json:"events"`
+}
+
 // Destinations that lead into apps.
 type DeepLinks struct {
 	// For iOS: a web address, or one with an app's scheme.
@@ -480,6 +490,158 @@ type DonePayload struct {
 	Done bool `json:"done"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// An uploaded file of links, and its latest run.
+type Import struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// The name that the file was uploaded under.
+	FileName string `json:"fileName"`
+	// The file's size in bytes.
+	Size int64 `json:"size"`
+	// How far it is.
+	Status ImportStatus `json:"status"`
+	// What the start of the file shows.
+	Preview *ImportPreview `json:"preview"`
+	// How the latest run was started. Null before the first.
+	Settings *ImportSettings `json:"settings,omitempty"`
+	// How many rows the file has. 0 until a worker has read it through.
+	TotalRows int64 `json:"totalRows"`
+	// The part of the rows that has an outcome, 0 to 1.
+	Progress float64 `json:"progress"`
+	// The rows so far, by outcome. A dry run counts what would happen.
+	Counts *ImportCounts `json:"counts"`
+	// Why it is FAILED.
+	Failure *string `json:"failure,omitempty"`
+	// When it goes on, while it waits for the quota of whoever started it.
+	WaitingUntil *time.Time `json:"waitingUntil,omitempty"`
+	// When the file was uploaded.
+	CreatedAt time.Time `json:"createdAt"`
+	// When the latest run began.
+	StartedAt *time.Time `json:"startedAt,omitempty"`
+	// When the latest run ended.
+	FinishedAt *time.Time `json:"finishedAt,omitempty"`
+	// When the file and its reports are deleted, unless it is still running.
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// The column that holds one field of a link.
+type ImportColumn struct {
+	// Such as "url", "code" or "createdAt".
+	Field string `json:"field"`
+	// The column's name. Null: the field is left out.
+	Column *string `json:"column,omitempty"`
+}
+
+// The column that holds one field of a link.
+type ImportColumnInput struct {
+	// Such as "url", "code" or "createdAt". An unknown one is refused with the list of them all.
+	Field string `json:"field"`
+	// One of the preview's `columns`. Omitted: the field is left out.
+	Column *string `json:"column,omitempty"`
+}
+
+// A page of imports.
+type ImportConnection struct {
+	// The imports, each with its cursor.
+	Edges []ImportEdge `json:"edges"`
+	// The imports alone.
+	Nodes []Import `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// An import's rows by outcome.
+type ImportCounts struct {
+	// Rows that became a link.
+	Created int64 `json:"created"`
+	// Rows that changed a link.
+	Updated int64 `json:"updated"`
+	// Rows whose link was there already.
+	Unchanged int64 `json:"unchanged"`
+	// Rows that were left out on purpose.
+	Skipped int64 `json:"skipped"`
+	// Rows that were refused.
+	Failed int64 `json:"failed"`
+}
+
+// One import and its place in a list.
+type ImportEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The import.
+	Node *Import `json:"node"`
+}
+
+// The outcome of starting or stopping an import.
+type ImportPayload struct {
+	// The import as it is now. Null when there are `userErrors`.
+	Import *Import `json:"import,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// What the start of a file shows.
+type ImportPreview struct {
+	// The product whose export it was recognised as.
+	Source *string `json:"source,omitempty"`
+	// The names of its columns.
+	Columns []string `json:"columns"`
+	// The columns that were recognised.
+	Mapping []ImportColumn `json:"mapping"`
+	// The first rows, with long cells shortened.
+	Rows [][]string `json:"rows"`
+}
+
+// Why a row failed or was skipped, or what to know of one that was imported.
+type ImportProblem struct {
+	// Where the row starts in the file, from 1.
+	Line int `json:"line"`
+	// What became of the row.
+	Outcome ImportOutcome `json:"outcome"`
+	// The kind of mistake, such as INVALID_URL. Null for a remark.
+	Code *string `json:"code,omitempty"`
+	// The field of the link that is at fault.
+	Field *string `json:"field,omitempty"`
+	// Names the cause and what to do.
+	Message string `json:"message"`
+}
+
+// A page of problems.
+type ImportProblemConnection struct {
+	// The problems, each with its cursor.
+	Edges []ImportProblemEdge `json:"edges"`
+	// The problems alone.
+	Nodes []ImportProblem `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One problem and its place in a list.
+type ImportProblemEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The problem.
+	Node *ImportProblem `json:"node"`
+}
+
+// How an import was started. The fields are those of `StartImportInput`.
+type ImportSettings struct {
+	// Whether it only reports what would happen.
+	DryRun bool `json:"dryRun"`
+	// What it does with a row whose code is taken.
+	OnConflict ImportConflict `json:"onConflict"`
+	// The corrections to the preview's `mapping`.
+	Mapping []ImportColumn `json:"mapping"`
+	// The host for every link.
+	Domain *string `json:"domain,omitempty"`
+	// How it reads a date such as 03/04/2024.
+	DateOrder *DateOrder `json:"dateOrder,omitempty"`
+	// The IANA zone of times that have no offset.
+	TimeZone *string `json:"timeZone,omitempty"`
+	// The tags that every link gets.
+	Tags []string `json:"tags"`
 }
 
 // What an admin may see of any workspace's link.
@@ -618,6 +780,7 @@ type Link struct {
 	CreatedAt time.Time `json:"createdAt"`
 	// When it was last changed.
 	UpdatedAt time.Time   `json:"updatedAt"`
+	Imported  int64       `json:"-"`
 	Loader    loader.Link `json:"-"`
 }
 
@@ -1106,6 +1269,24 @@ type SpamClassifier struct {
 	Recall float64 `json:"recall"`
 }
 
+// How to run an import.
+type StartImportInput struct {
+	// Only report what would happen.
+	DryRun bool `json:"dryRun"`
+	// What to do with a row whose code is taken.
+	OnConflict ImportConflict `json:"onConflict"`
+	// Corrections to the preview's `mapping`.
+	Mapping []ImportColumnInput `json:"mapping,omitempty"`
+	// The host for every link. Omitted: a link keeps its own if the workspace has verified that, and else gets the default domain.
+	Domain *string `json:"domain,omitempty"`
+	// How to read a date such as 03/04/2024. Omitted: the rest of the file must show it.
+	DateOrder *DateOrder `json:"dateOrder,omitempty"`
+	// The IANA zone of times that have no offset. Omitted: UTC.
+	TimeZone *string `json:"timeZone,omitempty"`
+	// Tags to give every link, beside its own.
+	Tags []string `json:"tags,omitempty"`
+}
+
 // Every figure but `botClicks` counts people only. A breakdown is sorted by clicks and sums to
 // `clicks`: what lies past `first` is one last slice, "(other)", and a missing value is "(unknown)".
 type Stats struct {
@@ -1336,6 +1517,18 @@ type UpdateLinksPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// An absent or null field is kept.
+type UpdateWebhookInput struct {
+	// An http or https URL.
+	URL *string `json:"url,omitempty"`
+	// Up to 500 characters. Empty clears it.
+	Description *string `json:"description,omitempty"`
+	// Replaces all of its events.
+	Events []WebhookEvent `json:"events,omitempty"`
+	// One that is enabled again is not sent what happened in between.
+	Enabled *bool `json:"enabled,omitempty"`
+}
+
 // A person's account.
 type User struct {
 	// Opaque and permanent.
@@ -1502,6 +1695,124 @@ type VisitorInput struct {
 	Address *string `json:"address,omitempty"`
 	// Their User-Agent header. With `address` it chooses the variant, and nothing else.
 	UserAgent *string `json:"userAgent,omitempty"`
+}
+
+// A URL that is sent some of the workspace's events, signed to the Standard Webhooks specification.
+type Webhook struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// Where the events go.
+	URL string `json:"url"`
+	// What it is for.
+	Description *string `json:"description,omitempty"`
+	// The events that it gets.
+	Events []WebhookEvent `json:"events"`
+	// Whether it is sent its events.
+	Enabled bool `json:"enabled"`
+	// Why it is not `enabled`.
+	DisabledReason *WebhookDisabledReason `json:"disabledReason,omitempty"`
+	// The first failure since the last success. Null if there was none.
+	FailingSince *time.Time `json:"failingSince,omitempty"`
+	// When the wait ends that it asked for with Retry-After. Null if there is none.
+	PausedUntil *time.Time `json:"pausedUntil,omitempty"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// When it was last changed.
+	UpdatedAt time.Time `json:"updatedAt"`
+}
+
+// One request to a webhook.
+type WebhookAttempt struct {
+	// When it was made.
+	At time.Time `json:"at"`
+	// How long it took, in milliseconds.
+	DurationMs int `json:"durationMs"`
+	// The HTTP status of the reply. Null if there was none.
+	StatusCode *int `json:"statusCode,omitempty"`
+	// Why there was no reply.
+	Error *string `json:"error,omitempty"`
+}
+
+// A page of webhooks.
+type WebhookConnection struct {
+	// The webhooks, each with its cursor.
+	Edges []WebhookEdge `json:"edges"`
+	// The webhooks alone.
+	Nodes []Webhook `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One message to one webhook.
+type WebhookDelivery struct {
+	// The `webhook-id` header, which is the same in every attempt.
+	ID string `json:"id"`
+	// The webhook's `id`.
+	WebhookID string `json:"webhookId"`
+	// The kind of message.
+	Event WebhookEvent `json:"event"`
+	// The request's body.
+	Payload json.RawMessage `json:"payload"`
+	// How far it has come.
+	Status WebhookDeliveryStatus `json:"status"`
+	// The latest attempts, oldest first.
+	Attempts []WebhookAttempt `json:"attempts"`
+	// The earliest time of the next attempt. Null unless it is PENDING.
+	NextAttemptAt *time.Time `json:"nextAttemptAt,omitempty"`
+	// When it was queued.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A page of deliveries.
+type WebhookDeliveryConnection struct {
+	// The deliveries, each with its cursor.
+	Edges []WebhookDeliveryEdge `json:"edges"`
+	// The deliveries alone.
+	Nodes []WebhookDelivery `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One delivery and its place in a list.
+type WebhookDeliveryEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The delivery.
+	Node *WebhookDelivery `json:"node"`
+}
+
+// The outcome of queueing a delivery.
+type WebhookDeliveryPayload struct {
+	// The delivery as it is now. Null when there are `userErrors`.
+	Delivery *WebhookDelivery `json:"delivery,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// One webhook and its place in a list.
+type WebhookEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The webhook.
+	Node *Webhook `json:"node"`
+}
+
+// The outcome of changing a webhook.
+type WebhookPayload struct {
+	// What was stored. Null when there are `userErrors`.
+	Webhook *Webhook `json:"webhook,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The outcome of making a webhook, or a new secret for one.
+type WebhookSecretPayload struct {
+	// What was stored. Null when there are `userErrors`.
+	Webhook *Webhook `json:"webhook,omitempty"`
+	// What verifies its deliveries. It is not shown again.
+	Secret *string `json:"secret,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // What owns links, keys and statistics.
@@ -1699,6 +2010,50 @@ func (e CodeStyle) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+// The order of the numbers in a date such as 03/04/2024.
+type DateOrder string
+
+const (
+	// Day first: 3 April.
+	DateOrderDmy DateOrder = "DMY"
+	// Month first: 4 March.
+	DateOrderMdy DateOrder = "MDY"
+)
+
+var AllDateOrder = []DateOrder{
+	DateOrderDmy,
+	DateOrderMdy,
+}
+
+func (e DateOrder) IsValid() bool {
+	switch e {
+	case DateOrderDmy, DateOrderMdy:
+		return true
+	}
+	return false
+}
+
+func (e DateOrder) String() string {
+	return string(e)
+}
+
+func (e *DateOrder) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = DateOrder(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid DateOrder", str)
+	}
+	return nil
+}
+
+func (e DateOrder) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 // How far a claim to a host has come.
 type DomainStatus string
 
@@ -1740,6 +2095,162 @@ func (e *DomainStatus) UnmarshalGQL(v any) error {
 }
 
 func (e DomainStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// What an import does with a row whose code is taken.
+type ImportConflict string
+
+const (
+	// Leaves the row out, and reports it.
+	ImportConflictSkip ImportConflict = "SKIP"
+	// Changes the link, if it is the workspace's own. Needs the change scope.
+	ImportConflictUpdate ImportConflict = "UPDATE"
+	// Makes the link under a generated code.
+	ImportConflictNewCode ImportConflict = "NEW_CODE"
+)
+
+var AllImportConflict = []ImportConflict{
+	ImportConflictSkip,
+	ImportConflictUpdate,
+	ImportConflictNewCode,
+}
+
+func (e ImportConflict) IsValid() bool {
+	switch e {
+	case ImportConflictSkip, ImportConflictUpdate, ImportConflictNewCode:
+		return true
+	}
+	return false
+}
+
+func (e ImportConflict) String() string {
+	return string(e)
+}
+
+func (e *ImportConflict) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ImportConflict(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ImportConflict", str)
+	}
+	return nil
+}
+
+func (e ImportConflict) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// What became of a row.
+type ImportOutcome string
+
+const (
+	// It became a link.
+	ImportOutcomeCreated ImportOutcome = "CREATED"
+	// It changed a link.
+	ImportOutcomeUpdated ImportOutcome = "UPDATED"
+	// Its link was there already.
+	ImportOutcomeUnchanged ImportOutcome = "UNCHANGED"
+	// It was left out on purpose.
+	ImportOutcomeSkipped ImportOutcome = "SKIPPED"
+	// It was refused.
+	ImportOutcomeFailed ImportOutcome = "FAILED"
+)
+
+var AllImportOutcome = []ImportOutcome{
+	ImportOutcomeCreated,
+	ImportOutcomeUpdated,
+	ImportOutcomeUnchanged,
+	ImportOutcomeSkipped,
+	ImportOutcomeFailed,
+}
+
+func (e ImportOutcome) IsValid() bool {
+	switch e {
+	case ImportOutcomeCreated, ImportOutcomeUpdated, ImportOutcomeUnchanged, ImportOutcomeSkipped, ImportOutcomeFailed:
+		return true
+	}
+	return false
+}
+
+func (e ImportOutcome) String() string {
+	return string(e)
+}
+
+func (e *ImportOutcome) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ImportOutcome(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ImportOutcome", str)
+	}
+	return nil
+}
+
+func (e ImportOutcome) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// How far an import is.
+type ImportStatus string
+
+const (
+	// It waits for `startImport`.
+	ImportStatusUploaded ImportStatus = "UPLOADED"
+	// It waits for a worker.
+	ImportStatusQueued ImportStatus = "QUEUED"
+	// A worker is at it.
+	ImportStatusRunning ImportStatus = "RUNNING"
+	// Every row has an outcome, though some may have failed.
+	ImportStatusDone ImportStatus = "DONE"
+	// It could not go on. See `failure`.
+	ImportStatusFailed ImportStatus = "FAILED"
+	// It was stopped.
+	ImportStatusCancelled ImportStatus = "CANCELLED"
+)
+
+var AllImportStatus = []ImportStatus{
+	ImportStatusUploaded,
+	ImportStatusQueued,
+	ImportStatusRunning,
+	ImportStatusDone,
+	ImportStatusFailed,
+	ImportStatusCancelled,
+}
+
+func (e ImportStatus) IsValid() bool {
+	switch e {
+	case ImportStatusUploaded, ImportStatusQueued, ImportStatusRunning, ImportStatusDone, ImportStatusFailed, ImportStatusCancelled:
+		return true
+	}
+	return false
+}
+
+func (e ImportStatus) String() string {
+	return string(e)
+}
+
+func (e *ImportStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ImportStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ImportStatus", str)
+	}
+	return nil
+}
+
+func (e ImportStatus) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
@@ -2364,5 +2875,164 @@ func (e *VisitReason) UnmarshalGQL(v any) error {
 }
 
 func (e VisitReason) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// How far a delivery has come.
+type WebhookDeliveryStatus string
+
+const (
+	// It will be tried, or tried again.
+	WebhookDeliveryStatusPending WebhookDeliveryStatus = "PENDING"
+	// The webhook answered 2xx.
+	WebhookDeliveryStatusDelivered WebhookDeliveryStatus = "DELIVERED"
+	// It was given up. It can be replayed.
+	WebhookDeliveryStatusFailed WebhookDeliveryStatus = "FAILED"
+)
+
+var AllWebhookDeliveryStatus = []WebhookDeliveryStatus{
+	WebhookDeliveryStatusPending,
+	WebhookDeliveryStatusDelivered,
+	WebhookDeliveryStatusFailed,
+}
+
+func (e WebhookDeliveryStatus) IsValid() bool {
+	switch e {
+	case WebhookDeliveryStatusPending, WebhookDeliveryStatusDelivered, WebhookDeliveryStatusFailed:
+		return true
+	}
+	return false
+}
+
+func (e WebhookDeliveryStatus) String() string {
+	return string(e)
+}
+
+func (e *WebhookDeliveryStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = WebhookDeliveryStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid WebhookDeliveryStatus", str)
+	}
+	return nil
+}
+
+func (e WebhookDeliveryStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// Why a webhook is disabled.
+type WebhookDisabledReason string
+
+const (
+	// A caller disabled it.
+	WebhookDisabledReasonManual WebhookDisabledReason = "MANUAL"
+	// It answered 410.
+	WebhookDisabledReasonGone WebhookDisabledReason = "GONE"
+	// It accepted nothing for three days.
+	WebhookDisabledReasonFailing WebhookDisabledReason = "FAILING"
+)
+
+var AllWebhookDisabledReason = []WebhookDisabledReason{
+	WebhookDisabledReasonManual,
+	WebhookDisabledReasonGone,
+	WebhookDisabledReasonFailing,
+}
+
+func (e WebhookDisabledReason) IsValid() bool {
+	switch e {
+	case WebhookDisabledReasonManual, WebhookDisabledReasonGone, WebhookDisabledReasonFailing:
+		return true
+	}
+	return false
+}
+
+func (e WebhookDisabledReason) String() string {
+	return string(e)
+}
+
+func (e *WebhookDisabledReason) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = WebhookDisabledReason(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid WebhookDisabledReason", str)
+	}
+	return nil
+}
+
+func (e WebhookDisabledReason) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// A kind of message. Its payload's `type` is this name in lower case with a dot, such as "link.created".
+type WebhookEvent string
+
+const (
+	// A link was made, other than by an import.
+	WebhookEventLinkCreated WebhookEvent = "LINK_CREATED"
+	// A link was edited.
+	WebhookEventLinkUpdated WebhookEvent = "LINK_UPDATED"
+	// A link was deleted.
+	WebhookEventLinkDeleted WebhookEvent = "LINK_DELETED"
+	// A link's `expiresAt` passed.
+	WebhookEventLinkExpired WebhookEvent = "LINK_EXPIRED"
+	// A link was blocked.
+	WebhookEventLinkBlocked WebhookEvent = "LINK_BLOCKED"
+	// A link's last block was lifted.
+	WebhookEventLinkUnblocked WebhookEvent = "LINK_UNBLOCKED"
+	// A link's destination was found dead.
+	WebhookEventLinkBroken WebhookEvent = "LINK_BROKEN"
+	// A batch of clicks was counted.
+	WebhookEventClicksRecorded WebhookEvent = "CLICKS_RECORDED"
+	// What `testWebhook` sends. A webhook cannot choose it.
+	WebhookEventWebhookTest WebhookEvent = "WEBHOOK_TEST"
+)
+
+var AllWebhookEvent = []WebhookEvent{
+	WebhookEventLinkCreated,
+	WebhookEventLinkUpdated,
+	WebhookEventLinkDeleted,
+	WebhookEventLinkExpired,
+	WebhookEventLinkBlocked,
+	WebhookEventLinkUnblocked,
+	WebhookEventLinkBroken,
+	WebhookEventClicksRecorded,
+	WebhookEventWebhookTest,
+}
+
+func (e WebhookEvent) IsValid() bool {
+	switch e {
+	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventLinkUnblocked, WebhookEventLinkBroken, WebhookEventClicksRecorded, WebhookEventWebhookTest:
+		return true
+	}
+	return false
+}
+
+func (e WebhookEvent) String() string {
+	return string(e)
+}
+
+func (e *WebhookEvent) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = WebhookEvent(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid WebhookEvent", str)
+	}
+	return nil
+}
+
+func (e WebhookEvent) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }

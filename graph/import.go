@@ -1,0 +1,110 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/paging"
+	"hopline/internal/transfer"
+)
+
+func (r queryResolver) Import(ctx context.Context, id string) (*generated.Import, error) {
+	found, err := r.imports.Get(ctx, access.From(ctx), transfer.ID(id))
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	return new(importNode(found)), nil
+}
+
+func (r queryResolver) Imports(ctx context.Context, first int, after *string) (*generated.ImportConnection, error) {
+	return list[generated.ImportConnection](ctx, first, after, r.imports.List, importNode)
+}
+
+func (r queryResolver) ImportProblems(ctx context.Context, id string, first int, after *string) (*generated.ImportProblemConnection, error) {
+	read := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[transfer.Problem], error) {
+		return r.imports.Problems(ctx, caller, transfer.ID(id), page)
+	}
+	problems, err := list[generated.ImportProblemConnection](ctx, first, after, read, problemNode)
+	return problems, unlessMissing(err)
+}
+
+func (r mutationResolver) StartImport(ctx context.Context, id string, in generated.StartImportInput) (*generated.ImportPayload, error) {
+	started, err := r.imports.Start(ctx, access.From(ctx), transfer.ID(id), transfer.Settings{
+		DryRun:     in.DryRun,
+		OnConflict: transfer.Conflict(in.OnConflict),
+		Mapping:    each(in.Mapping, assignment),
+		Domain:     orZero(in.Domain),
+		DateOrder:  string(orZero(in.DateOrder)),
+		TimeZone:   orZero(in.TimeZone),
+		Tags:       in.Tags,
+	})
+	node, problems, err := outcome(ctx, started, err, importNode, "input")
+	return &generated.ImportPayload{Import: node, UserErrors: problems}, err
+}
+
+func (r mutationResolver) CancelImport(ctx context.Context, id string) (*generated.ImportPayload, error) {
+	cancelled, err := r.imports.Cancel(ctx, access.From(ctx), transfer.ID(id))
+	node, problems, err := outcome(ctx, cancelled, err, importNode)
+	return &generated.ImportPayload{Import: node, UserErrors: problems}, err
+}
+
+func (r mutationResolver) DeleteImport(ctx context.Context, id string) (*generated.DeletePayload, error) {
+	return deleted(ctx, id, r.imports.Delete(ctx, access.From(ctx), transfer.ID(id)))
+}
+
+// ImportedClicks is a statistic that is stored on the link, so no call below asks for the scope.
+func (linkResolver) ImportedClicks(ctx context.Context, l *generated.Link) (*int64, error) {
+	if err := access.From(ctx).Require(access.ReadStats); err != nil {
+		return nil, err
+	}
+	return &l.Imported, nil
+}
+
+func importNode(i *transfer.Import) generated.Import {
+	node := generated.Import{
+		ID:       string(i.ID),
+		FileName: i.FileName,
+		Size:     i.Size,
+		Status:   generated.ImportStatus(i.Status),
+		Preview: &generated.ImportPreview{
+			Source: orNull(i.Preview.Source), Columns: i.Preview.Columns, Mapping: each(i.Preview.Mapping, columnNode), Rows: i.Preview.Rows,
+		},
+		TotalRows:    i.TotalRows,
+		Progress:     i.Progress(),
+		Counts:       new(generated.ImportCounts(i.Counts)),
+		Failure:      orNull(i.Failure),
+		WaitingUntil: timeOrNull(i.WaitingUntil),
+		CreatedAt:    i.CreatedAt,
+		StartedAt:    timeOrNull(i.StartedAt),
+		FinishedAt:   timeOrNull(i.FinishedAt),
+		ExpiresAt:    i.ExpiresAt,
+	}
+	if s := i.Settings; i.Status != transfer.Uploaded {
+		node.Settings = &generated.ImportSettings{
+			DryRun:     s.DryRun,
+			OnConflict: generated.ImportConflict(cmp.Or(s.OnConflict, transfer.Skip)),
+			Mapping:    each(s.Mapping, columnNode),
+			Domain:     orNull(s.Domain),
+			DateOrder:  orNull(generated.DateOrder(s.DateOrder)),
+			TimeZone:   orNull(s.TimeZone),
+			Tags:       s.Tags,
+		}
+	}
+	return node
+}
+
+func assignment(in generated.ImportColumnInput) transfer.Assignment {
+	return transfer.Assignment{Field: in.Field, Column: orZero(in.Column)}
+}
+
+func columnNode(a transfer.Assignment) generated.ImportColumn {
+	return generated.ImportColumn{Field: a.Field, Column: orNull(a.Column)}
+}
+
+func problemNode(p transfer.Problem) generated.ImportProblem {
+	return generated.ImportProblem{
+		Line: p.Line, Outcome: generated.ImportOutcome(p.Outcome), Code: orNull(string(p.Code)), Field: orNull(p.Field), Message: p.Message,
+	}
+}

@@ -1,0 +1,92 @@
+package graph
+
+import (
+	"context"
+	"errors"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"hopline/internal/fault"
+	"hopline/internal/gate"
+)
+
+var errPersistedQuery = fault.New(fault.BadRequest, "`extensions.persistedQuery` needs `version` 1, and the query's SHA-256 in lower-case hex as `sha256Hash`.")
+
+// prepare holds an operation to every limit, whichever way it came, and gives it or why it cannot run.
+func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, gqlerror.List) {
+	// A persisted query is stored after this check, so its hash alone needs none.
+	if _, known := h.parsed.Get(ctx, params.Query); !known {
+		if tooLarge := checkShape(params.Query); tooLarge != nil {
+			return nil, errorList(ctx, tooLarge)
+		}
+	}
+	operation, problems := h.executor.CreateOperationContext(graphql.StartOperationTrace(ctx), params)
+	if problems != nil {
+		if problems[0].Extensions["code"] == nil {
+			// Only a malformed persistedQuery extension is refused without a code.
+			return nil, errorList(ctx, errPersistedQuery)
+		}
+		const enough = 20
+		problems = problems[:min(len(problems), enough)]
+		for _, problem := range problems {
+			problem.Message = withoutValues(problem.Message)
+		}
+		return nil, problems
+	}
+	if tooMuch := checkCost(operation, h.now()); tooMuch != nil {
+		return nil, errorList(ctx, tooMuch)
+	}
+	return operation, nil
+}
+
+func isSubscription(operation *graphql.OperationContext) bool {
+	return operation != nil && operation.Operation.Operation == ast.Subscription
+}
+
+// answer runs a query or a mutation. It gives nil if the context had ended.
+func (h *handler) answer(ctx context.Context, operation *graphql.OperationContext) *graphql.Response {
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	respond, ctx := h.executor.DispatchOperation(ctx, operation)
+	return respond(ctx)
+}
+
+// results passes an operation's results to send until there are no more or that fails.
+// A result with no data is the last, and says why.
+type results func(send func(*graphql.Response) error)
+
+func oneResult(response *graphql.Response) results {
+	return func(send func(*graphql.Response) error) { _ = send(response) }
+}
+
+// start runs an operation for a transport that streams. A subscription is live when it returns,
+// and until its results or the context end.
+func (h *handler) start(ctx context.Context, operation *graphql.OperationContext) results {
+	if !isSubscription(operation) {
+		if response := h.answer(ctx, operation); response != nil {
+			return oneResult(response)
+		}
+		return oneResult(&graphql.Response{Errors: errorList(ctx, gate.ErrUnavailable)})
+	}
+	ctx, end := context.WithCancelCause(ctx)
+	requestOf(ctx).end = end
+	next, ctx := h.executor.DispatchOperation(ctx, operation)
+	return func(send func(*graphql.Response) error) {
+		defer end(nil)
+		for response := next(ctx); response != nil; response = next(ctx) {
+			if send(response) != nil || response.Data == nil {
+				return
+			}
+		}
+		if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, context.Canceled) {
+			_ = send(&graphql.Response{Errors: errorList(ctx, cause)})
+		}
+	}
+}
+
+// errorList gives an error that belongs to no field in the form that the caller may read.
+func errorList(ctx context.Context, err error) gqlerror.List {
+	return gqlerror.List{coded(ctx, &gqlerror.Error{}, gate.Explain(ctx, err))}
+}

@@ -1,0 +1,84 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/coder/websocket"
+
+	"hopline/internal/fault"
+)
+
+// handle acts on one message. Messages are taken one at a time, so a socket has one query or
+// mutation under way at most, and a pong shows that the subscriptions before its ping have begun.
+func (s *socket) handle(m message) error {
+	switch {
+	case m.Type == "ping":
+		return s.send(message{Type: "pong"})
+	case m.Type == "pong":
+		return nil
+	case m.Type == "connection_init":
+		return websocket.CloseError{Code: closeSecondInit, Reason: "Too many initialisation requests"}
+	case m.Type == "subscribe" && m.ID != "":
+		return s.subscribe(m)
+	case m.Type == "complete" && m.ID != "":
+		if stop, running := s.running.LoadAndDelete(m.ID); running {
+			(*stop.(*context.CancelFunc))()
+		}
+		return nil
+	default:
+		return websocket.CloseError{Code: closeBadRequest, Reason: "The message has an unknown `type`, or lacks its `id`."}
+	}
+}
+
+func (s *socket) subscribe(m message) error {
+	if _, running := s.running.Load(m.ID); running {
+		return websocket.CloseError{Code: closeDuplicateID, Reason: "A subscriber for this id already exists."}
+	}
+	var params graphql.RawParams
+	if refused := decodeObject("payload", m.Payload, &params); refused != nil {
+		return websocket.CloseError{Code: closeBadRequest, Reason: refused.Cause.Message}
+	}
+	ctx, refused := s.gate.Admit(s.request)
+	if refused != nil && refused.Cause.Code != fault.RateLimited {
+		return refused.Cause
+	} else if refused != nil {
+		return s.send(message{Type: "error", ID: m.ID, Payload: encode(errorList(ctx, refused.Cause))})
+	}
+	operation, problems := s.prepare(ctx, &params)
+	if problems != nil {
+		return s.send(message{Type: "error", ID: m.ID, Payload: encode(problems)})
+	}
+
+	ctx, stop := context.WithCancel(withRequest(ctx, nil, s.request))
+	s.running.Store(m.ID, &stop)
+	stream := s.start(ctx, operation)
+	if isSubscription(operation) {
+		s.streams.Go(func() { s.relay(ctx, m.ID, &stop, stream) })
+	} else {
+		s.relay(ctx, m.ID, &stop, stream)
+	}
+	return nil
+}
+
+// relay sends an operation's results, and then how it ended.
+func (s *socket) relay(ctx context.Context, id string, stop *context.CancelFunc, stream results) {
+	defer (*stop)()
+	last := message{Type: "complete", ID: id}
+	stream(func(response *graphql.Response) error {
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case response.Data == nil:
+			last.Type, last.Payload = "error", encode(response.Errors)
+			return nil
+		default:
+			return s.send(message{Type: "next", ID: id, Payload: encode(resultBody(response))})
+		}
+	})
+	// The client may use the id again once it hears of the end. When the whole socket closes it
+	// must hear of none, or it would not subscribe again.
+	if s.running.CompareAndDelete(id, stop) && ctx.Err() == nil && !s.live.Closed() {
+		_ = s.send(last)
+	}
+}

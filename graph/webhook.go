@@ -1,0 +1,122 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/paging"
+	"hopline/internal/webhook"
+)
+
+func (r queryResolver) Webhook(ctx context.Context, id string) (*generated.Webhook, error) {
+	found, err := r.webhooks.Get(ctx, access.From(ctx), id)
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	return new(r.webhookNode(found)), nil
+}
+
+func (r queryResolver) Webhooks(ctx context.Context, first int, after *string) (*generated.WebhookConnection, error) {
+	return list[generated.WebhookConnection](ctx, first, after, r.webhooks.List, r.webhookNode)
+}
+
+func (r queryResolver) WebhookDeliveries(ctx context.Context, id string, status *generated.WebhookDeliveryStatus, first int, after *string) (*generated.WebhookDeliveryConnection, error) {
+	read := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[*webhook.Delivery], error) {
+		return r.webhooks.Deliveries(ctx, caller, id, webhook.Status(orZero(status)), page)
+	}
+	deliveries, err := list[generated.WebhookDeliveryConnection](ctx, first, after, read, deliveryNode)
+	return deliveries, unlessMissing(err)
+}
+
+func (r mutationResolver) CreateWebhook(ctx context.Context, in generated.CreateWebhookInput) (*generated.WebhookSecretPayload, error) {
+	made, secret, err := r.webhooks.Create(ctx, access.From(ctx), webhook.Input{
+		URL: in.URL, Description: orZero(in.Description), Events: each(in.Events, webhookEvent),
+	})
+	node, problems, err := outcome(ctx, made, err, r.webhookNode, "input")
+	return &generated.WebhookSecretPayload{Webhook: node, Secret: orNull(secret), UserErrors: problems}, err
+}
+
+func (r mutationResolver) UpdateWebhook(ctx context.Context, id string, in generated.UpdateWebhookInput) (*generated.WebhookPayload, error) {
+	edit := webhook.Edit{URL: in.URL, Description: in.Description, Enabled: in.Enabled}
+	if in.Events != nil {
+		edit.Events = new(each(in.Events, webhookEvent))
+	}
+	updated, err := r.webhooks.Update(ctx, access.From(ctx), id, edit)
+	node, problems, err := outcome(ctx, updated, err, r.webhookNode, "input")
+	return &generated.WebhookPayload{Webhook: node, UserErrors: problems}, err
+}
+
+func (r mutationResolver) DeleteWebhook(ctx context.Context, id string) (*generated.DeletePayload, error) {
+	return deleted(ctx, id, r.webhooks.Delete(ctx, access.From(ctx), id))
+}
+
+func (r mutationResolver) RotateWebhookSecret(ctx context.Context, id string, overlapHours int) (*generated.WebhookSecretPayload, error) {
+	const noOverflow = 1 << 20
+	overlap := time.Duration(min(max(overlapHours, -noOverflow), noOverflow)) * time.Hour
+	rotated, secret, err := r.webhooks.RotateSecret(ctx, access.From(ctx), id, overlap)
+	node, problems, err := outcome(ctx, rotated, err, r.webhookNode)
+	return &generated.WebhookSecretPayload{Webhook: node, Secret: orNull(secret), UserErrors: problems}, err
+}
+
+func (r mutationResolver) TestWebhook(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
+	queued, err := r.webhooks.SendTest(ctx, access.From(ctx), id)
+	return deliveryPayload(ctx, queued, err)
+}
+
+func (r mutationResolver) ReplayWebhookDelivery(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
+	queued, err := r.webhooks.Replay(ctx, access.From(ctx), id)
+	return deliveryPayload(ctx, queued, err)
+}
+
+func deliveryPayload(ctx context.Context, d *webhook.Delivery, err error) (*generated.WebhookDeliveryPayload, error) {
+	node, problems, err := outcome(ctx, d, err, deliveryNode)
+	return &generated.WebhookDeliveryPayload{Delivery: node, UserErrors: problems}, err
+}
+
+// webhookEvent and eventName convert between LINK_CREATED and link.created.
+func webhookEvent(name generated.WebhookEvent) webhook.Event {
+	return fromEnum[webhook.Event](strings.Replace(string(name), "_", ".", 1))
+}
+
+func eventName(event webhook.Event) generated.WebhookEvent {
+	return toEnum[generated.WebhookEvent](strings.Replace(string(event), ".", "_", 1))
+}
+
+func (r *resolver) webhookNode(e *webhook.Endpoint) generated.Webhook {
+	node := generated.Webhook{
+		ID:             e.ID,
+		URL:            e.URL,
+		Description:    orNull(e.Description),
+		Events:         each(e.Events, eventName),
+		Enabled:        e.Enabled(),
+		DisabledReason: orNull(generated.WebhookDisabledReason(e.Disabled)),
+		FailingSince:   timeOrNull(e.FailingSince),
+		CreatedAt:      e.CreatedAt,
+		UpdatedAt:      e.UpdatedAt,
+	}
+	if e.PausedUntil.After(r.now()) {
+		node.PausedUntil = &e.PausedUntil
+	}
+	return node
+}
+
+func deliveryNode(d *webhook.Delivery) generated.WebhookDelivery {
+	return generated.WebhookDelivery{
+		ID:            d.ID,
+		WebhookID:     d.Endpoint,
+		Event:         eventName(d.Event),
+		Payload:       json.RawMessage(d.Payload),
+		Status:        generated.WebhookDeliveryStatus(d.Status),
+		Attempts:      each(d.Attempts, attemptNode),
+		NextAttemptAt: timeOrNull(d.DueAt),
+		CreatedAt:     d.CreatedAt,
+	}
+}
+
+func attemptNode(a webhook.Attempt) generated.WebhookAttempt {
+	return generated.WebhookAttempt{At: a.At, DurationMs: int(a.Duration.Milliseconds()), StatusCode: orNull(a.StatusCode), Error: orNull(a.Error)}
+}
