@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// parse takes flags before, between and after the arguments, and returns the arguments.
+func parse(flags *flag.FlagSet, words []string) (args []string, err error) {
+	flags.SetOutput(io.Discard)
+	var literal []string
+	if end := slices.Index(words, "--"); end >= 0 {
+		words, literal = words[:end], words[end+1:]
+	}
+	for {
+		if err := flags.Parse(words); err != nil {
+			return nil, err
+		}
+		if flags.NArg() == 0 {
+			return append(args, literal...), nil
+		}
+		args, words = append(args, flags.Arg(0)), flags.Args()[1:]
+	}
+}
+
+func (c Command) help(flags *flag.FlagSet) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Usage: hopline %s %s [flags]\n\n%s\n\nFlags:\n", c.Name, strings.Join(c.Args, " "), c.Summary)
+	flags.VisitAll(func(f *flag.Flag) {
+		value, meaning := flag.UnquoteUsage(f)
+		fmt.Fprintf(&b, "  --%-22s %s\n", f.Name+" "+value, meaning)
+	})
+	fmt.Fprintf(&b, "\nThe server is HOPLINE_BASE_URL, or %s. The key is HOPLINE_API_KEY, or in HOPLINE_API_KEY_FILE.\n", usualBaseURL)
+	return b.String()
+}
+
+// fields is the JSON body that flags fill. One that is not given stays out, for the server to decide.
+type fields map[string]any
+
+var errNotUTF8 = errors.New("it is not UTF-8")
+
+// add defines a flag whose value, as read gives it, becomes the field.
+func (f fields) add(flags *flag.FlagSet, name, field, meaning string, read func(string) (any, error)) {
+	flags.Func(name, meaning, func(value string) (err error) {
+		// JSON would carry U+FFFD in place of the bad bytes.
+		if !utf8.ValidString(value) {
+			return errNotUTF8
+		}
+		f[field], err = read(value)
+		return err
+	})
+}
+
+func (f fields) text(flags *flag.FlagSet, name, meaning string) {
+	f.add(flags, name, apiName(name), meaning, func(value string) (any, error) { return value, nil })
+}
+
+func (f fields) number(flags *flag.FlagSet, name, meaning string) {
+	f.add(flags, name, apiName(name), meaning, func(value string) (any, error) {
+		n, err := strconv.Atoi(value)
+		if err != nil {
+			return nil, errors.New("write a whole number")
+		}
+		return n, nil
+	})
+}
+
+func (f fields) choice(flags *flag.FlagSet, name, field, meaning string, choices ...string) {
+	f.add(flags, name, field, meaning, func(value string) (any, error) {
+		value = apiName(strings.ToLower(value))
+		if !slices.ContainsFunc(choices, func(choice string) bool { return apiName(choice) == value }) {
+			return nil, fmt.Errorf("write one of %s", strings.Join(choices, ", "))
+		}
+		return value, nil
+	})
+}
+
+func (f fields) tags(flags *flag.FlagSet, meaning string) {
+	var tags []string
+	f.add(flags, "tag", "tags", meaning, func(value string) (any, error) {
+		tags = append(tags, value)
+		return tags, nil
+	})
+}
+
+func apiName(flagName string) string { return strings.ReplaceAll(flagName, "-", "_") }
+
+// asFlags rewords the server's messages, which name its own fields.
+var asFlags = strings.NewReplacer(
+	"`from`", "--from", "`to`", "--to", "`code`", "--code", "`domain`", "--domain", "`status`", "--status",
+	"`time_zone`", "--time-zone", "time_zone", "--time-zone", "timeZone", "--time-zone",
+	"date_order", "--date-order", "dateOrder", "--date-order",
+	"`expires_at`", "--expires-at", "expires_at", "--expires-at", "expires_in_days", "--expires-in-days",
+	"max_clicks", "--max-clicks", "external_id must", "--external-id must",
+)

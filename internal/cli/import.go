@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"net/http"
+	"strings"
+)
+
+type assignment struct {
+	Field  string `json:"field"`
+	Column string `json:"column"`
+}
+
+type importer struct {
+	settings                   fields
+	id, resultPath, errorsPath string
+	dryRun                     bool
+}
+
+func defineImport(flags *flag.FlagSet) action {
+	i := &importer{settings: fields{}}
+	flags.BoolVar(&i.dryRun, "dry-run", false, "Report what would happen, and change no link.")
+	i.settings.choice(flags, "conflicts", "on_conflict", "`WHAT` to do when a code is taken: skip (the default), update or new-code.", "skip", "update", "new-code")
+	var mapping []assignment
+	i.settings.add(flags, "map", "mapping", "`FIELD=COLUMN`, such as url=Target. Repeat it for more. No column leaves the field out.", func(value string) (any, error) {
+		field, column, ok := strings.Cut(value, "=")
+		if !ok {
+			return nil, errors.New("write FIELD=COLUMN, such as url=Target")
+		}
+		mapping = append(mapping, assignment{apiName(strings.TrimSpace(field)), column})
+		return mapping, nil
+	})
+	i.settings.choice(flags, "date-order", "date_order", "The `ORDER` of dates like 03/04/2024: dmy or mdy.", "dmy", "mdy")
+	i.settings.text(flags, "time-zone", "The IANA `ZONE` of times that have no offset. UTC by default.")
+	i.settings.text(flags, "domain", "The `HOST` to put every link on.")
+	i.settings.tags(flags, "A `TAG` to add to every link. Repeat it for more.")
+	flags.StringVar(&i.resultPath, "output", "", "Write the rows with their short URLs to this CSV `FILE`.")
+	flags.StringVar(&i.errorsPath, "errors", "", "Write every row's problem to this CSV `FILE`.")
+	flags.StringVar(&i.id, "id", "", "In place of FILE, run the uploaded import with this `ID`, or follow it if it is running.")
+	return i.run
+}
+
+func (i *importer) check(args []string) error {
+	switch {
+	case i.id == "" && len(args) != 1:
+		return usage("write `hopline import FILE` with one file, or - for standard input")
+	case i.id != "" && len(args) > 0:
+		return usage("give a file or --id, not both")
+	case samePlace(i.resultPath, i.errorsPath):
+		return usage("--output and --errors name the same file")
+	case i.id == "" && args[0] != standard && (samePlace(args[0], i.resultPath) || samePlace(args[0], i.errorsPath)):
+		return usage("%s is the file to import; write the output to another", args[0])
+	}
+	return nil
+}
+
+func (i *importer) run(ctx context.Context, server *client, console Console, args []string) error {
+	if err := i.check(args); err != nil {
+		return err
+	}
+	result, err := openOutput(i.resultPath, console)
+	if err != nil {
+		return err
+	}
+	defer result.discard()
+	report, err := openOutput(i.errorsPath, console)
+	if err != nil {
+		return err
+	}
+	defer report.discard()
+
+	current := &job{ID: i.id}
+	if i.id == "" {
+		current, err = uploadFile(ctx, server, console, args[0])
+	} else {
+		err = current.refresh(ctx, server, briefly)
+	}
+	if err != nil {
+		return err
+	}
+	if err = i.start(ctx, server, current); err == nil {
+		err = current.follow(ctx, server)
+	}
+	if ctx.Err() != nil {
+		return current.cancel(ctx, server)
+	}
+	if err != nil {
+		return err
+	}
+
+	summary := console.Out
+	if i.resultPath == standard || i.errorsPath == standard {
+		summary = console.Err
+	}
+	if current.Status != done && current.Counts.rows() == 0 {
+		return current.verdict()
+	}
+	// An import that stopped midway has made links too, so its reports are still wanted.
+	if err := errors.Join(
+		current.listProblems(ctx, server), current.summarise(summary),
+		result.fetch(ctx, server, current.path()+"/result"), report.fetch(ctx, server, current.path()+"/errors"),
+	); err != nil {
+		return exit(exitFailed, "import %s is %s, but its reports could not all be had: %v", current.ID, current.Status, err)
+	}
+	if current.Settings.DryRun && current.Status == done {
+		console.say("No link was changed. To import, run this again without --dry-run; --id %s in place of the file saves the upload.", current.ID)
+	}
+	return current.verdict()
+}
+
+// start leaves alone an import that is already under way.
+func (i *importer) start(ctx context.Context, server *client, current *job) error {
+	if current.underWay() {
+		if i.dryRun && !current.Settings.DryRun {
+			return usage("import %s is already running, and not as a dry run", current.ID)
+		}
+		server.console.say("Import %s is already running, with the settings that it was started with.", current.ID)
+		return nil
+	}
+	current.describe(server.console)
+	i.settings["dry_run"] = i.dryRun
+	err := server.call(ctx, patiently, http.MethodPost, current.path()+"/start", i.settings, current)
+	// A repeat is refused if the first try arrived and only its answer was lost.
+	if err != nil && current.refresh(ctx, server, 0) == nil && current.underWay() {
+		return nil
+	}
+	return err
+}

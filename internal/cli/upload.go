@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// uploadFile streams a file, or standard input, to the server.
+func uploadFile(ctx context.Context, server *client, console Console, path string) (*job, error) {
+	if path == standard {
+		return upload(ctx, server, "standard input", console.In, 0)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, usage("%v", err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	name := strings.ToValidUTF8(filepath.Base(path), "_")
+	switch {
+	case info.IsDir():
+		return nil, usage("%s is a folder; name one file", path)
+	case !info.Mode().IsRegular():
+		return upload(ctx, server, name, file, 0)
+	}
+	// Sending again is safe: at worst it leaves an import that is never started.
+	var made *job
+	err = server.retry(ctx, briefly, func() (err error) {
+		made, err = upload(ctx, server, name, io.NewSectionReader(file, 0, info.Size()), info.Size())
+		return err
+	})
+	return made, err
+}
+
+// upload takes a length of zero when that is not known.
+func upload(ctx context.Context, server *client, name string, file io.Reader, length int64) (*job, error) {
+	body := &metered{Reader: file, total: length, bar: &bar{console: server.console}}
+	defer body.bar.end()
+	request, err := server.request(ctx, http.MethodPost, "/imports?file_name="+url.QueryEscape(name), body)
+	if err != nil {
+		return nil, err
+	}
+	request.ContentLength = length
+	request.Header.Set("Content-Type", "application/octet-stream")
+	// A wrong key or too large a file is then refused before the file is sent.
+	request.Header.Set("Expect", "100-continue")
+	made := &job{}
+	return made, server.exchange(request, made)
+}
+
+type metered struct {
+	io.Reader
+	done, total int64
+	bar         *bar
+}
+
+func (m *metered) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	m.done += int64(n)
+	m.bar.show("Uploading", m.done, m.total, size(m.done))
+	return n, err
+}
