@@ -36,9 +36,13 @@ import (
 	"hopline/internal/rest"
 	"hopline/internal/shortcode"
 	"hopline/internal/testenv"
+	"hopline/internal/transfer"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) {
+	openapi3filter.RegisterBodyDecoder("application/x-ndjson", openapi3filter.FileBodyDecoder)
+	testenv.Main(m)
+}
 
 const (
 	root = "/shorts/api/v1"
@@ -51,7 +55,7 @@ const (
 
 var start = time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)
 
-// authenticate knows the keys above, and takes a scope's name as a key with that scope alone.
+// authenticate knows the keys above, and takes names of scopes, joined by +, as a key with those alone.
 func authenticate(_ context.Context, key string, _ access.WorkspaceID, _ netip.Addr) (access.Caller, error) {
 	caller := access.Caller{ID: key, Workspace: "acme", Scopes: access.AllScopes()}
 	switch {
@@ -59,8 +63,11 @@ func authenticate(_ context.Context, key string, _ access.WorkspaceID, _ netip.A
 		caller.Workspace = "other"
 	case key == thrifty:
 		caller.Quota = access.Quota{LinksPerHour: 3, Account: key}
-	case caller.Has(access.Scope(key)):
-		caller.Scopes = []access.Scope{access.Scope(key)}
+	case strings.Contains(key, ":") || caller.Has(access.Scope(key)):
+		caller.Scopes = nil
+		for scope := range strings.SplitSeq(key, "+") {
+			caller.Scopes = append(caller.Scopes, access.Scope(scope))
+		}
 	case key != owner:
 		return access.Caller{}, fault.New(fault.Unauthenticated, "The key is wrong.")
 	}
@@ -70,21 +77,22 @@ func authenticate(_ context.Context, key string, _ access.WorkspaceID, _ netip.A
 // api is a client of the handler, which has a database of its own and a clock that stands still.
 // It holds every answer to the OpenAPI file, and every request that succeeds.
 type api struct {
-	t       *testing.T
-	handler http.Handler
-	db      *mongo.Database
-	clock   *testenv.Clock
-	inbox   *click.Inbox
-	ledger  *ledger.Ledger
-	links   *link.Store
-	log     *strings.Builder
-	header  http.Header
+	t         *testing.T
+	handler   http.Handler
+	db        *mongo.Database
+	clock     *testenv.Clock
+	inbox     *click.Inbox
+	ledger    *ledger.Ledger
+	links     *link.Store
+	transfers *transfer.Transfers
+	log       *strings.Builder
+	header    http.Header
 }
 
 func newAPI(t *testing.T) *api {
 	t.Helper()
 	db := testenv.Mongo(t)
-	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, click.Schema, ledger.Schema))
+	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, click.Schema, ledger.Schema, transfer.Schema))
 	return newAPIOn(t, db)
 }
 
@@ -101,8 +109,10 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	a.links = links
 	a.inbox = click.NewInbox(db, now)
 	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
+	stats := analytics.New(a.ledger, links, now)
+	a.transfers = transfer.New(db, transfer.Options{Links: links, Analytics: stats, Now: now, Logger: logger})
 	a.handler = rest.New(rest.Options{
-		BasePath: "/shorts", Links: links, Analytics: analytics.New(a.ledger, links, now), Now: now,
+		BasePath: "/shorts", Links: links, Analytics: stats, Transfers: a.transfers, Now: now,
 		Gate: gate.New(gate.Options{
 			Authenticate: authenticate, Log: logger,
 			Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
@@ -151,7 +161,7 @@ func (a *api) send(method, path, body string) answer {
 	a.t.Helper()
 	got := a.sendLoosely(method, path, body)
 	input := &openapi3filter.RequestValidationInput{
-		Request: a.request(method, path, body), Route: routeOf(a.t, method, path), PathParams: map[string]string{"code": "any"},
+		Request: a.request(method, path, body), Route: routeOf(a.t, method, path), PathParams: map[string]string{"code": "any", "id": "any"},
 		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true},
 	}
 	if got.Code < http.StatusBadRequest {
@@ -166,11 +176,13 @@ func (a *api) send(method, path, body string) answer {
 	return got
 }
 
+var pathParameter = regexp.MustCompile(`\{\w+\}`)
+
 func routeOf(t *testing.T, method, path string) *routers.Route {
 	t.Helper()
 	path, _, _ = strings.Cut(path, "?")
 	for template, item := range spec().Paths.Map() {
-		matches := regexp.MustCompile("^" + strings.ReplaceAll(template, "{code}", "[^/]+") + "$").MatchString(path)
+		matches := regexp.MustCompile("^" + pathParameter.ReplaceAllString(template, "[^/]+") + "$").MatchString(path)
 		if operation := item.GetOperation(method); matches && operation != nil {
 			return &routers.Route{Spec: spec(), Path: template, PathItem: item, Method: method, Operation: operation}
 		}

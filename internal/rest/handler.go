@@ -3,6 +3,7 @@
 // Its handlers only convert: the core validates and authorises. Every error is an RFC 9457 problem
 // with a code, and the text of an internal one goes to the log alone. A name that the API does not
 // know is refused, never ignored. With MongoDB down or frozen, a request is answered 503 within 5 seconds.
+// Files are streamed in both directions, and a download that fails midway breaks its connection.
 package rest
 
 import (
@@ -20,6 +21,7 @@ import (
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/link"
+	"hopline/internal/transfer"
 )
 
 // deadline bounds a request's work, because nothing else ends a call to a frozen MongoDB.
@@ -32,6 +34,7 @@ type Options struct {
 	Gate      *gate.Gate
 	Links     *link.Store
 	Analytics *analytics.Analytics
+	Transfers *transfer.Transfers
 	Now       func() time.Time
 }
 
@@ -39,7 +42,15 @@ type api struct{ Options }
 
 // New returns the API behind its gate. It takes requests with their whole path.
 func New(opts Options) http.Handler {
-	return opts.Gate.Guard(&api{opts}, refuse)
+	a := &api{opts}
+	calls, uploads := opts.Gate.Guard(a, refuse), opts.Gate.GuardUpload(http.HandlerFunc(a.serveUpload), refuse)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if route, _, _ := find(r, opts.BasePath); route != nil && route.takesFile() {
+			uploads.ServeHTTP(w, r)
+		} else {
+			calls.ServeHTTP(w, r)
+		}
+	})
 }
 
 // Unavailable answers a request to the API that cannot be served for now.
@@ -50,9 +61,11 @@ func Unavailable(w http.ResponseWriter, r *http.Request) {
 
 type request struct {
 	*http.Request
+	route  *route
 	caller access.Caller
-	code   string
-	query  *query
+	// code is the link's code or the import's id in the path.
+	code  string
+	query *query
 	// body is valid JSON, or empty for a method that takes none.
 	body []byte
 	// aliasField is what this route calls the alias, if not that.
@@ -63,6 +76,8 @@ type reply struct {
 	status   int
 	location string
 	body     any
+	// file takes the place of the rest.
+	file *download
 }
 
 func ok(body any) reply { return reply{status: http.StatusOK, body: body} }
@@ -85,9 +100,13 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	answer, err := a.run(route, call)
+	answer, err := a.run(call)
 	if err != nil {
 		explain(call, err).write(w)
+		return
+	}
+	if answer.file != nil {
+		answer.file.send(w, call)
 		return
 	}
 	if answer.location != "" {
@@ -99,7 +118,7 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // receive refuses what is not a well-formed request from somebody. Nobody is told to sign in
 // before being told what is wrong with the input; which scope it takes is for the core to say.
 func receive(r *http.Request, route *route, code string) (*request, *gate.Refusal) {
-	call := &request{Request: r, caller: access.From(r.Context()), code: code}
+	call := &request{Request: r, route: route, caller: access.From(r.Context()), code: code}
 	if call.caller.ID == "" && route.path != specPath {
 		return nil, gate.Refuse(http.StatusUnauthorized, fault.Unauthenticated, "Send an API key as `Authorization: Bearer <key>`.")
 	}
@@ -107,7 +126,7 @@ func receive(r *http.Request, route *route, code string) (*request, *gate.Refusa
 	if call.query, refusal = parseQuery(r.URL.RawQuery); refusal != nil {
 		return nil, refusal
 	}
-	if route.method == http.MethodPost || route.method == http.MethodPatch {
+	if route.takesJSON() {
 		call.body, refusal = readBody(r)
 	}
 	return call, refusal
@@ -129,17 +148,31 @@ func malformed(format string, args ...any) *gate.Refusal {
 	return gate.Refuse(http.StatusBadRequest, fault.BadRequest, format, args...)
 }
 
-// run starts the deadline once the body is in, so that a slow upload does not use it up.
-func (a *api) run(route *route, r *request) (answer reply, err error) {
-	ctx, cancel := context.WithTimeout(r.Context(), deadline)
-	defer cancel()
+// run starts the deadline once the body is in, so that a slow client does not use it up.
+// A file has no such deadline, in either direction.
+func (a *api) run(r *request) (answer reply, err error) {
+	if !r.route.takesFile() {
+		unbounded := r.Request
+		ctx, cancel := context.WithTimeout(r.Context(), deadline)
+		defer cancel()
+		r.Request = r.WithContext(ctx)
+		defer func() { r.Request = unbounded }()
+	}
+	err = safely(func() (err error) {
+		answer, err = r.route.serve(a, r)
+		return err
+	})
+	return answer, err
+}
+
+// safely turns a panic into an error.
+func safely(do func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
 		}
 	}()
-	r.Request = r.WithContext(ctx)
-	return route.serve(a, r)
+	return do()
 }
 
 // decode reads the body's fields with read, and refuses any that it leaves.

@@ -35,6 +35,7 @@ type linkBody struct {
 	CreatedAt          time.Time       `json:"created_at"`
 	UpdatedAt          time.Time       `json:"updated_at"`
 	ClickCount         *int64          `json:"click_count,omitempty"`
+	ImportedClicks     int64           `json:"imported_clicks,omitempty"`
 	campaignBody
 }
 
@@ -90,6 +91,7 @@ func (a *api) showCounted(r *request, links ...*link.Link) ([]*linkBody, error) 
 	totals, err := a.Analytics.Totals(r.Context(), r.caller, ids)
 	for i, id := range ids {
 		bodies[i].ClickCount = new(totals[id].Clicks)
+		bodies[i].ImportedClicks = links[i].ImportedClicks
 	}
 	return bodies, err
 }
@@ -124,22 +126,26 @@ func (a *api) linkInfo(r *request) (reply, error) {
 	}{found.LongURL, found.CreatedAt, found.ClickCount}), nil
 }
 
+func linkFilter(q *query) link.Filter {
+	return link.Filter{
+		Search:     q.text("search"),
+		Tag:        q.text("tag"),
+		Domain:     q.text("domain"),
+		ExternalID: q.text("external_id"),
+		Status: choose(&q.input, "status", q.text("status"),
+			link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled, link.Blocked),
+		Clicked: q.flag("clicked"),
+		Broken:  q.flag("broken"),
+	}
+}
+
 func (a *api) listLinks(r *request) (reply, error) {
 	q := r.query
 	listing := link.Query{
-		First: q.limit(usualPage, link.MaxPage),
-		After: q.text("cursor"),
-		Order: choose(&q.input, "order", q.text("order"), link.Newest, link.Oldest, link.MostClicked),
-		Filter: link.Filter{
-			Search:     q.text("search"),
-			Tag:        q.text("tag"),
-			Domain:     q.text("domain"),
-			ExternalID: q.text("external_id"),
-			Status: choose(&q.input, "status", q.text("status"),
-				link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled, link.Blocked),
-			Clicked: q.flag("clicked"),
-			Broken:  q.flag("broken"),
-		},
+		First:  q.limit(usualPage, link.MaxPage),
+		After:  q.text("cursor"),
+		Order:  choose(&q.input, "order", q.text("order"), link.Newest, link.Oldest, link.MostClicked),
+		Filter: linkFilter(q),
 	}
 	if err := q.finish(); err != nil {
 		return reply{}, err

@@ -3,9 +3,9 @@ info:
   title: Hopline REST API
   version: "1"
   description: |
-    Creates and manages short links, and reads their statistics. It changes by addition only, and enums may gain values.
+    Creates and manages short links, reads their statistics, and moves them in and out as files. It changes by addition only, and enums may gain values.
 
-    Each operation's `x-scope` is the scope that it needs. Unknown fields and query parameters are refused.
+    Each operation's `x-scope` has the scopes that it needs. Unknown fields and query parameters are refused.
     Statistics count people, not bots.
 servers:
   - url: /api/v1
@@ -15,6 +15,8 @@ security:
 tags:
   - name: Links
   - name: Statistics
+  - name: Imports
+  - name: Exports
   - name: Short forms
     description: Smaller requests and answers, for the same links.
 
@@ -397,6 +399,290 @@ paths:
         "429": { $ref: "#/components/responses/RateLimited" }
         default: { $ref: "#/components/responses/Failure" }
 
+  /imports:
+    post:
+      operationId: uploadImport
+      tags: [Imports]
+      summary: Upload a file of links
+      description: The body is the file itself, or a form whose one part is `file`. Its kind and encoding are found from its content.
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/file_name"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: { type: string, format: binary }
+          multipart/form-data:
+            schema:
+              type: object
+              required: [file]
+              properties:
+                file: { type: string, format: binary }
+      responses:
+        "201":
+          description: The import, with a preview. It waits to be started.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    get:
+      operationId: listImports
+      tags: [Imports]
+      summary: List imports, newest first
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of imports.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ImportPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}:
+    get:
+      operationId: getImport
+      tags: [Imports]
+      summary: Get an import and its progress
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The import.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: deleteImport
+      tags: [Imports]
+      summary: Delete an import's file and reports
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "204":
+          description: The import is deleted. Its links stay.
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/start:
+    post:
+      operationId: startImport
+      tags: [Imports]
+      summary: Run an import
+      description: A finished import can be run again, as after a dry run. To update on a conflict also needs links:change.
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ImportSettings" }
+      responses:
+        "202":
+          description: The import, queued.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/cancel:
+    post:
+      operationId: cancelImport
+      tags: [Imports]
+      summary: Stop an import
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The import. The links made so far stay.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/problems:
+    get:
+      operationId: listImportProblems
+      tags: [Imports]
+      summary: List the rows that failed, were skipped or have a note
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of problems, in the file's order.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/RowProblemPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/result:
+    get:
+      operationId: getImportResult
+      tags: [Imports]
+      summary: Download the rows with their short URLs added
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Report" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/errors:
+    get:
+      operationId: getImportErrors
+      tags: [Imports]
+      summary: Download all the problems
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Report" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /exports/links:
+    get:
+      operationId: exportLinks
+      tags: [Exports]
+      summary: Export links
+      description: Click totals need stats:read, and password hashes links:change.
+      x-scope: links:read
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/external_id"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/clicked"
+        - $ref: "#/components/parameters/broken"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Export" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /exports/clicks:
+    get:
+      operationId: exportClicks
+      tags: [Exports]
+      summary: Export clicks, one a row
+      description: They are those of one link, of a tag, or of the workspace.
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/exportCode"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/exportFrom"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Export" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /exports/stats:
+    get:
+      operationId: exportStats
+      tags: [Exports]
+      summary: Export counts of clicks
+      description: They are those of one link, of a tag, or of the workspace.
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/exportCode"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/exportFrom"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/by"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Export" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
   /openapi.json:
     get:
       operationId: getOpenApi
@@ -417,7 +703,7 @@ components:
 
   headers:
     Location:
-      description: The path of the link in this API.
+      description: The path of the link or import in this API.
       required: true
       schema: { type: string }
 
@@ -523,8 +809,56 @@ components:
       in: query
       description: How many values to name. The rest are summed in a last entry, "(other)".
       schema: { type: integer, minimum: 1, maximum: 250, default: 10 }
+    importId:
+      name: id
+      in: path
+      required: true
+      description: The import's `id`.
+      schema: { type: string }
+    file_name:
+      name: file_name
+      in: query
+      description: A name to know the import by.
+      schema: { type: string }
+    format:
+      name: format
+      in: query
+      description: CSV, or JSON Lines.
+      schema: { type: string, enum: [csv, jsonl], default: csv }
+    exportCode:
+      name: code
+      in: query
+      description: Any code of the one link to export for.
+      schema: { type: string }
+    exportFrom:
+      name: from
+      in: query
+      description: An RFC 3339 time, or a date for the start of that day.
+      schema: { type: string }
+    by:
+      name: by
+      in: query
+      description: What each row counts. `link` also needs links:read.
+      schema: { type: string, enum: [hour, day, week, month, link, referrer, device, browser, os, country, city, variant, source], default: day }
 
   responses:
+    Report:
+      description: A streamed file. If it cannot be finished, the connection is broken.
+      content:
+        text/csv:
+          schema: { type: string, format: binary }
+    Export:
+      description: A streamed file. If it cannot be finished, the connection is broken.
+      content:
+        text/csv:
+          schema: { type: string, format: binary }
+        application/x-ndjson:
+          schema: { type: string, format: binary }
+    NoImport:
+      description: The workspace has no such import.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
     Malformed:
       description: The body is not JSON in UTF-8.
       content:
@@ -551,7 +885,7 @@ components:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
     TooLarge:
-      description: The body is over 16 MB.
+      description: The body is over 16 MB, or a file to import is over 1 GB.
       content:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
@@ -620,6 +954,7 @@ components:
         created_at: { type: string, format: date-time }
         updated_at: { type: string, format: date-time }
         click_count: { type: integer, format: int64, description: Clicks over all time. Only a GET by a caller with stats:read has it. }
+        imported_clicks: { type: integer, format: int64, description: "Clicks from before the link was imported, if any. They are not in `click_count`, and are shown with it." }
 
     Rule:
       description: Sends the visitors who meet all of its conditions to `url`. Any entry of a list meets it.
@@ -878,6 +1213,89 @@ components:
         mobile: { type: number }
         tablet: { type: number }
         unknown: { type: number }
+
+    Import:
+      description: An uploaded file and its latest run.
+      type: object
+      required: [id, file_name, size, status, preview, settings, total_rows, progress, counts, failure, waiting_until, created_at, started_at, finished_at, expires_at]
+      properties:
+        id: { type: string }
+        file_name: { type: string }
+        size: { type: integer, format: int64, description: In bytes. }
+        status: { type: string, enum: [uploaded, queued, running, done, failed, cancelled] }
+        preview:
+          description: What the start of the file shows.
+          type: object
+          required: [source, columns, mapping, rows]
+          properties:
+            source: { type: string, nullable: true, description: The product whose export this is. }
+            columns: { type: array, items: { type: string } }
+            mapping: { type: array, items: { $ref: "#/components/schemas/Assignment" }, description: What was detected. }
+            rows: { type: array, items: { type: array, items: { type: string } }, description: "The first few, with long cells shortened." }
+        settings: { $ref: "#/components/schemas/ImportSettings" }
+        total_rows: { type: integer, format: int64, description: Zero until the worker has read the file through. }
+        progress: { type: number, minimum: 0, maximum: 1 }
+        counts:
+          description: The rows so far, by outcome. A dry run counts what would happen.
+          type: object
+          required: [created, updated, unchanged, skipped, failed]
+          properties:
+            created: { type: integer, format: int64 }
+            updated: { type: integer, format: int64 }
+            unchanged: { type: integer, format: int64, description: Rows that were there already. }
+            skipped: { type: integer, format: int64 }
+            failed: { type: integer, format: int64 }
+        failure: { type: string, nullable: true, description: Why the status is `failed`. }
+        waiting_until: { type: string, format: date-time, nullable: true, description: Set while the import waits for quota. }
+        created_at: { type: string, format: date-time }
+        started_at: { type: string, format: date-time, nullable: true }
+        finished_at: { type: string, format: date-time, nullable: true }
+        expires_at: { type: string, format: date-time, description: When the file and its reports are deleted. }
+
+    ImportPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Import" } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
+
+    ImportSettings:
+      description: An empty object takes what was detected, and skips conflicts.
+      type: object
+      properties:
+        dry_run: { type: boolean, description: "Count and report, and change no link." }
+        on_conflict: { type: string, enum: [skip, update, new_code], default: skip, description: What to do with a row whose code is taken. }
+        mapping: { type: array, items: { $ref: "#/components/schemas/Assignment" }, description: Corrects what was detected. }
+        domain: { type: string, description: The domain that takes every link. }
+        date_order: { type: string, enum: [dmy, mdy], description: How to read 03/04/2024 when the file does not show it. }
+        time_zone: { type: string, description: The IANA zone of times that have no offset. UTC by default. }
+        tags: { type: array, items: { type: string }, description: Added to every link. }
+
+    Assignment:
+      description: Says which column holds a field of a link.
+      type: object
+      required: [field]
+      properties:
+        field: { type: string, description: "A field such as `url`, `code`, `title`, `tags`, `external_id` or `created_at`." }
+        column: { type: string, description: The column's name. Empty leaves the field out. }
+
+    RowProblem:
+      description: Why a row failed or was skipped, or what to know of one that was imported.
+      type: object
+      required: [line, outcome, code, field, detail]
+      properties:
+        line: { type: integer }
+        outcome: { type: string, enum: [created, updated, unchanged, skipped, failed] }
+        code: { type: string, nullable: true, description: An ErrorCode. }
+        field: { type: string, nullable: true }
+        detail: { type: string }
+
+    RowProblemPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/RowProblem" } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
 
     Problem:
       description: An error in the form of RFC 9457.

@@ -23,14 +23,16 @@ type operation struct {
 	method, template, body string
 }
 
-func (o operation) on(code string) string { return strings.Replace(o.template, "{code}", code, 1) }
+func (o operation) on(code string) string { return pathParameter.ReplaceAllString(o.template, code) }
 
 func operations() (all []operation) {
 	bodies := map[string]string{
-		"createLink":  `{"long_url": "https://example.com/"}`,
-		"createLinks": `{"links": [{"long_url": "https://example.com/"}]}`,
-		"shorten":     `{"long_url": "https://example.com/"}`,
-		"updateLink":  `{"title": "Spring"}`,
+		"createLink":   `{"long_url": "https://example.com/"}`,
+		"createLinks":  `{"links": [{"long_url": "https://example.com/"}]}`,
+		"shorten":      `{"long_url": "https://example.com/"}`,
+		"updateLink":   `{"title": "Spring"}`,
+		"uploadImport": sampleFile,
+		"startImport":  `{}`,
 	}
 	for template, item := range spec().Paths.Map() {
 		for method, op := range item.Operations() {
@@ -78,31 +80,45 @@ func TestHandlersTakeExactlyTheDescribedParametersAndFields(t *testing.T) {
 		}
 		assert.ElementsMatch(t, parameters, advised(a.send(op.method, op.on("x")+"?unknown=1", op.body)), op.OperationID)
 
-		if op.RequestBody != nil {
+		if op.RequestBody != nil && op.OperationID != "uploadImport" {
 			fields := slices.Collect(maps.Keys(op.RequestBody.Value.Content.Get("application/json").Schema.Value.Properties))
 			assert.ElementsMatch(t, fields, advised(a.send(op.method, op.on("x"), `{"unknown": 1}`)), op.OperationID)
 		}
 	}
 }
 
-func TestEachRouteNeedsItsDescribedScopeAndNoOther(t *testing.T) {
+func TestEachRouteNeedsItsDescribedScopesAndNoOther(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)
 	for _, op := range operations() {
-		a.create(op.OperationID)
-		path, needed := op.on(op.OperationID), op.Extensions["x-scope"].(string)
+		client, path, missing := a, op.on(op.OperationID), "no link"
+		switch {
+		case op.OperationID == "uploadImport":
+			client = a.sendingFiles()
+		case op.OperationID == "cancelImport":
+			path, missing = op.on(a.started(sampleFile, `{}`)), "no import"
+		case strings.Contains(op.template, "{id}"):
+			path, missing = op.on(a.imported(sampleFile, `{"dry_run": true}`)), "no import"
+		default:
+			a.create(op.OperationID)
+		}
+		needed := strings.Fields(op.Extensions["x-scope"].(string))
 
-		a.as("").send(op.method, path, "not JSON").fails(http.StatusUnauthorized, fault.Unauthenticated, "Bearer")
-		a.as("wrong").send(op.method, path, op.body).fails(http.StatusUnauthorized, fault.Unauthenticated, "wrong")
+		client.as("").send(op.method, path, "not JSON").fails(http.StatusUnauthorized, fault.Unauthenticated, "Bearer")
+		client.as("wrong").send(op.method, path, op.body).fails(http.StatusUnauthorized, fault.Unauthenticated, "wrong")
 		if path != op.template {
-			a.as(stranger).send(op.method, path, op.body).fails(http.StatusNotFound, fault.NotFound, "no link")
+			client.as(stranger).send(op.method, path, op.body).fails(http.StatusNotFound, fault.NotFound, missing)
 		}
-		for _, scope := range access.AllScopes() {
-			if string(scope) != needed {
-				a.as(string(scope)).send(op.method, path, op.body).fails(http.StatusForbidden, fault.Forbidden, needed)
+		for _, lacking := range needed {
+			var others []string
+			for _, scope := range access.AllScopes() {
+				if string(scope) != lacking {
+					others = append(others, string(scope))
+				}
 			}
+			client.as(strings.Join(others, "+")).send(op.method, path, op.body).fails(http.StatusForbidden, fault.Forbidden, lacking)
 		}
-		got := a.as(needed).send(op.method, path, op.body)
+		got := client.as(strings.Join(needed, "+")).send(op.method, path, op.body)
 		assert.Less(t, got.Code, http.StatusMultipleChoices, "%s: %s", op.OperationID, got.Body)
 	}
 }

@@ -38,6 +38,7 @@ var fieldNames = map[string]string{
 	"fallbackUrl": "fallback_url", "fallbackWhenBroken": "fallback_when_broken",
 	"deepLinks": "deep_links", "utmTemplate": "utm_template", "forwardQuery": "forward_query", "fetchTitle": "fetch_title",
 	"operatingSystems": "operating_systems", "imageUrl": "image_url",
+	"fileName": "file_name", "dryRun": "dry_run", "onConflict": "on_conflict", "dateOrder": "date_order", "timeZone": "time_zone",
 	"id": "code", "after": "cursor", "endCursor": "next_cursor", "orderBy": "order",
 }
 
@@ -90,6 +91,8 @@ func (r *request) mistake(f *fault.Error) mistake {
 		return mistake{f.Code, f.Field, f.Message}
 	}
 	switch name, differs := fieldNames[f.Field]; {
+	case f.Field == "id" && strings.HasPrefix(r.route.path, importsPath):
+		return mistake{f.Code, f.Field, f.Message}
 	case differs:
 		return mistake{f.Code, name, respell.Replace(f.Message)}
 	case strings.Contains(f.Field, "."):

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"hopline/internal/gate"
+	"hopline/internal/paging"
 )
 
 // A query reads the parameters of a query string. An empty one counts as absent.
@@ -46,6 +48,23 @@ func (q *query) limit(usual, most int) int {
 		q.mustBe("limit", "a whole number from 1 to "+strconv.Itoa(most))
 	}
 	return n
+}
+
+// page reads the only parameters of a plain list.
+func (q *query) page() (paging.Request, error) {
+	asked := paging.Request{First: q.limit(usualPage, paging.MaxSize), After: q.text("cursor")}
+	return asked, q.finish()
+}
+
+// zone reads the time zone in which dates are meant.
+func (q *query) zone() (name string, zone *time.Location) {
+	name = cmp.Or(q.text("time_zone"), "UTC")
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		q.mustBe("time_zone", "an IANA name, such as Europe/Paris or UTC")
+		return name, time.UTC
+	}
+	return name, zone
 }
 
 func (q *query) flag(name string) *bool {

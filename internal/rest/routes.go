@@ -10,6 +10,9 @@ import (
 const (
 	prefix      = "/api/v1"
 	codeSegment = "{code}"
+	idSegment   = "{id}"
+	importsPath = "/imports"
+	cancelPath  = "/imports/{id}/cancel"
 	specPath    = "/openapi.json"
 )
 
@@ -36,7 +39,27 @@ var routes = []route{
 	{http.MethodGet, "/analytics/{code}/referrers", (*api).referrers},
 	{http.MethodGet, "/analytics/{code}/devices", (*api).devices},
 
+	{http.MethodPost, importsPath, (*api).uploadImport},
+	{http.MethodGet, importsPath, (*api).listImports},
+	{http.MethodGet, "/imports/{id}", (*api).getImport},
+	{http.MethodDelete, "/imports/{id}", (*api).deleteImport},
+	{http.MethodPost, "/imports/{id}/start", (*api).startImport},
+	{http.MethodPost, cancelPath, (*api).cancelImport},
+	{http.MethodGet, "/imports/{id}/problems", (*api).importProblems},
+	{http.MethodGet, "/imports/{id}/result", (*api).importResult},
+	{http.MethodGet, "/imports/{id}/errors", (*api).importErrors},
+
+	{http.MethodGet, "/exports/links", (*api).exportLinks},
+	{http.MethodGet, "/exports/clicks", (*api).exportClicks},
+	{http.MethodGet, "/exports/stats", (*api).exportStats},
+
 	{http.MethodGet, specPath, (*api).openAPI},
+}
+
+func (r *route) takesFile() bool { return r.method == http.MethodPost && r.path == importsPath }
+
+func (r *route) takesJSON() bool {
+	return r.method == http.MethodPatch || r.method == http.MethodPost && !r.takesFile() && r.path != cancelPath
 }
 
 // Routes lists every route, in the form "GET /api/v1/links/{code}".
@@ -78,7 +101,7 @@ func find(r *http.Request, basePath string) (found *route, code string, allowed 
 
 func (r *route) match(given []string) (code string, ok bool) {
 	ok = slices.EqualFunc(strings.Split(r.path[1:], "/"), given, func(want, got string) bool {
-		if want == codeSegment {
+		if want == codeSegment || want == idSegment {
 			code = got
 			return got != ""
 		}

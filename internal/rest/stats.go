@@ -19,12 +19,8 @@ var intervals = map[string]analytics.Interval{
 // report reads the range from the two parameters named, and answers for the request's link.
 // A handler reads its other parameters first.
 func (a *api) report(r *request, fromName, toName string, want analytics.Want) (*analytics.Report, *time.Location, error) {
-	q := analytics.Query{TimeZone: cmp.Or(r.query.text("time_zone"), "UTC"), Want: want}
-	zone, err := time.LoadLocation(q.TimeZone)
-	if err != nil {
-		r.query.mustBe("time_zone", "an IANA name, such as Europe/Paris or UTC")
-		zone = time.UTC
-	}
+	zoneName, zone := r.query.zone()
+	q := analytics.Query{TimeZone: zoneName, Want: want}
 	q.From, q.To = r.query.period(fromName, toName, zone)
 	found, err := a.locate(r, access.ReadStats)
 	if err != nil {

@@ -1,0 +1,55 @@
+package rest_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/fault"
+)
+
+func (got answer) lines() []string {
+	got.t.Helper()
+	require.Equal(got.t, http.StatusOK, got.Code, got.Body.String())
+	return strings.FieldsFunc(got.Body.String(), func(r rune) bool { return r == '\n' })
+}
+
+func TestLinksAreExportedInTheFormatAskedForUnderTheListsFilters(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t)
+	a.create("plain")
+	a.post("/links", `{"long_url": "https://example.com/", "alias": "tagged", "tags": ["mail"]}`).is(http.StatusCreated)
+
+	all := a.get("/exports/links")
+	assert.Len(t, all.lines(), 3)
+	assert.Equal(t, "text/csv; charset=utf-8", all.Header().Get("Content-Type"))
+
+	tagged := a.get("/exports/links?format=jsonl&tag=mail")
+	assert.Equal(t, "tagged", tagged.is(http.StatusOK)["code"])
+	assert.Equal(t, "attachment; filename=links.jsonl", tagged.Header().Get("Content-Disposition"))
+
+	none := a.as(stranger).get("/exports/links?format=jsonl")
+	assert.Empty(t, none.lines())
+	assert.Equal(t, "application/x-ndjson", none.Header().Get("Content-Type"))
+	assert.Empty(t, a.sendLoosely(http.MethodHead, "/exports/links", "").lines())
+}
+
+func TestClicksAndStatisticsAreExportedForALinkAndRange(t *testing.T) {
+	t.Parallel()
+	a := newClickedAPI(t)
+	a.create("unclicked")
+	assert.Len(t, a.get("/exports/clicks?format=jsonl&code=spring&from=2030-02-02&to=2030-02-02").lines(), 1)
+	assert.Empty(t, a.get("/exports/clicks?format=jsonl&code=spring&from=2030-02-02&to=2030-02-02&time_zone=Asia/Dhaka").lines())
+	assert.Empty(t, a.get("/exports/clicks?format=jsonl&code=unclicked").lines())
+
+	countries := a.get("/exports/stats?code=spring&by=country&from=2030-01-31").lines()
+	require.Len(t, countries, 3)
+	assert.Regexp(t, "^GB,2", countries[1])
+
+	a.as(stranger).get("/exports/clicks?code=spring").fails(http.StatusNotFound, fault.NotFound, "no link")
+	a.get("/exports/clicks?domain=go.example").fails(http.StatusUnprocessableEntity, fault.Invalid, "Give `code` too")
+	assert.Equal(t, http.StatusUnprocessableEntity, a.get("/exports/stats?by=colour").Code)
+}
