@@ -1,0 +1,108 @@
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// sampleRows is how many rows are searched for the header.
+const sampleRows = 50
+
+var (
+	schemeless = regexp.MustCompile(`^\s*(www\.|[\w-]+(\.[\w-]+)*\.[a-z]{2,}/)`)
+	bareHost   = regexp.MustCompile(`^\s*[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$`)
+)
+
+// hasURL tells data from a header.
+func (r Row) hasURL() bool {
+	return len(r.Links) > 0 || slices.ContainsFunc(r.Cells, func(cell string) bool {
+		return strings.Contains(cell, "://") || schemeless.MatchString(cell) || len(r.Cells) == 1 && bareHost.MatchString(cell)
+	})
+}
+
+func sample(next func() (Row, error)) ([]Row, error) {
+	var rows []Row
+	for size := 0; len(rows) < sampleRows && size < maxRowSize; {
+		row, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if !row.empty() {
+			rows = append(rows, row)
+			size += len(strings.Join(row.Cells, ""))
+		}
+	}
+	return rows, nil
+}
+
+// findHeader returns the row that looks most like a header, or -1, and how much it does.
+// Known names count most, then width. Below a URL, one known name may be chance.
+func findHeader(rows []Row, known func(string) bool) (index, score int) {
+	data := slices.IndexFunc(rows, Row.hasURL)
+	index = -1
+	for i, row := range rows {
+		if row.hasURL() {
+			continue
+		}
+		names := 0
+		for _, cell := range row.Cells {
+			if known(cell) {
+				names++
+			}
+		}
+		points := row.filled() + 10*names
+		switch {
+		case data >= 0 && i > data && (names < 2 || score > 20):
+			continue
+		case data >= 0 && row.filled() == 1 && rows[data].filled() > 1:
+			points = 1 // A title such as "Link".
+		}
+		if points > score {
+			index, score = i, points
+		}
+	}
+	return index, score
+}
+
+// usedWidth is the number of cells up to the last that holds anything.
+func usedWidth(rows ...Row) int {
+	width := 0
+	for _, row := range rows {
+		for i, cell := range row.Cells {
+			if !blank(cell) {
+				width = max(width, i+1)
+			}
+		}
+	}
+	return width
+}
+
+// nameColumns returns that many distinct names.
+func nameColumns(header []string, width int) ([]string, error) {
+	if width > maxColumns {
+		return nil, badFile("The file has more than %d columns.", maxColumns)
+	}
+	names := make([]string, width)
+	taken := map[string]bool{}
+	for i := range names {
+		name := fmt.Sprintf("Column %d", i+1)
+		if i < len(header) && !blank(header[i]) {
+			name = strings.Join(strings.Fields(unguard(header[i])), " ")
+		}
+		if len(name) > maxNameSize {
+			return nil, badFile("The name of column %d is longer than %d bytes.", i+1, maxNameSize)
+		}
+		names[i] = name
+		for n := 2; taken[strings.ToLower(names[i])]; n++ {
+			names[i] = fmt.Sprintf("%s (%d)", name, n)
+		}
+		taken[strings.ToLower(names[i])] = true
+	}
+	return names, nil
+}

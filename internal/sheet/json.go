@@ -1,0 +1,192 @@
+package sheet
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// jsonStart does not match a title such as "[Draft] Links".
+	jsonStart = regexp.MustCompile(`^\s*(\[\s*[{"\]]|\{\s*["}])`)
+	// indented is an object that spans lines.
+	indented = regexp.MustCompile(`^\s*\{[ \t]*[\r\n]`)
+)
+
+// envelopes are the keys under which APIs put their lists.
+var envelopes = []string{"data", "links", "shorturls", "bitlinks", "items", "results", "records", "rows", "urls"}
+
+func openJSON(in io.Reader, head []byte) *Reader {
+	r := &Reader{kind: JSON}
+	keys := &keys{reader: r, index: map[string]int{}}
+	probe := newDocument(bytes.NewReader(head))
+	// An error here is met again, and reported, when the rows are read.
+	listed, _ := probe.enterList()
+	if listed || indented.Match(head) {
+		document := newDocument(in)
+		document.listed = listed
+		r.next = func() (Row, error) {
+			raw, line, err := document.next()
+			if err != nil {
+				return Row{}, err
+			}
+			text, ok := decode(raw)
+			return keys.row(line, text, !ok), nil
+		}
+		return r
+	}
+
+	r.kind = JSONLines
+	lines := newLines(in)
+	r.next = func() (Row, error) {
+		l, err := lines.next()
+		if err != nil || blank(l.text) {
+			return Row{}, err
+		}
+		return keys.row(l.number, l.text, l.garbled), nil
+	}
+	return r
+}
+
+// document streams the values of a list, or of several in a row, as the pages of an API are.
+type document struct {
+	decoder *json.Decoder
+	source  *lineCounter
+	// listed is false for bare objects, one after another.
+	listed, inList bool
+	// depth counts the objects that are open around the list.
+	depth    int
+	lastLine int
+}
+
+func newDocument(in io.Reader) *document {
+	source := &lineCounter{in: in, line: 1}
+	return &document{decoder: json.NewDecoder(source), source: source}
+}
+
+func (d *document) next() (raw json.RawMessage, line int, err error) {
+	for err == nil && d.listed && (!d.inList || !d.decoder.More()) {
+		if d.inList {
+			err = d.leaveList()
+		} else if d.inList, err = d.enterList(); err == nil && !d.inList {
+			return nil, 0, badFile("The JSON that ends on line %d has no list of links, as the JSON before it has.", d.line(0))
+		}
+	}
+	if err == nil {
+		err = d.decoder.Decode(&raw)
+	}
+	if err != nil {
+		return nil, 0, d.explain(err)
+	}
+	d.lastLine = max(d.line(len(raw)), d.lastLine+1)
+	return raw, d.lastLine, nil
+}
+
+// line returns the line of the byte that lies so far back from the decoder's place.
+func (d *document) line(back int) int {
+	return d.source.lineAt(d.decoder.InputOffset() - int64(back))
+}
+
+func (d *document) explain(err error) error {
+	_, syntax := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case d.source.err != nil:
+		return d.source.err
+	case errors.Is(err, io.EOF) && !d.inList && d.depth == 0:
+		return io.EOF
+	case syntax:
+		return badFile("The JSON is broken at or after line %d: %v.", d.line(0), err)
+	default:
+		return badFile("The JSON ends early, after line %d. The file has been cut short.", d.line(0))
+	}
+}
+
+// enterList reads the next value as far as the start of its list, or whole if it has none.
+func (d *document) enterList() (bool, error) {
+	for {
+		token, err := d.decoder.Token()
+		if err != nil {
+			return false, err
+		}
+		switch token {
+		case json.Delim('['):
+			return true, nil
+		case json.Delim('{'):
+			d.depth++
+		}
+		if found, err := d.seekEnvelope(); !found {
+			return false, err
+		}
+	}
+}
+
+// seekEnvelope reads up to the value of the next key that may hold a list, or out of all objects.
+func (d *document) seekEnvelope() (bool, error) {
+	for d.depth > 0 {
+		token, err := d.decoder.Token()
+		if err != nil {
+			return false, err
+		}
+		key, isKey := token.(string)
+		if !isKey {
+			d.depth--
+			continue
+		}
+		if slices.Contains(envelopes, strings.ToLower(key)) {
+			return true, nil
+		}
+		if err := d.decoder.Decode(new(json.RawMessage)); err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+func (d *document) leaveList() error {
+	if _, err := d.decoder.Token(); err != nil {
+		return err
+	}
+	d.inList = false
+	for {
+		if found, err := d.seekEnvelope(); !found {
+			return err
+		}
+		if err := d.decoder.Decode(new(json.RawMessage)); err != nil {
+			return err
+		}
+	}
+}
+
+// lineCounter keeps what a decoder has read ahead, to count lines and to bound a value's size.
+type lineCounter struct {
+	in     io.Reader
+	ahead  bytes.Buffer
+	offset int64
+	line   int
+	err    error
+}
+
+func (c *lineCounter) Read(p []byte) (int, error) {
+	if c.ahead.Len() > maxRowSize {
+		c.err = tooLong(c.line)
+	}
+	if c.err != nil {
+		return 0, c.err
+	}
+	n, err := c.in.Read(p[:min(len(p), headSize)])
+	c.ahead.Write(p[:n])
+	if !errors.Is(err, io.EOF) {
+		c.err = err
+	}
+	return n, err
+}
+
+func (c *lineCounter) lineAt(offset int64) int {
+	c.line += bytes.Count(c.ahead.Next(int(offset-c.offset)), []byte("\n"))
+	c.offset = offset
+	return c.line
+}

@@ -1,0 +1,155 @@
+// Package sheet streams the rows of a file as people save it, and writes CSV that is safe to open.
+//
+// It finds the kind of file, its encoding, delimiter and header by itself, in memory that does
+// not grow with the file. Below the header, every row that holds anything is returned, whole or
+// with a fault. A file that cannot be read to its end gives a [fault.Error] on the field "file",
+// and any other error is the source's own. The package uses no store.
+package sheet
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"hopline/internal/fault"
+)
+
+// Kind is a type of file. The values are part of the public API.
+type Kind string
+
+// The kinds. A [List] has one URL a line.
+const (
+	CSV       Kind = "CSV"
+	TSV       Kind = "TSV"
+	XLSX      Kind = "XLSX"
+	JSON      Kind = "JSON"
+	JSONLines Kind = "JSON_LINES"
+	List      Kind = "LIST"
+)
+
+const (
+	// headSize is how much of a file decides its kind.
+	headSize = 64 << 10
+	// maxRowSize and maxColumns bound the memory of a row.
+	maxRowSize = 4 << 20
+	maxColumns = 1000
+	// maxNameSize keeps the list of columns small enough to store.
+	maxNameSize = 500
+)
+
+// Row is one row below the header. It stays valid after the next is read.
+type Row struct {
+	// Line is where the row starts, from 1. Where JSON objects share a line, each counts as one.
+	Line int
+	// Cells has a cell for each column so far. A ragged row may have more.
+	Cells []string
+	// Links has the targets of a workbook's hyperlinks, by column.
+	Links map[int]string
+	// JSON is the object that the row was read from, if any.
+	JSON json.RawMessage
+	// Err is a [fault.Error] if the cells cannot be trusted.
+	Err error
+}
+
+func (r Row) filled() int {
+	n := 0
+	for _, cell := range r.Cells {
+		if !blank(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+func (r Row) empty() bool {
+	return r.Err == nil && len(r.Links) == 0 && !slices.ContainsFunc(r.Cells, func(cell string) bool { return !blank(cell) })
+}
+
+func blank(cell string) bool { return strings.TrimSpace(cell) == "" }
+
+// Reader reads a file's rows in order.
+type Reader struct {
+	kind    Kind
+	columns []string
+	next    func() (Row, error)
+	scratch *scratch
+}
+
+// Open reads as far as the header. Known reports whether a cell is a column name that the caller
+// expects, which tells the header from a title above it. A workbook is first copied to a
+// temporary file, which Close removes.
+func Open(file io.Reader, known func(name string) bool) (*Reader, error) {
+	in := bufio.NewReaderSize(file, headSize)
+	head, err := peek(in)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+		return openWorkbook(in, known)
+	}
+	in = asUTF8(in, head)
+	if head, err = peek(in); err != nil {
+		return nil, err
+	}
+	if err := checkText(head); err != nil {
+		return nil, err
+	}
+	if jsonStart.Match(head) {
+		return openJSON(in, head), nil
+	}
+	return openDelimited(newLines(in), known)
+}
+
+// Kind returns the type of the file.
+func (r *Reader) Kind() Kind { return r.kind }
+
+// Columns returns the names of the columns, which are distinct. One that has none is "Column 2",
+// and the second of a name is "Title (2)". JSON gains a column when a key first appears.
+func (r *Reader) Columns() []string { return slices.Clip(r.columns) }
+
+// Next returns the next row that is not empty, and [io.EOF] after the last.
+func (r *Reader) Next() (Row, error) {
+	for {
+		row, err := r.next()
+		if err != nil {
+			return Row{}, err
+		}
+		if row.empty() {
+			continue
+		}
+		if missing := len(r.columns) - len(row.Cells); missing > 0 {
+			row.Cells = append(row.Cells, make([]string, missing)...)
+		}
+		return row, nil
+	}
+}
+
+// Close removes the reader's temporary files. It does not close the source.
+func (r *Reader) Close() error {
+	if r.scratch == nil {
+		return nil
+	}
+	return r.scratch.close()
+}
+
+func peek(in *bufio.Reader) ([]byte, error) {
+	head, err := in.Peek(headSize)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head, err
+}
+
+func badFile(format string, args ...any) error {
+	return fault.New(fault.Invalid, format, args...).On("file")
+}
+
+func noRows() error { return badFile("The file is empty.") }
+
+func tooLong(line int) error {
+	return badFile("Line %d is longer than %d MB, which is the most that a row may be.", line, maxRowSize>>20)
+}

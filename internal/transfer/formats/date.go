@@ -1,0 +1,147 @@
+package formats
+
+import (
+	"errors"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// calendar reads dates as one file spells them.
+type calendar struct {
+	order DateOrder
+	zone  *time.Location
+}
+
+// The patterns see lower case.
+var (
+	weekday   = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? `)
+	yearFirst = regexp.MustCompile(`^(\d{4})[/.年-](\d\d?)[/.月-](\d\d?)日?`)
+	compact   = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)(z?))?$`)
+	dayName   = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[ /-]?([a-z]{3,9})\.?,?[ /-]?(\d{4}|\d\d)\b`)
+	nameDay   = regexp.MustCompile(`^([a-z]{3,9})\.?[ /-](\d\d?)(?:st|nd|rd|th)?,?[ /-](\d{4})\b`)
+	clock     = regexp.MustCompile(`^(?:t|,? (?:at )?)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?(?:([ap])\.?m\.?)?`)
+	offset    = regexp.MustCompile(`^ ?(?:z|utc|gmt|(?:utc|gmt)?([+-])([01]?\d)(?::?([0-5]\d))?(?: [a-z]{3,5}| \(.*\))?)$`)
+	figure    = regexp.MustCompile(`^\d+([.,]\d+)?$`)
+)
+
+var errDate = errors.New("is not a date that can be read. Write it as 2024-04-03 or 2024-04-03T15:04:05+02:00")
+
+// parse returns a time in UTC, or the zero time for a cell that says there is none.
+func (c calendar) parse(cell string) (time.Time, error) {
+	if t, err := time.Parse(time.RFC3339, cell); err == nil {
+		return t.UTC(), nil
+	}
+	if t, err := time.ParseInLocation(time.DateTime, cell, c.zone); err == nil {
+		return t.UTC(), nil
+	}
+	if absent(cell) || cell == "0" || strings.HasPrefix(cell, "0000-00-00") {
+		return time.Time{}, nil
+	}
+	text := strings.Join(strings.Fields(strings.ToLower(cell)), " ")
+	text = weekday.ReplaceAllString(text, "")
+	text = compactToISO(text)
+	if figure.MatchString(text) {
+		return c.parseFigure(text)
+	}
+
+	year, month, day, rest := c.cutDate(text)
+	if date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC); int(date.Month()) != month || date.Day() != day {
+		return time.Time{}, errDate
+	}
+	var hour, minute, second, nanosecond int
+	if m := clock.FindStringSubmatch(rest); m != nil {
+		hour, minute, second, nanosecond = number(m[1]), number(m[2]), number(m[3]), number((m[4] + "000000000")[:9])
+		if hour > 23 || minute > 59 || second > 59 || m[5] != "" && hour > 12 || m[2]+m[5] == "" {
+			return time.Time{}, errDate
+		}
+		switch m[5] {
+		case "a":
+			hour %= 12
+		case "p":
+			hour = hour%12 + 12
+		}
+		rest = rest[len(m[0]):]
+	}
+	zone := c.zone
+	if rest != "" {
+		// Names such as CST and IST are refused: each is several zones.
+		m := offset.FindStringSubmatch(rest)
+		if m == nil {
+			return time.Time{}, errDate
+		}
+		zone = time.FixedZone("", number(m[1]+m[2])*3600+number(m[1]+m[3])*60)
+	}
+	return time.Date(year, time.Month(month), day, hour, minute, second, nanosecond, zone).UTC(), nil
+}
+
+func compactToISO(text string) string {
+	switch m := compact.FindStringSubmatch(text); {
+	case m == nil:
+		return text
+	case m[4] == "":
+		return strings.Join(m[1:4], "-")
+	default:
+		return strings.Join(m[1:4], "-") + " " + strings.Join(m[4:7], ":") + m[7]
+	}
+}
+
+// cutDate returns the date at the start of the text, with month 0 if there is none.
+func (c calendar) cutDate(text string) (year, month, day int, rest string) {
+	if m := yearFirst.FindStringSubmatch(text); m != nil {
+		return number(m[1]), number(m[2]), number(m[3]), text[len(m[0]):]
+	}
+	if m := yearLast.FindStringSubmatch(text); m != nil {
+		day, month = number(m[1]), number(m[3])
+		if c.order == MonthFirst {
+			day, month = month, day
+		}
+		if c.order == "" && m[2] != "." && day != month && day <= 12 {
+			month = 0 // Ambiguous, and not seen by the survey.
+		}
+		return fullYear(m[4]), month, day, text[len(m[0]):]
+	}
+	if m := dayName.FindStringSubmatch(text); m != nil {
+		return fullYear(m[3]), monthNamed(m[2]), number(m[1]), text[len(m[0]):]
+	}
+	if m := nameDay.FindStringSubmatch(text); m != nil {
+		return number(m[3]), monthNamed(m[1]), number(m[2]), text[len(m[0]):]
+	}
+	return 0, 0, 0, text
+}
+
+// fullYear puts two digits in this century: no short link is older.
+func fullYear(digits string) int {
+	if len(digits) == 2 {
+		return 2000 + number(digits)
+	}
+	return number(digits)
+}
+
+func monthNamed(name string) int {
+	for month := time.January; month <= time.December; month++ {
+		if strings.HasPrefix(strings.ToLower(month.String()), name) {
+			return int(month)
+		}
+	}
+	return 0
+}
+
+// parseFigure tells a spreadsheet's day number from Unix seconds and milliseconds by size.
+// Each range covers about 1990 to 2100, and they lie far apart.
+func (c calendar) parseFigure(text string) (time.Time, error) {
+	n, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	switch {
+	case 33e3 <= n && n < 73e3:
+		day, fraction := math.Modf(n)
+		return time.Date(1899, time.December, 30+int(day), 0, 0, int(math.Round(fraction*24*60*60)), 0, c.zone).UTC(), nil
+	case 6e8 <= n && n < 4.2e9:
+		return time.UnixMilli(int64(math.Round(n * 1000))).UTC(), nil
+	case 6e11 <= n && n < 4.2e12:
+		return time.UnixMilli(int64(n)).UTC(), nil
+	default:
+		return time.Time{}, errDate
+	}
+}

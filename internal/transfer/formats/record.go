@@ -1,0 +1,47 @@
+// Package formats turns the rows of a file into link records. It knows the columns of other
+// shorteners' exports, and the ways people spell dates, counts and lists.
+//
+// A file is read twice: [Survey] settles how, and a [Reader] follows that [Plan]. Every row that
+// holds anything gives one [Record], in the same order each time. What could be read in two ways
+// is a [fault.Error] that names the cause, never a guess. The package uses no store.
+package formats
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Record is one row as a link. A field that the row leaves empty has its zero value.
+// Only spelling is checked here: whether a URL or a code is acceptable is for the importer.
+type Record struct {
+	// Line is where the row starts in the file, from 1.
+	Line int
+	// Cells is the row as it was read, one cell for each of [Plan.Columns]. A ragged row may have more.
+	Cells []string
+	// JSON is the row's object, if the file is JSON or JSON Lines.
+	JSON json.RawMessage
+	// Err holds a [fault.Error] for each reason why the row cannot be imported.
+	Err error
+	// Skip says why the row is left out on purpose, such as having been deleted.
+	Skip string
+	// Note says what the link loses by moving, such as its password.
+	Note string
+
+	URL string
+	// Codes has the code to show first, then any others. It is empty if one is to be generated.
+	Codes []string
+	// Domain is the host that the link had, in lower case.
+	Domain     string
+	Title      string
+	Tags       []string
+	ExternalID string
+	Metadata   json.RawMessage
+	// Clicks is the total so far, with those that the link had itself imported.
+	Clicks                         int64
+	CreatedAt, StartsAt, ExpiresAt time.Time
+	MaxClicks                      int
+	// Redirect is the HTTP status.
+	Redirect    int
+	FallbackURL string
+	Disabled    bool
+}

@@ -1,0 +1,50 @@
+package formats
+
+import (
+	"errors"
+	"strings"
+)
+
+// A link that was closed where it came from must not open by moving.
+
+func (r *row) readStatus(cell string) error {
+	switch strings.ToLower(cell) {
+	case "deleted", "removed":
+		r.Skip = "The link was deleted."
+	case "blocked", "banned":
+		r.disable("The link was blocked, so it is imported as disabled.")
+	case "disabled", "inactive", "deactivated", "paused":
+		r.Disabled = true
+	default:
+		if active, ok := parseFlag(cell); ok && !active && !absent(cell) {
+			r.Disabled = true
+		}
+	}
+	return nil
+}
+
+func (r *row) readDisabled(cell string) error {
+	disabled, ok := parseFlag(cell)
+	switch {
+	case !ok:
+		return errors.New("is neither true nor false")
+	case disabled && r.format == Kutt:
+		r.disable("The link was banned, so it is imported as disabled.")
+	case disabled:
+		r.Disabled = true
+	}
+	return nil
+}
+
+// readPassword takes anything but a "no" for a password. Hopline's own JSON brings the hash along.
+func (r *row) readPassword(cell string) error {
+	if protected, ok := parseFlag(cell); (protected || !ok) && (r.format != Hopline || r.JSON == nil) {
+		r.disable("The link had a password, which cannot be moved, so it is imported as disabled. Set a password and enable it.")
+	}
+	return nil
+}
+
+func (r *row) disable(note string) {
+	r.Disabled = true
+	r.Note = strings.TrimSpace(r.Note + " " + note)
+}
