@@ -28,6 +28,13 @@ type machine struct {
 	t         *testing.T
 	bin, data string
 	dns       *domaintest.DNS
+	env       []string
+}
+
+// with returns the machine with more environment variables.
+func (m machine) with(env ...string) machine {
+	m.env = slices.Concat(m.env, env)
+	return m
 }
 
 type process struct {
@@ -44,6 +51,7 @@ func (m machine) start(program string, args ...string) *process {
 	p.cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HOPLINE_") }),
 		"HOPLINE_DATA_DIR="+m.data, "HOPLINE_ADDR=127.0.0.1:0", "HOPLINE_OPS_ADDR=127.0.0.1:0",
 		"HOPLINE_TRUSTED_PROXIES=127.0.0.1", "HOPLINE_KEY_POOL_SIZE=100", "HOPLINE_DNS_RESOLVER="+m.dns.Addr)
+	p.cmd.Env = append(p.cmd.Env, m.env...)
 	require.NoError(m.t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait() // The tests look at the exit status.
@@ -80,6 +88,13 @@ func (p *process) interrupt() (status int) {
 	return p.wait()
 }
 
+// kill gives the process no chance to finish anything.
+func (p *process) kill() {
+	p.t.Helper()
+	require.NoError(p.t, p.cmd.Process.Kill())
+	p.wait()
+}
+
 func (p *process) client(key string) *client {
 	p.t.Helper()
 	return newClient(p.t, p.await(`ready at (\S+)\n`), key)
@@ -100,10 +115,12 @@ func TestBinaries(t *testing.T) {
 		"the worker runs apart":                     testWorkerApart,
 		"a second Ctrl-C stops at once":             testSecondInterrupt,
 		"mistakes are explained":                    testMistakes,
+		"an import outlives its worker and Redis":   testImportOutlivesItsWorker,
+		"an event outlives its server and Redis":    testEventOutlivesItsServer,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, machine{t, bin, t.TempDir(), domaintest.NewDNS(t)})
+			test(t, machine{t: t, bin: bin, data: t.TempDir(), dns: domaintest.NewDNS(t)})
 		})
 	}
 }
@@ -222,6 +239,9 @@ func testMistakes(t *testing.T, m machine) {
 		{[]string{"health", "--ops-addr", waiting.OpsAddr()}, 1, "not ready"},
 		{[]string{"reset-password"}, 2, "hopline reset-password EMAIL"},
 		{[]string{"reset-password", "--help"}, 0, "reset-password EMAIL"},
+		{[]string{"--help"}, 0, "import FILE"},
+		{[]string{"import", "--help"}, 0, "-dry-run"},
+		{[]string{"shorten", "https://example.com/", "--base-url", waiting.base}, 2, "HOPLINE_API_KEY"},
 		{[]string{"admin-key"}, 1, "start hopline first"},
 		{[]string{"admin-key", "--admin-api-key", adminAPIKey}, 1, "HOPLINE_ADMIN_API_KEY is set"},
 	} {

@@ -110,6 +110,11 @@ func (in *installation) background(run func(context.Context) error) (stop func()
 	return stop
 }
 
+// stores returns the flags by which a binary joins the installation.
+func (in *installation) stores() []string {
+	return []string{"--mongo-url", in.mongoURL, "--redis-url", in.redis.URL}
+}
+
 func (in *installation) db() *mongo.Database {
 	in.t.Helper()
 	db, err := database.Connect(in.mongoURL)

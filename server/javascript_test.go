@@ -5,6 +5,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -60,4 +61,24 @@ func TestJavaScriptClientIsGeneratedFromTheRunningServer(t *testing.T) {
 	for _, name := range []string{"type CreateLinkInput", "const ShortenDocument", "const TimelineDocument"} {
 		assert.Contains(t, string(client), "export "+name)
 	}
+}
+
+func TestJavaScriptSubscriberGetsAClickMadeOnAnotherServer(t *testing.T) {
+	t.Parallel()
+	in := install(t)
+	visited, watched := in.server(), in.server(noWorker)
+	visited.mustCreate(vars{"url": "https://example.com/", "alias": "sale", "externalId": "order-1"})
+	subscriber := watched.node("subscribe.js")
+	printed, err := subscriber.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, subscriber.Start())
+	lines := bufio.NewScanner(printed)
+	require.True(t, lines.Scan())
+	require.Equal(t, "subscribed", lines.Text())
+
+	visited.location("sale")
+
+	require.True(t, lines.Scan())
+	assert.JSONEq(t, `{"data": {"clicks": {"node": {"code": "sale", "externalId": "order-1"}}}}`, lines.Text())
+	assert.NoError(t, subscriber.Wait())
 }

@@ -1,4 +1,4 @@
-// Command hopline serves short links and the API, and has the admin commands.
+// Command hopline serves short links and the API, and has the admin and client commands.
 package main
 
 import (
@@ -6,17 +6,21 @@ import (
 	"os"
 
 	"hopline/internal/app"
+	"hopline/internal/cli"
 	"hopline/internal/config"
 )
 
 func main() {
-	os.Exit(app.Main(config.Server,
-		app.Command{Summary: "Serve short links and the API.", Run: serve},
+	commands := []app.Command{{Summary: "Serve short links and the API.", Run: serve}}
+	for _, c := range cli.Commands() {
+		commands = append(commands, app.Command{Name: c.Name, Args: c.Args, Summary: c.Summary, Client: c.Main})
+	}
+	os.Exit(app.Main(config.Server, append(commands,
 		app.Command{Name: "admin-key", Summary: "Print a new admin API key, in place of the generated one.", Run: adminKey},
 		app.Command{Name: "reset-password", Args: []string{"EMAIL"}, Summary: "Print a new password for a user, and end their sessions.", Run: resetPassword},
 		app.Command{Name: "rebuild-stats", Summary: "Count the statistics again from the clicks, and correct and list what differs.", Run: rebuildStats},
 		app.Health,
-	))
+	)...))
 }
 
 func serve(ctx context.Context, opts app.Options) error {

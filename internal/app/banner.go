@@ -33,14 +33,14 @@ func (s *Server) greet(admin credentials) {
 	}
 	switch {
 	case admin.key != "":
-		fmt.Fprintf(&b, "Your admin API key is shown only this once, so keep it:\n\n  export HOPLINE_KEY=%s\n\n", admin.key)
+		fmt.Fprintf(&b, "Your admin API key is shown only this once, so keep it:\n\n  export HOPLINE_API_KEY=%s\n\n", admin.key)
 	case s.opts.Config.AdminAPIKey != "":
 		b.WriteString("The admin API key is the one in HOPLINE_ADMIN_API_KEY.\n")
 	default:
 		b.WriteString("The admin API key was shown on the first start. If it is lost, `hopline admin-key` makes a new one.\n")
 	}
 	b.WriteString("Shorten a link:\n\n")
-	fmt.Fprintf(&b, example, s.base, cmp.Or(admin.key, "$HOPLINE_KEY"))
+	fmt.Fprintf(&b, example, s.base, cmp.Or(admin.key, "$HOPLINE_API_KEY"))
 
 	if _, err := fmt.Fprintln(s.opts.Out, b.String()); err != nil && admin.password+admin.key != "" {
 		s.opts.Logger.Error("the admin's new credentials could not be shown; `hopline reset-password` and `hopline admin-key` make others", "error", err)

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"hopline/internal/egress"
+	"hopline/internal/link"
 	"hopline/internal/preview"
 	"hopline/internal/purge"
 	"hopline/internal/qr"
@@ -43,12 +44,12 @@ func (c *core) newPurger() (*purge.Purger, error) {
 	return purger, nil
 }
 
-// campaignJobs are those that follow from edits to links.
-func (c *core) campaignJobs() []queue.Job {
+// campaignJobs are those that follow from edits to links. Each edit is also handed to notify.
+func (c *core) campaignJobs(notify link.Consumer) []queue.Job {
 	pages := egress.New(egress.Options{AllowPrivate: c.Config.AllowPrivateEgress})
 	jobs := []queue.Job{c.links.TagJob(), preview.New(c.links, pages, c.Logger).Job()}
 	if c.purger == nil {
-		return append(jobs, c.links.RelayJob())
+		return append(jobs, c.links.RelayJob(notify))
 	}
-	return append(jobs, c.links.RelayJob(c.purger.Consume), c.purger.Job())
+	return append(jobs, c.links.RelayJob(notify, c.purger.Consume), c.purger.Job())
 }

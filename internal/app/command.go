@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"text/tabwriter"
 	"time"
 
 	"hopline/internal/config"
@@ -25,15 +26,18 @@ const (
 	exitUsage  = 2
 )
 
-// Command is one thing that a program can be asked to do. Every command takes all the settings.
+// Command is one thing that a program can be asked to do. It has either Run or Client.
 type Command struct {
 	// Name is empty for what the program does when it is given no command.
 	Name string
 	// Args names the arguments that must follow the name, before any flag. [Options.Args] has their values.
 	Args    []string
 	Summary string
-	// Run should return soon after ctx ends, which the first Ctrl-C or SIGTERM makes it do.
+	// Run takes all the settings. It should return soon after ctx ends, which the first Ctrl-C or SIGTERM makes it do.
 	Run func(ctx context.Context, opts Options) error
+	// Client takes none of them, since it may run far from any server. It gets all that follows
+	// the name, and returns the exit status.
+	Client func(args []string) int
 }
 
 func (c Command) synopsis() string { return strings.Join(append([]string{c.Name}, c.Args...), " ") }
@@ -59,6 +63,9 @@ func Main(program config.Program, commands ...Command) int {
 	}
 
 	command := commands[chosen]
+	if command.Client != nil {
+		return command.Client(args)
+	}
 	var own []string
 	for len(own) < len(command.Args) && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		own, args = append(own, args[0]), args[1:]
@@ -113,8 +120,17 @@ func untilSignalled(logger *slog.Logger) context.Context {
 func usage(program config.Program, commands []Command) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Usage: %s [command] [flags]\n\nCommands:\n", program)
+	var clients []string
+	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	for _, c := range slices.Concat(commands, []Command{{Name: "version", Summary: "Print the version."}}) {
-		fmt.Fprintf(&b, "  %-21s %s\n", cmp.Or(c.synopsis(), "(none)"), c.Summary)
+		fmt.Fprintf(table, "  %s\t%s\n", cmp.Or(c.synopsis(), "(none)"), c.Summary)
+		if c.Client != nil {
+			clients = append(clients, c.Name)
+		}
+	}
+	_ = table.Flush() // A strings.Builder never fails.
+	if len(clients) > 0 {
+		fmt.Fprintf(&b, "\nThese have flags of their own, which `%s COMMAND --help` lists: %s.\n", program, strings.Join(clients, ", "))
 	}
 	return b.String() + "\n" + config.Help(program)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hopline/internal/analytics"
 	"hopline/internal/audit"
 	"hopline/internal/click"
 	"hopline/internal/domain"
@@ -18,6 +19,7 @@ import (
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
 	"hopline/internal/visitor"
+	"hopline/internal/webhook"
 )
 
 // openGeo comes first in a start, so that a bad file stops it before any database has been
@@ -49,6 +51,7 @@ type core struct {
 	enricher  *click.Enricher
 	inbox     *click.Inbox
 	ledger    *ledger.Ledger
+	analytics *analytics.Analytics
 	// purger is nil while there is no CDN.
 	purger *purge.Purger
 	// lookup is nil in a worker.
@@ -86,6 +89,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		Domains:    c.domains,
 		Passwords:  c.passwords,
 		OnChange:   c.evict,
+		Listening:  webhook.NewListeners(s.db).Listening,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)
@@ -100,6 +104,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	c.ledger = ledger.New(s.db, ledger.Options{
 		Inbox: c.inbox, Links: c.links, Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
 	})
+	c.analytics = analytics.New(c.ledger, c.links, opts.Now)
 	return c, persist(ctx, opts.Logger, func(ctx context.Context) error { return migrate(ctx, s.db) })
 }
 
@@ -111,7 +116,7 @@ func (c *core) evict(ctx context.Context, keys []link.ID) {
 }
 
 // work starts everything that a worker does, whether it runs apart or in a server.
-func (c *core) work(in *background, g *guards) {
+func (c *core) work(in *background, g *guards, x *exchange) {
 	expiry := c.links.ExpiryJob(c.Config.ExpiryGrace)
 	expiry.Every = c.Config.ExpirySweepInterval
 	jobs := slices.Concat([]queue.Job{
@@ -120,10 +125,12 @@ func (c *core) work(in *background, g *guards) {
 		expiry,
 		c.links.ReputationJob(c.Config.RecheckInterval, c.loader.Load),
 		c.links.ListChangesJob(),
-	}, c.campaignJobs(), c.domains.Jobs(), c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
+		x.webhooks.ClickJob(),
+	}, c.campaignJobs(x.webhooks.Consume), x.transfers.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
 
 	in.run(c.loadLists)
 	in.run(c.ledger.Run)
+	in.run(x.webhooks.Run)
 	in.run(func(ctx context.Context) {
 		if err := c.queue.Work(ctx, c.Logger, jobs...); err != nil {
 			c.Logger.Error("the background jobs did not start", "error", err)

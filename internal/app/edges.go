@@ -4,12 +4,12 @@ import (
 	"net/http"
 
 	"hopline/graph"
-	"hopline/internal/analytics"
 	"hopline/internal/bundle"
 	"hopline/internal/captcha"
 	"hopline/internal/click"
 	"hopline/internal/domain"
 	"hopline/internal/gate"
+	"hopline/internal/live"
 	"hopline/internal/redirect"
 	"hopline/internal/rest"
 	"hopline/internal/visitor"
@@ -22,6 +22,8 @@ type edges struct {
 	ask http.HandlerFunc
 	// site is [domain.Store.Site].
 	site func(host string) *domain.Site
+	// subscriptions is nil while starting.
+	subscriptions *live.Hub
 }
 
 // starting stands in for them until it is migrated. A 404 then would be a lie that caches remember.
@@ -33,11 +35,10 @@ var starting = &edges{
 	site:    func(string) *domain.Site { return nil },
 }
 
-func (s *Server) newEdges(c *core, p *people, g *guards, recorder *click.Recorder) (*edges, error) {
+func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *click.Recorder) (*edges, error) {
 	client := visitor.NewProxies(c.Config.TrustedProxies).Warning(c.Logger, c.Now).Client
-	stats := analytics.New(c.ledger, c.links, c.Now)
 	bundles := bundle.New(bundle.Options{
-		DB: c.db, Links: c.links, Analytics: stats, Suspended: p.accounts.Suspended, BaseURL: s.base.String(), Now: c.Now,
+		DB: c.db, Links: c.links, Analytics: c.analytics, Suspended: p.accounts.Suspended, BaseURL: s.base.String(), Now: c.Now,
 	})
 	// The two APIs share a gate, so a caller has one request rate across them.
 	entrance := gate.New(gate.Options{
@@ -48,6 +49,7 @@ func (s *Server) newEdges(c *core, p *people, g *guards, recorder *click.Recorde
 		Origins:           c.Config.CORSOrigins,
 		Log:               c.Logger,
 	})
+	subscriptions := live.New(live.Options{Feed: c.analytics.Feed})
 	graphql, err := graph.New(graph.Options{
 		BaseURL:    s.base.String(),
 		Gate:       entrance,
@@ -56,22 +58,28 @@ func (s *Server) newEdges(c *core, p *people, g *guards, recorder *click.Recorde
 		Audit:      c.audit,
 		Captcha:    captcha.New(c.db, c.Now, captcha.Options{Effort: c.ChallengeEffort}),
 		Links:      c.links,
-		Analytics:  stats,
+		Analytics:  c.analytics,
 		Bundles:    bundles,
 		Domains:    c.domains,
 		Moderation: g.desk,
 		Lists:      c.lists,
 		Patrol:     g.patrol,
+		Imports:    x.transfers,
+		Webhooks:   x.webhooks,
+		Live:       subscriptions,
 		Now:        c.Now,
 	})
 	if err != nil {
 		return nil, err
 	}
 	return &edges{
-		site:    c.domains.Site,
-		ask:     c.domains.Ask,
-		graphql: graphql,
-		rest:    rest.New(rest.Options{BasePath: s.base.Path, Gate: entrance, Links: c.links, Analytics: stats, Now: c.Now}),
+		subscriptions: subscriptions,
+		site:          c.domains.Site,
+		ask:           c.domains.Ask,
+		graphql:       graphql,
+		rest: rest.New(rest.Options{
+			BasePath: s.base.Path, Gate: entrance, Links: c.links, Analytics: c.analytics, Transfers: x.transfers, Now: c.Now,
+		}),
 		visits: redirect.New(redirect.Options{
 			BasePath:     s.base.Path,
 			Links:        c.lookup,

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// drainTimeout outlasts the API's deadline, so only a slow client is cut off by a stop.
+// drainTimeout outlasts the API's deadline, so a stop cuts off only a slow client or a file's transfer.
 const drainTimeout = 5 * time.Second
 
 // listener is an HTTP server on an address that is already bound.
@@ -32,7 +32,8 @@ func listen(setting, addr string, handler http.Handler, logger *slog.Logger) (*l
 		return nil, fmt.Errorf("%s: %w", setting, err)
 	}
 	return &listener{socket, &http.Server{
-		Handler:           handler,
+		Handler: handler,
+		// Uploads, exports and subscriptions move their own deadlines.
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		WriteTimeout:      90 * time.Second,

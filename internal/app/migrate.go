@@ -26,7 +26,9 @@ import (
 	"hopline/internal/purge"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
+	"hopline/internal/transfer"
 	"hopline/internal/user"
+	"hopline/internal/webhook"
 )
 
 // callTimeout bounds a start-up call to a MongoDB that may be frozen.
@@ -41,7 +43,8 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 	}
 	return database.Migrate(ctx, db,
 		user.Schema, audit.Schema, account.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
-		reputation.Schema, patrol.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, purge.Schema)
+		reputation.Schema, patrol.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, purge.Schema,
+		transfer.Schema, webhook.Schema)
 }
 
 // persist repeats a step of the start until it works, ctx ends, or it fails in a way that

@@ -172,7 +172,8 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	recorder := click.NewRecorder(click.RecorderOptions{
 		Spool: clicks, Queue: c.queue, Inbox: c.inbox, Enricher: c.enricher, Now: c.Now, Logger: c.Logger,
 	})
-	handlers, err := s.newEdges(c, p, g, recorder)
+	x := newExchange(c, p, s.metrics)
+	handlers, err := s.newEdges(c, p, g, x, recorder)
 	if err != nil {
 		return err
 	}
@@ -198,12 +199,14 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	upkeep.run(p.accounts.Watch)
 	upkeep.run(p.users.DeliverResets)
 	if c.Config.EmbeddedWorker {
-		c.work(upkeep, g)
+		c.work(upkeep, g, x)
 	}
 	s.edges.Store(handlers)
 	s.greet(admin)
 
 	<-ctx.Done()
+	// A subscription never ends by itself, so the listener would wait for it in vain.
+	handlers.subscriptions.Close()
 	s.closePublic()
 	recording.stop()
 	last, cancel := context.WithTimeout(context.Background(), lastClicksTimeout)

@@ -68,7 +68,7 @@ func (w *Worker) work(ctx context.Context) error {
 	jobs.run(c.lists.Run)
 	jobs.run(c.domains.Watch)
 	jobs.run(p.accounts.Watch)
-	c.work(jobs, g)
+	c.work(jobs, g, newExchange(c, p, w.metrics))
 
 	w.ready.Store(true)
 	c.Logger.Info("the worker is ready", "ops", w.OpsAddr())

@@ -54,7 +54,7 @@ func reputationSettings(c *Config) []setting {
 		},
 		{
 			name: "ALLOW_PRIVATE_EGRESS", preset: "false", toggle: true, read: into(&c.AllowPrivateEgress, boolean),
-			meaning: "Whether outbound requests may reach private and loopback addresses. Anyone who can name a URL that a worker requests can then reach your network.",
+			meaning: "Whether outbound requests, such as webhooks, may reach private and loopback addresses. Anyone who can name a URL that a worker requests can then reach your network.",
 		},
 	}
 }

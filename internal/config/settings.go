@@ -48,7 +48,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "BASE_URL", unset: "from `HOPLINE_ADDR`", read: into(&c.BaseURL, baseURL),
-				meaning: "What short URLs begin with. It may have a path, under which everything is then served. Changing it breaks no link.",
+				meaning: "What short URLs begin with. It may have a path, under which everything is then served. Changing it breaks no link. A worker needs it too, for the short URLs in webhooks.",
 			},
 			{
 				name: "TRUSTED_PROXIES", unset: "none", serverOnly: true, read: into(&c.TrustedProxies, networks),
@@ -136,15 +136,15 @@ func table(c *Config) []section {
 		}},
 		{"Links", []setting{
 			{
-				name: "CODE_STYLE", preset: "RANDOM", serverOnly: true, read: into(&c.CodeStyle, oneOf("RANDOM", "COMPACT", "READABLE", "SECRET")),
-				meaning: "The style of a generated code when the caller names none: `RANDOM`, `COMPACT`, `READABLE` or `SECRET`.",
+				name: "CODE_STYLE", preset: "RANDOM", read: into(&c.CodeStyle, oneOf("RANDOM", "COMPACT", "READABLE", "SECRET")),
+				meaning: "The style of a generated code when the caller names none, and for an imported row without one: `RANDOM`, `COMPACT`, `READABLE` or `SECRET`.",
 			},
 			{
 				name: "KEY_POOL_SIZE", preset: "1000000", read: into(&c.KeyPoolSize, count),
 				meaning: "How many `RANDOM` codes are kept ready in Redis. The pool is refilled when a tenth is left. 0 turns it off.",
 			},
 			{
-				name: "LINK_LIFETIME", preset: "0", serverOnly: true, read: into(&c.LinkLifetime, duration),
+				name: "LINK_LIFETIME", preset: "0", read: into(&c.LinkLifetime, duration),
 				meaning: "How long a new link lives when the caller gives no `expiresAt`. 0 is for ever.",
 			},
 			{
@@ -156,7 +156,7 @@ func table(c *Config) []section {
 				meaning: "How often expired links are swept. A link stops redirecting on time whatever this is.",
 			},
 			{
-				name: "HTTPS_ONLY", preset: "false", toggle: true, serverOnly: true, read: into(&c.HTTPSOnly, boolean),
+				name: "HTTPS_ONLY", preset: "false", toggle: true, read: into(&c.HTTPSOnly, boolean),
 				meaning: "Whether a new or changed destination must be `https`. Existing links keep working.",
 			},
 			{

@@ -61,6 +61,17 @@ func (m *Metrics) Counter(name, help string) Counter {
 	return counter
 }
 
+// CounterBy publishes counts that are kept elsewhere, with a series for each value of a label.
+func (m *Metrics) CounterBy(name, help, label string, read func() map[string]int64) {
+	must(m.meter.Int64ObservableCounter(name, metric.WithDescription(help),
+		metric.WithInt64Callback(func(_ context.Context, observer metric.Int64Observer) error {
+			for key, count := range read() {
+				observer.Observe(count, metric.WithAttributes(attribute.String(label, key)))
+			}
+			return nil
+		})))
+}
+
 // Gauge publishes what read returns at each scrape.
 func (m *Metrics) Gauge(name, help string, read func(context.Context) (float64, error)) {
 	m.observe(name, help, func(ctx context.Context, observer metric.Float64Observer) {

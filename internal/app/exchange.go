@@ -1,0 +1,36 @@
+package app
+
+import (
+	"context"
+
+	"hopline/internal/telemetry"
+	"hopline/internal/transfer"
+	"hopline/internal/webhook"
+)
+
+// exchange holds the parts that take links from other systems, and tell them what happens.
+type exchange struct {
+	transfers *transfer.Transfers
+	webhooks  *webhook.Store
+}
+
+func newExchange(c *core, p *people, metrics *telemetry.Metrics) *exchange {
+	x := &exchange{
+		transfers: transfer.New(c.db, transfer.Options{
+			Links: c.links, Analytics: c.analytics, Suspended: p.accounts.Suspended, Now: c.Now, Logger: c.Logger,
+		}),
+		webhooks: webhook.New(webhook.Options{
+			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: p.accounts.Suspended,
+			AllowPrivate: c.Config.AllowPrivateEgress, Now: c.Now, Logger: c.Logger,
+		}),
+	}
+	metrics.Gauge("hopline_webhook_backlog_deliveries", "Webhook deliveries that wait to be sent, or sent again.", func(ctx context.Context) (float64, error) {
+		waiting, err := x.webhooks.Backlog(ctx)
+		return float64(waiting), err
+	})
+	metrics.CounterBy("hopline_webhook_attempts_total", "Requests that this process made to webhook endpoints.", "outcome", func() map[string]int64 {
+		accepted, refused := x.webhooks.Attempts()
+		return map[string]int64{"accepted": accepted, "refused": refused}
+	})
+	return x
+}
