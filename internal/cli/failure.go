@@ -21,6 +21,12 @@ type failure struct {
 
 func (f *failure) Error() string { return f.message }
 
+// hints gives the flag for what the server asks in its own words, by the field at fault.
+var hints = map[string]string{
+	"mapping":    "Name a column with --map, as in --map url=COLUMN.",
+	"date_order": "Add --date-order dmy or --date-order mdy.",
+}
+
 func (c *client) unreachable(err error) error {
 	if outer, ok := errors.AsType[*url.Error](err); ok {
 		err = outer.Err
@@ -40,7 +46,7 @@ func (c *client) stranger(response *http.Response) *failure {
 func (c *client) refusal(response *http.Response) error {
 	var problem struct {
 		Code, Detail string
-		Errors       []struct{ Detail string }
+		Errors       []struct{ Field, Detail string }
 	}
 	failed := c.stranger(response)
 	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&problem) == nil && problem.Code != "" && problem.Detail != "" {
@@ -48,6 +54,9 @@ func (c *client) refusal(response *http.Response) error {
 		for _, mistake := range problem.Errors {
 			if mistake.Detail != problem.Detail {
 				lines = append(lines, mistake.Detail)
+			}
+			if hint := hints[mistake.Field]; hint != "" {
+				lines = append(lines, hint)
 			}
 		}
 		if response.StatusCode == http.StatusUnauthorized {

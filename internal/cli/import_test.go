@@ -52,7 +52,8 @@ func TestFlagsSettleWhatTheFileLeavesOpen(t *testing.T) {
 	s := newInstallation(t)
 	s.run("shorten", "https://example.com/old", "--alias", "one").exits(0)
 	file := s.write("old.csv", "url,code,Ours,created\nhttps://example.com/new,one,k17,03/04/2024\n")
-	s.run("import", file).exits(1, "Other columns: Ours", "03/04/2024")
+	s.run("import", file).exits(1, "Other columns: Ours", "03/04/2024", "--date-order dmy")
+	s.run("import", s.write("other.csv", "a,b\nx,y\n")).exits(1, "--map url=COLUMN")
 
 	assert.Contains(t, s.run("import", file, "--date-order", "dmy").exits(0, "Line 2, skipped"), "1 skipped")
 	assert.Contains(t, s.run("import", file, "--date-order", "dmy", "--conflicts", "new-code", "--map", "external-id=Ours", "--tag", "moved").exits(0), "1 created")
