@@ -27,8 +27,9 @@ func TestAnImportIsPreviewedRunReportedAndDeleted(t *testing.T) {
 		a.read(`imports { nodes { fileName status settings { dryRun } preview { columns } } }`))
 	assert.JSONEq(t, `{"userErrors": [{"field": ["input", "timeZone"]}]}`,
 		a.change(`startImport(id: `+id+`, input: {timeZone: "Nowhere"}) { userErrors { field } }`))
+	assert.JSONEq(t, `{"userErrors": [{"field": ["input", "dateOrder"]}]}`, a.change(`startImport(id: `+id+`) { userErrors { field } }`))
 
-	a.change(`startImport(id: ` + id + `) { __typename }`)
+	a.change(`startImport(id: ` + id + `, input: {dateOrder: MDY}) { __typename }`)
 	assert.JSONEq(t, `{"import": {"status": "CANCELLED"}}`, a.change(`cancelImport(id: `+id+`) { import { status } }`))
 	assert.JSONEq(t, `{"import": {"status": "QUEUED", "settings": {"onConflict": "SKIP", "dateOrder": "DMY", "mapping": [{"field": "code", "column": "Tail"}]}}}`,
 		a.change(`startImport(id: `+id+`, input: {dateOrder: DMY, tags: ["old"], mapping: [{field: "code", column: "Tail"}]}) {

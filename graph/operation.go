@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/errcode"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
@@ -12,7 +13,10 @@ import (
 	"hopline/internal/gate"
 )
 
-var errPersistedQuery = fault.New(fault.BadRequest, "`extensions.persistedQuery` needs `version` 1, and the query's SHA-256 in lower-case hex as `sha256Hash`.")
+var (
+	errNotOneStream   = fault.New(errcode.ValidationFailed, "A subscription must select exactly one top-level field.")
+	errPersistedQuery = fault.New(fault.BadRequest, "`extensions.persistedQuery` needs `version` 1, and the query's SHA-256 in lower-case hex as `sha256Hash`.")
+)
 
 // prepare holds an operation to every limit, whichever way it came, and gives it or why it cannot run.
 func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, gqlerror.List) {
@@ -37,6 +41,10 @@ func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (*grap
 	}
 	if tooMuch := checkCost(operation, h.now()); tooMuch != nil {
 		return nil, errorList(ctx, tooMuch)
+	}
+	// The validator passes one field under two aliases.
+	if isSubscription(operation) && len(graphql.CollectFields(operation, operation.Operation.SelectionSet, []string{"Subscription"})) != 1 {
+		return nil, errorList(ctx, errNotOneStream)
 	}
 	return operation, nil
 }
