@@ -1,5 +1,12 @@
 package main
 
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/stretchr/testify/require"
+)
+
 // accessFlags turn on every feature, and turn off the limits that so many calls would meet.
 var accessFlags = []string{behindProxy, "--open-signup=true", "--anonymous-links=true", "--request-rate=0", "--quota-registered=0"}
 
@@ -30,6 +37,12 @@ var things = map[string]func(*guarded) string{
 		g.owner.must(`saveUtmTemplate(name: "` + name + `", utm: {source: "mail"})`)
 		return name
 	},
+	"import":  (*guarded).newImport,
+	"id":      (*guarded).newImport, // Only the routes of imports have one.
+	"webhook": (*guarded).newWebhook,
+	"delivery": func(g *guarded) string {
+		return ask[struct{ Delivery struct{ ID string } }](g.owner.client, `mutation { it: testWebhook(id: "`+g.newWebhook()+`") { delivery { id } } }`, nil).Delivery.ID
+	},
 	"name": func(g *guarded) string { return "new" + g.unique()[len(confidential):] },
 }
 
@@ -40,18 +53,42 @@ func (g *guarded) newLink() shortLink {
 	return g.owner.mustCreate(vars{"url": "https://example.com/" + g.unique(), "tags": []string{confidential}})
 }
 
+// newImport deletes the one before, since a workspace may keep few.
+func (g *guarded) newImport() string {
+	for _, old := range ask[struct{ Nodes []struct{ ID string } }](g.owner.client, `{ it: imports { nodes { id } } }`, nil).Nodes {
+		g.owner.must(`deleteImport(id: "` + old.ID + `")`)
+	}
+	got := g.owner.rest(http.MethodPost, "/api/v1/imports", []byte("url\nhttps://example.com/"+g.unique()), "Content-Type", "text/csv")
+	var uploaded struct{ ID string }
+	require.NoError(g.t, json.Unmarshal([]byte(got.body), &uploaded), got.body)
+	require.NotEmpty(g.t, uploaded.ID, got.body)
+	return uploaded.ID
+}
+
+// newWebhook deletes the one before, since a workspace may have few. It points at the server itself.
+func (g *guarded) newWebhook() string {
+	for _, old := range ask[struct{ Nodes []struct{ ID string } }](g.owner.client, `{ it: webhooks { nodes { id } } }`, nil).Nodes {
+		g.owner.must(`deleteWebhook(id: "` + old.ID + `")`)
+	}
+	return ask[struct{ Webhook struct{ ID string } }](g.owner.client,
+		`mutation { it: createWebhook(input: {url: "`+g.base+`/healthz?`+g.unique()+`", events: [LINK_BROKEN]}) { webhook { id } } }`, nil).Webhook.ID
+}
+
 var (
-	anyone    []string
-	anyCaller = []string{credentials}
-	users     = []string{signedIn}
-	admins    = []string{admin}
-	creators  = []string{"CREATE_LINKS"}
-	readers   = []string{"READ_LINKS"}
-	changers  = []string{"CHANGE_LINKS"}
-	curators  = []string{"READ_LINKS", "CHANGE_LINKS"}
-	onlookers = []string{"READ_LINKS|MANAGE"}
-	analysts  = []string{"READ_STATS"}
-	manage    = []string{"MANAGE"}
+	anyone     []string
+	anyCaller  = []string{credentials}
+	users      = []string{signedIn}
+	admins     = []string{admin}
+	creators   = []string{"CREATE_LINKS"}
+	readers    = []string{"READ_LINKS"}
+	changers   = []string{"CHANGE_LINKS"}
+	curators   = []string{"READ_LINKS", "CHANGE_LINKS"}
+	onlookers  = []string{"READ_LINKS|MANAGE"}
+	analysts   = []string{"READ_STATS"}
+	manage     = []string{"MANAGE"}
+	importers  = []string{"CREATE_LINKS", "READ_LINKS"}
+	listeners  = []string{"MANAGE", "READ_LINKS"}
+	inspectors = []string{"MANAGE", "READ_LINKS", "READ_STATS"}
 )
 
 const (
@@ -102,6 +139,25 @@ var rules = map[string]rule{
 	"Mutation.checkDomain":        {needs: manage, call: `(id: "<domain>")` + problems},
 	"Mutation.removeDomain":       {needs: manage, call: `(id: "<domain>")` + problems},
 	"Mutation.markDomainVerified": {needs: admins, call: `(id: "<domain>")` + problems},
+
+	"Subscription.clicks": {needs: analysts, call: `(linkId: "<link>", after: "wrong") { node { code } }`, missing: "BAD_REQUEST"},
+
+	"Query.import":          {needs: importers, call: `(id: "<import>") { preview { rows } }`},
+	"Query.imports":         {needs: importers, call: `{ nodes { preview { rows } } }`},
+	"Query.importProblems":  {needs: importers, call: `(importId: "<import>") { nodes { message } }`},
+	"Mutation.startImport":  {needs: importers, call: `(id: "<import>", input: {dryRun: true})` + problems},
+	"Mutation.cancelImport": {needs: importers, call: `(id: "<import>")` + problems, ends: "INVALID"},
+	"Mutation.deleteImport": {needs: importers, call: `(id: "<import>")` + problems},
+
+	"Query.webhook":                  {needs: manage, call: `(id: "<webhook>") { url }`},
+	"Query.webhooks":                 {needs: manage, call: `{ nodes { url } }`},
+	"Query.webhookDeliveries":        {needs: inspectors, call: `(webhookId: "<webhook>") { nodes { payload } }`},
+	"Mutation.createWebhook":         {needs: listeners, call: `(input: {url: "", events: [LINK_BROKEN]})` + problems, ends: "INVALID_URL"},
+	"Mutation.updateWebhook":         {needs: listeners, call: `(id: "<webhook>", input: {enabled: false})` + problems},
+	"Mutation.deleteWebhook":         {needs: manage, call: `(id: "<webhook>")` + problems},
+	"Mutation.rotateWebhookSecret":   {needs: manage, call: `(id: "<webhook>")` + problems},
+	"Mutation.testWebhook":           {needs: manage, call: `(id: "<webhook>")` + problems},
+	"Mutation.replayWebhookDelivery": {needs: inspectors, call: `(id: "<delivery>")` + problems},
 
 	"Query.installation":           {needs: anyone, call: `{ openSignUp }`},
 	"Query.challenge":              {needs: anyone},
@@ -177,4 +233,17 @@ var rules = map[string]rule{
 	"GET /api/v1/analytics/{code}/timeline":  {needs: analysts},
 	"GET /api/v1/analytics/{code}/referrers": {needs: analysts},
 	"GET /api/v1/analytics/{code}/devices":   {needs: analysts},
+
+	"POST /api/v1/imports":              {needs: importers, call: `[{"url": "https://example.com/"}]`},
+	"GET /api/v1/imports":               {needs: importers},
+	"GET /api/v1/imports/{id}":          {needs: importers},
+	"DELETE /api/v1/imports/{id}":       {needs: importers},
+	"POST /api/v1/imports/{id}/start":   {needs: importers, call: `{"dry_run": true}`},
+	"POST /api/v1/imports/{id}/cancel":  {needs: importers, ends: "422"},
+	"GET /api/v1/imports/{id}/problems": {needs: importers},
+	"GET /api/v1/imports/{id}/result":   {needs: importers, ends: "422"},
+	"GET /api/v1/imports/{id}/errors":   {needs: importers, ends: "422"},
+	"GET /api/v1/exports/links":         {needs: readers},
+	"GET /api/v1/exports/clicks":        {needs: analysts},
+	"GET /api/v1/exports/stats":         {needs: analysts},
 }

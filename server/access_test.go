@@ -122,8 +122,24 @@ func (g *guarded) try(c *client, door string, r rule) (refusal, answer string, n
 	}
 	root, field, _ := strings.Cut(door, ".")
 	call, named := g.fill(r.call)
+	if root == "Subscription" {
+		refusal, answer = c.trySubscribing("subscription { it: " + field + " " + call + " }")
+		return refusal, answer, named
+	}
 	got := c.graphql(fmt.Sprintf("%s { it: %s %s }", strings.ToLower(root), field, call), nil)
 	return fieldRefusal(g.t, got), got.body, named
+}
+
+// trySubscribing reads to the end of what a refusal sends. An accepted subscription stays open,
+// so it has a cursor that is wrong, which is looked at after every right.
+func (c *client) trySubscribing(query string) (refusal, answer string) {
+	got := c.rest(http.MethodPost, "/graphql", vars{"query": query}, "Accept", "text/event-stream")
+	_, events, _ := strings.Cut(got.body, "data: ")
+	got.body, _, _ = strings.Cut(events, "\n")
+	if strings.Contains(got.body, "not a cursor") {
+		return "", got.body
+	}
+	return fieldRefusal(c.t, got), got.body
 }
 
 func routeRefusal(got page) string {
@@ -236,7 +252,7 @@ func TestStatisticsNeedTheirScopeOnEveryPath(t *testing.T) {
 	t.Parallel()
 	g := guard(t)
 	id, key := things["link"](g), g.owner.newKey("CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS")
-	for _, field := range []string{"clickCount", "firstClickedAt", "lastClickedAt", "stats { clicks }"} {
+	for _, field := range []string{"clickCount", "importedClicks", "firstClickedAt", "lastClickedAt", "stats { clicks }"} {
 		for _, path := range []string{
 			`{ link(id: "` + id + `") { %s } }`,
 			`{ links { nodes { %s } } }`,
