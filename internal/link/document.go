@@ -48,6 +48,10 @@ type document struct {
 	// Fingerprint stands for the input that the link was made from, while that still describes it.
 	Fingerprint []byte `bson:"fingerprint,omitempty"`
 
+	ImportedClicks int64 `bson:"importedClicks,omitempty"`
+	// ImportedBy marks the run and row of the import that made the link, or, negated, that last changed it.
+	ImportedBy int64 `bson:"importedBy,omitempty"`
+
 	// These serve the indexes, and follow from the fields above: see derive.
 	Facets []string  `bson:"facets,omitempty"`
 	Words  []string  `bson:"words,omitempty"`
@@ -58,11 +62,14 @@ type document struct {
 	// These change without a new revision, so replacement takes them from the stored link.
 	Clicked bool  `bson:"clicked"`
 	People  int64 `bson:"people,omitempty"`
+	Spent   int   `bson:"spent,omitempty"`
 	// Outbox has the events that are not yet relayed. Most reads leave those out.
 	Outbox outbox.Box[entry] `bson:",inline"`
 
 	// changedBy is the author of the change that is about to be stored.
 	changedBy Actor
+	// quiet keeps that change from the consumers of events. The history still gets it.
+	quiet bool
 }
 
 // settings are the fields that an owner gives at creation and may edit.
@@ -138,6 +145,7 @@ func (d *document) link(home home) *Link {
 		ExternalID: d.Settings.ExternalID, MaxClicks: d.Settings.MaxClicks,
 		CreatedAt: d.CreatedAt.time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.time()),
 		Blocks: append([]Block(nil), d.Blocks...), Mark: Mark(d.ScreenedAt), FetchingTitle: !d.TitleAskedAt.IsZero(),
+		ImportedClicks: d.ImportedClicks, Spent: d.Spent,
 	}
 	if d.Settings.Metadata != "" {
 		link.Metadata = json.RawMessage(d.Settings.Metadata)
@@ -211,7 +219,7 @@ func (d *document) replacement(before snapshot, now time.Time) (filter bson.M, u
 		kept["spent"] = bson.M{"$cond": bson.A{bson.M{"$eq": bson.A{"$maxClicks", d.Settings.MaxClicks}}, "$spent", "$$REMOVE"}}
 	}
 	maps.Copy(kept, d.outboxAfter(before, now))
-	d.Outbox = outbox.Box[entry]{}
+	d.Outbox, d.Spent = outbox.Box[entry]{}, 0
 	// Without $literal, a title such as "$url" would be read as an expression.
 	return filter, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{bson.M{"$literal": d}, kept}}}}
 }

@@ -25,6 +25,8 @@ type entry struct {
 	By       Actor       `bson:"by"`
 	Kinds    []EventKind `bson:"kinds"`
 	Fields   []string    `bson:"fields,omitempty"`
+	// Quiet marks a change by an import, which consumers are not told of.
+	Quiet bool `bson:"quiet,omitempty"`
 	// Before is nil for a creation.
 	Before *snapshot `bson:"before,omitempty"`
 }
@@ -96,7 +98,7 @@ func (d *document) checkBacklog(before snapshot) error {
 
 // outboxAfter returns the expressions for the outbox of d, which has been changed and derived.
 func (d *document) outboxAfter(before snapshot, now time.Time) bson.M {
-	e := entry{Revision: d.Revision, At: now, By: d.changedBy, Before: new(before.withoutSecrets())}
+	e := entry{Revision: d.Revision, At: now, By: d.changedBy, Quiet: d.quiet, Before: new(before.withoutSecrets())}
 	if d.Deleted {
 		e.Kinds = []EventKind{EventDeleted}
 	} else {

@@ -50,6 +50,9 @@ func (s *Store) RelayJob(consumers ...Consumer) queue.Job {
 func (d *document) events(home home) []Event {
 	var events []Event
 	for i, e := range d.Outbox.Events {
+		if e.Quiet {
+			continue
+		}
 		state := d.snapshot()
 		if i+1 < len(d.Outbox.Events) {
 			state = *d.Outbox.Events[i+1].Before

@@ -107,6 +107,8 @@ type Edit struct {
 
 	// passwordHash takes the place of Password once the edit is sealed.
 	passwordHash Optional[string]
+	// mayHaveExpired lets an import give an expiry that has passed.
+	mayHaveExpired bool
 }
 
 // Result is what became of one [Input]: a link, or the faults that refused it.

@@ -104,6 +104,10 @@ type Link struct {
 	Blocks []Block
 	// Mark is when the destinations were set.
 	Mark Mark
+	// ImportedClicks is the total that the link brought from elsewhere. No statistic includes it.
+	ImportedClicks int64
+	// Spent is how much of MaxClicks has been used.
+	Spent int
 	// FetchingTitle means that the worker has still to fetch the page's title.
 	FetchingTitle bool
 }

@@ -48,13 +48,38 @@ func (s *Store) List(ctx context.Context, caller access.Caller, query Query) (Pa
 	if err := query.check(caller); err != nil {
 		return Page{}, err
 	}
+	return s.page(ctx, caller.Workspace, query)
+}
+
+// Each hands visit all of the caller's links that match, oldest first, up to [MaxBulk] at a time.
+func (s *Store) Each(ctx context.Context, caller access.Caller, filter Filter, visit func([]*Link) error) error {
+	if err := filter.check(caller); err != nil {
+		return err
+	}
+	query := Query{Filter: filter, Order: Oldest, First: MaxBulk}
+	for {
+		page, err := s.page(ctx, caller.Workspace, query)
+		if err != nil || len(page.Edges) == 0 {
+			return err
+		}
+		links := make([]*Link, len(page.Edges))
+		for i, edge := range page.Edges {
+			links[i], query.After = edge.Link, edge.Cursor
+		}
+		if err := visit(links); err != nil || !page.HasNext {
+			return err
+		}
+	}
+}
+
+func (s *Store) page(ctx context.Context, workspace access.WorkspaceID, query Query) (Page, error) {
 	after, err := query.Order.parseCursor(query.After)
 	if err != nil {
 		return Page{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	sources, err := s.sources(ctx, caller.Workspace, query.Filter)
+	sources, err := s.sources(ctx, workspace, query.Filter)
 	if err != nil {
 		return Page{}, err
 	}

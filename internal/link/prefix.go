@@ -3,6 +3,8 @@ package link
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -24,27 +26,10 @@ type claim struct {
 // foreignKeys claims the unowned first segments of the keys for the workspace,
 // and returns the keys whose first segment is another's.
 func (s *Store) foreignKeys(ctx context.Context, workspace access.WorkspaceID, keys []ID) (map[ID]bool, error) {
-	unknown := map[ID][]ID{}
-	for _, key := range keys {
-		if segment, _, long := strings.Cut(string(key), "/"); long && key.Host() == "" {
-			unknown[ID(segment)] = append(unknown[ID(segment)], key)
-		}
-	}
-	foreign := map[ID]bool{}
+	unknown, foreign := bySegment(keys), map[ID]bool{}
 	for len(unknown) > 0 {
-		var segments []ID
-		for segment := range unknown {
-			segments = append(segments, segment)
-		}
-		claims, err := database.FindAll[claim](ctx, s.prefixes, bson.M{"_id": bson.M{"$in": segments}})
-		if err != nil {
+		if err := s.readClaims(ctx, workspace, unknown, foreign); err != nil {
 			return nil, err
-		}
-		for _, c := range claims {
-			for _, key := range unknown[c.Segment] {
-				foreign[key] = c.Workspace != workspace
-			}
-			delete(unknown, c.Segment)
 		}
 		// The next turn reads who won.
 		var bids []claim
@@ -56,6 +41,38 @@ func (s *Store) foreignKeys(ctx context.Context, workspace access.WorkspaceID, k
 		}
 	}
 	return foreign, nil
+}
+
+// claimedByOthers is foreignKeys without the claiming.
+func (s *Store) claimedByOthers(ctx context.Context, workspace access.WorkspaceID, keys []ID) (map[ID]bool, error) {
+	unknown, foreign := bySegment(keys), map[ID]bool{}
+	if len(unknown) == 0 {
+		return foreign, nil
+	}
+	return foreign, s.readClaims(ctx, workspace, unknown, foreign)
+}
+
+// bySegment groups the keys that need a claim.
+func bySegment(keys []ID) map[ID][]ID {
+	groups := map[ID][]ID{}
+	for _, key := range keys {
+		if segment, _, long := strings.Cut(string(key), "/"); long && key.Host() == "" {
+			groups[ID(segment)] = append(groups[ID(segment)], key)
+		}
+	}
+	return groups
+}
+
+// readClaims moves the keys of each claimed segment from unknown to foreign.
+func (s *Store) readClaims(ctx context.Context, workspace access.WorkspaceID, unknown map[ID][]ID, foreign map[ID]bool) error {
+	claims, err := database.FindAll[claim](ctx, s.prefixes, bson.M{"_id": bson.M{"$in": slices.Collect(maps.Keys(unknown))}})
+	for _, c := range claims {
+		for _, key := range unknown[c.Segment] {
+			foreign[key] = c.Workspace != workspace
+		}
+		delete(unknown, c.Segment)
+	}
+	return err
 }
 
 func (s *Store) bid(ctx context.Context, bids []claim) error {

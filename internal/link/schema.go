@@ -25,6 +25,8 @@ const (
 	retaggingsName = "link_tag_changes"
 	// templatesName holds one document of UTM templates for each workspace. Shard key: hashed _id.
 	templatesName = "link_utm_templates"
+	// rehearsalsName holds, for a day, the links that dry runs of imports would make. Shard key: hashed _id.
+	rehearsalsName = "link_rehearsals"
 )
 
 // Every query names its index, so that no cached plan can turn it into a scan.
@@ -77,6 +79,9 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 		database.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byRevision, nil, "link", "revision")}},
 		database.Collection{Name: retaggingsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("turnAt")}}},
 		database.Collection{Name: templatesName},
+		database.Collection{Name: rehearsalsName, Indexes: []mongo.IndexModel{
+			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
+		}},
 	),
 }}
 

@@ -53,7 +53,7 @@ type Store struct {
 	durable                   *mongo.Collection
 	plans, prefixes, rechecks *mongo.Collection
 	history, retaggings       *mongo.Collection
-	templates                 *mongo.Collection
+	templates, rehearsals     *mongo.Collection
 
 	codes     *shortcode.Generator
 	lists     *reputation.Lists
@@ -88,6 +88,7 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		history:    db.Collection(historyName),
 		retaggings: db.Collection(retaggingsName),
 		templates:  db.Collection(templatesName),
+		rehearsals: db.Collection(rehearsalsName),
 		passwords:  cmp.Or(opts.Passwords, password.New(password.Standard)),
 		codes:      codes,
 		lists:      lists,

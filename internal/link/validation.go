@@ -105,7 +105,7 @@ func (to *settings) setTimes(edit Edit, now time.Time) error {
 	switch {
 	case err != nil:
 		return err
-	case edit.ExpiresAt.Value != nil && !to.ExpiresAt.After(now) && !unchanged:
+	case edit.ExpiresAt.Value != nil && !to.ExpiresAt.After(now) && !unchanged && !edit.mayHaveExpired:
 		return invalid("expiresAt", "The expiry, %s, has passed. Give a time in the future.", to.ExpiresAt.Format(time.RFC3339))
 	case to.ExpiresAt.IsZero() || to.ExpiresAt.After(to.StartsAt):
 		return nil

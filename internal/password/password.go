@@ -83,6 +83,14 @@ func (h *Hasher) Outdated(hash string) bool {
 	return err != nil || stored.cost.MemoryKiB < h.cost.MemoryKiB || stored.cost.Passes < h.cost.Passes
 }
 
+// Accepts reports whether a hash from elsewhere is well formed, and costs no more to check than a [Standard] one.
+func (h *Hasher) Accepts(hash string) bool {
+	const maxLength = 256
+	stored, err := parsePHC(hash)
+	return err == nil && len(hash) <= maxLength && stored.cost.Lanes <= max(h.cost.Lanes, Standard.Lanes) &&
+		stored.cost.MemoryKiB <= max(h.cost.MemoryKiB, Standard.MemoryKiB) && stored.cost.Passes <= max(h.cost.Passes, Standard.Passes)
+}
+
 func (h *Hasher) derive(ctx context.Context, password string, salt []byte, cost Cost, size uint32) ([]byte, error) {
 	select {
 	case h.slots <- struct{}{}:

@@ -152,3 +152,11 @@ func TestRandomCodesDoNotNeedThePool(t *testing.T) {
 	}
 	assert.NoError(t, NewGenerator(nil, server.Client(), 0).PoolJob().Run(t.Context(), nil), "a pool that is off")
 }
+
+func TestADerivedCodeDependsOnlyOnItsSeedAndNumber(t *testing.T) {
+	t.Parallel()
+	seed := []byte("seed")
+	assert.Equal(t, Random.Derive(seed, 1), Compact.Derive(seed, 1))
+	assert.Equal(t, 3, distinct([]string{Random.Derive(seed, 1), Random.Derive(seed, 2), Random.Derive([]byte("other"), 1)}))
+	assert.Regexp(t, "^[2-9a-z]{8}$", Readable.Derive(seed, 1))
+}

@@ -1,6 +1,11 @@
 package shortcode
 
-import "crypto/rand"
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	seeded "math/rand/v2"
+)
 
 // Style is a way to generate a code. The values are part of the public API.
 type Style string
@@ -42,7 +47,18 @@ func (s Style) length() int {
 }
 
 // draw returns n random codes of the style's length and alphabet.
-func (s Style) draw(n int) []string {
+func (s Style) draw(n int) []string { return s.drawFrom(rand.Read, n) }
+
+// Derive returns the nth of the codes that follow from a secret seed, the same in every release.
+// [Compact] codes come only from their counter, so that style gives a [Random] one.
+func (s Style) Derive(seed []byte, n int) string {
+	if s == Compact {
+		s = Random
+	}
+	return s.drawFrom(seeded.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d:%s", n, seed))).Read, 1)[0]
+}
+
+func (s Style) drawFrom(read func([]byte) (int, error), n int) []string {
 	alphabet := base62
 	if s == Readable {
 		alphabet = unmistakable
@@ -53,7 +69,7 @@ func (s Style) draw(n int) []string {
 	code := make([]byte, 0, s.length())
 	var noise [64]byte
 	for len(codes) < n {
-		rand.Read(noise[:])
+		_, _ = read(noise[:]) // Neither source can fail.
 		for _, b := range noise {
 			if int(b) >= fair || len(codes) == n {
 				continue

@@ -1,0 +1,214 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"hopline/internal/shortcode"
+)
+
+// Arrival is a link that comes from elsewhere. A field that is not given has its zero value.
+type Arrival struct {
+	// Row tells the arrival from all others of its import, and is the same on every try.
+	Row int
+	// Identity stands for an arrival without a code: equal ones are one link, in whichever import.
+	Identity string
+	// Codes has the code to show first.
+	Codes []string
+	// Domain is the host that the link had. It is kept if the workspace has verified it.
+	Domain string
+
+	URL, Title, ExternalID, FallbackURL string
+	Tags                                []string
+	Metadata                            json.RawMessage
+	Redirect                            int
+	CreatedAt, StartsAt, ExpiresAt      time.Time
+	// Spent is how much of MaxClicks has been used.
+	MaxClicks, Spent             int
+	Disabled, FallbackWhenBroken bool
+	Campaign                     Campaign
+	Clicks                       int64
+
+	// Whole means that a zero field is known to be empty, so an update clears it.
+	Whole bool
+	// Returning means that Clicks may include those counted here, so an update ignores it.
+	Returning bool
+}
+
+// edit returns the fields that are given, as a change to a link.
+func (a *Arrival) edit() Edit {
+	edit := Edit{
+		URL: Set(a.URL), Title: given(a.Title, a.Whole), ExternalID: given(a.ExternalID, a.Whole),
+		FallbackURL: given(a.FallbackURL, a.Whole), Redirect: given(a.Redirect, false), MaxClicks: given(a.MaxClicks, a.Whole),
+		StartsAt: given(a.StartsAt, a.Whole), ExpiresAt: given(a.ExpiresAt, a.Whole),
+		Disabled: given(a.Disabled, false), passwordHash: given(a.Campaign.PasswordHash, a.Whole), mayHaveExpired: true,
+	}
+	if a.Whole || len(a.Tags) > 0 {
+		edit.Tags = Set(a.Tags)
+	}
+	if a.Whole || len(a.Metadata) > 0 {
+		edit.Metadata = Set(a.Metadata)
+	}
+	if a.Whole {
+		edit.Disabled, edit.FallbackWhenBroken = Set(a.Disabled), Set(a.FallbackWhenBroken)
+		a.Campaign.restore(&edit)
+	}
+	return edit
+}
+
+// given returns a field that for the zero value is absent, or null if the whole link is known.
+func given[T comparable](value T, whole bool) Optional[T] {
+	if value == *new(T) {
+		return Optional[T]{Present: whole}
+	}
+	return Set(value)
+}
+
+// entrant is one arrival on its way to being a link.
+type entrant struct {
+	Landing
+	arrival *Arrival
+	doc     document
+	host    string
+	// codes are the arrival's, in their stored form.
+	codes []string
+	// seed is the same whenever the workspace imports this link. Its nonce and generated codes follow from it.
+	seed []byte
+	// draws counts the codes that were generated. While it is zero, key is of the arrival's first code.
+	draws int
+	key   ID
+}
+
+// Batch holds arrivals that have been checked.
+type Batch struct{ entrants []*entrant }
+
+// Check holds up to [MaxBulk] arrivals to the rules of a create, but that they may have expired.
+// It stores nothing, and can run beside [Importer.Land], though not beside itself.
+func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error) {
+	now, lists := im.store.now(), im.store.listsDigest()
+	first := im.store.stamps.reserve(now, len(arrivals))
+	r := resolver{Store: im.store, workspace: im.caller.Workspace}
+	batch := Batch{make([]*entrant, len(arrivals))}
+	for i := range arrivals {
+		a := &arrivals[i]
+		domain, err := r.host(ctx, new(cmp.Or(im.opts.Domain, a.Domain)))
+		if err != nil {
+			return Batch{}, err
+		}
+		e := &entrant{arrival: a, doc: document{
+			Workspace: im.caller.Workspace, Revision: 1, ScreenedAt: first + stamp(i), ScreenedWith: lists,
+			ImportedClicks: a.Clicks, ImportedBy: im.opts.Run + int64(a.Row),
+		}}
+		if domain.refusal == nil {
+			e.host = domain.host
+		} else if im.opts.Domain != "" {
+			return Batch{}, domain.refusal
+		} else if a.Whole {
+			e.Err = domain.refusal // The link moves to the default domain, which its owner should know.
+		}
+		if err := im.fill(e, now); err != nil {
+			e.Outcome, e.Err = Refused, err
+		}
+		batch.entrants[i] = e
+	}
+	return batch, nil
+}
+
+// fill makes the entrant's document, and chooses the first key to try.
+func (im *Importer) fill(e *entrant, now time.Time) error {
+	a, d, s := e.arrival, &e.doc, im.store
+	_, err := s.apply(d, a.edit(), now)
+	if err := errors.Join(err, e.checkCodes(), e.date(now), s.checkHash(a.Campaign.PasswordHash)); err != nil {
+		return err
+	}
+	if limit := d.Settings.MaxClicks; limit > 0 {
+		d.Spent = min(max(a.Spent, 0), limit)
+		d.UsedUp = d.Spent == limit
+	}
+
+	identity := []string{a.Identity}
+	if len(e.codes) > 0 {
+		identity = []string{e.codes[0], d.Settings.URL}
+	}
+	mac := hmac.New(sha256.New, im.secret)
+	mac.Write(digest(append(identity, string(d.Workspace), e.host)...))
+	e.seed = mac.Sum(nil)
+	d.Nonce = int64(binary.BigEndian.Uint64(e.seed)>>1) | 1
+
+	if len(e.codes) > 0 {
+		e.key = Key(e.host, e.codes[0])
+		return nil
+	}
+	im.draw(e)
+	// A link that has a code is in use somewhere, and must not gain an end by moving.
+	if to := &d.Settings; to.ExpiresAt.IsZero() && s.lifetime > 0 {
+		to.ExpiresAt, err = timeOf("expiresAt")(slices.MaxFunc([]time.Time{now, to.StartsAt}, time.Time.Compare).Add(s.lifetime))
+	}
+	return err
+}
+
+// draw moves the entrant on to its next generated code.
+func (im *Importer) draw(e *entrant) {
+	e.draws++
+	e.key = Key(e.host, im.store.style.Derive(e.seed, e.draws))
+}
+
+func (e *entrant) checkCodes() error {
+	if len(e.arrival.Codes) > maxCodes {
+		return tooMuch("alias", "A link can have %d codes. Remove some.", maxCodes)
+	}
+	for _, code := range e.arrival.Codes {
+		code, err := shortcode.Alias(code)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(e.codes, code) {
+			e.codes = append(e.codes, code)
+		}
+	}
+	return nil
+}
+
+// furtherKeys returns the keys of the codes after the first.
+func (e *entrant) furtherKeys() []ID {
+	var keys []ID
+	for _, code := range e.codes[min(1, len(e.codes)):] {
+		keys = append(keys, Key(e.host, code))
+	}
+	return keys
+}
+
+func (e *entrant) date(now time.Time) error {
+	// A time without an offset can be this far ahead, when it is read in the wrong zone.
+	const zoneSlack = 26 * time.Hour
+	switch at := e.arrival.CreatedAt; {
+	case !at.IsZero() && (at.Unix() < 0 || at.After(now.Add(zoneSlack))):
+		return invalid("createdAt", "The creation date, %s, must lie between 1970 and now.", at.Format(time.RFC3339))
+	case at.IsZero() || at.After(now):
+		e.doc.CreatedAt = e.doc.ScreenedAt
+	default:
+		// A file may give a million links one date, and a page of a listing would read the whole tie.
+		e.doc.CreatedAt = stampAt(storable(at)) + stamp(e.arrival.Row%int(time.Millisecond))
+	}
+	return nil
+}
+
+func (s *Store) checkHash(hash string) error {
+	if hash != "" && !s.passwords.Accepts(hash) {
+		return invalid("passwordHash", "This is not a password hash that Hopline makes. Remove it, and set the password after the import.")
+	}
+	return nil
+}
+
+// CheckTags refuses tags that no link could have.
+func CheckTags(tags []string) error {
+	_, err := checkTags(tags)
+	return err
+}

@@ -1,0 +1,188 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/fault"
+)
+
+// Outcome is what became of an [Arrival]. The values are part of the public API.
+type Outcome string
+
+// The outcomes.
+const (
+	Created Outcome = "CREATED"
+	Updated Outcome = "UPDATED"
+	// Unchanged means that the workspace has the link already.
+	Unchanged Outcome = "UNCHANGED"
+	Skipped   Outcome = "SKIPPED"
+	Refused   Outcome = "FAILED"
+)
+
+// Landing is an arrival's outcome.
+type Landing struct {
+	Outcome Outcome
+	// Key is that of the code which the arrival has here. It is empty if it was skipped or refused.
+	Key ID
+	// Err holds the faults that kept the arrival out, or that it was imported in spite of.
+	Err error
+}
+
+// ImportOptions are the same for every try of one import.
+type ImportOptions struct {
+	// Run is a random positive number below 2^62 that marks the import's own writes.
+	Run int64
+	// Domain takes every link, unless it is empty.
+	Domain string
+	// An arrival whose code is taken is skipped, unless one of these is set.
+	// Update changes only the workspace's own links.
+	Update, NewCode bool
+	// DryRun gives the outcomes, and changes no link.
+	DryRun bool
+}
+
+// Importer stores links from elsewhere, with no event and no fetch.
+//
+// Repeating a batch changes nothing and gives the same outcomes, also while the first try still
+// runs. That needs no record of its own: even a generated code follows from the arrival, under a
+// secret, so the insert of the key decides, and the link's nonce shows whether it is that arrival's.
+type Importer struct {
+	store  *Store
+	caller access.Caller
+	opts   ImportOptions
+	secret []byte
+}
+
+// Importer authorises an import, and checks its options.
+func (s *Store) Importer(ctx context.Context, caller access.Caller, opts ImportOptions) (*Importer, error) {
+	scopes := []access.Scope{access.CreateLinks, access.ReadLinks}
+	if opts.Update {
+		scopes = append(scopes, access.ChangeLinks)
+	}
+	for _, scope := range scopes {
+		if err := caller.Require(scope); err != nil {
+			return nil, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if _, err := s.hostFor(ctx, caller.Workspace, opts.Domain); err != nil {
+		return nil, err
+	}
+	secret, err := database.Secret(ctx, s.links.Database(), "imported-codes")
+	return &Importer{store: s, caller: caller, opts: opts, secret: secret}, err
+}
+
+// Land stores a batch, and gives one landing for each arrival, in order. Earlier arrivals win codes.
+// New links count against the quota, so the error may be RATE_LIMITED. After an error, check the arrivals anew.
+func (im *Importer) Land(ctx context.Context, batch Batch) ([]Landing, error) {
+	for {
+		open := slices.DeleteFunc(slices.Clone(batch.entrants), func(e *entrant) bool { return e.Outcome != "" })
+		if len(open) == 0 {
+			break
+		}
+		r := round{Importer: im, busy: map[ID]bool{}}
+		if err := r.run(ctx, open); err != nil {
+			return nil, err
+		}
+	}
+	landings := make([]Landing, len(batch.entrants))
+	for i, e := range batch.entrants {
+		landings[i] = e.Landing
+	}
+	return landings, nil
+}
+
+// round reads who holds the keys that the open entrants want, decides for each, and writes.
+// Without a repeated or contested code, one round is all.
+type round struct {
+	*Importer
+	holders map[ID]*document
+	// foreign has the keys whose first segment is another workspace's.
+	foreign map[ID]bool
+	// busy has the keys that this round writes. Whoever else wants one waits for the next.
+	busy             map[ID]bool
+	inserts, updates []*entrant
+}
+
+func (r *round) run(ctx context.Context, open []*entrant) error {
+	if err := r.look(ctx, open); err != nil {
+		return err
+	}
+	for _, e := range open {
+		r.decide(e)
+	}
+	if err := r.insertAll(ctx); err != nil {
+		return err
+	}
+	return r.updateAll(ctx)
+}
+
+// linkAt returns the workspace's live link that has the key as one of its codes, or nil.
+func (r *round) linkAt(key ID) *document {
+	d := r.holders[key]
+	if d != nil && d.PointsTo != "" {
+		d = r.holders[d.PointsTo]
+	}
+	if !d.liveIn(r.caller.Workspace) || !slices.Contains(d.codes(), key.Code()) {
+		return nil
+	}
+	return d
+}
+
+func (r *round) decide(e *entrant) {
+	holder, own := r.holders[e.key], r.linkAt(e.key)
+	// An earlier import made the holder from this same arrival.
+	same := holder != nil && holder.Workspace == r.caller.Workspace && holder.Nonce == e.doc.Nonce
+	if e.draws > 0 && !same {
+		own = nil // It has the generated code by chance.
+	}
+	switch {
+	case holder == nil && !r.foreign[e.key]:
+		if r.reserve(append(e.furtherKeys(), e.key)...) {
+			r.inserts = append(r.inserts, e)
+		}
+	case own != nil && own.ImportedBy == e.doc.ImportedBy:
+		e.land(Created, own)
+	case own != nil && own.ImportedBy == -e.doc.ImportedBy:
+		e.land(Updated, own)
+	case own != nil && r.opts.Update:
+		if r.reserve(append(e.furtherKeys(), own.ID)...) {
+			r.updates = append(r.updates, e)
+		}
+	case own != nil && (same || own.Settings.URL == e.doc.Settings.URL):
+		e.land(Unchanged, own)
+	case same:
+		e.Outcome, e.Err = Skipped, fault.New(fault.NotFound, "This link was imported before, and has since been deleted.")
+	case e.draws > 0 || r.opts.NewCode:
+		r.draw(e)
+	case holder == nil:
+		e.Outcome, e.Err = Skipped, segmentTaken("alias", e.key)
+	default:
+		e.Outcome, e.Err = Skipped, aliasTaken(e.key.Code())
+	}
+}
+
+func (r *round) reserve(keys ...ID) bool {
+	if slices.ContainsFunc(keys, func(key ID) bool { return r.busy[key] }) {
+		return false
+	}
+	for _, key := range keys {
+		r.busy[key] = true
+	}
+	return true
+}
+
+// land records that the entrant is the link d, and tells of each code that it did not get.
+func (e *entrant) land(outcome Outcome, d *document) {
+	e.Outcome, e.Key = outcome, e.key
+	for _, code := range e.codes {
+		if !slices.Contains(d.codes(), code) {
+			e.Err = errors.Join(e.Err, fault.New(fault.AliasTaken, "The link is here without its code %q, which is taken or was not added.", code).On("alias"))
+		}
+	}
+}

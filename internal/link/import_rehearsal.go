@@ -1,0 +1,48 @@
+package link
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/database"
+)
+
+// rehearsal is a link or pointer that a dry run would have made. With these in MongoDB, a dry run
+// sees a code that its own file repeats, in flat memory and across a restart.
+type rehearsal struct {
+	ID        string    `bson:"_id"`
+	Link      *document `bson:"link"`
+	ExpiresAt time.Time `bson:"expiresAt"`
+}
+
+func (im *Importer) rehearsalID(key ID) string {
+	return strconv.FormatInt(im.opts.Run, 36) + " " + string(key)
+}
+
+func (im *Importer) rehearse(docs []*document) []rehearsal {
+	expiry := im.store.now().Add(24 * time.Hour)
+	rehearsals := make([]rehearsal, len(docs))
+	for i, d := range docs {
+		d.Facets, d.Words, d.Hosts = nil, nil, nil
+		rehearsals[i] = rehearsal{im.rehearsalID(d.ID), d, expiry}
+	}
+	return rehearsals
+}
+
+func (r *round) readRehearsed(ctx context.Context, keys []ID) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	ids := make([]string, len(keys))
+	for i, key := range keys {
+		ids[i] = r.rehearsalID(key)
+	}
+	found, err := database.FindAll[rehearsal](ctx, r.store.rehearsals, bson.M{"_id": bson.M{"$in": ids}})
+	for _, one := range found {
+		r.holders[one.Link.ID] = one.Link
+	}
+	return err
+}
