@@ -1,0 +1,53 @@
+package transfer
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"hopline/internal/fault"
+	"hopline/internal/link"
+	"hopline/internal/transfer/formats"
+)
+
+// arrivalOf returns the link that a record describes, or the faults of its row.
+func (s *stored) arrivalOf(r *formats.Record) (link.Arrival, error) {
+	if r.Err != nil {
+		return link.Arrival{}, r.Err
+	}
+	a := link.Arrival{
+		Codes: r.Codes, Domain: r.Domain, URL: r.URL, Title: r.Title, Tags: slices.Concat(r.Tags, s.Settings.Tags),
+		ExternalID: r.ExternalID, Metadata: r.Metadata, Redirect: r.Redirect, FallbackURL: r.FallbackURL,
+		CreatedAt: r.CreatedAt, StartsAt: r.StartsAt, ExpiresAt: r.ExpiresAt, Disabled: r.Disabled,
+		MaxClicks: r.MaxClicks, Spent: int(min(r.Clicks, int64(r.MaxClicks))),
+		Clicks: r.Clicks, Returning: s.Plan.Format == formats.Hopline,
+	}
+	if len(a.Codes) == 0 {
+		a.Identity = identityOf(r.Cells)
+	}
+	if !a.Returning || r.JSON == nil {
+		return a, nil
+	}
+	var whole exportedLink
+	if err := json.Unmarshal(r.JSON, &whole); err != nil {
+		return a, fault.New(fault.Invalid, "The row is not a link as Hopline exports it: %v.", err)
+	}
+	whole.restore(&a, s.Settings)
+	if whole.PasswordHash != "" && whole.Status != link.Blocked {
+		r.Note = "" // The password has come along.
+	}
+	return a, nil
+}
+
+// identityOf stands for a row in whatever order its columns come. Columns that are not imported
+// count too: a mailing has one URL for everybody, and wants a link for each recipient.
+func identityOf(cells []string) string {
+	filled := make([]string, 0, len(cells))
+	for _, cell := range cells {
+		if cell = strings.TrimSpace(cell); cell != "" {
+			filled = append(filled, cell)
+		}
+	}
+	slices.Sort(filled)
+	return strings.Join(filled, "\x00")
+}

@@ -1,0 +1,210 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strconv"
+	"time"
+
+	"hopline/internal/access"
+	"hopline/internal/analytics"
+	"hopline/internal/click"
+	"hopline/internal/fault"
+	"hopline/internal/link"
+)
+
+// StatsExport asks for a link's figures, a tag's, or with neither the whole workspace's.
+type StatsExport struct {
+	Format Format
+	Link   *link.ID
+	Tag    string
+	// From is inclusive and To exclusive. They default to 30 days before To, and to now.
+	From, To time.Time
+	// TimeZone is an IANA name, and says where periods are cut. Empty means UTC.
+	TimeZone string
+	// By says what a row is: a period such as "day", the default, a "link", or a dimension such as "country".
+	By string
+}
+
+const defaultDays = 30
+
+var (
+	intervals  = map[string]analytics.Interval{"hour": analytics.Hour, "day": analytics.Day, "week": analytics.Week, "month": analytics.Month}
+	dimensions = map[string]click.Dimension{
+		"referrer": click.Referrer, "device": click.Device, "browser": click.Browser, "os": click.OS,
+		"country": click.Country, "city": click.City, "variant": click.Variant, "source": click.Source,
+	}
+)
+
+// ExportStats writes clicks by people, summed as the export asks.
+func (t *Transfers) ExportStats(ctx context.Context, caller access.Caller, w io.Writer, q StatsExport) error {
+	if err := caller.Require(access.ReadStats); err != nil {
+		return err
+	}
+	if q.Link != nil && q.Tag != "" {
+		return fault.New(fault.BadRequest, "Give a link or a tag, not both.").On("tag")
+	}
+	// Every page of links must have the same range.
+	to := cmp.Or(q.To, t.now().Add(time.Minute))
+	query := analytics.Query{From: q.From, To: to, DefaultFrom: to.AddDate(0, 0, -defaultDays), TimeZone: cmp.Or(q.TimeZone, "UTC")}
+	if interval, ok := intervals[cmp.Or(q.By, "day")]; ok {
+		return t.exportTimeline(ctx, caller, w, q, query, interval)
+	}
+	if dimension, ok := dimensions[q.By]; ok {
+		return t.exportBreakdown(ctx, caller, w, q, query, dimension)
+	}
+	if q.By == "link" {
+		return t.exportByLink(ctx, caller, w, q, query)
+	}
+	return fault.New(fault.BadRequest,
+		"Statistics cannot be summed by %.40q. Use hour, day, week, month, link, referrer, device, browser, os, country, city, variant or source.", q.By).On("by")
+}
+
+func (t *Transfers) figures(ctx context.Context, caller access.Caller, q StatsExport, query analytics.Query) (*analytics.Report, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	switch {
+	case q.Link != nil:
+		if _, err := t.oneLink(ctx, caller, *q.Link); err != nil {
+			return nil, err
+		}
+		reports, errs := t.analytics.Links(ctx, caller, []analytics.LinkQuery{{ID: *q.Link, Query: query}})
+		return reports[0], errs[0]
+	case q.Tag != "":
+		return t.analytics.Tag(ctx, caller, q.Tag, query)
+	default:
+		return t.analytics.Workspace(ctx, caller, query)
+	}
+}
+
+// oneLink keeps a mistyped id from giving a file of zeros.
+func (t *Transfers) oneLink(ctx context.Context, caller access.Caller, id link.ID) (*link.Link, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	found, err := t.links.Many(ctx, caller.Workspace, []link.ID{id})
+	if err == nil && found[id] == nil {
+		return nil, fault.New(fault.NotFound, "The workspace has no link with this id.").On("linkId")
+	}
+	return found[id], err
+}
+
+type exportedPoint struct {
+	Start          time.Time `json:"start"`
+	Clicks         int64     `json:"clicks"`
+	UniqueVisitors *int64    `json:"uniqueVisitors"`
+}
+
+func (p exportedPoint) cells() []string {
+	return []string{timeCell(p.Start), countCell(&p.Clicks), countCell(p.UniqueVisitors)}
+}
+
+func (t *Transfers) exportTimeline(ctx context.Context, caller access.Caller, w io.Writer, q StatsExport, query analytics.Query, interval analytics.Interval) error {
+	out, err := newTable(w, q.Format, []string{"start", "clicks", "uniqueVisitors"})
+	if err != nil {
+		return err
+	}
+	query.Want = analytics.Want{Timelines: interval, TimelineVisitors: interval}
+	report, err := t.figures(ctx, caller, q, query)
+	if err != nil {
+		return err
+	}
+	zone, err := time.LoadLocation(query.TimeZone) // The query has checked the name.
+	if err != nil {
+		return err
+	}
+	for _, point := range report.Timeline(interval) {
+		point.Start = point.Start.In(zone)
+		if err := out.add(exportedPoint(point)); err != nil {
+			return err
+		}
+	}
+	return out.finish(nil)
+}
+
+type exportedSlice struct {
+	Name   string  `json:"name"`
+	Clicks int64   `json:"clicks"`
+	Share  float64 `json:"share"`
+}
+
+func (s exportedSlice) cells() []string {
+	return []string{s.Name, countCell(&s.Clicks), strconv.FormatFloat(s.Share, 'f', -1, 64)}
+}
+
+func (t *Transfers) exportBreakdown(ctx context.Context, caller access.Caller, w io.Writer, q StatsExport, query analytics.Query, d click.Dimension) error {
+	out, err := newTable(w, q.Format, []string{"name", "clicks", "share"})
+	if err != nil {
+		return err
+	}
+	query.Want.Breakdowns = true
+	report, err := t.figures(ctx, caller, q, query)
+	if err != nil {
+		return err
+	}
+	breakdown, err := report.Breakdown(d, analytics.MaxSlices)
+	for _, slice := range breakdown {
+		if err := out.add(exportedSlice(slice)); err != nil {
+			return err
+		}
+	}
+	return out.finish(err)
+}
+
+type exportedTotals struct {
+	LinkID         string `json:"linkId"`
+	ShortURL       string `json:"shortUrl"`
+	URL            string `json:"url"`
+	ExternalID     string `json:"externalId"`
+	Clicks         int64  `json:"clicks"`
+	BotClicks      int64  `json:"botClicks"`
+	UniqueVisitors int64  `json:"uniqueVisitors"`
+}
+
+func (e exportedTotals) cells() []string {
+	return []string{e.LinkID, e.ShortURL, e.URL, e.ExternalID, countCell(&e.Clicks), countCell(&e.BotClicks), countCell(&e.UniqueVisitors)}
+}
+
+func (t *Transfers) exportByLink(ctx context.Context, caller access.Caller, w io.Writer, q StatsExport, query analytics.Query) error {
+	out, err := newTable(w, q.Format, []string{"linkId", "shortUrl", "url", "externalId", "clicks", "botClicks", "uniqueVisitors"})
+	if err = cmp.Or(caller.Require(access.ReadLinks), err); err != nil {
+		return err
+	}
+	query.Want.Visitors = true
+	if q.Link != nil {
+		l, err := t.oneLink(ctx, caller, *q.Link)
+		if err != nil {
+			return err
+		}
+		return out.finish(t.addTotals(ctx, caller, out, []*link.Link{l}, query))
+	}
+	return out.finish(t.links.Each(ctx, caller, link.Filter{Tag: q.Tag}, func(links []*link.Link) error {
+		for page := range slices.Chunk(links, link.MaxPage) {
+			if err := t.addTotals(ctx, caller, out, page, query); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
+func (t *Transfers) addTotals(ctx context.Context, caller access.Caller, out *table, links []*link.Link, query analytics.Query) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	queries := make([]analytics.LinkQuery, len(links))
+	for i, l := range links {
+		queries[i] = analytics.LinkQuery{ID: l.ID, Query: query}
+	}
+	reports, errs := t.analytics.Links(ctx, caller, queries)
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	for i, l := range links {
+		r := reports[i]
+		if err := out.add(exportedTotals{l.ID.Public(), l.ShortURL, l.URL, l.ExternalID, r.Clicks, r.BotClicks, r.UniqueVisitors}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package transfer
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/access"
+	"hopline/internal/click"
+	"hopline/internal/database"
+	"hopline/internal/fault"
+	"hopline/internal/ledger"
+	"hopline/internal/link"
+	"hopline/internal/routing"
+	"hopline/internal/spool"
+)
+
+func (s *site) exportLinks(caller access.Caller, format Format) string {
+	return s.written(func(w io.Writer) error { return s.ExportLinks(s.t.Context(), caller, w, LinkExport{Format: format}) })
+}
+
+func TestExports(t *testing.T) {
+	t.Parallel()
+	from, ctx := newSite(t), t.Context()
+	require.NoError(t, database.Migrate(ctx, from.db, click.Schema, ledger.Schema))
+	now := from.clock.Now()
+	rich := from.create(from.caller, "first", link.Input{
+		URL: "https://example.com/?a=1&b=2", Title: " =1+1", Tags: []string{"a,b", "c|d"}, ExternalID: "NULL",
+		Metadata: json.RawMessage(`{"n":12345678901234567890,"h":"<&>"}`), Redirect: 307, MaxClicks: new(2),
+		StartsAt: new(now.Add(-time.Hour)), ExpiresAt: link.Set(now.Add(time.Hour)), FallbackURL: new("https://example.com/over"), FallbackWhenBroken: true,
+		Rules:    []routing.Rule{{Countries: []string{"GB"}, URL: "https://example.com/gb"}},
+		Variants: []routing.Variant{{URL: "https://example.com/a", Weight: 1}, {URL: "https://example.com/b", Weight: 3}},
+		UTM:      routing.UTM{Source: "mail"}, DeepLinks: routing.DeepLinks{IOS: "app://open"}, ForwardQuery: true,
+		Password: new("open sesame"), Card: link.Card{Title: "Card", ImageURL: "https://example.com/card.png"},
+	})
+	_, err := from.links.Update(ctx, from.caller, rich.ID, link.Edit{Alias: link.Set("rich")})
+	require.NoError(t, err)
+	_, _, err = from.links.Spend(ctx, rich.ID)
+	require.NoError(t, err)
+	from.imported("code,url,title,clicks,disabled\nplain,https://example.com/,=1+1,7,true\n", Settings{})
+	from.create(newCaller(), "foreign", link.Input{URL: "https://example.com/"})
+	var clicks click.Packer
+	for i, country := range []string{"GB", "GB", "FR"} {
+		clicks.Add(&click.Click{
+			Workspace: from.caller.Workspace, Link: from.link("plain").ID, At: now.Add(time.Duration(i-3) * time.Hour).UnixMilli(),
+			Visitor: uint64(i+1) << 40, Traits: click.Traits{click.Country: country},
+		})
+	}
+	require.NoError(t, from.inbox.Store(ctx, spool.BatchID{1}, &clicks))
+	require.NoError(t, from.ledger.Fold(ctx))
+
+	t.Run("JSON Lines lose nothing", func(t *testing.T) {
+		to := newSite(t)
+		done := to.imported(from.exportLinks(from.caller, JSONLines), Settings{})
+		assert.Equal(t, Counts{Created: 2}, done.Counts)
+		assert.Empty(t, to.problems(done.ID))
+		for code, total := range map[string]int64{"rich": 0, "plain": 10} {
+			want, got := from.link(code), to.link(code)
+			want.ID, want.Workspace, want.Revision, want.Mark, want.ImportedClicks = got.ID, got.Workspace, got.Revision, got.Mark, total
+			assert.Equal(t, want, got)
+		}
+		assert.Equal(t, 1, to.link("first").Spent)
+
+		forged := `{"url":"https://example.com/","code":"forged","importedClicks":0,"passwordHash":"guess"}`
+		assert.Equal(t, []string{"1 FAILED INVALID"}, to.problems(to.imported(forged+"\n", Settings{}).ID))
+	})
+
+	t.Run("an export changes nothing where it came from", func(t *testing.T) {
+		assert.Equal(t, Counts{Unchanged: 2}, from.imported(from.exportLinks(from.caller, JSONLines), Settings{OnConflict: Update}).Counts)
+	})
+
+	t.Run("CSV has no formula, and a protected link arrives disabled", func(t *testing.T) {
+		file, to := from.exportLinks(from.caller, CSV), newSite(t)
+		assert.Contains(t, file, ",'=1+1,")
+		assert.NotContains(t, file, "argon2")
+		to.imported(file, Settings{})
+		assert.Equal(t, "=1+1", to.link("plain").Title)
+		assert.Equal(t, rich.Tags, to.link("first").Tags)
+		assert.True(t, to.link("rich").Disabled)
+	})
+
+	t.Run("a reader gets neither hashes nor clicks", func(t *testing.T) {
+		file := from.exportLinks(from.with(access.ReadLinks), JSONLines)
+		assert.NotContains(t, file, "passwordHash")
+		assert.Equal(t, 2, strings.Count(file, `"clicks":null,"importedClicks":null`))
+	})
+
+	t.Run("clicks", func(t *testing.T) {
+		file := from.written(func(w io.Writer) error {
+			return from.ExportClicks(ctx, from.caller, w, ClickExport{From: now.Add(-2 * time.Hour), To: now.Add(-time.Hour)})
+		})
+		lines := strings.Split(strings.TrimSpace(file), "\n")
+		require.Len(t, lines, 2)
+		assert.Regexp(t, `^2026-06-01T10:00:00Z,.*,https://hop.example/plain,plain,,false,.*,GB,`, lines[1])
+	})
+
+	t.Run("statistics", func(t *testing.T) {
+		for by, want := range map[string]string{
+			"day": "\n2026-06-01T00:00:00+01:00,3,3\n", "country": "name,clicks,share\nGB,2,", "link": ",https://hop.example/plain,https://example.com/,,3,0,3\n",
+		} {
+			assert.Contains(t, from.written(func(w io.Writer) error {
+				return from.ExportStats(ctx, from.caller, w, StatsExport{By: by, TimeZone: "Europe/London"})
+			}), want)
+		}
+	})
+
+	t.Run("a refusal writes nothing", func(t *testing.T) {
+		var out bytes.Buffer
+		refused(t, from.ExportLinks(ctx, from.caller, &out, LinkExport{Format: "xml"}), fault.BadRequest, "format")
+		refused(t, from.ExportLinks(ctx, from.caller, &out, LinkExport{Filter: link.Filter{Status: "LOST"}}), fault.BadRequest, "filter")
+		refused(t, from.ExportClicks(ctx, from.with(access.ReadLinks), &out, ClickExport{}), fault.Forbidden, "")
+		refused(t, from.ExportStats(ctx, from.caller, &out, StatsExport{By: "year"}), fault.BadRequest, "by")
+		refused(t, from.ExportStats(ctx, newCaller(), &out, StatsExport{Link: &rich.ID}), fault.NotFound, "linkId")
+		assert.Empty(t, out.String())
+	})
+}

@@ -1,0 +1,179 @@
+package transfer
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/access"
+	"hopline/internal/analytics"
+	"hopline/internal/click"
+	"hopline/internal/database"
+	"hopline/internal/fault"
+	"hopline/internal/ledger"
+	"hopline/internal/link"
+	"hopline/internal/paging"
+	"hopline/internal/password"
+	"hopline/internal/ratelimit"
+	"hopline/internal/reputation"
+	"hopline/internal/shortcode"
+	"hopline/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// site is an installation with a database of its own, and a caller with every scope.
+type site struct {
+	*Transfers
+	t      *testing.T
+	db     *mongo.Database
+	clock  *testenv.Clock
+	caller access.Caller
+	inbox  *click.Inbox
+	ledger *ledger.Ledger
+}
+
+func newSite(t *testing.T) *site {
+	s := &site{t: t, db: testenv.Mongo(t), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
+	require.NoError(t, database.Migrate(t.Context(), s.db, Schema, link.Schema))
+	logger := testenv.Logger(t)
+	links, err := link.NewStore(s.db, shortcode.NewGenerator(s.db, nil, 0), reputation.New(s.db, logger, s.clock.Now), s.clock.Now, link.Options{
+		BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Limiter: ratelimit.New(nil, nil, s.clock.Now, logger),
+	})
+	require.NoError(t, err)
+	s.inbox = click.NewInbox(s.db, s.clock.Now)
+	s.ledger = ledger.New(s.db, ledger.Options{Inbox: s.inbox, Links: links, Retention: 400 * 24 * time.Hour, Now: s.clock.Now, Logger: logger})
+	s.Transfers = New(s.db, Options{Links: links, Analytics: analytics.New(s.ledger, links, s.clock.Now), Now: s.clock.Now, Logger: logger})
+	s.batchRows = 4
+	return s
+}
+
+// step runs a subtest in a workspace of its own. Steps take turns, since any of them may act as the worker.
+func (s *site) step(name string, test func(*testing.T, *site)) {
+	s.t.Run(name, func(t *testing.T) {
+		own := *s
+		own.t, own.caller, own.Transfers = t, newCaller(), new(*s.Transfers)
+		test(t, &own)
+	})
+}
+
+func newCaller() access.Caller {
+	return access.Caller{ID: rand.Text(), Workspace: access.WorkspaceID(rand.Text()), Scopes: access.AllScopes()}
+}
+
+func (s *site) with(scopes ...access.Scope) access.Caller {
+	return access.Caller{ID: s.caller.ID, Workspace: s.caller.Workspace, Scopes: scopes}
+}
+
+func (s *site) upload(file string) *Import {
+	s.t.Helper()
+	uploaded, err := s.Upload(s.t.Context(), s.caller, "links.csv", strings.NewReader(file))
+	require.NoError(s.t, err)
+	return uploaded
+}
+
+func (s *site) start(id ID, settings Settings) ID {
+	s.t.Helper()
+	_, err := s.Start(s.t.Context(), s.caller, id, settings)
+	require.NoError(s.t, err)
+	return id
+}
+
+// finish acts as the worker, and returns the import as that leaves it.
+func (s *site) finish(id ID) *Import {
+	s.t.Helper()
+	require.NoError(s.t, s.work(s.t.Context()))
+	got, err := s.Get(s.t.Context(), s.caller, id)
+	require.NoError(s.t, err)
+	return got
+}
+
+func (s *site) imported(file string, settings Settings) *Import {
+	s.t.Helper()
+	done := s.finish(s.start(s.upload(file).ID, settings))
+	require.Equal(s.t, Done, done.Status, done.Failure)
+	return done
+}
+
+func (s *site) create(caller access.Caller, alias string, in link.Input) *link.Link {
+	s.t.Helper()
+	in.Alias = &alias
+	made, err := s.links.Create(s.t.Context(), caller, in, "")
+	require.NoError(s.t, err)
+	return made.Link
+}
+
+func (s *site) link(code string) *link.Link {
+	s.t.Helper()
+	l, err := s.links.GetByCode(s.t.Context(), s.caller, "", code)
+	require.NoError(s.t, err, code)
+	return l
+}
+
+func (s *site) count() int {
+	n, _, err := s.links.Count(s.t.Context(), s.caller, link.Filter{})
+	require.NoError(s.t, err)
+	return int(n)
+}
+
+// problems reads every page, and gives each problem as "line outcome code".
+func (s *site) problems(id ID) (all []string) {
+	for request := (paging.Request{First: 2}); ; {
+		page, err := s.Problems(s.t.Context(), s.caller, id, request)
+		require.NoError(s.t, err)
+		for i, p := range page.Items {
+			all, request.After = append(all, strings.TrimSpace(fmt.Sprintln(p.Line, p.Outcome, p.Code))), page.Cursors[i]
+		}
+		if !page.More {
+			return all
+		}
+	}
+}
+
+func (s *site) written(write func(io.Writer) error) string {
+	s.t.Helper()
+	var out bytes.Buffer
+	require.NoError(s.t, write(&out))
+	return out.String()
+}
+
+// result returns one column of the result, without its name.
+func (s *site) result(id ID, column string) (cells []string) {
+	rows, err := csv.NewReader(strings.NewReader(s.written(func(w io.Writer) error { return s.WriteResult(s.t.Context(), s.caller, id, w) }))).ReadAll()
+	require.NoError(s.t, err)
+	for i, name := range rows[0] {
+		for _, row := range rows[1:] {
+			if name == column {
+				cells = append(cells, row[i])
+			}
+		}
+	}
+	return cells
+}
+
+// numbered returns a file of n rows, of which every other has a code.
+func numbered(prefix string, n int) string {
+	var file strings.Builder
+	file.WriteString("url,code\n")
+	for i := range n {
+		if fmt.Fprintf(&file, "https://example.com/%d,", i); i%2 == 0 {
+			fmt.Fprint(&file, prefix, i)
+		}
+		file.WriteString("\n")
+	}
+	return file.String()
+}
+
+func refused(t *testing.T, err error, code fault.Code, field string) {
+	t.Helper()
+	require.Equal(t, code, fault.CodeOf(err), "the error was: %v", err)
+	require.Equal(t, field, fault.All(err)[0].Field)
+}

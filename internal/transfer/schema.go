@@ -1,0 +1,79 @@
+package transfer
+
+import (
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/transfer/formats"
+)
+
+const (
+	// importsName holds one record for each file. It is small and stays unsharded.
+	importsName = "imports"
+	// piecesName holds the files. Shard key: hashed _id.
+	piecesName = "import_pieces"
+	// reportsName holds the outcomes of each batch of rows. Shard key: hashed import.
+	reportsName = "import_reports"
+)
+
+// Schema holds imports, their files and their outcomes.
+var Schema = database.Schema{Name: "transfer", Steps: []database.Step{
+	database.Create(
+		database.Collection{Name: importsName, Indexes: []mongo.IndexModel{
+			{Keys: database.Keys("workspace", "-createdAt", "-_id")},
+			{Keys: database.Keys("status", "dueAt")},
+			{Keys: database.Keys("expiresAt")},
+		}},
+		database.Collection{Name: piecesName},
+		database.Collection{Name: reportsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("import", "run", "troubled", "first")}}},
+	),
+}}
+
+// hidden is the status of an import whose file is not whole: it is being uploaded, or deleted.
+const hidden Status = "HIDDEN"
+
+var (
+	active = []Status{Queued, Running}
+	idle   = []Status{Uploaded, Done, Failed, Cancelled}
+)
+
+// stored is an import as MongoDB has it.
+type stored struct {
+	Import    `bson:",inline"`
+	Workspace access.WorkspaceID `bson:"workspace"`
+
+	// Run is new for each start, and marks the links and reports that come of it.
+	Run     int64   `bson:"run,omitempty"`
+	Starter starter `bson:"starter"`
+	// Plan is nil until the run has surveyed the file.
+	Plan *formats.Plan `bson:"plan,omitempty"`
+
+	// Holder names the worker's claim, which lasts until DueAt. From then any worker may take the import.
+	Holder string    `bson:"holder,omitempty"`
+	DueAt  time.Time `bson:"dueAt,omitempty"`
+	// Stalls counts the claims since the last progress.
+	Stalls int `bson:"stalls,omitempty"`
+}
+
+// starter is as much of a caller as a run needs. It has no address, which is never stored.
+type starter struct {
+	ID           string         `bson:"id"`
+	Name         string         `bson:"name"`
+	Scopes       []access.Scope `bson:"scopes"`
+	Account      string         `bson:"account"`
+	LinksPerHour int            `bson:"linksPerHour"`
+}
+
+func starterOf(caller access.Caller) starter {
+	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour}
+}
+
+func (s *stored) caller() access.Caller {
+	return access.Caller{
+		ID: s.Starter.ID, Name: s.Starter.Name, Workspace: s.Workspace, Scopes: s.Starter.Scopes,
+		Quota: access.Quota{Account: s.Starter.Account, LinksPerHour: s.Starter.LinksPerHour},
+	}
+}

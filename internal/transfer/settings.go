@@ -1,0 +1,56 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/link"
+	"hopline/internal/transfer/formats"
+)
+
+// check refuses settings under which a run would fail as a whole. It reads a small file through,
+// so that its owner need not wait for a worker to hear what is wrong with it.
+func (t *Transfers) check(ctx context.Context, caller access.Caller, s *stored) error {
+	if _, err := t.links.Importer(ctx, caller, s.importOptions()); err != nil {
+		return err
+	}
+	problems := []error{s.Settings.formatOptions().Check(), link.CheckTags(s.Settings.Tags)}
+	if choice := s.Settings.OnConflict; !slices.Contains([]Conflict{Skip, Update, NewCode}, choice) {
+		problems = append(problems, fault.New(fault.Invalid, "%.40q is no way to settle a conflict. Use SKIP, UPDATE or NEW_CODE.", choice).On("onConflict"))
+	}
+	if err := errors.Join(problems...); err != nil || s.Size > pieceSize {
+		return err
+	}
+	_, err := t.survey(ctx, s)
+	return err
+}
+
+func (t *Transfers) survey(ctx context.Context, s *stored) (formats.Plan, error) {
+	f := t.open(ctx, s.ID, s.Size)
+	plan, err := formats.Survey(ctx, f, s.Settings.formatOptions())
+	return plan, f.blame(err)
+}
+
+func (s *stored) importOptions() link.ImportOptions {
+	return link.ImportOptions{
+		Run: s.Run, Domain: s.Settings.Domain, DryRun: s.Settings.DryRun,
+		Update: s.Settings.OnConflict == Update, NewCode: s.Settings.OnConflict == NewCode,
+	}
+}
+
+func (s Settings) formatOptions() formats.Options {
+	opts := formats.Options{DateOrder: formats.DateOrder(s.DateOrder), TimeZone: s.TimeZone}
+	switch s.DateOrder {
+	case "DMY":
+		opts.DateOrder = formats.DayFirst
+	case "MDY":
+		opts.DateOrder = formats.MonthFirst
+	}
+	for _, a := range s.Mapping {
+		opts.Mapping = append(opts.Mapping, formats.Column{Field: formats.Field(a.Field), Name: a.Column})
+	}
+	return opts
+}

@@ -1,0 +1,54 @@
+// Package transfer moves a workspace's links in, and its links, clicks and statistics out.
+//
+// An import's file, progress and outcomes live in MongoDB, so a killed worker or a wiped Redis
+// loses and repeats nothing. Every row ends with an outcome, and a file imported twice makes each
+// link once. With MongoDB down, calls fail and imports wait.
+package transfer
+
+import (
+	"log/slog"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/access"
+	"hopline/internal/analytics"
+	"hopline/internal/link"
+)
+
+// patience bounds each call to MongoDB, since a stream as a whole has no deadline.
+const patience = 10 * time.Second
+
+// Options are what transfers need besides the database. Only Suspended may be left out.
+type Options struct {
+	Links     *link.Store
+	Analytics *analytics.Analytics
+	// Suspended reports, from memory, whether a workspace is. Its import then fails.
+	Suspended func(access.WorkspaceID) bool
+	Now       func() time.Time
+	Logger    *slog.Logger
+}
+
+// Transfers runs imports and exports, and authorises each call. It is safe for concurrent use.
+type Transfers struct {
+	imports, pieces, reports *mongo.Collection
+	links                    *link.Store
+	analytics                *analytics.Analytics
+	suspended                func(access.WorkspaceID) bool
+	now                      func() time.Time
+	logger                   *slog.Logger
+
+	// Tests make these small.
+	maxFile   int64
+	batchRows int
+}
+
+// New does no I/O.
+func New(db *mongo.Database, opts Options) *Transfers {
+	return &Transfers{
+		imports: db.Collection(importsName), pieces: db.Collection(piecesName), reports: db.Collection(reportsName),
+		links: opts.Links, analytics: opts.Analytics, suspended: opts.Suspended, logger: opts.Logger,
+		now:     func() time.Time { return opts.Now().UTC().Truncate(time.Millisecond) },
+		maxFile: MaxFile, batchRows: link.MaxBulk,
+	}
+}
