@@ -59,8 +59,10 @@ func checkText(head []byte) error {
 		return badFile("The file is compressed with gzip. Unpack it first.")
 	case starts("<?xml"), starts("<!doctype"), starts("<html"), starts("<table"):
 		return badFile("The file is HTML or XML. " + advice)
-	case starts("%PDF"), bytes.IndexByte(head, 0) >= 0:
+	case starts("%PDF"), bytes.IndexByte(head, 0) >= 0 && bytes.ContainsAny(head, "\x01\x02\x03\x04"):
 		return badFile("The file is not text. " + advice)
+	case wrappedJSON.Match(head):
+		return badFile("The file has a comment or a Markdown fence before its JSON. Leave only the JSON.")
 	default:
 		return nil
 	}

@@ -12,7 +12,8 @@ import (
 
 var (
 	// jsonStart does not match a title such as "[Draft] Links".
-	jsonStart = regexp.MustCompile(`^\s*(\[\s*[{"\]]|\{\s*["}])`)
+	jsonStart   = regexp.MustCompile(`^\s*(\[\s*[{"\]]|\{\s*["}])`)
+	wrappedJSON = regexp.MustCompile("^((```|//|/\\*|#).*\\s+)+(\\[\\s*)?\\{\\s*\"")
 	// indented is an object that spans lines.
 	indented = regexp.MustCompile(`^\s*\{[ \t]*[\r\n]`)
 )

@@ -18,8 +18,8 @@ const (
 	maxIndexSize = 32 << 20
 )
 
-// workbook reads xlsx by its XML. A library's row iterator would be less code, but excelize's
-// gives neither a cell's hyperlink nor its style without loading the whole sheet.
+// workbook reads xlsx by its XML. An iterator over cells' text is not enough: a hyperlink and a
+// date's style lie beside the text, and the sheet is too large to load for them.
 type workbook struct {
 	archive   *zip.Reader
 	strings   *sharedStrings

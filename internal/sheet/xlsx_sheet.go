@@ -66,15 +66,13 @@ func (s *worksheet) next() (Row, error) {
 		if match := hyperlinkFormula.FindStringSubmatch(c.Formula); match != nil {
 			target = match[1]
 		}
-		if c.Type == "str" || c.Formula == "" || text != "" || target != "" {
-			size += len(text)
-		} else {
+		if c.Formula != "" && text == "" && c.Type != "str" {
 			row.Err = badFile("Line %d has a formula without its result. Open the workbook in a spreadsheet program and save it.", s.line)
 		}
 		if text == "" {
 			continue
 		}
-		if size > maxRowSize || column >= maxColumns {
+		if size += len(text); size > maxRowSize || column >= maxColumns {
 			return Row{}, badFile("Line %d has more than %d columns or %d MB.", s.line, maxColumns, maxRowSize>>20)
 		}
 		row.set(column, text, target)

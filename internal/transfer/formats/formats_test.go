@@ -175,6 +175,12 @@ func TestARowNamesEachBadCell(t *testing.T) {
 	assert.Equal(t, fault.InvalidURL, fault.CodeOf(records[1].Err))
 }
 
+func TestPastedSpacesAreMadePlain(t *testing.T) {
+	t.Parallel()
+	_, records := read(t, "url,title\n\u200bhttps://example.com\u00a0,\"A\u00a0b\r\nc\x00\"", Options{})
+	assert.Equal(t, []Record{{Line: 2, URL: "https://example.com", Title: "A b c"}}, records)
+}
+
 func TestSkipResumesAtTheSameRecord(t *testing.T) {
 	t.Parallel()
 	const file = "url,title\nhttps://example.com/a,A\n\nragged\nhttps://example.com/c,C\n"

@@ -81,7 +81,7 @@ func (r *Reader) Next() (Record, error) {
 }
 
 // padding is what pasting leaves around a value: spaces of all widths, and none.
-const padding = " \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+const padding = "\x00 \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 // Skip passes over records without mapping them.
 func (r *Reader) Skip(records int) error {

@@ -140,10 +140,10 @@ func (r *row) readDomain(cell string) error {
 	return nil
 }
 
-var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ")
+var plainSpaces = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ", "\u00a0", " ")
 
 func (r *row) readTitle(cell string) error {
-	r.Title = lineBreaks.Replace(cell)
+	r.Title = plainSpaces.Replace(cell)
 	return nil
 }
 

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // absent reports whether a cell says that there is no value. It is not asked of free text.
@@ -34,12 +36,21 @@ func parseFlag(cell string) (value, ok bool) {
 // A count has no fraction, so 1.234 and 1,234 are both over a thousand.
 var count = regexp.MustCompile(`^\+?(\d+|[1-9]\d{0,2}(?:[,.'’_ \x{a0}\x{202f}\x{2009}]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:[.,]00?)?$`)
 
+var exponent = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+?(\d\d?)$`)
+
 func parseCount(cell string) (int64, error) {
 	// Beyond this a JavaScript client would round it.
 	const bits = 53
 	n, err := strconv.ParseUint(cell, 10, bits)
 	if err == nil || absent(cell) {
 		return int64(n), nil
+	}
+	cell = width.Narrow.String(cell)
+	// 1.20E+02 has all its digits, but 1.23E+05 has been rounded.
+	if m := exponent.FindStringSubmatch(cell); m != nil && len(m[2]) >= number(m[3]) {
+		if whole := number(m[3]); strings.Trim(m[2][whole:], "0") == "" {
+			cell = m[1] + m[2][:whole]
+		}
 	}
 	if match := count.FindStringSubmatch(cell); match != nil {
 		digits := strings.Map(func(r rune) rune {
@@ -90,7 +101,7 @@ func splitList(cell string) ([]string, error) {
 	var list []string
 	for _, item := range items {
 		if item = strings.Trim(item, padding); item != "" {
-			list = append(list, item)
+			list = append(list, strings.ReplaceAll(item, "\u00a0", " "))
 		}
 	}
 	if len(list) > maxListed {

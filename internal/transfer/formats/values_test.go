@@ -38,7 +38,7 @@ func TestDateSpellings(t *testing.T) {
 
 func TestCountSpellings(t *testing.T) {
 	t.Parallel()
-	for _, spelling := range []string{"123000", "123,000", "123.000", "123 000", "123\u00a0000", "123'000", "1,23,000", "123000.0", "123.000,00"} {
+	for _, spelling := range []string{"123000", "123,000", "123.000", "123 000", "123\u00a0000", "123'000", "1,23,000", "123000.0", "123.000,00", "1.23000E+05", "１２３０００"} {
 		got, err := parseCount(spelling)
 		require.NoError(t, err, spelling)
 		assert.EqualValues(t, 123000, got, spelling)
@@ -51,7 +51,7 @@ func TestCountSpellings(t *testing.T) {
 
 func TestListSpellings(t *testing.T) {
 	t.Parallel()
-	for _, spelling := range []string{"a b|7", "a b, 7,", "a b;7", "a b\r\n7", `["a b",7]`, `[{"name":"a b"},{"name":"7"}]`} {
+	for _, spelling := range []string{"a b|7", "a b, 7,", "a\u00a0b;7", "a b\r\n7", `["a b",7]`, `[{"name":"a b"},{"name":"7"}]`} {
 		got, err := splitList(spelling)
 		require.NoError(t, err)
 		assert.Equal(t, list("a b", "7"), got, spelling)
