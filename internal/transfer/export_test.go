@@ -68,7 +68,8 @@ func TestExports(t *testing.T) {
 		assert.Equal(t, 1, to.link("first").Spent)
 
 		forged := `{"url":"https://example.com/","code":"forged","importedClicks":0,"passwordHash":"guess"}`
-		assert.Equal(t, []string{"1 FAILED INVALID"}, to.problems(to.imported(forged+"\n", Settings{}).ID))
+		costly := strings.Replace(forged, "guess", strings.Replace(rich.Campaign.PasswordHash, "m=8,", "m=1048576,", 1), 1)
+		assert.Equal(t, []string{"1 FAILED INVALID", "2 FAILED INVALID"}, to.problems(to.imported(forged+"\n"+costly, Settings{}).ID))
 	})
 
 	t.Run("an export changes nothing where it came from", func(t *testing.T) {

@@ -46,7 +46,7 @@ func TestSamplesGiveTheirStatedResults(t *testing.T) {
 
 	id := sample("spreadsheet", Counts{Created: 2, Failed: 1})
 	assert.Equal(t, []string{"6 FAILED INVALID_URL"}, s.problems(id))
-	assert.Contains(t, s.written(func(w io.Writer) error { return s.WriteProblems(t.Context(), s.caller, id, w) }), "\n6,FAILED,INVALID_URL,url,")
+	assert.Regexp(t, "\n6,FAILED,INVALID_URL,url,.*not a url", s.written(func(w io.Writer) error { return s.WriteProblems(t.Context(), s.caller, id, w) }))
 	urls := s.result(id, "hoplineUrl")
 	assert.Equal(t, []string{"https://hop.example/one", ""}, urls[:2])
 	assert.Equal(t, "=1+1", s.link(strings.TrimPrefix(urls[2], "https://hop.example/")).Title)

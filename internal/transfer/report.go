@@ -44,10 +44,15 @@ type row struct {
 
 func (s *stored) reportID(first int64) string { return fmt.Sprintf("%s/%d/%d", s.ID, s.Run, first) }
 
-func (r *row) note(err error) {
+// note adds err's faults. One about the destination quotes it, since a report is read apart from the file.
+func (r *row) note(err error, url string) {
 	for _, f := range fault.All(err) {
+		message := shorten(f.Message, maxMessage)
+		if f.Field == "url" && url != "" {
+			message += fmt.Sprintf(" The row has %q.", shorten(url, maxShown))
+		}
 		if len(r.Problems) < maxRowProblems {
-			r.Problems = append(r.Problems, Problem{Code: f.Code, Field: f.Field, Message: shorten(f.Message, maxMessage)})
+			r.Problems = append(r.Problems, Problem{Code: f.Code, Field: f.Field, Message: message})
 		}
 	}
 }

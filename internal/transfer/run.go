@@ -29,7 +29,8 @@ const (
 // batch is consecutive rows on their way in. Its bounds follow from the file and the run alone,
 // so whichever worker repeats it writes the same report.
 type batch struct {
-	report report
+	report   report
+	arrivals []link.Arrival
 	// pending has the index in the report of each arrival.
 	pending []int
 	checked link.Batch
@@ -103,11 +104,11 @@ func (t *Transfers) read(ctx context.Context, s *stored, done int64, importer *l
 		return f.blame(err)
 	}
 	for {
-		b, arrivals, err := t.gather(reader, s, done)
+		b, err := t.gather(reader, s, done)
 		if err = f.blame(err); err != nil || len(b.report.Rows) == 0 {
 			return err
 		}
-		if b.checked, err = importer.Check(ctx, arrivals); err != nil {
+		if b.checked, err = importer.Check(ctx, b.arrivals); err != nil {
 			return err
 		}
 		done += int64(len(b.report.Rows))
@@ -120,20 +121,20 @@ func (t *Transfers) read(ctx context.Context, s *stored, done int64, importer *l
 }
 
 // gather reads one batch, and settles the rows that need no look at the links.
-func (t *Transfers) gather(reader *formats.Reader, s *stored, first int64) (*batch, []link.Arrival, error) {
+func (t *Transfers) gather(reader *formats.Reader, s *stored, first int64) (*batch, error) {
 	size := t.batchRows
 	if quota := s.Starter.LinksPerHour; quota > 0 && !s.Settings.DryRun {
 		size = min(size, max(quota/quotaShare, 1))
 	}
 	b := &batch{report: report{ID: s.reportID(first), Import: s.ID, Run: s.Run, First: first}}
-	arrivals := make([]link.Arrival, 0, size)
+	b.arrivals = make([]link.Arrival, 0, size)
 	for bytes := 0; len(b.report.Rows) < size && bytes < batchBytes; {
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		for _, cell := range record.Cells {
 			bytes += len(cell)
@@ -144,17 +145,17 @@ func (t *Transfers) gather(reader *formats.Reader, s *stored, first int64) (*bat
 			r.Outcome, r.Problems = link.Skipped, []Problem{{Message: record.Skip}}
 		case err != nil:
 			r.Outcome = link.Refused
-			r.note(err)
+			r.note(err, "")
 		default:
 			if record.Note != "" {
 				r.Problems = []Problem{{Message: record.Note}}
 			}
 			arrival.Row = int(first) + len(b.report.Rows)
-			arrivals, b.pending = append(arrivals, arrival), append(b.pending, len(b.report.Rows))
+			b.arrivals, b.pending = append(b.arrivals, arrival), append(b.pending, len(b.report.Rows))
 		}
 		b.report.Rows = append(b.report.Rows, r)
 	}
-	return b, arrivals, nil
+	return b, nil
 }
 
 // store writes the links, then their outcomes, then the counts, which are where the next worker would go on from.
@@ -172,7 +173,7 @@ func (t *Transfers) store(ctx context.Context, s *stored, importer *link.Importe
 		if r.Outcome, r.Key = landing.Outcome, landing.Key; r.Key == "" {
 			r.Problems = nil // What a link would have lost by moving does not matter if it has not moved.
 		}
-		r.note(landing.Err)
+		r.note(landing.Err, b.arrivals[n].URL)
 	}
 	if err := t.save(ctx, &b.report); err != nil {
 		return err
