@@ -20,7 +20,7 @@ import (
 )
 
 // longest bounds the whole run.
-const longest = 75 * time.Minute
+const longest = 85 * time.Minute
 
 // settings can shorten a run while tuning. The defaults are the method.
 type settings struct {
@@ -43,11 +43,12 @@ var suites = []suite{
 	{"create", creates},
 	{"million", millionLinks},
 	{"reputation", largeLists},
+	{"import", imports},
 }
 
 func main() {
 	var s settings
-	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, create, million, reputation")
+	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, create, million, reputation, import")
 	flag.IntVar(&s.runs, "runs", 5, "how many runs a redirect figure is the median of")
 	flag.DurationVar(&s.length, "length", 10*time.Second, "the length of one such run")
 	flag.IntVar(&s.million, "million", 1_000_000, "the number that stands for a million links or clicks")
