@@ -44,11 +44,11 @@ linters:
 
     # Imports point down this table, and rightwards within a row.
     #
-    #   wiring    bench, app, config
+    #   wiring    bench, app, cli, config
     #   edges     graph, rest, gate, redirect
-    #   features  bundle, purge, preview, moderation, patrol, analytics, ledger
+    #   features  transfer, bundle, live, webhook, purge, preview, moderation, patrol, analytics, ledger
     #   core      click, lookup, link, domain, account, user
-    #   parts     spam, threat, reputation, routing, destination, shortcode, visitor, qr, outbox, audit, captcha, password, mail
+    #   parts     sheet, spam, threat, reputation, routing, destination, shortcode, visitor, qr, outbox, audit, captcha, password, mail
     #   base      local, queue, ratelimit, cache, paging, database, spool, egress, telemetry, memo, access, fault
     #
     # server and worker stand above it. A new package goes into the table, into its tier's
@@ -68,13 +68,14 @@ linters:
           files:
             - "${base-path}/graph/**"
             - "**/internal/{rest,gate,redirect}/**"
-            - &features "**/internal/{bundle,purge,preview,moderation,patrol,analytics,ledger}/**"
+            - &features "**/internal/{transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"
             - &core "**/internal/{click,lookup,link,domain,account,user}/**"
-            - &parts "**/internal/{spam,threat,reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"
+            - &parts "**/internal/{sheet,spam,threat,reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"
             - &base "**/internal/{testenv,local,queue,ratelimit,cache,paging,database,spool,egress,telemetry,memo,access,fault}/**"
           deny:
             - pkg: hopline/internal/bench
             - pkg: hopline/internal/app
+            - pkg: hopline/internal/cli
             - pkg: hopline/internal/config
         below-edges:
           files:
@@ -93,7 +94,10 @@ linters:
             - *parts
             - *base
           deny:
+            - pkg: hopline/internal/transfer
             - pkg: hopline/internal/bundle
+            - pkg: hopline/internal/live
+            - pkg: hopline/internal/webhook
             - pkg: hopline/internal/purge
             - pkg: hopline/internal/preview
             - pkg: hopline/internal/moderation
@@ -115,6 +119,7 @@ linters:
           files:
             - *base
           deny:
+            - pkg: hopline/internal/sheet
             - pkg: hopline/internal/spam
             - pkg: hopline/internal/threat
             - pkg: hopline/internal/reputation
@@ -130,14 +135,18 @@ linters:
             - pkg: hopline/internal/mail
 
         # No package imports one to its left.
-        right-of-bench: { files: ["**/internal/{app,config}/**"], deny: [pkg: hopline/internal/bench] }
-        right-of-app: { files: ["**/internal/config/**"], deny: [pkg: hopline/internal/app] }
+        right-of-bench: { files: ["**/internal/{app,cli,config}/**"], deny: [pkg: hopline/internal/bench] }
+        right-of-app: { files: ["**/internal/{cli,config}/**"], deny: [pkg: hopline/internal/app] }
+        right-of-cli: { files: ["**/internal/config/**"], deny: [pkg: hopline/internal/cli] }
 
         right-of-graph: { files: ["**/internal/{rest,gate,redirect}/**"], deny: [pkg: hopline/graph] }
         right-of-rest: { files: ["**/internal/{gate,redirect}/**"], deny: [pkg: hopline/internal/rest] }
         right-of-gate: { files: ["**/internal/redirect/**"], deny: [pkg: hopline/internal/gate] }
 
-        right-of-bundle: { files: ["**/internal/{purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/bundle] }
+        right-of-transfer: { files: ["**/internal/{bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/transfer] }
+        right-of-bundle: { files: ["**/internal/{live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/bundle] }
+        right-of-live: { files: ["**/internal/{webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/live] }
+        right-of-webhook: { files: ["**/internal/{purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/webhook] }
         right-of-purge: { files: ["**/internal/{preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/purge] }
         right-of-preview: { files: ["**/internal/{moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/preview] }
         right-of-moderation: { files: ["**/internal/{patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/moderation] }
@@ -150,6 +159,7 @@ linters:
         right-of-domain: { files: ["**/internal/{account,user}/**"], deny: [pkg: hopline/internal/domain] }
         right-of-account: { files: ["**/internal/user/**"], deny: [pkg: hopline/internal/account] }
 
+        right-of-sheet: { files: ["**/internal/{spam,threat,reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/sheet] }
         right-of-spam: { files: ["**/internal/{threat,reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/spam] }
         right-of-threat: { files: ["**/internal/{reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/threat] }
         right-of-reputation: { files: ["**/internal/{routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"], deny: [pkg: hopline/internal/reputation] }
