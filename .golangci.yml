@@ -75,7 +75,7 @@ linters:
           deny:
             - pkg: hopline/internal/bench
             - pkg: hopline/internal/app
-            - pkg: hopline/internal/cli
+            - pkg: hopline/internal/cli$
             - pkg: hopline/internal/config
         below-edges:
           files:
@@ -137,7 +137,7 @@ linters:
         # No package imports one to its left.
         right-of-bench: { files: ["**/internal/{app,cli,config}/**"], deny: [pkg: hopline/internal/bench] }
         right-of-app: { files: ["**/internal/{cli,config}/**"], deny: [pkg: hopline/internal/app] }
-        right-of-cli: { files: ["**/internal/config/**"], deny: [pkg: hopline/internal/cli] }
+        right-of-cli: { files: ["**/internal/config/**"], deny: [pkg: hopline/internal/cli$] }
 
         right-of-graph: { files: ["**/internal/{rest,gate,redirect}/**"], deny: [pkg: hopline/graph] }
         right-of-rest: { files: ["**/internal/{gate,redirect}/**"], deny: [pkg: hopline/internal/rest] }

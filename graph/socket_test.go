@@ -80,7 +80,7 @@ func TestASocketThatBreaksTheProtocolIsClosedWithItsCode(t *testing.T) {
 		ws.closesWith(c.code)
 	}
 
-	conn, _, err := websocket.Dial(t.Context(), address, &websocket.DialOptions{Subprotocols: []string{"graphql-ws"}})
+	conn, _, err := websocket.Dial(t.Context(), address, &websocket.DialOptions{Subprotocols: []string{"graphql-ws"}}) //nolint:bodyclose // The library closes it.
 	require.NoError(t, err)
 	webSocket{t, conn}.closesWith(4406)
 }

@@ -179,7 +179,7 @@ type webSocket struct {
 
 func (a *api) dial(address string, header http.Header) webSocket {
 	a.t.Helper()
-	conn, _, err := websocket.Dial(a.t.Context(), address, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}, HTTPHeader: header})
+	conn, _, err := websocket.Dial(a.t.Context(), address, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}, HTTPHeader: header}) //nolint:bodyclose // The library closes it.
 	require.NoError(a.t, err)
 	a.t.Cleanup(func() { _ = conn.CloseNow() })
 	return webSocket{a.t, conn}

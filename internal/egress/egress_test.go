@@ -81,7 +81,7 @@ func TestRedirectsAreFollowedWithoutARefererUnlessTurnedOff(t *testing.T) {
 			w.Header().Set("Location", "/end")
 			w.WriteHeader(http.StatusFound)
 		}
-		io.WriteString(w, r.URL.Path+" "+r.UserAgent()+r.Referer())
+		_, _ = io.WriteString(w, r.URL.Path+" "+r.UserAgent()+r.Referer())
 	})
 	body, err := fetch(t, New(Options{AllowPrivate: true}), server.URL+"/start?key=secret")
 	require.NoError(t, err)
@@ -108,7 +108,7 @@ func TestTheCapCountsDecompressedBytes(t *testing.T) {
 	server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Encoding", "gzip")
 		packed := gzip.NewWriter(w)
-		packed.Write(make([]byte, 5000))
+		_, _ = packed.Write(make([]byte, 5000))
 		packed.Close()
 	})
 	body, err := fetch(t, New(Options{AllowPrivate: true, MaxBytes: 5000}), server.URL)

@@ -106,11 +106,12 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 			Workspace: im.caller.Workspace, Revision: 1, ScreenedAt: first + stamp(i), ScreenedWith: lists,
 			ImportedClicks: a.Clicks, ImportedBy: im.opts.Run + int64(a.Row),
 		}}
-		if domain.refusal == nil {
+		switch {
+		case domain.refusal == nil:
 			e.host = domain.host
-		} else if im.opts.Domain != "" {
+		case im.opts.Domain != "":
 			return Batch{}, domain.refusal
-		} else if a.Whole {
+		case a.Whole:
 			e.Err = domain.refusal // The link moves to the default domain, which its owner should know.
 		}
 		if err := im.fill(e, now); err != nil {

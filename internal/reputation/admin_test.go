@@ -30,11 +30,11 @@ func TestTheAdminsClosestEntryDecides(t *testing.T) {
 		"x.good.example": "", "good.example/page": "", "www.ok.bad.example": "", "feed.example/fine": "",
 		"bad.example": "admin", "a.evil.good.example": "admin", "both.example": "admin", "feed.example": "list.txt",
 	} {
-		got := ""
+		var got []string
 		for _, listing := range server.Check(to(t, url)) {
-			got += listing.Source
+			got = append(got, listing.Source)
 		}
-		assert.Equal(t, source, got, url)
+		assert.Equal(t, source, strings.Join(got, ""), url)
 		assert.Equal(t, source == "", server.Allows(to(t, url)), url)
 	}
 	assert.False(t, server.Allows(to(t, "unknown.example")))

@@ -98,11 +98,11 @@ func (l *Lists) Allows(to destination.Destination) bool {
 
 // Version is equal on processes that hold the same lists, and changes when any list does.
 func (l *Lists) Version() string {
-	versions := l.own.Load().version
+	versions := []byte(l.own.Load().version)
 	for _, f := range *l.feeds.Load() {
-		versions += " " + f.version
+		versions = append(versions, " "+f.version...)
 	}
-	digest := sha256.Sum256([]byte(versions))
+	digest := sha256.Sum256(versions)
 	return hex.EncodeToString(digest[:12])
 }
 

@@ -101,7 +101,7 @@ func (l *Loader) load(ctx context.Context, s source, h *head) error {
 	}
 	// Where an open file can be removed, not even a crash leaves it behind.
 	if os.Remove(copied.Name()) != nil {
-		defer os.Remove(copied.Name()) //nolint:errcheck // It is a temporary file.
+		defer os.Remove(copied.Name())
 	}
 	defer copied.Close()
 

@@ -95,7 +95,7 @@ func (o *onlyPart) Read(p []byte) (int, error) {
 	n, err := o.part.Read(p)
 	if errors.Is(err, io.EOF) {
 		// A form that is cut after a boundary gives a wrapped EOF, and a whole one the bare value.
-		if _, next := o.form.NextPart(); next != io.EOF { //nolint:errorlint // See above.
+		if _, next := o.form.NextPart(); next != io.EOF {
 			err = errForm
 		}
 	}

@@ -75,7 +75,7 @@ func TestAWorkbookIsNeverReadInPart(t *testing.T) {
 	t.Parallel()
 	for cause, changes := range map[string]map[string]string{
 		`"Notes" and "Links" both have links`: {"xl/worksheets/1.xml": `<row><c t="str"><v>https://example.com</v></c></row>`},
-		"cut short":                           {"xl/worksheets/2.xml": linksXML[:strings.Index(linksXML, `<row r="7"`)]},
+		"cut short":                           {"xl/worksheets/2.xml": strings.Split(linksXML, `<row r="7"`)[0]},
 		"no string":                           {"xl/strings.xml": `<sst/>`},
 		"more than 200000 hyperlinks":         {"xl/worksheets/2.xml": strings.Replace(linksXML, `ref="A4"`, `ref="A1:Z99999"`, 1)},
 		"over 4 MB":                           {"xl/strings.xml": `<sst><si><t>` + strings.Repeat("a", maxRowSize+headSize)},

@@ -54,7 +54,7 @@ func reply(status int, contentType, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", contentType)
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		_, _ = io.WriteString(w, body)
 	}
 }
 
@@ -138,9 +138,9 @@ func TestWebRiskTellsAHitFromAMissAndRemembersAHitUntilItExpires(t *testing.T) {
 		assert.Equal(t, "/v1/uris:search", r.URL.Path)
 		assert.Contains(t, r.URL.Query()["threatTypes"], "SOCIAL_ENGINEERING")
 		if r.URL.Query().Get("uri") == bad {
-			io.WriteString(w, `{"threat":{"threatTypes":["NEW_KIND","SOCIAL_ENGINEERING"],"expireTime":"2026-03-01T12:01:00.5Z"}}`)
+			_, _ = io.WriteString(w, `{"threat":{"threatTypes":["NEW_KIND","SOCIAL_ENGINEERING"],"expireTime":"2026-03-01T12:01:00.5Z"}}`)
 		} else {
-			io.WriteString(w, "{}")
+			_, _ = io.WriteString(w, "{}")
 		}
 	})
 	provider := NewWebRisk(g.Options)
