@@ -149,7 +149,7 @@ func TestJSONLinesMoveLinksToAnotherInstallationWithNothingLost(t *testing.T) {
 	})
 	require.Empty(t, from.update(full.ID, vars{"alias": "second"}).UserErrors)
 	require.Empty(t, from.update(from.mustCreate(vars{"url": site, "alias": "off"}).ID, vars{"disabled": true}).UserErrors)
-	from.mustCreate(vars{"url": site + "plans", "alias": "locked", "password": goodPassword})
+	locked := from.mustCreate(vars{"url": site + "plans", "alias": "locked", "password": goodPassword})
 	clicked := from.mustCreate(vars{"url": site + "clicked"}).Code
 	from.location(clicked)
 	from.awaitVisits(clicked, 1)
@@ -159,12 +159,13 @@ func TestJSONLinesMoveLinksToAnotherInstallationWithNothingLost(t *testing.T) {
 	to.mustRun("import", file)
 
 	const everything = `{ it: links { nodes {
-		id code codes url title tags externalId metadata status disabled redirectType startsAt expiresAt maxClicks createdAt
+		code codes url title tags externalId metadata status disabled redirectType startsAt expiresAt maxClicks createdAt
 		fallbackUrl fallbackWhenBroken forwardQuery hasPassword rules { countries languages url } variants { id url weight }
 		deepLinks { ios android fallback } utm { source medium } card { title description imageUrl } } } }`
 	want := ask[struct{ Nodes []vars }](from.client, everything, nil).Nodes
 	require.Len(t, want, 4)
 	assert.ElementsMatch(t, want, ask[struct{ Nodes []vars }](to.client, everything, nil).Nodes)
+	assert.Equal(t, locked.ID, ask[shortLink](to.client, `{ it: link(code: "locked") { id } }`, nil).ID, "only a renamed link gets another id")
 	assert.Equal(t, 1, to.importedLink(clicked).ImportedClicks)
 	assert.Empty(t, to.unlock("locked", "wrong").header.Get("Location"))
 	assert.Equal(t, site+"plans", to.unlock("locked", goodPassword).header.Get("Location"))
