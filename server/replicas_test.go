@@ -86,7 +86,6 @@ func TestAWorkerApartRunsTheFourJobs(t *testing.T) {
 	s.location(turning.Code)
 
 	in.worker(flags...).awaitStatus("/readyz", http.StatusOK)
-	s.awaitListed("https://bad.example/")
 
 	assert.Equal(t, 1, s.awaitVisits(clicked.Code, 1).Clicks)
 
@@ -96,6 +95,8 @@ func TestAWorkerApartRunsTheFourJobs(t *testing.T) {
 	testenv.Eventually(t, "a code comes from the pool", func() bool {
 		return slices.Contains(pool, s.mustCreate(vars{"url": "https://example.com/"}).Code)
 	})
+	// This makes links until one is refused, so it comes after the pool has been seen full.
+	s.awaitListed("https://bad.example/")
 
 	clock.Advance(2 * time.Hour)
 	testenv.Eventually(t, "the expired link is deleted", func() bool {
