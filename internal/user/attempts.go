@@ -2,6 +2,7 @@ package user
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"hopline/internal/access"
@@ -11,12 +12,16 @@ import (
 const guessWindow = 15 * time.Minute
 
 // An account is counted by the e-mail address that was given, whether or not anyone has it, so a
-// refusal tells nothing. One network address gets a third of an account's guesses, so it cannot
-// lock the owner out.
+// refusal tells nothing. One network address gets a third of an account's guesses, and the
+// account's count spares the addresses that its owner uses, so strangers cannot lock the owner out.
 var (
 	guessesByPair    = ratelimit.Policy{Name: "guesses", Limit: 10, Window: guessWindow, What: "wrong passwords for this account from your address"}
 	guessesByAccount = ratelimit.Policy{Name: "guesses-account", Limit: 30, Window: guessWindow, What: "wrong passwords for this account"}
 	guessesByAddress = ratelimit.Policy{Name: "guesses-address", Limit: 50, Window: guessWindow, What: "wrong passwords from your address"}
+
+	// proofsByPair limits nothing. Its count says that the owner has been at an address, and the
+	// limiter keeps that without the address.
+	proofsByPair = ratelimit.Policy{Name: "proofs", Limit: math.MaxInt32, Window: 30 * 24 * time.Hour}
 
 	resetMailsByAccount = ratelimit.Policy{Name: "resets-account", Limit: 3, Window: time.Hour, What: "reset requests for this account"}
 	resetMailsByAddress = ratelimit.Policy{Name: "resets-address", Limit: 10, Window: time.Hour, What: "reset requests from your address"}
@@ -25,15 +30,25 @@ var (
 	signUpsByAddress = ratelimit.Policy{Name: "sign-ups", Limit: 100, Window: time.Hour, What: "sign-ups from your address"}
 )
 
-func guessCounters(caller access.Caller, email string) []ratelimit.Counter {
-	// One subscriber has a whole IPv4 address, or an IPv6 /64.
+// pairOf names an account at one subscriber, who has a whole IPv4 address or an IPv6 /64.
+func pairOf(caller access.Caller, email string) string {
 	address := caller.Address.Unmap()
 	network, _ := address.Prefix(min(address.BitLen(), 64))
-	return []ratelimit.Counter{
-		guessesByPair.For(email + " " + network.String()),
-		guessesByAddress.ForAddress(caller.Address),
-		guessesByAccount.For(email),
+	return email + " " + network.String()
+}
+
+func (u *Users) guessCounters(ctx context.Context, caller access.Caller, email string) []ratelimit.Counter {
+	pair := pairOf(caller, email)
+	counters := []ratelimit.Counter{guessesByPair.For(pair), guessesByAddress.ForAddress(caller.Address)}
+	if proofs := u.limiter.Peek(ctx, proofsByPair.For(pair)); proofs.Remaining < proofs.Limit {
+		return counters
 	}
+	return append(counters, guessesByAccount.For(email))
+}
+
+// noteOwner remembers that the account's owner is at the caller's address.
+func (u *Users) noteOwner(ctx context.Context, caller access.Caller, email string) {
+	_, _ = u.limiter.Take(ctx, 1, proofsByPair.For(pairOf(caller, email))) // Its limit is out of reach.
 }
 
 // attempt charges one attempt to all the counters, or returns a RATE_LIMITED fault.

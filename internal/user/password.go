@@ -41,7 +41,7 @@ func (u *Users) SignIn(ctx context.Context, caller access.Caller, email, given s
 // prove returns the user whose password this is, or the error wrong. The attempt is charged first,
 // so that guesses sent together cannot pass a limit, and is given back unless it was a wrong guess.
 func (u *Users) prove(ctx context.Context, caller access.Caller, email, given string, wrong error) (document, error) {
-	refund, err := u.attempt(ctx, guessCounters(caller, email)...)
+	refund, err := u.attempt(ctx, u.guessCounters(ctx, caller, email)...)
 	if err != nil {
 		return document{}, err
 	}
@@ -58,6 +58,9 @@ func (u *Users) prove(ctx context.Context, caller access.Caller, email, given st
 		return document{}, wrong
 	}
 	refund()
+	if right {
+		u.noteOwner(ctx, caller, email)
+	}
 	return owner, err
 }
 

@@ -53,7 +53,12 @@ func TestGuessesAreLimitedByAccountAndByAddress(t *testing.T) {
 	for i := range 30 {
 		require.Equal(t, fault.Invalid, f.try(from(10+i), ownerEmail, guess))
 	}
-	assert.Equal(t, fault.RateLimited, f.try(stranger, ownerEmail, oldPassword))
+	assert.Equal(t, fault.RateLimited, f.try(from(2), ownerEmail, oldPassword))
+	assert.Empty(t, f.try(stranger, ownerEmail, oldPassword), "strangers cannot lock the owner out of an address they use")
+	for range guessesByPair.Limit {
+		require.Equal(t, fault.Invalid, f.try(stranger, ownerEmail, guess))
+	}
+	assert.Equal(t, fault.RateLimited, f.try(stranger, ownerEmail, oldPassword), "which has its own limit still")
 
 	f.clock.Advance(guessWindow)
 	for i := range 50 {

@@ -132,13 +132,13 @@ func (u *Users) ResetPassword(ctx context.Context, caller access.Caller, token, 
 	if err != nil {
 		return err
 	}
-	if err = u.spendReset(ctx, token, next); !errors.Is(err, errBadReset) {
+	if err = u.spendReset(ctx, caller, token, next); !errors.Is(err, errBadReset) {
 		refund()
 	}
 	return err
 }
 
-func (u *Users) spendReset(ctx context.Context, token, next string) error {
+func (u *Users) spendReset(ctx context.Context, caller access.Caller, token, next string) error {
 	id, _, _ := strings.Cut(token, "_")
 	if len(id) != idLength {
 		return errBadReset
@@ -161,6 +161,9 @@ func (u *Users) spendReset(ctx context.Context, token, next string) error {
 	_, err = u.update(ctx, bson.M{"_id": id, "reset.hash": reset.Hash}, endingSessions(bson.M{"password": hash}, ""))
 	if errors.Is(err, errNoUser) {
 		return errBadReset
+	}
+	if err == nil {
+		u.noteOwner(ctx, caller, owner.Email)
 	}
 	return err
 }

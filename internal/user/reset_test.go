@@ -71,6 +71,18 @@ func TestAMailedLinkSetsThePasswordOnceAndEndsEverySession(t *testing.T) {
 	m.signIn(newPassword)
 }
 
+func TestAResetLetsALockedOutOwnerIn(t *testing.T) {
+	m := newMailing(t, mailtest.Options{}).delivering()
+	m.create(ownerEmail)
+	_, err := m.limiter.Take(m.ctx, guessesByAccount.Limit, guessesByAccount.For(ownerEmail))
+	require.NoError(t, err)
+	require.Equal(t, fault.RateLimited, m.try(stranger, ownerEmail, oldPassword))
+
+	require.Empty(t, m.reset(m.token(), newPassword))
+	m.signIn(newPassword)
+	assert.Equal(t, fault.RateLimited, m.try(from(2), ownerEmail, newPassword))
+}
+
 func TestALinkIsVoidedByANewerOneAnHourOrANewPassword(t *testing.T) {
 	m := newMailing(t, mailtest.Options{}).delivering()
 	self := m.callerOf(m.signedUp())
