@@ -47,7 +47,7 @@ type Options struct {
 type Accounts struct {
 	options Options
 
-	installation, workspaces, members, invitations, keys *mongo.Collection
+	installation, workspaces, members, invitations, keys, vouched *mongo.Collection
 
 	// home is the admin's workspace, and anonymous the one that takes strangers' links.
 	home, anonymous access.WorkspaceID
@@ -67,6 +67,7 @@ func Open(ctx context.Context, o Options) (*Accounts, error) {
 		members:      o.DB.Collection(members),
 		invitations:  o.DB.Collection(invitations),
 		keys:         o.DB.Collection(keys),
+		vouched:      o.DB.Collection(vouched),
 		grants:       newGrantCache(),
 	}
 	var err error

@@ -92,12 +92,40 @@ func TestMoreWorkspacesAndKeysBuyNoMoreLinks(t *testing.T) {
 	assert.Equal(t, access.Quota{LinksPerHour: 100, Account: owner.ID, ByAddress: true}, owner.Quota)
 	assert.Equal(t, owner.Quota, s.as(child).Quota)
 	assert.True(t, s.signUp("double", s.invite(owner.Caller, account.Editor)).Quota.ByAddress)
-	assert.False(t, s.another(closed).as(child).Quota.ByAddress)
+	assert.True(t, s.another(closed).as(child).Quota.ByAddress, "closing sign-up vouches for nobody")
 
 	require.NoError(t, errOf(s.SetUserPlan(ctx, s.admin(), owner.User, user.Premium)))
 	assert.Equal(t, access.Quota{LinksPerHour: 1000, Account: owner.ID}, s.as(child).Quota)
 	require.NoError(t, errOf(s.SetUserPlan(ctx, s.admin(), owner.User, user.Unlimited)))
 	assert.Zero(t, s.as(owner.token).Quota)
+}
+
+func TestInvitingOneselfBuysNoLinksWhereSignUpIsClosed(t *testing.T) {
+	t.Parallel()
+	s, ctx := install(t, closed), t.Context()
+	inOwnWorkspace := func(p person) access.Caller {
+		own, err := s.CreateWorkspace(ctx, p.Caller, "Own")
+		require.NoError(t, err)
+		return s.in(own.ID, p.token)
+	}
+	guest := s.signUp("guest", s.invite(s.admin(), account.Viewer))
+	require.NoError(t, s.Leave(ctx, guest.Caller))
+	invited := inOwnWorkspace(guest)
+	assert.Equal(t, access.Quota{LinksPerHour: 100, Account: invited.ID}, invited.Quota)
+
+	double := inOwnWorkspace(s.signUp("double", s.invite(invited, account.Editor)))
+	assert.Equal(t, access.Quota{LinksPerHour: 100, Account: double.ID, ByAddress: true}, double.Quota)
+	_, key := s.key(double, access.CreateLinks)
+	assert.Equal(t, double.Quota, s.as(key).Quota)
+
+	admin, _, err := s.options.Users.OfferAdmin(ctx, "admin@example.com", goodPassword)
+	require.NoError(t, err)
+	team, err := s.CreateWorkspace(ctx, access.Caller{ID: "user:" + string(admin.ID), User: admin.ID}, "Team")
+	require.NoError(t, err)
+	session, err := s.options.Users.StartSession(ctx, admin.ID)
+	require.NoError(t, err)
+	require.NoError(t, errOf(s.AcceptInvitation(ctx, double, s.invite(s.in(team.ID, session.AccessToken), account.Viewer))))
+	assert.False(t, s.as(key).Quota.ByAddress, "an admin's invitation vouches for them")
 }
 
 func TestAWorkspacesOwnQuotaIsSharedAndComesFirst(t *testing.T) {

@@ -121,10 +121,14 @@ func (a *Accounts) grantKey(ctx context.Context, hash secretHash) (grant, error)
 	if err != nil {
 		return grant{}, err
 	}
+	quota, err := a.quota(ctx, workspace, maker)
+	if err != nil {
+		return grant{}, err
+	}
 	a.noteUse(ctx, key.Key)
 	held := role.scopes()
 	return grant{expiresAt: key.ExpiresAt, caller: access.Caller{
-		ID: keyCaller + key.ID, Name: key.Name, Workspace: key.Workspace, Quota: a.quota(workspace, maker),
+		ID: keyCaller + key.ID, Name: key.Name, Workspace: key.Workspace, Quota: quota,
 		Scopes: slices.Clip(slices.DeleteFunc(key.Scopes, func(s access.Scope) bool { return !slices.Contains(held, s) })),
 	}}, nil
 }
@@ -201,7 +205,8 @@ func (a *Accounts) enter(ctx context.Context, caller *access.Caller, person user
 	}
 	caller.Workspace, caller.Suspended = workspace.ID, workspace.Suspended
 	if !workspace.Suspended {
-		caller.Scopes, caller.Quota = member.Role.scopes(), a.quota(workspace, person)
+		caller.Scopes = member.Role.scopes()
+		caller.Quota, err = a.quota(ctx, workspace, person)
 	}
-	return nil
+	return err
 }

@@ -136,7 +136,10 @@ func (a *Accounts) join(ctx context.Context, caller access.Caller, invitation In
 		if err := a.deleteInvitation(ctx, filter, errDeadInvitation); err != nil {
 			return err
 		}
-		return a.addMember(ctx, invitation.Workspace, caller.User, invitation.Role)
+		if err := a.addMember(ctx, invitation.Workspace, caller.User, invitation.Role); err != nil {
+			return err
+		}
+		return a.vouch(ctx, invitation.Maker, caller.User)
 	})
 	if err == nil {
 		caller.Workspace = invitation.Workspace

@@ -1,6 +1,10 @@
 package account
 
 import (
+	"context"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
 	"hopline/internal/access"
 	"hopline/internal/user"
 )
@@ -23,7 +27,7 @@ func (q Quotas) of(plan user.Plan) int {
 
 // quota charges the person who acts, or who made the key, so that more workspaces and keys buy
 // no more links. Only an admin can give a workspace a count of its own.
-func (a *Accounts) quota(workspace Workspace, person user.User) access.Quota {
+func (a *Accounts) quota(ctx context.Context, workspace Workspace, person user.User) (access.Quota, error) {
 	quota := access.Quota{Account: "workspace:" + string(workspace.ID)}
 	switch {
 	case workspace.LinksPerHour != nil:
@@ -31,15 +35,37 @@ func (a *Accounts) quota(workspace Workspace, person user.User) access.Quota {
 	case workspace.Plan != "":
 		quota.LinksPerHour = a.options.Quotas.of(workspace.Plan)
 	default:
-		quota = access.Quota{
-			LinksPerHour: a.options.Quotas.of(person.Plan),
-			Account:      "user:" + string(person.ID),
-			// Where anyone can sign up anyone can also invite, so an invitation earns no exemption.
-			ByAddress: a.options.OpenSignUp && person.Plan == user.Registered,
+		byAddress, err := a.couldBeAnyone(ctx, person)
+		if err != nil {
+			return access.Quota{}, err
 		}
+		quota = access.Quota{LinksPerHour: a.options.Quotas.of(person.Plan), Account: "user:" + string(person.ID), ByAddress: byAddress}
 	}
 	if quota.LinksPerHour == 0 {
-		return access.Quota{}
+		return access.Quota{}, nil
 	}
-	return quota
+	return quota, nil
+}
+
+// couldBeAnyone reports whether the person's account may be one of many that somebody made for
+// themselves. Every user can invite, so closing sign-up is not enough: an admin must have done so.
+func (a *Accounts) couldBeAnyone(ctx context.Context, person user.User) (bool, error) {
+	switch {
+	case person.Plan != user.Registered:
+		return false, nil
+	case a.options.OpenSignUp:
+		return true, nil
+	}
+	record, err := findOne[bson.Raw](ctx, a.vouched, bson.M{"_id": person.ID}, nil)
+	return record == nil, err
+}
+
+// vouch records for good that a user accepted an admin's invitation. It ignores anyone else's.
+func (a *Accounts) vouch(ctx context.Context, inviter, invited access.UserID) error {
+	if inviter != "" {
+		if maker, err := a.options.Users.Get(ctx, inviter); err != nil || !maker.Admin {
+			return err
+		}
+	}
+	return failure(a.vouched, firstWritten(ctx, a.vouched, invited, bson.M{"createdAt": a.now()}, new(bson.Raw)))
 }

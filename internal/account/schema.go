@@ -16,12 +16,15 @@ const (
 	members     = "members"
 	invitations = "invitations"
 	keys        = "apiKeys"
+	// vouched holds the ids of the users whom an admin invited.
+	vouched = "vouchedUsers"
 )
 
 // Schema holds the workspaces and what belongs to the installation as a whole.
 var Schema = database.Schema{Name: "account", Steps: []database.Step{
 	database.Create(
 		database.Collection{Name: installation},
+		database.Collection{Name: vouched},
 		database.Collection{Name: workspaces, Indexes: []mongo.IndexModel{
 			{Keys: database.Keys("-createdAt", "-_id")},
 			{Keys: database.Keys("suspended"), Options: options.Index().SetPartialFilterExpression(bson.M{"suspended": true})},
