@@ -36,6 +36,9 @@ type Arrival struct {
 	Campaign                     Campaign
 	Clicks                       int64
 
+	// Locked means that Disabled only stands for a password that could not come along.
+	// An update leaves it out for a link that has one.
+	Locked bool
 	// Whole means that a zero field is known to be empty, so an update clears it.
 	Whole bool
 	// Returning means that Clicks may include those counted here, so an update ignores it.

@@ -68,7 +68,7 @@ type document struct {
 
 	// changedBy is the author of the change that is about to be stored.
 	changedBy Actor
-	// quiet keeps that change from the consumers of events. The history still gets it.
+	// quiet marks that change as an import's.
 	quiet bool
 }
 

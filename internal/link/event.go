@@ -44,6 +44,8 @@ type Event struct {
 	Link *Link
 	// ShortURLs has the address of each of the link's codes.
 	ShortURLs []string
+	// Quiet marks a change by an import. Caches must hear of it, and people and partners must not.
+	Quiet bool
 }
 
 // ID is the same each time that the event is delivered, and no other event has it.

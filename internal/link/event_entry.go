@@ -25,7 +25,7 @@ type entry struct {
 	By       Actor       `bson:"by"`
 	Kinds    []EventKind `bson:"kinds"`
 	Fields   []string    `bson:"fields,omitempty"`
-	// Quiet marks a change by an import, which consumers are not told of.
+	// Quiet marks a change by an import.
 	Quiet bool `bson:"quiet,omitempty"`
 	// Before is nil for a creation.
 	Before *snapshot `bson:"before,omitempty"`
@@ -67,11 +67,14 @@ func (d *document) as(was snapshot, revision int64, home home) *Link {
 
 func (s snapshot) passwordHash() string { return s.Settings.Campaign.orZero().PasswordHash }
 
-// withoutSecrets keeps that the link had a password, in a hash that nothing matches.
+// redactedHash matches no password.
+const redactedHash = "*"
+
+// withoutSecrets keeps only that the link had a password.
 func (s snapshot) withoutSecrets() snapshot {
 	if s.passwordHash() != "" {
 		redacted := *s.Settings.Campaign
-		redacted.PasswordHash = "*"
+		redacted.PasswordHash = redactedHash
 		s.Settings.Campaign = &redacted
 	}
 	return s
@@ -85,6 +88,22 @@ func (c *creation) noteCreation(ctx context.Context) {
 	created := []entry{{Revision: 1, At: c.at, By: actorOf(c.caller), Kinds: []EventKind{EventCreated}}}
 	for _, d := range c.drafts {
 		d.doc.Outbox = outbox.Box[entry]{Events: created, Since: c.at}
+	}
+}
+
+var nextRevision = bson.M{"$add": bson.A{"$revision", 1}}
+
+// usedUpEntry returns the expression for the entry of a link's last click, which is written
+// without reading the link. A stored link has its snapshot's fields, and decoding drops the rest.
+func usedUpEntry(id ID, now time.Time) bson.M {
+	redacted := bson.M{"$mergeObjects": bson.A{"$campaign", bson.M{"password": redactedHash}}}
+	return bson.M{
+		"revision": nextRevision, "at": now, "kinds": bson.A{EventExpired},
+		"before": bson.M{"$mergeObjects": bson.A{"$$ROOT", bson.M{
+			"codes":      bson.M{"$ifNull": bson.A{"$codes", bson.M{"$literal": bson.A{id.Code()}}}},
+			"campaign":   bson.M{"$cond": bson.A{"$campaign.password", redacted, "$campaign"}},
+			outbox.Field: nil,
+		}}},
 	}
 }
 

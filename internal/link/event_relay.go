@@ -50,9 +50,6 @@ func (s *Store) RelayJob(consumers ...Consumer) queue.Job {
 func (d *document) events(home home) []Event {
 	var events []Event
 	for i, e := range d.Outbox.Events {
-		if e.Quiet {
-			continue
-		}
 		state := d.snapshot()
 		if i+1 < len(d.Outbox.Events) {
 			state = *d.Outbox.Events[i+1].Before
@@ -65,7 +62,7 @@ func (d *document) events(home home) []Event {
 			urls[n] = home.shortURL(d.ID.Host(), code)
 		}
 		for _, kind := range e.Kinds {
-			event := Event{Kind: kind, At: e.At, By: e.By, Link: link, ShortURLs: urls}
+			event := Event{Kind: kind, At: e.At, By: e.By, Link: link, ShortURLs: urls, Quiet: e.Quiet}
 			if kind == EventUpdated {
 				event.Fields = e.Fields
 			}

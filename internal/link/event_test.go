@@ -78,6 +78,47 @@ func TestEvents(t *testing.T) {
 		}
 	})
 
+	t.Run("tell of the click that uses a link up", func(t *testing.T) {
+		f := s.server(t)
+		plain := f.create(Input{URL: page}).ID
+		for _, id := range []ID{plain, f.create(Input{URL: page}).ID} {
+			edit := Edit{MaxClicks: Set(2)}
+			if id != plain {
+				edit.Password = Set("open sesame")
+			}
+			f.update(id, edit)
+			for range 3 {
+				_, _, err := f.Spend(f.ctx, id)
+				require.NoError(t, err)
+			}
+			events := f.relay()
+			require.Len(t, events, 2)
+			assert.Equal(t, "3 EXPIRED", told(events)[1])
+			assert.Equal(t, Active, events[0].Link.Status(events[0].At))
+			assert.Equal(t, UsedUp, events[1].Link.Status(events[1].At))
+			assert.Equal(t, events[1].ShortURLs, events[0].ShortURLs)
+			assert.Len(t, f.allVersions(id, 10), 3)
+
+			stored, err := f.storedEntries(f.ctx, id, bson.M{"$eq": 3}, "revision", 1)
+			require.NoError(t, err)
+			assert.Equal(t, id != plain, stored[0].Before.passwordHash() == redactedHash)
+		}
+	})
+
+	t.Run("of an import are quiet, and only for a link that it changes", func(t *testing.T) {
+		f := s.server(t)
+		f.create(Input{URL: page, Alias: new("moved")})
+		importer, err := f.Importer(f.ctx, f.caller, ImportOptions{Run: 1, Update: true})
+		require.NoError(t, err)
+		batch, err := importer.Check(f.ctx, []Arrival{{Codes: []string{"moved"}, URL: page + "/2"}, {Row: 1, Codes: []string{"arrived"}, URL: page}})
+		require.NoError(t, err)
+		_, err = importer.Land(f.ctx, batch)
+		require.NoError(t, err)
+		events := f.relay()
+		require.Equal(t, []string{"2 UPDATED url"}, told(events))
+		assert.True(t, events[0].Quiet)
+	})
+
 	t.Run("include a creation only for a workspace that listens", func(t *testing.T) {
 		f := s.server(t)
 		assert.NotContains(t, f.raw(f.create(Input{URL: page}).ID), "outbox")

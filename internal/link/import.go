@@ -45,7 +45,7 @@ type ImportOptions struct {
 	DryRun bool
 }
 
-// Importer stores links from elsewhere, with no event and no fetch.
+// Importer stores links from elsewhere, with no fetch. A new one has no event, and a changed one a quiet one.
 //
 // Repeating a batch changes nothing and gives the same outcomes, also while the first try still
 // runs. That needs no record of its own: even a generated code follows from the arrival, under a

@@ -198,7 +198,11 @@ func (r *round) overwrite(ctx context.Context, d *document, e *entrant, now time
 		return digest(string(d.Settings.digest()), fmt.Sprint(d.Disabled, d.ImportedClicks, len(d.codes())))
 	}
 	before := state()
-	if err := r.store.change(ctx, d, e.arrival.edit(), now); err != nil {
+	arrival := *e.arrival
+	if hash := d.Settings.Campaign.orZero().PasswordHash; arrival.Locked && hash != "" {
+		arrival.Disabled, arrival.Campaign.PasswordHash = false, hash
+	}
+	if err := r.store.change(ctx, d, arrival.edit(), now); err != nil {
 		return err
 	}
 	for _, key := range e.furtherKeys() {

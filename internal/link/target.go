@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -13,6 +14,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/database"
+	"hopline/internal/outbox"
 )
 
 // targetFields are those that decodeTarget reads.
@@ -132,16 +134,22 @@ func (d *document) decodeTarget(raw bson.Raw) error {
 	return nil
 }
 
-// spendOne counts a click, and with the last one makes the change that derive would.
-var spendOne = bson.A{
-	bson.M{"$set": bson.M{"spent": bson.M{"$add": bson.A{bson.M{"$ifNull": bson.A{"$spent", 0}}, 1}}}},
-	bson.M{"$set": bson.M{
+// spendOne counts a click, and with the last one makes the change that derive would, and its event.
+func spendOne(id ID, now time.Time) bson.A {
+	last := bson.M{
 		"usedUp":    ifLast(true, "$usedUp"),
 		"state":     ifLast(UsedUp, "$state"),
 		"dueAt":     ifLast("$expiresAt", "$dueAt"),
-		"revision":  ifLast(bson.M{"$add": bson.A{"$revision", 1}}, "$revision"),
+		"revision":  ifLast(nextRevision, "$revision"),
 		"changedAt": ifLast("$$NOW", "$changedAt"),
-	}},
+	}
+	for field, value := range outbox.AppendComputed(usedUpEntry(id, now)) {
+		last[field] = ifLast(value, "$"+field)
+	}
+	return bson.A{
+		bson.M{"$set": bson.M{"spent": bson.M{"$add": bson.A{bson.M{"$ifNull": bson.A{"$spent", 0}}, 1}}}},
+		bson.M{"$set": last},
+	}
 }
 
 func ifLast(then, otherwise any) bson.M {
@@ -159,7 +167,7 @@ func (s *Store) Spend(ctx context.Context, id ID) (target Target, admitted bool,
 			"_id": id, "maxClicks": exists, "usedUp": nil, "disabled": nil,
 			"blocks":   bson.M{"$not": bson.M{"$elemMatch": bson.M{"until": notBy(now)}}},
 			"startsAt": notAfter(now), "expiresAt": notBy(now),
-		}, spendOne, options.FindOneAndUpdate().SetProjection(targetFields).SetReturnDocument(options.After)).Decode(&d)
+		}, spendOne(id, now), options.FindOneAndUpdate().SetProjection(targetFields).SetReturnDocument(options.After)).Decode(&d)
 		if err == nil {
 			if d.UsedUp {
 				s.announce(ctx, d.keys())

@@ -59,11 +59,15 @@ func Keep() bson.M {
 // Append is [Keep] with one more event.
 func Append(event any) bson.M {
 	// Without $literal, a text such as "$url" would be read as an expression.
-	literal := bson.M{"$literal": event}
+	return AppendComputed(bson.M{"$literal": event})
+}
+
+// AppendComputed is [Append] for an event that an expression makes from the stored document.
+func AppendComputed(event bson.M) bson.M {
 	return bson.M{
-		Field:      bson.M{"$concatArrays": bson.A{orElse(Field, bson.A{}), bson.A{literal}}},
+		Field:      bson.M{"$concatArrays": bson.A{orElse(Field, bson.A{}), bson.A{event}}},
 		sinceField: orElse(sinceField, "$$NOW"),
-		bytesField: bson.M{"$add": bson.A{orElse(bytesField, 0), bson.M{"$bsonSize": literal}}},
+		bytesField: bson.M{"$add": bson.A{orElse(bytesField, 0), bson.M{"$bsonSize": event}}},
 	}
 }
 

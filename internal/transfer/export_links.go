@@ -120,7 +120,9 @@ func (e *exportedLink) restore(a *link.Arrival, settings Settings) {
 	a.Whole, a.Spent, a.FallbackWhenBroken = true, e.SpentClicks, e.FallbackWhenBroken
 	a.Campaign = link.Campaign{Plan: e.Plan, PasswordHash: e.PasswordHash, Card: link.Card(e.Card)}
 	// A link must not open to everybody by moving.
-	a.Disabled = e.Disabled || e.Status == link.Blocked || e.Password && e.PasswordHash == ""
+	closed := e.Disabled || e.Status == link.Blocked
+	a.Locked = !closed && e.Password && e.PasswordHash == ""
+	a.Disabled = closed || a.Locked
 	if len(settings.Mapping) == 0 {
 		a.Domain, a.Title, a.ExternalID, a.Metadata = e.Domain, e.Title, e.ExternalID, e.Metadata
 		a.Tags = slices.Concat(e.Tags, settings.Tags)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/access"
 	"hopline/internal/link"
 )
 
@@ -109,12 +110,24 @@ func TestConflicts(t *testing.T) {
 		assert.Equal(t, 1, s.count())
 	})
 
-	s.step("an update is in the history, and is no event", func(t *testing.T, s *site) {
+	s.step("an update from an export leaves a link with a password working", func(t *testing.T, s *site) {
+		hash := s.create(s.caller, "guarded", link.Input{URL: old, Password: new("open sesame")}).Campaign.PasswordHash
+		for _, format := range []Format{CSV, JSONLines} {
+			file := s.written(func(w io.Writer) error {
+				return s.ExportLinks(t.Context(), s.with(access.ReadLinks), w, LinkExport{Format: format})
+			})
+			assert.Equal(t, Counts{Unchanged: 1}, s.imported(file, Settings{OnConflict: Update}).Counts, format)
+			assert.False(t, s.link("guarded").Disabled, format)
+			assert.Equal(t, hash, s.link("guarded").Campaign.PasswordHash, format)
+		}
+	})
+
+	s.step("an update is in the history, and its event is quiet", func(t *testing.T, s *site) {
 		l := s.create(s.caller, "quiet", link.Input{URL: old})
 		s.imported("code,url,clicks\nquiet,"+moved+",5\n", Settings{OnConflict: Update})
 		require.NoError(t, s.links.RelayJob(func(_ context.Context, events []link.Event) error {
 			for _, e := range events {
-				assert.NotEqual(t, l.ID, e.Link.ID)
+				assert.True(t, e.Quiet || e.Link.ID != l.ID)
 			}
 			return nil
 		}).Run(t.Context(), nil))

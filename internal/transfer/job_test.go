@@ -3,6 +3,7 @@ package transfer
 import (
 	"errors"
 	"io"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -79,6 +80,27 @@ func TestRuns(t *testing.T) {
 		assert.Equal(t, Failed, failed.Status)
 		assert.Contains(t, failed.Failure, "suspended")
 		assert.Zero(t, s.count())
+	})
+
+	s.step("new accounts at one address share a quota", func(t *testing.T, s *site) {
+		from := func(address, prefix string) *Import {
+			s.caller = newCaller()
+			s.caller.Address = netip.MustParseAddr(address)
+			s.caller.Quota = access.Quota{Account: s.caller.ID, LinksPerHour: 3, ByAddress: true}
+			run := s.finish(s.start(s.upload(numbered(prefix, 2)).ID, Settings{}))
+			require.NoError(t, s.Delete(t.Context(), s.caller, run.ID))
+			return run
+		}
+		assert.Equal(t, Counts{Created: 2}, from("2001:db8::1", "one").Counts)
+		held := from("2001:db8::2", "two")
+		assert.Equal(t, Counts{Created: 1}, held.Counts)
+		assert.NotZero(t, held.WaitingUntil)
+		assert.Equal(t, Counts{Created: 2}, from("192.0.2.1", "three").Counts)
+	})
+
+	s.step("rows with the same values in other columns are different links", func(t *testing.T, s *site) {
+		assert.Equal(t, Counts{Created: 2}, s.imported("url,row,seat\nhttps://example.com/,1,2\nhttps://example.com/,2,1\n", Settings{}).Counts)
+		assert.Equal(t, Counts{Unchanged: 1}, s.imported("Seat,URL,Row\n2,https://example.com/,1\n", Settings{}).Counts)
 	})
 
 	s.step("an import waits for the quota", func(t *testing.T, s *site) {

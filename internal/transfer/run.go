@@ -42,7 +42,11 @@ func (t *Transfers) run(ctx context.Context, s *stored) error {
 	if s.Stalls > maxStalls {
 		return fault.New(fault.Invalid, "The import stopped %d times at the same row. The worker's log has the cause.", maxStalls)
 	}
-	importer, err := t.links.Importer(ctx, s.caller(), s.importOptions())
+	caller, err := t.payer(ctx, s)
+	if err != nil {
+		return err
+	}
+	importer, err := t.links.Importer(ctx, caller, s.importOptions())
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (s *Store) Consume(ctx context.Context, events []link.Event) error {
 	for _, event := range events {
 		kind, payload := eventOfKind[event.Kind], ""
 		for _, e := range endpoints[event.Link.Workspace] {
-			if !e.wants(kind) || event.At.Before(e.CreatedAt) {
+			if event.Quiet || !e.wants(kind) || event.At.Before(e.CreatedAt) {
 				continue
 			}
 			if payload == "" {

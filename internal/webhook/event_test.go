@@ -58,6 +58,18 @@ func TestEachEventReachesTheEndpointsThatChoseIt(t *testing.T) {
 	assert.Empty(t, foreign.got())
 }
 
+func TestAnImportsChangeIsNotSent(t *testing.T) {
+	f := newFixture(t)
+	r := f.receiver(owner, LinkUpdated)
+	event := link.Event{Kind: link.EventUpdated, At: f.clock.Now().Add(time.Second), Link: f.link(owner, link.Input{})}
+	for sent, quiet := range []bool{true, false} {
+		event.Quiet = quiet
+		require.NoError(t, f.Consume(t.Context(), []link.Event{event}))
+		f.send()
+		assert.Len(t, r.got(), sent)
+	}
+}
+
 func TestAMessageHasItsDocumentedFormAndPassesTheLibraryWithItsTimestamp(t *testing.T) {
 	f := newFixture(t)
 	r := f.receiver(owner, LinkCreated)

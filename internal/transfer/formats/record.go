@@ -44,4 +44,6 @@ type Record struct {
 	Redirect    int
 	FallbackURL string
 	Disabled    bool
+	// Locked means that it is disabled only because it had a password.
+	Locked bool
 }

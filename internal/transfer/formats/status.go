@@ -39,7 +39,8 @@ func (r *row) readDisabled(cell string) error {
 // readPassword takes anything but a "no" for a password. Hopline's own JSON brings the hash along.
 func (r *row) readPassword(cell string) error {
 	if protected, ok := parseFlag(cell); (protected || !ok) && (r.format != Hopline || r.JSON == nil) {
-		r.disable("The link had a password, which cannot be moved, so it is imported as disabled. Set a password and enable it.")
+		r.Locked = !r.Disabled // The status has been read by now.
+		r.disable("The link had a password, which cannot be moved, so it is imported as disabled unless it has one here. Set a password and enable it.")
 	}
 	return nil
 }
