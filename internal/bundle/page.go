@@ -33,7 +33,7 @@ type Page struct {
 
 // Entry is one link on a [Page].
 type Entry struct {
-	// Title is the social card's, else the link's, else empty.
+	// Title is the social card's, else that of a link with no password or cap, else empty.
 	Title, ShortURL string
 	// Destination is empty for a link that guards it, or that sends some visitors elsewhere.
 	Destination string
@@ -83,8 +83,12 @@ func (s *Store) loadPage(ctx context.Context, id string) (*Page, error) {
 }
 
 func entryOf(l *link.Link) Entry {
-	entry := Entry{Title: cmp.Or(l.Card().Title, l.Title), ShortURL: l.ShortURL}
-	if !l.Protected() && !l.Capped && !l.Caution && !l.Routed() && !l.FallsBack(link.Active) {
+	entry := Entry{Title: l.Card().Title, ShortURL: l.ShortURL}
+	if l.Protected() || l.Capped {
+		return entry // Its own title may have been fetched from the destination, or be its address.
+	}
+	entry.Title = cmp.Or(entry.Title, l.Title)
+	if !l.Caution && !l.Routed() && !l.FallsBack(link.Active) {
 		entry.Destination = l.URL
 	}
 	return entry

@@ -18,8 +18,8 @@ func TestThePageShowsActiveLinksAndNoGuardedDestination(t *testing.T) {
 	ids := f.createLinks(owner,
 		link.Input{Alias: new("plain"), Title: "<b>Plain</b>"},
 		link.Input{Alias: new("card"), Title: "Internal", Card: link.Card{Title: "Card"}},
-		link.Input{Alias: new("capped"), MaxClicks: new(5)},
-		link.Input{Alias: new("locked"), Password: new("open sesame")},
+		link.Input{Alias: new("capped"), Title: "https://example.com/", MaxClicks: new(5)},
+		link.Input{Alias: new("locked"), Title: "Fetched from the page", Password: new("open sesame")},
 		link.Input{ExpiresAt: link.Set(soon)},
 		link.Input{StartsAt: &later},
 	)
