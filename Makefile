@@ -1,4 +1,4 @@
-.PHONY: run build test test-clients bench generate lint
+.PHONY: run build test test-clients test-deploy bench generate lint
 
 BUILD := CGO_ENABLED=0 go build -trimpath
 
@@ -18,6 +18,10 @@ test:
 test-clients:
 	npm ci --prefix server/testdata/clients --ignore-scripts --no-audit --no-fund --loglevel=error
 	go run ./internal/testenv/withmongo go test -race -tags javascript -run JavaScript ./server
+
+# Checks the files in deploy/. It needs promtool.
+test-deploy:
+	deploy/check
 
 # Measures speed against the targets in docs/performance.md. Run nothing else meanwhile.
 # BENCH passes flags, such as BENCH=-only=redirects. Debian keeps nginx in /usr/sbin.
