@@ -23,6 +23,8 @@ var Schema = database.Schema{Name: "shortcode", Steps: []database.Step{
 const (
 	counters  = "code_counters"
 	blockSize = 1000
+	// orderSecret names the key of the permutation.
+	orderSecret = "compact-codes"
 	// halfSpace is how many values three base62 characters have.
 	halfSpace    = 62 * 62 * 62
 	compactSpace = halfSpace * halfSpace
@@ -68,7 +70,7 @@ func (c *counter) loadKey(ctx context.Context) error {
 	if c.key != nil {
 		return nil
 	}
-	secret, err := database.Secret(ctx, c.db, "compact-codes")
+	secret, err := database.Secret(ctx, c.db, orderSecret)
 	if err != nil {
 		return err
 	}

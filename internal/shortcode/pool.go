@@ -88,3 +88,11 @@ func (p *pool) add(ctx context.Context, n int64) (int64, error) {
 	}
 	return held.Val(), nil
 }
+
+// DropPool empties the key pool. One that was saved with a backup has codes that were issued later.
+func DropPool(ctx context.Context, cache *redis.Client) error {
+	if err := cache.Unlink(ctx, PoolKey, fillingKey).Err(); err != nil {
+		return fmt.Errorf("drop the key pool: %w", err)
+	}
+	return nil
+}
