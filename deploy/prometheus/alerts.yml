@@ -48,8 +48,8 @@ groups:
       # By route, or redirects would drown the API. GraphQL reports most failures inside a 200.
       - alert: HoplineErrors
         expr: |
-          sum by (route) (rate(hopline_http_requests_total{route!="other",status=~"5.."}[5m]))
-            / sum by (route) (rate(hopline_http_requests_total{route!="other"}[5m])) > 0.01
+          sum by (route) (rate(hopline_http_requests_total{status=~"5.."}[5m]))
+            / sum by (route) (rate(hopline_http_requests_total[5m])) > 0.01
           or label_replace(
             sum(rate(hopline_graphql_operations_total{outcome="failed"}[5m]))
               / sum(rate(hopline_graphql_operations_total[5m])) > 0.01,
@@ -180,21 +180,24 @@ groups:
 
   - name: hopline-jobs
     rules:
-      # A job has no last success until its first, nor after Redis has been emptied.
       - alert: HoplineJobStalled
         expr: |
           time() - max by (queue) (hopline_job_last_success_timestamp_seconds)
             > 2 * max by (queue) (hopline_job_period_seconds) + 300
-          or (
-            max by (queue) (hopline_job_period_seconds)
-            unless max by (queue) (hopline_job_last_success_timestamp_seconds)
-            and on () max(hopline_store_up{store="redis"}) == 1
-          )
         for: 10m
         labels: { severity: warning }
         annotations:
           summary: "The job {{ $labels.queue }} has stopped succeeding."
           runbook: docs/runbook.md#hoplinejobstalled
+
+      # Workers list their jobs in Redis. Without that list, no job can be seen to stall.
+      - alert: HoplineNoJobs
+        expr: absent(hopline_job_period_seconds) and on () max(hopline_store_up{store="redis"}) == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "No worker has run on this Redis."
+          runbook: docs/runbook.md#hoplinenojobs
 
       - alert: HoplineReputationBacklog
         expr: max by (provider) (hopline_provider_backlog_links) > 100
@@ -224,11 +227,12 @@ groups:
           summary: "The last backup is overdue."
           runbook: docs/runbook.md#hoplinebackupold
 
+      # The hour's range keeps a restart from resetting the wait.
       # Remove this rule if MongoDB is backed up by other means.
       - alert: HoplineBackupMissing
         expr: |
-          absent(hopline_backup_last_success_timestamp_seconds)
-          and on () max(hopline_store_up{store="mongodb"}) == 1
+          absent_over_time(hopline_backup_last_success_timestamp_seconds[1h])
+          and on () max(max_over_time(hopline_store_up{store="mongodb"}[1h])) == 1
         for: 26h
         labels: { severity: warning }
         annotations:

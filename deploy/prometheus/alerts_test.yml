@@ -50,7 +50,6 @@ tests:
       - { series: 'hopline_http_requests_total{route="redirect",status="302"}', values: 0+100000x60 }
       - { series: 'hopline_http_requests_total{route="rest",status="200"}', values: 0+1000x60 }
       - { series: 'hopline_http_requests_total{route="rest",status="500"}', values: 0+9x30 290+20x30 }
-      - { series: 'hopline_http_requests_total{route="other",status="503"}', values: 0+10x60 }
     alert_rule_test:
       - { eval_time: 30m, alertname: HoplineErrors }
       - eval_time: 45m
@@ -379,20 +378,21 @@ tests:
               summary: The job expiry has stopped succeeding.
               runbook: docs/runbook.md#hoplinejobstalled
 
-  - name: HoplineJobStalled sees a job that has never succeeded, unless Redis is down
+  - name: HoplineNoJobs fires once Redis is back empty, until a worker starts
     interval: 1m
     input_series:
-      - { series: 'hopline_job_period_seconds{queue="expiry"}', values: 5x60 }
       - { series: 'hopline_store_up{store="redis",instance="a"}', values: 0x30 1x40 }
+      - { series: 'hopline_job_period_seconds{queue="expiry"}', values: _x50 5x20 }
     alert_rule_test:
-      - { eval_time: 30m, alertname: HoplineJobStalled }
+      - { eval_time: 30m, alertname: HoplineNoJobs }
       - eval_time: 45m
-        alertname: HoplineJobStalled
+        alertname: HoplineNoJobs
         exp_alerts:
-          - exp_labels: { severity: warning, queue: expiry }
+          - exp_labels: { severity: warning }
             exp_annotations:
-              summary: The job expiry has stopped succeeding.
-              runbook: docs/runbook.md#hoplinejobstalled
+              summary: No worker has run on this Redis.
+              runbook: docs/runbook.md#hoplinenojobs
+      - { eval_time: 55m, alertname: HoplineNoJobs }
 
   - name: HoplineReputationBacklog lets a burst pass
     interval: 1m
@@ -427,7 +427,7 @@ tests:
   - name: HoplineBackupOld expects one a day without a schedule
     interval: 5m
     input_series:
-      - { series: 'hopline_backup_last_success_timestamp_seconds', values: 0x330 }
+      - { series: 'hopline_backup_last_success_timestamp_seconds', values: 1x330 }
     alert_rule_test:
       - { eval_time: 25h, alertname: HoplineBackupOld }
       - eval_time: 27h
@@ -441,8 +441,8 @@ tests:
   - name: HoplineBackupOld follows the schedule
     interval: 1m
     input_series:
-      - { series: 'hopline_backup_last_success_timestamp_seconds', values: 0x240 }
-      - { series: 'hopline_backup_interval_seconds', values: 3600x240 }
+      - { series: 'hopline_backup_last_success_timestamp_seconds', values: 1x240 }
+      - { series: 'hopline_backup_interval_seconds{instance="a"}', values: 3600x240 }
     alert_rule_test:
       - { eval_time: 170m, alertname: HoplineBackupOld }
       - eval_time: 200m
@@ -456,7 +456,7 @@ tests:
   - name: HoplineBackupMissing gives a new installation a day, and ends with the first backup
     interval: 5m
     input_series:
-      - { series: 'hopline_store_up{store="mongodb",instance="a"}', values: 1x350 }
+      - { series: 'hopline_store_up{store="mongodb",instance="a"}', values: 1x100 0 1x250 }
       - { series: 'hopline_backup_last_success_timestamp_seconds', values: _x336 100800x14 }
     alert_rule_test:
       - { eval_time: 25h, alertname: HoplineBackupMissing }
