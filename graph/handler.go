@@ -34,6 +34,7 @@ import (
 	"hopline/internal/live"
 	"hopline/internal/moderation"
 	"hopline/internal/patrol"
+	"hopline/internal/queue"
 	"hopline/internal/reputation"
 	"hopline/internal/transfer"
 	"hopline/internal/user"
@@ -49,7 +50,7 @@ const (
 	maxKeptQuery = 8 << 10
 )
 
-// Options are what the API depends on. All but ReaderPatience are required.
+// Options are what the API depends on. All but ReaderPatience and OnOutcome are required.
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
 	BaseURL    string
@@ -65,12 +66,15 @@ type Options struct {
 	Moderation *moderation.Desk
 	Lists      *reputation.Lists
 	Patrol     *patrol.Patrol
+	Queues     *queue.Queue
 	Imports    *transfer.Transfers
 	Webhooks   *webhook.Store
 	Live       *live.Hub
 	Now        func() time.Time
 	// ReaderPatience is how long a stream waits for its reader to take a message. Zero means 10 seconds.
 	ReaderPatience time.Duration
+	// OnOutcome is told how each query and mutation ended: [OutcomeOK], [OutcomeRefused] or [OutcomeFailed].
+	OnOutcome func(outcome string)
 }
 
 type handler struct {
@@ -82,6 +86,8 @@ type handler struct {
 	origin   string
 	patience time.Duration
 	now      func() time.Time
+
+	onOutcome func(string)
 }
 
 // New returns the API's handler, behind the gate. It answers by POST, by GET and over a WebSocket.
@@ -94,6 +100,7 @@ func New(opts Options) (http.Handler, error) {
 		users: opts.Users, accounts: opts.Accounts, audit: opts.Audit, captcha: opts.Captcha,
 		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
 		moderation: opts.Moderation, lists: reputation.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
+		queues:  queueAdmin(opts.Queues, opts.Audit),
 		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live,
 	}
 	h := &handler{
@@ -104,6 +111,8 @@ func New(opts Options) (http.Handler, error) {
 		origin:   cookie.origin,
 		patience: cmp.Or(opts.ReaderPatience, 10*time.Second),
 		now:      opts.Now,
+
+		onOutcome: opts.OnOutcome,
 	}
 	h.executor.Use(extension.Introspection{})
 	h.executor.Use(extension.AutomaticPersistedQuery{Cache: persistedQueries{lru.New[string](keptQueries)}})

@@ -18,6 +18,7 @@ import (
 	"hopline/internal/live"
 	"hopline/internal/moderation"
 	"hopline/internal/patrol"
+	"hopline/internal/queue"
 	"hopline/internal/reputation"
 	"hopline/internal/transfer"
 	"hopline/internal/user"
@@ -36,6 +37,7 @@ type resolver struct {
 	moderation *moderation.Desk
 	lists      *reputation.Admin
 	patrol     *patrol.Patrol
+	queues     *queue.Admin
 	imports    *transfer.Transfers
 	webhooks   *webhook.Store
 	live       *live.Hub

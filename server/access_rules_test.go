@@ -218,6 +218,16 @@ var rules = map[string]rule{
 	"Mutation.removeListEntry":  {needs: admins, call: `(list: BLOCK, entry: "<name>.example")` + problems, ends: "NOT_FOUND"},
 	"Mutation.removeListSource": {needs: admins, call: `(id: "<name>")` + problems, ends: "NOT_FOUND"},
 
+	"Query.queues":              {needs: admins, call: `{ name }`},
+	"Query.queueWorkers":        {needs: admins, call: `{ host }`},
+	"Query.failedTasks":         {needs: admins, call: `(queue: "expiry") { error }`},
+	"Mutation.pauseQueue":       {needs: admins, call: `(queue: "<name>")` + problems, ends: "NOT_FOUND"},
+	"Mutation.resumeQueue":      {needs: admins, call: `(queue: "expiry")` + problems},
+	"Mutation.runJob":           {needs: admins, call: `(queue: "expiry")` + problems},
+	"Mutation.retryFailedTask":  {needs: admins, call: `(queue: "expiry", id: "<name>")` + problems, ends: "NOT_FOUND"},
+	"Mutation.deleteFailedTask": {needs: admins, call: `(queue: "expiry", id: "<name>")` + problems, ends: "NOT_FOUND"},
+	"Mutation.clearFailedTasks": {needs: admins, call: `(queue: "expiry")` + problems},
+
 	"GET /api/v1/openapi.json":               {needs: anyone},
 	"POST /api/v1/links":                     {needs: creators, call: longURL},
 	"POST /api/v1/links/bulk":                {needs: creators, call: `{"links": [` + longURL + `]}`},

@@ -492,6 +492,16 @@ type DonePayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A task that failed, or whose worker died. Its payload is not kept.
+type FailedTask struct {
+	// Identifies it within its queue.
+	ID string `json:"id"`
+	// When it failed.
+	FailedAt time.Time `json:"failedAt"`
+	// Why, in at most 1,000 bytes.
+	Error string `json:"error"`
+}
+
 // An uploaded file of links, and its latest run.
 type Import struct {
 	// Opaque and permanent.
@@ -1037,6 +1047,48 @@ type QueryParameterInput struct {
 	Name string `json:"name"`
 	// Its value, not percent-encoded. Null: any.
 	Value *string `json:"value,omitempty"`
+}
+
+// One kind of background work. Its figures are kept in Redis, and start again when that is wiped.
+type Queue struct {
+	// Names the queue and its job.
+	Name string `json:"name"`
+	// Whether workers leave its tasks waiting.
+	Paused bool `json:"paused"`
+	// The tasks that no worker has begun.
+	Waiting int64 `json:"waiting"`
+	// The tasks under way.
+	Running int64 `json:"running"`
+	// How long the oldest waiting task has waited. 0 if there is none.
+	LatencySeconds float64 `json:"latencySeconds"`
+	// The tasks that succeeded in the last whole minute.
+	SucceededLastMinute int64 `json:"succeededLastMinute"`
+	// The tasks that ended in this UTC day, well or not.
+	ProcessedToday int64 `json:"processedToday"`
+	// Those of them that failed.
+	FailedToday int64 `json:"failedToday"`
+	// How many failures `failedTasks` has.
+	FailedTaskCount int64 `json:"failedTaskCount"`
+	// How many live processes run the job.
+	WorkerCount int `json:"workerCount"`
+	// The period of a periodic job. Null if its tasks are sent to it.
+	EverySeconds *float64 `json:"everySeconds,omitempty"`
+	// When the next period begins. Null if the job is not periodic, is paused or has no worker.
+	NextRunAt *time.Time `json:"nextRunAt,omitempty"`
+	// When a task last succeeded. Null if none has.
+	LastSucceededAt *time.Time `json:"lastSucceededAt,omitempty"`
+}
+
+// A process that runs background jobs. One that is killed is listed for up to 15 seconds more.
+type QueueWorker struct {
+	// Its machine's name.
+	Host string `json:"host"`
+	// Its process id there.
+	Pid int `json:"pid"`
+	// When it began to run jobs.
+	StartedAt time.Time `json:"startedAt"`
+	// The `name` of each queue that it serves.
+	Queues []string `json:"queues"`
 }
 
 // The links that a caller may create. Every field is null when there is no limit.

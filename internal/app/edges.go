@@ -64,9 +64,11 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 		Moderation: g.desk,
 		Lists:      c.lists,
 		Patrol:     g.patrol,
+		Queues:     c.queue,
 		Imports:    x.transfers,
 		Webhooks:   x.webhooks,
 		Live:       subscriptions,
+		OnOutcome:  s.traffic.operation,
 		Now:        c.Now,
 	})
 	if err != nil {

@@ -12,6 +12,9 @@ import (
 
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
+
+	"hopline/internal/cache"
+	"hopline/internal/telemetry/span"
 )
 
 // Job is one kind of background work. Each has a queue of its own, so none can starve another.
@@ -35,17 +38,17 @@ func Periodic(name string, every time.Duration, run func(context.Context) error)
 type Queue struct {
 	redis     *redis.Client
 	inspector *asynq.Inspector
+	tracer    span.Tracer
 }
 
 // Connect succeeds while Redis is down. The connection is the queue's own, because asynq
 // spins on a client that fails at once, as the cache's does.
 func Connect(redisURL string) (*Queue, error) {
-	opts, err := redis.ParseURL(redisURL)
+	client, err := cache.ConnectPatient(redisURL)
 	if err != nil {
-		return nil, fmt.Errorf("read the Redis URL: %w", err)
+		return nil, err
 	}
-	opts.ContextTimeoutEnabled = true
-	client := redis.NewClient(opts)
+	cache.Trace(client)
 	return &Queue{redis: client, inspector: asynq.NewInspectorFromRedisClient(client)}, nil
 }
 
@@ -53,7 +56,7 @@ func Connect(redisURL string) (*Queue, error) {
 func (q *Queue) Close() error { return q.redis.Close() }
 
 // Enqueue adds a task for the named job, unless one with that id is there already.
-// A failed task is not retried, and soon deleted: its sender holds the record and sends it again.
+// A failed task is not retried, and soon only a [Failure]: its sender holds the record and sends it again.
 func (q *Queue) Enqueue(ctx context.Context, job, id string, payload []byte) error {
 	return q.enqueue(ctx, job, payload, asynq.TaskID(id))
 }
@@ -62,8 +65,15 @@ func (q *Queue) enqueue(ctx context.Context, job string, payload []byte, opts ..
 	// An asynq client registers each queue only once, so after a wipe [Queue.Waiting] would
 	// find none of a long-lived client's tasks.
 	client := asynq.NewClientFromRedisClient(q.redis)
-	_, err := client.EnqueueContext(ctx, asynq.NewTask(job, payload), append(opts, asynq.Queue(job), asynq.MaxRetry(0))...)
-	if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) {
+	ctx, step := span.Send(ctx, "send "+job)
+	describeTask(step, job)
+	task := asynq.NewTaskWithHeaders(job, payload, span.Headers(ctx))
+	_, err := client.EnqueueContext(ctx, task, append(opts, asynq.Queue(job), asynq.MaxRetry(0))...)
+	if errors.Is(err, asynq.ErrTaskIDConflict) {
+		err = nil
+	}
+	step.End(err)
+	if err != nil {
 		return fmt.Errorf("enqueue %s: %w", job, err)
 	}
 	return nil

@@ -21,6 +21,7 @@ func (q *Queue) Work(ctx context.Context, logger *slog.Logger, jobs ...Job) erro
 	defer running.Wait()
 	defer cancel()
 
+	running.Go(func() { q.attend(ctx, logger, jobs) })
 	for _, job := range jobs {
 		logger := logger.With("job", job.Name)
 		server := asynq.NewServerFromRedisClient(q.redis, asynq.Config{
@@ -31,15 +32,14 @@ func (q *Queue) Work(ctx context.Context, logger *slog.Logger, jobs ...Job) erro
 			Logger:            asynqLogger{logger},
 			LogLevel:          asynq.WarnLevel,
 		})
-		if err := server.Start(handler(ctx, job, logger)); err != nil {
+		if err := server.Start(handler(ctx, q.counted(job), q.tracerFor(job.Name), logger)); err != nil {
 			return fmt.Errorf("start the %s queue: %w", job.Name, err)
 		}
 		running.Go(func() {
 			if job.Every > 0 {
 				q.schedule(ctx, job, logger)
-			} else {
-				q.discardFailures(ctx, job)
 			}
+			<-ctx.Done()
 			server.Shutdown()
 		})
 	}
@@ -57,18 +57,20 @@ func (j Job) pickup() time.Duration {
 
 // handler is not a method, which would show asynq's and Redis's types to every package that has
 // a job, and cost each of them seconds to compile.
-func handler(working context.Context, j Job, logger *slog.Logger) asynq.HandlerFunc {
+func handler(working context.Context, j Job, tracer *taskTracer, logger *slog.Logger) asynq.HandlerFunc {
 	return func(ctx context.Context, task *asynq.Task) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(working, cancel)()
 
+		ctx, step := tracer.begin(ctx, task.Headers())
 		err := j.Run(ctx, task.Payload())
+		step.End(err)
 		if err == nil || working.Err() != nil {
 			// A stop is no failure: the next period, or the sender, takes the work up again.
 			return nil
 		}
-		logger.Error("task failed", "error", err)
+		logger.ErrorContext(ctx, "task failed", "error", err)
 		return err
 	}
 }
@@ -98,13 +100,17 @@ func (q *Queue) schedule(ctx context.Context, job Job, logger *slog.Logger) {
 	}
 }
 
-// discardFailures deletes the tasks that failed or whose worker died. asynq would keep them
-// for 90 days, and a payload may be large and hold what must not be stored.
-func (q *Queue) discardFailures(ctx context.Context, job Job) {
-	for database.Pause(ctx, 2*time.Second) == nil {
-		// This fails while Redis is down, and until the queue has had a task.
-		_, _ = q.inspector.DeleteAllArchivedTasks(job.Name)
+// counted returns the job with its successes noted for [Queue.Statuses].
+func (q *Queue) counted(job Job) Job {
+	run := job.Run
+	job.Run = func(ctx context.Context, payload []byte) error {
+		err := run(ctx, payload)
+		if err == nil {
+			q.noteSuccess(ctx, job.Name)
+		}
+		return err
 	}
+	return job
 }
 
 type asynqLogger struct{ logger *slog.Logger }

@@ -1,0 +1,88 @@
+package graph
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/audit"
+	"hopline/internal/queue"
+)
+
+// queueAdmin joins the queues to the audit log, which lies above them in the order of imports.
+func queueAdmin(q *queue.Queue, log *audit.Log) *queue.Admin {
+	return queue.NewAdmin(q, func(ctx context.Context, caller access.Caller, action, job, task string) {
+		event := audit.Event{Action: audit.Action(action), Target: job}
+		if task != "" {
+			event.Details = map[string]string{"task": task}
+		}
+		log.Record(ctx, caller, event)
+	})
+}
+
+func (r queryResolver) Queues(ctx context.Context) ([]generated.Queue, error) {
+	all, err := r.queues.Statuses(ctx, access.From(ctx))
+	return each(all, queueNode), err
+}
+
+func (r queryResolver) QueueWorkers(ctx context.Context) ([]generated.QueueWorker, error) {
+	workers, err := r.queues.Workers(ctx, access.From(ctx))
+	return each(workers, workerNode), err
+}
+
+func (r queryResolver) FailedTasks(ctx context.Context, name string) ([]generated.FailedTask, error) {
+	failures, err := r.queues.Failures(ctx, access.From(ctx), name)
+	return each(failures, failedTaskNode), err
+}
+
+func (r mutationResolver) PauseQueue(ctx context.Context, name string) (*generated.DonePayload, error) {
+	return done(ctx, r.queues.Pause(ctx, access.From(ctx), name))
+}
+
+func (r mutationResolver) ResumeQueue(ctx context.Context, name string) (*generated.DonePayload, error) {
+	return done(ctx, r.queues.Resume(ctx, access.From(ctx), name))
+}
+
+func (r mutationResolver) RunJob(ctx context.Context, name string) (*generated.DonePayload, error) {
+	return done(ctx, r.queues.RunNow(ctx, access.From(ctx), name))
+}
+
+func (r mutationResolver) RetryFailedTask(ctx context.Context, name, id string) (*generated.DonePayload, error) {
+	return done(ctx, r.queues.Retry(ctx, access.From(ctx), name, id))
+}
+
+func (r mutationResolver) DeleteFailedTask(ctx context.Context, name, id string) (*generated.DeletePayload, error) {
+	return deleted(ctx, id, r.queues.DeleteFailure(ctx, access.From(ctx), name, id))
+}
+
+func (r mutationResolver) ClearFailedTasks(ctx context.Context, name string) (*generated.DonePayload, error) {
+	return done(ctx, r.queues.ClearFailures(ctx, access.From(ctx), name))
+}
+
+func queueNode(s queue.Status) generated.Queue {
+	return generated.Queue{
+		Name:                s.Name,
+		Paused:              s.Paused,
+		Waiting:             s.Waiting,
+		Running:             s.Running,
+		LatencySeconds:      s.Latency.Seconds(),
+		SucceededLastMinute: s.PerMinute,
+		ProcessedToday:      s.ProcessedToday,
+		FailedToday:         s.FailedToday,
+		FailedTaskCount:     s.Failures,
+		WorkerCount:         s.Workers,
+		EverySeconds:        orNull(s.Every.Seconds()),
+		NextRunAt:           timeOrNull(s.NextRun),
+		LastSucceededAt:     timeOrNull(s.LastSuccess),
+	}
+}
+
+func workerNode(w queue.Worker) generated.QueueWorker {
+	return generated.QueueWorker{Host: w.Host, Pid: w.PID, StartedAt: w.Started, Queues: slices.Sorted(maps.Keys(w.Jobs))}
+}
+
+func failedTaskNode(f queue.Failure) generated.FailedTask {
+	return generated.FailedTask{ID: f.ID, FailedAt: f.At, Error: f.Error}
+}
