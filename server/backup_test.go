@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/app"
+	"hopline/internal/config"
+	"hopline/internal/shortcode"
+	"hopline/internal/testenv"
+)
+
+func (in *installation) onFile(command func(context.Context, app.Options) error, path string) error {
+	opts, _ := in.options(config.Server, nil)
+	opts.Args = []string{path}
+	return command(in.t.Context(), opts)
+}
+
+func TestABackupTakenUnderLoadRestoresTheSameLinksAndStatistics(t *testing.T) {
+	t.Parallel()
+	in, path := install(t), filepath.Join(t.TempDir(), "backup")
+	s := in.server()
+	quiet, busy := s.mustCreate(vars{"url": "https://example.com/quiet"}), s.mustCreate(vars{"url": "https://example.com/busy"})
+	for range 3 {
+		s.location(quiet.Code, "Referer", "https://news.example/")
+	}
+	want := s.awaitVisits(quiet.Code, 3)
+
+	var made []shortLink
+	load := func() {
+		made = append(made, s.mustCreate(vars{"url": fmt.Sprint("https://example.com/", len(made)), "codeStyle": "COMPACT"}))
+		s.location(busy.Code)
+	}
+	load()
+	counted := s.awaitVisits(busy.Code, 1).Clicks
+	var backing sync.WaitGroup
+	done := make(chan struct{})
+	backing.Go(func() {
+		defer close(done)
+		assert.NoError(t, in.onFile(app.Backup, path))
+	})
+	for running := true; running && len(made) < 500; {
+		select {
+		case <-done:
+			running = false
+		default:
+			load()
+		}
+	}
+	backing.Wait()
+	load()
+	assert.Contains(t, newClient(t, "http://"+s.OpsAddr(), "").get("/metrics").body, "\nhopline_backup_last_success_timestamp_seconds ")
+	require.ErrorContains(t, in.onFile(app.Restore, path), "not empty")
+
+	// Redis is kept, and it knows a destination that the backup does not.
+	require.Empty(t, s.update(quiet.ID, vars{"url": "https://example.com/later"}).UserErrors)
+	require.Equal(t, "https://example.com/later", s.location(quiet.Code, "Sec-Purpose", "prefetch"))
+	require.NoError(t, s.stop())
+	redis := in.redis.Client()
+	require.NoError(t, redis.SAdd(t.Context(), shortcode.PoolKey, "Issued1").Err())
+	again := *in
+	again.mongoURL = testenv.MongoURL(t)
+	require.NoError(t, again.onFile(app.Restore, path))
+	assert.Zero(t, redis.Exists(t.Context(), shortcode.PoolKey, "link:mark").Val())
+	for where, has := range map[*installation]bool{in: true, &again: false} {
+		salts, err := where.db().Collection("click_salts").CountDocuments(t.Context(), bson.M{})
+		require.NoError(t, err)
+		assert.Equal(t, has, salts > 0)
+	}
+
+	r := again.server()
+	got := r.stats(quiet.Code, "UTC")
+	// The timeline runs up to the time of asking.
+	got.Timeline, want.Timeline = nil, nil
+	assert.Equal(t, want, got)
+	assert.Equal(t, quiet.URL, r.location(quiet.Code))
+	clicks := r.stats(busy.Code, "UTC").Clicks
+	assert.GreaterOrEqual(t, clicks, counted)
+	assert.LessOrEqual(t, clicks, len(made))
+
+	kept := r.linkCount() - 2
+	require.Positive(t, kept)
+	require.Less(t, kept, len(made))
+	for _, l := range made[:kept] {
+		assert.Equal(t, l.URL, r.location(l.Code))
+	}
+	fresh := r.mustCreate(vars{"url": "https://example.com/fresh", "codeStyle": "COMPACT"})
+	for _, l := range made {
+		assert.NotEqual(t, l.Code, fresh.Code)
+	}
+}
+
+func TestAServerWaitsForARestoreAndThenKeepsItsSchedule(t *testing.T) {
+	t.Parallel()
+	in, dir := install(t), filepath.Join(t.TempDir(), "backups")
+	state := in.db().Collection("backups")
+	_, err := state.InsertOne(t.Context(), bson.M{"_id": "restoring", "at": in.now()})
+	require.NoError(t, err)
+	s := in.launch("--backup-dir", dir)
+	testenv.Eventually(t, "the server says why it waits", func() bool { return strings.Contains(s.out.String(), "hopline restore") })
+	assert.Equal(t, http.StatusServiceUnavailable, s.get("/readyz").status)
+
+	_, err = state.DeleteMany(t.Context(), bson.M{})
+	require.NoError(t, err)
+	testenv.Eventually(t, "a scheduled backup", func() bool {
+		files, _ := filepath.Glob(filepath.Join(dir, "*.backup"))
+		return len(files) > 0
+	})
+}
+
+func testMoveByBackup(t *testing.T, m machine) {
+	path := filepath.Join(t.TempDir(), "backup")
+	assert.Equal(t, 1, m.start("hopline", "backup", path).wait(), "there is no installation yet")
+	m = m.with("HOPLINE_ADMIN_API_KEY=" + adminAPIKey)
+	old := m.start("hopline")
+	made := old.client(adminAPIKey).mustCreate(vars{"url": "https://example.com/moved"})
+	require.Zero(t, m.start("hopline", "backup", path+"-live").wait())
+	require.Zero(t, old.interrupt())
+	require.Zero(t, m.start("hopline", "backup", path).wait())
+
+	m.data = t.TempDir()
+	require.Zero(t, m.start("hopline", "restore", path).wait())
+	assert.Equal(t, made.URL, m.start("hopline").client(adminAPIKey).location(made.Code))
+}
