@@ -1,13 +1,17 @@
-// Package telemetry publishes a process's metrics in the Prometheus format.
+// Package telemetry publishes a process's metrics in the Prometheus format, exports its traces
+// by OTLP, and ties its log to them.
 //
 // Nothing is global, so one process can hold many servers. Counting calls no store. A gauge whose
 // store is down is left out of that scrape, and the other metrics are served as usual.
+// Nothing waits for the trace collector: while it is down, spans are dropped.
 package telemetry
 
 import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -19,16 +23,18 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/metric"
 )
 
-// gaugePatience keeps a scrape within Prometheus's usual 10 s when several gauges wait for a store.
-const gaugePatience = time.Second
-
 // Metrics is a set of instruments. It runs nothing between scrapes, so there is nothing to close.
 //
 // Instruments are named in full, as in "hopline_links_total". Names are fixed at build time, so
 // an invalid one panics.
 type Metrics struct {
-	meter   metric.Meter
-	handler http.Handler
+	meter    metric.Meter
+	registry *prometheus.Registry
+	handler  http.Handler
+
+	mu sync.Mutex
+	// readers refresh the gauges.
+	readers []func(context.Context)
 }
 
 // New returns a set that has the metrics of the Go runtime and the process.
@@ -40,13 +46,19 @@ func New() (*Metrics, error) {
 		return nil, fmt.Errorf("make the Prometheus exporter: %w", err)
 	}
 	return &Metrics{
-		meter:   sdk.NewMeterProvider(sdk.WithReader(reader)).Meter("hopline"),
-		handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}),
+		meter:    sdk.NewMeterProvider(sdk.WithReader(reader)).Meter("hopline"),
+		registry: registry,
+		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}),
 	}, nil
 }
 
 // Handler serves /metrics.
-func (m *Metrics) Handler() http.Handler { return m.handler }
+func (m *Metrics) Handler() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		m.readGauges(r.Context())
+		m.handler.ServeHTTP(w, r)
+	})
+}
 
 // Counter is a number that only rises. It is safe for concurrent use.
 type Counter struct{ counter metric.Int64Counter }
@@ -72,36 +84,42 @@ func (m *Metrics) CounterBy(name, help, label string, read func() map[string]int
 		})))
 }
 
-// Gauge publishes what read returns at each scrape.
-func (m *Metrics) Gauge(name, help string, read func(context.Context) (float64, error)) {
-	m.observe(name, help, func(ctx context.Context, observer metric.Float64Observer) {
-		if value, err := read(ctx); err == nil {
-			observer.Observe(value)
+// Tally returns a function that counts one under a value of the label, which must be one of those given.
+func (m *Metrics) Tally(name, help, label string, values ...string) func(value string) {
+	counts := map[string]*atomic.Int64{}
+	for _, value := range values {
+		counts[value] = new(atomic.Int64)
+	}
+	m.CounterBy(name, help, label, func() map[string]int64 {
+		read := map[string]int64{}
+		for value, count := range counts {
+			read[value] = count.Load()
 		}
+		return read
 	})
+	return func(value string) { counts[value].Add(1) }
 }
 
-// GaugeBy is [Metrics.Gauge] with a series for each value of a label. There must be few of them.
-func (m *Metrics) GaugeBy(name, help, label string, read func(context.Context) (map[string]float64, error)) {
-	m.observe(name, help, func(ctx context.Context, observer metric.Float64Observer) {
-		values, err := read(ctx)
-		if err != nil {
-			return
-		}
-		for key, value := range values {
-			observer.Observe(value, metric.WithAttributes(attribute.String(label, key)))
-		}
-	})
-}
-
-func (m *Metrics) observe(name, help string, observe func(context.Context, metric.Float64Observer)) {
-	must(m.meter.Float64ObservableGauge(name, metric.WithDescription(help),
-		metric.WithFloat64Callback(func(ctx context.Context, observer metric.Float64Observer) error {
-			ctx, cancel := context.WithTimeout(ctx, gaugePatience)
-			defer cancel()
-			observe(ctx, observer)
+// CounterOf publishes a count that is kept elsewhere.
+func (m *Metrics) CounterOf(name, help string, read func() int64) {
+	must(m.meter.Int64ObservableCounter(name, metric.WithDescription(help),
+		metric.WithInt64Callback(func(_ context.Context, observer metric.Int64Observer) error {
+			observer.Observe(read())
 			return nil
 		})))
+}
+
+// latencyBounds include the two objectives: 20 ms for a redirect and 200 ms for shortening.
+var latencyBounds = []float64{0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2.5, 5}
+
+// Timer returns a function that adds a duration to a histogram.
+func (m *Metrics) Timer(name, help string) func(time.Duration) { return m.timer(name, help, nil) }
+
+// timer uses Prometheus's own histogram, which takes no lock and looks up no labels.
+func (m *Metrics) timer(name, help string, labels prometheus.Labels) func(time.Duration) {
+	histogram := prometheus.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, ConstLabels: labels, Buckets: latencyBounds})
+	m.registry.MustRegister(histogram)
+	return func(took time.Duration) { histogram.Observe(took.Seconds()) }
 }
 
 func must[T any](instrument T, err error) T {

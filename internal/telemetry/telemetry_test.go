@@ -54,3 +54,24 @@ func TestAGaugeThatCannotBeReadIsLeftOutOfTheScrape(t *testing.T) {
 	assert.NotContains(t, during, "hopline_backlog")
 	assert.NotContains(t, during, "hopline_entries")
 }
+
+func TestGaugesAreReadTogetherAndAStuckOneHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	metrics := newMetrics(t)
+	metrics.Gauge("hopline_stuck", "It ignores its deadline.", func(context.Context) (float64, error) {
+		<-t.Context().Done()
+		return 1, nil
+	})
+	// Neither of these can end before the other has begun.
+	meeting := make(chan float64)
+	metrics.Gauge("hopline_first", "First.", func(context.Context) (float64, error) { return <-meeting, nil })
+	metrics.Gauge("hopline_second", "Second.", func(context.Context) (float64, error) {
+		meeting <- 1
+		return 2, nil
+	})
+
+	got := scrape(metrics)
+	assert.Contains(t, got, "\nhopline_first 1\n")
+	assert.Contains(t, got, "\nhopline_second 2\n")
+	assert.NotContains(t, got, "hopline_stuck")
+}
