@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// entries shards on workspace and createdAt.
+	// entries shards on hashed workspace and createdAt.
 	entries = "audit"
 	// patience bounds a write that outlives its request.
 	patience = 3 * time.Second
@@ -29,7 +29,7 @@ var Schema = database.Schema{Name: "audit", Steps: []database.Step{
 	database.Create(database.Collection{Name: entries, Indexes: []mongo.IndexModel{
 		{Keys: database.Keys("workspace", "-createdAt", "-_id")},
 	}}),
-}}
+}, ShardKeys: database.ShardKeys{entries: database.Hashed("workspace", "createdAt")}}
 
 // Action names a kind of change as "subject.verb", such as "key.created". The package that makes
 // the change declares it.

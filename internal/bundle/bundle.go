@@ -36,7 +36,7 @@ var Schema = database.Schema{Name: "bundle", Steps: []database.Step{
 	database.Create(database.Collection{Name: bundlesName, Indexes: []mongo.IndexModel{
 		{Keys: database.Keys("workspace", "-createdAt", "-_id")},
 	}}),
-}}
+}, ShardKeys: database.ByID(bundlesName)}
 
 var errNotFound = fault.New(fault.NotFound, "The workspace has no bundle with this id. It may have been deleted.").On("id")
 

@@ -44,7 +44,7 @@ var Schema = database.Schema{Name: "captcha", Steps: []database.Step{
 	database.Create(database.Collection{Name: solvedName, Indexes: []mongo.IndexModel{
 		{Keys: database.Keys("forgetAt"), Options: options.Index().SetExpireAfterSeconds(0)},
 	}}),
-}}
+}, ShardKeys: database.ByID(solvedName)}
 
 var (
 	errMalformed = refusal("The solution is not an ALTCHA payload. Send the widget's value as it is.")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -26,7 +27,7 @@ var Schema = database.Schema{Name: "click", Steps: []database.Step{database.Crea
 	database.Collection{Name: "click_salts", Indexes: []mongo.IndexModel{
 		{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
 	}},
-)}}
+)}, ShardKeys: database.ByID("click_batches")}
 
 var pending = bson.M{"pendingSince": bson.M{"$exists": true}}
 
@@ -41,6 +42,7 @@ type Inbox struct {
 	batches, servers, salts *mongo.Collection
 	now                     func() time.Time
 	arrivals                chan struct{}
+	stored                  atomic.Int64
 }
 
 // Batch describes a stored batch that awaits the fold.
@@ -74,7 +76,9 @@ func (in *Inbox) Store(ctx context.Context, id spool.BatchID, clicks *Packer) er
 		b.Since = time.UnixMilli(clicks.earliest)
 	}
 	b.Clicks = clicks.Take()
-	if _, err := in.batches.InsertOne(ctx, b); err != nil && !mongo.IsDuplicateKeyError(err) {
+	if _, err := in.batches.InsertOne(ctx, b); err == nil {
+		in.stored.Add(int64(b.Count))
+	} else if !mongo.IsDuplicateKeyError(err) {
 		return fmt.Errorf("store batch %s: %w", id, err)
 	}
 	select {

@@ -26,22 +26,24 @@ const (
 	patience = 3 * time.Second
 )
 
-// betweenPrimaries lists the error codes of a server that is stopping or is no longer the primary.
-var betweenPrimaries = []int{91, 189, 10107, 11600, 11602, 13436}
+// betweenPrimaries lists the error codes of a server that is stopping or is no longer the primary,
+// and then those of a router that cannot reach a shard's.
+var betweenPrimaries = []int{91, 189, 10107, 11600, 11602, 13435, 13436, 6, 7, 89, 133, 9001}
 
 // Connect returns the database that the URL names, or "hopline".
 // The caller disconnects its client.
-func Connect(url string) (*mongo.Database, error) {
+func Connect(url string, extra ...*options.ClientOptions) (*mongo.Database, error) {
 	parsed, err := connstring.ParseAndValidate(url)
 	if err != nil {
 		return nil, fmt.Errorf("read the MongoDB URL: %w", err)
 	}
-	client, err := mongo.Connect(options.Client().
+	own := options.Client().
 		SetAppName("hopline").
 		SetServerSelectionTimeout(patience).
 		SetConnectTimeout(patience).
 		ApplyURI(url).
-		SetWriteConcern(&writeconcern.WriteConcern{W: "majority", Journal: new(true)}))
+		SetWriteConcern(&writeconcern.WriteConcern{W: "majority", Journal: new(true)})
+	client, err := mongo.Connect(append([]*options.ClientOptions{own}, extra...)...)
 	if err != nil {
 		return nil, fmt.Errorf("connect to MongoDB: %w", err)
 	}

@@ -20,11 +20,17 @@ var ErrNewerSchema = errors.New("the database was migrated by a newer Hopline: u
 type Schema struct {
 	Name  string
 	Steps []Step
+	// ShardKeys applies on a sharded cluster: to a new schema at once, otherwise through [Shard].
+	ShardKeys ShardKeys
 }
 
 // Step moves a schema one version on. It must be harmless to repeat: a process may die
 // between the step and its record.
-type Step func(context.Context, *mongo.Database) error
+type Step struct {
+	Run func(context.Context, *mongo.Database) error
+	// creates is what [Create] was given.
+	creates []Collection
+}
 
 // Migrate brings each schema up to date. Processes that start together take turns.
 func Migrate(ctx context.Context, db *mongo.Database, schemas ...Schema) error {
@@ -37,8 +43,11 @@ func Migrate(ctx context.Context, db *mongo.Database, schemas ...Schema) error {
 			return err
 		}
 		for _, p := range pending {
-			if err := p.step(ctx, db); err != nil {
+			if err := p.step.Run(ctx, db); err != nil {
 				return fmt.Errorf("migrate %s to version %d: %w", p.schema, p.version, err)
+			}
+			if err := shardNew(ctx, db, p.shardKeys); err != nil {
+				return err
 			}
 			_, err := db.Collection("schemas").UpdateByID(ctx, p.schema,
 				bson.M{"$max": bson.M{"version": p.version}, "$set": bson.M{"migratedAt": time.Now()}},
@@ -55,6 +64,8 @@ type pendingStep struct {
 	schema  string
 	version int
 	step    Step
+	// shardKeys is set on the last step of a schema that is new.
+	shardKeys ShardKeys
 }
 
 func pendingSteps(ctx context.Context, db *mongo.Database, schemas []Schema) ([]pendingStep, error) {
@@ -76,7 +87,10 @@ func pendingSteps(ctx context.Context, db *mongo.Database, schemas []Schema) ([]
 			return nil, fmt.Errorf("%w (%s is at version %d, and this one knows %d)", ErrNewerSchema, schema.Name, done, len(schema.Steps))
 		}
 		for i, step := range schema.Steps[done:] {
-			pending = append(pending, pendingStep{schema.Name, done + i + 1, step})
+			pending = append(pending, pendingStep{schema: schema.Name, version: done + i + 1, step: step})
+		}
+		if done == 0 && len(schema.Steps) > 0 {
+			pending[len(pending)-1].shardKeys = schema.ShardKeys
 		}
 	}
 	return pending, nil
@@ -90,7 +104,7 @@ type Collection struct {
 
 // Create returns the step that makes the collections and their indexes.
 func Create(collections ...Collection) Step {
-	return func(ctx context.Context, db *mongo.Database) error {
+	return Step{creates: collections, Run: func(ctx context.Context, db *mongo.Database) error {
 		for _, c := range collections {
 			// MongoDB accepts a repeat with the same options.
 			if err := db.CreateCollection(ctx, c.Name); err != nil {
@@ -104,7 +118,7 @@ func Create(collections ...Collection) Step {
 			}
 		}
 		return nil
-	}
+	}}
 }
 
 // copyOf keeps a schema unchanged: the driver writes each index's name into its options.

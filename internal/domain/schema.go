@@ -32,7 +32,7 @@ var Schema = database.Schema{Name: "domain", Steps: []database.Step{
 		}},
 	),
 	createCounter,
-}}
+}, ShardKeys: database.ByID(domainsName)}
 
 // document is a stored domain.
 type document struct {

@@ -42,7 +42,7 @@ var Schema = database.Schema{Name: "ledger", Steps: []database.Step{database.Cre
 	database.Collection{Name: "click_summaries"},
 	database.Collection{Name: "click_backlog", Indexes: []mongo.IndexModel{{Keys: database.Keys("since")}}},
 	database.Collection{Name: "click_fold"},
-)}}
+)}, ShardKeys: database.ByID("click_heads", "click_summaries").And("click_chunks", database.Keys("_id"))}
 
 // Options holds a [Ledger]'s parts and settings.
 type Options struct {

@@ -83,7 +83,7 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
 		}},
 	),
-}}
+}, ShardKeys: database.ByID(linksName, plansName, prefixesName, templatesName, rehearsalsName).And(historyName, database.Hashed("link"))}
 
 func index(name string, only bson.M, fields ...string) mongo.IndexModel {
 	opts := options.Index().SetName(name)

@@ -43,7 +43,7 @@ var Schema = database.Schema{Name: "moderation", Steps: []database.Step{
 		database.Collection{Name: burstsName, Indexes: []mongo.IndexModel{expiring(2 * newAccount)}},
 		database.Collection{Name: progressName},
 	),
-}}
+}, ShardKeys: database.ByID(casesName, takedownsName, burstsName).And(reportsName, database.Hashed("link"))}
 
 func expiring(after time.Duration) mongo.IndexModel {
 	return mongo.IndexModel{Keys: database.Keys("createdAt"), Options: options.Index().SetExpireAfterSeconds(int32(after.Seconds()))}

@@ -48,7 +48,7 @@ var Schema = database.Schema{Name: "patrol", Steps: []database.Step{
 		database.Collection{Name: hitsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("source", "due")}}},
 		database.Collection{Name: failuresName, Indexes: []mongo.IndexModel{{Keys: database.Keys("due")}}},
 	),
-}}
+}, ShardKeys: database.ByID(hitsName, failuresName)}
 
 // Provider is a source of verdicts with its allowance.
 type Provider struct {

@@ -35,7 +35,7 @@ const (
 // Schema holds the purges that are still to be sent.
 var Schema = database.Schema{Name: "purge", Steps: []database.Step{
 	database.Create(database.Collection{Name: purgesName, Indexes: []mongo.IndexModel{{Keys: database.Keys("dueAt")}}}),
-}}
+}, ShardKeys: database.ByID(purgesName)}
 
 // record is a short URL that is waiting to be purged.
 type record struct {

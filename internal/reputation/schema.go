@@ -27,4 +27,7 @@ var Schema = database.Schema{Name: "reputation", Steps: []database.Step{
 			{Keys: database.Keys("-dueAt")},
 		}},
 	),
+}, ShardKeys: database.ShardKeys{
+	sourcesCollection: database.Keys("_id"), chunksCollection: database.Keys("_id"),
+	entriesCollection: database.Keys("_id"), changesCollection: database.Keys("_id"),
 }}

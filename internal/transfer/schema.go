@@ -30,7 +30,7 @@ var Schema = database.Schema{Name: "transfer", Steps: []database.Step{
 		database.Collection{Name: piecesName},
 		database.Collection{Name: reportsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("import", "run", "troubled", "first")}}},
 	),
-}}
+}, ShardKeys: database.ByID(piecesName).And(reportsName, database.Hashed("import"))}
 
 // hidden is the status of an import whose file is not whole: it is being uploaded, or deleted.
 const hidden Status = "HIDDEN"

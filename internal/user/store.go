@@ -31,7 +31,7 @@ var Schema = database.Schema{Name: "user", Steps: []database.Step{
 			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
 		}},
 	),
-}}
+}, ShardKeys: database.ByID(users, claims, sessions)}
 
 // document is a user with the secrets that never leave this package.
 type document struct {

@@ -48,7 +48,7 @@ var Schema = database.Schema{Name: "webhook", Steps: []database.Step{
 			{Keys: database.Keys("expiresAt"), Options: options.Index().SetSparse(true).SetExpireAfterSeconds(0)},
 		}},
 	),
-}}
+}, ShardKeys: database.ByID(endpointsName, deliveriesName)}
 
 // Options are what a [Store] depends on. All are required.
 type Options struct {

@@ -30,7 +30,7 @@ var Schema = database.Schema{Name: "autotls", Steps: []database.Step{
 	database.Create(database.Collection{Name: filesName, Indexes: []mongo.IndexModel{
 		{Keys: database.Keys("expiresAt"), Options: options.Index().SetSparse(true)},
 	}}),
-}}
+}, ShardKeys: database.ShardKeys{filesName: database.Keys("_id")}}
 
 // file is one of certmagic's values. Its key is a path with slashes.
 type file struct {
