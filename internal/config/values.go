@@ -16,9 +16,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
 	"golang.org/x/net/idna"
+
+	"hopline/internal/cache"
 )
 
 func address(text string) (string, error) {
@@ -118,8 +119,8 @@ func mongoURL(text string) (string, error) {
 }
 
 func redisURL(text string) (string, error) {
-	if _, err := redis.ParseURL(text); err != nil {
-		return "", errors.New("write a URL such as redis://user:password@host:6379/0, with valid options and the password percent-encoded")
+	if err := cache.CheckURL(text); err != nil {
+		return "", errors.New("write a URL such as redis://user:password@host:6379/0 or redis://sentinel:26379?master_name=NAME, with valid options and the password percent-encoded")
 	}
 	return text, nil
 }
