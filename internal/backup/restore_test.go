@@ -34,10 +34,10 @@ func TestARestoreHasEveryDocumentAndIndex(t *testing.T) {
 func TestAnOlderBackupIsMigrated(t *testing.T) {
 	t.Parallel()
 	later := things
-	later.Steps = append(slices.Clone(things.Steps), func(ctx context.Context, db *mongo.Database) error {
+	later.Steps = append(slices.Clone(things.Steps), database.Step{Run: func(ctx context.Context, db *mongo.Database) error {
 		_, err := db.Collection("things").UpdateMany(ctx, bson.M{}, bson.M{"$set": bson.M{"name": "migrated"}})
 		return err
-	})
+	}})
 	to := testenv.Mongo(t)
 	require.NoError(t, database.Migrate(t.Context(), to, later))
 

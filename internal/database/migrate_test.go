@@ -17,10 +17,10 @@ import (
 )
 
 func counted(runs *atomic.Int32) database.Step {
-	return func(context.Context, *mongo.Database) error {
+	return database.Step{Run: func(context.Context, *mongo.Database) error {
 		runs.Add(1)
 		return nil
-	}
+	}}
 }
 
 func schemaOf(steps ...database.Step) database.Schema {
@@ -46,7 +46,7 @@ func TestAFailedMigrationResumesAtTheStepThatFailed(t *testing.T) {
 	t.Parallel()
 	db := testenv.Mongo(t)
 	var first, second atomic.Int32
-	failing := func(context.Context, *mongo.Database) error { return io.ErrUnexpectedEOF }
+	failing := database.Step{Run: func(context.Context, *mongo.Database) error { return io.ErrUnexpectedEOF }}
 
 	err := database.Migrate(t.Context(), db, schemaOf(counted(&first), failing))
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
@@ -75,8 +75,8 @@ func TestCreateMakesCollectionsAndIndexesAndCanBeRepeated(t *testing.T) {
 		database.Collection{Name: "plain"},
 		database.Collection{Name: "listed", Indexes: []mongo.IndexModel{{Keys: database.Keys("owner", "-at")}}},
 	)
-	require.NoError(t, step(t.Context(), db))
-	require.NoError(t, step(t.Context(), db))
+	require.NoError(t, step.Run(t.Context(), db))
+	require.NoError(t, step.Run(t.Context(), db))
 
 	names, err := db.ListCollectionNames(t.Context(), bson.M{})
 	require.NoError(t, err)

@@ -31,7 +31,7 @@ var Schema = database.Schema{Name: "domain", Steps: []database.Step{
 			{Keys: database.Keys("checkAt"), Options: options.Index().SetSparse(true)},
 		}},
 	),
-	createCounter,
+	{Run: createCounter},
 }, ShardKeys: database.ByID(domainsName)}
 
 // document is a stored domain.

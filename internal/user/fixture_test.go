@@ -57,7 +57,7 @@ func newFixture(t *testing.T, changes ...func(*Options)) *fixture {
 		DB: testenv.Mongo(t), Hasher: password.New(password.Cheap), Limiter: ratelimit.New(nil, nil, clock.Now, logger),
 		BaseURL: "https://example.com/shorts/", Now: clock.Now, Logger: logger,
 	}}
-	require.NoError(t, Schema.Steps[0](f.ctx, f.opts.DB))
+	require.NoError(t, Schema.Steps[0].Run(f.ctx, f.opts.DB))
 	return f.another(changes...)
 }
 

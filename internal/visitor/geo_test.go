@@ -47,14 +47,8 @@ func TestAMaxMindFileKnowsCities(t *testing.T) {
 
 func TestAFlatFileKnowsCities(t *testing.T) {
 	t.Parallel()
-	// The smallest database: one node, whose left branch gives the lower half of IPv4 one record.
-	text := func(s string) string { return string([]byte{0x40 | byte(len(s))}) + s }
-	file := "\x00\x00\x11\x00\x00\x01" + string(make([]byte, 16)) +
-		"\xe2" + text("city") + text("Zürich") + text("country_code") + text("CH") +
-		"\xab\xcd\xefMaxMind.com\xe4" + text("binary_format_major_version") + "\xa1\x02" +
-		text("node_count") + "\xc1\x01" + text("record_size") + "\xa1\x18" + text("ip_version") + "\xa1\x04"
 	path := filepath.Join(t.TempDir(), "flat.mmdb")
-	require.NoError(t, os.WriteFile(path, []byte(file), 0o600))
+	require.NoError(t, os.WriteFile(path, []byte(oneCity("Zürich")), 0o600))
 	assertPlaces(t, path, map[string]Place{"10.0.0.0": {Country: "CH", City: "Zürich, CH"}, "192.0.2.0": {}, "2001:db8::": {}})
 }
 

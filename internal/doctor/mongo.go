@@ -1,0 +1,103 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/database"
+)
+
+// Mongo checks the server at url, its clock and disk, and that it has what the schemas describe.
+func (r *Report) Mongo(ctx context.Context, url string, schemas []database.Schema) {
+	const fix = "Start it, or correct the address, user, password and authSource in HOPLINE_MONGO_URL."
+	db, err := database.Connect(url)
+	if err != nil {
+		r.Fail("MongoDB", err.Error(), fix)
+		return
+	}
+	first, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	defer func() { _ = db.Client().Disconnect(first) }() // Nothing was written.
+
+	var hello struct {
+		Set     string    `bson:"setName"`
+		Message string    `bson:"msg"`
+		Time    time.Time `bson:"localTime"`
+	}
+	asked := time.Now()
+	if err := db.RunCommand(first, bson.M{"hello": 1}).Decode(&hello); err != nil {
+		reason, _, _ := strings.Cut(err.Error(), ", current topology")
+		r.Fail("MongoDB", "no answer: "+reason, fix)
+		return
+	}
+	switch {
+	case hello.Message == "isdbgrid":
+		r.Pass("MongoDB", "a sharded cluster")
+	case hello.Set != "":
+		r.Pass("MongoDB", "the replica set "+hello.Set)
+	default:
+		r.Fail("MongoDB", "it is not a replica set, so it has no transactions or snapshots", "Start mongod with --replSet, and run rs.initiate(). One member is enough.")
+	}
+	if skew := max(asked.Sub(hello.Time), time.Until(hello.Time)); skew > time.Second {
+		r.Warn("Clock", fmt.Sprintf("this machine and MongoDB differ by %s", skew.Round(time.Second)), "Run NTP on both.")
+	}
+
+	ctx, cancel = context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	if err := errors.Join(r.schemas(ctx, db, schemas), r.storage(ctx, db)); err != nil {
+		r.Fail("MongoDB", err.Error(), "Check that the user in HOPLINE_MONGO_URL has the readWrite role on the database.")
+	}
+}
+
+func (r *Report) schemas(ctx context.Context, db *mongo.Database, schemas []database.Schema) error {
+	const fix = "Run `hopline migrate`."
+	migrated, err := database.Migrated(ctx, db, schemas...)
+	switch {
+	case errors.Is(err, database.ErrNewerSchema):
+		r.Fail("Indexes", err.Error(), "Install the release that migrated it.")
+		return nil
+	case err != nil:
+		return err
+	case !migrated:
+		r.Warn("Indexes", "the database "+db.Name()+" is not migrated to this release", "Start hopline, or run `hopline migrate`.")
+		return nil
+	}
+	missing, err := database.MissingIndexes(ctx, db, schemas...)
+	if err != nil {
+		return err
+	}
+	for _, c := range missing {
+		for _, index := range c.Indexes {
+			r.Fail("Indexes", fmt.Sprintf("%s has no index on %v", c.Name, index.Keys), fix)
+		}
+	}
+	if len(missing) == 0 {
+		r.Pass("Indexes", "all are present")
+	}
+	whole, err := database.Unsharded(ctx, db, schemas...)
+	if len(whole) > 0 {
+		r.Warn("Shards", "not sharded: "+strings.Join(whole, ", "), fix)
+	}
+	return err
+}
+
+// storage checks MongoDB's own disk, which may be on another machine.
+func (r *Report) storage(ctx context.Context, db *mongo.Database) error {
+	var disk struct {
+		Used  float64 `bson:"fsUsedSize"`
+		Total float64 `bson:"fsTotalSize"`
+	}
+	if err := db.RunCommand(ctx, bson.M{"dbStats": 1}).Decode(&disk); err != nil {
+		return fmt.Errorf("ask for its disk: %w", err)
+	}
+	if free := int64(disk.Total - disk.Used); disk.Total > 0 && (free < leastFree || disk.Used > 0.9*disk.Total) {
+		r.Warn("Disk", "MongoDB's disk has only "+size(free)+" free", "Enlarge it, or lower HOPLINE_CLICK_RETENTION.")
+	}
+	return nil
+}

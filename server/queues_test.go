@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/app"
+	"hopline/internal/config"
+	"hopline/internal/testenv"
+)
+
+// adminCommand runs an admin command in this process, and returns what it printed.
+func (in *installation) adminCommand(run func(context.Context, app.Options) error, args string, flags ...string) (string, error) {
+	opts, out := in.options(config.Server, flags)
+	opts.Args = strings.Fields(args)
+	err := run(in.t.Context(), opts)
+	return out.String(), err
+}
+
+func TestAnAdminPausesClicksAndTheCommandResumesThemWithoutMongoDB(t *testing.T) {
+	t.Parallel()
+	in := install(t)
+	s := in.server()
+	mongo := testenv.Proxy(t, in.mongoURL)
+	mongo.Cut()
+	command := func(args string) (string, error) { return in.adminCommand(queues, args, "--mongo-url", mongo.URL) }
+	testenv.Eventually(t, "the queue can be paused", func() bool { return s.attempt(`pauseQueue(queue: "clicks")`) == "" })
+	code := s.mustCreate(vars{"url": "https://example.com/"}).Code
+	s.location(code)
+
+	type status struct {
+		Name    string
+		Paused  bool
+		Waiting int
+	}
+	testenv.Eventually(t, "the batch waits", func() bool {
+		for _, q := range ask[[]status](s.client, `{ it: queues { name paused waiting } }`, nil) {
+			if q == (status{"clicks", true, 1}) {
+				return true
+			}
+		}
+		return false
+	})
+	assert.Len(t, ask[[]struct{ Pid int }](s.client, `{ it: queueWorkers { pid } }`, nil), 1)
+	assert.Contains(t, s.graphql(`{ installationAuditLog { nodes { action } } }`, nil).body, "queue.paused")
+	assert.Contains(t, s.attempt(`runJob(queue: "clicks")`), "INVALID")
+
+	for args, want := range map[string]string{"": `clicks +paused +1 `, "workers": "HOST", "failed clicks": "no failed tasks", "run expiry": "queued"} {
+		out, err := command(args)
+		require.NoError(t, err)
+		assert.Regexp(t, want, out)
+	}
+	for args, want := range map[string]string{"pause": "write one of", "stop clicks": "write one of", "pause click": "no queue", "retry expiry 1": "no failed task"} {
+		_, err := command(args)
+		require.ErrorContains(t, err, want)
+	}
+	_, err := command("resume clicks")
+	require.NoError(t, err)
+	s.awaitVisits(code, 1)
+
+	in.redis.Kill()
+	assert.Equal(t, "UNAVAILABLE", s.refusal(`{ it: queues { name } }`, nil))
+}
+
+func TestTheDoctorFindsADroppedIndexAndMigrateBuildsIt(t *testing.T) {
+	t.Parallel()
+	in := install(t)
+	migrate := func() {
+		_, err := in.adminCommand(app.Migrate.Run, "")
+		require.NoError(t, err)
+	}
+	migrate()
+	require.NoError(t, in.db().Collection("audit").Indexes().DropOne(t.Context(), "workspace_1_createdAt_-1__id_-1"))
+	out, err := in.adminCommand(app.Doctor.Run, "", "--base-url=https://go.example.com")
+	require.Error(t, err)
+	assert.Contains(t, out, "audit has no index")
+	assert.Contains(t, out, "HOPLINE_TRUSTED_PROXIES")
+
+	migrate()
+	out, err = in.adminCommand(app.Doctor.Run, "")
+	require.NoError(t, err)
+	assert.Contains(t, out, "all are present")
+}
+
+func TestEveryProcessDownloadsTheGeolocationDatabase(t *testing.T) {
+	t.Parallel()
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFile(w, r, "../internal/visitor/data/dbip-country.mmdb")
+	}))
+	t.Cleanup(provider.Close)
+	in := install(t)
+	flags := []string{"--geoip-url", provider.URL, "--allow-private-egress", "--embedded-worker=false"}
+	opts, workerLog := in.options(config.Worker, flags)
+	worker, err := app.NewWorker(opts)
+	require.NoError(t, err)
+	in.background(worker.Run)
+	for _, log := range []*output{in.server(flags...).out, workerLog} {
+		testenv.Eventually(t, "the download is in use", func() bool { return strings.Contains(log.String(), "geolocation database is loaded") })
+	}
+}
