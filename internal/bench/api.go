@@ -1,57 +1,21 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/harness"
 )
 
 type object = map[string]any
 
-var apiClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
-
 // call runs a GraphQL operation, decodes its data into out, and returns how long the answer took.
 func (s *server) call(ctx context.Context, query string, variables object, out any) (time.Duration, error) {
-	body, err := json.Marshal(object{"query": query, "variables": variables})
-	if err != nil {
-		return 0, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+s.address+"/graphql", bytes.NewReader(body))
-	if err != nil {
-		return 0, err
-	}
-	request.Header.Set("Authorization", "Bearer "+s.key)
-	request.Header.Set("Content-Type", "application/json")
-
-	started := time.Now()
-	response, err := apiClient.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	took := time.Since(started)
-	if err != nil {
-		return 0, err
-	}
-	answer := struct {
-		Data   any
-		Errors []struct{ Message string }
-	}{Data: out}
-	if err := json.Unmarshal(text, &answer); err != nil {
-		return 0, err
-	}
-	if len(answer.Errors) > 0 {
-		return 0, fmt.Errorf("%.60s: %s", query, answer.Errors[0].Message)
-	}
-	return took, nil
+	return harness.Call(ctx, s.address, s.key, query, variables, out)
 }
 
 // timeCalls returns the median time of a query, after one call that warms the caches.
@@ -120,7 +84,7 @@ func (s *server) clicks(ctx context.Context) (int64, time.Time, error) {
 // settle waits until the server has no work left over, so that none falls into another run.
 func (s *server) settle(ctx context.Context) error {
 	now := time.Now()
-	return await(ctx, 10*time.Minute, "the server is idle", func() (bool, error) {
+	return harness.Await(ctx, 10*time.Minute, "the server is idle", func() (bool, error) {
 		if _, asOf, err := s.clicks(ctx); err != nil || asOf.Before(now) {
 			return false, err
 		}

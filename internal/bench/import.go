@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/database"
+	"hopline/internal/harness"
 )
 
 // flat is how much more memory ten times the rows may take. Go's collector alone moves a peak by a fifth.
@@ -88,7 +89,7 @@ func (r *rig) importRows(ctx context.Context, rows int) (cost imported, err erro
 	if want := int64(rows + len(watched)); err == nil && links != want {
 		err = fmt.Errorf("there are %d links after the import, not %d", links, want)
 	}
-	progress("    %d rows in %.1f s and %.0f MB", rows, cost.took.Seconds(), cost.megabytes)
+	harness.Progress("    %d rows in %.1f s and %.0f MB", rows, cost.took.Seconds(), cost.megabytes)
 	return cost, err
 }
 
@@ -128,7 +129,7 @@ func (s *server) slowestClick(ctx context.Context, link shortLink, ended <-chan 
 		if err := redirected(conn, answers, "/"+link.code); err != nil {
 			return 0, err
 		}
-		err := await(ctx, time.Minute, "a click is counted", func() (bool, error) {
+		err := harness.Await(ctx, time.Minute, "a click is counted", func() (bool, error) {
 			counted, _, err := s.clicks(ctx)
 			return counted >= made, err
 		})

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/harness"
 )
 
 const steadyRate = 5000
@@ -38,7 +40,7 @@ func latency(ctx context.Context, r *rig) error {
 			return err
 		}
 		ours = append(ours, percentile(times, 99))
-		progress("    p99 %s beside nginx's %s", ms(ours[len(ours)-1]), ms(theirs[len(theirs)-1]))
+		harness.Progress("    p99 %s beside nginx's %s", ms(ours[len(ours)-1]), ms(theirs[len(theirs)-1]))
 	}
 	r.results.add("p99 at a steady 5,000 redirects a second", "under 5 ms", median(ours) < 5*time.Millisecond,
 		"%s beside nginx's %s", ms(median(ours)), ms(median(theirs)))

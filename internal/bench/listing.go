@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"hopline/internal/harness"
 )
 
 // listings times the first page in each order with each filter, on the two servers by turns,
@@ -35,7 +37,7 @@ func (r *rig) listings(ctx context.Context, large, small *server) error {
 			}
 			ofLarge, ofSmall := median(times[0]), median(times[1])
 			text := fmt.Sprintf("%s %v, %s against %s", order, filter, ms(ofLarge), ms(ofSmall))
-			progress("    %s", text)
+			harness.Progress("    %s", text)
 			if ratio := ofLarge.Seconds() / ofSmall.Seconds(); ratio > worst {
 				worst, worstCase = ratio, text
 			}

@@ -17,6 +17,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"hopline/internal/harness"
 )
 
 // longest bounds the whole run.
@@ -89,7 +91,7 @@ func run(s settings, only string) error {
 	var results table
 	defer results.print()
 	for _, suite := range chosen {
-		progress("%s", suite.name)
+		harness.Progress("%s", suite.name)
 		if err := withRig(ctx, s, &results, suite.run); err != nil {
 			return fmt.Errorf("%s: %w", suite.name, err)
 		}

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"hopline/internal/harness"
 )
 
 // nginxConfig answers from a static map and records nothing, which no shortener can beat.
@@ -38,7 +40,7 @@ http {
 
 // startNginx returns the address of an nginx that redirects the same links.
 func (r *rig) startNginx(ctx context.Context, links []shortLink) (string, error) {
-	address, err := freeAddress()
+	address, err := harness.FreeAddress()
 	if err != nil {
 		return "", err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"hopline/internal/harness"
 )
 
 // hotLinks starts a server with 10,000 links that it has each served once.
@@ -50,7 +52,7 @@ func (r *rig) compare(ctx context.Context, name string, target float64, s *serve
 		if err != nil {
 			return err
 		}
-		progress("    %.0f/s beside nginx's %.0f/s; counted %.1f s later", v.rate(), yardstick.rate(), v.catchUp.Seconds())
+		harness.Progress("    %.0f/s beside nginx's %.0f/s; counted %.1f s later", v.rate(), yardstick.rate(), v.catchUp.Seconds())
 		ratios, ours, theirs = append(ratios, v.rate()/yardstick.rate()), append(ours, v.rate()), append(theirs, yardstick.rate())
 		for i, used := range v.cpu {
 			cpu[i] = append(cpu[i], used*1000/time.Duration(v.requests))
@@ -91,7 +93,7 @@ func (s *server) counted(ctx context.Context, run func() (served, error)) (v vis
 	}
 
 	ended, total := time.Now(), before
-	err = await(ctx, 5*time.Minute, "every click is counted", func() (bool, error) {
+	err = harness.Await(ctx, 5*time.Minute, "every click is counted", func() (bool, error) {
 		now, asOf, err := s.clicks(ctx)
 		if now != total {
 			total, v.catchUp = now, time.Since(ended)

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"hopline/internal/harness"
 )
 
 const (
@@ -68,7 +70,7 @@ func (s *server) fill(ctx context.Context, n int) error {
 		} else if stalls++; stalls > 3 {
 			return err
 		} else {
-			progress("    trying again after: %v", err)
+			harness.Progress("    trying again after: %v", err)
 		}
 	}
 	return nil
@@ -105,7 +107,7 @@ func (r *rig) startFleet(ctx context.Context, settings ...string) (f fleet, err 
 }
 
 func (s *server) awaitRefusal(ctx context.Context, host string) error {
-	return await(ctx, 5*time.Minute, "the server has the list", func() (bool, error) {
+	return harness.Await(ctx, 5*time.Minute, "the server has the list", func() (bool, error) {
 		var out struct {
 			CreateLink struct{ UserErrors []struct{ Code string } }
 		}
@@ -128,7 +130,7 @@ func (r *rig) compareCreates(ctx context.Context, plain, listed fleet) (stored i
 			}
 			rates[which] = append(rates[which], float64(each)/time.Since(started).Seconds())
 		}
-		progress("    %.0f a second beside %.0f", rates[1][run], rates[0][run])
+		harness.Progress("    %.0f a second beside %.0f", rates[1][run], rates[0][run])
 	}
 	without, with := median(rates[0]), median(rates[1])
 	r.results.add("`createLinks` with 1M list entries", "at most 10% slower", with >= 0.9*without,
@@ -215,13 +217,13 @@ func (s *server) timeBlock(ctx context.Context, second, host string, block func(
 }
 
 func awaitStatus(ctx context.Context, shortURL string, status int) error {
-	return await(ctx, 2*time.Minute, fmt.Sprint(shortURL, " answers ", status), func() (bool, error) {
+	return harness.Await(ctx, 2*time.Minute, fmt.Sprint(shortURL, " answers ", status), func() (bool, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodHead, shortURL, nil)
 		if err != nil {
 			return false, err
 		}
 		// A bare transport follows no redirect.
-		response, err := apiClient.Transport.RoundTrip(request)
+		response, err := harness.Client.Transport.RoundTrip(request)
 		if err != nil {
 			return false, err
 		}

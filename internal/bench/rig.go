@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,8 +20,8 @@ import (
 
 	"hopline/internal/account"
 	"hopline/internal/database"
+	"hopline/internal/harness"
 	"hopline/internal/local"
-	"hopline/internal/local/child"
 	"hopline/internal/shortcode"
 )
 
@@ -64,7 +63,7 @@ func (r *rig) start(ctx context.Context, cmd *exec.Cmd, address string) (int, er
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		_ = cmd.Wait()
 	})
-	return cmd.Process.Pid, await(ctx, time.Minute, filepath.Base(cmd.Path)+" is ready", func() (bool, error) {
+	return cmd.Process.Pid, harness.Await(ctx, time.Minute, filepath.Base(cmd.Path)+" is ready", func() (bool, error) {
 		response, err := http.Get("http://" + address + "/readyz")
 		if err != nil {
 			return false, nil // It is not listening yet.
@@ -88,7 +87,7 @@ type server struct {
 func (r *rig) startProgram(ctx context.Context, name string, settings ...string) (pid int, address string, err error) {
 	var ops string
 	for _, free := range []*string{&address, &ops} {
-		if *free, err = freeAddress(); err != nil {
+		if *free, err = harness.FreeAddress(); err != nil {
 			return 0, "", err
 		}
 	}
@@ -99,7 +98,7 @@ func (r *rig) startProgram(ctx context.Context, name string, settings ...string)
 	cmd := exec.Command(filepath.Join("bin", name))
 	cmd.Env = slices.Concat(os.Environ(), settings,
 		[]string{"HOPLINE_ADDR=" + address, "HOPLINE_OPS_ADDR=" + ops, "HOPLINE_DATA_DIR=" + dir, "HOPLINE_LOG_LEVEL=warn"})
-	progress("  profiles of %s are at http://%s/debug/pprof/", name, ops)
+	harness.Progress("  profiles of %s are at http://%s/debug/pprof/", name, ops)
 	pid, err = r.start(ctx, cmd, ops)
 	return pid, address, err
 }
@@ -117,7 +116,7 @@ func (r *rig) startServer(ctx context.Context) (*server, error) {
 func (r *rig) install(ctx context.Context, settings ...string) (*server, error) {
 	name := strconv.Itoa(r.servers)
 	r.servers++
-	mongoURL, redisURL := withPath(r.stores.MongoURL, "bench"+name), withPath(r.stores.RedisURL, name)
+	mongoURL, redisURL := harness.WithPath(r.stores.MongoURL, "bench"+name), harness.WithPath(r.stores.RedisURL, name)
 	s := &server{key: account.NewKey()}
 	s.shared = append([]string{"HOPLINE_ADMIN_API_KEY=" + s.key, "HOPLINE_MONGO_URL=" + mongoURL, "HOPLINE_REDIS_URL=" + redisURL}, settings...)
 	var err error
@@ -149,32 +148,8 @@ func (r *rig) install(ctx context.Context, settings ...string) (*server, error) 
 }
 
 func (s *server) awaitKeyPool(ctx context.Context) error {
-	return await(ctx, 2*time.Minute, "the key pool is full", func() (bool, error) {
+	return harness.Await(ctx, 2*time.Minute, "the key pool is full", func() (bool, error) {
 		size, err := s.redis.SCard(ctx, shortcode.PoolKey).Result()
 		return size >= shortcode.DefaultPoolSize, err
 	})
-}
-
-func withPath(address, path string) string {
-	u, _ := url.Parse(address) // The launcher wrote it.
-	u.Path = "/" + path
-	return u.String()
-}
-
-func freeAddress() (string, error) {
-	port, err := child.FreePort()
-	return child.Address(port), err
-}
-
-func await(ctx context.Context, patience time.Duration, what string, holds func() (bool, error)) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("waited %s until %s", patience, what))
-	defer cancel()
-	for {
-		if held, err := holds(); held || err != nil {
-			return err
-		}
-		if err := database.Pause(ctx, 100*time.Millisecond); err != nil {
-			return err
-		}
-	}
 }

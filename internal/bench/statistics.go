@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"syscall"
 	"time"
+
+	"hopline/internal/harness"
 )
 
 const dashboardQuery = `query($code: String, $from: DateTime, $zone: String!, $filter: ClickFilter) {
@@ -107,6 +109,6 @@ func (s *server) whilePaused(ctx context.Context, write func(*history) error) er
 	if err := errors.Join(err, syscall.Kill(s.pids[0], syscall.SIGCONT)); err != nil {
 		return err
 	}
-	apiClient.CloseIdleConnections() // They have timed out meanwhile.
+	harness.Client.CloseIdleConnections() // They have timed out meanwhile.
 	return s.settle(ctx)
 }

@@ -3,10 +3,11 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"time"
+
+	"hopline/internal/harness"
 )
 
 // row is one target and what was measured against it.
@@ -19,7 +20,7 @@ type table struct{ rows []row }
 
 func (t *table) add(name, target string, met bool, format string, args ...any) {
 	t.rows = append(t.rows, row{name, target, fmt.Sprintf(format, args...), met})
-	progress("  %s: %s", name, t.rows[len(t.rows)-1].measured)
+	harness.Progress("  %s: %s", name, t.rows[len(t.rows)-1].measured)
 }
 
 func (t *table) missed() (n int) {
@@ -36,10 +37,6 @@ func (t *table) print() {
 	for _, r := range t.rows {
 		fmt.Printf("| %s | %s | %s | %s |\n", r.name, r.target, r.measured, map[bool]string{true: "yes", false: "NO"}[r.met])
 	}
-}
-
-func progress(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, time.Now().Format(time.TimeOnly)+" "+format+"\n", args...)
 }
 
 func median[T cmp.Ordered](values []T) T { return percentile(values, 50) }

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// scenario is one way to break an installation. Its script begins under load, and mends what it breaks.
+type scenario struct {
+	name, title string
+	topology    topology
+	script      func(*drill)
+	// short ones run in CI. Those that are apart run only when they are named.
+	short, apart bool
+}
+
+var scenarios = []scenario{
+	{name: "redis-killed", title: "Redis killed", script: redisKilled},
+	{name: "redis-frozen", title: "Redis frozen", script: redisFrozen},
+	{name: "redis-wiped", title: "Redis wiped", script: redisWiped},
+	{name: "redis-restored", title: "Redis restored from an old file", script: redisRestored, short: true},
+	{name: "mongo-killed", title: "MongoDB killed", script: mongoKilled, short: true},
+	{name: "mongo-frozen", title: "MongoDB frozen", script: mongoFrozen},
+	{name: "both-killed", title: "Both killed, and the worker started without them", script: bothKilled},
+	{name: "no-worker", title: "No worker, and an empty key pool", script: noWorker},
+	{name: "worker-mid-batch", title: "Worker killed mid-batch", script: workerKilledMidBatch},
+	{name: "worker-mid-fold", title: "Worker killed mid-fold", script: workerKilledMidFold},
+	{name: "server-killed", title: "Server killed", script: serverKilled, short: true},
+	{name: "spool-full", title: "Spool full", script: spoolFull},
+	{name: "spool-cut", title: "Spool file cut short", script: spoolCut},
+	{name: "spool-damaged", title: "Spool file damaged", script: spoolDamaged},
+	{name: "rolling-restart", title: "Rolling restart", script: rollingRestart},
+	{name: "backup", title: "Backup under load, restored", script: backupRestored, short: true},
+	{name: "privacy", title: "Search for visitors' addresses", script: searchStores, short: true},
+	{name: "primary-lost", title: "Primary of three killed", topology: replicated, script: primaryLost},
+	{name: "sentinel-failover", title: "Sentinel's master killed", topology: watched, script: sentinelFailover},
+	{name: "sharded", title: "Two shards, and one killed", topology: sharded, script: shardLost},
+	{name: "sharded-tests", title: "End-to-end tests on two shards", topology: sharded, script: endToEndTests, apart: true},
+}
+
+func choose(only string, short bool) (chosen []scenario, err error) {
+	if only == "" {
+		return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return s.apart || short && !s.short }), nil
+	}
+	for name := range strings.SplitSeq(only, ",") {
+		i := slices.IndexFunc(scenarios, func(s scenario) bool { return s.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no scenario %q; -help lists them", name)
+		}
+		chosen = append(chosen, scenarios[i])
+	}
+	return chosen, nil
+}
+
+func names(of []scenario) string {
+	all := make([]string, len(of))
+	for i, s := range of {
+		all[i] = s.name
+	}
+	return strings.Join(all, ", ")
+}

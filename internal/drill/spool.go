@@ -1,0 +1,79 @@
+package main
+
+import (
+	"bytes"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// batchesInFlight is how many batches a server sends before it waits. With no worker, the file
+// after them stays open, and is the only copy of its clicks.
+const batchesInFlight = 4
+
+func spoolFull(d *drill) {
+	const dropped = "hopline_clicks_dropped_total"
+	server, e := d.servers[0], d.create(object{})
+	defer d.watchLog(server, "clicks are being dropped")()
+	d.restart(server, "HOPLINE_SPOOL_SIZE=1MB")
+	d.ok(d.worker.running.Stop())
+	d.await("the spool is full", func() bool {
+		for range 250 {
+			d.visitFrom(server, e, newsletter+strings.Repeat(rand.Text(), 18))
+		}
+		n, err := server.counter(d.ctx, dropped)
+		return d.ok(err) && n > 0
+	})
+	d.awaitService()
+	d.start(d.worker)
+	d.noteCatchingUp()
+
+	var err error
+	d.mayLose, err = server.counter(d.ctx, dropped)
+	d.ok(err)
+	d.note("the allowance is the server's own count of dropped clicks")
+	d.restart(server)
+}
+
+func spoolCut(d *drill) {
+	d.harmSpool(func(file []byte) []byte { return file[:len(file)-5] })
+}
+
+func spoolDamaged(d *drill) {
+	d.harmSpool(func(file []byte) []byte {
+		file[len(file)/2] ^= 0xff
+		return file
+	})
+}
+
+// harmSpool changes the newest file of a killed server. That may cost one record, and no more.
+func (d *drill) harmSpool(harm func([]byte) []byte) {
+	server := d.servers[0]
+	defer d.watchLog(server, "a spool file is damaged")()
+	d.killWithBacklog(func(files []string) {
+		newest := slices.MaxFunc(files, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
+		file, err := os.ReadFile(newest)
+		if d.ok(err) {
+			d.ok(os.WriteFile(newest, harm(file), 0o600))
+		}
+		// A record holds one flush, which covers no more time than a kill may lose.
+		busiest, served := 0, d.ledger.servedBy(server.name)
+		for _, t := range served {
+			busiest = max(busiest, countBetween(served, t, t.Add(killLoss)))
+		}
+		d.mayLose += busiest
+	})
+}
+
+// watchLog returns a function that waits until the server has logged the message once more.
+func (d *drill) watchLog(server *process, message string) (await func()) {
+	count := func() int {
+		log, err := server.log()
+		d.ok(err)
+		return bytes.Count(log, []byte(message))
+	}
+	before := count()
+	return func() { d.await(server.name+" logs that "+message, func() bool { return count() > before }) }
+}

@@ -1,0 +1,64 @@
+package harness
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+)
+
+// Client keeps enough connections open for the load, and uses no proxy. It follows no redirect,
+// since a link's destination must never be requested.
+var Client = &http.Client{
+	Transport:     &http.Transport{MaxIdleConnsPerHost: 64},
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// APIError is the first error of a GraphQL answer.
+type APIError struct {
+	Message    string
+	Extensions struct{ Code string }
+}
+
+func (e *APIError) Error() string { return e.Extensions.Code + ": " + e.Message }
+
+// Call runs a GraphQL operation on the server at address, decodes its data into out, and returns
+// how long the answer took.
+func Call(ctx context.Context, address, key, query string, variables map[string]any, out any) (time.Duration, error) {
+	body, err := json.Marshal(map[string]any{"query": query, "variables": variables})
+	if err != nil {
+		return 0, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address+"/graphql", bytes.NewReader(body))
+	if err != nil {
+		return 0, err
+	}
+	request.Header.Set("Authorization", "Bearer "+key)
+	request.Header.Set("Content-Type", "application/json")
+
+	started := time.Now()
+	response, err := Client.Do(request)
+	if err != nil {
+		return time.Since(started), err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	took := time.Since(started)
+	if err != nil {
+		return took, err
+	}
+	answer := struct {
+		Data   any
+		Errors []*APIError
+	}{Data: out}
+	if err := json.Unmarshal(text, &answer); err != nil {
+		return took, err
+	}
+	if len(answer.Errors) > 0 {
+		return took, fmt.Errorf("%.60s: %w", query, answer.Errors[0])
+	}
+	return took, nil
+}

@@ -1,0 +1,46 @@
+// Package harness has what the benchmark and the drill both need to drive real Hopline processes
+// on loopback: addresses, waiting, and a client of the API. No part of the product imports it.
+package harness
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"time"
+
+	"hopline/internal/database"
+	"hopline/internal/local/child"
+)
+
+// Progress prints a line with the time, apart from the results on standard output.
+func Progress(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, time.Now().Format(time.TimeOnly)+" "+format+"\n", args...)
+}
+
+// WithPath returns a store's URL, which must be valid, with another database in it.
+func WithPath(address, path string) string {
+	u, _ := url.Parse(address)
+	u.Path = "/" + path
+	return u.String()
+}
+
+// FreeAddress returns a loopback address that is free now.
+func FreeAddress() (string, error) {
+	port, err := child.FreePort()
+	return child.Address(port), err
+}
+
+// Await calls holds until it reports true or fails, or patience runs out.
+func Await(ctx context.Context, patience time.Duration, what string, holds func() (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("waited %s until %s", patience, what))
+	defer cancel()
+	for {
+		if held, err := holds(); held || err != nil {
+			return err
+		}
+		if database.Pause(ctx, 100*time.Millisecond) != nil {
+			return context.Cause(ctx)
+		}
+	}
+}
