@@ -19,6 +19,11 @@ func main() {
 		app.Command{Name: "admin-key", Summary: "Print a new admin API key, in place of the generated one.", Run: adminKey},
 		app.Command{Name: "reset-password", Args: []string{"EMAIL"}, Summary: "Print a new password for a user, and end their sessions.", Run: resetPassword},
 		app.Command{Name: "rebuild-stats", Summary: "Count the statistics again from the clicks, and correct and list what differs.", Run: rebuildStats},
+		app.Command{Name: "backup", Args: []string{"FILE"}, Summary: "Write the whole installation to a new file, running or not.", Run: app.Backup},
+		app.Command{Name: "restore", Args: []string{"FILE"}, Summary: "Fill an empty installation from a backup.", Run: app.Restore},
+		app.Migrate,
+		queuesCommand,
+		app.Doctor,
 		app.Health,
 	)...))
 }

@@ -30,7 +30,7 @@ func writeHealth(w http.ResponseWriter, well bool) {
 	if well {
 		writeText(w, http.StatusOK, "ok\n")
 	} else {
-		writeText(w, http.StatusServiceUnavailable, "waiting for MongoDB\n")
+		writeText(w, http.StatusServiceUnavailable, "waiting for MongoDB, or stopping\n")
 	}
 }
 

@@ -28,17 +28,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if site != nil && site.Host != "" {
 		// A custom domain takes no credential: its owner can point it at a server of their own.
 		if site.Removed || !serveFile(w, r.URL.Path, "") {
-			e.visits.ServeHTTP(w, r)
+			s.traffic.visits.Serve(e.visits, w, r)
 		}
 		return
 	}
 	switch path, inside := strings.CutPrefix(r.URL.Path, s.base.Path); {
 	case !inside: // Phones look for the well-known files at the root, whatever the base path is.
-		e.visits.ServeHTTP(w, r)
+		s.traffic.visits.Serve(e.visits, w, r)
 	case path == "/graphql" || path == "/graphql/":
-		e.graphql.ServeHTTP(w, r)
+		s.traffic.graphql.Serve(e.graphql, w, r)
 	case path == "/api" || strings.HasPrefix(path, "/api/"):
-		e.rest.ServeHTTP(w, r)
+		s.traffic.rest.Serve(e.rest, w, r)
 	case path == "/healthz":
 		writeHealth(w, true)
 	case path == "/readyz":
@@ -46,7 +46,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case (path == "" || path == "/") && site != nil && site.RootURL == "":
 		writeText(w, http.StatusOK, fmt.Sprintf(home, s.base))
 	case !serveFile(w, path, s.base.Path):
-		e.visits.ServeHTTP(w, r)
+		s.traffic.visits.Serve(e.visits, w, r)
 	}
 }
 
@@ -64,4 +64,4 @@ func serveFile(w http.ResponseWriter, path, basePath string) bool {
 	return true
 }
 
-func (s *Server) ready() bool { return s.edges.Load() != starting }
+func (s *Server) ready() bool { return s.edges.Load() != starting && !s.draining.Load() }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hopline/internal/click"
+	"hopline/internal/config"
 	"hopline/internal/lookup"
 	"hopline/internal/qr"
 	"hopline/internal/redirect"
@@ -29,10 +30,13 @@ type Server struct {
 	// https is nil unless this server ends TLS itself.
 	https *https
 	// logo is nil unless QR codes can have one.
-	logo    *qr.Logo
-	base    *url.URL
-	metrics *telemetry.Metrics
-	edges   atomic.Pointer[edges]
+	logo     *qr.Logo
+	base     *url.URL
+	metrics  *telemetry.Metrics
+	traces   *telemetry.Traces
+	traffic  traffic
+	edges    atomic.Pointer[edges]
+	draining atomic.Bool
 }
 
 // NewServer binds the listeners, so that a port in use fails before anything is started or
@@ -52,6 +56,9 @@ func NewServer(opts Options) (*Server, error) {
 		return nil, err
 	}
 	s.base = opts.Config.PublicURL(s.public.addr())
+	s.traces = startTraces(&s.opts, config.Server)
+	s.traffic = newTraffic(s.opts, metrics)
+	s.opts.shortened = metrics.Timer("hopline_shorten_duration_seconds", "Time taken to create one link, by either API.")
 	return s, nil
 }
 
@@ -109,6 +116,7 @@ func (s *Server) OpsAddr() string { return s.ops.addr() }
 // Run serves until ctx ends, and returns once everything has stopped. After an error, clicks may
 // be left in the spool for the next start.
 func (s *Server) Run(ctx context.Context) error {
+	defer s.traces.Close()
 	return run(ctx, s.open, append(s.publicListeners(), s.ops)...)
 }
 
@@ -145,6 +153,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 		return err
 	}
 	defer stores.close()
+	stores.observe(s.opts, s.metrics)
 
 	var sources []string
 	if cfg.EmbeddedWorker {
@@ -172,6 +181,9 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	recorder := click.NewRecorder(click.RecorderOptions{
 		Spool: clicks, Queue: c.queue, Inbox: c.inbox, Enricher: c.enricher, Now: c.Now, Logger: c.Logger,
 	})
+	publishBackups(s.metrics, c)
+	publishCore(s.metrics, c)
+	publishVisits(s.metrics, c, recorder)
 	x := newExchange(c, p, s.metrics)
 	handlers, err := s.newEdges(c, p, g, x, recorder)
 	if err != nil {
@@ -193,8 +205,10 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	recording, upkeep := newBackground(), newBackground()
 	defer upkeep.stop()
 	recording.run(recorder.Run)
+	c.tuneLookup(upkeep)
 	upkeep.run(c.lookup.Run)
 	upkeep.run(c.lists.Run)
+	upkeep.run(c.updateGeo)
 	upkeep.run(c.domains.Watch)
 	upkeep.run(p.accounts.Watch)
 	upkeep.run(p.users.DeliverResets)
@@ -205,6 +219,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	s.greet(admin)
 
 	<-ctx.Done()
+	s.drain()
 	// A subscription never ends by itself, so the listener would wait for it in vain.
 	handlers.subscriptions.Close()
 	s.closePublic()

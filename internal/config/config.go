@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"hopline/internal/purge"
+	"hopline/internal/telemetry"
 )
 
 // Program is one of Hopline's binaries, by its name.
@@ -65,6 +66,10 @@ type Config struct {
 	RedisURL  string
 	CacheSize int64
 
+	DrainDelay  time.Duration
+	WarmLinks   int
+	NearbyReads bool
+
 	CodeStyle           string
 	KeyPoolSize         int
 	LinkLifetime        time.Duration
@@ -92,11 +97,23 @@ type Config struct {
 	AllowPrivateEgress bool
 
 	GeoIPDB        string
+	GeoIPURL       string
+	GeoIPInterval  time.Duration
 	SpoolSize      int64
 	ClickRetention time.Duration
 
+	// BackupDir is empty while no backups are scheduled.
+	BackupDir      string
+	BackupInterval time.Duration
+	BackupKeep     int
+
 	EmbeddedWorker bool
 	LogLevel       slog.Level
+	LogFormat      string
+
+	// Collector is nil unless the OTEL_ variables ask for traces. One redirect in TraceRedirects is then traced.
+	Collector      *telemetry.Collector
+	TraceRedirects int
 
 	// Warnings are about variables that look like misspelt settings.
 	Warnings []string

@@ -127,13 +127,14 @@ func table(c *Config) []section {
 			},
 			{
 				name: "REDIS_URL", unset: "a local one", secret: true, read: into(&c.RedisURL, redisURL),
-				meaning: "Redis, which holds nothing that cannot be rebuilt.",
+				meaning: "Redis, which holds nothing that cannot be rebuilt. With a `master_name` option it names [sentinels](scaling.md#redis-sentinel).",
 			},
 			{
 				name: "CACHE_SIZE", preset: "48MB", serverOnly: true, read: into(&c.CacheSize, size),
 				meaning: "The memory in which each server keeps links. The default holds about 120,000.",
 			},
 		}},
+		{"Scaling", scaleSettings(c)},
 		{"Links", []setting{
 			{
 				name: "CODE_STYLE", preset: "RANDOM", read: into(&c.CodeStyle, oneOf("RANDOM", "COMPACT", "READABLE", "SECRET")),
@@ -170,7 +171,15 @@ func table(c *Config) []section {
 		{"Clicks", []setting{
 			{
 				name: "GEOIP_DB", unset: "embedded country data", read: into(&c.GeoIPDB, file),
-				meaning: "The path of an `.mmdb` file. A city database adds cities to the statistics.",
+				meaning: "The path of an `.mmdb` file. A city database adds cities to the statistics. A new file that is renamed over it is in use within 10 seconds.",
+			},
+			{
+				name: "GEOIP_URL", unset: "none", secret: true, read: into(&c.GeoIPURL, downloadURL),
+				meaning: "Where each process downloads such a file from instead, as `.mmdb`, `.mmdb.gz` or `.tar.gz`. `{year}` and `{month}` stand for today's.",
+			},
+			{
+				name: "GEOIP_INTERVAL", preset: "7d", read: into(&c.GeoIPInterval, interval),
+				meaning: "How often it is downloaded.",
 			},
 			{
 				name: "SPOOL_SIZE", preset: "1GB", serverOnly: true, read: into(&c.SpoolSize, size),
@@ -181,6 +190,7 @@ func table(c *Config) []section {
 				meaning: "How long single clicks are kept. 0 is for ever.",
 			},
 		}},
+		{"Backups", backupSettings(c)},
 		{"Process", []setting{
 			{
 				name: "EMBEDDED_WORKER", preset: "true", toggle: true, serverOnly: true, read: into(&c.EmbeddedWorker, boolean),
@@ -189,6 +199,14 @@ func table(c *Config) []section {
 			{
 				name: "LOG_LEVEL", preset: "info", read: into(&c.LogLevel, level),
 				meaning: "The least that is logged: `debug`, `info`, `warn` or `error`.",
+			},
+			{
+				name: "LOG_FORMAT", preset: "text", read: into(&c.LogFormat, oneOf("text", "json")),
+				meaning: "How the log is written to standard error: `text`, or `json` for one object a line.",
+			},
+			{
+				name: "TRACE_REDIRECTS", preset: "1000", serverOnly: true, read: into(&c.TraceRedirects, count),
+				meaning: "One redirect in so many is traced, while `OTEL_EXPORTER_OTLP_ENDPOINT` names a collector. 0 traces none.",
 			},
 		}},
 	}

@@ -24,10 +24,14 @@ var targetFields = database.Keys("link", "workspace", "codes", "url", "redirect"
 // Targets returns the link or tombstone behind each key, and leaves out the keys that lead nowhere.
 // It takes one query, and a second if any key is a further code.
 func (s *Store) Targets(ctx context.Context, keys []ID) (map[ID]Target, error) {
+	return readTargets(ctx, s.links, keys)
+}
+
+func readTargets(ctx context.Context, links *mongo.Collection, keys []ID) (map[ID]Target, error) {
 	targets := make(map[ID]Target, len(keys))
 	var pointedAt []ID
 	pointers := map[ID][]ID{}
-	err := s.eachTarget(ctx, keys, func(d *document) {
+	err := eachTarget(ctx, links, keys, func(d *document) {
 		if d.PointsTo == "" {
 			targets[d.ID] = d.target()
 			return
@@ -36,7 +40,7 @@ func (s *Store) Targets(ctx context.Context, keys []ID) (map[ID]Target, error) {
 		pointers[d.PointsTo] = append(pointers[d.PointsTo], d.ID)
 	})
 	if err == nil {
-		err = s.eachTarget(ctx, pointedAt, func(d *document) {
+		err = eachTarget(ctx, links, pointedAt, func(d *document) {
 			for _, key := range pointers[d.ID] {
 				// A code that the link does not list is left from an unfinished edit. No change
 				// to the link would name it, so a cache would serve it stale.
@@ -53,12 +57,12 @@ func (s *Store) Targets(ctx context.Context, keys []ID) (map[ID]Target, error) {
 }
 
 // eachTarget calls visit with a document that is valid only during the call.
-func (s *Store) eachTarget(ctx context.Context, keys []ID, visit func(*document)) error {
+func eachTarget(ctx context.Context, links *mongo.Collection, keys []ID, visit func(*document)) error {
 	if len(keys) == 0 {
 		return nil
 	}
 	// A batch with room to spare closes the cursor, which saves a round trip.
-	cursor, err := s.links.Find(ctx, bson.M{"_id": bson.M{"$in": keys}},
+	cursor, err := links.Find(ctx, bson.M{"_id": bson.M{"$in": keys}},
 		options.Find().SetProjection(targetFields).SetBatchSize(int32(len(keys)+1)))
 	if err != nil {
 		return err

@@ -28,6 +28,7 @@ type follower struct {
 	feed   feed
 	shared *shared
 	memory *memory
+	nearby *nearby
 
 	// polled and swept are MongoDB's time at the last such read, and zero before the first.
 	polled, swept time.Time
@@ -35,6 +36,11 @@ type follower struct {
 	applied map[changeID]struct{}
 
 	mongo, redis outage
+
+	// restarts counts the times that memory was emptied.
+	restarts  int
+	footing   footing
+	recovered chan struct{}
 }
 
 type changeID struct {
@@ -43,14 +49,16 @@ type changeID struct {
 	millis   int64
 }
 
-func newFollower(source Source, shared *shared, memory *memory, log *slog.Logger) *follower {
+func newFollower(source Source, shared *shared, memory *memory, nearby *nearby, log *slog.Logger) *follower {
 	return &follower{
-		feed:    feed{source: source, maxBacklog: maxBacklog},
-		shared:  shared,
-		memory:  memory,
-		applied: map[changeID]struct{}{},
-		mongo:   outage{log: log, began: "cannot follow changes to links; serving them as last known", ended: "following changes to links again"},
-		redis:   outage{log: log, began: "cannot use Redis for links; reading them from MongoDB", ended: "using Redis for links again"},
+		feed:      feed{source: source, maxBacklog: maxBacklog},
+		shared:    shared,
+		memory:    memory,
+		nearby:    nearby,
+		recovered: make(chan struct{}, 1),
+		applied:   map[changeID]struct{}{},
+		mongo:     outage{log: log, began: "cannot follow changes to links; serving them as last known", ended: "following changes to links again"},
+		redis:     outage{log: log, began: "cannot use Redis for links; reading them from MongoDB", ended: "using Redis for links again"},
 	}
 }
 
@@ -64,6 +72,7 @@ func (f *follower) step(ctx context.Context, sweep bool) {
 	case f.polled.IsZero():
 		f.redis.report(ctx, f.borrowMark(ctx))
 	}
+	f.announceRecovery()
 }
 
 func (f *follower) follow(ctx context.Context, sweep bool) error {
@@ -88,7 +97,9 @@ func (f *follower) startAfresh(ctx context.Context) error {
 		return err
 	}
 	f.shared.trusted.Store(nil)
+	f.nearby.reset()
 	f.memory.evictAll()
+	f.restarts++
 	f.polled, f.swept = now, now
 	return nil
 }
@@ -110,6 +121,7 @@ func (f *follower) sweep(ctx context.Context) error {
 	}
 	f.polled, f.swept = now, now
 	clearSuspects()
+	f.nearby.advance(ctx)
 	reach := now.Add(-sweepOverlap).UnixMilli()
 	maps.DeleteFunc(f.applied, func(id changeID, _ struct{}) bool { return id.millis < reach })
 	return nil
@@ -133,6 +145,7 @@ func (f *follower) apply(ctx context.Context, changes []link.Change) error {
 			f.redis.report(ctx, err)
 		}
 	}
+	f.nearby.recent.add(keys)
 	f.memory.evict(keys)
 	return nil
 }

@@ -24,14 +24,16 @@ type loader struct {
 	source Source
 	shared *shared
 	memory *memory
+	nearby *nearby
 
-	fromRedis, fromMongo batcher[*flight]
-	toRedis              batcher[fill]
+	fromRedis, fromNearby, fromMongo batcher[*flight]
+	toRedis                          batcher[fill]
 }
 
-func newLoader(source Source, shared *shared, memory *memory) *loader {
-	l := &loader{source: source, shared: shared, memory: memory}
+func newLoader(source Source, shared *shared, memory *memory, nearby *nearby) *loader {
+	l := &loader{source: source, shared: shared, memory: memory, nearby: nearby}
 	l.fromRedis.work = l.readRedis
+	l.fromNearby.work = l.readNearby
 	l.fromMongo.work = l.readMongo
 	l.toRedis.work, l.toRedis.rest = l.writeRedis, fillRest
 	return l
@@ -42,7 +44,10 @@ func (l *loader) load(f *flight) { l.fromRedis.add(f) }
 // reload goes past Redis, whose copy may be as old as the one in memory.
 func (l *loader) reload(f *flight) { l.fromMongo.add(f) }
 
-func (l *loader) readRedis(flights []*flight) {
+func (l *loader) readRedis(flights []*flight) { l.readDatabase(l.tryRedis(flights)) }
+
+// tryRedis lands the flights that Redis can answer, and returns the others.
+func (l *loader) tryRedis(flights []*flight) []*flight {
 	ctx, cancel := context.WithTimeout(context.Background(), redisPatience)
 	defer cancel()
 	targets, permit := l.shared.read(ctx, keysOf(flights))
@@ -50,15 +55,15 @@ func (l *loader) readRedis(flights []*flight) {
 	var found, rest []*flight
 	for _, f := range flights {
 		if target, ok := targets[f.key]; ok {
-			f.entry = newEntry(target, f.asked)
+			f.entry, f.level = newEntry(target, f.asked), inRedis
 			found = append(found, f)
 		} else {
 			f.permit = permit
 			rest = append(rest, f)
 		}
 	}
-	l.fromMongo.add(rest...)
 	l.memory.land(found)
+	return rest
 }
 
 func (l *loader) readMongo(flights []*flight) {

@@ -23,6 +23,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"hopline/internal/link"
+	"hopline/internal/telemetry/span"
 )
 
 // DefaultMemory holds about 120,000 links with destinations of 80 bytes.
@@ -45,8 +46,10 @@ type Source interface {
 type Cache struct {
 	memory   *memory
 	shared   *shared
+	nearby   *nearby
 	loader   *loader
 	follower *follower
+	answers  levelCounts
 }
 
 // New returns a cache that keeps at most memoryBytes of links in memory, or [DefaultMemory]
@@ -54,11 +57,13 @@ type Cache struct {
 func New(source Source, client *redis.Client, memoryBytes int64, log *slog.Logger) *Cache {
 	memory := newMemory(cmp.Or(memoryBytes, DefaultMemory))
 	shared := newShared(client)
+	nearby := newNearby()
 	return &Cache{
 		memory:   memory,
 		shared:   shared,
-		loader:   newLoader(source, shared, memory),
-		follower: newFollower(source, shared, memory, log),
+		nearby:   nearby,
+		loader:   newLoader(source, shared, memory, nearby),
+		follower: newFollower(source, shared, memory, nearby, log),
 	}
 }
 
@@ -81,12 +86,18 @@ func (c *Cache) GetOn(ctx context.Context, host, code string, now time.Time) (*E
 	if first {
 		c.loader.load(flight)
 	}
+	// The stores are asked in batches that belong to no one request, so a trace has only the wait.
+	_, step := span.Start(ctx, "lookup")
+	defer step.End(nil)
 	timeout := time.NewTimer(patience)
 	defer timeout.Stop()
 	select {
 	case <-flight.done:
+		c.answers[flight.level].Add(1)
+		step.Set("hopline.lookup.level", levelNames[flight.level])
 		return flight.entry, flight.err
 	case <-timeout.C:
+		c.answers[inMongo].Add(1)
 		return nil, errLate
 	case <-ctx.Done():
 		return nil, fmt.Errorf("look up a link: %w", ctx.Err())
@@ -103,10 +114,14 @@ func (c *Cache) PeekOn(host, code string, now time.Time) (*Entry, bool) {
 	}
 	name := nameOf(host, code)
 	entry, ok := c.memory.get(name)
-	if ok && entry.claimRenewal(now) {
+	if !ok {
+		return nil, false
+	}
+	c.answers[inMemory].Add(1)
+	if entry.claimRenewal(now) {
 		c.renew(name, now)
 	}
-	return entry, ok
+	return entry, true
 }
 
 // renew reads a link from MongoDB again while its entry goes on being served.
@@ -121,6 +136,7 @@ func (c *Cache) renew(name string, now time.Time) {
 // and of a new link there is nothing to tell.
 func (c *Cache) Evict(_ context.Context, keys []link.ID) {
 	c.shared.suspects.add(keys)
+	c.nearby.recent.add(keys)
 	c.memory.evict(keys)
 }
 

@@ -43,6 +43,7 @@ type flight struct {
 	done  chan struct{}
 	entry *Entry
 	err   error
+	level level
 }
 
 // closed is the done channel of a flight whose result was known from the start.
@@ -88,10 +89,10 @@ func (m *memory) join(name string, now time.Time) (f *flight, first bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if entry, ok := m.get(name); ok { // A flight has landed since the caller looked.
-		return &flight{done: closed, entry: entry}, false
+		return &flight{done: closed, entry: entry, level: inMemory}, false
 	}
 	if asked, ok := m.misses[name]; ok && now.Sub(asked).Abs() < missLife {
-		return &flight{done: closed, err: ErrNotFound}, false
+		return &flight{done: closed, err: ErrNotFound, level: inMemory}, false
 	}
 	return m.open(name, now)
 }

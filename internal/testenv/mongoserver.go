@@ -31,7 +31,7 @@ type MongoServer struct {
 
 // StartMongo starts a server for a whole test run. Tests themselves use [Mongo] or [MongoURL].
 func StartMongo(ctx context.Context) (*MongoServer, error) {
-	dir, err := os.MkdirTemp(fastestTempDir(), "hopline-test-")
+	dir, err := os.MkdirTemp(FastestTempDir(), "hopline-test-")
 	if err != nil {
 		return nil, fmt.Errorf("make a folder for MongoDB: %w", err)
 	}
@@ -92,8 +92,8 @@ func (s *MongoServer) tune(ctx context.Context) error {
 	return nil
 }
 
-// fastestTempDir prefers memory, because mongod syncs a file for each collection and index.
-func fastestTempDir() string {
+// FastestTempDir returns where to keep a throwaway MongoDB. It prefers memory, because mongod syncs a file for each collection and index.
+func FastestTempDir() string {
 	const inMemory, needed = "/dev/shm", 4 << 30
 	var fs syscall.Statfs_t
 	if syscall.Statfs(inMemory, &fs) == nil && fs.Bavail*uint64(fs.Bsize) >= needed {

@@ -3,6 +3,7 @@
 //	go run ./internal/testenv/withmongo go test ./...
 //
 // It first installs MongoDB and Redis if they are missing, so that no test's deadline covers that.
+// With -sharded before the command, that MongoDB is a cluster of two shards.
 // If HOPLINE_TEST_MONGO_URL is set already, that server is used.
 package main
 
@@ -18,6 +19,7 @@ import (
 
 	"hopline/internal/local/program"
 	"hopline/internal/testenv"
+	"hopline/internal/testenv/cluster"
 )
 
 func main() {
@@ -28,6 +30,10 @@ func main() {
 }
 
 func run(args []string) (err error) {
+	start := startServer
+	if len(args) > 0 && args[0] == "-sharded" {
+		start, args = startCluster, args[1:]
+	}
 	if len(args) == 0 {
 		return errors.New("name a command to run, such as: go test ./internal/link")
 	}
@@ -45,12 +51,35 @@ func run(args []string) (err error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	if os.Getenv(testenv.MongoURLVariable) == "" {
-		var server *testenv.MongoServer
-		if server, err = testenv.StartMongo(ctx); err != nil {
-			return err
+		url, stopMongo, failed := start(ctx)
+		if failed != nil {
+			return failed
 		}
-		defer func() { err = errors.Join(err, server.Stop()) }()
-		cmd.Env = append(os.Environ(), testenv.MongoURLVariable+"="+server.URL)
+		defer func() { err = errors.Join(err, stopMongo()) }()
+		cmd.Env = append(os.Environ(), testenv.MongoURLVariable+"="+url)
 	}
 	return cmd.Run()
+}
+
+func startServer(ctx context.Context) (url string, stop func() error, err error) {
+	server, err := testenv.StartMongo(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	return server.URL, server.Stop, nil
+}
+
+func startCluster(ctx context.Context) (url string, stop func() error, err error) {
+	dir, err := os.MkdirTemp(testenv.FastestTempDir(), "hopline-test-")
+	if err != nil {
+		return "", nil, fmt.Errorf("make a folder for MongoDB: %w", err)
+	}
+	shards, err := cluster.StartSharded(ctx, dir)
+	if err != nil {
+		return "", nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return shards.URL, func() error {
+		shards.Stop()
+		return os.RemoveAll(dir)
+	}, nil
 }
