@@ -11,6 +11,7 @@ import (
 
 	"hopline/internal/fault"
 	"hopline/internal/gate"
+	"hopline/internal/telemetry/span"
 )
 
 var (
@@ -19,7 +20,12 @@ var (
 )
 
 // prepare holds an operation to every limit, whichever way it came, and gives it or why it cannot run.
-func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, gqlerror.List) {
+func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (_ *graphql.OperationContext, refusal gqlerror.List) {
+	defer func() {
+		if refusal != nil {
+			h.count(OutcomeRefused)
+		}
+	}()
 	// A persisted query is stored after this check, so its hash alone needs none.
 	if _, known := h.parsed.Get(ctx, params.Query); !known {
 		if tooLarge := checkShape(params.Query); tooLarge != nil {
@@ -55,10 +61,12 @@ func isSubscription(operation *graphql.OperationContext) bool {
 
 // answer runs a query or a mutation. It gives nil if the context had ended.
 func (h *handler) answer(ctx context.Context, operation *graphql.OperationContext) *graphql.Response {
-	ctx, cancel := context.WithTimeout(ctx, deadline)
-	defer cancel()
-	respond, ctx := h.executor.DispatchOperation(ctx, operation)
-	return respond(ctx)
+	return h.observed(ctx, operation, func(ctx context.Context) *graphql.Response {
+		ctx, cancel := context.WithTimeout(ctx, deadline)
+		defer cancel()
+		respond, ctx := h.executor.DispatchOperation(ctx, operation)
+		return respond(ctx)
+	})
 }
 
 // results passes an operation's results to send until there are no more or that fails.
@@ -78,7 +86,7 @@ func (h *handler) start(ctx context.Context, operation *graphql.OperationContext
 		}
 		return oneResult(&graphql.Response{Errors: errorList(ctx, gate.ErrUnavailable)})
 	}
-	ctx, end := context.WithCancelCause(ctx)
+	ctx, end := context.WithCancelCause(span.Leave(ctx))
 	requestOf(ctx).end = end
 	next, ctx := h.executor.DispatchOperation(ctx, operation)
 	return func(send func(*graphql.Response) error) {

@@ -39,6 +39,8 @@ type installation struct {
 	// dns is every process's resolver, so that no test asks the system's about a domain.
 	dns *domaintest.DNS
 	now func() time.Time
+	// environ has further variables for every process.
+	environ []string
 }
 
 func install(t *testing.T) *installation {
@@ -47,11 +49,11 @@ func install(t *testing.T) *installation {
 
 func (in *installation) options(program config.Program, flags []string) (app.Options, *output) {
 	in.t.Helper()
-	cfg, err := config.Load(program, flags, []string{
+	cfg, err := config.Load(program, flags, append([]string{
 		"HOPLINE_ADDR=127.0.0.1:0", "HOPLINE_OPS_ADDR=127.0.0.1:0", "HOPLINE_DATA_DIR=" + in.t.TempDir(),
 		"HOPLINE_MONGO_URL=" + in.mongoURL, "HOPLINE_REDIS_URL=" + in.redis.URL, "HOPLINE_DNS_RESOLVER=" + in.dns.Addr,
 		"HOPLINE_ADMIN_API_KEY=" + adminAPIKey, "HOPLINE_KEY_POOL_SIZE=100",
-	})
+	}, in.environ...))
 	require.NoError(in.t, err)
 	out := newOutput(in.t)
 	return app.Options{

@@ -17,6 +17,7 @@ import (
 
 	"hopline/internal/config"
 	"hopline/internal/password"
+	"hopline/internal/telemetry/span"
 )
 
 // Options are what a process takes from its surroundings.
@@ -32,6 +33,10 @@ type Options struct {
 	// Only tests lower these two, so they are not settings. A ChallengeEffort of zero is the standard one.
 	PasswordCost    password.Cost
 	ChallengeEffort int
+
+	// tracer is off in a command that is neither a server nor a worker, and shortened is nil outside a server.
+	tracer    span.Tracer
+	shortened func(time.Duration)
 }
 
 // background runs loops that are stopped together, at their own point in the shutdown.

@@ -18,6 +18,7 @@ import (
 
 	"hopline/internal/config"
 	"hopline/internal/password"
+	"hopline/internal/telemetry"
 )
 
 // The exit statuses.
@@ -31,6 +32,7 @@ type Command struct {
 	// Name is empty for what the program does when it is given no command.
 	Name string
 	// Args names the arguments that must follow the name, before any flag. [Options.Args] has their values.
+	// The last ones may be in brackets, which makes them optional.
 	Args    []string
 	Summary string
 	// Run takes all the settings. It should return soon after ctx ends, which the first Ctrl-C or SIGTERM makes it do.
@@ -76,14 +78,14 @@ func Main(program config.Program, commands ...Command) int {
 		fmt.Print(usage(program, commands))
 		return 0
 	}
-	if len(own) < len(command.Args) {
+	if len(own) < len(command.Args) && !strings.HasPrefix(command.Args[len(own)], "[") {
 		err = fmt.Errorf("write `%s %s`, and any flags after that", program, command.synopsis())
 	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
 		return exitUsage
 	}
-	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: cfg.LogLevel}))
+	logger := telemetry.NewLogger(os.Stderr, cfg.LogLevel, cfg.LogFormat == "json")
 	slog.SetDefault(logger)
 	for _, warning := range cfg.Warnings {
 		logger.Warn(warning)

@@ -22,16 +22,6 @@ import (
 	"hopline/internal/webhook"
 )
 
-// openGeo comes first in a start, so that a bad file stops it before any database has been
-// started or waited for.
-func openGeo(opts Options) (*visitor.Geo, error) {
-	geo, err := visitor.OpenGeo(opts.Config.GeoIPDB)
-	if err != nil {
-		return nil, fmt.Errorf("HOPLINE_GEOIP_DB: %w", err)
-	}
-	return geo, nil
-}
-
 // core holds the parts that servers and workers have in common.
 type core struct {
 	Options
@@ -89,6 +79,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		Domains:    c.domains,
 		Passwords:  c.passwords,
 		OnChange:   c.evict,
+		Timed:      opts.shortened,
 		Listening:  webhook.NewListeners(s.db).Listening,
 	})
 	if err != nil {
@@ -129,6 +120,7 @@ func (c *core) work(in *background, g *guards, x *exchange) {
 	}, c.campaignJobs(x.webhooks.Consume), x.transfers.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
 
 	in.run(c.loadLists)
+	in.run(c.takeBackups)
 	in.run(c.ledger.Run)
 	in.run(x.webhooks.Run)
 	in.run(func(ctx context.Context) {

@@ -73,7 +73,7 @@ func connect(ctx context.Context, opts Options, urls local.Addresses) (*stores, 
 	var s stores
 	// Connecting fails only while the name in a mongodb+srv URL does not resolve.
 	err := persist(ctx, opts.Logger, func(context.Context) (err error) {
-		s.db, err = database.Connect(urls.MongoURL)
+		s.db, err = database.Connect(urls.MongoURL, opts.mongoOptions()...)
 		return err
 	})
 	if err != nil {

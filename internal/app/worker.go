@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"hopline/internal/config"
 	"hopline/internal/telemetry"
 )
 
@@ -12,6 +13,7 @@ type Worker struct {
 	opts    Options
 	ops     *listener
 	metrics *telemetry.Metrics
+	traces  *telemetry.Traces
 	ready   atomic.Bool
 }
 
@@ -25,6 +27,7 @@ func NewWorker(opts Options) (*Worker, error) {
 	if w.ops, err = listen("HOPLINE_OPS_ADDR", opts.Config.OpsAddr, opsRoutes(w.ready.Load, metrics), opts.Logger); err != nil {
 		return nil, err
 	}
+	w.traces = startTraces(&w.opts, config.Worker)
 	return w, nil
 }
 
@@ -32,7 +35,10 @@ func NewWorker(opts Options) (*Worker, error) {
 func (w *Worker) OpsAddr() string { return w.ops.addr() }
 
 // Run works until ctx ends, and returns once everything has stopped.
-func (w *Worker) Run(ctx context.Context) error { return run(ctx, w.work, w.ops) }
+func (w *Worker) Run(ctx context.Context) error {
+	defer w.traces.Close()
+	return run(ctx, w.work, w.ops)
+}
 
 func (w *Worker) work(ctx context.Context) error {
 	geo, err := openGeo(w.opts)
@@ -50,6 +56,7 @@ func (w *Worker) work(ctx context.Context) error {
 		return err
 	}
 	defer stores.close()
+	stores.observe(w.opts, w.metrics)
 
 	c, err := newCore(ctx, w.opts, stores, geo, w.opts.Config.Addr, w.opts.Config.Blocklists)
 	if err != nil {
@@ -63,9 +70,12 @@ func (w *Worker) work(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	publishBackups(w.metrics, c)
+	publishCore(w.metrics, c)
 	jobs := newBackground()
 	defer jobs.stop()
 	jobs.run(c.lists.Run)
+	jobs.run(c.updateGeo)
 	jobs.run(c.domains.Watch)
 	jobs.run(p.accounts.Watch)
 	c.work(jobs, g, newExchange(c, p, w.metrics))

@@ -54,7 +54,7 @@ func TestDefaults(t *testing.T) {
 	assert.Equal(t, &config.Config{
 		Addr: "127.0.0.1:8080", OpsAddr: "127.0.0.1:9464", DataDir: "/data/hopline", CacheSize: 48 << 20,
 		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: 5 * time.Second, RecheckInterval: time.Hour,
-		SpoolSize: 1 << 30, ClickRetention: 400 * day, EmbeddedWorker: true, LogLevel: slog.LevelInfo,
+		SpoolSize: 1 << 30, ClickRetention: 400 * day, EmbeddedWorker: true, LogLevel: slog.LevelInfo, LogFormat: "text", TraceRedirects: 1000,
 		AdminEmail: "admin@localhost", QuotaAnonymous: 10, QuotaRegistered: 100, QuotaPremium: 1000, RequestRate: 1200,
 		ACME:         config.ACME{Directory: "https://acme-v02.api.letsencrypt.org/directory"},
 		Purge:        purge.Request{Method: "POST"},

@@ -16,6 +16,8 @@ import (
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"hopline/internal/telemetry"
 )
 
 // ErrHelp is what [Load] returns for -h and --help.
@@ -47,10 +49,12 @@ func Load(program Program, args, environ []string) (*Config, error) {
 		c.DataDir, err = userDataDir(env)
 		problems = append(problems, err)
 	}
+	c.Collector, err = telemetry.ReadCollector(env)
+	problems = append(problems, err)
 	if c.SMTPURL != "" && c.MailFrom == "" {
 		problems = append(problems, errors.New("HOPLINE_MAIL_FROM: set it to the address that mail is sent from, since HOPLINE_SMTP_URL is set"))
 	}
-	problems = append(problems, c.checkHTTPS(), c.checkPurge())
+	problems = append(problems, c.checkHTTPS(), c.checkPurge(), c.checkGeo())
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}

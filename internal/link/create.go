@@ -27,7 +27,11 @@ const (
 
 // Create makes one link. It is [Store.CreateMany] for one input, with a refusal as the error.
 func (s *Store) Create(ctx context.Context, caller access.Caller, input Input, idempotencyKey string) (Result, error) {
+	started := time.Now()
 	results, err := s.CreateMany(ctx, caller, []Input{input}, idempotencyKey)
+	if s.timed != nil {
+		s.timed(time.Since(started))
+	}
 	if err != nil {
 		return Result{}, err
 	}

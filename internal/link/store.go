@@ -44,6 +44,8 @@ type Options struct {
 	Listening func(ctx context.Context, workspace access.WorkspaceID) bool
 	// OnChange is told every key of the links that this store has just created or changed.
 	OnChange func(ctx context.Context, keys []ID)
+	// Timed is told how long each [Store.Create] took, whatever came of it.
+	Timed func(time.Duration)
 }
 
 // Store keeps the links. It is safe for concurrent use.
@@ -65,6 +67,7 @@ type Store struct {
 	httpsOnly bool
 	listening func(context.Context, access.WorkspaceID) bool
 	onChange  func(context.Context, []ID)
+	timed     func(time.Duration)
 	now       func() time.Time
 	stamps    stamper
 }
@@ -99,6 +102,7 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		httpsOnly:  opts.HTTPSOnly,
 		listening:  opts.Listening,
 		onChange:   opts.OnChange,
+		timed:      opts.Timed,
 		now:        func() time.Time { return storable(now()) },
 	}, nil
 }

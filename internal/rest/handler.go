@@ -21,6 +21,7 @@ import (
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/link"
+	"hopline/internal/telemetry/span"
 	"hopline/internal/transfer"
 )
 
@@ -94,6 +95,9 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			"There is no such route; %s lists them. Write a slash inside a code as %%2F.", a.BasePath+prefix+specPath))
 		return
 	}
+	step := span.Of(r.Context())
+	step.Rename(route.method + " " + prefix + route.path)
+	step.Set("hopline.request.id", gate.RequestID(r.Context()))
 	call, refusal := receive(r, route, code)
 	if refusal != nil {
 		refuse(w, r, refusal)

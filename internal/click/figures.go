@@ -1,0 +1,28 @@
+package click
+
+import (
+	"context"
+	"time"
+)
+
+// Stored returns how many clicks this process has put in the inbox. A repeated batch adds none.
+func (in *Inbox) Stored() int64 { return in.stored.Load() }
+
+// Lag returns the age of the oldest click that awaits the fold, or zero if there is none.
+func (in *Inbox) Lag(ctx context.Context) (time.Duration, error) {
+	oldest, err := in.Pending(ctx, 1)
+	if err != nil || len(oldest) == 0 {
+		return 0, err
+	}
+	return max(in.now().Sub(oldest[0].Since), 0), nil
+}
+
+// Lag returns the age of the oldest batch in the spool, or zero if there is none.
+func (r *Recorder) Lag() time.Duration {
+	batches := r.Spool.Batches()
+	if len(batches) == 0 {
+		return 0
+	}
+	// A batch's id is by the real clock.
+	return max(time.Since(batches[0].Time()), 0)
+}
