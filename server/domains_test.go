@@ -115,33 +115,42 @@ func TestACustomDomainServesItsOwnLinksAndPagesAndNothingElse(t *testing.T) {
 	assert.Equal(t, http.StatusGone, custom.get("/shorts/graphql").status)
 }
 
+// secureServer starts a server that gets its certificates from a test authority. Each test needs a
+// host of its own, because certmagic merges the orders for one name across the whole process.
+func (in *installation) secureServer(host string, flags ...string) (*server, *acmetest.Authority) {
+	in.t.Helper()
+	opts, out := in.options(config.Server, append(flags, "--https-addr=127.0.0.1:0", "--base-url=https://"+host))
+	bound, err := app.NewServer(opts)
+	require.NoError(in.t, err)
+	// The authority needs the ports, which are known only now.
+	port := func(addr string) int { return int(netip.MustParseAddrPort(addr).Port()) }
+	authority := acmetest.New(in.t, in.dns.Addr, port(bound.Addr()), port(bound.HTTPSAddr()))
+	opts.Config.ACME = config.ACME{Directory: authority.Directory, Roots: authority.RootsFile}
+	s := &server{bound, newClient(in.t, "http://"+bound.Addr(), adminAPIKey), out, in.background(bound.Run)}
+	s.awaitStatus("/readyz", http.StatusOK)
+	return s, authority
+}
+
+// secure returns a client that reaches host on the server's HTTPS listener.
+func (s *server) secure(host string, authority *acmetest.Authority) *client {
+	c := newClient(s.t, "https://"+host, adminAPIKey)
+	c.transport.TLSClientConfig, c.transport.ForceAttemptHTTP2 = &tls.Config{RootCAs: authority.Issued}, true
+	c.transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, s.HTTPSAddr())
+	}
+	return c
+}
+
 func TestHTTPSIsAutomaticForTheBaseURLAndVerifiedDomainsOnly(t *testing.T) {
 	t.Parallel()
 	const host = "links.hopline.example"
-	in := install(t)
-	opts, out := in.options(config.Server, []string{noWorker, "--https-addr=127.0.0.1:0", "--base-url=https://" + host, "--hsts=1d"})
-	bound, err := app.NewServer(opts)
-	require.NoError(t, err)
-	// The authority needs the ports, which are known only now.
-	port := func(addr string) int { return int(netip.MustParseAddrPort(addr).Port()) }
-	authority := acmetest.New(t, in.dns.Addr, port(bound.Addr()), port(bound.HTTPSAddr()))
-	opts.Config.ACME = config.ACME{Directory: authority.Directory, Roots: authority.RootsFile}
-	s := &server{bound, newClient(t, "http://"+bound.Addr(), adminAPIKey), out, in.background(bound.Run)}
-	s.awaitStatus("/readyz", http.StatusOK)
+	s, authority := install(t).secureServer(host, noWorker, "--hsts=1d")
 
-	secure := func(host string) *client {
-		c := newClient(t, "https://"+host, adminAPIKey)
-		c.transport.TLSClientConfig, c.transport.ForceAttemptHTTP2 = &tls.Config{RootCAs: authority.Issued}, true
-		c.transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, network, s.HTTPSAddr())
-		}
-		return c
-	}
-	api := secure(host)
+	api := s.secure(host, authority)
 	api.vouchFor(brand)
 	api.addDomain("pending.example")
 	created := api.mustCreate(vars{"url": "https://example.com/", "alias": "sale", "domain": brand})
-	visit := secure(brand).get("/sale")
+	visit := s.secure(brand, authority).get("/sale")
 	assert.Equal(t, created.URL, visit.header.Get("Location"))
 	assert.Equal(t, "max-age=86400", visit.header.Get("Strict-Transport-Security"))
 
@@ -150,7 +159,7 @@ func TestHTTPSIsAutomaticForTheBaseURLAndVerifiedDomainsOnly(t *testing.T) {
 		_, err := dialer.DialContext(t.Context(), "tcp", s.HTTPSAddr())
 		assert.ErrorContains(t, err, "remote error", name)
 	}
-	assert.NotContains(t, out.String(), "TLS handshake error")
+	assert.NotContains(t, s.out.String(), "TLS handshake error")
 
 	assert.Regexp(t, `^https://`+brand+`(:\d+)?/sale\?a=1$`, s.at(brand).get("/sale?a=1").header.Get("Location"))
 	assert.NotEqual(t, http.StatusOK, s.at(host).graphql(countLinks, nil).status, "the API is not served in the clear")
