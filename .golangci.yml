@@ -44,9 +44,9 @@ linters:
 
     # Imports point down this table, and rightwards within a row.
     #
-    #   wiring    bench, app, cli, config
+    #   wiring    drill, bench, harness, app, cli, config
     #   edges     graph, rest, gate, redirect
-    #   features  transfer, bundle, live, webhook, purge, preview, moderation, patrol, analytics, ledger
+    #   features  backup, doctor, transfer, bundle, live, webhook, purge, preview, moderation, patrol, analytics, ledger
     #   core      click, lookup, link, domain, account, user
     #   parts     sheet, spam, threat, reputation, routing, destination, shortcode, visitor, qr, outbox, audit, captcha, password, mail
     #   base      local, queue, ratelimit, cache, paging, database, spool, egress, telemetry, memo, access, fault
@@ -56,24 +56,27 @@ linters:
     depguard:
       rules:
         testenv-is-for-tests:
-          files: ["!$test", "!**/internal/{testenv,bench}/**"]
+          files: ["!$test", "!**/internal/{testenv,bench,drill}/**"]
           deny:
             - { pkg: hopline/internal/testenv, desc: only tests may import it }
             - { pkg: hopline/internal/mail/mailtest, desc: only tests may import it }
             - { pkg: hopline/internal/domain/domaintest, desc: only tests may import it }
             - { pkg: hopline/internal/domain/acmetest, desc: only tests may import it }
+            - { pkg: hopline/internal/telemetry/tracetest, desc: only tests may import it }
 
         # No tier imports one above it.
         below-wiring:
           files:
             - "${base-path}/graph/**"
             - "**/internal/{rest,gate,redirect}/**"
-            - &features "**/internal/{transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"
+            - &features "**/internal/{backup,doctor,transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"
             - &core "**/internal/{click,lookup,link,domain,account,user}/**"
             - &parts "**/internal/{sheet,spam,threat,reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"
             - &base "**/internal/{testenv,local,queue,ratelimit,cache,paging,database,spool,egress,telemetry,memo,access,fault}/**"
           deny:
+            - pkg: hopline/internal/drill
             - pkg: hopline/internal/bench
+            - pkg: hopline/internal/harness
             - pkg: hopline/internal/app
             - pkg: hopline/internal/cli$
             - pkg: hopline/internal/config
@@ -94,6 +97,8 @@ linters:
             - *parts
             - *base
           deny:
+            - pkg: hopline/internal/backup
+            - pkg: hopline/internal/doctor
             - pkg: hopline/internal/transfer
             - pkg: hopline/internal/bundle
             - pkg: hopline/internal/live
@@ -135,7 +140,9 @@ linters:
             - pkg: hopline/internal/mail
 
         # No package imports one to its left.
-        right-of-bench: { files: ["**/internal/{app,cli,config}/**"], deny: [pkg: hopline/internal/bench] }
+        right-of-drill: { files: ["**/internal/{bench,harness,app,cli,config}/**"], deny: [pkg: hopline/internal/drill] }
+        right-of-bench: { files: ["**/internal/{harness,app,cli,config}/**"], deny: [pkg: hopline/internal/bench] }
+        right-of-harness: { files: ["**/internal/{app,cli,config}/**"], deny: [pkg: hopline/internal/harness] }
         right-of-app: { files: ["**/internal/{cli,config}/**"], deny: [pkg: hopline/internal/app] }
         right-of-cli: { files: ["**/internal/config/**"], deny: [pkg: hopline/internal/cli$] }
 
@@ -143,6 +150,8 @@ linters:
         right-of-rest: { files: ["**/internal/{gate,redirect}/**"], deny: [pkg: hopline/internal/rest] }
         right-of-gate: { files: ["**/internal/redirect/**"], deny: [pkg: hopline/internal/gate] }
 
+        right-of-backup: { files: ["**/internal/{doctor,transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/backup] }
+        right-of-doctor: { files: ["**/internal/{transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/doctor] }
         right-of-transfer: { files: ["**/internal/{bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/transfer] }
         right-of-bundle: { files: ["**/internal/{live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/bundle] }
         right-of-live: { files: ["**/internal/{webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/live] }

@@ -114,6 +114,7 @@ func TestBinaries(t *testing.T) {
 		"a click is counted and outlives a restart": testFirstRun,
 		"the worker runs apart":                     testWorkerApart,
 		"a second Ctrl-C stops at once":             testSecondInterrupt,
+		"a stopped machine moves by its backup":     testMoveByBackup,
 		"mistakes are explained":                    testMistakes,
 		"an import outlives its worker and Redis":   testImportOutlivesItsWorker,
 		"an event outlives its server and Redis":    testEventOutlivesItsServer,

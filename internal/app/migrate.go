@@ -13,6 +13,7 @@ import (
 
 	"hopline/internal/account"
 	"hopline/internal/audit"
+	"hopline/internal/backup"
 	"hopline/internal/bundle"
 	"hopline/internal/captcha"
 	"hopline/internal/click"
@@ -41,10 +42,18 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 	if err := db.Client().Ping(bounded, nil); err != nil {
 		return fmt.Errorf("reach MongoDB: %w", err)
 	}
-	return database.Migrate(ctx, db,
+	if err := backup.CheckWhole(bounded, db); err != nil {
+		return err
+	}
+	return database.Migrate(ctx, db, schemas()...)
+}
+
+func schemas() []database.Schema {
+	return []database.Schema{
 		user.Schema, audit.Schema, account.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
 		reputation.Schema, patrol.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, purge.Schema,
-		transfer.Schema, webhook.Schema)
+		transfer.Schema, webhook.Schema,
+	}
 }
 
 // persist repeats a step of the start until it works, ctx ends, or it fails in a way that
