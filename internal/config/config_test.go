@@ -56,6 +56,7 @@ func TestDefaults(t *testing.T) {
 		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: 5 * time.Second, RecheckInterval: time.Hour,
 		SpoolSize: 1 << 30, ClickRetention: 400 * day, EmbeddedWorker: true, LogLevel: slog.LevelInfo, LogFormat: "text", TraceRedirects: 1000,
 		AdminEmail: "admin@localhost", QuotaAnonymous: 10, QuotaRegistered: 100, QuotaPremium: 1000, RequestRate: 1200,
+		WarmLinks: 10_000, GeoIPInterval: 7 * day, BackupInterval: day, BackupKeep: 7,
 		ACME:         config.ACME{Directory: "https://acme-v02.api.letsencrypt.org/directory"},
 		Purge:        purge.Request{Method: "POST"},
 		NotFoundRate: 600, ProviderInterval: day, ReportRate: 10, SafeBrowsing: config.Provider{Budget: 10_000}, WebRisk: config.Provider{Budget: 3000},

@@ -58,8 +58,7 @@ func (t *Transfers) Start(ctx context.Context, caller access.Caller, id ID, sett
 	started, err := t.change(ctx, bson.M{"_id": id, "status": bson.M{"$in": idle}}, bson.M{
 		"$set": bson.M{
 			"status": Queued, "settings": settings, "run": 1 + rand.Int64N(1<<61), "starter": starterOf(caller),
-			"standIn": standIn(caller),
-			"counts":  Counts{}, "totalRows": 0, "startedAt": now, "dueAt": now, "expiresAt": now.Add(keep),
+			"counts": Counts{}, "totalRows": 0, "startedAt": now, "dueAt": now, "expiresAt": now.Add(keep),
 		},
 		"$unset": bson.M{"plan": "", "holder": "", "stalls": "", "failure": "", "finishedAt": "", "waitingUntil": ""},
 	})

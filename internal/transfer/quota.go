@@ -1,16 +1,10 @@
 package transfer
 
 import (
-	"context"
 	"crypto/sha256"
-	"fmt"
 	"net/netip"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
-
 	"hopline/internal/access"
-	"hopline/internal/database"
 )
 
 // standIn returns the address that a run counts against, or "" if the caller's quota is not by address.
@@ -26,23 +20,4 @@ func standIn(caller access.Caller) string {
 	}
 	sum := sha256.Sum256(address[:])
 	return netip.AddrFrom4([4]byte{240, 0, sum[0], sum[1]}).String()
-}
-
-// payer returns the caller in whose name, and against whose quotas, a run creates links.
-func (t *Transfers) payer(ctx context.Context, s *stored) (access.Caller, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	var started struct {
-		StandIn string `bson:"standIn"`
-	}
-	caller := s.caller()
-	err := t.imports.FindOne(ctx, bson.M{"_id": s.ID}, options.FindOne().SetProjection(database.Keys("standIn"))).Decode(&started)
-	if err == nil && started.StandIn != "" {
-		caller.Quota.ByAddress = true
-		caller.Address, err = netip.ParseAddr(started.StandIn)
-	}
-	if err != nil {
-		return caller, fmt.Errorf("read whose quota an import uses: %w", err)
-	}
-	return caller, nil
 }

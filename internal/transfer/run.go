@@ -42,10 +42,7 @@ func (t *Transfers) run(ctx context.Context, s *stored) error {
 	if s.Stalls > maxStalls {
 		return fault.New(fault.Invalid, "The import stopped %d times at the same row. The worker's log has the cause.", maxStalls)
 	}
-	caller, err := t.payer(ctx, s)
-	if err != nil {
-		return err
-	}
+	caller := s.caller()
 	importer, err := t.links.Importer(ctx, caller, s.importOptions())
 	if err != nil {
 		return err

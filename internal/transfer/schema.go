@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"net/netip"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -58,22 +59,24 @@ type stored struct {
 	Stalls int `bson:"stalls,omitempty"`
 }
 
-// starter is as much of a caller as a run needs. It has no address, which is never stored.
+// starter is as much of a caller as a run needs. Of the address it has only a stand-in.
 type starter struct {
 	ID           string         `bson:"id"`
 	Name         string         `bson:"name"`
 	Scopes       []access.Scope `bson:"scopes"`
 	Account      string         `bson:"account"`
 	LinksPerHour int            `bson:"linksPerHour"`
+	StandIn      string         `bson:"standIn,omitempty"`
 }
 
 func starterOf(caller access.Caller) starter {
-	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour}
+	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour, standIn(caller)}
 }
 
 func (s *stored) caller() access.Caller {
+	address, _ := netip.ParseAddr(s.Starter.StandIn) // None gives the zero address.
 	return access.Caller{
-		ID: s.Starter.ID, Name: s.Starter.Name, Workspace: s.Workspace, Scopes: s.Starter.Scopes,
-		Quota: access.Quota{Account: s.Starter.Account, LinksPerHour: s.Starter.LinksPerHour},
+		ID: s.Starter.ID, Name: s.Starter.Name, Workspace: s.Workspace, Scopes: s.Starter.Scopes, Address: address,
+		Quota: access.Quota{Account: s.Starter.Account, LinksPerHour: s.Starter.LinksPerHour, ByAddress: address.IsValid()},
 	}
 }
