@@ -22,8 +22,8 @@ import (
 
 // smallCollections do not grow with the links, clicks or users, so they stay on one shard.
 var smallCollections = []string{
-	"click_backlog", "click_fold", "click_salts", "click_servers", "code_counters", "domainVersions", "imports", "installation", "leases",
-	"link_rechecks", "link_tag_changes", "moderation_progress", "patrol_budgets", "patrol_progress", "schemas", "secrets",
+	"backups", "click_backlog", "click_fold", "click_salts", "click_servers", "code_counters", "domainVersions", "imports", "installation",
+	"leases", "link_rechecks", "link_tag_changes", "moderation_progress", "patrol_budgets", "patrol_progress", "schemas", "secrets",
 }
 
 func TestOnTwoShardsEverythingIsShardedAndALookupReachesOne(t *testing.T) {
@@ -70,12 +70,12 @@ func TestOnTwoShardsEverythingIsShardedAndALookupReachesOne(t *testing.T) {
 		s.mustCreate(vars{"url": "https://example.org/" + code, "alias": code})
 		s.awaitStatus("/"+code, http.StatusFound)
 		var asked []int
-		for i, shard := range shards {
+		for n, shard := range shards {
 			lookups, err := shard.Collection("system.profile").CountDocuments(t.Context(),
 				bson.M{"command.find": "links", "command.filter._id.$in": " " + code, "command.projection.url": 1})
 			require.NoError(t, err)
 			if lookups > 0 {
-				asked, reached[i] = append(asked, i), true
+				asked, reached[n] = append(asked, n), true
 			}
 		}
 		assert.Len(t, asked, 1, "shards asked for %s", code)

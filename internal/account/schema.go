@@ -43,4 +43,4 @@ var Schema = database.Schema{Name: "account", Steps: []database.Step{
 			{Keys: database.Keys("workspace", "maker")},
 		}},
 	),
-}, ShardKeys: database.ByID(workspaces, members, invitations, keys)}
+}, ShardKeys: database.ByID(workspaces, members, invitations, keys, vouched)}
