@@ -1,4 +1,4 @@
-.PHONY: run build test test-clients test-deploy bench generate lint
+.PHONY: run build test test-clients test-deploy bench drill generate lint
 
 BUILD := CGO_ENABLED=0 go build -trimpath
 
@@ -27,6 +27,11 @@ test-deploy:
 # BENCH passes flags, such as BENCH=-only=redirects. Debian keeps nginx in /usr/sbin.
 bench: build
 	PATH="$$PATH:/usr/sbin" go run ./internal/bench $(BENCH)
+
+# Breaks a running installation in every way that docs/operations.md lists, and checks it after each.
+# DRILL passes flags, such as DRILL=-short or DRILL=-only=mongo-frozen.
+drill: build
+	go run ./internal/drill $(DRILL)
 
 generate:
 	go tool gqlgen generate
