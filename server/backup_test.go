@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/app"
 	"hopline/internal/config"
@@ -69,6 +70,9 @@ func TestABackupTakenUnderLoadRestoresTheSameLinksAndStatistics(t *testing.T) {
 	require.NoError(t, redis.SAdd(t.Context(), shortcode.PoolKey, "Issued1").Err())
 	again := *in
 	again.mongoURL = testenv.MongoURL(t)
+	// A migrated database still counts as empty, so no schema may come with documents.
+	opts, _ := again.options(config.Server, nil)
+	require.NoError(t, app.WithDatabase(t.Context(), opts, func(*mongo.Database) error { return nil }))
 	require.NoError(t, again.onFile(app.Restore, path))
 	assert.Zero(t, redis.Exists(t.Context(), shortcode.PoolKey, "link:mark").Val())
 	for where, has := range map[*installation]bool{in: true, &again: false} {

@@ -31,7 +31,6 @@ var Schema = database.Schema{Name: "domain", Steps: []database.Step{
 			{Keys: database.Keys("checkAt"), Options: options.Index().SetSparse(true)},
 		}},
 	),
-	{Run: createCounter},
 }, ShardKeys: database.ByID(domainsName)}
 
 // document is a stored domain.
@@ -47,17 +46,15 @@ type counter struct {
 	Version int64 `bson:"version"`
 }
 
-// createCounter spares the first two transactions a race to insert it.
-func createCounter(ctx context.Context, db *mongo.Database) error {
-	_, err := db.Collection(versionsName).UpdateByID(ctx, counterID,
-		bson.M{"$setOnInsert": counter{}}, options.UpdateOne().SetUpsert(true))
-	return err
-}
-
 // change runs write in a transaction that raises the counter. Changes therefore happen one at a
 // time, which keeps a host to one owner, and a server that has seen a version has missed none before it.
 func (s *Store) change(ctx context.Context, write func(ctx context.Context, version int64) error) error {
-	err := s.domains.Database().Client().UseSession(ctx, func(ctx context.Context) error {
+	// Made outside the transaction, which spares the first two a race to insert it.
+	_, err := s.versions.UpdateByID(ctx, counterID, bson.M{"$setOnInsert": counter{}}, options.UpdateOne().SetUpsert(true))
+	if err != nil {
+		return fmt.Errorf("start the domains' version: %w", err)
+	}
+	err = s.domains.Database().Client().UseSession(ctx, func(ctx context.Context) error {
 		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx, func(ctx context.Context) (any, error) {
 			var next counter
 			err := s.versions.FindOneAndUpdate(ctx, bson.M{"_id": counterID}, bson.M{"$inc": counter{1}},

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
@@ -159,7 +161,7 @@ func (s *Store) latestVersion(ctx context.Context) (int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var latest counter
-	if err := s.versions.FindOne(ctx, bson.M{"_id": counterID}).Decode(&latest); err != nil {
+	if err := s.versions.FindOne(ctx, bson.M{"_id": counterID}).Decode(&latest); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
 		return 0, fmt.Errorf("read the domains' version: %w", err)
 	}
 	return latest.Version, nil
