@@ -2701,7 +2701,7 @@ enum LinkEventKind {
   UPDATED
   "It was deleted."
   DELETED
-  "Its ` + "`" + `expiresAt` + "`" + ` passed."
+  "Its ` + "`" + `expiresAt` + "`" + ` passed, or its ` + "`" + `maxClicks` + "`" + ` was used up."
   EXPIRED
   "It was blocked."
   BLOCKED
@@ -3263,7 +3263,7 @@ enum WebhookEvent {
   LINK_UPDATED
   "A link was deleted."
   LINK_DELETED
-  "A link's ` + "`" + `expiresAt` + "`" + ` passed."
+  "A link's ` + "`" + `expiresAt` + "`" + ` passed, or its ` + "`" + `maxClicks` + "`" + ` was used up."
   LINK_EXPIRED
   "A link was blocked."
   LINK_BLOCKED

@@ -2369,7 +2369,7 @@ const (
 	LinkEventKindUpdated LinkEventKind = "UPDATED"
 	// It was deleted.
 	LinkEventKindDeleted LinkEventKind = "DELETED"
-	// Its `expiresAt` passed.
+	// Its `expiresAt` passed, or its `maxClicks` was used up.
 	LinkEventKindExpired LinkEventKind = "EXPIRED"
 	// It was blocked.
 	LinkEventKindBlocked LinkEventKind = "BLOCKED"
@@ -3034,7 +3034,7 @@ const (
 	WebhookEventLinkUpdated WebhookEvent = "LINK_UPDATED"
 	// A link was deleted.
 	WebhookEventLinkDeleted WebhookEvent = "LINK_DELETED"
-	// A link's `expiresAt` passed.
+	// A link's `expiresAt` passed, or its `maxClicks` was used up.
 	WebhookEventLinkExpired WebhookEvent = "LINK_EXPIRED"
 	// A link was blocked.
 	WebhookEventLinkBlocked WebhookEvent = "LINK_BLOCKED"
