@@ -114,7 +114,7 @@ func searchStores(d *drill) {
 	d.load.stop() // Reading the stores' files is heavy enough to slow the servers.
 	size, _ := d.searchFolder(d.dir)
 	d.load = startLoad(d)
-	d.note("in none of %d documents, %d MB of files and %d MB of traces", documents, size>>20, d.traces.size.Load()>>20)
+	d.note("in none of %d documents, %d MB of files and %d KB of traces", documents, size>>20, d.traces.size.Load()>>10)
 }
 
 func (d *drill) searchRedis() {
