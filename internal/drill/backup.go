@@ -16,12 +16,18 @@ import (
 
 // backupRestored takes a backup under load, and holds a second installation made from it to the ledger.
 func backupRestored(d *drill) {
-	// Up to this moment the statistics are final, so the copy's must be the very same.
-	settled := time.Now()
-	d.awaitCountedThrough(settled)
+	// The load leaves this link alone, so the copy's figures for it must be the very same.
+	still := d.create(object{})
+	for i := range 200 {
+		d.visitFrom(d.anyServer(), still, fmt.Sprintf("https://news%d.example.com/", i%7))
+	}
+	d.awaitCountedThrough(time.Now())
+	fewest := d.workspaceClicks(d.servers[0])
 	file, began := filepath.Join(d.dir, d.tag+".backup"), time.Now()
 	d.command(d.servers[0], "backup", file)
 	ended := time.Now()
+	d.awaitCountedThrough(ended)
+	most := d.workspaceClicks(d.servers[0])
 	// A new process takes a new block of COMPACT codes, of which the backup knows nothing.
 	d.restart(d.servers[0])
 	d.awaitService()
@@ -36,8 +42,10 @@ func backupRestored(d *drill) {
 	d.command(restored, "restore", file)
 	d.start(restored)
 
-	want, got := d.statistics(d.servers[0], settled), d.statistics(restored, settled)
+	want, got := d.statistics(d.servers[0], still), d.statistics(restored, still)
 	d.require(bytes.Equal(want, got), "the restored statistics are %s, not %s", got, want)
+	total := d.workspaceClicks(restored)
+	d.require(fewest <= total && total <= most, "the restored workspace has %d clicks, not %d to %d", total, fewest, most)
 	links := d.requireSameLinks(restored, began, ended)
 	d.requireFreshCodes(restored)
 	d.note("backup takes %s; this run's %d links and the statistics match; no later code is issued again", seconds(ended.Sub(began)), links)
@@ -53,12 +61,15 @@ func (d *drill) command(as *process, args ...string) {
 	d.require(err == nil, "hopline %s: %v: %s", args[0], err, output)
 }
 
-func (d *drill) statistics(on *process, to time.Time) (figures json.RawMessage) {
-	const query = `query($from: DateTime, $to: DateTime) { stats(from: $from, to: $to) {
-		clicks uniqueVisitors timeline(interval: MINUTE) { clicks } referrers { name clicks } browsers { name clicks } } }`
-	d.ask(on, query, object{"from": to.Add(-time.Hour), "to": to}, &figures)
-	var out struct{ Stats struct{ Clicks int } }
-	d.require(json.Unmarshal(figures, &out) == nil && out.Stats.Clicks > 0, "%s has no clicks to compare", on.name)
+func (d *drill) statistics(on *process, of *entry) (figures json.RawMessage) {
+	const query = `query($id: ID) { link(id: $id) { clickCount firstClickedAt lastClickedAt
+		stats { clicks uniqueVisitors referrers { name clicks } browsers { name clicks } } } }`
+	if d.ctx.Err() != nil {
+		return nil
+	}
+	d.ask(on, query, object{"id": of.id}, &figures)
+	var out struct{ Link stored }
+	d.require(json.Unmarshal(figures, &out) == nil && out.Link.ClickCount > 0, "%s has no clicks to compare", on.name)
 	return figures
 }
 
