@@ -109,7 +109,7 @@ func TestTheRunbookAndTheUnitsNameRealSettings(t *testing.T) {
 	reference := projectFile(t, "docs/configuration.md")
 	for _, path := range []string{"docs/runbook.md", "docs/deploying.md", "deploy/systemd/hopline.env"} {
 		for _, name := range regexp.MustCompile(`HOPLINE_\w+`).FindAllString(projectFile(t, path), -1) {
-			assert.True(t, strings.Contains(reference, "| `"+name+"`"), "%s names %s", path, name)
+			assert.Contains(t, reference, "| `"+name+"`", "%s names %s", path, name)
 		}
 	}
 }

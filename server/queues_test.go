@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,12 +41,7 @@ func TestAnAdminPausesClicksAndTheCommandResumesThemWithoutMongoDB(t *testing.T)
 		Waiting int
 	}
 	testenv.Eventually(t, "the batch waits", func() bool {
-		for _, q := range ask[[]status](s.client, `{ it: queues { name paused waiting } }`, nil) {
-			if q == (status{"clicks", true, 1}) {
-				return true
-			}
-		}
-		return false
+		return slices.Contains(ask[[]status](s.client, `{ it: queues { name paused waiting } }`, nil), status{"clicks", true, 1})
 	})
 	assert.Len(t, ask[[]struct{ Pid int }](s.client, `{ it: queueWorkers { pid } }`, nil), 1)
 	assert.Contains(t, s.graphql(`{ installationAuditLog { nodes { action } } }`, nil).body, "queue.paused")
