@@ -11,6 +11,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/database"
 	"hopline/internal/shortcode"
@@ -149,7 +150,8 @@ func (f *File) load(ctx context.Context, db *mongo.Database) error {
 		if len(batch) == 0 {
 			return nil
 		}
-		if _, err := db.Collection(into).InsertMany(ctx, batch); err != nil {
+		// A router cuts an ordered batch at every change of shard, and waits for each piece.
+		if _, err := db.Collection(into).InsertMany(ctx, batch, options.InsertMany().SetOrdered(false)); err != nil {
 			return fmt.Errorf("restore %s: %w", into, err)
 		}
 		batch, size = batch[:0], 0

@@ -15,6 +15,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
 )
@@ -30,8 +31,9 @@ const (
 // and then those of a router that cannot reach a shard's.
 var betweenPrimaries = []int{91, 189, 10107, 11600, 11602, 13435, 13436, 6, 7, 89, 133, 9001}
 
-// Connect returns the database that the URL names, or "hopline".
-// The caller disconnects its client.
+// Connect returns the database that the URL names, or "hopline". The caller disconnects its client.
+// The URL's read preference and write concern are overruled: a lagging member would give false
+// 404s and put old destinations in the caches.
 func Connect(url string, extra ...*options.ClientOptions) (*mongo.Database, error) {
 	parsed, err := connstring.ParseAndValidate(url)
 	if err != nil {
@@ -42,6 +44,7 @@ func Connect(url string, extra ...*options.ClientOptions) (*mongo.Database, erro
 		SetServerSelectionTimeout(patience).
 		SetConnectTimeout(patience).
 		ApplyURI(url).
+		SetReadPreference(readpref.Primary()).
 		SetWriteConcern(&writeconcern.WriteConcern{W: "majority", Journal: new(true)})
 	client, err := mongo.Connect(append([]*options.ClientOptions{own}, extra...)...)
 	if err != nil {

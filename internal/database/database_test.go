@@ -3,6 +3,8 @@ package database_test
 import (
 	"context"
 	"io"
+	"net/url"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
@@ -19,9 +22,9 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-func connect(t *testing.T, url string) *mongo.Database {
+func connect(t *testing.T, address string, extra ...*options.ClientOptions) *mongo.Database {
 	t.Helper()
-	db, err := database.Connect(url)
+	db, err := database.Connect(address, extra...)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
@@ -41,6 +44,22 @@ func TestTheDatabaseIsTheURLsOrHopline(t *testing.T) {
 	assert.Equal(t, "hopline", connect(t, "mongodb://"+host).Name())
 	_, err := database.Connect("postgres://" + host)
 	assert.ErrorContains(t, err, "MongoDB URL")
+}
+
+func TestTheURLCannotWeakenReadsOrWrites(t *testing.T) {
+	t.Parallel()
+	weak, err := url.Parse(testenv.MongoURL(t))
+	require.NoError(t, err)
+	weak.RawQuery = strings.TrimPrefix(weak.RawQuery+"&readPreference=nearest&w=1", "&")
+	sent := map[string]string{}
+	monitor := &event.CommandMonitor{Started: func(_ context.Context, e *event.CommandStartedEvent) { sent[e.CommandName] = e.Command.String() }}
+	things := connect(t, weak.String(), options.Client().SetMonitor(monitor)).Collection("things")
+
+	_, err = things.InsertOne(t.Context(), bson.M{})
+	require.NoError(t, err)
+	require.NoError(t, things.FindOne(t.Context(), bson.M{}).Err())
+	assert.Contains(t, sent["insert"], "majority")
+	assert.NotContains(t, sent["find"], "nearest")
 }
 
 func TestAnOutageIsUnreachableAndPasses(t *testing.T) {

@@ -2,7 +2,7 @@ package link
 
 import (
 	"context"
-	"strconv"
+	"fmt"
 	"time"
 
 	"hopline/internal/access"
@@ -49,8 +49,9 @@ type Event struct {
 }
 
 // ID is the same each time that the event is delivered, and no other event has it.
+// The time is part of it because revisions repeat after a backup is restored.
 func (e Event) ID() string {
-	return e.Link.ID.Public() + "_" + strconv.FormatInt(e.Link.Revision, 10) + "_" + string(e.Kind)
+	return fmt.Sprintf("%s_%d_%s_%d", e.Link.ID.Public(), e.Link.Revision, e.Kind, e.At.UnixMilli())
 }
 
 // Consumer takes a batch of events, each link's in order. After an error or a crash every consumer

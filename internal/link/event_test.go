@@ -38,6 +38,15 @@ func told(events []Event) (lines []string) {
 	return lines
 }
 
+func TestARevisionThatRepeatsAfterARestoreIsAnotherEvent(t *testing.T) {
+	t.Parallel()
+	lost := Event{Kind: EventUpdated, At: time.Now(), Link: &Link{}}
+	lost.Link.Revision = 4
+	again := lost
+	again.At = lost.At.Add(time.Minute)
+	assert.NotEqual(t, lost.ID(), again.ID())
+}
+
 // A relay takes every workspace's events, so these subtests take turns.
 func TestEvents(t *testing.T) {
 	s := newSite(t)
