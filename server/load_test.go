@@ -18,8 +18,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/click"
+	"hopline/internal/database"
 	"hopline/internal/queue"
 	"hopline/internal/testenv"
 )
@@ -141,14 +143,34 @@ func relay(in *installation) *batchRelay {
 // watchLookups returns a count of the loaded server's lookups that have left its memory.
 // It empties Redis, so that each of those goes on to MongoDB, whose profiler sees it.
 func watchLookups(in *installation) func() int64 {
-	ctx, db := in.t.Context(), in.db()
+	ctx, stores := in.t.Context(), in.profilable()
 	require.NoError(in.t, in.redis.Client().FlushAll(ctx).Err())
-	require.NoError(in.t, db.RunCommand(ctx, bson.D{{Key: "profile", Value: 1}, {Key: "filter", Value: bson.M{
-		"appName": "loaded", "command.find": "links", "command.filter._id": bson.M{"$exists": true},
-	}}}).Err())
-	return func() int64 {
-		finds, err := db.Collection("system.profile").CountDocuments(ctx, bson.M{})
-		require.NoError(in.t, err)
-		return finds
+	for _, db := range stores {
+		require.NoError(in.t, db.RunCommand(ctx, bson.D{{Key: "profile", Value: 1}, {Key: "filter", Value: bson.M{
+			"appName": "loaded", "command.find": "links", "command.filter._id": bson.M{"$exists": true},
+		}}}).Err())
 	}
+	return func() (total int64) {
+		for _, db := range stores {
+			finds, err := db.Collection("system.profile").CountDocuments(ctx, bson.M{})
+			require.NoError(in.t, err)
+			total += finds
+		}
+		return total
+	}
+}
+
+// profilable returns the database, or its part on each shard, since a router has no profiler.
+func (in *installation) profilable() (parts []*mongo.Database) {
+	db := in.db()
+	shards, err := database.FindAll[struct{ Host string }](in.t.Context(), db.Client().Database("config").Collection("shards"), bson.M{})
+	require.NoError(in.t, err)
+	if len(shards) == 0 {
+		return []*mongo.Database{db}
+	}
+	for _, shard := range shards {
+		set, hosts, _ := strings.Cut(shard.Host, "/")
+		parts = append(parts, (&installation{t: in.t, mongoURL: "mongodb://" + hosts + "/" + db.Name() + "?replicaSet=" + set}).db())
+	}
+	return parts
 }

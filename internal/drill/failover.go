@@ -129,7 +129,7 @@ func (d *drill) profile(shard *cluster.Node) (finish func() []byte) {
 func endToEndTests(d *drill) {
 	d.load.stop()
 	began := time.Now()
-	tests := exec.CommandContext(d.ctx, "go", "test", "-count=1", "-timeout=30m", "./server")
+	tests := exec.CommandContext(d.ctx, "go", "test", "-count=1", "-timeout=1h", "./server")
 	tests.Env = append(os.Environ(), "HOPLINE_TEST_MONGO_URL="+d.mongoURL)
 	tests.Stdout, tests.Stderr = os.Stderr, os.Stderr
 	// go test passes no signal on to the test program, so the two are ended as a group.
