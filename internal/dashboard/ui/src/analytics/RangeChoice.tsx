@@ -1,0 +1,105 @@
+import { CalendarDays } from "lucide-preact";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { Button } from "../kit/Button";
+import { Dialog } from "../kit/Dialog";
+import { Form } from "../kit/Form";
+import { SelectField } from "../kit/SelectField";
+import { TextField } from "../kit/TextField";
+import { dayOf, firstDay, isPreset, lastDay, presets, rangeProblem, startOfDay, type Range } from "./range";
+
+interface Props {
+  range: Range;
+  onRange: (range: Range) => void;
+}
+
+const options = Object.entries({ ...presets, custom: "Custom range" }).map(([value, label]) => ({
+  value,
+  label,
+}));
+const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" });
+
+export function RangeChoice({ range, onRange }: Props): VNode {
+  const [editing, setEditing] = useState(false);
+  return (
+    <div class="row">
+      {range.kind === "custom" && (
+        <Button
+          icon={CalendarDays}
+          onClick={() => {
+            setEditing(true);
+          }}
+        >
+          {days.formatRange(startOfDay(range.from), startOfDay(range.to))}
+        </Button>
+      )}
+      <SelectField
+        label="Range"
+        hideLabel
+        value={editing ? "custom" : range.kind}
+        options={options}
+        onValue={(kind: string) => {
+          if (isPreset(kind)) onRange({ kind });
+          else setEditing(true);
+        }}
+      />
+      {editing && (
+        <CustomRange
+          range={range}
+          onRange={onRange}
+          onClose={() => {
+            setEditing(false);
+          }}
+        />
+      )}
+    </div>
+  );
+}
+
+function CustomRange({ range, onRange, onClose }: Props & { onClose: () => void }): VNode {
+  const [from, setFrom] = useState(() =>
+    range.kind === "custom" ? range.from : `${dayOf(new Date()).slice(0, 8)}01`,
+  );
+  const [to, setTo] = useState(() => (range.kind === "custom" ? range.to : dayOf(new Date())));
+  const [tried, setTried] = useState(false);
+  const problem = rangeProblem(from, to);
+
+  function apply(): void {
+    setTried(true);
+    if (problem) return;
+    onRange({ kind: "custom", from, to });
+    onClose();
+  }
+
+  return (
+    <Dialog title="Custom range" onClose={onClose}>
+      <Form onSubmit={apply}>
+        <div class="fields">
+          <TextField
+            label="First day"
+            type="date"
+            min={firstDay}
+            max={lastDay}
+            value={from}
+            onValue={setFrom}
+          />
+          <TextField
+            label="Last day"
+            type="date"
+            min={firstDay}
+            max={lastDay}
+            value={to}
+            onValue={setTo}
+            error={tried ? problem : undefined}
+          />
+        </div>
+        <div class="actions">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" tone="primary">
+            Apply
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,111 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type uPlot from "uplot";
+import type { Interval } from "../api/operations";
+import { formatCount } from "../kit/format";
+import { useTheme } from "../kit/theme";
+import { begun, bucketLabel, isOpen, tickLabel, type Point } from "./buckets";
+import { chartData, createChart, type Cursor } from "./chart";
+import { browserZone } from "./range";
+import { TimelineTable } from "./TimelineTable";
+
+interface Props {
+  points: Point[];
+  interval: Interval;
+  asOf: string;
+}
+
+export function Timeline({ points, interval, asOf }: Props): VNode {
+  const theme = useTheme();
+  const host = useRef<HTMLDivElement>(null);
+  const chart = useRef<uPlot | null>(null);
+  const ticks = useRef<string[]>([]);
+  const [cursor, setCursor] = useState<Cursor>();
+  const past = points.slice(0, begun(points, asOf));
+  const last = past.at(-1);
+  const open = last !== undefined && isOpen(last, interval, asOf);
+
+  useLayoutEffect(() => {
+    const element = host.current;
+    if (!element) return;
+    const plot = createChart(element, { label: (index) => ticks.current[index] ?? "", onCursor: setCursor });
+    chart.current = plot;
+    const observer = new ResizeObserver(() => {
+      if (element.clientWidth > 0) plot.setSize({ width: element.clientWidth, height: element.clientHeight });
+    });
+    observer.observe(element);
+    return (): void => {
+      observer.disconnect();
+      plot.destroy();
+    };
+  }, [theme]);
+
+  useLayoutEffect(() => {
+    ticks.current = points.map((point) => tickLabel(point.start, interval));
+    chart.current?.setData(chartData(points, past.length, open));
+  }, [theme, points, interval, past.length, open]);
+
+  function moveTo(index: number | undefined): void {
+    const plot = chart.current;
+    plot?.setCursor(
+      index === undefined ? { left: -10, top: -10 } : { left: plot.valToPos(index, "x"), top: 0 },
+    );
+  }
+
+  function step(event: KeyboardEvent): void {
+    const at = cursor?.index ?? past.length;
+    const targets: Record<string, number | undefined> = {
+      ArrowLeft: at - 1,
+      ArrowRight: at + 1,
+      Home: 0,
+      End: past.length,
+    };
+    const target = targets[event.key];
+    if (target === undefined) return;
+    event.preventDefault();
+    moveTo(Math.max(0, Math.min(target, past.length - 1)));
+  }
+
+  const title = `Clicks by ${interval.toLowerCase()}`;
+  const pointed = cursor && past[cursor.index];
+  return (
+    <div class="analytics-timeline">
+      <div
+        class="analytics-chart"
+        role="img"
+        aria-label={`Chart: ${title}. The table that follows has its figures.`}
+        tabIndex={0}
+        onKeyDown={step}
+        onBlur={() => {
+          moveTo(undefined);
+        }}
+      >
+        <div class="analytics-plot" ref={host} />
+        {pointed && (
+          <div
+            class="analytics-readout"
+            data-flipped={cursor.flipped}
+            style={{ left: `${String(cursor.left)}px` }}
+          >
+            <strong>
+              {bucketLabel(pointed.start, interval)}
+              {open && pointed === last && ", so far"}
+            </strong>
+            <span data-series="clicks">
+              Clicks <b>{formatCount(pointed.clicks)}</b>
+            </span>
+            {typeof pointed.uniqueVisitors === "number" && (
+              <span data-series="visitors">
+                Visitors <b>{formatCount(pointed.uniqueVisitors)}</b>
+              </span>
+            )}
+          </div>
+        )}
+      </div>
+      <TimelineTable title={title} points={past} interval={interval} />
+      <p class="analytics-footnote">
+        {title}, in {browserZone().replaceAll("_", " ")} time
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,103 @@
+import type { Interval } from "../api/operations";
+
+export const presets = {
+  hour: "Last hour",
+  today: "Today",
+  "24h": "Last 24 hours",
+  "7d": "Last 7 days",
+  "30d": "Last 30 days",
+  "90d": "Last 90 days",
+  "12m": "Last 12 months",
+  all: "All time",
+} as const;
+
+export type Preset = keyof typeof presets;
+export const defaultPreset: Preset = "30d";
+
+/** A custom range runs over whole local days, written yyyy-mm-dd, and includes the last. */
+export type Range = { kind: Preset } | { kind: "custom"; from: string; to: string };
+
+/** An absent end is left to the server: the subject's creation, or the present. */
+export interface Period {
+  from: string | null;
+  to: string | null;
+  interval: Interval;
+}
+
+export const firstDay = "2000-01-01";
+export const lastDay = "2099-12-31";
+
+const minute = 60_000;
+const hour = 60 * minute;
+const day = 24 * hour;
+
+export function browserZone(): string {
+  const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return !zone || zone === "Etc/Unknown" ? "UTC" : zone;
+}
+
+export function isPreset(text: string): text is Preset {
+  return Object.hasOwn(presets, text);
+}
+
+export function dayOf(date: Date): string {
+  return new Date(Date.UTC(date.getFullYear(), date.getMonth(), date.getDate())).toISOString().slice(0, 10);
+}
+
+export function startOfDay(text: string): Date {
+  return new Date(`${text}T00:00:00`);
+}
+
+/** Says what is wrong with a custom range, if anything. */
+export function rangeProblem(from: string, to: string): string | undefined {
+  if (!isDay(from) || !isDay(to)) return "Give two dates between 2000 and 2099.";
+  return from > to ? "The last day is before the first." : undefined;
+}
+
+function isDay(text: string): boolean {
+  const date = startOfDay(text);
+  return !Number.isNaN(date.getTime()) && dayOf(date) === text && text >= firstDay && text <= lastDay;
+}
+
+// Days are stepped on the calendar, since one may have 23 or 25 hours.
+function midnight(date: Date, daysLater: number): Date {
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + daysLater);
+}
+
+function period(from: Date | null, to: Date | null, interval: Interval): Period {
+  return { from: from?.toISOString() ?? null, to: to?.toISOString() ?? null, interval };
+}
+
+function fittingInterval(length: number): Interval {
+  if (length < 3.5 * day) return "HOUR";
+  if (length < 125 * day) return "DAY";
+  return length < 730 * day ? "WEEK" : "MONTH";
+}
+
+/** The period that a range means at `now`, for a subject that was made at `createdAt`. */
+export function periodOf(range: Range, createdAt: string, now: Date): Period {
+  switch (range.kind) {
+    case "hour":
+      return period(new Date(now.getTime() - 59 * minute), null, "MINUTE");
+    case "today":
+      return period(midnight(now, 0), midnight(now, 1), "HOUR");
+    case "24h":
+      // Subtracting keeps the right one of an hour that comes twice, which setMinutes would not.
+      return period(new Date(now.getTime() - now.getMinutes() * minute - 23 * hour), null, "HOUR");
+    case "7d":
+    case "30d":
+    case "90d":
+      return period(midnight(now, 1 - parseInt(range.kind)), null, "DAY");
+    case "12m":
+      return period(new Date(now.getFullYear(), now.getMonth() - 11), null, "MONTH");
+    case "all": {
+      const age = now.getTime() - Date.parse(createdAt);
+      return period(null, null, age < 3 * hour ? "MINUTE" : fittingInterval(age));
+    }
+    case "custom": {
+      const from = startOfDay(range.from);
+      const to = midnight(startOfDay(range.to), 1);
+      return period(from, to, fittingInterval(to.getTime() - from.getTime()));
+    }
+  }
+}

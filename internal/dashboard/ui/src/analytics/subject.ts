@@ -1,0 +1,69 @@
+import { ApiError, request } from "../api/client";
+import {
+  AnalyticsBundleLinksDocument,
+  AnalyticsLinkFactsDocument,
+  AnalyticsWorkspaceFactsDocument,
+  type AnalyticsBundleLinksQuery,
+} from "../api/operations";
+
+export type Subject =
+  | { kind: "workspace" }
+  | { kind: "tag"; tag: string }
+  | { kind: "link"; id: string }
+  | { kind: "bundle"; id: string };
+
+/** What the panel needs to know of its subject, whatever the range. */
+export interface Facts {
+  createdAt: string;
+  /** The end of the feed. It is read before any figures, so no click falls between them and the live list. */
+  cursor: string | null;
+  importedClicks: number;
+  variants: { id: string; url: string }[];
+  /** A bundle's links. Bundles have no feed, so these pick its clicks from the workspace's. */
+  linkIds?: Set<string>;
+}
+
+export function tagOf(subject: Subject): string | null {
+  return subject.kind === "tag" ? subject.tag : null;
+}
+
+export function gone(subject: Subject): ApiError {
+  return new ApiError(`This ${subject.kind} no longer exists.`, "NOT_FOUND");
+}
+
+export async function loadFacts(subject: Subject, signal: AbortSignal): Promise<Facts> {
+  if (subject.kind === "link") {
+    const { link, clicks } = await request(AnalyticsLinkFactsDocument, { id: subject.id }, { signal });
+    if (!link) throw gone(subject);
+    return { ...link, importedClicks: link.importedClicks ?? 0, cursor: clicks?.latestCursor ?? null };
+  }
+  const [{ viewer, clicks }, members] = await Promise.all([
+    request(AnalyticsWorkspaceFactsDocument, {}, { signal }),
+    subject.kind === "bundle" ? loadMembers(subject.id, signal) : undefined,
+  ]);
+  if (!viewer?.workspace) throw gone({ kind: "workspace" });
+  const { createdAt } = viewer.workspace;
+  return { createdAt, cursor: clicks?.latestCursor ?? null, importedClicks: 0, variants: [], ...members };
+}
+
+async function loadMembers(
+  id: string,
+  signal: AbortSignal,
+): Promise<Pick<Facts, "linkIds" | "importedClicks">> {
+  const members = { linkIds: new Set<string>(), importedClicks: 0 };
+  let after: string | null = null;
+  do {
+    const { bundle }: AnalyticsBundleLinksQuery = await request(
+      AnalyticsBundleLinksDocument,
+      { id, after },
+      { signal },
+    );
+    if (!bundle?.links) throw gone({ kind: "bundle", id });
+    for (const link of bundle.links.nodes) {
+      members.linkIds.add(link.id);
+      members.importedClicks += link.importedClicks ?? 0;
+    }
+    after = bundle.links.pageInfo.hasNextPage ? bundle.links.pageInfo.endCursor : null;
+  } while (after);
+  return members;
+}
