@@ -1,0 +1,99 @@
+import { X } from "lucide-preact";
+import type { TargetedInputEvent, VNode } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { Field, type FieldProps } from "./Field";
+
+interface Props extends FieldProps {
+  values: readonly string[];
+  onValues: (values: string[]) => void;
+  suggestions?: readonly string[];
+  placeholder?: string;
+  disabled?: boolean;
+}
+
+/** Enter, a comma, a suggestion or leaving the field turns what was typed into a chip. */
+export function ChipsField({
+  values,
+  onValues,
+  suggestions = [],
+  placeholder,
+  disabled,
+  ...field
+}: Props): VNode {
+  const [draft, setDraft] = useState("");
+  const input = useRef<HTMLInputElement>(null);
+
+  function add(text: string): void {
+    const added = text
+      .split(",")
+      .map((part) => part.trim())
+      .filter(Boolean);
+    if (added.length > 0) onValues([...new Set([...values, ...added])]);
+    setDraft("");
+    // If the draft was already empty there is no render to clear the input.
+    if (input.current) input.current.value = "";
+  }
+
+  function remove(value: string): void {
+    onValues(values.filter((other) => other !== value));
+    input.current?.focus();
+  }
+
+  function onInput({ currentTarget: { value }, inputType }: TargetedInputEvent<HTMLInputElement>): void {
+    const picked = (!inputType || inputType === "insertReplacementText") && suggestions.includes(value);
+    if (picked || value.includes(",")) add(value);
+    else setDraft(value);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.isComposing) return;
+    if (event.key === "Enter" && draft) {
+      event.preventDefault();
+      add(draft);
+    } else if (event.key === "Backspace" && !draft && !event.repeat && values.length > 0) {
+      onValues(values.slice(0, -1));
+    }
+  }
+
+  return (
+    <Field {...field}>
+      {(wiring) => (
+        <div class="input chips">
+          {values.map((value) => (
+            <span key={value} class="chip">
+              <span class="truncate">{value}</span>
+              <button
+                type="button"
+                aria-label={`Remove ${value}`}
+                disabled={disabled}
+                onClick={() => remove(value)}
+              >
+                <X size={12} aria-hidden />
+              </button>
+            </span>
+          ))}
+          <input
+            {...wiring}
+            ref={input}
+            list={`${wiring.id}-suggestions`}
+            value={draft}
+            placeholder={values.length === 0 ? placeholder : undefined}
+            disabled={disabled}
+            autocomplete="off"
+            autocapitalize="off"
+            onInput={onInput}
+            onKeyDown={onKeyDown}
+            onBlur={() => add(draft)}
+          />
+          <datalist id={`${wiring.id}-suggestions`}>
+            {suggestions
+              .filter((suggestion) => !values.includes(suggestion))
+              .map((suggestion) => (
+                <option key={suggestion} value={suggestion} />
+              ))}
+          </datalist>
+        </div>
+      )}
+    </Field>
+  );
+}

@@ -1,0 +1,23 @@
+import type { VNode } from "preact";
+import { CopyButton } from "./CopyButton";
+import { Field } from "./Field";
+
+/** A value that the server gives only once. It is in a read-only input, whose label is `label`. */
+export function Secret({ label, value }: { label: string; value: string }): VNode {
+  return (
+    <Field label={label} hint="Copy it now. It will not be shown again.">
+      {(wiring) => (
+        <div class="secret">
+          <input
+            {...wiring}
+            class="input mono"
+            readOnly
+            value={value}
+            onFocus={(event) => event.currentTarget.select()}
+          />
+          <CopyButton text={value} />
+        </div>
+      )}
+    </Field>
+  );
+}

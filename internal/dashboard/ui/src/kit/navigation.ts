@@ -1,0 +1,53 @@
+import { useLocation } from "preact-iso/router";
+import { useCallback } from "preact/hooks";
+import { useLatest } from "./useLatest";
+
+export type Search = Record<string, string | undefined>;
+
+interface NavigateOptions {
+  replace?: boolean;
+}
+
+/** Where the dashboard is served, with a slash at each end. */
+export const basePath = new URL(document.baseURI).pathname;
+
+/** The address of a route such as "/links/abc". Parameters that are undefined or empty are left out. */
+export function href(path: string, query: Search = {}): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value) search.set(name, value);
+  }
+  return basePath + path.replace(/^\/+/, "") + (search.toString() && `?${search.toString()}`);
+}
+
+function routeOf(pathname: string): string {
+  return `/${pathname.slice(basePath.length)}`;
+}
+
+/** The current route, without the base path. */
+export function usePath(): string {
+  return routeOf(useLocation().path);
+}
+
+export function useNavigate(): (path: string, query?: Search, options?: NavigateOptions) => void {
+  const latest = useLatest(useLocation());
+  return useCallback(
+    (path: string, query?: Search, options?: NavigateOptions) =>
+      latest.current.route(href(path, query), options?.replace),
+    [latest],
+  );
+}
+
+/** The URL's query, and a function that merges a change into it. */
+export function useSearch(): [Search, (change: Search, options?: NavigateOptions) => void] {
+  const navigate = useNavigate();
+  const change = useCallback(
+    (change: Search, options?: NavigateOptions): void => {
+      const merged = { ...Object.fromEntries(new URLSearchParams(location.search)), ...change };
+      const path = routeOf(location.pathname);
+      if (href(path, merged) !== location.pathname + location.search) navigate(path, merged, options);
+    },
+    [navigate],
+  );
+  return [useLocation().query, change];
+}

@@ -1,0 +1,21 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Plan, Role, Scope } from "../api/operations";
+
+export interface Viewer {
+  user: { id: string; email: string; name: string; plan: Plan };
+  workspace: { id: string; name: string; suspended: boolean };
+  memberships: { role: Role; workspace: { id: string; name: string } }[];
+  admin: boolean;
+  can: (scope: Scope) => boolean;
+  /** Asks again, as after a rename. If the user has left the workspace, another takes its place. */
+  reload: () => void;
+}
+
+export const ViewerContext = createContext<Viewer | null>(null);
+
+export function useViewer(): Viewer {
+  const viewer = useContext(ViewerContext);
+  if (!viewer) throw new Error("useViewer was called on a page that needs no sign-in.");
+  return viewer;
+}

@@ -1,0 +1,28 @@
+import { defineConfig } from "vite";
+
+const hopline = process.env.HOPLINE_BASE_URL ?? "http://127.0.0.1:8080";
+
+export default defineConfig(({ command }) => ({
+  // Built files are found through the page's <base>, which the server rewrites under a base path.
+  base: command === "build" ? "./" : "/app/",
+  oxc: { jsx: { runtime: "automatic", importSource: "preact" } },
+  build: {
+    outDir: "../built/app",
+    emptyOutDir: true,
+    manifest: true,
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+  },
+  server: {
+    host: "127.0.0.1",
+    port: 5173,
+    strictPort: true,
+    proxy: {
+      // Host is kept, because the session cookie is refused where it differs from Origin.
+      "/graphql": { target: hopline, ws: true },
+      "/api/": { target: hopline },
+      "/qr/": { target: hopline, changeOrigin: true },
+      "/-/": { target: hopline, changeOrigin: true },
+    },
+  },
+}));
