@@ -1,0 +1,68 @@
+import { CalendarClock, LifeBuoy } from "lucide-preact";
+import type { JSX } from "preact";
+import { Checkbox } from "../kit/Checkbox";
+import { TextField } from "../kit/TextField";
+import { bareUrl, plural } from "../kit/format";
+import { AddressField } from "./AddressField";
+import { Section } from "./Section";
+import { TimeField, zoneNote } from "./TimeField";
+import type { Editor } from "./useEditor";
+import { timePhrase } from "./wording";
+
+export function ScheduleSection({ editor }: { editor: Editor }): JSX.Element {
+  const { link, draft } = editor;
+  const cap = Number(draft.maxClicks);
+  return (
+    <Section
+      editor={editor}
+      icon={CalendarClock}
+      title="Schedule and cap"
+      fields={["startsAt", "expiresAt", "maxClicks"]}
+      summary={[
+        timePhrase("Starts", draft.startsAt),
+        timePhrase("Expires", draft.expiresAt) || (draft.neverExpires && "Never expires"),
+        cap > 0 && `Up to ${plural(cap, "click")}`,
+      ]}
+    >
+      <p class="muted small">{zoneNote}</p>
+      <div class="fields">
+        <TimeField label="Starts" {...editor.text("startsAt")} />
+        <TimeField label="Expires" {...editor.text("expiresAt")} />
+      </div>
+      {!link && !draft.expiresAt && (
+        <Checkbox
+          label="Never expire"
+          {...editor.flag("neverExpires")}
+          hint="Overrides the default lifetime, if this installation has one."
+        />
+      )}
+      <TextField
+        label="Click cap"
+        {...editor.text("maxClicks")}
+        inputMode="numeric"
+        autocomplete="off"
+        hint={`The link ends after this many clicks.${link ? " A new number counts from zero." : ""}`}
+      />
+    </Section>
+  );
+}
+
+export function FallbackSection({ editor }: { editor: Editor }): JSX.Element {
+  const { draft } = editor;
+  return (
+    <Section
+      editor={editor}
+      icon={LifeBuoy}
+      title="Fallback"
+      fields={["fallbackUrl", "fallbackWhenBroken"]}
+      summary={[bareUrl(draft.fallbackUrl), draft.fallbackWhenBroken && "Also when broken"]}
+    >
+      <AddressField
+        label="Fallback address"
+        {...editor.text("fallbackUrl")}
+        hint="Where visitors go while the link is expired, used up or disabled."
+      />
+      <Checkbox label="Also use it while the destination is broken" {...editor.flag("fallbackWhenBroken")} />
+    </Section>
+  );
+}

@@ -1,0 +1,86 @@
+import { CornerDownRight, Unlink } from "lucide-preact";
+import type { ComponentChildren, JSX } from "preact";
+import { LinkHeaderDocument } from "../api/operations";
+import { useQuery } from "../api/useQuery";
+import { ButtonLink } from "../kit/ButtonLink";
+import { CopyButton } from "../kit/CopyButton";
+import { Empty } from "../kit/Empty";
+import { Loaded } from "../kit/Loaded";
+import { Page } from "../kit/Page";
+import { Tabs } from "../kit/Tabs";
+import { bareUrl } from "../kit/format";
+import { href } from "../kit/navigation";
+import { useViewer } from "../session/viewer";
+import { LinkNotices, StatusBadge } from "./LinkState";
+import { WebAddress } from "./WebAddress";
+import { useReloadOn } from "./useReloadOn";
+import "./frame.css";
+
+interface Props {
+  id: string;
+  tab: "analytics" | "edit" | "qr" | "history";
+  /** The header is read again when this changes. */
+  revision?: number;
+  children: ComponentChildren;
+}
+
+export function LinkFrame({ id, tab, revision, children }: Props): JSX.Element {
+  const { can } = useViewer();
+  const query = useQuery(LinkHeaderDocument, { id });
+  useReloadOn(revision, query.reload);
+  const link = query.data?.link;
+  const back = { href: href("/"), label: "Links" };
+
+  if (!link) {
+    return (
+      <Page title={link === null ? "Link not found" : "Link"} back={back}>
+        <Loaded query={query}>
+          {() => (
+            <Empty
+              icon={Unlink}
+              title="There is no such link"
+              action={<ButtonLink href={back.href}>See all links</ButtonLink>}
+            >
+              It was deleted, or belongs to another workspace.
+            </Empty>
+          )}
+        </Loaded>
+      </Page>
+    );
+  }
+
+  const tabs = [
+    ...(can("READ_STATS") ? [{ name: "analytics", path: "", label: "Analytics" }] : []),
+    { name: "edit", path: "/edit", label: can("CHANGE_LINKS") ? "Edit" : "Details" },
+    { name: "qr", path: "/qr", label: "QR code" },
+    { name: "history", path: "/history", label: "History" },
+  ];
+  return (
+    <Page
+      title={bareUrl(link.shortUrl)}
+      back={back}
+      actions={<CopyButton text={link.shortUrl} label="Copy short link" />}
+    >
+      <div class="link-frame-summary">
+        <div class="row">
+          <StatusBadge status={link.status} />
+          {link.title && <span class="wrap-anywhere">{link.title}</span>}
+        </div>
+        <div class="link-frame-destination muted">
+          <CornerDownRight size={16} aria-hidden="true" />
+          <WebAddress url={link.url} inert={link.status === "BLOCKED"} class="truncate" />
+        </div>
+      </div>
+      <LinkNotices link={link} />
+      <Tabs
+        label="Link"
+        items={tabs.map(({ name, path, label }) => ({
+          href: href(`/links/${id}${path}`),
+          label,
+          current: name === tab,
+        }))}
+      />
+      {children}
+    </Page>
+  );
+}

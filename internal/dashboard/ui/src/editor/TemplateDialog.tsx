@@ -1,0 +1,62 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { SaveUtmTemplateDocument, type UtmValuesFragment } from "../api/operations";
+import { useMutation } from "../api/useMutation";
+import { Button } from "../kit/Button";
+import { Dialog } from "../kit/Dialog";
+import { Form } from "../kit/Form";
+import { TextField } from "../kit/TextField";
+import { toast } from "../kit/toast";
+import { UtmFields } from "./UtmFields";
+import { utmDraft, utmNames } from "./draft";
+
+export interface Template {
+  name: string;
+  utm: UtmValuesFragment;
+}
+
+interface Props {
+  template: Template | undefined;
+  taken: string[];
+  onSaved: () => void;
+  onClose: () => void;
+}
+
+export function TemplateDialog({ template, taken, onSaved, onClose }: Props): JSX.Element {
+  const [name, setName] = useState(template?.name ?? "");
+  const [utm, setUtm] = useState(utmDraft(template?.utm));
+  const { run, busy, problems } = useMutation(SaveUtmTemplateDocument);
+  const replaces = !template && taken.includes(name.trim());
+
+  async function save(): Promise<void> {
+    if (!(await run({ name, utm }))) return;
+    toast("Template saved");
+    onSaved();
+    onClose();
+  }
+
+  return (
+    <Dialog title={template ? `Edit ${template.name}` : "New template"} onClose={onClose}>
+      <Form onSubmit={save} problems={problems} shown={["name", ...utmNames.map((field) => `utm.${field}`)]}>
+        {!template && (
+          <TextField
+            label="Name"
+            autofocus
+            autocomplete="off"
+            value={name}
+            onValue={setName}
+            error={problems.at("name")}
+            hint={replaces ? "A template has this name. Saving replaces it." : undefined}
+          />
+        )}
+        <UtmFields utm={utm} onUtm={setUtm} problems={problems} />
+        <div class="actions">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" tone="primary" busy={busy}>
+            {replaces ? "Replace template" : "Save template"}
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

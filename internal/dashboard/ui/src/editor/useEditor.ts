@@ -1,0 +1,110 @@
+import { useMemo, useState } from "preact/hooks";
+import type { LinkSettingsFragment } from "../api/operations";
+import { type Problems, problemsOf } from "../api/problems";
+import { changedFields, type Draft, draftOf } from "./draft";
+import { mistakesIn } from "./mistakes";
+
+type TextName = { [Name in keyof Draft]: string extends Draft[Name] ? Name : never }[keyof Draft];
+type FlagName = { [Name in keyof Draft]: Draft[Name] extends boolean ? Name : never }[keyof Draft];
+type GroupName = "deepLinks" | "utm" | "card";
+
+interface TextBinding {
+  value: string;
+  onValue: (value: string) => void;
+  error: string | undefined;
+}
+
+/** The state of the link form, which its sections share. */
+export interface Editor {
+  /** Undefined for a new link. */
+  link: LinkSettingsFragment | undefined;
+  saved: Draft;
+  draft: Draft;
+  dirty: boolean;
+  readOnly: boolean;
+  problems: Problems;
+  set: (change: Partial<Draft>) => void;
+  /** For moving or removing rows, after which a problem's position would name another row. */
+  rearrange: (change: Partial<Draft>) => void;
+  discard: () => void;
+  /** Drops the edits of this draft once it is saved, and keeps what was typed since. */
+  settle: () => void;
+  /** Shows the draft's mistakes, and tells whether it can be sent. */
+  check: () => boolean;
+  text: (name: TextName) => TextBinding;
+  part: <Group extends GroupName>(group: Group, name: keyof Draft[Group] & string) => TextBinding;
+  flag: (name: FlagName) => {
+    checked: boolean;
+    onValue: (checked: boolean) => void;
+    error: string | undefined;
+  };
+}
+
+interface Options {
+  link?: LinkSettingsFragment;
+  /** Where a new link's form starts. */
+  url?: string;
+  readOnly?: boolean;
+  mutation: { problems: Problems; reset: () => void };
+}
+
+/** Keeps edits apart from the saved link, so that untouched fields follow when it is read again. */
+export function useEditor({ link, url = "", readOnly = false, mutation }: Options): Editor {
+  const saved = useMemo(() => (link ? draftOf(link) : { ...draftOf(), url }), [link, url]);
+  const [edits, setEdits] = useState<Partial<Draft>>({});
+  const [mistakes, setMistakes] = useState<Problems>();
+  const draft = { ...saved, ...edits };
+  const problems = mistakes ?? mutation.problems;
+
+  const set = (change: Partial<Draft>): void => setEdits((before) => ({ ...before, ...change }));
+  const forgetProblems = (): void => {
+    setMistakes(undefined);
+    mutation.reset();
+  };
+
+  return {
+    link,
+    saved,
+    draft,
+    dirty: changedFields(saved, draft).length > 0,
+    readOnly,
+    problems,
+    set,
+    rearrange(change) {
+      set(change);
+      forgetProblems();
+    },
+    discard() {
+      setEdits({});
+      forgetProblems();
+    },
+    settle() {
+      setEdits((now) =>
+        Object.fromEntries(
+          Object.entries(now).filter(([name, value]) => value !== edits[name as keyof Draft]),
+        ),
+      );
+    },
+    check() {
+      const found = mistakesIn(draft);
+      forgetProblems();
+      if (found.length > 0) setMistakes(problemsOf(found));
+      return found.length === 0;
+    },
+    text: (name) => ({
+      value: draft[name],
+      onValue: (value) => set({ [name]: value }),
+      error: problems.at(name),
+    }),
+    part: (group, name) => ({
+      value: draft[group][name] as string,
+      onValue: (value) => set({ [group]: { ...draft[group], [name]: value } }),
+      error: problems.at(`${group}.${name}`),
+    }),
+    flag: (name) => ({
+      checked: draft[name],
+      onValue: (checked) => set({ [name]: checked }),
+      error: problems.at(name),
+    }),
+  };
+}
