@@ -1,0 +1,97 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { ChangeAccountPasswordDocument, RenameAccountDocument } from "../api/operations";
+import { useMutation } from "../api/useMutation";
+import { Button } from "../kit/Button";
+import { Card } from "../kit/Card";
+import { Form } from "../kit/Form";
+import { sentence } from "../kit/format";
+import { Page } from "../kit/Page";
+import { TextField } from "../kit/TextField";
+import { toast } from "../kit/toast";
+import { useViewer } from "../session/viewer";
+import { NameForm } from "./NameForm";
+import "./settings.css";
+
+export function AccountPage(): VNode {
+  const { user } = useViewer();
+  const rename = useMutation(RenameAccountDocument);
+  return (
+    <Page title="Account" description="These settings are yours, in every workspace.">
+      <Card title="Profile">
+        <div class="stack">
+          <dl class="settings-facts">
+            <dt>E-mail</dt>
+            <dd>{user.email}</dd>
+            <dt>Plan</dt>
+            <dd>{sentence(user.plan)}</dd>
+          </dl>
+          <NameForm label="Your name" current={user.name} mutation={rename} />
+        </div>
+      </Card>
+      <Card title="Password" description="Changing it signs you out everywhere else. API keys go on working.">
+        <PasswordForm email={user.email} />
+      </Card>
+    </Page>
+  );
+}
+
+function PasswordForm({ email }: { email: string }): VNode {
+  const [currentPassword, setCurrentPassword] = useState("");
+  const [newPassword, setNewPassword] = useState("");
+  const [repeated, setRepeated] = useState("");
+  const [mismatch, setMismatch] = useState<string>();
+  const change = useMutation(ChangeAccountPasswordDocument);
+
+  async function save(): Promise<void> {
+    const same = repeated === newPassword;
+    setMismatch(same ? undefined : "This differs from the new password.");
+    if (!same || !(await change.run({ currentPassword, newPassword }))) return;
+    setCurrentPassword("");
+    setNewPassword("");
+    setRepeated("");
+    toast("Password changed");
+  }
+
+  return (
+    <div class="settings-narrow">
+      <Form onSubmit={save} problems={change.problems} shown={["currentPassword", "newPassword"]}>
+        {/* Tells a password manager which entry to update. */}
+        <input type="email" autocomplete="username" value={email} readOnly hidden />
+        <TextField
+          label="Current password"
+          type="password"
+          autocomplete="current-password"
+          required
+          value={currentPassword}
+          onValue={setCurrentPassword}
+          error={change.problems.at("currentPassword")}
+        />
+        <TextField
+          label="New password"
+          type="password"
+          autocomplete="new-password"
+          required
+          hint="At least 10 characters."
+          value={newPassword}
+          onValue={setNewPassword}
+          error={change.problems.at("newPassword")}
+        />
+        <TextField
+          label="Repeat the new password"
+          type="password"
+          autocomplete="new-password"
+          required
+          value={repeated}
+          onValue={setRepeated}
+          error={mismatch}
+        />
+        <div class="row">
+          <Button type="submit" tone="primary" busy={change.busy}>
+            Change password
+          </Button>
+        </div>
+      </Form>
+    </div>
+  );
+}

@@ -1,0 +1,71 @@
+import { MailPlus } from "lucide-preact";
+import type { VNode } from "preact";
+import { RevokeInvitationDocument, type InvitationRowFragment } from "../api/operations";
+import { useAction } from "../api/useAction";
+import type { Pages } from "../api/usePages";
+import { Badge } from "../kit/Badge";
+import { Button } from "../kit/Button";
+import { Card } from "../kit/Card";
+import { confirm } from "../kit/confirm";
+import { Empty } from "../kit/Empty";
+import { sentence } from "../kit/format";
+import { Paged } from "../kit/Paged";
+import { Table } from "../kit/Table";
+import { Time } from "../kit/Time";
+import { toast } from "../kit/toast";
+import "./settings.css";
+
+type Invitation = InvitationRowFragment;
+
+export function InvitationsCard({ pages }: { pages: Pages<Invitation> }): VNode {
+  const revocation = useAction(RevokeInvitationDocument);
+
+  async function revoke({ id }: Invitation): Promise<void> {
+    const sure = await confirm({
+      title: "Revoke this invitation?",
+      body: "Its link stops working.",
+      action: "Revoke",
+      danger: true,
+    });
+    if (!sure || !(await revocation.run({ id }))) return;
+    toast("Invitation revoked");
+    pages.change((nodes: Invitation[]) => nodes.filter((node: Invitation) => node.id !== id));
+  }
+
+  return (
+    <Card title="Open invitations" flush>
+      <Paged
+        pages={pages}
+        empty={
+          <Empty icon={MailPlus} title="No open invitations">
+            An invitation is listed here until it is used or expires.
+          </Empty>
+        }
+      >
+        {(rows: Invitation[]) => (
+          <Table
+            label="Open invitations"
+            rows={rows}
+            rowKey={(row: Invitation) => row.id}
+            columns={[
+              { header: "Role", cell: (row: Invitation) => <Badge>{sentence(row.role)}</Badge> },
+              { header: "Created", wide: true, cell: (row: Invitation) => <Time at={row.createdAt} /> },
+              { header: "Expires", cell: (row: Invitation) => <Time at={row.expiresAt} ago /> },
+              {
+                header: "Actions",
+                hideHeader: true,
+                cell: (row: Invitation) => (
+                  <div class="settings-end">
+                    <Button small onClick={() => void revoke(row)}>
+                      Revoke
+                    </Button>
+                  </div>
+                ),
+              },
+            ]}
+          />
+        )}
+      </Paged>
+    </Card>
+  );
+}

@@ -1,0 +1,126 @@
+import { KeyRound, Plus } from "lucide-preact";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import {
+  ApiKeyListDocument,
+  RevokeApiKeyDocument,
+  type ApiKeyListQuery,
+  type ApiKeyRowFragment,
+} from "../api/operations";
+import { useAction } from "../api/useAction";
+import { usePages } from "../api/usePages";
+import { Badge } from "../kit/Badge";
+import { Button } from "../kit/Button";
+import { Card } from "../kit/Card";
+import { confirm } from "../kit/confirm";
+import { Empty } from "../kit/Empty";
+import { formatDate } from "../kit/format";
+import { Page } from "../kit/Page";
+import { Paged } from "../kit/Paged";
+import { Table } from "../kit/Table";
+import { Time } from "../kit/Time";
+import { toast } from "../kit/toast";
+import { KeyDialog } from "./KeyDialog";
+import { scopeLabel } from "./scopes";
+import "./settings.css";
+
+type Key = ApiKeyRowFragment;
+
+export function KeysPage(): VNode {
+  const keys = usePages(ApiKeyListDocument, {}, (result: ApiKeyListQuery) => result.apiKeys);
+  const revocation = useAction(RevokeApiKeyDocument);
+  const [creating, setCreating] = useState(false);
+
+  async function revoke({ id, name }: Key): Promise<void> {
+    const sure = await confirm({
+      title: `Revoke ${name}?`,
+      body: "Whatever uses this key stops working within seconds. This cannot be undone.",
+      action: "Revoke",
+      danger: true,
+    });
+    if (!sure || !(await revocation.run({ id }))) return;
+    toast("Key revoked");
+    const revokedAt = new Date().toISOString();
+    keys.change((nodes: Key[]) => nodes.map((key: Key) => (key.id === id ? { ...key, revokedAt } : key)));
+  }
+
+  function actions(key: Key): VNode {
+    return (
+      <div class="settings-end">
+        {key.revokedAt ? (
+          <Badge>Revoked</Badge>
+        ) : expired(key) ? (
+          <Badge tone="warn">Expired</Badge>
+        ) : (
+          <Button small aria-label={`Revoke ${key.name}`} onClick={() => void revoke(key)}>
+            Revoke
+          </Button>
+        )}
+      </div>
+    );
+  }
+
+  return (
+    <Page
+      title="API keys"
+      description="Let a program work in this workspace, through GraphQL or REST."
+      actions={
+        <Button tone="primary" icon={Plus} onClick={() => setCreating(true)}>
+          Create key
+        </Button>
+      }
+    >
+      <Card flush>
+        <Paged
+          pages={keys}
+          empty={
+            <Empty icon={KeyRound} title="No API keys yet">
+              Give each program its own key, with only the scopes that it needs.
+            </Empty>
+          }
+        >
+          {(rows: Key[]) => (
+            <Table
+              label="API keys"
+              rows={rows}
+              rowKey={(key: Key) => key.id}
+              columns={[
+                { header: "Key", cell: (key: Key) => <Summary apiKey={key} /> },
+                { header: "Last used", wide: true, cell: lastUse },
+                { header: "Expires", wide: true, cell: expiry },
+                { header: "Actions", hideHeader: true, cell: actions },
+              ]}
+            />
+          )}
+        </Paged>
+      </Card>
+      {creating && <KeyDialog onCreated={keys.reload} onClose={() => setCreating(false)} />}
+    </Page>
+  );
+}
+
+function Summary({ apiKey }: { apiKey: Key }): VNode {
+  return (
+    <div class="settings-cell">
+      <span>
+        <strong>{apiKey.name}</strong> <span class="mono muted small">{apiKey.hint}…</span>
+      </span>
+      <span class="muted small">{apiKey.scopes.map(scopeLabel).join(", ")}</span>
+      <span class="muted small settings-phone-only">
+        Last used: {lastUse(apiKey)} · Expires: {expiry(apiKey)}
+      </span>
+    </div>
+  );
+}
+
+function lastUse(key: Key): VNode | string {
+  return key.lastUsedAt ? <Time at={key.lastUsedAt} ago /> : "Never";
+}
+
+function expiry(key: Key): string {
+  return key.expiresAt ? formatDate(key.expiresAt) : "Never";
+}
+
+function expired(key: Key): boolean {
+  return key.expiresAt !== null && Date.parse(key.expiresAt) <= Date.now();
+}

@@ -1,0 +1,135 @@
+import { LogOut, Pencil, Trash2, UserPlus } from "lucide-preact";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import {
+  InvitationListDocument,
+  MemberListDocument,
+  RemoveMemberDocument,
+  type InvitationListQuery,
+  type MemberListQuery,
+  type MemberRowFragment,
+} from "../api/operations";
+import { useAction } from "../api/useAction";
+import { usePages } from "../api/usePages";
+import { Badge } from "../kit/Badge";
+import { Button } from "../kit/Button";
+import { Card } from "../kit/Card";
+import { confirm } from "../kit/confirm";
+import { Empty } from "../kit/Empty";
+import { formatDate, sentence } from "../kit/format";
+import { Menu } from "../kit/Menu";
+import { href } from "../kit/navigation";
+import { Page } from "../kit/Page";
+import { Paged } from "../kit/Paged";
+import { Table } from "../kit/Table";
+import { toast } from "../kit/toast";
+import { useViewer } from "../session/viewer";
+import { InvitationsCard } from "./InvitationsCard";
+import { InviteDialog } from "./InviteDialog";
+import { RoleDialog } from "./RoleDialog";
+import "./settings.css";
+
+type Member = MemberRowFragment;
+
+export function MembersPage(): VNode {
+  const viewer = useViewer();
+  const members = usePages(MemberListDocument, {}, (result: MemberListQuery) => result.members);
+  const invitations = usePages(
+    InvitationListDocument,
+    {},
+    (result: InvitationListQuery) => result.invitations,
+  );
+  const removal = useAction(RemoveMemberDocument);
+  const [inviting, setInviting] = useState(false);
+  const [changing, setChanging] = useState<Member>();
+
+  async function remove(member: Member): Promise<void> {
+    const sure = await confirm({
+      title: `Remove ${member.email}?`,
+      body: "The API keys and invitations that they made are revoked. Their links stay.",
+      action: "Remove",
+      danger: true,
+    });
+    if (!sure || !(await removal.run({ userId: member.userId }))) return;
+    toast("Member removed");
+    members.change((nodes: Member[]) => nodes.filter((node: Member) => node.userId !== member.userId));
+    invitations.reload();
+  }
+
+  function roleChanged(changed: Member): void {
+    members.change((nodes: Member[]) =>
+      nodes.map((node: Member) => (node.userId === changed.userId ? changed : node)),
+    );
+    if (changed.userId === viewer.user.id) viewer.reload();
+    else invitations.reload();
+  }
+
+  function actions(member: Member): VNode {
+    const change = { label: "Change role", icon: Pencil, onSelect: (): void => setChanging(member) };
+    const out =
+      member.userId === viewer.user.id
+        ? { label: "Leave workspace", icon: LogOut, href: href("/settings") }
+        : { label: "Remove", icon: Trash2, danger: true, onSelect: (): void => void remove(member) };
+    return (
+      <div class="settings-end">
+        <Menu label={`Actions for ${member.email}`} items={[change, out]} />
+      </div>
+    );
+  }
+
+  return (
+    <Page
+      title="Members"
+      description="The people in this workspace, and what each may do."
+      actions={
+        <Button tone="primary" icon={UserPlus} onClick={() => setInviting(true)}>
+          Invite someone
+        </Button>
+      }
+    >
+      <Card flush>
+        <Paged
+          pages={members}
+          empty={
+            <Empty icon={UserPlus} title="No members">
+              Invite someone to work here.
+            </Empty>
+          }
+        >
+          {(rows: Member[]) => (
+            <Table
+              label="Members"
+              rows={rows}
+              rowKey={(member: Member) => member.userId}
+              columns={[
+                {
+                  header: "Member",
+                  cell: (member: Member) => <Person member={member} own={member.userId === viewer.user.id} />,
+                },
+                { header: "Role", cell: (member: Member) => <Badge>{sentence(member.role)}</Badge> },
+                { header: "Joined", wide: true, cell: (member: Member) => formatDate(member.joinedAt) },
+                { header: "Actions", hideHeader: true, cell: actions },
+              ]}
+            />
+          )}
+        </Paged>
+      </Card>
+      <InvitationsCard pages={invitations} />
+      {inviting && <InviteDialog onCreated={invitations.reload} onClose={() => setInviting(false)} />}
+      {changing && (
+        <RoleDialog member={changing} onSaved={roleChanged} onClose={() => setChanging(undefined)} />
+      )}
+    </Page>
+  );
+}
+
+function Person({ member, own }: { member: Member; own: boolean }): VNode {
+  return (
+    <div class="settings-cell">
+      <strong>
+        {member.name || member.email} {own && <span class="muted">(you)</span>}
+      </strong>
+      {member.name && <span class="muted small">{member.email}</span>}
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import {
+  CreateWebhookDocument,
+  UpdateWebhookDocument,
+  type WebhookEvent,
+  type WebhookRowFragment,
+} from "../api/operations";
+import { useMutation } from "../api/useMutation";
+import { TextField } from "../kit/TextField";
+import { toast } from "../kit/toast";
+import { ChecklistField } from "./ChecklistField";
+import { FormDialog } from "./FormDialog";
+import { SecretDialog } from "./SecretDialog";
+import { eventChoices } from "./webhookEvents";
+
+interface Props {
+  /** Absent for a new one. */
+  webhook?: WebhookRowFragment;
+  onSaved: () => void;
+  onClose: () => void;
+}
+
+export function WebhookDialog({ webhook, onSaved, onClose }: Props): VNode {
+  const [url, setUrl] = useState(webhook?.url ?? "");
+  const [description, setDescription] = useState(webhook?.description ?? "");
+  const [events, setEvents] = useState<WebhookEvent[]>(webhook?.events ?? []);
+  const [secret, setSecret] = useState<string>();
+  const create = useMutation(CreateWebhookDocument);
+  const update = useMutation(UpdateWebhookDocument);
+  const mutation = webhook ? update : create;
+
+  async function save(): Promise<void> {
+    const input = { url: url.trim(), description, events };
+    if (webhook) {
+      if (!(await update.run({ id: webhook.id, input }))) return;
+      toast("Webhook saved");
+      onClose();
+    } else {
+      const made = await create.run({ input });
+      if (!made?.secret) return;
+      setSecret(made.secret);
+    }
+    onSaved();
+  }
+
+  if (secret) {
+    return (
+      <SecretDialog title="Webhook created" label="Signing secret" value={secret} onClose={onClose}>
+        Your receiver verifies each delivery with this secret and a Standard Webhooks library.
+      </SecretDialog>
+    );
+  }
+  return (
+    <FormDialog
+      title={webhook ? "Edit webhook" : "Add a webhook"}
+      action={webhook ? "Save" : "Add webhook"}
+      mutation={mutation}
+      shown={["url", "description", "events"]}
+      wide
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <TextField
+        label="URL"
+        inputMode="url"
+        placeholder="https://example.com/hooks/hopline"
+        required
+        spellcheck={false}
+        value={url}
+        onValue={setUrl}
+        error={mutation.problems.at("url")}
+      />
+      <TextField
+        label="Description"
+        placeholder="Optional"
+        value={description}
+        onValue={setDescription}
+        error={mutation.problems.at("description")}
+      />
+      <ChecklistField
+        label="Events"
+        values={events}
+        onValues={setEvents}
+        options={eventChoices}
+        error={mutation.problems.at("events")}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,24 @@
+import type { WebhookEvent } from "../api/operations";
+import type { Choice } from "./ChoiceField";
+
+/** The event as its payload's `type` spells it. */
+export function eventType(event: WebhookEvent): string {
+  return event.toLowerCase().replace("_", ".");
+}
+
+const meanings: [WebhookEvent, string][] = [
+  ["LINK_CREATED", "A link is made, but not by an import."],
+  ["LINK_UPDATED", "A link is edited."],
+  ["LINK_DELETED", "A link is deleted."],
+  ["LINK_EXPIRED", "Its time or its clicks run out."],
+  ["LINK_BLOCKED", "A link is blocked."],
+  ["LINK_UNBLOCKED", "Its last block is lifted."],
+  ["LINK_BROKEN", "Its destination is found dead."],
+  ["CLICKS_RECORDED", "New clicks, batched each second."],
+];
+
+export const eventChoices = meanings.map(([value, hint]: [WebhookEvent, string]): Choice<WebhookEvent> => ({
+  value,
+  label: eventType(value),
+  hint,
+}));

@@ -1,0 +1,76 @@
+import type { VNode } from "preact";
+import type { ImportDetailFragment } from "../api/operations";
+import { Card } from "../kit/Card";
+import { formatCount, plural, sentence } from "../kit/format";
+import { SelectField } from "../kit/SelectField";
+import { Table } from "../kit/Table";
+import { type Mapping, assign, fieldLabels } from "./mapping";
+import "./transfer.css";
+
+interface Props {
+  preview: ImportDetailFragment["preview"];
+  mapping: Mapping;
+  onMapping: (mapping: Mapping) => void;
+}
+
+const fieldOptions = [
+  { value: "", label: "Leave out" },
+  ...[...fieldLabels].map(([value, label]: [string, string]) => ({ value, label })),
+];
+
+function recognition({ source, mapping, columns }: Props["preview"]): string {
+  const found = `${formatCount(mapping.length)} of ${plural(columns.length, "column")} recognised.`;
+  if (!source) return `${found} Check what each becomes.`;
+  if (source === "HOPLINE")
+    return `An export from Hopline: ${found} In JSON Lines, rules and the other settings come along without mapping.`;
+  return `An export from ${source === "YOURLS" ? source : sentence(source)}: ${found}`;
+}
+
+export function ColumnsCard({ preview, mapping, onMapping }: Props): VNode {
+  function samples(column: string): VNode {
+    const index = preview.columns.indexOf(column);
+    const cells = preview.rows
+      .map((row: string[]) => row[index] ?? "")
+      .filter(Boolean)
+      .slice(0, 3);
+    return (
+      <div class="transfer-sample">
+        <strong class="wrap-anywhere">{column}</strong>
+        {cells.map((cell: string, place: number) => (
+          <div key={place} class="muted small truncate" title={cell}>
+            {cell}
+          </div>
+        ))}
+        {cells.length === 0 && <div class="muted small">Empty in the first rows</div>}
+      </div>
+    );
+  }
+
+  function choice(column: string): VNode {
+    return (
+      <div class="transfer-field">
+        <SelectField
+          label={`Import ${column} as`}
+          hideLabel
+          value={mapping.get(column) ?? ""}
+          onValue={(field: string) => onMapping(assign(mapping, column, field))}
+          options={fieldOptions}
+        />
+      </div>
+    );
+  }
+
+  return (
+    <Card title="Columns" description={recognition(preview)} flush>
+      <Table
+        label="Columns"
+        rows={preview.columns}
+        rowKey={(column: string) => column}
+        columns={[
+          { header: "In the file", cell: samples },
+          { header: "Import as", cell: choice },
+        ]}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,143 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import {
+  StartImportDocument,
+  type DateOrder,
+  type ImportConflict,
+  type ImportDetailFragment,
+} from "../api/operations";
+import { useMutation } from "../api/useMutation";
+import { Button } from "../kit/Button";
+import { Card } from "../kit/Card";
+import { ChipsField } from "../kit/ChipsField";
+import { Form } from "../kit/Form";
+import { Notice } from "../kit/Notice";
+import { SelectField } from "../kit/SelectField";
+import { useViewer } from "../session/viewer";
+import { type Choice, ChoiceField } from "../settings/ChoiceField";
+import { ColumnsCard } from "./ColumnsCard";
+import { DomainField } from "./DomainField";
+import { corrections, mappingOf } from "./mapping";
+import { agreed } from "./overwriting";
+import { TimeZoneField } from "./TimeZoneField";
+
+interface Props {
+  job: ImportDetailFragment;
+  onStarted: (job: ImportDetailFragment) => void;
+  onBack?: () => void;
+}
+
+const conflicts: Choice<ImportConflict>[] = [
+  { value: "SKIP", label: "Skip the row", hint: "It is listed in the report." },
+  {
+    value: "UPDATE",
+    label: "Update the link",
+    hint: "If it is this workspace’s. An empty cell changes nothing.",
+  },
+  { value: "NEW_CODE", label: "Give it a new code", hint: "The existing link stays as it is." },
+];
+
+const dateOrders: { value: DateOrder | ""; label: string }[] = [
+  { value: "", label: "As the file shows" },
+  { value: "DMY", label: "Day first (3 April)" },
+  { value: "MDY", label: "Month first (4 March)" },
+];
+
+export function ImportForm({ job, onStarted, onBack }: Props): VNode {
+  const viewer = useViewer();
+  const { settings, preview } = job;
+  const [mapping, setMapping] = useState(() => mappingOf(job));
+  const [onConflict, setOnConflict] = useState<ImportConflict>(settings?.onConflict ?? "SKIP");
+  const [domain, setDomain] = useState(settings?.domain ?? "");
+  const [dateOrder, setDateOrder] = useState<DateOrder | "">(settings?.dateOrder ?? "");
+  const [timeZone, setTimeZone] = useState(settings?.timeZone ?? "UTC");
+  const [tags, setTags] = useState(settings?.tags ?? []);
+  const start = useMutation(StartImportDocument);
+  const { problems } = start;
+  const hasDestination = [...mapping.values()].includes("url");
+
+  async function run(dryRun: boolean): Promise<void> {
+    const input = {
+      dryRun,
+      onConflict,
+      timeZone,
+      tags,
+      mapping: corrections(mapping, preview.mapping),
+      domain: domain || null,
+      dateOrder: dateOrder || null,
+    };
+    if (!(await agreed(input))) return;
+    const started = await start.run({ id: job.id, input });
+    if (started?.import) onStarted(started.import);
+  }
+
+  return (
+    <Form onSubmit={() => run(true)} problems={problems} shown={["domain", "dateOrder", "timeZone", "tags"]}>
+      {job.failure && (
+        <Notice tone="danger" title="The last run failed">
+          {job.failure}
+        </Notice>
+      )}
+      <ColumnsCard preview={preview} mapping={mapping} onMapping={setMapping} />
+      <Card title="Options">
+        <div class="stack">
+          <ChoiceField
+            label="When a row’s code is taken"
+            across
+            value={onConflict}
+            onValue={setOnConflict}
+            options={conflicts.filter(
+              ({ value }: Choice<ImportConflict>) => value !== "UPDATE" || viewer.can("CHANGE_LINKS"),
+            )}
+          />
+          <div class="fields">
+            <SelectField
+              label="Date order"
+              hint="How to read 03/04/2024."
+              value={dateOrder}
+              onValue={setDateOrder}
+              options={dateOrders}
+              error={problems.at("dateOrder")}
+            />
+            <TimeZoneField
+              hint="For times without an offset."
+              value={timeZone}
+              onValue={setTimeZone}
+              error={problems.at("timeZone")}
+            />
+          </div>
+          <div class="fields">
+            <DomainField
+              unset="Each link’s own"
+              hint="A link whose own is not verified here gets the default domain."
+              value={domain}
+              onValue={setDomain}
+              error={problems.at("domain")}
+            />
+            <ChipsField
+              label="Tags for every link"
+              hint="A tag makes these links easy to find later."
+              values={tags}
+              onValues={setTags}
+              error={problems.at("tags")}
+            />
+          </div>
+        </div>
+      </Card>
+      {!hasDestination && <Notice tone="warn">Choose the column that holds the destination URL.</Notice>}
+      <div class="actions">
+        {onBack && (
+          <Button tone="quiet" onClick={onBack}>
+            Back to the results
+          </Button>
+        )}
+        <Button disabled={!hasDestination || start.busy} onClick={() => void run(false)}>
+          Import now
+        </Button>
+        <Button type="submit" tone="primary" disabled={!hasDestination} busy={start.busy}>
+          Start with a dry run
+        </Button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,68 @@
+import { Inbox } from "lucide-preact";
+import type { VNode } from "preact";
+import { ImportListDocument, type ImportListQuery, type ImportRowFragment } from "../api/operations";
+import { usePages } from "../api/usePages";
+import { Card } from "../kit/Card";
+import { Empty } from "../kit/Empty";
+import { formatBytes, formatCount } from "../kit/format";
+import { href } from "../kit/navigation";
+import { Page } from "../kit/Page";
+import { Paged } from "../kit/Paged";
+import { Table } from "../kit/Table";
+import { Time } from "../kit/Time";
+import { usePolling } from "../settings/usePolling";
+import { FileDrop } from "./FileDrop";
+import { ImportBadge, underWay } from "./ImportBadge";
+import { type OutcomeCount, outcomeCounts } from "./outcomes";
+
+type Row = ImportRowFragment;
+
+export function ImportsPage(): VNode {
+  const imports = usePages(ImportListDocument, {}, (result: ImportListQuery) => result.imports);
+  usePolling(imports, imports.data?.some(underWay) ?? false, 3000);
+  return (
+    <Page title="Import" description="Bring links from a spreadsheet or another shortener, with their codes.">
+      <FileDrop />
+      <Card title="Past imports" flush>
+        <Paged
+          pages={imports}
+          empty={
+            <Empty icon={Inbox} title="No imports yet">
+              A file and its reports are kept here for 7 days.
+            </Empty>
+          }
+        >
+          {(rows: Row[]) => (
+            <Table
+              label="Past imports"
+              rows={rows}
+              rowKey={(row: Row) => row.id}
+              columns={[
+                {
+                  header: "File",
+                  cell: (row: Row) => (
+                    <>
+                      <a class="wrap-anywhere" href={href(`/import/${row.id}`)}>
+                        {row.fileName || "Unnamed file"}
+                      </a>
+                      <div class="muted small">{summary(row)}</div>
+                    </>
+                  ),
+                },
+                { header: "Uploaded", wide: true, cell: (row: Row) => <Time at={row.createdAt} ago /> },
+                { header: "Status", cell: (row: Row) => <ImportBadge job={row} /> },
+              ]}
+            />
+          )}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}
+
+function summary(row: Row): string {
+  const counts = outcomeCounts(row)
+    .filter(({ count }: OutcomeCount) => count > 0)
+    .map(({ count, label }: OutcomeCount) => `${formatCount(count)} ${label.toLowerCase()}`);
+  return [formatBytes(row.size), ...counts].join(" · ");
+}

@@ -1,0 +1,63 @@
+import { Inbox } from "lucide-preact";
+import type { VNode } from "preact";
+import {
+  ImportProblemListDocument,
+  type ImportDetailFragment,
+  type ImportOutcome,
+  type ImportProblemListQuery,
+  type ImportProblemRowFragment,
+} from "../api/operations";
+import { usePages } from "../api/usePages";
+import { Badge } from "../kit/Badge";
+import { Card } from "../kit/Card";
+import { Empty } from "../kit/Empty";
+import { formatCount } from "../kit/format";
+import { Paged } from "../kit/Paged";
+import { Table } from "../kit/Table";
+import { fieldLabels } from "./mapping";
+
+type Row = ImportProblemRowFragment;
+
+export function ProblemsCard({ job }: { job: ImportDetailFragment }): VNode | null {
+  const problems = usePages(
+    ImportProblemListDocument,
+    { id: job.id },
+    (result: ImportProblemListQuery) => result.importProblems,
+  );
+  if (job.totalRows === 0) return null;
+  return (
+    <Card title="Problems" flush>
+      <Paged
+        pages={problems}
+        empty={
+          <Empty icon={Inbox} title="No problems">
+            No row was refused, skipped or taken with a loss.
+          </Empty>
+        }
+      >
+        {(rows: Row[]) => (
+          <Table
+            label="Problems"
+            rows={rows}
+            rowKey={(row: Row) => String(rows.indexOf(row))}
+            columns={[
+              { header: "Line", cell: (row: Row) => formatCount(row.line) },
+              { header: "Outcome", cell: (row: Row) => <Outcome outcome={row.outcome} /> },
+              {
+                header: "Field",
+                wide: true,
+                cell: ({ field }: Row) => field && (fieldLabels.get(field) ?? field),
+              },
+              { header: "Cause", cell: (row: Row) => <span class="wrap-anywhere">{row.message}</span> },
+            ]}
+          />
+        )}
+      </Paged>
+    </Card>
+  );
+}
+
+function Outcome({ outcome }: { outcome: ImportOutcome }): VNode {
+  if (outcome === "FAILED") return <Badge tone="danger">Failed</Badge>;
+  return outcome === "SKIPPED" ? <Badge tone="warn">Skipped</Badge> : <Badge>Remark</Badge>;
+}

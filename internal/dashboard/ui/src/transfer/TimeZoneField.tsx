@@ -1,0 +1,26 @@
+import type { VNode } from "preact";
+import { SelectField } from "../kit/SelectField";
+
+interface Props {
+  value: string;
+  onValue: (zone: string) => void;
+  hint: string;
+  error?: string | undefined;
+}
+
+export const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+export function TimeZoneField({ value, onValue, hint, error }: Props): VNode {
+  const zones = new Set(["UTC", localZone, ...Intl.supportedValuesOf("timeZone"), value]);
+  const options = [...zones].map((zone: string) => ({ value: zone, label: zone.replaceAll("_", " ") }));
+  return (
+    <SelectField
+      label="Time zone"
+      value={value}
+      onValue={onValue}
+      options={options}
+      hint={hint}
+      error={error}
+    />
+  );
+}

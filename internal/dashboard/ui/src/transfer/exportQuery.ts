@@ -1,0 +1,45 @@
+export type ExportKind = "links" | "clicks" | "stats";
+
+/** The form's values, named as the REST API's parameters are. An empty one is not sent. */
+export const blankExport = {
+  format: "csv",
+  search: "",
+  tag: "",
+  domain: "",
+  external_id: "",
+  status: "",
+  clicked: "",
+  broken: "",
+  subject: "workspace",
+  code: "",
+  from: "",
+  to: "",
+  time_zone: "UTC",
+  by: "day",
+};
+
+export type ExportValues = typeof blankExport;
+type Name = keyof ExportValues;
+export type Binder = (name: Name) => { value: string; onValue: (value: string) => void };
+
+function namesFor(kind: ExportKind, subject: string): Name[] {
+  if (kind === "links") return ["search", "tag", "domain", "external_id", "status", "clicked", "broken"];
+  const names: Name[] = ["from", "to", "time_zone"];
+  if (subject === "tag") names.push("tag");
+  if (subject === "link") names.push("code", "domain");
+  return kind === "stats" ? [...names, "by"] : names;
+}
+
+/** Leaves out what was typed into fields that are no longer shown. */
+export function exportPath(kind: ExportKind, values: ExportValues): string {
+  const query = new URLSearchParams({ format: values.format });
+  for (const name of namesFor(kind, values.subject)) {
+    if (values[name] !== "") query.set(name, values[name]);
+  }
+  return `/api/v1/exports/${kind}?${query.toString()}`;
+}
+
+export function exportFileName(kind: ExportKind, values: ExportValues): string {
+  const content = kind === "stats" ? `statistics-by-${values.by}` : kind;
+  return `hopline-${content}.${values.format}`;
+}

@@ -1,0 +1,59 @@
+import type { ImportDetailFragment } from "../api/operations";
+
+type Pair = ImportDetailFragment["preview"]["mapping"][number];
+
+/** The field of the link that each column holds. */
+export type Mapping = ReadonlyMap<string, string>;
+
+export const fieldLabels = new Map([
+  ["url", "Destination URL"],
+  ["code", "Code"],
+  ["codes", "Further codes"],
+  ["shortUrl", "Old short URL"],
+  ["domain", "Domain"],
+  ["title", "Title"],
+  ["tags", "Tags"],
+  ["externalId", "External id"],
+  ["metadata", "Metadata"],
+  ["createdAt", "Creation date"],
+  ["startsAt", "Start date"],
+  ["expiresAt", "Expiry date"],
+  ["clicks", "Click total"],
+  ["importedClicks", "Imported clicks"],
+  ["maxClicks", "Click limit"],
+  ["redirect", "Redirect type"],
+  ["fallbackUrl", "Fallback URL"],
+  ["status", "Status"],
+  ["disabled", "Disabled"],
+  ["password", "Had a password"],
+]);
+
+/** Gives a column a field, or none for "". A field has one column, so any other loses it. */
+export function assign(mapping: Mapping, column: string | null, field: string): Mapping {
+  const next = new Map(
+    [...mapping].filter(([other, held]: [string, string]) => other !== column && held !== field),
+  );
+  return column && field ? next.set(column, field) : next;
+}
+
+/** What was recognised, under the latest run's corrections. */
+export function mappingOf({ preview, settings }: ImportDetailFragment): Mapping {
+  return [...preview.mapping, ...(settings?.mapping ?? [])].reduce(
+    (mapping: Mapping, { column, field }: Pair) => assign(mapping, column, field),
+    new Map<string, string>(),
+  );
+}
+
+/**
+ * Names every choice, and every recognised field that was dropped, which the server would else find again.
+ * Other fields go unmentioned: a large JSON file may have columns that the preview did not reach.
+ */
+export function corrections(mapping: Mapping, recognised: Pair[]): Pair[] {
+  const held = new Set(mapping.values());
+  return [
+    ...[...mapping].map(([column, field]: [string, string]) => ({ field, column })),
+    ...recognised
+      .filter(({ field }: Pair) => !held.has(field))
+      .map(({ field }: Pair) => ({ field, column: null })),
+  ];
+}

@@ -1,0 +1,12 @@
+import type { StartImportInput } from "../api/operations";
+import { confirm } from "../kit/confirm";
+
+/** Asks before a run that overwrites links. Any other only adds. */
+export async function agreed({ dryRun, onConflict }: StartImportInput): Promise<boolean> {
+  if (dryRun || onConflict !== "UPDATE") return true;
+  return confirm({
+    title: "Overwrite existing links?",
+    body: "A link whose code is in the file takes that row’s values. Its history keeps the earlier ones.",
+    action: "Import and update",
+  });
+}
