@@ -1,0 +1,47 @@
+import { CalendarClock, FolderPlus, Power, PowerOff, Tag, Trash2, X } from "lucide-preact";
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { ListedLinkFragment } from "../api/operations";
+import { AddToBundleDialog } from "../bundles/AddToBundleDialog";
+import { Button } from "../kit/Button";
+import { Menu } from "../kit/Menu";
+import { AddTagsDialog, ExpiryDialog, RemoveTagsDialog } from "./BulkDialogs";
+import type { LinkActions } from "./useLinkActions";
+
+interface Props {
+  links: ListedLinkFragment[];
+  actions: LinkActions;
+  busy: boolean;
+}
+
+export function BulkActions({ links, actions, busy }: Props): JSX.Element {
+  const [dialog, setDialog] = useState<"tag" | "untag" | "expiry" | "bundle" | null>(null);
+  const shared = { links, actions, onClose: () => setDialog(null) };
+  return (
+    <div class="links-bulk" role="group" aria-label="Change the selected links">
+      <Button small icon={Tag} disabled={busy} onClick={() => setDialog("tag")}>
+        Add tags
+      </Button>
+      <Button small icon={Trash2} busy={busy} onClick={() => actions.remove(links)}>
+        Delete
+      </Button>
+      <Menu
+        label="More"
+        text="More"
+        items={[
+          { label: "Remove tags", icon: X, onSelect: () => setDialog("untag") },
+          { label: "Add to a bundle", icon: FolderPlus, onSelect: () => setDialog("bundle") },
+          { label: "Set expiry", icon: CalendarClock, onSelect: () => setDialog("expiry") },
+          { label: "Disable", icon: PowerOff, onSelect: () => actions.setDisabled(links, true) },
+          { label: "Enable", icon: Power, onSelect: () => actions.setDisabled(links, false) },
+        ]}
+      />
+      {dialog === "tag" && <AddTagsDialog {...shared} />}
+      {dialog === "untag" && <RemoveTagsDialog {...shared} />}
+      {dialog === "expiry" && <ExpiryDialog {...shared} />}
+      {dialog === "bundle" && (
+        <AddToBundleDialog linkIds={links.map(({ id }) => id)} onClose={shared.onClose} />
+      )}
+    </div>
+  );
+}

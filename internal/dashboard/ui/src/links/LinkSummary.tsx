@@ -1,0 +1,58 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { ListedLinkFragment } from "../api/operations";
+import { Badge } from "../kit/Badge";
+import { bareUrl, formatCompact, plural } from "../kit/format";
+import { href } from "../kit/navigation";
+import { statusLabels } from "./listing";
+import "./links.css";
+
+/** The short URL as people read it: without its scheme, and with its code in its own script. */
+export function shortName(link: { shortUrl: string }): string {
+  return decodeURI(bareUrl(link.shortUrl));
+}
+
+export function LinkSummary({
+  link,
+  children,
+}: {
+  link: ListedLinkFragment;
+  children?: ComponentChildren;
+}): JSX.Element {
+  const { status } = link;
+  return (
+    <div class="links-summary">
+      <div class="links-line">
+        <a class="links-short truncate" href={href(`/links/${link.id}`)}>
+          {shortName(link)}
+        </a>
+        {status !== "ACTIVE" && (
+          <Badge tone={status === "BLOCKED" ? "danger" : status === "SCHEDULED" ? "accent" : "warn"}>
+            {statusLabels[status]}
+          </Badge>
+        )}
+        {link.broken && <Badge tone="danger">Broken</Badge>}
+        {link.hasPassword && <Badge>Password</Badge>}
+        {children}
+      </div>
+      <div class="links-detail">
+        {link.title && (
+          <span class="links-title truncate" title={link.title} dir="auto">
+            {link.title}
+          </span>
+        )}
+        <span class="links-destination truncate muted" title={link.url}>
+          {bareUrl(link.url)}
+        </span>
+      </div>
+    </div>
+  );
+}
+
+export function ClickCount({ link }: { link: ListedLinkFragment }): JSX.Element | null {
+  if (link.clickCount == null) return null;
+  return (
+    <a class="links-clicks" href={href(`/links/${link.id}`)} title={plural(link.clickCount, "click")}>
+      <strong>{formatCompact(link.clickCount)}</strong> {link.clickCount === 1 ? "click" : "clicks"}
+    </a>
+  );
+}

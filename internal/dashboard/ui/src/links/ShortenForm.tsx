@@ -1,0 +1,103 @@
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { QuickShortenDocument, type ListedLinkFragment } from "../api/operations";
+import { useMutation } from "../api/useMutation";
+import { Button } from "../kit/Button";
+import { copy } from "../kit/clipboard";
+import { CopyButton } from "../kit/CopyButton";
+import { Form } from "../kit/Form";
+import { href } from "../kit/navigation";
+import { SelectField } from "../kit/SelectField";
+import { TextField } from "../kit/TextField";
+import { shortName } from "./LinkSummary";
+
+interface Props {
+  domains: string[];
+  onCreated: (link: ListedLinkFragment) => void;
+}
+
+// crypto.randomUUID is missing on plain HTTP.
+function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+export function ShortenForm({ domains, onCreated }: Props): JSX.Element {
+  const [url, setUrl] = useState("");
+  const [domain, setDomain] = useState("");
+  const [made, setMade] = useState<{ shortUrl: string; copied: boolean }>();
+  const { run, busy, problems, reset } = useMutation(QuickShortenDocument);
+  const attempt = useRef<{ input: string; key: string } | null>(null);
+  const box = useRef<HTMLDivElement>(null);
+
+  function focus(): void {
+    box.current?.querySelector("input")?.focus({ preventScroll: true });
+  }
+  useEffect(focus, []);
+
+  async function shorten(): Promise<void> {
+    const input = { url: url.trim(), domain: domain || undefined };
+    if (!input.url) return focus();
+    // A call whose answer was lost may have made the link, so the same input keeps its key until it succeeds.
+    if (attempt.current?.input !== JSON.stringify(input))
+      attempt.current = { input: JSON.stringify(input), key: newKey() };
+    setMade(undefined);
+    const link = (await run({ input, idempotencyKey: attempt.current.key }))?.link;
+    if (!link) return;
+    attempt.current = null;
+    setUrl((typed) => (typed === url ? "" : typed));
+    onCreated(link);
+    setMade({ shortUrl: link.shortUrl, copied: await copy(link.shortUrl) });
+    focus();
+  }
+
+  return (
+    <div class="links-shorten" ref={box}>
+      <Form onSubmit={shorten} problems={problems} shown={["url", "domain"]}>
+        <div class="links-shorten-fields">
+          <TextField
+            label="URL to shorten"
+            hideLabel
+            placeholder="Paste a long URL and press Enter"
+            inputMode="url"
+            autocomplete="off"
+            autocapitalize="off"
+            spellcheck={false}
+            value={url}
+            onValue={(text) => {
+              setUrl(text);
+              reset();
+            }}
+            error={problems.at("url")}
+          />
+          {domains.length > 0 && (
+            <SelectField
+              label="Short link's domain"
+              hideLabel
+              value={domain}
+              onValue={setDomain}
+              options={[
+                { value: "", label: location.hostname },
+                ...domains.map((host) => ({ value: host, label: host })),
+              ]}
+              error={problems.at("domain")}
+            />
+          )}
+          <Button type="submit" tone="primary" busy={busy}>
+            Shorten
+          </Button>
+        </div>
+      </Form>
+      <div class="links-shorten-foot small">
+        <span role="status" class="links-made wrap-anywhere">
+          {made && (
+            <span>
+              {made.copied ? "Copied" : "Created"} <strong>{shortName(made)}</strong>
+            </span>
+          )}
+          {made?.copied === false && <CopyButton text={made.shortUrl} label="Copy the new link" />}
+        </span>
+        <a href={href("/links/new", { url: url.trim() || undefined })}>More options</a>
+      </div>
+    </div>
+  );
+}

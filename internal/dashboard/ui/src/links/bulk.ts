@@ -1,0 +1,67 @@
+import { request } from "../api/client";
+import {
+  BulkDeleteLinksDocument,
+  BulkUpdateLinksDocument,
+  type ListedLinkFragment,
+  type UpdateLinkInput,
+} from "../api/operations";
+
+export interface Edit {
+  input?: UpdateLinkInput;
+  addTags?: string[];
+  removeTags?: string[];
+}
+
+export interface Refusal {
+  link: ListedLinkFragment;
+  message: string;
+}
+
+export interface Outcome {
+  /** By id: the link as it now is, or null if it was deleted. */
+  changed: Map<string, ListedLinkFragment | null>;
+  refused: Refusal[];
+}
+
+interface Refusable {
+  userErrors: { message: string }[];
+}
+
+interface Answer extends Refusable {
+  results: (Refusable & { link?: ListedLinkFragment | null })[];
+}
+
+// The API takes 1,000, but a call must also end within its time limit on a busy server.
+const batchSize = 200;
+
+export function editLinks(links: ListedLinkFragment[], edit: Edit): Promise<Outcome> {
+  return inBatches(
+    links,
+    async (ids) => (await request(BulkUpdateLinksDocument, { ids, input: {}, ...edit })).updateLinks,
+  );
+}
+
+export function deleteLinks(links: ListedLinkFragment[]): Promise<Outcome> {
+  return inBatches(links, async (ids) => (await request(BulkDeleteLinksDocument, { ids })).deleteLinks);
+}
+
+async function inBatches(
+  links: ListedLinkFragment[],
+  send: (ids: string[]) => Promise<Answer>,
+): Promise<Outcome> {
+  const outcome: Outcome = { changed: new Map(), refused: [] };
+  for (let start = 0; start < links.length; start += batchSize) {
+    const batch = links.slice(start, start + batchSize);
+    const answer = await send(batch.map(({ id }) => id)).catch((error: Error): Answer => ({
+      results: [],
+      userErrors: [error],
+    }));
+    batch.forEach((link, index) => {
+      const result = answer.results[index];
+      const errors = (result ?? answer).userErrors;
+      if (result && errors.length === 0) outcome.changed.set(link.id, result.link ?? null);
+      else outcome.refused.push({ link, message: errors.map(({ message }) => message).join(" ") });
+    });
+  }
+  return outcome;
+}

@@ -1,0 +1,42 @@
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { ListedLinkFragment } from "../api/operations";
+import { useLatest } from "../kit/useLatest";
+
+export interface Selector {
+  /** With `range`, also every link between this one and the one chosen before it. */
+  choose(id: string, selected: boolean, range: boolean): void;
+  replace(ids: string[]): void;
+}
+
+/** The selector never changes, so a row that holds it is not drawn again when another is chosen. */
+export function useSelection(links: ListedLinkFragment[]): [ReadonlySet<string>, Selector] {
+  const [selection, setSelection] = useState<ReadonlySet<string>>(new Set());
+  const shown = useLatest(links);
+  const anchor = useRef<string | null>(null);
+
+  const selector = useMemo<Selector>(
+    () => ({
+      choose(id: string, selected: boolean, range: boolean): void {
+        const ids = shown.current.map((link) => link.id);
+        const from = range && anchor.current ? ids.indexOf(anchor.current) : -1;
+        const to = ids.indexOf(id);
+        const chosen = from < 0 ? [id] : ids.slice(Math.min(from, to), Math.max(from, to) + 1);
+        anchor.current = id;
+        setSelection((before) => {
+          const after = new Set(before);
+          for (const each of chosen) {
+            if (selected) after.add(each);
+            else after.delete(each);
+          }
+          return after;
+        });
+      },
+      replace(ids: string[]): void {
+        anchor.current = null;
+        setSelection(new Set(ids));
+      },
+    }),
+    [shown],
+  );
+  return [selection, selector];
+}

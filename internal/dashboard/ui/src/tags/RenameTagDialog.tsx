@@ -1,0 +1,44 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { RenameTagDocument, type TagChangeStateFragment } from "../api/operations";
+import { useMutation } from "../api/useMutation";
+import { TextField } from "../kit/TextField";
+import { FormDialog } from "../settings/FormDialog";
+
+interface Props {
+  tag: string;
+  onChange: (change: TagChangeStateFragment) => void;
+  onClose: () => void;
+}
+
+export function RenameTagDialog({ tag, onChange, onClose }: Props): JSX.Element {
+  const [to, setTo] = useState(tag);
+  const mutation = useMutation(RenameTagDocument);
+
+  async function rename(): Promise<void> {
+    if (to.trim() === tag) return onClose();
+    const change = (await mutation.run({ tag, to }))?.change;
+    if (!change) return;
+    onChange(change);
+    onClose();
+  }
+
+  return (
+    <FormDialog
+      title={`Rename “${tag}”`}
+      action="Rename"
+      mutation={mutation}
+      shown={["to"]}
+      onSubmit={rename}
+      onClose={onClose}
+    >
+      <TextField
+        label="New name"
+        value={to}
+        onValue={setTo}
+        hint="If a tag has this name already, the two become one."
+        error={mutation.problems.at("to")}
+      />
+    </FormDialog>
+  );
+}
