@@ -14,6 +14,7 @@ func (r queryResolver) Installation(context.Context) (*generated.Installation, e
 		OpenSignUp:          r.accounts.AllowsSignUp(),
 		AnonymousLinks:      r.accounts.AllowsAnonymous(),
 		PasswordResetByMail: r.users.MailsResets(),
+		QRLogo:              r.qrLogo,
 	}, nil
 }
 

@@ -50,7 +50,7 @@ const (
 	maxKeptQuery = 8 << 10
 )
 
-// Options are what the API depends on. All but ReaderPatience and OnOutcome are required.
+// Options are what the API depends on. All but QRLogo, ReaderPatience and OnOutcome are required.
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
 	BaseURL    string
@@ -71,6 +71,8 @@ type Options struct {
 	Webhooks   *webhook.Store
 	Live       *live.Hub
 	Now        func() time.Time
+	// QRLogo says whether QR codes can have the installation's logo.
+	QRLogo bool
 	// ReaderPatience is how long a stream waits for its reader to take a message. Zero means 10 seconds.
 	ReaderPatience time.Duration
 	// OnOutcome is told how each query and mutation ended: [OutcomeOK], [OutcomeRefused] or [OutcomeFailed].
@@ -101,7 +103,7 @@ func New(opts Options) (http.Handler, error) {
 		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
 		moderation: opts.Moderation, lists: reputation.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
 		queues:  queueAdmin(opts.Queues, opts.Audit),
-		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live,
+		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live, qrLogo: opts.QRLogo,
 	}
 	h := &handler{
 		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: withoutDefer(), Resolvers: resolvers})),

@@ -42,6 +42,7 @@ type resolver struct {
 	webhooks   *webhook.Store
 	live       *live.Hub
 	cookie     *sessionCookie
+	qrLogo     bool
 	now        func() time.Time
 }
 

@@ -143,8 +143,8 @@ func TestWorkspaces(t *testing.T) {
 func TestAClosedInstallationSaysSo(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t, func(o *account.Options) { o.OpenSignUp = false }).as("")
-	assert.JSONEq(t, `{"installation": {"openSignUp": false, "anonymousLinks": false, "passwordResetByMail": false}}`,
-		a.data(`{ installation { openSignUp anonymousLinks passwordResetByMail } }`, nil))
+	assert.JSONEq(t, `{"installation": {"openSignUp": false, "anonymousLinks": false, "passwordResetByMail": false, "qrLogo": false}}`,
+		a.data(`{ installation { openSignUp anonymousLinks passwordResetByMail qrLogo } }`, nil))
 	a.ask(`{ challenge }`, nil).fails(t, "FORBIDDEN", "off")
 	a.ask(`mutation { createAnonymousLink(url: "example.com", solution: "") { code } }`, nil).fails(t, "FORBIDDEN", "off")
 	a.ask(`{ quota { remaining } }`, nil).fails(t, "UNAUTHENTICATED", "")

@@ -85,6 +85,8 @@ func TestACustomDomainServesItsOwnLinksAndPagesAndNothingElse(t *testing.T) {
 	assert.Equal(t, "https://example.com/default", root.at("unknown.example").location("shorts/sale"))
 	assert.Contains(t, custom.get("/sale+").body, branded.URL)
 	assert.Equal(t, branded.ShortURL+"?qr=1", custom.scan("/qr/sale"))
+	assert.Equal(t, branded.ShortURL+"?qr=1", root.scan("/shorts/qr/sale?domain="+brand))
+	assert.Equal(t, "https://example.org/shorts/sale?qr=1", root.scan("/shorts/qr/sale?domain=example.org"))
 	assert.Equal(t, "https://example.com/plans", custom.unlock("plans", goodPassword).header.Get("Location"))
 	assert.Equal(t, http.StatusOK, custom.get("/robots.txt").status)
 	for _, base := range []string{"", "/shorts"} {

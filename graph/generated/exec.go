@@ -1753,6 +1753,8 @@ type Installation {
   anonymousLinks: Boolean!
   "Whether ` + "`" + `requestPasswordReset` + "`" + ` works. If not, an admin resets passwords."
   passwordResetByMail: Boolean!
+  "Whether a QR code can be asked for with ` + "`" + `logo=true` + "`" + `."
+  qrLogo: Boolean!
 }
 
 "The outcome of making a link without an account."
@@ -4104,6 +4106,8 @@ func (ec *executionContext) childFields_Installation(ctx context.Context, field 
 		return ec.fieldContext_Installation_anonymousLinks(ctx, field)
 	case "passwordResetByMail":
 		return ec.fieldContext_Installation_passwordResetByMail(ctx, field)
+	case "qrLogo":
+		return ec.fieldContext_Installation_qrLogo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Installation", field.Name)
 }
@@ -12594,6 +12598,29 @@ func (ec *executionContext) _Installation_passwordResetByMail(ctx context.Contex
 	)
 }
 func (ec *executionContext) fieldContext_Installation_passwordResetByMail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Installation", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Installation_qrLogo(ctx context.Context, field graphql.CollectedField, obj *Installation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Installation_qrLogo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.QRLogo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Installation_qrLogo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Installation", field, false, false, "Boolean")
 }
 
@@ -31506,6 +31533,11 @@ func (ec *executionContext) _Installation(ctx context.Context, sel ast.Selection
 			}
 		case "passwordResetByMail":
 			out.Values[i] = ec._Installation_passwordResetByMail(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "qrLogo":
+			out.Values[i] = ec._Installation_qrLogo(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -682,6 +682,8 @@ type Installation struct {
 	AnonymousLinks bool `json:"anonymousLinks"`
 	// Whether `requestPasswordReset` works. If not, an admin resets passwords.
 	PasswordResetByMail bool `json:"passwordResetByMail"`
+	// Whether a QR code can be asked for with `logo=true`.
+	QRLogo bool `json:"qrLogo"`
 }
 
 // An offer to join a workspace, for whoever holds its URL.

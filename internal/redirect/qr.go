@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -45,6 +46,19 @@ func (h *Handler) serveQR(v visit, path string) {
 		h.refuseQR(v, err)
 		return
 	}
+	// The dashboard may load images only from its own origin, so the default domain draws for the others too.
+	if host := v.r.URL.Query().Get("domain"); host != "" && v.site.Host == "" && !h.isDefault(host) {
+		switch named := h.opts.Site(host); {
+		case named == nil || named.Host == "":
+			h.notFound(v)
+			return
+		case named.Removed:
+			gonePage.serve(v.w, v.r)
+			return
+		default:
+			v.site = named
+		}
+	}
 	switch entry, status := h.find(v); {
 	case entry == nil:
 	case status == link.Deleted || status == link.Blocked:
@@ -52,6 +66,12 @@ func (h *Handler) serveQR(v visit, path string) {
 	default:
 		h.sendQR(v, style)
 	}
+}
+
+// isDefault reports whether a host is the base URL's, with its port or without.
+func (h *Handler) isDefault(host string) bool {
+	base, err := url.Parse(h.opts.ShortURL("", ""))
+	return err == nil && (strings.EqualFold(host, base.Host) || strings.EqualFold(host, base.Hostname()))
 }
 
 func (h *Handler) sendQR(v visit, style qr.Style) {

@@ -28,6 +28,26 @@ func TestACodeIsADifferentLinkOnEachDomain(t *testing.T) {
 	assert.Equal(t, link.Key(branded, "sale"), s.recorded()[1].Link)
 }
 
+func TestTheDefaultDomainDrawsTheQRCodeOfAnother(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.opts.BasePath = "/shorts"
+	s.hosts[branded].NotFoundURL = "https://example.org/lost"
+	s.create("sale", link.Input{})
+	s.create("home-only", link.Input{})
+	s.create("sale", link.Input{Domain: new(branded)})
+
+	drawn := s.get("/shorts/qr/sale?domain=" + branded)
+	assert.Equal(t, http.StatusOK, drawn.Code)
+	assert.Equal(t, s.get(onBrand+"/qr/sale").Body.Bytes(), drawn.Body.Bytes())
+	assert.NotEqual(t, s.get("/shorts/qr/sale").Body.Bytes(), drawn.Body.Bytes())
+	assertPage(t, s.get("/shorts/qr/home-only?domain="+branded), http.StatusNotFound)
+	assertPage(t, s.get("/shorts/qr/sale?domain=unknown.example.org"), http.StatusNotFound)
+
+	s.hosts[branded].Removed = true
+	assertPage(t, s.get("/shorts/qr/sale?domain="+branded), http.StatusGone)
+}
+
 func TestTheLinksOfALostDomainAreGone(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
