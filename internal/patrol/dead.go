@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -89,7 +91,7 @@ func (p *Patrol) probeLinks(ctx context.Context, links []*link.Link, asked map[s
 	for i, l := range links {
 		destinations := l.Destinations()
 		// A capped link may lead to a page that can be opened only so often.
-		if l.Status(p.now()) != link.Active || l.Capped || len(destinations) == 0 {
+		if l.Status(p.now()) != link.Active || l.Capped || len(destinations) == 0 || isExample(destinations[0].Host) {
 			continue
 		}
 		host := destinations[0].Host
@@ -114,6 +116,14 @@ func (p *Patrol) probeLinks(ctx context.Context, links []*link.Link, asked map[s
 		return 0, fmt.Errorf("check for dead links: %w", err)
 	}
 	return done, nil
+}
+
+// isExample reports whether a host is one that RFC 2606 keeps for examples, as the demo's are.
+// They have no real pages, so asking would only trouble their keeper and mark the link as broken.
+func isExample(host string) bool {
+	return slices.ContainsFunc([]string{".example.com", ".example.net", ".example.org"}, func(reserved string) bool {
+		return strings.HasSuffix("."+host, reserved)
+	})
 }
 
 // probeHost asks one host for its pages, one after another.

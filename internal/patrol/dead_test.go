@@ -60,6 +60,15 @@ func TestAHostIsAskedForAFewPagesARoundAndForAllInTheEnd(t *testing.T) {
 	assert.EqualValues(t, perHost+2, requests.Load())
 }
 
+func TestOnlyTheHostsKeptForExamplesAreSpared(t *testing.T) {
+	t.Parallel()
+	for host, spared := range map[string]bool{
+		"example.com": true, "docs.example.org": true, "example.net": true, "myexample.com": false, "example.com.test": false,
+	} {
+		assert.Equal(t, spared, isExample(host), host)
+	}
+}
+
 func TestAProbeCallsDeadOnlyWhatAVisitorWouldFindDead(t *testing.T) {
 	t.Parallel()
 	for status, want := range map[int]health{200: alive, 401: unknown, 403: unknown, 404: dead, 429: throttled, 500: dead} {
