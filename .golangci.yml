@@ -45,8 +45,8 @@ linters:
     # Imports point down this table, and rightwards within a row.
     #
     #   wiring    drill, bench, harness, app, cli, config
-    #   edges     graph, rest, gate, redirect
-    #   features  backup, doctor, transfer, bundle, live, webhook, purge, preview, moderation, patrol, analytics, ledger
+    #   edges     graph, rest, gate, redirect, dashboard
+    #   features  demo, backup, doctor, transfer, bundle, live, webhook, purge, preview, moderation, patrol, analytics, ledger
     #   core      click, lookup, link, domain, account, user
     #   parts     sheet, spam, threat, reputation, routing, destination, shortcode, visitor, qr, outbox, audit, captcha, password, mail
     #   base      local, queue, ratelimit, cache, paging, database, spool, egress, telemetry, memo, access, fault
@@ -68,8 +68,8 @@ linters:
         below-wiring:
           files:
             - "${base-path}/graph/**"
-            - "**/internal/{rest,gate,redirect}/**"
-            - &features "**/internal/{backup,doctor,transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"
+            - "**/internal/{rest,gate,redirect,dashboard}/**"
+            - &features "**/internal/{demo,backup,doctor,transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"
             - &core "**/internal/{click,lookup,link,domain,account,user}/**"
             - &parts "**/internal/{sheet,spam,threat,reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"
             - &base "**/internal/{testenv,local,queue,ratelimit,cache,paging,database,spool,egress,telemetry,memo,access,fault}/**"
@@ -91,12 +91,14 @@ linters:
             - pkg: hopline/internal/rest
             - pkg: hopline/internal/gate
             - pkg: hopline/internal/redirect
+            - pkg: hopline/internal/dashboard
         below-features:
           files:
             - *core
             - *parts
             - *base
           deny:
+            - pkg: hopline/internal/demo
             - pkg: hopline/internal/backup
             - pkg: hopline/internal/doctor
             - pkg: hopline/internal/transfer
@@ -146,10 +148,12 @@ linters:
         right-of-app: { files: ["**/internal/{cli,config}/**"], deny: [pkg: hopline/internal/app] }
         right-of-cli: { files: ["**/internal/config/**"], deny: [pkg: hopline/internal/cli$] }
 
-        right-of-graph: { files: ["**/internal/{rest,gate,redirect}/**"], deny: [pkg: hopline/graph] }
-        right-of-rest: { files: ["**/internal/{gate,redirect}/**"], deny: [pkg: hopline/internal/rest] }
-        right-of-gate: { files: ["**/internal/redirect/**"], deny: [pkg: hopline/internal/gate] }
+        right-of-graph: { files: ["**/internal/{rest,gate,redirect,dashboard}/**"], deny: [pkg: hopline/graph] }
+        right-of-rest: { files: ["**/internal/{gate,redirect,dashboard}/**"], deny: [pkg: hopline/internal/rest] }
+        right-of-gate: { files: ["**/internal/{redirect,dashboard}/**"], deny: [pkg: hopline/internal/gate] }
+        right-of-redirect: { files: ["**/internal/dashboard/**"], deny: [pkg: hopline/internal/redirect] }
 
+        right-of-demo: { files: ["**/internal/{backup,doctor,transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/demo] }
         right-of-backup: { files: ["**/internal/{doctor,transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/backup] }
         right-of-doctor: { files: ["**/internal/{transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/doctor] }
         right-of-transfer: { files: ["**/internal/{bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"], deny: [pkg: hopline/internal/transfer] }

@@ -228,6 +228,8 @@ var rules = map[string]rule{
 	"Mutation.deleteFailedTask": {needs: admins, call: `(queue: "expiry", id: "<name>")` + problems, ends: "NOT_FOUND"},
 	"Mutation.clearFailedTasks": {needs: admins, call: `(queue: "expiry")` + problems},
 
+	"GET /app/": {needs: anyone},
+
 	"GET /api/v1/openapi.json":               {needs: anyone},
 	"POST /api/v1/links":                     {needs: creators, call: longURL},
 	"POST /api/v1/links/bulk":                {needs: creators, call: `{"links": [` + longURL + `]}`},

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/dashboard"
 	"hopline/internal/domain/domaintest"
 	"hopline/internal/rest"
 )
@@ -212,7 +213,7 @@ func (c *client) doors() []string {
 	}
 	schema := ask[map[string]root](c, `{ it: __schema { queryType { ...R } mutationType { ...R } subscriptionType { ...R } } }
 		fragment R on __Type { name fields(includeDeprecated: true) { name } }`, nil)
-	doors := rest.Routes()
+	doors := append(rest.Routes(), "GET "+dashboard.Path)
 	for _, root := range schema {
 		for _, field := range root.Fields {
 			doors = append(doors, root.Name+"."+field.Name)

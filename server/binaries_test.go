@@ -243,6 +243,9 @@ func testMistakes(t *testing.T, m machine) {
 		{[]string{"--help"}, 0, "import FILE"},
 		{[]string{"import", "--help"}, 0, "-dry-run"},
 		{[]string{"shorten", "https://example.com/", "--base-url", waiting.base}, 2, "HOPLINE_API_KEY"},
+		{[]string{"demo", "--user"}, 2, "hopline demo [--user EMAIL]"},
+		{[]string{"demo", "--user", "owner@example.com"}, 1, "start hopline first"},
+		{[]string{"demo", "--log-level=warn", "--user=owner@example.com"}, 1, "start hopline first"},
 		{[]string{"admin-key"}, 1, "start hopline first"},
 		{[]string{"admin-key", "--admin-api-key", adminAPIKey}, 1, "HOPLINE_ADMIN_API_KEY is set"},
 	} {

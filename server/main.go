@@ -21,6 +21,7 @@ func main() {
 		app.Command{Name: "rebuild-stats", Summary: "Count the statistics again from the clicks, and correct and list what differs.", Run: rebuildStats},
 		app.Command{Name: "backup", Args: []string{"FILE"}, Summary: "Write the whole installation to a new file, running or not.", Run: app.Backup},
 		app.Command{Name: "restore", Args: []string{"FILE"}, Summary: "Fill an empty installation from a backup.", Run: app.Restore},
+		app.Demo,
 		app.Migrate,
 		queuesCommand,
 		app.Doctor,

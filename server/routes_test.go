@@ -23,17 +23,23 @@ func TestEverythingIsServedUnderTheBasePath(t *testing.T) {
 
 	public, ops := newClient(t, "http://"+s.Addr(), ""), newClient(t, "http://"+s.OpsAddr(), "")
 	for path, status := range map[string]int{
-		"/shorts/a/b": 302, "/shorts": 200, "/shorts/": 200, "/shorts/healthz": 200, "/shorts/readyz": 200,
+		"/shorts/a/b": 302, "/shorts": 302, "/shorts/": 302, "/shorts/healthz": 200, "/shorts/readyz": 200,
 		"/shorts/robots.txt": 200, "/shorts/favicon.ico": 204, "/shorts/graphql": 400,
 		"/shorts/api/v1/openapi.json": 200, "/shorts/api/v1/links": 401, "/shorts/api": 404, "/api/v1/openapi.json": 404,
 		"/shorts/debug/pprof/": 404, "/shorts/a//b": 404, "/shorts/x/../a/b": 404,
+		"/shorts/app": 302, "/shorts/app/": 200, "/shorts/app/links/new": 200, "/shorts/app/assets/gone.js": 404, "/app/": 404,
 		"/a/b": 404, "/shortsa/b": 404, "/graphql": 404, "/": 404,
 	} {
 		assert.Equal(t, status, public.get(path).status, path)
 	}
 	assert.Equal(t, http.StatusOK, s.rest(http.MethodGet, "/api/v1/links/a%2Fb", nil).status)
 	assert.NotEmpty(t, s.location(s.mustCreate(vars{"url": "https://example.org/", "alias": "apiary"}).Code))
-	assert.Contains(t, s.get("/").body, "https://example.com/shorts/graphql")
+	assert.NotEmpty(t, s.location(s.mustCreate(vars{"url": "https://example.org/", "alias": "apple"}).Code))
+	assert.Equal(t, "/shorts/app/", s.location(""))
+	assert.Contains(t, s.get("/app/links/new").body, `<base href="/shorts/app/">`)
+	assert.Contains(t, s.get("/robots.txt").body, "Disallow: /shorts/app/\n")
+	assert.Contains(t, s.out.String(), "Dashboard     https://example.com/shorts/app/\n")
+	assert.Contains(t, ops.get("/metrics").body, `hopline_http_requests_total{route="dashboard",status="404"} 1`)
 
 	for path, status := range map[string]int{
 		"/healthz": 200, "/readyz": 200, "/debug/pprof/heap": 200, "/debug/pprof/cmdline": 404, "/shorts/a/b": 404,

@@ -71,10 +71,10 @@ func Open(ctx context.Context, o Options) (*Accounts, error) {
 		grants:       newGrantCache(),
 	}
 	var err error
-	if a.home, err = a.builtIn(ctx, "defaultWorkspace", bson.M{"name": "Default", "plan": user.Unlimited}); err != nil {
+	if a.home, err = a.builtIn(ctx, "defaultWorkspace", 0, bson.M{"name": "Default", "plan": user.Unlimited}); err != nil {
 		return nil, err
 	}
-	if a.anonymous, err = a.builtIn(ctx, "anonymousWorkspace", bson.M{"name": "Anonymous links"}); err != nil {
+	if a.anonymous, err = a.builtIn(ctx, "anonymousWorkspace", 0, bson.M{"name": "Anonymous links"}); err != nil {
 		return nil, err
 	}
 	if o.AdminKey != "" {
@@ -86,16 +86,16 @@ func Open(ctx context.Context, o Options) (*Accounts, error) {
 	return a, nil
 }
 
-// builtIn returns the id of a workspace that every installation has. The id is random so that two
+// builtIn returns the id of a workspace that Hopline makes by itself. The id is random so that two
 // installations' data can be merged. It is chosen first, in a document of a fixed name, so that
 // processes which start together agree on it.
-func (a *Accounts) builtIn(ctx context.Context, name string, fields bson.M) (access.WorkspaceID, error) {
+func (a *Accounts) builtIn(ctx context.Context, name string, age time.Duration, fields bson.M) (access.WorkspaceID, error) {
 	var chosen struct {
 		Workspace access.WorkspaceID `bson:"workspace"`
 	}
 	err := firstWritten(ctx, a.installation, name, bson.M{"workspace": newWorkspaceID()}, &chosen)
 	if err == nil {
-		fields["createdAt"] = a.now()
+		fields["createdAt"] = a.now().Add(-age)
 		err = firstWritten(ctx, a.workspaces, chosen.Workspace, fields, &Workspace{})
 	}
 	if err != nil {

@@ -38,6 +38,11 @@ func WithDatabase(ctx context.Context, opts Options, command func(*mongo.Databas
 
 // WithLedger is [WithDatabase] for a command that works on the record of clicks. It needs no Redis.
 func WithLedger(ctx context.Context, opts Options, command func(*ledger.Ledger) error) error {
+	return withCore(ctx, opts, func(c *core) error { return command(c.ledger) })
+}
+
+// withCore gives a command a core that has MongoDB and no Redis.
+func withCore(ctx context.Context, opts Options, command func(*core) error) error {
 	geo, err := openGeo(opts)
 	if err != nil {
 		return err
@@ -48,6 +53,6 @@ func WithLedger(ctx context.Context, opts Options, command func(*ledger.Ledger) 
 		if err != nil {
 			return err
 		}
-		return command(c.ledger)
+		return command(c)
 	})
 }

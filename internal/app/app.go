@@ -25,6 +25,8 @@ type Options struct {
 	Config *config.Config
 	// Args has a value for each of [Command.Args].
 	Args []string
+	// Option is the value of [Command.Option], or empty.
+	Option string
 	// Out gets what is meant for the person who started the process, and no log.
 	Out    io.Writer
 	Logger *slog.Logger

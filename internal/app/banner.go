@@ -23,8 +23,8 @@ func (s *Server) greet(admin credentials) {
 	if s.https != nil {
 		listening = fmt.Sprintf("%s for HTTPS, and %s to redirect to it", s.HTTPSAddr(), s.Addr())
 	}
-	fmt.Fprintf(&b, "  Listening on  %s\n  Health        http://%s/readyz\n  Data folder   %s\n\n",
-		listening, config.Reachable(s.OpsAddr()), s.opts.Config.DataDir)
+	fmt.Fprintf(&b, "  Dashboard     %s/app/\n  Listening on  %s\n  Health        http://%s/readyz\n  Data folder   %s\n\n",
+		s.base, listening, config.Reachable(s.OpsAddr()), s.opts.Config.DataDir)
 
 	if admin.password != "" {
 		fmt.Fprintf(&b, "Your admin sign-in is shown only this once, so keep it:\n\n  E-mail    %s\n  Password  %s\n\n", admin.email, admin.password)
@@ -39,6 +39,7 @@ func (s *Server) greet(admin credentials) {
 	default:
 		b.WriteString("The admin API key was shown on the first start. If it is lost, `hopline admin-key` makes a new one.\n")
 	}
+	b.WriteString("For something to look at, `hopline demo` adds a workspace of made-up links and clicks.\n")
 	b.WriteString("Shorten a link:\n\n")
 	fmt.Fprintf(&b, example, s.base, cmp.Or(admin.key, "$HOPLINE_API_KEY"))
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"hopline/internal/bundle"
 	"hopline/internal/egress"
 	"hopline/internal/link"
 	"hopline/internal/preview"
@@ -25,6 +26,12 @@ func openLogo(path string) (logo *qr.Logo, err error) {
 		return nil, fmt.Errorf("HOPLINE_QR_LOGO: %w", err)
 	}
 	return logo, nil
+}
+
+func (c *core) newBundles(p *people, baseURL string) *bundle.Store {
+	return bundle.New(bundle.Options{
+		DB: c.db, Links: c.links, Analytics: c.analytics, Suspended: p.accounts.Suspended, BaseURL: baseURL, Now: c.Now,
+	})
 }
 
 // newPurger returns nil if there is no CDN to tell.

@@ -33,7 +33,9 @@ type Command struct {
 	Name string
 	// Args names the arguments that must follow the name, before any flag. [Options.Args] has their values.
 	// The last ones may be in brackets, which makes them optional.
-	Args    []string
+	Args []string
+	// Option is the one flag that the command may have besides the settings, such as "--user EMAIL".
+	Option  string
 	Summary string
 	// Run takes all the settings. It should return soon after ctx ends, which the first Ctrl-C or SIGTERM makes it do.
 	Run func(ctx context.Context, opts Options) error
@@ -42,7 +44,28 @@ type Command struct {
 	Client func(args []string) int
 }
 
-func (c Command) synopsis() string { return strings.Join(append([]string{c.Name}, c.Args...), " ") }
+func (c Command) synopsis() string {
+	words := append([]string{c.Name}, c.Args...)
+	if c.Option != "" {
+		words = append(words, "["+c.Option+"]")
+	}
+	return strings.Join(words, " ")
+}
+
+// cutOption takes the command's own flag out of args. It reports false if that has no value.
+func (c Command) cutOption(args []string) (value string, rest []string, ok bool) {
+	flag, _, _ := strings.Cut(c.Option, " ")
+	at := slices.IndexFunc(args, func(arg string) bool { return arg == flag || strings.HasPrefix(arg, flag+"=") })
+	if flag == "" || at < 0 {
+		return "", args, true
+	}
+	end := at + 1
+	_, value, joined := strings.Cut(args[at], "=")
+	if !joined && end < len(args) && !strings.HasPrefix(args[end], "-") {
+		value, end = args[end], end+1
+	}
+	return value, slices.Concat(args[:at], args[end:]), value != ""
+}
 
 // Main runs the command that the process's arguments name, and returns the exit status.
 func Main(program config.Program, commands ...Command) int {
@@ -72,13 +95,14 @@ func Main(program config.Program, commands ...Command) int {
 	for len(own) < len(command.Args) && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		own, args = append(own, args[0]), args[1:]
 	}
+	option, args, complete := command.cutOption(args)
 
 	cfg, err := config.Load(program, args, os.Environ())
 	if errors.Is(err, config.ErrHelp) {
 		fmt.Print(usage(program, commands))
 		return 0
 	}
-	if len(own) < len(command.Args) && !strings.HasPrefix(command.Args[len(own)], "[") {
+	if !complete || len(own) < len(command.Args) && !strings.HasPrefix(command.Args[len(own)], "[") {
 		err = fmt.Errorf("write `%s %s`, and any flags after that", program, command.synopsis())
 	}
 	if err != nil {
@@ -91,7 +115,7 @@ func Main(program config.Program, commands ...Command) int {
 		logger.Warn(warning)
 	}
 
-	opts := Options{Config: cfg, Args: own, Out: os.Stdout, Logger: logger, Now: time.Now, PasswordCost: password.Standard}
+	opts := Options{Config: cfg, Args: own, Option: option, Out: os.Stdout, Logger: logger, Now: time.Now, PasswordCost: password.Standard}
 	if err := command.Run(untilSignalled(logger), opts); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
 		return exitFailed

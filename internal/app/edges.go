@@ -4,9 +4,9 @@ import (
 	"net/http"
 
 	"hopline/graph"
-	"hopline/internal/bundle"
 	"hopline/internal/captcha"
 	"hopline/internal/click"
+	"hopline/internal/dashboard"
 	"hopline/internal/domain"
 	"hopline/internal/gate"
 	"hopline/internal/live"
@@ -18,6 +18,8 @@ import (
 // edges holds the handlers that need MongoDB.
 type edges struct {
 	visits, graphql, rest http.Handler
+	// dashboard needs it only because a custom domain cannot be told from the default one before.
+	dashboard http.Handler
 	// ask tells a proxy which hosts may have a certificate.
 	ask http.HandlerFunc
 	// site is [domain.Store.Site].
@@ -28,18 +30,17 @@ type edges struct {
 
 // starting stands in for them until it is migrated. A 404 then would be a lie that caches remember.
 var starting = &edges{
-	visits:  http.HandlerFunc(redirect.Unavailable),
-	graphql: http.HandlerFunc(graph.Unavailable),
-	rest:    http.HandlerFunc(rest.Unavailable),
-	ask:     func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, false) },
-	site:    func(string) *domain.Site { return nil },
+	visits:    http.HandlerFunc(redirect.Unavailable),
+	graphql:   http.HandlerFunc(graph.Unavailable),
+	rest:      http.HandlerFunc(rest.Unavailable),
+	dashboard: http.HandlerFunc(redirect.Unavailable),
+	ask:       func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, false) },
+	site:      func(string) *domain.Site { return nil },
 }
 
 func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *click.Recorder) (*edges, error) {
 	client := visitor.NewProxies(c.Config.TrustedProxies).Warning(c.Logger, c.Now).Client
-	bundles := bundle.New(bundle.Options{
-		DB: c.db, Links: c.links, Analytics: c.analytics, Suspended: p.accounts.Suspended, BaseURL: s.base.String(), Now: c.Now,
-	})
+	bundles := c.newBundles(p, s.base.String())
 	// The two APIs share a gate, so a caller has one request rate across them.
 	entrance := gate.New(gate.Options{
 		Authenticate:      p.accounts.Authenticate,
@@ -68,13 +69,19 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 		Imports:    x.transfers,
 		Webhooks:   x.webhooks,
 		Live:       subscriptions,
+		QRLogo:     s.logo != nil,
 		OnOutcome:  s.traffic.operation,
 		Now:        c.Now,
 	})
 	if err != nil {
 		return nil, err
 	}
+	pages, err := dashboard.New(s.base.Path)
+	if err != nil {
+		return nil, err
+	}
 	return &edges{
+		dashboard:     pages,
 		subscriptions: subscriptions,
 		site:          c.domains.Site,
 		ask:           c.domains.Ask,

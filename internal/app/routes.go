@@ -6,19 +6,11 @@ import (
 	"strings"
 
 	"hopline/internal/bundle"
+	"hopline/internal/dashboard"
 )
 
 // robots lets crawlers follow short links, since link previews obey it too.
-const robots = "User-agent: *\nAllow: %[1]s" + bundle.PathPrefix + "\nDisallow: %[1]s/graphql\nDisallow: %[1]s/api/\nDisallow: %[1]s/-/\n"
-
-const home = `This is Hopline, a link shortener.
-
-Short links: %[1]s/{code}
-GraphQL API: %[1]s/graphql
-REST API:    %[1]s/api/v1/openapi.json
-
-Report a harmful link: %[1]s/-/report
-`
+const robots = "User-agent: *\nAllow: %[1]s" + bundle.PathPrefix + "\nDisallow: %[1]s/graphql\nDisallow: %[1]s/api/\nDisallow: %[1]s/app/\nDisallow: %[1]s/-/\n"
 
 // ServeHTTP is the public listener's handler. It is a switch because an [http.ServeMux] would
 // clean the path of a visit, and cost it a good part of its time.
@@ -43,8 +35,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeHealth(w, true)
 	case path == "/readyz":
 		writeHealth(w, s.ready())
-	case (path == "" || path == "/") && site != nil && site.RootURL == "":
-		writeText(w, http.StatusOK, fmt.Sprintf(home, s.base))
+	case dashboard.Has(path), (path == "" || path == "/") && site != nil && site.RootURL == "":
+		s.traffic.dashboard.Serve(e.dashboard, w, r)
 	case !serveFile(w, path, s.base.Path):
 		s.traffic.visits.Serve(e.visits, w, r)
 	}

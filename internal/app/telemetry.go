@@ -52,15 +52,16 @@ func (s *stores) observe(opts Options, metrics *telemetry.Metrics) {
 
 // traffic measures a server's requests.
 type traffic struct {
-	visits, graphql, rest *telemetry.Route
-	operation             func(outcome string)
+	visits, graphql, rest, dashboard *telemetry.Route
+	operation                        func(outcome string)
 }
 
 func newTraffic(opts Options, metrics *telemetry.Metrics) traffic {
 	return traffic{
-		visits:  metrics.Sampled("redirect", opts.tracer, opts.Config.TraceRedirects),
-		graphql: metrics.API("graphql", opts.tracer),
-		rest:    metrics.API("rest", opts.tracer),
+		visits:    metrics.Sampled("redirect", opts.tracer, opts.Config.TraceRedirects),
+		graphql:   metrics.API("graphql", opts.tracer),
+		rest:      metrics.API("rest", opts.tracer),
+		dashboard: metrics.Sampled("dashboard", opts.tracer, 0),
 		operation: metrics.Tally("hopline_graphql_operations_total", "Queries and mutations, by how they ended.", "outcome",
 			graph.OutcomeOK, graph.OutcomeRefused, graph.OutcomeFailed),
 	}

@@ -10,6 +10,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/click"
+	"hopline/internal/demo"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
 	"hopline/internal/reputation"
@@ -20,7 +21,6 @@ import (
 // history gives links a past, by sending made-up clicks through the real inbox and fold.
 type history struct {
 	workspace access.WorkspaceID
-	inbox     *click.Inbox
 	ledger    *ledger.Ledger
 	random    *rand.Rand
 	traits    [click.City + 1]func() string
@@ -47,9 +47,9 @@ func newHistory(ctx context.Context, s *server) (*history, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &history{workspace: asked.Viewer.Workspace.ID, inbox: click.NewInbox(s.db, time.Now), random: rand.New(rand.NewPCG(2, 2))}
+	h := &history{workspace: asked.Viewer.Workspace.ID, random: rand.New(rand.NewPCG(2, 2))}
 	h.ledger = ledger.New(s.db, ledger.Options{
-		Inbox: h.inbox, Links: links, Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: trickleChunk},
+		Inbox: click.NewInbox(s.db, time.Now), Links: links, Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: trickleChunk},
 	})
 	h.traits = [...]func() string{
 		click.Referrer: h.oneOf(numbered("site%d.example", 300)...),
@@ -95,10 +95,7 @@ func (h *history) add(ctx context.Context, links []shortLink, clicks, days int) 
 		if left := clicks - 1 - i; left == 0 || left == leftOver || left > 3*leftOver && batch.Len() >= 200_000 {
 			var id spool.BatchID
 			cryptorand.Read(id[:])
-			if err := h.inbox.Store(ctx, id, &batch); err != nil {
-				return err
-			}
-			if err := h.ledger.Fold(ctx); err != nil {
+			if err := demo.Record(ctx, h.ledger, id, &batch); err != nil {
 				return err
 			}
 		}

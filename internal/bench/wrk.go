@@ -9,10 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"hopline/internal/demo"
 )
 
 const (
@@ -85,15 +86,11 @@ func pathsOf(links []shortLink) []string {
 
 // zipf returns a function that draws from 0 to n-1, with k as likely as 1/(k+1)^0.9.
 func zipf(random *rand.Rand, n int) func() int {
-	sums, sum := make([]float64, n), 0.0
-	for k := range sums {
-		sum += math.Pow(float64(k+1), -0.9)
-		sums[k] = sum
+	weights := make([]float64, n)
+	for k := range weights {
+		weights[k] = math.Pow(float64(k+1), -0.9)
 	}
-	return func() int {
-		k, _ := slices.BinarySearch(sums, random.Float64()*sum)
-		return k
-	}
+	return demo.Weighted(random, weights)
 }
 
 // zipfPaths is long enough for the rarest of 10,000 links to be in it.

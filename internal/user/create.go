@@ -55,6 +55,15 @@ func (u *Users) OfferAdmin(ctx context.Context, email, generated string) (User, 
 	return admin, err == nil && bytes.Equal(held.Offer, hashOf(generated)), err
 }
 
+// FirstAdmin returns the admin whom the first start made, or a NOT_FOUND fault before that.
+func (u *Users) FirstAdmin(ctx context.Context) (User, error) {
+	held, err := findByID[claim](ctx, u.claims, firstAdmin, fault.New(fault.NotFound, "There is no admin yet. Start hopline first, which makes one."))
+	if err != nil {
+		return User{}, err
+	}
+	return u.Get(ctx, held.User)
+}
+
 // createAdmin returns the claim that won, which is another server's when they start together.
 func (u *Users) createAdmin(ctx context.Context, email, generated string) (claim, error) {
 	draft, err := u.draft(ctx, Input{Email: email, Name: "Admin", Password: generated})

@@ -105,15 +105,8 @@ func (u *Users) ChangePassword(ctx context.Context, caller access.Caller, curren
 // ReplacePassword gives a user a generated password, ends their sessions and returns it.
 // It is for the command line, where reaching the database is the authority.
 func ReplacePassword(ctx context.Context, db *mongo.Database, hasher *password.Hasher, email string) (string, error) {
-	email, err := NormalEmail(email)
-	if err != nil {
-		return "", err
-	}
 	s := storeIn(db)
-	owner, err := s.byEmail(ctx, email)
-	if errors.Is(err, errNoUser) {
-		return "", fault.New(fault.NotFound, "No user has the e-mail address %s.", email).On("email")
-	}
+	owner, err := s.WithEmail(ctx, email)
 	if err != nil {
 		return "", err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/database"
+	"hopline/internal/fault"
 )
 
 // Each collection shards on hashed _id.
@@ -90,6 +91,20 @@ func (s store) byEmail(ctx context.Context, email string) (document, error) {
 		return document{}, err
 	}
 	return s.byID(ctx, held.User)
+}
+
+// WithEmail returns the user who has that address, or a NOT_FOUND fault that names it.
+// It serves commands: an API must not tell who has an account.
+func (s store) WithEmail(ctx context.Context, email string) (User, error) {
+	email, err := NormalEmail(email)
+	if err != nil {
+		return User{}, err
+	}
+	found, err := s.byEmail(ctx, email)
+	if errors.Is(err, errNoUser) {
+		err = fault.New(fault.NotFound, "No user has the e-mail address %s.", email).On("email")
+	}
+	return found.User, err
 }
 
 // findByID returns the zero T and the error missing when there is no such document.

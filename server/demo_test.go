@@ -1,0 +1,120 @@
+package main
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/app"
+	"hopline/internal/config"
+	"hopline/internal/demo"
+)
+
+func (in *installation) demo(email string) (string, error) {
+	opts, out := in.options(config.Server, nil)
+	opts.Option = email
+	err := app.Demo.Run(in.t.Context(), opts)
+	return out.String(), err
+}
+
+// workspacesNamed returns the ids of the user's workspaces that have the name.
+func (c *client) workspacesNamed(name string) (ids []string) {
+	type memberships struct {
+		Nodes []struct{ Workspace struct{ ID, Name string } }
+	}
+	for _, m := range ask[memberships](c, `{ it: memberships { nodes { workspace { id name } } } }`, nil).Nodes {
+		if m.Workspace.Name == name {
+			ids = append(ids, m.Workspace.ID)
+		}
+	}
+	return ids
+}
+
+type demoStats struct {
+	Clicks, UniqueVisitors, BotClicks                                                    int
+	Timeline                                                                             []struct{ Clicks int }
+	Referrers, Devices, Browsers, OperatingSystems, Countries, Cities, Sources, Variants []struct{ Name string }
+}
+
+func (c *client) demoStats() demoStats {
+	return ask[demoStats](c, `{ it: stats {
+		clicks uniqueVisitors botClicks timeline { clicks } referrers { name } devices { name } browsers { name }
+		operatingSystems { name } countries { name } cities { name } sources { name } variants { name }
+	} }`, nil)
+}
+
+func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
+	t.Parallel()
+	in := install(t)
+	s := in.server()
+	owner := s.owner("owner@example.com")
+
+	said, err := in.demo("Owner@example.com")
+	require.NoError(t, err)
+	assert.Contains(t, said, "Made up 30 links")
+	assert.Contains(t, said, "/app/ as owner@example.com")
+	ids := owner.workspacesNamed(demo.Name)
+	require.Len(t, ids, 1)
+	inDemo := owner.in(ids[0])
+
+	got := inDemo.demoStats()
+	assert.Greater(t, got.Clicks, got.UniqueVisitors)
+	assert.Positive(t, got.BotClicks)
+	var days int
+	for _, bucket := range got.Timeline {
+		days += min(bucket.Clicks, 1)
+	}
+	assert.InDelta(t, demo.Days, days, 1)
+	for _, slices := range [][]struct{ Name string }{
+		got.Referrers, got.Devices, got.Browsers, got.OperatingSystems, got.Countries, got.Cities, got.Sources, got.Variants,
+	} {
+		assert.Greater(t, len(slices), 1)
+	}
+	links := ask[struct {
+		Nodes []struct{ ID, Code, URL, Status string }
+	}](inDemo, `{ it: links(first: 100) { nodes { id code url status } } }`, nil).Nodes
+	statuses := map[string]int{}
+	for _, l := range links {
+		statuses[l.Status]++
+		assert.Regexp(t, `^https://example\.(com|org|net)/`, l.URL)
+		assert.True(t, strings.HasSuffix(l.Code, "-"+strings.ToLower(ids[0][:4])), l.Code)
+	}
+	assert.Equal(t, map[string]int{"ACTIVE": 27, "EXPIRED": 2, "DISABLED": 1}, statuses)
+	assert.Equal(t, links[0].URL, s.location(links[0].Code, "Purpose", "prefetch"))
+	for _, other := range []*client{owner.client, s.client} {
+		assert.Zero(t, other.linkCount())
+		assert.Zero(t, other.demoStats().Clicks)
+	}
+
+	inDemo.update(links[0].ID, vars{"title": "Edited"})
+	inDemo.must(`deleteLink(id: "` + links[1].ID + `")`)
+	later := *in
+	later.now = func() time.Time { return time.Now().Add(48 * time.Hour) }
+	said, err = later.demo("owner@example.com")
+	require.NoError(t, err)
+	assert.Contains(t, said, "there already")
+	assert.Equal(t, ids, owner.workspacesNamed(demo.Name))
+	assert.Equal(t, len(links)-1, inDemo.linkCount())
+	assert.Equal(t, got.Clicks, inDemo.demoStats().Clicks)
+	assert.Len(t, ask[struct{ Nodes []struct{ ID string } }](inDemo, `{ it: bundles { nodes { id } } }`, nil).Nodes, 1)
+}
+
+func TestTheDemoIsTheFirstAdminsUnlessAUserIsNamed(t *testing.T) {
+	t.Parallel()
+	in := install(t)
+	_, err := in.demo("")
+	require.ErrorContains(t, err, "There is no admin yet")
+	in.server(noWorker)
+	_, err = in.demo("nobody@example.com")
+	require.ErrorContains(t, err, "No user has the e-mail address nobody@example.com")
+
+	assert.Equal(t, map[bool]int{true: 1, false: 1}, atOnce(2, func(int) bool {
+		said, err := in.demo("")
+		assert.NoError(t, err)
+		assert.Contains(t, said, "as admin@localhost")
+		return strings.Contains(said, "Made up 30 links")
+	}), "of two runs at once, one does the work")
+}
