@@ -1,9 +1,18 @@
+FROM node:24-slim AS dashboard
+WORKDIR /src/internal/dashboard/ui
+COPY internal/dashboard/ui/package.json internal/dashboard/ui/package-lock.json internal/dashboard/ui/.npmrc ./
+RUN npm ci --ignore-scripts --no-audit --no-fund
+COPY schema.graphqls /src/
+COPY internal/dashboard/ui ./
+RUN npm run build
+
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN make build
+COPY --from=dashboard /src/internal/dashboard/built/app internal/dashboard/built/app
+RUN make --assume-old=dashboard build
 
 # The image has no MongoDB or Redis: set HOPLINE_MONGO_URL and HOPLINE_REDIS_URL.
 FROM alpine:3.22

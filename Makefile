@@ -1,18 +1,28 @@
-.PHONY: run build test test-clients test-deploy bench drill generate lint
+.PHONY: run build dashboard test test-dashboard test-clients test-deploy bench drill generate lint
 
 BUILD := CGO_ENABLED=0 go build -trimpath
+# Builds the dashboard, or runs the npm scripts that it is given. It runs here, whichever system the build is for.
+DASHBOARD := GOOS= GOARCH= CGO_ENABLED=0 go run -trimpath ./internal/dashboard/build
 
 # Builds and serves, with a MongoDB and a Redis of its own. exec lets Ctrl-C stop it cleanly.
 run: build
 	exec bin/hopline
 
-build:
+build: dashboard
 	$(BUILD) -o bin/hopline ./server
 	$(BUILD) -o bin/hopline-worker ./worker
 
-# Runs every test on real MongoDB and Redis, and installs them first if they are missing.
+# Gets Node.js and the packages if they are missing, and does nothing if no source has changed.
+dashboard:
+	$(DASHBOARD)
+
+# Runs every Go test on real MongoDB and Redis, and installs them first if they are missing.
 test:
 	go run ./internal/testenv/withmongo go test -race -timeout 20m ./...
+
+# Runs the dashboard's tests in a browser, against bin/hopline. It needs chromium on PATH.
+test-dashboard: build
+	$(DASHBOARD) test
 
 # Checks a running server with JavaScript's GraphQL tools. It needs Node.js.
 test-clients:
@@ -40,3 +50,4 @@ generate:
 # Needs golangci-lint 2.12 on PATH.
 lint:
 	golangci-lint run ./...
+	$(DASHBOARD) check lint

@@ -57,8 +57,8 @@ func (k kind) installed(ctx context.Context, notOnPath error, logger *slog.Logge
 	cmd.ExtraFiles = []*os.File{lock} // An installer that outlives this process keeps others out.
 	cmd.WaitDelay = time.Second
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return Program{}, fmt.Errorf("install %s: %s: %w\n%s\nTry again, or put %[1]s %[5]d.0 or later on PATH",
-			k.name, cmd, err, lastLines(string(out), 15), k.oldestMajor)
+		return Program{}, fmt.Errorf("install %s: %s: %w\n%s\nTry again, or put %[1]s %[5]d.%[6]d or later on PATH",
+			k.name, cmd, err, lastLines(string(out), 15), k.oldestMajor, k.oldestMinor)
 	}
 	if err := os.WriteFile(filepath.Join(env, completeMark), nil, 0o600); err != nil {
 		return Program{}, fmt.Errorf("install %s: %w", k.name, err)

@@ -60,6 +60,23 @@ func TestProgramsOnPathAreUsedIfTheirVersionsServe(t *testing.T) {
 	assert.Equal(t, program.Program{Path: filepath.Join(bin, "redis-server"), Series: "7.0"}, found)
 }
 
+func TestNodeOnPathIsUsedOnlyIfTheDashboardsToolsRunOnIt(t *testing.T) {
+	for version, serves := range map[string]bool{
+		"18.20.8": false, "20.9.0": false, "20.19.0": true, "21.7.3": false, "22.12.0": false, "22.13.0": true, "23.11.1": false, "24.0.0": true, "25.1.0": true,
+	} {
+		bin := bareMachine(t, map[string]string{"node": "echo v" + version, "npm": ""})
+		found, err := program.Node(t.Context(), testenv.Logger(t))
+		if serves {
+			assert.Equal(t, filepath.Join(bin, "node"), found.Path, version)
+		} else {
+			assert.ErrorContains(t, err, "is version "+version[:strings.LastIndex(version, ".")])
+		}
+	}
+	bareMachine(t, map[string]string{"node": "echo v24.0.0"})
+	_, err := program.Node(t.Context(), testenv.Logger(t))
+	assert.ErrorContains(t, err, "npm is not on PATH")
+}
+
 func TestWithNoInstallerTheErrorGivesTheReasonAndTheLineToRun(t *testing.T) {
 	const curl = "\n    curl -fsSL https://micro.mamba.pm/install.sh | bash"
 	for name, tc := range map[string]struct {
