@@ -1,0 +1,95 @@
+import type { JSX } from "preact";
+import { Globe } from "lucide-preact";
+import { AllDomainsDocument, MarkDomainVerifiedDocument, type AdminDomainFragment } from "../api/operations";
+import { useAction } from "../api/useAction";
+import { usePages } from "../api/usePages";
+import { Badge } from "../kit/Badge";
+import { Button } from "../kit/Button";
+import { Card } from "../kit/Card";
+import { confirm } from "../kit/confirm";
+import { Empty } from "../kit/Empty";
+import { formatDate, sentence } from "../kit/format";
+import { useSearch } from "../kit/navigation";
+import { Page } from "../kit/Page";
+import { Paged } from "../kit/Paged";
+import { Table } from "../kit/Table";
+import { toast } from "../kit/toast";
+import { DefaultDomainButton } from "./DefaultDomainButton";
+import { replaceRow } from "./rows";
+import { SearchForm } from "./SearchForm";
+
+export function AllDomainsPage(): JSX.Element {
+  const [{ host }, setSearch] = useSearch();
+  const domains = usePages(AllDomainsDocument, { host }, (result) => result.allDomains);
+  const verification = useAction(MarkDomainVerifiedDocument);
+
+  async function askToVerify(domain: AdminDomainFragment): Promise<void> {
+    const body = "Its workspace gets the host without proving that it controls the DNS.";
+    if (!(await confirm({ title: `Mark ${domain.host} verified?`, body, action: "Mark verified" }))) return;
+    const outcome = await verification.run({ id: domain.id });
+    if (!outcome?.domain) return;
+    toast(`Verified ${domain.host}`);
+    replaceRow(domains, outcome.domain);
+  }
+
+  return (
+    <Page
+      title="All domains"
+      description="Every workspace’s branded domains, newest first."
+      actions={<DefaultDomainButton />}
+    >
+      <SearchForm label="Whole host name" value={host} onSearch={(value) => setSearch({ host: value })} />
+      <Card flush>
+        <Paged
+          pages={domains}
+          empty={
+            <Empty icon={Globe} title={host ? "No workspace has claimed that host" : "No branded domains"}>
+              {host ? "The search needs the whole host name." : "A workspace adds its own under Settings."}
+            </Empty>
+          }
+        >
+          {(nodes) => (
+            <Table
+              label="Domains"
+              rows={nodes}
+              rowKey={(domain) => domain.id}
+              columns={[
+                {
+                  header: "Domain",
+                  cell: (domain) => (
+                    <div class="wrap-anywhere">
+                      <div class="row">
+                        <span class="admin-name">{domain.host}</span>
+                        <Badge tone={domain.status === "VERIFIED" ? "ok" : "warn"}>
+                          {sentence(domain.status)}
+                        </Badge>
+                      </div>
+                      <div class="muted small">Workspace {domain.workspaceId}</div>
+                      <div class="muted small">{domain.problem}</div>
+                    </div>
+                  ),
+                },
+                {
+                  header: "Added",
+                  wide: true,
+                  cell: (domain) => domain.createdAt && formatDate(domain.createdAt),
+                },
+                {
+                  header: "Actions",
+                  hideHeader: true,
+                  numeric: true,
+                  cell: (domain) =>
+                    domain.status === "PENDING" && (
+                      <Button small disabled={verification.busy} onClick={() => void askToVerify(domain)}>
+                        Mark verified
+                      </Button>
+                    ),
+                },
+              ]}
+            />
+          )}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,108 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { TakeDownDocument } from "../api/operations";
+import { useMutation } from "../api/useMutation";
+import { Button } from "../kit/Button";
+import { Dialog } from "../kit/Dialog";
+import { Form } from "../kit/Form";
+import { Notice } from "../kit/Notice";
+import { Segmented } from "../kit/Segmented";
+import { TextField } from "../kit/TextField";
+import { toast } from "../kit/toast";
+
+/** What is known of the thing to take down. Each of its link, host and workspace is on offer. */
+interface Suspect {
+  linkId?: string;
+  shortUrl?: string;
+  host?: string;
+  workspaceId?: string;
+  workspaceName?: string;
+}
+
+const reaches = [
+  { value: "linkId", label: "Link" },
+  { value: "host", label: "Host" },
+  { value: "workspaceId", label: "Workspace" },
+] as const;
+
+type Reach = (typeof reaches)[number]["value"];
+
+interface Props {
+  suspect: Suspect;
+  onDone: () => void;
+}
+
+export function TakedownButton({ label, ...props }: Props & { label: string }): JSX.Element {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button small onClick={() => setOpen(true)}>
+        {label}
+      </Button>
+      {open && <TakedownDialog {...props} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+export function TakedownDialog({ suspect, onDone, onClose }: Props & { onClose: () => void }): JSX.Element {
+  const offered = reaches.filter(({ value }) => suspect[value] !== undefined);
+  const [reach, setReach] = useState<Reach>(offered[0]?.value ?? "host");
+  const [host, setHost] = useState(suspect.host ?? "");
+  const [reason, setReason] = useState("");
+  const { run, busy, problems } = useMutation(TakeDownDocument);
+
+  const effects: Record<Reach, string> = {
+    linkId: `Blocks ${suspect.shortUrl ?? "the link"} under all its codes.`,
+    host: "Blocks every workspace’s links to this host and its subdomains, and refuses new ones.",
+    workspaceId: `Blocks every link of ${suspect.workspaceName ?? "the workspace"}, wherever it leads, and suspends the workspace.`,
+  };
+
+  async function submit(): Promise<void> {
+    if (!(await run({ subject: { [reach]: reach === "host" ? host.trim() : suspect[reach] }, reason })))
+      return;
+    toast("Taken down");
+    onClose();
+    onDone();
+  }
+
+  return (
+    <Dialog title="Take down" onClose={onClose}>
+      <Form
+        onSubmit={submit}
+        problems={problems}
+        shown={reach === "host" ? ["reason", "subject"] : ["reason"]}
+      >
+        {offered.length > 1 && (
+          <Segmented<Reach> label="What to take down" value={reach} onValue={setReach} options={offered} />
+        )}
+        <Notice tone="warn">
+          <span class="wrap-anywhere">{effects[reach]}</span> You can undo it under Takedowns.
+        </Notice>
+        {reach === "host" && (
+          <TextField
+            label="Host"
+            value={host}
+            onValue={setHost}
+            error={problems.at("subject")}
+            placeholder="bad.example"
+            autocapitalize="off"
+            spellcheck={false}
+          />
+        )}
+        <TextField
+          label="Reason"
+          value={reason}
+          onValue={setReason}
+          error={problems.at("reason")}
+          hint="The owners of the links can read this."
+        />
+        <div class="actions">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" tone="danger" busy={busy}>
+            Take down
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

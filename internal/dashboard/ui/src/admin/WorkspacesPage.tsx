@@ -1,0 +1,117 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Ban, Building2, CircleCheck, CirclePause, Gauge } from "lucide-preact";
+import {
+  AllWorkspacesDocument,
+  SetWorkspaceSuspendedDocument,
+  type AdminWorkspaceFragment,
+} from "../api/operations";
+import { useAction } from "../api/useAction";
+import { usePages } from "../api/usePages";
+import { Badge } from "../kit/Badge";
+import { Card } from "../kit/Card";
+import { confirm } from "../kit/confirm";
+import { Empty } from "../kit/Empty";
+import { formatCount, formatDate, sentence } from "../kit/format";
+import { Menu } from "../kit/Menu";
+import { Page } from "../kit/Page";
+import { Paged } from "../kit/Paged";
+import { Table } from "../kit/Table";
+import { toast } from "../kit/toast";
+import { replaceRow } from "./rows";
+import { TakedownDialog } from "./TakedownDialog";
+import { WorkspacePlanDialog } from "./WorkspacePlanDialog";
+import "./admin.css";
+
+function quota({ plan, linksPerHour }: AdminWorkspaceFragment): JSX.Element | string {
+  if (linksPerHour !== null) return `${formatCount(linksPerHour)} an hour`;
+  return plan ? sentence(plan) : <span class="muted">Members’ plans</span>;
+}
+
+export function WorkspacesPage(): JSX.Element {
+  const workspaces = usePages(AllWorkspacesDocument, {}, (result) => result.allWorkspaces);
+  const suspension = useAction(SetWorkspaceSuspendedDocument);
+  const [planning, setPlanning] = useState<AdminWorkspaceFragment>();
+  const [suspect, setSuspect] = useState<AdminWorkspaceFragment>();
+
+  async function toggleSuspension({ id, name, suspended }: AdminWorkspaceFragment): Promise<void> {
+    const body =
+      "All its links stop redirecting, and its keys and members lose access, until you reinstate it.";
+    if (!suspended && !(await confirm({ title: `Suspend ${name}?`, body, action: "Suspend", danger: true })))
+      return;
+    const outcome = await suspension.run({ workspaceId: id, suspended: !suspended });
+    if (!outcome?.workspace) return;
+    toast(`${suspended ? "Reinstated" : "Suspended"} ${name}`);
+    replaceRow(workspaces, outcome.workspace);
+  }
+
+  function menu(workspace: AdminWorkspaceFragment): JSX.Element {
+    const access = workspace.suspended
+      ? { label: "Reinstate", icon: CircleCheck }
+      : { label: "Suspend", icon: CirclePause, danger: true };
+    return (
+      <Menu
+        label={`Actions for ${workspace.name}`}
+        items={[
+          { label: "Change quota", icon: Gauge, onSelect: () => setPlanning(workspace) },
+          { ...access, onSelect: () => void toggleSuspension(workspace) },
+          { label: "Take down", icon: Ban, danger: true, onSelect: () => setSuspect(workspace) },
+        ]}
+      />
+    );
+  }
+
+  return (
+    <Page title="Workspaces" description="Every workspace of this installation, newest first.">
+      <Card flush>
+        <Paged
+          pages={workspaces}
+          empty={
+            <Empty icon={Building2} title="No workspaces">
+              They appear here as people make them.
+            </Empty>
+          }
+        >
+          {(nodes) => (
+            <Table
+              label="Workspaces"
+              rows={nodes}
+              rowKey={(workspace) => workspace.id}
+              columns={[
+                {
+                  header: "Workspace",
+                  cell: (workspace) => (
+                    <div class="wrap-anywhere">
+                      <div class="row">
+                        <span class="admin-name">{workspace.name}</span>
+                        {workspace.suspended && <Badge tone="danger">Suspended</Badge>}
+                      </div>
+                      <div class="muted small mono">{workspace.id}</div>
+                    </div>
+                  ),
+                },
+                { header: "Quota", cell: quota },
+                { header: "Created", wide: true, cell: (workspace) => formatDate(workspace.createdAt) },
+                { header: "Actions", hideHeader: true, numeric: true, cell: menu },
+              ]}
+            />
+          )}
+        </Paged>
+      </Card>
+      {planning && (
+        <WorkspacePlanDialog
+          workspace={planning}
+          onSaved={(saved) => replaceRow(workspaces, saved)}
+          onClose={() => setPlanning(undefined)}
+        />
+      )}
+      {suspect && (
+        <TakedownDialog
+          suspect={{ workspaceId: suspect.id, workspaceName: suspect.name }}
+          onDone={workspaces.reload}
+          onClose={() => setSuspect(undefined)}
+        />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,21 @@
+// A challenge lasts ten minutes.
+const freshForMs = 8 * 60_000;
+
+let ahead: { solution: Promise<string | undefined>; startedAt: number } | undefined;
+
+async function solve(): Promise<string> {
+  const { solveNewChallenge } = await import("./challenge");
+  return solveNewChallenge();
+}
+
+/** Starts on a challenge while the visitor is still typing. A failure is left for `takeSolution` to meet again. */
+export function prepareSolution(): void {
+  ahead ??= { solution: solve().catch(() => undefined), startedAt: Date.now() };
+}
+
+/** Gives a solution that no other call has had, since the server spends one even on a refused URL. */
+export async function takeSolution(): Promise<string> {
+  const prepared = ahead && Date.now() - ahead.startedAt < freshForMs ? ahead.solution : undefined;
+  ahead = undefined;
+  return (await prepared) ?? solve();
+}
