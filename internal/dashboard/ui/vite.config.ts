@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 
 const hopline = process.env.HOPLINE_BASE_URL ?? "http://127.0.0.1:8080";
@@ -6,6 +7,14 @@ export default defineConfig(({ command }) => ({
   // Built files are found through the page's <base>, which the server rewrites under a base path.
   base: command === "build" ? "./" : "/app/",
   oxc: { jsx: { runtime: "automatic", importSource: "preact" } },
+  resolve: {
+    dedupe: ["preact"],
+    alias: {
+      // GraphiQL's dialogs would add a <style> element, which the content security policy refuses.
+      "react-style-singleton": fileURLToPath(new URL("src/explorer/styleSingleton.ts", import.meta.url)),
+    },
+  },
+  worker: { format: "es" },
   build: {
     outDir: "../built/app",
     emptyOutDir: true,

@@ -4,6 +4,8 @@ import { Field, type FieldProps } from "./Field";
 
 interface Props extends FieldProps, Omit<InputHTMLAttributes<HTMLInputElement>, "id" | "value"> {
   id?: string;
+  /** The id of a datalist. */
+  list?: string;
   value: string;
   onValue: (value: string) => void;
 }

@@ -1,0 +1,109 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { toApiError } from "../api/error";
+import {
+  SessionAcceptInvitationDocument,
+  SessionInvitationDocument,
+  SessionViewerDocument,
+  type Role,
+} from "../api/operations";
+import { signedInUser, signOut } from "../api/tokens";
+import { useMutation } from "../api/useMutation";
+import { useQuery } from "../api/useQuery";
+import { Button } from "../kit/Button";
+import { ButtonLink } from "../kit/ButtonLink";
+import { Form } from "../kit/Form";
+import { Loaded } from "../kit/Loaded";
+import { href, useNavigate } from "../kit/navigation";
+import { Page } from "../kit/Page";
+import { useStore } from "../kit/store";
+import { toast } from "../kit/toast";
+import { SignedInAs } from "./SignedInAs";
+import { SignInForm } from "./SignInForm";
+import { SignUpForm } from "./SignUpForm";
+import { useFragmentToken } from "./useFragmentToken";
+import { rememberWorkspace } from "./workspaceChoice";
+
+const offers: Record<Role, string> = {
+  OWNER: "You are invited as an owner, to manage its links, members and settings.",
+  EDITOR: "You are invited as an editor, to create and change its links.",
+  VIEWER: "You are invited as a viewer, to see its links and their statistics.",
+};
+
+function Acceptance({ token, userId }: { token: string; userId: string }): VNode {
+  const { run, busy, problems } = useMutation(SessionAcceptInvitationDocument);
+  const email = useQuery(SessionViewerDocument, {}).data?.viewer?.user?.email;
+  const navigate = useNavigate();
+
+  async function accept(): Promise<void> {
+    const payload = await run({ token });
+    if (!payload?.membership) return;
+    rememberWorkspace(userId, payload.membership.workspace.id);
+    navigate("/", {}, { replace: true });
+  }
+
+  // It stays on this page, so that another account can take the invitation.
+  function leave(): void {
+    signOut().catch((thrown: unknown) => toast(toApiError(thrown).message, "error"));
+  }
+
+  return (
+    <Form onSubmit={accept} problems={problems}>
+      <Button class="session-submit" type="submit" tone="primary" busy={busy}>
+        Join workspace
+      </Button>
+      {email && <SignedInAs email={email} onSignOut={leave} />}
+    </Form>
+  );
+}
+
+/** Both forms are drawn here, because going to /sign-in would move the token out of the fragment. */
+function Newcomer({ token }: { token: string }): VNode {
+  const [hasAccount, setHasAccount] = useState(false);
+  return (
+    <>
+      {hasAccount ? <SignInForm /> : <SignUpForm invitation={token} />}
+      <p class="session-aside">
+        {hasAccount ? "New here? " : "Already have an account? "}
+        <button type="button" onClick={() => setHasAccount(!hasAccount)}>
+          {hasAccount ? "Create an account" : "Sign in to join"}
+        </button>
+      </p>
+    </>
+  );
+}
+
+function Invitation({ token }: { token: string }): VNode {
+  const userId = useStore(signedInUser);
+  const query = useQuery(SessionInvitationDocument, { token });
+  if (!query.data) {
+    return (
+      <Page title="Invitation">
+        <Loaded query={query}>{() => null}</Loaded>
+      </Page>
+    );
+  }
+  const { invitation } = query.data;
+  if (!invitation) {
+    return (
+      <Page
+        title="This invitation does not work"
+        description="It was used or withdrawn, has expired, or was not copied whole. Ask for a new one."
+      >
+        <ButtonLink class="session-submit" href={href("/")}>
+          {userId ? "Go to your links" : "Go to sign-in"}
+        </ButtonLink>
+      </Page>
+    );
+  }
+  return (
+    <Page title={`Join ${invitation.workspaceName}`} description={offers[invitation.role]}>
+      {userId ? <Acceptance token={token} userId={userId} /> : <Newcomer token={token} />}
+    </Page>
+  );
+}
+
+export function InvitationPage(): VNode {
+  const token = useFragmentToken();
+  return <Invitation key={token} token={token} />;
+}

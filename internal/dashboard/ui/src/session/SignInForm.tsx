@@ -1,0 +1,45 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { withCookieLock } from "../api/cookieLock";
+import { SessionSignInDocument } from "../api/operations";
+import { beginSession } from "../api/tokens";
+import { useMutation } from "../api/useMutation";
+import { Button } from "../kit/Button";
+import { Form } from "../kit/Form";
+import { href } from "../kit/navigation";
+import { TextField } from "../kit/TextField";
+import { EmailField } from "./CredentialFields";
+import "./session.css";
+
+export function SignInForm(): VNode {
+  const [email, setEmail] = useState("");
+  const [password, setPassword] = useState("");
+  const { run, busy, problems } = useMutation(SessionSignInDocument);
+
+  async function signIn(): Promise<void> {
+    const payload = await withCookieLock(() => run({ email, password }));
+    if (payload?.session) beginSession(payload.session);
+  }
+
+  return (
+    <Form onSubmit={signIn} problems={problems} shown={["email", "password"]}>
+      <EmailField value={email} onValue={setEmail} error={problems.at("email")} />
+      <TextField
+        label="Password"
+        type="password"
+        name="password"
+        autocomplete="current-password"
+        required
+        value={password}
+        onValue={setPassword}
+        error={problems.at("password")}
+      />
+      <Button class="session-submit" type="submit" tone="primary" busy={busy}>
+        Sign in
+      </Button>
+      <p class="session-aside">
+        <a href={href("/reset")}>Forgotten your password?</a>
+      </p>
+    </Form>
+  );
+}

@@ -1,0 +1,34 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { SessionCreateWorkspaceDocument } from "../api/operations";
+import { useMutation } from "../api/useMutation";
+import { Button } from "../kit/Button";
+import { Form } from "../kit/Form";
+import { TextField } from "../kit/TextField";
+import "./session.css";
+
+export function WorkspaceForm({ onCreated }: { onCreated: (id: string) => Promise<void> }): VNode {
+  const [name, setName] = useState("");
+  const { run, busy, problems } = useMutation(SessionCreateWorkspaceDocument);
+
+  async function create(): Promise<void> {
+    const payload = await run({ name });
+    if (payload?.workspace) await onCreated(payload.workspace.id);
+  }
+
+  return (
+    <Form onSubmit={create} problems={problems} shown={["name"]}>
+      <TextField
+        label="Workspace name"
+        hint="A workspace has its own links, members and API keys."
+        required
+        value={name}
+        onValue={setName}
+        error={problems.at("name")}
+      />
+      <Button class="session-submit" type="submit" tone="primary" busy={busy}>
+        Create workspace
+      </Button>
+    </Form>
+  );
+}

@@ -1,0 +1,76 @@
+import { Compass, Lock, type LucideIcon } from "lucide-preact";
+import type { VNode } from "preact";
+import { ButtonLink } from "../kit/ButtonLink";
+import { Card } from "../kit/Card";
+import { Empty } from "../kit/Empty";
+import { href, usePath } from "../kit/navigation";
+import { Page } from "../kit/Page";
+import { NoWorkspace } from "../session/NoWorkspace";
+import { useViewerSession } from "../session/useViewerSession";
+import { useViewer, ViewerContext } from "../session/viewer";
+import { Layout } from "./Layout";
+import { LazyPage } from "./LazyPage";
+import { PublicFrame } from "./PublicFrame";
+import { matchRoute, mayOpen } from "./routes";
+import { Starting } from "./Starting";
+
+function DeadEnd(props: { title: string; icon: LucideIcon; reason: string; advice: string }): VNode {
+  const home = useViewer().can("READ_LINKS") && <ButtonLink href={href("/")}>Go to your links</ButtonLink>;
+  return (
+    <Page title={props.title}>
+      <Card>
+        <Empty icon={props.icon} title={props.reason} action={home}>
+          {props.advice}
+        </Empty>
+      </Card>
+    </Page>
+  );
+}
+
+function CurrentPage(): VNode {
+  const viewer = useViewer();
+  const path = usePath();
+  const route = matchRoute(path);
+  if (!route) {
+    return (
+      <DeadEnd
+        title="Page not found"
+        icon={Compass}
+        reason="There is nothing at this address"
+        advice="Check it for a typing mistake."
+      />
+    );
+  }
+  if (mayOpen(viewer, route)) return <LazyPage key={path} route={route} />;
+
+  const [reason, advice] =
+    route.need === "ADMIN"
+      ? ["This page is for admins", "Only an admin of this installation can open it."]
+      : viewer.workspace.suspended
+        ? [
+            "This workspace is suspended",
+            "Its links are blocked until an admin reinstates it. You can switch to another.",
+          ]
+        : ["Your role does not allow this page", "An owner of this workspace can change your role."];
+  return <DeadEnd title="No access" icon={Lock} reason={reason} advice={advice} />;
+}
+
+/** Everything that needs a signed-in user. */
+export function Dashboard({ userId }: { userId: string }): VNode {
+  const { viewer, email, error, reload, enter } = useViewerSession(userId);
+  if (email === undefined) return <Starting error={error} onRetry={reload} />;
+  if (!viewer) {
+    return (
+      <PublicFrame>
+        <NoWorkspace email={email} onCreated={enter} />
+      </PublicFrame>
+    );
+  }
+  return (
+    <ViewerContext.Provider value={viewer}>
+      <Layout onEnter={enter}>
+        <CurrentPage key={viewer.workspace.id} />
+      </Layout>
+    </ViewerContext.Provider>
+  );
+}

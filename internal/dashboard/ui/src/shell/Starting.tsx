@@ -1,0 +1,24 @@
+import type { VNode } from "preact";
+import type { ApiError } from "../api/error";
+import { Failure } from "../kit/Failure";
+import { Page } from "../kit/Page";
+import logo from "./logo.svg";
+import { PublicFrame } from "./PublicFrame";
+
+/** What shows until it is known who is signed in, and where. */
+export function Starting({ error, onRetry }: { error?: ApiError; onRetry: () => void }): VNode {
+  if (!error) {
+    return (
+      <main class="shell-starting" aria-busy>
+        <img src={logo} alt="Loading Hopline" width={40} height={40} />
+      </main>
+    );
+  }
+  return (
+    <PublicFrame>
+      <Page title="Hopline is not available">
+        <Failure error={error} onRetry={onRetry} />
+      </Page>
+    </PublicFrame>
+  );
+}

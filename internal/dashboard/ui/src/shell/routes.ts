@@ -1,0 +1,84 @@
+import type { ComponentType } from "preact";
+import { exec } from "preact-iso/router";
+import type { Scope } from "../api/operations";
+import type { Viewer } from "../session/viewer";
+
+export type PageComponent = ComponentType<{ id: string }>;
+
+/** Who may open a page: "ANYONE" needs no sign-in, and "MEMBER" no scope. */
+type Need = Scope | "ANYONE" | "MEMBER" | "ADMIN";
+
+export interface Route {
+  pattern: string;
+  need: Need;
+  load: () => Promise<PageComponent>;
+}
+
+export interface Match extends Route {
+  id: string;
+}
+
+// The first pattern that matches wins.
+const table: [string, Need, Route["load"]][] = [
+  ["/sign-in", "ANYONE", async () => (await import("../session/SignInPage")).SignInPage],
+  ["/sign-up", "ANYONE", async () => (await import("../session/SignUpPage")).SignUpPage],
+  ["/invite", "ANYONE", async () => (await import("../session/InvitationPage")).InvitationPage],
+  ["/reset", "ANYONE", async () => (await import("../session/ResetPage")).ResetPage],
+  ["/shorten", "ANYONE", async () => (await import("../anonymous/ShortenPage")).ShortenPage],
+  ["/", "READ_LINKS", async () => (await import("../links/LinksPage")).LinksPage],
+  ["/tags", "READ_LINKS", async () => (await import("../tags/TagsPage")).TagsPage],
+  ["/bundles", "READ_LINKS", async () => (await import("../bundles/BundlesPage")).BundlesPage],
+  ["/bundles/:id", "READ_LINKS", async () => (await import("../bundles/BundlePage")).BundlePage],
+  ["/links/new", "CREATE_LINKS", async () => (await import("../editor/NewLinkPage")).NewLinkPage],
+  [
+    "/links/:id",
+    "READ_STATS",
+    async () => (await import("../analytics/LinkAnalyticsPage")).LinkAnalyticsPage,
+  ],
+  ["/links/:id/edit", "READ_LINKS", async () => (await import("../editor/EditLinkPage")).EditLinkPage],
+  ["/links/:id/qr", "READ_LINKS", async () => (await import("../editor/QrPage")).QrPage],
+  ["/links/:id/history", "READ_LINKS", async () => (await import("../editor/HistoryPage")).HistoryPage],
+  ["/analytics", "READ_STATS", async () => (await import("../analytics/AnalyticsPage")).AnalyticsPage],
+  ["/import", "CREATE_LINKS", async () => (await import("../transfer/ImportsPage")).ImportsPage],
+  ["/import/:id", "CREATE_LINKS", async () => (await import("../transfer/ImportPage")).ImportPage],
+  ["/export", "READ_LINKS", async () => (await import("../transfer/ExportPage")).ExportPage],
+  ["/account", "MEMBER", async () => (await import("../settings/AccountPage")).AccountPage],
+  ["/settings", "MEMBER", async () => (await import("../settings/WorkspacePage")).WorkspacePage],
+  ["/settings/members", "MANAGE", async () => (await import("../settings/MembersPage")).MembersPage],
+  ["/settings/keys", "MANAGE", async () => (await import("../settings/KeysPage")).KeysPage],
+  ["/settings/domains", "MANAGE", async () => (await import("../settings/DomainsPage")).DomainsPage],
+  ["/settings/utm", "READ_LINKS", async () => (await import("../editor/UtmTemplatesPage")).UtmTemplatesPage],
+  ["/settings/webhooks", "MANAGE", async () => (await import("../settings/WebhooksPage")).WebhooksPage],
+  ["/settings/webhooks/:id", "MANAGE", async () => (await import("../settings/WebhookPage")).WebhookPage],
+  ["/settings/audit", "MANAGE", async () => (await import("../settings/AuditPage")).AuditPage],
+  ["/admin", "ADMIN", async () => (await import("../admin/QueuesPage")).QueuesPage],
+  ["/admin/review", "ADMIN", async () => (await import("../admin/ReviewPage")).ReviewPage],
+  ["/admin/lists", "ADMIN", async () => (await import("../admin/ListsPage")).ListsPage],
+  ["/admin/users", "ADMIN", async () => (await import("../admin/UsersPage")).UsersPage],
+  ["/admin/workspaces", "ADMIN", async () => (await import("../admin/WorkspacesPage")).WorkspacesPage],
+  ["/admin/domains", "ADMIN", async () => (await import("../admin/AllDomainsPage")).AllDomainsPage],
+  [
+    "/admin/audit",
+    "ADMIN",
+    async () => (await import("../admin/InstallationAuditPage")).InstallationAuditPage,
+  ],
+  ["/explorer", "MEMBER", async () => (await import("../explorer/ExplorerPage")).ExplorerPage],
+];
+
+export function matchRoute(path: string): Match | undefined {
+  try {
+    for (const [pattern, need, load] of table) {
+      const found = exec(path, pattern) as { params: { id?: string } } | undefined;
+      if (found) return { pattern, need, load, id: found.params.id ?? "" };
+    }
+  } catch (thrown) {
+    // A malformed escape, such as a lone %, names no page.
+    if (!(thrown instanceof URIError)) throw thrown;
+  }
+  return undefined;
+}
+
+export function mayOpen(viewer: Viewer, { need }: Route): boolean {
+  if (need === "ANYONE" || need === "MEMBER") return true;
+  return need === "ADMIN" ? viewer.admin : viewer.can(need);
+}
