@@ -22,7 +22,7 @@ export function BarCard({ title, bars, shown = 6, note, children }: Props): VNod
   };
   const footnote = note && <p class="analytics-footnote">{note}</p>;
   return (
-    <section class="analytics-card" aria-label={title}>
+    <section class="card analytics-card" aria-label={title}>
       <header>
         <h2>{title}</h2>
         {bars.length > shown && (

@@ -53,7 +53,7 @@ export function Breakdowns({
   if (figures.clicks === 0) {
     const filtered = filteredDimensions(view.filter).length > 0;
     return (
-      <div class="analytics-card">
+      <div class="card analytics-card">
         <Empty
           icon={MousePointerClick}
           title={filtered ? "No clicks match these filters" : "No clicks in this range"}

@@ -47,7 +47,7 @@ export function LiveClicks({
     .filter(({ node }) => filtered.every((dimension) => sameName(filter[dimension], node[dimension])))
     .slice(0, shown);
   return (
-    <section class="analytics-card" aria-label="Live clicks">
+    <section class="card analytics-card" aria-label="Live clicks">
       <header>
         <h2>Live clicks</h2>
         <span class="muted small">Since you opened this page</span>

@@ -27,7 +27,7 @@ function Total({ label, value, hint, series }: TotalProps): VNode {
 export function Overview({ report, importedClicks }: { report: Report; importedClicks: number }): VNode {
   const { figures, interval } = report;
   return (
-    <section class="analytics-card analytics-overview" aria-label="Overview">
+    <section class="card analytics-card" aria-label="Overview">
       <dl class="analytics-totals">
         <Total
           label="Clicks"

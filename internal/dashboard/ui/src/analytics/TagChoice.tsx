@@ -2,6 +2,8 @@ import type { VNode } from "preact";
 import { useId, useState } from "preact/hooks";
 import { AnalyticsTagsDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
+import { Button } from "../kit/Button";
+import { Form } from "../kit/Form";
 import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
 import { useDebounced } from "../kit/useDebounced";
@@ -30,23 +32,27 @@ function TagSearch({ tag, onTag }: Props): VNode {
   const list = useId();
   const { data } = useQuery(AnalyticsTagsDocument, { prefix: useDebounced(text, 200) });
   return (
-    <>
-      <TextField
-        label="Tag"
-        hideLabel
-        placeholder="Tag, or empty for all links"
-        list={list}
-        value={text}
-        onValue={setText}
-        onChange={(event) => {
-          onTag(event.currentTarget.value.trim());
-        }}
-      />
+    <Form
+      onSubmit={() => {
+        onTag(text.trim());
+      }}
+    >
+      <div class="analytics-tag-search">
+        <TextField
+          label="Tag"
+          hideLabel
+          placeholder="All links, or type a tag"
+          list={list}
+          value={text}
+          onValue={setText}
+        />
+        <Button type="submit">Show</Button>
+      </div>
       <datalist id={list}>
         {data?.tags?.nodes.map(({ name }) => (
           <option key={name} value={name} />
         ))}
       </datalist>
-    </>
+    </Form>
   );
 }
