@@ -1,4 +1,4 @@
-import { FolderX, Pencil, Trash2 } from "lucide-preact";
+import { SearchX, Pencil, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Analytics } from "../analytics/Analytics";
@@ -31,7 +31,7 @@ export function BundlePage({ id }: { id: string }): JSX.Element {
       <Page title="Bundle" back={back}>
         <Loaded query={bundle ? { ...query, data: undefined } : query}>
           {() => (
-            <Empty icon={FolderX} title="Bundle not found">
+            <Empty icon={SearchX} title="Bundle not found">
               It has been deleted, or belongs to another workspace.
             </Empty>
           )}

@@ -1,4 +1,4 @@
-import { FolderOpen, Plus } from "lucide-preact";
+import { Layers, Plus } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { ListBundlesDocument, type BundleDetailsFragment } from "../api/operations";
@@ -29,7 +29,7 @@ export function BundlesPage(): JSX.Element {
     </Button>
   );
   const empty = (
-    <Empty icon={FolderOpen} title="No bundles yet">
+    <Empty icon={Layers} title="No bundles yet">
       Gather a campaign's links to see their clicks together, or to share them on one page.
     </Empty>
   );

@@ -1,4 +1,4 @@
-import { CalendarClock, FolderPlus, Power, PowerOff, Tag, Trash2, X } from "lucide-preact";
+import { CalendarClock, Layers, Power, PowerOff, Tag, Trash2, X } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ListedLinkFragment } from "../api/operations";
@@ -30,7 +30,7 @@ export function BulkActions({ links, actions, busy }: Props): JSX.Element {
         text="More"
         items={[
           { label: "Remove tags", icon: X, onSelect: () => setDialog("untag") },
-          { label: "Add to a bundle", icon: FolderPlus, onSelect: () => setDialog("bundle") },
+          { label: "Add to a bundle", icon: Layers, onSelect: () => setDialog("bundle") },
           { label: "Set expiry", icon: CalendarClock, onSelect: () => setDialog("expiry") },
           { label: "Disable", icon: PowerOff, onSelect: () => actions.setDisabled(links, true) },
           { label: "Enable", icon: Power, onSelect: () => actions.setDisabled(links, false) },

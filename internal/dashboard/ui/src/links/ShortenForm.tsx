@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { QuickShortenDocument, type ListedLinkFragment } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
@@ -30,9 +30,8 @@ export function ShortenForm({ domains, onCreated }: Props): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
 
   function focus(): void {
-    box.current?.querySelector("input")?.focus({ preventScroll: true });
+    box.current?.querySelector("input")?.focus();
   }
-  useEffect(focus, []);
 
   async function shorten(): Promise<void> {
     const input = { url: url.trim(), domain: domain || undefined };
@@ -59,6 +58,7 @@ export function ShortenForm({ domains, onCreated }: Props): JSX.Element {
             hideLabel
             placeholder="Paste a long URL and press Enter"
             inputMode="url"
+            autofocus
             autocomplete="off"
             autocapitalize="off"
             spellcheck={false}
