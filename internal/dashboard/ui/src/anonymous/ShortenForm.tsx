@@ -11,7 +11,7 @@ import { post } from "../api/transport";
 import { Button } from "../kit/Button";
 import { CopyButton } from "../kit/CopyButton";
 import { Form } from "../kit/Form";
-import { formatAgo, formatCount, plural } from "../kit/format";
+import { bareUrl, formatAgo, formatCount, plural } from "../kit/format";
 import { TextField } from "../kit/TextField";
 import { prepareSolution, takeSolution } from "./solutions";
 import "./anonymous.css";
@@ -82,7 +82,7 @@ export function ShortenForm(): JSX.Element {
             {made.map((link) => (
               <li key={link.shortUrl}>
                 <div>
-                  <div class="anonymous-short wrap-anywhere">{link.shortUrl}</div>
+                  <div class="anonymous-short wrap-anywhere">{bareUrl(link.shortUrl)}</div>
                   <div class="muted small truncate">{link.url}</div>
                 </div>
                 <CopyButton text={link.shortUrl} label={`Copy ${link.shortUrl}`} />

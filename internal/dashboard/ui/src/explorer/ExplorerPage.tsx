@@ -1,15 +1,17 @@
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
-import { GraphiQL, type GraphiQLProps } from "graphiql";
+import { useEffect, useRef } from "preact/hooks";
+import { GraphiQL } from "graphiql";
 import { Page } from "../kit/Page";
 import { useTheme } from "../kit/theme";
 import { useViewer } from "../session/viewer";
+import { keepAccessible } from "./accessibility";
 import { drafts } from "./drafts";
 import { endSubscription, fetcher } from "./fetcher";
 import "graphiql/style.css";
 import "./explorer.css";
 
-const example = `# Ctrl+Enter runs, and Ctrl+Space suggests.
+const example = `# Ctrl+Enter runs it.
+# Ctrl+Space suggests.
 query NewestLinks {
   viewer {
     workspace {
@@ -30,15 +32,17 @@ query NewestLinks {
 export function ExplorerPage(): JSX.Element {
   const { workspace } = useViewer();
   const theme = useTheme();
+  const frame = useRef<HTMLDivElement>(null);
+  useEffect(() => (frame.current ? keepAccessible(frame.current) : undefined), []);
   useEffect(() => endSubscription, []);
   return (
     <Page
       title="API explorer"
       description={`Operations run as you, in ${workspace.name}. Mutations change real data.`}
     >
-      <div class="explorer-frame">
+      <div ref={frame} class="explorer-frame">
         <GraphiQL
-          fetcher={fetcher as GraphiQLProps["fetcher"]}
+          fetcher={fetcher}
           storage={drafts}
           defaultQuery={example}
           forcedTheme={theme}
