@@ -210,3 +210,27 @@ test("a viewer sees titles as text, and has no way to create or edit", async ({ 
   await row.getByRole("button", { name: /^Actions/ }).click();
   await expect(page.getByRole("menuitem")).toHaveText(["QR code", "History"]);
 });
+
+test("a verified domain can be chosen for a new link, and filtered by", async ({ page, owner, admin }) => {
+  const host = `${owner.workspaceId.toLowerCase()}.example.com`;
+  const { addDomain } = await owner.graphql<{ addDomain: { domain: { id: string } } }>(
+    "mutation ($host: String!) { addDomain(host: $host) { domain { id } userErrors { message } } }",
+    { host },
+  );
+  await admin.graphql(
+    "mutation ($id: ID!) { markDomainVerified(id: $id) { userErrors { message } } }",
+    addDomain.domain,
+  );
+  await owner.createLink({ url: "https://example.com/plain" });
+  await owner.open("/?q=plain");
+  await page.getByLabel("Short link's domain").selectOption(host);
+  await page.getByLabel("URL to shorten").fill("https://example.com/branded");
+  await page.keyboard.press("Enter");
+  await expect(rowsOf(page)).toContainText([`${host}/`, "plain"]);
+
+  await page.getByRole("button", { name: "Filters" }).click();
+  await page.getByLabel("Domain", { exact: true }).selectOption(host);
+  await expect(rowsOf(page)).toHaveText([/branded/]);
+  await page.getByLabel("Domain", { exact: true }).selectOption({ index: 1 });
+  await expect(rowsOf(page)).toHaveText([/plain/]);
+});

@@ -19,10 +19,10 @@ export function BulkActions({ links, actions, busy }: Props): JSX.Element {
   const shared = { links, actions, onClose: () => setDialog(null) };
   return (
     <div class="links-bulk" role="group" aria-label="Change the selected links">
-      <Button small icon={Tag} disabled={busy} onClick={() => setDialog("tag")}>
+      <Button icon={Tag} disabled={busy} onClick={() => setDialog("tag")}>
         Add tags
       </Button>
-      <Button small icon={Trash2} busy={busy} onClick={() => actions.remove(links)}>
+      <Button icon={Trash2} busy={busy} onClick={() => actions.remove(links)}>
         Delete
       </Button>
       <Menu

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { TextField } from "../kit/TextField";
 import { useLatest } from "../kit/useLatest";
+import "./links.css";
 
 const pauseMs = 200;
 

@@ -24,7 +24,7 @@ export function TagChangeProgress({ change, onDone }: Props): JSX.Element {
   const left = data?.tags?.nodes.find(({ name }) => name === tag);
   return (
     <Notice title={to == null ? `Removing “${tag}”` : `Renaming “${tag}” to “${to}”`}>
-      <p>
+      <p class="tags-progress">
         {plural(changed, "link")} changed so far. This carries on if you leave the page. {error?.message}
       </p>
       {left?.exact && <Progress label="Links changed" value={changed} max={changed + left.linkCount} />}
