@@ -6,6 +6,7 @@ const hopline = process.env.HOPLINE_BASE_URL ?? "http://127.0.0.1:8080";
 export default defineConfig(({ command }) => ({
   // Built files are found through the page's <base>, which the server rewrites under a base path.
   base: command === "build" ? "./" : "/app/",
+  logLevel: command === "build" ? "warn" : "info",
   oxc: { jsx: { runtime: "automatic", importSource: "preact" } },
   resolve: {
     dedupe: ["preact"],
@@ -21,6 +22,14 @@ export default defineConfig(({ command }) => ({
     manifest: true,
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
+    // In KB. The explorer is large, but loads only when opened; a browser test weighs the first page.
+    chunkSizeWarningLimit: 1500,
+    rolldownOptions: {
+      onLog(level, log, report) {
+        // GraphiQL's packages say "use client", which means nothing outside React's server components.
+        if (log.code !== "MODULE_LEVEL_DIRECTIVE") report(level, log);
+      },
+    },
   },
   server: {
     host: "127.0.0.1",

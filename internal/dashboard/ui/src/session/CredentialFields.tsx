@@ -30,7 +30,7 @@ export function NewPasswordField(props: Props & { label: string }): VNode {
       type="password"
       name="password"
       autocomplete="new-password"
-      hint="At least 10 characters."
+      hint={props.error ? undefined : "At least 10 characters."}
       required
       {...props}
     />

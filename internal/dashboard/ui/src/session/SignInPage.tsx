@@ -12,7 +12,7 @@ export function SignInPage(): VNode | null {
   const offers = useQuery(SessionInstallationDocument, leaving ? null : {}).data?.installation;
   if (leaving) return null;
   return (
-    <Page title="Sign in" description="Your short links and their clicks are inside.">
+    <Page title="Sign in">
       <SignInForm />
       {(offers?.openSignUp || offers?.anonymousLinks) && (
         <div class="session-footer">

@@ -1,15 +1,15 @@
-import { useLocation } from "preact-iso/router";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 /** What follows # in the address, where a token stays out of every proxy's log. */
 export function useFragmentToken(): string {
-  // A link within the dashboard changes the fragment with no hashchange event.
-  useLocation();
-  const [, setSeen] = useState(location.hash);
-  useEffect(() => {
-    const update = (): void => setSeen(location.hash);
-    addEventListener("hashchange", update);
-    return () => removeEventListener("hashchange", update);
+  const [hash, setHash] = useState(location.hash);
+  useLayoutEffect(() => {
+    const control = new AbortController();
+    // The router follows a click with pushState, which fires no hashchange.
+    for (const event of ["hashchange", "click"]) {
+      addEventListener(event, () => setHash(location.hash), { signal: control.signal });
+    }
+    return () => control.abort();
   }, []);
-  return location.hash.slice(1);
+  return hash.slice(1);
 }

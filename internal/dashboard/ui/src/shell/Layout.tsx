@@ -29,7 +29,7 @@ export function Layout({ onEnter, children }: Props): VNode {
   const controls = (
     <>
       <WorkspaceMenu onEnter={onEnter} onNew={() => setOpen("new workspace")} />
-      <Navigation onFollow={close} />
+      <Navigation expanded={open === "drawer"} onFollow={close} />
       <AccountMenu />
     </>
   );

@@ -72,7 +72,13 @@ function isWithin(path: string, entry: Entry): boolean {
   return path === entry.path || path.startsWith(`${entry.path}/`);
 }
 
-export function Navigation({ onFollow }: { onFollow: () => void }): VNode {
+interface Props {
+  /** Shows the pages of every section, for a drawer that closes on each choice. */
+  expanded: boolean;
+  onFollow: () => void;
+}
+
+export function Navigation({ expanded, onFollow }: Props): VNode {
   const viewer = useViewer();
   const path = usePath();
 
@@ -95,7 +101,7 @@ export function Navigation({ onFollow }: { onFollow: () => void }): VNode {
               {entry.icon && <entry.icon size={16} aria-hidden />}
               {entry.label}
             </a>
-            {entry === current && entry.pages && list(entry.pages)}
+            {(expanded || entry === current) && entry.pages && list(entry.pages)}
           </li>
         ))}
       </ul>

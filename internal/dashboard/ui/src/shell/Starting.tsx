@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { ApiError } from "../api/error";
-import { Failure } from "../kit/Failure";
+import { Button } from "../kit/Button";
+import { Notice } from "../kit/Notice";
 import { Page } from "../kit/Page";
 import logo from "./logo.svg";
 import { PublicFrame } from "./PublicFrame";
@@ -17,7 +18,8 @@ export function Starting({ error, onRetry }: { error?: ApiError; onRetry: () => 
   return (
     <PublicFrame>
       <Page title="Hopline is not available">
-        <Failure error={error} onRetry={onRetry} />
+        <Notice tone="danger">{error.message}</Notice>
+        <Button onClick={onRetry}>Try again</Button>
       </Page>
     </PublicFrame>
   );
