@@ -20,7 +20,7 @@ export function AuditTable({ entries }: { entries: Entry[] }): VNode {
           wide: true,
           cell: (entry: Entry) => <span class="wrap-anywhere">{actor(entry)}</span>,
         },
-        { header: "When", cell: (entry: Entry) => <Time at={entry.at} /> },
+        { header: "When", wide: true, cell: (entry: Entry) => <Time at={entry.at} /> },
       ]}
     />
   );
@@ -33,7 +33,9 @@ function Change({ entry }: { entry: Entry }): VNode {
         {sentence(entry.action.replace(/^key\./, "api_key.").replaceAll(".", "_")).replace("Api", "API")}
       </strong>
       <span class="muted small">{facts(entry).join(" · ")}</span>
-      <span class="muted small settings-phone-only">By {actor(entry)}</span>
+      <span class="muted small settings-phone-only">
+        <Time at={entry.at} /> by {actor(entry)}
+      </span>
     </div>
   );
 }

@@ -69,10 +69,13 @@ export function DeliveriesCard({ webhook, onAttempted }: Props): VNode {
   const latest = useQuery(DeliveryStatesDocument, pending ? { id } : null, { pollMs: 1500 }).data
     ?.webhookDeliveries?.nodes;
   useEffect(() => {
-    if (!latest) return;
-    change(withStates(latest));
-    onAttempted();
-  }, [latest, change, onAttempted]);
+    if (latest) change(withStates(latest));
+  }, [latest, change]);
+
+  const lastAttempts = log.data?.map((delivery: Delivery) => delivery.attempts.at(-1)?.at).join();
+  useEffect(() => {
+    if (lastAttempts) onAttempted();
+  }, [lastAttempts, onAttempted]);
 
   async function sendTest(): Promise<void> {
     if (!(await test.run({ id }))) return;

@@ -43,11 +43,13 @@ function OneImport({ id }: { id: string }): VNode {
   // A mutation's answer stands in until the query has a newer one.
   const [answer, setAnswer] = useState<{ job: Job; over: ImportStateQuery | undefined }>();
   const job = answer && answer.over === query.data ? answer.job : query.data?.import;
-  usePolling(query, job ? underWay(job) || settling(job) : false, 700);
+  usePolling(query, job ? underWay(job) || settling(job) : false, job?.waitingUntil ? 5000 : 700);
 
   function changed(next: Job): void {
     setAnswer({ job: next, over: query.data });
     setEditing(false);
+    // The form is started from its foot, and the run shows at the top.
+    window.scrollTo(0, 0);
     query.reload();
   }
 

@@ -39,7 +39,7 @@ export function ProblemsCard({ job }: { job: ImportDetailFragment }): VNode | nu
           <Table
             label="Problems"
             rows={rows}
-            rowKey={(row: Row) => String(rows.indexOf(row))}
+            rowKey={(_: Row, place: number) => String(place)}
             columns={[
               { header: "Line", cell: (row: Row) => formatCount(row.line) },
               { header: "Outcome", cell: (row: Row) => <Outcome outcome={row.outcome} /> },

@@ -6,7 +6,7 @@ type Pair = ImportDetailFragment["preview"]["mapping"][number];
 export type Mapping = ReadonlyMap<string, string>;
 
 export const fieldLabels = new Map([
-  ["url", "Destination URL"],
+  ["url", "Destination"],
   ["code", "Code"],
   ["codes", "Further codes"],
   ["shortUrl", "Old short URL"],

@@ -1,0 +1,201 @@
+import { readFile } from "node:fs/promises";
+import type { Page } from "@playwright/test";
+import { checkPage, expect, test } from "./fixture";
+
+async function press(page: Page, name: string): Promise<void> {
+  await page.getByRole("button", { name, exact: true }).click();
+}
+
+async function downloaded(page: Page, button: string): Promise<string> {
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, button)]);
+  return readFile(await download.path(), "utf8");
+}
+
+function counts(page: Page): Promise<string[]> {
+  return page.getByRole("definition").allInnerTexts();
+}
+
+test("a CSV with a bad row is mapped, tried and imported", async ({ page, owner }) => {
+  const code = `moved-${Date.now()}`;
+  const rows = [
+    "Goes to,slug,name,created,description",
+    `https://example.com/menu,${code}-a,Café menu,03/04/2024,Printed`,
+    `ftp://example.com/file,${code}-b,Old file,03/04/2024,`,
+    `https://example.org/hours,${code}-c,Opening hours,05/06/2024,`,
+  ];
+  const stored = (): Promise<unknown> =>
+    owner.graphql("{ links(orderBy: OLDEST) { nodes { code url title tags createdAt } } }");
+  await owner.open("/import");
+  await expect(page.getByText("No imports yet")).toBeVisible();
+  await checkPage(page, "imports-empty");
+
+  // Not UTF-8, so the title survives only if the browser sends the bytes as they are.
+  await page.getByLabel("File to import").setInputFiles({
+    name: "old links.csv",
+    mimeType: "text/csv",
+    buffer: Buffer.from(rows.join("\r\n"), "latin1"),
+  });
+  await expect(page.getByLabel("Import slug as")).toHaveValue("code");
+  await expect(page.getByRole("button", { name: "Start with a dry run" })).toBeDisabled();
+  await page.getByLabel("Import Goes to as").selectOption("url");
+  await page.getByLabel("Tags for every link").fill("moved");
+  await page.keyboard.press("Enter");
+  await press(page, "Start with a dry run");
+  await expect(page.getByText(/03\/04\/2024 on line 2 is ambiguous/)).toBeVisible();
+  await checkPage(page, "import-mapping");
+  await page.getByLabel("Date order").selectOption("DMY");
+  await press(page, "Start with a dry run");
+
+  await expect(page.getByText("Dry run done")).toBeVisible();
+  expect(await counts(page)).toEqual(["2", "0", "0", "0", "1"]);
+  await expect(page.getByRole("row", { name: /^3 Failed/ })).toContainText("http");
+  expect(await stored()).toEqual({ links: { nodes: [] } });
+  await checkPage(page, "import-dry-run");
+
+  await press(page, "Change settings");
+  await expect(page.getByLabel("Import Goes to as")).toHaveValue("url");
+  await expect(page.getByLabel("Date order")).toHaveValue("DMY");
+  await press(page, "Back to the results");
+  await press(page, "Import for real");
+  await expect(page.getByText("Imported", { exact: true })).toBeVisible();
+  expect(await stored()).toEqual({
+    links: {
+      nodes: [
+        {
+          code: `${code}-a`,
+          url: "https://example.com/menu",
+          title: "Café menu",
+          tags: ["moved"],
+          createdAt: "2024-04-03T00:00:00Z",
+        },
+        {
+          code: `${code}-c`,
+          url: "https://example.org/hours",
+          title: "Opening hours",
+          tags: ["moved"],
+          createdAt: "2024-06-05T00:00:00Z",
+        },
+      ],
+    },
+  });
+  expect(await downloaded(page, "Rows with their short URLs")).toContain(`/${code}-a,CREATED`);
+  expect(await downloaded(page, "Problem report")).toMatch(/^3,FAILED/m);
+
+  await page.getByRole("link", { name: "All imports" }).click();
+  await expect(page.getByRole("row", { name: /old links\.csv/ })).toContainText("2 created · 1 failed");
+  await checkPage(page, "imports");
+
+  await owner.open("/export");
+  const exported = await downloaded(page, "Download");
+  expect(exported).toContain(`${code}-a`);
+  expect(exported).toContain(`${code}-c`);
+  expect(exported).not.toContain(`${code}-b`);
+});
+
+test("a dropped file updates a link from the columns that are left in", async ({ page, owner }) => {
+  const link = await owner.createLink({ url: "https://example.com/before" });
+  await owner.open("/import");
+  const dataTransfer = await page.evaluateHandle((content: string) => {
+    const dropped = new DataTransfer();
+    dropped.items.add(new File([content], "edits.csv"));
+    return dropped;
+  }, `code,url,tags\n${link.code},https://example.com/after,unwanted\n`);
+  await page.getByText("Drop a file here").dispatchEvent("drop", { dataTransfer });
+
+  await page.getByLabel("Import tags as").selectOption("");
+  await page.getByRole("radio", { name: /Update the link/ }).check();
+  await press(page, "Import now");
+  await press(page, "Import and update");
+  await expect(page.getByText("Imported", { exact: true })).toBeVisible();
+  expect(await owner.graphql("{ links { nodes { url tags } } }")).toEqual({
+    links: { nodes: [{ url: "https://example.com/after", tags: [] }] },
+  });
+
+  await press(page, "Delete");
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await expect(page.getByText("No imports yet")).toBeVisible();
+});
+
+test("an import that waits for its quota can be stopped", async ({ page, owner, admin }) => {
+  await admin.graphql(
+    "mutation($id: ID!) { setWorkspacePlan(workspaceId: $id, linksPerHour: 2) { userErrors { message } } }",
+    { id: owner.workspaceId },
+  );
+  const urls = ["a", "b", "c", "d"].map((path: string) => `https://example.com/${path}`);
+  await owner.open("/import");
+  await page
+    .getByLabel("File to import")
+    .setInputFiles({ name: "urls.txt", mimeType: "text/plain", buffer: Buffer.from(urls.join("\n")) });
+  await press(page, "Import now");
+  await expect(page.getByText("The hourly quota is used up.")).toBeVisible();
+  await expect(page.getByRole("progressbar", { name: "Rows done" })).toBeVisible();
+  await checkPage(page, "import-running");
+
+  await press(page, "Cancel run");
+  await press(page, "Stop import");
+  await expect(page.getByText("Cancelled", { exact: true })).toBeVisible();
+  expect(await owner.graphql("{ imports { nodes { status } } }")).toEqual({
+    imports: { nodes: [{ status: "CANCELLED" }] },
+  });
+
+  await owner.open("/settings");
+  await expect(page.getByText(/of 2 links an hour left/)).toBeVisible();
+  await checkPage(page, "workspace-quota");
+});
+
+test("exports follow their filters and format", async ({ page, owner }) => {
+  const tagged = await owner.createLink({ url: "https://example.com/tagged", tags: ["print"] });
+  const other = await owner.createLink({ url: "https://example.com/other" });
+  await owner.visit(other.shortUrl, { referer: "https://example.net/post" });
+  await expect
+    .poll(() => owner.graphql("{ clicks { nodes { bot } } }"))
+    .toEqual({ clicks: { nodes: [{ bot: false }] } });
+  await owner.open("/export");
+
+  await page.getByLabel("Tag", { exact: true }).fill("print");
+  await page.getByRole("radio", { name: /JSON Lines/ }).check();
+  await checkPage(page, "export-links");
+  expect(JSON.parse(await downloaded(page, "Download"))).toMatchObject({ code: tagged.code });
+
+  await page.getByRole("radio", { name: /^Clicks/ }).check();
+  expect(JSON.parse(await downloaded(page, "Download"))).toMatchObject({
+    code: other.code,
+    referrer: "example.net",
+  });
+
+  await page.getByRole("radio", { name: /^Statistics/ }).check();
+  await page.getByRole("radio", { name: /^CSV/ }).check();
+  await page.getByRole("combobox", { name: "Clicks on" }).selectOption("link");
+  await page.getByLabel("Code", { exact: true }).fill(other.code);
+  await page.getByRole("combobox", { name: "One row for each" }).selectOption("referrer");
+  await checkPage(page, "export-statistics");
+  expect(await downloaded(page, "Download")).toMatch(/^example\.net,1/m);
+});
+
+test("a download that is refused or breaks off saves nothing", async ({ page, owner }) => {
+  let saved = 0;
+  page.on("download", () => saved++);
+  await owner.open("/export");
+  // The real server cannot be made to fail in the middle of a body.
+  await page.evaluate(() => {
+    const real = window.fetch;
+    const broken = new ReadableStream({
+      start: (stream: ReadableStreamDefaultController) =>
+        stream.enqueue(new TextEncoder().encode("code,url\n")),
+      pull: (stream: ReadableStreamDefaultController) => stream.error(new TypeError("network error")),
+    });
+    const answers = [
+      new Response(broken),
+      Response.json({ detail: "MongoDB did not answer." }, { status: 503 }),
+    ];
+    window.fetch = async (...call: Parameters<typeof fetch>) =>
+      (String(call[0]).includes("/exports/") && answers.shift()) || real(...call);
+  });
+
+  await press(page, "Download");
+  await expect(page.getByText("The download broke off, so nothing was saved.")).toBeVisible();
+  await press(page, "Download");
+  await expect(page.getByText("MongoDB did not answer.")).toBeVisible();
+  expect(await downloaded(page, "Download")).toContain("importedClicks");
+  expect(saved).toBe(1);
+});
