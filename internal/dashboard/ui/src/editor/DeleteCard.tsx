@@ -16,7 +16,7 @@ export function DeleteCard({ link }: { link: LinkSettingsFragment }): JSX.Elemen
   async function remove(): Promise<void> {
     const agreed = await confirm({
       title: "Delete this link?",
-      body: `${bareUrl(link.shortUrl)} stops working for good, its history and statistics go, and its code can never be used again.`,
+      body: `${bareUrl(decodeURI(link.shortUrl))} stops working for good, its history and statistics go, and its code can never be used again.`,
       action: "Delete link",
       danger: true,
     });

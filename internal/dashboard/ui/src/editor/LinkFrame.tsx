@@ -57,7 +57,7 @@ export function LinkFrame({ id, tab, revision, children }: Props): JSX.Element {
   ];
   return (
     <Page
-      title={bareUrl(link.shortUrl)}
+      title={bareUrl(decodeURI(link.shortUrl))}
       back={back}
       actions={<CopyButton text={link.shortUrl} label="Copy short link" />}
     >

@@ -28,7 +28,8 @@ export function RulesSection({ editor }: { editor: Editor }): JSX.Element {
       summary={[rules.length > 0 && plural(rules.length, "rule"), ...rules.map(ruleConditions)]}
     >
       <p class="muted small">
-        Rules are tried from the top. The first whose conditions a visitor all meets decides where they go.
+        Rules are tried from the top, and the first match decides. A visitor must meet all of a rule's
+        conditions.
       </p>
       <GroupProblem editor={editor} path="rules" />
       {rules.map((rule, i) => (

@@ -36,9 +36,16 @@ const settings: Record<string, [label: string, describe: Describe]> = {
     "A/B test",
     (draft) => draft.variants.map(({ id, url, weight }) => `${id}, weight ${weight} → ${url}`),
   ],
-  deepLinks: ["Deep links", (draft) => namedValues(draft.deepLinks)],
+  deepLinks: [
+    "Deep links",
+    ({ deepLinks: { ios, android, fallback } }) =>
+      namedValues({ iOS: ios, Android: android, "Without the app": fallback }),
+  ],
   utm: ["UTM parameters", (draft) => namedValues(draft.utm)],
-  card: ["Social card", (draft) => namedValues(draft.card)],
+  card: [
+    "Social card",
+    ({ card }) => namedValues({ Title: card.title, Description: card.description, Image: card.imageUrl }),
+  ],
   externalId: ["External ID", (draft) => draft.externalId],
   metadata: ["Metadata", (draft) => draft.metadata],
 };

@@ -1,7 +1,19 @@
 import { useLayoutEffect } from "preact/hooks";
 import { confirm } from "../kit/confirm";
 
-function mayLeave(): Promise<boolean> {
+interface NavigateEvent extends Event {
+  navigationType: string;
+  destination: { key: string };
+}
+
+/** The Navigation API, which older browsers and TypeScript's library lack. */
+const { navigation } = window as { navigation?: EventTarget & { traverseTo: (key: string) => void } };
+
+let unsaved = false;
+
+/** Asks if there are unsaved changes. For a way of leaving that is no link, such as signing out. */
+export async function mayLeave(): Promise<boolean> {
+  if (!unsaved) return true;
   return confirm({
     title: "Leave without saving?",
     body: "Your changes to this link will be lost.",
@@ -22,7 +34,7 @@ function leavingAnchor(event: MouseEvent): HTMLAnchorElement | undefined {
 export function useLeaveGuard(active: boolean): void {
   useLayoutEffect(() => {
     if (!active) return;
-    const here = new URL(location.href);
+    unsaved = true;
     const guard = new AbortController();
     const options = { capture: true, signal: guard.signal };
 
@@ -44,17 +56,20 @@ export function useLeaveGuard(active: boolean): void {
       },
       options,
     );
-    addEventListener(
-      "popstate",
+    // Not popstate: that cannot be cancelled, and the router has acted on it before a later listener runs.
+    navigation?.addEventListener(
+      "navigate",
       (event) => {
-        if (location.pathname === here.pathname) return;
-        // A move through history cannot be cancelled, only undone.
-        event.stopImmediatePropagation();
-        history.pushState(null, "", here);
-        void ask(() => history.back());
+        const { navigationType, destination } = event as NavigateEvent;
+        if (navigationType !== "traverse" || !event.cancelable) return;
+        event.preventDefault();
+        void ask(() => navigation.traverseTo(destination.key));
       },
       options,
     );
-    return () => guard.abort();
+    return () => {
+      unsaved = false;
+      guard.abort();
+    };
   }, [active]);
 }
