@@ -13,7 +13,6 @@ const samples = [
 
 test("a pasted URL is shortened and copied, and a bad one is kept with its error", async ({
   page,
-  context,
   owner,
 }) => {
   await owner.open("/");
