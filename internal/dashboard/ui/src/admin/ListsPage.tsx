@@ -18,7 +18,7 @@ export function ListsPage(): JSX.Element {
   const [search] = useSearch();
   const current = views.find(({ view }) => view === search.view) ?? blockList;
   return (
-    <Page title="Lists" description="Where links may not lead, in any workspace.">
+    <Page title="Block lists" description="Where links may not lead, in any workspace.">
       <Tabs
         label="Lists"
         items={views.map(({ view, label }) => ({

@@ -61,7 +61,7 @@ function Totals({ queues }: { queues: QueueRowFragment[] }): JSX.Element {
         figures={{
           Waiting: sum("waiting"),
           Running: sum("running"),
-          "Done in the last minute": sum("succeededLastMinute"),
+          "Done last minute": sum("succeededLastMinute"),
           "Failures on record": sum("failedTaskCount"),
         }}
       />
