@@ -36,7 +36,7 @@ function drawing(page: Page): Promise<string> {
 
 test("a user signs in, shortens a link and watches its first click arrive", async ({ page, owner }) => {
   await page.goto("/app/sign-in");
-  await page.getByLabel("Email").fill(owner.email);
+  await page.getByLabel("E-mail address").fill(owner.email);
   await page.getByLabel("Password", { exact: true }).fill(owner.password);
   await page.getByRole("button", { name: "Sign in" }).click();
   await page.getByLabel("URL to shorten").fill("https://example.com/journey");
@@ -63,6 +63,8 @@ test("a user signs in, shortens a link and watches its first click arrive", asyn
   await expect.poll(() => drawing(page)).not.toBe(flat);
   expect(loads).toBe(0);
 
+  await page.getByRole("img", { name: /^Chart/ }).hover();
+  await expect(page.locator(".analytics-readout")).toContainText("Clicks 0");
   await page.getByRole("img", { name: /^Chart/ }).press("End");
   await expect(page.locator(".analytics-readout")).toContainText(/so far\s*Clicks 1/);
   await expect(

@@ -95,13 +95,18 @@ export function Breakdowns({
 
   const split = variants.length > 0 || figures.variants?.some(({ name }) => name !== noVariant);
   const placed = figures.cities?.some(({ name }) => name !== unknown);
-  const sources = <BarCard {...listOf("source")} />;
+  const cities = (
+    <BarCard
+      {...listOf("city")}
+      note={placed ? <GeoCredit /> : "Cities are known only where the server has a city database."}
+    />
+  );
   return (
     <>
       <div class="analytics-cards">
         {topLinks}
         <BarCard {...listOf("referrer")} shown={7} />
-        {!topLinks && sources}
+        {!topLinks && cities}
       </div>
       <BarCard
         {...listOf("country")}
@@ -126,11 +131,8 @@ export function Breakdowns({
         <BarCard {...listOf("operatingSystem")} />
       </div>
       <div class="analytics-cards">
-        <BarCard
-          {...listOf("city")}
-          note={placed ? <GeoCredit /> : "Cities are known only where the server has a city database."}
-        />
-        {topLinks && sources}
+        {topLinks && cities}
+        <BarCard {...listOf("source")} />
         {split && <BarCard {...listOf("variant")} />}
       </div>
     </>

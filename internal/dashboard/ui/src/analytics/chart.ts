@@ -26,7 +26,7 @@ const bucketSteps = [1, 2, 3, 4, 6, 7, 10, 12, 14, 21, 30, 60, 120, 240, 600];
  */
 export function chartData(points: Point[], begun: number, lastIsOpen: boolean): uPlot.AlignedData {
   const finished = lastIsOpen ? begun - 1 : begun;
-  const lines = (["clicks", "uniqueVisitors"] as const).flatMap((figure) => [
+  const lines = (["uniqueVisitors", "clicks"] as const).flatMap((figure) => [
     points.map((point, index) => (index < finished ? (point[figure] ?? null) : null)),
     points.map((point, index) =>
       lastIsOpen && index >= finished - 1 && index < begun ? (point[figure] ?? null) : null,
@@ -79,7 +79,7 @@ export function createChart(host: HTMLElement, events: ChartEvents): uPlot {
   const options: uPlot.Options = {
     width: host.clientWidth,
     height: host.clientHeight,
-    padding: [12, 24, 0, 0],
+    padding: [12, 32, 0, 0],
     legend: { show: false },
     cursor: { x: false, y: false, drag: { x: false, y: false }, points: { size: 9 } },
     scales: {
@@ -106,7 +106,11 @@ export function createChart(host: HTMLElement, events: ChartEvents): uPlot {
         values: (_, ticks) => ticks.map((tick) => formatCompact(tick)),
       },
     ],
-    series: [{}, ...seriesPair(colour(host, "--accent"), 2, fade), ...seriesPair(colour(host, "--ok"), 1.5)],
+    series: [
+      {},
+      ...seriesPair(colour(host, "--accent", 45), 1.5),
+      ...seriesPair(colour(host, "--accent"), 2, fade),
+    ],
     hooks: { setCursor: [reportCursor] },
   };
   return new uPlot(options, [[], [], [], [], []], host);
