@@ -1,4 +1,4 @@
-.PHONY: run build dashboard test test-dashboard test-clients test-deploy bench drill generate lint
+.PHONY: run build dashboard test test-dashboard test-clients test-deploy bench bench-dashboard drill generate lint
 
 BUILD := CGO_ENABLED=0 go build -trimpath
 # Builds the dashboard, or runs the npm scripts that it is given. It runs here, whichever system the build is for.
@@ -37,6 +37,10 @@ test-deploy:
 # BENCH passes flags, such as BENCH=-only=redirects. Debian keeps nginx in /usr/sbin.
 bench: build
 	PATH="$$PATH:/usr/sbin" go run ./internal/bench $(BENCH)
+
+# Times the dashboard's list of 100,000 links in a browser. It needs chromium on PATH.
+bench-dashboard: build
+	$(DASHBOARD) bench
 
 # Breaks a running installation in every way that docs/operations.md lists, and checks it after each.
 # DRILL passes flags, such as DRILL=-short or DRILL=-only=mongo-frozen.
