@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,7 +41,10 @@ func TestUnderLoadClicksCountedEqualRedirectsServed(t *testing.T) {
 	}
 	in := install(t)
 	// The name tells the server's queries from the worker's.
-	s := in.server(noWorker, "--mongo-url", in.mongoURL+"&appName=loaded")
+	named, err := url.Parse(in.mongoURL)
+	require.NoError(t, err)
+	named.RawQuery = strings.TrimPrefix(named.RawQuery+"&appName=loaded", "&")
+	s := in.server(noWorker, "--mongo-url", named.String())
 	batches := relay(in)
 
 	var codes []string

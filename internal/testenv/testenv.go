@@ -13,9 +13,9 @@ import (
 )
 
 // patience bounds every wait. It is long because a busy machine must not fail a test.
-const patience = 90 * time.Second
+const patience = 30 * time.Second
 
-// Eventually waits until cond holds, and fails the test if it has not within 90 seconds.
+// Eventually waits until cond holds, and fails the test if it has not within 30 seconds.
 // It calls cond on the test's own goroutine, so cond may use require.
 func Eventually(t testing.TB, what string, cond func() bool) {
 	t.Helper()
