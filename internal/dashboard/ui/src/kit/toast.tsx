@@ -8,6 +8,8 @@ interface Message {
   id: number;
   text: string;
   tone: "ok" | "error";
+  /** Stays through a change of workspace, because it tells of that. */
+  lasting: boolean;
 }
 
 const mostShown = 3;
@@ -15,13 +17,13 @@ const lifetimeMs = { ok: 4000, error: 10_000 };
 const messages = createStore<Message[]>([]);
 let lastId = 0;
 
-export function toast(text: string, tone: Message["tone"] = "ok"): void {
+export function toast(text: string, tone: Message["tone"] = "ok", { lasting = false } = {}): void {
   const others = messages.get().filter((message) => message.text !== text);
-  messages.set([...others, { id: ++lastId, text, tone }].slice(-mostShown));
+  messages.set([...others, { id: ++lastId, text, tone, lasting }].slice(-mostShown));
 }
 
 export function clearToasts(): void {
-  messages.set([]);
+  messages.set(messages.get().filter((message) => message.lasting));
 }
 
 function dismiss(id: number): void {

@@ -40,7 +40,7 @@ export function WorkspacePage(): VNode {
       danger: true,
     });
     if (!sure || !(await leaving.run({}))) return;
-    toast(`You have left ${viewer.workspace.name}`);
+    toast(`You have left ${viewer.workspace.name}`, "ok", { lasting: true });
     viewer.reload();
     navigate("/");
   }
