@@ -15,12 +15,12 @@ async function fill(account: Account, links: number): Promise<void> {
       title: i % 400 === 1 ? "Webinar" : "Article",
       tags: i % 10 === 1 ? ["mail"] : [],
     }));
-    await account.graphql(
-      "mutation ($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { userErrors { message } } }",
+    const { createLinks } = await account.graphql<{ createLinks: { results: { link: unknown }[] } }>(
+      "mutation ($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { results { link { id } } } }",
       { inputs },
     );
+    expect(createLinks.results.filter(({ link }) => link)).toHaveLength(batch);
   }
-  expect((await account.graphql("{ links { totalCount } }")).links.totalCount).toBe(links);
 }
 
 /** Clicks a control, or gives it a value, and returns the time until other rows have been painted. */
