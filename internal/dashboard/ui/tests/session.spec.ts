@@ -157,7 +157,7 @@ test("a newcomer joins by invitation, once, and sees only what the role allows",
   await page.getByRole("button", { name: "Create account and join" }).click();
   await expect(page.getByLabel("Password")).toHaveAttribute("aria-invalid", "true");
   await expect(page.getByLabel("Password")).toBeFocused();
-  await checkPage(page, "invitation");
+  await checkPage(page, "invitation-accept");
   await page.getByLabel("Password").fill(password);
   await page.getByRole("button", { name: "Create account and join" }).click();
   await expect(page.getByRole("button", { name: "Workspace: Spring team" })).toBeVisible();

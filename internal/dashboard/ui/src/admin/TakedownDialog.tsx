@@ -94,7 +94,7 @@ export function TakedownDialog({ suspect, onDone, onClose }: Props & { onClose: 
           value={reason}
           onValue={setReason}
           error={problems.at("reason")}
-          hint="The owners of the links can read this."
+          hint={problems.at("reason") ? undefined : "The owners of the links can read this."}
         />
         <div class="actions">
           <Button onClick={onClose}>Cancel</Button>

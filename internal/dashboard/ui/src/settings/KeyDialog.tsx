@@ -72,7 +72,10 @@ export function KeyDialog({ onCreated, onClose }: { onCreated: () => void; onClo
       <ChecklistField
         label="Scopes"
         values={scopes}
-        onValues={setScopes}
+        onValues={(chosen) => {
+          setScopes(chosen);
+          create.reset();
+        }}
         options={scopeChoices}
         error={problems.at("scopes")}
       />
