@@ -55,6 +55,8 @@ type message struct {
 }
 
 func (h *handler) serveSocket(w http.ResponseWriter, r *http.Request) {
+	// Past the listener's own deadline, net/http would drop the handshake's answer and report nothing.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(initTimeout))
 	if !h.allowsSocket(r) {
 		writeRefusal(w, r, gate.Refuse(http.StatusForbidden, fault.Forbidden, "A page of this origin may not connect. Add it to HOPLINE_CORS_ORIGINS."))
 		return

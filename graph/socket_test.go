@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/assert"
@@ -83,6 +84,16 @@ func TestASocketThatBreaksTheProtocolIsClosedWithItsCode(t *testing.T) {
 	conn, _, err := websocket.Dial(t.Context(), address, &websocket.DialOptions{Subprotocols: []string{"graphql-ws"}}) //nolint:bodyclose // The library closes it.
 	require.NoError(t, err)
 	webSocket{t, conn}.closesWith(4406)
+}
+
+func TestAHandshakeIsAnsweredPastTheListenersWriteTimeout(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t)
+	address := a.listen(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Unix(1, 0))
+		a.handler.ServeHTTP(w, r)
+	}))
+	a.dial(address, http.Header{"X-Api-Key": {key}}).initialise(nil)
 }
 
 func TestOnlyPagesOfAllowedOriginsGetASocket(t *testing.T) {
