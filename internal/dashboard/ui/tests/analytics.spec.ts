@@ -247,7 +247,11 @@ test.describe("in Kathmandu", () => {
     ] as const;
     for (const [label, count, start] of presets) {
       await page.getByLabel("Range").selectOption({ label });
-      await expect(buckets(page)).toHaveCount(count);
+      // If the minute turns between the browser's clock and the server's, there is one more point.
+      await expect(async () => {
+        await page.reload();
+        await expect(buckets(page)).toHaveCount(count);
+      }).toPass();
       await expect(buckets(page).first().locator("time")).toHaveAttribute("datetime", start);
       expect(await chartedClicks(page)).toBe(1);
     }

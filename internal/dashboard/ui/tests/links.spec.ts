@@ -78,6 +78,24 @@ test("a retry after a lost answer makes no second link, and a refused copy is no
   expect(await owner.graphql("{ links { totalCount } }")).toEqual({ links: { totalCount: 1 } });
 });
 
+test("the question before deleting closes when other rows replace those it is about", async ({
+  page,
+  owner,
+}) => {
+  for (const sample of samples) await createLinks(owner, [sample]);
+  await owner.open("/");
+  await expect(rowsOf(page)).toHaveCount(3);
+  await page.getByLabel("Search links").fill("sale");
+  await expect(rowsOf(page)).toHaveCount(2);
+  await page.getByLabel("Select all shown").check();
+  await page.getByRole("button", { name: "Delete" }).click();
+  await expect(page.getByRole("dialog")).toBeVisible();
+
+  await page.goBack();
+  await expect(rowsOf(page)).toHaveCount(3);
+  await expect(page.getByRole("dialog")).toBeHidden();
+});
+
 test("the search, filters and order survive a reload", async ({ page, owner }) => {
   for (const sample of samples) await createLinks(owner, [sample]);
   await owner.open("/");

@@ -20,6 +20,10 @@ export const workspaceRefusals = createStore(0);
 let chosenWorkspace: string | null = null;
 signedInUser.subscribe(() => (chosenWorkspace = null));
 
+export function actingIn(): string | null {
+  return chosenWorkspace;
+}
+
 export function actIn(workspace: string | null): void {
   chosenWorkspace = workspace;
 }

@@ -77,7 +77,7 @@ function LinkEditor({ link, onWritten }: Props): JSX.Element {
     const result = agreed ? await promotion.run({ id: link.id, variantId: variant.id }) : null;
     if (!result?.link) return;
     onWritten(result.link);
-    editor.discard();
+    editor.settle();
     toast("Variant promoted");
   }
 

@@ -1,9 +1,10 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { CountLinksDocument, type LinkFilter, type ListedLinkFragment } from "../api/operations";
 import type { Pages } from "../api/usePages";
 import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
+import { cancelConfirmation } from "../kit/confirm";
 import { formatCount, plural } from "../kit/format";
 import { Notice } from "../kit/Notice";
 import { useViewer } from "../session/viewer";
@@ -29,6 +30,9 @@ export function LinkList({ links, pages, filter, edits }: Props): JSX.Element {
   const selected = links.filter(({ id }) => selection.has(id));
   const filterKey = JSON.stringify(filter);
   useEffect(() => selector.replace([]), [selector, filterKey]);
+  // A question about some rows must not stay open over others.
+  const shownKey = links.map(({ id }) => id).join();
+  useLayoutEffect(() => cancelConfirmation, [shownKey]);
 
   const all = selected.length === links.length;
   return (

@@ -1,4 +1,4 @@
-import { request } from "../api/client";
+import { actingIn, request } from "../api/client";
 import {
   BulkDeleteLinksDocument,
   BulkUpdateLinksDocument,
@@ -37,22 +37,31 @@ const batchSize = 200;
 export function editLinks(links: ListedLinkFragment[], edit: Edit): Promise<Outcome> {
   return inBatches(
     links,
-    async (ids) => (await request(BulkUpdateLinksDocument, { ids, input: {}, ...edit })).updateLinks,
+    async (ids, workspace) =>
+      (await request(BulkUpdateLinksDocument, { ids, input: {}, ...edit }, { workspace })).updateLinks,
   );
 }
 
 export function deleteLinks(links: ListedLinkFragment[]): Promise<Outcome> {
-  return inBatches(links, async (ids) => (await request(BulkDeleteLinksDocument, { ids })).deleteLinks);
+  return inBatches(
+    links,
+    async (ids, workspace) => (await request(BulkDeleteLinksDocument, { ids }, { workspace })).deleteLinks,
+  );
 }
 
 async function inBatches(
   links: ListedLinkFragment[],
-  send: (ids: string[]) => Promise<Answer>,
+  send: (ids: string[], workspace: string | null) => Promise<Answer>,
 ): Promise<Outcome> {
   const outcome: Outcome = { changed: new Map(), refused: [] };
+  // The user may switch workspace before the last batch.
+  const workspace = actingIn();
   for (let start = 0; start < links.length; start += batchSize) {
     const batch = links.slice(start, start + batchSize);
-    const answer = await send(batch.map(({ id }) => id)).catch((error: Error): Answer => ({
+    const answer = await send(
+      batch.map(({ id }) => id),
+      workspace,
+    ).catch((error: Error): Answer => ({
       results: [],
       userErrors: [error],
     }));
