@@ -2,9 +2,9 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { SetUserPlanDocument, type AdminUserFragment } from "../api/operations";
 import { useMutation } from "../api/useMutation";
+import { FormDialog } from "../kit/FormDialog";
 import { SelectField } from "../kit/SelectField";
 import { toast } from "../kit/toast";
-import { FormDialog } from "../settings/FormDialog";
 import { planOptions } from "./plans";
 
 interface Props {

@@ -2,10 +2,10 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { SetWorkspacePlanDocument, type AdminWorkspaceFragment, type Plan } from "../api/operations";
 import { useMutation } from "../api/useMutation";
+import { FormDialog } from "../kit/FormDialog";
 import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
-import { FormDialog } from "../settings/FormDialog";
 import { planOptions } from "./plans";
 
 interface Props {

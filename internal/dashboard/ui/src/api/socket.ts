@@ -1,4 +1,4 @@
-import { createClient } from "graphql-ws";
+import { createClient, type Client, type ClientOptions } from "graphql-ws";
 import { authHeaders, serverUrl } from "./client";
 
 export type SubscriptionState = "connecting" | "live" | "failed";
@@ -12,6 +12,12 @@ interface Listener<Result> {
 const longestPauseMs = 30_000;
 const attemptsBeforeFailed = 3;
 
+/** A client that acts as the signed-in user, and does not reconnect. */
+export function socketClient(on?: ClientOptions["on"]): Client {
+  const url = serverUrl("/graphql").replace(/^http/, "ws");
+  return createClient({ url, connectionParams: authHeaders, retryAttempts: 0, on });
+}
+
 /**
  * Keeps a subscription open until the returned function is called. It reconnects by itself, because
  * graphql-ws would repeat the first variables and a feed must resume from its latest cursor.
@@ -21,23 +27,18 @@ export function subscribe<Result>(query: string, listener: Listener<Result>): ()
   let failures = 0;
   let timer: number | undefined;
 
-  const client = createClient({
-    url: serverUrl("/graphql").replace(/^http/, "ws"),
-    connectionParams: authHeaders,
-    retryAttempts: 0,
-    on: {
-      // The server answers in order, so the pong to a ping sent after the subscription shows that it is live.
-      connected: (socket) => {
-        setTimeout(() => {
-          if (socket instanceof WebSocket && socket.readyState === WebSocket.OPEN)
-            socket.send('{"type":"ping"}');
-        });
-      },
-      pong: (received) => {
-        if (!received || stopped || timer !== undefined) return;
-        failures = 0;
-        listener.onState("live");
-      },
+  const client = socketClient({
+    // The server answers in order, so the pong to a ping sent after the subscription shows that it is live.
+    connected: (socket) => {
+      setTimeout(() => {
+        if (socket instanceof WebSocket && socket.readyState === WebSocket.OPEN)
+          socket.send('{"type":"ping"}');
+      });
+    },
+    pong: (received) => {
+      if (!received || stopped || timer !== undefined) return;
+      failures = 0;
+      listener.onState("live");
     },
   });
 

@@ -5,11 +5,11 @@ import { useMutation } from "../api/useMutation";
 import { usePages } from "../api/usePages";
 import { Button } from "../kit/Button";
 import { plural } from "../kit/format";
+import { FormDialog } from "../kit/FormDialog";
 import { Loaded } from "../kit/Loaded";
 import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
-import { FormDialog } from "../settings/FormDialog";
 
 export function AddToBundleDialog({
   linkIds,

@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { CreateBundleDocument, UpdateBundleDocument, type BundleDetailsFragment } from "../api/operations";
 import { useMutation } from "../api/useMutation";
+import { FormDialog } from "../kit/FormDialog";
 import { TextField } from "../kit/TextField";
-import { FormDialog } from "../settings/FormDialog";
 
 interface Props {
   /** Absent for a new bundle. */

@@ -11,10 +11,11 @@ import { usePages } from "../api/usePages";
 import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
+import { shortName } from "../kit/format";
 import { IconButton } from "../kit/IconButton";
 import { Paged } from "../kit/Paged";
 import { toast } from "../kit/toast";
-import { ClickCount, LinkSummary, shortName } from "../links/LinkSummary";
+import { ClickCount, LinkSummary } from "../links/LinkSummary";
 import { LinkPicker } from "./LinkPicker";
 import { saveOrder } from "./order";
 

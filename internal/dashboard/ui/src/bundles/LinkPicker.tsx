@@ -4,12 +4,11 @@ import { AddBundleLinksDocument, ListLinksDocument, type ListedLinkFragment } fr
 import { useMutation } from "../api/useMutation";
 import { usePages } from "../api/usePages";
 import { Checkbox } from "../kit/Checkbox";
-import { bareUrl, plural } from "../kit/format";
+import { bareUrl, plural, shortName } from "../kit/format";
+import { FormDialog } from "../kit/FormDialog";
 import { Paged } from "../kit/Paged";
 import { TextField } from "../kit/TextField";
 import { useDebounced } from "../kit/useDebounced";
-import { FormDialog } from "../settings/FormDialog";
-import { shortName } from "../links/LinkSummary";
 
 interface Props {
   id: string;

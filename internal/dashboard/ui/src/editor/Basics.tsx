@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
-import { EditorDomainsDocument, EditorTagsDocument } from "../api/operations";
+import { EditorTagsDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
+import { useVerifiedHosts } from "../api/useVerifiedHosts";
 import { Card } from "../kit/Card";
 import { Checkbox } from "../kit/Checkbox";
 import { ChipsField } from "../kit/ChipsField";
@@ -13,10 +14,7 @@ import type { Editor } from "./useEditor";
 export function Basics({ editor }: { editor: Editor }): JSX.Element {
   const { link, draft, problems, readOnly } = editor;
   const tags = useQuery(EditorTagsDocument, readOnly ? null : {});
-  const domains = useQuery(EditorDomainsDocument, link ? null : {});
-  const hosts = (domains.data?.domains?.nodes ?? [])
-    .filter(({ status }) => status === "VERIFIED")
-    .map(({ host }) => host);
+  const { hosts, ...domains } = useVerifiedHosts(!link);
 
   return (
     <Card>

@@ -5,7 +5,7 @@ import { useAction } from "../api/useAction";
 import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
 import { confirm } from "../kit/confirm";
-import { bareUrl } from "../kit/format";
+import { shortName } from "../kit/format";
 import { useNavigate } from "../kit/navigation";
 import { toast } from "../kit/toast";
 
@@ -16,7 +16,7 @@ export function DeleteCard({ link }: { link: LinkSettingsFragment }): JSX.Elemen
   async function remove(): Promise<void> {
     const agreed = await confirm({
       title: "Delete this link?",
-      body: `${bareUrl(decodeURI(link.shortUrl))} stops working for good, its history and statistics go, and its code can never be used again.`,
+      body: `${shortName(link)} stops working for good, its history and statistics go, and its code can never be used again.`,
       action: "Delete link",
       danger: true,
     });

@@ -8,7 +8,7 @@ import { Empty } from "../kit/Empty";
 import { Loaded } from "../kit/Loaded";
 import { Page } from "../kit/Page";
 import { Tabs } from "../kit/Tabs";
-import { bareUrl } from "../kit/format";
+import { shortName } from "../kit/format";
 import { href } from "../kit/navigation";
 import { useViewer } from "../session/viewer";
 import { LinkNotices, StatusBadge } from "./LinkState";
@@ -57,7 +57,7 @@ export function LinkFrame({ id, tab, revision, children }: Props): JSX.Element {
   ];
   return (
     <Page
-      title={bareUrl(decodeURI(link.shortUrl))}
+      title={shortName(link)}
       back={back}
       actions={<CopyButton text={link.shortUrl} label="Copy short link" />}
     >

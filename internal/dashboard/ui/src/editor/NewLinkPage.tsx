@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
 import { EditorCreateLinkDocument } from "../api/operations";
+import { useIdempotencyKey } from "../api/useIdempotencyKey";
 import { useMutation } from "../api/useMutation";
 import { ButtonLink } from "../kit/ButtonLink";
 import { Page } from "../kit/Page";
@@ -16,18 +16,11 @@ export function NewLinkPage(): JSX.Element {
   const navigate = useNavigate();
   const create = useMutation(EditorCreateLinkDocument);
   const editor = useEditor({ url, mutation: create });
-  const attempt = useRef({ input: "", key: "" });
+  const attempt = useIdempotencyKey();
 
   async function save(): Promise<void> {
     const input = createInput(editor.draft);
-    // Sending the same form again after a lost answer must not make a second link.
-    if (attempt.current.input !== JSON.stringify(input)) {
-      attempt.current = {
-        input: JSON.stringify(input),
-        key: crypto.getRandomValues(new Uint32Array(4)).join("-"),
-      };
-    }
-    const result = await create.run({ input, idempotencyKey: attempt.current.key });
+    const result = await create.run({ input, idempotencyKey: attempt.keyFor(input) });
     if (!result?.link) return;
     const outcome = result.reused ? "Existing link found" : "Link created";
     toast((await copy(result.link.shortUrl)) ? `${outcome} and copied` : outcome);

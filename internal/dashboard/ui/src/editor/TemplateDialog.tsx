@@ -2,9 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { SaveUtmTemplateDocument, type UtmValuesFragment } from "../api/operations";
 import { useMutation } from "../api/useMutation";
-import { Button } from "../kit/Button";
-import { Dialog } from "../kit/Dialog";
-import { Form } from "../kit/Form";
+import { FormDialog } from "../kit/FormDialog";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
 import { UtmFields } from "./UtmFields";
@@ -36,27 +34,26 @@ export function TemplateDialog({ template, taken, onSaved, onClose }: Props): JS
   }
 
   return (
-    <Dialog title={template ? `Edit ${template.name}` : "New template"} onClose={onClose}>
-      <Form onSubmit={save} problems={problems} shown={["name", ...utmNames.map((field) => `utm.${field}`)]}>
-        {!template && (
-          <TextField
-            label="Name"
-            autofocus
-            autocomplete="off"
-            value={name}
-            onValue={setName}
-            error={problems.at("name")}
-            hint={replaces ? "A template has this name. Saving replaces it." : undefined}
-          />
-        )}
-        <UtmFields utm={utm} onUtm={setUtm} problems={problems} />
-        <div class="actions">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" tone="primary" busy={busy}>
-            {replaces ? "Replace template" : "Save template"}
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={template ? `Edit ${template.name}` : "New template"}
+      action={replaces ? "Replace template" : "Save template"}
+      mutation={{ busy, problems }}
+      shown={["name", ...utmNames.map((field) => `utm.${field}`)]}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      {!template && (
+        <TextField
+          label="Name"
+          autofocus
+          autocomplete="off"
+          value={name}
+          onValue={setName}
+          error={problems.at("name")}
+          hint={replaces ? "A template has this name. Saving replaces it." : undefined}
+        />
+      )}
+      <UtmFields utm={utm} onUtm={setUtm} problems={problems} />
+    </FormDialog>
   );
 }

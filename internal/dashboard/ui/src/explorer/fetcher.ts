@@ -1,7 +1,7 @@
 import { getOperationAST, OperationTypeNode, parse } from "graphql";
-import { createClient } from "graphql-ws";
-import { authHeaders, authorizedFetch, serverUrl } from "../api/client";
+import { authorizedFetch } from "../api/client";
 import { parseExactly } from "../api/json";
+import { socketClient } from "../api/socket";
 
 interface Call {
   query: string;
@@ -50,11 +50,7 @@ export function endSubscription(): void {
 
 function follow(call: Call): Feed {
   // The client holds its socket only while the subscription lasts.
-  const client = createClient({
-    url: serverUrl("/graphql").replace(/^http/, "ws"),
-    connectionParams: authHeaders,
-    retryAttempts: 0,
-  });
+  const client = socketClient();
   const readable = (error: unknown): unknown =>
     error instanceof Event ? { message: "The connection was closed. Run the subscription again." } : error;
   return {

@@ -61,6 +61,11 @@ export function bareUrl(url: string): string {
   return url.replace(/^https?:\/\//i, "").replace(/^([^/]+)\/$/, "$1");
 }
 
+/** The short URL as people read it: without its scheme, and with its code in its own script. */
+export function shortName(link: { shortUrl: string }): string {
+  return decodeURI(bareUrl(link.shortUrl));
+}
+
 /** "CREATE_LINKS" as "Create links". */
 export function sentence(name: string): string {
   const words = name.replaceAll("_", " ").toLowerCase();

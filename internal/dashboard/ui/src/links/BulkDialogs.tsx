@@ -6,9 +6,9 @@ import { useQuery } from "../api/useQuery";
 import { Checkbox } from "../kit/Checkbox";
 import { ChipsField } from "../kit/ChipsField";
 import { plural } from "../kit/format";
+import { FormDialog } from "../kit/FormDialog";
 import { TextField } from "../kit/TextField";
 import type { Edit } from "./bulk";
-import { FormDialog } from "../settings/FormDialog";
 import type { LinkActions } from "./useLinkActions";
 
 interface Props {

@@ -5,13 +5,12 @@ import type { Pages } from "../api/usePages";
 import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
 import { cancelConfirmation } from "../kit/confirm";
-import { formatCount, plural } from "../kit/format";
+import { formatCount, plural, shortName } from "../kit/format";
 import { Notice } from "../kit/Notice";
 import { useViewer } from "../session/viewer";
 import type { Refusal } from "./bulk";
 import { BulkActions } from "./BulkActions";
 import { LinkRow } from "./LinkRow";
-import { shortName } from "./LinkSummary";
 import { useLinkActions } from "./useLinkActions";
 import { useSelection } from "./useSelection";
 

@@ -3,11 +3,11 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { ListedLinkFragment } from "../api/operations";
 import { CopyButton } from "../kit/CopyButton";
-import { formatAgo, formatDateTime } from "../kit/format";
+import { formatAgo, formatDateTime, shortName } from "../kit/format";
 import { Menu } from "../kit/Menu";
 import { href } from "../kit/navigation";
 import { Time } from "../kit/Time";
-import { ClickCount, LinkSummary, shortName } from "./LinkSummary";
+import { ClickCount, LinkSummary } from "./LinkSummary";
 import type { LinkActions } from "./useLinkActions";
 import type { Selector } from "./useSelection";
 

@@ -1,15 +1,10 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { ListedLinkFragment } from "../api/operations";
 import { Badge } from "../kit/Badge";
-import { bareUrl, formatCompact, plural } from "../kit/format";
+import { bareUrl, formatCompact, plural, shortName } from "../kit/format";
 import { href } from "../kit/navigation";
 import { statusLabels } from "./listing";
 import "./links.css";
-
-/** The short URL as people read it: without its scheme, and with its code in its own script. */
-export function shortName(link: { shortUrl: string }): string {
-  return decodeURI(bareUrl(link.shortUrl));
-}
 
 export function LinkSummary({
   link,

@@ -1,6 +1,7 @@
 import { Link2, SearchX, Upload } from "lucide-preact";
 import type { JSX } from "preact";
 import type { ListedLinkFragment } from "../api/operations";
+import { useVerifiedHosts } from "../api/useVerifiedHosts";
 import { Button } from "../kit/Button";
 import { ButtonLink } from "../kit/ButtonLink";
 import { Empty } from "../kit/Empty";
@@ -12,7 +13,6 @@ import { LinkList } from "./LinkList";
 import { LinkToolbar } from "./LinkToolbar";
 import { filterOf, isFiltered, noFilters, orderOf } from "./listing";
 import { ShortenForm } from "./ShortenForm";
-import { useDomains } from "./useDomains";
 import { useLinks } from "./useLinks";
 import "./links.css";
 
@@ -23,7 +23,7 @@ export function LinksPage(): JSX.Element {
   const orderBy = orderOf(search);
   const filtered = isFiltered(filter);
   const { pages, edits } = useLinks(filter, orderBy);
-  const domains = useDomains();
+  const domains = useVerifiedHosts().hosts;
 
   function showOnTop(link: ListedLinkFragment): void {
     if (filtered || orderBy !== "NEWEST") setSearch({ ...noFilters, sort: undefined });

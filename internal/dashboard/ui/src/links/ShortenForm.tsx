@@ -1,24 +1,20 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { QuickShortenDocument, type ListedLinkFragment } from "../api/operations";
+import { useIdempotencyKey } from "../api/useIdempotencyKey";
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
 import { copy } from "../kit/clipboard";
 import { CopyButton } from "../kit/CopyButton";
 import { Form } from "../kit/Form";
+import { shortName } from "../kit/format";
 import { href } from "../kit/navigation";
 import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
-import { shortName } from "./LinkSummary";
 
 interface Props {
   domains: string[];
   onCreated: (link: ListedLinkFragment) => void;
-}
-
-// crypto.randomUUID is missing on plain HTTP.
-function newKey(): string {
-  return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
 export function ShortenForm({ domains, onCreated }: Props): JSX.Element {
@@ -26,7 +22,7 @@ export function ShortenForm({ domains, onCreated }: Props): JSX.Element {
   const [domain, setDomain] = useState("");
   const [made, setMade] = useState<{ shortUrl: string; copied: boolean }>();
   const { run, busy, problems, reset } = useMutation(QuickShortenDocument);
-  const attempt = useRef<{ input: string; key: string } | null>(null);
+  const attempt = useIdempotencyKey();
   const box = useRef<HTMLDivElement>(null);
 
   function focus(): void {
@@ -36,13 +32,10 @@ export function ShortenForm({ domains, onCreated }: Props): JSX.Element {
   async function shorten(): Promise<void> {
     const input = { url: url.trim(), domain: domain || undefined };
     if (!input.url) return focus();
-    // A call whose answer was lost may have made the link, so the same input keeps its key until it succeeds.
-    if (attempt.current?.input !== JSON.stringify(input))
-      attempt.current = { input: JSON.stringify(input), key: newKey() };
     setMade(undefined);
-    const link = (await run({ input, idempotencyKey: attempt.current.key }))?.link;
+    const link = (await run({ input, idempotencyKey: attempt.keyFor(input) }))?.link;
     if (!link) return;
-    attempt.current = null;
+    attempt.forget();
     setUrl((typed) => (typed === url ? "" : typed));
     onCreated(link);
     setMade({ shortUrl: link.shortUrl, copied: await copy(link.shortUrl) });

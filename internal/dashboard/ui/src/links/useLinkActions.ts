@@ -2,10 +2,9 @@ import { useMemo, useState } from "preact/hooks";
 import type { ListedLinkFragment } from "../api/operations";
 import type { Pages } from "../api/usePages";
 import { confirm } from "../kit/confirm";
-import { plural } from "../kit/format";
+import { plural, shortName } from "../kit/format";
 import { toast } from "../kit/toast";
 import { deleteLinks, editLinks, type Edit, type Outcome, type Refusal } from "./bulk";
-import { shortName } from "./LinkSummary";
 
 export interface LinkActions {
   /** `verb` is the change in the past tense, such as "Tagged". */

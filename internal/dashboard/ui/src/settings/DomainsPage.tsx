@@ -7,11 +7,11 @@ import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
+import { FormDialog } from "../kit/FormDialog";
 import { Loaded } from "../kit/Loaded";
 import { Page } from "../kit/Page";
 import { TextField } from "../kit/TextField";
 import { DomainCard } from "./DomainCard";
-import { FormDialog } from "./FormDialog";
 import { usePolling } from "./usePolling";
 
 export function DomainsPage(): VNode {

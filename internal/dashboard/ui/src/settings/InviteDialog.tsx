@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { CreateInvitationDocument, type Role } from "../api/operations";
 import { useMutation } from "../api/useMutation";
+import { FormDialog } from "../kit/FormDialog";
 import { ChoiceField } from "./ChoiceField";
-import { FormDialog } from "./FormDialog";
 import { roleChoices } from "./roles";
 import { SecretDialog } from "./SecretDialog";
 

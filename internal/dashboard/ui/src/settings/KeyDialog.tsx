@@ -2,10 +2,10 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { CreateApiKeyDocument, type Scope } from "../api/operations";
 import { useMutation } from "../api/useMutation";
+import { FormDialog } from "../kit/FormDialog";
 import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
 import { ChecklistField } from "./ChecklistField";
-import { FormDialog } from "./FormDialog";
 import { scopeChoices } from "./scopes";
 import { SecretDialog } from "./SecretDialog";
 

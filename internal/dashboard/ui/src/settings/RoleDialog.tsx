@@ -2,11 +2,11 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { SetMemberRoleDocument, type MemberRowFragment, type Role } from "../api/operations";
 import { useMutation } from "../api/useMutation";
+import { FormDialog } from "../kit/FormDialog";
 import { Notice } from "../kit/Notice";
 import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
 import { type Choice, ChoiceField } from "./ChoiceField";
-import { FormDialog } from "./FormDialog";
 import { roleChoices } from "./roles";
 
 interface Props {

@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { RotateWebhookSecretDocument } from "../api/operations";
 import { useMutation } from "../api/useMutation";
+import { FormDialog } from "../kit/FormDialog";
 import { SelectField } from "../kit/SelectField";
-import { FormDialog } from "./FormDialog";
 import { SecretDialog } from "./SecretDialog";
 
 const overlaps = [

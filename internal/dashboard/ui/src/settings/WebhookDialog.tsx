@@ -7,10 +7,10 @@ import {
   type WebhookRowFragment,
 } from "../api/operations";
 import { useMutation } from "../api/useMutation";
+import { FormDialog } from "../kit/FormDialog";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
 import { ChecklistField } from "./ChecklistField";
-import { FormDialog } from "./FormDialog";
 import { SecretDialog } from "./SecretDialog";
 import { eventChoices } from "./webhookEvents";
 

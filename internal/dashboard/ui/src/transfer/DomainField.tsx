@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { serverUrl } from "../api/client";
-import { TransferDomainsDocument, type TransferDomainsQuery } from "../api/operations";
-import { useQuery } from "../api/useQuery";
+import { useVerifiedHosts } from "../api/useVerifiedHosts";
 import { SelectField } from "../kit/SelectField";
 
 interface Props {
@@ -13,15 +12,10 @@ interface Props {
   error?: string | undefined;
 }
 
-type Claim = NonNullable<TransferDomainsQuery["domains"]>["nodes"][number];
-
 export function DomainField({ value, onValue, unset, hint, error }: Props): VNode {
-  const query = useQuery(TransferDomainsDocument, {});
+  const query = useVerifiedHosts();
   const home = new URL(serverUrl("/")).hostname;
-  const verified = (query.data?.domains?.nodes ?? [])
-    .filter((claim: Claim) => claim.status === "VERIFIED")
-    .map((claim: Claim) => claim.host);
-  const hosts = [...new Set([unset ? home : "", ...verified, value])].filter(Boolean);
+  const hosts = [...new Set([unset ? home : "", ...query.hosts, value])].filter(Boolean);
   const options = [
     { value: "", label: unset ?? home },
     ...hosts.map((host: string) => ({ value: host, label: host })),

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Problems } from "../api/problems";
-import { Button } from "../kit/Button";
-import { Dialog } from "../kit/Dialog";
-import { Form } from "../kit/Form";
+import { Button } from "./Button";
+import { Dialog } from "./Dialog";
+import { Form } from "./Form";
 
 interface Props {
   title: string;
