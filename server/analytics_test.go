@@ -32,11 +32,7 @@ func TestAPartnerPollsForClicksAndRanksLinks(t *testing.T) {
 	}
 	s.awaitVisits("other", 2)
 
-	var page feedPage
-	testenv.Eventually(t, "the workspace has the clicks", func() bool {
-		page = ask[feedPage](s.client, pollClicks, vars{"tag": "sms"})
-		return len(page.Nodes) > 0
-	})
+	page := ask[feedPage](s.client, pollClicks, vars{"tag": "sms"})
 	require.Len(t, page.Nodes, 1)
 	first := page.Nodes[0]
 	assert.Equal(t, []any{"offer", "customer-7", offer.ID, "example.org", false}, []any{first.Code, first.ExternalID, first.LinkID, first.Referrer, first.Bot})

@@ -224,13 +224,29 @@ func (c *client) stats(code, timeZone string) stats {
 		referrers { name clicks } devices { name clicks } countries { name clicks } } } }`, vars{"code": code, "zone": timeZone}).Stats
 }
 
-// awaitVisits waits until a link's statistics have at least n visits, by people or bots.
+// awaitVisits waits until a link's statistics have at least n visits, by people or bots, and its
+// workspace's have them too. A round of the fold writes its links first and their workspaces last.
 func (c *client) awaitVisits(code string, n int) (got stats) {
 	c.t.Helper()
 	testenv.Eventually(c.t, fmt.Sprint(n, " visits to ", code, " are counted"), func() bool {
 		time.Sleep(50 * time.Millisecond)
 		got = c.stats(code, "UTC")
 		return got.Clicks+got.BotClicks >= n
+	})
+
+	id := ask[shortLink](c, `query($code: String) { it: link(code: $code) { id } }`, vars{"code": code}).ID
+	var after *string
+	missing := got.Clicks + got.BotClicks
+	testenv.Eventually(c.t, fmt.Sprint("the workspace has the visits to ", code), func() bool {
+		page := ask[feedPage](c, `query($after: String) { it: clicks(first: 1000, after: $after) { nodes { linkId } pageInfo { endCursor } } }`,
+			vars{"after": after})
+		for _, click := range page.Nodes {
+			after = &page.PageInfo.EndCursor
+			if click.LinkID == id {
+				missing--
+			}
+		}
+		return missing <= 0
 	})
 	return got
 }
