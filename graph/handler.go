@@ -42,9 +42,6 @@ import (
 )
 
 const (
-	// deadline bounds an operation, because nothing else ends a call to a frozen MongoDB.
-	deadline = 4500 * time.Millisecond
-
 	// Anyone can fill the caches of parsed and of persisted queries, so both are bounded in bytes.
 	keptQueries  = 500
 	maxKeptQuery = 8 << 10

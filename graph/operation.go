@@ -9,6 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/telemetry/span"
@@ -62,7 +63,7 @@ func isSubscription(operation *graphql.OperationContext) bool {
 // answer runs a query or a mutation. It gives nil if the context had ended.
 func (h *handler) answer(ctx context.Context, operation *graphql.OperationContext) *graphql.Response {
 	return h.observed(ctx, operation, func(ctx context.Context) *graphql.Response {
-		ctx, cancel := context.WithTimeout(ctx, deadline)
+		ctx, cancel := context.WithTimeout(ctx, database.Patience)
 		defer cancel()
 		respond, ctx := h.executor.DispatchOperation(ctx, operation)
 		return respond(ctx)

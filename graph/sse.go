@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+
+	"hopline/internal/database"
 )
 
 const (
@@ -70,14 +72,9 @@ func (e *events) write(text string) error {
 
 // keepAlive returns when the context ends or a beat fails.
 func keepAlive(ctx context.Context, beat func() error) {
-	for {
-		select {
-		case <-ctx.Done():
+	for database.Pause(ctx, heartbeat) == nil {
+		if beat() != nil {
 			return
-		case <-time.After(heartbeat):
-			if beat() != nil {
-				return
-			}
 		}
 	}
 }

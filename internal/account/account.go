@@ -18,10 +18,10 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
+	"hopline/internal/database"
 	"hopline/internal/user"
 )
 
@@ -90,13 +90,12 @@ func Open(ctx context.Context, o Options) (*Accounts, error) {
 // installations' data can be merged. It is chosen first, in a document of a fixed name, so that
 // processes which start together agree on it.
 func (a *Accounts) builtIn(ctx context.Context, name string, age time.Duration, fields bson.M) (access.WorkspaceID, error) {
-	var chosen struct {
+	chosen, err := firstWritten[struct {
 		Workspace access.WorkspaceID `bson:"workspace"`
-	}
-	err := firstWritten(ctx, a.installation, name, bson.M{"workspace": newWorkspaceID()}, &chosen)
+	}](ctx, a.installation, name, bson.M{"workspace": newWorkspaceID()})
 	if err == nil {
 		fields["createdAt"] = a.now().Add(-age)
-		err = firstWritten(ctx, a.workspaces, chosen.Workspace, fields, &Workspace{})
+		_, err = firstWritten[Workspace](ctx, a.workspaces, chosen.Workspace, fields)
 	}
 	if err != nil {
 		return "", fmt.Errorf("make the %s: %w", name, err)
@@ -106,11 +105,9 @@ func (a *Accounts) builtIn(ctx context.Context, name string, age time.Duration, 
 
 func newWorkspaceID() access.WorkspaceID { return access.WorkspaceID(rand.Text()[:12]) }
 
-// now is as precise as MongoDB, so that what a change returns equals what is read later.
-func (a *Accounts) now() time.Time { return a.options.Now().UTC().Truncate(time.Millisecond) }
+func (a *Accounts) now() time.Time { return database.Storable(a.options.Now()) }
 
-// firstWritten inserts the document unless there is one with that id, and decodes the one that won.
-func firstWritten(ctx context.Context, in *mongo.Collection, id any, fields bson.M, into any) error {
-	return in.FindOneAndUpdate(ctx, bson.M{"_id": id}, bson.M{"$setOnInsert": fields},
-		options.FindOneAndUpdate().SetUpsert(true).SetReturnDocument(options.After)).Decode(into)
+// firstWritten inserts the document unless there is one with that id, and returns the one that won.
+func firstWritten[T any](ctx context.Context, in *mongo.Collection, id any, fields bson.M) (T, error) {
+	return database.Upsert[T](ctx, in, id, bson.M{"$setOnInsert": fields})
 }

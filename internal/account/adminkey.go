@@ -23,10 +23,10 @@ func (a *Accounts) OfferAdminKey(ctx context.Context, key string) (bool, error) 
 	if a.options.AdminKey != "" {
 		return false, nil
 	}
-	var stored struct {
+	stored, err := firstWritten[struct {
 		Hash secretHash `bson:"hash"`
-	}
-	if err := firstWritten(ctx, a.installation, adminKeyID, bson.M{"hash": hashOf(key)}, &stored); err != nil {
+	}](ctx, a.installation, adminKeyID, bson.M{"hash": hashOf(key)})
+	if err != nil {
 		return false, fmt.Errorf("store the admin key: %w", err)
 	}
 	return stored.Hash.equals(hashOf(key)), a.refresh(ctx)

@@ -99,7 +99,7 @@ func (a *Accounts) asKey(ctx context.Context, hash secretHash, workspace access.
 }
 
 func (a *Accounts) grantKey(ctx context.Context, hash secretHash) (grant, error) {
-	key, err := findOne[storedKey](ctx, a.keys, bson.M{"_id": hash.id()}, errUnknownKey)
+	key, err := database.FindOne[storedKey](ctx, a.keys, bson.M{"_id": hash.id()}, errUnknownKey)
 	switch {
 	case err != nil:
 		return grant{}, err
@@ -193,7 +193,7 @@ func (a *Accounts) enter(ctx context.Context, caller *access.Caller, person user
 	if chosen != "" {
 		filter = bson.M{"_id": memberID(chosen, person.ID)}
 	}
-	member, err := findOne[storedMember](ctx, a.members, filter, errOutsider, options.FindOne().SetSort(database.Keys("createdAt", "_id")))
+	member, err := database.FindOne[storedMember](ctx, a.members, filter, errOutsider, options.FindOne().SetSort(database.Keys("createdAt", "_id")))
 	if chosen == "" && errors.Is(err, errOutsider) {
 		return nil
 	} else if err != nil {

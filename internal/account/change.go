@@ -9,10 +9,10 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 )
 
@@ -41,7 +41,7 @@ func (a *Accounts) manage(ctx context.Context, caller access.Caller, change func
 		}
 		by := authority{maker: caller.User}
 		if id, ok := strings.CutPrefix(caller.ID, keyCaller); ok {
-			key, err := findOne[Key](ctx, a.keys, bson.M{"_id": id, "revokedAt": nil}, errRevokedKey)
+			key, err := database.FindOne[Key](ctx, a.keys, bson.M{"_id": id, "revokedAt": nil}, errRevokedKey)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func (a *Accounts) manage(ctx context.Context, caller access.Caller, change func
 		}
 		if by.maker != "" {
 			owner := bson.M{"_id": memberID(workspace.ID, by.maker), "role": Owner}
-			if _, err := findOne[storedMember](ctx, a.members, owner, errNoLongerOwner); err != nil {
+			if _, err := database.FindOne[storedMember](ctx, a.members, owner, errNoLongerOwner); err != nil {
 				return err
 			}
 		}
@@ -73,12 +73,7 @@ func (a *Accounts) inWorkspace(ctx context.Context, id access.WorkspaceID, chang
 func (a *Accounts) transact(ctx context.Context, change func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	session, err := a.options.DB.Client().StartSession()
-	if err != nil {
-		return fmt.Errorf("start a transaction: %w", err)
-	}
-	defer session.EndSession(ctx)
-	_, err = session.WithTransaction(ctx, func(ctx context.Context) (any, error) { return nil, change(ctx) })
+	err := database.Transact(ctx, a.options.DB, change)
 	// An error that is no refusal may hide a commit.
 	if _, refused := errors.AsType[*fault.Error](err); !refused {
 		a.grants.forget()
@@ -89,25 +84,6 @@ func (a *Accounts) transact(ctx context.Context, change func(context.Context) er
 // record adds a change to the audit log of the caller's workspace.
 func (a *Accounts) record(ctx context.Context, caller access.Caller, action audit.Action, target string, details map[string]string) {
 	a.options.Audit.Record(ctx, caller, audit.Event{Workspace: caller.Workspace, Action: action, Target: target, Details: details})
-}
-
-// findOne returns the document that matches, or the missing fault.
-func findOne[T any](ctx context.Context, in *mongo.Collection, filter bson.M, missing error, opts ...options.Lister[options.FindOneOptions]) (T, error) {
-	return decode[T](in.FindOne(ctx, filter, opts...), in, missing)
-}
-
-// updateOne changes the document that matches and returns it as it then is, or the missing fault.
-func updateOne[T any](ctx context.Context, in *mongo.Collection, filter, update bson.M, missing error) (T, error) {
-	return decode[T](in.FindOneAndUpdate(ctx, filter, update, options.FindOneAndUpdate().SetReturnDocument(options.After)), in, missing)
-}
-
-func decode[T any](result *mongo.SingleResult, in *mongo.Collection, missing error) (T, error) {
-	var found T
-	err := result.Decode(&found)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		return found, missing
-	}
-	return found, failure(in, err)
 }
 
 // failure adds the collection's name to an error of the driver, if there is one.

@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
 )
@@ -84,7 +85,7 @@ func (a *Accounts) RevokeInvitation(ctx context.Context, caller access.Caller, i
 
 // PreviewInvitation shows what a token offers, and leaves it unused. Holding the token is all it needs.
 func (a *Accounts) PreviewInvitation(ctx context.Context, token string) (Invitation, Workspace, error) {
-	invitation, err := findOne[Invitation](ctx, a.invitations, a.usable(token), errDeadInvitation)
+	invitation, err := database.FindOne[Invitation](ctx, a.invitations, a.usable(token), errDeadInvitation)
 	if err != nil {
 		return Invitation{}, Workspace{}, err
 	}
@@ -150,6 +151,9 @@ func (a *Accounts) join(ctx context.Context, caller access.Caller, invitation In
 }
 
 func (a *Accounts) deleteInvitation(ctx context.Context, filter bson.M, missing error) error {
-	_, err := decode[Invitation](a.invitations.FindOneAndDelete(ctx, filter), a.invitations, missing)
-	return err
+	result, err := a.invitations.DeleteOne(ctx, filter)
+	if err == nil && result.DeletedCount == 0 {
+		return missing
+	}
+	return failure(a.invitations, err)
 }

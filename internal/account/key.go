@@ -10,6 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
 )
@@ -100,11 +101,11 @@ func (a *Accounts) RevokeKey(ctx context.Context, caller access.Caller, id strin
 	var repeat bool
 	err := a.manage(ctx, caller, func(ctx context.Context, _ authority) (err error) {
 		filter, missing := bson.M{"_id": id, "workspace": caller.Workspace}, fault.New(fault.NotFound, "This workspace has no such API key.").On("id")
-		key, err = findOne[Key](ctx, a.keys, filter, missing)
+		key, err = database.FindOne[Key](ctx, a.keys, filter, missing)
 		if repeat = key.RevokedAt != nil; err != nil || repeat {
 			return err
 		}
-		if key, err = updateOne[Key](ctx, a.keys, filter, bson.M{"$set": bson.M{"revokedAt": a.now()}}, missing); err != nil {
+		if key, err = database.UpdateOne[Key](ctx, a.keys, filter, bson.M{"$set": bson.M{"revokedAt": a.now()}}, missing); err != nil {
 			return err
 		}
 		_, err = a.invitations.DeleteMany(ctx, bson.M{"workspace": caller.Workspace, "key": id})
@@ -145,7 +146,7 @@ func cleanScopes(caller access.Caller, asked []access.Scope) ([]access.Scope, er
 
 func (a *Accounts) cleanExpiry(expiresAt *time.Time) (*time.Time, error) {
 	if expiresAt != nil {
-		expiresAt = new(expiresAt.UTC().Truncate(time.Millisecond))
+		expiresAt = new(database.Storable(expiresAt))
 	}
 	if a.isPast(expiresAt) {
 		return nil, fault.New(fault.Invalid, "A key's expiry must be in the future.").On("expiresAt")

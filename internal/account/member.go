@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
 	"hopline/internal/user"
@@ -118,7 +119,7 @@ func (a *Accounts) AdoptAdmin(ctx context.Context, id access.UserID) error {
 }
 
 func (a *Accounts) member(ctx context.Context, workspace access.WorkspaceID, id access.UserID, missing error) (storedMember, error) {
-	return findOne[storedMember](ctx, a.members, bson.M{"_id": memberID(workspace, id)}, missing)
+	return database.FindOne[storedMember](ctx, a.members, bson.M{"_id": memberID(workspace, id)}, missing)
 }
 
 func (a *Accounts) describeMember(ctx context.Context, workspace access.WorkspaceID, id access.UserID) (Member, error) {
@@ -168,7 +169,7 @@ func (a *Accounts) stepDown(ctx context.Context, workspace access.WorkspaceID, m
 }
 
 func (a *Accounts) checkOtherOwner(ctx context.Context, workspace access.WorkspaceID, than access.UserID) error {
-	_, err := findOne[storedMember](ctx, a.members, bson.M{"workspace": workspace, "role": Owner, "user": bson.M{"$ne": than}}, errLastOwner)
+	_, err := database.FindOne[storedMember](ctx, a.members, bson.M{"workspace": workspace, "role": Owner, "user": bson.M{"$ne": than}}, errLastOwner)
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/user"
 )
 
@@ -56,7 +57,7 @@ func (a *Accounts) couldBeAnyone(ctx context.Context, person user.User) (bool, e
 	case a.options.OpenSignUp:
 		return true, nil
 	}
-	record, err := findOne[bson.Raw](ctx, a.vouched, bson.M{"_id": person.ID}, nil)
+	record, err := database.FindOne[bson.Raw](ctx, a.vouched, bson.M{"_id": person.ID}, nil)
 	return record == nil, err
 }
 
@@ -67,5 +68,6 @@ func (a *Accounts) vouch(ctx context.Context, inviter, invited access.UserID) er
 			return err
 		}
 	}
-	return failure(a.vouched, firstWritten(ctx, a.vouched, invited, bson.M{"createdAt": a.now()}, new(bson.Raw)))
+	_, err := firstWritten[bson.Raw](ctx, a.vouched, invited, bson.M{"createdAt": a.now()})
+	return err
 }

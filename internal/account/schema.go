@@ -36,7 +36,7 @@ var Schema = database.Schema{Name: "account", Steps: []database.Step{
 		}},
 		database.Collection{Name: invitations, Indexes: []mongo.IndexModel{
 			{Keys: database.Keys("workspace", "-createdAt", "-_id")},
-			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
+			database.Expiring("expiresAt", 0),
 		}},
 		database.Collection{Name: keys, Indexes: []mongo.IndexModel{
 			{Keys: database.Keys("workspace", "-createdAt", "-_id")},

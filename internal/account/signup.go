@@ -7,6 +7,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/user"
 )
@@ -61,7 +62,7 @@ func (a *Accounts) signUpInvited(ctx context.Context, caller access.Caller, inpu
 	// Without the hold, sign-ups that race would each make a user before one of them spent the invitation.
 	heldUntil := a.now().Add(holdFor)
 	hold := bson.M{"$set": bson.M{"heldUntil": heldUntil}}
-	if _, err := updateOne[Invitation](ctx, a.invitations, a.usable(input.Invitation), hold, errDeadInvitation); err != nil {
+	if _, err := database.UpdateOne[Invitation](ctx, a.invitations, a.usable(input.Invitation), hold, errDeadInvitation); err != nil {
 		return user.User{}, err
 	}
 	held := bson.M{"_id": invitation.ID, "heldUntil": heldUntil}

@@ -61,11 +61,7 @@ func (a *Accounts) Workspaces(ctx context.Context, caller access.Caller, request
 		return paging.Page[Membership]{}, err
 	}
 	ids := paging.Map(page, func(m storedMember) access.WorkspaceID { return m.Workspace }).Items
-	byID := map[access.WorkspaceID]Workspace{}
-	err = database.Each(ctx, a.workspaces, bson.M{"_id": bson.M{"$in": ids}}, func(w *Workspace) error {
-		byID[w.ID] = *w
-		return nil
-	})
+	byID, err := a.Describe(ctx, ids...)
 	return paging.Map(page, func(m storedMember) Membership { return Membership{byID[m.Workspace], m.Role} }), err
 }
 
@@ -119,11 +115,11 @@ func (a *Accounts) RenameWorkspace(ctx context.Context, caller access.Caller, na
 }
 
 func (a *Accounts) workspace(ctx context.Context, id access.WorkspaceID) (Workspace, error) {
-	return findOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, errNoWorkspace)
+	return database.FindOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, errNoWorkspace)
 }
 
 func (a *Accounts) updateWorkspace(ctx context.Context, id access.WorkspaceID, update bson.M) (Workspace, error) {
-	return updateOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, update, errNoWorkspace)
+	return database.UpdateOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, update, errNoWorkspace)
 }
 
 // cleanName checks the name of a workspace or key, and returns it without the space around it.
@@ -139,4 +135,17 @@ func cleanName(name string) (string, error) {
 	default:
 		return name, nil
 	}
+}
+
+// Describe returns those of the workspaces that exist. It does not authorise.
+func (a *Accounts) Describe(ctx context.Context, ids ...access.WorkspaceID) (map[access.WorkspaceID]Workspace, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	found, err := database.FindAll[Workspace](ctx, a.workspaces, bson.M{"_id": bson.M{"$in": ids}})
+	byID := make(map[access.WorkspaceID]Workspace, len(found))
+	for _, workspace := range found {
+		byID[workspace.ID] = workspace
+	}
+	return byID, err
 }

@@ -81,7 +81,7 @@ func persist(ctx context.Context, logger *slog.Logger, step func(context.Context
 
 func refusedCredentials(err error) bool {
 	const unauthorized, authenticationFailed = 13, 18
-	if refusal, ok := errors.AsType[mongo.ServerError](err); ok && (refusal.HasErrorCode(unauthorized) || refusal.HasErrorCode(authenticationFailed)) {
+	if database.HasCode(err, unauthorized, authenticationFailed) {
 		return true
 	}
 	// A connection that breaks during the handshake is also an auth.Error.

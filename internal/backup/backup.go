@@ -93,7 +93,7 @@ func (t *Taker) dump(ctx context.Context, to io.Writer) (Summary, error) {
 		return Summary{}, err
 	}
 
-	takenAt := t.now().UTC().Truncate(time.Millisecond)
+	takenAt := database.Storable(t.now())
 	err = database.Snapshot(ctx, t.db, func(moment context.Context) error {
 		versions, err := schemaVersions(moment, t.db)
 		if err != nil {

@@ -46,13 +46,10 @@ func Last(ctx context.Context, db *mongo.Database) (time.Time, error) {
 }
 
 func latest(ctx context.Context, db *mongo.Database, of ...occasion) (time.Time, error) {
-	found, err := database.FindAll[struct {
+	found, err := database.FindOne[struct {
 		At time.Time `bson:"at"`
-	}](ctx, db.Collection(stateCollection), bson.M{"_id": bson.M{"$in": of}}, options.Find().SetSort(database.Keys("-at")))
-	if len(found) == 0 {
-		return time.Time{}, err
-	}
-	return found[0].At, nil
+	}](ctx, db.Collection(stateCollection), bson.M{"_id": bson.M{"$in": of}}, nil, options.FindOne().SetSort(database.Keys("-at")))
+	return found.At, err
 }
 
 func record(ctx context.Context, db *mongo.Database, what occasion, at time.Time) error {

@@ -2,12 +2,13 @@ package backup
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/database"
 )
 
 // MongoDB can show a past moment only within a window. A wide one costs disk for every write in it.
@@ -37,7 +38,7 @@ func setWindow(ctx context.Context, db *mongo.Database, window time.Duration) er
 
 func explainWindow(err error) error {
 	const snapshotTooOld = 239
-	if refusal, ok := errors.AsType[mongo.ServerError](err); ok && refusal.HasErrorCode(snapshotTooOld) {
+	if database.HasCode(err, snapshotTooOld) {
 		return fmt.Errorf("the backup took longer than MongoDB keeps a snapshot: raise %s on every mongod: %w", windowSetting, err)
 	}
 	return err

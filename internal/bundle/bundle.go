@@ -7,8 +7,6 @@ package bundle
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -24,12 +22,8 @@ import (
 	"hopline/internal/paging"
 )
 
-const (
-	// bundlesName shards on hashed _id.
-	bundlesName = "bundles"
-	// patience is how long a caller waits for a frozen MongoDB.
-	patience = 4500 * time.Millisecond
-)
+// bundlesName shards on hashed _id.
+const bundlesName = "bundles"
 
 // Schema holds the bundles.
 var Schema = database.Schema{Name: "bundle", Steps: []database.Step{
@@ -87,7 +81,7 @@ func New(opts Options) *Store {
 		suspended: opts.Suspended,
 		pages:     newPageCache(),
 		root:      strings.TrimRight(opts.BaseURL, "/"),
-		now:       func() time.Time { return opts.Now().UTC().Truncate(time.Millisecond) },
+		now:       func() time.Time { return database.Storable(opts.Now()) },
 	}
 }
 
@@ -104,7 +98,7 @@ func (s *Store) List(ctx context.Context, caller access.Caller, page paging.Requ
 	if err := caller.Require(access.ReadLinks); err != nil {
 		return paging.Page[*Bundle]{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	return paging.Find[*Bundle](ctx, s.bundles, bson.M{"workspace": caller.Workspace}, page)
 }
@@ -133,15 +127,7 @@ func (b *Bundle) require(caller access.Caller, scope access.Scope) error {
 }
 
 func (s *Store) find(ctx context.Context, filter bson.M) (*Bundle, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
-	var b Bundle
-	err := s.bundles.FindOne(ctx, filter).Decode(&b)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		return nil, errNotFound
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read a bundle: %w", err)
-	}
-	return &b, nil
+	return database.FindOne[*Bundle](ctx, s.bundles, filter, errNotFound)
 }

@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
 )
@@ -43,7 +44,7 @@ func (s *Store) Create(ctx context.Context, caller access.Caller, input Input) (
 	if err := requireEditor(caller); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	now := s.now()
 	b := &Bundle{ID: strings.ToLower(rand.Text()[:idLength]), Workspace: caller.Workspace, Revision: 1, CreatedAt: now, UpdatedAt: now}
@@ -66,7 +67,7 @@ func (s *Store) Delete(ctx context.Context, caller access.Caller, id string) err
 	if err := requireEditor(caller); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	result, err := s.bundles.DeleteOne(ctx, bson.M{"_id": id, "workspace": caller.Workspace})
 	if err != nil {
@@ -93,7 +94,7 @@ func (s *Store) revise(ctx context.Context, caller access.Caller, id string, cha
 	if err := requireEditor(caller); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	for {
 		b, err := s.Get(ctx, caller, id)

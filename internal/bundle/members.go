@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/paging"
@@ -20,8 +21,8 @@ func (s *Store) Links(ctx context.Context, caller access.Caller, b *Bundle, requ
 	if err := b.require(caller, access.ReadLinks); err != nil {
 		return page, 0, err
 	}
-	if request.First < 0 || request.First > paging.MaxSize {
-		return page, 0, fault.New(fault.BadRequest, "first must be from 0 to %d. Use after to get further pages.", paging.MaxSize).On("first")
+	if err := request.CheckSize(); err != nil {
+		return page, 0, err
 	}
 	start := slices.Index(b.Links, link.ParseID(request.After)) + 1
 	if request.After != "" && start == 0 {
@@ -80,7 +81,7 @@ func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) 
 
 // live returns each of the links once, in order, less those that are deleted or not the workspace's.
 func (s *Store) live(ctx context.Context, workspace access.WorkspaceID, ids []link.ID) ([]*link.Link, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	found, err := s.links.Many(ctx, workspace, ids)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/link"
 	"hopline/internal/memo"
 )
@@ -54,7 +55,7 @@ func (s *Store) Page(ctx context.Context, id string) (*Page, error) {
 	}
 	page, err := s.pages.Load(ctx, id, func(ctx context.Context) (*Page, error) {
 		// Other visits may be waiting for this load when its own visitor hangs up.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), database.Patience)
 		defer cancel()
 		return s.loadPage(ctx, id)
 	})

@@ -18,7 +18,6 @@ import (
 	altcha "github.com/altcha-org/altcha-lib-go/v2"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/database"
 	"hopline/internal/fault"
@@ -41,9 +40,7 @@ const (
 
 // Schema holds the record of solved challenges.
 var Schema = database.Schema{Name: "captcha", Steps: []database.Step{
-	database.Create(database.Collection{Name: solvedName, Indexes: []mongo.IndexModel{
-		{Keys: database.Keys("forgetAt"), Options: options.Index().SetExpireAfterSeconds(0)},
-	}}),
+	database.Create(database.Collection{Name: solvedName, Indexes: []mongo.IndexModel{database.Expiring("forgetAt", 0)}}),
 }, ShardKeys: database.ByID(solvedName)}
 
 var (

@@ -21,12 +21,8 @@ var Schema = database.Schema{Name: "click", Steps: []database.Step{database.Crea
 	database.Collection{Name: "click_batches", Indexes: []mongo.IndexModel{
 		{Keys: database.Keys("pendingSince"), Options: options.Index().SetPartialFilterExpression(pending)},
 	}},
-	database.Collection{Name: "click_servers", Indexes: []mongo.IndexModel{
-		{Keys: database.Keys("seenAt"), Options: options.Index().SetExpireAfterSeconds(3600)},
-	}},
-	database.Collection{Name: "click_salts", Indexes: []mongo.IndexModel{
-		{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
-	}},
+	database.Collection{Name: "click_servers", Indexes: []mongo.IndexModel{database.Expiring("seenAt", time.Hour)}},
+	database.Collection{Name: "click_salts", Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
 )}, ShardKeys: database.ByID("click_batches")}
 
 var pending = bson.M{"pendingSince": bson.M{"$exists": true}}

@@ -8,7 +8,6 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
 // Secret returns the installation's 32 random bytes of that name. The first process to ask
@@ -23,11 +22,9 @@ func SecretIn(ctx context.Context, secrets *mongo.Collection, name string, field
 	rand.Read(fresh)
 	insert := bson.M{"value": fresh}
 	maps.Copy(insert, fields)
-	var secret struct {
+	secret, err := Upsert[struct {
 		Value []byte `bson:"value"`
-	}
-	err := secrets.FindOneAndUpdate(ctx, bson.M{"_id": name}, bson.M{"$setOnInsert": insert},
-		options.FindOneAndUpdate().SetUpsert(true).SetReturnDocument(options.After)).Decode(&secret)
+	}](ctx, secrets, name, bson.M{"$setOnInsert": insert})
 	if err != nil {
 		return nil, fmt.Errorf("read the secret %s: %w", name, err)
 	}

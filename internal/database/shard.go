@@ -75,11 +75,10 @@ func shardNew(ctx context.Context, db *mongo.Database, keys ShardKeys) error {
 	if !routed {
 		return err
 	}
-	err = shardAll(ctx, db, keys)
-	if refusal, ok := errors.AsType[mongo.ServerError](err); ok && refusal.HasErrorCode(codeUnauthorized) {
-		return nil
+	if err := shardAll(ctx, db, keys); !HasCode(err, codeUnauthorized) {
+		return err
 	}
-	return err
+	return nil
 }
 
 func missingKeys(ctx context.Context, db *mongo.Database, schemas []Schema) (ShardKeys, error) {

@@ -31,6 +31,12 @@ type Destination struct {
 	Path string
 }
 
+// Secure reports whether the scheme is https.
+func (d Destination) Secure() bool {
+	scheme, _ := cutWebScheme(d.URL)
+	return strings.EqualFold(scheme, "https://")
+}
+
 // Parse checks and repairs a submitted address. Parsing the resulting URL again changes nothing.
 // A refusal has the code [fault.InvalidURL], or [fault.LimitExceeded] for the length, and no field.
 func Parse(raw string) (Destination, *fault.Error) {

@@ -141,3 +141,21 @@ func isNameCharacter(r rune) bool {
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+// Unmap turns an IPv4 address written as IPv6 back, since both reach the same machine.
+func Unmap(host string) string {
+	if strings.HasPrefix(host, "::ffff:") {
+		if addr, err := netip.ParseAddr(host); err == nil {
+			return addr.Unmap().String()
+		}
+	}
+	return host
+}
+
+// Bracket returns a canonical host as a URL spells it.
+func Bracket(host string) string {
+	if strings.Contains(host, ":") {
+		return "[" + host + "]"
+	}
+	return host
+}

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -14,6 +13,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 )
 
@@ -43,7 +43,7 @@ func (s *Store) Add(ctx context.Context, caller access.Caller, host string) (*Do
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 
 	id, now := idOf(caller.Workspace, host), s.now()
@@ -71,7 +71,7 @@ func (s *Store) Add(ctx context.Context, caller access.Caller, host string) (*Do
 // Remove gives a domain up. If it was verified, its host answers 410 from then on, and its codes
 // stay taken. It needs [access.Manage], or [access.Admin] for another workspace's.
 func (s *Store) Remove(ctx context.Context, caller access.Caller, id ID) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	d, err := s.reach(ctx, caller, access.Manage, id)
 	if err != nil {
@@ -103,19 +103,15 @@ func (s *Store) Owner(ctx context.Context, host string) (access.WorkspaceID, err
 	if site := s.custom(host); site != nil && !site.Removed {
 		return site.Workspace, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	return s.storedOwner(ctx, host)
 }
 
 func (s *Store) storedOwner(ctx context.Context, host string) (access.WorkspaceID, error) {
-	var d Domain
-	err := s.domains.FindOne(ctx, bson.M{"host": host, "state": Verified},
-		options.FindOne().SetProjection(bson.M{"workspace": 1})).Decode(&d)
-	if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
-		return "", fmt.Errorf("find a domain's owner: %w", err)
-	}
-	return d.Workspace, nil
+	d, err := database.FindOne[Domain](ctx, s.domains, bson.M{"host": host, "state": Verified}, nil,
+		options.FindOne().SetProjection(bson.M{"workspace": 1}))
+	return d.Workspace, err
 }
 
 // record writes to the log of the domain's workspace, and to the installation's when an admin

@@ -18,12 +18,10 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
+	"hopline/internal/database"
 	"hopline/internal/destination"
 	"hopline/internal/reputation"
 )
-
-// patience is how long a caller waits for a frozen MongoDB.
-const patience = 4500 * time.Millisecond
 
 // ID names one workspace's claim to one host.
 type ID string
@@ -105,6 +103,6 @@ func NewStore(db *mongo.Database, log *audit.Log, logger *slog.Logger, now func(
 		httpsOnly: opts.HTTPSOnly,
 		audit:     log,
 		logger:    logger,
-		now:       func() time.Time { return now().UTC().Truncate(time.Millisecond) },
+		now:       func() time.Time { return database.Storable(now()) },
 	}, nil
 }

@@ -2,13 +2,11 @@ package domain
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/destination"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
@@ -22,7 +20,7 @@ var standing = bson.M{"$in": bson.A{Pending, Verified}}
 // Get returns a domain of the caller's workspace. It needs [access.ReadLinks] or [access.Manage].
 // With [access.Admin] it returns any, also [DefaultID].
 func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Domain, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	return s.reach(ctx, caller, readScope(caller), id)
 }
@@ -52,7 +50,7 @@ func (s *Store) ListAll(ctx context.Context, caller access.Caller, host string, 
 }
 
 func (s *Store) list(ctx context.Context, filter bson.M, page paging.Request) (paging.Page[Domain], error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	filter["state"] = standing
 	return paging.Find[Domain](ctx, s.domains, filter, page)
@@ -82,17 +80,15 @@ func (s *Store) reach(ctx context.Context, caller access.Caller, scope access.Sc
 }
 
 func (s *Store) find(ctx context.Context, id ID) (*Domain, error) {
-	var d Domain
-	err := s.domains.FindOne(ctx, bson.M{"_id": id, "state": standing}).Decode(&d)
-	missing := errors.Is(err, mongo.ErrNoDocuments)
-	switch {
-	case err != nil && !missing:
-		return nil, fmt.Errorf("read a domain: %w", err)
-	case id == DefaultID:
-		// It has no document until it has settings, and its host is never stored.
-		d.ID, d.Host, d.State = id, s.base.Host, Verified
-	case missing:
-		return nil, errNotFound
+	filter := bson.M{"_id": id, "state": standing}
+	if id != DefaultID {
+		return database.FindOne[*Domain](ctx, s.domains, filter, errNotFound)
 	}
+	// It has no document until it has settings, and its host is never stored.
+	d, err := database.FindOne[Domain](ctx, s.domains, filter, nil)
+	if err != nil {
+		return nil, err
+	}
+	d.ID, d.Host, d.State = id, s.base.Host, Verified
 	return &d, nil
 }

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strings"
+
+	"hopline/internal/destination"
 )
 
 // Certifiable reports whether a TLS server name may have a certificate: it is the base URL's host
@@ -45,14 +46,9 @@ func (s *Store) Ask(w http.ResponseWriter, r *http.Request) {
 // SecureHost returns the host and port of a site's https address. The base URL says which port
 // the world sees, which need not be the listener's.
 func (s *Store) SecureHost(site *Site) string {
-	host := cmp.Or(site.Host, s.base.Host)
-	if strings.Contains(host, ":") {
-		host = "[" + host + "]"
-	}
-	if s.base.Port != "" && isHTTPS(s.base.URL) {
+	host := destination.Bracket(cmp.Or(site.Host, s.base.Host))
+	if s.base.Port != "" && s.base.Secure() {
 		host += ":" + s.base.Port
 	}
 	return host
 }
-
-func isHTTPS(url string) bool { return strings.HasPrefix(strings.ToLower(url), "https:") }

@@ -54,17 +54,12 @@ func (s *Store) change(ctx context.Context, write func(ctx context.Context, vers
 	if err != nil {
 		return fmt.Errorf("start the domains' version: %w", err)
 	}
-	err = s.domains.Database().Client().UseSession(ctx, func(ctx context.Context) error {
-		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx, func(ctx context.Context) (any, error) {
-			var next counter
-			err := s.versions.FindOneAndUpdate(ctx, bson.M{"_id": counterID}, bson.M{"$inc": counter{1}},
-				options.FindOneAndUpdate().SetReturnDocument(options.After)).Decode(&next)
-			if err != nil {
-				return nil, err
-			}
-			return nil, write(ctx, next.Version)
-		})
-		return err
+	err = database.Transact(ctx, s.domains.Database(), func(ctx context.Context) error {
+		next, err := database.Upsert[counter](ctx, s.versions, counterID, bson.M{"$inc": counter{1}})
+		if err != nil {
+			return err
+		}
+		return write(ctx, next.Version)
 	})
 	if err != nil {
 		return fmt.Errorf("change a domain: %w", err)

@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/destination"
 	"hopline/internal/fault"
 )
@@ -36,7 +37,7 @@ type Edit struct {
 // Update changes a domain's settings, which take effect once it is verified. It needs
 // [access.Manage], or [access.Admin] for another workspace's domain and for [DefaultID].
 func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Edit) (*Domain, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	d, err := s.reach(ctx, caller, access.Manage, id)
 	if err != nil {
@@ -117,7 +118,7 @@ func (s *Store) checkURL(d *Domain, raw string, from origin) (string, *fault.Err
 	if refusal != nil {
 		return "", refusal
 	}
-	if s.httpsOnly && !isHTTPS(to.URL) {
+	if s.httpsOnly && !to.Secure() {
 		return "", fault.New(fault.InvalidURL, "This installation takes https:// addresses only.")
 	}
 	return to.URL, s.screen(to, from, d.ID != DefaultID && to.Host == d.Host || s.Serves(to.Host))

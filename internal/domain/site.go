@@ -2,15 +2,12 @@ package domain
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
@@ -158,13 +155,10 @@ func (s *Store) catchUp(ctx context.Context) (bool, error) {
 }
 
 func (s *Store) latestVersion(ctx context.Context) (int64, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
-	var latest counter
-	if err := s.versions.FindOne(ctx, bson.M{"_id": counterID}).Decode(&latest); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
-		return 0, fmt.Errorf("read the domains' version: %w", err)
-	}
-	return latest.Version, nil
+	latest, err := database.FindOne[counter](ctx, s.versions, bson.M{"_id": counterID}, nil)
+	return latest.Version, err
 }
 
 func (s *Store) sitesOf(holders map[string]*Domain) *sites {

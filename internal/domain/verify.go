@@ -54,7 +54,7 @@ func (s *Store) Jobs() []queue.Job {
 // Check has the worker look for a pending domain's record in its next round, and returns the
 // domain as it is now. It needs [access.Manage].
 func (s *Store) Check(ctx context.Context, caller access.Caller, id ID) (*Domain, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	d, err := s.reach(ctx, caller, access.Manage, id)
 	if err != nil {
@@ -69,7 +69,7 @@ func (s *Store) Check(ctx context.Context, caller access.Caller, id ID) (*Domain
 
 // MarkVerified verifies any workspace's domain without its record. It needs [access.Admin].
 func (s *Store) MarkVerified(ctx context.Context, caller access.Caller, id ID) (*Domain, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	d, err := s.reach(ctx, caller, access.Admin, id)
 	if err != nil || d.State == Verified {
@@ -83,7 +83,7 @@ func (s *Store) MarkVerified(ctx context.Context, caller access.Caller, id ID) (
 
 // grant gives the host to the claim, unless another holds it or the claim has been withdrawn.
 func (s *Store) grant(ctx context.Context, caller access.Caller, d *Domain) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	var granted bool
 	err := s.change(ctx, func(ctx context.Context, version int64) error {

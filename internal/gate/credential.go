@@ -5,14 +5,11 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
-	"time"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 )
-
-// patience is how long a request waits for a frozen MongoDB to say who is calling.
-const patience = 4500 * time.Millisecond
 
 var errScheme = fault.New(fault.Unauthenticated, "Send the API key or access token as `Authorization: Bearer <key>`.")
 
@@ -31,7 +28,7 @@ func (g *Gate) authenticate(r *http.Request, from netip.Addr) (access.Caller, er
 	if token == "" {
 		return access.Caller{}, nil
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), patience)
+	ctx, cancel := context.WithTimeout(r.Context(), database.Patience)
 	defer cancel()
 	return g.opts.Authenticate(ctx, token, access.WorkspaceID(r.Header.Get("Hopline-Workspace")), from)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/rs/cors"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/ratelimit"
 )
@@ -36,12 +37,7 @@ func (g *Gate) Watch(r *http.Request) (context.Context, context.CancelCauseFunc)
 	ctx, end := context.WithCancelCause(r.Context())
 	before := access.From(ctx)
 	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(recheckEvery):
-			}
+		for database.Pause(ctx, recheckEvery) == nil {
 			if caller, err := g.authenticate(r, before.Address); err != nil {
 				end(err)
 			} else if !sameRights(before, caller) {

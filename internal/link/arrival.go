@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"hopline/internal/database"
 	"hopline/internal/shortcode"
 )
 
@@ -199,7 +200,7 @@ func (e *entrant) date(now time.Time) error {
 		e.doc.CreatedAt = e.doc.ScreenedAt
 	default:
 		// A file may give a million links one date, and a page of a listing would read the whole tie.
-		e.doc.CreatedAt = stampAt(storable(at)) + stamp(e.arrival.Row%int(time.Millisecond))
+		e.doc.CreatedAt = stampAt(database.Storable(at)) + stamp(e.arrival.Row%int(time.Millisecond))
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"hopline/internal/database"
 )
 
 // Source says who blocked a link. The values are part of the public API.
@@ -40,7 +42,7 @@ func (b Block) outlasts(other Block) bool {
 
 // Block blocks the selected links, or renews the block with the same source and key.
 func (s *Store) Block(ctx context.Context, links Selection, block Block) (int, error) {
-	block.Until = storable(block.Until)
+	block.Until = database.Storable(block.Until)
 	return s.reviseSelected(ctx, links, func(d *document) bool {
 		i := d.blockIndex(block.Source, block.Key)
 		switch {

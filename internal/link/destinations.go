@@ -1,7 +1,6 @@
 package link
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func (s *Store) screen(field string, to destination.Destination) error {
 	switch {
 	case s.home.serves(to):
 		return fault.New(fault.InvalidURL, "This address belongs to this shortener, so the link could loop. Give the final destination.").On(field)
-	case s.httpsOnly && !strings.HasPrefix(strings.ToLower(to.URL), "https:"):
+	case s.httpsOnly && !to.Secure():
 		return fault.New(fault.InvalidURL, "This installation links to HTTPS addresses only. Begin the destination with https://.").On(field)
 	}
 	if blocks := s.listBlocks(to); len(blocks) > 0 {
@@ -78,12 +77,7 @@ func (t Target) hostKeys() []string {
 
 // hostKey turns www.example.com into "com.example.www.", so that a host and its subdomains lie in one range.
 func hostKey(host string) string {
-	if strings.HasPrefix(host, "::ffff:") {
-		if addr, err := netip.ParseAddr(host); err == nil {
-			host = addr.Unmap().String()
-		}
-	}
-	labels := strings.Split(host, ".")
+	labels := strings.Split(destination.Unmap(host), ".")
 	slices.Reverse(labels)
 	return strings.Join(labels, ".") + "."
 }

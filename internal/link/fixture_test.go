@@ -71,7 +71,7 @@ type fixture struct {
 func (s site) server(t *testing.T) *fixture {
 	f := &fixture{
 		t: t, site: s, ctx: t.Context(), caller: newCaller(),
-		clock: testenv.NewClock(storable(time.Now())),
+		clock: testenv.NewClock(database.Storable(time.Now())),
 	}
 	f.Store = f.open(s.db, Options{})
 	return f

@@ -44,7 +44,7 @@ func (s *Store) History(ctx context.Context, caller access.Caller, id ID, reques
 	if err := caller.Require(access.ReadLinks); err != nil {
 		return page, err
 	}
-	if err := checkPageSize(request.First); err != nil {
+	if err := request.CheckSize(); err != nil {
 		return page, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -68,13 +68,6 @@ func (s *Store) History(ctx context.Context, caller access.Caller, id ID, reques
 	return page, nil
 }
 
-func checkPageSize(first int) error {
-	if first < 0 || first > paging.MaxSize {
-		return badRequest("first", "first must be from 0 to %d. Use after to get further pages.", paging.MaxSize)
-	}
-	return nil
-}
-
 // parseVersionCursor returns the revision below which a page begins.
 func parseVersionCursor(cursor string, latest int64) (int64, error) {
 	if cursor == "" {
@@ -83,7 +76,7 @@ func parseVersionCursor(cursor string, latest int64) (int64, error) {
 	digits, marked := strings.CutPrefix(cursor, versionCursor)
 	revision, err := strconv.ParseInt(digits, 36, 64)
 	if !marked || err != nil || revision < 1 || revision > latest {
-		return 0, badRequest("after", "after is not a cursor. Use one from an earlier page.")
+		return 0, paging.ErrCursor
 	}
 	return revision, nil
 }

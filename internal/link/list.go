@@ -11,11 +11,12 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/database"
+	"hopline/internal/paging"
 )
 
 const (
 	// MaxPage is the most links on a page.
-	MaxPage = 100
+	MaxPage = paging.MaxSize
 	// MaxCount is as far as [Store.Count] counts.
 	MaxCount = 10_000
 )
@@ -111,8 +112,8 @@ func (q Query) check(caller access.Caller) error {
 	if err := q.Filter.check(caller); err != nil {
 		return err
 	}
-	if q.First < 0 || q.First > MaxPage {
-		return badRequest("first", "first must be from 0 to %d. Use after to get further pages.", MaxPage)
+	if err := (paging.Request{First: q.First}).CheckSize(); err != nil {
+		return err
 	}
 	switch q.Order {
 	case Newest, Oldest:

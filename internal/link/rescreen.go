@@ -2,14 +2,12 @@ package link
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"hash/fnv"
 	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/database"
@@ -38,11 +36,11 @@ func (s *Store) listsDigest() int64 {
 
 func (s *Store) rescreen(ctx context.Context) error {
 	for reader, lag := range screeningLags {
-		var progress struct {
+		progress, err := database.FindOne[struct {
 			After stamp `bson:"after"`
-		}
-		if err := s.rechecks.FindOne(ctx, bson.M{"_id": reader}).Decode(&progress); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
-			return fmt.Errorf("read the progress of the re-check: %w", err)
+		}](ctx, s.rechecks, bson.M{"_id": reader}, nil)
+		if err != nil {
+			return err
 		}
 		for range rescreenPages {
 			last, err := s.rescreenAfter(ctx, progress.After, stampAt(s.now().Add(-lag)))

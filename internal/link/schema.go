@@ -71,17 +71,13 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 			outbox.Index(),
 			index(byTitleWanted, bson.M{"titleAskedAt": exists}, "titleAskedAt"),
 		}},
-		database.Collection{Name: plansName, Indexes: []mongo.IndexModel{
-			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
-		}},
+		database.Collection{Name: plansName, Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
 		database.Collection{Name: prefixesName},
 		database.Collection{Name: rechecksName},
 		database.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byRevision, nil, "link", "revision")}},
 		database.Collection{Name: retaggingsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("turnAt")}}},
 		database.Collection{Name: templatesName},
-		database.Collection{Name: rehearsalsName, Indexes: []mongo.IndexModel{
-			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
-		}},
+		database.Collection{Name: rehearsalsName, Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
 	),
 }, ShardKeys: database.ByID(linksName, plansName, prefixesName, templatesName, rehearsalsName).And(historyName, database.Hashed("link"))}
 

@@ -12,14 +12,14 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/password"
 	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
 )
 
-// patience is how long a caller waits for a frozen MongoDB.
-const patience = 4500 * time.Millisecond
+const patience = database.Patience
 
 // Options are an installation's settings for links. Only BaseURL is required.
 type Options struct {
@@ -103,7 +103,7 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		listening:  opts.Listening,
 		onChange:   opts.OnChange,
 		timed:      opts.Timed,
-		now:        func() time.Time { return storable(now()) },
+		now:        func() time.Time { return database.Storable(now()) },
 	}, nil
 }
 
@@ -114,16 +114,13 @@ func (s *Store) announce(ctx context.Context, keys []ID) {
 	}
 }
 
-// storable returns t as it will come back from MongoDB.
-func storable(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
-
 // A stamp is a time in Unix nanoseconds whose digits below the millisecond are a sequence
 // number, so that the links of one bulk call sort in the order of their inputs.
 type stamp int64
 
 func stampAt(t time.Time) stamp { return stamp(t.UnixNano()) }
 
-func (s stamp) time() time.Time { return storable(time.Unix(0, int64(s))) }
+func (s stamp) time() time.Time { return database.Storable(time.Unix(0, int64(s))) }
 
 type stamper struct {
 	mu   sync.Mutex

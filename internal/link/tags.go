@@ -54,7 +54,7 @@ func (s *Store) Tags(ctx context.Context, caller access.Caller, prefix string, r
 
 // tagRange returns the facets [from, to) that are left for a page.
 func tagRange(prefix string, request paging.Request) (from, to string, err error) {
-	if err := checkPageSize(request.First); err != nil {
+	if err := request.CheckSize(); err != nil {
 		return "", "", err
 	}
 	if len(prefix) > maxSearch || !utf8.ValidString(prefix) {
@@ -67,7 +67,7 @@ func tagRange(prefix string, request paging.Request) (from, to string, err error
 	}
 	last, err := base64.RawURLEncoding.DecodeString(request.After)
 	if err != nil || !utf8.Valid(last) || !strings.HasPrefix(string(last), tagFacet("")) {
-		return "", "", badRequest("after", "after is not a cursor. Use one from an earlier page.")
+		return "", "", paging.ErrCursor
 	}
 	return max(from, justAfter(string(last))), to, nil
 }

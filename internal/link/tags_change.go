@@ -145,11 +145,7 @@ func (s *Store) TagJob() queue.Job {
 
 // nextRetagging returns the change that has waited longest for a turn, or nil.
 func (s *Store) nextRetagging(ctx context.Context) (*retagging, error) {
-	found, err := database.FindAll[*retagging](ctx, s.retaggings, bson.M{}, options.Find().SetSort(database.Keys("turnAt")).SetLimit(1))
-	if err != nil || len(found) == 0 {
-		return nil, err
-	}
-	return found[0], nil
+	return database.FindOne[*retagging](ctx, s.retaggings, bson.M{}, nil, options.FindOne().SetSort(database.Keys("turnAt")))
 }
 
 // takeTurn changes one page of links, or ends the change if none is left.

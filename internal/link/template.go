@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/routing"
 )
@@ -93,11 +94,8 @@ func (t *UTMTemplate) clean() (err error) {
 func (s *Store) readTemplates(ctx context.Context, workspace access.WorkspaceID) (*templateSet, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	var set templateSet
-	if err := s.templates.FindOne(ctx, bson.M{"_id": workspace}).Decode(&set); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
-		return nil, fmt.Errorf("read UTM templates: %w", err)
-	}
-	return &set, nil
+	set, err := database.FindOne[templateSet](ctx, s.templates, bson.M{"_id": workspace}, nil)
+	return &set, err
 }
 
 // reviseTemplates starts over if someone else wrote in between.

@@ -12,8 +12,6 @@ import (
 
 const (
 	interval = 250 * time.Millisecond
-	// patience bounds a read from a frozen MongoDB.
-	patience = 4500 * time.Millisecond
 	// keptFor lets those who were still writing the page before have this one without a read.
 	keptFor = 500 * time.Millisecond
 )
@@ -67,7 +65,7 @@ func (h *Hub) join(caller access.Caller, at place, behind bool) *poll {
 			p.page, p.err = h.watch(ctx, caller, at, behind)
 			close(p.done)
 			if p.err == nil {
-				pause(ctx, keptFor)
+				_ = database.Pause(ctx, keptFor)
 			}
 			h.mu.Lock()
 			defer h.mu.Unlock()
@@ -94,7 +92,7 @@ func (h *Hub) watch(ctx context.Context, caller access.Caller, at place, atOnce 
 	for ; ; atOnce = false {
 		if !atOnce {
 			// All polls read at the same instants, so that subscribers at different places meet at the end.
-			pause(ctx, time.Until(time.Now().Truncate(interval).Add(interval)))
+			_ = database.Pause(ctx, time.Until(time.Now().Truncate(interval).Add(interval)))
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -107,14 +105,7 @@ func (h *Hub) watch(ctx context.Context, caller access.Caller, at place, atOnce 
 }
 
 func (h *Hub) read(ctx context.Context, caller access.Caller, query analytics.FeedQuery) (*analytics.FeedPage, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	return h.opts.Feed(ctx, caller, query)
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/database"
 	"hopline/internal/local/child"
 )
 
@@ -62,7 +63,7 @@ func becomePrimary(ctx context.Context, admin *mongo.Database, host string) erro
 	wanted := bson.M{"_id": replicaSetName, "version": 1, "members": bson.A{bson.M{"_id": 0, "host": host}}}
 	err := admin.RunCommand(ctx, command("replSetGetConfig", 1)).Decode(&current)
 	switch members := current.Config.Members; {
-	case hasCode(err, codeNotYetInitialized):
+	case database.HasCode(err, codeNotYetInitialized):
 		err = admin.RunCommand(ctx, command("replSetInitiate", wanted)).Err()
 	case err == nil && (len(members) != 1 || members[0].Host != host):
 		// The port has changed. A server that is not in its own set takes only a forced change.
@@ -84,7 +85,7 @@ func setUser(ctx context.Context, admin *mongo.Database, password string) error 
 		{Key: "writeConcern", Value: bson.M{"w": "majority"}},
 	}
 	err := admin.RunCommand(ctx, append(command("updateUser", mongoUser), user...)).Err()
-	if hasCode(err, codeUserNotFound) {
+	if database.HasCode(err, codeUserNotFound) {
 		err = admin.RunCommand(ctx, append(command("createUser", mongoUser), user...)).Err()
 	}
 	return explain("set the user's password", err)
@@ -92,9 +93,4 @@ func setUser(ctx context.Context, admin *mongo.Database, password string) error 
 
 func command(name string, value any) bson.D {
 	return bson.D{{Key: name, Value: value}}
-}
-
-func hasCode(err error, code int) bool {
-	serverErr, ok := errors.AsType[mongo.ServerError](err)
-	return ok && serverErr.HasErrorCode(code)
 }

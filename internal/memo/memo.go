@@ -1,7 +1,7 @@
 // Package memo is a bounded cache in a process's memory. It keeps the keys that are used most.
 //
 // It is the only package that names the cache library. Go compiles a generic type again in every
-// package that can see it, and that library's thousands of methods took about 5 seconds in each.
+// package that can see it, and that library's thousands of methods take about 5 seconds in each.
 // So they are instantiated once, behind an interface.
 package memo
 

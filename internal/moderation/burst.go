@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/link"
 	"hopline/internal/user"
 )
@@ -58,12 +58,11 @@ func (d *Desk) findBursts(ctx context.Context, links []*link.Link) (map[link.ID]
 func (d *Desk) firstOfHour(ctx context.Context, hour string, ids []link.ID) ([]link.ID, error) {
 	held := bson.M{"$ifNull": bson.A{"$links", bson.A{}}}
 	added := bson.M{"$filter": bson.M{"input": bson.M{"$literal": ids}, "cond": bson.M{"$not": bson.A{bson.M{"$in": bson.A{"$$this", held}}}}}}
-	var burst struct {
+	burst, err := database.Upsert[struct {
 		Links []link.ID `bson:"links"`
-	}
-	err := d.bursts.FindOneAndUpdate(ctx, bson.M{"_id": hour}, bson.A{bson.M{"$set": bson.M{
+	}](ctx, d.bursts, hour, bson.A{bson.M{"$set": bson.M{
 		"links":     bson.M{"$slice": bson.A{bson.M{"$concatArrays": bson.A{held, added}}, burstLinks + burstSample}},
 		"createdAt": bson.M{"$ifNull": bson.A{"$createdAt", "$$NOW"}},
-	}}}, options.FindOneAndUpdate().SetUpsert(true).SetReturnDocument(options.After)).Decode(&burst)
-	return burst.Links, failure("count a new workspace's links", err)
+	}}})
+	return burst.Links, err
 }

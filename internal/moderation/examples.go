@@ -58,7 +58,7 @@ func newestExamples() *options.FindOptionsBuilder {
 func (d *Desk) takenDownURLs(ctx context.Context) (urls []string, err error) {
 	err = database.Each(ctx, d.takedowns, bson.M{}, func(t *Takedown) error {
 		if t.URL != "" || t.Host != "" {
-			urls = append(urls, cmp.Or(t.URL, "https://"+address(t.Host)))
+			urls = append(urls, cmp.Or(t.URL, "https://"+destination.Bracket(t.Host)))
 		}
 		return nil
 	}, newestExamples())

@@ -13,7 +13,6 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/database"
-	"hopline/internal/fault"
 	"hopline/internal/paging"
 )
 
@@ -85,16 +84,13 @@ func (g Group) cursor() string {
 
 // startOf returns the group that the page follows.
 func startOf(request paging.Request) (Group, error) {
-	if request.First < 0 || request.First > paging.MaxSize {
-		return Group{}, fault.New(fault.BadRequest, "first must be from 0 to %d. Use after to get further pages.", paging.MaxSize).On("first")
-	}
-	if request.After == "" {
-		return Group{}, nil
+	if err := request.CheckSize(); err != nil || request.After == "" {
+		return Group{}, err
 	}
 	text, err := base64.RawURLEncoding.DecodeString(request.After)
 	parts := strings.Split(string(text), " ")
 	if err != nil || len(parts) != 3 || parts[0] != "group" {
-		return Group{}, fault.New(fault.BadRequest, "after is not a cursor. Use one from an earlier page.").On("after")
+		return Group{}, paging.ErrCursor
 	}
 	return Group{Workspace: access.WorkspaceID(parts[1]), Host: parts[2]}, nil
 }

@@ -18,6 +18,7 @@ import (
 
 	"hopline/internal/account"
 	"hopline/internal/audit"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/queue"
@@ -79,8 +80,7 @@ func (d *Desk) Jobs(scoreEvery time.Duration) []queue.Job {
 	}
 }
 
-// now is as precise as MongoDB, so that what a change returns equals what is read later.
-func (d *Desk) now() time.Time { return d.options.Now().UTC().Truncate(time.Millisecond) }
+func (d *Desk) now() time.Time { return database.Storable(d.options.Now()) }
 
 func checkText(text, field string, most int) error {
 	switch {

@@ -37,14 +37,10 @@ var Schema = database.Schema{Name: "moderation", Steps: []database.Step{
 		}},
 		database.Collection{Name: reportsName, Indexes: []mongo.IndexModel{
 			{Keys: database.Keys("link", "-createdAt", "-_id")},
-			expiring(reportLifetime),
+			database.Expiring("createdAt", reportLifetime),
 		}},
 		database.Collection{Name: takedownsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("-createdAt", "-_id")}}},
-		database.Collection{Name: burstsName, Indexes: []mongo.IndexModel{expiring(2 * newAccount)}},
+		database.Collection{Name: burstsName, Indexes: []mongo.IndexModel{database.Expiring("createdAt", 2*newAccount)}},
 		database.Collection{Name: progressName},
 	),
 }, ShardKeys: database.ByID(casesName, takedownsName, burstsName).And(reportsName, database.Hashed("link"))}
-
-func expiring(after time.Duration) mongo.IndexModel {
-	return mongo.IndexModel{Keys: database.Keys("createdAt"), Options: options.Index().SetExpireAfterSeconds(int32(after.Seconds()))}
-}

@@ -2,12 +2,10 @@ package moderation
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/database"
@@ -27,11 +25,11 @@ var theScorer = bson.M{"_id": "scorer"}
 
 // score queues the suspicious ones among the links that were made or redirected since it last ran.
 func (d *Desk) score(ctx context.Context) error {
-	var position struct {
+	position, err := database.FindOne[struct {
 		After link.Mark `bson:"after"`
-	}
-	if err := d.progress.FindOne(ctx, theScorer).Decode(&position); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
-		return failure("read the scorer's position", err)
+	}](ctx, d.progress, theScorer, nil)
+	if err != nil {
+		return err
 	}
 	model, err := d.model(ctx)
 	if err != nil {

@@ -2,7 +2,6 @@ package moderation
 
 import (
 	"context"
-	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"golang.org/x/net/publicsuffix"
@@ -101,12 +100,4 @@ func (d *Desk) examine(ctx context.Context, t *Takedown) error {
 		t.WasBarred = workspace.Suspended
 	}
 	return nil
-}
-
-// address returns the host as it is written in a URL.
-func address(host string) string {
-	if strings.Contains(host, ":") {
-		return "[" + host + "]"
-	}
-	return host
 }

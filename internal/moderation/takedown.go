@@ -9,10 +9,9 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/destination"
 	"hopline/internal/fault"
 	"hopline/internal/link"
@@ -61,13 +60,11 @@ func (d *Desk) TakeDown(ctx context.Context, caller access.Caller, subject Subje
 		return Takedown{}, err
 	}
 	// The record comes first, so that whatever is done after it can be undone.
-	err = d.takedowns.FindOneAndUpdate(ctx, bson.M{"_id": t.ID},
-		bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{
-			bson.M{"$literal": t}, "$$ROOT", bson.M{"$literal": bson.M{"reason": reason}},
-		}}}},
-		options.FindOneAndUpdate().SetUpsert(true).SetReturnDocument(options.After)).Decode(&t)
+	t, err = database.Upsert[Takedown](ctx, d.takedowns, t.ID, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{
+		bson.M{"$literal": t}, "$$ROOT", bson.M{"$literal": bson.M{"reason": reason}},
+	}}}})
 	if err != nil {
-		return Takedown{}, failure("record a takedown", err)
+		return Takedown{}, err
 	}
 	err = d.bar(ctx, caller, t, true)
 	if refusals := fault.All(err); len(refusals) > 0 {
@@ -106,11 +103,10 @@ func (d *Desk) Restore(ctx context.Context, caller access.Caller, subject Subjec
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestDecision)
 	defer cancel()
-	var t Takedown
-	if err := d.takedowns.FindOne(ctx, bson.M{"_id": subject.key()}).Decode(&t); errors.Is(err, mongo.ErrNoDocuments) {
-		return fault.New(fault.NotFound, "That is not taken down. A list, a provider or a wider takedown may be what blocks it.").On("subject")
-	} else if err != nil {
-		return failure("read a takedown", err)
+	t, err := database.FindOne[Takedown](ctx, d.takedowns, bson.M{"_id": subject.key()},
+		fault.New(fault.NotFound, "That is not taken down. A list, a provider or a wider takedown may be what blocks it.").On("subject"))
+	if err != nil {
+		return err
 	}
 	// An admin may have taken the host off the block list by hand.
 	if err := d.bar(ctx, caller, t, false); err != nil && fault.CodeOf(err) != fault.NotFound {
@@ -142,15 +138,15 @@ func (d *Desk) bar(ctx context.Context, caller access.Caller, t Takedown, barred
 	case t.Workspace != "":
 		_, err = d.options.Accounts.SuspendWorkspace(ctx, caller, t.Workspace, barred)
 	case t.Host != "" && !barred:
-		err = d.blocklist.Remove(ctx, caller, reputation.Block, address(t.Host))
+		err = d.blocklist.Remove(ctx, caller, reputation.Block, destination.Bracket(t.Host))
 	case t.Host != "" && !d.onBlocklist(t.Host):
-		_, err = d.blocklist.Add(ctx, caller, reputation.Block, address(t.Host), "Added by a takedown.")
+		_, err = d.blocklist.Add(ctx, caller, reputation.Block, destination.Bracket(t.Host), "Added by a takedown.")
 	}
 	return err
 }
 
 func (d *Desk) onBlocklist(host string) bool {
-	to, problem := destination.Parse("https://" + address(host))
+	to, problem := destination.Parse("https://" + destination.Bracket(host))
 	return problem == nil && slices.Contains(d.options.Lists.Check(to), reputation.Listing{Entry: host, Source: reputation.AdminSource})
 }
 

@@ -2,7 +2,7 @@
 //
 // A cursor is the position of an item, not a count, so a walk repeats and skips nothing while
 // items come and go. A listed document has a string _id and a createdAt time, and the list has an
-// index that ends in "-createdAt", "-_id".
+// index that ends in "-createdAt", "-_id". With MongoDB down, the caller gets its error.
 package paging
 
 import (
@@ -24,10 +24,21 @@ import (
 // MaxSize is the most items that a page holds.
 const MaxSize = 100
 
+// ErrCursor refuses an After that no page of the list gave.
+var ErrCursor = fault.New(fault.BadRequest, "after is not a cursor. Use one from an earlier page.").On("after")
+
 // Request asks for the First items that follow the cursor After, or begin the list if it is empty.
 type Request struct {
 	First int
 	After string
+}
+
+// CheckSize refuses a page that is too large. A list that [Find] cannot read calls it too.
+func (r Request) CheckSize() error {
+	if r.First < 0 || r.First > MaxSize {
+		return fault.New(fault.BadRequest, "first must be from 0 to %d. Use after to get further pages.", MaxSize).On("first")
+	}
+	return nil
 }
 
 // Page is part of a list.
@@ -75,8 +86,8 @@ func Find[T any](ctx context.Context, from *mongo.Collection, filter bson.M, req
 
 // narrow checks the request, and adds its cursor to the filter.
 func (r Request) narrow(filter bson.M) (bson.M, error) {
-	if r.First < 0 || r.First > MaxSize {
-		return nil, fault.New(fault.BadRequest, "first must be from 0 to %d. Use after to get further pages.", MaxSize).On("first")
+	if err := r.CheckSize(); err != nil {
+		return nil, err
 	}
 	narrowed := bson.M{}
 	maps.Copy(narrowed, filter)
@@ -85,7 +96,7 @@ func (r Request) narrow(filter bson.M) (bson.M, error) {
 	}
 	at, ok := parseCursor(r.After)
 	if !ok {
-		return nil, fault.New(fault.BadRequest, "after is not a cursor. Use one from an earlier page.").On("after")
+		return nil, ErrCursor
 	}
 	// The range bounds the index scan, and the rest leaves out ties that were already shown.
 	narrowed["createdAt"] = bson.M{"$lte": at.CreatedAt}

@@ -3,7 +3,6 @@ package patrol
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 )
 
 const day = 24 * time.Hour
@@ -73,17 +73,16 @@ func (p *Patrol) Budgets(ctx context.Context, caller access.Caller) ([]Budget, e
 
 // Figures returns each provider's state, for metrics.
 func (p *Patrol) Figures(ctx context.Context) ([]Budget, error) {
-	ctx, cancel := context.WithTimeout(ctx, 4500*time.Millisecond)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	now := p.now()
 	budgets := make([]Budget, len(p.providers))
 	for i, provider := range p.providers {
-		var today struct {
+		today, err := database.FindOne[struct {
 			Used int `bson:"used"`
-		}
-		err := p.budgets.FindOne(ctx, bson.M{"_id": provider.budgetID(now)}).Decode(&today)
-		if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
-			return nil, fmt.Errorf("read a provider's budget: %w", err)
+		}](ctx, p.budgets, bson.M{"_id": provider.budgetID(now)}, nil)
+		if err != nil {
+			return nil, err
 		}
 		var at screening
 		if err := p.load(ctx, provider.job(), &at); err != nil {

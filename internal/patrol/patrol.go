@@ -42,9 +42,7 @@ const (
 var Schema = database.Schema{Name: "patrol", Steps: []database.Step{
 	database.Create(
 		database.Collection{Name: progressName},
-		database.Collection{Name: budgetsName, Indexes: []mongo.IndexModel{
-			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
-		}},
+		database.Collection{Name: budgetsName, Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
 		database.Collection{Name: hitsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("source", "due")}}},
 		database.Collection{Name: failuresName, Indexes: []mongo.IndexModel{{Keys: database.Keys("due")}}},
 	),

@@ -76,11 +76,8 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 }
 
 func attemptCounters(id link.ID, client netip.Addr) []ratelimit.Counter {
-	if client = client.Unmap(); client.Is6() {
-		client = netip.PrefixFrom(client, 64).Masked().Addr()
-	}
 	return []ratelimit.Counter{
-		attemptsOnLink.For(string(id) + " " + client.String()),
+		attemptsOnLink.For(string(id) + " " + ratelimit.Subscriber(client).String()),
 		attemptsByClient.ForAddress(client),
 		attemptsByAll.For(string(id)),
 	}

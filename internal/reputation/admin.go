@@ -16,6 +16,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
 )
@@ -81,10 +82,9 @@ func (a *Admin) Add(ctx context.Context, caller access.Caller, kind Kind, entry,
 	}
 
 	var added Entry
-	err = a.edit(ctx, value, kind == Allow, func(ctx context.Context) error {
-		err := a.lists.entries.FindOneAndUpdate(ctx, bson.M{"_id": id},
-			bson.M{"$set": bson.M{"note": note}, "$setOnInsert": bson.M{"kind": kind, "value": value, "createdAt": a.lists.now()}},
-			options.FindOneAndUpdate().SetUpsert(true).SetReturnDocument(options.After)).Decode(&added)
+	err = a.edit(ctx, value, func(ctx context.Context) (err error) {
+		added, err = database.Upsert[Entry](ctx, a.lists.entries, id,
+			bson.M{"$set": bson.M{"note": note}, "$setOnInsert": bson.M{"kind": kind, "value": value, "createdAt": a.lists.now()}})
 		if err == nil {
 			a.audit.Record(ctx, caller, audit.Event{Action: entryAdded, Target: value, Details: map[string]string{"list": string(kind), "note": note}})
 		}
@@ -104,7 +104,7 @@ func (a *Admin) Remove(ctx context.Context, caller access.Caller, kind Kind, ent
 		// The value of *.zip is a single word, which could not be added as it stands.
 		value = entry
 	}
-	return a.edit(ctx, value, false, func(ctx context.Context) error {
+	return a.edit(ctx, value, func(ctx context.Context) error {
 		removed, err := a.lists.entries.DeleteOne(ctx, bson.M{"_id": entryID(kind, value)})
 		if err != nil {
 			return err
@@ -155,13 +155,12 @@ func (a *Admin) RemoveSource(ctx context.Context, caller access.Caller, id strin
 }
 
 // edit runs write and has every process, this one at once, and the entry's links follow it.
-func (a *Admin) edit(ctx context.Context, value string, allowed bool, write func(context.Context) error) error {
+func (a *Admin) edit(ctx context.Context, value string, write func(context.Context) error) error {
 	// A caller who hangs up must not leave the edit unannounced.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
 
 	changes := a.lists.newChangeWriter(AdminSource + "/" + rand.Text())
-	changes.allowed = allowed
 	if err := errors.Join(changes.add(ctx, value), changes.flush(ctx)); err != nil {
 		return fmt.Errorf("queue the list's change: %w", err)
 	}

@@ -46,7 +46,7 @@ func TestEditsAreListedQueuedAndAudited(t *testing.T) {
 	f := newFixture(t)
 	require.NoError(t, database.Migrate(t.Context(), f.db, reputation.Schema))
 	f.add(reputation.Allow, "good.example")
-	assert.Equal(t, []reputation.Change{{Host: "good.example", Subdomains: true, Allowed: true}}, f.settle())
+	assert.Equal(t, []reputation.Change{{Host: "good.example", Subdomains: true}}, f.settle())
 	for _, entry := range []string{"*.zip", "http://Docs.example/a", " Bad.Example. "} {
 		f.clock.Advance(time.Second)
 		f.add(reputation.Block, entry)

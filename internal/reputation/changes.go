@@ -2,12 +2,10 @@ package reputation
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/database"
@@ -24,8 +22,6 @@ type Change struct {
 	Host string `bson:"h"`
 	// Subdomains is false when the entry was one exact URL.
 	Subdomains bool `bson:"s,omitempty"`
-	// Allowed says that the allow list gained the entry.
-	Allowed bool `bson:"a,omitempty"`
 }
 
 // changeBatch is written before the list changes and made due after it. A crash between the two
@@ -41,14 +37,10 @@ type changeBatch struct {
 // first load of a large feed does not hold up what follows it.
 func (l *Lists) Settle(ctx context.Context, apply func(context.Context, []Change) error) error {
 	for {
-		var batch changeBatch
-		err := l.changes.FindOne(ctx, bson.M{"dueAt": bson.M{"$lte": l.now()}},
-			options.FindOne().SetSort(database.Keys("-dueAt"))).Decode(&batch)
-		if errors.Is(err, mongo.ErrNoDocuments) {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("read the block lists' changes: %w", err)
+		batch, err := database.FindOne[*changeBatch](ctx, l.changes, bson.M{"dueAt": bson.M{"$lte": l.now()}}, nil,
+			options.FindOne().SetSort(database.Keys("-dueAt")))
+		if batch == nil {
+			return err
 		}
 		if err := l.Sync(ctx); err != nil {
 			return err
@@ -66,7 +58,6 @@ func (l *Lists) Settle(ctx context.Context, apply func(context.Context, []Change
 type changeWriter struct {
 	lists   *Lists
 	version string
-	allowed bool
 	pending []Change
 	seen    map[Change]bool
 	written int
@@ -77,7 +68,7 @@ func (l *Lists) newChangeWriter(version string) *changeWriter {
 }
 
 func (w *changeWriter) add(ctx context.Context, entry string) error {
-	change := Change{Allowed: w.allowed}
+	var change Change
 	if change.Host, change.Subdomains = hostOf(entry); w.seen[change] {
 		return nil
 	}

@@ -30,7 +30,7 @@ func parseEntry(word string) (string, error) {
 		// A column heading must not block a top-level domain.
 		return "", fmt.Errorf("%.80q is a single word: for a top-level domain, write *.%s", word, host)
 	}
-	return unmap(host), nil
+	return destination.Unmap(host), nil
 }
 
 // parseURL leaves the word out of its errors, since a URL may hold a secret.
@@ -48,10 +48,7 @@ func parseURL(word string) (string, error) {
 // urlEntry spells a URL without what seldom changes the page: its scheme, a standard port,
 // the fragment and needless escapes.
 func urlEntry(to destination.Destination) string {
-	site := unmap(to.Host)
-	if strings.Contains(site, ":") {
-		site = "[" + site + "]"
-	}
+	site := destination.Bracket(destination.Unmap(to.Host))
 	if to.Port != "" && to.Port != "80" && to.Port != "443" {
 		site += ":" + to.Port
 	}
@@ -104,16 +101,6 @@ func hostOf(entry string) (host string, whole bool) {
 		host, _, _ = strings.Cut(site, ":")
 	}
 	return host, false
-}
-
-// unmap turns an IPv4 address written as IPv6 back, since both reach the same machine.
-func unmap(host string) string {
-	if strings.HasPrefix(host, "::ffff:") {
-		if addr, err := netip.ParseAddr(host); err == nil {
-			return addr.Unmap().String()
-		}
-	}
-	return host
 }
 
 func isAddress(word string) bool {

@@ -117,6 +117,5 @@ func to(t testing.TB, url string) destination.Destination {
 }
 
 func listed(lists *reputation.Lists, host string) bool {
-	_, found := lists.Match(host)
-	return found
+	return len(lists.Check(destination.Destination{Host: host})) > 0
 }

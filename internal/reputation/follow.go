@@ -55,14 +55,11 @@ func (l *Lists) syncOwn(ctx context.Context) error {
 	defer l.syncingOwn.Unlock()
 
 	// The version is read first, so the entries are never older than it.
-	heads, err := database.FindAll[head](ctx, l.sources, bson.M{"_id": AdminSource})
+	own, err := database.FindOne[head](ctx, l.sources, bson.M{"_id": AdminSource}, nil)
 	if err != nil {
 		return fmt.Errorf("read the version of the admin's lists: %w", err)
 	}
-	next := &ownLists{readAt: l.now(), kinds: map[string]Kind{}}
-	if len(heads) > 0 {
-		next.version = heads[0].Version
-	}
+	next := &ownLists{version: own.Version, readAt: l.now(), kinds: map[string]Kind{}}
 	if held := l.own.Load(); held.version == next.version && next.readAt.Sub(held.readAt) < ownMaxAge {
 		return nil
 	}

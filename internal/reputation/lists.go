@@ -78,35 +78,7 @@ func New(db *mongo.Database, logger *slog.Logger, now func() time.Time) *Lists {
 // The closest of the admin's entries decides between the block and the allow list, and one that
 // allows overrules every other source.
 func (l *Lists) Check(to destination.Destination) []Listing {
-	return l.listings(urlEntry(to), to.Host)
-}
-
-// Match is [Lists.Check] for a host alone, in the form that the destination package gives.
-// It returns the first listing, and leaves exact URLs aside.
-func (l *Lists) Match(host string) (Listing, bool) {
-	if found := l.listings("", host); len(found) > 0 {
-		return found[0], true
-	}
-	return Listing{}, false
-}
-
-// Allows reports whether the admin vouches for the destination, which no provider may then block.
-func (l *Lists) Allows(to destination.Destination) bool {
-	_, kind := l.ruling(urlEntry(to), to.Host)
-	return kind == Allow
-}
-
-// Version is equal on processes that hold the same lists, and changes when any list does.
-func (l *Lists) Version() string {
-	versions := []byte(l.own.Load().version)
-	for _, f := range *l.feeds.Load() {
-		versions = append(versions, " "+f.version...)
-	}
-	digest := sha256.Sum256(versions)
-	return hex.EncodeToString(digest[:12])
-}
-
-func (l *Lists) listings(exact, host string) []Listing {
+	exact, host := urlEntry(to), to.Host
 	var found []Listing
 	switch entry, kind := l.ruling(exact, host); kind {
 	case Allow:
@@ -125,6 +97,22 @@ func (l *Lists) listings(exact, host string) []Listing {
 	return found
 }
 
+// Allows reports whether the admin vouches for the destination, which no provider may then block.
+func (l *Lists) Allows(to destination.Destination) bool {
+	_, kind := l.ruling(urlEntry(to), to.Host)
+	return kind == Allow
+}
+
+// Version is equal on processes that hold the same lists, and changes when any list does.
+func (l *Lists) Version() string {
+	versions := []byte(l.own.Load().version)
+	for _, f := range *l.feeds.Load() {
+		versions = append(versions, " "+f.version...)
+	}
+	digest := sha256.Sum256(versions)
+	return hex.EncodeToString(digest[:12])
+}
+
 // ruling returns the closest of the admin's entries, if there is one.
 func (l *Lists) ruling(exact, host string) (string, Kind) {
 	kinds := l.own.Load().kinds
@@ -139,10 +127,10 @@ func (l *Lists) ruling(exact, host string) (string, Kind) {
 // covering yields the entries that would cover a destination, closest first.
 func covering(exact, host string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		if exact != "" && !yield(exact) {
+		if !yield(exact) {
 			return
 		}
-		for name, more := unmap(host), true; more && yield(name); {
+		for name, more := destination.Unmap(host), true; more && yield(name); {
 			_, name, more = strings.Cut(name, ".")
 		}
 	}

@@ -126,7 +126,7 @@ func BenchmarkMatchAmongAMillion(b *testing.B) {
 
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
-		server.Match(hosts[i%len(hosts)])
+		listed(server, hosts[i%len(hosts)])
 	}
 	b.ReportMetric((float64(after.HeapAlloc)-float64(before.HeapAlloc))/1e6, "MB-held")
 }

@@ -58,7 +58,7 @@ func (s source) label() string {
 }
 
 func openFile(path string) (*os.File, error) {
-	file, err := os.Open(path) //nolint:gosec // The operator names the file.
+	file, err := os.Open(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, pathErr.Err
 	} else if err != nil {

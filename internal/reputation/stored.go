@@ -87,7 +87,7 @@ func (l *Lists) Sample(ctx context.Context, n int) ([]string, error) {
 	for _, h := range heads {
 		wanted, left := int(math.Ceil(float64(n)/float64(len(heads)))), h.Lines
 		err := l.eachEntry(ctx, &h, func(entry string) error {
-			if mathrand.IntN(max(left, 1)) < wanted { //nolint:gosec // A sample is no secret.
+			if mathrand.IntN(max(left, 1)) < wanted {
 				wanted--
 				host, _ := hostOf(entry)
 				if _, kind := l.ruling(entry, host); kind != Allow {
@@ -186,13 +186,11 @@ func (l *Lists) remove(ctx context.Context, h *head) error {
 // withSource runs work on a source's current document, while no other process changes it.
 func (l *Lists) withSource(ctx context.Context, id string, work func(context.Context, *head) error) error {
 	return database.WithLease(ctx, l.db, "list "+id, func(ctx context.Context) error {
-		found, err := database.FindAll[head](ctx, l.sources, bson.M{"_id": id})
+		h, err := database.FindOne[head](ctx, l.sources, bson.M{"_id": id}, nil)
 		if err != nil {
 			return err
 		}
-		if len(found) == 0 {
-			return work(ctx, &head{Status: Status{ID: id}})
-		}
-		return work(ctx, &found[0])
+		h.ID = id
+		return work(ctx, &h)
 	})
 }

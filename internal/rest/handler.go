@@ -18,15 +18,13 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/analytics"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/link"
 	"hopline/internal/telemetry/span"
 	"hopline/internal/transfer"
 )
-
-// deadline bounds a request's work, because nothing else ends a call to a frozen MongoDB.
-const deadline = 4500 * time.Millisecond
 
 // Options are what the API depends on. All but BasePath are required.
 type Options struct {
@@ -157,7 +155,7 @@ func malformed(format string, args ...any) *gate.Refusal {
 func (a *api) run(r *request) (answer reply, err error) {
 	if !r.route.takesFile() {
 		unbounded := r.Request
-		ctx, cancel := context.WithTimeout(r.Context(), deadline)
+		ctx, cancel := context.WithTimeout(r.Context(), database.Patience)
 		defer cancel()
 		r.Request = r.WithContext(ctx)
 		defer func() { r.Request = unbounded }()

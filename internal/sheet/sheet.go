@@ -18,7 +18,7 @@ import (
 	"hopline/internal/fault"
 )
 
-// Kind is a type of file. The values are part of the public API.
+// Kind is a type of file.
 type Kind string
 
 // The kinds. A [List] has one URL a line.

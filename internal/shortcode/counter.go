@@ -9,7 +9,6 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/database"
 	"hopline/internal/fault"
@@ -30,6 +29,11 @@ const (
 	compactSpace = halfSpace * halfSpace
 	rounds       = 10
 )
+
+// count is the stored counter.
+type count struct {
+	Leased int64 `bson:"leased"`
+}
 
 // counter issues COMPACT codes from blocks of numbers that no other process has.
 // What is left of a block when the process ends is never issued.
@@ -81,12 +85,7 @@ func (c *counter) loadKey(ctx context.Context) error {
 }
 
 func (c *counter) lease(ctx context.Context) error {
-	var counted struct {
-		Leased int64 `bson:"leased"`
-	}
-	err := c.db.Collection(counters).FindOneAndUpdate(ctx,
-		bson.M{"_id": Compact}, bson.M{"$inc": bson.M{"leased": int64(blockSize)}},
-		options.FindOneAndUpdate().SetUpsert(true).SetReturnDocument(options.After)).Decode(&counted)
+	counted, err := database.Upsert[count](ctx, c.db.Collection(counters), Compact, bson.M{"$inc": count{blockSize}})
 	if err != nil {
 		return fmt.Errorf("lease a block of codes: %w", err)
 	}
@@ -122,4 +121,15 @@ func spell(n int64) string {
 		n /= 62
 	}
 	return string(code)
+}
+
+func leased(ctx context.Context, db *mongo.Database) (int64, error) {
+	counted, err := database.FindOne[count](ctx, db.Collection(counters), bson.M{"_id": Compact}, nil)
+	return counted.Leased, err
+}
+
+// CompactUsed returns the share of the COMPACT codes that can no longer be issued, from 0 to 1.
+func CompactUsed(ctx context.Context, db *mongo.Database) (float64, error) {
+	used, err := leased(ctx, db)
+	return min(float64(used)/compactSpace, 1), err
 }

@@ -40,13 +40,3 @@ func SkipAhead(ctx context.Context, db *mongo.Database, age time.Duration) error
 	}
 	return nil
 }
-
-func leased(ctx context.Context, db *mongo.Database) (int64, error) {
-	found, err := database.FindAll[struct {
-		Leased int64 `bson:"leased"`
-	}](ctx, db.Collection(counters), bson.M{"_id": Compact})
-	if len(found) == 0 {
-		return 0, err
-	}
-	return found[0].Leased, nil
-}

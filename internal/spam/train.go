@@ -123,7 +123,7 @@ func alike(examples []Example) []Example {
 func fit(samples []sample) *Model {
 	model := new(Model)
 	count := countKinds(samples)
-	order := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // The same examples should give the same model.
+	order := rand.New(rand.NewPCG(1, 2)) // The same examples should give the same model.
 	for range epochs {
 		order.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
 		for _, s := range samples {

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
 )
@@ -102,26 +101,14 @@ func (t *Transfers) find(ctx context.Context, caller access.Caller, id ID) (*sto
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	var s stored
-	err := t.imports.FindOne(ctx, bson.M{"_id": id, "workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}).Decode(&s)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		return nil, errNotFound
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read an import: %w", err)
-	}
-	return &s, nil
+	return database.FindOne[*stored](ctx, t.imports, bson.M{"_id": id, "workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}, errNotFound)
 }
 
 // change updates one import and returns it as it then is. With no match the error is [mongo.ErrNoDocuments].
 func (t *Transfers) change(ctx context.Context, filter, update bson.M) (*stored, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	var s stored
-	if err := t.imports.FindOneAndUpdate(ctx, filter, update, options.FindOneAndUpdate().SetReturnDocument(options.After)).Decode(&s); err != nil {
-		return nil, fmt.Errorf("change an import: %w", err)
-	}
-	return &s, nil
+	return database.UpdateOne[*stored](ctx, t.imports, filter, update, mongo.ErrNoDocuments)
 }
 
 func (t *Transfers) set(ctx context.Context, id ID, fields bson.M) error {

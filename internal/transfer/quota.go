@@ -5,6 +5,7 @@ import (
 	"net/netip"
 
 	"hopline/internal/access"
+	"hopline/internal/ratelimit"
 )
 
 // standIn returns the address that a run counts against, or "" if the caller's quota is not by address.
@@ -14,10 +15,7 @@ func standIn(caller access.Caller) string {
 	if !caller.Quota.ByAddress {
 		return ""
 	}
-	address := caller.Address.As16()
-	if caller.Address.Unmap().Is6() {
-		clear(address[8:]) // One subscriber has a whole /64.
-	}
+	address := ratelimit.Subscriber(caller.Address).As16()
 	sum := sha256.Sum256(address[:])
 	return netip.AddrFrom4([4]byte{240, 0, sum[0], sum[1]}).String()
 }

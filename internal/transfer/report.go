@@ -123,13 +123,13 @@ func (t *Transfers) Problems(ctx context.Context, caller access.Caller, id ID, r
 	if err != nil {
 		return page, err
 	}
-	if request.First < 0 || request.First > paging.MaxSize {
-		return page, fault.New(fault.BadRequest, "first must be from 0 to %d. Use after to get further pages.", paging.MaxSize).On("first")
+	if err := request.CheckSize(); err != nil {
+		return page, err
 	}
 	var after place
 	if request.After != "" {
 		if _, err := fmt.Sscanf(request.After, cursorFormat, &after.first, &after.nth); err != nil || after.cursor() != request.After {
-			return page, fault.New(fault.BadRequest, "after is not a cursor. Use one from an earlier page.").On("after")
+			return page, paging.ErrCursor
 		}
 	}
 	err = t.eachProblem(ctx, s, after, func(p Problem, at place) bool {

@@ -13,6 +13,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/analytics"
+	"hopline/internal/database"
 	"hopline/internal/link"
 )
 
@@ -48,7 +49,7 @@ func New(db *mongo.Database, opts Options) *Transfers {
 	return &Transfers{
 		imports: db.Collection(importsName), pieces: db.Collection(piecesName), reports: db.Collection(reportsName),
 		links: opts.Links, analytics: opts.Analytics, suspended: opts.Suspended, logger: opts.Logger,
-		now:     func() time.Time { return opts.Now().UTC().Truncate(time.Millisecond) },
+		now:     func() time.Time { return database.Storable(opts.Now()) },
 		maxFile: MaxFile, batchRows: link.MaxBulk,
 	}
 }

@@ -30,11 +30,9 @@ var (
 	signUpsByAddress = ratelimit.Policy{Name: "sign-ups", Limit: 100, Window: time.Hour, What: "sign-ups from your address"}
 )
 
-// pairOf names an account at one subscriber, who has a whole IPv4 address or an IPv6 /64.
+// pairOf names an account at one subscriber.
 func pairOf(caller access.Caller, email string) string {
-	address := caller.Address.Unmap()
-	network, _ := address.Prefix(min(address.BitLen(), 64))
-	return email + " " + network.String()
+	return email + " " + ratelimit.Subscriber(caller.Address).String()
 }
 
 func (u *Users) guessCounters(ctx context.Context, caller access.Caller, email string) []ratelimit.Counter {

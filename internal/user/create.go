@@ -6,11 +6,11 @@ import (
 	"crypto/rand"
 	"fmt"
 	"strings"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 )
 
@@ -89,23 +89,20 @@ func (u *Users) draft(ctx context.Context, in Input) (document, error) {
 		Email:     email,
 		Name:      strings.TrimSpace(in.Name),
 		Plan:      Registered,
-		CreatedAt: u.now().UTC().Truncate(time.Millisecond),
+		CreatedAt: database.Storable(u.now()),
 	}}, err
 }
 
 // insert stores a user with their claims in one transaction, so that a crash leaves neither an
 // address that nobody can use nor a user who cannot sign in.
 func (u *Users) insert(ctx context.Context, draft document, further ...claim) error {
-	// Left alone, the driver retries a transaction for two minutes.
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	err := u.users.Database().Client().UseSession(ctx, func(ctx context.Context) error {
-		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx, func(ctx context.Context) (any, error) {
-			if _, err := u.claims.InsertMany(ctx, append(further, claim{ID: draft.Email, User: draft.ID})); err != nil {
-				return nil, err
-			}
-			return u.users.InsertOne(ctx, draft)
-		})
+	err := database.Transact(ctx, u.users.Database(), func(ctx context.Context) error {
+		if _, err := u.claims.InsertMany(ctx, append(further, claim{ID: draft.Email, User: draft.ID})); err != nil {
+			return err
+		}
+		_, err := u.users.InsertOne(ctx, draft)
 		return err
 	})
 	switch {

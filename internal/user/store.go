@@ -3,12 +3,10 @@ package user
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
 	"hopline/internal/database"
@@ -28,9 +26,7 @@ var Schema = database.Schema{Name: "user", Steps: []database.Step{
 	database.Create(
 		database.Collection{Name: users, Indexes: []mongo.IndexModel{{Keys: database.Keys("-createdAt", "-_id")}}},
 		database.Collection{Name: claims},
-		database.Collection{Name: sessions, Indexes: []mongo.IndexModel{
-			{Keys: database.Keys("expiresAt"), Options: options.Index().SetExpireAfterSeconds(0)},
-		}},
+		database.Collection{Name: sessions, Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
 	),
 }, ShardKeys: database.ByID(users, claims, sessions)}
 
@@ -107,16 +103,6 @@ func (s store) WithEmail(ctx context.Context, email string) (User, error) {
 	return found.User, err
 }
 
-// findByID returns the zero T and the error missing when there is no such document.
 func findByID[T any](ctx context.Context, in *mongo.Collection, id string, missing error) (T, error) {
-	var found T
-	err := in.FindOne(ctx, bson.M{"_id": id}).Decode(&found)
-	switch {
-	case errors.Is(err, mongo.ErrNoDocuments):
-		return found, missing
-	case err != nil:
-		return found, fmt.Errorf("read %s: %w", in.Name(), err)
-	default:
-		return found, nil
-	}
+	return database.FindOne[T](ctx, in, bson.M{"_id": id}, missing)
 }

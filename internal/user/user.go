@@ -11,15 +11,12 @@ package user
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
 	"hopline/internal/database"
@@ -126,15 +123,9 @@ func (u *Users) Rename(ctx context.Context, caller access.Caller, name string) (
 
 // update changes the user who matches filter, or returns [errNoUser]. This server sees it at once.
 func (u *Users) update(ctx context.Context, filter, change bson.M) (User, error) {
-	var changed User
-	err := u.users.FindOneAndUpdate(ctx, filter, change,
-		options.FindOneAndUpdate().SetReturnDocument(options.After)).Decode(&changed)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		return User{}, errNoUser
+	changed, err := database.UpdateOne[User](ctx, u.users, filter, change, errNoUser)
+	if err == nil {
+		u.forget(changed.ID)
 	}
-	if err != nil {
-		return User{}, fmt.Errorf("change a user: %w", err)
-	}
-	u.forget(changed.ID)
-	return changed, nil
+	return changed, err
 }

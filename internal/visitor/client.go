@@ -2,7 +2,7 @@
 // device, and whether it is a person at all.
 //
 // No input is refused. What cannot be told is the empty string, and every result is short, valid
-// UTF-8. The package uses no store and no network, and logs no address.
+// UTF-8. The package uses no store and logs no address. Only a [GeoUpdater] uses the network.
 package visitor
 
 import (

@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
 )
@@ -80,7 +81,7 @@ func (s *Store) Deliveries(ctx context.Context, caller access.Caller, endpointID
 	if err := requireLog(caller); err != nil {
 		return paging.Page[*Delivery]{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	if _, err := s.Get(ctx, caller, endpointID); err != nil {
 		return paging.Page[*Delivery]{}, err
@@ -98,7 +99,7 @@ func (s *Store) Replay(ctx context.Context, caller access.Caller, deliveryID str
 	if err := requireLog(caller); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	d, err := findOne[Delivery](ctx, s.deliveries, bson.M{"_id": deliveryID, "workspace": caller.Workspace}, errNoDelivery)
 	if err != nil {
@@ -123,7 +124,7 @@ func (s *Store) Replay(ctx context.Context, caller access.Caller, deliveryID str
 
 // SendTest queues a [Test] event, which is tried once. Its outcome appears in the log.
 func (s *Store) SendTest(ctx context.Context, caller access.Caller, endpointID string) (*Delivery, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	e, err := s.enabled(ctx, caller, endpointID)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
+	"hopline/internal/database"
 	"hopline/internal/destination"
 	"hopline/internal/fault"
 )
@@ -44,7 +45,7 @@ func (s *Store) Create(ctx context.Context, caller access.Caller, input Input) (
 	if err := caller.Require(access.Manage); err != nil {
 		return nil, "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	now := s.now()
 	e := &Endpoint{
@@ -72,7 +73,7 @@ func (s *Store) Create(ctx context.Context, caller access.Caller, input Input) (
 // Update changes an endpoint, and needs what [Store.Create] does. Pending deliveries go to the new
 // URL. An endpoint that is enabled again is not sent what happened in between.
 func (s *Store) Update(ctx context.Context, caller access.Caller, id string, edit Edit) (*Endpoint, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	e, err := s.revise(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
 		was := *e
@@ -99,7 +100,7 @@ func (s *Store) Update(ctx context.Context, caller access.Caller, id string, edi
 
 // Delete removes an endpoint. Its pending deliveries are not sent.
 func (s *Store) Delete(ctx context.Context, caller access.Caller, id string) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	e, err := s.Get(ctx, caller, id)
 	if err != nil {

@@ -2,8 +2,6 @@ package webhook
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -11,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
 )
@@ -73,7 +72,7 @@ func (s *Store) List(ctx context.Context, caller access.Caller, page paging.Requ
 	if err := caller.Require(access.Manage); err != nil {
 		return paging.Page[*Endpoint]{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	return paging.Find[*Endpoint](ctx, s.endpoints, bson.M{"workspace": caller.Workspace}, page)
 }
@@ -87,15 +86,7 @@ func requireReading(caller access.Caller, events ...Event) error {
 }
 
 func findOne[T any](ctx context.Context, from *mongo.Collection, filter bson.M, missing error) (*T, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
-	var found T
-	err := from.FindOne(ctx, filter).Decode(&found)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		return nil, missing
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", from.Name(), err)
-	}
-	return &found, nil
+	return database.FindOne[*T](ctx, from, filter, missing)
 }

@@ -114,7 +114,7 @@ func (s *Store) disable(ctx context.Context, e *Endpoint, reason Reason) error {
 // abandon fails a page of the due deliveries of an endpoint that is disabled or deleted.
 // They stay in the log, from which they can be replayed.
 func (s *Store) abandon(ctx context.Context, endpointID string) (found bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	due := bson.M{"queue": endpointID, "dueAt": bson.M{"$lte": s.now()}}
 	page, err := database.FindAll[Delivery](ctx, s.deliveries, due, options.Find().SetProjection(bson.M{"_id": 1}).SetLimit(abandonPage))

@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/database"
 	"hopline/internal/fault"
 )
 
@@ -38,7 +39,7 @@ func (s secret) signsAt(now time.Time) bool { return s.Until.IsZero() || now.Bef
 // RotateSecret gives an endpoint a new secret, and returns it. Earlier ones sign beside it for no
 // longer than overlap, which is at most 7 days. Zero ends them at once.
 func (s *Store) RotateSecret(ctx context.Context, caller access.Caller, id string, overlap time.Duration) (*Endpoint, string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	e, err := s.revise(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
 		if overlap < 0 || overlap > maxOverlap {

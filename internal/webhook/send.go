@@ -67,7 +67,7 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 
 	// An outcome is worth recording even while the worker stops.
 	stopping := ctx.Err() != nil
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), database.Patience)
 	defer cancel()
 	if stopping && result.StatusCode == 0 {
 		return false, false, s.unclaim(ctx, d)
@@ -77,7 +77,7 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 
 // claim returns nil if nothing is due.
 func (s *Store) claim(ctx context.Context, endpointID string) (*Delivery, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	now := s.now()
 	var d Delivery

@@ -29,9 +29,6 @@ const (
 	// Both collections shard on hashed _id.
 	endpointsName  = "webhooks"
 	deliveriesName = "webhook_deliveries"
-
-	// patience is how long a caller waits for a frozen MongoDB.
-	patience = 4500 * time.Millisecond
 )
 
 // Schema holds the endpoints and their deliveries.
@@ -95,6 +92,6 @@ func New(opts Options) *Store {
 		suspended:  opts.Suspended,
 		client:     egress.New(egress.Options{Timeout: replyTimeout, AllowPrivate: opts.AllowPrivate, NoRedirects: true}),
 		logger:     opts.Logger,
-		now:        func() time.Time { return opts.Now().UTC().Truncate(time.Millisecond) },
+		now:        func() time.Time { return database.Storable(opts.Now()) },
 	}
 }

@@ -35,7 +35,7 @@ func New(t testing.TB, resolver string, httpPort, httpsPort int) *Authority {
 	t.Helper()
 	// Pebble takes these from the environment alone, and a parallel test cannot use t.Setenv.
 	for name, value := range map[string]string{"PEBBLE_VA_NOSLEEP": "1", "PEBBLE_WFE_NONCEREJECT": "0"} {
-		require.NoError(t, os.Setenv(name, value)) //nolint:usetesting // See above.
+		require.NoError(t, os.Setenv(name, value))
 	}
 	logger, store := log.New(io.Discard, "", 0), db.NewMemoryStore()
 	signer := ca.New(logger, store, "", "ecdsa", 0, 1, map[string]ca.Profile{"default": {}})

@@ -18,12 +18,8 @@ import (
 	"hopline/internal/database"
 )
 
-const (
-	// filesName shards on ranges of _id, since a folder is one.
-	filesName = "certificates"
-	// patience is how long a handshake waits for a frozen MongoDB.
-	patience = 4500 * time.Millisecond
-)
+// filesName shards on ranges of _id, since a folder is one.
+const filesName = "certificates"
 
 // Schema holds the certificates, their keys and the ACME accounts.
 var Schema = database.Schema{Name: "autotls", Steps: []database.Step{
@@ -62,7 +58,7 @@ func under(folder string) bson.M {
 func atOrUnder(key string) bson.M { return bson.M{"$or": bson.A{bson.M{"_id": key}, under(key)}} }
 
 func (s *storage) Store(ctx context.Context, key string, value []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	f := file{Key: key, Value: value, Modified: time.Now()}
 	f.describe()
@@ -91,7 +87,7 @@ func (s *storage) Exists(ctx context.Context, key string) bool {
 }
 
 func (s *storage) Delete(ctx context.Context, key string) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	_, err := s.files.DeleteMany(ctx, atOrUnder(key))
 	return failure("delete", key, err)
@@ -99,7 +95,7 @@ func (s *storage) Delete(ctx context.Context, key string) error {
 
 // List returns files and folders, as a file system would.
 func (s *storage) List(ctx context.Context, folder string, recursive bool) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	folder = strings.TrimSuffix(folder, "/")
 	var keys []string
@@ -161,14 +157,9 @@ func (s *storage) Unlock(_ context.Context, name string) error {
 }
 
 func (s *storage) find(ctx context.Context, filter bson.M) (file, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
-	var f file
-	err := s.files.FindOne(ctx, filter).Decode(&f)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		err = fs.ErrNotExist
-	}
-	return f, err
+	return database.FindOne[file](ctx, s.files, filter, fs.ErrNotExist)
 }
 
 func failure(verb, key string, err error) error {

@@ -23,3 +23,15 @@ func Snapshot(ctx context.Context, db *mongo.Database, read func(context.Context
 	defer session.EndSession(ctx)
 	return read(mongo.NewSessionContext(ctx, session))
 }
+
+// Transact makes all of a change or none of it, and runs it again after a conflict. Without a
+// deadline in ctx, the driver goes on trying for two minutes.
+func Transact(ctx context.Context, db *mongo.Database, change func(context.Context) error) error {
+	session, err := db.Client().StartSession()
+	if err != nil {
+		return fmt.Errorf("start a transaction: %w", err)
+	}
+	defer session.EndSession(ctx)
+	_, err = session.WithTransaction(ctx, func(ctx context.Context) (any, error) { return nil, change(ctx) })
+	return err
+}
