@@ -43,11 +43,6 @@ func connect[C ~connection[E, N], E ~edge[N], N any](page paging.Page[N], after 
 	return &C{Edges: edges, Nodes: nodes, PageInfo: pageInfo(page.Cursors, page.More, after)}
 }
 
-// each converts a list that is not paged. It never returns nil, which would be null.
-func each[T, N any](items []T, convert func(T) N) []N {
-	return paging.Map(paging.Page[T]{Items: items}, convert).Items
-}
-
 func pageInfo(cursors []string, more bool, after *string) *generated.PageInfo {
 	info := &generated.PageInfo{HasNextPage: more, HasPreviousPage: orZero(after) != ""}
 	if n := len(cursors); n > 0 {

@@ -17,11 +17,7 @@ func (r mutationResolver) CreateLink(ctx context.Context, input generated.Create
 }
 
 func (r mutationResolver) CreateLinks(ctx context.Context, given []generated.CreateLinkInput, idempotencyKey *string) (*generated.CreateLinksPayload, error) {
-	inputs := make([]link.Input, len(given))
-	for i, input := range given {
-		inputs[i] = linkInput(input)
-	}
-	results, err := r.links.CreateMany(ctx, access.From(ctx), inputs, orZero(idempotencyKey))
+	results, err := r.links.CreateMany(ctx, access.From(ctx), each(given, linkInput), orZero(idempotencyKey))
 	if err != nil {
 		problems, err := userErrors(ctx, err, "inputs")
 		return &generated.CreateLinksPayload{UserErrors: problems}, err

@@ -3,8 +3,6 @@ package graph
 import (
 	"context"
 
-	"github.com/99designs/gqlgen/graphql"
-
 	"hopline/graph/generated"
 	"hopline/internal/access"
 	"hopline/internal/domain"
@@ -57,14 +55,6 @@ func (r mutationResolver) MarkDomainVerified(ctx context.Context, id string) (*g
 
 func (r mutationResolver) RemoveDomain(ctx context.Context, id string) (*generated.DeletePayload, error) {
 	return deleted(ctx, id, r.domains.Remove(ctx, access.From(ctx), domain.ID(id)))
-}
-
-// nullAsEmpty returns nil for an absent field only.
-func nullAsEmpty(field graphql.Omittable[*string]) *string {
-	if !field.IsSet() {
-		return nil
-	}
-	return new(orZero(field.Value()))
 }
 
 func domainPayload(ctx context.Context, d *domain.Domain, err error, input ...string) (*generated.DomainPayload, error) {

@@ -3,8 +3,6 @@ package graph
 import (
 	"context"
 
-	"github.com/99designs/gqlgen/graphql"
-
 	"hopline/graph/generated"
 	"hopline/internal/access"
 	"hopline/internal/link"
@@ -51,23 +49,4 @@ func linkEdit(in generated.UpdateLinkInput) link.Edit {
 		Card:         converted(optional(in.Card), cardOf),
 		FetchTitle:   optional(in.FetchTitle),
 	}
-}
-
-// converted keeps a field absent or null, and converts any other value.
-func converted[T, U any](field link.Optional[T], convert func(T) U) link.Optional[U] {
-	if field.Value == nil {
-		return link.Optional[U]{Present: field.Present}
-	}
-	return link.Set(convert(*field.Value))
-}
-
-func optional[T any](field graphql.Omittable[*T]) link.Optional[T] {
-	return link.Optional[T]{Present: field.IsSet(), Value: field.Value()}
-}
-
-func optionalSlice[S ~[]E, E any](field graphql.Omittable[S]) link.Optional[S] {
-	if field.Value() == nil {
-		return link.Optional[S]{Present: field.IsSet()}
-	}
-	return link.Set(field.Value())
 }

@@ -3,7 +3,6 @@ package graph
 import (
 	"context"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -88,38 +87,3 @@ func withRequest(ctx context.Context, w http.ResponseWriter, r *http.Request) co
 }
 
 func requestOf(ctx context.Context) *request { return ctx.Value(requestKey{}).(*request) }
-
-// orZero reads an argument for which null and the zero value mean the same.
-func orZero[T any](given *T) (value T) {
-	if given != nil {
-		value = *given
-	}
-	return value
-}
-
-// orNull writes a field whose zero value means that it is not set.
-func orNull[T comparable](value T) *T {
-	if value == *new(T) {
-		return nil
-	}
-	return &value
-}
-
-// unlessZero converts an object whose zero value means that it is not set.
-func unlessZero[T comparable, N any](value T, convert func(T) N) *N {
-	if value == *new(T) {
-		return nil
-	}
-	return new(convert(value))
-}
-
-func timeOrNull(t time.Time) *time.Time {
-	if t.IsZero() {
-		return nil
-	}
-	return &t
-}
-
-// toEnum and fromEnum convert a value whose name in the core is its name here in lower case.
-func toEnum[E, S ~string](value S) E   { return E(strings.ToUpper(string(value))) }
-func fromEnum[S, E ~string](value E) S { return S(strings.ToLower(string(value))) }

@@ -54,7 +54,7 @@ func (r queryResolver) SpamClassifier(ctx context.Context) (*generated.SpamClass
 }
 
 func (r mutationResolver) DismissReview(ctx context.Context, linkID string) (*generated.DonePayload, error) {
-	return done(ctx, asArgument(r.moderation.Dismiss(ctx, access.From(ctx), link.ParseID(linkID)), "id", "linkId"))
+	return done(ctx, r.moderation.Dismiss(ctx, access.From(ctx), link.ParseID(linkID)))
 }
 
 func (r mutationResolver) DismissReviewGroup(ctx context.Context, workspaceID, host string) (*generated.DismissReviewGroupPayload, error) {

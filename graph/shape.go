@@ -13,7 +13,7 @@ const (
 	maxTokens = 15_000
 	maxDepth  = 15
 	// maxRepeats keeps validation quick. It compares every pair of selections that land in one
-	// place of the answer, so one field repeated up to the token limit took it 45 seconds.
+	// place of the answer, so one field repeated up to the token limit would take it 45 seconds.
 	maxRepeats = 100
 )
 

@@ -34,10 +34,7 @@ func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, fro
 		return nil, err
 	}
 	ranking := &generated.TopLinks{AsOf: top.AsOf}
-	links := make([]*link.Link, len(top.Links))
-	for i, place := range top.Links {
-		links[i] = place.Link
-	}
+	links := each(top.Links, func(place analytics.TopLink) *link.Link { return place.Link })
 	for i, node := range r.linkList(links) {
 		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: node, Clicks: top.Links[i].Clicks})
 	}
@@ -78,11 +75,9 @@ func (statsResolver) Timeline(ctx context.Context, s *generated.Stats, interval 
 	if requestOf(ctx).points.Add(int64(len(points))) > maxPoints {
 		return nil, errTooManyPoints
 	}
-	timeline := make([]generated.TimelinePoint, len(points))
-	for i, p := range points {
-		timeline[i] = generated.TimelinePoint{Start: p.Start, Clicks: p.Clicks, UniqueVisitors: p.UniqueVisitors}
-	}
-	return timeline, nil
+	return each(points, func(p analytics.Point) generated.TimelinePoint {
+		return generated.TimelinePoint{Start: p.Start, Clicks: p.Clicks, UniqueVisitors: p.UniqueVisitors}
+	}), nil
 }
 
 func (statsResolver) Referrers(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
@@ -154,9 +149,7 @@ func stats(report *analytics.Report, err error) (*generated.Stats, error) {
 
 func breakdown(s *generated.Stats, dimension click.Dimension, first int) ([]generated.Slice, error) {
 	parts, err := s.Report.Breakdown(dimension, first)
-	slices := make([]generated.Slice, len(parts))
-	for i, part := range parts {
-		slices[i] = generated.Slice{Name: part.Name, Clicks: part.Clicks, Share: part.Share}
-	}
-	return slices, err
+	return each(parts, func(part analytics.Slice) generated.Slice {
+		return generated.Slice{Name: part.Name, Clicks: part.Clicks, Share: part.Share}
+	}), err
 }

@@ -25,10 +25,8 @@ func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*
 	default:
 		err = fault.New(fault.BadRequest, "Give either `id` or `shortUrl`.")
 	}
-	if fault.CodeOf(err) == fault.NotFound {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, unlessMissing(err)
 	}
 	return &generated.InspectedLink{
 		ID:           found.ID.Public(),

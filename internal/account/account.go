@@ -58,7 +58,7 @@ type Accounts struct {
 }
 
 // Open reads the installation's own two workspaces, making them if no process has yet.
-// A server then runs [Accounts.Watch].
+// A process then runs [Accounts.Watch].
 func Open(ctx context.Context, o Options) (*Accounts, error) {
 	a := &Accounts{
 		options:      o,

@@ -10,6 +10,7 @@ import (
 	"hopline/internal/database"
 	"hopline/internal/ledger"
 	"hopline/internal/local"
+	"hopline/internal/queue"
 )
 
 // WithDatabase runs an admin command on the installation's migrated database. Someone is
@@ -55,4 +56,48 @@ func withCore(ctx context.Context, opts Options, command func(*core) error) erro
 		}
 		return command(c)
 	})
+}
+
+// WithQueue runs an admin command on the installation's queues. It needs no MongoDB.
+func WithQueue(opts Options, command func(*queue.Queue) error) error {
+	urls, err := findStores(opts.Config)
+	if err != nil {
+		return err
+	}
+	if urls.RedisURL == "" {
+		return fmt.Errorf("no Redis is running in %s: start hopline first, or set the HOPLINE_DATA_DIR or HOPLINE_REDIS_URL that it uses", opts.Config.DataDir)
+	}
+	q, err := queue.Connect(urls.RedisURL)
+	if err != nil {
+		return fmt.Errorf("HOPLINE_REDIS_URL: %w", err)
+	}
+	defer q.Close()
+	return command(q)
+}
+
+// withStores runs a command on the database as it is. If that is Hopline's own and no server is
+// running it, it is started for as long as the command takes.
+func withStores(ctx context.Context, opts Options, command func(db *mongo.Database, redisURL string) error) (err error) {
+	cfg := opts.Config
+	if cfg.MongoURL == "" {
+		started, failed := local.Start(ctx, local.Options{Dir: cfg.DataDir, Mongo: true, Logger: opts.Logger})
+		if failed == nil {
+			defer func() { err = errors.Join(err, started.Stop()) }()
+		} else if !errors.Is(failed, local.ErrInUse) {
+			return failed
+		}
+	}
+	urls, err := findStores(cfg)
+	if err != nil {
+		return err
+	}
+	if urls.MongoURL == "" {
+		return fmt.Errorf("the server in %s runs no MongoDB: set the HOPLINE_MONGO_URL that it uses", cfg.DataDir)
+	}
+	db, err := database.Connect(urls.MongoURL)
+	if err != nil {
+		return fmt.Errorf("HOPLINE_MONGO_URL: %w", err)
+	}
+	defer disconnect(db)
+	return command(db, urls.RedisURL)
 }

@@ -13,10 +13,8 @@ import (
 	"hopline/internal/backup"
 	"hopline/internal/cache"
 	"hopline/internal/database"
-	"hopline/internal/local"
 	"hopline/internal/lookup"
 	"hopline/internal/shortcode"
-	"hopline/internal/telemetry"
 )
 
 // Backup writes the installation to the file that the argument names. It does not migrate, so a
@@ -74,34 +72,6 @@ func forgetCached(ctx context.Context, redisURL string) error {
 	}
 }
 
-// withStores runs a command on the database as it is. If that is Hopline's own and no server is
-// running it, it is started for as long as the command takes.
-func withStores(ctx context.Context, opts Options, command func(db *mongo.Database, redisURL string) error) (err error) {
-	cfg := opts.Config
-	if cfg.MongoURL == "" {
-		started, failed := local.Start(ctx, local.Options{Dir: cfg.DataDir, Mongo: true, Logger: opts.Logger})
-		if failed == nil {
-			defer func() { err = errors.Join(err, started.Stop()) }()
-		} else if !errors.Is(failed, local.ErrInUse) {
-			return failed
-		}
-	}
-	running, err := local.Find(cfg.DataDir)
-	if err != nil && !errors.Is(err, local.ErrNotRunning) {
-		return err
-	}
-	urls := withSettings(cfg, running)
-	if urls.MongoURL == "" {
-		return fmt.Errorf("the server in %s runs no MongoDB: set the HOPLINE_MONGO_URL that it uses", cfg.DataDir)
-	}
-	db, err := database.Connect(urls.MongoURL)
-	if err != nil {
-		return fmt.Errorf("HOPLINE_MONGO_URL: %w", err)
-	}
-	defer disconnect(db)
-	return command(db, urls.RedisURL)
-}
-
 func newTaker(opts Options, db *mongo.Database) *backup.Taker {
 	return backup.NewTaker(db, opts.Config.MongoURL == "", opts.Now)
 }
@@ -109,20 +79,5 @@ func newTaker(opts Options, db *mongo.Database) *backup.Taker {
 func (c *core) takeBackups(ctx context.Context) {
 	if cfg := c.Config; cfg.BackupDir != "" {
 		newTaker(c.Options, c.db).Run(ctx, backup.Schedule{Dir: cfg.BackupDir, Every: cfg.BackupInterval, Keep: cfg.BackupKeep}, c.Logger)
-	}
-}
-
-func publishBackups(metrics *telemetry.Metrics, c *core) {
-	metrics.Gauge("hopline_backup_last_success_timestamp_seconds", "When the newest backup was taken, in Unix time.", func(ctx context.Context) (float64, error) {
-		last, err := backup.Last(ctx, c.db)
-		if err == nil && last.IsZero() {
-			err = errors.New("there has been no backup")
-		}
-		return float64(last.Unix()), err
-	})
-	if c.Config.BackupDir != "" {
-		metrics.Gauge("hopline_backup_interval_seconds", "Time between scheduled backups.", func(context.Context) (float64, error) {
-			return c.Config.BackupInterval.Seconds(), nil
-		})
 	}
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"hopline/internal/analytics"
 	"hopline/internal/audit"
@@ -14,7 +13,6 @@ import (
 	"hopline/internal/lookup"
 	"hopline/internal/password"
 	"hopline/internal/purge"
-	"hopline/internal/queue"
 	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
@@ -103,36 +101,5 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 func (c *core) evict(ctx context.Context, keys []link.ID) {
 	if c.lookup != nil {
 		c.lookup.Evict(ctx, keys)
-	}
-}
-
-// work starts everything that a worker does, whether it runs apart or in a server.
-func (c *core) work(in *background, g *guards, x *exchange) {
-	expiry := c.links.ExpiryJob(c.Config.ExpiryGrace)
-	expiry.Every = c.Config.ExpirySweepInterval
-	jobs := slices.Concat([]queue.Job{
-		c.enricher.Job(c.inbox),
-		c.codes.PoolJob(),
-		expiry,
-		c.links.ReputationJob(c.Config.RecheckInterval, c.loader.Load),
-		c.links.ListChangesJob(),
-		x.webhooks.ClickJob(),
-	}, c.campaignJobs(x.webhooks.Consume), x.transfers.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
-
-	in.run(c.loadLists)
-	in.run(c.takeBackups)
-	in.run(c.ledger.Run)
-	in.run(x.webhooks.Run)
-	in.run(func(ctx context.Context) {
-		if err := c.queue.Work(ctx, c.Logger, jobs...); err != nil {
-			c.Logger.Error("the background jobs did not start", "error", err)
-		}
-	})
-}
-
-// loadLists makes a changed setting count at once: the job may have had its run for this period.
-func (c *core) loadLists(ctx context.Context) {
-	if err := c.loader.Load(ctx); err != nil && ctx.Err() == nil {
-		c.Logger.Error("a list in HOPLINE_BLOCKLISTS was not loaded, so it blocks what it last listed", "error", err)
 	}
 }

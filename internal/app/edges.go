@@ -1,15 +1,19 @@
 package app
 
 import (
+	"fmt"
 	"net/http"
+	"os"
 
 	"hopline/graph"
+	"hopline/internal/bundle"
 	"hopline/internal/captcha"
 	"hopline/internal/click"
 	"hopline/internal/dashboard"
 	"hopline/internal/domain"
 	"hopline/internal/gate"
 	"hopline/internal/live"
+	"hopline/internal/qr"
 	"hopline/internal/redirect"
 	"hopline/internal/rest"
 	"hopline/internal/visitor"
@@ -113,4 +117,25 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 			Log:          c.Logger,
 		}),
 	}, nil
+}
+
+// openLogo returns nil if there is none.
+func openLogo(path string) (logo *qr.Logo, err error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := os.ReadFile(path)
+	if err == nil {
+		logo, err = qr.NewLogo(file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("HOPLINE_QR_LOGO: %w", err)
+	}
+	return logo, nil
+}
+
+func (c *core) newBundles(p *people, baseURL string) *bundle.Store {
+	return bundle.New(bundle.Options{
+		DB: c.db, Links: c.links, Analytics: c.analytics, Suspended: p.accounts.Suspended, BaseURL: baseURL, Now: c.Now,
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -87,4 +88,36 @@ func refusedCredentials(err error) bool {
 	// A connection that breaks during the handshake is also an auth.Error.
 	_, inHandshake := errors.AsType[*auth.Error](err)
 	return inHandshake && !mongo.IsNetworkError(err) && !mongo.IsTimeout(err)
+}
+
+// Migrate is the command that brings the database up to date, as every start does, and also
+// shards the collections that already hold data.
+var Migrate = Command{Name: "migrate", Summary: "Bring the database up to date, and shard it if MongoDB is a sharded cluster.", Run: migrateAndShard}
+
+func migrateAndShard(ctx context.Context, opts Options) error {
+	return WithDatabase(ctx, opts, func(db *mongo.Database) error {
+		dropped, err := database.MissingIndexes(ctx, db, schemas()...)
+		if err != nil {
+			return err
+		}
+		if err := database.Create(dropped...).Run(ctx, db); err != nil {
+			return err
+		}
+		fmt.Fprintln(opts.Out, "The database is up to date.")
+		if routed, err := database.Routed(ctx, db); !routed {
+			return err
+		}
+		whole, err := database.Unsharded(ctx, db, schemas()...)
+		if err != nil {
+			return err
+		}
+		if len(whole) > 0 {
+			fmt.Fprintf(opts.Out, "Sharding %s.\n", strings.Join(whole, ", "))
+			if err := database.Shard(ctx, db, schemas()...); err != nil {
+				return fmt.Errorf("%w (it is safe to run this again, as a user with the enableSharding role)", err)
+			}
+		}
+		_, err = fmt.Fprintln(opts.Out, "Every collection that has a shard key is sharded.")
+		return err
+	})
 }

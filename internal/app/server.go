@@ -13,6 +13,7 @@ import (
 
 	"hopline/internal/click"
 	"hopline/internal/config"
+	"hopline/internal/link"
 	"hopline/internal/lookup"
 	"hopline/internal/qr"
 	"hopline/internal/redirect"
@@ -207,10 +208,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	recording.run(recorder.Run)
 	c.tuneLookup(upkeep)
 	upkeep.run(c.lookup.Run)
-	upkeep.run(c.lists.Run)
-	upkeep.run(c.updateGeo)
-	upkeep.run(c.domains.Watch)
-	upkeep.run(p.accounts.Watch)
+	c.follow(upkeep, p)
 	upkeep.run(p.users.DeliverResets)
 	if c.Config.EmbeddedWorker {
 		c.work(upkeep, g, x)
@@ -227,4 +225,25 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	last, cancel := context.WithTimeout(context.Background(), lastClicksTimeout)
 	defer cancel()
 	return recorder.Close(last)
+}
+
+// tuneLookup applies the settings for a large installation, before the cache is first used.
+func (c *core) tuneLookup(in *background) {
+	if c.Config.NearbyReads {
+		c.lookup.ReadNearby(link.NewNearby(c.db), c.Logger)
+	}
+	if limit := c.Config.WarmLinks; limit > 0 {
+		busiest := func(ctx context.Context) ([]link.ID, error) { return c.links.Busiest(ctx, limit) }
+		in.run(func(ctx context.Context) { c.lookup.KeepWarm(ctx, busiest, c.Now, c.Logger) })
+	}
+}
+
+// drain turns readiness off and goes on serving, so that a load balancer has moved away before
+// the listeners close.
+func (s *Server) drain() {
+	s.draining.Store(true)
+	if delay := s.opts.Config.DrainDelay; delay > 0 {
+		s.opts.Logger.Info("no longer ready; serving until the load balancer has noticed", "for", delay)
+		time.Sleep(delay)
+	}
 }

@@ -109,3 +109,15 @@ func disconnect(db *mongo.Database) {
 	defer cancel()
 	_ = db.Client().Disconnect(ctx)
 }
+
+// findStores neither starts nor waits for a store. One that is neither set nor running has no URL.
+func findStores(cfg *config.Config) (local.Addresses, error) {
+	if cfg.MongoURL != "" && cfg.RedisURL != "" {
+		return withSettings(cfg, local.Addresses{}), nil
+	}
+	running, err := local.Find(cfg.DataDir)
+	if errors.Is(err, local.ErrNotRunning) {
+		err = nil
+	}
+	return withSettings(cfg, running), err
+}

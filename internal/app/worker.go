@@ -74,10 +74,7 @@ func (w *Worker) work(ctx context.Context) error {
 	publishCore(w.metrics, c)
 	jobs := newBackground()
 	defer jobs.stop()
-	jobs.run(c.lists.Run)
-	jobs.run(c.updateGeo)
-	jobs.run(c.domains.Watch)
-	jobs.run(p.accounts.Watch)
+	c.follow(jobs, p)
 	c.work(jobs, g, newExchange(c, p, w.metrics))
 
 	w.ready.Store(true)

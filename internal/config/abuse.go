@@ -3,9 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
-	"time"
 
 	"hopline/internal/user"
 )
@@ -83,11 +81,6 @@ func sources(text string) ([]string, error) {
 	return all, nil
 }
 
-func isWebURL(text string) bool {
-	u, err := url.Parse(text)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
-}
-
 func endpoint(text string) (string, error) {
 	u, err := baseURL(text)
 	if err != nil {
@@ -110,13 +103,6 @@ func budget(text string) (int, error) {
 		return 0, errors.New("write a whole number, 1 or more; to turn the provider off, remove its key")
 	}
 	return n, nil
-}
-
-func intervalOrNever(text string) (time.Duration, error) {
-	if d, err := duration(text); err != nil || d == 0 {
-		return 0, err
-	}
-	return interval(text)
 }
 
 func contact(text string) (string, error) {

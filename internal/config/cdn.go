@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"strings"
 )
 
 func cdnSettings(c *Config) []setting {
@@ -44,16 +43,4 @@ func (c *Config) checkPurge() error {
 		return fmt.Errorf("HOPLINE_CDN_PURGE_URL, with its headers and body: %w", err)
 	}
 	return nil
-}
-
-func verbatim(text string) (string, error) { return text, nil }
-
-// lines does not split at commas, which a header's value may hold.
-func lines(text string) (all []string, _ error) {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
-			all = append(all, line)
-		}
-	}
-	return all, nil
 }

@@ -179,3 +179,10 @@ func misspellings(settings []setting, env map[string]string) []string {
 	}
 	return warnings
 }
+
+func (c *Config) checkGeo() error {
+	if c.GeoIPDB != "" && c.GeoIPURL != "" {
+		return errors.New("HOPLINE_GEOIP_URL: HOPLINE_GEOIP_DB is set too: keep one of them")
+	}
+	return nil
+}

@@ -2,9 +2,11 @@ package config
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"hopline/internal/mail"
+	"hopline/internal/shortcode"
 	"hopline/internal/user"
 )
 
@@ -141,7 +143,7 @@ func table(c *Config) []section {
 				meaning: "The style of a generated code when the caller names none, and for an imported row without one: `RANDOM`, `COMPACT`, `READABLE` or `SECRET`.",
 			},
 			{
-				name: "KEY_POOL_SIZE", preset: "1000000", read: into(&c.KeyPoolSize, count),
+				name: "KEY_POOL_SIZE", preset: strconv.Itoa(shortcode.DefaultPoolSize), read: into(&c.KeyPoolSize, count),
 				meaning: "How many `RANDOM` codes are kept ready in Redis. The pool is refilled when a tenth is left. 0 turns it off.",
 			},
 			{

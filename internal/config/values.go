@@ -225,3 +225,35 @@ func level(text string) (slog.Level, error) {
 	err = l.UnmarshalText([]byte(name))
 	return l, err
 }
+
+func isWebURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+}
+
+func intervalOrNever(text string) (time.Duration, error) {
+	if d, err := duration(text); err != nil || d == 0 {
+		return 0, err
+	}
+	return interval(text)
+}
+
+func verbatim(text string) (string, error) { return text, nil }
+
+// lines does not split at commas, which a header's value may hold.
+func lines(text string) (all []string, _ error) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			all = append(all, line)
+		}
+	}
+	return all, nil
+}
+
+// downloadURL allows a user name and a query, in which providers take their keys.
+func downloadURL(text string) (string, error) {
+	if !isWebURL(text) {
+		return "", errors.New("write an http or https URL")
+	}
+	return text, nil
+}

@@ -8,6 +8,7 @@ package egress
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -127,4 +128,13 @@ func (c checkedLocations) RoundTrip(request *http.Request) (*http.Response, erro
 		return nil, errLocation
 	}
 	return response, nil
+}
+
+// Get requests a URL. Unlike [http.NewRequest], it does not quote a malformed one in its error.
+func (c *Client) Get(ctx context.Context, rawURL string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil)
+	if err != nil {
+		return nil, errors.New("the URL is malformed")
+	}
+	return c.Do(request)
 }

@@ -67,14 +67,6 @@ func (a *Arrival) edit() Edit {
 	return edit
 }
 
-// given returns a field that for the zero value is absent, or null if the whole link is known.
-func given[T comparable](value T, whole bool) Optional[T] {
-	if value == *new(T) {
-		return Optional[T]{Present: whole}
-	}
-	return Set(value)
-}
-
 // entrant is one arrival on its way to being a link.
 type entrant struct {
 	Landing
@@ -210,10 +202,4 @@ func (s *Store) checkHash(hash string) error {
 		return invalid("passwordHash", "This is not a password hash that Hopline makes. Remove it, and set the password after the import.")
 	}
 	return nil
-}
-
-// CheckTags refuses tags that no link could have.
-func CheckTags(tags []string) error {
-	_, err := checkTags(tags)
-	return err
 }

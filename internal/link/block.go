@@ -13,7 +13,7 @@ type Source string
 
 // The sources.
 const (
-	// SourceList is a block list. The job "reputation" alone sets and lifts such blocks.
+	// SourceList is a block list. Such blocks follow the lists, and nobody sets or lifts one by hand.
 	SourceList         Source = "LIST"
 	SourceAdmin        Source = "ADMIN"
 	SourceSafeBrowsing Source = "SAFE_BROWSING"

@@ -92,14 +92,6 @@ func (b BulkEdit) checked() (BulkEdit, error) {
 	return b, errors.Join(addErr, removeErr)
 }
 
-func checkTagsOn(field string, given []string) ([]string, error) {
-	tags, err := checkTags(given)
-	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		return nil, refusal.On(field)
-	}
-	return tags, err
-}
-
 func (b BulkEdit) editOf(d *document) Edit {
 	if len(b.AddTags)+len(b.RemoveTags) > 0 {
 		b.Edit.Tags = Set(slices.DeleteFunc(slices.Concat(d.Settings.Tags, b.AddTags), func(tag string) bool {

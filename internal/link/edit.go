@@ -64,39 +64,6 @@ func (s *Store) Delete(ctx context.Context, caller access.Caller, id ID) error {
 	return err
 }
 
-// revise reads the caller's link, changes it and writes it back, and starts over
-// if someone else wrote in between.
-func (s *Store) revise(ctx context.Context, caller access.Caller, id ID, change func(context.Context, *document, time.Time) error) (*document, error) {
-	if err := caller.Require(access.ChangeLinks); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for {
-		d, err := s.findLive(ctx, caller.Workspace, id)
-		if err != nil {
-			return nil, err
-		}
-		now, before := s.now(), d.snapshot()
-		if err := change(ctx, d, now); err != nil {
-			return nil, err
-		}
-		if err := d.checkBacklog(before); err != nil {
-			return nil, err
-		}
-		d.changedBy = actorOf(caller)
-		filter, update := d.replacement(before, now)
-		result, err := s.links.UpdateOne(ctx, filter, update)
-		if err != nil {
-			return nil, fmt.Errorf("change a link: %w", err)
-		}
-		if result.MatchedCount == 1 {
-			s.announce(ctx, d.keys())
-			return d, nil
-		}
-	}
-}
-
 // reserveCode makes sure that a further code is the link's, before the link lists it.
 // If the edit goes no further, the pointer leads nowhere until a retry completes it.
 func (s *Store) reserveCode(ctx context.Context, d *document, code string) error {

@@ -91,22 +91,6 @@ func (c *creation) noteCreation(ctx context.Context) {
 	}
 }
 
-var nextRevision = bson.M{"$add": bson.A{"$revision", 1}}
-
-// usedUpEntry returns the expression for the entry of a link's last click, which is written
-// without reading the link. A stored link has its snapshot's fields, and decoding drops the rest.
-func usedUpEntry(id ID, now time.Time) bson.M {
-	redacted := bson.M{"$mergeObjects": bson.A{"$campaign", bson.M{"password": redactedHash}}}
-	return bson.M{
-		"revision": nextRevision, "at": now, "kinds": bson.A{EventExpired},
-		"before": bson.M{"$mergeObjects": bson.A{"$$ROOT", bson.M{
-			"codes":      bson.M{"$ifNull": bson.A{"$codes", bson.M{"$literal": bson.A{id.Code()}}}},
-			"campaign":   bson.M{"$cond": bson.A{"$campaign.password", redacted, "$campaign"}},
-			outbox.Field: nil,
-		}}},
-	}
-}
-
 // checkBacklog refuses an edit that would add to a full outbox, unless it takes the link down.
 func (d *document) checkBacklog(before snapshot) error {
 	if d.Outbox.Bytes < maxBacklog || d.Deleted || d.Disabled && !before.Disabled {

@@ -2,12 +2,9 @@ package link
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/database"
 	"hopline/internal/queue"
@@ -55,37 +52,6 @@ func (s *Store) sweep(ctx context.Context, filter bson.M, index string, now time
 		}
 		if err := database.Pause(ctx, sweepPause); err != nil {
 			return err
-		}
-	}
-}
-
-// reviseAll stores each live link for which change returns true, and starts over if someone else
-// wrote to one in between. So change must return false for a link that it has dealt with.
-func (s *Store) reviseAll(ctx context.Context, ids []ID, now time.Time, change func(*document) bool) error {
-	for {
-		docs, err := findByID(ctx, s.links, ids)
-		if err != nil {
-			return err
-		}
-		var writes []mongo.WriteModel
-		var keys []ID
-		for _, d := range docs {
-			if before := d.snapshot(); !d.Deleted && change(d) {
-				filter, update := d.replacement(before, now)
-				writes = append(writes, mongo.NewUpdateOneModel().SetFilter(filter).SetUpdate(update))
-				keys = append(keys, d.keys()...)
-			}
-		}
-		if len(writes) == 0 {
-			return nil
-		}
-		result, err := s.links.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
-		if err != nil {
-			return fmt.Errorf("change links: %w", err)
-		}
-		s.announce(ctx, keys)
-		if result.MatchedCount == int64(len(writes)) {
-			return nil
 		}
 	}
 }

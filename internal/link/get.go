@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -13,6 +14,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/database"
+	"hopline/internal/fault"
 	"hopline/internal/outbox"
 )
 
@@ -123,4 +125,64 @@ func (s *Store) findIDs(ctx context.Context, filter bson.M, index string, limit 
 		ids[i] = d.ID
 	}
 	return ids, err
+}
+
+// Located is enough of a link to change it or to ask for its statistics, and tells nothing of where it leads.
+type Located struct {
+	ID        ID
+	CreatedAt time.Time
+}
+
+// Locate is [Store.GetByCode] for a caller who may not read links, but has the scope for what comes next.
+func (s *Store) Locate(ctx context.Context, caller access.Caller, scope access.Scope, domain, code string) (Located, error) {
+	if err := caller.Require(scope); err != nil {
+		return Located{}, err
+	}
+	d, err := s.findByCode(ctx, caller.Workspace, domain, code)
+	if err != nil {
+		return Located{}, err
+	}
+	return Located{ID: d.ID, CreatedAt: d.link(s.home).CreatedAt}, nil
+}
+
+// Across is [Store.Many] for the links of every workspace.
+func (s *Store) Across(ctx context.Context, ids []ID) (map[ID]*Link, error) {
+	docs, err := findByID(ctx, s.links, ids)
+	links := make(map[ID]*Link, len(docs))
+	for id, d := range docs {
+		if d.liveIn(d.Workspace) {
+			links[id] = d.link(s.home)
+		}
+	}
+	return links, err
+}
+
+// Inspect returns any workspace's link to an admin of the installation.
+func (s *Store) Inspect(ctx context.Context, caller access.Caller, id ID) (*Link, error) {
+	if err := caller.Require(access.Admin); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	links, err := s.Across(ctx, []ID{id})
+	if err == nil && links[id] == nil {
+		return nil, fault.New(fault.NotFound, "No link has this id. It may have been deleted.").On("id")
+	}
+	return links[id], err
+}
+
+// Resolve returns the link behind a pasted short URL, with or without its scheme, or behind a bare code.
+// Anything else is NOT_FOUND, on the field "url". It does not authorise.
+func (s *Store) Resolve(ctx context.Context, shortURL string) (*Link, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	host, code := s.home.codeIn(shortURL)
+	d, err := s.follow(ctx, host, code)
+	if err != nil {
+		return nil, err
+	}
+	if d == nil {
+		return nil, fault.New(fault.NotFound, "This is not a short link of this site. Paste it in full, like %s.", s.home.shortURL("", "abc123")).On("url")
+	}
+	return d.link(s.home), nil
 }

@@ -39,16 +39,9 @@ func (s snapshot) edit() Edit {
 	edit := Edit{
 		URL: Set(to.URL), Alias: Set(s.Codes[0]), Title: Set(to.Title), Tags: Set(to.Tags),
 		ExternalID: Set(to.ExternalID), Metadata: Set(json.RawMessage(to.Metadata)), Redirect: Set(cmp.Or(to.Redirect, http.StatusFound)),
-		StartsAt: nullIfZero(to.StartsAt), ExpiresAt: nullIfZero(to.ExpiresAt), MaxClicks: nullIfZero(to.MaxClicks),
-		Disabled: Set(s.Disabled), FallbackURL: nullIfZero(to.FallbackURL), FallbackWhenBroken: Set(to.FallbackWhenBroken),
+		StartsAt: given(to.StartsAt, true), ExpiresAt: given(to.ExpiresAt, true), MaxClicks: given(to.MaxClicks, true),
+		Disabled: Set(s.Disabled), FallbackURL: given(to.FallbackURL, true), FallbackWhenBroken: Set(to.FallbackWhenBroken),
 	}
 	to.Campaign.restore(&edit)
 	return edit
-}
-
-func nullIfZero[T comparable](value T) Optional[T] {
-	if value == *new(T) {
-		return Null[T]()
-	}
-	return Set(value)
 }

@@ -99,3 +99,21 @@ func unescape(text string) string {
 	}
 	return text
 }
+
+// codeIn returns the host and code in a short URL. Text that is none is taken for a code on the default domain.
+func (h home) codeIn(text string) (host, code string) {
+	text = strings.TrimSpace(text)
+	for _, address := range []string{text, "//" + text} {
+		u, err := url.Parse(address)
+		if err != nil || u.Host == "" || u.Path == "" {
+			continue
+		}
+		if h.named(u.Host) {
+			return "", strings.Trim(strings.TrimPrefix(u.Path, h.path+"/"), "/")
+		}
+		if host, ok := h.hostOf(u.Hostname()); ok && h.domains != nil && h.domains.Serves(host) {
+			return host, strings.Trim(u.Path, "/")
+		}
+	}
+	return "", strings.Trim(text, "/")
+}

@@ -33,6 +33,14 @@ func (o Optional[T]) assign(to *T) {
 // unlessNil returns a field that is absent for nil.
 func unlessNil[T any](value *T) Optional[T] { return Optional[T]{Present: value != nil, Value: value} }
 
+// given returns a field that for the zero value is absent, or null if the whole link is known.
+func given[T comparable](value T, whole bool) Optional[T] {
+	if value == *new(T) {
+		return Optional[T]{Present: whole}
+	}
+	return Set(value)
+}
+
 // Input describes a new link. Every field but URL may be left at its zero value.
 type Input struct {
 	URL    string

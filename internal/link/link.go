@@ -9,6 +9,7 @@ package link
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"hopline/internal/access"
@@ -111,3 +112,6 @@ type Link struct {
 	// FetchingTitle means that the worker has still to fetch the page's title.
 	FetchingTitle bool
 }
+
+// HasTag reports whether the link carries the tag, read as an input's would be.
+func (l *Link) HasTag(tag string) bool { return slices.Contains(l.Tags, normalTag(tag)) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -46,6 +45,3 @@ func (s *Store) Ranking(ctx context.Context, workspace access.WorkspaceID, tag s
 		}
 	}
 }
-
-// HasTag reports whether the link carries the tag, read as an input's would be.
-func (l *Link) HasTag(tag string) bool { return slices.Contains(l.Tags, normalTag(tag)) }

@@ -3,13 +3,10 @@ package link
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
-	"hopline/internal/database"
 	"hopline/internal/destination"
 )
 
@@ -56,40 +53,4 @@ func (s *Store) reviseSelected(ctx context.Context, sel Selection, change func(*
 	// A link moves in that index when its status changes, and so may have slipped behind the first pass.
 	more, err := s.reviseMatches(ctx, filter, index, change)
 	return changed + more, err
-}
-
-// reviseMatches reads the matches once, a page at a time, and revises those that change would alter.
-func (s *Store) reviseMatches(ctx context.Context, filter bson.M, index string, change func(*document) bool) (int, error) {
-	cursor, err := s.links.Find(ctx, filter, options.Find().SetHint(index).SetProjection(withoutWords).SetBatchSize(sweepPage))
-	if err != nil {
-		return 0, fmt.Errorf("find links: %w", err)
-	}
-	defer cursor.Close(ctx)
-	var changed int
-	var due []ID
-	for cursor.Next(ctx) {
-		var d document
-		if err := cursor.Decode(&d); err != nil {
-			return changed, fmt.Errorf("read a link: %w", err)
-		}
-		if change(&d) {
-			due = append(due, d.ID)
-		}
-		if cursor.RemainingBatchLength() > 0 {
-			continue
-		}
-		if err := s.reviseAll(ctx, due, s.now(), change); err != nil {
-			return changed, err
-		}
-		changed, due = changed+len(due), due[:0]
-		if cursor.ID() != 0 {
-			if err := database.Pause(ctx, sweepPause); err != nil {
-				return changed, err
-			}
-		}
-	}
-	if err := cursor.Err(); err != nil {
-		return changed, fmt.Errorf("find links: %w", err)
-	}
-	return changed, nil
 }

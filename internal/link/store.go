@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -112,29 +111,4 @@ func (s *Store) announce(ctx context.Context, keys []ID) {
 		// The write has happened, whether or not its caller is still there.
 		s.onChange(context.WithoutCancel(ctx), keys)
 	}
-}
-
-// A stamp is a time in Unix nanoseconds whose digits below the millisecond are a sequence
-// number, so that the links of one bulk call sort in the order of their inputs.
-type stamp int64
-
-func stampAt(t time.Time) stamp { return stamp(t.UnixNano()) }
-
-func (s stamp) time() time.Time { return database.Storable(time.Unix(0, int64(s))) }
-
-type stamper struct {
-	mu   sync.Mutex
-	last stamp
-}
-
-// reserve returns the first of n consecutive stamps in the millisecond now.
-func (s *stamper) reserve(now time.Time, n int) stamp {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	first := stampAt(now)
-	if s.last.time().Equal(now) {
-		first = s.last + 1
-	}
-	s.last = first + stamp(n-1)
-	return first
 }

@@ -216,3 +216,17 @@ func aliasTaken(alias string) error {
 func notFound(field string) error {
 	return fault.New(fault.NotFound, "The workspace has no link with this %s. It may have been deleted.", field).On(field)
 }
+
+// CheckTags refuses tags that no link could have.
+func CheckTags(tags []string) error {
+	_, err := checkTags(tags)
+	return err
+}
+
+func checkTagsOn(field string, given []string) ([]string, error) {
+	tags, err := checkTags(given)
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+		return nil, refusal.On(field)
+	}
+	return tags, err
+}

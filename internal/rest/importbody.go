@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"hopline/internal/fault"
-	"hopline/internal/paging"
 	"hopline/internal/transfer"
 )
 
@@ -67,11 +66,6 @@ type rowProblemBody struct {
 	Detail  string      `json:"detail"`
 }
 
-type pageBody[T any] struct {
-	Data       []T     `json:"data"`
-	NextCursor *string `json:"next_cursor"`
-}
-
 func showImport(i *transfer.Import) importBody {
 	rows := make([][]string, len(i.Preview.Rows))
 	for n, row := range i.Preview.Rows {
@@ -105,14 +99,6 @@ func showMapping(mapping []transfer.Assignment) []assignmentBody {
 
 func showRowProblem(p transfer.Problem) rowProblemBody {
 	return rowProblemBody{p.Line, lower(p.Outcome), orNull(p.Code), orNull(snakeCase(p.Field)), p.Message}
-}
-
-func showPage[T any](page paging.Page[T]) pageBody[T] {
-	body := pageBody[T]{Data: page.Items}
-	if page.More {
-		body.NextCursor = &page.Cursors[len(page.Cursors)-1]
-	}
-	return body
 }
 
 func lower[T ~string](value T) string { return strings.ToLower(string(value)) }

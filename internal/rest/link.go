@@ -8,6 +8,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/link"
+	"hopline/internal/paging"
 )
 
 const usualPage = 25
@@ -155,10 +156,7 @@ func (a *api) listLinks(r *request) (reply, error) {
 		return reply{}, err
 	}
 
-	var body struct {
-		Data       []*linkBody `json:"data"`
-		NextCursor *string     `json:"next_cursor"`
-	}
+	var body pageBody[*linkBody]
 	links := make([]*link.Link, len(page.Edges))
 	for i, edge := range page.Edges {
 		links[i] = edge.Link
@@ -238,4 +236,17 @@ func orNull[T comparable](value T) *T {
 		return nil
 	}
 	return &value
+}
+
+type pageBody[T any] struct {
+	Data       []T     `json:"data"`
+	NextCursor *string `json:"next_cursor"`
+}
+
+func showPage[T any](page paging.Page[T]) pageBody[T] {
+	body := pageBody[T]{Data: page.Items}
+	if page.More {
+		body.NextCursor = &page.Cursors[len(page.Cursors)-1]
+	}
+	return body
 }

@@ -43,12 +43,7 @@ func (s *stored) importOptions() link.ImportOptions {
 
 func (s Settings) formatOptions() formats.Options {
 	opts := formats.Options{DateOrder: formats.DateOrder(s.DateOrder), TimeZone: s.TimeZone}
-	switch s.DateOrder {
-	case "DMY":
-		opts.DateOrder = formats.DayFirst
-	case "MDY":
-		opts.DateOrder = formats.MonthFirst
-	}
+
 	for _, a := range s.Mapping {
 		opts.Mapping = append(opts.Mapping, formats.Column{Field: formats.Field(a.Field), Name: a.Column})
 	}

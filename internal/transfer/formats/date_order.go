@@ -12,8 +12,8 @@ type DateOrder string
 
 // The orders.
 const (
-	DayFirst   DateOrder = "DAY_FIRST"
-	MonthFirst DateOrder = "MONTH_FIRST"
+	DayFirst   DateOrder = "DMY"
+	MonthFirst DateOrder = "MDY"
 )
 
 // yearLast is a date in figures whose year comes last.

@@ -1,20 +1,8 @@
 package egress
 
 import (
-	"context"
-	"errors"
 	"io"
-	"net/http"
 )
-
-// Get requests a URL. Unlike [http.NewRequest], it does not quote a malformed one in its error.
-func (c *Client) Get(ctx context.Context, rawURL string) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil)
-	if err != nil {
-		return nil, errors.New("the URL is malformed")
-	}
-	return c.Do(request)
-}
 
 // cappedBody fails past its cap, where [io.LimitReader] would pass off a part as the whole.
 type cappedBody struct {

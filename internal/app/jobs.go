@@ -1,0 +1,77 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"hopline/internal/egress"
+	"hopline/internal/preview"
+	"hopline/internal/purge"
+	"hopline/internal/queue"
+)
+
+// follow keeps up to date what every process holds in memory.
+func (c *core) follow(in *background, p *people) {
+	in.run(c.lists.Run)
+	in.run(c.updateGeo)
+	in.run(c.domains.Watch)
+	in.run(p.accounts.Watch)
+}
+
+// work starts everything that a worker does, whether it runs apart or in a server.
+func (c *core) work(in *background, g *guards, x *exchange) {
+	in.run(c.loadLists)
+	in.run(c.takeBackups)
+	in.run(c.ledger.Run)
+	in.run(x.webhooks.Run)
+	in.run(func(ctx context.Context) {
+		if err := c.queue.Work(ctx, c.Logger, c.jobs(g, x)...); err != nil {
+			c.Logger.Error("the background jobs did not start", "error", err)
+		}
+	})
+}
+
+func (c *core) jobs(g *guards, x *exchange) []queue.Job {
+	expiry := c.links.ExpiryJob(c.Config.ExpiryGrace)
+	expiry.Every = c.Config.ExpirySweepInterval
+	pages := egress.New(egress.Options{AllowPrivate: c.Config.AllowPrivateEgress})
+	jobs := slices.Concat([]queue.Job{
+		c.enricher.Job(c.inbox),
+		c.codes.PoolJob(),
+		expiry,
+		c.links.ReputationJob(c.Config.RecheckInterval, c.loader.Load),
+		c.links.ListChangesJob(),
+		c.links.TagJob(),
+		preview.New(c.links, pages, c.Logger).Job(),
+		x.webhooks.ClickJob(),
+	}, x.transfers.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
+	if c.purger == nil {
+		return append(jobs, c.links.RelayJob(x.webhooks.Consume))
+	}
+	return append(jobs, c.links.RelayJob(x.webhooks.Consume, c.purger.Consume), c.purger.Job())
+}
+
+// loadLists makes a changed setting count at once: the job may have had its run for this period.
+func (c *core) loadLists(ctx context.Context) {
+	if err := c.loader.Load(ctx); err != nil && ctx.Err() == nil {
+		c.Logger.Error("a list in HOPLINE_BLOCKLISTS was not loaded, so it blocks what it last listed", "error", err)
+	}
+}
+
+// newPurger returns nil if there is no CDN to tell.
+func (c *core) newPurger() (*purge.Purger, error) {
+	cfg := c.Config
+	if cfg.Purge.URL == "" {
+		return nil, nil
+	}
+	purger, err := purge.New(purge.Options{
+		DB: c.db, Request: cfg.Purge, MaxAge: cfg.CDNMaxAge, Logger: c.Logger, Now: c.Now,
+		// A redirect would carry the CDN's key to another host.
+		Client: egress.New(egress.Options{AllowPrivate: cfg.AllowPrivateEgress, NoRedirects: true}),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("HOPLINE_CDN_PURGE_URL: %w", err)
+	}
+	return purger, nil
+}

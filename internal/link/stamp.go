@@ -1,0 +1,42 @@
+package link
+
+import (
+	"sync"
+	"time"
+
+	"hopline/internal/database"
+)
+
+// A stamp is a time in Unix nanoseconds whose digits below the millisecond are a sequence
+// number, so that the links of one bulk call sort in the order of their inputs.
+type stamp int64
+
+func stampAt(t time.Time) stamp { return stamp(t.UnixNano()) }
+
+func (s stamp) time() time.Time { return database.Storable(time.Unix(0, int64(s))) }
+
+type stamper struct {
+	mu   sync.Mutex
+	last stamp
+}
+
+// reserve returns the first of n consecutive stamps in the millisecond now.
+func (s *stamper) reserve(now time.Time, n int) stamp {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first := stampAt(now)
+	if s.last.time().Equal(now) {
+		first = s.last + 1
+	}
+	s.last = first + stamp(n-1)
+	return first
+}
+
+// Mark is a place in the order in which destinations were set: a time in Unix nanoseconds.
+type Mark int64
+
+// MarkAt returns the place of a time.
+func MarkAt(t time.Time) Mark { return Mark(stampAt(t)) }
+
+// Time returns when the place was reached.
+func (m Mark) Time() time.Time { return stamp(m).time() }
