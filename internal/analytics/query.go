@@ -2,7 +2,6 @@ package analytics
 
 import (
 	"strings"
-	"sync"
 	"time"
 
 	"hopline/internal/click"
@@ -104,20 +103,4 @@ func (all conditions) match(c *click.Click) bool {
 		}
 	}
 	return true
-}
-
-// zones saves reading a zone's rules for each of a page's links.
-var zones sync.Map
-
-func loadZone(name string) (*time.Location, error) {
-	if zone, ok := zones.Load(name); ok {
-		return zone.(*time.Location), nil
-	}
-	// LoadLocation reads a name as a path, and takes "" and "Local", which are no IANA names.
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "" || name == "Local" || name == "localtime" || strings.Contains(name, "//") || strings.Contains(name, ".") {
-		return nil, fault.New(fault.BadRequest, "%.64q is not a time zone. Use an IANA name, such as Europe/Paris or UTC.", name)
-	}
-	zones.Store(name, zone)
-	return zone, nil
 }

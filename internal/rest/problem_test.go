@@ -63,6 +63,7 @@ func TestABadParameterIsNamed(t *testing.T) {
 		{"/links/x/stats?granularity=year", "granularity", "minute, hour, day, week or month"},
 		{"/links/x/stats?from=yesterday", "from", "a date such as"},
 		{"/links/x/stats?time_zone=Mars", "time_zone", "IANA"},
+		{"/exports/clicks?time_zone=Local", "time_zone", "IANA"},
 		{"/analytics/x/referrers?limit=251", "limit", "1 to 250"},
 		{"/analytics/x/timeline?start_date=2030-02-02&end_date=2030-02-01", "start_date", "`start_date` is after `end_date`"},
 	} {

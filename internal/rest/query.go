@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"hopline/internal/analytics"
 	"hopline/internal/gate"
 	"hopline/internal/paging"
 )
@@ -59,8 +60,9 @@ func (q *query) page() (paging.Request, error) {
 // zone reads the time zone in which dates are meant.
 func (q *query) zone() (name string, zone *time.Location) {
 	name = cmp.Or(q.text("time_zone"), "UTC")
-	zone, err := time.LoadLocation(name)
-	if err != nil {
+	zone, known := analytics.Zone(name)
+	if !known {
+
 		q.mustBe("time_zone", "an IANA name, such as Europe/Paris or UTC")
 		return name, time.UTC
 	}
@@ -92,7 +94,7 @@ func (q *query) span(name string, zone *time.Location) (start, end time.Time) {
 		return start, end
 	}
 	if day, err := time.Parse(time.DateOnly, text); err == nil && day.Year() > 1 {
-		return midnight(day, zone), midnight(day.AddDate(0, 0, 1), zone)
+		return analytics.StartOfDate(day, zone), analytics.StartOfDate(day.AddDate(0, 0, 1), zone)
 	}
 	// The plus of an offset arrives as a space unless the client has encoded it.
 	if t, ok := parseTime(strings.ReplaceAll(text, " ", "+")); ok {
@@ -100,14 +102,4 @@ func (q *query) span(name string, zone *time.Location) (start, end time.Time) {
 	}
 	q.mustBe(name, "a date such as 2030-01-31, or "+timeExample)
 	return start, end
-}
-
-// midnight returns the first instant of the day in the zone.
-func midnight(day time.Time, zone *time.Location) time.Time {
-	t := time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, zone)
-	if t.Day() != day.Day() {
-		// The clocks skipped midnight, and Date has answered with the evening before.
-		_, t = t.ZoneBounds()
-	}
-	return t
 }

@@ -110,10 +110,7 @@ func (t *Transfers) exportTimeline(ctx context.Context, caller access.Caller, w 
 	if err != nil {
 		return err
 	}
-	zone, err := time.LoadLocation(query.TimeZone) // The query has checked the name.
-	if err != nil {
-		return err
-	}
+	zone, _ := analytics.Zone(query.TimeZone) // The query has checked the name.
 	for _, point := range report.Timeline(interval) {
 		point.Start = point.Start.In(zone)
 		if err := out.add(exportedPoint(point)); err != nil {

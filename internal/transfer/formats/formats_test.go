@@ -145,6 +145,7 @@ func TestWhatCannotBeSettledIsRefusedWithItsCause(t *testing.T) {
 		{"url\na", Options{Mapping: []Column{{"colour", "url"}}}, "mapping", "not a field"},
 		{"url\na", Options{Format: "OTHER"}, "format", "not a format"},
 		{"url\na", Options{TimeZone: "Mars"}, "timeZone", "not a time zone"},
+		{"url\na", Options{TimeZone: "localtime"}, "timeZone", "not a time zone"},
 		{"url\na", Options{DateOrder: "dmy"}, "dateOrder", "DMY"},
 		{"url,created\na,03/04/2024", Options{}, "dateOrder", "03/04/2024 on line 2 is ambiguous"},
 		{"url,created\na,13/04/2024\nb,04/13/2024", Options{}, "dateOrder", "04/13/2024 on line 3"},

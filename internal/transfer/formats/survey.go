@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"hopline/internal/analytics"
 	"hopline/internal/sheet"
 )
 
@@ -47,8 +48,8 @@ func (o Options) Check() error {
 }
 
 func loadZone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
+	zone, known := analytics.Zone(cmp.Or(name, "UTC"))
+	if !known {
 		return nil, invalid("timeZone", "%.60q is not a time zone. Give one such as Europe/Berlin.", name)
 	}
 	return zone, nil
