@@ -146,7 +146,7 @@ func cleanScopes(caller access.Caller, asked []access.Scope) ([]access.Scope, er
 
 func (a *Accounts) cleanExpiry(expiresAt *time.Time) (*time.Time, error) {
 	if expiresAt != nil {
-		expiresAt = new(database.Storable(expiresAt))
+		expiresAt = new(database.Storable(*expiresAt))
 	}
 	if a.isPast(expiresAt) {
 		return nil, fault.New(fault.Invalid, "A key's expiry must be in the future.").On("expiresAt")
