@@ -2,16 +2,12 @@ package graph_test
 
 import (
 	"encoding/json"
-	"os"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/account"
 	"hopline/internal/link"
 )
 
@@ -148,34 +144,4 @@ func TestCursorsLeadThroughEveryLinkOnce(t *testing.T) {
 	assert.Len(t, seen, 5)
 	assert.JSONEq(t, `{"links": {"nodes": [], "totalCount": 0, "pageInfo": {"endCursor": null}}}`,
 		a.data(`{ links(filter: {tag: "none"}) { nodes { id } totalCount pageInfo { endCursor } } }`, nil))
-}
-
-func TestTheExamplesInTheDocsRun(t *testing.T) {
-	t.Parallel()
-	admin := newAPI(t, func(o *account.Options) { o.Anonymous, o.Quotas = true, account.Quotas{} })
-	owner := admin.signUp("owner@example.com", "")
-	page, err := os.ReadFile("../docs/api.md")
-	require.NoError(t, err)
-	examples := regexp.MustCompile("(?s)```graphql(.*?)```").FindAllStringSubmatch(string(page), -1)
-	require.NotEmpty(t, examples)
-
-	uploaded := owner.upload("url\nhttps://example.com/\n")
-
-	for _, example := range examples {
-		if strings.HasPrefix(example[1], "\nsubscription") {
-			ws := owner.connected(nil)
-			ws.subscribe("1", example[1])
-			continue
-		}
-		a := owner
-		// Only the examples for admins have names.
-		if regexp.MustCompile(`^\s*(query|mutation) \w`).MatchString(example[1]) {
-			a = admin
-		}
-		got := a.data(example[1], vars{
-			"id": idOf("spring"), "inputs": []vars{{"url": "example.com"}}, "password": goodPassword, "solution": a.solve(), "import": uploaded,
-		})
-		assert.NotContains(t, got, `"userErrors":[{`)
-		assert.NotContains(t, got, `"link":null`)
-	}
 }

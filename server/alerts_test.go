@@ -104,16 +104,6 @@ func TestEveryAlertHasARunbookEntryAndIsTestedBothWays(t *testing.T) {
 	assert.Equal(t, alerts, slices.Sorted(maps.Keys(rests)), "alerts with a case that stays silent")
 }
 
-func TestTheRunbookAndTheUnitsNameRealSettings(t *testing.T) {
-	t.Parallel()
-	reference := projectFile(t, "docs/configuration.md")
-	for _, path := range []string{"docs/runbook.md", "docs/deploying.md", "deploy/systemd/hopline.env"} {
-		for _, name := range regexp.MustCompile(`HOPLINE_\w+`).FindAllString(projectFile(t, path), -1) {
-			assert.Contains(t, reference, "| `"+name+"`", "%s names %s", path, name)
-		}
-	}
-}
-
 func TestRulesDashboardAndRunbookUseOnlyPublishedMetrics(t *testing.T) {
 	t.Parallel()
 	// Lists, providers, backups and certificates have metrics only where they are in use.

@@ -2,7 +2,7 @@
 //
 // Two servers, a worker and their stores run as real processes on loopback, under a light load.
 // A ledger holds every write that was acknowledged and every redirect that was served, and after
-// each scenario the installation is compared with it. docs/operations.md gives the figures.
+// each scenario the installation is compared with it. docs/failures.md gives the figures.
 package main
 
 import (
