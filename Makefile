@@ -1,6 +1,11 @@
-.PHONY: run build dashboard test test-dashboard test-clients test-deploy bench bench-dashboard drill generate lint
+.PHONY: run build dist dashboard test test-dashboard test-clients test-deploy bench bench-dashboard drill generate lint
 
-BUILD := CGO_ENABLED=0 go build -trimpath
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
+GOOS ?= $(shell go env GOOS)
+GOARCH ?= $(shell go env GOARCH)
+RELEASE = hopline-$(VERSION)-$(GOOS)-$(GOARCH)
+
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-X hopline/internal/app.release=$(VERSION)'
 # Builds the dashboard, or runs the npm scripts that it is given. It runs here, whichever system the build is for.
 DASHBOARD := GOOS= GOARCH= CGO_ENABLED=0 go run -trimpath ./internal/dashboard/build
 
@@ -11,6 +16,17 @@ run: build
 build: dashboard
 	$(BUILD) -o bin/hopline ./server
 	$(BUILD) -o bin/hopline-worker ./worker
+
+# Packs a release for this system, or for another with GOOS=darwin GOARCH=arm64.
+# git packs it, so that it has no stray file and no trace of who built it.
+dist: dashboard
+	$(BUILD) -o dist/$(RELEASE)/hopline ./server
+	$(BUILD) -o dist/$(RELEASE)/hopline-worker ./worker
+	git -c tar.umask=022 archive -o dist/$(RELEASE).tar.gz \
+		--prefix=$(RELEASE)/bin/ --add-file=dist/$(RELEASE)/hopline --add-file=dist/$(RELEASE)/hopline-worker \
+		--prefix=$(RELEASE)/ HEAD LICENSE README.md CONTRIBUTING.md docs deploy schema.graphqls
+	rm -r dist/$(RELEASE)
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) hopline-$(VERSION)-*.tar.gz > SHA256SUMS
 
 # Gets Node.js and the packages if they are missing, and does nothing if no source has changed.
 dashboard:
@@ -42,7 +58,7 @@ bench: build
 bench-dashboard: build
 	$(DASHBOARD) bench
 
-# Breaks a running installation in every way that docs/operations.md lists, and checks it after each.
+# Breaks a running installation in every way that docs/failures.md lists, and checks it after each.
 # DRILL passes flags, such as DRILL=-short or DRILL=-only=mongo-frozen.
 drill: build
 	go run ./internal/drill $(DRILL)

@@ -161,11 +161,14 @@ func usage(program config.Program, commands []Command) string {
 	return b.String() + "\n" + config.Help(program)
 }
 
-// version is the tag or commit that the Go tool stamped into the binary.
+// release is the tag or commit that the Makefile gives the linker.
+var release string
+
+// version falls back on what the Go tool stamped into the binary.
 func version() string {
 	stamped := "(unknown)"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		stamped = info.Main.Version
 	}
-	return fmt.Sprintf("%s, %s %s/%s", stamped, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s, %s %s/%s", cmp.Or(release, stamped), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
