@@ -1,0 +1,31 @@
+package analytics
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/fault"
+	"hopline/internal/ledger"
+)
+
+func FuzzAFeedsCursorIsAPlaceInItsOwnStream(f *testing.F) {
+	f.Add(cursorAt(7, &ledger.Head{Stream: "one"}), uint16(9), uint16(0))
+	f.Add(cursorAt(2, &ledger.Head{Stream: "one", ExpiredBelow: 4}), uint16(9), uint16(5))
+	f.Fuzz(func(t *testing.T, text string, length, expired uint16) {
+		head := &ledger.Head{Stream: "one", Length: int64(length), ExpiredBelow: int64(min(expired, length))}
+		position, err := positionAfter(text, head)
+		if err != nil {
+			require.Contains(t, []fault.Code{fault.BadRequest, fault.PastRetention}, fault.CodeOf(err))
+			return
+		}
+		require.True(t, 0 <= position && position <= head.Length, position)
+
+		given := cursorAt(position, head)
+		again, err := positionAfter(given, head)
+		require.NoError(t, err)
+		require.Equal(t, position, again)
+		_, err = positionAfter(given, &ledger.Head{Stream: "two", Length: head.Length})
+		require.Equal(t, fault.BadRequest, fault.CodeOf(err))
+	})
+}
