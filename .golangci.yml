@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [javascript]
+  build-tags: [javascript, fixture]
 
 formatters:
   enable: [gofmt, goimports]

@@ -46,6 +46,9 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 	if err := backup.CheckWhole(bounded, db); err != nil {
 		return err
 	}
+	if err := database.CheckKnown(bounded, db, schemas()...); err != nil {
+		return err
+	}
 	return database.Migrate(ctx, db, schemas()...)
 }
 

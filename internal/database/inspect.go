@@ -9,8 +9,11 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 )
 
-// Migrated reports whether [Migrate] would have nothing to do.
+// Migrated reports whether [Migrate] would have nothing to do. It takes all schemas, as [CheckKnown] does.
 func Migrated(ctx context.Context, db *mongo.Database, schemas ...Schema) (bool, error) {
+	if err := CheckKnown(ctx, db, schemas...); err != nil {
+		return false, err
+	}
 	pending, err := pendingSteps(ctx, db, schemas)
 	return err == nil && len(pending) == 0, err
 }

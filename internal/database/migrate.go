@@ -67,7 +67,19 @@ type pendingStep struct {
 	shardKeys ShardKeys
 }
 
-func pendingSteps(ctx context.Context, db *mongo.Database, schemas []Schema) ([]pendingStep, error) {
+// CheckKnown refuses a database that has a schema besides these, which a later release must have added.
+func CheckKnown(ctx context.Context, db *mongo.Database, all ...Schema) error {
+	versions, err := storedVersions(ctx, db)
+	for _, schema := range all {
+		delete(versions, schema.Name)
+	}
+	for name, version := range versions {
+		return fmt.Errorf("%w (%s is at version %d, and this one does not know it)", ErrNewerSchema, name, version)
+	}
+	return err
+}
+
+func storedVersions(ctx context.Context, db *mongo.Database) (map[string]int, error) {
 	stored, err := FindAll[struct {
 		Name    string `bson:"_id"`
 		Version int    `bson:"version"`
@@ -78,6 +90,14 @@ func pendingSteps(ctx context.Context, db *mongo.Database, schemas []Schema) ([]
 	versions := map[string]int{}
 	for _, s := range stored {
 		versions[s.Name] = s.Version
+	}
+	return versions, nil
+}
+
+func pendingSteps(ctx context.Context, db *mongo.Database, schemas []Schema) ([]pendingStep, error) {
+	versions, err := storedVersions(ctx, db)
+	if err != nil {
+		return nil, err
 	}
 	var pending []pendingStep
 	for _, schema := range schemas {
