@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -28,7 +27,6 @@ import (
 	"hopline/internal/bundle"
 	"hopline/internal/captcha"
 	"hopline/internal/click"
-	"hopline/internal/database"
 	"hopline/internal/domain"
 	"hopline/internal/gate"
 	"hopline/internal/ledger"
@@ -93,9 +91,6 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	a := &api{t, key, &installation{clock: testenv.NewClock(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)), log: &journal{}}}
 	a.connect()
 	ctx, db, now, logger := t.Context(), a.db, a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
-	require.NoError(t, database.Migrate(ctx, db,
-		user.Schema, account.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
-		reputation.Schema, moderation.Schema, patrol.Schema, bundle.Schema, domain.Schema, transfer.Schema, webhook.Schema))
 
 	limiter, changeLog := ratelimit.New(nil, nil, now, logger), audit.New(db, logger, now)
 	users, err := user.Open(ctx, user.Options{DB: db, Hasher: password.New(password.Cheap), Limiter: limiter, BaseURL: baseURL, Now: now, Logger: logger})
@@ -147,14 +142,11 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 }
 
 func (a *api) connect() {
-	address := testenv.MongoURL(a.t)
-	parsed, err := url.Parse(address)
-	require.NoError(a.t, err)
+	address := testenv.MigratedMongoURL(a.t,
+		user.Schema, account.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
+		reputation.Schema, moderation.Schema, patrol.Schema, bundle.Schema, domain.Schema, transfer.Schema, webhook.Schema)
 	count := &event.CommandMonitor{Started: func(context.Context, *event.CommandStartedEvent) { a.commands.Add(1) }}
-	client, err := mongo.Connect(options.Client().ApplyURI(address).SetMonitor(count))
-	require.NoError(a.t, err)
-	a.t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
-	a.db = client.Database(strings.TrimPrefix(parsed.Path, "/"))
+	a.db = testenv.Connect(a.t, address, options.Client().SetMonitor(count))
 }
 
 // in returns the same API for a subtest.

@@ -66,7 +66,7 @@ type guarded struct {
 }
 
 func guard(t *testing.T) *guarded {
-	s := install(t).server(append(slices.Clip(accessFlags), "--dns-resolver="+domaintest.NewDNS(t).Addr)...)
+	s := migrated(t).server(append(slices.Clip(accessFlags), "--dns-resolver="+domaintest.NewDNS(t).Addr)...)
 	g := &guarded{server: s, owner: s.owner(confidential + "@example.com")}
 	other := s.owner("other@example.com")
 	scopes := []string{"CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS", "READ_STATS", "MANAGE"}

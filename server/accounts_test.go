@@ -25,7 +25,7 @@ func (s *server) banner() string {
 
 func TestOfServersThatStartTogetherOneShowsTheAdminsPassword(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	const adminEmail = "--admin-email=Admin@example.com"
 	first, second := in.launch(noWorker, adminEmail), in.launch(noWorker, adminEmail)
 
@@ -42,7 +42,7 @@ func TestOfServersThatStartTogetherOneShowsTheAdminsPassword(t *testing.T) {
 
 func TestAnOwnerInvitesDemotesAndRemovesAMember(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s, other := in.server(noWorker), in.server(noWorker)
 	owner := s.owner("owner@example.com")
 
@@ -77,7 +77,7 @@ func TestAnOwnerInvitesDemotesAndRemovesAMember(t *testing.T) {
 
 func TestAKeyWorksInBothAPIsUntilItIsRevokedOrExpires(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	clock := testenv.NewClock(time.Now())
 	in.now = clock.Now
 	s := in.server(noWorker)
@@ -101,7 +101,7 @@ func TestAKeyWorksInBothAPIsUntilItIsRevokedOrExpires(t *testing.T) {
 
 func TestSuspensionBlocksAWorkspacesLinksAndLocksAUserOut(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s, other := in.server(noWorker), in.server(noWorker)
 	owner := s.owner("owner@example.com")
 	key := owner.newKey("READ_LINKS").on(other)

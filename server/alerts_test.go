@@ -111,7 +111,7 @@ func TestRulesDashboardAndRunbookUseOnlyPublishedMetrics(t *testing.T) {
 	list := filepath.Join(t.TempDir(), "hosts.txt")
 	require.NoError(t, os.WriteFile(list, []byte("phish.example\n"), 0o600))
 	provider := standIn(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
-	s, authority := install(t).secureServer(host, "--blocklists", list, "--backup-dir", t.TempDir(),
+	s, authority := migrated(t).secureServer(host, "--blocklists", list, "--backup-dir", t.TempDir(),
 		"--safe-browsing-key=hunter2", "--safe-browsing-url", provider, "--allow-private-egress")
 	api := s.secure(host, authority)
 	api.location(api.mustCreate(vars{"url": "https://example.com/"}).Code)

@@ -24,7 +24,7 @@ const pollClicks = `query($after: String, $tag: String, $linkId: ID) {
 
 func TestAPartnerPollsForClicksAndRanksLinks(t *testing.T) {
 	t.Parallel()
-	s := install(t).server()
+	s := migrated(t).server()
 	offer := s.mustCreate(vars{"url": "https://example.com/", "alias": "offer", "externalId": "customer-7", "tags": []string{"sms"}})
 	s.mustCreate(vars{"url": "https://example.com/", "alias": "other"})
 	for _, code := range []string{"offer", "other", "other"} {
@@ -61,7 +61,7 @@ func TestAPartnerPollsForClicksAndRanksLinks(t *testing.T) {
 
 func TestRebuildStatsCorrectsAndNamesADifference(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server()
 	s.mustCreate(vars{"url": "https://example.com/", "alias": "docs"})
 	s.location("docs")
@@ -80,7 +80,7 @@ func TestRebuildStatsCorrectsAndNamesADifference(t *testing.T) {
 
 func TestTheWorkerErasesADeletedLinksClicks(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server()
 	gone := s.mustCreate(vars{"url": "https://example.com/", "alias": "gone"})
 	s.location("gone")

@@ -28,7 +28,7 @@ func (in *installation) onFile(command func(context.Context, app.Options) error,
 
 func TestABackupTakenUnderLoadRestoresTheSameLinksAndStatistics(t *testing.T) {
 	t.Parallel()
-	in, path := install(t), filepath.Join(t.TempDir(), "backup")
+	in, path := migrated(t), filepath.Join(t.TempDir(), "backup")
 	s := in.server()
 	quiet, busy := s.mustCreate(vars{"url": "https://example.com/quiet"}), s.mustCreate(vars{"url": "https://example.com/busy"})
 	for range 3 {

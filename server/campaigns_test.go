@@ -30,7 +30,7 @@ func (c *client) createBundle(input vars) linkBundle {
 
 func TestABundleKeepsItsOrderAddsUpClicksAndHasAPage(t *testing.T) {
 	t.Parallel()
-	s := install(t).server()
+	s := migrated(t).server()
 	first := s.mustCreate(vars{"url": "https://example.com/1", "alias": "first"})
 	second := s.mustCreate(vars{"url": "https://example.com/2", "alias": "second"})
 	locked := s.mustCreate(vars{"url": "https://hidden.example/", "password": goodPassword})
@@ -54,7 +54,7 @@ func TestABundleKeepsItsOrderAddsUpClicksAndHasAPage(t *testing.T) {
 
 func TestHistorySaysWhoChangedWhatAndAVersionIsRestored(t *testing.T) {
 	t.Parallel()
-	s := install(t).server()
+	s := migrated(t).server()
 	owner := s.owner("owner@example.com")
 	created := owner.mustCreate(vars{"url": "https://example.com/old"})
 	require.Empty(t, owner.update(created.ID, vars{"url": "https://example.com/new"}).UserErrors)
@@ -82,7 +82,7 @@ func TestHistorySaysWhoChangedWhatAndAVersionIsRestored(t *testing.T) {
 
 func TestTagsAndManyLinksChangeAtOnce(t *testing.T) {
 	t.Parallel()
-	s := install(t).server()
+	s := migrated(t).server()
 	one := s.mustCreate(vars{"url": "https://example.com/1", "tags": []string{"spring", "draft"}})
 	two := s.mustCreate(vars{"url": "https://example.com/2", "tags": []string{"spring"}})
 	spared := s.mustCreate(vars{"url": "https://example.com/3"})
@@ -120,7 +120,7 @@ func TestACDNKeepsPlainLinksAndIsToldOfEveryEditBlockAndDelete(t *testing.T) {
 		body, _ := io.ReadAll(r.Body)
 		purged.Store(r.Header.Get("X-Key")+" "+string(body), true)
 	})
-	in := install(t)
+	in := migrated(t)
 	s := in.server("--cdn-max-age=10m", "--cdn-purge-url", cdn, "--cdn-purge-headers=X-Key: k", "--cdn-purge-body={url}", "--allow-private-egress")
 	create := func() shortLink { return s.mustCreate(vars{"url": "https://example.com/"}) }
 	edited, blocked, deleted := create(), create(), create()

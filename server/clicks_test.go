@@ -38,7 +38,7 @@ func clickCases(t *testing.T, keep func(clickCase) bool) []clickCase {
 
 func TestAVisitCountsAsAPersonsABotsOrNotAtAll(t *testing.T) {
 	t.Parallel()
-	s := install(t).server()
+	s := migrated(t).server()
 	for _, c := range clickCases(t, func(c clickCase) bool { return c.Counted != "" }) {
 		input, wantStatus := vars{"url": "https://example.com/secret"}, http.StatusFound
 		if c.Link == "has maxClicks" {
@@ -67,7 +67,7 @@ func TestAVisitCountsAsAPersonsABotsOrNotAtAll(t *testing.T) {
 
 func TestARefererIsReducedToItsHost(t *testing.T) {
 	t.Parallel()
-	s := install(t).server()
+	s := migrated(t).server()
 	want := map[string]string{}
 	for _, c := range clickCases(t, func(c clickCase) bool { return c.Referer != "" }) {
 		code := s.mustCreate(vars{"url": "https://example.com/"}).Code
@@ -82,7 +82,7 @@ func TestARefererIsReducedToItsHost(t *testing.T) {
 func TestOnlyATrustedProxyCanNameTheClient(t *testing.T) {
 	t.Parallel()
 	cases := clickCases(t, func(c clickCase) bool { return c.Peer != "" })
-	in := install(t)
+	in := migrated(t)
 	in.now = testenv.NewClock(time.Now()).Now // Midnight would make one visitor two.
 	s := in.server("--trusted-proxies", cases[0].Trusted)
 	// No socket can come from these addresses, so the requests go straight to the handler.
@@ -111,7 +111,7 @@ func TestADayIsCutInTheCallersTimeZone(t *testing.T) {
 	t.Parallel()
 	cases := clickCases(t, func(c clickCase) bool { return c.TimeZone != "" })
 	slices.SortFunc(cases, func(a, b clickCase) int { return a.At.Compare(b.At) })
-	in := install(t)
+	in := migrated(t)
 	clock := testenv.NewClock(cases[0].At)
 	in.now = clock.Now
 	s := in.server()
@@ -127,7 +127,7 @@ func TestADayIsCutInTheCallersTimeZone(t *testing.T) {
 
 func TestStatisticsAreFoundHoweverTheyAreSelected(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	in.now = testenv.NewClock(time.Date(2030, 1, 31, 12, 30, 0, 0, time.UTC)).Now
 	s := in.server()
 	s.mustCreate(vars{"url": "https://example.com/", "alias": "tagged", "tags": []string{"spring"}})

@@ -48,7 +48,7 @@ func (c *client) demoStats() demoStats {
 
 func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server()
 	owner := s.owner("owner@example.com")
 
@@ -104,7 +104,7 @@ func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
 
 func TestTheDemoIsTheFirstAdminsUnlessAUserIsNamed(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	_, err := in.demo("")
 	require.ErrorContains(t, err, "There is no admin yet")
 	in.server(noWorker)

@@ -46,7 +46,7 @@ func (c *client) at(host string) *client { return c.with("Host", host) }
 
 func TestTheWorkerVerifiesADomainByItsTXTRecord(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server(noWorker)
 	ops := newClient(t, "http://"+s.OpsAddr(), "")
 	owner, squatter := s.owner("owner@example.com"), s.owner("squatter@example.com")
@@ -69,7 +69,7 @@ func TestTheWorkerVerifiesADomainByItsTXTRecord(t *testing.T) {
 
 func TestACustomDomainServesItsOwnLinksAndPagesAndNothingElse(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server(noWorker, "--base-url=https://example.org/shorts")
 	id := s.vouchFor(brand)
 	s.mustCreate(vars{"url": "https://example.com/default", "alias": "sale"})
@@ -146,7 +146,7 @@ func (s *server) secure(host string, authority *acmetest.Authority) *client {
 func TestHTTPSIsAutomaticForTheBaseURLAndVerifiedDomainsOnly(t *testing.T) {
 	t.Parallel()
 	const host = "links.hopline.example"
-	s, authority := install(t).secureServer(host, noWorker, "--hsts=1d")
+	s, authority := migrated(t).secureServer(host, noWorker, "--hsts=1d")
 
 	api := s.secure(host, authority)
 	api.vouchFor(brand)

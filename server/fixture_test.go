@@ -43,8 +43,16 @@ type installation struct {
 	environ []string
 }
 
-func install(t *testing.T) *installation {
-	return &installation{t: t, mongoURL: testenv.MongoURL(t), redis: testenv.Redis(t), dns: domaintest.NewDNS(t), now: time.Now}
+// install returns an installation whose database is empty.
+func install(t *testing.T) *installation { return installOn(t, testenv.MongoURL(t)) }
+
+// migrated returns one whose database has its collections and indexes, which costs far less.
+func migrated(t *testing.T) *installation {
+	return installOn(t, testenv.MigratedMongoURL(t, app.Schemas()...))
+}
+
+func installOn(t *testing.T, mongoURL string) *installation {
+	return &installation{t: t, mongoURL: mongoURL, redis: testenv.Redis(t), dns: domaintest.NewDNS(t), now: time.Now}
 }
 
 func (in *installation) options(program config.Program, flags []string) (app.Options, *output) {

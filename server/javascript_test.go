@@ -27,7 +27,7 @@ func (s *server) node(args ...string) *exec.Cmd {
 
 func TestJavaScriptAuditOfGraphQLOverHTTPPasses(t *testing.T) {
 	t.Parallel()
-	printed, err := install(t).server().node("audit.js").Output()
+	printed, err := migrated(t).server().node("audit.js").Output()
 	require.NoError(t, err)
 	var audits []struct{ Name, Status, Reason string }
 	require.NoError(t, json.Unmarshal(printed, &audits))
@@ -44,7 +44,7 @@ func TestJavaScriptAuditOfGraphQLOverHTTPPasses(t *testing.T) {
 
 func TestJavaScriptClientIsGeneratedFromTheRunningServer(t *testing.T) {
 	t.Parallel()
-	s, folder := install(t).server(), t.TempDir()
+	s, folder := migrated(t).server(), t.TempDir()
 	settings, err := json.Marshal(vars{
 		"schema": s.base + "/graphql", "documents": "operations.graphql",
 		"generates": vars{folder + "/": vars{"preset": "client"}},
@@ -65,7 +65,7 @@ func TestJavaScriptClientIsGeneratedFromTheRunningServer(t *testing.T) {
 
 func TestJavaScriptSubscriberGetsAClickMadeOnAnotherServer(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	visited, watched := in.server(), in.server(noWorker)
 	visited.mustCreate(vars{"url": "https://example.com/", "alias": "sale", "externalId": "order-1"})
 	subscriber := watched.node("subscribe.js")

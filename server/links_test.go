@@ -24,7 +24,7 @@ func TestADestinationArrivesAsItWasGivenByCreateAndByEdit(t *testing.T) {
 		Repaired           [][2]string
 	}
 	readCases(t, "destinations.json", &cases)
-	s := install(t).server(noWorker)
+	s := migrated(t).server(noWorker)
 	edited := s.mustCreate(vars{"url": "https://example.org/"})
 
 	for _, refused := range append(cases.Refused, edited.ShortURL) {
@@ -57,7 +57,7 @@ func TestAnAliasIsKeptAsTypedOrRefused(t *testing.T) {
 		}
 	}
 	readCases(t, "aliases.json", &cases)
-	s := install(t).server(noWorker)
+	s := migrated(t).server(noWorker)
 
 	for _, alias := range cases.Accepted {
 		destination := "https://example.com/" + url.PathEscape(alias)
@@ -83,7 +83,7 @@ func TestRealLinksArriveIntactOrAreRefusedForATrueReason(t *testing.T) {
 	text, err := os.ReadFile(testenv.SharedData(t, "urls/real-links.txt"))
 	require.NoError(t, err)
 	given := strings.Split(strings.TrimSpace(string(text)), "\n")
-	s := install(t).server(noWorker)
+	s := migrated(t).server(noWorker)
 
 	for i, result := range s.createAll(given) {
 		if result.Link == nil {
@@ -110,7 +110,7 @@ func unescaped(t *testing.T, link string) string {
 
 func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server(noWorker)
 	edited := s.mustCreate(vars{"url": "https://example.com/"})
 	s.mustCreate(vars{"url": "https://example.com/", "alias": "taken"})
@@ -157,7 +157,7 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 
 func TestTheSettingsChooseTheStyleAndLifetimeOfANewLink(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	clock := testenv.NewClock(time.Now().UTC().Truncate(time.Second))
 	in.now = clock.Now
 	s := in.server(noWorker, "--code-style=readable", "--link-lifetime=30d")

@@ -52,7 +52,7 @@ func (s stream) next() string {
 
 func TestASubscriptionCrossesServersAndEndsWithItsKeyOrItsServer(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	visited, watched := in.server(), in.server(noWorker)
 	visited.mustCreate(vars{"url": "https://example.com/", "alias": "sale"})
 	key := watched.newKey("READ_STATS")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,10 +40,7 @@ func TestUnderLoadClicksCountedEqualRedirectsServed(t *testing.T) {
 	}
 	in := install(t)
 	// The name tells the server's queries from the worker's.
-	named, err := url.Parse(in.mongoURL)
-	require.NoError(t, err)
-	named.RawQuery = strings.TrimPrefix(named.RawQuery+"&appName=loaded", "&")
-	s := in.server(noWorker, "--mongo-url", named.String())
+	s := in.server(noWorker, "--mongo-url", testenv.WithOptions(t, in.mongoURL, "appName", "loaded"))
 	batches := relay(in)
 
 	var codes []string

@@ -35,7 +35,7 @@ func (c *client) waiting() (ids []string) {
 
 func TestAReportGoesThroughTheQueueToADecision(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker)
+	s := migrated(t).server(noWorker)
 	owner := s.owner("owner@example.com")
 	bad, good := owner.mustCreate(vars{"url": "https://phish.example/"}), owner.mustCreate(vars{"url": "https://example.com/"})
 
@@ -63,7 +63,7 @@ func TestAReportGoesThroughTheQueueToADecision(t *testing.T) {
 
 func TestTheFormAndTheMutationShareALimit(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	in.now = testenv.NewClock(time.Now()).Now
 	s := in.server(noWorker, behindProxy, "--report-rate=2")
 	code := s.mustCreate(vars{"url": "https://example.com/"}).Code
@@ -78,7 +78,7 @@ func TestTheFormAndTheMutationShareALimit(t *testing.T) {
 
 func TestASuspiciousLinkWaitsBehindTheCautionPage(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server(noWorker, "--caution-page")
 	in.worker("--caution-page")
 	created := s.owner("owner@example.com").mustCreate(vars{"url": "https://pаypal.example/login", "fallbackUrl": "https://bit.ly/x"})
@@ -93,7 +93,7 @@ func TestASuspiciousLinkWaitsBehindTheCautionPage(t *testing.T) {
 
 func TestATakedownActsOnEveryServerAndItsOwnerCannotLiftIt(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	servers := []*server{in.server(noWorker), in.server(noWorker)}
 	s := servers[0]
 	owner := s.owner("owner@example.com")
@@ -125,7 +125,7 @@ func TestATakedownActsOnEveryServerAndItsOwnerCannotLiftIt(t *testing.T) {
 
 func TestATakedownOfAHostOrAWorkspaceSparesOtherLinks(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	servers := []*server{in.server(), in.server(noWorker)}
 	s := servers[0]
 	owner := s.owner("owner@example.com")
@@ -144,7 +144,7 @@ func TestATakedownOfAHostOrAWorkspaceSparesOtherLinks(t *testing.T) {
 
 func TestAGuesserIsHeldWhileLinksKeepWorking(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	in.now = testenv.NewClock(time.Now()).Now
 	s := in.server(noWorker, behindProxy, "--not-found-rate=5")
 	created := s.mustCreate(vars{"url": "https://example.com/"})
@@ -165,7 +165,7 @@ func TestAGuesserIsHeldWhileLinksKeepWorking(t *testing.T) {
 
 func TestAProxyThatIsNotTrustedIsWarnedOf(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker)
+	s := migrated(t).server(noWorker)
 	s.from("203.0.113.7").location(s.mustCreate(vars{"url": "https://example.com/"}).Code)
 	assert.Contains(t, s.out.String(), "HOPLINE_TRUSTED_PROXIES")
 	assert.NotContains(t, s.out.String(), "203.0.113.7")

@@ -32,7 +32,7 @@ func sample(name string) string { return filepath.Join("testdata", "imports", na
 
 func TestOtherProductsExportsAreImportedOnce(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server()
 	names := []string{"bitly", "shlink", "dub", "yourls-table", "yourls-plugin"}
 	importAll := func() {
@@ -85,7 +85,7 @@ func TestOtherProductsExportsAreImportedOnce(t *testing.T) {
 
 func TestASpreadsheetComesBackWithShortURLsAndAFormulaStaysText(t *testing.T) {
 	t.Parallel()
-	s, folder := install(t).server("--base-url=http://short.example.com/s"), t.TempDir()
+	s, folder := migrated(t).server("--base-url=http://short.example.com/s"), t.TempDir()
 	result, problems := filepath.Join(folder, "result.csv"), filepath.Join(folder, "errors.csv")
 
 	assert.Equal(t, 3, s.hopline("import", sample("spreadsheet"), "--dry-run").status)
@@ -107,14 +107,14 @@ func TestASpreadsheetComesBackWithShortURLsAndAFormulaStaysText(t *testing.T) {
 
 	exported := s.mustRun("export", "links", "--format=csv")
 	assert.ElementsMatch(t, []string{"Größe", "'=1+1"}, column(t, exported, "title"))
-	other := install(t).server()
+	other := migrated(t).server()
 	other.mustRun("import", saved(t, "links.csv", exported))
 	assert.Equal(t, "=1+1", other.importedLink(generated).Title)
 }
 
 func TestAConflictNeverTouchesAnotherWorkspacesLink(t *testing.T) {
 	t.Parallel()
-	s := install(t).server()
+	s := migrated(t).server()
 	key := s.owner("owner@example.com").newKey("CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS")
 	s.mustCreate(vars{"url": "https://example.com/theirs", "alias": "theirs"})
 	key.mustCreate(vars{"url": "https://example.com/old", "alias": "ours"})
@@ -135,7 +135,7 @@ func TestAConflictNeverTouchesAnotherWorkspacesLink(t *testing.T) {
 
 func TestJSONLinesMoveLinksToAnotherInstallationWithNothingLost(t *testing.T) {
 	t.Parallel()
-	from, to := install(t).server(), install(t).server()
+	from, to := migrated(t).server(), migrated(t).server()
 	const site = "https://example.com/"
 	expiry := time.Now().Add(24 * time.Hour).Truncate(time.Second)
 	full := from.mustCreate(vars{
@@ -173,7 +173,7 @@ func TestJSONLinesMoveLinksToAnotherInstallationWithNothingLost(t *testing.T) {
 
 func TestClicksAndStatisticsAreExported(t *testing.T) {
 	t.Parallel()
-	s := install(t).server()
+	s := migrated(t).server()
 	code := strings.TrimPrefix(strings.TrimSpace(s.mustRun("shorten", "https://example.com/")), s.base+"/")
 	s.location(code, "Referer", "https://example.org/post")
 	s.location(code, "Referer", "https://example.org/post")
@@ -197,7 +197,7 @@ func testImportOutlivesItsWorker(t *testing.T, m machine) {
 		// Every other row has no code, which is where a repeat would make a second link.
 		fmt.Fprintf(&file, "https://example.com/%d,%s\n", i, []string{"", fmt.Sprint("row", i)}[i%2])
 	}
-	in := install(t)
+	in := migrated(t)
 	s := in.server(noWorker)
 	worker := m.start("hopline-worker", in.stores()...)
 	result := filepath.Join(t.TempDir(), "result.csv")

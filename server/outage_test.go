@@ -46,7 +46,7 @@ func TestProcessesStartWithMongoDBDownAndRecover(t *testing.T) {
 
 func TestAServerStartsWithRedisDownAndLosesNoClick(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	in.redis.Kill()
 	s := in.server()
 
@@ -60,7 +60,7 @@ func TestAServerStartsWithRedisDownAndLosesNoClick(t *testing.T) {
 
 func TestWithMongoDBFrozenOnlyCachedLinksWork(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	mongo := testenv.Proxy(t, in.mongoURL)
 	s := in.server("--mongo-url", mongo.URL)
 	cached := s.mustCreate(vars{"url": "https://example.com/"})
@@ -83,7 +83,7 @@ func TestWithMongoDBFrozenOnlyCachedLinksWork(t *testing.T) {
 
 func TestAStopStoresTheLastClicksOrSaysThatItCouldNot(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	vanishing := in.server(noWorker)
 	code := vanishing.mustCreate(vars{"url": "https://example.com/"}).Code
 	vanishing.location(code)

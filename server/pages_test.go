@@ -65,7 +65,7 @@ func (c *client) scan(path string) string {
 
 func TestMarkupShowsAsTextOnEveryPage(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker)
+	s := migrated(t).server(noWorker)
 	create := func(alias string, input vars) string {
 		input["alias"], input["url"], input["title"] = alias, "https://example.com/?q="+markup, markup
 		input["card"] = vars{"title": markup, "description": markup, "imageUrl": "https://example.com/card.png?" + markup}
@@ -108,7 +108,7 @@ func TestMarkupShowsAsTextOnEveryPage(t *testing.T) {
 
 func TestAProtectedDestinationIsShownOnlyForItsPassword(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(behindProxy)
+	s := migrated(t).server(behindProxy)
 	const secret = "https://hidden.example/plans"
 	created := s.mustCreate(vars{"url": secret, "alias": "plans", "password": goodPassword, "card": vars{"title": "Plans"}})
 
@@ -139,7 +139,7 @@ func TestAProtectedDestinationIsShownOnlyForItsPassword(t *testing.T) {
 
 func TestACrawlerGetsTheCardAndAPersonThePreviewOrTheDestination(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker)
+	s := migrated(t).server(noWorker)
 	created := s.mustCreate(vars{"url": "https://example.com/sale", "alias": "sale", "card": vars{
 		"title": "Spring sale", "description": "Until Sunday", "imageUrl": "https://example.com/card.png",
 	}})
@@ -156,7 +156,7 @@ func TestACrawlerGetsTheCardAndAPersonThePreviewOrTheDestination(t *testing.T) {
 
 func TestTheWorkerFetchesATitleOnRequest(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server(noWorker)
 	site := standIn(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=iso-8859-1")
@@ -184,7 +184,7 @@ func TestQRCodesLeadToTheShortURLAndScansShowApart(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "logo.png")
 	require.NoError(t, os.WriteFile(path, file.Bytes(), 0o600))
 
-	s := install(t).server("--qr-logo", path)
+	s := migrated(t).server("--qr-logo", path)
 	created := s.mustCreate(vars{"url": "https://example.com/menu", "alias": "menu", "forwardQuery": true})
 	for _, style := range []string{"", "size=600", "fg=003366&bg=ffffee", "ec=L", "ec=H", "logo=true"} {
 		assert.Equal(t, created.ShortURL+"?qr=1", s.scan("/qr/menu?"+style))
@@ -206,7 +206,7 @@ func TestQRCodesLeadToTheShortURLAndScansShowApart(t *testing.T) {
 
 func TestALogoThatIsNoImageStopsTheStart(t *testing.T) {
 	t.Parallel()
-	opts, _ := install(t).options(config.Server, []string{"--qr-logo=main.go"})
+	opts, _ := migrated(t).options(config.Server, []string{"--qr-logo=main.go"})
 	_, err := app.NewServer(opts)
 	assert.ErrorContains(t, err, "HOPLINE_QR_LOGO")
 }

@@ -26,7 +26,7 @@ func (in *installation) adminCommand(run func(context.Context, app.Options) erro
 
 func TestAnAdminPausesClicksAndTheCommandResumesThemWithoutMongoDB(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server()
 	mongo := testenv.Proxy(t, in.mongoURL)
 	mongo.Cut()
@@ -90,7 +90,7 @@ func TestEveryProcessDownloadsTheGeolocationDatabase(t *testing.T) {
 		http.ServeFile(w, r, "../internal/visitor/data/dbip-country.mmdb")
 	}))
 	t.Cleanup(provider.Close)
-	in := install(t)
+	in := migrated(t)
 	flags := []string{"--geoip-url", provider.URL, "--allow-private-egress", "--embedded-worker=false"}
 	opts, workerLog := in.options(config.Worker, flags)
 	worker, err := app.NewWorker(opts)

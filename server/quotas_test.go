@@ -29,7 +29,7 @@ func (c *client) shorten(headers ...string) page {
 
 // This test has the machine to itself: a server that Redis keeps waiting counts alone.
 func TestAQuotaHoldsAcrossServersKeysAndAPIs(t *testing.T) {
-	in := install(t)
+	in := migrated(t)
 	const ten = "--quota-registered=10"
 	s, other := in.server(noWorker, ten), in.server(noWorker, ten)
 	owner := s.owner("owner@example.com")
@@ -52,7 +52,7 @@ func TestAQuotaHoldsAcrossServersKeysAndAPIs(t *testing.T) {
 
 func TestOnlyLinksThatAreMadeAreChargedAndAnAdminCanAllowMore(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker, "--quota-registered=5", "--quota-premium=7")
+	s := migrated(t).server(noWorker, "--quota-registered=5", "--quota-premium=7")
 	owner := s.owner("owner@example.com")
 	bulk := func(n int) page {
 		inputs := slices.Repeat([]vars{{"url": "https://example.com/"}}, n)
@@ -97,7 +97,7 @@ func TestNeitherANewAccountNorAForgedAddressBuysMoreLinks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := install(t).server(noWorker, "--open-signup", "--quota-registered=2", "--trusted-proxies="+c.proxies)
+			s := migrated(t).server(noWorker, "--open-signup", "--quota-registered=2", "--trusted-proxies="+c.proxies)
 			var last member
 			for i, status := range []int{http.StatusCreated, http.StatusCreated, http.StatusTooManyRequests} {
 				last = s.signedIn(s.signUp(fmt.Sprintf("user%d@example.com", i), nil))
@@ -110,7 +110,7 @@ func TestNeitherANewAccountNorAForgedAddressBuysMoreLinks(t *testing.T) {
 
 func TestAStrangerShortensAfterSolvingAChallenge(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	flags := []string{noWorker, behindProxy, "--anonymous-links", "--quota-anonymous=2"}
 	s, other, closed := in.server(flags...), in.server(flags...), in.server(noWorker)
 	stranger := s.as("").from("192.0.2.1")
@@ -142,7 +142,7 @@ func TestAStrangerShortensAfterSolvingAChallenge(t *testing.T) {
 
 func TestEachKeyHasARequestRateAndRedirectsHaveNone(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker, "--request-rate=2")
+	s := migrated(t).server(noWorker, "--request-rate=2")
 	code := s.mustCreate(vars{"url": "https://example.com/"}).Code
 	busy, idle := s.newKey("READ_LINKS"), s.newKey("READ_LINKS")
 
@@ -160,7 +160,7 @@ func TestEachKeyHasARequestRateAndRedirectsHaveNone(t *testing.T) {
 
 func TestWithRedisDownPeopleSignInAndEachServerKeepsTheQuota(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	in.redis.Kill()
 	s := in.server(noWorker, "--quota-registered=2")
 	owner := s.owner("owner@example.com")

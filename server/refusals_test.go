@@ -16,7 +16,7 @@ import (
 
 func TestAnOversizedDeepOrCostlyRequestIsRefusedWithoutTheDatabase(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	mongo := testenv.Proxy(t, in.mongoURL)
 	s := in.server(noWorker, "--mongo-url", mongo.URL)
 	s.linkCount()
@@ -54,7 +54,7 @@ func TestAnOversizedDeepOrCostlyRequestIsRefusedWithoutTheDatabase(t *testing.T)
 
 func TestNoErrorLogOrStoreRepeatsASecret(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server(noWorker, behindProxy, "--log-level=debug")
 	const address = "203.0.113.77"
 	s.client = s.from(address)
@@ -109,7 +109,7 @@ func TestNoErrorLogOrStoreRepeatsASecret(t *testing.T) {
 
 func TestOnlyTheListedOriginsMayCallFromABrowser(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker, "--cors-origins=https://app.example.com/")
+	s := migrated(t).server(noWorker, "--cors-origins=https://app.example.com/")
 	for _, path := range []string{"/graphql", "/api/v1/links"} {
 		for origin, allowed := range map[string]string{"https://app.example.com": "https://app.example.com", "https://example.org": ""} {
 			got := s.request(http.MethodOptions, path, nil,

@@ -19,7 +19,7 @@ import (
 // and so many requests at once are slow under the race detector.
 
 func TestSimultaneousCreatesOfOneAliasGiveOneLink(t *testing.T) {
-	in := install(t)
+	in := migrated(t)
 	servers := []*server{in.server(noWorker), in.server(noWorker)}
 
 	var winner string
@@ -39,7 +39,7 @@ func TestSimultaneousCreatesOfOneAliasGiveOneLink(t *testing.T) {
 }
 
 func TestACapIsExactAcrossServers(t *testing.T) {
-	in := install(t)
+	in := migrated(t)
 	servers := []*server{in.server(), in.server()}
 	capped := servers[0].mustCreate(vars{"url": "https://example.com/", "maxClicks": 10})
 
@@ -51,7 +51,7 @@ func TestACapIsExactAcrossServers(t *testing.T) {
 
 func TestAChangeReachesAnotherServer(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	first, second := in.server(noWorker), in.server(noWorker)
 	assert.Equal(t, http.StatusNotFound, second.get("/sale").status)
 
@@ -74,7 +74,7 @@ func TestAWorkerApartRunsTheFourJobs(t *testing.T) {
 	list := filepath.Join(t.TempDir(), "hosts.txt")
 	require.NoError(t, os.WriteFile(list, []byte("bad.example\n"), 0o600))
 	flags := []string{noWorker, "--blocklists", list, "--recheck-interval=1s", "--expiry-sweep-interval=1s", "--expiry-grace=1h"}
-	in := install(t)
+	in := migrated(t)
 	clock := testenv.NewClock(time.Now())
 	in.now = clock.Now
 	s := in.server(flags...)

@@ -67,7 +67,7 @@ func TestAListFileBlocksAndUnblocksOnEveryServer(t *testing.T) {
 	list := filepath.Join(t.TempDir(), "hosts.txt")
 	save := func(text string) { require.NoError(t, os.WriteFile(list, []byte(text), 0o600)) }
 	save("other.example\n")
-	in := install(t)
+	in := migrated(t)
 	servers := []*server{in.server(noWorker, "--abuse-contact=abuse@example.com"), in.server(noWorker)}
 	s := servers[0]
 	worker := in.worker("--blocklists", list, everySecond)
@@ -105,7 +105,7 @@ func TestAFeedThatFailsKeepsBlockingAcrossARestart(t *testing.T) {
 		_, _ = io.WriteString(w, "bad.example\n")
 	})
 	flags := []string{"--blocklists", feed + "/hunter2/hosts?key=hunter2", "--allow-private-egress", everySecond}
-	in := install(t)
+	in := migrated(t)
 	first := in.server(flags...)
 	first.awaitListed("https://bad.example/")
 	require.NoError(t, first.stop())
@@ -122,7 +122,7 @@ func TestAFeedThatFailsKeepsBlockingAcrossARestart(t *testing.T) {
 func TestAFeedOnLoopbackIsRefusedByDefault(t *testing.T) {
 	t.Parallel()
 	feed := standIn(t, func(http.ResponseWriter, *http.Request) { t.Error("the feed was requested") })
-	s := install(t).server("--blocklists", feed+"/hosts")
+	s := migrated(t).server("--blocklists", feed+"/hosts")
 	assert.Contains(t, s.awaitSourceError(), "not a public one")
 }
 
@@ -135,7 +135,7 @@ func TestSafeBrowsingBlocksANewLinkUntilTheAdminAllowsIt(t *testing.T) {
 			{"fullHash": hash[:], "fullHashDetails": []vars{{"threatType": "SOCIAL_ENGINEERING"}}},
 		}})
 	})
-	s := install(t).server("--safe-browsing-key=hunter2", "--safe-browsing-url", provider, "--allow-private-egress")
+	s := migrated(t).server("--safe-browsing-key=hunter2", "--safe-browsing-url", provider, "--allow-private-egress")
 	clean, bad := s.mustCreate(vars{"url": "https://example.com/"}), s.mustCreate(vars{"url": "https://phish.example/login"})
 
 	s.awaitStatus("/"+bad.Code, http.StatusForbidden)
@@ -158,7 +158,7 @@ func TestWebRiskBlocksALinkWhoseDestinationWasChanged(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, reply)
 	})
-	s := install(t).server("--web-risk-key=key", "--web-risk-url", provider, "--web-risk-budget=77", "--allow-private-egress")
+	s := migrated(t).server("--web-risk-key=key", "--web-risk-url", provider, "--web-risk-budget=77", "--allow-private-egress")
 	created := s.mustCreate(vars{"url": "https://example.com/"})
 	testenv.Eventually(t, "the first destination is checked", func() bool {
 		budgets := ask[[]struct{ Limit, Used int }](s.client, `{ it: providerBudgets { limit used } }`, nil)
@@ -171,7 +171,7 @@ func TestWebRiskBlocksALinkWhoseDestinationWasChanged(t *testing.T) {
 
 func TestHTTPSOnlyAndHSTS(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	lax, strict := in.server(noWorker), in.server(noWorker, "--https-only", "--hsts=365d")
 	old := lax.mustCreate(vars{"url": "http://example.com/"})
 	assert.Empty(t, lax.get("/"+old.Code).header.Get("Strict-Transport-Security"))

@@ -17,7 +17,7 @@ import (
 func TestAPasswordIsResetByMail(t *testing.T) {
 	t.Parallel()
 	box := mailtest.Start(t, mailtest.Options{})
-	s := install(t).server(noWorker, "--smtp-url=smtp://"+box.Addr, "--mail-from=Hopline <links@example.com>", "--base-url=https://example.com/go")
+	s := migrated(t).server(noWorker, "--smtp-url=smtp://"+box.Addr, "--mail-from=Hopline <links@example.com>", "--base-url=https://example.com/go")
 	user, nobody := s.join(s.client, "viewer@example.com", "VIEWER"), s.as("")
 	const request = `requestPasswordReset(email: %q) { done userErrors { message } }`
 
@@ -45,7 +45,7 @@ func TestAPasswordIsResetByMail(t *testing.T) {
 
 func TestWithoutMailAPasswordIsResetByTheCommand(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server(noWorker)
 	user := s.join(s.client, "viewer@example.com", "VIEWER")
 	assert.Contains(t, s.as("").graphql(`mutation { requestPasswordReset(email: "viewer@example.com") { userErrors { message } } }`, nil).body,

@@ -17,7 +17,7 @@ import (
 
 func TestEverythingIsServedUnderTheBasePath(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker, "--base-url=https://example.com/shorts/")
+	s := migrated(t).server(noWorker, "--base-url=https://example.com/shorts/")
 	created := s.mustCreate(vars{"url": "https://example.org/", "alias": "a/b"})
 	assert.Equal(t, "https://example.com/shorts/a/b", created.ShortURL)
 
@@ -50,7 +50,7 @@ func TestEverythingIsServedUnderTheBasePath(t *testing.T) {
 
 func TestAPortInUseNamesItsSetting(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	taken := in.server(noWorker).Addr()
 	for flag, setting := range map[string]string{"--addr": "HOPLINE_ADDR", "--ops-addr": "HOPLINE_OPS_ADDR", "--https-addr": "HOPLINE_HTTPS_ADDR"} {
 		opts, _ := in.options(config.Server, []string{flag, taken, "--base-url=https://example.com"})
@@ -61,7 +61,7 @@ func TestAPortInUseNamesItsSetting(t *testing.T) {
 
 func TestAPanicIsLoggedWithoutTheVisitorsAddress(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	var broken atomic.Bool
 	in.now = func() time.Time {
 		if broken.Load() && strings.Contains(string(debug.Stack()), "net/http.(*conn).serve") {

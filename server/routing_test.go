@@ -19,7 +19,7 @@ const (
 
 func TestRulesRouteInOrderAndExplainWithoutCounting(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(behindProxy, "--cdn-max-age=1h")
+	s := migrated(t).server(behindProxy, "--cdn-max-age=1h")
 	const site = "https://example.com/"
 	created := s.mustCreate(vars{"url": site, "alias": "offer", "redirectType": "MOVED_PERMANENTLY", "rules": []vars{
 		{"until": time.Now().Add(-time.Hour), "url": site + "past"},
@@ -56,7 +56,7 @@ func TestRulesRouteInOrderAndExplainWithoutCounting(t *testing.T) {
 
 func TestASplitOf10000VisitorsIsWithin2PointsAndItsWinnerIsPromoted(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s, other := in.server(behindProxy), in.server(behindProxy, noWorker)
 	const a, b, visitors, lanes = "https://example.com/a", "https://example.com/b", 10_000, 10
 	created := s.mustCreate(vars{"url": "https://example.com/", "alias": "split", "variants": []vars{
@@ -94,7 +94,7 @@ func TestASplitOf10000VisitorsIsWithin2PointsAndItsWinnerIsPromoted(t *testing.T
 
 func TestDeepLinksOpenTheAppAndOfferTheWeb(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker)
+	s := migrated(t).server(noWorker)
 	s.mustCreate(vars{"url": "https://example.com/item", "alias": "item", "deepLinks": vars{
 		"ios": "shop://item/7", "android": "https://app.example.com/item/7", "fallback": "https://example.com/get-the-app",
 	}})
@@ -113,7 +113,7 @@ func TestDeepLinksOpenTheAppAndOfferTheWeb(t *testing.T) {
 
 func TestParametersAreAddedBeforeTheFragmentAndTheOwnersWin(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker)
+	s := migrated(t).server(noWorker)
 	s.must(`saveUtmTemplate(name: "newsletter", utm: {source: "news", medium: "mail"})`)
 	s.mustCreate(vars{"url": "https://example.com/m?id=7#!a/1?b/2", "alias": "tagged", "utmTemplate": "newsletter", "utm": vars{"source": "s"}})
 	assert.Equal(t, "https://example.com/m?id=7&utm_source=s&utm_medium=mail#!a/1?b/2", s.location("tagged?x=1"))

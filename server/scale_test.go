@@ -16,7 +16,6 @@ import (
 	"hopline/internal/app"
 	"hopline/internal/config"
 	"hopline/internal/database"
-	"hopline/internal/domain/domaintest"
 	"hopline/internal/testenv"
 )
 
@@ -29,7 +28,7 @@ var smallCollections = []string{
 func TestOnTwoShardsEverythingIsShardedAndALookupReachesOne(t *testing.T) {
 	t.Parallel()
 	cluster := testenv.Sharded(t)
-	in := &installation{t: t, mongoURL: cluster.URL, redis: testenv.Redis(t), dns: domaintest.NewDNS(t), now: time.Now}
+	in := installOn(t, cluster.URL)
 	db := in.db()
 	migrate := func() string {
 		opts, out := in.options(config.Server, nil)
@@ -88,7 +87,7 @@ func TestOnTwoShardsEverythingIsShardedAndALookupReachesOne(t *testing.T) {
 
 func TestAStoppingServerIsNotReadyAndStillServes(t *testing.T) {
 	t.Parallel()
-	s := install(t).server("--drain-delay=5s", "--embedded-worker=false")
+	s := migrated(t).server("--drain-delay=5s", "--embedded-worker=false")
 	s.mustCreate(vars{"url": "https://example.org/last", "alias": "last"})
 	s.awaitStatus("/last", http.StatusFound)
 
@@ -102,7 +101,7 @@ func TestAStoppingServerIsNotReadyAndStillServes(t *testing.T) {
 
 func TestANewServerLoadsABusyLinkBeforeItIsVisited(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	first := in.server("--warm-links=0", "--nearby-reads")
 	first.mustCreate(vars{"url": "https://example.org/busy", "alias": "busy"})
 	first.awaitStatus("/busy", http.StatusFound)

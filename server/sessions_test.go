@@ -21,7 +21,7 @@ func (c *client) refreshed(token string) member {
 
 func TestExpiredUnsignedAndWronglySignedTokensAreRefused(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	clock := testenv.NewClock(time.Now())
 	in.now = clock.Now
 	s := in.server(noWorker)
@@ -57,7 +57,7 @@ func TestExpiredUnsignedAndWronglySignedTokensAreRefused(t *testing.T) {
 
 func TestASessionEndsOnEveryServer(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s, other := in.server(noWorker), in.server(noWorker)
 	user := s.join(s.client, "viewer@example.com", "VIEWER")
 	another := func() member { return other.signedIn(other.signIn(user.Email, goodPassword)) }
@@ -95,7 +95,7 @@ func aliased(n int, field string) string {
 
 func TestAliasesBuyNoMoreSignInAttempts(t *testing.T) {
 	t.Parallel()
-	s := install(t).server(noWorker, behindProxy)
+	s := migrated(t).server(noWorker, behindProxy)
 	user := s.join(s.client, "viewer@example.com", "VIEWER")
 	forgetful := s.as("").from("192.0.2.1")
 	guess := fmt.Sprintf(`signIn(input: {email: %q, password: "not the password"}) { userErrors { code } }`, user.Email)

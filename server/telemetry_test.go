@@ -31,7 +31,7 @@ func (s *server) awaitSeries(series string, want float64) {
 
 func TestMetricsFollowWhatTheServerDoes(t *testing.T) {
 	t.Parallel()
-	s := install(t).server()
+	s := migrated(t).server()
 	code := s.mustCreate(vars{"url": "https://example.com/", "alias": "counted"}).Code
 	for range 3 {
 		s.location(code)
@@ -68,7 +68,7 @@ func TestMetricsFollowWhatTheServerDoes(t *testing.T) {
 
 func TestMetricsSayWhichStoreIsDown(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	mongo := testenv.Proxy(t, in.mongoURL)
 	s := in.server(noWorker, "--mongo-url", mongo.URL)
 	s.awaitSeries(`hopline_store_up{store="mongodb"}`, 1)
@@ -91,7 +91,7 @@ func TestMetricsSayWhichStoreIsDown(t *testing.T) {
 
 func TestATraceFollowsAnOperationThroughTheStoresAndItsTask(t *testing.T) {
 	t.Parallel()
-	collector, in := tracetest.NewCollector(t), install(t)
+	collector, in := tracetest.NewCollector(t), migrated(t)
 	in.environ = []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + collector.URL}
 	s := in.server(noWorker, "--trace-redirects=1", "--trusted-proxies=127.0.0.1", "--expiry-sweep-interval=1h")
 	in.worker("--expiry-sweep-interval=1h")

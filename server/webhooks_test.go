@@ -99,7 +99,7 @@ func (p *partner) await(kind string) (found event) {
 
 func TestAPartnerHearsOfALinksWholeLifeFromAWorkerApart(t *testing.T) {
 	t.Parallel()
-	in := install(t)
+	in := migrated(t)
 	s := in.server(noWorker, privateEgress)
 	worker := in.worker(privateEgress, "--expiry-sweep-interval=1s")
 	all := s.partner("LINK_CREATED", "LINK_UPDATED", "LINK_EXPIRED", "LINK_DELETED", "CLICKS_RECORDED")
@@ -133,7 +133,7 @@ func TestAPartnerHearsOfALinksWholeLifeFromAWorkerApart(t *testing.T) {
 }
 
 func testEventOutlivesItsServer(t *testing.T, m machine) {
-	in := install(t)
+	in := migrated(t)
 	doomed := m.start("hopline", append(in.stores(), noWorker, privateEgress, "--admin-api-key", adminAPIKey)...)
 	c := doomed.client(adminAPIKey)
 	p := c.partner("LINK_CREATED")

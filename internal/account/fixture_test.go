@@ -47,8 +47,7 @@ type server struct {
 // install starts the first server of a new installation, with sign-up open.
 func install(t *testing.T, changes ...func(*account.Options)) *server {
 	t.Helper()
-	db := testenv.Mongo(t)
-	require.NoError(t, database.Migrate(t.Context(), db, account.Schema, audit.Schema, user.Schema))
+	db := testenv.MigratedMongo(t, account.Schema, audit.Schema, user.Schema)
 	// MongoDB deletes expired invitations by its own clock.
 	clock := testenv.NewClock(time.Now().UTC().Truncate(time.Second))
 	unstarted := server{t: t, clock: clock, options: account.Options{

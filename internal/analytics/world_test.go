@@ -21,7 +21,6 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/analytics"
 	"hopline/internal/click"
-	"hopline/internal/database"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
 	"hopline/internal/reputation"
@@ -59,17 +58,11 @@ type world struct {
 
 func newWorld(t *testing.T, now time.Time, sizes ledger.Sizes) *world {
 	w := &world{t: t, clock: testenv.NewClock(now), caller: callerIn("acme")}
-	url := testenv.MongoURL(t)
-	named, err := database.Connect(url)
-	require.NoError(t, err)
-	require.NoError(t, named.Client().Disconnect(t.Context()))
-	client, err := mongo.Connect(options.Client().ApplyURI(url).SetMonitor(&event.CommandMonitor{Started: w.started, Succeeded: w.succeeded}))
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
-	w.db = client.Database(named.Name())
-	require.NoError(t, database.Migrate(t.Context(), w.db, link.Schema, click.Schema, ledger.Schema))
+	url := testenv.MigratedMongoURL(t, link.Schema, click.Schema, ledger.Schema)
+	w.db = testenv.Connect(t, url, options.Client().SetMonitor(&event.CommandMonitor{Started: w.started, Succeeded: w.succeeded}))
 
 	lists := reputation.New(w.db, testenv.Logger(t), w.clock.Now)
+	var err error
 	w.links, err = link.NewStore(w.db, shortcode.NewGenerator(w.db, nil, 0), lists, w.clock.Now, link.Options{BaseURL: "https://hop.example"})
 	require.NoError(t, err)
 	w.inbox = click.NewInbox(w.db, w.clock.Now)

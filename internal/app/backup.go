@@ -36,7 +36,7 @@ func Backup(ctx context.Context, opts Options) error {
 
 // Restore fills an empty installation from the file that the argument names.
 func Restore(ctx context.Context, opts Options) error {
-	file, err := backup.Open(ctx, opts.Args[0], schemas())
+	file, err := backup.Open(ctx, opts.Args[0], Schemas())
 	if err != nil {
 		return err
 	}

@@ -46,13 +46,14 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 	if err := backup.CheckWhole(bounded, db); err != nil {
 		return err
 	}
-	if err := database.CheckKnown(bounded, db, schemas()...); err != nil {
+	if err := database.CheckKnown(bounded, db, Schemas()...); err != nil {
 		return err
 	}
-	return database.Migrate(ctx, db, schemas()...)
+	return database.Migrate(ctx, db, Schemas()...)
 }
 
-func schemas() []database.Schema {
+// Schemas lists the schemas of an installation.
+func Schemas() []database.Schema {
 	return []database.Schema{
 		user.Schema, audit.Schema, account.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
 		reputation.Schema, patrol.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, purge.Schema,
@@ -99,7 +100,7 @@ var Migrate = Command{Name: "migrate", Summary: "Bring the database up to date, 
 
 func migrateAndShard(ctx context.Context, opts Options) error {
 	return WithDatabase(ctx, opts, func(db *mongo.Database) error {
-		dropped, err := database.MissingIndexes(ctx, db, schemas()...)
+		dropped, err := database.MissingIndexes(ctx, db, Schemas()...)
 		if err != nil {
 			return err
 		}
@@ -110,13 +111,13 @@ func migrateAndShard(ctx context.Context, opts Options) error {
 		if routed, err := database.Routed(ctx, db); !routed {
 			return err
 		}
-		whole, err := database.Unsharded(ctx, db, schemas()...)
+		whole, err := database.Unsharded(ctx, db, Schemas()...)
 		if err != nil {
 			return err
 		}
 		if len(whole) > 0 {
 			fmt.Fprintf(opts.Out, "Sharding %s.\n", strings.Join(whole, ", "))
-			if err := database.Shard(ctx, db, schemas()...); err != nil {
+			if err := database.Shard(ctx, db, Schemas()...); err != nil {
 				return fmt.Errorf("%w (it is safe to run this again, as a user with the enableSharding role)", err)
 			}
 		}

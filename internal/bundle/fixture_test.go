@@ -9,7 +9,6 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/analytics"
 	"hopline/internal/click"
-	"hopline/internal/database"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
 	"hopline/internal/password"
@@ -35,8 +34,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	db, clock := testenv.Mongo(t), testenv.NewClock(time.Now())
-	require.NoError(t, database.Migrate(t.Context(), db, Schema, link.Schema, reputation.Schema, click.Schema, ledger.Schema))
+	db, clock := testenv.MigratedMongo(t, Schema, link.Schema, reputation.Schema, click.Schema, ledger.Schema), testenv.NewClock(time.Now())
 	lists := reputation.New(db, testenv.Logger(t), time.Now)
 	require.NoError(t, lists.Sync(t.Context()))
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, clock.Now,

@@ -12,16 +12,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/database"
 	"hopline/internal/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func newCaptcha(t *testing.T, now func() time.Time) *Captcha {
-	db := testenv.Mongo(t)
-	require.NoError(t, database.Migrate(t.Context(), db, Schema))
-	return New(db, now, Options{Effort: TestEffort})
+	return New(testenv.MigratedMongo(t, Schema), now, Options{Effort: TestEffort})
 }
 
 func solved(t *testing.T, c *Captcha) string {

@@ -19,7 +19,6 @@ import (
 	"hopline/internal/analytics"
 	"hopline/internal/cli"
 	"hopline/internal/click"
-	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/ledger"
@@ -58,9 +57,8 @@ func newShell(t *testing.T, handler http.Handler) *shell {
 // newInstallation puts the real API behind any proxies. Its worker runs while a command pauses.
 func newInstallation(t *testing.T, proxies ...func(http.Handler) http.Handler) *shell {
 	t.Helper()
-	db, logger := testenv.Mongo(t), testenv.Logger(t)
+	db, logger := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, transfer.Schema), testenv.Logger(t)
 	now := testenv.NewClock(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)).Now
-	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, click.Schema, ledger.Schema, transfer.Schema))
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), reputation.New(db, logger, now), now, link.Options{BaseURL: "https://go.example"})
 	require.NoError(t, err)
 	stats := analytics.New(ledger.New(db, ledger.Options{Inbox: click.NewInbox(db, now), Links: links, Now: now, Logger: logger}), links, now)

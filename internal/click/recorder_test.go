@@ -45,12 +45,11 @@ type pipeline struct {
 
 func newPipeline(t *testing.T, now func() time.Time) *pipeline {
 	t.Parallel()
-	p := &pipeline{t: t, now: now, folder: t.TempDir(), mongo: testenv.Proxy(t, testenv.MongoURL(t)), redis: testenv.Redis(t)}
+	p := &pipeline{t: t, now: now, folder: t.TempDir(), mongo: testenv.Proxy(t, testenv.MigratedMongoURL(t, click.Schema)), redis: testenv.Redis(t)}
 	var err error
 	p.db, err = database.Connect(p.mongo.URL)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = p.db.Client().Disconnect(context.Background()) })
-	require.NoError(t, database.Migrate(t.Context(), p.db, click.Schema))
 	p.queue, err = queue.Connect(p.redis.URL)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = p.queue.Close() })

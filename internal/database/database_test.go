@@ -3,8 +3,6 @@ package database_test
 import (
 	"context"
 	"io"
-	"net/url"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -48,14 +46,12 @@ func TestTheDatabaseIsTheURLsOrHopline(t *testing.T) {
 
 func TestTheURLCannotWeakenReadsOrWrites(t *testing.T) {
 	t.Parallel()
-	weak, err := url.Parse(testenv.MongoURL(t))
-	require.NoError(t, err)
-	weak.RawQuery = strings.TrimPrefix(weak.RawQuery+"&readPreference=nearest&w=1", "&")
+	weak := testenv.WithOptions(t, testenv.MongoURL(t), "readPreference", "nearest", "w", "1")
 	sent := map[string]string{}
 	monitor := &event.CommandMonitor{Started: func(_ context.Context, e *event.CommandStartedEvent) { sent[e.CommandName] = e.Command.String() }}
-	things := connect(t, weak.String(), options.Client().SetMonitor(monitor)).Collection("things")
+	things := connect(t, weak, options.Client().SetMonitor(monitor)).Collection("things")
 
-	_, err = things.InsertOne(t.Context(), bson.M{})
+	_, err := things.InsertOne(t.Context(), bson.M{})
 	require.NoError(t, err)
 	require.NoError(t, things.FindOne(t.Context(), bson.M{}).Err())
 	assert.Contains(t, sent["insert"], "majority")

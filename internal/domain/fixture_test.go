@@ -9,7 +9,6 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
-	"hopline/internal/database"
 	"hopline/internal/domain/domaintest"
 	"hopline/internal/reputation"
 	"hopline/internal/testenv"
@@ -38,8 +37,7 @@ type fixture struct {
 func newFixture(t *testing.T, schemas ...database.Schema) *fixture {
 	t.Helper()
 	t.Parallel()
-	f := &fixture{t: t, db: testenv.Mongo(t), dns: domaintest.NewDNS(t), clock: testenv.NewClock(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))}
-	require.NoError(t, database.Migrate(t.Context(), f.db, append(schemas, Schema)...))
+	f := &fixture{t: t, db: testenv.MigratedMongo(t, append(schemas, Schema)...), dns: domaintest.NewDNS(t), clock: testenv.NewClock(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))}
 	f.Store = f.server()
 	return f
 }

@@ -37,11 +37,10 @@ type site struct {
 
 func newSite(t *testing.T) site {
 	t.Parallel()
-	url := testenv.MongoURL(t)
+	url := testenv.MigratedMongoURL(t, Schema, shortcode.Schema, reputation.Schema)
 	db, err := database.Connect(url)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = db.Client().Disconnect(context.Background()) })
-	require.NoError(t, database.Migrate(t.Context(), db, Schema, shortcode.Schema, reputation.Schema))
 	list := filepath.Join(t.TempDir(), "hosts")
 	require.NoError(t, os.WriteFile(list, []byte("listed.example\n"), 0o600))
 	loader, err := reputation.NewLoader(reputation.New(db, testenv.Logger(t), time.Now), []string{list}, nil, t.TempDir())

@@ -37,9 +37,8 @@ type world struct {
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{t: t, mongoURL: testenv.MongoURL(t), redis: testenv.Redis(t)}
+	w := &world{t: t, mongoURL: testenv.MigratedMongoURL(t, link.Schema, shortcode.Schema), redis: testenv.Redis(t)}
 	db := w.connect(w.mongoURL)
-	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, shortcode.Schema))
 	w.store = w.newStore(db, nil)
 	return w
 }

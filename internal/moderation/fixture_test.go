@@ -11,7 +11,6 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/account"
 	"hopline/internal/audit"
-	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/paging"
@@ -39,8 +38,7 @@ type fixture struct {
 
 func install(t *testing.T) *fixture {
 	t.Parallel()
-	db, log, clock := testenv.Mongo(t), testenv.Logger(t), testenv.NewClock(time.Now())
-	require.NoError(t, database.Migrate(t.Context(), db, Schema, link.Schema, reputation.Schema, account.Schema))
+	db, log, clock := testenv.MigratedMongo(t, Schema, link.Schema, reputation.Schema, account.Schema), testenv.Logger(t), testenv.NewClock(time.Now())
 	o := Options{
 		Lists: reputation.New(db, log, clock.Now), Audit: audit.New(db, log, clock.Now), Limiter: ratelimit.New(db, nil, clock.Now, log),
 		ReportsPerHour: 10, Caution: true, Now: clock.Now, Logger: log,

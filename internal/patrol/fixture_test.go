@@ -8,7 +8,6 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
-	"hopline/internal/database"
 	"hopline/internal/link"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
@@ -31,8 +30,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	db, clock := testenv.Mongo(t), testenv.NewClock(time.Now().UTC().Truncate(day).Add(day))
-	require.NoError(t, database.Migrate(t.Context(), db, Schema, link.Schema, reputation.Schema, audit.Schema))
+	db, clock := testenv.MigratedMongo(t, Schema, link.Schema, reputation.Schema, audit.Schema), testenv.NewClock(time.Now().UTC().Truncate(day).Add(day))
 	lists := reputation.New(db, testenv.Logger(t), clock.Now)
 	require.NoError(t, lists.Sync(t.Context()))
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, clock.Now, link.Options{BaseURL: "https://hop.example"})

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/access"
-	"hopline/internal/database"
 	"hopline/internal/egress"
 	"hopline/internal/link"
 	"hopline/internal/reputation"
@@ -48,8 +47,7 @@ func newFixture(t *testing.T) *fixture {
 		}
 	}))
 	t.Cleanup(site.Close)
-	db := testenv.Mongo(t)
-	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, reputation.Schema))
+	db := testenv.MigratedMongo(t, link.Schema, reputation.Schema)
 	lists := reputation.New(db, testenv.Logger(t), time.Now)
 	require.NoError(t, lists.Sync(t.Context()))
 	var err error

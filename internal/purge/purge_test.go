@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/database"
 	"hopline/internal/egress"
 	"hopline/internal/link"
 	"hopline/internal/testenv"
@@ -45,8 +44,7 @@ func newFixture(t *testing.T, method string) *fixture {
 		f.reply(w)
 	}))
 	t.Cleanup(cdn.Close)
-	db := testenv.Mongo(t)
-	require.NoError(t, database.Migrate(t.Context(), db, Schema))
+	db := testenv.MigratedMongo(t, Schema)
 	var err error
 	f.Purger, err = New(Options{
 		DB: db, Client: egress.New(egress.Options{AllowPrivate: true, NoRedirects: true}), MaxAge: time.Hour,

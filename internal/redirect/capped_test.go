@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"hopline/internal/link"
-	"hopline/internal/testenv"
 )
 
 func TestOnlyARequestThatSpendsAClickSeesACappedDestination(t *testing.T) {
@@ -57,7 +56,7 @@ func TestAPersonGoesStraightThroughACappedLink(t *testing.T) {
 
 func TestACappedLinkAnswersAsMongoDBHasItNotAsItIsCached(t *testing.T) {
 	t.Parallel()
-	url := testenv.MongoURL(t)
+	url := newDatabase(t)
 	s, other := siteOn(t, url), siteOn(t, url)
 	s.create("docs", link.Input{MaxClicks: new(10)})
 	s.get("/docs")
@@ -71,7 +70,7 @@ func TestACappedLinkAnswersAsMongoDBHasItNotAsItIsCached(t *testing.T) {
 
 func TestACapIsExactAcrossServers(t *testing.T) {
 	t.Parallel()
-	url := testenv.MongoURL(t)
+	url := newDatabase(t)
 	sites := []*site{siteOn(t, url), siteOn(t, url)}
 	sites[0].create("ten", link.Input{MaxClicks: new(10)})
 

@@ -57,7 +57,11 @@ type site struct {
 	visits []click.Visit
 }
 
-func newSite(t testing.TB) *site { return siteOn(t, testenv.MongoURL(t)) }
+func newSite(t testing.TB) *site { return siteOn(t, newDatabase(t)) }
+
+func newDatabase(t testing.TB) string {
+	return testenv.MigratedMongoURL(t, link.Schema, shortcode.Schema, reputation.Schema)
+}
 
 func siteOn(t testing.TB, mongoURL string) *site {
 	s := &site{t: t, clock: testenv.NewClock(time.Now().Truncate(time.Second))}
@@ -73,7 +77,6 @@ func siteOn(t testing.TB, mongoURL string) *site {
 		defer cancel()
 		_, _ = db.Client().Disconnect(ctx), client.Close()
 	})
-	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, shortcode.Schema, reputation.Schema))
 	lists := reputation.New(db, log, s.clock.Now)
 	s.store, err = link.NewStore(db, shortcode.NewGenerator(db, client, 0), lists, s.clock.Now, link.Options{
 		BaseURL:   "https://hop.example.com",

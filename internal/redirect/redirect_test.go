@@ -178,7 +178,7 @@ func TestOnly307And308RedirectOtherMethods(t *testing.T) {
 
 func TestWithMongoDBDownOnlyCachedUncappedLinksRedirect(t *testing.T) {
 	t.Parallel()
-	proxy := testenv.Proxy(t, testenv.MongoURL(t))
+	proxy := testenv.Proxy(t, newDatabase(t))
 	s := siteOn(t, proxy.URL)
 	s.create("cached", link.Input{})
 	s.create("cold", link.Input{})

@@ -25,7 +25,6 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/analytics"
 	"hopline/internal/click"
-	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/ledger"
@@ -91,8 +90,7 @@ type api struct {
 
 func newAPI(t *testing.T) *api {
 	t.Helper()
-	db := testenv.Mongo(t)
-	require.NoError(t, database.Migrate(t.Context(), db, link.Schema, click.Schema, ledger.Schema, transfer.Schema))
+	db := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, transfer.Schema)
 	return newAPIOn(t, db)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
 )
 
 // MongoURLVariable is the environment variable that names a running MongoDB replica set for tests
@@ -31,55 +33,83 @@ var shared struct {
 	own *MongoServer
 }
 
-// Main runs a package's tests, stops the MongoDB that they started, if any, and exits:
+// Main runs a package's tests, removes what they left in MongoDB, and exits:
 //
 //	func TestMain(m *testing.M) { testenv.Main(m) }
 func Main(m *testing.M) {
 	code := m.Run()
+	cleanUp := dropSpares
 	if shared.own != nil {
-		if err := shared.own.Stop(); err != nil {
-			fmt.Fprintln(os.Stderr, "stop the test MongoDB:", err)
-			code = 1
-		}
+		cleanUp = shared.own.Stop
+	}
+	if err := cleanUp(); err != nil {
+		fmt.Fprintln(os.Stderr, "clean up the test MongoDB:", err)
+		code = 1
 	}
 	os.Exit(code)
 }
 
 // MongoURL returns a URL that names a new, empty database, which is dropped when the test ends.
+// A test that would begin by migrating it is quicker with [MigratedMongoURL].
 func MongoURL(t testing.TB) string {
 	t.Helper()
-	address, _ := newDatabase(t)
-	return address
+	requireShared(t)
+	name := newName()
+	t.Cleanup(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+		defer cancel()
+		assert.NoError(t, shared.client.Database(name).Drop(ctx), "drop the test's database")
+	})
+	return urlOf(name)
 }
 
 // Mongo returns a new, empty database on a client of its own. Both go when the test ends.
 func Mongo(t testing.TB) *mongo.Database {
 	t.Helper()
-	address, name := newDatabase(t)
-	client, err := mongo.Connect(options.Client().ApplyURI(address))
+	return Connect(t, MongoURL(t))
+}
+
+// Connect returns the database that a URL names, on a client with the driver's defaults, which
+// goes when the test ends.
+func Connect(t testing.TB, mongoURL string, extra ...*options.ClientOptions) *mongo.Database {
+	t.Helper()
+	parsed, err := connstring.Parse(mongoURL)
+	require.NoError(t, err)
+	client, err := mongo.Connect(append([]*options.ClientOptions{options.Client().ApplyURI(mongoURL)}, extra...)...)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()
 		_ = client.Disconnect(ctx) // The test may have done so itself.
 	})
-	return client.Database(name)
+	return client.Database(parsed.Database)
 }
 
-func newDatabase(t testing.TB) (address, name string) {
+// WithOptions returns a store's URL with options set in its query, given as names and values in turn.
+func WithOptions(t testing.TB, storeURL string, pairs ...string) string {
+	t.Helper()
+	parsed, err := url.Parse(storeURL)
+	require.NoError(t, err)
+	query := parsed.Query()
+	for pair := range slices.Chunk(pairs, 2) {
+		query.Set(pair[0], pair[1])
+	}
+	parsed.RawQuery = query.Encode()
+	return parsed.String()
+}
+
+func newName() string { return "test_" + strings.ToLower(rand.Text()[:16]) }
+
+func urlOf(database string) string {
+	named := shared.url
+	named.Path = "/" + database
+	return named.String()
+}
+
+func requireShared(t testing.TB) {
 	t.Helper()
 	shared.once.Do(func() { shared.err = connectShared() })
 	require.NoError(t, shared.err, "get MongoDB for the test")
-
-	name = "test_" + strings.ToLower(rand.Text()[:16])
-	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
-		defer cancel()
-		assert.NoError(t, shared.client.Database(name).Drop(ctx), "drop the test's database")
-	})
-	named := shared.url
-	named.Path = "/" + name
-	return named.String(), name
 }
 
 func connectShared() (err error) {

@@ -44,13 +44,11 @@ func Proxy(t testing.TB, storeURL string) *StoreProxy {
 	close(p.flowing)
 
 	address.Host = listener.Addr().String()
+	p.URL = address.String()
 	if address.Scheme == "mongodb" {
 		// Otherwise the driver learns the server's own address and goes around the proxy.
-		query := address.Query()
-		query.Set("directConnection", "true")
-		address.RawQuery = query.Encode()
+		p.URL = WithOptions(t, p.URL, "directConnection", "true")
 	}
-	p.URL = address.String()
 
 	p.running.Go(func() { p.accept(listener) })
 	t.Cleanup(func() {

@@ -16,7 +16,6 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/analytics"
 	"hopline/internal/click"
-	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
@@ -42,8 +41,7 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
-	s := &site{t: t, db: testenv.Mongo(t), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
-	require.NoError(t, database.Migrate(t.Context(), s.db, Schema, link.Schema))
+	s := &site{t: t, db: testenv.MigratedMongo(t, Schema, link.Schema), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
 	logger := testenv.Logger(t)
 	links, err := link.NewStore(s.db, shortcode.NewGenerator(s.db, nil, 0), reputation.New(s.db, logger, s.clock.Now), s.clock.Now, link.Options{
 		BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Limiter: ratelimit.New(nil, nil, s.clock.Now, logger),

@@ -21,7 +21,6 @@ import (
 	"hopline/internal/analytics"
 	"hopline/internal/audit"
 	"hopline/internal/click"
-	"hopline/internal/database"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
 	"hopline/internal/paging"
@@ -51,8 +50,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	db, clock, logger := testenv.Mongo(t), testenv.NewClock(time.Now()), testenv.Logger(t)
-	require.NoError(t, database.Migrate(t.Context(), db, Schema, link.Schema))
+	db, clock, logger := testenv.MigratedMongo(t, Schema, link.Schema), testenv.NewClock(time.Now()), testenv.Logger(t)
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), reputation.New(db, logger, clock.Now), clock.Now,
 		link.Options{BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Listening: NewListeners(db).Listening})
 	require.NoError(t, err)

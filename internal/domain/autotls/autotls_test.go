@@ -19,7 +19,6 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
-	"hopline/internal/database"
 	"hopline/internal/domain"
 	"hopline/internal/domain/acmetest"
 	"hopline/internal/domain/domaintest"
@@ -95,9 +94,7 @@ func (s *server) handshake(ctx context.Context, name string, roots *x509.CertPoo
 
 func migrated(t *testing.T) *mongo.Database {
 	t.Helper()
-	db := testenv.Mongo(t)
-	require.NoError(t, database.Migrate(t.Context(), db, domain.Schema, Schema))
-	return db
+	return testenv.MigratedMongo(t, domain.Schema, Schema)
 }
 
 func TestCertificatesAreIssuedForOurHostsOnlyAndSharedByServers(t *testing.T) {
