@@ -9,6 +9,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -54,7 +55,11 @@ func main() {
 	flag.IntVar(&s.runs, "runs", 5, "how many runs a redirect figure is the median of")
 	flag.DurationVar(&s.length, "length", 10*time.Second, "the length of one such run")
 	flag.IntVar(&s.million, "million", 1_000_000, "the number that stands for a million links or clicks")
+	bare := flag.String("bare", "", "serve the bare handler at this address, with the links on standard input, as the suites do")
 	flag.Parse()
+	if *bare != "" {
+		log.Fatal(serveBare(*bare, os.Stdin))
+	}
 
 	if err := run(s, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

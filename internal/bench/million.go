@@ -62,9 +62,9 @@ func (r *rig) coldRedirects(ctx context.Context, s *server, links []shortLink) e
 	}
 	paths := pathsOf(links)
 	rand.New(rand.NewPCG(3, 3)).Shuffle(len(paths), func(i, j int) { paths[i], paths[j] = paths[j], paths[i] })
-	return r.compare(ctx, "1M links, each visited once, caches cold", 0.10, s, nginx, func(run int) load {
+	return r.compare(ctx, "1M links, each visited once, caches cold", s, func(run int) load {
 		return load{paths: paths[run*len(paths)/r.runs : (run+1)*len(paths)/r.runs], length: 5 * time.Minute, once: true}
-	})
+	}, yardstick{"nginx", nginx, 0.10})
 }
 
 func (r *rig) largeTag(ctx context.Context, s *server) error {

@@ -31,37 +31,61 @@ func hotRedirects(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	spread, viral := load{paths: zipfPaths(links), length: r.length}, load{paths: pathsOf(links[:1]), length: r.length}
-	if err := r.compare(ctx, "10,000 links, Zipf 0.9", 0.40, s, nginx, func(int) load { return spread }); err != nil {
+	bare, err := r.startBare(ctx, links)
+	if err != nil {
 		return err
 	}
-	return r.compare(ctx, "One viral link", 0.45, s, nginx, func(int) load { return viral })
+	spread, viral := load{paths: zipfPaths(links), length: r.length}, load{paths: pathsOf(links[:1]), length: r.length}
+	err = r.compare(ctx, "10,000 links, Zipf 0.9", s, func(int) load { return spread },
+		yardstick{"nginx", nginx, 0.40}, yardstick{"bare net/http", bare, 0.85})
+	if err != nil {
+		return err
+	}
+	return r.compare(ctx, "One viral link", s, func(int) load { return viral }, yardstick{"nginx", nginx, 0.45})
 }
 
-// compare alternates runs on nginx and Hopline, and reports the median of their ratios.
-func (r *rig) compare(ctx context.Context, name string, target float64, s *server, nginx string, loadOf func(run int) load) error {
-	var ratios, ours, theirs []float64
+// yardstick is another server of the same links, and the share of its rate that Hopline is to reach.
+type yardstick struct {
+	name, address string
+	target        float64
+}
+
+// compare takes turns on the yardsticks and Hopline, and reports the median of each one's ratios.
+func (r *rig) compare(ctx context.Context, name string, s *server, loadOf func(run int) load, yardsticks ...yardstick) error {
+	var ours []float64
 	var cpu [3][]time.Duration
+	theirs := make([][]float64, len(yardsticks))
 	for run := range r.runs {
 		l := loadOf(run)
-		yardstick, err := r.wrk(ctx, nginx, load{paths: l.paths, length: r.length})
-		if err != nil {
-			return err
+		for i, y := range yardsticks {
+			other, err := r.wrk(ctx, y.address, load{paths: l.paths, length: r.length})
+			if err != nil {
+				return err
+			}
+			harness.Progress("    %s: %.0f/s", y.name, other.rate())
+			theirs[i] = append(theirs[i], other.rate())
 		}
 		v, err := r.visit(ctx, s, l)
 		if err != nil {
 			return err
 		}
-		harness.Progress("    %.0f/s beside nginx's %.0f/s; counted %.1f s later", v.rate(), yardstick.rate(), v.catchUp.Seconds())
-		ratios, ours, theirs = append(ratios, v.rate()/yardstick.rate()), append(ours, v.rate()), append(theirs, yardstick.rate())
+		harness.Progress("    Hopline: %.0f/s, counted %.1f s later", v.rate(), v.catchUp.Seconds())
+		ours = append(ours, v.rate())
 		for i, used := range v.cpu {
 			cpu[i] = append(cpu[i], used*1000/time.Duration(v.requests))
 		}
 	}
 	peak, err := peakMegabytes(s.pids[0])
-	r.results.add(name, fmt.Sprintf("at least %.2f of nginx", target), median(ratios) >= target,
-		"%.2f (%.0f/s beside %.0f/s); CPU per 1,000: server %s, MongoDB %s, Redis %s; peak %.0f MB",
-		median(ratios), median(ours), median(theirs), ms(median(cpu[0])), ms(median(cpu[1])), ms(median(cpu[2])), peak)
+	costs := fmt.Sprintf("; CPU per 1,000: server %s, MongoDB %s, Redis %s; peak %.0f MB", ms(median(cpu[0])), ms(median(cpu[1])), ms(median(cpu[2])), peak)
+	for i, y := range yardsticks {
+		ratios := make([]float64, r.runs)
+		for run := range ratios {
+			ratios[run] = ours[run] / theirs[i][run]
+		}
+		r.results.add(name, fmt.Sprintf("at least %.2f of %s", y.target, y.name), median(ratios) >= y.target,
+			"%.2f (%.0f/s beside %.0f/s)%s", median(ratios), median(ours), median(theirs[i]), costs)
+		costs = ""
+	}
 	return err
 }
 

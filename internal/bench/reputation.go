@@ -175,7 +175,7 @@ func (r *rig) blocking(ctx context.Context, s *server, second, list string) erro
 		host := fmt.Sprintf("reported%d.example", run)
 		took, err := s.timeBlock(ctx, second, host, func() error {
 			const mutation = `mutation($host: String!) { takeDown(subject: {host: $host}, reason: "Phishing") { userErrors { code } } }`
-			_, err := s.call(ctx, mutation, object{"host": host}, nil)
+			_, err := harness.Call(ctx, s.address, s.adminKey, mutation, object{"host": host}, nil)
 			return err
 		})
 		if err != nil {

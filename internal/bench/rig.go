@@ -18,6 +18,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"hopline/internal/access"
 	"hopline/internal/account"
 	"hopline/internal/database"
 	"hopline/internal/harness"
@@ -28,11 +29,13 @@ import (
 // rig is a MongoDB and a Redis on disk, as `make run` starts them, and what is started beside them.
 type rig struct {
 	settings
-	results  *table
-	dir      string
-	stores   local.Addresses
-	servers  int
-	cleanups []func()
+	results *table
+	dir     string
+	stores  local.Addresses
+	// collector is the URL that takes traces.
+	collector string
+	servers   int
+	cleanups  []func()
 }
 
 func withRig(ctx context.Context, s settings, results *table, use func(context.Context, *rig) error) error {
@@ -46,6 +49,7 @@ func withRig(ctx context.Context, s settings, results *table, use func(context.C
 		return err
 	}
 	r := &rig{settings: s, results: results, dir: dir, stores: stores.Addresses}
+	r.startCollector()
 	err = use(ctx, r)
 	for i := range r.cleanups {
 		r.cleanups[len(r.cleanups)-1-i]()
@@ -72,9 +76,12 @@ func (r *rig) start(ctx context.Context, cmd *exec.Cmd, address string) (int, er
 	})
 }
 
-// server is bin/hopline, by default with its default settings, embedded worker and all.
+// server is bin/hopline, by default with its worker embedded.
 type server struct {
-	address, key string
+	address string
+	// key is a partner's, whose calls count against the limits. adminKey is the installation's.
+	key, adminKey string
+	workspace     access.WorkspaceID
 	// shared are the settings by which another process joins its installation.
 	shared []string
 	db     *mongo.Database
@@ -99,14 +106,23 @@ func (r *rig) startProgram(ctx context.Context, name string, settings ...string)
 	cmd.Env = slices.Concat(os.Environ(), settings,
 		[]string{"HOPLINE_ADDR=" + address, "HOPLINE_OPS_ADDR=" + ops, "HOPLINE_DATA_DIR=" + dir, "HOPLINE_LOG_LEVEL=warn"})
 	harness.Progress("  profiles of %s are at http://%s/debug/pprof/", name, ops)
-	pid, err = r.start(ctx, cmd, ops)
+	if pid, err = r.start(ctx, cmd, ops); err == nil {
+		r.scrape(ctx, ops)
+	}
 	return pid, address, err
 }
 
-// startServer starts an installation of one server, on databases of its own.
+// startServer starts an installation of one server, on databases of its own, with a block list.
 func (r *rig) startServer(ctx context.Context) (*server, error) {
-	s, err := r.install(ctx)
+	list := filepath.Join(r.dir, fmt.Sprint("hosts", r.servers))
+	if err := appendHosts(list, usualList, listedHost); err != nil {
+		return nil, err
+	}
+	s, err := r.install(ctx, "HOPLINE_BLOCKLISTS="+list)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.awaitRefusal(ctx, listedHost(usualList-1)); err != nil {
 		return nil, err
 	}
 	return s, s.awaitKeyPool(ctx)
@@ -117,10 +133,16 @@ func (r *rig) install(ctx context.Context, settings ...string) (*server, error) 
 	name := strconv.Itoa(r.servers)
 	r.servers++
 	mongoURL, redisURL := harness.WithPath(r.stores.MongoURL, "bench"+name), harness.WithPath(r.stores.RedisURL, name)
-	s := &server{key: account.NewKey()}
-	s.shared = append([]string{"HOPLINE_ADMIN_API_KEY=" + s.key, "HOPLINE_MONGO_URL=" + mongoURL, "HOPLINE_REDIS_URL=" + redisURL}, settings...)
+	s := &server{adminKey: account.NewKey()}
+	s.shared = append([]string{
+		"HOPLINE_ADMIN_API_KEY=" + s.adminKey, "HOPLINE_MONGO_URL=" + mongoURL, "HOPLINE_REDIS_URL=" + redisURL,
+		"OTEL_EXPORTER_OTLP_ENDPOINT=" + r.collector, fmt.Sprint("HOPLINE_REQUEST_RATE=", outOfReach), "HOPLINE_OPEN_SIGNUP=true",
+	}, settings...)
 	var err error
 	if s.pids[0], s.address, err = r.startProgram(ctx, "hopline", s.shared...); err != nil {
+		return nil, err
+	}
+	if err := s.signUp(ctx); err != nil {
 		return nil, err
 	}
 	if s.db, err = database.Connect(mongoURL); err != nil {
