@@ -222,6 +222,9 @@ func (c *creation) insert(ctx context.Context, indexes []int) error {
 		doc.derive(c.at)
 		docs[n] = doc
 	}
+	if err := c.shareWords(ctx, docs); err != nil {
+		return err
+	}
 	_, err := c.links.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
 	taken, err := database.Duplicates(err)
 	if errors.Is(ctx.Err(), context.Canceled) && err != nil {

@@ -83,4 +83,4 @@ func hostKey(host string) string {
 }
 
 // underHost matches the keys of a canonical host and of its subdomains.
-func underHost(host string) bson.M { return beginning(hostKey(host)) }
+func underHost(host string) bson.Regex { return beginning(hostKey(host)) }

@@ -58,6 +58,8 @@ type document struct {
 	Hosts  []string  `bson:"hosts,omitempty"`
 	State  Status    `bson:"state,omitempty"`
 	DueAt  time.Time `bson:"dueAt,omitempty"`
+	// SharedWords are those for which Words has the key of a [wordSet].
+	SharedWords []string `bson:"sharedWords,omitempty"`
 
 	// These change without a new revision, so replacement takes them from the stored link.
 	Clicked bool  `bson:"clicked"`
@@ -183,7 +185,7 @@ func (d *document) derive(now time.Time) {
 	if d.Broken {
 		d.Facets = append(d.Facets, brokenFacet)
 	}
-	d.Words = indexWords(d.codes(), d.Settings.Title, d.Settings.URL)
+	d.Words, d.SharedWords = indexWords(d.codes(), d.Settings.Title, d.Settings.URL), nil
 	d.Blocks = slices.DeleteFunc(d.Blocks, func(b Block) bool { return b.lapsed(now) })
 	target := d.target()
 	d.Hosts = target.hostKeys()

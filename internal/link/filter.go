@@ -13,13 +13,7 @@ import (
 	"hopline/internal/fault"
 )
 
-const (
-	maxSearch = 8192
-	// fewMatches is how many links are cheaper to sort than to come across in listing order.
-	fewMatches = 2000
-	// maxProbes bounds the search for a word with few matches.
-	maxProbes = 8
-)
+const maxSearch = 8192
 
 // Filter narrows a listing. An empty field matches every link.
 type Filter struct {
@@ -88,16 +82,9 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 		base.conditions = append(base.conditions, bson.M{"broken": bson.M{"$exists": *f.Broken}})
 	}
 	if search := strings.TrimSpace(f.Search); search != "" {
-		words := s.searchWords(search)
-		ids, few, err := s.probe(ctx, workspace, words)
-		if err != nil || few && len(ids) == 0 {
+		var err error
+		if base, ok, err = s.searching(ctx, workspace, base, search); err != nil || !ok {
 			return nil, err
-		}
-		if few {
-			base.conditions, base.index = append(base.conditions, bson.M{"_id": bson.M{"$in": ids}}), byID
-		}
-		for _, word := range words {
-			base.conditions = append(base.conditions, bson.M{"words": beginning(word)})
 		}
 	}
 	narrow := func(index string, condition bson.M) source {
@@ -143,33 +130,6 @@ func (f Filter) facetConditions(host string) []bson.M {
 	default:
 		return []bson.M{{"facets": everyLink}}
 	}
-}
-
-// searchWords returns the words of a search, longest first. A pasted short URL stands for its code.
-func (s *Store) searchWords(search string) []string {
-	if host, code := s.home.codeIn(search); host != "" {
-		search = code
-	}
-	search = strings.TrimPrefix(readableAddress(search), readableAddress(s.home.root)+"/")
-	words := longestOnly(splitWords(search, maxAddressWords))
-	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
-	return words
-}
-
-// probe looks for a word that few links have, and returns those links.
-func (s *Store) probe(ctx context.Context, workspace access.WorkspaceID, words []string) (ids []ID, few bool, err error) {
-	for _, word := range words[:min(len(words), maxProbes)] {
-		ids, err := s.findIDs(ctx, bson.M{"workspace": workspace, "words": beginning(word)}, byWord, fewMatches+1)
-		if err != nil || len(ids) <= fewMatches {
-			return ids, true, err
-		}
-	}
-	// Punctuation alone matches nothing.
-	return nil, len(words) == 0, nil
-}
-
-func beginning(word string) bson.M {
-	return bson.M{"$elemMatch": bson.M{"$gte": word, "$lt": word + string(utf8.MaxRune)}}
 }
 
 func badRequest(field, format string, args ...any) error {

@@ -19,7 +19,7 @@ import (
 )
 
 // withoutWords leaves out the bulk of a document. Every write derives the words anew, and keeps the stored events.
-var withoutWords = bson.M{"words": 0, "facets": 0, "hosts": 0, outbox.Field: 0}
+var withoutWords = bson.M{"words": 0, "sharedWords": 0, "facets": 0, "hosts": 0, outbox.Field: 0}
 
 // Get returns a link. One that is deleted or another workspace's is NOT_FOUND.
 func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Link, error) {

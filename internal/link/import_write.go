@@ -106,6 +106,11 @@ func (r *round) insert(ctx context.Context, entrants []*entrant) error {
 		e.doc.derive(now)
 		docs[n] = &e.doc
 	}
+	if !r.opts.DryRun {
+		if err := r.store.shareWords(ctx, docs); err != nil {
+			return err
+		}
+	}
 	if lost, err = r.put(ctx, docs); err != nil {
 		return err
 	}

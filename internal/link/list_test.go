@@ -218,8 +218,8 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 	f := newSite(t).server(t)
 	totals := map[ID]Clicks{}
 	var ids []ID
-	for range 3 {
-		ids = append(ids, idsOf(f.createAll(slices.Repeat([]Input{{URL: "https://berries.io", Tags: []string{"t"}, ExternalID: "x"}}, 700)...))...)
+	for range 6 {
+		ids = append(ids, idsOf(f.createAll(slices.Repeat([]Input{{URL: "https://berries.io", Tags: []string{"t"}, ExternalID: "x"}}, 840)...))...)
 	}
 	for _, id := range ids[:400] {
 		totals[id] = Clicks{People: 1, Earliest: f.in(0), Latest: f.in(0), Round: 1}
@@ -264,8 +264,9 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 		}
 	}) {
 		limit := 40
-		if op.Command["hint"] == byWord {
+		if op.Command["hint"] == byWord && op.Command["aggregate"] != nil {
 			limit = fewMatches + 1
+			require.Zero(t, op.Docs, "the index covers the count of a word's links")
 		}
 		require.NotContains(t, op.Plan, "COLLSCAN")
 		require.LessOrEqual(t, max(op.Keys, op.Docs), limit, "%v", op.Command)

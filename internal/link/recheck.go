@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -39,7 +38,7 @@ func (s *Store) settleChanges(ctx context.Context, changes []reputation.Change) 
 		key := hostKey(change.Host)
 		if keys[i] = key; change.Subdomains {
 			// MongoDB reads an anchored pattern as a range, and plans a thousand of them as one scan.
-			keys[i] = bson.Regex{Pattern: "^" + regexp.QuoteMeta(key)}
+			keys[i] = beginning(key)
 		}
 	}
 	return s.relistMatches(ctx, bson.M{"hosts": bson.M{"$in": keys}}, byHost)

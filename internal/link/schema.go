@@ -13,6 +13,8 @@ const (
 	// linksName holds links, tombstones and pointers. Shard key: hashed _id, which is why
 	// no other index may be unique.
 	linksName = "links"
+	// wordSetsName holds the words that batches of links share. It is small and stays unsharded.
+	wordSetsName = "link_word_sets"
 	// plansName holds what each idempotency key stands for. Shard key: hashed _id.
 	plansName = "link_plans"
 	// prefixesName holds the owner of each first segment. Shard key: hashed _id.
@@ -71,6 +73,7 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 			outbox.Index(),
 			index(byTitleWanted, bson.M{"titleAskedAt": exists}, "titleAskedAt"),
 		}},
+		database.Collection{Name: wordSetsName, Indexes: []mongo.IndexModel{index(byWord, nil, "workspace", "words")}},
 		database.Collection{Name: plansName, Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
 		database.Collection{Name: prefixesName},
 		database.Collection{Name: rechecksName},

@@ -51,7 +51,9 @@ type Options struct {
 type Store struct {
 	links *mongo.Collection
 	// durable reads only links that no failover can take back, as a create's answer must.
-	durable                   *mongo.Collection
+	durable *mongo.Collection
+	// wordSets reads likewise, since a link must not name a set that a failover takes back.
+	wordSets                  *mongo.Collection
 	plans, prefixes, rechecks *mongo.Collection
 	history, retaggings       *mongo.Collection
 	templates, rehearsals     *mongo.Collection
@@ -81,9 +83,11 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 	if !style.Valid() {
 		return nil, fmt.Errorf("%q is not a code style", style)
 	}
+	majority := options.Collection().SetReadConcern(readconcern.Majority())
 	return &Store{
 		links:      db.Collection(linksName),
-		durable:    db.Collection(linksName, options.Collection().SetReadConcern(readconcern.Majority())),
+		durable:    db.Collection(linksName, majority),
+		wordSets:   db.Collection(wordSetsName, majority),
 		plans:      db.Collection(plansName),
 		prefixes:   db.Collection(prefixesName),
 		rechecks:   db.Collection(rechecksName),

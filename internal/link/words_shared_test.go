@@ -1,0 +1,41 @@
+package link
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// The words searched for here are longer than a code, so that no random code begins with one.
+func TestLinksMadeTogetherAreFoundByTheWordsTheyShare(t *testing.T) {
+	f := newSite(t).server(t)
+	campaign := func(name string) []ID {
+		inputs := make([]Input, minSharers)
+		for i := range inputs {
+			inputs[i].URL = fmt.Sprintf("https://bookseller.example/%s/recipient%03d?utm_source=newsletter", name, i)
+		}
+		return idsOf(f.createAll(inputs...))
+	}
+	search := func(text string) []ID { return f.all(Query{First: 70, Order: Oldest, Filter: Filter{Search: text}}) }
+
+	spring, autumn, again := campaign("springtime"), campaign("autumntime"), campaign("springtime")
+	alone := f.create(Input{URL: page, Title: "Springtime"}).ID
+	assert.Len(t, f.raw(spring[7])["words"], 3, "its code, its recipient and the set")
+
+	assert.Equal(t, slices.Concat(spring, again, []ID{alone}), search("springti"))
+	assert.Equal(t, slices.Concat(spring, autumn, again), search("newsletter bookseller"))
+	assert.Equal(t, autumn[7:8], search("autumntime recipient007"))
+	assert.Empty(t, search("springtime autumntime"))
+
+	f.update(autumn[0], Edit{URL: Set(page)})
+	f.update(autumn[1], Edit{Title: Set("edited")})
+	require.NoError(t, f.Delete(f.ctx, f.caller, autumn[2]))
+	assert.Equal(t, slices.Concat(autumn[1:2], autumn[3:]), search("autumntime"))
+
+	f.caller = newCaller()
+	assert.Empty(t, search("springtime"), "another workspace")
+	assert.Equal(t, campaign("springtime"), search("springtime"))
+}
