@@ -1,4 +1,4 @@
-.PHONY: run build dist dashboard test test-dashboard test-clients test-deploy bench bench-dashboard drill generate lint
+.PHONY: run build dist dashboard test test-dashboard test-clients test-deploy fuzz fixture bench bench-dashboard drill generate lint
 
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 GOOS ?= $(shell go env GOOS)
@@ -40,14 +40,25 @@ test:
 test-dashboard: build
 	$(DASHBOARD) test
 
-# Checks a running server with JavaScript's GraphQL tools. It needs Node.js.
+# Checks a running server with JavaScript's GraphQL tools, and that no API has broken since a release. It needs Node.js.
 test-clients:
 	npm ci --prefix server/testdata/clients --ignore-scripts --no-audit --no-fund --loglevel=error
-	go run ./internal/testenv/withmongo go test -race -tags javascript -run JavaScript ./server
+	go run ./internal/testenv/withmongo go test -race -tags javascript -run '^Test(JavaScript|APIs)' ./server
 
 # Checks the files in deploy/. It needs promtool.
 test-deploy:
 	deploy/check
+
+# Runs each fuzz target for FUZZTIME. Go saves a finding in the package's testdata, where make test then runs it.
+FUZZTIME := 20s
+fuzz:
+	grep -r -o --include='*_test.go' '^func Fuzz[[:alnum:]]*' internal | sed 's|/[^/]*:func | |' | while read -r package target; do \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$$package" || exit; \
+	done
+
+# Writes what every later release must open, as in make fixture NAME=v1.2.3.
+fixture:
+	go run ./internal/testenv/withmongo go test -tags fixture -count=1 -run TestWriteRelease ./server -release='$(NAME)'
 
 # Measures speed against the targets in docs/performance.md. Run nothing else meanwhile.
 # BENCH passes flags, such as BENCH=-only=redirects. Debian keeps nginx in /usr/sbin.

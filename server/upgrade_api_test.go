@@ -1,6 +1,6 @@
 //go:build javascript
 
-// `make test-api` runs these tests, which need Node.js and the packages in testdata/clients.
+// `make test-clients` runs these tests, which need Node.js and the packages in testdata/clients.
 
 package main
 

@@ -72,6 +72,12 @@ func (w *writer) addLinks() {
 	for _, style := range []string{"RANDOM", "COMPACT", "READABLE", "SECRET"} {
 		w.styles[style] = w.owner.mustCreate(vars{"url": "https://example.com/" + style, "codeStyle": style}).Code
 	}
+	// So many at once share their words.
+	batch := make([]string, 100)
+	for i := range batch {
+		batch[i] = fmt.Sprint("https://shop.example/harvest/sale?item=", i)
+	}
+	w.owner.createAll(batch)
 	w.styles["retried"] = ask[payload](w.owner, retried, nil).Link.Code
 
 	w.owner.mustRun("import", saved(t, "old.csv", "url,code,clicks,createdAt\nhttps://example.com/imported,imported,41,2024-04-03\nhttps://example.com/other,plain,,\n"))

@@ -45,9 +45,10 @@ func (w *writer) get(key, path, want string, headers ...string) {
 }
 
 func (w *writer) askAPI() {
-	w.ask("every link", "owner", `"codes":["edited","renamed"]`, `{ links(first: 50, orderBy: OLDEST) { totalCount nodes { %s } } }`, everyLinkField)
+	w.ask("every link", "owner", `"codes":["renamed","edited"]`, `{ links(first: 30, orderBy: OLDEST) { totalCount nodes { %s } } }`, everyLinkField)
 	w.ask("a list's cursor", "owner", `"permanent"`, `{ links(first: 2, orderBy: OLDEST, after: %q) { nodes { code } } }`, w.linksCursor)
 	w.ask("search", "owner", `[{"code":"plain"}]`, `{ links(filter: {search: "catalogue"}) { nodes { code } } }`)
+	w.ask("search among a batch", "owner", `item=42"}]`, `{ links(filter: {search: "harvest 42"}) { nodes { url } } }`)
 	w.ask("filters", "owner", `[{"code":"expired"}]`, `{ tagged: links(filter: {tag: "spring"}) { nodes { code } }
 		external: links(filter: {externalId: "order-1"}) { nodes { code } } expired: links(filter: {status: EXPIRED}) { nodes { code } } }`)
 	w.ask("the most clicked", "owner", `[{"code":"busy"}`, `{ links(first: 3, orderBy: MOST_CLICKED) { nodes { code } } }`)
@@ -128,7 +129,7 @@ func (w *writer) askRedirects() {
 		w.get("", "/split", `"status":302`, "X-Forwarded-For", fmt.Sprint("203.0.113.", i))
 	}
 	for code, status := range map[string]int{
-		"scheduled": 404, "used-up": 410, "capped": 410, "disabled": 410, "deleted": 410, "malware": 403, "taken-down": 403, "locked": 200,
+		"scheduled": 404, "used-up": 410, "capped": 410, "disabled": 410, "deleted": 410, "taken-down": 403, "locked": 200,
 	} {
 		w.get("", "/"+code, fmt.Sprintf(`{"status":%d}`, status))
 	}

@@ -15,7 +15,7 @@ import (
 const stamp = built + "/app/.sources"
 
 // notSources are the paths in ui that do not go into a build, or that a build writes.
-var notSources = []string{"node_modules", "tests", "test-results", "playwright-report", "src/api/operations.ts"}
+var notSources = []string{"node_modules", "tests", "bench", "test-results", "playwright-report", "src/api/operations.ts"}
 
 // buildIfStale compares content, since a checkout changes times and a deleted file has none.
 func buildIfStale(root string, build func() error) error {

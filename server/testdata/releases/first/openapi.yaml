@@ -1,0 +1,1324 @@
+openapi: 3.0.3
+info:
+  title: Hopline REST API
+  version: "1"
+  description: |
+    Creates and manages short links, reads their statistics, and moves them in and out as files. It changes by addition only, and enums may gain values.
+
+    Each operation's `x-scope` has the scopes that it needs. Unknown fields and query parameters are refused.
+    Statistics count people, not bots.
+servers:
+  - url: /api/v1
+security:
+  - bearer: []
+  - apiKey: []
+tags:
+  - name: Links
+  - name: Statistics
+  - name: Imports
+  - name: Exports
+  - name: Short forms
+    description: Smaller requests and answers, for the same links.
+
+paths:
+  /links:
+    post:
+      operationId: createLink
+      tags: [Links]
+      summary: Create a link
+      x-scope: links:create
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewLink" }
+      responses:
+        "201":
+          description: The link. A repeat with the same Idempotency-Key gives it as it is now.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        "200":
+          description: The link that `reuse_existing` found.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    get:
+      operationId: listLinks
+      tags: [Links]
+      summary: List links
+      description: All the filters given must match. Deleted links are left out.
+      x-scope: links:read
+      parameters:
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/external_id"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/clicked"
+        - $ref: "#/components/parameters/broken"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of links.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/LinkPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /links/bulk:
+    post:
+      operationId: createLinks
+      tags: [Links]
+      summary: Create up to 1,000 links
+      description: A refused link does not stop the rest. An unknown field or a value of the wrong type refuses the whole call.
+      x-scope: links:create
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewLinks" }
+      responses:
+        "200":
+          description: One result for each input, in order.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BulkResults" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /links/{code}:
+    get:
+      operationId: getLink
+      tags: [Links]
+      summary: Get a link
+      x-scope: links:read
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    patch:
+      operationId: updateLink
+      tags: [Links]
+      summary: Change a link
+      x-scope: links:change
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/LinkChange" }
+      responses:
+        "200":
+          description: The link as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: deleteLink
+      tags: [Links]
+      summary: Delete a link
+      description: It answers 410 from now on, and its codes are never issued again.
+      x-scope: links:change
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "204":
+          description: The link is deleted.
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /links/{code}/stats:
+    get:
+      operationId: getLinkStats
+      tags: [Statistics]
+      summary: Count clicks over time
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/granularity"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The clicks in the range.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Stats" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /shorten:
+    post:
+      operationId: shorten
+      tags: [Short forms]
+      summary: Shorten a URL
+      x-scope: links:create
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ShortenRequest" }
+      responses:
+        "201":
+          description: The short link.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Shortened" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /urls/{code}/info:
+    get:
+      operationId: getUrlInfo
+      tags: [Short forms]
+      summary: Get a destination and its clicks
+      x-scope: links:read
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The link in brief.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/UrlInfo" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /urls/{code}:
+    delete:
+      operationId: deleteUrl
+      tags: [Short forms]
+      summary: Delete a link
+      description: It answers 410 from now on, and its codes are never issued again.
+      x-scope: links:change
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "204":
+          description: The link is deleted.
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /analytics/{code}/summary:
+    get:
+      operationId: getSummary
+      tags: [Statistics]
+      summary: Get totals and top countries
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/start_date"
+        - $ref: "#/components/parameters/end_date"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/sliceLimit"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The totals of the range.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Summary" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /analytics/{code}/timeline:
+    get:
+      operationId: getTimeline
+      tags: [Statistics]
+      summary: Count clicks by day
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/start_date"
+        - $ref: "#/components/parameters/end_date"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: Every day of the range.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Timeline" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /analytics/{code}/referrers:
+    get:
+      operationId: getReferrers
+      tags: [Statistics]
+      summary: Count clicks by referrer
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/start_date"
+        - $ref: "#/components/parameters/end_date"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/sliceLimit"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The referrers of the range.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Referrers" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /analytics/{code}/devices:
+    get:
+      operationId: getDevices
+      tags: [Statistics]
+      summary: Get the share of each kind of device
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/start_date"
+        - $ref: "#/components/parameters/end_date"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The shares in the range.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Devices" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports:
+    post:
+      operationId: uploadImport
+      tags: [Imports]
+      summary: Upload a file of links
+      description: The body is the file itself, or a form whose one part is `file`. Its kind and encoding are found from its content.
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/file_name"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: { type: string, format: binary }
+          multipart/form-data:
+            schema:
+              type: object
+              required: [file]
+              properties:
+                file: { type: string, format: binary }
+      responses:
+        "201":
+          description: The import, with a preview. It waits to be started.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    get:
+      operationId: listImports
+      tags: [Imports]
+      summary: List imports, newest first
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of imports.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ImportPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}:
+    get:
+      operationId: getImport
+      tags: [Imports]
+      summary: Get an import and its progress
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The import.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: deleteImport
+      tags: [Imports]
+      summary: Delete an import's file and reports
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "204":
+          description: The import is deleted. Its links stay.
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/start:
+    post:
+      operationId: startImport
+      tags: [Imports]
+      summary: Run an import
+      description: A finished import can be run again, as after a dry run. To update on a conflict also needs links:change.
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ImportSettings" }
+      responses:
+        "202":
+          description: The import, queued.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/cancel:
+    post:
+      operationId: cancelImport
+      tags: [Imports]
+      summary: Stop an import
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The import. The links made so far stay.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Import" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/problems:
+    get:
+      operationId: listImportProblems
+      tags: [Imports]
+      summary: List the rows that failed, were skipped or have a note
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of problems, in the file's order.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/RowProblemPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/result:
+    get:
+      operationId: getImportResult
+      tags: [Imports]
+      summary: Download the rows with their short URLs added
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Report" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /imports/{id}/errors:
+    get:
+      operationId: getImportErrors
+      tags: [Imports]
+      summary: Download all the problems
+      x-scope: links:create links:read
+      parameters:
+        - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Report" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoImport" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /exports/links:
+    get:
+      operationId: exportLinks
+      tags: [Exports]
+      summary: Export links
+      description: Click totals need stats:read, and password hashes links:change.
+      x-scope: links:read
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/external_id"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/clicked"
+        - $ref: "#/components/parameters/broken"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Export" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /exports/clicks:
+    get:
+      operationId: exportClicks
+      tags: [Exports]
+      summary: Export clicks, one a row
+      description: They are those of one link, of a tag, or of the workspace.
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/exportCode"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/exportFrom"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Export" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /exports/stats:
+    get:
+      operationId: exportStats
+      tags: [Exports]
+      summary: Export counts of clicks
+      description: They are those of one link, of a tag, or of the workspace.
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/exportCode"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/exportFrom"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/by"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Export" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /openapi.json:
+    get:
+      operationId: getOpenApi
+      summary: Get this description
+      security: []
+      responses:
+        "200":
+          description: The OpenAPI document.
+          content:
+            application/json:
+              schema: { type: object }
+        default: { $ref: "#/components/responses/Failure" }
+
+components:
+  securitySchemes:
+    bearer: { type: http, scheme: bearer, description: An API key or an access token. }
+    apiKey: { type: apiKey, in: header, name: X-API-Key }
+
+  headers:
+    Location:
+      description: The path of the link or import in this API.
+      required: true
+      schema: { type: string }
+
+  parameters:
+    code:
+      name: code
+      in: path
+      required: true
+      description: Any of the link's codes, as one percent-encoded segment, so `shop/spring` is `shop%2Fspring`. Case matters.
+      schema: { type: string }
+    domain:
+      name: domain
+      in: query
+      description: The short URL's host. A code without it is on the default domain.
+      schema: { type: string }
+    workspace:
+      name: Hopline-Workspace
+      in: header
+      description: The id of the workspace that an access token acts in. An API key has its own.
+      schema: { type: string }
+    idempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: Makes a retry safe. For 24 hours, the same caller, key and input get the same links.
+      schema: { type: string, maxLength: 255 }
+    pageLimit:
+      name: limit
+      in: query
+      description: The size of the page.
+      schema: { type: integer, minimum: 1, maximum: 100, default: 25 }
+    cursor:
+      name: cursor
+      in: query
+      description: The `next_cursor` of the page before, asked for in the same order.
+      schema: { type: string }
+    order:
+      name: order
+      in: query
+      description: The order of the links. `most_clicked` also needs stats:read.
+      schema: { type: string, enum: [newest, oldest, most_clicked], default: newest }
+    search:
+      name: search
+      in: query
+      description: Matches the starts of words in the code, title and destination, in any case.
+      schema: { type: string }
+    tag:
+      name: tag
+      in: query
+      description: One of the link's tags.
+      schema: { type: string }
+    external_id:
+      name: external_id
+      in: query
+      description: The link's `external_id`, exactly.
+      schema: { type: string }
+    status:
+      name: status
+      in: query
+      description: The link's status now.
+      schema: { $ref: "#/components/schemas/Status" }
+    clicked:
+      name: clicked
+      in: query
+      description: Whether a person has clicked the link. It also needs stats:read.
+      schema: { type: boolean }
+    broken:
+      name: broken
+      in: query
+      description: Whether the link's destination has failed the dead-link check repeatedly.
+      schema: { type: boolean }
+    from:
+      name: from
+      in: query
+      description: An RFC 3339 time, floored to the minute, or a date for the start of that day. By default, the link's creation.
+      schema: { type: string }
+    to:
+      name: to
+      in: query
+      description: An RFC 3339 time, which is exclusive, or a date, which is inclusive. By default, now.
+      schema: { type: string }
+    start_date:
+      name: start_date
+      in: query
+      description: An RFC 3339 time, floored to the minute, or a date for the start of that day. By default, the link's creation.
+      schema: { type: string }
+    end_date:
+      name: end_date
+      in: query
+      description: An RFC 3339 time, which is exclusive, or a date, which is inclusive. By default, now.
+      schema: { type: string }
+    granularity:
+      name: granularity
+      in: query
+      description: The length of a bucket. Weeks start on Monday.
+      schema: { type: string, enum: [minute, hour, day, week, month], default: day }
+    time_zone:
+      name: time_zone
+      in: query
+      description: The IANA zone in which dates are read and buckets are cut.
+      schema: { type: string, default: UTC }
+    sliceLimit:
+      name: limit
+      in: query
+      description: How many values to name. The rest are summed in a last entry, "(other)".
+      schema: { type: integer, minimum: 1, maximum: 250, default: 10 }
+    importId:
+      name: id
+      in: path
+      required: true
+      description: The import's `id`.
+      schema: { type: string }
+    file_name:
+      name: file_name
+      in: query
+      description: A name to know the import by.
+      schema: { type: string }
+    format:
+      name: format
+      in: query
+      description: CSV, or JSON Lines.
+      schema: { type: string, enum: [csv, jsonl], default: csv }
+    exportCode:
+      name: code
+      in: query
+      description: Any code of the one link to export for.
+      schema: { type: string }
+    exportFrom:
+      name: from
+      in: query
+      description: An RFC 3339 time, or a date for the start of that day.
+      schema: { type: string }
+    by:
+      name: by
+      in: query
+      description: What each row counts. `link` also needs links:read.
+      schema: { type: string, enum: [hour, day, week, month, link, referrer, device, browser, os, country, city, variant, source], default: day }
+
+  responses:
+    Report:
+      description: A streamed file. If it cannot be finished, the connection is broken.
+      content:
+        text/csv:
+          schema: { type: string, format: binary }
+    Export:
+      description: A streamed file. If it cannot be finished, the connection is broken.
+      content:
+        text/csv:
+          schema: { type: string, format: binary }
+        application/x-ndjson:
+          schema: { type: string, format: binary }
+    NoImport:
+      description: The workspace has no such import.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    Malformed:
+      description: The body is not JSON in UTF-8.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    Unauthenticated:
+      description: The key or token is missing, wrong, expired or revoked.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    Forbidden:
+      description: The caller lacks the scope, or is suspended.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    NotFound:
+      description: The workspace has no such link.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    Conflict:
+      description: The alias is taken, or the Idempotency-Key was used with other input.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    TooLarge:
+      description: The body is over 16 MB, or a file to import is over 1 GB.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    NotJSON:
+      description: The Content-Type is not application/json.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    BadInput:
+      description: A field or parameter is wrong. `errors` names each one.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    RateLimited:
+      description: The request rate or the quota of links is used up for now.
+      headers:
+        Retry-After: { description: Seconds to wait., required: true, schema: { type: integer } }
+        RateLimit: { description: What is left of each limit and when it resets., schema: { type: string } }
+        RateLimit-Policy: { description: The size and window of each limit., schema: { type: string } }
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    Failure:
+      description: Any other error, such as 503 with Retry-After while the database is down.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+
+  schemas:
+    Status:
+      description: What a visit gets. Only an active link redirects to `long_url`.
+      type: string
+      enum: [active, scheduled, expired, used_up, disabled, blocked]
+
+    Link:
+      type: object
+      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, card, has_password, fetching_title, created_at, updated_at]
+      properties:
+        code: { type: string, description: The short URL's path without its leading slash. }
+        codes: { type: array, items: { type: string }, description: "Every code that leads here, `code` first." }
+        domain: { type: string, description: The short URL's host. }
+        short_url: { type: string, description: The address to hand out. }
+        long_url: { type: string, description: The destination as the redirect sends it. }
+        title: { type: string, nullable: true }
+        tags: { type: array, items: { type: string } }
+        external_id: { type: string, nullable: true }
+        metadata: { nullable: true, description: Any JSON value. }
+        status: { $ref: "#/components/schemas/Status" }
+        disabled: { type: boolean }
+        redirect_type: { type: integer, enum: [301, 302, 307, 308] }
+        starts_at: { type: string, format: date-time, nullable: true }
+        expires_at: { type: string, format: date-time, nullable: true }
+        max_clicks: { type: integer, nullable: true }
+        fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled." }
+        fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
+        broken: { type: boolean, description: Whether the destination has failed the dead-link check repeatedly. }
+        blocks: { type: array, items: { $ref: "#/components/schemas/Block" }, description: Why the link is blocked. No edit lifts a block. }
+        rules: { type: array, maxItems: 50, items: { $ref: "#/components/schemas/Rule" }, description: Tried in order. The first that a visitor meets decides. }
+        variants: { type: array, maxItems: 10, items: { $ref: "#/components/schemas/Variant" }, description: A split that takes the place of `long_url`. }
+        deep_links: { $ref: "#/components/schemas/DeepLinks" }
+        utm: { $ref: "#/components/schemas/Utm" }
+        forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        card: { $ref: "#/components/schemas/Card" }
+        has_password: { type: boolean, description: Whether visitors must give a password. }
+        fetching_title: { type: boolean, description: Whether the page's title is still to be fetched. }
+        created_at: { type: string, format: date-time }
+        updated_at: { type: string, format: date-time }
+        click_count: { type: integer, format: int64, description: Clicks over all time. Only a GET by a caller with stats:read has it. }
+        imported_clicks: { type: integer, format: int64, description: "Clicks from before the link was imported, if any. They are not in `click_count`, and are shown with it." }
+
+    Rule:
+      description: Sends the visitors who meet all of its conditions to `url`. Any entry of a list meets it.
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        countries: { type: array, items: { type: string }, description: ISO 3166-1 alpha-2. }
+        devices: { type: array, items: { type: string }, description: "desktop, mobile or tablet." }
+        operating_systems: { type: array, items: { type: string }, description: Such as iOS or Android. }
+        languages: { type: array, items: { type: string }, description: The first choice in Accept-Language. `pt` takes in `pt-BR`. }
+        parameters:
+          description: All must be in the query of the visited short URL.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name]
+            properties:
+              name: { type: string }
+              value: { type: string, description: "By default, any." }
+        from: { type: string, format: date-time, description: Inclusive. }
+        until: { type: string, format: date-time, description: Exclusive. }
+        url: { type: string, description: It is checked like `long_url`. }
+
+    Variant:
+      description: One arm of a split. A visitor keeps getting the same one.
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        id: { type: string, maxLength: 32, description: "Its name in statistics. By default, derived from `url`." }
+        url: { type: string, description: It is checked like `long_url`. }
+        weight: { type: integer, minimum: 0, maximum: 10000, default: 1, description: Its share relative to the others'. 0 pauses it. }
+
+    DeepLinks:
+      description: Destinations that lead into apps. Only `ios` and `android` may have an app's own scheme.
+      type: object
+      nullable: true
+      additionalProperties: false
+      properties:
+        ios: { type: string }
+        android: { type: string }
+        fallback: { type: string, description: The web address for a visitor who lacks the app. }
+
+    Utm:
+      description: Parameters added to the destination that a visitor gets, unless it has them.
+      type: object
+      nullable: true
+      additionalProperties: false
+      properties:
+        source: { type: string, maxLength: 255 }
+        medium: { type: string, maxLength: 255 }
+        campaign: { type: string, maxLength: 255 }
+        term: { type: string, maxLength: 255 }
+        content: { type: string, maxLength: 255 }
+
+    Card:
+      description: The Open Graph preview that crawlers get in place of the redirect.
+      type: object
+      nullable: true
+      additionalProperties: false
+      properties:
+        title: { type: string, maxLength: 200 }
+        description: { type: string, maxLength: 500 }
+        image_url: { type: string }
+
+    Block:
+      description: One reason for which a link is blocked.
+      type: object
+      required: [source, reason, expires_at]
+      properties:
+        source: { type: string, enum: [list, admin, safe_browsing, web_risk], description: Who blocked it. }
+        reason: { type: string, description: What the source found. }
+        expires_at: { type: string, format: date-time, nullable: true, description: "When it lapses, unless the source confirms it first." }
+
+    LinkPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Link" } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
+
+    NewLink:
+      type: object
+      additionalProperties: false
+      required: [long_url]
+      properties:
+        long_url: { type: string, description: "An http or https URL of up to 8,192 bytes. A bare host gets `https://`." }
+        alias: { type: string, nullable: true, description: "A code of 1 to 64 letters, digits, emoji and `-_.~`, in up to 4 segments. By default one is generated." }
+        domain: { type: string, nullable: true, description: "The host of one of the workspace's verified domains. By default, the default domain." }
+        code_style: { type: string, enum: [random, compact, readable, secret], description: "How the code is generated: 7 characters, 6 for SMS, 8 without look-alikes, or 22 that cannot be guessed." }
+        prefix: { type: string, nullable: true, description: Path segments to put before a generated code. }
+        reuse_existing: { type: boolean, description: "Return the active link that was made from the same input, if there is one. It also needs links:read." }
+        title: { type: string, nullable: true, maxLength: 500 }
+        tags: { type: array, nullable: true, maxItems: 50, items: { type: string, maxLength: 64 } }
+        external_id: { type: string, nullable: true, maxLength: 255, description: The caller's own reference. Not unique. }
+        metadata: { nullable: true, description: Any JSON value of up to 4 KB. }
+        redirect_type: { type: integer, enum: [301, 302, 307, 308], description: The HTTP status of the redirect. 302 by default. }
+        starts_at: { type: string, format: date-time, nullable: true }
+        expires_at: { type: string, format: date-time, nullable: true, description: "Null is never. Absent is the installation's default lifetime, if it has one." }
+        expires_in_days: { type: integer, nullable: true, minimum: 1, maximum: 36500, description: "Days of 24 hours from creation, in place of `expires_at`." }
+        max_clicks: { type: integer, format: int32, nullable: true, minimum: 1, description: How many redirects the link gives. }
+        fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled. It is checked like `long_url`." }
+        fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
+        rules: { type: array, nullable: true, maxItems: 50, items: { $ref: "#/components/schemas/Rule" }, description: Tried in order. The first that a visitor meets decides. }
+        variants: { type: array, nullable: true, maxItems: 10, items: { $ref: "#/components/schemas/Variant" }, description: A split that takes the place of `long_url`. }
+        deep_links: { $ref: "#/components/schemas/DeepLinks" }
+        utm: { $ref: "#/components/schemas/Utm" }
+        forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        card: { $ref: "#/components/schemas/Card" }
+        utm_template: { type: string, nullable: true, description: The name of a template that fills the fields that `utm` leaves out. }
+        password: { type: string, nullable: true, maxLength: 128, description: What visitors must give before they see the destination. Only its hash is kept. }
+        fetch_title: { type: boolean, description: Have the page's title fetched in the background. }
+
+    NewLinks:
+      type: object
+      additionalProperties: false
+      required: [links]
+      properties:
+        links: { type: array, maxItems: 1000, items: { $ref: "#/components/schemas/NewLink" } }
+
+    BulkResults:
+      type: object
+      required: [results]
+      properties:
+        results:
+          type: array
+          items:
+            description: What a single create would have answered. It has `link` or `error`.
+            type: object
+            required: [status]
+            properties:
+              status: { type: integer }
+              link: { $ref: "#/components/schemas/Link" }
+              error: { $ref: "#/components/schemas/Problem" }
+
+    LinkChange:
+      description: An absent field is kept, and null clears it.
+      type: object
+      additionalProperties: false
+      properties:
+        long_url: { type: string }
+        alias: { type: string, description: Becomes the link's code. Its earlier codes keep redirecting. }
+        title: { type: string, nullable: true, maxLength: 500 }
+        tags: { type: array, nullable: true, maxItems: 50, items: { type: string, maxLength: 64 }, description: Replaces all the tags. }
+        external_id: { type: string, nullable: true, maxLength: 255 }
+        metadata: { nullable: true, description: Replaces all the metadata. }
+        redirect_type: { type: integer, enum: [301, 302, 307, 308] }
+        starts_at: { type: string, format: date-time, nullable: true }
+        expires_at: { type: string, format: date-time, nullable: true }
+        max_clicks: { type: integer, format: int32, nullable: true, minimum: 1, description: Counted from when it is set. }
+        fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled. It is checked like `long_url`." }
+        fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
+        disabled: { type: boolean }
+        rules: { type: array, nullable: true, maxItems: 50, items: { $ref: "#/components/schemas/Rule" }, description: Tried in order. The first that a visitor meets decides. }
+        variants: { type: array, nullable: true, maxItems: 10, items: { $ref: "#/components/schemas/Variant" }, description: A split that takes the place of `long_url`. }
+        deep_links: { $ref: "#/components/schemas/DeepLinks" }
+        utm: { $ref: "#/components/schemas/Utm" }
+        forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        card: { $ref: "#/components/schemas/Card" }
+        utm_template: { type: string, nullable: true, description: The name of a template that fills the fields that `utm` leaves out. }
+        password: { type: string, nullable: true, maxLength: 128, description: What visitors must give before they see the destination. Only its hash is kept. }
+        fetch_title: { type: boolean, description: Have the page's title fetched in the background. }
+
+    ShortenRequest:
+      type: object
+      additionalProperties: false
+      required: [long_url]
+      properties:
+        long_url: { type: string }
+        custom_alias: { type: string, nullable: true }
+        expires_at: { type: string, format: date-time, nullable: true }
+
+    Shortened:
+      type: object
+      required: [short_url, short_code, expires_at]
+      properties:
+        short_url: { type: string }
+        short_code: { type: string }
+        expires_at: { type: string, format: date-time, nullable: true }
+
+    UrlInfo:
+      type: object
+      required: [long_url, created_at, click_count]
+      properties:
+        long_url: { type: string }
+        created_at: { type: string, format: date-time }
+        click_count: { type: integer, format: int64, nullable: true, description: Null for a caller without stats:read. }
+
+    Stats:
+      type: object
+      required: [clicks, total_clicks, bot_clicks, unique_visitors_approx, as_of]
+      properties:
+        clicks:
+          description: Every bucket of the range, empty ones too. At most 10,000.
+          type: array
+          items:
+            type: object
+            required: [start, clicks]
+            properties:
+              start: { type: string, format: date-time }
+              clicks: { type: integer, format: int64 }
+        total_clicks: { type: integer, format: int64 }
+        bot_clicks: { type: integer, format: int64, description: Visits by crawlers and link previews. No other figure has them. }
+        unique_visitors_approx: { type: integer, format: int64, description: Approximate visitor-days. A visitor is recognised for one UTC day. }
+        as_of: { type: string, format: date-time, description: Clicks up to this time are in the figures. }
+
+    Summary:
+      type: object
+      required: [total_clicks, unique_visitors, top_countries]
+      properties:
+        total_clicks: { type: integer, format: int64 }
+        unique_visitors: { type: integer, format: int64, description: Approximate visitor-days. A visitor is recognised for one UTC day. }
+        top_countries:
+          type: array
+          items:
+            type: object
+            required: [country, clicks]
+            properties:
+              country: { type: string, description: "ISO 3166-1 alpha-2, (unknown) or (other)." }
+              clicks: { type: integer, format: int64 }
+
+    Timeline:
+      type: object
+      required: [data]
+      properties:
+        data:
+          type: array
+          items:
+            type: object
+            required: [date, clicks]
+            properties:
+              date: { type: string, format: date }
+              clicks: { type: integer, format: int64 }
+
+    Referrers:
+      type: object
+      required: [data]
+      properties:
+        data:
+          type: array
+          items:
+            type: object
+            required: [referrer, clicks]
+            properties:
+              referrer: { type: string, description: "A host without `www.`, an app's id, (direct) or (other)." }
+              clicks: { type: integer, format: int64 }
+
+    Devices:
+      description: Percentages of the clicks, to two decimals. All are 0 when there is no click.
+      type: object
+      required: [desktop, mobile, tablet, unknown]
+      properties:
+        desktop: { type: number }
+        mobile: { type: number }
+        tablet: { type: number }
+        unknown: { type: number }
+
+    Import:
+      description: An uploaded file and its latest run.
+      type: object
+      required: [id, file_name, size, status, preview, settings, total_rows, progress, counts, failure, waiting_until, created_at, started_at, finished_at, expires_at]
+      properties:
+        id: { type: string }
+        file_name: { type: string }
+        size: { type: integer, format: int64, description: In bytes. }
+        status: { type: string, enum: [uploaded, queued, running, done, failed, cancelled] }
+        preview:
+          description: What the start of the file shows.
+          type: object
+          required: [source, columns, mapping, rows]
+          properties:
+            source: { type: string, nullable: true, description: The product whose export this is. }
+            columns: { type: array, items: { type: string } }
+            mapping: { type: array, items: { $ref: "#/components/schemas/Assignment" }, description: What was detected. }
+            rows: { type: array, items: { type: array, items: { type: string } }, description: "The first few, with long cells shortened." }
+        settings: { $ref: "#/components/schemas/ImportSettings" }
+        total_rows: { type: integer, format: int64, description: Zero until the worker has read the file through. }
+        progress: { type: number, minimum: 0, maximum: 1 }
+        counts:
+          description: The rows so far, by outcome. A dry run counts what would happen.
+          type: object
+          required: [created, updated, unchanged, skipped, failed]
+          properties:
+            created: { type: integer, format: int64 }
+            updated: { type: integer, format: int64 }
+            unchanged: { type: integer, format: int64, description: Rows that were there already. }
+            skipped: { type: integer, format: int64 }
+            failed: { type: integer, format: int64 }
+        failure: { type: string, nullable: true, description: Why the status is `failed`. }
+        waiting_until: { type: string, format: date-time, nullable: true, description: Set while the import waits for quota. }
+        created_at: { type: string, format: date-time }
+        started_at: { type: string, format: date-time, nullable: true }
+        finished_at: { type: string, format: date-time, nullable: true }
+        expires_at: { type: string, format: date-time, description: When the file and its reports are deleted. }
+
+    ImportPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Import" } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
+
+    ImportSettings:
+      description: An empty object takes what was detected, and skips conflicts.
+      type: object
+      properties:
+        dry_run: { type: boolean, description: "Count and report, and change no link." }
+        on_conflict: { type: string, enum: [skip, update, new_code], default: skip, description: What to do with a row whose code is taken. }
+        mapping: { type: array, items: { $ref: "#/components/schemas/Assignment" }, description: Corrects what was detected. }
+        domain: { type: string, description: The domain that takes every link. }
+        date_order: { type: string, enum: [dmy, mdy], description: How to read 03/04/2024 when the file does not show it. }
+        time_zone: { type: string, description: The IANA zone of times that have no offset. UTC by default. }
+        tags: { type: array, items: { type: string }, description: Added to every link. }
+
+    Assignment:
+      description: Says which column holds a field of a link.
+      type: object
+      required: [field]
+      properties:
+        field: { type: string, description: "A field such as `url`, `code`, `title`, `tags`, `external_id` or `created_at`." }
+        column: { type: string, description: The column's name. Empty leaves the field out. }
+
+    RowProblem:
+      description: Why a row failed or was skipped, or what to know of one that was imported.
+      type: object
+      required: [line, outcome, code, field, detail]
+      properties:
+        line: { type: integer }
+        outcome: { type: string, enum: [created, updated, unchanged, skipped, failed] }
+        code: { type: string, nullable: true, description: An ErrorCode. }
+        field: { type: string, nullable: true }
+        detail: { type: string }
+
+    RowProblemPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/RowProblem" } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
+
+    Problem:
+      description: An error in the form of RFC 9457.
+      type: object
+      required: [type, title, status, detail, code]
+      properties:
+        type: { type: string, description: Always about:blank. Tell errors apart by `code`. }
+        title: { type: string }
+        status: { type: integer }
+        detail: { type: string, description: Names the cause and what to do. }
+        code: { $ref: "#/components/schemas/ErrorCode" }
+        errors:
+          description: With 409 and 422, the mistakes in the input. At most 20.
+          type: array
+          items:
+            type: object
+            required: [code, detail]
+            properties:
+              code: { $ref: "#/components/schemas/ErrorCode" }
+              field: { type: string, description: "The field or parameter, such as `alias` or `links[3].tags`." }
+              detail: { type: string }
+        request_id: { type: string, description: The X-Request-Id of the answer. }
+
+    ErrorCode:
+      type: string
+      enum: [INVALID, INVALID_URL, URL_BLOCKED, INVALID_ALIAS, ALIAS_TAKEN, NOT_FOUND, LIMIT_EXCEEDED, IDEMPOTENCY_CONFLICT, UNAUTHENTICATED, FORBIDDEN, BAD_REQUEST, TOO_COMPLEX, RATE_LIMITED, PAST_RETENTION, UNAVAILABLE, INTERNAL]
