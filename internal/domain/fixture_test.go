@@ -9,6 +9,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/audit"
+	"hopline/internal/database"
 	"hopline/internal/domain/domaintest"
 	"hopline/internal/reputation"
 	"hopline/internal/testenv"

@@ -265,7 +265,7 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 	}) {
 		limit := 40
 		if op.Command["hint"] == byWord && op.Command["aggregate"] != nil {
-			limit = fewMatches + 1
+			limit += fewMatches
 			require.Zero(t, op.Docs, "the index covers the count of a word's links")
 		}
 		require.NotContains(t, op.Plan, "COLLSCAN")

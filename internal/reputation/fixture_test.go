@@ -116,6 +116,7 @@ func to(t testing.TB, url string) destination.Destination {
 	return parsed
 }
 
+// listed reports whether the whole host is blocked.
 func listed(lists *reputation.Lists, host string) bool {
-	return len(lists.Check(destination.Destination{Host: host})) > 0
+	return len(lists.Check(destination.Destination{Host: host, Path: "/on-no-list"})) > 0
 }
