@@ -1,14 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { rename } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
+import { choose } from "./controls";
 import { checkPage, expect, test } from "./fixture";
 
 const unique = (): string => randomBytes(5).toString("hex");
-
-async function choose(page: Page, subject: string, action: string): Promise<void> {
-  await page.getByRole("button", { name: `Actions for ${subject}`, exact: true }).click();
-  await page.getByRole("menuitem", { name: action }).click();
-}
 
 async function agree(page: Page, action: string): Promise<void> {
   await page.getByRole("dialog").last().getByRole("button", { name: action, exact: true }).click();
@@ -29,7 +25,7 @@ test("a task that failed is retried, and leaves the list", async ({ page, admin 
   // The job fails for as long as its file is missing.
   await rename(list, `${list}.away`);
   try {
-    await choose(page, "reputation", "Run now");
+    await choose(page, "Actions for reputation", "Run now");
     await expect(page.getByRole("button", { name: "1 failed in reputation" })).toBeVisible();
   } finally {
     await rename(`${list}.away`, list);
@@ -58,10 +54,10 @@ test("a queue is paused and resumed, which the audit log records", async ({ page
   const queue = rowOf(page, "click-retention");
   await admin.open("/admin");
   try {
-    await choose(page, "click-retention", "Pause");
+    await choose(page, "Actions for click-retention", "Pause");
     await agree(page, "Pause");
     await expect(queue).toContainText("Paused");
-    await choose(page, "click-retention", "Resume");
+    await choose(page, "Actions for click-retention", "Resume");
     await expect(queue).not.toContainText("Paused");
   } finally {
     await admin.graphql(`mutation { resumeQueue(queue: "click-retention") { userErrors { message } } }`);
@@ -172,15 +168,15 @@ test("a user's plan is changed, and the user is suspended and reinstated", async
   await page.keyboard.press("Enter");
   await expect(page.getByRole("row")).toHaveCount(2);
 
-  await choose(page, owner.email, "Change plan");
+  await choose(page, `Actions for ${owner.email}`, "Change plan");
   await page.getByRole("combobox", { name: "Plan" }).selectOption("Premium");
   await agree(page, "Save");
   await expect(rowOf(page, owner.email)).toContainText("Premium");
-  await choose(page, owner.email, "Suspend");
+  await choose(page, `Actions for ${owner.email}`, "Suspend");
   await agree(page, "Suspend");
   await expect(rowOf(page, owner.email)).toContainText("Suspended");
   expect(await stored()).toEqual({ allUsers: { nodes: [{ plan: "PREMIUM", suspended: true }] } });
-  await choose(page, owner.email, "Reinstate");
+  await choose(page, `Actions for ${owner.email}`, "Reinstate");
   await expect(rowOf(page, owner.email)).not.toContainText("Suspended");
 });
 

@@ -1,5 +1,6 @@
+import { choose } from "./controls";
 import { checkPage, expect, test } from "./fixture";
-import { choose, createLinks, finish, rowsOf } from "./linkList";
+import { createLinks, finish, rowsOf } from "./linkList";
 
 const samples = ["Alpha", "Beta", "Gamma", "Delta"].map((title) => ({
   url: `https://example.com/${title}`,

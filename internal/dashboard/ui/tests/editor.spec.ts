@@ -4,8 +4,9 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Page } from "@playwright/test";
+import { button } from "./controls";
 import { type Account, checkPage, expect, test } from "./fixture";
-import { addChip, button, field, fill, fillSection, group, save, settingsQuery, summary } from "./linkForm";
+import { addChip, field, fill, fillSection, group, save, settingsQuery, summary } from "./linkForm";
 
 test.use({ timezoneId: "Asia/Dhaka" });
 

@@ -1,4 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
+import { button } from "./controls";
 import { expect } from "./fixture";
 
 export const settingsQuery = `query ($id: ID!) {
@@ -13,10 +14,6 @@ export const settingsQuery = `query ($id: ID!) {
 
 export function field(within: Page | Locator, label: string): Locator {
   return within.getByLabel(label, { exact: true });
-}
-
-export function button(within: Page | Locator, name: string): Locator {
-  return within.getByRole("button", { name, exact: true });
 }
 
 export function group(page: Page, name: string): Locator {

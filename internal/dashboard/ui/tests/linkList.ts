@@ -20,11 +20,6 @@ export function rowsOf(page: Page, list = "Links"): Locator {
   return page.getByRole("list", { name: list, exact: true }).getByRole("listitem");
 }
 
-export async function choose(page: Page, menu: Locator, item: string): Promise<void> {
-  await menu.click();
-  await page.getByRole("menuitem", { name: item, exact: true }).click();
-}
-
 /** Presses a button of the open dialog, and waits for the dialog to close. */
 export async function finish(page: Page, action: string): Promise<void> {
   const dialog = page.locator("dialog[open]");

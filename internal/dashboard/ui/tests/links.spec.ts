@@ -1,5 +1,6 @@
+import { choose } from "./controls";
 import { checkPage, expect, test } from "./fixture";
-import { choose, createLinks, finish, rowsOf } from "./linkList";
+import { createLinks, finish, rowsOf } from "./linkList";
 
 const samples = [
   { url: "https://example.com/spring", title: "Spring sale", tags: ["mail"], externalId: "order-17" },

@@ -1,4 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
+import { choose } from "./controls";
 import { checkPage, expect, test, type Account } from "./fixture";
 
 const password = "a long enough password";
@@ -15,11 +16,6 @@ async function signIn(page: Page, account: Pick<Account, "email" | "password">):
   await page.getByLabel("E-mail address").fill(account.email);
   await page.getByLabel("Password").fill(account.password);
   await page.getByLabel("Password").press("Enter");
-}
-
-async function choose(page: Page, menu: RegExp, item: string): Promise<void> {
-  await page.getByRole("button", { name: menu }).click();
-  await page.getByRole("menu").getByText(item, { exact: true }).click();
 }
 
 async function rename(account: Account, name: string): Promise<void> {

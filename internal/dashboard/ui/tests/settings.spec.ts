@@ -1,15 +1,7 @@
 import type { Locator, Page } from "@playwright/test";
+import { button, choose } from "./controls";
 import { checkPage, expect, test } from "./fixture";
 import { startNameServer, startReceiver } from "./listeners";
-
-function button(within: Page | Locator, name: string): Locator {
-  return within.getByRole("button", { name, exact: true });
-}
-
-async function choose(page: Page, menu: string, item: string): Promise<void> {
-  await button(page, menu).click();
-  await page.getByRole("menuitem", { name: item }).click();
-}
 
 async function takeSecret(page: Page, label: string): Promise<string> {
   const secret = await page.getByRole("textbox", { name: label }).inputValue();

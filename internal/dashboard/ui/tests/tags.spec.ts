@@ -1,5 +1,6 @@
+import { choose } from "./controls";
 import { checkPage, expect, test } from "./fixture";
-import { choose, createLinks, finish, rowsOf } from "./linkList";
+import { createLinks, finish, rowsOf } from "./linkList";
 
 test("tags are counted, lead to their links, and can be merged and removed", async ({ page, owner }) => {
   await owner.open("/tags");
@@ -23,7 +24,7 @@ test("tags are counted, lead to their links, and can be merged and removed", asy
   await expect(rowsOf(page)).toHaveText([/example\.com\/a/]);
   await page.goBack();
 
-  await choose(page, page.getByRole("button", { name: "Actions for mail" }), "Rename");
+  await choose(page, "Actions for mail", "Rename");
   const name = page.getByLabel("New name");
   await name.fill("x".repeat(65));
   await name.press("Enter");
@@ -32,7 +33,7 @@ test("tags are counted, lead to their links, and can be merged and removed", asy
   await finish(page, "Rename");
   await expect(rows).toHaveText([/^news3/, /^print & post1/]);
 
-  await choose(page, page.getByRole("button", { name: "Actions for news" }), "Remove");
+  await choose(page, "Actions for news", "Remove");
   await finish(page, "Remove");
   await expect(rows).toHaveText([/^print & post1/]);
   await page.getByLabel("Search tags").fill("news");
@@ -56,7 +57,7 @@ test("a large rename shows its progress until it is done", async ({ page, owner 
       : route.fallback(),
   );
   await owner.open("/tags");
-  await choose(page, page.getByRole("button", { name: "Actions for old" }), "Rename");
+  await choose(page, "Actions for old", "Rename");
   await page.getByLabel("New name").fill("new");
   await finish(page, "Rename");
   await expect(page.getByText("200 links changed so far")).toBeVisible();

@@ -1,13 +1,10 @@
 import { readFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
+import { button } from "./controls";
 import { checkPage, expect, test } from "./fixture";
 
-async function press(page: Page, name: string): Promise<void> {
-  await page.getByRole("button", { name, exact: true }).click();
-}
-
-async function downloaded(page: Page, button: string): Promise<string> {
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, button)]);
+async function downloaded(page: Page, name: string): Promise<string> {
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
   return readFile(await download.path(), "utf8");
 }
 
@@ -40,11 +37,11 @@ test("a CSV with a bad row is mapped, tried and imported", async ({ page, owner 
   await page.getByLabel("Import Goes to as").selectOption("url");
   await page.getByLabel("Tags for every link").fill("moved");
   await page.keyboard.press("Enter");
-  await press(page, "Start with a dry run");
+  await button(page, "Start with a dry run").click();
   await expect(page.getByText(/03\/04\/2024 on line 2 is ambiguous/)).toBeVisible();
   await checkPage(page, "import-mapping");
   await page.getByLabel("Date order").selectOption("DMY");
-  await press(page, "Start with a dry run");
+  await button(page, "Start with a dry run").click();
 
   await expect(page.getByText("Dry run done")).toBeVisible();
   expect(await counts(page)).toEqual(["2", "0", "0", "0", "1"]);
@@ -52,11 +49,11 @@ test("a CSV with a bad row is mapped, tried and imported", async ({ page, owner 
   expect(await stored()).toEqual({ links: { nodes: [] } });
   await checkPage(page, "import-dry-run");
 
-  await press(page, "Change settings");
+  await button(page, "Change settings").click();
   await expect(page.getByLabel("Import Goes to as")).toHaveValue("url");
   await expect(page.getByLabel("Date order")).toHaveValue("DMY");
-  await press(page, "Back to the results");
-  await press(page, "Import for real");
+  await button(page, "Back to the results").click();
+  await button(page, "Import for real").click();
   await expect(page.getByText("Imported", { exact: true })).toBeVisible();
   expect(await stored()).toEqual({
     links: {
@@ -104,14 +101,14 @@ test("a dropped file updates a link from the columns that are left in", async ({
 
   await page.getByLabel("Import tags as").selectOption("");
   await page.getByRole("radio", { name: /Update the link/ }).check();
-  await press(page, "Import now");
-  await press(page, "Import and update");
+  await button(page, "Import now").click();
+  await button(page, "Import and update").click();
   await expect(page.getByText("Imported", { exact: true })).toBeVisible();
   expect(await owner.graphql("{ links { nodes { url tags } } }")).toEqual({
     links: { nodes: [{ url: "https://example.com/after", tags: [] }] },
   });
 
-  await press(page, "Delete");
+  await button(page, "Delete").click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await expect(page.getByText("No imports yet")).toBeVisible();
 });
@@ -126,13 +123,13 @@ test("an import that waits for its quota can be stopped", async ({ page, owner, 
   await page
     .getByLabel("File to import")
     .setInputFiles({ name: "urls.txt", mimeType: "text/plain", buffer: Buffer.from(urls.join("\n")) });
-  await press(page, "Import now");
+  await button(page, "Import now").click();
   await expect(page.getByText("The hourly quota is used up.")).toBeVisible();
   await expect(page.getByRole("progressbar", { name: "Rows done" })).toBeVisible();
   await checkPage(page, "import-running");
 
-  await press(page, "Cancel run");
-  await press(page, "Stop import");
+  await button(page, "Cancel run").click();
+  await button(page, "Stop import").click();
   await expect(page.getByText("Cancelled", { exact: true })).toBeVisible();
   expect(await owner.graphql("{ imports { nodes { status } } }")).toEqual({
     imports: { nodes: [{ status: "CANCELLED" }] },
@@ -192,9 +189,9 @@ test("a download that is refused or breaks off saves nothing", async ({ page, ow
       (String(call[0]).includes("/exports/") && answers.shift()) || real(...call);
   });
 
-  await press(page, "Download");
+  await button(page, "Download").click();
   await expect(page.getByText("The download broke off, so nothing was saved.")).toBeVisible();
-  await press(page, "Download");
+  await button(page, "Download").click();
   await expect(page.getByText("MongoDB did not answer.")).toBeVisible();
   expect(await downloaded(page, "Download")).toContain("importedClicks");
   expect(saved).toBe(1);

@@ -4,9 +4,9 @@ import type uPlot from "uplot";
 import type { Interval } from "../api/operations";
 import { formatCount } from "../kit/format";
 import { useTheme } from "../kit/theme";
+import { browserZone } from "../kit/zone";
 import { begun, bucketLabel, isOpen, tickLabel, type Point } from "./buckets";
 import { chartData, createChart, type Cursor } from "./chart";
-import { browserZone } from "./range";
 import { TimelineTable } from "./TimelineTable";
 
 interface Props {

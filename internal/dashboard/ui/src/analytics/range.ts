@@ -31,11 +31,6 @@ const minute = 60_000;
 const hour = 60 * minute;
 const day = 24 * hour;
 
-export function browserZone(): string {
-  const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  return !zone || zone === "Etc/Unknown" ? "UTC" : zone;
-}
-
 export function isPreset(text: string): text is Preset {
   return Object.hasOwn(presets, text);
 }

@@ -8,8 +8,9 @@ import {
   type AnalyticsTopLinkFragment,
   type Interval,
 } from "../api/operations";
+import { browserZone } from "../kit/zone";
 import type { Filter } from "./dimensions";
-import { browserZone, type Period } from "./range";
+import type { Period } from "./range";
 import { gone, tagOf, type Subject } from "./subject";
 
 export interface Question {

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { TextField } from "../kit/TextField";
+import { browserZone } from "../kit/zone";
 
 /** The value of a field that is filled in part, which the browser would report as empty. */
 export const incompleteTime = "incomplete";
 
-export const zoneNote = `Times are in your browser's time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
+export const zoneNote = `Times are in your browser's time zone, ${browserZone()}.`;
 
 function wallClock(iso: string): string {
   const time = new Date(iso);

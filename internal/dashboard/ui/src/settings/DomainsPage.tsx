@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { ClaimDomainDocument, DomainClaimsDocument, type DomainClaimFragment } from "../api/operations";
 import { useMutation } from "../api/useMutation";
+import { usePolling } from "../api/usePolling";
 import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
@@ -12,7 +13,6 @@ import { Loaded } from "../kit/Loaded";
 import { Page } from "../kit/Page";
 import { TextField } from "../kit/TextField";
 import { DomainCard } from "./DomainCard";
-import { usePolling } from "./usePolling";
 
 export function DomainsPage(): VNode {
   const query = useQuery(DomainClaimsDocument, {});

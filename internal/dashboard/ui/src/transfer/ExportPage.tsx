@@ -6,6 +6,7 @@ import { Card } from "../kit/Card";
 import { Form } from "../kit/Form";
 import { Notice } from "../kit/Notice";
 import { Page } from "../kit/Page";
+import { browserZone } from "../kit/zone";
 import { useViewer } from "../session/viewer";
 import { type Choice, ChoiceField } from "../settings/ChoiceField";
 import { DownloadState } from "./DownloadState";
@@ -18,7 +19,6 @@ import {
   exportFileName,
   exportPath,
 } from "./exportQuery";
-import { localZone } from "./TimeZoneField";
 import { saving, useTransfer } from "./useTransfer";
 
 const kinds: Choice<ExportKind>[] = [
@@ -42,7 +42,7 @@ export function ExportPage(): VNode {
   const viewer = useViewer();
   const transfer = useTransfer();
   const [kind, setKind] = useState<ExportKind>("links");
-  const [values, setValues] = useState({ ...blankExport, time_zone: localZone });
+  const [values, setValues] = useState({ ...blankExport, time_zone: browserZone() });
 
   const bind: Binder = (name: keyof ExportValues) => ({
     value: values[name],

@@ -8,6 +8,7 @@ import {
   type ImportStateQuery,
 } from "../api/operations";
 import { useAction } from "../api/useAction";
+import { usePolling } from "../api/usePolling";
 import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
@@ -18,7 +19,6 @@ import { Loaded } from "../kit/Loaded";
 import { href, useNavigate } from "../kit/navigation";
 import { Page } from "../kit/Page";
 import { toast } from "../kit/toast";
-import { usePolling } from "../settings/usePolling";
 import { underWay } from "./ImportBadge";
 import { ImportForm } from "./ImportForm";
 import { ProblemsCard } from "./ProblemsCard";

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { SelectField } from "../kit/SelectField";
+import { browserZone } from "../kit/zone";
 
 interface Props {
   value: string;
@@ -8,10 +9,8 @@ interface Props {
   error?: string | undefined;
 }
 
-export const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-
 export function TimeZoneField({ value, onValue, hint, error }: Props): VNode {
-  const zones = new Set(["UTC", localZone, ...Intl.supportedValuesOf("timeZone"), value]);
+  const zones = new Set(["UTC", browserZone(), ...Intl.supportedValuesOf("timeZone"), value]);
   const options = [...zones].map((zone: string) => ({ value: zone, label: zone.replaceAll("_", " ") }));
   return (
     <SelectField

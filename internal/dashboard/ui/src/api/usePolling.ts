@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import type { Query } from "../api/useQuery";
+import type { Query } from "./useQuery";
 
 /** Reloads a query for as long as its own answer says that work is under way. A hidden tab asks nothing. */
 export function usePolling(
