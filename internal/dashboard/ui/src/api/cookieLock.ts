@@ -33,8 +33,8 @@ function claim(leases: IDBDatabase, holder: number, ms: number): Promise<boolean
     reading.onsuccess = () => {
       const lease = reading.result as Lease | undefined;
       const left = lease && lease.holder !== holder ? lease.until - Date.now() : 0;
-      // More than a whole lease is left only if the clock was put back.
-      free = left <= 0 || left > leaseMs;
+      // Two tabs' clocks may differ a little. This much is left only if the clock was put back.
+      free = left <= 0 || left > 2 * leaseMs;
       if (free) store.put({ holder, until: Date.now() + ms } satisfies Lease, name);
     };
     // A full disk must not keep the user from signing in.
