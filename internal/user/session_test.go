@@ -28,6 +28,14 @@ func TestAnAccessTokenWorksOnEveryServerForFifteenMinutes(t *testing.T) {
 	assert.ErrorIs(t, err, errExpiredToken)
 }
 
+func TestARefreshInTheSameSecondGivesAnotherAccessToken(t *testing.T) {
+	f := newFixture(t)
+	first := f.signedUp()
+	second, err := f.Refresh(f.ctx, first.RefreshToken)
+	require.NoError(t, err)
+	assert.NotEqual(t, first.AccessToken, second.AccessToken)
+}
+
 func TestOnlyOurOwnAccessTokensAreAccepted(t *testing.T) {
 	f := newFixture(t)
 	session := f.signedUp()

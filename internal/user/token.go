@@ -75,6 +75,7 @@ func openSigner(ctx context.Context, db *mongo.Database, now func() time.Time) (
 
 func (s signer) accessToken(session storedSession, now time.Time) (token string, expiresAt time.Time, err error) {
 	claims := accessClaims{Session: session.ID, RegisteredClaims: jwt.RegisteredClaims{
+		ID:        rand.Text(), // Times are in seconds, and a refresh must never return the token that it replaces.
 		Issuer:    issuer,
 		Audience:  jwt.ClaimStrings{audience},
 		Subject:   string(session.User),
