@@ -45,8 +45,8 @@ func (s *Store) shareWords(ctx context.Context, docs []*document) error {
 		return err
 	}
 	for _, d := range docs {
-		own := slices.DeleteFunc(d.Words, func(word string) bool { return slices.Contains(set.Words, word) })
-		d.Words, d.SharedWords = append(own, set.Key), set.Words
+		d.Words = slices.DeleteFunc(d.Words, func(word string) bool { return slices.Contains(set.Words, word) })
+		d.Words, d.SharedWords = append(d.Words, set.Key), set.Words
 	}
 	return nil
 }

@@ -51,10 +51,11 @@ type shape struct {
 func MigratedMongoURL(t testing.TB, schemas ...database.Schema) string {
 	t.Helper()
 	requireShared(t)
-	var kind string
+	steps := map[string]int{}
 	for _, schema := range schemas {
-		kind += fmt.Sprintln(schema.Name, len(schema.Steps))
+		steps[schema.Name] = len(schema.Steps)
 	}
+	kind := fmt.Sprint(steps)
 	m := takeSpare(kind)
 	if m == nil {
 		m = &migrated{db: shared.client.Database(newName())}
