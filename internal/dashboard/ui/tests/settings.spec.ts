@@ -1,4 +1,4 @@
-import type { Locator, Page } from "@playwright/test";
+import type { Page } from "@playwright/test";
 import { button, choose } from "./controls";
 import { checkPage, expect, test } from "./fixture";
 import { startNameServer, startReceiver } from "./listeners";
