@@ -31,7 +31,7 @@ func listen(setting, addr string, handler http.Handler, logger *slog.Logger) (*l
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", setting, err)
 	}
-	return &listener{socket, &http.Server{
+	return &listener{lazyDeadlines{socket}, &http.Server{
 		Handler: handler,
 		// Uploads, exports and subscriptions move their own deadlines.
 		ReadHeaderTimeout: 10 * time.Second,
