@@ -59,6 +59,7 @@ linters:
           files: ["!$test", "!**/internal/{testenv,bench,drill}/**"]
           deny:
             - { pkg: hopline/internal/testenv, desc: only tests may import it }
+            - { pkg: hopline/internal/captcha/captchatest, desc: only tests may import it }
             - { pkg: hopline/internal/mail/mailtest, desc: only tests may import it }
             - { pkg: hopline/internal/domain/domaintest, desc: only tests may import it }
             - { pkg: hopline/internal/domain/acmetest, desc: only tests may import it }

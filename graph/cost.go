@@ -12,7 +12,6 @@ import (
 	"hopline/graph/scalar"
 	"hopline/internal/analytics"
 	"hopline/internal/fault"
-	"hopline/internal/link"
 	"hopline/internal/paging"
 )
 
@@ -144,7 +143,7 @@ func (m *meter) addField(field *ast.Field, at place) *fault.Error {
 func (m *meter) length(field string, args, parent map[string]any) int {
 	switch field {
 	case "LinkConnection.edges", "LinkConnection.nodes":
-		return first(parent, link.MaxPage)
+		return first(parent, paging.MaxSize)
 	case "ClickConnection.edges", "ClickConnection.nodes":
 		return first(parent, analytics.MaxFeedPage)
 	case "TopLinks.entries":

@@ -48,12 +48,8 @@ func (r queryResolver) Links(ctx context.Context, first int, after *string, filt
 	if err != nil {
 		return nil, err
 	}
-	links, cursors := make([]*link.Link, len(page.Edges)), make([]string, len(page.Edges))
-	for i, edge := range page.Edges {
-		links[i], cursors[i] = edge.Link, edge.Cursor
-	}
-	connection := &generated.LinkConnection{Filter: query.Filter, PageInfo: pageInfo(cursors, page.HasNext, after)}
-	connection.Edges, connection.Nodes = r.linkPage(links, cursors)
+	connection := &generated.LinkConnection{Filter: query.Filter, PageInfo: pageInfo(page.Cursors, page.More, after)}
+	connection.Edges, connection.Nodes = r.linkPage(page.Items, page.Cursors)
 	return connection, nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/account"
-	"hopline/internal/captcha"
+	"hopline/internal/captcha/captchatest"
 )
 
 // solve returns the solution of a new challenge.
@@ -16,7 +16,7 @@ func (a *api) solve() string {
 	a.t.Helper()
 	var got struct{ Challenge json.RawMessage }
 	require.NoError(a.t, json.Unmarshal([]byte(a.data(`{ challenge }`, nil)), &got))
-	solution, err := captcha.Solve(a.t.Context(), got.Challenge)
+	solution, err := captchatest.Solve(a.t.Context(), got.Challenge)
 	require.NoError(a.t, err)
 	return solution
 }

@@ -17,7 +17,7 @@ func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Ti
 	if err != nil {
 		return nil, err
 	}
-	if tag != nil {
+	if orZero(tag) != "" {
 		return stats(r.analytics.Tag(ctx, caller, *tag, query))
 	}
 	return stats(r.analytics.Workspace(ctx, caller, query))

@@ -140,7 +140,7 @@ func TestStatisticsAreFoundHoweverTheyAreSelected(t *testing.T) {
 
 	var got json.RawMessage
 	code, message := s.try(`query($by: Interval!, $skip: Boolean!) {
-			all: stats { clicks ... on Stats { reached: clickedLinks } }
+			all: stats(tag: "") { clicks ... on Stats { reached: clickedLinks } }
 			tag: stats(tag: "spring") { ...sources cities @skip(if: $skip) { name } }
 			filtered: stats(filter: {referrer: "(direct)", browser: "Firefox"}) { clicks }
 			link(code: "tagged") {

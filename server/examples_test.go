@@ -17,7 +17,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/captcha"
+	"hopline/internal/captcha/captchatest"
 	"hopline/internal/testenv"
 )
 
@@ -75,7 +75,7 @@ func (r *reader) prepare(e example) {
 	case e.page == "README.md" && has("stats"):
 		require.Equal(t, "https://example.com", r.location("hello"))
 	case has("createAnonymousLink"):
-		solution, err := captcha.Solve(t.Context(), ask[json.RawMessage](r.client, `{ it: challenge }`, nil))
+		solution, err := captchatest.Solve(t.Context(), ask[json.RawMessage](r.client, `{ it: challenge }`, nil))
 		require.NoError(t, err)
 		r.variables["solution"] = solution
 	case has("explainVisit"):

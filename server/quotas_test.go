@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/captcha"
+	"hopline/internal/captcha/captchatest"
 	"hopline/internal/testenv"
 )
 
@@ -121,7 +121,7 @@ func TestAStrangerShortensAfterSolvingAChallenge(t *testing.T) {
 		outcome
 	}
 	solved := func() vars {
-		solution, err := captcha.Solve(t.Context(), ask[json.RawMessage](stranger, `{ it: challenge }`, nil))
+		solution, err := captchatest.Solve(t.Context(), ask[json.RawMessage](stranger, `{ it: challenge }`, nil))
 		require.NoError(t, err)
 		return vars{"solution": solution}
 	}

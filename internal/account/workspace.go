@@ -4,8 +4,6 @@ import (
 	"context"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -124,17 +122,10 @@ func (a *Accounts) updateWorkspace(ctx context.Context, id access.WorkspaceID, u
 
 // cleanName checks the name of a workspace or key, and returns it without the space around it.
 func cleanName(name string) (string, error) {
-	name = strings.TrimSpace(name)
-	switch {
-	case name == "":
+	if name = strings.TrimSpace(name); name == "" {
 		return "", fault.New(fault.Invalid, "A name is needed.").On("name")
-	case utf8.RuneCountInString(name) > maxNameLength:
-		return "", fault.New(fault.LimitExceeded, "A name has at most %d characters.", maxNameLength).On("name")
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return "", fault.New(fault.Invalid, "A name is one line of text, with no control characters.").On("name")
-	default:
-		return name, nil
 	}
+	return name, fault.CheckLine("name", "name", name, maxNameLength)
 }
 
 // Describe returns those of the workspaces that exist. It does not authorise.

@@ -9,8 +9,8 @@ import (
 // zones saves reading a zone's rules for each of a page's links.
 var zones sync.Map
 
-// Zone returns the time zone with an IANA name. No name stands for the machine's own zone, which
-// may differ from one server or worker to the next.
+// Zone returns the time zone with an IANA name. It refuses "" and "Local", since the machine's
+// own zone may differ from one server or worker to the next.
 func Zone(name string) (*time.Location, bool) {
 	if zone, ok := zones.Load(name); ok {
 		return zone.(*time.Location), true

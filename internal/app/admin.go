@@ -16,17 +16,14 @@ import (
 // WithDatabase runs an admin command on the installation's migrated database. Someone is
 // waiting at a terminal, so it fails at once where a server would wait.
 func WithDatabase(ctx context.Context, opts Options, command func(*mongo.Database) error) error {
-	url := opts.Config.MongoURL
-	if url == "" {
-		running, err := local.Find(opts.Config.DataDir)
-		if err != nil && !errors.Is(err, local.ErrNotRunning) {
-			return err
-		}
-		if url = running.MongoURL; url == "" {
-			return fmt.Errorf("no MongoDB is running in %s: start hopline first, or set the HOPLINE_DATA_DIR or HOPLINE_MONGO_URL that it uses", opts.Config.DataDir)
-		}
+	urls, err := findStores(opts.Config)
+	if err != nil {
+		return err
 	}
-	db, err := database.Connect(url)
+	if urls.MongoURL == "" {
+		return fmt.Errorf("no MongoDB is running in %s: start hopline first, or set the HOPLINE_DATA_DIR or HOPLINE_MONGO_URL that it uses", opts.Config.DataDir)
+	}
+	db, err := database.Connect(urls.MongoURL)
 	if err != nil {
 		return fmt.Errorf("HOPLINE_MONGO_URL: %w", err)
 	}

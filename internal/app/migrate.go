@@ -2,15 +2,11 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/auth"
-	"golang.org/x/time/rate"
 
 	"hopline/internal/account"
 	"hopline/internal/audit"
@@ -59,39 +55,6 @@ func Schemas() []database.Schema {
 		reputation.Schema, patrol.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, purge.Schema,
 		transfer.Schema, webhook.Schema,
 	}
-}
-
-// persist repeats a step of the start until it works, ctx ends, or it fails in a way that
-// waiting cannot cure.
-func persist(ctx context.Context, logger *slog.Logger, step func(context.Context) error) error {
-	complain := rate.Sometimes{Interval: 30 * time.Second}
-	for {
-		err := step(ctx)
-		switch {
-		case err == nil:
-			return nil
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case errors.Is(err, database.ErrNewerSchema):
-			return err
-		case refusedCredentials(err):
-			return fmt.Errorf("MongoDB refused the user in HOPLINE_MONGO_URL; check the name, password, authSource and roles: %w", err)
-		}
-		complain.Do(func() { logger.Warn("waiting for MongoDB", "error", err) })
-		if err := database.Pause(ctx, 500*time.Millisecond); err != nil {
-			return err
-		}
-	}
-}
-
-func refusedCredentials(err error) bool {
-	const unauthorized, authenticationFailed = 13, 18
-	if database.HasCode(err, unauthorized, authenticationFailed) {
-		return true
-	}
-	// A connection that breaks during the handshake is also an auth.Error.
-	_, inHandshake := errors.AsType[*auth.Error](err)
-	return inHandshake && !mongo.IsNetworkError(err) && !mongo.IsTimeout(err)
 }
 
 // Migrate is the command that brings the database up to date, as every start does, and also

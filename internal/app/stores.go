@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/auth"
+	"golang.org/x/time/rate"
 
 	"hopline/internal/cache"
 	"hopline/internal/config"
@@ -120,4 +123,37 @@ func findStores(cfg *config.Config) (local.Addresses, error) {
 		err = nil
 	}
 	return withSettings(cfg, running), err
+}
+
+// persist repeats a step of the start until it works, ctx ends, or it fails in a way that
+// waiting cannot cure.
+func persist(ctx context.Context, logger *slog.Logger, step func(context.Context) error) error {
+	complain := rate.Sometimes{Interval: 30 * time.Second}
+	for {
+		err := step(ctx)
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case errors.Is(err, database.ErrNewerSchema):
+			return err
+		case refusedCredentials(err):
+			return fmt.Errorf("MongoDB refused the user in HOPLINE_MONGO_URL; check the name, password, authSource and roles: %w", err)
+		}
+		complain.Do(func() { logger.Warn("waiting for MongoDB", "error", err) })
+		if err := database.Pause(ctx, 500*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+func refusedCredentials(err error) bool {
+	const unauthorized, authenticationFailed = 13, 18
+	if database.HasCode(err, unauthorized, authenticationFailed) {
+		return true
+	}
+	// A connection that breaks during the handshake is also an auth.Error.
+	_, inHandshake := errors.AsType[*auth.Error](err)
+	return inHandshake && !mongo.IsNetworkError(err) && !mongo.IsTimeout(err)
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -130,8 +128,8 @@ func (s *Store) apply(ctx context.Context, b *Bundle, edit Edit) error {
 		b.Public = *edit.Public
 	}
 	problems := []error{
-		checkText("name", b.Name, maxName),
-		checkText("description", strings.ReplaceAll(b.Description, "\n", " "), maxDescription),
+		fault.CheckLine("name", "name", b.Name, maxName),
+		fault.CheckText("description", "description", b.Description, maxDescription),
 	}
 	if b.Name == "" {
 		problems = append(problems, fault.New(fault.Invalid, "The name is empty. Give the bundle one.").On("name"))
@@ -144,14 +142,4 @@ func (s *Store) apply(ctx context.Context, b *Bundle, edit Edit) error {
 		problems = append(problems, err)
 	}
 	return errors.Join(problems...)
-}
-
-func checkText(field, text string, limit int) error {
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-		return fault.New(fault.Invalid, "The %s has a control character, or is not UTF-8. Send plain text.", field).On(field)
-	}
-	if n := utf8.RuneCountInString(text); n > limit {
-		return fault.New(fault.LimitExceeded, "The %s has %d characters. Shorten it to %d.", field, n, limit).On(field)
-	}
-	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/captcha/captchatest"
 	"hopline/internal/testenv"
 )
 
@@ -25,7 +26,7 @@ func solved(t *testing.T, c *Captcha) string {
 	t.Helper()
 	challenge, err := c.Challenge(t.Context())
 	require.NoError(t, err)
-	payload, err := Solve(t.Context(), challenge)
+	payload, err := captchatest.Solve(t.Context(), challenge)
 	require.NoError(t, err)
 	return payload
 }
@@ -103,6 +104,6 @@ func TestSolvingEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 
-	_, err = Solve(ctx, challenge)
+	_, err = captchatest.Solve(ctx, challenge)
 	assert.ErrorIs(t, err, context.Canceled)
 }

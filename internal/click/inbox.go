@@ -93,6 +93,13 @@ func (in *Inbox) Pending(ctx context.Context, limit int) ([]Batch, error) {
 		SetSort(database.Keys("pendingSince")).SetLimit(int64(limit)).SetProjection(bson.M{"clicks": 0}))
 }
 
+// NewestPending returns the latest [Batch.Since] of those that await the fold, or the zero time.
+func (in *Inbox) NewestPending(ctx context.Context) (time.Time, error) {
+	b, err := database.FindOne[Batch](ctx, in.batches, pending, nil, options.FindOne().
+		SetSort(database.Keys("-pendingSince")).SetProjection(bson.M{"clicks": 0}))
+	return b.Since, err
+}
+
 // Load returns the clicks of the batches, in the order given, or [ErrFolded].
 func (in *Inbox) Load(ctx context.Context, ids []bson.ObjectID) (*List, error) {
 	var clicks List

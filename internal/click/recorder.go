@@ -134,19 +134,17 @@ func (r *Recorder) flush() {
 	r.flushedAt.Store(now.UnixMilli())
 }
 
-// repeat runs step until ctx ends. It logs the first failure of a series, not each one.
+// repeat runs step until ctx ends.
 func (r *Recorder) repeat(ctx context.Context, what string, every time.Duration, step func(context.Context) error) {
-	for failing := false; ; {
+	outage := database.Outage{Log: r.Logger, Began: "cannot " + what + " for now", Ended: "can " + what + " again"}
+	for {
 		bounded, cancel := context.WithTimeout(ctx, storeTimeout)
 		err := step(bounded)
 		cancel()
-		if err != nil && !failing && ctx.Err() == nil {
-			r.Logger.Warn("cannot "+what+" for now", "error", err)
-		}
-		failing = err != nil
+		outage.Report(ctx, err)
 
 		wait := every
-		if failing {
+		if err != nil {
 			wait = max(every, 500*time.Millisecond)
 		}
 		if database.Pause(ctx, wait) != nil {

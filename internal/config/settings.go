@@ -50,7 +50,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "BASE_URL", unset: "from `HOPLINE_ADDR`", read: into(&c.BaseURL, baseURL),
-				meaning: "What short URLs begin with. It may have a path, under which everything is then served. Changing it breaks no link. A worker needs it too, for the short URLs in webhooks.",
+				meaning: "What short URLs begin with. It may have a path, under which everything is then served. Changing it alters no stored link, but a short URL that was given out works only while its host leads here and its path is the same. A worker needs it too, for the short URLs in webhooks.",
 			},
 			{
 				name: "TRUSTED_PROXIES", unset: "none", serverOnly: true, read: into(&c.TrustedProxies, networks),

@@ -80,13 +80,3 @@ func (l lease) release(ctx context.Context) {
 	// A lease that cannot be released runs out.
 	_, _ = l.leases.DeleteOne(ctx, bson.M{"_id": l.name, "holder": l.holder})
 }
-
-// Pause waits between two calls to a store. It returns early, with the cause, when ctx ends.
-func Pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
-}

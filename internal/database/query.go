@@ -13,12 +13,12 @@ import (
 // FindAll runs a query whose result the caller knows to be bounded, and decodes all of it.
 func FindAll[T any](ctx context.Context, from *mongo.Collection, filter any, opts ...options.Lister[options.FindOptions]) ([]T, error) {
 	var found []T
-	cursor, err := from.Find(ctx, filter, opts...)
-	if err == nil {
-		err = cursor.All(ctx, &found)
-	}
+	err := Each(ctx, from, filter, func(next *T) error {
+		found = append(found, *next)
+		return nil
+	}, opts...)
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", from.Name(), err)
+		return nil, err
 	}
 	return found, nil
 }
@@ -32,7 +32,7 @@ func Each[T any](ctx context.Context, from *mongo.Collection, filter any, visit 
 	defer cursor.Close(ctx)
 	for cursor.Next(ctx) {
 		var found T
-		if err := cursor.Decode(&found); err != nil {
+		if err := Current(cursor, &found); err != nil {
 			return fmt.Errorf("decode a document of %s: %w", from.Name(), err)
 		}
 		if err := visit(&found); err != nil {
@@ -44,6 +44,9 @@ func Each[T any](ctx context.Context, from *mongo.Collection, filter any, visit 
 	}
 	return nil
 }
+
+// Current is [mongo.Cursor.Decode] without the 4 KB buffer that it allocates for each document.
+func Current(cursor *mongo.Cursor, into any) error { return bson.Unmarshal(cursor.Current, into) }
 
 // FindOne returns the first match. With none it returns the zero T and missing, which may be nil.
 func FindOne[T any](ctx context.Context, from *mongo.Collection, filter any, missing error, opts ...options.Lister[options.FindOneOptions]) (T, error) {

@@ -20,7 +20,9 @@ const (
 	// A round costs by the link, not by the click, so resting between rounds makes clicks cheaper.
 	// The rest is restFactor times the round's own time, up to longestRest.
 	restFactor  = 8
-	longestRest = 5 * time.Second
+	longestRest = 8 * time.Second
+	// lull ends a rest early: once no new batch has begun for this long, waiting gathers nothing.
+	lull = 3 * time.Second
 	// roundTimeout frees a worker from a frozen connection. The round then goes on where it stopped.
 	roundTimeout = 2 * time.Minute
 	roundBatches = 1000
@@ -52,12 +54,11 @@ type order struct {
 
 // Run folds batches as they arrive, until ctx ends. Any number of workers may run it.
 func (l *Ledger) Run(ctx context.Context) {
-	for failing := false; ctx.Err() == nil; {
+	outage := database.Outage{Log: l.Logger, Began: "cannot fold clicks for now", Ended: "folding clicks again"}
+	for ctx.Err() == nil {
 		wait, err := l.foldIfDue(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			l.Logger.Warn("cannot fold clicks for now", "error", err)
-		}
-		if failing = err != nil; failing {
+		outage.Report(ctx, err)
+		if err != nil {
 			wait = time.Second
 		}
 		select {
@@ -89,13 +90,13 @@ func (l *Ledger) untilDue(ctx context.Context) (time.Duration, error) {
 	if err != nil || !last.Done {
 		return 0, err
 	}
-	// A longer rest was set by a worker whose clock is ahead.
-	if rest := time.Until(last.RestUntil); rest > 0 && rest <= longestRest {
-		return rest, nil
-	}
-	waiting, err := l.Inbox.Pending(ctx, 1)
-	if len(waiting) == 0 {
+	newest, err := l.Inbox.NewestPending(ctx)
+	if newest.IsZero() {
 		return pollEvery, err
+	}
+	// A longer rest was set by a worker whose clock is ahead.
+	if rest := time.Until(last.RestUntil); rest <= longestRest {
+		return max(0, min(rest, lull-l.Now().Sub(newest))), nil
 	}
 	return 0, nil
 }

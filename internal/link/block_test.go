@@ -70,6 +70,18 @@ func TestBlocks(t *testing.T) {
 		assert.EqualValues(t, Active, f.raw(id)["state"])
 	})
 
+	s.run("a lapsed block is lifted also when the last click comes before the sweep", func(t *testing.T, f *fixture) {
+		id := f.create(Input{URL: page, MaxClicks: new(1)}).ID
+		f.block(Selection{ID: id}, Block{Source: SourceSafeBrowsing, Until: f.in(time.Minute)})
+		f.clock.Advance(time.Minute)
+		_, admitted, err := f.Spend(f.ctx, id)
+		require.NoError(t, err)
+		require.True(t, admitted)
+		require.NoError(t, f.ExpiryJob(0).Run(f.ctx, nil))
+		assert.Empty(t, f.get(id).Blocks)
+		assert.EqualValues(t, UsedUp, f.raw(id)["state"])
+	})
+
 	s.run("a host selects its subdomains and fallbacks, in any spelling", func(t *testing.T, f *fixture) {
 		links := f.createAll(Input{URL: "https://bücher.example/"}, Input{URL: page, FallbackURL: new("https://a.b.BÜCHER.example./")},
 			Input{URL: "https://bücher.example.com/"}, Input{URL: "https://xn--bcher-kva.example-too/"}, Input{URL: "http://[::ffff:192.0.2.1]/"})
@@ -111,8 +123,8 @@ func TestBlocks(t *testing.T) {
 		for i, broken := range []bool{true, false} {
 			listed, err := f.List(f.ctx, f.caller, Query{First: 5, Filter: Filter{Broken: &broken}})
 			require.NoError(t, err)
-			require.Len(t, listed.Edges, 1)
-			assert.Equal(t, links[i].ID, listed.Edges[0].Link.ID)
+			require.Len(t, listed.Items, 1)
+			assert.Equal(t, links[i].ID, listed.Items[0].ID)
 		}
 		id := links[0].ID
 		for status, want := range map[Status]bool{Expired: true, UsedUp: true, Disabled: true, Active: false, Scheduled: false, Blocked: false, Deleted: false} {

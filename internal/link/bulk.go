@@ -37,13 +37,9 @@ func (s *Store) UpdateMany(ctx context.Context, caller access.Caller, ids []ID, 
 		return nil, err
 	}
 	return eachLink(ctx, ids, func(ctx context.Context, id ID) (*Link, error) {
-		d, err := s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+		return s.shown(s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
 			return s.change(ctx, d, bulk.editOf(d), now)
-		})
-		if err != nil {
-			return nil, err
-		}
-		return d.link(s.home), nil
+		}))
 	})
 }
 

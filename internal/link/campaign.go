@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/destination"
+	"hopline/internal/fault"
 	"hopline/internal/routing"
 )
 
@@ -172,8 +173,8 @@ func (s *Store) checkPlan(plan *routing.Plan, had []string) error {
 func (s *Store) cardOf(current Card) func(Card) (Card, error) {
 	return func(card Card) (Card, error) {
 		err := errors.Join(
-			checkText("card.title", "card's title", card.Title, maxCardTitle),
-			checkText("card.description", "card's description", card.Description, maxCardDescription),
+			fault.CheckLine("card.title", "card's title", card.Title, maxCardTitle),
+			fault.CheckLine("card.description", "card's description", card.Description, maxCardDescription),
 		)
 		if card.ImageURL == "" || card.ImageURL == current.ImageURL {
 			return card, err

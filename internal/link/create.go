@@ -84,7 +84,7 @@ func checkCreate(caller access.Caller, inputs []Input, idempotencyKey string) er
 			return err
 		}
 	}
-	return checkText("idempotencyKey", "idempotency key", idempotencyKey, maxIdempotencyKey)
+	return fault.CheckLine("idempotencyKey", "idempotency key", idempotencyKey, maxIdempotencyKey)
 }
 
 // checkAnonymous lets a stranger give a URL and nothing else, whatever fields [Input] gains.

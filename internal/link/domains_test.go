@@ -48,8 +48,8 @@ func TestBrandedDomains(t *testing.T) {
 			assert.Equal(t, want.ID, found.ID)
 			listed, err := f.List(f.ctx, f.caller, Query{First: 10, Filter: Filter{Domain: want.Domain}})
 			require.NoError(t, err)
-			require.Len(t, listed.Edges, 1)
-			assert.Equal(t, want.ID, listed.Edges[0].Link.ID)
+			require.Len(t, listed.Items, 1)
+			assert.Equal(t, want.ID, listed.Items[0].ID)
 		}
 		assert.Equal(t, 2, f.count())
 		f.update(branded.ID, Edit{Alias: Set("offer")})

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"hopline/internal/shortcode"
@@ -145,9 +146,9 @@ func (to *settings) digest() []byte {
 // digest hashes a list of strings to 16 bytes. Digests are stored, so what goes into one must
 // stay the same for the same input in every release.
 func digest(parts ...string) []byte {
-	var joined []byte
+	joined := make([]byte, 0, 512)
 	for _, part := range parts {
-		joined = fmt.Appendf(joined, "%d:%s", len(part), part)
+		joined = append(append(strconv.AppendInt(joined, int64(len(part)), 10), ':'), part...)
 	}
 	sum := sha256.Sum256(joined)
 	return sum[:16]

@@ -11,6 +11,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/routing"
 )
 
 // Update changes the fields that are present, and returns the link as it then is.
@@ -20,9 +22,24 @@ func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Ed
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+	return s.shown(s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
 		return s.change(ctx, d, edit, now)
-	})
+	}))
+}
+
+// Promote ends a split: the variant's URL becomes the link's own, and the variants are removed.
+func (s *Store) Promote(ctx context.Context, caller access.Caller, id ID, variantID string) (*Link, error) {
+	return s.shown(s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+		winner, ok := d.target().Plan().Variant(variantID)
+		if !ok {
+			return fault.New(fault.NotFound, "The link has no variant with this id. It may have been promoted or removed.").On("variantId")
+		}
+		return s.change(ctx, d, Edit{URL: Set(winner.URL), Variants: Null[[]routing.Variant]()}, now)
+	}))
+}
+
+// shown returns what an edit made of a link, or its error.
+func (s *Store) shown(d *document, err error) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}

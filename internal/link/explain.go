@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"hopline/internal/access"
-	"hopline/internal/fault"
 	"hopline/internal/routing"
 )
 
@@ -51,19 +49,4 @@ func (s *Store) Explain(ctx context.Context, caller access.Caller, id ID, visito
 		e.Why = e.Explain(&plan)
 	}
 	return e, nil
-}
-
-// Promote ends a split: the variant's URL becomes the link's own, and the variants are removed.
-func (s *Store) Promote(ctx context.Context, caller access.Caller, id ID, variantID string) (*Link, error) {
-	d, err := s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
-		winner, ok := d.target().Plan().Variant(variantID)
-		if !ok {
-			return fault.New(fault.NotFound, "The link has no variant with this id. It may have been promoted or removed.").On("variantId")
-		}
-		return s.change(ctx, d, Edit{URL: Set(winner.URL), Variants: Null[[]routing.Variant]()}, now)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return d.link(s.home), nil
 }

@@ -59,8 +59,16 @@ func (f Filter) clicked() []bool {
 // source is one query for a filter's matches, but for the condition on clicks.
 type source struct {
 	conditions []bson.M
-	// index is empty when the order's own index serves. Any other finds few enough links to sort.
+	// index is empty when the order's own index serves. The word index can give an order too,
+	// and any other finds few enough links to sort.
 	index string
+}
+
+func (src source) indexFor(part stretch) string {
+	if src.index == byWord && part.index == byClicks {
+		return byWordClicks
+	}
+	return cmp.Or(src.index, part.index)
 }
 
 func (src source) and(more ...bson.M) bson.M {
@@ -83,7 +91,7 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 	}
 	if search := strings.TrimSpace(f.Search); search != "" {
 		var err error
-		if base, ok, err = s.searching(ctx, workspace, base, search); err != nil || !ok {
+		if base, ok, err = s.searching(ctx, workspace, base, search, f == Filter{Search: f.Search}); err != nil || !ok {
 			return nil, err
 		}
 	}

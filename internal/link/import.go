@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"hopline/internal/access"
@@ -47,9 +48,10 @@ type ImportOptions struct {
 
 // Importer stores links from elsewhere, with no fetch. A new one has no event, and a changed one a quiet one.
 //
-// Repeating a batch changes nothing and gives the same outcomes, also while the first try still
-// runs. That needs no record of its own: even a generated code follows from the arrival, under a
-// secret, so the insert of the key decides, and the link's nonce shows whether it is that arrival's.
+// Repeating a batch changes nothing, also while the first try still runs. It gives the same outcomes,
+// but that a row counts as [Updated] once a later row has changed its link. That needs no record of
+// its own: even a generated code follows from the arrival, under a secret, so the insert of the key
+// decides, and the link's nonce shows whether it is that arrival's.
 type Importer struct {
 	store  *Store
 	caller access.Caller
@@ -104,7 +106,7 @@ type round struct {
 	holders map[ID]*document
 	// foreign has the keys whose first segment is another workspace's.
 	foreign map[ID]bool
-	// busy has the keys that this round writes. Whoever else wants one waits for the next.
+	// busy has the keys that an entrant wants to write. A later one that wants any waits for the next round.
 	busy             map[ID]bool
 	inserts, updates []*entrant
 }
@@ -148,7 +150,7 @@ func (r *round) decide(e *entrant) {
 		}
 	case own != nil && own.ImportedBy == e.doc.ImportedBy:
 		e.land(Created, own)
-	case own != nil && own.ImportedBy == -e.doc.ImportedBy:
+	case own != nil && e.changedSince(own):
 		e.land(Updated, own)
 	case own != nil && r.opts.Update:
 		if r.reserve(append(e.furtherKeys(), own.ID)...) {
@@ -167,14 +169,19 @@ func (r *round) decide(e *entrant) {
 	}
 }
 
+// changedSince reports whether this row, or a later one of the same run, made the link's last imported change.
+func (e *entrant) changedSince(own *document) bool {
+	rowsLater := -own.ImportedBy - e.doc.ImportedBy
+	return 0 <= rowsLater && rowsLater <= math.MaxInt32
+}
+
+// reserve also holds the keys for an entrant that has to wait, so that no later one overtakes it.
 func (r *round) reserve(keys ...ID) bool {
-	if slices.ContainsFunc(keys, func(key ID) bool { return r.busy[key] }) {
-		return false
-	}
+	free := !slices.ContainsFunc(keys, func(key ID) bool { return r.busy[key] })
 	for _, key := range keys {
 		r.busy[key] = true
 	}
-	return true
+	return free
 }
 
 // land records that the entrant is the link d, and tells of each code that it did not get.

@@ -14,12 +14,8 @@ import (
 	"hopline/internal/paging"
 )
 
-const (
-	// MaxPage is the most links on a page.
-	MaxPage = paging.MaxSize
-	// MaxCount is as far as [Store.Count] counts.
-	MaxCount = 10_000
-)
+// MaxCount is as far as [Store.Count] counts.
+const MaxCount = 10_000
 
 // Query asks for one page of a workspace's links.
 type Query struct {
@@ -31,23 +27,11 @@ type Query struct {
 	After string
 }
 
-// Page is one page of a listing.
-type Page struct {
-	Edges   []Edge
-	HasNext bool
-}
-
-// Edge is a link, and the cursor that continues after it.
-type Edge struct {
-	Cursor string
-	Link   *Link
-}
-
 // List returns a page of the caller's links. A bad size, cursor or filter is a BAD_REQUEST.
-func (s *Store) List(ctx context.Context, caller access.Caller, query Query) (Page, error) {
+func (s *Store) List(ctx context.Context, caller access.Caller, query Query) (paging.Page[*Link], error) {
 	query.Order = cmp.Or(query.Order, Newest)
 	if err := query.check(caller); err != nil {
-		return Page{}, err
+		return paging.Page[*Link]{}, err
 	}
 	return s.page(ctx, caller.Workspace, query)
 }
@@ -60,49 +44,46 @@ func (s *Store) Each(ctx context.Context, caller access.Caller, filter Filter, v
 	query := Query{Filter: filter, Order: Oldest, First: MaxBulk}
 	for {
 		page, err := s.page(ctx, caller.Workspace, query)
-		if err != nil || len(page.Edges) == 0 {
+		if err != nil || len(page.Items) == 0 {
 			return err
 		}
-		links := make([]*Link, len(page.Edges))
-		for i, edge := range page.Edges {
-			links[i], query.After = edge.Link, edge.Cursor
-		}
-		if err := visit(links); err != nil || !page.HasNext {
+		if err := visit(page.Items); err != nil || !page.More {
 			return err
 		}
+		query.After = page.Cursors[len(page.Cursors)-1]
 	}
 }
 
-func (s *Store) page(ctx context.Context, workspace access.WorkspaceID, query Query) (Page, error) {
+func (s *Store) page(ctx context.Context, workspace access.WorkspaceID, query Query) (paging.Page[*Link], error) {
 	after, err := query.Order.parseCursor(query.After)
 	if err != nil {
-		return Page{}, err
+		return paging.Page[*Link]{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	sources, err := s.sources(ctx, workspace, query.Filter)
 	if err != nil {
-		return Page{}, err
+		return paging.Page[*Link]{}, err
 	}
 
-	var page Page
+	var page paging.Page[*Link]
 	// A link that is swept or clicked between two queries comes up in both.
 	seen := map[ID]bool{}
 	for _, part := range query.Order.stretches(after, query.Filter.clicked()) {
 		docs, err := s.read(ctx, sources, part, query.First+1)
 		if err != nil {
-			return Page{}, err
+			return paging.Page[*Link]{}, err
 		}
 		slices.SortFunc(docs, query.Order.compare)
 		for _, d := range docs {
 			if seen[d.ID] {
 				continue
 			}
-			if page.HasNext = len(page.Edges) == query.First; page.HasNext {
+			if page.More = len(page.Items) == query.First; page.More {
 				return page, nil
 			}
 			seen[d.ID] = true
-			page.Edges = append(page.Edges, Edge{query.Order.position(d).cursor(), d.link(s.home)})
+			page.Items, page.Cursors = append(page.Items, d.link(s.home)), append(page.Cursors, query.Order.position(d).cursor())
 		}
 	}
 	return page, nil
@@ -130,7 +111,7 @@ func (s *Store) read(ctx context.Context, sources []source, part stretch, limit 
 	var all []*document
 	for _, src := range sources {
 		docs, err := database.FindAll[*document](ctx, s.links, src.and(part.condition), options.Find().
-			SetHint(cmp.Or(src.index, part.index)).SetSort(part.sort).SetLimit(int64(limit)).SetProjection(withoutWords))
+			SetHint(src.indexFor(part)).SetSort(part.sort).SetLimit(int64(limit)).SetProjection(withoutWords))
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/database"
+	"hopline/internal/paging"
 )
 
 // all reads a listing to its end.
@@ -23,13 +24,13 @@ func (f *fixture) all(query Query) []ID {
 	for {
 		got, err := f.List(f.ctx, f.caller, query)
 		require.NoError(f.t, err)
-		for _, edge := range got.Edges {
-			ids, query.After = append(ids, edge.Link.ID), edge.Cursor
+		for i, l := range got.Items {
+			ids, query.After = append(ids, l.ID), got.Cursors[i]
 		}
-		if !got.HasNext {
+		if !got.More {
 			return ids
 		}
-		require.Len(f.t, got.Edges, query.First)
+		require.Len(f.t, got.Items, query.First)
 	}
 }
 
@@ -174,7 +175,7 @@ func TestListing(t *testing.T) {
 			field string
 			query Query
 		}{
-			{"first", Query{First: MaxPage + 1}}, {"first", Query{First: -1}}, {"orderBy", Query{Order: "BEST"}},
+			{"first", Query{First: paging.MaxSize + 1}}, {"first", Query{First: -1}}, {"orderBy", Query{Order: "BEST"}},
 			{"after", Query{After: "nonsense"}}, {"after", Query{After: position{Order: Oldest}.cursor()}},
 			{"filter", Query{Filter: Filter{Status: Deleted}}}, {"filter", Query{Filter: Filter{Search: "\xff"}}},
 		} {
@@ -226,7 +227,20 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 	}
 	require.NoError(t, f.CopyClicks(f.ctx, totals))
 	require.Greater(t, len(ids), fewMatches)
-	assert.Equal(t, ids, f.all(Query{First: MaxPage, Order: Oldest, Filter: Filter{Search: "berries"}}), "a word with many matches")
+	assert.Equal(t, ids, f.all(Query{First: paging.MaxSize, Order: Oldest, Filter: Filter{Search: "berries"}}), "a word with many matches")
+	// Each is newer than all the berries, and has a word of its own besides.
+	var titled []Input
+	for i := range 3 * handful {
+		titled = append(titled, Input{URL: page, Title: fmt.Sprint([]string{"marmalade", "marmalades", "marmaladey"}[i%3], " vintageno", i)})
+	}
+	jars := idsOf(f.createAll(titled...))
+	require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{jars[7]: {People: 3, Round: 1}, jars[2]: {People: 2, Round: 1}}))
+	for _, search := range []string{"marmalad", "vintageno"} {
+		assert.Equal(t, jars, f.all(Query{First: 70, Order: Oldest, Filter: Filter{Search: search}}), search)
+		ranked := f.all(Query{First: 70, Order: MostClicked, Filter: Filter{Search: search}})
+		assert.Equal(t, []ID{jars[7], jars[2], jars[len(jars)-1]}, ranked[:3], search)
+		assert.ElementsMatch(t, jars, ranked, search)
+	}
 
 	type operation struct {
 		Plan    string `bson:"planSummary"`
@@ -250,13 +264,14 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 		for _, order := range []Order{Newest, Oldest, MostClicked} {
 			for _, filter := range []Filter{
 				{}, {Tag: "t"}, {Tag: "none"}, {ExternalID: "x", Tag: "t"}, {Clicked: new(true)}, {Clicked: new(false)},
-				{Status: Active}, {Status: Expired}, {Status: Blocked, Tag: "t"}, {Search: "berries"}, {Search: ids[5].Code() + " berries"},
+				{Status: Active}, {Status: Expired}, {Status: Blocked, Tag: "t"}, {Search: "berries"}, {Search: "marmalad"},
+				{Search: ids[5].Code() + " berries"},
 			} {
 				query := Query{Filter: filter, Order: order, First: 10}
 				first, err := f.List(f.ctx, f.caller, query)
 				require.NoError(t, err)
-				if first.HasNext {
-					query.After = first.Edges[9].Cursor
+				if first.More {
+					query.After = first.Cursors[9]
 					_, err = f.List(f.ctx, f.caller, query)
 					require.NoError(t, err)
 				}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"hopline/internal/fault"
 )
 
 const (
@@ -23,7 +25,7 @@ func (r *resolver) hash(ctx context.Context, password string) (string, error) {
 	if password == "" {
 		return "", invalid("password", "The password is empty. Give one, or null for none.")
 	}
-	if err := checkText("password", "password", password, maxPassword); err != nil {
+	if err := fault.CheckLine("password", "password", password, maxPassword); err != nil {
 		return "", err
 	}
 	if len(r.clear) == maxPasswords {

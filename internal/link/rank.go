@@ -34,7 +34,7 @@ func (s *Store) Ranking(ctx context.Context, workspace access.WorkspaceID, tag s
 			defer cursor.Close(ctx)
 			for cursor.Next(ctx) {
 				var next Ranked
-				if err := cursor.Decode(&next); !yield(next, err) {
+				if err := database.Current(cursor, &next); !yield(next, err) {
 					return
 				}
 			}

@@ -61,23 +61,33 @@ func (s *Store) rescreen(ctx context.Context) error {
 
 // rescreenAfter deals with one page of the links screened in (after, until], and returns its end.
 func (s *Store) rescreenAfter(ctx context.Context, after, until stamp) (stamp, error) {
-	type screening struct {
-		At   stamp `bson:"screenedAt"`
-		With int64 `bson:"screenedWith"`
+	var pages []struct {
+		Links int     `bson:"links"`
+		Last  stamp   `bson:"last"`
+		With  []int64 `bson:"with"`
 	}
-	page, err := database.FindAll[screening](ctx, s.links, bson.M{"screenedAt": bson.M{"$gt": after, "$lte": until}},
-		options.Find().SetHint(byScreening).SetSort(database.Keys("screenedAt")).SetLimit(rescreenPage).
-			SetProjection(bson.M{"_id": 0, "screenedAt": 1, "screenedWith": 1}))
-	if err != nil || len(page) == 0 {
-		return after, err
+	cursor, err := s.links.Aggregate(ctx, bson.A{
+		bson.M{"$match": bson.M{"screenedAt": bson.M{"$gt": after, "$lte": until}}},
+		bson.M{"$sort": bson.M{"screenedAt": 1}},
+		bson.M{"$limit": rescreenPage},
+		bson.M{"$group": bson.M{"_id": nil, "links": bson.M{"$sum": 1}, "last": bson.M{"$max": "$screenedAt"}, "with": bson.M{"$addToSet": "$screenedWith"}}},
+	}, options.Aggregate().SetHint(byScreening))
+	if err == nil {
+		err = cursor.All(ctx, &pages)
+	}
+	if err != nil {
+		return after, fmt.Errorf("read how new links were screened: %w", err)
+	}
+	if len(pages) == 0 {
+		return after, nil
 	}
 	// The lists must be no older than the links that were just seen.
 	if err := s.lists.Sync(ctx); err != nil {
 		return after, err
 	}
-	last, current := page[len(page)-1].At, s.listsDigest()
+	last, current := pages[0].Last, s.listsDigest()
 	// A full page may end between two links with one stamp.
-	if len(page) < rescreenPage && !slices.ContainsFunc(page, func(l screening) bool { return l.With != current }) {
+	if pages[0].Links < rescreenPage && slices.Equal(pages[0].With, []int64{current}) {
 		return last, nil
 	}
 	return last, s.relistMatches(ctx, bson.M{"screenedAt": bson.M{"$gt": after, "$lte": last}, "screenedWith": bson.M{"$ne": current}}, byScreening)

@@ -88,7 +88,7 @@ func (s *Store) reviseMatches(ctx context.Context, filter bson.M, index string, 
 	var due []ID
 	for cursor.Next(ctx) {
 		var d document
-		if err := cursor.Decode(&d); err != nil {
+		if err := database.Current(cursor, &d); err != nil {
 			return changed, fmt.Errorf("read a link: %w", err)
 		}
 		if change(&d) {

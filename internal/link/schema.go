@@ -37,6 +37,7 @@ const (
 	byAge         = "age"
 	byClicks      = "clicks"
 	byWord        = "word"
+	byWordClicks  = "wordClicks"
 	byFingerprint = "fingerprint"
 	byScreening   = "screening"
 	byHost        = "host"
@@ -61,7 +62,8 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 			index(byAge, nil, "workspace", "facets", "state", "clicked", "createdAt", "_id"),
 			index(byClicks, bson.M{"people": bson.M{"$gte": 0}},
 				"workspace", "facets", "state", "-people", "_id", "bots", "firstPerson", "earliest", "latest"),
-			index(byWord, nil, "workspace", "words"),
+			index(byWord, nil, "workspace", "words", "createdAt", "_id"),
+			index(byWordClicks, bson.M{"people": bson.M{"$gte": 0}}, "workspace", "words", "-people", "_id"),
 			index(byFingerprint, bson.M{"fingerprint": exists}, "fingerprint", "state"),
 			index(byScreening, bson.M{"screenedAt": exists}, "screenedAt", "screenedWith"),
 			index(byHost, nil, "hosts"),

@@ -52,10 +52,12 @@ func (s *Store) Spend(ctx context.Context, id ID) (target Target, admitted bool,
 
 // spendOne counts a click, and with the last one makes the change that derive would, and its event.
 func spendOne(id ID, now time.Time) bson.A {
+	// A link whose block has just lapsed stays due, for the sweep to lift the block and tell of it.
+	blocked := bson.M{"$eq": bson.A{"$state", Blocked}}
 	last := bson.M{
 		"usedUp":    ifLast(true, "$usedUp"),
-		"state":     ifLast(UsedUp, "$state"),
-		"dueAt":     ifLast("$expiresAt", "$dueAt"),
+		"state":     ifLast(bson.M{"$cond": bson.A{blocked, "$state", UsedUp}}, "$state"),
+		"dueAt":     ifLast(bson.M{"$cond": bson.A{blocked, "$dueAt", "$expiresAt"}}, "$dueAt"),
 		"revision":  ifLast(nextRevision, "$revision"),
 		"changedAt": ifLast("$$NOW", "$changedAt"),
 	}

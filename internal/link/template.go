@@ -88,7 +88,7 @@ func (t *UTMTemplate) clean() (err error) {
 	if t.Name = normalTag(t.Name); t.Name == "" {
 		return errors.Join(invalid("name", "The template has no name. Give it one."), err)
 	}
-	return errors.Join(checkText("name", "name", t.Name, maxTemplateName), err)
+	return errors.Join(fault.CheckLine("name", "name", t.Name, maxTemplateName), err)
 }
 
 func (s *Store) readTemplates(ctx context.Context, workspace access.WorkspaceID) (*templateSet, error) {

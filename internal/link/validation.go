@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -127,22 +126,7 @@ func timeOf(field string) func(time.Time) (time.Time, error) {
 }
 
 func textOf(field, what string, limit int) func(string) (string, error) {
-	return func(text string) (string, error) { return text, checkText(field, what, text, limit) }
-}
-
-func checkText(field, what, text string, limit int) error {
-	if !utf8.ValidString(text) {
-		return invalid(field, "The %s is not valid UTF-8. Send it in that encoding.", what)
-	}
-	if n := utf8.RuneCountInString(text); n > limit {
-		return tooMuch(field, "The %s has %d characters. Shorten it to %d.", what, n, limit)
-	}
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			return invalid(field, "The %s has the control character %U. Remove it.", what, r)
-		}
-	}
-	return nil
+	return func(text string) (string, error) { return text, fault.CheckLine(field, what, text, limit) }
 }
 
 func normalTag(tag string) string { return norm.NFC.String(strings.TrimSpace(tag)) }
@@ -153,7 +137,7 @@ func checkTags(given []string) ([]string, error) {
 		if tag = normalTag(tag); tag == "" {
 			return nil, invalid("tags", "A tag is empty. Remove it.")
 		}
-		if err := checkText("tags", "tag", tag, maxTag); err != nil {
+		if err := fault.CheckLine("tags", "tag", tag, maxTag); err != nil {
 			return nil, err
 		}
 		if !slices.Contains(tags, tag) {

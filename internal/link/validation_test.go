@@ -155,7 +155,7 @@ func TestAccess(t *testing.T) {
 		for _, filter := range []Filter{{}, {Tag: "t"}, {Search: "private"}} {
 			listed, err := f.List(f.ctx, other, Query{First: 10, Filter: filter})
 			require.NoError(t, err)
-			assert.Empty(t, listed.Edges)
+			assert.Empty(t, listed.Items)
 		}
 		many, err := f.Many(f.ctx, other.Workspace, []ID{link.ID})
 		require.NoError(t, err)

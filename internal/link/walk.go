@@ -32,7 +32,7 @@ func (s *Store) Fresh(ctx context.Context, after Mark, limit int) ([]*Link, erro
 	return append(slices.DeleteFunc(links, func(l *Link) bool { return l.Mark == last }), tied...), err
 }
 
-// Busy returns up to limit links that 10 or more people have clicked, and someone since that time,
+// Busy returns up to limit links with 10 or more clicks by people and any click since that time,
 // the latest clicked first.
 func (s *Store) Busy(ctx context.Context, since time.Time, limit int) ([]*Link, error) {
 	return s.walk(ctx, bson.M{"people": bson.M{"$gte": busyClicks}, "latest": bson.M{"$gte": since.Truncate(time.Minute)}}, byActivity, "-latest", limit)

@@ -122,7 +122,7 @@ func (s *server) settle() {
 	s.t.Helper()
 	testenv.Eventually(s.t, "the server is up to date with both stores", func() bool {
 		s.follower.step(s.t.Context(), true)
-		return !s.follower.mongo.failing && !s.follower.redis.failing && s.shared.trusted.Load() != nil
+		return !s.follower.mongo.Failing() && !s.follower.redis.Failing() && s.shared.trusted.Load() != nil
 	})
 }
 
@@ -131,7 +131,7 @@ func (s *server) follow() {
 	s.t.Helper()
 	testenv.Eventually(s.t, "the server has read the changes", func() bool {
 		s.follower.step(s.t.Context(), true)
-		return !s.follower.mongo.failing
+		return !s.follower.mongo.Failing()
 	})
 }
 
@@ -141,7 +141,7 @@ func (s *server) get(code string) (entry *Entry) {
 	s.t.Helper()
 	testenv.Eventually(s.t, "a lookup of "+code+" is answered", func() bool {
 		var err error
-		entry, err = s.Get(s.t.Context(), code, s.clock.Now())
+		entry, err = s.Get(s.t.Context(), "", code, s.clock.Now())
 		return err == nil || errors.Is(err, ErrNotFound)
 	})
 	return entry

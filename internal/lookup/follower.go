@@ -7,6 +7,7 @@ import (
 	"maps"
 	"time"
 
+	"hopline/internal/database"
 	"hopline/internal/link"
 )
 
@@ -35,7 +36,7 @@ type follower struct {
 	// applied holds the changes that a read may reach again.
 	applied map[changeID]struct{}
 
-	mongo, redis outage
+	mongo, redis database.Outage
 
 	// restarts counts the times that memory was emptied.
 	restarts  int
@@ -57,20 +58,20 @@ func newFollower(source Source, shared *shared, memory *memory, nearby *nearby, 
 		nearby:    nearby,
 		recovered: make(chan struct{}, 1),
 		applied:   map[changeID]struct{}{},
-		mongo:     outage{log: log, began: "cannot follow changes to links; serving them as last known", ended: "following changes to links again"},
-		redis:     outage{log: log, began: "cannot use Redis for links; reading them from MongoDB", ended: "using Redis for links again"},
+		mongo:     database.Outage{Log: log, Began: "cannot follow changes to links; serving them as last known", Ended: "following changes to links again"},
+		redis:     database.Outage{Log: log, Began: "cannot use Redis for links; reading them from MongoDB", Ended: "using Redis for links again"},
 	}
 }
 
 // step brings memory, and then Redis, up to date.
 func (f *follower) step(ctx context.Context, sweep bool) {
 	err := f.follow(ctx, sweep)
-	f.mongo.report(ctx, err)
+	f.mongo.Report(ctx, err)
 	switch {
 	case err == nil:
-		f.redis.report(ctx, f.tendMark(ctx))
+		f.redis.Report(ctx, f.tendMark(ctx))
 	case f.polled.IsZero():
-		f.redis.report(ctx, f.borrowMark(ctx))
+		f.redis.Report(ctx, f.borrowMark(ctx))
 	}
 	f.announceRecovery()
 }
@@ -142,7 +143,7 @@ func (f *follower) apply(ctx context.Context, changes []link.Change) error {
 	if trusted := f.shared.trusted.Load(); trusted != nil {
 		if err := f.shared.fence(ctx, trusted.generation, keys); err != nil {
 			f.shared.trusted.Store(nil)
-			f.redis.report(ctx, err)
+			f.redis.Report(ctx, err)
 		}
 	}
 	f.nearby.recent.add(keys)

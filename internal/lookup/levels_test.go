@@ -26,7 +26,7 @@ func TestEachLookupIsCountedUnderTheLevelThatAnswered(t *testing.T) {
 	})
 	want := second.Answers()
 	want["memory"]++
-	_, err := second.Get(t.Context(), "counted", time.Now())
+	_, err := second.Get(t.Context(), "", "counted", time.Now())
 	require.NoError(t, err)
 	assert.Equal(t, want, second.Answers())
 }

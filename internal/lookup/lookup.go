@@ -67,15 +67,11 @@ func New(source Source, client *redis.Client, memoryBytes int64, log *slog.Logge
 	}
 }
 
-// Get returns the link that a code on the default domain leads to, whatever its status, or
-// [ErrNotFound]. The caller passes the time, so that a redirect reads the clock once.
-func (c *Cache) Get(ctx context.Context, code string, now time.Time) (*Entry, error) {
-	return c.GetOn(ctx, "", code, now)
-}
-
-// GetOn is [Cache.Get] on a branded domain, given in lower-case punycode, or on the default one for "".
-func (c *Cache) GetOn(ctx context.Context, host, code string, now time.Time) (*Entry, error) {
-	if entry, ok := c.PeekOn(host, code, now); ok {
+// Get returns the link that a code leads to, whatever its status, or [ErrNotFound]. The host is a
+// branded domain in lower-case punycode, or "" for the default one. The caller passes the time, so
+// that a redirect reads the clock once.
+func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Entry, error) {
+	if entry, ok := c.Peek(host, code, now); ok {
 		return entry, nil
 	}
 	if !possible(code) {
@@ -105,10 +101,7 @@ func (c *Cache) GetOn(ctx context.Context, host, code string, now time.Time) (*E
 }
 
 // Peek is [Cache.Get] from memory alone. It never waits, and false says nothing of whether the link exists.
-func (c *Cache) Peek(code string, now time.Time) (*Entry, bool) { return c.PeekOn("", code, now) }
-
-// PeekOn is [Cache.GetOn] from memory alone.
-func (c *Cache) PeekOn(host, code string, now time.Time) (*Entry, bool) {
+func (c *Cache) Peek(host, code string, now time.Time) (*Entry, bool) {
 	if !possible(code) {
 		return nil, false
 	}

@@ -26,12 +26,12 @@ func TestPeekSeesOnlyWhatMemoryHolds(t *testing.T) {
 	w := newWorld(t)
 	w.create("docs")
 	s := w.serverThrough(w.mongoURL, w.redis.URL)
-	_, held := s.Peek("docs", s.clock.Now())
+	_, held := s.Peek("", "docs", s.clock.Now())
 	assert.False(t, held)
 	assert.Zero(t, s.source.reads.Load())
 
 	s.get("docs")
-	entry, held := s.Peek("docs", s.clock.Now())
+	entry, held := s.Peek("", "docs", s.clock.Now())
 	require.True(t, held)
 	assert.Equal(t, oldURL, entry.URL)
 }
@@ -50,7 +50,7 @@ func TestAMemoryHitCallsNoStoreAndAllocatesNothing(t *testing.T) {
 
 	var location []string
 	allocations := testing.AllocsPerRun(10_000, func() {
-		entry, _ := s.Get(ctx, "docs", now)
+		entry, _ := s.Get(ctx, "", "docs", now)
 		location = entry.Location()
 	})
 

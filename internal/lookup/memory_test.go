@@ -26,16 +26,16 @@ func TestEachDomainHasItsOwnCodes(t *testing.T) {
 	t.Parallel()
 	cache := New(echo{}, nil, 0, testenv.Logger(t))
 	for _, host := range []string{"", "a.example", "b.example"} {
-		entry, err := cache.GetOn(t.Context(), host, "sale", someTime)
+		entry, err := cache.Get(t.Context(), host, "sale", someTime)
 		require.NoError(t, err)
 		assert.Equal(t, link.Key(host, "sale"), entry.ID)
 	}
-	_, err := cache.Get(t.Context(), "a.example sale", someTime)
+	_, err := cache.Get(t.Context(), "", "a.example sale", someTime)
 	require.ErrorIs(t, err, ErrNotFound)
 
 	cache.Evict(t.Context(), []link.ID{link.Key("a.example", "sale")})
 	for host, want := range map[string]bool{"": true, "a.example": false, "b.example": true} {
-		_, kept := cache.PeekOn(host, "sale", someTime)
+		_, kept := cache.Peek(host, "sale", someTime)
 		assert.Equal(t, want, kept, host)
 	}
 }

@@ -29,7 +29,7 @@ type Replica interface {
 // ReadNearby puts a replica between Redis and the primary. Call it before the cache is used.
 func (c *Cache) ReadNearby(replica Replica, log *slog.Logger) {
 	c.nearby.replica = replica
-	c.nearby.late = outage{log: log, began: "the nearest MongoDB member is behind or away; reading links from the primary", ended: "reading links from the nearest MongoDB member again"}
+	c.nearby.late = database.Outage{Log: log, Began: "the nearest MongoDB member is behind or away; reading links from the primary", Ended: "reading links from the nearest MongoDB member again"}
 }
 
 // nearby decides what a replica may be asked. Without a replica it has no floor, and is asked nothing.
@@ -47,7 +47,7 @@ type nearby struct {
 
 	// These belong to the loader's queue.
 	restUntil time.Time
-	late      outage
+	late      database.Outage
 }
 
 type nextFloor struct {
@@ -75,7 +75,7 @@ func (n *nearby) read(keys []link.ID) map[link.ID]link.Target {
 	ctx, cancel := context.WithTimeout(context.Background(), n.patience)
 	defer cancel()
 	targets, err := n.replica.Targets(ctx, *floor, settled)
-	n.late.report(context.Background(), err)
+	n.late.Report(context.Background(), err)
 	if err != nil {
 		n.restUntil = time.Now().Add(nearbyRest)
 		return nil

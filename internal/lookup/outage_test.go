@@ -120,7 +120,7 @@ func TestWithMongoDBDownCachedLinksWorkAndOthersFail(t *testing.T) {
 			assert.Equal(t, oldURL, s.url("in-memory"))
 			assert.Equal(t, oldURL, s.url("in-redis"))
 			for _, code := range []string{"cold", "unknown"} {
-				_, err := s.Get(t.Context(), code, s.clock.Now())
+				_, err := s.Get(t.Context(), "", code, s.clock.Now())
 				require.Error(t, err)
 				assert.NotErrorIs(t, err, ErrNotFound)
 			}

@@ -23,7 +23,7 @@ const (
 // KeepWarm loads the links that busiest names into memory and Redis, at the start and after
 // each outage of a store, until ctx ends. It needs [Cache.Run], and no lookup waits for it.
 func (c *Cache) KeepWarm(ctx context.Context, busiest func(context.Context) ([]link.ID, error), now func() time.Time, log *slog.Logger) {
-	failures := outage{log: log, began: "cannot warm the cache; links are loaded as they are visited", ended: "warmed the cache"}
+	failures := database.Outage{Log: log, Began: "cannot warm the cache; links are loaded as they are visited", Ended: "warmed the cache"}
 	for {
 		select {
 		case <-ctx.Done():
@@ -32,7 +32,7 @@ func (c *Cache) KeepWarm(ctx context.Context, busiest func(context.Context) ([]l
 		}
 		for again := true; again; {
 			err := c.warm(ctx, busiest, now)
-			failures.report(ctx, err)
+			failures.Report(ctx, err)
 			again = database.Pause(ctx, warmInterval) == nil && err != nil
 		}
 	}
@@ -84,7 +84,7 @@ type footing struct {
 // announceRecovery wakes the warmer if the last step found a store again, or emptied a cache.
 func (f *follower) announceRecovery() {
 	was := f.footing
-	f.footing = footing{following: !f.mongo.failing, restarts: f.restarts}
+	f.footing = footing{following: !f.mongo.Failing(), restarts: f.restarts}
 	if trusted := f.shared.trusted.Load(); trusted != nil {
 		f.footing.generation = trusted.generation
 	}

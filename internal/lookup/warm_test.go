@@ -34,7 +34,7 @@ func TestWarmingLoadsTheBusiestLinksAndRefillsAWipedRedis(t *testing.T) {
 
 	warm()
 	for code, wanted := range map[string]bool{"first": true, "second": true, "third": false, "quiet": false, "past": false} {
-		_, held := s.Peek(code, s.clock.Now())
+		_, held := s.Peek("", code, s.clock.Now())
 		assert.Equal(t, wanted, held, code)
 	}
 

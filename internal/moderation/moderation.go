@@ -10,16 +10,13 @@ package moderation
 import (
 	"fmt"
 	"log/slog"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/account"
 	"hopline/internal/audit"
 	"hopline/internal/database"
-	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/queue"
 	"hopline/internal/ratelimit"
@@ -81,16 +78,6 @@ func (d *Desk) Jobs(scoreEvery time.Duration) []queue.Job {
 }
 
 func (d *Desk) now() time.Time { return database.Storable(d.options.Now()) }
-
-func checkText(text, field string, most int) error {
-	switch {
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		return fault.New(fault.Invalid, "The %s must be UTF-8 text with no NUL character.", field).On(field)
-	case utf8.RuneCountInString(text) > most:
-		return fault.New(fault.LimitExceeded, "The %s may have at most %d characters.", field, most).On(field)
-	}
-	return nil
-}
 
 func failure(doing string, err error) error {
 	if err == nil {

@@ -82,7 +82,9 @@ func (d *Desk) Report(ctx context.Context, caller access.Caller, in ReportInput)
 
 func (in ReportInput) report() (Report, error) {
 	report := Report{ID: rand.Text(), Category: cmp.Or(in.Category, Other), Details: strings.TrimSpace(in.Details)}
-	problems := []error{checkText(in.Link, "link", maxLinkText), checkText(report.Details, "details", maxDetails)}
+	problems := []error{
+		fault.CheckText("link", "link", in.Link, maxLinkText), fault.CheckText("details", "text of the details", report.Details, maxDetails),
+	}
 	if strings.TrimSpace(in.Link) == "" {
 		problems = append(problems, fault.New(fault.Invalid, "Give the short link that you are reporting.").On("link"))
 	}

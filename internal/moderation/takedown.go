@@ -89,7 +89,7 @@ func checkReason(reason string) error {
 	if reason == "" {
 		return fault.New(fault.Invalid, "Give a reason. The owners of the links can read it.").On("reason")
 	}
-	return checkText(reason, "reason", maxReason)
+	return fault.CheckText("reason", "reason", reason, maxReason)
 }
 
 // Restore undoes a takedown, and leaves every other block in place. It needs [access.Admin].

@@ -121,7 +121,7 @@ func readBatch[D any](ctx context.Context, from *mongo.Collection) (docs []*D, i
 	idsByRevision = map[int64][]string{}
 	for size := 0; size < batchBytes && cursor.Next(ctx); size += len(cursor.Current) {
 		doc := new(D)
-		if err := cursor.Decode(doc); err != nil {
+		if err := database.Current(cursor, doc); err != nil {
 			return nil, nil, err
 		}
 		docs = append(docs, doc)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/database"
+	"hopline/internal/egress"
 )
 
 const (
@@ -99,6 +99,5 @@ func (p *Purger) send(ctx context.Context, shortURL string) (time.Duration, erro
 	if response.StatusCode/100 == 2 || (response.StatusCode == http.StatusNotFound && request.Method == "PURGE") {
 		return 0, nil
 	}
-	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
-	return time.Duration(seconds) * time.Second, fmt.Errorf("the CDN answered %d", response.StatusCode)
+	return egress.RetryAfter(response.Header.Get("Retry-After"), p.now()), fmt.Errorf("the CDN answered %d", response.StatusCode)
 }

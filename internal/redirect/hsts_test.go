@@ -15,8 +15,8 @@ func TestHSTSIsSentOnlyWithAMaxAge(t *testing.T) {
 	t.Parallel()
 	for maxAge, want := range map[time.Duration]string{0: "", 24 * time.Hour: "max-age=86400"} {
 		w := httptest.NewRecorder()
-		redirect.HSTS(maxAge, http.HandlerFunc(redirect.NotFound)).ServeHTTP(w, request(http.MethodGet, "/x"))
-		assertPage(t, w, http.StatusNotFound)
+		redirect.HSTS(maxAge, http.HandlerFunc(redirect.Unavailable)).ServeHTTP(w, request(http.MethodGet, "/x"))
+		assertPage(t, w, http.StatusServiceUnavailable)
 		assert.Equal(t, want, w.Header().Get("Strict-Transport-Security"))
 	}
 }

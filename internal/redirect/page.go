@@ -81,9 +81,6 @@ var (
 	onlyGetPostPage = wrongMethodPage.with("Allow", "GET, HEAD, POST")
 )
 
-// NotFound answers with the page that an unknown code gets.
-func NotFound(w http.ResponseWriter, r *http.Request) { notFoundPage.serve(w, r) }
-
 // Unavailable answers with the page that a failed lookup gets.
 func Unavailable(w http.ResponseWriter, r *http.Request) { unavailablePage.serve(w, r) }
 

@@ -10,8 +10,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"hopline/internal/redirect"
 )
 
 // assertPage checks what holds for every page: it gives no destination away, is neither kept nor
@@ -35,10 +33,8 @@ func assertPage(t *testing.T, w *httptest.ResponseRecorder, status int) {
 
 func TestTheNotFoundPageEchoesNothingAndHasNoBodyForHead(t *testing.T) {
 	t.Parallel()
-	get, head := httptest.NewRecorder(), httptest.NewRecorder()
-
-	redirect.NotFound(get, request(http.MethodGet, "/%3Cb%3Emine"))
-	redirect.NotFound(head, request(http.MethodHead, "/other"))
+	s := newSite(t)
+	get, head := s.get("/%3Cb%3Emine"), s.do(http.MethodHead, "/other")
 
 	assertPage(t, get, http.StatusNotFound)
 	assert.NotContains(t, get.Body.String(), "mine")

@@ -90,7 +90,7 @@ func (h *Handler) servePage(v visit, path string) {
 // find returns the visited link, or answers and returns nil. A link that has not started costs
 // a guesser what an unknown code does, so that its existence is not given away.
 func (h *Handler) find(v visit) (*lookup.Entry, link.Status) {
-	if entry, ok := h.opts.Links.PeekOn(v.site.Host, v.code, v.now); ok {
+	if entry, ok := h.opts.Links.Peek(v.site.Host, v.code, v.now); ok {
 		if status := h.status(v, &entry.Target); status != link.Scheduled {
 			return entry, status
 		}
@@ -101,7 +101,7 @@ func (h *Handler) find(v visit) (*lookup.Entry, link.Status) {
 		tooManyPage.serve(v.w, v.r)
 		return nil, ""
 	}
-	entry, err := h.opts.Links.GetOn(v.r.Context(), v.site.Host, v.code, v.now)
+	entry, err := h.opts.Links.Get(v.r.Context(), v.site.Host, v.code, v.now)
 	switch {
 	case errors.Is(err, lookup.ErrNotFound):
 		h.notFound(v)

@@ -41,12 +41,9 @@ func (l *Lists) Run(ctx context.Context) {
 }
 
 func (l *Lists) follow(ctx context.Context, every time.Duration, step func(context.Context) error) {
-	for failing := false; database.Pause(ctx, every) == nil; {
-		err := step(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			l.logger.WarnContext(ctx, "the block lists cannot be refreshed, so they block what they last listed", "error", err)
-		}
-		failing = err != nil
+	outage := database.Outage{Log: l.logger, Began: "the block lists cannot be refreshed, so they block what they last listed", Ended: "refreshing the block lists again"}
+	for database.Pause(ctx, every) == nil {
+		outage.Report(ctx, step(ctx))
 	}
 }
 

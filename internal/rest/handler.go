@@ -117,8 +117,8 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	write(w, answer.status, "application/json", answer.body)
 }
 
-// receive refuses what is not a well-formed request from somebody. Nobody is told to sign in
-// before being told what is wrong with the input; which scope it takes is for the core to say.
+// receive refuses what is not a well-formed request from somebody. One with no credential
+// gets its 401 before its input is checked; which scope it takes is for the core to say.
 func receive(r *http.Request, route *route, code string) (*request, *gate.Refusal) {
 	call := &request{Request: r, route: route, caller: access.From(r.Context()), code: code}
 	if call.caller.ID == "" && route.path != specPath {

@@ -143,7 +143,7 @@ func linkFilter(q *query) link.Filter {
 func (a *api) listLinks(r *request) (reply, error) {
 	q := r.query
 	listing := link.Query{
-		First:  q.limit(usualPage, link.MaxPage),
+		First:  q.limit(usualPage, paging.MaxSize),
 		After:  q.text("cursor"),
 		Order:  choose(&q.input, "order", q.text("order"), link.Newest, link.Oldest, link.MostClicked),
 		Filter: linkFilter(q),
@@ -156,16 +156,8 @@ func (a *api) listLinks(r *request) (reply, error) {
 		return reply{}, err
 	}
 
-	var body pageBody[*linkBody]
-	links := make([]*link.Link, len(page.Edges))
-	for i, edge := range page.Edges {
-		links[i] = edge.Link
-	}
-	if page.HasNext {
-		body.NextCursor = &page.Edges[len(links)-1].Cursor
-	}
-	body.Data, err = a.showCounted(r, links...)
-	return ok(body), err
+	shown, err := a.showCounted(r, page.Items...)
+	return ok(showPage(paging.Page[*linkBody]{Items: shown, Cursors: page.Cursors, More: page.More})), err
 }
 
 // locate ends the reading of the query, and finds the link for a caller who has the scope.

@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"hopline/internal/destination"
 	"hopline/internal/fault"
@@ -105,10 +103,9 @@ func (c *checker) address(field, raw string, parse func(string) (destination.Des
 }
 
 func (c *checker) text(field, text string) string {
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-		c.invalid(field, "The text has a control character or is not UTF-8. Use plain text on one line.")
+	if err := fault.CheckLine(field, "text", text, maxText); err != nil {
+		c.faults = append(c.faults, err)
 	}
-	c.within(field, "characters", utf8.RuneCountInString(text), maxText)
 	return text
 }
 

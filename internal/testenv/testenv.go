@@ -19,12 +19,13 @@ const patience = 30 * time.Second
 // It calls cond on the test's own goroutine, so cond may use require.
 func Eventually(t testing.TB, what string, cond func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
-	for !cond() {
-		if time.Now().After(deadline) {
+	for began := time.Now(); !cond(); {
+		waited := time.Since(began)
+		if waited > patience {
 			t.Fatalf("gave up after %s waiting for: %s", patience, what)
 		}
-		time.Sleep(10 * time.Millisecond)
+		// Asking is often a query, so a long wait asks less often and leaves the machine to other tests.
+		time.Sleep(min(10*time.Millisecond+waited/2, 150*time.Millisecond))
 	}
 }
 

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func (s *stored) arrivalOf(r *formats.Record) (link.Arrival, error) {
 		Codes: r.Codes, Domain: r.Domain, URL: r.URL, Title: r.Title, Tags: slices.Concat(r.Tags, s.Settings.Tags),
 		ExternalID: r.ExternalID, Metadata: r.Metadata, Redirect: r.Redirect, FallbackURL: r.FallbackURL,
 		CreatedAt: r.CreatedAt, StartsAt: r.StartsAt, ExpiresAt: r.ExpiresAt, Disabled: r.Disabled, Locked: r.Locked,
-		MaxClicks: r.MaxClicks, Spent: int(min(r.Clicks, int64(r.MaxClicks))),
+		MaxClicks: r.MaxClicks, Spent: int(min(*cmp.Or(r.Spent, &r.Clicks), int64(r.MaxClicks))),
 		Clicks: r.Clicks, Returning: s.Plan.Format == formats.Hopline,
 	}
 	if len(a.Codes) == 0 {
@@ -33,8 +34,8 @@ func (s *stored) arrivalOf(r *formats.Record) (link.Arrival, error) {
 		return a, fault.New(fault.Invalid, "The row is not a link as Hopline exports it: %v.", err)
 	}
 	whole.restore(&a, s.Settings)
-	if whole.PasswordHash != "" && whole.Status != link.Blocked {
-		r.Note = "" // The password has come along.
+	if a.Locked {
+		r.Note = formats.PasswordNote
 	}
 	return a, nil
 }

@@ -131,18 +131,18 @@ func (e *exportedLink) restore(a *link.Arrival, settings Settings) {
 
 var linkColumns = []string{
 	"shortUrl", "domain", "code", "codes", "url", "title", "tags", "externalId", "metadata", "createdAt", "startsAt", "expiresAt",
-	"clicks", "importedClicks", "maxClicks", "redirect", "fallbackUrl", "status", "disabled", "password",
+	"clicks", "importedClicks", "maxClicks", "spentClicks", "redirect", "fallbackUrl", "status", "disabled", "password",
 }
 
 func (e *exportedLink) cells() []string {
-	maxClicks := ""
+	var maxClicks, spentClicks string
 	if e.MaxClicks > 0 {
-		maxClicks = strconv.Itoa(e.MaxClicks)
+		maxClicks, spentClicks = strconv.Itoa(e.MaxClicks), strconv.Itoa(e.SpentClicks)
 	}
 	return []string{
 		e.ShortURL, e.Domain, e.Code, formats.JoinList(e.Codes), e.URL, e.Title, formats.JoinList(e.Tags), e.ExternalID, string(e.Metadata),
 		timeCell(e.CreatedAt), timeCell(e.StartsAt), timeCell(e.ExpiresAt),
-		countCell(e.Clicks), countCell(e.ImportedClicks), maxClicks, strconv.Itoa(e.Redirect), e.FallbackURL,
+		countCell(e.Clicks), countCell(e.ImportedClicks), maxClicks, spentClicks, strconv.Itoa(e.Redirect), e.FallbackURL,
 		string(e.Status), strconv.FormatBool(e.Disabled), strconv.FormatBool(e.Password),
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/fault"
 	"hopline/internal/link"
+	"hopline/internal/paging"
 )
 
 // StatsExport asks for a link's figures, a tag's, or with neither the whole workspace's.
@@ -177,7 +178,7 @@ func (t *Transfers) exportByLink(ctx context.Context, caller access.Caller, w io
 		return out.finish(t.addTotals(ctx, caller, out, []*link.Link{l}, query))
 	}
 	return out.finish(t.links.Each(ctx, caller, link.Filter{Tag: q.Tag}, func(links []*link.Link) error {
-		for page := range slices.Chunk(links, link.MaxPage) {
+		for page := range slices.Chunk(links, paging.MaxSize) {
 			if err := t.addTotals(ctx, caller, out, page, query); err != nil {
 				return err
 			}

@@ -84,12 +84,22 @@ func TestExports(t *testing.T) {
 		assert.Equal(t, "=1+1", to.link("plain").Title)
 		assert.Equal(t, rich.Tags, to.link("first").Tags)
 		assert.True(t, to.link("rich").Disabled)
+		assert.Equal(t, 1, to.link("rich").Spent)
+
+		to.imported("code,url,clicks,maxClicks,spentClicks,status\nonce,https://example.com/,,1,,USED_UP\nlate,https://example.com/,100,50,0,ACTIVE\n", Settings{})
+		assert.Equal(t, link.UsedUp, to.link("once").Status(now))
+		assert.Equal(t, link.Active, to.link("late").Status(now), "it was capped after its clicks")
 	})
 
 	t.Run("a reader gets neither hashes nor clicks", func(t *testing.T) {
 		file := from.exportLinks(from.with(access.ReadLinks), JSONLines)
 		assert.NotContains(t, file, "passwordHash")
 		assert.Equal(t, 2, strings.Count(file, `"clicks":null,"importedClicks":null`))
+
+		to := newSite(t)
+		id := to.imported(file, Settings{}).ID
+		assert.True(t, to.link("rich").Disabled)
+		assert.Contains(t, to.written(func(w io.Writer) error { return to.WriteProblems(ctx, to.caller, id, w) }), "had a password")
 	})
 
 	t.Run("clicks", func(t *testing.T) {

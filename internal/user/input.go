@@ -48,15 +48,7 @@ func NormalEmail(email string) (string, error) {
 func invisible(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
 
 func checkName(name string) error {
-	name = strings.TrimSpace(name)
-	switch {
-	case utf8.RuneCountInString(name) > maxName:
-		return fault.New(fault.LimitExceeded, "A name has at most %d characters.", maxName).On("name")
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return fault.New(fault.Invalid, "A name is one line of text, with no control characters.").On("name")
-	default:
-		return nil
-	}
+	return fault.CheckLine("name", "name", strings.TrimSpace(name), maxName)
 }
 
 // checkPassword asks for length, and for no mix of characters: such rules make passwords no harder to guess.

@@ -26,12 +26,9 @@ const (
 func (s *Store) Run(ctx context.Context) {
 	d := newDispatcher(s)
 	defer d.running.Wait()
-	for failing := false; database.Pause(ctx, pollInterval) == nil; {
-		err := d.poll(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			s.logger.ErrorContext(ctx, "webhook deliveries wait", "error", err)
-		}
-		failing = err != nil
+	outage := database.Outage{Log: s.logger, Began: "webhook deliveries wait", Ended: "delivering webhooks again"}
+	for database.Pause(ctx, pollInterval) == nil {
+		outage.Report(ctx, d.poll(ctx))
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -183,10 +182,7 @@ func cleanURL(raw string) (string, error) {
 
 func cleanDescription(raw string) (string, error) {
 	text := strings.TrimSpace(raw)
-	if !utf8.ValidString(text) || utf8.RuneCountInString(text) > maxDescription {
-		return "", fault.New(fault.Invalid, "A description is text of up to %d characters.", maxDescription).On("description")
-	}
-	return text, nil
+	return text, fault.CheckText("description", "description", text, maxDescription)
 }
 
 func cleanEvents(events []Event) ([]Event, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"strconv"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -112,7 +111,7 @@ func (s *Store) disable(ctx context.Context, e *Endpoint, reason Reason) error {
 }
 
 // abandon fails a page of the due deliveries of an endpoint that is disabled or deleted.
-// They stay in the log, from which they can be replayed.
+// They stay in the log, from which a disabled endpoint's can be replayed.
 func (s *Store) abandon(ctx context.Context, endpointID string) (found bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
@@ -130,16 +129,4 @@ func (s *Store) abandon(ctx context.Context, endpointID string) (found bool, err
 		return false, fmt.Errorf("give up deliveries: %w", err)
 	}
 	return true, nil
-}
-
-// parseRetryAfter reads seconds or a date. Anything else asks for no pause.
-func parseRetryAfter(header string, now time.Time) time.Duration {
-	var pause time.Duration
-	// A number that is out of range comes back as the largest.
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		pause = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(header); err == nil {
-		pause = at.Sub(now)
-	}
-	return min(max(pause, 0), maxRetryAfter)
 }

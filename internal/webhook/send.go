@@ -127,7 +127,7 @@ func (s *Store) post(ctx context.Context, e *Endpoint, d *Delivery) (outcome, er
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, drainBytes)
 	result.StatusCode = response.StatusCode
-	result.retryAfter = parseRetryAfter(response.Header.Get("Retry-After"), s.now())
+	result.retryAfter = min(egress.RetryAfter(response.Header.Get("Retry-After"), s.now()), maxRetryAfter)
 	return result, nil
 }
 

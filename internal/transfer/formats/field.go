@@ -30,6 +30,7 @@ const (
 	fieldClicks         Field = "clicks"
 	fieldImportedClicks Field = "importedClicks"
 	fieldMaxClicks      Field = "maxClicks"
+	fieldSpentClicks    Field = "spentClicks"
 	fieldRedirect       Field = "redirect"
 	fieldFallbackURL    Field = "fallbackUrl"
 	fieldStatus         Field = "status"
@@ -59,6 +60,7 @@ var fields = []struct {
 	{fieldClicks, "clicks totalclicks clickcount visits visitcount visitscount visitssummary hits engagements totalengagements", (*row).readClicks},
 	{fieldImportedClicks, "importedclicks", (*row).readClicks},
 	{fieldMaxClicks, "maxclicks maxvisits", (*row).readMaxClicks},
+	{fieldSpentClicks, "spentclicks", (*row).readSpentClicks},
 	{fieldRedirect, "redirect redirecttype redirectstatus", (*row).readRedirect},
 	{fieldFallbackURL, "fallbackurl expiredurl", (*row).readFallbackURL},
 	{fieldStatus, "status active enabled", (*row).readStatus},

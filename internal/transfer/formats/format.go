@@ -52,13 +52,11 @@ var products = []product{
 	{format: Generic, signs: []string{""}},
 }
 
-// recognise returns the product of that format, or else the first whose signs the names show.
-func recognise(format Format, folded []string) product {
+// recognise returns the first product whose signs the names show.
+func recognise(folded []string) product {
 	missing := func(name string) bool { return !slices.Contains(folded, name) }
 	shown := func(sign string) bool { return !slices.ContainsFunc(strings.Fields(sign), missing) }
-	return products[slices.IndexFunc(products, func(p product) bool {
-		return p.format == format || format == "" && slices.ContainsFunc(p.signs, shown)
-	})]
+	return products[slices.IndexFunc(products, func(p product) bool { return slices.ContainsFunc(p.signs, shown) })]
 }
 
 // mapColumns fills the plan's format and mapping: the caller's choices first, then the
@@ -68,7 +66,7 @@ func (p *Plan) mapColumns(options Options) error {
 	for i, name := range p.Columns {
 		folded[i] = fold(name)
 	}
-	product := recognise(options.Format, folded)
+	product := recognise(folded)
 
 	var problems []error
 	chosen := map[Field]int{}
@@ -104,18 +102,13 @@ func (p *Plan) mapColumns(options Options) error {
 		choose(f.field, f.names)
 	}
 	if _, ok := chosen[fieldURL]; !ok && len(p.Columns) == 1 {
-		chosen, taken[0] = map[Field]int{fieldURL: 0}, true
+		chosen = map[Field]int{fieldURL: 0}
 	}
 
-	p.Format, p.Mapping, p.Ignored = product.format, nil, nil
+	p.Format, p.Mapping = product.format, nil
 	for _, f := range fields {
 		if index, ok := chosen[f.field]; ok && index >= 0 {
 			p.Mapping = append(p.Mapping, Column{Field: f.field, Name: p.Columns[index]})
-		}
-	}
-	for i, name := range p.Columns {
-		if !taken[i] {
-			p.Ignored = append(p.Ignored, name)
 		}
 	}
 	if len(problems) == 0 && p.column(fieldURL) < 0 {

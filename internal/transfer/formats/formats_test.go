@@ -129,7 +129,7 @@ func TestAMappingOverrulesTheNames(t *testing.T) {
 
 	plan, records := read(t, file, Options{Mapping: []Column{{"url", "ziel"}, {"code", "Name"}, {"tags", ""}}})
 	assert.Equal(t, []Record{{Line: 2, URL: "https://example.com", Codes: list("one")}}, records)
-	assert.Equal(t, list("Tags"), plan.Ignored)
+	assert.Equal(t, []Column{{"url", "Ziel"}, {"code", "Name"}}, plan.Mapping)
 }
 
 func TestWhatCannotBeSettledIsRefusedWithItsCause(t *testing.T) {
@@ -143,7 +143,6 @@ func TestWhatCannotBeSettledIsRefusedWithItsCause(t *testing.T) {
 		{"https://example.com/a,one", Options{}, "mapping", "Column 1, Column 2"},
 		{"url\na", Options{Mapping: []Column{{"title", "Name"}}}, "mapping", `no column "Name"`},
 		{"url\na", Options{Mapping: []Column{{"colour", "url"}}}, "mapping", "not a field"},
-		{"url\na", Options{Format: "OTHER"}, "format", "not a format"},
 		{"url\na", Options{TimeZone: "Mars"}, "timeZone", "not a time zone"},
 		{"url\na", Options{TimeZone: "localtime"}, "timeZone", "not a time zone"},
 		{"url\na", Options{DateOrder: "dmy"}, "dateOrder", "DMY"},

@@ -40,6 +40,8 @@ type Record struct {
 	Clicks                         int64
 	CreatedAt, StartsAt, ExpiresAt time.Time
 	MaxClicks                      int
+	// Spent is how much of MaxClicks is used, if the row says. Otherwise Clicks are.
+	Spent *int64
 	// Redirect is the HTTP status.
 	Redirect    int
 	FallbackURL string

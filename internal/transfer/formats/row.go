@@ -197,6 +197,12 @@ func (r *row) readMaxClicks(cell string) error {
 	return err
 }
 
+func (r *row) readSpentClicks(cell string) error {
+	spent, err := parseCount(cell)
+	r.Spent = &spent
+	return err
+}
+
 func (r *row) readRedirect(cell string) error {
 	if status, err := parseCount(cell); err == nil && status < 1000 {
 		r.Redirect = int(status)

@@ -7,12 +7,17 @@ import (
 
 // A link that was closed where it came from must not open by moving.
 
+// PasswordNote is the [Record.Note] of a link whose password the file does not bring along.
+const PasswordNote = "The link had a password, which cannot be moved, so it is imported as disabled unless it has one here. Set a password and enable it."
+
 func (r *row) readStatus(cell string) error {
 	switch strings.ToLower(cell) {
 	case "deleted", "removed":
 		r.Skip = "The link was deleted."
 	case "blocked", "banned":
 		r.disable("The link was blocked, so it is imported as disabled.")
+	case "used_up":
+		r.Spent = new(int64(r.MaxClicks))
 	case "disabled", "inactive", "deactivated", "paused":
 		r.Disabled = true
 	default:
@@ -40,7 +45,7 @@ func (r *row) readDisabled(cell string) error {
 func (r *row) readPassword(cell string) error {
 	if protected, ok := parseFlag(cell); (protected || !ok) && (r.format != Hopline || r.JSON == nil) {
 		r.Locked = !r.Disabled // The status has been read by now.
-		r.disable("The link had a password, which cannot be moved, so it is imported as disabled unless it has one here. Set a password and enable it.")
+		r.disable(PasswordNote)
 	}
 	return nil
 }

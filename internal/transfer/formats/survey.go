@@ -14,7 +14,6 @@ import (
 
 // Options overrule what [Survey] would find by itself. The zero value overrules nothing.
 type Options struct {
-	Format Format
 	// Mapping names the columns of some fields. An empty name leaves the field out.
 	Mapping   []Column
 	DateOrder DateOrder
@@ -25,9 +24,6 @@ type Options struct {
 // Check returns a fault for each option that no file could satisfy.
 func (o Options) Check() error {
 	var problems []error
-	if o.Format != "" && !slices.ContainsFunc(products, func(p product) bool { return p.format == o.Format }) {
-		problems = append(problems, invalid("format", "%.40q is not a format. Leave it out to have it recognised.", o.Format))
-	}
 	mapped := map[Field]bool{}
 	for _, c := range o.Mapping {
 		if !slices.Contains(Fields(), c.Field) {
@@ -57,12 +53,9 @@ func loadZone(name string) (*time.Location, error) {
 
 // Plan is how one file is read. It is plain data, to be stored with the file.
 type Plan struct {
-	Kind    sheet.Kind
 	Format  Format
 	Columns []string
 	Mapping []Column
-	// Ignored has the columns that hold no field.
-	Ignored []string
 	// DateOrder is empty if no date needs one.
 	DateOrder DateOrder
 	TimeZone  string
@@ -82,7 +75,7 @@ func Survey(ctx context.Context, file io.Reader, options Options) (Plan, error) 
 	}
 	defer rows.Close()
 
-	plan := Plan{Kind: rows.Kind(), DateOrder: options.DateOrder, TimeZone: options.TimeZone}
+	plan := Plan{DateOrder: options.DateOrder, TimeZone: options.TimeZone}
 	// JSON's columns are known only at its end, so every column is watched for dates.
 	var clues []dateClues
 	var firstProblem error

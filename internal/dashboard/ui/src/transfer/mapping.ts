@@ -21,6 +21,7 @@ export const fieldLabels = new Map([
   ["clicks", "Click total"],
   ["importedClicks", "Imported clicks"],
   ["maxClicks", "Click limit"],
+  ["spentClicks", "Clicks spent of the limit"],
   ["redirect", "Redirect type"],
   ["fallbackUrl", "Fallback URL"],
   ["status", "Status"],

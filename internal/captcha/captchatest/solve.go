@@ -1,4 +1,5 @@
-package captcha
+// Package captchatest stands in for the widget in tests.
+package captchatest
 
 import (
 	"context"
@@ -9,7 +10,7 @@ import (
 	altcha "github.com/altcha-org/altcha-lib-go/v2"
 )
 
-// Solve does the widget's work on a challenge, and returns the payload for [Captcha.Redeem].
+// Solve does the widget's work on a challenge, and returns the payload for the server.
 func Solve(ctx context.Context, challenge []byte) (string, error) {
 	var payload altcha.Payload
 	if err := json.Unmarshal(challenge, &payload.Challenge); err != nil {

@@ -1,0 +1,20 @@
+package egress
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// RetryAfter reads that header, which has seconds or a date. Anything else asks for no pause.
+func RetryAfter(header string, now time.Time) time.Duration {
+	var pause time.Duration
+	// A number that is out of range comes back as the largest.
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		pause = time.Duration(seconds) * time.Second
+	} else if at, err := http.ParseTime(header); err == nil {
+		pause = at.Sub(now)
+	}
+	return max(pause, 0)
+}
