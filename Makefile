@@ -33,8 +33,11 @@ dashboard:
 	$(DASHBOARD)
 
 # Runs every Go test on real MongoDB and Redis, and installs them first if they are missing.
+# The longest package comes first, and the others run while it waits. With -o, only the tests whose
+# code has changed are linked again. GORACE spares each process a second at its exit, and make lint includes vet.
 test:
-	go run ./internal/testenv/withmongo go test -race -timeout 20m ./...
+	GORACE=atexit_sleep_ms=0 GOGC=300 go run ./internal/testenv/withmongo \
+		go test -race -vet=off -ldflags='-s -w' -o bin/tests/ -p 3 -parallel 3 -timeout 20m ./server ./...
 
 # Runs the dashboard's tests in a browser, against bin/hopline. It needs chromium on PATH.
 test-dashboard: build

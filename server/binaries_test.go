@@ -107,7 +107,7 @@ func TestBinaries(t *testing.T) {
 	self, _ := debug.ReadBuildInfo()
 	race := fmt.Sprint("-race=", slices.Contains(self.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
 	for program, source := range map[string]string{"hopline": ".", "hopline-worker": "../worker"} {
-		report, err := exec.Command("go", "build", race, "-buildvcs=false", "-o", filepath.Join(bin, program), source).CombinedOutput()
+		report, err := exec.Command("go", "build", race, "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(bin, program), source).CombinedOutput()
 		require.NoError(t, err, "%s", report)
 	}
 	for name, test := range map[string]func(*testing.T, machine){

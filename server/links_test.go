@@ -85,14 +85,27 @@ func TestRealLinksArriveIntactOrAreRefusedForATrueReason(t *testing.T) {
 	given := strings.Split(strings.TrimSpace(string(text)), "\n")
 	s := migrated(t).server(noWorker)
 
-	for i, result := range s.createAll(given) {
+	results := s.createAll(given)
+	// Lookups that arrive together share a query, which is many times quicker.
+	const visitors = 16
+	locations := make([]string, len(results))
+	atOnce(visitors, func(first int) bool {
+		for i := first; i < len(results); i += visitors {
+			if made := results[i].Link; made != nil {
+				locations[i] = s.location(made.Code)
+			}
+		}
+		return true
+	})
+
+	for i, result := range results {
 		if result.Link == nil {
 			// net/url is a second opinion on the reason.
 			parsed, err := url.Parse(given[i])
 			assert.True(t, err != nil || parsed.User != nil || parsed.Hostname() == "", "%s: %v", given[i], result.UserErrors)
 			continue
 		}
-		arrived := s.location(result.Link.Code)
+		arrived := locations[i]
 		if strings.ContainsFunc(given[i], func(r rune) bool { return r <= ' ' || r > '~' }) {
 			assert.Equal(t, unescaped(t, given[i]), unescaped(t, arrived))
 		} else {
