@@ -104,9 +104,12 @@ services:
     image: mongo:8.0
     user: mongodb
     # One member has no other to hand its clients to, so it need not wait when it stops.
+    # The eviction settings make bulk creation cheaper: see docs/operations.md.
     command: >-
       mongod --replSet hopline --bind_ip_all --quiet
       --setParameter shutdownTimeoutMillisForSignaledShutdown=0
+      --wiredTigerEngineConfigString
+      eviction_dirty_target=35,eviction_dirty_trigger=55,eviction_updates_target=30,eviction_updates_trigger=50
     restart: unless-stopped
     stop_grace_period: 60s
     networks: [stores]

@@ -20,6 +20,7 @@ import (
 const (
 	mongoUser      = "hopline"
 	replicaSetName = "hopline"
+	laterEviction  = "eviction_dirty_target=35,eviction_dirty_trigger=55,eviction_updates_target=30,eviction_updates_trigger=50"
 )
 
 type mongoStore struct {
@@ -79,6 +80,9 @@ func (m *mongoStore) configure(at endpoint) ([]string, error) {
 		"--replSet", replicaSetName,
 		"--keyFile", keyPath, // This turns authentication on.
 		"--wiredTigerCacheSizeGB", strconv.FormatFloat(cacheGB, 'f', 2, 64),
+		// By default it starts writing pages out once 5% of the cache is dirty. New links land all over
+		// the indexes, so the same pages are then written again and again, for a third of MongoDB's CPU.
+		"--wiredTigerEngineConfigString", laterEviction,
 		"--oplogSize", "512", // Megabytes. The default is 5% of the free disk.
 		"--quiet",
 		"--setParameter", "diagnosticDataCollectionEnabled=false",

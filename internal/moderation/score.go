@@ -17,8 +17,10 @@ import (
 const (
 	// scoreLag keeps the scorer behind writes that are under way, and a server's slow clock.
 	scoreLag = 10 * time.Second
-	// scorePause leaves MongoDB to visitors while a backlog is worked off.
-	scorePause = 100 * time.Millisecond
+	// A pause after each page leaves MongoDB to visitors and callers while a backlog is worked off.
+	// It is scoreRest times as long as the page took, so it grows when the machine is busy.
+	scoreRest                   = 8
+	shortestPause, longestPause = 100 * time.Millisecond, time.Second
 )
 
 var theScorer = bson.M{"_id": "scorer"}
@@ -37,6 +39,7 @@ func (d *Desk) score(ctx context.Context) error {
 	}
 	until := link.MarkAt(d.now().Add(-scoreLag))
 	for {
+		began := time.Now()
 		links, err := d.options.Links.Fresh(ctx, position.After, sweepPage)
 		links = slices.DeleteFunc(links, func(l *link.Link) bool { return l.Mark > until })
 		if err != nil || len(links) == 0 {
@@ -52,7 +55,7 @@ func (d *Desk) score(ctx context.Context) error {
 		if len(links) < sweepPage {
 			return nil
 		}
-		if err := database.Pause(ctx, scorePause); err != nil {
+		if err := database.Pause(ctx, min(max(scoreRest*time.Since(began), shortestPause), longestPause)); err != nil {
 			return err
 		}
 	}
