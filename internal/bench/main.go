@@ -94,6 +94,7 @@ func run(s settings, only string) error {
 	defer cancel()
 
 	var results table
+	results.lap()
 	defer results.print()
 	for _, suite := range chosen {
 		harness.Progress("%s", suite.name)

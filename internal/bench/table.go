@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"time"
@@ -14,13 +15,34 @@ import (
 type row struct {
 	name, target, measured string
 	met                    bool
+	// stolen is the share of the machine's CPU time that its host withheld since the row before.
+	stolen float64
 }
 
-type table struct{ rows []row }
+type table struct {
+	rows []row
+	// ticks and stolenTicks are the machine's when the last row was added.
+	ticks, stolenTicks int64
+}
+
+// lap returns the share of CPU time that was stolen since the last call.
+func (t *table) lap() float64 {
+	ticks, stolen, err := machineTicks()
+	if err != nil {
+		return math.NaN()
+	}
+	if ticks-t.ticks < 100 && len(t.rows) > 0 { // Rows from one measurement.
+		return t.rows[len(t.rows)-1].stolen
+	}
+	share := float64(stolen-t.stolenTicks) / float64(ticks-t.ticks)
+	t.ticks, t.stolenTicks = ticks, stolen
+	return share
+}
 
 func (t *table) add(name, target string, met bool, format string, args ...any) {
-	t.rows = append(t.rows, row{name, target, fmt.Sprintf(format, args...), met})
-	harness.Progress("  %s: %s", name, t.rows[len(t.rows)-1].measured)
+	r := row{name, target, fmt.Sprintf(format, args...), met, t.lap()}
+	t.rows = append(t.rows, r)
+	harness.Progress("  %s: %s (%.0f%% of CPU time stolen)", name, r.measured, 100*r.stolen)
 }
 
 func (t *table) missed() (n int) {
@@ -33,9 +55,9 @@ func (t *table) missed() (n int) {
 }
 
 func (t *table) print() {
-	fmt.Printf("\n%d cores, %s\n\n| Benchmark | Target | Measured | Met |\n|---|---|---|---|\n", runtime.NumCPU(), runtime.Version())
+	fmt.Printf("\n%d cores, %s\n\n| Benchmark | Target | Measured | Met | CPU time stolen |\n|---|---|---|---|---|\n", runtime.NumCPU(), runtime.Version())
 	for _, r := range t.rows {
-		fmt.Printf("| %s | %s | %s | %s |\n", r.name, r.target, r.measured, map[bool]string{true: "yes", false: "NO"}[r.met])
+		fmt.Printf("| %s | %s | %s | %s | %.0f%% |\n", r.name, r.target, r.measured, map[bool]string{true: "yes", false: "NO"}[r.met], 100*r.stolen)
 	}
 }
 

@@ -63,3 +63,15 @@ func (s *server) clickBytes(ctx context.Context) (total float64, err error) {
 	}
 	return total, nil
 }
+
+// machineTicks returns the CPU time that has passed on all cores, and the part of it that a virtual
+// machine's host gave to others.
+func machineTicks() (all, stolen int64, err error) {
+	stat, err := os.ReadFile("/proc/stat")
+	if err != nil {
+		return 0, 0, err
+	}
+	var user, nice, system, idle, waiting, interrupts, softInterrupts int64
+	_, err = fmt.Sscanf(string(stat), "cpu %d %d %d %d %d %d %d %d", &user, &nice, &system, &idle, &waiting, &interrupts, &softInterrupts, &stolen)
+	return user + nice + system + idle + waiting + interrupts + softInterrupts + stolen, stolen, err
+}

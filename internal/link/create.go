@@ -8,10 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
-
 	"hopline/internal/access"
-	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/shortcode"
 )
@@ -19,8 +16,6 @@ import (
 const (
 	// MaxBulk is the most inputs that [Store.CreateMany] takes.
 	MaxBulk = 1000
-	// insertStep is few enough of the largest links to be stored well within patience.
-	insertStep = 250
 	// maxRounds is far more collisions in a row than chance gives.
 	maxRounds = 20
 )
@@ -225,8 +220,7 @@ func (c *creation) insert(ctx context.Context, indexes []int) error {
 	if err := c.shareWords(ctx, docs); err != nil {
 		return err
 	}
-	_, err := c.links.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
-	taken, err := database.Duplicates(err)
+	taken, err := c.insertNew(ctx, docs)
 	if errors.Is(ctx.Err(), context.Canceled) && err != nil {
 		// The links may be stored all the same, and hanging up must not make them free.
 		c.bill.used += len(docs)

@@ -145,15 +145,15 @@ func (r *round) takeCodes(e *entrant) (pointers []*document) {
 
 // put inserts the documents, and returns the indexes of those whose key is taken.
 func (r *round) put(ctx context.Context, docs []*document) (lost []int, err error) {
-	unordered := options.InsertMany().SetOrdered(false)
 	switch {
 	case len(docs) == 0:
 	case r.opts.DryRun:
-		_, err = r.store.rehearsals.InsertMany(ctx, r.rehearse(docs), unordered)
+		_, err = r.store.rehearsals.InsertMany(ctx, r.rehearse(docs), options.InsertMany().SetOrdered(false))
+		lost, err = database.Duplicates(err)
 	default:
-		_, err = r.store.links.InsertMany(ctx, docs, unordered)
+		lost, err = r.store.insertNew(ctx, docs)
 	}
-	if lost, err = database.Duplicates(err); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("store imported links: %w", err)
 	}
 	return lost, nil

@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+	"golang.org/x/sync/semaphore"
 
 	"hopline/internal/access"
 	"hopline/internal/database"
@@ -71,6 +72,8 @@ type Store struct {
 	timed     func(time.Duration)
 	now       func() time.Time
 	stamps    stamper
+
+	insertTurns *semaphore.Weighted
 }
 
 // NewStore fails only for bad options. It does not need MongoDB to be up.
@@ -107,6 +110,8 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		onChange:   opts.OnChange,
 		timed:      opts.Timed,
 		now:        func() time.Time { return database.Storable(now()) },
+
+		insertTurns: newInsertTurns(),
 	}, nil
 }
 

@@ -1,0 +1,44 @@
+package link
+
+import (
+	"context"
+	"runtime"
+
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/semaphore"
+
+	"hopline/internal/database"
+)
+
+const (
+	// insertStep is few enough of the largest links to be stored well within patience.
+	insertStep = 250
+	// largeInsert is the size from which an insert waits its turn.
+	largeInsert = 100
+)
+
+var packer = database.NewPacker[document]()
+
+// newInsertTurns bounds the large inserts that are under way. New links meet on the same index pages,
+// where MongoDB's threads spin while they wait for each other, so more at once cost it more and end no sooner.
+func newInsertTurns() *semaphore.Weighted {
+	return semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))))
+}
+
+// insertNew stores the documents, and returns the indexes of those whose key is taken.
+func (s *Store) insertNew(ctx context.Context, docs []*document) (taken []int, err error) {
+	packed := make([]any, len(docs))
+	for i, d := range docs {
+		if packed[i], err = packer.Pack(d); err != nil {
+			return nil, err
+		}
+	}
+	if len(docs) >= largeInsert {
+		if err := s.insertTurns.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer s.insertTurns.Release(1)
+	}
+	_, err = s.links.InsertMany(ctx, packed, options.InsertMany().SetOrdered(false))
+	return database.Duplicates(err)
+}

@@ -1,0 +1,85 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+)
+
+func TestALinkIsPackedAsTheDriverWouldEncodeIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		var d document
+		scramble(reflect.ValueOf(&d).Elem(), random)
+		want, err := bson.Marshal(&d)
+		require.NoError(t, err)
+		got, err := packer.Pack(&d)
+		require.NoError(t, err)
+		require.Equal(t, bson.Raw(want).String(), got.String())
+		require.Equal(t, bson.Raw(want), got)
+	}
+}
+
+// scramble gives each part of v a random value, or leaves it empty.
+func scramble(v reflect.Value, random *rand.Rand) {
+	if !v.CanSet() || v.Kind() != reflect.Struct && random.IntN(3) == 0 {
+		return
+	}
+	switch kind := v.Kind(); {
+	case v.Type() == reflect.TypeFor[time.Time]():
+		times := []time.Time{{}, time.Time{}.Local(), time.UnixMilli(random.Int64N(1 << 42))}
+		v.Set(reflect.ValueOf(times[random.IntN(len(times))]))
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			scramble(v.Field(i), random)
+		}
+	case kind == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		scramble(v.Elem(), random)
+	case kind == reflect.Slice:
+		n := random.IntN(3)
+		v.Set(reflect.MakeSlice(v.Type(), n, n))
+		for i := range n {
+			scramble(v.Index(i), random)
+		}
+	case kind == reflect.String:
+		v.SetString(fmt.Sprint("$é\x00", random.Int()))
+	case kind == reflect.Bool:
+		v.SetBool(true)
+	case v.CanInt():
+		v.SetInt(random.Int64() >> random.IntN(64))
+	case v.CanUint():
+		v.SetUint(random.Uint64N(256))
+	}
+}
+
+func TestOnlyLargeInsertsWaitTheirTurn(t *testing.T) {
+	f := newSite(t).server(t)
+	inputs := make([]Input, largeInsert)
+	for i := range inputs {
+		inputs[i].URL = page
+	}
+	var held int64
+	for f.insertTurns.TryAcquire(1) {
+		held++
+	}
+
+	f.createAll(inputs[1:]...)
+	ctx, cancel := context.WithTimeout(f.ctx, 200*time.Millisecond)
+	defer cancel()
+	_, err := f.CreateMany(ctx, f.caller, inputs, "")
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	assert.Len(t, f.all(Query{First: 100}), largeInsert-1)
+
+	f.insertTurns.Release(held)
+	for range held + 1 {
+		assert.Len(t, f.createAll(inputs...), largeInsert)
+	}
+}
