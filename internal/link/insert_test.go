@@ -37,8 +37,8 @@ func scramble(v reflect.Value, random *rand.Rand) {
 		times := []time.Time{{}, time.Time{}.Local(), time.UnixMilli(random.Int64N(1 << 42))}
 		v.Set(reflect.ValueOf(times[random.IntN(len(times))]))
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			scramble(v.Field(i), random)
+		for _, field := range v.Fields() {
+			scramble(field, random)
 		}
 	case kind == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
