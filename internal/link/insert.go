@@ -17,7 +17,7 @@ const (
 	largeInsert = 100
 )
 
-var packer = database.NewPacker[document]()
+var bulkRegistry = database.BulkRegistry[document]()
 
 // newInsertTurns bounds the large inserts that are under way. New links meet on the same index pages,
 // where MongoDB's threads spin while they wait for each other, so more at once cost it more and end no sooner.
@@ -27,18 +27,12 @@ func newInsertTurns() *semaphore.Weighted {
 
 // insertNew stores the documents, and returns the indexes of those whose key is taken.
 func (s *Store) insertNew(ctx context.Context, docs []*document) (taken []int, err error) {
-	packed := make([]any, len(docs))
-	for i, d := range docs {
-		if packed[i], err = packer.Pack(d); err != nil {
-			return nil, err
-		}
-	}
 	if len(docs) >= largeInsert {
 		if err := s.insertTurns.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}
 		defer s.insertTurns.Release(1)
 	}
-	_, err = s.links.InsertMany(ctx, packed, options.InsertMany().SetOrdered(false))
+	_, err = s.inserts.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
 	return database.Duplicates(err)
 }

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -13,17 +14,18 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
-func TestALinkIsPackedAsTheDriverWouldEncodeIt(t *testing.T) {
+func TestALinkIsInsertedAsTheDriverWouldEncodeIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
 		var d document
 		scramble(reflect.ValueOf(&d).Elem(), random)
 		want, err := bson.Marshal(&d)
 		require.NoError(t, err)
-		got, err := packer.Pack(&d)
-		require.NoError(t, err)
-		require.Equal(t, bson.Raw(want).String(), got.String())
-		require.Equal(t, bson.Raw(want), got)
+		var got bytes.Buffer
+		encoder := bson.NewEncoder(bson.NewDocumentWriter(&got))
+		encoder.SetRegistry(bulkRegistry)
+		require.NoError(t, encoder.Encode(&d))
+		require.Equal(t, want, got.Bytes())
 	}
 }
 
