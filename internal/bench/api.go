@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/harness"
+	"hopline/internal/link"
 )
 
 type object = map[string]any
@@ -37,17 +39,44 @@ func plainInput(i int) object {
 	return object{"url": fmt.Sprintf("https://shop.example.com/orders/%d?utm_source=sms", i)}
 }
 
-// createLinks makes n links, 1,000 a call over 4 connections.
+// order is links that are ready to be asked for, so that encoding them takes no CPU from a timed server.
+type order struct {
+	links []shortLink
+	// calls holds the inputs of each call.
+	calls []json.RawMessage
+}
+
+func newOrder(n int, input func(i int) object) (order, error) {
+	o := order{links: make([]shortLink, n)}
+	for start := 0; start < n; start += link.MaxBulk {
+		inputs := make([]object, min(link.MaxBulk, n-start))
+		for i := range inputs {
+			inputs[i] = input(start + i)
+			o.links[start+i].url = inputs[i]["url"].(string)
+		}
+		call, err := json.Marshal(inputs)
+		if err != nil {
+			return o, err
+		}
+		o.calls = append(o.calls, call)
+	}
+	return o, nil
+}
+
 func (s *server) createLinks(ctx context.Context, n int, input func(i int) object) ([]shortLink, error) {
-	links := make([]shortLink, n)
+	o, err := newOrder(n, input)
+	if err != nil {
+		return nil, err
+	}
+	return o.links, s.place(ctx, o)
+}
+
+// place makes the order's links, 1,000 a call over 4 connections, and notes their codes in it.
+func (s *server) place(ctx context.Context, o order) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
-	for start := 0; start < n; start += 1000 {
+	for n, inputs := range o.calls {
 		group.Go(func() error {
-			inputs := make([]object, min(1000, n-start))
-			for i := range inputs {
-				inputs[i] = input(start + i)
-			}
 			var out struct {
 				CreateLinks struct {
 					Results []struct{ Link *struct{ Code string } }
@@ -57,16 +86,17 @@ func (s *server) createLinks(ctx context.Context, n int, input func(i int) objec
 			if _, err := s.call(ctx, mutation, object{"inputs": inputs}, &out); err != nil {
 				return err
 			}
+			links := o.links[n*link.MaxBulk:]
 			for i, result := range out.CreateLinks.Results {
 				if result.Link == nil {
-					return fmt.Errorf("the link %v was refused", inputs[i])
+					return fmt.Errorf("the link to %s was refused", links[i].url)
 				}
-				links[start+i] = shortLink{result.Link.Code, inputs[i]["url"].(string)}
+				links[i].code = result.Link.Code
 			}
 			return nil
 		})
 	}
-	return links, group.Wait()
+	return group.Wait()
 }
 
 // clicks returns the workspace's clicks, and the time up to which they are complete.

@@ -15,12 +15,16 @@ func creates(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
+	million, err := newOrder(r.million, campaignInput)
+	if err != nil {
+		return err
+	}
 	before, err := s.cpuTime()
 	if err != nil {
 		return err
 	}
 	started := time.Now()
-	if _, err := s.createLinks(ctx, r.million, campaignInput); err != nil {
+	if err := s.place(ctx, million); err != nil {
 		return err
 	}
 	rate := float64(r.million) / time.Since(started).Seconds()
