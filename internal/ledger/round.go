@@ -20,7 +20,9 @@ type addition struct {
 	stream    Stream
 	workspace access.WorkspaceID
 	// clicks are indexes into the round's list.
-	clicks       []int32
+	clicks []int32
+	// earliest is the time of the earliest of them, or 0.
+	earliest     int64
 	flush, erase bool
 }
 
@@ -49,7 +51,7 @@ func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
 		if len(ofLinks) <= r.Sizes.Page {
 			err = l.copyTotals(ctx, heads)
 		} else {
-			err = l.copyTotalsLater(ctx, r.Number, f.earliest(page), heads)
+			err = l.copyTotalsLater(ctx, r.Number, earliestOf(page), heads)
 		}
 		if err != nil {
 			return err
@@ -77,7 +79,7 @@ func (f *folding) group(orders []order) (ofLinks, ofWorkspaces []*addition) {
 	for i, c := range f.clicks.All {
 		for _, stream := range [...]Stream{OfLink(c.Link), OfWorkspace(c.Workspace)} {
 			a := additionTo(stream, c.Workspace)
-			a.clicks = append(a.clicks, int32(i))
+			a.clicks, a.earliest = append(a.clicks, int32(i)), earlier(a.earliest, c.At)
 		}
 	}
 	for _, o := range orders {
@@ -96,12 +98,10 @@ func (f *folding) group(orders []order) (ofLinks, ofWorkspaces []*addition) {
 	return ofLinks, ofWorkspaces
 }
 
-func (f *folding) earliest(page []*addition) (earliest int64) {
-	var c click.Click
+func earliestOf(page []*addition) (earliest int64) {
 	for _, a := range page {
-		for _, i := range a.clicks {
-			f.clicks.Load(int(i), &c)
-			earliest = earlier(earliest, c.At)
+		if len(a.clicks) > 0 {
+			earliest = earlier(earliest, a.earliest)
 		}
 	}
 	return earliest
