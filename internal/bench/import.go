@@ -61,6 +61,11 @@ func (r *rig) importRows(ctx context.Context, rows int) (cost imported, err erro
 	if err != nil {
 		return cost, err
 	}
+	// Waiting for the block list may have made links too.
+	before, err := s.db.Collection("links").EstimatedDocumentCount(ctx)
+	if err != nil {
+		return cost, err
+	}
 
 	group, running := errgroup.WithContext(ctx)
 	ended := make(chan struct{})
@@ -86,7 +91,7 @@ func (r *rig) importRows(ctx context.Context, rows int) (cost imported, err erro
 		return cost, err
 	}
 	links, err := s.db.Collection("links").EstimatedDocumentCount(ctx)
-	if want := int64(rows + len(watched)); err == nil && links != want {
+	if want := before + int64(rows); err == nil && links != want {
 		err = fmt.Errorf("there are %d links after the import, not %d", links, want)
 	}
 	harness.Progress("    %d rows in %.1f s and %.0f MB", rows, cost.took.Seconds(), cost.megabytes)
