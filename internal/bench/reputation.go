@@ -166,6 +166,7 @@ func (r *rig) blocking(ctx context.Context, s *server, second, list string) erro
 		if err != nil {
 			return err
 		}
+		harness.Progress("    blocked by the list in %.1f s", took.Seconds())
 		byList = append(byList, took)
 	}
 	r.results.add("A host added to a list file blocks on two servers, among 1M links", "one interval (5 s) and 5 s",
@@ -181,6 +182,7 @@ func (r *rig) blocking(ctx context.Context, s *server, second, list string) erro
 		if err != nil {
 			return err
 		}
+		harness.Progress("    taken down in %s", ms(took))
 		byAdmin = append(byAdmin, took)
 	}
 	r.results.add("A host's takedown acts on two servers, among 1M links", "under 1 s",

@@ -104,6 +104,9 @@ func hostOf(entry string) (host string, whole bool) {
 }
 
 func isAddress(word string) bool {
+	if !strings.Contains(word, ":") && (word == "" || word[0] > '9') {
+		return false // This spares most names the cost of an error.
+	}
 	_, err := netip.ParseAddr(word)
 	return err == nil
 }

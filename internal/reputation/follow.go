@@ -114,6 +114,16 @@ func (l *Lists) feedOf(ctx context.Context, h *head) (*feed, error) {
 	return &feed{id: h.ID, name: h.Name, version: h.Version, entries: newHashSet(hashes)}, nil
 }
 
+// hold takes a version that this process has just published, which spares it reading that back.
+func (l *Lists) hold(published *feed) {
+	l.syncingFeeds.Lock()
+	defer l.syncingFeeds.Unlock()
+
+	feeds := slices.DeleteFunc(slices.Clone(*l.feeds.Load()), func(f *feed) bool { return f.id == published.id })
+	feeds = append(feeds, published)
+	l.feeds.Store(&feeds)
+}
+
 func (l *Lists) heldFeed(id string) *feed {
 	feeds := *l.feeds.Load()
 	if i := slices.IndexFunc(feeds, func(f *feed) bool { return f.id == id }); i >= 0 {

@@ -36,8 +36,13 @@ func newHashSet(hashes []uint64) *hashSet {
 	return s
 }
 
-func (s *hashSet) has(entry string) bool {
-	h := hash(entry)
+func (s *hashSet) has(entry string) bool { return s.hasHash(hash(entry)) }
+
+func (s *hashSet) hasAll(other *hashSet) bool {
+	return !slices.ContainsFunc(other.sorted, func(h uint64) bool { return !s.hasHash(h) })
+}
+
+func (s *hashSet) hasHash(h uint64) bool {
 	top := h >> s.shift
 	return slices.Contains(s.sorted[s.starts[top]:s.starts[top+1]], h)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"regexp"
 	"strings"
-	"unicode"
 )
 
 // urlhausRow matches the id and date that come before a URL, also after a spreadsheet has saved them.
@@ -53,8 +52,8 @@ func parseLine(line string) ([]string, error) {
 
 func wordsBeforeComment(line string) []string {
 	// Files joined end to end have a byte-order mark in the middle, and DOS ends a file with ^Z.
-	fields := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\x1a' })
-	var words []string
+	fields := strings.Fields(strings.ReplaceAll(strings.ReplaceAll(line, "\ufeff", " "), "\x1a", " "))
+	words := fields[:0]
 	for _, field := range fields {
 		if strings.IndexAny(field, "#;!") == 0 || strings.HasPrefix(field, "//") {
 			break

@@ -134,23 +134,30 @@ func TestAMissingFileKeepsItsEntriesWhileOthersLoad(t *testing.T) {
 
 func TestOnlyTheDifferenceIsQueued(t *testing.T) {
 	t.Parallel()
-	f, path := newFixture(t), save(t, "list.txt", numberedHosts(0, 15_000))
+	f, path := newFixture(t), save(t, "list.txt", numberedHosts(0, 50_000))
 	f.load(path)
-	assert.Len(t, f.settle(), 15_000)
+	assert.Len(t, f.settle(), 50_000)
 	assert.Len(t, f.entries(), 1000, "a sample is bounded")
 
-	rewrite(t, path, "# Checked\n"+numberedHosts(1, 15_001))
+	rewrite(t, path, "# Checked\n"+numberedHosts(1, 50_001))
 	f.load(path)
 	assert.ElementsMatch(t, []reputation.Change{
-		{Host: "host-0.bad.example", Subdomains: true}, {Host: "host-15000.bad.example", Subdomains: true},
+		{Host: "host-0.bad.example", Subdomains: true}, {Host: "host-50000.bad.example", Subdomains: true},
 	}, f.settle())
-	for i := range 15_100 {
-		require.Equal(t, 1 <= i && i <= 15_000, listed(f.lists, fmt.Sprintf("host-%d.bad.example", i)), i)
+	other := f.server()
+	for i := range 50_100 {
+		require.Equal(t, 1 <= i && i <= 50_000, listed(other, fmt.Sprintf("host-%d.bad.example", i)), i)
 	}
+	assert.False(t, listed(f.lists, "host-0.bad.example"))
+
+	rewrite(t, path, numberedHosts(1, 50_002))
+	f.load(path)
+	assert.Equal(t, []reputation.Change{{Host: "host-50001.bad.example", Subdomains: true}}, f.settle())
+	assert.True(t, listed(f.lists, "host-50001.bad.example"))
 
 	rewrite(t, path, "")
 	f.load(path)
-	assert.Len(t, f.settle(), 15_000)
+	assert.Len(t, f.settle(), 50_001)
 	assert.False(t, listed(f.lists, "host-1.bad.example"))
 	chunks, err := f.db.Collection("listChunks").CountDocuments(t.Context(), bson.M{})
 	require.NoError(t, err)

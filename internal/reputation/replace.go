@@ -13,7 +13,7 @@ import (
 func (l *Lists) replace(ctx context.Context, s source, old *head, content *io.SectionReader, digest string) error {
 	version := old.nextVersion()
 	changes := l.newChangeWriter(version)
-	fields, err := l.stage(ctx, s, old, content, changes)
+	entries, fields, err := l.stage(ctx, s, old, content, changes)
 	if err != nil {
 		_, chunksErr := l.chunks.DeleteMany(ctx, under(version))
 		_, changesErr := l.changes.DeleteMany(ctx, under(version))
@@ -28,6 +28,7 @@ func (l *Lists) replace(ctx context.Context, s source, old *head, content *io.Se
 	if published.MatchedCount == 0 {
 		return errReplaced
 	}
+	l.hold(&feed{id: old.ID, name: s.name, version: version, entries: entries})
 	if err := changes.release(ctx); err != nil {
 		return err
 	}
@@ -36,11 +37,11 @@ func (l *Lists) replace(ctx context.Context, s source, old *head, content *io.Se
 	return err
 }
 
-// stage writes a version's chunks and changes, and returns the fields of the head that publish it.
-func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.SectionReader, changes *changeWriter) (bson.M, error) {
+// stage writes a version's chunks and changes, and returns its entries and the fields of the head that publish it.
+func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.SectionReader, changes *changeWriter) (*hashSet, bson.M, error) {
 	before, err := l.feedOf(ctx, old)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	chunks := &chunkWriter{lists: l, version: changes.version}
 	hashes := make([]uint64, 0, old.Lines+old.Lines/16)
@@ -55,26 +56,31 @@ func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.Sect
 	}}
 	switch err := p.parse(content); {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	// Emptying a file is how its owner unblocks everything. No feed means that.
 	case p.entries == 0 && (s.remote || p.skipped > 0):
-		return nil, errors.New("it has no entries")
+		return nil, nil, errors.New("it has no entries")
 	case s.remote && p.skipped > p.entries:
-		return nil, errors.New("most of its lines are not hosts or URLs")
+		return nil, nil, errors.New("most of its lines are not hosts or URLs")
 	}
 
 	after := newHashSet(hashes)
-	err = l.eachEntry(ctx, old, func(entry string) error {
-		if after.has(entry) {
+	if !after.hasAll(before.entries) {
+		if err := l.queueLost(ctx, old, after, changes); err != nil {
+			return nil, nil, err
+		}
+	}
+	return after, bson.M{
+		"version": changes.version, "generation": old.Generation + 1, "changedAt": l.now(),
+		"lines": p.entries, "entries": len(after.sorted), "urlhaus": p.urlhaus,
+	}, errors.Join(chunks.flush(ctx), changes.flush(ctx))
+}
+
+func (l *Lists) queueLost(ctx context.Context, old *head, kept *hashSet, changes *changeWriter) error {
+	return l.eachEntry(ctx, old, func(entry string) error {
+		if kept.has(entry) {
 			return nil
 		}
 		return changes.add(ctx, entry)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return bson.M{
-		"version": changes.version, "generation": old.Generation + 1, "changedAt": l.now(),
-		"lines": p.entries, "entries": len(after.sorted), "urlhaus": p.urlhaus,
-	}, errors.Join(chunks.flush(ctx), changes.flush(ctx))
 }

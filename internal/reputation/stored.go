@@ -16,7 +16,7 @@ import (
 	"hopline/internal/database"
 )
 
-const chunkBytes = 256 << 10
+const chunkBytes = 1 << 20
 
 // errReplaced means that a version's chunks went while they were being read.
 var errReplaced = errors.New("the list was replaced while it was read")
@@ -127,7 +127,7 @@ func (l *Lists) eachEntry(ctx context.Context, h *head, visit func(entry string)
 			}
 		}
 		return nil
-	}, options.Find().SetBatchSize(4))
+	}, options.Find().SetBatchSize(1))
 	if err == nil && lines != h.Lines {
 		err = errReplaced
 	}
