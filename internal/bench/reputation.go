@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"hopline/internal/harness"
 )
 
@@ -198,14 +200,15 @@ func (s *server) timeBlock(ctx context.Context, second, host string, block func(
 		return 0, err
 	}
 	awaitAll := func(status int) error {
+		// One at a time, the asking would itself take much of what is being timed.
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(16)
 		for _, l := range links {
 			for _, address := range []string{s.address, second} {
-				if err := awaitStatus(ctx, "http://"+address+"/"+l.code, status); err != nil {
-					return err
-				}
+				group.Go(func() error { return awaitStatus(ctx, "http://"+address+"/"+l.code, status) })
 			}
 		}
-		return nil
+		return group.Wait()
 	}
 	if err := awaitAll(http.StatusFound); err != nil {
 		return 0, err
