@@ -102,8 +102,9 @@ func (p *process) client(key string) *client {
 
 func TestBinaries(t *testing.T) {
 	t.Parallel()
-	bin := t.TempDir()
-	// Built as this test was, they need only be linked.
+	// Built as this test was, and kept between runs, they at most need to be linked.
+	bin, err := filepath.Abs("../bin/tests/programs")
+	require.NoError(t, err)
 	self, _ := debug.ReadBuildInfo()
 	race := fmt.Sprint("-race=", slices.Contains(self.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
 	for program, source := range map[string]string{"hopline": ".", "hopline-worker": "../worker"} {

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -134,34 +135,42 @@ func TestAMissingFileKeepsItsEntriesWhileOthersLoad(t *testing.T) {
 
 func TestOnlyTheDifferenceIsQueued(t *testing.T) {
 	t.Parallel()
-	f, path := newFixture(t), save(t, "list.txt", numberedHosts(0, 50_000))
-	f.load(path)
-	assert.Len(t, f.settle(), 50_000)
-	assert.Len(t, f.entries(), 1000, "a sample is bounded")
-
-	rewrite(t, path, "# Checked\n"+numberedHosts(1, 50_001))
-	f.load(path)
-	assert.ElementsMatch(t, []reputation.Change{
-		{Host: "host-0.bad.example", Subdomains: true}, {Host: "host-50000.bad.example", Subdomains: true},
-	}, f.settle())
-	other := f.server()
-	for i := range 50_100 {
-		require.Equal(t, 1 <= i && i <= 50_000, listed(other, fmt.Sprintf("host-%d.bad.example", i)), i)
+	// The names are long, so that the list takes more than one chunk.
+	site := strings.Repeat("long-name.", 20) + "example"
+	host := func(i int) string { return fmt.Sprintf("host-%d.%s", i, site) }
+	hosts := func(from, until int) string {
+		return strings.ReplaceAll(numberedHosts(from, until), "bad.example", site)
 	}
-	assert.False(t, listed(f.lists, "host-0.bad.example"))
-
-	rewrite(t, path, numberedHosts(1, 50_002))
+	chunks := func(f *fixture) int64 {
+		count, err := f.db.Collection("listChunks").CountDocuments(t.Context(), bson.M{})
+		require.NoError(t, err)
+		return count
+	}
+	f, path := newFixture(t), save(t, "list.txt", hosts(0, 5000))
 	f.load(path)
-	assert.Equal(t, []reputation.Change{{Host: "host-50001.bad.example", Subdomains: true}}, f.settle())
-	assert.True(t, listed(f.lists, "host-50001.bad.example"))
+	assert.Len(t, f.settle(), 5000)
+	assert.Len(t, f.entries(), 1000, "a sample is bounded")
+	assert.EqualValues(t, 2, chunks(f))
+
+	rewrite(t, path, "# Checked\n"+hosts(1, 5001))
+	f.load(path)
+	assert.ElementsMatch(t, []reputation.Change{{Host: host(0), Subdomains: true}, {Host: host(5000), Subdomains: true}}, f.settle())
+	assert.False(t, listed(f.lists, host(0)))
+	other := f.server()
+	for i := range 5100 {
+		require.Equal(t, 1 <= i && i <= 5000, listed(other, host(i)), i)
+	}
+
+	rewrite(t, path, hosts(1, 5002))
+	f.load(path)
+	assert.Equal(t, []reputation.Change{{Host: host(5001), Subdomains: true}}, f.settle())
+	assert.True(t, listed(f.lists, host(5001)))
 
 	rewrite(t, path, "")
 	f.load(path)
-	assert.Len(t, f.settle(), 50_001)
-	assert.False(t, listed(f.lists, "host-1.bad.example"))
-	chunks, err := f.db.Collection("listChunks").CountDocuments(t.Context(), bson.M{})
-	require.NoError(t, err)
-	assert.Zero(t, chunks)
+	assert.Len(t, f.settle(), 5001)
+	assert.False(t, listed(f.lists, host(1)))
+	assert.Zero(t, chunks(f))
 }
 
 func TestAChangeWaitsUntilItIsAppliedWithListsThatHaveIt(t *testing.T) {
