@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"maps"
 	"time"
+	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -123,7 +124,7 @@ func parseCursor(cursor string) (position, bool) {
 		return position{}, false
 	}
 	millis, size := binary.Varint(packed[1:])
-	if size <= 0 {
+	if size <= 0 || !utf8.Valid(packed[1+size:]) {
 		return position{}, false
 	}
 	return position{CreatedAt: time.UnixMilli(millis), ID: string(packed[1+size:])}, true
