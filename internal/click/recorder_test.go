@@ -308,7 +308,8 @@ func TestAFullSpoolDropsAndCounts(t *testing.T) {
 }
 
 func TestProgressWaitsForASpooledClick(t *testing.T) {
-	start := time.Now().Truncate(time.Second)
+	// The spool dates a batch by the real clock, so the test's must not fall behind that.
+	start := time.Now().Add(time.Hour).Truncate(time.Second)
 	clock := testenv.NewClock(start)
 	p := newPipeline(t, clock.Now)
 	s := p.startServer(1 << 20)
