@@ -155,10 +155,11 @@ func TestOnlyTheDifferenceIsQueued(t *testing.T) {
 	rewrite(t, path, "# Checked\n"+hosts(1, 5001))
 	f.load(path)
 	assert.ElementsMatch(t, []reputation.Change{{Host: host(0), Subdomains: true}, {Host: host(5000), Subdomains: true}}, f.settle())
-	assert.False(t, listed(f.lists, host(0)))
-	other := f.server()
-	for i := range 5100 {
-		require.Equal(t, 1 <= i && i <= 5000, listed(other, host(i)), i)
+	// The loader's process keeps what it parsed, and any other reads the chunks.
+	for _, lists := range []*reputation.Lists{f.lists, f.server()} {
+		for i := range 5100 {
+			require.Equal(t, 1 <= i && i <= 5000, listed(lists, host(i)), i)
+		}
 	}
 
 	rewrite(t, path, hosts(1, 5002))
