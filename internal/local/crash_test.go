@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"hopline/internal/local"
 	"hopline/internal/testenv"
@@ -74,6 +75,16 @@ func TestStoresStopWhenTheirOwnerIsKilled(t *testing.T) {
 	assert.False(t, listening(t, found.RedisURL))
 }
 
+func TestAStoreHasASessionOfItsOwn(t *testing.T) {
+	t.Parallel()
+	opts := local.Options{Dir: t.TempDir(), Redis: true, Logger: testenv.Logger(t)}
+	start(t, opts)
+	pid := pidIn(t, opts.Dir, redisPIDFile)
+	session, err := unix.Getsid(pid)
+	require.NoError(t, err)
+	assert.Equal(t, pid, session)
+}
+
 func TestStoresLeftRunningByKillAreReplaced(t *testing.T) {
 	t.Parallel()
 	opts := bothStores(t)
@@ -82,9 +93,10 @@ func TestStoresLeftRunningByKillAreReplaced(t *testing.T) {
 	require.NoError(t, save(t, before.MongoURL, "kept"))
 	leftovers := childPIDs(t, opts.Dir)
 	for _, pid := range leftovers {
-		guard, err := syscall.Getpgid(pid)
-		require.NoError(t, err)
-		require.NoError(t, syscall.Kill(guard, syscall.SIGKILL))
+		// This leaves the rest of its group, the guard, frozen.
+		require.NoError(t, syscall.Kill(-pid, syscall.SIGSTOP))
+		require.NoError(t, syscall.Kill(pid, syscall.SIGCONT))
+		t.Cleanup(func() { _ = syscall.Kill(-pid, syscall.SIGKILL) })
 	}
 	kill()
 	require.True(t, listening(t, before.MongoURL))

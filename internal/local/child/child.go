@@ -1,8 +1,12 @@
 // Package child runs a server program as a child process that does not outlive its parent.
 //
-// Each child is in a process group of its own, so Ctrl-C in a terminal does not reach it. The
-// group's leader is a shell that waits for the parent to die, even by kill -9, and then stops
-// the child. A child that survives all the same is found and stopped by [StopLeftover].
+// Each child leads a session of its own, so Ctrl-C in a terminal does not reach it. Beside it is a
+// guard: a shell that waits for the parent to die, even by kill -9, and then stops the child. A
+// child that survives all the same is found and stopped by [StopLeftover].
+//
+// A process group would do for that, but Linux also divides the CPU between sessions first.
+// conda-forge's mongod yields the CPU at every step down an index, and in one session with busy
+// processes it gets so little back that a write of milliseconds takes seconds.
 package child
 
 import (
@@ -20,14 +24,16 @@ import (
 // stopGrace is how long a child gets to stop by itself. mongod may have a large cache to flush.
 const stopGrace = time.Minute
 
-// guardScript waits for the end of a pipe that only the parent has open for writing.
-const guardScript = `trap '' TERM HUP; read -r _; kill -TERM 0; kill -CONT 0`
+// guardScript waits for the end of the tether, a pipe that only the parent has open for writing.
+const guardScript = `trap "" TERM HUP; read -r _; kill -TERM 0; kill -CONT 0`
 
-// launchScript records its own pid and becomes the program, so that no child runs unrecorded.
+// launchScript records its own pid in file 3, starts the guard on file 4 and becomes the program,
+// so that no child runs unrecorded or unguarded.
 // mongod keeps a file open for each collection and index, and macOS allows 256 unless asked.
 const launchScript = `echo $$ >&3
+/bin/sh -c '` + guardScript + `' hopline-guard <&4 3>&- 4<&- &
 { ulimit -Sn 64000 || ulimit -Sn "$(ulimit -Hn)" || ulimit -Sn 10240; } 2>/dev/null
-exec "$@"`
+exec "$@" 4<&-`
 
 // Spec describes a server to run.
 type Spec struct {
@@ -46,7 +52,6 @@ func (s Spec) logPath() string { return filepath.Join(s.Dir, s.Name+".log") }
 type Process struct {
 	spec   Spec
 	cmd    *exec.Cmd
-	guard  *exec.Cmd
 	tether io.Closer
 	// logStart is where this run's lines begin in the log.
 	logStart int64
@@ -69,25 +74,21 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 		return nil, err
 	}
 	defer log.Close()
-
-	p := &Process{spec: spec, logStart: logStart, exited: make(chan struct{})}
-	p.guard = exec.Command("/bin/sh", "-c", guardScript, "hopline-guard")
-	p.guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if p.tether, err = p.guard.StdinPipe(); err == nil {
-		err = p.guard.Start()
-	}
+	guardsEnd, tether, err := os.Pipe()
 	if err != nil {
-		return nil, fmt.Errorf("start the guard of %s: %w", spec.Name, err)
+		return nil, fmt.Errorf("make the tether of %s: %w", spec.Name, err)
 	}
+	defer guardsEnd.Close()
 
+	p := &Process{spec: spec, tether: tether, logStart: logStart, exited: make(chan struct{})}
 	p.cmd = exec.Command("/bin/sh", append([]string{"-c", launchScript, spec.Name, spec.Path}, spec.Args...)...)
 	p.cmd.Dir = spec.Dir
 	p.cmd.Env = append(os.Environ(), "LC_ALL=C") // Redis refuses to start in a locale that is not installed.
 	p.cmd.Stdout, p.cmd.Stderr = log, log
-	p.cmd.ExtraFiles = []*os.File{pidFile}
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.guard.Process.Pid}
+	p.cmd.ExtraFiles = []*os.File{pidFile, guardsEnd}
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := p.cmd.Start(); err != nil {
-		p.endGroup()
+		tether.Close()
 		return nil, fmt.Errorf("start %s: %w", spec.Name, err)
 	}
 	go func() {
@@ -141,7 +142,7 @@ func (p *Process) signalGroup(sig syscall.Signal) {
 	select {
 	case <-p.exited:
 	default:
-		_ = syscall.Kill(-p.guard.Process.Pid, sig) // It fails only if all are dead already.
+		_ = syscall.Kill(-p.cmd.Process.Pid, sig) // It fails only if all are dead already.
 	}
 }
 
@@ -151,6 +152,5 @@ func (p *Process) endGroup() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	_ = p.tether.Close()
-	_ = p.guard.Wait() // It was just killed.
 	close(p.exited)
 }

@@ -47,7 +47,8 @@ func run(args []string) (err error) {
 		return err
 	}
 
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	// Busy tests would starve mongod (see package child) where sessions get no share of the CPU, as in a container.
+	cmd := exec.CommandContext(ctx, "nice", append([]string{"-n", "19"}, args...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	if os.Getenv(testenv.MongoURLVariable) == "" {
