@@ -136,7 +136,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 		}
 	}
 	clicks, err := spool.Open(filepath.Join(cfg.DataDir, "spool"), spool.Options{
-		MaxBytes: cfg.SpoolSize, BatchBytes: click.BatchBytes, Logger: s.opts.Logger,
+		MaxBytes: cfg.SpoolSize, BatchBytes: click.BatchBytes, Now: s.opts.Now, Logger: s.opts.Logger,
 	})
 	if err != nil {
 		return fmt.Errorf("HOPLINE_DATA_DIR: %w", err)

@@ -23,6 +23,5 @@ func (r *Recorder) Lag() time.Duration {
 	if len(batches) == 0 {
 		return 0
 	}
-	// A batch's id is by the real clock.
-	return max(time.Since(batches[0].Time()), 0)
+	return max(r.Now().Sub(batches[0].Time()), 0)
 }

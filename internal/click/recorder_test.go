@@ -75,7 +75,7 @@ type server struct {
 }
 
 func (p *pipeline) startServer(spoolBytes int64) server {
-	disk, err := spool.Open(p.folder, spool.Options{MaxBytes: spoolBytes, BatchBytes: click.BatchBytes, Logger: testenv.Logger(p.t)})
+	disk, err := spool.Open(p.folder, spool.Options{MaxBytes: spoolBytes, BatchBytes: click.BatchBytes, Now: p.now, Logger: testenv.Logger(p.t)})
 	require.NoError(p.t, err)
 	p.t.Cleanup(func() { _ = disk.Close() })
 	r := click.NewRecorder(click.RecorderOptions{
@@ -308,8 +308,7 @@ func TestAFullSpoolDropsAndCounts(t *testing.T) {
 }
 
 func TestProgressWaitsForASpooledClick(t *testing.T) {
-	// The spool dates a batch by the real clock, so the test's must not fall behind that.
-	start := time.Now().Add(time.Hour).Truncate(time.Second)
+	start := time.Now().Truncate(time.Second)
 	clock := testenv.NewClock(start)
 	p := newPipeline(t, clock.Now)
 	s := p.startServer(1 << 20)
@@ -324,10 +323,12 @@ func TestProgressWaitsForASpooledClick(t *testing.T) {
 		return p.db.Collection("click_servers").FindOne(t.Context(), bson.M{"seenAt": clock.Now()}).Err() == nil
 	})
 	assert.False(t, through().After(start), "no worker has taken the click")
+	testenv.Eventually(t, "the lag is the click's age", func() bool { return s.Lag() == 5*time.Second })
 
 	p.startWorker(p.enricher.Job(p.inbox))
 	p.awaitEmptySpool(s)
 	assert.False(t, through().After(start), "the click is not folded")
+	assert.Zero(t, s.Lag())
 
 	batches, err := p.inbox.Pending(t.Context(), 1)
 	require.NoError(t, err)

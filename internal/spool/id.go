@@ -37,10 +37,10 @@ func newIDSource() idSource {
 	return idSource{last: binary.BigEndian.Uint64(seed[:]) >> 1}
 }
 
-func (s *idSource) next() BatchID {
+func (s *idSource) next(now time.Time) BatchID {
 	s.last++
 	var id BatchID
-	binary.BigEndian.PutUint32(id[:], uint32(time.Now().Unix()))
+	binary.BigEndian.PutUint32(id[:], uint32(now.Unix()))
 	binary.BigEndian.PutUint64(id[4:], s.last)
 	return id
 }

@@ -17,6 +17,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 )
 
 var (
@@ -32,6 +33,8 @@ type Options struct {
 	MaxBytes int64
 	// BatchBytes is the size at which the open file is sealed. The default is 4 MiB.
 	BatchBytes int64
+	// Now dates the batches. The default is the system's clock.
+	Now func() time.Time
 	// Logger gets the failures that have no caller to go to.
 	Logger *slog.Logger
 }
@@ -68,6 +71,9 @@ func Open(root string, options Options) (*Spool, error) {
 	options.MaxBytes = cmp.Or(options.MaxBytes, 1<<30)
 	options.BatchBytes = cmp.Or(options.BatchBytes, 4<<20)
 	options.Logger = cmp.Or(options.Logger, slog.Default())
+	if options.Now == nil {
+		options.Now = time.Now
+	}
 
 	own, err := makeFolder(root)
 	if err != nil {
@@ -114,7 +120,7 @@ func (s *Spool) Append(record []byte) error {
 
 func (s *Spool) write(record []byte) (err error) {
 	if s.open == nil {
-		if s.open, err = createSegment(s.folder, s.ids.next()); err != nil {
+		if s.open, err = createSegment(s.folder, s.ids.next(s.options.Now())); err != nil {
 			return err
 		}
 	}

@@ -144,9 +144,9 @@ func TestConcurrentUseKeepsEachRecordOnce(t *testing.T) {
 func TestBatchIDsBeginWithTheTimeAndSurviveAsText(t *testing.T) {
 	t.Parallel()
 	ids := newIDSource()
-	before := time.Now().Truncate(time.Second)
-	id := ids.next()
-	assert.WithinRange(t, time.Unix(int64(binary.BigEndian.Uint32(id[:])), 0), before, time.Now())
+	id := ids.next(time.Unix(1_800_000_000, 999_000_000))
+	assert.EqualValues(t, 1_800_000_000, binary.BigEndian.Uint32(id[:]))
+	assert.Equal(t, time.Unix(1_800_000_000, 0), id.Time())
 
 	parsed, err := ParseBatchID(id.String())
 	require.NoError(t, err)
