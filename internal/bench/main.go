@@ -12,11 +12,9 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"os/signal"
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"hopline/internal/harness"
@@ -88,9 +86,7 @@ func run(s settings, only string) error {
 		}
 	}
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
-	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, longest)
+	ctx, cancel := harness.RunContext(longest)
 	defer cancel()
 
 	var results table

@@ -6,15 +6,12 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"hopline/internal/harness"
@@ -55,9 +52,7 @@ func run(s settings, chosen []scenario) (err error) {
 	if err := forgetSettings(); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, longest)
+	ctx, cancel := harness.RunContext(longest)
 	defer cancel()
 
 	var (

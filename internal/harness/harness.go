@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"hopline/internal/database"
@@ -16,6 +18,14 @@ import (
 // Progress prints a line with the time, apart from the results on standard output.
 func Progress(format string, args ...any) {
 	fmt.Fprintf(os.Stderr, time.Now().Format(time.TimeOnly)+" "+format+"\n", args...)
+}
+
+// RunContext returns the context of a whole run, which ends after longest or when the run is interrupted.
+// A closed output counts as that: by default it would kill the process, and leave its servers running.
+func RunContext(longest time.Duration) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	ctx, cancel := context.WithTimeout(ctx, longest)
+	return ctx, func() { cancel(); stop() }
 }
 
 // WithPath returns a store's URL, which must be valid, with another database in it.
