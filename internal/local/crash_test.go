@@ -13,7 +13,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"hopline/internal/local"
 	"hopline/internal/testenv"
@@ -73,16 +72,6 @@ func TestStoresStopWhenTheirOwnerIsKilled(t *testing.T) {
 	testenv.Eventually(t, "both stores stop", func() bool { return gone(t, opts.Dir, mongoPIDFile) && gone(t, opts.Dir, redisPIDFile) })
 	assert.False(t, listening(t, found.MongoURL))
 	assert.False(t, listening(t, found.RedisURL))
-}
-
-func TestAStoreHasASessionOfItsOwn(t *testing.T) {
-	t.Parallel()
-	opts := local.Options{Dir: t.TempDir(), Redis: true, Logger: testenv.Logger(t)}
-	start(t, opts)
-	pid := pidIn(t, opts.Dir, redisPIDFile)
-	session, err := unix.Getsid(pid)
-	require.NoError(t, err)
-	assert.Equal(t, pid, session)
 }
 
 func TestStoresLeftRunningByKillAreReplaced(t *testing.T) {

@@ -91,6 +91,7 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 		tether.Close()
 		return nil, fmt.Errorf("start %s: %w", spec.Name, err)
 	}
+	shortenSlice(p.cmd.Process.Pid)
 	go func() {
 		_ = p.cmd.Wait() // Failure reports the exit status.
 		p.endGroup()
