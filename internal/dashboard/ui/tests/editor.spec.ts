@@ -106,6 +106,23 @@ test("errors stand beside their fields, and what was typed stays", async ({ page
   await expect(field(page, "Title")).toHaveValue("Kept");
 });
 
+test("the form takes no typing while its link is being created", async ({ page, owner }) => {
+  await owner.open("/links/new?url=ftp://example.com/file");
+  let answer = (): void => undefined;
+  const held = new Promise<void>((resolve) => (answer = resolve));
+  await page.route("**/graphql", async (route) => {
+    if (route.request().postData()?.includes("EditorCreateLink")) await held;
+    await route.fallback();
+  });
+
+  await field(page, "Title").press("Enter");
+  await expect(field(page, "Title")).toBeDisabled();
+  answer();
+  await expect(field(page, "Destination")).toHaveAccessibleDescription(/http/);
+  await expect(field(page, "Destination")).toBeFocused();
+  await expect(field(page, "Title")).toBeEditable();
+});
+
 test("a link with every feature is made through the form", async ({ page, owner }) => {
   const prefix = unique();
   await owner.graphql(
@@ -262,9 +279,11 @@ test("a visitor is tried, a variant promoted and the link deleted", async ({ pag
   const link = await owner.createLink(everything);
   await owner.open(`/links/${link.id}/edit`);
   const visitor = group(page, "Visitor");
+  // While it loads, there is another status inside it.
+  const outcome = visitor.getByRole("status").first();
   await field(visitor, "Country").selectOption("Austria");
-  await expect(visitor.getByRole("status")).toContainText("https://example.com/de?utm_source=newsletter");
-  await expect(visitor.getByRole("status")).toContainText("password");
+  await expect(outcome).toContainText("https://example.com/de?utm_source=newsletter");
+  await expect(outcome).toContainText("password");
   await fillSection(page, "A/B test");
   await checkPage(page, "edit-link");
 
@@ -272,7 +291,7 @@ test("a visitor is tried, a variant promoted and the link deleted", async ({ pag
   await button(group(page, "Variant 2"), "Promote").click();
   await button(page.getByRole("dialog"), "Promote").click();
   await expect(field(page, "Destination")).toHaveValue("https://example.com/b");
-  await expect(visitor.getByRole("status")).toContainText("https://example.com/b?");
+  await expect(outcome).toContainText("https://example.com/b?");
   expect(await settings(owner, link.id)).toMatchObject({ url: "https://example.com/b", variants: [] });
 
   await button(page, "Delete link").click();

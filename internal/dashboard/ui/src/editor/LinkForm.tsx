@@ -22,11 +22,13 @@ interface Props {
   /** The submit button's text. */
   action: string;
   busy: boolean;
+  /** Takes no input, since what was typed now could not be kept. */
+  frozen?: boolean;
   /** What follows the submit button. */
   children: ComponentChildren;
 }
 
-export function LinkForm({ editor, onSave, onPromote, action, busy, children }: Props): JSX.Element {
+export function LinkForm({ editor, onSave, onPromote, action, busy, frozen, children }: Props): JSX.Element {
   const { link } = editor;
   useLeaveGuard(editor.dirty);
 
@@ -36,24 +38,26 @@ export function LinkForm({ editor, onSave, onPromote, action, busy, children }: 
 
   return (
     <Form onSubmit={submit} problems={editor.problems} shown={Object.keys(editor.draft)}>
-      <Basics editor={editor} />
-      <div class="editor-sections">
-        <UtmSection editor={editor} />
-        <ScheduleSection editor={editor} />
-        <FallbackSection editor={editor} />
-        <PasswordSection editor={editor} />
-        <RulesSection editor={editor} />
-        <DeepLinksSection editor={editor} />
-        <VariantsSection editor={editor} onPromote={onPromote} />
-        <CardSection editor={editor} />
-        <RedirectSection editor={editor} />
-        {link ? (
-          <FurtherCodesSection editor={editor} codes={link.codes} />
-        ) : (
-          <GeneratedCodeSection editor={editor} />
-        )}
-        <ReferenceSection editor={editor} />
-      </div>
+      <fieldset class="editor-group stack" disabled={frozen}>
+        <Basics editor={editor} />
+        <div class="editor-sections">
+          <UtmSection editor={editor} />
+          <ScheduleSection editor={editor} />
+          <FallbackSection editor={editor} />
+          <PasswordSection editor={editor} />
+          <RulesSection editor={editor} />
+          <DeepLinksSection editor={editor} />
+          <VariantsSection editor={editor} onPromote={onPromote} />
+          <CardSection editor={editor} />
+          <RedirectSection editor={editor} />
+          {link ? (
+            <FurtherCodesSection editor={editor} codes={link.codes} />
+          ) : (
+            <GeneratedCodeSection editor={editor} />
+          )}
+          <ReferenceSection editor={editor} />
+        </div>
+      </fieldset>
       {!editor.readOnly && (
         <div class="editor-bar">
           {/* The browser's own check cannot point at a field in a closed section. */}

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { EditorCreateLinkDocument } from "../api/operations";
 import { useIdempotencyKey } from "../api/useIdempotencyKey";
 import { useMutation } from "../api/useMutation";
@@ -17,11 +18,14 @@ export function NewLinkPage(): JSX.Element {
   const create = useMutation(EditorCreateLinkDocument);
   const editor = useEditor({ url, mutation: create });
   const attempt = useIdempotencyKey();
+  const [created, setCreated] = useState(false);
+  const busy = create.busy || created;
 
   async function save(): Promise<void> {
     const input = createInput(editor.draft);
     const result = await create.run({ input, idempotencyKey: attempt.keyFor(input) });
     if (!result?.link) return;
+    setCreated(true);
     const outcome = result.reused ? "Existing link found" : "Link created";
     toast((await copy(result.link.shortUrl)) ? `${outcome} and copied` : outcome);
     navigate(`/links/${result.link.id}/edit`);
@@ -30,7 +34,7 @@ export function NewLinkPage(): JSX.Element {
   return (
     <Page title="New link" back={{ href: href("/"), label: "Links" }}>
       <div class="editor-layout">
-        <LinkForm editor={editor} onSave={save} action="Create link" busy={create.busy}>
+        <LinkForm editor={editor} onSave={save} action="Create link" busy={busy} frozen={busy}>
           <ButtonLink href={href("/")} tone="quiet">
             Cancel
           </ButtonLink>
