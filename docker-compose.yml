@@ -110,6 +110,9 @@ services:
       --setParameter shutdownTimeoutMillisForSignaledShutdown=0
       --wiredTigerEngineConfigString
       eviction_dirty_target=35,eviction_dirty_trigger=55,eviction_updates_target=30,eviction_updates_trigger=50
+    environment:
+      # The image turns on an allocator mode that crashes, or refuses to start, on Linux 6.19 and later (SERVER-121912).
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
     restart: unless-stopped
     stop_grace_period: 60s
     networks: [stores]
