@@ -131,7 +131,8 @@ func (g *group) startSet(ctx context.Context, mongod, name string, size int, arg
 	if err != nil || size == 1 {
 		return nodes, err
 	}
-	config["members"] = members
+	// A secondary that copied from the other would stop when a test stops that one, and leave no majority.
+	config["members"], config["settings"] = members, bson.M{"chainingAllowed": false}
 	return nodes, first.command(ctx, bson.D{{Key: "replSetReconfig", Value: config}, {Key: "force", Value: true}}, &bson.M{})
 }
 
