@@ -21,6 +21,9 @@ const (
 	defaultName = "hopline"
 	// serverWait replaces the driver's 30 s wait for a server that is down.
 	serverWait = 3 * time.Second
+	// heartbeat must be shorter. A call that begins to wait just as the driver finds the server can miss
+	// that news (Topology.Subscribe reads before it subscribes), and then hears only the next heartbeat.
+	heartbeat = serverWait / 2
 
 	// Patience is the deadline of a call that someone waits for, so that they have an answer within
 	// 5 seconds. A frozen server accepts connections, and nothing else ends a call to one.
@@ -39,6 +42,7 @@ func Connect(url string, extra ...*options.ClientOptions) (*mongo.Database, erro
 		SetAppName("hopline").
 		SetServerSelectionTimeout(serverWait).
 		SetConnectTimeout(serverWait).
+		SetHeartbeatInterval(heartbeat).
 		ApplyURI(url).
 		SetReadPreference(readpref.Primary()).
 		SetWriteConcern(&writeconcern.WriteConcern{W: "majority", Journal: new(true)})
