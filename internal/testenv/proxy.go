@@ -89,7 +89,7 @@ func (p *StoreProxy) Restore() {
 }
 
 // Forwarded returns how many bytes have been passed to the store. An idle MongoDB client adds
-// a heartbeat every ten seconds.
+// its heartbeats.
 func (p *StoreProxy) Forwarded() int64 { return p.forwarded.Load() }
 
 func (p *StoreProxy) reconnect() {
