@@ -220,7 +220,7 @@ func (c *creation) insert(ctx context.Context, indexes []int) error {
 	if err := c.shareWords(ctx, docs); err != nil {
 		return err
 	}
-	taken, err := c.insertNew(ctx, docs)
+	taken, err := c.insertCreated(ctx, docs)
 	if errors.Is(ctx.Err(), context.Canceled) && err != nil {
 		// The links may be stored all the same, and hanging up must not make them free.
 		c.bill.used += len(docs)

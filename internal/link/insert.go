@@ -36,3 +36,11 @@ func (s *Store) insertNew(ctx context.Context, docs []*document) (taken []int, e
 	_, err = s.inserts.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
 	return database.Duplicates(err)
 }
+
+// insertCreated is [Store.insertNew] for a create, whose single link goes with those of other calls.
+func (s *Store) insertCreated(ctx context.Context, docs []*document) (taken []int, err error) {
+	if len(docs) == 1 {
+		return s.singles.insertOne(ctx, docs[0])
+	}
+	return s.insertNew(ctx, docs)
+}

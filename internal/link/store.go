@@ -76,6 +76,7 @@ type Store struct {
 	stamps    stamper
 
 	insertTurns *semaphore.Weighted
+	singles     groupInserter
 }
 
 // NewStore fails only for bad options. It does not need MongoDB to be up.
@@ -89,7 +90,7 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		return nil, fmt.Errorf("%q is not a code style", style)
 	}
 	majority := options.Collection().SetReadConcern(readconcern.Majority())
-	return &Store{
+	s := &Store{
 		links:      db.Collection(linksName),
 		inserts:    db.Collection(linksName, options.Collection().SetRegistry(bulkRegistry)),
 		durable:    db.Collection(linksName, majority),
@@ -115,7 +116,9 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		now:        func() time.Time { return database.Storable(now()) },
 
 		insertTurns: newInsertTurns(),
-	}, nil
+	}
+	s.singles = groupInserter{insert: s.insertNew, wait: groupWait}
+	return s, nil
 }
 
 func (s *Store) announce(ctx context.Context, keys []ID) {
