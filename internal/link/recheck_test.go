@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -96,4 +97,21 @@ func TestALinkFromAServerWithOlderListsIsCaught(t *testing.T) {
 	late := stale.create(bad) // By a clock that is 12 seconds slow.
 	after(time.Minute)
 	assert.Equal(t, Blocked, f.status(late.ID))
+}
+
+func TestALinkJustPastAFullPageWithTheSameStampIsCaught(t *testing.T) {
+	s := newSite(t)
+	f, stale := s.server(t), s.server(t)
+	require.NoError(t, f.ReputationJob(time.Hour, f.listsOf("one")("bad.example")).Run(f.ctx, nil))
+	slipped := stale.create(Input{URL: "https://www.bad.example/"})
+	_, err := f.links.UpdateByID(f.ctx, slipped.ID, bson.M{"$set": bson.M{"screenedWith": f.listsDigest() + 1}})
+	require.NoError(t, err)
+	ahead := slices.Repeat([]bson.M{{"screenedAt": slipped.Mark, "screenedWith": f.listsDigest()}}, rescreenPage)
+	_, err = f.links.InsertMany(f.ctx, ahead)
+	require.NoError(t, err)
+
+	last, err := f.rescreenAfter(f.ctx, 0, stamp(slipped.Mark))
+	require.NoError(t, err)
+	assert.Equal(t, stamp(slipped.Mark), last)
+	assert.Equal(t, Blocked, f.status(slipped.ID))
 }

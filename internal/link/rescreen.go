@@ -86,9 +86,13 @@ func (s *Store) rescreenAfter(ctx context.Context, after, until stamp) (stamp, e
 		return after, err
 	}
 	last, current := pages[0].Last, s.listsDigest()
-	// A full page may end between two links with one stamp.
-	if pages[0].Links < rescreenPage && slices.Equal(pages[0].With, []int64{current}) {
-		return last, nil
+	doubtful := bson.M{"$gt": after, "$lte": last}
+	if slices.Equal(pages[0].With, []int64{current}) {
+		if pages[0].Links < rescreenPage {
+			return last, nil
+		}
+		// A full page may end between two links with one stamp.
+		doubtful = bson.M{"$eq": last}
 	}
-	return last, s.relistMatches(ctx, bson.M{"screenedAt": bson.M{"$gt": after, "$lte": last}, "screenedWith": bson.M{"$ne": current}}, byScreening)
+	return last, s.relistMatches(ctx, bson.M{"screenedAt": doubtful, "screenedWith": bson.M{"$ne": current}}, byScreening)
 }
