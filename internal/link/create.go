@@ -113,10 +113,8 @@ func (c *creation) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for step := range slices.Chunk(c.pending(), insertStep) {
-			if err := c.insert(ctx, step); err != nil {
-				return err
-			}
+		if err := c.insertAll(ctx); err != nil {
+			return err
 		}
 		if c.finished() {
 			return c.dropUnusedPlan(ctx)
@@ -206,10 +204,8 @@ func (c *creation) pending() []int {
 	return indexes
 }
 
-// insert leaves a draft open if its key is taken, for the next round to see by whom.
-func (c *creation) insert(ctx context.Context, indexes []int) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
+func (c *creation) insertAll(ctx context.Context) error {
+	indexes := c.pending()
 	docs := make([]*document, len(indexes))
 	for n, i := range indexes {
 		doc := &c.drafts[i].doc
@@ -217,6 +213,20 @@ func (c *creation) insert(ctx context.Context, indexes []int) error {
 		doc.derive(c.at)
 		docs[n] = doc
 	}
+	for len(docs) > 0 {
+		n := nextStep(docs)
+		if err := c.insert(ctx, indexes[:n], docs[:n]); err != nil {
+			return err
+		}
+		indexes, docs = indexes[n:], docs[n:]
+	}
+	return nil
+}
+
+// insert leaves a draft open if its key is taken, for the next round to see by whom.
+func (c *creation) insert(ctx context.Context, indexes []int, docs []*document) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	if err := c.shareWords(ctx, docs); err != nil {
 		return err
 	}

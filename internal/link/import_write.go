@@ -20,6 +20,8 @@ const (
 	importPatience = 30 * time.Second
 	// importWriters lets one insert be encoded, or wait for the journal, while MongoDB works on another.
 	importWriters = 2
+	// importStep splits a batch among them.
+	importStep = 250
 )
 
 var errUnchanged = errors.New("the arrival changes nothing")
@@ -81,7 +83,7 @@ func (r *round) insertAll(ctx context.Context) error {
 	defer cancel()
 	var writers errgroup.Group
 	writers.SetLimit(importWriters)
-	for step := range slices.Chunk(r.inserts, insertStep) {
+	for step := range slices.Chunk(r.inserts, importStep) {
 		writers.Go(func() error { return r.insert(ctx, step) })
 	}
 	return writers.Wait()

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// insertStep is few enough of the largest links to be stored well within patience.
-	insertStep = 250
+	// stepKeys is few enough index keys to be stored well within patience. A call of ordinary links
+	// has fewer, and as one insert costs MongoDB a fifth less than as four.
+	stepKeys = 50_000
 	// largeInsert is the size from which an insert waits its turn.
 	largeInsert = 100
 )
@@ -23,6 +24,17 @@ var bulkRegistry = database.BulkRegistry[document]()
 // where MongoDB's threads spin while they wait for each other, so more at once cost it more and end no sooner.
 func newInsertTurns() *semaphore.Weighted {
 	return semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))))
+}
+
+// nextStep returns how many of the derived documents go in the next insert: at least one.
+func nextStep(docs []*document) int {
+	keys := 0
+	for n, d := range docs {
+		if keys += len(d.Facets) + len(d.Words) + len(d.Hosts); keys > stepKeys && n > 0 {
+			return n
+		}
+	}
+	return len(docs)
 }
 
 // insertNew stores the documents, and returns the indexes of those whose key is taken.

@@ -85,3 +85,35 @@ func TestOnlyLargeInsertsWaitTheirTurn(t *testing.T) {
 		assert.Len(t, f.createAll(inputs...), largeInsert)
 	}
 }
+
+func TestACallIsSplitOnlyWhenItsLinksHaveManyWords(t *testing.T) {
+	f := newSite(t).server(t)
+	insertsFor := func(links int, title func(i int) string) (inserts int) {
+		inputs := make([]Input, links)
+		for i := range inputs {
+			inputs[i] = Input{URL: fmt.Sprint(page, i), Title: title(i)}
+		}
+		store := f.open(f.site.db, Options{})
+		store.inserts = f.watched(func(string) { inserts++ }).inserts
+		results, err := store.CreateMany(f.ctx, f.caller, inputs, "")
+		require.NoError(t, err)
+		for i, result := range results {
+			require.NoError(t, result.Err)
+			require.Equal(t, inputs[i].URL, result.Link.URL)
+		}
+		return inserts
+	}
+	// Each of these characters begins a word.
+	wordy := func(int) string {
+		title := make([]rune, maxTitle)
+		for i := range title {
+			title[i] = '一' + rune(i)
+		}
+		return string(title)
+	}
+	const tooMany = stepKeys/maxTitle + 1
+
+	assert.Equal(t, 1, insertsFor(MaxBulk, func(i int) string { return fmt.Sprint("Order ", i) }))
+	assert.Equal(t, 2, insertsFor(tooMany, wordy))
+	assert.Equal(t, MaxBulk+tooMany, f.count())
+}
