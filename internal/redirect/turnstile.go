@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hopline/internal/link"
@@ -29,7 +30,7 @@ type verdict struct {
 }
 
 // turnstile lets the visitors of each capped link through to MongoDB a few at a time.
-// A refusal or a failure answers everyone then in line, at no further cost.
+// A refusal answers everyone then in line, at no further cost. So does a failure, unless the line is moving.
 type turnstile struct {
 	spend func(context.Context, link.ID) (link.Target, bool, error)
 
@@ -40,6 +41,7 @@ type turnstile struct {
 type line struct {
 	gates    chan struct{}
 	visitors int
+	admitted atomic.Int64
 	// closed is closed once verdict is set.
 	closed  chan struct{}
 	verdict verdict
@@ -63,14 +65,32 @@ func (t *turnstile) pass(ctx context.Context, id link.ID) verdict {
 	// A visitor who leaves now must not fail the others.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), spendPatience)
 	defer cancel()
+	admittedBefore := l.admitted.Load()
 	var v verdict
 	v.target, v.admitted, v.err = t.spend(ctx, id)
-	if v.admitted {
+	switch {
+	case v.admitted:
+		l.admitted.Add(1)
 		<-l.gates
-	} else {
+	case v.err != nil && l.refused():
+		return l.verdict
+	case v.err != nil && l.admitted.Load() > admittedBefore:
+		// MongoDB answers the others, so this visitor only lost too many conflicts.
+		<-l.gates
+	default:
 		t.close(id, l, v)
 	}
 	return v
+}
+
+// refused reports whether the link has turned a visitor of this line away.
+func (l *line) refused() bool {
+	select {
+	case <-l.closed:
+		return l.verdict.err == nil
+	default:
+		return false
+	}
 }
 
 func (t *turnstile) join(id link.ID) *line {
