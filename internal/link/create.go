@@ -213,6 +213,11 @@ func (c *creation) insertAll(ctx context.Context) error {
 		doc.derive(c.at)
 		docs[n] = doc
 	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := c.shareWords(ctx, docs); err != nil {
+		return err
+	}
 	for len(docs) > 0 {
 		n := nextStep(docs)
 		if err := c.insert(ctx, indexes[:n], docs[:n]); err != nil {
@@ -225,11 +230,6 @@ func (c *creation) insertAll(ctx context.Context) error {
 
 // insert leaves a draft open if its key is taken, for the next round to see by whom.
 func (c *creation) insert(ctx context.Context, indexes []int, docs []*document) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	if err := c.shareWords(ctx, docs); err != nil {
-		return err
-	}
 	taken, err := c.insertCreated(ctx, docs)
 	if errors.Is(ctx.Err(), context.Canceled) && err != nil {
 		// The links may be stored all the same, and hanging up must not make them free.

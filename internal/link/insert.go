@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"runtime"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/semaphore"
@@ -16,6 +17,9 @@ const (
 	stepKeys = 50_000
 	// largeInsert is the size from which an insert waits its turn.
 	largeInsert = 100
+	// insertReserve is the time that an insert must have left to go on waiting. Under overload each
+	// would else get its turn just before its deadline, and MongoDB would work only for calls that fail.
+	insertReserve = time.Second
 )
 
 var bulkRegistry = database.BulkRegistry[document]()
@@ -40,13 +44,25 @@ func nextStep(docs []*document) int {
 // insertNew stores the documents, and returns the indexes of those whose key is taken.
 func (s *Store) insertNew(ctx context.Context, docs []*document) (taken []int, err error) {
 	if len(docs) >= largeInsert {
-		if err := s.insertTurns.Acquire(ctx, 1); err != nil {
+		if err := s.awaitTurn(ctx); err != nil {
 			return nil, err
 		}
 		defer s.insertTurns.Release(1)
 	}
 	_, err = s.inserts.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
 	return database.Duplicates(err)
+}
+
+func (s *Store) awaitTurn(ctx context.Context) error {
+	if s.insertTurns.TryAcquire(1) {
+		return nil
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-insertReserve))
+		defer cancel()
+	}
+	return s.insertTurns.Acquire(ctx, 1)
 }
 
 // insertCreated is [Store.insertNew] for a create, whose single link goes with those of other calls.

@@ -7,11 +7,13 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"golang.org/x/sync/semaphore"
 )
 
 func TestALinkIsInsertedAsTheDriverWouldEncodeIt(t *testing.T) {
@@ -74,7 +76,7 @@ func TestOnlyLargeInsertsWaitTheirTurn(t *testing.T) {
 	}
 
 	f.createAll(inputs[1:]...)
-	ctx, cancel := context.WithTimeout(f.ctx, 200*time.Millisecond)
+	ctx, cancel := context.WithTimeout(f.ctx, insertReserve+200*time.Millisecond)
 	defer cancel()
 	_, err := f.CreateMany(ctx, f.caller, inputs, "")
 	require.ErrorIs(t, err, context.DeadlineExceeded)
@@ -84,6 +86,22 @@ func TestOnlyLargeInsertsWaitTheirTurn(t *testing.T) {
 	for range held + 1 {
 		assert.Len(t, f.createAll(inputs...), largeInsert)
 	}
+}
+
+func TestAnInsertStopsWaitingWhileItStillHasTimeToSucceed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &Store{insertTurns: semaphore.NewWeighted(1)}
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		defer cancel()
+		started := time.Now()
+		require.NoError(t, s.awaitTurn(ctx))
+
+		require.ErrorIs(t, s.awaitTurn(ctx), context.DeadlineExceeded)
+		assert.Equal(t, patience-insertReserve, time.Since(started))
+
+		s.insertTurns.Release(1)
+		assert.NoError(t, s.awaitTurn(ctx), "a free turn is taken, however late")
+	})
 }
 
 func TestACallIsSplitOnlyWhenItsLinksHaveManyWords(t *testing.T) {
@@ -104,10 +122,10 @@ func TestACallIsSplitOnlyWhenItsLinksHaveManyWords(t *testing.T) {
 		return inserts
 	}
 	// Each of these characters begins a word.
-	wordy := func(int) string {
+	wordy := func(link int) string {
 		title := make([]rune, maxTitle)
 		for i := range title {
-			title[i] = '一' + rune(i)
+			title[i] = '一' + rune(link%2*maxTitle+i)
 		}
 		return string(title)
 	}
@@ -115,5 +133,6 @@ func TestACallIsSplitOnlyWhenItsLinksHaveManyWords(t *testing.T) {
 
 	assert.Equal(t, 1, insertsFor(MaxBulk, func(i int) string { return fmt.Sprint("Order ", i) }))
 	assert.Equal(t, 2, insertsFor(tooMany, wordy))
-	assert.Equal(t, MaxBulk+tooMany, f.count())
+	assert.Equal(t, 1, insertsFor(tooMany, func(int) string { return wordy(0) }), "shared words are one key")
+	assert.Equal(t, MaxBulk+2*tooMany, f.count())
 }
