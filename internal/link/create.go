@@ -219,7 +219,7 @@ func (c *creation) insertAll(ctx context.Context) error {
 		return err
 	}
 	for len(docs) > 0 {
-		n := nextStep(docs)
+		n := c.nextStep(docs)
 		if err := c.insert(ctx, indexes[:n], docs[:n]); err != nil {
 			return err
 		}

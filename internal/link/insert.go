@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// stepKeys is few enough index keys to be stored well within patience. A call of ordinary links
-	// has fewer, and as one insert costs MongoDB a fifth less than as four.
+	// stepKeys bounds the index keys of an insert, and so how long it holds a turn and how much a timeout
+	// leaves in doubt. A call of ordinary links has fewer, and as one insert costs MongoDB a fifth less than as four.
 	stepKeys = 50_000
 	// largeInsert is the size from which an insert waits its turn.
 	largeInsert = 100
@@ -31,10 +31,10 @@ func newInsertTurns() *semaphore.Weighted {
 }
 
 // nextStep returns how many of the derived documents go in the next insert: at least one.
-func nextStep(docs []*document) int {
+func (s *Store) nextStep(docs []*document) int {
 	keys := 0
 	for n, d := range docs {
-		if keys += len(d.Facets) + len(d.Words) + len(d.Hosts); keys > stepKeys && n > 0 {
+		if keys += len(d.Facets) + len(d.Words) + len(d.Hosts); keys > s.stepKeys && n > 0 {
 			return n
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -106,12 +107,13 @@ func TestAnInsertStopsWaitingWhileItStillHasTimeToSucceed(t *testing.T) {
 
 func TestACallIsSplitOnlyWhenItsLinksHaveManyWords(t *testing.T) {
 	f := newSite(t).server(t)
-	insertsFor := func(links int, title func(i int) string) (inserts int) {
+	insertsFor := func(links, keysPerStep int, title func(i int) string) (inserts int) {
 		inputs := make([]Input, links)
 		for i := range inputs {
 			inputs[i] = Input{URL: fmt.Sprint(page, i), Title: title(i)}
 		}
 		store := f.open(f.site.db, Options{})
+		store.stepKeys = keysPerStep
 		store.inserts = f.watched(func(string) { inserts++ }).inserts
 		results, err := store.CreateMany(f.ctx, f.caller, inputs, "")
 		require.NoError(t, err)
@@ -121,18 +123,13 @@ func TestACallIsSplitOnlyWhenItsLinksHaveManyWords(t *testing.T) {
 		}
 		return inserts
 	}
-	// Each of these characters begins a word.
-	wordy := func(link int) string {
-		title := make([]rune, maxTitle)
-		for i := range title {
-			title[i] = '一' + rune(link%2*maxTitle+i)
-		}
-		return string(title)
-	}
-	const tooMany = stepKeys/maxTitle + 1
+	order := func(i int) string { return fmt.Sprint("Order ", i) }
+	wordy := func(i int) string { return strings.ReplaceAll("a# b# c# d# e# f# g# h# i# j#", "#", fmt.Sprint(i)) }
+	const fewKeys = 10 * minSharers
 
-	assert.Equal(t, 1, insertsFor(MaxBulk, func(i int) string { return fmt.Sprint("Order ", i) }))
-	assert.Equal(t, 2, insertsFor(tooMany, wordy))
-	assert.Equal(t, 1, insertsFor(tooMany, func(int) string { return wordy(0) }), "shared words are one key")
-	assert.Equal(t, MaxBulk+2*tooMany, f.count())
+	assert.Equal(t, 1, insertsFor(MaxBulk, stepKeys, order))
+	assert.Equal(t, 1, insertsFor(minSharers, fewKeys, order))
+	assert.Equal(t, 2, insertsFor(minSharers, fewKeys, wordy))
+	assert.Equal(t, 1, insertsFor(minSharers, fewKeys, func(int) string { return wordy(0) }), "shared words are one key")
+	assert.Equal(t, MaxBulk+3*minSharers, f.count())
 }

@@ -75,6 +75,7 @@ type Store struct {
 	now       func() time.Time
 	stamps    stamper
 
+	stepKeys    int
 	insertTurns *semaphore.Weighted
 	singles     groupInserter
 }
@@ -115,6 +116,7 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		timed:      opts.Timed,
 		now:        func() time.Time { return database.Storable(now()) },
 
+		stepKeys:    stepKeys,
 		insertTurns: newInsertTurns(),
 	}
 	s.singles = groupInserter{insert: s.insertNew, wait: groupWait}

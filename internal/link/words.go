@@ -18,7 +18,7 @@ const (
 	maxTextWords    = maxTitle
 )
 
-// indexWords returns the words that a search finds a link by.
+// indexWords returns the words that a search finds a link by, sorted.
 func indexWords(codes []string, title, url string) []string {
 	words := splitWords(readableAddress(url), maxAddressWords)
 	words = append(words, splitWords(title, maxTextWords)...)

@@ -35,7 +35,7 @@ func (s *Store) shareWords(ctx context.Context, docs []*document) error {
 	}
 	set := wordSet{Workspace: docs[0].Workspace, Words: slices.Clone(docs[0].Words)}
 	for _, d := range docs {
-		set.Words = slices.DeleteFunc(set.Words, func(word string) bool { return !slices.Contains(d.Words, word) })
+		set.Words = slices.DeleteFunc(set.Words, func(word string) bool { return !hasWord(d.Words, word) })
 	}
 	if len(set.Words) < 2 {
 		return nil
@@ -45,10 +45,15 @@ func (s *Store) shareWords(ctx context.Context, docs []*document) error {
 		return err
 	}
 	for _, d := range docs {
-		d.Words = slices.DeleteFunc(d.Words, func(word string) bool { return slices.Contains(set.Words, word) })
+		d.Words = slices.DeleteFunc(d.Words, func(word string) bool { return hasWord(set.Words, word) })
 		d.Words, d.SharedWords = append(d.Words, set.Key), set.Words
 	}
 	return nil
+}
+
+func hasWord(sorted []string, word string) bool {
+	_, found := slices.BinarySearch(sorted, word)
+	return found
 }
 
 // storeWordSet reads first, since most batches repeat a set and a write would wait for the journal.
