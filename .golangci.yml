@@ -19,6 +19,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gocritic
     - misspell
     - modernize
@@ -33,6 +34,10 @@ linters:
     presets: [std-error-handling, common-false-positives]
 
   settings:
+    forbidigo:
+      forbid:
+        - { pattern: '^mongo\.Connect$', msg: use database.Connect or database.NewClient }
+
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/event"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
@@ -113,7 +112,7 @@ func TestABusyKeyIsSeldomReadAndAnOutageIsNoRefusal(t *testing.T) {
 	var calls atomic.Int64
 	monitor := &event.CommandMonitor{Started: func(context.Context, *event.CommandStartedEvent) { calls.Add(1) }}
 	s := install(t)
-	client, err := mongo.Connect(options.Client().ApplyURI(testenv.MongoURL(t)).SetMonitor(monitor))
+	client, err := database.NewClient(options.Client().ApplyURI(testenv.MongoURL(t)).SetMonitor(monitor))
 	require.NoError(t, err)
 	counted := s.another(func(o *account.Options) { o.DB = client.Database(o.DB.Name()) })
 	_, secret := s.key(s.signUp("owner", "").Caller, access.CreateLinks)

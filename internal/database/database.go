@@ -42,15 +42,20 @@ func Connect(url string, extra ...*options.ClientOptions) (*mongo.Database, erro
 		SetAppName("hopline").
 		SetServerSelectionTimeout(serverWait).
 		SetConnectTimeout(serverWait).
-		SetHeartbeatInterval(heartbeat).
 		ApplyURI(url).
 		SetReadPreference(readpref.Primary()).
 		SetWriteConcern(&writeconcern.WriteConcern{W: "majority", Journal: new(true)})
-	client, err := mongo.Connect(append([]*options.ClientOptions{own}, extra...)...)
+	client, err := NewClient(append([]*options.ClientOptions{own}, extra...)...)
 	if err != nil {
 		return nil, fmt.Errorf("connect to MongoDB: %w", err)
 	}
 	return client.Database(cmp.Or(parsed.Database, defaultName)), nil
+}
+
+// NewClient is [mongo.Connect] with a [heartbeat] in time for a call that has missed the first.
+func NewClient(opts ...*options.ClientOptions) (*mongo.Client, error) {
+	own := options.Client().SetHeartbeatInterval(heartbeat)
+	return mongo.Connect(append([]*options.ClientOptions{own}, opts...)...) //nolint:forbidigo // The one place.
 }
 
 // Storable returns t as it will come back from MongoDB, so that what a change returns equals what

@@ -87,7 +87,7 @@ func (f *fixture) open(db *mongo.Database, opts Options) *Store {
 
 // watched returns a store that calls after with the name of each command that MongoDB has answered.
 func (f *fixture) watched(after func(command string)) *Store {
-	client, err := mongo.Connect(options.Client().ApplyURI(f.site.url).SetMonitor(&event.CommandMonitor{
+	client, err := database.NewClient(options.Client().ApplyURI(f.site.url).SetMonitor(&event.CommandMonitor{
 		Succeeded: func(_ context.Context, e *event.CommandSucceededEvent) { after(e.CommandName) },
 	}))
 	require.NoError(f.t, err)

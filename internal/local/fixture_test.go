@@ -18,6 +18,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/database"
 	"hopline/internal/local"
 	"hopline/internal/local/filelock"
 	"hopline/internal/testenv"
@@ -92,7 +93,7 @@ func listening(t *testing.T, storeURL string) bool {
 
 func mongoAt(t *testing.T, mongoURL string) *mongo.Client {
 	t.Helper()
-	client, err := mongo.Connect(options.Client().ApplyURI(mongoURL))
+	client, err := database.NewClient(options.Client().ApplyURI(mongoURL))
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), 50*time.Millisecond) // The server may be gone.

@@ -33,7 +33,7 @@ func (m *mongoStore) await(ctx context.Context, server *child.Process, at endpoi
 		// A client made before the server listens would not look again for half a second.
 		if client == nil {
 			member := options.Credential{AuthMechanism: "SCRAM-SHA-256", AuthSource: "local", Username: "__system", Password: m.key}
-			client, err = mongo.Connect(options.Client().SetHosts([]string{host}).SetDirect(true).SetAuth(member))
+			client, err = database.NewClient(options.Client().SetHosts([]string{host}).SetDirect(true).SetAuth(member))
 			if err != nil {
 				return err
 			}

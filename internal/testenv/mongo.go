@@ -17,6 +17,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
+
+	"hopline/internal/database"
 )
 
 // MongoURLVariable is the environment variable that names a running MongoDB replica set for tests
@@ -69,13 +71,13 @@ func Mongo(t testing.TB) *mongo.Database {
 	return Connect(t, MongoURL(t))
 }
 
-// Connect returns the database that a URL names, on a client with the driver's defaults, which
-// goes when the test ends.
+// Connect returns the database that a URL names, on a client with the driver's default concerns
+// and timeouts, which goes when the test ends.
 func Connect(t testing.TB, mongoURL string, extra ...*options.ClientOptions) *mongo.Database {
 	t.Helper()
 	parsed, err := connstring.Parse(mongoURL)
 	require.NoError(t, err)
-	client, err := mongo.Connect(append([]*options.ClientOptions{options.Client().ApplyURI(mongoURL)}, extra...)...)
+	client, err := database.NewClient(append([]*options.ClientOptions{options.Client().ApplyURI(mongoURL)}, extra...)...)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
@@ -131,7 +133,7 @@ func connectShared() (err error) {
 	}
 	shared.url = *parsed
 
-	if shared.client, err = mongo.Connect(options.Client().ApplyURI(address)); err == nil {
+	if shared.client, err = database.NewClient(options.Client().ApplyURI(address)); err == nil {
 		err = shared.client.Ping(context.Background(), nil)
 	}
 	if err != nil {

@@ -10,9 +10,9 @@ import (
 	"syscall"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/database"
 	"hopline/internal/local"
 )
 
@@ -77,7 +77,7 @@ func (s *MongoServer) start(ctx context.Context) error {
 // tune makes the server let go of dropped collections within seconds. By default it keeps their
 // files open for five minutes, and a test run would exhaust its file descriptors.
 func (s *MongoServer) tune(ctx context.Context) error {
-	client, err := mongo.Connect(options.Client().ApplyURI(s.URL))
+	client, err := database.NewClient(options.Client().ApplyURI(s.URL))
 	if err == nil {
 		err = client.Database("admin").RunCommand(ctx, bson.D{
 			{Key: "setParameter", Value: 1},

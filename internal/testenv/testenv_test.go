@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/database"
 	"hopline/internal/testenv"
 )
 
@@ -67,7 +67,7 @@ func TestAFrozenRedisAnswersOnlyOnceThawed(t *testing.T) {
 func TestProxyMakesAndEndsMongoDBOutages(t *testing.T) {
 	t.Parallel()
 	proxy := testenv.Proxy(t, testenv.MongoURL(t))
-	client, err := mongo.Connect(options.Client().ApplyURI(proxy.URL))
+	client, err := database.NewClient(options.Client().ApplyURI(proxy.URL))
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, client.Disconnect(t.Context())) }()
 	require.NoError(t, client.Ping(t.Context(), nil))

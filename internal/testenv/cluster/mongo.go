@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/database"
 	"hopline/internal/local/program"
 )
 
@@ -163,7 +163,7 @@ func (n *Node) awaitState(ctx context.Context, wanted func(hello) bool) error {
 }
 
 func (n *Node) command(ctx context.Context, command bson.D, reply any) error {
-	client, err := mongo.Connect(options.Client().ApplyURI(n.DirectURL()))
+	client, err := database.NewClient(options.Client().ApplyURI(n.DirectURL()))
 	if err != nil {
 		return err
 	}
