@@ -112,8 +112,7 @@ func TestABusyKeyIsSeldomReadAndAnOutageIsNoRefusal(t *testing.T) {
 	var calls atomic.Int64
 	monitor := &event.CommandMonitor{Started: func(context.Context, *event.CommandStartedEvent) { calls.Add(1) }}
 	s := install(t)
-	client, err := database.NewClient(options.Client().ApplyURI(testenv.MongoURL(t)).SetMonitor(monitor))
-	require.NoError(t, err)
+	client := testenv.Connect(t, testenv.MongoURL(t), options.Client().SetMonitor(monitor)).Client()
 	counted := s.another(func(o *account.Options) { o.DB = client.Database(o.DB.Name()) })
 	_, secret := s.key(s.signUp("owner", "").Caller, access.CreateLinks)
 

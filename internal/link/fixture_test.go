@@ -87,12 +87,10 @@ func (f *fixture) open(db *mongo.Database, opts Options) *Store {
 
 // watched returns a store that calls after with the name of each command that MongoDB has answered.
 func (f *fixture) watched(after func(command string)) *Store {
-	client, err := database.NewClient(options.Client().ApplyURI(f.site.url).SetMonitor(&event.CommandMonitor{
+	db := testenv.Connect(f.t, f.site.url, options.Client().SetMonitor(&event.CommandMonitor{
 		Succeeded: func(_ context.Context, e *event.CommandSucceededEvent) { after(e.CommandName) },
 	}))
-	require.NoError(f.t, err)
-	f.t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
-	return f.open(client.Database(f.site.db.Name()), Options{})
+	return f.open(db, Options{})
 }
 
 func newCaller() access.Caller {
