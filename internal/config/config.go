@@ -46,6 +46,7 @@ type Config struct {
 	AdminEmail     string
 	AdminAPIKey    string
 	OpenSignUp     bool
+	OpenWorkspaces bool
 	AnonymousLinks bool
 	// SMTPURL is empty when no mail is sent. Otherwise MailFrom is set too.
 	SMTPURL  string
@@ -73,6 +74,7 @@ type Config struct {
 	CodeStyle           string
 	KeyPoolSize         int
 	LinkLifetime        time.Duration
+	TrashRetention      time.Duration
 	ExpiryGrace         time.Duration
 	ExpirySweepInterval time.Duration
 	HTTPSOnly           bool

@@ -80,6 +80,10 @@ func table(c *Config) []section {
 				meaning: "Whether anyone may sign up. Otherwise it takes an invitation.",
 			},
 			{
+				name: "OPEN_WORKSPACES", preset: "false", toggle: true, serverOnly: true, read: into(&c.OpenWorkspaces, boolean),
+				meaning: "Whether any user may create workspaces while sign-up is closed. Otherwise only installation admins may.",
+			},
+			{
 				name: "ANONYMOUS_LINKS", preset: "false", toggle: true, serverOnly: true, read: into(&c.AnonymousLinks, boolean),
 				meaning: "Whether someone with no account may shorten a link, after solving an ALTCHA challenge.",
 			},
@@ -149,6 +153,10 @@ func table(c *Config) []section {
 			{
 				name: "LINK_LIFETIME", preset: "0", read: into(&c.LinkLifetime, duration),
 				meaning: "How long a new link lives when the caller gives no `expiresAt`. 0 is for ever.",
+			},
+			{
+				name: "TRASH_RETENTION", preset: "30d", read: into(&c.TrashRetention, interval),
+				meaning: "How long a deleted link can be recovered before it is erased. A change applies to links that are deleted afterwards.",
 			},
 			{
 				name: "EXPIRY_GRACE", preset: "0", read: into(&c.ExpiryGrace, duration),
