@@ -14,7 +14,12 @@ func (r queryResolver) Viewer(ctx context.Context) (*generated.Viewer, error) {
 		return nil, err
 	}
 	caller := access.From(ctx)
-	return &generated.Viewer{Workspace: workspace, Scopes: scopeNames(caller.Scopes), Admin: caller.Has(access.Admin)}, nil
+	return &generated.Viewer{
+		Workspace:          workspace,
+		Scopes:             scopeNames(caller.Scopes),
+		Admin:              caller.Has(access.Admin),
+		CanCreateWorkspace: r.accounts.CanCreateWorkspace(caller),
+	}, nil
 }
 
 func (r viewerResolver) User(ctx context.Context, _ *generated.Viewer) (*generated.User, error) {

@@ -61,6 +61,8 @@ func (in *installation) options(program config.Program, flags []string) (app.Opt
 		"HOPLINE_ADDR=127.0.0.1:0", "HOPLINE_OPS_ADDR=127.0.0.1:0", "HOPLINE_DATA_DIR=" + in.t.TempDir(),
 		"HOPLINE_MONGO_URL=" + in.mongoURL, "HOPLINE_REDIS_URL=" + in.redis.URL, "HOPLINE_DNS_RESOLVER=" + in.dns.Addr,
 		"HOPLINE_ADMIN_API_KEY=" + adminAPIKey, "HOPLINE_KEY_POOL_SIZE=100",
+		// Most tests need a second workspace, which [server.owner] has a user create.
+		"HOPLINE_OPEN_WORKSPACES=true",
 	}, in.environ...))
 	require.NoError(in.t, err)
 	out := newOutput(in.t)

@@ -992,7 +992,7 @@ type Mutation {
     name: String!
   ): UserPayload!
 
-  "Makes a workspace that the caller owns. For a signed-in user."
+  "Makes a workspace that the caller owns. For a signed-in user; while sign-up is closed, by default only for installation admins."
   createWorkspace(
     "A name for people to know it by."
     name: String!
@@ -1787,6 +1787,8 @@ type Viewer {
   scopes: [Scope!]!
   "Whether the caller administers the installation."
   admin: Boolean!
+  "Whether ` + "`" + `createWorkspace` + "`" + ` is open to the caller."
+  canCreateWorkspace: Boolean!
 }
 
 "One thing that a caller may do in a workspace."
@@ -5066,6 +5068,8 @@ func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphq
 		return ec.fieldContext_Viewer_scopes(ctx, field)
 	case "admin":
 		return ec.fieldContext_Viewer_admin(ctx, field)
+	case "canCreateWorkspace":
+		return ec.fieldContext_Viewer_canCreateWorkspace(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Viewer", field.Name)
 }
@@ -24898,6 +24902,29 @@ func (ec *executionContext) fieldContext_Viewer_admin(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Viewer", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Viewer_canCreateWorkspace(ctx context.Context, field graphql.CollectedField, obj *Viewer) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Viewer_canCreateWorkspace(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CanCreateWorkspace, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Viewer_canCreateWorkspace(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Viewer", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _VisitExplanation_url(ctx context.Context, field graphql.CollectedField, obj *VisitExplanation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -35678,6 +35705,11 @@ func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "admin":
 			out.Values[i] = ec._Viewer_admin(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "canCreateWorkspace":
+			out.Values[i] = ec._Viewer_canCreateWorkspace(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}

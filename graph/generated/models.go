@@ -1709,6 +1709,8 @@ type Viewer struct {
 	Scopes []Scope `json:"scopes"`
 	// Whether the caller administers the installation.
 	Admin bool `json:"admin"`
+	// Whether `createWorkspace` is open to the caller.
+	CanCreateWorkspace bool `json:"canCreateWorkspace"`
 }
 
 // Where a visitor would go, and why.

@@ -84,7 +84,7 @@ func (c Caller) Require(scope Scope) error {
 	case scope != Admin && c.Suspended:
 		return ErrSuspended
 	case scope != Admin && c.Workspace == "":
-		return fault.New(fault.Forbidden, "This needs the %s scope, and you belong to no workspace. Create one, or accept an invitation.", scope)
+		return fault.New(fault.Forbidden, "This needs the %s scope, and you belong to no workspace. Ask an owner of one for an invitation.", scope)
 	default:
 		return fault.New(fault.Forbidden, "This needs the %s scope.", scope)
 	}

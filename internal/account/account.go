@@ -36,6 +36,8 @@ type Options struct {
 	BaseURL string
 	// OpenSignUp lets people sign up with no invitation.
 	OpenSignUp bool
+	// OpenWorkspaces lets any user create workspaces while sign-up is closed. Otherwise only admins may.
+	OpenWorkspaces bool
 	// Anonymous lets strangers shorten links.
 	Anonymous bool
 	Quotas    Quotas

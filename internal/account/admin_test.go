@@ -102,7 +102,7 @@ func TestMoreWorkspacesAndKeysBuyNoMoreLinks(t *testing.T) {
 
 func TestInvitingOneselfBuysNoLinksWhereSignUpIsClosed(t *testing.T) {
 	t.Parallel()
-	s, ctx := install(t, closed), t.Context()
+	s, ctx := install(t, closed, func(o *account.Options) { o.OpenWorkspaces = true }), t.Context()
 	inOwnWorkspace := func(p person) access.Caller {
 		own, err := s.CreateWorkspace(ctx, p.Caller, "Own")
 		require.NoError(t, err)

@@ -49,7 +49,7 @@ func (a *Accounts) quota(ctx context.Context, workspace Workspace, person user.U
 }
 
 // couldBeAnyone reports whether the person's account may be one of many that somebody made for
-// themselves. Every user can invite, so closing sign-up is not enough: an admin must have done so.
+// themselves. Every owner can invite, so closing sign-up is not enough: an admin must have done so.
 func (a *Accounts) couldBeAnyone(ctx context.Context, person user.User) (bool, error) {
 	switch {
 	case person.Plan != user.Registered:

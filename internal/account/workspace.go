@@ -63,10 +63,19 @@ func (a *Accounts) Workspaces(ctx context.Context, caller access.Caller, request
 	return paging.Map(page, func(m storedMember) Membership { return Membership{byID[m.Workspace], m.Role} }), err
 }
 
-// CreateWorkspace makes a workspace whose owner is the user who calls.
+// CanCreateWorkspace reports whether the caller is a user who may create workspaces. An owner can
+// take codes on the default domain and invite anybody, so where sign-up is closed only admins may.
+func (a *Accounts) CanCreateWorkspace(caller access.Caller) bool {
+	return caller.User != "" && (a.options.OpenSignUp || a.options.OpenWorkspaces || caller.Has(access.Admin))
+}
+
+// CreateWorkspace makes a workspace whose owner is the user who calls, if [Accounts.CanCreateWorkspace].
 func (a *Accounts) CreateWorkspace(ctx context.Context, caller access.Caller, name string) (Workspace, error) {
 	if err := caller.RequireUser(); err != nil {
 		return Workspace{}, err
+	}
+	if !a.CanCreateWorkspace(caller) {
+		return Workspace{}, fault.New(fault.Forbidden, "Only the installation's admin can create a workspace here. Ask them for one.")
 	}
 	name, err := cleanName(name)
 	if err != nil {

@@ -37,10 +37,11 @@ func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
 		}
 		p.accounts, err = account.Open(ctx, account.Options{
 			DB: c.db, Users: p.users, Audit: c.audit, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
-			AdminKey:   cfg.AdminAPIKey,
-			OpenSignUp: cfg.OpenSignUp,
-			Anonymous:  cfg.AnonymousLinks,
-			Quotas:     account.Quotas{Anonymous: cfg.QuotaAnonymous, Registered: cfg.QuotaRegistered, Premium: cfg.QuotaPremium},
+			AdminKey:       cfg.AdminAPIKey,
+			OpenSignUp:     cfg.OpenSignUp,
+			OpenWorkspaces: cfg.OpenWorkspaces,
+			Anonymous:      cfg.AnonymousLinks,
+			Quotas:         account.Quotas{Anonymous: cfg.QuotaAnonymous, Registered: cfg.QuotaRegistered, Premium: cfg.QuotaPremium},
 		})
 		return err
 	})

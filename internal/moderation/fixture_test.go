@@ -45,7 +45,7 @@ func install(t *testing.T) *fixture {
 	}
 	require.NoError(t, o.Lists.Sync(t.Context()))
 	var err error
-	o.Accounts, err = account.Open(t.Context(), account.Options{DB: db, Audit: o.Audit, Logger: log, Now: clock.Now})
+	o.Accounts, err = account.Open(t.Context(), account.Options{DB: db, Audit: o.Audit, OpenWorkspaces: true, Logger: log, Now: clock.Now})
 	require.NoError(t, err)
 	o.Links, err = link.NewStore(db, shortcode.NewGenerator(db, nil, 0), o.Lists, clock.Now, link.Options{BaseURL: "https://hop.example"})
 	require.NoError(t, err)
