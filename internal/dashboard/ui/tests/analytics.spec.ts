@@ -58,7 +58,7 @@ test("a user signs in, shortens a link and watches its first click arrive", asyn
     /United Kingdom.*Firefox on Linux.*news\.example\.org/,
   ]);
   await expect(total(page, "Clicks")).toHaveText("1");
-  await expect(total(page, "Unique visitors")).toHaveText("1");
+  await expect(total(page, "Daily visitors, summed")).toHaveText("1");
   expect(await chartedClicks(page)).toBe(1);
   await expect.poll(() => drawing(page)).not.toBe(flat);
   expect(loads).toBe(0);
@@ -224,7 +224,7 @@ test("the API's limits are explained, and what can be counted is kept", async ({
     page.getByText("The tag is on more than 50000 links. Only clicks and bots can be counted."),
   ).toBeVisible();
   await expect(total(page, "Clicks")).toHaveText("1");
-  await expect(total(page, "Unique visitors")).toHaveText("Not counted");
+  await expect(total(page, "Daily visitors, summed")).toHaveText("Not counted");
   await checkPage(page, "analytics-limit");
 });
 
@@ -280,5 +280,25 @@ test.describe("in London", () => {
 
     await owner.open("/analytics?range=custom&from=2024-03-31&to=2024-03-31");
     await expect(buckets(page)).toHaveCount(23);
+  });
+
+  test("the address holds the time zone, and one from another zone is cut by that", async ({
+    page,
+    owner,
+  }) => {
+    await owner.open("/analytics");
+    await expect(page).toHaveURL(/tz=Europe%2FLondon/);
+
+    // In Santiago, this day began at 01:00.
+    await owner.open("/analytics?range=custom&from=2024-09-08&to=2024-09-08&tz=America/Santiago");
+    await expect(buckets(page)).toHaveCount(23);
+    await expect(buckets(page).first()).toContainText("8 Sept, 01:00");
+    await expect(buckets(page).first().locator("time")).toHaveAttribute("datetime", "2024-09-08T04:00:00Z");
+    await checkPage(page, "analytics-zone");
+    await page.getByRole("button", { name: "Use Europe/London time" }).click();
+    await expect(buckets(page)).toHaveCount(24);
+
+    await owner.open("/analytics?tz=Nowhere");
+    await expect(page.getByText("Clicks by day, in Europe/London time")).toBeVisible();
   });
 });

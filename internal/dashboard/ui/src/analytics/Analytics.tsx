@@ -15,6 +15,7 @@ import { Toolbar } from "./Toolbar";
 import { useAnswer } from "./useAnswer";
 import { useLiveClicks } from "./useLiveClicks";
 import { useView } from "./useView";
+import { ZoneNotice } from "./ZoneNotice";
 import "./analytics.css";
 
 // Presets move with the clock, also while no click arrives.
@@ -34,9 +35,15 @@ function SubjectLoader({ subject }: { subject: Subject }): VNode {
 
 function Panel({ subject, facts }: { subject: Subject; facts: Facts }): VNode {
   const view = useView();
-  const { range, filter } = view;
-  const { data, error, stale, refresh } = useAnswer<Report>(JSON.stringify([range, filter]), (signal, last) =>
-    loadReport({ subject, filter, period: periodOf(range, facts.createdAt, new Date()) }, signal, last),
+  const { range, zone, filter } = view;
+  const { data, error, stale, refresh } = useAnswer<Report>(
+    JSON.stringify([range, zone, filter]),
+    (signal, last) =>
+      loadReport(
+        { subject, zone, filter, period: periodOf(range, zone, facts.createdAt, new Date()) },
+        signal,
+        last,
+      ),
   );
   const feed = useLiveClicks(subject, facts, refresh);
   useEffect(() => {
@@ -53,6 +60,7 @@ function Panel({ subject, facts }: { subject: Subject; facts: Facts }): VNode {
       {view.badRange && (
         <Notice tone="warn">The range in this address is not valid, so these are the last 30 days.</Notice>
       )}
+      <ZoneNotice view={view} />
       {limit && <LimitNotice limit={limit} figures={error ? undefined : data?.figures} view={view} />}
       {error && !isLimit(error) && <Failure error={error} onRetry={refresh} />}
       {!data && !error && <Loading rows={6} />}
@@ -62,7 +70,7 @@ function Panel({ subject, facts }: { subject: Subject; facts: Facts }): VNode {
           <Breakdowns report={data} variants={facts.variants} view={view} />
         </div>
       )}
-      <LiveClicks feed={feed} filter={filter} showLink={subject.kind !== "link"} />
+      <LiveClicks feed={feed} zone={zone} filter={filter} showLink={subject.kind !== "link"} />
     </div>
   );
 }

@@ -21,9 +21,7 @@ export function causeOf(limit: ApiError): string {
 function loss(figures: AnalyticsFiguresFragment | undefined): string {
   if (!figures) return "No figures can be shown.";
   if (!figures.timeline) return "Only clicks and bots can be counted.";
-  return figures.referrers
-    ? "Unique visitors are left out."
-    : "Unique visitors, scans and breakdowns are left out.";
+  return figures.referrers ? "Visitors are left out." : "Visitors, scans and breakdowns are left out.";
 }
 
 export function LimitNotice({ limit, figures, view }: Props): VNode {

@@ -2,23 +2,31 @@ import type { VNode } from "preact";
 import type { AnalyticsClickFragment } from "../api/operations";
 import { Badge } from "../kit/Badge";
 import { href } from "../kit/navigation";
+import { formatIn } from "./calendar";
 import { GeoCredit } from "./Credits";
 import { filteredDimensions, sameName, sliceLabel, unknown, type Filter } from "./dimensions";
 import type { Feed } from "./useLiveClicks";
 
 const shown = 10;
-const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
-function Click({ click, showLink }: { click: AnalyticsClickFragment["node"]; showLink: boolean }): VNode {
+function Click({
+  click,
+  zone,
+  showLink,
+}: {
+  click: AnalyticsClickFragment["node"];
+  zone: string;
+  showLink: boolean;
+}): VNode {
   const software = [click.browser, click.operatingSystem].filter((name) => name !== unknown).join(" on ");
   const place = click.city === unknown ? sliceLabel("country", click.country) : click.city;
   return (
     <li>
       <time class="muted" dateTime={click.at}>
-        {clock.format(new Date(click.at))}
+        {formatIn(zone, { timeStyle: "medium" }, new Date(click.at))}
       </time>
       {showLink && (
-        <a class="truncate" href={href(`/links/${click.linkId}`)}>
+        <a class="truncate" href={href(`/links/${click.linkId}`, { tz: zone })}>
           /{click.code}
         </a>
       )}
@@ -35,10 +43,12 @@ function Click({ click, showLink }: { click: AnalyticsClickFragment["node"]; sho
 
 export function LiveClicks({
   feed,
+  zone,
   filter,
   showLink,
 }: {
   feed: Feed;
+  zone: string;
   filter: Filter;
   showLink: boolean;
 }): VNode {
@@ -62,7 +72,7 @@ export function LiveClicks({
         <>
           <ol class="analytics-live">
             {clicks.map(({ cursor, node }) => (
-              <Click key={cursor} click={node} showLink={showLink} />
+              <Click key={cursor} click={node} zone={zone} showLink={showLink} />
             ))}
           </ol>
           <p class="analytics-footnote">

@@ -25,7 +25,7 @@ function Total({ label, value, hint, series }: TotalProps): VNode {
 }
 
 export function Overview({ report, importedClicks }: { report: Report; importedClicks: number }): VNode {
-  const { figures, interval } = report;
+  const { figures, interval, zone } = report;
   return (
     <section class="card analytics-card" aria-label="Overview">
       <dl class="analytics-totals">
@@ -36,10 +36,10 @@ export function Overview({ report, importedClicks }: { report: Report; importedC
           hint="Visits by people, QR scans included"
         />
         <Total
-          label="Unique visitors"
+          label="Daily visitors, summed"
           value={figures.uniqueVisitors}
           series="visitors"
-          hint="An estimate. Someone who returns on another day counts again."
+          hint="An estimate. Someone who returns on another UTC day counts again."
         />
         <Total label="QR scans" value={figures.scans} hint="The clicks that came through a QR code" />
         <Total
@@ -48,7 +48,9 @@ export function Overview({ report, importedClicks }: { report: Report; importedC
           hint="Crawlers, link previews and scripts. They are in no other figure."
         />
       </dl>
-      {figures.timeline && <Timeline points={figures.timeline} interval={interval} asOf={figures.asOf} />}
+      {figures.timeline && (
+        <Timeline points={figures.timeline} interval={interval} zone={zone} asOf={figures.asOf} />
+      )}
       {importedClicks > 0 && (
         <p class="analytics-imported">
           Imported clicks: <strong>{formatCount(importedClicks)}</strong>. They have no dates or details, and

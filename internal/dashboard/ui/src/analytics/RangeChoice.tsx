@@ -6,10 +6,12 @@ import { Dialog } from "../kit/Dialog";
 import { Form } from "../kit/Form";
 import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
-import { dayOf, firstDay, isPreset, lastDay, presets, rangeProblem, startOfDay, type Range } from "./range";
+import { dayOf, firstOfMonth } from "./calendar";
+import { firstDay, isPreset, lastDay, presets, rangeProblem, type Range } from "./range";
 
 interface Props {
   range: Range;
+  zone: string;
   onRange: (range: Range) => void;
 }
 
@@ -17,9 +19,9 @@ const options = Object.entries({ ...presets, custom: "Custom range" }).map(([val
   value,
   label,
 }));
-const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" });
+const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 
-export function RangeChoice({ range, onRange }: Props): VNode {
+export function RangeChoice({ range, zone, onRange }: Props): VNode {
   const [editing, setEditing] = useState(false);
   return (
     <div class="row">
@@ -30,7 +32,7 @@ export function RangeChoice({ range, onRange }: Props): VNode {
             setEditing(true);
           }}
         >
-          {days.formatRange(startOfDay(range.from), startOfDay(range.to))}
+          {days.formatRange(new Date(range.from), new Date(range.to))}
         </Button>
       )}
       <SelectField
@@ -46,6 +48,7 @@ export function RangeChoice({ range, onRange }: Props): VNode {
       {editing && (
         <CustomRange
           range={range}
+          zone={zone}
           onRange={onRange}
           onClose={() => {
             setEditing(false);
@@ -56,11 +59,10 @@ export function RangeChoice({ range, onRange }: Props): VNode {
   );
 }
 
-function CustomRange({ range, onRange, onClose }: Props & { onClose: () => void }): VNode {
-  const [from, setFrom] = useState(() =>
-    range.kind === "custom" ? range.from : `${dayOf(new Date()).slice(0, 8)}01`,
-  );
-  const [to, setTo] = useState(() => (range.kind === "custom" ? range.to : dayOf(new Date())));
+function CustomRange({ range, zone, onRange, onClose }: Props & { onClose: () => void }): VNode {
+  const today = dayOf(new Date(), zone);
+  const [from, setFrom] = useState(range.kind === "custom" ? range.from : firstOfMonth(today, 0));
+  const [to, setTo] = useState(range.kind === "custom" ? range.to : today);
   const [tried, setTried] = useState(false);
   const problem = rangeProblem(from, to);
 

@@ -4,18 +4,19 @@ import type uPlot from "uplot";
 import type { Interval } from "../api/operations";
 import { formatCount } from "../kit/format";
 import { useTheme } from "../kit/theme";
-import { browserZone } from "../kit/zone";
-import { begun, bucketLabel, isOpen, tickLabel, type Point } from "./buckets";
+import { zoneName } from "../kit/zone";
+import { begun, bucketLabel, isOpen, tickLabel, visitorsLabel, type Point } from "./buckets";
 import { chartData, createChart, type Cursor } from "./chart";
 import { TimelineTable } from "./TimelineTable";
 
 interface Props {
   points: Point[];
   interval: Interval;
+  zone: string;
   asOf: string;
 }
 
-export function Timeline({ points, interval, asOf }: Props): VNode {
+export function Timeline({ points, interval, zone, asOf }: Props): VNode {
   const theme = useTheme();
   const host = useRef<HTMLDivElement>(null);
   const chart = useRef<uPlot | null>(null);
@@ -23,7 +24,7 @@ export function Timeline({ points, interval, asOf }: Props): VNode {
   const [cursor, setCursor] = useState<Cursor>();
   const past = points.slice(0, begun(points, asOf));
   const last = past.at(-1);
-  const open = last !== undefined && isOpen(last, interval, asOf);
+  const open = last !== undefined && isOpen(last, interval, zone, asOf);
 
   useLayoutEffect(() => {
     const element = host.current;
@@ -41,9 +42,9 @@ export function Timeline({ points, interval, asOf }: Props): VNode {
   }, [theme]);
 
   useLayoutEffect(() => {
-    ticks.current = points.map((point) => tickLabel(point.start, interval));
+    ticks.current = points.map((point) => tickLabel(point.start, interval, zone));
     chart.current?.setData(chartData(points, past.length, open));
-  }, [theme, points, interval, past.length, open]);
+  }, [theme, points, interval, zone, past.length, open]);
 
   function moveTo(index: number | undefined): void {
     const plot = chart.current;
@@ -88,7 +89,7 @@ export function Timeline({ points, interval, asOf }: Props): VNode {
             style={{ left: `${String(cursor.left)}px` }}
           >
             <strong>
-              {bucketLabel(pointed.start, interval)}
+              {bucketLabel(pointed.start, interval, zone)}
               {open && pointed === last && ", so far"}
             </strong>
             <span data-series="clicks">
@@ -96,15 +97,15 @@ export function Timeline({ points, interval, asOf }: Props): VNode {
             </span>
             {typeof pointed.uniqueVisitors === "number" && (
               <span data-series="visitors">
-                Visitors <b>{formatCount(pointed.uniqueVisitors)}</b>
+                {visitorsLabel(interval)} <b>{formatCount(pointed.uniqueVisitors)}</b>
               </span>
             )}
           </div>
         )}
       </div>
-      <TimelineTable title={title} points={past} interval={interval} />
+      <TimelineTable title={title} points={past} interval={interval} zone={zone} />
       <p class="analytics-footnote">
-        {title}, in {browserZone().replaceAll("_", " ")} time
+        {title}, in {zoneName(zone)} time
       </p>
     </div>
   );

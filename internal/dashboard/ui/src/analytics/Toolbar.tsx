@@ -65,7 +65,7 @@ export function Toolbar({
           </Button>
         )}
       </div>
-      <RangeChoice range={view.range} onRange={view.setRange} />
+      <RangeChoice range={view.range} zone={view.zone} onRange={view.setRange} />
     </div>
   );
 }

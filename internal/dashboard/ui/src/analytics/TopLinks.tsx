@@ -24,7 +24,7 @@ export function TopLinks({ ranking, total, view }: Props): VNode {
     clicks,
     // The ranking is read apart from the total, and may be a few clicks ahead of it.
     share: Math.min(clicks / total, 1),
-    href: href(`/links/${link.id}`, { ...searchOf(view.range), ...view.filter }),
+    href: href(`/links/${link.id}`, { ...searchOf(view.range), tz: view.zone, ...view.filter }),
   }));
   return (
     <BarCard

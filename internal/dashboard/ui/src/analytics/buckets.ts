@@ -1,47 +1,35 @@
 import type { AnalyticsFiguresFragment, Interval } from "../api/operations";
+import { addDays, dayOf, firstOfMonth, formatIn, wallClock } from "./calendar";
 
 export type Point = NonNullable<AnalyticsFiguresFragment["timeline"]>[number];
 
-function format(options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
-  return new Intl.DateTimeFormat("en-GB", options);
-}
+type Format = Intl.DateTimeFormatOptions;
 
-const clock = format({ hour: "2-digit", minute: "2-digit" });
-const shortDay = format({ day: "numeric", month: "short" });
-const shortMonth = format({ month: "short", year: "numeric" });
+const clock: Format = { hour: "2-digit", minute: "2-digit" };
+const shortDay: Format = { day: "numeric", month: "short" };
+const shortMonth: Format = { month: "short", year: "numeric" };
 // The zone's name tells apart the two hours that share a time when the clocks go back.
-const moment = format({
-  day: "numeric",
-  month: "short",
-  hour: "2-digit",
-  minute: "2-digit",
-  timeZoneName: "short",
-});
-const fullDay = format({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
-const fullMonth = format({ month: "long", year: "numeric" });
+const moment: Format = { ...shortDay, ...clock, timeZoneName: "short" };
+const fullDay: Format = { ...shortDay, weekday: "short", year: "numeric" };
+const fullMonth: Format = { month: "long", year: "numeric" };
 
 /** A bucket's name on the axis. */
-export function tickLabel(start: string, interval: Interval): string {
+export function tickLabel(start: string, interval: Interval, zone: string): string {
   const date = new Date(start);
-  if (interval === "MONTH") return shortMonth.format(date);
-  const withinDay = interval === "MINUTE" || (interval === "HOUR" && date.getHours() > 0);
-  return (withinDay ? clock : shortDay).format(date);
+  if (interval === "MONTH") return formatIn(zone, shortMonth, date);
+  const withinDay = interval === "MINUTE" || (interval === "HOUR" && wallClock(date, zone).getUTCHours() > 0);
+  return formatIn(zone, withinDay ? clock : shortDay, date);
 }
 
 /** A bucket's name in full. */
-export function bucketLabel(start: string, interval: Interval): string {
-  const date = new Date(start);
-  switch (interval) {
-    case "MINUTE":
-    case "HOUR":
-      return moment.format(date);
-    case "DAY":
-      return fullDay.format(date);
-    case "WEEK":
-      return `Week from ${fullDay.format(date)}`;
-    case "MONTH":
-      return fullMonth.format(date);
-  }
+export function bucketLabel(start: string, interval: Interval, zone: string): string {
+  const format = { MINUTE: moment, HOUR: moment, DAY: fullDay, WEEK: fullDay, MONTH: fullMonth }[interval];
+  return (interval === "WEEK" ? "Week from " : "") + formatIn(zone, format, new Date(start));
+}
+
+/** A visitor is recognised for one day only, so a longer bucket holds the sum of its days. */
+export function visitorsLabel(interval: Interval): string {
+  return interval === "WEEK" || interval === "MONTH" ? "Daily visitors, summed" : "Visitors";
 }
 
 /** How many of the buckets have begun. The others are in the future, where zero would be a false figure. */
@@ -51,11 +39,11 @@ export function begun(points: Point[], asOf: string): number {
 }
 
 /** Whether the bucket is still filling. */
-export function isOpen(point: Point, interval: Interval, asOf: string): boolean {
-  const end = new Date(point.start);
-  if (interval === "MONTH") end.setMonth(end.getMonth() + 1);
-  else if (interval === "DAY" || interval === "WEEK")
-    end.setDate(end.getDate() + (interval === "DAY" ? 1 : 7));
-  else end.setTime(end.getTime() + (interval === "HOUR" ? 3_600_000 : 60_000));
-  return end.getTime() > Date.parse(asOf);
+export function isOpen(point: Point, interval: Interval, zone: string, asOf: string): boolean {
+  const [start, now] = [new Date(point.start), new Date(asOf)];
+  if (interval === "MINUTE" || interval === "HOUR")
+    return now.getTime() - start.getTime() < (interval === "HOUR" ? 3_600_000 : 60_000);
+  const first = dayOf(start, zone);
+  const next = interval === "MONTH" ? firstOfMonth(first, 1) : addDays(first, interval === "DAY" ? 1 : 7);
+  return dayOf(now, zone) < next;
 }

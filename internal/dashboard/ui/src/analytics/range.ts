@@ -1,4 +1,5 @@
 import type { Interval } from "../api/operations";
+import { addDays, dayOf, firstOfMonth, startOfDay, wallClock } from "./calendar";
 
 export const presets = {
   hour: "Last hour",
@@ -14,7 +15,7 @@ export const presets = {
 export type Preset = keyof typeof presets;
 export const defaultPreset: Preset = "30d";
 
-/** A custom range runs over whole local days, written yyyy-mm-dd, and includes the last. */
+/** A custom range runs over whole days, written yyyy-mm-dd, and includes the last. */
 export type Range = { kind: Preset } | { kind: "custom"; from: string; to: string };
 
 /** An absent end is left to the server: the subject's creation, or the present. */
@@ -35,14 +36,6 @@ export function isPreset(text: string): text is Preset {
   return Object.hasOwn(presets, text);
 }
 
-export function dayOf(date: Date): string {
-  return new Date(Date.UTC(date.getFullYear(), date.getMonth(), date.getDate())).toISOString().slice(0, 10);
-}
-
-export function startOfDay(text: string): Date {
-  return new Date(`${text}T00:00:00`);
-}
-
 /** Says what is wrong with a custom range, if anything. */
 export function rangeProblem(from: string, to: string): string | undefined {
   if (!isDay(from) || !isDay(to)) return "Give two dates between 2000 and 2099.";
@@ -50,13 +43,7 @@ export function rangeProblem(from: string, to: string): string | undefined {
 }
 
 function isDay(text: string): boolean {
-  const date = startOfDay(text);
-  return !Number.isNaN(date.getTime()) && dayOf(date) === text && text >= firstDay && text <= lastDay;
-}
-
-// Days are stepped on the calendar, since one may have 23 or 25 hours.
-function midnight(date: Date, daysLater: number): Date {
-  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + daysLater);
+  return text >= firstDay && text <= lastDay && !Number.isNaN(Date.parse(text)) && addDays(text, 0) === text;
 }
 
 function period(from: Date | null, to: Date | null, interval: Interval): Period {
@@ -69,29 +56,35 @@ function fittingInterval(length: number): Interval {
   return length < 730 * day ? "WEEK" : "MONTH";
 }
 
-/** The period that a range means at `now`, for a subject that was made at `createdAt`. */
-export function periodOf(range: Range, createdAt: string, now: Date): Period {
+/** The period that a range means in `zone` at `now`, for a subject that was made at `createdAt`. */
+export function periodOf(range: Range, zone: string, createdAt: string, now: Date): Period {
+  const today = dayOf(now, zone);
+  const midnight = (from: string, daysLater: number): Date => startOfDay(addDays(from, daysLater), zone);
   switch (range.kind) {
     case "hour":
       return period(new Date(now.getTime() - 59 * minute), null, "MINUTE");
     case "today":
-      return period(midnight(now, 0), midnight(now, 1), "HOUR");
+      return period(midnight(today, 0), midnight(today, 1), "HOUR");
     case "24h":
       // Subtracting keeps the right one of an hour that comes twice, which setMinutes would not.
-      return period(new Date(now.getTime() - now.getMinutes() * minute - 23 * hour), null, "HOUR");
+      return period(
+        new Date(now.getTime() - wallClock(now, zone).getUTCMinutes() * minute - 23 * hour),
+        null,
+        "HOUR",
+      );
     case "7d":
     case "30d":
     case "90d":
-      return period(midnight(now, 1 - parseInt(range.kind)), null, "DAY");
+      return period(midnight(today, 1 - parseInt(range.kind)), null, "DAY");
     case "12m":
-      return period(new Date(now.getFullYear(), now.getMonth() - 11), null, "MONTH");
+      return period(midnight(firstOfMonth(today, -11), 0), null, "MONTH");
     case "all": {
       const age = now.getTime() - Date.parse(createdAt);
       return period(null, null, age < 3 * hour ? "MINUTE" : fittingInterval(age));
     }
     case "custom": {
-      const from = startOfDay(range.from);
-      const to = midnight(startOfDay(range.to), 1);
+      const from = midnight(range.from, 0);
+      const to = midnight(range.to, 1);
       return period(from, to, fittingInterval(to.getTime() - from.getTime()));
     }
   }

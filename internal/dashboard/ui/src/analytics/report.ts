@@ -8,7 +8,6 @@ import {
   type AnalyticsTopLinkFragment,
   type Interval,
 } from "../api/operations";
-import { browserZone } from "../kit/zone";
 import type { Filter } from "./dimensions";
 import type { Period } from "./range";
 import { gone, tagOf, type Subject } from "./subject";
@@ -16,12 +15,14 @@ import { gone, tagOf, type Subject } from "./subject";
 export interface Question {
   subject: Subject;
   period: Period;
+  zone: string;
   filter: Filter;
 }
 
 export interface Report {
   figures: AnalyticsFiguresFragment;
   interval: Interval;
+  zone: string;
   /** The place in `depths` of what was asked for. */
   depth: number;
   /** Why some figures are absent. */
@@ -58,7 +59,7 @@ async function loadDeepest(question: Question, signal: AbortSignal, last?: Repor
     try {
       const figures = await loadFigures(question, wanted, signal);
       if (!figures) break;
-      return { figures, interval: question.period.interval, depth, limit };
+      return { figures, interval: question.period.interval, zone: question.zone, depth, limit };
     } catch (error) {
       if (!isLimit(error) || depth === depths.length - 1) throw error;
       limit = error;
@@ -68,11 +69,11 @@ async function loadDeepest(question: Question, signal: AbortSignal, last?: Repor
 }
 
 async function loadFigures(
-  { subject, period, filter }: Question,
+  { subject, period, zone, filter }: Question,
   wanted: (typeof depths)[number],
   signal: AbortSignal,
 ): Promise<AnalyticsFiguresFragment | null | undefined> {
-  const variables = { ...period, ...wanted, filter, timeZone: browserZone() };
+  const variables = { ...period, ...wanted, filter, timeZone: zone };
   switch (subject.kind) {
     case "link":
       return (await request(AnalyticsOfLinkDocument, { ...variables, id: subject.id }, { signal })).link

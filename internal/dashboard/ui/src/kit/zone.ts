@@ -3,3 +3,7 @@ export function browserZone(): string {
   const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
   return !zone || zone === "Etc/Unknown" ? "UTC" : zone;
 }
+
+export function zoneName(zone: string): string {
+  return zone.replaceAll("_", " ");
+}

@@ -1,0 +1,21 @@
+import type { VNode } from "preact";
+import { Button } from "../kit/Button";
+import { Notice } from "../kit/Notice";
+import { browserZone, zoneName } from "../kit/zone";
+import type { View } from "./useView";
+
+/** Shows when the address came from someone in another time zone. */
+export function ZoneNotice({ view }: { view: View }): VNode | null {
+  const own = browserZone();
+  if (view.zone === own) return null;
+  return (
+    <Notice>
+      <div class="spread">
+        <span>Days and times are in {zoneName(view.zone)} time, which this page's address names.</span>
+        <Button small onClick={() => view.setZone(own)}>
+          Use {zoneName(own)} time
+        </Button>
+      </div>
+    </Notice>
+  );
+}
