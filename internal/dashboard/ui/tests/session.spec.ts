@@ -41,7 +41,7 @@ test("signing in returns to the page that was asked for, and a reload keeps the 
 
   await signIn(page, owner);
   await expect(heading(page, "Tags")).toBeVisible();
-  await expect(page).toHaveURL("/app/tags?from=mail");
+  await expect(page).toHaveURL(`/app/tags?from=mail&workspace=${owner.workspaceId}`);
 
   expect(await context.cookies()).toMatchObject([
     { name: "hopline_refresh", httpOnly: true, sameSite: "Strict", path: "/graphql" },
@@ -244,4 +244,59 @@ test("a bad reset token is refused, and without mail the page says what to do", 
   await page.getByRole("link", { name: "Ask for a new link" }).click();
   await expect(page.getByText("hopline reset-password")).toBeVisible();
   await checkPage(page, "reset-request");
+});
+
+for (const when of ["on the next load", "in an open tab"]) {
+  test(`a suspended user is signed out and told why, ${when}`, async ({
+    page,
+    context,
+    owner,
+    admin,
+    stranger,
+    allowConsoleError,
+  }) => {
+    allowConsoleError(/status of 403/);
+    await owner.open("/account");
+    await expect(heading(page, "Account")).toBeVisible();
+    await admin.graphql(
+      "mutation ($id: ID!) { setUserSuspended(userId: $id, suspended: true) { userErrors { message } } }",
+      { id: owner.userId },
+    );
+    await expect.poll(() => owner.graphql("{ viewer { admin } }").catch(String)).toMatch(/suspended/);
+
+    if (when === "in an open tab") await page.getByRole("link", { name: "Tags" }).click();
+    else await page.reload();
+    await expect(heading(page, "Sign in")).toBeVisible();
+    await expect(page.getByText("This account is suspended.")).toBeVisible();
+    expect(await context.cookies()).toEqual([]);
+    await checkPage(page, "suspended");
+
+    await signIn(page, stranger);
+    await choose(page, /^Account/, "Sign out");
+    await expect(heading(page, "Sign in")).toBeVisible();
+    await expect(page.getByText("This account is suspended.")).toHaveCount(0);
+  });
+}
+
+test("a user in no workspace keeps Account, and an admin keeps Admin", async ({ page, admin }) => {
+  const successor = await admin.invite("OWNER");
+  const token = await successor.invitationToken("OWNER");
+  await admin.graphql("mutation { leaveWorkspace { userErrors { message } } }");
+  try {
+    await admin.open("/");
+    await expect(heading(page, "You are in no workspace")).toBeVisible();
+    await choose(page, /^Account/, "Your account");
+    await expect(page.getByLabel("Current password")).toBeVisible();
+    const navigation = page.getByRole("navigation", { name: "Main" });
+    await expect(navigation.getByRole("link")).toHaveText(["API explorer", "Admin"]);
+    await navigation.getByRole("link", { name: "Admin" }).click();
+    await navigation.getByRole("link", { name: "Users" }).click();
+    await expect(page.getByRole("row", { name: successor.email })).toBeVisible();
+  } finally {
+    // Other tests share the admin, and expect it in its workspace.
+    await admin.graphql(
+      "mutation ($token: String!) { acceptInvitation(token: $token) { userErrors { message } } }",
+      { token },
+    );
+  }
 });

@@ -16,7 +16,7 @@ test("tags are counted, lead to their links, and can be merged and removed", asy
   await expect(rows).toHaveText([/^mail2/, /^news1/, /^print & post1/]);
   await expect(page.getByRole("link", { name: "Analytics for mail" })).toHaveAttribute(
     "href",
-    /\/analytics\?tag=mail$/,
+    /\/analytics\?tag=mail&workspace=\w+$/,
   );
   await checkPage(page, "tags");
 

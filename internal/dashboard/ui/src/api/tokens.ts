@@ -9,12 +9,16 @@ const renewBeforeMs = 60_000;
 /** The signed-in user's id: null when signed out, and undefined until the cookie has been tried. */
 export const signedInUser = createStore<string | null | undefined>(undefined);
 
+/** The server's reason for barring the user who was signed in, until someone signs in again. */
+export const barredReason = createStore<string | undefined>(undefined);
+
 const otherTabs = new BroadcastChannel("hopline-session");
 let grant: AccessGrantFragment | null = null;
 let refreshing: Promise<void> | undefined;
 
 function hold(next: AccessGrantFragment | null): void {
   grant = next;
+  if (next) barredReason.set(undefined);
   signedInUser.set(next?.user.id ?? null);
 }
 
@@ -26,7 +30,12 @@ export function refresh(): Promise<void> {
       const { refreshSession } = await post(RefreshSessionDocument, {}, { keepalive: true });
       hold(refreshSession.session);
     } catch (thrown) {
-      if (toApiError(thrown).code !== "UNAUTHENTICATED") throw thrown;
+      const { code, message } = toApiError(thrown);
+      if (code === "FORBIDDEN") {
+        barredReason.set(message);
+        // A suspension has ended the session for good. Signing out only drops its cookie.
+        await post(SignOutDocument, {}).catch(() => undefined);
+      } else if (code !== "UNAUTHENTICATED") throw thrown;
       hold(null);
     }
   }).finally(() => (refreshing = undefined));

@@ -1,4 +1,5 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { currentPlace } from "../kit/places";
 import { useLatest } from "../kit/useLatest";
 import { request, type Operation } from "./client";
 import { toApiError, type ApiError } from "./error";
@@ -68,7 +69,11 @@ export function usePages<Result, Variables, Node>(
     [latest],
   );
 
-  useEffect(() => void load(null, 1), [key, load]);
+  // Going back to a page loads as much of its list as the reader had.
+  useEffect(() => void load(null, currentPlace().depths.get(key ?? "") ?? 1), [key, load]);
+  useEffect(() => {
+    if (key && list.key === key) currentPlace().depths.set(key, list.depth);
+  });
   useEffect(() => () => running.current?.abort(), []);
 
   const reload = useCallback((): void => {

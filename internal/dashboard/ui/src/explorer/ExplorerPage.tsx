@@ -3,7 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { GraphiQL } from "graphiql";
 import { Page } from "../kit/Page";
 import { useTheme } from "../kit/theme";
-import { useViewer } from "../session/viewer";
+import { noWorkspace, useViewer } from "../session/viewer";
 import { keepAccessible } from "./accessibility";
 import { drafts } from "./drafts";
 import { endSubscription, fetcher } from "./fetcher";
@@ -38,7 +38,7 @@ export function ExplorerPage(): JSX.Element {
   return (
     <Page
       title="API explorer"
-      description={`Operations run as you, in ${workspace.name}. Mutations change real data.`}
+      description={`Operations run as you${workspace === noWorkspace ? "" : `, in ${workspace.name}`}. Mutations change real data.`}
     >
       <div ref={frame} class="explorer-frame">
         <GraphiQL

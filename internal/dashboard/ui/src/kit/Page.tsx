@@ -1,6 +1,7 @@
 import { ArrowLeft } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
+import { lastAddress, returnTo } from "./places";
 
 interface Props {
   title: string;
@@ -18,7 +19,7 @@ export function Page({ title, description, actions, back, children }: Props): VN
     <div class="page">
       <header class="page-header">
         {back && (
-          <a class="page-back" href={back.href}>
+          <a class="page-back" href={lastAddress(back.href)} onClick={() => returnTo(lastAddress(back.href))}>
             <ArrowLeft size={14} aria-hidden />
             {back.label}
           </a>

@@ -1,5 +1,6 @@
 import { useLocation } from "preact-iso/router";
 import { useCallback } from "preact/hooks";
+import { actingIn } from "../api/client";
 import { useLatest } from "./useLatest";
 
 export type Search = Record<string, string | undefined>;
@@ -11,10 +12,15 @@ interface NavigateOptions {
 /** Where the dashboard is served, with a slash at each end. */
 export const basePath = new URL(document.baseURI).pathname;
 
-/** The address of a route such as "/links/abc". Parameters that are undefined or empty are left out. */
-export function href(path: string, query: Search = {}): string {
-  const search = new URLSearchParams();
-  for (const [name, value] of Object.entries(query)) {
+/**
+ * The address of a route such as "/links/abc". Parameters that are undefined or empty are left out.
+ * It names the current workspace unless it is given another, so it opens the same page for a colleague.
+ */
+export function href(route: string, query: Search = {}): string {
+  const [path = "", given] = route.split(/\?(.*)/);
+  const search = new URLSearchParams(given);
+  const workspace = query.workspace ?? search.get("workspace") ?? actingIn();
+  for (const [name, value] of Object.entries({ ...query, workspace })) {
     if (value) search.set(name, value);
   }
   return basePath + path.replace(/^\/+/, "") + (search.toString() && `?${search.toString()}`);

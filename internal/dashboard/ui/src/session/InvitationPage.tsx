@@ -22,7 +22,6 @@ import { SignedInAs } from "./SignedInAs";
 import { SignInForm } from "./SignInForm";
 import { SignUpForm } from "./SignUpForm";
 import { useFragmentToken } from "./useFragmentToken";
-import { rememberWorkspace } from "./workspaceChoice";
 
 const offers: Record<Role, string> = {
   OWNER: "You are invited as an owner, to manage its links, members and settings.",
@@ -30,16 +29,14 @@ const offers: Record<Role, string> = {
   VIEWER: "You are invited as a viewer, to see its links and their statistics.",
 };
 
-function Acceptance({ token, userId }: { token: string; userId: string }): VNode {
+function Acceptance({ token }: { token: string }): VNode {
   const { run, busy, problems } = useMutation(SessionAcceptInvitationDocument);
   const email = useQuery(SessionViewerDocument, {}).data?.viewer?.user?.email;
   const navigate = useNavigate();
 
   async function accept(): Promise<void> {
     const payload = await run({ token });
-    if (!payload?.membership) return;
-    rememberWorkspace(userId, payload.membership.workspace.id);
-    navigate("/", {}, { replace: true });
+    if (payload?.membership) navigate("/", { workspace: payload.membership.workspace.id }, { replace: true });
   }
 
   // It stays on this page, so that another account can take the invitation.
@@ -98,7 +95,7 @@ function Invitation({ token }: { token: string }): VNode {
   }
   return (
     <Page title={`Join ${invitation.workspaceName}`} description={offers[invitation.role]}>
-      {userId ? <Acceptance token={token} userId={userId} /> : <Newcomer token={token} />}
+      {userId ? <Acceptance token={token} /> : <Newcomer token={token} />}
     </Page>
   );
 }

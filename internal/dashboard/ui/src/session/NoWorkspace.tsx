@@ -1,20 +1,16 @@
 import type { VNode } from "preact";
+import { Card } from "../kit/Card";
 import { Page } from "../kit/Page";
-import { SignedInAs } from "./SignedInAs";
-import { useSignOut } from "./useSignOut";
 import { WorkspaceForm } from "./WorkspaceForm";
 
-interface Props {
-  email: string;
-  onCreated: (id: string) => Promise<void>;
-}
-
-export function NoWorkspace({ email, onCreated }: Props): VNode {
-  const signOut = useSignOut();
+export function NoWorkspace(): VNode {
   return (
     <Page title="You are in no workspace" description="Create one, or open an invitation to join another.">
-      <WorkspaceForm onCreated={onCreated} />
-      <SignedInAs email={email} onSignOut={signOut} />
+      <div class="session-narrow">
+        <Card>
+          <WorkspaceForm />
+        </Card>
+      </div>
     </Page>
   );
 }

@@ -2,11 +2,13 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { withCookieLock } from "../api/cookieLock";
 import { SessionSignInDocument } from "../api/operations";
-import { beginSession } from "../api/tokens";
+import { barredReason, beginSession } from "../api/tokens";
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { href } from "../kit/navigation";
+import { Notice } from "../kit/Notice";
+import { useStore } from "../kit/store";
 import { TextField } from "../kit/TextField";
 import { EmailField } from "./CredentialFields";
 import "./session.css";
@@ -15,14 +17,17 @@ export function SignInForm(): VNode {
   const [email, setEmail] = useState("");
   const [password, setPassword] = useState("");
   const { run, busy, problems } = useMutation(SessionSignInDocument);
+  const barred = useStore(barredReason);
 
   async function signIn(): Promise<void> {
+    barredReason.set(undefined);
     const payload = await withCookieLock(() => run({ email, password }));
     if (payload?.session) beginSession(payload.session);
   }
 
   return (
     <Form onSubmit={signIn} problems={problems} shown={["email", "password"]}>
+      {barred && <Notice tone="danger">{barred}</Notice>}
       <EmailField value={email} onValue={setEmail} error={problems.at("email")} />
       <TextField
         label="Password"

@@ -4,16 +4,18 @@ import { SessionCreateWorkspaceDocument } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
+import { useNavigate } from "../kit/navigation";
 import { TextField } from "../kit/TextField";
 import "./session.css";
 
-export function WorkspaceForm({ onCreated }: { onCreated: (id: string) => Promise<void> }): VNode {
+export function WorkspaceForm(): VNode {
   const [name, setName] = useState("");
   const { run, busy, problems } = useMutation(SessionCreateWorkspaceDocument);
+  const navigate = useNavigate();
 
   async function create(): Promise<void> {
     const payload = await run({ name });
-    if (payload?.workspace) await onCreated(payload.workspace.id);
+    if (payload?.workspace) navigate("/", { workspace: payload.workspace.id });
   }
 
   return (

@@ -2,83 +2,88 @@ import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks"
 import { actIn, request, workspaceRefusals } from "../api/client";
 import { toApiError, type ApiError } from "../api/error";
 import { SessionViewerDocument, type SessionViewerQuery } from "../api/operations";
+import { refresh } from "../api/tokens";
 import { cancelConfirmation } from "../kit/confirm";
-import { useNavigate } from "../kit/navigation";
-import { clearToasts, toast } from "../kit/toast";
-import type { Viewer } from "./viewer";
+import { useNavigate, useSearch } from "../kit/navigation";
+import { clearToasts } from "../kit/toast";
+import { useLatest } from "../kit/useLatest";
+import { noWorkspace, type Viewer } from "./viewer";
 import { lastWorkspace, rememberWorkspace } from "./workspaceChoice";
 
-interface ViewerSession {
+export interface ViewerSession {
   /** Undefined until the first answer. */
-  email: string | undefined;
-  /** Also undefined for a user who belongs to no workspace. */
   viewer: Viewer | undefined;
+  /** How the workspace that the address names stands to the viewer's. "foreign" is one that they are not in. */
+  addressed: "current" | "loading" | "foreign";
   error: ApiError | undefined;
   reload: () => void;
-  /** Switches to that workspace's links. A failure is told in a toast. */
-  enter: (workspaceId: string) => Promise<void>;
 }
 
-/** Names no workspace at first, because naming one that the user has left is refused outright. */
-async function fetchViewer(wanted: string | null, signal: AbortSignal): Promise<SessionViewerQuery> {
+/**
+ * Gets the viewer in the first of `wanted` that they belong to, or else in the server's choice.
+ * It names no workspace at first, because naming one that the user is not in is refused outright.
+ */
+async function fetchViewer(wanted: (string | null)[], signal: AbortSignal): Promise<SessionViewerQuery> {
   const first = await request(SessionViewerDocument, {}, { workspace: null, signal });
-  const member = first.memberships?.nodes.some(({ workspace }) => workspace.id === wanted);
-  if (!member || first.viewer?.workspace?.id === wanted) return first;
-  return request(SessionViewerDocument, {}, { workspace: wanted, signal });
+  const workspace = wanted.find((id) => first.memberships?.nodes.some((node) => node.workspace.id === id));
+  if (!workspace || first.viewer?.workspace?.id === workspace) return first;
+  return request(SessionViewerDocument, {}, { workspace, signal });
 }
 
+/** Follows the address's `workspace` parameter, so navigating is the way to switch workspace. */
 export function useViewerSession(userId: string): ViewerSession {
   const navigate = useNavigate();
-  const [answer, setAnswer] = useState<SessionViewerQuery>();
+  const [search, setSearch] = useSearch();
+  const named = search.workspace || null;
+  const latestNamed = useLatest(named);
+  const [answer, setAnswer] = useState<SessionViewerQuery & { asked: string | null }>();
   const [error, setError] = useState<ApiError>();
   const shown = useRef<string | null>(null);
-  const wanted = useRef<string | null>(null);
   const running = useRef<AbortController | null>(null);
 
-  const load = useCallback(async (): Promise<ApiError | undefined> => {
+  const load = useCallback(async (): Promise<void> => {
     running.current?.abort();
     const { signal } = (running.current = new AbortController());
+    const asked = latestNamed.current;
     setError(undefined);
     try {
-      const next = await fetchViewer(wanted.current ?? lastWorkspace(userId), signal);
+      const next = await fetchViewer([asked, shown.current ?? lastWorkspace(userId)], signal);
       if (signal.aborted) return;
       const id = next.viewer?.workspace?.id ?? null;
+      actIn(id);
       if (shown.current && shown.current !== id) {
-        // The old address may name a link or a filter of the other workspace.
-        navigate("/");
+        // The user is no longer in the workspace of the page that is open.
+        if (asked === shown.current) navigate("/");
         clearToasts();
         cancelConfirmation();
       }
-      shown.current = wanted.current = id;
+      shown.current = id;
       if (id) rememberWorkspace(userId, id);
-      actIn(id);
-      setAnswer(next);
+      setAnswer({ ...next, asked });
     } catch (thrown) {
       if (signal.aborted) return;
-      wanted.current = shown.current;
       const failure = toApiError(thrown);
       setError(failure);
-      return failure;
+      // A refresh signs the user out if their account has been suspended.
+      if (failure.code === "FORBIDDEN") refresh().catch(() => undefined);
     }
-  }, [userId, navigate]);
+  }, [userId, navigate, latestNamed]);
 
   const reload = useCallback(() => void load(), [load]);
 
-  const enter = useCallback(
-    async (workspaceId: string): Promise<void> => {
-      wanted.current = workspaceId;
-      const failure = await load();
-      if (failure) toast(failure.message, "error");
-    },
-    [load],
-  );
+  useEffect(() => {
+    if (!shown.current || (named && named !== shown.current)) reload();
+    // An answer about an address that the user has since left must not switch the workspace.
+    return () => {
+      if (named && named !== shown.current) running.current?.abort();
+    };
+  }, [named, reload]);
 
   useEffect(() => {
     // A role may have changed while the user was away.
     const onReturn = (): void => {
       if (!document.hidden) reload();
     };
-    reload();
     document.addEventListener("visibilitychange", onReturn);
     const unsubscribe = workspaceRefusals.subscribe(reload);
     return () => {
@@ -89,11 +94,19 @@ export function useViewerSession(userId: string): ViewerSession {
   }, [reload]);
 
   const viewer = useMemo((): Viewer | undefined => {
-    if (!answer?.viewer?.user || !answer.viewer.workspace) return undefined;
-    const { user, workspace, admin, scopes } = answer.viewer;
+    if (!answer?.viewer?.user) return undefined;
+    const { user, admin, scopes } = answer.viewer;
+    const workspace = answer.viewer.workspace ?? noWorkspace;
     const memberships = answer.memberships?.nodes ?? [];
     return { user, workspace, admin, memberships, reload, can: (scope) => scopes.includes(scope) };
   }, [answer, reload]);
 
-  return { email: answer?.viewer?.user?.email, viewer, error, reload, enter };
+  // An address that was typed without a workspace gains one, so that it can be shared.
+  const current = viewer?.workspace.id;
+  useEffect(() => {
+    if (current && !named) setSearch({ workspace: current }, { replace: true });
+  }, [current, named, setSearch]);
+
+  const addressed = !named || named === current ? "current" : answer?.asked === named ? "foreign" : "loading";
+  return { viewer, addressed, error, reload };
 }

@@ -4,6 +4,7 @@ import type { Plan, Role, Scope } from "../api/operations";
 
 export interface Viewer {
   user: { id: string; email: string; name: string; plan: Plan };
+  /** This is `noWorkspace` for a user who belongs to none. */
   workspace: { id: string; name: string; suspended: boolean };
   memberships: { role: Role; workspace: { id: string; name: string } }[];
   admin: boolean;
@@ -11,6 +12,8 @@ export interface Viewer {
   /** Asks again, as after a rename. If the user has left the workspace, another takes its place. */
   reload: () => void;
 }
+
+export const noWorkspace: Viewer["workspace"] = { id: "", name: "No workspace", suspended: false };
 
 export const ViewerContext = createContext<Viewer | null>(null);
 

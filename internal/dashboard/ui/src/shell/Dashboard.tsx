@@ -3,15 +3,16 @@ import type { VNode } from "preact";
 import { ButtonLink } from "../kit/ButtonLink";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
+import { Failure } from "../kit/Failure";
+import { Loading } from "../kit/Loading";
 import { href, usePath } from "../kit/navigation";
 import { Page } from "../kit/Page";
 import { NoWorkspace } from "../session/NoWorkspace";
-import { useViewerSession } from "../session/useViewerSession";
-import { useViewer, ViewerContext } from "../session/viewer";
+import { useViewerSession, type ViewerSession } from "../session/useViewerSession";
+import { noWorkspace, useViewer, ViewerContext } from "../session/viewer";
 import { Layout } from "./Layout";
 import { LazyPage } from "./LazyPage";
-import { PublicFrame } from "./PublicFrame";
-import { matchRoute, mayOpen } from "./routes";
+import { isInWorkspace, matchRoute, mayOpen } from "./routes";
 import { Starting } from "./Starting";
 
 function DeadEnd(props: { title: string; icon: LucideIcon; reason: string; advice: string }): VNode {
@@ -27,7 +28,7 @@ function DeadEnd(props: { title: string; icon: LucideIcon; reason: string; advic
   );
 }
 
-function CurrentPage(): VNode {
+function CurrentPage({ addressed, error, reload }: ViewerSession): VNode {
   const viewer = useViewer();
   const path = usePath();
   const route = matchRoute(path);
@@ -40,6 +41,21 @@ function CurrentPage(): VNode {
         advice="Check it for a typing mistake."
       />
     );
+  }
+  if (isInWorkspace(route)) {
+    if (addressed === "loading")
+      return error ? <Failure error={error} onRetry={reload} /> : <Loading rows={4} />;
+    if (addressed === "foreign") {
+      return (
+        <DeadEnd
+          title="No access"
+          icon={Lock}
+          reason="This page is in a workspace that you do not belong to"
+          advice={`You are signed in as ${viewer.user.email}. Ask whoever sent you the address for an invitation.`}
+        />
+      );
+    }
+    if (viewer.workspace === noWorkspace) return <NoWorkspace />;
   }
   if (mayOpen(viewer, route)) return <LazyPage key={path} route={route} />;
 
@@ -57,19 +73,13 @@ function CurrentPage(): VNode {
 
 /** Everything that needs a signed-in user. */
 export function Dashboard({ userId }: { userId: string }): VNode {
-  const { viewer, email, error, reload, enter } = useViewerSession(userId);
-  if (email === undefined) return <Starting error={error} onRetry={reload} />;
-  if (!viewer) {
-    return (
-      <PublicFrame>
-        <NoWorkspace email={email} onCreated={enter} />
-      </PublicFrame>
-    );
-  }
+  const session = useViewerSession(userId);
+  const { viewer, error, reload } = session;
+  if (!viewer) return <Starting error={error} onRetry={reload} />;
   return (
     <ViewerContext.Provider value={viewer}>
-      <Layout onEnter={enter}>
-        <CurrentPage key={viewer.workspace.id} />
+      <Layout>
+        <CurrentPage key={viewer.workspace.id} {...session} />
       </Layout>
     </ViewerContext.Provider>
   );

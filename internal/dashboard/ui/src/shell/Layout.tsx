@@ -14,12 +14,7 @@ import { focusMain, Main } from "./Main";
 import { Navigation } from "./Navigation";
 import { WorkspaceMenu } from "./WorkspaceMenu";
 
-interface Props {
-  onEnter: (workspaceId: string) => Promise<void>;
-  children: ComponentChildren;
-}
-
-export function Layout({ onEnter, children }: Props): VNode {
+export function Layout({ children }: { children: ComponentChildren }): VNode {
   const { workspace } = useViewer();
   const path = usePath();
   const [open, setOpen] = useState<"drawer" | "new workspace">();
@@ -28,7 +23,7 @@ export function Layout({ onEnter, children }: Props): VNode {
 
   const controls = (
     <>
-      <WorkspaceMenu onEnter={onEnter} onNew={() => setOpen("new workspace")} />
+      <WorkspaceMenu onNew={() => setOpen("new workspace")} />
       <Navigation expanded={open === "drawer"} onFollow={close} />
       <AccountMenu />
     </>
@@ -57,7 +52,7 @@ export function Layout({ onEnter, children }: Props): VNode {
       )}
       {open === "new workspace" && (
         <Dialog title="New workspace" onClose={close}>
-          <WorkspaceForm onCreated={(id) => onEnter(id).then(close)} />
+          <WorkspaceForm />
         </Dialog>
       )}
     </div>

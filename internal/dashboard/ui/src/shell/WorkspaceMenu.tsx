@@ -2,20 +2,17 @@ import { Plus } from "lucide-preact";
 import type { VNode } from "preact";
 import { mayLeave } from "../editor/useLeaveGuard";
 import { Menu } from "../kit/Menu";
+import { useNavigate } from "../kit/navigation";
 import { useViewer } from "../session/viewer";
 
-interface Props {
-  onEnter: (workspaceId: string) => Promise<void>;
-  onNew: () => void;
-}
-
-export function WorkspaceMenu({ onEnter, onNew }: Props): VNode {
+export function WorkspaceMenu({ onNew }: { onNew: () => void }): VNode {
+  const navigate = useNavigate();
   const { workspace: current, memberships } = useViewer();
   const choices = memberships
     .map(({ workspace: { id, name } }) => ({
       label: name,
       checked: id === current.id,
-      onSelect: async () => id !== current.id && (await mayLeave()) && onEnter(id),
+      onSelect: async () => id !== current.id && (await mayLeave()) && navigate("/", { workspace: id }),
     }))
     .sort((a, b) => a.label.localeCompare(b.label));
   return (
@@ -27,7 +24,7 @@ export function WorkspaceMenu({ onEnter, onNew }: Props): VNode {
         {
           label: "New workspace",
           icon: Plus,
-          divided: true,
+          divided: choices.length > 0,
           onSelect: async () => (await mayLeave()) && onNew(),
         },
       ]}

@@ -1,12 +1,12 @@
 import type { ComponentType } from "preact";
 import { exec } from "preact-iso/router";
 import type { Scope } from "../api/operations";
-import type { Viewer } from "../session/viewer";
+import { noWorkspace, type Viewer } from "../session/viewer";
 
 export type PageComponent = ComponentType<{ id: string }>;
 
-/** Who may open a page: "ANYONE" needs no sign-in, and "MEMBER" no scope. */
-type Need = Scope | "ANYONE" | "MEMBER" | "ADMIN";
+/** Who may open a page: "ANYONE" needs no sign-in, "USER" no workspace, and "MEMBER" no scope. */
+type Need = Scope | "ANYONE" | "USER" | "MEMBER" | "ADMIN";
 
 export interface Route {
   pattern: string;
@@ -42,7 +42,7 @@ const table: [string, Need, Route["load"]][] = [
   ["/import", "CREATE_LINKS", async () => (await import("../transfer/ImportsPage")).ImportsPage],
   ["/import/:id", "CREATE_LINKS", async () => (await import("../transfer/ImportPage")).ImportPage],
   ["/export", "READ_LINKS", async () => (await import("../transfer/ExportPage")).ExportPage],
-  ["/account", "MEMBER", async () => (await import("../settings/AccountPage")).AccountPage],
+  ["/account", "USER", async () => (await import("../settings/AccountPage")).AccountPage],
   ["/settings", "MEMBER", async () => (await import("../settings/WorkspacePage")).WorkspacePage],
   ["/settings/members", "MANAGE", async () => (await import("../settings/MembersPage")).MembersPage],
   ["/settings/keys", "MANAGE", async () => (await import("../settings/KeysPage")).KeysPage],
@@ -62,7 +62,7 @@ const table: [string, Need, Route["load"]][] = [
     "ADMIN",
     async () => (await import("../admin/InstallationAuditPage")).InstallationAuditPage,
   ],
-  ["/explorer", "MEMBER", async () => (await import("../explorer/ExplorerPage")).ExplorerPage],
+  ["/explorer", "USER", async () => (await import("../explorer/ExplorerPage")).ExplorerPage],
 ];
 
 export function matchRoute(path: string): Match | undefined {
@@ -78,7 +78,13 @@ export function matchRoute(path: string): Match | undefined {
   return undefined;
 }
 
+/** Whether the page shows one workspace's data. */
+export function isInWorkspace({ need }: Route): boolean {
+  return need !== "ANYONE" && need !== "USER" && need !== "ADMIN";
+}
+
 export function mayOpen(viewer: Viewer, { need }: Route): boolean {
-  if (need === "ANYONE" || need === "MEMBER") return true;
+  if (need === "ANYONE" || need === "USER") return true;
+  if (need === "MEMBER") return viewer.workspace !== noWorkspace;
   return need === "ADMIN" ? viewer.admin : viewer.can(need);
 }
