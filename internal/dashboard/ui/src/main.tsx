@@ -2,9 +2,11 @@
 import "./kit/styles/index.css";
 
 import { render } from "preact";
+import { ignoreRepeatedClicks } from "./kit/repeatedClicks";
 import { startTheme } from "./kit/theme";
 import { App } from "./shell/App";
 
 startTheme();
+ignoreRepeatedClicks();
 const root = document.getElementById("app");
 if (root) render(<App />, root);

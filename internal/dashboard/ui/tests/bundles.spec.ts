@@ -1,5 +1,5 @@
-import { choose } from "./controls";
-import { checkPage, expect, test } from "./fixture";
+import { choose, doubleClick } from "./controls";
+import { checkPage, expect, test, type Account } from "./fixture";
 import { createLinks, finish, rowsOf } from "./linkList";
 
 const samples = ["Alpha", "Beta", "Gamma", "Delta"].map((title) => ({
@@ -73,6 +73,7 @@ test("selected links go into a bundle, which a viewer can read but not change", 
   await choose(page, more, "Add to a bundle");
   await page.getByRole("dialog").getByLabel("Name").fill("Launch");
   await finish(page, "Add");
+  await expect(page.getByRole("checkbox", { checked: true })).toHaveCount(0);
   await rowsOf(page).last().getByRole("checkbox").check();
   await choose(page, more, "Add to a bundle");
   await expect(page.getByRole("dialog").locator("option:checked")).toHaveText("Launch");
@@ -88,6 +89,25 @@ test("selected links go into a bundle, which a viewer can read but not change", 
   await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
 
   await page.getByRole("main").getByRole("link", { name: "Analytics" }).click();
-  await expect(page.getByText(/unique visitors/i).first()).toBeVisible();
+  await expect(page.getByText("Daily visitors, summed").first()).toBeVisible();
   await checkPage(page, "bundle-analytics");
+});
+
+async function createBundle(owner: Account, links: { id: string }[]): Promise<string> {
+  const data = await owner.graphql(
+    'mutation ($ids: [ID!]!) { createBundle(input: {name: "Launch", linkIds: $ids}) { bundle { id } } }',
+    { ids: links.map(({ id }) => id) },
+  );
+  return data.createBundle.bundle.id;
+}
+
+test("a double click removes one link from a bundle", async ({ page, owner }) => {
+  await owner.open(`/bundles/${await createBundle(owner, await createLinks(owner, samples))}`);
+  const rows = rowsOf(page, "Links in the bundle");
+  const remove = { name: /^Remove/ };
+  await doubleClick(rows.first().getByRole("button", remove), () => expect(rows).toHaveCount(3));
+  // Removals take turns, so a stray one would be done before this one.
+  await rows.filter({ hasText: "Delta" }).getByRole("button", remove).click();
+  await expect(rows.filter({ hasText: "Delta" })).toHaveCount(0);
+  await expect(rows).toHaveText([/Beta/, /Gamma/]);
 });

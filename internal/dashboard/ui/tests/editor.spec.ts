@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Page } from "@playwright/test";
-import { button } from "./controls";
+import { button, doubleClick } from "./controls";
 import { type Account, checkPage, expect, test } from "./fixture";
 import { addChip, field, fill, fillSection, group, save, settingsQuery, summary } from "./linkForm";
 
@@ -186,7 +186,7 @@ test("a link with every feature is made through the form", async ({ page, owner 
   await checkPage(page, "new-link-full");
   await button(page, "Create link").click();
 
-  await expect(page).toHaveURL(/\/edit$/);
+  await expect(page).toHaveURL(/\/edit\?workspace=\w+$/);
   const code: unknown = expect.stringMatching(new RegExp(`^${prefix}/\\w{22}$`));
   const anyone = {
     countries: [],
@@ -296,7 +296,7 @@ test("a visitor is tried, a variant promoted and the link deleted", async ({ pag
 
   await button(page, "Delete link").click();
   await button(page.getByRole("dialog"), "Delete link").click();
-  await expect(page).toHaveURL(/\/app\/?$/);
+  await expect(page).toHaveURL(`/app/?workspace=${owner.workspaceId}`);
   expect(await settings(owner, link.id)).toBeNull();
   await page.goBack();
   await expect(page.getByRole("heading", { name: "Link not found" })).toBeVisible();
@@ -331,7 +331,7 @@ test("unsaved changes are not lost without a warning", async ({ page, owner }) =
   for (const leave of [() => page.getByRole("link", { name: "QR code" }).click(), back]) {
     await leave();
     await button(warning, "Cancel").click();
-    await expect(page).toHaveURL(/\/edit$/);
+    await expect(page).toHaveURL(/\/edit\?workspace=\w+$/);
     await expect(field(page, "Title")).toHaveValue("Unsaved");
   }
 
@@ -342,7 +342,7 @@ test("unsaved changes are not lost without a warning", async ({ page, owner }) =
   await field(page, "Title").fill("Unsaved again");
   await page.getByRole("link", { name: "QR code" }).click();
   await button(warning, "Discard changes").click();
-  await expect(page).toHaveURL(/\/qr$/);
+  await expect(page).toHaveURL(/\/qr\?workspace=\w+$/);
 });
 
 test("the QR code of a link on a branded domain is styled and downloaded", async ({ page, owner, admin }) => {
@@ -438,4 +438,18 @@ test("a viewer sees a link but cannot change it, even at the edit URL", async ({
   await expect(page.getByRole("button", { name: /Restore/ })).toHaveCount(0);
   await page.getByRole("link", { name: "QR code" }).click();
   await expect(page.getByRole("img", { name: /^QR code for/ })).toHaveJSProperty("naturalWidth", 512);
+});
+
+test("a double click or a held Enter removes one tag or rule", async ({ page, owner }) => {
+  const url = "https://example.com/";
+  const rules = ["DE", "FR", "IT", "ES"].map((country) => ({ countries: [country], url }));
+  const link = await owner.createLink({ url, rules, tags: ["a1", "a2", "a3"] });
+  await owner.open(`/links/${link.id}/edit`);
+  await doubleClick(button(page, "Remove a1"), () => expect(button(page, "Remove a1")).toHaveCount(0));
+  await fillSection(page, "Routing rules");
+  await doubleClick(button(page, "Remove rule 1"), () => expect(group(page, "Rule 4")).toHaveCount(0));
+  await button(page, "Remove rule 1").focus();
+  for (let repeat = 0; repeat < 2; repeat++) await page.keyboard.down("Enter");
+  await page.keyboard.up("Enter");
+  expect(await save(page)).toMatchObject({ tags: ["a2", "a3"], rules: rules.slice(2) });
 });

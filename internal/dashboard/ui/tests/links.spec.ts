@@ -20,7 +20,10 @@ test("a pasted URL is shortened and copied, and a bad one is kept with its error
   const field = page.getByLabel("URL to shorten");
   await expect(field).toBeFocused();
   await expect(page.getByText("No links yet")).toBeVisible();
-  await expect(page.getByRole("link", { name: "Import links" })).toHaveAttribute("href", /\/import$/);
+  await expect(page.getByRole("link", { name: "Import links" })).toHaveAttribute(
+    "href",
+    /\/import\?workspace=\w+$/,
+  );
   await checkPage(page, "links-empty");
 
   await field.fill("ftp://example.com/file");
@@ -140,6 +143,7 @@ test("bulk actions change the selected links and name those that refuse", async 
   const rows = rowsOf(page);
   const more = page.getByRole("button", { name: "More", exact: true });
   const dialog = page.getByRole("dialog");
+  const all = page.getByLabel("Select all shown");
   await rows.first().getByRole("checkbox").check();
   await rows
     .last()
@@ -152,6 +156,7 @@ test("bulk actions change the selected links and name those that refuse", async 
   await finish(page, "Remove tags");
   await expect(rows.getByRole("link", { name: "mail", exact: true })).toHaveCount(0);
 
+  await all.check();
   await choose(page, more, "Set expiry");
   await dialog.getByLabel("Expires at").fill("2001-01-01T12:00");
   await dialog.getByRole("button", { name: "Set expiry" }).click();
@@ -160,12 +165,14 @@ test("bulk actions change the selected links and name those that refuse", async 
   await finish(page, "Set expiry");
   await expect(rows.filter({ hasText: "Expires in" })).toHaveCount(2);
 
+  await all.check();
   await choose(page, more, "Disable");
   await expect(rows.filter({ hasText: "Disabled" })).toHaveCount(3);
   await choose(page, rows.filter({ hasText: "Spring" }).getByRole("button", { name: /^Actions/ }), "Enable");
   await expect(rows.filter({ hasText: "Disabled" })).toHaveCount(2);
 
   await owner.graphql("mutation ($id: ID!) { deleteLink(id: $id) { deletedId } }", { id: gone?.id });
+  await all.check();
   await page.getByRole("button", { name: "Add tags" }).click();
   await dialog.getByLabel("Tags", { exact: true }).fill("ended");
   await finish(page, "Add tags");
@@ -178,6 +185,8 @@ test("bulk actions change the selected links and name those that refuse", async 
   });
   await checkPage(page, "links-bulk");
 
+  await expect(rows.filter({ has: page.getByRole("checkbox", { checked: true }) })).toHaveText([/Handbook/]);
+  await all.check();
   await rows.filter({ hasText: "Handbook" }).getByRole("checkbox").uncheck();
   await page.getByRole("button", { name: "Delete" }).click();
   await finish(page, "Delete");
@@ -222,7 +231,10 @@ test("a viewer sees titles as text, and has no way to create or edit", async ({ 
   const row = rowsOf(page);
   await expect(row).toContainText(title);
   await expect(row.locator("img, b")).toHaveCount(0);
-  await expect(row.getByRole("link", { name: "0 clicks" })).toHaveAttribute("href", /\/links\/[^/]+$/);
+  await expect(row.getByRole("link", { name: "0 clicks" })).toHaveAttribute(
+    "href",
+    /\/links\/\w+\?workspace=\w+$/,
+  );
   await expect(page.getByLabel("URL to shorten")).toHaveCount(0);
   await expect(page.getByRole("checkbox")).toHaveCount(0);
   await row.getByRole("button", { name: /^Actions/ }).click();
@@ -251,4 +263,47 @@ test("a verified domain can be chosen for a new link, and filtered by", async ({
   await expect(rowsOf(page)).toHaveText([/branded/]);
   await page.getByLabel("Domain", { exact: true }).selectOption({ index: 1 });
   await expect(rowsOf(page)).toHaveText([/plain/]);
+});
+
+test("a bulk action ends the selection, and the question before deleting names the links", async ({
+  page,
+  owner,
+}) => {
+  const links = await createLinks(owner, samples);
+  await owner.open("/");
+  await page.getByLabel("Select all shown").check();
+  await choose(page, "More", "Disable");
+  await expect(rowsOf(page).filter({ hasText: "Disabled" })).toHaveCount(3);
+  await expect(page.getByRole("checkbox", { checked: true })).toHaveCount(0);
+
+  for (const title of ["Spring", "Summer"])
+    await rowsOf(page).filter({ hasText: title }).getByRole("checkbox").check();
+  await page.getByRole("button", { name: "Delete" }).click();
+  const named = page.getByRole("dialog").getByRole("listitem");
+  await expect(named).toHaveCount(2);
+  for (const { shortUrl } of links.slice(0, 2))
+    await expect(named.filter({ hasText: shortUrl.replace("http://", "") })).toContainText("sale");
+  await checkPage(page, "links-delete");
+});
+
+test("rules, a split, a cap and a password are marked in the list and on the link's page", async ({
+  page,
+  owner,
+}) => {
+  const url = "https://example.com/";
+  await owner.createLink({ url });
+  await owner.createLink({
+    url,
+    rules: [{ countries: ["DE"], url }],
+    variants: ["a", "b"].map((id) => ({ id, url: url + id, weight: 1 })),
+    maxClicks: 1500,
+    password: "open sesame",
+  });
+  const marks = ["1 rule", "A/B test", "Cap of 1,500", "Password"];
+  await owner.open("/");
+  await expect(rowsOf(page).first().locator(".badge")).toHaveText(marks);
+  await expect(rowsOf(page).last().locator(".badge")).toHaveCount(0);
+  await checkPage(page, "links-marks");
+  await rowsOf(page).first().getByRole("link").first().click();
+  await expect(page.locator(".link-frame-summary .badge")).toHaveText(["Active", ...marks]);
 });

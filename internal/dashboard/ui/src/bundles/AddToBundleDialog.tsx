@@ -13,9 +13,11 @@ import { toast } from "../kit/toast";
 
 export function AddToBundleDialog({
   linkIds,
+  onAdded,
   onClose,
 }: {
   linkIds: string[];
+  onAdded: () => void;
   onClose: () => void;
 }): JSX.Element {
   const bundles = usePages(ListBundleChoicesDocument, {}, (result) => result.bundles);
@@ -32,6 +34,7 @@ export function AddToBundleDialog({
     if (!(await (bundle ? add.run({ id: bundle.id, linkIds }) : create.run({ input: { name, linkIds } }))))
       return;
     toast(`Added ${count} to “${bundle?.name ?? name.trim()}”`, "ok");
+    onAdded();
     onClose();
   }
 

@@ -10,6 +10,7 @@ import { Page } from "../kit/Page";
 import { Tabs } from "../kit/Tabs";
 import { shortName } from "../kit/format";
 import { href } from "../kit/navigation";
+import { LinkMarks } from "../links/LinkMarks";
 import { useViewer } from "../session/viewer";
 import { LinkNotices, StatusBadge } from "./LinkState";
 import { WebAddress } from "./WebAddress";
@@ -64,6 +65,7 @@ export function LinkFrame({ id, tab, revision, children }: Props): JSX.Element {
       <div class="link-frame-summary">
         <div class="row">
           <StatusBadge status={link.status} />
+          <LinkMarks link={link} />
           {link.title && <span class="wrap-anywhere">{link.title}</span>}
         </div>
         <div class="link-frame-destination muted">

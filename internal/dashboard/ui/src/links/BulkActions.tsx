@@ -12,9 +12,10 @@ interface Props {
   links: ListedLinkFragment[];
   actions: LinkActions;
   busy: boolean;
+  onBundled: () => void;
 }
 
-export function BulkActions({ links, actions, busy }: Props): JSX.Element {
+export function BulkActions({ links, actions, busy, onBundled }: Props): JSX.Element {
   const [dialog, setDialog] = useState<"tag" | "untag" | "expiry" | "bundle" | null>(null);
   const shared = { links, actions, onClose: () => setDialog(null) };
   return (
@@ -40,7 +41,7 @@ export function BulkActions({ links, actions, busy }: Props): JSX.Element {
       {dialog === "untag" && <RemoveTagsDialog {...shared} />}
       {dialog === "expiry" && <ExpiryDialog {...shared} />}
       {dialog === "bundle" && (
-        <AddToBundleDialog linkIds={links.map(({ id }) => id)} onClose={shared.onClose} />
+        <AddToBundleDialog linkIds={links.map(({ id }) => id)} onAdded={onBundled} onClose={shared.onClose} />
       )}
     </div>
   );

@@ -25,7 +25,7 @@ interface Props {
 export function LinkList({ links, pages, filter, edits }: Props): JSX.Element {
   const editable = useViewer().can("CHANGE_LINKS");
   const [selection, selector] = useSelection(links);
-  const { actions, busy, refused } = useLinkActions(pages.change);
+  const { actions, busy, refused } = useLinkActions(pages.change, selector);
   const selected = links.filter(({ id }) => selection.has(id));
   const filterKey = JSON.stringify(filter);
   useEffect(() => selector.replace([]), [selector, filterKey]);
@@ -63,7 +63,14 @@ export function LinkList({ links, pages, filter, edits }: Props): JSX.Element {
             )}
           </span>
         </span>
-        {selected.length > 0 && <BulkActions links={selected} actions={actions} busy={busy} />}
+        {selected.length > 0 && (
+          <BulkActions
+            links={selected}
+            actions={actions}
+            busy={busy}
+            onBundled={() => selector.replace([])}
+          />
+        )}
         {refused.length > 0 && (
           <Refusals refused={refused}>
             <Button small onClick={() => actions.dismiss()}>

@@ -3,6 +3,7 @@ import type { ListedLinkFragment } from "../api/operations";
 import { Badge } from "../kit/Badge";
 import { bareUrl, formatCompact, plural, shortName } from "../kit/format";
 import { href } from "../kit/navigation";
+import { LinkMarks } from "./LinkMarks";
 import { statusLabels } from "./listing";
 import "./links.css";
 
@@ -26,7 +27,7 @@ export function LinkSummary({
           </Badge>
         )}
         {link.broken && <Badge tone="danger">Broken</Badge>}
-        {link.hasPassword && <Badge>Password</Badge>}
+        <LinkMarks link={link} />
         {children}
       </div>
       <div class="links-detail">

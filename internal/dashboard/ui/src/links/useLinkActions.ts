@@ -1,10 +1,11 @@
 import { useMemo, useState } from "preact/hooks";
 import type { ListedLinkFragment } from "../api/operations";
 import type { Pages } from "../api/usePages";
-import { confirm } from "../kit/confirm";
-import { plural, shortName } from "../kit/format";
 import { toast } from "../kit/toast";
 import { deleteLinks, editLinks, type Edit, type Outcome, type Refusal } from "./bulk";
+import { confirmDeletion } from "./deletion";
+import { nameOf } from "./LinkNames";
+import type { Selector } from "./useSelection";
 
 export interface LinkActions {
   /** `verb` is the change in the past tense, such as "Tagged". */
@@ -20,12 +21,8 @@ interface ActionState {
   refused: Refusal[];
 }
 
-function nameOf(links: ListedLinkFragment[]): string {
-  return links.length === 1 && links[0] ? shortName(links[0]) : plural(links.length, "link");
-}
-
 /** Changes links and shows the result in the rows that are loaded, so the reader keeps their place. */
-export function useLinkActions(change: Pages<ListedLinkFragment>["change"]): ActionState {
+export function useLinkActions(change: Pages<ListedLinkFragment>["change"], selector: Selector): ActionState {
   const [busy, setBusy] = useState(false);
   const [refused, setRefused] = useState<Refusal[]>([]);
 
@@ -40,6 +37,8 @@ export function useLinkActions(change: Pages<ListedLinkFragment>["change"]): Act
       const { changed } = outcome;
       setBusy(false);
       setRefused(outcome.refused);
+      // Only the links that refused stay selected, so the next action cannot reach rows that are out of sight.
+      selector.drop([...changed.keys()]);
       change((shown) =>
         shown.flatMap((link) => (changed.has(link.id) ? (changed.get(link.id) ?? []) : link)),
       );
@@ -48,13 +47,7 @@ export function useLinkActions(change: Pages<ListedLinkFragment>["change"]): Act
     }
 
     async function remove(links: ListedLinkFragment[]): Promise<void> {
-      const agreed = await confirm({
-        title: `Delete ${nameOf(links)}?`,
-        body: "A deleted link stops redirecting and loses its statistics and history. Its address can never be used again.",
-        action: "Delete",
-        danger: true,
-      });
-      if (agreed) await apply(links, deleteLinks(links), "Deleted");
+      if (await confirmDeletion(links)) await apply(links, deleteLinks(links), "Deleted");
     }
 
     return {
@@ -64,6 +57,6 @@ export function useLinkActions(change: Pages<ListedLinkFragment>["change"]): Act
       remove: (links) => void remove(links),
       dismiss: () => setRefused([]),
     };
-  }, [change]);
+  }, [change, selector]);
   return { actions, busy, refused };
 }

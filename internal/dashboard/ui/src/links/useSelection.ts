@@ -1,4 +1,4 @@
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ListedLinkFragment } from "../api/operations";
 import { useLatest } from "../kit/useLatest";
 
@@ -6,6 +6,7 @@ export interface Selector {
   /** With `range`, also every link between this one and the one chosen before it. */
   choose(id: string, selected: boolean, range: boolean): void;
   replace(ids: string[]): void;
+  drop(ids: string[]): void;
 }
 
 /** The selector never changes, so a row that holds it is not drawn again when another is chosen. */
@@ -35,8 +36,17 @@ export function useSelection(links: ListedLinkFragment[]): [ReadonlySet<string>,
         anchor.current = null;
         setSelection(new Set(ids));
       },
+      drop(ids: string[]): void {
+        const dropped = new Set(ids);
+        setSelection((before) => new Set([...before].filter((id) => !dropped.has(id))));
+      },
     }),
     [shown],
   );
+
+  // A link that leaves the list must not come back selected, as after sorting and then "Show more".
+  useEffect(() => {
+    setSelection((before) => new Set(links.map(({ id }) => id).filter((id) => before.has(id))));
+  }, [links]);
   return [selection, selector];
 }
