@@ -56,8 +56,7 @@ type Want struct {
 // bounds returns the range in Unix milliseconds.
 func (q Query) bounds(now time.Time) (from, to int64, err error) {
 	if !q.From.IsZero() && !q.To.IsZero() && q.From.After(q.To) {
-		return 0, 0, fault.New(fault.BadRequest, "`from` (%s) is after `to` (%s). Swap them.",
-			q.From.UTC().Format(time.RFC3339), q.To.UTC().Format(time.RFC3339))
+		return 0, 0, fault.New(fault.BadRequest, "`from` is after `to`. Swap them.")
 	}
 	if q.From.IsZero() {
 		q.From = q.DefaultFrom

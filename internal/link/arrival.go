@@ -187,7 +187,7 @@ func (e *entrant) date(now time.Time) error {
 	const zoneSlack = 26 * time.Hour
 	switch at := e.arrival.CreatedAt; {
 	case !at.IsZero() && (at.Unix() < 0 || at.After(now.Add(zoneSlack))):
-		return invalid("createdAt", "The creation date, %s, must lie between 1970 and now.", at.Format(time.RFC3339))
+		return invalid("createdAt", "The creation date must lie between 1970 and now.")
 	case at.IsZero() || at.After(now):
 		e.doc.CreatedAt = e.doc.ScreenedAt
 	default:

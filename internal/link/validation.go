@@ -106,13 +106,13 @@ func (to *settings) setTimes(edit Edit, now time.Time) error {
 	case err != nil:
 		return err
 	case edit.ExpiresAt.Value != nil && !to.ExpiresAt.After(now) && !unchanged && !edit.mayHaveExpired:
-		return invalid("expiresAt", "The expiry, %s, has passed. Give a time in the future.", to.ExpiresAt.Format(time.RFC3339))
+		return invalid("expiresAt", "The expiry has passed. Give a time in the future.")
 	case to.ExpiresAt.IsZero() || to.ExpiresAt.After(to.StartsAt):
 		return nil
 	case edit.ExpiresAt.Present:
-		return invalid("expiresAt", "The link would expire before it starts. Give a time after %s.", to.StartsAt.Format(time.RFC3339))
+		return invalid("expiresAt", "The link would expire before it starts. Give a time after its start.")
 	default:
-		return invalid("startsAt", "The link would expire before it starts. Give a time before %s.", to.ExpiresAt.Format(time.RFC3339))
+		return invalid("startsAt", "The link would expire before it starts. Give a time before its expiry.")
 	}
 }
 

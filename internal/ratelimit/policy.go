@@ -1,7 +1,6 @@
 package ratelimit
 
 import (
-	"fmt"
 	"net/netip"
 	"time"
 
@@ -65,24 +64,22 @@ func (p Policy) tooMany(n int) *fault.Error {
 
 func (s Status) refusal(n int) *fault.Error {
 	wait := max(s.ResetIn, time.Second)
-	refusal := fault.New(fault.RateLimited, "The limit of %d %s %s is used up. Try again in %s.", s.Limit, s.What, s.per(), wait)
+	refusal := fault.New(fault.RateLimited, "The limit of %d %s %s is used up. Try again in %s.", s.Limit, s.What, s.per(), fault.Duration(wait))
 	if s.Remaining > 0 {
 		refusal = fault.New(fault.RateLimited, "The call needs %d %s, and the limit of %d %s has %d left. Send fewer, or try again in %s.",
-			n, s.What, s.Limit, s.per(), s.Remaining, wait)
+			n, s.What, s.Limit, s.per(), s.Remaining, fault.Duration(wait))
 	}
 	refusal.RetryAfter = wait
 	return refusal
 }
 
 func (p Policy) per() string {
-	switch {
-	case p.Window == time.Hour:
+	switch p.Window {
+	case time.Hour:
 		return "an hour"
-	case p.Window == time.Minute:
+	case time.Minute:
 		return "a minute"
-	case p.Window%time.Minute == 0:
-		return fmt.Sprintf("in %d minutes", p.Window/time.Minute)
 	default:
-		return "in " + p.Window.String()
+		return "in " + fault.Duration(p.Window)
 	}
 }

@@ -90,7 +90,7 @@ func TestRulesComeBeforeDeepLinksAndThoseBeforeVariants(t *testing.T) {
 	assert.Equal(t, home+"/tablet", decide(p, visitor{Country: "DE", Device: "tablet", Time: noon}).URL)
 	second := decide(p, visitor{Country: "DE", OS: "iOS", Time: noon})
 	assert.Equal(t, routing.Decision{URL: home + "/de", Reason: routing.ByRule, Rule: 1}, second)
-	assert.Equal(t, "Rule 2 is the first that matches: the country is DE or AT, and it is 2026-03-01T12:00:00Z or later.", second.Explain(p))
+	assert.Equal(t, "Rule 2 is the first that matches: the country is DE or AT, and the rule's period has begun.", second.Explain(p))
 
 	assert.Equal(t, routing.Decision{URL: "shop://item/7", Fallback: home + "/b", Reason: routing.ByDeepLink}, decide(p, visitor{OS: "iOS"}))
 	assert.Equal(t, routing.Decision{URL: home + "/android", Reason: routing.ByDeepLink}, decide(p, visitor{OS: "Android"}))

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"hopline/internal/destination"
 )
@@ -81,10 +80,10 @@ func (r *Rule) describe() string {
 		}
 	}
 	if !r.From.IsZero() {
-		conditions = append(conditions, "it is "+r.From.UTC().Format(time.RFC3339)+" or later")
+		conditions = append(conditions, "the rule's period has begun")
 	}
 	if !r.Until.IsZero() {
-		conditions = append(conditions, "it is before "+r.Until.UTC().Format(time.RFC3339))
+		conditions = append(conditions, "the rule's period has not ended")
 	}
 	return strings.Join(conditions, ", and ")
 }

@@ -1,0 +1,30 @@
+package fault
+
+import (
+	"fmt"
+	"time"
+)
+
+// Duration words a length of time for a message, such as "45 seconds" or "1 hour 5 minutes".
+// It rounds up, so that whoever waits for that long has waited enough.
+func Duration(d time.Duration) string {
+	seconds := int((d + time.Second - 1) / time.Second)
+	minutes := (seconds + 59) / 60
+	switch {
+	case seconds < 60:
+		return counted(seconds, "second")
+	case minutes < 60:
+		return counted(minutes, "minute")
+	case minutes%60 == 0:
+		return counted(minutes/60, "hour")
+	default:
+		return counted(minutes/60, "hour") + " " + counted(minutes%60, "minute")
+	}
+}
+
+func counted(n int, unit string) string {
+	if n != 1 {
+		unit += "s"
+	}
+	return fmt.Sprint(n, " ", unit)
+}
