@@ -68,8 +68,9 @@ func (s *Store) Add(ctx context.Context, caller access.Caller, host string) (*Do
 	return s.find(ctx, id)
 }
 
-// Remove gives a domain up. If it was verified, its host answers 410 from then on, and its codes
-// stay taken. It needs [access.Manage], or [access.Admin] for another workspace's.
+// Remove gives a domain up. If it was verified, its host answers 410 from then on, its codes stay
+// taken, and its settings are kept for when the workspace adds it again. It needs [access.Manage],
+// or [access.Admin] for another workspace's.
 func (s *Store) Remove(ctx context.Context, caller access.Caller, id ID) error {
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
@@ -87,7 +88,7 @@ func (s *Store) Remove(ctx context.Context, caller access.Caller, id ID) error {
 		}
 		_, err = s.domains.UpdateByID(ctx, id, bson.M{
 			"$set":   bson.M{"state": removed, "version": version},
-			"$unset": bson.M{"settings": "", "problem": "", "checkAt": "", "checkedAt": "", "verifiedAt": ""},
+			"$unset": bson.M{"problem": "", "checkAt": "", "checkedAt": "", "verifiedAt": ""},
 		})
 		return err
 	})

@@ -134,6 +134,9 @@ func (s *Store) catchUp(ctx context.Context) (bool, error) {
 	}
 	// The counter was read first, so a change that this read misses has a later version.
 	err = database.Each(ctx, s.domains, bson.M{"version": bson.M{"$gt": since}}, func(d *document) error {
+		if d.State != Verified {
+			d.Settings = Settings{} // They are not served, and can be large.
+		}
 		// A former owner's tombstone must not displace the present owner.
 		if held := holders[d.Host]; held == nil || held.ID == d.ID || d.State == Verified {
 			holders[d.Host] = &d.Domain

@@ -34,7 +34,7 @@ export function DomainCard({ domain, onChanged }: Props): VNode {
     const sure = await confirm({
       title: `Remove ${domain.host}?`,
       body: verified
-        ? "Every link on it stops working until you add and verify it again. Its redirects and app files are lost."
+        ? "Every link on it stops working until you add and verify it again. Its redirects and app files are kept for then."
         : "Its TXT record will no longer verify it, and its redirects and app files are lost.",
       action: "Remove",
       danger: true,
