@@ -27,7 +27,7 @@ const (
 	restored = "restored"
 )
 
-// Case is a link in the queue, as it was when it was last reported or scored.
+// Case is a link in the queue. It follows the link's edits while it waits.
 // It outlives the link, so that deleting one does not hide what its workspace did.
 type Case struct {
 	Link      link.ID            `bson:"_id"`
@@ -36,6 +36,10 @@ type Case struct {
 	// URL and Host are those of the destination that looked worst, or else the main one.
 	URL  string `bson:"url"`
 	Host string `bson:"host"`
+	// FormerURL is the destination for which the link was queued, if an edit has since removed that.
+	FormerURL string `bson:"formerUrl,omitempty"`
+	// Domains has every host whose takedown would cover the link.
+	Domains []string `bson:"domains"`
 	// Reports counts all that the link has had, also before a dismissal.
 	Reports  int           `bson:"reports"`
 	Signals  []spam.Signal `bson:"signals"`
@@ -81,6 +85,9 @@ func (d *Desk) Queue(ctx context.Context, caller access.Caller, filter Filter, r
 		return paging.Page[Case]{}, err
 	}
 	query, err := filter.query()
+	if err == nil && request.After == "" {
+		err = d.followNewest(ctx, query)
+	}
 	if err != nil {
 		return paging.Page[Case]{}, err
 	}
@@ -108,6 +115,7 @@ func (d *Desk) enqueue(ctx context.Context, l *link.Link, worst destination.Dest
 		"workspace": fresh(l.Workspace), "shortUrl": fresh(l.ShortURL), "domains": fresh(domainsOf(l)),
 		"url":       keptIf(evidenceStays, "url", worst.URL),
 		"host":      keptIf(evidenceStays, "host", worst.Host),
+		"formerUrl": keptIf(evidenceStays, "formerUrl", ""),
 		"signals":   keptIf(evidenceStays, "signals", signals),
 		"createdAt": keptIf(open, "createdAt", d.now()),
 		"cautioned": bson.M{"$ifNull": bson.A{"$cautioned", false}},
@@ -136,11 +144,7 @@ func (d *Desk) eachPage(ctx context.Context, filter bson.M, visit func([]link.ID
 		if err != nil || len(found) == 0 {
 			return err
 		}
-		ids := make([]link.ID, len(found))
-		for i, c := range found {
-			ids[i] = c.Link
-		}
-		if err := visit(ids); err != nil || len(found) < sweepPage {
+		if err := visit(linksOf(found)); err != nil || len(found) < sweepPage {
 			return err
 		}
 	}

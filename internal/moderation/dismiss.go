@@ -3,7 +3,6 @@ package moderation
 import (
 	"context"
 	"strconv"
-	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -34,14 +33,15 @@ func (d *Desk) DismissGroup(ctx context.Context, caller access.Caller, workspace
 	if err := caller.Require(access.Admin); err != nil {
 		return 0, err
 	}
-	if strings.TrimSpace(string(workspace)) == "" {
-		return 0, fault.New(fault.Invalid, "Give the group's workspace.").On("workspaceId")
+	cases, host, err := casesOfGroup(workspace, host)
+	if err == nil {
+		// A link that now leads to another host was not what the admin judged.
+		err = d.follow(ctx, cases)
 	}
-	host, err := canonicalHost(host)
 	if err != nil {
 		return 0, err
 	}
-	closed, err := d.closeCases(ctx, bson.M{"state": waiting, "workspace": workspace, "host": host}, bson.M{"state": dismissed})
+	closed, err := d.closeCases(ctx, cases, bson.M{"state": dismissed})
 	if closed > 0 {
 		d.options.Audit.Record(ctx, caller, audit.Event{
 			Action: "review.group_dismissed", Target: string(workspace),

@@ -67,7 +67,8 @@ func (d *Desk) takenDownURLs(ctx context.Context) (urls []string, err error) {
 
 func (d *Desk) urlsOfCases(state string) func(context.Context) ([]string, error) {
 	return func(ctx context.Context) (urls []string, err error) {
-		err = database.Each(ctx, d.cases, bson.M{"state": state}, func(c *Case) error {
+		// If a link was edited while it waited, nobody knows which of its destinations was judged.
+		err = database.Each(ctx, d.cases, bson.M{"state": state, "formerUrl": bson.M{"$in": bson.A{nil, ""}}}, func(c *Case) error {
 			urls = append(urls, c.URL)
 			return nil
 		}, newestExamples())
@@ -103,12 +104,8 @@ func (d *Desk) longStandingURLs(ctx context.Context) ([]string, error) {
 
 // unquestioned drops the links that are blocked or wait for review.
 func (d *Desk) unquestioned(ctx context.Context, links []*link.Link) ([]*link.Link, error) {
-	ids := make([]link.ID, len(links))
-	for i, l := range links {
-		ids[i] = l.ID
-	}
 	queued := map[link.ID]bool{}
-	err := database.Each(ctx, d.cases, bson.M{"_id": bson.M{"$in": ids}, "state": waiting}, func(c *Case) error {
+	err := database.Each(ctx, d.cases, bson.M{"_id": bson.M{"$in": idsOf(links)}, "state": waiting}, func(c *Case) error {
 		queued[c.Link] = true
 		return nil
 	})

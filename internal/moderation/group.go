@@ -13,6 +13,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/database"
+	"hopline/internal/fault"
 	"hopline/internal/paging"
 )
 
@@ -30,6 +31,15 @@ type Group struct {
 	LatestAt time.Time `bson:"createdAt"`
 }
 
+// casesOfGroup checks a group's name, and returns the filter of its cases and its host in canonical form.
+func casesOfGroup(workspace access.WorkspaceID, host string) (bson.M, string, error) {
+	if strings.TrimSpace(string(workspace)) == "" {
+		return nil, "", fault.New(fault.Invalid, "Give the group's workspace.").On("workspaceId")
+	}
+	host, err := canonicalHost(host)
+	return bson.M{"state": waiting, "workspace": workspace, "host": host}, host, err
+}
+
 // Groups lists the queue by workspace, then host. It needs [access.Admin].
 //
 // It steps through an index from one group to the next, so there is no count to keep in step
@@ -40,6 +50,9 @@ func (d *Desk) Groups(ctx context.Context, caller access.Caller, request paging.
 		return page, err
 	}
 	group, err := startOf(request)
+	if err == nil && request.After == "" {
+		err = d.followNewest(ctx, bson.M{"state": waiting})
+	}
 	if err != nil {
 		return page, err
 	}

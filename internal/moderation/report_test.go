@@ -27,7 +27,8 @@ func TestReportsQueueALinkAndNeverBlockIt(t *testing.T) {
 	queue := f.queue(Filter{})
 	require.Len(t, queue, 1)
 	assert.Equal(t, Case{
-		Link: l.ID, Workspace: l.Workspace, ShortURL: l.ShortURL, URL: l.URL, Host: "example.com", Reports: 4, QueuedAt: f.now().Add(-time.Second),
+		Link: l.ID, Workspace: l.Workspace, ShortURL: l.ShortURL, URL: l.URL, Host: "example.com", Domains: []string{"example.com", "com"},
+		Reports: 4, QueuedAt: f.now().Add(-time.Second),
 	}, queue[0])
 	assert.Equal(t, link.Active, f.current(l).Status(f.now()))
 	assert.True(t, f.current(l).Caution)

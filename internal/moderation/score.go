@@ -66,6 +66,9 @@ func (d *Desk) scorePage(ctx context.Context, links []*link.Link, model *spam.Mo
 	if err != nil {
 		return err
 	}
+	if err := d.follow(ctx, bson.M{"_id": bson.M{"$in": idsOf(links)}, "state": waiting}); err != nil {
+		return err
+	}
 	for _, l := range links {
 		worst, signals := d.judge(l, model, bursting[l.ID])
 		if l.Blocked || len(signals) == 0 {
@@ -96,4 +99,12 @@ func (d *Desk) judge(l *link.Link, model *spam.Model, bursting bool) (worst dest
 		}
 	}
 	return worst, found
+}
+
+func idsOf(links []*link.Link) []link.ID {
+	ids := make([]link.ID, len(links))
+	for i, l := range links {
+		ids[i] = l.ID
+	}
+	return ids
 }

@@ -51,6 +51,18 @@ func TestSignalsQueueNewAndEditedLinks(t *testing.T) {
 	assert.Equal(t, want, f.scored(), "a report keeps the evidence")
 }
 
+func TestTheScorerMovesACaseWithItsLink(t *testing.T) {
+	f, ctx := install(t), t.Context()
+	shop := f.owner("shop")
+	reported := f.create(shop, "https://before.example/")[0]
+	f.report(reported)
+	require.NoError(t, errorOf(f.links.Update(ctx, shop, reported.ID, link.Edit{URL: link.Set("https://after.example/")})))
+
+	f.clock.Advance(2 * scoreLag)
+	require.NoError(t, f.score(ctx))
+	assert.Len(t, f.queue(Filter{Host: "after.example"}), 1)
+}
+
 func TestOnlyANewAccountsBurstIsSampled(t *testing.T) {
 	f := install(t)
 	old := f.owner("old")

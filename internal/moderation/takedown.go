@@ -38,6 +38,8 @@ type Takedown struct {
 	// suspended. Undoing the takedown leaves it so.
 	WasBarred bool      `bson:"wasBarred"`
 	CreatedAt time.Time `bson:"createdAt"`
+	// Blocked is how many links the call that returned the takedown has blocked.
+	Blocked int `bson:"-"`
 }
 
 // TakeDown blocks the subject's links and closes their cases. To keep new links out, a host also
@@ -54,13 +56,40 @@ func (d *Desk) TakeDown(ctx context.Context, caller access.Caller, subject Subje
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestDecision)
 	defer cancel()
-	now := d.now()
-	t := Takedown{Subject: subject, ID: subject.key(), Reason: reason, CreatedAt: now}
+	t := Takedown{Subject: subject, Reason: reason}
 	if err := d.examine(ctx, &t); err != nil {
 		return Takedown{}, err
 	}
+	return d.enforce(ctx, caller, t)
+}
+
+// TakeDownGroup gives each link of a [Group] a takedown of its own, and returns how many links that
+// blocked. It leaves the host alone, since an owner can point a reported link at anybody's site.
+func (d *Desk) TakeDownGroup(ctx context.Context, caller access.Caller, workspace access.WorkspaceID, host, reason string) (blocked int, err error) {
+	if err := caller.Require(access.Admin); err != nil {
+		return 0, err
+	}
+	cases, _, err := casesOfGroup(workspace, host)
+	reason = strings.TrimSpace(reason)
+	if err := errors.Join(err, checkReason(reason)); err != nil {
+		return 0, err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestDecision)
+	defer cancel()
+	err = database.Each(ctx, d.cases, cases, func(c *Case) error {
+		t, err := d.enforce(ctx, caller, Takedown{Subject: Subject{Link: c.Link}, Reason: reason})
+		blocked += t.Blocked
+		return err
+	})
+	return blocked, err
+}
+
+// enforce records a takedown, blocks its links and closes their cases.
+func (d *Desk) enforce(ctx context.Context, caller access.Caller, t Takedown) (Takedown, error) {
+	now, reason := d.now(), t.Reason
+	t.ID, t.CreatedAt = t.key(), now
 	// The record comes first, so that whatever is done after it can be undone.
-	t, err = database.Upsert[Takedown](ctx, d.takedowns, t.ID, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{
+	t, err := database.Upsert[Takedown](ctx, d.takedowns, t.ID, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{
 		bson.M{"$literal": t}, "$$ROOT", bson.M{"$literal": bson.M{"reason": reason}},
 	}}}})
 	if err != nil {
@@ -74,11 +103,14 @@ func (d *Desk) TakeDown(ctx context.Context, caller access.Caller, subject Subje
 		}
 		return Takedown{}, err
 	}
-	var blocked int
 	if err == nil {
-		blocked, err = d.options.Links.Block(ctx, t.selection(), link.Block{Source: link.SourceAdmin, Key: t.ID, Reason: reason})
+		t.Blocked, err = d.options.Links.Block(ctx, t.selection(), link.Block{Source: link.SourceAdmin, Key: t.ID, Reason: reason})
 	}
-	d.options.Audit.Record(ctx, caller, t.event("taken_down", outcome(t, blocked, err)))
+	d.options.Audit.Record(ctx, caller, t.event("taken_down", outcome(t, t.Blocked, err)))
+	if err == nil && t.Host != "" {
+		// A link that has left the host was not blocked, so its case must stay open.
+		err = d.follow(ctx, t.waitingCases())
+	}
 	if err == nil {
 		_, err = d.closeCases(ctx, t.waitingCases(), bson.M{"state": takenDown, "takedown": t.ID})
 	}
@@ -90,37 +122,6 @@ func checkReason(reason string) error {
 		return fault.New(fault.Invalid, "Give a reason. The owners of the links can read it.").On("reason")
 	}
 	return fault.CheckText("reason", "reason", reason, maxReason)
-}
-
-// Restore undoes a takedown, and leaves every other block in place. It needs [access.Admin].
-func (d *Desk) Restore(ctx context.Context, caller access.Caller, subject Subject) error {
-	if err := caller.Require(access.Admin); err != nil {
-		return err
-	}
-	subject, err := subject.canonical()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestDecision)
-	defer cancel()
-	t, err := database.FindOne[Takedown](ctx, d.takedowns, bson.M{"_id": subject.key()},
-		fault.New(fault.NotFound, "That is not taken down. A list, a provider or a wider takedown may be what blocks it.").On("subject"))
-	if err != nil {
-		return err
-	}
-	// An admin may have taken the host off the block list by hand.
-	if err := d.bar(ctx, caller, t, false); err != nil && fault.CodeOf(err) != fault.NotFound {
-		return err
-	}
-	lifted, err := d.options.Links.Unblock(ctx, t.selection(), link.SourceAdmin, t.ID)
-	d.options.Audit.Record(ctx, caller, t.event("restored", outcome(t, lifted, err)))
-	if err != nil {
-		return err
-	}
-	if _, err := d.closeCases(ctx, bson.M{"takedown": t.ID, "state": takenDown}, bson.M{"state": restored}); err != nil {
-		return err
-	}
-	return d.forget(ctx, t)
 }
 
 // Takedowns lists those in force, newest first. It needs [access.Admin].
