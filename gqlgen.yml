@@ -62,6 +62,16 @@ models:
   Viewer:
     fields:
       user: *resolved
+  ReviewCase: &inWorkspace
+    fields:
+      workspaceName: *resolved
+  Takedown: *inWorkspace
+  InspectedLink: *inWorkspace
+  Domain: *inWorkspace
+  AuditEntry:
+    fields:
+      targetName: *resolved
+      workspaceName: *resolved
 
   CreateLinkInput:
     fields:

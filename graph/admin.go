@@ -31,7 +31,7 @@ func (r mutationResolver) SetUserPlan(ctx context.Context, id string, plan gener
 }
 
 func (r mutationResolver) SetWorkspaceSuspended(ctx context.Context, id string, suspended bool) (*generated.WorkspacePayload, error) {
-	changed, err := r.accounts.SuspendWorkspace(ctx, access.From(ctx), access.WorkspaceID(id), suspended)
+	changed, err := r.moderation.SuspendWorkspace(ctx, access.From(ctx), access.WorkspaceID(id), suspended)
 	return workspacePayload(ctx, changed, err)
 }
 

@@ -41,17 +41,26 @@ var prices = map[string]int{
 	"Link.stats":                50,
 	"Viewer.user":               100,
 
+	// Each of these reads one document.
+	"AuditEntry.targetName":       50,
+	"AuditEntry.workspaceName":    50,
+	"Domain.workspaceName":        50,
+	"InspectedLink.workspaceName": 50,
+	"ReviewCase.workspaceName":    50,
+	"Takedown.workspaceName":      50,
+
 	// A batch of clicks is large.
 	"WebhookDelivery.payload": 200,
 
 	// These write in several places, and most of them to many links.
-	"Mutation.reportLink":         500,
-	"Mutation.takeDown":           500,
-	"Mutation.undoTakedown":       500,
-	"Mutation.dismissReviewGroup": 500,
-	"Mutation.deleteImport":       500,
-	"Mutation.renameTag":          2000,
-	"Mutation.removeTag":          2000,
+	"Mutation.reportLink":          500,
+	"Mutation.takeDown":            500,
+	"Mutation.takeDownReviewGroup": 500,
+	"Mutation.undoTakedown":        500,
+	"Mutation.dismissReviewGroup":  500,
+	"Mutation.deleteImport":        500,
+	"Mutation.renameTag":           2000,
+	"Mutation.removeTag":           2000,
 
 	// These derive a key, which is slow on purpose.
 	"Query.challenge":              2000,

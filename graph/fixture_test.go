@@ -122,7 +122,8 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	a.options = graph.Options{
 		Live: a.hub, Imports: a.imports,
 		Webhooks: webhook.New(webhook.Options{
-			DB: db, Links: links, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: accounts.Suspended, Logger: logger, Now: now,
+			DB: db, Links: links, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: accounts.Suspended, Recheck: accounts.Recheck,
+			Logger: logger, Now: now,
 		}),
 		BaseURL: settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Origins: []string{partnerOrigin}, Log: logger}),
 		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),

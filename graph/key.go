@@ -7,6 +7,7 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/access"
 	"hopline/internal/account"
+	"hopline/internal/paging"
 )
 
 var scopes = map[generated.Scope]access.Scope{
@@ -17,8 +18,11 @@ var scopes = map[generated.Scope]access.Scope{
 	generated.ScopeManage:      access.Manage,
 }
 
-func (r queryResolver) APIKeys(ctx context.Context, first int, after *string) (*generated.APIKeyConnection, error) {
-	return list[generated.APIKeyConnection](ctx, first, after, r.accounts.Keys, keyNode)
+func (r queryResolver) APIKeys(ctx context.Context, first int, after, makerID *string) (*generated.APIKeyConnection, error) {
+	read := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[account.Key], error) {
+		return r.accounts.Keys(ctx, caller, access.UserID(orZero(makerID)), page)
+	}
+	return list[generated.APIKeyConnection](ctx, first, after, read, keyNode)
 }
 
 func (r mutationResolver) CreateAPIKey(ctx context.Context, given generated.CreateAPIKeyInput) (*generated.CreateAPIKeyPayload, error) {

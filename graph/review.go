@@ -74,6 +74,7 @@ func caseNode(c moderation.Case) generated.ReviewCase {
 		ShortURL:    c.ShortURL,
 		URL:         c.URL,
 		Host:        c.Host,
+		FormerURL:   orNull(c.FormerURL),
 		Reports:     int64(c.Reports),
 		Signals:     each(c.Signals, func(s spam.Signal) generated.SpamSignal { return generated.SpamSignal(s) }),
 		Score:       c.Score(),

@@ -41,13 +41,19 @@ func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*
 }
 
 func (r queryResolver) Takedowns(ctx context.Context, first int, after *string) (*generated.TakedownConnection, error) {
-	return list[generated.TakedownConnection](ctx, first, after, r.moderation.Takedowns, takedownNode)
+	return list[generated.TakedownConnection](ctx, first, after, r.moderation.Takedowns, r.takedownNode)
 }
 
 func (r mutationResolver) TakeDown(ctx context.Context, subject generated.TakedownSubjectInput, reason string) (*generated.TakedownPayload, error) {
 	made, err := r.moderation.TakeDown(ctx, access.From(ctx), takedownSubject(subject), reason)
-	node, problems, err := outcome(ctx, made, err, takedownNode, "subject")
-	return &generated.TakedownPayload{Takedown: node, UserErrors: problems}, err
+	node, problems, err := outcome(ctx, made, err, r.takedownNode, "subject")
+	return &generated.TakedownPayload{Takedown: node, Blocked: int64(made.Blocked), UserErrors: problems}, err
+}
+
+func (r mutationResolver) TakeDownReviewGroup(ctx context.Context, workspaceID, host, reason string) (*generated.TakeDownReviewGroupPayload, error) {
+	blocked, err := r.moderation.TakeDownGroup(ctx, access.From(ctx), access.WorkspaceID(workspaceID), host, reason)
+	problems, err := userErrors(ctx, err)
+	return &generated.TakeDownReviewGroupPayload{Blocked: int64(blocked), UserErrors: problems}, err
 }
 
 func (r mutationResolver) UndoTakedown(ctx context.Context, subject generated.TakedownSubjectInput) (*generated.DonePayload, error) {
@@ -68,10 +74,10 @@ func takedownSubject(in generated.TakedownSubjectInput) moderation.Subject {
 	}
 }
 
-func takedownNode(t moderation.Takedown) generated.Takedown {
+func (r *resolver) takedownNode(t moderation.Takedown) generated.Takedown {
 	node := generated.Takedown{Host: orNull(t.Host), WorkspaceID: orNull(string(t.Workspace)), Reason: t.Reason, CreatedAt: t.CreatedAt}
 	if t.Link != "" {
-		node.LinkID = new(t.Link.Public())
+		node.LinkID, node.ShortURL = new(t.Link.Public()), new(r.shortURLOf(t.Link))
 	}
 	return node
 }

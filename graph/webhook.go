@@ -50,6 +50,12 @@ func (r mutationResolver) UpdateWebhook(ctx context.Context, id string, in gener
 	return &generated.WebhookPayload{Webhook: node, UserErrors: problems}, err
 }
 
+func (r mutationResolver) TakeOverWebhook(ctx context.Context, id string) (*generated.WebhookPayload, error) {
+	taken, err := r.webhooks.TakeOver(ctx, access.From(ctx), id)
+	node, problems, err := outcome(ctx, taken, err, r.webhookNode)
+	return &generated.WebhookPayload{Webhook: node, UserErrors: problems}, err
+}
+
 func (r mutationResolver) DeleteWebhook(ctx context.Context, id string) (*generated.DeletePayload, error) {
 	return deleted(ctx, id, r.webhooks.Delete(ctx, access.From(ctx), id))
 }
@@ -92,8 +98,10 @@ func (r *resolver) webhookNode(e *webhook.Endpoint) generated.Webhook {
 		URL:            e.URL,
 		Description:    orNull(e.Description),
 		Events:         each(e.Events, eventName),
-		Enabled:        e.Enabled(),
-		DisabledReason: orNull(generated.WebhookDisabledReason(e.Disabled)),
+		Enabled:        e.Stopped() == "",
+		DisabledReason: orNull(generated.WebhookDisabledReason(e.Stopped())),
+		MakerID:        orNull(string(e.Maker.User)),
+		MakerName:      orNull(e.Maker.Name),
 		FailingSince:   timeOrNull(e.FailingSince),
 		CreatedAt:      e.CreatedAt,
 		UpdatedAt:      e.UpdatedAt,

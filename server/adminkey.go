@@ -19,7 +19,7 @@ func adminKey(ctx context.Context, opts app.Options) error {
 		return errors.New("HOPLINE_ADMIN_API_KEY is set, so a generated key would not work: change that setting instead")
 	}
 	return app.WithDatabase(ctx, opts, func(db *mongo.Database) error {
-		key, err := account.ReplaceAdminKey(ctx, db)
+		key, err := account.ReplaceAdminKey(ctx, db, opts.Now())
 		if err != nil {
 			return err
 		}

@@ -29,13 +29,18 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	AuditEntry() AuditEntryResolver
 	Bundle() BundleResolver
+	Domain() DomainResolver
+	InspectedLink() InspectedLinkResolver
 	Link() LinkResolver
 	LinkConnection() LinkConnectionResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
+	ReviewCase() ReviewCaseResolver
 	Stats() StatsResolver
 	Subscription() SubscriptionResolver
+	Takedown() TakedownResolver
 	Viewer() ViewerResolver
 }
 
@@ -49,9 +54,19 @@ type ComplexityRoot struct {
 
 // region    ************************** generated!.gotpl **************************
 
+type AuditEntryResolver interface {
+	TargetName(ctx context.Context, obj *AuditEntry) (*string, error)
+	WorkspaceName(ctx context.Context, obj *AuditEntry) (*string, error)
+}
 type BundleResolver interface {
 	Links(ctx context.Context, obj *Bundle, first int, after *string) (*BundleLinkConnection, error)
 	Stats(ctx context.Context, obj *Bundle, from *time.Time, to *time.Time, timeZone string, filter *ClickFilter) (*Stats, error)
+}
+type DomainResolver interface {
+	WorkspaceName(ctx context.Context, obj *Domain) (*string, error)
+}
+type InspectedLinkResolver interface {
+	WorkspaceName(ctx context.Context, obj *InspectedLink) (string, error)
 }
 type LinkResolver interface {
 	ClickCount(ctx context.Context, obj *Link) (*int64, error)
@@ -91,6 +106,7 @@ type MutationResolver interface {
 	DeleteImport(ctx context.Context, id string) (*DeletePayload, error)
 	CreateWebhook(ctx context.Context, input CreateWebhookInput) (*WebhookSecretPayload, error)
 	UpdateWebhook(ctx context.Context, id string, input UpdateWebhookInput) (*WebhookPayload, error)
+	TakeOverWebhook(ctx context.Context, id string) (*WebhookPayload, error)
 	DeleteWebhook(ctx context.Context, id string) (*DeletePayload, error)
 	RotateWebhookSecret(ctx context.Context, id string, overlapHours int) (*WebhookSecretPayload, error)
 	TestWebhook(ctx context.Context, id string) (*WebhookDeliveryPayload, error)
@@ -122,6 +138,7 @@ type MutationResolver interface {
 	DismissReview(ctx context.Context, linkID string) (*DonePayload, error)
 	DismissReviewGroup(ctx context.Context, workspaceID string, host string) (*DismissReviewGroupPayload, error)
 	TakeDown(ctx context.Context, subject TakedownSubjectInput, reason string) (*TakedownPayload, error)
+	TakeDownReviewGroup(ctx context.Context, workspaceID string, host string, reason string) (*TakeDownReviewGroupPayload, error)
 	UndoTakedown(ctx context.Context, subject TakedownSubjectInput) (*DonePayload, error)
 	AddListEntry(ctx context.Context, list ListKind, entry string, note *string) (*ListEntryPayload, error)
 	RemoveListEntry(ctx context.Context, list ListKind, entry string) (*DonePayload, error)
@@ -162,7 +179,7 @@ type QueryResolver interface {
 	Members(ctx context.Context, first int, after *string) (*MemberConnection, error)
 	Invitations(ctx context.Context, first int, after *string) (*InvitationConnection, error)
 	Invitation(ctx context.Context, token string) (*InvitationPreview, error)
-	APIKeys(ctx context.Context, first int, after *string) (*APIKeyConnection, error)
+	APIKeys(ctx context.Context, first int, after *string, makerID *string) (*APIKeyConnection, error)
 	AuditLog(ctx context.Context, first int, after *string) (*AuditEntryConnection, error)
 	AllUsers(ctx context.Context, first int, after *string, email *string) (*UserConnection, error)
 	AllWorkspaces(ctx context.Context, first int, after *string) (*WorkspaceConnection, error)
@@ -181,6 +198,9 @@ type QueryResolver interface {
 	QueueWorkers(ctx context.Context) ([]QueueWorker, error)
 	FailedTasks(ctx context.Context, queue string) ([]FailedTask, error)
 }
+type ReviewCaseResolver interface {
+	WorkspaceName(ctx context.Context, obj *ReviewCase) (string, error)
+}
 type StatsResolver interface {
 	Timeline(ctx context.Context, obj *Stats, interval Interval) ([]TimelinePoint, error)
 	Referrers(ctx context.Context, obj *Stats, first int) ([]Slice, error)
@@ -195,6 +215,9 @@ type StatsResolver interface {
 }
 type SubscriptionResolver interface {
 	Clicks(ctx context.Context, after *string, linkID *string, tag *string) (<-chan *ClickEdge, error)
+}
+type TakedownResolver interface {
+	WorkspaceName(ctx context.Context, obj *Takedown) (*string, error)
 }
 type ViewerResolver interface {
 	User(ctx context.Context, obj *Viewer) (*User, error)
@@ -586,6 +609,8 @@ type Query {
     first: Int! = 25
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "Keeps only the keys that this user made, or that were made with one of theirs."
+    makerId: ID
   ): ApiKeyConnection
 
   "Changes to the workspace, its members and its keys, newest first. Needs the MANAGE scope."
@@ -898,12 +923,18 @@ type Mutation {
     input: CreateWebhookInput!
   ): WebhookSecretPayload!
 
-  "Changes a webhook, and needs what making it does. Pending deliveries go to the new URL."
+  "Changes a webhook, and needs what making it does. Pending deliveries go to the new URL, and whoever changes the URL becomes the maker."
   updateWebhook(
     "The webhook's ` + "`" + `id` + "`" + `."
     id: ID!
     "The fields to change."
     input: UpdateWebhookInput!
+  ): WebhookPayload!
+
+  "Makes the caller a webhook's maker, and needs what making it does. The deliveries that waited for that go to its URL."
+  takeOverWebhook(
+    "The webhook's ` + "`" + `id` + "`" + `."
+    id: ID!
   ): WebhookPayload!
 
   "Deletes a webhook. Its pending deliveries are not sent. Needs the MANAGE scope."
@@ -920,13 +951,13 @@ type Mutation {
     overlapHours: Int! = 24
   ): WebhookSecretPayload!
 
-  "Queues a WEBHOOK_TEST event, which is tried once. Read ` + "`" + `webhookDeliveries` + "`" + ` for the outcome. Needs the MANAGE scope."
+  "Queues a WEBHOOK_TEST event, which is tried once, even during a pause. Read ` + "`" + `webhookDeliveries` + "`" + ` for the outcome. Needs the MANAGE scope."
   testWebhook(
     "The webhook's ` + "`" + `id` + "`" + `."
     id: ID!
   ): WebhookDeliveryPayload!
 
-  "Sends a delivery again, under the same id and with a full set of retries. Needs what ` + "`" + `webhookDeliveries` + "`" + ` does."
+  "Sends a delivery again, even during a pause, under the same id and with a full set of retries. Needs what ` + "`" + `webhookDeliveries` + "`" + ` does."
   replayWebhookDelivery(
     "The delivery's ` + "`" + `id` + "`" + `."
     id: ID!
@@ -1015,7 +1046,7 @@ type Mutation {
     role: Role!
   ): MemberPayload!
 
-  "Takes a member out of the workspace within seconds, and revokes the keys and invitations that they made. Needs the MANAGE scope."
+  "Takes a member out of the workspace within seconds, revokes the keys and invitations that they made, and stops their webhooks and imports. Needs the MANAGE scope."
   removeMember(
     "The user's ` + "`" + `id` + "`" + `."
     userId: ID!
@@ -1045,7 +1076,7 @@ type Mutation {
     input: CreateApiKeyInput!
   ): CreateApiKeyPayload!
 
-  "Makes an API key useless, on every server within seconds. Needs the MANAGE scope."
+  "Makes an API key useless, on every server within seconds. The keys that it made go too, unless one of them or the key itself calls. Needs the MANAGE scope."
   revokeApiKey(
     "The key's ` + "`" + `id` + "`" + `."
     id: ID!
@@ -1067,7 +1098,7 @@ type Mutation {
     plan: Plan!
   ): UserPayload!
 
-  "Blocks a workspace with all its links and keys, or restores it. For installation admins."
+  "Blocks a workspace with all its links and keys, or restores it, which also undoes a takedown of the workspace. For installation admins."
   setWorkspaceSuspended(
     "The workspace's ` + "`" + `id` + "`" + `."
     workspaceId: ID!
@@ -1112,6 +1143,16 @@ type Mutation {
     "Why, in up to 500 characters. The owners of the links can read it."
     reason: String!
   ): TakedownPayload!
+
+  "Gives each link of a ` + "`" + `ReviewGroup` + "`" + ` a takedown of its own, and leaves the host alone. For installation admins."
+  takeDownReviewGroup(
+    "The group's ` + "`" + `workspaceId` + "`" + `."
+    workspaceId: ID!
+    "The group's ` + "`" + `host` + "`" + `."
+    host: String!
+    "Why, in up to 500 characters. The owners of the links can read it."
+    reason: String!
+  ): TakeDownReviewGroupPayload!
 
   "Undoes a takedown. A link stays blocked if something else blocks it too. For installation admins."
   undoTakedown(
@@ -2161,6 +2202,10 @@ type AuditEntry {
   actorName: String
   "The ` + "`" + `id` + "`" + ` of what was changed."
   targetId: ID
+  "The present e-mail address, name or short URL of a target that is a user, a workspace or a link."
+  targetName: String
+  "The present name of the workspace whose ` + "`" + `id` + "`" + ` is under \"workspace\" in ` + "`" + `details` + "`" + `."
+  workspaceName: String
   "An object of strings, whose keys depend on ` + "`" + `action` + "`" + `."
   details: JSON!
 }
@@ -2241,18 +2286,22 @@ type AbuseReportEdge {
   node: AbuseReport!
 }
 
-"A link that waits for an admin's decision, as it was when last reported or scored. Deleting the link does not remove it."
+"A link that waits for an admin's decision. It follows the link's edits. Deleting the link does not remove it."
 type ReviewCase {
   "The link's ` + "`" + `id` + "`" + `."
   linkId: ID!
   "The ` + "`" + `id` + "`" + ` of the link's workspace."
   workspaceId: ID!
+  "The name of that workspace."
+  workspaceName: String!
   "The link's address."
   shortUrl: String!
   "The destination that looked worst, or else the main one."
   url: String!
   "The host of ` + "`" + `url` + "`" + `."
   host: String!
+  "The destination for which it was queued, if an edit has since removed that."
+  formerUrl: String
   "How many reports the link has had, also before a dismissal."
   reports: Count!
   "What made it look like spam."
@@ -2341,6 +2390,8 @@ type InspectedLink {
   id: ID!
   "The ` + "`" + `id` + "`" + ` of its workspace."
   workspaceId: ID!
+  "The name of that workspace."
+  workspaceName: String!
   "Its address."
   shortUrl: String!
   "Every URL that it can lead to, the main one first."
@@ -2369,10 +2420,14 @@ input TakedownSubjectInput {
 type Takedown {
   "The link that it covers."
   linkId: ID
+  "The address of that link's first code."
+  shortUrl: String
   "The destination host that it covers."
   host: String
   "The workspace that it covers."
   workspaceId: ID
+  "The name of that workspace."
+  workspaceName: String
   "Why it was made."
   reason: String!
   "When it was made."
@@ -2397,10 +2452,20 @@ type TakedownEdge {
   node: Takedown!
 }
 
+"The outcome of taking a group's links down."
+type TakeDownReviewGroupPayload {
+  "How many links were blocked."
+  blocked: Count!
+  "Why nothing was done."
+  userErrors: [UserError!]!
+}
+
 "The outcome of a takedown."
 type TakedownPayload {
   "The takedown. Null when there are ` + "`" + `userErrors` + "`" + `."
   takedown: Takedown
+  "How many links this call blocked, or gave a new reason."
+  blocked: Count!
   "Why nothing was done."
   userErrors: [UserError!]!
 }
@@ -2939,6 +3004,8 @@ type Domain {
   id: ID!
   "The ` + "`" + `id` + "`" + ` of its workspace. Null for the default domain."
   workspaceId: ID
+  "The name of that workspace."
+  workspaceName: String
   "In lower-case punycode."
   host: String!
   "Whether it serves links yet."
@@ -3249,6 +3316,10 @@ type Webhook {
   enabled: Boolean!
   "Why it is not ` + "`" + `enabled` + "`" + `."
   disabledReason: WebhookDisabledReason
+  "The ` + "`" + `id` + "`" + ` of the user who last set its URL or took it over, or who made the key that did. Null for the admin key and its keys, or if it is not known."
+  makerId: ID
+  "That user's e-mail address or that key's name, as it was then. Null if it is not known."
+  makerName: String
   "The first failure since the last success. Null if there was none."
   failingSince: DateTime
   "When the wait ends that it asked for with Retry-After. Null if there is none."
@@ -3289,6 +3360,8 @@ enum WebhookDisabledReason {
   GONE
   "It accepted nothing for three days."
   FAILING
+  "The user or key that made it no longer manages the workspace. Its deliveries wait 30 days for ` + "`" + `takeOverWebhook` + "`" + `."
+  MAKER_LOST_ACCESS
 }
 
 "A webhook to make."
@@ -3345,7 +3418,7 @@ type WebhookDelivery {
   status: WebhookDeliveryStatus!
   "The latest attempts, oldest first."
   attempts: [WebhookAttempt!]!
-  "The earliest time of the next attempt. Null unless it is PENDING."
+  "The earliest time of the next attempt. Null unless it is PENDING, and while it waits for ` + "`" + `takeOverWebhook` + "`" + `."
   nextAttemptAt: DateTime
   "When it was queued."
   createdAt: DateTime!
@@ -3584,6 +3657,10 @@ func (ec *executionContext) childFields_AuditEntry(ctx context.Context, field gr
 		return ec.fieldContext_AuditEntry_actorName(ctx, field)
 	case "targetId":
 		return ec.fieldContext_AuditEntry_targetId(ctx, field)
+	case "targetName":
+		return ec.fieldContext_AuditEntry_targetName(ctx, field)
+	case "workspaceName":
+		return ec.fieldContext_AuditEntry_workspaceName(ctx, field)
 	case "details":
 		return ec.fieldContext_AuditEntry_details(ctx, field)
 	}
@@ -3832,6 +3909,8 @@ func (ec *executionContext) childFields_Domain(ctx context.Context, field graphq
 		return ec.fieldContext_Domain_id(ctx, field)
 	case "workspaceId":
 		return ec.fieldContext_Domain_workspaceId(ctx, field)
+	case "workspaceName":
+		return ec.fieldContext_Domain_workspaceName(ctx, field)
 	case "host":
 		return ec.fieldContext_Domain_host(ctx, field)
 	case "status":
@@ -4084,6 +4163,8 @@ func (ec *executionContext) childFields_InspectedLink(ctx context.Context, field
 		return ec.fieldContext_InspectedLink_id(ctx, field)
 	case "workspaceId":
 		return ec.fieldContext_InspectedLink_workspaceId(ctx, field)
+	case "workspaceName":
+		return ec.fieldContext_InspectedLink_workspaceName(ctx, field)
 	case "shortUrl":
 		return ec.fieldContext_InspectedLink_shortUrl(ctx, field)
 	case "destinations":
@@ -4580,12 +4661,16 @@ func (ec *executionContext) childFields_ReviewCase(ctx context.Context, field gr
 		return ec.fieldContext_ReviewCase_linkId(ctx, field)
 	case "workspaceId":
 		return ec.fieldContext_ReviewCase_workspaceId(ctx, field)
+	case "workspaceName":
+		return ec.fieldContext_ReviewCase_workspaceName(ctx, field)
 	case "shortUrl":
 		return ec.fieldContext_ReviewCase_shortUrl(ctx, field)
 	case "url":
 		return ec.fieldContext_ReviewCase_url(ctx, field)
 	case "host":
 		return ec.fieldContext_ReviewCase_host(ctx, field)
+	case "formerUrl":
+		return ec.fieldContext_ReviewCase_formerUrl(ctx, field)
 	case "reports":
 		return ec.fieldContext_ReviewCase_reports(ctx, field)
 	case "signals":
@@ -4846,14 +4931,28 @@ func (ec *executionContext) childFields_TagEdge(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type TagEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_TakeDownReviewGroupPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "blocked":
+		return ec.fieldContext_TakeDownReviewGroupPayload_blocked(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_TakeDownReviewGroupPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TakeDownReviewGroupPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Takedown(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "linkId":
 		return ec.fieldContext_Takedown_linkId(ctx, field)
+	case "shortUrl":
+		return ec.fieldContext_Takedown_shortUrl(ctx, field)
 	case "host":
 		return ec.fieldContext_Takedown_host(ctx, field)
 	case "workspaceId":
 		return ec.fieldContext_Takedown_workspaceId(ctx, field)
+	case "workspaceName":
+		return ec.fieldContext_Takedown_workspaceName(ctx, field)
 	case "reason":
 		return ec.fieldContext_Takedown_reason(ctx, field)
 	case "createdAt":
@@ -4888,6 +4987,8 @@ func (ec *executionContext) childFields_TakedownPayload(ctx context.Context, fie
 	switch field.Name {
 	case "takedown":
 		return ec.fieldContext_TakedownPayload_takedown(ctx, field)
+	case "blocked":
+		return ec.fieldContext_TakedownPayload_blocked(ctx, field)
 	case "userErrors":
 		return ec.fieldContext_TakedownPayload_userErrors(ctx, field)
 	}
@@ -5110,6 +5211,10 @@ func (ec *executionContext) childFields_Webhook(ctx context.Context, field graph
 		return ec.fieldContext_Webhook_enabled(ctx, field)
 	case "disabledReason":
 		return ec.fieldContext_Webhook_disabledReason(ctx, field)
+	case "makerId":
+		return ec.fieldContext_Webhook_makerId(ctx, field)
+	case "makerName":
+		return ec.fieldContext_Webhook_makerName(ctx, field)
 	case "failingSince":
 		return ec.fieldContext_Webhook_failingSince(ctx, field)
 	case "pausedUntil":
@@ -6524,6 +6629,36 @@ func (ec *executionContext) field_Mutation_startImport_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_takeDownReviewGroup_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "workspaceId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["workspaceId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "host",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["host"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_takeDown_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6543,6 +6678,20 @@ func (ec *executionContext) field_Mutation_takeDown_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["reason"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_takeOverWebhook_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -6845,6 +6994,14 @@ func (ec *executionContext) field_Query_apiKeys_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "makerId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["makerId"] = arg2
 	return args, nil
 }
 
@@ -8629,6 +8786,52 @@ func (ec *executionContext) _AuditEntry_targetId(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_AuditEntry_targetId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("AuditEntry", field, false, false, "ID")
+}
+
+func (ec *executionContext) _AuditEntry_targetName(ctx context.Context, field graphql.CollectedField, obj *AuditEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AuditEntry_targetName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.AuditEntry().TargetName(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_AuditEntry_targetName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AuditEntry", field, true, true, "String")
+}
+
+func (ec *executionContext) _AuditEntry_workspaceName(ctx context.Context, field graphql.CollectedField, obj *AuditEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AuditEntry_workspaceName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.AuditEntry().WorkspaceName(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_AuditEntry_workspaceName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AuditEntry", field, true, true, "String")
 }
 
 func (ec *executionContext) _AuditEntry_details(ctx context.Context, field graphql.CollectedField, obj *AuditEntry) (ret graphql.Marshaler) {
@@ -10455,6 +10658,29 @@ func (ec *executionContext) _Domain_workspaceId(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_Domain_workspaceId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Domain_workspaceName(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Domain_workspaceName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Domain().WorkspaceName(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Domain_workspaceName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Domain", field, true, true, "String")
 }
 
 func (ec *executionContext) _Domain_host(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
@@ -12387,6 +12613,29 @@ func (ec *executionContext) _InspectedLink_workspaceId(ctx context.Context, fiel
 }
 func (ec *executionContext) fieldContext_InspectedLink_workspaceId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("InspectedLink", field, false, false, "ID")
+}
+
+func (ec *executionContext) _InspectedLink_workspaceName(ctx context.Context, field graphql.CollectedField, obj *InspectedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InspectedLink_workspaceName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.InspectedLink().WorkspaceName(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_InspectedLink_workspaceName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("InspectedLink", field, true, true, "String")
 }
 
 func (ec *executionContext) _InspectedLink_shortUrl(ctx context.Context, field graphql.CollectedField, obj *InspectedLink) (ret graphql.Marshaler) {
@@ -16681,6 +16930,50 @@ func (ec *executionContext) fieldContext_Mutation_updateWebhook(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_takeOverWebhook(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_takeOverWebhook(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().TakeOverWebhook(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *WebhookPayload) graphql.Marshaler {
+			return ec.marshalNWebhookPayload2ᚖhoplineᚋgraphᚋgeneratedᚐWebhookPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_takeOverWebhook(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WebhookPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_takeOverWebhook_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_deleteWebhook(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18027,6 +18320,50 @@ func (ec *executionContext) fieldContext_Mutation_takeDown(ctx context.Context, 
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_takeDown_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_takeDownReviewGroup(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_takeDownReviewGroup(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().TakeDownReviewGroup(ctx, fc.Args["workspaceId"].(string), fc.Args["host"].(string), fc.Args["reason"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *TakeDownReviewGroupPayload) graphql.Marshaler {
+			return ec.marshalNTakeDownReviewGroupPayload2ᚖhoplineᚋgraphᚋgeneratedᚐTakeDownReviewGroupPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_takeDownReviewGroup(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TakeDownReviewGroupPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_takeDownReviewGroup_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -19864,7 +20201,7 @@ func (ec *executionContext) _Query_apiKeys(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().APIKeys(ctx, fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().APIKeys(ctx, fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["makerId"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *APIKeyConnection) graphql.Marshaler {
@@ -21214,6 +21551,29 @@ func (ec *executionContext) fieldContext_ReviewCase_workspaceId(_ context.Contex
 	return graphql.NewScalarFieldContext("ReviewCase", field, false, false, "ID")
 }
 
+func (ec *executionContext) _ReviewCase_workspaceName(ctx context.Context, field graphql.CollectedField, obj *ReviewCase) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewCase_workspaceName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.ReviewCase().WorkspaceName(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewCase_workspaceName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewCase", field, true, true, "String")
+}
+
 func (ec *executionContext) _ReviewCase_shortUrl(ctx context.Context, field graphql.CollectedField, obj *ReviewCase) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -21280,6 +21640,29 @@ func (ec *executionContext) _ReviewCase_host(ctx context.Context, field graphql.
 	)
 }
 func (ec *executionContext) fieldContext_ReviewCase_host(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewCase", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReviewCase_formerUrl(ctx context.Context, field graphql.CollectedField, obj *ReviewCase) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewCase_formerUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FormerURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewCase_formerUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ReviewCase", field, false, false, "String")
 }
 
@@ -23425,6 +23808,61 @@ func (ec *executionContext) fieldContext_TagEdge_node(_ context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _TakeDownReviewGroupPayload_blocked(ctx context.Context, field graphql.CollectedField, obj *TakeDownReviewGroupPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TakeDownReviewGroupPayload_blocked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Blocked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TakeDownReviewGroupPayload_blocked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TakeDownReviewGroupPayload", field, false, false, "Count")
+}
+
+func (ec *executionContext) _TakeDownReviewGroupPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *TakeDownReviewGroupPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TakeDownReviewGroupPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕhoplineᚋgraphᚋgeneratedᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TakeDownReviewGroupPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TakeDownReviewGroupPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Takedown_linkId(ctx context.Context, field graphql.CollectedField, obj *Takedown) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23446,6 +23884,29 @@ func (ec *executionContext) _Takedown_linkId(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_Takedown_linkId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Takedown", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Takedown_shortUrl(ctx context.Context, field graphql.CollectedField, obj *Takedown) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Takedown_shortUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ShortURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Takedown_shortUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Takedown", field, false, false, "String")
 }
 
 func (ec *executionContext) _Takedown_host(ctx context.Context, field graphql.CollectedField, obj *Takedown) (ret graphql.Marshaler) {
@@ -23492,6 +23953,29 @@ func (ec *executionContext) _Takedown_workspaceId(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_Takedown_workspaceId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Takedown", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Takedown_workspaceName(ctx context.Context, field graphql.CollectedField, obj *Takedown) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Takedown_workspaceName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Takedown().WorkspaceName(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Takedown_workspaceName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Takedown", field, true, true, "String")
 }
 
 func (ec *executionContext) _Takedown_reason(ctx context.Context, field graphql.CollectedField, obj *Takedown) (ret graphql.Marshaler) {
@@ -23721,6 +24205,29 @@ func (ec *executionContext) fieldContext_TakedownPayload_takedown(_ context.Cont
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _TakedownPayload_blocked(ctx context.Context, field graphql.CollectedField, obj *TakedownPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TakedownPayload_blocked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Blocked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TakedownPayload_blocked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TakedownPayload", field, false, false, "Count")
 }
 
 func (ec *executionContext) _TakedownPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *TakedownPayload) (ret graphql.Marshaler) {
@@ -25245,6 +25752,52 @@ func (ec *executionContext) _Webhook_disabledReason(ctx context.Context, field g
 }
 func (ec *executionContext) fieldContext_Webhook_disabledReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Webhook", field, false, false, "WebhookDisabledReason")
+}
+
+func (ec *executionContext) _Webhook_makerId(ctx context.Context, field graphql.CollectedField, obj *Webhook) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Webhook_makerId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MakerID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Webhook_makerId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Webhook", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Webhook_makerName(ctx context.Context, field graphql.CollectedField, obj *Webhook) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Webhook_makerName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MakerName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Webhook_makerName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Webhook", field, false, false, "String")
 }
 
 func (ec *executionContext) _Webhook_failingSince(ctx context.Context, field graphql.CollectedField, obj *Webhook) (ret graphql.Marshaler) {
@@ -29743,37 +30296,49 @@ func (ec *executionContext) _AuditEntry(ctx context.Context, sel ast.SelectionSe
 		case "id":
 			out.Values[i] = ec._AuditEntry_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "at":
 			out.Values[i] = ec._AuditEntry_at(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "action":
 			out.Values[i] = ec._AuditEntry_action(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "actorId":
 			out.Values[i] = ec._AuditEntry_actorId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "actorName":
 			out.Values[i] = ec._AuditEntry_actorName(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "targetId":
 			out.Values[i] = ec._AuditEntry_targetId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "targetName":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._AuditEntry_targetName(ctx, field, obj)
+				})
+		case "workspaceName":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._AuditEntry_workspaceName(ctx, field, obj)
+				})
 		case "details":
 			out.Values[i] = ec._AuditEntry_details(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -30632,67 +31197,73 @@ func (ec *executionContext) _Domain(ctx context.Context, sel ast.SelectionSet, o
 		case "id":
 			out.Values[i] = ec._Domain_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "workspaceId":
 			out.Values[i] = ec._Domain_workspaceId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "workspaceName":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Domain_workspaceName(ctx, field, obj)
+				})
 		case "host":
 			out.Values[i] = ec._Domain_host(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "status":
 			out.Values[i] = ec._Domain_status(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "txtRecord":
 			out.Values[i] = ec._Domain_txtRecord(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "problem":
 			out.Values[i] = ec._Domain_problem(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "checkedAt":
 			out.Values[i] = ec._Domain_checkedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "verifiedAt":
 			out.Values[i] = ec._Domain_verifiedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "createdAt":
 			out.Values[i] = ec._Domain_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "rootUrl":
 			out.Values[i] = ec._Domain_rootUrl(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "notFoundUrl":
 			out.Values[i] = ec._Domain_notFoundUrl(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "appleAppSiteAssociation":
 			out.Values[i] = ec._Domain_appleAppSiteAssociation(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "assetLinks":
 			out.Values[i] = ec._Domain_assetLinks(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -31483,42 +32054,48 @@ func (ec *executionContext) _InspectedLink(ctx context.Context, sel ast.Selectio
 		case "id":
 			out.Values[i] = ec._InspectedLink_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "workspaceId":
 			out.Values[i] = ec._InspectedLink_workspaceId(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "workspaceName":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._InspectedLink_workspaceName(ctx, field, obj)
+				})
 		case "shortUrl":
 			out.Values[i] = ec._InspectedLink_shortUrl(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "destinations":
 			out.Values[i] = ec._InspectedLink_destinations(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "status":
 			out.Values[i] = ec._InspectedLink_status(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "blocks":
 			out.Values[i] = ec._InspectedLink_blocks(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "caution":
 			out.Values[i] = ec._InspectedLink_caution(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "createdAt":
 			out.Values[i] = ec._InspectedLink_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -33011,6 +33588,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "takeOverWebhook":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_takeOverWebhook(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "deleteWebhook":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_deleteWebhook(ctx, field)
@@ -33224,6 +33808,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "takeDown":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_takeDown(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "takeDownReviewGroup":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_takeDownReviewGroup(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -33983,47 +34574,58 @@ func (ec *executionContext) _ReviewCase(ctx context.Context, sel ast.SelectionSe
 		case "linkId":
 			out.Values[i] = ec._ReviewCase_linkId(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "workspaceId":
 			out.Values[i] = ec._ReviewCase_workspaceId(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "workspaceName":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ReviewCase_workspaceName(ctx, field, obj)
+				})
 		case "shortUrl":
 			out.Values[i] = ec._ReviewCase_shortUrl(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "url":
 			out.Values[i] = ec._ReviewCase_url(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "host":
 			out.Values[i] = ec._ReviewCase_host(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "formerUrl":
+			out.Values[i] = ec._ReviewCase_formerUrl(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "reports":
 			out.Values[i] = ec._ReviewCase_reports(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "signals":
 			out.Values[i] = ec._ReviewCase_signals(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "score":
 			out.Values[i] = ec._ReviewCase_score(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "queuedAt":
 			out.Values[i] = ec._ReviewCase_queuedAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -34912,6 +35514,44 @@ func (ec *executionContext) _TagEdge(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var takeDownReviewGroupPayloadImplementors = []string{"TakeDownReviewGroupPayload"}
+
+func (ec *executionContext) _TakeDownReviewGroupPayload(ctx context.Context, sel ast.SelectionSet, obj *TakeDownReviewGroupPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, takeDownReviewGroupPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TakeDownReviewGroupPayload")
+		case "blocked":
+			out.Values[i] = ec._TakeDownReviewGroupPayload_blocked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._TakeDownReviewGroupPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var takedownImplementors = []string{"Takedown"}
 
 func (ec *executionContext) _Takedown(ctx context.Context, sel ast.SelectionSet, obj *Takedown) graphql.Marshaler {
@@ -34926,27 +35566,38 @@ func (ec *executionContext) _Takedown(ctx context.Context, sel ast.SelectionSet,
 		case "linkId":
 			out.Values[i] = ec._Takedown_linkId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "shortUrl":
+			out.Values[i] = ec._Takedown_shortUrl(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "host":
 			out.Values[i] = ec._Takedown_host(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "workspaceId":
 			out.Values[i] = ec._Takedown_workspaceId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "workspaceName":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Takedown_workspaceName(ctx, field, obj)
+				})
 		case "reason":
 			out.Values[i] = ec._Takedown_reason(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "createdAt":
 			out.Values[i] = ec._Takedown_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -35060,6 +35711,11 @@ func (ec *executionContext) _TakedownPayload(ctx context.Context, sel ast.Select
 		case "takedown":
 			out.Values[i] = ec._TakedownPayload_takedown(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "blocked":
+			out.Values[i] = ec._TakedownPayload_blocked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "userErrors":
@@ -35836,6 +36492,16 @@ func (ec *executionContext) _Webhook(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "disabledReason":
 			out.Values[i] = ec._Webhook_disabledReason(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "makerId":
+			out.Values[i] = ec._Webhook_makerId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "makerName":
+			out.Values[i] = ec._Webhook_makerName(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -38492,6 +39158,14 @@ func (ec *executionContext) marshalNTagEdge2ᚕhoplineᚋgraphᚋgeneratedᚐTag
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNTakeDownReviewGroupPayload2ᚖhoplineᚋgraphᚋgeneratedᚐTakeDownReviewGroupPayload(ctx context.Context, sel ast.SelectionSet, v *TakeDownReviewGroupPayload) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TakeDownReviewGroupPayload!")
+		return graphql.Null
+	}
+	return ec._TakeDownReviewGroupPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNTakedown2hoplineᚋgraphᚋgeneratedᚐTakedown(ctx context.Context, sel ast.SelectionSet, v Takedown) graphql.Marshaler {

@@ -1115,7 +1115,7 @@ type ReportLinkInput struct {
 	Contact *string `json:"contact,omitempty"`
 }
 
-// A link that waits for an admin's decision, as it was when last reported or scored. Deleting the link does not remove it.
+// A link that waits for an admin's decision. It follows the link's edits. Deleting the link does not remove it.
 type ReviewCase struct {
 	// The link's `id`.
 	LinkID string `json:"linkId"`
@@ -1127,6 +1127,8 @@ type ReviewCase struct {
 	URL string `json:"url"`
 	// The host of `url`.
 	Host string `json:"host"`
+	// The destination for which it was queued, if an edit has since removed that.
+	FormerURL *string `json:"formerUrl,omitempty"`
 	// How many reports the link has had, also before a dismissal.
 	Reports int64 `json:"reports"`
 	// What made it look like spam.
@@ -1407,10 +1409,20 @@ type TagEdge struct {
 	Node *Tag `json:"node"`
 }
 
+// The outcome of taking a group's links down.
+type TakeDownReviewGroupPayload struct {
+	// How many links were blocked.
+	Blocked int64 `json:"blocked"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // An admin's block. Exactly one of `linkId`, `host` and `workspaceId` is set.
 type Takedown struct {
 	// The link that it covers.
 	LinkID *string `json:"linkId,omitempty"`
+	// The address of that link's first code.
+	ShortURL *string `json:"shortUrl,omitempty"`
 	// The destination host that it covers.
 	Host *string `json:"host,omitempty"`
 	// The workspace that it covers.
@@ -1443,6 +1455,8 @@ type TakedownEdge struct {
 type TakedownPayload struct {
 	// The takedown. Null when there are `userErrors`.
 	Takedown *Takedown `json:"takedown,omitempty"`
+	// How many links this call blocked, or gave a new reason.
+	Blocked int64 `json:"blocked"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -1767,6 +1781,10 @@ type Webhook struct {
 	Enabled bool `json:"enabled"`
 	// Why it is not `enabled`.
 	DisabledReason *WebhookDisabledReason `json:"disabledReason,omitempty"`
+	// The `id` of the user who last set its URL or took it over, or who made the key that did. Null for the admin key and its keys, or if it is not known.
+	MakerID *string `json:"makerId,omitempty"`
+	// That user's e-mail address or that key's name, as it was then. Null if it is not known.
+	MakerName *string `json:"makerName,omitempty"`
 	// The first failure since the last success. Null if there was none.
 	FailingSince *time.Time `json:"failingSince,omitempty"`
 	// When the wait ends that it asked for with Retry-After. Null if there is none.
@@ -1813,7 +1831,7 @@ type WebhookDelivery struct {
 	Status WebhookDeliveryStatus `json:"status"`
 	// The latest attempts, oldest first.
 	Attempts []WebhookAttempt `json:"attempts"`
-	// The earliest time of the next attempt. Null unless it is PENDING.
+	// The earliest time of the next attempt. Null unless it is PENDING, and while it waits for `takeOverWebhook`.
 	NextAttemptAt *time.Time `json:"nextAttemptAt,omitempty"`
 	// When it was queued.
 	CreatedAt time.Time `json:"createdAt"`
@@ -2991,17 +3009,20 @@ const (
 	WebhookDisabledReasonGone WebhookDisabledReason = "GONE"
 	// It accepted nothing for three days.
 	WebhookDisabledReasonFailing WebhookDisabledReason = "FAILING"
+	// The user or key that made it no longer manages the workspace. Its deliveries wait 30 days for `takeOverWebhook`.
+	WebhookDisabledReasonMakerLostAccess WebhookDisabledReason = "MAKER_LOST_ACCESS"
 )
 
 var AllWebhookDisabledReason = []WebhookDisabledReason{
 	WebhookDisabledReasonManual,
 	WebhookDisabledReasonGone,
 	WebhookDisabledReasonFailing,
+	WebhookDisabledReasonMakerLostAccess,
 }
 
 func (e WebhookDisabledReason) IsValid() bool {
 	switch e {
-	case WebhookDisabledReasonManual, WebhookDisabledReasonGone, WebhookDisabledReasonFailing:
+	case WebhookDisabledReasonManual, WebhookDisabledReasonGone, WebhookDisabledReasonFailing, WebhookDisabledReasonMakerLostAccess:
 		return true
 	}
 	return false

@@ -7,6 +7,7 @@ import (
 	"context"
 	"net/netip"
 	"slices"
+	"time"
 
 	"hopline/internal/fault"
 )
@@ -43,6 +44,8 @@ type Caller struct {
 	Name string
 	// User is empty unless a person has signed in.
 	User UserID
+	// KeyMaker is the user who made the calling API key. It is empty for the admin key and its keys.
+	KeyMaker UserID
 	// Session names the user's sign-in, so that it can be ended or spared.
 	Session string
 	// Workspace is empty for a user who belongs to none. Such a caller has no scope but perhaps [Admin].
@@ -101,6 +104,14 @@ func (c Caller) RequireUser() error {
 		return nil
 	}
 }
+
+// Recheck judges work that outlives the request which started it, such as an import. It returns nil
+// if the caller with that ID, who started the work at that time, still has the scopes in the
+// workspace. It returns [ErrLapsed] or [ErrSuspended] if not, and any other error if it cannot tell.
+type Recheck func(ctx context.Context, workspace WorkspaceID, callerID string, started time.Time, scopes ...Scope) error
+
+// ErrLapsed ends work whose starter has lost the rights that it needs.
+var ErrLapsed = fault.New(fault.Forbidden, "The user or API key that started this no longer has the right to do it.")
 
 type callerKey struct{}
 

@@ -100,7 +100,7 @@ func TestAReplacedKeyReachesARunningServer(t *testing.T) {
 	s, lost := install(t, generatedKey).watch(), account.NewKey()
 	require.True(t, s.offer(lost))
 
-	fresh, err := account.ReplaceAdminKey(t.Context(), s.options.DB)
+	fresh, err := account.ReplaceAdminKey(t.Context(), s.options.DB, s.clock.Now())
 	require.NoError(t, err)
 
 	testenv.Eventually(t, "the new key works", func() bool { return s.try(fresh, "") == nil })

@@ -126,10 +126,9 @@ func (a *Accounts) grantKey(ctx context.Context, hash secretHash) (grant, error)
 		return grant{}, err
 	}
 	a.noteUse(ctx, key.Key)
-	held := role.scopes()
 	return grant{expiresAt: key.ExpiresAt, caller: access.Caller{
-		ID: keyCaller + key.ID, Name: key.Name, Workspace: key.Workspace, Quota: quota,
-		Scopes: slices.Clip(slices.DeleteFunc(key.Scopes, func(s access.Scope) bool { return !slices.Contains(held, s) })),
+		ID: keyCaller + key.ID, Name: key.Name, KeyMaker: key.Maker, Workspace: key.Workspace, Quota: quota,
+		Scopes: role.limit(key.Scopes),
 	}}, nil
 }
 

@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -38,6 +39,18 @@ type storedInvitation struct {
 	Key string `bson:"key,omitempty"`
 	// HeldUntil keeps others from the invitation while a sign-up makes its user.
 	HeldUntil time.Time `bson:"heldUntil"`
+}
+
+// makerID returns the ID of the caller who made the invitation.
+func (i storedInvitation) makerID() string {
+	switch {
+	case i.Key != "":
+		return keyCaller + i.Key
+	case i.Maker != "":
+		return userCaller + string(i.Maker)
+	default:
+		return adminCallerID
+	}
 }
 
 // Invite makes an invitation to the caller's workspace and returns it with its link, which cannot
@@ -85,28 +98,19 @@ func (a *Accounts) RevokeInvitation(ctx context.Context, caller access.Caller, i
 
 // PreviewInvitation shows what a token offers, and leaves it unused. Holding the token is all it needs.
 func (a *Accounts) PreviewInvitation(ctx context.Context, token string) (Invitation, Workspace, error) {
-	invitation, err := database.FindOne[Invitation](ctx, a.invitations, a.usable(token), errDeadInvitation)
+	invitation, err := database.FindOne[storedInvitation](ctx, a.invitations, a.usable(token), errDeadInvitation)
+	if err == nil {
+		// Whoever has lost their rights must not get back in by an invitation that they kept.
+		err = a.Recheck(ctx, invitation.Workspace, invitation.makerID(), invitation.CreatedAt, access.Manage)
+	}
+	if errors.Is(err, access.ErrLapsed) {
+		err = errDeadInvitation
+	}
 	if err != nil {
 		return Invitation{}, Workspace{}, err
 	}
 	workspace, err := a.workspace(ctx, invitation.Workspace)
-	if err != nil {
-		return Invitation{}, Workspace{}, err
-	}
-	if workspace.Suspended {
-		return Invitation{}, Workspace{}, access.ErrSuspended
-	}
-	// A suspended user must not get a new account by inviting themselves.
-	if invitation.Maker != "" {
-		maker, err := a.options.Users.Get(ctx, invitation.Maker)
-		if err != nil {
-			return Invitation{}, Workspace{}, err
-		}
-		if maker.Suspended {
-			return Invitation{}, Workspace{}, errDeadInvitation
-		}
-	}
-	return invitation, workspace, nil
+	return invitation.Invitation, workspace, err
 }
 
 // AcceptInvitation adds the user who calls to the token's workspace. One who is already a member

@@ -37,6 +37,8 @@ type Key struct {
 	// LastUsedAt may be a minute behind.
 	LastUsedAt *time.Time `bson:"lastUsedAt,omitempty"`
 	RevokedAt  *time.Time `bson:"revokedAt,omitempty"`
+	// Ancestors has the ids of the key that made it, of the key that made that, and so on, oldest first.
+	Ancestors []string `bson:"ancestors,omitempty"`
 }
 
 type storedKey struct {
@@ -70,7 +72,7 @@ func (a *Accounts) CreateKey(ctx context.Context, caller access.Caller, input Ke
 		ID: hashOf(secret).id(), Workspace: caller.Workspace, Name: name, Hint: secret[:hintLength], Scopes: scopes, CreatedAt: a.now(),
 	}}
 	err := a.manage(ctx, caller, func(ctx context.Context, by authority) (err error) {
-		made.Maker = by.maker
+		made.Maker, made.Ancestors = by.maker, by.key.lineage()
 		if made.ExpiresAt, err = by.bound(expiresAt); err != nil {
 			return err
 		}
@@ -89,17 +91,22 @@ func (a *Accounts) CreateKey(ctx context.Context, caller access.Caller, input Ke
 }
 
 // Keys lists the keys of the caller's workspace, newest first, with those that are revoked or
-// expired. It needs [access.Manage].
-func (a *Accounts) Keys(ctx context.Context, caller access.Caller, request paging.Request) (paging.Page[Key], error) {
-	return listManaged[Key](ctx, caller, a.keys, bson.M{}, request)
+// expired. Unless maker is empty, it lists only that user's. It needs [access.Manage].
+func (a *Accounts) Keys(ctx context.Context, caller access.Caller, maker access.UserID, request paging.Request) (paging.Page[Key], error) {
+	filter := bson.M{}
+	if maker != "" {
+		filter["maker"] = maker
+	}
+	return listManaged[Key](ctx, caller, a.keys, filter, request)
 }
 
-// RevokeKey ends a key for good, and the invitations that it made. A repeat changes nothing.
-// It needs [access.Manage].
+// RevokeKey ends a key for good, with the invitations and keys that it made. Its keys stay if one
+// of them, or the key itself, is the caller. A repeat changes nothing. It needs [access.Manage].
 func (a *Accounts) RevokeKey(ctx context.Context, caller access.Caller, id string) (Key, error) {
 	var key Key
-	var repeat bool
-	err := a.manage(ctx, caller, func(ctx context.Context, _ authority) (err error) {
+	var repeat, rotating bool
+	err := a.manage(ctx, caller, func(ctx context.Context, by authority) (err error) {
+		rotating = by.key != nil && (by.key.ID == id || slices.Contains(by.key.Ancestors, id))
 		filter, missing := bson.M{"_id": id, "workspace": caller.Workspace}, fault.New(fault.NotFound, "This workspace has no such API key.").On("id")
 		key, err = database.FindOne[Key](ctx, a.keys, filter, missing)
 		if repeat = key.RevokedAt != nil; err != nil || repeat {
@@ -117,7 +124,7 @@ func (a *Accounts) RevokeKey(ctx context.Context, caller access.Caller, id strin
 	if !repeat {
 		a.record(ctx, caller, "key.revoked", id, map[string]string{"name": key.Name})
 	}
-	return key, nil
+	return key, a.settleDescendants(ctx, key, rotating)
 }
 
 // noteUse is not worth failing a request for.
@@ -164,8 +171,7 @@ func (by authority) bound(expiresAt *time.Time) (*time.Time, error) {
 	case expiresAt == nil:
 		return by.key.ExpiresAt, nil
 	case expiresAt.After(*by.key.ExpiresAt):
-		return nil, fault.New(fault.Invalid, "A key cannot outlast the key that makes it, which expires at %s.",
-			by.key.ExpiresAt.Format(time.RFC3339)).On("expiresAt")
+		return nil, fault.New(fault.Invalid, "A key cannot outlast the key that makes it. Give an earlier expiry, or none to use that key's.").On("expiresAt")
 	default:
 		return expiresAt, nil
 	}

@@ -27,7 +27,7 @@ func TestAKeyIsShownOnceAndActsWithItsScopesUntilRevoked(t *testing.T) {
 	key, secret := s.key(owner.Caller, access.ReadStats, access.CreateLinks, access.ReadStats)
 	assert.True(t, strings.HasPrefix(secret, key.Hint))
 	assertNotStored(t, s.options.DB, secret[len(key.Hint):])
-	listed, err := s.Keys(ctx, owner.Caller, all)
+	listed, err := s.Keys(ctx, owner.Caller, "", all)
 	require.NoError(t, err)
 	assert.Equal(t, []account.Key{key}, listed.Items)
 
@@ -81,13 +81,16 @@ func TestAKeyGrantsNoMoreScopeOrTimeThanItHas(t *testing.T) {
 	assertFault(t, errOf(s.SetRole(ctx, manager, viewer.User, account.Owner)), fault.Invalid, "role")
 
 	_, child := s.key(manager, access.ReadLinks)
+	require.NoError(t, s.try(child, ""))
+	start := s.clock.Now()
+	s.clock.Set(expiry)
+	assert.ErrorContains(t, s.try(child, ""), "expired")
+
+	s.clock.Set(start)
 	token := s.invite(manager, account.Viewer)
 	require.NoError(t, errOf(s.RevokeKey(ctx, s.admin(), parent.ID)))
 	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("guest", token))), fault.Invalid, "invitation")
-
-	require.NoError(t, s.try(child, ""))
-	s.clock.Set(expiry)
-	assert.ErrorContains(t, s.try(child, ""), "expired")
+	assert.ErrorContains(t, s.try(child, ""), "revoked")
 }
 
 func TestLastUseIsWrittenAtMostOnceAMinute(t *testing.T) {
@@ -98,7 +101,7 @@ func TestLastUseIsWrittenAtMostOnceAMinute(t *testing.T) {
 	useAfter := func(d time.Duration) time.Time {
 		s.clock.Set(first.Add(d))
 		s.another().as(secret)
-		keys, err := s.Keys(t.Context(), s.admin(), all)
+		keys, err := s.Keys(t.Context(), s.admin(), "", all)
 		require.NoError(t, err)
 		return *keys.Items[0].LastUsedAt
 	}

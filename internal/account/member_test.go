@@ -81,7 +81,7 @@ func TestOnlyAnOwnerManagesAndOnlyTheirOwnWorkspace(t *testing.T) {
 		_, _, inviteErr := s.Invite(ctx, c, account.Viewer)
 		_, _, keyErr := s.CreateKey(ctx, c, account.KeyInput{})
 		for _, err := range append(byID(c), inviteErr, keyErr, errOf(s.RenameWorkspace(ctx, c, "Mine")),
-			errOf(s.Members(ctx, c, all)), errOf(s.Keys(ctx, c, all)), errOf(s.Invitations(ctx, c, all))) {
+			errOf(s.Members(ctx, c, all)), errOf(s.Keys(ctx, c, "", all)), errOf(s.Invitations(ctx, c, all))) {
 			assertFault(t, err, code, "")
 		}
 	}

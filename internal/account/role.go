@@ -1,6 +1,8 @@
 package account
 
 import (
+	"slices"
+
 	"hopline/internal/access"
 	"hopline/internal/fault"
 )
@@ -27,6 +29,11 @@ func (r Role) scopes() []access.Scope {
 	default:
 		return nil
 	}
+}
+
+// limit returns those of a key's scopes that its maker's role has.
+func (r Role) limit(scopes []access.Scope) []access.Scope {
+	return slices.Clip(slices.DeleteFunc(r.scopes(), func(s access.Scope) bool { return !slices.Contains(scopes, s) }))
 }
 
 // checkGrantedBy refuses a role that is unknown, or that may do more than the caller.

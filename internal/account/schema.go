@@ -43,4 +43,6 @@ var Schema = database.Schema{Name: "account", Steps: []database.Step{
 			{Keys: database.Keys("workspace", "maker")},
 		}},
 	),
+	{Run: noteEarlierReplacement},
+	{Run: findAncestors},
 }, ShardKeys: database.ByID(workspaces, members, invitations, keys, vouched)}

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"hopline/internal/access"
 	"hopline/internal/telemetry"
 	"hopline/internal/transfer"
 	"hopline/internal/webhook"
@@ -12,16 +13,19 @@ import (
 type exchange struct {
 	transfers *transfer.Transfers
 	webhooks  *webhook.Store
+	// recheck tells a job whether the starter of its work still has their rights.
+	recheck access.Recheck
 }
 
 func newExchange(c *core, p *people, metrics *telemetry.Metrics) *exchange {
 	x := &exchange{
+		recheck: p.accounts.Recheck,
 		transfers: transfer.New(c.db, transfer.Options{
-			Links: c.links, Analytics: c.analytics, Suspended: p.accounts.Suspended, Now: c.Now, Logger: c.Logger,
+			Links: c.links, Analytics: c.analytics, Recheck: p.accounts.Recheck, Now: c.Now, Logger: c.Logger,
 		}),
 		webhooks: webhook.New(webhook.Options{
 			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: p.accounts.Suspended,
-			AllowPrivate: c.Config.AllowPrivateEgress, Now: c.Now, Logger: c.Logger,
+			Recheck: p.accounts.Recheck, AllowPrivate: c.Config.AllowPrivateEgress, Now: c.Now, Logger: c.Logger,
 		}),
 	}
 	metrics.Gauge("hopline_webhook_backlog_deliveries", "Webhook deliveries that wait to be sent, or sent again.", func(ctx context.Context) (float64, error) {

@@ -42,7 +42,7 @@ func (c *core) jobs(g *guards, x *exchange) []queue.Job {
 		expiry,
 		c.links.ReputationJob(c.Config.RecheckInterval, c.loader.Load),
 		c.links.ListChangesJob(),
-		c.links.TagJob(),
+		c.links.TagJob(x.recheck),
 		preview.New(c.links, pages, c.Logger).Job(),
 		x.webhooks.ClickJob(),
 	}, x.transfers.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))

@@ -13,6 +13,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/database"
+	"hopline/internal/fault"
 	"hopline/internal/queue"
 )
 
@@ -121,7 +122,8 @@ func (s *Store) changeTag(ctx context.Context, caller access.Caller, change TagC
 func (c TagChange) names(tag string) bool { return tag != "" && (tag == c.From || tag == c.To) }
 
 // TagJob returns the job "tag-changes", which finishes the changes of tags that many links carry.
-func (s *Store) TagJob() queue.Job {
+// A change ends where it stands once recheck finds that its starter may no longer change links.
+func (s *Store) TagJob(recheck access.Recheck) queue.Job {
 	return queue.Periodic("tag-changes", time.Second, func(ctx context.Context) error {
 		if r, err := s.nextRetagging(ctx); err != nil || r == nil {
 			return err
@@ -132,7 +134,7 @@ func (s *Store) TagJob() queue.Job {
 				if err != nil || r == nil {
 					return err
 				}
-				if err := s.takeTurn(ctx, *r); err != nil {
+				if err := s.takeTurn(ctx, *r, recheck); err != nil {
 					return err
 				}
 				if err := database.Pause(ctx, sweepPause); err != nil {
@@ -148,10 +150,14 @@ func (s *Store) nextRetagging(ctx context.Context) (*retagging, error) {
 	return database.FindOne[*retagging](ctx, s.retaggings, bson.M{}, nil, options.FindOne().SetSort(database.Keys("turnAt")))
 }
 
-// takeTurn changes one page of links, or ends the change if none is left.
-func (s *Store) takeTurn(ctx context.Context, r retagging) error {
-	ids, err := s.Tagged(ctx, r.Workspace, r.Change.From, sweepPage)
-	if err != nil {
+// takeTurn changes one page of links, or ends the change if none is left or its starter has lost the right.
+func (s *Store) takeTurn(ctx context.Context, r retagging, recheck access.Recheck) error {
+	var ids []ID
+	err := recheck(ctx, r.Workspace, r.By.ID, r.TurnAt, access.ChangeLinks)
+	if err == nil {
+		ids, err = s.Tagged(ctx, r.Workspace, r.Change.From, sweepPage)
+	}
+	if err != nil && fault.CodeOf(err) != fault.Forbidden {
 		return err
 	}
 	changed, err := s.retag(ctx, r, ids)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -69,16 +70,17 @@ func TestTags(t *testing.T) {
 		_, err = f.RemoveTag(f.ctx, f.caller, "other")
 		require.NoError(t, err)
 
+		allowed := func(context.Context, access.WorkspaceID, string, time.Time, ...access.Scope) error { return nil }
 		ctx, stop := context.WithCancel(f.ctx)
 		defer stop()
 		dying := f.open(s.db, Options{OnChange: func(context.Context, []ID) { stop() }})
-		require.ErrorIs(t, dying.TagJob().Run(ctx, nil), context.Canceled)
+		require.ErrorIs(t, dying.TagJob(allowed).Run(ctx, nil), context.Canceled)
 		assert.Equal(t, []Tag{{"new", sweepPage, true}, {"old", 3, true}}, f.allTags(""))
 		running, err := f.RunningTagChange(f.ctx, f.caller)
 		require.NoError(t, err)
 		assert.NotNil(t, running)
 
-		require.NoError(t, f.TagJob().Run(f.ctx, nil))
+		require.NoError(t, f.TagJob(allowed).Run(f.ctx, nil))
 		assert.Equal(t, []Tag{{"new", many, true}}, f.allTags(""))
 		running, err = f.RunningTagChange(f.ctx, f.caller)
 		require.NoError(t, err)

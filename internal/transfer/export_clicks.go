@@ -30,7 +30,7 @@ func (t *Transfers) ExportClicks(ctx context.Context, caller access.Caller, w io
 	if !q.To.IsZero() && q.From.After(q.To) {
 		return fault.New(fault.BadRequest, "`from` is after `to`. Swap them.").On("from")
 	}
-	out, err := newTable(w, q.Format, clickColumns)
+	out, err := newTable(t.whileAllowed(ctx, caller, w), q.Format, clickColumns)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func (t *Transfers) ExportLinks(ctx context.Context, caller access.Caller, w io.
 	if err := caller.Require(access.ReadLinks); err != nil {
 		return err
 	}
-	out, err := newTable(w, q.Format, linkColumns)
+	out, err := newTable(t.whileAllowed(ctx, caller, w), q.Format, linkColumns)
 	if err != nil {
 		return err
 	}

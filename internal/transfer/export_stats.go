@@ -47,6 +47,7 @@ func (t *Transfers) ExportStats(ctx context.Context, caller access.Caller, w io.
 	if q.Link != nil && q.Tag != "" {
 		return fault.New(fault.BadRequest, "Give a link or a tag, not both.").On("tag")
 	}
+	w = t.whileAllowed(ctx, caller, w)
 	// Every page of links must have the same range.
 	to := cmp.Or(q.To, t.now().Add(time.Minute))
 	query := analytics.Query{From: q.From, To: to, DefaultFrom: to.AddDate(0, 0, -defaultDays), TimeZone: cmp.Or(q.TimeZone, "UTC")}

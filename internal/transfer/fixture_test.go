@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"encoding/csv"
 	"fmt"
@@ -61,6 +62,11 @@ func (s *site) step(name string, test func(*testing.T, *site)) {
 		own.t, own.caller, own.Transfers = t, newCaller(), new(*s.Transfers)
 		test(t, &own)
 	})
+}
+
+// onRecheck lets verdict answer whenever a caller's rights are checked again.
+func (s *site) onRecheck(verdict func() error) {
+	s.recheck = func(context.Context, access.WorkspaceID, string, time.Time, ...access.Scope) error { return verdict() }
 }
 
 func newCaller() access.Caller {

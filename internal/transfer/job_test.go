@@ -60,26 +60,55 @@ func TestRuns(t *testing.T) {
 		id := s.start(s.upload(numbered("cancel", 10)).ID, Settings{})
 		_, err := s.Start(t.Context(), s.caller, id, Settings{})
 		refused(t, err, fault.Invalid, "id")
-		s.suspended = func(access.WorkspaceID) bool {
+		s.onRecheck(func() error {
 			_, err := s.Cancel(t.Context(), s.caller, id)
-			return err != nil
-		}
+			return err
+		})
 		cancelled := s.finish(id)
 		assert.Equal(t, Cancelled, cancelled.Status)
 		assert.InDelta(t, 0.4, cancelled.Progress(), 0.001)
 		assert.Equal(t, 4, s.count())
 		assert.Equal(t, []string{"CREATED", ""}, s.result(id, "hoplineOutcome")[3:5])
 
-		s.suspended = nil
+		s.recheck = nil
 		assert.Equal(t, Counts{Created: 6, Unchanged: 4}, s.finish(s.start(id, Settings{})).Counts)
 	})
 
 	s.step("a suspended workspace's import fails", func(t *testing.T, s *site) {
-		s.suspended = func(access.WorkspaceID) bool { return true }
+		s.onRecheck(func() error { return access.ErrSuspended })
 		failed := s.finish(s.start(s.upload(numbered("suspended", 2)).ID, Settings{}))
 		assert.Equal(t, Failed, failed.Status)
 		assert.Contains(t, failed.Failure, "suspended")
 		assert.Zero(t, s.count())
+	})
+
+	s.step("a run ends at the batch before which its starter loses their rights", func(t *testing.T, s *site) {
+		s.onRecheck(func() error {
+			if s.count() > 0 {
+				return access.ErrLapsed
+			}
+			return nil
+		})
+		failed := s.finish(s.start(s.upload(numbered("lapsed", 10)).ID, Settings{}))
+		assert.Equal(t, Failed, failed.Status)
+		assert.Equal(t, access.ErrLapsed.Message, failed.Failure)
+		assert.Equal(t, 4, s.count())
+	})
+
+	s.step("every download ends with its caller's rights", func(t *testing.T, s *site) {
+		ctx, id := t.Context(), s.imported(numbered("download", 1), Settings{}).ID
+		s.onRecheck(func() error { return access.ErrLapsed })
+		s.now = func() time.Time {
+			s.clock.Advance(recheckEvery)
+			return s.clock.Now()
+		}
+		var out strings.Builder
+		assert.ErrorIs(t, s.ExportLinks(ctx, s.caller, &out, LinkExport{}), access.ErrLapsed)
+		assert.ErrorIs(t, s.ExportClicks(ctx, s.caller, &out, ClickExport{}), access.ErrLapsed)
+		assert.ErrorIs(t, s.ExportStats(ctx, s.caller, &out, StatsExport{By: "link"}), access.ErrLapsed)
+		assert.ErrorIs(t, s.WriteResult(ctx, s.caller, id, &out), access.ErrLapsed)
+		assert.ErrorIs(t, s.WriteProblems(ctx, s.caller, id, &out), access.ErrLapsed)
+		assert.Empty(t, out.String())
 	})
 
 	s.step("new accounts at one address share a quota", func(t *testing.T, s *site) {

@@ -34,7 +34,7 @@ func (t *Transfers) WriteResult(ctx context.Context, caller access.Caller, id ID
 		return f.blame(err)
 	}
 	defer reader.Close()
-	out := sheet.NewWriter(w)
+	out := sheet.NewWriter(t.whileAllowed(ctx, caller, w))
 	if err := out.Write(slices.Concat(s.Plan.Columns, resultColumns)); err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (t *Transfers) WriteProblems(ctx context.Context, caller access.Caller, id 
 	if err != nil {
 		return err
 	}
-	out := sheet.NewWriter(w)
+	out := sheet.NewWriter(t.whileAllowed(ctx, caller, w))
 	writeErr := out.Write([]string{"line", "outcome", "code", "field", "message"})
 	err = t.eachProblem(ctx, s, place{}, func(p Problem, _ place) bool {
 		writeErr = out.Write([]string{strconv.Itoa(p.Line), string(p.Outcome), string(p.Code), p.Field, p.Message})

@@ -10,7 +10,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"golang.org/x/sync/errgroup"
 
-	"hopline/internal/access"
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
@@ -161,8 +160,8 @@ func (t *Transfers) gather(reader *formats.Reader, s *stored, first int64) (*bat
 
 // store writes the links, then their outcomes, then the counts, which are where the next worker would go on from.
 func (t *Transfers) store(ctx context.Context, s *stored, importer *link.Importer, b *batch) error {
-	if t.suspended != nil && t.suspended(s.Workspace) {
-		return access.ErrSuspended
+	if err := t.recheckStarter(ctx, s); err != nil {
+		return err
 	}
 	began := time.Now()
 	landings, err := importer.Land(ctx, b.checked)

@@ -20,14 +20,14 @@ import (
 // patience bounds each call to MongoDB, since a stream as a whole has no deadline.
 const patience = 10 * time.Second
 
-// Options are what transfers need besides the database. Only Suspended may be left out.
+// Options are what transfers need besides the database. Only Recheck may be left out.
 type Options struct {
 	Links     *link.Store
 	Analytics *analytics.Analytics
-	// Suspended reports, from memory, whether a workspace is. Its import then fails.
-	Suspended func(access.WorkspaceID) bool
-	Now       func() time.Time
-	Logger    *slog.Logger
+	// Recheck is asked before each batch of an import, and during each download.
+	Recheck access.Recheck
+	Now     func() time.Time
+	Logger  *slog.Logger
 }
 
 // Transfers runs imports and exports, and authorises each call. It is safe for concurrent use.
@@ -35,7 +35,7 @@ type Transfers struct {
 	imports, pieces, reports *mongo.Collection
 	links                    *link.Store
 	analytics                *analytics.Analytics
-	suspended                func(access.WorkspaceID) bool
+	recheck                  access.Recheck
 	now                      func() time.Time
 	logger                   *slog.Logger
 
@@ -48,7 +48,7 @@ type Transfers struct {
 func New(db *mongo.Database, opts Options) *Transfers {
 	return &Transfers{
 		imports: db.Collection(importsName), pieces: db.Collection(piecesName), reports: db.Collection(reportsName),
-		links: opts.Links, analytics: opts.Analytics, suspended: opts.Suspended, logger: opts.Logger,
+		links: opts.Links, analytics: opts.Analytics, recheck: opts.Recheck, logger: opts.Logger,
 		now:     func() time.Time { return database.Storable(opts.Now()) },
 		maxFile: MaxFile, batchRows: link.MaxBulk,
 	}

@@ -176,7 +176,7 @@ func (s *Store) endOfFeed(ctx context.Context, workspace access.WorkspaceID) (pl
 	return place{Cursor: page.LatestCursor}, nil
 }
 
-// readFeed acts for whoever chose the event, whose scope was checked then.
+// readFeed acts for whoever chose the event, whose scope was checked then. The sender checks the maker again.
 func (s *Store) readFeed(ctx context.Context, workspace access.WorkspaceID, after string, first int) (*analytics.FeedPage, error) {
 	reader := access.Caller{ID: "webhook", Workspace: workspace, Scopes: []access.Scope{access.ReadStats}}
 	return s.analytics.Feed(ctx, reader, analytics.FeedQuery{After: after, First: first})

@@ -49,6 +49,8 @@ type Delivery struct {
 
 	// Queue repeats Endpoint while the delivery is pending, so that the senders' index has no others.
 	Queue string `bson:"queue,omitempty"`
+	// Manual marks a test event or a replay until it is tried. Somebody is waiting for it, so it ignores a pause.
+	Manual bool `bson:"manual,omitempty"`
 	// Failures counts from the creation or the last replay.
 	Failures int `bson:"failures,omitempty"`
 	// Claim is new each time that a sender takes the delivery. Only that sender decides what follows.
@@ -83,17 +85,34 @@ func (s *Store) Deliveries(ctx context.Context, caller access.Caller, endpointID
 	}
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
-	if _, err := s.Get(ctx, caller, endpointID); err != nil {
+	e, err := s.Get(ctx, caller, endpointID)
+	if err != nil {
 		return paging.Page[*Delivery]{}, err
 	}
 	filter := bson.M{"endpoint": endpointID}
 	if status != "" {
 		filter["status"] = status
 	}
-	return paging.Find[*Delivery](ctx, s.deliveries, filter, page)
+	log, err := paging.Find[*Delivery](ctx, s.deliveries, filter, page)
+	for _, d := range log.Items {
+		d.DueAt = e.nextAttempt(d)
+	}
+	return log, err
 }
 
-// Replay makes a delivery due now, under its own id and with a full set of retries.
+// nextAttempt returns the earliest time at which a delivery will really be sent, or zero if none is known.
+func (e *Endpoint) nextAttempt(d *Delivery) time.Time {
+	switch {
+	case d.Status != Pending || e.MakerLostAccess:
+		return time.Time{}
+	case !d.Manual && e.PausedUntil.After(d.DueAt):
+		return e.PausedUntil
+	default:
+		return d.DueAt
+	}
+}
+
+// Replay makes a delivery due now, even during a pause, under its own id and with a full set of retries.
 // It needs what [Store.Deliveries] does.
 func (s *Store) Replay(ctx context.Context, caller access.Caller, deliveryID string) (*Delivery, error) {
 	if err := requireLog(caller); err != nil {
@@ -110,7 +129,7 @@ func (s *Store) Replay(ctx context.Context, caller access.Caller, deliveryID str
 	}
 	d.Status, d.DueAt = Pending, s.now()
 	result, err := s.deliveries.UpdateByID(ctx, d.ID, bson.M{
-		"$set":   bson.M{"status": d.Status, "dueAt": d.DueAt, "queue": d.Endpoint},
+		"$set":   bson.M{"status": d.Status, "dueAt": d.DueAt, "queue": d.Endpoint, "manual": true},
 		"$unset": bson.M{"failures": "", "claim": "", "expiresAt": ""},
 	})
 	if err != nil {
@@ -122,7 +141,7 @@ func (s *Store) Replay(ctx context.Context, caller access.Caller, deliveryID str
 	return d, nil
 }
 
-// SendTest queues a [Test] event, which is tried once. Its outcome appears in the log.
+// SendTest queues a [Test] event, which is tried once, even during a pause. Its outcome appears in the log.
 func (s *Store) SendTest(ctx context.Context, caller access.Caller, endpointID string) (*Delivery, error) {
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
@@ -136,6 +155,7 @@ func (s *Store) SendTest(ctx context.Context, caller access.Caller, endpointID s
 		return nil, err
 	}
 	d := e.newDelivery(rand.Text(), Test, payload, now)
+	d.Manual = true
 	if _, err := s.deliveries.InsertOne(ctx, d); err != nil {
 		return nil, fmt.Errorf("record a test event: %w", err)
 	}
@@ -144,10 +164,16 @@ func (s *Store) SendTest(ctx context.Context, caller access.Caller, endpointID s
 
 func (s *Store) enabled(ctx context.Context, caller access.Caller, id string) (*Endpoint, error) {
 	e, err := s.Get(ctx, caller, id)
-	if err == nil && !e.Enabled() {
+	switch {
+	case err != nil:
+		return nil, err
+	case e.MakerLostAccess:
+		return nil, errMakerLostAccess.On("id")
+	case !e.Enabled():
 		return nil, errDisabled
+	default:
+		return e, nil
 	}
-	return e, err
 }
 
 // requireLog does not go by the endpoint's events, which may have been others when the log was written.

@@ -70,7 +70,8 @@ func (s *Store) Create(ctx context.Context, caller access.Caller, input Input) (
 }
 
 // Update changes an endpoint, and needs what [Store.Create] does. Pending deliveries go to the new
-// URL. An endpoint that is enabled again is not sent what happened in between.
+// URL, and whoever changes the URL becomes the maker. An endpoint that is enabled again is not
+// sent what happened in between.
 func (s *Store) Update(ctx context.Context, caller access.Caller, id string, edit Edit) (*Endpoint, error) {
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
@@ -80,6 +81,9 @@ func (s *Store) Update(ctx context.Context, caller access.Caller, id string, edi
 			return nil, err
 		}
 		set := bson.M{"url": e.URL, "description": e.Description, "events": e.Events, "disabled": e.Disabled}
+		if e.URL != was.URL {
+			set["maker"] = e.Maker
+		}
 		if e.Feed != was.Feed {
 			set["feed"] = e.Feed
 		}
@@ -138,10 +142,13 @@ func (s *Store) revise(ctx context.Context, caller access.Caller, id string, cha
 
 // apply checks an edit and makes it in e.
 func (s *Store) apply(ctx context.Context, caller access.Caller, e *Endpoint, edit Edit) (err error) {
-	hadClicks := e.wants(Clicks)
-	var badURL, badDescription, badEvents error
+	hadClicks, oldURL := e.wants(Clicks), e.URL
+	var badURL, badDescription, badEvents, badEnabled error
 	if edit.URL != nil {
 		e.URL, badURL = cleanURL(*edit.URL)
+	}
+	if e.URL != oldURL {
+		e.Maker, e.MakerLostAccess = s.makerOf(caller), false
 	}
 	if edit.Description != nil {
 		e.Description, badDescription = cleanDescription(*edit.Description)
@@ -151,6 +158,8 @@ func (s *Store) apply(ctx context.Context, caller access.Caller, e *Endpoint, ed
 	}
 	switch {
 	case edit.Enabled == nil:
+	case *edit.Enabled && e.MakerLostAccess:
+		badEnabled = errMakerLostAccess.On("enabled")
 	case *edit.Enabled:
 		e.Disabled = ""
 	case e.Enabled():
@@ -159,7 +168,7 @@ func (s *Store) apply(ctx context.Context, caller access.Caller, e *Endpoint, ed
 	if err := requireReading(caller, e.Events...); err != nil {
 		return err
 	}
-	if err := errors.Join(badURL, badDescription, badEvents); err != nil {
+	if err := errors.Join(badURL, badDescription, badEvents, badEnabled); err != nil {
 		return err
 	}
 	if e.wants(Clicks) && !hadClicks {

@@ -27,6 +27,8 @@ const (
 	Gone Reason = "GONE"
 	// Failing means that it accepted nothing for three days.
 	Failing Reason = "FAILING"
+	// MakerLostAccess means that its [Maker] no longer manages the workspace. It is never stored.
+	MakerLostAccess Reason = "MAKER_LOST_ACCESS"
 )
 
 // Endpoint is a URL that is sent some of a workspace's events.
@@ -36,6 +38,10 @@ type Endpoint struct {
 	URL         string             `bson:"url"`
 	Description string             `bson:"description,omitempty"`
 	Events      []Event            `bson:"events"`
+	// Maker is zero for an old endpoint of which the audit log had no entry.
+	Maker Maker `bson:"maker,omitempty"`
+	// MakerLostAccess is found at each read. While it holds, deliveries are recorded and not sent.
+	MakerLostAccess bool `bson:"-"`
 	// Disabled is empty for an endpoint that is enabled.
 	Disabled Reason `bson:"disabled,omitempty"`
 	// FailingSince is when the present run of failures began, and zero after a success.
@@ -54,8 +60,16 @@ type Endpoint struct {
 	Feed    place    `bson:"feed"`
 }
 
-// Enabled reports whether the endpoint is sent its events.
+// Enabled reports whether the endpoint's events are recorded for it.
 func (e *Endpoint) Enabled() bool { return e.Disabled == "" }
+
+// Stopped returns why nothing is sent to the endpoint, or "" if its events are.
+func (e *Endpoint) Stopped() Reason {
+	if e.Enabled() && e.MakerLostAccess {
+		return MakerLostAccess
+	}
+	return e.Disabled
+}
 
 func (e *Endpoint) wants(event Event) bool { return e.Enabled() && slices.Contains(e.Events, event) }
 
@@ -64,7 +78,11 @@ func (s *Store) Get(ctx context.Context, caller access.Caller, id string) (*Endp
 	if err := caller.Require(access.Manage); err != nil {
 		return nil, err
 	}
-	return findOne[Endpoint](ctx, s.endpoints, bson.M{"_id": id, "workspace": caller.Workspace}, errNoEndpoint)
+	e, err := findOne[Endpoint](ctx, s.endpoints, bson.M{"_id": id, "workspace": caller.Workspace}, errNoEndpoint)
+	if err != nil {
+		return nil, err
+	}
+	return e, s.checkMaker(ctx, e)
 }
 
 // List returns the workspace's endpoints, newest first.
@@ -74,7 +92,13 @@ func (s *Store) List(ctx context.Context, caller access.Caller, page paging.Requ
 	}
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
-	return paging.Find[*Endpoint](ctx, s.endpoints, bson.M{"workspace": caller.Workspace}, page)
+	found, err := paging.Find[*Endpoint](ctx, s.endpoints, bson.M{"workspace": caller.Workspace}, page)
+	for _, e := range found.Items {
+		if err := s.checkMaker(ctx, e); err != nil {
+			return found, err
+		}
+	}
+	return found, err
 }
 
 // requireReading keeps a key that can only manage from reading links or clicks through a webhook.

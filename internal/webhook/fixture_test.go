@@ -46,6 +46,8 @@ type fixture struct {
 	clock     *testenv.Clock
 	inbox     *click.Inbox
 	suspended atomic.Bool
+	// lapsed says that every maker has lost their rights.
+	lapsed atomic.Bool
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -59,6 +61,12 @@ func newFixture(t *testing.T) *fixture {
 	f.opts = Options{
 		DB: db, Links: links, Ledger: record, Analytics: analytics.New(record, links, clock.Now), Audit: audit.New(db, logger, clock.Now),
 		Suspended: func(access.WorkspaceID) bool { return f.suspended.Load() }, AllowPrivate: true, Logger: logger, Now: clock.Now,
+		Recheck: func(context.Context, access.WorkspaceID, string, time.Time, ...access.Scope) error {
+			if f.lapsed.Load() {
+				return access.ErrLapsed
+			}
+			return nil
+		},
 	}
 	f.Store = New(f.opts)
 	return f

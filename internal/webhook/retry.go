@@ -45,7 +45,10 @@ func (s *Store) settle(ctx context.Context, e *Endpoint, d *Delivery, result out
 	default:
 		// The jitter spreads out the deliveries that failed together.
 		pause := pauses[d.Failures] + rand.N(pauses[d.Failures]/10)
-		update = bson.M{"$set": bson.M{"dueAt": s.now().Add(max(pause, result.retryAfter)), "failures": d.Failures + 1}}
+		update = bson.M{
+			"$set":   bson.M{"dueAt": s.now().Add(max(pause, result.retryAfter)), "failures": d.Failures + 1},
+			"$unset": bson.M{"manual": ""},
+		}
 	}
 	update["$push"] = bson.M{"attempts": bson.M{"$each": bson.A{result.Attempt}, "$slice": -attemptsKept}}
 	if result.accepted() {
@@ -55,7 +58,7 @@ func (s *Store) settle(ctx context.Context, e *Endpoint, d *Delivery, result out
 	}
 
 	// The endpoint comes first, so that its other senders soon learn of a pause or an end.
-	judging := s.judge(ctx, e, result)
+	judging := s.judge(ctx, e, d, result)
 	_, err := s.deliveries.UpdateOne(ctx, mine, update)
 	if err = errors.Join(judging, err); err != nil {
 		return fmt.Errorf("record an attempt: %w", err)
@@ -67,17 +70,21 @@ func (s *Store) settle(ctx context.Context, e *Endpoint, d *Delivery, result out
 func (s *Store) ending(status Status) bson.M {
 	return bson.M{
 		"$set":   bson.M{"status": status, "expiresAt": s.now().Add(logLife)},
-		"$unset": bson.M{"queue": "", "dueAt": "", "claim": ""},
+		"$unset": bson.M{"queue": "", "dueAt": "", "claim": "", "manual": ""},
 	}
 }
 
 // judge records what an attempt says of its endpoint, unless that has been changed since.
-func (s *Store) judge(ctx context.Context, e *Endpoint, result outcome) error {
+func (s *Store) judge(ctx context.Context, e *Endpoint, d *Delivery, result outcome) error {
 	now, set := s.now(), bson.M{}
 	switch {
 	case result.accepted():
 		if !e.FailingSince.IsZero() {
 			set["failingSince"] = nil
+		}
+		// The attempt began during the pause, so the receiver has recovered sooner than it said.
+		if d.Manual && result.At.Before(e.PausedUntil) {
+			set["pausedUntil"] = nil
 		}
 	case result.StatusCode == http.StatusGone:
 		return s.disable(ctx, e, Gone)
@@ -110,12 +117,12 @@ func (s *Store) disable(ctx context.Context, e *Endpoint, reason Reason) error {
 	return nil
 }
 
-// abandon fails a page of the due deliveries of an endpoint that is disabled or deleted.
-// They stay in the log, from which a disabled endpoint's can be replayed.
-func (s *Store) abandon(ctx context.Context, endpointID string) (found bool, err error) {
+// abandon fails a page of the deliveries that were due by a time, of an endpoint that is sent nothing.
+// They stay in the log, from which they can be replayed unless the endpoint was deleted.
+func (s *Store) abandon(ctx context.Context, endpointID string, dueBy time.Time) (found bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
-	due := bson.M{"queue": endpointID, "dueAt": bson.M{"$lte": s.now()}}
+	due := bson.M{"queue": endpointID, "dueAt": bson.M{"$lte": dueBy}}
 	page, err := database.FindAll[Delivery](ctx, s.deliveries, due, options.Find().SetProjection(bson.M{"_id": 1}).SetLimit(abandonPage))
 	if err != nil || len(page) == 0 {
 		return false, err

@@ -51,12 +51,19 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 	case err != nil:
 		return false, false, err
 	case e == nil || !e.Enabled():
-		found, err = s.abandon(ctx, endpointID)
+		found, err = s.abandon(ctx, endpointID, s.now())
 		return found, false, err
-	case s.suspended(e.Workspace) || s.now().Before(e.PausedUntil):
+	case s.suspended(e.Workspace):
 		return false, false, nil
 	}
-	d, err := s.claim(ctx, endpointID)
+	if err := s.checkMaker(ctx, e); err != nil {
+		return false, false, err
+	}
+	if e.MakerLostAccess {
+		found, err = s.abandon(ctx, endpointID, s.now().Add(-takeoverWait))
+		return found, false, err
+	}
+	d, err := s.claim(ctx, e)
 	if d == nil {
 		return false, false, err
 	}
@@ -75,14 +82,17 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 	return true, result.accepted(), s.settle(ctx, e, d, result)
 }
 
-// claim returns nil if nothing is due.
-func (s *Store) claim(ctx context.Context, endpointID string) (*Delivery, error) {
+// claim returns nil if nothing is due. During a pause, only a test event or a replay is.
+func (s *Store) claim(ctx context.Context, e *Endpoint) (*Delivery, error) {
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	now := s.now()
+	due := bson.M{"queue": e.ID, "dueAt": bson.M{"$lte": now}}
+	if now.Before(e.PausedUntil) {
+		due["manual"] = true
+	}
 	var d Delivery
-	err := s.deliveries.FindOneAndUpdate(ctx,
-		bson.M{"queue": endpointID, "dueAt": bson.M{"$lte": now}},
+	err := s.deliveries.FindOneAndUpdate(ctx, due,
 		bson.M{"$set": bson.M{"dueAt": now.Add(claimTerm), "claim": rand.Text()}},
 		options.FindOneAndUpdate().SetSort(database.Keys("dueAt")).SetReturnDocument(options.After)).Decode(&d)
 	if errors.Is(err, mongo.ErrNoDocuments) {

@@ -185,7 +185,7 @@ func TestADeadWorkersDeliveryIsTakenOverAndItsLateVerdictIgnored(t *testing.T) {
 	f := newFixture(t)
 	r := f.receiver(owner, LinkCreated)
 	f.announce(1)
-	held, err := f.claim(t.Context(), r.ID)
+	held, err := f.claim(t.Context(), r.Endpoint)
 	require.NoError(t, err)
 	f.send()
 	assert.Empty(t, r.got())

@@ -45,6 +45,10 @@ var Schema = database.Schema{Name: "webhook", Steps: []database.Step{
 			{Keys: database.Keys("expiresAt"), Options: options.Index().SetSparse(true).SetExpireAfterSeconds(0)},
 		}},
 	),
+	database.Create(database.Collection{Name: deliveriesName, Indexes: []mongo.IndexModel{
+		{Keys: database.Keys("manual", "queue", "dueAt"), Options: options.Index().SetPartialFilterExpression(bson.M{"manual": true})},
+	}}),
+	{Run: findMakers},
 }, ShardKeys: database.ByID(endpointsName, deliveriesName)}
 
 // Options are what a [Store] depends on. All are required.
@@ -56,6 +60,8 @@ type Options struct {
 	Audit     *audit.Log
 	// Suspended reports whether a workspace is, which holds its deliveries back.
 	Suspended func(access.WorkspaceID) bool
+	// Recheck is asked about an endpoint's maker before each delivery.
+	Recheck access.Recheck
 	// AllowPrivate lets deliveries reach private and loopback addresses.
 	AllowPrivate bool
 	Logger       *slog.Logger
@@ -73,6 +79,7 @@ type Store struct {
 	analytics *analytics.Analytics
 	audit     *audit.Log
 	suspended func(access.WorkspaceID) bool
+	recheck   access.Recheck
 	client    *egress.Client
 	logger    *slog.Logger
 	now       func() time.Time
@@ -90,6 +97,7 @@ func New(opts Options) *Store {
 		analytics:  opts.Analytics,
 		audit:      opts.Audit,
 		suspended:  opts.Suspended,
+		recheck:    opts.Recheck,
 		client:     egress.New(egress.Options{Timeout: replyTimeout, AllowPrivate: opts.AllowPrivate, NoRedirects: true}),
 		logger:     opts.Logger,
 		now:        func() time.Time { return database.Storable(opts.Now()) },

@@ -1,0 +1,87 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/link"
+)
+
+// These fields give the name that goes with an id. Whoever was given the id may read the name.
+
+type (
+	reviewCaseResolver    struct{ *resolver }
+	takedownResolver      struct{ *resolver }
+	inspectedLinkResolver struct{ *resolver }
+	domainResolver        struct{ *resolver }
+	auditEntryResolver    struct{ *resolver }
+)
+
+func (r *resolver) ReviewCase() generated.ReviewCaseResolver       { return reviewCaseResolver{r} }
+func (r *resolver) Takedown() generated.TakedownResolver           { return takedownResolver{r} }
+func (r *resolver) InspectedLink() generated.InspectedLinkResolver { return inspectedLinkResolver{r} }
+func (r *resolver) Domain() generated.DomainResolver               { return domainResolver{r} }
+func (r *resolver) AuditEntry() generated.AuditEntryResolver       { return auditEntryResolver{r} }
+
+func (r reviewCaseResolver) WorkspaceName(ctx context.Context, c *generated.ReviewCase) (string, error) {
+	return r.workspaceName(ctx, c.WorkspaceID)
+}
+
+func (r inspectedLinkResolver) WorkspaceName(ctx context.Context, l *generated.InspectedLink) (string, error) {
+	return r.workspaceName(ctx, l.WorkspaceID)
+}
+
+func (r takedownResolver) WorkspaceName(ctx context.Context, t *generated.Takedown) (*string, error) {
+	name, err := r.workspaceName(ctx, orZero(t.WorkspaceID))
+	return orNull(name), err
+}
+
+func (r domainResolver) WorkspaceName(ctx context.Context, d *generated.Domain) (*string, error) {
+	name, err := r.workspaceName(ctx, orZero(d.WorkspaceID))
+	return orNull(name), err
+}
+
+func (r auditEntryResolver) TargetName(ctx context.Context, e *generated.AuditEntry) (*string, error) {
+	id := orZero(e.TargetID)
+	switch subject, _, _ := strings.Cut(e.Action, "."); {
+	case subject == "user", subject == "member":
+		people, err := r.users.GetMany(ctx, []access.UserID{access.UserID(id)})
+		return orNull(people[access.UserID(id)].Email), err
+	case subject == "workspace", e.Action == "review.group_dismissed":
+		name, err := r.workspaceName(ctx, id)
+		return orNull(name), err
+	case subject == "link", subject == "review":
+		return orNull(r.shortURLOf(link.ParseID(id))), nil
+	default:
+		return nil, nil
+	}
+}
+
+func (r auditEntryResolver) WorkspaceName(ctx context.Context, e *generated.AuditEntry) (*string, error) {
+	var details struct{ Workspace string }
+	if err := json.Unmarshal(e.Details, &details); err != nil {
+		return nil, err
+	}
+	name, err := r.workspaceName(ctx, details.Workspace)
+	return orNull(name), err
+}
+
+// workspaceName returns "" if no workspace has the id.
+func (r *resolver) workspaceName(ctx context.Context, id string) (string, error) {
+	if id == "" {
+		return "", nil
+	}
+	found, err := r.accounts.Describe(ctx, access.WorkspaceID(id))
+	return found[access.WorkspaceID(id)].Name, err
+}
+
+// shortURLOf returns the address of a link's first code, which is known even after the link is erased.
+func (r *resolver) shortURLOf(id link.ID) string {
+	if id == "" {
+		return ""
+	}
+	return r.links.ShortURL(id.Host(), id.Code())
+}

@@ -1,0 +1,54 @@
+package account
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/audit"
+	"hopline/internal/database"
+)
+
+// maxAncestors bounds a key's document. In a longer chain of keys, a key depends on the first so many.
+const maxAncestors = 10
+
+// lineage returns the ancestors of a key that k makes. k is nil if no key makes it.
+func (k *Key) lineage() []string {
+	if k == nil {
+		return nil
+	}
+	all := slices.Concat(k.Ancestors, []string{k.ID})
+	return all[:min(len(all), maxAncestors)]
+}
+
+// settleDescendants revokes the keys that stem from a revoked key, so that whoever stole it keeps no
+// way in. If a program is rotating its own key, they stay and no longer depend on it.
+// It is apart from the revocation, which must not fail however many keys there are.
+func (a *Accounts) settleDescendants(ctx context.Context, revoked Key, rotating bool) error {
+	update := bson.M{"$set": bson.M{"revokedAt": a.now()}}
+	if rotating {
+		update = bson.M{"$pull": bson.M{"ancestors": revoked.ID}}
+	}
+	return a.inWorkspace(ctx, revoked.Workspace, func(ctx context.Context, _ Workspace) error {
+		_, err := a.keys.UpdateMany(ctx, bson.M{"workspace": revoked.Workspace, "maker": revoked.Maker, "ancestors": revoked.ID, "revokedAt": nil}, update)
+		return failure(a.keys, err)
+	})
+}
+
+// findAncestors is the migration that takes from the audit log which key made which. A key whose
+// maker is already revoked gets no ancestors, and goes on working.
+func findAncestors(ctx context.Context, db *mongo.Database) error {
+	stored := db.Collection(keys)
+	byKeys := bson.M{"action": "key.created", "actor": bson.M{"$regex": "^" + keyCaller}}
+	return database.Each(ctx, db.Collection("audit"), byKeys, func(made *audit.Entry) error {
+		parent, err := database.FindOne[*Key](ctx, stored, bson.M{"_id": strings.TrimPrefix(made.Actor, keyCaller), "revokedAt": nil}, nil)
+		if parent != nil {
+			_, err = stored.UpdateByID(ctx, made.Target, bson.M{"$set": bson.M{"ancestors": parent.lineage()}})
+		}
+		return err
+	}, options.Find().SetSort(database.Keys("createdAt", "_id")))
+}
