@@ -33,7 +33,8 @@ type Limiter struct {
 	now    func() time.Time
 	log    *slog.Logger
 
-	secret atomic.Pointer[[]byte]
+	guesses *guessQueues
+	secret  atomic.Pointer[[]byte]
 	// These keep an outage from costing every call a wait for MongoDB, or a line in the log.
 	readSecret, complain rate.Sometimes
 }
@@ -42,7 +43,7 @@ type Limiter struct {
 // to count in this process alone, with no need of db. Redis ends its windows by its own clock.
 func New(db *mongo.Database, client *redis.Client, now func() time.Time, log *slog.Logger) *Limiter {
 	l := &Limiter{
-		db: db, own: newOwnCounts(now), now: now, log: log,
+		db: db, own: newOwnCounts(now), now: now, log: log, guesses: newGuessQueues(),
 		readSecret: rate.Sometimes{Interval: time.Second},
 		complain:   rate.Sometimes{Interval: time.Minute},
 	}
@@ -64,10 +65,8 @@ func (l *Limiter) Take(ctx context.Context, n int, counters ...Counter) (*Charge
 	charge := &Charge{limiter: l, n: n, at: l.now()}
 	// Adding and taking back would make a large refused call crowd out small ones that fit.
 	if n > 1 {
-		for _, c := range counters {
-			if status := c.status(l.count(ctx, c, 0).usage); status.Remaining < n {
-				return nil, l.refuse(ctx, n, status, counters)
-			}
+		if err := l.requireRoom(ctx, n, counters); err != nil {
+			return nil, err
 		}
 	}
 	for _, c := range counters {
@@ -81,6 +80,17 @@ func (l *Limiter) Take(ctx context.Context, n int, counters ...Counter) (*Charge
 	}
 	charge.report(ctx)
 	return charge, nil
+}
+
+// requireRoom refuses as [Limiter.Take] would, and adds nothing.
+func (l *Limiter) requireRoom(ctx context.Context, n int, counters []Counter) error {
+	counters = limited(counters)
+	for _, c := range counters {
+		if status := c.status(l.count(ctx, c, 0).usage); status.Remaining < n {
+			return l.refuse(ctx, n, status, counters)
+		}
+	}
+	return nil
 }
 
 // refuse tells of the counter that takes longest to allow n, so that one wait is enough.

@@ -18,7 +18,7 @@ const (
 	attemptWindow    = 15 * time.Minute
 )
 
-// Only wrong passwords stay counted.
+// Only wrong passwords are counted.
 var (
 	attemptsOnLink = ratelimit.Policy{Name: "link-password", Limit: 10, Window: attemptWindow, What: "wrong passwords"}
 	// attemptsByClient keeps one client from holding the hasher by going from link to link.
@@ -58,21 +58,21 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 
 	ctx, cancel := context.WithTimeout(v.r.Context(), passwordPatience)
 	defer cancel()
-	// Paying first keeps many guesses at once inside the limit.
-	charge, err := h.opts.Limiter.Take(ctx, 1, attemptCounters(target.ID, h.opts.Client(v.r))...)
-	if problems := fault.All(err); len(problems) > 0 {
+	client := h.opts.Client(v.r)
+	right, err := h.opts.Limiter.Guess(ctx, client, attemptCounters(target.ID, client), func() (bool, error) {
+		return h.opts.Passwords.Matches(ctx, typed, target.Campaign.PasswordHash)
+	})
+	switch problems := fault.All(err); {
+	case len(problems) > 0:
 		return form(http.StatusTooManyRequests, problems[0].Message).retryAfter(problems[0].RetryAfter), false
-	}
-	right, err := h.opts.Passwords.Matches(ctx, typed, target.Campaign.PasswordHash)
-	if err == nil && !right {
-		return form(http.StatusForbidden, "That is not the password. Capital and small letters count as different."), false
-	}
-	charge.Refund(ctx, 1)
-	if err != nil {
+	case err != nil:
 		h.logFailure(v, err)
 		return form(http.StatusServiceUnavailable, "The password could not be checked just now. Enter it again in a moment.").retryAfter(shortly), false
+	case !right:
+		return form(http.StatusForbidden, "That is not the password. Capital and small letters count as different."), false
+	default:
+		return page{}, true
 	}
-	return page{}, true
 }
 
 func attemptCounters(id link.ID, client netip.Addr) []ratelimit.Counter {

@@ -38,30 +38,26 @@ func (u *Users) SignIn(ctx context.Context, caller access.Caller, email, given s
 	return u.start(ctx, owner)
 }
 
-// prove returns the user whose password this is, or the error wrong. The attempt is charged first,
-// so that guesses sent together cannot pass a limit, and is given back unless it was a wrong guess.
+// prove returns the user whose password this is, or the error wrong. Only a wrong guess is counted.
 func (u *Users) prove(ctx context.Context, caller access.Caller, email, given string, wrong error) (document, error) {
-	refund, err := u.attempt(ctx, u.guessCounters(ctx, caller, email)...)
+	var owner document
+	right, err := u.limiter.Guess(ctx, caller.Address, u.guessCounters(ctx, caller, email), func() (_ bool, err error) {
+		if utf8.RuneCountInString(given) > maxPassword {
+			return false, nil
+		}
+		if owner, err = u.byEmail(ctx, email); err != nil && !errors.Is(err, errNoUser) {
+			return false, err
+		}
+		return u.hasher.Matches(ctx, given, owner.Password)
+	})
 	if err != nil {
 		return document{}, err
 	}
-	if utf8.RuneCountInString(given) > maxPassword {
+	if !right {
 		return document{}, wrong
 	}
-	owner, err := u.byEmail(ctx, email)
-	if err != nil && !errors.Is(err, errNoUser) {
-		refund()
-		return document{}, err
-	}
-	right, err := u.hasher.Matches(ctx, given, owner.Password)
-	if err == nil && !right {
-		return document{}, wrong
-	}
-	refund()
-	if right {
-		u.noteOwner(ctx, caller, email)
-	}
-	return owner, err
+	u.noteOwner(ctx, caller, email)
+	return owner, nil
 }
 
 func (u *Users) rehash(ctx context.Context, owner document, given string) error {
