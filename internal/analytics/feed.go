@@ -73,7 +73,7 @@ func (a *Analytics) Feed(ctx context.Context, caller access.Caller, q FeedQuery)
 	}
 	return &FeedPage{
 		Entries: f.entries, HasNext: f.position < f.head.Length,
-		EndCursor: cursorAt(f.position, f.head), LatestCursor: cursorAt(f.head.Length, f.head),
+		EndCursor: cursorAt(f.position, f.head, f.epochs), LatestCursor: cursorAt(f.head.Length, f.head, f.epochs),
 	}, nil
 }
 
@@ -96,6 +96,7 @@ type feed struct {
 	query     FeedQuery
 	workspace access.WorkspaceID
 	head      *ledger.Head
+	epochs    ledger.Epochs
 	// known holds the links looked up so far, and nil for a deleted one.
 	known map[link.ID]*link.Link
 
@@ -111,7 +112,10 @@ func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
 		return err
 	}
 	f.head = cmp.Or(heads[stream], &ledger.Head{Stream: stream})
-	if f.position, err = positionAfter(f.query.After, f.head); err != nil {
+	if f.epochs, err = f.ledger.Epochs(ctx); err != nil {
+		return err
+	}
+	if f.position, err = positionAfter(f.query.After, f.head, f.epochs); err != nil {
 		return err
 	}
 	var list click.List
@@ -155,7 +159,7 @@ func (f *feed) add(ctx context.Context, clicks []click.Click) error {
 			continue
 		}
 		entry := Entry{
-			Cursor: cursorAt(f.position, f.head), At: ledger.Time(c.At), Bot: c.Bot,
+			Cursor: cursorAt(f.position, f.head, f.epochs), At: ledger.Time(c.At), Bot: c.Bot,
 			Link: c.Link, Code: cmp.Or(c.Alias, c.Link.Code()), ExternalID: owner.ExternalID,
 		}
 		for d, value := range c.Traits {

@@ -34,6 +34,20 @@ func Backup(ctx context.Context, opts Options) error {
 	})
 }
 
+const restoredText = `Restored %d documents, as of %s. Everything after that moment is undone.
+
+Before you start hopline:
+  - Copy spool/ from the old data folder, if you have it, to count the clicks that were waiting there.
+
+Then redo what was done after that moment, before visitors return if you can:
+  - Repeat blocks, takedowns, suspensions, deletions and erasures.
+  - Revoke API keys and invitations, remove members and webhooks, and change passwords again.
+  - Repeat edits of links, above all new passwords and limits.
+  - Disable links with maxClicks that were used up since, because they have those clicks back.
+  - Create lost aliases again, before someone else takes them.
+  - Tell those who read the click feed to go back to a cursor from before that moment. Later ones are refused.
+`
+
 // Restore fills an empty installation from the file that the argument names.
 func Restore(ctx context.Context, opts Options) error {
 	file, err := backup.Open(ctx, opts.Args[0], Schemas())
@@ -45,7 +59,7 @@ func Restore(ctx context.Context, opts Options) error {
 		if err := file.Restore(ctx, db, func(ctx context.Context) error { return forgetCached(ctx, redisURL) }, opts.Now); err != nil {
 			return err
 		}
-		_, err := fmt.Fprintf(opts.Out, "Restored %d documents, as of %s. Start hopline now.\n", file.Documents, file.TakenAt.Format(time.RFC3339))
+		_, err := fmt.Fprintf(opts.Out, restoredText, file.Documents, file.TakenAt.Format(time.RFC3339))
 		return err
 	})
 }

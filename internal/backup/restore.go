@@ -14,6 +14,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/database"
+	"hopline/internal/ledger"
 	"hopline/internal/shortcode"
 )
 
@@ -85,6 +86,7 @@ func (f *File) Restore(ctx context.Context, db *mongo.Database, forget func(cont
 			func() error { return f.createCollections(ctx, db, interrupted) },
 			func() error { return f.load(ctx, db) },
 			func() error { return database.Migrate(ctx, db, f.now...) },
+			func() error { return ledger.BeginEpoch(ctx, db) },
 			func() error { return shortcode.SkipAhead(ctx, db, now().Sub(f.TakenAt)) },
 			func() error { return forget(ctx) },
 			func() error { return record(ctx, db, byHand, f.TakenAt) },

@@ -40,6 +40,8 @@ type Head struct {
 	// ExpiredBefore and ExpiredBelow are a time and a position past every click that retention removed.
 	ExpiredBefore int64 `bson:"expiredBefore,omitempty"`
 	ExpiredBelow  int64 `bson:"expiredBelow,omitempty"`
+	// EpochStarts has the stream's length at the start of each [Epoch]. One that is missing began at 0.
+	EpochStarts map[string]int64 `bson:"epochStarts,omitempty"`
 	// Erased means that the link was deleted. The stream takes no more clicks.
 	Erased bool `bson:"erased,omitempty"`
 }
