@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -16,6 +17,7 @@ import (
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/outbox"
+	"hopline/internal/shortcode"
 )
 
 // withoutWords leaves out the bulk of a document. Every write derives the words anew, and keeps the stored events.
@@ -176,7 +178,9 @@ func (s *Store) Inspect(ctx context.Context, caller access.Caller, id ID) (*Link
 func (s *Store) Resolve(ctx context.Context, shortURL string) (*Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	host, code := s.home.codeIn(shortURL)
+	host, path := s.home.codeIn(shortURL)
+	// As in a visit, the code may be followed by the preview's plus sign, or by a sentence's punctuation.
+	code, _ := shortcode.FromPath(strings.TrimRight(path, "+/.,) "))
 	d, err := s.follow(ctx, host, code)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hopline/internal/access"
+	"hopline/internal/destination"
 	"hopline/internal/fault"
 	"hopline/internal/moderation"
 )
@@ -72,7 +73,9 @@ func (h *Handler) fileReport(v visit) page {
 
 	ctx, cancel := context.WithTimeout(v.r.Context(), reportPatience)
 	defer cancel()
-	err = h.opts.Report(ctx, access.Caller{Address: h.opts.Client(v.r)}, form.ReportInput)
+	input := form.ReportInput
+	input.Link = h.withDomain(v, input.Link)
+	err = h.opts.Report(ctx, access.Caller{Address: h.opts.Client(v.r)}, input)
 	form.Problems = fault.All(err)
 	switch code := fault.CodeOf(err); {
 	case err == nil:
@@ -87,6 +90,22 @@ func (h *Handler) fileReport(v visit) page {
 		}
 		return form.refuse(http.StatusServiceUnavailable, "The report could not be saved just now. Send it again in a moment.").retryAfter(shortly)
 	}
+}
+
+// withDomain puts a code that was typed on a branded domain's form under that domain.
+// A code may have dots and slashes, so only a host that is served here is taken for one.
+func (h *Handler) withDomain(v visit, typed string) string {
+	text := strings.Trim(strings.TrimSpace(typed), "/")
+	if v.site.Host == "" || text == "" || strings.Contains(text, "://") {
+		return typed
+	}
+	if first, _, hasPath := strings.Cut(text, "/"); hasPath {
+		host, _ := destination.Host(first) // It is empty for what is no host.
+		if site := h.opts.Site(host); h.isDefault(first) || h.isDefault(host) || site != nil && site.Host != "" {
+			return typed
+		}
+	}
+	return v.site.Host + "/" + text
 }
 
 // reportForm is the form's state, as the template reads it.
