@@ -30,7 +30,7 @@ func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func
 	stream := start(ctx)
 
 	w.Header().Set("Content-Type", eventStream+"; charset=utf-8")
-	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Cache-Control", "private, no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back.
 	// A writer that has no deadlines needs none lifted.

@@ -144,7 +144,7 @@ func writeResponse(w http.ResponseWriter, r *http.Request, status int, response 
 		mediaType = graphQLJSON
 	}
 	w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
-	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Cache-Control", "private, no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
 	// A failed write means that the caller has gone.

@@ -82,7 +82,7 @@ func TestTransport(t *testing.T) {
 			"variables": {`{"n": 1}`}, "operationName": {"B"},
 		}))
 		assert.JSONEq(t, noLinks, string(got.Data))
-		assert.Equal(t, "no-store", got.Header().Get("Cache-Control"))
+		assert.Equal(t, "private, no-store", got.Header().Get("Cache-Control"))
 	})
 
 	t.Run("a malformed body is explained and never echoed", func(t *testing.T) {

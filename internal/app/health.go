@@ -26,7 +26,7 @@ func opsRoutes(ready func() bool, metrics *telemetry.Metrics) *http.ServeMux {
 }
 
 func writeHealth(w http.ResponseWriter, well bool) {
-	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Cache-Control", "private, no-store")
 	if well {
 		writeText(w, http.StatusOK, "ok\n")
 	} else {

@@ -82,7 +82,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Content-Security-Policy", policy)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "same-origin")
-	header.Set("Cache-Control", "no-store")
+	header.Set("Cache-Control", "private, no-store")
 
 	switch name, inside := strings.CutPrefix(r.URL.Path, h.root); {
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:

@@ -92,7 +92,7 @@ func TestEveryAnswerHasThePolicyAndNoRefusalIsKept(t *testing.T) {
 		assert.NotContains(t, got.Header().Get("Content-Security-Policy"), "unsafe")
 		assert.Equal(t, "nosniff", got.Header().Get("X-Content-Type-Options"))
 		assert.Equal(t, "same-origin", got.Header().Get("Referrer-Policy"))
-		assert.Equal(t, status != http.StatusOK, got.Header().Get("Cache-Control") == "no-store", request)
+		assert.Equal(t, status != http.StatusOK, got.Header().Get("Cache-Control") == "private, no-store", request)
 	}
 }
 

@@ -26,7 +26,7 @@ func (s *Store) Certifiable(ctx context.Context, name string) (bool, error) {
 
 // Ask tells a proxy whether to get a certificate for ?domain=, with 200 for yes and 404 for no.
 func (s *Store) Ask(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Cache-Control", "private, no-store")
 	name := r.URL.Query().Get("domain")
 	if name == "" {
 		http.Error(w, "Name the host with ?domain=.", http.StatusBadRequest)

@@ -31,7 +31,7 @@ func TestOnlyARequestThatSpendsAClickSeesACappedDestination(t *testing.T) {
 
 	w := s.do(http.MethodPost, "/once", "User-Agent", chatApp)
 	assert.Equal(t, http.StatusSeeOther, w.Code)
-	assert.Equal(t, http.Header{"Location": {destination}, "Cache-Control": {"no-store"}}, w.Header())
+	assert.Equal(t, http.Header{"Location": {destination}, "Cache-Control": {"private, no-store"}}, w.Header())
 	assert.Len(t, s.recorded(), 2)
 
 	assertPage(t, s.get("/once"), http.StatusGone)
@@ -51,7 +51,7 @@ func TestAPersonGoesStraightThroughACappedLink(t *testing.T) {
 
 	w := s.get("/once")
 	assert.Equal(t, http.StatusMovedPermanently, w.Code)
-	assert.Equal(t, http.Header{"Location": {destination}, "Cache-Control": {"no-store"}}, w.Header())
+	assert.Equal(t, http.Header{"Location": {destination}, "Cache-Control": {"private, no-store"}}, w.Header())
 }
 
 func TestACappedLinkAnswersAsMongoDBHasItNotAsItIsCached(t *testing.T) {

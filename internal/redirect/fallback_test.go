@@ -18,7 +18,7 @@ func assertSent(t *testing.T, w *httptest.ResponseRecorder, status int, to strin
 	t.Helper()
 	assert.Equal(t, status, w.Code)
 	assert.Equal(t, to, w.Header().Get("Location"))
-	assert.Equal(t, "no-store", w.Header().Get("Cache-Control"))
+	assert.Equal(t, "private, no-store", w.Header().Get("Cache-Control"))
 }
 
 func TestALinkThatHasEndedLeadsToItsFallbackUncounted(t *testing.T) {

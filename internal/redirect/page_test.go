@@ -20,7 +20,7 @@ func assertPage(t *testing.T, w *httptest.ResponseRecorder, status int) {
 	assert.Equal(t, status, w.Code)
 	assert.Empty(t, header.Get("Location"))
 	assert.NotContains(t, body, "://")
-	assert.Equal(t, "no-store", header.Get("Cache-Control"))
+	assert.Equal(t, "private, no-store", header.Get("Cache-Control"))
 	assert.Contains(t, header.Get("X-Robots-Tag"), "noindex")
 	assert.Equal(t, "text/html; charset=utf-8", header.Get("Content-Type"))
 	assert.Equal(t, strconv.Itoa(len(body)), header.Get("Content-Length"))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -70,8 +69,7 @@ func (h *Handler) serveQR(v visit, path string) {
 
 // isDefault reports whether a host is the base URL's, with its port or without.
 func (h *Handler) isDefault(host string) bool {
-	base, err := url.Parse(h.opts.ShortURL("", ""))
-	return err == nil && (strings.EqualFold(host, base.Host) || strings.EqualFold(host, base.Hostname()))
+	return strings.EqualFold(host, h.base.Host) || strings.EqualFold(host, h.base.Hostname())
 }
 
 func (h *Handler) sendQR(v visit, style qr.Style) {

@@ -11,6 +11,7 @@ package redirect
 import (
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -27,7 +28,9 @@ import (
 // Handler serves /{code}, the pages around it, and all of a branded domain.
 // Route to it without an [http.ServeMux], which would clean the path.
 type Handler struct {
-	opts      Options
+	opts Options
+	// base is what the short URLs of the default domain begin with.
+	base      *url.URL
 	turnstile turnstile
 	guessers  *guessers
 	warnings  warnings
@@ -41,12 +44,17 @@ type Handler struct {
 // New returns a handler. It does no I/O.
 func New(opts Options) *Handler {
 	opts.BasePath = strings.TrimSuffix(opts.BasePath, "/")
+	base, err := url.Parse(opts.ShortURL("", ""))
+	if err != nil {
+		panic(err) // The link store has checked the base URL.
+	}
 	return &Handler{
 		opts:      opts,
+		base:      base,
 		turnstile: turnstile{spend: opts.Spend, lines: map[link.ID]*line{}},
 		guessers:  newGuessers(opts.NotFoundRate, opts.Metrics),
 		warnings:  warnings{contact: opts.Contact},
-		sharing:   newSharing(opts.SharedMaxAge),
+		sharing:   newSharing(opts.SharedMaxAge, base.Host),
 		easels:    make(chan struct{}, easels),
 		complain:  rate.Sometimes{Interval: 10 * time.Second},
 	}

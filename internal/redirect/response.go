@@ -1,6 +1,7 @@
 package redirect
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -18,7 +19,8 @@ const afterForm = http.StatusSeeOther
 
 // Header values are made once and shared by all responses.
 var (
-	noStore = []string{"no-store"}
+	// noStore says private too, since some CDNs keep an answer that says only no-store.
+	noStore = []string{"private, no-store"}
 	// maxAge is indexed by seconds.
 	maxAge = func() (values [permanentSeconds + 1][]string) {
 		for seconds := range values {
@@ -45,22 +47,26 @@ type sharing struct {
 	// longest is how long either header lets anyone keep it.
 	longest              time.Duration
 	temporary, permanent []string
+	// defaultHost is the base URL's host, with its port if it has one.
+	defaultHost string
 }
 
-func newSharing(sharedMaxAge time.Duration) sharing {
+func newSharing(sharedMaxAge time.Duration, defaultHost string) sharing {
 	if sharedMaxAge < time.Second {
 		return sharing{}
 	}
 	value := func(browserSeconds int) []string {
 		return []string{fmt.Sprintf("public, max-age=%d, s-maxage=%d", browserSeconds, sharedMaxAge/time.Second)}
 	}
-	return sharing{longest: max(sharedMaxAge, permanentSeconds*time.Second), temporary: value(0), permanent: value(permanentSeconds)}
+	return sharing{
+		longest: max(sharedMaxAge, permanentSeconds*time.Second), temporary: value(0), permanent: value(permanentSeconds), defaultHost: defaultHost,
+	}
 }
 
 // cacheControl shares only the answer to the short URL itself, since a purge names no other.
 func (s *sharing) cacheControl(v visit, target *link.Target) []string {
 	switch {
-	case s.longest == 0, !isRead(v.r),
+	case s.longest == 0, !isRead(v.r), v.r.Host != cmp.Or(v.site.Host, s.defaultHost),
 		v.r.URL.RawQuery != "", v.r.URL.ForceQuery, v.r.URL.RawPath != "", v.r.URL.Path[len(v.base)+1:] != v.code,
 		!target.ExpiresAt.IsZero() && target.ExpiresAt.Sub(v.now) < s.longest:
 		return cacheControl(target, v.now)

@@ -96,7 +96,7 @@ func TestAnAppSchemeGetsAPageWithTheWebFallback(t *testing.T) {
 
 	w := s.get("/shop", "User-Agent", iPhone)
 	require.Equal(t, http.StatusOK, w.Code)
-	assert.Equal(t, "no-store", w.Header().Get("Cache-Control"))
+	assert.Equal(t, "private, no-store", w.Header().Get("Cache-Control"))
 	assert.Contains(t, w.Body.String(), `href="shop://item/7"`)
 	assert.Contains(t, w.Body.String(), `href="`+destination+`"`)
 	assert.Len(t, s.recorded(), 1)
@@ -126,8 +126,8 @@ func TestACDNMayKeepOnlyTheExactAddressOfAPlainLink(t *testing.T) {
 		"/pl%61in":    "private, max-age=0",
 		"/ending":     "private, max-age=0",
 		"/tagged":     "private, max-age=0",
-		"/capped":     "no-store",
+		"/capped":     "private, no-store",
 	} {
-		assert.Equal(t, want, s.get(path).Header().Get("Cache-Control"), path)
+		assert.Equal(t, want, s.get("https://hop.example.com"+path).Header().Get("Cache-Control"), path)
 	}
 }

@@ -188,7 +188,7 @@ func decode[T any](r *request, read func(*object) T) (value T, err error) {
 }
 
 func write(w http.ResponseWriter, status int, mediaType string, body any) {
-	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Cache-Control", "private, no-store")
 	if body == nil {
 		w.WriteHeader(status)
 		return

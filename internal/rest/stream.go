@@ -69,7 +69,7 @@ func (s *sink) begin() {
 	header := s.w.Header()
 	header.Set("Content-Type", s.mediaType)
 	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": s.name}))
-	header.Set("Cache-Control", "no-store")
+	header.Set("Cache-Control", "private, no-store")
 	header.Set("X-Content-Type-Options", "nosniff")
 	// Without this, nginx reads ahead and keeps the file on its disk.
 	header.Set("X-Accel-Buffering", "no")

@@ -101,7 +101,7 @@ func (m *Manager) Redirect() http.Handler {
 			http.Error(w, "Try again in a moment.", http.StatusServiceUnavailable)
 		case site.Removed:
 			// It may have no certificate left to say so over HTTPS.
-			w.Header().Set("Cache-Control", "no-store")
+			w.Header().Set("Cache-Control", "private, no-store")
 			http.Error(w, "This domain no longer serves links.", http.StatusGone)
 		default:
 			w.Header().Set("Location", "https://"+m.domains.SecureHost(site)+r.URL.RequestURI())
