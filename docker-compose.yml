@@ -35,6 +35,7 @@ x-settings: &settings
   HOPLINE_CAUTION_PAGE:
   HOPLINE_CDN_MAX_AGE:
   HOPLINE_HTTPS_ONLY:
+  HOPLINE_TRASH_RETENTION:
 
 x-health: &health
   interval: 5s
@@ -60,6 +61,7 @@ services:
       HOPLINE_QUOTA_PREMIUM:
       HOPLINE_REQUEST_RATE:
       HOPLINE_CORS_ORIGINS:
+      # A proxy on the host or in another container is not on this container's loopback, so list it here.
       HOPLINE_TRUSTED_PROXIES:
       HOPLINE_HSTS:
       HOPLINE_NOT_FOUND_RATE:

@@ -165,7 +165,7 @@ func TestAGuesserIsHeldWhileLinksKeepWorking(t *testing.T) {
 
 func TestAProxyThatIsNotTrustedIsWarnedOf(t *testing.T) {
 	t.Parallel()
-	s := migrated(t).server(noWorker)
+	s := migrated(t).server(noWorker, "--trusted-proxies=none")
 	s.from("203.0.113.7").location(s.mustCreate(vars{"url": "https://example.com/"}).Code)
 	assert.Contains(t, s.out.String(), "HOPLINE_TRUSTED_PROXIES")
 	assert.NotContains(t, s.out.String(), "203.0.113.7")

@@ -92,7 +92,7 @@ func TestNeitherANewAccountNorAForgedAddressBuysMoreLinks(t *testing.T) {
 		proxies, forwardedFor string
 		elsewhere             int
 	}{
-		"with no proxy":  {"", "198.51.100.%d", http.StatusTooManyRequests},
+		"with no proxy":  {"none", "198.51.100.%d", http.StatusTooManyRequests},
 		"behind a proxy": {"127.0.0.1", "198.51.100.%d, 192.0.2.1", http.StatusCreated},
 	} {
 		t.Run(name, func(t *testing.T) {

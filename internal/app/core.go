@@ -7,6 +7,7 @@ import (
 	"hopline/internal/analytics"
 	"hopline/internal/audit"
 	"hopline/internal/click"
+	"hopline/internal/doctor"
 	"hopline/internal/domain"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
@@ -40,6 +41,8 @@ type core struct {
 	inbox     *click.Inbox
 	ledger    *ledger.Ledger
 	analytics *analytics.Analytics
+	// proxies knows whether any server has met a proxy that it does not trust.
+	proxies *doctor.Proxies
 	// purger is nil while there is no CDN.
 	purger *purge.Purger
 	// lookup is nil in a worker.
@@ -86,6 +89,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	if c.purger, err = c.newPurger(); err != nil {
 		return nil, err
 	}
+	c.proxies = doctor.NewProxies(s.db, opts.Now)
 	c.geo = geo
 	c.agents = visitor.NewAgents()
 	c.enricher = click.NewEnricher(c.agents, geo)

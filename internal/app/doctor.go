@@ -30,7 +30,7 @@ func examine(ctx context.Context, opts Options) error {
 	if urls.MongoURL == "" {
 		report.Fail("MongoDB", absent+cfg.DataDir, fmt.Sprintf(start, "HOPLINE_MONGO_URL"))
 	} else {
-		report.Mongo(ctx, urls.MongoURL, Schemas())
+		report.Mongo(ctx, urls.MongoURL, Schemas(), opts.Now)
 	}
 	if urls.RedisURL == "" {
 		report.Fail("Redis", absent+cfg.DataDir, fmt.Sprintf(start, "HOPLINE_REDIS_URL"))

@@ -16,7 +16,6 @@ import (
 	"hopline/internal/qr"
 	"hopline/internal/redirect"
 	"hopline/internal/rest"
-	"hopline/internal/visitor"
 )
 
 // edges holds the handlers that need MongoDB.
@@ -43,7 +42,7 @@ var starting = &edges{
 }
 
 func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *click.Recorder) (*edges, error) {
-	client := visitor.NewProxies(c.Config.TrustedProxies).Warning(c.Logger, c.Now).Client
+	client := s.trusted.Client
 	bundles := c.newBundles(p, s.base.String())
 	// The two APIs share a gate, so a caller has one request rate across them.
 	entrance := gate.New(gate.Options{

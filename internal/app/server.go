@@ -19,6 +19,7 @@ import (
 	"hopline/internal/redirect"
 	"hopline/internal/spool"
 	"hopline/internal/telemetry"
+	"hopline/internal/visitor"
 )
 
 // lastClicksTimeout bounds storing what is left in the spool on a stop.
@@ -33,6 +34,7 @@ type Server struct {
 	// logo is nil unless QR codes can have one.
 	logo     *qr.Logo
 	base     *url.URL
+	trusted  visitor.Proxies
 	metrics  *telemetry.Metrics
 	traces   *telemetry.Traces
 	traffic  traffic
@@ -58,6 +60,7 @@ func NewServer(opts Options) (*Server, error) {
 	}
 	s.base = opts.Config.PublicURL(s.public.addr())
 	s.traces = startTraces(&s.opts, config.Server)
+	s.trusted = visitor.NewProxies(opts.Config.TrustedProxies).Warning(s.opts.Logger, opts.Now)
 	s.traffic = newTraffic(s.opts, metrics)
 	s.opts.shortened = metrics.Timer("hopline_shorten_duration_seconds", "Time taken to create one link, by either API.")
 	return s, nil
@@ -210,6 +213,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	upkeep.run(c.lookup.Run)
 	c.follow(upkeep, p)
 	upkeep.run(p.users.DeliverResets)
+	upkeep.run(func(ctx context.Context) { c.proxies.Record(ctx, s.trusted.Ignored(), c.Logger) })
 	if c.Config.EmbeddedWorker {
 		c.work(upkeep, g, x)
 	}

@@ -19,6 +19,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/database"
+	"hopline/internal/doctor"
 	"hopline/internal/shortcode"
 )
 
@@ -30,7 +31,7 @@ const (
 // omitted lists the collections whose documents no backup has. With a day's salt, an address could
 // be tested against that day's visitors for as long as the file is kept. The rest describe running
 // processes, or are in the file's header.
-var omitted = []string{"click_salts", "click_servers", leasesCollection, schemasCollection, stateCollection}
+var omitted = []string{"click_salts", "click_servers", doctor.NoticesCollection, leasesCollection, schemasCollection, stateCollection}
 
 // Summary describes a backup.
 type Summary struct {

@@ -52,7 +52,9 @@ func write(t *testing.T, content string) string {
 func TestDefaults(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, &config.Config{
-		Addr: "127.0.0.1:8080", OpsAddr: "127.0.0.1:9464", DataDir: "/data/hopline", CacheSize: 48 << 20,
+		Addr: "127.0.0.1:8080", OpsAddr: "127.0.0.1:9464",
+		TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}, TrashRetention: 30 * day,
+		DataDir: "/data/hopline", CacheSize: 48 << 20,
 		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: 5 * time.Second, RecheckInterval: time.Hour,
 		SpoolSize: 1 << 30, ClickRetention: 400 * day, EmbeddedWorker: true, LogLevel: slog.LevelInfo, LogFormat: "text", TraceRedirects: 1000,
 		AdminEmail: "admin@localhost", QuotaAnonymous: 10, QuotaRegistered: 100, QuotaPremium: 1000, RequestRate: 1200,
@@ -161,6 +163,7 @@ func TestABadValueNamesItsSettingAndWhatToDo(t *testing.T) {
 		"HOPLINE_BASE_URL=example.com":                 "http or https",
 		"HOPLINE_BASE_URL=https://example.com/?a=1":    "leave out",
 		"HOPLINE_BASE_URL=https://example.com/a/../b":  "keep the path",
+		"HOPLINE_TRUSTED_PROXIES=none,private":         "cannot be combined",
 		"HOPLINE_TRUSTED_PROXIES=10.0.0.0/8,lb":        `"lb" is neither`,
 		"HOPLINE_CORS_ORIGINS=app.example.com":         "not an origin",
 		"HOPLINE_CORS_ORIGINS=https://example.com/app": "not an origin",

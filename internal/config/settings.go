@@ -53,8 +53,8 @@ func table(c *Config) []section {
 				meaning: "What short URLs begin with. It may have a path, under which everything is then served. Changing it alters no stored link, but a short URL that was given out works only while its host leads here and its path is the same. A worker needs it too, for the short URLs in webhooks.",
 			},
 			{
-				name: "TRUSTED_PROXIES", unset: "none", serverOnly: true, read: into(&c.TrustedProxies, networks),
-				meaning: "Comma-separated CIDRs or addresses. The client is the rightmost `X-Forwarded-For` entry outside them.",
+				name: "TRUSTED_PROXIES", preset: "loopback", serverOnly: true, read: into(&c.TrustedProxies, proxies),
+				meaning: "Comma-separated CIDRs, addresses and the [names](operations.md#behind-a-proxy) `loopback`, `private` and `cloudflare`, or `none`. The client is the rightmost `X-Forwarded-For` entry outside them.",
 			},
 			{
 				name: "CORS_ORIGINS", unset: "none", serverOnly: true, read: into(&c.CORSOrigins, origins),

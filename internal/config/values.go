@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"math"
 	"net"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -53,21 +52,6 @@ func baseURL(text string) (*url.URL, error) {
 		return nil, fmt.Errorf("the host is not a valid name: %w", err)
 	}
 	return &url.URL{Scheme: u.Scheme, Host: strings.Replace(u.Host, u.Hostname(), name, 1), Path: path}, nil
-}
-
-func networks(text string) ([]netip.Prefix, error) {
-	var all []netip.Prefix
-	for _, item := range list(text) {
-		network, err := netip.ParsePrefix(item)
-		if addr, notAddr := netip.ParseAddr(item); notAddr == nil {
-			network, err = addr.Unmap().Prefix(addr.Unmap().BitLen())
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%q is neither a CIDR, such as 10.0.0.0/8, nor an address", item)
-		}
-		all = append(all, network.Masked())
-	}
-	return all, nil
 }
 
 // origins gives each origin as a browser sends it, since they are compared as text.

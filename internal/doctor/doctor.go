@@ -1,7 +1,8 @@
 // Package doctor examines an installation's stores and disk, and says what to fix.
 //
-// It changes no data and prints no password. A store that is down or frozen is a finding within
-// seconds, and the other checks still run.
+// An examination changes no data and prints no password. A store that is down or frozen is a
+// finding within seconds, and the other checks still run. What only a running server can see, it
+// notes in MongoDB through [Proxies].
 package doctor
 
 import (

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -69,7 +70,7 @@ func TestADroppedIndexIsNamed(t *testing.T) {
 		Name: "notes", Indexes: []mongo.IndexModel{{Keys: database.Keys("owner", "-at")}, {Keys: database.Keys("tag")}},
 	})}}
 	indexes := func() doctor.Finding {
-		return verdict(t, "Indexes", func(r *doctor.Report) { r.Mongo(t.Context(), url, []database.Schema{schema}) })
+		return verdict(t, "Indexes", func(r *doctor.Report) { r.Mongo(t.Context(), url, []database.Schema{schema}, time.Now) })
 	}
 	assert.Contains(t, indexes().Found, "not migrated")
 	require.NoError(t, database.Migrate(t.Context(), db, schema))

@@ -14,7 +14,8 @@ import (
 )
 
 // Mongo checks the server at url, its clock and disk, and that it has what the schemas describe.
-func (r *Report) Mongo(ctx context.Context, url string, schemas []database.Schema) {
+// It also reports what Hopline's servers have noted there.
+func (r *Report) Mongo(ctx context.Context, url string, schemas []database.Schema, now func() time.Time) {
 	const fix = "Start it, or correct the address, user, password and authSource in HOPLINE_MONGO_URL."
 	db, err := database.Connect(url)
 	if err != nil {
@@ -50,7 +51,7 @@ func (r *Report) Mongo(ctx context.Context, url string, schemas []database.Schem
 
 	ctx, cancel = context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	if err := errors.Join(r.schemas(ctx, db, schemas), r.storage(ctx, db)); err != nil {
+	if err := errors.Join(r.schemas(ctx, db, schemas), r.storage(ctx, db), r.proxies(ctx, NewProxies(db, now))); err != nil {
 		r.Fail("MongoDB", err.Error(), "Check that the user in HOPLINE_MONGO_URL has the readWrite role on the database.")
 	}
 }

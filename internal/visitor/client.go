@@ -35,13 +35,12 @@ func NewProxies(trusted []netip.Prefix) Proxies {
 // the last proxy. The result is the zero Addr if the connection's peer has no IP address.
 func (p Proxies) Client(r *http.Request) netip.Addr {
 	client := parseAddress(r.RemoteAddr)
-	if !p.trusts(client) {
-		if p.untrusted != nil {
-			p.untrusted.notice(r, client)
-		}
+	lines := r.Header["X-Forwarded-For"]
+	if len(lines) == 0 || !p.trusts(client) {
+		p.untrusted.notice(r, client)
 		return client
 	}
-	for _, line := range slices.Backward(r.Header["X-Forwarded-For"]) {
+	for i, line := range slices.Backward(lines) {
 		for line != "" {
 			comma := strings.LastIndexByte(line, ',')
 			entry := strings.TrimSpace(line[comma+1:])
@@ -54,6 +53,9 @@ func (p Proxies) Client(r *http.Request) netip.Addr {
 				return client
 			}
 			if client = hop; !p.trusts(client) {
+				if line != "" || i > 0 { // This hop has forwarded the request too.
+					p.untrusted.notice(r, client)
+				}
 				return client
 			}
 		}
