@@ -58,10 +58,8 @@ func (e *Enricher) Job(inbox *Inbox) queue.Job {
 func (e *Enricher) deliver(ctx context.Context, b batch, inbox *Inbox) error {
 	agentOf := memoise(e.agents.Parse)
 	referrerOf := memoise(visitor.Referrer)
-	placeOf := memoise(func(network string) visitor.Place {
-		address, _ := netip.AddrFromSlice([]byte(network))
-		return e.geo.Locate(address)
-	})
+	placeOf := memoise(func(network string) visitor.Place { return e.geo.Locate(addressOf(network)) })
+	originOf := memoise(func(network string) visitor.Origin { return visitor.OriginOf(addressOf(network)) })
 
 	var visits table
 	var clicks Packer
@@ -74,6 +72,10 @@ func (e *Enricher) deliver(ctx context.Context, b batch, inbox *Inbox) error {
 			v := &visits.rows[i]
 			text := func(column int) string { return visits.words[v.texts[column]] }
 			agent, place := agentOf(text(columnUserAgent)), placeOf(text(columnNetwork))
+			agent = agent.From(originOf(text(columnNetwork)), text(columnBare) != "")
+			if brand := text(columnBrand); brand != "" && !agent.Bot {
+				agent.Browser = brand
+			}
 			clicks.Add(&Click{
 				Position:  int64(clicks.Len()),
 				At:        v.at,
@@ -96,6 +98,12 @@ func (e *Enricher) deliver(ctx context.Context, b batch, inbox *Inbox) error {
 		}
 	}
 	return inbox.Store(ctx, b.ID, &clicks)
+}
+
+// addressOf reads a spooled network, which is empty if the visitor had no address.
+func addressOf(network string) netip.Addr {
+	address, _ := netip.AddrFromSlice([]byte(network))
+	return address
 }
 
 // memoise remembers f's results for the length of one batch.

@@ -23,10 +23,14 @@ type Visit struct {
 	Code               string
 	Client             netip.Addr
 	UserAgent, Referer string
+	// Brands is the Sec-CH-UA header.
+	Brands string
 	// Variant is the id of the variant that the visitor was sent to, if any.
 	Variant string
 	// Scan is set for a visit that came from a QR code.
 	Scan bool
+	// Bare is what [visitor.IsBare] says of the request.
+	Bare bool
 }
 
 // A spooled visit has these text columns where a click has its traits. The last two are the same in both.
@@ -34,6 +38,8 @@ const (
 	columnNetwork = columnTraits + iota
 	columnUserAgent
 	columnReferer
+	columnBrand
+	columnBare    // Any text means yes.
 	columnVariant = columnTraits + int(Variant)
 	columnSource  = columnTraits + int(Source)
 )
@@ -59,7 +65,11 @@ func (p *visitPacker) pack(visits []Visit) []byte {
 			columnNetwork:   networkText,
 			columnUserAgent: cut(v.UserAgent),
 			columnReferer:   cut(v.Referer),
+			columnBrand:     visitor.Brand(cut(v.Brands)),
 			columnVariant:   v.Variant,
+		}
+		if v.Bare {
+			texts[columnBare] = "y"
 		}
 		if v.Scan {
 			texts[columnSource] = Scanned

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"hopline/internal/link"
+	"hopline/internal/visitor"
 )
 
 const cappedNotice = "It can be opened only a limited number of times. Continuing uses one of them."
@@ -17,11 +18,14 @@ func (h *Handler) serveCapped(v visit, target *link.Target) {
 		onlyGetPostPage.serve(v.w, v.r)
 	case !isClick(v.r):
 		continuePage.serve(v.w, v.r)
-	case method == http.MethodGet && h.opts.Agents.Parse(header(v.r, "User-Agent")).Bot:
+	case method == http.MethodGet && h.agent(v).Bot:
 		h.record(v, target, "")
 		continuePage.serve(v.w, v.r)
+	case method == http.MethodGet && visitor.OriginOf(h.opts.Client(v.r)) == visitor.Hosting:
+		// This is a person on a cloud desktop, or a scanner that runs a whole browser. It counts at Continue.
+		continuePage.serve(v.w, v.r)
 	default:
-		// A POST is not judged by its agent, so that a person mistaken for a bot can go on.
+		// A POST is judged by neither agent nor network, so that a person mistaken for a bot can go on.
 		h.spend(v, target.ID)
 	}
 }

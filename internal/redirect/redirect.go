@@ -205,6 +205,8 @@ func (h *Handler) record(v visit, target *link.Target, variant string) {
 		Client:    h.opts.Client(v.r),
 		UserAgent: header(v.r, "User-Agent"),
 		Referer:   header(v.r, "Referer"),
+		Brands:    header(v.r, "Sec-Ch-Ua"),
+		Bare:      isBare(v.r),
 		Variant:   variant,
 		Scan:      v.r.URL.RawQuery != "" && routing.IsScan(v.r.URL.RawQuery),
 	})

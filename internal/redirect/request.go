@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hopline/internal/domain"
+	"hopline/internal/visitor"
 )
 
 // continueQuery ends the query of a page's button, which tells it from a POST that a 307 or 308
@@ -61,6 +62,8 @@ func isClick(r *http.Request) bool {
 	}
 	return true
 }
+
+func isBare(r *http.Request) bool { return visitor.IsBare(header(r, "Accept-Language")) }
 
 func isRead(r *http.Request) bool {
 	return r.Method == http.MethodGet || r.Method == http.MethodHead

@@ -5,6 +5,7 @@ import (
 
 	"hopline/internal/link"
 	"hopline/internal/routing"
+	"hopline/internal/visitor"
 )
 
 // route decides where this visitor of an active link goes.
@@ -16,6 +17,7 @@ func (h *Handler) route(v visit, target *link.Target) routing.Decision {
 	who := routing.Visitor{Time: v.now, Query: v.query()}
 	if plan.Varies() {
 		who.Address, who.UserAgent, who.AcceptLanguage = h.opts.Client(v.r), header(v.r, "User-Agent"), header(v.r, "Accept-Language")
+		// The network is left out, so that a mail scanner checks the page that the mail's reader will get.
 		agent := h.opts.Agents.Parse(who.UserAgent)
 		who.Device, who.OS = agent.Device, agent.OS
 	}
@@ -23,6 +25,11 @@ func (h *Handler) route(v visit, target *link.Target) routing.Decision {
 		who.Country = h.opts.Locate(who.Address).Country
 	}
 	return routing.Decide(plan, string(target.ID), target.URL, who)
+}
+
+// agent judges the visitor as the statistics will.
+func (h *Handler) agent(v visit) visitor.Agent {
+	return h.opts.Agents.Parse(header(v.r, "User-Agent")).From(visitor.OriginOf(h.opts.Client(v.r)), isBare(v.r))
 }
 
 // disclosed returns the web address that this visitor would end on, for a page to show, or "" if

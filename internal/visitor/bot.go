@@ -29,6 +29,13 @@ var botPatterns = sync.OnceValue(func() []pattern {
 // previewFetchers often add their name to a browser's agent, where the list would miss it.
 var previewFetchers = []string{"facebookexternalhit", "kakaotalk-scrap"}
 
+// officeProbes mark the request with which Microsoft Office tries a link before it opens a browser.
+var officeProbes = []string{"ms-office", "msoffice ", "microsoft office", ") word/", ") excel/", ") powerpoint/"}
+
+// facebookApp begins the agent of Facebook's apps where they name no browser. The list takes any
+// long agent without a space for a bot's.
+const facebookApp = "[fban/"
+
 // innocentWords removes what in-app browsers say of the phone and its network that the list takes
 // for a bot's mark: WeChat's process name, the maker Cubot, and Google as maker or carrier.
 var innocentWords = strings.NewReplacer(
@@ -38,8 +45,11 @@ var innocentWords = strings.NewReplacer(
 
 // isBot judges a trimmed, lower-case user agent.
 func isBot(text string) bool {
-	if text == "" || containsAny(text, previewFetchers...) {
+	if text == "" || containsAny(text, previewFetchers...) || containsAny(text, officeProbes...) {
 		return true
+	}
+	if strings.HasPrefix(text, facebookApp) {
+		return false
 	}
 	text = innocentWords.Replace(text)
 	return slices.ContainsFunc(botPatterns(), func(p pattern) bool { return p.matches(text) })

@@ -46,6 +46,15 @@ var browsers = []rule{
 	named("Chrome", "chrome/", "crios/", "chromium/"),
 }
 
+// Brand returns the browser that a Sec-CH-UA header names, if its User-Agent would pass it off as
+// Chrome. For any other it returns "".
+func Brand(brands string) string {
+	if strings.Contains(brands, `"Brave"`) {
+		return "Brave"
+	}
+	return ""
+}
+
 func browserOf(text, system string) string {
 	if name := firstMatch(browsers, text); name != "" {
 		return name

@@ -35,7 +35,7 @@ var systems = []rule{
 	named("Nintendo", "nintendo"),
 	named(chromeOS, " cros "),
 	named(IOS, "(iphone;", "(ipad;"), // Outlook says Android on these too.
-	named(Android, "android", "; adr ", " silk/"),
+	named(Android, "android", "; adr ", " silk/", "fban/fb4a"),
 	// Chrome, Firefox and Edge keep their iOS names when an iPad presents itself as a Mac.
 	named(IOS, "iphone", "ipad", "ipod", "(ios", ";ios", " ios ", " ios/", "crios/", "fxios/", "edgios/"),
 	named(windows, "windows", "win32", "win64", "winnt", "win98", "win95"),
