@@ -127,6 +127,44 @@ test("a reported link is taken down and restored, and another is dismissed", asy
   await expect(page.getByText("Not in use")).toBeVisible();
 });
 
+test("taking down a group blocks a link that was edited after its report, and spares both hosts", async ({
+  page,
+  owner,
+  admin,
+}) => {
+  const [before, after, name] = [`${unique()}.example.net`, `${unique()}.example.net`, `Shop ${unique()}`];
+  await owner.graphql(
+    `mutation ($name: String!) { renameWorkspace(name: $name) { userErrors { message } } }`,
+    { name },
+  );
+  const link = await owner.createLink({ url: `https://${before}/` });
+  await owner.graphql(
+    `mutation ($id: ID!, $link: String!, $url: String!) {
+      reportLink(input: { link: $link, category: PHISHING }) { userErrors { message } }
+      updateLink(id: $id, input: { url: $url }) { userErrors { message } }
+    }`,
+    { id: link.id, link: link.shortUrl, url: `https://${after}/` },
+  );
+
+  await admin.open("/admin/review");
+  await page.getByRole("button", { name: after }).click();
+  const group = page.getByRole("listitem").filter({ hasText: after }).first();
+  await expect(group).toContainText(`when it led to https://${before}/`);
+  await group.getByRole("button", { name: "Take down all" }).click();
+  await page.getByLabel("Reason").fill("Phishing");
+  await checkPage(page, "admin-takedown-group");
+  await agree(page, "Take down");
+  await expect(page.getByText("Taken down: 1 link blocked.")).toBeVisible();
+  await expect.poll(() => statusOf(link.shortUrl)).toBe(403);
+  for (const host of [before, after]) await owner.createLink({ url: `https://${host}/other` });
+
+  await admin.open("/admin/audit");
+  await expect(rowOf(page, link.shortUrl)).toContainText("Link taken down");
+  await admin.open("/admin/review?view=takedowns");
+  await page.getByRole("link", { name: `/${link.code}` }).click();
+  await expect(page.getByRole("definition").filter({ hasText: name })).toBeVisible();
+});
+
 test("an entry on the block list refuses a link until it is removed", async ({ page, owner, admin }) => {
   const host = `${unique()}.example.org`;
   const attempt = (): Promise<unknown> =>
@@ -217,6 +255,7 @@ test("a workspace gets a quota of its own, is suspended, and has a domain verifi
 
   await admin.open("/admin/domains");
   await expect(rowOf(page, host)).toContainText("Pending");
+  await expect(rowOf(page, host)).toContainText("Workspace My workspace");
   await checkPage(page, "admin-domains");
   await rowOf(page, host).getByRole("button", { name: "Mark verified" }).click();
   await agree(page, "Mark verified");

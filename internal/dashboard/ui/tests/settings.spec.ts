@@ -93,6 +93,49 @@ test("an owner invites, changes a role and removes a member", async ({ page, own
   });
 });
 
+test("removing a member lists their keys and webhooks, which an owner can take over", async ({
+  page,
+  owner,
+}) => {
+  await using receiver = await startReceiver();
+  const member = await owner.invite("OWNER");
+  const [kept, left] = [`${receiver.url}?kept`, `${receiver.url}?left`];
+  await member.graphql(
+    `mutation ($kept: String!, $left: String!) {
+      createApiKey(input: { name: "Payroll", scopes: [READ_LINKS] }) { userErrors { message } }
+      kept: createWebhook(input: { url: $kept, events: [LINK_BROKEN] }) { userErrors { message } }
+      left: createWebhook(input: { url: $left, events: [LINK_CREATED] }) { userErrors { message } }
+    }`,
+    { kept, left },
+  );
+  const dialog = page.getByRole("dialog");
+  await owner.open("/settings/members");
+  await choose(page, `Actions for ${member.email}`, "Remove");
+  await expect(dialog.getByRole("list", { name: "API keys" })).toContainText("Payroll");
+  const webhooks = dialog.getByRole("list", { name: "Webhooks" }).getByRole("listitem");
+  await expect(webhooks).toHaveCount(2);
+  await checkPage(page, "member-removal");
+  await button(dialog, `Take over ${kept}`).click();
+  await expect(webhooks).toHaveCount(1);
+  await button(dialog, "Remove").click();
+  await expect(page.getByText("Member removed")).toBeVisible();
+  await owner.createLink({ url: "https://example.com/" });
+
+  await owner.open("/settings/webhooks");
+  await expect(page.getByRole("row").filter({ hasText: kept })).toContainText("Enabled");
+  await page.getByRole("link", { name: left }).click();
+  await expect(page.getByText("its maker no longer manages this workspace")).toBeVisible();
+  await checkPage(page, "webhook-stopped");
+  await button(page, `Take over ${left}`).click();
+  await expect(page.getByText("Enabled", { exact: true })).toBeVisible();
+  await expect
+    .poll(async () => {
+      await button(page, "Refresh the deliveries").click();
+      return page.getByRole("row", { name: /link\.created/ }).allTextContents();
+    })
+    .toEqual([expect.stringContaining("Delivered")]);
+});
+
 test("an owner renames the workspace and the account, and changes the password", async ({ page, owner }) => {
   await owner.open("/settings");
   await page.getByLabel("Workspace name").fill("Field team");

@@ -64,7 +64,7 @@ export function AllDomainsPage(): JSX.Element {
                           {sentence(domain.status)}
                         </Badge>
                       </div>
-                      <div class="muted small">Workspace {domain.workspaceId}</div>
+                      <div class="muted small">Workspace {domain.workspaceName}</div>
                       <div class="muted small">{domain.problem}</div>
                     </div>
                   ),

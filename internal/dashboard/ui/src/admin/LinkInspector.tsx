@@ -62,7 +62,7 @@ function LinkFacts({
   link: InspectedLinkFactsFragment;
   onChange: () => void;
 }): JSX.Element {
-  const { id, shortUrl, workspaceId, destinations, status } = link;
+  const { id, shortUrl, workspaceId, workspaceName, destinations, status } = link;
   return (
     <Card>
       <div class="stack">
@@ -76,7 +76,7 @@ function LinkFacts({
           </div>
           <TakedownButton
             label="Take down"
-            suspect={{ linkId: id, shortUrl, workspaceId, host: hostOf(destinations[0]) }}
+            suspect={{ linkId: id, shortUrl, workspaceId, workspaceName, host: hostOf(destinations[0]) }}
             onDone={onChange}
           />
         </div>
@@ -96,7 +96,7 @@ function LinkFacts({
             ))}
           </dd>
           <dt>Workspace</dt>
-          <dd class="mono">{workspaceId}</dd>
+          <dd>{workspaceName}</dd>
           <dt>Created</dt>
           <dd>{formatDateTime(link.createdAt)}</dd>
           <dt>Reports</dt>

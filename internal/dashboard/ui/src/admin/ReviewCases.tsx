@@ -51,7 +51,7 @@ export function ReviewCases({ group, onChange }: Props): JSX.Element {
         {(nodes) => (
           <ul class="admin-items">
             {nodes.map((suspect) => (
-              <ReviewCase key={suspect.linkId} suspect={suspect} group={group} onChange={decided} />
+              <ReviewCase key={suspect.linkId} suspect={suspect} onChange={decided} />
             ))}
           </ul>
         )}
@@ -61,7 +61,13 @@ export function ReviewCases({ group, onChange }: Props): JSX.Element {
 }
 
 // Addresses are text, so that a slip of the hand opens no harmful page.
-function ReviewCase({ suspect, group, onChange }: Props & { suspect: ReviewCaseRowFragment }): JSX.Element {
+function ReviewCase({
+  suspect,
+  onChange,
+}: {
+  suspect: ReviewCaseRowFragment;
+  onChange: () => void;
+}): JSX.Element {
   const dismiss = useAction(DismissReviewDocument);
   const { linkId } = suspect;
 
@@ -82,14 +88,15 @@ function ReviewCase({ suspect, group, onChange }: Props & { suspect: ReviewCaseR
           <Button small busy={dismiss.busy} onClick={() => void dismissCase()}>
             Dismiss
           </Button>
-          <TakedownButton
-            label="Take down"
-            suspect={{ ...suspect, workspaceName: group.workspaceName }}
-            onDone={onChange}
-          />
+          <TakedownButton label="Take down" suspect={suspect} onDone={onChange} />
         </div>
       </div>
       <p class="admin-quote mono">{suspect.url}</p>
+      {suspect.formerUrl && suspect.formerUrl !== suspect.url && (
+        <p class="muted small wrap-anywhere">
+          Edited since it was queued, when it led to {suspect.formerUrl}
+        </p>
+      )}
       <div class="row">
         {suspect.reports > 0 && <Badge tone="danger">{plural(suspect.reports, "report")}</Badge>}
         {suspect.signals.map((signal) => (

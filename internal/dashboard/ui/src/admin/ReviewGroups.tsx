@@ -88,7 +88,7 @@ function ReviewGroup({
           </Button>
           <TakedownButton
             label="Take down all"
-            suspect={{ host, workspaceId, workspaceName }}
+            suspect={{ group: { workspaceId, host }, host, workspaceId, workspaceName }}
             onDone={onChange}
           />
         </div>

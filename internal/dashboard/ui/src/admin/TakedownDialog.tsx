@@ -1,17 +1,20 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { TakeDownDocument } from "../api/operations";
+import { TakeDownDocument, TakeDownReviewGroupDocument } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { Form } from "../kit/Form";
+import { plural } from "../kit/format";
 import { Notice } from "../kit/Notice";
 import { Segmented } from "../kit/Segmented";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
 
-/** What is known of the thing to take down. Each of its link, host and workspace is on offer. */
+/** What is known of the thing to take down. Each of its group, link, host and workspace is on offer. */
 interface Suspect {
+  /** A group of the review queue. */
+  group?: { workspaceId: string; host: string };
   linkId?: string;
   shortUrl?: string;
   host?: string;
@@ -20,12 +23,19 @@ interface Suspect {
 }
 
 const reaches = [
+  { value: "group", label: "These links" },
   { value: "linkId", label: "Link" },
   { value: "host", label: "Host" },
   { value: "workspaceId", label: "Workspace" },
 ] as const;
 
 type Reach = (typeof reaches)[number]["value"];
+
+function summary(reach: Reach, blocked: number): string {
+  const links = blocked > 0 ? `Taken down: ${plural(blocked, "link")} blocked.` : "No links were blocked.";
+  if (reach === "host") return `${links} New links to the host are refused.`;
+  return reach === "workspaceId" ? `${links} The workspace is suspended.` : links;
+}
 
 interface Props {
   suspect: Suspect;
@@ -49,18 +59,27 @@ export function TakedownDialog({ suspect, onDone, onClose }: Props & { onClose: 
   const [reach, setReach] = useState<Reach>(offered[0]?.value ?? "host");
   const [host, setHost] = useState(suspect.host ?? "");
   const [reason, setReason] = useState("");
-  const { run, busy, problems } = useMutation(TakeDownDocument);
+  const ofSubject = useMutation(TakeDownDocument);
+  const ofGroup = useMutation(TakeDownReviewGroupDocument);
+  const { busy, problems } = reach === "group" ? ofGroup : ofSubject;
 
   const effects: Record<Reach, string> = {
+    group: "Blocks each link that waits in this group, and no other link to its host.",
     linkId: `Blocks ${suspect.shortUrl ?? "the link"} under all its codes.`,
     host: "Blocks every workspace’s links to this host and its subdomains, and refuses new ones.",
     workspaceId: `Blocks every link of ${suspect.workspaceName ?? "the workspace"}, wherever it leads, and suspends the workspace.`,
   };
 
   async function submit(): Promise<void> {
-    if (!(await run({ subject: { [reach]: reach === "host" ? host.trim() : suspect[reach] }, reason })))
-      return;
-    toast("Taken down");
+    const outcome =
+      reach === "group" && suspect.group
+        ? await ofGroup.run({ ...suspect.group, reason })
+        : await ofSubject.run({
+            subject: { [reach]: reach === "host" ? host.trim() : suspect[reach] },
+            reason,
+          });
+    if (!outcome) return;
+    toast(summary(reach, outcome.blocked));
     onClose();
     onDone();
   }

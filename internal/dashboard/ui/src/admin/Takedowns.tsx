@@ -7,6 +7,7 @@ import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
 import { confirm } from "../kit/confirm";
 import { Empty } from "../kit/Empty";
+import { shortName } from "../kit/format";
 import { href } from "../kit/navigation";
 import { Paged } from "../kit/Paged";
 import { Table } from "../kit/Table";
@@ -14,9 +15,14 @@ import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
 import "./admin.css";
 
-function subjectName({ linkId, host, workspaceId }: TakedownRowFragment): string {
-  if (linkId) return `Link ${linkId}`;
-  return host ? `Host ${host}` : `Workspace ${workspaceId ?? ""}`;
+function subjectName({ shortUrl, host, workspaceName }: TakedownRowFragment): string {
+  if (shortUrl) return `Link ${shortName({ shortUrl })}`;
+  return host ? `Host ${host}` : `Workspace ${workspaceName ?? ""}`;
+}
+
+// Two workspaces can have one name.
+function subjectKey({ linkId, host, workspaceId }: TakedownRowFragment): string {
+  return [linkId, host, workspaceId].join();
 }
 
 export function Takedowns(): JSX.Element {
@@ -29,7 +35,7 @@ export function Takedowns(): JSX.Element {
     if (!(await confirm({ title: "Undo this takedown?", body, action: "Undo takedown" }))) return;
     if (!(await undo.run({ subject: { linkId, host, workspaceId } }))) return;
     toast("Takedown undone");
-    takedowns.change((nodes) => nodes.filter((other) => subjectName(other) !== subjectName(takedown)));
+    takedowns.change((nodes) => nodes.filter((other) => subjectKey(other) !== subjectKey(takedown)));
   }
 
   return (
@@ -46,7 +52,7 @@ export function Takedowns(): JSX.Element {
           <Table
             label="Takedowns"
             rows={nodes}
-            rowKey={subjectName}
+            rowKey={subjectKey}
             columns={[
               {
                 header: "Subject and reason",

@@ -44,14 +44,17 @@ function actor(entry: Entry): string {
   return entry.actorName ?? entry.actorId ?? "Hopline";
 }
 
-function facts({ details, targetId }: Entry): string[] {
-  const given = Object.entries(details ?? {}).filter(
-    (pair: [string, unknown]): pair is [string, string] => typeof pair[1] === "string" && pair[1] !== "",
+function facts({ action, details, targetId, targetName, workspaceName }: Entry): string[] {
+  const given = Object.entries({ ...(details as object | null), workspace: workspaceName }).filter(
+    (pair: [string, unknown]): pair is [string, string] =>
+      typeof pair[1] === "string" && pair[1] !== "" && pair[0] !== "invitation",
   );
-  const named = given.some(([key]: [string, string]) => ["name", "email", "host", "code"].includes(key));
   const lines = given.map(
     ([key, value]: [string, string]) => `${sentence(key.replace(/[A-Z]/g, "_$&"))}: ${value}`,
   );
-  // An id is noise beside a name, but without one it is all that says what was changed.
-  return named || !targetId ? lines : [targetId, ...lines];
+  if (targetName)
+    return given.some(([, value]: [string, string]) => value === targetName) ? lines : [targetName, ...lines];
+  const named = given.some(([key]: [string, string]) => ["name", "email", "host", "code"].includes(key));
+  // Other targets, such as hosts and queues, are their own names. An invitation's id is shown nowhere else.
+  return named || !targetId || action.startsWith("invitation.") ? lines : [targetId, ...lines];
 }

@@ -34,7 +34,7 @@ export function KeysPage(): VNode {
   async function revoke({ id, name }: Key): Promise<void> {
     const sure = await confirm({
       title: `Revoke ${name}?`,
-      body: "Whatever uses this key stops working within seconds. This cannot be undone.",
+      body: "Whatever uses this key, or a key that it made, stops working within seconds. Their webhooks stop until an owner takes them over. This cannot be undone.",
       action: "Revoke",
       danger: true,
     });

@@ -26,6 +26,7 @@ import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
 import { InvitationsCard } from "./InvitationsCard";
 import { InviteDialog } from "./InviteDialog";
+import { MadeByMember } from "./MadeByMember";
 import { RoleDialog } from "./RoleDialog";
 import "./settings.css";
 
@@ -46,7 +47,15 @@ export function MembersPage(): VNode {
   async function remove(member: Member): Promise<void> {
     const sure = await confirm({
       title: `Remove ${member.email}?`,
-      body: "The API keys and invitations that they made are revoked. Their links stay.",
+      body: (
+        <>
+          <p>
+            Their API keys and invitations are revoked, and their webhooks stop until an owner takes them
+            over. Their links stay.
+          </p>
+          <MadeByMember userId={member.userId} canTakeOver />
+        </>
+      ),
       action: "Remove",
       danger: true,
     });

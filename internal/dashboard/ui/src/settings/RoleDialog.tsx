@@ -7,6 +7,7 @@ import { Notice } from "../kit/Notice";
 import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
 import { type Choice, ChoiceField } from "./ChoiceField";
+import { MadeByMember } from "./MadeByMember";
 import { roleChoices } from "./roles";
 
 interface Props {
@@ -40,6 +41,13 @@ export function RoleDialog({ member, onSaved, onClose }: Props): VNode {
         <Notice tone="warn">
           {own ? "You will lose this page, and only another owner can give it back. Your" : "Their"} unused
           invitations are revoked, and {own ? "your" : "their"} API keys keep only what the new role allows.
+          {member.role === "OWNER" && (
+            <>
+              {" "}
+              Webhooks stop until an owner takes them over.
+              <MadeByMember userId={member.userId} canTakeOver={!own} />
+            </>
+          )}
         </Notice>
       )}
     </FormDialog>

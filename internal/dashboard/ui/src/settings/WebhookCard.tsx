@@ -11,7 +11,9 @@ import { useNavigate } from "../kit/navigation";
 import { Notice } from "../kit/Notice";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
+import { useViewer } from "../session/viewer";
 import { RotationDialog } from "./RotationDialog";
+import { TakeOverButton } from "./TakeOverButton";
 import { WebhookBadge } from "./WebhookBadge";
 import { WebhookDialog } from "./WebhookDialog";
 import { eventType } from "./webhookEvents";
@@ -24,7 +26,11 @@ export function WebhookCard({
   webhook: WebhookRowFragment;
   onChanged: () => void;
 }): VNode {
-  const { id, enabled } = webhook;
+  const { id } = webhook;
+  // One that waits for a takeover has not been switched off, and still can be.
+  const enabled = webhook.enabled || webhook.disabledReason === "MAKER_LOST_ACCESS";
+  const { user } = useViewer();
+  const own = webhook.enabled && webhook.makerId === user.id && webhook.makerName === user.email;
   const navigate = useNavigate();
   const update = useAction(UpdateWebhookDocument);
   const deletion = useAction(DeleteWebhookDocument);
@@ -89,6 +95,11 @@ export function WebhookCard({
           )}
           <dt>Events</dt>
           <dd>{webhook.events.map(eventType).join(", ")}</dd>
+          <dt>Maker</dt>
+          <dd class="row">
+            {webhook.makerName ?? "Not known"}
+            {!own && <TakeOverButton webhook={webhook} onTaken={onChanged} />}
+          </dd>
           <dt>Status</dt>
           <dd>
             <WebhookBadge webhook={webhook} />
@@ -108,6 +119,14 @@ function Trouble({ webhook }: { webhook: WebhookRowFragment }): VNode | null {
     return (
       <Notice tone="danger">
         It was disabled because the receiver {cause}. Mend that, enable it, and replay the failed deliveries.
+      </Notice>
+    );
+  }
+  if (disabledReason === "MAKER_LOST_ACCESS") {
+    return (
+      <Notice tone="danger">
+        It stopped because its maker no longer manages this workspace. Its deliveries wait for 30 days. Take
+        it over if the URL is still yours, or else edit the URL.
       </Notice>
     );
   }

@@ -22,6 +22,7 @@ import { Progress } from "../kit/Progress";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
+import { MadeByMember } from "./MadeByMember";
 import { NameForm } from "./NameForm";
 import "./settings.css";
 
@@ -35,7 +36,12 @@ export function WorkspacePage(): VNode {
   async function leave(): Promise<void> {
     const sure = await confirm({
       title: `Leave ${viewer.workspace.name}?`,
-      body: "You will need a new invitation to come back.",
+      body: (
+        <>
+          <p>You will need a new invitation to come back.</p>
+          {viewer.can("MANAGE") && <MadeByMember userId={viewer.user.id} canTakeOver={false} />}
+        </>
+      ),
       action: "Leave",
       danger: true,
     });
@@ -66,7 +72,7 @@ export function WorkspacePage(): VNode {
       </Loaded>
       <Card
         title="Leave this workspace"
-        description="Your links stay. The API keys and invitations that you made are revoked. The last owner cannot leave."
+        description="Your links stay. The API keys and invitations that you made are revoked, and your webhooks stop until an owner takes them over. The last owner cannot leave."
       >
         <div class="row">
           <Button tone="danger" icon={LogOut} busy={leaving.busy} onClick={() => void leave()}>
