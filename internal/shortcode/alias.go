@@ -30,7 +30,12 @@ var reservedWords = []string{
 }
 
 func reserved(segment string) bool {
-	return slices.ContainsFunc(reservedWords, func(word string) bool { return strings.EqualFold(word, segment) })
+	// Every redirect asks this. The words are ASCII, so nothing shorter than one can fold to it,
+	// and nothing that begins with another ASCII letter.
+	return slices.ContainsFunc(reservedWords, func(word string) bool {
+		const lowerCase = 0x20
+		return len(segment) >= len(word) && (segment[0]|lowerCase == word[0] || segment[0] >= utf8.RuneSelf) && strings.EqualFold(word, segment)
+	})
 }
 
 // Alias returns the alias in NFC, or an INVALID_ALIAS fault on the field "alias".

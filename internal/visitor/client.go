@@ -35,8 +35,11 @@ func NewProxies(trusted []netip.Prefix) Proxies {
 // the last proxy. The result is the zero Addr if the connection's peer has no IP address.
 func (p Proxies) Client(r *http.Request) netip.Addr {
 	client := parseAddress(r.RemoteAddr)
-	lines := r.Header["X-Forwarded-For"]
-	if len(lines) == 0 || !p.trusts(client) {
+	var lines []string
+	if p.trusts(client) {
+		lines = r.Header["X-Forwarded-For"]
+	}
+	if len(lines) == 0 {
 		p.untrusted.notice(r, client)
 		return client
 	}
