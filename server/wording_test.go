@@ -51,12 +51,12 @@ func TestMessagesGiveWaitsInWordsAndNoTimesInUTC(t *testing.T) {
 	_, message := owner.try(createLink, vars{"input": vars{"url": "https://example.com/"}}, nil)
 	assert.Regexp(t, `Try again in (1 hour|\d+ minutes)\.`, message)
 
-	hence := func(hours time.Duration) string { return clock.Now().Add(hours * time.Hour).Format(time.RFC3339) }
-	key := s.newKeyFrom(vars{"name": "brief", "scopes": everyScope, "expiresAt": hence(1)})
+	hence := func(d time.Duration) string { return clock.Now().Add(d).Format(time.RFC3339) }
+	key := s.newKeyFrom(vars{"name": "brief", "scopes": everyScope, "expiresAt": hence(time.Hour)})
 	for _, field := range []string{
-		fmt.Sprintf(`createApiKey(input: {name: "longer", scopes: [MANAGE], expiresAt: %q})`, hence(2)),
-		fmt.Sprintf(`createLink(input: {url: "https://example.com/", expiresAt: %q})`, hence(-1)),
-		fmt.Sprintf(`createLink(input: {url: "https://example.com/", startsAt: %q, expiresAt: %q})`, hence(2), hence(1)),
+		fmt.Sprintf(`createApiKey(input: {name: "longer", scopes: [MANAGE], expiresAt: %q})`, hence(2*time.Hour)),
+		fmt.Sprintf(`createLink(input: {url: "https://example.com/", expiresAt: %q})`, hence(-time.Hour)),
+		fmt.Sprintf(`createLink(input: {url: "https://example.com/", startsAt: %q, expiresAt: %q})`, hence(2*time.Hour), hence(time.Hour)),
 	} {
 		refused := ask[outcome](key.client, `mutation { it: `+field+` { `+userErrors+` } }`, nil).UserErrors
 		require.Len(t, refused, 1, field)

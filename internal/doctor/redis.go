@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"hopline/internal/cache"
+	"hopline/internal/fault"
 	"hopline/internal/queue"
 )
 
@@ -93,7 +94,7 @@ func (r *Report) queues(ctx context.Context, url string) {
 		case s.Failures > 0:
 			r.Warn("Queues", fmt.Sprintf("%s has failed tasks: %d", s.Name, s.Failures), "Read them with `hopline queues failed "+s.Name+"`.")
 		case s.Workers > 0 && s.Every == 0 && s.Latency > time.Minute:
-			r.Warn("Queues", fmt.Sprintf("a task of %s has waited %s", s.Name, s.Latency.Round(time.Second)), "Start another hopline-worker.")
+			r.Warn("Queues", fmt.Sprintf("a task of %s has waited %s", s.Name, fault.Duration(s.Latency)), "Start another hopline-worker.")
 		}
 	}
 	if served == 0 {
