@@ -31,7 +31,7 @@ func proxies(text string) ([]netip.Prefix, error) {
 			return nil, errors.New("none cannot be combined with other entries")
 		case name == "none":
 		case namedProxies[name] != "":
-			for _, network := range strings.Fields(namedProxies[name]) {
+			for network := range strings.FieldsSeq(namedProxies[name]) {
 				all = append(all, netip.MustParsePrefix(network))
 			}
 		default:
