@@ -38,6 +38,8 @@ type FeedPage struct {
 	EndCursor, LatestCursor string
 	// HasNext says that the stream goes on, though a tag may have no click in the rest.
 	HasNext bool
+	// Restores has an epoch for each restore that the feed has been through.
+	Restores ledger.Epochs
 }
 
 // Entry is one click. It gives of its link only what a caller needs to match it to their own records.
@@ -72,7 +74,7 @@ func (a *Analytics) Feed(ctx context.Context, caller access.Caller, q FeedQuery)
 		return nil, err
 	}
 	return &FeedPage{
-		Entries: f.entries, HasNext: f.position < f.head.Length,
+		Entries: f.entries, HasNext: f.position < f.head.Length, Restores: f.epochs,
 		EndCursor: cursorAt(f.position, f.head, f.epochs), LatestCursor: cursorAt(f.head.Length, f.head, f.epochs),
 	}, nil
 }

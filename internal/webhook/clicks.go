@@ -129,7 +129,12 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 	}
 	// A batch is named after where it begins. If it was recorded before, by a worker that then died
 	// or by one that runs now, that one decides where it ends.
-	d := e.newDelivery(e.Feed.Cursor, Clicks, payload, now)
+	// After a restore other clicks begin there, and the receiver must not take them for a repeat.
+	name := e.Feed.Cursor
+	if n := len(page.Restores); n > 0 {
+		name += " " + page.Restores[n-1].String()
+	}
+	d := e.newDelivery(name, Clicks, payload, now)
 	d.Through = through
 	if _, err = s.deliveries.InsertOne(ctx, d); mongo.IsDuplicateKeyError(err) {
 		more, err = true, s.deliveries.FindOne(ctx, bson.M{"_id": d.ID}).Decode(d)
