@@ -48,6 +48,9 @@ func (c *lazyConn) SetReadDeadline(t time.Time) error  { return c.read.set(t) }
 func (c *lazyConn) SetWriteDeadline(t time.Time) error { return c.write.set(t) }
 func (c *lazyConn) SetDeadline(t time.Time) error      { return errors.Join(c.read.set(t), c.write.set(t)) }
 
+// NetConn lets an export that has failed reset the TCP connection.
+func (c *lazyConn) NetConn() net.Conn { return c.Conn }
+
 // CloseWrite lets net/http end a refused upload so that the client still gets the answer.
 func (c *lazyConn) CloseWrite() error {
 	if tcp, ok := c.Conn.(*net.TCPConn); ok {

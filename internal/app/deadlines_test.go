@@ -30,6 +30,12 @@ func readByte(conn net.Conn) error {
 	return err
 }
 
+func TestALazyConnectionGivesUpItsTCPConnection(t *testing.T) {
+	t.Parallel()
+	server, _ := lazyPair(t)
+	assert.IsType(t, &net.TCPConn{}, server.NetConn())
+}
+
 func TestALazyDeadlineStrikesButNeverEarly(t *testing.T) {
 	t.Parallel()
 	server, client := lazyPair(t)

@@ -97,6 +97,7 @@ func (s *sink) Write(p []byte) (int, error) {
 func (s *sink) abort(r *request) {
 	if !r.ProtoAtLeast(1, 1) {
 		if conn, _, err := s.control.Hijack(); err == nil {
+			conn = underlying(conn)
 			if tcp, ok := conn.(*net.TCPConn); ok {
 				_ = tcp.SetLinger(0)
 			}
@@ -104,4 +105,12 @@ func (s *sink) abort(r *request) {
 		}
 	}
 	panic(http.ErrAbortHandler)
+}
+
+// underlying returns the connection beneath TLS and the listener's own wrapper.
+func underlying(conn net.Conn) net.Conn {
+	if wrapper, ok := conn.(interface{ NetConn() net.Conn }); ok {
+		return underlying(wrapper.NetConn())
+	}
+	return conn
 }

@@ -23,12 +23,26 @@ func serveDownload(write func(context.Context, io.Writer) error) http.HandlerFun
 	}
 }
 
+// wrappingListener hides the TCP connection, as the server's own listener does.
+type wrappingListener struct{ net.Listener }
+
+func (l wrappingListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return wrappedConn{conn}, err
+}
+
+type wrappedConn struct{ net.Conn }
+
+func (c wrappedConn) NetConn() net.Conn { return c.Conn }
+
 func TestADownloadThatFailsMidwayDoesNotLookWhole(t *testing.T) {
 	t.Parallel()
-	server := httptest.NewServer(serveDownload(func(_ context.Context, w io.Writer) error {
+	server := httptest.NewUnstartedServer(serveDownload(func(_ context.Context, w io.Writer) error {
 		_, _ = io.WriteString(w, strings.Repeat("a row\n", 2000))
 		return gate.ErrUnavailable
 	}))
+	server.Listener = wrappingListener{server.Listener}
+	server.Start()
 	defer server.Close()
 	for _, protocol := range []string{"HTTP/1.1", "HTTP/1.0"} {
 		conn, err := net.Dial("tcp", server.Listener.Addr().String())
