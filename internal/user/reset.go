@@ -16,6 +16,7 @@ import (
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/mail"
+	"hopline/internal/ratelimit"
 )
 
 const (
@@ -128,27 +129,20 @@ func (u *Users) mailReset(ctx context.Context, email, secret string) error {
 // ResetPassword spends the token of a reset link on a new password, and ends every session.
 // A password that is refused does not spend it.
 func (u *Users) ResetPassword(ctx context.Context, caller access.Caller, token, next string) error {
-	refund, err := u.attempt(ctx, badResetsByAddress.ForAddress(caller.Address))
+	var owner document
+	right, err := u.limiter.Guess(ctx, caller.Address, []ratelimit.Counter{badResetsByAddress.ForAddress(caller.Address)}, func() (_ bool, err error) {
+		id, _, _ := strings.Cut(token, "_")
+		if len(id) != idLength {
+			return false, nil
+		}
+		owner, err = findByID[document](ctx, u.users, id, nil)
+		reset := owner.Reset
+		return reset != nil && subtle.ConstantTimeCompare(reset.Hash, hashOf(token)) == 1 && u.now().Before(reset.ExpiresAt), err
+	})
 	if err != nil {
 		return err
 	}
-	if err = u.spendReset(ctx, caller, token, next); !errors.Is(err, errBadReset) {
-		refund()
-	}
-	return err
-}
-
-func (u *Users) spendReset(ctx context.Context, caller access.Caller, token, next string) error {
-	id, _, _ := strings.Cut(token, "_")
-	if len(id) != idLength {
-		return errBadReset
-	}
-	owner, err := findByID[document](ctx, u.users, id, errBadReset)
-	if err != nil {
-		return err
-	}
-	reset := owner.Reset
-	if reset == nil || subtle.ConstantTimeCompare(reset.Hash, hashOf(token)) != 1 || !u.now().Before(reset.ExpiresAt) {
+	if !right {
 		return errBadReset
 	}
 	if err := checkPassword(next, owner.Email, "newPassword"); err != nil {
@@ -158,7 +152,7 @@ func (u *Users) spendReset(ctx context.Context, caller access.Caller, token, nex
 	if err != nil {
 		return err
 	}
-	_, err = u.update(ctx, bson.M{"_id": id, "reset.hash": reset.Hash}, endingSessions(bson.M{"password": hash}, ""))
+	_, err = u.update(ctx, bson.M{"_id": owner.ID, "reset.hash": owner.Reset.Hash}, endingSessions(bson.M{"password": hash}, ""))
 	if errors.Is(err, errNoUser) {
 		return errBadReset
 	}

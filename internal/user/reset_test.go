@@ -147,6 +147,14 @@ func TestWrongLinksAreLimited(t *testing.T) {
 	assert.NoError(t, m.ResetPassword(m.ctx, from(2), token, newPassword))
 }
 
+func TestRightLinksAreNotCountedWhenManyComeTogether(t *testing.T) {
+	m := newMailing(t, mailtest.Options{}).delivering()
+	m.create(ownerEmail)
+	token := m.token()
+	// A password that is refused leaves the link unspent.
+	assert.Equal(t, map[fault.Code]int{m.reset(token, "short"): 30}, together(30, func(int) fault.Code { return m.reset(token, "short") }))
+}
+
 func TestWithoutMailAResetPointsToTheCommand(t *testing.T) {
 	f := newFixture(t)
 	assert.False(t, f.MailsResets())
