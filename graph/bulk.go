@@ -13,6 +13,10 @@ import (
 func (r mutationResolver) UpdateLinks(ctx context.Context, ids []string, input generated.UpdateLinkInput, addTags, removeTags []string) (*generated.UpdateLinksPayload, error) {
 	edit := link.BulkEdit{Edit: linkEdit(input), AddTags: addTags, RemoveTags: removeTags}
 	results, err := r.links.UpdateMany(ctx, access.From(ctx), each(ids, link.ParseID), edit)
+	return r.updateLinksPayload(ctx, results, err)
+}
+
+func (r *resolver) updateLinksPayload(ctx context.Context, results []link.Result, err error) (*generated.UpdateLinksPayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err, "input")
 		return &generated.UpdateLinksPayload{UserErrors: problems}, err
@@ -23,6 +27,10 @@ func (r mutationResolver) UpdateLinks(ctx context.Context, ids []string, input g
 
 func (r mutationResolver) DeleteLinks(ctx context.Context, ids []string) (*generated.DeleteLinksPayload, error) {
 	failures, err := r.links.DeleteMany(ctx, access.From(ctx), each(ids, link.ParseID))
+	return deleteLinksPayload(ctx, ids, failures, err)
+}
+
+func deleteLinksPayload(ctx context.Context, ids []string, failures []error, err error) (*generated.DeleteLinksPayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.DeleteLinksPayload{UserErrors: problems}, err

@@ -66,6 +66,11 @@ func (r mutationResolver) RemoveBundleLinks(ctx context.Context, id string, link
 	return r.bundlePayload(ctx, updated, err)
 }
 
+func (r mutationResolver) SetBundleLinkShown(ctx context.Context, id, linkID string, shown bool) (*generated.BundlePayload, error) {
+	updated, err := r.bundles.SetShown(ctx, access.From(ctx), id, link.ParseID(linkID), shown)
+	return r.bundlePayload(ctx, updated, err)
+}
+
 func (r mutationResolver) DeleteBundle(ctx context.Context, id string) (*generated.DeletePayload, error) {
 	return deleted(ctx, id, r.bundles.Delete(ctx, access.From(ctx), id))
 }
@@ -77,13 +82,14 @@ func (r *resolver) bundlePayload(ctx context.Context, b *bundle.Bundle, err erro
 
 func (r *resolver) bundleNode(b *bundle.Bundle) generated.Bundle {
 	return generated.Bundle{
-		Stored:      b,
-		ID:          b.ID,
-		Name:        b.Name,
-		Description: orNull(b.Description),
-		Public:      b.Public,
-		PageURL:     orNull(r.bundles.PageURL(b)),
-		CreatedAt:   b.CreatedAt,
-		UpdatedAt:   b.UpdatedAt,
+		Stored:       b,
+		ID:           b.ID,
+		Name:         b.Name,
+		Description:  orNull(b.Description),
+		Public:       b.Public,
+		PageURL:      orNull(r.bundles.PageURL(b)),
+		ShownLinkIds: each(b.Shown, link.ID.Public),
+		CreatedAt:    b.CreatedAt,
+		UpdatedAt:    b.UpdatedAt,
 	}
 }

@@ -8,8 +8,12 @@ import (
 	"hopline/internal/link"
 )
 
-func (r mutationResolver) UpdateLink(ctx context.Context, id string, input generated.UpdateLinkInput) (*generated.LinkPayload, error) {
-	updated, err := r.links.Update(ctx, access.From(ctx), link.ParseID(id), linkEdit(input))
+func (r mutationResolver) UpdateLink(ctx context.Context, id string, input generated.UpdateLinkInput, expectedRevision *int) (*generated.LinkPayload, error) {
+	edit := linkEdit(input)
+	if expectedRevision != nil {
+		edit.ExpectedRevision = new(int64(*expectedRevision))
+	}
+	updated, err := r.links.Update(ctx, access.From(ctx), link.ParseID(id), edit)
 	return r.linkPayload(ctx, updated, err, "input")
 }
 
@@ -34,6 +38,7 @@ func linkEdit(in generated.UpdateLinkInput) link.Edit {
 		StartsAt:   optional(in.StartsAt),
 		ExpiresAt:  optional(in.ExpiresAt),
 		MaxClicks:  optional(in.MaxClicks),
+		ResetSpent: orZero(in.ResetSpentClicks),
 		Disabled:   optional(in.Disabled),
 
 		FallbackURL:        optional(in.FallbackURL),

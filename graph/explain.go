@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 
@@ -14,7 +15,7 @@ import (
 var errNotAnAddress = fault.New(fault.BadRequest, "The visitor's `address` must be an IPv4 or IPv6 address, with no port.")
 
 func (r queryResolver) ExplainVisit(ctx context.Context, linkID string, given *generated.VisitorInput) (*generated.VisitExplanation, error) {
-	visitor, err := visitorOf(orZero(given))
+	visitor, err := r.visitorOf(orZero(given))
 	if err != nil {
 		return nil, err
 	}
@@ -40,16 +41,18 @@ func (r queryResolver) ExplainVisit(ctx context.Context, linkID string, given *g
 	return node, nil
 }
 
-func visitorOf(in generated.VisitorInput) (routing.Visitor, error) {
+// visitorOf reads from the address and the User-Agent what a real visit would, unless the input says otherwise.
+func (r *resolver) visitorOf(in generated.VisitorInput) (routing.Visitor, error) {
 	address, err := netip.ParseAddr(orZero(in.Address))
 	if err != nil && in.Address != nil {
 		return routing.Visitor{}, errNotAnAddress
 	}
+	agent := r.agents.Parse(orZero(in.UserAgent))
 	return routing.Visitor{
 		Time:           orZero(in.At),
-		Country:        orZero(in.Country),
-		Device:         orZero(in.Device),
-		OS:             orZero(in.OperatingSystem),
+		Country:        cmp.Or(orZero(in.Country), r.locate(address.Unmap()).Country),
+		Device:         cmp.Or(orZero(in.Device), agent.Device),
+		OS:             cmp.Or(orZero(in.OperatingSystem), agent.OS),
 		AcceptLanguage: orZero(in.Language),
 		Query:          orZero(in.Query),
 		Address:        address.Unmap(),

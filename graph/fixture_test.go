@@ -27,6 +27,7 @@ import (
 	"hopline/internal/bundle"
 	"hopline/internal/captcha"
 	"hopline/internal/click"
+	"hopline/internal/doctor"
 	"hopline/internal/domain"
 	"hopline/internal/gate"
 	"hopline/internal/ledger"
@@ -42,6 +43,7 @@ import (
 	"hopline/internal/threat"
 	"hopline/internal/transfer"
 	"hopline/internal/user"
+	"hopline/internal/visitor"
 	"hopline/internal/webhook"
 )
 
@@ -119,7 +121,10 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
 	a.accounts, a.hub = accounts, live.New(live.Options{Feed: statistics.Feed})
 	a.imports = transfer.New(db, transfer.Options{Links: links, Analytics: statistics, Now: now, Logger: logger})
+	geo, err := visitor.OpenGeo("")
+	require.NoError(t, err)
 	a.options = graph.Options{
+		Proxies: doctor.NewProxies(db, now), Agents: visitor.NewAgents(), Locate: geo.Locate,
 		Live: a.hub, Imports: a.imports,
 		Webhooks: webhook.New(webhook.Options{
 			DB: db, Links: links, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: accounts.Suspended, Recheck: accounts.Recheck,

@@ -10,6 +10,7 @@ import (
 	"context"
 	"maps"
 	"net/http"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -27,6 +28,7 @@ import (
 	"hopline/internal/audit"
 	"hopline/internal/bundle"
 	"hopline/internal/captcha"
+	"hopline/internal/doctor"
 	"hopline/internal/domain"
 	"hopline/internal/fault"
 	"hopline/internal/gate"
@@ -38,6 +40,7 @@ import (
 	"hopline/internal/reputation"
 	"hopline/internal/transfer"
 	"hopline/internal/user"
+	"hopline/internal/visitor"
 	"hopline/internal/webhook"
 )
 
@@ -67,6 +70,9 @@ type Options struct {
 	Imports    *transfer.Transfers
 	Webhooks   *webhook.Store
 	Live       *live.Hub
+	Proxies    *doctor.Proxies
+	Agents     *visitor.Agents
+	Locate     func(netip.Addr) visitor.Place
 	Now        func() time.Time
 	// QRLogo says whether QR codes can have the installation's logo.
 	QRLogo bool
@@ -100,7 +106,8 @@ func New(opts Options) (http.Handler, error) {
 		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
 		moderation: opts.Moderation, lists: reputation.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
 		queues:  queueAdmin(opts.Queues, opts.Audit),
-		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live, qrLogo: opts.QRLogo,
+		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live,
+		proxies: opts.Proxies, agents: opts.Agents, locate: opts.Locate, qrLogo: opts.QRLogo,
 	}
 	h := &handler{
 		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: withoutDefer(), Resolvers: resolvers})),

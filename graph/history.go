@@ -21,8 +21,9 @@ func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int
 	return connect[generated.LinkVersionConnection](versions, after), nil
 }
 
-func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision int) (*generated.LinkPayload, error) {
-	restored, err := r.links.Restore(ctx, access.From(ctx), link.ParseID(id), int64(revision))
+func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool) (*generated.LinkPayload, error) {
+	opts := link.RestoreOptions{Password: password, LiftRestrictions: liftRestrictions}
+	restored, err := r.links.Restore(ctx, access.From(ctx), link.ParseID(id), int64(revision), opts)
 	return r.linkPayload(ctx, restored, err)
 }
 

@@ -117,6 +117,7 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		StartsAt:     timeOrNull(l.StartsAt),
 		ExpiresAt:    timeOrNull(l.ExpiresAt),
 		MaxClicks:    orNull(l.MaxClicks),
+		SpentClicks:  l.Spent,
 		CreatedAt:    l.CreatedAt,
 		UpdatedAt:    l.UpdatedAt,
 		Revision:     int(l.Revision),
@@ -132,6 +133,7 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		Utm:           unlessZero(plan.UTM, utmNode),
 		ForwardQuery:  plan.ForwardQuery,
 		HasPassword:   l.Protected(),
+		HasSecretCode: l.SecretCode,
 		Card:          unlessZero(l.Card(), cardNode),
 		FetchingTitle: l.FetchingTitle,
 	}

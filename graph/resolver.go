@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"net/http"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"hopline/internal/audit"
 	"hopline/internal/bundle"
 	"hopline/internal/captcha"
+	"hopline/internal/doctor"
 	"hopline/internal/domain"
 	"hopline/internal/link"
 	"hopline/internal/live"
@@ -21,6 +23,7 @@ import (
 	"hopline/internal/reputation"
 	"hopline/internal/transfer"
 	"hopline/internal/user"
+	"hopline/internal/visitor"
 	"hopline/internal/webhook"
 )
 
@@ -40,6 +43,9 @@ type resolver struct {
 	imports    *transfer.Transfers
 	webhooks   *webhook.Store
 	live       *live.Hub
+	proxies    *doctor.Proxies
+	agents     *visitor.Agents
+	locate     func(netip.Addr) visitor.Place
 	cookie     *sessionCookie
 	qrLogo     bool
 	now        func() time.Time

@@ -81,12 +81,14 @@ type LinkConnectionResolver interface {
 type MutationResolver interface {
 	CreateLink(ctx context.Context, input CreateLinkInput, idempotencyKey *string) (*LinkPayload, error)
 	CreateLinks(ctx context.Context, inputs []CreateLinkInput, idempotencyKey *string) (*CreateLinksPayload, error)
-	UpdateLink(ctx context.Context, id string, input UpdateLinkInput) (*LinkPayload, error)
+	UpdateLink(ctx context.Context, id string, input UpdateLinkInput, expectedRevision *int) (*LinkPayload, error)
 	DeleteLink(ctx context.Context, id string) (*DeletePayload, error)
 	UpdateLinks(ctx context.Context, ids []string, input UpdateLinkInput, addTags []string, removeTags []string) (*UpdateLinksPayload, error)
 	DeleteLinks(ctx context.Context, ids []string) (*DeleteLinksPayload, error)
+	RecoverLinks(ctx context.Context, ids []string) (*UpdateLinksPayload, error)
+	EraseLinks(ctx context.Context, ids []string) (*DeleteLinksPayload, error)
 	PromoteVariant(ctx context.Context, id string, variantID string) (*LinkPayload, error)
-	RestoreLink(ctx context.Context, id string, revision int) (*LinkPayload, error)
+	RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool) (*LinkPayload, error)
 	RenameTag(ctx context.Context, tag string, to string) (*TagChangePayload, error)
 	RemoveTag(ctx context.Context, tag string) (*TagChangePayload, error)
 	SaveUtmTemplate(ctx context.Context, name string, utm UtmInput) (*UtmTemplatePayload, error)
@@ -95,6 +97,7 @@ type MutationResolver interface {
 	UpdateBundle(ctx context.Context, id string, input UpdateBundleInput) (*BundlePayload, error)
 	AddBundleLinks(ctx context.Context, id string, linkIds []string) (*BundlePayload, error)
 	RemoveBundleLinks(ctx context.Context, id string, linkIds []string) (*BundlePayload, error)
+	SetBundleLinkShown(ctx context.Context, id string, linkID string, shown bool) (*BundlePayload, error)
 	DeleteBundle(ctx context.Context, id string) (*DeletePayload, error)
 	AddDomain(ctx context.Context, host string) (*DomainPayload, error)
 	UpdateDomain(ctx context.Context, id string, input UpdateDomainInput) (*DomainPayload, error)
@@ -153,6 +156,7 @@ type MutationResolver interface {
 type QueryResolver interface {
 	Link(ctx context.Context, id *string, code *string, domain *string) (*Link, error)
 	Links(ctx context.Context, first int, after *string, filter *LinkFilter, orderBy LinkOrder) (*LinkConnection, error)
+	TrashedLinks(ctx context.Context, first int, after *string) (*TrashedLinkConnection, error)
 	ExplainVisit(ctx context.Context, linkID string, visitor *VisitorInput) (*VisitExplanation, error)
 	LinkHistory(ctx context.Context, linkID string, first int, after *string) (*LinkVersionConnection, error)
 	Tags(ctx context.Context, first int, after *string, prefix *string) (*TagConnection, error)
@@ -194,6 +198,7 @@ type QueryResolver interface {
 	ListSources(ctx context.Context) ([]ListSource, error)
 	ProviderBudgets(ctx context.Context) ([]ProviderBudget, error)
 	SpamClassifier(ctx context.Context) (*SpamClassifier, error)
+	UntrustedProxySeenAt(ctx context.Context) (*time.Time, error)
 	Queues(ctx context.Context) ([]Queue, error)
 	QueueWorkers(ctx context.Context) ([]QueueWorker, error)
 	FailedTasks(ctx context.Context, queue string) ([]FailedTask, error)
@@ -405,6 +410,14 @@ type Query {
     "The order of the links."
     orderBy: LinkOrder! = NEWEST
   ): LinkConnection!
+
+  "The workspace's deleted links that can still be recovered, the latest deleted first."
+  trashedLinks(
+    "The size of the page, 0 to 100."
+    first: Int! = 25
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): TrashedLinkConnection!
 
   "Where a visitor of a link would go, and why. No click is counted or spent."
   explainVisit(
@@ -722,6 +735,9 @@ type Query {
   "How the spam classifier did when it was last trained. For installation admins."
   spamClassifier: SpamClassifier
 
+  "When a server last ignored forwarded headers from a private address that it does not trust. Null: not in the last day. For installation admins."
+  untrustedProxySeenAt: DateTime
+
   "The queues of the background jobs, by name. UNAVAILABLE while Redis is down. For installation admins."
   queues: [Queue!]
 
@@ -759,9 +775,11 @@ type Mutation {
     id: ID!
     "The fields to change."
     input: UpdateLinkInput!
+    "The ` + "`" + `revision` + "`" + ` that the change was made from. If the link is at any other, the answer is CONFLICT. Omitted: any."
+    expectedRevision: Int
   ): LinkPayload!
 
-  "Deletes a link. It answers 410 from now on and its codes are never issued again."
+  "Moves a link to the trash, for 30 days unless the installation says otherwise. It answers 410, and its codes are never issued again."
   deleteLink(
     "The link's ` + "`" + `id` + "`" + `."
     id: ID!
@@ -785,6 +803,18 @@ type Mutation {
     ids: [ID!]!
   ): DeleteLinksPayload!
 
+  "Takes up to 1,000 links out of the trash, with their codes, settings, history, clicks, bundles and blocks. One result per id, in order."
+  recoverLinks(
+    "The ` + "`" + `id` + "`" + ` of each link."
+    ids: [ID!]!
+  ): UpdateLinksPayload!
+
+  "Ends the wait in the trash of up to 1,000 links: their settings, history and clicks are gone for good. One result per id, in order. Needs the MANAGE scope."
+  eraseLinks(
+    "The ` + "`" + `id` + "`" + ` of each link. One that is not in the trash is NOT_FOUND."
+    ids: [ID!]!
+  ): DeleteLinksPayload!
+
   "Ends a split: the variant's destination becomes the link's ` + "`" + `url` + "`" + `, and all variants go. Their statistics stay."
   promoteVariant(
     "The link's ` + "`" + `id` + "`" + `."
@@ -793,12 +823,19 @@ type Mutation {
     variantId: ID!
   ): LinkPayload!
 
-  "Gives a link the settings of an earlier version, as a new edit with every check. Its password stays. It also needs the read scope."
+  """
+  Gives a link the settings of an earlier version, as a new edit with every check, but that its expiry may have passed.
+  The link keeps its password, and its cap, start and expiry where the version's are looser. It also needs the read scope.
+  """
   restoreLink(
     "The link's ` + "`" + `id` + "`" + `."
     id: ID!
     "A ` + "`" + `revision` + "`" + ` from ` + "`" + `linkHistory` + "`" + `."
     revision: Int!
+    "The link's password from now on. A version that had one needs this, if the link now has none."
+    password: String
+    "Takes the version's cap, start and expiry as they are, removes the password if the version had none, and asks for none."
+    liftRestrictions: Boolean! = false
   ): LinkPayload!
 
   "Renames a tag on every link. A change of many links goes on in the background: see ` + "`" + `runningTagChange` + "`" + `."
@@ -857,6 +894,16 @@ type Mutation {
     id: ID!
     "The ` + "`" + `id` + "`" + ` of each link."
     linkIds: [ID!]!
+  ): BundlePayload!
+
+  "Chooses whether a bundle's page lists one of its links that has a password, a cap or a secret code. By default it does not."
+  setBundleLinkShown(
+    "The bundle's ` + "`" + `id` + "`" + `."
+    id: ID!
+    "The ` + "`" + `id` + "`" + ` of a link in it."
+    linkId: ID!
+    "True lists it, and false leaves it off again."
+    shown: Boolean!
   ): BundlePayload!
 
   "Deletes a bundle and its page. Its links stay."
@@ -1272,8 +1319,10 @@ type Link {
   startsAt: DateTime
   "When it stops redirecting. Null: never."
   expiresAt: DateTime
-  "How many redirects it gives, counted from when this was set. Null: any number."
+  "How many redirects it gives, those in ` + "`" + `spentClicks` + "`" + ` included. Null: any number."
   maxClicks: Int
+  "The redirects that it has given while it had ` + "`" + `maxClicks` + "`" + `. Only ` + "`" + `resetSpentClicks` + "`" + ` sets this back."
+  spentClicks: Int!
   "Where a visit goes while the link is expired, used up or disabled. Null: it answers 410."
   fallbackUrl: String
   "Whether a visit also goes to ` + "`" + `fallbackUrl` + "`" + ` while the link is ` + "`" + `broken` + "`" + `."
@@ -1294,6 +1343,8 @@ type Link {
   forwardQuery: Boolean!
   "Whether visitors must give a password. The password itself cannot be read."
   hasPassword: Boolean!
+  "Whether one of its codes is of the SECRET style."
+  hasSecretCode: Boolean!
   "What preview crawlers get in place of the redirect. Null: they are redirected."
   card: SocialCard
   "Whether the page's title is still to be fetched."
@@ -1325,7 +1376,7 @@ type Link {
   ): Stats
 }
 
-"What a visit gets. When several hold, the first of BLOCKED, DISABLED, EXPIRED, USED_UP and SCHEDULED wins."
+"What a visit gets. When several hold, the first of BLOCKED, DOMAIN_REMOVED, DISABLED, EXPIRED, USED_UP and SCHEDULED wins."
 enum LinkStatus {
   "It redirects."
   ACTIVE
@@ -1339,6 +1390,8 @@ enum LinkStatus {
   DISABLED
   "A list, a provider or an admin has blocked it, so it answers 403 with a warning."
   BLOCKED
+  "The workspace has removed its domain, so it answers 410 until that is verified again."
+  DOMAIN_REMOVED
 }
 
 "One reason for which a link is blocked."
@@ -1464,8 +1517,10 @@ input UpdateLinkInput {
   startsAt: DateTime
   "When it stops redirecting."
   expiresAt: DateTime
-  "How many redirects it gives, counted from when it is set."
+  "How many redirects it gives, those in ` + "`" + `spentClicks` + "`" + ` included."
   maxClicks: Int
+  "True sets ` + "`" + `spentClicks` + "`" + ` to 0."
+  resetSpentClicks: Boolean
   "Where a visit goes while the link is expired, used up or disabled. It is checked like ` + "`" + `url` + "`" + `."
   fallbackUrl: String
   "Also use ` + "`" + `fallbackUrl` + "`" + ` while the link is ` + "`" + `broken` + "`" + `."
@@ -1494,7 +1549,7 @@ input UpdateLinkInput {
 
 "The outcome of making or changing one link."
 type LinkPayload {
-  "The link as it is now. Null when there are ` + "`" + `userErrors` + "`" + `."
+  "The link as it is now. Null when there are ` + "`" + `userErrors` + "`" + `. Without the read scope it is null after a change, and as it was made after a create."
   link: Link
   "True when ` + "`" + `reuseExisting` + "`" + ` found it."
   reused: Boolean!
@@ -1546,6 +1601,8 @@ enum UserErrorCode {
   LIMIT_EXCEEDED
   "The idempotency key was used with a different input in the last 24 hours."
   IDEMPOTENCY_CONFLICT
+  "The link is no longer at ` + "`" + `expectedRevision` + "`" + `."
+  CONFLICT
 }
 
 "Selects links. All given fields must match."
@@ -2744,6 +2801,50 @@ type DeleteLinksPayload {
   userErrors: [UserError!]!
 }
 
+"A deleted link that can still be recovered."
+type TrashedLink {
+  "What ` + "`" + `recoverLinks` + "`" + ` and ` + "`" + `eraseLinks` + "`" + ` take."
+  id: ID!
+  "The short URL's path, without the leading slash."
+  code: String!
+  "Every code that it has, ` + "`" + `code` + "`" + ` first."
+  codes: [String!]!
+  "Its address."
+  shortUrl: String!
+  "Its destination."
+  url: String!
+  "A name for people to know it by."
+  title: String
+  "Its labels."
+  tags: [String!]!
+  "When it was deleted."
+  deletedAt: DateTime!
+  "Identifies the user or key that deleted it. Null if the installation did, some time after it expired."
+  actorId: ID
+  "The user's e-mail address or the key's name, as it was then."
+  actorName: String
+  "When it will be erased."
+  erasesAt: DateTime!
+}
+
+"A page of the trash."
+type TrashedLinkConnection {
+  "The links, each with its cursor."
+  edges: [TrashedLinkEdge!]!
+  "The links alone."
+  nodes: [TrashedLink!]!
+  "How to get the next page."
+  pageInfo: PageInfo!
+}
+
+"A deleted link and its place in a list."
+type TrashedLinkEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` to get what follows this link."
+  cursor: String!
+  "The link."
+  node: TrashedLink!
+}
+
 "A link as one change left it."
 type LinkVersion {
   "What ` + "`" + `restoreLink` + "`" + ` takes."
@@ -2752,7 +2853,7 @@ type LinkVersion {
   kinds: [LinkEventKind!]!
   "When it happened."
   at: DateTime!
-  "Identifies the user or key that did it. Null for the creation, and for what the installation did."
+  "Identifies the user or key that did it. Null for what the installation did, and for a creation whose author was not recorded."
   actorId: ID
   "The user's e-mail address or the key's name, as it was then."
   actorName: String
@@ -2768,8 +2869,10 @@ enum LinkEventKind {
   CREATED
   "It was edited."
   UPDATED
-  "It was deleted."
+  "It was moved to the trash."
   DELETED
+  "It was taken out of the trash."
+  RECOVERED
   "Its ` + "`" + `expiresAt` + "`" + ` passed, or its ` + "`" + `maxClicks` + "`" + ` was used up."
   EXPIRED
   "It was blocked."
@@ -2858,6 +2961,8 @@ type Bundle {
   public: Boolean!
   "The address of that page. Null unless it is ` + "`" + `public` + "`" + `."
   pageUrl: String
+  "The links that the page lists even if they have a password, a cap or a secret code."
+  shownLinkIds: [ID!]!
   "When it was made."
   createdAt: DateTime!
   "When it was last changed."
@@ -2930,7 +3035,7 @@ input UpdateBundleInput {
   name: String
   "Up to 1,000 characters. Empty clears it."
   description: String
-  "Replaces all of the bundle's links, which is also how they are put in another order."
+  "Replaces all of the bundle's links that are not in the trash, which is also how they are put in another order."
   linkIds: [ID!]
   "Whether it has a page that anyone may see."
   public: Boolean
@@ -2948,19 +3053,19 @@ type BundlePayload {
 input VisitorInput {
   "When they visit. Omitted: now."
   at: DateTime
-  "ISO 3166-1 alpha-2."
+  "ISO 3166-1 alpha-2. Omitted: that of ` + "`" + `address` + "`" + `."
   country: String
-  "desktop, mobile or tablet."
+  "desktop, mobile or tablet. Omitted: that of ` + "`" + `userAgent` + "`" + `."
   device: String
-  "As ` + "`" + `Stats` + "`" + ` names it, such as \"iOS\"."
+  "As ` + "`" + `Stats` + "`" + ` names it, such as \"iOS\". Omitted: that of ` + "`" + `userAgent` + "`" + `."
   operatingSystem: String
   "Their Accept-Language header, or just a language such as \"pt-BR\"."
   language: String
   "The query of the short URL that they visit, percent-encoded."
   query: String
-  "Their IP address. With ` + "`" + `userAgent` + "`" + ` it chooses the variant, and nothing else. It is not kept."
+  "Their IP address. With ` + "`" + `userAgent` + "`" + ` it also chooses the variant. It is not kept."
   address: String
-  "Their User-Agent header. With ` + "`" + `address` + "`" + ` it chooses the variant, and nothing else."
+  "Their User-Agent header. With ` + "`" + `address` + "`" + ` it also chooses the variant."
   userAgent: String
 }
 
@@ -3338,6 +3443,8 @@ enum WebhookEvent {
   LINK_UPDATED
   "A link was deleted."
   LINK_DELETED
+  "A link was taken out of the trash."
+  LINK_RECOVERED
   "A link's ` + "`" + `expiresAt` + "`" + ` passed, or its ` + "`" + `maxClicks` + "`" + ` was used up."
   LINK_EXPIRED
   "A link was blocked."
@@ -3713,6 +3820,8 @@ func (ec *executionContext) childFields_Bundle(ctx context.Context, field graphq
 		return ec.fieldContext_Bundle_public(ctx, field)
 	case "pageUrl":
 		return ec.fieldContext_Bundle_pageUrl(ctx, field)
+	case "shownLinkIds":
+		return ec.fieldContext_Bundle_shownLinkIds(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Bundle_createdAt(ctx, field)
 	case "updatedAt":
@@ -4279,6 +4388,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_expiresAt(ctx, field)
 	case "maxClicks":
 		return ec.fieldContext_Link_maxClicks(ctx, field)
+	case "spentClicks":
+		return ec.fieldContext_Link_spentClicks(ctx, field)
 	case "fallbackUrl":
 		return ec.fieldContext_Link_fallbackUrl(ctx, field)
 	case "fallbackWhenBroken":
@@ -4299,6 +4410,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_forwardQuery(ctx, field)
 	case "hasPassword":
 		return ec.fieldContext_Link_hasPassword(ctx, field)
+	case "hasSecretCode":
+		return ec.fieldContext_Link_hasSecretCode(ctx, field)
 	case "card":
 		return ec.fieldContext_Link_card(ctx, field)
 	case "fetchingTitle":
@@ -5025,6 +5138,56 @@ func (ec *executionContext) childFields_TopLinks(ctx context.Context, field grap
 		return ec.fieldContext_TopLinks_entries(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TopLinks", field.Name)
+}
+
+func (ec *executionContext) childFields_TrashedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_TrashedLink_id(ctx, field)
+	case "code":
+		return ec.fieldContext_TrashedLink_code(ctx, field)
+	case "codes":
+		return ec.fieldContext_TrashedLink_codes(ctx, field)
+	case "shortUrl":
+		return ec.fieldContext_TrashedLink_shortUrl(ctx, field)
+	case "url":
+		return ec.fieldContext_TrashedLink_url(ctx, field)
+	case "title":
+		return ec.fieldContext_TrashedLink_title(ctx, field)
+	case "tags":
+		return ec.fieldContext_TrashedLink_tags(ctx, field)
+	case "deletedAt":
+		return ec.fieldContext_TrashedLink_deletedAt(ctx, field)
+	case "actorId":
+		return ec.fieldContext_TrashedLink_actorId(ctx, field)
+	case "actorName":
+		return ec.fieldContext_TrashedLink_actorName(ctx, field)
+	case "erasesAt":
+		return ec.fieldContext_TrashedLink_erasesAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrashedLink", field.Name)
+}
+
+func (ec *executionContext) childFields_TrashedLinkConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_TrashedLinkConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_TrashedLinkConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_TrashedLinkConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrashedLinkConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_TrashedLinkEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_TrashedLinkEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_TrashedLinkEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrashedLinkEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_TxtRecord(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6025,6 +6188,20 @@ func (ec *executionContext) field_Mutation_dismissReview_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_eraseLinks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "ids",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNID2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ids"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_markDomainVerified_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6072,6 +6249,20 @@ func (ec *executionContext) field_Mutation_promoteVariant_args(ctx context.Conte
 		return nil, err
 	}
 	args["variantId"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_recoverLinks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "ids",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNID2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ids"] = arg0
 	return args, nil
 }
 
@@ -6322,6 +6513,22 @@ func (ec *executionContext) field_Mutation_restoreLink_args(ctx context.Context,
 		return nil, err
 	}
 	args["revision"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "password",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["password"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "liftRestrictions",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["liftRestrictions"] = arg3
 	return args, nil
 }
 
@@ -6444,6 +6651,36 @@ func (ec *executionContext) field_Mutation_saveUtmTemplate_args(ctx context.Cont
 		return nil, err
 	}
 	args["utm"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setBundleLinkShown_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "linkId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["linkId"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "shown",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["shown"] = arg2
 	return args, nil
 }
 
@@ -6786,6 +7023,14 @@ func (ec *executionContext) field_Mutation_updateLink_args(ctx context.Context, 
 		return nil, err
 	}
 	args["input"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "expectedRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedRevision"] = arg2
 	return args, nil
 }
 
@@ -7692,6 +7937,28 @@ func (ec *executionContext) field_Query_topLinks_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["filter"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_trashedLinks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -9190,6 +9457,29 @@ func (ec *executionContext) _Bundle_pageUrl(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Bundle_pageUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Bundle", field, false, false, "String")
+}
+
+func (ec *executionContext) _Bundle_shownLinkIds(ctx context.Context, field graphql.CollectedField, obj *Bundle) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Bundle_shownLinkIds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ShownLinkIds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNID2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Bundle_shownLinkIds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Bundle", field, false, false, "ID")
 }
 
 func (ec *executionContext) _Bundle_createdAt(ctx context.Context, field graphql.CollectedField, obj *Bundle) (ret graphql.Marshaler) {
@@ -13580,6 +13870,29 @@ func (ec *executionContext) fieldContext_Link_maxClicks(_ context.Context, field
 	return graphql.NewScalarFieldContext("Link", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Link_spentClicks(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_spentClicks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SpentClicks, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_spentClicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Link_fallbackUrl(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13852,6 +14165,29 @@ func (ec *executionContext) _Link_hasPassword(ctx context.Context, field graphql
 	)
 }
 func (ec *executionContext) fieldContext_Link_hasPassword(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Link_hasSecretCode(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_hasSecretCode(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.HasSecretCode, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_hasSecretCode(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
 }
 
@@ -15840,7 +16176,7 @@ func (ec *executionContext) _Mutation_updateLink(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpdateLink(ctx, fc.Args["id"].(string), fc.Args["input"].(UpdateLinkInput))
+			return ec.Resolvers.Mutation().UpdateLink(ctx, fc.Args["id"].(string), fc.Args["input"].(UpdateLinkInput), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *LinkPayload) graphql.Marshaler {
@@ -16006,6 +16342,94 @@ func (ec *executionContext) fieldContext_Mutation_deleteLinks(ctx context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_recoverLinks(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_recoverLinks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RecoverLinks(ctx, fc.Args["ids"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *UpdateLinksPayload) graphql.Marshaler {
+			return ec.marshalNUpdateLinksPayload2ᚖhoplineᚋgraphᚋgeneratedᚐUpdateLinksPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_recoverLinks(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UpdateLinksPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_recoverLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_eraseLinks(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_eraseLinks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().EraseLinks(ctx, fc.Args["ids"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *DeleteLinksPayload) graphql.Marshaler {
+			return ec.marshalNDeleteLinksPayload2ᚖhoplineᚋgraphᚋgeneratedᚐDeleteLinksPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_eraseLinks(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeleteLinksPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_eraseLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_promoteVariant(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16060,7 +16484,7 @@ func (ec *executionContext) _Mutation_restoreLink(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RestoreLink(ctx, fc.Args["id"].(string), fc.Args["revision"].(int))
+			return ec.Resolvers.Mutation().RestoreLink(ctx, fc.Args["id"].(string), fc.Args["revision"].(int), fc.Args["password"].(*string), fc.Args["liftRestrictions"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *LinkPayload) graphql.Marshaler {
@@ -16440,6 +16864,50 @@ func (ec *executionContext) fieldContext_Mutation_removeBundleLinks(ctx context.
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_removeBundleLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setBundleLinkShown(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setBundleLinkShown(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetBundleLinkShown(ctx, fc.Args["id"].(string), fc.Args["linkId"].(string), fc.Args["shown"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *BundlePayload) graphql.Marshaler {
+			return ec.marshalNBundlePayload2ᚖhoplineᚋgraphᚋgeneratedᚐBundlePayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setBundleLinkShown(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BundlePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setBundleLinkShown_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -19128,6 +19596,50 @@ func (ec *executionContext) fieldContext_Query_links(ctx context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_trashedLinks(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_trashedLinks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().TrashedLinks(ctx, fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *TrashedLinkConnection) graphql.Marshaler {
+			return ec.marshalNTrashedLinkConnection2ᚖhoplineᚋgraphᚋgeneratedᚐTrashedLinkConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_trashedLinks(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrashedLinkConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_trashedLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_explainVisit(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20813,6 +21325,29 @@ func (ec *executionContext) fieldContext_Query_spamClassifier(_ context.Context,
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Query_untrustedProxySeenAt(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_untrustedProxySeenAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().UntrustedProxySeenAt(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_untrustedProxySeenAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Query", field, true, true, "DateTime")
 }
 
 func (ec *executionContext) _Query_queues(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -24436,6 +24971,410 @@ func (ec *executionContext) fieldContext_TopLinks_entries(_ context.Context, fie
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_TopLink(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrashedLink_id(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "ID")
+}
+
+func (ec *executionContext) _TrashedLink_code(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_code(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Code, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_code(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrashedLink_codes(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_codes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Codes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_codes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrashedLink_shortUrl(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_shortUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ShortURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_shortUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrashedLink_url(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrashedLink_title(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrashedLink_tags(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tags, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrashedLink_deletedAt(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_deletedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DeletedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_deletedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _TrashedLink_actorId(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_actorId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ActorID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_actorId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "ID")
+}
+
+func (ec *executionContext) _TrashedLink_actorName(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_actorName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ActorName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_actorName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrashedLink_erasesAt(ctx context.Context, field graphql.CollectedField, obj *TrashedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLink_erasesAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ErasesAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLink_erasesAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLink", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _TrashedLinkConnection_edges(ctx context.Context, field graphql.CollectedField, obj *TrashedLinkConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLinkConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []TrashedLinkEdge) graphql.Marshaler {
+			return ec.marshalNTrashedLinkEdge2ᚕhoplineᚋgraphᚋgeneratedᚐTrashedLinkEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLinkConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrashedLinkConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrashedLinkEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrashedLinkConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *TrashedLinkConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLinkConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []TrashedLink) graphql.Marshaler {
+			return ec.marshalNTrashedLink2ᚕhoplineᚋgraphᚋgeneratedᚐTrashedLinkᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLinkConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrashedLinkConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrashedLink(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrashedLinkConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *TrashedLinkConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLinkConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖhoplineᚋgraphᚋgeneratedᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLinkConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrashedLinkConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrashedLinkEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *TrashedLinkEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLinkEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLinkEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrashedLinkEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrashedLinkEdge_node(ctx context.Context, field graphql.CollectedField, obj *TrashedLinkEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrashedLinkEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *TrashedLink) graphql.Marshaler {
+			return ec.marshalNTrashedLink2ᚖhoplineᚋgraphᚋgeneratedᚐTrashedLink(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrashedLinkEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrashedLinkEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrashedLink(ctx, field)
 		},
 	}
 	return fc, nil
@@ -29486,7 +30425,7 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "alias", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "fallbackUrl", "fallbackWhenBroken", "disabled", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "password", "card", "fetchTitle"}
+	fieldsInOrder := [...]string{"url", "alias", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "resetSpentClicks", "fallbackUrl", "fallbackWhenBroken", "disabled", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "password", "card", "fetchTitle"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -29563,6 +30502,13 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 				return it, err
 			}
 			it.MaxClicks = graphql.OmittableOf(data)
+		case "resetSpentClicks":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("resetSpentClicks"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ResetSpentClicks = data
 		case "fallbackUrl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fallbackUrl"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -30515,6 +31461,11 @@ func (ec *executionContext) _Bundle(ctx context.Context, sel ast.SelectionSet, o
 		case "pageUrl":
 			out.Values[i] = ec._Bundle_pageUrl(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "shownLinkIds":
+			out.Values[i] = ec._Bundle_shownLinkIds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "createdAt":
@@ -32430,6 +33381,11 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "spentClicks":
+			out.Values[i] = ec._Link_spentClicks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "fallbackUrl":
 			out.Values[i] = ec._Link_fallbackUrl(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -32477,6 +33433,11 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "hasPassword":
 			out.Values[i] = ec._Link_hasPassword(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "hasSecretCode":
+			out.Values[i] = ec._Link_hasSecretCode(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -33441,6 +34402,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "recoverLinks":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_recoverLinks(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "eraseLinks":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_eraseLinks(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "promoteVariant":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_promoteVariant(ctx, field)
@@ -33507,6 +34482,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "removeBundleLinks":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_removeBundleLinks(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setBundleLinkShown":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setBundleLinkShown(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -34043,6 +35025,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_links(ctx, field)
 				})
+		case "trashedLinks":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_trashedLinks(ctx, field)
+				})
 		case "explainVisit":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -34288,6 +35276,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_spamClassifier(ctx, field)
+				})
+		case "untrustedProxySeenAt":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_untrustedProxySeenAt(ctx, field)
 				})
 		case "queues":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -35839,6 +36833,170 @@ func (ec *executionContext) _TopLinks(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "entries":
 			out.Values[i] = ec._TopLinks_entries(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trashedLinkImplementors = []string{"TrashedLink"}
+
+func (ec *executionContext) _TrashedLink(ctx context.Context, sel ast.SelectionSet, obj *TrashedLink) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trashedLinkImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrashedLink")
+		case "id":
+			out.Values[i] = ec._TrashedLink_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "code":
+			out.Values[i] = ec._TrashedLink_code(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "codes":
+			out.Values[i] = ec._TrashedLink_codes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "shortUrl":
+			out.Values[i] = ec._TrashedLink_shortUrl(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "url":
+			out.Values[i] = ec._TrashedLink_url(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._TrashedLink_title(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "tags":
+			out.Values[i] = ec._TrashedLink_tags(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "deletedAt":
+			out.Values[i] = ec._TrashedLink_deletedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "actorId":
+			out.Values[i] = ec._TrashedLink_actorId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "actorName":
+			out.Values[i] = ec._TrashedLink_actorName(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "erasesAt":
+			out.Values[i] = ec._TrashedLink_erasesAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trashedLinkConnectionImplementors = []string{"TrashedLinkConnection"}
+
+func (ec *executionContext) _TrashedLinkConnection(ctx context.Context, sel ast.SelectionSet, obj *TrashedLinkConnection) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trashedLinkConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrashedLinkConnection")
+		case "edges":
+			out.Values[i] = ec._TrashedLinkConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nodes":
+			out.Values[i] = ec._TrashedLinkConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._TrashedLinkConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trashedLinkEdgeImplementors = []string{"TrashedLinkEdge"}
+
+func (ec *executionContext) _TrashedLinkEdge(ctx context.Context, sel ast.SelectionSet, obj *TrashedLinkEdge) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trashedLinkEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrashedLinkEdge")
+		case "cursor":
+			out.Values[i] = ec._TrashedLinkEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "node":
+			out.Values[i] = ec._TrashedLinkEdge_node(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -39258,6 +40416,62 @@ func (ec *executionContext) marshalNTopLink2ᚕhoplineᚋgraphᚋgeneratedᚐTop
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTopLink2hoplineᚋgraphᚋgeneratedᚐTopLink(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTrashedLink2hoplineᚋgraphᚋgeneratedᚐTrashedLink(ctx context.Context, sel ast.SelectionSet, v TrashedLink) graphql.Marshaler {
+	return ec._TrashedLink(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNTrashedLink2ᚕhoplineᚋgraphᚋgeneratedᚐTrashedLinkᚄ(ctx context.Context, sel ast.SelectionSet, v []TrashedLink) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTrashedLink2hoplineᚋgraphᚋgeneratedᚐTrashedLink(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTrashedLink2ᚖhoplineᚋgraphᚋgeneratedᚐTrashedLink(ctx context.Context, sel ast.SelectionSet, v *TrashedLink) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TrashedLink!")
+		return graphql.Null
+	}
+	return ec._TrashedLink(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNTrashedLinkConnection2ᚖhoplineᚋgraphᚋgeneratedᚐTrashedLinkConnection(ctx context.Context, sel ast.SelectionSet, v *TrashedLinkConnection) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TrashedLinkConnection!")
+		return graphql.Null
+	}
+	return ec._TrashedLinkConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNTrashedLinkEdge2hoplineᚋgraphᚋgeneratedᚐTrashedLinkEdge(ctx context.Context, sel ast.SelectionSet, v TrashedLinkEdge) graphql.Marshaler {
+	return ec._TrashedLinkEdge(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNTrashedLinkEdge2ᚕhoplineᚋgraphᚋgeneratedᚐTrashedLinkEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []TrashedLinkEdge) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTrashedLinkEdge2hoplineᚋgraphᚋgeneratedᚐTrashedLinkEdge(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

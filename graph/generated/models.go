@@ -154,6 +154,8 @@ type Bundle struct {
 	Public bool `json:"public"`
 	// The address of that page. Null unless it is `public`.
 	PageURL *string `json:"pageUrl,omitempty"`
+	// The links that the page lists even if they have a password, a cap or a secret code.
+	ShownLinkIds []string `json:"shownLinkIds"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
 	// When it was last changed.
@@ -760,8 +762,10 @@ type Link struct {
 	StartsAt *time.Time `json:"startsAt,omitempty"`
 	// When it stops redirecting. Null: never.
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
-	// How many redirects it gives, counted from when this was set. Null: any number.
+	// How many redirects it gives, those in `spentClicks` included. Null: any number.
 	MaxClicks *int `json:"maxClicks,omitempty"`
+	// The redirects that it has given while it had `maxClicks`. Only `resetSpentClicks` sets this back.
+	SpentClicks int `json:"spentClicks"`
 	// Where a visit goes while the link is expired, used up or disabled. Null: it answers 410.
 	FallbackURL *string `json:"fallbackUrl,omitempty"`
 	// Whether a visit also goes to `fallbackUrl` while the link is `broken`.
@@ -782,6 +786,8 @@ type Link struct {
 	ForwardQuery bool `json:"forwardQuery"`
 	// Whether visitors must give a password. The password itself cannot be read.
 	HasPassword bool `json:"hasPassword"`
+	// Whether one of its codes is of the SECRET style.
+	HasSecretCode bool `json:"hasSecretCode"`
 	// What preview crawlers get in place of the redirect. Null: they are redirected.
 	Card *SocialCard `json:"card,omitempty"`
 	// Whether the page's title is still to be fetched.
@@ -835,7 +841,7 @@ type LinkFilter struct {
 
 // The outcome of making or changing one link.
 type LinkPayload struct {
-	// The link as it is now. Null when there are `userErrors`.
+	// The link as it is now. Null when there are `userErrors`. Without the read scope it is null after a change, and as it was made after a create.
 	Link *Link `json:"link,omitempty"`
 	// True when `reuseExisting` found it.
 	Reused bool `json:"reused"`
@@ -851,7 +857,7 @@ type LinkVersion struct {
 	Kinds []LinkEventKind `json:"kinds"`
 	// When it happened.
 	At time.Time `json:"at"`
-	// Identifies the user or key that did it. Null for the creation, and for what the installation did.
+	// Identifies the user or key that did it. Null for what the installation did, and for a creation whose author was not recorded.
 	ActorID *string `json:"actorId,omitempty"`
 	// The user's e-mail address or the key's name, as it was then.
 	ActorName *string `json:"actorName,omitempty"`
@@ -1497,6 +1503,50 @@ type TopLinks struct {
 	Entries []TopLink `json:"entries"`
 }
 
+// A deleted link that can still be recovered.
+type TrashedLink struct {
+	// What `recoverLinks` and `eraseLinks` take.
+	ID string `json:"id"`
+	// The short URL's path, without the leading slash.
+	Code string `json:"code"`
+	// Every code that it has, `code` first.
+	Codes []string `json:"codes"`
+	// Its address.
+	ShortURL string `json:"shortUrl"`
+	// Its destination.
+	URL string `json:"url"`
+	// A name for people to know it by.
+	Title *string `json:"title,omitempty"`
+	// Its labels.
+	Tags []string `json:"tags"`
+	// When it was deleted.
+	DeletedAt time.Time `json:"deletedAt"`
+	// Identifies the user or key that deleted it. Null if the installation did, some time after it expired.
+	ActorID *string `json:"actorId,omitempty"`
+	// The user's e-mail address or the key's name, as it was then.
+	ActorName *string `json:"actorName,omitempty"`
+	// When it will be erased.
+	ErasesAt time.Time `json:"erasesAt"`
+}
+
+// A page of the trash.
+type TrashedLinkConnection struct {
+	// The links, each with its cursor.
+	Edges []TrashedLinkEdge `json:"edges"`
+	// The links alone.
+	Nodes []TrashedLink `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// A deleted link and its place in a list.
+type TrashedLinkEdge struct {
+	// Pass it as `after` to get what follows this link.
+	Cursor string `json:"cursor"`
+	// The link.
+	Node *TrashedLink `json:"node"`
+}
+
 // A DNS record to publish.
 type TxtRecord struct {
 	// The record's full name.
@@ -1511,7 +1561,7 @@ type UpdateBundleInput struct {
 	Name *string `json:"name,omitempty"`
 	// Up to 1,000 characters. Empty clears it.
 	Description *string `json:"description,omitempty"`
-	// Replaces all of the bundle's links, which is also how they are put in another order.
+	// Replaces all of the bundle's links that are not in the trash, which is also how they are put in another order.
 	LinkIds []string `json:"linkIds,omitempty"`
 	// Whether it has a page that anyone may see.
 	Public *bool `json:"public,omitempty"`
@@ -1549,8 +1599,10 @@ type UpdateLinkInput struct {
 	StartsAt graphql.Omittable[*time.Time] `json:"startsAt,omitempty"`
 	// When it stops redirecting.
 	ExpiresAt graphql.Omittable[*time.Time] `json:"expiresAt,omitempty"`
-	// How many redirects it gives, counted from when it is set.
+	// How many redirects it gives, those in `spentClicks` included.
 	MaxClicks graphql.Omittable[*int] `json:"maxClicks,omitempty"`
+	// True sets `spentClicks` to 0.
+	ResetSpentClicks *bool `json:"resetSpentClicks,omitempty"`
 	// Where a visit goes while the link is expired, used up or disabled. It is checked like `url`.
 	FallbackURL graphql.Omittable[*string] `json:"fallbackUrl,omitempty"`
 	// Also use `fallbackUrl` while the link is `broken`.
@@ -1751,19 +1803,19 @@ type VisitExplanation struct {
 type VisitorInput struct {
 	// When they visit. Omitted: now.
 	At *time.Time `json:"at,omitempty"`
-	// ISO 3166-1 alpha-2.
+	// ISO 3166-1 alpha-2. Omitted: that of `address`.
 	Country *string `json:"country,omitempty"`
-	// desktop, mobile or tablet.
+	// desktop, mobile or tablet. Omitted: that of `userAgent`.
 	Device *string `json:"device,omitempty"`
-	// As `Stats` names it, such as "iOS".
+	// As `Stats` names it, such as "iOS". Omitted: that of `userAgent`.
 	OperatingSystem *string `json:"operatingSystem,omitempty"`
 	// Their Accept-Language header, or just a language such as "pt-BR".
 	Language *string `json:"language,omitempty"`
 	// The query of the short URL that they visit, percent-encoded.
 	Query *string `json:"query,omitempty"`
-	// Their IP address. With `userAgent` it chooses the variant, and nothing else. It is not kept.
+	// Their IP address. With `userAgent` it also chooses the variant. It is not kept.
 	Address *string `json:"address,omitempty"`
-	// Their User-Agent header. With `address` it chooses the variant, and nothing else.
+	// Their User-Agent header. With `address` it also chooses the variant.
 	UserAgent *string `json:"userAgent,omitempty"`
 }
 
@@ -2389,8 +2441,10 @@ const (
 	LinkEventKindCreated LinkEventKind = "CREATED"
 	// It was edited.
 	LinkEventKindUpdated LinkEventKind = "UPDATED"
-	// It was deleted.
+	// It was moved to the trash.
 	LinkEventKindDeleted LinkEventKind = "DELETED"
+	// It was taken out of the trash.
+	LinkEventKindRecovered LinkEventKind = "RECOVERED"
 	// Its `expiresAt` passed, or its `maxClicks` was used up.
 	LinkEventKindExpired LinkEventKind = "EXPIRED"
 	// It was blocked.
@@ -2405,6 +2459,7 @@ var AllLinkEventKind = []LinkEventKind{
 	LinkEventKindCreated,
 	LinkEventKindUpdated,
 	LinkEventKindDeleted,
+	LinkEventKindRecovered,
 	LinkEventKindExpired,
 	LinkEventKindBlocked,
 	LinkEventKindUnblocked,
@@ -2413,7 +2468,7 @@ var AllLinkEventKind = []LinkEventKind{
 
 func (e LinkEventKind) IsValid() bool {
 	switch e {
-	case LinkEventKindCreated, LinkEventKindUpdated, LinkEventKindDeleted, LinkEventKindExpired, LinkEventKindBlocked, LinkEventKindUnblocked, LinkEventKindBroken:
+	case LinkEventKindCreated, LinkEventKindUpdated, LinkEventKindDeleted, LinkEventKindRecovered, LinkEventKindExpired, LinkEventKindBlocked, LinkEventKindUnblocked, LinkEventKindBroken:
 		return true
 	}
 	return false
@@ -2487,7 +2542,7 @@ func (e LinkOrder) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
-// What a visit gets. When several hold, the first of BLOCKED, DISABLED, EXPIRED, USED_UP and SCHEDULED wins.
+// What a visit gets. When several hold, the first of BLOCKED, DOMAIN_REMOVED, DISABLED, EXPIRED, USED_UP and SCHEDULED wins.
 type LinkStatus string
 
 const (
@@ -2503,6 +2558,8 @@ const (
 	LinkStatusDisabled LinkStatus = "DISABLED"
 	// A list, a provider or an admin has blocked it, so it answers 403 with a warning.
 	LinkStatusBlocked LinkStatus = "BLOCKED"
+	// The workspace has removed its domain, so it answers 410 until that is verified again.
+	LinkStatusDomainRemoved LinkStatus = "DOMAIN_REMOVED"
 )
 
 var AllLinkStatus = []LinkStatus{
@@ -2512,11 +2569,12 @@ var AllLinkStatus = []LinkStatus{
 	LinkStatusUsedUp,
 	LinkStatusDisabled,
 	LinkStatusBlocked,
+	LinkStatusDomainRemoved,
 }
 
 func (e LinkStatus) IsValid() bool {
 	switch e {
-	case LinkStatusActive, LinkStatusScheduled, LinkStatusExpired, LinkStatusUsedUp, LinkStatusDisabled, LinkStatusBlocked:
+	case LinkStatusActive, LinkStatusScheduled, LinkStatusExpired, LinkStatusUsedUp, LinkStatusDisabled, LinkStatusBlocked, LinkStatusDomainRemoved:
 		return true
 	}
 	return false
@@ -2857,6 +2915,8 @@ const (
 	UserErrorCodeLimitExceeded UserErrorCode = "LIMIT_EXCEEDED"
 	// The idempotency key was used with a different input in the last 24 hours.
 	UserErrorCodeIdempotencyConflict UserErrorCode = "IDEMPOTENCY_CONFLICT"
+	// The link is no longer at `expectedRevision`.
+	UserErrorCodeConflict UserErrorCode = "CONFLICT"
 )
 
 var AllUserErrorCode = []UserErrorCode{
@@ -2868,11 +2928,12 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeNotFound,
 	UserErrorCodeLimitExceeded,
 	UserErrorCodeIdempotencyConflict,
+	UserErrorCodeConflict,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalid, UserErrorCodeInvalidURL, UserErrorCodeURLBlocked, UserErrorCodeInvalidAlias, UserErrorCodeAliasTaken, UserErrorCodeNotFound, UserErrorCodeLimitExceeded, UserErrorCodeIdempotencyConflict:
+	case UserErrorCodeInvalid, UserErrorCodeInvalidURL, UserErrorCodeURLBlocked, UserErrorCodeInvalidAlias, UserErrorCodeAliasTaken, UserErrorCodeNotFound, UserErrorCodeLimitExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeConflict:
 		return true
 	}
 	return false
@@ -3059,6 +3120,8 @@ const (
 	WebhookEventLinkUpdated WebhookEvent = "LINK_UPDATED"
 	// A link was deleted.
 	WebhookEventLinkDeleted WebhookEvent = "LINK_DELETED"
+	// A link was taken out of the trash.
+	WebhookEventLinkRecovered WebhookEvent = "LINK_RECOVERED"
 	// A link's `expiresAt` passed, or its `maxClicks` was used up.
 	WebhookEventLinkExpired WebhookEvent = "LINK_EXPIRED"
 	// A link was blocked.
@@ -3077,6 +3140,7 @@ var AllWebhookEvent = []WebhookEvent{
 	WebhookEventLinkCreated,
 	WebhookEventLinkUpdated,
 	WebhookEventLinkDeleted,
+	WebhookEventLinkRecovered,
 	WebhookEventLinkExpired,
 	WebhookEventLinkBlocked,
 	WebhookEventLinkUnblocked,
@@ -3087,7 +3151,7 @@ var AllWebhookEvent = []WebhookEvent{
 
 func (e WebhookEvent) IsValid() bool {
 	switch e {
-	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventLinkUnblocked, WebhookEventLinkBroken, WebhookEventClicksRecorded, WebhookEventWebhookTest:
+	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkRecovered, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventLinkUnblocked, WebhookEventLinkBroken, WebhookEventClicksRecorded, WebhookEventWebhookTest:
 		return true
 	}
 	return false

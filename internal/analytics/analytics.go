@@ -7,6 +7,8 @@ package analytics
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"hopline/internal/access"
@@ -108,7 +110,7 @@ func (a *Analytics) Workspace(ctx context.Context, caller access.Caller, q Query
 	}
 	switch {
 	case s.firstMatches != nil:
-		t.clickedLinks, err = a.countFirsts(ctx, s.firstMatches)
+		t.clickedLinks, err = a.countFirsts(ctx, caller.Workspace, s.firstMatches)
 	case q.Want.ClickedLinks:
 		t.clickedLinks, err = a.ledger.FirstClicked(ctx, caller.Workspace, t.from, t.to)
 	}
@@ -118,16 +120,20 @@ func (a *Analytics) Workspace(ctx context.Context, caller access.Caller, q Query
 	return t.report(r.asOf)
 }
 
-// countFirsts counts the links whose first match is their first click of all.
-func (a *Analytics) countFirsts(ctx context.Context, firstMatches map[link.ID]int64) (count int64, err error) {
+// countFirsts counts the links whose first match is their first click of all, and that are not deleted.
+func (a *Analytics) countFirsts(ctx context.Context, workspace access.WorkspaceID, firstMatches map[link.ID]int64) (count int64, err error) {
 	if len(firstMatches) > a.tagLimit {
 		return 0, a.tooManyLinks("The filter matches clicks on", "Narrow the range or the filter, or leave out clickedLinks.")
 	}
-	streams := make([]ledger.Stream, 0, len(firstMatches))
-	for id := range firstMatches {
-		streams = append(streams, ledger.OfLink(id))
+	ids := slices.Collect(maps.Keys(firstMatches))
+	trashed, err := a.links.InTrash(ctx, workspace, ids)
+	if err != nil {
+		return 0, err
 	}
-	heads, err := a.ledger.HeadsWithoutTails(ctx, streams)
+	for _, id := range trashed {
+		delete(firstMatches, id)
+	}
+	heads, err := a.ledger.HeadsWithoutTails(ctx, streamsOf(ids))
 	for id, at := range firstMatches {
 		if head := heads[ledger.OfLink(id)]; head != nil && head.FirstPerson == at {
 			count++

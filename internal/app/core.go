@@ -77,11 +77,14 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		Lifetime:   cfg.LinkLifetime,
 		HTTPSOnly:  cfg.HTTPSOnly,
 		Limiter:    c.limiter,
+		Audit:      c.audit,
 		Domains:    c.domains,
 		Passwords:  c.passwords,
 		OnChange:   c.evict,
 		Timed:      opts.shortened,
 		Listening:  webhook.NewListeners(s.db).Listening,
+
+		TrashRetention: cfg.TrashRetention,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)

@@ -70,16 +70,21 @@ func New(db *mongo.Database, logger *slog.Logger, now func() time.Time) *Log {
 	return &Log{entries: db.Collection(entries), logger: logger, now: now}
 }
 
-// Record notes a change that the caller has made. It returns no error, since the change stands
+// Record notes changes that the caller has made. It returns no error, since they stand
 // whatever happens here, and it goes on when the caller hangs up.
-func (l *Log) Record(ctx context.Context, caller access.Caller, event Event) {
+func (l *Log) Record(ctx context.Context, caller access.Caller, events ...Event) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	// An ObjectID counts up, which keeps the order of a process's entries within a millisecond.
-	entry := Entry{Event: event, ID: bson.NewObjectID().Hex(), Actor: caller.ID, ActorName: caller.Name, At: l.now()}
-	if _, err := l.entries.InsertOne(ctx, entry); err != nil {
-		l.logger.ErrorContext(ctx, "audit entry not stored", "error", err, "actor", caller.ID,
-			"workspace", event.Workspace, "action", event.Action, "target", event.Target, "details", event.Details)
+	batch := make([]Entry, len(events))
+	for i, event := range events {
+		// An ObjectID counts up, which keeps the order of a process's entries within a millisecond.
+		batch[i] = Entry{Event: event, ID: bson.NewObjectID().Hex(), Actor: caller.ID, ActorName: caller.Name, At: l.now()}
+	}
+	if _, err := l.entries.InsertMany(ctx, batch); err != nil {
+		for _, event := range events {
+			l.logger.ErrorContext(ctx, "audit entry not stored", "error", err, "actor", caller.ID,
+				"workspace", event.Workspace, "action", event.Action, "target", event.Target, "details", event.Details)
+		}
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package bundle keeps named, ordered groups of links, and authorises every call on them.
 //
 // A bundle holds only the ids of its links, so a link pays nothing for being in one, and a deleted
-// link drops out by itself. Simultaneous changes all take effect. With MongoDB down, every call
+// link drops out by itself, until it is recovered. Simultaneous changes all take effect. With MongoDB down, every call
 // fails within 5 seconds.
 package bundle
 
@@ -41,8 +41,10 @@ type Bundle struct {
 	Workspace   access.WorkspaceID `bson:"workspace"`
 	Name        string             `bson:"name"`
 	Description string             `bson:"description,omitempty"`
-	// Links are in the owner's order, and may name links that were deleted since the last change.
-	Links     []link.ID `bson:"links"`
+	// Links are in the owner's order, and may name links that are in the trash or were erased since the last change.
+	Links []link.ID `bson:"links"`
+	// Shown has those of Links that the public page lists although they are restricted.
+	Shown     []link.ID `bson:"shown,omitempty"`
 	Public    bool      `bson:"public"`
 	Revision  int64     `bson:"revision"`
 	CreatedAt time.Time `bson:"createdAt"`

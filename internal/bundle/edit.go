@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -32,7 +33,7 @@ type Input struct {
 // Edit describes a change to a bundle. A nil field is kept.
 type Edit struct {
 	Name, Description *string
-	// Links replaces the bundle's links, which is also how they are put in another order.
+	// Links replaces the bundle's links but for those in the trash, which is also how they are put in another order.
 	Links  *[]link.ID
 	Public *bool
 }
@@ -102,6 +103,7 @@ func (s *Store) revise(ctx context.Context, caller access.Caller, id string, cha
 		if err := change(ctx, b); err != nil {
 			return nil, err
 		}
+		b.Shown = slices.DeleteFunc(b.Shown, func(id link.ID) bool { return !slices.Contains(b.Links, id) })
 		unchanged := bson.M{"_id": id, "revision": b.Revision}
 		b.Revision++
 		b.UpdatedAt = s.now()

@@ -14,6 +14,9 @@ import (
 // MaxLinks is how many links a bundle holds. A tag is the way to group more.
 const MaxLinks = 1000
 
+// maxWithTrash leaves room to delete all of a bundle's links and add as many.
+const maxWithTrash = 2 * MaxLinks
+
 var errTooMany = fault.New(fault.LimitExceeded, "A bundle can hold %d links. Use a tag to group more.", MaxLinks).On("linkIds")
 
 // Links returns a page of the bundle's links in their order, and how many it has in all.
@@ -59,21 +62,56 @@ func (s *Store) RemoveLinks(ctx context.Context, caller access.Caller, id string
 	})
 }
 
-// setLinks gives the bundle those of kept that still exist, then added, which all must.
+// SetShown says whether the public page lists one of the bundle's links although it has a password,
+// a cap or a secret code. The choice ends when the link leaves the bundle.
+func (s *Store) SetShown(ctx context.Context, caller access.Caller, id string, member link.ID, shown bool) (*Bundle, error) {
+	return s.revise(ctx, caller, id, func(_ context.Context, b *Bundle) error {
+		if !slices.Contains(b.Links, member) {
+			return fault.New(fault.NotFound, "The bundle has no link with this id. Add the link first.").On("linkId")
+		}
+		if b.Shown = slices.DeleteFunc(b.Shown, func(id link.ID) bool { return id == member }); shown {
+			b.Shown = append(b.Shown, member)
+		}
+		return nil
+	})
+}
+
+// setLinks gives the bundle those of kept that are live, then added, which all must be.
+// Its links that are in the trash keep their places, for when they are recovered.
 func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) error {
 	if len(added) > MaxLinks {
 		return errTooMany
 	}
-	live, err := s.live(ctx, b.Workspace, slices.Concat(kept, added))
+	// One read tells both kinds, so a link that is deleted or recovered meanwhile is one or the other.
+	found, err := s.links.WithTrash(ctx, slices.Concat(b.Links, added))
 	if err != nil {
 		return err
 	}
-	ids := idsOf(live)
-	if i := slices.IndexFunc(added, func(id link.ID) bool { return !slices.Contains(ids, id) }); i >= 0 {
+	live := func(id link.ID) bool { l := found[id]; return l != nil && !l.Deleted && l.Workspace == b.Workspace }
+	if i := slices.IndexFunc(added, func(id link.ID) bool { return !live(id) }); i >= 0 {
 		return fault.New(fault.NotFound, "Item %d of linkIds is no link of this workspace. It may have been deleted.", i+1).On("linkIds")
+	}
+	ids := []link.ID{}
+	for _, id := range slices.Concat(kept, added) {
+		if live(id) && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
 	}
 	if len(ids) > MaxLinks {
 		return errTooMany
+	}
+	place := 0
+	for _, id := range b.Links {
+		if found[id] == nil {
+			continue
+		}
+		if found[id].Deleted {
+			ids = slices.Insert(ids, min(place, len(ids)), id)
+		}
+		place++
+	}
+	if len(ids) > maxWithTrash {
+		return fault.New(fault.LimitExceeded, "A bundle can hold %d links, counting those in the trash. Erase some of those, or make another bundle.", maxWithTrash).On("linkIds")
 	}
 	b.Links = ids
 	return nil

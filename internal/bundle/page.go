@@ -3,6 +3,7 @@ package bundle
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -26,7 +27,7 @@ const (
 // It is shared between visits, and must not be changed.
 type Page struct {
 	Name, Description string
-	// Entries has the active links, in order.
+	// Entries has the active links, in order, less the restricted ones that were not chosen.
 	Entries []Entry
 
 	workspace access.WorkspaceID
@@ -76,7 +77,8 @@ func (s *Store) loadPage(ctx context.Context, id string) (*Page, error) {
 	}
 	page, now := &Page{Name: b.Name, Description: b.Description, workspace: b.Workspace}, s.now()
 	for _, l := range links {
-		if l.Status(now) == link.Active {
+		restricted := l.Protected() || l.Capped || l.SecretCode
+		if l.Status(now) == link.Active && (!restricted || slices.Contains(b.Shown, l.ID)) {
 			page.Entries = append(page.Entries, entryOf(l))
 		}
 	}

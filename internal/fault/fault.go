@@ -23,6 +23,7 @@ const (
 	NotFound            Code = "NOT_FOUND"
 	LimitExceeded       Code = "LIMIT_EXCEEDED"
 	IdempotencyConflict Code = "IDEMPOTENCY_CONFLICT"
+	Conflict            Code = "CONFLICT"
 )
 
 // Faults of the request as a whole.
@@ -40,7 +41,7 @@ const (
 // Correctable reports whether a different input would avoid the fault.
 func (c Code) Correctable() bool {
 	switch c {
-	case Invalid, InvalidURL, URLBlocked, InvalidAlias, AliasTaken, NotFound, LimitExceeded, IdempotencyConflict:
+	case Invalid, InvalidURL, URLBlocked, InvalidAlias, AliasTaken, NotFound, LimitExceeded, IdempotencyConflict, Conflict:
 		return true
 	default:
 		return false

@@ -80,6 +80,8 @@ func Status(code fault.Code) int {
 		return http.StatusNotFound
 	case fault.AliasTaken, fault.IdempotencyConflict:
 		return http.StatusConflict
+	case fault.Conflict:
+		return http.StatusPreconditionFailed
 	case fault.RateLimited:
 		return http.StatusTooManyRequests
 	case fault.Unavailable:

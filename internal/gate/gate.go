@@ -135,7 +135,7 @@ func (g *Gate) crossOrigin(next http.Handler) http.Handler {
 		AllowedMethods: []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
 		// GraphQL clients add headers of their own, and without credentials none can do harm.
 		AllowedHeaders: []string{"*"},
-		ExposedHeaders: []string{requestIDHeader, "RateLimit", "RateLimit-Policy", "Retry-After", "Location", "Link"},
+		ExposedHeaders: []string{requestIDHeader, "RateLimit", "RateLimit-Policy", "Retry-After", "Location", "Link", "ETag"},
 		MaxAge:         int((2 * time.Hour).Seconds()),
 	}).Handler(next)
 }

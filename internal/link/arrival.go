@@ -31,7 +31,7 @@ type Arrival struct {
 	Metadata                            json.RawMessage
 	Redirect                            int
 	CreatedAt, StartsAt, ExpiresAt      time.Time
-	// Spent is how much of MaxClicks has been used.
+	// Spent counts the clicks that caps have admitted.
 	MaxClicks, Spent             int
 	Disabled, FallbackWhenBroken bool
 	Campaign                     Campaign
@@ -40,19 +40,20 @@ type Arrival struct {
 	// Locked means that Disabled only stands for a password that could not come along.
 	// An update leaves it out for a link that has one.
 	Locked bool
-	// Whole means that a zero field is known to be empty, so an update clears it.
+	// Whole means that a zero field is known to be empty, so an update clears it, unless it is a restriction.
 	Whole bool
 	// Returning means that Clicks may include those counted here, so an update ignores it.
 	Returning bool
 }
 
-// edit returns the fields that are given, as a change to a link.
+// edit returns the fields that are given, as a change to a link. A file that is silent on a cap,
+// start, expiry or password may be older than it, and does not lift it.
 func (a *Arrival) edit() Edit {
 	edit := Edit{
 		URL: Set(a.URL), Title: given(a.Title, a.Whole), ExternalID: given(a.ExternalID, a.Whole),
-		FallbackURL: given(a.FallbackURL, a.Whole), Redirect: given(a.Redirect, false), MaxClicks: given(a.MaxClicks, a.Whole),
-		StartsAt: given(a.StartsAt, a.Whole), ExpiresAt: given(a.ExpiresAt, a.Whole),
-		Disabled: given(a.Disabled, false), passwordHash: given(a.Campaign.PasswordHash, a.Whole), mayHaveExpired: true,
+		FallbackURL: given(a.FallbackURL, a.Whole), Redirect: given(a.Redirect, false), MaxClicks: given(a.MaxClicks, false),
+		StartsAt: given(a.StartsAt, false), ExpiresAt: given(a.ExpiresAt, false),
+		Disabled: given(a.Disabled, false), passwordHash: given(a.Campaign.PasswordHash, false), mayHaveExpired: true,
 	}
 	if a.Whole || len(a.Tags) > 0 {
 		edit.Tags = Set(a.Tags)
@@ -99,7 +100,7 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 			return Batch{}, err
 		}
 		e := &entrant{arrival: a, doc: document{
-			Workspace: im.caller.Workspace, Revision: 1, ScreenedAt: first + stamp(i), ScreenedWith: lists,
+			Workspace: im.caller.Workspace, Revision: 1, CreatedBy: actorOf(im.caller), ScreenedAt: first + stamp(i), ScreenedWith: lists,
 			ImportedClicks: a.Clicks, ImportedBy: im.opts.Run + int64(a.Row),
 		}}
 		switch {
@@ -125,10 +126,7 @@ func (im *Importer) fill(e *entrant, now time.Time) error {
 	if err := errors.Join(err, e.checkCodes(), e.date(now), s.checkHash(a.Campaign.PasswordHash)); err != nil {
 		return err
 	}
-	if limit := d.Settings.MaxClicks; limit > 0 {
-		d.Spent = min(max(a.Spent, 0), limit)
-		d.UsedUp = d.Spent == limit
-	}
+	d.Spent = max(a.Spent, 0)
 
 	identity := []string{a.Identity}
 	if len(e.codes) > 0 {

@@ -26,7 +26,7 @@ type BulkEdit struct {
 // UpdateMany gives one result for each id, in order. A link that is missing or refuses the edit does
 // not stop the rest. The error concerns the call as a whole, and some links may have changed before it.
 func (s *Store) UpdateMany(ctx context.Context, caller access.Caller, ids []ID, bulk BulkEdit) ([]Result, error) {
-	if err := checkBulk(caller, ids); err != nil {
+	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
 	bulk, err := bulk.checked()
@@ -37,30 +37,22 @@ func (s *Store) UpdateMany(ctx context.Context, caller access.Caller, ids []ID, 
 		return nil, err
 	}
 	return eachLink(ctx, ids, func(ctx context.Context, id ID) (*Link, error) {
-		return s.shown(s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+		return s.edit(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
 			return s.change(ctx, d, bulk.editOf(d), now)
-		}))
+		})
 	})
 }
 
 // DeleteMany is [Store.UpdateMany] for deleting. It gives each id's refusal, or nil.
 func (s *Store) DeleteMany(ctx context.Context, caller access.Caller, ids []ID) ([]error, error) {
-	if err := checkBulk(caller, ids); err != nil {
+	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
-	results, err := eachLink(ctx, ids, func(ctx context.Context, id ID) (*Link, error) { return nil, s.Delete(ctx, caller, id) })
-	if err != nil {
-		return nil, err
-	}
-	refusals := make([]error, len(results))
-	for i, result := range results {
-		refusals[i] = result.Err
-	}
-	return refusals, nil
+	return eachRefusal(ctx, ids, func(ctx context.Context, id ID) error { return s.Delete(ctx, caller, id) })
 }
 
-func checkBulk(caller access.Caller, ids []ID) error {
-	if err := caller.Require(access.ChangeLinks); err != nil {
+func checkBulk(caller access.Caller, scope access.Scope, ids []ID) error {
+	if err := caller.Require(scope); err != nil {
 		return err
 	}
 	if len(ids) > MaxBulk {
@@ -124,4 +116,17 @@ func eachLink(ctx context.Context, ids []ID, do func(context.Context, ID) (*Link
 		results[i] = results[first[id]]
 	}
 	return results, nil
+}
+
+// eachRefusal is [eachLink] for a call that answers with no link.
+func eachRefusal(ctx context.Context, ids []ID, do func(context.Context, ID) error) ([]error, error) {
+	results, err := eachLink(ctx, ids, func(ctx context.Context, id ID) (*Link, error) { return nil, do(ctx, id) })
+	if err != nil {
+		return nil, err
+	}
+	refusals := make([]error, len(results))
+	for i, result := range results {
+		refusals[i] = result.Err
+	}
+	return refusals, nil
 }

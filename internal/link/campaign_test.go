@@ -45,7 +45,7 @@ func TestCampaigns(t *testing.T) {
 		edited := f.update(l.ID, Edit{Title: Set("Other")})
 		assert.Equal(t, "$url", edited.Plan().UTM.Source)
 		assert.Equal(t, l.Campaign, f.visited(l.ID).Campaign)
-		spent, _, err := f.Spend(f.ctx, l.ID)
+		spent, _, err := f.spend(l.ID)
 		require.NoError(t, err)
 		assert.Equal(t, l.Campaign, spent.Campaign)
 	})

@@ -28,7 +28,7 @@ type Clicks struct {
 	Round int64 `bson:"round"`
 }
 
-// CopyClicks stores each link's totals, unless it holds a newer copy or has been deleted.
+// CopyClicks stores each link's totals, unless it holds a newer copy or has been erased.
 // That is no change to the link: its revision stays, and no cache drops it.
 func (s *Store) CopyClicks(ctx context.Context, totals map[ID]Clicks) error {
 	if len(totals) == 0 {
@@ -57,18 +57,18 @@ func (s *Store) CopyClicks(ctx context.Context, totals map[ID]Clicks) error {
 	return nil
 }
 
-// Tombstone is a deleted link.
+// Tombstone is an erased link.
 type Tombstone struct {
 	ID        ID                 `bson:"_id"`
 	Workspace access.WorkspaceID `bson:"workspace"`
 }
 
-// AwaitingErasure returns up to limit deleted links that [Store.MarkErased] has not been told of.
+// AwaitingErasure returns up to limit erased links that [Store.MarkErased] has not been told of.
 func (s *Store) AwaitingErasure(ctx context.Context, limit int) ([]Tombstone, error) {
 	return database.FindAll[Tombstone](ctx, s.links, bson.M{"erase": true}, options.Find().SetHint(byErasure).SetLimit(int64(limit)))
 }
 
-// MarkErased records that the clicks of these deleted links are gone.
+// MarkErased records that the clicks of these erased links are gone.
 func (s *Store) MarkErased(ctx context.Context, ids []ID) error {
 	if len(ids) == 0 {
 		return nil

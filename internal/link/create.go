@@ -37,7 +37,8 @@ func (s *Store) Create(ctx context.Context, caller access.Caller, input Input, i
 // the error concerns the call as a whole, and some links may have been made before it.
 //
 // For 24 hours, a call with the same caller, idempotency key and inputs gets the same links as
-// they are now, and makes only those that are missing. The empty key means none.
+// they are now, and makes only those that are missing. The empty key means none. A caller who may not
+// read links gets them as they were made.
 //
 // Each link that the call itself makes counts against the caller's quota. If they do not all fit,
 // none is made: the error is RATE_LIMITED, or LIMIT_EXCEEDED if they never would.
@@ -61,7 +62,7 @@ func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []I
 	if err != nil {
 		return nil, err
 	}
-	return c.results(), nil
+	return c.results(ctx)
 }
 
 func checkCreate(caller access.Caller, inputs []Input, idempotencyKey string) error {
@@ -266,7 +267,7 @@ func (c *creation) createdKeys() []ID {
 	return keys
 }
 
-func (c *creation) results() []Result {
+func (c *creation) results(ctx context.Context) ([]Result, error) {
 	results := make([]Result, len(c.drafts))
 	for i, d := range c.drafts {
 		switch twin := c.plan.Slots[i].Twin; {
@@ -278,9 +279,13 @@ func (c *creation) results() []Result {
 		case d.stored.Deleted:
 			results[i].Err = fault.New(fault.NotFound,
 				"The link that this idempotency key made has since been deleted. Use a new key to make another.").On("idempotencyKey")
+		case d.stored.Revision > 1 && !c.caller.Has(access.ReadLinks):
+			if results[i].Link, results[i].Err = c.asCreated(ctx, c.caller.Workspace, d.stored.ID); failed(results[i].Err) {
+				return nil, results[i].Err
+			}
 		default:
 			results[i] = Result{Link: d.stored.link(c.home), Reused: d.reused}
 		}
 	}
-	return results
+	return results, nil
 }

@@ -12,17 +12,20 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/outbox"
+	"hopline/internal/shortcode"
 )
 
-// document is a link, a tombstone or a pointer as it is stored. What is not set is left out.
+// document is a link, live or in the trash, a tombstone or a pointer as it is stored. What is not set is left out.
 type document struct {
 	ID ID `bson:"_id"`
 	// PointsTo is all that the pointer of a further code holds.
 	PointsTo  ID                 `bson:"link,omitempty"`
 	Workspace access.WorkspaceID `bson:"workspace,omitempty"`
 	// Codes has the current code first. It is empty while the one in ID is the only one.
-	Codes    []string `bson:"codes,omitempty"`
-	Settings settings `bson:",inline"`
+	Codes []string `bson:"codes,omitempty"`
+	// NotSecret marks a code in ID that looks like a SECRET one, but is an alias.
+	NotSecret bool     `bson:"notSecret,omitempty"`
+	Settings  settings `bson:",inline"`
 	// ScreenedAt is when a server set the destinations, and held them against its block lists.
 	ScreenedAt stamp `bson:"screenedAt,omitempty"`
 	// ScreenedWith stands for those lists.
@@ -33,7 +36,10 @@ type document struct {
 	Caution  bool `bson:"caution,omitempty"`
 	Broken   bool `bson:"broken,omitempty"`
 	UsedUp   bool `bson:"usedUp,omitempty"`
-	Deleted  bool `bson:"deleted,omitempty"`
+	// Deleted marks a link in the trash, which has DeletedAt, or a tombstone, which does not.
+	Deleted   bool      `bson:"deleted,omitempty"`
+	DeletedAt time.Time `bson:"deletedAt,omitempty"`
+	DeletedBy Actor     `bson:"deletedBy,omitempty"`
 	// Erase marks a tombstone whose clicks are still stored.
 	Erase bool `bson:"erase,omitempty"`
 
@@ -42,6 +48,7 @@ type document struct {
 
 	Revision  int64     `bson:"revision,omitempty"`
 	CreatedAt stamp     `bson:"createdAt,omitempty"`
+	CreatedBy Actor     `bson:"createdBy,omitempty"`
 	UpdatedAt time.Time `bson:"updatedAt,omitempty"`
 	// Nonce lets a retried create know its own link.
 	Nonce int64 `bson:"nonce,omitempty"`
@@ -65,6 +72,8 @@ type document struct {
 	Clicked bool  `bson:"clicked"`
 	People  int64 `bson:"people,omitempty"`
 	Spent   int   `bson:"spent,omitempty"`
+	// Tickets name the latest spent clicks, so that one can be refunded.
+	Tickets []int64 `bson:"tickets,omitempty"`
 	// Outbox has the events that are not yet relayed. Most reads leave those out.
 	Outbox outbox.Box[entry] `bson:",inline"`
 
@@ -72,6 +81,9 @@ type document struct {
 	changedBy Actor
 	// quiet marks that change as an import's.
 	quiet bool
+	// spentReset marks a change that sets Spent to zero, and refunded is the ticket of a click that one gives back.
+	spentReset bool
+	refunded   int64
 }
 
 // settings are the fields that an owner gives at creation and may edit.
@@ -99,6 +111,8 @@ type settings struct {
 const (
 	everyLink   = "*"
 	brokenFacet = "b"
+	// trashFacet is the only one of a link in the trash.
+	trashFacet = "-"
 )
 
 func tagFacet(tag string) string     { return "t" + tag }
@@ -120,7 +134,7 @@ func (d *document) keys() []ID {
 	return keys
 }
 
-// liveIn reports whether d is a link of that workspace, and not a tombstone or a pointer.
+// liveIn reports whether d is a link of that workspace that is not deleted.
 func (d *document) liveIn(workspace access.WorkspaceID) bool {
 	return d != nil && d.PointsTo == "" && !d.Deleted && d.Workspace == workspace
 }
@@ -138,6 +152,14 @@ func (d *document) target() Target {
 	}
 }
 
+// visited is the target that a visit may know: nothing more of a link in the trash than of a tombstone.
+func (d *document) visited() Target {
+	if d.Deleted {
+		return (&document{ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Deleted: true}).target()
+	}
+	return d.target()
+}
+
 func (d *document) link(home home) *Link {
 	codes := d.codes()
 	link := &Link{
@@ -148,11 +170,19 @@ func (d *document) link(home home) *Link {
 		CreatedAt: d.CreatedAt.time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.time()),
 		Blocks: append([]Block(nil), d.Blocks...), Mark: Mark(d.ScreenedAt), FetchingTitle: !d.TitleAskedAt.IsZero(),
 		ImportedClicks: d.ImportedClicks, Spent: d.Spent,
+		SecretCode: d.hasSecretCode(), DomainRemoved: home.lost(d.Workspace, d.ID.Host()),
 	}
 	if d.Settings.Metadata != "" {
 		link.Metadata = json.RawMessage(d.Settings.Metadata)
 	}
 	return link
+}
+
+// hasSecretCode goes by the shape of the codes, which is all that an imported link shows of their style.
+func (d *document) hasSecretCode() bool {
+	return slices.ContainsFunc(d.codes(), func(code string) bool {
+		return shortcode.LooksSecret(code) && (!d.NotSecret || code != d.ID.Code())
+	})
 }
 
 // rename makes code the current one, and keeps the others.
@@ -161,17 +191,18 @@ func (d *document) rename(code string) {
 	d.Codes = append([]string{code}, others...)
 }
 
-// bury reduces the link to what keeps its codes taken: a printed QR code must never
-// lead to a stranger's page.
-func (d *document) bury(now time.Time) {
-	*d = document{
-		ID: d.ID, Workspace: d.Workspace, Codes: d.Codes, Revision: d.Revision, Nonce: d.Nonce,
-		Deleted: true, Erase: true, UpdatedAt: now,
-	}
-}
-
-// derive brings the indexed fields of a live link up to date.
+// derive brings the fields that follow from the others up to date.
 func (d *document) derive(now time.Time) {
+	d.UsedUp = d.Settings.MaxClicks > 0 && d.Spent >= d.Settings.MaxClicks
+	d.Blocks = slices.DeleteFunc(d.Blocks, func(b Block) bool { return b.lapsed(now) })
+	target := d.target()
+	d.Hosts, d.State = target.hostKeys(), target.Status(now)
+	if d.Deleted {
+		// No listing or search finds a link in the trash, but a block still does. It is due when it is to be erased.
+		d.Facets, d.Words, d.SharedWords = []string{trashFacet}, nil, nil
+		return
+	}
+
 	d.Facets = []string{everyLink}
 	for _, tag := range d.Settings.Tags {
 		d.Facets = append(d.Facets, tagFacet(tag))
@@ -186,11 +217,8 @@ func (d *document) derive(now time.Time) {
 		d.Facets = append(d.Facets, brokenFacet)
 	}
 	d.Words, d.SharedWords = indexWords(d.codes(), d.Settings.Title, d.Settings.URL), nil
-	d.Blocks = slices.DeleteFunc(d.Blocks, func(b Block) bool { return b.lapsed(now) })
-	target := d.target()
-	d.Hosts = target.hostKeys()
 
-	switch d.State = target.Status(now); d.State {
+	switch d.State {
 	case Scheduled:
 		d.DueAt = d.Settings.StartsAt
 	case Active, UsedUp:
@@ -212,16 +240,15 @@ func (d *document) replacement(before snapshot, now time.Time) (filter bson.M, u
 	filter = bson.M{"_id": d.ID, "revision": d.Revision}
 	d.Revision++
 	kept := bson.M{"changedAt": "$$NOW"}
-	if !d.Deleted {
+	if !d.erased() {
 		d.derive(now)
 		for _, field := range []string{"clicked", "people", "bots", "firstPerson", "earliest", "latest", "round"} {
 			kept[field] = "$" + field
 		}
-		// A cap counts from when it was set.
-		kept["spent"] = bson.M{"$cond": bson.A{bson.M{"$eq": bson.A{"$maxClicks", d.Settings.MaxClicks}}, "$spent", "$$REMOVE"}}
+		d.keepSpent(filter, kept)
 	}
 	maps.Copy(kept, d.outboxAfter(before, now))
-	d.Outbox, d.Spent = outbox.Box[entry]{}, 0
+	d.Outbox = outbox.Box[entry]{}
 	// Without $literal, a title such as "$url" would be read as an expression.
 	return filter, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{bson.M{"$literal": d}, kept}}}}
 }

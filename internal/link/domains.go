@@ -13,6 +13,10 @@ type Domains interface {
 	Owner(ctx context.Context, host string) (access.WorkspaceID, error)
 	// Serves reports, from memory, whether a visit to the host comes to this installation.
 	Serves(host string) bool
+	// Lost reports, from memory, whether the workspace no longer has the host of one of its links.
+	Lost(workspace access.WorkspaceID, host string) bool
+	// LostHosts returns the hosts that the workspace has had verified, and no longer has.
+	LostHosts(ctx context.Context, workspace access.WorkspaceID) ([]string, error)
 }
 
 // ShortURL returns the address of a code on a host, which is empty for the default domain.

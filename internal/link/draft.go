@@ -59,10 +59,11 @@ func (c *creation) draftAll(ctx context.Context, inputs []Input) error {
 		}
 		created := first + stamp(i)
 		d := &draft{
-			doc:  document{Workspace: c.caller.Workspace, Revision: 1, CreatedAt: created, ScreenedAt: created, ScreenedWith: lists},
+			doc:  document{Workspace: c.caller.Workspace, Revision: 1, CreatedAt: created, CreatedBy: actorOf(c.caller), ScreenedAt: created, ScreenedWith: lists},
 			host: domain.host, style: cmp.Or(in.CodeStyle, c.style), reuse: in.ReuseExisting,
 		}
 		d.alias, err = c.apply(&d.doc, edit, c.at)
+		d.doc.NotSecret = shortcode.LooksSecret(d.alias)
 		if d.refusal = errors.Join(err, refusal, expiryErr, domain.refusal, d.chooseCode(in)); d.refusal == nil {
 			d.complete(in, c.lifetime, c.at)
 		}

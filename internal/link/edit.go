@@ -15,35 +15,55 @@ import (
 	"hopline/internal/routing"
 )
 
-// Update changes the fields that are present, and returns the link as it then is.
-// Simultaneous edits of different fields all take effect.
+// Update changes the fields that are present, and returns the link as it then is, or nil to a caller
+// who may not read links. Simultaneous edits of different fields all take effect.
 func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Edit) (*Link, error) {
 	edit, err := s.sealed(ctx, caller, edit)
 	if err != nil {
 		return nil, err
 	}
-	return s.shown(s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+	return s.edit(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+		if err := d.expect(edit.ExpectedRevision); err != nil {
+			return err
+		}
 		return s.change(ctx, d, edit, now)
-	}))
+	})
 }
 
 // Promote ends a split: the variant's URL becomes the link's own, and the variants are removed.
 func (s *Store) Promote(ctx context.Context, caller access.Caller, id ID, variantID string) (*Link, error) {
-	return s.shown(s.revise(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+	return s.edit(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
 		winner, ok := d.target().Plan().Variant(variantID)
 		if !ok {
 			return fault.New(fault.NotFound, "The link has no variant with this id. It may have been promoted or removed.").On("variantId")
 		}
 		return s.change(ctx, d, Edit{URL: Set(winner.URL), Variants: Null[[]routing.Variant]()}, now)
-	}))
+	})
 }
 
-// shown returns what an edit made of a link, or its error.
-func (s *Store) shown(d *document, err error) (*Link, error) {
+// edit is [Store.revise] for a call that answers with the link.
+func (s *Store) edit(ctx context.Context, caller access.Caller, id ID, change alteration) (*Link, error) {
+	d, err := s.revise(ctx, caller, id, change)
 	if err != nil {
 		return nil, err
 	}
-	return d.link(s.home), nil
+	return s.shownTo(caller, d), nil
+}
+
+// shownTo returns nil unless the caller may read links. An empty edit would else be a way to read one.
+func (s *Store) shownTo(caller access.Caller, d *document) *Link {
+	if !caller.Has(access.ReadLinks) {
+		return nil
+	}
+	return d.link(s.home)
+}
+
+// expect refuses a link that is not at the revision, unless that is nil.
+func (d *document) expect(revision *int64) error {
+	if revision == nil || *revision == d.Revision {
+		return nil
+	}
+	return fault.New(fault.Conflict, "The link has changed since revision %d, so nothing was done. Read it again, and repeat the change if it still applies.", *revision).On("expectedRevision")
 }
 
 // change applies a sealed edit to a link that has just been read.
@@ -65,20 +85,16 @@ func (s *Store) change(ctx context.Context, d *document, edit Edit, now time.Tim
 	}
 	if !slices.Equal(led, d.target().urls()) {
 		// The destinations that stay are judged too, or a stream of edits could keep ahead of the worker.
-		d.ScreenedAt, d.ScreenedWith = s.stamps.reserve(now, 1), s.listsDigest()
-		s.relist(d)
+		s.screenAgain(d, now)
 	}
 	d.UpdatedAt = now
 	return nil
 }
 
-// Delete reduces the link to a tombstone, which keeps its codes taken.
-func (s *Store) Delete(ctx context.Context, caller access.Caller, id ID) error {
-	_, err := s.revise(ctx, caller, id, func(_ context.Context, d *document, now time.Time) error {
-		d.bury(now)
-		return nil
-	})
-	return err
+// screenAgain holds the link against the block lists, and puts it in line for the checks of a new one.
+func (s *Store) screenAgain(d *document, now time.Time) {
+	d.ScreenedAt, d.ScreenedWith = s.stamps.reserve(now, 1), s.listsDigest()
+	s.relist(d)
 }
 
 // reserveCode makes sure that a further code is the link's, before the link lists it.

@@ -137,7 +137,7 @@ func TestEdit(t *testing.T) {
 	spend := func(f *fixture, id ID, visits int) int {
 		var admitted atomic.Int64
 		simultaneously(visits, func(int) {
-			target, ok, err := f.Spend(f.ctx, id)
+			target, ok, err := f.spend(id)
 			assert.NoError(f.t, err)
 			assert.True(f.t, ok || target.Status(f.in(0)) != Active, "a refusal has a reason")
 			if ok {

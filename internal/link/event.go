@@ -17,10 +17,14 @@ const (
 	EventCreated   EventKind = "CREATED"
 	EventUpdated   EventKind = "UPDATED"
 	EventDeleted   EventKind = "DELETED"
+	EventRecovered EventKind = "RECOVERED"
 	EventExpired   EventKind = "EXPIRED"
 	EventBlocked   EventKind = "BLOCKED"
 	EventUnblocked EventKind = "UNBLOCKED"
 	EventBroken    EventKind = "BROKEN"
+
+	// eventErased has the relay erase the link's history. No consumer gets it.
+	eventErased EventKind = "ERASED"
 )
 
 // Actor is who changed a link. It is zero for the installation: its jobs and its moderation.
@@ -29,6 +33,9 @@ type Actor struct {
 	ID   string `bson:"id,omitempty"`
 	Name string `bson:"name,omitempty"`
 }
+
+// IsZero reports whether the actor is the installation.
+func (a Actor) IsZero() bool { return a == Actor{} }
 
 func actorOf(caller access.Caller) Actor { return Actor{ID: caller.ID, Name: caller.Name} }
 

@@ -57,7 +57,7 @@ func (d *document) snapshot() snapshot {
 func (d *document) as(was snapshot, revision int64, home home) *Link {
 	was = was.withoutSecrets()
 	past := document{
-		ID: d.ID, Workspace: d.Workspace, Revision: revision,
+		ID: d.ID, Workspace: d.Workspace, Revision: revision, NotSecret: d.NotSecret, Spent: d.Spent,
 		Codes: was.Codes, Settings: was.Settings, Blocks: was.Blocks,
 		Disabled: was.Disabled, Caution: was.Caution, Broken: was.Broken, UsedUp: was.UsedUp,
 		CreatedAt: was.CreatedAt, UpdatedAt: was.UpdatedAt,
@@ -102,10 +102,17 @@ func (d *document) checkBacklog(before snapshot) error {
 // outboxAfter returns the expressions for the outbox of d, which has been changed and derived.
 func (d *document) outboxAfter(before snapshot, now time.Time) bson.M {
 	e := entry{Revision: d.Revision, At: now, By: d.changedBy, Quiet: d.quiet, Before: new(before.withoutSecrets())}
-	if d.Deleted {
+	switch wasTrashed := before.State == Deleted; {
+	case d.erased():
+		e.Kinds = []EventKind{eventErased}
+	case d.Deleted && wasTrashed:
+		// Nobody hears of a link while it is in the trash.
+	case d.Deleted:
 		e.Kinds = []EventKind{EventDeleted}
-	} else {
-		e.Kinds, e.Fields = before.eventsUntil(d.snapshot())
+	case wasTrashed:
+		e.Kinds = []EventKind{EventRecovered}
+	default:
+		e.Kinds, e.Fields = d.eventsSince(before)
 	}
 	if len(e.Kinds) == 0 {
 		return outbox.Keep()
@@ -113,18 +120,22 @@ func (d *document) outboxAfter(before snapshot, now time.Time) bson.M {
 	return outbox.Append(e)
 }
 
-func (s snapshot) eventsUntil(after snapshot) (kinds []EventKind, fields []string) {
-	fields = s.fieldsChangedIn(after)
+func (d *document) eventsSince(before snapshot) (kinds []EventKind, fields []string) {
+	fields = before.fieldsChangedIn(d.snapshot())
+	// A refund is news only where it takes back the event of the last click.
+	if d.spentReset || d.refunded != 0 && before.UsedUp && !d.UsedUp {
+		fields = append(fields, "spentClicks")
+	}
 	note := func(kind EventKind, happened bool) {
 		if happened {
 			kinds = append(kinds, kind)
 		}
 	}
 	note(EventUpdated, len(fields) > 0)
-	note(EventBlocked, s.State != Blocked && after.State == Blocked)
-	note(EventUnblocked, s.State == Blocked && after.State != Blocked)
-	note(EventExpired, s.State != Expired && after.State == Expired)
-	note(EventBroken, !s.Broken && after.Broken)
+	note(EventBlocked, before.State != Blocked && d.State == Blocked)
+	note(EventUnblocked, before.State == Blocked && d.State != Blocked)
+	note(EventExpired, before.State != Expired && d.State == Expired || !before.UsedUp && d.UsedUp)
+	note(EventBroken, !before.Broken && d.Broken)
 	return kinds, fields
 }
 

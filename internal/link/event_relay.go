@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"hopline/internal/database"
@@ -50,10 +51,13 @@ func (s *Store) RelayJob(consumers ...Consumer) queue.Job {
 func (d *document) events(home home) []Event {
 	var events []Event
 	for i, e := range d.Outbox.Events {
+		if slices.Contains(e.Kinds, eventErased) {
+			continue
+		}
 		state := d.snapshot()
 		if i+1 < len(d.Outbox.Events) {
 			state = *d.Outbox.Events[i+1].Before
-		} else if d.Deleted {
+		} else if d.erased() {
 			state = *e.Before
 		}
 		link := d.as(state, e.Revision, home)

@@ -97,7 +97,7 @@ func TestEvents(t *testing.T) {
 			}
 			f.update(id, edit)
 			for range 3 {
-				_, _, err := f.Spend(f.ctx, id)
+				_, _, err := f.spend(id)
 				require.NoError(t, err)
 			}
 			events := f.relay()

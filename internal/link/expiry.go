@@ -2,10 +2,14 @@ package link
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"hopline/internal/access"
+	"hopline/internal/audit"
 	"hopline/internal/database"
 	"hopline/internal/queue"
 )
@@ -18,36 +22,59 @@ const (
 )
 
 // ExpiryJob returns the job "expiry". It records the starts, expiries and lapses of blocks that have come,
-// which also evicts those links, and deletes links that have been expired for the grace period.
-// Zero keeps them for ever. Neither a redirect nor a listing waits for this job to be right.
+// which also evicts those links, and erases the links whose time in the trash is over. It deletes links that have
+// been expired and unchanged for the grace period; zero keeps them for ever.
+// Neither a redirect nor a listing waits for this job to be right.
 func (s *Store) ExpiryJob(grace time.Duration) queue.Job {
 	return queue.Periodic("expiry", expiryInterval, func(ctx context.Context) error {
 		now := s.now()
-		err := s.sweep(ctx, bson.M{"dueAt": bson.M{"$lte": now}}, byDue, now, func(d *document) bool {
-			return !d.DueAt.IsZero() && !d.DueAt.After(now)
-		})
+		err := s.sweep(ctx, bson.M{"dueAt": bson.M{"$lte": now}}, byDue, func(ids []ID) error { return s.reviseDue(ctx, ids, now) })
 		if err != nil || grace <= 0 {
 			return err
 		}
+		// Without the time of the last change, a link would go back to the trash as soon as it was recovered.
 		cutoff := now.Add(-grace)
-		return s.sweep(ctx, bson.M{"state": Expired, "expiresAt": bson.M{"$lte": cutoff}}, byExpiry, now, func(d *document) bool {
-			if d.State != Expired || d.Settings.ExpiresAt.After(cutoff) {
-				return false
-			}
-			d.bury(now)
-			return true
+		return s.sweep(ctx, bson.M{"state": Expired, "expiresAt": bson.M{"$lte": cutoff}, "updatedAt": notAfter(cutoff)}, byExpiry, func(ids []ID) error {
+			return s.reviseAll(ctx, ids, now, func(d *document) bool {
+				if d.State != Expired || d.Settings.ExpiresAt.After(cutoff) || d.UpdatedAt.After(cutoff) {
+					return false
+				}
+				d.trash(Actor{}, now, s.trashRetention)
+				return true
+			})
 		})
 	})
 }
 
-// sweep changes links until none matches the filter.
-func (s *Store) sweep(ctx context.Context, filter bson.M, index string, now time.Time, change func(*document) bool) error {
+// reviseDue derives each link whose time has come again, or erases it if it is in the trash.
+func (s *Store) reviseDue(ctx context.Context, ids []ID, now time.Time) error {
+	erasures := map[ID]audit.Event{}
+	err := s.reviseAll(ctx, ids, now, func(d *document) bool {
+		delete(erasures, d.ID) // It may have been recovered since an earlier try.
+		due := !d.DueAt.IsZero() && !d.DueAt.After(now)
+		if due && d.Deleted {
+			// Links that expired by themselves would fill the log.
+			if !d.DeletedBy.IsZero() {
+				erasures[d.ID] = d.erasure(s.home)
+			}
+			d.erase(now)
+		}
+		return due
+	})
+	if err == nil {
+		s.recordErasures(ctx, access.Caller{}, slices.Collect(maps.Values(erasures)))
+	}
+	return err
+}
+
+// sweep hands revise the links that match the filter, until none does.
+func (s *Store) sweep(ctx context.Context, filter bson.M, index string, revise func([]ID) error) error {
 	for {
 		ids, err := s.findIDs(ctx, filter, index, sweepPage)
 		if err != nil {
 			return err
 		}
-		if err := s.reviseAll(ctx, ids, now, change); err != nil || len(ids) < sweepPage {
+		if err := revise(ids); err != nil || len(ids) < sweepPage {
 			return err
 		}
 		if err := database.Pause(ctx, sweepPause); err != nil {

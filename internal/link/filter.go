@@ -26,6 +26,7 @@ type Filter struct {
 	Broken *bool
 }
 
+// listedStatuses are the states that a live link is stored with.
 var listedStatuses = []Status{Active, Scheduled, Expired, UsedUp, Disabled, Blocked}
 
 func (f Filter) check(caller access.Caller) error {
@@ -37,7 +38,7 @@ func (f Filter) check(caller access.Caller) error {
 			return err
 		}
 	}
-	if f.Status != "" && !slices.Contains(listedStatuses, f.Status) {
+	if f.Status != "" && f.Status != DomainRemoved && !slices.Contains(listedStatuses, f.Status) {
 		return badRequest("filter", "%q is not a status that a link can be listed by.", f.Status)
 	}
 	for _, text := range []string{f.Search, f.Tag, f.ExternalID} {
@@ -81,7 +82,14 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 	if !ok {
 		return nil, nil
 	}
-	base := source{conditions: append(f.facetConditions(host), bson.M{"workspace": workspace})}
+	lost, err := s.lostHosts(ctx, workspace, f.Status)
+	if err != nil || f.Status == DomainRemoved && len(lost) == 0 {
+		return nil, err
+	}
+	base := source{conditions: append(f.facetConditions(host, lost), bson.M{"workspace": workspace})}
+	if len(lost) > 0 {
+		base.conditions = append(base.conditions, f.hostCondition(lost))
+	}
 	if strings.TrimSpace(f.Domain) != "" {
 		// "!" is the character after the space that ends a key's host.
 		base.conditions = append(base.conditions, bson.M{"_id": bson.M{"$gte": Key(host, ""), "$lt": host + "!"}})
@@ -90,7 +98,6 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 		base.conditions = append(base.conditions, bson.M{"broken": bson.M{"$exists": *f.Broken}})
 	}
 	if search := strings.TrimSpace(f.Search); search != "" {
-		var err error
 		if base, ok, err = s.searching(ctx, workspace, base, search, f == Filter{Search: f.Search}); err != nil || !ok {
 			return nil, err
 		}
@@ -113,6 +120,8 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 	case Blocked:
 		// A link whose last block has lapsed is listed here until the sweep.
 		return []source{narrow("", bson.M{"state": Blocked})}, nil
+	case DomainRemoved:
+		return []source{narrow("", bson.M{"state": bson.M{"$in": bson.A{Active, Scheduled, Expired, UsedUp, Disabled}}})}, nil
 	case Active:
 		return []source{narrow(byDue, bson.M{"dueAt": passed, "state": unblocked, "expiresAt": notBy(now)}), settled}, nil
 	case Expired:
@@ -122,8 +131,28 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 	}
 }
 
+// lostHosts returns the workspace's removed domains, if they decide which links have the status.
+func (s *Store) lostHosts(ctx context.Context, workspace access.WorkspaceID, status Status) ([]string, error) {
+	if status == "" || status == Blocked || s.home.domains == nil {
+		return nil, nil
+	}
+	return s.home.domains.LostHosts(ctx, workspace)
+}
+
+// hostCondition keeps the links on the lost hosts for [DomainRemoved], and the rest for any other status.
+func (f Filter) hostCondition(lost []string) bson.M {
+	keys := make(bson.A, len(lost))
+	for i, host := range lost {
+		keys[i] = beginning(string(Key(host, "")))
+	}
+	if f.Status == DomainRemoved {
+		return bson.M{"_id": bson.M{"$in": keys}}
+	}
+	return bson.M{"_id": bson.M{"$nin": keys}}
+}
+
 // facetConditions names one facet, the narrowest, since the index can serve only one.
-func (f Filter) facetConditions(host string) []bson.M {
+func (f Filter) facetConditions(host string, lost []string) []bson.M {
 	switch tag := normalTag(f.Tag); {
 	case f.ExternalID != "" && f.Tag != "":
 		return []bson.M{{"facets": externalFacet(f.ExternalID)}, {"tags": tag}}
@@ -135,6 +164,12 @@ func (f Filter) facetConditions(host string) []bson.M {
 		return []bson.M{{"facets": brokenFacet}}
 	case host != "":
 		return []bson.M{{"facets": domainFacet(host)}}
+	case f.Status == DomainRemoved:
+		facets := make(bson.A, len(lost))
+		for i, host := range lost {
+			facets[i] = domainFacet(host)
+		}
+		return []bson.M{{"facets": bson.M{"$in": facets}}}
 	default:
 		return []bson.M{{"facets": everyLink}}
 	}

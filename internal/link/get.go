@@ -69,12 +69,21 @@ func (s *Store) findByCode(ctx context.Context, workspace access.WorkspaceID, do
 
 // follow returns the live link that has the code on the host, in whichever workspace, or nil.
 func (s *Store) follow(ctx context.Context, host, code string) (*document, error) {
+	d, err := s.holderOf(ctx, host, code)
+	if d == nil || d.Deleted {
+		return nil, err
+	}
+	return d, nil
+}
+
+// holderOf is [Store.follow] for deleted links too.
+func (s *Store) holderOf(ctx context.Context, host, code string) (*document, error) {
 	code = norm.NFC.String(code)
 	d, err := s.find(ctx, Key(host, code))
 	if d != nil && d.PointsTo != "" {
 		d, err = s.find(ctx, d.PointsTo)
 	}
-	if err != nil || d == nil || d.Deleted || !slices.Contains(d.codes(), code) {
+	if err != nil || d == nil || !slices.Contains(d.codes(), code) {
 		return nil, err
 	}
 	return d, nil
@@ -149,10 +158,17 @@ func (s *Store) Locate(ctx context.Context, caller access.Caller, scope access.S
 
 // Across is [Store.Many] for the links of every workspace.
 func (s *Store) Across(ctx context.Context, ids []ID) (map[ID]*Link, error) {
+	links, err := s.WithTrash(ctx, ids)
+	maps.DeleteFunc(links, func(_ ID, l *Link) bool { return l.Deleted })
+	return links, err
+}
+
+// WithTrash is [Store.Across] with the links that are in the trash, which are marked as deleted.
+func (s *Store) WithTrash(ctx context.Context, ids []ID) (map[ID]*Link, error) {
 	docs, err := findByID(ctx, s.links, ids)
 	links := make(map[ID]*Link, len(docs))
 	for id, d := range docs {
-		if d.liveIn(d.Workspace) {
+		if d.PointsTo == "" && !d.erased() {
 			links[id] = d.link(s.home)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/database"
+	"hopline/internal/fault"
 	"hopline/internal/paging"
 )
 
@@ -22,8 +23,7 @@ type Version struct {
 	Revision int64
 	Kinds    []EventKind
 	At       time.Time
-	// By is zero for the creation too, since a new link spends no bytes on its author.
-	By Actor
+	By       Actor
 	// Fields names what an [EventUpdated] changed, as the API does.
 	Fields []string
 	Link   *Link
@@ -116,9 +116,34 @@ func (s *Store) versions(ctx context.Context, d *document, below int64, limit in
 		state = *e.Before
 	}
 	if len(versions) < limit {
-		versions = append(versions, Version{Revision: 1, Kinds: []EventKind{EventCreated}, At: d.CreatedAt.time(), Link: d.as(state, 1, s.home)})
+		versions = append(versions, Version{Revision: 1, Kinds: []EventKind{EventCreated}, At: d.CreatedAt.time(), By: d.CreatedBy, Link: d.as(state, 1, s.home)})
 	}
 	return versions, nil
+}
+
+// asCreated returns a link as it was before any change.
+func (s *Store) asCreated(ctx context.Context, workspace access.WorkspaceID, id ID) (*Link, error) {
+	d, first, err := s.findVersion(ctx, workspace, id, 1)
+	if err != nil {
+		return nil, err
+	}
+	d.Spent = 0
+	return d.as(first, 1, s.home), nil
+}
+
+// findVersion returns a live link, and what it was at a revision.
+func (s *Store) findVersion(ctx context.Context, workspace access.WorkspaceID, id ID, revision int64) (*document, snapshot, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	d, err := s.findWithOutbox(ctx, workspace, id)
+	if err != nil {
+		return nil, snapshot{}, err
+	}
+	if revision < 1 || revision > d.Revision {
+		return nil, snapshot{}, fault.New(fault.NotFound, "The link has no revision %d. Take one from its history.", revision).On("revision")
+	}
+	was, err := s.stateAt(ctx, d, revision)
+	return d, was, err
 }
 
 // stateAt returns what d was at a revision, which the first entry after that holds.
@@ -154,13 +179,13 @@ func (s *Store) storedEntries(ctx context.Context, id ID, revisions bson.M, orde
 		options.Find().SetHint(byRevision).SetSort(database.Keys(order)).SetLimit(int64(limit)))
 }
 
-// record adds the links' waiting entries to their histories, and erases the histories of deleted ones.
+// record adds the links' waiting entries to their histories, and erases the histories of erased ones.
 func (s *Store) record(ctx context.Context, docs []*document) error {
 	var entries []pastEntry
-	var deleted []ID
+	var erased []ID
 	for _, d := range docs {
-		if d.Deleted {
-			deleted = append(deleted, d.ID)
+		if d.erased() {
+			erased = append(erased, d.ID)
 			continue
 		}
 		waiting, _ := d.waitingEdits()
@@ -174,9 +199,9 @@ func (s *Store) record(ctx context.Context, docs []*document) error {
 			return fmt.Errorf("record the history of links: %w", err)
 		}
 	}
-	if len(deleted) > 0 {
-		if _, err := s.history.DeleteMany(ctx, bson.M{"link": bson.M{"$in": deleted}}); err != nil {
-			return fmt.Errorf("erase the history of deleted links: %w", err)
+	if len(erased) > 0 {
+		if _, err := s.history.DeleteMany(ctx, bson.M{"link": bson.M{"$in": erased}}); err != nil {
+			return fmt.Errorf("erase the history of links: %w", err)
 		}
 	}
 	return nil

@@ -81,14 +81,14 @@ func TestHistory(t *testing.T) {
 		require.Len(t, stored, 1)
 		assert.NotContains(t, string(stored[0]), first.Campaign.PasswordHash)
 
-		restored, err := f.Restore(f.ctx, f.caller, first.ID, 1)
+		restored, err := f.Restore(f.ctx, f.caller, first.ID, 1, RestoreOptions{})
 		require.NoError(t, err)
 		want := *first
 		want.Campaign = &Campaign{Plan: first.Plan(), PasswordHash: second.Campaign.PasswordHash}
 		want.Revision, want.Codes, want.Mark = 3, []string{first.Code, "restored"}, restored.Mark
 		assert.Equal(t, &want, restored)
 
-		undone, err := f.Restore(f.ctx, f.caller, first.ID, 2)
+		undone, err := f.Restore(f.ctx, f.caller, first.ID, 2, RestoreOptions{})
 		require.NoError(t, err)
 		second.Revision, second.Mark = 4, undone.Mark
 		assert.Equal(t, second, undone)
@@ -100,10 +100,10 @@ func TestHistory(t *testing.T) {
 		f.clock.Advance(time.Hour)
 		_, err := f.Block(f.ctx, Selection{ID: id}, Block{Source: SourceAdmin})
 		require.NoError(t, err)
-		_, err = f.Restore(f.ctx, f.caller, id, 1)
+		_, err = f.Restore(f.ctx, f.caller, id, 1, RestoreOptions{})
 		refused(t, err, "URL_BLOCKED url", "INVALID expiresAt")
 		for _, revision := range []int64{0, 4} {
-			_, err = f.Restore(f.ctx, f.caller, id, revision)
+			_, err = f.Restore(f.ctx, f.caller, id, revision, RestoreOptions{})
 			refused(t, err, "NOT_FOUND revision")
 		}
 	})
@@ -112,11 +112,11 @@ func TestHistory(t *testing.T) {
 		id := f.create(Input{URL: page}).ID
 		_, err := f.History(f.ctx, newCaller(), id, paging.Request{First: 1})
 		refused(t, err, "NOT_FOUND id")
-		_, err = f.Restore(f.ctx, newCaller(), id, 1)
+		_, err = f.Restore(f.ctx, newCaller(), id, 1, RestoreOptions{})
 		refused(t, err, "NOT_FOUND id")
 		_, err = f.History(f.ctx, f.with(access.ChangeLinks), id, paging.Request{First: 1})
 		refused(t, err, "FORBIDDEN")
-		_, err = f.Restore(f.ctx, f.with(access.ReadLinks), id, 1)
+		_, err = f.Restore(f.ctx, f.with(access.ReadLinks), id, 1, RestoreOptions{})
 		refused(t, err, "FORBIDDEN")
 		_, err = f.History(f.ctx, f.caller, id, paging.Request{First: 101})
 		refused(t, err, "BAD_REQUEST first")

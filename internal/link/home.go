@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hopline/internal/access"
 	"hopline/internal/destination"
 )
 
@@ -63,6 +64,11 @@ func (h home) serves(to destination.Destination) bool {
 		return true
 	}
 	return slices.Contains(h.endpoints, endpointOf(to.Host, to.Port)) && strings.HasPrefix(unescape(to.Path)+"/", h.path+"/")
+}
+
+// lost reports whether the workspace no longer has the host of one of its links.
+func (h home) lost(workspace access.WorkspaceID, host string) bool {
+	return host != "" && h.domains != nil && h.domains.Lost(workspace, host)
 }
 
 // named reports whether a caller's domain argument means the default domain.

@@ -159,7 +159,7 @@ func (r *round) decide(e *entrant) {
 	case own != nil && (same || own.Settings.URL == e.doc.Settings.URL):
 		e.land(Unchanged, own)
 	case same:
-		e.Outcome, e.Err = Skipped, fault.New(fault.NotFound, "This link was imported before, and has since been deleted.")
+		e.Outcome, e.Err = Skipped, fault.New(fault.NotFound, "This link was imported before, and has since been deleted. Recover it, if it is still in the trash.")
 	case e.draws > 0 || r.opts.NewCode:
 		r.draw(e)
 	case holder == nil:

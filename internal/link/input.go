@@ -96,6 +96,8 @@ type Edit struct {
 	ExpiresAt  Optional[time.Time]
 	MaxClicks  Optional[int]
 	Disabled   Optional[bool]
+	// ResetSpent starts the count against MaxClicks from zero. No other edit changes that count.
+	ResetSpent bool
 
 	FallbackURL        Optional[string]
 	FallbackWhenBroken Optional[bool]
@@ -113,14 +115,18 @@ type Edit struct {
 	// FetchTitle asks the worker to replace the title with the page's.
 	FetchTitle Optional[bool]
 
+	// ExpectedRevision makes [Store.Update] refuse a link that is at any other, unless it is nil.
+	ExpectedRevision *int64
+
 	// passwordHash takes the place of Password once the edit is sealed.
 	passwordHash Optional[string]
-	// mayHaveExpired lets an import give an expiry that has passed.
+	// mayHaveExpired lets an import or a restore give an expiry that has passed.
 	mayHaveExpired bool
 }
 
 // Result is what became of one [Input]: a link, or the faults that refused it.
 type Result struct {
+	// Link is also nil after a change by a caller who may not read links.
 	Link *Link
 	// Reused means that ReuseExisting found the link.
 	Reused bool

@@ -32,7 +32,7 @@ func TestChangesNameEveryKeyOfWhatChangedAfterCreation(t *testing.T) {
 	f.update(links[0].ID, Edit{Alias: Set("second")})
 	require.NoError(t, f.Delete(f.ctx, f.caller, links[0].ID))
 	f.update(links[1].ID, Edit{Disabled: Set(true)})
-	_, _, err := f.Spend(f.ctx, links[2].ID)
+	_, _, err := f.spend(links[2].ID)
 	require.NoError(t, err)
 
 	got := f.changes(1)

@@ -1,7 +1,7 @@
 // Package link creates, edits, lists and deletes links, and authorises every such call.
 //
-// A code leads to one link for ever: the insert of its key decides who gets it, and a deleted
-// link leaves a tombstone. Refusals are [fault.Error] values that name the API's field, joined
+// A code leads to one link for ever: the insert of its key decides who gets it, and a link that
+// is erased from the trash leaves a tombstone. Refusals are [fault.Error] values that name the API's field, joined
 // when there are several, and a refused call stores nothing. With MongoDB down, a caller's
 // call fails within 5 seconds, with an error that [database.Unreachable] recognises.
 // With Redis down, everything works, and each process counts quotas by itself.
@@ -20,13 +20,15 @@ type Status string
 
 // The statuses. When several hold, the first of these wins.
 const (
-	Deleted   Status = "DELETED"
-	Blocked   Status = "BLOCKED"
-	Disabled  Status = "DISABLED"
-	Expired   Status = "EXPIRED"
-	UsedUp    Status = "USED_UP"
-	Scheduled Status = "SCHEDULED"
-	Active    Status = "ACTIVE"
+	Deleted Status = "DELETED"
+	Blocked Status = "BLOCKED"
+	// DomainRemoved is known to a [Link], and not to its [Target].
+	DomainRemoved Status = "DOMAIN_REMOVED"
+	Disabled      Status = "DISABLED"
+	Expired       Status = "EXPIRED"
+	UsedUp        Status = "USED_UP"
+	Scheduled     Status = "SCHEDULED"
+	Active        Status = "ACTIVE"
 )
 
 // Target is as much of a link as a redirect needs.
@@ -107,10 +109,23 @@ type Link struct {
 	Mark Mark
 	// ImportedClicks is the total that the link brought from elsewhere. No statistic includes it.
 	ImportedClicks int64
-	// Spent is how much of MaxClicks has been used.
+	// Spent counts the clicks that caps have admitted, whatever MaxClicks is now.
 	Spent int
 	// FetchingTitle means that the worker has still to fetch the page's title.
 	FetchingTitle bool
+	// SecretCode means that one of its codes is of the style that must not be guessed.
+	SecretCode bool
+	// DomainRemoved means that its workspace no longer has its domain.
+	DomainRemoved bool
+}
+
+// Status returns the link's status at that time.
+func (l *Link) Status(now time.Time) Status {
+	status := l.Target.Status(now)
+	if l.DomainRemoved && status != Deleted && status != Blocked {
+		return DomainRemoved
+	}
+	return status
 }
 
 // HasTag reports whether the link carries the tag, read as an input's would be.

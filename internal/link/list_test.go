@@ -96,7 +96,7 @@ func randomWorkspace(f *fixture) model {
 	for i, link := range links {
 		switch i % 9 {
 		case 3:
-			_, _, err := f.Spend(f.ctx, link.ID)
+			_, _, err := f.spend(link.ID)
 			require.NoError(f.t, err)
 		case 5:
 			f.update(link.ID, Edit{Disabled: Set(true), Tags: Set([]string{"b"})})

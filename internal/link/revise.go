@@ -13,16 +13,24 @@ import (
 	"hopline/internal/database"
 )
 
-// revise reads the caller's link, changes it and writes it back, and starts over
-// if someone else wrote in between.
-func (s *Store) revise(ctx context.Context, caller access.Caller, id ID, change func(context.Context, *document, time.Time) error) (*document, error) {
+// An alteration changes a link that has just been read. After an error, the link must be dropped.
+type alteration func(ctx context.Context, d *document, now time.Time) error
+
+// revise alters one of the caller's live links.
+func (s *Store) revise(ctx context.Context, caller access.Caller, id ID, change alteration) (*document, error) {
 	if err := caller.Require(access.ChangeLinks); err != nil {
 		return nil, err
 	}
+	return s.rewrite(ctx, caller, id, s.findLive, change)
+}
+
+// rewrite reads the link that find gives, changes it and writes it back, and starts over
+// if someone else wrote in between.
+func (s *Store) rewrite(ctx context.Context, caller access.Caller, id ID, find func(context.Context, access.WorkspaceID, ID) (*document, error), change alteration) (*document, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
-		d, err := s.findLive(ctx, caller.Workspace, id)
+		d, err := find(ctx, caller.Workspace, id)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +54,7 @@ func (s *Store) revise(ctx context.Context, caller access.Caller, id ID, change 
 	}
 }
 
-// reviseAll stores each live link for which change returns true, and starts over if someone else
+// reviseAll stores each link, live or in the trash, for which change returns true, and starts over if someone else
 // wrote to one in between. So change must return false for a link that it has dealt with.
 func (s *Store) reviseAll(ctx context.Context, ids []ID, now time.Time, change func(*document) bool) error {
 	for {
@@ -57,7 +65,7 @@ func (s *Store) reviseAll(ctx context.Context, ids []ID, now time.Time, change f
 		var writes []mongo.WriteModel
 		var keys []ID
 		for _, d := range docs {
-			if before := d.snapshot(); !d.Deleted && change(d) {
+			if before := d.snapshot(); !d.erased() && change(d) {
 				filter, update := d.replacement(before, now)
 				writes = append(writes, mongo.NewUpdateOneModel().SetFilter(filter).SetUpdate(update))
 				keys = append(keys, d.keys()...)

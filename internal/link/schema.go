@@ -21,7 +21,7 @@ const (
 	prefixesName = "link_prefixes"
 	// rechecksName holds how far new links have been screened again. It has two documents and stays unsharded.
 	rechecksName = "link_rechecks"
-	// historyName holds the relayed changes of live links. Shard key: hashed link.
+	// historyName holds the relayed changes of links until they are erased. Shard key: hashed link.
 	historyName = "link_history"
 	// retaggingsName holds each workspace's unfinished change of a tag. It is small and stays unsharded.
 	retaggingsName = "link_tag_changes"
@@ -48,6 +48,7 @@ const (
 	byErasure     = "erasure"
 	byRevision    = "revision"
 	byTitleWanted = "title"
+	byDeletion    = "deletion"
 )
 
 var exists = bson.M{"$exists": true}
@@ -84,6 +85,9 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 		database.Collection{Name: templatesName},
 		database.Collection{Name: rehearsalsName, Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
 	),
+	database.Create(database.Collection{Name: linksName, Indexes: []mongo.IndexModel{
+		index(byDeletion, bson.M{"deletedAt": exists}, "workspace", "-deletedAt", "-_id"),
+	}}),
 }, ShardKeys: database.ByID(linksName, plansName, prefixesName, templatesName, rehearsalsName).And(historyName, database.Hashed("link"))}
 
 func index(name string, only bson.M, fields ...string) mongo.IndexModel {

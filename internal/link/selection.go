@@ -10,7 +10,7 @@ import (
 	"hopline/internal/destination"
 )
 
-// Selection names links of any workspace. A link must meet every field that is set, and one must be.
+// Selection names links of any workspace, those in the trash too. A link must meet every field that is set, and one must be.
 type Selection struct {
 	ID ID
 	// Host, in any spelling, selects the links with a destination on it or on a subdomain.
@@ -22,7 +22,7 @@ type Selection struct {
 func (sel Selection) query() (filter bson.M, index string, err error) {
 	filter = bson.M{}
 	if sel.Workspace != "" {
-		filter["workspace"], filter["facets"], index = sel.Workspace, everyLink, byAge
+		filter["workspace"], filter["facets"], index = sel.Workspace, bson.M{"$in": bson.A{everyLink, trashFacet}}, byAge
 	}
 	if sel.Host != "" {
 		host, err := destination.Host(sel.Host)

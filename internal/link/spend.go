@@ -1,9 +1,11 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -13,45 +15,71 @@ import (
 	"hopline/internal/outbox"
 )
 
-// Spend takes one click from a capped link, exactly, however many servers ask at once, and returns
-// the link as it then is. An admitted visit goes to that URL, even if it has just used the link up.
-// For any other, the target's status says why not. A link whose cap was lifted admits everyone.
-func (s *Store) Spend(ctx context.Context, id ID) (target Target, admitted bool, err error) {
-	for {
-		now := s.now()
-		var d document
-		err := s.links.FindOneAndUpdate(ctx, bson.M{
-			"_id": id, "maxClicks": exists, "usedUp": nil, "disabled": nil,
-			"blocks":   bson.M{"$not": bson.M{"$elemMatch": bson.M{"until": notBy(now)}}},
-			"startsAt": notAfter(now), "expiresAt": notBy(now),
-		}, spendOne(id, now), options.FindOneAndUpdate().SetProjection(targetFields).SetReturnDocument(options.After)).Decode(&d)
-		if err == nil {
-			if d.UsedUp {
-				s.announce(ctx, d.keys())
-			}
-			return d.target(), true, nil
-		}
-		if !errors.Is(err, mongo.ErrNoDocuments) {
-			return Target{}, false, fmt.Errorf("spend a click: %w", err)
-		}
+// keptTickets is far more clicks than one link admits between a write and its refund, since
+// the clicks that follow a slow write wait behind it.
+const keptTickets = 64
 
-		current, err := s.find(ctx, id)
+// Spend takes one click from a capped link, exactly, however many servers ask at once. The revision is the one
+// whose password and caution the visitor has passed, and no other admits them. An admitted visit goes to
+// the returned target, even if it has just used the link up. For any other, the target is the link as it is now.
+//
+// After an error nothing stays spent: a write that MongoDB may have stored is refunded once it answers again.
+func (s *Store) Spend(ctx context.Context, id ID, revision int64) (target Target, admitted bool, err error) {
+	if err := s.refunds.await(ctx, id); err != nil {
+		return Target{}, false, fmt.Errorf("wait for the refund of a click: %w", err)
+	}
+	for {
+		// Reading first also means that a MongoDB which has stalled is sent no write to carry out later.
+		targets, err := s.Targets(ctx, []ID{id})
 		if err != nil {
 			return Target{}, false, err
 		}
-		if current == nil || current.PointsTo != "" {
+		now := s.now()
+		target, found := targets[id]
+		if !found {
 			return Target{}, false, notFound("id")
 		}
-		// If it is active and capped, an edit reopened it between the two calls.
-		target = current.target()
-		if active := target.Status(now) == Active; !active || !target.Capped {
-			return target, active, nil
+		if target.Revision != revision || !target.Capped || target.Status(now) != Active {
+			return target, false, nil
 		}
+
+		// The last click raises the revision, so the revision alone says that one is left.
+		var d document
+		click := spentClick{link: id, revision: revision, ticket: rand.Int64() | 1}
+		err = s.links.FindOneAndUpdate(ctx, bson.M{"_id": id, "revision": revision}, spendOne(click, now),
+			options.FindOneAndUpdate().SetProjection(targetFields).SetReturnDocument(options.After)).Decode(&d)
+		if errors.Is(err, mongo.ErrNoDocuments) {
+			continue
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			s.refundLater(ctx, click)
+			return Target{}, false, fmt.Errorf("spend a click: %w", err)
+		}
+		if d.UsedUp {
+			s.announce(ctx, d.keys())
+		}
+		return d.target(), true, nil
+	}
+}
+
+// keepSpent adds to a replacement of d what carries the stored count over, less a refund. Visitors spend
+// clicks meanwhile, so the write matches only while the count lies on the same side of the cap as d's.
+func (d *document) keepSpent(filter, kept bson.M) {
+	if d.spentReset {
+		return
+	}
+	kept["spent"], kept["tickets"] = "$spent", "$tickets"
+	if d.refunded != 0 {
+		kept["spent"] = bson.M{"$subtract": bson.A{"$spent", 1}}
+		kept["tickets"] = bson.M{"$filter": bson.M{"input": "$tickets", "cond": bson.M{"$ne": bson.A{"$$this", d.refunded}}}}
+	}
+	if limit := d.Settings.MaxClicks; limit > 0 {
+		filter["$expr"] = bson.M{"$eq": bson.A{d.UsedUp, bson.M{"$gte": bson.A{kept["spent"], limit}}}}
 	}
 }
 
 // spendOne counts a click, and with the last one makes the change that derive would, and its event.
-func spendOne(id ID, now time.Time) bson.A {
+func spendOne(click spentClick, now time.Time) bson.A {
 	// A link whose block has just lapsed stays due, for the sweep to lift the block and tell of it.
 	blocked := bson.M{"$eq": bson.A{"$state", Blocked}}
 	last := bson.M{
@@ -61,11 +89,13 @@ func spendOne(id ID, now time.Time) bson.A {
 		"revision":  ifLast(nextRevision, "$revision"),
 		"changedAt": ifLast("$$NOW", "$changedAt"),
 	}
-	for field, value := range outbox.AppendComputed(usedUpEntry(id, now)) {
+	for field, value := range outbox.AppendComputed(usedUpEntry(click.link, now)) {
 		last[field] = ifLast(value, "$"+field)
 	}
+	earlier := bson.M{"$ifNull": bson.A{"$tickets", bson.A{}}}
+	tickets := bson.M{"$slice": bson.A{bson.M{"$concatArrays": bson.A{earlier, bson.A{click.ticket}}}, -keptTickets}}
 	return bson.A{
-		bson.M{"$set": bson.M{"spent": bson.M{"$add": bson.A{bson.M{"$ifNull": bson.A{"$spent", 0}}, 1}}}},
+		bson.M{"$set": bson.M{"spent": bson.M{"$add": bson.A{bson.M{"$ifNull": bson.A{"$spent", 0}}, 1}}, "tickets": tickets}},
 		bson.M{"$set": last},
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"hopline/internal/access"
+	"hopline/internal/audit"
 	"hopline/internal/database"
 	"hopline/internal/password"
 	"hopline/internal/ratelimit"
@@ -31,6 +32,10 @@ type Options struct {
 	CodeStyle shortcode.Style
 	// Lifetime serves when an input says nothing of expiry. Zero means for ever.
 	Lifetime time.Duration
+	// TrashRetention is how long a deleted link can be recovered. Zero means 30 days.
+	TrashRetention time.Duration
+	// Audit records the erasure of links. Without it nothing does.
+	Audit *audit.Log
 	// HTTPSOnly refuses new http:// destinations.
 	HTTPSOnly bool
 	// Limiter counts links against their makers' quotas. Without it there are none.
@@ -65,6 +70,7 @@ type Store struct {
 	lists     *reputation.Lists
 	limiter   *ratelimit.Limiter
 	passwords *password.Hasher
+	audit     *audit.Log
 	home      home
 	style     shortcode.Style
 	lifetime  time.Duration
@@ -74,6 +80,9 @@ type Store struct {
 	timed     func(time.Duration)
 	now       func() time.Time
 	stamps    stamper
+	refunds   refunds
+
+	trashRetention time.Duration
 
 	stepKeys    int
 	insertTurns *semaphore.Weighted
@@ -107,6 +116,7 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		codes:      codes,
 		lists:      lists,
 		limiter:    opts.Limiter,
+		audit:      opts.Audit,
 		home:       home,
 		style:      style,
 		lifetime:   opts.Lifetime,
@@ -115,6 +125,8 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		onChange:   opts.OnChange,
 		timed:      opts.Timed,
 		now:        func() time.Time { return database.Storable(now()) },
+
+		trashRetention: cmp.Or(opts.TrashRetention, 30*24*time.Hour),
 
 		stepKeys:    stepKeys,
 		insertTurns: newInsertTurns(),

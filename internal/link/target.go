@@ -31,7 +31,7 @@ func readTargets(ctx context.Context, links *mongo.Collection, keys []ID) (map[I
 	pointers := map[ID][]ID{}
 	err := eachTarget(ctx, links, keys, func(d *document) {
 		if d.PointsTo == "" {
-			targets[d.ID] = d.target()
+			targets[d.ID] = d.visited()
 			return
 		}
 		pointedAt = append(pointedAt, d.PointsTo)
@@ -43,7 +43,7 @@ func readTargets(ctx context.Context, links *mongo.Collection, keys []ID) (map[I
 				// A code that the link does not list is left from an unfinished edit. No change
 				// to the link would name it, so a cache would serve it stale.
 				if slices.Contains(d.Codes, key.Code()) {
-					targets[key] = d.target()
+					targets[key] = d.visited()
 				}
 			}
 		})

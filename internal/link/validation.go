@@ -52,8 +52,8 @@ func (s *Store) apply(d *document, edit Edit, now time.Time) (alias string, err 
 		s.setCampaign(to, edit, blocked),
 	)
 	d.askForTitle(edit, before.Title, now)
-	if to.MaxClicks != before.MaxClicks {
-		d.UsedUp = false
+	if edit.ResetSpent && d.Spent > 0 {
+		d.Spent, d.Tickets, d.spentReset = 0, nil, true
 	}
 	if to.URL != before.URL {
 		d.Broken = false

@@ -53,6 +53,7 @@ func (s *Store) walk(ctx context.Context, filter bson.M, index, order string, li
 	if limit <= 0 {
 		return nil, nil // MongoDB would take zero for no limit.
 	}
+	filter["deleted"] = nil
 	docs, err := database.FindAll[*document](ctx, s.links, filter,
 		options.Find().SetHint(index).SetSort(database.Keys(order)).SetLimit(int64(limit)).SetProjection(withoutWords))
 	links := make([]*Link, len(docs))
@@ -71,7 +72,7 @@ func (s *Store) Busiest(ctx context.Context, limit int) ([]ID, error) {
 		People int64    `bson:"people"`
 	}
 	found, err := database.FindAll[busy](ctx, s.links,
-		bson.M{"people": bson.M{"$gte": busyClicks}, "latest": bson.M{"$gte": s.now().Add(-24 * time.Hour)}},
+		bson.M{"people": bson.M{"$gte": busyClicks}, "latest": bson.M{"$gte": s.now().Add(-24 * time.Hour)}, "deleted": nil},
 		options.Find().SetHint(byActivity).SetSort(database.Keys("-latest")).SetLimit(3*int64(limit)).SetProjection(database.Keys("codes", "people")))
 	if err != nil {
 		return nil, err

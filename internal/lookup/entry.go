@@ -20,7 +20,8 @@ type Entry struct {
 	renewAt atomic.Int64
 }
 
-func newEntry(target link.Target, now time.Time) *Entry {
+// NewEntry returns the entry of a link that has just been read.
+func NewEntry(target link.Target, now time.Time) *Entry {
 	entry := &Entry{Target: target, location: [1]string{target.URL}}
 	entry.renewAt.Store(now.Add(renewEvery).Unix())
 	return entry

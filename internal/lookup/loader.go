@@ -55,7 +55,7 @@ func (l *loader) tryRedis(flights []*flight) []*flight {
 	var found, rest []*flight
 	for _, f := range flights {
 		if target, ok := targets[f.key]; ok {
-			f.entry, f.level = newEntry(target, f.asked), inRedis
+			f.entry, f.level = NewEntry(target, f.asked), inRedis
 			found = append(found, f)
 		} else {
 			f.permit = permit
@@ -87,7 +87,7 @@ func (l *loader) readMongo(flights []*flight) {
 		case !ok:
 			f.err = ErrNotFound
 		default:
-			f.entry = newEntry(target, f.asked)
+			f.entry = NewEntry(target, f.asked)
 			if f.permit.granted() {
 				fills = append(fills, fill{key: f.key, target: &f.entry.Target, permit: f.permit})
 			}

@@ -152,7 +152,7 @@ func TestAMissIsKeptBrieflyAndInMemoryOnly(t *testing.T) {
 func TestMissesAreBoundedAndPushNoLinkOut(t *testing.T) {
 	t.Parallel()
 	m, now := newMemory(1000), someTime
-	m.keep(&flight{name: "docs", entry: newEntry(link.Target{URL: oldURL}, now)})
+	m.keep(&flight{name: "docs", entry: NewEntry(link.Target{URL: oldURL}, now)})
 
 	for _, code := range numbered(3 * maxMisses) {
 		m.keep(&flight{name: code, asked: now, err: ErrNotFound})
@@ -168,7 +168,7 @@ func TestMemoryIsBoundedByBytes(t *testing.T) {
 	t.Parallel()
 	m := newMemory(1 << 20)
 	for _, code := range numbered(1000) {
-		m.keep(&flight{name: code, entry: newEntry(link.Target{URL: string(make([]byte, 8192))}, someTime)})
+		m.keep(&flight{name: code, entry: NewEntry(link.Target{URL: string(make([]byte, 8192))}, someTime)})
 	}
 
 	assert.InDelta(t, 120, m.links.Len(), 8)

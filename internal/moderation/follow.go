@@ -39,12 +39,12 @@ func (d *Desk) follow(ctx context.Context, filter bson.M) error {
 	return d.followPage(ctx, page)
 }
 
-// followPage leaves the case of a deleted link as it last was.
+// followPage leaves the case of an erased link as it last was.
 func (d *Desk) followPage(ctx context.Context, cases []Case) error {
 	if len(cases) == 0 {
 		return nil
 	}
-	links, err := d.options.Links.Across(ctx, linksOf(cases))
+	links, err := d.options.Links.WithTrash(ctx, linksOf(cases))
 	if err != nil {
 		return err
 	}

@@ -78,12 +78,12 @@ func (s Subject) waitingCases() bson.M {
 func (d *Desk) examine(ctx context.Context, t *Takedown) error {
 	switch {
 	case t.Link != "":
-		links, err := d.options.Links.Across(ctx, []link.ID{t.Link})
+		links, err := d.options.Links.WithTrash(ctx, []link.ID{t.Link})
 		if err != nil {
 			return err
 		}
 		if links[t.Link] == nil {
-			return fault.New(fault.NotFound, "No link has this id. It may have been deleted.").On("linkId")
+			return fault.New(fault.NotFound, "No link has this id. It may have been erased.").On("linkId")
 		}
 		t.URL = links[t.Link].URL
 	case t.Host != "":

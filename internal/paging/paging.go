@@ -62,31 +62,32 @@ func Map[T, U any](page Page[T], convert func(T) U) Page[U] {
 
 // Find returns a page of the documents that match filter. A bad request is a fault.
 func Find[T any](ctx context.Context, from *mongo.Collection, filter bson.M, request Request) (Page[T], error) {
-	filter, err := request.narrow(filter)
+	return FindBy[T](ctx, from, "createdAt", filter, request, options.Find())
+}
+
+// FindBy is [Find] for a list in the order of another time than createdAt.
+func FindBy[T any](ctx context.Context, from *mongo.Collection, field string, filter bson.M, request Request, opts *options.FindOptionsBuilder) (Page[T], error) {
+	filter, err := request.narrow(filter, field)
 	if err != nil {
 		return Page[T]{}, err
 	}
-	found, err := database.FindAll[bson.Raw](ctx, from, filter,
-		options.Find().SetSort(database.Keys("-createdAt", "-_id")).SetLimit(int64(request.First)+1))
+	found, err := database.FindAll[bson.Raw](ctx, from, filter, opts.SetSort(database.Keys("-"+field, "-_id")).SetLimit(int64(request.First)+1))
 	if err != nil {
 		return Page[T]{}, err
 	}
 	size := min(len(found), request.First)
 	page := Page[T]{Items: make([]T, size), Cursors: make([]string, size), More: len(found) > size}
 	for i, document := range found[:size] {
-		var at position
-		for _, into := range []any{&at, &page.Items[i]} {
-			if err := bson.Unmarshal(document, into); err != nil {
-				return Page[T]{}, fmt.Errorf("decode a document of %s: %w", from.Name(), err)
-			}
+		if err := bson.Unmarshal(document, &page.Items[i]); err != nil {
+			return Page[T]{}, fmt.Errorf("decode a document of %s: %w", from.Name(), err)
 		}
-		page.Cursors[i] = at.cursor()
+		page.Cursors[i] = position{At: document.Lookup(field).Time(), ID: document.Lookup("_id").StringValue()}.cursor()
 	}
 	return page, nil
 }
 
 // narrow checks the request, and adds its cursor to the filter.
-func (r Request) narrow(filter bson.M) (bson.M, error) {
+func (r Request) narrow(filter bson.M, field string) (bson.M, error) {
 	if err := r.CheckSize(); err != nil {
 		return nil, err
 	}
@@ -100,21 +101,21 @@ func (r Request) narrow(filter bson.M) (bson.M, error) {
 		return nil, ErrCursor
 	}
 	// The range bounds the index scan, and the rest leaves out ties that were already shown.
-	narrowed["createdAt"] = bson.M{"$lte": at.CreatedAt}
-	narrowed["$nor"] = bson.A{bson.M{"createdAt": at.CreatedAt, "_id": bson.M{"$gte": at.ID}}}
+	narrowed[field] = bson.M{"$lte": at.At}
+	narrowed["$nor"] = bson.A{bson.M{field: at.At, "_id": bson.M{"$gte": at.ID}}}
 	return narrowed, nil
 }
 
 type position struct {
-	CreatedAt time.Time `bson:"createdAt"`
-	ID        string    `bson:"_id"`
+	At time.Time
+	ID string
 }
 
 // cursorMark begins every cursor, so that other text is seldom taken for one.
 const cursorMark = 'p'
 
 func (p position) cursor() string {
-	packed := binary.AppendVarint([]byte{cursorMark}, p.CreatedAt.UnixMilli())
+	packed := binary.AppendVarint([]byte{cursorMark}, p.At.UnixMilli())
 	return base64.RawURLEncoding.EncodeToString(append(packed, p.ID...))
 }
 
@@ -127,5 +128,5 @@ func parseCursor(cursor string) (position, bool) {
 	if size <= 0 || !utf8.Valid(packed[1+size:]) {
 		return position{}, false
 	}
-	return position{CreatedAt: time.UnixMilli(millis), ID: string(packed[1+size:])}, true
+	return position{At: time.UnixMilli(millis), ID: string(packed[1+size:])}, true
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"hopline/internal/link"
+	"hopline/internal/lookup"
 	"hopline/internal/visitor"
 )
 
@@ -26,20 +27,25 @@ func (h *Handler) serveCapped(v visit, target *link.Target) {
 		continuePage.serve(v.w, v.r)
 	default:
 		// A POST is judged by neither agent nor network, so that a person mistaken for a bot can go on.
-		h.spend(v, target.ID)
+		h.spend(v, target)
 	}
 }
 
 // spend answers from the link as MongoDB has it now, which the cache may be a moment behind.
-func (h *Handler) spend(v visit, id link.ID) {
-	verdict := h.turnstile.pass(v.r.Context(), id)
+func (h *Handler) spend(v visit, checked *link.Target) {
+	verdict := h.turnstile.pass(v.r.Context(), version{checked.ID, checked.Revision})
 	if verdict.err != nil {
 		h.fail(v, verdict.err)
 		return
 	}
 	target := verdict.target
 	if !verdict.admitted {
-		h.divert(v, &target, target.Status(v.now))
+		if v.now = h.opts.Now(); target.Revision == checked.Revision {
+			h.divert(v, &target, h.status(v, &target))
+		} else {
+			// The link has changed, and may now have a password or a caution that this visitor has not passed.
+			h.answer(v, lookup.NewEntry(target, v.now), h.status(v, &target))
+		}
 		return
 	}
 

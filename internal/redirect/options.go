@@ -32,7 +32,7 @@ type Options struct {
 	ShortURL func(host, code string) string
 	Links    *lookup.Cache
 	// Spend is [link.Store.Spend].
-	Spend func(ctx context.Context, id link.ID) (target link.Target, admitted bool, err error)
+	Spend func(ctx context.Context, id link.ID, revision int64) (target link.Target, admitted bool, err error)
 	// Suspended reports whether all of a workspace's links are blocked. It is called for every
 	// visit, so it must neither wait nor allocate.
 	Suspended func(access.WorkspaceID) bool

@@ -51,7 +51,7 @@ func New(opts Options) *Handler {
 	return &Handler{
 		opts:      opts,
 		base:      base,
-		turnstile: turnstile{spend: opts.Spend, lines: map[link.ID]*line{}},
+		turnstile: turnstile{spend: opts.Spend, lines: map[version]*line{}},
 		guessers:  newGuessers(opts.NotFoundRate, opts.Metrics),
 		warnings:  warnings{contact: opts.Contact},
 		sharing:   newSharing(opts.SharedMaxAge, base.Host),

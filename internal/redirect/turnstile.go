@@ -29,13 +29,19 @@ type verdict struct {
 	err      error
 }
 
+// version is a link at one revision. Its visitors have all passed the same checks, so one refusal is right for them all.
+type version struct {
+	link     link.ID
+	revision int64
+}
+
 // turnstile lets the visitors of each capped link through to MongoDB a few at a time.
 // A refusal answers everyone then in line, at no further cost. So does a failure, unless the line is moving.
 type turnstile struct {
-	spend func(context.Context, link.ID) (link.Target, bool, error)
+	spend func(context.Context, link.ID, int64) (link.Target, bool, error)
 
 	mu    sync.Mutex
-	lines map[link.ID]*line
+	lines map[version]*line
 }
 
 type line struct {
@@ -47,7 +53,7 @@ type line struct {
 	verdict verdict
 }
 
-func (t *turnstile) pass(ctx context.Context, id link.ID) verdict {
+func (t *turnstile) pass(ctx context.Context, id version) verdict {
 	l := t.join(id)
 	defer t.leave(id, l)
 	timeout := time.NewTimer(linePatience)
@@ -62,15 +68,17 @@ func (t *turnstile) pass(ctx context.Context, id link.ID) verdict {
 		return verdict{err: ctx.Err()}
 	}
 
-	// A visitor who leaves now must not fail the others.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), spendPatience)
+	call, cancel := context.WithTimeout(ctx, spendPatience)
 	defer cancel()
 	admittedBefore := l.admitted.Load()
 	var v verdict
-	v.target, v.admitted, v.err = t.spend(ctx, id)
+	v.target, v.admitted, v.err = t.spend(call, id.link, id.revision)
 	switch {
 	case v.admitted:
 		l.admitted.Add(1)
+		<-l.gates
+	case v.err != nil && ctx.Err() != nil:
+		// A visitor who leaves must not fail the others.
 		<-l.gates
 	case v.err != nil && l.refused():
 		return l.verdict
@@ -93,7 +101,7 @@ func (l *line) refused() bool {
 	}
 }
 
-func (t *turnstile) join(id link.ID) *line {
+func (t *turnstile) join(id version) *line {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	l, ok := t.lines[id]
@@ -105,7 +113,7 @@ func (t *turnstile) join(id link.ID) *line {
 	return l
 }
 
-func (t *turnstile) leave(id link.ID, l *line) {
+func (t *turnstile) leave(id version, l *line) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if l.visitors--; l.visitors == 0 && t.lines[id] == l {
@@ -114,7 +122,7 @@ func (t *turnstile) leave(id link.ID, l *line) {
 }
 
 // close answers those in line. Whoever comes later starts a new one.
-func (t *turnstile) close(id link.ID, l *line, v verdict) {
+func (t *turnstile) close(id version, l *line, v verdict) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.lines[id] == l {

@@ -24,7 +24,7 @@ func crowd(t *testing.T, visitors int, script func(n int) attempt) (verdicts map
 	verdicts = map[string]int{}
 	synctest.Test(t, func(t *testing.T) {
 		var mu sync.Mutex
-		spend := func(ctx context.Context, _ link.ID) (link.Target, bool, error) {
+		spend := func(ctx context.Context, _ link.ID, _ int64) (link.Target, bool, error) {
 			mu.Lock()
 			a := script(calls)
 			calls++
@@ -36,11 +36,11 @@ func crowd(t *testing.T, visitors int, script func(n int) attempt) (verdicts map
 				return link.Target{}, false, ctx.Err()
 			}
 		}
-		stile := &turnstile{spend: spend, lines: map[link.ID]*line{}}
+		stile := &turnstile{spend: spend, lines: map[version]*line{}}
 		var all sync.WaitGroup
 		for range visitors {
 			all.Go(func() {
-				v := stile.pass(t.Context(), "capped")
+				v := stile.pass(t.Context(), version{"capped", 1})
 				mu.Lock()
 				defer mu.Unlock()
 				switch {

@@ -16,6 +16,7 @@ type campaignBody struct {
 	ForwardQuery  bool           `json:"forward_query"`
 	HasPassword   bool           `json:"has_password"`
 	Card          *cardBody      `json:"card"`
+	HasSecretCode bool           `json:"has_secret_code"`
 	FetchingTitle bool           `json:"fetching_title"`
 }
 
@@ -69,6 +70,7 @@ func showCampaign(l *link.Link) campaignBody {
 		ForwardQuery:  plan.ForwardQuery,
 		HasPassword:   l.Protected(),
 		Card:          orNull(cardBody(l.Card())),
+		HasSecretCode: l.SecretCode,
 		FetchingTitle: l.FetchingTitle,
 	}
 	for _, r := range plan.Rules {

@@ -74,6 +74,7 @@ type request struct {
 type reply struct {
 	status   int
 	location string
+	etag     string
 	body     any
 	// file takes the place of the rest.
 	file *download
@@ -113,6 +114,9 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if answer.location != "" {
 		w.Header().Set("Location", answer.location)
+	}
+	if answer.etag != "" {
+		w.Header().Set("ETag", answer.etag)
 	}
 	write(w, answer.status, "application/json", answer.body)
 }

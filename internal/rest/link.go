@@ -29,10 +29,12 @@ type linkBody struct {
 	StartsAt           *time.Time      `json:"starts_at"`
 	ExpiresAt          *time.Time      `json:"expires_at"`
 	MaxClicks          *int            `json:"max_clicks"`
+	SpentClicks        int             `json:"spent_clicks"`
 	FallbackURL        *string         `json:"fallback_url"`
 	FallbackWhenBroken bool            `json:"fallback_when_broken"`
 	Broken             bool            `json:"broken"`
 	Blocks             []blockBody     `json:"blocks"`
+	Revision           int64           `json:"revision"`
 	CreatedAt          time.Time       `json:"created_at"`
 	UpdatedAt          time.Time       `json:"updated_at"`
 	ClickCount         *int64          `json:"click_count,omitempty"`
@@ -62,6 +64,8 @@ func (a *api) show(l *link.Link) *linkBody {
 		StartsAt:     orNull(l.StartsAt.UTC()),
 		ExpiresAt:    orNull(l.ExpiresAt.UTC()),
 		MaxClicks:    orNull(l.MaxClicks),
+		SpentClicks:  l.Spent,
+		Revision:     l.Revision,
 		CreatedAt:    l.CreatedAt.UTC(),
 		UpdatedAt:    l.UpdatedAt.UTC(),
 
@@ -112,7 +116,10 @@ func (a *api) read(r *request) (*linkBody, error) {
 
 func (a *api) getLink(r *request) (reply, error) {
 	found, err := a.read(r)
-	return ok(found), err
+	if err != nil {
+		return reply{}, err
+	}
+	return tagged(found), nil
 }
 
 func (a *api) linkInfo(r *request) (reply, error) {
@@ -134,7 +141,7 @@ func linkFilter(q *query) link.Filter {
 		Domain:     q.text("domain"),
 		ExternalID: q.text("external_id"),
 		Status: choose(&q.input, "status", q.text("status"),
-			link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled, link.Blocked),
+			link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled, link.Blocked, link.DomainRemoved),
 		Clicked: q.flag("clicked"),
 		Broken:  q.flag("broken"),
 	}
@@ -174,15 +181,23 @@ func (a *api) updateLink(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if edit.ExpectedRevision, err = expectedRevision(r); err != nil {
+		return reply{}, err
+	}
 	found, err := a.locate(r, access.ChangeLinks)
 	if err != nil {
 		return reply{}, err
 	}
 	updated, err := a.Links.Update(r.Context(), r.caller, found.ID, edit)
-	if err != nil {
-		return reply{}, err
+	return a.changed(updated), err
+}
+
+// changed answers with the link, which is nil for a caller who may not read it.
+func (a *api) changed(l *link.Link) reply {
+	if l == nil {
+		return reply{status: http.StatusNoContent}
 	}
-	return ok(a.show(updated)), nil
+	return tagged(a.show(l))
 }
 
 func linkEdit(o *object) link.Edit {
@@ -197,6 +212,7 @@ func linkEdit(o *object) link.Edit {
 		StartsAt:   o.time("starts_at"),
 		ExpiresAt:  o.time("expires_at"),
 		MaxClicks:  o.number("max_clicks"),
+		ResetSpent: orZero(o.flag("reset_spent_clicks")),
 		Disabled:   o.flag("disabled"),
 
 		FallbackURL:        o.text("fallback_url"),
@@ -215,11 +231,15 @@ func linkEdit(o *object) link.Edit {
 }
 
 func (a *api) deleteLink(r *request) (reply, error) {
+	revision, err := expectedRevision(r)
+	if err != nil {
+		return reply{}, err
+	}
 	found, err := a.locate(r, access.ChangeLinks)
 	if err != nil {
 		return reply{}, err
 	}
-	return reply{status: http.StatusNoContent}, a.Links.Delete(r.Context(), r.caller, found.ID)
+	return reply{status: http.StatusNoContent}, a.Links.DeleteIfAt(r.Context(), r.caller, found.ID, revision)
 }
 
 // orNull writes a field whose zero value means that it is not set.

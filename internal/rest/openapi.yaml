@@ -14,6 +14,8 @@ security:
   - apiKey: []
 tags:
   - name: Links
+  - name: Trash
+    description: Deleted links can be recovered for 30 days, unless the installation says otherwise.
   - name: Statistics
   - name: Imports
   - name: Exports
@@ -37,7 +39,7 @@ paths:
             schema: { $ref: "#/components/schemas/NewLink" }
       responses:
         "201":
-          description: The link. A repeat with the same Idempotency-Key gives it as it is now.
+          description: The link. A repeat with the same Idempotency-Key gives it as it is now, or as it was made to a caller without links:read.
           headers:
             Location: { $ref: "#/components/headers/Location" }
           content:
@@ -131,6 +133,8 @@ paths:
       responses:
         "200":
           description: The link.
+          headers:
+            ETag: { $ref: "#/components/headers/ETag" }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Link" }
@@ -148,6 +152,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/code"
         - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/ifMatch"
         - $ref: "#/components/parameters/workspace"
       requestBody:
         required: true
@@ -157,14 +162,19 @@ paths:
       responses:
         "200":
           description: The link as it is now.
+          headers:
+            ETag: { $ref: "#/components/headers/ETag" }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Link" }
+        "204":
+          description: It is done, and the caller lacks links:read.
         "400": { $ref: "#/components/responses/Malformed" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "412": { $ref: "#/components/responses/Changed" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "415": { $ref: "#/components/responses/NotJSON" }
         "422": { $ref: "#/components/responses/BadInput" }
@@ -174,11 +184,12 @@ paths:
       operationId: deleteLink
       tags: [Links]
       summary: Delete a link
-      description: It answers 410 from now on, and its codes are never issued again.
+      description: It moves to the trash and answers 410. Its codes are never issued again.
       x-scope: links:change
       parameters:
         - $ref: "#/components/parameters/code"
         - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/ifMatch"
         - $ref: "#/components/parameters/workspace"
       responses:
         "204":
@@ -186,6 +197,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "412": { $ref: "#/components/responses/Changed" }
         "422": { $ref: "#/components/responses/BadInput" }
         "429": { $ref: "#/components/responses/RateLimited" }
         default: { $ref: "#/components/responses/Failure" }
@@ -210,6 +222,78 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Stats" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /trash:
+    get:
+      operationId: listTrash
+      tags: [Trash]
+      summary: List deleted links
+      description: The latest deleted comes first.
+      x-scope: links:read
+      parameters:
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of deleted links.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TrashPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /trash/{code}/recover:
+    post:
+      operationId: recoverLink
+      tags: [Trash]
+      summary: Recover a deleted link
+      description: It comes back with its codes, settings, history, clicks, bundles and blocks.
+      x-scope: links:change
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The link as it is now.
+          headers:
+            ETag: { $ref: "#/components/headers/ETag" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        "204":
+          description: It is done, and the caller lacks links:read.
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /trash/{code}:
+    delete:
+      operationId: eraseLink
+      tags: [Trash]
+      summary: Erase a deleted link
+      description: Its settings, history and clicks are gone for good. Its codes stay taken.
+      x-scope: workspace:manage
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "204":
+          description: The link is erased.
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
@@ -277,11 +361,12 @@ paths:
       operationId: deleteUrl
       tags: [Short forms]
       summary: Delete a link
-      description: It answers 410 from now on, and its codes are never issued again.
+      description: It moves to the trash and answers 410. Its codes are never issued again.
       x-scope: links:change
       parameters:
         - $ref: "#/components/parameters/code"
         - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/ifMatch"
         - $ref: "#/components/parameters/workspace"
       responses:
         "204":
@@ -289,6 +374,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "412": { $ref: "#/components/responses/Changed" }
         "422": { $ref: "#/components/responses/BadInput" }
         "429": { $ref: "#/components/responses/RateLimited" }
         default: { $ref: "#/components/responses/Failure" }
@@ -702,6 +788,10 @@ components:
     apiKey: { type: apiKey, in: header, name: X-API-Key }
 
   headers:
+    ETag:
+      description: The link's `revision` in quotes, for If-Match.
+      required: true
+      schema: { type: string }
     Location:
       description: The path of the link or import in this API.
       required: true
@@ -729,6 +819,11 @@ components:
       in: header
       description: Makes a retry safe. For 24 hours, the same caller, key and input get the same links.
       schema: { type: string, maxLength: 255 }
+    ifMatch:
+      name: If-Match
+      in: header
+      description: The ETag that the link must still have, or nothing is done.
+      schema: { type: string }
     pageLimit:
       name: limit
       in: query
@@ -884,6 +979,11 @@ components:
       content:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
+    Changed:
+      description: The link is no longer at the revision in If-Match.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
     TooLarge:
       description: The body is over 16 MB, or a file to import is over 1 GB.
       content:
@@ -918,11 +1018,11 @@ components:
     Status:
       description: What a visit gets. Only an active link redirects to `long_url`.
       type: string
-      enum: [active, scheduled, expired, used_up, disabled, blocked]
+      enum: [active, scheduled, expired, used_up, disabled, blocked, domain_removed]
 
     Link:
       type: object
-      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, card, has_password, fetching_title, created_at, updated_at]
+      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, spent_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, card, has_password, has_secret_code, fetching_title, revision, created_at, updated_at]
       properties:
         code: { type: string, description: The short URL's path without its leading slash. }
         codes: { type: array, items: { type: string }, description: "Every code that leads here, `code` first." }
@@ -939,6 +1039,7 @@ components:
         starts_at: { type: string, format: date-time, nullable: true }
         expires_at: { type: string, format: date-time, nullable: true }
         max_clicks: { type: integer, nullable: true }
+        spent_clicks: { type: integer, description: "The redirects that it has given while it had `max_clicks`." }
         fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled." }
         fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
         broken: { type: boolean, description: Whether the destination has failed the dead-link check repeatedly. }
@@ -950,7 +1051,9 @@ components:
         forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
         card: { $ref: "#/components/schemas/Card" }
         has_password: { type: boolean, description: Whether visitors must give a password. }
+        has_secret_code: { type: boolean, description: Whether one of its codes is of the secret style. }
         fetching_title: { type: boolean, description: Whether the page's title is still to be fetched. }
+        revision: { type: integer, format: int64, description: Grows with every change. }
         created_at: { type: string, format: date-time }
         updated_at: { type: string, format: date-time }
         click_count: { type: integer, format: int64, description: Clicks over all time. Only a GET by a caller with stats:read has it. }
@@ -1038,6 +1141,28 @@ components:
         data: { type: array, items: { $ref: "#/components/schemas/Link" } }
         next_cursor: { type: string, nullable: true, description: Null on the last page. }
 
+    TrashedLink:
+      type: object
+      required: [code, codes, domain, short_url, long_url, title, tags, deleted_at, deleted_by, erases_at]
+      properties:
+        code: { type: string }
+        codes: { type: array, items: { type: string } }
+        domain: { type: string }
+        short_url: { type: string }
+        long_url: { type: string }
+        title: { type: string, nullable: true }
+        tags: { type: array, items: { type: string } }
+        deleted_at: { type: string, format: date-time }
+        deleted_by: { type: string, nullable: true, description: "The user's e-mail address or the key's name. Null if the installation deleted it, some time after it expired." }
+        erases_at: { type: string, format: date-time }
+
+    TrashPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/TrashedLink" } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
+
     NewLink:
       type: object
       additionalProperties: false
@@ -1106,7 +1231,8 @@ components:
         redirect_type: { type: integer, enum: [301, 302, 307, 308] }
         starts_at: { type: string, format: date-time, nullable: true }
         expires_at: { type: string, format: date-time, nullable: true }
-        max_clicks: { type: integer, format: int32, nullable: true, minimum: 1, description: Counted from when it is set. }
+        max_clicks: { type: integer, format: int32, nullable: true, minimum: 1, description: "How many redirects the link gives, those in `spent_clicks` included." }
+        reset_spent_clicks: { type: boolean, description: "True sets `spent_clicks` to 0." }
         fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled. It is checked like `long_url`." }
         fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
         disabled: { type: boolean }
@@ -1321,4 +1447,4 @@ components:
 
     ErrorCode:
       type: string
-      enum: [INVALID, INVALID_URL, URL_BLOCKED, INVALID_ALIAS, ALIAS_TAKEN, NOT_FOUND, LIMIT_EXCEEDED, IDEMPOTENCY_CONFLICT, UNAUTHENTICATED, FORBIDDEN, BAD_REQUEST, TOO_COMPLEX, RATE_LIMITED, PAST_RETENTION, UNAVAILABLE, INTERNAL]
+      enum: [INVALID, INVALID_URL, URL_BLOCKED, INVALID_ALIAS, ALIAS_TAKEN, NOT_FOUND, LIMIT_EXCEEDED, IDEMPOTENCY_CONFLICT, CONFLICT, UNAUTHENTICATED, FORBIDDEN, BAD_REQUEST, TOO_COMPLEX, RATE_LIMITED, PAST_RETENTION, UNAVAILABLE, INTERNAL]

@@ -99,6 +99,9 @@ func TestEachRouteNeedsItsDescribedScopesAndNoOther(t *testing.T) {
 			path, missing = op.on(a.started(sampleFile, `{}`)), "no import"
 		case strings.Contains(op.template, "{id}"):
 			path, missing = op.on(a.imported(sampleFile, `{"dry_run": true}`)), "no import"
+		case strings.HasPrefix(op.template, "/trash/"):
+			a.create(op.OperationID)
+			require.Equal(t, http.StatusNoContent, a.send(http.MethodDelete, "/links/"+op.OperationID, "").Code)
 		default:
 			a.create(op.OperationID)
 		}

@@ -13,6 +13,7 @@ const (
 	idSegment   = "{id}"
 	importsPath = "/imports"
 	cancelPath  = "/imports/{id}/cancel"
+	recoverPath = "/trash/{code}/recover"
 	specPath    = "/openapi.json"
 )
 
@@ -29,6 +30,10 @@ var routes = []route{
 	{http.MethodPatch, "/links/{code}", (*api).updateLink},
 	{http.MethodDelete, "/links/{code}", (*api).deleteLink},
 	{http.MethodGet, "/links/{code}/stats", (*api).linkStats},
+
+	{http.MethodGet, "/trash", (*api).listTrash},
+	{http.MethodPost, recoverPath, (*api).recoverLink},
+	{http.MethodDelete, "/trash/{code}", (*api).eraseLink},
 
 	{http.MethodPost, "/shorten", (*api).shorten},
 	{http.MethodGet, "/urls/{code}/info", (*api).linkInfo},
@@ -59,7 +64,7 @@ var routes = []route{
 func (r *route) takesFile() bool { return r.method == http.MethodPost && r.path == importsPath }
 
 func (r *route) takesJSON() bool {
-	return r.method == http.MethodPatch || r.method == http.MethodPost && !r.takesFile() && r.path != cancelPath
+	return r.method == http.MethodPatch || r.method == http.MethodPost && !r.takesFile() && r.path != cancelPath && r.path != recoverPath
 }
 
 // Routes lists every route, in the form "GET /api/v1/links/{code}".

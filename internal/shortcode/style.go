@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	seeded "math/rand/v2"
+	"strings"
 )
 
 // Style is a way to generate a code. The values are part of the public API.
@@ -30,6 +31,12 @@ const (
 
 // Valid reports whether s is one of the styles.
 func (s Style) Valid() bool { return s.length() > 0 }
+
+// LooksSecret reports whether a code, after any prefix, could be of the style [Secret].
+func LooksSecret(code string) bool {
+	last := code[strings.LastIndexByte(code, '/')+1:]
+	return len(last) == Secret.length() && strings.Trim(last, base62) == ""
+}
 
 func (s Style) length() int {
 	switch s {

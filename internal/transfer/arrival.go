@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ func (s *stored) arrivalOf(r *formats.Record) (link.Arrival, error) {
 		Codes: r.Codes, Domain: r.Domain, URL: r.URL, Title: r.Title, Tags: slices.Concat(r.Tags, s.Settings.Tags),
 		ExternalID: r.ExternalID, Metadata: r.Metadata, Redirect: r.Redirect, FallbackURL: r.FallbackURL,
 		CreatedAt: r.CreatedAt, StartsAt: r.StartsAt, ExpiresAt: r.ExpiresAt, Disabled: r.Disabled, Locked: r.Locked,
-		MaxClicks: r.MaxClicks, Spent: int(min(*cmp.Or(r.Spent, &r.Clicks), int64(r.MaxClicks))),
+		MaxClicks: r.MaxClicks, Spent: int(min(*cmp.Or(r.Spent, new(min(r.Clicks, int64(r.MaxClicks)))), math.MaxInt32)),
 		Clicks: r.Clicks, Returning: s.Plan.Format == formats.Hopline,
 	}
 	if len(a.Codes) == 0 {

@@ -137,7 +137,10 @@ var linkColumns = []string{
 func (e *exportedLink) cells() []string {
 	var maxClicks, spentClicks string
 	if e.MaxClicks > 0 {
-		maxClicks, spentClicks = strconv.Itoa(e.MaxClicks), strconv.Itoa(e.SpentClicks)
+		maxClicks = strconv.Itoa(e.MaxClicks)
+	}
+	if e.MaxClicks > 0 || e.SpentClicks > 0 {
+		spentClicks = strconv.Itoa(e.SpentClicks)
 	}
 	return []string{
 		e.ShortURL, e.Domain, e.Code, formats.JoinList(e.Codes), e.URL, e.Title, formats.JoinList(e.Tags), e.ExternalID, string(e.Metadata),

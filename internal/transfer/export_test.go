@@ -41,7 +41,7 @@ func TestExports(t *testing.T) {
 	})
 	_, err := from.links.Update(ctx, from.caller, rich.ID, link.Edit{Alias: link.Set("rich")})
 	require.NoError(t, err)
-	_, _, err = from.links.Spend(ctx, rich.ID)
+	_, _, err = from.links.Spend(ctx, rich.ID, rich.Revision)
 	require.NoError(t, err)
 	from.imported("code,url,title,clicks,disabled\nplain,https://example.com/,=1+1,7,true\n", Settings{})
 	from.create(newCaller(), "foreign", link.Input{URL: "https://example.com/"})

@@ -22,6 +22,7 @@ const (
 	LinkCreated   Event = "link.created"
 	LinkUpdated   Event = "link.updated"
 	LinkDeleted   Event = "link.deleted"
+	LinkRecovered Event = "link.recovered"
 	LinkExpired   Event = "link.expired"
 	LinkBlocked   Event = "link.blocked"
 	LinkUnblocked Event = "link.unblocked"
@@ -33,12 +34,13 @@ const (
 )
 
 // choices has the events that an endpoint can choose, in the order in which it lists them.
-var choices = []Event{LinkCreated, LinkUpdated, LinkDeleted, LinkExpired, LinkBlocked, LinkUnblocked, LinkBroken, Clicks}
+var choices = []Event{LinkCreated, LinkUpdated, LinkDeleted, LinkRecovered, LinkExpired, LinkBlocked, LinkUnblocked, LinkBroken, Clicks}
 
 var eventOfKind = map[link.EventKind]Event{
 	link.EventCreated:   LinkCreated,
 	link.EventUpdated:   LinkUpdated,
 	link.EventDeleted:   LinkDeleted,
+	link.EventRecovered: LinkRecovered,
 	link.EventExpired:   LinkExpired,
 	link.EventBlocked:   LinkBlocked,
 	link.EventUnblocked: LinkUnblocked,

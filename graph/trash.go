@@ -1,0 +1,39 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/generated"
+	"hopline/internal/access"
+	"hopline/internal/link"
+)
+
+func (r queryResolver) TrashedLinks(ctx context.Context, first int, after *string) (*generated.TrashedLinkConnection, error) {
+	return list[generated.TrashedLinkConnection](ctx, first, after, r.links.Trash, trashedLinkNode)
+}
+
+func (r mutationResolver) RecoverLinks(ctx context.Context, ids []string) (*generated.UpdateLinksPayload, error) {
+	results, err := r.links.Recover(ctx, access.From(ctx), each(ids, link.ParseID))
+	return r.updateLinksPayload(ctx, results, err)
+}
+
+func (r mutationResolver) EraseLinks(ctx context.Context, ids []string) (*generated.DeleteLinksPayload, error) {
+	failures, err := r.links.Erase(ctx, access.From(ctx), each(ids, link.ParseID))
+	return deleteLinksPayload(ctx, ids, failures, err)
+}
+
+func trashedLinkNode(l link.Trashed) generated.TrashedLink {
+	return generated.TrashedLink{
+		ID:        l.ID.Public(),
+		Code:      l.Code,
+		Codes:     l.Codes,
+		ShortURL:  l.ShortURL,
+		URL:       l.URL,
+		Title:     orNull(l.Title),
+		Tags:      l.Tags,
+		DeletedAt: l.DeletedAt,
+		ActorID:   orNull(l.DeletedBy.ID),
+		ActorName: orNull(l.DeletedBy.Name),
+		ErasesAt:  l.ErasesAt,
+	}
+}
