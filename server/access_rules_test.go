@@ -12,8 +12,15 @@ var accessFlags = []string{behindProxy, "--open-signup=true", "--anonymous-links
 
 // things make what the placeholders of a rule stand for.
 var things = map[string]func(*guarded) string{
-	"link":      func(g *guarded) string { return g.newLink().ID },
-	"code":      func(g *guarded) string { return g.newLink().Code },
+	"link":        func(g *guarded) string { return g.newLink().ID },
+	"code":        func(g *guarded) string { return g.newLink().Code },
+	"trashed":     func(g *guarded) string { return g.deletedLink().ID },
+	"trashedCode": func(g *guarded) string { return g.deletedLink().Code },
+	"bundled": func(g *guarded) string {
+		l := g.newLink()
+		id := ask[struct{ Bundle struct{ ID string } }](g.owner.client, `mutation { it: createBundle(input: {name: "`+g.unique()+`", linkIds: ["`+l.ID+`"]}) { bundle { id } } }`, nil).Bundle.ID
+		return `id: "` + id + `", linkId: "` + l.ID + `"`
+	},
 	"key":       func(g *guarded) string { return g.owner.newKeyFrom(vars{"name": g.unique(), "scopes": manage}).ID },
 	"member":    func(g *guarded) string { return g.join(g.owner.client, g.unique()+"@example.com", "VIEWER").ID },
 	"token":     func(g *guarded) string { return g.owner.invite("VIEWER") },
@@ -51,6 +58,12 @@ var ownerless = []string{"name"}
 
 func (g *guarded) newLink() shortLink {
 	return g.owner.mustCreate(vars{"url": "https://example.com/" + g.unique(), "tags": []string{confidential}})
+}
+
+func (g *guarded) deletedLink() shortLink {
+	l := g.newLink()
+	g.owner.must(`deleteLink(id: "` + l.ID + `")`)
+	return l
 }
 
 // newImport deletes the one before, since a workspace may keep few.
@@ -109,6 +122,10 @@ var rules = map[string]rule{
 	"Mutation.updateLink":  {needs: changers, call: `(id: "<link>", input: {title: "New"})` + problems},
 	"Mutation.deleteLink":  {needs: changers, call: `(id: "<link>")` + problems},
 
+	"Query.trashedLinks":    {needs: readers, call: `{ nodes { url } }`},
+	"Mutation.recoverLinks": {needs: changers, call: `(ids: ["<trashed>"]) { results ` + problems + ` }`},
+	"Mutation.eraseLinks":   {needs: manage, call: `(ids: ["<trashed>"]) { results ` + problems + ` }`},
+
 	"Query.explainVisit":         {needs: readers, call: `(linkId: "<link>") { url }`},
 	"Query.linkHistory":          {needs: readers, call: `(linkId: "<link>") { nodes { link { url } } }`},
 	"Query.tags":                 {needs: readers, call: `{ nodes { name } }`},
@@ -123,13 +140,14 @@ var rules = map[string]rule{
 	"Mutation.saveUtmTemplate":   {needs: changers, call: `(name: "<name>", utm: {source: "mail"})` + problems},
 	"Mutation.deleteUtmTemplate": {needs: changers, call: `(name: "<template>")` + problems},
 
-	"Query.bundle":               {needs: readers, call: `(id: "<bundle>") { name }`},
-	"Query.bundles":              {needs: readers, call: `{ nodes { name } }`},
-	"Mutation.createBundle":      {needs: curators, call: `(input: {name: "<name>", linkIds: ["<link>"]})` + problems},
-	"Mutation.updateBundle":      {needs: curators, call: `(id: "<bundle>", input: {public: true})` + problems},
-	"Mutation.addBundleLinks":    {needs: curators, call: `(id: "<bundle>", linkIds: ["<link>"])` + problems},
-	"Mutation.removeBundleLinks": {needs: curators, call: `(id: "<bundle>", linkIds: ["<link>"])` + problems},
-	"Mutation.deleteBundle":      {needs: curators, call: `(id: "<bundle>")` + problems},
+	"Query.bundle":                {needs: readers, call: `(id: "<bundle>") { name }`},
+	"Query.bundles":               {needs: readers, call: `{ nodes { name } }`},
+	"Mutation.createBundle":       {needs: curators, call: `(input: {name: "<name>", linkIds: ["<link>"]})` + problems},
+	"Mutation.updateBundle":       {needs: curators, call: `(id: "<bundle>", input: {public: true})` + problems},
+	"Mutation.addBundleLinks":     {needs: curators, call: `(id: "<bundle>", linkIds: ["<link>"])` + problems},
+	"Mutation.removeBundleLinks":  {needs: curators, call: `(id: "<bundle>", linkIds: ["<link>"])` + problems},
+	"Mutation.setBundleLinkShown": {needs: curators, call: `(<bundled>, shown: true)` + problems},
+	"Mutation.deleteBundle":       {needs: curators, call: `(id: "<bundle>")` + problems},
 
 	"Query.domain":                {needs: onlookers, call: `(id: "<domain>") { host }`},
 	"Query.domains":               {needs: onlookers, call: `{ nodes { host } }`},
@@ -220,6 +238,8 @@ var rules = map[string]rule{
 	"Mutation.removeListEntry":  {needs: admins, call: `(list: BLOCK, entry: "<name>.example")` + problems, ends: "NOT_FOUND"},
 	"Mutation.removeListSource": {needs: admins, call: `(id: "<name>")` + problems, ends: "NOT_FOUND"},
 
+	"Query.untrustedProxySeenAt": {needs: admins},
+
 	"Query.queues":              {needs: admins, call: `{ name }`},
 	"Query.queueWorkers":        {needs: admins, call: `{ host }`},
 	"Query.failedTasks":         {needs: admins, call: `(queue: "expiry") { error }`},
@@ -247,6 +267,10 @@ var rules = map[string]rule{
 	"GET /api/v1/analytics/{code}/timeline":  {needs: analysts},
 	"GET /api/v1/analytics/{code}/referrers": {needs: analysts},
 	"GET /api/v1/analytics/{code}/devices":   {needs: analysts},
+
+	"GET /api/v1/trash":                 {needs: readers},
+	"POST /api/v1/trash/{code}/recover": {needs: changers},
+	"DELETE /api/v1/trash/{code}":       {needs: manage},
 
 	"POST /api/v1/imports":              {needs: importers, call: `[{"url": "https://example.com/"}]`},
 	"GET /api/v1/imports":               {needs: importers},

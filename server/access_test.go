@@ -112,7 +112,7 @@ func (g *guarded) fill(text string) (filled string, named bool) {
 // try makes one call, and returns the code of its refusal, if any, and the whole answer.
 func (g *guarded) try(c *client, door string, r rule) (refusal, answer string, named bool) {
 	if method, path, isRoute := strings.Cut(door, " "); isRoute {
-		text, named := g.fill(path + " " + r.call)
+		text, named := g.fill(strings.Replace(path, "/trash/{code}", "/trash/{trashedCode}", 1) + " " + r.call)
 		path, content, _ := strings.Cut(text, " ")
 		var body any
 		if content != "" {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"flag"
 	"io"
 	"log/slog"
 	"net/http"
@@ -26,7 +28,13 @@ import (
 	"hopline/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) {
+	// Each step of the model's test is a call to a server, so it tries few sequences unless the command line asks for more.
+	if err := errors.Join(flag.Set("rapid.checks", "12"), flag.Set("rapid.steps", "80")); err != nil {
+		panic(err)
+	}
+	testenv.Main(m)
+}
 
 const adminAPIKey = "0123456789abcdef0123456789abcdef"
 

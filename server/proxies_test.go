@@ -63,9 +63,11 @@ func TestDoctorTellsOfAProxyThatAnyServerDidNotTrust(t *testing.T) {
 			s := in.server(noWorker, "--trusted-proxies="+c.setting)
 			s.get("/guess")
 			assert.NotContains(t, in.doctor(), finding)
+			assert.Nil(t, ask[*time.Time](s.client, `{ it: untrustedProxySeenAt }`, nil))
 
 			s.get("/guess", c.header, c.value)
 			testenv.Eventually(t, "doctor tells of the proxy", func() bool { return strings.Contains(in.doctor(), finding) })
+			assert.WithinDuration(t, clock.Now(), ask[time.Time](s.client, `{ it: untrustedProxySeenAt }`, nil), time.Second)
 			assert.NotRegexp(t, `203\.0\.113|10\.1\.2\.3`, in.doctor()+s.out.String())
 
 			require.NoError(t, s.stop())

@@ -54,6 +54,27 @@ func TestRulesRouteInOrderAndExplainWithoutCounting(t *testing.T) {
 	assert.Equal(t, "INVALID_URL input.rules.0.url", refused.problems())
 }
 
+func TestExplainingAVisitReadsThePastedAgentAndAddress(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server(noWorker)
+	const site = "https://example.com/"
+	created := s.mustCreate(vars{"url": site, "rules": []vars{
+		{"operatingSystems": []string{"iOS"}, "url": site + "ios"},
+		{"devices": []string{"mobile"}, "url": site + "mobile"},
+		{"countries": []string{"US"}, "url": site + "us"},
+	}})
+	for want, visitor := range map[string]vars{
+		"ios":    {"userAgent": iPhone},
+		"mobile": {"userAgent": android, "address": inAmerica},
+		"us":     {"userAgent": firefox, "address": inAmerica},
+		"":       {"userAgent": android, "address": inAmerica, "device": "desktop", "country": "FR"},
+	} {
+		explained := ask[struct{ URL string }](s.client,
+			`query($id: ID!, $visitor: VisitorInput) { it: explainVisit(linkId: $id, visitor: $visitor) { url } }`, vars{"id": created.ID, "visitor": visitor})
+		assert.Equal(t, site+want, explained.URL)
+	}
+}
+
 func TestASplitOf10000VisitorsIsWithin2PointsAndItsWinnerIsPromoted(t *testing.T) {
 	t.Parallel()
 	in := migrated(t)

@@ -105,7 +105,7 @@ func TestRetentionRemovesClicksAndKeepsTheirFigures(t *testing.T) {
 	assert.Empty(t, w.differences(), "a rebuild leaves the expired days alone")
 }
 
-func TestDeletingALinkErasesItsClicksAndTheWorkspaceKeepsItsFigures(t *testing.T) {
+func TestErasingALinkErasesItsClicksAndTheWorkspaceKeepsItsFigures(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, noon, tiny)
 	gone, kept := w.createLink(w.caller, "gone", "t"), w.createLink(w.caller, "gone2", "t")
@@ -117,6 +117,10 @@ func TestDeletingALinkErasesItsClicksAndTheWorkspaceKeepsItsFigures(t *testing.T
 		w.fold()
 	}
 	require.NoError(t, w.links.Delete(t.Context(), w.caller, gone))
+	require.NoError(t, w.ledger.EraseDeleted(t.Context()))
+	require.Len(t, w.storedClicks()[ledger.OfLink(gone)], 112, "the trash keeps them")
+	_, err := w.links.Erase(t.Context(), w.caller, []link.ID{gone})
+	require.NoError(t, err)
 	for writes := 1; !w.interrupted(writes, w.ledger.EraseDeleted); writes++ {
 		require.Less(t, writes, 100)
 	}

@@ -24,6 +24,10 @@ func TestThePageShowsActiveLinksAndNoGuardedDestination(t *testing.T) {
 		link.Input{StartsAt: &later},
 	)
 	b := f.bundle(ids...)
+	for _, restricted := range ids[2:4] {
+		_, err := f.SetShown(t.Context(), owner, b.ID, restricted, true)
+		require.NoError(t, err)
+	}
 	f.clock.Advance(2 * time.Minute)
 
 	page, err := f.Page(t.Context(), b.ID)

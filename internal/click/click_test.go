@@ -10,6 +10,7 @@ import (
 
 	"hopline/internal/click"
 	"hopline/internal/link"
+	"hopline/internal/testenv/property"
 )
 
 func pack(clicks []click.Click) []byte {
@@ -53,7 +54,7 @@ func TestPackedClicksComeBackAsTheyWere(t *testing.T) {
 		}
 		return c
 	}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		first, second := clicks.Draw(t, "first"), clicks.Draw(t, "second")
 		got, err := unpack(pack(first), pack(second))
 		require.NoError(t, err)

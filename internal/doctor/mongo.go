@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/database"
+	"hopline/internal/fault"
 )
 
 // Mongo checks the server at url, its clock and disk, and that it has what the schemas describe.
@@ -46,7 +47,7 @@ func (r *Report) Mongo(ctx context.Context, url string, schemas []database.Schem
 		r.Fail("MongoDB", "it is not a replica set, so it has no transactions or snapshots", "Start mongod with --replSet, and run rs.initiate(). One member is enough.")
 	}
 	if skew := max(asked.Sub(hello.Time), time.Until(hello.Time)); skew > time.Second {
-		r.Warn("Clock", fmt.Sprintf("this machine and MongoDB differ by %s", skew.Round(time.Second)), "Run NTP on both.")
+		r.Warn("Clock", "this machine and MongoDB differ by "+fault.Duration(skew), "Run NTP on both.")
 	}
 
 	ctx, cancel = context.WithTimeout(ctx, time.Minute)

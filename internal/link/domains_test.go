@@ -22,6 +22,10 @@ func (o owners) Serves(host string) bool {
 	return ok
 }
 
+func (o owners) Lost(workspace access.WorkspaceID, host string) bool { return o[host] != workspace }
+
+func (owners) LostHosts(context.Context, access.WorkspaceID) ([]string, error) { return nil, nil }
+
 func (f *fixture) brand(host string) owners {
 	domains := owners{host: f.caller.Workspace}
 	f.Store = f.open(f.site.db, Options{Domains: domains})

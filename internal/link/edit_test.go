@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -103,12 +102,13 @@ func TestEdit(t *testing.T) {
 		assert.EqualValues(t, 9, link.Revision)
 	})
 
-	s.run("delete leaves a bare tombstone that holds the codes", func(t *testing.T, f *fixture) {
+	s.run("erasing leaves a bare tombstone that holds the codes", func(t *testing.T, f *fixture) {
 		var announced [][]ID
 		f.Store = f.open(s.db, Options{OnChange: func(_ context.Context, keys []ID) { announced = append(announced, keys) }})
 		link := f.update(f.create(full(f)).ID, Edit{Alias: Set("gone")})
 		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{link.ID: {People: 1, Round: 1}}))
 		require.NoError(t, f.Delete(f.ctx, f.caller, link.ID))
+		f.erase(link.ID)
 		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{link.ID: {People: 2, Round: 2}}))
 		f.relay()
 
@@ -123,7 +123,7 @@ func TestEdit(t *testing.T) {
 		refused(t, err, "NOT_FOUND id")
 		refused(t, f.Delete(f.ctx, f.caller, link.ID), "NOT_FOUND id")
 		both := []ID{Key("", "gone"), link.ID}
-		assert.Equal(t, [][]ID{{link.ID}, both, both}, announced)
+		assert.Equal(t, [][]ID{{link.ID}, both, both, both}, announced)
 
 		waiting, err := f.AwaitingErasure(f.ctx, 10)
 		require.NoError(t, err)
@@ -132,46 +132,6 @@ func TestEdit(t *testing.T) {
 		waiting, err = f.AwaitingErasure(f.ctx, 10)
 		require.NoError(t, err)
 		assert.Empty(t, waiting)
-	})
-
-	spend := func(f *fixture, id ID, visits int) int {
-		var admitted atomic.Int64
-		simultaneously(visits, func(int) {
-			target, ok, err := f.spend(id)
-			assert.NoError(f.t, err)
-			assert.True(f.t, ok || target.Status(f.in(0)) != Active, "a refusal has a reason")
-			if ok {
-				admitted.Add(1)
-			}
-		})
-		return int(admitted.Load())
-	}
-
-	s.run("a cap is exact, and counts from when it was set", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page, MaxClicks: new(10)}).ID
-		assert.Equal(t, 4, spend(f, id, 4))
-		assert.EqualValues(t, 2, f.update(id, Edit{Title: Set("t"), MaxClicks: Set(10)}).Revision)
-		assert.Equal(t, 6, spend(f, id, 60))
-		assert.Equal(t, UsedUp, f.status(id))
-		assert.EqualValues(t, 3, f.get(id).Revision)
-		assert.EqualValues(t, UsedUp, f.raw(id)["state"])
-
-		f.update(id, Edit{MaxClicks: Set(3)})
-		assert.Equal(t, 3, spend(f, id, 5))
-		f.update(id, Edit{MaxClicks: Null[int]()})
-		assert.Equal(t, 5, spend(f, id, 5))
-	})
-
-	s.run("only an active link spends a click", func(t *testing.T, f *fixture) {
-		links := f.createAll(full(f), full(f))
-		assert.Zero(t, spend(f, links[0].ID, 1), "scheduled")
-		f.clock.Advance(time.Hour)
-		f.update(links[0].ID, Edit{Disabled: Set(true)})
-		assert.Zero(t, spend(f, links[0].ID, 1), "disabled")
-		f.update(links[0].ID, Edit{Disabled: Set(false)})
-		assert.Equal(t, 1, spend(f, links[0].ID, 2))
-		f.clock.Advance(time.Hour)
-		assert.Zero(t, spend(f, links[1].ID, 1), "expired")
 	})
 }
 

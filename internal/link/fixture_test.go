@@ -127,6 +127,13 @@ func (f *fixture) update(id ID, edit Edit) *Link {
 	return link
 }
 
+func (f *fixture) erase(id ID) {
+	f.t.Helper()
+	refusals, err := f.Erase(f.ctx, f.caller, []ID{id})
+	require.NoError(f.t, err)
+	require.NoError(f.t, refusals[0])
+}
+
 func (f *fixture) get(id ID) *Link {
 	f.t.Helper()
 	link, err := f.Get(f.ctx, f.caller, id)
@@ -140,6 +147,20 @@ func (f *fixture) status(id ID) Status {
 	require.NoError(f.t, err)
 	require.Contains(f.t, targets, id)
 	return targets[id].Status(f.clock.Now())
+}
+
+// spend is a visit by somebody who has seen the link as it is now.
+func (f *fixture) spend(id ID) (Target, bool, error) {
+	for {
+		seen, err := f.Targets(f.ctx, []ID{id})
+		if err != nil {
+			return Target{}, false, err
+		}
+		target, admitted, err := f.Spend(f.ctx, id, seen[id].Revision)
+		if err != nil || admitted || target.Revision == seen[id].Revision {
+			return target, admitted, err
+		}
+	}
 }
 
 func (f *fixture) raw(id ID) (doc bson.M) {

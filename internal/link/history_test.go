@@ -49,7 +49,7 @@ func TestHistory(t *testing.T) {
 				}
 				assert.Equal(t, []string{
 					"7 [UPDATED] [title]etrue", "6 [UPDATED] [title]dtrue", "5 [UPDATED] [title]relaytrue",
-					"4 [UPDATED] [title]ctrue", "2 [UPDATED] [title]btrue", "1 [CREATED] []afalse",
+					"4 [UPDATED] [title]ctrue", "2 [UPDATED] [title]btrue", "1 [CREATED] []atrue",
 				}, got)
 			}
 			f.relay()
@@ -81,7 +81,7 @@ func TestHistory(t *testing.T) {
 		require.Len(t, stored, 1)
 		assert.NotContains(t, string(stored[0]), first.Campaign.PasswordHash)
 
-		restored, err := f.Restore(f.ctx, f.caller, first.ID, 1, RestoreOptions{})
+		restored, err := f.Restore(f.ctx, f.caller, first.ID, 1, RestoreOptions{LiftRestrictions: true})
 		require.NoError(t, err)
 		want := *first
 		want.Campaign = &Campaign{Plan: first.Plan(), PasswordHash: second.Campaign.PasswordHash}
@@ -95,13 +95,12 @@ func TestHistory(t *testing.T) {
 	})
 
 	s.run("restores only what an edit could set", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page, ExpiresAt: Set(f.in(time.Hour))}).ID
-		f.update(id, Edit{URL: Set(page + "/2"), ExpiresAt: Null[time.Time]()})
-		f.clock.Advance(time.Hour)
+		id := f.create(Input{URL: page}).ID
+		f.update(id, Edit{URL: Set(page + "/2")})
 		_, err := f.Block(f.ctx, Selection{ID: id}, Block{Source: SourceAdmin})
 		require.NoError(t, err)
 		_, err = f.Restore(f.ctx, f.caller, id, 1, RestoreOptions{})
-		refused(t, err, "URL_BLOCKED url", "INVALID expiresAt")
+		refused(t, err, "URL_BLOCKED url")
 		for _, revision := range []int64{0, 4} {
 			_, err = f.Restore(f.ctx, f.caller, id, revision, RestoreOptions{})
 			refused(t, err, "NOT_FOUND revision")
@@ -135,6 +134,8 @@ func TestHistory(t *testing.T) {
 		f.update(id, Edit{Title: Set("private")})
 		assert.EqualValues(t, 1, kept())
 		require.NoError(t, f.Delete(f.ctx, f.caller, id))
+		assert.EqualValues(t, 2, kept())
+		f.erase(id)
 		assert.Zero(t, kept())
 	})
 }

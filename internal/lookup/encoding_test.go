@@ -12,6 +12,7 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/link"
 	"hopline/internal/routing"
+	"hopline/internal/testenv/property"
 )
 
 var someTime = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
@@ -22,7 +23,7 @@ func TestATargetComesBackFromRedisAsItWent(t *testing.T) {
 	times := rapid.OneOf(rapid.Just(time.Time{}), rapid.Map(rapid.Int64Range(-1e12, 1e14), func(millis int64) time.Time {
 		return time.UnixMilli(millis).UTC()
 	}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		target := link.Target{
 			ID:        link.ID(rapid.String().Draw(t, "id")),
 			Workspace: access.WorkspaceID(rapid.String().Draw(t, "workspace")),

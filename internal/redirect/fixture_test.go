@@ -116,6 +116,10 @@ func (s *site) site(host string) *domain.Site {
 
 func (s *site) Serves(host string) bool { return host == branded }
 
+func (*site) Lost(access.WorkspaceID, string) bool { return false }
+
+func (*site) LostHosts(context.Context, access.WorkspaceID) ([]string, error) { return nil, nil }
+
 func (s *site) Owner(_ context.Context, host string) (access.WorkspaceID, error) {
 	return s.site(host).Workspace, nil
 }

@@ -16,6 +16,12 @@ import (
 // brandedDomain gives the owner's workspace one verified domain.
 type brandedDomain struct{}
 
+func (brandedDomain) Lost(access.WorkspaceID, string) bool { return false }
+
+func (brandedDomain) LostHosts(context.Context, access.WorkspaceID) ([]string, error) {
+	return nil, nil
+}
+
 func (brandedDomain) Serves(host string) bool { return host == "brand.example" }
 
 func (d brandedDomain) Owner(_ context.Context, host string) (access.WorkspaceID, error) {

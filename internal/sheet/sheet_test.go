@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"hopline/internal/fault"
+	"hopline/internal/testenv/property"
 )
 
 func knownName(name string) bool {
@@ -237,7 +238,7 @@ func TestWrittenCellsAreNeverFormulas(t *testing.T) {
 func TestWrittenCellsReadBackTheSame(t *testing.T) {
 	t.Parallel()
 	text := rapid.StringOf(rapid.RuneFrom([]rune("=+-@'\" ,;|\t\r\naü＝")))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var file bytes.Buffer
 		w := NewWriter(&file)
 		require.NoError(t, w.Write([]string{"title", "url", "note"}))

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"hopline/internal/fault"
+	"hopline/internal/testenv/property"
 )
 
 type aliasCases struct {
@@ -86,7 +87,7 @@ func TestAVisitLosesWhatMessagesGlueOn(t *testing.T) {
 func TestAPathIsACodeExactlyWhenItCouldBeAnAlias(t *testing.T) {
 	t.Parallel()
 	pieces := []string{"a", "API", "-", ".", "/", ")", " ", "+", "*", "\ufe0f\u20e3", "é", "\u0301", "🦊", "\u200d", "\xff", strings.Repeat("x", 31)}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		path := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		alias, err := Alias(strings.TrimRight(path, glued))
 		code, ok := FromPath("/" + path)
