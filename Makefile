@@ -24,7 +24,7 @@ dist: dashboard
 	$(BUILD) -o dist/$(RELEASE)/hopline-worker ./worker
 	git -c tar.umask=022 archive -o dist/$(RELEASE).tar.gz \
 		--prefix=$(RELEASE)/bin/ --add-file=dist/$(RELEASE)/hopline --add-file=dist/$(RELEASE)/hopline-worker \
-		--prefix=$(RELEASE)/ HEAD LICENSE README.md CONTRIBUTING.md docs deploy schema.graphqls
+		--prefix=$(RELEASE)/ HEAD LICENSE README.md CHANGELOG.md CONTRIBUTING.md docs deploy schema.graphqls
 	rm -r dist/$(RELEASE)
 	cd dist && $$(command -v sha256sum || echo shasum -a 256) hopline-$(VERSION)-*.tar.gz > SHA256SUMS
 

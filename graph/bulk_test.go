@@ -50,7 +50,7 @@ func TestHistoryNamesWhoChangedWhatAndAVersionIsRestored(t *testing.T) {
 
 	assert.JSONEq(t, `{"nodes": [
 		{"revision": 2, "kinds": ["UPDATED"], "at": "2030-01-31T12:00:00Z", "actorName": "owner@example.com", "fields": ["title"], "link": {"title": "Second", "clickCount": 0}},
-		{"revision": 1, "kinds": ["CREATED"], "at": "2030-01-31T12:00:00Z", "actorName": null, "fields": [], "link": {"title": "First", "clickCount": 0}}]}`,
+		{"revision": 1, "kinds": ["CREATED"], "at": "2030-01-31T12:00:00Z", "actorName": "owner@example.com", "fields": [], "link": {"title": "First", "clickCount": 0}}]}`,
 		a.read(`linkHistory(linkId: `+id+`) { nodes { revision kinds at actorName fields link { title clickCount } } }`))
 	assert.JSONEq(t, `{"link": {"title": "First", "revision": 3}}`, a.change(`restoreLink(id: `+id+`, revision: 1) { link { title revision } }`))
 	assert.JSONEq(t, `{"userErrors": [{"code": "NOT_FOUND", "field": ["revision"]}]}`, a.change(`restoreLink(id: `+id+`, revision: 9) { `+mistakes+` }`))

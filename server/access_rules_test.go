@@ -238,7 +238,7 @@ var rules = map[string]rule{
 	"Mutation.removeListEntry":  {needs: admins, call: `(list: BLOCK, entry: "<name>.example")` + problems, ends: "NOT_FOUND"},
 	"Mutation.removeListSource": {needs: admins, call: `(id: "<name>")` + problems, ends: "NOT_FOUND"},
 
-	"Query.untrustedProxySeenAt": {needs: admins},
+	"Query.untrustedProxySeenAt": {needs: admins, ends: "NOT_FOUND"},
 
 	"Query.queues":              {needs: admins, call: `{ name }`},
 	"Query.queueWorkers":        {needs: admins, call: `{ host }`},

@@ -78,14 +78,15 @@ func TestRebuildStatsCorrectsAndNamesADifference(t *testing.T) {
 	assert.Equal(t, 1, ask[struct{ ClickCount int }](s.client, `{ it: link(code: "docs") { clickCount } }`, nil).ClickCount)
 }
 
-func TestTheWorkerErasesADeletedLinksClicks(t *testing.T) {
+func TestTheWorkerErasesAnErasedLinksClicks(t *testing.T) {
 	t.Parallel()
 	in := migrated(t)
 	s := in.server()
 	gone := s.mustCreate(vars{"url": "https://example.com/", "alias": "gone"})
 	s.location("gone")
 	s.awaitVisits("gone", 1)
-	ask[struct{ DeletedID string }](s.client, `mutation($id: ID!) { it: deleteLink(id: $id) { deletedId } }`, vars{"id": gone.ID})
+	s.mustEach("deleteLinks", gone.ID)
+	s.mustEach("eraseLinks", gone.ID)
 
 	heads := in.db().Collection("click_heads")
 	testenv.Eventually(t, "the link's clicks are erased", func() bool {

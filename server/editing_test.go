@@ -33,13 +33,15 @@ func TestAKeyThatMayNotReadLinksLearnsNothingFromChangingOne(t *testing.T) {
 func TestRepeatingACreateShowsLaterEditsOnlyToAKeyThatMayReadLinks(t *testing.T) {
 	t.Parallel()
 	s := migrated(t).server(noWorker)
-	input := vars{"url": "https://example.com/", "idempotencyKey": "order-1"}
+	create := func(key apiKey) *shortLink {
+		return ask[payload](key.client, `mutation { it: createLink(input: {url: "https://example.com/"}, idempotencyKey: "order-1") { link { id url } } }`, nil).Link
+	}
 	creator, reader := s.newKey("CREATE_LINKS"), s.newKey("CREATE_LINKS", "READ_LINKS")
 	for _, key := range []apiKey{creator, reader} {
-		s.mustUpdate(key.mustCreate(input).ID, vars{"url": secretPage, "password": goodPassword})
+		s.mustUpdate(create(key).ID, vars{"url": secretPage, "password": goodPassword})
 	}
-	assert.Equal(t, "https://example.com/", creator.mustCreate(input).URL)
-	assert.Equal(t, secretPage, reader.mustCreate(input).URL)
+	assert.Equal(t, "https://example.com/", create(creator).URL)
+	assert.Equal(t, secretPage, create(reader).URL)
 }
 
 func TestAnEditMadeFromAnOldRevisionChangesNothing(t *testing.T) {

@@ -25,7 +25,7 @@ func manualPages(t *testing.T) []string {
 	pages, err := fs.Glob(os.DirFS(".."), "docs/*.md")
 	require.NoError(t, err)
 	require.NotEmpty(t, pages)
-	return append([]string{"README.md", "CONTRIBUTING.md"}, pages...)
+	return append([]string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md"}, pages...)
 }
 
 // inProse returns the first group of each match outside a page's code blocks.

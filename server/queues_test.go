@@ -73,7 +73,7 @@ func TestTheDoctorFindsADroppedIndexAndMigrateBuildsIt(t *testing.T) {
 	}
 	migrate()
 	require.NoError(t, in.db().Collection("audit").Indexes().DropOne(t.Context(), "workspace_1_createdAt_-1__id_-1"))
-	out, err := in.adminCommand(app.Doctor.Run, "", "--base-url=https://go.example.com")
+	out, err := in.adminCommand(app.Doctor.Run, "", "--base-url=https://go.example.com", "--trusted-proxies=none")
 	require.Error(t, err)
 	assert.Contains(t, out, "audit has no index")
 	assert.Contains(t, out, "HOPLINE_TRUSTED_PROXIES")

@@ -160,7 +160,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "EXPIRY_GRACE", preset: "0", read: into(&c.ExpiryGrace, duration),
-				meaning: "How long an expired link can still be read and revived before it is deleted. 0 keeps it for ever.",
+				meaning: "How long an expired link that nobody edits is kept before it goes to the trash. 0 keeps it for ever.",
 			},
 			{
 				name: "EXPIRY_SWEEP_INTERVAL", preset: "5s", read: into(&c.ExpirySweepInterval, interval),

@@ -96,7 +96,8 @@ func TestSpend(t *testing.T) {
 	})
 
 	s.run("only an active link spends a click", func(t *testing.T, f *fixture) {
-		links := f.createAll(full(f), full(f))
+		limited := Input{URL: page, StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(2 * time.Hour)), MaxClicks: new(1)}
+		links := f.createAll(limited, limited)
 		assert.Zero(t, spend(f, links[0].ID, 1), "scheduled")
 		f.clock.Advance(time.Hour)
 		f.update(links[0].ID, Edit{Disabled: Set(true)})

@@ -41,7 +41,7 @@ func TestPatchKeepsWhatIsAbsentAndClearsWhatIsNull(t *testing.T) {
 	want["long_url"], want["short_url"] = "https://example.com/summer", "https://go.example/shorts/summer"
 	want["code"], want["codes"] = "summer", []any{"summer", "spring"}
 	want["tags"], want["metadata"], want["expires_at"] = []any{}, nil, nil
-	want["disabled"], want["status"], want["redirect_type"] = true, "disabled", 307.0
+	want["disabled"], want["status"], want["redirect_type"], want["revision"] = true, "disabled", 307.0, 2.0
 	assert.Equal(t, want, got)
 	assert.Equal(t, "summer", a.send(http.MethodPatch, "/links/spring", `{}`).is(http.StatusOK)["code"])
 

@@ -39,7 +39,7 @@ func TestExports(t *testing.T) {
 		UTM:      routing.UTM{Source: "mail"}, DeepLinks: routing.DeepLinks{IOS: "app://open"}, ForwardQuery: true,
 		Password: new("open sesame"), Card: link.Card{Title: "Card", ImageURL: "https://example.com/card.png"},
 	})
-	_, err := from.links.Update(ctx, from.caller, rich.ID, link.Edit{Alias: link.Set("rich")})
+	rich, err := from.links.Update(ctx, from.caller, rich.ID, link.Edit{Alias: link.Set("rich")})
 	require.NoError(t, err)
 	_, _, err = from.links.Spend(ctx, rich.ID, rich.Revision)
 	require.NoError(t, err)
@@ -86,9 +86,10 @@ func TestExports(t *testing.T) {
 		assert.True(t, to.link("rich").Disabled)
 		assert.Equal(t, 1, to.link("rich").Spent)
 
-		to.imported("code,url,clicks,maxClicks,spentClicks,status\nonce,https://example.com/,,1,,USED_UP\nlate,https://example.com/,100,50,0,ACTIVE\n", Settings{})
+		to.imported("code,url,clicks,maxClicks,spentClicks,status\nonce,https://example.com/,,1,,USED_UP\nlate,https://example.com/,100,50,0,ACTIVE\nlowered,https://example.com/,,4,5,USED_UP\n", Settings{})
 		assert.Equal(t, link.UsedUp, to.link("once").Status(now))
 		assert.Equal(t, link.Active, to.link("late").Status(now), "it was capped after its clicks")
+		assert.Equal(t, 5, to.link("lowered").Spent)
 	})
 
 	t.Run("a reader gets neither hashes nor clicks", func(t *testing.T) {

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 )
@@ -17,7 +18,7 @@ func (r *row) readStatus(cell string) error {
 	case "blocked", "banned":
 		r.disable("The link was blocked, so it is imported as disabled.")
 	case "used_up":
-		r.Spent = new(int64(r.MaxClicks))
+		r.Spent = new(max(*cmp.Or(r.Spent, new(int64)), int64(r.MaxClicks)))
 	case "disabled", "inactive", "deactivated", "paused":
 		r.Disabled = true
 	default:
