@@ -241,7 +241,11 @@ test("a viewer sees titles as text, and has no way to create or edit", async ({ 
   await expect(page.getByRole("menuitem")).toHaveText(["QR code", "History"]);
 });
 
-test("a verified domain can be chosen for a new link, and filtered by", async ({ page, owner, admin }) => {
+test("a verified domain can be chosen for a new link and filtered by, and its removal shows", async ({
+  page,
+  owner,
+  admin,
+}) => {
   const host = `${owner.workspaceId.toLowerCase()}.example.com`;
   const { addDomain } = await owner.graphql<{ addDomain: { domain: { id: string } } }>(
     "mutation ($host: String!) { addDomain(host: $host) { domain { id } userErrors { message } } }",
@@ -263,6 +267,22 @@ test("a verified domain can be chosen for a new link, and filtered by", async ({
   await expect(rowsOf(page)).toHaveText([/branded/]);
   await page.getByLabel("Domain", { exact: true }).selectOption({ index: 1 });
   await expect(rowsOf(page)).toHaveText([/plain/]);
+
+  await owner.graphql(
+    "mutation ($id: ID!) { removeDomain(id: $id) { userErrors { message } } }",
+    addDomain.domain,
+  );
+  await expect
+    .poll(() => owner.graphql("{ links(first: 1) { nodes { status } } }"))
+    .toEqual({ links: { nodes: [{ status: "DOMAIN_REMOVED" }] } });
+  await owner.open("/");
+  await page.getByRole("button", { name: /^Filter/ }).click();
+  await page.getByLabel("Status", { exact: true }).selectOption("Active");
+  await expect(rowsOf(page)).toHaveText([/plain/]);
+  await page.getByLabel("Status", { exact: true }).selectOption("Domain removed");
+  await expect(rowsOf(page)).toHaveText([/Domain removed.*branded/]);
+  await rowsOf(page).getByRole("link", { name: host }).click();
+  await expect(page.getByText("This link's domain was removed")).toBeVisible();
 });
 
 test("a bulk action ends the selection, and the question before deleting names the links", async ({

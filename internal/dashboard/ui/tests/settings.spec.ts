@@ -234,10 +234,14 @@ test("a webhook's test delivery is logged, and replayed under a rotated secret",
   await button(page, "Add webhook").click();
   await dialog.getByLabel("URL").fill(receiver.url);
   await dialog.getByLabel("link.created").check();
+  await dialog.getByLabel("link.recovered").check();
   await checkPage(page, "webhook-new");
   await button(dialog, "Add webhook").click();
   const first = await takeSecret(page, "Signing secret");
   await expect(page.getByRole("link", { name: receiver.url })).toBeVisible();
+  expect(await owner.graphql("{ webhooks { nodes { events } } }")).toEqual({
+    webhooks: { nodes: [{ events: ["LINK_CREATED", "LINK_RECOVERED"] }] },
+  });
   await checkPage(page, "webhooks");
   await page.getByRole("link", { name: receiver.url }).click();
 

@@ -1,34 +1,31 @@
 import { Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
-import { EditorDeleteLinkDocument, type LinkSettingsFragment } from "../api/operations";
-import { useAction } from "../api/useAction";
+import { useState } from "preact/hooks";
+import type { LinkSettingsFragment } from "../api/operations";
 import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
-import { confirm } from "../kit/confirm";
-import { shortName } from "../kit/format";
 import { useNavigate } from "../kit/navigation";
-import { toast } from "../kit/toast";
+import { deleteLinks } from "../links/bulk";
+import { announceDeletion, announceRefusals, confirmDeletion } from "../trash/actions";
 
 export function DeleteCard({ link }: { link: LinkSettingsFragment }): JSX.Element {
   const navigate = useNavigate();
-  const deletion = useAction(EditorDeleteLinkDocument);
+  const [busy, setBusy] = useState(false);
 
   async function remove(): Promise<void> {
-    const agreed = await confirm({
-      title: "Delete this link?",
-      body: `${shortName(link)} stops working for good, its history and statistics go, and its code can never be used again.`,
-      action: "Delete link",
-      danger: true,
-    });
-    if (!agreed || !(await deletion.run({ id: link.id }))) return;
-    toast("Link deleted");
+    if (!(await confirmDeletion([link]))) return;
+    setBusy(true);
+    const outcome = await deleteLinks([link]);
+    setBusy(false);
+    if (outcome.changed.size === 0) return announceRefusals(outcome, "Deleted");
+    announceDeletion([link]);
     navigate("/");
   }
 
   return (
-    <Card title="Delete" description="This cannot be undone. To pause the link, disable it instead.">
+    <Card title="Delete" description="The link goes to the trash. To pause it, disable it instead.">
       <div>
-        <Button icon={Trash2} busy={deletion.busy} onClick={() => void remove()}>
+        <Button icon={Trash2} busy={busy} onClick={() => void remove()}>
           Delete link
         </Button>
       </div>

@@ -42,7 +42,8 @@ export function LinkFrame({ id, tab, revision, children }: Props): JSX.Element {
               title="There is no such link"
               action={<ButtonLink href={back.href}>See all links</ButtonLink>}
             >
-              It was deleted, or belongs to another workspace.
+              It was deleted, or belongs to another workspace. A deleted link may still be in the{" "}
+              <a href={href("/trash")}>trash</a>.
             </Empty>
           )}
         </Loaded>

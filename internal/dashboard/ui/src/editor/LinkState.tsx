@@ -9,6 +9,7 @@ const tones: Partial<Record<LinkStatus, "ok" | "warn" | "danger" | "accent">> = 
   SCHEDULED: "accent",
   EXPIRED: "warn",
   USED_UP: "warn",
+  DOMAIN_REMOVED: "warn",
   BLOCKED: "danger",
 };
 
@@ -36,6 +37,11 @@ export function LinkNotices({ link }: { link: NonNullable<LinkHeaderQuery["link"
             ))}
           </ul>
           Visitors see a warning. No edit lifts a block, and its destinations cannot be changed.
+        </Notice>
+      )}
+      {link.status === "DOMAIN_REMOVED" && (
+        <Notice tone="warn" title="This link's domain was removed">
+          The link does not redirect until an owner adds the domain again and verifies it.
         </Notice>
       )}
       {link.broken && (

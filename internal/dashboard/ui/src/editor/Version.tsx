@@ -1,15 +1,17 @@
-import { ArrowRight, RotateCcw } from "lucide-preact";
+import { RotateCcw } from "lucide-preact";
 import type { JSX } from "preact";
 import type { LinkEventKind, LinkVersionRowFragment } from "../api/operations";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { Time } from "../kit/Time";
-import { changeOf, fieldsSetIn } from "./changes";
+import { ChangeList } from "./ChangeList";
+import { changeOf, differingFields } from "./changes";
 
 const events: Record<LinkEventKind, string> = {
   CREATED: "Created",
   UPDATED: "Edited",
   DELETED: "Deleted",
+  RECOVERED: "Recovered",
   EXPIRED: "Ended",
   BLOCKED: "Blocked",
   UNBLOCKED: "Unblocked",
@@ -25,7 +27,7 @@ interface Props {
 
 export function Version({ version, previous, current, onRestore }: Props): JSX.Element {
   const created = version.kinds.includes("CREATED");
-  const changes = (created ? fieldsSetIn(version.link) : version.fields).map((field) =>
+  const changes = (created ? differingFields(undefined, version.link) : version.fields).map((field) =>
     changeOf(field, previous?.link, version.link),
   );
   const actor = version.actorName ?? (created ? null : "Hopline");
@@ -52,26 +54,7 @@ export function Version({ version, previous, current, onRestore }: Props): JSX.E
           </Button>
         )}
       </div>
-      {changes.length > 0 && (
-        <dl class="history-changes">
-          {changes.map(({ label, before, after }) => (
-            <div key={label}>
-              <dt class="muted">{label}</dt>
-              {created ? (
-                <dd>{after.join("\n")}</dd>
-              ) : (
-                <dd class="history-change">
-                  <span class="visually-hidden">From</span>
-                  <del>{before.join("\n") || "None"}</del>
-                  <ArrowRight size={14} aria-hidden="true" />
-                  <span class="visually-hidden">to</span>
-                  <ins>{after.join("\n") || "None"}</ins>
-                </dd>
-              )}
-            </div>
-          ))}
-        </dl>
-      )}
+      <ChangeList changes={changes} created={created} />
     </li>
   );
 }

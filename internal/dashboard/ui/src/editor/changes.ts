@@ -78,10 +78,18 @@ export function changeOf(
   }
 }
 
-/** The fields in which a link differs from a blank one. */
-export function fieldsSetIn(link: LinkSettingsFragment): string[] {
-  const set = Object.entries(settings).filter(
-    ([, [, describe]]) => lines(describe, link).join() !== lines(describe).join(),
+/** The fields in which two states of a link differ. Without `before`, that is a blank link. */
+export function differingFields(
+  before: LinkSettingsFragment | undefined,
+  after: LinkSettingsFragment,
+): string[] {
+  const differing = Object.entries(settings).filter(
+    ([, [, describe]]) => lines(describe, before).join() !== lines(describe, after).join(),
   );
-  return [...set.map(([field]) => field), ...(link.hasPassword ? ["password"] : [])];
+  const password = after.hasPassword !== (before?.hasPassword ?? false);
+  return [...differing.map(([field]) => field), ...(password ? ["password"] : [])];
+}
+
+export function changesBetween(before: LinkSettingsFragment, after: LinkSettingsFragment): Change[] {
+  return differingFields(before, after).map((field) => changeOf(field, before, after));
 }

@@ -5,6 +5,7 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFracti
 const percent = new Intl.NumberFormat(locale, { style: "percent", maximumFractionDigits: 1 });
 const date = new Intl.DateTimeFormat(locale, { dateStyle: "medium" });
 const dateTime = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
+const list = new Intl.ListFormat(locale);
 const relative = new Intl.RelativeTimeFormat(locale);
 
 const secondsIn: [Intl.RelativeTimeFormatUnit, number][] = [
@@ -49,6 +50,11 @@ export function formatBytes(bytes: number): string {
   if (bytes < 1024) return plural(bytes, "byte");
   const power = Math.min(4, Math.floor(Math.log2(bytes) / 10));
   return `${count.format(Number((bytes / 1024 ** power).toFixed(1)))} ${"KMGT".charAt(power - 1)}B`;
+}
+
+/** "a, b and c". */
+export function formatList(items: string[]): string {
+  return list.format(items);
 }
 
 /** "1 link" or "1,204 links". */

@@ -1,6 +1,8 @@
 import { CircleAlert, CircleCheck, X } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Button } from "./Button";
+import { focusMain } from "./focus";
 import { IconButton } from "./IconButton";
 import { createStore, useStore } from "./store";
 
@@ -9,17 +11,23 @@ interface Message {
   text: string;
   tone: "ok" | "error";
   /** Stays through a change of workspace, because it tells of that. */
-  lasting: boolean;
+  lasting?: boolean;
+  /** Adds an Undo button, which takes the focus. The toast stays for as long as it has that. */
+  undo?: () => void;
 }
 
 const mostShown = 3;
-const lifetimeMs = { ok: 4000, error: 10_000 };
+const lifetimeMs = { ok: 4000, error: 10_000, undo: 30_000 };
 const messages = createStore<Message[]>([]);
 let lastId = 0;
 
-export function toast(text: string, tone: Message["tone"] = "ok", { lasting = false } = {}): void {
+export function toast(
+  text: string,
+  tone: Message["tone"] = "ok",
+  options: Pick<Message, "lasting" | "undo"> = {},
+): void {
   const others = messages.get().filter((message) => message.text !== text);
-  messages.set([...others, { id: ++lastId, text, tone, lasting }].slice(-mostShown));
+  messages.set([...others, { id: ++lastId, text, tone, ...options }].slice(-mostShown));
 }
 
 export function clearToasts(): void {
@@ -30,26 +38,49 @@ function dismiss(id: number): void {
   messages.set(messages.get().filter((message) => message.id !== id));
 }
 
-function Toast({ id, text, tone }: Message): VNode {
+function Toast({ id, text, tone, undo }: Message): VNode {
   const [held, setHeld] = useState(false);
+  const box = useRef<HTMLDivElement>(null);
+  const lifetime = lifetimeMs[undo ? "undo" : tone];
   useEffect(() => {
     if (held) return;
-    const timer = setTimeout(() => dismiss(id), lifetimeMs[tone]);
+    const timer = setTimeout(() => dismiss(id), lifetime);
     return () => clearTimeout(timer);
-  }, [id, tone, held]);
+  }, [id, lifetime, held]);
+
+  // Tabbing to the toast would take a stop for every control of the page.
+  useEffect(() => {
+    if (undo) box.current?.querySelector("button")?.focus();
+  }, [undo]);
+
+  function close(): void {
+    if (held) focusMain();
+    dismiss(id);
+  }
 
   const Icon = tone === "ok" ? CircleCheck : CircleAlert;
   return (
-    <div class={`toast toast-${tone}`} role={tone === "ok" ? "status" : "alert"}>
+    <div
+      ref={box}
+      class={`toast toast-${tone}`}
+      role={tone === "ok" ? "status" : "alert"}
+      onFocusIn={() => setHeld(true)}
+      onFocusOut={() => setHeld(false)}
+    >
       <Icon size={18} aria-hidden />
       <span class="wrap-anywhere">{text}</span>
-      <IconButton
-        icon={X}
-        label="Dismiss"
-        onClick={() => dismiss(id)}
-        onFocus={() => setHeld(true)}
-        onBlur={() => setHeld(false)}
-      />
+      {undo && (
+        <Button
+          small
+          onClick={() => {
+            close();
+            undo();
+          }}
+        >
+          Undo
+        </Button>
+      )}
+      <IconButton icon={X} label="Dismiss" onClick={close} />
     </div>
   );
 }

@@ -11,6 +11,7 @@ import { useViewer } from "../session/viewer";
 import type { Refusal } from "./bulk";
 import { BulkActions } from "./BulkActions";
 import { LinkRow } from "./LinkRow";
+import { SelectAll } from "./SelectionBoxes";
 import { useLinkActions } from "./useLinkActions";
 import { useSelection } from "./useSelection";
 
@@ -33,21 +34,10 @@ export function LinkList({ links, pages, filter, edits }: Props): JSX.Element {
   const shownKey = links.map(({ id }) => id).join();
   useLayoutEffect(() => cancelConfirmation, [shownKey]);
 
-  const all = selected.length === links.length;
   return (
     <div class="links-list">
       <div class={selected.length + refused.length > 0 ? "links-head links-head-pinned" : "links-head"}>
-        {editable && (
-          <label class="links-check">
-            <input
-              type="checkbox"
-              aria-label="Select all shown"
-              checked={all}
-              indeterminate={!all && selected.length > 0}
-              onClick={() => selector.replace(all ? [] : links.map(({ id }) => id))}
-            />
-          </label>
-        )}
+        {editable && <SelectAll links={links} selected={selected.length} selector={selector} />}
         <span class="links-total" role="status">
           {selected.length > 0 && `${plural(selected.length, "link")} selected`}
           <span hidden={selected.length > 0}>

@@ -12,6 +12,7 @@ export function LinkMarks({ link }: { link: LinkMarksFragment }): JSX.Element {
       {link.deepLinks && <Badge>Deep links</Badge>}
       {link.maxClicks !== null && <Badge>Cap of {formatCount(link.maxClicks)}</Badge>}
       {link.hasPassword && <Badge>Password</Badge>}
+      {link.hasSecretCode && <Badge>Secret code</Badge>}
     </>
   );
 }

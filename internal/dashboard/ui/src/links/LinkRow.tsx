@@ -8,6 +8,7 @@ import { Menu } from "../kit/Menu";
 import { href } from "../kit/navigation";
 import { Time } from "../kit/Time";
 import { ClickCount, LinkSummary } from "./LinkSummary";
+import { SelectLink } from "./SelectionBoxes";
 import type { LinkActions } from "./useLinkActions";
 import type { Selector } from "./useSelection";
 
@@ -26,16 +27,7 @@ export function LinkRow({ link, selected, editable, selector, actions }: Props):
   return useMemo(
     () => (
       <li class={selected ? "links-row links-selected" : "links-row"}>
-        {editable && (
-          <label class="links-check">
-            <input
-              type="checkbox"
-              aria-label={`Select ${shortName(link)}`}
-              checked={selected}
-              onClick={(event) => selector.choose(link.id, event.currentTarget.checked, event.shiftKey)}
-            />
-          </label>
-        )}
+        {editable && <SelectLink link={link} selected={selected} selector={selector} />}
         <LinkSummary link={link}>
           <Tags tags={link.tags} />
           {link.status === "ACTIVE" && link.expiresAt && (

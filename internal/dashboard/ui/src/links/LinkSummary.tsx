@@ -4,6 +4,7 @@ import { Badge } from "../kit/Badge";
 import { bareUrl, formatCompact, plural, shortName } from "../kit/format";
 import { href } from "../kit/navigation";
 import { LinkMarks } from "./LinkMarks";
+import type { NamedLink } from "./LinkNames";
 import { statusLabels } from "./listing";
 import "./links.css";
 
@@ -30,16 +31,22 @@ export function LinkSummary({
         <LinkMarks link={link} />
         {children}
       </div>
-      <div class="links-detail">
-        {link.title && (
-          <span class="links-title truncate" title={link.title} dir="auto">
-            {link.title}
-          </span>
-        )}
-        <span class="links-destination truncate muted" title={link.url}>
-          {bareUrl(link.url)}
+      <LinkDetail link={link} />
+    </div>
+  );
+}
+
+export function LinkDetail({ link }: { link: NamedLink }): JSX.Element {
+  return (
+    <div class="links-detail">
+      {link.title && (
+        <span class="links-title truncate" title={link.title} dir="auto">
+          {link.title}
         </span>
-      </div>
+      )}
+      <span class="links-destination truncate muted" title={link.url}>
+        {bareUrl(link.url)}
+      </span>
     </div>
   );
 }

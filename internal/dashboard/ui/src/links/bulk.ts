@@ -5,6 +5,7 @@ import {
   type ListedLinkFragment,
   type UpdateLinkInput,
 } from "../api/operations";
+import type { NamedLink } from "./LinkNames";
 
 export interface Edit {
   input?: UpdateLinkInput;
@@ -13,12 +14,12 @@ export interface Edit {
 }
 
 export interface Refusal {
-  link: ListedLinkFragment;
+  link: NamedLink;
   message: string;
 }
 
 export interface Outcome {
-  /** By id: the link as it now is, or null if it was deleted. */
+  /** By id: the link as it now is, or null if the call answers with no link, as a delete does. */
   changed: Map<string, ListedLinkFragment | null>;
   refused: Refusal[];
 }
@@ -34,7 +35,7 @@ interface Answer extends Refusable {
 // The API takes 1,000, but a call must also end within its time limit on a busy server.
 const batchSize = 200;
 
-export function editLinks(links: ListedLinkFragment[], edit: Edit): Promise<Outcome> {
+export function editLinks(links: NamedLink[], edit: Edit): Promise<Outcome> {
   return inBatches(
     links,
     async (ids, workspace) =>
@@ -42,15 +43,15 @@ export function editLinks(links: ListedLinkFragment[], edit: Edit): Promise<Outc
   );
 }
 
-export function deleteLinks(links: ListedLinkFragment[]): Promise<Outcome> {
+export function deleteLinks(links: NamedLink[]): Promise<Outcome> {
   return inBatches(
     links,
     async (ids, workspace) => (await request(BulkDeleteLinksDocument, { ids }, { workspace })).deleteLinks,
   );
 }
 
-async function inBatches(
-  links: ListedLinkFragment[],
+export async function inBatches(
+  links: NamedLink[],
   send: (ids: string[], workspace: string | null) => Promise<Answer>,
 ): Promise<Outcome> {
   const outcome: Outcome = { changed: new Map(), refused: [] };

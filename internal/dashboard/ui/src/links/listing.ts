@@ -12,6 +12,7 @@ export const statusLabels: Record<LinkStatus, string> = {
   EXPIRED: "Expired",
   USED_UP: "Used up",
   DISABLED: "Disabled",
+  DOMAIN_REMOVED: "Domain removed",
   BLOCKED: "Blocked",
 };
 

@@ -2,8 +2,8 @@ import { useMemo, useState } from "preact/hooks";
 import type { ListedLinkFragment } from "../api/operations";
 import type { Pages } from "../api/usePages";
 import { toast } from "../kit/toast";
+import { announceDeletion, confirmDeletion } from "../trash/actions";
 import { deleteLinks, editLinks, type Edit, type Outcome, type Refusal } from "./bulk";
-import { confirmDeletion } from "./deletion";
 import { nameOf } from "./LinkNames";
 import type { Selector } from "./useSelection";
 
@@ -30,7 +30,7 @@ export function useLinkActions(change: Pages<ListedLinkFragment>["change"], sele
     async function apply(
       links: ListedLinkFragment[],
       work: Promise<Outcome>,
-      verb: string,
+      announce: (done: ListedLinkFragment[]) => void,
     ): Promise<Outcome> {
       setBusy(true);
       const outcome = await work;
@@ -42,18 +42,21 @@ export function useLinkActions(change: Pages<ListedLinkFragment>["change"], sele
       change((shown) =>
         shown.flatMap((link) => (changed.has(link.id) ? (changed.get(link.id) ?? []) : link)),
       );
-      if (changed.size > 0) toast(`${verb} ${nameOf(links.filter(({ id }) => changed.has(id)))}`, "ok");
+      if (changed.size > 0) announce(links.filter(({ id }) => changed.has(id)));
       return outcome;
     }
 
     async function remove(links: ListedLinkFragment[]): Promise<void> {
-      if (await confirmDeletion(links)) await apply(links, deleteLinks(links), "Deleted");
+      if (await confirmDeletion(links)) await apply(links, deleteLinks(links), announceDeletion);
     }
 
+    const edit: LinkActions["edit"] = (links, wanted, verb) =>
+      apply(links, editLinks(links, wanted), (done) => toast(`${verb} ${nameOf(done)}`));
+
     return {
-      edit: (links, edit, verb) => apply(links, editLinks(links, edit), verb),
+      edit,
       setDisabled: (links, disabled) =>
-        void apply(links, editLinks(links, { input: { disabled } }), disabled ? "Disabled" : "Enabled"),
+        void edit(links, { input: { disabled } }, disabled ? "Disabled" : "Enabled"),
       remove: (links) => void remove(links),
       dismiss: () => setRefused([]),
     };

@@ -6,13 +6,14 @@ import {
   type ListedLinkFragment,
 } from "../api/operations";
 import { usePages, type Pages } from "../api/usePages";
+import { useReloadOnRecovery } from "../trash/actions";
 
 type Links = Pages<ListedLinkFragment>;
 
 /** The listing, and how many times its rows have been changed in place. */
 export function useLinks(filter: LinkFilter, orderBy: LinkOrder): { pages: Links; edits: number } {
   const pages = usePages(ListLinksDocument, { filter, orderBy }, (result) => result.links);
-  const { data: loaded, more, change: changeRows } = pages;
+  const { data: loaded, more, reload, change: changeRows } = pages;
   const [edits, setEdits] = useState(0);
 
   // A link whose clicks change between two pages of MOST_CLICKED can be on both.
@@ -27,6 +28,13 @@ export function useLinks(filter: LinkFilter, orderBy: LinkOrder): { pages: Links
       setEdits((count) => count + 1);
     },
     [changeRows],
+  );
+
+  useReloadOnRecovery(
+    useCallback(() => {
+      reload();
+      setEdits((count) => count + 1);
+    }, [reload]),
   );
 
   // Deleting every row that is shown need not empty the workspace.

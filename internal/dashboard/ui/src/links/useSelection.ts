@@ -1,5 +1,4 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { ListedLinkFragment } from "../api/operations";
 import { useLatest } from "../kit/useLatest";
 
 export interface Selector {
@@ -10,7 +9,7 @@ export interface Selector {
 }
 
 /** The selector never changes, so a row that holds it is not drawn again when another is chosen. */
-export function useSelection(links: ListedLinkFragment[]): [ReadonlySet<string>, Selector] {
+export function useSelection(links: { id: string }[]): [ReadonlySet<string>, Selector] {
   const [selection, setSelection] = useState<ReadonlySet<string>>(new Set());
   const shown = useLatest(links);
   const anchor = useRef<string | null>(null);

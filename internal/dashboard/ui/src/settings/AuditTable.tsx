@@ -50,11 +50,14 @@ function facts({ action, details, targetId, targetName, workspaceName }: Entry):
       typeof pair[1] === "string" && pair[1] !== "" && pair[0] !== "invitation",
   );
   const lines = given.map(
-    ([key, value]: [string, string]) => `${sentence(key.replace(/[A-Z]/g, "_$&"))}: ${value}`,
+    ([key, value]: [string, string]) =>
+      `${sentence(key.replace(/[A-Z]/g, "_$&")).replace(/\burl\b/i, "URL")}: ${value}`,
   );
   if (targetName)
     return given.some(([, value]: [string, string]) => value === targetName) ? lines : [targetName, ...lines];
-  const named = given.some(([key]: [string, string]) => ["name", "email", "host", "code"].includes(key));
+  const named = given.some(([key]: [string, string]) =>
+    ["name", "email", "host", "code", "shortUrl"].includes(key),
+  );
   // Other targets, such as hosts and queues, are their own names. An invitation's id is shown nowhere else.
   return named || !targetId || action.startsWith("invitation.") ? lines : [targetId, ...lines];
 }

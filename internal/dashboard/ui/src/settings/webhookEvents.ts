@@ -9,7 +9,8 @@ export function eventType(event: WebhookEvent): string {
 const meanings: [WebhookEvent, string][] = [
   ["LINK_CREATED", "A link is made, but not by an import."],
   ["LINK_UPDATED", "A link is edited."],
-  ["LINK_DELETED", "A link is deleted."],
+  ["LINK_DELETED", "A link is moved to the trash."],
+  ["LINK_RECOVERED", "It is taken out of the trash."],
   ["LINK_EXPIRED", "Its time or its clicks run out."],
   ["LINK_BLOCKED", "A link is blocked."],
   ["LINK_UNBLOCKED", "Its last block is lifted."],

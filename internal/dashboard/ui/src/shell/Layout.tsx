@@ -4,13 +4,14 @@ import { useEffect, useState } from "preact/hooks";
 import { Button } from "../kit/Button";
 import { classes } from "../kit/classes";
 import { Dialog } from "../kit/Dialog";
+import { focusMain } from "../kit/focus";
 import { IconButton } from "../kit/IconButton";
 import { usePath } from "../kit/navigation";
 import { WorkspaceForm } from "../session/WorkspaceForm";
 import { useViewer } from "../session/viewer";
 import { AccountMenu } from "./AccountMenu";
 import { Brand } from "./Brand";
-import { focusMain, Main } from "./Main";
+import { Main } from "./Main";
 import { Navigation } from "./Navigation";
 import { WorkspaceMenu } from "./WorkspaceMenu";
 

@@ -38,8 +38,9 @@ export function LazyPage({ route: { pattern, load, id } }: { route: Match }): VN
     );
   }, [pattern, load]);
 
-  // A browser honours autofocus only once for each page load.
+  // A browser honours autofocus only once for each page load. A toast's Undo keeps the focus.
   useLayoutEffect(() => {
+    if (document.activeElement?.closest(".toast")) return;
     document.querySelector<HTMLElement>("main [autofocus]")?.focus({ preventScroll: true });
   }, [Content]);
 

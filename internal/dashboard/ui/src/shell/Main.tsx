@@ -1,12 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLocation } from "preact-iso/router";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { focusMain } from "../kit/focus";
 import { usePath } from "../kit/navigation";
 import { arrive, currentPlace, restoreScroll } from "../kit/places";
-
-export function focusMain(): void {
-  document.querySelector("main")?.focus({ preventScroll: true });
-}
 
 /** Does for a change of route what a page load would: it starts from the top, or where Back returns to. */
 export function Main(props: { class: string; children: ComponentChildren }): VNode {

@@ -7,6 +7,7 @@ import {
   Settings,
   Shield,
   Tag,
+  Trash2,
   Upload,
   type LucideIcon,
 } from "lucide-preact";
@@ -29,6 +30,7 @@ const groups: Entry[][] = [
     { path: "/analytics", label: "Analytics", icon: ChartLine },
     { path: "/tags", label: "Tags", icon: Tag },
     { path: "/bundles", label: "Bundles", icon: Layers },
+    { path: "/trash", label: "Trash", icon: Trash2 },
   ],
   [
     { path: "/import", label: "Import", icon: Upload },

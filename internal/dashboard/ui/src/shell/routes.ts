@@ -29,6 +29,7 @@ const table: [string, Need, Route["load"]][] = [
   ["/tags", "READ_LINKS", async () => (await import("../tags/TagsPage")).TagsPage],
   ["/bundles", "READ_LINKS", async () => (await import("../bundles/BundlesPage")).BundlesPage],
   ["/bundles/:id", "READ_LINKS", async () => (await import("../bundles/BundlePage")).BundlePage],
+  ["/trash", "READ_LINKS", async () => (await import("../trash/TrashPage")).TrashPage],
   ["/links/new", "CREATE_LINKS", async () => (await import("../editor/NewLinkPage")).NewLinkPage],
   [
     "/links/:id",

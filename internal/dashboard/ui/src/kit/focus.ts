@@ -1,0 +1,3 @@
+export function focusMain(): void {
+  document.querySelector("main")?.focus({ preventScroll: true });
+}
