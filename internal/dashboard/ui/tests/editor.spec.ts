@@ -5,8 +5,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Page } from "@playwright/test";
 import { button, doubleClick } from "./controls";
-import { type Account, checkPage, expect, test } from "./fixture";
-import { addChip, field, fill, fillSection, group, save, settingsQuery, summary } from "./linkForm";
+import { checkPage, expect, test } from "./fixture";
+import { addChip, field, fill, fillSection, group, save, settings, summary } from "./linkForm";
 
 test.use({ timezoneId: "Asia/Dhaka" });
 
@@ -35,10 +35,6 @@ const everything = {
   password: "open sesame",
   card: { title: "Spring", imageUrl: "https://example.com/spring.png" },
 };
-
-async function settings(owner: Account, id: string): Promise<Record<string, unknown> | null> {
-  return (await owner.graphql<{ link: Record<string, unknown> | null }>(settingsQuery, { id })).link;
-}
 
 async function downloaded(page: Page, name: string): Promise<Buffer> {
   const started = page.waitForEvent("download");
@@ -295,7 +291,7 @@ test("a visitor is tried, a variant promoted and the link deleted", async ({ pag
   expect(await settings(owner, link.id)).toMatchObject({ url: "https://example.com/b", variants: [] });
 
   await button(page, "Delete link").click();
-  await button(page.getByRole("dialog"), "Delete link").click();
+  await button(page.getByRole("dialog"), "Delete").click();
   await expect(page).toHaveURL(`/app/?workspace=${owner.workspaceId}`);
   expect(await settings(owner, link.id)).toBeNull();
   await page.goBack();
@@ -452,4 +448,30 @@ test("a double click or a held Enter removes one tag or rule", async ({ page, ow
   for (let repeat = 0; repeat < 2; repeat++) await page.keyboard.down("Enter");
   await page.keyboard.up("Enter");
   expect(await save(page)).toMatchObject({ tags: ["a2", "a3"], rules: rules.slice(2) });
+});
+
+test("a tried visitor's user agent and address meet the rules, unless a choice overrides them", async ({
+  page,
+  owner,
+}) => {
+  const rules = [{ countries: ["GB"], operatingSystems: ["Android"], url: "https://example.com/matched" }];
+  const link = await owner.createLink({ url: "https://example.com/plain", rules });
+  await owner.open(`/links/${link.id}/edit`);
+  const visitor = group(page, "Visitor");
+  await visitor.locator("summary").click();
+  await fill(visitor, {
+    "User agent":
+      "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/130.0.0.0 Mobile Safari/537.36",
+    // The server only looks this up in its table of countries.
+    "IP address": "81.2.69.142",
+  });
+  await expect(visitor).toContainText("https://example.com/matched");
+  await expect(visitor.locator("option:checked")).toHaveText([
+    "By IP address",
+    "By user agent",
+    "By user agent",
+  ]);
+  await checkPage(page, "try-visitor");
+  await field(visitor, "Country").selectOption("France");
+  await expect(visitor).toContainText("https://example.com/plain");
 });

@@ -1,8 +1,8 @@
 import type { Locator, Page } from "@playwright/test";
 import { button } from "./controls";
-import { expect } from "./fixture";
+import { expect, type Account } from "./fixture";
 
-export const settingsQuery = `query ($id: ID!) {
+const settingsQuery = `query ($id: ID!) {
   link(id: $id) {
     code codes url title tags externalId metadata disabled redirectType startsAt expiresAt maxClicks
     fallbackUrl fallbackWhenBroken forwardQuery hasPassword
@@ -11,6 +11,10 @@ export const settingsQuery = `query ($id: ID!) {
     utm { source medium campaign term content } card { title description imageUrl }
   }
 }`;
+
+export async function settings(owner: Account, id: string): Promise<Record<string, unknown> | null> {
+  return (await owner.graphql<{ link: Record<string, unknown> | null }>(settingsQuery, { id })).link;
+}
 
 export function field(within: Page | Locator, label: string): Locator {
   return within.getByLabel(label, { exact: true });

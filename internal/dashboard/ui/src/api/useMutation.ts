@@ -14,12 +14,18 @@ export interface Mutation<Result, Variables> {
   reset: () => void;
 }
 
+/** An operation, or a function that sends one in its own way, such as with a retry. */
+type Call<Result, Variables> = Operation<Result, Variables> | ((variables: Variables) => Promise<Result>);
+
 async function mutate<Result, Variables>(
-  operation: Operation<Result, Variables>,
+  operation: Call<Result, Variables>,
   variables: Variables,
 ): Promise<{ payload: Payload<Result> | null; errors: UserError[] }> {
   try {
-    const [payload] = Object.values((await request(operation, variables)) as Record<string, Payload<Result>>);
+    const result = await (typeof operation === "function"
+      ? operation(variables)
+      : request(operation, variables));
+    const [payload] = Object.values(result as Record<string, Payload<Result>>);
     const errors = (payload as { userErrors?: UserError[] } | undefined)?.userErrors ?? [];
     return { payload: errors.length === 0 ? (payload ?? null) : null, errors };
   } catch (thrown) {
@@ -29,7 +35,7 @@ async function mutate<Result, Variables>(
 
 /** `onRefused` must keep its identity between renders, or `run` will not. */
 export function useMutation<Result, Variables>(
-  operation: Operation<Result, Variables>,
+  operation: Call<Result, Variables>,
   onRefused?: (errors: UserError[]) => void,
 ): Mutation<Result, Variables> {
   const [running, setRunning] = useState(0);

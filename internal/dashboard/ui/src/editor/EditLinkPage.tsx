@@ -3,7 +3,6 @@ import { useEffect, useState } from "preact/hooks";
 import {
   EditorLinkDocument,
   EditorPromoteVariantDocument,
-  EditorUpdateLinkDocument,
   type LinkSettingsFragment,
 } from "../api/operations";
 import { useAction } from "../api/useAction";
@@ -15,10 +14,12 @@ import { Notice } from "../kit/Notice";
 import { confirm } from "../kit/confirm";
 import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
+import { ConflictNotice } from "./ConflictNotice";
 import { DeleteCard } from "./DeleteCard";
 import { LinkForm } from "./LinkForm";
 import { LinkFrame } from "./LinkFrame";
 import { VisitorPanel } from "./VisitorPanel";
+import { isConflict, saveEdit } from "./conflict";
 import type { VariantDraft } from "./draft";
 import { updateInput } from "./input";
 import { useEditor } from "./useEditor";
@@ -39,7 +40,11 @@ function LinkLoader({ id }: { id: string }): JSX.Element {
 
   return (
     <LinkFrame id={id} tab="edit" revision={link?.revision}>
-      {link ? <LinkEditor link={link} onWritten={setWritten} /> : <Loaded query={query}>{() => null}</Loaded>}
+      {link ? (
+        <LinkEditor link={link} onWritten={setWritten} onConflict={query.reload} />
+      ) : (
+        <Loaded query={query}>{() => null}</Loaded>
+      )}
     </LinkFrame>
   );
 }
@@ -47,11 +52,14 @@ function LinkLoader({ id }: { id: string }): JSX.Element {
 interface Props {
   link: LinkSettingsFragment;
   onWritten: (link: LinkSettingsFragment) => void;
+  onConflict: () => void;
 }
 
-function LinkEditor({ link, onWritten }: Props): JSX.Element {
+function LinkEditor({ link, onWritten, onConflict }: Props): JSX.Element {
   const readOnly = !useViewer().can("CHANGE_LINKS");
-  const update = useMutation(EditorUpdateLinkDocument);
+  const update = useMutation(saveEdit, (errors) => {
+    if (isConflict(errors)) onConflict();
+  });
   const promotion = useAction(EditorPromoteVariantDocument);
   const editor = useEditor({ link, readOnly, mutation: update });
 
@@ -61,10 +69,10 @@ function LinkEditor({ link, onWritten }: Props): JSX.Element {
       toast("There is nothing to save");
       return;
     }
-    const result = await update.run({ id: link.id, input });
+    const result = await update.run({ link, input });
     if (!result?.link) return;
     onWritten(result.link);
-    editor.settle();
+    editor.settle(result.link);
     toast("Changes saved");
   }
 
@@ -77,13 +85,14 @@ function LinkEditor({ link, onWritten }: Props): JSX.Element {
     const result = agreed ? await promotion.run({ id: link.id, variantId: variant.id }) : null;
     if (!result?.link) return;
     onWritten(result.link);
-    editor.settle();
+    editor.settle(result.link);
     toast("Variant promoted");
   }
 
   return (
     <>
       {readOnly && <Notice>Your role lets you see this link's settings, but not change them.</Notice>}
+      {editor.outdated && <ConflictNotice before={editor.outdated} link={link} draft={editor.draft} />}
       <div class="editor-layout">
         <LinkForm
           editor={editor}

@@ -1,37 +1,20 @@
 import { History } from "lucide-preact";
 import type { JSX } from "preact";
-import {
-  type LinkVersionRowFragment,
-  LinkVersionsDocument,
-  RestoreLinkVersionDocument,
-} from "../api/operations";
-import { useAction } from "../api/useAction";
+import { useState } from "preact/hooks";
+import { type LinkVersionRowFragment, LinkVersionsDocument } from "../api/operations";
 import { usePages } from "../api/usePages";
 import { Empty } from "../kit/Empty";
 import { Paged } from "../kit/Paged";
-import { confirm } from "../kit/confirm";
-import { formatDateTime } from "../kit/format";
-import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
 import { LinkFrame } from "./LinkFrame";
+import { RestoreDialog } from "./RestoreDialog";
 import { Version } from "./Version";
 import "./history.css";
 
 export function HistoryPage({ id }: { id: string }): JSX.Element {
   const { can } = useViewer();
   const pages = usePages(LinkVersionsDocument, { id }, (result) => result.linkHistory);
-  const restoration = useAction(RestoreLinkVersionDocument);
-
-  async function restore({ revision, at }: LinkVersionRowFragment): Promise<void> {
-    const agreed = await confirm({
-      title: `Restore version ${revision}?`,
-      body: `The link gets the code and settings that it had on ${formatDateTime(at)}. Its password and clicks stay as they are, and you can undo this here.`,
-      action: "Restore",
-    });
-    if (!agreed || !(await restoration.run({ id, revision }))) return;
-    toast(`Version ${revision} restored`);
-    pages.reload();
-  }
+  const [restoring, setRestoring] = useState<LinkVersionRowFragment>();
 
   return (
     <LinkFrame id={id} tab="history" revision={pages.data?.[0]?.revision}>
@@ -52,12 +35,20 @@ export function HistoryPage({ id }: { id: string }): JSX.Element {
                 version={version}
                 previous={versions[i + 1]}
                 current={i === 0}
-                onRestore={i > 0 && can("CHANGE_LINKS") ? () => void restore(version) : undefined}
+                onRestore={i > 0 && can("CHANGE_LINKS") ? () => setRestoring(version) : undefined}
               />
             ))}
           </ol>
         )}
       </Paged>
+      {restoring && (
+        <RestoreDialog
+          id={id}
+          version={restoring}
+          onRestored={pages.reload}
+          onClose={() => setRestoring(undefined)}
+        />
+      )}
     </LinkFrame>
   );
 }

@@ -2,7 +2,7 @@ import { CalendarClock, LifeBuoy } from "lucide-preact";
 import type { JSX } from "preact";
 import { Checkbox } from "../kit/Checkbox";
 import { TextField } from "../kit/TextField";
-import { bareUrl, plural } from "../kit/format";
+import { bareUrl, formatCount, plural } from "../kit/format";
 import { AddressField } from "./AddressField";
 import { Section } from "./Section";
 import { TimeField, zoneNote } from "./TimeField";
@@ -12,16 +12,19 @@ import { timePhrase } from "./wording";
 export function ScheduleSection({ editor }: { editor: Editor }): JSX.Element {
   const { link, draft } = editor;
   const cap = Number(draft.maxClicks);
+  const spent = link?.spentClicks ?? 0;
+  const counted = draft.resetSpentClicks ? 0 : spent;
   return (
     <Section
       editor={editor}
       icon={CalendarClock}
       title="Schedule and cap"
-      fields={["startsAt", "expiresAt", "maxClicks"]}
+      fields={["startsAt", "expiresAt", "maxClicks", "resetSpentClicks"]}
       summary={[
         timePhrase("Starts", draft.startsAt),
         timePhrase("Expires", draft.expiresAt) || (draft.neverExpires && "Never expires"),
         cap > 0 && `Up to ${plural(cap, "click")}`,
+        spent > 0 && `${formatCount(spent)} spent`,
       ]}
     >
       <p class="muted small">{zoneNote}</p>
@@ -41,8 +44,18 @@ export function ScheduleSection({ editor }: { editor: Editor }): JSX.Element {
         {...editor.text("maxClicks")}
         inputMode="numeric"
         autocomplete="off"
-        hint={`The link ends after this many clicks.${link ? " A new number counts from zero." : ""}`}
+        hint={
+          link && cap > 0
+            ? `${formatCount(counted)} spent, ${formatCount(Math.max(cap - counted, 0))} left. Spent clicks still count if you change the cap.`
+            : "The link ends after this many clicks."
+        }
       />
+      {spent > 0 && !editor.readOnly && (
+        <Checkbox
+          label={`Reset the ${plural(spent, "spent click")} to 0`}
+          {...editor.flag("resetSpentClicks")}
+        />
+      )}
     </Section>
   );
 }

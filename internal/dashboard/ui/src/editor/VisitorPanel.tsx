@@ -18,9 +18,8 @@ import { incompleteTime, TimeField, zoneNote } from "./TimeField";
 import { countries, devices, systems } from "./audience";
 import { useReloadOn } from "./useReloadOn";
 
-const unknown = { value: "", label: "Unknown" };
-const countryOptions = [unknown, ...countries.map(({ code, name }) => ({ value: code, label: name }))];
-const deviceOptions = [unknown, ...devices.map((value) => ({ value, label: sentence(value) }))];
+const countryOptions = countries.map(({ code, name }) => ({ value: code, label: name }));
+const deviceOptions = devices.map((value) => ({ value, label: sentence(value) }));
 
 interface Props {
   link: LinkSettingsFragment;
@@ -41,30 +40,38 @@ export function VisitorPanel({ link, unsaved }: Props): JSX.Element {
     onValue: (value) => setVisitor((before) => ({ ...before, [name]: value })),
   });
 
+  // The server works out what is not chosen here from the address and the user agent.
+  const byAddress = { value: "", label: visitor.address ? "By IP address" : "Unknown" };
+  const byAgent = { value: "", label: visitor.userAgent ? "By user agent" : "Unknown" };
+
   return (
     <Card title="Try a visitor" description="See where someone would go. No click is counted.">
       <div class="stack" role="group" aria-label="Visitor">
         <div class="editor-pairs">
-          <SelectField label="Country" {...bind("country")} options={countryOptions} />
+          <SelectField label="Country" {...bind("country")} options={[byAddress, ...countryOptions]} />
           <TextField label="Language" placeholder="pt-BR" {...bind("language")} />
-          <SelectField label="Device" {...bind("device")} options={deviceOptions} />
+          <SelectField label="Device" {...bind("device")} options={[byAgent, ...deviceOptions]} />
           <SelectField
             label="System"
             {...bind("operatingSystem")}
-            options={[unknown, ...[...systemNames].map((value) => ({ value, label: value }))]}
+            options={[byAgent, ...[...systemNames].map((value) => ({ value, label: value }))]}
           />
         </div>
         <details class="editor-more">
-          <summary>Time, query and more</summary>
+          <summary>User agent, IP address and more</summary>
           <div class="stack">
-            <TimeField label="Time of the visit" {...bind("at")} hint={zoneNote} />
-            <TextField label="Query" placeholder="from=mail" {...bind("query")} />
+            <TextField
+              label="User agent"
+              {...bind("userAgent")}
+              hint="It gives the device and system, unless you choose them."
+            />
             <TextField
               label="IP address"
               {...bind("address")}
-              hint="With the user agent, it picks the A/B variant."
+              hint="It gives the country, unless you choose one. With the user agent, it picks the A/B variant."
             />
-            <TextField label="User agent" {...bind("userAgent")} />
+            <TimeField label="Time of the visit" {...bind("at")} hint={zoneNote} />
+            <TextField label="Query" placeholder="from=mail" {...bind("query")} />
           </div>
         </details>
         <div role="status">

@@ -53,6 +53,7 @@ export interface Draft {
   // Only for an edit.
   disabled: boolean;
   removePassword: boolean;
+  resetSpentClicks: boolean;
 }
 
 export const blankRule: RuleDraft = {
@@ -120,6 +121,7 @@ export function draftOf(link?: LinkSettingsFragment): Draft {
     neverExpires: false,
     disabled: link?.disabled ?? false,
     removePassword: false,
+    resetSpentClicks: false,
   };
 }
 

@@ -2,7 +2,7 @@ import { parseExactly } from "../api/json";
 import type { CreateLinkInput, UpdateLinkInput } from "../api/operations";
 import { changedFields, type Draft, draftOf } from "./draft";
 
-type Shared = Required<Omit<UpdateLinkInput, "disabled" | "utmTemplate">>;
+type Shared = Required<Omit<UpdateLinkInput, "disabled" | "utmTemplate" | "resetSpentClicks">>;
 
 function unlessBlank<T extends Record<string, string>>(group: T): Partial<T> | null {
   const given = Object.entries(group).filter(([, value]) => value !== "");
@@ -59,6 +59,7 @@ export function updateInput(before: Draft, after: Draft): UpdateLinkInput {
     ...changedValues(before, after),
     ...(after.disabled !== before.disabled && { disabled: after.disabled }),
     ...(after.removePassword && { password: null }),
+    ...(after.resetSpentClicks && { resetSpentClicks: true }),
   };
 }
 

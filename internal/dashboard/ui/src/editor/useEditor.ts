@@ -1,7 +1,9 @@
 import { useMemo, useState } from "preact/hooks";
 import type { LinkSettingsFragment } from "../api/operations";
 import { type Problems, problemsOf } from "../api/problems";
+import { needsReview } from "./conflict";
 import { changedFields, type Draft, draftOf } from "./draft";
+import { merge } from "./merge";
 import { mistakesIn } from "./mistakes";
 
 type TextName = { [Name in keyof Draft]: string extends Draft[Name] ? Name : never }[keyof Draft];
@@ -21,14 +23,16 @@ export interface Editor {
   saved: Draft;
   draft: Draft;
   dirty: boolean;
+  /** The link as it was when the editing began, if someone else has changed it since. */
+  outdated: LinkSettingsFragment | undefined;
   readOnly: boolean;
   problems: Problems;
   set: (change: Partial<Draft>) => void;
   /** For moving or removing rows, after which a problem's position would name another row. */
   rearrange: (change: Partial<Draft>) => void;
   discard: () => void;
-  /** Drops the edits of this draft once it is saved, and keeps what was typed since. */
-  settle: () => void;
+  /** Drops the edits of this draft once it is saved as `written`, and keeps what was typed since. */
+  settle: (written: LinkSettingsFragment) => void;
   /** Shows the draft's mistakes, and tells whether it can be sent. */
   check: () => boolean;
   text: (name: TextName) => TextBinding;
@@ -53,6 +57,7 @@ export function useEditor({ link, url = "", readOnly = false, mutation }: Option
   const saved = useMemo(() => (link ? draftOf(link) : { ...draftOf(), url }), [link, url]);
   const [edits, setEdits] = useState<Partial<Draft>>({});
   const [mistakes, setMistakes] = useState<Problems>();
+  const [outdated, setOutdated] = useState<LinkSettingsFragment>();
   const draft = { ...saved, ...edits };
   const problems = mistakes ?? mutation.problems;
 
@@ -62,8 +67,22 @@ export function useEditor({ link, url = "", readOnly = false, mutation }: Option
     mutation.reset();
   };
 
+  // When someone else's change arrives, the edits are made again on top of it.
+  const [base, setBase] = useState(link);
+  if (base && link && link.revision > base.revision) {
+    setBase(link);
+    const was = draftOf(base);
+    const mine = { ...was, ...edits };
+    const merged = merge(was, mine, saved);
+    setEdits(Object.fromEntries(changedFields(saved, merged).map((field) => [field, merged[field]])));
+    const edited = changedFields(was, mine);
+    if (edited.length > 0 && needsReview(base, link, edited.includes("title"))) setOutdated(outdated ?? base);
+    forgetProblems();
+  }
+
   return {
     link,
+    outdated,
     saved,
     draft,
     dirty: changedFields(saved, draft).length > 0,
@@ -76,9 +95,12 @@ export function useEditor({ link, url = "", readOnly = false, mutation }: Option
     },
     discard() {
       setEdits({});
+      setOutdated(undefined);
       forgetProblems();
     },
-    settle() {
+    settle(written) {
+      setBase(written);
+      setOutdated(undefined);
       setEdits((now) =>
         Object.fromEntries(
           Object.entries(now).filter(([name, value]) => value !== edits[name as keyof Draft]),
