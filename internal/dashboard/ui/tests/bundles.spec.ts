@@ -111,3 +111,45 @@ test("a double click removes one link from a bundle", async ({ page, owner }) =>
   await expect(rows.filter({ hasText: "Delta" })).toHaveCount(0);
   await expect(rows).toHaveText([/Beta/, /Gamma/]);
 });
+
+test("a restricted link is left off the public page until it is chosen", async ({ page, owner }) => {
+  const restrictions = [{}, { password: "open sesame" }, { maxClicks: 1 }, { codeStyle: "SECRET" }];
+  const links = await createLinks(
+    owner,
+    samples.map((sample, i) => ({ ...sample, ...restrictions[i] })),
+  );
+  await owner.open(`/bundles/${await createBundle(owner, links)}`);
+  await page.getByRole("button", { name: "Make public" }).click();
+  const address = await page.getByRole("link", { name: /\/-\/b\// }).innerText();
+  const listed = async (): Promise<string[]> => {
+    const html = await (await page.request.get(address)).text();
+    return samples.map(({ title }) => title).filter((title) => html.includes(title));
+  };
+  const rows = rowsOf(page, "Links in the bundle");
+  const leftOff = rows.filter({ hasText: "Left off the public page" });
+  await expect(leftOff).toHaveText([/Beta/, /Gamma/, /Delta/]);
+  expect(await listed()).toEqual(["Alpha"]);
+
+  await rows.last().getByRole("button", { name: /^Show/ }).click();
+  await expect(leftOff).toHaveText([/Beta/, /Gamma/]);
+  await expect.poll(listed).toEqual(["Alpha", "Delta"]);
+  await checkPage(page, "bundle-restricted");
+  await rows
+    .last()
+    .getByRole("button", { name: /^Leave off/ })
+    .click();
+  await expect.poll(listed).toEqual(["Alpha"]);
+});
+
+test("renaming a bundle keeps a description that was given meanwhile", async ({ page, owner }) => {
+  const id = await createBundle(owner, []);
+  await owner.open(`/bundles/${id}`);
+  await page.getByRole("button", { name: "Edit" }).click();
+  await page.getByRole("dialog").getByLabel("Name").fill("Summer");
+  await owner.graphql(
+    'mutation ($id: ID!) { updateBundle(id: $id, input: {description: "Theirs"}) { userErrors { message } } }',
+    { id },
+  );
+  await finish(page, "Save");
+  await expect(page.locator(".page-heading")).toHaveText("SummerTheirs");
+});

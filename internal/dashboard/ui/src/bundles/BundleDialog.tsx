@@ -21,8 +21,13 @@ export function BundleDialog({ bundle, onSaved, onClose }: Props): JSX.Element {
 
   async function save(): Promise<void> {
     const input = { name, description };
+    // A field that was left alone is not sent, so that someone else's change of it stays.
+    const changed = {
+      ...(name !== bundle?.name && { name }),
+      ...(description !== (bundle?.description ?? "") && { description }),
+    };
     const saved = bundle
-      ? (await update.run({ id: bundle.id, input })) && bundle
+      ? (await update.run({ id: bundle.id, input: changed })) && bundle
       : (await create.run({ input }))?.bundle;
     if (!saved) return;
     onClose();

@@ -16,11 +16,22 @@ import { IconButton } from "../kit/IconButton";
 import { Paged } from "../kit/Paged";
 import { toast } from "../kit/toast";
 import { ClickCount, LinkSummary } from "../links/LinkSummary";
+import { useReloadOnRecovery } from "../trash/actions";
 import { LinkPicker } from "./LinkPicker";
 import { saveOrder } from "./order";
+import { ShownChoice } from "./ShownChoice";
 
-export function BundleLinks({ id, editable }: { id: string; editable: boolean }): JSX.Element {
+interface Props {
+  id: string;
+  shownLinkIds: string[];
+  editable: boolean;
+  /** Reads the bundle again, and so `shownLinkIds`. */
+  onChanged: () => void;
+}
+
+export function BundleLinks({ id, shownLinkIds, editable, onChanged }: Props): JSX.Element {
   const pages = usePages(ListBundleLinksDocument, { id }, (result) => result.bundle?.links);
+  useReloadOnRecovery(pages.reload);
   const links = pages.data ?? [];
   const removal = useAction(RemoveBundleLinksDocument);
   const [picking, setPicking] = useState(false);
@@ -70,13 +81,22 @@ export function BundleLinks({ id, editable }: { id: string; editable: boolean })
     writes.current = writes.current.then(async () => {
       if (!(await removal.run({ id, linkIds: [link.id] }))) return;
       pages.change((shown) => shown.filter((each) => each.id !== link.id));
+      onChanged();
       setStatus(`Removed ${shortName(link)} from the bundle. The link still works.`);
     });
   }
 
   const row = (link: ListedLinkFragment, index: number): JSX.Element => (
     <li key={link.id} class="links-row">
-      <LinkSummary link={link} />
+      <LinkSummary link={link}>
+        <ShownChoice
+          bundleId={id}
+          link={link}
+          shown={shownLinkIds.includes(link.id)}
+          editable={editable}
+          onChanged={onChanged}
+        />
+      </LinkSummary>
       <div class="links-figures">
         <ClickCount link={link} />
       </div>

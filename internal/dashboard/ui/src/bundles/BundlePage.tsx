@@ -62,7 +62,7 @@ export function BundlePage({ id }: { id: string }): JSX.Element {
       ) : (
         <>
           <PublicPage bundle={bundle} editable={editable} onChanged={reload} />
-          <BundleLinks id={id} editable={editable} />
+          <BundleLinks id={id} shownLinkIds={bundle.shownLinkIds} editable={editable} onChanged={reload} />
         </>
       )}
     </Page>

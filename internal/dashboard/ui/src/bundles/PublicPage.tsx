@@ -27,7 +27,10 @@ export function PublicPage({ bundle, editable, onChanged }: Props): JSX.Element 
     <Card title="Public page" actions={button}>
       {bundle.pageUrl ? (
         <>
-          <p class="muted">Anyone with this address sees the bundle's active links.</p>
+          <p class="muted">
+            Anyone with this address sees the bundle's active links. One with a password, a cap or a secret
+            code is left off, unless it is chosen below.
+          </p>
           <div class="bundles-address">
             <a class="wrap-anywhere" href={bundle.pageUrl} target="_blank" rel="noreferrer">
               {bundle.pageUrl}
