@@ -300,3 +300,22 @@ test("a user in no workspace keeps Account, and an admin keeps Admin", async ({ 
     );
   }
 });
+
+test("creating a workspace is offered only to those who may", async ({ page, owner }) => {
+  // Sign-up is open on the tests' server, so the answer of a closed one is played back.
+  await page.route("**/graphql", async (route) => {
+    if (!route.request().postData()?.includes("SessionViewer")) return route.fallback();
+    const response = await route.fetch();
+    const body = (await response.text()).replace('"canCreateWorkspace":true', '"canCreateWorkspace":false');
+    return route.fulfill({ response, body });
+  });
+  const member = await owner.invite("VIEWER");
+  await member.open("/");
+  await page.getByRole("button", { name: /^Workspace/ }).click();
+  await expect(page.getByRole("menu").locator("button")).toHaveText(["My workspace"]);
+
+  await member.graphql("mutation { leaveWorkspace { userErrors { message } } }");
+  await member.open("/");
+  await expect(page.getByText("Ask an owner of one for an invitation.")).toBeVisible();
+  await expect(page.getByRole("button", { name: /workspace/i })).toHaveCount(0);
+});

@@ -95,10 +95,10 @@ export function useViewerSession(userId: string): ViewerSession {
 
   const viewer = useMemo((): Viewer | undefined => {
     if (!answer?.viewer?.user) return undefined;
-    const { user, admin, scopes } = answer.viewer;
+    const { user, scopes } = answer.viewer;
     const workspace = answer.viewer.workspace ?? noWorkspace;
     const memberships = answer.memberships?.nodes ?? [];
-    return { user, workspace, admin, memberships, reload, can: (scope) => scopes.includes(scope) };
+    return { ...answer.viewer, user, workspace, memberships, reload, can: (scope) => scopes.includes(scope) };
   }, [answer, reload]);
 
   // An address that was typed without a workspace gains one, so that it can be shared.

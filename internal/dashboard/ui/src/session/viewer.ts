@@ -8,6 +8,7 @@ export interface Viewer {
   workspace: { id: string; name: string; suspended: boolean };
   memberships: { role: Role; workspace: { id: string; name: string } }[];
   admin: boolean;
+  canCreateWorkspace: boolean;
   can: (scope: Scope) => boolean;
   /** Asks again, as after a rename. If the user has left the workspace, another takes its place. */
   reload: () => void;
