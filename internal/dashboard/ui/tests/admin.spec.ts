@@ -269,3 +269,30 @@ test("a workspace's owner gets no admin page", async ({ page, owner }) => {
     await expect(page.locator('a[href*="/app/admin"]')).toHaveCount(0);
   }
 });
+
+test("an admin is told of a proxy that is not trusted", async ({ page, admin, owner }) => {
+  const notice = page.locator(".notice").filter({ hasText: "HOPLINE_TRUSTED_PROXIES" });
+  const answered = page.waitForResponse(
+    (response) => response.request().postData()?.includes("UntrustedProxy") ?? false,
+  );
+  await admin.open("/admin");
+  expect(await (await answered).json()).toMatchObject({ data: { untrustedProxySeenAt: null } });
+  await expect(page.getByText("Failures on record")).toBeVisible();
+  await expect(notice).toHaveCount(0);
+
+  // The real notice would last a day and show in every later test, so the answer is played back.
+  await page.route("**/graphql", (route) =>
+    route.request().postData()?.includes("UntrustedProxy")
+      ? route.fulfill({ json: { data: { untrustedProxySeenAt: new Date().toISOString() } } })
+      : route.fallback(),
+  );
+  for (const path of ["/", "/admin"]) {
+    await admin.open(path);
+    await expect(notice).toContainText("all its visitors count as one");
+  }
+  await checkPage(page, "admin-proxy");
+
+  await owner.open("/");
+  await expect(page.getByText("No links yet")).toBeVisible();
+  await expect(notice).toHaveCount(0);
+});

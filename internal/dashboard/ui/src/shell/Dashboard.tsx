@@ -1,5 +1,6 @@
 import { Compass, Lock, type LucideIcon } from "lucide-preact";
 import type { VNode } from "preact";
+import { ProxyNotice } from "../admin/ProxyNotice";
 import { ButtonLink } from "../kit/ButtonLink";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
@@ -75,10 +76,12 @@ function CurrentPage({ addressed, error, reload }: ViewerSession): VNode {
 export function Dashboard({ userId }: { userId: string }): VNode {
   const session = useViewerSession(userId);
   const { viewer, error, reload } = session;
+  const path = usePath();
   if (!viewer) return <Starting error={error} onRetry={reload} />;
   return (
     <ViewerContext.Provider value={viewer}>
       <Layout>
+        {viewer.admin && (path === "/" || path.startsWith("/admin")) && <ProxyNotice />}
         <CurrentPage key={viewer.workspace.id} {...session} />
       </Layout>
     </ViewerContext.Provider>
