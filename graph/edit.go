@@ -10,9 +10,7 @@ import (
 
 func (r mutationResolver) UpdateLink(ctx context.Context, id string, input generated.UpdateLinkInput, expectedRevision *int) (*generated.LinkPayload, error) {
 	edit := linkEdit(input)
-	if expectedRevision != nil {
-		edit.ExpectedRevision = new(int64(*expectedRevision))
-	}
+	edit.ExpectedRevision = revisionOf(expectedRevision)
 	updated, err := r.links.Update(ctx, access.From(ctx), link.ParseID(id), edit)
 	return r.linkPayload(ctx, updated, err, "input")
 }
@@ -54,4 +52,11 @@ func linkEdit(in generated.UpdateLinkInput) link.Edit {
 		Card:         converted(optional(in.Card), cardOf),
 		FetchTitle:   optional(in.FetchTitle),
 	}
+}
+
+func revisionOf(given *int) *int64 {
+	if given == nil {
+		return nil
+	}
+	return new(int64(*given))
 }

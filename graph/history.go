@@ -21,8 +21,8 @@ func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int
 	return connect[generated.LinkVersionConnection](versions, after), nil
 }
 
-func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool) (*generated.LinkPayload, error) {
-	opts := link.RestoreOptions{Password: password, LiftRestrictions: liftRestrictions}
+func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool, expectedRevision *int) (*generated.LinkPayload, error) {
+	opts := link.RestoreOptions{Password: password, LiftRestrictions: liftRestrictions, ExpectedRevision: revisionOf(expectedRevision)}
 	restored, err := r.links.Restore(ctx, access.From(ctx), link.ParseID(id), int64(revision), opts)
 	return r.linkPayload(ctx, restored, err)
 }

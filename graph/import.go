@@ -32,13 +32,14 @@ func (r queryResolver) ImportProblems(ctx context.Context, id string, first int,
 
 func (r mutationResolver) StartImport(ctx context.Context, id string, in generated.StartImportInput) (*generated.ImportPayload, error) {
 	started, err := r.imports.Start(ctx, access.From(ctx), transfer.ID(id), transfer.Settings{
-		DryRun:     in.DryRun,
-		OnConflict: transfer.Conflict(in.OnConflict),
-		Mapping:    each(in.Mapping, assignment),
-		Domain:     orZero(in.Domain),
-		DateOrder:  string(orZero(in.DateOrder)),
-		TimeZone:   orZero(in.TimeZone),
-		Tags:       in.Tags,
+		DryRun:           in.DryRun,
+		OnConflict:       transfer.Conflict(in.OnConflict),
+		Mapping:          each(in.Mapping, assignment),
+		LiftRestrictions: in.LiftRestrictions,
+		Domain:           orZero(in.Domain),
+		DateOrder:        string(orZero(in.DateOrder)),
+		TimeZone:         orZero(in.TimeZone),
+		Tags:             in.Tags,
 	})
 	node, problems, err := outcome(ctx, started, err, importNode, "input")
 	return &generated.ImportPayload{Import: node, UserErrors: problems}, err
@@ -83,13 +84,14 @@ func importNode(i *transfer.Import) generated.Import {
 	}
 	if s := i.Settings; i.Status != transfer.Uploaded {
 		node.Settings = &generated.ImportSettings{
-			DryRun:     s.DryRun,
-			OnConflict: generated.ImportConflict(cmp.Or(s.OnConflict, transfer.Skip)),
-			Mapping:    each(s.Mapping, columnNode),
-			Domain:     orNull(s.Domain),
-			DateOrder:  orNull(generated.DateOrder(s.DateOrder)),
-			TimeZone:   orNull(s.TimeZone),
-			Tags:       s.Tags,
+			DryRun:           s.DryRun,
+			OnConflict:       generated.ImportConflict(cmp.Or(s.OnConflict, transfer.Skip)),
+			Mapping:          each(s.Mapping, columnNode),
+			LiftRestrictions: s.LiftRestrictions,
+			Domain:           orNull(s.Domain),
+			DateOrder:        orNull(generated.DateOrder(s.DateOrder)),
+			TimeZone:         orNull(s.TimeZone),
+			Tags:             s.Tags,
 		}
 	}
 	return node

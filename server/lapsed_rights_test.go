@@ -132,6 +132,8 @@ func TestRevokingAKeyRevokesItsKeysUnlessItIsBeingRotated(t *testing.T) {
 	revoke(s.client, old)
 	assert.Equal(t, "UNAUTHENTICATED", stolen.refusal(countLinks, nil))
 	assert.Empty(t, successor.refusal(countLinks, nil))
+	log := s.graphql(`{ auditLog { nodes { action } } }`, nil).body
+	assert.Equal(t, 4, strings.Count(log, "key.revoked"), "the log has each key that ended")
 }
 
 func TestWorkOfTheAdminKeyEndsWhenThatIsReplaced(t *testing.T) {

@@ -55,12 +55,15 @@ const (
 	idsAnswer  = `(ids: [$id]) { results { ` + userErrors + ` } }`
 )
 
+func drawSettings(t *rapid.T) settings {
+	return settings{URL: someURL.Draw(t, "url"), Password: somePassword.Draw(t, "password"), MaxClicks: someCap.Draw(t, "cap")}
+}
+
 func (m *model) create(t *rapid.T) {
-	code := m.drawCode(t)
-	with := settings{URL: someURL.Draw(t, "url"), Password: somePassword.Draw(t, "password"), MaxClicks: someCap.Draw(t, "cap")}
+	code, with := m.drawCode(t), drawSettings(t)
 	answer, done := m.call(t, creators, map[string]bool{"ALIAS_TAKEN": m.holders[code] != nil},
 		`mutation($input: CreateLinkInput!) { it: createLink(input: $input) `+linkAnswer+` }`,
-		vars{"input": vars{"alias": code, "url": with.URL, "password": nullable(with.Password), "maxClicks": nullable(with.MaxClicks)}})
+		vars{"input": with.input(code)})
 	if done {
 		var created struct{ Data struct{ It payload } }
 		require.NoError(t, json.Unmarshal([]byte(answer), &created))
@@ -118,19 +121,13 @@ func (m *model) restore(t *rapid.T) {
 	}
 	revision, choice := rapid.SampledFrom(revisions).Draw(t, "revision"), rapid.SampledFrom([]string{"", "", "password", "lift"}).Draw(t, "choice")
 	was := l.versions[revision]
-	next, password := was, ""
-	switch {
-	case choice == "password":
+	next, password := was.noLooserThan(l.settings), ""
+	switch choice {
+	case "password":
 		next.Password, password = "given", "given"
-	case choice == "" || was.Password != "":
-		next.Password = l.Password
-	}
-	if choice != "lift" {
-		if l.MaxClicks > 0 {
-			next.MaxClicks = min(l.MaxClicks, cmp.Or(was.MaxClicks, l.MaxClicks))
-		}
-		if !l.ExpiresAt.IsZero() && (was.ExpiresAt.IsZero() || l.ExpiresAt.Before(was.ExpiresAt)) {
-			next.ExpiresAt = l.ExpiresAt
+	case "lift":
+		if next = was.settings; was.Password != "" {
+			next.Password = l.Password // The history holds none.
 		}
 	}
 	refusals := map[string]bool{
@@ -139,7 +136,9 @@ func (m *model) restore(t *rapid.T) {
 	if _, done := m.call(t, curators, refusals, `mutation($id: ID!, $revision: Int!, $password: String, $lift: Boolean!) {
 		restoreLink(id: $id, revision: $revision, password: $password, liftRestrictions: $lift) `+linkAnswer+` }`,
 		vars{"id": l.id, "revision": revision, "password": nullable(password), "lift": choice == "lift"}); done {
-		l.settings = next
+		if l.settings = next; choice != "lift" && was.usedUp() {
+			l.spent = max(l.spent, l.MaxClicks)
+		}
 	}
 }
 
@@ -168,7 +167,6 @@ func (m *model) importLinks(t *rapid.T) {
 			m.add("", code, row)
 			fresh = code
 		}
-		row.Disabled = m.holders[code].Disabled
 		file, rows = fmt.Sprintf("code,url,maxClicks,expiresAt\n%s,%s,%s,%s\n", code, row.URL, limit, expiry), map[*modelLink]settings{m.holders[code]: row}
 	}
 	m.owner.must(fmt.Sprintf(`startImport(id: %q, input: {onConflict: UPDATE})`, m.owner.upload(file)))
@@ -178,7 +176,7 @@ func (m *model) importLinks(t *rapid.T) {
 	}
 	for l, row := range rows {
 		if l.live() && (!l.blocked || row.URL == l.URL) {
-			l.settings = settings{row.URL, cmp.Or(row.Password, l.Password), cmp.Or(row.MaxClicks, l.MaxClicks), cmp.Or(row.ExpiresAt, l.ExpiresAt), row.Disabled}
+			l.settings = row.noLooserThan(l.settings)
 		}
 	}
 }
@@ -230,7 +228,6 @@ func (m *model) changeRole(t *rapid.T) {
 	role, member := rapid.SampledFrom([]string{"VIEWER", "EDITOR", "OWNER", "none"}).Draw(t, "role"), m.callers["member"]
 	switch {
 	case member.scopes == nil && role == "none":
-		t.Skip("they are no member")
 	case member.scopes == nil:
 		m.member.must(fmt.Sprintf(`acceptInvitation(token: %q)`, m.owner.invite(role)))
 	case role == "none":

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -32,6 +33,10 @@ func TestRandomSequencesKeepThePromises(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		runs++
 		m := newModel(s, stranger, runs, &visitors)
+		for _, code := range m.codes[:2] {
+			with := drawSettings(t)
+			m.add(m.owner.mustCreate(with.input(code)).ID, code, with)
+		}
 		actions := map[string]func(*rapid.T){"": m.compare}
 		for name, op := range operations {
 			for i := range op.weight {
@@ -53,16 +58,35 @@ type settings struct {
 	Disabled      bool
 }
 
+// input makes a link with these settings.
+func (s settings) input(code string) vars {
+	return vars{"alias": code, "url": s.URL, "password": nullable(s.Password), "maxClicks": nullable(s.MaxClicks)}
+}
+
+// noLooserThan returns the settings with the stricter of each restriction. A password that is there stays.
+func (s settings) noLooserThan(now settings) settings {
+	if now.MaxClicks > 0 {
+		s.MaxClicks = min(now.MaxClicks, cmp.Or(s.MaxClicks, now.MaxClicks))
+	}
+	if !now.ExpiresAt.IsZero() && (s.ExpiresAt.IsZero() || now.ExpiresAt.Before(s.ExpiresAt)) {
+		s.ExpiresAt = now.ExpiresAt
+	}
+	s.Password, s.Disabled = cmp.Or(now.Password, s.Password), now.Disabled || s.Disabled
+	return s
+}
+
 type modelLink struct {
 	settings
 	id                       string
 	spent                    int
 	blocked, trashed, erased bool
-	// versions has the settings at each revision that the link was seen at.
-	versions map[int]settings
+	// versions has the link at each revision that it was seen at.
+	versions map[int]modelLink
 }
 
 func (l *modelLink) live() bool { return !l.trashed && !l.erased }
+
+func (l *modelLink) usedUp() bool { return l.MaxClicks > 0 && l.spent >= l.MaxClicks }
 
 func (l *modelLink) status() string {
 	switch {
@@ -72,7 +96,7 @@ func (l *modelLink) status() string {
 		return "DISABLED"
 	case !l.ExpiresAt.IsZero() && l.ExpiresAt.Before(time.Now()):
 		return "EXPIRED"
-	case l.MaxClicks > 0 && l.spent >= l.MaxClicks:
+	case l.usedUp():
 		return "USED_UP"
 	default:
 		return "ACTIVE"
@@ -133,7 +157,7 @@ func (m *model) newVisitor() *client {
 }
 
 func (m *model) add(id, code string, with settings) {
-	l := &modelLink{settings: with, id: id, versions: map[int]settings{}}
+	l := &modelLink{settings: with, id: id, versions: map[int]modelLink{}}
 	m.links, m.holders[code] = append(m.links, l), l
 }
 
@@ -141,14 +165,12 @@ func (m *model) drawCode(t *rapid.T) string {
 	return m.codes[rapid.IntRange(0, len(m.codes)-1).Draw(t, "code")]
 }
 
-// drawLink mostly gives a link that suits the operation, and otherwise any.
+// drawLink gives a link that suits the operation if there is one, but sometimes any.
+// No operation skips, since rapid soon ends a sequence in which they do.
 func (m *model) drawLink(t *rapid.T, suits func(*modelLink) bool) *modelLink {
-	links := slices.Clone(m.links)
-	if rapid.IntRange(0, 9).Draw(t, "fit") < 9 {
-		links = slices.DeleteFunc(links, func(l *modelLink) bool { return !suits(l) })
-	}
-	if len(links) == 0 {
-		t.Skip("no link suits")
+	links := slices.DeleteFunc(slices.Clone(m.links), func(l *modelLink) bool { return !suits(l) })
+	if rapid.IntRange(0, 9).Draw(t, "any") == 5 || len(links) == 0 {
+		links = m.links
 	}
 	return links[rapid.IntRange(0, len(links)-1).Draw(t, "link")]
 }
@@ -205,7 +227,7 @@ func (m *model) compare(t *rapid.T) {
 		codes := slices.DeleteFunc(slices.Clone(m.codes), func(code string) bool { return m.holders[code] != l })
 		if l.live() {
 			want[l.id] = shown{l.URL, l.status(), codes, l.MaxClicks, l.spent, l.ExpiresAt, l.Disabled, l.Password != ""}
-			l.versions[revisions[l.id]] = l.settings
+			l.versions[revisions[l.id]] = *l
 		} else if l.trashed {
 			want[l.id] = shown{URL: l.URL, Codes: codes}
 		}

@@ -78,27 +78,47 @@ func TestAVersionThatHadAPasswordIsNotRestoredWithoutOne(t *testing.T) {
 func TestOnlyNamingThemLiftsRestrictionsThatCameAfterAVersionOrAnExport(t *testing.T) {
 	t.Parallel()
 	s := migrated(t).server()
-	l := s.mustCreate(vars{"url": secretPage, "title": "Old"})
-	export := s.upload(s.rest(http.MethodGet, "/api/v1/exports/links?format=jsonl", nil).body)
-	restrict := func() vars {
-		s.mustUpdate(l.ID, vars{"title": "New", "password": goodPassword, "maxClicks": 3, "startsAt": "2100-01-01T00:00:00Z", "expiresAt": "2101-01-01T00:00:00Z"})
-		return vars{"title": "Old", "hasPassword": true, "maxClicks": 3.0, "startsAt": "2100-01-01T00:00:00Z", "expiresAt": "2101-01-01T00:00:00Z"}
+	strict := vars{"maxClicks": 3.0, "startsAt": "2100-01-01T00:00:00Z", "expiresAt": "2101-01-01T00:00:00Z", "disabled": true}
+	for name, was := range map[string]vars{
+		"open":  {},
+		"loose": {"password": "old", "maxClicks": 9, "startsAt": "2020-01-01T00:00:00Z", "expiresAt": "2200-01-01T00:00:00Z"},
+	} {
+		was["url"], was["alias"], was["tags"] = secretPage, name, []string{name}
+		l := s.mustCreate(was)
+		export := saved(t, "links.jsonl", s.rest(http.MethodGet, "/api/v1/exports/links?format=jsonl&tag="+name, nil).body)
+		staysStrict := func(goBack func()) {
+			s.mustUpdate(l.ID, strict)
+			s.mustUpdate(l.ID, vars{"url": "https://example.com/new", "password": "new"})
+			goBack()
+			assert.Equal(t, strict, ask[vars](s.client, `query($id: ID!) { it: link(id: $id) { maxClicks startsAt expiresAt disabled } }`, vars{"id": l.ID}), name)
+			s.mustUpdate(l.ID, vars{"startsAt": nil, "disabled": false})
+			assert.Equal(t, http.StatusForbidden, s.unlock(name, "old").status, name)
+			assert.Equal(t, secretPage, s.unlock(name, "new").header.Get("Location"), name)
+			s.mustUpdate(l.ID, strict)
+		}
+
+		staysStrict(func() { require.Empty(t, s.restoreFirst(l.ID, "")) })
+		staysStrict(func() {
+			report := saved(t, "errors.csv", "")
+			s.hopline("import", export, "--conflicts=update", "--errors", report)
+			assert.ElementsMatch(t, []string{"maxClicks", "startsAt", "expiresAt", "disabled", "password"}, column(t, contents(t, report), "field"), name)
+		})
+
+		s.mustRun("import", export, "--conflicts=update", "--lift-restrictions")
+		assert.Equal(t, secretPage, s.unlock(name, "old").header.Get("Location")+s.get("/"+name).header.Get("Location"), name)
 	}
-	read := func() vars {
-		return ask[vars](s.client, `query($id: ID!) { it: link(id: $id) { title hasPassword maxClicks startsAt expiresAt } }`, vars{"id": l.ID})
-	}
+}
 
-	want := restrict()
-	require.Empty(t, s.restoreFirst(l.ID, ""))
-	assert.Equal(t, want, read(), "restored")
+func TestAVersionThatWasUsedUpIsRestoredAsUsedUp(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server(noWorker)
+	l := s.mustCreate(vars{"url": secretPage, "maxClicks": 1})
+	require.Equal(t, 1, s.admitted(l.Code))
+	s.mustUpdate(l.ID, vars{"url": "https://example.com/next", "resetSpentClicks": true})
 
-	restrict()
-	s.must(fmt.Sprintf(`startImport(id: %q, input: {onConflict: UPDATE})`, export))
-	require.Equal(t, "DONE", s.awaitImport())
-	assert.Equal(t, want, read(), "imported")
-
-	require.Empty(t, s.restoreFirst(l.ID, "liftRestrictions: true"))
-	assert.Equal(t, secretPage, s.location(l.Code))
+	assert.Equal(t, "CONFLICT expectedRevision", s.attempt(fmt.Sprintf(`restoreLink(id: %q, revision: 2, expectedRevision: 2)`, l.ID)))
+	s.must(fmt.Sprintf(`restoreLink(id: %q, revision: 2, expectedRevision: 3)`, l.ID))
+	assert.Zero(t, s.admitted(l.Code))
 }
 
 func TestAVersionWhoseExpiryHasPassedIsRestoredAsExpired(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/captcha/captchatest"
 	"hopline/internal/testenv"
 )
 
@@ -153,7 +154,8 @@ func TestTheTrashIsNoWayOutOfABlock(t *testing.T) {
 
 func TestAnErasedLinkLeavesOnlyItsCodesAndWhoErasedIt(t *testing.T) {
 	t.Parallel()
-	s := migrated(t).server(noWorker)
+	in := migrated(t)
+	s := in.server(noWorker)
 	owner := s.owner("owner@example.com")
 	editor, key := s.join(owner.client, "editor@example.com", "EDITOR"), owner.newKey("CREATE_LINKS")
 	created := key.mustCreate(vars{"url": "https://example.com/", "alias": "sale"})
@@ -166,7 +168,24 @@ func TestAnErasedLinkLeavesOnlyItsCodesAndWhoErasedIt(t *testing.T) {
 	assert.Equal(t, http.StatusGone, s.get("/sale").status)
 	assert.Equal(t, "ALIAS_TAKEN input.alias", owner.create(vars{"url": "https://example.com/", "alias": "sale"}).problems())
 	details := map[string]string{"shortUrl": created.ShortURL, "createdBy": "partner", "deletedBy": editor.Email}
+	in.worker()
+	testenv.Eventually(t, "the erasure is in the log", func() bool { return len(owner.erasures()) > 0 })
 	assert.Equal(t, []erasure{{owner.Email, details}}, owner.erasures())
+}
+
+func TestAnAdminErasesAnonymousLinksWhichHaveNoOwner(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server(noWorker, "--anonymous-links=true")
+	solution, err := captchatest.Solve(t.Context(), ask[json.RawMessage](s.client, `{ it: challenge }`, nil))
+	require.NoError(t, err)
+	made := ask[shortLink](s.as(""), `mutation($solution: String!) { it: createAnonymousLink(url: "https://example.com/", solution: $solution) { shortUrl } }`, vars{"solution": solution})
+	found := ask[struct{ ID, WorkspaceID string }](s.client, `query($url: String) { it: inspectLink(shortUrl: $url) { id workspaceId } }`, vars{"url": made.ShortURL})
+
+	admin := s.in(found.WorkspaceID)
+	admin.mustEach("deleteLinks", found.ID)
+	require.Len(t, admin.trash(), 1)
+	admin.mustEach("eraseLinks", found.ID)
+	assert.Empty(t, admin.trash())
 }
 
 func TestTheTrashErasesALinkWhenItsTimeIsOver(t *testing.T) {

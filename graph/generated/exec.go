@@ -88,7 +88,7 @@ type MutationResolver interface {
 	RecoverLinks(ctx context.Context, ids []string) (*UpdateLinksPayload, error)
 	EraseLinks(ctx context.Context, ids []string) (*DeleteLinksPayload, error)
 	PromoteVariant(ctx context.Context, id string, variantID string) (*LinkPayload, error)
-	RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool) (*LinkPayload, error)
+	RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool, expectedRevision *int) (*LinkPayload, error)
 	RenameTag(ctx context.Context, tag string, to string) (*TagChangePayload, error)
 	RemoveTag(ctx context.Context, tag string) (*TagChangePayload, error)
 	SaveUtmTemplate(ctx context.Context, name string, utm UtmInput) (*UtmTemplatePayload, error)
@@ -809,7 +809,7 @@ type Mutation {
     ids: [ID!]!
   ): UpdateLinksPayload!
 
-  "Ends the wait in the trash of up to 1,000 links: their settings, history and clicks are gone for good. One result per id, in order. Needs the MANAGE scope."
+  "Ends the wait in the trash of up to 1,000 links: their settings, history and clicks are gone for good. One result per id, in order. Needs the MANAGE scope, or an admin for anonymous links."
   eraseLinks(
     "The ` + "`" + `id` + "`" + ` of each link. One that is not in the trash is NOT_FOUND."
     ids: [ID!]!
@@ -825,7 +825,8 @@ type Mutation {
 
   """
   Gives a link the settings of an earlier version, as a new edit with every check, but that its expiry may have passed.
-  The link keeps its password, and its cap, start and expiry where the version's are looser. It also needs the read scope.
+  The link keeps its password, stays disabled, and keeps its cap, start and expiry where the version's are looser.
+  A version that was used up comes back used up. It also needs the read scope.
   """
   restoreLink(
     "The link's ` + "`" + `id` + "`" + `."
@@ -834,8 +835,10 @@ type Mutation {
     revision: Int!
     "The link's password from now on. A version that had one needs this, if the link now has none."
     password: String
-    "Takes the version's cap, start and expiry as they are, removes the password if the version had none, and asks for none."
+    "Takes the version's settings as they are, removes the password if the version had none, and asks for none."
     liftRestrictions: Boolean! = false
+    "The ` + "`" + `revision` + "`" + ` that the link must still be at, or the answer is CONFLICT. Omitted: any."
+    expectedRevision: Int
   ): LinkPayload!
 
   "Renames a tag on every link. A change of many links goes on in the background: see ` + "`" + `runningTagChange` + "`" + `."
@@ -3273,6 +3276,8 @@ input StartImportInput {
   dryRun: Boolean! = false
   "What to do with a row whose code is taken."
   onConflict: ImportConflict! = SKIP
+  "Lets UPDATE loosen or remove a cap, start or expiry, replace or remove a password, and enable a link. Otherwise the link keeps those, and the row is reported."
+  liftRestrictions: Boolean! = false
   "Corrections to the preview's ` + "`" + `mapping` + "`" + `."
   mapping: [ImportColumnInput!]
   "The host for every link. Omitted: a link keeps its own if the workspace has verified that, and else gets the default domain."
@@ -3291,6 +3296,8 @@ type ImportSettings {
   dryRun: Boolean!
   "What it does with a row whose code is taken."
   onConflict: ImportConflict!
+  "Whether an update may leave a link more open than it is."
+  liftRestrictions: Boolean!
   "The corrections to the preview's ` + "`" + `mapping` + "`" + `."
   mapping: [ImportColumn!]!
   "The host for every link."
@@ -4252,6 +4259,8 @@ func (ec *executionContext) childFields_ImportSettings(ctx context.Context, fiel
 		return ec.fieldContext_ImportSettings_dryRun(ctx, field)
 	case "onConflict":
 		return ec.fieldContext_ImportSettings_onConflict(ctx, field)
+	case "liftRestrictions":
+		return ec.fieldContext_ImportSettings_liftRestrictions(ctx, field)
 	case "mapping":
 		return ec.fieldContext_ImportSettings_mapping(ctx, field)
 	case "domain":
@@ -6529,6 +6538,14 @@ func (ec *executionContext) field_Mutation_restoreLink_args(ctx context.Context,
 		return nil, err
 	}
 	args["liftRestrictions"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "expectedRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedRevision"] = arg4
 	return args, nil
 }
 
@@ -12735,6 +12752,29 @@ func (ec *executionContext) fieldContext_ImportSettings_onConflict(_ context.Con
 	return graphql.NewScalarFieldContext("ImportSettings", field, false, false, "ImportConflict")
 }
 
+func (ec *executionContext) _ImportSettings_liftRestrictions(ctx context.Context, field graphql.CollectedField, obj *ImportSettings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportSettings_liftRestrictions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LiftRestrictions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportSettings_liftRestrictions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportSettings", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _ImportSettings_mapping(ctx context.Context, field graphql.CollectedField, obj *ImportSettings) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16484,7 +16524,7 @@ func (ec *executionContext) _Mutation_restoreLink(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RestoreLink(ctx, fc.Args["id"].(string), fc.Args["revision"].(int), fc.Args["password"].(*string), fc.Args["liftRestrictions"].(bool))
+			return ec.Resolvers.Mutation().RestoreLink(ctx, fc.Args["id"].(string), fc.Args["revision"].(int), fc.Args["password"].(*string), fc.Args["liftRestrictions"].(bool), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *LinkPayload) graphql.Marshaler {
@@ -30158,8 +30198,11 @@ func (ec *executionContext) unmarshalInputStartImportInput(ctx context.Context, 
 	if _, present := asMap["onConflict"]; !present {
 		asMap["onConflict"] = "SKIP"
 	}
+	if _, present := asMap["liftRestrictions"]; !present {
+		asMap["liftRestrictions"] = false
+	}
 
-	fieldsInOrder := [...]string{"dryRun", "onConflict", "mapping", "domain", "dateOrder", "timeZone", "tags"}
+	fieldsInOrder := [...]string{"dryRun", "onConflict", "liftRestrictions", "mapping", "domain", "dateOrder", "timeZone", "tags"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -30180,6 +30223,13 @@ func (ec *executionContext) unmarshalInputStartImportInput(ctx context.Context, 
 				return it, err
 			}
 			it.OnConflict = data
+		case "liftRestrictions":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("liftRestrictions"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.LiftRestrictions = data
 		case "mapping":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("mapping"))
 			data, err := ec.unmarshalOImportColumnInput2ᚕhoplineᚋgraphᚋgeneratedᚐImportColumnInputᚄ(ctx, v)
@@ -32946,6 +32996,11 @@ func (ec *executionContext) _ImportSettings(ctx context.Context, sel ast.Selecti
 			}
 		case "onConflict":
 			out.Values[i] = ec._ImportSettings_onConflict(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "liftRestrictions":
+			out.Values[i] = ec._ImportSettings_liftRestrictions(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -644,6 +644,8 @@ type ImportSettings struct {
 	DryRun bool `json:"dryRun"`
 	// What it does with a row whose code is taken.
 	OnConflict ImportConflict `json:"onConflict"`
+	// Whether an update may leave a link more open than it is.
+	LiftRestrictions bool `json:"liftRestrictions"`
 	// The corrections to the preview's `mapping`.
 	Mapping []ImportColumn `json:"mapping"`
 	// The host for every link.
@@ -1337,6 +1339,8 @@ type StartImportInput struct {
 	DryRun bool `json:"dryRun"`
 	// What to do with a row whose code is taken.
 	OnConflict ImportConflict `json:"onConflict"`
+	// Lets UPDATE loosen or remove a cap, start or expiry, replace or remove a password, and enable a link. Otherwise the link keeps those, and the row is reported.
+	LiftRestrictions bool `json:"liftRestrictions"`
 	// Corrections to the preview's `mapping`.
 	Mapping []ImportColumnInput `json:"mapping,omitempty"`
 	// The host for every link. Omitted: a link keeps its own if the workspace has verified that, and else gets the default domain.

@@ -55,6 +55,8 @@ type Caller struct {
 	Scopes    []Scope
 	// Anonymous marks a stranger who has solved a challenge, and may make one plain link.
 	Anonymous bool
+	// Overseer marks an admin among the anonymous links, which have no owner.
+	Overseer bool
 	// Address is where the request came from, also for nobody. It is for limits, and is never stored.
 	Address netip.Addr
 	Quota   Quota

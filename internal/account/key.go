@@ -124,7 +124,7 @@ func (a *Accounts) RevokeKey(ctx context.Context, caller access.Caller, id strin
 	if !repeat {
 		a.record(ctx, caller, "key.revoked", id, map[string]string{"name": key.Name})
 	}
-	return key, a.settleDescendants(ctx, key, rotating)
+	return key, a.settleDescendants(ctx, caller, key, rotating)
 }
 
 // noteUse is not worth failing a request for.

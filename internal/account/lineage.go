@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/access"
 	"hopline/internal/audit"
 	"hopline/internal/database"
 )
@@ -25,18 +26,29 @@ func (k *Key) lineage() []string {
 	return all[:min(len(all), maxAncestors)]
 }
 
-// settleDescendants revokes the keys that stem from a revoked key, so that whoever stole it keeps no
-// way in. If a program is rotating its own key, they stay and no longer depend on it.
+// settleDescendants revokes the keys that stem from a revoked key, since a thief may have made them.
+// If a program is rotating its own key, they stay and no longer depend on it.
 // It is apart from the revocation, which must not fail however many keys there are.
-func (a *Accounts) settleDescendants(ctx context.Context, revoked Key, rotating bool) error {
+func (a *Accounts) settleDescendants(ctx context.Context, caller access.Caller, revoked Key, rotating bool) error {
+	filter := bson.M{"workspace": revoked.Workspace, "maker": revoked.Maker, "ancestors": revoked.ID, "revokedAt": nil}
 	update := bson.M{"$set": bson.M{"revokedAt": a.now()}}
 	if rotating {
 		update = bson.M{"$pull": bson.M{"ancestors": revoked.ID}}
 	}
-	return a.inWorkspace(ctx, revoked.Workspace, func(ctx context.Context, _ Workspace) error {
-		_, err := a.keys.UpdateMany(ctx, bson.M{"workspace": revoked.Workspace, "maker": revoked.Maker, "ancestors": revoked.ID, "revokedAt": nil}, update)
+	var descendants []Key
+	err := a.inWorkspace(ctx, revoked.Workspace, func(ctx context.Context, _ Workspace) (err error) {
+		if descendants, err = database.FindAll[Key](ctx, a.keys, filter); err != nil {
+			return err
+		}
+		_, err = a.keys.UpdateMany(ctx, filter, update)
 		return failure(a.keys, err)
 	})
+	if err == nil && !rotating {
+		for _, key := range descendants {
+			a.record(ctx, caller, "key.revoked", key.ID, map[string]string{"name": key.Name, "revokedWith": revoked.Name})
+		}
+	}
+	return err
 }
 
 // findAncestors is the migration that takes from the audit log which key made which. A key whose

@@ -28,6 +28,8 @@ type FeedQuery struct {
 	First int
 	// After is a cursor of the same feed. Empty means from the oldest click that is kept.
 	After string
+	// Trash adds the clicks of links in the trash to a workspace's feed.
+	Trash bool
 }
 
 // FeedPage holds clicks in the order they were counted, in which a late one comes last.
@@ -182,7 +184,8 @@ func (f *feed) lookUp(ctx context.Context, ids []link.ID) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	found, err := f.links.Many(ctx, f.workspace, missing)
+	found, err := f.links.WithTrash(ctx, missing)
+	maps.DeleteFunc(found, func(_ link.ID, l *link.Link) bool { return l.Workspace != f.workspace || l.Deleted && !f.query.Trash })
 	maps.Copy(f.known, found)
 	return err
 }

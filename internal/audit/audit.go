@@ -6,11 +6,13 @@ package audit
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
 	"hopline/internal/database"
@@ -70,22 +72,27 @@ func New(db *mongo.Database, logger *slog.Logger, now func() time.Time) *Log {
 	return &Log{entries: db.Collection(entries), logger: logger, now: now}
 }
 
-// Record notes changes that the caller has made. It returns no error, since they stand
+// Record notes a change that the caller has made. It returns no error, since the change stands
 // whatever happens here, and it goes on when the caller hangs up.
-func (l *Log) Record(ctx context.Context, caller access.Caller, events ...Event) {
+func (l *Log) Record(ctx context.Context, caller access.Caller, event Event) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	batch := make([]Entry, len(events))
-	for i, event := range events {
-		// An ObjectID counts up, which keeps the order of a process's entries within a millisecond.
-		batch[i] = Entry{Event: event, ID: bson.NewObjectID().Hex(), Actor: caller.ID, ActorName: caller.Name, At: l.now()}
+	// An ObjectID counts up, which keeps the order of a process's entries within a millisecond.
+	entry := Entry{Event: event, ID: bson.NewObjectID().Hex(), Actor: caller.ID, ActorName: caller.Name, At: l.now()}
+	if _, err := l.entries.InsertOne(ctx, entry); err != nil {
+		l.logger.ErrorContext(ctx, "audit entry not stored", "error", err, "actor", caller.ID,
+			"workspace", event.Workspace, "action", event.Action, "target", event.Target, "details", event.Details)
 	}
-	if _, err := l.entries.InsertMany(ctx, batch); err != nil {
-		for _, event := range events {
-			l.logger.ErrorContext(ctx, "audit entry not stored", "error", err, "actor", caller.ID,
-				"workspace", event.Workspace, "action", event.Action, "target", event.Target, "details", event.Details)
-		}
+}
+
+// Add stores entries that their maker has named, and passes over those that the log has.
+// It is for a job that tries until it succeeds.
+func (l *Log) Add(ctx context.Context, batch []Entry) error {
+	_, err := l.entries.InsertMany(ctx, batch, options.InsertMany().SetOrdered(false))
+	if _, err = database.Duplicates(err); err != nil {
+		return fmt.Errorf("add to the audit log: %w", err)
 	}
+	return nil
 }
 
 // OfWorkspace lists the entries of the caller's workspace, newest first. It needs [access.Manage].

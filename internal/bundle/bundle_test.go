@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -74,6 +75,14 @@ func TestAFullBundleHasRoomOnceALinkIsDeleted(t *testing.T) {
 	b, err = f.AddLinks(t.Context(), owner, b.ID, extra)
 	require.NoError(t, err)
 	assert.Len(t, b.Links, MaxLinks+1, "the deleted link keeps its place")
+
+	_, err = f.links.Recover(t.Context(), owner, b.Links[:1])
+	require.NoError(t, err)
+	slices.Reverse(b.Links)
+	_, err = f.Update(t.Context(), owner, b.ID, Edit{Links: &b.Links})
+	require.NoError(t, err, "it can be reordered while it is overfull")
+	_, err = f.AddLinks(t.Context(), owner, b.ID, f.plainLinks(1))
+	require.ErrorIs(t, err, errTooMany)
 }
 
 func TestEveryMistakeIsNamedAndNothingIsStored(t *testing.T) {

@@ -79,7 +79,7 @@ func (s *Store) SetShown(ctx context.Context, caller access.Caller, id string, m
 // setLinks gives the bundle those of kept that are live, then added, which all must be.
 // Its links that are in the trash keep their places, for when they are recovered.
 func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) error {
-	if len(added) > MaxLinks {
+	if len(added) > maxWithTrash {
 		return errTooMany
 	}
 	// One read tells both kinds, so a link that is deleted or recovered meanwhile is one or the other.
@@ -97,7 +97,9 @@ func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) 
 			ids = append(ids, id)
 		}
 	}
-	if len(ids) > MaxLinks {
+	// Recovered links may have overfilled the bundle, which can then change but not grow.
+	had := slices.DeleteFunc(slices.Clone(b.Links), func(id link.ID) bool { return !live(id) })
+	if len(ids) > max(MaxLinks, len(had)) {
 		return errTooMany
 	}
 	place := 0

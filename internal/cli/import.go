@@ -16,13 +16,14 @@ type assignment struct {
 type importer struct {
 	settings                   fields
 	id, resultPath, errorsPath string
-	dryRun                     bool
+	dryRun, lift               bool
 }
 
 func defineImport(flags *flag.FlagSet) action {
 	i := &importer{settings: fields{}}
 	flags.BoolVar(&i.dryRun, "dry-run", false, "Report what would happen, and change no link.")
 	i.settings.choice(flags, "conflicts", "on_conflict", "`WHAT` to do when a code is taken: skip (the default), update or new-code.", "skip", "update", "new-code")
+	flags.BoolVar(&i.lift, "lift-restrictions", false, "Let an update loosen a link's cap, start or expiry, replace its password, or enable it.")
 	var mapping []assignment
 	i.settings.add(flags, "map", "mapping", "`FIELD=COLUMN`, such as url=Target. Repeat it for more. No column leaves the field out.", func(value string) (any, error) {
 		field, column, ok := strings.Cut(value, "=")
@@ -121,6 +122,9 @@ func (i *importer) start(ctx context.Context, server *client, current *job) erro
 	}
 	current.describe(server.console)
 	i.settings["dry_run"] = i.dryRun
+	if i.lift {
+		i.settings["lift_restrictions"] = true
+	}
 	err := server.call(ctx, patiently, http.MethodPost, current.path()+"/start", i.settings, current)
 	// A repeat is refused if the first try arrived and only its answer was lost.
 	if err != nil && current.refresh(ctx, server, 0) == nil && current.underWay() {

@@ -54,7 +54,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "TRUSTED_PROXIES", preset: "loopback", serverOnly: true, read: into(&c.TrustedProxies, proxies),
-				meaning: "Comma-separated CIDRs, addresses and the [names](operations.md#behind-a-proxy) `loopback`, `private` and `cloudflare`, or `none`. The client is the rightmost `X-Forwarded-For` entry outside them.",
+				meaning: "Comma-separated CIDRs, addresses and the names `loopback`, `private` and `cloudflare`, or `none`. The client is the rightmost `X-Forwarded-For` entry outside them.",
 			},
 			{
 				name: "CORS_ORIGINS", unset: "none", serverOnly: true, read: into(&c.CORSOrigins, origins),
@@ -133,7 +133,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "REDIS_URL", unset: "a local one", secret: true, read: into(&c.RedisURL, redisURL),
-				meaning: "Redis, which holds nothing that cannot be rebuilt. With a `master_name` option it names [sentinels](scaling.md#redis-sentinel).",
+				meaning: "Redis, which holds nothing that cannot be rebuilt. With a `master_name` option it names sentinels.",
 			},
 			{
 				name: "CACHE_SIZE", preset: "48MB", serverOnly: true, read: into(&c.CacheSize, size),

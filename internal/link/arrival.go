@@ -40,20 +40,19 @@ type Arrival struct {
 	// Locked means that Disabled only stands for a password that could not come along.
 	// An update leaves it out for a link that has one.
 	Locked bool
-	// Whole means that a zero field is known to be empty, so an update clears it, unless it is a restriction.
+	// Whole means that a zero field is known to be empty, so an update clears it.
 	Whole bool
 	// Returning means that Clicks may include those counted here, so an update ignores it.
 	Returning bool
 }
 
-// edit returns the fields that are given, as a change to a link. A file that is silent on a cap,
-// start, expiry or password may be older than it, and does not lift it.
+// edit returns the fields that are given, as a change to a link.
 func (a *Arrival) edit() Edit {
 	edit := Edit{
 		URL: Set(a.URL), Title: given(a.Title, a.Whole), ExternalID: given(a.ExternalID, a.Whole),
-		FallbackURL: given(a.FallbackURL, a.Whole), Redirect: given(a.Redirect, false), MaxClicks: given(a.MaxClicks, false),
-		StartsAt: given(a.StartsAt, false), ExpiresAt: given(a.ExpiresAt, false),
-		Disabled: given(a.Disabled, false), passwordHash: given(a.Campaign.PasswordHash, false), mayHaveExpired: true,
+		FallbackURL: given(a.FallbackURL, a.Whole), Redirect: given(a.Redirect, false), MaxClicks: given(a.MaxClicks, a.Whole),
+		StartsAt: given(a.StartsAt, a.Whole), ExpiresAt: given(a.ExpiresAt, a.Whole),
+		Disabled: given(a.Disabled, false), passwordHash: given(a.Campaign.PasswordHash, a.Whole), mayHaveExpired: true,
 	}
 	if a.Whole || len(a.Tags) > 0 {
 		edit.Tags = Set(a.Tags)
@@ -81,6 +80,8 @@ type entrant struct {
 	// draws counts the codes that were generated. While it is zero, key is of the arrival's first code.
 	draws int
 	key   ID
+	// kept names the restrictions of an existing link that the arrival would have lifted.
+	kept []string
 }
 
 // Batch holds arrivals that have been checked.

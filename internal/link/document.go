@@ -81,9 +81,11 @@ type document struct {
 	changedBy Actor
 	// quiet marks that change as an import's.
 	quiet bool
-	// spentReset marks a change that sets Spent to zero, and refunded is the ticket of a click that one gives back.
-	spentReset bool
-	refunded   int64
+	// spentSet marks a change that sets Spent, and refunded is the ticket of a click that one gives back.
+	spentSet bool
+	refunded int64
+	// erasure is what the audit log is to say of a change that erases the link.
+	erasure map[string]string
 }
 
 // settings are the fields that an owner gives at creation and may edit.

@@ -27,6 +27,8 @@ type entry struct {
 	Fields   []string    `bson:"fields,omitempty"`
 	// Quiet marks a change by an import.
 	Quiet bool `bson:"quiet,omitempty"`
+	// Erasure has the details for the audit log, if the write erased the link.
+	Erasure map[string]string `bson:"erasure,omitempty"`
 	// Before is nil for a creation.
 	Before *snapshot `bson:"before,omitempty"`
 }
@@ -104,7 +106,7 @@ func (d *document) outboxAfter(before snapshot, now time.Time) bson.M {
 	e := entry{Revision: d.Revision, At: now, By: d.changedBy, Quiet: d.quiet, Before: new(before.withoutSecrets())}
 	switch wasTrashed := before.State == Deleted; {
 	case d.erased():
-		e.Kinds = []EventKind{eventErased}
+		e.Kinds, e.Erasure = []EventKind{eventErased}, d.erasure
 	case d.Deleted && wasTrashed:
 		// Nobody hears of a link while it is in the trash.
 	case d.Deleted:
@@ -123,7 +125,7 @@ func (d *document) outboxAfter(before snapshot, now time.Time) bson.M {
 func (d *document) eventsSince(before snapshot) (kinds []EventKind, fields []string) {
 	fields = before.fieldsChangedIn(d.snapshot())
 	// A refund is news only where it takes back the event of the last click.
-	if d.spentReset || d.refunded != 0 && before.UsedUp && !d.UsedUp {
+	if d.spentSet || d.refunded != 0 && before.UsedUp && !d.UsedUp {
 		fields = append(fields, "spentClicks")
 	}
 	note := func(kind EventKind, happened bool) {

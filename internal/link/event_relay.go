@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 // histories, and hands them to the consumers.
 func (s *Store) RelayJob(consumers ...Consumer) queue.Job {
 	deliver := func(ctx context.Context, docs []*document) error {
-		if err := s.record(ctx, docs); err != nil {
+		if err := errors.Join(s.record(ctx, docs), s.recordErasures(ctx, docs)); err != nil {
 			return err
 		}
 		var events []Event

@@ -2,14 +2,10 @@ package link
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/access"
-	"hopline/internal/audit"
 	"hopline/internal/database"
 	"hopline/internal/queue"
 )
@@ -48,23 +44,17 @@ func (s *Store) ExpiryJob(grace time.Duration) queue.Job {
 
 // reviseDue derives each link whose time has come again, or erases it if it is in the trash.
 func (s *Store) reviseDue(ctx context.Context, ids []ID, now time.Time) error {
-	erasures := map[ID]audit.Event{}
-	err := s.reviseAll(ctx, ids, now, func(d *document) bool {
-		delete(erasures, d.ID) // It may have been recovered since an earlier try.
+	return s.reviseAll(ctx, ids, now, func(d *document) bool {
 		due := !d.DueAt.IsZero() && !d.DueAt.After(now)
-		if due && d.Deleted {
-			// Links that expired by themselves would fill the log.
-			if !d.DeletedBy.IsZero() {
-				erasures[d.ID] = d.erasure(s.home)
-			}
-			d.erase(now)
+		switch {
+		case !due || !d.Deleted:
+		case d.DeletedBy.IsZero():
+			d.erase(nil, now) // Links that expired by themselves would fill the audit log.
+		default:
+			d.erase(d.authors(s.home), now)
 		}
 		return due
 	})
-	if err == nil {
-		s.recordErasures(ctx, access.Caller{}, slices.Collect(maps.Values(erasures)))
-	}
-	return err
 }
 
 // sweep hands revise the links that match the filter, until none does.

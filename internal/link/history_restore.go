@@ -14,8 +14,10 @@ import (
 type RestoreOptions struct {
 	// Password becomes the link's, unless it is nil. The history holds none.
 	Password *string
-	// LiftRestrictions lets the restore loosen the cap, start and expiry, and leave the link without a password.
+	// LiftRestrictions lets the restore leave the link more open than it is now or was then.
 	LiftRestrictions bool
+	// ExpectedRevision is as in [Edit].
+	ExpectedRevision *int64
 }
 
 // Restore edits the link back to what it was at a revision, but leaves it no more open than it is now or was then.
@@ -35,32 +37,27 @@ func (s *Store) Restore(ctx context.Context, caller access.Caller, id ID, revisi
 		return nil, err
 	}
 	return s.edit(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+		if err := d.expect(opts.ExpectedRevision); err != nil {
+			return err
+		}
 		edit, wasProtected := edit, was.passwordHash() != ""
-		switch {
-		case opts.Password != nil:
-		case opts.LiftRestrictions && !wasProtected:
-			edit.passwordHash = Null[string]()
-		case !opts.LiftRestrictions && wasProtected && !d.target().Protected():
+		if opts.LiftRestrictions {
+			if opts.Password == nil && !wasProtected {
+				edit.passwordHash = Null[string]()
+			}
+			return s.change(ctx, d, edit, now)
+		}
+		if opts.Password == nil && wasProtected && !d.target().Protected() {
 			return invalid("password", "This version had a password, and the link has none now. Give one, or lift the restrictions to restore it without.")
 		}
-		if !opts.LiftRestrictions {
-			edit.keepStricter(d.Settings, now)
+		edit.keepStricter(d, now)
+		err := s.change(ctx, d, edit, now)
+		if was.UsedUp && d.Spent < d.Settings.MaxClicks {
+			// The count has been reset since, perhaps for another destination.
+			d.Spent, d.spentSet = d.Settings.MaxClicks, true
 		}
-		return s.change(ctx, d, edit, now)
+		return err
 	})
-}
-
-// keepStricter leaves out of the edit each limit that is looser than the one that the link has.
-func (e *Edit) keepStricter(has settings, now time.Time) {
-	if to := e.MaxClicks.Value; has.MaxClicks > 0 && (to == nil || *to > has.MaxClicks) {
-		e.MaxClicks = Optional[int]{}
-	}
-	if to := e.ExpiresAt.Value; !has.ExpiresAt.IsZero() && (to == nil || to.After(has.ExpiresAt)) {
-		e.ExpiresAt = Optional[time.Time]{}
-	}
-	if to := e.StartsAt.Value; has.StartsAt.After(now) && (to == nil || to.Before(has.StartsAt)) {
-		e.StartsAt = Optional[time.Time]{}
-	}
 }
 
 // edit returns the edit that makes a link like this one.

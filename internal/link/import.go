@@ -42,6 +42,8 @@ type ImportOptions struct {
 	// An arrival whose code is taken is skipped, unless one of these is set.
 	// Update changes only the workspace's own links.
 	Update, NewCode bool
+	// LiftRestrictions lets an update leave a link more open than it is, and replace its password.
+	LiftRestrictions bool
 	// DryRun gives the outcomes, and changes no link.
 	DryRun bool
 }
@@ -184,9 +186,12 @@ func (r *round) reserve(keys ...ID) bool {
 	return free
 }
 
-// land records that the entrant is the link d, and tells of each code that it did not get.
+// land records that the entrant is the link d, and tells of each code and setting that it did not get.
 func (e *entrant) land(outcome Outcome, d *document) {
 	e.Outcome, e.Key = outcome, e.key
+	for _, field := range e.kept {
+		e.Err = errors.Join(e.Err, invalid(field, "The link keeps its own %s, since the row would lift that restriction. To take the row's, import with restrictions lifted.", field))
+	}
 	for _, code := range e.codes {
 		if !slices.Contains(d.codes(), code) {
 			e.Err = errors.Join(e.Err, fault.New(fault.AliasTaken, "The link is here without its code %q, which is taken or was not added.", code).On("alias"))

@@ -205,11 +205,19 @@ func (r *round) overwrite(ctx context.Context, d *document, e *entrant, now time
 		return digest(string(d.Settings.digest()), fmt.Sprint(d.Disabled, d.ImportedClicks, len(d.codes())))
 	}
 	before := state()
-	arrival := *e.arrival
-	if hash := d.Settings.Campaign.orZero().PasswordHash; arrival.Locked && hash != "" {
+	arrival, hash := *e.arrival, d.Settings.Campaign.orZero().PasswordHash
+	if arrival.Locked && hash != "" {
 		arrival.Disabled, arrival.Campaign.PasswordHash = false, hash
 	}
-	if err := r.store.change(ctx, d, arrival.edit(), now); err != nil {
+	edit := arrival.edit()
+	// The file may be older than the link's restrictions.
+	if !r.opts.LiftRestrictions {
+		e.kept = edit.keepStricter(d, now)
+		if edit.passwordHash.Present && hash != "" && arrival.Campaign.PasswordHash != hash {
+			edit.passwordHash, e.kept = Optional[string]{}, append(e.kept, "password")
+		}
+	}
+	if err := r.store.change(ctx, d, edit, now); err != nil {
 		return err
 	}
 	for _, key := range e.furtherKeys() {

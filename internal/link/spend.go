@@ -65,7 +65,7 @@ func (s *Store) Spend(ctx context.Context, id ID, revision int64) (target Target
 // keepSpent adds to a replacement of d what carries the stored count over, less a refund. Visitors spend
 // clicks meanwhile, so the write matches only while the count lies on the same side of the cap as d's.
 func (d *document) keepSpent(filter, kept bson.M) {
-	if d.spentReset {
+	if d.spentSet {
 		return
 	}
 	kept["spent"], kept["tickets"] = "$spent", "$tickets"

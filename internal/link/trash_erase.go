@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"maps"
-	"sync"
 	"time"
 
 	"hopline/internal/access"
@@ -12,52 +11,63 @@ import (
 
 const actionErased audit.Action = "link.erased"
 
-// Erase ends the wait of links in the trash. It needs [access.Manage], and gives each id's refusal, or nil.
-// Their histories and clicks follow within seconds.
+// EraseScope returns the scope that the caller needs to erase links.
+func EraseScope(caller access.Caller) access.Scope {
+	if caller.Overseer {
+		return access.ChangeLinks
+	}
+	return access.Manage
+}
+
+// Erase ends the wait of links in the trash, and gives each id's refusal, or nil.
+// Their histories and clicks follow within seconds, and so do the entries in the audit log.
 func (s *Store) Erase(ctx context.Context, caller access.Caller, ids []ID) ([]error, error) {
-	if err := checkBulk(caller, access.Manage, ids); err != nil {
+	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {
 		return nil, err
 	}
-	var mu sync.Mutex
-	var erasures []audit.Event
-	defer func() { s.recordErasures(ctx, caller, erasures) }()
 	return eachRefusal(ctx, ids, func(ctx context.Context, id ID) error {
-		var erasure audit.Event
 		_, err := s.rewrite(ctx, caller, id, s.findTrashed, func(_ context.Context, d *document, now time.Time) error {
-			erasure = d.erasure(s.home)
-			d.erase(now)
+			d.erase(d.authors(s.home), now)
 			return nil
 		})
-		if err == nil {
-			mu.Lock()
-			defer mu.Unlock()
-			erasures = append(erasures, erasure)
-		}
 		return err
 	})
 }
 
 // erase reduces the link to a tombstone, which keeps its codes taken: a printed QR code must never
-// lead to a stranger's page.
-func (d *document) erase(now time.Time) {
+// lead to a stranger's page. The audit log gets the details, unless they are nil.
+func (d *document) erase(details map[string]string, now time.Time) {
 	*d = document{
 		ID: d.ID, Workspace: d.Workspace, Codes: d.Codes, Revision: d.Revision, Nonce: d.Nonce,
-		Deleted: true, Erase: true, UpdatedAt: now,
+		Deleted: true, Erase: true, UpdatedAt: now, erasure: details,
 	}
 }
 
 // erased reports whether d is a tombstone.
 func (d *document) erased() bool { return d.Deleted && d.DeletedAt.IsZero() }
 
-// erasure returns the audit log's entry for erasing d. It keeps who made and deleted the link, as the history no longer will.
-func (d *document) erasure(home home) audit.Event {
+// authors returns who made and deleted the link, which its history will no longer say once it is erased.
+func (d *document) authors(home home) map[string]string {
 	details := map[string]string{"shortUrl": home.shortURL(d.ID.Host(), d.codes()[0]), "createdBy": d.CreatedBy.Name, "deletedBy": d.DeletedBy.Name}
 	maps.DeleteFunc(details, func(_, value string) bool { return value == "" })
-	return audit.Event{Workspace: d.Workspace, Action: actionErased, Target: d.ID.Public(), Details: details}
+	return details
 }
 
-func (s *Store) recordErasures(ctx context.Context, caller access.Caller, erasures []audit.Event) {
-	if s.audit != nil && len(erasures) > 0 {
-		s.audit.Record(ctx, caller, erasures...)
+// recordErasures moves the erasures that wait in the links' outboxes to the audit log.
+func (s *Store) recordErasures(ctx context.Context, docs []*document) error {
+	var entries []audit.Entry
+	for _, d := range docs {
+		for _, e := range d.Outbox.Events {
+			if e.Erasure != nil {
+				entries = append(entries, audit.Entry{
+					ID: "erased-" + d.ID.Public(), Actor: e.By.ID, ActorName: e.By.Name, At: e.At,
+					Event: audit.Event{Workspace: d.Workspace, Action: actionErased, Target: d.ID.Public(), Details: e.Erasure},
+				})
+			}
+		}
 	}
+	if s.audit == nil || len(entries) == 0 {
+		return nil
+	}
+	return s.audit.Add(ctx, entries)
 }

@@ -53,7 +53,7 @@ func (s *Store) apply(d *document, edit Edit, now time.Time) (alias string, err 
 	)
 	d.askForTitle(edit, before.Title, now)
 	if edit.ResetSpent && d.Spent > 0 {
-		d.Spent, d.Tickets, d.spentReset = 0, nil, true
+		d.Spent, d.Tickets, d.spentSet = 0, nil, true
 	}
 	if to.URL != before.URL {
 		d.Broken = false
@@ -194,7 +194,7 @@ func tooMuch(field, format string, args ...any) error {
 }
 
 func aliasTaken(alias string) error {
-	return fault.New(fault.AliasTaken, "The alias %q is taken, and a code is never issued twice. Choose another.", alias).On("alias")
+	return fault.New(fault.AliasTaken, "The alias %q is taken, and a code is never issued twice. Choose another, or recover its link if that is in your trash.", alias).On("alias")
 }
 
 func notFound(field string) error {

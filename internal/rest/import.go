@@ -53,13 +53,14 @@ func (a *api) startImport(r *request) (reply, error) {
 
 func importSettings(o *object) transfer.Settings {
 	return transfer.Settings{
-		DryRun:     orZero(o.flag("dry_run")),
-		OnConflict: choose(&o.input, "on_conflict", orZero(o.text("on_conflict")), transfer.Skip, transfer.Update, transfer.NewCode),
-		Mapping:    orZero(nestedList(o, "mapping", readAssignment)),
-		Domain:     orZero(o.text("domain")),
-		DateOrder:  choose(&o.input, "date_order", orZero(o.text("date_order")), "DMY", "MDY"),
-		TimeZone:   orZero(o.text("time_zone")),
-		Tags:       orZero(o.texts("tags")),
+		DryRun:           orZero(o.flag("dry_run")),
+		OnConflict:       choose(&o.input, "on_conflict", orZero(o.text("on_conflict")), transfer.Skip, transfer.Update, transfer.NewCode),
+		LiftRestrictions: orZero(o.flag("lift_restrictions")),
+		Mapping:          orZero(nestedList(o, "mapping", readAssignment)),
+		Domain:           orZero(o.text("domain")),
+		DateOrder:        choose(&o.input, "date_order", orZero(o.text("date_order")), "DMY", "MDY"),
+		TimeZone:         orZero(o.text("time_zone")),
+		Tags:             orZero(o.texts("tags")),
 	}
 }
 

@@ -36,13 +36,14 @@ type previewBody struct {
 }
 
 type settingsBody struct {
-	DryRun     bool             `json:"dry_run"`
-	OnConflict string           `json:"on_conflict"`
-	Mapping    []assignmentBody `json:"mapping,omitempty"`
-	Domain     string           `json:"domain,omitempty"`
-	DateOrder  string           `json:"date_order,omitempty"`
-	TimeZone   string           `json:"time_zone,omitempty"`
-	Tags       []string         `json:"tags,omitempty"`
+	DryRun           bool             `json:"dry_run"`
+	OnConflict       string           `json:"on_conflict"`
+	LiftRestrictions bool             `json:"lift_restrictions,omitempty"`
+	Mapping          []assignmentBody `json:"mapping,omitempty"`
+	Domain           string           `json:"domain,omitempty"`
+	DateOrder        string           `json:"date_order,omitempty"`
+	TimeZone         string           `json:"time_zone,omitempty"`
+	Tags             []string         `json:"tags,omitempty"`
 }
 
 type assignmentBody struct {
@@ -78,7 +79,7 @@ func showImport(i *transfer.Import) importBody {
 			Mapping: showMapping(i.Preview.Mapping), Rows: rows,
 		},
 		Settings: settingsBody{
-			DryRun: i.Settings.DryRun, OnConflict: lower(cmp.Or(i.Settings.OnConflict, transfer.Skip)),
+			DryRun: i.Settings.DryRun, OnConflict: lower(cmp.Or(i.Settings.OnConflict, transfer.Skip)), LiftRestrictions: i.Settings.LiftRestrictions,
 			Mapping: showMapping(i.Settings.Mapping), Domain: i.Settings.Domain,
 			DateOrder: lower(i.Settings.DateOrder), TimeZone: i.Settings.TimeZone, Tags: i.Settings.Tags,
 		},

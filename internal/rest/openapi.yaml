@@ -1391,6 +1391,7 @@ components:
       properties:
         dry_run: { type: boolean, description: "Count and report, and change no link." }
         on_conflict: { type: string, enum: [skip, update, new_code], default: skip, description: What to do with a row whose code is taken. }
+        lift_restrictions: { type: boolean, description: "Lets an update loosen or remove a cap, start or expiry, replace or remove a password, and enable a link." }
         mapping: { type: array, items: { $ref: "#/components/schemas/Assignment" }, description: Corrects what was detected. }
         domain: { type: string, description: The domain that takes every link. }
         date_order: { type: string, enum: [dmy, mdy], description: How to read 03/04/2024 when the file does not show it. }

@@ -59,7 +59,7 @@ func (a *api) recoverLink(r *request) (reply, error) {
 }
 
 func (a *api) eraseLink(r *request) (reply, error) {
-	id, err := a.locateTrashed(r, access.Manage)
+	id, err := a.locateTrashed(r, link.EraseScope(r.caller))
 	if err != nil {
 		return reply{}, err
 	}

@@ -42,6 +42,8 @@ const (
 type Settings struct {
 	DryRun     bool     `bson:"dryRun,omitempty"`
 	OnConflict Conflict `bson:"onConflict,omitempty"`
+	// LiftRestrictions is as in [link.ImportOptions].
+	LiftRestrictions bool `bson:"liftRestrictions,omitempty"`
 	// Mapping corrects what was detected.
 	Mapping []Assignment `bson:"mapping,omitempty"`
 	// Domain takes every link. When it is empty, a link keeps its domain if the workspace

@@ -37,7 +37,7 @@ func (t *Transfers) survey(ctx context.Context, s *stored) (formats.Plan, error)
 func (s *stored) importOptions() link.ImportOptions {
 	return link.ImportOptions{
 		Run: s.Run, Domain: s.Settings.Domain, DryRun: s.Settings.DryRun,
-		Update: s.Settings.OnConflict == Update, NewCode: s.Settings.OnConflict == NewCode,
+		Update: s.Settings.OnConflict == Update, NewCode: s.Settings.OnConflict == NewCode, LiftRestrictions: s.Settings.LiftRestrictions,
 	}
 }
 

@@ -116,7 +116,7 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 	if err != nil {
 		return "", false, err
 	}
-	clicks, through, err := s.cutBatch(ctx, e.Workspace, page)
+	clicks, through, err := s.cutBatch(ctx, page)
 	more = page.HasNext || through != page.EndCursor
 	if err != nil || len(clicks) == 0 {
 		return through, more, err
@@ -146,12 +146,12 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 }
 
 // cutBatch encodes as many of the page's clicks as fit, and returns the cursor after them.
-func (s *Store) cutBatch(ctx context.Context, workspace access.WorkspaceID, page *analytics.FeedPage) (clicks []json.RawMessage, through string, err error) {
+func (s *Store) cutBatch(ctx context.Context, page *analytics.FeedPage) (clicks []json.RawMessage, through string, err error) {
 	ids := make([]link.ID, len(page.Entries))
 	for i, entry := range page.Entries {
 		ids[i] = entry.Link
 	}
-	links, err := s.links.Many(ctx, workspace, ids)
+	links, err := s.links.WithTrash(ctx, ids)
 	if err != nil {
 		return nil, "", err
 	}
@@ -159,7 +159,7 @@ func (s *Store) cutBatch(ctx context.Context, workspace access.WorkspaceID, page
 	for _, entry := range page.Entries {
 		l := links[entry.Link]
 		if l == nil {
-			continue // It was deleted since the feed was read.
+			continue // It was erased since the feed was read.
 		}
 		encoded, err := marshal(clickBodyOf(entry, l))
 		if err != nil {
@@ -182,7 +182,8 @@ func (s *Store) endOfFeed(ctx context.Context, workspace access.WorkspaceID) (pl
 }
 
 // readFeed acts for whoever chose the event, whose scope was checked then. The sender checks the maker again.
+// It takes in the trash, since an endpoint would have no other way to get a recovered link's clicks.
 func (s *Store) readFeed(ctx context.Context, workspace access.WorkspaceID, after string, first int) (*analytics.FeedPage, error) {
 	reader := access.Caller{ID: "webhook", Workspace: workspace, Scopes: []access.Scope{access.ReadStats}}
-	return s.analytics.Feed(ctx, reader, analytics.FeedQuery{After: after, First: first})
+	return s.analytics.Feed(ctx, reader, analytics.FeedQuery{After: after, First: first, Trash: true})
 }

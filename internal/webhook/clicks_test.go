@@ -91,10 +91,22 @@ func TestBatchingGoesOnPastClicksThatAreGone(t *testing.T) {
 	require.NoError(t, f.ledger.Expire(t.Context()))
 	f.click(deleted, 2)
 	require.NoError(t, f.links.Delete(t.Context(), owner, deleted.ID))
+	_, err := f.links.Erase(t.Context(), owner, []link.ID{deleted.ID})
+	require.NoError(t, err)
 	f.batch()
 	assert.Empty(t, f.log(r, ""))
 	f.click(kept, 3)
 	f.batch()
 	f.send()
 	r.requireClicks(t, 3)
+}
+
+func TestTheClicksOfALinkInTheTrashAreSent(t *testing.T) {
+	f := newFixture(t)
+	r, l := f.receiver(owner, Clicks), f.link(owner, link.Input{})
+	f.click(l, 2)
+	require.NoError(t, f.links.Delete(t.Context(), owner, l.ID))
+	f.batch()
+	f.send()
+	r.requireClicks(t, 2)
 }

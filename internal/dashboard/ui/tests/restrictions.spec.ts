@@ -58,6 +58,20 @@ test("a restore names the restrictions that it keeps, and lifts them only on req
   });
 });
 
+test("a restore leaves a link disabled and a spent cap spent", async ({ page, owner }) => {
+  const link = await owner.createLink({ url, maxClicks: 1 });
+  await owner.visit(link.shortUrl);
+  await owner.updateLink(link.id, { url: `${url}next`, resetSpentClicks: true, disabled: true });
+  await owner.open(`/links/${link.id}/history`);
+  await button(page, "Restore version 2").click();
+  await expect(page.getByRole("dialog")).toContainText("keeps the disabled state and this version’s spent clicks");
+  await expect(page.getByRole("dialog")).toContainText("the link will be used up");
+  await finish(page, "Restore");
+  expect(await owner.graphql("{ links { nodes { url disabled spentClicks } } }")).toEqual({
+    links: { nodes: [{ url, disabled: true, spentClicks: 1 }] },
+  });
+});
+
 test("a version whose expiry has passed is restored, after a warning", async ({ page, owner }) => {
   const link = await owner.createLink({ url });
   // The server takes only an expiry that is still to come, so a slow call is made again.

@@ -90,22 +90,23 @@ test("a CSV with a bad row is mapped, tried and imported", async ({ page, owner 
 });
 
 test("a dropped file updates a link from the columns that are left in", async ({ page, owner }) => {
-  const link = await owner.createLink({ url: "https://example.com/before" });
+  const link = await owner.createLink({ url: "https://example.com/before", maxClicks: 1 });
   await owner.open("/import");
   const dataTransfer = await page.evaluateHandle((content: string) => {
     const dropped = new DataTransfer();
     dropped.items.add(new File([content], "edits.csv"));
     return dropped;
-  }, `code,url,tags\n${link.code},https://example.com/after,unwanted\n`);
+  }, `code,url,tags,maxClicks\n${link.code},https://example.com/after,unwanted,5\n`);
   await page.getByText("Drop a file here").dispatchEvent("drop", { dataTransfer });
 
   await page.getByLabel("Import tags as").selectOption("");
   await page.getByRole("radio", { name: /Update the link/ }).check();
+  await page.getByLabel(/^Let rows lift caps/).check();
   await button(page, "Import now").click();
   await button(page, "Import and update").click();
   await expect(page.getByText("Imported", { exact: true })).toBeVisible();
-  expect(await owner.graphql("{ links { nodes { url tags } } }")).toEqual({
-    links: { nodes: [{ url: "https://example.com/after", tags: [] }] },
+  expect(await owner.graphql("{ links { nodes { url tags maxClicks } } }")).toEqual({
+    links: { nodes: [{ url: "https://example.com/after", tags: [], maxClicks: 5 }] },
   });
 
   await button(page, "Delete").click();

@@ -42,13 +42,15 @@ export function RestoreDialog({ id, version, onRestored, onClose }: Props): JSX.
   // Consent covers only the restrictions that were named when it was given.
   const liftRestrictions = lifted === liftable;
 
-  const restored = { ...version.link };
+  const restored = { ...version.link, spentClicks: link?.spentClicks ?? 0 };
   if (!liftRestrictions) Object.assign(restored, ...stricter.map(({ kept }) => kept));
   else if (needsPassword) restored.hasPassword = password !== "";
 
   async function restore(): Promise<void> {
     const given = (needsPassword && password) || null;
-    if (!link || !(await mutation.run({ id, revision, password: given, liftRestrictions }))) return;
+    // A restriction that was added since the link was read has not been named.
+    const expectedRevision = liftRestrictions ? (link?.revision ?? null) : null;
+    if (!link || !(await mutation.run({ id, revision, password: given, liftRestrictions, expectedRevision }))) return;
     toast(`Version ${revision} restored`);
     onRestored();
     onClose();
@@ -98,7 +100,7 @@ export function RestoreDialog({ id, version, onRestored, onClose }: Props): JSX.
 function Preview({ link, restored }: Record<"link" | "restored", LinkSettingsFragment>): JSX.Element {
   const changes = changesBetween(link, restored);
   const expired = restored.expiresAt !== null && Date.parse(restored.expiresAt) <= Date.now();
-  const usedUp = restored.maxClicks !== null && restored.maxClicks <= link.spentClicks;
+  const usedUp = restored.maxClicks !== null && restored.maxClicks <= restored.spentClicks;
   return (
     <>
       {changes.length > 0 ? <ChangeList changes={changes} /> : <p>No setting would change.</p>}

@@ -40,8 +40,8 @@ export function KeysPage(): VNode {
     });
     if (!sure || !(await revocation.run({ id }))) return;
     toast("Key revoked");
-    const revokedAt = new Date().toISOString();
-    keys.change((nodes: Key[]) => nodes.map((key: Key) => (key.id === id ? { ...key, revokedAt } : key)));
+    // The keys that it made are revoked too.
+    keys.reload();
   }
 
   function actions(key: Key): VNode {

@@ -9,6 +9,7 @@ import {
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
+import { Checkbox } from "../kit/Checkbox";
 import { ChipsField } from "../kit/ChipsField";
 import { Form } from "../kit/Form";
 import { Notice } from "../kit/Notice";
@@ -48,6 +49,7 @@ export function ImportForm({ job, onStarted, onBack }: Props): VNode {
   const { settings, preview } = job;
   const [mapping, setMapping] = useState(() => mappingOf(job));
   const [onConflict, setOnConflict] = useState<ImportConflict>(settings?.onConflict ?? "SKIP");
+  const [lift, setLift] = useState(settings?.liftRestrictions ?? false);
   const [domain, setDomain] = useState(settings?.domain ?? "");
   const [dateOrder, setDateOrder] = useState<DateOrder | "">(settings?.dateOrder ?? "");
   const [timeZone, setTimeZone] = useState(settings?.timeZone ?? "UTC");
@@ -60,6 +62,7 @@ export function ImportForm({ job, onStarted, onBack }: Props): VNode {
     const input = {
       dryRun,
       onConflict,
+      liftRestrictions: lift && onConflict === "UPDATE",
       timeZone,
       tags,
       mapping: corrections(mapping, preview.mapping),
@@ -90,6 +93,13 @@ export function ImportForm({ job, onStarted, onBack }: Props): VNode {
               ({ value }: Choice<ImportConflict>) => value !== "UPDATE" || viewer.can("CHANGE_LINKS"),
             )}
           />
+          {onConflict === "UPDATE" && (
+            <Checkbox
+              label="Let rows lift caps, starts, expiries and passwords, and enable links"
+              checked={lift}
+              onValue={setLift}
+            />
+          )}
           <div class="fields">
             <SelectField
               label="Date order"
