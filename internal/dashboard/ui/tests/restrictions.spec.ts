@@ -64,7 +64,9 @@ test("a restore leaves a link disabled and a spent cap spent", async ({ page, ow
   await owner.updateLink(link.id, { url: `${url}next`, resetSpentClicks: true, disabled: true });
   await owner.open(`/links/${link.id}/history`);
   await button(page, "Restore version 2").click();
-  await expect(page.getByRole("dialog")).toContainText("keeps the disabled state and this version’s spent clicks");
+  await expect(page.getByRole("dialog")).toContainText(
+    "keeps the disabled state and this version’s spent clicks",
+  );
   await expect(page.getByRole("dialog")).toContainText("the link will be used up");
   await finish(page, "Restore");
   expect(await owner.graphql("{ links { nodes { url disabled spentClicks } } }")).toEqual({

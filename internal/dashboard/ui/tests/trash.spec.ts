@@ -77,7 +77,9 @@ test("in the trash a viewer reads, an editor recovers and an owner erases", asyn
   expect(await owner.graphql("{ links { totalCount } }")).toEqual({ links: { totalCount: 1 } });
 
   await expect
-    .poll(async () => JSON.stringify(await owner.graphql("{ auditLog { nodes { action } } }")).match(/link\.erased/g))
+    .poll(async () =>
+      JSON.stringify(await owner.graphql("{ auditLog { nodes { action } } }")).match(/link\.erased/g),
+    )
     .toHaveLength(2);
   await owner.open("/settings/audit");
   const erasure = page.getByRole("row").filter({ hasText: `Short URL: ${links[1]?.shortUrl}` });

@@ -50,7 +50,8 @@ export function RestoreDialog({ id, version, onRestored, onClose }: Props): JSX.
     const given = (needsPassword && password) || null;
     // A restriction that was added since the link was read has not been named.
     const expectedRevision = liftRestrictions ? (link?.revision ?? null) : null;
-    if (!link || !(await mutation.run({ id, revision, password: given, liftRestrictions, expectedRevision }))) return;
+    if (!link || !(await mutation.run({ id, revision, password: given, liftRestrictions, expectedRevision })))
+      return;
     toast(`Version ${revision} restored`);
     onRestored();
     onClose();
