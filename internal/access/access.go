@@ -4,6 +4,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"slices"
@@ -62,13 +63,39 @@ type Caller struct {
 	Quota   Quota
 }
 
-// Quota is how many links a caller may create. The zero value has no limit.
+// Quota is what a caller's account may use, across all its keys and workspaces. A limit of zero is none.
 type Quota struct {
-	LinksPerHour int
-	// Account names the count that the links are added to. It is empty for an anonymous caller.
+	// Account names the counts that the caller adds to. It is empty for an anonymous caller.
 	Account string
-	// ByAddress holds the caller's address to the same number, since a new account costs nothing.
-	ByAddress bool
+	// ByAddress holds the caller's address to the same hourly numbers, since a new account costs nothing.
+	ByAddress    bool
+	LinksPerHour int
+	EditsPerHour int
+	// FileBytes is the size of the uploaded files that it may keep.
+	FileBytes int64
+	// Subscriptions is how many it may have open on one server.
+	Subscriptions int
+}
+
+// Holder names whose share of a server's memory and time the caller uses: the user's, also for
+// their keys. A stranger uses their address's, and the admin key and its keys have one each.
+func (c Caller) Holder() string {
+	switch person := cmp.Or(c.User, c.KeyMaker); {
+	case person != "":
+		return "user:" + string(person)
+	case c.ID == "" || c.Anonymous:
+		return "address:" + Subscriber(c.Address).String()
+	default:
+		return c.ID
+	}
+}
+
+// Subscriber returns what one customer of a network has: an IPv4 address, or the /64 around an IPv6 one.
+func Subscriber(addr netip.Addr) netip.Addr {
+	if addr = addr.Unmap(); addr.Is6() {
+		return netip.PrefixFrom(addr, 64).Masked().Addr()
+	}
+	return addr
 }
 
 // ErrSuspended refuses an action in a suspended workspace.

@@ -89,15 +89,19 @@ func TestMoreWorkspacesAndKeysBuyNoMoreLinks(t *testing.T) {
 	_, parent := s.key(s.in(second.ID, owner.token), access.AllScopes()...)
 	_, child := s.key(s.as(parent), access.CreateLinks)
 
-	assert.Equal(t, access.Quota{LinksPerHour: 100, Account: owner.ID, ByAddress: true}, owner.Quota)
+	assert.Equal(t, registered(owner.ID, true), owner.Quota)
 	assert.Equal(t, owner.Quota, s.as(child).Quota)
 	assert.True(t, s.signUp("double", s.invite(owner.Caller, account.Editor)).Quota.ByAddress)
 	assert.True(t, s.another(closed).as(child).Quota.ByAddress, "closing sign-up vouches for nobody")
 
 	require.NoError(t, errOf(s.SetUserPlan(ctx, s.admin(), owner.User, user.Premium)))
-	assert.Equal(t, access.Quota{LinksPerHour: 1000, Account: owner.ID}, s.as(child).Quota)
+	assert.Equal(t, access.Quota{Account: owner.ID, LinksPerHour: 1000, EditsPerHour: 200_000, FileBytes: 25 << 30, Subscriptions: 1000}, s.as(child).Quota)
 	require.NoError(t, errOf(s.SetUserPlan(ctx, s.admin(), owner.User, user.Unlimited)))
-	assert.Zero(t, s.as(owner.token).Quota)
+	assert.Equal(t, access.Quota{Account: owner.ID}, s.as(owner.token).Quota)
+}
+
+func registered(account string, byAddress bool) access.Quota {
+	return access.Quota{Account: account, ByAddress: byAddress, LinksPerHour: 100, EditsPerHour: 20_000, FileBytes: 5 << 30, Subscriptions: 200}
 }
 
 func TestInvitingOneselfBuysNoLinksWhereSignUpIsClosed(t *testing.T) {
@@ -111,10 +115,10 @@ func TestInvitingOneselfBuysNoLinksWhereSignUpIsClosed(t *testing.T) {
 	guest := s.signUp("guest", s.invite(s.admin(), account.Viewer))
 	require.NoError(t, s.Leave(ctx, guest.Caller))
 	invited := inOwnWorkspace(guest)
-	assert.Equal(t, access.Quota{LinksPerHour: 100, Account: invited.ID}, invited.Quota)
+	assert.Equal(t, registered(invited.ID, false), invited.Quota)
 
 	double := inOwnWorkspace(s.signUp("double", s.invite(invited, account.Editor)))
-	assert.Equal(t, access.Quota{LinksPerHour: 100, Account: double.ID, ByAddress: true}, double.Quota)
+	assert.Equal(t, registered(double.ID, true), double.Quota)
 	_, key := s.key(double, access.CreateLinks)
 	assert.Equal(t, double.Quota, s.as(key).Quota)
 
@@ -143,7 +147,7 @@ func TestAWorkspacesOwnQuotaIsSharedAndComesFirst(t *testing.T) {
 	require.NoError(t, set(user.Unlimited, new(7)))
 	assert.Equal(t, 7, s.as(owner.token).Quota.LinksPerHour)
 	require.NoError(t, set(user.Unlimited, nil))
-	assert.Zero(t, s.as(owner.token).Quota)
+	assert.Equal(t, access.Quota{Account: "workspace:" + string(owner.Workspace)}, s.as(owner.token).Quota)
 	require.NoError(t, set("", nil))
 	assert.Equal(t, editor.Quota, s.as(editor.token).Quota)
 

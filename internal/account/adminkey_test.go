@@ -45,7 +45,7 @@ func TestProcessesThatStartTogetherShareOneWorkspaceAndOneKey(t *testing.T) {
 	admin := servers[0].as(*shown.Load())
 	assert.Regexp(t, `^[A-Za-z0-9]+$`, admin.Workspace)
 	assert.Equal(t, append(access.AllScopes(), access.Admin), admin.Scopes)
-	assert.Zero(t, admin.Quota)
+	assert.Equal(t, access.Quota{Account: "workspace:" + string(admin.Workspace)}, admin.Quota)
 	for _, s := range servers {
 		assert.Equal(t, admin, s.as(*shown.Load()))
 	}

@@ -75,6 +75,7 @@ func overseeing() []access.Scope {
 
 func (a *Accounts) asAdminKey(workspace access.WorkspaceID) (access.Caller, error) {
 	caller := access.Caller{ID: adminCallerID, Name: "Admin key", Workspace: a.home, Scopes: access.AllScopes()}
+	caller.Quota.Account = workspaceAccount + string(a.home)
 	if workspace == a.anonymous {
 		caller.Workspace, caller.Scopes, caller.Overseer = a.anonymous, overseeing(), true
 	} else if workspace != "" && workspace != a.home {
@@ -171,6 +172,7 @@ func (a *Accounts) grantUser(ctx context.Context, id access.UserID, chosen acces
 	caller := callerOf(person)
 	if person.Admin && chosen == a.anonymous {
 		caller.Workspace, caller.Scopes, caller.Overseer = a.anonymous, overseeing(), true
+		caller.Quota.Account = caller.ID
 	} else if err := a.enter(ctx, &caller, person, chosen); err != nil {
 		return access.Caller{}, err
 	}

@@ -174,7 +174,7 @@ func TestTheFirstAdminOwnsTheDefaultWorkspaceUntilTheyHandItOver(t *testing.T) {
 	caller := s.as(session.AccessToken)
 	assert.Equal(t, s.admin().Workspace, caller.Workspace)
 	assert.Equal(t, s.admin().Scopes, caller.Scopes)
-	assert.Zero(t, caller.Quota)
+	assert.Equal(t, access.Quota{Account: "workspace:" + string(caller.Workspace)}, caller.Quota)
 	assert.False(t, s.signUp("heir", s.invite(caller, account.Owner)).Has(access.Admin))
 
 	require.NoError(t, s.Leave(ctx, caller))

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -10,42 +11,39 @@ import (
 	"hopline/internal/user"
 )
 
+// workspaceAccount begins the account of a workspace that has counts of its own.
+const workspaceAccount = "workspace:"
+
 // Quotas holds the links an hour of each plan. Zero is no limit.
 type Quotas struct {
 	Anonymous, Registered, Premium int
 }
 
-func (q Quotas) of(plan user.Plan) int {
+// of returns a plan's limits.
+func (q Quotas) of(plan user.Plan) access.Quota {
 	switch plan {
 	case user.Unlimited:
-		return 0
+		return access.Quota{}
 	case user.Premium:
-		return q.Premium
+		return access.Quota{LinksPerHour: q.Premium, EditsPerHour: 200_000, FileBytes: 25 << 30, Subscriptions: 1000}
 	default:
-		return q.Registered
+		return access.Quota{LinksPerHour: q.Registered, EditsPerHour: 20_000, FileBytes: 5 << 30, Subscriptions: 200}
 	}
 }
 
 // quota charges the person who acts, or who made the key, so that more workspaces and keys buy
-// no more links. Only an admin can give a workspace a count of its own.
-func (a *Accounts) quota(ctx context.Context, workspace Workspace, person user.User) (access.Quota, error) {
-	quota := access.Quota{Account: "workspace:" + string(workspace.ID)}
+// nothing. Only an admin can give a workspace counts of its own.
+func (a *Accounts) quota(ctx context.Context, workspace Workspace, person user.User) (quota access.Quota, err error) {
+	quota = a.options.Quotas.of(cmp.Or(workspace.Plan, person.Plan))
+	quota.Account = workspaceAccount + string(workspace.ID)
 	switch {
 	case workspace.LinksPerHour != nil:
 		quota.LinksPerHour = *workspace.LinksPerHour
-	case workspace.Plan != "":
-		quota.LinksPerHour = a.options.Quotas.of(workspace.Plan)
-	default:
-		byAddress, err := a.couldBeAnyone(ctx, person)
-		if err != nil {
-			return access.Quota{}, err
-		}
-		quota = access.Quota{LinksPerHour: a.options.Quotas.of(person.Plan), Account: "user:" + string(person.ID), ByAddress: byAddress}
+	case workspace.Plan == "":
+		quota.Account = userCaller + string(person.ID)
+		quota.ByAddress, err = a.couldBeAnyone(ctx, person)
 	}
-	if quota.LinksPerHour == 0 {
-		return access.Quota{}, nil
-	}
-	return quota, nil
+	return quota, err
 }
 
 // couldBeAnyone reports whether the person's account may be one of many that somebody made for

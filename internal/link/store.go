@@ -40,6 +40,8 @@ type Options struct {
 	HTTPSOnly bool
 	// Limiter counts links against their makers' quotas. Without it there are none.
 	Limiter *ratelimit.Limiter
+	// DiskRoom refuses a write for which the disk has no room. A bulk write is refused sooner. Without it none is.
+	DiskRoom func(bulk bool) error
 	// Domains knows the branded domains. Without it there are none.
 	Domains Domains
 	// Passwords hashes the passwords of links. Without it the store makes a hasher of standard cost.

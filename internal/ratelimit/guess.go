@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"hash/maphash"
 	"net/netip"
+
+	"hopline/internal/access"
 )
 
 // guessesAtOnce is how many of one subscriber's guesses a process checks together. The others wait,
@@ -26,7 +28,7 @@ func newGuessQueues() *guessQueues {
 }
 
 func (g *guessQueues) of(from netip.Addr) chan struct{} {
-	return g.queues[maphash.Comparable(g.seed, Subscriber(from))%uint64(len(g.queues))]
+	return g.queues[maphash.Comparable(g.seed, access.Subscriber(from))%uint64(len(g.queues))]
 }
 
 // Guess calls check, which compares a secret and must have no other effect, and counts only a wrong

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"time"
 
+	"hopline/internal/access"
 	"hopline/internal/fault"
 )
 
@@ -29,17 +30,9 @@ type Counter struct {
 // For returns the counter of an account, a key or any other text. The text is not stored.
 func (p Policy) For(subject string) Counter { return Counter{p, "name " + subject} }
 
-// ForAddress returns the counter of an address's [Subscriber]. The address is not stored.
+// ForAddress returns the counter of an address's [access.Subscriber]. The address is not stored.
 func (p Policy) ForAddress(addr netip.Addr) Counter {
-	return Counter{p, "address " + Subscriber(addr).String()}
-}
-
-// Subscriber returns what one customer of a network has: an IPv4 address, or the /64 around an IPv6 one.
-func Subscriber(addr netip.Addr) netip.Addr {
-	if addr = addr.Unmap(); addr.Is6() {
-		return netip.PrefixFrom(addr, 64).Masked().Addr()
-	}
-	return addr
+	return Counter{p, "address " + access.Subscriber(addr).String()}
 }
 
 // Status is how a counter stands.

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"time"
 
+	"hopline/internal/access"
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/ratelimit"
@@ -77,7 +78,7 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 
 func attemptCounters(id link.ID, client netip.Addr) []ratelimit.Counter {
 	return []ratelimit.Counter{
-		attemptsOnLink.For(string(id) + " " + ratelimit.Subscriber(client).String()),
+		attemptsOnLink.For(string(id) + " " + access.Subscriber(client).String()),
 		attemptsByClient.ForAddress(client),
 		attemptsByAll.For(string(id)),
 	}

@@ -5,7 +5,6 @@ import (
 	"net/netip"
 
 	"hopline/internal/access"
-	"hopline/internal/ratelimit"
 )
 
 // standIn returns the address that a run counts against, or "" if the caller's quota is not by address.
@@ -15,7 +14,7 @@ func standIn(caller access.Caller) string {
 	if !caller.Quota.ByAddress {
 		return ""
 	}
-	address := ratelimit.Subscriber(caller.Address).As16()
+	address := access.Subscriber(caller.Address).As16()
 	sum := sha256.Sum256(address[:])
 	return netip.AddrFrom4([4]byte{240, 0, sum[0], sum[1]}).String()
 }

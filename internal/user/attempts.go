@@ -32,7 +32,7 @@ var (
 
 // pairOf names an account at one subscriber.
 func pairOf(caller access.Caller, email string) string {
-	return email + " " + ratelimit.Subscriber(caller.Address).String()
+	return email + " " + access.Subscriber(caller.Address).String()
 }
 
 func (u *Users) guessCounters(ctx context.Context, caller access.Caller, email string) []ratelimit.Counter {
