@@ -87,7 +87,7 @@ func (r *rig) importRows(ctx context.Context, rows int) (cost imported, err erro
 	if err := group.Wait(); err != nil {
 		return cost, err
 	}
-	if cost.megabytes, err = peakMegabytes(s.pids[0]); err != nil {
+	if cost.megabytes, err = harness.PeakMegabytes(s.pids[0]); err != nil {
 		return cost, err
 	}
 	links, err := s.db.Collection("links").EstimatedDocumentCount(ctx)

@@ -75,7 +75,7 @@ func (r *rig) compare(ctx context.Context, name string, s *server, loadOf func(r
 			cpu[i] = append(cpu[i], used*1000/time.Duration(v.requests))
 		}
 	}
-	peak, err := peakMegabytes(s.pids[0])
+	peak, err := harness.PeakMegabytes(s.pids[0])
 	costs := fmt.Sprintf("; CPU per 1,000: server %s, MongoDB %s, Redis %s; peak %.0f MB", ms(median(cpu[0])), ms(median(cpu[1])), ms(median(cpu[2])), peak)
 	for i, y := range yardsticks {
 		ratios := make([]float64, r.runs)
@@ -149,7 +149,7 @@ func soak(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	peak, err := peakMegabytes(s.pids[0])
+	peak, err := harness.PeakMegabytes(s.pids[0])
 	if err != nil {
 		return err
 	}

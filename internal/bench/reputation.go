@@ -145,11 +145,11 @@ func (r *rig) compareMemory(plain, listed fleet) error {
 		name          string
 		without, with int
 	}{{"server", plain.pids[0], listed.pids[0]}, {"worker", plain.workerPID, listed.workerPID}} {
-		without, err := peakMegabytes(process.without)
+		without, err := harness.PeakMegabytes(process.without)
 		if err != nil {
 			return err
 		}
-		with, err := peakMegabytes(process.with)
+		with, err := harness.PeakMegabytes(process.with)
 		if err != nil {
 			return err
 		}

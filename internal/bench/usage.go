@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strconv"
-	"strings"
 	"time"
+
+	"hopline/internal/harness"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
@@ -14,33 +14,11 @@ import (
 // cpuTime returns what the server, MongoDB and Redis have each used so far.
 func (s *server) cpuTime() (used [3]time.Duration, err error) {
 	for i, pid := range s.pids {
-		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		if err != nil {
+		if used[i], err = harness.CPUTime(pid); err != nil {
 			return used, err
-		}
-		// User and system time are the 12th and 13th fields after the name, in ticks of 10 ms.
-		fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-		for _, field := range fields[11:13] {
-			ticks, err := strconv.Atoi(field)
-			if err != nil {
-				return used, err
-			}
-			used[i] += time.Duration(ticks) * 10 * time.Millisecond
 		}
 	}
 	return used, nil
-}
-
-// peakMegabytes returns the most memory that a process has had resident since it started.
-func peakMegabytes(pid int) (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	if err != nil {
-		return 0, err
-	}
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	var kibibytes float64
-	_, err = fmt.Sscan(peak, &kibibytes)
-	return kibibytes * 1024 / 1e6, err
 }
 
 // clickBytes returns the size of the click collections' files, with their indexes and their free space.

@@ -22,6 +22,8 @@ type process struct {
 	settings           []string
 
 	running *child.Process
+	// pid is that of the latest run, for a watcher that outlasts it.
+	pid atomic.Int64
 	// inService is what the load balancer believes.
 	inService atomic.Bool
 	// served counts the redirects that came from this run of the program.
@@ -34,6 +36,9 @@ func (p *process) launch(ctx context.Context, settings ...string) (err error) {
 	p.running, err = child.Start(ctx, child.Spec{
 		Name: p.name, Dir: p.dir, Path: "env", Args: slices.Concat(p.settings, settings, []string{p.program}),
 	})
+	if err == nil {
+		p.pid.Store(int64(p.running.PID()))
+	}
 	return err
 }
 

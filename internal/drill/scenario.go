@@ -33,6 +33,9 @@ var scenarios = []scenario{
 	{name: "rolling-restart", title: "Rolling restart", script: rollingRestart},
 	{name: "backup", title: "Backup under load, restored", script: backupRestored, short: true},
 	{name: "privacy", title: "Search for visitors' addresses", script: searchStores, short: true},
+
+	{name: "introspection", title: "Aliased introspection with no key, 50 at once", script: overloaded(introspectionFlood)},
+
 	{name: "primary-lost", title: "Primary of three killed", topology: replicated, script: primaryLost},
 	{name: "sentinel-failover", title: "Sentinel's master killed", topology: watched, script: sentinelFailover},
 	{name: "sharded", title: "Two shards, and one killed", topology: sharded, script: shardLost},

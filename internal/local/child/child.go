@@ -106,6 +106,9 @@ func (p *Process) Exited() <-chan struct{} { return p.exited }
 // Signal sends sig to the server alone.
 func (p *Process) Signal(sig os.Signal) error { return p.cmd.Process.Signal(sig) }
 
+// PID returns the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Stop asks the server to stop and waits for it. One that takes over a minute is killed, and
 // that is an error.
 func (p *Process) Stop() error {
