@@ -5,6 +5,7 @@ schema: [schema.graphqls]
 exec:
   package: generated
   filename: graph/generated/exec.go
+  worker_limit: 4 # Without it each item of each list has a goroutine at once.
 model:
   package: generated
   filename: graph/generated/models.go

@@ -2,6 +2,11 @@ package graph
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
+	"iter"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +15,8 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/graph/scalar"
+	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/analytics"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
@@ -86,11 +93,23 @@ func price(field *ast.Field, name string) int {
 	}
 }
 
+// workOf returns the kind of turn that a field waits for, if it calls a store.
+func workOf(field *ast.Field, caller access.Caller) (work admission.Work, calls bool) {
+	name := field.ObjectDefinition.Name + "." + field.Name
+	cost := price(field, name)
+	large := cost >= 500 || name == "Link.stats" || field.Arguments.ForName("inputs") != nil || field.Arguments.ForName("ids") != nil
+	// A stranger reads and writes nothing large, and must not hold the turns for that while a password is hashed.
+	if large && caller.ID != "" {
+		return admission.LargeCall, true
+	}
+	return admission.SmallCall, cost > 1
+}
+
 // pricePerInput is what each item of a bulk mutation costs.
 const pricePerInput = 10
 
 // usualLengths prices the long lists that no argument sizes.
-var usualLengths = map[string]int{"__Schema.types": 40, "__Type.fields": 5, "Query.utmTemplates": 20}
+var usualLengths = map[string]int{"Query.utmTemplates": 20}
 
 var intervalLengths = map[generated.Interval]time.Duration{
 	generated.IntervalMinute: time.Minute,
@@ -100,15 +119,27 @@ var intervalLengths = map[generated.Interval]time.Duration{
 	generated.IntervalMonth:  30 * 24 * time.Hour,
 }
 
-// checkCost refuses an operation that is too costly, before any of it runs.
-func checkCost(operation *graphql.OperationContext, now time.Time) *fault.Error {
-	m := meter{variables: operation.Variables, now: now}
+const (
+	// A parsed query takes up to so many times the size of its text, and so much at the limit of tokens.
+	queryFactor, maxQueryBytes = 60, 4 << 20
+	// argumentBytes is the memory of one value in an argument, beside its text.
+	argumentBytes = 128
+)
+
+// checkCost refuses an operation that is too costly, or whose arguments are too large, before any of it runs.
+func (h *handler) checkCost(ctx context.Context, operation *graphql.OperationContext) error {
+	if err := admission.Keep(ctx, min(queryFactor*len(operation.RawQuery), maxQueryBytes)); err != nil {
+		return err
+	}
+	m := meter{schema: h.schema, variables: operation.Variables, now: h.now(), keep: func(bytes int) error { return admission.Keep(ctx, bytes) }}
 	return m.add(operation.Operation.SelectionSet, place{times: 1})
 }
 
 type meter struct {
+	schema    *ast.Schema
 	variables map[string]any
 	now       time.Time
+	keep      func(bytes int) error
 	spent     int
 }
 
@@ -118,11 +149,13 @@ type place struct {
 	times int
 	// parent holds the arguments of the field above, which size a page or a timeline.
 	parent map[string]any
+	// described has the parts of the schema that lie here, in an answer to introspection.
+	described []any
 }
 
-func (m *meter) add(selections ast.SelectionSet, at place) *fault.Error {
+func (m *meter) add(selections ast.SelectionSet, at place) error {
 	for _, selection := range selections {
-		var refused *fault.Error
+		var refused error
 		switch selection := selection.(type) {
 		case *ast.Field:
 			refused = m.addField(selection, at)
@@ -138,13 +171,48 @@ func (m *meter) add(selections ast.SelectionSet, at place) *fault.Error {
 	return nil
 }
 
-func (m *meter) addField(field *ast.Field, at place) *fault.Error {
+func (m *meter) addField(field *ast.Field, at place) error {
 	name := field.ObjectDefinition.Name + "." + field.Name
 	args := field.ArgumentMap(m.variables)
 	if m.spent += at.times * (price(field, name) + pricePerInput*inputCount(args)); m.spent > maxCost {
 		return errTooCostly
 	}
-	return m.add(field.SelectionSet, place{at.times * m.length(name, args, at.parent), args})
+	if err := m.keep(at.times * argumentSize(args)); err != nil || len(field.SelectionSet) == 0 {
+		return err
+	}
+	if !strings.HasPrefix(field.Definition.Type.Name(), "__") {
+		return m.add(field.SelectionSet, place{times: at.times * m.length(name, args, at.parent), parent: args})
+	}
+	described := describedBy(m.schema, field.Name, args, at.described)
+	if len(described) == 0 {
+		return nil
+	}
+	return m.add(field.SelectionSet, place{times: len(described), described: described})
+}
+
+// argumentSize returns the memory of a value once it is converted, which happens anew for each use of
+// a variable. It stops counting at a size that no request may have.
+func argumentSize(value any) (size int) {
+	const enough = 1 << 30
+	var inner iter.Seq[any]
+	switch value := value.(type) {
+	case string:
+		return len(value)
+	case json.Number:
+		return len(value)
+	case []any:
+		inner = slices.Values(value)
+	case map[string]any:
+		inner = maps.Values(value)
+	default:
+		return 0
+	}
+	for item := range inner {
+		if size += argumentBytes + argumentSize(item); size > enough {
+			break
+		}
+	}
+	return size
 }
 
 // length returns how many items a field may hold. A size past its own limit is priced at that

@@ -19,6 +19,9 @@ import (
 
 // present turns whatever failed in a field into a top-level error that the caller may read.
 func present(ctx context.Context, err error) *gqlerror.Error {
+	if e := requestOf(ctx).execution; e != nil && !e.wantsError() {
+		return nil
+	}
 	original := graphql.DefaultErrorPresenter(ctx, err)
 	shown := &gqlerror.Error{Path: original.Path, Locations: original.Locations}
 	if fault.CodeOf(err) == fault.Internal && inArguments(ctx) && !errors.Is(err, errPanic) {

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
 	"github.com/99designs/gqlgen/graphql/handler/lru"
@@ -42,12 +41,6 @@ import (
 	"hopline/internal/user"
 	"hopline/internal/visitor"
 	"hopline/internal/webhook"
-)
-
-const (
-	// Anyone can fill the caches of parsed and of persisted queries, so both are bounded in bytes.
-	keptQueries  = 500
-	maxKeptQuery = 8 << 10
 )
 
 // Options are what the API depends on. All but QRLogo, ReaderPatience and OnOutcome are required.
@@ -83,8 +76,9 @@ type Options struct {
 }
 
 type handler struct {
+	schema   *ast.Schema
 	executor *executor.Executor
-	parsed   *lru.LRU[*ast.QueryDocument]
+	parsed   parsedQueries
 	gate     *gate.Gate
 	live     *live.Hub
 	// origin is that of the base URL.
@@ -109,9 +103,11 @@ func New(opts Options) (http.Handler, error) {
 		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live,
 		proxies: opts.Proxies, agents: opts.Agents, locate: opts.Locate, qrLogo: opts.QRLogo,
 	}
+	schema := withoutDefer()
 	h := &handler{
-		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: withoutDefer(), Resolvers: resolvers})),
-		parsed:   lru.New[*ast.QueryDocument](keptQueries),
+		schema:   schema,
+		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: schema, Resolvers: resolvers})),
+		parsed:   newParsedQueries(),
 		gate:     opts.Gate,
 		live:     opts.Live,
 		origin:   cookie.origin,
@@ -122,7 +118,7 @@ func New(opts Options) (http.Handler, error) {
 	}
 	h.executor.Use(extension.Introspection{})
 	h.executor.Use(extension.AutomaticPersistedQuery{Cache: persistedQueries{lru.New[string](keptQueries)}})
-	h.executor.SetQueryCache(parsedQueries{h.parsed})
+	h.executor.SetQueryCache(h.parsed)
 	h.executor.SetErrorPresenter(present)
 	h.executor.SetRecoverFunc(recovered)
 	h.executor.SetDefaultRulesFn(func() *rules.Rules {
@@ -160,7 +156,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	streams := accepted[eventStream] > 0 && (isSubscription(operation) || accepted[plainJSON]+accepted[graphQLJSON] == 0)
 	switch {
 	case problems != nil && streams:
-		h.serveEvents(w, r, func(context.Context) results { return oneResult(&graphql.Response{Errors: problems}) })
+		h.serveEvents(w, r, func(context.Context) results { return oneResult(failed(problems)) })
 	case problems != nil:
 		writeInvalid(w, r, problems)
 	case r.Method != http.MethodPost && operation.Operation.Operation == ast.Mutation:
@@ -182,24 +178,4 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func Unavailable(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Retry-After", "2")
 	writeRefusal(w, r, &gate.Refusal{Status: http.StatusServiceUnavailable, Cause: gate.ErrUnavailable})
-}
-
-// parsedQueries passes over long queries. They hold their inputs inline, so they never come again.
-type parsedQueries struct {
-	*lru.LRU[*ast.QueryDocument]
-}
-
-func (c parsedQueries) Add(ctx context.Context, query string, parsed *ast.QueryDocument) {
-	if len(query) <= maxKeptQuery {
-		c.LRU.Add(ctx, query, parsed)
-	}
-}
-
-// persistedQueries passes over long queries too, whose client then goes on sending them in full.
-type persistedQueries struct{ *lru.LRU[string] }
-
-func (c persistedQueries) Add(ctx context.Context, hash, query string) {
-	if len(query) <= maxKeptQuery {
-		c.LRU.Add(ctx, hash, query)
-	}
 }

@@ -32,6 +32,24 @@ func TestLimits(t *testing.T) {
 		assert.Contains(t, shared.in(t).data(introspection.Query, nil), `"CreateLinkInput"`)
 	})
 
+	t.Run("introspection costs what it holds", func(t *testing.T) {
+		described := func(typeName string) string {
+			return "{" + numbered(`a%d: __type(name: "`+typeName+`") { fields { ...F } }`, 100) + "} fragment F on __Field {" + numbered("a%d: description", 198) + "}"
+		}
+		shared.in(t).as("").ask(described("Mutation"), nil).fails(t, "TOO_COMPLEX", "costs more")
+		assert.Empty(t, shared.in(t).ask(described("Quota"), nil).Errors)
+		shared.in(t).ask("{ __schema { types { fields { type { fields {"+numbered("a%d: name", 500)+"} } } } } }", nil).fails(t, "TOO_COMPLEX", "costs more")
+	})
+
+	t.Run("a variable counts each time that it is used", func(t *testing.T) {
+		query := "mutation($m: JSON) { createLinks(inputs: [" + numbered(`{url: "https://example.com/%d", metadata: $m}`, 1000) + "]) { __typename } }"
+		shared.in(t).ask(query, vars{"m": strings.Repeat("a", 100_000)}).fails(t, "TOO_COMPLEX", "96 MB of memory")
+	})
+
+	t.Run("an answer has 100 errors at most", func(t *testing.T) {
+		assert.Len(t, shared.in(t).ask("{"+numbered("a%d: link { id }", 200)+"}", nil).Errors, 100)
+	})
+
 	t.Run("a full page with 30-day timelines passes", func(t *testing.T) {
 		var got struct {
 			Links struct {
@@ -84,6 +102,7 @@ func TestLimits(t *testing.T) {
 			"{" + numbered("a%d: members(first: 100) { nodes { userId email name role joinedAt } }", 100) + "}": "costs more",
 			"{" + numbered("a%d: challenge", 51) + "}":                                                          "costs more",
 			strings.Repeat("{a", 3000) + strings.Repeat("}", 3000):                                              "15 levels",
+			"{ " + strings.Repeat("a", 256) + ": __typename }":                                                  "255 characters",
 			"{ ...a } fragment a on Query { ...a }":                                                             "spreads itself",
 		} {
 			shared.in(t).ask(query, nil).fails(t, "TOO_COMPLEX", cause)

@@ -23,7 +23,7 @@ const (
 )
 
 // observed runs an operation in a span of its own, and counts its outcome.
-func (h *handler) observed(ctx context.Context, operation *graphql.OperationContext, run func(context.Context) *graphql.Response) *graphql.Response {
+func (h *handler) observed(ctx context.Context, operation *graphql.OperationContext, run func(context.Context) *result) *result {
 	within, step := span.Start(ctx, string(operation.Operation.Operation))
 	defer step.End(nil)
 	if step.Recording() {
@@ -58,7 +58,7 @@ func describeOperation(step span.Span, operation *graphql.OperationContext) {
 	step.Set("graphql.operation.name", name[:min(len(name), longestName)])
 }
 
-func failureOf(response *graphql.Response) fault.Code {
+func failureOf(response *result) fault.Code {
 	if response == nil {
 		return fault.Unavailable
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"hopline/internal/admission"
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/gate"
@@ -27,6 +28,11 @@ func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (_ *gr
 			h.count(OutcomeRefused)
 		}
 	}()
+	done, err := admission.Turn(ctx, admission.Compute)
+	if err != nil {
+		return nil, errorList(ctx, err)
+	}
+	defer done()
 	// A persisted query is stored after this check, so its hash alone needs none.
 	if _, known := h.parsed.Get(ctx, params.Query); !known {
 		if tooLarge := checkShape(params.Query); tooLarge != nil {
@@ -46,8 +52,8 @@ func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (_ *gr
 		}
 		return nil, problems
 	}
-	if tooMuch := checkCost(operation, h.now()); tooMuch != nil {
-		return nil, errorList(ctx, tooMuch)
+	if err := h.checkCost(ctx, operation); err != nil {
+		return nil, errorList(ctx, err)
 	}
 	// The validator passes one field under two aliases.
 	if isSubscription(operation) && len(graphql.CollectFields(operation, operation.Operation.SelectionSet, []string{"Subscription"})) != 1 {
@@ -61,21 +67,20 @@ func isSubscription(operation *graphql.OperationContext) bool {
 }
 
 // answer runs a query or a mutation. It gives nil if the context had ended.
-func (h *handler) answer(ctx context.Context, operation *graphql.OperationContext) *graphql.Response {
-	return h.observed(ctx, operation, func(ctx context.Context) *graphql.Response {
+func (h *handler) answer(ctx context.Context, operation *graphql.OperationContext) *result {
+	return h.observed(ctx, operation, func(ctx context.Context) *result {
 		ctx, cancel := context.WithTimeout(ctx, database.Patience)
 		defer cancel()
-		respond, ctx := h.executor.DispatchOperation(ctx, operation)
-		return respond(ctx)
+		return h.execute(ctx, operation)
 	})
 }
 
 // results passes an operation's results to send until there are no more or that fails.
 // A result with no data is the last, and says why.
-type results func(send func(*graphql.Response) error)
+type results func(send func(*result) error)
 
-func oneResult(response *graphql.Response) results {
-	return func(send func(*graphql.Response) error) { _ = send(response) }
+func oneResult(response *result) results {
+	return func(send func(*result) error) { _ = send(response) }
 }
 
 // start runs an operation for a transport that streams. A subscription is live when it returns,
@@ -85,20 +90,21 @@ func (h *handler) start(ctx context.Context, operation *graphql.OperationContext
 		if response := h.answer(ctx, operation); response != nil {
 			return oneResult(response)
 		}
-		return oneResult(&graphql.Response{Errors: errorList(ctx, gate.ErrUnavailable)})
+		return oneResult(failed(errorList(ctx, gate.ErrUnavailable)))
 	}
 	ctx, end := context.WithCancelCause(span.Leave(ctx))
 	requestOf(ctx).end = end
 	next, ctx := h.executor.DispatchOperation(ctx, operation)
-	return func(send func(*graphql.Response) error) {
+	admission.Stream(ctx)
+	return func(send func(*result) error) {
 		defer end(nil)
 		for response := next(ctx); response != nil; response = next(ctx) {
-			if send(response) != nil || response.Data == nil {
+			if send(&result{Response: response}) != nil || response.Data == nil {
 				return
 			}
 		}
 		if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, context.Canceled) {
-			_ = send(&graphql.Response{Errors: errorList(ctx, cause)})
+			_ = send(failed(errorList(ctx, cause)))
 		}
 	}
 }

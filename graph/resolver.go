@@ -82,6 +82,8 @@ type request struct {
 	response http.ResponseWriter
 	// end stops a subscription, whose last result then gives the cause.
 	end context.CancelCauseFunc
+	// execution is nil for a subscription.
+	execution *execution
 	// points counts the timeline points given so far.
 	points atomic.Int64
 }

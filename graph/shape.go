@@ -12,6 +12,8 @@ import (
 const (
 	maxTokens = 15_000
 	maxDepth  = 15
+	// maxName bounds the paths in errors, and the search for a name that a wrong one resembles.
+	maxName = 255
 	// maxRepeats keeps validation quick. It compares every pair of selections that land in one
 	// place of the answer, so one field repeated up to the token limit would take it 45 seconds.
 	maxRepeats = 100
@@ -19,6 +21,7 @@ const (
 
 var (
 	errTooManyTokens = fault.New(fault.TooComplex, "The query has more than 15,000 tokens. Pass long inputs as variables.")
+	errLongName      = fault.New(fault.TooComplex, "A field or alias in the query has a name of more than %d characters.", maxName)
 	errTooDeep       = fault.New(fault.TooComplex, "The query is more than %d levels deep.", maxDepth)
 	errTooRepetitive = fault.New(fault.TooComplex, "The query puts one field, or fragments, in the same place more than %d times. Check that no fragment spreads itself.", maxRepeats)
 )
@@ -83,6 +86,9 @@ func (s *surveyor) survey(selections ast.SelectionSet, at *spot, depth int) *fau
 		var inner ast.SelectionSet
 		switch selection := selection.(type) {
 		case *ast.Field:
+			if max(len(selection.Alias), len(selection.Name)) > maxName {
+				return errLongName
+			}
 			next, nextDepth, inner = at.child(selection.Alias), depth+1, selection.SelectionSet
 			next.fields++
 		case *ast.InlineFragment:

@@ -1,9 +1,12 @@
 package graph
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -14,6 +17,7 @@ import (
 	"github.com/coder/websocket"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 )
@@ -67,6 +71,7 @@ func (h *handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered.
 	}
 	conn.SetReadLimit(maxMessage)
+	admission.Stream(r.Context())
 	s := &socket{handler: h, conn: conn, request: r.Clone(access.With(r.Context(), access.Caller{}))}
 	s.close(s.serve())
 }
@@ -94,6 +99,13 @@ func (s *socket) serve() error {
 		return err
 	}
 	defer leave()
+	// The handshake may have had no credential, and then nothing has protected the connection yet.
+	ctx, release, refused := s.gate.Reserve(ctx, 0)
+	if refused != nil {
+		return refused.Cause
+	}
+	defer release()
+	admission.Stream(ctx)
 	ctx, end := s.gate.Watch(s.request.WithContext(ctx))
 	s.request = s.request.WithContext(ctx)
 
@@ -176,11 +188,31 @@ func (s *socket) receive() (next message, _ error) {
 	return next, nil
 }
 
-// send drops the connection of a reader who takes nothing.
 func (s *socket) send(m message) error {
+	return s.write(func(ctx context.Context) error { return s.conn.Write(ctx, websocket.MessageText, encode(m)) })
+}
+
+// sendResult is [socket.send] for a message that may be too large to hold.
+func (s *socket) sendResult(id string, payload *result) error {
+	return s.write(func(ctx context.Context) error {
+		w, err := s.conn.Writer(ctx, websocket.MessageText)
+		if err != nil {
+			return err
+		}
+		// The buffer makes one frame of a small message, and keeps the first error for Flush to return.
+		out := bufio.NewWriter(w)
+		_, _ = fmt.Fprintf(out, `{"type":"next","id":%s,"payload":`, bytes.TrimSpace(encode(id)))
+		payload.writeTo(out)
+		_ = out.WriteByte('}')
+		return errors.Join(out.Flush(), w.Close())
+	})
+}
+
+// write drops the connection of a reader who takes nothing.
+func (s *socket) write(message func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), s.patience)
 	defer cancel()
-	if s.conn.Write(ctx, websocket.MessageText, encode(m)) != nil {
+	if message(ctx) != nil {
 		_ = s.conn.CloseNow()
 		return context.Canceled
 	}

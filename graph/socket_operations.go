@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/coder/websocket"
@@ -42,15 +43,21 @@ func (s *socket) subscribe(m message) error {
 	ctx, refused := s.gate.Admit(s.request)
 	if refused != nil && refused.Cause.Code != fault.RateLimited {
 		return refused.Cause
-	} else if refused != nil {
+	}
+	var end func()
+	if refused == nil {
+		ctx, end, refused = s.gate.Reserve(ctx, len(m.Payload))
+	}
+	if refused != nil {
 		return s.send(message{Type: "error", ID: m.ID, Payload: encode(errorList(ctx, refused.Cause))})
 	}
+	ctx, cancel := context.WithCancel(withRequest(ctx, nil, s.request))
+	stop := context.CancelFunc(sync.OnceFunc(func() { cancel(); end() }))
 	operation, problems := s.prepare(ctx, &params)
 	if problems != nil {
+		stop()
 		return s.send(message{Type: "error", ID: m.ID, Payload: encode(problems)})
 	}
-
-	ctx, stop := context.WithCancel(withRequest(ctx, nil, s.request))
 	s.running.Store(m.ID, &stop)
 	stream := s.start(ctx, operation)
 	if isSubscription(operation) {
@@ -65,7 +72,7 @@ func (s *socket) subscribe(m message) error {
 func (s *socket) relay(ctx context.Context, id string, stop *context.CancelFunc, stream results) {
 	defer (*stop)()
 	last := message{Type: "complete", ID: id}
-	stream(func(response *graphql.Response) error {
+	stream(func(response *result) error {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -73,7 +80,7 @@ func (s *socket) relay(ctx context.Context, id string, stop *context.CancelFunc,
 			last.Type, last.Payload = "error", encode(response.Errors)
 			return nil
 		default:
-			return s.send(message{Type: "next", ID: id, Payload: encode(resultBody(response))})
+			return s.sendResult(id, response)
 		}
 	})
 	// The client may use the id again once it hears of the end. When the whole socket closes it

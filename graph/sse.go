@@ -2,11 +2,10 @@ package graph
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"sync"
 	"time"
-
-	"github.com/99designs/gqlgen/graphql"
 
 	"hopline/internal/database"
 )
@@ -36,33 +35,35 @@ func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func
 	// A writer that has no deadlines needs none lifted.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
 	out := &events{w: w, patience: h.patience}
-	if out.write(":\n\n") != nil {
+	if out.write(":\n", nil) != nil {
 		return
 	}
 
 	var beating sync.WaitGroup
 	beating.Go(func() {
-		keepAlive(ctx, func() error { return out.write(":\n\n") })
+		keepAlive(ctx, func() error { return out.write(":\n", nil) })
 		end(nil)
 	})
-	stream(func(response *graphql.Response) error {
-		return out.write("event: next\ndata: " + string(encode(resultBody(response))) + "\n")
-	})
+	stream(func(response *result) error { return out.write("event: next\ndata: ", response) })
 	end(nil)
 	beating.Wait()
-	_ = out.write("event: complete\ndata:\n\n")
+	_ = out.write("event: complete\ndata:\n", nil)
 }
 
-// write gives up on a reader who takes nothing. The deadline is lifted between writes, since
+// write sends the start of an event, its data unless that is nil, and the empty line that ends it.
+// It gives up on a reader who takes nothing. The deadline is lifted between writes, since
 // HTTP/2 would end an idle stream at it.
-func (e *events) write(text string) error {
+func (e *events) write(start string, data *result) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	control := http.NewResponseController(e.w)
 	_ = control.SetWriteDeadline(time.Now().Add(e.patience))
-	if _, err := e.w.Write([]byte(text)); err != nil {
-		return err
+	// A failed write fails the flush too.
+	_, _ = io.WriteString(e.w, start)
+	if data != nil {
+		data.writeTo(e.w)
 	}
+	_, _ = io.WriteString(e.w, "\n")
 	if err := control.Flush(); err != nil {
 		return err
 	}

@@ -161,7 +161,7 @@ func TestAReaderWhoTakesNothingIsDropped(t *testing.T) {
 	}))
 
 	// These are 60 MB for each reader, which is more than the kernel holds.
-	heavy := `subscription { clicks { ` + strings.Repeat("x", 60_000) + `: cursor } }`
+	heavy := `subscription { clicks { ` + numbered(strings.Repeat("x", 240)+"%d: cursor", 240) + `} }`
 	a.eventsAt(address, heavy)
 	ws := a.dial(address, nil)
 	ws.initialise(vars{"X-API-Key": key})

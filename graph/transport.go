@@ -122,7 +122,7 @@ func writeRefusal(w http.ResponseWriter, r *http.Request, refusal *gate.Refusal)
 	if refusal.Status == http.StatusMethodNotAllowed {
 		w.Header().Set("Allow", "GET, POST")
 	}
-	writeResponse(w, r, refusal.Status, &graphql.Response{Errors: errorList(r.Context(), refusal.Cause)})
+	writeResponse(w, r, refusal.Status, failed(errorList(r.Context(), refusal.Cause)))
 }
 
 // writeInvalid answers an operation that cannot run.
@@ -135,10 +135,10 @@ func writeInvalid(w http.ResponseWriter, r *http.Request, problems gqlerror.List
 		// It is a step of the protocol, which some clients give up after a 400.
 		status = http.StatusOK
 	}
-	writeResponse(w, r, status, &graphql.Response{Errors: problems})
+	writeResponse(w, r, status, failed(problems))
 }
 
-func writeResponse(w http.ResponseWriter, r *http.Request, status int, response *graphql.Response) {
+func writeResponse(w http.ResponseWriter, r *http.Request, status int, response *result) {
 	mediaType := plainJSON
 	if acceptsGraphQLJSON(r) {
 		mediaType = graphQLJSON
@@ -147,24 +147,5 @@ func writeResponse(w http.ResponseWriter, r *http.Request, status int, response 
 	w.Header().Set("Cache-Control", "private, no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
-	// A failed write means that the caller has gone.
-	_, _ = w.Write(encode(resultBody(response)))
-}
-
-// resultBody leaves out `data` when nothing ran.
-func resultBody(response *graphql.Response) any {
-	return struct {
-		Errors gqlerror.List   `json:"errors,omitempty"`
-		Data   json.RawMessage `json:"data,omitempty"`
-	}{response.Errors, response.Data}
-}
-
-// encode returns one line of JSON, with its line break.
-func encode(value any) []byte {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	// A URL should read in a terminal as it was given, without \u0026 for each "&".
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Results and errors hold nothing that JSON cannot.
-	return text.Bytes()
+	response.writeTo(w)
 }

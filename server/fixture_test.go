@@ -76,7 +76,7 @@ func (in *installation) options(program config.Program, flags []string) (app.Opt
 	out := newOutput(in.t)
 	return app.Options{
 		Config: cfg, Out: out, Logger: slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: cfg.LogLevel})), Now: in.now,
-		PasswordCost: password.Cheap, ChallengeEffort: captcha.TestEffort,
+		PasswordCost: password.Cheap, ChallengeEffort: captcha.TestEffort, AdmissionWait: time.Minute,
 	}, out
 }
 

@@ -38706,7 +38706,7 @@ func (ec *executionContext) marshalNAbuseReport2hoplineᚋgraphᚋgeneratedᚐAb
 }
 
 func (ec *executionContext) marshalNAbuseReport2ᚕhoplineᚋgraphᚋgeneratedᚐAbuseReportᚄ(ctx context.Context, sel ast.SelectionSet, v []AbuseReport) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAbuseReport2hoplineᚋgraphᚋgeneratedᚐAbuseReport(ctx, sel, v[i])
@@ -38734,7 +38734,7 @@ func (ec *executionContext) marshalNAbuseReportEdge2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNAbuseReportEdge2ᚕhoplineᚋgraphᚋgeneratedᚐAbuseReportEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []AbuseReportEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAbuseReportEdge2hoplineᚋgraphᚋgeneratedᚐAbuseReportEdge(ctx, sel, v[i])
@@ -38762,7 +38762,7 @@ func (ec *executionContext) marshalNApiKey2hoplineᚋgraphᚋgeneratedᚐAPIKey(
 }
 
 func (ec *executionContext) marshalNApiKey2ᚕhoplineᚋgraphᚋgeneratedᚐAPIKeyᚄ(ctx context.Context, sel ast.SelectionSet, v []APIKey) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNApiKey2hoplineᚋgraphᚋgeneratedᚐAPIKey(ctx, sel, v[i])
@@ -38790,7 +38790,7 @@ func (ec *executionContext) marshalNApiKeyEdge2hoplineᚋgraphᚋgeneratedᚐAPI
 }
 
 func (ec *executionContext) marshalNApiKeyEdge2ᚕhoplineᚋgraphᚋgeneratedᚐAPIKeyEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []APIKeyEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNApiKeyEdge2hoplineᚋgraphᚋgeneratedᚐAPIKeyEdge(ctx, sel, v[i])
@@ -38810,7 +38810,7 @@ func (ec *executionContext) marshalNAuditEntry2hoplineᚋgraphᚋgeneratedᚐAud
 }
 
 func (ec *executionContext) marshalNAuditEntry2ᚕhoplineᚋgraphᚋgeneratedᚐAuditEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []AuditEntry) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAuditEntry2hoplineᚋgraphᚋgeneratedᚐAuditEntry(ctx, sel, v[i])
@@ -38838,7 +38838,7 @@ func (ec *executionContext) marshalNAuditEntryEdge2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNAuditEntryEdge2ᚕhoplineᚋgraphᚋgeneratedᚐAuditEntryEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []AuditEntryEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAuditEntryEdge2hoplineᚋgraphᚋgeneratedᚐAuditEntryEdge(ctx, sel, v[i])
@@ -38858,7 +38858,7 @@ func (ec *executionContext) marshalNBlock2hoplineᚋgraphᚋgeneratedᚐBlock(ct
 }
 
 func (ec *executionContext) marshalNBlock2ᚕhoplineᚋgraphᚋgeneratedᚐBlockᚄ(ctx context.Context, sel ast.SelectionSet, v []Block) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNBlock2hoplineᚋgraphᚋgeneratedᚐBlock(ctx, sel, v[i])
@@ -38902,7 +38902,7 @@ func (ec *executionContext) marshalNBundle2hoplineᚋgraphᚋgeneratedᚐBundle(
 }
 
 func (ec *executionContext) marshalNBundle2ᚕhoplineᚋgraphᚋgeneratedᚐBundleᚄ(ctx context.Context, sel ast.SelectionSet, v []Bundle) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNBundle2hoplineᚋgraphᚋgeneratedᚐBundle(ctx, sel, v[i])
@@ -38930,7 +38930,7 @@ func (ec *executionContext) marshalNBundleEdge2hoplineᚋgraphᚋgeneratedᚐBun
 }
 
 func (ec *executionContext) marshalNBundleEdge2ᚕhoplineᚋgraphᚋgeneratedᚐBundleEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []BundleEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNBundleEdge2hoplineᚋgraphᚋgeneratedᚐBundleEdge(ctx, sel, v[i])
@@ -38958,7 +38958,7 @@ func (ec *executionContext) marshalNClick2hoplineᚋgraphᚋgeneratedᚐClick(ct
 }
 
 func (ec *executionContext) marshalNClick2ᚕhoplineᚋgraphᚋgeneratedᚐClickᚄ(ctx context.Context, sel ast.SelectionSet, v []Click) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNClick2hoplineᚋgraphᚋgeneratedᚐClick(ctx, sel, v[i])
@@ -38986,7 +38986,7 @@ func (ec *executionContext) marshalNClickEdge2hoplineᚋgraphᚋgeneratedᚐClic
 }
 
 func (ec *executionContext) marshalNClickEdge2ᚕhoplineᚋgraphᚋgeneratedᚐClickEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []ClickEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNClickEdge2hoplineᚋgraphᚋgeneratedᚐClickEdge(ctx, sel, v[i])
@@ -39108,7 +39108,7 @@ func (ec *executionContext) marshalNDeletePayload2hoplineᚋgraphᚋgeneratedᚐ
 }
 
 func (ec *executionContext) marshalNDeletePayload2ᚕhoplineᚋgraphᚋgeneratedᚐDeletePayloadᚄ(ctx context.Context, sel ast.SelectionSet, v []DeletePayload) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDeletePayload2hoplineᚋgraphᚋgeneratedᚐDeletePayload(ctx, sel, v[i])
@@ -39144,7 +39144,7 @@ func (ec *executionContext) marshalNDomain2hoplineᚋgraphᚋgeneratedᚐDomain(
 }
 
 func (ec *executionContext) marshalNDomain2ᚕhoplineᚋgraphᚋgeneratedᚐDomainᚄ(ctx context.Context, sel ast.SelectionSet, v []Domain) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDomain2hoplineᚋgraphᚋgeneratedᚐDomain(ctx, sel, v[i])
@@ -39172,7 +39172,7 @@ func (ec *executionContext) marshalNDomainEdge2hoplineᚋgraphᚋgeneratedᚐDom
 }
 
 func (ec *executionContext) marshalNDomainEdge2ᚕhoplineᚋgraphᚋgeneratedᚐDomainEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []DomainEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDomainEdge2hoplineᚋgraphᚋgeneratedᚐDomainEdge(ctx, sel, v[i])
@@ -39279,7 +39279,7 @@ func (ec *executionContext) marshalNImport2hoplineᚋgraphᚋgeneratedᚐImport(
 }
 
 func (ec *executionContext) marshalNImport2ᚕhoplineᚋgraphᚋgeneratedᚐImportᚄ(ctx context.Context, sel ast.SelectionSet, v []Import) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNImport2hoplineᚋgraphᚋgeneratedᚐImport(ctx, sel, v[i])
@@ -39307,7 +39307,7 @@ func (ec *executionContext) marshalNImportColumn2hoplineᚋgraphᚋgeneratedᚐI
 }
 
 func (ec *executionContext) marshalNImportColumn2ᚕhoplineᚋgraphᚋgeneratedᚐImportColumnᚄ(ctx context.Context, sel ast.SelectionSet, v []ImportColumn) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNImportColumn2hoplineᚋgraphᚋgeneratedᚐImportColumn(ctx, sel, v[i])
@@ -39350,7 +39350,7 @@ func (ec *executionContext) marshalNImportEdge2hoplineᚋgraphᚋgeneratedᚐImp
 }
 
 func (ec *executionContext) marshalNImportEdge2ᚕhoplineᚋgraphᚋgeneratedᚐImportEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []ImportEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNImportEdge2hoplineᚋgraphᚋgeneratedᚐImportEdge(ctx, sel, v[i])
@@ -39396,7 +39396,7 @@ func (ec *executionContext) marshalNImportProblem2hoplineᚋgraphᚋgeneratedᚐ
 }
 
 func (ec *executionContext) marshalNImportProblem2ᚕhoplineᚋgraphᚋgeneratedᚐImportProblemᚄ(ctx context.Context, sel ast.SelectionSet, v []ImportProblem) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNImportProblem2hoplineᚋgraphᚋgeneratedᚐImportProblem(ctx, sel, v[i])
@@ -39424,7 +39424,7 @@ func (ec *executionContext) marshalNImportProblemEdge2hoplineᚋgraphᚋgenerate
 }
 
 func (ec *executionContext) marshalNImportProblemEdge2ᚕhoplineᚋgraphᚋgeneratedᚐImportProblemEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []ImportProblemEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNImportProblemEdge2hoplineᚋgraphᚋgeneratedᚐImportProblemEdge(ctx, sel, v[i])
@@ -39486,7 +39486,7 @@ func (ec *executionContext) marshalNInvitation2hoplineᚋgraphᚋgeneratedᚐInv
 }
 
 func (ec *executionContext) marshalNInvitation2ᚕhoplineᚋgraphᚋgeneratedᚐInvitationᚄ(ctx context.Context, sel ast.SelectionSet, v []Invitation) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNInvitation2hoplineᚋgraphᚋgeneratedᚐInvitation(ctx, sel, v[i])
@@ -39514,7 +39514,7 @@ func (ec *executionContext) marshalNInvitationEdge2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNInvitationEdge2ᚕhoplineᚋgraphᚋgeneratedᚐInvitationEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []InvitationEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNInvitationEdge2hoplineᚋgraphᚋgeneratedᚐInvitationEdge(ctx, sel, v[i])
@@ -39552,7 +39552,7 @@ func (ec *executionContext) marshalNLink2hoplineᚋgraphᚋgeneratedᚐLink(ctx 
 }
 
 func (ec *executionContext) marshalNLink2ᚕhoplineᚋgraphᚋgeneratedᚐLinkᚄ(ctx context.Context, sel ast.SelectionSet, v []Link) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLink2hoplineᚋgraphᚋgeneratedᚐLink(ctx, sel, v[i])
@@ -39588,7 +39588,7 @@ func (ec *executionContext) marshalNLinkEdge2hoplineᚋgraphᚋgeneratedᚐLinkE
 }
 
 func (ec *executionContext) marshalNLinkEdge2ᚕhoplineᚋgraphᚋgeneratedᚐLinkEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []LinkEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLinkEdge2hoplineᚋgraphᚋgeneratedᚐLinkEdge(ctx, sel, v[i])
@@ -39628,7 +39628,7 @@ func (ec *executionContext) unmarshalNLinkEventKind2ᚕhoplineᚋgraphᚋgenerat
 }
 
 func (ec *executionContext) marshalNLinkEventKind2ᚕhoplineᚋgraphᚋgeneratedᚐLinkEventKindᚄ(ctx context.Context, sel ast.SelectionSet, v []LinkEventKind) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLinkEventKind2hoplineᚋgraphᚋgeneratedᚐLinkEventKind(ctx, sel, v[i])
@@ -39658,7 +39658,7 @@ func (ec *executionContext) marshalNLinkPayload2hoplineᚋgraphᚋgeneratedᚐLi
 }
 
 func (ec *executionContext) marshalNLinkPayload2ᚕhoplineᚋgraphᚋgeneratedᚐLinkPayloadᚄ(ctx context.Context, sel ast.SelectionSet, v []LinkPayload) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLinkPayload2hoplineᚋgraphᚋgeneratedᚐLinkPayload(ctx, sel, v[i])
@@ -39696,7 +39696,7 @@ func (ec *executionContext) marshalNLinkVersion2hoplineᚋgraphᚋgeneratedᚐLi
 }
 
 func (ec *executionContext) marshalNLinkVersion2ᚕhoplineᚋgraphᚋgeneratedᚐLinkVersionᚄ(ctx context.Context, sel ast.SelectionSet, v []LinkVersion) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLinkVersion2hoplineᚋgraphᚋgeneratedᚐLinkVersion(ctx, sel, v[i])
@@ -39724,7 +39724,7 @@ func (ec *executionContext) marshalNLinkVersionEdge2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNLinkVersionEdge2ᚕhoplineᚋgraphᚋgeneratedᚐLinkVersionEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []LinkVersionEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLinkVersionEdge2hoplineᚋgraphᚋgeneratedᚐLinkVersionEdge(ctx, sel, v[i])
@@ -39744,7 +39744,7 @@ func (ec *executionContext) marshalNListEntry2hoplineᚋgraphᚋgeneratedᚐList
 }
 
 func (ec *executionContext) marshalNListEntry2ᚕhoplineᚋgraphᚋgeneratedᚐListEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []ListEntry) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNListEntry2hoplineᚋgraphᚋgeneratedᚐListEntry(ctx, sel, v[i])
@@ -39772,7 +39772,7 @@ func (ec *executionContext) marshalNListEntryEdge2hoplineᚋgraphᚋgeneratedᚐ
 }
 
 func (ec *executionContext) marshalNListEntryEdge2ᚕhoplineᚋgraphᚋgeneratedᚐListEntryEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []ListEntryEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNListEntryEdge2hoplineᚋgraphᚋgeneratedᚐListEntryEdge(ctx, sel, v[i])
@@ -39814,7 +39814,7 @@ func (ec *executionContext) marshalNMember2hoplineᚋgraphᚋgeneratedᚐMember(
 }
 
 func (ec *executionContext) marshalNMember2ᚕhoplineᚋgraphᚋgeneratedᚐMemberᚄ(ctx context.Context, sel ast.SelectionSet, v []Member) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMember2hoplineᚋgraphᚋgeneratedᚐMember(ctx, sel, v[i])
@@ -39842,7 +39842,7 @@ func (ec *executionContext) marshalNMemberEdge2hoplineᚋgraphᚋgeneratedᚐMem
 }
 
 func (ec *executionContext) marshalNMemberEdge2ᚕhoplineᚋgraphᚋgeneratedᚐMemberEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []MemberEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMemberEdge2hoplineᚋgraphᚋgeneratedᚐMemberEdge(ctx, sel, v[i])
@@ -39870,7 +39870,7 @@ func (ec *executionContext) marshalNMembership2hoplineᚋgraphᚋgeneratedᚐMem
 }
 
 func (ec *executionContext) marshalNMembership2ᚕhoplineᚋgraphᚋgeneratedᚐMembershipᚄ(ctx context.Context, sel ast.SelectionSet, v []Membership) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMembership2hoplineᚋgraphᚋgeneratedᚐMembership(ctx, sel, v[i])
@@ -39898,7 +39898,7 @@ func (ec *executionContext) marshalNMembershipEdge2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNMembershipEdge2ᚕhoplineᚋgraphᚋgeneratedᚐMembershipEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []MembershipEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMembershipEdge2hoplineᚋgraphᚋgeneratedᚐMembershipEdge(ctx, sel, v[i])
@@ -39948,7 +39948,7 @@ func (ec *executionContext) marshalNQueryParameter2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNQueryParameter2ᚕhoplineᚋgraphᚋgeneratedᚐQueryParameterᚄ(ctx context.Context, sel ast.SelectionSet, v []QueryParameter) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNQueryParameter2hoplineᚋgraphᚋgeneratedᚐQueryParameter(ctx, sel, v[i])
@@ -39996,7 +39996,7 @@ func (ec *executionContext) marshalNReviewCase2hoplineᚋgraphᚋgeneratedᚐRev
 }
 
 func (ec *executionContext) marshalNReviewCase2ᚕhoplineᚋgraphᚋgeneratedᚐReviewCaseᚄ(ctx context.Context, sel ast.SelectionSet, v []ReviewCase) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNReviewCase2hoplineᚋgraphᚋgeneratedᚐReviewCase(ctx, sel, v[i])
@@ -40024,7 +40024,7 @@ func (ec *executionContext) marshalNReviewCaseEdge2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNReviewCaseEdge2ᚕhoplineᚋgraphᚋgeneratedᚐReviewCaseEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []ReviewCaseEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNReviewCaseEdge2hoplineᚋgraphᚋgeneratedᚐReviewCaseEdge(ctx, sel, v[i])
@@ -40044,7 +40044,7 @@ func (ec *executionContext) marshalNReviewGroup2hoplineᚋgraphᚋgeneratedᚐRe
 }
 
 func (ec *executionContext) marshalNReviewGroup2ᚕhoplineᚋgraphᚋgeneratedᚐReviewGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []ReviewGroup) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNReviewGroup2hoplineᚋgraphᚋgeneratedᚐReviewGroup(ctx, sel, v[i])
@@ -40072,7 +40072,7 @@ func (ec *executionContext) marshalNReviewGroupEdge2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNReviewGroupEdge2ᚕhoplineᚋgraphᚋgeneratedᚐReviewGroupEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []ReviewGroupEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNReviewGroupEdge2hoplineᚋgraphᚋgeneratedᚐReviewGroupEdge(ctx, sel, v[i])
@@ -40102,7 +40102,7 @@ func (ec *executionContext) marshalNRule2hoplineᚋgraphᚋgeneratedᚐRule(ctx 
 }
 
 func (ec *executionContext) marshalNRule2ᚕhoplineᚋgraphᚋgeneratedᚐRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []Rule) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRule2hoplineᚋgraphᚋgeneratedᚐRule(ctx, sel, v[i])
@@ -40147,7 +40147,7 @@ func (ec *executionContext) unmarshalNScope2ᚕhoplineᚋgraphᚋgeneratedᚐSco
 }
 
 func (ec *executionContext) marshalNScope2ᚕhoplineᚋgraphᚋgeneratedᚐScopeᚄ(ctx context.Context, sel ast.SelectionSet, v []Scope) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNScope2hoplineᚋgraphᚋgeneratedᚐScope(ctx, sel, v[i])
@@ -40185,7 +40185,7 @@ func (ec *executionContext) marshalNSlice2hoplineᚋgraphᚋgeneratedᚐSlice(ct
 }
 
 func (ec *executionContext) marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []Slice) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSlice2hoplineᚋgraphᚋgeneratedᚐSlice(ctx, sel, v[i])
@@ -40225,7 +40225,7 @@ func (ec *executionContext) unmarshalNSpamSignal2ᚕhoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNSpamSignal2ᚕhoplineᚋgraphᚋgeneratedᚐSpamSignalᚄ(ctx context.Context, sel ast.SelectionSet, v []SpamSignal) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSpamSignal2hoplineᚋgraphᚋgeneratedᚐSpamSignal(ctx, sel, v[i])
@@ -40322,7 +40322,7 @@ func (ec *executionContext) marshalNTag2hoplineᚋgraphᚋgeneratedᚐTag(ctx co
 }
 
 func (ec *executionContext) marshalNTag2ᚕhoplineᚋgraphᚋgeneratedᚐTagᚄ(ctx context.Context, sel ast.SelectionSet, v []Tag) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTag2hoplineᚋgraphᚋgeneratedᚐTag(ctx, sel, v[i])
@@ -40358,7 +40358,7 @@ func (ec *executionContext) marshalNTagEdge2hoplineᚋgraphᚋgeneratedᚐTagEdg
 }
 
 func (ec *executionContext) marshalNTagEdge2ᚕhoplineᚋgraphᚋgeneratedᚐTagEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []TagEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTagEdge2hoplineᚋgraphᚋgeneratedᚐTagEdge(ctx, sel, v[i])
@@ -40386,7 +40386,7 @@ func (ec *executionContext) marshalNTakedown2hoplineᚋgraphᚋgeneratedᚐTaked
 }
 
 func (ec *executionContext) marshalNTakedown2ᚕhoplineᚋgraphᚋgeneratedᚐTakedownᚄ(ctx context.Context, sel ast.SelectionSet, v []Takedown) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTakedown2hoplineᚋgraphᚋgeneratedᚐTakedown(ctx, sel, v[i])
@@ -40414,7 +40414,7 @@ func (ec *executionContext) marshalNTakedownEdge2hoplineᚋgraphᚋgeneratedᚐT
 }
 
 func (ec *executionContext) marshalNTakedownEdge2ᚕhoplineᚋgraphᚋgeneratedᚐTakedownEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []TakedownEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTakedownEdge2hoplineᚋgraphᚋgeneratedᚐTakedownEdge(ctx, sel, v[i])
@@ -40447,7 +40447,7 @@ func (ec *executionContext) marshalNTimelinePoint2hoplineᚋgraphᚋgeneratedᚐ
 }
 
 func (ec *executionContext) marshalNTimelinePoint2ᚕhoplineᚋgraphᚋgeneratedᚐTimelinePointᚄ(ctx context.Context, sel ast.SelectionSet, v []TimelinePoint) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTimelinePoint2hoplineᚋgraphᚋgeneratedᚐTimelinePoint(ctx, sel, v[i])
@@ -40467,7 +40467,7 @@ func (ec *executionContext) marshalNTopLink2hoplineᚋgraphᚋgeneratedᚐTopLin
 }
 
 func (ec *executionContext) marshalNTopLink2ᚕhoplineᚋgraphᚋgeneratedᚐTopLinkᚄ(ctx context.Context, sel ast.SelectionSet, v []TopLink) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTopLink2hoplineᚋgraphᚋgeneratedᚐTopLink(ctx, sel, v[i])
@@ -40487,7 +40487,7 @@ func (ec *executionContext) marshalNTrashedLink2hoplineᚋgraphᚋgeneratedᚐTr
 }
 
 func (ec *executionContext) marshalNTrashedLink2ᚕhoplineᚋgraphᚋgeneratedᚐTrashedLinkᚄ(ctx context.Context, sel ast.SelectionSet, v []TrashedLink) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTrashedLink2hoplineᚋgraphᚋgeneratedᚐTrashedLink(ctx, sel, v[i])
@@ -40523,7 +40523,7 @@ func (ec *executionContext) marshalNTrashedLinkEdge2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNTrashedLinkEdge2ᚕhoplineᚋgraphᚋgeneratedᚐTrashedLinkEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []TrashedLinkEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTrashedLinkEdge2hoplineᚋgraphᚋgeneratedᚐTrashedLinkEdge(ctx, sel, v[i])
@@ -40571,7 +40571,7 @@ func (ec *executionContext) marshalNUser2hoplineᚋgraphᚋgeneratedᚐUser(ctx 
 }
 
 func (ec *executionContext) marshalNUser2ᚕhoplineᚋgraphᚋgeneratedᚐUserᚄ(ctx context.Context, sel ast.SelectionSet, v []User) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNUser2hoplineᚋgraphᚋgeneratedᚐUser(ctx, sel, v[i])
@@ -40599,7 +40599,7 @@ func (ec *executionContext) marshalNUserEdge2hoplineᚋgraphᚋgeneratedᚐUserE
 }
 
 func (ec *executionContext) marshalNUserEdge2ᚕhoplineᚋgraphᚋgeneratedᚐUserEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []UserEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNUserEdge2hoplineᚋgraphᚋgeneratedᚐUserEdge(ctx, sel, v[i])
@@ -40619,7 +40619,7 @@ func (ec *executionContext) marshalNUserError2hoplineᚋgraphᚋgeneratedᚐUser
 }
 
 func (ec *executionContext) marshalNUserError2ᚕhoplineᚋgraphᚋgeneratedᚐUserErrorᚄ(ctx context.Context, sel ast.SelectionSet, v []UserError) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNUserError2hoplineᚋgraphᚋgeneratedᚐUserError(ctx, sel, v[i])
@@ -40682,7 +40682,7 @@ func (ec *executionContext) marshalNVariant2hoplineᚋgraphᚋgeneratedᚐVarian
 }
 
 func (ec *executionContext) marshalNVariant2ᚕhoplineᚋgraphᚋgeneratedᚐVariantᚄ(ctx context.Context, sel ast.SelectionSet, v []Variant) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNVariant2hoplineᚋgraphᚋgeneratedᚐVariant(ctx, sel, v[i])
@@ -40707,7 +40707,7 @@ func (ec *executionContext) marshalNWebhook2hoplineᚋgraphᚋgeneratedᚐWebhoo
 }
 
 func (ec *executionContext) marshalNWebhook2ᚕhoplineᚋgraphᚋgeneratedᚐWebhookᚄ(ctx context.Context, sel ast.SelectionSet, v []Webhook) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWebhook2hoplineᚋgraphᚋgeneratedᚐWebhook(ctx, sel, v[i])
@@ -40735,7 +40735,7 @@ func (ec *executionContext) marshalNWebhookAttempt2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNWebhookAttempt2ᚕhoplineᚋgraphᚋgeneratedᚐWebhookAttemptᚄ(ctx context.Context, sel ast.SelectionSet, v []WebhookAttempt) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWebhookAttempt2hoplineᚋgraphᚋgeneratedᚐWebhookAttempt(ctx, sel, v[i])
@@ -40755,7 +40755,7 @@ func (ec *executionContext) marshalNWebhookDelivery2hoplineᚋgraphᚋgenerated�
 }
 
 func (ec *executionContext) marshalNWebhookDelivery2ᚕhoplineᚋgraphᚋgeneratedᚐWebhookDeliveryᚄ(ctx context.Context, sel ast.SelectionSet, v []WebhookDelivery) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWebhookDelivery2hoplineᚋgraphᚋgeneratedᚐWebhookDelivery(ctx, sel, v[i])
@@ -40783,7 +40783,7 @@ func (ec *executionContext) marshalNWebhookDeliveryEdge2hoplineᚋgraphᚋgenera
 }
 
 func (ec *executionContext) marshalNWebhookDeliveryEdge2ᚕhoplineᚋgraphᚋgeneratedᚐWebhookDeliveryEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []WebhookDeliveryEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWebhookDeliveryEdge2hoplineᚋgraphᚋgeneratedᚐWebhookDeliveryEdge(ctx, sel, v[i])
@@ -40821,7 +40821,7 @@ func (ec *executionContext) marshalNWebhookEdge2hoplineᚋgraphᚋgeneratedᚐWe
 }
 
 func (ec *executionContext) marshalNWebhookEdge2ᚕhoplineᚋgraphᚋgeneratedᚐWebhookEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []WebhookEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWebhookEdge2hoplineᚋgraphᚋgeneratedᚐWebhookEdge(ctx, sel, v[i])
@@ -40861,7 +40861,7 @@ func (ec *executionContext) unmarshalNWebhookEvent2ᚕhoplineᚋgraphᚋgenerate
 }
 
 func (ec *executionContext) marshalNWebhookEvent2ᚕhoplineᚋgraphᚋgeneratedᚐWebhookEventᚄ(ctx context.Context, sel ast.SelectionSet, v []WebhookEvent) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWebhookEvent2hoplineᚋgraphᚋgeneratedᚐWebhookEvent(ctx, sel, v[i])
@@ -40897,7 +40897,7 @@ func (ec *executionContext) marshalNWorkspace2hoplineᚋgraphᚋgeneratedᚐWork
 }
 
 func (ec *executionContext) marshalNWorkspace2ᚕhoplineᚋgraphᚋgeneratedᚐWorkspaceᚄ(ctx context.Context, sel ast.SelectionSet, v []Workspace) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWorkspace2hoplineᚋgraphᚋgeneratedᚐWorkspace(ctx, sel, v[i])
@@ -40925,7 +40925,7 @@ func (ec *executionContext) marshalNWorkspaceEdge2hoplineᚋgraphᚋgeneratedᚐ
 }
 
 func (ec *executionContext) marshalNWorkspaceEdge2ᚕhoplineᚋgraphᚋgeneratedᚐWorkspaceEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []WorkspaceEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWorkspaceEdge2hoplineᚋgraphᚋgeneratedᚐWorkspaceEdge(ctx, sel, v[i])
@@ -40953,7 +40953,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
@@ -40997,7 +40997,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
@@ -41025,7 +41025,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -41053,7 +41053,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
@@ -41285,7 +41285,7 @@ func (ec *executionContext) marshalOFailedTask2ᚕhoplineᚋgraphᚋgeneratedᚐ
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFailedTask2hoplineᚋgraphᚋgeneratedᚐFailedTask(ctx, sel, v[i])
@@ -41535,7 +41535,7 @@ func (ec *executionContext) marshalOListSource2ᚕhoplineᚋgraphᚋgeneratedᚐ
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNListSource2hoplineᚋgraphᚋgeneratedᚐListSource(ctx, sel, v[i])
@@ -41598,7 +41598,7 @@ func (ec *executionContext) marshalOProviderBudget2ᚕhoplineᚋgraphᚋgenerate
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNProviderBudget2hoplineᚋgraphᚋgeneratedᚐProviderBudget(ctx, sel, v[i])
@@ -41634,7 +41634,7 @@ func (ec *executionContext) marshalOQueue2ᚕhoplineᚋgraphᚋgeneratedᚐQueue
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNQueue2hoplineᚋgraphᚋgeneratedᚐQueue(ctx, sel, v[i])
@@ -41653,7 +41653,7 @@ func (ec *executionContext) marshalOQueueWorker2ᚕhoplineᚋgraphᚋgenerated�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNQueueWorker2hoplineᚋgraphᚋgeneratedᚐQueueWorker(ctx, sel, v[i])
@@ -41886,7 +41886,7 @@ func (ec *executionContext) marshalOUtmTemplate2ᚕhoplineᚋgraphᚋgenerated�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNUtmTemplate2hoplineᚋgraphᚋgeneratedᚐUtmTemplate(ctx, sel, v[i])
@@ -42044,7 +42044,7 @@ func (ec *executionContext) marshalOWebhookEvent2ᚕhoplineᚋgraphᚋgenerated�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWebhookEvent2hoplineᚋgraphᚋgeneratedᚐWebhookEvent(ctx, sel, v[i])
@@ -42077,7 +42077,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
@@ -42096,7 +42096,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
@@ -42115,7 +42115,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -42134,7 +42134,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])

@@ -32,9 +32,10 @@ type Options struct {
 	Logger *slog.Logger
 	Now    func() time.Time
 
-	// Only tests lower these two, so they are not settings. A ChallengeEffort of zero is the standard one.
+	// Only tests change these, so they are not settings. Zero is the standard value of the last two.
 	PasswordCost    password.Cost
 	ChallengeEffort int
+	AdmissionWait   time.Duration
 
 	// tracer is off in a command that is neither a server nor a worker, and shortened is nil outside a server.
 	tracer    span.Tracer

@@ -50,6 +50,7 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 		Client:            client,
 		Limiter:           c.limiter,
 		RequestsPerMinute: c.Config.RequestRate,
+		Budget:            s.budget,
 		Origins:           c.Config.CORSOrigins,
 		Log:               c.Logger,
 	})

@@ -12,10 +12,15 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"hopline/internal/admission"
 )
 
 // drainTimeout outlasts the API's deadline, so a stop cuts off only a slow client or a file's transfer.
 const drainTimeout = 5 * time.Second
+
+// maxHeaders is what nginx lets through by default. It includes the URL.
+const maxHeaders = 32 << 10
 
 // listener is an HTTP server on an address that is already bound.
 type listener struct {
@@ -32,7 +37,7 @@ func listen(setting, addr string, handler http.Handler, logger *slog.Logger) (*l
 		return nil, fmt.Errorf("%s: %w", setting, err)
 	}
 	return &listener{lazyDeadlines{socket}, &http.Server{
-		Handler: handler,
+		Handler: handler, MaxHeaderBytes: maxHeaders,
 		// Uploads, exports and subscriptions move their own deadlines.
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
@@ -42,6 +47,9 @@ func listen(setting, addr string, handler http.Handler, logger *slog.Logger) (*l
 		ErrorLog:    log.New(anonymousLog{logger}, "", 0),
 	}}, nil
 }
+
+// limit has the listener's connections count among all. Call it before serve.
+func (l *listener) limit(all *admission.Connections) { l.socket = all.Limit(l.server, l.socket) }
 
 func (l *listener) addr() string { return l.socket.Addr().String() }
 

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"hopline/internal/admission"
 	"hopline/internal/click"
 	"hopline/internal/config"
 	"hopline/internal/link"
@@ -38,6 +39,7 @@ type Server struct {
 	metrics  *telemetry.Metrics
 	traces   *telemetry.Traces
 	traffic  traffic
+	budget   *admission.Budget
 	edges    atomic.Pointer[edges]
 	draining atomic.Bool
 }
@@ -50,6 +52,8 @@ func NewServer(opts Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{opts: opts, metrics: metrics}
+	s.budget = admission.New(admission.Options{Memory: int(opts.Config.APIMemory), Wait: opts.AdmissionWait})
+	metrics.Gauge("hopline_api_memory_bytes", "Memory that this server's API requests hold.", known(s.budget.Held))
 	s.edges.Store(starting)
 	if s.logo, err = openLogo(opts.Config.QRLogo); err != nil {
 		return nil, err
@@ -77,6 +81,10 @@ func (s *Server) bind() (err error) {
 	}
 	if s.public, err = listen("HOPLINE_ADDR", cfg.Addr, public, s.opts.Logger); err != nil {
 		return err
+	}
+	connections := admission.NewConnections(cfg.MaxConnections)
+	for _, l := range s.publicListeners() {
+		l.limit(connections)
 	}
 	ops := opsRoutes(s.ready, s.metrics)
 	ops.HandleFunc("GET /-/tls/ask", func(w http.ResponseWriter, r *http.Request) { s.edges.Load().ask(w, r) })

@@ -60,6 +60,9 @@ type Config struct {
 	// NotFoundRate is 404s a minute and ReportRate is reports an hour, for one client. Zero is no limit.
 	NotFoundRate int
 	ReportRate   int
+	// APIMemory is in bytes.
+	APIMemory      int64
+	MaxConnections int
 
 	DataDir string
 	// MongoURL and RedisURL are empty for a store that Hopline runs itself.

@@ -121,6 +121,14 @@ func table(c *Config) []section {
 				name: "REPORT_RATE", preset: "10", serverOnly: true, read: into(&c.ReportRate, count),
 				meaning: "Abuse reports an hour from one address. 0 is no limit.",
 			},
+			{
+				name: "API_MEMORY", preset: "128MB", serverOnly: true, read: into(&c.APIMemory, atLeast(size, 128<<20, "128MB")),
+				meaning: "The memory that a server's API requests may hold together. One caller gets three quarters of it at most.",
+			},
+			{
+				name: "MAX_CONNECTIONS", preset: "5000", serverOnly: true, read: into(&c.MaxConnections, atLeast(count, 2500, "2500")),
+				meaning: "The connections that a server keeps open. Past it, those that have waited longest for their client are closed.",
+			},
 		}},
 		{"Storage", []setting{
 			{

@@ -179,6 +179,17 @@ func count(text string) (int, error) {
 	return n, nil
 }
 
+// atLeast refuses what read gives below least, which is written as words.
+func atLeast[N int | int64](read func(string) (N, error), least N, words string) func(string) (N, error) {
+	return func(text string) (N, error) {
+		n, err := read(text)
+		if err == nil && n < least {
+			return 0, fmt.Errorf("write %s or more", words)
+		}
+		return n, err
+	}
+}
+
 func oneOf(choices ...string) func(string) (string, error) {
 	return func(text string) (string, error) {
 		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) })

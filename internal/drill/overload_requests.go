@@ -2,7 +2,16 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
+	"time"
+
+	"hopline/internal/harness"
 )
 
 // aliased returns a selection so many times, each under a name of its own.
@@ -18,4 +27,109 @@ func introspectionFlood(d *drill, server *process) {
 	query := "{" + aliased(100, `__type(name:"Mutation"){fields{...F}}`) + "} fragment F on __Field{" + aliased(198, "description") + "}"
 	c := call{query: query, from: greedyAddress}.encoded()
 	d.requireLimit(d.flood(50, floodLength, func(int) reply { return d.send(server, c) }), "costs more than", "requests a minute", "under way")
+}
+
+const createLinks = `mutation($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { userErrors { message } results { link { id } userErrors { message } } } }`
+
+// newLinks returns the call that makes so many links from one input.
+func newLinks(key string, n int, input object) call {
+	return call{key: key, query: createLinks, variables: object{"inputs": slices.Repeat([]object{input}, n)}}.encoded()
+}
+
+func largeAnswers(d *drill, server *process) {
+	key := d.newKey(server, d.signUp(server, "REGISTERED"))
+	d.must(server, newLinks(key, 100, object{"url": "https://" + destinationHost + "/" + strings.Repeat("a", 8000)}))
+	// The second is just within the limit.
+	calls := []call{
+		{key: key, query: "{links(first:100){nodes{" + aliased(990, "url") + "}}}"},
+		{key: key, query: "{links(first:100){nodes{" + aliased(80, "url") + "}}}"},
+	}
+	t := d.flood(10, floodLength, func(client int) reply { return d.send(server, calls[client%2]) })
+	d.requireLimit(t, "larger than 64 MB")
+	d.require(t.served > 0, "no answer within the limit was given")
+}
+
+// largeBodies sends the longest list that fits in a body, and lists that are short but nested.
+func largeBodies(d *drill, server *process) {
+	greedy := d.signUp(server, "REGISTERED")
+	reader, writer := d.newKey(server, greedy, "READ_LINKS"), d.newKey(server, greedy)
+	input := object{"url": "https://example.com/a/page"}
+	calls := []call{
+		newLinks(reader, 430_000, input), newLinks(writer, 430_000, input),
+		newLinks(writer, 1000, object{"url": "", "metadata": slices.Repeat([]object{{}}, 5000)}),
+		newLinks(writer, 1000, object{"url": "https://" + destinationHost + "/" + strings.Repeat("a", 16_000)}),
+	}
+	t := d.flood(40, floodLength, func(client int) reply { return d.send(server, calls[client%len(calls)]) })
+	d.requireLimit(t, "over 1 MB", "10,000 items", "MB of memory", "8,?192")
+}
+
+// unfinishedHeaders opens connections that never end their headers: some of 1 MB, some just within
+// the limit and as costly to parse as can be, and some with next to none.
+func unfinishedHeaders(d *drill, server *process) {
+	const start = "GET /x HTTP/1.1\r\nHost: go.example.com\r\n"
+	var lines strings.Builder
+	for i := 0; lines.Len() < 31<<10; i++ {
+		lines.WriteString(strconv.FormatInt(int64(i), 36) + ":\n")
+	}
+	for _, headers := range []string{start + "Cookie: " + strings.Repeat("a", 1<<20), start + lines.String(), start} {
+		text, open := []byte(headers), make([]net.Conn, 10_000)
+		var tooLarge atomic.Int64
+		// One caller opens them as fast as the server lets it.
+		d.flood(200, 0, func(client int) reply {
+			for i := client; i < len(open); i += 200 {
+				conn, err := net.DialTimeout("tcp", server.address, patience)
+				if !d.ok(err) {
+					break
+				}
+				open[i] = conn
+				d.ok(conn.SetDeadline(time.Now().Add(patience)))
+				_, _ = conn.Write(text[:min(len(text), 40<<10)]) // The server may have closed it to make room.
+				if status := make([]byte, 12); len(text) > 40<<10 {
+					if _, _ = io.ReadFull(conn, status); string(status) == "HTTP/1.1 431" {
+						tooLarge.Add(1)
+					}
+				}
+			}
+			return reply{}
+		})
+		d.hold(time.Second)
+		d.requireNewVisitor(server)
+		for _, conn := range open {
+			if conn != nil {
+				_ = conn.Close()
+			}
+		}
+		if len(text) > 40<<10 {
+			d.require(tooLarge.Load() > 0, "headers of 1 MB were not refused")
+			d.note("%d of 10,000 read their 431", tooLarge.Load())
+		}
+	}
+}
+
+// requireNewVisitor has a browser that is not yet connected follow a link.
+func (d *drill) requireNewVisitor(server *process) {
+	e := d.create(object{})
+	harness.Client.CloseIdleConnections()
+	seen := d.visit(server, e)
+	d.require(seen.status == http.StatusFound, "a new visitor got status %d", seen.status)
+}
+
+// bulkRetries compares the links made by a crowd that retries at once with those of four calls at a time.
+func bulkRetries(d *drill, server *process) {
+	key := d.newKey(server, d.signUp(server, "UNLIMITED"))
+	c := newLinks(key, 1000, object{"url": "https://" + destinationHost + "/a/page"})
+	rate := func(clients int) (tally, float64) {
+		began := time.Now()
+		t := d.flood(clients, floodLength, func(int) reply { return d.send(server, c) })
+		return t, float64(t.served) / time.Since(began).Seconds()
+	}
+	_, before := rate(4)
+	hundred, atHundred := rate(100)
+	thousand, atThousand := rate(1000)
+	_, after := rate(4)
+	d.requireLimit(hundred, "MB of memory")
+	d.requireLimit(thousand, "MB of memory")
+	calm := (before + after) / 2
+	d.note("100 make %.2f, and 1,000 make %.2f, of the links of four at a time", atHundred/calm, atThousand/calm)
+	d.require(!d.timed || atHundred > calm*3/4 && atThousand > calm/2, "the crowd made too few links")
 }

@@ -35,6 +35,10 @@ var scenarios = []scenario{
 	{name: "privacy", title: "Search for visitors' addresses", script: searchStores, short: true},
 
 	{name: "introspection", title: "Aliased introspection with no key, 50 at once", script: overloaded(introspectionFlood)},
+	{name: "large-answers", title: "Answers of 805 MB and of 64 MB, 10 at once", script: overloaded(largeAnswers)},
+	{name: "large-bodies", title: "Bodies of 16 MB, 40 at once", script: overloaded(largeBodies)},
+	{name: "headers", title: "10,000 unfinished requests", script: overloaded(unfinishedHeaders)},
+	{name: "bulk-retries", title: "100 and 1,000 bulk calls that retry at once", script: overloaded(bulkRetries)},
 
 	{name: "primary-lost", title: "Primary of three killed", topology: replicated, script: primaryLost},
 	{name: "sentinel-failover", title: "Sentinel's master killed", topology: watched, script: sentinelFailover},

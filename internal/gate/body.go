@@ -1,29 +1,54 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/fault"
 )
 
 const (
-	maxBody          = 16 << 20
-	maxAnonymousBody = 64 << 10
+	// maxBody is for a caller who may write links, which is all that needs so much.
+	maxBody, maxOtherBody, maxAnonymousBody = 16 << 20, 1 << 20, 64 << 10
+	// maxList is well past the longest list that any call takes, so that the call can name its own limit.
+	maxList = 10_000
+
+	// A body is in memory as it came, in the decoder's buffer and as strings.
+	bodyCopies = 3
+	// These are about what a decoded value takes, and what an object takes besides.
+	valueBytes, objectBytes = 48, 400
+
+	// drainPatience is how long a refused body is read on, for a client that sends all of it before it listens.
+	drainPatience = 200 * time.Millisecond
 )
+
+var tooLargeMessages = map[int64]string{
+	maxBody:          "The request body is over 16 MB. Send less at a time.",
+	maxOtherBody:     "The request body is over 1 MB, the limit without the scope to create or change links.",
+	maxAnonymousBody: "The request body is over 64 KB, the limit without an API key or access token.",
+}
+
+func writesLinks(caller access.Caller) bool {
+	return caller.Has(access.CreateLinks) || caller.Has(access.ChangeLinks)
+}
 
 // limitBody refuses a body that announces too much before any of it is read.
 func limitBody(r *http.Request, caller access.Caller) *Refusal {
-	limit := int64(maxBody)
-	if caller.ID == "" {
-		limit = maxAnonymousBody
+	limit := int64(maxAnonymousBody)
+	if writesLinks(caller) {
+		limit = maxBody
+	} else if caller.ID != "" {
+		limit = maxOtherBody
 	}
 	if r.ContentLength > limit {
 		return tooLarge(limit)
@@ -33,10 +58,15 @@ func limitBody(r *http.Request, caller access.Caller) *Refusal {
 }
 
 func tooLarge(limit int64) *Refusal {
-	if limit == maxAnonymousBody {
-		return Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "The request body is over 64 KB, the limit without an API key or access token.")
+	return Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "%s", tooLargeMessages[limit])
+}
+
+// drain discards the body of a refused request. Closing the connection on it would lose the answer.
+func drain(w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength > 0 && r.ContentLength <= maxBody && r.Header.Get("Expect") == "" &&
+		http.NewResponseController(w).SetReadDeadline(time.Now().Add(drainPatience)) == nil {
+		_, _ = io.Copy(io.Discard, r.Body)
 	}
-	return Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "The request body is over 16 MB. Send less at a time.")
 }
 
 // ReadJSON returns the body of a request that has passed a gate, as valid UTF-8, for the edge to
@@ -48,16 +78,58 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 		return nil, Refuse(http.StatusUnsupportedMediaType, fault.BadRequest, "Send the body with `Content-Type: application/json`.")
 	}
 	// A body often comes from a file, which an editor may have saved with a BOM or as UTF-16.
-	body, err := io.ReadAll(transform.NewReader(r.Body, unicode.BOMOverride(transform.Nop)))
+	body, err := io.ReadAll(transform.NewReader(keptBody{r}, unicode.BOMOverride(transform.Nop)))
 	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, tooLarge(over.Limit)
 	}
-	if err != nil {
+	if err != nil && fault.CodeOf(err) == fault.Internal {
 		return nil, Refuse(http.StatusBadRequest, fault.BadRequest, "The request body did not arrive whole. Send it again.")
+	}
+	if err != nil {
+		return nil, refusalOf(r.Context(), err)
 	}
 	if !utf8.Valid(body) {
 		// A decoder would put U+FFFD into a destination without a word.
 		return nil, Refuse(http.StatusBadRequest, fault.BadRequest, "The request body is not UTF-8.")
 	}
-	return body, nil
+	decoded, longestList := measure(body)
+	if longestList > maxList {
+		return nil, Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "A list in the request body has more than 10,000 items. A bulk call takes 1,000 at a time.")
+	}
+	return body, refusalOf(r.Context(), admission.Keep(r.Context(), decoded))
+}
+
+// keptBody counts a body against its caller's memory as it arrives.
+type keptBody struct{ *http.Request }
+
+func (b keptBody) Read(p []byte) (int, error) {
+	n, err := b.Body.Read(p)
+	return n, cmp.Or(admission.Keep(b.Context(), bodyCopies*n), err)
+}
+
+// measure tells what decoding JSON would build, and builds nothing. Text that is not JSON gets some answer.
+func measure(text []byte) (decodedBytes, longestList int) {
+	const deepest = 10_000 // The decoder refuses more.
+	var commas []int       // For each array or object that is open.
+	for i, quoted := 0, false; i < len(text) && len(commas) <= deepest; i++ {
+		switch c, last := text[i], len(commas)-1; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{':
+			decodedBytes, commas = decodedBytes+objectBytes, append(commas, 0)
+		case c == '[':
+			decodedBytes, commas = decodedBytes+valueBytes, append(commas, 0)
+		case c == ',' && last >= 0:
+			decodedBytes += valueBytes
+			commas[last]++
+		case c == ']' && last >= 0:
+			longestList, commas = max(longestList, commas[last]+1), commas[:last]
+		case c == '}' && last >= 0:
+			commas = commas[:last]
+		}
+	}
+	return decodedBytes, longestList
 }

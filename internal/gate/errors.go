@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"hopline/internal/database"
 	"hopline/internal/fault"
@@ -24,6 +25,8 @@ type request struct {
 	log *slog.Logger
 	// logged has the text of each error so far: a failed batch fails every field that waited for it.
 	logged sync.Map
+	// retryAfter is the wait that a refusal has asked for, also where no rate limit was the cause.
+	retryAfter atomic.Int64
 }
 
 type requestKey struct{}
@@ -45,10 +48,11 @@ func RequestID(ctx context.Context) string { return requestOf(ctx).id }
 // Explain turns any error into one that the caller may read: its first fault if it has one, and
 // otherwise UNAVAILABLE or INTERNAL. The text of those goes to the log alone, with the request id.
 func Explain(ctx context.Context, err error) *fault.Error {
+	r := requestOf(ctx)
 	if known, ok := errors.AsType[*fault.Error](err); ok {
+		r.retryAfter.CompareAndSwap(0, int64(known.RetryAfter))
 		return known
 	}
-	r := requestOf(ctx)
 	switch {
 	case errors.Is(err, context.Canceled):
 		return ErrUnavailable // The caller has gone, and nothing is wrong.

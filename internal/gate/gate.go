@@ -1,7 +1,7 @@
 // Package gate is what every API request passes before GraphQL or REST sees it.
 //
 // A request that gets through has an id, a caller (perhaps nobody) with an address, a bounded body,
-// and room under the request rate. Every answer tells of the limits that the request met.
+// and room under the request rate and in its caller's share of memory. Every answer tells of the limits that the request met.
 // With MongoDB down, a credential that is not cached is answered UNAVAILABLE within 5 seconds.
 // With Redis down, the rate is counted by each process.
 package gate
@@ -17,6 +17,7 @@ import (
 	"github.com/rs/cors"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/fault"
 	"hopline/internal/ratelimit"
 )
@@ -32,6 +33,8 @@ type Options struct {
 	// RequestsPerMinute holds for each key, each user, and each address that is neither.
 	// Zero means no limit. The admin key never has one.
 	RequestsPerMinute int
+	// Budget shares the server's memory among callers. Without it the gate makes one of the default size.
+	Budget *admission.Budget
 	// Origins are the web origins whose pages may call, such as "https://app.example.com",
 	// "https://*.example.com" or "*". With none, only pages of the same origin may.
 	Origins []string
@@ -46,6 +49,7 @@ type Gate struct {
 
 // New returns a gate. It does no I/O.
 func New(opts Options) *Gate {
+	opts.Budget = cmp.Or(opts.Budget, admission.New(admission.Options{}))
 	return &Gate{opts: opts, requests: ratelimit.Policy{
 		Name: "requests", Limit: opts.RequestsPerMinute, Window: time.Minute, What: "requests", Public: true,
 	}}
@@ -60,6 +64,15 @@ type Refusal struct {
 // Refuse returns a refusal with a formatted message.
 func Refuse(status int, code fault.Code, format string, args ...any) *Refusal {
 	return &Refusal{status, fault.New(code, format, args...)}
+}
+
+// refusalOf returns nil for nil.
+func refusalOf(ctx context.Context, err error) *Refusal {
+	if err == nil {
+		return nil
+	}
+	cause := Explain(ctx, err)
+	return &Refusal{Status(cause.Code), cause}
 }
 
 // Guard puts the gate before an edge, which finds the caller with [access.From]. refuse writes
@@ -79,19 +92,26 @@ func (g *Gate) guard(edge http.Handler, refuse func(http.ResponseWriter, *http.R
 	guarded := g.crossOrigin(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, refusal := g.admit(r)
 		r = r.WithContext(access.With(r.Context(), caller))
+		size := 0
 		if refusal == nil && (!upload || caller.ID == "") {
-			refusal = limitBody(r, caller)
+			size, refusal = int(max(r.ContentLength, 0)), limitBody(r, caller)
+		}
+		ctx, end := r.Context(), func() {}
+		if refusal == nil {
+			ctx, end, refusal = g.Reserve(ctx, size)
 		}
 		if refusal != nil {
+			drain(w, r)
 			refuse(w, r, refusal)
 			return
 		}
-		edge.ServeHTTP(w, r)
+		defer end()
+		edge.ServeHTTP(w, r.WithContext(ctx))
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, report := ratelimit.WithReport(withRequest(r.Context(), g.opts.Log))
 		w.Header().Set(requestIDHeader, RequestID(ctx))
-		guarded.ServeHTTP(&response{ResponseWriter: w, report: report}, r.WithContext(ctx))
+		guarded.ServeHTTP(&response{ResponseWriter: w, report: report, request: requestOf(ctx)}, r.WithContext(ctx))
 	})
 }
 
@@ -106,11 +126,7 @@ func (g *Gate) admit(r *http.Request) (access.Caller, *Refusal) {
 	if fault.CodeOf(err) != fault.Internal { // A check that failed says nothing of the caller.
 		err = cmp.Or(g.count(ctx, caller), err)
 	}
-	if err != nil {
-		cause := Explain(ctx, err)
-		return caller, &Refusal{Status(cause.Code), cause}
-	}
-	return caller, nil
+	return caller, refusalOf(ctx, err)
 }
 
 func (g *Gate) count(ctx context.Context, caller access.Caller) error {

@@ -59,6 +59,8 @@ func authenticate(_ context.Context, token string, workspace access.WorkspaceID,
 		return access.Caller{}, context.DeadlineExceeded
 	case "admin-key":
 		return access.Caller{ID: token, Scopes: []access.Scope{access.Admin}}, nil
+	case "writer":
+		return access.Caller{ID: token, Scopes: []access.Scope{access.CreateLinks}}, nil
 	case "admin-user":
 		return access.Caller{ID: token, User: "u", Scopes: []access.Scope{access.Admin}}, nil
 	default:
@@ -197,7 +199,7 @@ func echo(w http.ResponseWriter, r *http.Request) {
 
 func TestABodyIsBoundedByWhoSendsIt(t *testing.T) {
 	s := newSite(t)
-	for key, limit := range map[string]int{"": 64 << 10, "key": 16 << 20} {
+	for key, limit := range map[string]int{"": 64 << 10, "reader": 1 << 20, "writer": 16 << 20} {
 		headers := []string{"Content-Type", "application/json", "X-API-Key", key}
 		over := make([]byte, limit+1)
 		s.edge = echo
@@ -208,7 +210,7 @@ func TestABodyIsBoundedByWhoSendsIt(t *testing.T) {
 		announced := bytes.NewReader(over)
 		w := s.do(http.MethodPost, announced, headers...)
 		assert.Equal(t, http.StatusRequestEntityTooLarge, w.Code)
-		assert.Contains(t, w.Body.String(), map[string]string{"": "64 KB", "key": "16 MB"}[key])
+		assert.Contains(t, w.Body.String(), map[string]string{"": "64 KB", "reader": "1 MB", "writer": "16 MB"}[key])
 		assert.Equal(t, len(over), announced.Len(), "none of it is read")
 	}
 }

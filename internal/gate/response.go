@@ -17,6 +17,7 @@ const outagePause = 2 * time.Second
 type response struct {
 	http.ResponseWriter
 	report  *ratelimit.Report
+	request *request
 	started bool
 }
 
@@ -41,6 +42,7 @@ func (w *response) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 func (w *response) addHeaders(status int) {
 	header := w.Header()
 	statuses, retryAfter := w.report.Read()
+	retryAfter = max(retryAfter, time.Duration(w.request.retryAfter.Load()))
 	var policies, limits []string
 	for _, s := range statuses {
 		policies = append(policies, fmt.Sprintf("%q;q=%d;w=%d", s.Name, s.Limit, s.Window/time.Second))

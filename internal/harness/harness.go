@@ -21,9 +21,10 @@ func Progress(format string, args ...any) {
 }
 
 // RunContext returns the context of a whole run, which ends after longest or when the run is interrupted.
-// A closed output counts as that: by default it would kill the process, and leave its servers running.
 func RunContext(longest time.Duration) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	// By default a closed output would kill the process, and leave its servers running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	ctx, cancel := context.WithTimeout(ctx, longest)
 	return ctx, func() { cancel(); stop() }
 }

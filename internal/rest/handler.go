@@ -11,12 +11,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"runtime/debug"
 	"strings"
 	"time"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/analytics"
 	"hopline/internal/database"
 	"hopline/internal/fault"
@@ -163,6 +165,11 @@ func (a *api) run(r *request) (answer reply, err error) {
 		defer cancel()
 		r.Request = r.WithContext(ctx)
 		defer func() { r.Request = unbounded }()
+		done, err := admission.Turn(ctx, r.route.work)
+		if err != nil {
+			return reply{}, err
+		}
+		defer done()
 	}
 	err = safely(func() (err error) {
 		answer, err = r.route.serve(a, r)
@@ -201,9 +208,17 @@ func write(w http.ResponseWriter, status int, mediaType string, body any) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
 
+	if page, ok := body.(interface{ writeTo(io.Writer) }); ok {
+		page.writeTo(w)
+	} else {
+		encode(w, body)
+	}
+}
+
+// encode writes one line of JSON. A failed write means that the caller has gone.
+func encode(w io.Writer, value any) {
 	encoder := json.NewEncoder(w)
 	// A URL should read in a terminal as it was given, without \u0026 for each "&".
 	encoder.SetEscapeHTML(false)
-	// A failed write means that the caller has gone.
-	_ = encoder.Encode(body)
+	_ = encoder.Encode(value)
 }

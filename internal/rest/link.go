@@ -249,16 +249,3 @@ func orNull[T comparable](value T) *T {
 	}
 	return &value
 }
-
-type pageBody[T any] struct {
-	Data       []T     `json:"data"`
-	NextCursor *string `json:"next_cursor"`
-}
-
-func showPage[T any](page paging.Page[T]) pageBody[T] {
-	body := pageBody[T]{Data: page.Items}
-	if page.More {
-		body.NextCursor = &page.Cursors[len(page.Cursors)-1]
-	}
-	return body
-}

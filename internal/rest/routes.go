@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"hopline/internal/admission"
 )
 
 const (
@@ -20,45 +22,48 @@ const (
 type route struct {
 	method, path string
 	serve        func(*api, *request) (reply, error)
+	work         admission.Work
 }
 
+const small, large = admission.SmallCall, admission.LargeCall
+
 var routes = []route{
-	{http.MethodPost, "/links", (*api).createLink},
-	{http.MethodPost, "/links/bulk", (*api).createLinks},
-	{http.MethodGet, "/links", (*api).listLinks},
-	{http.MethodGet, "/links/{code}", (*api).getLink},
-	{http.MethodPatch, "/links/{code}", (*api).updateLink},
-	{http.MethodDelete, "/links/{code}", (*api).deleteLink},
-	{http.MethodGet, "/links/{code}/stats", (*api).linkStats},
+	{http.MethodPost, "/links", (*api).createLink, small},
+	{http.MethodPost, "/links/bulk", (*api).createLinks, large},
+	{http.MethodGet, "/links", (*api).listLinks, large},
+	{http.MethodGet, "/links/{code}", (*api).getLink, small},
+	{http.MethodPatch, "/links/{code}", (*api).updateLink, small},
+	{http.MethodDelete, "/links/{code}", (*api).deleteLink, small},
+	{http.MethodGet, "/links/{code}/stats", (*api).linkStats, large},
 
-	{http.MethodGet, "/trash", (*api).listTrash},
-	{http.MethodPost, recoverPath, (*api).recoverLink},
-	{http.MethodDelete, "/trash/{code}", (*api).eraseLink},
+	{http.MethodGet, "/trash", (*api).listTrash, large},
+	{http.MethodPost, recoverPath, (*api).recoverLink, small},
+	{http.MethodDelete, "/trash/{code}", (*api).eraseLink, small},
 
-	{http.MethodPost, "/shorten", (*api).shorten},
-	{http.MethodGet, "/urls/{code}/info", (*api).linkInfo},
-	{http.MethodDelete, "/urls/{code}", (*api).deleteLink},
+	{http.MethodPost, "/shorten", (*api).shorten, small},
+	{http.MethodGet, "/urls/{code}/info", (*api).linkInfo, small},
+	{http.MethodDelete, "/urls/{code}", (*api).deleteLink, small},
 
-	{http.MethodGet, "/analytics/{code}/summary", (*api).summary},
-	{http.MethodGet, "/analytics/{code}/timeline", (*api).timeline},
-	{http.MethodGet, "/analytics/{code}/referrers", (*api).referrers},
-	{http.MethodGet, "/analytics/{code}/devices", (*api).devices},
+	{http.MethodGet, "/analytics/{code}/summary", (*api).summary, large},
+	{http.MethodGet, "/analytics/{code}/timeline", (*api).timeline, large},
+	{http.MethodGet, "/analytics/{code}/referrers", (*api).referrers, large},
+	{http.MethodGet, "/analytics/{code}/devices", (*api).devices, large},
 
-	{http.MethodPost, importsPath, (*api).uploadImport},
-	{http.MethodGet, importsPath, (*api).listImports},
-	{http.MethodGet, "/imports/{id}", (*api).getImport},
-	{http.MethodDelete, "/imports/{id}", (*api).deleteImport},
-	{http.MethodPost, "/imports/{id}/start", (*api).startImport},
-	{http.MethodPost, cancelPath, (*api).cancelImport},
-	{http.MethodGet, "/imports/{id}/problems", (*api).importProblems},
-	{http.MethodGet, "/imports/{id}/result", (*api).importResult},
-	{http.MethodGet, "/imports/{id}/errors", (*api).importErrors},
+	{http.MethodPost, importsPath, (*api).uploadImport, small},
+	{http.MethodGet, importsPath, (*api).listImports, large},
+	{http.MethodGet, "/imports/{id}", (*api).getImport, small},
+	{http.MethodDelete, "/imports/{id}", (*api).deleteImport, large},
+	{http.MethodPost, "/imports/{id}/start", (*api).startImport, small},
+	{http.MethodPost, cancelPath, (*api).cancelImport, small},
+	{http.MethodGet, "/imports/{id}/problems", (*api).importProblems, large},
+	{http.MethodGet, "/imports/{id}/result", (*api).importResult, small},
+	{http.MethodGet, "/imports/{id}/errors", (*api).importErrors, small},
 
-	{http.MethodGet, "/exports/links", (*api).exportLinks},
-	{http.MethodGet, "/exports/clicks", (*api).exportClicks},
-	{http.MethodGet, "/exports/stats", (*api).exportStats},
+	{http.MethodGet, "/exports/links", (*api).exportLinks, small},
+	{http.MethodGet, "/exports/clicks", (*api).exportClicks, small},
+	{http.MethodGet, "/exports/stats", (*api).exportStats, small},
 
-	{http.MethodGet, specPath, (*api).openAPI},
+	{http.MethodGet, specPath, (*api).openAPI, small},
 }
 
 func (r *route) takesFile() bool { return r.method == http.MethodPost && r.path == importsPath }

@@ -9,12 +9,16 @@ import (
 	"net/http"
 	"time"
 
+	"hopline/internal/admission"
 	"hopline/internal/gate"
 )
 
 // patience is how long one read or write of a file may wait for the client. It takes the place of
 // the listener's deadlines, which are for a whole request: a file takes as long as it takes.
 const patience = time.Minute
+
+// downloadBytes is the memory of a download, which reads one batch at a time.
+const downloadBytes = 12 << 20
 
 var errHeadOnly = errors.New("the request is for the headers alone")
 
@@ -37,7 +41,13 @@ type download struct {
 func (d *download) send(w http.ResponseWriter, r *request) {
 	out := &sink{download: d, w: w, deadlines: deadlines{http.NewResponseController(w)}, headOnly: r.Method == http.MethodHead}
 	out.holdWriting()
-	err := safely(func() error { return d.write(r.Context(), out) })
+	err := safely(func() error {
+		if err := admission.Keep(r.Context(), downloadBytes); err != nil {
+			return err
+		}
+		admission.Stream(r.Context())
+		return d.write(r.Context(), out)
+	})
 	out.allowWrite()
 	switch {
 	case err == nil:

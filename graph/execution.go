@@ -1,0 +1,197 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"hopline/internal/access"
+	"hopline/internal/admission"
+	"hopline/internal/fault"
+)
+
+const (
+	maxAnswerBytes  = 64 << 20
+	maxAnswerFields = 500_000
+	maxErrors       = 100
+
+	// fieldBytes is the memory of a field, or of a list's text, until the answer has been sent.
+	fieldBytes = 64
+	// textShare makes an answer's text count as an eighth of its size. It takes no memory,
+	// but the caller's share then also bounds how many large answers are being encoded.
+	textShare = 8
+	// keptStep is how much is counted against the caller's memory at a time.
+	keptStep = 64 << 10
+	// longAnswer is the number of fields from which an answer waits for its turn at a core.
+	longAnswer = 20_000
+)
+
+var (
+	errTooLarge      = fault.New(fault.TooComplex, "The answer is larger than 64 MB. Ask for a smaller page or fewer fields.")
+	errTooManyFields = fault.New(fault.TooComplex, "The answer has more than 500,000 fields. Ask for a smaller page or fewer fields.")
+	errTooSlow       = fault.New(fault.Unavailable, "The request did not end in time: the limit is 4.5 seconds. Ask for less, or try again.")
+)
+
+// An execution holds a query or mutation to its limits while the answer is made. A query's cost
+// cannot do that alone: it knows neither the size of a text nor the length of every list.
+type execution struct {
+	*handler
+	operation *graphql.OperationContext
+
+	bytes, fields, resolved, memory, errors atomic.Int64
+	// stopped is the limit that has been passed. From then on, no field is resolved.
+	stopped atomic.Pointer[error]
+	parts   []graphql.Marshaler
+
+	long    sync.Once
+	endTurn func()
+}
+
+// execute returns nil if the context had ended.
+func (h *handler) execute(ctx context.Context, operation *graphql.OperationContext) *result {
+	e := &execution{handler: h, operation: operation}
+	requestOf(ctx).execution = e
+	operation.RootResolverMiddleware, operation.ResolverMiddleware = e.rootField, e.field
+	respond, ctx := h.executor.DispatchOperation(ctx, operation)
+	response := respond(ctx)
+	if e.endTurn != nil {
+		e.endTurn()
+	}
+	if cause := e.stopped.Load(); cause != nil {
+		return &result{Response: &graphql.Response{Data: json.RawMessage("null"), Errors: errorList(ctx, e.explain(*cause))}}
+	}
+	if response == nil {
+		return nil
+	}
+	return &result{response, e.parts}
+}
+
+// explain keeps a client from repeating a mutation whose answer alone has failed.
+func (e *execution) explain(cause error) error {
+	if fault.CodeOf(cause) == fault.Internal {
+		return errTooSlow // The context has ended.
+	}
+	if e.operation.Operation.Operation == ast.Mutation {
+		return fault.New(fault.TooComplex, "The changes up to this point were made, but cannot be shown. %v", cause)
+	}
+	return cause
+}
+
+// wantsError reports whether the answer has room for one more error.
+func (e *execution) wantsError() bool { return e.stopped.Load() == nil && e.errors.Add(1) <= maxErrors }
+
+func (e *execution) rootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	value := next(ctx)
+	if value == graphql.Null || value == graphql.RequiredNull {
+		return value // The executor looks for these.
+	}
+	return graphql.WriterFunc(func(w io.Writer) {
+		e.parts = append(e.parts, value)
+		_, _ = w.Write([]byte{0})
+	})
+}
+
+func (e *execution) field(ctx context.Context, next graphql.Resolver) (value any, err error) {
+	if e.resolved.Add(1) > longAnswer {
+		e.long.Do(func() {
+			var refused error
+			e.endTurn, refused = admission.Turn(ctx, admission.Compute)
+			e.goesOn(refused)
+		})
+	}
+	if !e.goesOn(ctx.Err()) {
+		return graphql.Null, nil
+	}
+	field := graphql.GetFieldContext(ctx)
+	if field.IsResolver {
+		value, err = e.resolve(ctx, field, next)
+	} else {
+		value, err = next(ctx)
+	}
+	if err == nil && !e.goesOn(e.count(ctx, field, value)) {
+		return graphql.Null, nil
+	}
+	return value, err
+}
+
+// goesOn stops the execution if err is not nil, and reports whether it still runs.
+func (e *execution) goesOn(err error) bool {
+	if err != nil {
+		e.stopped.CompareAndSwap(nil, new(err))
+	}
+	return e.stopped.Load() == nil
+}
+
+// resolve gives a field that calls a store its turn.
+func (e *execution) resolve(ctx context.Context, field *graphql.FieldContext, next graphql.Resolver) (any, error) {
+	work, calls := workOf(field.Field.Field, access.From(ctx))
+	if !calls {
+		return next(ctx)
+	}
+	done, err := admission.Turn(ctx, work)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	if e.stopped.Load() != nil {
+		return graphql.Null, nil
+	}
+	return next(ctx)
+}
+
+// count adds a value to the answer's size. An object counts with all of its fields, before any is resolved.
+func (e *execution) count(ctx context.Context, field *graphql.FieldContext, value any) error {
+	var size, fields, items int
+	if len(field.Field.Selections) == 0 {
+		size, items = sizeOfLeaf(value)
+	} else {
+		objects := 1
+		if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
+			objects = list.Len()
+		}
+		for _, inner := range graphql.CollectFields(e.operation, field.Field.Selections, nil) {
+			size, fields = size+objects*(len(inner.Alias)+len(`"":,`)), fields+objects
+		}
+	}
+	switch {
+	case e.bytes.Add(int64(size)) > maxAnswerBytes:
+		return errTooLarge
+	case e.fields.Add(int64(fields)) > maxAnswerFields:
+		return errTooManyFields
+	}
+	more := int64((fields+items)*fieldBytes + size/textShare)
+	all := e.memory.Add(more)
+	if steps := all/keptStep - (all-more)/keptStep; steps > 0 {
+		return admission.Keep(ctx, int(steps)*keptStep)
+	}
+	return nil
+}
+
+// sizeOfLeaf returns the bytes of a value's text, and how many items it has if it is a list.
+func sizeOfLeaf(value any) (size, items int) {
+	switch value := value.(type) {
+	case string:
+		size = len(value)
+	case *string:
+		size = len(orZero(value))
+	case json.RawMessage:
+		size = len(value)
+	case []string:
+		for _, item := range value {
+			size += len(item) + len(`"",`)
+		}
+		items = len(value)
+	case [][]string:
+		for _, row := range value {
+			rowSize, rowItems := sizeOfLeaf(row)
+			size, items = size+rowSize, items+rowItems
+		}
+	}
+	return size, items
+}

@@ -1,0 +1,51 @@
+package graph
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+)
+
+// A result is an operation's answer. Its data has a zero byte in the place of each of its parts,
+// which are encoded only as they are sent, so that no buffer ever holds a large answer.
+type result struct {
+	*graphql.Response
+	parts []graphql.Marshaler
+}
+
+func failed(problems gqlerror.List) *result {
+	return &result{Response: &graphql.Response{Errors: problems}}
+}
+
+// writeTo writes one line of JSON, with its line break, and leaves out `data` when nothing ran.
+// The writer must have a buffer, which keeps the first error for its flush to return.
+func (r *result) writeTo(out io.Writer) {
+	before := "{"
+	if len(r.Errors) > 0 {
+		_, _ = fmt.Fprintf(out, `{"errors":%s`, bytes.TrimSpace(encode(r.Errors)))
+		before = ","
+	}
+	if r.Data != nil {
+		_, _ = io.WriteString(out, before+`"data":`)
+		for i, text := range bytes.Split(r.Data, []byte{0}) {
+			if _, _ = out.Write(text); i < len(r.parts) {
+				r.parts[i].MarshalGQL(out)
+			}
+		}
+	}
+	_, _ = io.WriteString(out, "}\n")
+}
+
+// encode returns one line of JSON, with its line break.
+func encode(value any) []byte {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	// A URL should read in a terminal as it was given, without \u0026 for each "&".
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // Messages and errors hold nothing that JSON cannot.
+	return text.Bytes()
+}

@@ -1,0 +1,117 @@
+package admission
+
+import (
+	"context"
+
+	"hopline/internal/fault"
+)
+
+// A lease is one request's part of a budget. The budget's lock guards it.
+type lease struct {
+	budget   *Budget
+	name     string
+	holder   *holder
+	admitted chan struct{}
+
+	// held begins as expected, and grows once kept passes it.
+	expected, held, kept int
+	running              bool
+	// refusal is why the request could not grow. Its remaining work is then not begun.
+	refusal error
+}
+
+type leaseKey struct{}
+
+// leaseOf returns nil outside an admitted request, as in a worker.
+func leaseOf(ctx context.Context) *lease {
+	l, _ := ctx.Value(leaseKey{}).(*lease)
+	return l
+}
+
+// Keep counts bytes that the request of ctx holds until it ends. The error is TOO_COMPLEX if no
+// request may hold so much, and otherwise as in [Budget.Admit]. It does nothing outside a request.
+func Keep(ctx context.Context, bytes int) error {
+	l := leaseOf(ctx)
+	if l == nil {
+		return nil
+	}
+	b := l.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !l.running || l.refusal != nil {
+		return l.refusal
+	}
+	switch more := l.kept + bytes - l.held; {
+	case l.kept+bytes > b.share:
+		l.refusal = fault.New(fault.TooComplex, "The request needs more than the %d MB of memory that one may take. Send less, or ask for less, at a time.", b.share>>20)
+	case more > 0 && !b.fits(l.holder, more):
+		l.refusal = b.shortage(l.holder, more)
+	default:
+		l.kept += bytes
+		l.resize(max(l.held, l.kept))
+	}
+	return l.refusal
+}
+
+// Stream marks a request that goes on for long in constant memory, as a subscription or a download does.
+// It holds what it has kept so far, and [Keep] adds no more. It no longer counts as running.
+func Stream(ctx context.Context) {
+	if l := leaseOf(ctx); l != nil {
+		l.budget.mu.Lock()
+		defer l.budget.mu.Unlock()
+		l.stop(min(l.kept, l.held))
+	}
+}
+
+func (l *lease) end() {
+	l.budget.mu.Lock()
+	defer l.budget.mu.Unlock()
+	l.stop(0)
+}
+
+func (l *lease) stop(held int) {
+	if l.running {
+		l.running = false
+		l.holder.running--
+	}
+	l.resize(held)
+	l.budget.release(l)
+}
+
+func (l *lease) resize(held int) {
+	l.holder.held += held - l.held
+	l.budget.held += held - l.held
+	l.held = held
+}
+
+// Work is a kind of step that a holder takes only a few of at once.
+type Work int
+
+// The kinds. A step that has a turn must not wait for another of its own kind.
+const (
+	// Compute keeps a core busy.
+	Compute Work = iota
+	// SmallCall reads or writes a few documents, and takes one of MongoDB's connections.
+	SmallCall
+	// LargeCall is a page, a bulk write or a statistic, which also takes much memory for a moment.
+	LargeCall
+)
+
+var errNoTurn = fault.New(fault.Unavailable, "The request did not get its turn in time, since only a few of one caller's run at once. Send fewer at once.")
+
+// Turn waits until the request of ctx may take a step, which lasts until done is called.
+// The error is UNAVAILABLE if ctx ends first, or else that of an earlier [Keep].
+func Turn(ctx context.Context, work Work) (done func(), err error) {
+	l := leaseOf(ctx)
+	if l == nil {
+		return func() {}, nil
+	}
+	if done, err = l.budget.turns[work].Wait(ctx, l.name); err != nil {
+		return nil, errNoTurn
+	}
+	if err := Keep(ctx, 0); err != nil {
+		done()
+		return nil, err
+	}
+	return done, nil
+}
