@@ -17,7 +17,7 @@ const (
 	// connectionBytes is the memory of a connection, or of one request among several on it.
 	connectionBytes = 24 << 10
 	// headerFactor is the most memory that a byte of headers takes once they are parsed.
-	headerFactor = 16
+	headerFactor = 24
 	// heavy is the weight of a connection with more headers than browsers usually send.
 	heavy = connectionBytes + headerFactor*(8<<10)
 	// grace is how long a connection may wait for its peer before it can be closed to make room.

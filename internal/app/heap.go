@@ -23,7 +23,9 @@ func keepHeapFloor() {
 	runtime.AddCleanup(new([64]byte), func(struct{}) { keepHeapFloor() }, struct{}{})
 }
 
-// growthPercent is never below Go's default. Its cap lets a tiny heap stay below the floor.
+// growthPercent lets a heap past the floor grow by no more than the floor again, or by half. By Go's
+// default, the memory that callers may hold would count twice. Its cap lets a tiny heap stay below the floor.
 func growthPercent(live uint64) int {
-	return min(max(int(100*heapFloor/max(live, 1))-100, 100), 400)
+	floorPercent := int(100 * heapFloor / max(live, 1))
+	return min(max(floorPercent-100, min(floorPercent, 100), 50), 400)
 }

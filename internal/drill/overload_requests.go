@@ -45,7 +45,7 @@ func largeAnswers(d *drill, server *process) {
 		{key: key, query: "{links(first:100){nodes{" + aliased(80, "url") + "}}}"},
 	}
 	t := d.flood(10, floodLength, func(client int) reply { return d.send(server, calls[client%2]) })
-	d.requireLimit(t, "larger than 64 MB")
+	d.requireLimit(t, "larger than 64 MB", "MB of memory")
 	d.require(t.served > 0, "no answer within the limit was given")
 }
 

@@ -6,7 +6,6 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -27,9 +26,6 @@ const (
 	bodyCopies = 3
 	// These are about what a decoded value takes, and what an object takes besides.
 	valueBytes, objectBytes = 48, 400
-
-	// drainPatience is how long a refused body is read on, for a client that sends all of it before it listens.
-	drainPatience = 200 * time.Millisecond
 )
 
 var tooLargeMessages = map[int64]string{
@@ -59,14 +55,6 @@ func limitBody(r *http.Request, caller access.Caller) *Refusal {
 
 func tooLarge(limit int64) *Refusal {
 	return Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "%s", tooLargeMessages[limit])
-}
-
-// drain discards the body of a refused request. Closing the connection on it would lose the answer.
-func drain(w http.ResponseWriter, r *http.Request) {
-	if r.ContentLength > 0 && r.ContentLength <= maxBody && r.Header.Get("Expect") == "" &&
-		http.NewResponseController(w).SetReadDeadline(time.Now().Add(drainPatience)) == nil {
-		_, _ = io.Copy(io.Discard, r.Body)
-	}
 }
 
 // ReadJSON returns the body of a request that has passed a gate, as valid UTF-8, for the edge to

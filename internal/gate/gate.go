@@ -101,8 +101,7 @@ func (g *Gate) guard(edge http.Handler, refuse func(http.ResponseWriter, *http.R
 			ctx, end, refusal = g.Reserve(ctx, size)
 		}
 		if refusal != nil {
-			drain(w, r)
-			refuse(w, r, refusal)
+			answerAndDrain(w, r, func(w http.ResponseWriter) { refuse(w, r, refusal) })
 			return
 		}
 		defer end()

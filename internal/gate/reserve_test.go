@@ -1,8 +1,11 @@
 package gate_test
 
 import (
+	"bufio"
 	"bytes"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -13,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/admission"
+	"hopline/internal/gate"
 )
 
 func TestABodyIsWeighedBeforeItIsDecoded(t *testing.T) {
@@ -52,4 +56,25 @@ func TestACallerPastItsShareIsRefusedUnread(t *testing.T) {
 	}
 	require.Equal(t, http.StatusOK, post("writer", bytes.NewReader(make([]byte, 16<<20))).Code)
 	assert.Zero(t, s.opts.Budget.Held())
+}
+
+func TestAClientThatSendsAllBeforeItListensGetsItsRefusal(t *testing.T) {
+	s := newSite(t)
+	server := httptest.NewServer(gate.New(s.opts).Guard(s.edge, refuse))
+	defer server.Close()
+	conn, err := net.Dial("tcp", server.Listener.Addr().String())
+	require.NoError(t, err)
+	defer conn.Close()
+
+	const size = 16 << 20
+	_, err = fmt.Fprintf(conn, "POST / HTTP/1.1\r\nHost: a\r\nX-API-Key: reader\r\nContent-Length: %d\r\n\r\n", size)
+	require.NoError(t, err)
+	answer, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	require.NoError(t, err)
+	defer answer.Body.Close()
+	text, err := io.ReadAll(answer.Body)
+	require.NoError(t, err)
+	assert.Contains(t, string(text), "over 1 MB", "the answer is whole before any of the body is sent")
+	_, err = conn.Write(make([]byte, size))
+	assert.NoError(t, err)
 }
