@@ -985,7 +985,7 @@ components:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
     TooLarge:
-      description: The body is over 16 MB, or a file to import is over 1 GB.
+      description: The body is over 16 MB, or 1 MB without the scope to write links, a list in it has over 10,000 items, or a file to import is over 1 GB.
       content:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
@@ -1000,7 +1000,7 @@ components:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
     RateLimited:
-      description: The request rate or the quota of links is used up for now.
+      description: The request rate, a quota or the caller's share of the server is used up for now.
       headers:
         Retry-After: { description: Seconds to wait., required: true, schema: { type: integer } }
         RateLimit: { description: What is left of each limit and when it resets., schema: { type: string } }
