@@ -54,7 +54,7 @@ linters:
     #   features  demo, backup, doctor, transfer, bundle, live, webhook, purge, preview, moderation, patrol, analytics, ledger
     #   core      click, lookup, link, domain, account, user
     #   parts     sheet, spam, threat, reputation, routing, destination, shortcode, visitor, qr, outbox, audit, captcha, password, mail
-    #   base      local, queue, ratelimit, cache, paging, database, spool, egress, telemetry, memo, admission, access, fault
+    #   base      local, queue, ratelimit, cache, paging, disk, database, spool, egress, telemetry, memo, admission, access, fault
     #
     # server and worker stand above it. A new package goes into the table, into its tier's
     # two lists, and into the rules of its row.
@@ -78,7 +78,7 @@ linters:
             - &features "**/internal/{demo,backup,doctor,transfer,bundle,live,webhook,purge,preview,moderation,patrol,analytics,ledger}/**"
             - &core "**/internal/{click,lookup,link,domain,account,user}/**"
             - &parts "**/internal/{sheet,spam,threat,reputation,routing,destination,shortcode,visitor,qr,outbox,audit,captcha,password,mail}/**"
-            - &base "**/internal/{testenv,local,queue,ratelimit,cache,paging,database,spool,egress,telemetry,memo,admission,access,fault}/**"
+            - &base "**/internal/{testenv,local,queue,ratelimit,cache,paging,disk,database,spool,egress,telemetry,memo,admission,access,fault}/**"
           deny:
             - pkg: hopline/internal/drill
             - pkg: hopline/internal/bench
@@ -192,11 +192,12 @@ linters:
         right-of-captcha: { files: ["**/internal/{password,mail}/**"], deny: [pkg: hopline/internal/captcha] }
         right-of-password: { files: ["**/internal/mail/**"], deny: [pkg: hopline/internal/password] }
 
-        right-of-local: { files: ["**/internal/{queue,ratelimit,cache,paging,database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/local] }
-        right-of-queue: { files: ["**/internal/{ratelimit,cache,paging,database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/queue] }
-        right-of-ratelimit: { files: ["**/internal/{cache,paging,database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/ratelimit] }
-        right-of-cache: { files: ["**/internal/{paging,database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/cache] }
-        right-of-paging: { files: ["**/internal/{database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/paging] }
+        right-of-local: { files: ["**/internal/{queue,ratelimit,cache,paging,disk,database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/local] }
+        right-of-queue: { files: ["**/internal/{ratelimit,cache,paging,disk,database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/queue] }
+        right-of-ratelimit: { files: ["**/internal/{cache,paging,disk,database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/ratelimit] }
+        right-of-cache: { files: ["**/internal/{paging,disk,database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/cache] }
+        right-of-paging: { files: ["**/internal/{disk,database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/paging] }
+        right-of-disk: { files: ["**/internal/{database,spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/disk] }
         right-of-database: { files: ["**/internal/{spool,egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/database] }
         right-of-spool: { files: ["**/internal/{egress,telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/spool] }
         right-of-egress: { files: ["**/internal/{telemetry,memo,admission,access,fault}/**"], deny: [pkg: hopline/internal/egress] }

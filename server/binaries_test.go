@@ -50,7 +50,7 @@ func (m machine) start(program string, args ...string) *process {
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = m.bin, p.out, p.out
 	p.cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HOPLINE_") }),
 		"HOPLINE_DATA_DIR="+m.data, "HOPLINE_ADDR=127.0.0.1:0", "HOPLINE_OPS_ADDR=127.0.0.1:0",
-		"HOPLINE_TRUSTED_PROXIES=127.0.0.1", "HOPLINE_KEY_POOL_SIZE=100", "HOPLINE_DNS_RESOLVER="+m.dns.Addr)
+		"HOPLINE_TRUSTED_PROXIES=127.0.0.1", "HOPLINE_KEY_POOL_SIZE=100", "HOPLINE_DISK_RESERVE=1MB", "HOPLINE_DNS_RESOLVER="+m.dns.Addr)
 	p.cmd.Env = append(p.cmd.Env, m.env...)
 	require.NoError(m.t, p.cmd.Start())
 	go func() {

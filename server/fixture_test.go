@@ -68,7 +68,7 @@ func (in *installation) options(program config.Program, flags []string) (app.Opt
 	cfg, err := config.Load(program, flags, append([]string{
 		"HOPLINE_ADDR=127.0.0.1:0", "HOPLINE_OPS_ADDR=127.0.0.1:0", "HOPLINE_DATA_DIR=" + in.t.TempDir(),
 		"HOPLINE_MONGO_URL=" + in.mongoURL, "HOPLINE_REDIS_URL=" + in.redis.URL, "HOPLINE_DNS_RESOLVER=" + in.dns.Addr,
-		"HOPLINE_ADMIN_API_KEY=" + adminAPIKey, "HOPLINE_KEY_POOL_SIZE=100",
+		"HOPLINE_ADMIN_API_KEY=" + adminAPIKey, "HOPLINE_KEY_POOL_SIZE=100", "HOPLINE_DISK_RESERVE=1MB",
 		// Most tests need a second workspace, which [server.owner] has a user create.
 		"HOPLINE_OPEN_WORKSPACES=true",
 	}, in.environ...))

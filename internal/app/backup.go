@@ -92,6 +92,7 @@ func newTaker(opts Options, db *mongo.Database) *backup.Taker {
 
 func (c *core) takeBackups(ctx context.Context) {
 	if cfg := c.Config; cfg.BackupDir != "" {
-		newTaker(c.Options, c.db).Run(ctx, backup.Schedule{Dir: cfg.BackupDir, Every: cfg.BackupInterval, Keep: cfg.BackupKeep}, c.Logger)
+		schedule := backup.Schedule{Dir: cfg.BackupDir, Every: cfg.BackupInterval, Keep: cfg.BackupKeep, RoomIn: c.disk.RoomIn}
+		newTaker(c.Options, c.db).Run(ctx, schedule, c.Logger)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"hopline/internal/analytics"
 	"hopline/internal/audit"
 	"hopline/internal/click"
+	"hopline/internal/disk"
 	"hopline/internal/doctor"
 	"hopline/internal/domain"
 	"hopline/internal/ledger"
@@ -28,6 +29,7 @@ type core struct {
 
 	limiter *ratelimit.Limiter
 	audit   *audit.Log
+	disk    *disk.Guard
 	// passwords is shared by users and links, so that its bound on memory holds for both together.
 	passwords *password.Hasher
 	domains   *domain.Store
@@ -56,6 +58,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	c := &core{Options: opts, stores: s}
 	c.limiter = ratelimit.New(s.db, s.cache, opts.Now, opts.Logger)
 	c.audit = audit.New(s.db, opts.Logger, opts.Now)
+	c.disk = disk.NewGuard(s.db, disk.Options{Reserve: cfg.DiskReserve, DataDir: cfg.DataDir, Now: opts.Now, Logger: opts.Logger})
 	c.passwords = password.New(opts.PasswordCost)
 	c.codes = shortcode.NewGenerator(s.db, s.cache, cfg.KeyPoolSize)
 	c.lists = reputation.New(s.db, opts.Logger, opts.Now)
@@ -77,6 +80,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		Lifetime:   cfg.LinkLifetime,
 		HTTPSOnly:  cfg.HTTPSOnly,
 		Limiter:    c.limiter,
+		DiskRoom:   c.disk.Room,
 		Audit:      c.audit,
 		Domains:    c.domains,
 		Passwords:  c.passwords,
@@ -101,7 +105,11 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		Inbox: c.inbox, Links: c.links, Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
 	})
 	c.analytics = analytics.New(c.ledger, c.links, opts.Now)
-	return c, persist(ctx, opts.Logger, func(ctx context.Context) error { return migrate(ctx, s.db) })
+	if err := persist(ctx, opts.Logger, func(ctx context.Context) error { return migrate(ctx, s.db) }); err != nil {
+		return nil, err
+	}
+	_ = c.disk.Measure(ctx) // Its loop tries again, and logs a failure.
+	return c, nil
 }
 
 // evict lets a server see its own writes at once. Other servers follow the changes in MongoDB.

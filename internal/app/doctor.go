@@ -20,7 +20,7 @@ func examine(ctx context.Context, opts Options) error {
 	var report doctor.Report
 	examineSettings(&report, cfg)
 	examineGeo(&report, opts)
-	report.Disk(cfg.DataDir, cfg.SpoolSize)
+	report.Disk(cfg.DataDir, cfg.SpoolSize, cfg.DiskReserve)
 
 	urls, err := findStores(cfg)
 	if err != nil {
@@ -30,7 +30,7 @@ func examine(ctx context.Context, opts Options) error {
 	if urls.MongoURL == "" {
 		report.Fail("MongoDB", absent+cfg.DataDir, fmt.Sprintf(start, "HOPLINE_MONGO_URL"))
 	} else {
-		report.Mongo(ctx, urls.MongoURL, Schemas(), opts.Now)
+		report.Mongo(ctx, urls.MongoURL, Schemas(), cfg.DiskReserve, opts.Now)
 	}
 	if urls.RedisURL == "" {
 		report.Fail("Redis", absent+cfg.DataDir, fmt.Sprintf(start, "HOPLINE_REDIS_URL"))

@@ -21,7 +21,7 @@ func newExchange(c *core, p *people, metrics *telemetry.Metrics) *exchange {
 	x := &exchange{
 		recheck: p.accounts.Recheck,
 		transfers: transfer.New(c.db, transfer.Options{
-			Links: c.links, Analytics: c.analytics, Recheck: p.accounts.Recheck, Now: c.Now, Logger: c.Logger,
+			Links: c.links, Analytics: c.analytics, Disk: c.disk, Recheck: p.accounts.Recheck, Now: c.Now, Logger: c.Logger,
 		}),
 		webhooks: webhook.New(webhook.Options{
 			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: p.accounts.Suspended,

@@ -14,6 +14,7 @@ import (
 // follow keeps up to date what every process holds in memory.
 func (c *core) follow(in *background, p *people) {
 	in.run(c.lists.Run)
+	in.run(c.disk.Run)
 	in.run(c.updateGeo)
 	in.run(c.domains.Watch)
 	in.run(p.accounts.Watch)
@@ -23,6 +24,7 @@ func (c *core) follow(in *background, p *people) {
 func (c *core) work(in *background, g *guards, x *exchange) {
 	in.run(c.loadLists)
 	in.run(c.takeBackups)
+	in.run(c.codes.TrimPool)
 	in.run(c.ledger.Run)
 	in.run(x.webhooks.Run)
 	in.run(func(ctx context.Context) {

@@ -7,6 +7,7 @@ import (
 
 	"hopline/internal/backup"
 	"hopline/internal/click"
+	"hopline/internal/disk"
 	"hopline/internal/domain/autotls"
 	"hopline/internal/patrol"
 	"hopline/internal/queue"
@@ -110,25 +111,43 @@ func publishCore(metrics *telemetry.Metrics, c *core) {
 		held, err := c.cache.SCard(ctx, shortcode.PoolKey).Result()
 		return float64(held), err
 	})
-	metrics.Gauge("hopline_key_pool_target_codes", "Codes in a full key pool, or 0 if it is off.", known(func() int { return c.Config.KeyPoolSize }))
+	metrics.Gauge("hopline_key_pool_target_codes", "Codes in a full key pool, or 0 if it is off.", func(ctx context.Context) (float64, error) {
+		target, err := c.codes.PoolTarget(ctx)
+		return float64(target), err
+	})
 	metrics.Gauge("hopline_code_counter_used_ratio", "Share of the COMPACT codes that is used.", func(ctx context.Context) (float64, error) {
 		return shortcode.CompactUsed(ctx, c.db)
 	})
 	publishQueues(metrics, c.queue)
+	publishDisks(metrics, c.disk)
+}
+
+func publishDisks(metrics *telemetry.Metrics, guard *disk.Guard) {
+	type column = telemetry.Column[disk.Space]
+	telemetry.Table(metrics, "disk",
+		func(context.Context) (map[string]disk.Space, error) {
+			data, _ := guard.Data() // A worker may have no data folder.
+			return map[string]disk.Space{"mongodb": guard.Mongo(), "data": data}, nil
+		},
+		column{Name: "hopline_disk_free_bytes", Help: "Room on a disk, with what MongoDB can use again.",
+			Value: func(s disk.Space) (float64, bool) { return float64(s.Room()), s.Total > 0 }},
+		column{Name: "hopline_disk_reserve_bytes", Help: "Room below which a disk counts as low.",
+			Value: func(s disk.Space) (float64, bool) { return float64(s.Reserve), s.Total > 0 }},
+	)
 }
 
 func publishVisits(metrics *telemetry.Metrics, c *core, recorder *click.Recorder) {
 	metrics.CounterBy("hopline_lookups_total", "Lookups of a code, by the level that answered.", "level", c.lookup.Answers)
-	metrics.CounterOf("hopline_clicks_recorded_total", "Clicks that reached this server's spool.", func() int64 {
+	metrics.CounterOf("hopline_clicks_recorded_total", "Clicks that this server kept for MongoDB, in its spool or in memory.", func() int64 {
 		recorded, _ := recorder.Counts()
 		return recorded
 	})
-	metrics.CounterOf("hopline_clicks_dropped_total", "Clicks that this server's spool had no room for, or could not write.", func() int64 {
+	metrics.CounterOf("hopline_clicks_dropped_total", "Clicks for which this server had room neither in its spool nor in memory.", func() int64 {
 		_, dropped := recorder.Counts()
 		return dropped
 	})
 	metrics.Gauge("hopline_spool_bytes", "Size of this server's spool.", known(recorder.Spool.Size))
-	metrics.Gauge("hopline_spool_limit_bytes", "Size at which the spool drops clicks.", known(func() int64 { return c.Config.SpoolSize }))
+	metrics.Gauge("hopline_spool_limit_bytes", "Size at which the spool takes no more clicks.", known(func() int64 { return c.Config.SpoolSize }))
 	metrics.Gauge("hopline_spool_oldest_seconds", "Age of the oldest batch in this server's spool.", known(func() float64 { return recorder.Lag().Seconds() }))
 }
 

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/database"
+	"hopline/internal/disk"
 	"hopline/internal/doctor"
 	"hopline/internal/shortcode"
 )
@@ -54,7 +56,7 @@ func NewTaker(db *mongo.Database, own bool, now func() time.Time) *Taker {
 // Take writes a backup to a new file, once any other backup of the database has ended.
 func (t *Taker) Take(ctx context.Context, path string) (taken Summary, err error) {
 	err = t.inTurn(ctx, func(ctx context.Context) error {
-		taken, err = t.take(ctx, path, byHand)
+		taken, err = t.take(ctx, path, byHand, nil)
 		return err
 	})
 	return taken, err
@@ -64,8 +66,12 @@ func (t *Taker) inTurn(ctx context.Context, work func(context.Context) error) er
 	return database.WithLease(ctx, t.db, "backup", work)
 }
 
-func (t *Taker) take(ctx context.Context, path string, how occasion) (taken Summary, err error) {
+// take asks roomIn, unless that is nil, before each write.
+func (t *Taker) take(ctx context.Context, path string, how occasion, roomIn func(dir string) error) (taken Summary, err error) {
 	err = createFile(path, func(to io.Writer) error {
+		if roomIn != nil {
+			to = disk.Writer(to, filepath.Dir(path), roomIn)
+		}
 		taken, err = t.dump(ctx, to)
 		return err
 	})

@@ -27,6 +27,8 @@ type Schedule struct {
 	Every time.Duration
 	// Keep is how many stay in Dir. Zero keeps them all.
 	Keep int
+	// RoomIn, unless it is nil, ends a backup for which Dir has no room.
+	RoomIn func(dir string) error
 }
 
 // Run keeps the schedule until ctx ends. Of all the processes that do so, one takes each backup.
@@ -61,7 +63,7 @@ func (t *Taker) takeIfDue(ctx context.Context, s Schedule) (path string, err err
 			return err
 		}
 		name := t.now().UTC().Format(nameLayout)
-		if _, err := t.take(ctx, filepath.Join(s.Dir, name), onSchedule); err != nil {
+		if _, err := t.take(ctx, filepath.Join(s.Dir, name), onSchedule, s.RoomIn); err != nil {
 			return err
 		}
 		if path = filepath.Join(s.Dir, name); s.Keep == 0 {

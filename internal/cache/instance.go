@@ -38,6 +38,16 @@ func Read(ctx context.Context, client *redis.Client, keys ...string) ([]any, Ins
 	return values.Val(), Instance{RunID: runID, Time: time.UnixMicro(micros)}, nil
 }
 
+// MemoryLimit returns Redis's maxmemory in bytes, or 0 if it has none or does not say.
+func MemoryLimit(ctx context.Context, client *redis.Client) (int64, error) {
+	info, err := client.Info(ctx, "memory").Result()
+	if err != nil {
+		return 0, fmt.Errorf("ask Redis for its memory limit: %w", err)
+	}
+	limit, _ := strconv.ParseInt(infoField(info, "maxmemory"), 10, 64)
+	return limit, nil
+}
+
 func infoField(info, name string) string {
 	_, rest, _ := strings.Cut(info, "\n"+name+":")
 	value, _, _ := strings.Cut(rest, "\r")

@@ -2,6 +2,7 @@ package click
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -35,7 +36,7 @@ type RecorderOptions struct {
 	Spool *spool.Spool
 	Queue *queue.Queue
 	Inbox *Inbox
-	// Enricher serves only on a clean stop, when no worker may be left.
+	// Enricher serves when no worker can get a batch: the spool or Redis is full, or the server stops.
 	Enricher *Enricher
 	Now      func() time.Time
 	Logger   *slog.Logger
@@ -49,9 +50,10 @@ type Recorder struct {
 	buffer []Visit
 
 	// These belong to whoever flushes: Run, and after it Close.
-	spare   []Visit
-	packer  visitPacker
-	failing bool
+	spare    []Visit
+	packer   visitPacker
+	spooling database.Outage
+	dropping bool
 
 	shipper           *shipper
 	flushedAt         atomic.Int64
@@ -62,6 +64,7 @@ type Recorder struct {
 func NewRecorder(opts RecorderOptions) *Recorder {
 	r := &Recorder{RecorderOptions: opts}
 	r.packer.salts = &salts{shared: opts.Inbox.salts, byDay: map[int64]salt{}}
+	r.spooling = database.Outage{Log: opts.Logger, Began: "the spool takes no clicks, so they go from memory to MongoDB", Ended: "the spool takes clicks again"}
 	r.flushedAt.Store(opts.Now().UnixMilli())
 	r.shipper = newShipper(opts, func() time.Time { return time.UnixMilli(r.flushedAt.Load()) })
 	return r
@@ -78,7 +81,7 @@ func (r *Recorder) Record(v Visit) {
 	r.mu.Unlock()
 }
 
-// Counts returns how many visits reached the spool, and how many were dropped for want of room.
+// Counts returns how many visits were kept for MongoDB, and how many were dropped for want of room.
 func (r *Recorder) Counts() (recorded, dropped int64) { return r.recorded.Load(), r.dropped.Load() }
 
 // Run spools and ships visits until ctx ends. Start it once the database is migrated.
@@ -86,6 +89,7 @@ func (r *Recorder) Run(ctx context.Context) {
 	var loops sync.WaitGroup
 	loops.Go(func() { r.repeat(ctx, "fetch visitor salts", time.Second, r.refreshSalts) })
 	loops.Go(func() { r.repeat(ctx, "ship clicks", flushEvery, r.shipper.step) })
+	loops.Go(func() { r.repeat(ctx, "store clicks from memory", flushEvery, r.shipper.storeOverflow) })
 	loops.Go(func() { r.repeat(ctx, "report click progress", reportEvery, r.shipper.report) })
 	for database.Pause(ctx, flushEvery) == nil {
 		r.flush()
@@ -95,13 +99,17 @@ func (r *Recorder) Run(ctx context.Context) {
 
 // Close stores what is left straight in MongoDB, since a container's disk may go with it.
 // Call it after the last [Recorder.Record], once [Recorder.Run] has returned.
-// After an error the clicks are still in the spool, for the next process to adopt.
+// After an error the clicks that are in the spool stay there, for the next process to adopt.
 func (r *Recorder) Close(ctx context.Context) error {
 	r.flush()
-	if err := r.shipper.drain(ctx); err != nil {
-		return fmt.Errorf("clicks stay in the spool until the next start: %w", err)
+	lost := r.shipper.storeOverflow(ctx)
+	if lost != nil {
+		lost = fmt.Errorf("the clicks that the spool did not take are lost: %w", lost)
 	}
-	return nil
+	if err := r.shipper.drain(ctx); err != nil {
+		return errors.Join(lost, fmt.Errorf("clicks stay in the spool until the next start: %w", err))
+	}
+	return lost
 }
 
 func (r *Recorder) refreshSalts(ctx context.Context) error {
@@ -116,22 +124,32 @@ func (r *Recorder) flush() {
 	r.mu.Unlock()
 
 	for some := range slices.Chunk(visits, recordLimit) {
-		err := r.Spool.Append(r.packer.pack(some))
+		err := r.keep(r.packer.pack(some))
 		if err == nil {
 			r.recorded.Add(int64(len(some)))
 		} else {
 			r.dropped.Add(int64(len(some)))
 		}
-		if err != nil && !r.failing {
+		if err != nil && !r.dropping {
 			r.Logger.Error("clicks are being dropped", "error", err)
-		} else if err == nil && r.failing {
+		} else if err == nil && r.dropping {
 			r.Logger.Warn("clicks are being recorded again", "dropped", r.dropped.Load())
 		}
-		r.failing = err != nil
+		r.dropping = err != nil
 	}
 	clear(visits)
 	r.spare = visits[:0]
 	r.flushedAt.Store(now.UnixMilli())
+}
+
+// keep puts a record in the spool, or else in memory.
+func (r *Recorder) keep(record []byte) error {
+	err := r.Spool.Append(record)
+	r.spooling.Report(context.Background(), err)
+	if err != nil && r.shipper.overflow.add(record) {
+		return nil
+	}
+	return err
 }
 
 // repeat runs step until ctx ends.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"hopline/internal/queue"
 	"hopline/internal/spool"
 )
 
@@ -24,12 +25,14 @@ const (
 	recordDelay = time.Second + 2*flushEvery
 )
 
-// shipper sends the spool's batches to the workers until the inbox has them.
+// shipper sends the spool's batches to the workers until the inbox has them. What cannot go
+// that way, because the spool or Redis is full, it stores in the inbox itself.
 type shipper struct {
 	RecorderOptions
 	server    string
 	flushedAt func() time.Time
 
+	overflow            *overflow
 	flights             map[spool.BatchID]*flight
 	sealedAt, adoptedAt time.Time
 
@@ -53,6 +56,7 @@ func newShipper(opts RecorderOptions, flushedAt func() time.Time) *shipper {
 	s := &shipper{
 		RecorderOptions: opts, server: rand.Text(), flushedAt: flushedAt, sealedThrough: flushedAt(),
 		flights: map[spool.BatchID]*flight{}, unreadable: map[spool.BatchID]bool{},
+		overflow: &overflow{newID: opts.Spool.NewID, limit: overflowBytes},
 	}
 	s.noteProgress()
 	return s
@@ -67,6 +71,9 @@ func (s *shipper) noteProgress() {
 	through := s.sealedThrough.UnixMilli()
 	if batches := s.batches(); len(batches) > 0 {
 		through = min(through, batches[0].Time().Add(-recordDelay).UnixMilli())
+	}
+	if since, waiting := s.overflow.since(); waiting {
+		through = min(through, since.Add(-recordDelay).UnixMilli())
 	}
 	s.storedThrough.Store(through)
 }
@@ -134,7 +141,8 @@ func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
 		if err != nil {
 			return err
 		}
-		if waiting {
+		// A full Redis gives no task to a worker, and this one may be what fills it.
+		if waiting && (!s.Queue.Full(ctx) || s.Queue.Withdraw(JobName, last.task) != nil) {
 			last.due = time.Now().Add(firstPatience)
 			return nil
 		}
@@ -150,7 +158,10 @@ func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
 		return err
 	}
 	next.task, next.due = fmt.Sprintf("%s-%d", id, next.attempt), time.Now().Add(next.patience)
-	if err := s.Queue.Enqueue(ctx, JobName, next.task, payload); err != nil {
+	if err = s.Queue.Enqueue(ctx, JobName, next.task, payload); errors.Is(err, queue.ErrFull) {
+		err = s.Enricher.deliver(ctx, b, s.Inbox)
+	}
+	if err != nil {
 		return err
 	}
 	s.flights[id] = &next
@@ -171,6 +182,10 @@ func (s *shipper) read(id spool.BatchID) (batch, error) {
 		s.Logger.Error("a spool file is damaged, and some of its clicks are lost", "batch", id, "damagedRecords", damaged)
 	}
 	return batch{ID: id, Records: records}, nil
+}
+
+func (s *shipper) storeOverflow(ctx context.Context) error {
+	return s.overflow.drain(func(b batch) error { return s.Enricher.deliver(ctx, b, s.Inbox) })
 }
 
 func (s *shipper) report(ctx context.Context) error {

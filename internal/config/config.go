@@ -69,6 +69,8 @@ type Config struct {
 	MongoURL  string
 	RedisURL  string
 	CacheSize int64
+	// DiskReserve is zero for a default that depends on the disk.
+	DiskReserve int64
 
 	DrainDelay  time.Duration
 	WarmLinks   int

@@ -144,6 +144,10 @@ func table(c *Config) []section {
 				meaning: "Redis, which holds nothing that cannot be rebuilt. With a `master_name` option it names sentinels.",
 			},
 			{
+				name: "DISK_RESERVE", unset: "a fifth of the disk, at most 2GB", read: into(&c.DiskReserve, size),
+				meaning: "The free space that is kept for clicks, sign-in and deleting. Below it uploads, imports and bulk writes are refused, and below half of it single creates and edits.",
+			},
+			{
 				name: "CACHE_SIZE", preset: "48MB", serverOnly: true, read: into(&c.CacheSize, size),
 				meaning: "The memory in which each server keeps links. The default holds about 120,000.",
 			},
@@ -156,7 +160,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "KEY_POOL_SIZE", preset: strconv.Itoa(shortcode.DefaultPoolSize), read: into(&c.KeyPoolSize, count),
-				meaning: "How many `RANDOM` codes are kept ready in Redis. The pool is refilled when a tenth is left. 0 turns it off.",
+				meaning: "How many `RANDOM` codes are kept ready in Redis, or fewer in a small one. The pool is refilled when a tenth is left. 0 turns it off.",
 			},
 			{
 				name: "LINK_LIFETIME", preset: "0", read: into(&c.LinkLifetime, duration),
@@ -201,7 +205,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "SPOOL_SIZE", preset: "1GB", serverOnly: true, read: into(&c.SpoolSize, size),
-				meaning: "The most disk that a server's clicks may take while they wait to be stored. Past it they are dropped.",
+				meaning: "The most disk that a server's clicks may take while they wait to be stored. Past it they go from memory straight to MongoDB.",
 			},
 			{
 				name: "CLICK_RETENTION", preset: "400d", read: into(&c.ClickRetention, duration),

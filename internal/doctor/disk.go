@@ -7,14 +7,13 @@ import (
 	"os"
 	"path/filepath"
 
+	"hopline/internal/disk"
+
 	"golang.org/x/sys/unix"
 )
 
-// leastFree is the room below which MongoDB refuses to build an index.
-const leastFree = 500 << 20
-
-// Disk checks that the data folder can be written, and has room for a full spool.
-func (r *Report) Disk(dir string, spoolSize int64) {
+// Disk checks that the data folder can be written, and has room for a full spool beside the reserve.
+func (r *Report) Disk(dir string, spoolSize, reserve int64) {
 	// A folder that is not there yet will be made in the nearest one that is.
 	info, err := os.Stat(dir)
 	for errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
@@ -24,20 +23,20 @@ func (r *Report) Disk(dir string, spoolSize int64) {
 	if err == nil && !info.IsDir() {
 		err = unix.ENOTDIR
 	}
-	var disk unix.Statfs_t
+	var space disk.Space
 	if err == nil {
-		err = errors.Join(unix.Access(dir, unix.W_OK|unix.X_OK), unix.Statfs(dir, &disk))
+		space, err = disk.OfFolder(dir, reserve)
+		err = errors.Join(err, unix.Access(dir, unix.W_OK|unix.X_OK))
 	}
 	if err != nil {
 		r.Fail("Disk", fmt.Sprintf("%s cannot be written: %v", dir, err), "Give the folder to the user that runs Hopline, or set HOPLINE_DATA_DIR to another.")
 		return
 	}
-	free := int64(disk.Bavail * uint64(disk.Bsize))
-	found := fmt.Sprintf("%s is free in %s", size(free), dir)
+	found := fmt.Sprintf("%s is free in %s", size(space.Free), dir)
 	switch {
-	case free < leastFree:
-		r.Fail("Disk", found, "Free some space, or move HOPLINE_DATA_DIR. Clicks are dropped once the disk is full.")
-	case free-leastFree < spoolSize:
+	case space.Low():
+		r.Fail("Disk", found+", less than the reserve of "+size(space.Reserve), "Free some space, move HOPLINE_DATA_DIR, or lower HOPLINE_DISK_RESERVE.")
+	case space.Free-space.Reserve < spoolSize:
 		r.Warn("Disk", found+", and in an outage the spool may take "+size(spoolSize), "Free some space, or lower HOPLINE_SPOOL_SIZE.")
 	default:
 		r.Pass("Disk", found)

@@ -70,7 +70,7 @@ func TestADroppedIndexIsNamed(t *testing.T) {
 		Name: "notes", Indexes: []mongo.IndexModel{{Keys: database.Keys("owner", "-at")}, {Keys: database.Keys("tag")}},
 	})}}
 	indexes := func() doctor.Finding {
-		return verdict(t, "Indexes", func(r *doctor.Report) { r.Mongo(t.Context(), url, []database.Schema{schema}, time.Now) })
+		return verdict(t, "Indexes", func(r *doctor.Report) { r.Mongo(t.Context(), url, []database.Schema{schema}, 1<<20, time.Now) })
 	}
 	assert.Contains(t, indexes().Found, "not migrated")
 	require.NoError(t, database.Migrate(t.Context(), db, schema))
@@ -88,7 +88,7 @@ func TestTheDataFolderNeedsRoomForTheSpool(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	disk := func(dir string, spool int64) doctor.Finding {
-		return verdict(t, "Disk", func(r *doctor.Report) { r.Disk(dir, spool) })
+		return verdict(t, "Disk", func(r *doctor.Report) { r.Disk(dir, spool, 1<<20) })
 	}
 	assert.Contains(t, disk(filepath.Join(dir, "not", "yet"), 0).Found, "is free in "+dir)
 	assert.NotEqual(t, doctor.OK, disk(dir, 1<<60).Level)

@@ -11,12 +11,13 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/database"
+	"hopline/internal/disk"
 	"hopline/internal/fault"
 )
 
 // Mongo checks the server at url, its clock and disk, and that it has what the schemas describe.
 // It also reports what Hopline's servers have noted there.
-func (r *Report) Mongo(ctx context.Context, url string, schemas []database.Schema, now func() time.Time) {
+func (r *Report) Mongo(ctx context.Context, url string, schemas []database.Schema, reserve int64, now func() time.Time) {
 	const fix = "Start it, or correct the address, user, password and authSource in HOPLINE_MONGO_URL."
 	db, err := database.Connect(url)
 	if err != nil {
@@ -52,7 +53,7 @@ func (r *Report) Mongo(ctx context.Context, url string, schemas []database.Schem
 
 	ctx, cancel = context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	if err := errors.Join(r.schemas(ctx, db, schemas), r.storage(ctx, db), r.proxies(ctx, NewProxies(db, now))); err != nil {
+	if err := errors.Join(r.schemas(ctx, db, schemas), r.storage(ctx, db, reserve), r.proxies(ctx, NewProxies(db, now))); err != nil {
 		r.Fail("MongoDB", err.Error(), "Check that the user in HOPLINE_MONGO_URL has the readWrite role on the database.")
 	}
 }
@@ -90,16 +91,22 @@ func (r *Report) schemas(ctx context.Context, db *mongo.Database, schemas []data
 }
 
 // storage checks MongoDB's own disk, which may be on another machine.
-func (r *Report) storage(ctx context.Context, db *mongo.Database) error {
-	var disk struct {
-		Used  float64 `bson:"fsUsedSize"`
-		Total float64 `bson:"fsTotalSize"`
+func (r *Report) storage(ctx context.Context, db *mongo.Database, reserve int64) error {
+	space, err := disk.OfMongo(ctx, db, reserve)
+	if err != nil {
+		return err
 	}
-	if err := db.RunCommand(ctx, bson.M{"dbStats": 1}).Decode(&disk); err != nil {
-		return fmt.Errorf("ask for its disk: %w", err)
-	}
-	if free := int64(disk.Total - disk.Used); disk.Total > 0 && (free < leastFree || disk.Used > 0.9*disk.Total) {
-		r.Warn("Disk", "MongoDB's disk has only "+size(free)+" free", "Enlarge it, or lower HOPLINE_CLICK_RETENTION.")
+	const fix = "Enlarge it, delete imports, or lower HOPLINE_CLICK_RETENTION."
+	found := fmt.Sprintf("MongoDB has room for %s, and HOPLINE_DISK_RESERVE is %s", size(space.Room()), size(space.Reserve))
+	switch {
+	case space.Total == 0:
+		r.Warn("Disk", "MongoDB does not tell how full its disk is, so no reserve is kept", "Turn on your provider's own alert, or its automatic growth.")
+	case space.Low():
+		r.Fail("Disk", found+", so uploads, imports and bulk writes are refused", fix)
+	case space.Room() < max(2*space.Reserve, space.Total/10):
+		r.Warn("Disk", found, fix)
+	default:
+		r.Pass("Disk", found)
 	}
 	return nil
 }

@@ -83,6 +83,9 @@ func (r *Report) queues(ctx context.Context, url string) {
 		r.Fail("Queues", err.Error(), "Check that Redis's user may run every command on every key.")
 		return
 	}
+	if q.Full(ctx) {
+		r.Fail("Memory", "Redis is at its memory limit with nothing to evict, so no job runs", "Raise maxmemory, or move other programs' keys out of this Redis.")
+	}
 	before, served := len(*r), 0
 	for _, s := range all {
 		if s.Workers > 0 {

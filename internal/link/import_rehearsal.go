@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -18,8 +19,10 @@ type rehearsal struct {
 	ExpiresAt time.Time `bson:"expiresAt"`
 }
 
+func rehearsalPrefix(run int64) string { return strconv.FormatInt(run, 36) + " " }
+
 func (im *Importer) rehearsalID(key ID) string {
-	return strconv.FormatInt(im.opts.Run, 36) + " " + string(key)
+	return rehearsalPrefix(im.opts.Run) + string(key)
 }
 
 func (im *Importer) rehearse(docs []*document) []rehearsal {
@@ -45,4 +48,12 @@ func (r *round) readRehearsed(ctx context.Context, keys []ID) error {
 		r.holders[one.Link.ID] = one.Link
 	}
 	return err
+}
+
+// ForgetDryRun deletes what a dry run of an import has stored. A real run has stored nothing of the kind.
+func (s *Store) ForgetDryRun(ctx context.Context, run int64) error {
+	if _, err := s.rehearsals.DeleteMany(ctx, bson.M{"_id": bson.Regex{Pattern: "^" + rehearsalPrefix(run)}}); err != nil {
+		return fmt.Errorf("delete a dry run's links: %w", err)
+	}
+	return nil
 }

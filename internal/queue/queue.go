@@ -71,6 +71,8 @@ func (q *Queue) enqueue(ctx context.Context, job string, payload []byte, opts ..
 	_, err := client.EnqueueContext(ctx, task, append(opts, asynq.Queue(job), asynq.MaxRetry(0))...)
 	if errors.Is(err, asynq.ErrTaskIDConflict) {
 		err = nil
+	} else if outOfMemory(err) {
+		err = ErrFull
 	}
 	step.End(err)
 	if err != nil {

@@ -81,7 +81,7 @@ type Reader struct {
 
 // Open reads as far as the header. Known reports whether a cell is a column name that the caller
 // expects, which tells the header from a title above it. A workbook is first copied to a
-// temporary file, which Close removes.
+// temporary file, which Close removes. The file may be a [Meter].
 func Open(file io.Reader, known func(name string) bool) (*Reader, error) {
 	in := bufio.NewReaderSize(file, headSize)
 	head, err := peek(in)
@@ -89,9 +89,9 @@ func Open(file io.Reader, known func(name string) bool) (*Reader, error) {
 		return nil, err
 	}
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
-		return openWorkbook(in, known)
+		return openWorkbook(in, meterOf(file), known)
 	}
-	in = asUTF8(in, head)
+	in = bufio.NewReaderSize(&meteredText{in: asUTF8(in, head), meter: meterOf(file)}, headSize)
 	if head, err = peek(in); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,8 @@ const (
 	// maxPartSize bounds what one part of a workbook unpacks to, and maxIndexSize those held in memory.
 	maxPartSize  = 4 << 30
 	maxIndexSize = 32 << 20
+	// maxDirectorySize bounds the list of a workbook's parts, which is also held in memory.
+	maxDirectorySize = 1 << 20
 )
 
 // workbook reads xlsx by its XML. An iterator over cells' text is not enough: a hyperlink and a
@@ -25,6 +27,9 @@ type workbook struct {
 	strings   *sharedStrings
 	formats   []numberFormat
 	since1904 bool
+	meter     Meter
+	// held is the memory that its parts may have taken.
+	held int
 }
 
 type relationship struct {
@@ -33,8 +38,8 @@ type relationship struct {
 	Target string `xml:"Target,attr"`
 }
 
-func openWorkbook(in io.Reader, known func(string) bool) (_ *Reader, err error) {
-	r := &Reader{kind: XLSX, scratch: &scratch{}}
+func openWorkbook(in io.Reader, meter Meter, known func(string) bool) (_ *Reader, err error) {
+	r := &Reader{kind: XLSX, scratch: &scratch{meter: meter}}
 	defer func() {
 		if err != nil {
 			_ = r.Close()
@@ -44,15 +49,15 @@ func openWorkbook(in io.Reader, known func(string) bool) (_ *Reader, err error) 
 	if err != nil {
 		return nil, err
 	}
-	size, err := io.Copy(file, in)
+	size, err := io.Copy(r.scratch.writer(file), in)
 	if err != nil {
 		return nil, err
 	}
-	archive, err := zip.NewReader(file, size)
+	archive, err := openArchive(file, size)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	book := &workbook{archive: archive}
+	book := &workbook{archive: archive, meter: meter}
 	sheets, err := book.load(r.scratch)
 	if err != nil {
 		return nil, damaged(err)

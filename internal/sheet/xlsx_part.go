@@ -2,19 +2,51 @@ package sheet
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 )
+
+const (
+	// tagSize is about what an XML tag takes in memory once it is decoded, however short it is.
+	tagSize = 100
+	// maxRowTags is several for each of the 16,384 columns that a sheet can have.
+	maxRowTags = 100_000
+)
+
+// openArchive refuses an archive whose list of parts is too long.
+func openArchive(file io.ReaderAt, size int64) (*zip.Reader, error) {
+	limited := &limitedReaderAt{file, maxDirectorySize}
+	archive, err := zip.NewReader(limited, size)
+	limited.left = math.MaxInt64
+	return archive, err
+}
+
+type limitedReaderAt struct {
+	file io.ReaderAt
+	left int64
+}
+
+func (l *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
+	if l.left -= int64(len(p)); l.left < 0 {
+		return 0, badFile("The workbook has too many parts: their list is over %d MB. Save it as CSV.", maxDirectorySize>>20)
+	}
+	return l.file.ReadAt(p, offset)
+}
 
 // part streams one XML file of a workbook.
 type part struct {
 	decoder *xml.Decoder
 	in      io.Reader
-	// budget is how much may be read before the element at hand ends.
-	budget int
+	book    *workbook
+	// The element at hand may have maxSize bytes and maxTags tags, and has had size and tags so far.
+	size, maxSize, tags, maxTags int
+	// held is the memory of its largest element so far.
+	held int
 }
 
 func (b *workbook) find(name string) *zip.File {
@@ -40,7 +72,7 @@ func (b *workbook) open(name string, limit uint64) (*part, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &part{in: in, budget: maxIndexSize}
+	p := &part{in: in, book: b, maxSize: maxIndexSize, maxTags: maxIndexSize}
 	p.decoder = xml.NewDecoder(p)
 	return p, nil
 }
@@ -58,11 +90,16 @@ func (b *workbook) decode(name string, into any) error {
 }
 
 func (p *part) Read(buffer []byte) (int, error) {
-	if p.budget < 0 {
-		return 0, badFile("The workbook has a row of over %d MB, which is the most that a row may be.", maxRowSize>>20)
+	if p.size > p.maxSize || p.tags > p.maxTags {
+		return 0, badFile("The workbook has a row of over %d MB or %d XML tags, which is the most that a row may be.", maxRowSize>>20, maxRowTags)
 	}
 	n, err := p.in.Read(buffer)
-	p.budget -= n
+	p.size, p.tags = p.size+n, p.tags+bytes.Count(buffer[:n], []byte("<"))
+	more := max(p.size+tagSize*p.tags-p.held, 0)
+	p.held, p.book.held = p.held+more, p.book.held+more
+	if err := p.book.meter.Hold(p.book.held); err != nil {
+		return 0, err
+	}
 	return n, err
 }
 
@@ -70,7 +107,7 @@ func (p *part) Read(buffer []byte) (int, error) {
 func (p *part) next(name string, into any) error {
 	const maxDepth = 100
 	for depth := 0; depth < maxDepth; {
-		p.budget = maxRowSize
+		p.size, p.maxSize, p.tags, p.maxTags = 0, maxRowSize, 0, maxRowTags
 		token, err := p.decoder.Token()
 		if err != nil {
 			return err

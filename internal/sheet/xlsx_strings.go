@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"hopline/internal/disk"
 )
 
 // richText is a string that may be cut into runs of different fonts.
@@ -54,7 +56,7 @@ func (b *workbook) loadStrings(name string, scratch *scratch) error {
 		return err
 	}
 	// A buffered writer keeps its first error for Flush.
-	text, offsets := bufio.NewWriter(b.strings.text), bufio.NewWriter(b.strings.offsets)
+	text, offsets := bufio.NewWriter(scratch.writer(b.strings.text)), bufio.NewWriter(scratch.writer(b.strings.offsets))
 	for offset := 0; ; b.strings.count++ {
 		_, _ = offsets.Write(binary.BigEndian.AppendUint64(offsets.AvailableBuffer(), uint64(offset)))
 		var item richText
@@ -63,7 +65,10 @@ func (b *workbook) loadStrings(name string, scratch *scratch) error {
 		} else if err != nil {
 			return err
 		}
-		n, _ := text.WriteString(item.String())
+		n, err := text.WriteString(item.String())
+		if err != nil {
+			return err
+		}
 		offset += n
 	}
 }
@@ -84,7 +89,14 @@ func (s *sharedStrings) get(number string) (string, error) {
 }
 
 // scratch is a reader's temporary files.
-type scratch struct{ files []*os.File }
+type scratch struct {
+	meter Meter
+	files []*os.File
+}
+
+func (s *scratch) writer(file *os.File) io.Writer {
+	return disk.Writer(file, os.TempDir(), s.meter.RoomIn)
+}
 
 func (s *scratch) create() (*os.File, error) {
 	file, err := os.CreateTemp("", "hopline-sheet-")

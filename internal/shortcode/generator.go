@@ -6,6 +6,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"hopline/internal/database"
 	"hopline/internal/queue"
 )
 
@@ -20,9 +21,11 @@ type Generator struct {
 type stock interface {
 	take(ctx context.Context, n int) []string
 	refill(ctx context.Context) error
+	target(ctx context.Context) (int64, error)
+	trim(ctx context.Context) error
 }
 
-// NewGenerator returns a generator whose key pool holds poolSize codes. Zero turns the pool off.
+// NewGenerator returns a generator whose key pool holds up to poolSize codes. Zero turns the pool off.
 func NewGenerator(db *mongo.Database, cache *redis.Client, poolSize int) *Generator {
 	return &Generator{
 		pool:    &pool{redis: cache, size: int64(poolSize)},
@@ -47,4 +50,18 @@ func (g *Generator) Generate(ctx context.Context, style Style, n int) ([]string,
 // PoolJob returns the job "key-pool", which keeps the pool stocked.
 func (g *Generator) PoolJob() queue.Job {
 	return queue.Periodic("key-pool", poolCheckInterval, g.pool.refill)
+}
+
+// PoolTarget returns how many codes a full pool has, which is fewer than were asked for in a small Redis.
+func (g *Generator) PoolTarget(ctx context.Context) (int64, error) { return g.pool.target(ctx) }
+
+// TrimPool keeps the pool within its share of Redis's memory until ctx ends. It is no job, because
+// a Redis that the pool has filled runs none.
+func (g *Generator) TrimPool(ctx context.Context) {
+	for {
+		_ = g.pool.trim(ctx) // A Redis that is down is reported elsewhere.
+		if database.Pause(ctx, poolCheckInterval) != nil {
+			return
+		}
+	}
 }

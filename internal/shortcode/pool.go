@@ -3,10 +3,12 @@ package shortcode
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"hopline/internal/cache"
 	"hopline/internal/database"
 )
 
@@ -24,6 +26,9 @@ const (
 	// A step holds Redis for under a millisecond, and the pause leaves it to the redirects.
 	fillStep  = 1000
 	fillPause = 20 * time.Millisecond
+	// The pool takes at most one part in memoryShare of Redis's memory, at bytesPerCode, because
+	// Redis cannot evict it to make room for tasks.
+	memoryShare, bytesPerCode = 8, 64
 	// poolPatience is all that a frozen Redis may add to a create.
 	poolPatience = 100 * time.Millisecond
 )
@@ -45,16 +50,45 @@ func (p *pool) take(ctx context.Context, n int) []string {
 	return p.redis.SPopN(ctx, PoolKey, int64(n)).Val()
 }
 
+// capacity returns how many codes Redis has room for.
+func (p *pool) capacity(ctx context.Context) (int64, error) {
+	limit, err := cache.MemoryLimit(ctx, p.redis)
+	if limit == 0 {
+		return math.MaxInt64, err
+	}
+	return limit / memoryShare / bytesPerCode, nil
+}
+
+// target returns how many codes a full pool has.
+func (p *pool) target(ctx context.Context) (int64, error) {
+	if p.size == 0 {
+		return 0, nil
+	}
+	capacity, err := p.capacity(ctx)
+	return min(p.size, capacity), err
+}
+
+// trim drops a pool that has outgrown its capacity, for the next refill to make a smaller one.
+// Taking codes out would not free the set's table. Two workers that fill at once may add a step too many.
+func (p *pool) trim(ctx context.Context) error {
+	capacity, err := p.capacity(ctx)
+	if err != nil || p.redis.SCard(ctx, PoolKey).Val()-fillStep <= capacity {
+		return err
+	}
+	return DropPool(ctx, p.redis)
+}
+
 // refill fills the pool once it is down to a tenth.
 func (p *pool) refill(ctx context.Context) error {
-	if p.size == 0 {
-		return nil
+	target, err := p.target(ctx)
+	if err != nil || target == 0 {
+		return err
 	}
 	held, err := p.redis.SCard(ctx, PoolKey).Result()
 	if err != nil {
 		return fmt.Errorf("measure the key pool: %w", err)
 	}
-	if held > p.size/10 {
+	if held > target/10 {
 		filling, err := p.redis.Exists(ctx, fillingKey).Result()
 		if err != nil {
 			return fmt.Errorf("look for an unfinished fill of the key pool: %w", err)
@@ -63,8 +97,8 @@ func (p *pool) refill(ctx context.Context) error {
 			return nil
 		}
 	}
-	for held < p.size {
-		if held, err = p.add(ctx, min(fillStep, p.size-held)); err != nil {
+	for held < target {
+		if held, err = p.add(ctx, min(fillStep, target-held)); err != nil {
 			return err
 		}
 		if err := database.Pause(ctx, fillPause); err != nil {
@@ -90,8 +124,8 @@ func (p *pool) add(ctx context.Context, n int64) (int64, error) {
 }
 
 // DropPool empties the key pool. One that was saved with a backup has codes that were issued later.
-func DropPool(ctx context.Context, cache *redis.Client) error {
-	if err := cache.Unlink(ctx, PoolKey, fillingKey).Err(); err != nil {
+func DropPool(ctx context.Context, client *redis.Client) error {
+	if err := client.Unlink(ctx, PoolKey, fillingKey).Err(); err != nil {
 		return fmt.Errorf("drop the key pool: %w", err)
 	}
 	return nil

@@ -18,11 +18,16 @@ func (s *Spool) Adopt() (int, error) {
 		return 0, ErrClosed
 	}
 
-	root := filepath.Dir(s.folder.path)
-	siblings, err := os.ReadDir(root)
+	s.mu.Lock()
+	err := s.needFolder()
+	s.mu.Unlock()
+	if err != nil {
+		return 0, fmt.Errorf("adopt spooled batches: %w", err)
+	}
+	siblings, err := os.ReadDir(s.root)
 	total := 0
 	for _, sibling := range siblings {
-		path := filepath.Join(root, sibling.Name())
+		path := filepath.Join(s.root, sibling.Name())
 		if sibling.IsDir() && strings.HasPrefix(sibling.Name(), folderPrefix) && path != s.folder.path {
 			adopted, folderErr := s.adoptFolder(path)
 			total += adopted

@@ -17,6 +17,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -42,17 +43,18 @@ type Options struct {
 // Spool is one process's records. It is safe for concurrent use.
 type Spool struct {
 	options Options
-	folder  *folder
+	root    string
 
 	wake       chan struct{}
 	stop       chan struct{}
 	background sync.WaitGroup
 
-	// The locks are taken in this order. Only mu is on the path of Append, and no fsync happens under it.
+	// The locks are taken in this order. Only mu is on the path of Append, and no record is synced under it.
 	adopting sync.Mutex
 	flushing sync.Mutex
 	mu       sync.Mutex
 
+	folder  *folder // nil while the disk has had no room for it
 	ids     idSource
 	open    *segment   // nil while it would have no records
 	sealing []*segment // complete, but not yet durable
@@ -67,6 +69,7 @@ type batch struct {
 }
 
 // Open makes and locks a folder under root, and adopts what stopped processes left there.
+// On a full disk it succeeds, and does both once there is room.
 func Open(root string, options Options) (*Spool, error) {
 	options.MaxBytes = cmp.Or(options.MaxBytes, 1<<30)
 	options.BatchBytes = cmp.Or(options.BatchBytes, 4<<20)
@@ -75,17 +78,31 @@ func Open(root string, options Options) (*Spool, error) {
 		options.Now = time.Now
 	}
 
-	own, err := makeFolder(root)
-	if err != nil {
+	s := &Spool{options: options, root: root, ids: newIDSource(), wake: make(chan struct{}, 1), stop: make(chan struct{})}
+	if err := s.needFolder(); err != nil && !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
 		return nil, fmt.Errorf("open the spool in %s: %w", root, err)
 	}
-	s := &Spool{options: options, folder: own, ids: newIDSource(), wake: make(chan struct{}, 1), stop: make(chan struct{})}
 	// What cannot be adopted stays where it is, and must not keep new records out.
 	if _, err := s.Adopt(); err != nil {
 		options.Logger.Warn("left some spooled batches unadopted", "error", err)
 	}
 	s.background.Go(s.flushUntilStopped)
 	return s, nil
+}
+
+// needFolder makes the spool's folder unless it has one. The caller holds mu.
+func (s *Spool) needFolder() (err error) {
+	if s.folder == nil {
+		s.folder, err = makeFolder(s.root)
+	}
+	return err
+}
+
+// NewID returns an id that no batch of any spool has, for records that are kept elsewhere.
+func (s *Spool) NewID() BatchID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ids.next(s.options.Now())
 }
 
 // Append hands a record to the kernel, without waiting for the disk. After an error the record is
@@ -119,6 +136,9 @@ func (s *Spool) Append(record []byte) error {
 }
 
 func (s *Spool) write(record []byte) (err error) {
+	if err := s.needFolder(); err != nil {
+		return err
+	}
 	if s.open == nil {
 		if s.open, err = createSegment(s.folder, s.ids.next(s.options.Now())); err != nil {
 			return err
@@ -198,6 +218,9 @@ func (s *Spool) Close() error {
 	}
 	close(s.stop)
 	s.background.Wait()
+	if s.folder == nil {
+		return nil
+	}
 	if err := errors.Join(s.Seal(), s.folder.release()); err != nil {
 		return fmt.Errorf("close the spool: %w", err)
 	}

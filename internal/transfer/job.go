@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -13,24 +11,22 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/access"
 	"hopline/internal/database"
+	"hopline/internal/disk"
 	"hopline/internal/fault"
 	"hopline/internal/queue"
 )
 
 const (
-	// pickup is how often a worker looks for an import to run.
-	pickup = 500 * time.Millisecond
-	// maxRuns is how many imports a worker runs at once, each of another workspace.
-	maxRuns = 3
 	// claimTerm is how long a killed worker's import waits.
 	claimTerm = 12 * time.Second
+	// diskWait is how long an import waits after it found the disk low.
+	diskWait = 10 * time.Second
 	// maxStalls ends an import that fails, or kills its worker, every time.
 	maxStalls = 20
 )
 
-// errStopped means that the run was cancelled, or is another worker's by now.
+// errStopped means that the run was cancelled, has given way to another, or is another worker's by now.
 var errStopped = errors.New("the run is no longer this worker's")
 
 // Jobs returns "import", which runs the imports that are due, and "import-sweep", which deletes old ones.
@@ -38,41 +34,10 @@ func (t *Transfers) Jobs() []queue.Job {
 	return []queue.Job{queue.Periodic("import", time.Second, t.work), queue.Periodic("import-sweep", time.Minute, t.sweep)}
 }
 
-// work returns when it has nothing to run. Until then it looks for more, so a large import holds up no other workspace.
-func (t *Transfers) work(ctx context.Context) error {
-	running := map[access.WorkspaceID]bool{}
-	ended := make(chan access.WorkspaceID)
-	for {
-		var err error
-		if len(running) < maxRuns {
-			var s *stored
-			if s, err = t.claim(ctx, slices.Collect(maps.Keys(running))); s != nil {
-				running[s.Workspace] = true
-				go func() {
-					t.hold(ctx, s)
-					ended <- s.Workspace
-				}()
-				continue
-			}
-		}
-		if len(running) == 0 {
-			return err
-		}
-		select {
-		case workspace := <-ended:
-			delete(running, workspace)
-		case <-time.After(pickup):
-		}
-	}
-}
-
-// claim returns nil if no import is due outside those workspaces.
-func (t *Transfers) claim(ctx context.Context, but []access.WorkspaceID) (*stored, error) {
-	now := t.now()
-	filter := bson.M{"status": bson.M{"$in": active}, "dueAt": bson.M{"$lte": now}}
-	if len(but) > 0 {
-		filter["workspace"] = bson.M{"$nin": but}
-	}
+// claim returns nil if no import that the account has started is due.
+func (t *Transfers) claim(ctx context.Context, account string) (*stored, error) {
+	now, filter := t.now(), t.due()
+	filter["starter.account"] = account
 	s, err := t.change(ctx, filter, bson.M{
 		"$set":   bson.M{"status": Running, "holder": rand.Text(), "dueAt": now.Add(claimTerm)},
 		"$inc":   bson.M{"stalls": 1},
@@ -105,9 +70,25 @@ func (t *Transfers) hold(ctx context.Context, s *stored) {
 
 	filter := s.held()
 	filter["status"] = Running
-	if _, err := t.change(context.WithoutCancel(ctx), filter, t.afterRun(s, err)); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+	ctx = context.WithoutCancel(ctx)
+	if _, err = t.change(ctx, filter, t.afterRun(s, err)); errors.Is(err, mongo.ErrNoDocuments) {
+		err = t.eraseIfDisowned(ctx, s)
+	}
+	if err != nil {
 		t.logger.Warn("the end of an import's run was not recorded", "import", s.ID, "error", err)
 	}
+}
+
+// eraseIfDisowned deletes a run whose import was deleted or started again. Its last batch may
+// have been stored after the rest was deleted.
+func (t *Transfers) eraseIfDisowned(ctx context.Context, s *stored) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	current, err := t.imports.CountDocuments(ctx, bson.M{"_id": s.ID, "run": s.Run, "status": bson.M{"$ne": hidden}})
+	if err != nil || current > 0 {
+		return err
+	}
+	return t.eraseRun(ctx, s.ID, s.Run)
 }
 
 // held matches the import while the claim stands.
@@ -121,6 +102,8 @@ func (t *Transfers) afterRun(s *stored, err error) bson.M {
 		return t.ending(Done, "")
 	case errors.Is(err, errStopped):
 		return bson.M{"$set": bson.M{"dueAt": now}, "$inc": bson.M{"stalls": -1}}
+	case errors.Is(err, disk.ErrLow):
+		return bson.M{"$set": bson.M{"dueAt": now.Add(diskWait)}, "$inc": bson.M{"stalls": -1}}
 	case code == fault.RateLimited:
 		until := now.Add(max(faults[0].RetryAfter, time.Second))
 		return bson.M{"$set": bson.M{"dueAt": until, "waitingUntil": until, "stalls": 0}}

@@ -26,7 +26,7 @@ func TestRuns(t *testing.T) {
 
 	s.step("a worker that dies before it records its batches repeats nothing", func(t *testing.T, s *site) {
 		id := s.start(s.upload(numbered("killed", 14)).ID, Settings{})
-		dead, err := s.claim(t.Context(), nil)
+		dead, err := s.claim(t.Context(), "")
 		require.NoError(t, err)
 		require.NoError(t, s.run(t.Context(), dead))
 		require.NoError(t, s.set(t.Context(), id, bson.M{"counts": Counts{Created: 4}}))
@@ -47,7 +47,7 @@ func TestRuns(t *testing.T) {
 			ids = append(ids, s.start(s.upload(numbered("race", 20)).ID, Settings{OnConflict: NewCode}))
 		}
 		for range 2 {
-			claimed, err := s.claim(t.Context(), nil)
+			claimed, err := s.claim(t.Context(), "")
 			require.NoError(t, err)
 			both.Go(func() { s.hold(t.Context(), claimed) })
 		}

@@ -48,19 +48,30 @@ func (t *Transfers) Start(ctx context.Context, caller access.Caller, id ID, sett
 	if err != nil {
 		return nil, err
 	}
+	if err := t.disk.Room(true); err != nil {
+		return nil, err
+	}
 	settings.OnConflict = cmp.Or(settings.OnConflict, Skip)
 	s.Settings = settings
 	if err := t.check(ctx, caller, s); err != nil {
 		return nil, err
 	}
+	// A change of the uploader's plan counts from their next run.
+	if s.Account == accountOf(caller) {
+		s.Budget = caller.Quota.FileBytes
+	}
 	now := t.now()
-	started, err := t.change(ctx, bson.M{"_id": id, "status": bson.M{"$in": idle}}, bson.M{
+	filter, update := bson.M{"_id": id, "status": bson.M{"$in": idle}, "run": nil}, bson.M{
 		"$set": bson.M{
-			"status": Queued, "settings": settings, "run": 1 + rand.Int64N(1<<61), "starter": starterOf(caller),
+			"status": Queued, "settings": settings, "run": 1 + rand.Int64N(1<<61), "starter": starterOf(caller), "budget": s.Budget,
 			"counts": Counts{}, "totalRows": 0, "startedAt": now, "dueAt": now, "expiresAt": now.Add(keep),
 		},
-		"$unset": bson.M{"plan": "", "holder": "", "stalls": "", "failure": "", "finishedAt": "", "waitingUntil": ""},
-	})
+		"$unset": bson.M{"plan": "", "holder": "", "stalls": "", "failure": "", "finishedAt": "", "waitingUntil": "", "runBytes": ""},
+	}
+	if s.Run != 0 {
+		filter["run"], update["$push"] = s.Run, bson.M{"pastRuns": pastRun{s.Run, s.RunBytes}}
+	}
+	started, err := t.change(ctx, filter, update)
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		return nil, fault.New(fault.Invalid, "The import is running already. Wait for it, or cancel it.").On("id")
 	}
@@ -92,7 +103,11 @@ func (t *Transfers) Delete(ctx context.Context, caller access.Caller, id ID) err
 	if err := t.set(ctx, id, bson.M{"status": hidden, "holder": "", "expiresAt": t.now()}); err != nil {
 		return err
 	}
-	return t.erase(ctx, s)
+	// The import is gone for its caller, and the sweep finishes what takes too long for a request.
+	if err := t.erase(ctx, s); err != nil {
+		t.logger.Warn("a deleted import is left to the sweep", "import", id, "error", err)
+	}
+	return nil
 }
 
 func (t *Transfers) find(ctx context.Context, caller access.Caller, id ID) (*stored, error) {

@@ -23,7 +23,7 @@ const (
 	maxMessage     = 400
 )
 
-// report has the outcomes of one batch. Those of an earlier run stay until the import is deleted.
+// report has the outcomes of one batch. The sweep deletes those of an earlier run.
 type report struct {
 	ID     string `bson:"_id"`
 	Import ID     `bson:"import"`
@@ -57,14 +57,19 @@ func (r *row) note(err error, url string) {
 	}
 }
 
-func (t *Transfers) save(ctx context.Context, r *report) error {
+// save returns the size of the report.
+func (t *Transfers) save(ctx context.Context, r *report) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	r.Troubled = slices.ContainsFunc(r.Rows, func(r row) bool { return len(r.Problems) > 0 })
-	if _, err := t.reports.ReplaceOne(ctx, bson.M{"_id": r.ID, "import": r.Import}, r, options.Replace().SetUpsert(true)); err != nil {
-		return fmt.Errorf("store an import's outcomes: %w", err)
+	encoded, err := bson.Marshal(r)
+	if err == nil {
+		_, err = t.reports.ReplaceOne(ctx, bson.M{"_id": r.ID, "import": r.Import}, bson.Raw(encoded), options.Replace().SetUpsert(true))
 	}
-	return nil
+	if err != nil {
+		return 0, fmt.Errorf("store an import's outcomes: %w", err)
+	}
+	return len(encoded), nil
 }
 
 // reportAt returns the report that begins at a row which has been counted.

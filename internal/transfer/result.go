@@ -28,7 +28,7 @@ func (t *Transfers) WriteResult(ctx context.Context, caller access.Caller, id ID
 	if !s.Status.Finished() || s.Plan == nil {
 		return fault.New(fault.Invalid, "The import is %s, and has no result. Ask when it has run.", s.Status).On("id")
 	}
-	f := t.open(ctx, s.ID, s.Size)
+	f := t.open(ctx, s, s.Size)
 	reader, err := formats.NewReader(f, *s.Plan)
 	if err != nil {
 		return f.blame(err)

@@ -1,9 +1,11 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -23,6 +25,8 @@ const (
 	restShare = 20
 	// quotaShare is the part of an hour's quota that a batch may need, so that little of it goes unused.
 	quotaShare = 10
+	// dryLinkBytes is about what a dry run stores for a link, beside the text of its row.
+	dryLinkBytes = 300
 )
 
 // batch is consecutive rows on their way in. Its bounds follow from the file and the run alone,
@@ -33,6 +37,8 @@ type batch struct {
 	// pending has the index in the report of each arrival.
 	pending []int
 	checked link.Batch
+	// text is the length of the rows' cells.
+	text int
 }
 
 // run takes a claimed import from where it stands to its end. One goroutine reads and checks
@@ -79,13 +85,13 @@ func (t *Transfers) plan(ctx context.Context, s *stored) error {
 		return err
 	}
 	s.Plan = &plan
-	return t.advance(ctx, s, bson.M{"plan": plan, "totalRows": plan.Rows})
+	return t.advance(ctx, s, bson.M{"plan": plan, "totalRows": plan.Rows}, 0)
 }
 
-// advance records progress, and fails if the run is not to go on.
-func (t *Transfers) advance(ctx context.Context, s *stored, fields bson.M) error {
+// advance records progress and the bytes that it took, and fails if the run is not to go on.
+func (t *Transfers) advance(ctx context.Context, s *stored, fields bson.M, bytes int) error {
 	fields["stalls"] = 0
-	after, err := t.change(ctx, s.held(), bson.M{"$set": fields})
+	after, err := t.change(ctx, s.held(), bson.M{"$set": fields, "$inc": bson.M{"bytes": bytes, "runBytes": bytes}})
 	if errors.Is(err, mongo.ErrNoDocuments) || err == nil && after.Status != Running {
 		return errStopped
 	}
@@ -94,7 +100,7 @@ func (t *Transfers) advance(ctx context.Context, s *stored, fields bson.M) error
 
 // read sends the batches that follow the rows which are done.
 func (t *Transfers) read(ctx context.Context, s *stored, done int64, importer *link.Importer, batches chan<- *batch) error {
-	f := t.open(ctx, s.ID, s.Size)
+	f := t.open(ctx, s, s.Size)
 	reader, err := formats.NewReader(f, *s.Plan)
 	if err != nil {
 		return f.blame(err)
@@ -128,7 +134,7 @@ func (t *Transfers) gather(reader *formats.Reader, s *stored, first int64) (*bat
 	}
 	b := &batch{report: report{ID: s.reportID(first), Import: s.ID, Run: s.Run, First: first}}
 	b.arrivals = make([]link.Arrival, 0, size)
-	for bytes := 0; len(b.report.Rows) < size && bytes < batchBytes; {
+	for len(b.report.Rows) < size && b.text < batchBytes {
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -137,7 +143,7 @@ func (t *Transfers) gather(reader *formats.Reader, s *stored, first int64) (*bat
 			return nil, err
 		}
 		for _, cell := range record.Cells {
-			bytes += len(cell)
+			b.text += len(cell)
 		}
 		r := row{Line: record.Line}
 		switch arrival, err := s.arrivalOf(&record); {
@@ -160,7 +166,7 @@ func (t *Transfers) gather(reader *formats.Reader, s *stored, first int64) (*bat
 
 // store writes the links, then their outcomes, then the counts, which are where the next worker would go on from.
 func (t *Transfers) store(ctx context.Context, s *stored, importer *link.Importer, b *batch) error {
-	if err := t.recheckStarter(ctx, s); err != nil {
+	if err := cmp.Or(t.recheckStarter(ctx, s), t.disk.Room(true), t.checkBudget(ctx, s)); err != nil {
 		return err
 	}
 	began := time.Now()
@@ -175,13 +181,17 @@ func (t *Transfers) store(ctx context.Context, s *stored, importer *link.Importe
 		}
 		r.note(landing.Err, b.arrivals[n].URL)
 	}
-	if err := t.save(ctx, &b.report); err != nil {
+	bytes, err := t.save(ctx, &b.report)
+	if err != nil {
 		return err
+	}
+	if s.Settings.DryRun {
+		bytes += b.text + len(b.arrivals)*(dryLinkBytes+len(strings.Join(s.Settings.Tags, "")))
 	}
 	for _, r := range b.report.Rows {
 		s.Counts.add(r.Outcome)
 	}
-	if err := t.advance(ctx, s, bson.M{"counts": s.Counts}); err != nil {
+	if err := t.advance(ctx, s, bson.M{"counts": s.Counts}, bytes); err != nil {
 		return err
 	}
 	return database.Pause(ctx, time.Since(began)/restShare)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
 	"hopline/internal/database"
@@ -31,6 +32,10 @@ var Schema = database.Schema{Name: "transfer", Steps: []database.Step{
 		database.Collection{Name: piecesName},
 		database.Collection{Name: reportsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("import", "run", "troubled", "first")}}},
 	),
+	database.Create(database.Collection{Name: importsName, Indexes: []mongo.IndexModel{
+		{Keys: database.Keys("account", "bytes")},
+		{Keys: database.Keys("pastRuns.run"), Options: options.Index().SetSparse(true)},
+	}}),
 }, ShardKeys: database.ByID(piecesName).And(reportsName, database.Hashed("import"))}
 
 // hidden is the status of an import whose file is not whole: it is being uploaded, or deleted.
@@ -46,6 +51,15 @@ type stored struct {
 	Import    `bson:",inline"`
 	Workspace access.WorkspaceID `bson:"workspace"`
 
+	// Account is the uploader's, and Budget the bytes that it may keep. An earlier release stored neither.
+	Account string `bson:"account,omitempty"`
+	Budget  int64  `bson:"budget,omitempty"`
+	// Bytes is all that the import stores, and RunBytes the part that its latest run has added.
+	Bytes    int64 `bson:"bytes"`
+	RunBytes int64 `bson:"runBytes,omitempty"`
+	// PastRuns are the earlier runs that the sweep has yet to delete.
+	PastRuns []pastRun `bson:"pastRuns,omitempty"`
+
 	// Run is new for each start, and marks the links and reports that come of it.
 	Run     int64   `bson:"run,omitempty"`
 	Starter starter `bson:"starter"`
@@ -57,6 +71,14 @@ type stored struct {
 	DueAt  time.Time `bson:"dueAt,omitempty"`
 	// Stalls counts the claims since the last progress.
 	Stalls int `bson:"stalls,omitempty"`
+
+	// memory is what this process has counted for reading the file. Its readers follow one another.
+	memory int
+}
+
+type pastRun struct {
+	Run   int64 `bson:"run"`
+	Bytes int64 `bson:"bytes"`
 }
 
 // starter is as much of a caller as a run needs. Of the address it has only a stand-in.

@@ -29,7 +29,7 @@ func (t *Transfers) check(ctx context.Context, caller access.Caller, s *stored) 
 }
 
 func (t *Transfers) survey(ctx context.Context, s *stored) (formats.Plan, error) {
-	f := t.open(ctx, s.ID, s.Size)
+	f := t.open(ctx, s, s.Size)
 	plan, err := formats.Survey(ctx, f, s.Settings.formatOptions())
 	return plan, f.blame(err)
 }

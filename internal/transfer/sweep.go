@@ -6,15 +6,47 @@ import (
 	"fmt"
 	"slices"
 
+	"hopline/internal/database"
+
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
 // eraseStep is how many pieces one call deletes.
 const eraseStep = 50
 
-// sweep deletes the imports whose time is up, and uploads that were abandoned.
 func (t *Transfers) sweep(ctx context.Context) error {
+	return errors.Join(t.sweepImports(ctx), t.sweepRuns(ctx))
+}
+
+// sweepRuns deletes what the runs before an import's latest have stored, and gives the space back to its account.
+func (t *Transfers) sweepRuns(ctx context.Context) error {
+	return database.Each(ctx, t.imports, bson.M{"pastRuns.run": bson.M{"$exists": true}}, func(s *stored) error {
+		for _, past := range s.PastRuns {
+			if err := t.eraseRun(ctx, s.ID, past.Run); err != nil {
+				return err
+			}
+			_, err := t.change(ctx, bson.M{"_id": s.ID, "pastRuns.run": past.Run},
+				bson.M{"$pull": bson.M{"pastRuns": bson.M{"run": past.Run}}, "$inc": bson.M{"bytes": -past.Bytes}})
+			if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+				return err
+			}
+		}
+		return nil
+	}, options.Find().SetProjection(database.Keys("pastRuns")))
+}
+
+// eraseRun has no deadline of its own for a dry run's links, of which there may be millions.
+func (t *Transfers) eraseRun(ctx context.Context, id ID, run int64) error {
+	if err := remove(ctx, t.reports, bson.M{"import": id, "run": run}); err != nil {
+		return err
+	}
+	return t.links.ForgetDryRun(ctx, run)
+}
+
+// sweepImports deletes the imports whose time is up, and uploads that were abandoned.
+func (t *Transfers) sweepImports(ctx context.Context) error {
 	for {
 		// Hiding it first keeps anyone from starting a file that is half gone.
 		s, err := t.change(ctx, bson.M{"expiresAt": bson.M{"$lte": t.now()}, "status": bson.M{"$nin": active}},
@@ -42,8 +74,15 @@ func (t *Transfers) erase(ctx context.Context, s *stored) error {
 			return err
 		}
 	}
-	if err := remove(ctx, t.reports, bson.M{"import": s.ID}); err != nil {
-		return err
+	if s.Run != 0 {
+		for _, past := range append(s.PastRuns, pastRun{Run: s.Run}) {
+			if err := t.links.ForgetDryRun(ctx, past.Run); err != nil {
+				return err
+			}
+		}
+		if err := remove(ctx, t.reports, bson.M{"import": s.ID}); err != nil {
+			return err
+		}
 	}
 	return remove(ctx, t.imports, bson.M{"_id": s.ID})
 }

@@ -2,10 +2,12 @@
 //
 // An import's file, progress and outcomes live in MongoDB, so a killed worker or a wiped Redis
 // loses and repeats nothing. Every row ends with an outcome, and a file imported twice makes each
-// link once. With MongoDB down, calls fail and imports wait.
+// link once. With MongoDB down, or its disk low, calls fail and imports wait. All that an import stores
+// counts against the account that uploaded it.
 package transfer
 
 import (
+	"cmp"
 	"log/slog"
 	"time"
 
@@ -20,10 +22,24 @@ import (
 // patience bounds each call to MongoDB, since a stream as a whole has no deadline.
 const patience = 10 * time.Second
 
-// Options are what transfers need besides the database. Only Recheck may be left out.
+// Disk refuses writes for which there is no room, as [disk.Guard] does.
+type Disk interface {
+	Room(bulk bool) error
+	Take(bytes int) error
+	RoomIn(dir string) error
+}
+
+type unlimitedDisk struct{}
+
+func (unlimitedDisk) Room(bool) error     { return nil }
+func (unlimitedDisk) Take(int) error      { return nil }
+func (unlimitedDisk) RoomIn(string) error { return nil }
+
+// Options are what transfers need besides the database. Only Disk and Recheck may be left out.
 type Options struct {
 	Links     *link.Store
 	Analytics *analytics.Analytics
+	Disk      Disk
 	// Recheck is asked before each batch of an import, and during each download.
 	Recheck access.Recheck
 	Now     func() time.Time
@@ -35,13 +51,14 @@ type Transfers struct {
 	imports, pieces, reports *mongo.Collection
 	links                    *link.Store
 	analytics                *analytics.Analytics
+	disk                     Disk
 	recheck                  access.Recheck
 	now                      func() time.Time
 	logger                   *slog.Logger
 
 	// Tests make these small.
-	maxFile   int64
-	batchRows int
+	maxFile, maxKept int64
+	batchRows        int
 }
 
 // New does no I/O.
@@ -49,7 +66,8 @@ func New(db *mongo.Database, opts Options) *Transfers {
 	return &Transfers{
 		imports: db.Collection(importsName), pieces: db.Collection(piecesName), reports: db.Collection(reportsName),
 		links: opts.Links, analytics: opts.Analytics, recheck: opts.Recheck, logger: opts.Logger,
+		disk:    cmp.Or[Disk](opts.Disk, unlimitedDisk{}),
 		now:     func() time.Time { return database.Storable(opts.Now()) },
-		maxFile: MaxFile, batchRows: link.MaxBulk,
+		maxFile: MaxFile, maxKept: maxKept, batchRows: link.MaxBulk,
 	}
 }

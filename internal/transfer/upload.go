@@ -1,19 +1,20 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
-	"hopline/internal/database"
+	"hopline/internal/admission"
 	"hopline/internal/fault"
 	"hopline/internal/transfer/formats"
 )
@@ -21,12 +22,13 @@ import (
 const (
 	// MaxFile is the most bytes in an import's file.
 	MaxFile = 1 << 30
-	// A workspace keeps this many imports, in the space of this many files of the largest size.
-	maxKept, maxKeptFiles = 1000, 5
 	// keep is how long an import stays after its upload, or the end of its last run.
 	keep = 7 * 24 * time.Hour
 	// abandoned is how long an upload may be silent before it is swept.
 	abandoned = time.Hour
+
+	// uploadMemory is what an upload holds while it arrives: a piece, and two encodings of it.
+	uploadMemory = 3 * pieceSize
 
 	previewRows = 10
 	maxShown    = 200
@@ -38,20 +40,23 @@ func (t *Transfers) Upload(ctx context.Context, caller access.Caller, fileName s
 	if err := authorise(caller); err != nil {
 		return nil, err
 	}
-	now := t.now()
-	s := &stored{Workspace: caller.Workspace, Import: Import{
-		ID: ID(rand.Text()), FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(abandoned),
-	}}
-	room, err := t.admit(ctx, s)
-	if err != nil {
+	if err := cmp.Or(t.disk.Room(true), admission.Keep(ctx, uploadMemory)); err != nil {
 		return nil, err
 	}
-	if err = t.receive(ctx, s, from, room); err == nil {
+	now := t.now()
+	s := &stored{Workspace: caller.Workspace, Account: accountOf(caller), Budget: caller.Quota.FileBytes, Import: Import{
+		ID: ID(rand.Text()), FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(abandoned),
+	}}
+	err := t.admit(ctx, s)
+	if err == nil {
+		err = t.receive(ctx, s, from)
+	}
+	if err == nil {
 		s.Preview, err = t.preview(ctx, s)
 	}
 	if err == nil {
 		s.Status, s.ExpiresAt = Uploaded, t.now().Add(keep)
-		err = t.set(ctx, s.ID, bson.M{"status": s.Status, "preview": s.Preview, "expiresAt": s.ExpiresAt})
+		err = t.set(ctx, s.ID, bson.M{"status": s.Status, "preview": s.Preview, "bytes": s.Size + s.Preview.size(), "expiresAt": s.ExpiresAt})
 	}
 	if err != nil {
 		// If this fails too, the sweep finds what is left.
@@ -61,29 +66,17 @@ func (t *Transfers) Upload(ctx context.Context, caller access.Caller, fileName s
 	return &s.Import, nil
 }
 
-// admit records the upload, and returns how many bytes the workspace has room for.
-func (t *Transfers) admit(ctx context.Context, s *stored) (room int64, err error) {
+// admit records the upload, and fails if its account has no room for another.
+func (t *Transfers) admit(ctx context.Context, s *stored) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	kept, err := database.FindAll[Import](ctx, t.imports, bson.M{"workspace": s.Workspace},
-		options.Find().SetProjection(database.Keys("size")).SetLimit(maxKept))
-	if err != nil {
-		return 0, err
-	}
-	if len(kept) == maxKept {
-		return 0, fault.New(fault.LimitExceeded, "A workspace keeps %d imports. Delete some.", maxKept).On("file")
-	}
-	room = maxKeptFiles * t.maxFile
-	for _, other := range kept {
-		room -= other.Size
-	}
 	if _, err := t.imports.InsertOne(ctx, s); err != nil {
-		return 0, fmt.Errorf("record an upload: %w", err)
+		return fmt.Errorf("record an upload: %w", err)
 	}
-	return room, nil
+	return t.checkBudget(ctx, s)
 }
 
-func (t *Transfers) receive(ctx context.Context, s *stored, from io.Reader, room int64) error {
+func (t *Transfers) receive(ctx context.Context, s *stored, from io.Reader) error {
 	for {
 		// ReadFull would not tell a short last piece from a connection that broke.
 		data, err := io.ReadAll(io.LimitReader(from, pieceSize))
@@ -97,8 +90,6 @@ func (t *Transfers) receive(ctx context.Context, s *stored, from io.Reader, room
 			return fault.New(fault.Invalid, "The file is empty.").On("file")
 		case size > t.maxFile:
 			return fault.New(fault.LimitExceeded, "The file is larger than %d MB. Split it.", t.maxFile>>20).On("file")
-		case size > room:
-			return fault.New(fault.LimitExceeded, "A workspace keeps %d MB of imported files. Delete an earlier import.", maxKeptFiles*t.maxFile>>20).On("file")
 		case len(data) == 0:
 			return nil
 		}
@@ -110,9 +101,15 @@ func (t *Transfers) receive(ctx context.Context, s *stored, from io.Reader, room
 
 // addPiece raises the size first, so that no piece is ever stored that erase would not look for.
 func (t *Transfers) addPiece(ctx context.Context, s *stored, data []byte) error {
+	if err := t.disk.Take(len(data)); err != nil {
+		return err
+	}
 	next := piece{pieceID(s.ID, s.Size), data}
 	s.Size += int64(len(data))
-	if err := t.set(ctx, s.ID, bson.M{"size": s.Size, "expiresAt": t.now().Add(abandoned)}); err != nil {
+	if err := t.set(ctx, s.ID, bson.M{"size": s.Size, "bytes": s.Size, "expiresAt": t.now().Add(abandoned)}); err != nil {
+		return err
+	}
+	if err := t.checkBudget(ctx, s); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -125,10 +122,10 @@ func (t *Transfers) addPiece(ctx context.Context, s *stored, data []byte) error 
 
 // preview goes by the first piece, unless the file is of a kind that shows nothing until it is whole.
 func (t *Transfers) preview(ctx context.Context, s *stored) (Preview, error) {
-	head := t.open(ctx, s.ID, min(s.Size, pieceSize))
+	head := t.open(ctx, s, min(s.Size, pieceSize))
 	plan, err := formats.Survey(ctx, head, formats.Options{})
 	if len(plan.Columns) == 0 && s.Size > pieceSize && head.failure == nil {
-		head = t.open(ctx, s.ID, s.Size)
+		head = t.open(ctx, s, s.Size)
 		plan, err = formats.Survey(ctx, head, formats.Options{})
 	}
 	// Where there are columns, settings may yet put right what the survey found.
@@ -142,9 +139,17 @@ func (t *Transfers) preview(ctx context.Context, s *stored) (Preview, error) {
 	for _, column := range plan.Mapping {
 		p.Mapping = append(p.Mapping, Assignment{string(column.Field), column.Name})
 	}
-	whole := t.open(ctx, s.ID, s.Size)
+	whole := t.open(ctx, s, s.Size)
 	p.Rows = firstRows(whole, plan)
 	return p, whole.failure
+}
+
+// size returns the length of the preview's text, which a compressed workbook can make larger than its file.
+func (p Preview) size() (bytes int64) {
+	for _, text := range slices.Concat(p.Columns, slices.Concat(p.Rows...)) {
+		bytes += int64(len(text))
+	}
+	return bytes
 }
 
 // firstRows stops at any trouble, which a run will report.

@@ -1,0 +1,147 @@
+// Package disk keeps a reserve of disk space for clicks, sign-in and deleting, because MongoDB
+// stops when its disk is full.
+//
+// Below the reserve, uploads and bulk writes are refused. Below half of it, single writes are too.
+// While MongoDB is down its last measurement stands, and a disk that was never measured refuses nothing.
+package disk
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/database"
+	"hopline/internal/fault"
+)
+
+const (
+	// A disk is measured more often once it has less than nearReserves times its reserve left.
+	measureEvery, measureNearEvery = 10 * time.Second, time.Second
+	nearReserves                   = 4
+	// copies is how often MongoDB stores a write: in its journal, its oplog and its collection.
+	copies = 3
+	// settleTime is how long a write may take to show on the disk. MongoDB saves its cache once a minute.
+	settleTime = 70 * time.Second
+)
+
+const advice = " Deleting still works, and frees space within minutes. The installation's admin can add more."
+
+var (
+	// ErrLow refuses a large write.
+	ErrLow = fault.New(fault.Unavailable, "The disk is down to its reserve (HOPLINE_DISK_RESERVE), so uploads, imports and bulk writes are refused."+advice)
+	// ErrCritical refuses a single write.
+	ErrCritical = fault.New(fault.Unavailable, "The disk is down to half of its reserve (HOPLINE_DISK_RESERVE), so nothing can be created or edited."+advice)
+)
+
+// Options are a [Guard]'s settings.
+type Options struct {
+	// Reserve is in bytes. Zero is a default that depends on the size of each disk.
+	Reserve int64
+	DataDir string
+	Now     func() time.Time
+	Logger  *slog.Logger
+}
+
+// Guard refuses the writes that would use up the reserve. It is safe for concurrent use.
+type Guard struct {
+	db   *mongo.Database
+	opts Options
+
+	mu    sync.Mutex
+	mongo Space
+	// promised is what will be spare once the uploads up to takenAt have reached the disk.
+	promised int64
+	takenAt  time.Time
+}
+
+// NewGuard does no I/O.
+func NewGuard(db *mongo.Database, opts Options) *Guard { return &Guard{db: db, opts: opts} }
+
+// Run measures MongoDB's disk until ctx ends.
+func (g *Guard) Run(ctx context.Context) {
+	measuring := database.Outage{Log: g.opts.Logger, Began: "cannot measure MongoDB's disk for now", Ended: "can measure MongoDB's disk again"}
+	refusing := database.Outage{Log: g.opts.Logger, Began: "MongoDB's disk is down to its reserve", Ended: "MongoDB's disk has room again"}
+	for {
+		wait := measureEvery
+		if s := g.Mongo(); s.Room()/nearReserves < s.Reserve {
+			wait = measureNearEvery
+		}
+		if database.Pause(ctx, wait) != nil {
+			return
+		}
+		measuring.Report(ctx, g.Measure(ctx))
+		refusing.Report(ctx, g.Room(true))
+	}
+}
+
+// Measure measures MongoDB's disk once.
+func (g *Guard) Measure(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
+	defer cancel()
+	s, err := OfMongo(ctx, g.db, g.opts.Reserve)
+	if err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.mongo = s
+	return nil
+}
+
+// Mongo returns the latest measurement of MongoDB's disk.
+func (g *Guard) Mongo() Space {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.mongo
+}
+
+// Data measures the data folder's disk.
+func (g *Guard) Data() (Space, error) { return OfFolder(g.opts.DataDir, g.opts.Reserve) }
+
+// Room refuses a write to MongoDB for which there is no room. It reads only memory.
+func (g *Guard) Room(bulk bool) error {
+	switch s := g.Mongo(); {
+	case bulk && s.Low():
+		return ErrLow
+	case s.Room() < s.Reserve/2:
+		return ErrCritical
+	default:
+		return nil
+	}
+}
+
+// Take sets room aside for bytes that are about to be stored in MongoDB. Uploads can outrun
+// both the measurements and MongoDB's own writes to its disk, so they count from this moment.
+func (g *Guard) Take(bytes int) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.mongo.Total == 0 {
+		return nil
+	}
+	now, spare := g.opts.Now(), g.mongo.spare()
+	if now.Sub(g.takenAt) < settleTime {
+		spare = min(spare, g.promised)
+	}
+	if spare -= copies * int64(bytes); spare < 0 {
+		return ErrLow
+	}
+	g.promised, g.takenAt = spare, now
+	return nil
+}
+
+// RoomIn refuses a write to a folder that shares its disk with MongoDB or the data folder, when
+// that disk is low. MongoDB tells nothing else of its disk, so disks of one size are taken for one.
+func (g *Guard) RoomIn(dir string) error {
+	// A folder that cannot be measured is not low, and the write itself says what is wrong with it.
+	s, _ := OfFolder(dir, g.opts.Reserve)
+	if !s.Low() {
+		return nil
+	}
+	if data, _ := g.Data(); s.Total == data.Total || s.Total == g.Mongo().Total {
+		return ErrLow
+	}
+	return nil
+}
