@@ -55,6 +55,8 @@ func TestMetricsFollowWhatTheServerDoes(t *testing.T) {
 		`hopline_clicks_recorded_total`:                                 3,
 		`hopline_clicks_dropped_total`:                                  0,
 		`hopline_key_pool_target_codes`:                                 100,
+		`hopline_disk_reserve_bytes{disk="mongodb"}`:                    1 << 20,
+		`hopline_disk_reserve_bytes{disk="data"}`:                       1 << 20,
 		`hopline_spool_limit_bytes`:                                     1 << 30,
 	} {
 		assert.InDelta(t, want, seriesIn(got, series), 0, series)

@@ -131,6 +131,22 @@ groups:
           summary: "{{ $value }} of the processes cannot reach Redis."
           runbook: docs/runbook.md#hoplineredisdown
 
+      - alert: HoplineDiskFilling
+        expr: min by (disk) (hopline_disk_free_bytes / hopline_disk_reserve_bytes) >= 1 < 2
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "The {{ $labels.disk }} disk has less than twice its reserve left."
+          runbook: docs/runbook.md#hoplinediskfilling
+
+      - alert: HoplineDiskLow
+        expr: min by (disk) (hopline_disk_free_bytes / hopline_disk_reserve_bytes) < 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "The {{ $labels.disk }} disk is down to its reserve."
+          runbook: docs/runbook.md#hoplinedisklow
+
       # A pool is refilled when a tenth is left, so a small one is under 10,000 in good health.
       - alert: HoplineKeyPoolLow
         expr: max(hopline_key_pool_codes) < clamp_max(max(hopline_key_pool_target_codes) / 10, 10000)

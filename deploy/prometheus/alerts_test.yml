@@ -231,6 +231,32 @@ tests:
               summary: 1 of the processes cannot reach Redis.
               runbook: docs/runbook.md#hoplineredisdown
 
+  - name: HoplineDiskFilling gives way to HoplineDiskLow at the reserve
+    interval: 1m
+    input_series:
+      - { series: 'hopline_disk_free_bytes{disk="mongodb"}', values: 200x20 150x20 99x20 }
+      - { series: 'hopline_disk_reserve_bytes{disk="mongodb"}', values: 100x62 }
+      - { series: 'hopline_disk_free_bytes{disk="data"}', values: 900x62 }
+      - { series: 'hopline_disk_reserve_bytes{disk="data"}', values: 100x62 }
+    alert_rule_test:
+      - { eval_time: 20m, alertname: HoplineDiskFilling }
+      - eval_time: 40m
+        alertname: HoplineDiskFilling
+        exp_alerts:
+          - exp_labels: { severity: warning, disk: mongodb }
+            exp_annotations:
+              summary: The mongodb disk has less than twice its reserve left.
+              runbook: docs/runbook.md#hoplinediskfilling
+      - { eval_time: 40m, alertname: HoplineDiskLow }
+      - { eval_time: 45m, alertname: HoplineDiskFilling }
+      - eval_time: 45m
+        alertname: HoplineDiskLow
+        exp_alerts:
+          - exp_labels: { severity: critical, disk: mongodb }
+            exp_annotations:
+              summary: The mongodb disk is down to its reserve.
+              runbook: docs/runbook.md#hoplinedisklow
+
   - name: HoplineKeyPoolLow fires under 10,000
     interval: 1m
     input_series:

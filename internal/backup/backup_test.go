@@ -17,6 +17,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/database"
+	"hopline/internal/disk"
 	"hopline/internal/testenv"
 )
 
@@ -138,6 +139,16 @@ func TestOnlyASoundFileOpens(t *testing.T) {
 		_, err = Open(t.Context(), path, older)
 		assert.ErrorContains(t, err, "newer Hopline")
 	}
+}
+
+func TestAScheduledBackupWithoutRoomLeavesNoFile(t *testing.T) {
+	t.Parallel()
+	s := Schedule{Dir: t.TempDir(), Every: time.Hour, RoomIn: func(string) error { return disk.ErrLow }}
+	_, err := NewTaker(installed(t), false, atNoon).takeIfDue(t.Context(), s)
+	require.ErrorIs(t, err, disk.ErrLow)
+	left, err := os.ReadDir(s.Dir)
+	require.NoError(t, err)
+	assert.Empty(t, left)
 }
 
 func TestTheScheduleTakesOneInEachPeriodAndKeepsTheNewest(t *testing.T) {

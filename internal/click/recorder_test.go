@@ -294,9 +294,38 @@ func TestProgressWaitsForAnAdoptedClick(t *testing.T) {
 	assert.WithinDuration(t, clicked, through, time.Minute)
 }
 
-func TestAFullSpoolDropsAndCounts(t *testing.T) {
+func TestClicksThatTheSpoolRefusesAreStoredOnceThroughAnOutage(t *testing.T) {
+	p := newPipeline(t, time.Now)
+	s := p.startServer(1)
+	p.record(s, 5000)
+	testenv.Eventually(t, "the clicks are stored", func() bool { return len(p.stored()) == 5000 })
+
+	p.mongo.Cut()
+	p.record(s, 30)
+	p.record(s, 4)
+	p.mongo.Restore()
+	s.stop()
+	s.Record(p.visit())
+	testenv.Eventually(t, "the server stores the rest", func() bool { return s.Close(t.Context()) == nil })
+	assert.Len(t, p.stored(), 5035)
+}
+
+func TestClicksAreStoredWhileRedisIsOutOfMemory(t *testing.T) {
+	p := newPipeline(t, time.Now)
+	s := p.startServer(1 << 20)
+	p.record(s, 3)
+	p.awaitTask()
+	require.NoError(t, p.redis.Client().ConfigSet(t.Context(), "maxmemory", "1").Err())
+	p.record(s, 4)
+	p.awaitEmptySpool(s)
+	assert.Len(t, p.stored(), 7)
+	assert.Zero(t, p.redis.Client().LLen(t.Context(), "asynq:{clicks}:pending").Val())
+}
+
+func TestWithSpoolAndMemoryFullClicksAreDroppedAndCounted(t *testing.T) {
 	p := newPipeline(t, time.Now)
 	s := p.startServer(2000)
+	s.LimitOverflow(500)
 	p.record(s, 10)
 	p.record(s, 5000)
 	recorded, dropped := s.Counts()

@@ -60,6 +60,26 @@ func TestRedisIsFoundIdleOrRefusingOrFrozen(t *testing.T) {
 	assert.Contains(t, found("Redis", redis.URL), "no answer")
 }
 
+func TestAFullRedisIsAProblem(t *testing.T) {
+	t.Parallel()
+	redis := testenv.Redis(t)
+	for limit, want := range map[string]doctor.Level{"1gb": "", "1": doctor.Problem} {
+		require.NoError(t, redis.Client().ConfigSet(t.Context(), "maxmemory", limit).Err())
+		assert.Equal(t, want, verdict(t, "Memory", func(r *doctor.Report) { r.Redis(t.Context(), redis.URL) }).Level)
+	}
+}
+
+func TestADiskBelowTheReserveIsAProblem(t *testing.T) {
+	t.Parallel()
+	const reserve = 1 << 60
+	url := testenv.MongoURL(t)
+	require.NoError(t, testenv.Connect(t, url).CreateCollection(t.Context(), "notes"))
+	assert.Equal(t, doctor.Problem, verdict(t, "Disk", func(r *doctor.Report) { r.Disk(t.TempDir(), 0, reserve) }).Level)
+	found := verdict(t, "Disk", func(r *doctor.Report) { r.Mongo(t.Context(), url, nil, reserve, time.Now) })
+	assert.Equal(t, doctor.Problem, found.Level)
+	assert.Contains(t, found.Found, "HOPLINE_DISK_RESERVE")
+}
+
 func TestADroppedIndexIsNamed(t *testing.T) {
 	t.Parallel()
 	url := testenv.MongoURL(t)

@@ -92,6 +92,10 @@ func (r *Report) schemas(ctx context.Context, db *mongo.Database, schemas []data
 
 // storage checks MongoDB's own disk, which may be on another machine.
 func (r *Report) storage(ctx context.Context, db *mongo.Database, reserve int64) error {
+	// MongoDB gives no figures for a database that does not exist yet.
+	if names, err := db.ListCollectionNames(ctx, bson.M{}); len(names) == 0 {
+		return err
+	}
 	space, err := disk.OfMongo(ctx, db, reserve)
 	if err != nil {
 		return err

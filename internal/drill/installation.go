@@ -109,7 +109,7 @@ func (in *installation) newProcess(name, program string, settings ...string) (p 
 		"HOPLINE_MONGO_URL=" + in.mongoURL, "HOPLINE_REDIS_URL=" + in.redisURL,
 		"HOPLINE_ADMIN_API_KEY=" + in.key, "HOPLINE_BASE_URL=https://go.example.com",
 		"HOPLINE_EMBEDDED_WORKER=false", "HOPLINE_KEY_POOL_SIZE=5000", "HOPLINE_REQUEST_RATE=100000",
-		"HOPLINE_TRUSTED_PROXIES=127.0.0.1", "HOPLINE_DRAIN_DELAY=1s",
+		"HOPLINE_TRUSTED_PROXIES=127.0.0.1", "HOPLINE_DRAIN_DELAY=1s", "HOPLINE_DISK_RESERVE=1MB",
 		// All that can be written is, so that the search for visitors' addresses covers it.
 		"HOPLINE_LOG_LEVEL=debug", "HOPLINE_TRACE_REDIRECTS=10",
 		"OTEL_EXPORTER_OTLP_ENDPOINT=" + in.traces.URL, "OTEL_BSP_SCHEDULE_DELAY=500",

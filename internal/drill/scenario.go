@@ -39,6 +39,10 @@ var scenarios = []scenario{
 	{name: "large-bodies", title: "Bodies of 16 MB, 40 at once", script: overloaded(largeBodies)},
 	{name: "headers", title: "10,000 unfinished requests", script: overloaded(unfinishedHeaders)},
 	{name: "bulk-retries", title: "100 and 1,000 bulk calls that retry at once", script: overloaded(bulkRetries)},
+	{name: "uploads", title: "Uploads to ten workspaces of one user, down to the reserve", script: uploadFlood},
+	{name: "disk-full", title: "A server that can write no file", script: overloaded(diskFull, noFiles...)},
+	{name: "redis-small", title: "Redis with 30 MB, and then out of memory", script: overloaded(smallRedis, "HOPLINE_KEY_POOL_SIZE=10000000")},
+	{name: "dry-runs", title: "30 dry runs by one user, and three by others", script: overloaded(dryRunFlood)},
 
 	{name: "primary-lost", title: "Primary of three killed", topology: replicated, script: primaryLost},
 	{name: "sentinel-failover", title: "Sentinel's master killed", topology: watched, script: sentinelFailover},

@@ -13,27 +13,21 @@ import (
 // after them stays open, and is the only copy of its clicks.
 const batchesInFlight = 4
 
+// spoolFull stops the worker, so that only the server can store what its spool has no room for.
 func spoolFull(d *drill) {
-	const dropped = "hopline_clicks_dropped_total"
 	server, e := d.servers[0], d.create(object{})
-	defer d.watchLog(server, "clicks are being dropped")()
+	defer d.watchLog(server, "the spool takes no clicks")()
 	d.restart(server, "HOPLINE_SPOOL_SIZE=1MB")
 	d.ok(d.worker.running.Stop())
-	d.await("the spool is full", func() bool {
+	d.await("the server stores clicks itself", func() bool {
 		for range 250 {
 			d.visitFrom(server, e, newsletter+strings.Repeat(rand.Text(), 18))
 		}
-		n, err := server.counter(d.ctx, dropped)
-		return d.ok(err) && n > 0
+		return d.metric(server, "hopline_clicks_stored_total") > 0
 	})
 	d.awaitService()
 	d.start(d.worker)
 	d.noteCatchingUp()
-
-	var err error
-	d.mayLose, err = server.counter(d.ctx, dropped)
-	d.ok(err)
-	d.note("the allowance is the server's own count of dropped clicks")
 	d.restart(server)
 }
 

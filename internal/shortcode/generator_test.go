@@ -129,6 +129,23 @@ func TestThePoolIsRefilledAtATenth(t *testing.T) {
 	assert.EqualValues(t, 2500, afterJob())
 }
 
+func TestThePoolShrinksToItsShareOfAFullRedis(t *testing.T) {
+	t.Parallel()
+	ctx, client := t.Context(), testenv.Redis(t).Client()
+	g := NewGenerator(nil, client, DefaultPoolSize)
+	for range 200 {
+		require.NoError(t, client.SAdd(ctx, PoolKey, Random.draw(1000)).Err())
+	}
+	require.NoError(t, client.ConfigSet(ctx, "maxmemory", "4mb").Err())
+	require.ErrorContains(t, client.Set(ctx, "task", 1, 0).Err(), "OOM")
+
+	testenv.Eventually(t, "Redis takes writes", func() bool { return g.pool.trim(ctx) == nil && client.Set(ctx, "task", 1, 0).Err() == nil })
+	testenv.Eventually(t, "the pool is filled", func() bool { return g.PoolJob().Run(ctx, nil) == nil })
+	require.NoError(t, g.pool.trim(ctx))
+	assert.EqualValues(t, 8192, client.SCard(ctx, PoolKey).Val())
+	assert.Less(t, client.MemoryUsage(ctx, PoolKey).Val(), int64(1<<20))
+}
+
 func TestAnInterruptedFillIsFinishedByTheNextRun(t *testing.T) {
 	t.Parallel()
 	client := testenv.Redis(t).Client()

@@ -1,0 +1,60 @@
+package sheet
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"hopline/internal/disk"
+	"hopline/internal/fault"
+)
+
+var errMemory = fault.New(fault.RateLimited, "No memory.")
+
+// smallMeter has a megabyte of memory.
+type smallMeter struct {
+	io.Reader
+	room error
+}
+
+func (m smallMeter) RoomIn(string) error { return m.room }
+
+func (smallMeter) Hold(bytes int) error {
+	if bytes > 1<<20 {
+		return errMemory
+	}
+	return nil
+}
+
+func TestAMeterBoundsMemoryAndDisk(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		file       string
+		room, want error
+	}{
+		"small workbook": {file: xlsx(t, nil)},
+		"low disk":       {xlsx(t, nil), disk.ErrLow, disk.ErrLow},
+		"many tags":      {file: xlsx(t, map[string]string{"xl/styles.xml": "<s><cellXfs>" + strings.Repeat("<xf/>", 20_000) + "</cellXfs></s>"}), want: errMemory},
+		"long object":    {file: `[{"url": "` + strings.Repeat("x", 1<<20) + `"}]`, want: errMemory},
+	} {
+		_, err := readAll(smallMeter{strings.NewReader(c.file), c.room})
+		assert.ErrorIs(t, err, c.want, name)
+	}
+}
+
+func TestAWorkbookOfCountlessCellsOrPartsIsRefused(t *testing.T) {
+	t.Parallel()
+	wide := map[string]string{"xl/worksheets/1.xml": "<row>" + strings.Repeat("<c/>", 2*maxRowTags) + "</row>"}
+	_, err := readAll(strings.NewReader(xlsx(t, wide)))
+	assert.ErrorContains(t, err, "XML tags")
+
+	parts := map[string]string{}
+	for i := range 1100 {
+		parts[fmt.Sprintf("%01000d", i)] = ""
+	}
+	_, err = readAll(strings.NewReader(xlsx(t, parts)))
+	assert.ErrorContains(t, err, "too many parts")
+}
