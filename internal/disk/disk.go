@@ -23,6 +23,8 @@ const (
 	nearReserves                   = 4
 	// copies is how often MongoDB stores a write: in its journal, its oplog and its collection.
 	copies = 3
+	// deleteShare is the part of the room that deleting may take at a time.
+	deleteShare = 4
 	// settleTime is how long a write may take to show on the disk. MongoDB saves its cache once a minute.
 	settleTime = 70 * time.Second
 )
@@ -55,6 +57,9 @@ type Guard struct {
 	// promised is what will be spare once the uploads up to takenAt have reached the disk.
 	promised int64
 	takenAt  time.Time
+	// deleted is how much has been deleted since deletingSince.
+	deleted       int64
+	deletingSince time.Time
 }
 
 // NewGuard does no I/O.
@@ -130,6 +135,21 @@ func (g *Guard) Take(bytes int) error {
 	}
 	g.promised, g.takenAt = spare, now
 	return nil
+}
+
+// MayDelete reports whether so many bytes may be deleted from MongoDB now. MongoDB writes a
+// deleted document once more before it frees it, so deleting much at once could fill the disk.
+// The first call in each [settleTime] is always allowed, so deleting never stops for good.
+func (g *Guard) MayDelete(bytes int64) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if now := g.opts.Now(); now.Sub(g.deletingSince) >= settleTime {
+		g.deleted, g.deletingSince = 0, now
+	} else if g.mongo.Total > 0 && g.deleted+bytes > g.mongo.Room()/deleteShare {
+		return false
+	}
+	g.deleted += bytes
+	return true
 }
 
 // RoomIn refuses a write to a folder that shares its disk with MongoDB or the data folder, when

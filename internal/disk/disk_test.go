@@ -63,6 +63,16 @@ func TestSimultaneousUploadsCountBeforeTheDiskShowsThem(t *testing.T) {
 	assert.NoError(t, g.Take(10))
 }
 
+func TestDeletingIsPacedByTheRoomAndNeverStops(t *testing.T) {
+	t.Parallel()
+	clock := testenv.NewClock(time.Now())
+	g := Guard{opts: Options{Now: clock.Now}, mongo: Space{Total: 1000, Free: 80, Reserve: 100}}
+	assert.Equal(t, []bool{true, true, false}, []bool{g.MayDelete(10), g.MayDelete(10), g.MayDelete(10)})
+	g.mongo.Free = 0
+	clock.Advance(settleTime)
+	assert.Equal(t, []bool{true, false}, []bool{g.MayDelete(10), g.MayDelete(10)})
+}
+
 func TestARealDiskIsMeasured(t *testing.T) {
 	t.Parallel()
 	db, dir := testenv.Mongo(t), t.TempDir()

@@ -66,7 +66,7 @@ func smallRedis(d *drill, server *process) {
 		configure(name, value)
 	}
 	pooled := func() int { return int(d.redis.SCard(d.ctx, shortcode.PoolKey).Val()) }
-	d.ok(d.redis.Eval(d.ctx, `for i = 1000000, 1999999 do redis.call("SADD", KEYS[1], "x" .. i) end`, []string{shortcode.PoolKey}).Err())
+	d.ok(d.redis.Eval(d.ctx, `for i = 1000000, 1999999 do redis.call("SADD", KEYS[1], "x" .. i) end return 1`, []string{shortcode.PoolKey}).Err())
 
 	d.during(redisDB, func() {
 		configure("maxmemory", strconv.Itoa(limit))

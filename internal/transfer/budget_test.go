@@ -37,6 +37,17 @@ func (d *countedDisk) Take(int) error {
 	return d.Room(true)
 }
 
+// pacedDisk allows so many more steps of deleting.
+type pacedDisk struct {
+	unlimitedDisk
+	steps int
+}
+
+func (d *pacedDisk) MayDelete(int64) bool {
+	d.steps--
+	return d.steps >= 0
+}
+
 func (s *site) documents(collection string) int {
 	n, err := s.db.Collection(collection).CountDocuments(s.t.Context(), bson.M{})
 	require.NoError(s.t, err)
@@ -146,6 +157,20 @@ func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 	_, err = s.Start(t.Context(), s.caller, id, Settings{})
 	refused(t, err, fault.Unavailable, "")
 	assert.NoError(t, s.Delete(t.Context(), s.caller, id))
+}
+
+func TestTheSweepFinishesADeletionThatHadNoRoom(t *testing.T) {
+	t.Parallel()
+	s, room := newSite(t), &pacedDisk{steps: 1}
+	s.disk = room
+	row := "https://example.com/" + strings.Repeat("x", 1003) + "\n"
+	id := s.upload(strings.Repeat(row, (eraseStep+1)*1024+1)).ID
+	require.NoError(t, s.Delete(t.Context(), s.caller, id))
+	require.NoError(t, s.sweep(t.Context()))
+	assert.Equal(t, 2, s.documents(piecesName))
+	room.steps = 1
+	require.NoError(t, s.sweep(t.Context()))
+	assert.Equal(t, []int{0, 0}, []int{s.documents(importsName), s.documents(piecesName)})
 }
 
 func TestLongRunsGiveWayToANewcomer(t *testing.T) {

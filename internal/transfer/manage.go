@@ -96,18 +96,10 @@ func (t *Transfers) Cancel(ctx context.Context, caller access.Caller, id ID) (*I
 
 // Delete stops an import, and removes its file and reports. The links stay.
 func (t *Transfers) Delete(ctx context.Context, caller access.Caller, id ID) error {
-	s, err := t.find(ctx, caller, id)
-	if err != nil {
+	if _, err := t.find(ctx, caller, id); err != nil {
 		return err
 	}
-	if err := t.set(ctx, id, bson.M{"status": hidden, "holder": "", "expiresAt": t.now()}); err != nil {
-		return err
-	}
-	// The import is gone for its caller, and the sweep finishes what takes too long for a request.
-	if err := t.erase(ctx, s); err != nil {
-		t.logger.Warn("a deleted import is left to the sweep", "import", id, "error", err)
-	}
-	return nil
+	return t.discard(ctx, id)
 }
 
 func (t *Transfers) find(ctx context.Context, caller access.Caller, id ID) (*stored, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"hopline/internal/database"
 
@@ -14,7 +13,10 @@ import (
 )
 
 // eraseStep is how many pieces one call deletes.
-const eraseStep = 50
+const eraseStep = 16
+
+// errLater means that the disk has no room to delete more for now.
+var errLater = errors.New("the rest is deleted later")
 
 func (t *Transfers) sweep(ctx context.Context) error {
 	return errors.Join(t.sweepImports(ctx), t.sweepRuns(ctx))
@@ -57,22 +59,53 @@ func (t *Transfers) sweepImports(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := t.erase(ctx, s); err != nil {
+		if err := t.erase(ctx, s); errors.Is(err, errLater) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}
 }
 
-// erase deletes the record last, so that the sweep can finish what was interrupted.
-func (t *Transfers) erase(ctx context.Context, s *stored) error {
-	var ids []string
-	for offset := int64(0); offset < s.Size; offset += pieceSize {
-		ids = append(ids, pieceID(s.ID, offset))
+// discard hides an import and begins to erase it. The sweep finishes what is left.
+func (t *Transfers) discard(ctx context.Context, id ID) error {
+	s, err := t.change(ctx, bson.M{"_id": id}, bson.M{"$set": bson.M{"status": hidden, "holder": "", "expiresAt": t.now()}})
+	if err != nil {
+		return err
 	}
-	for some := range slices.Chunk(ids, eraseStep) {
-		if err := remove(ctx, t.pieces, bson.M{"_id": bson.M{"$in": some}}); err != nil {
+	if err := t.erase(ctx, s); err != nil && !errors.Is(err, errLater) {
+		t.logger.Warn("a deleted import is left to the sweep", "import", id, "error", err)
+	}
+	return nil
+}
+
+// eraseFile shortens the file from its end, so that a later call goes on where this one stopped.
+func (t *Transfers) eraseFile(ctx context.Context, s *stored) error {
+	for size := s.Size; size > 0; {
+		rest := max((size-1)/pieceSize+1-eraseStep, 0) * pieceSize
+		if !t.disk.MayDelete(size - rest) {
+			return errLater
+		}
+		var ids []string
+		for offset := rest; offset < size; offset += pieceSize {
+			ids = append(ids, pieceID(s.ID, offset))
+		}
+		if err := remove(ctx, t.pieces, bson.M{"_id": bson.M{"$in": ids}}); err != nil {
 			return err
 		}
+		_, err := t.change(ctx, bson.M{"_id": s.ID, "size": size}, bson.M{"$inc": bson.M{"size": rest - size, "bytes": rest - size}})
+		if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+			return err
+		}
+		size = rest
+	}
+	return nil
+}
+
+// erase deletes the record last, so that the sweep can finish what was interrupted.
+func (t *Transfers) erase(ctx context.Context, s *stored) error {
+	if err := t.eraseFile(ctx, s); err != nil {
+		return err
 	}
 	if s.Run != 0 {
 		for _, past := range append(s.PastRuns, pastRun{Run: s.Run}) {

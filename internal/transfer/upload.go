@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -60,7 +61,7 @@ func (t *Transfers) Upload(ctx context.Context, caller access.Caller, fileName s
 	}
 	if err != nil {
 		// If this fails too, the sweep finds what is left.
-		_ = t.erase(context.WithoutCancel(ctx), s)
+		_ = t.discard(context.WithoutCancel(ctx), s.ID)
 		return nil, err
 	}
 	return &s.Import, nil
@@ -77,9 +78,12 @@ func (t *Transfers) admit(ctx context.Context, s *stored) error {
 }
 
 func (t *Transfers) receive(ctx context.Context, s *stored, from io.Reader) error {
+	buffer := bytes.NewBuffer(make([]byte, 0, pieceSize+bytes.MinRead))
 	for {
 		// ReadFull would not tell a short last piece from a connection that broke.
-		data, err := io.ReadAll(io.LimitReader(from, pieceSize))
+		buffer.Reset()
+		_, err := buffer.ReadFrom(io.LimitReader(from, pieceSize))
+		data := buffer.Bytes()
 		size := s.Size + int64(len(data))
 		switch {
 		case err != nil && len(fault.All(err)) > 0:
@@ -145,11 +149,11 @@ func (t *Transfers) preview(ctx context.Context, s *stored) (Preview, error) {
 }
 
 // size returns the length of the preview's text, which a compressed workbook can make larger than its file.
-func (p Preview) size() (bytes int64) {
+func (p Preview) size() (size int64) {
 	for _, text := range slices.Concat(p.Columns, slices.Concat(p.Rows...)) {
-		bytes += int64(len(text))
+		size += int64(len(text))
 	}
-	return bytes
+	return size
 }
 
 // firstRows stops at any trouble, which a run will report.
