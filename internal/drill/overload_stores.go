@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"strconv"
@@ -66,13 +67,19 @@ func smallRedis(d *drill, server *process) {
 		configure(name, value)
 	}
 	pooled := func() int { return int(d.redis.SCard(d.ctx, shortcode.PoolKey).Val()) }
-	d.ok(d.redis.Eval(d.ctx, `for i = 1000000, 1999999 do redis.call("SADD", KEYS[1], "x" .. i) end return 1`, []string{shortcode.PoolKey}).Err())
+	for pooled() < 700_000 && d.ctx.Err() == nil {
+		codes, err := shortcode.NewGenerator(nil, nil, 0).Generate(d.ctx, shortcode.Random, 2000)
+		d.ok(cmp.Or(err, d.redis.SAdd(d.ctx, shortcode.PoolKey, codes).Err()))
+	}
 
 	d.during(redisDB, func() {
 		configure("maxmemory", strconv.Itoa(limit))
-		target := d.metric(server, "hopline_key_pool_target_codes")
-		d.await("the pool has shrunk and is full", func() bool { n := pooled(); return target/2 < n && n <= target })
-		d.note("the pool holds %d codes", target)
+		d.await("the pool has shrunk and is full", func() bool {
+			target, err := server.counter(d.ctx, "hopline_key_pool_target_codes")
+			n := pooled()
+			return err == nil && target/2 < n && n <= target
+		})
+		d.note("the pool holds %d codes", pooled())
 	})
 	d.awaitService()
 	d.during(redisDB, func() {

@@ -104,6 +104,10 @@ func (p *pool) refill(ctx context.Context) error {
 		if err := database.Pause(ctx, fillPause); err != nil {
 			return err
 		}
+		// Redis's limit may be lowered during a long fill.
+		if target, err = p.target(ctx); err != nil {
+			return err
+		}
 	}
 	if err := p.redis.Del(ctx, fillingKey).Err(); err != nil {
 		return fmt.Errorf("finish filling the key pool: %w", err)
