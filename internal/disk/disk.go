@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/database"
@@ -18,9 +19,8 @@ import (
 )
 
 const (
-	// A disk is measured more often once it has less than nearReserves times its reserve left.
+	// A disk is measured more often once it is near its reserve.
 	measureEvery, measureNearEvery = 10 * time.Second, time.Second
-	nearReserves                   = 4
 	// copies is how often MongoDB stores a write: in its journal, its oplog and its collection.
 	copies = 3
 	// deleteShare is the part of the room that deleting may take at a time.
@@ -71,7 +71,7 @@ func (g *Guard) Run(ctx context.Context) {
 	refusing := database.Outage{Log: g.opts.Logger, Began: "MongoDB's disk is down to its reserve", Ended: "MongoDB's disk has room again"}
 	for {
 		wait := measureEvery
-		if s := g.Mongo(); s.Room()/nearReserves < s.Reserve {
+		if g.Mongo().nearReserve() {
 			wait = measureNearEvery
 		}
 		if database.Pause(ctx, wait) != nil {
@@ -150,6 +150,19 @@ func (g *Guard) MayDelete(bytes int64) bool {
 	}
 	g.deleted += bytes
 	return true
+}
+
+// Compact gives the space that a collection has freed back to a disk that is near its reserve,
+// so that other collections can use it. Where MongoDB's user or a router does not allow that, it
+// does nothing, and the space stays [Space.Reusable].
+func (g *Guard) Compact(ctx context.Context, collection string) {
+	if !g.Mongo().nearReserve() {
+		return
+	}
+	// A primary asks for force, though it goes on serving meanwhile.
+	if err := g.db.RunCommand(ctx, bson.D{{Key: "compact", Value: collection}, {Key: "force", Value: true}}).Err(); err != nil {
+		g.opts.Logger.Debug("a collection was not compacted", "collection", collection, "error", err)
+	}
 }
 
 // RoomIn refuses a write to a folder that shares its disk with MongoDB or the data folder, when

@@ -37,6 +37,8 @@ func (s Space) Room() int64 { return s.Free + min(s.Reusable, s.Free) }
 // Low reports whether the disk is down to its reserve.
 func (s Space) Low() bool { return s.spare() < 0 }
 
+func (s Space) nearReserve() bool { return s.Free/4 < s.Reserve }
+
 func (s Space) spare() int64 { return s.Room() - s.Reserve }
 
 // OfFolder measures the disk that holds a folder. A reserve of zero is the default.

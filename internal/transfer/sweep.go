@@ -19,6 +19,7 @@ const eraseStep = 16
 var errLater = errors.New("the rest is deleted later")
 
 func (t *Transfers) sweep(ctx context.Context) error {
+	t.disk.Compact(ctx, piecesName)
 	return errors.Join(t.sweepImports(ctx), t.sweepRuns(ctx))
 }
 

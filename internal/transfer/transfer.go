@@ -8,6 +8,7 @@ package transfer
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"time"
 
@@ -27,15 +28,17 @@ type Disk interface {
 	Room(bulk bool) error
 	Take(bytes int) error
 	MayDelete(bytes int64) bool
+	Compact(ctx context.Context, collection string)
 	RoomIn(dir string) error
 }
 
 type unlimitedDisk struct{}
 
-func (unlimitedDisk) Room(bool) error      { return nil }
-func (unlimitedDisk) Take(int) error       { return nil }
-func (unlimitedDisk) MayDelete(int64) bool { return true }
-func (unlimitedDisk) RoomIn(string) error  { return nil }
+func (unlimitedDisk) Room(bool) error                 { return nil }
+func (unlimitedDisk) Take(int) error                  { return nil }
+func (unlimitedDisk) MayDelete(int64) bool            { return true }
+func (unlimitedDisk) Compact(context.Context, string) {}
+func (unlimitedDisk) RoomIn(string) error             { return nil }
 
 // Options are what transfers need besides the database. Only Disk and Recheck may be left out.
 type Options struct {
