@@ -33,9 +33,11 @@ func uploadFlood(d *drill) {
 				return d.send(server, call{key: keys[client%len(keys)], path: importsPath, body: file})
 			}
 		}
+		large := upload(fileOf(150_000))
+		first := large(0)
+		d.require(first.refusal == "", "an upload with room was refused: %s", first.refusal)
 		// These are refused partway, so the time to their answer is that of the upload.
-		large := d.flood(30, floodLength, upload(fileOf(150_000)))
-		d.require(large.served > 0, "no upload was served: %v", large.refused)
+		d.flood(30, floodLength, large)
 		small := upload(fileOf(2000))
 		d.await("the reserve is reached", func() bool { return small(0).refusal == disk.ErrLow.Message })
 		d.requireLimit(d.flood(30, floodLength/2, small), "HOPLINE_DISK_RESERVE", "under way", "requests a minute")
@@ -43,7 +45,7 @@ func uploadFlood(d *drill) {
 		pieces, err := d.db.Collection("import_pieces").EstimatedDocumentCount(d.ctx)
 		d.ok(err)
 		d.require(pieces<<20 < spare, "%d pieces of files were stored, with %d MB to spare", pieces, spare>>20)
-		d.note("%d large files kept, with %d MB to spare", large.served, spare>>20)
+		d.note("%d pieces of files kept, with %d MB to spare", pieces, spare>>20)
 	}, fmt.Sprintf("HOPLINE_DISK_RESERVE=%dKB", (before.Room()-spare)>>10))(d)
 }
 

@@ -105,15 +105,15 @@ func (t *Transfers) receive(ctx context.Context, s *stored, from io.Reader) erro
 
 // addPiece raises the size first, so that no piece is ever stored that erase would not look for.
 func (t *Transfers) addPiece(ctx context.Context, s *stored, data []byte) error {
-	if err := t.disk.Take(len(data)); err != nil {
-		return err
-	}
 	next := piece{pieceID(s.ID, s.Size), data}
 	s.Size += int64(len(data))
 	if err := t.set(ctx, s.ID, bson.M{"size": s.Size, "bytes": s.Size, "expiresAt": t.now().Add(abandoned)}); err != nil {
 		return err
 	}
 	if err := t.checkBudget(ctx, s); err != nil {
+		return err
+	}
+	if err := t.disk.Take(len(data)); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
