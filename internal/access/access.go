@@ -6,6 +6,7 @@ package access
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"net/netip"
 	"slices"
 	"time"
@@ -75,6 +76,18 @@ type Quota struct {
 	FileBytes int64
 	// Subscriptions is how many it may have open on one server.
 	Subscriptions int
+}
+
+// StandIn returns the address that the caller's work in the background counts against, or "" if their quota is
+// not by address. The real one is never stored. This is one of 65,536 in a reserved range, so it names nobody, and
+// still all the accounts at one address share it.
+func (c Caller) StandIn() string {
+	if !c.Quota.ByAddress {
+		return ""
+	}
+	address := Subscriber(c.Address).As16()
+	sum := sha256.Sum256(address[:])
+	return netip.AddrFrom4([4]byte{240, 0, sum[0], sum[1]}).String()
 }
 
 // Holder names whose share of a server's memory and time the caller uses: the user's, also for

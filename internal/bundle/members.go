@@ -37,9 +37,18 @@ func (s *Store) Links(ctx context.Context, caller access.Caller, b *Bundle, requ
 	}
 	total = len(live)
 	rest := slices.DeleteFunc(live, func(l *link.Link) bool { return slices.Contains(b.Links[:start], l.ID) })
-	page.Items, page.More = rest[:min(request.First, len(rest))], len(rest) > request.First
-	for _, l := range page.Items {
-		page.Cursors = append(page.Cursors, l.ID.Public())
+	ids := idsOf(rest[:min(request.First, len(rest))])
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
+	defer cancel()
+	whole, err := s.links.Many(ctx, b.Workspace, ids)
+	if err != nil {
+		return page, 0, err
+	}
+	page.More = len(rest) > request.First
+	for _, id := range ids {
+		if l := whole[id]; l != nil {
+			page.Items, page.Cursors = append(page.Items, l), append(page.Cursors, id.Public())
+		}
 	}
 	return page, total, nil
 }
@@ -119,17 +128,17 @@ func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) 
 	return nil
 }
 
-// live returns each of the links once, in order, less those that are deleted or not the workspace's.
+// live returns each of the links once, in order and without its routing plan, less those that are deleted or not the workspace's.
 func (s *Store) live(ctx context.Context, workspace access.WorkspaceID, ids []link.ID) ([]*link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
-	found, err := s.links.Many(ctx, workspace, ids)
+	found, err := s.links.WithTrash(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
 	links := make([]*link.Link, 0, len(found))
 	for _, id := range ids {
-		if l := found[id]; l != nil {
+		if l := found[id]; l != nil && !l.Deleted && l.Workspace == workspace {
 			links = append(links, l)
 			delete(found, id)
 		}

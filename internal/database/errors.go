@@ -42,6 +42,5 @@ func Duplicates(err error) ([]int, error) {
 
 // HasCode reports whether err is MongoDB's answer with one of these error codes.
 func HasCode(err error, codes ...int) bool {
-	answer, ok := errors.AsType[mongo.ServerError](err)
-	return ok && slices.ContainsFunc(codes, answer.HasErrorCode)
+	return slices.ContainsFunc(mongo.ErrorCodes(err), func(code int) bool { return slices.Contains(codes, code) })
 }

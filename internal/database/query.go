@@ -25,6 +25,11 @@ func FindAll[T any](ctx context.Context, from *mongo.Collection, filter any, opt
 
 // Each runs a query and shows visit one document at a time, until visit fails.
 func Each[T any](ctx context.Context, from *mongo.Collection, filter any, visit func(*T) error, opts ...options.Lister[options.FindOptions]) error {
+	return EachWithRaw(ctx, from, filter, func(found *T, _ bson.Raw) error { return visit(found) }, opts...)
+}
+
+// EachWithRaw is [Each] that also shows each document as it came, which is valid only during the call.
+func EachWithRaw[T any](ctx context.Context, from *mongo.Collection, filter any, visit func(*T, bson.Raw) error, opts ...options.Lister[options.FindOptions]) error {
 	cursor, err := from.Find(ctx, filter, opts...)
 	if err != nil {
 		return fmt.Errorf("read %s: %w", from.Name(), err)
@@ -35,7 +40,7 @@ func Each[T any](ctx context.Context, from *mongo.Collection, filter any, visit 
 		if err := Current(cursor, &found); err != nil {
 			return fmt.Errorf("decode a document of %s: %w", from.Name(), err)
 		}
-		if err := visit(&found); err != nil {
+		if err := visit(&found, cursor.Current); err != nil {
 			return err
 		}
 	}

@@ -166,7 +166,9 @@ func TestWalksCrossWorkspacesAndLeaveOutDeletedLinks(t *testing.T) {
 	assert.Equal(t, []ID{b}, ids(f.All(f.ctx, a, 5)))
 
 	require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{a: {People: busyClicks, Latest: f.in(0)}, b: {People: 1, Latest: f.in(0)}}))
-	assert.Equal(t, []ID{a}, ids(f.Busy(f.ctx, f.in(-time.Hour), 5)))
+	busy, err := f.Busy(f.ctx, f.in(-time.Hour), 5)
+	require.NoError(t, err)
+	assert.Equal(t, []ID{a}, busy)
 
 	for _, pasted := range []string{"a", " https://HOP.example/s/%C3%A9?from=mail ", "hop.example/s/a/"} {
 		found, err := f.Resolve(f.ctx, pasted)
@@ -177,7 +179,7 @@ func TestWalksCrossWorkspacesAndLeaveOutDeletedLinks(t *testing.T) {
 		_, err := f.Resolve(f.ctx, pasted)
 		refused(t, err, "NOT_FOUND url")
 	}
-	_, err := f.Inspect(f.ctx, f.caller, b)
+	_, err = f.Inspect(f.ctx, f.caller, b)
 	refused(t, err, "FORBIDDEN")
 	inspected, err := f.Inspect(f.ctx, f.with(access.Admin), b)
 	require.NoError(t, err)

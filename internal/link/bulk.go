@@ -6,14 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"hopline/internal/access"
-	"hopline/internal/fault"
 )
-
-// bulkWriters is how many links of a bulk call are written at once, and so share a flush of the journal.
-const bulkWriters = 16
 
 // BulkEdit describes one change to many links.
 type BulkEdit struct {
@@ -24,7 +18,8 @@ type BulkEdit struct {
 }
 
 // UpdateMany gives one result for each id, in order. A link that is missing or refuses the edit does
-// not stop the rest. The error concerns the call as a whole, and some links may have changed before it.
+// not stop the rest. The error concerns the call as a whole. After a refusal, such as RATE_LIMITED when the
+// edits do not all fit the caller's quota, no link has changed. After a failure some may have.
 func (s *Store) UpdateMany(ctx context.Context, caller access.Caller, ids []ID, bulk BulkEdit) ([]Result, error) {
 	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
 		return nil, err
@@ -36,11 +31,8 @@ func (s *Store) UpdateMany(ctx context.Context, caller access.Caller, ids []ID, 
 	if bulk.Edit, err = s.sealed(ctx, caller, bulk.Edit); err != nil {
 		return nil, err
 	}
-	return eachLink(ctx, ids, func(ctx context.Context, id ID) (*Link, error) {
-		return s.edit(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
-			return s.change(ctx, d, bulk.editOf(d), now)
-		})
-	})
+	free := bulk.Edit.onlyDisables() && len(bulk.AddTags)+len(bulk.RemoveTags) == 0
+	return s.editAll(ctx, caller, ids, !free, live(func(d *document, now time.Time) error { return s.change(d, bulk.editOf(d), now) }))
 }
 
 // DeleteMany is [Store.UpdateMany] for deleting. It gives each id's refusal, or nil.
@@ -48,7 +40,7 @@ func (s *Store) DeleteMany(ctx context.Context, caller access.Caller, ids []ID) 
 	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
-	return eachRefusal(ctx, ids, func(ctx context.Context, id ID) error { return s.Delete(ctx, caller, id) })
+	return s.removeAll(ctx, caller, ids, s.deletion(caller, nil))
 }
 
 func checkBulk(caller access.Caller, scope access.Scope, ids []ID) error {
@@ -87,46 +79,4 @@ func (b BulkEdit) editOf(d *document) Edit {
 		}))
 	}
 	return b.Edit
-}
-
-// eachLink calls do once for each link, however often its id is given. It stops at an error that is no refusal.
-func eachLink(ctx context.Context, ids []ID, do func(context.Context, ID) (*Link, error)) ([]Result, error) {
-	results := make([]Result, len(ids))
-	first := make(map[ID]int, len(ids))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(bulkWriters)
-	for i, id := range ids {
-		if _, seen := first[id]; seen {
-			continue
-		}
-		first[id] = i
-		group.Go(func() error {
-			link, err := do(ctx, id)
-			if err != nil && !fault.CodeOf(err).Correctable() {
-				return err
-			}
-			results[i] = Result{Link: link, Err: err}
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	for i, id := range ids {
-		results[i] = results[first[id]]
-	}
-	return results, nil
-}
-
-// eachRefusal is [eachLink] for a call that answers with no link.
-func eachRefusal(ctx context.Context, ids []ID, do func(context.Context, ID) error) ([]error, error) {
-	results, err := eachLink(ctx, ids, func(ctx context.Context, id ID) (*Link, error) { return nil, do(ctx, id) })
-	if err != nil {
-		return nil, err
-	}
-	refusals := make([]error, len(results))
-	for i, result := range results {
-		refusals[i] = result.Err
-	}
-	return refusals, nil
 }

@@ -38,7 +38,7 @@ func TestBulkChanges(t *testing.T) {
 	})
 
 	s.run("delete only the caller's links", func(t *testing.T, f *fixture) {
-		ids := idsOf(f.createAll(slices.Repeat([]Input{{URL: page}}, 2*bulkWriters+1)...))
+		ids := idsOf(f.createAll(slices.Repeat([]Input{{URL: page}}, 33)...))
 		foreign := s.server(t).create(Input{URL: page}).ID
 		refusals, err := f.DeleteMany(f.ctx, f.caller, append([]ID{foreign}, ids[1:]...))
 		require.NoError(t, err)

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -54,6 +55,14 @@ func (c *Campaign) orZero() Campaign {
 	return *c
 }
 
+// orNil returns nil for an empty campaign, which is never stored.
+func (c *Campaign) orNil() *Campaign {
+	if c.Plan.IsZero() && c.PasswordHash == "" && c.Card.IsZero() {
+		return nil
+	}
+	return c
+}
+
 // Encode returns the campaign in a form that [DecodeCampaign] reads, and "" for nil.
 func (c *Campaign) Encode() string {
 	if c == nil {
@@ -92,10 +101,7 @@ func (c *Campaign) restore(edit *Edit) {
 // campaign returns the input's campaign as it came, unchecked and without the password.
 func (in Input) campaign() *Campaign {
 	plan := routing.Plan{Rules: in.Rules, Variants: in.Variants, DeepLinks: in.DeepLinks, UTM: in.UTM, ForwardQuery: in.ForwardQuery}
-	if plan.IsZero() && in.Card.IsZero() {
-		return nil
-	}
-	return &Campaign{Plan: plan, Card: in.Card}
+	return (&Campaign{Plan: plan, Card: in.Card}).orNil()
 }
 
 // urls returns the addresses in the plan, those with an app's scheme too.
@@ -121,6 +127,10 @@ func (s *Store) setCampaign(to *settings, edit Edit, blocked bool) error {
 	if edit.Password.Present || edit.UTMTemplate.Present {
 		return errors.New("an edit was applied before it was sealed")
 	}
+	if !cmp.Or(edit.Rules.Present, edit.Variants.Present, edit.DeepLinks.Present, edit.UTM.Present,
+		edit.ForwardQuery.Present, edit.passwordHash.Present, edit.Card.Present) {
+		return nil
+	}
 	before, next := to.Campaign, to.Campaign.orZero()
 	edit.Rules.assign(&next.Plan.Rules)
 	edit.Variants.assign(&next.Plan.Variants)
@@ -133,9 +143,7 @@ func (s *Store) setCampaign(to *settings, edit Edit, blocked bool) error {
 		return err
 	}
 
-	if to.Campaign = nil; !next.Plan.IsZero() || next.PasswordHash != "" || !next.Card.IsZero() {
-		to.Campaign = new(next)
-	}
+	to.Campaign = next.orNil()
 	if blocked && !slices.Equal(before.urls(), to.Campaign.urls()) {
 		switch {
 		case edit.Rules.Present:

@@ -65,7 +65,7 @@ type Tombstone struct {
 
 // AwaitingErasure returns up to limit erased links that [Store.MarkErased] has not been told of.
 func (s *Store) AwaitingErasure(ctx context.Context, limit int) ([]Tombstone, error) {
-	return database.FindAll[Tombstone](ctx, s.links, bson.M{"erase": true}, options.Find().SetHint(byErasure).SetLimit(int64(limit)))
+	return database.FindAll[Tombstone](ctx, s.links, bson.M{"erase": true}, options.Find().SetHint(byErasure).SetProjection(database.Keys("workspace")).SetLimit(int64(limit)))
 }
 
 // MarkErased records that the clicks of these erased links are gone.

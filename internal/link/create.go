@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/fault"
 	"hopline/internal/shortcode"
 )
@@ -49,7 +51,7 @@ func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []I
 	if len(inputs) == 0 {
 		return []Result{}, nil
 	}
-	c := &creation{Store: s, caller: caller, at: s.now()}
+	c := &creation{Store: s, caller: caller, at: s.now(), bill: s.linkBill(caller)}
 	if err := c.draftAll(ctx, inputs); err != nil {
 		return nil, err
 	}
@@ -57,7 +59,7 @@ func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []I
 	c.plan = newPlan(caller, idempotencyKey, inputs, c.secrets, c.at)
 
 	err := c.run(ctx)
-	c.refundUnused(ctx)
+	c.bill.refundUnused(ctx)
 	s.announce(ctx, c.createdKeys())
 	if err != nil {
 		return nil, err
@@ -99,7 +101,7 @@ type creation struct {
 	at      time.Time
 	drafts  []*draft
 	plan    *plan
-	bill    bill
+	bill    *bill
 	secrets secrets
 }
 
@@ -137,33 +139,57 @@ func (c *creation) prepare(ctx context.Context) error {
 
 // settle learns who has each code that was planned in an earlier round or call.
 func (c *creation) settle(ctx context.Context) error {
-	var keys []ID
+	planned := map[ID][]int{}
 	for i, slot := range c.plan.Slots {
 		if slot.Key != "" && c.drafts[i].stored == nil {
-			keys = append(keys, slot.Key)
+			planned[slot.Key] = append(planned[slot.Key], i)
 		}
 	}
-	holders, err := findByID(ctx, c.durable, keys)
-	if err != nil {
-		return err
+	return eachByID(ctx, c.durable, slices.Collect(maps.Keys(planned)), withoutWords, func(holder *document) error {
+		kept := false
+		for _, i := range planned[holder.ID] {
+			c.settleWith(i, holder)
+			kept = kept || c.drafts[i].stored != nil
+		}
+		// A call that has stored links must not be refused. What it finds from then on is as large as its inputs.
+		if !kept || c.bill.used > 0 {
+			return nil
+		}
+		return admission.Keep(ctx, holder.size)
+	})
+}
+
+func (c *creation) settleWith(i int, holder *document) {
+	switch d := c.drafts[i]; {
+	case c.plan.Slots[i].Reused:
+		d.stored, d.reused = holder, true
+	case holder.Nonce != 0 && holder.Nonce == c.plan.nonce(i):
+		d.stored = holder
+	case !d.open():
+	case d.alias == "":
+		c.plan.assign(i, slot{})
+	case d.canReuse(holder, c.at):
+		d.stored, d.reused = holder, true
+	default:
+		d.refusal = aliasTaken(d.alias)
 	}
-	for i, d := range c.drafts {
-		switch holder := holders[c.plan.Slots[i].Key]; {
-		case holder == nil || d.stored != nil:
-		case c.plan.Slots[i].Reused:
-			d.stored, d.reused = holder, true
-		case holder.Nonce != 0 && holder.Nonce == c.plan.nonce(i):
-			d.stored = holder
-		case !d.open():
-		case d.alias == "":
-			c.plan.assign(i, slot{})
-		case d.canReuse(holder, c.at):
-			d.stored, d.reused = holder, true
-		default:
-			d.refusal = aliasTaken(d.alias)
+}
+
+// charge asks for room on the disk and pays ahead for the links still to be inserted. It comes once
+// replays and reuses are known, which are free, and before a code is drawn or anything is written.
+func (c *creation) charge(ctx context.Context) error {
+	due := 0
+	for i, slot := range c.plan.Slots {
+		if c.drafts[i].open() && !slot.Reused && slot.Twin == 0 {
+			due++
 		}
 	}
-	return nil
+	if due > 0 && c.bill.used == 0 {
+		if err := c.diskRoom(len(c.drafts) > 1); err != nil {
+			return err
+		}
+	}
+	return blaming("inputs", c.bill.cover(ctx, due))
 }
 
 // propose gives a code to each open draft that has none.

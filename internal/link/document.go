@@ -3,7 +3,6 @@ package link
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -43,6 +42,9 @@ type document struct {
 	// Erase marks a tombstone whose clicks are still stored.
 	Erase bool `bson:"erase,omitempty"`
 
+	// Routed is never stored. A read that leaves out the routing plan sets it if there is one.
+	Routed bool `bson:"routed,omitempty"`
+
 	// TitleAskedAt is set while the worker has still to fetch the page's title.
 	TitleAskedAt time.Time `bson:"titleAskedAt,omitempty"`
 
@@ -77,6 +79,8 @@ type document struct {
 	// Outbox has the events that are not yet relayed. Most reads leave those out.
 	Outbox outbox.Box[entry] `bson:",inline"`
 
+	// size is the bytes that were read of it.
+	size int
 	// changedBy is the author of the change that is about to be stored.
 	changedBy Actor
 	// quiet marks that change as an import's.
@@ -107,6 +111,12 @@ type settings struct {
 
 	// Campaign is replaced, never changed, so a copy of the settings keeps what it had.
 	Campaign *Campaign `bson:"campaign,omitempty"`
+}
+
+// size returns the bytes that the settings take in MongoDB.
+func (to *settings) size() int {
+	stored, _ := bson.Marshal(to) // Strings, numbers and times cannot fail.
+	return len(stored)
 }
 
 // Facets let one index serve every listing: a link is in it once for each.
@@ -172,7 +182,7 @@ func (d *document) link(home home) *Link {
 		CreatedAt: d.CreatedAt.time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.time()),
 		Blocks: append([]Block(nil), d.Blocks...), Mark: Mark(d.ScreenedAt), FetchingTitle: !d.TitleAskedAt.IsZero(),
 		ImportedClicks: d.ImportedClicks, Spent: d.Spent,
-		SecretCode: d.hasSecretCode(), DomainRemoved: home.lost(d.Workspace, d.ID.Host()),
+		SecretCode: d.hasSecretCode(), DomainRemoved: home.lost(d.Workspace, d.ID.Host()), routed: d.Routed,
 	}
 	if d.Settings.Metadata != "" {
 		link.Metadata = json.RawMessage(d.Settings.Metadata)
@@ -234,23 +244,4 @@ func (d *document) derive(now time.Time) {
 			d.DueAt = b.Until
 		}
 	}
-}
-
-// replacement raises d's revision, and returns the write that stores d, and the event of its change,
-// only if nobody has changed the link since it was read.
-func (d *document) replacement(before snapshot, now time.Time) (filter bson.M, update bson.A) {
-	filter = bson.M{"_id": d.ID, "revision": d.Revision}
-	d.Revision++
-	kept := bson.M{"changedAt": "$$NOW"}
-	if !d.erased() {
-		d.derive(now)
-		for _, field := range []string{"clicked", "people", "bots", "firstPerson", "earliest", "latest", "round"} {
-			kept[field] = "$" + field
-		}
-		d.keepSpent(filter, kept)
-	}
-	maps.Copy(kept, d.outboxAfter(before, now))
-	d.Outbox = outbox.Box[entry]{}
-	// Without $literal, a title such as "$url" would be read as an expression.
-	return filter, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{bson.M{"$literal": d}, kept}}}}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -22,37 +23,45 @@ func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Ed
 	if err != nil {
 		return nil, err
 	}
-	return s.edit(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+	return only(s.editAll(ctx, caller, []ID{id}, !edit.onlyDisables(), live(func(d *document, now time.Time) error {
 		if err := d.expect(edit.ExpectedRevision); err != nil {
 			return err
 		}
-		return s.change(ctx, d, edit, now)
-	})
+		return s.change(d, edit, now)
+	})))
+}
+
+// onlyDisables reports whether the edit takes the link down and does nothing else, which is always free.
+func (e Edit) onlyDisables() bool {
+	return reflect.DeepEqual(e, Edit{Disabled: Set(true), ExpectedRevision: e.ExpectedRevision})
 }
 
 // Promote ends a split: the variant's URL becomes the link's own, and the variants are removed.
 func (s *Store) Promote(ctx context.Context, caller access.Caller, id ID, variantID string) (*Link, error) {
-	return s.edit(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+	return s.edit(ctx, caller, id, func(d *document, now time.Time) error {
 		winner, ok := d.target().Plan().Variant(variantID)
 		if !ok {
 			return fault.New(fault.NotFound, "The link has no variant with this id. It may have been promoted or removed.").On("variantId")
 		}
-		return s.change(ctx, d, Edit{URL: Set(winner.URL), Variants: Null[[]routing.Variant]()}, now)
+		return s.change(d, Edit{URL: Set(winner.URL), Variants: Null[[]routing.Variant]()}, now)
 	})
 }
 
-// edit is [Store.revise] for a call that answers with the link.
+// edit alters one of the caller's live links, at the cost of an edit.
 func (s *Store) edit(ctx context.Context, caller access.Caller, id ID, change alteration) (*Link, error) {
-	d, err := s.revise(ctx, caller, id, change)
+	return only(s.editAll(ctx, caller, []ID{id}, true, live(change)))
+}
+
+func only(results []Result, err error) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.shownTo(caller, d), nil
+	return results[0].Link, results[0].Err
 }
 
 // shownTo returns nil unless the caller may read links. An empty edit would else be a way to read one.
 func (s *Store) shownTo(caller access.Caller, d *document) *Link {
-	if !caller.Has(access.ReadLinks) {
+	if d == nil || !caller.Has(access.ReadLinks) {
 		return nil
 	}
 	return d.link(s.home)
@@ -67,7 +76,7 @@ func (d *document) expect(revision *int64) error {
 }
 
 // change applies a sealed edit to a link that has just been read.
-func (s *Store) change(ctx context.Context, d *document, edit Edit, now time.Time) error {
+func (s *Store) change(d *document, edit Edit, now time.Time) error {
 	before, led := d.Settings.digest(), d.target().urls()
 	alias, err := s.apply(d, edit, now)
 	if err != nil {
@@ -75,8 +84,8 @@ func (s *Store) change(ctx context.Context, d *document, edit Edit, now time.Tim
 	}
 	renamed := alias != "" && alias != d.codes()[0]
 	if renamed {
-		if err := s.reserveCode(ctx, d, alias); err != nil {
-			return err
+		if len(d.codes()) >= maxCodes && !slices.Contains(d.codes(), alias) {
+			return tooMuch("alias", "A link can have %d codes. Go back to one of them, or create another link.", maxCodes)
 		}
 		d.rename(alias)
 	}
@@ -97,39 +106,33 @@ func (s *Store) screenAgain(d *document, now time.Time) {
 	s.relist(d)
 }
 
-// reserveCode makes sure that a further code is the link's, before the link lists it.
-// If the edit goes no further, the pointer leads nowhere until a retry completes it.
-func (s *Store) reserveCode(ctx context.Context, d *document, code string) error {
-	if slices.Contains(d.codes(), code) {
-		return nil
-	}
-	if len(d.codes()) >= maxCodes {
-		return tooMuch("alias", "A link can have %d codes. Go back to one of them, or create another link.", maxCodes)
-	}
+// reserveCode makes sure that a further code is the link's, before the stored link lists it, and reports whether
+// it was free until now. If the edit goes no further, the pointer leads nowhere until a retry completes it.
+func (s *Store) reserveCode(ctx context.Context, d *document, code string) (claimed bool, err error) {
 	if host := d.ID.Host(); host != "" {
 		// The domain may have been removed, and be another workspace's by now.
 		if err := s.checkDomain(ctx, d.Workspace, host); err != nil {
-			return err
+			return false, err
 		}
 	}
 	key := d.ID.sibling(code)
 	foreign, err := s.foreignKeys(ctx, d.Workspace, []ID{key})
 	if err != nil {
-		return err
+		return false, err
 	}
 	if foreign[key] {
-		return segmentTaken("alias", key)
+		return false, segmentTaken("alias", key)
 	}
 	_, err = s.links.InsertOne(ctx, bson.M{"_id": key, "link": d.ID})
 	if err == nil {
-		return nil
+		return true, nil
 	}
 	if !mongo.IsDuplicateKeyError(err) {
-		return fmt.Errorf("store a further code: %w", err)
+		return false, fmt.Errorf("store a further code: %w", err)
 	}
 	holder, err := s.find(ctx, key)
 	if err == nil && (holder == nil || holder.PointsTo != d.ID) {
-		return aliasTaken(code)
+		return false, aliasTaken(code)
 	}
-	return err
+	return false, err
 }

@@ -17,8 +17,8 @@ const maxBacklog = 4 << 20
 
 // entry is the record of one write. It waits in the link's outbox, and then stays in its history.
 //
-// It holds the link only as it was before. What the write made of it is in the next entry,
-// or, for the last, in the link itself.
+// It holds the link only as it was before, less the omitted parts. What the write made of it
+// is in the next entry, or, for the last, in the link itself.
 type entry struct {
 	Revision int64       `bson:"revision"`
 	At       time.Time   `bson:"at"`
@@ -31,6 +31,8 @@ type entry struct {
 	Erasure map[string]string `bson:"erasure,omitempty"`
 	// Before is nil for a creation.
 	Before *snapshot `bson:"before,omitempty"`
+	// Omitted names each [part] that Before leaves out.
+	Omitted []string `bson:"omitted,omitempty"`
 }
 
 // snapshot is a link at one revision, without what follows from the rest or never changes.
@@ -107,6 +109,11 @@ func (d *document) outboxAfter(before snapshot, now time.Time) bson.M {
 	switch wasTrashed := before.State == Deleted; {
 	case d.erased():
 		e.Kinds, e.Erasure = []EventKind{eventErased}, d.erasure
+		// A tombstone has no parts, so this entry keeps them all for the events that still wait.
+		if d.Outbox.Since.IsZero() {
+			e.Before = &snapshot{}
+		}
+		return outbox.Append(e)
 	case d.Deleted && wasTrashed:
 		// Nobody hears of a link while it is in the trash.
 	case d.Deleted:
@@ -119,6 +126,7 @@ func (d *document) outboxAfter(before snapshot, now time.Time) bson.M {
 	if len(e.Kinds) == 0 {
 		return outbox.Keep()
 	}
+	e.omitUnchanged()
 	return outbox.Append(e)
 }
 
@@ -150,7 +158,7 @@ func (s snapshot) fieldsChangedIn(after snapshot) (fields []string) {
 	}
 	was, is := s.edit(), after.edit()
 	note("url", differ(was.URL, is.URL))
-	note("alias", differ(was.Alias, is.Alias))
+	note("alias", !slices.Equal(s.Codes, after.Codes))
 	note("title", differ(was.Title, is.Title))
 	note("tags", differ(was.Tags, is.Tags))
 	note("externalId", differ(was.ExternalID, is.ExternalID))

@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 	"hopline/internal/queue"
 )
 
+const eventsAtOnce = 500
+
 // RelayJob returns the job "link-events". It moves the events that wait in links to their
 // histories, and hands them to the consumers.
 func (s *Store) RelayJob(consumers ...Consumer) queue.Job {
@@ -18,16 +21,20 @@ func (s *Store) RelayJob(consumers ...Consumer) queue.Job {
 		if err := errors.Join(s.record(ctx, docs), s.recordErasures(ctx, docs)); err != nil {
 			return err
 		}
+		// Small entries can stand for large links, so the consumers get a bounded number at a time.
 		var events []Event
 		for _, d := range docs {
-			events = append(events, d.events(s.home)...)
-		}
-		for _, consume := range consumers {
-			if err := consume(ctx, events); err != nil {
-				return err
+			for event := range d.events(s.home) {
+				if len(events) == eventsAtOnce {
+					if err := handOver(ctx, consumers, events); err != nil {
+						return err
+					}
+					events = nil
+				}
+				events = append(events, event)
 			}
 		}
-		return nil
+		return handOver(ctx, consumers, events)
 	}
 	return queue.Periodic("link-events", time.Second, func(ctx context.Context) error {
 		// The lease is a journaled write, which an idle installation should not make each second.
@@ -48,31 +55,45 @@ func (s *Store) RelayJob(consumers ...Consumer) queue.Job {
 	})
 }
 
-// events returns what waits in d's outbox, oldest first.
-func (d *document) events(home home) []Event {
-	var events []Event
-	for i, e := range d.Outbox.Events {
-		if slices.Contains(e.Kinds, eventErased) {
-			continue
-		}
-		state := d.snapshot()
-		if i+1 < len(d.Outbox.Events) {
-			state = *d.Outbox.Events[i+1].Before
-		} else if d.erased() {
-			state = *e.Before
-		}
-		link := d.as(state, e.Revision, home)
-		urls := make([]string, len(link.Codes))
-		for n, code := range link.Codes {
-			urls[n] = home.shortURL(d.ID.Host(), code)
-		}
-		for _, kind := range e.Kinds {
-			event := Event{Kind: kind, At: e.At, By: e.By, Link: link, ShortURLs: urls, Quiet: e.Quiet}
-			if kind == EventUpdated {
-				event.Fields = e.Fields
-			}
-			events = append(events, event)
+func handOver(ctx context.Context, consumers []Consumer, events []Event) error {
+	for _, consume := range consumers {
+		if err := consume(ctx, events); err != nil {
+			return err
 		}
 	}
-	return events
+	return nil
+}
+
+// events yields what waits in d's outbox, oldest first.
+func (d *document) events(home home) iter.Seq[Event] {
+	after, state := make([]snapshot, len(d.Outbox.Events)), d.snapshot()
+	for i, e := range slices.Backward(d.Outbox.Events) {
+		if after[i] = state; e.Before != nil {
+			state = e.undo(state)
+		}
+		if d.erased() && i == len(after)-1 {
+			after[i] = state
+		}
+	}
+	return func(yield func(Event) bool) {
+		for i, e := range d.Outbox.Events {
+			if slices.Contains(e.Kinds, eventErased) {
+				continue
+			}
+			link := d.as(after[i], e.Revision, home)
+			urls := make([]string, len(link.Codes))
+			for n, code := range link.Codes {
+				urls[n] = home.shortURL(d.ID.Host(), code)
+			}
+			for _, kind := range e.Kinds {
+				event := Event{Kind: kind, At: e.At, By: e.By, Link: link, ShortURLs: urls, Quiet: e.Quiet}
+				if kind == EventUpdated {
+					event.Fields = e.Fields
+				}
+				if !yield(event) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -108,9 +108,9 @@ func TestEvents(t *testing.T) {
 			assert.Equal(t, events[1].ShortURLs, events[0].ShortURLs)
 			assert.Len(t, f.allVersions(id, 10), 3)
 
-			stored, err := f.storedEntries(f.ctx, id, bson.M{"$eq": 3}, "revision", 1)
+			stored, err := f.firstEntry(f.ctx, bson.M{"link": id, "revision": 3}, byRevision)
 			require.NoError(t, err)
-			assert.Equal(t, id != plain, stored[0].Before.passwordHash() == redactedHash)
+			assert.Equal(t, id != plain, stored.Before.passwordHash() == redactedHash)
 		}
 	})
 

@@ -2,26 +2,21 @@ package link
 
 import (
 	"context"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/text/unicode/norm"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/database"
 	"hopline/internal/fault"
-	"hopline/internal/outbox"
 	"hopline/internal/shortcode"
 )
-
-// withoutWords leaves out the bulk of a document. Every write derives the words anew, and keeps the stored events.
-var withoutWords = bson.M{"words": 0, "sharedWords": 0, "facets": 0, "hosts": 0, outbox.Field: 0}
 
 // Get returns a link. One that is deleted or another workspace's is NOT_FOUND.
 func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Link, error) {
@@ -32,6 +27,14 @@ func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Link, er
 	defer cancel()
 	d, err := s.findLive(ctx, caller.Workspace, id)
 	if err != nil {
+		return nil, err
+	}
+	return s.answer(ctx, d)
+}
+
+// answer returns a link that the request keeps until it ends.
+func (s *Store) answer(ctx context.Context, d *document) (*Link, error) {
+	if err := admission.Keep(ctx, d.size); err != nil {
 		return nil, err
 	}
 	return d.link(s.home), nil
@@ -46,7 +49,7 @@ func (s *Store) GetByCode(ctx context.Context, caller access.Caller, domain, cod
 	if err != nil {
 		return nil, err
 	}
-	return d.link(s.home), nil
+	return s.answer(ctx, d)
 }
 
 func (s *Store) findByCode(ctx context.Context, workspace access.WorkspaceID, domain, code string) (*document, error) {
@@ -89,10 +92,16 @@ func (s *Store) holderOf(ctx context.Context, host, code string) (*document, err
 	return d, nil
 }
 
-// Many returns those of the links that are the workspace's and not deleted. It does not authorise.
+// Many returns those of the links that are the workspace's and not deleted, whole. It does not authorise.
+// It is for at most a page of an answer. A reader of more links takes [Store.WithTrash].
 func (s *Store) Many(ctx context.Context, workspace access.WorkspaceID, ids []ID) (map[ID]*Link, error) {
-	links, err := s.Across(ctx, ids)
-	maps.DeleteFunc(links, func(_ ID, l *Link) bool { return l.Workspace != workspace })
+	links := make(map[ID]*Link, len(ids))
+	err := eachByID(ctx, s.links, ids, withoutWords, func(d *document) (err error) {
+		if d.liveIn(workspace) {
+			links[d.ID], err = s.answer(ctx, d)
+		}
+		return err
+	})
 	return links, err
 }
 
@@ -106,20 +115,7 @@ func (s *Store) findLive(ctx context.Context, workspace access.WorkspaceID, id I
 
 // find returns nil for a key that nothing holds.
 func (s *Store) find(ctx context.Context, key ID) (*document, error) {
-	docs, err := findByID(ctx, s.links, []ID{key})
-	return docs[key], err
-}
-
-func findByID(ctx context.Context, links *mongo.Collection, keys []ID) (map[ID]*document, error) {
-	if len(keys) == 0 {
-		return nil, nil
-	}
-	docs, err := database.FindAll[*document](ctx, links, bson.M{"_id": bson.M{"$in": keys}}, options.Find().SetProjection(withoutWords))
-	byKey := make(map[ID]*document, len(docs))
-	for _, d := range docs {
-		byKey[d.ID] = d
-	}
-	return byKey, err
+	return findOne(ctx, s.links, key, options.Find().SetProjection(withoutWords))
 }
 
 // findIDs returns the ids of up to limit matches, in the order of the index.
@@ -156,22 +152,25 @@ func (s *Store) Locate(ctx context.Context, caller access.Caller, scope access.S
 	return Located{ID: d.ID, CreatedAt: d.link(s.home).CreatedAt}, nil
 }
 
-// Across is [Store.Many] for the links of every workspace.
-func (s *Store) Across(ctx context.Context, ids []ID) (map[ID]*Link, error) {
-	links, err := s.WithTrash(ctx, ids)
-	maps.DeleteFunc(links, func(_ ID, l *Link) bool { return l.Deleted })
-	return links, err
+// WithTrash returns the links of any workspace without their routing plans. Those in the trash are marked as deleted.
+// It does not authorise.
+func (s *Store) WithTrash(ctx context.Context, ids []ID) (map[ID]*Link, error) {
+	return s.findLinks(ctx, ids, withoutPlan)
 }
 
-// WithTrash is [Store.Across] with the links that are in the trash, which are marked as deleted.
-func (s *Store) WithTrash(ctx context.Context, ids []ID) (map[ID]*Link, error) {
-	docs, err := findByID(ctx, s.links, ids)
-	links := make(map[ID]*Link, len(docs))
-	for id, d := range docs {
+// Across is [Store.WithTrash] with every destination. It leaves out only the conditions of rules.
+func (s *Store) Across(ctx context.Context, ids []ID) (map[ID]*Link, error) {
+	return s.findLinks(ctx, ids, withoutConditions)
+}
+
+func (s *Store) findLinks(ctx context.Context, ids []ID, fields any) (map[ID]*Link, error) {
+	links := make(map[ID]*Link, len(ids))
+	err := eachByID(ctx, s.links, ids, fields, func(d *document) error {
 		if d.PointsTo == "" && !d.erased() {
-			links[id] = d.link(s.home)
+			links[d.ID] = d.link(s.home)
 		}
-	}
+		return nil
+	})
 	return links, err
 }
 
@@ -182,11 +181,14 @@ func (s *Store) Inspect(ctx context.Context, caller access.Caller, id ID) (*Link
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	links, err := s.Across(ctx, []ID{id})
-	if err == nil && links[id] == nil {
+	d, err := s.find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if d == nil || !d.liveIn(d.Workspace) {
 		return nil, fault.New(fault.NotFound, "No link has this id. It may have been deleted.").On("id")
 	}
-	return links[id], err
+	return s.answer(ctx, d)
 }
 
 // Resolve returns the link behind a pasted short URL, with or without its scheme, or behind a bare code.
@@ -204,5 +206,5 @@ func (s *Store) Resolve(ctx context.Context, shortURL string) (*Link, error) {
 	if d == nil {
 		return nil, fault.New(fault.NotFound, "This is not a short link of this site. Paste it in full, like %s.", s.home.shortURL("", "abc123")).On("url")
 	}
-	return d.link(s.home), nil
+	return s.answer(ctx, d)
 }

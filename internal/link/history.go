@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/paging"
@@ -53,6 +54,9 @@ func (s *Store) History(ctx context.Context, caller access.Caller, id ID, reques
 	if err != nil {
 		return page, err
 	}
+	if err := admission.Keep(ctx, d.size); err != nil {
+		return page, err
+	}
 	below, err := parseVersionCursor(request.After, d.Revision)
 	if err != nil {
 		return page, err
@@ -82,14 +86,11 @@ func parseVersionCursor(cursor string, latest int64) (int64, error) {
 }
 
 func (s *Store) findWithOutbox(ctx context.Context, workspace access.WorkspaceID, id ID) (*document, error) {
-	docs, err := database.FindAll[*document](ctx, s.links, bson.M{"_id": id})
-	if err != nil {
-		return nil, err
-	}
-	if len(docs) == 0 || !docs[0].liveIn(workspace) {
+	d, err := findOne(ctx, s.links, id, options.Find())
+	if err == nil && !d.liveIn(workspace) {
 		return nil, notFound("id")
 	}
-	return docs[0], nil
+	return d, err
 }
 
 // versions returns up to limit of d's versions below a revision, newest first.
@@ -101,19 +102,27 @@ func (s *Store) versions(ctx context.Context, d *document, below int64, limit in
 	if err != nil {
 		return nil, err
 	}
+	if below <= d.Revision {
+		// This version may share nothing with the link as it is now.
+		if err := admission.Keep(ctx, state.Settings.size()); err != nil {
+			return nil, err
+		}
+	}
 	waiting, relayed := d.waitingEdits()
 	entries := slices.DeleteFunc(waiting, func(e entry) bool { return e.Revision >= below })
 	slices.Reverse(entries)
-	stored, err := s.storedEntries(ctx, d.ID, bson.M{"$lte": min(below-1, relayed)}, "-revision", limit)
+	err = database.EachWithRaw(ctx, s.history, bson.M{"link": d.ID, "revision": bson.M{"$lte": min(below-1, relayed)}}, func(e *entry, raw bson.Raw) error {
+		entries = append(entries, *e)
+		return admission.Keep(ctx, len(raw))
+	}, options.Find().SetHint(byRevision).SetSort(database.Keys("-revision")).SetLimit(int64(limit)))
 	if err != nil {
 		return nil, err
 	}
-	entries = append(entries, stored...)
 
 	var versions []Version
 	for _, e := range entries[:min(len(entries), limit)] {
 		versions = append(versions, Version{e.Revision, e.Kinds, e.At, e.By, e.Fields, d.as(state, e.Revision, s.home)})
-		state = *e.Before
+		state = e.undo(state)
 	}
 	if len(versions) < limit {
 		versions = append(versions, Version{Revision: 1, Kinds: []EventKind{EventCreated}, At: d.CreatedAt.time(), By: d.CreatedBy, Link: d.as(state, 1, s.home)})
@@ -146,22 +155,35 @@ func (s *Store) findVersion(ctx context.Context, workspace access.WorkspaceID, i
 	return d, was, err
 }
 
-// stateAt returns what d was at a revision, which the first entry after that holds.
+// stateAt returns what d was at a revision, which the first entry after that holds but for the parts that it omits.
+// It reads one entry for each of those, however many edits have followed.
 func (s *Store) stateAt(ctx context.Context, d *document, revision int64) (snapshot, error) {
 	waiting, relayed := d.waitingEdits()
-	if revision < relayed {
-		stored, err := s.storedEntries(ctx, d.ID, bson.M{"$gt": revision, "$lte": relayed}, "revision", 1)
+	state := d.snapshot()
+	for _, e := range slices.Backward(waiting) {
+		if e.Revision > revision {
+			state = e.undo(state)
+		}
+	}
+	if revision >= relayed {
+		return state, nil
+	}
+	later := bson.M{"link": d.ID, "revision": bson.M{"$gt": revision, "$lte": relayed}}
+	first, err := s.firstEntry(ctx, later, byRevision)
+	if first == nil {
+		return state, err
+	}
+	for _, name := range first.Omitted {
+		later["fields"] = name
+		changed, err := s.firstEntry(ctx, later, byField)
 		if err != nil {
 			return snapshot{}, err
 		}
-		waiting = append(stored, waiting...)
-	}
-	for _, e := range waiting {
-		if e.Revision > revision {
-			return *e.Before, nil
+		if changed != nil {
+			state = state.with(*changed.Before, name)
 		}
 	}
-	return d.snapshot(), nil
+	return first.undo(state), nil
 }
 
 // waitingEdits returns the entries in d's outbox but for a creation, and the revision up to which
@@ -174,9 +196,9 @@ func (d *document) waitingEdits() (waiting []entry, relayed int64) {
 	return waiting, waiting[0].Revision - 1
 }
 
-func (s *Store) storedEntries(ctx context.Context, id ID, revisions bson.M, order string, limit int) ([]entry, error) {
-	return database.FindAll[entry](ctx, s.history, bson.M{"link": id, "revision": revisions},
-		options.Find().SetHint(byRevision).SetSort(database.Keys(order)).SetLimit(int64(limit)))
+// firstEntry returns the history's earliest match, or nil.
+func (s *Store) firstEntry(ctx context.Context, filter bson.M, index string) (*entry, error) {
+	return database.FindOne[*entry](ctx, s.history, filter, nil, options.FindOne().SetHint(index).SetSort(database.Keys("revision")))
 }
 
 // record adds the links' waiting entries to their histories, and erases the histories of erased ones.

@@ -36,7 +36,7 @@ func (s *Store) Restore(ctx context.Context, caller access.Caller, id ID, revisi
 	if edit, err = s.sealed(ctx, caller, edit); err != nil {
 		return nil, err
 	}
-	return s.edit(ctx, caller, id, func(ctx context.Context, d *document, now time.Time) error {
+	return s.edit(ctx, caller, id, func(d *document, now time.Time) error {
 		if err := d.expect(opts.ExpectedRevision); err != nil {
 			return err
 		}
@@ -45,13 +45,13 @@ func (s *Store) Restore(ctx context.Context, caller access.Caller, id ID, revisi
 			if opts.Password == nil && !wasProtected {
 				edit.passwordHash = Null[string]()
 			}
-			return s.change(ctx, d, edit, now)
+			return s.change(d, edit, now)
 		}
 		if opts.Password == nil && wasProtected && !d.target().Protected() {
 			return invalid("password", "This version had a password, and the link has none now. Give one, or lift the restrictions to restore it without.")
 		}
 		edit.keepStricter(d, now)
-		err := s.change(ctx, d, edit, now)
+		err := s.change(d, edit, now)
 		if was.UsedUp && d.Spent < d.Settings.MaxClicks {
 			// The count has been reset since, perhaps for another destination.
 			d.Spent, d.spentSet = d.Settings.MaxClicks, true

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"hopline/internal/access"
 	"hopline/internal/database"
@@ -82,16 +83,25 @@ func (s *Store) Importer(ctx context.Context, caller access.Caller, opts ImportO
 }
 
 // Land stores a batch, and gives one landing for each arrival, in order. Earlier arrivals win codes.
-// New links count against the quota, so the error may be RATE_LIMITED. After an error, check the arrivals anew.
+// New links, further codes and updates count against the quotas, so the error may be RATE_LIMITED. After an error, check the arrivals anew.
 func (im *Importer) Land(ctx context.Context, batch Batch) ([]Landing, error) {
-	for {
+	for size := len(batch.entrants); ; {
 		open := slices.DeleteFunc(slices.Clone(batch.entrants), func(e *entrant) bool { return e.Outcome != "" })
 		if len(open) == 0 {
 			break
 		}
-		r := round{Importer: im, busy: map[ID]bool{}}
-		if err := r.run(ctx, open); err != nil {
+		open = open[:min(size, len(open))]
+		r := round{Importer: im, busy: map[ID]bool{}, alone: len(open) == 1}
+		err := r.run(ctx, open)
+		// A round that needs more than a page of memory, or more than a whole quota, is tried with fewer.
+		switch tooLarge := errors.Is(err, errPageFull) || fault.CodeOf(err) == fault.LimitExceeded; {
+		case err == nil:
+		case !tooLarge:
 			return nil, err
+		case r.alone:
+			open[0].Outcome, open[0].Err = Refused, err
+		default:
+			size = max(len(open)/4, 1)
 		}
 	}
 	landings := make([]Landing, len(batch.entrants))
@@ -105,12 +115,17 @@ func (im *Importer) Land(ctx context.Context, batch Batch) ([]Landing, error) {
 // Without a repeated or contested code, one round is all.
 type round struct {
 	*Importer
+	// alone marks a round of one entrant, whose holders are read however large they are.
+	alone   bool
+	meter   pageMeter
 	holders map[ID]*document
 	// foreign has the keys whose first segment is another workspace's.
 	foreign map[ID]bool
 	// busy has the keys that an entrant wants to write. A later one that wants any waits for the next round.
 	busy             map[ID]bool
 	inserts, updates []*entrant
+	// stored counts the links and pointers that the inserts have made.
+	stored atomic.Int64
 }
 
 func (r *round) run(ctx context.Context, open []*entrant) error {

@@ -43,11 +43,10 @@ func (r *round) readRehearsed(ctx context.Context, keys []ID) error {
 	for i, key := range keys {
 		ids[i] = r.rehearsalID(key)
 	}
-	found, err := database.FindAll[rehearsal](ctx, r.store.rehearsals, bson.M{"_id": bson.M{"$in": ids}})
-	for _, one := range found {
-		r.holders[one.Link.ID] = one.Link
-	}
-	return err
+	return database.EachWithRaw(ctx, r.store.rehearsals, bson.M{"_id": bson.M{"$in": ids}}, func(one *rehearsal, raw bson.Raw) error {
+		one.Link.size = len(raw)
+		return r.keep(ctx, one.Link)
+	})
 }
 
 // ForgetDryRun deletes what a dry run of an import has stored. A real run has stored nothing of the kind.

@@ -1,11 +1,8 @@
 package link
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -23,8 +20,6 @@ const (
 	// importStep splits a batch among them.
 	importStep = 250
 )
-
-var errUnchanged = errors.New("the arrival changes nothing")
 
 // look reads the holders of the entrants' keys, and the links that pointers among those lead to.
 func (r *round) look(ctx context.Context, open []*entrant) (err error) {
@@ -60,23 +55,36 @@ func (r *round) readHolders(ctx context.Context, keys []ID) error {
 			return err
 		}
 	}
-	found, err := findByID(ctx, r.store.durable, keys)
-	maps.Copy(r.holders, found)
-	return err
+	return eachByID(ctx, r.store.durable, keys, withoutWords, func(d *document) error { return r.keep(ctx, d) })
 }
 
-// insertAll pays for the new links, stores them, and gets back what it paid for any that it did not store.
+func (r *round) keep(ctx context.Context, d *document) error {
+	if r.holders[d.ID] = d; r.alone {
+		return nil
+	}
+	return r.meter.hold(ctx, d.size)
+}
+
+// insertAll pays for the new links and their further codes, stores them, and gets back what it paid for any that it did not store.
 func (r *round) insertAll(ctx context.Context) error {
 	if len(r.inserts) == 0 {
 		return nil
 	}
-	if limiter := r.store.limiter; limiter != nil && !r.opts.DryRun {
-		charge, err := limiter.Take(ctx, len(r.inserts), quotaCounters(r.caller)...)
-		if err != nil {
+	// A dry run stores its rehearsals.
+	if err := r.store.diskRoom(true); err != nil {
+		return err
+	}
+	if !r.opts.DryRun {
+		bill, due := r.store.linkBill(r.caller), len(r.inserts)
+		for _, e := range r.inserts {
+			due += len(r.takeCodes(e))
+		}
+		if err := bill.cover(ctx, due); err != nil {
 			return err
 		}
 		defer func() {
-			charge.Refund(ctx, len(slices.DeleteFunc(r.inserts, func(e *entrant) bool { return e.Outcome == Created })))
+			bill.used = int(r.stored.Load())
+			bill.refundUnused(ctx)
 		}()
 	}
 	ctx, cancel := context.WithTimeout(ctx, importPatience)
@@ -158,83 +166,6 @@ func (r *round) put(ctx context.Context, docs []*document) (lost []int, err erro
 	if err != nil {
 		return nil, fmt.Errorf("store imported links: %w", err)
 	}
+	r.stored.Add(int64(len(docs) - len(lost)))
 	return lost, nil
-}
-
-func (r *round) updateAll(ctx context.Context) error {
-	var writers errgroup.Group
-	writers.SetLimit(bulkWriters)
-	for _, e := range r.updates {
-		writers.Go(func() error { return r.update(ctx, e) })
-	}
-	return writers.Wait()
-}
-
-func (r *round) update(ctx context.Context, e *entrant) error {
-	// Trying it on a copy first spares a second read of each link that stays as it is.
-	own := r.linkAt(e.key)
-	d := new(*own)
-	d.Blocks = slices.Clone(d.Blocks)
-	err := r.overwrite(ctx, d, e, r.store.now(), func(_ context.Context, _ *document, code string) error {
-		if key := own.ID.sibling(code); r.foreign[key] || r.holders[key] != nil && r.holders[key].PointsTo != own.ID {
-			return aliasTaken(code)
-		}
-		return nil
-	})
-	if err == nil && !r.opts.DryRun {
-		d, err = r.store.revise(ctx, r.caller, own.ID, func(ctx context.Context, d *document, now time.Time) error {
-			return r.overwrite(ctx, d, e, now, r.store.reserveCode)
-		})
-	}
-	switch {
-	case err == nil:
-		e.land(Updated, d)
-	case errors.Is(err, errUnchanged):
-		e.land(Unchanged, own)
-	case failed(err):
-		return err
-	default:
-		e.Outcome, e.Err = Refused, err
-	}
-	return nil
-}
-
-// overwrite gives d what the entrant has, and those further codes that reserve grants.
-func (r *round) overwrite(ctx context.Context, d *document, e *entrant, now time.Time, reserve func(context.Context, *document, string) error) error {
-	state := func() []byte {
-		return digest(string(d.Settings.digest()), fmt.Sprint(d.Disabled, d.ImportedClicks, len(d.codes())))
-	}
-	before := state()
-	arrival, hash := *e.arrival, d.Settings.Campaign.orZero().PasswordHash
-	if arrival.Locked && hash != "" {
-		arrival.Disabled, arrival.Campaign.PasswordHash = false, hash
-	}
-	edit := arrival.edit()
-	// The file may be older than the link's restrictions.
-	if !r.opts.LiftRestrictions {
-		e.kept = edit.keepStricter(d, now)
-		if edit.passwordHash.Present && hash != "" && arrival.Campaign.PasswordHash != hash {
-			edit.passwordHash, e.kept = Optional[string]{}, append(e.kept, "password")
-		}
-	}
-	if err := r.store.change(ctx, d, edit, now); err != nil {
-		return err
-	}
-	for _, key := range e.furtherKeys() {
-		if code := key.Code(); !slices.Contains(d.codes(), code) {
-			if err := reserve(ctx, d, code); failed(err) {
-				return err
-			} else if err == nil {
-				d.Codes = append(slices.Clip(d.codes()), code)
-			}
-		}
-	}
-	if e.arrival.Clicks > 0 && !e.arrival.Returning {
-		d.ImportedClicks = e.arrival.Clicks
-	}
-	if bytes.Equal(before, state()) {
-		return errUnchanged
-	}
-	d.ImportedBy, d.quiet = -e.doc.ImportedBy, true
-	return nil
 }

@@ -117,7 +117,12 @@ type Link struct {
 	SecretCode bool
 	// DomainRemoved means that its workspace no longer has its domain.
 	DomainRemoved bool
+
+	routed bool
 }
+
+// Routed is [Target.Routed], and is also right for a link that was read without its routing plan.
+func (l *Link) Routed() bool { return l.routed || l.Target.Routed() }
 
 // Status returns the link's status at that time.
 func (l *Link) Status(now time.Time) Status {

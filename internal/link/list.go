@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
-	"hopline/internal/database"
+	"hopline/internal/admission"
 	"hopline/internal/paging"
 )
 
@@ -33,17 +34,22 @@ func (s *Store) List(ctx context.Context, caller access.Caller, query Query) (pa
 	if err := query.check(caller); err != nil {
 		return paging.Page[*Link]{}, err
 	}
-	return s.page(ctx, caller.Workspace, query)
+	return s.page(ctx, caller.Workspace, query, admission.Keep)
 }
 
-// Each hands visit all of the caller's links that match, oldest first, up to [MaxBulk] at a time.
+// Each hands visit all of the caller's links that match, oldest first, up to [MaxBulk] at a time, and fewer if they are large.
 func (s *Store) Each(ctx context.Context, caller access.Caller, filter Filter, visit func([]*Link) error) error {
 	if err := filter.check(caller); err != nil {
 		return err
 	}
 	query := Query{Filter: filter, Order: Oldest, First: MaxBulk}
 	for {
-		page, err := s.page(ctx, caller.Workspace, query)
+		var meter pageMeter
+		page, err := s.page(ctx, caller.Workspace, query, meter.hold)
+		if errors.Is(err, errPageFull) && query.First > 1 {
+			query.First = max(query.First/4, 1)
+			continue
+		}
 		if err != nil || len(page.Items) == 0 {
 			return err
 		}
@@ -51,10 +57,13 @@ func (s *Store) Each(ctx context.Context, caller access.Caller, filter Filter, v
 			return err
 		}
 		query.After = page.Cursors[len(page.Cursors)-1]
+		if meter.bytes < pageBytes/4 {
+			query.First = min(2*query.First, MaxBulk)
+		}
 	}
 }
 
-func (s *Store) page(ctx context.Context, workspace access.WorkspaceID, query Query) (paging.Page[*Link], error) {
+func (s *Store) page(ctx context.Context, workspace access.WorkspaceID, query Query, hold holder) (paging.Page[*Link], error) {
 	after, err := query.Order.parseCursor(query.After)
 	if err != nil {
 		return paging.Page[*Link]{}, err
@@ -70,7 +79,7 @@ func (s *Store) page(ctx context.Context, workspace access.WorkspaceID, query Qu
 	// A link that is swept or clicked between two queries comes up in both.
 	seen := map[ID]bool{}
 	for _, part := range query.Order.stretches(after, query.Filter.clicked()) {
-		docs, err := s.read(ctx, sources, part, query.First+1)
+		docs, err := s.read(ctx, sources, part, query.First+1, hold)
 		if err != nil {
 			return paging.Page[*Link]{}, err
 		}
@@ -107,15 +116,17 @@ func (q Query) check(caller access.Caller) error {
 }
 
 // read returns the first links of the stretch from each source.
-func (s *Store) read(ctx context.Context, sources []source, part stretch, limit int) ([]*document, error) {
+func (s *Store) read(ctx context.Context, sources []source, part stretch, limit int, hold holder) ([]*document, error) {
 	var all []*document
 	for _, src := range sources {
-		docs, err := database.FindAll[*document](ctx, s.links, src.and(part.condition), options.Find().
-			SetHint(src.indexFor(part)).SetSort(part.sort).SetLimit(int64(limit)).SetProjection(withoutWords))
+		opts := options.Find().SetHint(src.indexFor(part)).SetSort(part.sort).SetLimit(int64(limit)).SetProjection(withoutWords)
+		err := eachDocument(ctx, s.links, src.and(part.condition), opts, func(d *document) error {
+			all = append(all, d)
+			return hold(ctx, d.size)
+		})
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, docs...)
 	}
 	return all, nil
 }

@@ -15,58 +15,90 @@ func (s *Store) Quota(ctx context.Context, caller access.Caller) (ratelimit.Stat
 	if err := caller.Require(access.CreateLinks); err != nil || s.limiter == nil {
 		return ratelimit.Status{}, err
 	}
-	return s.limiter.Peek(ctx, quotaCounters(caller)...), nil
+	return s.limiter.Peek(ctx, s.linkBill(caller).counters()...), nil
 }
 
-func quotaCounters(caller access.Caller) []ratelimit.Counter {
-	quota := caller.Quota
-	links := ratelimit.Policy{Name: "links", Limit: quota.LinksPerHour, Window: time.Hour, What: "links", Public: true}
-	switch {
-	case quota.Account == "":
-		// The larger quotas of accounts at the same address must not use this one up.
-		links.Name = "anonymous-links"
-		return []ratelimit.Counter{links.ForAddress(caller.Address)}
-	case quota.ByAddress:
-		return []ratelimit.Counter{links.For(quota.Account), links.ForAddress(caller.Address)}
-	default:
-		return []ratelimit.Counter{links.For(quota.Account)}
+// ChargeEdit counts a change to something other than a link as one of the caller's edits.
+// It refuses if they have none left, or if the disk has no room.
+func (s *Store) ChargeEdit(ctx context.Context, caller access.Caller) error {
+	if err := s.diskRoom(false); err != nil {
+		return err
 	}
+	return s.editBill(caller).cover(ctx, 1)
 }
 
-// bill is what a creation has taken from the quota, and how many links it has stored for that.
+// editBytes is how much of a link's settings one edit pays for.
+const editBytes = 4 << 10
+
+// editCost returns how many edits a change to a link of that size counts as. It is never more than the caller could have.
+func editCost(caller access.Caller, size int) int {
+	return min((size+editBytes-1)/editBytes, caller.Quota.EditsPerHour)
+}
+
+// bill is what one call has taken from one of its caller's quotas, and how much of that it has used.
 type bill struct {
+	limiter    *ratelimit.Limiter
+	policy     ratelimit.Policy
+	caller     access.Caller
 	charges    []*ratelimit.Charge
 	paid, used int
 }
 
-// charge pays ahead for the links still to be inserted. It comes once replays and reuses are
-// known, which are free, and before a code is drawn or anything is written.
-func (c *creation) charge(ctx context.Context) error {
-	due := c.bill.used - c.bill.paid
-	for i, slot := range c.plan.Slots {
-		if c.drafts[i].open() && !slot.Reused && slot.Twin == 0 {
-			due++
-		}
-	}
-	if due <= 0 || c.limiter == nil {
-		return nil
-	}
-	charge, err := c.limiter.Take(ctx, due, quotaCounters(c.caller)...)
-	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code == fault.LimitExceeded {
-		return refusal.On("inputs")
-	}
-	if err != nil {
-		return err
-	}
-	c.bill.charges, c.bill.paid = append(c.bill.charges, charge), c.bill.paid+due
-	return nil
+// linkBill is for new links, and for further codes.
+func (s *Store) linkBill(caller access.Caller) *bill {
+	return s.newBill(caller, "links", caller.Quota.LinksPerHour)
 }
 
-// refundUnused gives back what was paid for a taken alias, for a link that a simultaneous retry
-// stored first, or for one that MongoDB failed to store.
-func (c *creation) refundUnused(ctx context.Context) {
-	unused := c.bill.paid - c.bill.used
-	for _, charge := range c.bill.charges {
+func (s *Store) editBill(caller access.Caller) *bill {
+	return s.newBill(caller, "edits", caller.Quota.EditsPerHour)
+}
+
+func (s *Store) newBill(caller access.Caller, what string, limit int) *bill {
+	return &bill{limiter: s.limiter, caller: caller, policy: ratelimit.Policy{Name: what, Limit: limit, Window: time.Hour, What: what, Public: true}}
+}
+
+func (b *bill) counters() []ratelimit.Counter {
+	switch quota, policy := b.caller.Quota, b.policy; {
+	case quota.Account == "":
+		// The larger quotas of accounts at the same address must not use this one up.
+		policy.Name = "anonymous-" + policy.Name
+		return []ratelimit.Counter{policy.ForAddress(b.caller.Address)}
+	case quota.ByAddress:
+		return []ratelimit.Counter{policy.For(quota.Account), policy.ForAddress(b.caller.Address)}
+	default:
+		return []ratelimit.Counter{policy.For(quota.Account)}
+	}
+}
+
+// couldCover reports whether n fits in a quota that is still whole.
+func (b *bill) couldCover(n int) bool { return b.policy.Limit == 0 || n <= b.policy.Limit }
+
+// cover pays ahead, so that n more can be used. The error is RATE_LIMITED, or LIMIT_EXCEEDED if n would never fit.
+func (b *bill) cover(ctx context.Context, n int) error {
+	due := b.used + n - b.paid
+	if n == 0 || due <= 0 || b.limiter == nil {
+		return nil
+	}
+	charge, err := b.limiter.Take(ctx, due, b.counters()...)
+	if err == nil {
+		b.charges, b.paid = append(b.charges, charge), b.paid+due
+	}
+	return err
+}
+
+// refundUnused gives back what was paid for a write that was refused, that a simultaneous call
+// made first, or that MongoDB failed to store.
+func (b *bill) refundUnused(ctx context.Context) {
+	unused := b.paid - b.used
+	for _, charge := range b.charges {
 		unused -= charge.Refund(ctx, unused)
 	}
+}
+
+// blaming names the field that a call over a whole quota has too much of.
+func blaming(field string, err error) error {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code == fault.LimitExceeded {
+		return refusal.On(field)
+	}
+	return err
 }

@@ -47,6 +47,7 @@ const (
 	byChange      = "change"
 	byErasure     = "erasure"
 	byRevision    = "revision"
+	byField       = "field"
 	byTitleWanted = "title"
 	byDeletion    = "deletion"
 )
@@ -88,6 +89,7 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 	database.Create(database.Collection{Name: linksName, Indexes: []mongo.IndexModel{
 		index(byDeletion, bson.M{"deletedAt": exists}, "workspace", "-deletedAt", "-_id"),
 	}}),
+	database.Create(database.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byField, nil, "link", "fields", "revision")}}),
 }, ShardKeys: database.ByID(linksName, plansName, prefixesName, templatesName, rehearsalsName).And(historyName, database.Hashed("link"))}
 
 func index(name string, only bson.M, fields ...string) mongo.IndexModel {

@@ -89,7 +89,7 @@ func spendOne(click spentClick, now time.Time) bson.A {
 		"revision":  ifLast(nextRevision, "$revision"),
 		"changedAt": ifLast("$$NOW", "$changedAt"),
 	}
-	for field, value := range outbox.AppendComputed(usedUpEntry(click.link, now)) {
+	for field, value := range outbox.AppendComputed(usedUpEntry(now)) {
 		last[field] = ifLast(value, "$"+field)
 	}
 	earlier := bson.M{"$ifNull": bson.A{"$tickets", bson.A{}}}
@@ -107,15 +107,17 @@ func ifLast(then, otherwise any) bson.M {
 var nextRevision = bson.M{"$add": bson.A{"$revision", 1}}
 
 // usedUpEntry returns the expression for the entry of a link's last click, which is written
-// without reading the link. A stored link has its snapshot's fields, and decoding drops the rest.
-func usedUpEntry(id ID, now time.Time) bson.M {
-	redacted := bson.M{"$mergeObjects": bson.A{"$campaign", bson.M{"password": redactedHash}}}
-	return bson.M{
-		"revision": nextRevision, "at": now, "kinds": bson.A{EventExpired},
-		"before": bson.M{"$mergeObjects": bson.A{"$$ROOT", bson.M{
-			"codes":      bson.M{"$ifNull": bson.A{"$codes", bson.M{"$literal": bson.A{id.Code()}}}},
-			"campaign":   bson.M{"$cond": bson.A{"$campaign.password", redacted, "$campaign"}},
-			outbox.Field: nil,
-		}}},
+// without reading the link. It omits every part, and lists the other fields of a snapshot.
+func usedUpEntry(now time.Time) bson.M {
+	before := bson.M{"campaign": bson.M{
+		"password": bson.M{"$cond": bson.A{"$campaign.password", redactedHash, "$$REMOVE"}},
+		"plan":     bson.M{"forwardQuery": "$campaign.plan.forwardQuery"},
+	}}
+	for _, field := range []string{
+		"redirect", "startsAt", "expiresAt", "maxClicks", "fallbackWhenBroken",
+		"blocks", "disabled", "caution", "broken", "usedUp", "state", "createdAt", "updatedAt",
+	} {
+		before[field] = "$" + field
 	}
+	return bson.M{"revision": nextRevision, "at": now, "kinds": bson.A{EventExpired}, "before": before, "omitted": partNames}
 }

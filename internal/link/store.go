@@ -38,7 +38,7 @@ type Options struct {
 	Audit *audit.Log
 	// HTTPSOnly refuses new http:// destinations.
 	HTTPSOnly bool
-	// Limiter counts links against their makers' quotas. Without it there are none.
+	// Limiter counts new links, codes and edits against their makers' quotas. Without it there are none.
 	Limiter *ratelimit.Limiter
 	// DiskRoom refuses a write for which the disk has no room. A bulk write is refused sooner. Without it none is.
 	DiskRoom func(bulk bool) error
@@ -71,6 +71,7 @@ type Store struct {
 	codes     *shortcode.Generator
 	lists     *reputation.Lists
 	limiter   *ratelimit.Limiter
+	diskRoom  func(bulk bool) error
 	passwords *password.Hasher
 	audit     *audit.Log
 	home      home
@@ -118,6 +119,7 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		codes:      codes,
 		lists:      lists,
 		limiter:    opts.Limiter,
+		diskRoom:   opts.DiskRoom,
 		audit:      opts.Audit,
 		home:       home,
 		style:      style,
@@ -132,6 +134,9 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 
 		stepKeys:    stepKeys,
 		insertTurns: newInsertTurns(),
+	}
+	if s.diskRoom == nil {
+		s.diskRoom = func(bool) error { return nil }
 	}
 	s.singles = groupInserter{insert: s.insertNew, wait: groupWait}
 	return s, nil

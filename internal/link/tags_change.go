@@ -1,9 +1,11 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -38,10 +40,27 @@ type retagging struct {
 	Nonce bson.ObjectID `bson:"nonce"`
 	// TurnAt is when it last had a page, so that workspaces take turns.
 	TurnAt time.Time `bson:"turnAt"`
+	// Account, EditsPerHour and StandIn are the starter's quota, which pays for each link.
+	Account      string `bson:"account,omitempty"`
+	EditsPerHour int    `bson:"editsPerHour,omitempty"`
+	StandIn      string `bson:"standIn,omitempty"`
+	// WaitUntil is when to go on after a page was refused, as when that quota is used up.
+	WaitUntil time.Time `bson:"waitUntil,omitempty"`
+}
+
+// retagRetry is the wait after a refusal that names none, such as that of a full disk.
+const retagRetry = 10 * time.Second
+
+func (r retagging) starter() access.Caller {
+	address, _ := netip.ParseAddr(r.StandIn) // None gives the zero address.
+	return access.Caller{
+		ID: r.By.ID, Name: r.By.Name, Workspace: r.Workspace, Address: address,
+		Quota: access.Quota{Account: r.Account, EditsPerHour: r.EditsPerHour, ByAddress: address.IsValid()},
+	}
 }
 
 // RenameTag gives the workspace's links that carry one tag another in its place, merging the two
-// if both are in use. A tag on many links is finished by the worker.
+// if both are in use. A tag on many or large links is finished by the worker.
 func (s *Store) RenameTag(ctx context.Context, caller access.Caller, tag, to string) (TagChange, error) {
 	if err := caller.Require(access.ChangeLinks); err != nil {
 		return TagChange{}, err
@@ -90,14 +109,19 @@ func (s *Store) runningTagChange(ctx context.Context, workspace access.Workspace
 func (s *Store) changeTag(ctx context.Context, caller access.Caller, change TagChange) (TagChange, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	r := retagging{Workspace: caller.Workspace, Change: change, By: actorOf(caller), Nonce: bson.NewObjectID(), TurnAt: s.now()}
+	r := retagging{
+		Workspace: caller.Workspace, Change: change, By: actorOf(caller), Nonce: bson.NewObjectID(), TurnAt: s.now(),
+		Account: caller.Quota.Account, EditsPerHour: caller.Quota.EditsPerHour, StandIn: caller.StandIn(),
+	}
+	// large is set once the links have proved too much for one page, or for a whole quota.
+	large := false
 	for {
 		running, err := s.runningTagChange(ctx, r.Workspace)
 		if err != nil {
 			return TagChange{}, err
 		}
 		ids, err := s.Tagged(ctx, r.Workspace, change.From, sweepPage)
-		switch large := len(ids) == sweepPage; {
+		switch large = large || len(ids) == sweepPage; {
 		case err != nil:
 			return TagChange{}, err
 		case running != nil && running.From == change.From && running.To == change.To:
@@ -105,9 +129,15 @@ func (s *Store) changeTag(ctx context.Context, caller access.Caller, change TagC
 		case running != nil && (large || running.names(change.From) || running.names(change.To)):
 			return TagChange{}, tooMuch("tag", "The tag %q is still being changed, on %d links so far. Try again when that is done.", running.From, running.Changed)
 		case !large:
-			change.Changed, err = s.retag(ctx, r, ids)
-			change.Done = true
+			changed, err := s.retag(ctx, caller, change, ids, new(pageMeter).hold)
+			if large = errors.Is(err, errPageFull) || fault.CodeOf(err) == fault.LimitExceeded; large {
+				continue
+			}
+			change.Changed, change.Done = changed, true
 			return change, err
+		}
+		if err := s.diskRoom(true); err != nil {
+			return TagChange{}, err
 		}
 		_, err = s.retaggings.InsertOne(ctx, r)
 		if err == nil {
@@ -145,9 +175,9 @@ func (s *Store) TagJob(recheck access.Recheck) queue.Job {
 	})
 }
 
-// nextRetagging returns the change that has waited longest for a turn, or nil.
+// nextRetagging returns the change that has waited longest for a turn and may have one, or nil.
 func (s *Store) nextRetagging(ctx context.Context) (*retagging, error) {
-	return database.FindOne[*retagging](ctx, s.retaggings, bson.M{}, nil, options.FindOne().SetSort(database.Keys("turnAt")))
+	return database.FindOne[*retagging](ctx, s.retaggings, bson.M{"waitUntil": notAfter(s.now())}, nil, options.FindOne().SetSort(database.Keys("turnAt")))
 }
 
 // takeTurn changes one page of links, or ends the change if none is left or its starter has lost the right.
@@ -160,14 +190,17 @@ func (s *Store) takeTurn(ctx context.Context, r retagging, recheck access.Rechec
 	if err != nil && fault.CodeOf(err) != fault.Forbidden {
 		return err
 	}
-	changed, err := s.retag(ctx, r, ids)
-	if err != nil {
+	changed, err := s.retag(ctx, r.starter(), r.Change, ids, nil)
+	progress := bson.M{"turnAt": s.now()}
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+		progress["waitUntil"] = s.now().Add(cmp.Or(refusal.RetryAfter, retagRetry))
+	} else if err != nil {
 		return err
 	}
 	if record := (bson.M{"_id": r.Workspace, "nonce": r.Nonce}); len(ids) == 0 {
 		_, err = s.retaggings.DeleteOne(ctx, record)
 	} else {
-		_, err = s.retaggings.UpdateOne(ctx, record, bson.M{"$inc": bson.M{"changed": changed}, "$set": bson.M{"turnAt": s.now()}})
+		_, err = s.retaggings.UpdateOne(ctx, record, bson.M{"$inc": bson.M{"changed": changed}, "$set": progress})
 	}
 	if err != nil {
 		return fmt.Errorf("record the progress of a tag's change: %w", err)
@@ -175,24 +208,26 @@ func (s *Store) takeTurn(ctx context.Context, r retagging, recheck access.Rechec
 	return nil
 }
 
-// retag returns how many of the links had the tag.
-func (s *Store) retag(ctx context.Context, r retagging, ids []ID) (int, error) {
-	now := s.now()
-	changed := map[ID]bool{}
-	err := s.reviseAll(ctx, ids, now, func(d *document) bool {
-		i := slices.Index(d.Settings.Tags, r.Change.From)
-		if i < 0 {
-			return false
+// retag returns how many of the links it has changed, also after an error. With hold, a refusal changes none.
+func (s *Store) retag(ctx context.Context, caller access.Caller, change TagChange, ids []ID, hold holder) (changed int, err error) {
+	outcomes, err := s.rewrite(ctx, ids, rewriting{caller: caller, charged: true, bulk: true, hold: hold, timeout: patience, alter: func(d *document, now time.Time) error {
+		i := slices.Index(d.Settings.Tags, change.From)
+		if i < 0 || d.Deleted {
+			return errUnchanged
 		}
 		tags := slices.Clone(d.Settings.Tags)
-		if r.Change.To == "" || slices.Contains(tags, r.Change.To) {
+		if change.To == "" || slices.Contains(tags, change.To) {
 			tags = slices.Delete(tags, i, i+1)
 		} else {
-			tags[i] = r.Change.To
+			tags[i] = change.To
 		}
-		d.Settings.Tags, d.Fingerprint, d.UpdatedAt, d.changedBy = tags, nil, now, r.By
-		changed[d.ID] = true
-		return true
-	})
-	return len(changed), err
+		d.Settings.Tags, d.Fingerprint, d.UpdatedAt = tags, nil, now
+		return nil
+	}})
+	for _, done := range outcomes {
+		if done.err == nil {
+			changed++
+		}
+	}
+	return changed, err
 }

@@ -29,11 +29,21 @@ func (s *Store) Delete(ctx context.Context, caller access.Caller, id ID) error {
 
 // DeleteIfAt is [Store.Delete] for a link that must be at the revision, unless that is nil.
 func (s *Store) DeleteIfAt(ctx context.Context, caller access.Caller, id ID, revision *int64) error {
-	_, err := s.revise(ctx, caller, id, func(_ context.Context, d *document, now time.Time) error {
+	if err := caller.Require(access.ChangeLinks); err != nil {
+		return err
+	}
+	refusals, err := s.removeAll(ctx, caller, []ID{id}, s.deletion(caller, revision))
+	if err != nil {
+		return err
+	}
+	return refusals[0]
+}
+
+func (s *Store) deletion(caller access.Caller, revision *int64) action {
+	return live(func(d *document, now time.Time) error {
 		d.trash(actorOf(caller), now, s.trashRetention)
 		return d.expect(revision)
 	})
-	return err
 }
 
 func (d *document) trash(by Actor, now time.Time, retention time.Duration) {
@@ -48,17 +58,11 @@ func (s *Store) Recover(ctx context.Context, caller access.Caller, ids []ID) ([]
 	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
-	return eachLink(ctx, ids, func(ctx context.Context, id ID) (*Link, error) {
-		d, err := s.rewrite(ctx, caller, id, s.findTrashed, func(_ context.Context, d *document, now time.Time) error {
-			d.Deleted, d.DeletedAt, d.DeletedBy, d.UpdatedAt = false, time.Time{}, Actor{}, now
-			s.screenAgain(d, now)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		return s.shownTo(caller, d), nil
-	})
+	return s.editAll(ctx, caller, ids, true, trashed(func(d *document, now time.Time) error {
+		d.Deleted, d.DeletedAt, d.DeletedBy, d.UpdatedAt = false, time.Time{}, Actor{}, now
+		s.screenAgain(d, now)
+		return nil
+	}))
 }
 
 // Trash returns a page of the caller's deleted links that can be recovered, the latest deleted first.
@@ -105,14 +109,6 @@ func (s *Store) LocateTrashed(ctx context.Context, caller access.Caller, scope a
 		return Located{}, notInTrash("code")
 	}
 	return Located{ID: d.ID, CreatedAt: d.CreatedAt.time()}, nil
-}
-
-func (s *Store) findTrashed(ctx context.Context, workspace access.WorkspaceID, id ID) (*document, error) {
-	d, err := s.find(ctx, id)
-	if err == nil && !d.trashedIn(workspace) {
-		return nil, notInTrash("id")
-	}
-	return d, err
 }
 
 func (d *document) trashedIn(workspace access.WorkspaceID) bool {

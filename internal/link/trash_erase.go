@@ -25,13 +25,10 @@ func (s *Store) Erase(ctx context.Context, caller access.Caller, ids []ID) ([]er
 	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {
 		return nil, err
 	}
-	return eachRefusal(ctx, ids, func(ctx context.Context, id ID) error {
-		_, err := s.rewrite(ctx, caller, id, s.findTrashed, func(_ context.Context, d *document, now time.Time) error {
-			d.erase(d.authors(s.home), now)
-			return nil
-		})
-		return err
-	})
+	return s.removeAll(ctx, caller, ids, trashed(func(d *document, now time.Time) error {
+		d.erase(d.authors(s.home), now)
+		return nil
+	}))
 }
 
 // erase reduces the link to a tombstone, which keeps its codes taken: a printed QR code must never
@@ -39,7 +36,7 @@ func (s *Store) Erase(ctx context.Context, caller access.Caller, ids []ID) ([]er
 func (d *document) erase(details map[string]string, now time.Time) {
 	*d = document{
 		ID: d.ID, Workspace: d.Workspace, Codes: d.Codes, Revision: d.Revision, Nonce: d.Nonce,
-		Deleted: true, Erase: true, UpdatedAt: now, erasure: details,
+		Deleted: true, Erase: true, UpdatedAt: now, Outbox: d.Outbox, erasure: details,
 	}
 }
 

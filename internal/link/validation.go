@@ -24,6 +24,8 @@ const (
 	maxExternalID = 255
 	maxMetadata   = 4096
 	maxCodes      = 100
+	// maxSettings bounds the stored size of all of a link's settings together.
+	maxSettings = 400 << 10
 	// lastYear is the last that RFC 3339 can write.
 	lastYear = 9999
 )
@@ -61,7 +63,21 @@ func (s *Store) apply(d *document, edit Edit, now time.Time) (alias string, err 
 	if blocked && edit.FallbackURL.Present && edit.FallbackURL.Value == nil && before.FallbackURL != "" {
 		err = errors.Join(err, frozen("fallbackUrl"))
 	}
-	return alias, err
+	if err != nil {
+		return alias, err
+	}
+	return alias, to.checkSize(before)
+}
+
+// checkSize lets a link that is already too large change, as long as it does not grow.
+func (to *settings) checkSize(before settings) error {
+	if len(to.Campaign.orZero().Plan.Rules) == 0 {
+		return nil // The limits of the other fields add up to less.
+	}
+	if size := to.size(); size > maxSettings && size > before.size() {
+		return tooMuch("rules", "The link's settings take %d bytes, and the limit is %d. Use fewer or shorter rules.", size, maxSettings)
+	}
+	return nil
 }
 
 // required hands a present field to set, and refuses null.

@@ -12,8 +12,8 @@ import (
 	"hopline/internal/database"
 )
 
-// The methods in this file read the links of every workspace, by index, and leave out deleted ones.
-// They do not authorise: they serve moderation, the patrol and the warming of caches.
+// The methods in this file read the links of every workspace, by index, and leave out deleted ones
+// and the conditions of rules. They do not authorise: they serve moderation, the patrol and the warming of caches.
 
 // busyClicks is how many clicks by people make a link busy. Links with fewer cost that index nothing.
 const busyClicks = 10
@@ -32,10 +32,27 @@ func (s *Store) Fresh(ctx context.Context, after Mark, limit int) ([]*Link, erro
 	return append(slices.DeleteFunc(links, func(l *Link) bool { return l.Mark == last }), tied...), err
 }
 
-// Busy returns up to limit links with 10 or more clicks by people and any click since that time,
+// Busy returns the ids of up to limit links with 10 or more clicks by people and any click since that time,
 // the latest clicked first.
-func (s *Store) Busy(ctx context.Context, since time.Time, limit int) ([]*Link, error) {
-	return s.walk(ctx, bson.M{"people": bson.M{"$gte": busyClicks}, "latest": bson.M{"$gte": since.Truncate(time.Minute)}}, byActivity, "-latest", limit)
+func (s *Store) Busy(ctx context.Context, since time.Time, limit int) ([]ID, error) {
+	docs, err := s.busy(ctx, since.Truncate(time.Minute), limit)
+	ids := make([]ID, len(docs))
+	for i, d := range docs {
+		ids[i] = d.ID
+	}
+	return ids, err
+}
+
+// busyLink is as much of a busy link as it takes to rank it and to name its keys.
+type busyLink struct {
+	ID     ID       `bson:"_id"`
+	Codes  []string `bson:"codes"`
+	People int64    `bson:"people"`
+}
+
+func (s *Store) busy(ctx context.Context, since time.Time, limit int) ([]busyLink, error) {
+	return database.FindAll[busyLink](ctx, s.links, bson.M{"people": bson.M{"$gte": busyClicks}, "latest": bson.M{"$gte": since}, "deleted": nil},
+		options.Find().SetHint(byActivity).SetSort(database.Keys("-latest")).SetLimit(int64(limit)).SetProjection(database.Keys("codes", "people")))
 }
 
 // All returns up to limit links in the order of their ids. For the first page after is empty.
@@ -55,7 +72,7 @@ func (s *Store) walk(ctx context.Context, filter bson.M, index, order string, li
 	}
 	filter["deleted"] = nil
 	docs, err := database.FindAll[*document](ctx, s.links, filter,
-		options.Find().SetHint(index).SetSort(database.Keys(order)).SetLimit(int64(limit)).SetProjection(withoutWords))
+		options.Find().SetHint(index).SetSort(database.Keys(order)).SetLimit(int64(limit)).SetProjection(withoutConditions))
 	links := make([]*Link, len(docs))
 	for i, d := range docs {
 		links[i] = d.link(s.home)
@@ -66,18 +83,11 @@ func (s *Store) walk(ctx context.Context, filter bson.M, index, order string, li
 // Busiest returns up to limit keys of the busy links visited in the last day, the most clicked first.
 // No index has that order across workspaces, so it ranks the latest visited, three times as many.
 func (s *Store) Busiest(ctx context.Context, limit int) ([]ID, error) {
-	type busy struct {
-		ID     ID       `bson:"_id"`
-		Codes  []string `bson:"codes"`
-		People int64    `bson:"people"`
-	}
-	found, err := database.FindAll[busy](ctx, s.links,
-		bson.M{"people": bson.M{"$gte": busyClicks}, "latest": bson.M{"$gte": s.now().Add(-24 * time.Hour)}, "deleted": nil},
-		options.Find().SetHint(byActivity).SetSort(database.Keys("-latest")).SetLimit(3*int64(limit)).SetProjection(database.Keys("codes", "people")))
+	found, err := s.busy(ctx, s.now().Add(-24*time.Hour), 3*limit)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(found, func(a, b busy) int { return cmp.Compare(b.People, a.People) })
+	slices.SortStableFunc(found, func(a, b busyLink) int { return cmp.Compare(b.People, a.People) })
 	var keys []ID
 	for _, l := range found {
 		keys = append(keys, (&document{ID: l.ID, Codes: l.Codes}).keys()...)

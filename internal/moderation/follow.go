@@ -44,7 +44,7 @@ func (d *Desk) followPage(ctx context.Context, cases []Case) error {
 	if len(cases) == 0 {
 		return nil
 	}
-	links, err := d.options.Links.WithTrash(ctx, linksOf(cases))
+	links, err := d.options.Links.Across(ctx, linksOf(cases))
 	if err != nil {
 		return err
 	}

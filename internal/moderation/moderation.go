@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	sweepPage = 500
+	sweepPage = 250
 	// patience bounds a stranger's call while MongoDB is down.
 	patience = 5 * time.Second
 )

@@ -9,7 +9,6 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/binary"
-	"fmt"
 	"maps"
 	"time"
 	"unicode/utf8"
@@ -18,6 +17,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/admission"
 	"hopline/internal/database"
 	"hopline/internal/fault"
 )
@@ -71,17 +71,17 @@ func FindBy[T any](ctx context.Context, from *mongo.Collection, field string, fi
 	if err != nil {
 		return Page[T]{}, err
 	}
-	found, err := database.FindAll[bson.Raw](ctx, from, filter, opts.SetSort(database.Keys("-"+field, "-_id")).SetLimit(int64(request.First)+1))
+	page := Page[T]{Items: []T{}, Cursors: []string{}}
+	err = database.EachWithRaw(ctx, from, filter, func(item *T, raw bson.Raw) error {
+		if page.More = len(page.Items) == request.First; page.More {
+			return nil
+		}
+		at := position{At: raw.Lookup(field).Time(), ID: raw.Lookup("_id").StringValue()}
+		page.Items, page.Cursors = append(page.Items, *item), append(page.Cursors, at.cursor())
+		return admission.Keep(ctx, len(raw))
+	}, opts.SetSort(database.Keys("-"+field, "-_id")).SetLimit(int64(request.First)+1))
 	if err != nil {
 		return Page[T]{}, err
-	}
-	size := min(len(found), request.First)
-	page := Page[T]{Items: make([]T, size), Cursors: make([]string, size), More: len(found) > size}
-	for i, document := range found[:size] {
-		if err := bson.Unmarshal(document, &page.Items[i]); err != nil {
-			return Page[T]{}, fmt.Errorf("decode a document of %s: %w", from.Name(), err)
-		}
-		page.Cursors[i] = position{At: document.Lookup(field).Time(), ID: document.Lookup("_id").StringValue()}.cursor()
 	}
 	return page, nil
 }

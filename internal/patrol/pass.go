@@ -49,7 +49,7 @@ func (p *Patrol) visitIDs(ctx context.Context, ids []link.ID, visit func([]*link
 	}
 	var links []*link.Link
 	for _, id := range ids {
-		if found[id] != nil {
+		if found[id] != nil && !found[id].Deleted {
 			links = append(links, found[id])
 		}
 	}

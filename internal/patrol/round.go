@@ -175,10 +175,7 @@ func (r *round) checkBusy(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.at.BusyAt = r.now()
-		for _, l := range busy {
-			r.at.Busy = append(r.at.Busy, l.ID)
-		}
+		r.at.Busy, r.at.BusyAt = busy, r.now()
 	}
 	done, err := r.checkIDs(ctx, r.at.Busy[:min(len(r.at.Busy), pageSize)], forBusy)
 	r.at.Busy = r.at.Busy[done:]

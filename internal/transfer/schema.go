@@ -88,17 +88,18 @@ type starter struct {
 	Scopes       []access.Scope `bson:"scopes"`
 	Account      string         `bson:"account"`
 	LinksPerHour int            `bson:"linksPerHour"`
+	EditsPerHour int            `bson:"editsPerHour,omitempty"`
 	StandIn      string         `bson:"standIn,omitempty"`
 }
 
 func starterOf(caller access.Caller) starter {
-	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour, standIn(caller)}
+	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour, caller.Quota.EditsPerHour, caller.StandIn()}
 }
 
 func (s *stored) caller() access.Caller {
 	address, _ := netip.ParseAddr(s.Starter.StandIn) // None gives the zero address.
 	return access.Caller{
 		ID: s.Starter.ID, Name: s.Starter.Name, Workspace: s.Workspace, Scopes: s.Starter.Scopes, Address: address,
-		Quota: access.Quota{Account: s.Starter.Account, LinksPerHour: s.Starter.LinksPerHour, ByAddress: address.IsValid()},
+		Quota: access.Quota{Account: s.Starter.Account, LinksPerHour: s.Starter.LinksPerHour, EditsPerHour: s.Starter.EditsPerHour, ByAddress: address.IsValid()},
 	}
 }

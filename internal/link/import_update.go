@@ -1,0 +1,97 @@
+package link
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"hopline/internal/fault"
+)
+
+// updateAll leaves an entrant open if one of its codes was taken meanwhile, for the next round to see by whom.
+func (r *round) updateAll(ctx context.Context) error {
+	changing := map[ID]*entrant{}
+	for _, e := range r.updates {
+		// Trying it on a copy first spares a second read of each link that stays as it is.
+		d := new(*r.linkAt(e.key))
+		d.Blocks = slices.Clone(d.Blocks)
+		if err := r.overwrite(d, e, r.store.now()); err == nil && !r.opts.DryRun {
+			changing[d.ID] = e
+		} else if err := r.conclude(e, outcome{d, err}); err != nil {
+			return err
+		}
+	}
+	outcomes, err := r.store.rewrite(ctx, slices.Collect(maps.Keys(changing)), rewriting{
+		caller: r.caller, charged: true, bulk: true, timeout: importPatience,
+		// The round has bounded these links already.
+		hold: func(context.Context, int) error { return nil },
+		alter: func(d *document, now time.Time) error {
+			if d.Deleted {
+				return notFound("id")
+			}
+			return r.overwrite(d, changing[d.ID], now)
+		},
+	})
+	for id, done := range outcomes {
+		if fault.CodeOf(done.err) != fault.AliasTaken {
+			err = errors.Join(err, r.conclude(changing[id], done))
+		}
+	}
+	return err
+}
+
+// conclude records the outcome of an entrant's update, and returns its error if that is no refusal.
+func (r *round) conclude(e *entrant, done outcome) error {
+	switch {
+	case done.err == nil:
+		e.land(Updated, done.doc)
+	case errors.Is(done.err, errUnchanged):
+		e.land(Unchanged, r.linkAt(e.key))
+	case failed(done.err):
+		return done.err
+	default:
+		e.Outcome, e.Err = Refused, done.err
+	}
+	return nil
+}
+
+// overwrite gives d what the entrant has, and those of its further codes that were free.
+func (r *round) overwrite(d *document, e *entrant, now time.Time) error {
+	state := func() []byte {
+		return digest(string(d.Settings.digest()), fmt.Sprint(d.Disabled, d.ImportedClicks, len(d.codes())))
+	}
+	before := state()
+	arrival, hash := *e.arrival, d.Settings.Campaign.orZero().PasswordHash
+	if arrival.Locked && hash != "" {
+		arrival.Disabled, arrival.Campaign.PasswordHash = false, hash
+	}
+	edit := arrival.edit()
+	// The file may be older than the link's restrictions.
+	if !r.opts.LiftRestrictions {
+		e.kept = edit.keepStricter(d, now)
+		if edit.passwordHash.Present && hash != "" && arrival.Campaign.PasswordHash != hash {
+			edit.passwordHash, e.kept = Optional[string]{}, append(e.kept, "password")
+		}
+	}
+	if err := r.store.change(d, edit, now); err != nil {
+		return err
+	}
+	for _, key := range e.furtherKeys() {
+		taken := r.foreign[key] || r.holders[key] != nil && r.holders[key].PointsTo != d.ID
+		if !taken && len(d.codes()) < maxCodes && !slices.Contains(d.codes(), key.Code()) {
+			d.Codes = append(slices.Clip(d.codes()), key.Code())
+		}
+	}
+	if e.arrival.Clicks > 0 && !e.arrival.Returning {
+		d.ImportedClicks = e.arrival.Clicks
+	}
+	if bytes.Equal(before, state()) {
+		return errUnchanged
+	}
+	d.ImportedBy, d.quiet = -e.doc.ImportedBy, true
+	return nil
+}

@@ -1,0 +1,82 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/database"
+	"hopline/internal/outbox"
+)
+
+// A link can be a thousand times as large as a usual one, so a count does not bound a read. Each reader of
+// many links either leaves out the large parts, or tells a [holder] of the bytes that it keeps.
+
+// withoutWords leaves out what only indexes and the relay need. Every write derives the words anew, and keeps the stored events.
+var withoutWords = bson.M{"words": 0, "sharedWords": 0, "facets": 0, "hosts": 0, outbox.Field: 0}
+
+// withoutConditions also leaves out the conditions of rules, and keeps every destination.
+var withoutConditions = func() bson.M {
+	fields := maps.Clone(withoutWords)
+	for _, condition := range []string{"countries", "devices", "operatingSystems", "languages", "parameters"} {
+		fields["campaign.plan.rules."+condition] = 0
+	}
+	return fields
+}()
+
+// withoutPlan has what a [Link] is made from, but of the routing plan only whether there is one.
+var withoutPlan = append(database.Keys(
+	"link", "workspace", "codes", "notSecret", "url", "title", "tags", "externalId", "metadata", "redirect", "startsAt", "expiresAt",
+	"maxClicks", "fallbackUrl", "fallbackWhenBroken", "campaign.password", "campaign.card", "screenedAt", "blocks", "disabled", "caution",
+	"broken", "usedUp", "deleted", "deletedAt", "titleAskedAt", "revision", "createdAt", "updatedAt", "importedClicks", "spent",
+), bson.E{Key: "routed", Value: bson.M{"$toBool": "$campaign.plan"}})
+
+// A holder counts the bytes that a reader keeps, and ends the read with an error when they are too many.
+// That of an API request's answer is admission.Keep.
+type holder func(ctx context.Context, bytes int) error
+
+// pageBytes bounds the links that work in the background holds at once.
+const pageBytes = 8 << 20
+
+var errPageFull = errors.New("the links are too large for one page")
+
+// pageMeter counts the bytes of one page.
+type pageMeter struct{ bytes int }
+
+// hold is a [holder] that fails with errPageFull.
+func (m *pageMeter) hold(_ context.Context, bytes int) error {
+	if m.bytes += bytes; m.bytes > pageBytes {
+		return errPageFull
+	}
+	return nil
+}
+
+func withIDs(ids []ID) bson.M { return bson.M{"_id": bson.M{"$in": ids}} }
+
+// eachDocument shows visit one match at a time, with its size, until visit fails.
+func eachDocument(ctx context.Context, links *mongo.Collection, filter bson.M, opts *options.FindOptionsBuilder, visit func(*document) error) error {
+	return database.EachWithRaw(ctx, links, filter, func(d *document, raw bson.Raw) error {
+		d.size = len(raw)
+		return visit(d)
+	}, opts)
+}
+
+func eachByID(ctx context.Context, links *mongo.Collection, keys []ID, fields any, visit func(*document) error) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	return eachDocument(ctx, links, withIDs(keys), options.Find().SetProjection(fields), visit)
+}
+
+// findOne returns nil for a key that nothing holds.
+func findOne(ctx context.Context, links *mongo.Collection, key ID, opts *options.FindOptionsBuilder) (found *document, err error) {
+	err = eachDocument(ctx, links, bson.M{"_id": key}, opts, func(d *document) error {
+		found = d
+		return nil
+	})
+	return found, err
+}

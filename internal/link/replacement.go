@@ -1,0 +1,51 @@
+package link
+
+import (
+	"maps"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/outbox"
+)
+
+// smallLink is the size up to which keeping the order of fields costs MongoDB more than it saves.
+const smallLink = 2 << 10
+
+// replacement raises d's revision, and returns the write that stores d, and the event of its change,
+// only if nobody has changed the link since it was read.
+func (d *document) replacement(before snapshot, now time.Time) (filter bson.M, update bson.A) {
+	filter = bson.M{"_id": d.ID, "revision": d.Revision}
+	d.Revision++
+	large := d.size+d.Outbox.Bytes > smallLink
+	kept := bson.M{"changedAt": "$$NOW"}
+	if !d.erased() {
+		d.derive(now)
+		for _, field := range []string{"clicked", "people", "bots", "firstPerson", "earliest", "latest", "round"} {
+			kept[field] = "$" + field
+		}
+		d.keepSpent(filter, kept)
+	}
+	maps.Copy(kept, d.outboxAfter(before, now))
+	d.Outbox = outbox.Box[entry]{}
+	sent := *d
+	if d.Settings.Campaign == before.Settings.Campaign {
+		sent.Settings.Campaign, kept["campaign"] = nil, "$campaign"
+	}
+	// Without $literal, a title such as "$url" would be read as an expression.
+	next := bson.M{"$mergeObjects": bson.A{bson.M{"$literal": &sent}, kept}}
+	if large {
+		next = bson.M{"$let": bson.M{"vars": bson.M{"next": next}, "in": inStoredOrder}}
+	}
+	return filter, bson.A{bson.M{"$replaceWith": next}}
+}
+
+// inStoredOrder is $$next with its fields in the order of the stored link. MongoDB then writes only the changed
+// fields to its oplog, where it would else write every field after the first one that has moved.
+var inStoredOrder = bson.M{"$mergeObjects": bson.A{
+	bson.M{"$arrayToObject": bson.M{"$let": bson.M{
+		"vars": bson.M{"names": bson.M{"$map": bson.M{"input": bson.M{"$objectToArray": "$$next"}, "in": "$$this.k"}}},
+		"in":   bson.M{"$filter": bson.M{"input": bson.M{"$objectToArray": "$$ROOT"}, "cond": bson.M{"$in": bson.A{"$$this.k", "$$names"}}}},
+	}}},
+	"$$next",
+}}
