@@ -43,6 +43,9 @@ var scenarios = []scenario{
 	{name: "disk-full", title: "A server that can write no file", script: overloaded(diskFull, noFiles...)},
 	{name: "redis-small", title: "Redis with 30 MB, and then out of memory", script: overloaded(smallRedis, "HOPLINE_KEY_POOL_SIZE=10000000")},
 	{name: "dry-runs", title: "30 dry runs by one user, and three by others", script: overloaded(dryRunFlood)},
+	{name: "retitles", title: "Bulk retitles of links of 320 KB, without pause", script: overloaded(retitleFlood)},
+	{name: "renames", title: "New aliases, without pause", script: overloaded(renameFlood)},
+	{name: "large-links", title: "1,300 links of 320 KB retagged, exported and erased", script: overloaded(largeLinks)},
 
 	{name: "primary-lost", title: "Primary of three killed", topology: replicated, script: primaryLost},
 	{name: "sentinel-failover", title: "Sentinel's master killed", topology: watched, script: sentinelFailover},

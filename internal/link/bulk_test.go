@@ -3,6 +3,7 @@ package link
 import (
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,6 +47,41 @@ func TestBulkChanges(t *testing.T) {
 		assert.Equal(t, make([]error, len(ids)-1), refusals[1:])
 		assert.Equal(t, 1, f.count())
 		assert.Equal(t, Active, f.status(foreign))
+	})
+
+	s.run("take one read and one write, and start over only for a link that someone else wrote to", func(t *testing.T, f *fixture) {
+		ids := idsOf(f.createAll(pages(200)...))
+		var commands []string
+		racing := f.watched(func(command string) {
+			if commands = append(commands, command); len(commands) == 1 {
+				f.update(ids[0], Edit{Title: Set("kept")})
+				require.NoError(t, f.Delete(f.ctx, f.caller, ids[1]))
+			}
+		})
+		results, err := racing.UpdateMany(f.ctx, f.caller, ids, BulkEdit{AddTags: []string{"new"}})
+		require.NoError(t, err)
+		assert.Equal(t, []string{"find", "bulkWrite", "find", "bulkWrite"}, commands)
+		assert.Equal(t, f.get(ids[0]), results[0].Link)
+		assert.Equal(t, "kept", results[0].Link.Title)
+		refused(t, results[1].Err, "NOT_FOUND id")
+		assert.EqualValues(t, 2, f.get(ids[2]).Revision)
+	})
+
+	s.run("that race delete each link once", func(t *testing.T, f *fixture) {
+		ids := idsOf(f.createAll(pages(50)...))
+		deleted := make([]atomic.Int32, len(ids))
+		simultaneously(4, func(int) {
+			refusals, err := f.DeleteMany(f.ctx, f.caller, ids)
+			assert.NoError(t, err)
+			for i, refusal := range refusals {
+				if refusal == nil {
+					deleted[i].Add(1)
+				}
+			}
+		})
+		for i := range deleted {
+			assert.EqualValues(t, 1, deleted[i].Load())
+		}
 	})
 
 	s.run("refuse a call that makes no sense as a whole", func(t *testing.T, f *fixture) {

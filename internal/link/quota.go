@@ -27,14 +27,6 @@ func (s *Store) ChargeEdit(ctx context.Context, caller access.Caller) error {
 	return s.editBill(caller).cover(ctx, 1)
 }
 
-// editBytes is how much of a link's settings one edit pays for.
-const editBytes = 4 << 10
-
-// editCost returns how many edits a change to a link of that size counts as. It is never more than the caller could have.
-func editCost(caller access.Caller, size int) int {
-	return min((size+editBytes-1)/editBytes, caller.Quota.EditsPerHour)
-}
-
 // bill is what one call has taken from one of its caller's quotas, and how much of that it has used.
 type bill struct {
 	limiter    *ratelimit.Limiter

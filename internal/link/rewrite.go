@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
@@ -49,7 +50,7 @@ type replacing struct {
 	doc    *document
 	before snapshot
 	at     time.Time
-	// size is that of the link before or after, whichever is larger.
+	// size is that of the settings before or after, whichever is larger. It is zero for a change that is not charged.
 	size int
 }
 
@@ -70,10 +71,12 @@ type rewriter struct {
 // After an error, the outcomes are those of the links that it got through.
 func (s *Store) rewrite(ctx context.Context, ids []ID, how rewriting) (map[ID]outcome, error) {
 	pending := slices.Compact(slices.Sorted(slices.Values(ids)))
-	how.bulk = how.bulk || len(pending) > 1
 	w := rewriter{s, how, s.editBill(how.caller), s.linkBill(how.caller), make(map[ID]outcome, len(pending))}
 	defer w.edits.refundUnused(ctx)
 	defer w.codes.refundUnused(ctx)
+	if err := w.admit(ctx, pending); err != nil {
+		return nil, err
+	}
 	for step := len(pending); len(pending) > 0; {
 		asked := pending[:min(step, len(pending))]
 		page, unread, err := w.read(ctx, asked)
@@ -100,17 +103,22 @@ func (w *rewriter) withTimeout(ctx context.Context) (context.Context, context.Ca
 	return context.WithTimeout(ctx, w.timeout)
 }
 
-// read alters the links until a page is full, and returns the ids that it did not get to.
-func (w *rewriter) read(ctx context.Context, ids []ID) (page []replacing, unread []ID, err error) {
-	ctx, cancel := w.withTimeout(ctx)
-	defer cancel()
+func (w *rewriter) filter(ids []ID) bson.M {
 	filter := withIDs(ids)
 	if w.caller.Workspace != "" {
 		filter["workspace"] = w.caller.Workspace
 	}
+	return filter
+}
+
+// read alters the links until a page is full, and returns the ids that it did not get to.
+func (w *rewriter) read(ctx context.Context, ids []ID) (page []replacing, unread []ID, err error) {
+	ctx, cancel := w.withTimeout(ctx)
+	defer cancel()
 	seen := make(map[ID]bool, len(ids))
 	var bytes, cost int
-	err = eachDocument(ctx, w.links, filter, options.Find().SetHint(byID).SetProjection(withoutWords).SetBatchSize(int32(len(ids)+1)), func(d *document) error {
+	opts := options.Find().SetHint(byID).SetProjection(withoutWords).SetBatchSize(int32(len(ids) + 1))
+	err = eachDocument(ctx, w.links, w.filter(ids), opts, func(d *document) error {
 		id, weight := d.ID, d.size
 		next, err := w.prepare(d)
 		if errors.Is(err, errUnchanged) || err != nil && !failed(err) {
@@ -121,11 +129,12 @@ func (w *rewriter) read(ctx context.Context, ids []ID) (page []replacing, unread
 			return err
 		}
 		if d.Settings.Campaign != next.before.Settings.Campaign {
-			weight += next.size
+			weight += next.size // Both campaigns are in memory.
 		}
-		bytes, cost = bytes+max(weight, next.size), cost+w.cost(next)
+		weight = max(weight, next.size)
+		bytes, cost = bytes+weight, cost+w.cost(next.size)
 		if w.hold != nil {
-			err = w.hold(ctx, max(weight, next.size))
+			err = w.hold(ctx, weight)
 		} else if len(page) > 0 && (bytes > pageBytes || !w.edits.couldCover(cost)) {
 			return errPageFull
 		}
@@ -156,14 +165,12 @@ func (w *rewriter) prepare(d *document) (replacing, error) {
 	return next, d.checkBacklog(next.before)
 }
 
-func (w *rewriter) cost(r replacing) int { return editCost(w.caller, r.size) }
-
 // store pays for the changed links and writes them, and returns those that someone else wrote to first.
 func (w *rewriter) store(ctx context.Context, changed []replacing) (outrun []ID, err error) {
 	if len(changed) == 0 {
 		return nil, nil
 	}
-	if err := cmp.Or(ctx.Err(), w.pay(ctx, changed)); err != nil {
+	if err := cmp.Or(w.pay(ctx, changed), ctx.Err()); err != nil {
 		return nil, err
 	}
 	if w.timeout > 0 {
@@ -182,23 +189,6 @@ func (w *rewriter) store(ctx context.Context, changed []replacing) (outrun []ID,
 		outrun, changed = append(outrun, lost...), changed[n:]
 	}
 	return outrun, nil
-}
-
-func (w *rewriter) pay(ctx context.Context, changed []replacing) error {
-	if !w.charged {
-		return nil
-	}
-	if err := w.diskRoom(w.bulk); err != nil {
-		return err
-	}
-	var edits, codes int
-	for _, r := range changed {
-		edits, codes = edits+w.cost(r), codes+len(r.newCodes())
-	}
-	if err := w.edits.cover(ctx, edits); err != nil {
-		return err
-	}
-	return w.codes.cover(ctx, codes)
 }
 
 // write is [rewriter.store] for one page that is paid for.
@@ -234,7 +224,7 @@ func (w *rewriter) write(ctx context.Context, page []replacing) (outrun []ID, er
 			outrun = append(outrun, r.doc.ID)
 			continue
 		}
-		w.edits.used += w.cost(r)
+		w.edits.used += w.cost(r.size)
 		keys = append(keys, r.doc.keys()...)
 		if w.outcomes[r.doc.ID] = (outcome{}); w.hold != nil {
 			w.outcomes[r.doc.ID] = outcome{doc: r.doc}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -70,7 +69,6 @@ func TestTags(t *testing.T) {
 		_, err = f.RemoveTag(f.ctx, f.caller, "other")
 		require.NoError(t, err)
 
-		allowed := func(context.Context, access.WorkspaceID, string, time.Time, ...access.Scope) error { return nil }
 		ctx, stop := context.WithCancel(f.ctx)
 		defer stop()
 		dying := f.open(s.db, Options{OnChange: func(context.Context, []ID) { stop() }})

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/harness"
+	"hopline/internal/outbox"
+)
+
+const updateLinks = `mutation($ids: [ID!]!, $in: UpdateLinkInput!) { updateLinks(ids: $ids, input: $in) {
+	userErrors { message } results { userErrors { message } } } }`
+
+// largeRules returns rules that take 320 KB.
+func largeRules() (rules []object) {
+	var parameters []object
+	for i := range 10 {
+		parameters = append(parameters, object{"name": fmt.Sprint(i, strings.Repeat("n", 250)), "value": strings.Repeat("v", 250)})
+	}
+	for i := range 50 {
+		rules = append(rules, object{"parameters": parameters, "url": fmt.Sprintf("https://example.com/%d/%s", i, strings.Repeat("u", 1200))})
+	}
+	return rules
+}
+
+// createAlike makes so many links with the tag "alike", and returns their ids.
+func (d *drill) createAlike(on *process, key string, n int, rules []object) (ids []string) {
+	var out struct {
+		CreateLinks struct {
+			Results []struct{ Link struct{ ID string } }
+		}
+	}
+	inputs := slices.Repeat([]object{{"url": "https://example.com/alike", "tags": []string{"alike"}, "rules": rules}}, n)
+	d.must(on, call{key: key, out: &out, variables: object{"in": inputs},
+		query: `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in) { results { link { id } userErrors { message } } } }`})
+	for _, result := range out.CreateLinks.Results {
+		ids = append(ids, result.Link.ID)
+	}
+	return ids
+}
+
+// retitleFlood retitles 20 large links at a time, from two workspaces of one account.
+func retitleFlood(d *drill, server *process) {
+	greedy := d.signUp(server, "REGISTERED")
+	keys := []string{d.newKey(server, greedy), d.newKey(server, greedy)}
+	ids := [][]string{d.createAlike(server, keys[0], 20, largeRules()), d.createAlike(server, keys[1], 20, largeRules())}
+	all := d.flood(10, floodLength, func(client int) reply {
+		i := client % len(keys)
+		return d.send(server, call{key: keys[i], query: updateLinks, variables: object{"ids": ids[i], "in": object{"title": rand.Text()}}})
+	})
+	d.requireLimit(all, "edits", "under way", "requests a minute")
+	d.require(all.served <= 12, "%d calls of 1,620 edits each were served", all.served)
+
+	d.awaitRelay()
+	var history struct{ Count, Size int }
+	d.ok(d.db.RunCommand(d.ctx, bson.M{"collStats": "link_history"}).Decode(&history))
+	d.require(history.Size < 1000*history.Count, "%d entries of history take %d bytes", history.Count, history.Size)
+	d.note("%d KB of history", history.Size>>10)
+}
+
+func (d *drill) awaitRelay() {
+	d.await("the changes of links are relayed", func() bool {
+		waiting, err := outbox.Waiting(d.ctx, d.db.Collection("links"))
+		return err == nil && !waiting
+	})
+}
+
+// renameFlood gives ten links new aliases, on an account that may make 100 links an hour.
+func renameFlood(d *drill, server *process) {
+	key := d.newKey(server, d.signUp(server, "REGISTERED"))
+	ids := d.createAlike(server, key, 10, nil)
+	got := d.flood(len(ids), floodLength, func(i int) reply {
+		return d.send(server, call{key: key, variables: object{"id": ids[i], "alias": rand.Text()},
+			query: `mutation($id: ID!, $alias: String!) { updateLink(id: $id, input: {alias: $alias}) { userErrors { message } } }`})
+	})
+	d.requireLimit(got, "links an hour", "requests a minute")
+	d.require(got.served <= 90, "%d aliases were claimed", got.served)
+}
+
+// largeLinks has the server's jobs, an export, and bulk calls go through more large links than its memory holds.
+func largeLinks(d *drill, server *process) {
+	greedy := d.signUp(server, "UNLIMITED")
+	ids := slices.Concat(d.createAlike(server, greedy.token, 1000, nil), d.createAlike(server, greedy.token, 300, nil))
+	for some := range slices.Chunk(ids, 25) {
+		d.must(server, call{key: greedy.token, query: updateLinks, variables: object{"ids": some, "in": object{"rules": largeRules()}}})
+	}
+	d.must(server, call{key: greedy.token, query: `mutation { renameTag(tag: "alike", to: "large") { userErrors { message } } }`})
+	exported := d.download(server, greedy.token, "/api/v1/exports/links?format=jsonl")
+	d.require(exported > int64(len(ids))*300<<10, "the export has only %d bytes", exported)
+	d.await("the tag is renamed", func() bool {
+		waiting, err := d.db.Collection("link_tag_changes").CountDocuments(d.ctx, bson.M{})
+		return err == nil && waiting == 0
+	})
+	for _, mutation := range []string{"deleteLinks", "eraseLinks"} {
+		for some := range slices.Chunk(ids, 200) {
+			d.must(server, call{key: greedy.token, variables: object{"ids": some},
+				query: `mutation($ids: [ID!]!) { ` + mutation + `(ids: $ids) { results { userErrors { message } } } }`})
+		}
+	}
+	d.awaitRelay()
+	d.note("%d MB exported", exported>>20)
+}
+
+// download returns the size of a file that has to be served.
+func (d *drill) download(on *process, key, path string) (size int64) {
+	ctx, cancel := context.WithTimeout(d.ctx, patience)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+on.address+path, nil)
+	if !d.ok(err) {
+		return 0
+	}
+	request.Header.Set("X-Api-Key", key)
+	response, err := harness.Client.Do(request)
+	if !d.ok(err) {
+		return 0
+	}
+	defer response.Body.Close()
+	size, err = io.Copy(io.Discard, response.Body)
+	d.ok(err)
+	return size
+}

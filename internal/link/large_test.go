@@ -1,0 +1,220 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/access"
+	"hopline/internal/database"
+	"hopline/internal/routing"
+)
+
+// largeRules returns n rules of about 6.4 KB each. Fifty make a link of 320 KB.
+func largeRules(n int, letter string) []routing.Rule {
+	rules := make([]routing.Rule, n)
+	for i := range rules {
+		rules[i].URL = fmt.Sprintf("%s/%d/%s", page, i, strings.Repeat("u", 1200))
+		for j := range 10 {
+			rules[i].Parameters = append(rules[i].Parameters, routing.Parameter{Name: fmt.Sprint(j, strings.Repeat("n", 250)), Value: strings.Repeat(letter, 250)})
+		}
+	}
+	return rules
+}
+
+// largeCost is how many edits a change to a link with fifty such rules counts as.
+const largeCost = 81
+
+func (f *fixture) createLarge(n int, tags ...string) []ID {
+	return idsOf(f.createAll(slices.Repeat([]Input{{URL: page, Rules: largeRules(50, "v"), Tags: tags}}, n)...))
+}
+
+// overPage is a number of large links that one page cannot hold.
+const overPage = pageBytes/(320<<10) + 3
+
+func TestLargeLinks(t *testing.T) {
+	s := newSite(t)
+
+	s.run("have a cap, and one stored above it can still shrink, be disabled and be deleted", func(t *testing.T, f *fixture) {
+		huge := largeRules(50, "é")
+		_, err := f.Create(f.ctx, f.caller, Input{URL: page, Rules: huge}, "")
+		refused(t, err, "LIMIT_EXCEEDED rules")
+		id := f.createLarge(1)[0]
+		_, err = f.Update(f.ctx, f.caller, id, Edit{Rules: Set(huge)})
+		refused(t, err, "LIMIT_EXCEEDED rules")
+
+		_, err = f.links.UpdateByID(f.ctx, id, bson.M{"$set": bson.M{"campaign.plan.rules": huge}})
+		require.NoError(t, err)
+		assert.Equal(t, huge, f.get(id).Plan().Rules)
+		_, err = f.Update(f.ctx, f.caller, id, Edit{Title: Set("larger")})
+		refused(t, err, "LIMIT_EXCEEDED rules")
+		f.update(id, Edit{Disabled: Set(true)})
+		f.update(id, Edit{Rules: Set(huge[1:])})
+		require.NoError(t, f.Delete(f.ctx, f.caller, id))
+	})
+
+	s.run("are exported, blocked, deleted and erased a page at a time", func(t *testing.T, f *fixture) {
+		ids := f.createLarge(overPage)
+		var exported []ID
+		require.NoError(t, f.Each(f.ctx, f.caller, Filter{}, func(links []*Link) error {
+			assert.Less(t, len(links), overPage)
+			assert.Equal(t, largeRules(50, "v"), links[0].Plan().Rules)
+			exported = append(exported, idsOf(links)...)
+			return nil
+		}))
+		assert.Equal(t, ids, exported)
+
+		var pages []int
+		f.Store = f.open(s.db, Options{OnChange: func(_ context.Context, keys []ID) { pages = append(pages, len(keys)) }})
+		blocked, err := f.Block(f.ctx, Selection{Workspace: f.caller.Workspace}, Block{Source: SourceAdmin})
+		require.NoError(t, err)
+		assert.Equal(t, overPage, blocked)
+		for _, remove := range []func(context.Context, access.Caller, []ID) ([]error, error){f.DeleteMany, f.Erase} {
+			pages = nil
+			refusals, err := remove(f.ctx, f.caller, ids)
+			require.NoError(t, err)
+			assert.Equal(t, make([]error, overPage), refusals)
+			assert.Equal(t, []int{25, 3}, pages)
+		}
+	})
+
+	s.run("are imported over in rounds", func(t *testing.T, f *fixture) {
+		var arrivals []Arrival
+		for i, id := range f.createLarge(overPage) {
+			arrivals = append(arrivals, Arrival{Row: i, Codes: []string{id.Code()}, URL: page + "/moved"})
+		}
+		outcomes, err := f.land(arrivals...)
+		require.NoError(t, err)
+		assert.Equal(t, slices.Repeat([]Outcome{Updated}, overPage), outcomes)
+	})
+
+	s.run("are read without their rules by those who need none", func(t *testing.T, f *fixture) {
+		id := f.create(Input{
+			URL: page, Alias: new("summed-up"), Rules: largeRules(2, "v"), Title: "t", Tags: []string{"a"}, ExternalID: "x", Metadata: json.RawMessage("1"),
+			Redirect: 301, StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(2 * time.Hour)), MaxClicks: new(2), FallbackURL: new(page),
+			FallbackWhenBroken: true, Password: new("open sesame"), Card: Card{Title: "card"},
+		}).ID
+		whole, plain := f.update(id, Edit{Alias: Set("summed-up-2"), Disabled: Set(true), FetchTitle: Set(true)}), f.create(Input{URL: page})
+
+		found, err := f.Across(f.ctx, []ID{id})
+		require.NoError(t, err)
+		assert.Equal(t, whole.Destinations(), found[id].Destinations())
+		assert.Empty(t, found[id].Plan().Rules[0].Parameters)
+
+		found, err = f.WithTrash(f.ctx, []ID{id, plain.ID})
+		require.NoError(t, err)
+		whole.Campaign.Plan, whole.routed = routing.Plan{}, true
+		assert.Equal(t, map[ID]*Link{id: whole, plain.ID: plain}, found)
+		assert.True(t, found[id].Routed())
+	})
+}
+
+// A relay takes every workspace's events, so these subtests take turns.
+func TestHistoryOfLargeLinks(t *testing.T) {
+	s := newSite(t)
+
+	t.Run("holds only what changed, as does the oplog", func(t *testing.T) {
+		f := s.server(t)
+		id := f.createLarge(1)[0]
+		for _, edit := range []Edit{{Title: Set("a")}, {Tags: Set([]string{"b"})}, {MaxClicks: Set(1)}} {
+			f.update(id, edit)
+		}
+		_, _, err := f.spend(id)
+		require.NoError(t, err)
+		require.NoError(t, f.Delete(f.ctx, f.caller, id))
+		f.relay()
+		entries, err := database.FindAll[bson.Raw](f.ctx, f.history, bson.M{"link": id})
+		require.NoError(t, err)
+		require.Len(t, entries, 5)
+		f.erase(id)
+		// A router has no oplog.
+		logged, _ := database.FindAll[bson.Raw](f.ctx, s.db.Client().Database("local").Collection("oplog.rs"), bson.M{"op": "u", "o2._id": id})
+		for _, written := range slices.Concat(entries, logged) {
+			assert.Less(t, len(written), 2000)
+		}
+	})
+
+	t.Run("gives every version and event whole, from entries that omit parts and entries that do not", func(t *testing.T) {
+		f := s.server(t)
+		long := func(letter string) string { return strings.Repeat(letter, 250) }
+		url := func(letter string) string { return page + "/" + long(letter) }
+		edits := func(letter string) []Edit {
+			return []Edit{
+				{URL: Set(url(letter))}, {Title: Set(long(letter) + long(letter))}, {ExternalID: Set(long(letter) + "12345")},
+				{Metadata: Set(json.RawMessage(`"` + url(letter) + `"`))}, {FallbackURL: Set(url(letter))}, {Rules: Set(largeRules(1, letter))},
+				{Tags: Set(strings.Split(letter+",b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,1,2,3,4,5,6,7", ","))},
+				{Variants: Set([]routing.Variant{{ID: "a", URL: url(letter), Weight: 1}, {ID: "b", URL: page, Weight: 1}})},
+				{DeepLinks: Set(routing.DeepLinks{IOS: url(letter)})}, {UTM: Set(routing.UTM{Term: long(letter)})},
+				{Card: Set(Card{Description: long(letter)})}, {Alias: Set(strings.Repeat(letter, 60))},
+			}
+		}
+		want := []*Link{f.create(Input{URL: page, ForwardQuery: true, Redirect: 307, MaxClicks: new(1), ExpiresAt: Set(f.in(time.Hour))})}
+		id := want[0].ID
+		var events []Event
+		for i, edit := range slices.Concat(edits("x"), edits("y"), []Edit{{Rules: Null[[]routing.Rule]()}}, edits("z")) {
+			before, err := f.find(f.ctx, id)
+			require.NoError(t, err)
+			if want = append(want, f.update(id, edit)); i%5 == 0 {
+				// The first release stored the whole link in each entry.
+				_, err = f.links.UpdateOne(f.ctx, bson.M{"_id": id, "outbox.revision": before.Revision + 1},
+					bson.M{"$set": bson.M{"outbox.$.before": before.snapshot()}, "$unset": bson.M{"outbox.$.omitted": ""}})
+				require.NoError(t, err)
+			}
+			if i == 19 {
+				_, _, err := f.spend(id)
+				require.NoError(t, err)
+				want = append(want, f.get(id))
+			}
+			if i == 15 || i == 30 {
+				events = append(events, f.relay()...)
+			}
+		}
+		for _, l := range want {
+			l.Mark, l.Spent = 0, 1 // No version has its own.
+		}
+		for range 2 {
+			for _, size := range []int{1, 7, 100} {
+				versions := f.allVersions(id, size)
+				require.Len(t, versions, len(want))
+				for _, v := range versions {
+					require.Equal(t, want[v.Revision-1], v.Link, "revision %d in pages of %d", v.Revision, size)
+				}
+			}
+			events = append(events, f.relay()...)
+		}
+		require.Len(t, events, len(want)-1)
+		for i, event := range events {
+			event.Link.Spent = 1
+			require.Equal(t, want[i+1], event.Link)
+		}
+	})
+
+	t.Run("keeps the parts for the events that wait in an erased link", func(t *testing.T) {
+		f := s.server(t)
+		id := f.createLarge(1)[0]
+		f.update(id, Edit{Title: Set("last")})
+		require.NoError(t, f.Delete(f.ctx, f.caller, id))
+		f.erase(id)
+		events := f.relay()
+		require.Equal(t, []string{"2 UPDATED title", "3 DELETED"}, told(events))
+		for _, event := range events {
+			assert.Equal(t, largeRules(50, "v"), event.Link.Plan().Rules)
+		}
+	})
+
+	t.Run("has a version for a code that an import adds", func(t *testing.T) {
+		f := s.server(t)
+		f.create(Input{URL: page, Alias: new("gains")})
+		_, err := f.land(Arrival{Codes: []string{"gains", "gained"}, URL: page})
+		require.NoError(t, err)
+		assert.Equal(t, []string{"2 UPDATED alias"}, told(f.relay()))
+	})
+}

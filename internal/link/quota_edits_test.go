@@ -1,0 +1,190 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/access"
+	"hopline/internal/fault"
+	"hopline/internal/routing"
+)
+
+func (f *fixture) limitEdits(linksPerHour, editsPerHour int) {
+	f.limit(linksPerHour)
+	f.caller.Quota.EditsPerHour = editsPerHour
+}
+
+func (f *fixture) editsLeft() int {
+	return f.limiter.Peek(f.ctx, f.editBill(f.caller).counters()...).Remaining
+}
+
+// land imports the arrivals over the workspace's links. Every call is a try of the same import.
+func (f *fixture) land(arrivals ...Arrival) (outcomes []Outcome, err error) {
+	f.t.Helper()
+	importer, err := f.Importer(f.ctx, f.caller, ImportOptions{Run: 1, Update: true})
+	require.NoError(f.t, err)
+	batch, err := importer.Check(f.ctx, arrivals)
+	require.NoError(f.t, err)
+	landings, err := importer.Land(f.ctx, batch)
+	for _, landing := range landings {
+		outcomes = append(outcomes, landing.Outcome)
+	}
+	return outcomes, err
+}
+
+func allowed(context.Context, access.WorkspaceID, string, time.Time, ...access.Scope) error {
+	return nil
+}
+
+var retitle = Edit{Title: Set("new")}
+
+func TestQuotaOfEdits(t *testing.T) {
+	s := newSite(t)
+
+	s.run("every way to change a link pays by its size, and a refusal is free", func(t *testing.T, f *fixture) {
+		f.limitEdits(10, 1000)
+		id := f.create(Input{URL: page, Tags: []string{"a"}, Variants: []routing.Variant{{ID: "a", URL: page, Weight: 1}, {ID: "b", URL: page}}}).ID
+		left := 1000
+		pays := func(cost int, _ any, err error) {
+			t.Helper()
+			require.NoError(t, err)
+			left -= cost
+			require.Equal(t, left, f.editsLeft())
+		}
+		pays(1, f.update(id, retitle), nil)
+		_, err := f.Promote(f.ctx, f.caller, id, "a")
+		pays(1, nil, err)
+		_, err = f.Restore(f.ctx, f.caller, id, 1, RestoreOptions{})
+		pays(1, nil, err)
+		_, err = f.RenameTag(f.ctx, f.caller, "a", "b")
+		pays(1, nil, err)
+		pays(0, nil, f.Delete(f.ctx, f.caller, id))
+		_, err = f.Recover(f.ctx, f.caller, []ID{id, "missing"})
+		pays(1, nil, err)
+		_, err = f.land(Arrival{Codes: []string{id.Code()}, URL: page + "/imported"})
+		pays(1, nil, err)
+		pays(1, nil, f.ChargeEdit(f.ctx, f.caller))
+		pays(largeCost, f.update(id, Edit{Rules: Set(largeRules(50, "v"))}), nil)
+		results, err := f.UpdateMany(f.ctx, f.caller, []ID{id, "missing"}, BulkEdit{Edit: Edit{URL: Set("https://listed.example/")}})
+		pays(0, nil, err)
+		refused(t, results[0].Err, "URL_BLOCKED url")
+		pays(largeCost, f.update(id, Edit{Rules: Null[[]routing.Rule]()}), nil)
+	})
+
+	s.run("a bulk call that does not fit changes nothing, and taking links down is free", func(t *testing.T, f *fixture) {
+		f.limitEdits(10, 2*largeCost+1)
+		large, small := f.createLarge(3), idsOf(f.createAll(pages(2)...))
+		_, err := f.UpdateMany(f.ctx, f.caller, large, BulkEdit{Edit: retitle})
+		refused(t, err, "LIMIT_EXCEEDED ids")
+		_, err = f.UpdateMany(f.ctx, f.caller, large[:2], BulkEdit{Edit: retitle})
+		require.NoError(t, err)
+		_, err = f.UpdateMany(f.ctx, f.caller, small, BulkEdit{Edit: retitle})
+		refused(t, err, "RATE_LIMITED")
+		assert.Equal(t, []string{"", "", ""}, []string{f.get(large[2]).Title, f.get(small[0]).Title, f.get(small[1]).Title})
+
+		f.update(small[0], retitle)
+		refused(t, f.ChargeEdit(f.ctx, f.caller), "RATE_LIMITED")
+		_, err = f.Update(f.ctx, f.caller, small[0], Edit{Disabled: Set(true), Title: Set("more")})
+		refused(t, err, "RATE_LIMITED")
+		f.update(small[0], Edit{Disabled: Set(true), ExpectedRevision: new(int64(2))})
+		_, err = f.UpdateMany(f.ctx, f.caller, large, BulkEdit{Edit: Edit{Disabled: Set(true)}})
+		require.NoError(t, err)
+		require.NoError(t, f.Delete(f.ctx, f.caller, large[0]))
+		f.erase(large[0])
+	})
+
+	s.run("a new alias costs a link, and a refused one is left free", func(t *testing.T, f *fixture) {
+		f.limitEdits(3, 3)
+		links := f.createAll(pages(2)...)
+		_, err := f.Update(f.ctx, f.caller, links[0].ID, Edit{Alias: Set(links[1].Code)})
+		refused(t, err, "ALIAS_TAKEN alias")
+		f.update(links[0].ID, Edit{Alias: Set("paid")})
+		f.update(links[0].ID, Edit{Alias: Set(links[0].Code)})
+		assert.Equal(t, []int{0, 1}, []int{f.remaining(), f.editsLeft()})
+		_, err = f.Update(f.ctx, f.caller, links[0].ID, Edit{Alias: Set("unpaid/a")})
+		refused(t, err, "RATE_LIMITED")
+		assert.Equal(t, 1, f.editsLeft())
+		s.server(t).create(Input{URL: page, Alias: new("unpaid/a")})
+	})
+
+	s.run("an import pays for further codes, and goes on after each wait", func(t *testing.T, f *fixture) {
+		f.limitEdits(4, 2)
+		var arrivals []Arrival
+		for i := range 3 {
+			arrivals = append(arrivals, Arrival{Row: i, URL: page, Codes: []string{fmt.Sprint("wait", i), fmt.Sprint("wait-more", i)}})
+		}
+		arrivals = append(arrivals, Arrival{Row: 3, URL: page, Codes: []string{"wait-a", "wait-b", "wait-c", "wait-d", "wait-e"}})
+		_, err := f.land(arrivals...)
+		refused(t, err, "RATE_LIMITED")
+		assert.Equal(t, 2, f.count())
+		f.clock.Advance(time.Hour)
+		outcomes, err := f.land(arrivals...)
+		require.NoError(t, err)
+		assert.Equal(t, []Outcome{Created, Created, Created, Refused}, outcomes)
+		assert.Equal(t, 2, f.remaining())
+
+		for i := range 3 {
+			arrivals[i].Row, arrivals[i].Title = 10+i, "new"
+		}
+		arrivals[0].Codes = append(arrivals[0].Codes, "wait-third")
+		_, err = f.land(arrivals[:3]...)
+		refused(t, err, "RATE_LIMITED")
+		assert.Equal(t, []int{1, 0}, []int{f.remaining(), f.editsLeft()})
+		f.clock.Advance(time.Hour)
+		outcomes, err = f.land(arrivals[:3]...)
+		require.NoError(t, err)
+		assert.Equal(t, []Outcome{Updated, Updated, Updated}, outcomes)
+	})
+
+	s.run("a tag's change that needs more than the quota is a job that waits", func(t *testing.T, f *fixture) {
+		f.limitEdits(10, 2)
+		f.createAll(slices.Repeat([]Input{{URL: page, Tags: []string{"old"}}}, 3)...)
+		change, err := f.RenameTag(f.ctx, f.caller, "old", "new")
+		require.NoError(t, err)
+		assert.False(t, change.Done)
+		require.NoError(t, f.TagJob(allowed).Run(f.ctx, nil))
+		running, err := f.RunningTagChange(f.ctx, f.caller)
+		require.NoError(t, err)
+		assert.Equal(t, &TagChange{From: "old", To: "new", Changed: 2}, running)
+		f.clock.Advance(time.Hour)
+		require.NoError(t, f.TagJob(allowed).Run(f.ctx, nil))
+		assert.Equal(t, []Tag{{"new", 3, true}}, f.allTags(""))
+	})
+
+	s.run("creates and edits ask for room on the disk, and nothing that takes a link down does", func(t *testing.T, f *fixture) {
+		ids := idsOf(f.createAll(slices.Repeat([]Input{{URL: page, Tags: []string{"a"}, MaxClicks: new(1)}}, 3)...))
+		var asked []bool
+		f.Store = f.open(s.db, Options{DiskRoom: func(bulk bool) error {
+			asked = append(asked, bulk)
+			return fault.New(fault.Unavailable, "The disk is full.")
+		}})
+		full := func(_ any, err error) {
+			t.Helper()
+			refused(t, err, "UNAVAILABLE")
+		}
+		full(f.Create(f.ctx, f.caller, Input{URL: page}, ""))
+		full(f.Update(f.ctx, f.caller, ids[0], retitle))
+		full(nil, f.ChargeEdit(f.ctx, f.caller))
+		full(f.CreateMany(f.ctx, f.caller, pages(2), ""))
+		full(f.UpdateMany(f.ctx, f.caller, ids, BulkEdit{Edit: retitle}))
+		full(f.RemoveTag(f.ctx, f.caller, "a"))
+		full(f.land(Arrival{URL: page}))
+		full(f.land(Arrival{URL: page + "/2", Codes: []string{ids[0].Code()}}))
+
+		_, _, err := f.spend(ids[0])
+		require.NoError(t, err)
+		_, err = f.Block(f.ctx, Selection{ID: ids[0]}, Block{Source: SourceAdmin})
+		require.NoError(t, err)
+		f.update(ids[0], Edit{Disabled: Set(true)})
+		_, err = f.DeleteMany(f.ctx, f.caller, ids[:2])
+		require.NoError(t, err)
+		f.erase(ids[0])
+		assert.Equal(t, []bool{false, false, false, true, true, true, true, true}, asked)
+	})
+}
