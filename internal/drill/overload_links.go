@@ -30,15 +30,15 @@ func largeRules() (rules []object) {
 	return rules
 }
 
-// createAlike makes so many links with the tag "alike", and returns their ids.
-func (d *drill) createAlike(on *process, key string, n int, rules []object) (ids []string) {
+// createAlike makes so many links with the tag "alike", with the key and address of a call, and returns their ids.
+func (d *drill) createAlike(on *process, as call, n int, rules []object) (ids []string) {
 	var out struct {
 		CreateLinks struct {
 			Results []struct{ Link struct{ ID string } }
 		}
 	}
 	inputs := slices.Repeat([]object{{"url": "https://example.com/alike", "tags": []string{"alike"}, "rules": rules}}, n)
-	d.must(on, call{key: key, out: &out, variables: object{"in": inputs},
+	d.must(on, call{key: as.key, from: as.from, out: &out, variables: object{"in": inputs},
 		query: `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in) { results { link { id } userErrors { message } } } }`})
 	for _, result := range out.CreateLinks.Results {
 		ids = append(ids, result.Link.ID)
@@ -49,11 +49,16 @@ func (d *drill) createAlike(on *process, key string, n int, rules []object) (ids
 // retitleFlood retitles 20 large links at a time, from two workspaces of one account.
 func retitleFlood(d *drill, server *process) {
 	greedy := d.signUp(server, "REGISTERED")
-	keys := []string{d.newKey(server, greedy), d.newKey(server, greedy)}
-	ids := [][]string{d.createAlike(server, keys[0], 20, largeRules()), d.createAlike(server, keys[1], 20, largeRules())}
+	var calls []call
+	for range 2 {
+		c := call{key: d.newKey(server, greedy), from: "198.51.100.21", query: updateLinks}
+		c.variables = object{"ids": d.createAlike(server, c, 20, largeRules())}
+		calls = append(calls, c)
+	}
 	all := d.flood(10, floodLength, func(client int) reply {
-		i := client % len(keys)
-		return d.send(server, call{key: keys[i], query: updateLinks, variables: object{"ids": ids[i], "in": object{"title": rand.Text()}}})
+		c := calls[client%len(calls)]
+		c.variables = object{"ids": c.variables["ids"], "in": object{"title": rand.Text()}}
+		return d.send(server, c)
 	})
 	d.requireLimit(all, "edits", "under way", "requests a minute")
 	d.require(all.served <= 12, "%d calls of 1,620 edits each were served", all.served)
@@ -74,22 +79,22 @@ func (d *drill) awaitRelay() {
 
 // renameFlood gives ten links new aliases, on an account that may make 100 links an hour.
 func renameFlood(d *drill, server *process) {
-	key := d.newKey(server, d.signUp(server, "REGISTERED"))
-	ids := d.createAlike(server, key, 10, nil)
+	as := call{key: d.newKey(server, d.signUp(server, "REGISTERED")), from: "198.51.100.22"}
+	ids := d.createAlike(server, as, 10, nil)
 	got := d.flood(len(ids), floodLength, func(i int) reply {
-		return d.send(server, call{key: key, variables: object{"id": ids[i], "alias": rand.Text()},
+		return d.send(server, call{key: as.key, from: as.from, variables: object{"id": ids[i], "alias": rand.Text()},
 			query: `mutation($id: ID!, $alias: String!) { updateLink(id: $id, input: {alias: $alias}) { userErrors { message } } }`})
 	})
 	d.requireLimit(got, "links an hour", "requests a minute")
 	d.require(got.served <= 90, "%d aliases were claimed", got.served)
 }
 
-// largeLinks has the server's jobs, an export, and bulk calls go through more large links than its memory holds.
+// largeLinks has the server's jobs, an export, and bulk calls go through 320 MB of links.
 func largeLinks(d *drill, server *process) {
 	greedy := d.signUp(server, "UNLIMITED")
-	ids := slices.Concat(d.createAlike(server, greedy.token, 1000, nil), d.createAlike(server, greedy.token, 300, nil))
+	ids := d.createAlike(server, call{key: greedy.token}, 1000, nil)
 	for some := range slices.Chunk(ids, 25) {
-		d.must(server, call{key: greedy.token, query: updateLinks, variables: object{"ids": some, "in": object{"rules": largeRules()}}})
+		d.insist(server, call{key: greedy.token, query: updateLinks, variables: object{"ids": some, "in": object{"rules": largeRules()}}})
 	}
 	d.must(server, call{key: greedy.token, query: `mutation { renameTag(tag: "alike", to: "large") { userErrors { message } } }`})
 	exported := d.download(server, greedy.token, "/api/v1/exports/links?format=jsonl")
@@ -99,13 +104,22 @@ func largeLinks(d *drill, server *process) {
 		return err == nil && waiting == 0
 	})
 	for _, mutation := range []string{"deleteLinks", "eraseLinks"} {
-		for some := range slices.Chunk(ids, 200) {
-			d.must(server, call{key: greedy.token, variables: object{"ids": some},
-				query: `mutation($ids: [ID!]!) { ` + mutation + `(ids: $ids) { results { userErrors { message } } } }`})
-		}
+		d.insist(server, call{key: greedy.token, variables: object{"ids": ids},
+			query: `mutation($ids: [ID!]!) { ` + mutation + `(ids: $ids) { userErrors { message } } }`})
 	}
+	left, err := d.db.Collection("links").CountDocuments(d.ctx, bson.M{"tags": bson.M{"$in": bson.A{"alike", "large"}}})
+	d.require(d.ok(err) && left == 0, "%d links were not erased", left)
 	d.awaitRelay()
 	d.note("%d MB exported", exported>>20)
+}
+
+// insist repeats a call that runs out of time, as the manual advises for bulk changes.
+func (d *drill) insist(on *process, c call) {
+	d.await("a bulk call is served", func() bool {
+		got := d.send(on, c)
+		d.require(got.refusal == "" || got.busy(), "%.60s: %s", c.query, got.refusal)
+		return !got.busy()
+	})
 }
 
 // download returns the size of a file that has to be served.

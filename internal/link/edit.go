@@ -77,7 +77,7 @@ func (d *document) expect(revision *int64) error {
 
 // change applies a sealed edit to a link that has just been read.
 func (s *Store) change(d *document, edit Edit, now time.Time) error {
-	before, led := d.Settings.digest(), d.target().urls()
+	before, led := d.Settings, d.target().urls()
 	alias, err := s.apply(d, edit, now)
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (s *Store) change(d *document, edit Edit, now time.Time) error {
 		}
 		d.rename(alias)
 	}
-	if renamed || !bytes.Equal(before, d.Settings.digest()) {
+	if renamed || d.Fingerprint != nil && !bytes.Equal(before.digest(), d.Settings.digest()) {
 		d.Fingerprint = nil
 	}
 	if !slices.Equal(led, d.target().urls()) {

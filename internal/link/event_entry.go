@@ -3,6 +3,7 @@ package link
 import (
 	"bytes"
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -196,5 +197,6 @@ func differ[T any](a, b Optional[T]) bool {
 		raw, _ := bson.Marshal(holder)
 		return raw
 	}
-	return !bytes.Equal(stored(a), stored(b))
+	// The first test is quick for a large field that both share.
+	return !reflect.DeepEqual(a, b) && !bytes.Equal(stored(a), stored(b))
 }
