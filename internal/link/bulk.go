@@ -32,7 +32,9 @@ func (s *Store) UpdateMany(ctx context.Context, caller access.Caller, ids []ID, 
 		return nil, err
 	}
 	free := bulk.Edit.onlyDisables() && len(bulk.AddTags)+len(bulk.RemoveTags) == 0
-	return s.editAll(ctx, caller, ids, !free, live(func(d *document, now time.Time) error { return s.change(d, bulk.editOf(d), now) }))
+	return s.editAll(ctx, ids, rewriting{caller: caller, charged: !free, alter: func(d *document, now time.Time) error {
+		return s.change(d, bulk.editOf(d), now)
+	}})
 }
 
 // DeleteMany is [Store.UpdateMany] for deleting. It gives each id's refusal, or nil.
@@ -40,7 +42,7 @@ func (s *Store) DeleteMany(ctx context.Context, caller access.Caller, ids []ID) 
 	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
-	return s.removeAll(ctx, caller, ids, s.deletion(caller, nil))
+	return s.removeAll(ctx, ids, s.deletion(caller, nil))
 }
 
 func checkBulk(caller access.Caller, scope access.Scope, ids []ID) error {

@@ -23,12 +23,12 @@ func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Ed
 	if err != nil {
 		return nil, err
 	}
-	return only(s.editAll(ctx, caller, []ID{id}, !edit.onlyDisables(), live(func(d *document, now time.Time) error {
+	return only(s.editAll(ctx, []ID{id}, rewriting{caller: caller, charged: !edit.onlyDisables(), alter: func(d *document, now time.Time) error {
 		if err := d.expect(edit.ExpectedRevision); err != nil {
 			return err
 		}
 		return s.change(d, edit, now)
-	})))
+	}}))
 }
 
 // onlyDisables reports whether the edit takes the link down and does nothing else, which is always free.
@@ -49,7 +49,7 @@ func (s *Store) Promote(ctx context.Context, caller access.Caller, id ID, varian
 
 // edit alters one of the caller's live links, at the cost of an edit.
 func (s *Store) edit(ctx context.Context, caller access.Caller, id ID, change alteration) (*Link, error) {
-	return only(s.editAll(ctx, caller, []ID{id}, true, live(change)))
+	return only(s.editAll(ctx, []ID{id}, rewriting{caller: caller, charged: true, alter: change}))
 }
 
 func only(results []Result, err error) (*Link, error) {

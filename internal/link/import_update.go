@@ -12,7 +12,7 @@ import (
 	"hopline/internal/fault"
 )
 
-// updateAll leaves an entrant open if one of its codes was taken meanwhile, for the next round to see by whom.
+// updateAll leaves an entrant open if its link was deleted or one of its codes was taken meanwhile, for the next round to see.
 func (r *round) updateAll(ctx context.Context) error {
 	changing := map[ID]*entrant{}
 	for _, e := range r.updates {
@@ -28,13 +28,8 @@ func (r *round) updateAll(ctx context.Context) error {
 	outcomes, err := r.store.rewrite(ctx, slices.Collect(maps.Keys(changing)), rewriting{
 		caller: r.caller, charged: true, bulk: true, timeout: importPatience,
 		// The round has bounded these links already.
-		hold: func(context.Context, int) error { return nil },
-		alter: func(d *document, now time.Time) error {
-			if d.Deleted {
-				return notFound("id")
-			}
-			return r.overwrite(d, changing[d.ID], now)
-		},
+		hold:  func(context.Context, int) error { return nil },
+		alter: func(d *document, now time.Time) error { return r.overwrite(d, changing[d.ID], now) },
 	})
 	for id, done := range outcomes {
 		if fault.CodeOf(done.err) != fault.AliasTaken {

@@ -14,7 +14,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/database"
+	"hopline/internal/paging"
 	"hopline/internal/routing"
 )
 
@@ -84,6 +86,29 @@ func TestLargeLinks(t *testing.T) {
 			assert.Equal(t, make([]error, overPage), refusals)
 			assert.Equal(t, []int{25, 3}, pages)
 		}
+	})
+
+	s.run("count against the memory of a request, and an edit that has no room changes none", func(t *testing.T, f *fixture) {
+		ids := f.createLarge(5)
+		request := func() context.Context {
+			ctx, end, err := admission.New(admission.Options{Memory: 2 << 20}).Admit(f.ctx, "holder", 0)
+			require.NoError(t, err)
+			t.Cleanup(end)
+			return ctx
+		}
+		_, err := f.List(request(), f.caller, Query{First: 3})
+		require.NoError(t, err)
+		_, err = f.List(request(), f.caller, Query{First: 5})
+		refused(t, err, "TOO_COMPLEX")
+		_, err = f.UpdateMany(request(), f.caller, ids, BulkEdit{Edit: retitle})
+		refused(t, err, "TOO_COMPLEX")
+		for _, id := range ids {
+			assert.EqualValues(t, 1, f.get(id).Revision)
+		}
+		_, err = f.DeleteMany(request(), f.caller, ids)
+		require.NoError(t, err)
+		_, err = f.Trash(request(), f.caller, paging.Request{First: 5})
+		refused(t, err, "TOO_COMPLEX")
 	})
 
 	s.run("are imported over in rounds", func(t *testing.T, f *fixture) {

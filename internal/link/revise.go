@@ -14,7 +14,7 @@ import (
 // reviseAll stores each link, live or in the trash, for which change returns true, as a change by the installation.
 // If someone else wrote to a link in between, change sees it again.
 func (s *Store) reviseAll(ctx context.Context, ids []ID, now time.Time, change func(*document) bool) error {
-	_, err := s.rewrite(ctx, ids, rewriting{at: now, alter: func(d *document, _ time.Time) error {
+	_, err := s.rewrite(ctx, ids, rewriting{installation: true, at: now, alter: func(d *document, _ time.Time) error {
 		if d.erased() || !change(d) {
 			return errUnchanged
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -24,8 +25,11 @@ var errUnchanged = errors.New("the link stays as it is")
 // rewriting describes one change to some links. It is the only way in which a stored link is replaced.
 type rewriting struct {
 	alter alteration
-	// caller is the author, and only their workspace's links are read. It is zero for the installation.
-	caller access.Caller
+	// caller is the author, who reaches their workspace's live links, or with trashed those in its trash.
+	caller  access.Caller
+	trashed bool
+	// installation makes the change nobody's, and lets it reach every document.
+	installation bool
 	// charged makes the caller pay for the edits and new codes, and asks for room on the disk.
 	charged bool
 	// bulk asks for the room of a bulk write also for one link.
@@ -64,14 +68,16 @@ type rewriter struct {
 	rewriting
 	edits, codes *bill
 	outcomes     map[ID]outcome
+	// held has the bytes counted for each link, so that starting over does not count it again.
+	held map[ID]int
 }
 
 // rewrite reads the links, alters them and writes them back, with one read and one write for a page of them.
-// It starts over for those that someone else wrote to in between. An id that no link has gets no outcome.
+// It starts over for those that someone else wrote to in between. An id that it does not reach gets no outcome.
 // After an error, the outcomes are those of the links that it got through.
 func (s *Store) rewrite(ctx context.Context, ids []ID, how rewriting) (map[ID]outcome, error) {
 	pending := slices.Compact(slices.Sorted(slices.Values(ids)))
-	w := rewriter{s, how, s.editBill(how.caller), s.linkBill(how.caller), make(map[ID]outcome, len(pending))}
+	w := rewriter{s, how, s.editBill(how.caller), s.linkBill(how.caller), make(map[ID]outcome, len(pending)), map[ID]int{}}
 	defer w.edits.refundUnused(ctx)
 	defer w.codes.refundUnused(ctx)
 	if err := w.admit(ctx, pending); err != nil {
@@ -105,8 +111,12 @@ func (w *rewriter) withTimeout(ctx context.Context) (context.Context, context.Ca
 
 func (w *rewriter) filter(ids []ID) bson.M {
 	filter := withIDs(ids)
-	if w.caller.Workspace != "" {
-		filter["workspace"] = w.caller.Workspace
+	switch {
+	case w.installation:
+	case w.trashed:
+		maps.Copy(filter, inTrash(w.caller.Workspace))
+	default:
+		filter["workspace"], filter["deleted"] = w.caller.Workspace, nil
 	}
 	return filter
 }
@@ -134,7 +144,9 @@ func (w *rewriter) read(ctx context.Context, ids []ID) (page []replacing, unread
 		weight = max(weight, next.size)
 		bytes, cost = bytes+weight, cost+w.cost(next.size)
 		if w.hold != nil {
-			err = w.hold(ctx, weight)
+			if more := weight - w.held[id]; more > 0 {
+				w.held[id], err = weight, w.hold(ctx, more)
+			}
 		} else if len(page) > 0 && (bytes > pageBytes || !w.edits.couldCover(cost)) {
 			return errPageFull
 		}
@@ -159,7 +171,7 @@ func (w *rewriter) prepare(d *document) (replacing, error) {
 	if w.charged {
 		next.size = max(next.before.Settings.size(), d.Settings.size())
 	}
-	if w.caller.Workspace == "" {
+	if w.installation {
 		return next, nil
 	}
 	return next, d.checkBacklog(next.before)

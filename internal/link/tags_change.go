@@ -212,7 +212,7 @@ func (s *Store) takeTurn(ctx context.Context, r retagging, recheck access.Rechec
 func (s *Store) retag(ctx context.Context, caller access.Caller, change TagChange, ids []ID, hold holder) (changed int, err error) {
 	outcomes, err := s.rewrite(ctx, ids, rewriting{caller: caller, charged: true, bulk: true, hold: hold, timeout: patience, alter: func(d *document, now time.Time) error {
 		i := slices.Index(d.Settings.Tags, change.From)
-		if i < 0 || d.Deleted {
+		if i < 0 {
 			return errUnchanged
 		}
 		tags := slices.Clone(d.Settings.Tags)

@@ -32,18 +32,18 @@ func (s *Store) DeleteIfAt(ctx context.Context, caller access.Caller, id ID, rev
 	if err := caller.Require(access.ChangeLinks); err != nil {
 		return err
 	}
-	refusals, err := s.removeAll(ctx, caller, []ID{id}, s.deletion(caller, revision))
+	refusals, err := s.removeAll(ctx, []ID{id}, s.deletion(caller, revision))
 	if err != nil {
 		return err
 	}
 	return refusals[0]
 }
 
-func (s *Store) deletion(caller access.Caller, revision *int64) action {
-	return live(func(d *document, now time.Time) error {
+func (s *Store) deletion(caller access.Caller, revision *int64) rewriting {
+	return rewriting{caller: caller, alter: func(d *document, now time.Time) error {
 		d.trash(actorOf(caller), now, s.trashRetention)
 		return d.expect(revision)
-	})
+	}}
 }
 
 func (d *document) trash(by Actor, now time.Time, retention time.Duration) {
@@ -58,11 +58,11 @@ func (s *Store) Recover(ctx context.Context, caller access.Caller, ids []ID) ([]
 	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
-	return s.editAll(ctx, caller, ids, true, trashed(func(d *document, now time.Time) error {
+	return s.editAll(ctx, ids, rewriting{caller: caller, trashed: true, charged: true, alter: func(d *document, now time.Time) error {
 		d.Deleted, d.DeletedAt, d.DeletedBy, d.UpdatedAt = false, time.Time{}, Actor{}, now
 		s.screenAgain(d, now)
 		return nil
-	}))
+	}})
 }
 
 // Trash returns a page of the caller's deleted links that can be recovered, the latest deleted first.

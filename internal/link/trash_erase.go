@@ -25,10 +25,10 @@ func (s *Store) Erase(ctx context.Context, caller access.Caller, ids []ID) ([]er
 	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {
 		return nil, err
 	}
-	return s.removeAll(ctx, caller, ids, trashed(func(d *document, now time.Time) error {
+	return s.removeAll(ctx, ids, rewriting{caller: caller, trashed: true, alter: func(d *document, now time.Time) error {
 		d.erase(d.authors(s.home), now)
 		return nil
-	}))
+	}})
 }
 
 // erase reduces the link to a tombstone, which keeps its codes taken: a printed QR code must never
