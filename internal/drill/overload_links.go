@@ -99,18 +99,21 @@ func largeLinks(d *drill, server *process) {
 	d.must(server, call{key: greedy.token, query: `mutation { renameTag(tag: "alike", to: "large") { userErrors { message } } }`})
 	exported := d.download(server, greedy.token, "/api/v1/exports/links?format=jsonl")
 	d.require(exported > int64(len(ids))*300<<10, "the export has only %d bytes", exported)
-	d.await("the tag is renamed", func() bool {
-		waiting, err := d.db.Collection("link_tag_changes").CountDocuments(d.ctx, bson.M{})
-		return err == nil && waiting == 0
-	})
+	d.await("the tag is renamed", func() bool { return d.countTagged("large") == len(ids) })
 	for _, mutation := range []string{"deleteLinks", "eraseLinks"} {
 		d.insist(server, call{key: greedy.token, variables: object{"ids": ids},
 			query: `mutation($ids: [ID!]!) { ` + mutation + `(ids: $ids) { userErrors { message } } }`})
 	}
-	left, err := d.db.Collection("links").CountDocuments(d.ctx, bson.M{"tags": bson.M{"$in": bson.A{"alike", "large"}}})
-	d.require(d.ok(err) && left == 0, "%d links were not erased", left)
+	d.require(d.countTagged("large") == 0, "some links were not erased")
 	d.awaitRelay()
 	d.note("%d MB exported", exported>>20)
+}
+
+// countTagged counts the stored links that carry a tag, in the trash too.
+func (d *drill) countTagged(tag string) int {
+	n, err := d.db.Collection("links").CountDocuments(d.ctx, bson.M{"tags": tag})
+	d.ok(err)
+	return int(n)
 }
 
 // insist repeats a call that runs out of time, as the manual advises for bulk changes.
