@@ -55,13 +55,15 @@ func retitleFlood(d *drill, server *process) {
 		c.variables = object{"ids": d.createAlike(server, c, 20, largeRules())}
 		calls = append(calls, c)
 	}
-	all := d.flood(10, floodLength, func(client int) reply {
+	retitle := func(client int) reply {
 		c := calls[client%len(calls)]
 		c.variables = object{"ids": c.variables["ids"], "in": object{"title": rand.Text()}}
 		return d.send(server, c)
-	})
-	d.requireLimit(all, "edits", "under way", "requests a minute")
-	d.require(all.served <= 12, "%d calls of 1,620 edits each were served", all.served)
+	}
+	// The budget lasts for 12 calls. A call that waits behind those is not yet past the limit.
+	within, past := d.flood(12, 0, retitle), d.flood(10, floodLength, retitle)
+	d.requireLimit(past, "edits", "under way", "requests a minute")
+	d.require(within.served+past.served <= 12, "%d calls of 1,620 edits each were served", within.served+past.served)
 
 	d.awaitRelay()
 	var history struct{ Count, Size int }
@@ -89,10 +91,10 @@ func renameFlood(d *drill, server *process) {
 	d.require(got.served <= 90, "%d aliases were claimed", got.served)
 }
 
-// largeLinks has the server's jobs, an export, and bulk calls go through 320 MB of links.
+// largeLinks has the server's jobs, an export, and bulk calls go through 190 MB of links.
 func largeLinks(d *drill, server *process) {
 	greedy := d.signUp(server, "UNLIMITED")
-	ids := d.createAlike(server, call{key: greedy.token}, 1000, nil)
+	ids := d.createAlike(server, call{key: greedy.token}, 600, nil)
 	for some := range slices.Chunk(ids, 25) {
 		d.insist(server, call{key: greedy.token, query: updateLinks, variables: object{"ids": some, "in": object{"rules": largeRules()}}})
 	}

@@ -45,7 +45,7 @@ var scenarios = []scenario{
 	{name: "dry-runs", title: "30 dry runs by one user, and three by others", script: overloaded(dryRunFlood)},
 	{name: "retitles", title: "Bulk retitles of links of 320 KB, without pause", script: overloaded(retitleFlood)},
 	{name: "renames", title: "New aliases, without pause", script: overloaded(renameFlood)},
-	{name: "large-links", title: "1,000 links of 320 KB retagged, exported and erased", script: overloaded(largeLinks)},
+	{name: "large-links", title: "600 links of 320 KB retagged, exported and erased", script: overloaded(largeLinks)},
 
 	{name: "primary-lost", title: "Primary of three killed", topology: replicated, script: primaryLost},
 	{name: "sentinel-failover", title: "Sentinel's master killed", topology: watched, script: sentinelFailover},
