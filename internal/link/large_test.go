@@ -35,8 +35,8 @@ func largeRules(n int, letter string) []routing.Rule {
 // largeCost is how many edits a change to a link with fifty such rules counts as.
 const largeCost = 81
 
-func (f *fixture) createLarge(n int, tags ...string) []ID {
-	return idsOf(f.createAll(slices.Repeat([]Input{{URL: page, Rules: largeRules(50, "v"), Tags: tags}}, n)...))
+func (f *fixture) createLarge(n int) []ID {
+	return idsOf(f.createAll(slices.Repeat([]Input{{URL: page, Rules: largeRules(50, "v")}}, n)...))
 }
 
 // overPage is a number of large links that one page cannot hold.
