@@ -142,6 +142,11 @@ func (e *execution) resolve(ctx context.Context, field *graphql.FieldContext, ne
 	if e.stopped.Load() != nil {
 		return graphql.Null, nil
 	}
+	if caller := access.From(ctx); field.Object == "Mutation" && countsAsEdit(field.Field.Name, caller) {
+		if err := e.links.ChargeEdit(ctx, caller); err != nil {
+			return nil, err
+		}
+	}
 	return next(ctx)
 }
 

@@ -81,6 +81,7 @@ type handler struct {
 	parsed   parsedQueries
 	gate     *gate.Gate
 	live     *live.Hub
+	links    *link.Store
 	// origin is that of the base URL.
 	origin   string
 	patience time.Duration
@@ -110,6 +111,7 @@ func New(opts Options) (http.Handler, error) {
 		parsed:   newParsedQueries(),
 		gate:     opts.Gate,
 		live:     opts.Live,
+		links:    opts.Links,
 		origin:   cookie.origin,
 		patience: cmp.Or(opts.ReaderPatience, 10*time.Second),
 		now:      opts.Now,

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"regexp"
 
 	"hopline/graph/generated"
 	"hopline/internal/access"
@@ -21,4 +22,14 @@ func (r queryResolver) Quota(ctx context.Context) (*generated.Quota, error) {
 		quota.ResetsAt = new(r.now().Add(status.ResetIn))
 	}
 	return quota, nil
+}
+
+// uncharged matches the mutations that must always work, and then those of links, which charge for themselves.
+var uncharged = regexp.MustCompile(`^(delete|erase|remove|revoke|cancel|leave|sign|refresh)|Password` +
+	`|^(create|update|recover|restore|report)Links?$|^(promoteVariant|renameTag)$`)
+
+// countsAsEdit reports whether a mutation uses up one of the caller's edits, since it may store a
+// document or an entry in the audit log. A caller who could change nothing cannot use up the edits of others.
+func countsAsEdit(mutation string, caller access.Caller) bool {
+	return (caller.Has(access.ChangeLinks) || caller.Has(access.Manage)) && !caller.Has(access.Admin) && !uncharged.MatchString(mutation)
 }

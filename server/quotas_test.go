@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -169,4 +170,28 @@ func TestWithRedisDownPeopleSignInAndEachServerKeepsTheQuota(t *testing.T) {
 	for _, status := range []int{http.StatusCreated, http.StatusCreated, http.StatusTooManyRequests} {
 		assert.Equal(t, status, owner.shorten().status)
 	}
+}
+
+func TestOtherChangesCountAsEditsAcrossAnAccountsKeys(t *testing.T) {
+	t.Parallel()
+	// Without Redis the one server counts by itself, however long Redis would have kept it waiting.
+	in := migrated(t)
+	in.redis.Kill()
+	owner := in.server(noWorker).owner("owner@example.com")
+	const rename = `mutation { renameWorkspace(name: "Team") { userErrors { code } } }`
+	assert.Contains(t, owner.graphql(rename, nil).header.Get("RateLimit"), `"edits";r=19999;`)
+	manager, reader := owner.newKey("MANAGE"), owner.newKey("READ_LINKS")
+
+	assert.Contains(t, reader.graphql(rename, nil).body, "FORBIDDEN")
+	assert.NotContains(t, owner.shorten().header.Get("RateLimit"), "edits")
+	revoked := owner.graphql(`mutation($id: ID!) { revokeApiKey(id: $id) { userErrors { code } } }`, vars{"id": reader.ID})
+	assert.NotContains(t, revoked.header.Get("RateLimit"), "edits")
+	assert.Contains(t, manager.graphql(rename, nil).header.Get("RateLimit"), `"edits";r=19996;`)
+}
+
+func TestHeadersHaveALimit(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server(noWorker)
+	assert.Equal(t, http.StatusOK, s.get("/healthz", "Cookie", strings.Repeat("a", 31<<10)).status)
+	assert.Equal(t, http.StatusRequestHeaderFieldsTooLarge, s.get("/healthz", "Cookie", strings.Repeat("a", 40<<10)).status)
 }

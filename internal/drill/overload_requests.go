@@ -133,3 +133,18 @@ func bulkRetries(d *drill, server *process) {
 	d.note("100 make %.2f, and 1,000 make %.2f, of the links of four at a time", atHundred/calm, atThousand/calm)
 	d.require(!d.timed || atHundred > calm*3/4 && atThousand > calm/2, "the crowd made too few links")
 }
+
+// largePages reads a full page of links of 320 KB through both APIs, first alone and then as a crowd.
+func largePages(d *drill, server *process) {
+	key := d.newKey(server, d.signUp(server, "UNLIMITED"))
+	for range 4 {
+		d.createAlike(server, call{key: key}, 25, largeRules())
+	}
+	const page = `links(first: 100) { nodes { id url title tags clickCount rules { url countries languages parameters { name value } } } }`
+	d.insist(server, call{key: key, query: "{" + page + "}"})
+	size := d.download(server, key, "/api/v1/links?limit=100")
+	d.require(size > 100*300<<10, "a page of REST has only %d bytes", size)
+
+	calls := []call{{key: key, query: "{" + page + "}"}, {key: key, query: "{" + aliased(100, "links(first: 100) { nodes { id } }") + "}"}}
+	d.requireLimit(d.flood(10, floodLength, func(client int) reply { return d.send(server, calls[client%2]) }), "MB of memory")
+}
