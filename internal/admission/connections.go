@@ -14,12 +14,12 @@ import (
 )
 
 const (
-	// connectionBytes is the memory of a connection, or of one request among several on it.
-	connectionBytes = 24 << 10
+	// ConnectionBytes is the memory of a connection, or of one request among several on it.
+	ConnectionBytes = 24 << 10
 	// headerFactor is the most memory that a byte of headers takes once they are parsed.
 	headerFactor = 24
 	// heavy is the weight of a connection with more headers than browsers usually send.
-	heavy = connectionBytes + headerFactor*(8<<10)
+	heavy = ConnectionBytes + headerFactor*(8<<10)
 	// grace is how long a connection may wait for its peer before it can be closed to make room.
 	grace = 250 * time.Millisecond
 )
@@ -41,7 +41,7 @@ type Connections struct {
 
 // NewConnections returns room for so many ordinary connections.
 func NewConnections(limit int) *Connections {
-	return &Connections{limit: int64(limit) * connectionBytes, open: map[*conn]struct{}{}}
+	return &Connections{limit: int64(limit) * ConnectionBytes, open: map[*conn]struct{}{}}
 }
 
 // Limit returns the listener that the server must serve for its connections to count.
@@ -54,8 +54,8 @@ func (all *Connections) Limit(server *http.Server, socket net.Listener) net.List
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ProtoMajor > 1 {
 			c := r.Context().Value(connKey{}).(*conn)
-			c.add(&c.streams, connectionBytes)
-			defer c.add(&c.streams, -connectionBytes)
+			c.add(&c.streams, ConnectionBytes)
+			defer c.add(&c.streams, -ConnectionBytes)
 		}
 		next.ServeHTTP(w, r)
 	})
@@ -95,7 +95,7 @@ func (l *listener) Accept() (net.Conn, error) {
 	l.all.mu.Lock()
 	l.all.open[c] = struct{}{}
 	l.all.mu.Unlock()
-	l.all.weight.Add(connectionBytes)
+	l.all.weight.Add(ConnectionBytes)
 	return c, nil
 }
 
@@ -131,8 +131,8 @@ func (all *Connections) closable() (found []candidate) {
 	for c := range all.open {
 		age, streams := time.Since(started)-time.Duration(c.since.Load()), c.streams.Load()
 		switch {
-		case c.protected.Load() >= max(streams/connectionBytes, 1):
-		case connectionBytes+c.headers.Load()+streams > heavy:
+		case c.protected.Load() >= max(streams/ConnectionBytes, 1):
+		case ConnectionBytes+c.headers.Load()+streams > heavy:
 			found = append(found, candidate{c, 0, age})
 		case age < grace || c.waits.Load() == 0:
 		case http.ConnState(c.state.Load()) == http.StateIdle:
@@ -159,7 +159,7 @@ type conn struct {
 	state, since atomic.Int64
 	// waits counts the calls that are blocked on the peer.
 	waits, protected atomic.Int64
-	// headers and streams are its part of the weight, beside [connectionBytes].
+	// headers and streams are its part of the weight, beside [ConnectionBytes].
 	headers, streams atomic.Int64
 }
 
@@ -180,7 +180,7 @@ func (c *conn) enter(state http.ConnState) {
 
 func (c *conn) add(part *atomic.Int64, bytes int64) {
 	part.Add(bytes)
-	if c.all.weight.Add(bytes) > c.all.limit && bytes > 0 && connectionBytes+part.Load() > heavy {
+	if c.all.weight.Add(bytes) > c.all.limit && bytes > 0 && ConnectionBytes+part.Load() > heavy {
 		c.all.makeRoom()
 	}
 }
@@ -226,7 +226,7 @@ func (c *conn) Close() error {
 	c.all.mu.Lock()
 	if _, open := c.all.open[c]; open {
 		delete(c.all.open, c)
-		c.all.weight.Add(-connectionBytes)
+		c.all.weight.Add(-ConnectionBytes)
 	}
 	c.all.mu.Unlock()
 	c.forgetHeaders()

@@ -115,7 +115,7 @@ func Main(program config.Program, commands ...Command) int {
 		logger.Warn(warning)
 	}
 
-	keepHeapFloor()
+	paceCollector(memoryLimit(cfg))
 	opts := Options{Config: cfg, Args: own, Option: option, Out: os.Stdout, Logger: logger, Now: time.Now, PasswordCost: password.Standard}
 	if err := command.Run(untilSignalled(logger), opts); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
