@@ -1,16 +1,17 @@
 // Package password hashes passwords with Argon2id.
 //
 // A hash is a PHC string, which carries its own salt and cost, so old hashes stay valid when the
-// cost is raised. Only a few are computed at once: a flood of attempts waits its turn, and takes
-// neither all the memory nor all the cores. The package uses no store.
+// cost is raised. Only a few are computed at once, so hashing takes neither all the memory nor all
+// the cores. Sign-in, links' visitors and links' owners each have a share of that, which is divided
+// evenly among their addresses or users. A request past its share gets a fault within a second.
+// The package uses no store.
 package password
 
 import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"fmt"
-	"runtime"
+	"net/netip"
 	"strings"
 
 	"golang.org/x/crypto/argon2"
@@ -20,7 +21,6 @@ import (
 const (
 	saltSize = 16
 	keySize  = 32
-	maxSlots = 4
 )
 
 // Cost is the work that one guess takes.
@@ -39,20 +39,30 @@ var (
 
 // Hasher makes and checks hashes. It is safe for concurrent use, and a process needs only one.
 type Hasher struct {
-	cost  Cost
-	slots chan struct{}
+	cost   Cost
+	shares *shares
+	proven *proven
+
+	purpose purpose
+	from    netip.Addr
 }
 
-// New returns a hasher whose new hashes have that cost. It leaves half of the cores to redirects.
+// New returns a hasher whose new hashes have that cost. It uses the share for setting links'
+// passwords, on behalf of the caller that [access.From] finds.
 func New(cost Cost) *Hasher {
-	return &Hasher{cost: cost, slots: make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), maxSlots))}
+	return &Hasher{cost: cost, shares: newShares(), proven: newProven(), purpose: forLinks}
 }
 
 // Generate returns a password of 130 random bits.
 func Generate() string { return strings.ToLower(rand.Text()) }
 
-// Hash returns the form in which to store a password. It fails only if ctx ends before its turn.
+// Hash returns the form in which to store a password. It fails only if it gets no turn.
 func (h *Hasher) Hash(ctx context.Context, password string) (string, error) {
+	done, err := h.ownTurn(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer done()
 	salt := make([]byte, saltSize)
 	rand.Read(salt)
 	key, err := h.derive(ctx, password, salt, h.cost, keySize)
@@ -69,6 +79,15 @@ func (h *Hasher) Matches(ctx context.Context, password, hash string) (bool, erro
 		_, err := h.Hash(ctx, password)
 		return false, err
 	}
+	done, err := h.ownTurn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer done()
+	return h.compare(ctx, password, hash)
+}
+
+func (h *Hasher) compare(ctx context.Context, password, hash string) (bool, error) {
 	stored, err := parsePHC(hash)
 	if err != nil {
 		return false, err
@@ -92,12 +111,13 @@ func (h *Hasher) Accepts(hash string) bool {
 }
 
 func (h *Hasher) derive(ctx context.Context, password string, salt []byte, cost Cost, size uint32) ([]byte, error) {
-	select {
-	case h.slots <- struct{}{}:
-		defer func() { <-h.slots }()
-	case <-ctx.Done():
-		return nil, fmt.Errorf("wait to hash a password: %w", ctx.Err())
+	done, err := h.shares.slots.Wait(ctx, string(h.purpose))
+	if err != nil {
+		return nil, err
 	}
-	// Keyboards differ in the code points that they send for one letter.
-	return argon2.IDKey([]byte(norm.NFKC.String(password)), salt, cost.Passes, cost.MemoryKiB, cost.Lanes, size), nil
+	defer done()
+	return argon2.IDKey(normal(password), salt, cost.Passes, cost.MemoryKiB, cost.Lanes, size), nil
 }
+
+// normal evens out the code points that different keyboards send for one letter.
+func normal(password string) []byte { return []byte(norm.NFKC.String(password)) }

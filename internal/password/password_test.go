@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"hopline/internal/fault"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -67,17 +69,17 @@ func TestADamagedHashIsAnErrorAndNoMatch(t *testing.T) {
 func TestEveryCheckWaitsForASlotEvenWithNoHash(t *testing.T) {
 	t.Parallel()
 	hasher := New(Cheap)
-	for range cap(hasher.slots) {
-		hasher.slots <- struct{}{}
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
+	release := takeSlots(t, hasher)
 	for _, stored := range []string{hash(t, Cheap, "a password"), ""} {
-		ok, err := hasher.Matches(ctx, "a password", stored)
-		assert.ErrorIs(t, err, context.Canceled)
+		ok, err := hasher.Matches(request(t), "a password", stored)
+		assert.Equal(t, fault.Unavailable, fault.CodeOf(err))
 		assert.False(t, ok)
 	}
-	<-hasher.slots
-	_, err := hasher.Hash(t.Context(), "a password")
+	ctx, cancel := context.WithCancel(request(t))
+	cancel()
+	_, err := hasher.Hash(ctx, "a password")
+	require.ErrorIs(t, err, context.Canceled)
+	release()
+	_, err = hasher.Hash(t.Context(), "a password")
 	assert.NoError(t, err)
 }

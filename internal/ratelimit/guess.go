@@ -3,7 +3,6 @@ package ratelimit
 import (
 	"context"
 	"fmt"
-	"hash/maphash"
 	"net/netip"
 
 	"hopline/internal/access"
@@ -13,36 +12,18 @@ import (
 // so a burst of wrong ones costs little more work than its limit allows.
 const guessesAtOnce = 4
 
-// guessQueues make guesses wait. Subscribers share a fixed number of queues, which bounds the memory.
-type guessQueues struct {
-	seed   maphash.Seed
-	queues [256]chan struct{}
-}
-
-func newGuessQueues() *guessQueues {
-	g := &guessQueues{seed: maphash.MakeSeed()}
-	for i := range g.queues {
-		g.queues[i] = make(chan struct{}, guessesAtOnce)
-	}
-	return g
-}
-
-func (g *guessQueues) of(from netip.Addr) chan struct{} {
-	return g.queues[maphash.Comparable(g.seed, access.Subscriber(from))%uint64(len(g.queues))]
-}
+var tooManyGuesses = fmt.Sprintf("The limit is %d attempts at a time from one address, and too many from yours are waiting. Try again in a second.", guessesAtOnce)
 
 // Guess calls check, which compares a secret and must have no other effect, and counts only a wrong
 // guess. So any number of right ones may come together. A verdict is given only if the limits have
 // room after the check, so wrong ones that come together learn no more than they would in turn.
 // The error is RATE_LIMITED, check's own, or that of a ctx that ended during the wait.
 func (l *Limiter) Guess(ctx context.Context, from netip.Addr, counters []Counter, check func() (right bool, err error)) (right bool, err error) {
-	queue := l.guesses.of(from)
-	select {
-	case queue <- struct{}{}:
-		defer func() { <-queue }()
-	case <-ctx.Done():
-		return false, fmt.Errorf("wait to check a guess: %w", ctx.Err())
+	done, err := l.guesses.Wait(ctx, access.Subscriber(from).String())
+	if err != nil {
+		return false, err
 	}
+	defer done()
 	if err := l.requireRoom(ctx, 1, counters); err != nil {
 		return false, err
 	}

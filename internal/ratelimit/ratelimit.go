@@ -33,7 +33,7 @@ type Limiter struct {
 	now    func() time.Time
 	log    *slog.Logger
 
-	guesses *guessQueues
+	guesses Line
 	secret  atomic.Pointer[[]byte]
 	// These keep an outage from costing every call a wait for MongoDB, or a line in the log.
 	readSecret, complain rate.Sometimes
@@ -43,7 +43,7 @@ type Limiter struct {
 // to count in this process alone, with no need of db. Redis ends its windows by its own clock.
 func New(db *mongo.Database, client *redis.Client, now func() time.Time, log *slog.Logger) *Limiter {
 	l := &Limiter{
-		db: db, own: newOwnCounts(now), now: now, log: log, guesses: newGuessQueues(),
+		db: db, own: newOwnCounts(now), now: now, log: log, guesses: OwnLine(guessesAtOnce, tooManyGuesses),
 		readSecret: rate.Sometimes{Interval: time.Second},
 		complain:   rate.Sometimes{Interval: time.Minute},
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -12,6 +13,8 @@ type Report struct {
 	mu         sync.Mutex
 	statuses   []Status
 	retryAfter time.Duration
+	// waited is how long the request has stood in its own lines, in nanoseconds.
+	waited atomic.Int64
 }
 
 type reportKey struct{}

@@ -1,7 +1,6 @@
 package redirect
 
 import (
-	"context"
 	"net/http"
 	"net/netip"
 	"time"
@@ -14,9 +13,7 @@ import (
 
 const (
 	maxPasswordFormBytes = 16 << 10
-	// passwordPatience bounds the wait for a turn at the hasher.
-	passwordPatience = 5 * time.Second
-	attemptWindow    = 15 * time.Minute
+	attemptWindow        = 15 * time.Minute
 )
 
 // Only wrong passwords are counted.
@@ -57,15 +54,14 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 		return form(http.StatusOK, ""), false
 	}
 
-	ctx, cancel := context.WithTimeout(v.r.Context(), passwordPatience)
-	defer cancel()
+	ctx, _ := ratelimit.WithReport(v.r.Context()) // This bounds the wait for a turn.
 	client := h.opts.Client(v.r)
 	right, err := h.opts.Limiter.Guess(ctx, client, attemptCounters(target.ID, client), func() (bool, error) {
-		return h.opts.Passwords.Matches(ctx, typed, target.Campaign.PasswordHash)
+		return h.opts.Passwords.Unlocks(ctx, client, typed, target.Campaign.PasswordHash)
 	})
 	switch problems := fault.All(err); {
 	case len(problems) > 0:
-		return form(http.StatusTooManyRequests, problems[0].Message).retryAfter(problems[0].RetryAfter), false
+		return form(statusOf(problems[0]), problems[0].Message).retryAfter(problems[0].RetryAfter), false
 	case err != nil:
 		h.logFailure(v, err)
 		return form(http.StatusServiceUnavailable, "The password could not be checked just now. Enter it again in a moment.").retryAfter(shortly), false
@@ -74,6 +70,14 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 	default:
 		return page{}, true
 	}
+}
+
+// statusOf tells the server's limit from the visitor's own.
+func statusOf(refusal *fault.Error) int {
+	if refusal.Code == fault.Unavailable {
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusTooManyRequests
 }
 
 func attemptCounters(id link.ID, client netip.Addr) []ratelimit.Counter {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net/netip"
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -30,7 +31,7 @@ func (u *Users) Create(ctx context.Context, caller access.Caller, in Input) (Use
 	if _, err := u.attempt(ctx, signUpsByAddress.ForAddress(caller.Address)); err != nil {
 		return User{}, err
 	}
-	draft, err := u.draft(ctx, in)
+	draft, err := u.draft(ctx, caller.Address, in)
 	if err != nil {
 		return User{}, err
 	}
@@ -66,7 +67,7 @@ func (u *Users) FirstAdmin(ctx context.Context) (User, error) {
 
 // createAdmin returns the claim that won, which is another server's when they start together.
 func (u *Users) createAdmin(ctx context.Context, email, generated string) (claim, error) {
-	draft, err := u.draft(ctx, Input{Email: email, Name: "Admin", Password: generated})
+	draft, err := u.draft(ctx, netip.Addr{}, Input{Email: email, Name: "Admin", Password: generated})
 	if err != nil {
 		return claim{}, err
 	}
@@ -78,12 +79,12 @@ func (u *Users) createAdmin(ctx context.Context, email, generated string) (claim
 	return ours, nil
 }
 
-func (u *Users) draft(ctx context.Context, in Input) (document, error) {
+func (u *Users) draft(ctx context.Context, from netip.Addr, in Input) (document, error) {
 	email, err := NormalEmail(in.Email)
 	if err != nil {
 		return document{}, err
 	}
-	hash, err := u.hasher.Hash(ctx, in.Password)
+	hash, err := u.hasher.ForAccounts(from).Hash(ctx, in.Password)
 	return document{Password: hash, User: User{
 		ID:        access.UserID(rand.Text()[:idLength]),
 		Email:     email,

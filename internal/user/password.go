@@ -31,7 +31,7 @@ func (u *Users) SignIn(ctx context.Context, caller access.Caller, email, given s
 		return Session{}, err
 	}
 	if u.hasher.Outdated(owner.Password) {
-		if err := u.rehash(ctx, owner, given); err != nil {
+		if err := u.rehash(ctx, caller, owner, given); err != nil {
 			u.logger.WarnContext(ctx, "password hash not strengthened", "user", owner.ID, "error", err)
 		}
 	}
@@ -48,7 +48,7 @@ func (u *Users) prove(ctx context.Context, caller access.Caller, email, given st
 		if owner, err = u.byEmail(ctx, email); err != nil && !errors.Is(err, errNoUser) {
 			return false, err
 		}
-		return u.hasher.Matches(ctx, given, owner.Password)
+		return u.hasher.ForAccounts(caller.Address).Matches(ctx, given, owner.Password)
 	})
 	if err != nil {
 		return document{}, err
@@ -60,8 +60,8 @@ func (u *Users) prove(ctx context.Context, caller access.Caller, email, given st
 	return owner, nil
 }
 
-func (u *Users) rehash(ctx context.Context, owner document, given string) error {
-	hash, err := u.hasher.Hash(ctx, given)
+func (u *Users) rehash(ctx context.Context, caller access.Caller, owner document, given string) error {
+	hash, err := u.hasher.ForAccounts(caller.Address).Hash(ctx, given)
 	if err == nil {
 		_, err = u.users.UpdateOne(ctx, bson.M{"_id": owner.ID, "password": owner.Password}, bson.M{"$set": bson.M{"password": hash}})
 	}
@@ -85,7 +85,7 @@ func (u *Users) ChangePassword(ctx context.Context, caller access.Caller, curren
 	if err != nil {
 		return err
 	}
-	hash, err := u.hasher.Hash(ctx, next)
+	hash, err := u.hasher.ForAccounts(caller.Address).Hash(ctx, next)
 	if err != nil {
 		return err
 	}

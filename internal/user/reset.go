@@ -148,7 +148,7 @@ func (u *Users) ResetPassword(ctx context.Context, caller access.Caller, token, 
 	if err := checkPassword(next, owner.Email, "newPassword"); err != nil {
 		return err
 	}
-	hash, err := u.hasher.Hash(ctx, next)
+	hash, err := u.hasher.ForAccounts(caller.Address).Hash(ctx, next)
 	if err != nil {
 		return err
 	}

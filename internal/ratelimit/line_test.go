@@ -1,0 +1,40 @@
+package ratelimit_test
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/fault"
+	"hopline/internal/ratelimit"
+)
+
+func TestARequestIsRefusedWithinASecondHoweverManyLinesItMeets(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		own, shared := ratelimit.OwnLine(1, "Yours."), ratelimit.SharedLine(1, 1, "The server's.")
+		ahead, err := own.Wait(t.Context(), "a")
+		require.NoError(t, err)
+		time.AfterFunc(600*time.Millisecond, ahead) // The clock is a fake one.
+		_, err = shared.Wait(t.Context(), "b")
+		require.NoError(t, err)
+
+		ctx, report := ratelimit.WithReport(t.Context())
+		began := time.Now()
+		_, err = own.Wait(ctx, "a")
+		require.NoError(t, err)
+		_, err = shared.Wait(ctx, "a")
+		assert.Equal(t, fault.Unavailable, fault.CodeOf(err))
+		assert.Equal(t, 750*time.Millisecond, time.Since(began))
+		_, retryAfter := report.Read()
+		assert.Equal(t, time.Second, retryAfter)
+
+		_, err = own.Wait(ctx, "a")
+		assert.Equal(t, fault.RateLimited, fault.CodeOf(err))
+		_, err = own.Wait(ctx, "c")
+		assert.NoError(t, err, "a free turn is taken however long the request has waited")
+	})
+}
