@@ -74,11 +74,15 @@ func (a *Accounts) transact(ctx context.Context, change func(context.Context) er
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	err := database.Transact(ctx, a.options.DB, change)
-	// An error that is no refusal may hide a commit.
+	a.settle(err)
+	return err
+}
+
+// settle forgets the rights that a transaction may have changed. An error that is no refusal may hide a commit.
+func (a *Accounts) settle(err error) {
 	if _, refused := errors.AsType[*fault.Error](err); !refused {
 		a.grants.forget()
 	}
-	return err
 }
 
 // record adds a change to the audit log of the caller's workspace.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
 	"hopline/internal/database"
@@ -81,21 +80,19 @@ func (a *Accounts) CreateWorkspace(ctx context.Context, caller access.Caller, na
 	if err != nil {
 		return Workspace{}, err
 	}
-	joined, err := a.members.CountDocuments(ctx, bson.M{"user": caller.User}, options.Count().SetLimit(maxMemberships))
-	if err != nil {
-		return Workspace{}, failure(a.members, err)
-	}
-	if joined == maxMemberships {
-		return Workspace{}, fault.New(fault.LimitExceeded, "You are in %d workspaces. Leave one before you create another.", maxMemberships)
-	}
-
 	workspace := Workspace{ID: newWorkspaceID(), Name: name, CreatedAt: a.now()}
-	err = a.transact(ctx, func(ctx context.Context) error {
+	adding, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err = database.Limit{
+		In: a.members, Owner: string(caller.User), Filter: bson.M{"user": caller.User}, Most: maxMemberships,
+		Full: fault.New(fault.LimitExceeded, "You are in %d workspaces. Leave one before you create another.", maxMemberships),
+	}.Add(adding, func(ctx context.Context) error {
 		if _, err := a.workspaces.InsertOne(ctx, workspace); err != nil {
 			return failure(a.workspaces, err)
 		}
 		return a.addMember(ctx, workspace.ID, caller.User, Owner)
 	})
+	a.settle(err)
 	if err != nil {
 		return Workspace{}, err
 	}

@@ -13,6 +13,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
+const leasesName = "leases"
+
 // leaseTerm is how long a dead holder keeps others waiting.
 const leaseTerm = 6 * time.Second
 
@@ -20,7 +22,7 @@ const leaseTerm = 6 * time.Second
 // The work's context ends if the lease is lost. A holder that is paused can still overlap
 // the next one, so a lease saves repeated work and never replaces a conditional write.
 func WithLease(ctx context.Context, db *mongo.Database, name string, work func(context.Context) error) error {
-	l := lease{leases: db.Collection("leases"), name: name, holder: rand.Text()}
+	l := lease{leases: db.Collection(leasesName), name: name, holder: rand.Text()}
 	for {
 		held, err := l.take(ctx)
 		if err != nil {

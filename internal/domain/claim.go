@@ -47,18 +47,18 @@ func (s *Store) Add(ctx context.Context, caller access.Caller, host string) (*Do
 	defer cancel()
 
 	id, now := idOf(caller.Workspace, host), s.now()
-	others, err := s.domains.CountDocuments(ctx, bson.M{"workspace": caller.Workspace, "state": standing, "_id": bson.M{"$ne": id}})
-	if err != nil {
-		return nil, fmt.Errorf("count domains: %w", err)
-	}
-	if others >= maxPerWorkspace {
-		return nil, fault.New(fault.LimitExceeded, "A workspace may have %d domains. Remove one first.", maxPerWorkspace).On("host")
-	}
-	// A tombstone keeps its version, so the host answers 410 until it is verified again.
-	_, err = s.domains.UpdateOne(ctx, bson.M{"_id": id, "state": removed}, bson.M{"$set": bson.M{
-		"workspace": caller.Workspace, "host": host, "state": Pending,
-		"recordValue": valuePrefix + rand.Text(), "createdAt": now, "checkAt": now,
-	}}, options.UpdateOne().SetUpsert(true))
+	err = database.Limit{
+		In: s.domains, Owner: string(caller.Workspace), Most: maxPerWorkspace,
+		Filter: bson.M{"workspace": caller.Workspace, "state": standing, "_id": bson.M{"$ne": id}},
+		Full:   fault.New(fault.LimitExceeded, "A workspace may have %d domains. Remove one first.", maxPerWorkspace).On("host"),
+	}.Add(ctx, func(ctx context.Context) error {
+		// A tombstone keeps its version, so the host answers 410 until it is verified again.
+		_, err := s.domains.UpdateOne(ctx, bson.M{"_id": id, "state": removed}, bson.M{"$set": bson.M{
+			"workspace": caller.Workspace, "host": host, "state": Pending,
+			"recordValue": valuePrefix + rand.Text(), "createdAt": now, "checkAt": now,
+		}}, options.UpdateOne().SetUpsert(true))
+		return err
+	})
 	if err != nil && !mongo.IsDuplicateKeyError(err) {
 		return nil, fmt.Errorf("add a domain: %w", err)
 	}

@@ -72,19 +72,19 @@ func (a *Admin) Add(ctx context.Context, caller access.Caller, kind Kind, entry,
 		return Entry{}, fault.New(fault.Invalid, "The note must be text of at most %d characters.", maxNoteLength).On("note")
 	}
 	id := entryID(kind, value)
-	others, err := a.lists.entries.CountDocuments(ctx, bson.M{"kind": kind, "_id": bson.M{"$ne": id}})
-	if err != nil {
-		return Entry{}, fmt.Errorf("count the %s list: %w", kind, err)
-	}
-	if others >= maxOwnEntries {
-		return Entry{}, fault.New(fault.LimitExceeded,
-			"The %s list is full, with %d entries. Remove some, or keep hosts to block in a list file.", kind, maxOwnEntries).On("entry")
+	limit := database.Limit{
+		In: a.lists.entries, Owner: string(kind), Filter: bson.M{"kind": kind, "_id": bson.M{"$ne": id}}, Most: maxOwnEntries,
+		Full: fault.New(fault.LimitExceeded,
+			"The %s list is full, with %d entries. Remove some, or keep hosts to block in a list file.", kind, maxOwnEntries).On("entry"),
 	}
 
 	var added Entry
-	err = a.edit(ctx, value, func(ctx context.Context) (err error) {
-		added, err = database.Upsert[Entry](ctx, a.lists.entries, id,
-			bson.M{"$set": bson.M{"note": note}, "$setOnInsert": bson.M{"kind": kind, "value": value, "createdAt": a.lists.now()}})
+	err = a.edit(ctx, value, func(ctx context.Context) error {
+		err := limit.Add(ctx, func(ctx context.Context) (err error) {
+			added, err = database.Upsert[Entry](ctx, a.lists.entries, id,
+				bson.M{"$set": bson.M{"note": note}, "$setOnInsert": bson.M{"kind": kind, "value": value, "createdAt": a.lists.now()}})
+			return err
+		})
 		if err == nil {
 			a.audit.Record(ctx, caller, audit.Event{Action: entryAdded, Target: value, Details: map[string]string{"list": string(kind), "note": note}})
 		}
@@ -164,7 +164,7 @@ func (a *Admin) edit(ctx context.Context, value string, write func(context.Conte
 	if err := errors.Join(changes.add(ctx, value), changes.flush(ctx)); err != nil {
 		return fmt.Errorf("queue the list's change: %w", err)
 	}
-	if err := write(ctx); fault.CodeOf(err) == fault.NotFound {
+	if err := write(ctx); fault.CodeOf(err).Correctable() {
 		// A batch that stays behind checks links that need no check, and does no harm.
 		_, _ = a.lists.changes.DeleteMany(ctx, under(changes.version))
 		return err

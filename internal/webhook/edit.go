@@ -54,14 +54,14 @@ func (s *Store) Create(ctx context.Context, caller access.Caller, input Input) (
 	if err := s.apply(ctx, caller, e, Edit{URL: &input.URL, Description: &input.Description, Events: &input.Events}); err != nil {
 		return nil, "", err
 	}
-	count, err := s.endpoints.CountDocuments(ctx, bson.M{"workspace": caller.Workspace})
+	err := database.Limit{
+		In: s.endpoints, Owner: string(e.Workspace), Filter: bson.M{"workspace": e.Workspace}, Most: maxEndpoints,
+		Full: fault.New(fault.LimitExceeded, "A workspace can have %d webhooks. Delete one first.", maxEndpoints),
+	}.Add(ctx, func(ctx context.Context) error {
+		_, err := s.endpoints.InsertOne(ctx, e)
+		return err
+	})
 	if err != nil {
-		return nil, "", fmt.Errorf("count webhooks: %w", err)
-	}
-	if count >= maxEndpoints {
-		return nil, "", fault.New(fault.LimitExceeded, "A workspace can have %d webhooks. Delete one first.", maxEndpoints)
-	}
-	if _, err := s.endpoints.InsertOne(ctx, e); err != nil {
 		return nil, "", fmt.Errorf("store a webhook: %w", err)
 	}
 	s.record(ctx, caller, "webhook.created", e)
