@@ -111,6 +111,7 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	require.NoError(t, err)
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{
 		BaseURL: baseURL, Limiter: limiter, Domains: domains, Passwords: password.New(password.Cheap),
+		OnChange: func(_ context.Context, keys []link.ID) { a.hub.LinksChanged(keys) },
 	})
 	require.NoError(t, err)
 	a.links, a.lists = links, lists
@@ -119,7 +120,7 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 
 	statistics := analytics.New(a.ledger, links, now)
 	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
-	a.accounts, a.hub = accounts, live.New(live.Options{Feed: statistics.Feed})
+	a.accounts, a.hub = accounts, live.New(live.Options{Feed: statistics.Feed, Ledger: a.ledger})
 	a.imports = transfer.New(db, transfer.Options{Links: links, Analytics: statistics, Now: now, Logger: logger})
 	geo, err := visitor.OpenGeo("")
 	require.NoError(t, err)
@@ -128,7 +129,7 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 		Live: a.hub, Imports: a.imports,
 		Webhooks: webhook.New(webhook.Options{
 			DB: db, Links: links, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: accounts.Suspended, Recheck: accounts.Recheck,
-			Logger: logger, Now: now,
+			Quota: accounts.QuotaOf, Limiter: limiter, Logger: logger, Now: now,
 		}),
 		BaseURL: settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Origins: []string{partnerOrigin}, Log: logger}),
 		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),

@@ -103,6 +103,17 @@ func TestClicksStreamOverSSEAndResumeFromACursor(t *testing.T) {
 	resumed.endsWith("UNAVAILABLE")
 }
 
+func TestASubscriptionReadsItsTagAsALinkDoes(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t)
+	a.create("one", "")
+	a.create("two", `tags: ["caf\u00e9"]`)
+	ofTag := a.events(`subscription { clicks(tag: " cafe\u0301 ") { node { code } } }`)
+	a.count(clickOn("one"))
+	a.count(clickOn("two"))
+	assert.JSONEq(t, `{"data": {"clicks": {"node": {"code": "two"}}}}`, ofTag.next())
+}
+
 func TestAStreamHasTheRefusalsOfAnyRequest(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)

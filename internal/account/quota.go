@@ -46,6 +46,20 @@ func (a *Accounts) quota(ctx context.Context, workspace Workspace, person user.U
 	return quota, err
 }
 
+// QuotaOf returns a user's quota in a workspace, for work that is done on their behalf. With no user
+// it is that of the admin's keys. It does not authorise.
+func (a *Accounts) QuotaOf(ctx context.Context, id access.WorkspaceID, maker access.UserID) (access.Quota, error) {
+	workspace, err := a.workspace(ctx, id)
+	var person user.User
+	if err == nil && maker != "" {
+		person, err = a.options.Users.Get(ctx, maker)
+	}
+	if err != nil {
+		return access.Quota{}, err
+	}
+	return a.quota(ctx, workspace, person)
+}
+
 // couldBeAnyone reports whether the person's account may be one of many that somebody made for
 // themselves. Every owner can invite, so closing sign-up is not enough: an admin must have done so.
 func (a *Accounts) couldBeAnyone(ctx context.Context, person user.User) (bool, error) {

@@ -41,7 +41,7 @@ func (a *Analytics) Totals(ctx context.Context, caller access.Caller, ids []link
 	if err := caller.Require(access.ReadStats); err != nil {
 		return nil, err
 	}
-	heads, err := a.ledger.HeadsWithoutTails(ctx, streamsOf(ids))
+	heads, err := a.ledger.HeadsWithoutTails(ctx, ledger.OfLinks(ids))
 	if err != nil {
 		return nil, err
 	}
@@ -133,21 +133,13 @@ func (a *Analytics) countFirsts(ctx context.Context, workspace access.WorkspaceI
 	for _, id := range trashed {
 		delete(firstMatches, id)
 	}
-	heads, err := a.ledger.HeadsWithoutTails(ctx, streamsOf(ids))
+	heads, err := a.ledger.HeadsWithoutTails(ctx, ledger.OfLinks(ids))
 	for id, at := range firstMatches {
 		if head := heads[ledger.OfLink(id)]; head != nil && head.FirstPerson == at {
 			count++
 		}
 	}
 	return count, err
-}
-
-func streamsOf(ids []link.ID) []ledger.Stream {
-	streams := make([]ledger.Stream, len(ids))
-	for i, id := range ids {
-		streams[i] = ledger.OfLink(id)
-	}
-	return streams
 }
 
 func visible(head *ledger.Head, caller access.Caller) bool {

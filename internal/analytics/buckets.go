@@ -19,7 +19,14 @@ type buckets struct {
 	// A visitor is recognised within one UTC day, so a bucket's visitors are a sum over its days.
 	// A day's part is either read from a summary, into visitors, or gathered in a sketch.
 	visitors []int64
-	sketches map[bucketDay]*hyperloglog.Sketch
+	sketches map[bucketDay]*sketch
+	// sketchBytes is about the memory of all the sketches.
+	sketchBytes int
+}
+
+type sketch struct {
+	*hyperloglog.Sketch
+	bytes int
 }
 
 type bucketDay struct {
@@ -30,7 +37,7 @@ type bucketDay struct {
 func newBuckets(starts []int64, withVisitors bool) *buckets {
 	b := &buckets{starts: starts, clicks: make([]int64, len(starts))}
 	if withVisitors {
-		b.visitors, b.sketches = make([]int64, len(starts)), map[bucketDay]*hyperloglog.Sketch{}
+		b.visitors, b.sketches = make([]int64, len(starts)), map[bucketDay]*sketch{}
 	}
 	return b
 }
@@ -46,18 +53,22 @@ func (b *buckets) at(t int64) int {
 	return b.last
 }
 
-func (b *buckets) sketchAt(t int64) *hyperloglog.Sketch {
+// sketchAt returns the sketch for a time, which is about to grow by up to so many bytes.
+func (b *buckets) sketchAt(t int64, bytes int) *hyperloglog.Sketch {
 	key := bucketDay{b.at(t), ledger.Floor(t, ledger.Day)}
-	sketch := b.sketches[key]
-	if sketch == nil {
-		sketch = hyperloglog.New()
-		b.sketches[key] = sketch
+	s := b.sketches[key]
+	if s == nil {
+		s = &sketch{Sketch: hyperloglog.New()}
+		b.sketches[key] = s
 	}
-	return sketch
+	bytes = min(bytes, sketchBytes-s.bytes)
+	s.bytes += bytes
+	b.sketchBytes += bytes
+	return s.Sketch
 }
 
-func (b *buckets) merge(t int64, visitors *hyperloglog.Sketch) error {
-	if err := b.sketchAt(t).Merge(visitors); err != nil {
+func (b *buckets) merge(t int64, visitors *hyperloglog.Sketch, bytes int) error {
+	if err := b.sketchAt(t, bytes).Merge(visitors); err != nil {
 		return fmt.Errorf("merge visitors: %w", err)
 	}
 	return nil

@@ -3,8 +3,8 @@ package analytics
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"hopline/internal/access"
@@ -52,6 +52,8 @@ type Entry struct {
 	Link       link.ID
 	Code       string
 	ExternalID string
+	// Tags are those of the link.
+	Tags []TagKey
 	// Traits has the names that breakdowns give.
 	Traits click.Traits
 }
@@ -61,7 +63,7 @@ func (a *Analytics) Feed(ctx context.Context, caller access.Caller, q FeedQuery)
 	if err := q.check(caller); err != nil {
 		return nil, err
 	}
-	f := feed{Analytics: a, query: q, workspace: caller.Workspace, known: map[link.ID]*link.Link{}}
+	f := feed{Analytics: a, query: q, workspace: caller.Workspace, known: map[link.ID]*clicked{}}
 	stream := ledger.OfWorkspace(caller.Workspace)
 	if q.Link != nil {
 		stream = ledger.OfLink(*q.Link)
@@ -102,10 +104,17 @@ type feed struct {
 	head      *ledger.Head
 	epochs    ledger.Epochs
 	// known holds the links looked up so far, and nil for a deleted one.
-	known map[link.ID]*link.Link
+	known map[link.ID]*clicked
 
 	position int64
 	entries  []Entry
+}
+
+// clicked is as much of a link as its entries need.
+type clicked struct {
+	id         link.ID
+	externalID string
+	tags       []TagKey
 }
 
 func (f *feed) full() bool { return len(f.entries) == f.query.First }
@@ -122,9 +131,13 @@ func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
 	if f.position, err = positionAfter(f.query.After, f.head, f.epochs); err != nil {
 		return err
 	}
+	wanted := f.query.First
+	if f.query.Tag != "" {
+		wanted = feedEffort
+	}
 	var list click.List
 	for effort := 0; f.position < f.head.Length && !f.full() && effort < feedEffort; effort += list.Len() {
-		next, err := f.ledger.ReadFrom(ctx, f.head, f.position, &list)
+		next, err := f.ledger.ReadFrom(ctx, f.head, f.position, wanted, &list)
 		if err != nil {
 			return err
 		}
@@ -137,7 +150,7 @@ func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
 				unread = append(unread, *c)
 			}
 		}
-		for some := range slices.Chunk(unread, MaxFeedPage) {
+		for some := range slices.Chunk(unread, min(wanted, MaxFeedPage)) {
 			if err := f.add(ctx, some); err != nil || f.full() {
 				return err
 			}
@@ -156,18 +169,20 @@ func (f *feed) add(ctx context.Context, clicks []click.Click) error {
 	if err := f.lookUp(ctx, ids); err != nil {
 		return err
 	}
+	tag := KeyOfTag(f.query.Tag)
 	for i := 0; i < len(clicks) && !f.full(); i++ {
 		c, owner := &clicks[i], f.known[clicks[i].Link]
 		f.position = c.Position + 1
-		if owner == nil || f.query.Tag != "" && !owner.HasTag(f.query.Tag) {
+		if owner == nil || f.query.Tag != "" && !slices.Contains(owner.tags, tag) {
 			continue
 		}
+		// A click's texts are parts of its whole chunk's, which a page must not keep in memory.
 		entry := Entry{
 			Cursor: cursorAt(f.position, f.head, f.epochs), At: ledger.Time(c.At), Bot: c.Bot,
-			Link: c.Link, Code: cmp.Or(c.Alias, c.Link.Code()), ExternalID: owner.ExternalID,
+			Link: owner.id, Code: cmp.Or(strings.Clone(c.Alias), owner.id.Code()), ExternalID: owner.externalID, Tags: owner.tags,
 		}
 		for d, value := range c.Traits {
-			entry.Traits[d] = cmp.Or(value, blankName(click.Dimension(d)))
+			entry.Traits[d] = cmp.Or(strings.Clone(value), blankName(click.Dimension(d)))
 		}
 		f.entries = append(f.entries, entry)
 	}
@@ -181,11 +196,14 @@ func (f *feed) lookUp(ctx context.Context, ids []link.ID) error {
 			f.known[id], missing = nil, append(missing, id)
 		}
 	}
-	if len(missing) == 0 {
-		return nil
-	}
-	found, err := f.links.WithTrash(ctx, missing)
-	maps.DeleteFunc(found, func(_ link.ID, l *link.Link) bool { return l.Workspace != f.workspace || l.Deleted && !f.query.Trash })
-	maps.Copy(f.known, found)
-	return err
+	return EachLink(ctx, f.links.WithTrash, missing, func(l *link.Link) {
+		if l.Workspace != f.workspace || l.Deleted && !f.query.Trash {
+			return
+		}
+		owner := &clicked{id: l.ID, externalID: l.ExternalID}
+		for _, tag := range l.Tags {
+			owner.tags = append(owner.tags, KeyOfTag(tag))
+		}
+		f.known[l.ID] = owner
+	})
 }

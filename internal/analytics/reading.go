@@ -18,7 +18,7 @@ const (
 	MaxScanned = 25_000_000
 	// MaxSummaries is the most summaries that one step asks for.
 	MaxSummaries = 100_000
-	// maxSketchBytes is three months of the busiest hours. A quarter of it may stay in memory.
+	// maxSketchBytes is three months of the busiest hours.
 	maxSketchBytes = 150 << 20
 	// sourcesAtOnce bounds a reading's memory, and the size of its queries.
 	sourcesAtOnce = 1000
@@ -38,6 +38,7 @@ type reading struct {
 
 	clicks               click.List
 	scanned, sketchBytes int
+	memory               memory
 }
 
 func (a *Analytics) newReading(ctx context.Context, caller access.Caller) (*reading, error) {
@@ -56,6 +57,7 @@ func (r *reading) read(ctx context.Context, all []*source) error {
 		if err := r.ledger.Snapshot(ctx, func(ctx context.Context) error { return r.readSome(ctx, some) }); err != nil {
 			return err
 		}
+		r.memory.packs = 0
 		clear(some) // A large tag's heads and clicks need not all be held at once.
 	}
 	return nil
@@ -72,7 +74,7 @@ func (r *reading) readSome(ctx context.Context, sources []*source) error {
 		}
 	}
 	for _, s := range sources {
-		if err := r.each(s.fresh, s.tally.readsText(), s.addFresh); err != nil {
+		if err := r.each(ctx, s.tally, s.fresh, s.tally.readsText(), s.addFresh); err != nil {
 			return err
 		}
 		s.finish()
@@ -94,9 +96,12 @@ func (r *reading) readHeads(ctx context.Context, sources []*source) ([]*source, 
 	for _, s := range sources {
 		if s.head = heads[s.stream]; visible(s.head, r.caller) && s.head.Length > 0 && s.plan() {
 			clicked = append(clicked, s)
+			for _, packed := range s.fresh {
+				r.memory.packs += len(packed)
+			}
 		}
 	}
-	return clicked, nil
+	return clicked, r.memory.check(ctx)
 }
 
 func (r *reading) readFresh(ctx context.Context, sources []*source) error {
@@ -114,7 +119,9 @@ func (r *reading) readFresh(ctx context.Context, sources []*source) error {
 				s.fresh = append(s.fresh, chunk.Clicks)
 			}
 		}
-		return nil
+		r.memory.packs += len(chunk.Clicks)
+		r.memory.streamed += len(chunk.Clicks)
+		return r.memory.check(ctx)
 	})
 	if err != nil {
 		return err
@@ -124,7 +131,7 @@ func (r *reading) readFresh(ctx context.Context, sources []*source) error {
 			continue
 		}
 		s.freshDays = map[int64]bool{}
-		if err := r.each(s.fresh, false, func(c *click.Click) { s.freshDays[ledger.Floor(c.At, ledger.Day)] = true }); err != nil {
+		if err := r.each(ctx, s.tally, s.fresh, false, func(c *click.Click) { s.freshDays[ledger.Floor(c.At, ledger.Day)] = true }); err != nil {
 			return err
 		}
 	}
@@ -146,14 +153,19 @@ func (r *reading) readSummaries(ctx context.Context, sources []*source) error {
 		}
 	}
 	return r.ledger.ScanSummaries(ctx, slices.Collect(maps.Keys(readers)), parts, func(summary *ledger.Summary) error {
+		sketches := 0
+		for _, sketch := range summary.Sketches {
+			sketches += len(sketch)
+		}
+		r.memory.streamed += sketches + len(summary.Breakdowns)
 		for _, s := range readers[summary.Period] {
-			for _, sketch := range summary.Sketches {
-				r.sketchBytes += len(sketch)
-			}
-			if r.sketchBytes > maxSketchBytes {
+			if r.sketchBytes += sketches; r.sketchBytes > maxSketchBytes {
 				return errTooManyVisitors
 			}
 			if err := s.take(summary); err != nil {
+				return err
+			}
+			if err := r.memory.follow(ctx, s.tally); err != nil {
 				return err
 			}
 		}
@@ -174,8 +186,9 @@ func (r *reading) readRaw(ctx context.Context, sources []*source) error {
 		}
 	}
 	return r.ledger.ScanChunks(ctx, selections, func(chunk *ledger.Chunk) error {
+		r.memory.streamed += len(chunk.Clicks)
 		for _, s := range readers[chunk.Stream] {
-			if err := r.each([][]byte{chunk.Clicks}, s.tally.readsText(), s.addRaw); err != nil {
+			if err := r.each(ctx, s.tally, [][]byte{chunk.Clicks}, s.tally.readsText(), s.addRaw); err != nil {
 				return err
 			}
 		}
@@ -183,8 +196,8 @@ func (r *reading) readRaw(ctx context.Context, sources []*source) error {
 	})
 }
 
-// each shows visit every click in the packs.
-func (r *reading) each(packs [][]byte, withText bool, visit func(*click.Click)) error {
+// each shows visit every click in the packs, and counts the memory that it adds to a tally.
+func (r *reading) each(ctx context.Context, into *tally, packs [][]byte, withText bool, visit func(*click.Click)) error {
 	unpack := r.clicks.UnpackBare
 	if withText {
 		unpack = r.clicks.Unpack
@@ -199,6 +212,9 @@ func (r *reading) each(packs [][]byte, withText bool, visit func(*click.Click)) 
 		}
 		for _, c := range r.clicks.All {
 			visit(c)
+		}
+		if err := r.memory.follow(ctx, into); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -165,7 +165,8 @@ func (s *source) add(c *click.Click) {
 		return
 	}
 	s.metFirst = s.metFirst || c.At == s.head.FirstPerson
-	if s.firstMatches != nil && c.Link != "" {
+	// Past the limit the query is refused, so further links would only take memory.
+	if s.firstMatches != nil && c.Link != "" && len(s.firstMatches) <= TagLimit {
 		if first, known := s.firstMatches[c.Link]; !known || c.At < first {
 			s.firstMatches[c.Link] = c.At
 		}

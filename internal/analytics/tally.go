@@ -24,6 +24,8 @@ type tally struct {
 	bots, clickedLinks int64
 	// counts is nil unless breakdowns are wanted.
 	counts *ledger.Counts
+	// bytes is how much of the tally its reading has counted as memory.
+	bytes int
 
 	// refusal is why this query cannot be answered, though others in its reading can.
 	refusal error
@@ -102,7 +104,7 @@ func (t *tally) addClick(c *click.Click) bool {
 	for _, b := range t.all {
 		b.clicks[b.at(c.At)]++
 		if b.countsVisitors() {
-			ledger.AddVisitor(b.sketchAt(c.At), c.Visitor)
+			ledger.AddVisitor(b.sketchAt(c.At, visitorBytes), c.Visitor)
 		}
 	}
 	if t.counts != nil {
@@ -138,7 +140,7 @@ func (t *tally) addDetails(s *ledger.Summary) error {
 		}
 		for _, b := range t.all {
 			if visitors != nil && b.countsVisitors() {
-				if err := b.merge(s.Start+quarter*ledger.Quarter, visitors); err != nil {
+				if err := b.merge(s.Start+quarter*ledger.Quarter, visitors, 2*len(s.Sketches[quarter])); err != nil {
 					return err
 				}
 			}

@@ -54,7 +54,8 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 		Origins:           c.Config.CORSOrigins,
 		Log:               c.Logger,
 	})
-	subscriptions := live.New(live.Options{Feed: c.analytics.Feed})
+	subscriptions := live.New(live.Options{Feed: c.analytics.Feed, Ledger: c.ledger})
+	c.lookup.Notify(subscriptions)
 	graphql, err := graph.New(graph.Options{
 		BaseURL:    s.base.String(),
 		Gate:       entrance,

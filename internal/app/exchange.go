@@ -25,7 +25,8 @@ func newExchange(c *core, p *people, metrics *telemetry.Metrics) *exchange {
 		}),
 		webhooks: webhook.New(webhook.Options{
 			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: p.accounts.Suspended,
-			Recheck: p.accounts.Recheck, AllowPrivate: c.Config.AllowPrivateEgress, Now: c.Now, Logger: c.Logger,
+			Recheck: p.accounts.Recheck, Quota: p.accounts.QuotaOf, Limiter: c.limiter,
+			AllowPrivate: c.Config.AllowPrivateEgress, Now: c.Now, Logger: c.Logger,
 		}),
 	}
 	metrics.Gauge("hopline_webhook_backlog_deliveries", "Webhook deliveries that wait to be sent, or sent again.", func(ctx context.Context) (float64, error) {

@@ -20,6 +20,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/memo"
 	"hopline/internal/paging"
+	"hopline/internal/ratelimit"
 )
 
 // bundlesName shards on hashed _id.
@@ -70,6 +71,7 @@ type Store struct {
 	analytics *analytics.Analytics
 	suspended func(access.WorkspaceID) bool
 	pages     *memo.Cache[*Page]
+	loads     ratelimit.Line
 	root      string
 	now       func() time.Time
 }
@@ -82,6 +84,7 @@ func New(opts Options) *Store {
 		analytics: opts.Analytics,
 		suspended: opts.Suspended,
 		pages:     newPageCache(),
+		loads:     ratelimit.SharedLine(4, 1, "The server is at its limit of pages read at a time. Try again in a second."),
 		root:      strings.TrimRight(opts.BaseURL, "/"),
 		now:       func() time.Time { return database.Storable(opts.Now()) },
 	}
@@ -110,11 +113,11 @@ func (s *Store) Stats(ctx context.Context, caller access.Caller, b *Bundle, q an
 	if err := b.require(caller, access.ReadStats); err != nil {
 		return nil, err
 	}
-	live, err := s.live(ctx, b.Workspace, b.Links)
+	live, err := s.live(ctx, b)
 	if err != nil {
 		return nil, err
 	}
-	return s.analytics.Group(ctx, caller, idsOf(live), q)
+	return s.analytics.Group(ctx, caller, live, q)
 }
 
 // require authorises a call on a bundle that is already loaded.

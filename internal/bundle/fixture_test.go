@@ -74,3 +74,11 @@ func (f *fixture) bundle(ids ...link.ID) *Bundle {
 	require.NoError(f.t, err)
 	return b
 }
+
+func idsOf(links []*link.Link) []link.ID {
+	ids := make([]link.ID, len(links))
+	for i, l := range links {
+		ids[i] = l.ID
+	}
+	return ids
+}

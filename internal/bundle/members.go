@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hopline/internal/access"
+	"hopline/internal/analytics"
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
@@ -31,26 +32,22 @@ func (s *Store) Links(ctx context.Context, caller access.Caller, b *Bundle, requ
 	if request.After != "" && start == 0 {
 		return page, 0, fault.New(fault.BadRequest, "after is not the cursor of a link in this bundle. Start again from the first page.").On("after")
 	}
-	live, err := s.live(ctx, b.Workspace, b.Links)
+	live, err := s.live(ctx, b)
 	if err != nil {
 		return page, 0, err
 	}
 	total = len(live)
-	rest := slices.DeleteFunc(live, func(l *link.Link) bool { return slices.Contains(b.Links[:start], l.ID) })
-	ids := idsOf(rest[:min(request.First, len(rest))])
+	rest := slices.DeleteFunc(live, func(id link.ID) bool { return slices.Contains(b.Links[:start], id) })
+	rest, page.More = rest[:min(request.First, len(rest))], len(rest) > request.First
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
-	whole, err := s.links.Many(ctx, b.Workspace, ids)
-	if err != nil {
-		return page, 0, err
-	}
-	page.More = len(rest) > request.First
-	for _, id := range ids {
-		if l := whole[id]; l != nil {
+	found, err := s.links.Many(ctx, b.Workspace, rest)
+	for _, id := range rest {
+		if l := found[id]; l != nil {
 			page.Items, page.Cursors = append(page.Items, l), append(page.Cursors, id.Public())
 		}
 	}
-	return page, total, nil
+	return page, total, err
 }
 
 // AddLinks puts links at the end of a bundle. One that is already there keeps its place.
@@ -91,12 +88,12 @@ func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) 
 	if len(added) > maxWithTrash {
 		return errTooMany
 	}
-	// One read tells both kinds, so a link that is deleted or recovered meanwhile is one or the other.
-	found, err := s.links.WithTrash(ctx, slices.Concat(b.Links, added))
+	// Each link is read once, so one that is deleted or recovered meanwhile is one or the other.
+	deleted, err := s.deletions(ctx, b.Workspace, slices.Concat(b.Links, added))
 	if err != nil {
 		return err
 	}
-	live := func(id link.ID) bool { l := found[id]; return l != nil && !l.Deleted && l.Workspace == b.Workspace }
+	live := deleted.live
 	if i := slices.IndexFunc(added, func(id link.ID) bool { return !live(id) }); i >= 0 {
 		return fault.New(fault.NotFound, "Item %d of linkIds is no link of this workspace. It may have been deleted.", i+1).On("linkIds")
 	}
@@ -113,10 +110,11 @@ func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) 
 	}
 	place := 0
 	for _, id := range b.Links {
-		if found[id] == nil {
+		inTrash, exists := deleted[id]
+		if !exists {
 			continue
 		}
-		if found[id].Deleted {
+		if inTrash {
 			ids = slices.Insert(ids, min(place, len(ids)), id)
 		}
 		place++
@@ -128,28 +126,27 @@ func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) 
 	return nil
 }
 
-// live returns each of the links once, in order and without its routing plan, less those that are deleted or not the workspace's.
-func (s *Store) live(ctx context.Context, workspace access.WorkspaceID, ids []link.ID) ([]*link.Link, error) {
-	ctx, cancel := context.WithTimeout(ctx, database.Patience)
-	defer cancel()
-	found, err := s.links.WithTrash(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	links := make([]*link.Link, 0, len(found))
-	for _, id := range ids {
-		if l := found[id]; l != nil && !l.Deleted && l.Workspace == workspace {
-			links = append(links, l)
-			delete(found, id)
-		}
-	}
-	return links, nil
+// deletions says of each link whether it is in the trash. It lacks those that are erased or another workspace's.
+type deletions map[link.ID]bool
+
+func (d deletions) live(id link.ID) bool {
+	inTrash, exists := d[id]
+	return exists && !inTrash
 }
 
-func idsOf(links []*link.Link) []link.ID {
-	ids := make([]link.ID, len(links))
-	for i, l := range links {
-		ids[i] = l.ID
-	}
-	return ids
+func (s *Store) deletions(ctx context.Context, workspace access.WorkspaceID, ids []link.ID) (deletions, error) {
+	deleted := deletions{}
+	return deleted, analytics.EachLink(ctx, s.links.WithTrash, ids, func(l *link.Link) {
+		if l.Workspace == workspace {
+			deleted[l.ID] = l.Deleted
+		}
+	})
+}
+
+// live returns a bundle's links in order, less those that are deleted.
+func (s *Store) live(ctx context.Context, b *Bundle) ([]link.ID, error) {
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
+	defer cancel()
+	deleted, err := s.deletions(ctx, b.Workspace, b.Links)
+	return slices.DeleteFunc(slices.Clone(b.Links), func(id link.ID) bool { return !deleted.live(id) }), err
 }

@@ -3,12 +3,15 @@ package bundle
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
+	"hopline/internal/analytics"
 	"hopline/internal/database"
 	"hopline/internal/link"
 	"hopline/internal/memo"
@@ -20,7 +23,9 @@ const PathPrefix = "/-/b/"
 const (
 	// pageLife spares MongoDB a popular page's visits, and still shows a block within a second.
 	pageLife       = 500 * time.Millisecond
-	pageCacheBytes = 32 << 20
+	pageCacheBytes = 8 << 20
+	// maxShown is how many characters of a title or a destination a page shows.
+	maxShown = 200
 )
 
 // Page is what anyone may see of a public bundle. Its texts are users' and need escaping.
@@ -71,18 +76,37 @@ func (s *Store) loadPage(ctx context.Context, id string) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	links, err := s.live(ctx, b.Workspace, b.Links)
+	done, err := s.loads.Wait(ctx, string(b.Workspace))
 	if err != nil {
 		return nil, err
 	}
-	page, now := &Page{Name: b.Name, Description: b.Description, workspace: b.Workspace}, s.now()
-	for _, l := range links {
+	defer done()
+	entries, now := map[link.ID]Entry{}, s.now()
+	err = analytics.EachLink(ctx, s.links.Across, b.Links, func(l *link.Link) {
 		restricted := l.Protected() || l.Capped || l.SecretCode
-		if l.Status(now) == link.Active && (!restricted || slices.Contains(b.Shown, l.ID)) {
-			page.Entries = append(page.Entries, entryOf(l))
+		if l.Workspace == b.Workspace && l.Status(now) == link.Active && (!restricted || slices.Contains(b.Shown, l.ID)) {
+			entry := entryOf(l)
+			entry.Title, entry.Destination = shorten(entry.Title), shorten(entry.Destination)
+			entries[l.ID] = entry
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	page := &Page{Name: b.Name, Description: b.Description, workspace: b.Workspace}
+	for _, id := range b.Links {
+		if entry, listed := entries[id]; listed {
+			page.Entries = append(page.Entries, entry)
 		}
 	}
 	return page, nil
+}
+
+func shorten(text string) string {
+	if utf8.RuneCountInString(text) <= maxShown {
+		return text
+	}
+	return fmt.Sprintf("%.*s…", maxShown-1, text)
 }
 
 func entryOf(l *link.Link) Entry {

@@ -1,6 +1,8 @@
 package bundle
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -63,4 +65,19 @@ func TestOnlyAPublicBundleOfAWorkspaceInGoodStandingHasAPage(t *testing.T) {
 	f.suspended = func(workspace access.WorkspaceID) bool { return workspace == owner.Workspace }
 	_, err = f.Page(t.Context(), suspended.ID)
 	assert.ErrorIs(t, err, errNotFound)
+}
+
+func TestThePageShortensLongTextsAndKeepsTheOrderOfManyLinks(t *testing.T) {
+	f := newFixture(t)
+	inputs := make([]link.Input, 120)
+	for i := range inputs {
+		inputs[i] = link.Input{Alias: new("link-" + strconv.Itoa(i)), Title: strings.Repeat("é", 500)}
+	}
+	page, err := f.Page(t.Context(), f.bundle(f.createLinks(owner, inputs...)...).ID)
+	require.NoError(t, err)
+	require.Len(t, page.Entries, len(inputs))
+	for i, entry := range page.Entries {
+		assert.Equal(t, "https://hop.example/"+*inputs[i].Alias, entry.ShortURL)
+		assert.Equal(t, strings.Repeat("é", 199)+"…", entry.Title)
+	}
 }

@@ -47,6 +47,11 @@ var scenarios = []scenario{
 	{name: "retitles", title: "Bulk retitles of links of 320 KB, without pause", script: overloaded(retitleFlood)},
 	{name: "renames", title: "New aliases, without pause", script: overloaded(renameFlood)},
 	{name: "large-links", title: "600 links of 320 KB retagged, exported and erased", script: overloaded(largeLinks)},
+	{name: "passwords", title: "1,000 right link passwords a second, beside sign-ins and bulk creates", script: overloaded(passwordFlood)},
+	{name: "quiet-subscriptions", title: "10,000 quiet subscriptions on ten keys of one user", script: overloaded(quietSubscriptions)},
+	{name: "replayed-subscriptions", title: "1,000 subscriptions from old cursors, never read", script: overloaded(replayedSubscriptions)},
+	{name: "counted-limits", title: "Webhooks, domains and workspaces, 100 at once", script: overloaded(countedLimits, "HOPLINE_EMBEDDED_WORKER=false")},
+	{name: "large-bundle", title: "The public page of 1,000 large links, 500 at once", script: overloaded(largeBundle)},
 
 	{name: "primary-lost", title: "Primary of three killed", topology: replicated, script: primaryLost},
 	{name: "sentinel-failover", title: "Sentinel's master killed", topology: watched, script: sentinelFailover},

@@ -45,6 +45,7 @@ type Options struct {
 type Gate struct {
 	opts     Options
 	requests ratelimit.Policy
+	watches  watches
 }
 
 // New returns a gate. It does no I/O.

@@ -2,20 +2,16 @@ package gate
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/rs/cors"
 
 	"hopline/internal/access"
-	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/ratelimit"
 )
-
-// recheckEvery is how often a stream's credential is checked. The answer is mostly cached.
-const recheckEvery = time.Second
 
 var errAccessChanged = fault.New(fault.Forbidden, "Your role or workspace has changed since you connected. Connect again.")
 
@@ -35,16 +31,24 @@ func (g *Gate) Admit(r *http.Request) (context.Context, *Refusal) {
 // expires, is revoked, gives other rights or cannot be checked. [context.Cause] then says which.
 func (g *Gate) Watch(r *http.Request) (context.Context, context.CancelCauseFunc) {
 	ctx, end := context.WithCancelCause(r.Context())
-	before := access.From(ctx)
-	go func() {
-		for database.Pause(ctx, recheckEvery) == nil {
-			if caller, err := g.authenticate(r, before.Address); err != nil {
-				end(err)
-			} else if !sameRights(before, caller) {
-				end(errAccessChanged)
-			}
-		}
-	}()
+	caller := access.From(ctx)
+	if caller.ID == "" {
+		return ctx, end
+	}
+	key := watchKey{
+		authorization: r.Header.Get("Authorization"), apiKey: r.Header.Get("X-API-Key"), workspace: r.Header.Get("Hopline-Workspace"),
+		rights: fmt.Sprint(caller.ID, " ", caller.Workspace, caller.Scopes),
+	}
+	w, err := g.joinWatch(r, key, caller)
+	if err != nil {
+		end(err)
+		return ctx, end
+	}
+	stop := context.AfterFunc(w.ctx, func() { end(context.Cause(w.ctx)) })
+	context.AfterFunc(ctx, func() {
+		stop()
+		g.watches.leave(w)
+	})
 	return ctx, end
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"strconv"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -64,6 +65,41 @@ func TestAStreamEndsWhenItsRightsChange(t *testing.T) {
 		assert.Equal(t, fault.Forbidden, refused.Cause.Code)
 		<-ctx.Done()
 		assert.Equal(t, fault.Forbidden, fault.CodeOf(context.Cause(ctx)))
+	})
+}
+
+func TestStreamsShareTheCheckOfTheirCredentialAndAUserHasFewCredentials(t *testing.T) {
+	s := newSite(t)
+	var checks atomic.Int64
+	var revoked atomic.Bool
+	callerOf := func(key string) access.Caller { return access.Caller{ID: key, KeyMaker: "maker"} }
+	s.opts.Authenticate = func(_ context.Context, key string, _ access.WorkspaceID, _ netip.Addr) (access.Caller, error) {
+		if checks.Add(1); key == "0" && revoked.Load() {
+			return access.Caller{}, fault.New(fault.Unauthenticated, "Revoked.")
+		}
+		return callerOf(key), nil
+	}
+	synctest.Test(t, func(t *testing.T) {
+		g := gate.New(s.opts)
+		watch := func(key int) context.Context {
+			r := handshake().WithContext(access.With(t.Context(), callerOf(strconv.Itoa(key))))
+			r.Header.Set("X-API-Key", strconv.Itoa(key))
+			ctx, _ := g.Watch(r)
+			return ctx
+		}
+		var streams []context.Context
+		for i := range 1000 {
+			streams = append(streams, watch(i%50))
+		}
+		assert.Equal(t, fault.RateLimited, fault.CodeOf(context.Cause(watch(50))))
+		revoked.Store(true)
+		time.Sleep(time.Second) // The clock is a fake one.
+		synctest.Wait()
+		assert.EqualValues(t, 50, checks.Load())
+		for i, stream := range streams {
+			assert.Equal(t, i%50 == 0, stream.Err() != nil)
+		}
+		assert.NoError(t, watch(50).Err(), "the revoked key has made room")
 	})
 }
 

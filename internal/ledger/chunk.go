@@ -84,13 +84,13 @@ func (l *Ledger) ScanChunks(ctx context.Context, selections []Selection, visit f
 }
 
 // ReadFrom fills clicks with the next few of a stream, in order, and returns the position to go on from.
-// The first of them may lie before the position asked for.
-func (l *Ledger) ReadFrom(ctx context.Context, head *Head, position int64, clicks *click.List) (next int64, err error) {
+// The first of them may lie before the position asked for. It reads less for a caller who wants only a few.
+func (l *Ledger) ReadFrom(ctx context.Context, head *Head, position int64, wanted int, clicks *click.List) (next int64, err error) {
 	clicks.Reset()
 	if position >= head.Chunked {
 		return head.Length, unpackAll(clicks, head.Tail)
 	}
-	const atOnce = 8
+	atOnce := int64(min(1+wanted/l.Sizes.Tail, 8))
 	chunks, err := database.FindAll[Chunk](ctx, l.chunks, head.Stream.chunksAfter(position),
 		options.Find().SetSort(database.Keys("_id")).SetLimit(atOnce))
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -63,7 +64,7 @@ func (r rebuilder) rebuild(ctx context.Context, head *Head) error {
 	var clicks click.List
 	for position := int64(0); position < head.Length; {
 		var err error
-		if position, err = r.ReadFrom(ctx, head, position, &clicks); err != nil {
+		if position, err = r.ReadFrom(ctx, head, position, math.MaxInt32, &clicks); err != nil {
 			return err
 		}
 		for _, c := range clicks.All {
@@ -134,7 +135,7 @@ func (r rebuilder) repairTotals(ctx context.Context, read *Head, counted Totals)
 	_, ofLink := head.Stream.Link()
 	var clicks click.List
 	for position := read.Length; position < head.Length; {
-		if position, err = r.ReadFrom(ctx, head, position, &clicks); err != nil {
+		if position, err = r.ReadFrom(ctx, head, position, math.MaxInt32, &clicks); err != nil {
 			return err
 		}
 		for _, c := range clicks.All {

@@ -28,6 +28,15 @@ type Stream string
 // OfLink returns a link's stream.
 func OfLink(id link.ID) Stream { return Stream(id) }
 
+// OfLinks returns each link's stream.
+func OfLinks(ids []link.ID) []Stream {
+	streams := make([]Stream, len(ids))
+	for i, id := range ids {
+		streams[i] = OfLink(id)
+	}
+	return streams
+}
+
 // OfWorkspace returns a workspace's stream, whose clicks name their links.
 func OfWorkspace(id access.WorkspaceID) Stream { return Stream(id) }
 

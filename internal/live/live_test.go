@@ -2,6 +2,8 @@ package live_test
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -14,20 +16,46 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/analytics"
 	"hopline/internal/fault"
+	"hopline/internal/ledger"
+	"hopline/internal/link"
 	"hopline/internal/live"
 )
 
 // These tests are about timing, so they have a feed in memory and a fake clock. The API's tests use the real feed.
 type feed struct {
-	mu      sync.Mutex
-	clicks  map[access.WorkspaceID]int
-	failure error
-	reads   int
+	mu            sync.Mutex
+	clicks        map[access.WorkspaceID]int
+	failure       error
+	reads, served int
+	// Each run is a round. rounds has the last one that changed each workspace.
+	round  int64
+	rounds map[ledger.Stream]int64
 }
 
 func newHub() (*live.Hub, *feed) {
-	f := &feed{clicks: map[access.WorkspaceID]int{}}
-	return live.New(live.Options{Feed: f.page}), f
+	f := &feed{clicks: map[access.WorkspaceID]int{}, rounds: map[ledger.Stream]int64{}}
+	return live.New(live.Options{Feed: f.page, Ledger: f}), f
+}
+
+// inBubble lets the hub's timers run out after the test, as its fake clock would stop at once.
+func inBubble(t *testing.T, test func(*testing.T)) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		t.Cleanup(func() { time.Sleep(time.Second) })
+		test(t)
+	})
+}
+
+func (f *feed) FinishedRound(context.Context) (int64, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.round, nil
+}
+
+func (f *feed) ChangedAfter(_ context.Context, round int64, streams []ledger.Stream) ([]ledger.Stream, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.DeleteFunc(streams, func(s ledger.Stream) bool { return f.rounds[s] <= round }), nil
 }
 
 func (f *feed) page(_ context.Context, caller access.Caller, q analytics.FeedQuery) (*analytics.FeedPage, error) {
@@ -39,18 +67,30 @@ func (f *feed) page(_ context.Context, caller access.Caller, q analytics.FeedQue
 	}
 	from, _ := strconv.Atoi(q.After)
 	length := f.clicks[caller.Workspace]
+	if q.Link != nil {
+		length = 0
+	}
 	to := min(from+q.First, length)
 	page := &analytics.FeedPage{EndCursor: strconv.Itoa(to), LatestCursor: strconv.Itoa(length), HasNext: to < length}
 	for i := from; i < to; i++ {
-		page.Entries = append(page.Entries, analytics.Entry{Cursor: strconv.Itoa(i + 1)})
+		page.Entries = append(page.Entries, analytics.Entry{Cursor: strconv.Itoa(i + 1), Tags: []analytics.TagKey{analytics.KeyOfTag("#" + strconv.Itoa(i+1))}})
 	}
+	f.served += len(page.Entries)
 	return page, f.failure
 }
 
 // run makes a change, lets a second pass, and returns how many reads there were in it.
 func (f *feed) run(change func()) int {
+	synctest.Wait()
 	f.mu.Lock()
+	before := maps.Clone(f.clicks)
 	change()
+	f.round++
+	for workspace, clicks := range f.clicks {
+		if clicks != before[workspace] {
+			f.rounds[ledger.OfWorkspace(workspace)] = f.round
+		}
+	}
 	f.reads = 0
 	f.mu.Unlock()
 	time.Sleep(time.Second)
@@ -61,7 +101,7 @@ func (f *feed) run(change func()) int {
 }
 
 func callerIn(workspace access.WorkspaceID) access.Caller {
-	return access.Caller{ID: "key:" + string(workspace), Workspace: workspace, Scopes: []access.Scope{access.ReadStats}}
+	return access.Caller{ID: "key:" + string(workspace), Workspace: workspace, Scopes: []access.Scope{access.ReadStats}, Quota: access.Quota{Account: string(workspace)}}
 }
 
 type reader struct {
@@ -72,7 +112,12 @@ type reader struct {
 // follow reads until room clicks wait in the reader.
 func follow(ctx context.Context, t *testing.T, hub *live.Hub, workspace access.WorkspaceID, after string, room int) reader {
 	t.Helper()
-	clicks, err := hub.Subscribe(ctx, callerIn(workspace), live.Query{After: after})
+	return subscribe(ctx, t, hub, workspace, live.Query{After: after}, room)
+}
+
+func subscribe(ctx context.Context, t *testing.T, hub *live.Hub, workspace access.WorkspaceID, q live.Query, room int) reader {
+	t.Helper()
+	clicks, err := hub.Subscribe(ctx, callerIn(workspace), q)
 	require.NoError(t, err)
 	r := reader{make(chan string, room), make(chan error, 1)}
 	go func() {
@@ -99,8 +144,7 @@ func (r reader) gets(t *testing.T, from, to int) {
 }
 
 func TestSubscribersShareOnePollAndGetEachClickOnce(t *testing.T) {
-	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		hub, f := newHub()
 		f.clicks["a"] = 10
 		ctx, leave := context.WithCancel(t.Context())
@@ -110,7 +154,7 @@ func TestSubscribersShareOnePollAndGetEachClickOnce(t *testing.T) {
 		}
 		resumed := follow(ctx, t, hub, "a", "4", 3000)
 		f.run(func() {})
-		assert.Equal(t, 4, f.run(func() {}), "one poll, four times a second")
+		assert.Zero(t, f.run(func() {}), "nothing is read while nothing is counted")
 
 		other := follow(ctx, t, hub, "b", "", 1)
 		assert.LessOrEqual(t, f.run(func() { f.clicks["a"] = 2510 }), 10)
@@ -127,8 +171,7 @@ func TestSubscribersShareOnePollAndGetEachClickOnce(t *testing.T) {
 }
 
 func TestNothingIsReadAheadForAStalledReader(t *testing.T) {
-	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		hub, f := newHub()
 		stalled := follow(t.Context(), t, hub, "a", "", 0)
 		assert.Equal(t, 1, f.run(func() { f.clicks["a"] = 5000 }))
@@ -141,9 +184,46 @@ func TestNothingIsReadAheadForAStalledReader(t *testing.T) {
 	})
 }
 
+func TestQuietLinksAndTagsCostNoReadsInABusyWorkspace(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
+		hub, f := newHub()
+		var ofLinks []reader
+		for i := range 400 {
+			ofLinks = append(ofLinks, subscribe(t.Context(), t, hub, "a", live.Query{Link: new(link.Key("", strconv.Itoa(i)))}, 1))
+			subscribe(t.Context(), t, hub, "a", live.Query{Tag: "quiet " + strconv.Itoa(i)}, 1)
+		}
+		ofTag := subscribe(t.Context(), t, hub, "a", live.Query{Tag: " #7 "}, 2)
+		assert.Equal(t, 2, f.run(func() { f.clicks["a"] = 100 }), "the page, and the place after it")
+		ofTag.gets(t, 7, 7)
+
+		gone := fault.New(fault.BadRequest, "No such link.")
+		assert.Zero(t, f.run(func() { f.failure = gone }))
+		hub.LinksChanged([]link.ID{link.Key("", "0")})
+		require.ErrorIs(t, <-ofLinks[0].ended, gone)
+		synctest.Wait()
+		assert.Empty(t, ofLinks[1].ended)
+		hub.ChangesMissed()
+		assert.ErrorIs(t, <-ofLinks[1].ended, gone)
+	})
+}
+
+func TestStalledReplaysHoldFewClicks(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
+		hub, f := newHub()
+		f.clicks["a"], f.clicks["b"] = 5000, 3000
+		for i := range 1000 {
+			follow(t.Context(), t, hub, "a", strconv.Itoa(i), 0)
+			synctest.Wait()
+		}
+		assert.Equal(t, 10*1000+990*20, f.served)
+
+		other := follow(t.Context(), t, hub, "b", "0", 3000)
+		other.gets(t, 1, 3000)
+	})
+}
+
 func TestAnOutageIsWaitedOutAndARefusalEndsTheSubscription(t *testing.T) {
-	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		hub, f := newHub()
 		r := follow(t.Context(), t, hub, "a", "", 10)
 		f.run(func() { f.clicks["a"], f.failure = 2, context.DeadlineExceeded })
@@ -152,14 +232,13 @@ func TestAnOutageIsWaitedOutAndARefusalEndsTheSubscription(t *testing.T) {
 		r.gets(t, 1, 2)
 
 		gone := fault.New(fault.BadRequest, "No such link.")
-		f.run(func() { f.failure = gone })
+		f.run(func() { f.clicks["a"], f.failure = 3, gone })
 		assert.ErrorIs(t, <-r.ended, gone)
 	})
 }
 
-func TestACallerIsAuthorisedAndLimitedByThemselves(t *testing.T) {
-	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+func TestACallerIsAuthorisedAndLimitedByAccount(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		hub, _ := newHub()
 		try := func(caller access.Caller) fault.Code {
 			_, err := hub.Subscribe(t.Context(), caller, live.Query{})
@@ -169,11 +248,21 @@ func TestACallerIsAuthorisedAndLimitedByThemselves(t *testing.T) {
 		follow(ctx, t, hub, "a", "", 1)
 		assert.Equal(t, fault.Forbidden, try(access.Caller{ID: "key:blind", Workspace: "a"}))
 
-		for range live.MaxPerCaller - 1 {
+		planned := callerIn("a")
+		planned.Quota.Subscriptions = 200
+		for i := range 199 {
+			planned.ID = "key:" + strconv.Itoa(i)
+			require.Empty(t, try(planned))
+		}
+		assert.Equal(t, fault.RateLimited, try(planned), "more keys buy nothing")
+		for range live.MaxOpen/2 - 200 {
 			require.Empty(t, try(callerIn("a")))
 		}
-		assert.Equal(t, fault.RateLimited, try(callerIn("a")))
-		assert.Empty(t, try(callerIn("b")))
+		assert.Equal(t, fault.RateLimited, try(callerIn("a")), "an unlimited account gets half of the server")
+		for range live.MaxOpen / 2 {
+			require.Empty(t, try(callerIn("b")))
+		}
+		assert.Equal(t, fault.Unavailable, try(callerIn("c")))
 		leave()
 		synctest.Wait()
 		assert.Empty(t, try(callerIn("a")))
@@ -181,8 +270,7 @@ func TestACallerIsAuthorisedAndLimitedByThemselves(t *testing.T) {
 }
 
 func TestClosingEndsEverythingThoughAConnectionLingers(t *testing.T) {
-	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		hub, _ := newHub()
 		r := follow(t.Context(), t, hub, "a", "", 1)
 		connection, leave, err := hub.Connect(t.Context(), callerIn("a"))

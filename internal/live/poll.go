@@ -7,105 +7,136 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/analytics"
 	"hopline/internal/database"
+	"hopline/internal/ledger"
 	"hopline/internal/link"
 )
 
 const (
-	interval = 250 * time.Millisecond
 	// keptFor lets those who were still writing the page before have this one without a read.
 	keptFor = 500 * time.Millisecond
+	// Once the pages in memory have maxHeld clicks, or one holder's maxHeldEach, further pages are small.
+	maxHeld     = 30_000
+	maxHeldEach = 10_000
+	smallPage   = 20
 )
 
-// A place is a point in one feed.
+// A place is a point in the feed of a link, or with no link in that of the workspace.
 type place struct {
-	workspace   access.WorkspaceID
-	link        link.ID
-	tag, cursor string
+	workspace access.WorkspaceID
+	link      link.ID
+	cursor    string
 }
 
-// A poll waits for the page that follows a place, for everyone who is there.
+// A poll waits for the page that follows a place, and holds it, for everyone who is there.
 type poll struct {
-	waiting int // The hub's lock guards it.
-	stop    context.CancelFunc
+	at place
+	// caller came first. The poll reads with their rights, and in their share.
+	caller access.Caller
+	stop   context.CancelFunc
+	// users counts the subscribers, and held the clicks of the page. The hub's lock guards both.
+	users, held int
 
 	done chan struct{}
 	page *analytics.FeedPage
 	err  error
 }
 
-// await returns the first page that goes past the place. For a subscriber that is behind, it reads at once.
-func (h *Hub) await(ctx context.Context, caller access.Caller, at place, behind bool) (*analytics.FeedPage, error) {
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	p := h.join(caller, at, behind)
-	select {
-	case <-p.done:
-		return p.page, p.err
-	case <-ctx.Done():
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if p.waiting--; p.waiting == 0 {
-			h.forget(at, p)
-		}
-		return nil, context.Cause(ctx)
-	}
-}
-
-func (h *Hub) join(caller access.Caller, at place, behind bool) *poll {
+// join returns the poll of a place, which the subscriber must leave.
+func (h *Hub) join(caller access.Caller, at place) *poll {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	p := h.polls[at]
 	if p == nil {
 		// It outlives whoever came first.
 		ctx, stop := context.WithCancel(context.Background())
-		p = &poll{stop: stop, done: make(chan struct{})}
+		p = &poll{at: at, caller: caller, stop: stop, done: make(chan struct{})}
 		h.polls[at] = p
-		go func() {
-			p.page, p.err = h.watch(ctx, caller, at, behind)
-			close(p.done)
-			if p.err == nil {
-				_ = database.Pause(ctx, keptFor)
-			}
-			h.mu.Lock()
-			defer h.mu.Unlock()
-			h.forget(at, p)
-		}()
+		go h.run(ctx, p)
 	}
-	p.waiting++
+	p.users++
 	return p
 }
 
-// forget needs the hub's lock.
-func (h *Hub) forget(at place, p *poll) {
-	p.stop()
-	if h.polls[at] == p {
-		delete(h.polls, at)
+func (h *Hub) leave(p *poll) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if p.users--; p.users == 0 {
+		p.stop()
+		delete(h.polls, p.at)
+		h.hold(p, -p.held)
 	}
 }
 
-func (h *Hub) watch(ctx context.Context, caller access.Caller, at place, atOnce bool) (*analytics.FeedPage, error) {
-	query := analytics.FeedQuery{Tag: at.tag, After: at.cursor, First: analytics.MaxFeedPage}
-	if at.link != "" {
-		query.Link = &at.link
+// hold needs the hub's lock.
+func (h *Hub) hold(p *poll, clicks int) {
+	p.held += clicks
+	h.held += clicks
+	addTo(h.heldBy, p.caller.Holder(), clicks)
+}
+
+// hasRoom reports whether the pages in memory take less than that part of the limits. It needs the hub's lock.
+func (h *Hub) hasRoom(holder string, part float64) bool {
+	return float64(h.held) < part*maxHeld && float64(h.heldBy[holder]) < part*maxHeldEach
+}
+
+func (h *Hub) run(ctx context.Context, p *poll) {
+	defer close(p.done)
+	p.page, p.err = h.await(ctx, p)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if p.err != nil || p.users == 0 {
+		return
 	}
-	for ; ; atOnce = false {
-		if !atOnce {
-			// All polls read at the same instants, so that subscribers at different places meet at the end.
-			_ = database.Pause(ctx, time.Until(time.Now().Truncate(interval).Add(interval)))
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		page, err := h.read(ctx, caller, query)
-		if err == nil && page.EndCursor != at.cursor || err != nil && !database.Unreachable(err) {
+	h.hold(p, len(p.page.Entries))
+	if h.hasRoom(p.caller.Holder(), 0.5) {
+		p.users++
+		time.AfterFunc(keptFor, func() { h.leave(p) })
+	}
+}
+
+// await returns the first page that goes past the poll's place. It reads once, and then only when woken.
+func (h *Hub) await(ctx context.Context, p *poll) (*analytics.FeedPage, error) {
+	query, stream := analytics.FeedQuery{After: p.at.cursor}, ledger.OfWorkspace(p.at.workspace)
+	if p.at.link != "" {
+		query.Link, stream = &p.at.link, ledger.OfLink(p.at.link)
+	}
+	woken, stop := h.listen(stream)
+	defer stop()
+	for {
+		page, err := h.read(ctx, p.caller, query)
+		var retry <-chan time.Time
+		switch {
+		case database.Unreachable(err):
+			retry = time.After(interval)
+		case err != nil || page.EndCursor != p.at.cursor:
 			return page, err
+		}
+		select {
+		case <-woken:
+		case <-retry:
+		case <-ctx.Done():
+			return nil, ctx.Err()
 		}
 	}
 }
 
 func (h *Hub) read(ctx context.Context, caller access.Caller, query analytics.FeedQuery) (*analytics.FeedPage, error) {
+	done, err := h.reads.Wait(ctx, caller.Holder())
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	query.First = h.pageSize(caller.Holder())
 	ctx, cancel := context.WithTimeout(ctx, database.Patience)
 	defer cancel()
 	return h.opts.Feed(ctx, caller, query)
+}
+
+func (h *Hub) pageSize(holder string) int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.hasRoom(holder, 1) {
+		return analytics.MaxFeedPage
+	}
+	return smallPage
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 
 	"hopline/internal/access"
 	"hopline/internal/analytics"
+	"hopline/internal/database"
 	"hopline/internal/link"
 )
 
@@ -20,39 +22,80 @@ type Query struct {
 
 // Subscribe returns the clicks that are counted after the query's cursor, or after this call.
 // They end with an error: the context's cause, [ErrClosed], or what the feed refused, such as a
-// deleted link. The subscription counts against the caller's limit until the context ends.
+// deleted link. The subscription counts against the account's limit until the context ends.
 func (h *Hub) Subscribe(ctx context.Context, caller access.Caller, q Query) (iter.Seq2[analytics.Entry, error], error) {
-	// Polls are shared, so this is the read that authorises the caller.
-	start, err := h.read(ctx, caller, analytics.FeedQuery{Link: q.Link, Tag: q.Tag, After: q.After})
+	if err := caller.Require(access.ReadStats); err != nil {
+		return nil, err
+	}
+	ctx, leave, err := h.take(ctx, h.subscriptions, caller)
 	if err != nil {
 		return nil, err
 	}
-	ctx, leave, err := h.take(ctx, holder{caller.ID, "subscriptions"})
+	at, err := h.start(ctx, caller, q)
 	if err != nil {
+		leave()
 		return nil, err
 	}
 	context.AfterFunc(ctx, leave)
 
-	at := place{workspace: caller.Workspace, tag: q.Tag, cursor: cmp.Or(q.After, start.LatestCursor)}
+	// All of a workspace's tags follow its one feed, so another tag costs no read.
+	tag := analytics.KeyOfTag(q.Tag)
+	wanted := func(entry *analytics.Entry) bool { return q.Tag == "" || slices.Contains(entry.Tags, tag) }
+	return func(yield func(analytics.Entry, error) bool) {
+		for more := true; more; {
+			at.cursor, more = h.relay(ctx, caller, at, wanted, yield)
+		}
+	}, nil
+}
+
+// start returns where a subscription begins. Polls are shared, so this is the read that checks the query.
+func (h *Hub) start(ctx context.Context, caller access.Caller, q Query) (place, error) {
+	ctx, cancel := context.WithTimeout(ctx, database.Patience)
+	defer cancel()
+	done, err := h.starts.Wait(ctx, caller.Holder())
+	if err != nil {
+		return place{}, err
+	}
+	defer done()
+	page, err := h.opts.Feed(ctx, caller, analytics.FeedQuery{Link: q.Link, Tag: q.Tag, After: q.After})
+	if err != nil {
+		return place{}, err
+	}
+	at := place{workspace: caller.Workspace, cursor: cmp.Or(q.After, page.LatestCursor)}
 	if q.Link != nil {
 		at.link = *q.Link
 	}
-	return func(yield func(analytics.Entry, error) bool) {
-		for behind := q.After != ""; ; {
-			page, err := h.await(ctx, caller, at, behind)
-			if err != nil {
-				yield(analytics.Entry{}, err)
-				return
-			}
-			for _, entry := range page.Entries {
-				if ctx.Err() != nil {
-					break // The next wait gives the cause.
-				}
-				if !yield(entry, nil) {
-					return
-				}
-			}
-			at.cursor, behind = page.EndCursor, page.HasNext
+	return at, nil
+}
+
+// relay yields the wanted clicks of the page that follows a place, and returns the cursor after it.
+func (h *Hub) relay(ctx context.Context, caller access.Caller, at place, wanted func(*analytics.Entry) bool,
+	yield func(analytics.Entry, error) bool,
+) (cursor string, more bool) {
+	p := h.join(caller, at)
+	defer h.leave(p)
+	select {
+	case <-p.done:
+	case <-ctx.Done():
+	}
+	fail := func(err error) (string, bool) {
+		yield(analytics.Entry{}, err)
+		return "", false
+	}
+	if ctx.Err() != nil {
+		return fail(context.Cause(ctx))
+	}
+	if p.err != nil {
+		return fail(p.err)
+	}
+	for i := range p.page.Entries {
+		switch entry := &p.page.Entries[i]; {
+		case !wanted(entry):
+		case ctx.Err() != nil:
+			return fail(context.Cause(ctx))
+		case !yield(*entry, nil):
+			return "", false
 		}
-	}, nil
+	}
+	return p.page.EndCursor, true
 }

@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,8 @@ const maxBatch = 500
 // It has no goroutine while idle.
 type batcher[T any] struct {
 	work func([]T)
+	// size is the most items in a batch. Zero means [maxBatch].
+	size int
 	// rest is a pause after each round, for work that nobody waits for.
 	rest time.Duration
 
@@ -37,7 +40,7 @@ func (b *batcher[T]) add(items ...T) {
 
 func (b *batcher[T]) drain() {
 	for items := b.take(); len(items) > 0; items = b.take() {
-		for batch := range slices.Chunk(items, maxBatch) {
+		for batch := range slices.Chunk(items, cmp.Or(b.size, maxBatch)) {
 			b.work(batch)
 		}
 		time.Sleep(b.rest)

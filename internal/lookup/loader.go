@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hopline/internal/link"
+	"hopline/internal/memo"
 )
 
 const (
@@ -14,6 +15,11 @@ const (
 	redisPatience = 40 * time.Millisecond
 	// fillRest gathers fills into larger calls.
 	fillRest = 20 * time.Millisecond
+	// A link of more than largeBytes is not stored in Redis. Once it is known to be large, it is read in
+	// small batches of its own, so that visits to such links keep no others waiting.
+	largeBytes = 16 << 10
+	largeBatch = 16
+	maxLarge   = 50_000
 )
 
 var errLate = fmt.Errorf("look up a link: MongoDB did not answer in time: %w", context.DeadlineExceeded)
@@ -25,13 +31,16 @@ type loader struct {
 	shared *shared
 	memory *memory
 	nearby *nearby
+	// large holds the names of the links that were found to be large.
+	large *memo.Cache[struct{}]
 
-	fromRedis, fromNearby, fromMongo batcher[*flight]
-	toRedis                          batcher[fill]
+	fromRedis, fromNearby, fromMongo, ofLarge batcher[*flight]
+	toRedis                                   batcher[fill]
 }
 
 func newLoader(source Source, shared *shared, memory *memory, nearby *nearby) *loader {
-	l := &loader{source: source, shared: shared, memory: memory, nearby: nearby}
+	l := &loader{source: source, shared: shared, memory: memory, nearby: nearby, large: memo.New(memo.Options[struct{}]{Size: maxLarge})}
+	l.ofLarge.work, l.ofLarge.size = l.readMongo, largeBatch
 	l.fromRedis.work = l.readRedis
 	l.fromNearby.work = l.readNearby
 	l.fromMongo.work = l.readMongo
@@ -39,10 +48,28 @@ func newLoader(source Source, shared *shared, memory *memory, nearby *nearby) *l
 	return l
 }
 
-func (l *loader) load(f *flight) { l.fromRedis.add(f) }
+func (l *loader) load(f *flight) { l.queueFor(f, &l.fromRedis).add(f) }
 
 // reload goes past Redis, whose copy may be as old as the one in memory.
-func (l *loader) reload(f *flight) { l.fromMongo.add(f) }
+func (l *loader) reload(f *flight) { l.queueFor(f, &l.fromMongo).add(f) }
+
+func (l *loader) queueFor(f *flight, usual *batcher[*flight]) *batcher[*flight] {
+	if _, large := l.large.Get(f.name); large {
+		return &l.ofLarge
+	}
+	return usual
+}
+
+// found gives a flight its link, and reports whether that is small.
+func (l *loader) found(f *flight, target link.Target) (small bool) {
+	f.entry = NewEntry(target, f.asked)
+	if weigh(f.name, f.entry) <= largeBytes {
+		l.large.Delete(f.name)
+		return true
+	}
+	l.large.Set(f.name, struct{}{})
+	return false
+}
 
 func (l *loader) readRedis(flights []*flight) { l.readDatabase(l.tryRedis(flights)) }
 
@@ -87,8 +114,7 @@ func (l *loader) readMongo(flights []*flight) {
 		case !ok:
 			f.err = ErrNotFound
 		default:
-			f.entry = NewEntry(target, f.asked)
-			if f.permit.granted() {
+			if l.found(f, target) && f.permit.granted() {
 				fills = append(fills, fill{key: f.key, target: &f.entry.Target, permit: f.permit})
 			}
 		}

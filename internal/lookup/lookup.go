@@ -133,6 +133,16 @@ func (c *Cache) Evict(_ context.Context, keys []link.ID) {
 	c.memory.evict(keys)
 }
 
+// Watcher is told what the cache learns of changes to links, on any server. Its methods must not wait.
+type Watcher interface {
+	LinksChanged(keys []link.ID)
+	// ChangesMissed means that any link may have changed.
+	ChangesMissed()
+}
+
+// Notify sets the cache's one watcher. Call it before the cache is used.
+func (c *Cache) Notify(watcher Watcher) { c.memory.watcher = watcher }
+
 // Run follows the changes to links until ctx ends. Redis is not used before it starts.
 func (c *Cache) Run(ctx context.Context) {
 	ticker := time.NewTicker(pollEvery)

@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -219,4 +220,28 @@ func TestAnOldEntryIsServedWhileItIsRenewed(t *testing.T) {
 	s.clock.Advance(renewEvery)
 	assert.Equal(t, oldURL, s.url("docs"))
 	testenv.Eventually(t, "the entry is gone", func() bool { return s.get("docs") == nil })
+}
+
+func TestALargeLinkIsServedAndEditedButNeverStoredInRedis(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.create("small")
+	long := oldURL + strings.Repeat("x", 8100)
+	_, err := w.store.Create(t.Context(), owner, link.Input{Alias: new("large"), URL: long, FallbackURL: &long}, "")
+	require.NoError(t, err)
+	s := w.server()
+	assert.Equal(t, long, s.get("large").URL)
+	assert.Equal(t, oldURL, s.get("small").URL)
+	stored := func(code string) bool {
+		return s.redis.Exists(t.Context(), s.shared.trusted.Load().generation.name(link.Key("", code))).Val() == 1
+	}
+	testenv.Eventually(t, "the later link is in Redis", func() bool {
+		s.memory.evictAll()
+		return s.get("small").URL == oldURL && stored("small")
+	})
+	assert.False(t, stored("large"))
+
+	w.edit("large")
+	s.settle()
+	assert.Equal(t, newURL, s.get("large").URL)
 }

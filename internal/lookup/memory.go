@@ -23,6 +23,8 @@ const (
 // load. So what was read before a change is never stored after it.
 type memory struct {
 	links *memo.Cache[*Entry] // Read without the lock.
+	// watcher may be nil.
+	watcher Watcher
 
 	mu      sync.Mutex
 	flights map[string]*flight
@@ -142,6 +144,9 @@ func (m *memory) keep(f *flight) {
 }
 
 func (m *memory) evict(keys []link.ID) {
+	if m.watcher != nil {
+		m.watcher.LinksChanged(keys)
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, key := range keys {
@@ -153,6 +158,9 @@ func (m *memory) evict(keys []link.ID) {
 }
 
 func (m *memory) evictAll() {
+	if m.watcher != nil {
+		m.watcher.ChangesMissed()
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.links.Clear()

@@ -115,7 +115,7 @@ func (l *loader) readNearby(flights []*flight) {
 	var found, rest []*flight
 	for _, f := range flights {
 		if target, ok := targets[f.key]; ok {
-			f.entry = NewEntry(target, f.asked)
+			l.found(f, target)
 			found = append(found, f)
 		} else {
 			rest = append(rest, f)

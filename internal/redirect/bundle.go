@@ -6,10 +6,16 @@ import (
 	"strings"
 	"time"
 
+	"hopline/internal/access"
 	"hopline/internal/fault"
+	"hopline/internal/ratelimit"
 )
 
-const bundlePatience = 2 * time.Second
+const (
+	bundlePatience = 2 * time.Second
+	// A page with more entries than this is sent in turns, since a slow visitor keeps it in memory.
+	smallBundle = 50
+)
 
 // serveBundle answers with a bundle's public page. Asking for one that is not there counts as a guess.
 func (h *Handler) serveBundle(v visit, id string) {
@@ -24,12 +30,24 @@ func (h *Handler) serveBundle(v visit, id string) {
 	}
 	ctx, cancel := context.WithTimeout(v.r.Context(), bundlePatience)
 	defer cancel()
+	ctx, _ = ratelimit.WithReport(ctx) // This bounds the wait for a turn.
 	public, err := h.opts.Bundle(ctx, strings.TrimSuffix(id, "/"))
 	if err != nil && fault.CodeOf(err) == fault.NotFound {
 		h.notFound(v)
 		return
 	}
 	payer.refund()
+	if err == nil && len(public.Entries) > smallBundle {
+		var done func()
+		if done, err = h.bundles.Wait(ctx, access.Subscriber(h.opts.Client(v.r)).String()); err == nil {
+			defer done()
+		}
+	}
+	if busy := fault.All(err); len(busy) > 0 {
+		render(http.StatusServiceUnavailable, wording{Label: "Links", Title: "This page is busy", Text: []string{busy[0].Message}}).
+			retryAfter(busy[0].RetryAfter).serve(v.w, v.r)
+		return
+	}
 	if err != nil {
 		h.fail(v, err)
 		return

@@ -21,6 +21,7 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/link"
 	"hopline/internal/lookup"
+	"hopline/internal/ratelimit"
 	"hopline/internal/routing"
 	"hopline/internal/shortcode"
 )
@@ -33,8 +34,10 @@ type Handler struct {
 	base      *url.URL
 	turnstile turnstile
 	guessers  *guessers
-	warnings  warnings
-	sharing   sharing
+	// bundles gives turns at sending a large bundle's page.
+	bundles  ratelimit.Line
+	warnings warnings
+	sharing  sharing
 	// easels holds a token for each QR code being drawn.
 	easels chan struct{}
 	// complain keeps an outage from writing a log line for every visit.
@@ -53,6 +56,7 @@ func New(opts Options) *Handler {
 		base:      base,
 		turnstile: turnstile{spend: opts.Spend, lines: map[version]*line{}},
 		guessers:  newGuessers(opts.NotFoundRate, opts.Metrics),
+		bundles:   ratelimit.SharedLine(16, 2, "The server is at its limit of pages sent at a time. Try again in a second."),
 		warnings:  warnings{contact: opts.Contact},
 		sharing:   newSharing(opts.SharedMaxAge, base.Host),
 		easels:    make(chan struct{}, easels),

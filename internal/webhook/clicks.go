@@ -24,6 +24,7 @@ const (
 	endpointsPage = 500
 	// A batch ends with the feed's page, or with the click that takes it to batchBytes.
 	batchBytes = 512 << 10
+	maxBatchKB = 600
 	// batchesPerTurn keeps one busy workspace from holding up the rest, as do several readers.
 	batchesPerTurn = 50
 	feedReaders    = 4
@@ -85,8 +86,18 @@ func (s *Store) headsOf(ctx context.Context, endpoints []*Endpoint) (heads map[l
 }
 
 func (s *Store) catchUp(ctx context.Context, e *Endpoint, length int64) error {
+	allowance, err := s.allowance(ctx, e)
+	if err != nil {
+		return err
+	}
 	for range batchesPerTurn {
-		through, more, err := s.recordBatch(ctx, e)
+		// Room for the largest batch is set aside first. Without it the clicks wait in the feed, at no cost.
+		charge, refusal := s.limiter.Take(ctx, maxBatchKB, allowance)
+		if refusal != nil {
+			return nil //nolint:nilerr // Waiting is no failure.
+		}
+		through, more, stored, err := s.recordBatch(ctx, e)
+		charge.Refund(ctx, maxBatchKB-stored)
 		if err != nil {
 			return err
 		}
@@ -106,26 +117,27 @@ func (s *Store) catchUp(ctx context.Context, e *Endpoint, length int64) error {
 	return nil
 }
 
-// recordBatch records the delivery of the clicks that follow the endpoint's cursor, and returns where they end.
-func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, more bool, err error) {
+// recordBatch records the delivery of the clicks that follow the endpoint's cursor, and returns where they
+// end and how many kilobytes it stored.
+func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, more bool, stored int, err error) {
 	page, err := s.readFeed(ctx, e.Workspace, e.Feed.Cursor, analytics.MaxFeedPage)
 	if fault.CodeOf(err) == fault.PastRetention {
 		s.logger.WarnContext(ctx, "retention removed clicks before a webhook was sent them", "webhook", e.ID)
 		page, err = s.readFeed(ctx, e.Workspace, "", analytics.MaxFeedPage)
 	}
 	if err != nil {
-		return "", false, err
+		return "", false, 0, err
 	}
 	clicks, through, err := s.cutBatch(ctx, page)
 	more = page.HasNext || through != page.EndCursor
 	if err != nil || len(clicks) == 0 {
-		return through, more, err
+		return through, more, 0, err
 	}
 
 	now := s.now()
 	payload, err := encode(Clicks, now, clicksData{WorkspaceID: e.Workspace, Clicks: clicks})
 	if err != nil {
-		return "", false, err
+		return "", false, 0, err
 	}
 	// A batch is named after where it begins. If it was recorded before, by a worker that then died
 	// or by one that runs now, that one decides where it ends.
@@ -135,14 +147,14 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 		name += " " + page.Restores[n-1].String()
 	}
 	d := e.newDelivery(name, Clicks, payload, now)
-	d.Through = through
+	d.Through, stored = through, kilobytes(payload)
 	if _, err = s.deliveries.InsertOne(ctx, d); mongo.IsDuplicateKeyError(err) {
-		more, err = true, s.deliveries.FindOne(ctx, bson.M{"_id": d.ID}).Decode(d)
+		more, stored, err = true, 0, s.deliveries.FindOne(ctx, bson.M{"_id": d.ID}).Decode(d)
 	}
 	if err != nil {
-		return "", false, fmt.Errorf("record a batch of clicks: %w", err)
+		return "", false, 0, fmt.Errorf("record a batch of clicks: %w", err)
 	}
-	return d.Through, more, nil
+	return d.Through, more, stored, nil
 }
 
 // cutBatch encodes as many of the page's clicks as fit, and returns the cursor after them.
@@ -151,7 +163,10 @@ func (s *Store) cutBatch(ctx context.Context, page *analytics.FeedPage) (clicks 
 	for i, entry := range page.Entries {
 		ids[i] = entry.Link
 	}
-	links, err := s.links.WithTrash(ctx, ids)
+	links := map[link.ID]*link.Link{}
+	err = analytics.EachLink(ctx, s.links.WithTrash, ids, func(l *link.Link) {
+		links[l.ID] = &link.Link{Target: link.Target{ID: l.ID}, Domain: l.Domain, ExternalID: l.ExternalID, Metadata: metadataOf(l)}
+	})
 	if err != nil {
 		return nil, "", err
 	}

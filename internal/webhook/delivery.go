@@ -18,6 +18,7 @@ import (
 
 var (
 	errNoDelivery = fault.New(fault.NotFound, "The workspace has no delivery with this id. It may have left the log.").On("id")
+	errNoPayload  = fault.New(fault.Invalid, "The event was past the account's limit of webhook payloads and was not kept. Read the link instead.").On("id")
 	errDisabled   = fault.New(fault.Invalid, "The webhook is disabled. Enable it first.").On("id")
 )
 
@@ -38,7 +39,7 @@ type Delivery struct {
 	Endpoint  string             `bson:"endpoint"`
 	Workspace access.WorkspaceID `bson:"workspace"`
 	Event     Event              `bson:"event"`
-	// Payload is the request's body, in JSON.
+	// Payload is the request's body, in JSON. It is empty if the account had no room for it.
 	Payload string `bson:"payload"`
 	Status  Status `bson:"status"`
 	// Attempts has the latest ones, oldest first.
@@ -55,6 +56,8 @@ type Delivery struct {
 	Failures int `bson:"failures,omitempty"`
 	// Claim is new each time that a sender takes the delivery. Only that sender decides what follows.
 	Claim string `bson:"claim,omitempty"`
+	// ExpiresAt is when it leaves the log. It is zero while the delivery is pending.
+	ExpiresAt time.Time `bson:"expiresAt,omitempty"`
 	// Through is the cursor at which a batch of clicks ends.
 	Through string `bson:"through,omitempty"`
 }
@@ -123,6 +126,9 @@ func (s *Store) Replay(ctx context.Context, caller access.Caller, deliveryID str
 	d, err := findOne[Delivery](ctx, s.deliveries, bson.M{"_id": deliveryID, "workspace": caller.Workspace}, errNoDelivery)
 	if err != nil {
 		return nil, err
+	}
+	if d.Payload == "" {
+		return nil, errNoPayload
 	}
 	if _, err := s.enabled(ctx, caller, d.Endpoint); err != nil {
 		return nil, err

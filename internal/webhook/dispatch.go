@@ -19,6 +19,8 @@ const (
 	// thousand endpoints to hang at once before another has to wait.
 	crowd      = 128
 	maxSenders = 2048
+	// batchesPerAccount bounds the memory of one account's requests to endpoints that get batches of clicks.
+	batchesPerAccount = 64
 )
 
 // Run sends the deliveries that are due, until ctx ends. Any number of workers may run it.

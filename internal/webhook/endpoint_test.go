@@ -3,6 +3,7 @@ package webhook
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -38,11 +39,22 @@ func TestBadInputIsRefusedFieldByField(t *testing.T) {
 func TestAWorkspaceHasALimitedNumberOfEndpoints(t *testing.T) {
 	f := newFixture(t)
 	input := Input{URL: f.receiver(stranger, LinkDeleted).URL, Events: []Event{LinkDeleted}}
-	for range maxEndpoints {
+	for range maxEndpoints - 2 {
 		_, _, err := f.Create(t.Context(), owner, input)
 		require.NoError(t, err)
 	}
-	_, _, err := f.Create(t.Context(), owner, input)
+	var calls sync.WaitGroup
+	for range 8 {
+		calls.Go(func() {
+			_, _, err := New(f.opts).Create(t.Context(), owner, input)
+			assert.Contains(t, []fault.Code{"", fault.LimitExceeded}, fault.CodeOf(err))
+		})
+	}
+	calls.Wait()
+	page, err := f.List(t.Context(), owner, everyone)
+	require.NoError(t, err)
+	assert.Len(t, page.Items, maxEndpoints)
+	_, _, err = f.Create(t.Context(), owner, input)
 	assert.Equal(t, fault.LimitExceeded, fault.CodeOf(err))
 }
 

@@ -33,6 +33,8 @@ const (
 	Test Event = "webhook.test"
 )
 
+const insertPage = 250
+
 // choices has the events that an endpoint can choose, in the order in which it lists them.
 var choices = []Event{LinkCreated, LinkUpdated, LinkDeleted, LinkRecovered, LinkExpired, LinkBlocked, LinkUnblocked, LinkBroken, Clicks}
 
@@ -54,7 +56,7 @@ func (s *Store) Consume(ctx context.Context, events []link.Event) error {
 		return err
 	}
 	now := s.now()
-	var deliveries []*Delivery
+	deliveries := map[*Endpoint][]*Delivery{}
 	for _, event := range events {
 		kind, payload := eventOfKind[event.Kind], ""
 		for _, e := range endpoints[event.Link.Workspace] {
@@ -66,16 +68,23 @@ func (s *Store) Consume(ctx context.Context, events []link.Event) error {
 					return err
 				}
 			}
-			deliveries = append(deliveries, e.newDelivery(event.ID(), kind, payload, now))
+			deliveries[e] = append(deliveries[e], e.newDelivery(event.ID(), kind, payload, now))
 		}
 	}
-	if len(deliveries) == 0 {
-		return nil
+	var all []*Delivery
+	for e, own := range deliveries {
+		if err := s.charge(ctx, e, own); err != nil {
+			return err
+		}
+		all = append(all, own...)
 	}
-	_, err = s.deliveries.InsertMany(ctx, deliveries, options.InsertMany().SetOrdered(false))
-	// An event that is relayed again has the same delivery id.
-	if _, err := database.Duplicates(err); err != nil {
-		return fmt.Errorf("record webhook deliveries: %w", err)
+	// The endpoints share an event's payload in memory, until an insert makes a copy for each.
+	for some := range slices.Chunk(all, insertPage) {
+		_, err = s.deliveries.InsertMany(ctx, some, options.InsertMany().SetOrdered(false))
+		// An event that is relayed again has the same delivery id.
+		if _, err := database.Duplicates(err); err != nil {
+			return fmt.Errorf("record webhook deliveries: %w", err)
+		}
 	}
 	return nil
 }

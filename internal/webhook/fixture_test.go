@@ -25,6 +25,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/paging"
 	"hopline/internal/password"
+	"hopline/internal/ratelimit"
 	"hopline/internal/reputation"
 	"hopline/internal/shortcode"
 	"hopline/internal/spool"
@@ -47,7 +48,8 @@ type fixture struct {
 	inbox     *click.Inbox
 	suspended atomic.Bool
 	// lapsed says that every maker has lost their rights.
-	lapsed atomic.Bool
+	lapsed    atomic.Bool
+	fileBytes int64
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -61,6 +63,10 @@ func newFixture(t *testing.T) *fixture {
 	f.opts = Options{
 		DB: db, Links: links, Ledger: record, Analytics: analytics.New(record, links, clock.Now), Audit: audit.New(db, logger, clock.Now),
 		Suspended: func(access.WorkspaceID) bool { return f.suspended.Load() }, AllowPrivate: true, Logger: logger, Now: clock.Now,
+		Limiter: ratelimit.New(nil, nil, clock.Now, logger),
+		Quota: func(context.Context, access.WorkspaceID, access.UserID) (access.Quota, error) {
+			return access.Quota{Account: "all", FileBytes: f.fileBytes}, nil
+		},
 		Recheck: func(context.Context, access.WorkspaceID, string, time.Time, ...access.Scope) error {
 			if f.lapsed.Load() {
 				return access.ErrLapsed

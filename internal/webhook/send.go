@@ -63,6 +63,11 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 		found, err = s.abandon(ctx, endpointID, s.now().Add(-takeoverWait))
 		return found, false, err
 	}
+	done, err := s.takeTurn(ctx, e)
+	if done == nil {
+		return false, false, err
+	}
+	defer done()
 	d, err := s.claim(ctx, e)
 	if d == nil {
 		return false, false, err
@@ -80,6 +85,21 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 		return false, false, s.unclaim(ctx, d)
 	}
 	return true, result.accepted(), s.settle(ctx, e, d, result)
+}
+
+// takeTurn returns nil if the account has too many large payloads under way. The next poll tries again.
+func (s *Store) takeTurn(ctx context.Context, e *Endpoint) (done func(), err error) {
+	if !e.wants(Clicks) {
+		return func() {}, nil
+	}
+	quota, err := s.quotaOf(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, pollInterval)
+	defer cancel()
+	done, _ = s.batches.Wait(ctx, quota.Account)
+	return done, nil
 }
 
 // claim returns nil if nothing is due. During a pause, only a test event or a replay is.

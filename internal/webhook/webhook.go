@@ -2,12 +2,14 @@
 // specification, and authorises every call on them.
 //
 // An event is recorded in MongoDB, once for each endpoint, before its source forgets it. It is then
-// sent at least once, in no set order, and always under the same id. Each endpoint has a queue and
-// senders of its own, so a slow one delays no other. With MongoDB down, calls fail within 5 seconds
-// and deliveries wait. With Redis down, new events wait at their source and recorded ones are sent.
+// sent at least once, in no set order, and always under the same id, unless it is past its account's
+// daily allowance of payloads. Each endpoint has a queue and senders of its own, so a slow one delays
+// no other. With MongoDB down, calls fail within 5 seconds and deliveries wait. With Redis down,
+// new events wait at their source and recorded ones are sent.
 package webhook
 
 import (
+	"context"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -17,12 +19,15 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/analytics"
 	"hopline/internal/audit"
 	"hopline/internal/database"
 	"hopline/internal/egress"
 	"hopline/internal/ledger"
 	"hopline/internal/link"
+	"hopline/internal/memo"
+	"hopline/internal/ratelimit"
 )
 
 const (
@@ -62,6 +67,9 @@ type Options struct {
 	Suspended func(access.WorkspaceID) bool
 	// Recheck is asked about an endpoint's maker before each delivery.
 	Recheck access.Recheck
+	// Quota returns what a user may use in a workspace. The user is empty for the admin key and its keys.
+	Quota   func(context.Context, access.WorkspaceID, access.UserID) (access.Quota, error)
+	Limiter *ratelimit.Limiter
 	// AllowPrivate lets deliveries reach private and loopback addresses.
 	AllowPrivate bool
 	Logger       *slog.Logger
@@ -80,6 +88,10 @@ type Store struct {
 	audit     *audit.Log
 	suspended func(access.WorkspaceID) bool
 	recheck   access.Recheck
+	quota     func(context.Context, access.WorkspaceID, access.UserID) (access.Quota, error)
+	quotas    *memo.Cache[access.Quota]
+	limiter   *ratelimit.Limiter
+	batches   *admission.Turns
 	client    *egress.Client
 	logger    *slog.Logger
 	now       func() time.Time
@@ -98,6 +110,10 @@ func New(opts Options) *Store {
 		audit:      opts.Audit,
 		suspended:  opts.Suspended,
 		recheck:    opts.Recheck,
+		quota:      opts.Quota,
+		quotas:     memo.New(memo.Options[access.Quota]{Size: 10_000, Life: quotaLife}),
+		limiter:    opts.Limiter,
+		batches:    admission.NewTurns(maxSenders, batchesPerAccount),
 		client:     egress.New(egress.Options{Timeout: replyTimeout, AllowPrivate: opts.AllowPrivate, NoRedirects: true}),
 		logger:     opts.Logger,
 		now:        func() time.Time { return database.Storable(opts.Now()) },

@@ -1,0 +1,191 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"hopline/internal/harness"
+)
+
+func (t *tally) add(other tally) {
+	t.served += other.served
+	t.slowestRefusal = max(t.slowestRefusal, other.slowestRefusal)
+	for message, n := range other.refused {
+		t.refused[message] += n
+	}
+}
+
+// made is a link of a greedy account, which the ledger does not follow.
+type made struct{ ID, Code string }
+
+const createMany = `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in) { results { link { id code } userErrors { message } } } }`
+
+func inputs(n int, input func(i int) object) object {
+	all := make([]object, n)
+	for i := range all {
+		if all[i] = input(i); all[i]["url"] == nil {
+			all[i]["url"] = "https://" + destinationHost + "/" + strconv.Itoa(i)
+		}
+	}
+	return object{"in": all}
+}
+
+func (d *drill) makeLinks(on *process, key string, n int, input func(i int) object) []made {
+	var out struct {
+		CreateLinks struct{ Results []struct{ Link made } }
+	}
+	d.must(on, call{key: key, query: createMany, variables: inputs(n, input), out: &out})
+	links := make([]made, n)
+	for i, result := range out.CreateLinks.Results {
+		links[i] = result.Link
+	}
+	return links
+}
+
+var limitOnPage = regexp.MustCompile(`[^>]*limit[^<]*`)
+
+// browse asks for a path as a visitor from an address, with a password unless that is empty.
+func (d *drill) browse(on *process, from, path, password string) reply {
+	ctx, cancel := context.WithTimeout(d.ctx, patience)
+	defer cancel()
+	method, form := http.MethodGet, ""
+	if password != "" {
+		method, form = http.MethodPost, url.Values{"password": {password}}.Encode()
+	}
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+on.address+path, strings.NewReader(form))
+	if err != nil {
+		return reply{refusal: err.Error()}
+	}
+	request.Header = http.Header{"User-Agent": {browser}, "X-Forwarded-For": {from}, "Content-Type": {"application/x-www-form-urlencoded"}}
+	began := time.Now()
+	response, err := harness.Client.Do(request)
+	if err != nil {
+		return reply{refusal: "no answer: " + err.Error()}
+	}
+	defer response.Body.Close()
+	got := reply{took: time.Since(began)}
+	if response.StatusCode >= http.StatusBadRequest {
+		page, _ := io.ReadAll(response.Body)
+		got.refusal = fmt.Sprintf("%d %s", response.StatusCode, limitOnPage.Find(page))
+	}
+	_, _ = io.Copy(io.Discard, response.Body)
+	return got
+}
+
+// passwordFlood asks for hashing in all three ways at once, while a class opens another protected link.
+func passwordFlood(d *drill, server *process) {
+	const password = "open sesame"
+	greedy := d.signUp(server, "UNLIMITED")
+	key := d.newKey(server, greedy)
+	links := d.makeLinks(server, key, 11, func(i int) object { return object{"password": password + strconv.Itoa(i)} })
+	open := func(from string, i int) reply {
+		return d.browse(server, from, "/"+links[i].Code, password+strconv.Itoa(i))
+	}
+	signIn := call{from: greedyAddress, query: `mutation($in: SignInInput!) { signIn(input: $in) { userErrors { message } } }`,
+		variables: object{"in": object{"email": greedy.email, "password": greedy.password}}}
+	create := call{key: key, query: createMany, variables: inputs(50, func(i int) object { return object{"password": strconv.Itoa(i)} })}
+
+	var visits, signIns, creates, class tally
+	var floods sync.WaitGroup
+	floods.Go(func() {
+		visits = d.flood(100, floodLength, func(client int) reply {
+			got := open(greedyAddress, client%10)
+			d.hold(100*time.Millisecond - got.took) // That makes 1,000 a second.
+			return got
+		})
+	})
+	floods.Go(func() { signIns = d.flood(50, floodLength, func(int) reply { return d.send(server, signIn) }) })
+	floods.Go(func() { creates = d.flood(8, floodLength, func(int) reply { return d.send(server, create) }) })
+	d.hold(floodLength / 2)
+	class = d.flood(30, 0, func(int) reply { return open("198.51.100.30", 10) })
+	floods.Wait()
+
+	d.note("%d visits, %d sign-ins, %d bulk creates and %d of a class of 30 got through", visits.served, signIns.served, creates.served, class.served)
+	d.require(class.served == 30, "a class was refused: %v", class.refused)
+	// A bulk call is refused once its waits add up, which is after it has had some turns.
+	creates.slowestRefusal = 0
+	signIns.add(visits)
+	signIns.add(creates)
+	d.requireLimit(signIns, "limit")
+}
+
+// countedLimits has two servers take ten times as many webhooks, domains and workspaces as are allowed.
+// It must run with no worker, which would look the domains up.
+func countedLimits(d *drill, server *process) {
+	greedy := d.signUp(server, "UNLIMITED")
+	type list struct{ Nodes []struct{ ID string } }
+	// fill returns how many calls succeeded. One that met a busy server is repeated, so the limit is always reached.
+	fill := func(mutation, what string, limit int) int {
+		full := fmt.Sprintf(" %d %s", limit, what)
+		var next atomic.Int64
+		var added atomic.Int64
+		d.flood(100, 0, func(client int) reply {
+			for n := next.Add(1); n <= int64(10*limit) && d.ctx.Err() == nil; {
+				got := d.send(d.servers[client%len(d.servers)], call{key: greedy.token, query: "mutation { " + fmt.Sprintf(mutation, n) + " { userErrors { message } } }"})
+				if got.refusal == "" {
+					added.Add(1)
+				}
+				if got.refusal == "" || strings.Contains(got.refusal, full) {
+					n = next.Add(1)
+				} else {
+					d.hold(100 * time.Millisecond)
+				}
+			}
+			return reply{}
+		})
+		return int(added.Load())
+	}
+	webhooks := fill(`createWebhook(input: {url: "http://127.0.0.1/%d", events: [LINK_BROKEN]})`, "webhooks", 20)
+	domains := fill(`addDomain(host: "d%d.`+destinationHost+`")`, "domains", 100)
+	workspaces := 1 + fill(`createWorkspace(name: "%d")`, "workspaces", 100)
+	d.note("%d webhooks, %d domains and %d workspaces", webhooks, domains, workspaces)
+	d.require(webhooks == 20 && domains == 100 && workspaces == 100, "a limit did not hold")
+
+	for left := true; left && d.ctx.Err() == nil; {
+		var out struct{ Domains list }
+		got := d.send(server, call{key: greedy.token, query: `{ domains(first: 100) { nodes { id } } }`, out: &out})
+		left = got.refusal != ""
+		for _, domain := range out.Domains.Nodes {
+			if domain.ID != "default" {
+				left = true
+				d.send(server, call{key: greedy.token, query: `mutation($id: ID!) { removeDomain(id: $id) { deletedId } }`, variables: object{"id": domain.ID}})
+			}
+		}
+	}
+}
+
+// largeBundle has strangers ask for the public page of 1,000 large links.
+func largeBundle(d *drill, server *process) {
+	key := d.newKey(server, d.signUp(server, "UNLIMITED"))
+	long := "https://" + destinationHost + "/?" + strings.Repeat("&", 8000)
+	var ids []string
+	for range 20 {
+		for _, l := range d.makeLinks(server, key, 50, func(i int) object {
+			input := object{"url": long, "title": strings.Repeat("<", 500), "metadata": object{"a": strings.Repeat("x", 4000)}}
+			if i%2 == 0 {
+				input["rules"] = slices.Repeat([]object{{"countries": []string{"GB"}, "url": long}}, 7)
+			}
+			return input
+		}) {
+			ids = append(ids, l.ID)
+		}
+	}
+	var out struct {
+		CreateBundle struct{ Bundle struct{ ID string } }
+	}
+	d.must(server, call{key: key, variables: object{"ids": ids}, out: &out,
+		query: `mutation($ids: [ID!]) { createBundle(input: {name: "Large", linkIds: $ids, public: true}) { bundle { id } userErrors { message } } }`})
+	d.requireLimit(d.flood(500, floodLength, func(int) reply {
+		return d.browse(server, greedyAddress, "/-/b/"+out.CreateBundle.Bundle.ID, "")
+	}), "limit of pages")
+}

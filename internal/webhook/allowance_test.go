@@ -1,0 +1,50 @@
+package webhook
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/link"
+)
+
+func TestPastTheAllowanceALinkEventFailsWithoutItsPayload(t *testing.T) {
+	f := newFixture(t)
+	f.fileBytes = 4 << 10 * daysKept
+	first, second := f.receiver(owner, LinkCreated), f.receiver(owner, LinkCreated)
+	f.announce(2)
+	f.announce(1)
+	f.send()
+	for _, r := range []*receiver{first, second} {
+		assert.Len(t, r.got(), 2)
+		failed := f.log(r, Failed)
+		require.Len(t, failed, 1)
+		assert.Empty(t, failed[0].Payload)
+		assert.Contains(t, failed[0].Attempts[0].Error, "limit")
+		assert.Equal(t, f.now().Add(logLife), failed[0].ExpiresAt)
+		_, err := f.Replay(t.Context(), owner, failed[0].ID)
+		assert.ErrorIs(t, err, errNoPayload)
+	}
+
+	f.clock.Advance(24 * time.Hour)
+	f.announce(1)
+	f.send()
+	assert.Len(t, first.got(), 3)
+}
+
+func TestPastTheAllowanceClicksWaitAndNoneIsLost(t *testing.T) {
+	f := newFixture(t)
+	f.fileBytes = (maxBatchKB + 100) << 10 * daysKept
+	r := f.receiver(owner, Clicks)
+	f.click(f.link(owner, link.Input{}), 1500)
+	f.batch()
+	f.send()
+	r.requireClicks(t, 1000)
+
+	f.clock.Advance(24 * time.Hour)
+	f.batch()
+	f.send()
+	r.requireClicks(t, 1500)
+}
