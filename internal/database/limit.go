@@ -3,11 +3,17 @@ package database
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/admission"
 )
+
+// adding lets only two of an owner's calls to a process run at once, since transactions that conflict start over.
+var adding = admission.NewTurns(math.MaxInt, 2)
 
 // Limit is how many documents of a collection one owner may have.
 type Limit struct {
@@ -23,13 +29,19 @@ type Limit struct {
 // Add runs add in a transaction if the owner has room for one more. The limit holds however many
 // processes call at once, and on any number of shards.
 func (l Limit) Add(ctx context.Context, add func(context.Context) error) error {
+	key := "limit " + l.In.Name() + " " + l.Owner
+	done, err := adding.Wait(ctx, l.In.Database().Name()+" "+key)
+	if err != nil {
+		return fmt.Errorf("wait to add to %s: %w", l.In.Name(), err)
+	}
+	defer done()
 	// An owner who is already at the limit costs no transaction.
 	if err := l.requireRoom(ctx); err != nil {
 		return err
 	}
 	return Transact(ctx, l.In.Database(), func(ctx context.Context) error {
 		// Transactions conflict only over what they write. Each writes the owner's one key, and leaves nothing there.
-		locks, lock := l.In.Database().Collection(leasesName), bson.M{"_id": "limit " + l.In.Name() + " " + l.Owner}
+		locks, lock := l.In.Database().Collection(leasesName), bson.M{"_id": key}
 		_, err := locks.InsertOne(ctx, lock)
 		if err == nil {
 			_, err = locks.DeleteOne(ctx, lock)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"hopline/internal/database"
 	"hopline/internal/harness"
 )
 
@@ -91,7 +93,7 @@ func passwordFlood(d *drill, server *process) {
 	open := func(from string, i int) reply {
 		return d.browse(server, from, "/"+links[i].Code, password+strconv.Itoa(i))
 	}
-	signIn := call{from: greedyAddress, query: `mutation($in: SignInInput!) { signIn(input: $in) { userErrors { message } } }`,
+	signIn := call{from: "198.51.100.8", query: `mutation($in: SignInInput!) { signIn(input: $in) { userErrors { message } } }`,
 		variables: object{"in": object{"email": greedy.email, "password": greedy.password}}}
 	create := call{key: key, query: createMany, variables: inputs(50, func(i int) object { return object{"password": strconv.Itoa(i)} })}
 
@@ -123,14 +125,13 @@ func passwordFlood(d *drill, server *process) {
 // It must run with no worker, which would look the domains up.
 func countedLimits(d *drill, server *process) {
 	greedy := d.signUp(server, "UNLIMITED")
-	type list struct{ Nodes []struct{ ID string } }
 	// fill returns how many calls succeeded. One that met a busy server is repeated, so the limit is always reached.
 	fill := func(mutation, what string, limit int) int {
 		full := fmt.Sprintf(" %d %s", limit, what)
-		var next atomic.Int64
-		var added atomic.Int64
+		var next, added atomic.Int64
+		end := time.Now().Add(30 * time.Second)
 		d.flood(100, 0, func(client int) reply {
-			for n := next.Add(1); n <= int64(10*limit) && d.ctx.Err() == nil; {
+			for n := next.Add(1); n <= int64(10*limit) && d.ctx.Err() == nil && time.Now().Before(end); {
 				got := d.send(d.servers[client%len(d.servers)], call{key: greedy.token, query: "mutation { " + fmt.Sprintf(mutation, n) + " { userErrors { message } } }"})
 				if got.refusal == "" {
 					added.Add(1)
@@ -151,16 +152,11 @@ func countedLimits(d *drill, server *process) {
 	d.note("%d webhooks, %d domains and %d workspaces", webhooks, domains, workspaces)
 	d.require(webhooks == 20 && domains == 100 && workspaces == 100, "a limit did not hold")
 
-	for left := true; left && d.ctx.Err() == nil; {
-		var out struct{ Domains list }
-		got := d.send(server, call{key: greedy.token, query: `{ domains(first: 100) { nodes { id } } }`, out: &out})
-		left = got.refusal != ""
-		for _, domain := range out.Domains.Nodes {
-			if domain.ID != "default" {
-				left = true
-				d.send(server, call{key: greedy.token, query: `mutation($id: ID!) { removeDomain(id: $id) { deletedId } }`, variables: object{"id": domain.ID}})
-			}
-		}
+	// The worker starts again after this script, and must find no claim to look up.
+	db, err := database.Connect(d.mongoURL)
+	if d.ok(err) {
+		_, err = db.Collection("domains").DeleteMany(d.ctx, object{"checkAt": object{"$exists": true}})
+		d.ok(errors.Join(err, db.Client().Disconnect(d.ctx)))
 	}
 }
 
