@@ -109,8 +109,7 @@ func TestASubscriptionReadsItsTagAsALinkDoes(t *testing.T) {
 	a.create("one", "")
 	a.create("two", `tags: ["caf\u00e9"]`)
 	ofTag := a.events(`subscription { clicks(tag: " cafe\u0301 ") { node { code } } }`)
-	a.count(clickOn("one"))
-	a.count(clickOn("two"))
+	a.count(clickOn("one"), clickOn("two"))
 	assert.JSONEq(t, `{"data": {"clicks": {"node": {"code": "two"}}}}`, ofTag.next())
 }
 

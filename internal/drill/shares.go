@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,7 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"hopline/internal/database"
 	"hopline/internal/harness"
 )
 
@@ -153,11 +151,8 @@ func countedLimits(d *drill, server *process) {
 	d.require(webhooks == 20 && domains == 100 && workspaces == 100, "a limit did not hold")
 
 	// The worker starts again after this script, and must find no claim to look up.
-	db, err := database.Connect(d.mongoURL)
-	if d.ok(err) {
-		_, err = db.Collection("domains").DeleteMany(d.ctx, object{"checkAt": object{"$exists": true}})
-		d.ok(errors.Join(err, db.Client().Disconnect(d.ctx)))
-	}
+	_, err := d.db.Collection("domains").DeleteMany(d.ctx, object{"checkAt": object{"$exists": true}})
+	d.ok(err)
 }
 
 // largeBundle has strangers ask for the public page of 1,000 large links.
