@@ -11,14 +11,14 @@ import (
 	"hopline/internal/link"
 )
 
-// linksAtOnce bounds the memory of a read, since one link can take over 100 KB.
-const linksAtOnce = 50
+// linksAtOnce bounds the memory of a read, since one link can take tens of kilobytes.
+const linksAtOnce = 100
 
-// EachLink shows visit each of the links that read finds, once and in no set order. It holds only
+// EachLink shows visit each of the links that [link.Store.WithTrash] finds, once and in no set order. It holds only
 // a few in memory, so visit should keep no more of one than it needs.
-func EachLink(ctx context.Context, read func(context.Context, []link.ID) (map[link.ID]*link.Link, error), ids []link.ID, visit func(*link.Link)) error {
+func EachLink(ctx context.Context, links *link.Store, ids []link.ID, visit func(*link.Link)) error {
 	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), linksAtOnce) {
-		found, err := read(ctx, some)
+		found, err := links.WithTrash(ctx, some)
 		if err != nil {
 			return err
 		}

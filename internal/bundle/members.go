@@ -136,7 +136,7 @@ func (d deletions) live(id link.ID) bool {
 
 func (s *Store) deletions(ctx context.Context, workspace access.WorkspaceID, ids []link.ID) (deletions, error) {
 	deleted := deletions{}
-	return deleted, analytics.EachLink(ctx, s.links.WithTrash, ids, func(l *link.Link) {
+	return deleted, analytics.EachLink(ctx, s.links, ids, func(l *link.Link) {
 		if l.Workspace == workspace {
 			deleted[l.ID] = l.Deleted
 		}

@@ -11,6 +11,7 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/link"
+	"hopline/internal/routing"
 	"hopline/internal/testenv"
 )
 
@@ -80,4 +81,13 @@ func TestThePageShortensLongTextsAndKeepsTheOrderOfManyLinks(t *testing.T) {
 		assert.Equal(t, "https://hop.example/"+*inputs[i].Alias, entry.ShortURL)
 		assert.Equal(t, strings.Repeat("é", 199)+"…", entry.Title)
 	}
+}
+
+func TestThePageHidesTheDestinationOfARoutedLink(t *testing.T) {
+	f := newFixture(t)
+	input := link.Input{Alias: new("routed")}
+	input.Rules = []routing.Rule{{Countries: []string{"GB"}, URL: "https://example.com/gb"}}
+	page, err := f.Page(t.Context(), f.bundle(f.createLinks(owner, input)...).ID)
+	require.NoError(t, err)
+	assert.Equal(t, []Entry{{ShortURL: "https://hop.example/routed"}}, page.Entries)
 }
