@@ -35,7 +35,7 @@ const (
 type Options struct {
 	// Memory is the bytes that all requests may hold together. One holder gets three quarters at most.
 	Memory int
-	// Wait is how long a request waits for room. The default leaves time to refuse it within a second.
+	// Wait is how long a request waits for room and in lines, together.
 	Wait time.Duration
 }
 
@@ -51,16 +51,20 @@ type Budget struct {
 	waiting []*lease
 }
 
-type holder struct{ held, running, waiting int }
+type holder struct {
+	// kept is the part of held that the running requests have used.
+	held, kept       int
+	running, waiting int
+}
 
 // New returns a budget that is all free.
 func New(opts Options) *Budget {
 	memory := cmp.Or(opts.Memory, DefaultMemory)
 	return &Budget{
-		memory: memory, share: memory / 4 * 3, wait: cmp.Or(opts.Wait, 600*time.Millisecond), holders: map[string]*holder{},
+		memory: memory, share: memory / 4 * 3, wait: cmp.Or(opts.Wait, defaultWait), holders: map[string]*holder{},
 		turns: map[Work]*Turns{
 			Compute:   NewTurns(math.MaxInt, max(runtime.GOMAXPROCS(0)/2, 2)),
-			SmallCall: NewTurns(math.MaxInt, maxRunning/2),
+			SmallCall: NewTurns(math.MaxInt, maxRunning),
 			LargeCall: NewTurns(memory/storeBatch, memory/storeBatch/2),
 		},
 	}
@@ -78,6 +82,7 @@ func (b *Budget) Held() int {
 // The error is RATE_LIMITED if the holder has used up its share, and UNAVAILABLE if others have the rest.
 func (b *Budget) Admit(ctx context.Context, holderName string, bytes int) (_ context.Context, end func(), _ error) {
 	l := &lease{budget: b, name: holderName, expected: min(bytes, b.share), admitted: make(chan struct{})}
+	began := time.Now()
 	if b.join(l) {
 		timeout := time.NewTimer(b.wait)
 		defer timeout.Stop()
@@ -90,7 +95,7 @@ func (b *Budget) Admit(ctx context.Context, holderName string, bytes int) (_ con
 	if err := b.conclude(l); err != nil {
 		return ctx, nil, err
 	}
-	return context.WithValue(ctx, leaseKey{}, l), l.end, nil
+	return WithWait(context.WithValue(ctx, leaseKey{}, l), max(b.wait-time.Since(began), minWait)), l.end, nil
 }
 
 // join admits the request if it can, and reports whether it is in line instead.
@@ -121,7 +126,7 @@ func (b *Budget) conclude(l *lease) error {
 	defer b.forget(l)
 	switch {
 	case l.holder.running >= maxRunning:
-		return retryLater("You have %d requests under way, which is the limit. Send fewer at once.", maxRunning)
+		return retryLater(fault.RateLimited, "You have %d requests under way, which is the limit. Send fewer at once.", maxRunning)
 	case b.crowded(l):
 		return b.shareUsedUp()
 	default:
@@ -161,11 +166,11 @@ func (b *Budget) shortage(h *holder, bytes int) error {
 	if h.held+bytes > b.share {
 		return b.shareUsedUp()
 	}
-	return fault.New(fault.Unavailable, "This server has no room: the requests under way take its %d MB of memory for them. Try again in a moment.", b.memory>>20)
+	return retryLater(fault.Unavailable, "This server has no room: the requests under way take its %d MB of memory for them. Try again in a moment.", b.memory>>20)
 }
 
 func (b *Budget) shareUsedUp() error {
-	return retryLater("Your requests under way leave no room in the %d MB of memory that one caller may take. Send fewer at once.", b.share>>20)
+	return retryLater(fault.RateLimited, "Your requests under way leave no room in the %d MB of memory that one caller may take. Send fewer at once.", b.share>>20)
 }
 
 // release admits whoever fits into the room that l has left, in the order in which they came.
@@ -180,8 +185,8 @@ func (b *Budget) forget(l *lease) {
 	}
 }
 
-func retryLater(format string, args ...any) error {
-	refusal := fault.New(fault.RateLimited, format, args...)
+func retryLater(code fault.Code, format string, args ...any) *fault.Error {
+	refusal := fault.New(code, format, args...)
 	refusal.RetryAfter = time.Second
 	return refusal
 }

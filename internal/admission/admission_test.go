@@ -84,10 +84,12 @@ func TestARequestThatCannotGrowBeginsNoMoreWork(t *testing.T) {
 	alone, end := admit(t, b, "a", mb)
 	require.NoError(t, admission.Keep(alone, 90*mb))
 	beside, _ := admit(t, b, "a", 1000)
+	_, err := admission.Turn(beside, admission.LargeCall)
+	assertRefused(t, err, fault.RateLimited, "96 MB")
 	assertRefused(t, admission.Keep(beside, 10*mb), fault.RateLimited, "96 MB")
 	assertRefused(t, admission.Keep(alone, 10*mb), fault.TooComplex, "96 MB")
 
-	_, err := admission.Turn(alone, admission.SmallCall)
+	_, err = admission.Turn(alone, admission.SmallCall)
 	assertRefused(t, err, fault.TooComplex, "96 MB")
 	end()
 	assert.Equal(t, 1000, b.Held())

@@ -4,50 +4,51 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"net"
 	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 const (
 	// ConnectionBytes is the memory of a connection, or of one request among several on it.
 	ConnectionBytes = 24 << 10
-	// headerFactor is the most memory that a byte of headers takes once they are parsed.
-	headerFactor = 24
-	// heavy is the weight of a connection with more headers than browsers usually send.
-	heavy = ConnectionBytes + headerFactor*(8<<10)
-	// grace is how long a connection may wait for its peer before it can be closed to make room.
+	// largeHeaders is the weight of far more headers than browsers send.
+	largeHeaders = 4 * ConnectionBytes
+	// grace is how long a connection with usual headers may wait for its peer before it can be closed.
 	grace = 250 * time.Millisecond
+	// sweepEvery is how often room is made while there is none.
+	sweepEvery = 10 * time.Millisecond
 )
 
 // Connections bounds the memory of a server's connections, in which large headers count for more.
 //
 // Refusing new connections would let one caller shut everybody out, and behind a proxy all have one
-// address. So at the limit it closes those that wait for their peer: first the heavy ones, then the
-// idle ones, then those in the middle of a request, and of each kind the oldest.
+// address. So at the limit it closes some that wait for their peer: the oldest of the kind that
+// takes the most memory.
 type Connections struct {
 	limit  int64
 	weight atomic.Int64
+	sweeps rate.Sometimes
 
 	mu   sync.Mutex
 	open map[*conn]struct{}
-	// closing is held while room is made.
-	closing sync.Mutex
 }
 
 // NewConnections returns room for so many ordinary connections.
 func NewConnections(limit int) *Connections {
-	return &Connections{limit: int64(limit) * ConnectionBytes, open: map[*conn]struct{}{}}
+	return &Connections{limit: int64(limit) * ConnectionBytes, sweeps: rate.Sometimes{Interval: sweepEvery}, open: map[*conn]struct{}{}}
 }
 
 // Limit returns the listener that the server must serve for its connections to count.
 func (all *Connections) Limit(server *http.Server, socket net.Listener) net.Listener {
 	server.ConnState = func(c net.Conn, state http.ConnState) { connOf(c).enter(state) }
 	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context {
+		_, connOf(c).secure = c.(*tls.Conn)
 		return context.WithValue(ctx, connKey{}, connOf(c))
 	}
 	next := server.Handler
@@ -56,6 +57,9 @@ func (all *Connections) Limit(server *http.Server, socket net.Listener) net.List
 			c := r.Context().Value(connKey{}).(*conn)
 			c.add(&c.streams, ConnectionBytes)
 			defer c.add(&c.streams, -ConnectionBytes)
+			if all.weight.Load() > all.limit {
+				all.sweeps.Do(all.makeRoom)
+			}
 		}
 		next.ServeHTTP(w, r)
 	})
@@ -80,12 +84,9 @@ type listener struct {
 	closed atomic.Bool
 }
 
-// Accept leaves newcomers in the system's queue while no connection can be closed.
+// Accept leaves newcomers in the system's queue until there is room.
 func (l *listener) Accept() (net.Conn, error) {
-	for l.all.weight.Load() > l.all.limit && !l.closed.Load() {
-		time.Sleep(grace / 25)
-		l.all.makeRoom()
-	}
+	l.all.awaitRoom(&l.closed)
 	accepted, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
@@ -104,134 +105,60 @@ func (l *listener) Close() error {
 	return l.Listener.Close()
 }
 
-// makeRoom closes connections until an eighth of the room is free, so that it is seldom needed.
-func (all *Connections) makeRoom() {
-	all.closing.Lock()
-	defer all.closing.Unlock()
-	if all.weight.Load() <= all.limit {
-		return
-	}
-	for _, c := range all.closable() {
-		if all.weight.Load() <= all.limit-all.limit/8 {
-			return
-		}
-		_ = c.Close()
+// awaitRoom returns once the connections are within the limit, or the one who waits has been closed.
+func (all *Connections) awaitRoom(closed *atomic.Bool) {
+	for all.weight.Load() > all.limit && !closed.Load() {
+		all.sweeps.Do(all.makeRoom)
+		time.Sleep(sweepEvery)
 	}
 }
 
-type candidate struct {
+// makeRoom closes enough for an eighth of the room to be free, so that it is seldom needed.
+// A connection keeps its weight until net/http has let go of it.
+func (all *Connections) makeRoom() {
+	crowd, excess := all.largestCrowd()
+	slices.SortFunc(crowd, func(a, b waiter) int { return cmp.Compare(b.age, a.age) })
+	for _, w := range crowd {
+		if excess <= 0 || w.age < grace && w.kind != inLargeHeaders {
+			return
+		}
+		excess -= w.weight()
+		w.closed.Store(true)
+		_ = w.Conn.Close()
+	}
+}
+
+// A kind is where a connection stands while it waits for its peer.
+type kind int
+
+const (
+	idle kind = iota
+	inRequest
+	inLargeHeaders
+)
+
+type waiter struct {
 	*conn
-	rank int
+	kind kind
 	age  time.Duration
 }
 
-// closable returns the connections that may be closed, in the order in which they should be.
-func (all *Connections) closable() (found []candidate) {
+// largestCrowd returns the connections of the kind that weighs most, and how much weight has still to go.
+func (all *Connections) largestCrowd() (_ []waiter, excess int64) {
 	all.mu.Lock()
+	defer all.mu.Unlock()
+	crowds, weights, largest := map[kind][]waiter{}, map[kind]int64{}, idle
+	excess = all.weight.Load() - (all.limit - all.limit/8)
 	for c := range all.open {
-		age, streams := time.Since(started)-time.Duration(c.since.Load()), c.streams.Load()
-		switch {
-		case c.protected.Load() >= max(streams/ConnectionBytes, 1):
-		case ConnectionBytes+c.headers.Load()+streams > heavy:
-			found = append(found, candidate{c, 0, age})
-		case age < grace || c.waits.Load() == 0:
-		case http.ConnState(c.state.Load()) == http.StateIdle:
-			found = append(found, candidate{c, 1, age})
-		default:
-			found = append(found, candidate{c, 2, age})
+		if c.closed.Load() {
+			excess -= c.weight()
+		} else if c.waits.Load() > 0 && c.protected.Load() < max(c.streams.Load()/ConnectionBytes, 1) {
+			w := waiter{c, c.kind(), time.Since(started) - time.Duration(c.since.Load())}
+			crowds[w.kind] = append(crowds[w.kind], w)
+			if weights[w.kind] += c.weight(); weights[w.kind] > weights[largest] {
+				largest = w.kind
+			}
 		}
 	}
-	all.mu.Unlock()
-	slices.SortFunc(found, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, cmp.Compare(b.age, a.age)) })
-	return found
+	return crowds[largest], excess
 }
-
-// started is the origin of the times that connections keep.
-var started = time.Now()
-
-type connKey struct{}
-
-type conn struct {
-	net.Conn
-	all *Connections
-
-	// state is an [http.ConnState], and since is when that began.
-	state, since atomic.Int64
-	// waits counts the calls that are blocked on the peer.
-	waits, protected atomic.Int64
-	// headers and streams are its part of the weight, beside [ConnectionBytes].
-	headers, streams atomic.Int64
-}
-
-func connOf(c net.Conn) *conn {
-	if secure, ok := c.(*tls.Conn); ok {
-		c = secure.NetConn()
-	}
-	return c.(*conn)
-}
-
-func (c *conn) enter(state http.ConnState) {
-	c.state.Store(int64(state))
-	c.since.Store(int64(time.Since(started)))
-	if state == http.StateIdle || state == http.StateClosed {
-		c.forgetHeaders()
-	}
-}
-
-func (c *conn) add(part *atomic.Int64, bytes int64) {
-	part.Add(bytes)
-	if c.all.weight.Add(bytes) > c.all.limit && bytes > 0 && ConnectionBytes+part.Load() > heavy {
-		c.all.makeRoom()
-	}
-}
-
-func (c *conn) forgetHeaders() (weight int64) {
-	weight = c.headers.Swap(0)
-	c.all.weight.Add(-weight)
-	return weight
-}
-
-// Read takes what arrives before a request is active for its headers.
-func (c *conn) Read(p []byte) (int, error) {
-	// While a handler works, net/http waits for one byte so as to notice a hang-up.
-	if len(p) == 1 {
-		return c.Conn.Read(p)
-	}
-	c.waits.Add(1)
-	n, err := c.Conn.Read(p)
-	c.waits.Add(-1)
-	if state := http.ConnState(c.state.Load()); state == http.StateNew || state == http.StateIdle {
-		c.add(&c.headers, int64(n*headerFactor))
-	}
-	return n, err
-}
-
-func (c *conn) Write(p []byte) (int, error) {
-	c.waits.Add(1)
-	defer c.waits.Add(-1)
-	return c.Conn.Write(p)
-}
-
-// CloseWrite is how net/http ends a request that it has refused. It then only waits for the peer to read that.
-func (c *conn) CloseWrite() error {
-	c.waits.Add(1)
-	c.forgetHeaders()
-	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok {
-		return half.CloseWrite()
-	}
-	return errors.ErrUnsupported
-}
-
-func (c *conn) Close() error {
-	c.all.mu.Lock()
-	if _, open := c.all.open[c]; open {
-		delete(c.all.open, c)
-		c.all.weight.Add(-ConnectionBytes)
-	}
-	c.all.mu.Unlock()
-	c.forgetHeaders()
-	return c.Conn.Close()
-}
-
-// NetConn returns the connection beneath.
-func (c *conn) NetConn() net.Conn { return c.Conn }

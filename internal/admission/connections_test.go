@@ -86,11 +86,15 @@ func TestConnectionsThatWaitMakeRoomForAVisitor(t *testing.T) {
 }
 
 func TestLargeHeadersCountAsManyConnections(t *testing.T) {
-	server := limited(t, 100)
-	idle := dial(t, server, "")
+	server := limited(t, 20)
+	idle := dial(t, server, get+"\r\n")
+	answers := bufio.NewReader(idle)
+	first, err := http.ReadResponse(answers, nil)
+	require.NoError(t, err)
+	require.NoError(t, first.Body.Close())
 	large := make([]net.Conn, 10)
 	for i := range large {
-		large[i] = dial(t, server, get+"Cookie: "+strings.Repeat("a", 30<<10))
+		large[i] = dial(t, server, get+"Cookie: "+strings.Repeat("a", 35<<10))
 	}
 	closed := make(chan struct{}, len(large))
 	for _, conn := range large {
@@ -100,13 +104,32 @@ func TestLargeHeadersCountAsManyConnections(t *testing.T) {
 			}
 		}()
 	}
-	for range 6 { // The room holds four.
+	for range 7 { // The room holds three.
 		<-closed
 	}
 
-	_, err := io.WriteString(idle, get+"\r\n")
+	_, err = io.WriteString(idle, get+"\r\n")
 	require.NoError(t, err)
-	visit, err := http.ReadResponse(bufio.NewReader(idle), nil)
-	require.NoError(t, err, "the heavy ones go first")
+	visit, err := http.ReadResponse(answers, nil)
+	require.NoError(t, err, "those with large headers weigh most")
 	require.NoError(t, visit.Body.Close())
+}
+
+func TestARequestHas200HeadersAtMost(t *testing.T) {
+	server := limited(t, 100)
+	body := strings.Repeat("\n", 1000)
+	conn := dial(t, server, "")
+	answers := bufio.NewReader(conn)
+	for _, c := range []struct {
+		headers int
+		want    string
+	}{{197, body}, {197, body}, {200, "The request has more than 200 headers.\n"}} {
+		_, err := io.WriteString(conn, "POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 1000\r\n"+strings.Repeat("A: b\r\n", c.headers)+"\r\n"+body)
+		require.NoError(t, err)
+		answer, err := http.ReadResponse(answers, nil)
+		require.NoError(t, err)
+		text, err := io.ReadAll(answer.Body)
+		require.NoError(t, errors.Join(err, answer.Body.Close()))
+		assert.Equal(t, c.want, string(text))
+	}
 }

@@ -48,10 +48,14 @@ func Keep(ctx context.Context, bytes int) error {
 		l.refusal = b.shortage(l.holder, more)
 	default:
 		l.kept += bytes
+		l.holder.kept += bytes
 		l.resize(max(l.held, l.kept))
 	}
 	return l.refusal
 }
+
+// KeepStored is [Keep] for documents that take so many bytes in MongoDB, and more once they are decoded.
+func KeepStored(ctx context.Context, bytes int) error { return Keep(ctx, bytes+bytes/2) }
 
 // Stream marks a request that goes on for long in constant memory, as a subscription or a download does.
 // It holds what it has kept so far, and [Keep] adds no more. It no longer counts as running.
@@ -73,6 +77,7 @@ func (l *lease) stop(held int) {
 	if l.running {
 		l.running = false
 		l.holder.running--
+		l.holder.kept -= l.kept
 	}
 	l.resize(held)
 	l.budget.release(l)
@@ -100,7 +105,7 @@ const (
 var errNoTurn = fault.New(fault.Unavailable, "The request did not get its turn in time, since only a few of one caller's run at once. Send fewer at once.")
 
 // Turn waits until the request of ctx may take a step, which lasts until done is called.
-// The error is UNAVAILABLE if ctx ends first, or else that of an earlier [Keep].
+// The error is UNAVAILABLE if ctx ends first, or else as in [Keep].
 func Turn(ctx context.Context, work Work) (done func(), err error) {
 	l := leaseOf(ctx)
 	if l == nil {
@@ -109,9 +114,20 @@ func Turn(ctx context.Context, work Work) (done func(), err error) {
 	if done, err = l.budget.turns[work].Wait(ctx, l.name); err != nil {
 		return nil, errNoTurn
 	}
-	if err := Keep(ctx, 0); err != nil {
+	if err := l.mayBegin(work); err != nil {
 		done()
 		return nil, err
 	}
 	return done, nil
+}
+
+// mayBegin spares the work of a read that would run out of memory. A request that expected to be large has its own room.
+func (l *lease) mayBegin(work Work) error {
+	b := l.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if l.refusal == nil && work == LargeCall && l.expected <= smallRequest && l.holder.kept-l.kept > b.share/2 {
+		return b.shareUsedUp()
+	}
+	return l.refusal
 }

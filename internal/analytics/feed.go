@@ -196,7 +196,7 @@ func (f *feed) lookUp(ctx context.Context, ids []link.ID) error {
 			f.known[id], missing = nil, append(missing, id)
 		}
 	}
-	return EachLink(ctx, f.links, missing, func(l *link.Link) {
+	return f.links.EachOf(ctx, missing, func(l *link.Link) {
 		if l.Workspace != f.workspace || l.Deleted && !f.query.Trash {
 			return
 		}

@@ -110,6 +110,7 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 			Locate:       c.geo.Locate,
 			Passwords:    c.passwords,
 			Limiter:      c.limiter,
+			Wait:         c.AdmissionWait,
 			Bundle:       bundles.Page,
 			Logo:         s.logo,
 			SharedMaxAge: c.Config.CDNMaxAge,

@@ -15,7 +15,7 @@ import (
 const heapFloor = 80 << 20
 
 // ownMemory is for all that a process holds beside its cache, its requests and its connections.
-const ownMemory = 96 << 20
+const ownMemory = 64 << 20
 
 // memoryLimit returns the size near which a process collects garbage sooner. By Go's default,
 // all that callers may hold would be in memory twice.

@@ -14,13 +14,13 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/analytics"
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/memo"
 	"hopline/internal/paging"
-	"hopline/internal/ratelimit"
 )
 
 // bundlesName shards on hashed _id.
@@ -71,7 +71,7 @@ type Store struct {
 	analytics *analytics.Analytics
 	suspended func(access.WorkspaceID) bool
 	pages     *memo.Cache[*Page]
-	loads     ratelimit.Line
+	loads     admission.Line
 	root      string
 	now       func() time.Time
 }
@@ -84,7 +84,7 @@ func New(opts Options) *Store {
 		analytics: opts.Analytics,
 		suspended: opts.Suspended,
 		pages:     newPageCache(),
-		loads:     ratelimit.SharedLine(4, 1, "The server is at its limit of pages read at a time. Try again in a second."),
+		loads:     admission.SharedLine(4, 1, "The server is at its limit of pages read at a time. Try again in a second."),
 		root:      strings.TrimRight(opts.BaseURL, "/"),
 		now:       func() time.Time { return database.Storable(opts.Now()) },
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"hopline/internal/access"
-	"hopline/internal/analytics"
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
@@ -136,7 +135,7 @@ func (d deletions) live(id link.ID) bool {
 
 func (s *Store) deletions(ctx context.Context, workspace access.WorkspaceID, ids []link.ID) (deletions, error) {
 	deleted := deletions{}
-	return deleted, analytics.EachLink(ctx, s.links, ids, func(l *link.Link) {
+	return deleted, s.links.EachOf(ctx, ids, func(l *link.Link) {
 		if l.Workspace == workspace {
 			deleted[l.ID] = l.Deleted
 		}

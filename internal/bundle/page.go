@@ -11,7 +11,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/access"
-	"hopline/internal/analytics"
 	"hopline/internal/database"
 	"hopline/internal/link"
 	"hopline/internal/memo"
@@ -82,7 +81,7 @@ func (s *Store) loadPage(ctx context.Context, id string) (*Page, error) {
 	}
 	defer done()
 	entries, now := map[link.ID]Entry{}, s.now()
-	err = analytics.EachLink(ctx, s.links, b.Links, func(l *link.Link) {
+	err = s.links.EachOf(ctx, b.Links, func(l *link.Link) {
 		restricted := l.Protected() || l.Capped || l.SecretCode
 		if l.Workspace == b.Workspace && l.Status(now) == link.Active && (!restricted || slices.Contains(b.Shown, l.ID)) {
 			entry := entryOf(l)

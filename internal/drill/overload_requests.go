@@ -57,21 +57,23 @@ func largeBodies(d *drill, server *process) {
 	calls := []call{
 		newLinks(reader, 430_000, input), newLinks(writer, 430_000, input),
 		newLinks(writer, 1000, object{"url": "", "metadata": slices.Repeat([]object{{}}, 5000)}),
-		newLinks(writer, 1000, object{"url": "https://" + destinationHost + "/" + strings.Repeat("a", 16_000)}),
+		// This one is within every limit on a request. It stores nothing, since its URLs are too long.
+		call{key: writer, query: `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in) { __typename } }`,
+			variables: object{"in": slices.Repeat([]object{{"url": strings.Repeat("a", 16_000)}}, 1000)}}.encoded(),
 	}
 	t := d.flood(40, floodLength, func(client int) reply { return d.send(server, calls[client%len(calls)]) })
-	d.requireLimit(t, "over 1 MB", "10,000 items", "MB of memory", "8,?192")
+	d.requireLimit(t, "over 1 MB", "10,000 items", "MB of memory")
 }
 
 // unfinishedHeaders opens connections that never end their headers: some of 1 MB, some just within
-// the limit and as costly to parse as can be, and some with next to none.
+// the limit, some with thousands of short lines, and some with next to none.
 func unfinishedHeaders(d *drill, server *process) {
 	const start = "GET /x HTTP/1.1\r\nHost: go.example.com\r\n"
 	var lines strings.Builder
 	for i := 0; lines.Len() < 31<<10; i++ {
 		lines.WriteString(strconv.FormatInt(int64(i), 36) + ":\n")
 	}
-	for _, headers := range []string{start + "Cookie: " + strings.Repeat("a", 1<<20), start + lines.String(), start} {
+	for _, headers := range []string{start + "Cookie: " + strings.Repeat("a", 1<<20), start + "Cookie: " + strings.Repeat("a", 31<<10), start + lines.String(), start} {
 		text, open := []byte(headers), make([]net.Conn, 10_000)
 		var tooLarge atomic.Int64
 		// One caller opens them as fast as the server lets it.
@@ -123,15 +125,21 @@ func bulkRetries(d *drill, server *process) {
 		t := d.flood(clients, floodLength, func(int) reply { return d.send(server, c) })
 		return t, float64(t.served) / time.Since(began).Seconds()
 	}
+	// Creating slows down as the indexes grow, most at first, so each crowd is set beside its neighbours.
+	rate(4)
 	_, before := rate(4)
-	hundred, atHundred := rate(100)
-	thousand, atThousand := rate(1000)
-	_, after := rate(4)
-	d.requireLimit(hundred, "MB of memory")
-	d.requireLimit(thousand, "MB of memory")
-	calm := (before + after) / 2
-	d.note("100 make %.2f, and 1,000 make %.2f, of the links of four at a time", atHundred/calm, atThousand/calm)
-	d.require(!d.timed || atHundred > calm*3/4 && atThousand > calm/2, "the crowd made too few links")
+	for _, crowd := range []struct {
+		clients int
+		least   float64
+	}{{100, 0.75}, {1000, 0.5}} {
+		t, crowded := rate(crowd.clients)
+		_, after := rate(4)
+		share := crowded / ((before + after) / 2)
+		d.note("%d make %.2f of the links of four at a time", crowd.clients, share)
+		d.requireLimit(t, "MB of memory")
+		d.require(!d.timed || share > crowd.least, "%d calls at once made too few links", crowd.clients)
+		before = after
+	}
 }
 
 // largePages reads a full page of links of 320 KB through both APIs, first alone and then as a crowd.

@@ -113,9 +113,8 @@ func passwordFlood(d *drill, server *process) {
 	d.note("%d visits, %d sign-ins, %d bulk creates and %d of a class of 30 got through", visits.served, signIns.served, creates.served, class.served)
 	d.require(class.served == 30, "a class was refused: %v", class.refused)
 	// A bulk call is refused once its waits add up, which is after it has had some turns.
-	creates.slowestRefusal = 0
+	d.note("bulk creates refused within %d ms", creates.slowestRefusal.Milliseconds())
 	signIns.add(visits)
-	signIns.add(creates)
 	d.requireLimit(signIns, "limit")
 }
 

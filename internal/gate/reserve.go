@@ -11,7 +11,7 @@ const (
 	// requestBytes is what a request takes before it has done anything.
 	requestBytes = 64 << 10
 	// A bulk call's links take about so many times the size of its body, and so much at most beside it.
-	bulkFactor, bulkBytes = 100, 12 << 20
+	bulkFactor, bulkBytes = 200, 12 << 20
 )
 
 // Reserve waits briefly for room in the server's memory for a request, or for a message on a

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -18,7 +19,10 @@ const (
 	maxWatched = 50
 )
 
-var errTooManyWatched = fault.New(fault.RateLimited, "You have streams open on %d keys or tokens, which is the limit. Use fewer.", maxWatched)
+var errTooManyWatched = &fault.Error{
+	Code: fault.RateLimited, RetryAfter: 5 * time.Second,
+	Message: fmt.Sprintf("You have streams open on %d keys or tokens, which is the limit. Use fewer.", maxWatched),
+}
 
 // watches holds the credentials that have streams. Its zero value is ready for use.
 type watches struct {
@@ -31,7 +35,7 @@ type watchKey struct{ authorization, apiKey, workspace, rights string }
 
 // A watch checks one credential. Its context ends with the first check that fails, or with its last stream.
 type watch struct {
-	ctx     context.Context //nolint:containedctx // It is the watch's own life, which no request has.
+	ctx     context.Context
 	end     context.CancelCauseFunc
 	holder  string
 	key     watchKey

@@ -12,7 +12,7 @@ func (s *Store) editAll(ctx context.Context, ids []ID, how rewriting) ([]Result,
 	if err := how.caller.Require(access.ChangeLinks); err != nil {
 		return nil, err
 	}
-	how.hold = admission.Keep
+	how.hold = admission.KeepStored
 	return s.act(ctx, ids, how)
 }
 

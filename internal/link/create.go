@@ -155,7 +155,7 @@ func (c *creation) settle(ctx context.Context) error {
 		if !kept || c.bill.used > 0 {
 			return nil
 		}
-		return admission.Keep(ctx, holder.size)
+		return admission.KeepStored(ctx, holder.size)
 	})
 }
 

@@ -153,7 +153,7 @@ func (f Filter) hostCondition(lost []string) bson.M {
 
 // facetConditions names one facet, the narrowest, since the index can serve only one.
 func (f Filter) facetConditions(host string, lost []string) []bson.M {
-	switch tag := normalTag(f.Tag); {
+	switch tag := NormalTag(f.Tag); {
 	case f.ExternalID != "" && f.Tag != "":
 		return []bson.M{{"facets": externalFacet(f.ExternalID)}, {"tags": tag}}
 	case f.ExternalID != "":

@@ -34,7 +34,7 @@ func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Link, er
 
 // answer returns a link that the request keeps until it ends.
 func (s *Store) answer(ctx context.Context, d *document) (*Link, error) {
-	if err := admission.Keep(ctx, d.size); err != nil {
+	if err := admission.KeepStored(ctx, d.size); err != nil {
 		return nil, err
 	}
 	return d.link(s.home), nil
@@ -156,6 +156,22 @@ func (s *Store) Locate(ctx context.Context, caller access.Caller, scope access.S
 // It does not authorise.
 func (s *Store) WithTrash(ctx context.Context, ids []ID) (map[ID]*Link, error) {
 	return s.findLinks(ctx, ids, withoutPlan)
+}
+
+// EachOf shows visit each of the links that [Store.WithTrash] finds, once and in no set order. It holds only
+// a few in memory, so visit should keep no more of one than it needs.
+func (s *Store) EachOf(ctx context.Context, ids []ID, visit func(*Link)) error {
+	const atOnce = 100
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), atOnce) {
+		found, err := s.WithTrash(ctx, some)
+		if err != nil {
+			return err
+		}
+		for _, l := range found {
+			visit(l)
+		}
+	}
+	return nil
 }
 
 // Across is [Store.WithTrash] with every destination. It leaves out only the conditions of rules.

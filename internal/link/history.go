@@ -54,7 +54,7 @@ func (s *Store) History(ctx context.Context, caller access.Caller, id ID, reques
 	if err != nil {
 		return page, err
 	}
-	if err := admission.Keep(ctx, d.size); err != nil {
+	if err := admission.KeepStored(ctx, d.size); err != nil {
 		return page, err
 	}
 	below, err := parseVersionCursor(request.After, d.Revision)
@@ -104,7 +104,7 @@ func (s *Store) versions(ctx context.Context, d *document, below int64, limit in
 	}
 	if below <= d.Revision {
 		// This version may share nothing with the link as it is now.
-		if err := admission.Keep(ctx, state.Settings.size()); err != nil {
+		if err := admission.KeepStored(ctx, state.Settings.size()); err != nil {
 			return nil, err
 		}
 	}
@@ -113,7 +113,7 @@ func (s *Store) versions(ctx context.Context, d *document, below int64, limit in
 	slices.Reverse(entries)
 	err = database.EachWithRaw(ctx, s.history, bson.M{"link": d.ID, "revision": bson.M{"$lte": min(below-1, relayed)}}, func(e *entry, raw bson.Raw) error {
 		entries = append(entries, *e)
-		return admission.Keep(ctx, len(raw))
+		return admission.KeepStored(ctx, len(raw))
 	}, options.Find().SetHint(byRevision).SetSort(database.Keys("-revision")).SetLimit(int64(limit)))
 	if err != nil {
 		return nil, err

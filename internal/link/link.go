@@ -9,7 +9,6 @@ package link
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	"hopline/internal/access"
@@ -132,6 +131,3 @@ func (l *Link) Status(now time.Time) Status {
 	}
 	return status
 }
-
-// HasTag reports whether the link carries the tag, read as an input's would be.
-func (l *Link) HasTag(tag string) bool { return slices.Contains(l.Tags, normalTag(tag)) }

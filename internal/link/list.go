@@ -34,7 +34,7 @@ func (s *Store) List(ctx context.Context, caller access.Caller, query Query) (pa
 	if err := query.check(caller); err != nil {
 		return paging.Page[*Link]{}, err
 	}
-	return s.page(ctx, caller.Workspace, query, admission.Keep)
+	return s.page(ctx, caller.Workspace, query, admission.KeepStored)
 }
 
 // Each hands visit all of the caller's links that match, oldest first, up to [MaxBulk] at a time, and fewer if they are large.

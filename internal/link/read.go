@@ -36,7 +36,7 @@ var withoutPlan = append(database.Keys(
 ), bson.E{Key: "routed", Value: bson.M{"$toBool": "$campaign.plan"}})
 
 // A holder counts the bytes that a reader keeps, and ends the read with an error when they are too many.
-// That of an API request's answer is admission.Keep.
+// That of an API request's answer is admission.KeepStored.
 type holder func(ctx context.Context, bytes int) error
 
 // pageBytes bounds the links that work in the background holds at once.

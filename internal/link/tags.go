@@ -60,7 +60,7 @@ func tagRange(prefix string, request paging.Request) (from, to string, err error
 	if len(prefix) > maxSearch || !utf8.ValidString(prefix) {
 		return "", "", badRequest("prefix", "The prefix must be valid UTF-8 of at most %d bytes.", maxSearch)
 	}
-	from = tagFacet(normalTag(prefix))
+	from = tagFacet(NormalTag(prefix))
 	to = from + strings.Repeat(string(utf8.MaxRune), maxTag+1)
 	if request.After == "" {
 		return from, to, nil

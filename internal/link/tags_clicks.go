@@ -19,7 +19,7 @@ import (
 
 // Tagged returns up to limit of the workspace's links that carry the tag, clicked or not.
 func (s *Store) Tagged(ctx context.Context, workspace access.WorkspaceID, tag string, limit int) ([]ID, error) {
-	return s.findIDs(ctx, bson.M{"workspace": workspace, "facets": tagFacet(normalTag(tag))}, byAge, limit)
+	return s.findIDs(ctx, bson.M{"workspace": workspace, "facets": tagFacet(NormalTag(tag))}, byAge, limit)
 }
 
 // TagClicks is what the copied totals say of a tag in a range of time.
@@ -55,7 +55,7 @@ func (s *Store) TagClicks(ctx context.Context, workspace access.WorkspaceID, tag
 
 // AllTagClicks is [Store.TagClicks] over all time. Comparing no times, it takes half as long.
 func (s *Store) AllTagClicks(ctx context.Context, workspace access.WorkspaceID, tag string) (TagClicks, error) {
-	return s.sumTag(ctx, bson.M{"workspace": workspace, "facets": tagFacet(normalTag(tag))}, func(clicked bool) bson.M {
+	return s.sumTag(ctx, bson.M{"workspace": workspace, "facets": tagFacet(NormalTag(tag))}, func(clicked bool) bson.M {
 		sums := bson.M{"people": bson.M{"$sum": "$people"}, "bots": bson.M{"$sum": "$bots"}}
 		if clicked {
 			sums["clickedLinks"] = bson.M{"$sum": 1}
@@ -126,7 +126,7 @@ func (s *Store) TaggedStraddling(ctx context.Context, workspace access.Workspace
 
 func overlapping(workspace access.WorkspaceID, tag string, from, to time.Time) bson.M {
 	return bson.M{
-		"workspace": workspace, "facets": tagFacet(normalTag(tag)), "people": bson.M{"$gte": 0},
+		"workspace": workspace, "facets": tagFacet(NormalTag(tag)), "people": bson.M{"$gte": 0},
 		"earliest": bson.M{"$lt": to}, "latest": bson.M{"$gte": from},
 	}
 }

@@ -35,7 +35,7 @@ type templateSet struct {
 }
 
 func (set *templateSet) find(name string) (int, bool) {
-	return slices.BinarySearchFunc(set.Templates, normalTag(name), func(t UTMTemplate, name string) int { return strings.Compare(t.Name, name) })
+	return slices.BinarySearchFunc(set.Templates, NormalTag(name), func(t UTMTemplate, name string) int { return strings.Compare(t.Name, name) })
 }
 
 // UTMTemplates returns the workspace's templates, by name.
@@ -85,7 +85,7 @@ func (t *UTMTemplate) clean() (err error) {
 	if t.UTM, err = t.UTM.Clean(); err == nil && t.UTM.IsZero() {
 		err = invalid("utm", "The template has no UTM field. Give at least one.")
 	}
-	if t.Name = normalTag(t.Name); t.Name == "" {
+	if t.Name = NormalTag(t.Name); t.Name == "" {
 		return errors.Join(invalid("name", "The template has no name. Give it one."), err)
 	}
 	return errors.Join(fault.CheckLine("name", "name", t.Name, maxTemplateName), err)

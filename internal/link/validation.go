@@ -145,12 +145,13 @@ func textOf(field, what string, limit int) func(string) (string, error) {
 	return func(text string) (string, error) { return text, fault.CheckLine(field, what, text, limit) }
 }
 
-func normalTag(tag string) string { return norm.NFC.String(strings.TrimSpace(tag)) }
+// NormalTag returns a tag in the form in which it is stored.
+func NormalTag(tag string) string { return norm.NFC.String(strings.TrimSpace(tag)) }
 
 func checkTags(given []string) ([]string, error) {
 	var tags []string
 	for _, tag := range given {
-		if tag = normalTag(tag); tag == "" {
+		if tag = NormalTag(tag); tag == "" {
 			return nil, invalid("tags", "A tag is empty. Remove it.")
 		}
 		if err := fault.CheckLine("tags", "tag", tag, maxTag); err != nil {

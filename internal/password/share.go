@@ -6,7 +6,7 @@ import (
 	"runtime"
 
 	"hopline/internal/access"
-	"hopline/internal/ratelimit"
+	"hopline/internal/admission"
 )
 
 const maxSlots = 4
@@ -23,17 +23,17 @@ const (
 // shares divides a process's hashing. A request first waits behind those of its own caller or
 // address, and of its link, so that each of these has one place at most in the line for the slots.
 type shares struct {
-	callers, addresses, links, slots ratelimit.Line
+	callers, addresses, links, slots admission.Line
 }
 
 // newShares leaves half of the cores to redirects.
 func newShares() *shares {
 	slots := min(max(runtime.GOMAXPROCS(0)/2, 1), maxSlots)
 	return &shares{
-		callers:   ratelimit.OwnLine(1, "The limit is one link password hashed at a time for each user, and too many of yours are waiting. Send such calls one after another."),
-		addresses: ratelimit.OwnLine(1, "The limit is one password checked at a time for each address, and too many from yours are waiting. Try again in a second."),
-		links:     ratelimit.OwnLine(1, "The limit is one password checked at a time for each link, and too many for this one are waiting. Try again in a second."),
-		slots:     ratelimit.SharedLine(slots, slots, "The server is at its limit of passwords checked at a time. Try again in a second."),
+		callers:   admission.OwnLine(1, "The limit is one link password hashed at a time for each user, and too many of yours are waiting. Send such calls one after another."),
+		addresses: admission.OwnLine(1, "The limit is one password checked at a time for each address, and too many from yours are waiting. Try again in a second."),
+		links:     admission.OwnLine(1, "The limit is one password checked at a time for each link, and too many for this one are waiting. Try again in a second."),
+		slots:     admission.SharedLine(slots, slots, "The server is at its limit of passwords checked at a time. Try again in a second."),
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/fault"
-	"hopline/internal/ratelimit"
 )
 
 var (
@@ -23,7 +23,7 @@ var (
 // request returns a context that is refused after a short wait. Calls that must succeed use the
 // test's own context, which waits for as long as a slow machine needs.
 func request(t *testing.T) context.Context {
-	ctx, _ := ratelimit.WithReport(t.Context())
+	ctx := admission.WithWait(t.Context(), 0)
 	return ctx
 }
 

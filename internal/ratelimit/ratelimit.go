@@ -19,6 +19,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"golang.org/x/time/rate"
 
+	"hopline/internal/admission"
 	"hopline/internal/database"
 )
 
@@ -33,7 +34,7 @@ type Limiter struct {
 	now    func() time.Time
 	log    *slog.Logger
 
-	guesses Line
+	guesses admission.Line
 	secret  atomic.Pointer[[]byte]
 	// These keep an outage from costing every call a wait for MongoDB, or a line in the log.
 	readSecret, complain rate.Sometimes
@@ -43,7 +44,7 @@ type Limiter struct {
 // to count in this process alone, with no need of db. Redis ends its windows by its own clock.
 func New(db *mongo.Database, client *redis.Client, now func() time.Time, log *slog.Logger) *Limiter {
 	l := &Limiter{
-		db: db, own: newOwnCounts(now), now: now, log: log, guesses: OwnLine(guessesAtOnce, tooManyGuesses),
+		db: db, own: newOwnCounts(now), now: now, log: log, guesses: admission.OwnLine(guessesAtOnce, tooManyGuesses),
 		readSecret: rate.Sometimes{Interval: time.Second},
 		complain:   rate.Sometimes{Interval: time.Minute},
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -13,8 +12,6 @@ type Report struct {
 	mu         sync.Mutex
 	statuses   []Status
 	retryAfter time.Duration
-	// waited is how long the request has stood in its own lines, in nanoseconds.
-	waited atomic.Int64
 }
 
 type reportKey struct{}

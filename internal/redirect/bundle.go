@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/fault"
-	"hopline/internal/ratelimit"
 )
 
 const (
@@ -30,7 +30,7 @@ func (h *Handler) serveBundle(v visit, id string) {
 	}
 	ctx, cancel := context.WithTimeout(v.r.Context(), bundlePatience)
 	defer cancel()
-	ctx, _ = ratelimit.WithReport(ctx) // This bounds the wait for a turn.
+	ctx = admission.WithWait(ctx, h.opts.Wait)
 	public, err := h.opts.Bundle(ctx, strings.TrimSuffix(id, "/"))
 	if err != nil && fault.CodeOf(err) == fault.NotFound {
 		h.notFound(v)

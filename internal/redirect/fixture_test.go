@@ -96,6 +96,7 @@ func siteOn(t testing.TB, mongoURL string) *site {
 		Site:      s.site,
 		ShortURL:  s.store.ShortURL,
 		Agents:    visitor.NewAgents(),
+		Wait:      time.Minute,
 		Locate:    func(addr netip.Addr) visitor.Place { return visitor.Place{Country: countries[addr.String()]} },
 		Passwords: hasher,
 		Limiter:   ratelimit.New(nil, nil, s.clock.Now, log),

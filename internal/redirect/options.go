@@ -21,7 +21,7 @@ import (
 	"hopline/internal/visitor"
 )
 
-// Options are what a [Handler] depends on. All but BasePath, Suspended, Logo,
+// Options are what a [Handler] depends on. All but BasePath, Suspended, Wait, Logo,
 // SharedMaxAge, NotFoundRate and Contact are required.
 type Options struct {
 	// BasePath is the percent-decoded path under which the default domain is served, such as "/shorts".
@@ -46,6 +46,8 @@ type Options struct {
 	// Passwords checks the passwords of links, and Limiter counts the wrong ones.
 	Passwords *password.Hasher
 	Limiter   *ratelimit.Limiter
+	// Wait is how long a visitor waits for a turn at a password or a page. Zero means the default.
+	Wait time.Duration
 	// Bundle is [bundle.Store.Page].
 	Bundle func(ctx context.Context, id string) (*bundle.Page, error)
 	// Logo is what a QR code may have in its middle.

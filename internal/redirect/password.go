@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/ratelimit"
@@ -54,7 +55,7 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 		return form(http.StatusOK, ""), false
 	}
 
-	ctx, _ := ratelimit.WithReport(v.r.Context()) // This bounds the wait for a turn.
+	ctx := admission.WithWait(v.r.Context(), h.opts.Wait)
 	client := h.opts.Client(v.r)
 	right, err := h.opts.Limiter.Guess(ctx, client, attemptCounters(target.ID, client), func() (bool, error) {
 		return h.opts.Passwords.Unlocks(ctx, client, typed, target.Campaign.PasswordHash)

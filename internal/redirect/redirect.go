@@ -17,11 +17,11 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"hopline/internal/admission"
 	"hopline/internal/bundle"
 	"hopline/internal/click"
 	"hopline/internal/link"
 	"hopline/internal/lookup"
-	"hopline/internal/ratelimit"
 	"hopline/internal/routing"
 	"hopline/internal/shortcode"
 )
@@ -35,7 +35,7 @@ type Handler struct {
 	turnstile turnstile
 	guessers  *guessers
 	// bundles gives turns at sending a large bundle's page.
-	bundles  ratelimit.Line
+	bundles  admission.Line
 	warnings warnings
 	sharing  sharing
 	// easels holds a token for each QR code being drawn.
@@ -56,7 +56,7 @@ func New(opts Options) *Handler {
 		base:      base,
 		turnstile: turnstile{spend: opts.Spend, lines: map[version]*line{}},
 		guessers:  newGuessers(opts.NotFoundRate, opts.Metrics),
-		bundles:   ratelimit.SharedLine(16, 2, "The server is at its limit of pages sent at a time. Try again in a second."),
+		bundles:   admission.SharedLine(16, 2, "The server is at its limit of pages sent at a time. Try again in a second."),
 		warnings:  warnings{contact: opts.Contact},
 		sharing:   newSharing(opts.SharedMaxAge, base.Host),
 		easels:    make(chan struct{}, easels),

@@ -164,7 +164,7 @@ func (s *Store) cutBatch(ctx context.Context, page *analytics.FeedPage) (clicks 
 		ids[i] = entry.Link
 	}
 	links := map[link.ID]*link.Link{}
-	err = analytics.EachLink(ctx, s.links, ids, func(l *link.Link) {
+	err = s.links.EachOf(ctx, ids, func(l *link.Link) {
 		links[l.ID] = &link.Link{Target: link.Target{ID: l.ID}, Domain: l.Domain, ExternalID: l.ExternalID, Metadata: metadataOf(l)}
 	})
 	if err != nil {

@@ -1,4 +1,4 @@
-package ratelimit_test
+package admission_test
 
 import (
 	"testing"
@@ -8,29 +8,28 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/admission"
 	"hopline/internal/fault"
-	"hopline/internal/ratelimit"
 )
 
 func TestARequestIsRefusedWithinASecondHoweverManyLinesItMeets(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		own, shared := ratelimit.OwnLine(1, "Yours."), ratelimit.SharedLine(1, 1, "The server's.")
+		own, shared := admission.OwnLine(1, "Yours."), admission.SharedLine(1, 1, "The server's.")
 		ahead, err := own.Wait(t.Context(), "a")
 		require.NoError(t, err)
-		time.AfterFunc(600*time.Millisecond, ahead) // The clock is a fake one.
+		time.AfterFunc(400*time.Millisecond, ahead) // The clock is a fake one.
 		_, err = shared.Wait(t.Context(), "b")
 		require.NoError(t, err)
 
-		ctx, report := ratelimit.WithReport(t.Context())
+		ctx := admission.WithWait(t.Context(), 0)
 		began := time.Now()
 		_, err = own.Wait(ctx, "a")
 		require.NoError(t, err)
 		_, err = shared.Wait(ctx, "a")
 		assert.Equal(t, fault.Unavailable, fault.CodeOf(err))
-		assert.Equal(t, 750*time.Millisecond, time.Since(began))
-		_, retryAfter := report.Read()
-		assert.Equal(t, time.Second, retryAfter)
+		assert.Equal(t, 500*time.Millisecond, time.Since(began))
+		assert.Equal(t, time.Second, fault.All(err)[0].RetryAfter)
 
 		_, err = own.Wait(ctx, "a")
 		assert.Equal(t, fault.RateLimited, fault.CodeOf(err))
