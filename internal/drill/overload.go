@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"sync"
 	"time"
 
@@ -75,41 +74,4 @@ func (d *drill) callAsUsual(ctx context.Context, server *process, as *customer) 
 		d.require(got.refusal == "" || !d.timed && got.busy(), "another account's call was refused: %s", got.refusal)
 	}
 	return slowest
-}
-
-// customer is an account that has signed up.
-type customer struct{ email, password, token string }
-
-// signUp makes an account on a plan, with a workspace of its own.
-func (d *drill) signUp(on *process, plan string) *customer {
-	c := &customer{email: rand.Text() + "@example.com", password: rand.Text()}
-	var out struct {
-		SignUp struct {
-			Session struct {
-				AccessToken string
-				User        struct{ ID string }
-			}
-		}
-	}
-	d.ask(on, `mutation($in: SignUpInput!) { signUp(input: $in) { session { accessToken user { id } } } }`,
-		object{"in": object{"email": c.email, "password": c.password}}, &out)
-	c.token = out.SignUp.Session.AccessToken
-	d.ask(on, `mutation($id: ID!, $plan: Plan!) { setUserPlan(userId: $id, plan: $plan) { user { id } } }`,
-		object{"id": out.SignUp.Session.User.ID, "plan": plan}, nil)
-	return c
-}
-
-// newKey makes a key in a new workspace of the customer's. With no scopes it has those for links and statistics.
-func (d *drill) newKey(on *process, c *customer, scopes ...string) string {
-	if len(scopes) == 0 {
-		scopes = []string{"CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS", "READ_STATS"}
-	}
-	var out struct {
-		CreateWorkspace struct{ Workspace struct{ ID string } }
-		CreateAPIKey    struct{ Secret string }
-	}
-	d.must(on, call{key: c.token, query: `mutation { createWorkspace(name: "More") { workspace { id } } }`, out: &out})
-	d.must(on, call{key: c.token, workspace: out.CreateWorkspace.Workspace.ID, out: &out, variables: object{"scopes": scopes},
-		query: `mutation($scopes: [Scope!]!) { createApiKey(input: {name: "More", scopes: $scopes}) { secret } }`})
-	return out.CreateAPIKey.Secret
 }

@@ -1,17 +1,13 @@
 package main
 
 import (
-	"context"
 	"crypto/rand"
 	"fmt"
-	"io"
-	"net/http"
 	"slices"
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/harness"
 	"hopline/internal/outbox"
 )
 
@@ -30,29 +26,13 @@ func largeRules() (rules []object) {
 	return rules
 }
 
-// createAlike makes so many links with the tag "alike", with the key and address of a call, and returns their ids.
-func (d *drill) createAlike(on *process, as call, n int, rules []object) (ids []string) {
-	var out struct {
-		CreateLinks struct {
-			Results []struct{ Link struct{ ID string } }
-		}
-	}
-	inputs := slices.Repeat([]object{{"url": "https://example.com/alike", "tags": []string{"alike"}, "rules": rules}}, n)
-	d.must(on, call{key: as.key, from: as.from, out: &out, variables: object{"in": inputs},
-		query: `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in) { results { link { id } userErrors { message } } } }`})
-	for _, result := range out.CreateLinks.Results {
-		ids = append(ids, result.Link.ID)
-	}
-	return ids
-}
-
 // retitleFlood retitles 20 large links at a time, from two workspaces of one account.
 func retitleFlood(d *drill, server *process) {
 	greedy := d.signUp(server, "REGISTERED")
 	var calls []call
 	for range 2 {
 		c := call{key: d.newKey(server, greedy), from: "198.51.100.21", query: updateLinks}
-		c.variables = object{"ids": d.createAlike(server, c, 20, largeRules())}
+		c.variables = object{"ids": idsOf(d.makeLinks(server, c, 20, alike(object{"rules": largeRules()})))}
 		calls = append(calls, c)
 	}
 	retitle := func(client int) reply {
@@ -82,7 +62,7 @@ func (d *drill) awaitRelay() {
 // renameFlood gives ten links new aliases, on an account that may make 100 links an hour.
 func renameFlood(d *drill, server *process) {
 	as := call{key: d.newKey(server, d.signUp(server, "REGISTERED")), from: "198.51.100.22"}
-	ids := d.createAlike(server, as, 10, nil)
+	ids := idsOf(d.makeLinks(server, as, 10, alike(object{})))
 	got := d.flood(len(ids), floodLength, func(i int) reply {
 		return d.send(server, call{key: as.key, from: as.from, variables: object{"id": ids[i], "alias": rand.Text()},
 			query: `mutation($id: ID!, $alias: String!) { updateLink(id: $id, input: {alias: $alias}) { userErrors { message } } }`})
@@ -94,7 +74,7 @@ func renameFlood(d *drill, server *process) {
 // largeLinks has the server's jobs, an export, and bulk calls go through 190 MB of links.
 func largeLinks(d *drill, server *process) {
 	greedy := d.signUp(server, "UNLIMITED")
-	ids := d.createAlike(server, call{key: greedy.token}, 600, nil)
+	ids := idsOf(d.makeLinks(server, call{key: greedy.token}, 600, alike(object{"tags": []string{"alike"}})))
 	for some := range slices.Chunk(ids, 25) {
 		d.insist(server, call{key: greedy.token, query: updateLinks, variables: object{"ids": some, "in": object{"rules": largeRules()}}})
 	}
@@ -116,32 +96,4 @@ func (d *drill) countTagged(tag string) int {
 	n, err := d.db.Collection("links").CountDocuments(d.ctx, bson.M{"tags": tag})
 	d.ok(err)
 	return int(n)
-}
-
-// insist repeats a call that runs out of time, as the manual advises for bulk changes.
-func (d *drill) insist(on *process, c call) {
-	d.await("a bulk call is served", func() bool {
-		got := d.send(on, c)
-		d.require(got.refusal == "" || got.busy(), "%.60s: %s", c.query, got.refusal)
-		return !got.busy()
-	})
-}
-
-// download returns the size of a file that has to be served.
-func (d *drill) download(on *process, key, path string) (size int64) {
-	ctx, cancel := context.WithTimeout(d.ctx, patience)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+on.address+path, nil)
-	if !d.ok(err) {
-		return 0
-	}
-	request.Header.Set("X-Api-Key", key)
-	response, err := harness.Client.Do(request)
-	if !d.ok(err) {
-		return 0
-	}
-	defer response.Body.Close()
-	size, err = io.Copy(io.Discard, response.Body)
-	d.ok(err)
-	return size
 }

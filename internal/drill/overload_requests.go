@@ -29,16 +29,9 @@ func introspectionFlood(d *drill, server *process) {
 	d.requireLimit(d.flood(50, floodLength, func(int) reply { return d.send(server, c) }), "costs more than", "requests a minute", "under way")
 }
 
-const createLinks = `mutation($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { userErrors { message } results { link { id } userErrors { message } } } }`
-
-// newLinks returns the call that makes so many links from one input.
-func newLinks(key string, n int, input object) call {
-	return call{key: key, query: createLinks, variables: object{"inputs": slices.Repeat([]object{input}, n)}}.encoded()
-}
-
 func largeAnswers(d *drill, server *process) {
 	key := d.newKey(server, d.signUp(server, "REGISTERED"))
-	d.must(server, newLinks(key, 100, object{"url": "https://" + destinationHost + "/" + strings.Repeat("a", 8000)}))
+	d.makeLinks(server, call{key: key}, 100, alike(object{"url": "https://" + destinationHost + "/" + strings.Repeat("a", 8000)}))
 	// The second is just within the limit.
 	calls := []call{
 		{key: key, query: "{links(first:100){nodes{" + aliased(990, "url") + "}}}"},
@@ -52,13 +45,13 @@ func largeAnswers(d *drill, server *process) {
 // largeBodies sends the longest list that fits in a body, and lists that are short but nested.
 func largeBodies(d *drill, server *process) {
 	greedy := d.signUp(server, "REGISTERED")
-	reader, writer := d.newKey(server, greedy, "READ_LINKS"), d.newKey(server, greedy)
-	input := object{"url": "https://example.com/a/page"}
+	reader, writer := call{key: d.newKey(server, greedy, "READ_LINKS")}, call{key: d.newKey(server, greedy)}
+	input := alike(object{"url": "https://example.com/a/page"})
 	calls := []call{
 		newLinks(reader, 430_000, input), newLinks(writer, 430_000, input),
-		newLinks(writer, 1000, object{"url": "", "metadata": slices.Repeat([]object{{}}, 5000)}),
+		newLinks(writer, 1000, alike(object{"metadata": slices.Repeat([]object{{}}, 5000)})),
 		// This one is within every limit on a request. It stores nothing, since its URLs are too long.
-		call{key: writer, query: `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in) { __typename } }`,
+		call{key: writer.key, query: `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in) { __typename } }`,
 			variables: object{"in": slices.Repeat([]object{{"url": strings.Repeat("a", 16_000)}}, 1000)}}.encoded(),
 	}
 	t := d.flood(40, floodLength, func(client int) reply { return d.send(server, calls[client%len(calls)]) })
@@ -119,7 +112,7 @@ func (d *drill) requireNewVisitor(server *process) {
 // bulkRetries compares the links made by a crowd that retries at once with those of four calls at a time.
 func bulkRetries(d *drill, server *process) {
 	key := d.newKey(server, d.signUp(server, "UNLIMITED"))
-	c := newLinks(key, 1000, object{"url": "https://" + destinationHost + "/a/page"})
+	c := newLinks(call{key: key}, 1000, alike(object{}))
 	rate := func(clients int) (tally, float64) {
 		began := time.Now()
 		t := d.flood(clients, floodLength, func(int) reply { return d.send(server, c) })
@@ -146,7 +139,7 @@ func bulkRetries(d *drill, server *process) {
 func largePages(d *drill, server *process) {
 	key := d.newKey(server, d.signUp(server, "UNLIMITED"))
 	for range 4 {
-		d.createAlike(server, call{key: key}, 25, largeRules())
+		d.makeLinks(server, call{key: key}, 25, alike(object{"rules": largeRules()}))
 	}
 	const page = `links(first: 100) { nodes { id url title tags clickCount rules { url countries languages parameters { name value } } } }`
 	d.insist(server, call{key: key, query: "{" + page + "}"})

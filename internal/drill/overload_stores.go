@@ -119,13 +119,6 @@ func dryRunFlood(d *drill, server *process) {
 	}
 }
 
-func (d *drill) newKeys(on *process, c *customer, n int) (keys []string) {
-	for range n {
-		keys = append(keys, d.newKey(on, c))
-	}
-	return keys
-}
-
 // fileOf returns a list of URLs that compresses badly.
 func fileOf(rows int) []byte {
 	var file bytes.Buffer

@@ -37,7 +37,7 @@ var scenarios = []scenario{
 	{name: "introspection", title: "Aliased introspection with no key, 50 at once", script: overloaded(introspectionFlood)},
 	{name: "large-answers", title: "Answers of 805 MB and of 64 MB, 10 at once", script: overloaded(largeAnswers)},
 	{name: "large-pages", title: "Pages of 100 links of 320 KB, 10 at once", script: overloaded(largePages)},
-	{name: "large-bodies", title: "Bodies of 16 MB, 40 at once", script: overloaded(largeBodies)},
+	{name: "large-bodies", title: "Bodies of 16 MB, 40 at once", script: overloaded(largeBodies), short: true},
 	{name: "headers", title: "10,000 unfinished requests", script: overloaded(unfinishedHeaders)},
 	{name: "bulk-retries", title: "100 and 1,000 bulk calls that retry at once", script: overloaded(bulkRetries)},
 	{name: "uploads", title: "Uploads to ten workspaces of one user, down to the reserve", script: uploadFlood},

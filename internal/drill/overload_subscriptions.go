@@ -67,7 +67,7 @@ func quietSubscriptions(d *drill, server *process) {
 	keys, links := make([]string, 10), make([][]made, 10)
 	for i := range keys {
 		keys[i] = d.newKey(server, greedy)
-		links[i] = d.makeLinks(server, keys[i], 101, func(int) object { return object{} })
+		links[i] = d.makeLinks(server, call{key: keys[i]}, 101, alike(object{}))
 	}
 	ctx, stop := context.WithCancel(d.ctx)
 	var clicking sync.WaitGroup
@@ -116,7 +116,7 @@ func (d *drill) openThousand(ask func(int) reply) (open int) {
 // replayedSubscriptions has 1,000 subscribers resume from different old cursors, and read nothing.
 func replayedSubscriptions(d *drill, server *process) {
 	key := d.newKey(server, d.signUp(server, "UNLIMITED"))
-	links := d.makeLinks(server, key, 100, func(i int) object { return object{"externalId": fmt.Sprintf("%0255d", i)} })
+	links := d.makeLinks(server, call{key: key}, 100, func(i int) object { return object{"externalId": fmt.Sprintf("%0255d", i)} })
 	clicks := d.flood(8, 4*time.Second, func(int) reply {
 		return d.browse(server, greedyAddress, "/"+links[rand.N(len(links))].Code, "")
 	})

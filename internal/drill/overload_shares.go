@@ -1,99 +1,27 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"hopline/internal/harness"
 )
-
-func (t *tally) add(other tally) {
-	t.served += other.served
-	t.slowestRefusal = max(t.slowestRefusal, other.slowestRefusal)
-	for message, n := range other.refused {
-		t.refused[message] += n
-	}
-}
-
-// made is a link of a greedy account, which the ledger does not follow.
-type made struct{ ID, Code string }
-
-const createMany = `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in) { results { link { id code } userErrors { message } } } }`
-
-func inputs(n int, input func(i int) object) object {
-	all := make([]object, n)
-	for i := range all {
-		if all[i] = input(i); all[i]["url"] == nil {
-			all[i]["url"] = "https://" + destinationHost + "/" + strconv.Itoa(i)
-		}
-	}
-	return object{"in": all}
-}
-
-func (d *drill) makeLinks(on *process, key string, n int, input func(i int) object) []made {
-	var out struct {
-		CreateLinks struct{ Results []struct{ Link made } }
-	}
-	d.must(on, call{key: key, query: createMany, variables: inputs(n, input), out: &out})
-	links := make([]made, n)
-	for i, result := range out.CreateLinks.Results {
-		links[i] = result.Link
-	}
-	return links
-}
-
-var limitOnPage = regexp.MustCompile(`[^>]*limit[^<]*`)
-
-// browse asks for a path as a visitor from an address, with a password unless that is empty.
-func (d *drill) browse(on *process, from, path, password string) reply {
-	ctx, cancel := context.WithTimeout(d.ctx, patience)
-	defer cancel()
-	method, form := http.MethodGet, ""
-	if password != "" {
-		method, form = http.MethodPost, url.Values{"password": {password}}.Encode()
-	}
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+on.address+path, strings.NewReader(form))
-	if err != nil {
-		return reply{refusal: err.Error()}
-	}
-	request.Header = http.Header{"User-Agent": {browser}, "X-Forwarded-For": {from}, "Content-Type": {"application/x-www-form-urlencoded"}}
-	began := time.Now()
-	response, err := harness.Client.Do(request)
-	if err != nil {
-		return reply{refusal: "no answer: " + err.Error()}
-	}
-	defer response.Body.Close()
-	got := reply{took: time.Since(began)}
-	if response.StatusCode >= http.StatusBadRequest {
-		page, _ := io.ReadAll(response.Body)
-		got.refusal = fmt.Sprintf("%d %s", response.StatusCode, limitOnPage.Find(page))
-	}
-	_, _ = io.Copy(io.Discard, response.Body)
-	return got
-}
 
 // passwordFlood asks for hashing in all three ways at once, while a class opens another protected link.
 func passwordFlood(d *drill, server *process) {
 	const password = "open sesame"
 	greedy := d.signUp(server, "UNLIMITED")
 	key := d.newKey(server, greedy)
-	links := d.makeLinks(server, key, 11, func(i int) object { return object{"password": password + strconv.Itoa(i)} })
+	links := d.makeLinks(server, call{key: key}, 11, func(i int) object { return object{"password": password + strconv.Itoa(i)} })
 	open := func(from string, i int) reply {
 		return d.browse(server, from, "/"+links[i].Code, password+strconv.Itoa(i))
 	}
 	signIn := call{from: "198.51.100.8", query: `mutation($in: SignInInput!) { signIn(input: $in) { userErrors { message } } }`,
 		variables: object{"in": object{"email": greedy.email, "password": greedy.password}}}
-	create := call{key: key, query: createMany, variables: inputs(50, func(i int) object { return object{"password": strconv.Itoa(i)} })}
+	create := newLinks(call{key: key}, 50, func(i int) object { return object{"password": strconv.Itoa(i)} })
 
 	var visits, signIns, creates, class tally
 	var floods sync.WaitGroup
@@ -160,15 +88,13 @@ func largeBundle(d *drill, server *process) {
 	long := "https://" + destinationHost + "/?" + strings.Repeat("&", 8000)
 	var ids []string
 	for range 20 {
-		for _, l := range d.makeLinks(server, key, 50, func(i int) object {
+		ids = append(ids, idsOf(d.makeLinks(server, call{key: key}, 50, func(i int) object {
 			input := object{"url": long, "title": strings.Repeat("<", 500), "metadata": object{"a": strings.Repeat("x", 4000)}}
 			if i%2 == 0 {
 				input["rules"] = slices.Repeat([]object{{"countries": []string{"GB"}, "url": long}}, 7)
 			}
 			return input
-		}) {
-			ids = append(ids, l.ID)
-		}
+		}))...)
 	}
 	var out struct {
 		CreateBundle struct{ Bundle struct{ ID string } }
