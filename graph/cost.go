@@ -24,6 +24,8 @@ import (
 
 const (
 	maxCost = 100_000
+	// maxStreamCost is for a subscription, which pays its cost again with each click.
+	maxStreamCost = 400
 
 	// assumedPoints prices a timeline with no `from`, whose length the query does not tell.
 	assumedPoints = 30
@@ -33,6 +35,7 @@ const (
 
 var (
 	errTooCostly     = fault.New(fault.TooComplex, "The query costs more than 100,000. Ask for a smaller page, fewer fields or a shorter timeline.")
+	errStreamCostly  = fault.New(fault.TooComplex, "The subscription costs more than 400. Ask for fewer fields.")
 	errTooManyPoints = fault.New(fault.TooComplex, "The timelines have more than 100,000 points in all. Ask for a smaller page, a later `from` or a longer interval.")
 )
 
@@ -97,7 +100,7 @@ func price(field *ast.Field, name string) int {
 func workOf(field *ast.Field, caller access.Caller) (work admission.Work, calls bool) {
 	name := field.ObjectDefinition.Name + "." + field.Name
 	cost := price(field, name)
-	large := cost >= 500 || name == "Link.stats" || field.Arguments.ForName("inputs") != nil || field.Arguments.ForName("ids") != nil
+	large := cost >= 500 || field.Arguments.ForName("inputs") != nil || field.Arguments.ForName("ids") != nil
 	// A stranger reads and writes nothing large, and must not hold the turns for that while a password is hashed.
 	if large && caller.ID != "" {
 		return admission.LargeCall, true
@@ -132,7 +135,11 @@ func (h *handler) checkCost(ctx context.Context, operation *graphql.OperationCon
 		return err
 	}
 	m := meter{schema: h.schema, variables: operation.Variables, now: h.now(), keep: func(bytes int) error { return admission.Keep(ctx, bytes) }}
-	return m.add(operation.Operation.SelectionSet, place{times: 1})
+	err := m.add(operation.Operation.SelectionSet, place{times: 1})
+	if err == nil && isSubscription(operation) && m.spent > maxStreamCost {
+		return errStreamCostly
+	}
+	return err
 }
 
 type meter struct {

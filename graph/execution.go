@@ -48,6 +48,8 @@ type execution struct {
 	// stopped is the limit that has been passed. From then on, no field is resolved.
 	stopped atomic.Pointer[error]
 	parts   []graphql.Marshaler
+	// mutation names the latest that was begun. They run one at a time.
+	mutation string
 
 	long    sync.Once
 	endTurn func()
@@ -72,21 +74,28 @@ func (h *handler) execute(ctx context.Context, operation *graphql.OperationConte
 	return &result{response, e.parts}
 }
 
-// explain keeps a client from repeating a mutation whose answer alone has failed.
+// explain keeps a client from repeating the mutations that were made.
 func (e *execution) explain(cause error) error {
-	if fault.CodeOf(cause) == fault.Internal {
-		return errTooSlow // The context has ended.
+	late := fault.CodeOf(cause) == fault.Internal // The context has ended.
+	switch {
+	case e.mutation == "" && late:
+		return errTooSlow
+	case e.mutation == "":
+		return cause
+	case late:
+		return fault.New(fault.Unavailable, "The request did not end in time: the limit is 4.5 seconds. The mutations before `%s` were run, and it may have been.", e.mutation)
+	default:
+		return fault.New(fault.TooComplex, "The mutations up to and including `%s` were run, but their answer cannot be given. %v", e.mutation, cause)
 	}
-	if e.operation.Operation.Operation == ast.Mutation {
-		return fault.New(fault.TooComplex, "The changes up to this point were made, but cannot be shown. %v", cause)
-	}
-	return cause
 }
 
 // wantsError reports whether the answer has room for one more error.
 func (e *execution) wantsError() bool { return e.stopped.Load() == nil && e.errors.Add(1) <= maxErrors }
 
 func (e *execution) rootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	if e.operation.Operation.Operation == ast.Mutation && e.stopped.Load() == nil {
+		e.mutation = graphql.GetRootFieldContext(ctx).Field.Alias
+	}
 	value := next(ctx)
 	if value == graphql.Null || value == graphql.RequiredNull {
 		return value // The executor looks for these.

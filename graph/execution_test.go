@@ -19,7 +19,7 @@ func TestAnAnswerIsBoundedAsItIsMade(t *testing.T) {
 	create := func(fields string) string {
 		return "mutation($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { results { link {" + fields + "} } } }"
 	}
-	a.ask(create(numbered("a%d: url", 90)), inputs).fails(t, "TOO_COMPLEX", "changes up to this point were made")
+	a.ask(create(numbered("a%d: url", 90)), inputs).fails(t, "TOO_COMPLEX", "up to and including `createLinks` were run")
 
 	tooLarge := a.ask("{ links(first: 100) { nodes {"+numbered("a%d: url", 990)+"} } }", nil)
 	tooLarge.fails(t, "TOO_COMPLEX", "larger than 64 MB")

@@ -103,6 +103,7 @@ func TestLimits(t *testing.T) {
 			"{" + numbered("a%d: challenge", 51) + "}":                                                          "costs more",
 			strings.Repeat("{a", 3000) + strings.Repeat("}", 3000):                                              "15 levels",
 			"{ " + strings.Repeat("a", 256) + ": __typename }":                                                  "255 characters",
+			"subscription { clicks {" + numbered("a%d: cursor", 301) + "} }":                                    "subscription costs more",
 			"{ ...a } fragment a on Query { ...a }":                                                             "spreads itself",
 		} {
 			shared.in(t).ask(query, nil).fails(t, "TOO_COMPLEX", cause)

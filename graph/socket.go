@@ -99,7 +99,7 @@ func (s *socket) serve() error {
 		return err
 	}
 	defer leave()
-	// The handshake may have had no credential, and then nothing has protected the connection yet.
+	// Now that the socket counts against its account, the server must not close it to make room.
 	ctx, release, refused := s.gate.Reserve(ctx, 0)
 	if refused != nil {
 		return refused.Cause

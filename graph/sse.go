@@ -26,7 +26,12 @@ type events struct {
 func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func(context.Context) results) {
 	ctx, end := h.gate.Watch(r)
 	defer end(nil)
-	stream := start(ctx)
+	var stream results
+	if refused := context.Cause(ctx); refused != nil {
+		stream = oneResult(failed(errorList(ctx, refused)))
+	} else {
+		stream = start(ctx)
+	}
 
 	w.Header().Set("Content-Type", eventStream+"; charset=utf-8")
 	w.Header().Set("Cache-Control", "private, no-store")

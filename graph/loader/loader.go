@@ -6,9 +6,11 @@ package loader
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"hopline/internal/access"
+	"hopline/internal/admission"
 	"hopline/internal/analytics"
 	"hopline/internal/link"
 )
@@ -57,6 +59,11 @@ func (l Link) Totals(ctx context.Context, caller access.Caller) (analytics.Total
 func (l Link) Report(ctx context.Context, caller access.Caller, query analytics.Query) (*analytics.Report, error) {
 	b := l.batch
 	reports, errs := b.reports.once(query, func() ([]*analytics.Report, []error) {
+		done, err := admission.Turn(ctx, admission.LargeCall)
+		if err != nil {
+			return make([]*analytics.Report, len(b.links)), slices.Repeat([]error{err}, len(b.links))
+		}
+		defer done()
 		queries := make([]analytics.LinkQuery, len(b.links))
 		for i, each := range b.links {
 			queries[i] = analytics.LinkQuery{ID: each.ID, Query: query}

@@ -78,6 +78,10 @@ type Quota struct {
 	Subscriptions int
 }
 
+// BackgroundEdits returns how many of an hour's edits an import or a job may use up. It leaves a fifth
+// for the account's own calls.
+func (q Quota) BackgroundEdits() int { return q.EditsPerHour - q.EditsPerHour/5 }
+
 // StandIn returns the address that the caller's work in the background counts against, or "" if their quota is
 // not by address. The real one is never stored. This is one of 65,536 in a reserved range, so it names nobody, and
 // still all the accounts at one address share it.

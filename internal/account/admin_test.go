@@ -132,6 +132,21 @@ func TestInvitingOneselfBuysNoLinksWhereSignUpIsClosed(t *testing.T) {
 	assert.False(t, s.as(key).Quota.ByAddress, "an admin's invitation vouches for them")
 }
 
+func TestWorkForAUserWhoHasLeftCountsAgainstTheWorkspace(t *testing.T) {
+	t.Parallel()
+	s, ctx := install(t), t.Context()
+	owner := s.signUp("owner", "")
+	editor := s.signUp("editor", s.invite(owner.Caller, account.Editor))
+	accountOf := func() string {
+		quota, err := s.QuotaOf(ctx, owner.Workspace, editor.User)
+		require.NoError(t, err)
+		return quota.Account
+	}
+	assert.Equal(t, editor.ID, accountOf())
+	require.NoError(t, s.Leave(ctx, editor.Caller))
+	assert.Equal(t, "workspace:"+string(owner.Workspace), accountOf())
+}
+
 func TestAWorkspacesOwnQuotaIsSharedAndComesFirst(t *testing.T) {
 	t.Parallel()
 	s, ctx := install(t), t.Context()

@@ -3,6 +3,7 @@ package account
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -57,7 +58,15 @@ func (a *Accounts) QuotaOf(ctx context.Context, id access.WorkspaceID, maker acc
 	if err != nil {
 		return access.Quota{}, err
 	}
-	return a.quota(ctx, workspace, person)
+	quota, err := a.quota(ctx, workspace, person)
+	if err != nil || maker == "" {
+		return quota, err
+	}
+	if _, err = a.member(ctx, id, maker, errNoMember); errors.Is(err, errNoMember) {
+		// A workspace must not use up the budget of someone who has left it.
+		quota.Account, err = workspaceAccount+string(id), nil
+	}
+	return quota, err
 }
 
 // couldBeAnyone reports whether the person's account may be one of many that somebody made for

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"hopline/internal/access"
 	"hopline/internal/fault"
 )
 
@@ -45,15 +46,18 @@ type Budget struct {
 	wait          time.Duration
 	turns         map[Work]*Turns
 
-	mu      sync.Mutex
-	held    int
-	holders map[string]*holder
-	waiting []*lease
+	mu sync.Mutex
+	// heldByStrangers is the part of held of callers with no credential, who can have many addresses.
+	held, heldByStrangers int
+	holders               map[string]*holder
+	waiting               []*lease
 }
 
 type holder struct {
 	// kept is the part of held that the running requests have used.
-	held, kept       int
+	held, kept int
+	// streamed is the part that its streams hold.
+	streamed         int
 	running, waiting int
 }
 
@@ -80,8 +84,8 @@ func (b *Budget) Held() int {
 // Admit sets aside the bytes that a request is expected to need, and waits briefly if they are not
 // free. It returns the context to run the request in, and a function to call when that has ended.
 // The error is RATE_LIMITED if the holder has used up its share, and UNAVAILABLE if others have the rest.
-func (b *Budget) Admit(ctx context.Context, holderName string, bytes int) (_ context.Context, end func(), _ error) {
-	l := &lease{budget: b, name: holderName, expected: min(bytes, b.share), admitted: make(chan struct{})}
+func (b *Budget) Admit(ctx context.Context, caller access.Caller, bytes int) (_ context.Context, end func(), _ error) {
+	l := &lease{budget: b, name: caller.Holder(), stranger: caller.ID == "", expected: min(bytes, b.share), admitted: make(chan struct{})}
 	began := time.Now()
 	if b.join(l) {
 		timeout := time.NewTimer(b.wait)
@@ -130,7 +134,7 @@ func (b *Budget) conclude(l *lease) error {
 	case b.crowded(l):
 		return b.shareUsedUp()
 	default:
-		return b.shortage(l.holder, l.expected)
+		return b.shortage(l, l.expected)
 	}
 }
 
@@ -138,7 +142,7 @@ func (b *Budget) conclude(l *lease) error {
 
 // start admits the request if there is room.
 func (b *Budget) start(l *lease) bool {
-	if l.holder.running >= maxRunning || b.crowded(l) || !b.fits(l.holder, l.expected) {
+	if l.holder.running >= maxRunning || b.crowded(l) || !b.fits(l, l.expected) {
 		return false
 	}
 	l.running = true
@@ -150,20 +154,27 @@ func (b *Budget) start(l *lease) bool {
 
 // crowded leaves half of a share for the requests that are running to grow into.
 func (b *Budget) crowded(l *lease) bool {
-	return l.expected > smallRequest && l.holder.held > b.share/2
+	return l.expected > smallRequest && l.holder.held-l.holder.streamed > b.share/2
 }
 
-func (b *Budget) fits(h *holder, bytes int) bool {
+func (b *Budget) fits(l *lease, bytes int) bool {
 	room := b.memory
-	if h.held+bytes > smallHolder {
+	if l.holder.held+bytes > smallHolder {
 		room -= b.memory / 8
 	}
-	return h.held+bytes <= b.share && b.held+bytes <= room
+	return l.holder.held+bytes <= b.share && b.held+bytes <= room && !b.strangersLack(l, bytes)
+}
+
+func (b *Budget) strangersLack(l *lease, bytes int) bool {
+	return l.stranger && b.heldByStrangers+bytes > b.memory/4
 }
 
 // shortage says why the bytes do not fit.
-func (b *Budget) shortage(h *holder, bytes int) error {
-	if h.held+bytes > b.share {
+func (b *Budget) shortage(l *lease, bytes int) error {
+	if b.strangersLack(l, bytes) {
+		return retryLater(fault.Unavailable, "Requests without a credential may take %d MB of memory together, and there is no room left. Try again in a moment.", b.memory/4>>20)
+	}
+	if l.holder.held+bytes > b.share {
 		return b.shareUsedUp()
 	}
 	return retryLater(fault.Unavailable, "This server has no room: the requests under way take its %d MB of memory for them. Try again in a moment.", b.memory>>20)

@@ -2,6 +2,7 @@ package admission_test
 
 import (
 	"context"
+	"net/netip"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"hopline/internal/access"
 	"hopline/internal/admission"
 	"hopline/internal/fault"
 	"hopline/internal/testenv/property"
@@ -20,7 +22,7 @@ const mb = 1 << 20
 
 func admit(t *testing.T, b *admission.Budget, holder string, bytes int) (context.Context, func()) {
 	t.Helper()
-	ctx, end, err := b.Admit(t.Context(), holder, bytes)
+	ctx, end, err := b.Admit(t.Context(), access.Caller{ID: holder}, bytes)
 	require.NoError(t, err)
 	return ctx, end
 }
@@ -37,7 +39,7 @@ func TestARequestWaitsBrieflyForItsHoldersShare(t *testing.T) {
 		_, end := admit(t, b, "a", 50*mb)
 
 		began := time.Now()
-		_, _, err := b.Admit(t.Context(), "a", mb)
+		_, _, err := b.Admit(t.Context(), access.Caller{ID: "a"}, mb)
 		assertRefused(t, err, fault.RateLimited, "96 MB")
 		assert.Less(t, time.Since(began), time.Second)
 
@@ -54,7 +56,7 @@ func TestAHolderRuns64RequestsAtOnce(t *testing.T) {
 		for range 64 {
 			last, _ = admit(t, b, "a", 1000)
 		}
-		_, _, err := b.Admit(t.Context(), "a", 1000)
+		_, _, err := b.Admit(t.Context(), access.Caller{ID: "a"}, 1000)
 		assertRefused(t, err, fault.RateLimited, "64 requests")
 		admit(t, b, "b", 1000)
 
@@ -71,12 +73,30 @@ func TestGreedyHoldersLeaveRoomForOrdinaryRequests(t *testing.T) {
 		b := admission.New(admission.Options{})
 		admit(t, b, "a", 96*mb)
 		admit(t, b, "b", 16*mb)
-		_, _, err := b.Admit(t.Context(), "c", 5*mb)
+		_, _, err := b.Admit(t.Context(), access.Caller{ID: "c"}, 5*mb)
 		assertRefused(t, err, fault.Unavailable, "128 MB")
 
 		ctx, _ := admit(t, b, "c", 64<<10)
 		assert.NoError(t, admission.Keep(ctx, 3*mb))
 	})
+}
+
+func TestStreamsKeepNoLargeRequestOutAndStrangersShareAQuarter(t *testing.T) {
+	b := admission.New(admission.Options{Wait: time.Nanosecond})
+	download, _ := admit(t, b, "a", 1000)
+	require.NoError(t, admission.Keep(download, 60*mb))
+	admission.Stream(download)
+	admit(t, b, "a", 10*mb)
+
+	for i := range byte(33) {
+		_, _, err := b.Admit(t.Context(), access.Caller{Address: netip.AddrFrom4([4]byte{192, 0, 2, i})}, mb)
+		if i < 32 {
+			require.NoError(t, err)
+		} else {
+			assertRefused(t, err, fault.Unavailable, "without a credential may take 32 MB")
+		}
+	}
+	admit(t, b, "b", mb)
 }
 
 func TestARequestThatCannotGrowBeginsNoMoreWork(t *testing.T) {
@@ -103,7 +123,7 @@ func TestABudgetIsNeverOverdrawnAndComesBackWhole(t *testing.T) {
 		size := rapid.OneOf(rapid.IntRange(0, 256<<10), rapid.IntRange(0, 100*mb))
 		t.Repeat(map[string]func(*rapid.T){
 			"admit": func(t *rapid.T) {
-				if ctx, end, err := b.Admit(t.Context(), rapid.StringMatching("[abc]").Draw(t, "holder"), size.Draw(t, "size")); err == nil {
+				if ctx, end, err := b.Admit(t.Context(), access.Caller{ID: rapid.StringMatching("[abc]?").Draw(t, "holder")}, size.Draw(t, "size")); err == nil {
 					requests, ends = append(requests, ctx), append(ends, end)
 				}
 			},

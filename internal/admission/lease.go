@@ -10,6 +10,7 @@ import (
 type lease struct {
 	budget   *Budget
 	name     string
+	stranger bool
 	holder   *holder
 	admitted chan struct{}
 
@@ -44,8 +45,8 @@ func Keep(ctx context.Context, bytes int) error {
 	switch more := l.kept + bytes - l.held; {
 	case l.kept+bytes > b.share:
 		l.refusal = fault.New(fault.TooComplex, "The request needs more than the %d MB of memory that one may take. Send less, or ask for less, at a time.", b.share>>20)
-	case more > 0 && !b.fits(l.holder, more):
-		l.refusal = b.shortage(l.holder, more)
+	case more > 0 && !b.fits(l, more):
+		l.refusal = b.shortage(l, more)
 	default:
 		l.kept += bytes
 		l.holder.kept += bytes
@@ -73,20 +74,27 @@ func (l *lease) end() {
 	l.stop(0)
 }
 
+// stop leaves the request holding so much as a stream.
 func (l *lease) stop(held int) {
 	if l.running {
 		l.running = false
 		l.holder.running--
 		l.holder.kept -= l.kept
+	} else {
+		l.holder.streamed -= l.held
 	}
+	l.holder.streamed += held
 	l.resize(held)
 	l.budget.release(l)
 }
 
 func (l *lease) resize(held int) {
-	l.holder.held += held - l.held
-	l.budget.held += held - l.held
+	more := held - l.held
 	l.held = held
+	l.holder.held += more
+	if l.budget.held += more; l.stranger {
+		l.budget.heldByStrangers += more
+	}
 }
 
 // Work is a kind of step that a holder takes only a few of at once.

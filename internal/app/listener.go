@@ -38,6 +38,8 @@ func listen(setting, addr string, handler http.Handler, logger *slog.Logger) (*l
 	}
 	return &listener{lazyDeadlines{socket}, &http.Server{
 		Handler: handler, MaxHeaderBytes: maxHeaders,
+		// By default a connection may keep a megabyte for its largest frame, and another of unread bodies.
+		HTTP2: &http.HTTP2Config{MaxReadFrameSize: 16 << 10, MaxReceiveBufferPerConnection: 256 << 10, MaxConcurrentStreams: 100},
 		// Uploads, exports and subscriptions move their own deadlines.
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,

@@ -54,9 +54,10 @@ type Guard struct {
 
 	mu    sync.Mutex
 	mongo Space
-	// promised is what will be spare once the uploads up to takenAt have reached the disk.
-	promised int64
-	takenAt  time.Time
+	// promised is what will be spare once the uploads have reached the disk, going by two measurements:
+	// that of promisedAt, and the one a [settleTime] before it.
+	promised   [2]int64
+	promisedAt time.Time
 	// deleted is how much has been deleted since deletingSince.
 	deleted       int64
 	deletingSince time.Time
@@ -127,13 +128,16 @@ func (g *Guard) Take(bytes int) error {
 		return nil
 	}
 	now, spare := g.opts.Now(), g.mongo.spare()
-	if now.Sub(g.takenAt) < settleTime {
-		spare = min(spare, g.promised)
+	if age := now.Sub(g.promisedAt); age >= 2*settleTime {
+		g.promised, g.promisedAt = [2]int64{spare, spare}, now
+	} else if age >= settleTime {
+		g.promised, g.promisedAt = [2]int64{spare, g.promised[0]}, now
 	}
-	if spare -= copies * int64(bytes); spare < 0 {
+	needed := copies * int64(bytes)
+	if min(spare, g.promised[0], g.promised[1]) < needed {
 		return ErrLow
 	}
-	g.promised, g.takenAt = spare, now
+	g.promised = [2]int64{g.promised[0] - needed, g.promised[1] - needed}
 	return nil
 }
 

@@ -59,8 +59,11 @@ func TestSimultaneousUploadsCountBeforeTheDiskShowsThem(t *testing.T) {
 	}
 	uploads.Wait()
 	assert.EqualValues(t, 100, taken.Load())
-	clock.Advance(settleTime)
-	assert.NoError(t, g.Take(10))
+	clock.Advance(2 * settleTime)
+	for range 100 {
+		require.NoError(t, g.Take(10), "uploads that never pause get back the room that the disk shows")
+		clock.Advance(settleTime / 2)
+	}
 }
 
 func TestDeletingIsPacedByTheRoomAndNeverStops(t *testing.T) {

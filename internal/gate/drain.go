@@ -28,7 +28,9 @@ func answerAndDrain(w http.ResponseWriter, r *http.Request, answer func(http.Res
 	_, _ = whole.body.WriteTo(w)
 	_ = control.Flush()
 	_ = control.SetReadDeadline(time.Now().Add(drainPatience))
-	_, _ = io.Copy(io.Discard, r.Body)
+	if _, err := io.Copy(io.Discard, r.Body); err != nil && r.ProtoMajor == 1 {
+		panic(http.ErrAbortHandler) // Else net/http would take the rest of the body for the next request.
+	}
 }
 
 type bufferedResponse struct {

@@ -98,7 +98,12 @@ func (g *Gate) guard(edge http.Handler, refuse func(http.ResponseWriter, *http.R
 			size, refusal = int(max(r.ContentLength, 0)), limitBody(r, caller)
 		}
 		ctx, end := r.Context(), func() {}
-		if refusal == nil {
+		switch {
+		case refusal != nil:
+		case r.Header.Get("Upgrade") != "":
+			// Nothing bounds a caller's WebSockets until they are counted, so their edge protects them then.
+			ctx, end, refusal = g.reserveMemory(ctx, size)
+		default:
 			ctx, end, refusal = g.Reserve(ctx, size)
 		}
 		if refusal != nil {

@@ -58,6 +58,31 @@ func TestACallerPastItsShareIsRefusedUnread(t *testing.T) {
 	assert.Zero(t, s.opts.Budget.Held())
 }
 
+func TestAWebSocketsHandshakeDoesNotProtectItsConnection(t *testing.T) {
+	s := newSite(t)
+	s.edge = func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Upgrade") != "" {
+			conn, _, err := http.NewResponseController(w).Hijack()
+			assert.NoError(t, err)
+			defer conn.Close()
+			_, _ = io.Copy(io.Discard, conn)
+		}
+	}
+	server := httptest.NewUnstartedServer(gate.New(s.opts).Guard(s.edge, refuse))
+	server.Listener = admission.NewConnections(8).Limit(server.Config, server.Listener)
+	server.Start()
+	defer server.Close()
+	for range 20 {
+		conn, err := net.Dial("tcp", server.Listener.Addr().String())
+		require.NoError(t, err)
+		defer conn.Close()
+		_, _ = io.WriteString(conn, "GET / HTTP/1.1\r\nHost: a\r\nX-API-Key: key\r\nUpgrade: websocket\r\n\r\n")
+	}
+	answer, err := (&http.Client{Timeout: time.Minute}).Get(server.URL)
+	require.NoError(t, err)
+	assert.NoError(t, answer.Body.Close())
+}
+
 func TestAClientThatSendsAllBeforeItListensGetsItsRefusal(t *testing.T) {
 	s := newSite(t)
 	server := httptest.NewServer(gate.New(s.opts).Guard(s.edge, refuse))
@@ -77,4 +102,38 @@ func TestAClientThatSendsAllBeforeItListensGetsItsRefusal(t *testing.T) {
 	assert.Contains(t, string(text), "over 1 MB", "the answer is whole before any of the body is sent")
 	_, err = conn.Write(make([]byte, size))
 	assert.NoError(t, err)
+}
+
+// impatient lets every read deadline pass at once.
+type impatient struct{ http.ResponseWriter }
+
+func (w impatient) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w impatient) SetReadDeadline(time.Time) error {
+	return http.NewResponseController(w.ResponseWriter).SetReadDeadline(time.Unix(1, 0))
+}
+
+func TestALateBodyIsNeverTakenForARequest(t *testing.T) {
+	s := newSite(t)
+	guarded, ended := gate.New(s.opts).Guard(s.edge, refuse), make(chan struct{}, 2)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer func() { ended <- struct{}{} }()
+		guarded.ServeHTTP(impatient{w}, r)
+	}))
+	defer server.Close()
+	conn, err := net.Dial("tcp", server.Listener.Addr().String())
+	require.NoError(t, err)
+	defer conn.Close()
+
+	const body = "GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n"
+	_, err = fmt.Fprintf(conn, "POST / HTTP/1.1\r\nHost: a\r\nX-API-Key: wrong\r\nContent-Length: %d\r\n\r\n", len(body))
+	require.NoError(t, err)
+	answers := bufio.NewReader(conn)
+	refusal, err := http.ReadResponse(answers, nil)
+	require.NoError(t, err)
+	require.NoError(t, refusal.Body.Close())
+	<-ended
+	_, _ = io.WriteString(conn, body)
+	more, _ := io.ReadAll(answers)
+	assert.Empty(t, string(more))
 }

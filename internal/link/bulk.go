@@ -32,7 +32,7 @@ func (s *Store) UpdateMany(ctx context.Context, caller access.Caller, ids []ID, 
 		return nil, err
 	}
 	free := bulk.Edit.onlyDisables() && len(bulk.AddTags)+len(bulk.RemoveTags) == 0
-	return s.editAll(ctx, ids, rewriting{caller: caller, charged: !free, alter: func(d *document, now time.Time) error {
+	return s.editAll(ctx, ids, rewriting{caller: caller, charged: !free, disables: free, alter: func(d *document, now time.Time) error {
 		return s.change(d, bulk.editOf(d), now)
 	}})
 }

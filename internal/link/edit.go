@@ -23,7 +23,8 @@ func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Ed
 	if err != nil {
 		return nil, err
 	}
-	return only(s.editAll(ctx, []ID{id}, rewriting{caller: caller, charged: !edit.onlyDisables(), alter: func(d *document, now time.Time) error {
+	free := edit.onlyDisables()
+	return only(s.editAll(ctx, []ID{id}, rewriting{caller: caller, charged: !free, disables: free, alter: func(d *document, now time.Time) error {
 		if err := d.expect(edit.ExpectedRevision); err != nil {
 			return err
 		}

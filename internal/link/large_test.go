@@ -91,7 +91,7 @@ func TestLargeLinks(t *testing.T) {
 	s.run("count against the memory of a request, and an edit that has no room changes none", func(t *testing.T, f *fixture) {
 		ids := f.createLarge(5)
 		request := func() context.Context {
-			ctx, end, err := admission.New(admission.Options{Memory: 2 << 20}).Admit(f.ctx, "holder", 0)
+			ctx, end, err := admission.New(admission.Options{Memory: 3 << 20}).Admit(f.ctx, f.caller, 0)
 			require.NoError(t, err)
 			t.Cleanup(end)
 			return ctx

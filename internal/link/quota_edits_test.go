@@ -142,6 +142,29 @@ func TestQuotaOfEdits(t *testing.T) {
 		assert.Equal(t, []Outcome{Updated, Updated, Updated}, outcomes)
 	})
 
+	s.run("a tag's job leaves its starter some edits", func(t *testing.T, f *fixture) {
+		f.limitEdits(20, 10)
+		links := f.createAll(slices.Repeat([]Input{{URL: page, Tags: []string{"old"}}}, 11)...)
+		_, err := f.RemoveTag(f.ctx, f.caller, "old")
+		require.NoError(t, err)
+		require.NoError(t, f.TagJob(allowed).Run(f.ctx, nil))
+		assert.Equal(t, 2, f.editsLeft())
+		f.update(links[0].ID, retitle)
+		f.clock.Advance(time.Hour)
+		require.NoError(t, f.TagJob(allowed).Run(f.ctx, nil))
+		assert.Empty(t, f.allTags(""))
+	})
+
+	s.run("disabling a disabled link writes nothing", func(t *testing.T, f *fixture) {
+		id, disable := f.create(Input{URL: page}).ID, Edit{Disabled: Set(true)}
+		first := f.update(id, disable)
+		assert.Equal(t, first, f.update(id, disable))
+		results, err := f.UpdateMany(f.ctx, f.caller, []ID{id}, BulkEdit{Edit: disable})
+		require.NoError(t, err)
+		assert.Equal(t, []Result{{Link: first}}, results)
+		assert.Equal(t, first, f.get(id))
+	})
+
 	s.run("a tag's change that needs more than the quota is a job that waits", func(t *testing.T, f *fixture) {
 		f.limitEdits(10, 2)
 		f.createAll(slices.Repeat([]Input{{URL: page, Tags: []string{"old"}}}, 3)...)

@@ -32,6 +32,8 @@ type rewriting struct {
 	installation bool
 	// charged makes the caller pay for the edits and new codes, and asks for room on the disk.
 	charged bool
+	// disables marks the edit that is always free. A link that is disabled already is then not written.
+	disables bool
 	// bulk asks for the room of a bulk write also for one link.
 	bulk bool
 	// hold counts the memory of the changed links. With it, all are read and paid for before any is written,
@@ -150,7 +152,12 @@ func (w *rewriter) read(ctx context.Context, ids []ID) (page []replacing, unread
 		} else if len(page) > 0 && (bytes > pageBytes || !w.edits.couldCover(cost)) {
 			return errPageFull
 		}
-		page, seen[id] = append(page, next), true
+		if seen[id] = true; w.disables && next.before.Disabled {
+			d.UpdatedAt = next.before.UpdatedAt
+			w.outcomes[id] = outcome{doc: d}
+		} else {
+			page = append(page, next)
+		}
 		return err
 	})
 	if w.hold == nil && errors.Is(err, errPageFull) {

@@ -111,7 +111,7 @@ func (s *Store) changeTag(ctx context.Context, caller access.Caller, change TagC
 	defer cancel()
 	r := retagging{
 		Workspace: caller.Workspace, Change: change, By: actorOf(caller), Nonce: bson.NewObjectID(), TurnAt: s.now(),
-		Account: caller.Quota.Account, EditsPerHour: caller.Quota.EditsPerHour, StandIn: caller.StandIn(),
+		Account: caller.Quota.Account, EditsPerHour: caller.Quota.BackgroundEdits(), StandIn: caller.StandIn(),
 	}
 	// large is set once the links have proved too much for one page, or for a whole quota.
 	large := false

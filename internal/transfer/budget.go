@@ -27,10 +27,15 @@ func (t *Transfers) checkBudget(ctx context.Context, s *stored) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	filter, bytes := bson.M{"account": s.Account}, any("$bytes")
+	if s.Status == Running {
+		// A run must not fail over an upload that is about to be refused, or over what is about to be swept.
+		filter["status"], bytes = bson.M{"$ne": hidden}, bson.M{"$subtract": bson.A{bytes, bson.M{"$sum": "$pastRuns.bytes"}}}
+	}
 	var sums []struct{ Imports, Bytes int64 }
 	cursor, err := t.imports.Aggregate(ctx, bson.A{
-		bson.M{"$match": bson.M{"account": s.Account}},
-		bson.M{"$group": bson.M{"_id": nil, "imports": bson.M{"$sum": 1}, "bytes": bson.M{"$sum": "$bytes"}}},
+		bson.M{"$match": filter},
+		bson.M{"$group": bson.M{"_id": nil, "imports": bson.M{"$sum": 1}, "bytes": bson.M{"$sum": bytes}}},
 	})
 	if err == nil {
 		err = cursor.All(ctx, &sums)

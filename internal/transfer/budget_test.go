@@ -108,6 +108,10 @@ func TestWhatRunsStoreCountsUntilItIsDeleted(t *testing.T) {
 		assert.Equal(t, Done, s.finish(id).Status)
 		assert.Equal(t, []int{2, 8}, []int{s.documents(reportsName), s.documents("link_rehearsals")})
 	}
+	_, err := s.imports.InsertOne(t.Context(), stored{Import: Import{ID: "being refused", Status: hidden}, Account: "owner", Bytes: 5000})
+	require.NoError(t, err)
+	assert.Equal(t, Done, s.finish(s.start(id, dry)).Status, "neither its last run nor an unfinished upload counts")
+	s.caller.Quota.FileBytes = 1000
 	assert.Contains(t, s.finish(s.start(id, dry)).Failure, "An account keeps")
 
 	s.caller.Quota.FileBytes = 1 << 20

@@ -93,7 +93,7 @@ type starter struct {
 }
 
 func starterOf(caller access.Caller) starter {
-	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour, caller.Quota.EditsPerHour, caller.StandIn()}
+	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour, caller.Quota.BackgroundEdits(), caller.StandIn()}
 }
 
 func (s *stored) caller() access.Caller {

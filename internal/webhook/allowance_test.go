@@ -1,6 +1,8 @@
 package webhook
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -47,4 +49,24 @@ func TestPastTheAllowanceClicksWaitAndNoneIsLost(t *testing.T) {
 	f.batch()
 	f.send()
 	r.requireClicks(t, 1500)
+}
+
+func TestNeitherClicksNorARepeatedRelayUseUpTheAllowanceOfEvents(t *testing.T) {
+	f := newFixture(t)
+	f.fileBytes = (maxBatchKB + 100) << 10 * daysKept
+	f.receiver(owner, Clicks)
+	r := f.receiver(owner, LinkCreated)
+	f.click(f.link(owner, link.Input{}), 1000)
+	f.batch()
+
+	later := func(context.Context, []link.Event) error { return errors.New("a later consumer fails") }
+	for range 3 {
+		require.Error(t, f.links.RelayJob(f.Consume, later).Run(t.Context(), nil))
+	}
+	f.relay()
+	allowance, err := f.allowance(t.Context(), &Endpoint{Workspace: owner.Workspace}, "events")
+	require.NoError(t, err)
+	assert.Equal(t, allowance.Limit-1, f.limiter.Peek(t.Context(), allowance).Remaining)
+	f.send()
+	assert.Len(t, r.got(), 1)
 }

@@ -86,7 +86,7 @@ func (s *Store) headsOf(ctx context.Context, endpoints []*Endpoint) (heads map[l
 }
 
 func (s *Store) catchUp(ctx context.Context, e *Endpoint, length int64) error {
-	allowance, err := s.allowance(ctx, e)
+	allowance, err := s.allowance(ctx, e, "clicks")
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/database"
 	"hopline/internal/link"
+	"hopline/internal/ratelimit"
 )
 
 // Event is a kind of message. The values are the "type" of a payload.
@@ -71,19 +72,40 @@ func (s *Store) Consume(ctx context.Context, events []link.Event) error {
 			deliveries[e] = append(deliveries[e], e.newDelivery(event.ID(), kind, payload, now))
 		}
 	}
+	return s.recordAll(ctx, deliveries)
+}
+
+// recordAll charges only for the deliveries that it stores, since the relay repeats events after any failure.
+func (s *Store) recordAll(ctx context.Context, deliveries map[*Endpoint][]*Delivery) (err error) {
 	var all []*Delivery
+	charges, stored := map[string]*ratelimit.Charge{}, map[*Delivery]bool{}
+	defer func() {
+		unused := map[string]int{}
+		for _, d := range all {
+			if !stored[d] {
+				unused[d.Endpoint] += kilobytes(d.Payload)
+			}
+		}
+		for endpoint, n := range unused {
+			charges[endpoint].Refund(ctx, n)
+		}
+	}()
 	for e, own := range deliveries {
-		if err := s.charge(ctx, e, own); err != nil {
+		if charges[e.ID], err = s.charge(ctx, e, own); err != nil {
 			return err
 		}
 		all = append(all, own...)
 	}
 	// The endpoints share an event's payload in memory, until an insert makes a copy for each.
 	for some := range slices.Chunk(all, insertPage) {
-		_, err = s.deliveries.InsertMany(ctx, some, options.InsertMany().SetOrdered(false))
+		_, err := s.deliveries.InsertMany(ctx, some, options.InsertMany().SetOrdered(false))
 		// An event that is relayed again has the same delivery id.
-		if _, err := database.Duplicates(err); err != nil {
+		repeats, err := database.Duplicates(err)
+		if err != nil {
 			return fmt.Errorf("record webhook deliveries: %w", err)
+		}
+		for i, d := range some {
+			stored[d] = !slices.Contains(repeats, i)
 		}
 	}
 	return nil
