@@ -132,7 +132,8 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 			DB: db, Links: links, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: accounts.Suspended, Recheck: accounts.Recheck,
 			Quota: accounts.QuotaOf, Limiter: limiter, Logger: logger, Now: now,
 		}),
-		BaseURL: settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Origins: []string{partnerOrigin}, Budget: admission.New(admission.Options{Wait: time.Minute}), Log: logger}),
+		Deadline: time.Minute, // The largest answers are slow under the race detector.
+		BaseURL:  settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Origins: []string{partnerOrigin}, Budget: admission.New(admission.Options{Wait: time.Minute}), Log: logger}),
 		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
 		Links: links, Analytics: statistics, Now: now, Lists: lists, Domains: domains,
 		Bundles: bundle.New(bundle.Options{DB: db, Links: links, Analytics: statistics, Suspended: accounts.Suspended, BaseURL: baseURL, Now: now}),

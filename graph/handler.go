@@ -27,6 +27,7 @@ import (
 	"hopline/internal/audit"
 	"hopline/internal/bundle"
 	"hopline/internal/captcha"
+	"hopline/internal/database"
 	"hopline/internal/doctor"
 	"hopline/internal/domain"
 	"hopline/internal/fault"
@@ -43,7 +44,7 @@ import (
 	"hopline/internal/webhook"
 )
 
-// Options are what the API depends on. All but QRLogo, ReaderPatience and OnOutcome are required.
+// Options are what the API depends on. All but QRLogo, Deadline, ReaderPatience and OnOutcome are required.
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
 	BaseURL    string
@@ -69,6 +70,8 @@ type Options struct {
 	Now        func() time.Time
 	// QRLogo says whether QR codes can have the installation's logo.
 	QRLogo bool
+	// Deadline is how long a query or a mutation may run. Zero means [database.Patience].
+	Deadline time.Duration
 	// ReaderPatience is how long a stream waits for its reader to take a message. Zero means 10 seconds.
 	ReaderPatience time.Duration
 	// OnOutcome is told how each query and mutation ended: [OutcomeOK], [OutcomeRefused] or [OutcomeFailed].
@@ -85,6 +88,7 @@ type handler struct {
 	// origin is that of the base URL.
 	origin   string
 	patience time.Duration
+	deadline time.Duration
 	now      func() time.Time
 
 	onOutcome func(string)
@@ -114,6 +118,7 @@ func New(opts Options) (http.Handler, error) {
 		links:    opts.Links,
 		origin:   cookie.origin,
 		patience: cmp.Or(opts.ReaderPatience, 10*time.Second),
+		deadline: cmp.Or(opts.Deadline, database.Patience),
 		now:      opts.Now,
 
 		onOutcome: opts.OnOutcome,

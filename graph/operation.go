@@ -10,7 +10,6 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"hopline/internal/admission"
-	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/gate"
 	"hopline/internal/telemetry/span"
@@ -69,7 +68,7 @@ func isSubscription(operation *graphql.OperationContext) bool {
 // answer runs a query or a mutation. It gives nil if the context had ended.
 func (h *handler) answer(ctx context.Context, operation *graphql.OperationContext) *result {
 	return h.observed(ctx, operation, func(ctx context.Context) *result {
-		ctx, cancel := context.WithTimeout(ctx, database.Patience)
+		ctx, cancel := context.WithTimeout(ctx, h.deadline)
 		defer cancel()
 		return h.execute(ctx, operation)
 	})
