@@ -2,6 +2,7 @@ package admission
 
 import (
 	"context"
+	"time"
 
 	"hopline/internal/fault"
 )
@@ -119,6 +120,7 @@ func Turn(ctx context.Context, work Work) (done func(), err error) {
 	if l == nil {
 		return func() {}, nil
 	}
+	defer countWait(ctx, time.Now())
 	if done, err = l.budget.turns[work].Wait(ctx, l.name); err != nil {
 		return nil, errNoTurn
 	}

@@ -3,6 +3,7 @@ package admission
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"sync/atomic"
@@ -28,14 +29,28 @@ func WithWait(ctx context.Context, wait time.Duration) context.Context {
 	return context.WithValue(ctx, waitKey{}, left)
 }
 
+// RenewWait gives back to a request the time that it has waited, since refusing it now would waste work.
+func RenewWait(ctx context.Context) {
+	if left, limited := ctx.Value(waitKey{}).(*atomic.Int64); limited {
+		left.Store(max(left.Load(), int64(defaultWait)))
+	}
+}
+
+// countWait takes a wait that has just ended off those that the request has left.
+func countWait(ctx context.Context, began time.Time) {
+	if left, limited := ctx.Value(waitKey{}).(*atomic.Int64); limited {
+		left.Add(-int64(time.Since(began)))
+	}
+}
+
 // Line gives requests turns at some work, and refuses one that would wait too long.
 type Line struct {
 	turns   *Turns
 	refusal *fault.Error
 }
 
-// OwnLine gives each holder that many turns at once. A request's waits in such lines add up, so one
-// that needs many turns is refused early. The refusal is RATE_LIMITED, with the message.
+// OwnLine gives each holder that many turns at once. A request's waits in such lines add up.
+// The refusal is RATE_LIMITED, with the message.
 func OwnLine(each int, message string) Line {
 	return Line{NewTurns(math.MaxInt, each), retryLater(fault.RateLimited, "%s", message)}
 }
@@ -53,14 +68,14 @@ func (l Line) Wait(ctx context.Context, holder string) (done func(), err error) 
 		var cancel context.CancelFunc
 		waiting, cancel = context.WithTimeout(ctx, max(time.Duration(left.Load()), minWait))
 		defer cancel()
-		if began := time.Now(); l.refusal.Code == fault.RateLimited {
-			defer func() { left.Add(-int64(time.Since(began))) }()
-		}
+	}
+	if l.refusal.Code == fault.RateLimited {
+		defer countWait(ctx, time.Now())
 	}
 	switch done, err := l.turns.Wait(waiting, holder); {
 	case err == nil:
 		return done, nil
-	case ctx.Err() != nil:
+	case errors.Is(ctx.Err(), context.Canceled):
 		return nil, fmt.Errorf("wait for a turn: %w", ctx.Err())
 	default:
 		return nil, l.refusal

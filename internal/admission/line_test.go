@@ -35,5 +35,11 @@ func TestARequestIsRefusedWithinASecondHoweverManyLinesItMeets(t *testing.T) {
 		assert.Equal(t, fault.RateLimited, fault.CodeOf(err))
 		_, err = own.Wait(ctx, "c")
 		assert.NoError(t, err, "a free turn is taken however long the request has waited")
+
+		admission.RenewWait(ctx)
+		began = time.Now()
+		_, err = shared.Wait(ctx, "a")
+		assert.Error(t, err)
+		assert.Equal(t, 500*time.Millisecond, time.Since(began))
 	})
 }

@@ -21,7 +21,7 @@ func passwordFlood(d *drill, server *process) {
 	}
 	signIn := call{from: "198.51.100.8", query: `mutation($in: SignInInput!) { signIn(input: $in) { userErrors { message } } }`,
 		variables: object{"in": object{"email": greedy.email, "password": greedy.password}}}
-	create := newLinks(call{key: key}, 50, func(i int) object { return object{"password": strconv.Itoa(i)} })
+	create := newLinks(call{key: key}, 20, func(i int) object { return object{"password": strconv.Itoa(i)} })
 
 	var visits, signIns, creates, class tally
 	var floods sync.WaitGroup
@@ -40,9 +40,8 @@ func passwordFlood(d *drill, server *process) {
 
 	d.note("%d visits, %d sign-ins, %d bulk creates and %d of a class of 30 got through", visits.served, signIns.served, creates.served, class.served)
 	d.require(class.served == 30, "a class was refused: %v", class.refused)
-	// A bulk call is refused once its waits add up, which is after it has had some turns.
-	d.note("bulk creates refused within %d ms", creates.slowestRefusal.Milliseconds())
 	signIns.add(visits)
+	signIns.add(creates)
 	d.requireLimit(signIns, "limit")
 }
 

@@ -44,6 +44,14 @@ func (d *draft) codeField() string {
 
 // draftAll checks the inputs. The error is a failure, never a refusal.
 func (c *creation) draftAll(ctx context.Context, inputs []Input) error {
+	if slices.ContainsFunc(inputs, func(in Input) bool { return in.Password != nil }) {
+		turn, done, err := c.passwords.KeepTurn(ctx)
+		if err != nil {
+			return err
+		}
+		defer done()
+		ctx = turn
+	}
 	first := c.stamps.reserve(c.at, len(inputs))
 	lists := c.listsDigest() // Taken before the checks, so that it is never newer than what they saw.
 	r := resolver{Store: c.Store, workspace: c.caller.Workspace}

@@ -49,9 +49,14 @@ func (s secrets) spell(password *string) string {
 
 // samePasswords reports whether an earlier call's hashes are of this call's passwords.
 func (c *creation) samePasswords(ctx context.Context, hashes []string) (bool, error) {
-	if len(hashes) != len(c.secrets.hashes) {
-		return false, nil
+	if same := slices.Equal(hashes, c.secrets.hashes); same || len(hashes) != len(c.secrets.hashes) {
+		return same, nil
 	}
+	ctx, done, err := c.passwords.KeepTurn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer done()
 	for i, hash := range hashes {
 		if hash == c.secrets.hashes[i] {
 			continue

@@ -142,7 +142,9 @@ func TestQuotaOfEdits(t *testing.T) {
 		assert.Equal(t, []Outcome{Updated, Updated, Updated}, outcomes)
 	})
 
-	s.run("a tag's job leaves its starter some edits", func(t *testing.T, f *fixture) {
+	// The job takes every workspace's changes, so this one has a database of its own.
+	t.Run("a tag's job leaves its starter some edits", func(t *testing.T) {
+		f := newSite(t).server(t)
 		f.limitEdits(20, 10)
 		links := f.createAll(slices.Repeat([]Input{{URL: page, Tags: []string{"old"}}}, 11)...)
 		_, err := f.RemoveTag(f.ctx, f.caller, "old")

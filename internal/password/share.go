@@ -46,8 +46,21 @@ func (h *Hasher) as(purpose purpose, from netip.Addr) *Hasher {
 	return &other
 }
 
+type turnKey struct{}
+
+// KeepTurn takes one turn for all the hashing that is done, in sequence, with the returned context.
+// A call with many passwords is then refused before its first, and not halfway.
+func (h *Hasher) KeepTurn(ctx context.Context) (_ context.Context, done func(), err error) {
+	done, err = h.ownTurn(ctx)
+	admission.RenewWait(ctx)
+	return context.WithValue(ctx, turnKey{}, true), done, err
+}
+
 // ownTurn waits behind the other work that the same caller or address has for this purpose.
 func (h *Hasher) ownTurn(ctx context.Context) (done func(), err error) {
+	if ctx.Value(turnKey{}) != nil {
+		return func() {}, nil
+	}
 	if h.purpose == forLinks {
 		return h.shares.callers.Wait(ctx, access.From(ctx).Holder())
 	}

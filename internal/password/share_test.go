@@ -23,8 +23,7 @@ var (
 // request returns a context that is refused after a short wait. Calls that must succeed use the
 // test's own context, which waits for as long as a slow machine needs.
 func request(t *testing.T) context.Context {
-	ctx := admission.WithWait(t.Context(), 0)
-	return ctx
+	return admission.WithWait(t.Context(), 0)
 }
 
 func takeSlots(t *testing.T, h *Hasher) (release func()) {
@@ -66,6 +65,22 @@ func TestABusyAddressUserOrLinkHoldsUpOnlyItself(t *testing.T) {
 	right, err = h.Unlocks(t.Context(), school, "two", otherLink)
 	assert.True(t, right, err)
 	_, err = h.Hash(access.With(t.Context(), access.Caller{ID: "key:3", KeyMaker: "modest"}), "one")
+	assert.NoError(t, err)
+}
+
+func TestACallKeepsItsTurnForAllItsPasswords(t *testing.T) {
+	t.Parallel()
+	h := New(Cheap)
+	turn, done, err := h.KeepTurn(t.Context())
+	require.NoError(t, err)
+	for range 2 {
+		_, err = h.Hash(turn, "one")
+		require.NoError(t, err)
+		_, _, err = h.KeepTurn(request(t))
+		assert.ErrorContains(t, err, "for each user")
+	}
+	done()
+	_, err = h.Hash(t.Context(), "one")
 	assert.NoError(t, err)
 }
 
