@@ -10,8 +10,8 @@ import (
 const (
 	// requestBytes is what a request takes before it has done anything.
 	requestBytes = 64 << 10
-	// A body over bulkBody may be a bulk call's. Its links take about bulkFactor times its size, and bulkBytes at most.
-	bulkBody, bulkFactor, bulkBytes = 8 << 10, 200, 12 << 20
+	// A body over bulkBody may be a bulk call's. The shortest links take bulkFactor times its size, and 1,000 take bulkBytes.
+	bulkBody, bulkFactor, bulkBytes = 8 << 10, 400, 12 << 20
 )
 
 // Reserve waits briefly for room in the server's memory for a request, or for a message on a
