@@ -49,6 +49,9 @@ type Row struct {
 	Cells []string
 	// Links has the targets of a workbook's hyperlinks, by column.
 	Links map[int]string
+	// Formulas has, by column, each formula of a workbook that could not be worked out. Its cell is
+	// empty if the result is unknown, and has the label if only the target of a HYPERLINK is.
+	Formulas map[int]string
 	// JSON is the object that the row was read from, if any.
 	JSON json.RawMessage
 	// Err is a [fault.Error] if the cells cannot be trusted.
