@@ -32,6 +32,7 @@ func defineExport(flags *flag.FlagSet) action {
 	input.text(flags, "time-zone", "The IANA `ZONE` of the dates. UTC by default.")
 	input.text(flags, "by", "`WHAT` each row of stats counts, such as day, month, link or country.")
 	path := flags.String("output", "", "The `FILE` to write, in place of standard output.")
+	noBOM := defineNoBOM(flags)
 
 	return func(ctx context.Context, server *client, console Console, args []string) error {
 		kind := cmp.Or(strings.Join(args, " "), "links")
@@ -51,6 +52,9 @@ func defineExport(flags *flag.FlagSet) action {
 			}
 			query.Set(name, fmt.Sprint(input[name]))
 		}
+		if *noBOM {
+			query.Set("bom", "false")
+		}
 		out, err := openOutput(cmp.Or(*path, standard), console)
 		if err != nil {
 			return err
@@ -58,4 +62,8 @@ func defineExport(flags *flag.FlagSet) action {
 		defer out.discard()
 		return out.fetch(ctx, server, "/exports/"+kind+"?"+query.Encode())
 	}
+}
+
+func defineNoBOM(flags *flag.FlagSet) *bool {
+	return flags.Bool("no-bom", false, "Write CSV without the byte order mark, which Excel needs and some programs trip over.")
 }

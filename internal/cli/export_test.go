@@ -40,3 +40,15 @@ func TestAnExportCutShortFailsAndLeavesTheEarlierFile(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, files, 1)
 }
+
+func TestNoBOMLeavesTheByteOrderMarkOutOfEveryCSV(t *testing.T) {
+	t.Parallel()
+	s := newInstallation(t)
+	file := s.write("old.csv", twoLinks)
+	for start, args := range map[string][]string{
+		"url,": {"import", file, "--output", "-"}, "line,": {"import", file, "--errors", "-"}, "shortUrl,": {"export"},
+	} {
+		assert.Regexp(t, "^\ufeff"+start, s.run(args[0], args[1:]...).exits(0))
+		assert.Regexp(t, "^"+start, s.run(args[0], append(args[1:], "--no-bom")...).exits(0))
+	}
+}

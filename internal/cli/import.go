@@ -17,6 +17,7 @@ type importer struct {
 	settings                   fields
 	id, resultPath, errorsPath string
 	dryRun, lift               bool
+	noBOM                      *bool
 }
 
 func defineImport(flags *flag.FlagSet) action {
@@ -39,6 +40,7 @@ func defineImport(flags *flag.FlagSet) action {
 	i.settings.tags(flags, "A `TAG` to add to every link. Repeat it for more.")
 	flags.StringVar(&i.resultPath, "output", "", "Write the rows with their short URLs to this CSV `FILE`.")
 	flags.StringVar(&i.errorsPath, "errors", "", "Write every row's problem to this CSV `FILE`.")
+	i.noBOM = defineNoBOM(flags)
 	flags.StringVar(&i.id, "id", "", "In place of FILE, run the uploaded import with this `ID`, or follow it if it is running.")
 	return i.run
 }
@@ -98,10 +100,14 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 	if current.Status != done && current.Counts.rows() == 0 {
 		return current.verdict()
 	}
+	query := ""
+	if *i.noBOM {
+		query = "?bom=false"
+	}
 	// An import that stopped midway has made links too, so its reports are still wanted.
 	if err := errors.Join(
 		current.listProblems(ctx, server), current.summarise(summary),
-		result.fetch(ctx, server, current.path()+"/result"), report.fetch(ctx, server, current.path()+"/errors"),
+		result.fetch(ctx, server, current.path()+"/result"+query), report.fetch(ctx, server, current.path()+"/errors"+query),
 	); err != nil {
 		return exit(exitFailed, "import %s is %s, but its reports could not all be had: %v", current.ID, current.Status, err)
 	}

@@ -5,6 +5,9 @@ import (
 	"context"
 	"io"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"hopline/internal/access"
 	"hopline/internal/link"
 	"hopline/internal/transfer"
@@ -14,7 +17,21 @@ var mediaTypes = map[transfer.Format]string{transfer.CSV: "text/csv; charset=utf
 
 // attach ends the reading of the query, and answers with the file that write makes.
 func attach(r *request, name string, format transfer.Format, write func(context.Context, io.Writer) error) (reply, error) {
+	if bom := r.query.flag("bom"); bom != nil && !*bom {
+		write = withoutBOM(write)
+	}
 	return reply{file: &download{name + "." + string(format), mediaTypes[format], write}}, r.query.finish()
+}
+
+// withoutBOM leaves out the byte order mark that every CSV file starts with.
+func withoutBOM(write func(context.Context, io.Writer) error) func(context.Context, io.Writer) error {
+	return func(ctx context.Context, w io.Writer) error {
+		plain := transform.NewWriter(w, unicode.UTF8BOM.NewDecoder())
+		if err := write(ctx, plain); err != nil {
+			return err
+		}
+		return plain.Close()
+	}
 }
 
 func exportFormat(q *query) transfer.Format {
@@ -28,39 +45,45 @@ func (a *api) exportLinks(r *request) (reply, error) {
 	})
 }
 
-func (a *api) exportClicks(r *request) (answer reply, err error) {
+func (a *api) exportClicks(r *request) (reply, error) {
 	export := transfer.ClickExport{Format: exportFormat(r.query), Tag: r.query.text("tag")}
 	_, zone := r.query.zone()
 	export.From, export.To = r.query.period("from", "to", zone)
-	if export.Link, err = a.exportedLink(r); err != nil {
-		return reply{}, err
-	}
-	return attach(r, "clicks", export.Format, func(ctx context.Context, w io.Writer) error {
+	domain, code := exportedCode(r.query)
+	return attach(r, "clicks", export.Format, func(ctx context.Context, w io.Writer) (err error) {
+		if export.Link, err = a.exportedLink(ctx, r.caller, domain, code); err != nil {
+			return err
+		}
 		return a.Transfers.ExportClicks(ctx, r.caller, w, export)
 	})
 }
 
-func (a *api) exportStats(r *request) (answer reply, err error) {
+func (a *api) exportStats(r *request) (reply, error) {
 	zoneName, zone := r.query.zone()
 	export := transfer.StatsExport{Format: exportFormat(r.query), Tag: r.query.text("tag"), TimeZone: zoneName, By: r.query.text("by")}
 	export.From, export.To = r.query.period("from", "to", zone)
-	if export.Link, err = a.exportedLink(r); err != nil {
-		return reply{}, err
-	}
-	return attach(r, "stats", export.Format, func(ctx context.Context, w io.Writer) error {
+	domain, code := exportedCode(r.query)
+	return attach(r, "stats", export.Format, func(ctx context.Context, w io.Writer) (err error) {
+		if export.Link, err = a.exportedLink(ctx, r.caller, domain, code); err != nil {
+			return err
+		}
 		return a.Transfers.ExportStats(ctx, r.caller, w, export)
 	})
 }
 
-// exportedLink ends the reading of the query, and returns the one link that it names, if any.
-func (a *api) exportedLink(r *request) (*link.ID, error) {
-	code, domain := r.query.text("code"), r.query.text("domain")
+func exportedCode(q *query) (domain, code string) {
+	domain, code = q.text("domain"), q.text("code")
 	if code == "" && domain != "" {
-		r.query.refuse("domain", "`domain` says where a code is. Give `code` too.")
+		q.refuse("domain", "`domain` says where a code is. Give `code` too.")
 	}
-	if err := r.query.finish(); err != nil || code == "" {
-		return nil, err
+	return domain, code
+}
+
+// exportedLink returns nil if no code was given.
+func (a *api) exportedLink(ctx context.Context, caller access.Caller, domain, code string) (*link.ID, error) {
+	if code == "" {
+		return nil, nil
 	}
-	found, err := a.Links.Locate(r.Context(), r.caller, access.ReadStats, domain, code)
+	found, err := a.Links.Locate(ctx, caller, access.ReadStats, domain, code)
 	return &found.ID, err
 }

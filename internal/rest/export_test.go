@@ -53,3 +53,16 @@ func TestClicksAndStatisticsAreExportedForALinkAndRange(t *testing.T) {
 	a.get("/exports/clicks?domain=go.example").fails(http.StatusUnprocessableEntity, fault.Invalid, "Give `code` too")
 	assert.Equal(t, http.StatusUnprocessableEntity, a.get("/exports/stats?by=colour").Code)
 }
+
+func TestCSVStartsWithAByteOrderMarkUnlessItIsDeclined(t *testing.T) {
+	t.Parallel()
+	a := newClickedAPI(t)
+	id := a.imported("url,title\nhttps://example.com/,"+strings.Repeat("메뉴", 2000)+"\n", `{}`)
+	for _, path := range []string{"/exports/links", "/exports/clicks", "/exports/stats", "/imports/" + id + "/result", "/imports/" + id + "/errors"} {
+		plain := a.get(path + "?bom=false").Body.String()
+		assert.Regexp(t, `^[a-zA-Z]+,`, plain, path)
+		assert.Equal(t, "\ufeff"+plain, a.get(path).Body.String(), path)
+	}
+	assert.Regexp(t, `^\{`, a.get("/exports/links?format=jsonl").Body.String())
+	a.get("/exports/stats?bom=false&code=lost").fails(http.StatusNotFound, fault.NotFound, "no link")
+}

@@ -665,6 +665,7 @@ paths:
       x-scope: links:create links:read
       parameters:
         - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/workspace"
       responses:
         "200": { $ref: "#/components/responses/Report" }
@@ -683,6 +684,7 @@ paths:
       x-scope: links:create links:read
       parameters:
         - $ref: "#/components/parameters/importId"
+        - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/workspace"
       responses:
         "200": { $ref: "#/components/responses/Report" }
@@ -702,6 +704,7 @@ paths:
       x-scope: links:read
       parameters:
         - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/search"
         - $ref: "#/components/parameters/tag"
         - $ref: "#/components/parameters/domain"
@@ -727,6 +730,7 @@ paths:
       x-scope: stats:read
       parameters:
         - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/exportCode"
         - $ref: "#/components/parameters/domain"
         - $ref: "#/components/parameters/tag"
@@ -752,6 +756,7 @@ paths:
       x-scope: stats:read
       parameters:
         - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/exportCode"
         - $ref: "#/components/parameters/domain"
         - $ref: "#/components/parameters/tag"
@@ -920,6 +925,11 @@ components:
       in: query
       description: CSV, or JSON Lines.
       schema: { type: string, enum: [csv, jsonl], default: csv }
+    bom:
+      name: bom
+      in: query
+      description: Whether CSV starts with a UTF-8 byte order mark, which Excel needs. JSON Lines never does.
+      schema: { type: boolean, default: true }
     exportCode:
       name: code
       in: query

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bufio"
 	"encoding/csv"
 	"io"
 	"strings"
@@ -9,13 +10,17 @@ import (
 // Writer writes CSV whose cells a spreadsheet shows as text, never as formulas.
 // A [Reader] gives the cells back as they were.
 type Writer struct {
+	buffer  *bufio.Writer
 	csv     *csv.Writer
 	guarded []string
 }
 
-// NewWriter returns a writer of UTF-8 CSV. Its output is buffered until [Writer.Flush].
+// NewWriter returns a writer of UTF-8 CSV. The file starts with a byte order mark, without which Excel
+// reads it in the system's legacy encoding. The output, that mark too, is buffered until [Writer.Flush].
 func NewWriter(w io.Writer) *Writer {
-	return &Writer{csv: csv.NewWriter(w)}
+	buffer := bufio.NewWriter(w)
+	_, _ = buffer.WriteString("\ufeff") // It fits in the buffer, so this cannot fail.
+	return &Writer{buffer: buffer, csv: csv.NewWriter(buffer)}
 }
 
 // Write writes one row.
@@ -33,7 +38,7 @@ func (w *Writer) Write(cells []string) error {
 // Flush writes what is buffered.
 func (w *Writer) Flush() error {
 	w.csv.Flush()
-	return w.csv.Error()
+	return w.buffer.Flush() // It also reports any earlier write that failed.
 }
 
 // needsGuard looks past apostrophes, so that a cell that only seems guarded gets a guard too

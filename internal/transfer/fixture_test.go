@@ -151,7 +151,8 @@ func (s *site) written(write func(io.Writer) error) string {
 
 // result returns one column of the result, without its name.
 func (s *site) result(id ID, column string) (cells []string) {
-	rows, err := csv.NewReader(strings.NewReader(s.written(func(w io.Writer) error { return s.WriteResult(s.t.Context(), s.caller, id, w) }))).ReadAll()
+	file := s.written(func(w io.Writer) error { return s.WriteResult(s.t.Context(), s.caller, id, w) })
+	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(file, "\ufeff"))).ReadAll()
 	require.NoError(s.t, err)
 	for i, name := range rows[0] {
 		for _, row := range rows[1:] {
