@@ -49,6 +49,9 @@ func TestClicksAndStatisticsAreExportedForALinkAndRange(t *testing.T) {
 	require.Len(t, countries, 3)
 	assert.Regexp(t, "^GB,2", countries[1])
 
+	for _, kind := range []string{"links", "clicks", "stats"} {
+		a.get("/exports/"+kind+"?tag=mial").fails(http.StatusNotFound, fault.NotFound, `no link with the tag "mial"`)
+	}
 	a.as(stranger).get("/exports/clicks?code=spring").fails(http.StatusNotFound, fault.NotFound, "no link")
 	a.get("/exports/clicks?domain=go.example").fails(http.StatusUnprocessableEntity, fault.Invalid, "Give `code` too")
 	assert.Equal(t, http.StatusUnprocessableEntity, a.get("/exports/stats?by=colour").Code)

@@ -706,7 +706,7 @@ paths:
         - $ref: "#/components/parameters/format"
         - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/search"
-        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/exportTag"
         - $ref: "#/components/parameters/domain"
         - $ref: "#/components/parameters/external_id"
         - $ref: "#/components/parameters/status"
@@ -717,6 +717,7 @@ paths:
         "200": { $ref: "#/components/responses/Export" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
         "422": { $ref: "#/components/responses/BadInput" }
         "429": { $ref: "#/components/responses/RateLimited" }
         default: { $ref: "#/components/responses/Failure" }
@@ -733,7 +734,7 @@ paths:
         - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/exportCode"
         - $ref: "#/components/parameters/domain"
-        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/exportTag"
         - $ref: "#/components/parameters/exportFrom"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/time_zone"
@@ -759,7 +760,7 @@ paths:
         - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/exportCode"
         - $ref: "#/components/parameters/domain"
-        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/exportTag"
         - $ref: "#/components/parameters/exportFrom"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/time_zone"
@@ -930,6 +931,11 @@ components:
       in: query
       description: Whether CSV starts with a UTF-8 byte order mark, which Excel needs. JSON Lines never does.
       schema: { type: boolean, default: true }
+    exportTag:
+      name: tag
+      in: query
+      description: Only the links that have this tag now. Case matters, and a tag that no link has gets 404.
+      schema: { type: string }
     exportCode:
       name: code
       in: query

@@ -2,12 +2,15 @@ package transfer
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"io"
 	"strconv"
 	"time"
 
+	"hopline/internal/access"
 	"hopline/internal/fault"
+	"hopline/internal/link"
 	"hopline/internal/sheet"
 )
 
@@ -62,6 +65,34 @@ func (t *table) finish(err error) error {
 	default:
 		return t.buffer.Flush()
 	}
+}
+
+// checkTag keeps a mistyped tag from giving zeros or an empty file. A tag's clicks are those of the links
+// that have it now, so a tag on no link has none. The error names no other tag, since a caller who may
+// only read statistics may not list them.
+func (t *Transfers) checkTag(ctx context.Context, caller access.Caller, tag string) error {
+	if tag == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	ids, err := t.links.Tagged(ctx, caller.Workspace, tag, 1)
+	if err == nil && len(ids) == 0 {
+		return fault.New(fault.NotFound,
+			"The workspace has no link with the tag %.64q. Check its spelling and capitals. It may have been renamed or removed, or its links deleted.", tag).On("tag")
+	}
+	return err
+}
+
+// checkSubject checks whose clicks an export asks for.
+func (t *Transfers) checkSubject(ctx context.Context, caller access.Caller, id *link.ID, tag string) error {
+	if err := caller.Require(access.ReadStats); err != nil {
+		return err
+	}
+	if id != nil && tag != "" {
+		return fault.New(fault.BadRequest, "Give a link or a tag, not both.").On("tag")
+	}
+	return t.checkTag(ctx, caller, tag)
 }
 
 func timeCell(t time.Time) string {

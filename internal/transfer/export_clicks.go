@@ -24,7 +24,7 @@ type ClickExport struct {
 
 // ExportClicks writes the single clicks that are still kept, bots' too, in the order in which they were counted.
 func (t *Transfers) ExportClicks(ctx context.Context, caller access.Caller, w io.Writer, q ClickExport) error {
-	if err := caller.Require(access.ReadStats); err != nil {
+	if err := t.checkSubject(ctx, caller, q.Link, q.Tag); err != nil {
 		return err
 	}
 	if !q.To.IsZero() && q.From.After(q.To) {

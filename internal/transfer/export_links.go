@@ -27,6 +27,9 @@ func (t *Transfers) ExportLinks(ctx context.Context, caller access.Caller, w io.
 	if err := caller.Require(access.ReadLinks); err != nil {
 		return err
 	}
+	if err := t.checkTag(ctx, caller, q.Filter.Tag); err != nil {
+		return err
+	}
 	out, err := newTable(t.whileAllowed(ctx, caller, w), q.Format, linkColumns)
 	if err != nil {
 		return err

@@ -41,11 +41,8 @@ var (
 
 // ExportStats writes clicks by people, summed as the export asks.
 func (t *Transfers) ExportStats(ctx context.Context, caller access.Caller, w io.Writer, q StatsExport) error {
-	if err := caller.Require(access.ReadStats); err != nil {
+	if err := t.checkSubject(ctx, caller, q.Link, q.Tag); err != nil {
 		return err
-	}
-	if q.Link != nil && q.Tag != "" {
-		return fault.New(fault.BadRequest, "Give a link or a tag, not both.").On("tag")
 	}
 	w = t.whileAllowed(ctx, caller, w)
 	// Every page of links must have the same range.

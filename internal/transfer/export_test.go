@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -23,6 +24,17 @@ import (
 
 func (s *site) exportLinks(caller access.Caller, format Format) string {
 	return s.written(func(w io.Writer) error { return s.ExportLinks(s.t.Context(), caller, w, LinkExport{Format: format}) })
+}
+
+// click counts a click on the link at each of the times, all by one visitor. A site takes one call.
+func (s *site) click(id link.ID, times ...time.Time) {
+	require.NoError(s.t, database.Migrate(s.t.Context(), s.db, click.Schema, ledger.Schema))
+	var clicks click.Packer
+	for _, at := range times {
+		clicks.Add(&click.Click{Workspace: s.caller.Workspace, Link: id, At: at.UnixMilli(), Visitor: 1 << 40})
+	}
+	require.NoError(s.t, s.inbox.Store(s.t.Context(), spool.BatchID{1}, &clicks))
+	require.NoError(s.t, s.ledger.Fold(s.t.Context()))
 }
 
 func TestExports(t *testing.T) {
@@ -131,4 +143,44 @@ func TestExports(t *testing.T) {
 		refused(t, from.ExportStats(ctx, newCaller(), &out, StatsExport{Link: &rich.ID}), fault.NotFound, "linkId")
 		assert.Empty(t, out.String())
 	})
+}
+
+func TestAnExportRefusesATagThatNoLinkHas(t *testing.T) {
+	t.Parallel()
+	s, ctx := newSite(t), t.Context()
+	s.create(s.caller, "menu", link.Input{URL: "https://example.com/", Tags: []string{"Café"}})
+	s.create(newCaller(), "theirs", link.Input{URL: "https://example.com/", Tags: []string{"foreign"}})
+	removed := s.create(s.caller, "untagged", link.Input{URL: "https://example.com/", Tags: []string{"removed"}})
+	trashed := s.create(s.caller, "trashed", link.Input{URL: "https://example.com/", Tags: []string{"trashed"}})
+	s.click(removed.ID, s.clock.Now().Add(-time.Hour))
+	_, err := s.links.RemoveTag(ctx, s.caller, "removed")
+	require.NoError(t, err)
+	require.NoError(t, s.links.Delete(ctx, s.caller, trashed.ID))
+
+	analyst := s.with(access.ReadStats)
+	for name, export := range map[string]func(w io.Writer, tag string) error{
+		"links": func(w io.Writer, tag string) error {
+			return s.ExportLinks(ctx, s.caller, w, LinkExport{Filter: link.Filter{Tag: tag}})
+		},
+		"clicks": func(w io.Writer, tag string) error { return s.ExportClicks(ctx, analyst, w, ClickExport{Tag: tag}) },
+		"by day": func(w io.Writer, tag string) error { return s.ExportStats(ctx, analyst, w, StatsExport{Tag: tag}) },
+		"by city": func(w io.Writer, tag string) error {
+			return s.ExportStats(ctx, analyst, w, StatsExport{Tag: tag, By: "city"})
+		},
+		"by link": func(w io.Writer, tag string) error {
+			return s.ExportStats(ctx, s.caller, w, StatsExport{Tag: tag, By: "link"})
+		},
+	} {
+		assert.NoError(t, export(io.Discard, " Cafe\u0301 "), "%s of a tag without clicks", name)
+		for _, tag := range []string{"café", "Caf", " ", "foreign", "removed", "trashed"} {
+			var out bytes.Buffer
+			err := export(&out, tag)
+			refused(t, err, fault.NotFound, "tag")
+			assert.ErrorContains(t, err, strconv.Quote(tag), name)
+			assert.NotContains(t, err.Error(), "Café", name)
+			assert.Empty(t, out.String(), name)
+		}
+	}
+	refused(t, s.ExportLinks(ctx, analyst, io.Discard, LinkExport{Filter: link.Filter{Tag: "lost"}}), fault.Forbidden, "")
+	refused(t, s.ExportClicks(ctx, s.with(access.CreateLinks), io.Discard, ClickExport{Tag: "lost"}), fault.Forbidden, "")
 }
