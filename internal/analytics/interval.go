@@ -25,6 +25,12 @@ const (
 // MaxPoints is the most buckets in a timeline.
 const MaxPoints = 10_000
 
+// Around returns the start and end of the bucket that holds t, as times in the zone.
+func (i Interval) Around(t time.Time, zone *time.Location) (start, end time.Time) {
+	first := i.startOf(t.UnixMilli(), zone)
+	return time.UnixMilli(first).In(zone), time.UnixMilli(i.next(first, zone)).In(zone)
+}
+
 // starts returns the start of each bucket that overlaps [from, to).
 func (i Interval) starts(from, to int64, zone *time.Location) ([]int64, error) {
 	if from >= to {

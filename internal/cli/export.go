@@ -29,7 +29,7 @@ func defineExport(flags *flag.FlagSet) action {
 	input.text(flags, "code", "Only the clicks of the link with this `CODE`.")
 	input.text(flags, "from", "The first `DATE`, such as 2030-01-31, or an RFC 3339 time.")
 	input.text(flags, "to", "The last `DATE`, or an RFC 3339 time to stop before.")
-	input.text(flags, "time-zone", "The IANA `ZONE` of the dates. UTC by default.")
+	input.text(flags, "time-zone", "The IANA `ZONE` of the dates, and of the times that are written. UTC by default.")
 	input.text(flags, "by", "`WHAT` each row of stats counts, such as day, month, link or country.")
 	path := flags.String("output", "", "The `FILE` to write, in place of standard output.")
 	noBOM := defineNoBOM(flags)

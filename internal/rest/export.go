@@ -46,8 +46,8 @@ func (a *api) exportLinks(r *request) (reply, error) {
 }
 
 func (a *api) exportClicks(r *request) (reply, error) {
-	export := transfer.ClickExport{Format: exportFormat(r.query), Tag: r.query.text("tag")}
-	_, zone := r.query.zone()
+	zoneName, zone := r.query.zone()
+	export := transfer.ClickExport{Format: exportFormat(r.query), Tag: r.query.text("tag"), TimeZone: zoneName}
 	export.From, export.To = r.query.period("from", "to", zone)
 	domain, code := exportedCode(r.query)
 	return attach(r, "clicks", export.Format, func(ctx context.Context, w io.Writer) (err error) {

@@ -69,3 +69,13 @@ func TestCSVStartsWithAByteOrderMarkUnlessItIsDeclined(t *testing.T) {
 	assert.Regexp(t, `^\{`, a.get("/exports/links?format=jsonl").Body.String())
 	a.get("/exports/stats?bom=false&code=lost").fails(http.StatusNotFound, fault.NotFound, "no link")
 }
+
+func TestClicksAreChosenAndWrittenInTheTimeZone(t *testing.T) {
+	t.Parallel()
+	a := newClickedAPI(t)
+	const day = "/exports/clicks?from=2030-02-03&to=2030-02-03&time_zone=Asia/Dhaka"
+	lines := a.get(day).lines()
+	require.Len(t, lines, 2)
+	assert.Regexp(t, `^2030-02-03T05:30:00\+06:00,`, lines[1])
+	assert.Equal(t, "2030-02-03T05:30:00+06:00", a.get(day + "&format=jsonl").is(http.StatusOK)["at"])
+}

@@ -727,7 +727,7 @@ paths:
       operationId: exportClicks
       tags: [Exports]
       summary: Export clicks, one a row
-      description: They are those of one link, of a tag, or of the workspace.
+      description: They are those of one link, of a tag, or of the workspace. Their times are written in `time_zone`.
       x-scope: stats:read
       parameters:
         - $ref: "#/components/parameters/format"
@@ -753,7 +753,10 @@ paths:
       operationId: exportStats
       tags: [Exports]
       summary: Export counts of clicks
-      description: They are those of one link, of a tag, or of the workspace.
+      description: >-
+        They are those of one link, of a tag, or of the workspace. Without `from`, the range is the 30 days that end with
+        its last day, and goes back to the start of the first week or month. A period's `partial` is true if it is not
+        over, or if `from` or `to` cuts it.
       x-scope: stats:read
       parameters:
         - $ref: "#/components/parameters/format"

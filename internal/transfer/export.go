@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"hopline/internal/access"
+	"hopline/internal/analytics"
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/sheet"
@@ -93,6 +95,15 @@ func (t *Transfers) checkSubject(ctx context.Context, caller access.Caller, id *
 		return fault.New(fault.BadRequest, "Give a link or a tag, not both.").On("tag")
 	}
 	return t.checkTag(ctx, caller, tag)
+}
+
+// exportZone takes an empty name for UTC.
+func exportZone(name string) (*time.Location, error) {
+	zone, ok := analytics.Zone(cmp.Or(name, "UTC"))
+	if !ok {
+		return nil, fault.New(fault.BadRequest, "%.64q is not a time zone. Use an IANA name, such as Europe/Paris or UTC.", name).On("timeZone")
+	}
+	return zone, nil
 }
 
 func timeCell(t time.Time) string {

@@ -20,6 +20,8 @@ type ClickExport struct {
 	Tag    string
 	// From is inclusive and To exclusive. A zero time leaves that end open.
 	From, To time.Time
+	// TimeZone is the IANA name of the zone that times are written in. Empty means UTC.
+	TimeZone string
 }
 
 // ExportClicks writes the single clicks that are still kept, bots' too, in the order in which they were counted.
@@ -29,6 +31,10 @@ func (t *Transfers) ExportClicks(ctx context.Context, caller access.Caller, w io
 	}
 	if !q.To.IsZero() && q.From.After(q.To) {
 		return fault.New(fault.BadRequest, "`from` is after `to`. Swap them.").On("from")
+	}
+	zone, err := exportZone(q.TimeZone)
+	if err != nil {
+		return err
 	}
 	out, err := newTable(t.whileAllowed(ctx, caller, w), q.Format, clickColumns)
 	if err != nil {
@@ -42,7 +48,7 @@ func (t *Transfers) ExportClicks(ctx context.Context, caller access.Caller, w io
 		}
 		for i := range page.Entries {
 			if e := &page.Entries[i]; !e.At.Before(q.From) && (q.To.IsZero() || e.At.Before(q.To)) {
-				if err := out.add(t.exportClick(e)); err != nil {
+				if err := out.add(t.exportClick(e, zone)); err != nil {
 					return err
 				}
 			}
@@ -76,9 +82,9 @@ type exportedClick struct {
 	Source     string    `json:"source"`
 }
 
-func (t *Transfers) exportClick(e *analytics.Entry) *exportedClick {
+func (t *Transfers) exportClick(e *analytics.Entry, zone *time.Location) *exportedClick {
 	return &exportedClick{
-		At: e.At, LinkID: e.Link.Public(), ShortURL: t.links.ShortURL(e.Link.Host(), e.Code), Code: e.Code, ExternalID: e.ExternalID, Bot: e.Bot,
+		At: e.At.In(zone), LinkID: e.Link.Public(), ShortURL: t.links.ShortURL(e.Link.Host(), e.Code), Code: e.Code, ExternalID: e.ExternalID, Bot: e.Bot,
 		Referrer: e.Traits[click.Referrer], Device: e.Traits[click.Device], Browser: e.Traits[click.Browser], OS: e.Traits[click.OS],
 		Country: e.Traits[click.Country], City: e.Traits[click.City], Variant: e.Traits[click.Variant], Source: e.Traits[click.Source],
 	}

@@ -21,7 +21,8 @@ type StatsExport struct {
 	Format Format
 	Link   *link.ID
 	Tag    string
-	// From is inclusive and To exclusive. They default to 30 days before To, and to now.
+	// From is inclusive and To exclusive. To defaults to now, and From to the start of the last 30 days
+	// in the time zone, or of the week or month in which they begin.
 	From, To time.Time
 	// TimeZone is an IANA name, and says where periods are cut. Empty means UTC.
 	TimeZone string
@@ -44,11 +45,16 @@ func (t *Transfers) ExportStats(ctx context.Context, caller access.Caller, w io.
 	if err := t.checkSubject(ctx, caller, q.Link, q.Tag); err != nil {
 		return err
 	}
+	zone, err := exportZone(q.TimeZone)
+	if err != nil {
+		return err
+	}
 	w = t.whileAllowed(ctx, caller, w)
 	// Every page of links must have the same range.
 	to := cmp.Or(q.To, t.now().Add(time.Minute))
-	query := analytics.Query{From: q.From, To: to, DefaultFrom: to.AddDate(0, 0, -defaultDays), TimeZone: cmp.Or(q.TimeZone, "UTC")}
-	if interval, ok := intervals[cmp.Or(q.By, "day")]; ok {
+	interval, timeline := intervals[cmp.Or(q.By, "day")]
+	query := analytics.Query{From: q.From, To: to, DefaultFrom: defaultFrom(to, cmp.Or(interval, analytics.Day), zone), TimeZone: zone.String()}
+	if timeline {
 		return t.exportTimeline(ctx, caller, w, q, query, interval)
 	}
 	if dimension, ok := dimensions[q.By]; ok {
@@ -59,6 +65,15 @@ func (t *Transfers) ExportStats(ctx context.Context, caller access.Caller, w io.
 	}
 	return fault.New(fault.BadRequest,
 		"Statistics cannot be summed by %.40q. Use hour, day, week, month, link, referrer, device, browser, os, country, city, variant or source.", q.By).On("by")
+}
+
+// defaultFrom goes back to the start of a period, so that the first row has all of its clicks.
+// The range's last day is one of the 30, as on the dashboard's charts.
+func defaultFrom(to time.Time, interval analytics.Interval, zone *time.Location) time.Time {
+	year, month, lastDay := to.Truncate(time.Minute).Add(-time.Minute).In(zone).Date()
+	firstDate := time.Date(year, month, lastDay-defaultDays+1, 0, 0, 0, 0, time.UTC)
+	start, _ := interval.Around(analytics.StartOfDate(firstDate, zone), zone)
+	return start
 }
 
 func (t *Transfers) figures(ctx context.Context, caller access.Caller, q StatsExport, query analytics.Query) (*analytics.Report, error) {
@@ -93,14 +108,16 @@ type exportedPoint struct {
 	Start          time.Time `json:"start"`
 	Clicks         int64     `json:"clicks"`
 	UniqueVisitors *int64    `json:"uniqueVisitors"`
+	// Partial says that the period is not over, or that the range has only a part of it.
+	Partial bool `json:"partial"`
 }
 
 func (p exportedPoint) cells() []string {
-	return []string{timeCell(p.Start), countCell(&p.Clicks), countCell(p.UniqueVisitors)}
+	return []string{timeCell(p.Start), countCell(&p.Clicks), countCell(p.UniqueVisitors), strconv.FormatBool(p.Partial)}
 }
 
 func (t *Transfers) exportTimeline(ctx context.Context, caller access.Caller, w io.Writer, q StatsExport, query analytics.Query, interval analytics.Interval) error {
-	out, err := newTable(w, q.Format, []string{"start", "clicks", "uniqueVisitors"})
+	out, err := newTable(w, q.Format, []string{"start", "clicks", "uniqueVisitors", "partial"})
 	if err != nil {
 		return err
 	}
@@ -111,8 +128,9 @@ func (t *Transfers) exportTimeline(ctx context.Context, caller access.Caller, w 
 	}
 	zone, _ := analytics.Zone(query.TimeZone) // The query has checked the name.
 	for _, point := range report.Timeline(interval) {
-		point.Start = point.Start.In(zone)
-		if err := out.add(exportedPoint(point)); err != nil {
+		start, end := interval.Around(point.Start, zone)
+		partial := start.Before(q.From.Truncate(time.Minute)) || end.After(query.To) || end.After(t.now())
+		if err := out.add(exportedPoint{start, point.Clicks, point.UniqueVisitors, partial}); err != nil {
 			return err
 		}
 	}

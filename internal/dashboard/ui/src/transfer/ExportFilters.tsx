@@ -67,6 +67,12 @@ const groupings = [
   label: value === "os" ? "Operating system" : sentence(value.toUpperCase()),
 }));
 
+function defaultRange(by: string): string {
+  return by === "week" || by === "month"
+    ? `If empty, the range is 30 days and the rest of their first ${by}.`
+    : "If empty, the range is 30 days.";
+}
+
 export function ClickFilters({ bind, grouped }: { bind: Binder; grouped: boolean }): VNode {
   const subject = bind("subject");
   return (
@@ -86,11 +92,11 @@ export function ClickFilters({ bind, grouped }: { bind: Binder; grouped: boolean
         <TextField
           label="First day"
           type="date"
-          hint={grouped ? "If empty, the range is 30 days." : "If empty, from the oldest click that is kept."}
+          hint={grouped ? defaultRange(bind("by").value) : "If empty, from the oldest click that is kept."}
           {...bind("from")}
         />
         <TextField label="Last day" type="date" hint="If empty, until now." {...bind("to")} />
-        <TimeZoneField hint="Where the days begin and end." {...bind("time_zone")} />
+        <TimeZoneField hint="For these days, and the times in the file." {...bind("time_zone")} />
       </div>
     </div>
   );
