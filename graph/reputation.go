@@ -53,7 +53,14 @@ func listSourceNode(s reputation.Status) generated.ListSource {
 		CheckedAt: timeOrNull(s.CheckedAt),
 		ChangedAt: timeOrNull(s.ChangedAt),
 		Error:     orNull(s.Error),
+
+		SkippedLineCount: int64(s.Skipped.Count),
+		SkippedLines:     each(s.Skipped.First, skippedLineNode),
 	}
+}
+
+func skippedLineNode(s reputation.SkippedLine) generated.SkippedListLine {
+	return generated.SkippedListLine{File: orNull(s.File), Line: s.Line, Reason: s.Reason}
 }
 
 func budgetNode(b patrol.Budget) generated.ProviderBudget {

@@ -34,12 +34,15 @@ func TestAdminsKeepListsAndSeeTheirSources(t *testing.T) {
 	assert.JSONEq(t, made, a.data(create, vars{"url": "www.bad.example"}))
 
 	path := filepath.Join(t.TempDir(), "hosts.txt")
-	require.NoError(t, os.WriteFile(path, []byte("one.example\ntwo.example\n"), 0o600))
+	require.NoError(t, os.WriteFile(path, []byte("one.example\ntwo.example\n192.0.2.0/24\n"), 0o600))
 	loader, err := reputation.NewLoader(a.lists, []string{path}, nil, t.TempDir())
 	require.NoError(t, err)
 	require.NoError(t, loader.Load(t.Context()))
 	assert.JSONEq(t, `{"listSources": [{"name": "hosts.txt", "entries": 2, "checkedAt": "2030-01-31T12:00:00Z", "error": null}]}`,
 		a.data(`{ listSources { name entries checkedAt error } }`, nil))
+	assert.JSONEq(t, `{"listSources": [{"skippedLineCount": 1, "skippedLines": [
+		{"file": null, "line": 3, "reason": "it is a range of addresses: list each address by itself"}]}]}`,
+		a.data(`{ listSources { skippedLineCount skippedLines { file line reason } } }`, nil))
 	id := a.text(`{ listSources { id } }`, nil)
 	assert.Equal(t, id, a.text(`mutation($id: ID!) { removeListSource(id: $id) { deletedId } }`, vars{"id": id}))
 	assert.JSONEq(t, `{"listSources": []}`, a.data(`{ listSources { id } }`, nil))

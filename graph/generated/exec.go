@@ -2590,6 +2590,20 @@ type ListSource {
   changedAt: DateTime
   "Why the last try failed. Null if it did not."
   error: String
+  "How many lines of the list in force were left out, wholly or in part. Comments do not count."
+  skippedLineCount: Count!
+  "The first 20 of those lines."
+  skippedLines: [SkippedListLine!]!
+}
+
+"A line of a block list that was left out, wholly or in part."
+type SkippedListLine {
+  "The file within a zip archive. Null for any other list."
+  file: String
+  "The line's number, from 1."
+  line: Int!
+  "Why it was left out. It never quotes a URL, which may hold a secret."
+  reason: String!
 }
 
 "A remote provider's daily budget of requests."
@@ -4583,6 +4597,10 @@ func (ec *executionContext) childFields_ListSource(ctx context.Context, field gr
 		return ec.fieldContext_ListSource_changedAt(ctx, field)
 	case "error":
 		return ec.fieldContext_ListSource_error(ctx, field)
+	case "skippedLineCount":
+		return ec.fieldContext_ListSource_skippedLineCount(ctx, field)
+	case "skippedLines":
+		return ec.fieldContext_ListSource_skippedLines(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ListSource", field.Name)
 }
@@ -4911,6 +4929,18 @@ func (ec *executionContext) childFields_SessionPayload(ctx context.Context, fiel
 		return ec.fieldContext_SessionPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SessionPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_SkippedListLine(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "file":
+		return ec.fieldContext_SkippedListLine_file(ctx, field)
+	case "line":
+		return ec.fieldContext_SkippedListLine_line(ctx, field)
+	case "reason":
+		return ec.fieldContext_SkippedListLine_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SkippedListLine", field.Name)
 }
 
 func (ec *executionContext) childFields_Slice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -15518,6 +15548,61 @@ func (ec *executionContext) fieldContext_ListSource_error(_ context.Context, fie
 	return graphql.NewScalarFieldContext("ListSource", field, false, false, "String")
 }
 
+func (ec *executionContext) _ListSource_skippedLineCount(ctx context.Context, field graphql.CollectedField, obj *ListSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ListSource_skippedLineCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkippedLineCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ListSource_skippedLineCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ListSource", field, false, false, "Count")
+}
+
+func (ec *executionContext) _ListSource_skippedLines(ctx context.Context, field graphql.CollectedField, obj *ListSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ListSource_skippedLines(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkippedLines, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []SkippedListLine) graphql.Marshaler {
+			return ec.marshalNSkippedListLine2ᚕhoplineᚋgraphᚋgeneratedᚐSkippedListLineᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ListSource_skippedLines(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ListSource",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkippedListLine(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Member_userId(ctx context.Context, field graphql.CollectedField, obj *Member) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23129,6 +23214,75 @@ func (ec *executionContext) fieldContext_SessionPayload_userErrors(_ context.Con
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _SkippedListLine_file(ctx context.Context, field graphql.CollectedField, obj *SkippedListLine) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkippedListLine_file(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.File, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SkippedListLine_file(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkippedListLine", field, false, false, "String")
+}
+
+func (ec *executionContext) _SkippedListLine_line(ctx context.Context, field graphql.CollectedField, obj *SkippedListLine) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkippedListLine_line(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Line, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkippedListLine_line(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkippedListLine", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SkippedListLine_reason(ctx context.Context, field graphql.CollectedField, obj *SkippedListLine) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkippedListLine_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkippedListLine_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkippedListLine", field, false, false, "String")
 }
 
 func (ec *executionContext) _Slice_name(ctx context.Context, field graphql.CollectedField, obj *Slice) (ret graphql.Marshaler) {
@@ -34050,6 +34204,16 @@ func (ec *executionContext) _ListSource(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "skippedLineCount":
+			out.Values[i] = ec._ListSource_skippedLineCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skippedLines":
+			out.Values[i] = ec._ListSource_skippedLines(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -36047,6 +36211,49 @@ func (ec *executionContext) _SessionPayload(ctx context.Context, sel ast.Selecti
 			}
 		case "userErrors":
 			out.Values[i] = ec._SessionPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var skippedListLineImplementors = []string{"SkippedListLine"}
+
+func (ec *executionContext) _SkippedListLine(ctx context.Context, sel ast.SelectionSet, obj *SkippedListLine) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, skippedListLineImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SkippedListLine")
+		case "file":
+			out.Values[i] = ec._SkippedListLine_file(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "line":
+			out.Values[i] = ec._SkippedListLine_line(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reason":
+			out.Values[i] = ec._SkippedListLine_reason(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -40178,6 +40385,26 @@ func (ec *executionContext) unmarshalNSignInInput2hoplineᚋgraphᚋgeneratedᚐ
 func (ec *executionContext) unmarshalNSignUpInput2hoplineᚋgraphᚋgeneratedᚐSignUpInput(ctx context.Context, v any) (SignUpInput, error) {
 	res, err := ec.unmarshalInputSignUpInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNSkippedListLine2hoplineᚋgraphᚋgeneratedᚐSkippedListLine(ctx context.Context, sel ast.SelectionSet, v SkippedListLine) graphql.Marshaler {
+	return ec._SkippedListLine(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSkippedListLine2ᚕhoplineᚋgraphᚋgeneratedᚐSkippedListLineᚄ(ctx context.Context, sel ast.SelectionSet, v []SkippedListLine) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSkippedListLine2hoplineᚋgraphᚋgeneratedᚐSkippedListLine(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalNSlice2hoplineᚋgraphᚋgeneratedᚐSlice(ctx context.Context, sel ast.SelectionSet, v Slice) graphql.Marshaler {

@@ -939,6 +939,10 @@ type ListSource struct {
 	ChangedAt *time.Time `json:"changedAt,omitempty"`
 	// Why the last try failed. Null if it did not.
 	Error *string `json:"error,omitempty"`
+	// How many lines of the list in force were left out, wholly or in part. Comments do not count.
+	SkippedLineCount int64 `json:"skippedLineCount"`
+	// The first 20 of those lines.
+	SkippedLines []SkippedListLine `json:"skippedLines"`
 }
 
 // A person in a workspace.
@@ -1281,6 +1285,16 @@ type SignUpInput struct {
 	Invitation *string `json:"invitation,omitempty"`
 	// For a page on Hopline's own origin: puts the refresh token in an HttpOnly cookie, in place of the payload.
 	UseCookie bool `json:"useCookie"`
+}
+
+// A line of a block list that was left out, wholly or in part.
+type SkippedListLine struct {
+	// The file within a zip archive. Null for any other list.
+	File *string `json:"file,omitempty"`
+	// The line's number, from 1.
+	Line int `json:"line"`
+	// Why it was left out. It never quotes a URL, which may hold a secret.
+	Reason string `json:"reason"`
 }
 
 // One value of a breakdown.

@@ -21,8 +21,6 @@ const (
 	maxTextBytes = 1 << 30
 	maxLineBytes = 1 << 20
 	maxEntries   = 10_000_000
-	// maxWarnings keeps a file of the wrong kind from flooding the log.
-	maxWarnings = 20
 )
 
 var errTooLarge = errors.New("it is over 1 GiB or 10,000,000 entries: split it")
@@ -32,9 +30,9 @@ type parser struct {
 	logger *slog.Logger
 	emit   func(entry string) error
 
-	bytes            int
-	entries, skipped int
-	urlhaus          bool
+	bytes, entries int
+	skipped        Skipped
+	urlhaus        bool
 }
 
 // parse emits the entries of a list, which may be packed with zip or gzip.
@@ -53,8 +51,8 @@ func (p *parser) parse(content *io.SectionReader) error {
 	default:
 		err = p.parseText(content)
 	}
-	if p.skipped > maxWarnings {
-		p.logger.Warn("skipped further block list entries", "lines", p.skipped-maxWarnings)
+	if p.skipped.Count > maxSkippedLines {
+		p.logger.Warn("skipped further block list entries", "lines", p.skipped.Count-maxSkippedLines)
 	}
 	return err
 }
@@ -112,7 +110,8 @@ func (p *parser) take(line string, number int) error {
 		entries, skipped = parseLine(line)
 	}
 	if skipped != nil {
-		if p.skipped++; p.skipped <= maxWarnings {
+		if p.skipped.Count++; p.skipped.Count <= maxSkippedLines {
+			p.skipped.First = append(p.skipped.First, SkippedLine{Line: number, Reason: skipped.Error()})
 			p.logger.Warn("skipped a block list entry", "line", number, "reason", skipped)
 		}
 	}

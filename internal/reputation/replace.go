@@ -58,10 +58,10 @@ func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.Sect
 	case err != nil:
 		return nil, nil, err
 	// Emptying a file is how its owner unblocks everything. No feed means that.
-	case p.entries == 0 && (s.remote || p.skipped > 0):
-		return nil, nil, errors.New("it has no entries")
-	case s.remote && p.skipped > p.entries:
-		return nil, nil, errors.New("most of its lines are not hosts or URLs")
+	case p.entries == 0 && (s.remote || p.skipped.Count > 0):
+		return nil, nil, p.skipped.explain("it has no entries")
+	case s.remote && p.skipped.Count > p.entries:
+		return nil, nil, p.skipped.explain("most of its lines are not hosts or URLs")
 	}
 
 	after := newHashSet(hashes)
@@ -72,7 +72,7 @@ func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.Sect
 	}
 	return after, bson.M{
 		"version": changes.version, "generation": old.Generation + 1, "changedAt": l.now(),
-		"lines": p.entries, "entries": len(after.sorted), "urlhaus": p.urlhaus,
+		"lines": p.entries, "entries": len(after.sorted), "urlhaus": p.urlhaus, "skipped": p.skipped,
 	}, errors.Join(chunks.flush(ctx), changes.flush(ctx))
 }
 

@@ -32,6 +32,8 @@ type Status struct {
 	ChangedAt time.Time `bson:"changedAt"`
 	// Error says why the latest load failed. It is empty after a good one.
 	Error string `bson:"error"`
+	// Skipped is what was left out of the list in force.
+	Skipped Skipped `bson:"skipped"`
 }
 
 // head is a source's document. Changing its Version is what publishes a set of chunks.
