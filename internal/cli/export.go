@@ -26,7 +26,7 @@ func defineExport(flags *flag.FlagSet) action {
 	input.text(flags, "domain", "Only links on this `HOST`. For clicks and stats, the host of --code.")
 	input.text(flags, "search", "Only links that have these `WORDS`.")
 	input.text(flags, "status", "Only links with this `STATUS`, such as active or expired.")
-	input.text(flags, "code", "Only the clicks of the link with this `CODE`.")
+	input.text(flags, "code", "Only the clicks of the link with this `CODE` or short URL.")
 	input.text(flags, "from", "The first `DATE`, such as 2030-01-31, or an RFC 3339 time.")
 	input.text(flags, "to", "The last `DATE`, or an RFC 3339 time to stop before.")
 	input.text(flags, "time-zone", "The IANA `ZONE` of the dates, and of the times that are written. UTC by default.")

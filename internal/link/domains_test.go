@@ -60,6 +60,37 @@ func TestBrandedDomains(t *testing.T) {
 		assert.Equal(t, branded.ID, f.visited(Key(host, "offer")).ID)
 	})
 
+	s.run("a link is located however it is pasted", func(t *testing.T, f *fixture) {
+		const host = "pasted.example"
+		f.brand(host)
+		plain := f.create(Input{URL: page, Alias: new("café/menu")})
+		branded := f.create(Input{URL: page, Alias: new("café/menu"), Domain: new(host)})
+		lookalike := f.create(Input{URL: page, Alias: new("hop.example/s/café/menu"), Domain: new(host)})
+		for _, c := range []struct {
+			domain, text string
+			want         *Link
+		}{
+			{"", "café/menu", plain}, {"", " /café/menu/\n", plain}, {"", "/s/caf%C3%A9/menu?qr", plain},
+			{"", plain.ShortURL, plain}, {"", plain.ShortURL + "+", plain}, {"", "HOP.example/s/café/menu", plain}, {host, plain.ShortURL, plain},
+			{host, "/café/menu", branded}, {host, "/caf%C3%A9/menu", branded}, {"", branded.ShortURL + "?qr#top", branded}, {"", host + "/café/menu", branded},
+			{host, "hop.example/s/café/menu", lookalike},
+		} {
+			found, err := f.LocatePasted(f.ctx, f.caller, access.ReadStats, c.domain, c.text)
+			require.NoError(t, err, c.text)
+			assert.Equal(t, c.want.ID, found.ID, c.text)
+		}
+		for text, want := range map[string]string{
+			"/": "no link", "/lost": "no link", plain.ShortURL + "s": "no link", "https://other.example/café/menu": "not a short URL of this site",
+		} {
+			_, err := f.LocatePasted(f.ctx, f.caller, access.ReadStats, "", text)
+			assert.ErrorContains(t, err, want, text)
+		}
+		stranger := f.caller
+		stranger.Workspace = "another"
+		_, err := f.LocatePasted(f.ctx, stranger, access.ReadStats, "", plain.ShortURL)
+		assert.ErrorContains(t, err, "no link")
+	})
+
 	s.run("reuse stays on one domain", func(t *testing.T, f *fixture) {
 		f.brand("reuse.example")
 		in := Input{URL: page, ReuseExisting: true}

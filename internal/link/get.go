@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -150,6 +151,28 @@ func (s *Store) Locate(ctx context.Context, caller access.Caller, scope access.S
 		return Located{}, err
 	}
 	return Located{ID: d.ID, CreatedAt: d.link(s.home).CreatedAt}, nil
+}
+
+// LocatePasted is [Store.Locate] for a link as people write it: "menu", "/menu", or its short URL with or
+// without the scheme. A short URL names its own domain, so the argument is then not used.
+func (s *Store) LocatePasted(ctx context.Context, caller access.Caller, scope access.Scope, domain, text string) (Located, error) {
+	text = strings.TrimSpace(text)
+	// A code can look like an address, as "hop.example/menu" does, so it is tried as a code first.
+	found, err := s.Locate(ctx, caller, scope, domain, strings.Trim(text, "/"))
+	if fault.CodeOf(err) != fault.NotFound {
+		return found, err
+	}
+	if strings.HasPrefix(text, "/") {
+		text = cmp.Or(domain, s.home.base.Host) + text
+	}
+	if host, path := s.home.codeIn(text); path != strings.Trim(text, "/") {
+		// A plus sign after the code is the link's preview page.
+		return s.Locate(ctx, caller, scope, host, strings.TrimSuffix(path, "+"))
+	}
+	if strings.Contains(text, "://") {
+		err = fault.New(fault.NotFound, "This is not a short URL of this site. Give the link's code, or a URL like %s.", s.home.shortURL("", "abc123")).On("code")
+	}
+	return Located{}, err
 }
 
 // WithTrash returns the links of any workspace without their routing plans. Those in the trash are marked as deleted.

@@ -84,6 +84,6 @@ func (a *api) exportedLink(ctx context.Context, caller access.Caller, domain, co
 	if code == "" {
 		return nil, nil
 	}
-	found, err := a.Links.Locate(ctx, caller, access.ReadStats, domain, code)
+	found, err := a.Links.LocatePasted(ctx, caller, access.ReadStats, domain, code)
 	return &found.ID, err
 }

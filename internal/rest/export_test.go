@@ -45,6 +45,11 @@ func TestClicksAndStatisticsAreExportedForALinkAndRange(t *testing.T) {
 	assert.Empty(t, a.get("/exports/clicks?format=jsonl&code=spring&from=2030-02-02&to=2030-02-02&time_zone=Asia/Dhaka").lines())
 	assert.Empty(t, a.get("/exports/clicks?format=jsonl&code=unclicked").lines())
 
+	for _, code := range []string{"/spring", "https://go.example/shorts/spring"} {
+		assert.Len(t, a.get("/exports/clicks?format=jsonl&code="+code).lines(), 4)
+		assert.Len(t, a.get("/exports/stats?format=jsonl&by=country&code="+code).lines(), 2)
+	}
+
 	countries := a.get("/exports/stats?code=spring&by=country&from=2030-01-31").lines()
 	require.Len(t, countries, 3)
 	assert.Regexp(t, "^GB,2", countries[1])

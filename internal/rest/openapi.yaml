@@ -942,7 +942,7 @@ components:
     exportCode:
       name: code
       in: query
-      description: Any code of the one link to export for.
+      description: The one link to export for, as any of its codes, with or without a slash in front, or as a short URL, which overrides `domain`.
       schema: { type: string }
     exportFrom:
       name: from

@@ -141,7 +141,7 @@ test("an import that waits for its quota can be stopped", async ({ page, owner, 
   await checkPage(page, "workspace-quota");
 });
 
-test("exports follow their filters and format", async ({ page, owner }) => {
+test("exports follow their filters and format", async ({ page, owner, allowConsoleError }) => {
   const tagged = await owner.createLink({ url: "https://example.com/tagged", tags: ["print"] });
   const other = await owner.createLink({ url: "https://example.com/other" });
   await owner.visit(other.shortUrl, { referer: "https://example.net/post" });
@@ -164,10 +164,21 @@ test("exports follow their filters and format", async ({ page, owner }) => {
   await page.getByRole("radio", { name: /^Statistics/ }).check();
   await page.getByRole("radio", { name: /^CSV/ }).check();
   await page.getByRole("combobox", { name: "Clicks on" }).selectOption("link");
-  await page.getByLabel("Code", { exact: true }).fill(other.code);
+  await page.getByLabel("Code or short URL").fill(other.shortUrl);
   await page.getByRole("combobox", { name: "One row for each" }).selectOption("referrer");
   await checkPage(page, "export-statistics");
-  expect(await downloaded(page, "Download")).toMatch(/^example\.net,1/m);
+  expect(await downloaded(page, "Download")).toMatch(/^\uFEFFname,clicks,share\nexample\.net,1/);
+
+  await page.getByRole("radio", { name: /^Clicks/ }).check();
+  await page.getByLabel("Code or short URL").fill(`/${other.code}`);
+  await page.getByRole("combobox", { name: "Time zone" }).selectOption("Asia/Tokyo");
+  expect(await downloaded(page, "Download")).toMatch(/^[\d-]+T[\d:.]+\+09:00,/m);
+
+  await page.getByRole("combobox", { name: "Clicks on" }).selectOption("tag");
+  allowConsoleError(/404.*tag=pritn/);
+  await page.getByLabel("Tag", { exact: true }).fill("pritn");
+  await button(page, "Download").click();
+  await expect(page.getByText('no link with the tag "pritn"')).toBeVisible();
 });
 
 test("a download that is refused or breaks off saves nothing", async ({ page, owner }) => {

@@ -83,7 +83,13 @@ export function ClickFilters({ bind, grouped }: { bind: Binder; grouped: boolean
         {subject.value === "link" && (
           <>
             <DomainField {...bind("domain")} />
-            <TextField label="Code" required autocapitalize="none" spellcheck={false} {...bind("code")} />
+            <TextField
+              label="Code or short URL"
+              required
+              autocapitalize="none"
+              spellcheck={false}
+              {...bind("code")}
+            />
           </>
         )}
         {grouped && <SelectField label="One row for each" options={groupings} {...bind("by")} />}
