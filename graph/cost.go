@@ -44,6 +44,7 @@ var prices = map[string]int{
 	"Query.stats":               2000,
 	"Query.topLinks":            2000,
 	"Query.clicks":              2000,
+	"Query.importPreview":       2000,
 	"Query.tags":                2000,
 	"Bundle.stats":              2000,
 	"Bundle.links":              500,

@@ -22,6 +22,14 @@ func (r queryResolver) Imports(ctx context.Context, first int, after *string) (*
 	return list[generated.ImportConnection](ctx, first, after, r.imports.List, importNode)
 }
 
+func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (*generated.ImportPreview, error) {
+	preview, err := r.imports.Preview(ctx, access.From(ctx), transfer.ID(id), encoding)
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	return previewNode(preview), nil
+}
+
 func (r queryResolver) ImportProblems(ctx context.Context, id string, first int, after *string) (*generated.ImportProblemConnection, error) {
 	read := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[transfer.Problem], error) {
 		return r.imports.Problems(ctx, caller, transfer.ID(id), page)
@@ -39,6 +47,7 @@ func (r mutationResolver) StartImport(ctx context.Context, id string, in generat
 		Domain:           orZero(in.Domain),
 		DateOrder:        string(orZero(in.DateOrder)),
 		TimeZone:         orZero(in.TimeZone),
+		Encoding:         orZero(in.Encoding),
 		Tags:             in.Tags,
 	})
 	node, problems, err := outcome(ctx, started, err, importNode, "input")
@@ -65,13 +74,12 @@ func (linkResolver) ImportedClicks(ctx context.Context, l *generated.Link) (*int
 
 func importNode(i *transfer.Import) generated.Import {
 	node := generated.Import{
-		ID:       string(i.ID),
-		FileName: i.FileName,
-		Size:     i.Size,
-		Status:   generated.ImportStatus(i.Status),
-		Preview: &generated.ImportPreview{
-			Source: orNull(i.Preview.Source), Columns: i.Preview.Columns, Mapping: each(i.Preview.Mapping, columnNode), Rows: i.Preview.Rows,
-		},
+		ID:           string(i.ID),
+		FileName:     i.FileName,
+		Size:         i.Size,
+		Status:       generated.ImportStatus(i.Status),
+		Preview:      previewNode(i.Preview),
+		Remarks:      i.Remarks,
 		TotalRows:    i.TotalRows,
 		Progress:     i.Progress(),
 		Counts:       new(generated.ImportCounts(i.Counts)),
@@ -91,10 +99,21 @@ func importNode(i *transfer.Import) generated.Import {
 			Domain:           orNull(s.Domain),
 			DateOrder:        orNull(generated.DateOrder(s.DateOrder)),
 			TimeZone:         orNull(s.TimeZone),
+			Encoding:         orNull(s.Encoding),
 			Tags:             s.Tags,
 		}
 	}
 	return node
+}
+
+func previewNode(p transfer.Preview) *generated.ImportPreview {
+	return &generated.ImportPreview{
+		Source: orNull(p.Source), Columns: p.Columns, Mapping: each(p.Mapping, columnNode), Rows: p.Rows, Encodings: each(p.Readings(), encodingNode),
+	}
+}
+
+func encodingNode(r transfer.Reading) generated.ImportEncoding {
+	return generated.ImportEncoding{Encoding: string(r.Encoding), Cells: r.Cells}
 }
 
 func assignment(in generated.ImportColumnInput) transfer.Assignment {

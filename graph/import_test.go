@@ -14,7 +14,7 @@ func (a *api) upload(file string) string {
 	a.t.Helper()
 	caller, err := a.accounts.Authenticate(a.t.Context(), a.token, "", netip.Addr{})
 	require.NoError(a.t, err)
-	uploaded, err := a.imports.Upload(a.t.Context(), caller, "links.csv", strings.NewReader(file))
+	uploaded, err := a.imports.Upload(a.t.Context(), caller, "links.csv", "", strings.NewReader(file))
 	require.NoError(a.t, err)
 	return string(uploaded.ID)
 }

@@ -171,6 +171,7 @@ type QueryResolver interface {
 	Domains(ctx context.Context, first int, after *string) (*DomainConnection, error)
 	Import(ctx context.Context, id string) (*Import, error)
 	Imports(ctx context.Context, first int, after *string) (*ImportConnection, error)
+	ImportPreview(ctx context.Context, importID string, encoding string) (*ImportPreview, error)
 	ImportProblems(ctx context.Context, importID string, first int, after *string) (*ImportProblemConnection, error)
 	Webhook(ctx context.Context, id string) (*Webhook, error)
 	Webhooks(ctx context.Context, first int, after *string) (*WebhookConnection, error)
@@ -537,6 +538,14 @@ type Query {
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
   ): ImportConnection
+
+  "What the start of an import's file shows in another encoding. Null if the import is deleted or not the caller's."
+  importPreview(
+    "The import's ` + "`" + `id` + "`" + `."
+    importId: ID!
+    "As in ` + "`" + `StartImportInput` + "`" + `."
+    encoding: String!
+  ): ImportPreview
 
   "The rows of an import's latest run that failed, were skipped or have a remark, in the file's order."
   importProblems(
@@ -3226,6 +3235,8 @@ type Import {
   progress: Float!
   "The rows so far, by outcome. A dry run counts what would happen."
   counts: ImportCounts!
+  "What the latest run leaves out of the file as a whole, such as columns. ` + "`" + `importProblems` + "`" + ` has what single rows lose."
+  remarks: [String!]!
   "Why it is FAILED."
   failure: String
   "When it goes on, while it waits for the quota of whoever started it."
@@ -3256,7 +3267,7 @@ enum ImportStatus {
   CANCELLED
 }
 
-"What the start of a file shows."
+"What the start of a file shows. It has no columns if that is not in the encoding."
 type ImportPreview {
   "The product whose export it was recognised as."
   source: String
@@ -3266,6 +3277,16 @@ type ImportPreview {
   mapping: [ImportColumn!]!
   "The first rows, with long cells shortened."
   rows: [[String!]!]!
+  "The usual encodings that the file may have. Empty unless it could not be decoded."
+  encodings: [ImportEncoding!]!
+}
+
+"How some cells of a file read in one encoding."
+type ImportEncoding {
+  "Its label, such as \"windows-1252\"."
+  encoding: String!
+  "The first cells that are not UTF-8."
+  cells: [String!]!
 }
 
 "The column that holds one field of a link."
@@ -3290,7 +3311,7 @@ input StartImportInput {
   dryRun: Boolean! = false
   "What to do with a row whose code is taken."
   onConflict: ImportConflict! = SKIP
-  "Lets UPDATE loosen or remove a cap, start or expiry, replace or remove a password, and enable a link. Otherwise the link keeps those, and the row is reported."
+  "Lets UPDATE loosen or remove a cap, start or expiry, replace or remove a password, and enable a link from an export. Otherwise the link keeps those, and the row is reported."
   liftRestrictions: Boolean! = false
   "Corrections to the preview's ` + "`" + `mapping` + "`" + `."
   mapping: [ImportColumnInput!]
@@ -3300,6 +3321,8 @@ input StartImportInput {
   dateOrder: DateOrder
   "The IANA zone of times that have no offset. Omitted: UTC."
   timeZone: String
+  "The file's encoding, as any WHATWG label such as \"windows-1252\" or \"euc-kr\". A byte order mark overrules it. Omitted: the one that the upload named, or else UTF-8."
+  encoding: String
   "Tags to give every link, beside its own."
   tags: [String!]
 }
@@ -3320,6 +3343,8 @@ type ImportSettings {
   dateOrder: DateOrder
   "The IANA zone of times that have no offset."
   timeZone: String
+  "The file's encoding, if one was named."
+  encoding: String
   "The tags that every link gets."
   tags: [String!]!
 }
@@ -3340,6 +3365,8 @@ enum DateOrder {
   DMY
   "Month first: 4 March."
   MDY
+  "Year first: 27.03.15 is 15 March 2027."
+  YMD
 }
 
 "An import's rows by outcome."
@@ -4141,6 +4168,8 @@ func (ec *executionContext) childFields_Import(ctx context.Context, field graphq
 		return ec.fieldContext_Import_progress(ctx, field)
 	case "counts":
 		return ec.fieldContext_Import_counts(ctx, field)
+	case "remarks":
+		return ec.fieldContext_Import_remarks(ctx, field)
 	case "failure":
 		return ec.fieldContext_Import_failure(ctx, field)
 	case "waitingUntil":
@@ -4205,6 +4234,16 @@ func (ec *executionContext) childFields_ImportEdge(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type ImportEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_ImportEncoding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "encoding":
+		return ec.fieldContext_ImportEncoding_encoding(ctx, field)
+	case "cells":
+		return ec.fieldContext_ImportEncoding_cells(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportEncoding", field.Name)
+}
+
 func (ec *executionContext) childFields_ImportPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "import":
@@ -4225,6 +4264,8 @@ func (ec *executionContext) childFields_ImportPreview(ctx context.Context, field
 		return ec.fieldContext_ImportPreview_mapping(ctx, field)
 	case "rows":
 		return ec.fieldContext_ImportPreview_rows(ctx, field)
+	case "encodings":
+		return ec.fieldContext_ImportPreview_encodings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ImportPreview", field.Name)
 }
@@ -4283,6 +4324,8 @@ func (ec *executionContext) childFields_ImportSettings(ctx context.Context, fiel
 		return ec.fieldContext_ImportSettings_dateOrder(ctx, field)
 	case "timeZone":
 		return ec.fieldContext_ImportSettings_timeZone(ctx, field)
+	case "encoding":
+		return ec.fieldContext_ImportSettings_encoding(ctx, field)
 	case "tags":
 		return ec.fieldContext_ImportSettings_tags(ctx, field)
 	}
@@ -7462,6 +7505,28 @@ func (ec *executionContext) field_Query_failedTasks_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["queue"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_importPreview_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "importId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["importId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "encoding",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["encoding"] = arg1
 	return args, nil
 }
 
@@ -11855,6 +11920,29 @@ func (ec *executionContext) fieldContext_Import_counts(_ context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Import_remarks(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Import_remarks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Remarks, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Import_remarks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Import", field, false, false, "String")
+}
+
 func (ec *executionContext) _Import_failure(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12305,6 +12393,52 @@ func (ec *executionContext) fieldContext_ImportEdge_node(_ context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _ImportEncoding_encoding(ctx context.Context, field graphql.CollectedField, obj *ImportEncoding) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportEncoding_encoding(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Encoding, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportEncoding_encoding(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportEncoding", field, false, false, "String")
+}
+
+func (ec *executionContext) _ImportEncoding_cells(ctx context.Context, field graphql.CollectedField, obj *ImportEncoding) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportEncoding_cells(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cells, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportEncoding_cells(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportEncoding", field, false, false, "String")
+}
+
 func (ec *executionContext) _ImportPayload_import(ctx context.Context, field graphql.CollectedField, obj *ImportPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12468,6 +12602,38 @@ func (ec *executionContext) _ImportPreview_rows(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_ImportPreview_rows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ImportPreview", field, false, false, "String")
+}
+
+func (ec *executionContext) _ImportPreview_encodings(ctx context.Context, field graphql.CollectedField, obj *ImportPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportPreview_encodings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Encodings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []ImportEncoding) graphql.Marshaler {
+			return ec.marshalNImportEncoding2ᚕhoplineᚋgraphᚋgeneratedᚐImportEncodingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportPreview_encodings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ImportPreview",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ImportEncoding(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _ImportProblem_line(ctx context.Context, field graphql.CollectedField, obj *ImportProblem) (ret graphql.Marshaler) {
@@ -12903,6 +13069,29 @@ func (ec *executionContext) _ImportSettings_timeZone(ctx context.Context, field 
 	)
 }
 func (ec *executionContext) fieldContext_ImportSettings_timeZone(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ImportSettings_encoding(ctx context.Context, field graphql.CollectedField, obj *ImportSettings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportSettings_encoding(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Encoding, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ImportSettings_encoding(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ImportSettings", field, false, false, "String")
 }
 
@@ -20351,6 +20540,50 @@ func (ec *executionContext) fieldContext_Query_imports(ctx context.Context, fiel
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_imports_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_importPreview(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_importPreview(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().ImportPreview(ctx, fc.Args["importId"].(string), fc.Args["encoding"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ImportPreview) graphql.Marshaler {
+			return ec.marshalOImportPreview2ᚖhoplineᚋgraphᚋgeneratedᚐImportPreview(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_importPreview(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ImportPreview(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_importPreview_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -30356,7 +30589,7 @@ func (ec *executionContext) unmarshalInputStartImportInput(ctx context.Context, 
 		asMap["liftRestrictions"] = false
 	}
 
-	fieldsInOrder := [...]string{"dryRun", "onConflict", "liftRestrictions", "mapping", "domain", "dateOrder", "timeZone", "tags"}
+	fieldsInOrder := [...]string{"dryRun", "onConflict", "liftRestrictions", "mapping", "domain", "dateOrder", "timeZone", "encoding", "tags"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -30412,6 +30645,13 @@ func (ec *executionContext) unmarshalInputStartImportInput(ctx context.Context, 
 				return it, err
 			}
 			it.TimeZone = data
+		case "encoding":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("encoding"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Encoding = data
 		case "tags":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
@@ -32693,6 +32933,11 @@ func (ec *executionContext) _Import(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "remarks":
+			out.Values[i] = ec._Import_remarks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "failure":
 			out.Values[i] = ec._Import_failure(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -32912,6 +33157,44 @@ func (ec *executionContext) _ImportEdge(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var importEncodingImplementors = []string{"ImportEncoding"}
+
+func (ec *executionContext) _ImportEncoding(ctx context.Context, sel ast.SelectionSet, obj *ImportEncoding) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, importEncodingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ImportEncoding")
+		case "encoding":
+			out.Values[i] = ec._ImportEncoding_encoding(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cells":
+			out.Values[i] = ec._ImportEncoding_cells(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var importPayloadImplementors = []string{"ImportPayload"}
 
 func (ec *executionContext) _ImportPayload(ctx context.Context, sel ast.SelectionSet, obj *ImportPayload) graphql.Marshaler {
@@ -32978,6 +33261,11 @@ func (ec *executionContext) _ImportPreview(ctx context.Context, sel ast.Selectio
 			}
 		case "rows":
 			out.Values[i] = ec._ImportPreview_rows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "encodings":
+			out.Values[i] = ec._ImportPreview_encodings(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -33175,6 +33463,11 @@ func (ec *executionContext) _ImportSettings(ctx context.Context, sel ast.Selecti
 			}
 		case "timeZone":
 			out.Values[i] = ec._ImportSettings_timeZone(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "encoding":
+			out.Values[i] = ec._ImportSettings_encoding(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -35333,6 +35626,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_imports(ctx, field)
+				})
+		case "importPreview":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_importPreview(ctx, field)
 				})
 		case "importProblems":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -39572,6 +39871,26 @@ func (ec *executionContext) marshalNImportEdge2ᚕhoplineᚋgraphᚋgeneratedᚐ
 	return ret
 }
 
+func (ec *executionContext) marshalNImportEncoding2hoplineᚋgraphᚋgeneratedᚐImportEncoding(ctx context.Context, sel ast.SelectionSet, v ImportEncoding) graphql.Marshaler {
+	return ec._ImportEncoding(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNImportEncoding2ᚕhoplineᚋgraphᚋgeneratedᚐImportEncodingᚄ(ctx context.Context, sel ast.SelectionSet, v []ImportEncoding) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNImportEncoding2hoplineᚋgraphᚋgeneratedᚐImportEncoding(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNImportOutcome2hoplineᚋgraphᚋgeneratedᚐImportOutcome(ctx context.Context, v any) (ImportOutcome, error) {
 	var res ImportOutcome
 	err := res.UnmarshalGQL(v)
@@ -41626,6 +41945,13 @@ func (ec *executionContext) marshalOImportConnection2ᚖhoplineᚋgraphᚋgenera
 		return graphql.Null
 	}
 	return ec._ImportConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOImportPreview2ᚖhoplineᚋgraphᚋgeneratedᚐImportPreview(ctx context.Context, sel ast.SelectionSet, v *ImportPreview) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ImportPreview(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOImportProblemConnection2ᚖhoplineᚋgraphᚋgeneratedᚐImportProblemConnection(ctx context.Context, sel ast.SelectionSet, v *ImportProblemConnection) graphql.Marshaler {

@@ -524,6 +524,8 @@ type Import struct {
 	Progress float64 `json:"progress"`
 	// The rows so far, by outcome. A dry run counts what would happen.
 	Counts *ImportCounts `json:"counts"`
+	// What the latest run leaves out of the file as a whole, such as columns. `importProblems` has what single rows lose.
+	Remarks []string `json:"remarks"`
 	// Why it is FAILED.
 	Failure *string `json:"failure,omitempty"`
 	// When it goes on, while it waits for the quota of whoever started it.
@@ -586,6 +588,14 @@ type ImportEdge struct {
 	Node *Import `json:"node"`
 }
 
+// How some cells of a file read in one encoding.
+type ImportEncoding struct {
+	// Its label, such as "windows-1252".
+	Encoding string `json:"encoding"`
+	// The first cells that are not UTF-8.
+	Cells []string `json:"cells"`
+}
+
 // The outcome of starting or stopping an import.
 type ImportPayload struct {
 	// The import as it is now. Null when there are `userErrors`.
@@ -594,7 +604,7 @@ type ImportPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
-// What the start of a file shows.
+// What the start of a file shows. It has no columns if that is not in the encoding.
 type ImportPreview struct {
 	// The product whose export it was recognised as.
 	Source *string `json:"source,omitempty"`
@@ -604,6 +614,8 @@ type ImportPreview struct {
 	Mapping []ImportColumn `json:"mapping"`
 	// The first rows, with long cells shortened.
 	Rows [][]string `json:"rows"`
+	// The usual encodings that the file may have. Empty unless it could not be decoded.
+	Encodings []ImportEncoding `json:"encodings"`
 }
 
 // Why a row failed or was skipped, or what to know of one that was imported.
@@ -654,6 +666,8 @@ type ImportSettings struct {
 	DateOrder *DateOrder `json:"dateOrder,omitempty"`
 	// The IANA zone of times that have no offset.
 	TimeZone *string `json:"timeZone,omitempty"`
+	// The file's encoding, if one was named.
+	Encoding *string `json:"encoding,omitempty"`
 	// The tags that every link gets.
 	Tags []string `json:"tags"`
 }
@@ -1353,7 +1367,7 @@ type StartImportInput struct {
 	DryRun bool `json:"dryRun"`
 	// What to do with a row whose code is taken.
 	OnConflict ImportConflict `json:"onConflict"`
-	// Lets UPDATE loosen or remove a cap, start or expiry, replace or remove a password, and enable a link. Otherwise the link keeps those, and the row is reported.
+	// Lets UPDATE loosen or remove a cap, start or expiry, replace or remove a password, and enable a link from an export. Otherwise the link keeps those, and the row is reported.
 	LiftRestrictions bool `json:"liftRestrictions"`
 	// Corrections to the preview's `mapping`.
 	Mapping []ImportColumnInput `json:"mapping,omitempty"`
@@ -1363,6 +1377,8 @@ type StartImportInput struct {
 	DateOrder *DateOrder `json:"dateOrder,omitempty"`
 	// The IANA zone of times that have no offset. Omitted: UTC.
 	TimeZone *string `json:"timeZone,omitempty"`
+	// The file's encoding, as any WHATWG label such as "windows-1252" or "euc-kr". A byte order mark overrules it. Omitted: the one that the upload named, or else UTF-8.
+	Encoding *string `json:"encoding,omitempty"`
 	// Tags to give every link, beside its own.
 	Tags []string `json:"tags,omitempty"`
 }
@@ -2162,16 +2178,19 @@ const (
 	DateOrderDmy DateOrder = "DMY"
 	// Month first: 4 March.
 	DateOrderMdy DateOrder = "MDY"
+	// Year first: 27.03.15 is 15 March 2027.
+	DateOrderYmd DateOrder = "YMD"
 )
 
 var AllDateOrder = []DateOrder{
 	DateOrderDmy,
 	DateOrderMdy,
+	DateOrderYmd,
 }
 
 func (e DateOrder) IsValid() bool {
 	switch e {
-	case DateOrderDmy, DateOrderMdy:
+	case DateOrderDmy, DateOrderMdy, DateOrderYmd:
 		return true
 	}
 	return false

@@ -24,7 +24,7 @@ func (f *failure) Error() string { return f.message }
 // hints gives the flag for what the server asks in its own words, by the field at fault.
 var hints = map[string]string{
 	"mapping":    "Name a column with --map, as in --map url=COLUMN.",
-	"date_order": "Add --date-order dmy or --date-order mdy.",
+	"date_order": "Add --date-order dmy, mdy or ymd.",
 }
 
 func (c *client) unreachable(err error) error {

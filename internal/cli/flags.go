@@ -95,7 +95,7 @@ func apiName(flagName string) string { return strings.ReplaceAll(flagName, "-", 
 var asFlags = strings.NewReplacer(
 	"`from`", "--from", "`to`", "--to", "`code`", "--code", "`domain`", "--domain", "`status`", "--status",
 	"`time_zone`", "--time-zone", "time_zone", "--time-zone", "timeZone", "--time-zone",
-	"date_order", "--date-order", "dateOrder", "--date-order",
+	"`encoding`", "--encoding", "date_order", "--date-order", "dateOrder", "--date-order",
 	"`expires_at`", "--expires-at", "expires_at", "--expires-at", "expires_in_days", "--expires-in-days",
 	"max_clicks", "--max-clicks", "external_id must", "--external-id must",
 )

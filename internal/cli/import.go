@@ -34,7 +34,8 @@ func defineImport(flags *flag.FlagSet) action {
 		mapping = append(mapping, assignment{apiName(strings.TrimSpace(field)), column})
 		return mapping, nil
 	})
-	i.settings.choice(flags, "date-order", "date_order", "The `ORDER` of dates like 03/04/2024: dmy or mdy.", "dmy", "mdy")
+	i.settings.choice(flags, "date-order", "date_order", "The `ORDER` of dates like 03/04/24: dmy, mdy or ymd.", "dmy", "mdy", "ymd")
+	i.settings.text(flags, "encoding", "The `LABEL` of the file's encoding, such as windows-1252 or euc-kr. UTF-8 by default.")
 	i.settings.text(flags, "time-zone", "The IANA `ZONE` of times that have no offset. UTC by default.")
 	i.settings.text(flags, "domain", "The `HOST` to put every link on.")
 	i.settings.tags(flags, "A `TAG` to add to every link. Repeat it for more.")
@@ -76,7 +77,8 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 
 	current := &job{ID: i.id}
 	if i.id == "" {
-		current, err = uploadFile(ctx, server, console, args[0])
+		encoding, _ := i.settings["encoding"].(string)
+		current, err = uploadFile(ctx, server, console, args[0], encoding)
 	} else {
 		err = current.refresh(ctx, server, briefly)
 	}
@@ -98,6 +100,7 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 		summary = console.Err
 	}
 	if current.Status != done && current.Counts.rows() == 0 {
+		i.offerEncodings(current, console)
 		return current.verdict()
 	}
 	query := ""
@@ -127,6 +130,7 @@ func (i *importer) start(ctx context.Context, server *client, current *job) erro
 		return nil
 	}
 	current.describe(server.console)
+	i.offerEncodings(current, server.console)
 	i.settings["dry_run"] = i.dryRun
 	if i.lift {
 		i.settings["lift_restrictions"] = true
@@ -137,4 +141,14 @@ func (i *importer) start(ctx context.Context, server *client, current *job) erro
 		return nil
 	}
 	return err
+}
+
+// offerEncodings shows how a file that could not be decoded reads in each encoding, unless one has been chosen.
+func (i *importer) offerEncodings(current *job, console Console) {
+	if i.settings["encoding"] != nil {
+		return
+	}
+	for _, reading := range current.Preview.Encodings {
+		console.say("  --encoding %-12s reads %.60q", reading.Encoding, strings.Join(reading.Cells, ", "))
+	}
 }

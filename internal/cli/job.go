@@ -30,15 +30,20 @@ const (
 type job struct {
 	ID, Status string
 	Preview    struct {
-		Source  string
-		Columns []string
-		Mapping []assignment
+		Source    string
+		Columns   []string
+		Mapping   []assignment
+		Encodings []struct {
+			Encoding string
+			Cells    []string
+		}
 	}
 	Settings struct {
 		DryRun bool `json:"dry_run"`
 	}
 	TotalRows    int64 `json:"total_rows"`
 	Counts       counts
+	Remarks      []string
 	Failure      *string
 	WaitingUntil *time.Time `json:"waiting_until"`
 }
@@ -129,6 +134,9 @@ func (j *job) listProblems(ctx context.Context, server *client) error {
 	}
 	if err := server.call(ctx, patiently, http.MethodGet, fmt.Sprintf("%s/problems?limit=%d", j.path(), shownProblems), nil, &page); err != nil {
 		return err
+	}
+	for _, remark := range j.Remarks {
+		server.console.say("%s", remark)
 	}
 	for _, p := range page.Data {
 		server.console.say("Line %d, %s: %s", p.Line, p.Outcome, p.Detail)

@@ -11,9 +11,9 @@ import (
 )
 
 // uploadFile streams a file, or standard input, to the server.
-func uploadFile(ctx context.Context, server *client, console Console, path string) (*job, error) {
+func uploadFile(ctx context.Context, server *client, console Console, path, encoding string) (*job, error) {
 	if path == standard {
-		return upload(ctx, server, "standard input", console.In, 0)
+		return upload(ctx, server, "standard input", encoding, console.In, 0)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -29,22 +29,26 @@ func uploadFile(ctx context.Context, server *client, console Console, path strin
 	case info.IsDir():
 		return nil, usage("%s is a folder; name one file", path)
 	case !info.Mode().IsRegular():
-		return upload(ctx, server, name, file, 0)
+		return upload(ctx, server, name, encoding, file, 0)
 	}
 	// Sending again is safe: at worst it leaves an import that is never started.
 	var made *job
 	err = server.retry(ctx, briefly, func() (err error) {
-		made, err = upload(ctx, server, name, io.NewSectionReader(file, 0, info.Size()), info.Size())
+		made, err = upload(ctx, server, name, encoding, io.NewSectionReader(file, 0, info.Size()), info.Size())
 		return err
 	})
 	return made, err
 }
 
 // upload takes a length of zero when that is not known.
-func upload(ctx context.Context, server *client, name string, file io.Reader, length int64) (*job, error) {
+func upload(ctx context.Context, server *client, name, encoding string, file io.Reader, length int64) (*job, error) {
 	body := &metered{Reader: file, total: length, bar: &bar{console: server.console}}
 	defer body.bar.end()
-	request, err := server.request(ctx, http.MethodPost, "/imports?file_name="+url.QueryEscape(name), body)
+	query := url.Values{"file_name": {name}}
+	if encoding != "" {
+		query.Set("encoding", encoding)
+	}
+	request, err := server.request(ctx, http.MethodPost, "/imports?"+query.Encode(), body)
 	if err != nil {
 		return nil, err
 	}

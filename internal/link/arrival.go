@@ -3,11 +3,9 @@ package link
 import (
 	"cmp"
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,8 +17,11 @@ import (
 type Arrival struct {
 	// Row tells the arrival from all others of its import, and is the same on every try.
 	Row int
-	// Identity stands for an arrival without a code: equal ones are one link, in whichever import.
-	Identity string
+	// Identity stands for the arrival apart from its codes. One that has a code needs none,
+	// unless an earlier import may have overlooked the code.
+	Identity Identity
+	// Imported is the short URL that an earlier import says it gave the arrival.
+	Imported string
 	// Codes has the code to show first.
 	Codes []string
 	// Domain is the host that the link had. It is kept if the workspace has verified it.
@@ -36,7 +37,12 @@ type Arrival struct {
 	Disabled, FallbackWhenBroken bool
 	Campaign                     Campaign
 	Clicks                       int64
+	// ForwardQuery is for an arrival that is not Whole.
+	ForwardQuery *bool
 
+	// Enabled means that the arrival calls itself active, unless it is Disabled. ByHand means that
+	// a person wrote so and no export did, which is asking for it by name.
+	Enabled, ByHand bool
 	// Locked means that Disabled only stands for a password that could not come along.
 	// An update leaves it out for a link that has one.
 	Locked bool
@@ -52,7 +58,8 @@ func (a *Arrival) edit() Edit {
 		URL: Set(a.URL), Title: given(a.Title, a.Whole), ExternalID: given(a.ExternalID, a.Whole),
 		FallbackURL: given(a.FallbackURL, a.Whole), Redirect: given(a.Redirect, false), MaxClicks: given(a.MaxClicks, a.Whole),
 		StartsAt: given(a.StartsAt, a.Whole), ExpiresAt: given(a.ExpiresAt, a.Whole),
-		Disabled: given(a.Disabled, false), passwordHash: given(a.Campaign.PasswordHash, a.Whole), mayHaveExpired: true,
+		Disabled: given(a.Disabled, false), ForwardQuery: Optional[bool]{Present: a.ForwardQuery != nil, Value: a.ForwardQuery},
+		passwordHash: given(a.Campaign.PasswordHash, a.Whole), mayHaveExpired: true,
 	}
 	if a.Whole || len(a.Tags) > 0 {
 		edit.Tags = Set(a.Tags)
@@ -60,8 +67,11 @@ func (a *Arrival) edit() Edit {
 	if a.Whole || len(a.Metadata) > 0 {
 		edit.Metadata = Set(a.Metadata)
 	}
+	if a.Whole || a.Enabled {
+		edit.Disabled = Set(a.Disabled)
+	}
 	if a.Whole {
-		edit.Disabled, edit.FallbackWhenBroken = Set(a.Disabled), Set(a.FallbackWhenBroken)
+		edit.FallbackWhenBroken = Set(a.FallbackWhenBroken)
 		a.Campaign.restore(&edit)
 	}
 	return edit
@@ -80,8 +90,14 @@ type entrant struct {
 	// draws counts the codes that were generated. While it is zero, key is of the arrival's first code.
 	draws int
 	key   ID
+	// earlier has the other keys under which an import may have stored the arrival.
+	earlier []earlierLink
+	// recognised means that key is one of those.
+	recognised bool
 	// kept names the restrictions of an existing link that the arrival would have lifted.
 	kept []string
+	// untaken names the fields that an update would have changed, if the import makes none.
+	untaken []string
 }
 
 // Batch holds arrivals that have been checked.
@@ -111,6 +127,8 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 			return Batch{}, domain.refusal
 		case a.Whole:
 			e.Err = domain.refusal // The link moves to the default domain, which its owner should know.
+		default:
+			e.LostDomain = a.Domain
 		}
 		if err := im.fill(e, now); err != nil {
 			e.Outcome, e.Err = Refused, err
@@ -123,20 +141,13 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 // fill makes the entrant's document, and chooses the first key to try.
 func (im *Importer) fill(e *entrant, now time.Time) error {
 	a, d, s := e.arrival, &e.doc, im.store
+	e.Err = errors.Join(e.Err, a.mend(now))
 	_, err := s.apply(d, a.edit(), now)
-	if err := errors.Join(err, e.checkCodes(), e.date(now), s.checkHash(a.Campaign.PasswordHash)); err != nil {
+	if err := errors.Join(err, e.checkCodes(), s.checkHash(a.Campaign.PasswordHash)); err != nil {
 		return err
 	}
-	d.Spent = max(a.Spent, 0)
-
-	identity := []string{a.Identity}
-	if len(e.codes) > 0 {
-		identity = []string{e.codes[0], d.Settings.URL}
-	}
-	mac := hmac.New(sha256.New, im.secret)
-	mac.Write(digest(append(identity, string(d.Workspace), e.host)...))
-	e.seed = mac.Sum(nil)
-	d.Nonce = int64(binary.BigEndian.Uint64(e.seed)>>1) | 1
+	d.Spent, d.CreatedAt = max(a.Spent, 0), e.createdAt(now)
+	im.identify(e)
 
 	if len(e.codes) > 0 {
 		e.key = Key(e.host, e.codes[0])
@@ -156,44 +167,42 @@ func (im *Importer) draw(e *entrant) {
 	e.key = Key(e.host, im.store.style.Derive(e.seed, e.draws))
 }
 
+// checkCodes refuses only the first code, which is the one in use. A further one is left out with a remark.
 func (e *entrant) checkCodes() error {
 	if len(e.arrival.Codes) > maxCodes {
 		return tooMuch("alias", "A link can have %d codes. Remove some.", maxCodes)
 	}
-	for _, code := range e.arrival.Codes {
-		code, err := shortcode.Alias(code)
-		if err != nil {
+	for i, given := range e.arrival.Codes {
+		switch code, err := shortcode.Alias(given); {
+		case err != nil && i == 0:
 			return err
-		}
-		if !slices.Contains(e.codes, code) {
+		case err != nil:
+			e.Err = errors.Join(e.Err, leftOut(fmt.Sprintf("The code %.70q", given), err))
+		case !slices.Contains(e.codes, code):
 			e.codes = append(e.codes, code)
 		}
 	}
 	return nil
 }
 
-// furtherKeys returns the keys of the codes after the first.
+// furtherKeys returns the keys of the codes that the link is to have beside the one that it is stored under.
 func (e *entrant) furtherKeys() []ID {
 	var keys []ID
-	for _, code := range e.codes[min(1, len(e.codes)):] {
-		keys = append(keys, Key(e.host, code))
+	for i, code := range e.codes {
+		if i > 0 || e.recognised {
+			keys = append(keys, Key(e.host, code))
+		}
 	}
 	return keys
 }
 
-func (e *entrant) date(now time.Time) error {
-	// A time without an offset can be this far ahead, when it is read in the wrong zone.
-	const zoneSlack = 26 * time.Hour
-	switch at := e.arrival.CreatedAt; {
-	case !at.IsZero() && (at.Unix() < 0 || at.After(now.Add(zoneSlack))):
-		return invalid("createdAt", "The creation date must lie between 1970 and now.")
-	case at.IsZero() || at.After(now):
-		e.doc.CreatedAt = e.doc.ScreenedAt
-	default:
-		// A file may give a million links one date, and a page of a listing would read the whole tie.
-		e.doc.CreatedAt = stampAt(database.Storable(at)) + stamp(e.arrival.Row%int(time.Millisecond))
+func (e *entrant) createdAt(now time.Time) stamp {
+	at := e.arrival.CreatedAt
+	if at.IsZero() || at.After(now) {
+		return e.doc.ScreenedAt
 	}
-	return nil
+	// A file may give a million links one date, and a page of a listing would read the whole tie.
+	return stampAt(database.Storable(at)) + stamp(e.arrival.Row%int(time.Millisecond))
 }
 
 func (s *Store) checkHash(hash string) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"hopline/internal/access"
@@ -32,6 +33,8 @@ type Landing struct {
 	Key ID
 	// Err holds the faults that kept the arrival out, or that it was imported in spite of.
 	Err error
+	// LostDomain is the arrival's, if the workspace has not verified it and the link goes to the default one.
+	LostDomain string
 }
 
 // ImportOptions are the same for every try of one import.
@@ -154,9 +157,10 @@ func (r *round) linkAt(key ID) *document {
 }
 
 func (r *round) decide(e *entrant) {
+	r.recognise(e)
 	holder, own := r.holders[e.key], r.linkAt(e.key)
 	// An earlier import made the holder from this same arrival.
-	same := holder != nil && holder.Workspace == r.caller.Workspace && holder.Nonce == e.doc.Nonce
+	same := e.recognised || r.importedAs(holder, e.doc.Nonce)
 	if e.draws > 0 && !same {
 		own = nil // It has the generated code by chance.
 	}
@@ -169,12 +173,12 @@ func (r *round) decide(e *entrant) {
 		e.land(Created, own)
 	case own != nil && e.changedSince(own):
 		e.land(Updated, own)
-	case own != nil && r.opts.Update:
+	case own != nil && (r.opts.Update || e.recognised && r.caller.Has(access.ChangeLinks)):
 		if r.reserve(append(e.furtherKeys(), own.ID)...) {
 			r.updates = append(r.updates, e)
 		}
 	case own != nil && (same || own.Settings.URL == e.doc.Settings.URL):
-		e.land(Unchanged, own)
+		r.leaveAsItIs(e, own)
 	case same:
 		e.Outcome, e.Err = Skipped, fault.New(fault.NotFound, "This link was imported before, and has since been deleted. Recover it, if it is still in the trash.")
 	case e.draws > 0 || r.opts.NewCode:
@@ -204,8 +208,18 @@ func (r *round) reserve(keys ...ID) bool {
 // land records that the entrant is the link d, and tells of each code and setting that it did not get.
 func (e *entrant) land(outcome Outcome, d *document) {
 	e.Outcome, e.Key = outcome, e.key
+	if e.recognised && len(e.codes) > 0 && slices.Contains(d.codes(), e.codes[0]) {
+		e.Key = Key(e.host, e.codes[0])
+	}
 	for _, field := range e.kept {
-		e.Err = errors.Join(e.Err, invalid(field, "The link keeps its own %s, since the row would lift that restriction. To take the row's, import with restrictions lifted.", field))
+		keeps := "keeps its own " + field
+		if field == "disabled" {
+			keeps = "stays disabled"
+		}
+		e.Err = errors.Join(e.Err, invalid(field, "The link %s, since the row may be older than that restriction. To take the row's value, import with restrictions lifted.", keeps))
+	}
+	if len(e.untaken) > 0 {
+		e.Err = errors.Join(e.Err, invalid(e.untaken[0], "The link is here already, and differs from the row in %s. To take the row's values, import with updates.", strings.Join(e.untaken, ", ")))
 	}
 	for _, code := range e.codes {
 		if !slices.Contains(d.codes(), code) {

@@ -54,12 +54,35 @@ func (r *round) conclude(e *entrant, done outcome) error {
 	return nil
 }
 
-// overwrite gives d what the entrant has, and those of its further codes that were free.
+// overwrite gives d those of the entrant's further codes that were free, and in an update all else that it has.
 func (r *round) overwrite(d *document, e *entrant, now time.Time) error {
 	state := func() []byte {
 		return digest(string(d.Settings.digest()), fmt.Sprint(d.Disabled, d.ImportedClicks, len(d.codes())))
 	}
-	before := state()
+	before, hadCodes := state(), d.codes()
+	if !r.opts.Update {
+		e.untaken = r.differences(d, e)
+	} else if err := r.take(d, e, now); err != nil {
+		return err
+	}
+	for _, key := range e.furtherKeys() {
+		taken := r.foreign[key] || r.holders[key] != nil && r.holders[key].PointsTo != d.ID
+		if !taken && len(d.codes()) < maxCodes && !slices.Contains(d.codes(), key.Code()) {
+			d.Codes, d.UpdatedAt = append(slices.Clip(d.codes()), key.Code()), now
+		}
+	}
+	if e.recognised && len(e.codes) > 0 && !slices.Contains(hadCodes, e.codes[0]) && slices.Contains(d.codes(), e.codes[0]) {
+		d.rename(e.codes[0])
+	}
+	if bytes.Equal(before, state()) {
+		return errUnchanged
+	}
+	d.ImportedBy, d.quiet = -e.doc.ImportedBy, true
+	return nil
+}
+
+// take gives d the entrant's settings and total.
+func (r *round) take(d *document, e *entrant, now time.Time) error {
 	arrival, hash := *e.arrival, d.Settings.Campaign.orZero().PasswordHash
 	if arrival.Locked && hash != "" {
 		arrival.Disabled, arrival.Campaign.PasswordHash = false, hash
@@ -67,26 +90,37 @@ func (r *round) overwrite(d *document, e *entrant, now time.Time) error {
 	edit := arrival.edit()
 	// The file may be older than the link's restrictions.
 	if !r.opts.LiftRestrictions {
+		asked := edit.Disabled
 		e.kept = edit.keepStricter(d, now)
+		if arrival.ByHand {
+			edit.Disabled, e.kept = asked, slices.DeleteFunc(e.kept, func(field string) bool { return field == "disabled" })
+		}
 		if edit.passwordHash.Present && hash != "" && arrival.Campaign.PasswordHash != hash {
 			edit.passwordHash, e.kept = Optional[string]{}, append(e.kept, "password")
 		}
 	}
-	if err := r.store.change(d, edit, now); err != nil {
-		return err
+	if arrival.Clicks > 0 && !arrival.Returning {
+		d.ImportedClicks = arrival.Clicks
 	}
-	for _, key := range e.furtherKeys() {
-		taken := r.foreign[key] || r.holders[key] != nil && r.holders[key].PointsTo != d.ID
-		if !taken && len(d.codes()) < maxCodes && !slices.Contains(d.codes(), key.Code()) {
-			d.Codes = append(slices.Clip(d.codes()), key.Code())
-		}
+	return r.store.change(d, edit, now)
+}
+
+// leaveAsItIs lands an entrant on the link that the workspace has already.
+func (r *round) leaveAsItIs(e *entrant, d *document) {
+	e.untaken = r.differences(d, e)
+	e.land(Unchanged, d)
+}
+
+// differences names the fields of d that an update from the entrant would change.
+func (r *round) differences(d *document, e *entrant) []string {
+	updated := *d
+	updated.Blocks = slices.Clone(d.Blocks)
+	if r.take(&updated, new(*e), r.store.now()) != nil {
+		return nil // An update would be refused.
 	}
-	if e.arrival.Clicks > 0 && !e.arrival.Returning {
-		d.ImportedClicks = e.arrival.Clicks
+	fields := d.snapshot().fieldsChangedIn(updated.snapshot())
+	if updated.ImportedClicks != d.ImportedClicks {
+		fields = append(fields, "clicks")
 	}
-	if bytes.Equal(before, state()) {
-		return errUnchanged
-	}
-	d.ImportedBy, d.quiet = -e.doc.ImportedBy, true
-	return nil
+	return fields
 }

@@ -28,6 +28,9 @@ func (r *round) look(ctx context.Context, open []*entrant) (err error) {
 	var keys, pointedAt []ID
 	for _, e := range open {
 		keys = append(append(keys, e.key), e.furtherKeys()...)
+		for _, earlier := range e.earlier {
+			keys = append(keys, earlier.key)
+		}
 	}
 	r.holders = map[ID]*document{}
 	if err := r.readHolders(ctx, keys); err != nil {

@@ -58,7 +58,8 @@ func importSettings(o *object) transfer.Settings {
 		LiftRestrictions: orZero(o.flag("lift_restrictions")),
 		Mapping:          orZero(nestedList(o, "mapping", readAssignment)),
 		Domain:           orZero(o.text("domain")),
-		DateOrder:        choose(&o.input, "date_order", orZero(o.text("date_order")), "DMY", "MDY"),
+		DateOrder:        choose(&o.input, "date_order", orZero(o.text("date_order")), "DMY", "MDY", "YMD"),
+		Encoding:         orZero(o.text("encoding")),
 		TimeZone:         orZero(o.text("time_zone")),
 		Tags:             orZero(o.texts("tags")),
 	}

@@ -20,6 +20,7 @@ type importBody struct {
 	TotalRows    int64        `json:"total_rows"`
 	Progress     float64      `json:"progress"`
 	Counts       countsBody   `json:"counts"`
+	Remarks      []string     `json:"remarks"`
 	Failure      *string      `json:"failure"`
 	WaitingUntil *time.Time   `json:"waiting_until"`
 	CreatedAt    time.Time    `json:"created_at"`
@@ -29,10 +30,16 @@ type importBody struct {
 }
 
 type previewBody struct {
-	Source  *string          `json:"source"`
-	Columns []string         `json:"columns"`
-	Mapping []assignmentBody `json:"mapping"`
-	Rows    [][]string       `json:"rows"`
+	Source    *string          `json:"source"`
+	Columns   []string         `json:"columns"`
+	Mapping   []assignmentBody `json:"mapping"`
+	Rows      [][]string       `json:"rows"`
+	Encodings []readingBody    `json:"encodings,omitempty"`
+}
+
+type readingBody struct {
+	Encoding string   `json:"encoding"`
+	Cells    []string `json:"cells"`
 }
 
 type settingsBody struct {
@@ -43,6 +50,7 @@ type settingsBody struct {
 	Domain           string           `json:"domain,omitempty"`
 	DateOrder        string           `json:"date_order,omitempty"`
 	TimeZone         string           `json:"time_zone,omitempty"`
+	Encoding         string           `json:"encoding,omitempty"`
 	Tags             []string         `json:"tags,omitempty"`
 }
 
@@ -72,18 +80,22 @@ func showImport(i *transfer.Import) importBody {
 	for n, row := range i.Preview.Rows {
 		rows[n] = append([]string{}, row...)
 	}
+	var readings []readingBody
+	for _, reading := range i.Preview.Readings() {
+		readings = append(readings, readingBody{string(reading.Encoding), reading.Cells})
+	}
 	return importBody{
 		ID: i.ID, FileName: i.FileName, Size: i.Size, Status: lower(i.Status),
 		Preview: previewBody{
 			Source: orNull(lower(i.Preview.Source)), Columns: append([]string{}, i.Preview.Columns...),
-			Mapping: showMapping(i.Preview.Mapping), Rows: rows,
+			Mapping: showMapping(i.Preview.Mapping), Rows: rows, Encodings: readings,
 		},
 		Settings: settingsBody{
 			DryRun: i.Settings.DryRun, OnConflict: lower(cmp.Or(i.Settings.OnConflict, transfer.Skip)), LiftRestrictions: i.Settings.LiftRestrictions,
 			Mapping: showMapping(i.Settings.Mapping), Domain: i.Settings.Domain,
-			DateOrder: lower(i.Settings.DateOrder), TimeZone: i.Settings.TimeZone, Tags: i.Settings.Tags,
+			DateOrder: lower(i.Settings.DateOrder), TimeZone: i.Settings.TimeZone, Encoding: i.Settings.Encoding, Tags: i.Settings.Tags,
 		},
-		TotalRows: i.TotalRows, Progress: i.Progress(), Counts: countsBody(i.Counts),
+		TotalRows: i.TotalRows, Progress: i.Progress(), Counts: countsBody(i.Counts), Remarks: append([]string{}, i.Remarks...),
 		Failure: orNull(i.Failure), WaitingUntil: orNull(i.WaitingUntil.UTC()),
 		CreatedAt: i.CreatedAt.UTC(), StartedAt: orNull(i.StartedAt.UTC()), FinishedAt: orNull(i.FinishedAt.UTC()),
 		ExpiresAt: i.ExpiresAt.UTC(),

@@ -490,10 +490,11 @@ paths:
       operationId: uploadImport
       tags: [Imports]
       summary: Upload a file of links
-      description: The body is the file itself, or a form whose one part is `file`. Its kind and encoding are found from its content.
+      description: The body is the file itself, or a form whose one part is `file`. Its kind is found from its content.
       x-scope: links:create links:read
       parameters:
         - $ref: "#/components/parameters/file_name"
+        - $ref: "#/components/parameters/encoding"
         - $ref: "#/components/parameters/workspace"
       requestBody:
         required: true
@@ -923,6 +924,11 @@ components:
       name: file_name
       in: query
       description: A name to know the import by.
+      schema: { type: string }
+    encoding:
+      name: encoding
+      in: query
+      description: As in `ImportSettings`. It serves the preview, and each run that names none.
       schema: { type: string }
     format:
       name: format
@@ -1362,14 +1368,14 @@ components:
     Import:
       description: An uploaded file and its latest run.
       type: object
-      required: [id, file_name, size, status, preview, settings, total_rows, progress, counts, failure, waiting_until, created_at, started_at, finished_at, expires_at]
+      required: [id, file_name, size, status, preview, settings, total_rows, progress, counts, remarks, failure, waiting_until, created_at, started_at, finished_at, expires_at]
       properties:
         id: { type: string }
         file_name: { type: string }
         size: { type: integer, format: int64, description: In bytes. }
         status: { type: string, enum: [uploaded, queued, running, done, failed, cancelled] }
         preview:
-          description: What the start of the file shows.
+          description: What the start of the file shows. It has no columns if that is not in the encoding.
           type: object
           required: [source, columns, mapping, rows]
           properties:
@@ -1377,6 +1383,15 @@ components:
             columns: { type: array, items: { type: string } }
             mapping: { type: array, items: { $ref: "#/components/schemas/Assignment" }, description: What was detected. }
             rows: { type: array, items: { type: array, items: { type: string } }, description: "The first few, with long cells shortened." }
+            encodings:
+              description: The usual encodings that the file may have, if it could not be decoded.
+              type: array
+              items:
+                type: object
+                required: [encoding, cells]
+                properties:
+                  encoding: { type: string }
+                  cells: { type: array, items: { type: string }, description: "The first cells that are not UTF-8, read in it." }
         settings: { $ref: "#/components/schemas/ImportSettings" }
         total_rows: { type: integer, format: int64, description: Zero until the worker has read the file through. }
         progress: { type: number, minimum: 0, maximum: 1 }
@@ -1390,6 +1405,7 @@ components:
             unchanged: { type: integer, format: int64, description: Rows that were there already. }
             skipped: { type: integer, format: int64 }
             failed: { type: integer, format: int64 }
+        remarks: { type: array, items: { type: string }, description: "What the run leaves out of the file as a whole, such as columns." }
         failure: { type: string, nullable: true, description: Why the status is `failed`. }
         waiting_until: { type: string, format: date-time, nullable: true, description: Set while the import waits for quota. }
         created_at: { type: string, format: date-time }
@@ -1410,10 +1426,11 @@ components:
       properties:
         dry_run: { type: boolean, description: "Count and report, and change no link." }
         on_conflict: { type: string, enum: [skip, update, new_code], default: skip, description: What to do with a row whose code is taken. }
-        lift_restrictions: { type: boolean, description: "Lets an update loosen or remove a cap, start or expiry, replace or remove a password, and enable a link." }
+        lift_restrictions: { type: boolean, description: "Lets an update loosen or remove a cap, start or expiry, replace or remove a password, and enable a link from an export." }
         mapping: { type: array, items: { $ref: "#/components/schemas/Assignment" }, description: Corrects what was detected. }
         domain: { type: string, description: The domain that takes every link. }
-        date_order: { type: string, enum: [dmy, mdy], description: How to read 03/04/2024 when the file does not show it. }
+        date_order: { type: string, enum: [dmy, mdy, ymd], description: How to read 03/04/24 when the file does not show it. }
+        encoding: { type: string, description: "The file's encoding, as any WHATWG label such as `windows-1252`. A byte order mark overrules it. UTF-8 by default." }
         time_zone: { type: string, description: The IANA zone of times that have no offset. UTC by default. }
         tags: { type: array, items: { type: string }, description: Added to every link. }
 

@@ -31,7 +31,7 @@ func (a *api) serveUpload(w http.ResponseWriter, r *http.Request) {
 }
 
 func (a *api) uploadImport(r *request) (reply, error) {
-	name := r.query.text("file_name")
+	name, encoding := r.query.text("file_name"), r.query.text("encoding")
 	if err := r.query.finish(); err != nil {
 		return reply{}, err
 	}
@@ -39,7 +39,7 @@ func (a *api) uploadImport(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	made, err := a.Transfers.Upload(r.Context(), r.caller, cmp.Or(name, sentName), file)
+	made, err := a.Transfers.Upload(r.Context(), r.caller, cmp.Or(name, sentName), encoding, file)
 	if err != nil {
 		return reply{}, err
 	}

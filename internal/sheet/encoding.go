@@ -3,96 +3,125 @@ package sheet
 import (
 	"bufio"
 	"bytes"
+	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
+
+	"hopline/internal/fault"
 )
 
 const byteOrderMark = "\uFEFF"
 
-// asUTF8 decodes UTF-16 and UTF-32, and drops a byte order mark.
-func asUTF8(in *bufio.Reader, head []byte) *bufio.Reader {
-	starts := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
-	var wide encoding.Encoding
+// Encoding is a label of the WHATWG Encoding Standard, such as "euc-kr". The empty one is UTF-8.
+// A file's byte order mark overrules it.
+type Encoding string
+
+// Check refuses a label that names no encoding.
+func (e Encoding) Check() error {
+	_, err := e.lookUp()
+	return err
+}
+
+// lookUp gives Nop for UTF-8, whose own decoder would hide bad bytes behind U+FFFD.
+func (e Encoding) lookUp() (encoding.Encoding, error) {
+	named, err := htmlindex.Get(string(e))
 	switch {
-	case starts(byteOrderMark):
-		_, _ = in.Discard(len(byteOrderMark)) // It is buffered.
-		return in
-	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
-		wide = utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case starts("\xff\xfe"), starts("\xfe\xff"), zeroAtEveryOther(head, 1):
-		wide = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case zeroAtEveryOther(head, 0):
-		wide = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case e == "" || named == unicode.UTF8:
+		return encoding.Nop, nil
+	case err != nil:
+		return nil, badEncoding("%.40q is not an encoding. Give a label such as windows-1252, euc-kr or shift_jis.", e)
 	default:
-		return in
+		return named, nil
 	}
-	return bufio.NewReaderSize(wide.NewDecoder().Reader(in), headSize)
 }
 
-// zeroAtEveryOther recognises UTF-16 without a mark: URLs are ASCII, so most high bytes are zero.
-func zeroAtEveryOther(head []byte, first int) bool {
-	zeros := 0
-	for i := first; i < len(head); i += 2 {
-		if head[i] == 0 {
-			zeros++
+// decode returns the file as UTF-8, and a check that each line of that must pass.
+func (e Encoding) decode(file io.Reader) (io.Reader, textCheck, error) {
+	named, err := e.lookUp()
+	if err != nil {
+		return nil, nil, err
+	}
+	check := func(line int, text []byte) error {
+		// A zero in the first line is half of a character of UTF-16.
+		bad := !utf8.Valid(text) || line == 1 && bytes.IndexByte(text, 0) >= 0
+		switch {
+		case named == encoding.Nop && bad:
+			return badEncoding("Line %d is not UTF-8, so nothing was imported. Set `encoding` to the file's, such as windows-1252, or save it as UTF-8.", line)
+		case named != encoding.Nop && (bad || bytes.ContainsRune(text, utf8.RuneError)):
+			return badEncoding("Line %d is not %s, so nothing was imported. Set `encoding` to the file's, or save it as UTF-8.", line, e)
+		default:
+			return nil
 		}
 	}
-	return zeros > len(head)/4
+	return transform.NewReader(file, unicode.BOMOverride(named.NewDecoder())), check, nil
 }
 
-// checkText refuses what is not a table in text, by name where it can.
-func checkText(head []byte) error {
-	const advice = "Save it as CSV, xlsx or JSON."
-	head = bytes.TrimSpace(head)
-	starts := func(mark string) bool { return bytes.EqualFold(head[:min(len(head), len(mark))], []byte(mark)) }
-	switch {
-	case len(head) == 0:
-		return noRows()
-	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
-		return badFile("The file is an xls workbook, or has a password. Save it as CSV, or as xlsx without a password.")
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return badFile("The file is compressed with gzip. Unpack it first.")
-	case starts("<?xml"), starts("<!doctype"), starts("<html"), starts("<table"):
-		return badFile("The file is HTML or XML. " + advice)
-	case starts("%PDF"), bytes.IndexByte(head, 0) >= 0 && bytes.ContainsAny(head, "\x01\x02\x03\x04"):
-		return badFile("The file is not text. " + advice)
-	case wrappedJSON.Match(head):
-		return badFile("The file has a comment or a Markdown fence before its JSON. Leave only the JSON.")
-	default:
-		return nil
-	}
+// textCheck refuses a whole file for a line that is not in its encoding. The other lines
+// cannot be trusted either, since most bytes are some character in most encodings.
+type textCheck func(line int, text []byte) error
+
+func badEncoding(format string, args ...any) error {
+	return fault.New(fault.Invalid, format, args...).On("encoding")
 }
 
-// decode reads a row as UTF-8, or else as Windows-1252. Each row is judged alone, because the
-// first accent may come after a million rows. It is not ok if neither fits: Western words never
-// have four accents in a row, while words in other alphabets' code pages have little else.
-func decode(raw []byte) (text string, ok bool) {
-	if utf8.Valid(raw) {
-		return string(raw), true
-	}
-	var decoded strings.Builder
-	ok = true
-	run := 0
-	for i, b := range raw {
-		r := charmap.Windows1252.DecodeByte(b)
-		if run++; b < utf8.RuneSelf {
-			run = 0
+const (
+	sampleCells    = 5
+	sampleCellSize = 200
+)
+
+// NotUTF8 returns the first few cells of a file that are not UTF-8, for a person to tell the encoding by.
+func NotUTF8(file io.Reader) (cells [][]byte) {
+	scanner := bufio.NewScanner(file)
+	scanner.Buffer(nil, maxRowSize)
+	scanner.Split(splitLine)
+	for len(cells) < sampleCells && scanner.Scan() {
+		if utf8.Valid(scanner.Bytes()) {
+			continue
 		}
-		// Damaged UTF-8 shows by a whole character: a long one, or an accented Latin letter.
-		_, size := utf8.DecodeRune(raw[i:])
-		if run > 3 || r == utf8.RuneError || size > 2 || size == 2 && b == 0xc3 {
-			ok = false
+		// No encoding has these bytes inside a longer character.
+		for cell := range bytes.FieldsFuncSeq(scanner.Bytes(), func(r rune) bool { return strings.ContainsRune(",;\t\"\r\n", r) }) {
+			if len(cells) < sampleCells && !utf8.Valid(cell) {
+				start := max(bytes.IndexRune(cell, utf8.RuneError)-sampleCellSize/2, 0)
+				cells = append(cells, slices.Clone(cell[start:min(len(cell), start+sampleCellSize)]))
+			}
 		}
-		decoded.WriteRune(r)
 	}
-	return decoded.String(), ok
+	return cells
 }
 
-func badEncoding(line int) error {
-	return badFile("Line %d is in an encoding other than UTF-8, UTF-16 or Windows-1252. Save the file as UTF-8.", line)
+// Reading is how the cells of [NotUTF8] read in one encoding.
+type Reading struct {
+	Encoding Encoding
+	Cells    []string
+}
+
+// usualEncodings are those in which spreadsheet programs save CSV.
+var usualEncodings = []Encoding{
+	"windows-1252", "windows-1250", "windows-1251", "windows-1253", "windows-1254", "windows-1255", "windows-1256", "windows-1257",
+	"windows-1258", "windows-874", "euc-kr", "shift_jis", "gb18030", "big5", "macintosh",
+}
+
+// Readings returns the cells in each usual encoding that has a character for all of their bytes.
+func Readings(cells [][]byte) (readings []Reading) {
+	for _, e := range usualEncodings {
+		named, _ := e.lookUp() // The labels are known.
+		reading := Reading{Encoding: e}
+		for _, cell := range cells {
+			text, _ := named.NewDecoder().String(string(cell)) // Bad bytes become U+FFFD.
+			if len(cell) == sampleCellSize {
+				text = strings.TrimRight(text, "\uFFFD") + "…"
+			}
+			reading.Cells = append(reading.Cells, text)
+		}
+		if len(cells) > 0 && !strings.ContainsRune(strings.Join(reading.Cells, ""), utf8.RuneError) {
+			readings = append(readings, reading)
+		}
+	}
+	return readings
 }

@@ -12,43 +12,49 @@ import (
 
 var (
 	// jsonStart does not match a title such as "[Draft] Links".
-	jsonStart   = regexp.MustCompile(`^\s*(\[\s*[{"\]]|\{\s*["}])`)
-	wrappedJSON = regexp.MustCompile("^((```|//|/\\*|#).*\\s+)+(\\[\\s*)?\\{\\s*\"")
+	jsonStart = regexp.MustCompile(`^\s*(\[\s*[{"\]]|\{\s*["}])`)
 	// indented is an object that spans lines.
 	indented = regexp.MustCompile(`^\s*\{[ \t]*[\r\n]`)
+	// databaseDump is phpMyAdmin's export: an array of notes and tables, each table with a list of rows.
+	databaseDump = regexp.MustCompile(`^\s*\[\s*\{\s*"type"\s*:\s*"header"`)
+	// numberedList is how YOURLS's API lists links: as an object with the keys link_1, link_2 and so on.
+	numberedList = regexp.MustCompile(`"links"\s*:\s*\{\s*"link_\d+"`)
 )
 
 // envelopes are the keys under which APIs put their lists.
 var envelopes = []string{"data", "links", "shorturls", "bitlinks", "items", "results", "records", "rows", "urls"}
 
-func openJSON(in io.Reader, head []byte) *Reader {
+func openJSON(in io.Reader, head []byte, check textCheck) *Reader {
 	r := &Reader{kind: JSON}
 	keys := &keys{reader: r, index: map[string]int{}}
-	probe := newDocument(bytes.NewReader(head))
 	// An error here is met again, and reported, when the rows are read.
-	listed, _ := probe.enterList()
+	listed, _ := newDocument(bytes.NewReader(head), head).enterList()
 	if listed || indented.Match(head) {
-		document := newDocument(in)
+		document := newDocument(in, head)
 		document.listed = listed
 		r.next = func() (Row, error) {
 			raw, line, err := document.next()
 			if err != nil {
 				return Row{}, err
 			}
-			text, ok := decode(raw)
-			return keys.row(line, text, !ok), nil
+			for i, text := range bytes.Split(raw, []byte("\n")) {
+				if err := check(line+i, text); err != nil {
+					return Row{}, err
+				}
+			}
+			return keys.row(line, string(raw)), nil
 		}
 		return r
 	}
 
 	r.kind = JSONLines
-	lines := newLines(in)
+	lines := newLines(in, check)
 	r.next = func() (Row, error) {
 		l, err := lines.next()
 		if err != nil || blank(l.text) {
 			return Row{}, err
 		}
-		return keys.row(l.number, l.text, l.garbled), nil
+		return keys.row(l.number, l.text), nil
 	}
 	return r
 }
@@ -59,14 +65,20 @@ type document struct {
 	source  *lineCounter
 	// listed is false for bare objects, one after another.
 	listed, inList bool
+	// dump and numbered mark a [databaseDump] and a [numberedList].
+	dump, numbered bool
 	// depth counts the objects that are open around the list.
 	depth    int
 	lastLine int
 }
 
-func newDocument(in io.Reader) *document {
+func newDocument(in io.Reader, head []byte) *document {
 	source := &lineCounter{in: in, line: 1}
-	return &document{decoder: json.NewDecoder(source), source: source}
+	d := &document{decoder: json.NewDecoder(source), source: source, dump: databaseDump.Match(head), numbered: numberedList.Match(head)}
+	if d.dump {
+		_, _ = d.decoder.Token() // The head has shown it to be "[".
+	}
+	return d
 }
 
 func (d *document) next() (raw json.RawMessage, line int, err error) {
@@ -76,6 +88,9 @@ func (d *document) next() (raw json.RawMessage, line int, err error) {
 		} else if d.inList, err = d.enterList(); err == nil && !d.inList {
 			return nil, 0, badFile("The JSON that ends on line %d has no list of links, as the JSON before it has.", d.line(0))
 		}
+	}
+	if err == nil && d.numbered && d.inList {
+		_, err = d.decoder.Token()
 	}
 	if err == nil {
 		err = d.decoder.Decode(&raw)
@@ -97,7 +112,7 @@ func (d *document) explain(err error) error {
 	switch {
 	case d.source.err != nil:
 		return d.source.err
-	case errors.Is(err, io.EOF) && !d.inList && d.depth == 0:
+	case errors.Is(err, io.EOF) && !d.inList && d.depth == 0 && !d.dump:
 		return io.EOF
 	case syntax:
 		return badFile("The JSON is broken at or after line %d: %v.", d.line(0), err)
@@ -113,13 +128,16 @@ func (d *document) enterList() (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		switch token {
-		case json.Delim('['):
+		switch {
+		case token == json.Delim('['), token == json.Delim('{') && d.numbered && d.depth > 0:
 			return true, nil
-		case json.Delim('{'):
+		case token == json.Delim('{'):
 			d.depth++
+		case token == json.Delim(']') && d.dump:
+			d.dump = false
+			continue
 		}
-		if found, err := d.seekEnvelope(); !found {
+		if found, err := d.seekEnvelope(); err != nil || !found && !d.dump {
 			return false, err
 		}
 	}

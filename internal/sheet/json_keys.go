@@ -13,7 +13,7 @@ type keys struct {
 	index map[string]int
 }
 
-func (k *keys) row(line int, text string, garbled bool) Row {
+func (k *keys) row(line int, text string) Row {
 	row := Row{Line: line}
 	raw := json.RawMessage(strings.TrimSpace(text))
 	var object map[string]json.RawMessage
@@ -24,9 +24,6 @@ func (k *keys) row(line int, text string, garbled bool) Row {
 		return row
 	} else {
 		row.JSON = raw
-	}
-	if garbled {
-		row.Err = badEncoding(line)
 	}
 
 	k.learn(object, text)

@@ -13,21 +13,21 @@ type line struct {
 	number int
 	// end is the line break, which a quoted cell keeps.
 	text, end string
-	garbled   bool
 }
 
 // lines splits text at LF, CRLF and CR, and can take lines back.
 type lines struct {
 	scanner *bufio.Scanner
+	check   textCheck
 	count   int
 	pending []line
 }
 
-func newLines(in io.Reader) *lines {
+func newLines(in io.Reader, check textCheck) *lines {
 	scanner := bufio.NewScanner(in)
 	scanner.Buffer(make([]byte, headSize), maxRowSize)
 	scanner.Split(splitLine)
-	return &lines{scanner: scanner}
+	return &lines{scanner: scanner, check: check}
 }
 
 func splitLine(data []byte, atEOF bool) (int, []byte, error) {
@@ -63,11 +63,14 @@ func (l *lines) next() (line, error) {
 		return line{}, io.EOF
 	}
 	l.count++
-	whole, ok := decode(l.scanner.Bytes())
+	if err := l.check(l.count, l.scanner.Bytes()); err != nil {
+		return line{}, err
+	}
+	whole := l.scanner.Text()
 	text := strings.TrimRight(whole, "\r\n")
 	// Joined files have a mark in the middle, and DOS ended a file with Ctrl-Z.
 	clean := strings.TrimSuffix(strings.TrimPrefix(text, byteOrderMark), "\x1a")
-	return line{number: l.count, text: clean, end: whole[len(text):], garbled: !ok}, nil
+	return line{number: l.count, text: clean, end: whole[len(text):]}, nil
 }
 
 func (l *lines) unread(read []line) {

@@ -27,9 +27,6 @@ func (s *splitter) next() (Row, error) {
 		return Row{}, err
 	}
 	row := Row{Line: first.number}
-	if first.garbled {
-		row.Err = badEncoding(first.number)
-	}
 	if !strings.Contains(first.text, `"`) {
 		row.Cells = s.plainCells(first)
 		return row, nil
@@ -51,11 +48,6 @@ func (s *splitter) next() (Row, error) {
 		return row, nil
 	}
 	row.Cells = cells
-	for _, l := range further {
-		if l.garbled {
-			row.Err = badEncoding(l.number)
-		}
-	}
 	return row, err
 }
 

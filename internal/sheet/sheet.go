@@ -1,9 +1,9 @@
 // Package sheet streams the rows of a file as people save it, and writes CSV that is safe to open.
 //
-// It finds the kind of file, its encoding, delimiter and header by itself, in memory that does
+// It finds the kind of file, its delimiter and its header by itself, in memory that does
 // not grow with the file. Below the header, every row that holds anything is returned, whole or
-// with a fault. A file that cannot be read to its end gives a [fault.Error] on the field "file",
-// and any other error is the source's own. The package uses no store.
+// with a fault. A file that cannot be read to its end gives a [fault.Error] on the field "file"
+// or "encoding", and any other error is the source's own. The package uses no store.
 package sheet
 
 import (
@@ -69,7 +69,7 @@ func (r Row) filled() int {
 }
 
 func (r Row) empty() bool {
-	return r.Err == nil && len(r.Links) == 0 && !slices.ContainsFunc(r.Cells, func(cell string) bool { return !blank(cell) })
+	return r.Err == nil && len(r.Links)+len(r.Formulas) == 0 && !slices.ContainsFunc(r.Cells, func(cell string) bool { return !blank(cell) })
 }
 
 func blank(cell string) bool { return strings.TrimSpace(cell) == "" }
@@ -85,7 +85,7 @@ type Reader struct {
 // Open reads as far as the header. Known reports whether a cell is a column name that the caller
 // expects, which tells the header from a title above it. A workbook is first copied to a
 // temporary file, which Close removes. The file may be a [Meter].
-func Open(file io.Reader, known func(name string) bool) (*Reader, error) {
+func Open(file io.Reader, encoding Encoding, known func(name string) bool) (*Reader, error) {
 	in := bufio.NewReaderSize(file, headSize)
 	head, err := peek(in)
 	if err != nil {
@@ -94,7 +94,14 @@ func Open(file io.Reader, known func(name string) bool) (*Reader, error) {
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
 		return openWorkbook(in, meterOf(file), known)
 	}
-	in = bufio.NewReaderSize(&meteredText{in: asUTF8(in, head), meter: meterOf(file)}, headSize)
+	if err := checkSignature(head); err != nil {
+		return nil, err
+	}
+	text, check, err := encoding.decode(in)
+	if err != nil {
+		return nil, err
+	}
+	in = bufio.NewReaderSize(&meteredText{in: text, meter: meterOf(file)}, headSize)
 	if head, err = peek(in); err != nil {
 		return nil, err
 	}
@@ -102,9 +109,9 @@ func Open(file io.Reader, known func(name string) bool) (*Reader, error) {
 		return nil, err
 	}
 	if jsonStart.Match(head) {
-		return openJSON(in, head), nil
+		return openJSON(in, head, check), nil
 	}
-	return openDelimited(newLines(in), known)
+	return openDelimited(newLines(in, check), known)
 }
 
 // Kind returns the type of the file.

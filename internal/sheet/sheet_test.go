@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
@@ -49,8 +48,10 @@ func (t table) lines() (good, bad []int) {
 	return good, bad
 }
 
-func readAll(file io.Reader) (table, error) {
-	r, err := Open(file, knownName)
+func readAll(file io.Reader) (table, error) { return readIn("", file) }
+
+func readIn(encoding Encoding, file io.Reader) (table, error) {
+	r, err := Open(file, encoding, knownName)
 	if err != nil {
 		return table{}, err
 	}
@@ -88,8 +89,6 @@ func TestHoweverSavedAFileGivesTheSameRows(t *testing.T) {
 		"BOM":                     byteOrderMark + clean,
 		"UTF-16 LE":               encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
 		"UTF-16 BE":               encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-		"UTF-16 without a mark":   encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-		"Windows-1252":            encode(charmap.Windows1252),
 		"semicolons":              swap(",", ";"),
 		"tabs":                    swap(",", "\t"),
 		"bars":                    swap(",", "|"),
@@ -127,8 +126,6 @@ func TestABadRowIsNamedAndCostsNoOther(t *testing.T) {
 		"missing cell":       "https://example.com/cut",
 		"open quote":         `https://example.com/x,"Open`,
 		"text after a quote": `https://example.com/x,"Big" sale`,
-		"Windows-1251":       "https://example.com/x,\xcf\xf0\xe8\xe2\xe5\xf2",
-		"damaged UTF-8":      "https://example.com/x,Grü\xc3",
 	} {
 		for _, last := range []string{"Last", `"Last"`} {
 			got := read(t, "url,title\nhttps://example.com/a,\"Two\nlines\"\n"+row+"\nhttps://example.com/b,B\nhttps://example.com/c,"+last)
@@ -168,6 +165,8 @@ func TestJSONInAnyEnvelopeGivesTheSameRows(t *testing.T) {
 		a + "\r\n\r\n" + b,
 		"{\n" + a[1:] + "\n{\n" + b[1:],
 		`{"total":2,"links":{"next":null},"data":[` + a + "," + b + `],"more":{"data":[1]}}`,
+		`{"links":{"link_1":` + a + `,"link_2":` + b + `},"stats":{"total_links":"2"}}`,
+		`[{"type":"header"},{"type":"database"},{"type":"table","data":[` + a + `]},{"type":"table","data":[]},{"type":"table","data":[` + b + `]}]`,
 		`{"shortUrls":{"data":[` + a + `],"pagination":{}}}` + "\n" + `{"shortUrls":{"data":[` + b + `]}}`,
 	} {
 		got := read(t, file)
@@ -200,6 +199,13 @@ func TestAnUnreadableFileIsRefusedWithItsCause(t *testing.T) {
 		{"```json\n[{\"url\":\"a\"}]\n```", "Markdown fence"},
 		{"// Links\n{\"url\":\"a\"}", "comment"},
 		{"PK\x03\x04cut", "damaged"},
+		{"SQLite format 3\x00\x10", "SQLite"},
+		{"-- dump\n/*!40101 SET NAMES utf8 */;\nINSERT INTO `url` VALUES ('a','https://example.com');", "SQL, which"},
+		{"# Old pages\n/a  https://example.com/a  301\n", "_redirects"},
+		{"Redirect 301 /a https://example.com/a", "Apache"},
+		{"location = /a { return 301 https://example.com/a; }", "nginx"},
+		{"a: https://example.com/a\nb: https://example.com/b\n", "YAML"},
+		{`[{"type":"header"},{"type":"table","data":[{"url":"a"}]}`, "cut short"},
 		{`[{"url":"a"}`, "cut short"},
 		{`{"data":[{"url":"a"}]`, "cut short"},
 		{"[{\"url\":\"a\"},\n{\"url\":\"b\"},\n{url}]", "line 2"},
@@ -232,7 +238,7 @@ func TestWrittenCellsAreNeverFormulas(t *testing.T) {
 	w := NewWriter(&file)
 	require.NoError(t, w.Write([]string{"=1+1", "+1", "-1", "@a", " =1", "'=1", "'tis", "a=b", ""}))
 	require.NoError(t, w.Flush())
-	assert.Equal(t, "'=1+1,'+1,'-1,'@a,' =1,''=1,'tis,a=b,\n", file.String())
+	assert.Equal(t, "\ufeff'=1+1,'+1,'-1,'@a,' =1,''=1,'tis,a=b,\n", file.String())
 }
 
 func TestWrittenCellsReadBackTheSame(t *testing.T) {

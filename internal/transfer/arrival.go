@@ -5,56 +5,49 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
-	"strings"
+	"time"
 
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/transfer/formats"
 )
 
-// arrivalOf returns the link that a record describes, or the faults of its row.
-func (s *stored) arrivalOf(r *formats.Record) (link.Arrival, error) {
+// arrivalOf returns the link that a record describes, or the faults of its row. It may add to the record's remarks.
+func (s *stored) arrivalOf(reader *formats.Reader, r *formats.Record) (link.Arrival, error) {
 	if r.Err != nil {
 		return link.Arrival{}, r.Err
 	}
 	a := link.Arrival{
 		Codes: r.Codes, Domain: r.Domain, URL: r.URL, Title: r.Title, Tags: slices.Concat(r.Tags, s.Settings.Tags),
-		ExternalID: r.ExternalID, Metadata: r.Metadata, Redirect: r.Redirect, FallbackURL: r.FallbackURL,
+		ExternalID: r.ExternalID, Metadata: r.Metadata, Redirect: r.Redirect, FallbackURL: r.FallbackURL, ForwardQuery: r.ForwardQuery,
 		CreatedAt: r.CreatedAt, StartsAt: r.StartsAt, ExpiresAt: r.ExpiresAt, Disabled: r.Disabled, Locked: r.Locked,
 		MaxClicks: r.MaxClicks, Spent: int(min(*cmp.Or(r.Spent, new(min(r.Clicks, int64(r.MaxClicks)))), math.MaxInt32)),
-		Clicks: r.Clicks, Returning: s.Plan.Format == formats.Hopline,
+		Clicks: r.Clicks, Returning: s.Plan.Format == formats.Hopline, Imported: r.Imported,
+		Enabled: r.Enabled, ByHand: s.Plan.Format == formats.Generic && r.JSON == nil,
 	}
-	if len(a.Codes) == 0 {
-		a.Identity = identityOf(r, s.Plan.Columns)
+	if len(a.Codes) == 0 || s.Settings.mapsCodes() {
+		a.Identity = link.Identity(reader.Identify(r))
 	}
-	if !a.Returning || r.JSON == nil {
-		return a, nil
+	if a.Returning && r.JSON != nil {
+		var whole exportedLink
+		if err := json.Unmarshal(r.JSON, &whole); err != nil {
+			return a, fault.New(fault.Invalid, "The row is not a link as Hopline exports it: %v.", err)
+		}
+		if whole.restore(&a, s); a.Locked {
+			r.Remarks = append(r.Remarks, formats.PasswordRemark)
+		}
 	}
-	var whole exportedLink
-	if err := json.Unmarshal(r.JSON, &whole); err != nil {
-		return a, fault.New(fault.Invalid, "The row is not a link as Hopline exports it: %v.", err)
-	}
-	whole.restore(&a, s.Settings)
-	if a.Locked {
-		r.Note = formats.PasswordNote
+	switch {
+	case !a.ExpiresAt.IsZero() && !a.ExpiresAt.After(s.StartedAt):
+		message := "The link arrives expired: its expiry is " + a.ExpiresAt.Format(time.DateOnly) + "."
+		r.Remarks = append(r.Remarks, formats.Remark{Field: "expiresAt", Message: message, Closed: true})
+	case a.MaxClicks > 0 && a.Spent >= a.MaxClicks:
+		r.Remarks = append(r.Remarks, formats.Remark{Field: "maxClicks", Message: "The row's click limit is used up, so a new link arrives closed.", Closed: true})
 	}
 	return a, nil
 }
 
-// identityOf stands for a row in whatever order its columns come. Columns that are not imported
-// count too: a mailing has one URL for everybody, and wants a link for each recipient.
-// A value goes with its column's name, so that row 1, seat 2 is not row 2, seat 1.
-func identityOf(r *formats.Record, columns []string) string {
-	filled := make([]string, 0, len(r.Cells))
-	for i, cell := range r.Cells {
-		switch cell = strings.TrimSpace(cell); {
-		case cell == "":
-		case cell == r.URL || i >= len(columns):
-			filled = append(filled, cell) // A bare list has no name for its URLs.
-		default:
-			filled = append(filled, strings.ToLower(columns[i])+"\x01"+cell)
-		}
-	}
-	slices.Sort(filled)
-	return strings.Join(filled, "\x00")
+// mapsCodes reports whether the caller has named a column of codes, which an earlier run may have overlooked.
+func (s Settings) mapsCodes() bool {
+	return slices.ContainsFunc(s.Mapping, func(a Assignment) bool { return a.Field == "code" || a.Field == "codes" || a.Field == "shortUrl" })
 }

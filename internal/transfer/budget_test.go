@@ -62,7 +62,7 @@ func (s *site) uploadAtOnce(workspaces int, file string) int {
 		uploads.Go(func() {
 			caller := newCaller()
 			caller.Quota = s.caller.Quota
-			if _, err := s.Upload(s.t.Context(), caller, "", strings.NewReader(file)); err == nil {
+			if _, err := s.Upload(s.t.Context(), caller, "", "", strings.NewReader(file)); err == nil {
 				kept.Add(1)
 			} else {
 				assert.ErrorContains(s.t, err, "An account keeps")
@@ -135,10 +135,10 @@ func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 	t.Parallel()
 	s, room := newSite(t), &countedDisk{left: 1}
 	s.disk = room
-	_, err := s.Upload(t.Context(), s.caller, "", strings.NewReader(numbered("large", 50_000)))
+	_, err := s.Upload(t.Context(), s.caller, "", "", strings.NewReader(numbered("large", 50_000)))
 	require.ErrorIs(t, err, disk.ErrLow)
 	assert.Equal(t, []int{0, 0}, []int{s.documents(importsName), s.documents(piecesName)})
-	_, err = s.Upload(t.Context(), s.caller, "", io.MultiReader())
+	_, err = s.Upload(t.Context(), s.caller, "", "", io.MultiReader())
 	require.ErrorIs(t, err, disk.ErrLow, "before anything is read")
 
 	room.left = 3

@@ -119,22 +119,51 @@ func exportLink(l *link.Link) *exportedLink {
 }
 
 // restore puts in the arrival what a record has no place for, and the text that reading a cell may have tidied.
-func (e *exportedLink) restore(a *link.Arrival, settings Settings) {
+func (e *exportedLink) restore(a *link.Arrival, s *stored) {
 	a.Whole, a.Spent, a.FallbackWhenBroken = true, e.SpentClicks, e.FallbackWhenBroken
 	a.Campaign = link.Campaign{Plan: e.Plan, PasswordHash: e.PasswordHash, Card: link.Card(e.Card)}
 	// A link must not open to everybody by moving.
-	closed := e.Disabled || e.Status == link.Blocked
-	a.Locked = !closed && e.Password && e.PasswordHash == ""
-	a.Disabled = closed || a.Locked
-	if len(settings.Mapping) == 0 {
-		a.Domain, a.Title, a.ExternalID, a.Metadata = e.Domain, e.Title, e.ExternalID, e.Metadata
-		a.Tags = slices.Concat(e.Tags, settings.Tags)
+	a.Locked = !a.Disabled && e.Password && e.PasswordHash == ""
+	a.Disabled = a.Disabled || a.Locked
+
+	unmoved := func(field formats.Field) bool { return s.Plan.ColumnOf(field) == string(field) }
+	if unmoved("domain") {
+		a.Domain = e.Domain
 	}
+	if unmoved("title") {
+		a.Title = e.Title
+	}
+	if unmoved("externalId") {
+		a.ExternalID = e.ExternalID
+	}
+	if unmoved("metadata") {
+		a.Metadata = e.Metadata
+	}
+	if unmoved("tags") {
+		a.Tags = slices.Concat(e.Tags, s.Settings.Tags)
+	}
+}
+
+// notInCSV names what the link has and its cells do not hold.
+func (e *exportedLink) notInCSV() (names []string) {
+	note := func(name string, has bool) {
+		if has {
+			names = append(names, name)
+		}
+	}
+	note("rules", len(e.Rules) > 0)
+	note("variants", len(e.Variants) > 0)
+	note("deepLinks", e.DeepLinks != routing.DeepLinks{})
+	note("utm", e.UTM != routing.UTM{})
+	note("card", e.Card != exportedCard{})
+	note("fallbackWhenBroken", e.FallbackWhenBroken)
+	return names
 }
 
 var linkColumns = []string{
 	"shortUrl", "domain", "code", "codes", "url", "title", "tags", "externalId", "metadata", "createdAt", "startsAt", "expiresAt",
 	"clicks", "importedClicks", "maxClicks", "spentClicks", "redirect", "fallbackUrl", "status", "disabled", "password",
+	"forwardQuery", formats.NotExportedColumn,
 }
 
 func (e *exportedLink) cells() []string {
@@ -150,5 +179,6 @@ func (e *exportedLink) cells() []string {
 		timeCell(e.CreatedAt), timeCell(e.StartsAt), timeCell(e.ExpiresAt),
 		countCell(e.Clicks), countCell(e.ImportedClicks), maxClicks, spentClicks, strconv.Itoa(e.Redirect), e.FallbackURL,
 		string(e.Status), strconv.FormatBool(e.Disabled), strconv.FormatBool(e.Password),
+		strconv.FormatBool(e.ForwardQuery), formats.JoinList(e.notInCSV()),
 	}
 }

@@ -72,7 +72,8 @@ func TestExports(t *testing.T) {
 		to := newSite(t)
 		done := to.imported(from.exportLinks(from.caller, JSONLines), Settings{})
 		assert.Equal(t, Counts{Created: 2}, done.Counts)
-		assert.Empty(t, to.problems(done.ID))
+		assert.Equal(t, []string{"2 CREATED"}, to.problems(done.ID), "that it is disabled")
+		assert.Empty(t, done.Remarks)
 		for code, total := range map[string]int64{"rich": 0, "plain": 10} {
 			want, got := from.link(code), to.link(code)
 			want.ID, want.Workspace, want.Revision, want.Mark, want.ImportedClicks = got.ID, got.Workspace, got.Revision, got.Mark, total
@@ -83,6 +84,26 @@ func TestExports(t *testing.T) {
 		forged := `{"url":"https://example.com/","code":"forged","importedClicks":0,"passwordHash":"guess"}`
 		costly := strings.Replace(forged, "guess", strings.Replace(rich.Campaign.PasswordHash, "m=8,", "m=1048576,", 1), 1)
 		assert.Equal(t, []string{"1 FAILED INVALID", "2 FAILED INVALID"}, to.problems(to.imported(forged+"\n"+costly, Settings{}).ID))
+	})
+
+	t.Run("nor when every column is mapped, as the dashboard does", func(t *testing.T) {
+		to, file := newSite(t), strings.ReplaceAll(from.exportLinks(from.caller, JSONLines), "hop.example", "former.example")
+		uploaded := to.upload(file)
+		done := to.finish(to.start(uploaded.ID, Settings{Mapping: uploaded.Preview.Mapping}))
+		assert.Equal(t, []string{"2 CREATED"}, to.problems(done.ID))
+		assert.Empty(t, done.Remarks)
+		assert.Equal(t, rich.Title, to.link("rich").Title)
+	})
+
+	t.Run("CSV says what it leaves behind", func(t *testing.T) {
+		to := newSite(t)
+		done := to.imported(from.exportLinks(from.caller, CSV), Settings{})
+		assert.Contains(t, to.result(done.ID, "hoplineMessage")[0], "rules, variants, deepLinks, utm, card, fallbackWhenBroken")
+		assert.True(t, to.link("rich").Plan().ForwardQuery)
+		assert.Empty(t, done.Remarks)
+
+		done = to.imported("url,code,importedClicks\nhttps://example.com/,released,0\n", Settings{})
+		assert.Contains(t, done.Remarks[0], "no rules", "a file without the column that names them")
 	})
 
 	t.Run("an export changes nothing where it came from", func(t *testing.T) {

@@ -1,15 +1,16 @@
 package transfer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 
-	"hopline/internal/admission"
-
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/admission"
 )
 
 // pieceSize is the length of every piece of a file but the last.
@@ -51,6 +52,10 @@ func (f *file) Read(p []byte) (int, error) {
 			return 0, f.fail(fmt.Errorf("read an import's file: %w", err))
 		}
 		f.unread, f.offset = next.Data, f.offset+pieceSize
+		// The start of a longer file ends with a whole line, and so with a whole character.
+		if end := bytes.LastIndexAny(f.unread, "\r\n"); f.size < f.of.Size && end > 0 {
+			f.unread = f.unread[:end]
+		}
 	}
 	n := copy(p, f.unread)
 	f.unread = f.unread[n:]

@@ -79,7 +79,7 @@ func (s *site) with(scopes ...access.Scope) access.Caller {
 
 func (s *site) upload(file string) *Import {
 	s.t.Helper()
-	uploaded, err := s.Upload(s.t.Context(), s.caller, "links.csv", strings.NewReader(file))
+	uploaded, err := s.Upload(s.t.Context(), s.caller, "links.csv", "", strings.NewReader(file))
 	require.NoError(s.t, err)
 	return uploaded
 }

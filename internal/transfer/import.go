@@ -49,10 +49,12 @@ type Settings struct {
 	// Domain takes every link. When it is empty, a link keeps its domain if the workspace
 	// has verified that, and else goes to the default one.
 	Domain string `bson:"domain,omitempty"`
-	// DateOrder is "DMY" or "MDY", for dates like 03/04/2024. When empty, the file must show which.
+	// DateOrder is "DMY", "MDY" or "YMD", for dates like 03/04/24. When empty, the file must show which.
 	DateOrder string `bson:"dateOrder,omitempty"`
 	// TimeZone is the IANA name for times that have no offset. Empty means UTC.
 	TimeZone string `bson:"timeZone,omitempty"`
+	// Encoding is a WHATWG label. Empty means the one that the file was uploaded with, or else UTF-8.
+	Encoding string `bson:"encoding,omitempty"`
 	// Tags are added to every link.
 	Tags []string `bson:"tags,omitempty"`
 }
@@ -75,6 +77,8 @@ type Import struct {
 	// TotalRows is zero until the worker has read the file through.
 	TotalRows int64  `bson:"totalRows"`
 	Counts    Counts `bson:"counts"`
+	// Remarks say what the run leaves out of the file as a whole.
+	Remarks []string `bson:"remarks,omitempty"`
 	// Failure says why the import is [Failed].
 	Failure string `bson:"failure,omitempty"`
 	// WaitingUntil is set while the import waits for the quota of whoever started it.
@@ -93,17 +97,6 @@ func (i *Import) Progress() float64 {
 		return 1
 	}
 	return float64(i.Counts.Rows()) / float64(max(i.TotalRows, 1))
-}
-
-// Preview is what the start of a file shows.
-type Preview struct {
-	// Source names the product whose export this is, if it was recognised.
-	Source  string   `bson:"source"`
-	Columns []string `bson:"columns"`
-	// Mapping is what was detected.
-	Mapping []Assignment `bson:"mapping"`
-	// Rows are the first few, with long cells shortened.
-	Rows [][]string `bson:"rows"`
 }
 
 // Counts has the rows so far by outcome. A dry run counts what would happen.

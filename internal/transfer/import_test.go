@@ -142,6 +142,6 @@ func TestConflicts(t *testing.T) {
 			Settings{Tags: []string{"moved"}})
 		assert.Equal(t, link.Expired, s.link("ended").Status(s.clock.Now()))
 		assert.Equal(t, []string{"moved"}, s.link("ended").Tags)
-		assert.Equal(t, []string{"3 FAILED INVALID_ALIAS", "4 FAILED INVALID_URL", "5 FAILED INVALID"}, s.problems(done.ID))
+		assert.Equal(t, []string{"2 CREATED", "3 FAILED INVALID_ALIAS", "4 FAILED INVALID_URL", "5 CREATED INVALID"}, s.problems(done.ID))
 	})
 }

@@ -160,12 +160,12 @@ func TestUploads(t *testing.T) {
 	long := "url,note\n" + strings.Repeat("https://example.com/,"+strings.Repeat("é", 15_000)+"\n", 40)
 
 	s.step("a file that is empty, cut short or too large is not kept", func(t *testing.T, s *site) {
-		_, err := s.Upload(t.Context(), s.caller, "", strings.NewReader(""))
+		_, err := s.Upload(t.Context(), s.caller, "", "", strings.NewReader(""))
 		refused(t, err, fault.Invalid, "file")
-		_, err = s.Upload(t.Context(), s.caller, "", io.MultiReader(strings.NewReader(long), iotest.ErrReader(io.ErrUnexpectedEOF)))
+		_, err = s.Upload(t.Context(), s.caller, "", "", io.MultiReader(strings.NewReader(long), iotest.ErrReader(io.ErrUnexpectedEOF)))
 		refused(t, err, fault.BadRequest, "file")
 		s.maxFile = pieceSize
-		_, err = s.Upload(t.Context(), s.caller, "", strings.NewReader(long))
+		_, err = s.Upload(t.Context(), s.caller, "", "", strings.NewReader(long))
 		refused(t, err, fault.LimitExceeded, "file")
 		assert.Zero(t, left())
 	})
@@ -202,7 +202,7 @@ func TestUploads(t *testing.T) {
 		} {
 			refused(t, err, fault.NotFound, "id")
 		}
-		refused(t, only(s.Upload(ctx, s.with(access.ReadLinks), "", iotest.ErrReader(errors.New("read")))), fault.Forbidden, "")
+		refused(t, only(s.Upload(ctx, s.with(access.ReadLinks), "", "", iotest.ErrReader(errors.New("read")))), fault.Forbidden, "")
 		refused(t, only(s.Start(ctx, s.with(access.ReadLinks, access.CreateLinks), id, Settings{OnConflict: Update})), fault.Forbidden, "")
 		page, err := s.List(ctx, s.caller, paging.Request{First: 10})
 		require.NoError(t, err)

@@ -51,7 +51,7 @@ func (t *Transfers) Start(ctx context.Context, caller access.Caller, id ID, sett
 	if err := t.disk.Room(true); err != nil {
 		return nil, err
 	}
-	settings.OnConflict = cmp.Or(settings.OnConflict, Skip)
+	settings.OnConflict, settings.Encoding = cmp.Or(settings.OnConflict, Skip), cmp.Or(settings.Encoding, s.Preview.Encoding)
 	s.Settings = settings
 	if err := t.check(ctx, caller, s); err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func (t *Transfers) Start(ctx context.Context, caller access.Caller, id ID, sett
 			"status": Queued, "settings": settings, "run": 1 + rand.Int64N(1<<61), "starter": starterOf(caller), "budget": s.Budget,
 			"counts": Counts{}, "totalRows": 0, "startedAt": now, "dueAt": now, "expiresAt": now.Add(keep),
 		},
-		"$unset": bson.M{"plan": "", "holder": "", "stalls": "", "failure": "", "finishedAt": "", "waitingUntil": "", "runBytes": ""},
+		"$unset": bson.M{"plan": "", "holder": "", "stalls": "", "failure": "", "finishedAt": "", "waitingUntil": "", "runBytes": "", "remarks": ""},
 	}
 	if s.Run != 0 {
 		filter["run"], update["$push"] = s.Run, bson.M{"pastRuns": pastRun{s.Run, s.RunBytes}}

@@ -15,6 +15,7 @@ import (
 	"hopline/internal/fault"
 	"hopline/internal/link"
 	"hopline/internal/paging"
+	"hopline/internal/transfer/formats"
 )
 
 // These keep a report far below MongoDB's 16 MB for a document.
@@ -22,6 +23,9 @@ const (
 	maxRowProblems = 8
 	maxMessage     = 400
 )
+
+// maxRemarks bounds those on a whole file, which may have a domain of its own in every row.
+const maxRemarks = 20
 
 // report has the outcomes of one batch. The sweep deletes those of an earlier run.
 type report struct {
@@ -51,9 +55,37 @@ func (r *row) note(err error, url string) {
 		if f.Field == "url" && url != "" {
 			message += fmt.Sprintf(" The row has %q.", shorten(url, maxShown))
 		}
-		if len(r.Problems) < maxRowProblems {
-			r.Problems = append(r.Problems, Problem{Code: f.Code, Field: f.Field, Message: message})
+		r.add(Problem{Code: f.Code, Field: f.Field, Message: message})
+	}
+}
+
+// remark adds a record's remarks. A link that the import has not touched has not arrived closed.
+func (r *row) remark(remarks []formats.Remark, untouched bool) {
+	for _, remark := range remarks {
+		if !untouched || !remark.Closed {
+			r.add(Problem{Field: string(remark.Field), Message: shorten(remark.Message, maxMessage)})
 		}
+	}
+}
+
+// add ends a long list with a problem which says that there are more.
+func (r *row) add(p Problem) {
+	switch {
+	case len(r.Problems) < maxRowProblems:
+		r.Problems = append(r.Problems, p)
+	case len(r.Problems) == maxRowProblems:
+		r.Problems = append(r.Problems, Problem{Message: "The row has more problems than are listed."})
+	}
+}
+
+// remarkOnDomain says once that the links of a host have not kept it.
+func (s *stored) remarkOnDomain(host string) {
+	if host == "" || len(s.Remarks) == maxRemarks {
+		return
+	}
+	remark := "The workspace has not verified " + shorten(host, maxShown) + ", so its links go to the default domain."
+	if !slices.Contains(s.Remarks, remark) {
+		s.Remarks = append(s.Remarks, remark)
 	}
 }
 

@@ -15,9 +15,6 @@ import (
 	"hopline/internal/transfer/formats"
 )
 
-// resultColumns follow the file's own. No other product's export has these names.
-var resultColumns = []string{"hoplineUrl", "hoplineOutcome", "hoplineMessage"}
-
 // WriteResult writes the file's rows as CSV, each with its short URL and outcome.
 // A row that the run did not reach has neither.
 func (t *Transfers) WriteResult(ctx context.Context, caller access.Caller, id ID, w io.Writer) error {
@@ -35,7 +32,7 @@ func (t *Transfers) WriteResult(ctx context.Context, caller access.Caller, id ID
 	}
 	defer reader.Close()
 	out := sheet.NewWriter(t.whileAllowed(ctx, caller, w))
-	if err := out.Write(slices.Concat(s.Plan.Columns, resultColumns)); err != nil {
+	if err := out.Write(slices.Concat(ownCells(s.Plan, s.Plan.Columns), formats.ResultColumns)); err != nil {
 		return err
 	}
 	var ahead []row
@@ -73,9 +70,18 @@ func (t *Transfers) resultRow(s *stored, cells []string, r row) []string {
 		messages[i] = p.Message
 	}
 	// The cells that a ragged row has too many come last, so that the added ones stay under their names.
-	own := make([]string, len(s.Plan.Columns))
-	surplus := cells[copy(own, cells):]
-	return slices.Concat(own, []string{shortURL, string(r.Outcome), strings.Join(messages, " ")}, surplus)
+	surplus := cells[len(s.Plan.Columns):]
+	return slices.Concat(ownCells(s.Plan, cells), []string{shortURL, string(r.Outcome), strings.Join(messages, " ")}, surplus)
+}
+
+// ownCells leaves out the cells that an earlier import has added, since this one's take their place.
+func ownCells(plan *formats.Plan, cells []string) (own []string) {
+	for i, name := range plan.Columns {
+		if !formats.IsResultColumn(name) {
+			own = append(own, cells[i])
+		}
+	}
+	return own
 }
 
 // WriteProblems writes the latest run's problems so far as CSV.

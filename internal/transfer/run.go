@@ -15,6 +15,7 @@ import (
 	"hopline/internal/database"
 	"hopline/internal/fault"
 	"hopline/internal/link"
+	"hopline/internal/sheet"
 	"hopline/internal/transfer/formats"
 )
 
@@ -36,6 +37,8 @@ type batch struct {
 	arrivals []link.Arrival
 	// pending has the index in the report of each arrival.
 	pending []int
+	// remarks has those on each arrival.
+	remarks [][]formats.Remark
 	checked link.Batch
 	// text is the length of the rows' cells.
 	text int
@@ -81,11 +84,15 @@ func (t *Transfers) plan(ctx context.Context, s *stored) error {
 		return nil
 	}
 	plan, err := t.survey(ctx, s)
+	if isEncodingFault(err) {
+		// The preview may not have reached the cells by which to choose the encoding.
+		return cmp.Or(t.advance(ctx, s, bson.M{"preview.notUtf8": sheet.NotUTF8(t.open(ctx, s, s.Size))}, 0), err)
+	}
 	if err != nil {
 		return err
 	}
-	s.Plan = &plan
-	return t.advance(ctx, s, bson.M{"plan": plan, "totalRows": plan.Rows}, 0)
+	s.Plan, s.Remarks = &plan, plan.Remarks
+	return t.advance(ctx, s, bson.M{"plan": plan, "totalRows": plan.Rows, "remarks": s.Remarks}, 0)
 }
 
 // advance records progress and the bytes that it took, and fails if the run is not to go on.
@@ -146,16 +153,14 @@ func (t *Transfers) gather(reader *formats.Reader, s *stored, first int64) (*bat
 			b.text += len(cell)
 		}
 		r := row{Line: record.Line}
-		switch arrival, err := s.arrivalOf(&record); {
+		switch arrival, err := s.arrivalOf(reader, &record); {
 		case record.Skip != "":
 			r.Outcome, r.Problems = link.Skipped, []Problem{{Message: record.Skip}}
 		case err != nil:
 			r.Outcome = link.Refused
 			r.note(err, "")
 		default:
-			if record.Note != "" {
-				r.Problems = []Problem{{Message: record.Note}}
-			}
+			b.remarks = append(b.remarks, record.Remarks)
 			arrival.Row = int(first) + len(b.report.Rows)
 			b.arrivals, b.pending = append(b.arrivals, arrival), append(b.pending, len(b.report.Rows))
 		}
@@ -176,8 +181,10 @@ func (t *Transfers) store(ctx context.Context, s *stored, importer *link.Importe
 	}
 	for n, landing := range landings {
 		r := &b.report.Rows[b.pending[n]]
-		if r.Outcome, r.Key = landing.Outcome, landing.Key; r.Key == "" {
-			r.Problems = nil // What a link would have lost by moving does not matter if it has not moved.
+		// What a link would have lost by moving does not matter if it has not moved.
+		if r.Outcome, r.Key = landing.Outcome, landing.Key; r.Key != "" {
+			r.remark(b.remarks[n], s.Settings.OnConflict != Update && r.Outcome != link.Created)
+			s.remarkOnDomain(landing.LostDomain)
 		}
 		r.note(landing.Err, b.arrivals[n].URL)
 	}
@@ -191,7 +198,7 @@ func (t *Transfers) store(ctx context.Context, s *stored, importer *link.Importe
 	for _, r := range b.report.Rows {
 		s.Counts.add(r.Outcome)
 	}
-	if err := t.advance(ctx, s, bson.M{"counts": s.Counts}, bytes); err != nil {
+	if err := t.advance(ctx, s, bson.M{"counts": s.Counts, "remarks": s.Remarks}, bytes); err != nil {
 		return err
 	}
 	return database.Pause(ctx, time.Since(began)/restShare)

@@ -36,6 +36,7 @@ var Schema = database.Schema{Name: "transfer", Steps: []database.Step{
 		{Keys: database.Keys("account", "bytes")},
 		{Keys: database.Keys("pastRuns.run"), Options: options.Index().SetSparse(true)},
 	}}),
+	{Run: recordGuessedEncodings},
 }, ShardKeys: database.ByID(piecesName).And(reportsName, database.Hashed("import"))}
 
 // hidden is the status of an import whose file is not whole: it is being uploaded, or deleted.

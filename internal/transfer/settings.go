@@ -8,6 +8,7 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/fault"
 	"hopline/internal/link"
+	"hopline/internal/sheet"
 	"hopline/internal/transfer/formats"
 )
 
@@ -30,7 +31,9 @@ func (t *Transfers) check(ctx context.Context, caller access.Caller, s *stored) 
 
 func (t *Transfers) survey(ctx context.Context, s *stored) (formats.Plan, error) {
 	f := t.open(ctx, s, s.Size)
-	plan, err := formats.Survey(ctx, f, s.Settings.formatOptions())
+	options := s.Settings.formatOptions()
+	options.Now = s.StartedAt
+	plan, err := formats.Survey(ctx, f, options)
 	return plan, f.blame(err)
 }
 
@@ -42,8 +45,7 @@ func (s *stored) importOptions() link.ImportOptions {
 }
 
 func (s Settings) formatOptions() formats.Options {
-	opts := formats.Options{DateOrder: formats.DateOrder(s.DateOrder), TimeZone: s.TimeZone}
-
+	opts := formats.Options{DateOrder: formats.DateOrder(s.DateOrder), TimeZone: s.TimeZone, Encoding: sheet.Encoding(s.Encoding)}
 	for _, a := range s.Mapping {
 		opts.Mapping = append(opts.Mapping, formats.Column{Field: formats.Field(a.Field), Name: a.Column})
 	}

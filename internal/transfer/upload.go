@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +16,7 @@ import (
 	"hopline/internal/access"
 	"hopline/internal/admission"
 	"hopline/internal/fault"
-	"hopline/internal/transfer/formats"
+	"hopline/internal/sheet"
 )
 
 const (
@@ -31,14 +30,14 @@ const (
 	// uploadMemory is what an upload holds while it arrives: a piece, and two encodings of it.
 	uploadMemory = 3 * pieceSize
 
-	previewRows = 10
-	maxShown    = 200
+	maxShown = 200
 )
 
 // Upload stores a file and shows what it holds. Nothing is imported until [Transfers.Start].
-// A file that is cut short, too large or unreadable is refused, and not kept.
-func (t *Transfers) Upload(ctx context.Context, caller access.Caller, fileName string, from io.Reader) (*Import, error) {
-	if err := authorise(caller); err != nil {
+// A file that is cut short, too large or unreadable is refused, and not kept. One that is not in
+// the encoding, which may be empty as in [Settings], is kept, since a run can name another.
+func (t *Transfers) Upload(ctx context.Context, caller access.Caller, fileName, encoding string, from io.Reader) (*Import, error) {
+	if err := cmp.Or(authorise(caller), sheet.Encoding(encoding).Check()); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(t.disk.Room(true), admission.Keep(ctx, uploadMemory)); err != nil {
@@ -53,7 +52,7 @@ func (t *Transfers) Upload(ctx context.Context, caller access.Caller, fileName s
 		err = t.receive(ctx, s, from)
 	}
 	if err == nil {
-		s.Preview, err = t.preview(ctx, s)
+		s.Preview, err = t.preview(ctx, s, encoding)
 	}
 	if err == nil {
 		s.Status, s.ExpiresAt = Uploaded, t.now().Add(keep)
@@ -122,59 +121,6 @@ func (t *Transfers) addPiece(ctx context.Context, s *stored, data []byte) error 
 		return fmt.Errorf("store an import's file: %w", err)
 	}
 	return nil
-}
-
-// preview goes by the first piece, unless the file is of a kind that shows nothing until it is whole.
-func (t *Transfers) preview(ctx context.Context, s *stored) (Preview, error) {
-	head := t.open(ctx, s, min(s.Size, pieceSize))
-	plan, err := formats.Survey(ctx, head, formats.Options{})
-	if len(plan.Columns) == 0 && s.Size > pieceSize && head.failure == nil {
-		head = t.open(ctx, s, s.Size)
-		plan, err = formats.Survey(ctx, head, formats.Options{})
-	}
-	// Where there are columns, settings may yet put right what the survey found.
-	if err = head.blame(err); head.failure != nil || err != nil && len(plan.Columns) == 0 {
-		return Preview{}, err
-	}
-	p := Preview{Columns: plan.Columns}
-	if plan.Format != formats.Generic {
-		p.Source = string(plan.Format)
-	}
-	for _, column := range plan.Mapping {
-		p.Mapping = append(p.Mapping, Assignment{string(column.Field), column.Name})
-	}
-	whole := t.open(ctx, s, s.Size)
-	p.Rows = firstRows(whole, plan)
-	return p, whole.failure
-}
-
-// size returns the length of the preview's text, which a compressed workbook can make larger than its file.
-func (p Preview) size() (size int64) {
-	for _, text := range slices.Concat(p.Columns, slices.Concat(p.Rows...)) {
-		size += int64(len(text))
-	}
-	return size
-}
-
-// firstRows stops at any trouble, which a run will report.
-func firstRows(from io.Reader, plan formats.Plan) (rows [][]string) {
-	reader, err := formats.NewReader(from, plan)
-	if err != nil {
-		return nil
-	}
-	defer reader.Close()
-	for range previewRows {
-		record, err := reader.Next()
-		if err != nil {
-			break
-		}
-		row := make([]string, len(plan.Columns))
-		for i := range min(len(row), len(record.Cells)) {
-			row[i] = shorten(record.Cells[i], maxShown)
-		}
-		rows = append(rows, row)
-	}
-	return rows
 }
 
 // shorten returns valid UTF-8 of up to limit characters, and an ellipsis if there were more.

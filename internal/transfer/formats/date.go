@@ -2,6 +2,7 @@ package formats
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -15,16 +16,35 @@ type calendar struct {
 	zone  *time.Location
 }
 
-// The patterns see lower case.
+// date is a day of the calendar, or the zero value for none.
+type date struct{ year, month, day int }
+
+// dateOf returns none for a day that does not exist, and for the years of the Islamic, Persian and Buddhist calendars.
+func dateOf(year, month, day int) date {
+	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	if int(t.Month()) != month || t.Day() != day || 1300 <= year && year < 1500 || 2500 <= year && year < 2700 {
+		return date{}
+	}
+	return date{year, month, day}
+}
+
+// maxDateSize is more bytes than any spelling of a date has.
+const maxDateSize = 100
+
+// The patterns see lower case, and the digits 0 to 9.
 var (
 	weekday   = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? `)
-	yearFirst = regexp.MustCompile(`^(\d{4})[/.年-](\d\d?)[/.月-](\d\d?)日?`)
-	compact   = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)(z?))?$`)
-	dayName   = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[ /-]?([a-z]{3,9})\.?,?[ /-]?(\d{4}|\d\d)\b`)
-	nameDay   = regexp.MustCompile(`^([a-z]{3,9})\.?[ /-](\d\d?)(?:st|nd|rd|th)?,?[ /-](\d{4})\b`)
-	clock     = regexp.MustCompile(`^(?:t|,? (?:at )?)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?(?:([ap])\.?m\.?)?`)
-	offset    = regexp.MustCompile(`^ ?(?:z|utc|gmt|(?:utc|gmt)?([+-])([01]?\d)(?::?([0-5]\d))?(?: [a-z]{3,5}| \(.*\))?)$`)
-	figure    = regexp.MustCompile(`^\d+([.,]\d+)?$`)
+	yearFirst = regexp.MustCompile(`^(?:(\d{4})[/.-]|(\d{4}|\d\d) ?[年년]) ?(\d\d?) ?[/.月월-] ?(\d\d?)(?: ?[日일])?`)
+	// dayEnd is a last dot, and the weekday as Korean, Chinese and Japanese put it after the date.
+	dayEnd = regexp.MustCompile(`^\.?(?: ?(?:\(\pL\)|\pL요일|\pL曜日|星期\pL))?`)
+	// halfDay is the time as those languages write it, with "morning" or "afternoon" before it.
+	halfDay = regexp.MustCompile(`^ ?(?:(오전|上午|午前)|(오후|下午|午後))? ?(\d\d?)(?::|[시時时] ?)(?:(\d\d?)[분分]?)?(?:[: ]?(\d\d?)[초秒]|:(\d\d))?$`)
+	compact = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)(z?))?$`)
+	dayName = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[ /-]?([a-z]{3,9})\.?,?[ /-]?(\d{4}|\d\d)\b`)
+	nameDay = regexp.MustCompile(`^([a-z]{3,9})\.?[ /-](\d\d?)(?:st|nd|rd|th)?,?[ /-](\d{4})\b`)
+	clock   = regexp.MustCompile(`^(?:t|,? (?:at )?)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?(?:([ap])\.?m\.?)?`)
+	offset  = regexp.MustCompile(`^ ?(?:z|utc|gmt|(?:utc|gmt)?([+-])([01]?\d)(?::?([0-5]\d))?(?: [a-z]{3,5}| \(.*\))?)$`)
+	figure  = regexp.MustCompile(`^\d+([.,]\d+)?$`)
 )
 
 var errDate = errors.New("is not a date that can be read. Write it as 2024-04-03 or 2024-04-03T15:04:05+02:00")
@@ -40,17 +60,18 @@ func (c calendar) parse(cell string) (time.Time, error) {
 	if absent(cell) || cell == "0" || strings.HasPrefix(cell, "0000-00-00") {
 		return time.Time{}, nil
 	}
-	text := strings.Join(strings.Fields(strings.ToLower(cell)), " ")
+	text := strings.Join(strings.Fields(strings.ToLower(plainDigits(cell))), " ")
 	text = weekday.ReplaceAllString(text, "")
 	text = compactToISO(text)
 	if figure.MatchString(text) {
 		return c.parseFigure(text)
 	}
 
-	year, month, day, rest := c.cutDate(text)
-	if date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC); int(date.Month()) != month || date.Day() != day {
+	day, rest := c.cutDate(text)
+	if day == (date{}) {
 		return time.Time{}, errDate
 	}
+	rest = westernClock(rest[len(dayEnd.FindString(rest)):])
 	var hour, minute, second, nanosecond int
 	if m := clock.FindStringSubmatch(rest); m != nil {
 		hour, minute, second, nanosecond = number(m[1]), number(m[2]), number(m[3]), number((m[4] + "000000000")[:9])
@@ -74,7 +95,7 @@ func (c calendar) parse(cell string) (time.Time, error) {
 		}
 		zone = time.FixedZone("", number(m[1]+m[2])*3600+number(m[1]+m[3])*60)
 	}
-	return time.Date(year, time.Month(month), day, hour, minute, second, nanosecond, zone).UTC(), nil
+	return time.Date(day.year, time.Month(day.month), day.day, hour, minute, second, nanosecond, zone).UTC(), nil
 }
 
 func compactToISO(text string) string {
@@ -88,28 +109,41 @@ func compactToISO(text string) string {
 	}
 }
 
-// cutDate returns the date at the start of the text, with month 0 if there is none.
-func (c calendar) cutDate(text string) (year, month, day int, rest string) {
-	if m := yearFirst.FindStringSubmatch(text); m != nil {
-		return number(m[1]), number(m[2]), number(m[3]), text[len(m[0]):]
+// westernClock rewrites " 오후 3시 4분" as " 3:04:00 pm".
+func westernClock(text string) string {
+	m := halfDay.FindStringSubmatch(text)
+	if m == nil || m[1]+m[2] == "" && !strings.ContainsAny(text, "시時时") {
+		return text
 	}
-	if m := yearLast.FindStringSubmatch(text); m != nil {
-		day, month = number(m[1]), number(m[3])
-		if c.order == MonthFirst {
-			day, month = month, day
-		}
-		if c.order == "" && m[2] != "." && day != month && day <= 12 {
-			month = 0 // Ambiguous, and not seen by the survey.
-		}
-		return fullYear(m[4]), month, day, text[len(m[0]):]
+	text = fmt.Sprintf(" %s:%02d:%02d", m[3], number(m[4]), number(m[5]+m[6]))
+	switch {
+	case m[1] != "":
+		return text + " am"
+	case m[2] != "":
+		return text + " pm"
+	default:
+		return text
+	}
+}
+
+// cutDate returns the date at the start of the text, if there is one.
+func (c calendar) cutDate(text string) (_ date, rest string) {
+	if m := yearFirst.FindStringSubmatch(text); m != nil {
+		return dateOf(fullYear(m[1]+m[2]), number(m[3]), number(m[4])), text[len(m[0]):]
+	}
+	if m := inFigures.FindStringSubmatch(text); m != nil {
+		return readingsOf(m).in(c.order), text[len(m[0]):]
 	}
 	if m := dayName.FindStringSubmatch(text); m != nil {
-		return fullYear(m[3]), monthNamed(m[2]), number(m[1]), text[len(m[0]):]
+		if c.order == YearFirst && len(m[1]) == 2 && len(m[3]) == 2 {
+			m[1], m[3] = m[3], m[1]
+		}
+		return dateOf(fullYear(m[3]), monthNamed(m[2]), number(m[1])), text[len(m[0]):]
 	}
 	if m := nameDay.FindStringSubmatch(text); m != nil {
-		return number(m[3]), monthNamed(m[1]), number(m[2]), text[len(m[0]):]
+		return dateOf(number(m[3]), monthNamed(m[1]), number(m[2])), text[len(m[0]):]
 	}
-	return 0, 0, 0, text
+	return date{}, text
 }
 
 // fullYear puts two digits in this century: no short link is older.

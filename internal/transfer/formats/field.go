@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -33,40 +34,62 @@ const (
 	fieldSpentClicks    Field = "spentClicks"
 	fieldRedirect       Field = "redirect"
 	fieldFallbackURL    Field = "fallbackUrl"
+	fieldForwardQuery   Field = "forwardQuery"
 	fieldStatus         Field = "status"
 	fieldDisabled       Field = "disabled"
 	fieldPassword       Field = "password"
+)
+
+// harm is what a cell that cannot be read costs.
+type harm bool
+
+const (
+	// harmful fails the row, since without the cell the link would lead elsewhere or be more open.
+	harmful harm = true
+	// harmless leaves the cell out, with a remark.
+	harmless harm = false
 )
 
 // fields has the column names that mean each field in any file, folded, the surest first.
 // Cells are read in this order.
 var fields = []struct {
 	field Field
-	names string
+	harm  harm
 	read  func(row *row, cell string) error
+	names string
 }{
-	{fieldURL, "destinationurl longurl originalurl targeturl destination longlink url target link urls links address website", (*row).readURL},
-	{fieldCode, "code shortcode slug alias customalias customslug keyword backhalf key", (*row).readCode},
-	{fieldCodes, "codes othercodes aliases customlink customlinks custombitlinks", (*row).readCodes},
-	{fieldShortURL, "shorturl shortlink bitlink shortenedurl", (*row).readShortURL},
-	{fieldDomain, "domain", (*row).readDomain},
-	{fieldTitle, "title linktitle name description", (*row).readTitle},
-	{fieldTags, "tags tag labels", (*row).readTags},
-	{fieldExternalID, "externalid", (*row).readExternalID},
-	{fieldMetadata, "metadata", (*row).readMetadata},
-	{fieldCreatedAt, "createdat datecreated created createdon createddate creationdate timestamp date", (*row).readCreatedAt},
-	{fieldStartsAt, "startsat validsince validfrom", (*row).readStartsAt},
-	{fieldExpiresAt, "expiresat expires expireson expiry expirydate expiration expirationdate validuntil expirein", (*row).readExpiresAt},
-	{fieldClicks, "clicks totalclicks clickcount visits visitcount visitscount visitssummary hits engagements totalengagements", (*row).readClicks},
-	{fieldImportedClicks, "importedclicks", (*row).readClicks},
-	{fieldMaxClicks, "maxclicks maxvisits", (*row).readMaxClicks},
-	{fieldSpentClicks, "spentclicks", (*row).readSpentClicks},
-	{fieldRedirect, "redirect redirecttype redirectstatus", (*row).readRedirect},
-	{fieldFallbackURL, "fallbackurl expiredurl", (*row).readFallbackURL},
-	{fieldStatus, "status active enabled", (*row).readStatus},
-	{fieldDisabled, "disabled banned", (*row).readDisabled},
-	{fieldPassword, "password haspassword passwordprotected", (*row).readPassword},
+	{fieldURL, harmful, (*row).readURL, "destinationurl longurl originalurl targeturl destination longlink url " + vagueURLNames},
+	{fieldCode, harmful, (*row).readCode, "code shortcode slug alias customalias customslug keyword backhalf slashtag key"},
+	{fieldCodes, harmful, (*row).readCodes, "codes othercodes aliases customlink customlinks custombitlink custombitlinks"},
+	{fieldShortURL, harmful, (*row).readShortURL, "shorturl shortlink bitlink shortenedurl tinyurl"},
+	{fieldDomain, harmful, (*row).readDomain, "domain"},
+	{fieldTitle, harmless, (*row).readTitle, "title linktitle name description"},
+	{fieldTags, harmless, (*row).readTags, "tags tag labels"},
+	{fieldExternalID, harmless, (*row).readExternalID, "externalid"},
+	{fieldMetadata, harmless, (*row).readMetadata, "metadata"},
+	{fieldCreatedAt, harmless, (*row).readCreatedAt, "createdat datecreated created createdon createddate creationdate timestamp date"},
+	{fieldStartsAt, harmful, (*row).readStartsAt, "startsat validsince validfrom"},
+	{fieldExpiresAt, harmful, (*row).readExpiresAt, "expiresat expires expireson expiry expirydate expiration expirationdate validuntil expirein"},
+	{fieldMaxClicks, harmful, (*row).readMaxClicks, "maxclicks maxvisits maxusages clicklimit clickslimit"},
+	{fieldSpentClicks, harmful, (*row).readSpentClicks, "spentclicks"},
+	{fieldClicks, harmless, (*row).readClicks, "clicks totalclicks clickcount visits visitcount visitscount visitssummary hits engagements totalengagements"},
+	{fieldImportedClicks, harmless, (*row).readClicks, "importedclicks"},
+	{fieldRedirect, harmless, (*row).readRedirect, "redirect redirecttype redirectstatus"},
+	{fieldFallbackURL, harmless, (*row).readFallbackURL, "fallbackurl expiredurl"},
+	{fieldForwardQuery, harmless, (*row).readForwardQuery, "forwardquery"},
+	{fieldStatus, harmful, (*row).readStatus, "status active enabled"},
+	{fieldDisabled, harmful, (*row).readDisabled, "disabled banned"},
+	{fieldPassword, harmful, (*row).readPassword, "password haspassword passwordprotected"},
 }
+
+// vagueURLNames may also head a column of something else, such as streets.
+const vagueURLNames = "target link urls links address website"
+
+// ResultColumns follow a file's own in the result of its import. No other product's export has these names.
+var ResultColumns = []string{"hoplineUrl", "hoplineOutcome", "hoplineMessage"}
+
+// IsResultColumn reports whether a column is one of [ResultColumns].
+func IsResultColumn(name string) bool { return slices.Contains(ResultColumns, name) }
 
 // Fields returns every field that a column can be mapped to.
 func Fields() []Field {

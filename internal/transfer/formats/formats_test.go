@@ -56,7 +56,7 @@ func TestExportsAreRecognisedAndRead(t *testing.T) {
 		records []Record
 	}{
 		"bitly.csv": {Bitly, []Record{
-			{Line: 2, URL: site + "@1.5,2.5", Codes: list("spring", "3abcDEF"), Domain: old, Title: "Spring 🦊", Clicks: 120, CreatedAt: at("2020-10-26 17:20:40")},
+			{Line: 2, URL: site + "@1.5,2.5", Codes: list("spring", "3abcDEF"), Domain: old, Title: "Spring 🦊", Clicks: 120, CreatedAt: at("2020-10-26 17:20:40"), Enabled: true},
 			{Line: 3, URL: site + "old", Codes: list("3gone00"), Domain: old, Title: "Old", Clicks: 4, CreatedAt: at("2021-01-02 03:04:05"), Skip: "The link was deleted."},
 		}},
 		"shlink.csv": {Shlink, []Record{
@@ -95,7 +95,7 @@ func TestKuttsClosedLinksStayClosed(t *testing.T) {
 	assert.Equal(t, at("2030-01-02 03:04:05"), records[1].ExpiresAt)
 	for i, cause := range []string{"password", "banned"} {
 		assert.True(t, records[i+1].Disabled)
-		assert.Contains(t, records[i+1].Note, cause)
+		assert.Contains(t, records[i+1].Remarks[0].Message, cause)
 	}
 }
 
@@ -117,18 +117,19 @@ func TestHoplinesOwnColumns(t *testing.T) {
 	assert.Equal(t, []Record{{
 		Line: 2, URL: "https://example.com", Codes: list("b", "a"), ExternalID: "007",
 		Metadata: json.RawMessage(`{"k":1}`), Clicks: 5, Redirect: 301, Disabled: true,
+		Remarks: []Remark{{"status", `The link is imported as disabled, because of "DISABLED" in the column "status".`, true}},
 	}}, records)
 }
 
 func TestAMappingOverrulesTheNames(t *testing.T) {
 	t.Parallel()
-	const file = "Ziel;Name;Tags\nhttps://example.com;one;x\n"
+	const file = "Ziel;Name;Tags\nexample.com;one;x\n"
 	plan, err := Survey(t.Context(), strings.NewReader(file), Options{})
 	assert.ErrorContains(t, err, "Ziel, Name, Tags")
 	assert.Equal(t, list("Ziel", "Name", "Tags"), plan.Columns)
 
 	plan, records := read(t, file, Options{Mapping: []Column{{"url", "ziel"}, {"code", "Name"}, {"tags", ""}}})
-	assert.Equal(t, []Record{{Line: 2, URL: "https://example.com", Codes: list("one")}}, records)
+	assert.Equal(t, []Record{{Line: 2, URL: "example.com", Codes: list("one")}}, records)
 	assert.Equal(t, []Column{{"url", "Ziel"}, {"code", "Name"}}, plan.Mapping)
 }
 
@@ -140,7 +141,9 @@ func TestWhatCannotBeSettledIsRefusedWithItsCause(t *testing.T) {
 		field, cause string
 	}{
 		{"url,URL\na,b", Options{}, "mapping", "could both be url"},
-		{"https://example.com/a,one", Options{}, "mapping", "Column 1, Column 2"},
+		{"old.example/a,https://example.com/a", Options{}, "mapping", `"Column 1" (old.example/a), "Column 2" (https://example.com/a)`},
+		{"Short URL,Note\nhttps://old.example/a,x", Options{}, "mapping", "No column is known"},
+		{"url\na", Options{Encoding: "ansi"}, "encoding", "not an encoding"},
 		{"url\na", Options{Mapping: []Column{{"title", "Name"}}}, "mapping", `no column "Name"`},
 		{"url\na", Options{Mapping: []Column{{"colour", "url"}}}, "mapping", "not a field"},
 		{"url\na", Options{TimeZone: "Mars"}, "timeZone", "not a time zone"},
@@ -167,11 +170,11 @@ func TestTheLastRowOrAnOptionSettlesTheDateOrder(t *testing.T) {
 
 func TestARowNamesEachBadCell(t *testing.T) {
 	t.Parallel()
-	_, records := read(t, "url,clicks,expires\nhttps://example.com,1.2K,soon\n,1,\n", Options{})
+	_, records := read(t, "url,maxClicks,expires\nhttps://example.com,1.2K,soon\n,1,\n", Options{})
 	problems := fault.All(records[0].Err)
 	require.Len(t, problems, 2)
 	assert.Equal(t, "expiresAt", problems[0].Field)
-	assert.Contains(t, problems[1].Message, `"1.2K" in the column "clicks"`)
+	assert.Contains(t, problems[1].Message, `"1.2K" in the column "maxClicks"`)
 	assert.Equal(t, fault.InvalidURL, fault.CodeOf(records[1].Err))
 }
 
@@ -191,4 +194,61 @@ func TestSkipResumesAtTheSameRecord(t *testing.T) {
 	record, err := r.Next()
 	require.NoError(t, err)
 	assert.Equal(t, records[2].URL, record.URL)
+}
+
+func TestTheOnlyColumnOfURLsIsTheDestination(t *testing.T) {
+	t.Parallel()
+	for file, column := range map[string]string{
+		"one,https://example.com/a":                                      "Column 2",
+		"Name,Kürzel\nwww.example.com,one":                               "Name",
+		"Address,Homepage\n1 Main Street,https://example.com":            "Homepage",
+		"Short link,Ziel\nold.example/a,https://example.com":             "Ziel",
+		"Link,Image\nexample.com,https://example.com/a.png":              "Link",
+		"Note,Ziel\nSee https://example.com/why,https://example.com/how": "Ziel",
+	} {
+		plan, _ := read(t, file, Options{})
+		assert.Equal(t, column, plan.ColumnOf(fieldURL), file)
+	}
+}
+
+func TestAColumnThatIsNotImportedStillClosesItsLink(t *testing.T) {
+	t.Parallel()
+	now := at("2026-01-01 00:00:00")
+	outcome := func(name, cell string) string {
+		_, records := read(t, "url,code,"+name+"\nhttps://example.com,a,"+cell, Options{Now: now, Mapping: []Column{{"status", ""}, {"expiresAt", ""}, {"startsAt", ""}}})
+		switch r := records[0]; {
+		case r.Skip != "":
+			return "skipped"
+		case r.Disabled && len(r.Remarks) == 1:
+			return "disabled"
+		case len(r.Remarks) == 1:
+			return "remark"
+		default:
+			require.False(t, r.Disabled)
+			return "live"
+		}
+	}
+	for want, cells := range map[string][][2]string{
+		"skipped": {{"is_deleted", "1"}, {"deletedAt", "2024-04-03"}, {"Status", "Deleted"}, {"Zustand", "deleted"}},
+		"disabled": {
+			{"has_secret", "true"}, {"password_hash", "$2a$10$x"}, {"Protected", "yes"}, {"banned_by_id", "7"}, {"isActive", "false"},
+			{"expired", "TRUE"}, {"link_expires", "2025-12-31"}, {"validSince", "2027-01-01"}, {"Link state", "suspended"}, {"note", "banned"},
+		},
+		"remark": {{"expires", "2027-01-01"}, {"hasRedirectRules", "true"}, {"ios", "https://example.com/app"}, {"max_uses", "3"}},
+		"live": {
+			{"deleted", "false"}, {"deleted", "FALSCH"}, {"deleted_at", "0001-01-01T00:00:00Z"}, {"deleted_at", "NULL"}, {"Blocked visits", "3"},
+			{"expired_message", "Gone"}, {"rules", "[]"}, {"archived", "true"}, {"preview", "disabled"}, {"Status", "active"},
+		},
+	} {
+		for _, c := range cells {
+			assert.Equal(t, want, outcome(c[0], c[1]), c)
+		}
+	}
+}
+
+func TestAShortURLKeepsWorkingBesideAnotherCode(t *testing.T) {
+	t.Parallel()
+	_, records := read(t, "url,alias,short url\nexample.com,menu,https://old.example/3abc\nexample.com,map,https://old.example/s/map", Options{})
+	assert.Equal(t, list("menu", "3abc"), records[0].Codes)
+	assert.Equal(t, list("map"), records[1].Codes)
 }

@@ -1,11 +1,10 @@
 package formats
 
 import (
-	"errors"
 	"io"
+	"slices"
 	"strings"
 
-	"hopline/internal/fault"
 	"hopline/internal/sheet"
 )
 
@@ -16,6 +15,10 @@ type Reader struct {
 	dates calendar
 	// columns has the column of each of [fields], or -1.
 	columns []int
+	// others are the columns that are not imported.
+	others []otherColumn
+	// These are the columns of Shlink's limits and of an earlier import's short URLs, or -1.
+	limits, imported int
 }
 
 // NewReader reads the file that [Survey] made the plan from, from its start.
@@ -24,7 +27,7 @@ func NewReader(file io.Reader, plan Plan) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := sheet.Open(file, known)
+	rows, err := sheet.Open(file, plan.Encoding, known)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +35,16 @@ func NewReader(file io.Reader, plan Plan) (*Reader, error) {
 	for _, f := range fields {
 		r.columns = append(r.columns, plan.column(f.field))
 	}
+	r.others = otherColumns(&plan, isJSON(rows))
+	r.limits, r.imported = -1, slices.Index(plan.Columns, ResultColumns[0])
+	if plan.Format == Shlink {
+		r.limits = slices.Index(plan.Columns, "meta")
+	}
 	return r, nil
+}
+
+func isJSON(rows *sheet.Reader) bool {
+	return rows.Kind() == sheet.JSON || rows.Kind() == sheet.JSONLines
 }
 
 // Next returns the next record, and [io.EOF] after the last. A record stays valid after that.
@@ -46,38 +58,30 @@ func (r *Reader) Next() (Record, error) {
 	}
 	row := row{
 		Record: Record{Line: source.Line, Cells: source.Cells, JSON: source.JSON, Err: source.Err},
-		format: r.plan.Format,
+		plan:   &r.plan,
+		source: source,
 		dates:  r.dates,
 	}
 	if row.Err != nil {
 		return row.Record, nil
 	}
 
-	var problems []error
 	for i, f := range fields {
-		column := r.columns[i]
-		if column < 0 {
-			continue
-		}
-		cell := strings.Trim(source.Cells[column], padding)
-		if cell == "" || cell == `\N` || cell == "NULL" && r.plan.Format == YOURLS && f.field != fieldCode {
-			continue
-		}
-		row.hyperlink = source.Links[column]
-		if err := f.read(&row, cell); err != nil {
-			problems = append(problems, invalid(f.field, "%.200q in the column %q %v.", cell, r.plan.Columns[column], err))
+		if row.column = r.columns[i]; row.column >= 0 {
+			row.readCell(f.field, f.harm, f.read)
 		}
 	}
-	if r.plan.Format == Shlink && row.JSON != nil {
-		problems = append(problems, row.readShlinkLimits())
+	if row.column = r.limits; row.column >= 0 {
+		row.readCell(fieldExpiresAt, harmful, readShlinkLimits)
 	}
-	if row.Err = errors.Join(problems...); row.Err == nil && row.URL == "" {
-		row.Err = fault.New(fault.InvalidURL, "The row has no destination URL.").On(string(fieldURL))
+	for _, other := range r.others {
+		row.column = other.index
+		row.readOther(other)
 	}
-	if row.Skip != "" {
-		row.Err = nil
+	if r.imported >= 0 {
+		row.Imported = strings.Trim(row.Cells[r.imported], padding)
 	}
-	return row.Record, nil
+	return row.finish(), nil
 }
 
 // padding is what pasting leaves around a value: spaces of all widths, and none.

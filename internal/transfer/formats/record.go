@@ -16,7 +16,8 @@ import (
 type Record struct {
 	// Line is where the row starts in the file, from 1.
 	Line int
-	// Cells is the row as it was read, one cell for each of [Plan.Columns]. A ragged row may have more.
+	// Cells is the row as a CSV file would have it: a destination stands in place of its label in a workbook.
+	// It has one cell for each of [Plan.Columns], and a ragged row may have more.
 	Cells []string
 	// JSON is the row's object, if the file is JSON or JSON Lines.
 	JSON json.RawMessage
@@ -24,8 +25,10 @@ type Record struct {
 	Err error
 	// Skip says why the row is left out on purpose, such as having been deleted.
 	Skip string
-	// Note says what the link loses by moving, such as its password.
-	Note string
+	// Remarks say what the link loses by moving, such as its password.
+	Remarks []Remark
+	// Imported is the short URL that an earlier import gave the row, if the file is that import's result.
+	Imported string
 
 	URL string
 	// Codes has the code to show first, then any others. It is empty if one is to be generated.
@@ -45,7 +48,20 @@ type Record struct {
 	// Redirect is the HTTP status.
 	Redirect    int
 	FallbackURL string
-	Disabled    bool
+	// ForwardQuery is nil if the row does not say.
+	ForwardQuery *bool
+	Disabled     bool
 	// Locked means that it is disabled only because it had a password.
 	Locked bool
+	// Enabled means that a cell calls the link active. Disabled overrules it.
+	Enabled bool
+}
+
+// Remark is what to know of a row that is imported all the same.
+type Remark struct {
+	// Field is empty for a column that is not imported.
+	Field   Field
+	Message string
+	// Closed marks one which says that the link arrives closed.
+	Closed bool
 }

@@ -6,77 +6,100 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
+
+	"hopline/internal/fault"
+	"hopline/internal/sheet"
 )
 
 // row is a record being read. Each of its read methods takes a cell that is not empty, and
 // returns an error that completes the sentence `"value" in the column "name" …`.
 type row struct {
 	Record
-	format Format
+	plan   *Plan
+	source sheet.Row
 	dates  calendar
-	// hyperlink is the target behind the cell at hand.
-	hyperlink string
-	hasCode   bool
+	// column is that of the cell at hand.
+	column               int
+	hasCode, hadPassword bool
+	// clicksUnknown means that a total could not be read.
+	clicksUnknown bool
 }
 
-func (r *row) readURL(cell string) (err error) {
-	r.URL, err = r.address(cell)
-	return err
-}
-
-func (r *row) readFallbackURL(cell string) (err error) {
-	if !absent(cell) {
-		r.FallbackURL, err = r.address(cell)
+// cell returns the text at hand, and nothing for a database's null.
+func (r *row) cell(field Field) string {
+	cell := strings.Trim(r.Cells[r.column], padding)
+	if cell == `\N` || cell == "NULL" && r.plan.Format == YOURLS && field != fieldCode {
+		return ""
 	}
-	return err
+	return cell
 }
 
-// address takes the hyperlink behind a label. Editing a cell leaves its old hyperlink in
-// place, so of two different URLs either may be the one meant.
-func (r *row) address(cell string) (string, error) {
-	plain := func(address string) string {
-		return strings.ToLower(strings.TrimSuffix(strings.Replace(unescape(address), "/#", "#", 1), "/"))
+func (r *row) readCell(field Field, harm harm, read func(*row, string) error) {
+	var err error
+	cell, formula := r.cell(field), r.source.Formulas[r.column]
+	switch isAddress := field == fieldURL || field == fieldShortURL || field == fieldFallbackURL; {
+	case formula != "" && (cell == "" || isAddress):
+		// A label must not pass for the address in the import's result either.
+		cell, err = "="+strings.TrimPrefix(formula, "="), errFormula
+		r.Cells[r.column] = cell
+	case cell != "":
+		err = read(r, cell)
 	}
 	switch {
-	case r.hyperlink == "":
-		return cell, nil
-	case !strings.Contains(cell, "://"):
-		return r.hyperlink, nil
-	case plain(cell) == plain(r.hyperlink):
-		return cell, nil
+	case err == nil:
+	case harm == harmful:
+		r.Err = errors.Join(r.Err, invalid(field, "%s %v.", r.quote(cell), err))
 	default:
-		return "", fmt.Errorf("has a hyperlink to another address, %.200q. Remove the hyperlink, or make the two agree", r.hyperlink)
+		r.clicksUnknown = r.clicksUnknown || field == fieldClicks || field == fieldImportedClicks
+		r.remark(field, "%s is left out, since it %v.", r.quote(cell), err)
 	}
 }
 
-func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
+var errFormula = errors.New("is a formula whose result is not known. Put its value in its place")
+
+func (r *row) quote(cell string) string {
+	return fmt.Sprintf("%.200q in the column %q", cell, r.plan.Columns[r.column])
+}
+
+func (r *row) remark(field Field, format string, args ...any) {
+	r.Remarks = append(r.Remarks, Remark{Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+// finish judges the row as a whole.
+func (r *row) finish() Record {
+	switch {
+	case r.Skip != "":
+		r.Err = nil
+	case r.Err != nil:
+	case r.URL == "":
+		r.Err = fault.New(fault.InvalidURL, "The row has no destination URL.").On(string(fieldURL))
+	case r.clicksUnknown && r.MaxClicks > 0 && r.Spent == nil:
+		r.Err = invalid(fieldClicks, "The link has a click limit, and its total cannot be read, so nothing says how much of the limit is spent. Write the total as a whole number.")
 	}
-	return text
+	return r.Record
 }
 
 func (r *row) readCode(cell string) error {
 	r.hasCode = true
-	if r.format == Dub && cell == "_root" {
+	if r.plan.Format == Dub && cell == "_root" {
 		r.Skip = "The row is a domain's home page, which has no code."
 		return nil
 	}
 	if strings.Contains(cell, "://") {
 		return r.addShortURL(cell)
 	}
-	return r.addCode(cell)
+	// Shlink keeps a code as it stands in a URL. No code has a percent sign of its own.
+	return r.addCode(unescape(cell))
 }
 
 func (r *row) readCodes(cell string) error {
 	codes, err := splitList(cell)
 	for _, code := range codes {
 		add := r.addCode
-		if strings.Contains(code, "://") || r.format == Bitly && strings.Contains(code, "/") {
+		if strings.Contains(code, "://") || r.plan.Format != Hopline && urlStart.MatchString(code) {
 			add = r.addShortURL
 		}
 		err = cmp.Or(err, add(code))
@@ -84,17 +107,23 @@ func (r *row) readCodes(cell string) error {
 	return err
 }
 
-// readShortURL yields to a column of codes, because a short URL may have a base path.
+// readShortURL adds no code where the row has that one, since a short URL may have a base path before it.
 func (r *row) readShortURL(cell string) error {
 	if absent(cell) {
 		return nil
 	}
-	if r.hasCode {
-		host, _ := splitShortURL(cell)
+	address, err := r.address(cell)
+	if err != nil {
+		return err
+	}
+	host, path := splitShortURL(address)
+	path = strings.ToLower("/" + strings.Trim(unescape(path), "/"))
+	isCode := func(code string) bool { return strings.HasSuffix(path, "/"+strings.ToLower(code)) }
+	if r.hasCode && (path == "/" || strings.Contains(address, "?") || r.plan.Format == Hopline || slices.ContainsFunc(r.Codes, isCode)) {
 		r.Domain = cmp.Or(r.Domain, host)
 		return nil
 	}
-	return r.addShortURL(cell)
+	return r.addShortURL(address)
 }
 
 func (r *row) addShortURL(address string) error {
@@ -158,13 +187,22 @@ func (r *row) readExternalID(cell string) error {
 }
 
 func (r *row) readMetadata(cell string) error {
-	if absent(cell) {
-		return nil
+	// The cell of a JSON string has lost its quotes.
+	var object map[string]json.RawMessage
+	if r.JSON != nil {
+		_ = json.Unmarshal(r.JSON, &object) // It has been read as one before.
 	}
-	if !json.Valid([]byte(cell)) {
-		return errors.New("is not JSON")
+	if value := object[r.plan.Columns[r.column]]; value != nil {
+		cell, r.Cells[r.column] = string(value), string(value)
 	}
-	r.Metadata = json.RawMessage(cell)
+	switch {
+	case absent(cell):
+	case json.Valid([]byte(cell)):
+		r.Metadata = json.RawMessage(cell)
+	default:
+		r.Metadata, _ = json.Marshal(cell) // A string cannot fail.
+		r.remark(fieldMetadata, "%s is not JSON, so it is kept as text.", r.quote(cell))
+	}
 	return nil
 }
 
@@ -211,19 +249,28 @@ func (r *row) readRedirect(cell string) error {
 	return errors.New("is not an HTTP status such as 301 or 302")
 }
 
+func (r *row) readForwardQuery(cell string) error {
+	forward, ok := parseFlag(cell)
+	if !ok {
+		return errNoFlag
+	}
+	if !absent(cell) {
+		r.ForwardQuery = &forward
+	}
+	return nil
+}
+
 // readShlinkLimits reads what Shlink's API keeps in an object of its own.
-func (r *row) readShlinkLimits() error {
-	var link struct {
-		Meta struct {
-			ValidSince, ValidUntil time.Time
-			MaxVisits              int
-		}
+func readShlinkLimits(r *row, cell string) error {
+	var meta struct {
+		ValidSince, ValidUntil time.Time
+		MaxVisits              int32
 	}
-	if err := json.Unmarshal(r.JSON, &link); err != nil {
-		return invalid("file", "The row's meta does not hold validSince, validUntil and maxVisits as Shlink writes them.")
+	if json.Unmarshal([]byte(cell), &meta) != nil || meta.MaxVisits < 0 {
+		return errors.New("does not hold validSince, validUntil and maxVisits as Shlink writes them")
 	}
-	r.StartsAt = cmp.Or(r.StartsAt, link.Meta.ValidSince.UTC())
-	r.ExpiresAt = cmp.Or(r.ExpiresAt, link.Meta.ValidUntil.UTC())
-	r.MaxClicks = cmp.Or(r.MaxClicks, link.Meta.MaxVisits)
+	r.StartsAt = cmp.Or(r.StartsAt, meta.ValidSince.UTC())
+	r.ExpiresAt = cmp.Or(r.ExpiresAt, meta.ValidUntil.UTC())
+	r.MaxClicks = cmp.Or(r.MaxClicks, int(meta.MaxVisits))
 	return nil
 }

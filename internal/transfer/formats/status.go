@@ -3,55 +3,108 @@ package formats
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 )
 
 // A link that was closed where it came from must not open by moving.
 
-// PasswordNote is the [Record.Note] of a link whose password the file does not bring along.
-const PasswordNote = "The link had a password, which cannot be moved, so it is imported as disabled unless it has one here. Set a password and enable it."
+// PasswordRemark is about a link whose password the file does not bring along.
+var PasswordRemark = Remark{
+	Field: fieldPassword, Closed: true,
+	Message: "The link had a password, which cannot be moved, so it is imported as disabled unless it has one here. Set a password and enable it.",
+}
+
+var errNoFlag = errors.New("is neither true nor false")
 
 func (r *row) readStatus(cell string) error {
-	switch strings.ToLower(cell) {
-	case "deleted", "removed":
-		r.Skip = "The link was deleted."
-	case "blocked", "banned":
-		r.disable("The link was blocked, so it is imported as disabled.")
-	case "used_up":
-		r.Spent = new(max(*cmp.Or(r.Spent, new(int64)), int64(r.MaxClicks)))
-	case "disabled", "inactive", "deactivated", "paused":
-		r.Disabled = true
+	if r.closeByStatus(cell) {
+		return nil
+	}
+	active, isFlag := parseFlag(cell)
+	switch word := fold(cell); {
+	case absent(cell):
+	case active, word == "active", word == "enabled", word == "live", word == "published":
+		r.Enabled = true
+	case isFlag:
+		r.disable(fieldStatus, cell)
+	// Archiving only hides a link from its owner's list.
+	case word == "archived", word == "hidden", word == "scheduled", word == "domainremoved":
 	default:
-		if active, ok := parseFlag(cell); ok && !active && !absent(cell) {
-			r.Disabled = true
-		}
+		r.remark(fieldStatus, "%s is not a known status, so it is left out. Disable the link if it should not work.", r.quote(cell))
 	}
 	return nil
+}
+
+// closeByStatus reports whether the cell is a status that keeps visitors out, and acts on it if so.
+func (r *row) closeByStatus(cell string) bool {
+	switch fold(cell) {
+	case "deleted", "removed", "trashed":
+		r.Skip = "The link was deleted."
+	case "protected", "passwordprotected":
+		r.lock()
+	case "expired":
+		// An expiry that has passed closes the link by itself, and a later one can open it again.
+		// Hopline's own status only repeats what the expiry was at the export.
+		if r.plan.Format != Hopline && (r.ExpiresAt.IsZero() || r.ExpiresAt.After(r.plan.Now)) {
+			r.disable(fieldStatus, cell)
+		}
+	case "usedup":
+		if r.Spent = new(max(*cmp.Or(r.Spent, new(int64)), int64(r.MaxClicks))); r.MaxClicks == 0 {
+			r.disable(fieldStatus, cell)
+		}
+	case "blocked", "banned", "suspended", "flagged", "spam", "disabled", "inactive", "deactivated", "paused", "locked", "private", "draft":
+		r.disable(fieldStatus, cell)
+	default:
+		return false
+	}
+	return true
 }
 
 func (r *row) readDisabled(cell string) error {
 	disabled, ok := parseFlag(cell)
 	switch {
 	case !ok:
-		return errors.New("is neither true nor false")
-	case disabled && r.format == Kutt:
-		r.disable("The link was banned, so it is imported as disabled.")
+		return errNoFlag
 	case disabled:
-		r.Disabled = true
+		r.disable(fieldDisabled, cell)
+	case fold(r.plan.Columns[r.column]) != "banned" && !absent(cell):
+		r.Enabled = true
 	}
 	return nil
 }
 
 // readPassword takes anything but a "no" for a password. Hopline's own JSON brings the hash along.
 func (r *row) readPassword(cell string) error {
-	if protected, ok := parseFlag(cell); (protected || !ok) && (r.format != Hopline || r.JSON == nil) {
-		r.Locked = !r.Disabled // The status has been read by now.
-		r.disable(PasswordNote)
+	if affirms(cell) && (r.plan.Format != Hopline || r.JSON == nil) {
+		r.lock()
 	}
 	return nil
 }
 
-func (r *row) disable(note string) {
-	r.Disabled = true
-	r.Note = strings.TrimSpace(r.Note + " " + note)
+// lock never quotes the cell, which may be the password.
+func (r *row) lock() {
+	if !r.hadPassword {
+		r.Remarks = append(r.Remarks, PasswordRemark)
+	}
+	r.Locked = r.Locked || !r.Disabled
+	r.Disabled, r.hadPassword = true, true
 }
+
+// disable gives the first cause only.
+func (r *row) disable(field Field, cell string) {
+	if !r.Disabled || r.Locked {
+		r.Remarks = append(r.Remarks, Remark{Field: field, Message: "The link is imported as disabled, because of " + r.quote(cell) + ".", Closed: true})
+	}
+	r.Disabled, r.Locked = true, false
+}
+
+// affirms reports whether a cell is anything but a way to write "no" or "none".
+func affirms(cell string) bool {
+	if value, isFlag := parseFlag(cell); isFlag {
+		return value
+	}
+	return !strings.HasPrefix(cell, "0000-00-00") && !strings.HasPrefix(cell, "0001-01-01") && !emptyJSON.MatchString(cell)
+}
+
+var emptyJSON = regexp.MustCompile(`^(\[\s*\]|\{(\s*"\w+"\s*:\s*null\s*,?)*\s*\})$`)

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"hopline/internal/analytics"
@@ -19,6 +21,9 @@ type Options struct {
 	DateOrder DateOrder
 	// TimeZone is the IANA zone of times that name none. It is UTC when empty.
 	TimeZone string
+	Encoding sheet.Encoding
+	// Now tells which dates have passed.
+	Now time.Time
 }
 
 // Check returns a fault for each option that no file could satisfy.
@@ -36,11 +41,11 @@ func (o Options) Check() error {
 		}
 		mapped[c.Field] = true
 	}
-	if o.DateOrder != "" && o.DateOrder != DayFirst && o.DateOrder != MonthFirst {
-		problems = append(problems, invalid("dateOrder", "The date order is %s or %s.", DayFirst, MonthFirst))
+	if o.DateOrder != "" && !slices.Contains(dateOrders[:], o.DateOrder) {
+		problems = append(problems, invalid("dateOrder", "The date order is %s, %s or %s.", DayFirst, MonthFirst, YearFirst))
 	}
 	_, err := loadZone(o.TimeZone)
-	return errors.Join(append(problems, err)...)
+	return errors.Join(append(problems, err, o.Encoding.Check())...)
 }
 
 func loadZone(name string) (*time.Location, error) {
@@ -51,33 +56,21 @@ func loadZone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
-// Plan is how one file is read. It is plain data, to be stored with the file.
-type Plan struct {
-	Format  Format
-	Columns []string
-	Mapping []Column
-	// DateOrder is empty if no date needs one.
-	DateOrder DateOrder
-	TimeZone  string
-	// Rows is the number of records.
-	Rows int
-}
-
 // Survey reads a whole file, so that one that is cut short or ambiguous is refused before any
 // of it is imported. With a fault on "mapping" or "dateOrder" the plan is filled, to be shown.
 func Survey(ctx context.Context, file io.Reader, options Options) (Plan, error) {
 	if err := options.Check(); err != nil {
 		return Plan{}, err
 	}
-	rows, err := sheet.Open(file, known)
+	rows, err := sheet.Open(file, options.Encoding, known)
 	if err != nil {
 		return Plan{}, err
 	}
 	defer rows.Close()
 
-	plan := Plan{DateOrder: options.DateOrder, TimeZone: options.TimeZone}
-	// JSON's columns are known only at its end, so every column is watched for dates.
-	var clues []dateClues
+	plan := Plan{DateOrder: options.DateOrder, TimeZone: options.TimeZone, Encoding: options.Encoding, Now: options.Now}
+	// JSON's columns are known only at its end, so every column is watched.
+	var contents []content
 	var firstProblem error
 	for ; ; plan.Rows++ {
 		if err := ctx.Err(); err != nil {
@@ -94,25 +87,53 @@ func Survey(ctx context.Context, file io.Reader, options Options) (Plan, error) 
 			continue
 		}
 		for i, cell := range row.Cells {
-			if i == len(clues) {
-				clues = append(clues, dateClues{})
+			if i == len(contents) {
+				contents = append(contents, content{})
 			}
-			clues[i].note(row.Line, cell)
+			contents[i].note(row, i, cell)
 		}
 	}
 	if plan.Columns = rows.Columns(); len(plan.Columns) == 0 {
 		return Plan{}, cmp.Or(firstProblem, invalid("file", "The file has no rows."))
 	}
-	if err := plan.mapColumns(options); err != nil || plan.DateOrder != "" {
+	contents = append(contents, make([]content, max(len(plan.Columns)-len(contents), 0))...)
+	if err := plan.mapColumns(options, contents); err != nil {
 		return plan, err
 	}
-
-	var all dateClues
-	for _, field := range []Field{fieldCreatedAt, fieldStartsAt, fieldExpiresAt} {
-		if index := plan.column(field); 0 <= index && index < len(clues) {
-			all.add(clues[index])
-		}
-	}
-	plan.DateOrder, err = all.order()
-	return plan, err
+	plan.remark(contents, isJSON(rows))
+	return plan, plan.orderDates(contents)
 }
+
+// sampledCells is how many of a column's cells tell whether it holds URLs.
+const sampledCells = 200
+
+// content is what the survey has seen of one column.
+type content struct {
+	// first is the first cell that is not empty.
+	first string
+	// Of the sampled cells, urls are URLs. Addresses also counts the bare host names.
+	sampled, urls, addresses int
+	dates                    dateClues
+}
+
+func (c *content) note(row sheet.Row, column int, cell string) {
+	c.dates.note(row.Line, cell)
+	if c.sampled == sampledCells {
+		return
+	}
+	if cell = strings.Trim(cell, padding); cell == "" {
+		return
+	}
+	if c.sampled++; c.first == "" {
+		c.first = fmt.Sprintf("%.200s", cell)
+	}
+	switch {
+	case urlStart.MatchString(cell) || row.Links[column] != "" || row.Formulas[column] != "":
+		c.urls++
+		c.addresses++
+	case isHost(cell):
+		c.addresses++
+	}
+}
+
+func (c *content) holdsURLs() bool { return 2*c.urls > c.sampled }

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -23,18 +25,40 @@ func absent(cell string) bool {
 
 func parseFlag(cell string) (value, ok bool) {
 	switch strings.ToLower(cell) {
-	case "true", "t", "yes", "y", "1", "on":
+	case "true", "t", "yes", "y", "1", "on", "wahr", "vrai", "verdadero":
 		return true, true
-	case "false", "f", "no", "n", "0", "off":
+	case "false", "f", "no", "n", "0", "off", "falsch", "faux", "falso":
 		return false, true
 	default:
 		return false, absent(cell)
 	}
 }
 
+// plainDigits writes the digits of any script as 0 to 9, and full-width signs as plain ones.
+// It drops the marks of direction that Arabic and Hebrew dates have between their parts.
+func plainDigits(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r < utf8.RuneSelf:
+			return r
+		case unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		case unicode.IsDigit(r):
+			// Unicode keeps each set of digits in order, from its zero.
+			zero := r
+			for unicode.IsDigit(zero - 1) {
+				zero--
+			}
+			return '0' + (r-zero)%10
+		default:
+			return r
+		}
+	}, width.Fold.String(text))
+}
+
 // count is a whole number, perhaps grouped (in India by twos), perhaps with zero decimals.
 // A count has no fraction, so 1.234 and 1,234 are both over a thousand.
-var count = regexp.MustCompile(`^\+?(\d+|[1-9]\d{0,2}(?:[,.'’_ \x{a0}\x{202f}\x{2009}]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:[.,]00?)?$`)
+var count = regexp.MustCompile(`^\+?(\d+|[1-9]\d{0,2}(?:[,.'’٬_ \x{a0}\x{202f}\x{2009}]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:[.,]00?)?$`)
 
 var exponent = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+?(\d\d?)$`)
 
@@ -45,7 +69,7 @@ func parseCount(cell string) (int64, error) {
 	if err == nil || absent(cell) {
 		return int64(n), nil
 	}
-	cell = width.Narrow.String(cell)
+	cell = plainDigits(cell)
 	// 1.20E+02 has all its digits, but 1.23E+05 has been rounded.
 	if m := exponent.FindStringSubmatch(cell); m != nil && len(m[2]) >= number(m[3]) {
 		if whole := number(m[3]); strings.Trim(m[2][whole:], "0") == "" {

@@ -32,7 +32,12 @@ test("a CSV with a bad row is mapped, tried and imported", async ({ page, owner 
     mimeType: "text/csv",
     buffer: Buffer.from(rows.join("\r\n"), "latin1"),
   });
+  await expect(page.getByRole("radio", { name: /^Cyrillic.*Cafй menu/ })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Start with a dry run" })).toBeHidden();
+  await page.getByRole("radio", { name: /^Western European \(windows-1252\).*Café menu/ }).check();
   await expect(page.getByLabel("Import slug as")).toHaveValue("code");
+  await expect(page.getByLabel("Import Goes to as")).toHaveValue("url");
+  await page.getByLabel("Import Goes to as").selectOption("");
   await expect(page.getByRole("button", { name: "Start with a dry run" })).toBeDisabled();
   await page.getByLabel("Import Goes to as").selectOption("url");
   await page.getByLabel("Tags for every link").fill("moved");
@@ -46,6 +51,7 @@ test("a CSV with a bad row is mapped, tried and imported", async ({ page, owner 
   await expect(page.getByText("Dry run done")).toBeVisible();
   expect(await counts(page)).toEqual(["2", "0", "0", "0", "1"]);
   await expect(page.getByRole("row", { name: /^3 Failed/ })).toContainText("http");
+  await expect(page.getByText("These columns are not imported: description.")).toBeVisible();
   expect(await stored()).toEqual({ links: { nodes: [] } });
   await checkPage(page, "import-dry-run");
 

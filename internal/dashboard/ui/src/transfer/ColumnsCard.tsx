@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ImportDetailFragment } from "../api/operations";
+import type { ImportColumnsFragment } from "../api/operations";
 import { Card } from "../kit/Card";
 import { formatCount, plural, sentence } from "../kit/format";
 import { SelectField } from "../kit/SelectField";
@@ -8,7 +8,7 @@ import { type Mapping, assign, fieldLabels } from "./mapping";
 import "./transfer.css";
 
 interface Props {
-  preview: ImportDetailFragment["preview"];
+  preview: ImportColumnsFragment;
   mapping: Mapping;
   onMapping: (mapping: Mapping) => void;
 }

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import {
   StartImportDocument,
   type DateOrder,
+  type ImportColumnsFragment,
   type ImportConflict,
   type ImportDetailFragment,
 } from "../api/operations";
@@ -24,6 +25,8 @@ import { TimeZoneField } from "./TimeZoneField";
 
 interface Props {
   job: ImportDetailFragment;
+  preview: ImportColumnsFragment;
+  encoding: string | null;
   onStarted: (job: ImportDetailFragment) => void;
   onBack?: () => void;
 }
@@ -42,12 +45,13 @@ const dateOrders: { value: DateOrder | ""; label: string }[] = [
   { value: "", label: "As the file shows" },
   { value: "DMY", label: "Day first (3 April)" },
   { value: "MDY", label: "Month first (4 March)" },
+  { value: "YMD", label: "Year first (24 April 2003)" },
 ];
 
-export function ImportForm({ job, onStarted, onBack }: Props): VNode {
+export function ImportForm({ job, preview, encoding, onStarted, onBack }: Props): VNode {
   const viewer = useViewer();
-  const { settings, preview } = job;
-  const [mapping, setMapping] = useState(() => mappingOf(job));
+  const { settings } = job;
+  const [mapping, setMapping] = useState(() => mappingOf(preview, settings?.mapping ?? []));
   const [onConflict, setOnConflict] = useState<ImportConflict>(settings?.onConflict ?? "SKIP");
   const [lift, setLift] = useState(settings?.liftRestrictions ?? false);
   const [domain, setDomain] = useState(settings?.domain ?? "");
@@ -64,6 +68,7 @@ export function ImportForm({ job, onStarted, onBack }: Props): VNode {
       onConflict,
       liftRestrictions: lift && onConflict === "UPDATE",
       timeZone,
+      encoding,
       tags,
       mapping: corrections(mapping, preview.mapping),
       domain: domain || null,
@@ -76,11 +81,6 @@ export function ImportForm({ job, onStarted, onBack }: Props): VNode {
 
   return (
     <Form onSubmit={() => run(true)} problems={problems} shown={["domain", "dateOrder", "timeZone", "tags"]}>
-      {job.failure && (
-        <Notice tone="danger" title="The last run failed">
-          {job.failure}
-        </Notice>
-      )}
       <ColumnsCard preview={preview} mapping={mapping} onMapping={setMapping} />
       <Card title="Options">
         <div class="stack">
@@ -95,7 +95,7 @@ export function ImportForm({ job, onStarted, onBack }: Props): VNode {
           />
           {onConflict === "UPDATE" && (
             <Checkbox
-              label="Let rows lift caps, starts, expiries and passwords, and enable links"
+              label="Let rows lift caps, starts, expiries and passwords, and let an export enable links"
               checked={lift}
               onValue={setLift}
             />
@@ -103,7 +103,7 @@ export function ImportForm({ job, onStarted, onBack }: Props): VNode {
           <div class="fields">
             <SelectField
               label="Date order"
-              hint="How to read 03/04/2024."
+              hint="How to read 03/04/24."
               value={dateOrder}
               onValue={setDateOrder}
               options={dateOrders}

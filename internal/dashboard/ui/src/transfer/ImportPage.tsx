@@ -20,7 +20,7 @@ import { href, useNavigate } from "../kit/navigation";
 import { Page } from "../kit/Page";
 import { toast } from "../kit/toast";
 import { underWay } from "./ImportBadge";
-import { ImportForm } from "./ImportForm";
+import { ImportSetup } from "./ImportSetup";
 import { ProblemsCard } from "./ProblemsCard";
 import { RunCard } from "./RunCard";
 
@@ -74,8 +74,8 @@ function OneImport({ id }: { id: string }): VNode {
           </Empty>
         </Card>
       );
-    if (job.status === "UPLOADED") return <ImportForm job={job} onStarted={changed} />;
-    if (editing) return <ImportForm job={job} onStarted={changed} onBack={() => setEditing(false)} />;
+    if (job.status === "UPLOADED") return <ImportSetup job={job} onStarted={changed} />;
+    if (editing) return <ImportSetup job={job} onStarted={changed} onBack={() => setEditing(false)} />;
     return (
       <>
         <RunCard job={job} onChanged={changed} onEdit={() => setEditing(true)} />

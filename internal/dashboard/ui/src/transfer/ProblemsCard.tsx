@@ -30,8 +30,8 @@ export function ProblemsCard({ job }: { job: ImportDetailFragment }): VNode | nu
       <Paged
         pages={problems}
         empty={
-          <Empty icon={Inbox} title="No problems">
-            No row was refused, skipped or taken with a loss.
+          <Empty icon={Inbox} title={job.remarks.length > 0 ? "No other problems" : "No problems"}>
+            No row was refused or skipped, or has a remark of its own.
           </Empty>
         }
       >

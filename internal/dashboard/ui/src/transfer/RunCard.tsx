@@ -104,6 +104,11 @@ export function RunCard({ job, onChanged, onEdit }: Props): VNode {
             The hourly quota is used up. The import goes on by itself <Time at={job.waitingUntil} ago />.
           </Notice>
         )}
+        {job.remarks.map((remark: string) => (
+          <Notice key={remark} tone="warn">
+            {remark}
+          </Notice>
+        ))}
         <p>{standing(job)}</p>
         {underWay(job) && <Progress label="Rows done" value={job.progress} max={1} />}
         <dl class="transfer-counts">

@@ -1,6 +1,6 @@
-import type { ImportDetailFragment } from "../api/operations";
+import type { ImportColumnsFragment } from "../api/operations";
 
-type Pair = ImportDetailFragment["preview"]["mapping"][number];
+type Pair = ImportColumnsFragment["mapping"][number];
 
 /** The field of the link that each column holds. */
 export type Mapping = ReadonlyMap<string, string>;
@@ -24,6 +24,7 @@ export const fieldLabels = new Map([
   ["spentClicks", "Clicks spent of the limit"],
   ["redirect", "Redirect type"],
   ["fallbackUrl", "Fallback URL"],
+  ["forwardQuery", "Forward the query"],
   ["status", "Status"],
   ["disabled", "Disabled"],
   ["password", "Had a password"],
@@ -38,8 +39,10 @@ export function assign(mapping: Mapping, column: string | null, field: string): 
 }
 
 /** What was recognised, under the latest run's corrections. */
-export function mappingOf({ preview, settings }: ImportDetailFragment): Mapping {
-  return [...preview.mapping, ...(settings?.mapping ?? [])].reduce(
+export function mappingOf(preview: ImportColumnsFragment, corrected: Pair[]): Mapping {
+  // A column's name may have been read in another encoding then.
+  const present = corrected.filter(({ column }: Pair) => !column || preview.columns.includes(column));
+  return [...preview.mapping, ...present].reduce(
     (mapping: Mapping, { column, field }: Pair) => assign(mapping, column, field),
     new Map<string, string>(),
   );

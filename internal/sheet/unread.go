@@ -1,0 +1,74 @@
+package sheet
+
+import (
+	"bytes"
+	"regexp"
+)
+
+const (
+	saveAsTable = " Save it as CSV, xlsx or JSON."
+	makeTable   = ", which is not read. Make a CSV file of it, with the columns code and url."
+)
+
+// unreadSignatures are the first bytes of binary formats that people take for an export.
+var unreadSignatures = map[string]string{
+	"\xd0\xcf\x11\xe0":    "an xls workbook, or has a password. Save it as CSV, or as xlsx without a password.",
+	"\x1f\x8b":            "compressed with gzip. Unpack it first.",
+	"\x28\xb5\x2f\xfd":    "compressed with zstd. Unpack it first.",
+	"\xfd7zXZ":            "compressed with xz. Unpack it first.",
+	"BZh91AY":             "compressed with bzip2. Unpack it first.",
+	"7z\xbc\xaf":          "a 7z archive. Unpack it first.",
+	"Rar!\x1a":            "a RAR archive. Unpack it first.",
+	"SQLite format 3\x00": "an SQLite database. Export its table of links as CSV.",
+	"PGDMP":               "a PostgreSQL dump. Export the table of links as CSV.",
+	"%PDF":                "a PDF document." + saveAsTable,
+	`{\rtf`:               "rich text (RTF). Save it as plain text.",
+}
+
+// unreadTexts are formats in text that would else pass for a table or a list of URLs. Most begin with comments.
+var unreadTexts = []struct {
+	start   *regexp.Regexp
+	message string
+}{
+	{regexp.MustCompile(`^(?i)<(\?xml|!doctype|html|table)`), "HTML or XML." + saveAsTable},
+	{regexp.MustCompile("^((```|//|/\\*|#).*\\s+)+(\\[\\s*)?\\{\\s*\""), "JSON with a comment or a Markdown fence before it. Leave only the JSON."},
+	{
+		afterComments(`(?i)(INSERT INTO|(CREATE|DROP) (TABLE|DATABASE)|SET [\w@]+( =|=| utf8)|PRAGMA |BEGIN( TRANSACTION)?;|START TRANSACTION|USE \S+;)`),
+		"SQL, which is not read. Export the table of links as CSV or JSON. For YOURLS that is the table yourls_url: in phpMyAdmin, choose Export and then CSV.",
+	},
+	{afterComments(`/[^\s,;]* +(https?:/)?/\S*( +\d{3}!?)?[ \t]*(\r|\n|$)`), "a _redirects file of Netlify or Cloudflare Pages, or a map of nginx" + makeTable},
+	{afterComments(`\[\[redirects\]\]`), "Netlify's TOML" + makeTable},
+	{afterComments(`(Redirect(Match|Permanent)?( \w+)? [/^"]|Rewrite(Engine|Rule) |<IfModule)`), "Apache's configuration" + makeTable},
+	{afterComments(`(rewrite [/^]|(server|location|map) [^\n]*\{)`), "nginx's configuration" + makeTable},
+	{afterComments(`(---\s+)?(\w+:\s+)?(- )?[\w-]+: https?://\S+\s+(- )?[\w-]+: `), "YAML" + makeTable},
+}
+
+func afterComments(pattern string) *regexp.Regexp {
+	return regexp.MustCompile(`^((--|#|/\*).*\s+)*` + pattern)
+}
+
+// checkSignature refuses a binary format by its name.
+func checkSignature(head []byte) error {
+	for signature, message := range unreadSignatures {
+		if bytes.HasPrefix(head, []byte(signature)) {
+			return badFile("The file is %s", message)
+		}
+	}
+	return nil
+}
+
+// checkText refuses text that is not a table, by its format's name where it can.
+func checkText(head []byte) error {
+	if head = bytes.TrimSpace(head); len(head) == 0 {
+		return noRows()
+	}
+	if bytes.IndexByte(head, 0) >= 0 && bytes.ContainsAny(head, "\x01\x02\x03\x04") {
+		return badFile("The file is not text.%s", saveAsTable)
+	}
+	for _, format := range unreadTexts {
+		if format.start.Match(head) {
+			return badFile("The file is %s", format.message)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package formats
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+var (
+	// urlStart is a scheme, "www." or a host with a path.
+	urlStart = regexp.MustCompile(`^(?i)([a-z][a-z\d+.-]*://|www\.|[\pL\d-]+(\.[\pL\d-]+)*\.\pL{2,}(:\d+)?[/?])`)
+	// template is an action of Go's templates, which golink fills in on each visit.
+	template = regexp.MustCompile(`\{\{-? *(\.|(if|with|range|\w+ \.|\w+ \() *)[^}]*\}\}`)
+)
+
+// isHost tells shop.example.com from Brochure.pdf.
+func isHost(text string) bool {
+	dot := strings.LastIndexByte(text, '.')
+	if dot <= 0 || strings.ContainsAny(text, " @") {
+		return false
+	}
+	_, listed := publicsuffix.PublicSuffix(strings.ToLower(text[dot+1:]))
+	return listed
+}
+
+func (r *row) readURL(cell string) (err error) {
+	if r.plan.Format != Hopline && strings.Contains(cell, "{{") && template.MatchString(cell) {
+		return fmt.Errorf("has the template %.60s, which Hopline does not fill in. Write a plain URL", template.FindString(cell))
+	}
+	r.URL, err = r.address(cell)
+	return err
+}
+
+func (r *row) readFallbackURL(cell string) (err error) {
+	if !absent(cell) {
+		r.FallbackURL, err = r.address(cell)
+	}
+	return err
+}
+
+// address takes the hyperlink behind a label. Editing a cell leaves its old hyperlink in
+// place, so of two different addresses either may be the one meant.
+func (r *row) address(cell string) (string, error) {
+	switch hyperlink := r.source.Links[r.column]; {
+	case strings.ContainsRune(cell, utf8.RuneError):
+		return "", errors.New("has lost characters, from being saved in the wrong encoding. Write it again")
+	case hyperlink == "":
+		return cell, nil
+	case (strings.Contains(cell, "://") || urlStart.MatchString(cell) || isHost(cell)) && plainAddress(cell) != plainAddress(hyperlink):
+		return "", fmt.Errorf("has a hyperlink to another address, %.200q. Remove the hyperlink, or make the two agree", hyperlink)
+	case strings.Contains(cell, "://"):
+		return cell, nil
+	default:
+		r.Cells[r.column] = hyperlink
+		return hyperlink, nil
+	}
+}
+
+// plainAddress leaves out what people and spreadsheet programs add to an address, or drop from it.
+func plainAddress(address string) string {
+	if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme && !strings.ContainsAny(address[:len(address)-len(rest)], "?=") {
+		address = rest
+	}
+	host, path, _ := strings.Cut(strings.NewReplacer("/#", "#", "/?", "?").Replace(unescape(address)), "/")
+	return strings.TrimPrefix(strings.ToLower(host), "www.") + "/" + strings.TrimSuffix(path, "/")
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}

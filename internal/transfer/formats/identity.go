@@ -1,0 +1,82 @@
+package formats
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Identity stands for a row by all of its cells, in whatever order its columns come. Those that are not
+// imported count too: a mailing has one URL for everybody, and wants a link for each recipient.
+// Two rows are one if either their Written or their Meant is equal.
+type Identity struct {
+	// Written has the cells as they are. No setting of an import changes it.
+	Written string
+	// Meant has dates, numbers, flags and spaces in one spelling, since a workbook and a CSV file saved from it differ in those.
+	Meant string
+	// Shared is equal for any two rows that are one. It is Meant without the order of a date's parts.
+	Shared string
+}
+
+// Identify returns the identity of a record that has no fault.
+func (r *Reader) Identify(record *Record) Identity {
+	var written, meant, shared []string
+	for i, cell := range record.Cells {
+		if cell = strings.TrimSpace(cell); cell == "" || i >= len(r.plan.Columns) || IsResultColumn(r.plan.Columns[i]) {
+			continue
+		}
+		// A bare list has no name for its URLs.
+		name, plain, unordered := "", cell, cell
+		if cell != record.URL {
+			// A value goes with its column's name, so that row 1, seat 2 is not row 2, seat 1.
+			name = strings.ToLower(r.plan.Columns[i]) + "\x01"
+			plain, unordered = respell(cell, r.plan.orderOf(i))
+		}
+		written, meant, shared = append(written, name+cell), append(meant, name+plain), append(shared, name+unordered)
+	}
+	join := func(cells []string) string {
+		slices.Sort(cells)
+		return strings.Join(cells, "\x00")
+	}
+	return Identity{join(written), join(meant), join(shared)}
+}
+
+// respell returns a cell as [Identity.Meant] and [Identity.Shared] have it.
+func respell(cell string, order DateOrder) (meant, shared string) {
+	meant = strings.Join(strings.Fields(cell), " ")
+	switch {
+	case strings.EqualFold(cell, "true"), strings.EqualFold(cell, "false"):
+		meant = strings.ToLower(cell)
+	// Digits alone may be an id, in which zeros at the front count.
+	case len(cell) > maxDateSize || !strings.ContainsFunc(cell, unicode.IsDigit) || strings.Trim(cell, "0123456789") == "":
+	case count.MatchString(cell):
+		if n, err := parseCount(cell); err == nil {
+			meant = strconv.FormatInt(n, 10)
+		}
+	case !figure.MatchString(cell):
+		return respellDate(meant, order)
+	}
+	return meant, meant
+}
+
+func respellDate(cell string, order DateOrder) (meant, shared string) {
+	meant, shared = cell, cell
+	orders := []DateOrder{order}
+	if inFigures.MatchString(plainDigits(cell)) {
+		orders = append(orders, dateOrders[:]...)
+	}
+	for i, order := range orders {
+		if at, err := (calendar{order: order, zone: time.UTC}).parse(cell); err == nil {
+			if i == 0 {
+				meant = at.Format(time.RFC3339Nano)
+			}
+			parts := []int{at.Year() % 100, int(at.Month()), at.Day()}
+			slices.Sort(parts)
+			return meant, fmt.Sprint(parts, at.Format("15:04:05.999999999"))
+		}
+	}
+	return meant, shared
+}

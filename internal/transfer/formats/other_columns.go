@@ -1,0 +1,114 @@
+package formats
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// otherColumn is a column that is not imported. It may still say that a link is closed, or does more than redirect.
+type otherColumn struct {
+	index int
+	// read takes a cell that is not empty.
+	read func(r *row, cell string)
+}
+
+// flagNamed matches the folded names of a column that flags one of some words, such as is_deleted and bannedAt.
+func flagNamed(words string) *regexp.Regexp {
+	return regexp.MustCompile(`^(link|url)?(is|has|was|requires?|needs)?(` + words + `)(at|on|date|time|by|byid|flag|hash|protected|required)?$`)
+}
+
+// meanings has what a column's folded name may mean. The first that matches counts.
+var meanings = []struct {
+	name *regexp.Regexp
+	read func(r *row, cell string)
+}{
+	{flagNamed("deleted|removed|trashed"), ifAffirmed(func(r *row, _ string) { r.closeByStatus("deleted") })},
+	{flagNamed("password|passwd|passcode|secret|protected"), func(r *row, cell string) { _ = r.readPassword(cell) }},
+	{flagNamed("banned|blocked|suspended|flagged|spam|disabled|inactive|deactivated|paused|locked|private"), ifAffirmed((*row).disableForOther)},
+	{flagNamed("active|enabled"), (*row).readOtherActive},
+	{regexp.MustCompile(`expir[a-z]*(url|link|redirect|message)`), (*row).readOtherText},
+	{regexp.MustCompile(`expir|^valid(until|till|to)$`), ifAffirmed((*row).readOtherExpiry)},
+	{regexp.MustCompile(`^(startsat|valid(since|from))$`), (*row).readOtherStart},
+	{regexp.MustCompile(`(status|state)$`), func(r *row, cell string) { r.closeByStatus(cell) }},
+	{regexp.MustCompile(`^max(clicks|visits|uses|usages)$|^(click|visit|usage)s?limit$`), loses("its click limit")},
+	{regexp.MustCompile(`^(has)?(redirect)?rules$|^(geo|ios|android|devicelongurls)$`), loses("the rules that send some visitors elsewhere")},
+	{regexp.MustCompile(`^(test)?variants$`), loses("its variants")},
+	{regexp.MustCompile(`^(deeplinks|utm|card|fallbackwhenbroken|forwardquery)$`), loses("that setting")},
+	{regexp.MustCompile(`^notexported$`), func(r *row, cell string) {
+		r.remark("", "The link had settings that Hopline's CSV does not hold: %.200s. To move them, export the links as JSON Lines.", cell)
+	}},
+	{regexp.MustCompile(``), (*row).readOtherText},
+}
+
+func otherColumns(plan *Plan, inJSON bool) (others []otherColumn) {
+	for index, name := range plan.Columns {
+		if plan.imports(name, inJSON) {
+			continue
+		}
+		for _, meaning := range meanings {
+			if meaning.name.MatchString(fold(name)) {
+				others = append(others, otherColumn{index, meaning.read})
+				break
+			}
+		}
+	}
+	return others
+}
+
+// readOther takes a formula without a result for a "yes".
+func (r *row) readOther(other otherColumn) {
+	if cell := cmp.Or(r.cell(""), r.source.Formulas[r.column]); cell != "" {
+		other.read(r, cell)
+	}
+}
+
+func ifAffirmed(read func(*row, string)) func(*row, string) {
+	return func(r *row, cell string) {
+		if affirms(cell) {
+			read(r, cell)
+		}
+	}
+}
+
+func loses(what string) func(*row, string) {
+	return ifAffirmed(func(r *row, _ string) {
+		r.remark("", "The column %q is not imported, so the link is without %s.", r.plan.Columns[r.column], what)
+	})
+}
+
+func (r *row) disableForOther(cell string) { r.disable("", cell) }
+
+func (r *row) readOtherActive(cell string) {
+	if active, isFlag := parseFlag(cell); isFlag && !active && !absent(cell) {
+		r.disableForOther(cell)
+	}
+}
+
+// readOtherText takes only words that can hardly be about anything but the link.
+func (r *row) readOtherText(cell string) {
+	isCell := func(word string) bool { return strings.EqualFold(word, cell) }
+	if slices.ContainsFunc([]string{"deleted", "protected", "password protected", "expired", "banned", "blocked"}, isCell) {
+		r.closeByStatus(cell)
+	}
+}
+
+func (r *row) readOtherExpiry(cell string) {
+	expired, _ := parseFlag(cell)
+	at, err := calendar{order: r.plan.orderOf(r.column), zone: r.dates.zone}.parse(cell)
+	switch {
+	case !r.ExpiresAt.IsZero() && (!r.ExpiresAt.After(r.plan.Now) || !expired):
+	case expired, err == nil && !at.After(r.plan.Now), strings.EqualFold(cell, "expired"):
+		r.disableForOther(cell)
+	default:
+		r.remark("", "%s is not imported, so the link does not expire. To keep it, map expiresAt to that column.", r.quote(cell))
+	}
+}
+
+func (r *row) readOtherStart(cell string) {
+	at, _ := calendar{order: r.plan.orderOf(r.column), zone: r.dates.zone}.parse(cell)
+	if r.StartsAt.IsZero() && at.After(r.plan.Now) {
+		r.disableForOther(cell)
+	}
+}
