@@ -1,58 +1,133 @@
 package reputation
 
 import (
-	"encoding/csv"
+	"cmp"
 	"errors"
-	"regexp"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
-// urlhausRow matches the id and date that come before a URL, also after a spreadsheet has saved them.
-var urlhausRow = regexp.MustCompile(`^"?\d+"?([,;])"?\d[^,;]*[,;]`)
-
-// parseRow returns the URL in a row of URLhaus's CSV.
-func parseRow(line string, separator rune) ([]string, error) {
-	reader := csv.NewReader(strings.NewReader(line))
-	reader.Comma = separator
-	cells, err := reader.Read()
-	if err != nil || len(cells) < 3 {
-		return nil, errors.New("the row is not valid CSV")
-	}
-	entry, err := parseURL(cells[2])
-	if err != nil {
-		return nil, err
-	}
-	return []string{entry}, nil
+// lineParser reads the lines of one file, each in the format that it turns out to have.
+type lineParser struct {
+	table table
+	// adblock is set by the heading of an ad blocker's list, whose other lines are all patterns.
+	adblock bool
+	// begun is set after the first line that is not a comment.
+	begun bool
 }
 
-// parseLine returns the entries on a line: a host or URL alone, or the hosts after the address in
-// a hosts file. The error is about what it left out.
-func parseLine(line string) ([]string, error) {
-	words := wordsBeforeComment(line)
+// parse returns the entries on a line. The error is about what it left out.
+func (p *lineParser) parse(line string) ([]string, error) {
+	line = strings.TrimFunc(line, isInvisible)
+	text := strings.TrimSpace(line)
+	switch {
+	case strings.HasPrefix(text, "#"):
+		p.takeCommentedHeader(strings.TrimLeft(text, "# "))
+		return nil, nil
+	case strings.HasPrefix(text, "[Adblock"):
+		p.adblock = true
+		return nil, nil
+	case strings.HasPrefix(text, ";") && p.table.delimiter == ";" && strings.Count(text, ";") == p.table.width-1:
+		// This is no comment, but a row whose first cell is empty.
+	case strings.Trim(text, delimiters+" ") == "", len(wordsBeforeComment(text)) == 0:
+		return nil, nil
+	case isFilterRule(text):
+		return parseFilterRule(text)
+	case p.adblock && (strings.ContainsAny(text, delimiters+"/*^") || strings.IndexAny(text, ".-_") == 0):
+		return nil, errNarrowRule
+	}
+	first := !p.begun
+	p.begun = true
+
+	if p.isHostsLine(text) {
+		return parsePlainLine(text)
+	}
+	cells, delimiter, err := p.table.split(line)
+	switch {
+	case err != nil && !p.table.headed && len(wordsBeforeComment(text)) == 1 && urlReadings(text) != nil:
+		return parseReadings(urlReadings(text)) // The quote is a URL's own.
+	case err != nil:
+		return nil, err
+	case cells == nil && first && slices.Contains(columnNames, punctuation.Replace(strings.ToLower(strings.Trim(text, `"`)))):
+		return nil, nil // It is the heading of the only column.
+	case cells == nil:
+		return parsePlainLine(text)
+	case countFilled(cells) == 0, p.table.takeHeader(cells, delimiter):
+		return nil, nil
+	}
+	return p.table.parseRow(line, cells, delimiter)
+}
+
+// takeCommentedHeader looks in a comment for a header such as URLhaus's.
+func (p *lineParser) takeCommentedHeader(comment string) {
+	cells, delimiter, _ := new(table).split(comment)
+	// Where headings may have spaces, prose with a comma would pass for a header.
+	if len(cells) > 1 && !p.table.started && !strings.Contains(strings.Join(cells, ""), " ") && p.table.takeHeader(cells, delimiter) {
+		p.table.commented = true
+	}
+}
+
+// isInvisible reports the marks that come with pasted or joined text, and the ^Z that ends a DOS file.
+func isInvisible(r rune) bool { return r == '\x1a' || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) }
+
+// isHostsLine tells a line of a hosts file, which may have tabs, from a row that begins with an address.
+func (p *lineParser) isHostsLine(text string) bool {
+	end := strings.IndexAny(text, " \t")
+	if end < 0 || !isAddress(text[:end]) {
+		return false
+	}
+	if slices.Contains([]string{"0.0.0.0", "127.0.0.1", "::", "::1"}, text[:end]) {
+		return true
+	}
+	words := wordsBeforeComment(text)
+	return !p.table.headed && len(words) > 1 &&
+		(namesThisMachine(words[1]) || looksLikeEntry(words[1]) && !strings.Contains(words[1], "/"))
+}
+
+// parsePlainLine returns a host or URL that stands alone, or the hosts after the address in a hosts file.
+func parsePlainLine(text string) ([]string, error) {
+	words := wordsBeforeComment(text)
 	if len(words) > 1 {
 		if !isAddress(words[0]) {
-			return nil, errors.New("the line has several words: write one host or URL a line, and begin a comment with #")
+			return nil, errors.New("it has several words: write one host or URL a line, and begin a comment with #")
 		}
 		words = words[1:]
 	}
-	var hosts []string
-	var skipped error
+	return parseWords(words...)
+}
+
+// parseWords returns the words that are entries, and the fault of the first that is not.
+func parseWords(words ...string) (entries []string, skipped error) {
 	for _, word := range words {
 		if namesThisMachine(word) {
 			continue
 		}
-		if host, err := parseEntry(word); err != nil {
-			skipped = errors.Join(skipped, err)
+		entry, err := parseEntry(word)
+		if err = cmp.Or(checkText(word), err); err != nil {
+			skipped = cmp.Or(skipped, err)
 		} else {
-			hosts = append(hosts, host)
+			entries = append(entries, entry)
 		}
 	}
-	return hosts, skipped
+	return entries, skipped
+}
+
+// checkText refuses a word that would make an entry other than the one that was meant.
+func checkText(word string) error {
+	switch {
+	// This finds bytes that are not UTF-8, and what a decoder has put in the place of bad ones.
+	case strings.ContainsRune(word, utf8.RuneError):
+		return errors.New("it is not UTF-8: save the list as UTF-8")
+	case strings.Contains(word, "\ufeff"):
+		return errors.New("it is two lines run together: end a file with a line break before joining another to it")
+	}
+	return nil
 }
 
 func wordsBeforeComment(line string) []string {
-	// Files joined end to end have a byte-order mark in the middle, and DOS ends a file with ^Z.
-	fields := strings.Fields(strings.ReplaceAll(strings.ReplaceAll(line, "\ufeff", " "), "\x1a", " "))
+	fields := strings.Fields(line)
 	words := fields[:0]
 	for _, field := range fields {
 		if strings.IndexAny(field, "#;!") == 0 || strings.HasPrefix(field, "//") {

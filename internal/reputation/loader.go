@@ -109,7 +109,7 @@ func (l *Loader) load(ctx context.Context, s source, h *head) error {
 	if err := s.copyTo(ctx, io.MultiWriter(copied, hasher), l.client); err != nil {
 		return err
 	}
-	digest := hex.EncodeToString(hasher.Sum(nil))
+	digest := parserVersion + "/" + hex.EncodeToString(hasher.Sum(nil))
 	if digest == h.Digest {
 		return nil
 	}

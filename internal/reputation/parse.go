@@ -2,8 +2,6 @@ package reputation
 
 import (
 	"archive/zip"
-	"bufio"
-	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -11,16 +9,15 @@ import (
 	"log/slog"
 	"path"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
 	// maxTextBytes bounds a list, packed or unpacked.
 	maxTextBytes = 1 << 30
-	maxLineBytes = 1 << 20
 	maxEntries   = 10_000_000
+	// parserVersion is part of a list's digest. Raise it when the same text gives other entries,
+	// so that lists which have not changed are read again.
+	parserVersion = "2"
 )
 
 var errTooLarge = errors.New("it is over 1 GiB or 10,000,000 entries: split it")
@@ -32,7 +29,9 @@ type parser struct {
 
 	bytes, entries int
 	skipped        Skipped
-	urlhaus        bool
+	// rules counts those skipped lines that are well-formed filter rules.
+	rules   int
+	urlhaus bool
 }
 
 // parse emits the entries of a list, which may be packed with zip or gzip.
@@ -46,10 +45,10 @@ func (p *parser) parse(content *io.SectionReader) error {
 	case string(magic[:2]) == "\x1f\x8b":
 		var text io.Reader
 		if text, err = gzip.NewReader(content); err == nil {
-			err = p.parseText(text)
+			err = p.parseText(text, "")
 		}
 	default:
-		err = p.parseText(content)
+		err = p.parseText(content, "")
 	}
 	if p.skipped.Count > maxSkippedLines {
 		p.logger.Warn("skipped further block list entries", "lines", p.skipped.Count-maxSkippedLines)
@@ -71,19 +70,29 @@ func (p *parser) parseZip(content *io.SectionReader) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(p.parseText(text), text.Close()); err != nil {
+		if err := errors.Join(p.parseText(text, fmt.Sprintf("%.200s", strings.ToValidUTF8(file.Name, "\ufffd"))), text.Close()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *parser) parseText(text io.Reader) error {
-	lines := bufio.NewScanner(decode(text))
-	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
-	lines.Split(splitLines)
-	for number := 1; lines.Scan(); number++ {
-		line := lines.Text()
+// parseText reads one file. It has a name only within a zip archive.
+func (p *parser) parseText(text io.Reader, name string) error {
+	lines := newLineScanner(text)
+	var file lineParser
+	for line, more := lines.next(); more; line, more = lines.next() {
+		number := lines.number
+		entries, skipped := file.parse(line)
+		if errors.Is(skipped, errOpenQuote) {
+			// A quoted cell may have line breaks. If this is none, only this line is lost.
+			rest := lines.untilQuote()
+			row := line + "\n" + strings.Join(rest, "\n")
+			if found, err := file.parse(row); !errors.Is(err, errOpenQuote) && !errors.Is(err, errBadQuotes) {
+				line, entries, skipped = row, found, err
+				lines.skip(len(rest))
+			}
+		}
 		p.bytes += len(line) + 1
 		switch {
 		case p.bytes > maxTextBytes || p.entries > maxEntries:
@@ -92,58 +101,26 @@ func (p *parser) parseText(text io.Reader) error {
 			return errors.New("it is not plain text: save it as UTF-8 with one host or URL a line")
 		case p.entries == 0 && strings.HasPrefix(strings.TrimSpace(line), "<"):
 			return errors.New("it is a web page, not a list")
+		case skipped != nil:
+			p.skip(name, number, skipped)
 		}
-		if err := p.take(line, number); err != nil {
-			return err
+		p.urlhaus = p.urlhaus || urlhausRow.MatchString(line)
+		for _, entry := range entries {
+			p.entries++
+			if err := p.emit(entry); err != nil {
+				return fmt.Errorf("store it: %w", err)
+			}
 		}
 	}
-	return lines.Err()
+	return lines.scanner.Err()
 }
 
-func (p *parser) take(line string, number int) error {
-	var entries []string
-	var skipped error
-	if row := urlhausRow.FindStringSubmatch(line); row != nil {
-		p.urlhaus = true
-		entries, skipped = parseRow(line, rune(row[1][0]))
-	} else {
-		entries, skipped = parseLine(line)
+func (p *parser) skip(file string, line int, reason error) {
+	if errors.Is(reason, errExceptionRule) || errors.Is(reason, errNarrowRule) {
+		p.rules++
 	}
-	if skipped != nil {
-		if p.skipped.Count++; p.skipped.Count <= maxSkippedLines {
-			p.skipped.First = append(p.skipped.First, SkippedLine{Line: number, Reason: skipped.Error()})
-			p.logger.Warn("skipped a block list entry", "line", number, "reason", skipped)
-		}
+	if p.skipped.Count++; p.skipped.Count <= maxSkippedLines {
+		p.skipped.First = append(p.skipped.First, SkippedLine{File: file, Line: line, Reason: reason.Error()})
+		p.logger.Warn("skipped a block list entry", "line", line, "reason", reason)
 	}
-	for _, entry := range entries {
-		p.entries++
-		if err := p.emit(entry); err != nil {
-			return fmt.Errorf("store it: %w", err)
-		}
-	}
-	return nil
-}
-
-// decode returns the text of a file saved as UTF-8 or UTF-16, with or without a byte-order mark.
-func decode(text io.Reader) io.Reader {
-	buffered := bufio.NewReader(text)
-	// Whatever stops the peek also stops the read that follows.
-	start, _ := buffered.Peek(2)
-	encoding := unicode.UTF8
-	// In UTF-16 an ASCII character has a zero byte, and its place gives the byte order.
-	switch bytes.IndexByte(start, 0) {
-	case 0:
-		encoding = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case 1:
-		encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	}
-	return transform.NewReader(buffered, unicode.BOMOverride(encoding.NewDecoder()))
-}
-
-// splitLines is [bufio.ScanLines] for lines that may also end in a lone CR.
-func splitLines(data []byte, atEOF bool) (int, []byte, error) {
-	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
-		return end + 1, data[:end], nil
-	}
-	return bufio.ScanLines(data, atEOF)
 }

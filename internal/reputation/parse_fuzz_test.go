@@ -16,6 +16,8 @@ func FuzzEveryEntryOfAListMatchesALink(f *testing.F) {
 	for _, seed := range []string{
 		"# hosts\r\n0.0.0.0 bad.example Bücher.example#note\r127.0.0.1 localhost\n", "*.zip\n.bad.example.\n192.0.2.1\n[::ffff:192.0.2.1]\n2001:db8::/32",
 		"http://bad.example:443/a/../%7e%2f?q='x'#top\nbad.example:8080/%\n", `"1","2024-04-03 10:00:00","http://192.0.2.1:81/a,b","online"`,
+		"# id,url\n1,\"https://bad.example/a\",\"two\nlines\"\n2,bad.example/a,b\n", "url;note\n;\nbad.example/a;b,c\td\n",
+		"[Adblock Plus]\n||bad.example^$all\n@@||a.example^\na.example,b.example##p\n",
 		"\xff\xfea\x00.\x00b\x00", "<html>", "\x1f\x8b\x08", "PK\x03\x04",
 	} {
 		f.Add(seed)

@@ -4,13 +4,18 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"golang.org/x/text/encoding/unicode"
+
+	"hopline/internal/reputation"
 )
 
 const urlhausCSV = `################################################################
@@ -66,11 +71,9 @@ docs.example/d/1
 		"zip": zipped(t, text), "gzip": gzipped(t, text),
 	}
 	for orderName, order := range map[string]unicode.Endianness{"UTF-16LE": unicode.LittleEndian, "UTF-16BE": unicode.BigEndian} {
-		for markName, mark := range map[string]unicode.BOMPolicy{"-marked": unicode.UseBOM, "-unmarked": unicode.IgnoreBOM} {
-			encoded, err := unicode.UTF16(order, mark).NewEncoder().String(text)
-			require.NoError(t, err)
-			saved[orderName+markName] = encoded
-		}
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+		require.NoError(t, err)
+		saved[orderName] = encoded
 	}
 	want := []string{
 		"2001:db8::1", "four.example", "one.example", "three.example", "two.example", "xn--bcher-kva.example", "zip",
@@ -99,7 +102,10 @@ func TestALineThatIsNoEntryIsSkippedWithAWarning(t *testing.T) {
 		f.load(path)
 		assert.Equal(t, []string{"bad.example"}, f.entries(), line)
 		assert.Contains(t, f.log.String(), "list="+path+" line=3", line)
-		assert.NotContains(t, f.log.String(), "secret")
+		skipped := f.sources()[0].Skipped
+		require.Equal(t, 1, skipped.Count, line)
+		assert.Equal(t, 3, skipped.First[0].Line, line)
+		assert.NotContains(t, f.log.String()+skipped.First[0].Reason, "secret")
 	}
 }
 
@@ -107,7 +113,56 @@ func TestAFileOfTheWrongKindDoesNotFloodTheLog(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	err := f.loader(save(t, "notes.txt", strings.Repeat("some plain words\n", 1000))).Load(t.Context())
-	require.ErrorContains(t, err, "notes.txt: it has no entries")
+	require.ErrorContains(t, err, "notes.txt: it has no entries (line 1: it has several words")
 	assert.Equal(t, 21, strings.Count(f.log.String(), "\n"))
 	assert.Contains(t, f.log.String(), "lines=980")
+}
+
+func TestUTF16WithoutAMarkIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		text, err := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String("bad.example\n")
+		require.NoError(t, err)
+		assert.ErrorContains(t, newFixture(t).loader(save(t, "list.txt", text)).Load(t.Context()), "save it as UTF-8")
+	}
+}
+
+func TestTheStatusHasTheSkippedLinesOfTheListInForce(t *testing.T) {
+	t.Parallel()
+	f, path := newFixture(t), save(t, "list.zip", zipped(t, "bad.example\n"+strings.Repeat("192.0.2.0/24\n", 25)))
+	f.load(path)
+	f.load(path)
+	rewrite(t, path, "<html>")
+	require.Error(t, f.loader(path).Load(t.Context()))
+	skipped := f.sources()[0].Skipped
+	assert.Equal(t, 25, skipped.Count)
+	require.Len(t, skipped.First, 20)
+	assert.Equal(t, reputation.SkippedLine{File: "csv.txt", Line: 2, Reason: "it is a range of addresses: list each address by itself"}, skipped.First[0])
+
+	rewrite(t, path, "bad.example")
+	f.load(path)
+	assert.Zero(t, f.sources()[0].Skipped)
+}
+
+func TestAFeedOfMostlyNarrowRulesStillBlocksItsHosts(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.load(newFeed(t, "||bad.example^\n||docs.example/a^$all\n@@||docs.example^\n").url)
+	assert.Equal(t, []string{"bad.example"}, f.entries())
+	assert.Equal(t, 2, f.sources()[0].Skipped.Count)
+}
+
+func TestAnUnchangedListThatAnEarlierParserStoredIsReadAgain(t *testing.T) {
+	t.Parallel()
+	const text = "https://bad.example/login,phishing\n"
+	f, path := newFixture(t), save(t, "list.csv", `"https://bad.example/login,phishing"`)
+	f.load(path)
+	require.Empty(t, f.lists.Check(to(t, "https://bad.example/login")))
+	_, err := f.db.Collection("listSources").UpdateByID(t.Context(), f.sources()[0].ID,
+		bson.M{"$set": bson.M{"digest": fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}, "$unset": bson.M{"skipped": ""}})
+	require.NoError(t, err)
+
+	rewrite(t, path, text)
+	f.load(path)
+	assert.NotEmpty(t, f.lists.Check(to(t, "https://bad.example/login")))
 }

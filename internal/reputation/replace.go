@@ -60,7 +60,7 @@ func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.Sect
 	// Emptying a file is how its owner unblocks everything. No feed means that.
 	case p.entries == 0 && (s.remote || p.skipped.Count > 0):
 		return nil, nil, p.skipped.explain("it has no entries")
-	case s.remote && p.skipped.Count > p.entries:
+	case s.remote && p.skipped.Count-p.rules > p.entries:
 		return nil, nil, p.skipped.explain("most of its lines are not hosts or URLs")
 	}
 

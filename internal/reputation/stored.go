@@ -44,7 +44,7 @@ type head struct {
 	Generation int    `bson:"generation"`
 	// Lines counts the entries in the chunks, repeats too.
 	Lines int `bson:"lines"`
-	// Digest is of the content as it came.
+	// Digest is the version of the parser and a hash of the content as it came.
 	Digest  string    `bson:"digest"`
 	TriedAt time.Time `bson:"triedAt"`
 	URLhaus bool      `bson:"urlhaus"`
