@@ -63,12 +63,15 @@ func apiKey(console Console) (string, error) {
 		}
 		saved, err := os.ReadFile(path)
 		if err == nil {
-			saved, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+			saved, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), saved)
 		}
 		if err != nil {
 			return "", usage("HOPLINE_API_KEY_FILE: %v", err)
 		}
-		key = strings.TrimSpace(string(saved))
+		// The decoder puts U+FFFD in the place of bad bytes.
+		if key = strings.TrimSpace(string(saved)); strings.ContainsAny(key, "\x00\ufffd") {
+			return "", usage("HOPLINE_API_KEY_FILE: that file is not UTF-8 text: save it as UTF-8")
+		}
 	}
 	if key == "" {
 		return "", usage("set HOPLINE_API_KEY to an API key; the server printed the admin's on its first start")

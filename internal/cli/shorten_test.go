@@ -26,6 +26,10 @@ func TestShortenPrintsTheShortURLAlone(t *testing.T) {
 	s.run("shorten", "https://example.com/").exits(1, "The key is wrong.", "HOPLINE_API_KEY")
 	s.env["HOPLINE_API_KEY"], s.env["HOPLINE_API_KEY_FILE"] = "", s.write("key", "\ufeffowner\r\n")
 	s.run("shorten", "https://example.com/").exits(0)
+	for _, key := range []string{"own\xe9r", "\ufeffown\xe9r", "o\x00w\x00", "\xff\xfeo\x00\x00\xd8"} {
+		s.env["HOPLINE_API_KEY_FILE"] = s.write("key", key)
+		s.run("shorten", "https://example.com/").exits(2, "HOPLINE_API_KEY_FILE", "save it as UTF-8")
+	}
 }
 
 // losingFirst drops the first answer to a path that ends so, after the work is done.

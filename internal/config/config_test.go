@@ -240,6 +240,11 @@ func TestASecretIsReadFromAFileHoweverItWasSaved(t *testing.T) {
 	}
 	assert.Equal(t, key, mustLoad(t, "--admin-api-key-file", write(t, key), "HOPLINE_ADMIN_API_KEY=other").AdminAPIKey)
 
+	for _, content := range []string{key + "\xe9", "\ufeff" + key + "\xe9", utf16[2:], utf16 + "\x00\xd8"} {
+		_, err = load("HOPLINE_ADMIN_API_KEY_FILE=" + write(t, content))
+		require.ErrorContains(t, err, "HOPLINE_ADMIN_API_KEY_FILE: that file is not UTF-8")
+	}
+
 	_, err = load("HOPLINE_ADMIN_API_KEY="+key, "HOPLINE_ADMIN_API_KEY_FILE="+write(t, key))
 	assert.ErrorContains(t, err, "keep one")
 }

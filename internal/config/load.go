@@ -139,6 +139,10 @@ func readSecret(path string) (string, error) {
 		return "", fmt.Errorf("cannot read that file as text: %w", err)
 	}
 	text := strings.TrimSpace(string(content))
+	// The decoder puts U+FFFD in the place of bad bytes, which would make this another secret.
+	if strings.ContainsAny(text, "\x00\ufffd") {
+		return "", errors.New("that file is not UTF-8 text: save it as UTF-8")
+	}
 	if text == "" {
 		return "", errors.New("that file is empty")
 	}

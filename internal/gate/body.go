@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -65,8 +66,7 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 	if mediaType != "application/json" && (mediaType != "application/merge-patch+json" || r.Method != http.MethodPatch) {
 		return nil, Refuse(http.StatusUnsupportedMediaType, fault.BadRequest, "Send the body with `Content-Type: application/json`.")
 	}
-	// A body often comes from a file, which an editor may have saved with a BOM or as UTF-16.
-	body, err := io.ReadAll(transform.NewReader(keptBody{r}, unicode.BOMOverride(transform.Nop)))
+	raw, err := io.ReadAll(keptBody{r})
 	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, tooLarge(over.Limit)
 	}
@@ -76,8 +76,10 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 	if err != nil {
 		return nil, refusalOf(r.Context(), err)
 	}
-	if !utf8.Valid(body) {
-		// A decoder would put U+FFFD into a destination without a word.
+	// A body often comes from a file, which an editor may have saved with a byte order mark.
+	body, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	// This finds bad bytes, and the U+FFFD that a decoder puts in their place, before they reach a destination.
+	if err != nil || !utf8.Valid(raw) && bytes.ContainsRune(body, utf8.RuneError) {
 		return nil, Refuse(http.StatusBadRequest, fault.BadRequest, "The request body is not UTF-8.")
 	}
 	decoded, longestList := measure(body)

@@ -13,6 +13,9 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"hopline/internal/egress"
 )
@@ -34,22 +37,44 @@ func fetchTitle(ctx context.Context, client *egress.Client, url string) (string,
 		return "", errors.New("the page is not HTML")
 	}
 	page, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
+	decoder := unicode.BOMOverride(declaredEncoding(page, contentType).NewDecoder())
 	// A page that broke off may have given its title already.
-	if title := titleIn(decode(page, contentType)); title != "" {
+	switch title := titleIn(transform.NewReader(bytes.NewReader(page), decoder)); {
+	case title == "":
+		return "", cmp.Or(err, errors.New("the page has no title"))
+	case strings.ContainsRune(title, utf8.RuneError):
+		return "", errors.New("the page's title is not in the charset that it declares, or in UTF-8 if it declares none")
+	default:
 		return title, nil
 	}
-	return "", cmp.Or(err, errors.New("the page has no title"))
 }
 
-// decode returns the page in UTF-8.
-func decode(page []byte, contentType string) io.Reader {
-	encoding, name, certain := charset.DetermineEncoding(page, contentType)
-	// The guess looks at the first kilobyte only, and takes plain ASCII there for windows-1252.
-	// Up to the last tag, no character is cut in two by the cap.
-	if !certain && name == "windows-1252" && utf8.Valid(page[:bytes.LastIndexByte(page, '>')+1]) {
-		return bytes.NewReader(page)
+// declaredEncoding returns the charset in the Content-Type header or a meta element, or else UTF-8.
+func declaredEncoding(page []byte, contentType string) encoding.Encoding {
+	if declared, _ := charset.Lookup(charsetOf(contentType)); declared != nil {
+		return declared
 	}
-	return encoding.NewDecoder().Reader(bytes.NewReader(page))
+	for tokens := html.NewTokenizer(bytes.NewReader(page)); tokens.Next() != html.ErrorToken; {
+		token := tokens.Token()
+		if token.Data != "meta" {
+			continue
+		}
+		label := attribute(token, "charset")
+		if strings.EqualFold(attribute(token, "http-equiv"), "content-type") {
+			label = cmp.Or(label, charsetOf(attribute(token, "content")))
+		}
+		// An element that could be read as ASCII is not in UTF-16, whatever it says.
+		if declared, name := charset.Lookup(label); declared != nil && !strings.HasPrefix(name, "utf-16") {
+			return declared
+		}
+	}
+	return unicode.UTF8
+}
+
+func charsetOf(contentType string) string {
+	_, label, _ := strings.Cut(strings.ToLower(contentType), "charset=")
+	label, _, _ = strings.Cut(label, ";")
+	return strings.Trim(label, `"' `)
 }
 
 // titleIn returns the text of the page's title element, or else its Open Graph title.
