@@ -88,6 +88,7 @@ func TestAListFileBlocksAndUnblocksOnEveryServer(t *testing.T) {
 	assert.Contains(t, warning.body, "abuse@example.com")
 	assert.Empty(t, warning.header.Get("Location"))
 	assert.Regexp(t, `hopline_list_entries\{.*hosts\.txt.*\} 2\n`, worker.get("/metrics").body)
+	assert.Regexp(t, `hopline_list_skipped_lines\{.*hosts\.txt.*\} 0\n`, worker.get("/metrics").body)
 
 	save("other.example\n")
 	awaitOnAll(servers, direct.Code, http.StatusFound)

@@ -33,6 +33,9 @@ func publishLists(metrics *telemetry.Metrics, lists *reputation.Lists, now func(
 	gauge("hopline_list_entries", "Entries in a block list.", func(sum float64, s reputation.Status) float64 {
 		return sum + float64(s.Entries)
 	})
+	gauge("hopline_list_skipped_lines", "Lines of a block list that were left out.", func(sum float64, s reputation.Status) float64 {
+		return sum + float64(s.Skipped.Count)
+	})
 	gauge("hopline_list_age_seconds", "Time since a block list was last loaded.", func(oldest float64, s reputation.Status) float64 {
 		if s.CheckedAt.IsZero() {
 			return oldest

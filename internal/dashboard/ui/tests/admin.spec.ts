@@ -45,6 +45,8 @@ test("a task that failed is retried, and leaves the list", async ({ page, admin 
 
   await admin.open("/admin/lists?view=sources");
   await expect(rowOf(page, "blocklist.txt")).toBeVisible();
+  await rowOf(page, "blocklist.txt").getByText("1 line skipped").click();
+  await expect(page.getByText("Line 2: it is a range of addresses")).toBeVisible();
   await checkPage(page, "admin-sources");
   await page.getByRole("link", { name: "Providers" }).click();
   await expect(page.getByText("No provider has a key")).toBeVisible();

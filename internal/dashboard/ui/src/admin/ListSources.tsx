@@ -12,6 +12,7 @@ import { Loaded } from "../kit/Loaded";
 import { Table } from "../kit/Table";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
+import { SkippedLines } from "./SkippedLines";
 import "./admin.css";
 
 const since = (at: string | null): JSX.Element =>
@@ -49,6 +50,9 @@ export function ListSources(): JSX.Element {
                     <div class="wrap-anywhere">
                       <div class="admin-name">{source.name}</div>
                       {source.error && <div class="admin-error small">Failed: {source.error}</div>}
+                      {source.skippedLineCount > 0 && (
+                        <SkippedLines count={source.skippedLineCount} first={source.skippedLines} />
+                      )}
                     </div>
                   ),
                 },
