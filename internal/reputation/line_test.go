@@ -82,7 +82,7 @@ func TestTheColumnOfEntriesIsFound(t *testing.T) {
 		{"192.0.2.1\tscanner\n0.0.0.0\tbad.example\t# one, two\n255.255.255.255\tbroadcasthost", "192.0.2.1 bad.example", nil},
 		{"one.example # May, June\n'two.example',\n,three.example", "one.example two.example three.example", nil},
 		{"#ip\thost\n0.0.0.0\t\tone.example two.example#May, June", "one.example two.example", nil},
-		{"Nr\tAdres\n1\tbad.example", "bad.example", []string{"1: none of its cells"}},
+		{"Nr\tDomena\n1\tbad.example", "bad.example", []string{"1: none of its cells"}},
 		{"shop.example,https://bad.example/a\none.example,two.example", "", []string{"1: it has a host next to", "2: it has a host next to"}},
 		{"domain,note\none.example,\"imitates\nshop.example\n\"\ntwo.example,\nx y", "one.example two.example", []string{"6: it has several"}},
 		{"one.example,\"open\ntwo.example,b\nthree.example,\"c\"", "two.example three.example", []string{"1: it is not valid CSV"}},
