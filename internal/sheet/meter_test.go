@@ -35,10 +35,15 @@ func TestAMeterBoundsMemoryAndDisk(t *testing.T) {
 		file       string
 		room, want error
 	}{
-		"small workbook": {file: xlsx(t, nil)},
-		"low disk":       {xlsx(t, nil), disk.ErrLow, disk.ErrLow},
-		"many tags":      {file: xlsx(t, map[string]string{"xl/styles.xml": "<s><cellXfs>" + strings.Repeat("<xf/>", 20_000) + "</cellXfs></s>"}), want: errMemory},
-		"long object":    {file: `[{"url": "` + strings.Repeat("x", 1<<20) + `"}]`, want: errMemory},
+		"small workbook":  {file: xlsx(t, nil)},
+		"low disk":        {xlsx(t, nil), disk.ErrLow, disk.ErrLow},
+		"many tags":       {file: xlsx(t, map[string]string{"xl/styles.xml": "<s><cellXfs>" + strings.Repeat("<xf/>", 20_000) + "</cellXfs></s>"}), want: errMemory},
+		"many ranges":     {file: xlsx(t, grid(strings.Repeat(`<mergeCell ref="A1:B1"/>`, 20_000), "url")), want: errMemory},
+		"long hyperlinks": {file: xlsx(t, map[string]string{"xl/worksheets/_rels/2.xml.rels": "<all>" + strings.Repeat(`<Relationship Id="h" Type="x/hyperlink" Target="https://example.com/`+strings.Repeat("a", 2000)+`"/>`, 1000) + "</all>"})},
+		"one hyperlink in many cells": {file: xlsx(t, map[string]string{
+			"xl/worksheets/2.xml": strings.Replace(linksXML, `ref="A4" r:id="h" location="top`, `ref="A1:C9" r:id="h" location="`+strings.Repeat("a", 200_000), 1),
+		}), want: errMemory},
+		"long object": {file: `[{"url": "` + strings.Repeat("x", 1<<20) + `"}]`, want: errMemory},
 	} {
 		_, err := readAll(smallMeter{strings.NewReader(c.file), c.room})
 		assert.ErrorIs(t, err, c.want, name)

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"hopline/internal/fault"
 )
@@ -18,24 +18,23 @@ const (
 	maxIndexSize = 32 << 20
 	// maxDirectorySize bounds the list of a workbook's parts, which is also held in memory.
 	maxDirectorySize = 1 << 20
+	// maxKeptSize bounds the memory of a workbook's hyperlinks, merged cells and shared formulas.
+	maxKeptSize = 64 << 20
 )
 
 // workbook reads xlsx by its XML. An iterator over cells' text is not enough: a hyperlink and a
 // date's style lie beside the text, and the sheet is too large to load for them.
 type workbook struct {
-	archive   *zip.Reader
-	strings   *sharedStrings
-	formats   []numberFormat
-	since1904 bool
-	meter     Meter
-	// held is the memory that its parts may have taken.
-	held int
-}
-
-type relationship struct {
-	ID     string `xml:"Id,attr"`
-	Type   string `xml:"Type,attr"`
-	Target string `xml:"Target,attr"`
+	archive *zip.Reader
+	// strings has the text of cells, and targets those of hyperlinks.
+	strings, targets stringTable
+	formats          []numberFormat
+	since1904        bool
+	// uncalculated is set if the program that wrote the workbook asks for its formulas to be worked out.
+	uncalculated bool
+	meter        Meter
+	// held is the memory that it may have taken, and kept is how much of that counts against maxKeptSize.
+	held, kept int
 }
 
 func openWorkbook(in io.Reader, meter Meter, known func(string) bool) (_ *Reader, err error) {
@@ -57,8 +56,8 @@ func openWorkbook(in io.Reader, meter Meter, known func(string) bool) (_ *Reader
 	if err != nil {
 		return nil, damaged(err)
 	}
-	book := &workbook{archive: archive, meter: meter}
-	sheets, err := book.load(r.scratch)
+	book := &workbook{archive: archive, meter: meter, strings: stringTable{scratch: r.scratch}, targets: stringTable{scratch: r.scratch}}
+	sheets, err := book.load()
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -66,30 +65,43 @@ func openWorkbook(in io.Reader, meter Meter, known func(string) bool) (_ *Reader
 	if err != nil {
 		return nil, damaged(err)
 	}
-
-	index, _ := findHeader(rows, known)
-	var header []string
-	width := usedWidth(rows[max(index, 0):]...)
-	if index >= 0 {
-		header, rows = rows[index].Cells, rows[index+1:]
-	}
-	if r.columns, err = nameColumns(header, width); err != nil {
+	top := sheet.findTop(rows, known)
+	if r.columns, err = nameColumns(top.names, top.width); err != nil {
 		return nil, err
 	}
-	r.next = func() (row Row, err error) {
-		if len(rows) > 0 {
-			row, rows = rows[0], rows[1:]
-		} else if row, err = sheet.next(); err != nil {
+	// The sheet is read again, so that a cell merged down from the header gives the data no value.
+	data, err := sheet.rowsBelow(top.lastLine)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	r.next = func() (Row, error) {
+		row, err := data.next()
+		if err != nil {
 			return Row{}, damaged(err)
 		}
-		if usedWidth(row) > width {
+		if usedWidth(row) > top.width {
 			row.Err = badFile("Line %d has a cell to the right of the last column. Give that column a name.", row.Line)
 		} else {
-			row.Cells = row.Cells[:min(width, len(row.Cells))]
+			row.Cells = row.Cells[:min(top.width, len(row.Cells))]
+			maps.DeleteFunc(row.Formulas, func(column int, _ string) bool { return column >= top.width })
 		}
 		return row, nil
 	}
 	return r, nil
+}
+
+// hold counts more memory against the meter.
+func (b *workbook) hold(bytes int) error {
+	b.held += bytes
+	return b.meter.Hold(b.held)
+}
+
+// keep is hold for what is remembered from one row to the next.
+func (b *workbook) keep(bytes int) error {
+	if b.kept += bytes; b.kept > maxKeptSize {
+		return badFile("The workbook's hyperlinks, merged cells and formulas need over %d MB of memory. Split it, or save it as CSV.", maxKeptSize>>20)
+	}
+	return b.hold(bytes)
 }
 
 // damaged blames the file for an error, unless the temporary file's disk is at fault.
@@ -104,48 +116,45 @@ func damaged(err error) error {
 type worksheetPart struct{ name, path string }
 
 // load reads what the sheets share, and returns the visible ones.
-func (b *workbook) load(scratch *scratch) ([]worksheetPart, error) {
-	const main = "xl/workbook.xml"
+func (b *workbook) load() ([]worksheetPart, error) {
 	var index struct {
 		Properties struct {
 			Since1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
+		Calculation struct {
+			OnLoad bool `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 		Sheets []struct {
 			Name  string `xml:"name,attr"`
 			State string `xml:"state,attr"`
 			ID    string `xml:"id,attr"`
 		} `xml:"sheets>sheet"`
 	}
-	if b.find(main) == nil {
-		return nil, badFile("The file is a zip archive, but not an xlsx workbook. Unpack it, or save it as xlsx or CSV.")
+	main, err := b.mainPart()
+	if err != nil {
+		return nil, err
 	}
 	if err := b.decode(main, &index); err != nil {
 		return nil, err
 	}
-	b.since1904 = index.Properties.Since1904
-	related, err := b.relationships(main)
-	if err != nil {
-		return nil, err
-	}
+	b.since1904, b.uncalculated = index.Properties.Since1904, index.Calculation.OnLoad
 	paths := map[string]string{}
-	for _, r := range related {
-		target := path.Join("xl", r.Target)
-		if strings.HasPrefix(r.Target, "/") {
-			target = r.Target[1:]
-		}
-		switch path.Base(r.Type) {
+	err = b.eachRelationship(main, maxIndexSize, func(r relationship) error {
+		switch target := r.partFrom(main); path.Base(r.Type) {
 		case "worksheet":
 			paths[r.ID] = target
+			return b.hold(mapEntrySize + len(r.ID) + len(target))
 		case "styles":
-			err = b.loadFormats(target)
+			return b.loadFormats(target)
 		case "sharedStrings":
-			if b.strings == nil {
-				err = b.loadStrings(target, scratch)
+			if b.strings.count == 0 {
+				return b.loadStrings(target)
 			}
 		}
-		if err != nil {
-			return nil, err
-		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	var sheets []worksheetPart
 	for _, sheet := range index.Sheets {
@@ -166,7 +175,7 @@ func (b *workbook) choose(parts []worksheetPart) (chosen *worksheet, first []Row
 		if err != nil {
 			return nil, nil, err
 		}
-		rows, err := sample(sheet.next)
+		rows, err := sheet.sample()
 		if err != nil {
 			return nil, nil, err
 		}
@@ -185,16 +194,4 @@ func (b *workbook) choose(parts []worksheetPart) (chosen *worksheet, first []Row
 		return nil, nil, noRows()
 	}
 	return chosen, first, nil
-}
-
-func (b *workbook) relationships(part string) ([]relationship, error) {
-	name := path.Join(path.Dir(part), "_rels", path.Base(part)+".rels")
-	if b.find(name) == nil {
-		return nil, nil
-	}
-	var list struct {
-		All []relationship `xml:"Relationship"`
-	}
-	err := b.decode(name, &list)
-	return list.All, err
 }

@@ -22,6 +22,9 @@ func FuzzAnyPartOfAWorkbookGivesRowsOrAFault(f *testing.F) {
 	} {
 		f.Add(uint8(part), seed)
 	}
+	f.Add(uint8(0), grid(merges("A1:B1 A2:A3 B4:C5"), "Spring", "url|title", "|note",
+		`<c t="str"><f t="shared" si="0">HYPERLINK("https://example.com/"&amp;$B4,"a")</f><v>a</v></c>|b`,
+		`<c><f t="shared" si="0"/></c>|<c t="e"><f t="array" ref="B5:B6">HYPERLINK(A1)</f><v>#REF!</v></c>`)[parts[0]])
 	f.Fuzz(func(t *testing.T, part uint8, content string) {
 		got, err := readAll(strings.NewReader(xlsx(t, map[string]string{parts[int(part)%len(parts)]: content})))
 		require.NotEqual(t, fault.Internal, fault.CodeOf(err), err)

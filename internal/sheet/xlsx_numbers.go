@@ -76,3 +76,13 @@ func (b *workbook) number(value string, style int) string {
 	}
 	return value
 }
+
+// isoDate spells a date of strict OOXML, which is text, as number spells the others.
+func isoDate(value string) string {
+	for _, layout := range []string{"2006-01-02T15:04:05", time.DateOnly} {
+		if date, err := time.Parse(layout, value); err == nil {
+			return date.Round(time.Second).Format(time.DateTime)
+		}
+	}
+	return value
+}

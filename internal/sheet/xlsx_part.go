@@ -2,18 +2,22 @@ package sheet
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strings"
 )
 
 const (
 	// tagSize is about what an XML tag takes in memory once it is decoded, however short it is.
 	tagSize = 100
+	// mapEntrySize is about what an entry of a map takes, beside the text in it.
+	mapEntrySize = 80
 	// maxRowTags is several for each of the 16,384 columns that a sheet can have.
 	maxRowTags = 100_000
 )
@@ -41,8 +45,10 @@ func (l *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
 // part streams one XML file of a workbook.
 type part struct {
 	decoder *xml.Decoder
-	in      io.Reader
-	book    *workbook
+	// The decoder reads from buffer, which reads from in through [part.Read].
+	buffer *bufio.Reader
+	in     io.Reader
+	book   *workbook
 	// The element at hand may have maxSize bytes and maxTags tags, and has had size and tags so far.
 	size, maxSize, tags, maxTags int
 	// held is the memory of its largest element so far.
@@ -51,7 +57,7 @@ type part struct {
 
 func (b *workbook) find(name string) *zip.File {
 	for _, file := range b.archive.File {
-		if strings.EqualFold(file.Name, name) {
+		if strings.EqualFold(strings.ReplaceAll(file.Name, `\`, "/"), name) {
 			return file
 		}
 	}
@@ -73,7 +79,8 @@ func (b *workbook) open(name string, limit uint64) (*part, error) {
 		return nil, err
 	}
 	p := &part{in: in, book: b, maxSize: maxIndexSize, maxTags: maxIndexSize}
-	p.decoder = xml.NewDecoder(p)
+	p.buffer = bufio.NewReader(p)
+	p.decoder = xml.NewDecoder(p.buffer)
 	return p, nil
 }
 
@@ -96,18 +103,23 @@ func (p *part) Read(buffer []byte) (int, error) {
 	n, err := p.in.Read(buffer)
 	p.size, p.tags = p.size+n, p.tags+bytes.Count(buffer[:n], []byte("<"))
 	more := max(p.size+tagSize*p.tags-p.held, 0)
-	p.held, p.book.held = p.held+more, p.book.held+more
-	if err := p.book.meter.Hold(p.book.held); err != nil {
+	p.held += more
+	if err := p.book.hold(more); err != nil {
 		return 0, err
 	}
 	return n, err
+}
+
+// startElement gives what is read next the limits of a row.
+func (p *part) startElement() {
+	p.size, p.maxSize, p.tags, p.maxTags = 0, maxRowSize, 0, maxRowTags
 }
 
 // next decodes the next element of that name, and returns [io.EOF] after the last.
 func (p *part) next(name string, into any) error {
 	const maxDepth = 100
 	for depth := 0; depth < maxDepth; {
-		p.size, p.maxSize, p.tags, p.maxTags = 0, maxRowSize, 0, maxRowTags
+		p.startElement()
 		token, err := p.decoder.Token()
 		if err != nil {
 			return err
@@ -123,4 +135,46 @@ func (p *part) next(name string, into any) error {
 		}
 	}
 	return errors.New("its XML is nested too deeply")
+}
+
+var endOfRows = regexp.MustCompile(`^/([\w.-]+:)?sheetData\s*>`)
+
+// skipRows passes over a sheet's rows without decoding them. Only nextTag can read on from there.
+func (p *part) skipRows() error {
+	const longestTag = 64
+	for {
+		p.startElement()
+		if _, err := p.buffer.ReadSlice('<'); errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		tag, err := p.buffer.Peek(longestTag)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if bytes.Contains(tag, []byte("sheetData")) && endOfRows.Match(tag) {
+			return nil
+		}
+	}
+}
+
+// nextTag returns the next opening tag, and [io.EOF] after the last.
+func (p *part) nextTag() (xml.StartElement, error) {
+	for {
+		p.startElement()
+		token, err := p.decoder.RawToken()
+		if tag, ok := token.(xml.StartElement); ok || err != nil {
+			return tag, err
+		}
+	}
+}
+
+func attribute(tag xml.StartElement, name string) string {
+	for _, a := range tag.Attr {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
 }

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -34,58 +35,81 @@ func (t richText) String() string {
 	})
 }
 
-// sharedStrings is the table to which a workbook's text cells point. It holds nearly all of the
-// workbook, so it is kept on disk: the strings end to end, and where each starts.
-type sharedStrings struct {
-	text, offsets *os.File
-	count         int64
+// stringTable is a numbered list of strings. Those of cells and hyperlinks are nearly all of a
+// workbook, so they are kept on disk: the strings end to end, and where each starts and ends.
+type stringTable struct {
+	scratch       *scratch
+	text, offsets bufferedFile
+	count, size   int64
+}
+
+type bufferedFile struct {
+	*bufio.Writer
+	file *os.File
 }
 
 const offsetSize = 8
 
-func (b *workbook) loadStrings(name string, scratch *scratch) error {
-	p, err := b.open(name, maxPartSize)
-	if err != nil {
-		return err
-	}
-	b.strings = &sharedStrings{}
-	if b.strings.text, err = scratch.create(); err != nil {
-		return err
-	}
-	if b.strings.offsets, err = scratch.create(); err != nil {
-		return err
-	}
-	// A buffered writer keeps its first error for Flush.
-	text, offsets := bufio.NewWriter(scratch.writer(b.strings.text)), bufio.NewWriter(scratch.writer(b.strings.offsets))
-	for offset := 0; ; b.strings.count++ {
-		_, _ = offsets.Write(binary.BigEndian.AppendUint64(offsets.AvailableBuffer(), uint64(offset)))
-		var item richText
-		if err := p.next("si", &item); errors.Is(err, io.EOF) {
-			return errors.Join(text.Flush(), offsets.Flush())
-		} else if err != nil {
-			return err
+// add gives the string the number that count had.
+func (t *stringTable) add(text string) error {
+	if t.count == 0 {
+		for _, f := range []*bufferedFile{&t.text, &t.offsets} {
+			file, err := t.scratch.create()
+			if err != nil {
+				return err
+			}
+			*f = bufferedFile{bufio.NewWriter(t.scratch.writer(file)), file}
 		}
-		n, err := text.WriteString(item.String())
-		if err != nil {
-			return err
-		}
-		offset += n
+		_, _ = t.offsets.Write(make([]byte, offsetSize)) // It fits in the buffer.
 	}
+	t.count, t.size = t.count+1, t.size+int64(len(text))
+	if _, err := t.text.WriteString(text); err != nil {
+		return err
+	}
+	_, err := t.offsets.Write(binary.BigEndian.AppendUint64(t.offsets.AvailableBuffer(), uint64(t.size)))
+	return err
 }
 
-func (s *sharedStrings) get(number string) (string, error) {
-	index, err := strconv.ParseInt(number, 10, 64)
-	if err != nil || s == nil || index < 0 || index >= s.count {
-		return "", fmt.Errorf("it has no string %.20q", number)
+// get takes a number below count.
+func (t *stringTable) get(number int64) (string, error) {
+	if err := cmp.Or(t.text.Flush(), t.offsets.Flush()); err != nil {
+		return "", err
 	}
 	var span [2 * offsetSize]byte
-	if _, err := s.offsets.ReadAt(span[:], index*offsetSize); err != nil {
+	if _, err := t.offsets.file.ReadAt(span[:], number*offsetSize); err != nil {
 		return "", err
 	}
 	start, end := binary.BigEndian.Uint64(span[:]), binary.BigEndian.Uint64(span[offsetSize:])
 	text := make([]byte, end-start)
-	_, err = s.text.ReadAt(text, int64(start))
+	_, err := t.text.file.ReadAt(text, int64(start))
 	return string(text), err
+}
+
+// loadStrings reads the table to which a workbook's text cells point.
+func (b *workbook) loadStrings(name string) error {
+	p, err := b.open(name, maxPartSize)
+	if err != nil {
+		return err
+	}
+	for {
+		var item richText
+		if err := p.next("si", &item); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := b.strings.add(item.String()); err != nil {
+			return err
+		}
+	}
+}
+
+func (b *workbook) sharedString(number string) (string, error) {
+	index, err := strconv.ParseInt(number, 10, 64)
+	if err != nil || index < 0 || index >= b.strings.count {
+		return "", fmt.Errorf("it has no string %.20q", number)
+	}
+	return b.strings.get(index)
 }
 
 // scratch is a reader's temporary files.

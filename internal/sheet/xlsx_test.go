@@ -44,6 +44,11 @@ func xlsx(t *testing.T, changes map[string]string) string {
 		"xl/worksheets/_rels/2.xml.rels": `<Relationships><Relationship Id="h" Type="x/hyperlink" Target="https://example.com/a"/></Relationships>`,
 	}
 	maps.Copy(parts, changes)
+	return zipped(t, parts)
+}
+
+func zipped(t *testing.T, parts map[string]string) string {
+	t.Helper()
 	var file strings.Builder
 	archive := zip.NewWriter(&file)
 	for name, content := range parts {
@@ -77,11 +82,56 @@ func TestAWorkbookIsNeverReadInPart(t *testing.T) {
 		`"Notes" and "Links" both have links`: {"xl/worksheets/1.xml": `<row><c t="str"><v>https://example.com</v></c></row>`},
 		"cut short":                           {"xl/worksheets/2.xml": strings.Split(linksXML, `<row r="7"`)[0]},
 		"no string":                           {"xl/strings.xml": `<sst/>`},
-		"more than 200000 hyperlinks":         {"xl/worksheets/2.xml": strings.Replace(linksXML, `ref="A4"`, `ref="A1:Z99999"`, 1)},
+		"more than 2000 hyperlinks":           grid(strings.Repeat(`<hyperlink ref="A1:Z99999" r:id="h"/>`, maxRangesOnLine+1), "url"),
+		"need over 64 MB":                     grid(strings.Repeat(`<hyperlink ref="A1" location="`+strings.Repeat("a", 1<<20)+`"/>`, 64), "url"),
+		"not a range":                         grid(merges("A1:"), "url"),
 		"over 4 MB":                           {"xl/strings.xml": `<sst><si><t>` + strings.Repeat("a", maxRowSize+headSize)},
 	} {
 		_, err := readAll(strings.NewReader(xlsx(t, changes)))
 		assert.ErrorContains(t, err, cause)
 		assert.Equal(t, fault.Invalid, fault.CodeOf(err), cause)
+	}
+}
+
+func TestAStrictWorkbookIsReadWhateverItsPartsAreNamed(t *testing.T) {
+	t.Parallel()
+	const strict = "http://purl.oclc.org/ooxml/officeDocument/relationships"
+	const spaces = ` xmlns:x="http://purl.oclc.org/ooxml/spreadsheetml/main" xmlns:r="` + strict + `"`
+	related := func(kind, target string) string {
+		return `<Relationships><Relationship Id="r" Type="` + strict + "/" + kind + `" Target="` + target + `"/></Relationships>`
+	}
+	for _, dir := range []string{"", "book/"} {
+		got := read(t, zipped(t, map[string]string{
+			"_rels/.rels":               related("officeDocument", "/"+dir+"main.xml"),
+			dir + "main.xml":            `<x:workbook conformance="strict"` + spaces + `><x:sheets><x:sheet name="A" r:id="r"/></x:sheets></x:workbook>`,
+			dir + "_rels/main.xml.rels": related("worksheet", "a.xml"),
+			dir + `_rels\a.xml.rels`:    related("hyperlink", urlA),
+			dir + "a.xml": `<x:worksheet` + spaces + `><x:sheetData><x:row><x:c t="str"><x:v>Shop</x:v></x:c>
+				<x:c t="d"><x:v>2024-04-03T15:04:04.99999979</x:v></x:c><x:c t="d"><x:v>2024-04-03</x:v></x:c></x:row></x:sheetData>
+				<x:hyperlinks><x:hyperlink ref="A1" r:id="r"/></x:hyperlinks></x:worksheet>`,
+		}))
+		assert.Equal(t, []Row{{Line: 1, Cells: []string{"Shop", "2024-04-03 15:04:05", "2024-04-03 00:00:00"}, Links: map[int]string{0: urlA}}}, got.rows)
+	}
+}
+
+func TestAnotherZippedFormatIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	office := func(main, content string) map[string]string {
+		return map[string]string{"_rels/.rels": `<Relationships><Relationship Type="x/officeDocument" Target="` + main + `"/></Relationships>`, main: content}
+	}
+	for name, parts := range map[string]map[string]string{
+		"(ods). Save it":             {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": ""},
+		"(odt, odp). Copy":           {"mimetype": "application/vnd.oasis.opendocument.text"},
+		"Numbers":                    {"Index/Document.iwa": ""},
+		"(xlsb). Save it":            office("xl/workbook.bin", "\x83\x01"),
+		"(docx). Copy":               office("word/document.xml", `<?xml version="1.0"?><w:document/>`),
+		"(pptx). Copy":               office("ppt/presentation.xml", "<p:presentation/>"),
+		`holds "links.CSV". Unpack`:  {"__MACOSX/._links.CSV": "", "export/links.CSV": "url"},
+		"not an xlsx workbook":       {"photo.png": ""},
+		"xl/workbook.xml is missing": {"[Content_Types].xml": ""},
+	} {
+		_, err := readAll(strings.NewReader(zipped(t, parts)))
+		assert.ErrorContains(t, err, name)
+		assert.Equal(t, fault.Invalid, fault.CodeOf(err), name)
 	}
 }
