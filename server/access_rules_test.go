@@ -162,6 +162,7 @@ var rules = map[string]rule{
 
 	"Query.import":          {needs: importers, call: `(id: "<import>") { preview { rows } }`},
 	"Query.imports":         {needs: importers, call: `{ nodes { preview { rows } } }`},
+	"Query.importPreview":   {needs: importers, call: `(importId: "<import>", encoding: "utf-8") { columns }`},
 	"Query.importProblems":  {needs: importers, call: `(importId: "<import>") { nodes { message } }`},
 	"Mutation.startImport":  {needs: importers, call: `(id: "<import>", input: {dryRun: true})` + problems},
 	"Mutation.cancelImport": {needs: importers, call: `(id: "<import>")` + problems, ends: "INVALID"},

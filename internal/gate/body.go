@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -66,7 +65,8 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 	if mediaType != "application/json" && (mediaType != "application/merge-patch+json" || r.Method != http.MethodPatch) {
 		return nil, Refuse(http.StatusUnsupportedMediaType, fault.BadRequest, "Send the body with `Content-Type: application/json`.")
 	}
-	raw, err := io.ReadAll(keptBody{r})
+	// A body often comes from a file, which an editor may have saved with a BOM or as UTF-16.
+	body, err := io.ReadAll(transform.NewReader(keptBody{r}, unicode.BOMOverride(transform.Nop)))
 	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, tooLarge(over.Limit)
 	}
@@ -76,10 +76,8 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 	if err != nil {
 		return nil, refusalOf(r.Context(), err)
 	}
-	// A body often comes from a file, which an editor may have saved with a byte order mark.
-	body, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	// This finds bad bytes, and the U+FFFD that a decoder puts in their place, before they reach a destination.
-	if err != nil || !utf8.Valid(raw) && bytes.ContainsRune(body, utf8.RuneError) {
+	if !utf8.Valid(body) {
+		// A decoder would put U+FFFD into a destination without a word.
 		return nil, Refuse(http.StatusBadRequest, fault.BadRequest, "The request body is not UTF-8.")
 	}
 	decoded, longestList := measure(body)

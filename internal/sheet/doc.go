@@ -3,8 +3,8 @@
 // It finds the kind of file, its delimiter and header by itself, in memory that does not grow
 // with the number of rows, but for a workbook's hyperlinks and merged cells. Below the header,
 // every row that holds anything is returned, whole or with a fault. A file that cannot be read to
-// its end gives a [fault.Error] on the field "file", and any other error is the source's own.
-// The package uses no store.
+// its end gives a [fault.Error] on the field "file" or "encoding", and any other error is the
+// source's own. The package uses no store.
 //
 // # Why workbooks are not read with excelize
 //

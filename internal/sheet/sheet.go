@@ -1,9 +1,3 @@
-// Package sheet streams the rows of a file as people save it, and writes CSV that is safe to open.
-//
-// It finds the kind of file, its delimiter and its header by itself, in memory that does
-// not grow with the file. Below the header, every row that holds anything is returned, whole or
-// with a fault. A file that cannot be read to its end gives a [fault.Error] on the field "file"
-// or "encoding", and any other error is the source's own. The package uses no store.
 package sheet
 
 import (

@@ -164,7 +164,7 @@ func TestAFormulaWithoutAResultLeavesItsCellEmpty(t *testing.T) {
 func TestRowsOfUnknownLinksAreStillTheData(t *testing.T) {
 	t.Parallel()
 	const formula = `HYPERLINK(Notes!A1,"Open")`
-	r, err := Open(strings.NewReader(xlsx(t, grid("", "x|"+uncalculated(formula), "|"+uncalculated(formula)))), knownName)
+	r, err := Open(strings.NewReader(xlsx(t, grid("", "x|"+uncalculated(formula), "|"+uncalculated(formula)))), "", knownName)
 	require.NoError(t, err)
 	defer r.Close()
 	assert.Equal(t, []string{"Column 1", "Column 2"}, r.Columns())
