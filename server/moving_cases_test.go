@@ -32,7 +32,8 @@ type importCase struct {
 var needsEncoding = []string{"Line 2 is not UTF-8", "encoding"}
 
 var importCases = map[string]importCase{
-	"cp1252.csv": {needsEncoding, caseSettings{encoding: "windows-1252"}, []string{"cp1252-1 /1 NESCAFÉ® deals", "cp1252-2 /2 Crème – 5 €"}, nil},
+	// Its line 2 is UTF-8 by chance.
+	"cp1252.csv": {[]string{"Line 3 is not UTF-8", "encoding"}, caseSettings{encoding: "windows-1252"}, []string{"cp1252-1 /1 NESCAFÉ® deals", "cp1252-2 /2 Crème – 5 €"}, nil},
 	"cp1254.csv": {needsEncoding, caseSettings{encoding: "windows-1254"}, []string{
 		"cp1254-1 /1 Bakı şöbü", "cp1254-2 /2 İş günü, yağış", "cp1254-3 /sat%C4%B1%C5%9F x", "satış /4 x",
 	}, nil},

@@ -43,6 +43,8 @@ type Row struct {
 	Cells []string
 	// Links has the targets of a workbook's hyperlinks, by column.
 	Links map[int]string
+	// Computed marks the Links that a HYPERLINK formula gives. Editing the label cannot leave one of those behind.
+	Computed map[int]bool
 	// Formulas has, by column, each formula of a workbook that could not be worked out. Its cell is
 	// empty if the result is unknown, and has the label if only the target of a HYPERLINK is.
 	Formulas map[int]string

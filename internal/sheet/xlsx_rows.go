@@ -35,6 +35,8 @@ type value struct {
 	text, link, formula string
 	// unknown is set if a formula has no result, and failed as well if it has an error such as #REF!.
 	unknown, failed bool
+	// computed is set if link comes from the formula.
+	computed bool
 	// operand is what the cell adds to a text in a formula, if that is certain.
 	operand string
 }
@@ -79,6 +81,7 @@ func (s *sheetRows) next() (Row, error) {
 		if v.size() > 0 {
 			row.Cells = append(extend(row.Cells, column), v.text)
 			setColumn(&row.Links, column, v.link)
+			setColumn(&row.Computed, column, v.computed && v.link != "")
 			setColumn(&row.Formulas, column, v.formula)
 		}
 	}
@@ -94,14 +97,15 @@ func extend[T any](list []T, length int) []T {
 	return append(list, make([]T, max(length-len(list), 0))...)
 }
 
-func setColumn(byColumn *map[int]string, column int, text string) {
-	if text == "" {
+// setColumn leaves out a zero value.
+func setColumn[T comparable](byColumn *map[int]T, column int, v T) {
+	if v == *new(T) {
 		return
 	}
 	if *byColumn == nil {
-		*byColumn = map[int]string{}
+		*byColumn = map[int]T{}
 	}
-	(*byColumn)[column] = text
+	(*byColumn)[column] = v
 }
 
 // readValues returns the next row's cells by column, each with its formula if that may matter.
@@ -195,6 +199,7 @@ func (s *sheetRows) addLinks(values []value) error {
 		v := &values[column]
 		formula := v.formula
 		v.workOut(values, s.line)
+		v.computed = v.link != ""
 		link := hyperlink{order: -1}
 		for _, other := range s.links.crossing {
 			if other.hasColumn(column) && other.order > link.order {

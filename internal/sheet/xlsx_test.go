@@ -65,7 +65,7 @@ func TestAWorkbookGivesDatesHyperlinksAndNumbersInFull(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, table{XLSX, []string{"url", "title", "when"}, []Row{
 		{Line: 4, Cells: []string{"Our shop", "12345678901", "2024-04-03 12:00:00"}, Links: map[int]string{0: "https://example.com/a#top"}},
-		{Line: 7, Cells: []string{"B", "00042", "true"}, Links: map[int]string{0: "https://example.com/b"}},
+		{Line: 7, Cells: []string{"B", "00042", "true"}, Links: map[int]string{0: "https://example.com/b"}, Computed: map[int]bool{0: true}},
 		{Line: 8, Cells: []string{"", "", "3"}},
 	}}, read(t, xlsx(t, nil)))
 }

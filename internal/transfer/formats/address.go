@@ -51,7 +51,7 @@ func (r *row) address(cell string) (string, error) {
 		return "", errors.New("has lost characters, from being saved in the wrong encoding. Write it again")
 	case hyperlink == "":
 		return cell, nil
-	case (strings.Contains(cell, "://") || urlStart.MatchString(cell) || isHost(cell)) && plainAddress(cell) != plainAddress(hyperlink):
+	case r.showsAddress(cell) && plainAddress(cell) != plainAddress(hyperlink):
 		return "", fmt.Errorf("has a hyperlink to another address, %.200q. Remove the hyperlink, or make the two agree", hyperlink)
 	case strings.Contains(cell, "://"):
 		return cell, nil
@@ -59,6 +59,14 @@ func (r *row) address(cell string) (string, error) {
 		r.Cells[r.column] = hyperlink
 		return hyperlink, nil
 	}
+}
+
+// showsAddress tells an address from a label. In a formula, a site's name alone is a label.
+func (r *row) showsAddress(cell string) bool {
+	if isHost(cell) && !strings.Contains(cell, "/") {
+		return !r.source.Computed[r.column]
+	}
+	return strings.Contains(cell, "://") || urlStart.MatchString(cell)
 }
 
 // plainAddress leaves out what people and spreadsheet programs add to an address, or drop from it.
