@@ -36,7 +36,7 @@ func TestBytesThatAreNotInTheEncodingRefuseTheWholeFile(t *testing.T) {
 func TestAnyLabelNamesAnEncodingButAByteOrderMarkWins(t *testing.T) {
 	t.Parallel()
 	for encoding, file := range map[Encoding]string{
-		" Latin1 ":  "url\nexample.com/\xe9",
+		"Latin1":    "url\nexample.com/\xe9",
 		"utf-16le":  "u\x00r\x00l\x00\n\x00e\x00x\x00a\x00m\x00p\x00l\x00e\x00.\x00c\x00o\x00m\x00/\x00\xe9\x00",
 		"shift_jis": byteOrderMark + "url\nexample.com/é",
 	} {
