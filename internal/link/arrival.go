@@ -92,6 +92,8 @@ type entrant struct {
 	key   ID
 	// earlier has the other keys under which an import may have stored the arrival.
 	earlier []earlierLink
+	// imported is the key of the arrival's Imported, if that is on its host.
+	imported ID
 	// recognised means that key is one of those.
 	recognised bool
 	// kept names the restrictions of an existing link that the arrival would have lifted.
@@ -112,6 +114,8 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 	batch := Batch{make([]*entrant, len(arrivals))}
 	for i := range arrivals {
 		a := &arrivals[i]
+		importedHost, importedCode := im.store.home.codeIn(a.Imported)
+		a.Domain = cmp.Or(importedHost, a.Domain)
 		domain, err := r.host(ctx, new(cmp.Or(im.opts.Domain, a.Domain)))
 		if err != nil {
 			return Batch{}, err
@@ -130,6 +134,9 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 		default:
 			e.LostDomain = a.Domain
 		}
+		if importedCode != "" && importedHost == e.host {
+			e.imported = Key(e.host, importedCode)
+		}
 		if err := im.fill(e, now); err != nil {
 			e.Outcome, e.Err = Refused, err
 		}
@@ -141,7 +148,7 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 // fill makes the entrant's document, and chooses the first key to try.
 func (im *Importer) fill(e *entrant, now time.Time) error {
 	a, d, s := e.arrival, &e.doc, im.store
-	e.Err = errors.Join(e.Err, a.mend(now))
+	e.Err = errors.Join(e.Err, s.mend(a, now))
 	_, err := s.apply(d, a.edit(), now)
 	if err := errors.Join(err, e.checkCodes(), s.checkHash(a.Campaign.PasswordHash)); err != nil {
 		return err

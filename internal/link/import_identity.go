@@ -8,11 +8,15 @@ import (
 	"math"
 )
 
-// Identity tells whether two arrivals are one link, in whichever imports. They are if either their Written
-// or their Meant is equal, and then their Shared must be equal too.
-type Identity struct{ Written, Meant, Shared string }
+// Identity tells whether two arrivals are one link, in whichever imports. They are if either Written or Meant is equal.
+type Identity struct {
+	// Written is the text of the arrival's cells, and Meant their values, however they are spelled.
+	Written, Meant string
+	// Shared is equal for any two arrivals that are one link. Generated codes follow from it.
+	Shared string
+}
 
-// earlierLink is where an import may have stored an arrival. Without a nonce, any link there counts.
+// earlierLink is where an import may have stored an arrival, and the nonce that it would have.
 type earlierLink struct {
 	key   ID
 	nonce int64
@@ -38,9 +42,6 @@ func (im *Importer) identify(e *entrant) {
 		e.seed = im.sign(e, e.codes[0], e.doc.Settings.URL)
 		e.doc.Nonce = nonceOf(e.seed, e.seed)
 	}
-	if host, code := im.store.home.codeIn(e.arrival.Imported); code != "" && host == e.host {
-		e.earlier = append(e.earlier, earlierLink{key: Key(host, code)})
-	}
 }
 
 func (im *Importer) sign(e *entrant, identity ...string) []byte {
@@ -65,34 +66,44 @@ func (r *round) importedAs(d *document, nonce int64) bool {
 		return false
 	}
 	differs := d.Nonce ^ nonce
-	return differs>>32 == 0 || differs&math.MaxUint32 == 0
+	// Within one file, another spelling is another row: 1.500 and 1500 may be two articles.
+	row := d.ImportedBy - r.opts.Run
+	return differs&math.MaxUint32 == 0 || differs>>32 == 0 && (row < 0 || row > math.MaxInt32)
 }
 
 // recognise moves the entrant to the key under which an earlier import has stored it, if there is one.
 func (r *round) recognise(e *entrant) {
-	hasCode := len(e.codes) > 0
 	if e.recognised || r.importedAs(r.holders[e.key], e.doc.Nonce) && r.linkAt(e.key) != nil {
 		return
 	}
-	var byCode *document
-	if hasCode && e.draws == 0 {
-		byCode = r.linkAt(e.key)
+	if r.isResultOf(e) {
+		e.key, e.recognised = e.imported, true
+		return
 	}
 	for _, earlier := range e.earlier {
-		var found bool
-		switch live := r.linkAt(earlier.key); {
-		case earlier.nonce == 0:
-			// With another code and another URL, the row is a copy that has been made into a new one.
-			found = live != nil && (!hasCode || live.Settings.URL == e.doc.Settings.URL)
-		case hasCode:
-			// A link that was deleted for lacking its code must not keep the row out.
-			found = live != nil && r.importedAs(live, earlier.nonce)
-		default:
-			found = r.importedAs(r.holders[earlier.key], earlier.nonce)
+		found := r.importedAs(r.holders[earlier.key], earlier.nonce)
+		if len(e.codes) > 0 {
+			// A link that was deleted for lacking its code must not keep the row out, and one that has the code comes first.
+			live := r.linkAt(earlier.key)
+			found = found && live != nil && cmp.Or(r.linkAt(e.key), live) == live
 		}
-		if found && cmp.Or(byCode, r.linkAt(earlier.key)) == r.linkAt(earlier.key) {
+		if found {
 			e.key, e.recognised = earlier.key, true
 			return
 		}
 	}
+}
+
+// isResultOf reports whether the entrant is the link that its row of a result names. It is not once its destination has
+// been changed, or the code that the link was made with: that row may be a copy, from which a new link is wanted.
+func (r *round) isResultOf(e *entrant) bool {
+	d := r.linkAt(e.imported)
+	if d == nil && len(e.codes) == 0 {
+		d = r.holders[e.imported] // In the trash, it keeps the row out.
+	}
+	if d == nil || d.Workspace != r.caller.Workspace || d.Settings.URL != e.doc.Settings.URL {
+		return false
+	}
+	withOwnCode := r.sign(e, d.ID.Code(), d.Settings.URL)
+	return len(e.codes) == 0 || d.Nonce != nonceOf(withOwnCode, withOwnCode)
 }

@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -30,6 +31,9 @@ func (r *round) look(ctx context.Context, open []*entrant) (err error) {
 		keys = append(append(keys, e.key), e.furtherKeys()...)
 		for _, earlier := range e.earlier {
 			keys = append(keys, earlier.key)
+		}
+		if e.imported != "" {
+			keys = append(keys, e.imported)
 		}
 	}
 	r.holders = map[ID]*document{}
@@ -130,7 +134,9 @@ func (r *round) insert(ctx context.Context, entrants []*entrant) error {
 	var keys []ID
 	for n, e := range entrants {
 		if !slices.Contains(lost, n) {
-			e.land(Created, &e.doc)
+			if e.land(Created, &e.doc); r.linkAt(e.imported) != nil {
+				e.Err = errors.Join(e.Err, invalid("url", "The row is a new link, since its URL or code is not that of %s, which stays as it is.", e.arrival.Imported))
+			}
 			keys = append(keys, e.doc.keys()...)
 		}
 	}

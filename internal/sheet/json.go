@@ -16,9 +16,9 @@ var (
 	// indented is an object that spans lines.
 	indented = regexp.MustCompile(`^\s*\{[ \t]*[\r\n]`)
 	// databaseDump is phpMyAdmin's export: an array of notes and tables, each table with a list of rows.
-	databaseDump = regexp.MustCompile(`^\s*\[\s*\{\s*"type"\s*:\s*"header"`)
+	databaseDump = regexp.MustCompile(`^\s*\[\s*\{\s*"type"\s*:\s*"header"\s*,\s*"version"`)
 	// numberedList is how YOURLS's API lists links: as an object with the keys link_1, link_2 and so on.
-	numberedList = regexp.MustCompile(`"links"\s*:\s*\{\s*"link_\d+"`)
+	numberedList = regexp.MustCompile(`^\s*\{[^{}]*(\{[^{}]*\}[^{}]*)?"links"\s*:\s*\{\s*"link_\d+"`)
 )
 
 // envelopes are the keys under which APIs put their lists.

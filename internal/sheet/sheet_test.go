@@ -166,7 +166,7 @@ func TestJSONInAnyEnvelopeGivesTheSameRows(t *testing.T) {
 		"{\n" + a[1:] + "\n{\n" + b[1:],
 		`{"total":2,"links":{"next":null},"data":[` + a + "," + b + `],"more":{"data":[1]}}`,
 		`{"links":{"link_1":` + a + `,"link_2":` + b + `},"stats":{"total_links":"2"}}`,
-		`[{"type":"header"},{"type":"database"},{"type":"table","data":[` + a + `]},{"type":"table","data":[]},{"type":"table","data":[` + b + `]}]`,
+		`[{"type":"header","version":"5"},{"type":"database"},{"type":"table","data":[` + a + `]},{"type":"table","data":[]},{"type":"table","data":[` + b + `]}]`,
 		`{"shortUrls":{"data":[` + a + `],"pagination":{}}}` + "\n" + `{"shortUrls":{"data":[` + b + `]}}`,
 	} {
 		got := read(t, file)
@@ -205,7 +205,7 @@ func TestAnUnreadableFileIsRefusedWithItsCause(t *testing.T) {
 		{"Redirect 301 /a https://example.com/a", "Apache"},
 		{"location = /a { return 301 https://example.com/a; }", "nginx"},
 		{"a: https://example.com/a\nb: https://example.com/b\n", "YAML"},
-		{`[{"type":"header"},{"type":"table","data":[{"url":"a"}]}`, "cut short"},
+		{`[{"type":"header","version":"5"},{"type":"table","data":[{"url":"a"}]}`, "cut short"},
 		{`[{"url":"a"}`, "cut short"},
 		{`{"data":[{"url":"a"}]`, "cut short"},
 		{"[{\"url\":\"a\"},\n{\"url\":\"b\"},\n{url}]", "line 2"},

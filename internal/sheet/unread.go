@@ -33,7 +33,7 @@ var unreadTexts = []struct {
 	{regexp.MustCompile(`^(?i)<(\?xml|!doctype|html|table)`), "HTML or XML." + saveAsTable},
 	{regexp.MustCompile("^((```|//|/\\*|#).*\\s+)+(\\[\\s*)?\\{\\s*\""), "JSON with a comment or a Markdown fence before it. Leave only the JSON."},
 	{
-		afterComments(`(?i)(INSERT INTO|(CREATE|DROP) (TABLE|DATABASE)|SET [\w@]+( =|=| utf8)|PRAGMA |BEGIN( TRANSACTION)?;|START TRANSACTION|USE \S+;)`),
+		afterComments(`(?i)(INSERT INTO|(CREATE|DROP) (TABLE|DATABASE)|SET [\w@]+( =|=| utf8)|PRAGMA |START TRANSACTION;|(BEGIN( TRANSACTION)?|USE \S+);\s*\n)`),
 		"SQL, which is not read. Export the table of links as CSV or JSON. For YOURLS that is the table yourls_url: in phpMyAdmin, choose Export and then CSV.",
 	},
 	{afterComments(`/[^\s,;]* +(https?:/)?/\S*( +\d{3}!?)?[ \t]*(\r|\n|$)`), "a _redirects file of Netlify or Cloudflare Pages, or a map of nginx" + makeTable},

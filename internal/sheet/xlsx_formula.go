@@ -115,13 +115,16 @@ func (v *value) workOut(row []value, line int) {
 	}
 	tokens := formulaToken.FindAllString(strings.TrimPrefix(v.formula, "="), -1)
 	var target, label []string
-	whole, labelled := false, false
+	whole, labelled, calls := false, false, 0
 	for i, token := range tokens {
 		if strings.EqualFold(token, hyperlinkCall) {
 			var length int
 			target, label, length = hyperlinkArguments(tokens[i+1:])
 			whole = i == 0 && length == len(tokens)-1
-			if labelled = length < 0 || !slices.Equal(target, label); whole || labelled {
+			// Each call takes a pass over the rest of the formula.
+			const maxCalls = 8
+			calls++
+			if labelled = calls > maxCalls || length < 0 || !slices.Equal(target, label); whole || labelled {
 				break
 			}
 		}

@@ -23,9 +23,10 @@ func (s *stored) arrivalOf(reader *formats.Reader, r *formats.Record) (link.Arri
 		CreatedAt: r.CreatedAt, StartsAt: r.StartsAt, ExpiresAt: r.ExpiresAt, Disabled: r.Disabled, Locked: r.Locked,
 		MaxClicks: r.MaxClicks, Spent: int(min(*cmp.Or(r.Spent, new(min(r.Clicks, int64(r.MaxClicks)))), math.MaxInt32)),
 		Clicks: r.Clicks, Returning: s.Plan.Format == formats.Hopline, Imported: r.Imported,
-		Enabled: r.Enabled, ByHand: s.Plan.Format == formats.Generic && r.JSON == nil,
+		Enabled: r.Enabled, ByHand: s.Plan.ByHand,
 	}
-	if len(a.Codes) == 0 || s.Settings.mapsCodes() {
+	// An earlier import may have overlooked the codes, unless they are in a known product's own column.
+	if len(a.Codes) == 0 || s.Plan.Format == formats.Generic || s.Settings.mapsCodes() {
 		a.Identity = link.Identity(reader.Identify(r))
 	}
 	if a.Returning && r.JSON != nil {
@@ -47,7 +48,7 @@ func (s *stored) arrivalOf(reader *formats.Reader, r *formats.Record) (link.Arri
 	return a, nil
 }
 
-// mapsCodes reports whether the caller has named a column of codes, which an earlier run may have overlooked.
+// mapsCodes reports whether the caller has named a column of codes.
 func (s Settings) mapsCodes() bool {
 	return slices.ContainsFunc(s.Mapping, func(a Assignment) bool { return a.Field == "code" || a.Field == "codes" || a.Field == "shortUrl" })
 }

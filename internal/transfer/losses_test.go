@@ -51,7 +51,7 @@ var someColumns = map[string]aColumn{
 	"redirect":     {map[string]string{"301": "301", "303": "", "forever": ""}, func(l *link.Link) any { return l.Redirect }, "redirect redirectType", true},
 	"forwardQuery": {map[string]string{"yes": "true", "maybe": ""}, func(l *link.Link) any { return l.Plan().ForwardQuery }, "forwardQuery", true},
 	"fallbackUrl": {
-		map[string]string{"https://example.com/f": "https://example.com/f", "no url": ""}, func(l *link.Link) any { return l.FallbackURL }, "fallbackUrl", true,
+		map[string]string{"https://example.com/f": "https://example.com/f", "no url": "", "https://hop.example/loop": ""}, func(l *link.Link) any { return l.FallbackURL }, "fallbackUrl", true,
 	},
 	"startsAt": {map[string]string{"2020-01-02": "2020-01-02", "soon": ""}, func(l *link.Link) any { return day(l.StartsAt) }, "startsAt", false},
 	"expiresAt": {
@@ -203,6 +203,8 @@ func TestWhatARowKeepsAndLoses(t *testing.T) {
 		done := s.imported(export, Settings{OnConflict: Update})
 		assert.Contains(t, s.result(done.ID, "hoplineMessage")[0], "stays disabled")
 		s.imported("code,url,title\npaused,"+page+",No status\n", Settings{OnConflict: Update})
+		s.imported("slashtag,destination,status\npaused,"+page+",active\n", Settings{OnConflict: Update})
+		s.imported(s.resultFile(s.imported(`{"code":"paused","url":"`+page+`","status":"active"}`, Settings{}).ID), Settings{OnConflict: Update})
 		assert.True(t, s.link("paused").Disabled)
 
 		assert.Equal(t, Counts{Updated: 1}, s.imported(export, Settings{OnConflict: Update, LiftRestrictions: true}).Counts)

@@ -54,13 +54,13 @@ func (t *Transfers) WriteResult(ctx context.Context, caller access.Caller, id ID
 		if len(ahead) > 0 {
 			r, ahead = ahead[0], ahead[1:]
 		}
-		if err := out.Write(t.resultRow(s, record.Cells, r)); err != nil {
+		if err := out.Write(t.resultRow(s, &record, r)); err != nil {
 			return err
 		}
 	}
 }
 
-func (t *Transfers) resultRow(s *stored, cells []string, r row) []string {
+func (t *Transfers) resultRow(s *stored, record *formats.Record, r row) []string {
 	shortURL := ""
 	if r.Key != "" {
 		shortURL = t.links.ShortURL(r.Key.Host(), r.Key.Code())
@@ -69,9 +69,12 @@ func (t *Transfers) resultRow(s *stored, cells []string, r row) []string {
 	for i, p := range r.Problems {
 		messages[i] = p.Message
 	}
+	if record.Misread {
+		messages = append(messages, formats.Seal(ownCells(s.Plan, record.Cells)))
+	}
 	// The cells that a ragged row has too many come last, so that the added ones stay under their names.
-	surplus := cells[len(s.Plan.Columns):]
-	return slices.Concat(ownCells(s.Plan, cells), []string{shortURL, string(r.Outcome), strings.Join(messages, " ")}, surplus)
+	surplus := record.Cells[len(s.Plan.Columns):]
+	return slices.Concat(ownCells(s.Plan, record.Cells), []string{shortURL, string(r.Outcome), strings.Join(messages, " ")}, surplus)
 }
 
 // ownCells leaves out the cells that an earlier import has added, since this one's take their place.

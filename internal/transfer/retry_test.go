@@ -87,6 +87,51 @@ func TestAnOrdinaryRetryMakesNoSecondLink(t *testing.T) {
 		assert.Equal(t, Counts{Unchanged: 1, Failed: 1}, s.imported(s.resultFile(first.ID), Settings{}).Counts)
 	})
 
+	s.step("a row that could not be read stays out until it is mended", func(t *testing.T, s *site) {
+		for file, mend := range map[string]*strings.Replacer{
+			"url,title,password\n" + page + "whole,,\n" + page + "short,hunter2\n":                                                                                strings.NewReplacer(",hunter2,", ",,hunter2"),
+			workbook(t, textCells("url"), textCells(page+"whole"), `<c t="str"><f>HYPERLINK("`+page+`real","example.com/shown")</f><v>example.com/shown</v></c>`): strings.NewReplacer("\nexample.com/shown", "\n"+page+"real"),
+		} {
+			result := s.resultFile(s.imported(file, Settings{}).ID)
+			again := s.imported(result, Settings{})
+			assert.Equal(t, Counts{Unchanged: 1, Failed: 1}, again.Counts)
+			assert.Equal(t, again.Counts, s.imported(s.resultFile(again.ID), Settings{}).Counts)
+			assert.Equal(t, Counts{Unchanged: 1, Created: 1}, s.imported(mend.Replace(result), Settings{}).Counts)
+		}
+	})
+
+	s.step("a result changes no link but its rows' own", func(t *testing.T, s *site) {
+		s.create(s.caller, "menu", link.Input{URL: page + "ours"})
+		result := s.resultFile(s.imported("code,url\nmenu,"+page+"theirs\nflyer,"+page+"flyer\n,"+page+"first\n", Settings{OnConflict: NewCode}).ID)
+		assert.Equal(t, Counts{Unchanged: 3}, s.imported(result, Settings{OnConflict: Update}).Counts)
+
+		copies := strings.NewReplacer("\nflyer,", "\nposter,", "/first,", "/second,").Replace(result)
+		assert.Equal(t, []string{"2 UNCHANGED ALIAS_TAKEN", "3 CREATED INVALID", "4 CREATED INVALID"}, s.problems(s.imported(copies, Settings{OnConflict: Update}).ID))
+		assert.Equal(t, page+"ours", s.link("menu").URL)
+		assert.Equal(t, []string{"flyer"}, s.link("flyer").Codes)
+	})
+
+	s.step("an edited result does not bring back a deleted link", func(t *testing.T, s *site) {
+		first := s.imported("url,title\n"+page+",Old\n", Settings{})
+		require.NoError(t, s.links.Delete(t.Context(), s.caller, s.link(strings.TrimPrefix(s.result(first.ID, "hoplineUrl")[0], "https://hop.example/")).ID))
+		assert.Equal(t, Counts{Skipped: 1}, s.imported(strings.Replace(s.resultFile(first.ID), "Old", "New", 1), Settings{}).Counts)
+	})
+
+	s.step("an address that the spreadsheet made a hyperlink of", func(t *testing.T, s *site) {
+		s.imported(workbook(t, textCells("url"), `<c t="str"><f>HYPERLINK("http://www.example.com/a","www.example.com/a")</f><v>www.example.com/a</v></c>`), Settings{})
+		assert.Equal(t, Counts{Unchanged: 1}, s.imported("url\nwww.example.com/a\n", Settings{}).Counts)
+	})
+
+	s.step("in one file, another spelling is another row", func(t *testing.T, s *site) {
+		assert.Equal(t, Counts{Created: 2}, s.imported("url;article\n"+page+";1.500\n"+page+";1500\n", Settings{}).Counts)
+	})
+
+	s.step("a column of codes that an earlier import did not know", func(t *testing.T, s *site) {
+		const file = "Destination,Slashtag\n" + page + ",learnt\n"
+		s.imported(file, Settings{Mapping: []Assignment{{Field: "code"}}})
+		assert.Equal(t, Counts{Updated: 1}, s.imported(file, Settings{}).Counts)
+	})
+
 	book := workbook(t, textCells("url", "created", "clicks", "sent", "paid"),
 		textCells(page)+`<c s="1"><v>45385</v></c><c><v>1234</v></c><c s="1"><v>45395</v></c><c t="b"><v>1</v></c>`,
 		textCells(page)+`<c s="1"><v>45355</v></c><c><v>1234</v></c><c s="1"><v>45395</v></c><c t="b"><v>1</v></c>`)

@@ -15,7 +15,7 @@ var (
 	// urlStart is a scheme, "www." or a host with a path.
 	urlStart = regexp.MustCompile(`^(?i)([a-z][a-z\d+.-]*://|www\.|[\pL\d-]+(\.[\pL\d-]+)*\.\pL{2,}(:\d+)?[/?])`)
 	// template is an action of Go's templates, which golink fills in on each visit.
-	template = regexp.MustCompile(`\{\{-? *(\.|(if|with|range|\w+ \.|\w+ \() *)[^}]*\}\}`)
+	template = regexp.MustCompile(`\{\{-? *(\.|(if|with|range) |\w+ [.(])[^}]*\}\}`)
 )
 
 // isHost tells shop.example.com from Brochure.pdf.
@@ -55,6 +55,8 @@ func (r *row) address(cell string) (string, error) {
 		return "", fmt.Errorf("has a hyperlink to another address, %.200q. Remove the hyperlink, or make the two agree", hyperlink)
 	case strings.Contains(cell, "://"):
 		return cell, nil
+	case r.showsAddress(cell):
+		return hyperlink, nil
 	default:
 		r.Cells[r.column] = hyperlink
 		return hyperlink, nil

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -84,12 +83,6 @@ var fields = []struct {
 
 // vagueURLNames may also head a column of something else, such as streets.
 const vagueURLNames = "target link urls links address website"
-
-// ResultColumns follow a file's own in the result of its import. No other product's export has these names.
-var ResultColumns = []string{"hoplineUrl", "hoplineOutcome", "hoplineMessage"}
-
-// IsResultColumn reports whether a column is one of [ResultColumns].
-func IsResultColumn(name string) bool { return slices.Contains(ResultColumns, name) }
 
 // Fields returns every field that a column can be mapped to.
 func Fields() []Field {

@@ -25,6 +25,8 @@ type product struct {
 	signs []string
 	// names are those that mean something else in other files.
 	names map[Field]string
+	// byHand marks the file that no known program wrote.
+	byHand bool
 }
 
 var products = []product{
@@ -46,10 +48,12 @@ var products = []product{
 		signs:  []string{"address target"},
 		names:  map[Field]string{fieldCode: "address", fieldShortURL: "link"},
 	},
-	// Tailscale's golink, and Snapp.
+	// Rebrandly, TinyURL, Tailscale's golink, Snapp, and the result of an import.
+	{format: Generic, signs: []string{"slashtag", "tinyurl"}},
 	{format: Generic, signs: []string{"short long"}, names: map[Field]string{fieldURL: "long", fieldCode: "short"}},
 	{format: Generic, signs: []string{"shortcode originalurl used"}, names: map[Field]string{fieldClicks: "used"}},
-	{format: Generic, signs: []string{""}},
+	{format: Generic, signs: []string{"hoplineoutcome"}},
+	{format: Generic, signs: []string{""}, byHand: true},
 }
 
 // recognise returns the first product whose signs the names show.

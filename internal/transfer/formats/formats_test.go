@@ -142,6 +142,7 @@ func TestWhatCannotBeSettledIsRefusedWithItsCause(t *testing.T) {
 	}{
 		{"url,URL\na,b", Options{}, "mapping", "could both be url"},
 		{"old.example/a,https://example.com/a", Options{}, "mapping", `"Column 1" (old.example/a), "Column 2" (https://example.com/a)`},
+		{"Ziel,Logo\nexample.com,https://example.com/logo.png", Options{}, "mapping", "Which column"},
 		{"Short URL,Note\nhttps://old.example/a,x", Options{}, "mapping", "No column is known"},
 		{"url\na", Options{Encoding: "ansi"}, "encoding", "not an encoding"},
 		{"url\na", Options{Mapping: []Column{{"title", "Name"}}}, "mapping", `no column "Name"`},
@@ -204,10 +205,13 @@ func TestTheOnlyColumnOfURLsIsTheDestination(t *testing.T) {
 		"Address,Homepage\n1 Main Street,https://example.com":            "Homepage",
 		"Short link,Ziel\nold.example/a,https://example.com":             "Ziel",
 		"Link,Image\nexample.com,https://example.com/a.png":              "Link",
+		"Link,Image\n,https://example.com/a.png":                         "Link",
+		"Use case;Begin;url\nSale;;example.com/?id={{range_id}}":         "url",
 		"Note,Ziel\nSee https://example.com/why,https://example.com/how": "Ziel",
 	} {
-		plan, _ := read(t, file, Options{})
+		plan, records := read(t, file, Options{})
 		assert.Equal(t, column, plan.ColumnOf(fieldURL), file)
+		assert.NotEqual(t, fault.Invalid, fault.CodeOf(records[0].Err), file)
 	}
 }
 
@@ -229,15 +233,17 @@ func TestAColumnThatIsNotImportedStillClosesItsLink(t *testing.T) {
 		}
 	}
 	for want, cells := range map[string][][2]string{
-		"skipped": {{"is_deleted", "1"}, {"deletedAt", "2024-04-03"}, {"Status", "Deleted"}, {"Zustand", "deleted"}},
+		"skipped": {{"is_deleted", "1"}, {"deletedAt", "2024-04-03"}, {"Status", "Deleted"}, {"Zustand", "deleted"}, {"soft_deleted", "t"}, {"deletion_date", "3 Apr"}},
 		"disabled": {
 			{"has_secret", "true"}, {"password_hash", "$2a$10$x"}, {"Protected", "yes"}, {"banned_by_id", "7"}, {"isActive", "false"},
 			{"expired", "TRUE"}, {"link_expires", "2025-12-31"}, {"validSince", "2027-01-01"}, {"Link state", "suspended"}, {"note", "banned"},
+			{"Password (optional)", "hunter2"}, {"banned_reason", "Spam"}, {"is_active", "inactive"}, {"is_active", "0.0"},
 		},
-		"remark": {{"expires", "2027-01-01"}, {"hasRedirectRules", "true"}, {"ios", "https://example.com/app"}, {"max_uses", "3"}},
+		"remark": {{"expires", "2027-01-01"}, {"hasRedirectRules", "true"}, {"ios", "https://example.com/app"}, {"max_uses", "3"}, {"has_expiry", "true"}},
 		"live": {
 			{"deleted", "false"}, {"deleted", "FALSCH"}, {"deleted_at", "0001-01-01T00:00:00Z"}, {"deleted_at", "NULL"}, {"Blocked visits", "3"},
 			{"expired_message", "Gone"}, {"rules", "[]"}, {"archived", "true"}, {"preview", "disabled"}, {"Status", "active"},
+			{"never_expires", "true"}, {"Real estate", "Private"}, {"Order status", "removed"}, {"utm_campaign", "expired"}, {"deleted", "Nein"},
 		},
 	} {
 		for _, c := range cells {
@@ -248,7 +254,8 @@ func TestAColumnThatIsNotImportedStillClosesItsLink(t *testing.T) {
 
 func TestAShortURLKeepsWorkingBesideAnotherCode(t *testing.T) {
 	t.Parallel()
-	_, records := read(t, "url,alias,short url\nexample.com,menu,https://old.example/3abc\nexample.com,map,https://old.example/s/map", Options{})
+	_, records := read(t, "url,alias,short url\nexample.com,menu,https://old.example/3abc\nexample.com,map,https://old.example/s/map\nexample.com,new,TBD", Options{})
+	assert.Equal(t, list("new"), records[2].Codes)
 	assert.Equal(t, list("menu", "3abc"), records[0].Codes)
 	assert.Equal(t, list("map"), records[1].Codes)
 }

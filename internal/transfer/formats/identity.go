@@ -13,7 +13,7 @@ import (
 // imported count too: a mailing has one URL for everybody, and wants a link for each recipient.
 // Two rows are one if either their Written or their Meant is equal.
 type Identity struct {
-	// Written has the cells as they are. No setting of an import changes it.
+	// Written has the cells as they are, so that the date order and time zone of an import do not change it.
 	Written string
 	// Meant has dates, numbers, flags and spaces in one spelling, since a workbook and a CSV file saved from it differ in those.
 	Meant string
@@ -24,18 +24,22 @@ type Identity struct {
 // Identify returns the identity of a record that has no fault.
 func (r *Reader) Identify(record *Record) Identity {
 	var written, meant, shared []string
+	urlColumn := r.plan.column(fieldURL)
 	for i, cell := range record.Cells {
 		if cell = strings.TrimSpace(cell); cell == "" || i >= len(r.plan.Columns) || IsResultColumn(r.plan.Columns[i]) {
 			continue
 		}
-		// A bare list has no name for its URLs.
-		name, plain, unordered := "", cell, cell
-		if cell != record.URL {
-			// A value goes with its column's name, so that row 1, seat 2 is not row 2, seat 1.
-			name = strings.ToLower(r.plan.Columns[i]) + "\x01"
-			plain, unordered = respell(cell, r.plan.orderOf(i))
+		// A value goes with its column's name, so that row 1, seat 2 is not row 2, seat 1. A bare list has no name for its URLs.
+		name := strings.ToLower(r.plan.Columns[i]) + "\x01"
+		asWritten, plain, unordered := name+cell, cell, cell
+		if cell == record.URL {
+			asWritten = cell
 		}
-		written, meant, shared = append(written, name+cell), append(meant, name+plain), append(shared, name+unordered)
+		if cell != record.URL && i != urlColumn {
+			plain, unordered = respell(cell, r.plan.orderOf(i))
+			plain, unordered = name+plain, name+unordered
+		}
+		written, meant, shared = append(written, asWritten), append(meant, plain), append(shared, unordered)
 	}
 	join := func(cells []string) string {
 		slices.Sort(cells)

@@ -49,7 +49,7 @@ func (p *Plan) mapColumns(options Options, contents []content) error {
 		m.findDestination()
 	}
 
-	p.Format, p.Mapping = product.format, nil
+	p.Format, p.ByHand, p.Mapping = product.format, product.byHand, nil
 	for _, f := range fields {
 		if index, ok := m.chosen[f.field]; ok && index >= 0 {
 			p.Mapping = append(p.Mapping, Column{Field: f.field, Name: p.Columns[index]})
@@ -110,20 +110,22 @@ func (m *mapper) fieldAt(column int) Field {
 }
 
 // findDestination takes the only column of URLs, unless a name has settled the matter.
+// A column of bare host names is not taken, but makes the choice doubtful.
 func (m *mapper) findDestination() {
 	named, isNamed := m.chosen[fieldURL]
-	if isNamed && (m.contents[named].addresses > 0 || !slices.Contains(strings.Fields(vagueURLNames), m.folded[named])) {
+	if isNamed && (m.contents[named].addresses > 0 || m.contents[named].sampled == 0 || !slices.Contains(strings.Fields(vagueURLNames), m.folded[named])) {
 		return
 	}
 	var found []int
 	var examples []string
 	for i, name := range m.columns {
 		otherURLs := slices.Contains([]Field{fieldCode, fieldCodes, fieldShortURL, fieldDomain, fieldFallbackURL}, m.fieldAt(i))
-		if len(m.columns) == 1 || m.contents[i].holdsURLs() && !otherURLs && !m.fixed[i] && !IsResultColumn(name) {
+		if len(m.columns) == 1 || m.contents[i].holdsAddresses() && !otherURLs && !m.fixed[i] && !IsResultColumn(name) {
 			found, examples = append(found, i), append(examples, fmt.Sprintf("%q (%.100s)", name, m.contents[i].first))
 		}
 	}
 	switch {
+	case len(m.columns) > 1 && !slices.ContainsFunc(found, func(i int) bool { return m.contents[i].holdsURLs() }):
 	case len(found) == 1:
 		delete(m.chosen, m.fieldAt(found[0]))
 		m.chosen[fieldURL] = found[0]

@@ -14,9 +14,9 @@ type otherColumn struct {
 	read func(r *row, cell string)
 }
 
-// flagNamed matches the folded names of a column that flags one of some words, such as is_deleted and bannedAt.
-func flagNamed(words string) *regexp.Regexp {
-	return regexp.MustCompile(`^(link|url)?(is|has|was|requires?|needs)?(` + words + `)(at|on|date|time|by|byid|flag|hash|protected|required)?$`)
+// flagNamed is a pattern for the folded name of a column that flags one of some words, such as is_blocked and disabledAt.
+func flagNamed(words ...string) string {
+	return `^(link|url)?(is|has|was|requires?|needs)?(` + strings.Join(words, "|") + `)(at|on|date|time|by|byid|flag|hash|reason|required)?$`
 }
 
 // meanings has what a column's folded name may mean. The first that matches counts.
@@ -24,14 +24,14 @@ var meanings = []struct {
 	name *regexp.Regexp
 	read func(r *row, cell string)
 }{
-	{flagNamed("deleted|removed|trashed"), ifAffirmed(func(r *row, _ string) { r.closeByStatus("deleted") })},
-	{flagNamed("password|passwd|passcode|secret|protected"), func(r *row, cell string) { _ = r.readPassword(cell) }},
-	{flagNamed("banned|blocked|suspended|flagged|spam|disabled|inactive|deactivated|paused|locked|private"), ifAffirmed((*row).disableForOther)},
-	{flagNamed("active|enabled"), (*row).readOtherActive},
-	{regexp.MustCompile(`expir[a-z]*(url|link|redirect|message)`), (*row).readOtherText},
+	// Such as never_expires and expired_url.
+	{regexp.MustCompile(`^(is)?(un|no|not|never)(deleted|password|banned|expir)|passwordless|expir[a-z]*(url|link|redirect|message)`), (*row).readOtherText},
+	{regexp.MustCompile(`deleted|deletion|` + flagNamed(deletedWords...)), ifAffirmed((*row).skipForOther)},
+	{regexp.MustCompile(`password|` + flagNamed("passwd", "passcode", "secret", "protected")), func(r *row, cell string) { _ = r.readPassword(cell) }},
+	{regexp.MustCompile(`banned|` + flagNamed(disabledWords...)), ifAffirmed((*row).disableForOther)},
+	{regexp.MustCompile(flagNamed("active", "enabled") + `|^(link|url)?(status|state)$`), (*row).readOtherStatus},
 	{regexp.MustCompile(`expir|^valid(until|till|to)$`), ifAffirmed((*row).readOtherExpiry)},
 	{regexp.MustCompile(`^(startsat|valid(since|from))$`), (*row).readOtherStart},
-	{regexp.MustCompile(`(status|state)$`), func(r *row, cell string) { r.closeByStatus(cell) }},
 	{regexp.MustCompile(`^max(clicks|visits|uses|usages)$|^(click|visit|usage)s?limit$`), loses("its click limit")},
 	{regexp.MustCompile(`^(has)?(redirect)?rules$|^(geo|ios|android|devicelongurls)$`), loses("the rules that send some visitors elsewhere")},
 	{regexp.MustCompile(`^(test)?variants$`), loses("its variants")},
@@ -39,6 +39,7 @@ var meanings = []struct {
 	{regexp.MustCompile(`^notexported$`), func(r *row, cell string) {
 		r.remark("", "The link had settings that Hopline's CSV does not hold: %.200s. To move them, export the links as JSON Lines.", cell)
 	}},
+	{regexp.MustCompile(`^utm`), func(*row, string) {}},
 	{regexp.MustCompile(``), (*row).readOtherText},
 }
 
@@ -80,8 +81,10 @@ func loses(what string) func(*row, string) {
 
 func (r *row) disableForOther(cell string) { r.disable("", cell) }
 
-func (r *row) readOtherActive(cell string) {
-	if active, isFlag := parseFlag(cell); isFlag && !active && !absent(cell) {
+func (r *row) skipForOther(cell string) { r.Skip = "The link was deleted, says " + r.quote(cell) + "." }
+
+func (r *row) readOtherStatus(cell string) {
+	if !r.closeByStatus(cell) && !affirms(cell) && !absent(cell) {
 		r.disableForOther(cell)
 	}
 }
@@ -95,7 +98,8 @@ func (r *row) readOtherText(cell string) {
 }
 
 func (r *row) readOtherExpiry(cell string) {
-	expired, _ := parseFlag(cell)
+	flagged, _ := parseFlag(cell)
+	expired := flagged && strings.Contains(fold(r.plan.Columns[r.column]), "expired")
 	at, err := calendar{order: r.plan.orderOf(r.column), zone: r.dates.zone}.parse(cell)
 	switch {
 	case !r.ExpiresAt.IsZero() && (!r.ExpiresAt.After(r.plan.Now) || !expired):

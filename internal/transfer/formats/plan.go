@@ -10,7 +10,9 @@ import (
 
 // Plan is how one file is read. It is plain data, to be stored with the file.
 type Plan struct {
-	Format  Format
+	Format Format
+	// ByHand means that the file is a table, and neither a known export nor a result.
+	ByHand  bool
 	Columns []string
 	Mapping []Column
 	// DateOrder is empty if no date needs one.

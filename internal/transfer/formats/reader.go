@@ -3,7 +3,6 @@ package formats
 import (
 	"io"
 	"slices"
-	"strings"
 
 	"hopline/internal/sheet"
 )
@@ -57,7 +56,7 @@ func (r *Reader) Next() (Record, error) {
 		source.Cells = append(source.Cells, make([]string, missing)...)
 	}
 	row := row{
-		Record: Record{Line: source.Line, Cells: source.Cells, JSON: source.JSON, Err: source.Err},
+		Record: Record{Line: source.Line, Cells: source.Cells, JSON: source.JSON, Err: source.Err, Misread: source.Err != nil},
 		plan:   &r.plan,
 		source: source,
 		dates:  r.dates,
@@ -78,8 +77,8 @@ func (r *Reader) Next() (Record, error) {
 		row.column = other.index
 		row.readOther(other)
 	}
-	if r.imported >= 0 {
-		row.Imported = strings.Trim(row.Cells[r.imported], padding)
+	if row.column = r.imported; row.column >= 0 {
+		row.readResult()
 	}
 	return row.finish(), nil
 }

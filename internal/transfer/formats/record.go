@@ -25,6 +25,8 @@ type Record struct {
 	Err error
 	// Skip says why the row is left out on purpose, such as having been deleted.
 	Skip string
+	// Misread means that Cells alone may not show why the row is left out, since a cell too few or a hyperlink may be the cause.
+	Misread bool
 	// Remarks say what the link loses by moving, such as its password.
 	Remarks []Remark
 	// Imported is the short URL that an earlier import gave the row, if the file is that import's result.

@@ -41,6 +41,8 @@ func (r *row) readCell(field Field, harm harm, read func(*row, string) error) {
 	var err error
 	cell, formula := r.cell(field), r.source.Formulas[r.column]
 	switch isAddress := field == fieldURL || field == fieldShortURL || field == fieldFallbackURL; {
+	case formula != "" && cell == "" && field == fieldPassword:
+		r.lock()
 	case formula != "" && (cell == "" || isAddress):
 		// A label must not pass for the address in the import's result either.
 		cell, err = "="+strings.TrimPrefix(formula, "="), errFormula
@@ -79,6 +81,7 @@ func (r *row) finish() Record {
 	case r.clicksUnknown && r.MaxClicks > 0 && r.Spent == nil:
 		r.Err = invalid(fieldClicks, "The link has a click limit, and its total cannot be read, so nothing says how much of the limit is spent. Write the total as a whole number.")
 	}
+	r.Misread = r.Misread || (r.Err != nil || r.Skip != "") && len(r.source.Links)+len(r.source.Formulas) > 0
 	return r.Record
 }
 
@@ -98,6 +101,9 @@ func (r *row) readCode(cell string) error {
 func (r *row) readCodes(cell string) error {
 	codes, err := splitList(cell)
 	for _, code := range codes {
+		if strings.Trim(code, "/") == "" {
+			continue
+		}
 		add := r.addCode
 		if strings.Contains(code, "://") || r.plan.Format != Hopline && urlStart.MatchString(code) {
 			add = r.addShortURL
@@ -119,7 +125,7 @@ func (r *row) readShortURL(cell string) error {
 	host, path := splitShortURL(address)
 	path = strings.ToLower("/" + strings.Trim(unescape(path), "/"))
 	isCode := func(code string) bool { return strings.HasSuffix(path, "/"+strings.ToLower(code)) }
-	if r.hasCode && (path == "/" || strings.Contains(address, "?") || r.plan.Format == Hopline || slices.ContainsFunc(r.Codes, isCode)) {
+	if r.hasCode && (host == "" || path == "/" || strings.Contains(address, "?") || r.plan.Format == Hopline || slices.ContainsFunc(r.Codes, isCode)) {
 		r.Domain = cmp.Or(r.Domain, host)
 		return nil
 	}

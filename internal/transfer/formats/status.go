@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -14,6 +15,12 @@ var PasswordRemark = Remark{
 	Field: fieldPassword, Closed: true,
 	Message: "The link had a password, which cannot be moved, so it is imported as disabled unless it has one here. Set a password and enable it.",
 }
+
+// These close a link as its status, or as the name of a flag.
+var (
+	deletedWords  = []string{"deleted", "removed", "trashed"}
+	disabledWords = []string{"blocked", "banned", "suspended", "flagged", "spam", "disabled", "inactive", "deactivated", "paused", "locked", "private", "draft"}
+)
 
 var errNoFlag = errors.New("is neither true nor false")
 
@@ -38,22 +45,23 @@ func (r *row) readStatus(cell string) error {
 
 // closeByStatus reports whether the cell is a status that keeps visitors out, and acts on it if so.
 func (r *row) closeByStatus(cell string) bool {
-	switch fold(cell) {
-	case "deleted", "removed", "trashed":
+	switch word := fold(cell); {
+	case slices.Contains(deletedWords, word):
 		r.Skip = "The link was deleted."
-	case "protected", "passwordprotected":
+	case word == "protected", word == "passwordprotected":
 		r.lock()
-	case "expired":
+	case word == "expired":
 		// An expiry that has passed closes the link by itself, and a later one can open it again.
-		// Hopline's own status only repeats what the expiry was at the export.
-		if r.plan.Format != Hopline && (r.ExpiresAt.IsZero() || r.ExpiresAt.After(r.plan.Now)) {
+		// Hopline's own status only repeats what its column of expiries had at the export.
+		repeats := r.plan.Format == Hopline && r.plan.column(fieldExpiresAt) >= 0
+		if !repeats && (r.ExpiresAt.IsZero() || r.ExpiresAt.After(r.plan.Now)) {
 			r.disable(fieldStatus, cell)
 		}
-	case "usedup":
+	case word == "usedup":
 		if r.Spent = new(max(*cmp.Or(r.Spent, new(int64)), int64(r.MaxClicks))); r.MaxClicks == 0 {
 			r.disable(fieldStatus, cell)
 		}
-	case "blocked", "banned", "suspended", "flagged", "spam", "disabled", "inactive", "deactivated", "paused", "locked", "private", "draft":
+	case slices.Contains(disabledWords, word):
 		r.disable(fieldStatus, cell)
 	default:
 		return false
@@ -68,6 +76,7 @@ func (r *row) readDisabled(cell string) error {
 		return errNoFlag
 	case disabled:
 		r.disable(fieldDisabled, cell)
+	// Not being banned is not a wish to be enabled.
 	case fold(r.plan.Columns[r.column]) != "banned" && !absent(cell):
 		r.Enabled = true
 	}

@@ -100,6 +100,7 @@ func Survey(ctx context.Context, file io.Reader, options Options) (Plan, error) 
 	if err := plan.mapColumns(options, contents); err != nil {
 		return plan, err
 	}
+	plan.ByHand = plan.ByHand && !isJSON(rows)
 	plan.remark(contents, isJSON(rows))
 	return plan, plan.orderDates(contents)
 }
@@ -137,3 +138,5 @@ func (c *content) note(row sheet.Row, column int, cell string) {
 }
 
 func (c *content) holdsURLs() bool { return 2*c.urls > c.sampled }
+
+func (c *content) holdsAddresses() bool { return 2*c.addresses > c.sampled }

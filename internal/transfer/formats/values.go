@@ -25,9 +25,9 @@ func absent(cell string) bool {
 
 func parseFlag(cell string) (value, ok bool) {
 	switch strings.ToLower(cell) {
-	case "true", "t", "yes", "y", "1", "on", "wahr", "vrai", "verdadero":
+	case "true", "t", "yes", "y", "1", "1.0", "on", "ja", "oui", "wahr", "vrai", "verdadero":
 		return true, true
-	case "false", "f", "no", "n", "0", "off", "falsch", "faux", "falso":
+	case "false", "f", "no", "n", "0", "0.0", "off", "nein", "non", "falsch", "faux", "falso":
 		return false, true
 	default:
 		return false, absent(cell)

@@ -1,0 +1,34 @@
+package formats
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+)
+
+// ResultColumns follow a file's own in the result of its import. No other product's export has these names.
+var ResultColumns = []string{"hoplineUrl", "hoplineOutcome", "hoplineMessage"}
+
+// IsResultColumn reports whether a column is one of [ResultColumns].
+func IsResultColumn(name string) bool { return slices.Contains(ResultColumns, name) }
+
+// Seal returns the checksum that ends the message of a [Record.Misread] row in a result. There the row looks
+// whole, so only the checksum can show that nobody has mended it. Saving the file from a spreadsheet keeps it valid.
+func Seal(cells []string) string {
+	var sum uint32
+	for _, cell := range cells {
+		_, plain := respell(strings.TrimSpace(cell), "")
+		sum = crc32.Update(sum, crc32.IEEETable, []byte(plain+"\x00"))
+	}
+	return fmt.Sprintf("(row %08x)", sum)
+}
+
+// readResult reads what an earlier import has added to the row, from the column at hand on.
+func (r *row) readResult() {
+	r.Imported = r.cell("")
+	message := slices.Index(r.plan.Columns, ResultColumns[2])
+	if message >= 0 && strings.HasSuffix(r.Cells[message], ")") && strings.HasSuffix(r.Cells[message], Seal(r.Cells[:r.column])) {
+		r.Err, r.Misread = invalid("file", "The row could not be read the first time, and has not been changed. Mend it, or empty its %s if it is right as it stands.", ResultColumns[2]), true
+	}
+}
