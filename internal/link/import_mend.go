@@ -17,7 +17,7 @@ func (s *Store) mend(a *Arrival, now time.Time) (remarks error) {
 	note := func(remark error) { remarks = errors.Join(remarks, remark) }
 	if fault.CheckLine("title", "title", a.Title, maxTitle) != nil {
 		a.Title = tidyTitle(a.Title)
-		note(invalid("title", "The title is cut to one line of at most %d characters.", maxTitle))
+		note(invalid("title", "The title is cut, since it had a control character or over %d characters.", maxTitle))
 	}
 	if CheckTags(a.Tags) != nil {
 		var err error

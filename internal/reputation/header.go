@@ -14,15 +14,23 @@ var columnNames = []string{
 }
 
 var (
-	// vagueHeading shows that a row is a header, but not that this column has the entries.
-	vagueHeading = regexp.MustCompile(`(url|domain|host|site|link|address)e?s?$|^(dst|src)?ip$|^(ioc|value)$`)
-	punctuation  = strings.NewReplacer(" ", "", "_", "", "-", "", "#", "")
+	// vagueHeading names the entries only if no other heading is like it, since "Reporter site" is one too.
+	vagueHeading = regexp.MustCompile(`(url|domain|host|site|link|address)e?s?$|^(ioc|value)$`)
+	// addressHeading shows that a row is a header, but its column may only say where the hosts are.
+	addressHeading = regexp.MustCompile(`^(dst|src)?ip(address)?$`)
+	punctuation    = strings.NewReplacer(" ", "", "_", "", "-", "", "#", "")
 )
 
-// parseHeader reports whether the cells are headings, and which names the entries, or else -1.
+// These stand for the column of entries where a header names none, or several.
+const (
+	noColumn       = -1
+	severalColumns = -2
+)
+
+// parseHeader reports whether the cells are headings, and which names the entries.
 func parseHeader(cells []string) (column int, ok bool) {
 	if slices.ContainsFunc(cells, looksLikeEntry) {
-		return -1, false
+		return noColumn, false
 	}
 	names := make([]string, len(cells))
 	for i, cell := range cells {
@@ -36,5 +44,17 @@ func parseHeader(cells []string) (column int, ok bool) {
 			return column, true
 		}
 	}
-	return -1, slices.ContainsFunc(names, vagueHeading.MatchString)
+	column = noColumn
+	for i, name := range names {
+		switch {
+		case addressHeading.MatchString(name):
+			ok = true
+		case !vagueHeading.MatchString(name):
+		case column == noColumn:
+			column, ok = i, true
+		default:
+			column = severalColumns
+		}
+	}
+	return column, ok
 }

@@ -68,6 +68,8 @@ func TestTheColumnOfEntriesIsFound(t *testing.T) {
 		{phishTank, "bad.example/a,b", []string{"1: it has no host", "3: it is not a URL"}},
 		{"url,type\nhttps://bad.example/login,phishing\nhttps://bad.example/a;b,malware", "bad.example/login bad.example/a;b", nil},
 		{"brand,domain,url\nshop.example,pages.example,https://pages.example/x", "pages.example/x", nil},
+		{"Brand,Fake site\nshop.example,sh0p.example", "sh0p.example", nil},
+		{"Reporter site,Link\nhttps://good.example/,https://bad.example/\nurl,type\nworse.example,a", "worse.example", []string{"2: its header has several"}},
 		{"#domain,#severity\nbad.example,suspend", "bad.example", nil},
 		{"Domain\nbad.example", "bad.example", nil},
 		{"note;url\n;bad.example\n; a comment; no, really; it is", "bad.example", nil},

@@ -15,14 +15,17 @@ var (
 	phishTankRow = regexp.MustCompile(`^"?\d+"?[,;\t].*/phish_detail\.php\?`)
 )
 
-var errAmbiguousRow = errors.New("it has a host next to another host or URL: write one a line, or add a header that calls one column url or domain")
+var (
+	errSeveralColumns = errors.New("its header has several columns of hosts or URLs: call the one to block url or domain")
+	errAmbiguousRow   = errors.New("it has a host next to another host or URL: write one a line, or add a header that calls one column url or domain")
+)
 
 // table is what a file's header or earlier rows have shown of its columns. All rows take their
 // entry from one column, so that a bad cell never lets the cell beside it be blocked.
 type table struct {
 	delimiter string
 	width     int
-	// column has the entries. It is -1 after a header that does not say which has.
+	// column has the entries. It is negative after a header that does not say which has.
 	column int
 	// headed is set if the table has a header, and started once it has had a row.
 	headed, started bool
@@ -69,6 +72,9 @@ func (t *table) holds(cells []string, delimiter string) bool {
 
 // parseRow returns the entry of a row, in each way that it can be read.
 func (t *table) parseRow(line string, cells []string, delimiter string) ([]string, error) {
+	if t.column == severalColumns && t.holds(cells, delimiter) {
+		return nil, errSeveralColumns
+	}
 	if !t.holds(cells, delimiter) || t.column < 0 {
 		column, err := findColumn(line, cells)
 		if err != nil {

@@ -48,12 +48,14 @@ func (e Encoding) decode(file io.Reader) (io.Reader, textCheck, error) {
 		return nil, nil, err
 	}
 	check := func(line int, text []byte) error {
-		// A zero in the first line is half of a character of UTF-16.
-		bad := !utf8.Valid(text) || line == 1 && bytes.IndexByte(text, 0) >= 0
-		switch {
-		case named == encoding.Nop && bad:
+		switch valid := utf8.Valid(text); {
+		case line == 1 && bytes.IndexByte(text, 0) >= 0:
+			return badEncoding("Line 1 is not UTF-8, so nothing was imported. Set `encoding` to the file's, which may be utf-16le, or save it as UTF-8.")
+		case !valid && named == encoding.Nop:
 			return badEncoding("Line %d is not UTF-8, so nothing was imported. Set `encoding` to the file's, such as windows-1252, or save it as UTF-8.", line)
-		case named != encoding.Nop && (bad || bytes.ContainsRune(text, utf8.RuneError)):
+		case !valid:
+			return badEncoding("Line %d is not UTF-8, though the file's byte order mark says so. Nothing was imported. Write that line again.", line)
+		case named != encoding.Nop && bytes.ContainsRune(text, utf8.RuneError):
 			return badEncoding("Line %d is not %s, so nothing was imported. Set `encoding` to the file's, or save it as UTF-8.", line, e)
 		default:
 			return nil
@@ -104,7 +106,7 @@ type Reading struct {
 // usualEncodings are those in which spreadsheet programs save CSV.
 var usualEncodings = []Encoding{
 	"windows-1252", "windows-1250", "windows-1251", "windows-1253", "windows-1254", "windows-1255", "windows-1256", "windows-1257",
-	"windows-1258", "windows-874", "euc-kr", "shift_jis", "gb18030", "big5", "macintosh",
+	"windows-1258", "windows-874", "euc-kr", "shift_jis", "gb18030", "big5", "koi8-r", "macintosh",
 }
 
 // Readings returns the cells in each usual encoding that has a character for all of their bytes.
@@ -119,7 +121,7 @@ func Readings(cells [][]byte) (readings []Reading) {
 			}
 			reading.Cells = append(reading.Cells, text)
 		}
-		if len(cells) > 0 && !strings.ContainsRune(strings.Join(reading.Cells, ""), utf8.RuneError) {
+		if len(cells) > 0 && !strings.ContainsAny(strings.Join(reading.Cells, ""), "\x00\uFFFD") {
 			readings = append(readings, reading)
 		}
 	}

@@ -25,6 +25,7 @@ func TestBytesThatAreNotInTheEncodingRefuseTheWholeFile(t *testing.T) {
 		{"{\"url\":\"a\"}\n{\"url\":\"\xe9\"}", "", "Line 2 is not UTF-8"},
 		{"u\x00r\x00l\x00\n\x00", "", "Line 1 is not UTF-8"},
 		{"url,title\nhttps://example.com/b,Caf\xe9\n", "euc-kr", "Line 2 is not euc-kr"},
+		{byteOrderMark + "url,title\nhttps://example.com/b,Caf\xe9\n", "windows-1252", "byte order mark"},
 		{"url\n" + row, "klingon", `"klingon" is not an encoding`},
 	} {
 		_, err := readIn(c.encoding, strings.NewReader(c.file))

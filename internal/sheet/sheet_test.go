@@ -204,6 +204,7 @@ func TestAnUnreadableFileIsRefusedWithItsCause(t *testing.T) {
 		{"# Old pages\n/a  https://example.com/a  301\n", "_redirects"},
 		{"Redirect 301 /a https://example.com/a", "Apache"},
 		{"location = /a { return 301 https://example.com/a; }", "nginx"},
+		{"links:\n  - code: a\n    url: https://example.com/a\n", "YAML"},
 		{"a: https://example.com/a\nb: https://example.com/b\n", "YAML"},
 		{`[{"type":"header","version":"5"},{"type":"table","data":[{"url":"a"}]}`, "cut short"},
 		{`[{"url":"a"}`, "cut short"},

@@ -40,7 +40,7 @@ var unreadTexts = []struct {
 	{afterComments(`\[\[redirects\]\]`), "Netlify's TOML" + makeTable},
 	{afterComments(`(Redirect(Match|Permanent)?( \w+)? [/^"]|Rewrite(Engine|Rule) |<IfModule)`), "Apache's configuration" + makeTable},
 	{afterComments(`(rewrite [/^]|(server|location|map) [^\n]*\{)`), "nginx's configuration" + makeTable},
-	{afterComments(`(---\s+)?(\w+:\s+)?(- )?[\w-]+: https?://\S+\s+(- )?[\w-]+: `), "YAML" + makeTable},
+	{afterComments(`(---\s+)?(\w+:\s+- \w+: |- \w+: .*\s+\w+: |[\w-]+: https?://\S+\s+[\w-]+: )`), "YAML" + makeTable},
 }
 
 func afterComments(pattern string) *regexp.Regexp {

@@ -132,10 +132,10 @@ func TestAnOrdinaryRetryMakesNoSecondLink(t *testing.T) {
 		assert.Equal(t, Counts{Updated: 1}, s.imported(file, Settings{}).Counts)
 	})
 
-	book := workbook(t, textCells("url", "created", "clicks", "sent", "paid"),
-		textCells(page)+`<c s="1"><v>45385</v></c><c><v>1234</v></c><c s="1"><v>45395</v></c><c t="b"><v>1</v></c>`,
-		textCells(page)+`<c s="1"><v>45355</v></c><c><v>1234</v></c><c s="1"><v>45395</v></c><c t="b"><v>1</v></c>`)
-	saved := "url;created;clicks;sent;paid\r\n" + page + ";4/3/2024;1,234;13.04.2024;TRUE\r\n" + page + ";3/4/2024;1,234;13.04.2024;TRUE\r\n"
+	book := workbook(t, textCells("url", "created", "clicks", "sent", "paid", "price", "share"),
+		textCells(page)+`<c s="1"><v>45385</v></c><c><v>1234</v></c><c s="1"><v>45395</v></c><c t="b"><v>1</v></c><c><v>12.5</v></c><c><v>0.07</v></c>`,
+		textCells(page)+`<c s="1"><v>45355</v></c><c><v>1234</v></c><c s="1"><v>45395</v></c><c t="b"><v>1</v></c><c><v>12.5</v></c><c><v>0.07</v></c>`)
+	saved := "url;created;clicks;sent;paid;price;share\r\n" + page + ";4/3/2024;1,234;13.04.2024;TRUE;12,50 €;7%\r\n" + page + ";3/4/2024;1,234;13.04.2024;TRUE;12,50 €;7%\r\n"
 	for name, files := range map[string][2]string{"a workbook and then its CSV": {book, saved}, "a CSV file and then its workbook": {saved, book}} {
 		s.step(name, func(t *testing.T, s *site) {
 			first := s.imported(files[0], Settings{DateOrder: "MDY"})

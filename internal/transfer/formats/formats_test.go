@@ -143,6 +143,8 @@ func TestWhatCannotBeSettledIsRefusedWithItsCause(t *testing.T) {
 		{"url,URL\na,b", Options{}, "mapping", "could both be url"},
 		{"old.example/a,https://example.com/a", Options{}, "mapping", `"Column 1" (old.example/a), "Column 2" (https://example.com/a)`},
 		{"Ziel,Logo\nexample.com,https://example.com/logo.png", Options{}, "mapping", "Which column"},
+		{"Link,Ziel\nhttps://old.example/a,https://example.com", Options{}, "mapping", "Which column"},
+		{"URL,Redirects to\nhttps://old.example/a,https://example.com", Options{}, "mapping", "Which column"},
 		{"Short URL,Note\nhttps://old.example/a,x", Options{}, "mapping", "No column is known"},
 		{"url\na", Options{Encoding: "ansi"}, "encoding", "not an encoding"},
 		{"url\na", Options{Mapping: []Column{{"title", "Name"}}}, "mapping", `no column "Name"`},
@@ -204,7 +206,7 @@ func TestTheOnlyColumnOfURLsIsTheDestination(t *testing.T) {
 		"Name,Kürzel\nwww.example.com,one":                               "Name",
 		"Address,Homepage\n1 Main Street,https://example.com":            "Homepage",
 		"Short link,Ziel\nold.example/a,https://example.com":             "Ziel",
-		"Link,Image\nexample.com,https://example.com/a.png":              "Link",
+		"URL,Image\nexample.com,https://example.com/a.png":               "URL",
 		"Link,Image\n,https://example.com/a.png":                         "Link",
 		"Use case;Begin;url\nSale;;example.com/?id={{range_id}}":         "url",
 		"Note,Ziel\nSee https://example.com/why,https://example.com/how": "Ziel",
@@ -219,7 +221,7 @@ func TestAColumnThatIsNotImportedStillClosesItsLink(t *testing.T) {
 	t.Parallel()
 	now := at("2026-01-01 00:00:00")
 	outcome := func(name, cell string) string {
-		_, records := read(t, "url,code,"+name+"\nhttps://example.com,a,"+cell, Options{Now: now, Mapping: []Column{{"status", ""}, {"expiresAt", ""}, {"startsAt", ""}}})
+		_, records := read(t, "url,code,"+name+"\nhttps://example.com,a,\""+strings.ReplaceAll(cell, `"`, `""`)+`"`, Options{Now: now, Mapping: []Column{{"status", ""}, {"expiresAt", ""}, {"startsAt", ""}}})
 		switch r := records[0]; {
 		case r.Skip != "":
 			return "skipped"
@@ -233,17 +235,22 @@ func TestAColumnThatIsNotImportedStillClosesItsLink(t *testing.T) {
 		}
 	}
 	for want, cells := range map[string][][2]string{
-		"skipped": {{"is_deleted", "1"}, {"deletedAt", "2024-04-03"}, {"Status", "Deleted"}, {"Zustand", "deleted"}, {"soft_deleted", "t"}, {"deletion_date", "3 Apr"}},
+		"skipped": {
+			{"is_deleted", "1"}, {"deletedAt", "2024-04-03"}, {"Status", "Deleted"}, {"Zustand", "deleted"}, {"soft_deleted", "t"}, {"deletion_date", "3 Apr"},
+			{"post_status", "trash"}, {"flags", `{"deleted":true}`},
+		},
 		"disabled": {
 			{"has_secret", "true"}, {"password_hash", "$2a$10$x"}, {"Protected", "yes"}, {"banned_by_id", "7"}, {"isActive", "false"},
 			{"expired", "TRUE"}, {"link_expires", "2025-12-31"}, {"validSince", "2027-01-01"}, {"Link state", "suspended"}, {"note", "banned"},
 			{"Password (optional)", "hunter2"}, {"banned_reason", "Spam"}, {"is_active", "inactive"}, {"is_active", "0.0"},
+			{"pwd", "x"}, {"published", "false"}, {"visibility", "private"}, {"settings", `{"password": "x"}`}, {"flags", `["banned"]`},
 		},
 		"remark": {{"expires", "2027-01-01"}, {"hasRedirectRules", "true"}, {"ios", "https://example.com/app"}, {"max_uses", "3"}, {"has_expiry", "true"}},
 		"live": {
 			{"deleted", "false"}, {"deleted", "FALSCH"}, {"deleted_at", "0001-01-01T00:00:00Z"}, {"deleted_at", "NULL"}, {"Blocked visits", "3"},
 			{"expired_message", "Gone"}, {"rules", "[]"}, {"archived", "true"}, {"preview", "disabled"}, {"Status", "active"},
 			{"never_expires", "true"}, {"Real estate", "Private"}, {"Order status", "removed"}, {"utm_campaign", "expired"}, {"deleted", "Nein"},
+			{"protected", "unprotected"}, {"settings", `{"password":null}`}, {"flags", `{"banned":false}`},
 		},
 	} {
 		for _, c := range cells {

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,6 +49,9 @@ func (r *Reader) Identify(record *Record) Identity {
 	return Identity{join(written), join(meant), join(shared)}
 }
 
+// amount is a number as a cell may show it: with decimals, a currency or a percent sign.
+var amount = regexp.MustCompile(`^\p{Sc}?(-?\d{1,15}(?:[.,]\d+)?)[ \x{a0}]?(?:\p{Sc}|(%))?$`)
+
 // respell returns a cell as [Identity.Meant] and [Identity.Shared] have it.
 func respell(cell string, order DateOrder) (meant, shared string) {
 	meant = strings.Join(strings.Fields(cell), " ")
@@ -60,7 +64,11 @@ func respell(cell string, order DateOrder) (meant, shared string) {
 		if n, err := parseCount(cell); err == nil {
 			meant = strconv.FormatInt(n, 10)
 		}
-	case !figure.MatchString(cell):
+	case amount.MatchString(cell):
+		m := amount.FindStringSubmatch(cell)
+		n, _ := strconv.ParseFloat(strings.NewReplacer(",", ".", "%", "e-2").Replace(m[1]+m[2]), 64) // The pattern has checked it.
+		meant = strconv.FormatFloat(n, 'f', -1, 64)
+	default:
 		return respellDate(meant, order)
 	}
 	return meant, meant

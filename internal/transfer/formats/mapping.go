@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,7 +47,7 @@ func (p *Plan) mapColumns(options Options, contents []content) error {
 		m.chooseByName(f.field, f.names)
 	}
 	if !told {
-		m.findDestination()
+		m.findDestination(product.format)
 	}
 
 	p.Format, p.ByHand, p.Mapping = product.format, product.byHand, nil
@@ -109,18 +110,26 @@ func (m *mapper) fieldAt(column int) Field {
 	return ""
 }
 
+// destinationLike is a name that makes a column called url likely to hold the old short URLs.
+var destinationLike = regexp.MustCompile(`redirect|goesto|landing|original|dest|target|long|final`)
+
 // findDestination takes the only column of URLs, unless a name has settled the matter.
 // A column of bare host names is not taken, but makes the choice doubtful.
-func (m *mapper) findDestination() {
+func (m *mapper) findDestination(format Format) {
 	named, isNamed := m.chosen[fieldURL]
-	if isNamed && (m.contents[named].addresses > 0 || m.contents[named].sampled == 0 || !slices.Contains(strings.Fields(vagueURLNames), m.folded[named])) {
+	vague := isNamed && slices.Contains(strings.Fields(vagueURLNames), m.folded[named])
+	if isNamed && (format != Generic || m.contents[named].sampled == 0 || !vague && m.folded[named] != "url") {
 		return
 	}
 	var found []int
 	var examples []string
 	for i, name := range m.columns {
 		otherURLs := slices.Contains([]Field{fieldCode, fieldCodes, fieldShortURL, fieldDomain, fieldFallbackURL}, m.fieldAt(i))
-		if len(m.columns) == 1 || m.contents[i].holdsAddresses() && !otherURLs && !m.fixed[i] && !IsResultColumn(name) {
+		free := m.contents[i].holdsAddresses() && !otherURLs && !m.fixed[i] && !IsResultColumn(name)
+		if isNamed {
+			free = i == named && (!vague || m.contents[i].addresses > 0) || free && m.contents[i].holdsURLs() && (vague || destinationLike.MatchString(m.folded[i]))
+		}
+		if free || len(m.columns) == 1 {
 			found, examples = append(found, i), append(examples, fmt.Sprintf("%q (%.100s)", name, m.contents[i].first))
 		}
 	}

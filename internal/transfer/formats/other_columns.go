@@ -27,12 +27,12 @@ var meanings = []struct {
 	// Such as never_expires and expired_url.
 	{regexp.MustCompile(`^(is)?(un|no|not|never)(deleted|password|banned|expir)|passwordless|expir[a-z]*(url|link|redirect|message)`), (*row).readOtherText},
 	{regexp.MustCompile(`deleted|deletion|` + flagNamed(deletedWords...)), ifAffirmed((*row).skipForOther)},
-	{regexp.MustCompile(`password|` + flagNamed("passwd", "passcode", "secret", "protected")), func(r *row, cell string) { _ = r.readPassword(cell) }},
+	{regexp.MustCompile(`password|` + flagNamed("pass", "passwd", "pwd", "passcode", "secret", "secretkey", "protected")), func(r *row, cell string) { _ = r.readPassword(cell) }},
 	{regexp.MustCompile(`banned|` + flagNamed(disabledWords...)), ifAffirmed((*row).disableForOther)},
-	{regexp.MustCompile(flagNamed("active", "enabled") + `|^(link|url)?(status|state)$`), (*row).readOtherStatus},
+	{regexp.MustCompile(flagNamed("active", "enabled", "published") + `|^(link|url|post)?(status|state|visibility)$`), (*row).readOtherStatus},
+	{regexp.MustCompile(`^max(clicks|visits|uses|usages)$|^(click|visit|usage)s?limit$|expir.*clicks`), loses("its click limit")},
 	{regexp.MustCompile(`expir|^valid(until|till|to)$`), ifAffirmed((*row).readOtherExpiry)},
 	{regexp.MustCompile(`^(startsat|valid(since|from))$`), (*row).readOtherStart},
-	{regexp.MustCompile(`^max(clicks|visits|uses|usages)$|^(click|visit|usage)s?limit$`), loses("its click limit")},
 	{regexp.MustCompile(`^(has)?(redirect)?rules$|^(geo|ios|android|devicelongurls)$`), loses("the rules that send some visitors elsewhere")},
 	{regexp.MustCompile(`^(test)?variants$`), loses("its variants")},
 	{regexp.MustCompile(`^(deeplinks|utm|card|fallbackwhenbroken|forwardquery)$`), loses("that setting")},
@@ -95,7 +95,17 @@ func (r *row) readOtherText(cell string) {
 	if slices.ContainsFunc([]string{"deleted", "protected", "password protected", "expired", "banned", "blocked"}, isCell) {
 		r.closeByStatus(cell)
 	}
+	if cell[0] != '{' && cell[0] != '[' {
+		return
+	}
+	for _, match := range closedInJSON.FindAllStringSubmatch(cell, -1) {
+		word := strings.ToLower(match[1])
+		r.closeByStatus(cmp.Or(map[string]string{"password": "protected"}[word], word))
+	}
 }
+
+// closedInJSON is such a word as an item or a value, or as a key whose value is not empty.
+var closedInJSON = regexp.MustCompile(`(?i)"(?:is_?|has_?)?(deleted|protected|password|expired|banned|blocked)"\s*([\],}]|:\s*(true|[1-9]|"[^"]))`)
 
 func (r *row) readOtherExpiry(cell string) {
 	flagged, _ := parseFlag(cell)

@@ -18,8 +18,11 @@ var PasswordRemark = Remark{
 
 // These close a link as its status, or as the name of a flag.
 var (
-	deletedWords  = []string{"deleted", "removed", "trashed"}
-	disabledWords = []string{"blocked", "banned", "suspended", "flagged", "spam", "disabled", "inactive", "deactivated", "paused", "locked", "private", "draft"}
+	deletedWords  = []string{"deleted", "removed", "trashed", "trash"}
+	disabledWords = []string{
+		"blocked", "banned", "suspended", "flagged", "spam", "revoked", "disabled", "inactive", "notactive", "deactivated", "paused", "closed",
+		"locked", "private", "draft", "unpublished",
+	}
 )
 
 var errNoFlag = errors.New("is neither true nor false")
@@ -113,7 +116,7 @@ func affirms(cell string) bool {
 	if value, isFlag := parseFlag(cell); isFlag {
 		return value
 	}
-	return !strings.HasPrefix(cell, "0000-00-00") && !strings.HasPrefix(cell, "0001-01-01") && !emptyJSON.MatchString(cell)
+	return !strings.EqualFold(cell, "unprotected") && !strings.HasPrefix(cell, "0000-00-00") && !strings.HasPrefix(cell, "0001-01-01") && !emptyJSON.MatchString(cell)
 }
 
 var emptyJSON = regexp.MustCompile(`^(\[\s*\]|\{(\s*"\w+"\s*:\s*null\s*,?)*\s*\})$`)

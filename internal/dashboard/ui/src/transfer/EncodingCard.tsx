@@ -26,6 +26,7 @@ const languages = new Map([
   ["shift_jis", "Japanese"],
   ["gb18030", "Simplified Chinese"],
   ["big5", "Traditional Chinese"],
+  ["koi8-r", "Russian, Unix"],
   ["macintosh", "Western European, Mac"],
 ]);
 
