@@ -20,7 +20,9 @@ var (
 // hasURL tells data from a header.
 func (r Row) hasURL() bool {
 	return len(r.Links) > 0 || slices.ContainsFunc(r.Cells, func(cell string) bool {
-		return strings.Contains(cell, "://") || schemeless.MatchString(cell) || len(r.Cells) == 1 && bareHost.MatchString(cell)
+		// The patterns are slow on a long cell, and a host lies at its start.
+		start := cell[:min(len(cell), 300)]
+		return strings.Contains(cell, "://") || schemeless.MatchString(start) || len(r.Cells) == 1 && bareHost.MatchString(start)
 	})
 }
 

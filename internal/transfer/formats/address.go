@@ -18,10 +18,15 @@ var (
 	template = regexp.MustCompile(`\{\{-? *(\.|(if|with|range) |\w+ [.(])[^}]*\}\}`)
 )
 
+// maxHostSize also bounds the work on a long cell, which the patterns would read to its end.
+const maxHostSize = 300
+
+func startsAsURL(text string) bool { return urlStart.MatchString(text[:min(len(text), maxHostSize)]) }
+
 // isHost tells shop.example.com from Brochure.pdf.
 func isHost(text string) bool {
 	dot := strings.LastIndexByte(text, '.')
-	if dot <= 0 || strings.ContainsAny(text, " @") {
+	if dot <= 0 || len(text) > maxHostSize || strings.ContainsAny(text, " @") {
 		return false
 	}
 	_, listed := publicsuffix.PublicSuffix(strings.ToLower(text[dot+1:]))
@@ -68,7 +73,7 @@ func (r *row) showsAddress(cell string) bool {
 	if isHost(cell) && !strings.Contains(cell, "/") {
 		return !r.source.Computed[r.column]
 	}
-	return strings.Contains(cell, "://") || urlStart.MatchString(cell)
+	return strings.Contains(cell, "://") || startsAsURL(cell)
 }
 
 // plainAddress leaves out what people and spreadsheet programs add to an address, or drop from it.

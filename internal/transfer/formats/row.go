@@ -105,7 +105,7 @@ func (r *row) readCodes(cell string) error {
 			continue
 		}
 		add := r.addCode
-		if strings.Contains(code, "://") || r.plan.Format != Hopline && urlStart.MatchString(code) {
+		if strings.Contains(code, "://") || r.plan.Format != Hopline && startsAsURL(code) {
 			add = r.addShortURL
 		}
 		err = cmp.Or(err, add(code))
