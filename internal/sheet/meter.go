@@ -23,8 +23,11 @@ func meterOf(file io.Reader) Meter {
 	return unmetered{file}
 }
 
-// textCopies is how often a row of text is in memory while it is parsed.
-const textCopies = 4
+const (
+	// textCopies is how often a row of text is in memory while it is parsed.
+	textCopies = 4
+	readSize   = 256 << 10
+)
 
 // meteredText counts the memory of a text file, whose longest row may be all that has been read.
 type meteredText struct {
@@ -33,11 +36,14 @@ type meteredText struct {
 	read  int
 }
 
-func (t *meteredText) Read(p []byte) (int, error) {
+// Read gathers the few kilobytes that a decoder gives at a time, since a long line is searched from its start after each read.
+func (t *meteredText) Read(p []byte) (n int, err error) {
 	if err := t.meter.Hold(textCopies * min(t.read, maxRowSize)); err != nil {
 		return 0, err
 	}
-	n, err := t.in.Read(p)
+	for more := 0; err == nil && n < min(len(p), readSize); n += more {
+		more, err = t.in.Read(p[n:])
+	}
 	t.read += n
 	return n, err
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"hopline/internal/disk"
 	"hopline/internal/fault"
@@ -62,4 +63,14 @@ func TestAWorkbookOfCountlessCellsOrPartsIsRefused(t *testing.T) {
 	}
 	_, err = readAll(strings.NewReader(xlsx(t, parts)))
 	assert.ErrorContains(t, err, "too many parts")
+}
+
+func TestTextIsReadInLargePiecesHoweverItIsDecoded(t *testing.T) {
+	t.Parallel()
+	file := strings.NewReader(strings.Repeat("a", 2*readSize))
+	text, _, err := Encoding("").decode(file)
+	require.NoError(t, err)
+	n, err := (&meteredText{in: text, meter: meterOf(file)}).Read(make([]byte, maxRowSize))
+	require.NoError(t, err)
+	assert.GreaterOrEqual(t, n, readSize)
 }
