@@ -197,7 +197,5 @@ func (b *Budget) forget(l *lease) {
 }
 
 func retryLater(code fault.Code, format string, args ...any) *fault.Error {
-	refusal := fault.New(code, format, args...)
-	refusal.RetryAfter = time.Second
-	return refusal
+	return fault.New(code, format, args...).After(time.Second)
 }

@@ -6,7 +6,6 @@ import (
 
 	"hopline/internal/access"
 	"hopline/internal/click"
-	"hopline/internal/fault"
 	"hopline/internal/ledger"
 )
 
@@ -41,9 +40,9 @@ func (a *Analytics) tallyFor(caller access.Caller, q Query) (*tally, error) {
 	if err := caller.Require(access.ReadStats); err != nil {
 		return nil, err
 	}
-	zone, ok := Zone(q.TimeZone)
-	if !ok {
-		return nil, fault.New(fault.BadRequest, "%.64q is not a time zone. Use an IANA name, such as Europe/Paris or UTC.", q.TimeZone)
+	zone, problem := ParseZone(q.TimeZone)
+	if problem != nil {
+		return nil, problem
 	}
 	from, to, err := q.bounds(a.now())
 	if err != nil {

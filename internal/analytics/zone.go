@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"hopline/internal/fault"
 )
 
 // zones saves reading a zone's rules for each of a page's links.
@@ -22,6 +24,15 @@ func Zone(name string) (*time.Location, bool) {
 	}
 	zones.Store(name, zone)
 	return zone, true
+}
+
+// ParseZone is [Zone] for a name that a caller gave.
+func ParseZone(name string) (*time.Location, *fault.Error) {
+	zone, ok := Zone(name)
+	if !ok {
+		return nil, fault.New(fault.BadRequest, "%.64q is not a time zone. Use an IANA name, such as Europe/Paris or UTC.", name)
+	}
+	return zone, nil
 }
 
 // StartOfDate returns the first moment of a date in the zone, as a timeline cuts it. The date is

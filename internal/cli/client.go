@@ -15,8 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"hopline/internal/config"
 )
 
 const (
@@ -63,14 +62,10 @@ func apiKey(console Console) (string, error) {
 		}
 		saved, err := os.ReadFile(path)
 		if err == nil {
-			saved, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), saved)
+			key, err = config.DecodeSecret(saved)
 		}
 		if err != nil {
 			return "", usage("HOPLINE_API_KEY_FILE: %v", err)
-		}
-		// The decoder puts U+FFFD in the place of bad bytes.
-		if key = strings.TrimSpace(string(saved)); strings.ContainsAny(key, "\x00\ufffd") {
-			return "", usage("HOPLINE_API_KEY_FILE: that file is not UTF-8 text: save it as UTF-8")
 		}
 	}
 	if key == "" {

@@ -134,7 +134,16 @@ func readSecret(path string) (string, error) {
 		// The path is left out: it may be the secret itself, put in the wrong variable.
 		return "", fmt.Errorf("cannot read that file: %w", failed.Err)
 	}
-	content, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	text, err := DecodeSecret(content)
+	if err == nil && text == "" {
+		return "", errors.New("that file is empty")
+	}
+	return text, err
+}
+
+// DecodeSecret returns the text of a file that holds a secret, without the space around it.
+func DecodeSecret(content []byte) (string, error) {
+	content, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
 	if err != nil {
 		return "", fmt.Errorf("cannot read that file as text: %w", err)
 	}
@@ -142,9 +151,6 @@ func readSecret(path string) (string, error) {
 	// The decoder puts U+FFFD in the place of bad bytes, which would make this another secret.
 	if strings.ContainsAny(text, "\x00\ufffd") {
 		return "", errors.New("that file is not UTF-8 text: save it as UTF-8")
-	}
-	if text == "" {
-		return "", errors.New("that file is empty")
 	}
 	return text, nil
 }

@@ -71,6 +71,13 @@ func (e *Error) On(field string) *Error {
 	return &named
 }
 
+// After returns a copy of e that says how long to wait before trying again.
+func (e *Error) After(wait time.Duration) *Error {
+	timed := *e
+	timed.RetryAfter = wait
+	return &timed
+}
+
 func (e *Error) Error() string { return e.Message }
 
 // All returns every [Error] in err's tree, so that an input with three mistakes,

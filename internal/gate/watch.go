@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -19,10 +18,7 @@ const (
 	maxWatched = 50
 )
 
-var errTooManyWatched = &fault.Error{
-	Code: fault.RateLimited, RetryAfter: 5 * time.Second,
-	Message: fmt.Sprintf("You have streams open on %d keys or tokens, which is the limit. Use fewer.", maxWatched),
-}
+var errTooManyWatched = fault.New(fault.RateLimited, "You have streams open on %d keys or tokens, which is the limit. Use fewer.", maxWatched).After(5 * time.Second)
 
 // watches holds the credentials that have streams. Its zero value is ready for use.
 type watches struct {

@@ -171,7 +171,7 @@ func (im *Importer) fill(e *entrant, now time.Time) error {
 // draw moves the entrant on to its next generated code.
 func (im *Importer) draw(e *entrant) {
 	e.draws++
-	e.key = Key(e.host, im.store.style.Derive(e.seed, e.draws))
+	e.key = im.drawnKey(e, e.seed, e.draws)
 }
 
 // checkCodes refuses only the first code, which is the one in use. A further one is left out with a remark.

@@ -31,11 +31,11 @@ func (im *Importer) identify(e *entrant) {
 		if id.Meant != id.Written || id.Shared != id.Written {
 			meant, shared = im.sign(e, id.Meant), im.sign(e, id.Shared)
 			// Release c525d30 drew codes from the cells as written.
-			e.earlier = append(e.earlier, earlierLink{im.firstKey(e, written), nonceOf(meant, written)})
+			e.earlier = append(e.earlier, earlierLink{im.drawnKey(e, written, 1), nonceOf(meant, written)})
 		}
 		e.seed, e.doc.Nonce = shared, nonceOf(meant, written)
 		if len(e.codes) > 0 {
-			e.earlier = append(e.earlier, earlierLink{im.firstKey(e, shared), e.doc.Nonce})
+			e.earlier = append(e.earlier, earlierLink{im.drawnKey(e, shared, 1), e.doc.Nonce})
 		}
 	}
 	if len(e.codes) > 0 {
@@ -50,8 +50,9 @@ func (im *Importer) sign(e *entrant, identity ...string) []byte {
 	return mac.Sum(nil)
 }
 
-func (im *Importer) firstKey(e *entrant, seed []byte) ID {
-	return Key(e.host, im.store.style.Derive(seed, 1))
+// drawnKey returns the key of a seed's nth generated code.
+func (im *Importer) drawnKey(e *entrant, seed []byte, nth int) ID {
+	return Key(e.host, im.store.style.Derive(seed, nth))
 }
 
 // nonceOf takes its upper half from one signature, and its lower half from the other.

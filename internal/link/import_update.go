@@ -17,8 +17,7 @@ func (r *round) updateAll(ctx context.Context) error {
 	changing := map[ID]*entrant{}
 	for _, e := range r.updates {
 		// Trying it on a copy first spares a second read of each link that stays as it is.
-		d := new(*r.linkAt(e.key))
-		d.Blocks = slices.Clone(d.Blocks)
+		d := r.linkAt(e.key).trialCopy()
 		if err := r.overwrite(d, e, r.store.now()); err == nil && !r.opts.DryRun {
 			changing[d.ID] = e
 		} else if err := r.conclude(e, outcome{d, err}); err != nil {
@@ -37,6 +36,13 @@ func (r *round) updateAll(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// trialCopy returns a copy that can be changed while d stays as it is.
+func (d *document) trialCopy() *document {
+	trial := *d
+	trial.Blocks = slices.Clone(d.Blocks)
+	return &trial
 }
 
 // conclude records the outcome of an entrant's update, and returns its error if that is no refusal.
@@ -113,9 +119,8 @@ func (r *round) leaveAsItIs(e *entrant, d *document) {
 
 // differences names the fields of d that an update from the entrant would change.
 func (r *round) differences(d *document, e *entrant) []string {
-	updated := *d
-	updated.Blocks = slices.Clone(d.Blocks)
-	if r.take(&updated, new(*e), r.store.now()) != nil {
+	updated := d.trialCopy()
+	if r.take(updated, new(*e), r.store.now()) != nil {
 		return nil // An update would be refused.
 	}
 	fields := d.snapshot().fieldsChangedIn(updated.snapshot())

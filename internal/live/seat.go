@@ -69,9 +69,7 @@ func (h *Hub) take(ctx context.Context, from *seats, caller access.Caller) (_ co
 }
 
 func full(code fault.Code, format string, args ...any) error {
-	refusal := fault.New(code, format, args...)
-	refusal.RetryAfter = 5 * time.Second
-	return refusal
+	return fault.New(code, format, args...).After(5 * time.Second)
 }
 
 // addTo changes a count, and keeps no entry for zero.

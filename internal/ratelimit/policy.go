@@ -62,8 +62,7 @@ func (s Status) refusal(n int) *fault.Error {
 		refusal = fault.New(fault.RateLimited, "The call needs %d %s, and the limit of %d %s has %d left. Send fewer, or try again in %s.",
 			n, s.What, s.Limit, s.per(), s.Remaining, fault.Duration(wait))
 	}
-	refusal.RetryAfter = wait
-	return refusal
+	return refusal.After(wait)
 }
 
 func (p Policy) per() string {

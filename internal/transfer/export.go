@@ -99,9 +99,9 @@ func (t *Transfers) checkSubject(ctx context.Context, caller access.Caller, id *
 
 // exportZone takes an empty name for UTC.
 func exportZone(name string) (*time.Location, error) {
-	zone, ok := analytics.Zone(cmp.Or(name, "UTC"))
-	if !ok {
-		return nil, fault.New(fault.BadRequest, "%.64q is not a time zone. Use an IANA name, such as Europe/Paris or UTC.", name).On("timeZone")
+	zone, problem := analytics.ParseZone(cmp.Or(name, "UTC"))
+	if problem != nil {
+		return nil, problem.On("timeZone")
 	}
 	return zone, nil
 }
