@@ -114,7 +114,10 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 	batch := Batch{make([]*entrant, len(arrivals))}
 	for i := range arrivals {
 		a := &arrivals[i]
-		importedHost, importedCode := im.store.home.codeIn(a.Imported)
+		var importedHost, importedCode string
+		if a.Imported != "" {
+			importedHost, importedCode = im.store.home.codeIn(a.Imported)
+		}
 		a.Domain = cmp.Or(importedHost, a.Domain)
 		domain, err := r.host(ctx, new(cmp.Or(im.opts.Domain, a.Domain)))
 		if err != nil {

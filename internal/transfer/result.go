@@ -69,12 +69,13 @@ func (t *Transfers) resultRow(s *stored, record *formats.Record, r row) []string
 	for i, p := range r.Problems {
 		messages[i] = p.Message
 	}
+	own := ownCells(s.Plan, record.Cells)
 	if record.Misread {
-		messages = append(messages, formats.Seal(ownCells(s.Plan, record.Cells)))
+		messages = append(messages, formats.Seal(own))
 	}
 	// The cells that a ragged row has too many come last, so that the added ones stay under their names.
 	surplus := record.Cells[len(s.Plan.Columns):]
-	return slices.Concat(ownCells(s.Plan, record.Cells), []string{shortURL, string(r.Outcome), strings.Join(messages, " ")}, surplus)
+	return slices.Concat(own, []string{shortURL, string(r.Outcome), strings.Join(messages, " ")}, surplus)
 }
 
 // ownCells leaves out the cells that an earlier import has added, since this one's take their place.

@@ -76,12 +76,14 @@ func (r *row) showsAddress(cell string) bool {
 	return strings.Contains(cell, "://") || startsAsURL(cell)
 }
 
+var noLastSlash = strings.NewReplacer("/#", "#", "/?", "?")
+
 // plainAddress leaves out what people and spreadsheet programs add to an address, or drop from it.
 func plainAddress(address string) string {
 	if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme && !strings.ContainsAny(address[:len(address)-len(rest)], "?=") {
 		address = rest
 	}
-	host, path, _ := strings.Cut(strings.NewReplacer("/#", "#", "/?", "?").Replace(unescape(address)), "/")
+	host, path, _ := strings.Cut(noLastSlash.Replace(unescape(address)), "/")
 	return strings.TrimPrefix(strings.ToLower(host), "www.") + "/" + strings.TrimSuffix(path, "/")
 }
 

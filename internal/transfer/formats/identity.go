@@ -52,6 +52,8 @@ func (r *Reader) Identify(record *Record) Identity {
 // amount is a number as a cell may show it: with decimals, a currency or a percent sign.
 var amount = regexp.MustCompile(`^\p{Sc}?(-?\d{1,15}(?:[.,]\d+)?)[ \x{a0}]?(?:\p{Sc}|(%))?$`)
 
+var asFloat = strings.NewReplacer(",", ".", "%", "e-2")
+
 // respell returns a cell as [Identity.Meant] and [Identity.Shared] have it.
 func respell(cell string, order DateOrder) (meant, shared string) {
 	meant = strings.Join(strings.Fields(cell), " ")
@@ -66,7 +68,7 @@ func respell(cell string, order DateOrder) (meant, shared string) {
 		}
 	case amount.MatchString(cell):
 		m := amount.FindStringSubmatch(cell)
-		n, _ := strconv.ParseFloat(strings.NewReplacer(",", ".", "%", "e-2").Replace(m[1]+m[2]), 64) // The pattern has checked it.
+		n, _ := strconv.ParseFloat(asFloat.Replace(m[1]+m[2]), 64) // The pattern has checked it.
 		meant = strconv.FormatFloat(n, 'f', -1, 64)
 	default:
 		return respellDate(meant, order)

@@ -121,15 +121,20 @@ func (m *mapper) findDestination(format Format) {
 	if isNamed && (format != Generic || m.contents[named].sampled == 0 || !vague && m.folded[named] != "url") {
 		return
 	}
+	isCandidate := func(i int) bool {
+		switch {
+		case !isNamed:
+			return m.mayBeDestination(i)
+		case i == named:
+			return !vague || m.contents[i].addresses > 0
+		default:
+			return m.mayBeDestination(i) && m.contents[i].holdsURLs() && (vague || destinationLike.MatchString(m.folded[i]))
+		}
+	}
 	var found []int
 	var examples []string
 	for i, name := range m.columns {
-		otherURLs := slices.Contains([]Field{fieldCode, fieldCodes, fieldShortURL, fieldDomain, fieldFallbackURL}, m.fieldAt(i))
-		free := m.contents[i].holdsAddresses() && !otherURLs && !m.fixed[i] && !IsResultColumn(name)
-		if isNamed {
-			free = i == named && (!vague || m.contents[i].addresses > 0) || free && m.contents[i].holdsURLs() && (vague || destinationLike.MatchString(m.folded[i]))
-		}
-		if free || len(m.columns) == 1 {
+		if len(m.columns) == 1 || isCandidate(i) {
 			found, examples = append(found, i), append(examples, fmt.Sprintf("%q (%.100s)", name, m.contents[i].first))
 		}
 	}
@@ -142,6 +147,12 @@ func (m *mapper) findDestination(format Format) {
 		delete(m.chosen, fieldURL)
 		m.refuse("Which column is the destination? These hold URLs: %s. Map url to it, and shortUrl to a column of old short URLs.", listed(examples))
 	}
+}
+
+// mayBeDestination reports whether a column holds addresses that nothing else has a claim to.
+func (m *mapper) mayBeDestination(column int) bool {
+	otherURLs := slices.Contains([]Field{fieldCode, fieldCodes, fieldShortURL, fieldDomain, fieldFallbackURL}, m.fieldAt(column))
+	return m.contents[column].holdsAddresses() && !otherURLs && !m.fixed[column] && !IsResultColumn(m.columns[column])
 }
 
 func (m *mapper) refuse(format string, args ...any) {

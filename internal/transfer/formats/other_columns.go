@@ -99,8 +99,11 @@ func (r *row) readOtherText(cell string) {
 		return
 	}
 	for _, match := range closedInJSON.FindAllStringSubmatch(cell, -1) {
-		word := strings.ToLower(match[1])
-		r.closeByStatus(cmp.Or(map[string]string{"password": "protected"}[word], word))
+		if word := strings.ToLower(match[1]); word == "password" {
+			r.lock()
+		} else {
+			r.closeByStatus(word)
+		}
 	}
 }
 
