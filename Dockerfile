@@ -1,9 +1,9 @@
 FROM node:24-slim AS dashboard
-WORKDIR /src/internal/dashboard/ui
-COPY internal/dashboard/ui/package.json internal/dashboard/ui/package-lock.json internal/dashboard/ui/.npmrc ./
+WORKDIR /src/internal/web/dashboard/ui
+COPY internal/web/dashboard/ui/package.json internal/web/dashboard/ui/package-lock.json internal/web/dashboard/ui/.npmrc ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY schema.graphqls /src/
-COPY internal/dashboard/ui ./
+COPY internal/web/dashboard/ui ./
 RUN npm run build
 
 FROM golang:1.26 AS build
@@ -11,7 +11,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-COPY --from=dashboard /src/internal/dashboard/built/app internal/dashboard/built/app
+COPY --from=dashboard /src/internal/web/dashboard/built/app internal/web/dashboard/built/app
 RUN make --assume-old=dashboard build
 
 # The image has no MongoDB or Redis: set HOPLINE_MONGO_URL and HOPLINE_REDIS_URL.

@@ -7,7 +7,7 @@ RELEASE = hopline-$(VERSION)-$(GOOS)-$(GOARCH)
 
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-X hopline/internal/app.release=$(VERSION)'
 # Builds the dashboard, or runs the npm scripts that it is given. It runs here, whichever system the build is for.
-DASHBOARD := GOOS= GOARCH= CGO_ENABLED=0 go run -trimpath ./internal/dashboard/build
+DASHBOARD := GOOS= GOARCH= CGO_ENABLED=0 go run -trimpath ./internal/web/dashboard/build
 
 # Builds and serves, with a MongoDB and a Redis of its own. exec lets Ctrl-C stop it cleanly.
 run: build
@@ -36,7 +36,7 @@ dashboard:
 # The longest package comes first, and the others run while it waits. With -o, only the tests whose
 # code has changed are linked again. GORACE spares each process a second at its exit, and make lint includes vet.
 test:
-	GORACE=atexit_sleep_ms=0 GOGC=300 go run ./internal/testenv/withmongo \
+	GORACE=atexit_sleep_ms=0 GOGC=300 go run ./internal/dev/testenv/withmongo \
 		go test -race -vet=off -ldflags='-s -w' -o bin/tests/ -p 3 -parallel 3 -timeout 20m ./server ./...
 
 # Runs the dashboard's tests in a browser, against bin/hopline. It needs chromium on PATH.
@@ -46,7 +46,7 @@ test-dashboard: build
 # Checks a running server with JavaScript's GraphQL tools, and that no API has broken since a release. It needs Node.js.
 test-clients:
 	npm ci --prefix server/testdata/clients --ignore-scripts --no-audit --no-fund --loglevel=error
-	go run ./internal/testenv/withmongo go test -race -tags javascript -run '^Test(JavaScript|APIs)' ./server
+	go run ./internal/dev/testenv/withmongo go test -race -tags javascript -run '^Test(JavaScript|APIs)' ./server
 
 # Checks the files in deploy/. It needs promtool.
 test-deploy:
@@ -61,12 +61,12 @@ fuzz:
 
 # Writes what every later release must open, as in make fixture NAME=v1.2.3.
 fixture:
-	go run ./internal/testenv/withmongo go test -tags fixture -count=1 -run TestWriteRelease ./server -release='$(NAME)'
+	go run ./internal/dev/testenv/withmongo go test -tags fixture -count=1 -run TestWriteRelease ./server -release='$(NAME)'
 
 # Measures speed against the targets in docs/performance.md. Run nothing else meanwhile.
 # BENCH passes flags, such as BENCH=-only=redirects. Debian keeps nginx in /usr/sbin.
 bench: build
-	PATH="$$PATH:/usr/sbin" go run ./internal/bench $(BENCH)
+	PATH="$$PATH:/usr/sbin" go run ./internal/dev/bench $(BENCH)
 
 # Times the dashboard's list of 100,000 links in a browser. It needs chromium on PATH.
 bench-dashboard: build
@@ -75,7 +75,7 @@ bench-dashboard: build
 # Breaks a running installation in every way that docs/failures.md lists, and checks it after each.
 # DRILL passes flags, such as DRILL=-short or DRILL=-only=mongo-frozen.
 drill: build
-	go run ./internal/drill $(DRILL)
+	go run ./internal/dev/drill $(DRILL)
 
 generate:
 	go tool gqlgen generate

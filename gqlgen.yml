@@ -43,7 +43,7 @@ models:
       totalCount: *resolved
   Stats:
     extraFields:
-      Report: { type: "*hopline/internal/analytics.Report" }
+      Report: { type: "*hopline/internal/click/stats.Report" }
     fields:
       timeline: *resolved
       referrers: *resolved
@@ -56,7 +56,7 @@ models:
       variants: *resolved
   Bundle:
     extraFields:
-      Stored: { type: "*hopline/internal/bundle.Bundle" }
+      Stored: { type: "*hopline/internal/link/bundle.Bundle" }
     fields:
       links: *resolved
       stats: *resolved

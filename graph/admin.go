@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/paging"
-	"hopline/internal/user"
+	"hopline/internal/auth"
+	"hopline/internal/auth/user"
+	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) AllUsers(ctx context.Context, first int, after, email *string) (*generated.UserConnection, error) {
-	matching := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[user.User], error) {
+	matching := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[user.User], error) {
 		return r.users.List(ctx, caller, orZero(email), page)
 	}
 	return list[generated.UserConnection](ctx, first, after, matching, userNode)
@@ -21,21 +21,21 @@ func (r queryResolver) AllWorkspaces(ctx context.Context, first int, after *stri
 }
 
 func (r mutationResolver) SetUserSuspended(ctx context.Context, id string, suspended bool) (*generated.UserPayload, error) {
-	changed, err := r.accounts.SuspendUser(ctx, access.From(ctx), access.UserID(id), suspended)
+	changed, err := r.accounts.SuspendUser(ctx, auth.From(ctx), auth.UserID(id), suspended)
 	return userPayload(ctx, changed, err)
 }
 
 func (r mutationResolver) SetUserPlan(ctx context.Context, id string, plan generated.Plan) (*generated.UserPayload, error) {
-	changed, err := r.accounts.SetUserPlan(ctx, access.From(ctx), access.UserID(id), fromEnum[user.Plan](plan))
+	changed, err := r.accounts.SetUserPlan(ctx, auth.From(ctx), auth.UserID(id), fromEnum[user.Plan](plan))
 	return userPayload(ctx, changed, err)
 }
 
 func (r mutationResolver) SetWorkspaceSuspended(ctx context.Context, id string, suspended bool) (*generated.WorkspacePayload, error) {
-	changed, err := r.moderation.SuspendWorkspace(ctx, access.From(ctx), access.WorkspaceID(id), suspended)
+	changed, err := r.moderation.SuspendWorkspace(ctx, auth.From(ctx), auth.WorkspaceID(id), suspended)
 	return workspacePayload(ctx, changed, err)
 }
 
 func (r mutationResolver) SetWorkspacePlan(ctx context.Context, id string, plan *generated.Plan, linksPerHour *int) (*generated.WorkspacePayload, error) {
-	changed, err := r.accounts.SetWorkspacePlan(ctx, access.From(ctx), access.WorkspaceID(id), fromEnum[user.Plan](orZero(plan)), linksPerHour)
+	changed, err := r.accounts.SetWorkspacePlan(ctx, auth.From(ctx), auth.WorkspaceID(id), fromEnum[user.Plan](orZero(plan)), linksPerHour)
 	return workspacePayload(ctx, changed, err)
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
 )
 
@@ -19,7 +19,7 @@ func (r queryResolver) Installation(context.Context) (*generated.Installation, e
 }
 
 func (r queryResolver) Challenge(ctx context.Context) (json.RawMessage, error) {
-	if _, err := r.accounts.Anonymous(access.From(ctx).Address); err != nil {
+	if _, err := r.accounts.Anonymous(auth.From(ctx).Address); err != nil {
 		return nil, err
 	}
 	return r.captcha.Challenge(ctx)
@@ -36,7 +36,7 @@ func (r mutationResolver) CreateAnonymousLink(ctx context.Context, url, solution
 }
 
 func (r *resolver) shortenAnonymously(ctx context.Context, url, solution string) (*link.Link, error) {
-	stranger, err := r.accounts.Anonymous(access.From(ctx).Address)
+	stranger, err := r.accounts.Anonymous(auth.From(ctx).Address)
 	if err != nil {
 		return nil, err
 	}

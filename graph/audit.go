@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"hopline/graph/generated"
-	"hopline/internal/audit"
+	"hopline/internal/auth/audit"
 )
 
 func (r queryResolver) AuditLog(ctx context.Context, first int, after *string) (*generated.AuditEntryConnection, error) {

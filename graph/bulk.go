@@ -6,13 +6,13 @@ import (
 	"strconv"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
 )
 
 func (r mutationResolver) UpdateLinks(ctx context.Context, ids []string, input generated.UpdateLinkInput, addTags, removeTags []string) (*generated.UpdateLinksPayload, error) {
 	edit := link.BulkEdit{Edit: linkEdit(input), AddTags: addTags, RemoveTags: removeTags}
-	results, err := r.links.UpdateMany(ctx, access.From(ctx), each(ids, link.ParseID), edit)
+	results, err := r.links.UpdateMany(ctx, auth.From(ctx), each(ids, link.ParseID), edit)
 	return r.updateLinksPayload(ctx, results, err)
 }
 
@@ -26,7 +26,7 @@ func (r *resolver) updateLinksPayload(ctx context.Context, results []link.Result
 }
 
 func (r mutationResolver) DeleteLinks(ctx context.Context, ids []string) (*generated.DeleteLinksPayload, error) {
-	failures, err := r.links.DeleteMany(ctx, access.From(ctx), each(ids, link.ParseID))
+	failures, err := r.links.DeleteMany(ctx, auth.From(ctx), each(ids, link.ParseID))
 	return deleteLinksPayload(ctx, ids, failures, err)
 }
 

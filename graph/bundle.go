@@ -5,14 +5,14 @@ import (
 	"time"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/bundle"
+	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/paging"
+	"hopline/internal/link/bundle"
+	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) Bundle(ctx context.Context, id string) (*generated.Bundle, error) {
-	found, err := r.bundles.Get(ctx, access.From(ctx), id)
+	found, err := r.bundles.Get(ctx, auth.From(ctx), id)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -24,7 +24,7 @@ func (r queryResolver) Bundles(ctx context.Context, first int, after *string) (*
 }
 
 func (r bundleResolver) Links(ctx context.Context, b *generated.Bundle, first int, after *string) (*generated.BundleLinkConnection, error) {
-	page, total, err := r.bundles.Links(ctx, access.From(ctx), b.Stored, paging.Request{First: first, After: orZero(after)})
+	page, total, err := r.bundles.Links(ctx, auth.From(ctx), b.Stored, paging.Request{First: first, After: orZero(after)})
 	if err != nil {
 		return nil, err
 	}
@@ -38,12 +38,12 @@ func (r bundleResolver) Stats(ctx context.Context, b *generated.Bundle, from, to
 	if err != nil {
 		return nil, err
 	}
-	return stats(r.bundles.Stats(ctx, access.From(ctx), b.Stored, query))
+	return statsNode(r.bundles.Stats(ctx, auth.From(ctx), b.Stored, query))
 }
 
 func (r mutationResolver) CreateBundle(ctx context.Context, in generated.CreateBundleInput) (*generated.BundlePayload, error) {
 	input := bundle.Input{Name: in.Name, Description: orZero(in.Description), Links: each(in.LinkIds, link.ParseID), Public: in.Public}
-	created, err := r.bundles.Create(ctx, access.From(ctx), input)
+	created, err := r.bundles.Create(ctx, auth.From(ctx), input)
 	return r.bundlePayload(ctx, created, err, "input")
 }
 
@@ -52,27 +52,27 @@ func (r mutationResolver) UpdateBundle(ctx context.Context, id string, in genera
 	if in.LinkIds != nil {
 		edit.Links = new(each(in.LinkIds, link.ParseID))
 	}
-	updated, err := r.bundles.Update(ctx, access.From(ctx), id, edit)
+	updated, err := r.bundles.Update(ctx, auth.From(ctx), id, edit)
 	return r.bundlePayload(ctx, updated, err, "input")
 }
 
 func (r mutationResolver) AddBundleLinks(ctx context.Context, id string, linkIDs []string) (*generated.BundlePayload, error) {
-	updated, err := r.bundles.AddLinks(ctx, access.From(ctx), id, each(linkIDs, link.ParseID))
+	updated, err := r.bundles.AddLinks(ctx, auth.From(ctx), id, each(linkIDs, link.ParseID))
 	return r.bundlePayload(ctx, updated, err)
 }
 
 func (r mutationResolver) RemoveBundleLinks(ctx context.Context, id string, linkIDs []string) (*generated.BundlePayload, error) {
-	updated, err := r.bundles.RemoveLinks(ctx, access.From(ctx), id, each(linkIDs, link.ParseID))
+	updated, err := r.bundles.RemoveLinks(ctx, auth.From(ctx), id, each(linkIDs, link.ParseID))
 	return r.bundlePayload(ctx, updated, err)
 }
 
 func (r mutationResolver) SetBundleLinkShown(ctx context.Context, id, linkID string, shown bool) (*generated.BundlePayload, error) {
-	updated, err := r.bundles.SetShown(ctx, access.From(ctx), id, link.ParseID(linkID), shown)
+	updated, err := r.bundles.SetShown(ctx, auth.From(ctx), id, link.ParseID(linkID), shown)
 	return r.bundlePayload(ctx, updated, err)
 }
 
 func (r mutationResolver) DeleteBundle(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.bundles.Delete(ctx, access.From(ctx), id))
+	return deleted(ctx, id, r.bundles.Delete(ctx, auth.From(ctx), id))
 }
 
 func (r *resolver) bundlePayload(ctx context.Context, b *bundle.Bundle, err error, input ...string) (*generated.BundlePayload, error) {

@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/routing"
+	"hopline/internal/link/routing"
 )
 
 func (r mutationResolver) PromoteVariant(ctx context.Context, id, variantID string) (*generated.LinkPayload, error) {
-	promoted, err := r.links.Promote(ctx, access.From(ctx), link.ParseID(id), variantID)
+	promoted, err := r.links.Promote(ctx, auth.From(ctx), link.ParseID(id), variantID)
 	return r.linkPayload(ctx, promoted, err)
 }
 

@@ -6,10 +6,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/spool"
 	"hopline/internal/link"
-	"hopline/internal/spool"
 )
 
 const (
@@ -49,7 +49,7 @@ func (a *api) create(alias, fields string) string {
 // count stores the clicks as the workspace's, made now, and folds them.
 func (a *api) count(clicks ...click.Click) {
 	a.t.Helper()
-	workspace := access.WorkspaceID(a.text(`{ viewer { workspace { id } } }`, nil))
+	workspace := auth.WorkspaceID(a.text(`{ viewer { workspace { id } } }`, nil))
 	var packer click.Packer
 	for _, c := range clicks {
 		c.Workspace, c.At = workspace, a.clock.Now().UnixMilli()

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/paging"
+	"hopline/internal/auth"
+	"hopline/internal/platform/paging"
 )
 
 // edge and connection are the shapes that the generated types of every plain list share.
@@ -22,11 +22,11 @@ type (
 )
 
 // A lister is a method of the core that reads one page.
-type lister[T any] func(context.Context, access.Caller, paging.Request) (paging.Page[T], error)
+type lister[T any] func(context.Context, auth.Caller, paging.Request) (paging.Page[T], error)
 
 // list reads one page and returns it as a connection of type C.
 func list[C ~connection[E, N], E ~edge[N], N, T any](ctx context.Context, first int, after *string, read lister[T], convert func(T) N) (*C, error) {
-	page, err := read(ctx, access.From(ctx), paging.Request{First: first, After: orZero(after)})
+	page, err := read(ctx, auth.From(ctx), paging.Request{First: first, After: orZero(after)})
 	if err != nil {
 		return nil, err
 	}

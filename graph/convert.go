@@ -7,7 +7,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"hopline/internal/link"
-	"hopline/internal/paging"
+	"hopline/internal/platform/paging"
 )
 
 // orZero reads an argument for which null and the zero value mean the same.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"hopline/internal/fault"
+	"hopline/internal/platform/fault"
 )
 
 const cookieName = "hopline_refresh"

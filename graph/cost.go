@@ -15,11 +15,11 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/graph/scalar"
-	"hopline/internal/access"
-	"hopline/internal/admission"
-	"hopline/internal/analytics"
-	"hopline/internal/fault"
-	"hopline/internal/paging"
+	"hopline/internal/auth"
+	"hopline/internal/click/stats"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/paging"
 )
 
 const (
@@ -98,7 +98,7 @@ func price(field *ast.Field, name string) int {
 }
 
 // workOf returns the kind of turn that a field waits for, if it calls a store.
-func workOf(field *ast.Field, caller access.Caller) (work admission.Work, calls bool) {
+func workOf(field *ast.Field, caller auth.Caller) (work admission.Work, calls bool) {
 	name := field.ObjectDefinition.Name + "." + field.Name
 	cost := price(field, name)
 	large := cost >= 500 || field.Arguments.ForName("inputs") != nil || field.Arguments.ForName("ids") != nil
@@ -230,13 +230,13 @@ func (m *meter) length(field string, args, parent map[string]any) int {
 	case "LinkConnection.edges", "LinkConnection.nodes":
 		return first(parent, paging.MaxSize)
 	case "ClickConnection.edges", "ClickConnection.nodes":
-		return first(parent, analytics.MaxFeedPage)
+		return first(parent, stats.MaxFeedPage)
 	case "TopLinks.entries":
-		return first(parent, analytics.MaxTop)
+		return first(parent, stats.MaxTop)
 	case "CreateLinksPayload.results", "UpdateLinksPayload.results", "DeleteLinksPayload.results":
 		return max(inputCount(parent), 1)
 	case "Stats.referrers", "Stats.browsers", "Stats.operatingSystems", "Stats.countries", "Stats.cities", "Stats.variants":
-		return first(args, analytics.MaxSlices)
+		return first(args, stats.MaxSlices)
 	case "Stats.timeline":
 		var interval generated.Interval
 		from, err := scalar.UnmarshalDateTime(parent["from"])
@@ -247,7 +247,7 @@ func (m *meter) length(field string, args, parent map[string]any) int {
 		if err != nil {
 			to = m.now
 		}
-		return min(max(int(to.Sub(from)/intervalLengths[interval]), 1), analytics.MaxPoints)
+		return min(max(int(to.Sub(from)/intervalLengths[interval]), 1), stats.MaxPoints)
 	}
 	if strings.HasSuffix(field, "Connection.edges") || strings.HasSuffix(field, "Connection.nodes") {
 		return first(parent, paging.MaxSize)

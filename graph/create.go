@@ -5,19 +5,19 @@ import (
 	"strconv"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/shortcode"
+	"hopline/internal/link/shortcode"
 )
 
 func (r mutationResolver) CreateLink(ctx context.Context, input generated.CreateLinkInput, idempotencyKey *string) (*generated.LinkPayload, error) {
-	result, err := r.links.Create(ctx, access.From(ctx), linkInput(input), orZero(idempotencyKey))
+	result, err := r.links.Create(ctx, auth.From(ctx), linkInput(input), orZero(idempotencyKey))
 	problems, err := userErrors(ctx, err, "input")
 	return &generated.LinkPayload{Link: r.link(result.Link), Reused: result.Reused, UserErrors: problems}, err
 }
 
 func (r mutationResolver) CreateLinks(ctx context.Context, given []generated.CreateLinkInput, idempotencyKey *string) (*generated.CreateLinksPayload, error) {
-	results, err := r.links.CreateMany(ctx, access.From(ctx), each(given, linkInput), orZero(idempotencyKey))
+	results, err := r.links.CreateMany(ctx, auth.From(ctx), each(given, linkInput), orZero(idempotencyKey))
 	if err != nil {
 		problems, err := userErrors(ctx, err, "inputs")
 		return &generated.CreateLinksPayload{UserErrors: problems}, err

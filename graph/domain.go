@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/domain"
-	"hopline/internal/paging"
+	"hopline/internal/auth"
+	"hopline/internal/link/domain"
+	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) Domain(ctx context.Context, id string) (*generated.Domain, error) {
-	found, err := r.domains.Get(ctx, access.From(ctx), domain.ID(id))
+	found, err := r.domains.Get(ctx, auth.From(ctx), domain.ID(id))
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -22,19 +22,19 @@ func (r queryResolver) Domains(ctx context.Context, first int, after *string) (*
 }
 
 func (r queryResolver) AllDomains(ctx context.Context, first int, after, host *string) (*generated.DomainConnection, error) {
-	read := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[domain.Domain], error) {
+	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[domain.Domain], error) {
 		return r.domains.ListAll(ctx, caller, orZero(host), page)
 	}
 	return list[generated.DomainConnection](ctx, first, after, read, domainNode)
 }
 
 func (r mutationResolver) AddDomain(ctx context.Context, host string) (*generated.DomainPayload, error) {
-	added, err := r.domains.Add(ctx, access.From(ctx), host)
+	added, err := r.domains.Add(ctx, auth.From(ctx), host)
 	return domainPayload(ctx, added, err)
 }
 
 func (r mutationResolver) UpdateDomain(ctx context.Context, id string, in generated.UpdateDomainInput) (*generated.DomainPayload, error) {
-	updated, err := r.domains.Update(ctx, access.From(ctx), domain.ID(id), domain.Edit{
+	updated, err := r.domains.Update(ctx, auth.From(ctx), domain.ID(id), domain.Edit{
 		RootURL:                 nullAsEmpty(in.RootURL),
 		NotFoundURL:             nullAsEmpty(in.NotFoundURL),
 		AppleAppSiteAssociation: nullAsEmpty(in.AppleAppSiteAssociation),
@@ -44,17 +44,17 @@ func (r mutationResolver) UpdateDomain(ctx context.Context, id string, in genera
 }
 
 func (r mutationResolver) CheckDomain(ctx context.Context, id string) (*generated.DomainPayload, error) {
-	checked, err := r.domains.Check(ctx, access.From(ctx), domain.ID(id))
+	checked, err := r.domains.Check(ctx, auth.From(ctx), domain.ID(id))
 	return domainPayload(ctx, checked, err)
 }
 
 func (r mutationResolver) MarkDomainVerified(ctx context.Context, id string) (*generated.DomainPayload, error) {
-	verified, err := r.domains.MarkVerified(ctx, access.From(ctx), domain.ID(id))
+	verified, err := r.domains.MarkVerified(ctx, auth.From(ctx), domain.ID(id))
 	return domainPayload(ctx, verified, err)
 }
 
 func (r mutationResolver) RemoveDomain(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.domains.Remove(ctx, access.From(ctx), domain.ID(id)))
+	return deleted(ctx, id, r.domains.Remove(ctx, auth.From(ctx), domain.ID(id)))
 }
 
 func domainPayload(ctx context.Context, d *domain.Domain, err error, input ...string) (*generated.DomainPayload, error) {

@@ -4,14 +4,14 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
 )
 
 func (r mutationResolver) UpdateLink(ctx context.Context, id string, input generated.UpdateLinkInput, expectedRevision *int) (*generated.LinkPayload, error) {
 	edit := linkEdit(input)
 	edit.ExpectedRevision = revisionOf(expectedRevision)
-	updated, err := r.links.Update(ctx, access.From(ctx), link.ParseID(id), edit)
+	updated, err := r.links.Update(ctx, auth.From(ctx), link.ParseID(id), edit)
 	return r.linkPayload(ctx, updated, err, "input")
 }
 
@@ -21,7 +21,7 @@ func (r *resolver) linkPayload(ctx context.Context, l *link.Link, err error, inp
 }
 
 func (r mutationResolver) DeleteLink(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.links.Delete(ctx, access.From(ctx), link.ParseID(id)))
+	return deleted(ctx, id, r.links.Delete(ctx, auth.From(ctx), link.ParseID(id)))
 }
 
 func linkEdit(in generated.UpdateLinkInput) link.Edit {

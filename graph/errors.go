@@ -13,8 +13,8 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"hopline/graph/generated"
-	"hopline/internal/fault"
-	"hopline/internal/gate"
+	"hopline/internal/platform/fault"
+	"hopline/internal/web/middleware"
 )
 
 // present turns whatever failed in a field into a top-level error that the caller may read.
@@ -31,7 +31,7 @@ func present(ctx context.Context, err error) *gqlerror.Error {
 		// Without its path, the error of a failed batch is the same in every field, and is logged once.
 		err = original.Err
 	}
-	return coded(ctx, shown, gate.Explain(ctx, err))
+	return coded(ctx, shown, middleware.Explain(ctx, err))
 }
 
 // inArguments reports whether the current field failed while its arguments were being read.
@@ -52,7 +52,7 @@ func coded(ctx context.Context, shown *gqlerror.Error, cause *fault.Error) *gqle
 		shown.Extensions["retryAfter"] = int((cause.RetryAfter + time.Second - 1) / time.Second)
 	}
 	if code == fault.Internal {
-		shown.Extensions["requestId"] = gate.RequestID(ctx)
+		shown.Extensions["requestId"] = middleware.RequestID(ctx)
 	}
 	return shown
 }

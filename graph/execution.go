@@ -11,9 +11,9 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"hopline/internal/access"
-	"hopline/internal/admission"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
 )
 
 const (
@@ -139,7 +139,7 @@ func (e *execution) goesOn(err error) bool {
 
 // resolve gives a field that calls a store its turn.
 func (e *execution) resolve(ctx context.Context, field *graphql.FieldContext, next graphql.Resolver) (any, error) {
-	work, calls := workOf(field.Field.Field, access.From(ctx))
+	work, calls := workOf(field.Field.Field, auth.From(ctx))
 	if !calls {
 		return next(ctx)
 	}
@@ -151,7 +151,7 @@ func (e *execution) resolve(ctx context.Context, field *graphql.FieldContext, ne
 	if e.stopped.Load() != nil {
 		return graphql.Null, nil
 	}
-	if caller := access.From(ctx); field.Object == "Mutation" && countsAsEdit(field.Field.Name, caller) {
+	if caller := auth.From(ctx); field.Object == "Mutation" && countsAsEdit(field.Field.Name, caller) {
 		if err := e.links.ChargeEdit(ctx, caller); err != nil {
 			return nil, err
 		}

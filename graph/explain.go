@@ -6,10 +6,10 @@ import (
 	"net/netip"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/routing"
+	"hopline/internal/link/routing"
+	"hopline/internal/platform/fault"
 )
 
 var errNotAnAddress = fault.New(fault.BadRequest, "The visitor's `address` must be an IPv4 or IPv6 address, with no port.")
@@ -19,7 +19,7 @@ func (r queryResolver) ExplainVisit(ctx context.Context, linkID string, given *g
 	if err != nil {
 		return nil, err
 	}
-	e, err := r.links.Explain(ctx, access.From(ctx), link.ParseID(linkID), visitor)
+	e, err := r.links.Explain(ctx, auth.From(ctx), link.ParseID(linkID), visitor)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}

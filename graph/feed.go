@@ -4,19 +4,19 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/analytics"
+	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/live"
+	"hopline/internal/click/stats"
 	"hopline/internal/link"
-	"hopline/internal/live"
 )
 
 func (r queryResolver) Clicks(ctx context.Context, first int, after, linkID, tag *string) (*generated.ClickConnection, error) {
-	query := analytics.FeedQuery{First: first, After: orZero(after), Tag: orZero(tag)}
+	query := stats.FeedQuery{First: first, After: orZero(after), Tag: orZero(tag)}
 	if linkID != nil {
 		query.Link = new(link.ParseID(*linkID))
 	}
-	page, err := r.analytics.Feed(ctx, access.From(ctx), query)
+	page, err := r.analytics.Feed(ctx, auth.From(ctx), query)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *st
 	if linkID != nil {
 		query.Link = new(link.ParseID(*linkID))
 	}
-	clicks, err := r.live.Subscribe(ctx, access.From(ctx), query)
+	clicks, err := r.live.Subscribe(ctx, auth.From(ctx), query)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *st
 	return edges, nil
 }
 
-func clickNode(entry analytics.Entry) generated.Click {
+func clickNode(entry stats.Entry) generated.Click {
 	return generated.Click{
 		At:              entry.At,
 		Bot:             entry.Bot,

@@ -21,31 +21,31 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/graph"
-	"hopline/internal/account"
-	"hopline/internal/admission"
-	"hopline/internal/analytics"
-	"hopline/internal/audit"
-	"hopline/internal/bundle"
-	"hopline/internal/captcha"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/abuse/captcha"
+	"hopline/internal/abuse/moderation"
+	"hopline/internal/abuse/provider"
+	"hopline/internal/abuse/recheck"
+	"hopline/internal/auth/audit"
+	"hopline/internal/auth/password"
+	"hopline/internal/auth/user"
+	"hopline/internal/auth/workspace"
 	"hopline/internal/click"
-	"hopline/internal/doctor"
-	"hopline/internal/domain"
-	"hopline/internal/gate"
-	"hopline/internal/ledger"
+	"hopline/internal/click/ledger"
+	"hopline/internal/click/live"
+	"hopline/internal/click/stats"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/webhook"
 	"hopline/internal/link"
-	"hopline/internal/live"
-	"hopline/internal/moderation"
-	"hopline/internal/password"
-	"hopline/internal/patrol"
-	"hopline/internal/ratelimit"
-	"hopline/internal/reputation"
-	"hopline/internal/shortcode"
-	"hopline/internal/testenv"
-	"hopline/internal/threat"
-	"hopline/internal/transfer"
-	"hopline/internal/user"
+	"hopline/internal/link/bundle"
+	"hopline/internal/link/domain"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/ops/doctor"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/ratelimit"
 	"hopline/internal/visitor"
-	"hopline/internal/webhook"
+	"hopline/internal/web/middleware"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -60,7 +60,7 @@ const (
 )
 
 // unaskedProvider has no client, since no job runs here.
-var unaskedProvider = threat.NewWebRisk(threat.Options{Key: "unused", Endpoint: "http://127.0.0.1"})
+var unaskedProvider = provider.NewWebRisk(provider.Options{Key: "unused", Endpoint: "http://127.0.0.1"})
 
 type vars = map[string]any
 
@@ -79,17 +79,17 @@ type installation struct {
 	inbox    *click.Inbox
 	ledger   *ledger.Ledger
 	links    *link.Store
-	lists    *reputation.Lists
+	lists    *blocklist.Lists
 	hub      *live.Hub
 	imports  *transfer.Transfers
-	accounts *account.Accounts
+	accounts *workspace.Accounts
 	log      *journal
 	options  graph.Options
 	// commands counts the calls to MongoDB.
 	commands atomic.Int64
 }
 
-func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
+func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 	t.Helper()
 	a := &api{t, key, &installation{clock: testenv.NewClock(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)), log: &journal{}}}
 	a.connect()
@@ -98,16 +98,16 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	limiter, changeLog := ratelimit.New(nil, nil, now, logger), audit.New(db, logger, now)
 	users, err := user.Open(ctx, user.Options{DB: db, Hasher: password.New(password.Cheap), Limiter: limiter, BaseURL: baseURL, Now: now, Logger: logger})
 	require.NoError(t, err)
-	settings := account.Options{
+	settings := workspace.Options{
 		DB: db, Users: users, Audit: changeLog, AdminKey: key, BaseURL: baseURL, OpenSignUp: true,
-		Quotas: account.Quotas{Anonymous: 2, Registered: 3, Premium: 5}, Logger: logger, Now: now,
+		Quotas: workspace.Quotas{Anonymous: 2, Registered: 3, Premium: 5}, Logger: logger, Now: now,
 	}
 	for _, change := range changes {
 		change(&settings)
 	}
-	accounts, err := account.Open(ctx, settings)
+	accounts, err := workspace.Open(ctx, settings)
 	require.NoError(t, err)
-	lists := reputation.New(db, logger, now)
+	lists := blocklist.New(db, logger, now)
 	domains, err := domain.NewStore(db, changeLog, logger, now, domain.Options{BaseURL: baseURL, Lists: lists})
 	require.NoError(t, err)
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{
@@ -119,7 +119,7 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 	a.inbox = click.NewInbox(db, now)
 	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
 
-	statistics := analytics.New(a.ledger, links, now)
+	statistics := stats.New(a.ledger, links, now)
 	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
 	a.accounts, a.hub = accounts, live.New(live.Options{Feed: statistics.Feed, Ledger: a.ledger})
 	a.imports = transfer.New(db, transfer.Options{Links: links, Analytics: statistics, Now: now, Logger: logger})
@@ -133,16 +133,16 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 			Quota: accounts.QuotaOf, Limiter: limiter, Logger: logger, Now: now,
 		}),
 		Deadline: time.Minute, // The largest answers are slow under the race detector.
-		BaseURL:  settings.BaseURL, Gate: gate.New(gate.Options{Authenticate: accounts.Authenticate, Client: client, Origins: []string{partnerOrigin}, Budget: admission.New(admission.Options{Wait: time.Minute}), Log: logger}),
+		BaseURL:  settings.BaseURL, Gate: middleware.New(middleware.Options{Authenticate: accounts.Authenticate, Client: client, Origins: []string{partnerOrigin}, Budget: admission.New(admission.Options{Wait: time.Minute}), Log: logger}),
 		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
 		Links: links, Analytics: statistics, Now: now, Lists: lists, Domains: domains,
 		Bundles: bundle.New(bundle.Options{DB: db, Links: links, Analytics: statistics, Suspended: accounts.Suspended, BaseURL: baseURL, Now: now}),
 		Moderation: moderation.New(db, moderation.Options{
 			Links: links, Lists: lists, Accounts: accounts, Audit: changeLog, Limiter: limiter, ReportsPerHour: reportsPerHour, Now: now, Logger: logger,
 		}),
-		Patrol: patrol.New(patrol.Options{
+		Patrol: recheck.New(recheck.Options{
 			DB: db, Links: links, Lists: lists, Now: now,
-			Providers: []patrol.Provider{{Provider: unaskedProvider, DailyBudget: 500}},
+			Providers: []recheck.Provider{{Provider: unaskedProvider, DailyBudget: 500}},
 		}),
 	}
 	a.handler, err = graph.New(a.options)
@@ -152,8 +152,8 @@ func newAPI(t *testing.T, changes ...func(*account.Options)) *api {
 
 func (a *api) connect() {
 	address := testenv.MigratedMongoURL(a.t,
-		user.Schema, account.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
-		reputation.Schema, moderation.Schema, patrol.Schema, bundle.Schema, domain.Schema, transfer.Schema, webhook.Schema)
+		user.Schema, workspace.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
+		blocklist.Schema, moderation.Schema, recheck.Schema, bundle.Schema, domain.Schema, transfer.Schema, webhook.Schema)
 	count := &event.CommandMonitor{Started: func(context.Context, *event.CommandStartedEvent) { a.commands.Add(1) }}
 	a.db = testenv.Connect(a.t, address, options.Client().SetMonitor(count))
 }

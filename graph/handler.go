@@ -22,44 +22,44 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/graph/scalar"
-	"hopline/internal/account"
-	"hopline/internal/analytics"
-	"hopline/internal/audit"
-	"hopline/internal/bundle"
-	"hopline/internal/captcha"
-	"hopline/internal/database"
-	"hopline/internal/doctor"
-	"hopline/internal/domain"
-	"hopline/internal/fault"
-	"hopline/internal/gate"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/abuse/captcha"
+	"hopline/internal/abuse/moderation"
+	"hopline/internal/abuse/recheck"
+	"hopline/internal/auth/audit"
+	"hopline/internal/auth/user"
+	"hopline/internal/auth/workspace"
+	"hopline/internal/click/live"
+	"hopline/internal/click/stats"
+	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/webhook"
 	"hopline/internal/link"
-	"hopline/internal/live"
-	"hopline/internal/moderation"
-	"hopline/internal/patrol"
-	"hopline/internal/queue"
-	"hopline/internal/reputation"
-	"hopline/internal/transfer"
-	"hopline/internal/user"
+	"hopline/internal/link/bundle"
+	"hopline/internal/link/domain"
+	"hopline/internal/ops/doctor"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
 	"hopline/internal/visitor"
-	"hopline/internal/webhook"
+	"hopline/internal/web/middleware"
 )
 
 // Options are what the API depends on. All but QRLogo, Deadline, ReaderPatience and OnOutcome are required.
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
 	BaseURL    string
-	Gate       *gate.Gate
+	Gate       *middleware.Gate
 	Users      *user.Users
-	Accounts   *account.Accounts
+	Accounts   *workspace.Accounts
 	Audit      *audit.Log
 	Captcha    *captcha.Captcha
 	Links      *link.Store
 	Bundles    *bundle.Store
 	Domains    *domain.Store
-	Analytics  *analytics.Analytics
+	Analytics  *stats.Analytics
 	Moderation *moderation.Desk
-	Lists      *reputation.Lists
-	Patrol     *patrol.Patrol
+	Lists      *blocklist.Lists
+	Patrol     *recheck.Patrol
 	Queues     *queue.Queue
 	Imports    *transfer.Transfers
 	Webhooks   *webhook.Store
@@ -70,7 +70,7 @@ type Options struct {
 	Now        func() time.Time
 	// QRLogo says whether QR codes can have the installation's logo.
 	QRLogo bool
-	// Deadline is how long a query or a mutation may run. Zero means [database.Patience].
+	// Deadline is how long a query or a mutation may run. Zero means [mongodb.Patience].
 	Deadline time.Duration
 	// ReaderPatience is how long a stream waits for its reader to take a message. Zero means 10 seconds.
 	ReaderPatience time.Duration
@@ -82,7 +82,7 @@ type handler struct {
 	schema   *ast.Schema
 	executor *executor.Executor
 	parsed   parsedQueries
-	gate     *gate.Gate
+	gate     *middleware.Gate
 	live     *live.Hub
 	links    *link.Store
 	// origin is that of the base URL.
@@ -103,7 +103,7 @@ func New(opts Options) (http.Handler, error) {
 	resolvers := &resolver{
 		users: opts.Users, accounts: opts.Accounts, audit: opts.Audit, captcha: opts.Captcha,
 		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
-		moderation: opts.Moderation, lists: reputation.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
+		moderation: opts.Moderation, lists: blocklist.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
 		queues:  queueAdmin(opts.Queues, opts.Audit),
 		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live,
 		proxies: opts.Proxies, agents: opts.Agents, locate: opts.Locate, qrLogo: opts.QRLogo,
@@ -118,7 +118,7 @@ func New(opts Options) (http.Handler, error) {
 		links:    opts.Links,
 		origin:   cookie.origin,
 		patience: cmp.Or(opts.ReaderPatience, 10*time.Second),
-		deadline: cmp.Or(opts.Deadline, database.Patience),
+		deadline: cmp.Or(opts.Deadline, mongodb.Patience),
 		now:      opts.Now,
 
 		onOutcome: opts.OnOutcome,
@@ -167,11 +167,11 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case problems != nil:
 		writeInvalid(w, r, problems)
 	case r.Method != http.MethodPost && operation.Operation.Operation == ast.Mutation:
-		writeRefusal(w, r, gate.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Send a mutation by POST."))
+		writeRefusal(w, r, middleware.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Send a mutation by POST."))
 	case streams:
 		h.serveEvents(w, r, func(ctx context.Context) results { return h.start(ctx, operation) })
 	case isSubscription(operation):
-		writeRefusal(w, r, gate.Refuse(http.StatusNotAcceptable, fault.BadRequest, "A subscription needs `Accept: text/event-stream`, or a WebSocket with graphql-transport-ws."))
+		writeRefusal(w, r, middleware.Refuse(http.StatusNotAcceptable, fault.BadRequest, "A subscription needs `Accept: text/event-stream`, or a WebSocket with graphql-transport-ws."))
 	default:
 		if response := h.answer(r.Context(), operation); response != nil {
 			writeResponse(w, r, http.StatusOK, response)
@@ -184,5 +184,5 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Unavailable answers a request to the API that cannot be served for now. It needs no gate.
 func Unavailable(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Retry-After", "2")
-	writeRefusal(w, r, &gate.Refusal{Status: http.StatusServiceUnavailable, Cause: gate.ErrUnavailable})
+	writeRefusal(w, r, &middleware.Refusal{Status: http.StatusServiceUnavailable, Cause: middleware.ErrUnavailable})
 }

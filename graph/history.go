@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/paging"
+	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int, after *string) (*generated.LinkVersionConnection, error) {
-	page, err := r.links.History(ctx, access.From(ctx), link.ParseID(linkID), paging.Request{First: first, After: orZero(after)})
+	page, err := r.links.History(ctx, auth.From(ctx), link.ParseID(linkID), paging.Request{First: first, After: orZero(after)})
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -23,7 +23,7 @@ func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int
 
 func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool, expectedRevision *int) (*generated.LinkPayload, error) {
 	opts := link.RestoreOptions{Password: password, LiftRestrictions: liftRestrictions, ExpectedRevision: revisionOf(expectedRevision)}
-	restored, err := r.links.Restore(ctx, access.From(ctx), link.ParseID(id), int64(revision), opts)
+	restored, err := r.links.Restore(ctx, auth.From(ctx), link.ParseID(id), int64(revision), opts)
 	return r.linkPayload(ctx, restored, err)
 }
 

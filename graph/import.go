@@ -5,13 +5,13 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/paging"
-	"hopline/internal/transfer"
+	"hopline/internal/auth"
+	"hopline/internal/integration/transfer"
+	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) Import(ctx context.Context, id string) (*generated.Import, error) {
-	found, err := r.imports.Get(ctx, access.From(ctx), transfer.ID(id))
+	found, err := r.imports.Get(ctx, auth.From(ctx), transfer.ID(id))
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -23,7 +23,7 @@ func (r queryResolver) Imports(ctx context.Context, first int, after *string) (*
 }
 
 func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (*generated.ImportPreview, error) {
-	preview, err := r.imports.Preview(ctx, access.From(ctx), transfer.ID(id), encoding)
+	preview, err := r.imports.Preview(ctx, auth.From(ctx), transfer.ID(id), encoding)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -31,7 +31,7 @@ func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (
 }
 
 func (r queryResolver) ImportProblems(ctx context.Context, id string, first int, after *string) (*generated.ImportProblemConnection, error) {
-	read := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[transfer.Problem], error) {
+	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[transfer.Problem], error) {
 		return r.imports.Problems(ctx, caller, transfer.ID(id), page)
 	}
 	problems, err := list[generated.ImportProblemConnection](ctx, first, after, read, problemNode)
@@ -39,7 +39,7 @@ func (r queryResolver) ImportProblems(ctx context.Context, id string, first int,
 }
 
 func (r mutationResolver) StartImport(ctx context.Context, id string, in generated.StartImportInput) (*generated.ImportPayload, error) {
-	started, err := r.imports.Start(ctx, access.From(ctx), transfer.ID(id), transfer.Settings{
+	started, err := r.imports.Start(ctx, auth.From(ctx), transfer.ID(id), transfer.Settings{
 		DryRun:           in.DryRun,
 		OnConflict:       transfer.Conflict(in.OnConflict),
 		Mapping:          each(in.Mapping, assignment),
@@ -55,18 +55,18 @@ func (r mutationResolver) StartImport(ctx context.Context, id string, in generat
 }
 
 func (r mutationResolver) CancelImport(ctx context.Context, id string) (*generated.ImportPayload, error) {
-	cancelled, err := r.imports.Cancel(ctx, access.From(ctx), transfer.ID(id))
+	cancelled, err := r.imports.Cancel(ctx, auth.From(ctx), transfer.ID(id))
 	node, problems, err := outcome(ctx, cancelled, err, importNode)
 	return &generated.ImportPayload{Import: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) DeleteImport(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.imports.Delete(ctx, access.From(ctx), transfer.ID(id)))
+	return deleted(ctx, id, r.imports.Delete(ctx, auth.From(ctx), transfer.ID(id)))
 }
 
 // ImportedClicks is a statistic that is stored on the link, so no call below asks for the scope.
 func (linkResolver) ImportedClicks(ctx context.Context, l *generated.Link) (*int64, error) {
-	if err := access.From(ctx).Require(access.ReadStats); err != nil {
+	if err := auth.From(ctx).Require(auth.ReadStats); err != nil {
 		return nil, err
 	}
 	return &l.Imported, nil

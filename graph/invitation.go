@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/account"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
+	"hopline/internal/auth/workspace"
+	"hopline/internal/platform/fault"
 )
 
 func (r queryResolver) Invitations(ctx context.Context, first int, after *string) (*generated.InvitationConnection, error) {
@@ -24,21 +24,21 @@ func (r queryResolver) Invitation(ctx context.Context, token string) (*generated
 }
 
 func (r mutationResolver) CreateInvitation(ctx context.Context, role generated.Role) (*generated.CreateInvitationPayload, error) {
-	invitation, url, err := r.accounts.Invite(ctx, access.From(ctx), fromEnum[account.Role](role))
+	invitation, url, err := r.accounts.Invite(ctx, auth.From(ctx), fromEnum[workspace.Role](role))
 	node, problems, err := outcome(ctx, invitation, err, invitationNode)
 	return &generated.CreateInvitationPayload{Invitation: node, URL: orNull(url), UserErrors: problems}, err
 }
 
 func (r mutationResolver) RevokeInvitation(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.accounts.RevokeInvitation(ctx, access.From(ctx), id))
+	return deleted(ctx, id, r.accounts.RevokeInvitation(ctx, auth.From(ctx), id))
 }
 
 func (r mutationResolver) AcceptInvitation(ctx context.Context, token string) (*generated.MembershipPayload, error) {
-	membership, err := r.accounts.AcceptInvitation(ctx, access.From(ctx), token)
+	membership, err := r.accounts.AcceptInvitation(ctx, auth.From(ctx), token)
 	node, problems, err := outcome(ctx, membership, asArgument(err, "invitation", "token"), membershipNode)
 	return &generated.MembershipPayload{Membership: node, UserErrors: problems}, err
 }
 
-func invitationNode(i account.Invitation) generated.Invitation {
+func invitationNode(i workspace.Invitation) generated.Invitation {
 	return generated.Invitation{ID: i.ID, Role: toEnum[generated.Role](i.Role), CreatedAt: i.CreatedAt, ExpiresAt: i.ExpiresAt}
 }

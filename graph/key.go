@@ -5,42 +5,42 @@ import (
 	"slices"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/account"
-	"hopline/internal/paging"
+	"hopline/internal/auth"
+	"hopline/internal/auth/workspace"
+	"hopline/internal/platform/paging"
 )
 
-var scopes = map[generated.Scope]access.Scope{
-	generated.ScopeCreateLinks: access.CreateLinks,
-	generated.ScopeReadLinks:   access.ReadLinks,
-	generated.ScopeChangeLinks: access.ChangeLinks,
-	generated.ScopeReadStats:   access.ReadStats,
-	generated.ScopeManage:      access.Manage,
+var scopes = map[generated.Scope]auth.Scope{
+	generated.ScopeCreateLinks: auth.CreateLinks,
+	generated.ScopeReadLinks:   auth.ReadLinks,
+	generated.ScopeChangeLinks: auth.ChangeLinks,
+	generated.ScopeReadStats:   auth.ReadStats,
+	generated.ScopeManage:      auth.Manage,
 }
 
 func (r queryResolver) APIKeys(ctx context.Context, first int, after, makerID *string) (*generated.APIKeyConnection, error) {
-	read := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[account.Key], error) {
-		return r.accounts.Keys(ctx, caller, access.UserID(orZero(makerID)), page)
+	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[workspace.Key], error) {
+		return r.accounts.Keys(ctx, caller, auth.UserID(orZero(makerID)), page)
 	}
 	return list[generated.APIKeyConnection](ctx, first, after, read, keyNode)
 }
 
 func (r mutationResolver) CreateAPIKey(ctx context.Context, given generated.CreateAPIKeyInput) (*generated.CreateAPIKeyPayload, error) {
-	input := account.KeyInput{Name: given.Name, ExpiresAt: given.ExpiresAt}
+	input := workspace.KeyInput{Name: given.Name, ExpiresAt: given.ExpiresAt}
 	for _, name := range given.Scopes {
 		input.Scopes = append(input.Scopes, scopes[name])
 	}
-	key, secret, err := r.accounts.CreateKey(ctx, access.From(ctx), input)
+	key, secret, err := r.accounts.CreateKey(ctx, auth.From(ctx), input)
 	node, problems, err := outcome(ctx, key, err, keyNode, "input")
 	return &generated.CreateAPIKeyPayload{APIKey: node, Secret: orNull(secret), UserErrors: problems}, err
 }
 
 func (r mutationResolver) RevokeAPIKey(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	_, err := r.accounts.RevokeKey(ctx, access.From(ctx), id)
+	_, err := r.accounts.RevokeKey(ctx, auth.From(ctx), id)
 	return deleted(ctx, id, err)
 }
 
-func keyNode(k account.Key) generated.APIKey {
+func keyNode(k workspace.Key) generated.APIKey {
 	return generated.APIKey{
 		ID:         k.ID,
 		Name:       k.Name,
@@ -53,8 +53,8 @@ func keyNode(k account.Key) generated.APIKey {
 	}
 }
 
-// scopeNames leaves out [access.Admin], which has no name here so that nobody can ask to grant it.
-func scopeNames(held []access.Scope) []generated.Scope {
+// scopeNames leaves out [auth.Admin], which has no name here so that nobody can ask to grant it.
+func scopeNames(held []auth.Scope) []generated.Scope {
 	return slices.DeleteFunc(slices.Clone(generated.AllScope), func(name generated.Scope) bool {
 		return !slices.Contains(held, scopes[name])
 	})

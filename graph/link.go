@@ -8,9 +8,9 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/graph/loader"
-	"hopline/internal/access"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/platform/fault"
 )
 
 var redirectStatuses = map[generated.RedirectType]int{
@@ -33,9 +33,9 @@ func (r queryResolver) Link(ctx context.Context, id, code, domain *string) (*gen
 	var err error
 	switch {
 	case id != nil && code == nil && domain == nil:
-		found, err = r.links.Get(ctx, access.From(ctx), link.ParseID(*id))
+		found, err = r.links.Get(ctx, auth.From(ctx), link.ParseID(*id))
 	case id == nil && code != nil:
-		found, err = r.links.GetByCode(ctx, access.From(ctx), orZero(domain), *code)
+		found, err = r.links.GetByCode(ctx, auth.From(ctx), orZero(domain), *code)
 	default:
 		err = fault.New(fault.BadRequest, "Give either `id`, or `code` and perhaps `domain`.")
 	}
@@ -44,7 +44,7 @@ func (r queryResolver) Link(ctx context.Context, id, code, domain *string) (*gen
 
 func (r queryResolver) Links(ctx context.Context, first int, after *string, filter *generated.LinkFilter, order generated.LinkOrder) (*generated.LinkConnection, error) {
 	query := link.Query{Filter: linkFilter(orZero(filter)), Order: link.Order(order), First: first, After: orZero(after)}
-	page, err := r.links.List(ctx, access.From(ctx), query)
+	page, err := r.links.List(ctx, auth.From(ctx), query)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (r *resolver) linkPage(links []*link.Link, cursors []string) (edges []gener
 }
 
 func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *generated.LinkConnection) (*int64, error) {
-	count, exact, err := r.links.Count(ctx, access.From(ctx), connection.Filter)
+	count, exact, err := r.links.Count(ctx, auth.From(ctx), connection.Filter)
 	if err != nil || !exact {
 		return nil, err
 	}

@@ -8,16 +8,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/spool"
 	"hopline/internal/link"
-	"hopline/internal/spool"
 )
 
 func TestAPageOfStatisticsMakesAsManyDatabaseCallsAsOneLink(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)
-	workspace := access.WorkspaceID(a.text(`{ viewer { workspace { id } } }`, nil))
+	workspace := auth.WorkspaceID(a.text(`{ viewer { workspace { id } } }`, nil))
 
 	// Each link's code is its number of clicks.
 	var inputs []vars

@@ -6,20 +6,20 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"hopline/graph/generated"
-	"hopline/internal/analytics"
+	"hopline/internal/click/stats"
 )
 
-var intervals = map[generated.Interval]analytics.Interval{
-	generated.IntervalMinute: analytics.Minute,
-	generated.IntervalHour:   analytics.Hour,
-	generated.IntervalDay:    analytics.Day,
-	generated.IntervalWeek:   analytics.Week,
-	generated.IntervalMonth:  analytics.Month,
+var intervals = map[generated.Interval]stats.Interval{
+	generated.IntervalMinute: stats.Minute,
+	generated.IntervalHour:   stats.Hour,
+	generated.IntervalDay:    stats.Day,
+	generated.IntervalWeek:   stats.Week,
+	generated.IntervalMonth:  stats.Month,
 }
 
 // wanted reads what is selected under the current `stats` field. A report is computed in one
 // pass so that its figures agree, which means knowing beforehand which of them are needed.
-func wanted(ctx context.Context) (want analytics.Want) {
+func wanted(ctx context.Context) (want stats.Want) {
 	operation := graphql.GetOperationContext(ctx)
 	for _, field := range graphql.CollectFieldsCtx(ctx, nil) {
 		switch field.Name {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
 )
 
@@ -48,8 +48,8 @@ func (r auditEntryResolver) TargetName(ctx context.Context, e *generated.AuditEn
 	id := orZero(e.TargetID)
 	switch subject, _, _ := strings.Cut(e.Action, "."); {
 	case subject == "user", subject == "member":
-		people, err := r.users.GetMany(ctx, []access.UserID{access.UserID(id)})
-		return orNull(people[access.UserID(id)].Email), err
+		people, err := r.users.GetMany(ctx, []auth.UserID{auth.UserID(id)})
+		return orNull(people[auth.UserID(id)].Email), err
 	case subject == "workspace", e.Action == "review.group_dismissed":
 		name, err := r.workspaceName(ctx, id)
 		return orNull(name), err
@@ -74,8 +74,8 @@ func (r *resolver) workspaceName(ctx context.Context, id string) (string, error)
 	if id == "" {
 		return "", nil
 	}
-	found, err := r.accounts.Describe(ctx, access.WorkspaceID(id))
-	return found[access.WorkspaceID(id)].Name, err
+	found, err := r.accounts.Describe(ctx, auth.WorkspaceID(id))
+	return found[auth.WorkspaceID(id)].Name, err
 }
 
 // shortURLOf returns the address of a link's first code, which is known even after the link is erased.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"hopline/internal/fault"
-	"hopline/internal/gate"
-	"hopline/internal/telemetry/span"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/telemetry/span"
+	"hopline/internal/web/middleware"
 )
 
 // The outcomes of an operation. An HTTP status does not tell them apart.
@@ -28,7 +28,7 @@ func (h *handler) observed(ctx context.Context, operation *graphql.OperationCont
 	defer step.End(nil)
 	if step.Recording() {
 		describeOperation(step, operation)
-		step.Set("hopline.request.id", gate.RequestID(ctx))
+		step.Set("hopline.request.id", middleware.RequestID(ctx))
 	}
 	response := run(within)
 	switch failure := failureOf(response); {

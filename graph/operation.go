@@ -9,10 +9,10 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"hopline/internal/admission"
-	"hopline/internal/fault"
-	"hopline/internal/gate"
-	"hopline/internal/telemetry/span"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/telemetry/span"
+	"hopline/internal/web/middleware"
 )
 
 var (
@@ -89,7 +89,7 @@ func (h *handler) start(ctx context.Context, operation *graphql.OperationContext
 		if response := h.answer(ctx, operation); response != nil {
 			return oneResult(response)
 		}
-		return oneResult(failed(errorList(ctx, gate.ErrUnavailable)))
+		return oneResult(failed(errorList(ctx, middleware.ErrUnavailable)))
 	}
 	ctx, end := context.WithCancelCause(span.Leave(ctx))
 	requestOf(ctx).end = end
@@ -110,5 +110,5 @@ func (h *handler) start(ctx context.Context, operation *graphql.OperationContext
 
 // errorList gives an error that belongs to no field in the form that the caller may read.
 func errorList(ctx context.Context, err error) gqlerror.List {
-	return gqlerror.List{coded(ctx, &gqlerror.Error{}, gate.Explain(ctx, err))}
+	return gqlerror.List{coded(ctx, &gqlerror.Error{}, middleware.Explain(ctx, err))}
 }

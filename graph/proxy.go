@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 func (r queryResolver) UntrustedProxySeenAt(ctx context.Context) (*time.Time, error) {
-	at, err := r.proxies.UntrustedSeenAt(ctx, access.From(ctx))
+	at, err := r.proxies.UntrustedSeenAt(ctx, auth.From(ctx))
 	return orNull(at), err
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/99designs/gqlgen/graphql/handler/lru"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"hopline/internal/memo"
+	"hopline/internal/platform/memo"
 )
 
 const (

@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/audit"
-	"hopline/internal/queue"
+	"hopline/internal/auth"
+	"hopline/internal/auth/audit"
+	"hopline/internal/platform/queue"
 )
 
 // queueAdmin joins the queues to the audit log, which lies above them in the order of imports.
 func queueAdmin(q *queue.Queue, log *audit.Log) *queue.Admin {
-	return queue.NewAdmin(q, func(ctx context.Context, caller access.Caller, action, job, task string) {
+	return queue.NewAdmin(q, func(ctx context.Context, caller auth.Caller, action, job, task string) {
 		event := audit.Event{Action: audit.Action(action), Target: job}
 		if task != "" {
 			event.Details = map[string]string{"task": task}
@@ -23,42 +23,42 @@ func queueAdmin(q *queue.Queue, log *audit.Log) *queue.Admin {
 }
 
 func (r queryResolver) Queues(ctx context.Context) ([]generated.Queue, error) {
-	all, err := r.queues.Statuses(ctx, access.From(ctx))
+	all, err := r.queues.Statuses(ctx, auth.From(ctx))
 	return each(all, queueNode), err
 }
 
 func (r queryResolver) QueueWorkers(ctx context.Context) ([]generated.QueueWorker, error) {
-	workers, err := r.queues.Workers(ctx, access.From(ctx))
+	workers, err := r.queues.Workers(ctx, auth.From(ctx))
 	return each(workers, workerNode), err
 }
 
 func (r queryResolver) FailedTasks(ctx context.Context, name string) ([]generated.FailedTask, error) {
-	failures, err := r.queues.Failures(ctx, access.From(ctx), name)
+	failures, err := r.queues.Failures(ctx, auth.From(ctx), name)
 	return each(failures, failedTaskNode), err
 }
 
 func (r mutationResolver) PauseQueue(ctx context.Context, name string) (*generated.DonePayload, error) {
-	return done(ctx, r.queues.Pause(ctx, access.From(ctx), name))
+	return done(ctx, r.queues.Pause(ctx, auth.From(ctx), name))
 }
 
 func (r mutationResolver) ResumeQueue(ctx context.Context, name string) (*generated.DonePayload, error) {
-	return done(ctx, r.queues.Resume(ctx, access.From(ctx), name))
+	return done(ctx, r.queues.Resume(ctx, auth.From(ctx), name))
 }
 
 func (r mutationResolver) RunJob(ctx context.Context, name string) (*generated.DonePayload, error) {
-	return done(ctx, r.queues.RunNow(ctx, access.From(ctx), name))
+	return done(ctx, r.queues.RunNow(ctx, auth.From(ctx), name))
 }
 
 func (r mutationResolver) RetryFailedTask(ctx context.Context, name, id string) (*generated.DonePayload, error) {
-	return done(ctx, r.queues.Retry(ctx, access.From(ctx), name, id))
+	return done(ctx, r.queues.Retry(ctx, auth.From(ctx), name, id))
 }
 
 func (r mutationResolver) DeleteFailedTask(ctx context.Context, name, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.queues.DeleteFailure(ctx, access.From(ctx), name, id))
+	return deleted(ctx, id, r.queues.DeleteFailure(ctx, auth.From(ctx), name, id))
 }
 
 func (r mutationResolver) ClearFailedTasks(ctx context.Context, name string) (*generated.DonePayload, error) {
-	return done(ctx, r.queues.ClearFailures(ctx, access.From(ctx), name))
+	return done(ctx, r.queues.ClearFailures(ctx, auth.From(ctx), name))
 }
 
 func queueNode(s queue.Status) generated.Queue {

@@ -5,11 +5,11 @@ import (
 	"regexp"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 func (r queryResolver) Quota(ctx context.Context) (*generated.Quota, error) {
-	caller := access.From(ctx)
+	caller := auth.From(ctx)
 	if stranger, err := r.accounts.Anonymous(caller.Address); caller.ID == "" && err == nil {
 		caller = stranger
 	}
@@ -30,6 +30,6 @@ var uncharged = regexp.MustCompile(`^(delete|erase|remove|revoke|cancel|leave|si
 
 // countsAsEdit reports whether a mutation uses up one of the caller's edits, since it may store a
 // document or an entry in the audit log. A caller who could change nothing cannot use up the edits of others.
-func countsAsEdit(mutation string, caller access.Caller) bool {
-	return (caller.Has(access.ChangeLinks) || caller.Has(access.Manage)) && !caller.Has(access.Admin) && !uncharged.MatchString(mutation)
+func countsAsEdit(mutation string, caller auth.Caller) bool {
+	return (caller.Has(auth.ChangeLinks) || caller.Has(auth.Manage)) && !caller.Has(auth.Admin) && !uncharged.MatchString(mutation)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/account"
-	"hopline/internal/captcha/captchatest"
+	"hopline/internal/abuse/captcha/captchatest"
+	"hopline/internal/auth/workspace"
 )
 
 // solve returns the solution of a new challenge.
@@ -23,7 +23,7 @@ func (a *api) solve() string {
 
 func TestQuotas(t *testing.T) {
 	t.Parallel()
-	shared := newAPI(t, func(o *account.Options) { o.Anonymous = true })
+	shared := newAPI(t, func(o *workspace.Options) { o.Anonymous = true })
 	const quota = `{ quota { linksPerHour remaining resetsAt } }`
 
 	t.Run("the admin has none", func(t *testing.T) {

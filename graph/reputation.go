@@ -4,48 +4,48 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/paging"
-	"hopline/internal/patrol"
-	"hopline/internal/reputation"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/abuse/recheck"
+	"hopline/internal/auth"
+	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) ListEntries(ctx context.Context, kind generated.ListKind, first int, after *string) (*generated.ListEntryConnection, error) {
-	entries := func(ctx context.Context, caller access.Caller, page paging.Request) (paging.Page[reputation.Entry], error) {
-		return r.lists.Entries(ctx, caller, fromEnum[reputation.Kind](kind), page)
+	entries := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[blocklist.Entry], error) {
+		return r.lists.Entries(ctx, caller, fromEnum[blocklist.Kind](kind), page)
 	}
 	return list[generated.ListEntryConnection](ctx, first, after, entries, listEntryNode)
 }
 
 func (r queryResolver) ListSources(ctx context.Context) ([]generated.ListSource, error) {
-	sources, err := r.lists.Sources(ctx, access.From(ctx))
+	sources, err := r.lists.Sources(ctx, auth.From(ctx))
 	return each(sources, listSourceNode), err
 }
 
 func (r queryResolver) ProviderBudgets(ctx context.Context) ([]generated.ProviderBudget, error) {
-	budgets, err := r.patrol.Budgets(ctx, access.From(ctx))
+	budgets, err := r.patrol.Budgets(ctx, auth.From(ctx))
 	return each(budgets, budgetNode), err
 }
 
 func (r mutationResolver) AddListEntry(ctx context.Context, kind generated.ListKind, entry string, note *string) (*generated.ListEntryPayload, error) {
-	added, err := r.lists.Add(ctx, access.From(ctx), fromEnum[reputation.Kind](kind), entry, orZero(note))
+	added, err := r.lists.Add(ctx, auth.From(ctx), fromEnum[blocklist.Kind](kind), entry, orZero(note))
 	node, problems, err := outcome(ctx, added, err, listEntryNode)
 	return &generated.ListEntryPayload{Entry: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) RemoveListEntry(ctx context.Context, kind generated.ListKind, entry string) (*generated.DonePayload, error) {
-	return done(ctx, r.lists.Remove(ctx, access.From(ctx), fromEnum[reputation.Kind](kind), entry))
+	return done(ctx, r.lists.Remove(ctx, auth.From(ctx), fromEnum[blocklist.Kind](kind), entry))
 }
 
 func (r mutationResolver) RemoveListSource(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.lists.RemoveSource(ctx, access.From(ctx), id))
+	return deleted(ctx, id, r.lists.RemoveSource(ctx, auth.From(ctx), id))
 }
 
-func listEntryNode(e reputation.Entry) generated.ListEntry {
+func listEntryNode(e blocklist.Entry) generated.ListEntry {
 	return generated.ListEntry{List: toEnum[generated.ListKind](e.Kind), Value: e.Value, Note: orNull(e.Note), CreatedAt: e.CreatedAt}
 }
 
-func listSourceNode(s reputation.Status) generated.ListSource {
+func listSourceNode(s blocklist.Status) generated.ListSource {
 	return generated.ListSource{
 		ID:        s.ID,
 		Name:      s.Name,
@@ -59,11 +59,11 @@ func listSourceNode(s reputation.Status) generated.ListSource {
 	}
 }
 
-func skippedLineNode(s reputation.SkippedLine) generated.SkippedListLine {
+func skippedLineNode(s blocklist.SkippedLine) generated.SkippedListLine {
 	return generated.SkippedListLine{File: orNull(s.File), Line: s.Line, Reason: s.Reason}
 }
 
-func budgetNode(b patrol.Budget) generated.ProviderBudget {
+func budgetNode(b recheck.Budget) generated.ProviderBudget {
 	return generated.ProviderBudget{
 		Provider: b.Provider,
 		Limit:    int64(b.Limit),

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/graph/generated"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/abuse/moderation"
 	"hopline/internal/link"
-	"hopline/internal/moderation"
-	"hopline/internal/reputation"
 )
 
 func TestAdminsKeepListsAndSeeTheirSources(t *testing.T) {
@@ -35,7 +35,7 @@ func TestAdminsKeepListsAndSeeTheirSources(t *testing.T) {
 
 	path := filepath.Join(t.TempDir(), "hosts.txt")
 	require.NoError(t, os.WriteFile(path, []byte("one.example\ntwo.example\n192.0.2.0/24\n"), 0o600))
-	loader, err := reputation.NewLoader(a.lists, []string{path}, nil, t.TempDir())
+	loader, err := blocklist.NewLoader(a.lists, []string{path}, nil, t.TempDir())
 	require.NoError(t, err)
 	require.NoError(t, loader.Load(t.Context()))
 	assert.JSONEq(t, `{"listSources": [{"name": "hosts.txt", "entries": 2, "checkedAt": "2030-01-31T12:00:00Z", "error": null}]}`,

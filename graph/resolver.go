@@ -8,37 +8,37 @@ import (
 	"time"
 
 	"hopline/graph/generated"
-	"hopline/internal/account"
-	"hopline/internal/analytics"
-	"hopline/internal/audit"
-	"hopline/internal/bundle"
-	"hopline/internal/captcha"
-	"hopline/internal/doctor"
-	"hopline/internal/domain"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/abuse/captcha"
+	"hopline/internal/abuse/moderation"
+	"hopline/internal/abuse/recheck"
+	"hopline/internal/auth/audit"
+	"hopline/internal/auth/user"
+	"hopline/internal/auth/workspace"
+	"hopline/internal/click/live"
+	"hopline/internal/click/stats"
+	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/webhook"
 	"hopline/internal/link"
-	"hopline/internal/live"
-	"hopline/internal/moderation"
-	"hopline/internal/patrol"
-	"hopline/internal/queue"
-	"hopline/internal/reputation"
-	"hopline/internal/transfer"
-	"hopline/internal/user"
+	"hopline/internal/link/bundle"
+	"hopline/internal/link/domain"
+	"hopline/internal/ops/doctor"
+	"hopline/internal/platform/queue"
 	"hopline/internal/visitor"
-	"hopline/internal/webhook"
 )
 
 type resolver struct {
 	users      *user.Users
-	accounts   *account.Accounts
+	accounts   *workspace.Accounts
 	audit      *audit.Log
 	captcha    *captcha.Captcha
 	links      *link.Store
 	bundles    *bundle.Store
 	domains    *domain.Store
-	analytics  *analytics.Analytics
+	analytics  *stats.Analytics
 	moderation *moderation.Desk
-	lists      *reputation.Admin
-	patrol     *patrol.Patrol
+	lists      *blocklist.Admin
+	patrol     *recheck.Patrol
 	queues     *queue.Admin
 	imports    *transfer.Transfers
 	webhooks   *webhook.Store

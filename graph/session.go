@@ -4,15 +4,15 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/account"
-	"hopline/internal/fault"
-	"hopline/internal/user"
+	"hopline/internal/auth"
+	"hopline/internal/auth/user"
+	"hopline/internal/auth/workspace"
+	"hopline/internal/platform/fault"
 )
 
 func (r mutationResolver) SignUp(ctx context.Context, input generated.SignUpInput) (*generated.SessionPayload, error) {
 	return r.session(ctx, input.UseCookie, func() (user.Session, error) {
-		return r.accounts.SignUp(ctx, access.From(ctx), account.SignUpInput{
+		return r.accounts.SignUp(ctx, auth.From(ctx), workspace.SignUpInput{
 			Email: input.Email, Name: orZero(input.Name), Password: input.Password, Invitation: orZero(input.Invitation),
 		})
 	})
@@ -20,7 +20,7 @@ func (r mutationResolver) SignUp(ctx context.Context, input generated.SignUpInpu
 
 func (r mutationResolver) SignIn(ctx context.Context, input generated.SignInInput) (*generated.SessionPayload, error) {
 	return r.session(ctx, input.UseCookie, func() (user.Session, error) {
-		return r.users.SignIn(ctx, access.From(ctx), input.Email, input.Password)
+		return r.users.SignIn(ctx, auth.From(ctx), input.Email, input.Password)
 	})
 }
 
@@ -39,7 +39,7 @@ func (r mutationResolver) RefreshSession(ctx context.Context, refreshToken *stri
 func (r mutationResolver) SignOut(ctx context.Context, refreshToken *string) (*generated.DonePayload, error) {
 	token, fromCookie, err := r.cookie.token(ctx, refreshToken)
 	if err == nil {
-		err = r.users.SignOut(ctx, access.From(ctx), token)
+		err = r.users.SignOut(ctx, auth.From(ctx), token)
 	}
 	if err == nil && fromCookie {
 		r.cookie.clear(ctx)

@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/account"
+	"hopline/internal/auth/workspace"
 )
 
 func TestSessions(t *testing.T) {
 	t.Parallel()
-	shared := newAPI(t, func(o *account.Options) { o.BaseURL += "/shorts" }).as("")
+	shared := newAPI(t, func(o *workspace.Options) { o.BaseURL += "/shorts" }).as("")
 	shared.signUp("owner@example.com", "")
 	const (
 		signIn = `mutation($password: String!, $cookie: Boolean! = false) {

@@ -6,7 +6,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 
-	"hopline/internal/fault"
+	"hopline/internal/platform/fault"
 )
 
 const (

@@ -16,10 +16,10 @@ import (
 
 	"github.com/coder/websocket"
 
-	"hopline/internal/access"
-	"hopline/internal/admission"
-	"hopline/internal/fault"
-	"hopline/internal/gate"
+	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+	"hopline/internal/web/middleware"
 )
 
 const (
@@ -62,7 +62,7 @@ func (h *handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 	// Past the listener's own deadline, net/http would drop the handshake's answer and report nothing.
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(initTimeout))
 	if !h.allowsSocket(r) {
-		writeRefusal(w, r, gate.Refuse(http.StatusForbidden, fault.Forbidden, "A page of this origin may not connect. Add it to HOPLINE_CORS_ORIGINS."))
+		writeRefusal(w, r, middleware.Refuse(http.StatusForbidden, fault.Forbidden, "A page of this origin may not connect. Add it to HOPLINE_CORS_ORIGINS."))
 		return
 	}
 	// The library's own check of the origin knows neither the base URL nor the CORS setting.
@@ -72,7 +72,7 @@ func (h *handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	conn.SetReadLimit(maxMessage)
 	admission.Stream(r.Context())
-	s := &socket{handler: h, conn: conn, request: r.Clone(access.With(r.Context(), access.Caller{}))}
+	s := &socket{handler: h, conn: conn, request: r.Clone(auth.With(r.Context(), auth.Caller{}))}
 	s.close(s.serve())
 }
 
@@ -94,7 +94,7 @@ func (s *socket) serve() error {
 	if err != nil {
 		return err
 	}
-	ctx, leave, err := s.live.Connect(ctx, access.From(ctx))
+	ctx, leave, err := s.live.Connect(ctx, auth.From(ctx))
 	if err != nil {
 		return err
 	}
@@ -170,7 +170,7 @@ func (s *socket) identify(payload json.RawMessage) (context.Context, error) {
 	if refused != nil {
 		return nil, refused.Cause
 	}
-	if access.From(ctx).ID == "" {
+	if auth.From(ctx).ID == "" {
 		return nil, fault.New(fault.Unauthenticated, `Send {"Authorization": "Bearer <key>"} as the payload of connection_init.`)
 	}
 	return ctx, nil
@@ -229,7 +229,7 @@ func (s *socket) ping() error {
 func (s *socket) close(cause error) {
 	closing, known := errors.AsType[websocket.CloseError](cause)
 	if !known {
-		why := gate.Explain(s.request.Context(), cause)
+		why := middleware.Explain(s.request.Context(), cause)
 		closing = websocket.CloseError{Code: websocket.StatusTryAgainLater, Reason: string(why.Code) + ": " + why.Message}
 		if why.Code == fault.Unauthenticated || why.Code == fault.Forbidden {
 			closing.Code = closeForbidden

@@ -7,7 +7,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/coder/websocket"
 
-	"hopline/internal/fault"
+	"hopline/internal/platform/fault"
 )
 
 // handle acts on one message. Messages are taken one at a time, so a socket has one query or

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -78,7 +78,7 @@ func (e *events) write(start string, data *result) error {
 
 // keepAlive returns when the context ends or a beat fails.
 func keepAlive(ctx context.Context, beat func() error) {
-	for database.Pause(ctx, heartbeat) == nil {
+	for mongodb.Pause(ctx, heartbeat) == nil {
 		if beat() != nil {
 			return
 		}

@@ -5,26 +5,26 @@ import (
 	"time"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/analytics"
+	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/stats"
 	"hopline/internal/link"
 )
 
 func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
-	caller := access.From(ctx)
+	caller := auth.From(ctx)
 	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, timeZone, filter))
 	if err != nil {
 		return nil, err
 	}
 	if orZero(tag) != "" {
-		return stats(r.analytics.Tag(ctx, caller, *tag, query))
+		return statsNode(r.analytics.Tag(ctx, caller, *tag, query))
 	}
-	return stats(r.analytics.Workspace(ctx, caller, query))
+	return statsNode(r.analytics.Workspace(ctx, caller, query))
 }
 
 func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, from, to *time.Time, filter *generated.ClickFilter) (*generated.TopLinks, error) {
-	caller := access.From(ctx)
+	caller := auth.From(ctx)
 	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, "UTC", filter))
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, fro
 		return nil, err
 	}
 	ranking := &generated.TopLinks{AsOf: top.AsOf}
-	links := each(top.Links, func(place analytics.TopLink) *link.Link { return place.Link })
+	links := each(top.Links, func(place stats.TopLink) *link.Link { return place.Link })
 	for i, node := range r.linkList(links) {
 		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: node, Clicks: top.Links[i].Clicks})
 	}
@@ -42,7 +42,7 @@ func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, fro
 }
 
 // acrossWorkspace starts an open range at the workspace's creation.
-func (r *resolver) acrossWorkspace(ctx context.Context, query analytics.Query) (analytics.Query, error) {
+func (r *resolver) acrossWorkspace(ctx context.Context, query stats.Query) (stats.Query, error) {
 	if !query.From.IsZero() {
 		return query, nil
 	}
@@ -52,21 +52,21 @@ func (r *resolver) acrossWorkspace(ctx context.Context, query analytics.Query) (
 }
 
 func (linkResolver) Stats(ctx context.Context, l *generated.Link, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
-	return stats(l.Loader.Report(ctx, access.From(ctx), statsQuery(ctx, from, to, timeZone, filter)))
+	return statsNode(l.Loader.Report(ctx, auth.From(ctx), statsQuery(ctx, from, to, timeZone, filter)))
 }
 
 func (linkResolver) ClickCount(ctx context.Context, l *generated.Link) (*int64, error) {
-	totals, err := l.Loader.Totals(ctx, access.From(ctx))
+	totals, err := l.Loader.Totals(ctx, auth.From(ctx))
 	return &totals.Clicks, err
 }
 
 func (linkResolver) FirstClickedAt(ctx context.Context, l *generated.Link) (*time.Time, error) {
-	totals, err := l.Loader.Totals(ctx, access.From(ctx))
+	totals, err := l.Loader.Totals(ctx, auth.From(ctx))
 	return timeOrNull(totals.First), err
 }
 
 func (linkResolver) LastClickedAt(ctx context.Context, l *generated.Link) (*time.Time, error) {
-	totals, err := l.Loader.Totals(ctx, access.From(ctx))
+	totals, err := l.Loader.Totals(ctx, auth.From(ctx))
 	return timeOrNull(totals.Last), err
 }
 
@@ -75,7 +75,7 @@ func (statsResolver) Timeline(ctx context.Context, s *generated.Stats, interval 
 	if requestOf(ctx).points.Add(int64(len(points))) > maxPoints {
 		return nil, errTooManyPoints
 	}
-	return each(points, func(p analytics.Point) generated.TimelinePoint {
+	return each(points, func(p stats.Point) generated.TimelinePoint {
 		return generated.TimelinePoint{Start: p.Start, Clicks: p.Clicks, UniqueVisitors: p.UniqueVisitors}
 	}), nil
 }
@@ -85,7 +85,7 @@ func (statsResolver) Referrers(_ context.Context, s *generated.Stats, first int)
 }
 
 func (statsResolver) Devices(_ context.Context, s *generated.Stats) ([]generated.Slice, error) {
-	return breakdown(s, click.Device, analytics.MaxSlices)
+	return breakdown(s, click.Device, stats.MaxSlices)
 }
 
 func (statsResolver) Browsers(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
@@ -109,17 +109,17 @@ func (statsResolver) Variants(_ context.Context, s *generated.Stats, first int) 
 }
 
 func (statsResolver) Sources(_ context.Context, s *generated.Stats) ([]generated.Slice, error) {
-	return breakdown(s, click.Source, analytics.MaxSlices)
+	return breakdown(s, click.Source, stats.MaxSlices)
 }
 
-func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *generated.ClickFilter) analytics.Query {
+func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *generated.ClickFilter) stats.Query {
 	f := orZero(filter)
-	return analytics.Query{
+	return stats.Query{
 		From:     orZero(from),
 		To:       orZero(to),
 		TimeZone: timeZone,
 		Want:     wanted(ctx),
-		Filter: analytics.Filter{
+		Filter: stats.Filter{
 			Referrer: orZero(f.Referrer),
 			Device:   orZero(f.Device),
 			Browser:  orZero(f.Browser),
@@ -132,7 +132,7 @@ func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filte
 	}
 }
 
-func stats(report *analytics.Report, err error) (*generated.Stats, error) {
+func statsNode(report *stats.Report, err error) (*generated.Stats, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +149,7 @@ func stats(report *analytics.Report, err error) (*generated.Stats, error) {
 
 func breakdown(s *generated.Stats, dimension click.Dimension, first int) ([]generated.Slice, error) {
 	parts, err := s.Report.Breakdown(dimension, first)
-	return each(parts, func(part analytics.Slice) generated.Slice {
+	return each(parts, func(part stats.Slice) generated.Slice {
 		return generated.Slice{Name: part.Name, Clicks: part.Clicks, Share: part.Share}
 	}), err
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/destination"
-	"hopline/internal/fault"
+	"hopline/internal/abuse/moderation"
+	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/moderation"
+	"hopline/internal/link/destination"
+	"hopline/internal/platform/fault"
 )
 
 func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*generated.InspectedLink, error) {
@@ -16,10 +16,10 @@ func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*
 	var err error
 	switch {
 	case id != nil && shortURL == nil:
-		found, err = r.links.Inspect(ctx, access.From(ctx), link.ParseID(*id))
+		found, err = r.links.Inspect(ctx, auth.From(ctx), link.ParseID(*id))
 	case id == nil && shortURL != nil:
 		// Resolve also serves public reports, so it does not authorise.
-		if err = access.From(ctx).Require(access.Admin); err == nil {
+		if err = auth.From(ctx).Require(auth.Admin); err == nil {
 			found, err = r.links.Resolve(ctx, *shortURL)
 		}
 	default:
@@ -45,19 +45,19 @@ func (r queryResolver) Takedowns(ctx context.Context, first int, after *string) 
 }
 
 func (r mutationResolver) TakeDown(ctx context.Context, subject generated.TakedownSubjectInput, reason string) (*generated.TakedownPayload, error) {
-	made, err := r.moderation.TakeDown(ctx, access.From(ctx), takedownSubject(subject), reason)
+	made, err := r.moderation.TakeDown(ctx, auth.From(ctx), takedownSubject(subject), reason)
 	node, problems, err := outcome(ctx, made, err, r.takedownNode, "subject")
 	return &generated.TakedownPayload{Takedown: node, Blocked: int64(made.Blocked), UserErrors: problems}, err
 }
 
 func (r mutationResolver) TakeDownReviewGroup(ctx context.Context, workspaceID, host, reason string) (*generated.TakeDownReviewGroupPayload, error) {
-	blocked, err := r.moderation.TakeDownGroup(ctx, access.From(ctx), access.WorkspaceID(workspaceID), host, reason)
+	blocked, err := r.moderation.TakeDownGroup(ctx, auth.From(ctx), auth.WorkspaceID(workspaceID), host, reason)
 	problems, err := userErrors(ctx, err)
 	return &generated.TakeDownReviewGroupPayload{Blocked: int64(blocked), UserErrors: problems}, err
 }
 
 func (r mutationResolver) UndoTakedown(ctx context.Context, subject generated.TakedownSubjectInput) (*generated.DonePayload, error) {
-	return done(ctx, r.moderation.Restore(ctx, access.From(ctx), takedownSubject(subject)), "subject")
+	return done(ctx, r.moderation.Restore(ctx, auth.From(ctx), takedownSubject(subject)), "subject")
 }
 
 // takedownSubject gives no subject for two fields. The core would miss an empty or malformed one, and act on the other.
@@ -66,7 +66,7 @@ func takedownSubject(in generated.TakedownSubjectInput) moderation.Subject {
 	case generated.TakedownSubjectInput{Host: in.Host}:
 		return moderation.Subject{Host: orZero(in.Host)}
 	case generated.TakedownSubjectInput{WorkspaceID: in.WorkspaceID}:
-		return moderation.Subject{Workspace: access.WorkspaceID(*in.WorkspaceID)}
+		return moderation.Subject{Workspace: auth.WorkspaceID(*in.WorkspaceID)}
 	case generated.TakedownSubjectInput{LinkID: in.LinkID}:
 		return moderation.Subject{Link: link.ParseID(*in.LinkID)}
 	default:

@@ -14,8 +14,8 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"hopline/internal/fault"
-	"hopline/internal/gate"
+	"hopline/internal/platform/fault"
+	"hopline/internal/web/middleware"
 )
 
 // gqlgen's own transports are not used: they echo a malformed body, passwords included,
@@ -26,18 +26,18 @@ const (
 	graphQLJSON = "application/graphql-response+json"
 )
 
-func malformed(format string, args ...any) *gate.Refusal {
-	return gate.Refuse(http.StatusBadRequest, fault.BadRequest, format, args...)
+func malformed(format string, args ...any) *middleware.Refusal {
+	return middleware.Refuse(http.StatusBadRequest, fault.BadRequest, format, args...)
 }
 
-func readParams(r *http.Request) (params *graphql.RawParams, refused *gate.Refusal) {
+func readParams(r *http.Request) (params *graphql.RawParams, refused *middleware.Refusal) {
 	switch r.Method {
 	case http.MethodPost:
 		params, refused = readBody(r)
 	case http.MethodGet:
 		params, refused = readQueryString(r.URL.RawQuery)
 	default:
-		refused = gate.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Use POST, or GET for a query.")
+		refused = middleware.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Use POST, or GET for a query.")
 	}
 	if refused == nil && strings.TrimSpace(params.Query) == "" && params.Extensions["persistedQuery"] == nil {
 		refused = malformed(`There is no query. POST JSON such as {"query": "{ links { nodes { shortUrl } } }"}.`)
@@ -45,8 +45,8 @@ func readParams(r *http.Request) (params *graphql.RawParams, refused *gate.Refus
 	return params, refused
 }
 
-func readBody(r *http.Request) (*graphql.RawParams, *gate.Refusal) {
-	body, refused := gate.ReadJSON(r)
+func readBody(r *http.Request) (*graphql.RawParams, *middleware.Refusal) {
+	body, refused := middleware.ReadJSON(r)
 	if refused != nil {
 		return nil, refused
 	}
@@ -54,7 +54,7 @@ func readBody(r *http.Request) (*graphql.RawParams, *gate.Refusal) {
 	return &params, decodeObject("request body", body, &params)
 }
 
-func readQueryString(raw string) (*graphql.RawParams, *gate.Refusal) {
+func readQueryString(raw string) (*graphql.RawParams, *middleware.Refusal) {
 	values, err := url.ParseQuery(raw)
 	if text, _ := url.QueryUnescape(raw); err != nil || !utf8.ValidString(text) {
 		return nil, malformed("The query string is not percent-encoded UTF-8.")
@@ -71,7 +71,7 @@ func readQueryString(raw string) (*graphql.RawParams, *gate.Refusal) {
 }
 
 // decodeObject says where the text is wrong and never what it holds, which may be a secret.
-func decodeObject(what string, text []byte, into any) *gate.Refusal {
+func decodeObject(what string, text []byte, into any) *middleware.Refusal {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	err := decoder.Decode(into)
@@ -118,7 +118,7 @@ func cannotRunStatus(r *http.Request) int {
 }
 
 // writeRefusal ends a request before any field is resolved.
-func writeRefusal(w http.ResponseWriter, r *http.Request, refusal *gate.Refusal) {
+func writeRefusal(w http.ResponseWriter, r *http.Request, refusal *middleware.Refusal) {
 	if refusal.Status == http.StatusMethodNotAllowed {
 		w.Header().Set("Allow", "GET, POST")
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
 )
 
@@ -13,12 +13,12 @@ func (r queryResolver) TrashedLinks(ctx context.Context, first int, after *strin
 }
 
 func (r mutationResolver) RecoverLinks(ctx context.Context, ids []string) (*generated.UpdateLinksPayload, error) {
-	results, err := r.links.Recover(ctx, access.From(ctx), each(ids, link.ParseID))
+	results, err := r.links.Recover(ctx, auth.From(ctx), each(ids, link.ParseID))
 	return r.updateLinksPayload(ctx, results, err)
 }
 
 func (r mutationResolver) EraseLinks(ctx context.Context, ids []string) (*generated.DeleteLinksPayload, error) {
-	failures, err := r.links.Erase(ctx, access.From(ctx), each(ids, link.ParseID))
+	failures, err := r.links.Erase(ctx, auth.From(ctx), each(ids, link.ParseID))
 	return deleteLinksPayload(ctx, ids, failures, err)
 }
 

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/user"
+	"hopline/internal/auth"
+	"hopline/internal/auth/user"
 )
 
 func (r queryResolver) Viewer(ctx context.Context) (*generated.Viewer, error) {
@@ -13,17 +13,17 @@ func (r queryResolver) Viewer(ctx context.Context) (*generated.Viewer, error) {
 	if err != nil {
 		return nil, err
 	}
-	caller := access.From(ctx)
+	caller := auth.From(ctx)
 	return &generated.Viewer{
 		Workspace:          workspace,
 		Scopes:             scopeNames(caller.Scopes),
-		Admin:              caller.Has(access.Admin),
+		Admin:              caller.Has(auth.Admin),
 		CanCreateWorkspace: r.accounts.CanCreateWorkspace(caller),
 	}, nil
 }
 
 func (r viewerResolver) User(ctx context.Context, _ *generated.Viewer) (*generated.User, error) {
-	id := access.From(ctx).User
+	id := auth.From(ctx).User
 	if id == "" {
 		return nil, nil
 	}
@@ -32,20 +32,20 @@ func (r viewerResolver) User(ctx context.Context, _ *generated.Viewer) (*generat
 }
 
 func (r mutationResolver) RenameUser(ctx context.Context, name string) (*generated.UserPayload, error) {
-	renamed, err := r.users.Rename(ctx, access.From(ctx), name)
+	renamed, err := r.users.Rename(ctx, auth.From(ctx), name)
 	return userPayload(ctx, renamed, err)
 }
 
 func (r mutationResolver) ChangePassword(ctx context.Context, current, next string) (*generated.DonePayload, error) {
-	return done(ctx, r.users.ChangePassword(ctx, access.From(ctx), current, next))
+	return done(ctx, r.users.ChangePassword(ctx, auth.From(ctx), current, next))
 }
 
 func (r mutationResolver) RequestPasswordReset(ctx context.Context, email string) (*generated.DonePayload, error) {
-	return done(ctx, r.users.RequestReset(ctx, access.From(ctx), email))
+	return done(ctx, r.users.RequestReset(ctx, auth.From(ctx), email))
 }
 
 func (r mutationResolver) ResetPassword(ctx context.Context, token, next string) (*generated.DonePayload, error) {
-	return done(ctx, r.users.ResetPassword(ctx, access.From(ctx), token, next))
+	return done(ctx, r.users.ResetPassword(ctx, auth.From(ctx), token, next))
 }
 
 func userPayload(ctx context.Context, changed user.User, err error) (*generated.UserPayload, error) {

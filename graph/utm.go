@@ -4,24 +4,24 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/routing"
+	"hopline/internal/link/routing"
 )
 
 func (r queryResolver) UtmTemplates(ctx context.Context) ([]generated.UtmTemplate, error) {
-	templates, err := r.links.UTMTemplates(ctx, access.From(ctx))
+	templates, err := r.links.UTMTemplates(ctx, auth.From(ctx))
 	return each(templates, templateNode), err
 }
 
 func (r mutationResolver) SaveUtmTemplate(ctx context.Context, name string, utm generated.UtmInput) (*generated.UtmTemplatePayload, error) {
-	saved, err := r.links.SaveUTMTemplate(ctx, access.From(ctx), link.UTMTemplate{Name: name, UTM: utmOf(utm)})
+	saved, err := r.links.SaveUTMTemplate(ctx, auth.From(ctx), link.UTMTemplate{Name: name, UTM: utmOf(utm)})
 	node, problems, err := outcome(ctx, saved, err, templateNode)
 	return &generated.UtmTemplatePayload{Template: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) DeleteUtmTemplate(ctx context.Context, name string) (*generated.DonePayload, error) {
-	return done(ctx, r.links.DeleteUTMTemplate(ctx, access.From(ctx), name))
+	return done(ctx, r.links.DeleteUTMTemplate(ctx, auth.From(ctx), name))
 }
 
 func templateNode(t link.UTMTemplate) generated.UtmTemplate {

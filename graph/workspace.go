@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"hopline/graph/generated"
-	"hopline/internal/access"
-	"hopline/internal/account"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
+	"hopline/internal/auth/workspace"
+	"hopline/internal/platform/fault"
 )
 
 func (r queryResolver) Memberships(ctx context.Context, first int, after *string) (*generated.MembershipConnection, error) {
@@ -18,44 +18,44 @@ func (r queryResolver) Members(ctx context.Context, first int, after *string) (*
 }
 
 func (r mutationResolver) CreateWorkspace(ctx context.Context, name string) (*generated.WorkspacePayload, error) {
-	made, err := r.accounts.CreateWorkspace(ctx, access.From(ctx), name)
+	made, err := r.accounts.CreateWorkspace(ctx, auth.From(ctx), name)
 	return workspacePayload(ctx, made, err)
 }
 
 func (r mutationResolver) RenameWorkspace(ctx context.Context, name string) (*generated.WorkspacePayload, error) {
-	renamed, err := r.accounts.RenameWorkspace(ctx, access.From(ctx), name)
+	renamed, err := r.accounts.RenameWorkspace(ctx, auth.From(ctx), name)
 	return workspacePayload(ctx, renamed, err)
 }
 
 func (r mutationResolver) LeaveWorkspace(ctx context.Context) (*generated.DonePayload, error) {
-	return done(ctx, r.accounts.Leave(ctx, access.From(ctx)))
+	return done(ctx, r.accounts.Leave(ctx, auth.From(ctx)))
 }
 
 func (r mutationResolver) SetMemberRole(ctx context.Context, userID string, role generated.Role) (*generated.MemberPayload, error) {
-	member, err := r.accounts.SetRole(ctx, access.From(ctx), access.UserID(userID), fromEnum[account.Role](role))
+	member, err := r.accounts.SetRole(ctx, auth.From(ctx), auth.UserID(userID), fromEnum[workspace.Role](role))
 	node, problems, err := outcome(ctx, member, err, memberNode)
 	return &generated.MemberPayload{Member: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) RemoveMember(ctx context.Context, userID string) (*generated.DeletePayload, error) {
-	return deleted(ctx, userID, r.accounts.RemoveMember(ctx, access.From(ctx), access.UserID(userID)))
+	return deleted(ctx, userID, r.accounts.RemoveMember(ctx, auth.From(ctx), auth.UserID(userID)))
 }
 
 // currentWorkspace returns nil for a user who belongs to none.
 func (r *resolver) currentWorkspace(ctx context.Context) (*generated.Workspace, error) {
-	workspace, err := r.accounts.Current(ctx, access.From(ctx))
+	workspace, err := r.accounts.Current(ctx, auth.From(ctx))
 	if fault.CodeOf(err) == fault.NotFound {
 		return nil, nil
 	}
 	return new(workspaceNode(workspace)), err
 }
 
-func workspacePayload(ctx context.Context, changed account.Workspace, err error) (*generated.WorkspacePayload, error) {
+func workspacePayload(ctx context.Context, changed workspace.Workspace, err error) (*generated.WorkspacePayload, error) {
 	node, problems, err := outcome(ctx, changed, asArgument(err, "id", "workspaceId"), workspaceNode)
 	return &generated.WorkspacePayload{Workspace: node, UserErrors: problems}, err
 }
 
-func workspaceNode(w account.Workspace) generated.Workspace {
+func workspaceNode(w workspace.Workspace) generated.Workspace {
 	return generated.Workspace{
 		ID:           string(w.ID),
 		Name:         w.Name,
@@ -66,12 +66,12 @@ func workspaceNode(w account.Workspace) generated.Workspace {
 	}
 }
 
-func membershipNode(m account.Membership) generated.Membership {
+func membershipNode(m workspace.Membership) generated.Membership {
 	return generated.Membership{Workspace: new(workspaceNode(m.Workspace)), Role: toEnum[generated.Role](m.Role)}
 }
 
 // memberNode leaves out the person's plan and standing, which are no business of a workspace.
-func memberNode(m account.Member) generated.Member {
+func memberNode(m workspace.Member) generated.Member {
 	return generated.Member{
 		UserID:   string(m.User.ID),
 		Email:    m.User.Email,

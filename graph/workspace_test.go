@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"hopline/internal/account"
+	"hopline/internal/auth/workspace"
 )
 
 // invite returns the token of a new invitation.
@@ -142,7 +142,7 @@ func TestWorkspaces(t *testing.T) {
 
 func TestAClosedInstallationSaysSo(t *testing.T) {
 	t.Parallel()
-	a := newAPI(t, func(o *account.Options) { o.OpenSignUp = false }).as("")
+	a := newAPI(t, func(o *workspace.Options) { o.OpenSignUp = false }).as("")
 	assert.JSONEq(t, `{"installation": {"openSignUp": false, "anonymousLinks": false, "passwordResetByMail": false, "qrLogo": false}}`,
 		a.data(`{ installation { openSignUp anonymousLinks passwordResetByMail qrLogo } }`, nil))
 	a.ask(`{ challenge }`, nil).fails(t, "FORBIDDEN", "off")

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/dashboard"
-	"hopline/internal/domain/domaintest"
-	"hopline/internal/rest"
+	"hopline/internal/link/domain/domaintest"
+	"hopline/internal/web/dashboard"
+	"hopline/internal/web/rest"
 )
 
 // confidential is in everything that the guarded workspace holds, and in no answer to an outsider.

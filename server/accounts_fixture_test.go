@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
 )
 
 const (

@@ -15,9 +15,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
-	"hopline/internal/shortcode"
-	"hopline/internal/testenv"
+	"hopline/internal/app/config"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/link/shortcode"
 )
 
 func (in *installation) onFile(command func(context.Context, app.Options) error, path string) error {

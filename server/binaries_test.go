@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/domain/domaintest"
-	"hopline/internal/local"
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/link/domain/domaintest"
+	"hopline/internal/ops/embedded"
 )
 
 const generatedKey = `hopline_[a-z0-9]{26}`
@@ -160,8 +160,8 @@ func testFirstRun(t *testing.T, m machine) {
 
 	c.location(code, visit...)
 	require.Zero(t, first.interrupt())
-	_, err := local.Find(m.data)
-	require.ErrorIs(t, err, local.ErrNotRunning)
+	_, err := embedded.Find(m.data)
+	require.ErrorIs(t, err, embedded.ErrNotRunning)
 	assert.NotContains(t, first.out.String(), inBritain)
 	assert.NotContains(t, first.out.String(), "level=ERROR")
 

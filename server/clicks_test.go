@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
 )
 
 // clickCase is a row of clicks.json. Each row fills in only some of the fields.

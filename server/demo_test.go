@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
-	"hopline/internal/demo"
+	"hopline/internal/app/config"
+	"hopline/internal/ops/demo"
 )
 
 func (in *installation) demo(email string) (string, error) {

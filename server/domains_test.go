@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
-	"hopline/internal/domain/acmetest"
+	"hopline/internal/app/config"
+	"hopline/internal/link/domain/acmetest"
 )
 
 const brand = "go.brand.example"

@@ -17,8 +17,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/captcha/captchatest"
-	"hopline/internal/testenv"
+	"hopline/internal/abuse/captcha/captchatest"
+	"hopline/internal/dev/testenv"
 )
 
 var (

@@ -19,13 +19,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"hopline/internal/abuse/captcha"
 	"hopline/internal/app"
-	"hopline/internal/captcha"
-	"hopline/internal/config"
-	"hopline/internal/database"
-	"hopline/internal/domain/domaintest"
-	"hopline/internal/password"
-	"hopline/internal/testenv"
+	"hopline/internal/app/config"
+	"hopline/internal/auth/password"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/link/domain/domaintest"
+	"hopline/internal/platform/mongodb"
 )
 
 func TestMain(m *testing.M) {
@@ -137,7 +137,7 @@ func (in *installation) stores() []string {
 
 func (in *installation) db() *mongo.Database {
 	in.t.Helper()
-	db, err := database.Connect(in.mongoURL)
+	db, err := mongodb.Connect(in.mongoURL)
 	require.NoError(in.t, err)
 	in.t.Cleanup(func() { _ = db.Client().Disconnect(context.Background()) })
 	return db

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
 )
 
 const noWorker = "--embedded-worker=false"

@@ -21,9 +21,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/click"
-	"hopline/internal/database"
-	"hopline/internal/queue"
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
 )
 
 const (
@@ -163,7 +163,7 @@ func watchLookups(in *installation) func() int64 {
 // profilable returns the database, or its part on each shard, since a router has no profiler.
 func (in *installation) profilable() (parts []*mongo.Database) {
 	db := in.db()
-	shards, err := database.FindAll[struct{ Host string }](in.t.Context(), db.Client().Database("config").Collection("shards"), bson.M{})
+	shards, err := mongodb.FindAll[struct{ Host string }](in.t.Context(), db.Client().Database("config").Collection("shards"), bson.M{})
 	require.NoError(in.t, err)
 	if len(shards) == 0 {
 		return []*mongo.Database{db}

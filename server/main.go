@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"hopline/internal/app"
-	"hopline/internal/cli"
-	"hopline/internal/config"
+	"hopline/internal/app/cli"
+	"hopline/internal/app/config"
 )
 
 func main() {

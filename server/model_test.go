@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"hopline/internal/testenv/property"
+	"hopline/internal/dev/testenv/property"
 )
 
 // TestRandomSequencesKeepThePromises holds a server against a small model, in which

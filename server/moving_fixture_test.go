@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/cli"
+	"hopline/internal/app/cli"
 )
 
 // ran is the end of a client command.

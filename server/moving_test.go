@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/database"
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/mongodb"
 )
 
 type importedLink struct {
@@ -78,7 +78,7 @@ func TestOtherProductsExportsAreImportedOnce(t *testing.T) {
 	}
 	assert.Equal(t, importCounts{Created: 6, Unchanged: 6, Skipped: 2}, total, "the deleted row is reported each time")
 
-	links, err := database.FindAll[bson.M](t.Context(), in.db().Collection("links"), bson.M{})
+	links, err := mongodb.FindAll[bson.M](t.Context(), in.db().Collection("links"), bson.M{})
 	require.NoError(t, err)
 	assert.NotContains(t, fmt.Sprint(links), "192.0.2.1", "YOURLS has the address of each link's maker")
 }

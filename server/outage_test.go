@@ -11,9 +11,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
-	"hopline/internal/database"
-	"hopline/internal/testenv"
+	"hopline/internal/app/config"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/mongodb"
 )
 
 func TestProcessesStartWithMongoDBDownAndRecover(t *testing.T) {
@@ -121,7 +121,7 @@ func TestWhatWaitingCannotCureStopsTheStart(t *testing.T) {
 	db := in.db()
 	_, err = db.Collection("schemas").InsertOne(t.Context(), bson.M{"_id": "link", "version": 1000})
 	require.NoError(t, err)
-	assert.ErrorIs(t, run(), database.ErrNewerSchema)
+	assert.ErrorIs(t, run(), mongodb.ErrNewerSchema)
 	collections, err := db.ListCollectionNames(t.Context(), bson.M{})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"schemas"}, collections, "nothing is written before the migration")

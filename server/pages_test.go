@@ -21,8 +21,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
-	"hopline/internal/testenv"
+	"hopline/internal/app/config"
+	"hopline/internal/dev/testenv"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
-	"hopline/internal/testenv"
+	"hopline/internal/app/config"
+	"hopline/internal/dev/testenv"
 )
 
 func TestProxiesAreTrustedByNameAndLoopbackByDefault(t *testing.T) {

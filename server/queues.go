@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"hopline/internal/app"
-	"hopline/internal/queue"
+	"hopline/internal/platform/queue"
 )
 
 var queuesCommand = app.Command{

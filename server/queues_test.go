@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
-	"hopline/internal/testenv"
+	"hopline/internal/app/config"
+	"hopline/internal/dev/testenv"
 )
 
 // adminCommand runs an admin command in this process, and returns what it printed.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"hopline/internal/app"
-	"hopline/internal/ledger"
+	"hopline/internal/click/ledger"
 )
 
 func rebuildStats(ctx context.Context, opts app.Options) error {

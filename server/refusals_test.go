@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
 )
 
 func TestAnOversizedDeepOrCostlyRequestIsRefusedWithoutTheDatabase(t *testing.T) {

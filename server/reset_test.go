@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/config"
-	"hopline/internal/mail/mailtest"
-	"hopline/internal/testenv"
+	"hopline/internal/app/config"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/mail/mailtest"
 )
 
 func TestAPasswordIsResetByMail(t *testing.T) {

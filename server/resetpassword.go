@@ -6,11 +6,11 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/access"
 	"hopline/internal/app"
-	"hopline/internal/audit"
-	"hopline/internal/password"
-	"hopline/internal/user"
+	"hopline/internal/auth"
+	"hopline/internal/auth/audit"
+	"hopline/internal/auth/password"
+	"hopline/internal/auth/user"
 )
 
 // resetPassword makes the password itself, since one given as an argument would stay in the
@@ -21,7 +21,7 @@ func resetPassword(ctx context.Context, opts app.Options) error {
 		if err != nil {
 			return err
 		}
-		audit.New(db, opts.Logger, opts.Now).Record(ctx, access.Caller{},
+		audit.New(db, opts.Logger, opts.Now).Record(ctx, auth.Caller{},
 			audit.Event{Action: "user.password_reset", Details: map[string]string{"email": opts.Args[0]}})
 		_, err = fmt.Fprintln(opts.Out, fresh)
 		return err

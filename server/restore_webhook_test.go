@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
 )
 
 func TestAWebhookGetsTheClicksAfterARestoreUnderNewIDs(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
+	"hopline/internal/app/config"
 )
 
 func TestEverythingIsServedUnderTheBasePath(t *testing.T) {

@@ -14,9 +14,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
-	"hopline/internal/database"
-	"hopline/internal/testenv"
+	"hopline/internal/app/config"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/mongodb"
 )
 
 // smallCollections do not grow with the links, clicks or users, so they stay on one shard.
@@ -37,7 +37,7 @@ func TestOnTwoShardsEverythingIsShardedAndALookupReachesOne(t *testing.T) {
 	}
 	assert.NotContains(t, migrate(), "Sharding", "a new database is sharded as it is made")
 
-	sharded, err := database.FindAll[struct {
+	sharded, err := mongodb.FindAll[struct {
 		Name string `bson:"_id"`
 	}](t.Context(), db.Client().Database("config").Collection("collections"), bson.M{"unsplittable": bson.M{"$ne": true}})
 	require.NoError(t, err)

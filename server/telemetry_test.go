@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/telemetry/tracetest"
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/telemetry/tracetest"
 )
 
 // seriesIn returns the value of one series of a scrape, or -1 if it is not there.

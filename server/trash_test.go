@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/captcha/captchatest"
-	"hopline/internal/testenv"
+	"hopline/internal/abuse/captcha/captchatest"
+	"hopline/internal/dev/testenv"
 )
 
 type trashedLink struct {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
 )
 
 func (w *writer) addPeople() {

@@ -16,8 +16,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/database"
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/mongodb"
 )
 
 // The parts of a folder in testdata/releases, which docs/upgrading.md describes.
@@ -39,7 +39,7 @@ const (
 // The files that describe the APIs. A release's folder has a copy of each.
 const (
 	schemaFile  = "../schema.graphqls"
-	openAPIFile = "../internal/rest/openapi.yaml"
+	openAPIFile = "../internal/web/rest/openapi.yaml"
 )
 
 func releaseFolders(t *testing.T) []string {
@@ -184,7 +184,7 @@ func fromExtendedJSON[T ~[]byte](t *testing.T, texts []T) []bson.Raw {
 
 func documentsIn(t *testing.T, db *mongo.Database, collection string, filter bson.M) []bson.Raw {
 	t.Helper()
-	found, err := database.FindAll[bson.Raw](t.Context(), db.Collection(collection), filter)
+	found, err := mongodb.FindAll[bson.Raw](t.Context(), db.Collection(collection), filter)
 	require.NoError(t, err)
 	return found
 }

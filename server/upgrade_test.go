@@ -17,8 +17,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/app"
-	"hopline/internal/database"
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/mongodb"
 )
 
 // forEachRelease gives a test an empty installation, whose clock is where the release's stood.
@@ -90,7 +90,7 @@ func TestALaterReleasesDatabaseStopsTheStart(t *testing.T) {
 
 		err = in.onFile(app.Migrate.Run, "")
 
-		assert.ErrorIs(t, err, database.ErrNewerSchema)
+		assert.ErrorIs(t, err, mongodb.ErrNewerSchema)
 		assert.ErrorContains(t, err, want)
 	}
 }

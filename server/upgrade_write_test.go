@@ -25,7 +25,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/app"
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
 )
 
 var releaseName = flag.String("release", "", "the folder in testdata/releases to write")

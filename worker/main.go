@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"hopline/internal/app"
-	"hopline/internal/config"
+	"hopline/internal/app/config"
 )
 
 func main() {

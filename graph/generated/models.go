@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"hopline/graph/loader"
-	"hopline/internal/analytics"
-	"hopline/internal/bundle"
+	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/link/bundle"
 	"io"
 	"strconv"
 	"time"
@@ -1397,8 +1397,8 @@ type Stats struct {
 	// Approximate visitor-days: a visitor is recognised for one UTC day, then forgotten.
 	UniqueVisitors int64 `json:"uniqueVisitors"`
 	// How many of `clicks` were scans of a QR code.
-	Scans  int64             `json:"scans"`
-	Report *analytics.Report `json:"-"`
+	Scans  int64         `json:"scans"`
+	Report *stats.Report `json:"-"`
 }
 
 // A label that links carry.

@@ -9,19 +9,19 @@ import (
 	"slices"
 	"sync"
 
-	"hopline/internal/access"
-	"hopline/internal/admission"
-	"hopline/internal/analytics"
+	"hopline/internal/auth"
+	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/platform/admission"
 )
 
 // batch is the links of one list in one answer, so it has one caller.
 type batch struct {
-	analytics *analytics.Analytics
+	analytics *stats.Analytics
 	links     []*link.Link
 
-	totals  loads[struct{}, map[link.ID]analytics.Totals]
-	reports loads[analytics.Query, []*analytics.Report]
+	totals  loads[struct{}, map[link.ID]stats.Totals]
+	reports loads[stats.Query, []*stats.Report]
 }
 
 // Link loads the statistics of one link, together with those of its list.
@@ -32,7 +32,7 @@ type Link struct {
 }
 
 // For returns a loader for each link. It does no I/O.
-func For(stats *analytics.Analytics, links []*link.Link) []Link {
+func For(stats *stats.Analytics, links []*link.Link) []Link {
 	b := &batch{analytics: stats, links: links}
 	loaders := make([]Link, len(links))
 	for i := range loaders {
@@ -42,9 +42,9 @@ func For(stats *analytics.Analytics, links []*link.Link) []Link {
 }
 
 // Totals returns the link's clicks over all time.
-func (l Link) Totals(ctx context.Context, caller access.Caller) (analytics.Totals, error) {
+func (l Link) Totals(ctx context.Context, caller auth.Caller) (stats.Totals, error) {
 	b := l.batch
-	byID, errs := b.totals.once(struct{}{}, func() (map[link.ID]analytics.Totals, []error) {
+	byID, errs := b.totals.once(struct{}{}, func() (map[link.ID]stats.Totals, []error) {
 		ids := make([]link.ID, len(b.links))
 		for i, each := range b.links {
 			ids[i] = each.ID
@@ -56,17 +56,17 @@ func (l Link) Totals(ctx context.Context, caller access.Caller) (analytics.Total
 }
 
 // Report answers the query for the link. A range with no start begins at the link's creation.
-func (l Link) Report(ctx context.Context, caller access.Caller, query analytics.Query) (*analytics.Report, error) {
+func (l Link) Report(ctx context.Context, caller auth.Caller, query stats.Query) (*stats.Report, error) {
 	b := l.batch
-	reports, errs := b.reports.once(query, func() ([]*analytics.Report, []error) {
+	reports, errs := b.reports.once(query, func() ([]*stats.Report, []error) {
 		done, err := admission.Turn(ctx, admission.LargeCall)
 		if err != nil {
-			return make([]*analytics.Report, len(b.links)), slices.Repeat([]error{err}, len(b.links))
+			return make([]*stats.Report, len(b.links)), slices.Repeat([]error{err}, len(b.links))
 		}
 		defer done()
-		queries := make([]analytics.LinkQuery, len(b.links))
+		queries := make([]stats.LinkQuery, len(b.links))
 		for i, each := range b.links {
-			queries[i] = analytics.LinkQuery{ID: each.ID, Query: query}
+			queries[i] = stats.LinkQuery{ID: each.ID, Query: query}
 			queries[i].Query.DefaultFrom = each.CreatedAt
 		}
 		return b.analytics.Links(ctx, caller, queries)

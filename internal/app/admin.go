@@ -7,10 +7,10 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/database"
-	"hopline/internal/ledger"
-	"hopline/internal/local"
-	"hopline/internal/queue"
+	"hopline/internal/click/ledger"
+	"hopline/internal/ops/embedded"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
 )
 
 // WithDatabase runs an admin command on the installation's migrated database. Someone is
@@ -23,7 +23,7 @@ func WithDatabase(ctx context.Context, opts Options, command func(*mongo.Databas
 	if urls.MongoURL == "" {
 		return fmt.Errorf("no MongoDB is running in %s: start hopline first, or set the HOPLINE_DATA_DIR or HOPLINE_MONGO_URL that it uses", opts.Config.DataDir)
 	}
-	db, err := database.Connect(urls.MongoURL)
+	db, err := mongodb.Connect(urls.MongoURL)
 	if err != nil {
 		return fmt.Errorf("HOPLINE_MONGO_URL: %w", err)
 	}
@@ -77,10 +77,10 @@ func WithQueue(opts Options, command func(*queue.Queue) error) error {
 func withStores(ctx context.Context, opts Options, command func(db *mongo.Database, redisURL string) error) (err error) {
 	cfg := opts.Config
 	if cfg.MongoURL == "" {
-		started, failed := local.Start(ctx, local.Options{Dir: cfg.DataDir, Mongo: true, Logger: opts.Logger})
+		started, failed := embedded.Start(ctx, embedded.Options{Dir: cfg.DataDir, Mongo: true, Logger: opts.Logger})
 		if failed == nil {
 			defer func() { err = errors.Join(err, started.Stop()) }()
-		} else if !errors.Is(failed, local.ErrInUse) {
+		} else if !errors.Is(failed, embedded.ErrInUse) {
 			return failed
 		}
 	}
@@ -91,7 +91,7 @@ func withStores(ctx context.Context, opts Options, command func(db *mongo.Databa
 	if urls.MongoURL == "" {
 		return fmt.Errorf("the server in %s runs no MongoDB: set the HOPLINE_MONGO_URL that it uses", cfg.DataDir)
 	}
-	db, err := database.Connect(urls.MongoURL)
+	db, err := mongodb.Connect(urls.MongoURL)
 	if err != nil {
 		return fmt.Errorf("HOPLINE_MONGO_URL: %w", err)
 	}

@@ -15,9 +15,9 @@ import (
 	"time"
 	_ "time/tzdata" // Statistics take any IANA zone, and a container may have none.
 
-	"hopline/internal/config"
-	"hopline/internal/password"
-	"hopline/internal/telemetry/span"
+	"hopline/internal/app/config"
+	"hopline/internal/auth/password"
+	"hopline/internal/platform/telemetry/span"
 )
 
 // Options are what a process takes from its surroundings.

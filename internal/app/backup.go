@@ -10,11 +10,11 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/backup"
-	"hopline/internal/cache"
-	"hopline/internal/database"
-	"hopline/internal/lookup"
-	"hopline/internal/shortcode"
+	"hopline/internal/link/cache"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/ops/backup"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/redisdb"
 )
 
 // Backup writes the installation to the file that the argument names. It does not migrate, so a
@@ -69,18 +69,18 @@ func forgetCached(ctx context.Context, redisURL string) error {
 		// Hopline's own Redis is not running, and it starts empty.
 		return nil
 	}
-	client, err := cache.Connect(redisURL)
+	client, err := redisdb.Connect(redisURL)
 	if err != nil {
 		return fmt.Errorf("HOPLINE_REDIS_URL: %w", err)
 	}
 	defer client.Close()
 	// The client is made to fail fast, and one slow answer must not undo a long restore.
 	for tries := 1; ; tries++ {
-		err := errors.Join(lookup.Forget(ctx, client), shortcode.DropPool(ctx, client))
+		err := errors.Join(cache.Forget(ctx, client), shortcode.DropPool(ctx, client))
 		if err == nil {
 			return nil
 		}
-		if tries == 5 || database.Pause(ctx, time.Second) != nil {
+		if tries == 5 || mongodb.Pause(ctx, time.Second) != nil {
 			return fmt.Errorf("a restore needs the Redis in HOPLINE_REDIS_URL: %w", err)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"hopline/internal/config"
+	"hopline/internal/app/config"
 )
 
 const example = `  curl %s/graphql \

@@ -16,9 +16,9 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"hopline/internal/config"
-	"hopline/internal/password"
-	"hopline/internal/telemetry"
+	"hopline/internal/app/config"
+	"hopline/internal/auth/password"
+	"hopline/internal/platform/telemetry"
 )
 
 // The exit statuses.

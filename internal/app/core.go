@@ -4,22 +4,22 @@ import (
 	"context"
 	"fmt"
 
-	"hopline/internal/analytics"
-	"hopline/internal/audit"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/auth/audit"
+	"hopline/internal/auth/password"
 	"hopline/internal/click"
-	"hopline/internal/disk"
-	"hopline/internal/doctor"
-	"hopline/internal/domain"
-	"hopline/internal/ledger"
+	"hopline/internal/click/ledger"
+	"hopline/internal/click/stats"
+	"hopline/internal/integration/cdn"
+	"hopline/internal/integration/webhook"
 	"hopline/internal/link"
-	"hopline/internal/lookup"
-	"hopline/internal/password"
-	"hopline/internal/purge"
-	"hopline/internal/ratelimit"
-	"hopline/internal/reputation"
-	"hopline/internal/shortcode"
+	"hopline/internal/link/cache"
+	"hopline/internal/link/domain"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/ops/doctor"
+	"hopline/internal/platform/disk"
+	"hopline/internal/platform/ratelimit"
 	"hopline/internal/visitor"
-	"hopline/internal/webhook"
 )
 
 // core holds the parts that servers and workers have in common.
@@ -34,21 +34,21 @@ type core struct {
 	passwords *password.Hasher
 	domains   *domain.Store
 	codes     *shortcode.Generator
-	lists     *reputation.Lists
-	loader    *reputation.Loader
+	lists     *blocklist.Lists
+	loader    *blocklist.Loader
 	links     *link.Store
 	agents    *visitor.Agents
 	geo       *visitor.Geo
 	enricher  *click.Enricher
 	inbox     *click.Inbox
 	ledger    *ledger.Ledger
-	analytics *analytics.Analytics
+	analytics *stats.Analytics
 	// proxies knows whether any server has met a proxy that it does not trust.
 	proxies *doctor.Proxies
 	// purger is nil while there is no CDN.
-	purger *purge.Purger
+	purger *cdn.Purger
 	// lookup is nil in a worker.
-	lookup *lookup.Cache
+	lookup *cache.Cache
 }
 
 // newCore returns once MongoDB is migrated. addr is where the public listener is, and sources are
@@ -61,9 +61,9 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	c.disk = disk.NewGuard(s.db, disk.Options{Reserve: cfg.DiskReserve, DataDir: cfg.DataDir, Now: opts.Now, Logger: opts.Logger})
 	c.passwords = password.New(opts.PasswordCost)
 	c.codes = shortcode.NewGenerator(s.db, s.cache, cfg.KeyPoolSize)
-	c.lists = reputation.New(s.db, opts.Logger, opts.Now)
+	c.lists = blocklist.New(s.db, opts.Logger, opts.Now)
 	var err error
-	if c.loader, err = reputation.NewLoader(c.lists, sources, feedClient(cfg), ""); err != nil {
+	if c.loader, err = blocklist.NewLoader(c.lists, sources, feedClient(cfg), ""); err != nil {
 		return nil, fmt.Errorf("HOPLINE_BLOCKLISTS: %w", err)
 	}
 	base := cfg.PublicURL(addr).String()
@@ -104,7 +104,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	c.ledger = ledger.New(s.db, ledger.Options{
 		Inbox: c.inbox, Links: c.links, Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
 	})
-	c.analytics = analytics.New(c.ledger, c.links, opts.Now)
+	c.analytics = stats.New(c.ledger, c.links, opts.Now)
 	if err := persist(ctx, opts.Logger, func(ctx context.Context) error { return migrate(ctx, s.db) }); err != nil {
 		return nil, err
 	}

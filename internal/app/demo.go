@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"hopline/internal/demo"
-	"hopline/internal/user"
+	"hopline/internal/auth/user"
+	"hopline/internal/ops/demo"
 )
 
 // Demo is the command that fills a workspace with made-up data.

@@ -6,8 +6,8 @@ import (
 	"net"
 	"os"
 
-	"hopline/internal/config"
-	"hopline/internal/doctor"
+	"hopline/internal/app/config"
+	"hopline/internal/ops/doctor"
 	"hopline/internal/visitor"
 )
 

@@ -6,16 +6,16 @@ import (
 	"os"
 
 	"hopline/graph"
-	"hopline/internal/bundle"
-	"hopline/internal/captcha"
+	"hopline/internal/abuse/captcha"
 	"hopline/internal/click"
-	"hopline/internal/dashboard"
-	"hopline/internal/domain"
-	"hopline/internal/gate"
-	"hopline/internal/live"
-	"hopline/internal/qr"
-	"hopline/internal/redirect"
-	"hopline/internal/rest"
+	"hopline/internal/click/live"
+	"hopline/internal/link/bundle"
+	"hopline/internal/link/domain"
+	"hopline/internal/web/dashboard"
+	"hopline/internal/web/middleware"
+	"hopline/internal/web/qr"
+	"hopline/internal/web/redirect"
+	"hopline/internal/web/rest"
 )
 
 // edges holds the handlers that need MongoDB.
@@ -45,7 +45,7 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 	client := s.trusted.Client
 	bundles := c.newBundles(p, s.base.String())
 	// The two APIs share a gate, so a caller has one request rate across them.
-	entrance := gate.New(gate.Options{
+	entrance := middleware.New(middleware.Options{
 		Authenticate:      p.accounts.Authenticate,
 		Client:            client,
 		Limiter:           c.limiter,

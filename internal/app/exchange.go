@@ -3,10 +3,10 @@ package app
 import (
 	"context"
 
-	"hopline/internal/access"
-	"hopline/internal/telemetry"
-	"hopline/internal/transfer"
-	"hopline/internal/webhook"
+	"hopline/internal/auth"
+	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/webhook"
+	"hopline/internal/platform/telemetry"
 )
 
 // exchange holds the parts that take links from other systems, and tell them what happens.
@@ -14,7 +14,7 @@ type exchange struct {
 	transfers *transfer.Transfers
 	webhooks  *webhook.Store
 	// recheck tells a job whether the starter of its work still has their rights.
-	recheck access.Recheck
+	recheck auth.Recheck
 }
 
 func newExchange(c *core, p *people, metrics *telemetry.Metrics) *exchange {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"hopline/internal/egress"
+	"hopline/internal/platform/egress"
 	"hopline/internal/visitor"
 )
 

@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"hopline/internal/config"
-	"hopline/internal/egress"
-	"hopline/internal/moderation"
-	"hopline/internal/patrol"
-	"hopline/internal/telemetry"
-	"hopline/internal/threat"
+	"hopline/internal/abuse/moderation"
+	"hopline/internal/abuse/provider"
+	"hopline/internal/abuse/recheck"
+	"hopline/internal/app/config"
+	"hopline/internal/platform/egress"
+	"hopline/internal/platform/telemetry"
 )
 
 // scoreEvery is how long a new link can go without a spam score.
@@ -17,7 +17,7 @@ const scoreEvery = 2 * time.Second
 
 // guards holds the parts that watch links after they are made.
 type guards struct {
-	patrol *patrol.Patrol
+	patrol *recheck.Patrol
 	desk   *moderation.Desk
 }
 
@@ -32,9 +32,9 @@ func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metr
 	}
 	cfg := c.Config
 	g := &guards{
-		patrol: patrol.New(patrol.Options{
+		patrol: recheck.New(recheck.Options{
 			DB: c.db, Links: c.links, Lists: c.lists, Providers: providers(c.Options), Recheck: cfg.ProviderInterval, Now: c.Now,
-			DeadLinks: patrol.DeadLinks{
+			DeadLinks: recheck.DeadLinks{
 				Every:  cfg.DeadLinkInterval,
 				Client: egress.New(egress.Options{AllowPrivate: cfg.AllowPrivateEgress}),
 			},
@@ -55,17 +55,17 @@ func feedClient(cfg *config.Config) *egress.Client {
 }
 
 // providers returns those that have a key.
-func providers(opts Options) (all []patrol.Provider) {
+func providers(opts Options) (all []recheck.Provider) {
 	// A redirect would carry the key to another host.
 	client := egress.New(egress.Options{AllowPrivate: opts.Config.AllowPrivateEgress, NoRedirects: true})
-	optionsOf := func(p config.Provider) threat.Options {
-		return threat.Options{Key: p.Key, Endpoint: p.URL, Client: client, Now: opts.Now}
+	optionsOf := func(p config.Provider) provider.Options {
+		return provider.Options{Key: p.Key, Endpoint: p.URL, Client: client, Now: opts.Now}
 	}
 	if p := opts.Config.SafeBrowsing; p.Key != "" {
-		all = append(all, patrol.Provider{Provider: threat.NewSafeBrowsing(optionsOf(p)), DailyBudget: p.Budget})
+		all = append(all, recheck.Provider{Provider: provider.NewSafeBrowsing(optionsOf(p)), DailyBudget: p.Budget})
 	}
 	if p := opts.Config.WebRisk; p.Key != "" {
-		all = append(all, patrol.Provider{Provider: threat.NewWebRisk(optionsOf(p)), DailyBudget: p.Budget})
+		all = append(all, recheck.Provider{Provider: provider.NewWebRisk(optionsOf(p)), DailyBudget: p.Budget})
 	}
 	return all
 }

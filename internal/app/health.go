@@ -8,8 +8,8 @@ import (
 	"net/http/pprof"
 	"time"
 
-	"hopline/internal/config"
-	"hopline/internal/telemetry"
+	"hopline/internal/app/config"
+	"hopline/internal/platform/telemetry"
 )
 
 func opsRoutes(ready func() bool, metrics *telemetry.Metrics) *http.ServeMux {

@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
-	"hopline/internal/admission"
-	"hopline/internal/config"
+	"hopline/internal/app/config"
+	"hopline/internal/platform/admission"
 )
 
 // heapFloor is how large the heap may get before it is collected, however little of it is live.

@@ -9,8 +9,8 @@ import (
 	"os"
 	"sync/atomic"
 
-	"hopline/internal/domain/autotls"
-	"hopline/internal/redirect"
+	"hopline/internal/link/domain/autotls"
+	"hopline/internal/web/redirect"
 )
 
 // https is the listener on which a server ends TLS itself.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"hopline/internal/egress"
-	"hopline/internal/preview"
-	"hopline/internal/purge"
-	"hopline/internal/queue"
+	"hopline/internal/integration/cdn"
+	"hopline/internal/link/title"
+	"hopline/internal/platform/egress"
+	"hopline/internal/platform/queue"
 )
 
 // follow keeps up to date what every process holds in memory.
@@ -45,7 +45,7 @@ func (c *core) jobs(g *guards, x *exchange) []queue.Job {
 		c.links.ReputationJob(c.Config.RecheckInterval, c.loader.Load),
 		c.links.ListChangesJob(),
 		c.links.TagJob(x.recheck),
-		preview.New(c.links, pages, c.Logger).Job(),
+		title.New(c.links, pages, c.Logger).Job(),
 		x.webhooks.ClickJob(),
 	}, x.transfers.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
 	if c.purger == nil {
@@ -62,12 +62,12 @@ func (c *core) loadLists(ctx context.Context) {
 }
 
 // newPurger returns nil if there is no CDN to tell.
-func (c *core) newPurger() (*purge.Purger, error) {
+func (c *core) newPurger() (*cdn.Purger, error) {
 	cfg := c.Config
 	if cfg.Purge.URL == "" {
 		return nil, nil
 	}
-	purger, err := purge.New(purge.Options{
+	purger, err := cdn.New(cdn.Options{
 		DB: c.db, Request: cfg.Purge, MaxAge: cfg.CDNMaxAge, Logger: c.Logger, Now: c.Now,
 		// A redirect would carry the CDN's key to another host.
 		Client: egress.New(egress.Options{AllowPrivate: cfg.AllowPrivateEgress, NoRedirects: true}),

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"hopline/internal/admission"
+	"hopline/internal/platform/admission"
 )
 
 // drainTimeout outlasts the API's deadline, so a stop cuts off only a slow client or a file's transfer.

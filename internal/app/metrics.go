@@ -5,22 +5,22 @@ import (
 	"errors"
 	"time"
 
-	"hopline/internal/backup"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/abuse/recheck"
 	"hopline/internal/click"
-	"hopline/internal/disk"
-	"hopline/internal/domain/autotls"
-	"hopline/internal/patrol"
-	"hopline/internal/queue"
-	"hopline/internal/reputation"
-	"hopline/internal/shortcode"
-	"hopline/internal/telemetry"
+	"hopline/internal/link/domain/autotls"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/ops/backup"
+	"hopline/internal/platform/disk"
+	"hopline/internal/platform/queue"
+	"hopline/internal/platform/telemetry"
 )
 
 // A gauge that is read from a store is read at each scrape, so every process gives the same figure.
 
-func publishLists(metrics *telemetry.Metrics, lists *reputation.Lists, now func() time.Time) {
+func publishLists(metrics *telemetry.Metrics, lists *blocklist.Lists, now func() time.Time) {
 	// Two sources may have one name, and then share a series.
-	gauge := func(name, help string, fold func(sofar float64, source reputation.Status) float64) {
+	gauge := func(name, help string, fold func(sofar float64, source blocklist.Status) float64) {
 		metrics.GaugeBy(name, help, "source", func(ctx context.Context) (map[string]float64, error) {
 			sources, err := lists.Sources(ctx)
 			series := map[string]float64{}
@@ -30,25 +30,25 @@ func publishLists(metrics *telemetry.Metrics, lists *reputation.Lists, now func(
 			return series, err
 		})
 	}
-	gauge("hopline_list_entries", "Entries in a block list.", func(sum float64, s reputation.Status) float64 {
+	gauge("hopline_list_entries", "Entries in a block list.", func(sum float64, s blocklist.Status) float64 {
 		return sum + float64(s.Entries)
 	})
-	gauge("hopline_list_skipped_lines", "Lines of a block list that were left out.", func(sum float64, s reputation.Status) float64 {
+	gauge("hopline_list_skipped_lines", "Lines of a block list that were left out.", func(sum float64, s blocklist.Status) float64 {
 		return sum + float64(s.Skipped.Count)
 	})
-	gauge("hopline_list_age_seconds", "Time since a block list was last loaded.", func(oldest float64, s reputation.Status) float64 {
+	gauge("hopline_list_age_seconds", "Time since a block list was last loaded.", func(oldest float64, s blocklist.Status) float64 {
 		if s.CheckedAt.IsZero() {
 			return oldest
 		}
 		return max(oldest, now().Sub(s.CheckedAt).Seconds())
 	})
-	gauge("hopline_list_failing", "1 if a block list's latest load failed.", func(failing float64, s reputation.Status) float64 {
+	gauge("hopline_list_failing", "1 if a block list's latest load failed.", func(failing float64, s blocklist.Status) float64 {
 		return max(failing, oneIf(s.Error != ""))
 	})
 }
 
 func publishGuards(metrics *telemetry.Metrics, g *guards) {
-	gauge := func(name, help string, figure func(patrol.Budget) float64) {
+	gauge := func(name, help string, figure func(recheck.Budget) float64) {
 		metrics.GaugeBy(name, help, "provider", func(ctx context.Context) (map[string]float64, error) {
 			budgets, err := g.patrol.Figures(ctx)
 			series := map[string]float64{}
@@ -58,10 +58,10 @@ func publishGuards(metrics *telemetry.Metrics, g *guards) {
 			return series, err
 		})
 	}
-	gauge("hopline_provider_requests_today", "Requests made of a provider's daily budget.", func(b patrol.Budget) float64 { return float64(b.Used) })
-	gauge("hopline_provider_budget", "Requests a day that a provider may be sent.", func(b patrol.Budget) float64 { return float64(b.Limit) })
-	gauge("hopline_provider_backlog_links", "New links that a provider has yet to check.", func(b patrol.Budget) float64 { return float64(b.Backlog) })
-	gauge("hopline_provider_failing", "1 if the latest request to a provider failed.", func(b patrol.Budget) float64 { return oneIf(b.LastError != "") })
+	gauge("hopline_provider_requests_today", "Requests made of a provider's daily budget.", func(b recheck.Budget) float64 { return float64(b.Used) })
+	gauge("hopline_provider_budget", "Requests a day that a provider may be sent.", func(b recheck.Budget) float64 { return float64(b.Limit) })
+	gauge("hopline_provider_backlog_links", "New links that a provider has yet to check.", func(b recheck.Budget) float64 { return float64(b.Backlog) })
+	gauge("hopline_provider_failing", "1 if the latest request to a provider failed.", func(b recheck.Budget) float64 { return oneIf(b.LastError != "") })
 
 	metrics.Gauge("hopline_review_queue_links", "Links that wait for an admin's review.", func(ctx context.Context) (float64, error) {
 		waiting, err := g.desk.Waiting(ctx)

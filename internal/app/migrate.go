@@ -8,25 +8,25 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/account"
-	"hopline/internal/audit"
-	"hopline/internal/backup"
-	"hopline/internal/bundle"
-	"hopline/internal/captcha"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/abuse/captcha"
+	"hopline/internal/abuse/moderation"
+	"hopline/internal/abuse/recheck"
+	"hopline/internal/auth/audit"
+	"hopline/internal/auth/user"
+	"hopline/internal/auth/workspace"
 	"hopline/internal/click"
-	"hopline/internal/database"
-	"hopline/internal/domain"
-	"hopline/internal/domain/autotls"
-	"hopline/internal/ledger"
+	"hopline/internal/click/ledger"
+	"hopline/internal/integration/cdn"
+	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/webhook"
 	"hopline/internal/link"
-	"hopline/internal/moderation"
-	"hopline/internal/patrol"
-	"hopline/internal/purge"
-	"hopline/internal/reputation"
-	"hopline/internal/shortcode"
-	"hopline/internal/transfer"
-	"hopline/internal/user"
-	"hopline/internal/webhook"
+	"hopline/internal/link/bundle"
+	"hopline/internal/link/domain"
+	"hopline/internal/link/domain/autotls"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/ops/backup"
+	"hopline/internal/platform/mongodb"
 )
 
 // callTimeout bounds a start-up call to a MongoDB that may be frozen.
@@ -42,17 +42,17 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 	if err := backup.CheckWhole(bounded, db); err != nil {
 		return err
 	}
-	if err := database.CheckKnown(bounded, db, Schemas()...); err != nil {
+	if err := mongodb.CheckKnown(bounded, db, Schemas()...); err != nil {
 		return err
 	}
-	return database.Migrate(ctx, db, Schemas()...)
+	return mongodb.Migrate(ctx, db, Schemas()...)
 }
 
 // Schemas lists the schemas of an installation.
-func Schemas() []database.Schema {
-	return []database.Schema{
-		user.Schema, audit.Schema, account.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
-		reputation.Schema, patrol.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, purge.Schema,
+func Schemas() []mongodb.Schema {
+	return []mongodb.Schema{
+		user.Schema, audit.Schema, workspace.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
+		blocklist.Schema, recheck.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, cdn.Schema,
 		transfer.Schema, webhook.Schema,
 	}
 }
@@ -63,24 +63,24 @@ var Migrate = Command{Name: "migrate", Summary: "Bring the database up to date, 
 
 func migrateAndShard(ctx context.Context, opts Options) error {
 	return WithDatabase(ctx, opts, func(db *mongo.Database) error {
-		dropped, err := database.MissingIndexes(ctx, db, Schemas()...)
+		dropped, err := mongodb.MissingIndexes(ctx, db, Schemas()...)
 		if err != nil {
 			return err
 		}
-		if err := database.Create(dropped...).Run(ctx, db); err != nil {
+		if err := mongodb.Create(dropped...).Run(ctx, db); err != nil {
 			return err
 		}
 		fmt.Fprintln(opts.Out, "The database is up to date.")
-		if routed, err := database.Routed(ctx, db); !routed {
+		if routed, err := mongodb.Routed(ctx, db); !routed {
 			return err
 		}
-		whole, err := database.Unsharded(ctx, db, Schemas()...)
+		whole, err := mongodb.Unsharded(ctx, db, Schemas()...)
 		if err != nil {
 			return err
 		}
 		if len(whole) > 0 {
 			fmt.Fprintf(opts.Out, "Sharding %s.\n", strings.Join(whole, ", "))
-			if err := database.Shard(ctx, db, Schemas()...); err != nil {
+			if err := mongodb.Shard(ctx, db, Schemas()...); err != nil {
 				return fmt.Errorf("%w (it is safe to run this again, as a user with the enableSharding role)", err)
 			}
 		}

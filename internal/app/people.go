@@ -4,16 +4,16 @@ import (
 	"context"
 	"fmt"
 
-	"hopline/internal/account"
-	"hopline/internal/mail"
-	"hopline/internal/password"
-	"hopline/internal/user"
+	"hopline/internal/auth/password"
+	"hopline/internal/auth/user"
+	"hopline/internal/auth/workspace"
+	"hopline/internal/platform/mail"
 )
 
 // people holds the parts that know who is calling.
 type people struct {
 	users    *user.Users
-	accounts *account.Accounts
+	accounts *workspace.Accounts
 }
 
 func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
@@ -35,13 +35,13 @@ func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
 		if err != nil {
 			return err
 		}
-		p.accounts, err = account.Open(ctx, account.Options{
+		p.accounts, err = workspace.Open(ctx, workspace.Options{
 			DB: c.db, Users: p.users, Audit: c.audit, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
 			AdminKey:       cfg.AdminAPIKey,
 			OpenSignUp:     cfg.OpenSignUp,
 			OpenWorkspaces: cfg.OpenWorkspaces,
 			Anonymous:      cfg.AnonymousLinks,
-			Quotas:         account.Quotas{Anonymous: cfg.QuotaAnonymous, Registered: cfg.QuotaRegistered, Premium: cfg.QuotaPremium},
+			Quotas:         workspace.Quotas{Anonymous: cfg.QuotaAnonymous, Registered: cfg.QuotaRegistered, Premium: cfg.QuotaPremium},
 		})
 		return err
 	})
@@ -53,7 +53,7 @@ type credentials struct{ email, password, key string }
 // offerAdmin proposes a password and a key, which are taken if the installation has none yet.
 func (p *people) offerAdmin(ctx context.Context, c *core) (made credentials, err error) {
 	// Each try offers the same ones, in case an earlier try stored them and never heard so.
-	secret, key := password.Generate(), account.NewKey()
+	secret, key := password.Generate(), workspace.NewKey()
 	err = persist(ctx, c.Logger, func(ctx context.Context) error {
 		// A Ctrl-C must not cut in between storing them and hearing that they were stored.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)

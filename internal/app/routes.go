@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"hopline/internal/bundle"
-	"hopline/internal/dashboard"
+	"hopline/internal/link/bundle"
+	"hopline/internal/web/dashboard"
 )
 
 // robots lets crawlers follow short links, since link previews obey it too.

@@ -11,16 +11,16 @@ import (
 	"sync/atomic"
 	"time"
 
-	"hopline/internal/admission"
+	"hopline/internal/app/config"
 	"hopline/internal/click"
-	"hopline/internal/config"
+	"hopline/internal/click/spool"
 	"hopline/internal/link"
-	"hopline/internal/lookup"
-	"hopline/internal/qr"
-	"hopline/internal/redirect"
-	"hopline/internal/spool"
-	"hopline/internal/telemetry"
+	"hopline/internal/link/cache"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/telemetry"
 	"hopline/internal/visitor"
+	"hopline/internal/web/qr"
+	"hopline/internal/web/redirect"
 )
 
 // lastClicksTimeout bounds storing what is left in the spool on a stop.
@@ -189,7 +189,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	if err != nil {
 		return err
 	}
-	c.lookup = lookup.New(c.links, c.cache, c.Config.CacheSize, c.Logger)
+	c.lookup = cache.New(c.links, c.cache, c.Config.CacheSize, c.Logger)
 	recorder := click.NewRecorder(click.RecorderOptions{
 		Spool: clicks, Queue: c.queue, Inbox: c.inbox, Enricher: c.enricher, Now: c.Now, Logger: c.Logger,
 	})

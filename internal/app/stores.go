@@ -13,11 +13,11 @@ import (
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/auth"
 	"golang.org/x/time/rate"
 
-	"hopline/internal/cache"
-	"hopline/internal/config"
-	"hopline/internal/database"
-	"hopline/internal/local"
-	"hopline/internal/queue"
+	"hopline/internal/app/config"
+	"hopline/internal/ops/embedded"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
+	"hopline/internal/platform/redisdb"
 )
 
 // stores holds a process's connections.
@@ -29,14 +29,14 @@ type stores struct {
 
 // startLocal starts the stores that have no URL. If another server has them running in the same
 // data folder it uses those, and stop leaves them alone.
-func startLocal(ctx context.Context, opts Options) (urls local.Addresses, stop func() error, err error) {
+func startLocal(ctx context.Context, opts Options) (urls embedded.Addresses, stop func() error, err error) {
 	cfg := opts.Config
 	if cfg.MongoURL == "" || cfg.RedisURL == "" {
-		started, err := local.Start(ctx, local.Options{Dir: cfg.DataDir, Mongo: cfg.MongoURL == "", Redis: cfg.RedisURL == "", Logger: opts.Logger})
+		started, err := embedded.Start(ctx, embedded.Options{Dir: cfg.DataDir, Mongo: cfg.MongoURL == "", Redis: cfg.RedisURL == "", Logger: opts.Logger})
 		if err == nil {
 			return withSettings(cfg, started.Addresses), started.Stop, nil
 		}
-		if !errors.Is(err, local.ErrInUse) {
+		if !errors.Is(err, embedded.ErrInUse) {
 			return urls, nil, fmt.Errorf("start the local databases (or set HOPLINE_MONGO_URL and HOPLINE_REDIS_URL): %w", err)
 		}
 		opts.Logger.Info("using the databases that another process runs", "folder", cfg.DataDir)
@@ -46,18 +46,18 @@ func startLocal(ctx context.Context, opts Options) (urls local.Addresses, stop f
 }
 
 // awaitLocal waits until a server runs the stores that have no URL.
-func awaitLocal(ctx context.Context, opts Options) (local.Addresses, error) {
+func awaitLocal(ctx context.Context, opts Options) (embedded.Addresses, error) {
 	cfg := opts.Config
 	if cfg.MongoURL != "" && cfg.RedisURL != "" {
-		return withSettings(cfg, local.Addresses{}), nil
+		return withSettings(cfg, embedded.Addresses{}), nil
 	}
-	found, err := local.Find(cfg.DataDir)
-	if errors.Is(err, local.ErrNotRunning) {
+	found, err := embedded.Find(cfg.DataDir)
+	if errors.Is(err, embedded.ErrNotRunning) {
 		opts.Logger.Info("waiting for hopline to start the local databases; to use others, set HOPLINE_MONGO_URL and HOPLINE_REDIS_URL", "folder", cfg.DataDir)
 	}
-	for errors.Is(err, local.ErrNotRunning) {
-		if err = database.Pause(ctx, 200*time.Millisecond); err == nil {
-			found, err = local.Find(cfg.DataDir)
+	for errors.Is(err, embedded.ErrNotRunning) {
+		if err = mongodb.Pause(ctx, 200*time.Millisecond); err == nil {
+			found, err = embedded.Find(cfg.DataDir)
 		}
 	}
 	urls := withSettings(cfg, found)
@@ -67,22 +67,22 @@ func awaitLocal(ctx context.Context, opts Options) (local.Addresses, error) {
 	return urls, err
 }
 
-func withSettings(cfg *config.Config, running local.Addresses) local.Addresses {
-	return local.Addresses{MongoURL: cmp.Or(cfg.MongoURL, running.MongoURL), RedisURL: cmp.Or(cfg.RedisURL, running.RedisURL)}
+func withSettings(cfg *config.Config, running embedded.Addresses) embedded.Addresses {
+	return embedded.Addresses{MongoURL: cmp.Or(cfg.MongoURL, running.MongoURL), RedisURL: cmp.Or(cfg.RedisURL, running.RedisURL)}
 }
 
 // connect succeeds while the stores are down.
-func connect(ctx context.Context, opts Options, urls local.Addresses) (*stores, error) {
+func connect(ctx context.Context, opts Options, urls embedded.Addresses) (*stores, error) {
 	var s stores
 	// Connecting fails only while the name in a mongodb+srv URL does not resolve.
 	err := persist(ctx, opts.Logger, func(context.Context) (err error) {
-		s.db, err = database.Connect(urls.MongoURL, opts.mongoOptions()...)
+		s.db, err = mongodb.Connect(urls.MongoURL, opts.mongoOptions()...)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	if s.cache, err = cache.Connect(urls.RedisURL); err == nil {
+	if s.cache, err = redisdb.Connect(urls.RedisURL); err == nil {
 		s.queue, err = queue.Connect(urls.RedisURL)
 	}
 	if err != nil {
@@ -114,12 +114,12 @@ func disconnect(db *mongo.Database) {
 }
 
 // findStores neither starts nor waits for a store. One that is neither set nor running has no URL.
-func findStores(cfg *config.Config) (local.Addresses, error) {
+func findStores(cfg *config.Config) (embedded.Addresses, error) {
 	if cfg.MongoURL != "" && cfg.RedisURL != "" {
-		return withSettings(cfg, local.Addresses{}), nil
+		return withSettings(cfg, embedded.Addresses{}), nil
 	}
-	running, err := local.Find(cfg.DataDir)
-	if errors.Is(err, local.ErrNotRunning) {
+	running, err := embedded.Find(cfg.DataDir)
+	if errors.Is(err, embedded.ErrNotRunning) {
 		err = nil
 	}
 	return withSettings(cfg, running), err
@@ -136,13 +136,13 @@ func persist(ctx context.Context, logger *slog.Logger, step func(context.Context
 			return nil
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
-		case errors.Is(err, database.ErrNewerSchema):
+		case errors.Is(err, mongodb.ErrNewerSchema):
 			return err
 		case refusedCredentials(err):
 			return fmt.Errorf("MongoDB refused the user in HOPLINE_MONGO_URL; check the name, password, authSource and roles: %w", err)
 		}
 		complain.Do(func() { logger.Warn("waiting for MongoDB", "error", err) })
-		if err := database.Pause(ctx, 500*time.Millisecond); err != nil {
+		if err := mongodb.Pause(ctx, 500*time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -150,7 +150,7 @@ func persist(ctx context.Context, logger *slog.Logger, step func(context.Context
 
 func refusedCredentials(err error) bool {
 	const unauthorized, authenticationFailed = 13, 18
-	if database.HasCode(err, unauthorized, authenticationFailed) {
+	if mongodb.HasCode(err, unauthorized, authenticationFailed) {
 		return true
 	}
 	// A connection that breaks during the handshake is also an auth.Error.

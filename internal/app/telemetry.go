@@ -9,10 +9,10 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 
 	"hopline/graph"
-	"hopline/internal/cache"
-	"hopline/internal/config"
-	"hopline/internal/database"
-	"hopline/internal/telemetry"
+	"hopline/internal/app/config"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/redisdb"
+	"hopline/internal/platform/telemetry"
 )
 
 // startTraces gives opts its tracer. The caller closes the traces last, after whatever makes spans.
@@ -26,13 +26,13 @@ func (opts Options) mongoOptions() []*options.ClientOptions {
 	if !opts.tracer.On() {
 		return nil
 	}
-	return []*options.ClientOptions{database.Traced()}
+	return []*options.ClientOptions{mongodb.Traced()}
 }
 
 // observe traces the calls to Redis and the tasks, and publishes whether each store answers.
 // It comes before any wait for a store, so that an alert can tell which one a process waits for.
 func (s *stores) observe(opts Options, metrics *telemetry.Metrics) {
-	cache.Trace(s.cache)
+	redisdb.Trace(s.cache)
 	s.queue.Trace(opts.tracer)
 	metrics.GaugeBy("hopline_store_up", "1 if this process gets an answer from a store.", "store", func(ctx context.Context) (map[string]float64, error) {
 		// No answer must be a 0, not a gauge that came too late.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 
-	"hopline/internal/config"
-	"hopline/internal/telemetry"
+	"hopline/internal/app/config"
+	"hopline/internal/platform/telemetry"
 )
 
 // Worker is the process that runs the background jobs apart from the servers.

@@ -8,7 +8,7 @@
 package click
 
 import (
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
 )
 
@@ -51,7 +51,7 @@ type Click struct {
 	Bot     bool
 	Link    link.ID
 	// Workspace is empty once the click is in a stream, which belongs to one.
-	Workspace access.WorkspaceID
+	Workspace auth.WorkspaceID
 	// Alias is the code that was visited, if that was not the link's first.
 	Alias  string
 	Traits Traits
@@ -113,7 +113,7 @@ func (l *List) Load(i int, c *Click) {
 	r, words := &l.table.rows[i], l.table.words
 	c.Position, c.At, c.Visitor, c.Bot = r.position, r.at, r.visitor, r.bot
 	c.Link = link.ID(words[r.texts[columnLink]])
-	c.Workspace = access.WorkspaceID(words[r.texts[columnWorkspace]])
+	c.Workspace = auth.WorkspaceID(words[r.texts[columnWorkspace]])
 	c.Alias = words[r.texts[columnAlias]]
 	for d := range c.Traits {
 		c.Traits[d] = words[r.texts[columnTraits+d]]

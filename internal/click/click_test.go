@@ -9,8 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"hopline/internal/click"
+	"hopline/internal/dev/testenv/property"
 	"hopline/internal/link"
-	"hopline/internal/testenv/property"
 )
 
 func pack(clicks []click.Click) []byte {

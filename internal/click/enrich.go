@@ -7,10 +7,10 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
+	"hopline/internal/click/spool"
 	"hopline/internal/link"
-	"hopline/internal/queue"
-	"hopline/internal/spool"
+	"hopline/internal/platform/queue"
 	"hopline/internal/visitor"
 )
 
@@ -82,7 +82,7 @@ func (e *Enricher) deliver(ctx context.Context, b batch, inbox *Inbox) error {
 				Visitor:   v.visitor,
 				Bot:       agent.Bot,
 				Link:      link.ID(text(columnLink)),
-				Workspace: access.WorkspaceID(text(columnWorkspace)),
+				Workspace: auth.WorkspaceID(text(columnWorkspace)),
 				Alias:     text(columnAlias),
 				Traits: Traits{
 					Referrer: referrerOf(text(columnReferer)),

@@ -12,18 +12,18 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
-	"hopline/internal/database"
-	"hopline/internal/spool"
+	"hopline/internal/click/spool"
+	"hopline/internal/platform/mongodb"
 )
 
 // Schema holds the batches (shard key: hashed _id), and two collections too small to shard.
-var Schema = database.Schema{Name: "click", Steps: []database.Step{database.Create(
-	database.Collection{Name: "click_batches", Indexes: []mongo.IndexModel{
-		{Keys: database.Keys("pendingSince"), Options: options.Index().SetPartialFilterExpression(pending)},
+var Schema = mongodb.Schema{Name: "click", Steps: []mongodb.Step{mongodb.Create(
+	mongodb.Collection{Name: "click_batches", Indexes: []mongo.IndexModel{
+		{Keys: mongodb.Keys("pendingSince"), Options: options.Index().SetPartialFilterExpression(pending)},
 	}},
-	database.Collection{Name: "click_servers", Indexes: []mongo.IndexModel{database.Expiring("seenAt", time.Hour)}},
-	database.Collection{Name: "click_salts", Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
-)}, ShardKeys: database.ByID("click_batches")}
+	mongodb.Collection{Name: "click_servers", Indexes: []mongo.IndexModel{mongodb.Expiring("seenAt", time.Hour)}},
+	mongodb.Collection{Name: "click_salts", Indexes: []mongo.IndexModel{mongodb.Expiring("expiresAt", 0)}},
+)}, ShardKeys: mongodb.ByID("click_batches")}
 
 var pending = bson.M{"pendingSince": bson.M{"$exists": true}}
 
@@ -89,14 +89,14 @@ func (in *Inbox) Arrivals() <-chan struct{} { return in.arrivals }
 
 // Pending lists batches that await the fold, oldest first.
 func (in *Inbox) Pending(ctx context.Context, limit int) ([]Batch, error) {
-	return database.FindAll[Batch](ctx, in.batches, pending, options.Find().
-		SetSort(database.Keys("pendingSince")).SetLimit(int64(limit)).SetProjection(bson.M{"clicks": 0}))
+	return mongodb.FindAll[Batch](ctx, in.batches, pending, options.Find().
+		SetSort(mongodb.Keys("pendingSince")).SetLimit(int64(limit)).SetProjection(bson.M{"clicks": 0}))
 }
 
 // NewestPending returns the latest [Batch.Since] of those that await the fold, or the zero time.
 func (in *Inbox) NewestPending(ctx context.Context) (time.Time, error) {
-	b, err := database.FindOne[Batch](ctx, in.batches, pending, nil, options.FindOne().
-		SetSort(database.Keys("-pendingSince")).SetProjection(bson.M{"clicks": 0}))
+	b, err := mongodb.FindOne[Batch](ctx, in.batches, pending, nil, options.FindOne().
+		SetSort(mongodb.Keys("-pendingSince")).SetProjection(bson.M{"clicks": 0}))
 	return b.Since, err
 }
 
@@ -106,7 +106,7 @@ func (in *Inbox) Load(ctx context.Context, ids []bson.ObjectID) (*List, error) {
 	if len(ids) == 0 {
 		return &clicks, nil
 	}
-	found, err := database.FindAll[storedBatch](ctx, in.batches, bson.M{"_id": bson.M{"$in": ids}})
+	found, err := mongodb.FindAll[storedBatch](ctx, in.batches, bson.M{"_id": bson.M{"$in": ids}})
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +152,7 @@ func (in *Inbox) has(ctx context.Context, ids []spool.BatchID) (map[spool.BatchI
 		keys[i] = bson.ObjectID(id)
 	}
 	durable := in.batches.Clone(options.Collection().SetReadConcern(readconcern.Majority()))
-	found, err := database.FindAll[Batch](ctx, durable, bson.M{"_id": bson.M{"$in": keys}},
+	found, err := mongodb.FindAll[Batch](ctx, durable, bson.M{"_id": bson.M{"$in": keys}},
 		options.Find().SetProjection(bson.M{"_id": 1}))
 	for _, b := range found {
 		stored[spool.BatchID(b.ID)] = true

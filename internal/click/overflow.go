@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"hopline/internal/spool"
+	"hopline/internal/click/spool"
 )
 
 // overflowBytes bounds the memory of the records that the spool has refused.

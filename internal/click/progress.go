@@ -8,7 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 func (in *Inbox) FoldedThrough(ctx context.Context) (time.Time, error) {
 	through := in.now()
 	// Clicks move from the servers to the inbox, so read in this order none can slip between the two.
-	servers, err := database.FindAll[struct {
+	servers, err := mongodb.FindAll[struct {
 		StoredThrough time.Time `bson:"storedThrough"`
 	}](ctx, in.servers, bson.M{"seenAt": bson.M{"$gt": through.Add(-cutOffAfter)}})
 	if err != nil {

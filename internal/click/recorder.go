@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"hopline/internal/database"
-	"hopline/internal/queue"
-	"hopline/internal/spool"
+	"hopline/internal/click/spool"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
 )
 
 const (
@@ -52,7 +52,7 @@ type Recorder struct {
 	// These belong to whoever flushes: Run, and after it Close.
 	spare    []Visit
 	packer   visitPacker
-	spooling database.Outage
+	spooling mongodb.Outage
 	dropping bool
 
 	shipper           *shipper
@@ -64,7 +64,7 @@ type Recorder struct {
 func NewRecorder(opts RecorderOptions) *Recorder {
 	r := &Recorder{RecorderOptions: opts}
 	r.packer.salts = &salts{shared: opts.Inbox.salts, byDay: map[int64]salt{}}
-	r.spooling = database.Outage{Log: opts.Logger, Began: "the spool takes no clicks, so they go from memory to MongoDB", Ended: "the spool takes clicks again"}
+	r.spooling = mongodb.Outage{Log: opts.Logger, Began: "the spool takes no clicks, so they go from memory to MongoDB", Ended: "the spool takes clicks again"}
 	r.flushedAt.Store(opts.Now().UnixMilli())
 	r.shipper = newShipper(opts, func() time.Time { return time.UnixMilli(r.flushedAt.Load()) })
 	return r
@@ -91,7 +91,7 @@ func (r *Recorder) Run(ctx context.Context) {
 	loops.Go(func() { r.repeat(ctx, "ship clicks", flushEvery, r.shipper.step) })
 	loops.Go(func() { r.repeat(ctx, "store clicks from memory", flushEvery, r.shipper.storeOverflow) })
 	loops.Go(func() { r.repeat(ctx, "report click progress", reportEvery, r.shipper.report) })
-	for database.Pause(ctx, flushEvery) == nil {
+	for mongodb.Pause(ctx, flushEvery) == nil {
 		r.flush()
 	}
 	loops.Wait()
@@ -154,7 +154,7 @@ func (r *Recorder) keep(record []byte) error {
 
 // repeat runs step until ctx ends.
 func (r *Recorder) repeat(ctx context.Context, what string, every time.Duration, step func(context.Context) error) {
-	outage := database.Outage{Log: r.Logger, Began: "cannot " + what + " for now", Ended: "can " + what + " again"}
+	outage := mongodb.Outage{Log: r.Logger, Began: "cannot " + what + " for now", Ended: "can " + what + " again"}
 	for {
 		bounded, cancel := context.WithTimeout(ctx, storeTimeout)
 		err := step(bounded)
@@ -165,7 +165,7 @@ func (r *Recorder) repeat(ctx context.Context, what string, every time.Duration,
 		if err != nil {
 			wait = max(every, 500*time.Millisecond)
 		}
-		if database.Pause(ctx, wait) != nil {
+		if mongodb.Pause(ctx, wait) != nil {
 			return
 		}
 	}

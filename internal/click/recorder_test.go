@@ -17,10 +17,10 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/click"
-	"hopline/internal/database"
-	"hopline/internal/queue"
-	"hopline/internal/spool"
-	"hopline/internal/testenv"
+	"hopline/internal/click/spool"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
 	"hopline/internal/visitor"
 )
 
@@ -47,7 +47,7 @@ func newPipeline(t *testing.T, now func() time.Time) *pipeline {
 	t.Parallel()
 	p := &pipeline{t: t, now: now, folder: t.TempDir(), mongo: testenv.Proxy(t, testenv.MigratedMongoURL(t, click.Schema)), redis: testenv.Redis(t)}
 	var err error
-	p.db, err = database.Connect(p.mongo.URL)
+	p.db, err = mongodb.Connect(p.mongo.URL)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = p.db.Client().Disconnect(context.Background()) })
 	p.queue, err = queue.Connect(p.redis.URL)

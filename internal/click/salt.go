@@ -10,7 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 const day = 24 * time.Hour
@@ -57,7 +57,7 @@ func (s *salts) refresh(ctx context.Context, now time.Time) error {
 		if held[dayOf(start)].shared {
 			continue
 		}
-		value, err := database.SecretIn(ctx, s.shared, start.Format(time.DateOnly), bson.M{"expiresAt": start.Add(day)})
+		value, err := mongodb.SecretIn(ctx, s.shared, start.Format(time.DateOnly), bson.M{"expiresAt": start.Add(day)})
 		if err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"hopline/internal/queue"
-	"hopline/internal/spool"
+	"hopline/internal/click/spool"
+	"hopline/internal/platform/queue"
 )
 
 const (

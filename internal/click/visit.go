@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"time"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/visitor"
 )
@@ -18,7 +18,7 @@ const headerLimit = 512
 type Visit struct {
 	Time      time.Time
 	Link      link.ID
-	Workspace access.WorkspaceID
+	Workspace auth.WorkspaceID
 	// Code is the code that was visited.
 	Code               string
 	Client             netip.Addr

@@ -3,13 +3,13 @@ package link
 import (
 	"context"
 
-	"hopline/internal/access"
-	"hopline/internal/admission"
+	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
 )
 
 // editAll is [Store.act] for a call that answers with the links.
 func (s *Store) editAll(ctx context.Context, ids []ID, how rewriting) ([]Result, error) {
-	if err := how.caller.Require(access.ChangeLinks); err != nil {
+	if err := how.caller.Require(auth.ChangeLinks); err != nil {
 		return nil, err
 	}
 	how.hold = admission.KeepStored

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"hopline/internal/database"
-	"hopline/internal/shortcode"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/mongodb"
 )
 
 // Arrival is a link that comes from elsewhere. A field that is not given has its zero value.
@@ -212,7 +212,7 @@ func (e *entrant) createdAt(now time.Time) stamp {
 		return e.doc.ScreenedAt
 	}
 	// A file may give a million links one date, and a page of a listing would read the whole tie.
-	return stampAt(database.Storable(at)) + stamp(e.arrival.Row%int(time.Millisecond))
+	return stampAt(mongodb.Storable(at)) + stamp(e.arrival.Row%int(time.Millisecond))
 }
 
 func (s *Store) checkHash(hash string) error {

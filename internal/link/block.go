@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // Source says who blocked a link. The values are part of the public API.
@@ -42,7 +42,7 @@ func (b Block) outlasts(other Block) bool {
 
 // Block blocks the selected links, or renews the block with the same source and key.
 func (s *Store) Block(ctx context.Context, links Selection, block Block) (int, error) {
-	block.Until = database.Storable(block.Until)
+	block.Until = mongodb.Storable(block.Until)
 	return s.reviseSelected(ctx, links, func(d *document) bool {
 		i := d.blockIndex(block.Source, block.Key)
 		switch {

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 var takedown = Block{Source: SourceAdmin, Key: "first", Reason: "Phishing."}
@@ -181,7 +181,7 @@ func TestWalksCrossWorkspacesAndLeaveOutDeletedLinks(t *testing.T) {
 	}
 	_, err = f.Inspect(f.ctx, f.caller, b)
 	refused(t, err, "FORBIDDEN")
-	inspected, err := f.Inspect(f.ctx, f.with(access.Admin), b)
+	inspected, err := f.Inspect(f.ctx, f.with(auth.Admin), b)
 	require.NoError(t, err)
 	assert.Equal(t, other.get(b), inspected)
 }

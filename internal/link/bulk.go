@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 // BulkEdit describes one change to many links.
@@ -20,8 +20,8 @@ type BulkEdit struct {
 // UpdateMany gives one result for each id, in order. A link that is missing or refuses the edit does
 // not stop the rest. The error concerns the call as a whole. After a refusal, such as RATE_LIMITED when the
 // edits do not all fit the caller's quota, no link has changed. After a failure some may have.
-func (s *Store) UpdateMany(ctx context.Context, caller access.Caller, ids []ID, bulk BulkEdit) ([]Result, error) {
-	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
+func (s *Store) UpdateMany(ctx context.Context, caller auth.Caller, ids []ID, bulk BulkEdit) ([]Result, error) {
+	if err := checkBulk(caller, auth.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
 	bulk, err := bulk.checked()
@@ -38,14 +38,14 @@ func (s *Store) UpdateMany(ctx context.Context, caller access.Caller, ids []ID, 
 }
 
 // DeleteMany is [Store.UpdateMany] for deleting. It gives each id's refusal, or nil.
-func (s *Store) DeleteMany(ctx context.Context, caller access.Caller, ids []ID) ([]error, error) {
-	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
+func (s *Store) DeleteMany(ctx context.Context, caller auth.Caller, ids []ID) ([]error, error) {
+	if err := checkBulk(caller, auth.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
 	return s.removeAll(ctx, ids, s.deletion(caller, nil))
 }
 
-func checkBulk(caller access.Caller, scope access.Scope, ids []ID) error {
+func checkBulk(caller auth.Caller, scope auth.Scope, ids []ID) error {
 	if err := caller.Require(scope); err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 func TestBulkChanges(t *testing.T) {
@@ -97,7 +97,7 @@ func TestBulkChanges(t *testing.T) {
 		}
 		_, err := f.DeleteMany(f.ctx, f.caller, slices.Repeat(ids, MaxBulk+1))
 		refused(t, err, "LIMIT_EXCEEDED ids")
-		_, err = f.DeleteMany(f.ctx, f.with(access.ReadLinks), ids)
+		_, err = f.DeleteMany(f.ctx, f.with(auth.ReadLinks), ids)
 		refused(t, err, "FORBIDDEN")
 		assert.EqualValues(t, 1, f.get(ids[0]).Revision)
 	})

@@ -8,9 +8,9 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/destination"
-	"hopline/internal/fault"
-	"hopline/internal/routing"
+	"hopline/internal/link/destination"
+	"hopline/internal/link/routing"
+	"hopline/internal/platform/fault"
 )
 
 const (

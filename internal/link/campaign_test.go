@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/access"
-	"hopline/internal/password"
-	"hopline/internal/routing"
+	"hopline/internal/auth"
+	"hopline/internal/auth/password"
+	"hopline/internal/link/routing"
 )
 
 func split() []routing.Variant {
@@ -198,7 +198,7 @@ func TestCampaigns(t *testing.T) {
 		_, err = f.Create(f.ctx, newCaller(), in, "")
 		refused(t, err, "NOT_FOUND utmTemplate")
 
-		refused(t, f.DeleteUTMTemplate(f.ctx, f.with(access.ReadLinks), "mail"), "FORBIDDEN")
+		refused(t, f.DeleteUTMTemplate(f.ctx, f.with(auth.ReadLinks), "mail"), "FORBIDDEN")
 		require.NoError(t, f.DeleteUTMTemplate(f.ctx, f.caller, "mail"))
 		refused(t, f.DeleteUTMTemplate(f.ctx, f.caller, "mail"), "NOT_FOUND name")
 		assert.Equal(t, saved.UTM, f.get(l.ID).Plan().UTM)

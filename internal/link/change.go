@@ -8,7 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // Change is the latest change to a link. Its creation is not one.
@@ -37,13 +37,13 @@ func (s *Store) Changes(ctx context.Context, since time.Time, after ID, limit in
 	if err != nil {
 		return ChangePage{}, err
 	}
-	changed, err := database.FindAll[struct {
+	changed, err := mongodb.FindAll[struct {
 		Link document  `bson:",inline"`
 		At   time.Time `bson:"changedAt"`
 	}](ctx, s.links,
 		bson.M{"changedAt": bson.M{"$gte": since}, "$nor": bson.A{bson.M{"changedAt": since, "_id": bson.M{"$lte": after}}}},
-		options.Find().SetHint(byChange).SetSort(database.Keys("changedAt", "_id")).SetLimit(int64(limit)+1).
-			SetProjection(database.Keys("codes", "revision", "changedAt")))
+		options.Find().SetHint(byChange).SetSort(mongodb.Keys("changedAt", "_id")).SetLimit(int64(limit)+1).
+			SetProjection(mongodb.Keys("codes", "revision", "changedAt")))
 	if err != nil {
 		return ChangePage{}, err
 	}

@@ -9,8 +9,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
+	"hopline/internal/auth"
+	"hopline/internal/platform/mongodb"
 )
 
 // The methods in this file serve the statistics, which authorise for themselves.
@@ -59,13 +59,13 @@ func (s *Store) CopyClicks(ctx context.Context, totals map[ID]Clicks) error {
 
 // Tombstone is an erased link.
 type Tombstone struct {
-	ID        ID                 `bson:"_id"`
-	Workspace access.WorkspaceID `bson:"workspace"`
+	ID        ID               `bson:"_id"`
+	Workspace auth.WorkspaceID `bson:"workspace"`
 }
 
 // AwaitingErasure returns up to limit erased links that [Store.MarkErased] has not been told of.
 func (s *Store) AwaitingErasure(ctx context.Context, limit int) ([]Tombstone, error) {
-	return database.FindAll[Tombstone](ctx, s.links, bson.M{"erase": true}, options.Find().SetHint(byErasure).SetProjection(database.Keys("workspace")).SetLimit(int64(limit)))
+	return mongodb.FindAll[Tombstone](ctx, s.links, bson.M{"erase": true}, options.Find().SetHint(byErasure).SetProjection(mongodb.Keys("workspace")).SetLimit(int64(limit)))
 }
 
 // MarkErased records that the clicks of these erased links are gone.

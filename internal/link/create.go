@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"hopline/internal/access"
-	"hopline/internal/admission"
-	"hopline/internal/fault"
-	"hopline/internal/shortcode"
+	"hopline/internal/auth"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 )
 
 // Create makes one link. It is [Store.CreateMany] for one input, with a refusal as the error.
-func (s *Store) Create(ctx context.Context, caller access.Caller, input Input, idempotencyKey string) (Result, error) {
+func (s *Store) Create(ctx context.Context, caller auth.Caller, input Input, idempotencyKey string) (Result, error) {
 	started := time.Now()
 	results, err := s.CreateMany(ctx, caller, []Input{input}, idempotencyKey)
 	if s.timed != nil {
@@ -44,7 +44,7 @@ func (s *Store) Create(ctx context.Context, caller access.Caller, input Input, i
 //
 // Each link that the call itself makes counts against the caller's quota. If they do not all fit,
 // none is made: the error is RATE_LIMITED, or LIMIT_EXCEEDED if they never would.
-func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []Input, idempotencyKey string) ([]Result, error) {
+func (s *Store) CreateMany(ctx context.Context, caller auth.Caller, inputs []Input, idempotencyKey string) ([]Result, error) {
 	if err := checkCreate(caller, inputs, idempotencyKey); err != nil {
 		return nil, err
 	}
@@ -67,8 +67,8 @@ func (s *Store) CreateMany(ctx context.Context, caller access.Caller, inputs []I
 	return c.results(ctx)
 }
 
-func checkCreate(caller access.Caller, inputs []Input, idempotencyKey string) error {
-	if err := caller.Require(access.CreateLinks); err != nil {
+func checkCreate(caller auth.Caller, inputs []Input, idempotencyKey string) error {
+	if err := caller.Require(auth.CreateLinks); err != nil {
 		return err
 	}
 	if caller.Anonymous {
@@ -78,7 +78,7 @@ func checkCreate(caller access.Caller, inputs []Input, idempotencyKey string) er
 		return tooMuch("inputs", "The call has %d links. Send at most %d at a time.", len(inputs), MaxBulk)
 	}
 	if slices.ContainsFunc(inputs, func(in Input) bool { return in.ReuseExisting }) {
-		if err := caller.Require(access.ReadLinks); err != nil {
+		if err := caller.Require(auth.ReadLinks); err != nil {
 			return err
 		}
 	}
@@ -97,7 +97,7 @@ func checkAnonymous(inputs []Input, idempotencyKey string) error {
 // creation is one call of CreateMany. Draft i belongs to the plan's slot i.
 type creation struct {
 	*Store
-	caller  access.Caller
+	caller  auth.Caller
 	at      time.Time
 	drafts  []*draft
 	plan    *plan
@@ -305,7 +305,7 @@ func (c *creation) results(ctx context.Context) ([]Result, error) {
 		case d.stored.Deleted:
 			results[i].Err = fault.New(fault.NotFound,
 				"The link that this idempotency key made has since been deleted. Use a new key to make another.").On("idempotencyKey")
-		case d.stored.Revision > 1 && !c.caller.Has(access.ReadLinks):
+		case d.stored.Revision > 1 && !c.caller.Has(auth.ReadLinks):
 			if results[i].Link, results[i].Err = c.asCreated(ctx, c.caller.Workspace, d.stored.ID); failed(results[i].Err) {
 				return nil, results[i].Err
 			}

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/database"
-	"hopline/internal/shortcode"
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/mongodb"
 )
 
 func TestCreate(t *testing.T) {
@@ -128,12 +128,12 @@ func TestCreate(t *testing.T) {
 	s.run("fails as unreachable while MongoDB is frozen, then recovers", func(t *testing.T, f *fixture) {
 		proxy := testenv.Proxy(t, s.url)
 		proxy.Freeze()
-		db, err := database.Connect(proxy.URL)
+		db, err := mongodb.Connect(proxy.URL)
 		require.NoError(t, err)
 		defer db.Client().Disconnect(f.ctx) //nolint:errcheck // The test is over.
 		f.Store = f.open(db, Options{CodeStyle: shortcode.Compact})
 		_, err = f.Create(f.ctx, f.caller, Input{URL: page}, "")
-		assert.True(t, database.Unreachable(err), "%v", err)
+		assert.True(t, mongodb.Unreachable(err), "%v", err)
 		proxy.Restore()
 		testenv.Eventually(t, "a create", func() bool {
 			_, err := f.Create(f.ctx, f.caller, Input{URL: page}, "")

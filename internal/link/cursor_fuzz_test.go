@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/fault"
-	"hopline/internal/paging"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/paging"
 )
 
 func FuzzACursorOrIDIsRefusedOrNamesOnePlace(f *testing.F) {

@@ -6,8 +6,8 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/destination"
-	"hopline/internal/fault"
+	"hopline/internal/link/destination"
+	"hopline/internal/platform/fault"
 )
 
 // Destinations returns every web address that a visit can be sent to, the main one first. The block

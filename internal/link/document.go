@@ -9,17 +9,17 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/access"
-	"hopline/internal/outbox"
-	"hopline/internal/shortcode"
+	"hopline/internal/auth"
+	"hopline/internal/link/outbox"
+	"hopline/internal/link/shortcode"
 )
 
 // document is a link, live or in the trash, a tombstone or a pointer as it is stored. What is not set is left out.
 type document struct {
 	ID ID `bson:"_id"`
 	// PointsTo is all that the pointer of a further code holds.
-	PointsTo  ID                 `bson:"link,omitempty"`
-	Workspace access.WorkspaceID `bson:"workspace,omitempty"`
+	PointsTo  ID               `bson:"link,omitempty"`
+	Workspace auth.WorkspaceID `bson:"workspace,omitempty"`
 	// Codes has the current code first. It is empty while the one in ID is the only one.
 	Codes []string `bson:"codes,omitempty"`
 	// NotSecret marks a code in ID that looks like a SECRET one, but is an alias.
@@ -147,7 +147,7 @@ func (d *document) keys() []ID {
 }
 
 // liveIn reports whether d is a link of that workspace that is not deleted.
-func (d *document) liveIn(workspace access.WorkspaceID) bool {
+func (d *document) liveIn(workspace auth.WorkspaceID) bool {
 	return d != nil && d.PointsTo == "" && !d.Deleted && d.Workspace == workspace
 }
 

@@ -4,26 +4,26 @@ import (
 	"context"
 	"fmt"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 // Domains is what links need to know of branded domains. Hosts are in lower-case punycode.
 type Domains interface {
 	// Owner returns the workspace that has the host verified, or "" if none has.
-	Owner(ctx context.Context, host string) (access.WorkspaceID, error)
+	Owner(ctx context.Context, host string) (auth.WorkspaceID, error)
 	// Serves reports, from memory, whether a visit to the host comes to this installation.
 	Serves(host string) bool
 	// Lost reports, from memory, whether the workspace no longer has the host of one of its links.
-	Lost(workspace access.WorkspaceID, host string) bool
+	Lost(workspace auth.WorkspaceID, host string) bool
 	// LostHosts returns the hosts that the workspace has had verified, and no longer has.
-	LostHosts(ctx context.Context, workspace access.WorkspaceID) ([]string, error)
+	LostHosts(ctx context.Context, workspace auth.WorkspaceID) ([]string, error)
 }
 
 // ShortURL returns the address of a code on a host, which is empty for the default domain.
 func (s *Store) ShortURL(host, code string) string { return s.home.shortURL(host, code) }
 
 // hostFor returns the host in the keys of the workspace's new links on a domain.
-func (s *Store) hostFor(ctx context.Context, workspace access.WorkspaceID, domain string) (string, error) {
+func (s *Store) hostFor(ctx context.Context, workspace auth.WorkspaceID, domain string) (string, error) {
 	host, ok := s.home.hostOf(domain)
 	switch {
 	case !ok:
@@ -36,7 +36,7 @@ func (s *Store) hostFor(ctx context.Context, workspace access.WorkspaceID, domai
 }
 
 // checkDomain refuses another workspace's domain in the same words as an unknown one.
-func (s *Store) checkDomain(ctx context.Context, workspace access.WorkspaceID, host string) error {
+func (s *Store) checkDomain(ctx context.Context, workspace auth.WorkspaceID, host string) error {
 	if s.home.domains != nil {
 		owner, err := s.home.domains.Owner(ctx, host)
 		if err != nil {

@@ -7,13 +7,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 // owners stands for the branded domains. A removed one has no owner.
-type owners map[string]access.WorkspaceID
+type owners map[string]auth.WorkspaceID
 
-func (o owners) Owner(_ context.Context, host string) (access.WorkspaceID, error) {
+func (o owners) Owner(_ context.Context, host string) (auth.WorkspaceID, error) {
 	return o[host], nil
 }
 
@@ -22,9 +22,9 @@ func (o owners) Serves(host string) bool {
 	return ok
 }
 
-func (o owners) Lost(workspace access.WorkspaceID, host string) bool { return o[host] != workspace }
+func (o owners) Lost(workspace auth.WorkspaceID, host string) bool { return o[host] != workspace }
 
-func (owners) LostHosts(context.Context, access.WorkspaceID) ([]string, error) { return nil, nil }
+func (owners) LostHosts(context.Context, auth.WorkspaceID) ([]string, error) { return nil, nil }
 
 func (f *fixture) brand(host string) owners {
 	domains := owners{host: f.caller.Workspace}
@@ -75,19 +75,19 @@ func TestBrandedDomains(t *testing.T) {
 			{host, "/café/menu", branded}, {host, "/caf%C3%A9/menu", branded}, {"", branded.ShortURL + "?qr#top", branded}, {"", host + "/café/menu", branded},
 			{host, "hop.example/s/café/menu", lookalike},
 		} {
-			found, err := f.LocatePasted(f.ctx, f.caller, access.ReadStats, c.domain, c.text)
+			found, err := f.LocatePasted(f.ctx, f.caller, auth.ReadStats, c.domain, c.text)
 			require.NoError(t, err, c.text)
 			assert.Equal(t, c.want.ID, found.ID, c.text)
 		}
 		for text, want := range map[string]string{
 			"/": "no link", "/lost": "no link", plain.ShortURL + "s": "no link", "https://other.example/café/menu": "not a short URL of this site",
 		} {
-			_, err := f.LocatePasted(f.ctx, f.caller, access.ReadStats, "", text)
+			_, err := f.LocatePasted(f.ctx, f.caller, auth.ReadStats, "", text)
 			assert.ErrorContains(t, err, want, text)
 		}
 		stranger := f.caller
 		stranger.Workspace = "another"
-		_, err := f.LocatePasted(f.ctx, stranger, access.ReadStats, "", plain.ShortURL)
+		_, err := f.LocatePasted(f.ctx, stranger, auth.ReadStats, "", plain.ShortURL)
 		assert.ErrorContains(t, err, "no link")
 	})
 

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"hopline/internal/shortcode"
+	"hopline/internal/link/shortcode"
 )
 
 // draft is one input on its way to being a link.

@@ -11,14 +11,14 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/access"
-	"hopline/internal/fault"
-	"hopline/internal/routing"
+	"hopline/internal/auth"
+	"hopline/internal/link/routing"
+	"hopline/internal/platform/fault"
 )
 
 // Update changes the fields that are present, and returns the link as it then is, or nil to a caller
 // who may not read links. Simultaneous edits of different fields all take effect.
-func (s *Store) Update(ctx context.Context, caller access.Caller, id ID, edit Edit) (*Link, error) {
+func (s *Store) Update(ctx context.Context, caller auth.Caller, id ID, edit Edit) (*Link, error) {
 	edit, err := s.sealed(ctx, caller, edit)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func (e Edit) onlyDisables() bool {
 }
 
 // Promote ends a split: the variant's URL becomes the link's own, and the variants are removed.
-func (s *Store) Promote(ctx context.Context, caller access.Caller, id ID, variantID string) (*Link, error) {
+func (s *Store) Promote(ctx context.Context, caller auth.Caller, id ID, variantID string) (*Link, error) {
 	return s.edit(ctx, caller, id, func(d *document, now time.Time) error {
 		winner, ok := d.target().Plan().Variant(variantID)
 		if !ok {
@@ -49,7 +49,7 @@ func (s *Store) Promote(ctx context.Context, caller access.Caller, id ID, varian
 }
 
 // edit alters one of the caller's live links, at the cost of an edit.
-func (s *Store) edit(ctx context.Context, caller access.Caller, id ID, change alteration) (*Link, error) {
+func (s *Store) edit(ctx context.Context, caller auth.Caller, id ID, change alteration) (*Link, error) {
 	return only(s.editAll(ctx, []ID{id}, rewriting{caller: caller, charged: true, alter: change}))
 }
 
@@ -61,8 +61,8 @@ func only(results []Result, err error) (*Link, error) {
 }
 
 // shownTo returns nil unless the caller may read links. An empty edit would else be a way to read one.
-func (s *Store) shownTo(caller access.Caller, d *document) *Link {
-	if d == nil || !caller.Has(access.ReadLinks) {
+func (s *Store) shownTo(caller auth.Caller, d *document) *Link {
+	if d == nil || !caller.Has(auth.ReadLinks) {
 		return nil
 	}
 	return d.link(s.home)

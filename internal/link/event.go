@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 // EventKind says what happened to a link. The values are part of the public API.
@@ -37,7 +37,7 @@ type Actor struct {
 // IsZero reports whether the actor is the installation.
 func (a Actor) IsZero() bool { return a == Actor{} }
 
-func actorOf(caller access.Caller) Actor { return Actor{ID: caller.ID, Name: caller.Name} }
+func actorOf(caller auth.Caller) Actor { return Actor{ID: caller.ID, Name: caller.Name} }
 
 // Event is something that happened to a link.
 type Event struct {

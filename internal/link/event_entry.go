@@ -9,8 +9,8 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/fault"
-	"hopline/internal/outbox"
+	"hopline/internal/link/outbox"
+	"hopline/internal/platform/fault"
 )
 
 // maxBacklog keeps a link far from MongoDB's 16 MB for a document, so that it can always be blocked.

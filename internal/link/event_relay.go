@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"hopline/internal/database"
-	"hopline/internal/outbox"
-	"hopline/internal/queue"
+	"hopline/internal/link/outbox"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
 )
 
 const eventsAtOnce = 500
@@ -41,13 +41,13 @@ func (s *Store) RelayJob(consumers ...Consumer) queue.Job {
 		if waiting, err := outbox.Waiting(ctx, s.links); err != nil || !waiting {
 			return err
 		}
-		return database.WithLease(ctx, s.links.Database(), "link-events", func(ctx context.Context) error {
+		return mongodb.WithLease(ctx, s.links.Database(), "link-events", func(ctx context.Context) error {
 			for {
 				// Nobody must hear of a write that a failover could take back.
 				if n, err := outbox.Relay(ctx, s.durable, deliver); err != nil || n == 0 {
 					return err
 				}
-				if err := database.Pause(ctx, sweepPause); err != nil {
+				if err := mongodb.Pause(ctx, sweepPause); err != nil {
 					return err
 				}
 			}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 // relay runs the relay until no event waits, and returns those of the fixture's workspace.
@@ -131,7 +131,7 @@ func TestEvents(t *testing.T) {
 	t.Run("include a creation only for a workspace that listens", func(t *testing.T) {
 		f := s.server(t)
 		assert.NotContains(t, f.raw(f.create(Input{URL: page}).ID), "outbox")
-		f.Store = f.open(s.db, Options{Listening: func(_ context.Context, w access.WorkspaceID) bool { return w == f.caller.Workspace }})
+		f.Store = f.open(s.db, Options{Listening: func(_ context.Context, w auth.WorkspaceID) bool { return w == f.caller.Workspace }})
 		var id ID
 		for range 2 {
 			result, err := f.Create(f.ctx, f.caller, Input{URL: page, Metadata: json.RawMessage(`{"a":1}`)}, "once")

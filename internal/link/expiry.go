@@ -6,8 +6,8 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/database"
-	"hopline/internal/queue"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
 )
 
 const (
@@ -67,7 +67,7 @@ func (s *Store) sweep(ctx context.Context, filter bson.M, index string, revise f
 		if err := revise(ids); err != nil || len(ids) < sweepPage {
 			return err
 		}
-		if err := database.Pause(ctx, sweepPause); err != nil {
+		if err := mongodb.Pause(ctx, sweepPause); err != nil {
 			return err
 		}
 	}

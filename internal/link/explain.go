@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"hopline/internal/access"
-	"hopline/internal/routing"
+	"hopline/internal/auth"
+	"hopline/internal/link/routing"
 )
 
 // Explanation says where a visitor would go, and why.
@@ -24,7 +24,7 @@ type Explanation struct {
 }
 
 // Explain routes an imagined visitor, who comes now unless a time is given. It counts and spends no click.
-func (s *Store) Explain(ctx context.Context, caller access.Caller, id ID, visitor routing.Visitor) (Explanation, error) {
+func (s *Store) Explain(ctx context.Context, caller auth.Caller, id ID, visitor routing.Visitor) (Explanation, error) {
 	l, err := s.Get(ctx, caller, id)
 	if err != nil {
 		return Explanation{}, err

@@ -9,8 +9,8 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/access"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
 )
 
 const maxSearch = 8192
@@ -29,12 +29,12 @@ type Filter struct {
 // listedStatuses are the states that a live link is stored with.
 var listedStatuses = []Status{Active, Scheduled, Expired, UsedUp, Disabled, Blocked}
 
-func (f Filter) check(caller access.Caller) error {
-	if err := caller.Require(access.ReadLinks); err != nil {
+func (f Filter) check(caller auth.Caller) error {
+	if err := caller.Require(auth.ReadLinks); err != nil {
 		return err
 	}
 	if f.Clicked != nil {
-		if err := caller.Require(access.ReadStats); err != nil {
+		if err := caller.Require(auth.ReadStats); err != nil {
 			return err
 		}
 	}
@@ -77,7 +77,7 @@ func (src source) and(more ...bson.M) bson.M {
 }
 
 // sources returns the queries that together find the filter's matches.
-func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Filter) ([]source, error) {
+func (s *Store) sources(ctx context.Context, workspace auth.WorkspaceID, f Filter) ([]source, error) {
 	host, ok := s.home.hostOf(f.Domain)
 	if !ok {
 		return nil, nil
@@ -132,7 +132,7 @@ func (s *Store) sources(ctx context.Context, workspace access.WorkspaceID, f Fil
 }
 
 // lostHosts returns the workspace's removed domains, if they decide which links have the status.
-func (s *Store) lostHosts(ctx context.Context, workspace access.WorkspaceID, status Status) ([]string, error) {
+func (s *Store) lostHosts(ctx context.Context, workspace auth.WorkspaceID, status Status) ([]string, error) {
 	if status == "" || status == Blocked || s.home.domains == nil {
 		return nil, nil
 	}

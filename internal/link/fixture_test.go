@@ -16,12 +16,12 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
-	"hopline/internal/fault"
-	"hopline/internal/reputation"
-	"hopline/internal/shortcode"
-	"hopline/internal/testenv"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/auth"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -37,13 +37,13 @@ type site struct {
 
 func newSite(t *testing.T) site {
 	t.Parallel()
-	url := testenv.MigratedMongoURL(t, Schema, shortcode.Schema, reputation.Schema)
-	db, err := database.Connect(url)
+	url := testenv.MigratedMongoURL(t, Schema, shortcode.Schema, blocklist.Schema)
+	db, err := mongodb.Connect(url)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = db.Client().Disconnect(context.Background()) })
 	list := filepath.Join(t.TempDir(), "hosts")
 	require.NoError(t, os.WriteFile(list, []byte("listed.example\n"), 0o600))
-	loader, err := reputation.NewLoader(reputation.New(db, testenv.Logger(t), time.Now), []string{list}, nil, t.TempDir())
+	loader, err := blocklist.NewLoader(blocklist.New(db, testenv.Logger(t), time.Now), []string{list}, nil, t.TempDir())
 	require.NoError(t, err)
 	require.NoError(t, loader.Load(t.Context()))
 	return site{t, url, db}
@@ -63,21 +63,21 @@ type fixture struct {
 	t      *testing.T
 	site   site
 	ctx    context.Context
-	caller access.Caller
+	caller auth.Caller
 	clock  *testenv.Clock
 }
 
 func (s site) server(t *testing.T) *fixture {
 	f := &fixture{
 		t: t, site: s, ctx: t.Context(), caller: newCaller(),
-		clock: testenv.NewClock(database.Storable(time.Now())),
+		clock: testenv.NewClock(mongodb.Storable(time.Now())),
 	}
 	f.Store = f.open(s.db, Options{})
 	return f
 }
 
 func (f *fixture) open(db *mongo.Database, opts Options) *Store {
-	lists := reputation.New(f.site.db, testenv.Logger(f.t), f.clock.Now)
+	lists := blocklist.New(f.site.db, testenv.Logger(f.t), f.clock.Now)
 	require.NoError(f.t, lists.Sync(f.ctx))
 	opts.BaseURL, opts.ListenAddr = "https://hop.example/s/", "127.0.0.1:8080"
 	store, err := NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, f.clock.Now, opts)
@@ -93,12 +93,12 @@ func (f *fixture) watched(after func(command string)) *Store {
 	return f.open(db, Options{})
 }
 
-func newCaller() access.Caller {
-	return access.Caller{ID: rand.Text(), Workspace: access.WorkspaceID(rand.Text()), Scopes: access.AllScopes()}
+func newCaller() auth.Caller {
+	return auth.Caller{ID: rand.Text(), Workspace: auth.WorkspaceID(rand.Text()), Scopes: auth.AllScopes()}
 }
 
-func (f *fixture) with(scopes ...access.Scope) access.Caller {
-	return access.Caller{ID: f.caller.ID, Workspace: f.caller.Workspace, Scopes: scopes}
+func (f *fixture) with(scopes ...auth.Scope) auth.Caller {
+	return auth.Caller{ID: f.caller.ID, Workspace: f.caller.Workspace, Scopes: scopes}
 }
 
 func (f *fixture) in(d time.Duration) time.Time { return f.clock.Now().Add(d) }

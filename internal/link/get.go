@@ -12,16 +12,16 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/text/unicode/norm"
 
-	"hopline/internal/access"
-	"hopline/internal/admission"
-	"hopline/internal/database"
-	"hopline/internal/fault"
-	"hopline/internal/shortcode"
+	"hopline/internal/auth"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 )
 
 // Get returns a link. One that is deleted or another workspace's is NOT_FOUND.
-func (s *Store) Get(ctx context.Context, caller access.Caller, id ID) (*Link, error) {
-	if err := caller.Require(access.ReadLinks); err != nil {
+func (s *Store) Get(ctx context.Context, caller auth.Caller, id ID) (*Link, error) {
+	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -42,8 +42,8 @@ func (s *Store) answer(ctx context.Context, d *document) (*Link, error) {
 }
 
 // GetByCode is [Store.Get] by any of a link's codes. An empty domain is the default one.
-func (s *Store) GetByCode(ctx context.Context, caller access.Caller, domain, code string) (*Link, error) {
-	if err := caller.Require(access.ReadLinks); err != nil {
+func (s *Store) GetByCode(ctx context.Context, caller auth.Caller, domain, code string) (*Link, error) {
+	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
 	d, err := s.findByCode(ctx, caller.Workspace, domain, code)
@@ -53,7 +53,7 @@ func (s *Store) GetByCode(ctx context.Context, caller access.Caller, domain, cod
 	return s.answer(ctx, d)
 }
 
-func (s *Store) findByCode(ctx context.Context, workspace access.WorkspaceID, domain, code string) (*document, error) {
+func (s *Store) findByCode(ctx context.Context, workspace auth.WorkspaceID, domain, code string) (*document, error) {
 	host, ok := s.home.hostOf(domain)
 	if !ok {
 		return nil, notFound("domain")
@@ -95,7 +95,7 @@ func (s *Store) holderOf(ctx context.Context, host, code string) (*document, err
 
 // Many returns those of the links that are the workspace's and not deleted, whole. It does not authorise.
 // It is for at most a page of an answer. A reader of more links takes [Store.WithTrash].
-func (s *Store) Many(ctx context.Context, workspace access.WorkspaceID, ids []ID) (map[ID]*Link, error) {
+func (s *Store) Many(ctx context.Context, workspace auth.WorkspaceID, ids []ID) (map[ID]*Link, error) {
 	links := make(map[ID]*Link, len(ids))
 	err := eachByID(ctx, s.links, ids, withoutWords, func(d *document) (err error) {
 		if d.liveIn(workspace) {
@@ -106,7 +106,7 @@ func (s *Store) Many(ctx context.Context, workspace access.WorkspaceID, ids []ID
 	return links, err
 }
 
-func (s *Store) findLive(ctx context.Context, workspace access.WorkspaceID, id ID) (*document, error) {
+func (s *Store) findLive(ctx context.Context, workspace auth.WorkspaceID, id ID) (*document, error) {
 	d, err := s.find(ctx, id)
 	if err == nil && !d.liveIn(workspace) {
 		return nil, notFound("id")
@@ -124,7 +124,7 @@ func (s *Store) findIDs(ctx context.Context, filter bson.M, index string, limit 
 	if limit <= 0 {
 		return nil, nil // MongoDB would take zero for no limit.
 	}
-	docs, err := database.FindAll[struct {
+	docs, err := mongodb.FindAll[struct {
 		ID ID `bson:"_id"`
 	}](ctx, s.links, filter, options.Find().SetHint(index).SetProjection(bson.M{"_id": 1}).
 		SetLimit(int64(limit)).SetBatchSize(int32(min(limit, math.MaxInt32))))
@@ -142,7 +142,7 @@ type Located struct {
 }
 
 // Locate is [Store.GetByCode] for a caller who may not read links, but has the scope for what comes next.
-func (s *Store) Locate(ctx context.Context, caller access.Caller, scope access.Scope, domain, code string) (Located, error) {
+func (s *Store) Locate(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, code string) (Located, error) {
 	if err := caller.Require(scope); err != nil {
 		return Located{}, err
 	}
@@ -155,7 +155,7 @@ func (s *Store) Locate(ctx context.Context, caller access.Caller, scope access.S
 
 // LocatePasted is [Store.Locate] for a link as people write it: "menu", "/menu", or its short URL with or
 // without the scheme. A short URL names its own domain, so the argument is then not used.
-func (s *Store) LocatePasted(ctx context.Context, caller access.Caller, scope access.Scope, domain, text string) (Located, error) {
+func (s *Store) LocatePasted(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, text string) (Located, error) {
 	text = strings.TrimSpace(text)
 	// A code can look like an address, as "hop.example/menu" does, so it is tried as a code first.
 	found, err := s.Locate(ctx, caller, scope, domain, strings.Trim(text, "/"))
@@ -214,8 +214,8 @@ func (s *Store) findLinks(ctx context.Context, ids []ID, fields any) (map[ID]*Li
 }
 
 // Inspect returns any workspace's link to an admin of the installation.
-func (s *Store) Inspect(ctx context.Context, caller access.Caller, id ID) (*Link, error) {
-	if err := caller.Require(access.Admin); err != nil {
+func (s *Store) Inspect(ctx context.Context, caller auth.Caller, id ID) (*Link, error) {
+	if err := caller.Require(auth.Admin); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

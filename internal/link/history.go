@@ -11,11 +11,11 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/admission"
-	"hopline/internal/database"
-	"hopline/internal/fault"
-	"hopline/internal/paging"
+	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
 )
 
 // Version is a link as one write left it.
@@ -40,9 +40,9 @@ type pastEntry struct {
 const versionCursor = "v"
 
 // History returns a page of a link's versions, newest first, down to its creation.
-func (s *Store) History(ctx context.Context, caller access.Caller, id ID, request paging.Request) (paging.Page[Version], error) {
+func (s *Store) History(ctx context.Context, caller auth.Caller, id ID, request paging.Request) (paging.Page[Version], error) {
 	var page paging.Page[Version]
-	if err := caller.Require(access.ReadLinks); err != nil {
+	if err := caller.Require(auth.ReadLinks); err != nil {
 		return page, err
 	}
 	if err := request.CheckSize(); err != nil {
@@ -85,7 +85,7 @@ func parseVersionCursor(cursor string, latest int64) (int64, error) {
 	return revision, nil
 }
 
-func (s *Store) findWithOutbox(ctx context.Context, workspace access.WorkspaceID, id ID) (*document, error) {
+func (s *Store) findWithOutbox(ctx context.Context, workspace auth.WorkspaceID, id ID) (*document, error) {
 	d, err := findOne(ctx, s.links, id, options.Find())
 	if err == nil && !d.liveIn(workspace) {
 		return nil, notFound("id")
@@ -111,10 +111,10 @@ func (s *Store) versions(ctx context.Context, d *document, below int64, limit in
 	waiting, relayed := d.waitingEdits()
 	entries := slices.DeleteFunc(waiting, func(e entry) bool { return e.Revision >= below })
 	slices.Reverse(entries)
-	err = database.EachWithRaw(ctx, s.history, bson.M{"link": d.ID, "revision": bson.M{"$lte": min(below-1, relayed)}}, func(e *entry, raw bson.Raw) error {
+	err = mongodb.EachWithRaw(ctx, s.history, bson.M{"link": d.ID, "revision": bson.M{"$lte": min(below-1, relayed)}}, func(e *entry, raw bson.Raw) error {
 		entries = append(entries, *e)
 		return admission.KeepStored(ctx, len(raw))
-	}, options.Find().SetHint(byRevision).SetSort(database.Keys("-revision")).SetLimit(int64(limit)))
+	}, options.Find().SetHint(byRevision).SetSort(mongodb.Keys("-revision")).SetLimit(int64(limit)))
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (s *Store) versions(ctx context.Context, d *document, below int64, limit in
 }
 
 // asCreated returns a link as it was before any change.
-func (s *Store) asCreated(ctx context.Context, workspace access.WorkspaceID, id ID) (*Link, error) {
+func (s *Store) asCreated(ctx context.Context, workspace auth.WorkspaceID, id ID) (*Link, error) {
 	d, first, err := s.findVersion(ctx, workspace, id, 1)
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ func (s *Store) asCreated(ctx context.Context, workspace access.WorkspaceID, id 
 }
 
 // findVersion returns a live link, and what it was at a revision.
-func (s *Store) findVersion(ctx context.Context, workspace access.WorkspaceID, id ID, revision int64) (*document, snapshot, error) {
+func (s *Store) findVersion(ctx context.Context, workspace auth.WorkspaceID, id ID, revision int64) (*document, snapshot, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	d, err := s.findWithOutbox(ctx, workspace, id)
@@ -198,7 +198,7 @@ func (d *document) waitingEdits() (waiting []entry, relayed int64) {
 
 // firstEntry returns the history's earliest match, or nil.
 func (s *Store) firstEntry(ctx context.Context, filter bson.M, index string) (*entry, error) {
-	return database.FindOne[*entry](ctx, s.history, filter, nil, options.FindOne().SetHint(index).SetSort(database.Keys("revision")))
+	return mongodb.FindOne[*entry](ctx, s.history, filter, nil, options.FindOne().SetHint(index).SetSort(mongodb.Keys("revision")))
 }
 
 // record adds the links' waiting entries to their histories, and erases the histories of erased ones.
@@ -217,7 +217,7 @@ func (s *Store) record(ctx context.Context, docs []*document) error {
 	}
 	if len(entries) > 0 {
 		_, err := s.history.InsertMany(ctx, entries, options.InsertMany().SetOrdered(false))
-		if _, err := database.Duplicates(err); err != nil {
+		if _, err := mongodb.Duplicates(err); err != nil {
 			return fmt.Errorf("record the history of links: %w", err)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/routing"
+	"hopline/internal/link/routing"
 )
 
 // A part is a field of a link that can be large. An entry omits the large parts that its write left alone.

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 // RestoreOptions say what a restore does with the restrictions of a link.
@@ -22,9 +22,9 @@ type RestoreOptions struct {
 
 // Restore edits the link back to what it was at a revision, but leaves it no more open than it is now or was then.
 // The edit is checked like any other, so a destination that has since been listed does not come back.
-func (s *Store) Restore(ctx context.Context, caller access.Caller, id ID, revision int64, opts RestoreOptions) (*Link, error) {
+func (s *Store) Restore(ctx context.Context, caller auth.Caller, id ID, revision int64, opts RestoreOptions) (*Link, error) {
 	// A refusal could quote the old version, which is the history's to show.
-	if err := cmp.Or(caller.Require(access.ChangeLinks), caller.Require(access.ReadLinks)); err != nil {
+	if err := cmp.Or(caller.Require(auth.ChangeLinks), caller.Require(auth.ReadLinks)); err != nil {
 		return nil, err
 	}
 	_, was, err := s.findVersion(ctx, caller.Workspace, id, revision)

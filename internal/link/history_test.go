@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
-	"hopline/internal/paging"
-	"hopline/internal/routing"
+	"hopline/internal/auth"
+	"hopline/internal/link/routing"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
 )
 
 // allVersions reads every version, in pages of that size.
@@ -76,7 +76,7 @@ func TestHistory(t *testing.T) {
 			"fallbackUrl", "fallbackWhenBroken", "rules", "variants", "deepLinks", "utm", "forwardQuery", "card", "password",
 		}, versions[0].Fields)
 		assert.True(t, versions[1].Link.Protected())
-		stored, err := database.FindAll[bson.Raw](f.ctx, f.history, bson.M{"link": first.ID})
+		stored, err := mongodb.FindAll[bson.Raw](f.ctx, f.history, bson.M{"link": first.ID})
 		require.NoError(t, err)
 		require.Len(t, stored, 1)
 		assert.NotContains(t, string(stored[0]), first.Campaign.PasswordHash)
@@ -113,9 +113,9 @@ func TestHistory(t *testing.T) {
 		refused(t, err, "NOT_FOUND id")
 		_, err = f.Restore(f.ctx, newCaller(), id, 1, RestoreOptions{})
 		refused(t, err, "NOT_FOUND id")
-		_, err = f.History(f.ctx, f.with(access.ChangeLinks), id, paging.Request{First: 1})
+		_, err = f.History(f.ctx, f.with(auth.ChangeLinks), id, paging.Request{First: 1})
 		refused(t, err, "FORBIDDEN")
-		_, err = f.Restore(f.ctx, f.with(access.ReadLinks), id, 1, RestoreOptions{})
+		_, err = f.Restore(f.ctx, f.with(auth.ReadLinks), id, 1, RestoreOptions{})
 		refused(t, err, "FORBIDDEN")
 		_, err = f.History(f.ctx, f.caller, id, paging.Request{First: 101})
 		refused(t, err, "BAD_REQUEST first")

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"hopline/internal/access"
-	"hopline/internal/destination"
+	"hopline/internal/auth"
+	"hopline/internal/link/destination"
 )
 
 // home is where the installation's own short links are.
@@ -67,7 +67,7 @@ func (h home) serves(to destination.Destination) bool {
 }
 
 // lost reports whether the workspace no longer has the host of one of its links.
-func (h home) lost(workspace access.WorkspaceID, host string) bool {
+func (h home) lost(workspace auth.WorkspaceID, host string) bool {
 	return host != "" && h.domains != nil && h.domains.Lost(workspace, host)
 }
 

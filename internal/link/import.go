@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 )
 
 // Outcome is what became of an [Arrival]. The values are part of the public API.
@@ -60,16 +60,16 @@ type ImportOptions struct {
 // decides, and the link's nonce shows whether it is that arrival's.
 type Importer struct {
 	store  *Store
-	caller access.Caller
+	caller auth.Caller
 	opts   ImportOptions
 	secret []byte
 }
 
 // Importer authorises an import, and checks its options.
-func (s *Store) Importer(ctx context.Context, caller access.Caller, opts ImportOptions) (*Importer, error) {
-	scopes := []access.Scope{access.CreateLinks, access.ReadLinks}
+func (s *Store) Importer(ctx context.Context, caller auth.Caller, opts ImportOptions) (*Importer, error) {
+	scopes := []auth.Scope{auth.CreateLinks, auth.ReadLinks}
 	if opts.Update {
-		scopes = append(scopes, access.ChangeLinks)
+		scopes = append(scopes, auth.ChangeLinks)
 	}
 	for _, scope := range scopes {
 		if err := caller.Require(scope); err != nil {
@@ -81,7 +81,7 @@ func (s *Store) Importer(ctx context.Context, caller access.Caller, opts ImportO
 	if _, err := s.hostFor(ctx, caller.Workspace, opts.Domain); err != nil {
 		return nil, err
 	}
-	secret, err := database.Secret(ctx, s.links.Database(), "imported-codes")
+	secret, err := mongodb.Secret(ctx, s.links.Database(), "imported-codes")
 	return &Importer{store: s, caller: caller, opts: opts, secret: secret}, err
 }
 
@@ -173,7 +173,7 @@ func (r *round) decide(e *entrant) {
 		e.land(Created, own)
 	case own != nil && e.changedSince(own):
 		e.land(Updated, own)
-	case own != nil && (r.opts.Update || e.recognised && r.caller.Has(access.ChangeLinks)):
+	case own != nil && (r.opts.Update || e.recognised && r.caller.Has(auth.ChangeLinks)):
 		if r.reserve(append(e.furtherKeys(), own.ID)...) {
 			r.updates = append(r.updates, e)
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"hopline/internal/fault"
+	"hopline/internal/platform/fault"
 )
 
 // mend cuts or leaves out what a link could not have and can do without, and returns a remark for each.

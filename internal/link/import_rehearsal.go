@@ -8,7 +8,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // rehearsal is a link or pointer that a dry run would have made. With these in MongoDB, a dry run
@@ -43,7 +43,7 @@ func (r *round) readRehearsed(ctx context.Context, keys []ID) error {
 	for i, key := range keys {
 		ids[i] = r.rehearsalID(key)
 	}
-	return database.EachWithRaw(ctx, r.store.rehearsals, bson.M{"_id": bson.M{"$in": ids}}, func(one *rehearsal, raw bson.Raw) error {
+	return mongodb.EachWithRaw(ctx, r.store.rehearsals, bson.M{"_id": bson.M{"$in": ids}}, func(one *rehearsal, raw bson.Raw) error {
 		one.Link.size = len(raw)
 		return r.keep(ctx, one.Link)
 	})

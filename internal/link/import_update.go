@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"hopline/internal/fault"
+	"hopline/internal/platform/fault"
 )
 
 // updateAll leaves an entrant open if its link was deleted or one of its codes was taken meanwhile, for the next round to see.

@@ -10,7 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/errgroup"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -168,7 +168,7 @@ func (r *round) put(ctx context.Context, docs []*document) (lost []int, err erro
 	case len(docs) == 0:
 	case r.opts.DryRun:
 		_, err = r.store.rehearsals.InsertMany(ctx, r.rehearse(docs), options.InsertMany().SetOrdered(false))
-		lost, err = database.Duplicates(err)
+		lost, err = mongodb.Duplicates(err)
 	default:
 		lost, err = r.store.insertNew(ctx, docs)
 	}

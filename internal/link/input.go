@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"time"
 
-	"hopline/internal/routing"
-	"hopline/internal/shortcode"
+	"hopline/internal/link/routing"
+	"hopline/internal/link/shortcode"
 )
 
 // Optional is a field that may be absent, null or given. The zero value is absent.

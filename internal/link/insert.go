@@ -8,7 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/semaphore"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 	insertReserve = time.Second
 )
 
-var bulkRegistry = database.BulkRegistry[document]()
+var bulkRegistry = mongodb.BulkRegistry[document]()
 
 // newInsertTurns bounds the large inserts that are under way. New links meet on the same index pages,
 // where MongoDB's threads spin while they wait for each other, so more at once cost it more and end no sooner.
@@ -50,7 +50,7 @@ func (s *Store) insertNew(ctx context.Context, docs []*document) (taken []int, e
 		defer s.insertTurns.Release(1)
 	}
 	_, err = s.inserts.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
-	return database.Duplicates(err)
+	return mongodb.Duplicates(err)
 }
 
 func (s *Store) awaitTurn(ctx context.Context) error {

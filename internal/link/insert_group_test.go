@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
 )
 
 // heldStore is a store whose first single link is under way until release, so the others gather behind it.

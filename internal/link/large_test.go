@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/access"
-	"hopline/internal/admission"
-	"hopline/internal/database"
-	"hopline/internal/paging"
-	"hopline/internal/routing"
+	"hopline/internal/auth"
+	"hopline/internal/link/routing"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
 )
 
 // largeRules returns n rules of about 6.4 KB each. Fifty make a link of 320 KB.
@@ -79,7 +79,7 @@ func TestLargeLinks(t *testing.T) {
 		blocked, err := f.Block(f.ctx, Selection{Workspace: f.caller.Workspace}, Block{Source: SourceAdmin})
 		require.NoError(t, err)
 		assert.Equal(t, overPage, blocked)
-		for _, remove := range []func(context.Context, access.Caller, []ID) ([]error, error){f.DeleteMany, f.Erase} {
+		for _, remove := range []func(context.Context, auth.Caller, []ID) ([]error, error){f.DeleteMany, f.Erase} {
 			pages = nil
 			refusals, err := remove(f.ctx, f.caller, ids)
 			require.NoError(t, err)
@@ -156,12 +156,12 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, f.Delete(f.ctx, f.caller, id))
 		f.relay()
-		entries, err := database.FindAll[bson.Raw](f.ctx, f.history, bson.M{"link": id})
+		entries, err := mongodb.FindAll[bson.Raw](f.ctx, f.history, bson.M{"link": id})
 		require.NoError(t, err)
 		require.Len(t, entries, 5)
 		f.erase(id)
 		// A router has no oplog.
-		logged, _ := database.FindAll[bson.Raw](f.ctx, s.db.Client().Database("local").Collection("oplog.rs"), bson.M{"op": "u", "o2._id": id})
+		logged, _ := mongodb.FindAll[bson.Raw](f.ctx, s.db.Client().Database("local").Collection("oplog.rs"), bson.M{"op": "u", "o2._id": id})
 		for _, written := range slices.Concat(entries, logged) {
 			assert.Less(t, len(written), 2000)
 		}

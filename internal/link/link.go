@@ -3,7 +3,7 @@
 // A code leads to one link for ever: the insert of its key decides who gets it, and a link that
 // is erased from the trash leaves a tombstone. Refusals are [fault.Error] values that name the API's field, joined
 // when there are several, and a refused call stores nothing. With MongoDB down, a caller's
-// call fails within 5 seconds, with an error that [database.Unreachable] recognises.
+// call fails within 5 seconds, with an error that [mongodb.Unreachable] recognises.
 // With Redis down, everything works, and each process counts quotas by itself.
 package link
 
@@ -11,7 +11,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 // Status says what a visit to a link meets. But for [Deleted], the values are part of the public API.
@@ -33,7 +33,7 @@ const (
 // Target is as much of a link as a redirect needs.
 type Target struct {
 	ID        ID
-	Workspace access.WorkspaceID
+	Workspace auth.WorkspaceID
 	// URL is ready for the Location header. A deleted link has none.
 	URL string
 	// Redirect is the HTTP status: 301, 302, 307 or 308.

@@ -10,9 +10,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/admission"
-	"hopline/internal/paging"
+	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/paging"
 )
 
 // MaxCount is as far as [Store.Count] counts.
@@ -29,7 +29,7 @@ type Query struct {
 }
 
 // List returns a page of the caller's links. A bad size, cursor or filter is a BAD_REQUEST.
-func (s *Store) List(ctx context.Context, caller access.Caller, query Query) (paging.Page[*Link], error) {
+func (s *Store) List(ctx context.Context, caller auth.Caller, query Query) (paging.Page[*Link], error) {
 	query.Order = cmp.Or(query.Order, Newest)
 	if err := query.check(caller); err != nil {
 		return paging.Page[*Link]{}, err
@@ -38,7 +38,7 @@ func (s *Store) List(ctx context.Context, caller access.Caller, query Query) (pa
 }
 
 // Each hands visit all of the caller's links that match, oldest first, up to [MaxBulk] at a time, and fewer if they are large.
-func (s *Store) Each(ctx context.Context, caller access.Caller, filter Filter, visit func([]*Link) error) error {
+func (s *Store) Each(ctx context.Context, caller auth.Caller, filter Filter, visit func([]*Link) error) error {
 	if err := filter.check(caller); err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (s *Store) Each(ctx context.Context, caller access.Caller, filter Filter, v
 	}
 }
 
-func (s *Store) page(ctx context.Context, workspace access.WorkspaceID, query Query, hold holder) (paging.Page[*Link], error) {
+func (s *Store) page(ctx context.Context, workspace auth.WorkspaceID, query Query, hold holder) (paging.Page[*Link], error) {
 	after, err := query.Order.parseCursor(query.After)
 	if err != nil {
 		return paging.Page[*Link]{}, err
@@ -98,7 +98,7 @@ func (s *Store) page(ctx context.Context, workspace access.WorkspaceID, query Qu
 	return page, nil
 }
 
-func (q Query) check(caller access.Caller) error {
+func (q Query) check(caller auth.Caller) error {
 	if err := q.Filter.check(caller); err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (q Query) check(caller access.Caller) error {
 	case Newest, Oldest:
 		return nil
 	case MostClicked:
-		return caller.Require(access.ReadStats)
+		return caller.Require(auth.ReadStats)
 	default:
 		return badRequest("orderBy", "%q is not an order. Use NEWEST, OLDEST or MOST_CLICKED.", q.Order)
 	}
@@ -132,7 +132,7 @@ func (s *Store) read(ctx context.Context, sources []source, part stretch, limit 
 }
 
 // Count returns how many of the caller's links match. Past [MaxCount] it stops, and exact is false.
-func (s *Store) Count(ctx context.Context, caller access.Caller, filter Filter) (count int64, exact bool, err error) {
+func (s *Store) Count(ctx context.Context, caller auth.Caller, filter Filter) (count int64, exact bool, err error) {
 	if err := filter.check(caller); err != nil {
 		return 0, false, err
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/database"
-	"hopline/internal/paging"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
 )
 
 // all reads a listing to its end.
@@ -253,7 +253,7 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 		require.NoError(t, db.RunCommand(f.ctx, bson.M{"profile": 2}).Err())
 		work()
 		require.NoError(t, db.RunCommand(f.ctx, bson.M{"profile": 0}).Err())
-		ops, err := database.FindAll[operation](f.ctx, db.Collection("system.profile"), bson.M{"ns": db.Name() + "." + linksName})
+		ops, err := mongodb.FindAll[operation](f.ctx, db.Collection("system.profile"), bson.M{"ns": db.Name() + "." + linksName})
 		require.NoError(t, err)
 		require.NotEmpty(t, ops)
 		require.NoError(t, db.Collection("system.profile").Drop(f.ctx))

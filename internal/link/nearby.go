@@ -8,7 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // Nearby reads links from the nearest member of a replica set, which may be behind the primary.
@@ -22,13 +22,13 @@ func NewNearby(db *mongo.Database) *Nearby {
 }
 
 // Present returns a moment that follows every change that this process has made or read.
-func (n *Nearby) Present(ctx context.Context) (database.Moment, error) {
-	return database.Present(ctx, n.links.Database())
+func (n *Nearby) Present(ctx context.Context) (mongodb.Moment, error) {
+	return mongodb.Present(ctx, n.links.Database())
 }
 
 // Targets is [Store.Targets] as of the moment or later. It waits for a member that is further behind.
-func (n *Nearby) Targets(ctx context.Context, notBefore database.Moment, keys []ID) (targets map[ID]Target, err error) {
-	err = database.NotBefore(ctx, n.links.Database(), notBefore, func(ctx context.Context) error {
+func (n *Nearby) Targets(ctx context.Context, notBefore mongodb.Moment, keys []ID) (targets map[ID]Target, err error) {
+	err = mongodb.NotBefore(ctx, n.links.Database(), notBefore, func(ctx context.Context) error {
 		targets, err = readTargets(ctx, n.links, keys)
 		return err
 	})

@@ -8,7 +8,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // Order is the order of a listing. The values are part of the public API.
@@ -95,9 +95,9 @@ func (o Order) stretches(after *position, clicked []bool) []stretch {
 }
 
 func (o Order) byAge(after *position, clicked []bool) stretch {
-	sort, onward, seen := database.Keys("-createdAt", "-_id"), "$lte", "$gte"
+	sort, onward, seen := mongodb.Keys("-createdAt", "-_id"), "$lte", "$gte"
 	if o == Oldest {
-		sort, onward, seen = database.Keys("createdAt", "_id"), "$gte", "$lte"
+		sort, onward, seen = mongodb.Keys("createdAt", "_id"), "$gte", "$lte"
 	}
 	condition := bson.M{"clicked": bson.M{"$in": clicked}}
 	if after != nil {
@@ -108,7 +108,7 @@ func (o Order) byAge(after *position, clicked []bool) stretch {
 }
 
 func clickedStretches(after *position) []stretch {
-	sort := database.Keys("-people", "_id")
+	sort := mongodb.Keys("-people", "_id")
 	switch {
 	case after == nil:
 		return []stretch{{bson.M{"people": bson.M{"$gt": 0}}, sort, byClicks}}
@@ -118,7 +118,7 @@ func clickedStretches(after *position) []stretch {
 		// A million links may have one click each, so the rest of a tie needs a seek of its own.
 		// With people in its sort, MongoDB would read the whole tie.
 		return []stretch{
-			{bson.M{"people": after.People, "_id": bson.M{"$gt": after.ID}}, database.Keys("_id"), byClicks},
+			{bson.M{"people": after.People, "_id": bson.M{"$gt": after.ID}}, mongodb.Keys("_id"), byClicks},
 			{bson.M{"people": bson.M{"$gt": 0, "$lt": after.People}}, sort, byClicks},
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"hopline/internal/fault"
+	"hopline/internal/platform/fault"
 )
 
 const (

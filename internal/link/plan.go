@@ -14,8 +14,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
 )
 
 const (
@@ -54,7 +54,7 @@ type slot struct {
 	Twin int `bson:"twin,omitempty"`
 }
 
-func newPlan(caller access.Caller, key string, inputs []Input, passwords secrets, now time.Time) *plan {
+func newPlan(caller auth.Caller, key string, inputs []Input, passwords secrets, now time.Time) *plan {
 	p := &plan{Slots: make([]slot, len(inputs))}
 	if key != "" {
 		p.ID, p.Inputs = digest(string(caller.Workspace), caller.ID, key), digestInputs(inputs, passwords)

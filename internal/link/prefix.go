@@ -10,22 +10,22 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 )
 
 // claim gives the first segment of longer codes on the default domain to a workspace, so that nobody else can put
 // a link among its own. A code that is taken was claimed for before, so claiming just ahead of
 // the insert leaves nothing behind when the insert is refused.
 type claim struct {
-	Segment   ID                 `bson:"_id"`
-	Workspace access.WorkspaceID `bson:"workspace"`
+	Segment   ID               `bson:"_id"`
+	Workspace auth.WorkspaceID `bson:"workspace"`
 }
 
 // foreignKeys claims the unowned first segments of the keys for the workspace,
 // and returns the keys whose first segment is another's.
-func (s *Store) foreignKeys(ctx context.Context, workspace access.WorkspaceID, keys []ID) (map[ID]bool, error) {
+func (s *Store) foreignKeys(ctx context.Context, workspace auth.WorkspaceID, keys []ID) (map[ID]bool, error) {
 	unknown, foreign := bySegment(keys), map[ID]bool{}
 	for len(unknown) > 0 {
 		if err := s.readClaims(ctx, workspace, unknown, foreign); err != nil {
@@ -44,7 +44,7 @@ func (s *Store) foreignKeys(ctx context.Context, workspace access.WorkspaceID, k
 }
 
 // claimedByOthers is foreignKeys without the claiming.
-func (s *Store) claimedByOthers(ctx context.Context, workspace access.WorkspaceID, keys []ID) (map[ID]bool, error) {
+func (s *Store) claimedByOthers(ctx context.Context, workspace auth.WorkspaceID, keys []ID) (map[ID]bool, error) {
 	unknown, foreign := bySegment(keys), map[ID]bool{}
 	if len(unknown) == 0 {
 		return foreign, nil
@@ -64,8 +64,8 @@ func bySegment(keys []ID) map[ID][]ID {
 }
 
 // readClaims moves the keys of each claimed segment from unknown to foreign.
-func (s *Store) readClaims(ctx context.Context, workspace access.WorkspaceID, unknown map[ID][]ID, foreign map[ID]bool) error {
-	claims, err := database.FindAll[claim](ctx, s.prefixes, bson.M{"_id": bson.M{"$in": slices.Collect(maps.Keys(unknown))}})
+func (s *Store) readClaims(ctx context.Context, workspace auth.WorkspaceID, unknown map[ID][]ID, foreign map[ID]bool) error {
+	claims, err := mongodb.FindAll[claim](ctx, s.prefixes, bson.M{"_id": bson.M{"$in": slices.Collect(maps.Keys(unknown))}})
 	for _, c := range claims {
 		for _, key := range unknown[c.Segment] {
 			foreign[key] = c.Workspace != workspace
@@ -80,7 +80,7 @@ func (s *Store) bid(ctx context.Context, bids []claim) error {
 		return nil
 	}
 	_, err := s.prefixes.InsertMany(ctx, bids, options.InsertMany().SetOrdered(false))
-	if _, err := database.Duplicates(err); err != nil {
+	if _, err := mongodb.Duplicates(err); err != nil {
 		return fmt.Errorf("claim a prefix: %w", err)
 	}
 	return nil

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"time"
 
-	"hopline/internal/access"
-	"hopline/internal/fault"
-	"hopline/internal/ratelimit"
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ratelimit"
 )
 
 // Quota returns how many more links the caller may create. Its Limit is zero if there is none.
-func (s *Store) Quota(ctx context.Context, caller access.Caller) (ratelimit.Status, error) {
-	if err := caller.Require(access.CreateLinks); err != nil || s.limiter == nil {
+func (s *Store) Quota(ctx context.Context, caller auth.Caller) (ratelimit.Status, error) {
+	if err := caller.Require(auth.CreateLinks); err != nil || s.limiter == nil {
 		return ratelimit.Status{}, err
 	}
 	return s.limiter.Peek(ctx, s.linkBill(caller).counters()...), nil
@@ -20,7 +20,7 @@ func (s *Store) Quota(ctx context.Context, caller access.Caller) (ratelimit.Stat
 
 // ChargeEdit counts a change to something other than a link as one of the caller's edits.
 // It refuses if they have none left, or if the disk has no room.
-func (s *Store) ChargeEdit(ctx context.Context, caller access.Caller) error {
+func (s *Store) ChargeEdit(ctx context.Context, caller auth.Caller) error {
 	if err := s.diskRoom(false); err != nil {
 		return err
 	}
@@ -31,21 +31,21 @@ func (s *Store) ChargeEdit(ctx context.Context, caller access.Caller) error {
 type bill struct {
 	limiter    *ratelimit.Limiter
 	policy     ratelimit.Policy
-	caller     access.Caller
+	caller     auth.Caller
 	charges    []*ratelimit.Charge
 	paid, used int
 }
 
 // linkBill is for new links, and for further codes.
-func (s *Store) linkBill(caller access.Caller) *bill {
+func (s *Store) linkBill(caller auth.Caller) *bill {
 	return s.newBill(caller, "links", caller.Quota.LinksPerHour)
 }
 
-func (s *Store) editBill(caller access.Caller) *bill {
+func (s *Store) editBill(caller auth.Caller) *bill {
 	return s.newBill(caller, "edits", caller.Quota.EditsPerHour)
 }
 
-func (s *Store) newBill(caller access.Caller, what string, limit int) *bill {
+func (s *Store) newBill(caller auth.Caller, what string, limit int) *bill {
 	return &bill{limiter: s.limiter, caller: caller, policy: ratelimit.Policy{Name: what, Limit: limit, Window: time.Hour, What: what, Public: true}}
 }
 

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/access"
-	"hopline/internal/fault"
-	"hopline/internal/routing"
+	"hopline/internal/auth"
+	"hopline/internal/link/routing"
+	"hopline/internal/platform/fault"
 )
 
 func (f *fixture) limitEdits(linksPerHour, editsPerHour int) {
@@ -38,7 +38,7 @@ func (f *fixture) land(arrivals ...Arrival) (outcomes []Outcome, err error) {
 	return outcomes, err
 }
 
-func allowed(context.Context, access.WorkspaceID, string, time.Time, ...access.Scope) error {
+func allowed(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope) error {
 	return nil
 }
 

@@ -11,16 +11,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/access"
-	"hopline/internal/fault"
-	"hopline/internal/ratelimit"
-	"hopline/internal/testenv"
+	"hopline/internal/auth"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ratelimit"
 )
 
 // limit gives the fixture's caller a quota.
 func (f *fixture) limit(linksPerHour int) {
 	f.limiter = ratelimit.New(nil, nil, f.clock.Now, testenv.Logger(f.t))
-	f.caller.Quota = access.Quota{LinksPerHour: linksPerHour, Account: "account"}
+	f.caller.Quota = auth.Quota{LinksPerHour: linksPerHour, Account: "account"}
 	f.caller.Address = netip.MustParseAddr("192.0.2.1")
 }
 
@@ -118,23 +118,23 @@ func TestQuota(t *testing.T) {
 		assert.Equal(t, 2, f.remaining())
 		f.caller.Quota.ByAddress = false
 		assert.Equal(t, 5, f.remaining())
-		f.caller.Quota = access.Quota{LinksPerHour: 5, ByAddress: true}
+		f.caller.Quota = auth.Quota{LinksPerHour: 5, ByAddress: true}
 		assert.Equal(t, 5, f.remaining(), "anonymous use is counted apart")
 	})
 
 	s.run("only who may create has a quota to ask for", func(t *testing.T, f *fixture) {
 		f.limit(0)
-		status, err := f.Quota(f.ctx, f.with(access.CreateLinks))
+		status, err := f.Quota(f.ctx, f.with(auth.CreateLinks))
 		require.NoError(t, err)
 		assert.Zero(t, status)
-		_, err = f.Quota(f.ctx, f.with(access.ReadLinks))
+		_, err = f.Quota(f.ctx, f.with(auth.ReadLinks))
 		refused(t, err, "FORBIDDEN")
 	})
 
 	s.run("a stranger makes one plain link at a time, up to the address's quota", func(t *testing.T, f *fixture) {
 		f.limit(1)
-		stranger := f.with(access.CreateLinks)
-		stranger.Anonymous, stranger.Address, stranger.Quota = true, f.caller.Address, access.Quota{LinksPerHour: 1, ByAddress: true}
+		stranger := f.with(auth.CreateLinks)
+		stranger.Anonymous, stranger.Address, stranger.Quota = true, f.caller.Address, auth.Quota{LinksPerHour: 1, ByAddress: true}
 		for _, inputs := range [][]Input{
 			pages(2),
 			{{URL: page, Alias: new("mine")}},

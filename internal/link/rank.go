@@ -9,8 +9,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
+	"hopline/internal/auth"
+	"hopline/internal/platform/mongodb"
 )
 
 // Ranked is a link and the clicks by people in its copy of the totals.
@@ -21,7 +21,7 @@ type Ranked struct {
 
 // Ranking yields the workspace's links that may have a person's click in [from, to), by their clicks
 // over all time and then by ID, from an index alone. An empty tag means every link. It does not authorise.
-func (s *Store) Ranking(ctx context.Context, workspace access.WorkspaceID, tag string, from, to time.Time) iter.Seq2[Ranked, error] {
+func (s *Store) Ranking(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) iter.Seq2[Ranked, error] {
 	filter := overlapping(workspace, tag, from, to)
 	filter["state"], filter["people"] = bson.M{"$in": listedStatuses}, bson.M{"$gt": 0}
 	if tag == "" {
@@ -29,12 +29,12 @@ func (s *Store) Ranking(ctx context.Context, workspace access.WorkspaceID, tag s
 	}
 	return func(yield func(Ranked, error) bool) {
 		cursor, err := s.links.Find(ctx, filter, options.Find().SetHint(byClicks).
-			SetSort(database.Keys("-people", "_id")).SetProjection(bson.M{"people": 1}).SetBatchSize(500))
+			SetSort(mongodb.Keys("-people", "_id")).SetProjection(bson.M{"people": 1}).SetBatchSize(500))
 		if err == nil {
 			defer cursor.Close(ctx)
 			for cursor.Next(ctx) {
 				var next Ranked
-				if err := database.Current(cursor, &next); !yield(next, err) {
+				if err := mongodb.Current(cursor, &next); !yield(next, err) {
 					return
 				}
 			}

@@ -9,8 +9,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
-	"hopline/internal/outbox"
+	"hopline/internal/link/outbox"
+	"hopline/internal/platform/mongodb"
 )
 
 // A link can be a thousand times as large as a usual one, so a count does not bound a read. Each reader of
@@ -29,7 +29,7 @@ var withoutConditions = func() bson.M {
 }()
 
 // withoutPlan has what a [Link] is made from, but of the routing plan only whether there is one.
-var withoutPlan = append(database.Keys(
+var withoutPlan = append(mongodb.Keys(
 	"link", "workspace", "codes", "notSecret", "url", "title", "tags", "externalId", "metadata", "redirect", "startsAt", "expiresAt",
 	"maxClicks", "fallbackUrl", "fallbackWhenBroken", "campaign.password", "campaign.card", "screenedAt", "blocks", "disabled", "caution",
 	"broken", "usedUp", "deleted", "deletedAt", "titleAskedAt", "revision", "createdAt", "updatedAt", "importedClicks", "spent",
@@ -59,7 +59,7 @@ func withIDs(ids []ID) bson.M { return bson.M{"_id": bson.M{"$in": ids}} }
 
 // eachDocument shows visit one match at a time, with its size, until visit fails.
 func eachDocument(ctx context.Context, links *mongo.Collection, filter bson.M, opts *options.FindOptionsBuilder, visit func(*document) error) error {
-	return database.EachWithRaw(ctx, links, filter, func(d *document, raw bson.Raw) error {
+	return mongodb.EachWithRaw(ctx, links, filter, func(d *document, raw bson.Raw) error {
 		d.size = len(raw)
 		return visit(d)
 	}, opts)

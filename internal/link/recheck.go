@@ -9,9 +9,9 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/destination"
-	"hopline/internal/queue"
-	"hopline/internal/reputation"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/link/destination"
+	"hopline/internal/platform/queue"
 )
 
 // ReputationJob returns the job "reputation". It calls load to read the block lists' sources,
@@ -32,7 +32,7 @@ func (s *Store) ListChangesJob() queue.Job {
 }
 
 // settleChanges judges the links on the hosts whose entries have changed, and reads no others.
-func (s *Store) settleChanges(ctx context.Context, changes []reputation.Change) error {
+func (s *Store) settleChanges(ctx context.Context, changes []blocklist.Change) error {
 	keys := make(bson.A, len(changes))
 	for i, change := range changes {
 		key := hostKey(change.Host)

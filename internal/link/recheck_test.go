@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/reputation"
+	"hopline/internal/abuse/blocklist"
 )
 
 // listsOf returns a function that loads a list file for each text, as a worker does.
@@ -25,7 +25,7 @@ func (f *fixture) listsOf(names ...string) func(texts ...string) func(context.Co
 		paths[i] = filepath.Join(dir, name)
 		require.NoError(f.t, os.WriteFile(paths[i], nil, 0o600))
 	}
-	loader, err := reputation.NewLoader(f.lists, paths, nil, dir)
+	loader, err := blocklist.NewLoader(f.lists, paths, nil, dir)
 	require.NoError(f.t, err)
 	return func(texts ...string) func(context.Context) error {
 		for i, text := range texts {

@@ -6,7 +6,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/outbox"
+	"hopline/internal/link/outbox"
 )
 
 // smallLink is the size up to which keeping the order of fields costs MongoDB more than it saves.

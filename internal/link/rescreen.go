@@ -10,7 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // A server may store a link after the worker has looked for the links of a new entry, and before
@@ -36,7 +36,7 @@ func (s *Store) listsDigest() int64 {
 
 func (s *Store) rescreen(ctx context.Context) error {
 	for reader, lag := range screeningLags {
-		progress, err := database.FindOne[struct {
+		progress, err := mongodb.FindOne[struct {
 			After stamp `bson:"after"`
 		}](ctx, s.rechecks, bson.M{"_id": reader}, nil)
 		if err != nil {

@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 
-	"hopline/internal/access"
-	"hopline/internal/fault"
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
 )
 
 // resolver does the slow part of checking input, which [Store.apply] must not repeat with every
 // try: it hashes passwords, and looks up templates and domains. It serves one call, and does each thing once.
 type resolver struct {
 	*Store
-	workspace access.WorkspaceID
+	workspace auth.WorkspaceID
 	secrets
 	// known is nil until a template is asked for.
 	known *templateSet
@@ -26,8 +26,8 @@ type resolvedHost struct {
 
 // sealed returns the edit ready for [Store.apply], with its password hashed and its template filled in.
 // Sealing it again costs nothing.
-func (s *Store) sealed(ctx context.Context, caller access.Caller, edit Edit) (Edit, error) {
-	if err := caller.Require(access.ChangeLinks); err != nil {
+func (s *Store) sealed(ctx context.Context, caller auth.Caller, edit Edit) (Edit, error) {
+	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return edit, err
 	}
 	r := resolver{Store: s, workspace: caller.Workspace}

@@ -8,7 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 func (d *draft) canReuse(other *document, now time.Time) bool {
@@ -59,7 +59,7 @@ func (c *creation) activeByFingerprint(ctx context.Context, wanted map[string]bo
 			fingerprints = append(fingerprints, []byte(fingerprint))
 		}
 		limit := min(len(wanted), 100)
-		docs, err := database.FindAll[document](ctx, c.durable, bson.M{
+		docs, err := mongodb.FindAll[document](ctx, c.durable, bson.M{
 			"fingerprint": bson.M{"$in": fingerprints},
 			"state":       bson.M{"$in": bson.A{Active, Scheduled}},
 			"workspace":   c.caller.Workspace,

@@ -8,7 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // reviseAll stores each link, live or in the trash, for which change returns true, as a change by the installation.
@@ -34,7 +34,7 @@ func (s *Store) reviseMatches(ctx context.Context, filter bson.M, index string, 
 	var due []ID
 	for cursor.Next(ctx) {
 		var d document
-		if err := database.Current(cursor, &d); err != nil {
+		if err := mongodb.Current(cursor, &d); err != nil {
 			return changed, fmt.Errorf("read a link: %w", err)
 		}
 		if change(&d) {
@@ -48,7 +48,7 @@ func (s *Store) reviseMatches(ctx context.Context, filter bson.M, index string, 
 		}
 		changed, due = changed+len(due), due[:0]
 		if cursor.ID() != 0 {
-			if err := database.Pause(ctx, sweepPause); err != nil {
+			if err := mongodb.Pause(ctx, sweepPause); err != nil {
 				return changed, err
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
+	"hopline/internal/auth"
 )
 
 // An alteration changes a link that has just been read, and does no I/O. After an error, the link must be dropped.
@@ -26,7 +26,7 @@ var errUnchanged = errors.New("the link stays as it is")
 type rewriting struct {
 	alter alteration
 	// caller is the author, who reaches their workspace's live links, or with trashed those in its trash.
-	caller  access.Caller
+	caller  auth.Caller
 	trashed bool
 	// installation makes the change nobody's, and lets it reach every document.
 	installation bool

@@ -6,7 +6,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // editBytes is how much of a link's settings one edit pays for.
@@ -30,7 +30,7 @@ func (w *rewriter) admit(ctx context.Context, ids []ID) error {
 	defer cancel()
 	filter, size, due := w.filter(ids), bson.M{"$bsonSize": "$campaign"}, 0
 	filter["$expr"] = bson.M{"$gt": bson.A{size, editBytes}}
-	err := database.Each(ctx, w.links, filter, func(campaign *struct{ Size int }) error {
+	err := mongodb.Each(ctx, w.links, filter, func(campaign *struct{ Size int }) error {
 		due += w.cost(campaign.Size)
 		return nil
 	}, options.Find().SetHint(byID).SetProjection(bson.M{"size": size}))

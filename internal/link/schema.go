@@ -5,8 +5,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
-	"hopline/internal/outbox"
+	"hopline/internal/link/outbox"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -58,9 +58,9 @@ var exists = bson.M{"$exists": true}
 //
 // Index keys are most of the cost of a create. A new link has keys in age, word, fingerprint,
 // screening and host, and in due if it has a start or an expiry; the others leave it out.
-var Schema = database.Schema{Name: "link", Steps: []database.Step{
-	database.Create(
-		database.Collection{Name: linksName, Indexes: []mongo.IndexModel{
+var Schema = mongodb.Schema{Name: "link", Steps: []mongodb.Step{
+	mongodb.Create(
+		mongodb.Collection{Name: linksName, Indexes: []mongo.IndexModel{
 			index(byAge, nil, "workspace", "facets", "state", "clicked", "createdAt", "_id"),
 			index(byClicks, bson.M{"people": bson.M{"$gte": 0}},
 				"workspace", "facets", "state", "-people", "_id", "bots", "firstPerson", "earliest", "latest"),
@@ -77,25 +77,25 @@ var Schema = database.Schema{Name: "link", Steps: []database.Step{
 			outbox.Index(),
 			index(byTitleWanted, bson.M{"titleAskedAt": exists}, "titleAskedAt"),
 		}},
-		database.Collection{Name: wordSetsName, Indexes: []mongo.IndexModel{index(byWord, nil, "workspace", "words")}},
-		database.Collection{Name: plansName, Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
-		database.Collection{Name: prefixesName},
-		database.Collection{Name: rechecksName},
-		database.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byRevision, nil, "link", "revision")}},
-		database.Collection{Name: retaggingsName, Indexes: []mongo.IndexModel{{Keys: database.Keys("turnAt")}}},
-		database.Collection{Name: templatesName},
-		database.Collection{Name: rehearsalsName, Indexes: []mongo.IndexModel{database.Expiring("expiresAt", 0)}},
+		mongodb.Collection{Name: wordSetsName, Indexes: []mongo.IndexModel{index(byWord, nil, "workspace", "words")}},
+		mongodb.Collection{Name: plansName, Indexes: []mongo.IndexModel{mongodb.Expiring("expiresAt", 0)}},
+		mongodb.Collection{Name: prefixesName},
+		mongodb.Collection{Name: rechecksName},
+		mongodb.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byRevision, nil, "link", "revision")}},
+		mongodb.Collection{Name: retaggingsName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("turnAt")}}},
+		mongodb.Collection{Name: templatesName},
+		mongodb.Collection{Name: rehearsalsName, Indexes: []mongo.IndexModel{mongodb.Expiring("expiresAt", 0)}},
 	),
-	database.Create(database.Collection{Name: linksName, Indexes: []mongo.IndexModel{
+	mongodb.Create(mongodb.Collection{Name: linksName, Indexes: []mongo.IndexModel{
 		index(byDeletion, bson.M{"deletedAt": exists}, "workspace", "-deletedAt", "-_id"),
 	}}),
-	database.Create(database.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byField, nil, "link", "fields", "revision")}}),
-}, ShardKeys: database.ByID(linksName, plansName, prefixesName, templatesName, rehearsalsName).And(historyName, database.Hashed("link"))}
+	mongodb.Create(mongodb.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byField, nil, "link", "fields", "revision")}}),
+}, ShardKeys: mongodb.ByID(linksName, plansName, prefixesName, templatesName, rehearsalsName).And(historyName, mongodb.Hashed("link"))}
 
 func index(name string, only bson.M, fields ...string) mongo.IndexModel {
 	opts := options.Index().SetName(name)
 	if only != nil {
 		opts.SetPartialFilterExpression(only)
 	}
-	return mongo.IndexModel{Keys: database.Keys(fields...), Options: opts}
+	return mongo.IndexModel{Keys: mongodb.Keys(fields...), Options: opts}
 }

@@ -11,8 +11,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
+	"hopline/internal/auth"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -45,7 +45,7 @@ func (h hits) anyKey() bson.M { return bson.M{"$in": append(slices.Clip(h.sets),
 
 // searching narrows a source to the links that have every word of a search. It reports false if none has.
 // With alone, the filter has nothing but the search.
-func (s *Store) searching(ctx context.Context, workspace access.WorkspaceID, src source, search string, alone bool) (source, bool, error) {
+func (s *Store) searching(ctx context.Context, workspace auth.WorkspaceID, src source, search string, alone bool) (source, bool, error) {
 	words := s.searchWords(search)
 	for _, word := range words {
 		src.conditions = append(src.conditions, bson.M{"$or": bson.A{bson.M{"words": beginning(word)}, bson.M{"sharedWords": beginning(word)}}})
@@ -80,7 +80,7 @@ func (s *Store) searchWords(search string) []string {
 }
 
 // rarest returns the hits of the first word that has few, or else those of the first word.
-func (s *Store) rarest(ctx context.Context, workspace access.WorkspaceID, words []string) (first hits, err error) {
+func (s *Store) rarest(ctx context.Context, workspace auth.WorkspaceID, words []string) (first hits, err error) {
 	for i, word := range words[:min(len(words), maxProbes)] {
 		found, err := s.probe(ctx, workspace, word)
 		if err != nil || found.links <= fewMatches {
@@ -93,7 +93,7 @@ func (s *Store) rarest(ctx context.Context, workspace access.WorkspaceID, words 
 	return first, nil
 }
 
-func (s *Store) probe(ctx context.Context, workspace access.WorkspaceID, word string) (found hits, err error) {
+func (s *Store) probe(ctx context.Context, workspace auth.WorkspaceID, word string) (found hits, err error) {
 	found = hits{word: word, links: fewMatches + 1}
 	if found.sets, err = s.setsWith(ctx, workspace, word, maxWordSets+1); err != nil || len(found.sets) > maxWordSets {
 		return found, err
@@ -108,14 +108,14 @@ func (s *Store) probe(ctx context.Context, workspace access.WorkspaceID, word st
 
 // exactKeys names each key that stands for the word, so that the word indexes give its links in order.
 // It returns nil if there are too many.
-func (s *Store) exactKeys(ctx context.Context, workspace access.WorkspaceID, found hits) (bson.M, error) {
+func (s *Store) exactKeys(ctx context.Context, workspace auth.WorkspaceID, found hits) (bson.M, error) {
 	if len(found.sets)+maxCompletions > maxRuns {
 		return nil, nil
 	}
 	keys, end := slices.Clone(found.sets), found.word+string(unicode.MaxRune)
 	rest := bson.M{"$gte": found.word, "$lt": end}
 	for range maxCompletions + 1 {
-		next, err := database.FindOne[struct{ Words string }](ctx, s.links, bson.M{"workspace": workspace, "words": bson.M{"$elemMatch": rest}}, nil,
+		next, err := mongodb.FindOne[struct{ Words string }](ctx, s.links, bson.M{"workspace": workspace, "words": bson.M{"$elemMatch": rest}}, nil,
 			options.FindOne().SetHint(byWord).SetReturnKey(true))
 		if err != nil || next.Words == "" {
 			return bson.M{"$in": keys}, err

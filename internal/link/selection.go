@@ -6,8 +6,8 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/access"
-	"hopline/internal/destination"
+	"hopline/internal/auth"
+	"hopline/internal/link/destination"
 )
 
 // Selection names links of any workspace, those in the trash too. A link must meet every field that is set, and one must be.
@@ -15,7 +15,7 @@ type Selection struct {
 	ID ID
 	// Host, in any spelling, selects the links with a destination on it or on a subdomain.
 	Host      string
-	Workspace access.WorkspaceID
+	Workspace auth.WorkspaceID
 }
 
 // query returns the selection's filter and the index that serves it.

@@ -12,7 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/outbox"
+	"hopline/internal/link/outbox"
 )
 
 // keptTickets is far more clicks than one link admits between a write and its refund, since

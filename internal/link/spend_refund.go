@@ -9,7 +9,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 const refundRetryPause = 100 * time.Millisecond
@@ -28,7 +28,7 @@ func (s *Store) refundLater(ctx context.Context, click spentClick) {
 	ctx = context.WithoutCancel(ctx)
 	s.refunds.start(click.link, func() {
 		for {
-			if err := s.refund(ctx, click); !database.Unreachable(err) || errors.Is(err, mongo.ErrClientDisconnected) {
+			if err := s.refund(ctx, click); !mongodb.Unreachable(err) || errors.Is(err, mongo.ErrClientDisconnected) {
 				return
 			}
 			time.Sleep(refundRetryPause)

@@ -13,7 +13,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/testenv"
+	"hopline/internal/dev/testenv"
 )
 
 func TestSpend(t *testing.T) {

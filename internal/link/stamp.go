@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // A stamp is a time in Unix nanoseconds whose digits below the millisecond are a sequence
@@ -13,7 +13,7 @@ type stamp int64
 
 func stampAt(t time.Time) stamp { return stamp(t.UnixNano()) }
 
-func (s stamp) time() time.Time { return database.Storable(time.Unix(0, int64(s))) }
+func (s stamp) time() time.Time { return mongodb.Storable(time.Unix(0, int64(s))) }
 
 type stamper struct {
 	mu   sync.Mutex

@@ -11,16 +11,16 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 	"golang.org/x/sync/semaphore"
 
-	"hopline/internal/access"
-	"hopline/internal/audit"
-	"hopline/internal/database"
-	"hopline/internal/password"
-	"hopline/internal/ratelimit"
-	"hopline/internal/reputation"
-	"hopline/internal/shortcode"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/auth"
+	"hopline/internal/auth/audit"
+	"hopline/internal/auth/password"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/ratelimit"
 )
 
-const patience = database.Patience
+const patience = mongodb.Patience
 
 // Options are an installation's settings for links. Only BaseURL is required.
 type Options struct {
@@ -48,7 +48,7 @@ type Options struct {
 	Passwords *password.Hasher
 	// Listening reports, from memory, whether a consumer waits for the workspace's new links. Only
 	// those get an [EventCreated], which costs an index key and a second write. Without it none do.
-	Listening func(ctx context.Context, workspace access.WorkspaceID) bool
+	Listening func(ctx context.Context, workspace auth.WorkspaceID) bool
 	// OnChange is told every key of the links that this store has just created or changed.
 	OnChange func(ctx context.Context, keys []ID)
 	// Timed is told how long each [Store.Create] took, whatever came of it.
@@ -69,7 +69,7 @@ type Store struct {
 	templates, rehearsals     *mongo.Collection
 
 	codes     *shortcode.Generator
-	lists     *reputation.Lists
+	lists     *blocklist.Lists
 	limiter   *ratelimit.Limiter
 	diskRoom  func(bulk bool) error
 	passwords *password.Hasher
@@ -78,7 +78,7 @@ type Store struct {
 	style     shortcode.Style
 	lifetime  time.Duration
 	httpsOnly bool
-	listening func(context.Context, access.WorkspaceID) bool
+	listening func(context.Context, auth.WorkspaceID) bool
 	onChange  func(context.Context, []ID)
 	timed     func(time.Duration)
 	now       func() time.Time
@@ -93,7 +93,7 @@ type Store struct {
 }
 
 // NewStore fails only for bad options. It does not need MongoDB to be up.
-func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.Lists, now func() time.Time, opts Options) (*Store, error) {
+func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *blocklist.Lists, now func() time.Time, opts Options) (*Store, error) {
 	home, err := newHome(opts.BaseURL, opts.ListenAddr, opts.Domains)
 	if err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *reputation.
 		listening:  opts.Listening,
 		onChange:   opts.OnChange,
 		timed:      opts.Timed,
-		now:        func() time.Time { return database.Storable(now()) },
+		now:        func() time.Time { return mongodb.Storable(now()) },
 
 		trashRetention: cmp.Or(opts.TrashRetention, 30*24*time.Hour),
 

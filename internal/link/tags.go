@@ -12,9 +12,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/errgroup"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
-	"hopline/internal/paging"
+	"hopline/internal/auth"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
 )
 
 // Tag is a tag that at least one of a workspace's links carries.
@@ -27,9 +27,9 @@ type Tag struct {
 
 // Tags returns a page of the workspace's tags that begin with prefix, in the order of their code points.
 // It skips from tag to tag in the index of links, so a create need not keep a list of them.
-func (s *Store) Tags(ctx context.Context, caller access.Caller, prefix string, request paging.Request) (paging.Page[Tag], error) {
+func (s *Store) Tags(ctx context.Context, caller auth.Caller, prefix string, request paging.Request) (paging.Page[Tag], error) {
 	var page paging.Page[Tag]
-	if err := caller.Require(access.ReadLinks); err != nil {
+	if err := caller.Require(auth.ReadLinks); err != nil {
 		return page, err
 	}
 	from, to, err := tagRange(prefix, request)
@@ -79,9 +79,9 @@ func justAfter(facet string) string { return facet + "\x01" }
 //
 // MongoDB cannot sort by an array from its index, and unsorted, a cluster answers from any one shard.
 // So it asks again below each answer, until there is none.
-func (s *Store) firstFacet(ctx context.Context, workspace access.WorkspaceID, from, to string) (string, error) {
+func (s *Store) firstFacet(ctx context.Context, workspace auth.WorkspaceID, from, to string) (string, error) {
 	for first := ""; ; to = first {
-		docs, err := database.FindAll[document](ctx, s.links,
+		docs, err := mongodb.FindAll[document](ctx, s.links,
 			bson.M{"workspace": workspace, "facets": bson.M{"$elemMatch": bson.M{"$gte": from, "$lt": to}}},
 			options.Find().SetHint(byAge).SetLimit(1).SetProjection(bson.M{"facets": 1}))
 		if err != nil || len(docs) == 0 {
@@ -91,7 +91,7 @@ func (s *Store) firstFacet(ctx context.Context, workspace access.WorkspaceID, fr
 	}
 }
 
-func (s *Store) countTags(ctx context.Context, workspace access.WorkspaceID, tags []Tag) error {
+func (s *Store) countTags(ctx context.Context, workspace auth.WorkspaceID, tags []Tag) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 	for i := range tags {

@@ -13,10 +13,10 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
-	"hopline/internal/fault"
-	"hopline/internal/queue"
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
 )
 
 // TagChange is the renaming or removal of a tag.
@@ -33,9 +33,9 @@ type TagChange struct {
 // retagging is a change that the job has to finish. The links that still carry the tag are
 // all that it needs to resume. A workspace has one at most, so two cannot undo each other for ever.
 type retagging struct {
-	Workspace access.WorkspaceID `bson:"_id"`
-	Change    TagChange          `bson:",inline"`
-	By        Actor              `bson:"by"`
+	Workspace auth.WorkspaceID `bson:"_id"`
+	Change    TagChange        `bson:",inline"`
+	By        Actor            `bson:"by"`
 	// Nonce keeps a slow worker from ending the workspace's next change.
 	Nonce bson.ObjectID `bson:"nonce"`
 	// TurnAt is when it last had a page, so that workspaces take turns.
@@ -51,18 +51,18 @@ type retagging struct {
 // retagRetry is the wait after a refusal that names none, such as that of a full disk.
 const retagRetry = 10 * time.Second
 
-func (r retagging) starter() access.Caller {
+func (r retagging) starter() auth.Caller {
 	address, _ := netip.ParseAddr(r.StandIn) // None gives the zero address.
-	return access.Caller{
+	return auth.Caller{
 		ID: r.By.ID, Name: r.By.Name, Workspace: r.Workspace, Address: address,
-		Quota: access.Quota{Account: r.Account, EditsPerHour: r.EditsPerHour, ByAddress: address.IsValid()},
+		Quota: auth.Quota{Account: r.Account, EditsPerHour: r.EditsPerHour, ByAddress: address.IsValid()},
 	}
 }
 
 // RenameTag gives the workspace's links that carry one tag another in its place, merging the two
 // if both are in use. A tag on many or large links is finished by the worker.
-func (s *Store) RenameTag(ctx context.Context, caller access.Caller, tag, to string) (TagChange, error) {
-	if err := caller.Require(access.ChangeLinks); err != nil {
+func (s *Store) RenameTag(ctx context.Context, caller auth.Caller, tag, to string) (TagChange, error) {
+	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return TagChange{}, err
 	}
 	from, fromErr := checkTagsOn("tag", []string{tag})
@@ -77,8 +77,8 @@ func (s *Store) RenameTag(ctx context.Context, caller access.Caller, tag, to str
 }
 
 // RemoveTag takes a tag off the workspace's links, in the manner of [Store.RenameTag].
-func (s *Store) RemoveTag(ctx context.Context, caller access.Caller, tag string) (TagChange, error) {
-	if err := caller.Require(access.ChangeLinks); err != nil {
+func (s *Store) RemoveTag(ctx context.Context, caller auth.Caller, tag string) (TagChange, error) {
+	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return TagChange{}, err
 	}
 	from, err := checkTagsOn("tag", []string{tag})
@@ -89,8 +89,8 @@ func (s *Store) RemoveTag(ctx context.Context, caller access.Caller, tag string)
 }
 
 // RunningTagChange returns the workspace's change that is not yet done, or nil.
-func (s *Store) RunningTagChange(ctx context.Context, caller access.Caller) (*TagChange, error) {
-	if err := caller.Require(access.ReadLinks); err != nil {
+func (s *Store) RunningTagChange(ctx context.Context, caller auth.Caller) (*TagChange, error) {
+	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -98,15 +98,15 @@ func (s *Store) RunningTagChange(ctx context.Context, caller access.Caller) (*Ta
 	return s.runningTagChange(ctx, caller.Workspace)
 }
 
-func (s *Store) runningTagChange(ctx context.Context, workspace access.WorkspaceID) (*TagChange, error) {
-	found, err := database.FindAll[retagging](ctx, s.retaggings, bson.M{"_id": workspace})
+func (s *Store) runningTagChange(ctx context.Context, workspace auth.WorkspaceID) (*TagChange, error) {
+	found, err := mongodb.FindAll[retagging](ctx, s.retaggings, bson.M{"_id": workspace})
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
 	return &found[0].Change, nil
 }
 
-func (s *Store) changeTag(ctx context.Context, caller access.Caller, change TagChange) (TagChange, error) {
+func (s *Store) changeTag(ctx context.Context, caller auth.Caller, change TagChange) (TagChange, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	r := retagging{
@@ -153,12 +153,12 @@ func (c TagChange) names(tag string) bool { return tag != "" && (tag == c.From |
 
 // TagJob returns the job "tag-changes", which finishes the changes of tags that many links carry.
 // A change ends where it stands once recheck finds that its starter may no longer change links.
-func (s *Store) TagJob(recheck access.Recheck) queue.Job {
+func (s *Store) TagJob(recheck auth.Recheck) queue.Job {
 	return queue.Periodic("tag-changes", time.Second, func(ctx context.Context) error {
 		if r, err := s.nextRetagging(ctx); err != nil || r == nil {
 			return err
 		}
-		return database.WithLease(ctx, s.links.Database(), "tag-changes", func(ctx context.Context) error {
+		return mongodb.WithLease(ctx, s.links.Database(), "tag-changes", func(ctx context.Context) error {
 			for {
 				r, err := s.nextRetagging(ctx)
 				if err != nil || r == nil {
@@ -167,7 +167,7 @@ func (s *Store) TagJob(recheck access.Recheck) queue.Job {
 				if err := s.takeTurn(ctx, *r, recheck); err != nil {
 					return err
 				}
-				if err := database.Pause(ctx, sweepPause); err != nil {
+				if err := mongodb.Pause(ctx, sweepPause); err != nil {
 					return err
 				}
 			}
@@ -177,13 +177,13 @@ func (s *Store) TagJob(recheck access.Recheck) queue.Job {
 
 // nextRetagging returns the change that has waited longest for a turn and may have one, or nil.
 func (s *Store) nextRetagging(ctx context.Context) (*retagging, error) {
-	return database.FindOne[*retagging](ctx, s.retaggings, bson.M{"waitUntil": notAfter(s.now())}, nil, options.FindOne().SetSort(database.Keys("turnAt")))
+	return mongodb.FindOne[*retagging](ctx, s.retaggings, bson.M{"waitUntil": notAfter(s.now())}, nil, options.FindOne().SetSort(mongodb.Keys("turnAt")))
 }
 
 // takeTurn changes one page of links, or ends the change if none is left or its starter has lost the right.
-func (s *Store) takeTurn(ctx context.Context, r retagging, recheck access.Recheck) error {
+func (s *Store) takeTurn(ctx context.Context, r retagging, recheck auth.Recheck) error {
 	var ids []ID
-	err := recheck(ctx, r.Workspace, r.By.ID, r.TurnAt, access.ChangeLinks)
+	err := recheck(ctx, r.Workspace, r.By.ID, r.TurnAt, auth.ChangeLinks)
 	if err == nil {
 		ids, err = s.Tagged(ctx, r.Workspace, r.Change.From, sweepPage)
 	}
@@ -209,7 +209,7 @@ func (s *Store) takeTurn(ctx context.Context, r retagging, recheck access.Rechec
 }
 
 // retag returns how many of the links it has changed, also after an error. With hold, a refusal changes none.
-func (s *Store) retag(ctx context.Context, caller access.Caller, change TagChange, ids []ID, hold holder) (changed int, err error) {
+func (s *Store) retag(ctx context.Context, caller auth.Caller, change TagChange, ids []ID, hold holder) (changed int, err error) {
 	outcomes, err := s.rewrite(ctx, ids, rewriting{caller: caller, charged: true, bulk: true, hold: hold, timeout: patience, alter: func(d *document, now time.Time) error {
 		i := slices.Index(d.Settings.Tags, change.From)
 		if i < 0 {

@@ -11,14 +11,14 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/errgroup"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
+	"hopline/internal/auth"
+	"hopline/internal/platform/mongodb"
 )
 
 // The methods in this file serve the statistics, which authorise for themselves.
 
 // Tagged returns up to limit of the workspace's links that carry the tag, clicked or not.
-func (s *Store) Tagged(ctx context.Context, workspace access.WorkspaceID, tag string, limit int) ([]ID, error) {
+func (s *Store) Tagged(ctx context.Context, workspace auth.WorkspaceID, tag string, limit int) ([]ID, error) {
 	return s.findIDs(ctx, bson.M{"workspace": workspace, "facets": tagFacet(NormalTag(tag))}, byAge, limit)
 }
 
@@ -34,8 +34,8 @@ type TagClicks struct {
 }
 
 // TagClicks sums the links that carry the tag over [from, to), in whole minutes, from an index alone.
-// A click moves a link in that index, so call it in a [database.Snapshot] that has read something.
-func (s *Store) TagClicks(ctx context.Context, workspace access.WorkspaceID, tag string, from, to time.Time) (TagClicks, error) {
+// A click moves a link in that index, so call it in a [mongodb.Snapshot] that has read something.
+func (s *Store) TagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) (TagClicks, error) {
 	within := func(first, last string) bson.M {
 		return bson.M{"$and": bson.A{bson.M{"$gte": bson.A{first, from}}, bson.M{"$lt": bson.A{last, to}}}}
 	}
@@ -54,7 +54,7 @@ func (s *Store) TagClicks(ctx context.Context, workspace access.WorkspaceID, tag
 }
 
 // AllTagClicks is [Store.TagClicks] over all time. Comparing no times, it takes half as long.
-func (s *Store) AllTagClicks(ctx context.Context, workspace access.WorkspaceID, tag string) (TagClicks, error) {
+func (s *Store) AllTagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string) (TagClicks, error) {
 	return s.sumTag(ctx, bson.M{"workspace": workspace, "facets": tagFacet(NormalTag(tag))}, func(clicked bool) bson.M {
 		sums := bson.M{"people": bson.M{"$sum": "$people"}, "bots": bson.M{"$sum": "$bots"}}
 		if clicked {
@@ -87,7 +87,7 @@ func (s *Store) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked bo
 			match["state"], sums["_id"] = status, nil
 			group.Go(func() error {
 				var parts []TagClicks
-				err := database.Snapshot(ctx, s.links.Database(), func(ctx context.Context) error {
+				err := mongodb.Snapshot(ctx, s.links.Database(), func(ctx context.Context) error {
 					cursor, err := s.links.Aggregate(ctx, bson.A{bson.M{"$match": match}, bson.M{"$group": sums}}, options.Aggregate().SetHint(byClicks))
 					if err != nil {
 						return err
@@ -110,7 +110,7 @@ func (s *Store) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked bo
 }
 
 // TaggedStraddling returns up to limit of the links that [TagClicks.Straddling] counts.
-func (s *Store) TaggedStraddling(ctx context.Context, workspace access.WorkspaceID, tag string, from, to time.Time, limit int) ([]ID, error) {
+func (s *Store) TaggedStraddling(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time, limit int) ([]ID, error) {
 	early := overlapping(workspace, tag, from, to)
 	early["earliest"] = bson.M{"$lt": from}
 	ids, err := s.findIDs(ctx, early, byClicks, limit)
@@ -124,7 +124,7 @@ func (s *Store) TaggedStraddling(ctx context.Context, workspace access.Workspace
 	return append(ids, more...), err
 }
 
-func overlapping(workspace access.WorkspaceID, tag string, from, to time.Time) bson.M {
+func overlapping(workspace auth.WorkspaceID, tag string, from, to time.Time) bson.M {
 	return bson.M{
 		"workspace": workspace, "facets": tagFacet(NormalTag(tag)), "people": bson.M{"$gte": 0},
 		"earliest": bson.M{"$lt": to}, "latest": bson.M{"$gte": from},

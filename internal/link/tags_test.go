@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/access"
-	"hopline/internal/paging"
+	"hopline/internal/auth"
+	"hopline/internal/platform/paging"
 )
 
 // allTags reads the tags with that prefix, two to a page.
@@ -91,9 +91,9 @@ func TestTags(t *testing.T) {
 		refused(t, err, "INVALID tag", "INVALID to")
 		_, err = f.RenameTag(f.ctx, f.caller, "a", "a ")
 		refused(t, err, "INVALID to")
-		_, err = f.RemoveTag(f.ctx, f.with(access.ReadLinks), "a")
+		_, err = f.RemoveTag(f.ctx, f.with(auth.ReadLinks), "a")
 		refused(t, err, "FORBIDDEN")
-		_, err = f.Tags(f.ctx, f.with(access.ChangeLinks), "", paging.Request{})
+		_, err = f.Tags(f.ctx, f.with(auth.ChangeLinks), "", paging.Request{})
 		refused(t, err, "FORBIDDEN")
 		_, err = f.Tags(f.ctx, f.caller, "", paging.Request{First: 1, After: "?"})
 		refused(t, err, "BAD_REQUEST after")

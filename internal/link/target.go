@@ -11,12 +11,12 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
+	"hopline/internal/auth"
+	"hopline/internal/platform/mongodb"
 )
 
 // targetFields are those that decodeTarget reads.
-var targetFields = database.Keys("link", "workspace", "codes", "url", "redirect", "startsAt", "expiresAt",
+var targetFields = mongodb.Keys("link", "workspace", "codes", "url", "redirect", "startsAt", "expiresAt",
 	"maxClicks", "usedUp", "disabled", "deleted", "revision", "blocks", "caution", "broken", "fallbackUrl", "fallbackWhenBroken", "campaign")
 
 // Targets returns the link or tombstone behind each key, and leaves out the keys that lead nowhere.
@@ -92,7 +92,7 @@ func (d *document) decodeTarget(raw bson.Raw) error {
 		case "link":
 			d.PointsTo = ID(value.StringValue())
 		case "workspace":
-			d.Workspace = access.WorkspaceID(value.StringValue())
+			d.Workspace = auth.WorkspaceID(value.StringValue())
 		case "codes":
 			if err := bson.UnmarshalValue(bson.TypeArray, value.Data, &d.Codes); err != nil {
 				return fmt.Errorf("read a link's codes: %w", err)

@@ -11,10 +11,10 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
-	"hopline/internal/fault"
-	"hopline/internal/routing"
+	"hopline/internal/auth"
+	"hopline/internal/link/routing"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -39,8 +39,8 @@ func (set *templateSet) find(name string) (int, bool) {
 }
 
 // UTMTemplates returns the workspace's templates, by name.
-func (s *Store) UTMTemplates(ctx context.Context, caller access.Caller) ([]UTMTemplate, error) {
-	if err := caller.Require(access.ReadLinks); err != nil {
+func (s *Store) UTMTemplates(ctx context.Context, caller auth.Caller) ([]UTMTemplate, error) {
+	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
 	set, err := s.readTemplates(ctx, caller.Workspace)
@@ -51,7 +51,7 @@ func (s *Store) UTMTemplates(ctx context.Context, caller access.Caller) ([]UTMTe
 }
 
 // SaveUTMTemplate adds a template, or replaces the one of that name, and returns it as stored.
-func (s *Store) SaveUTMTemplate(ctx context.Context, caller access.Caller, template UTMTemplate) (UTMTemplate, error) {
+func (s *Store) SaveUTMTemplate(ctx context.Context, caller auth.Caller, template UTMTemplate) (UTMTemplate, error) {
 	err := s.reviseTemplates(ctx, caller, func(set *templateSet) error {
 		if err := template.clean(); err != nil {
 			return err
@@ -70,7 +70,7 @@ func (s *Store) SaveUTMTemplate(ctx context.Context, caller access.Caller, templ
 }
 
 // DeleteUTMTemplate removes a template. Links that were made with it keep their fields.
-func (s *Store) DeleteUTMTemplate(ctx context.Context, caller access.Caller, name string) error {
+func (s *Store) DeleteUTMTemplate(ctx context.Context, caller auth.Caller, name string) error {
 	return s.reviseTemplates(ctx, caller, func(set *templateSet) error {
 		i, found := set.find(name)
 		if !found {
@@ -91,16 +91,16 @@ func (t *UTMTemplate) clean() (err error) {
 	return errors.Join(fault.CheckLine("name", "name", t.Name, maxTemplateName), err)
 }
 
-func (s *Store) readTemplates(ctx context.Context, workspace access.WorkspaceID) (*templateSet, error) {
+func (s *Store) readTemplates(ctx context.Context, workspace auth.WorkspaceID) (*templateSet, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	set, err := database.FindOne[templateSet](ctx, s.templates, bson.M{"_id": workspace}, nil)
+	set, err := mongodb.FindOne[templateSet](ctx, s.templates, bson.M{"_id": workspace}, nil)
 	return &set, err
 }
 
 // reviseTemplates starts over if someone else wrote in between.
-func (s *Store) reviseTemplates(ctx context.Context, caller access.Caller, change func(*templateSet) error) error {
-	if err := caller.Require(access.ChangeLinks); err != nil {
+func (s *Store) reviseTemplates(ctx context.Context, caller auth.Caller, change func(*templateSet) error) error {
+	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

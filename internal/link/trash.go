@@ -7,9 +7,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/fault"
-	"hopline/internal/paging"
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/paging"
 )
 
 // A deleted link keeps its document, history and clicks while it is in the trash. Only the methods
@@ -23,13 +23,13 @@ type Trashed struct {
 }
 
 // Delete moves the link to the trash.
-func (s *Store) Delete(ctx context.Context, caller access.Caller, id ID) error {
+func (s *Store) Delete(ctx context.Context, caller auth.Caller, id ID) error {
 	return s.DeleteIfAt(ctx, caller, id, nil)
 }
 
 // DeleteIfAt is [Store.Delete] for a link that must be at the revision, unless that is nil.
-func (s *Store) DeleteIfAt(ctx context.Context, caller access.Caller, id ID, revision *int64) error {
-	if err := caller.Require(access.ChangeLinks); err != nil {
+func (s *Store) DeleteIfAt(ctx context.Context, caller auth.Caller, id ID, revision *int64) error {
+	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return err
 	}
 	refusals, err := s.removeAll(ctx, []ID{id}, s.deletion(caller, revision))
@@ -39,7 +39,7 @@ func (s *Store) DeleteIfAt(ctx context.Context, caller access.Caller, id ID, rev
 	return refusals[0]
 }
 
-func (s *Store) deletion(caller access.Caller, revision *int64) rewriting {
+func (s *Store) deletion(caller auth.Caller, revision *int64) rewriting {
 	return rewriting{caller: caller, alter: func(d *document, now time.Time) error {
 		d.trash(actorOf(caller), now, s.trashRetention)
 		return d.expect(revision)
@@ -54,8 +54,8 @@ func (d *document) trash(by Actor, now time.Time, retention time.Duration) {
 
 // Recover takes links out of the trash, as they were but for the blocks and the time that have come
 // since. Its results are like those of [Store.UpdateMany].
-func (s *Store) Recover(ctx context.Context, caller access.Caller, ids []ID) ([]Result, error) {
-	if err := checkBulk(caller, access.ChangeLinks, ids); err != nil {
+func (s *Store) Recover(ctx context.Context, caller auth.Caller, ids []ID) ([]Result, error) {
+	if err := checkBulk(caller, auth.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
 	return s.editAll(ctx, ids, rewriting{caller: caller, trashed: true, charged: true, alter: func(d *document, now time.Time) error {
@@ -66,8 +66,8 @@ func (s *Store) Recover(ctx context.Context, caller access.Caller, ids []ID) ([]
 }
 
 // Trash returns a page of the caller's deleted links that can be recovered, the latest deleted first.
-func (s *Store) Trash(ctx context.Context, caller access.Caller, request paging.Request) (paging.Page[Trashed], error) {
-	if err := caller.Require(access.ReadLinks); err != nil {
+func (s *Store) Trash(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Trashed], error) {
+	if err := caller.Require(auth.ReadLinks); err != nil {
 		return paging.Page[Trashed]{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -80,18 +80,18 @@ func (s *Store) Trash(ctx context.Context, caller access.Caller, request paging.
 }
 
 // InTrash returns those of the links that are in the workspace's trash, from an index alone. It does not authorise.
-func (s *Store) InTrash(ctx context.Context, workspace access.WorkspaceID, ids []ID) ([]ID, error) {
+func (s *Store) InTrash(ctx context.Context, workspace auth.WorkspaceID, ids []ID) ([]ID, error) {
 	filter := inTrash(workspace)
 	filter["_id"] = bson.M{"$in": ids}
 	return s.findIDs(ctx, filter, byDeletion, len(ids))
 }
 
-func inTrash(workspace access.WorkspaceID) bson.M {
+func inTrash(workspace auth.WorkspaceID) bson.M {
 	return bson.M{"workspace": workspace, "deletedAt": bson.M{"$gt": time.Time{}}}
 }
 
 // LocateTrashed is [Store.Locate] for a link in the trash.
-func (s *Store) LocateTrashed(ctx context.Context, caller access.Caller, scope access.Scope, domain, code string) (Located, error) {
+func (s *Store) LocateTrashed(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, code string) (Located, error) {
 	if err := caller.Require(scope); err != nil {
 		return Located{}, err
 	}
@@ -111,7 +111,7 @@ func (s *Store) LocateTrashed(ctx context.Context, caller access.Caller, scope a
 	return Located{ID: d.ID, CreatedAt: d.CreatedAt.time()}, nil
 }
 
-func (d *document) trashedIn(workspace access.WorkspaceID) bool {
+func (d *document) trashedIn(workspace auth.WorkspaceID) bool {
 	return d != nil && !d.DeletedAt.IsZero() && d.Workspace == workspace
 }
 

@@ -5,23 +5,23 @@ import (
 	"maps"
 	"time"
 
-	"hopline/internal/access"
-	"hopline/internal/audit"
+	"hopline/internal/auth"
+	"hopline/internal/auth/audit"
 )
 
 const actionErased audit.Action = "link.erased"
 
 // EraseScope returns the scope that the caller needs to erase links.
-func EraseScope(caller access.Caller) access.Scope {
+func EraseScope(caller auth.Caller) auth.Scope {
 	if caller.Overseer {
-		return access.ChangeLinks
+		return auth.ChangeLinks
 	}
-	return access.Manage
+	return auth.Manage
 }
 
 // Erase ends the wait of links in the trash, and gives each id's refusal, or nil.
 // Their histories and clicks follow within seconds, and so do the entries in the audit log.
-func (s *Store) Erase(ctx context.Context, caller access.Caller, ids []ID) ([]error, error) {
+func (s *Store) Erase(ctx context.Context, caller auth.Caller, ids []ID) ([]error, error) {
 	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {
 		return nil, err
 	}

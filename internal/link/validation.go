@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"hopline/internal/database"
-	"hopline/internal/fault"
-	"hopline/internal/shortcode"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -134,7 +134,7 @@ func (to *settings) setTimes(edit Edit, now time.Time) error {
 
 func timeOf(field string) func(time.Time) (time.Time, error) {
 	return func(t time.Time) (time.Time, error) {
-		if t = database.Storable(t); t.Year() < 1 || t.Year() > lastYear {
+		if t = mongodb.Storable(t); t.Year() < 1 || t.Year() > lastYear {
 			return t, invalid(field, "%s must lie in the years 1 to %d, in UTC.", field, lastYear)
 		}
 		return t, nil

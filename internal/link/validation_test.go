@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/access"
-	"hopline/internal/shortcode"
+	"hopline/internal/auth"
+	"hopline/internal/link/shortcode"
 )
 
 func numberedTags(n, length int) []string {
@@ -109,32 +109,32 @@ func TestAccess(t *testing.T) {
 	s.run("each call needs its scope", func(t *testing.T, f *fixture) {
 		link := f.create(Input{URL: page})
 		second := func(_ any, err error) error { return err }
-		list := func(q Query) func(access.Caller) error {
-			return func(c access.Caller) error { return second(f.List(f.ctx, c, q)) }
+		list := func(q Query) func(auth.Caller) error {
+			return func(c auth.Caller) error { return second(f.List(f.ctx, c, q)) }
 		}
-		count := func(filter Filter) func(access.Caller) error {
-			return func(c access.Caller) error { _, _, err := f.Count(f.ctx, c, filter); return err }
+		count := func(filter Filter) func(auth.Caller) error {
+			return func(c auth.Caller) error { _, _, err := f.Count(f.ctx, c, filter); return err }
 		}
-		create := func(in Input) func(access.Caller) error {
-			return func(c access.Caller) error { return second(f.Create(f.ctx, c, in, "")) }
+		create := func(in Input) func(auth.Caller) error {
+			return func(c auth.Caller) error { return second(f.Create(f.ctx, c, in, "")) }
 		}
-		read, stats := []access.Scope{access.ReadLinks}, []access.Scope{access.ReadLinks, access.ReadStats}
+		read, stats := []auth.Scope{auth.ReadLinks}, []auth.Scope{auth.ReadLinks, auth.ReadStats}
 		for _, c := range []struct {
-			needs []access.Scope
-			call  func(access.Caller) error
+			needs []auth.Scope
+			call  func(auth.Caller) error
 		}{
-			{[]access.Scope{access.CreateLinks}, create(Input{URL: page})},
-			{[]access.Scope{access.CreateLinks, access.ReadLinks}, create(Input{URL: page, ReuseExisting: true})},
-			{read, func(c access.Caller) error { return second(f.Get(f.ctx, c, link.ID)) }},
-			{read, func(c access.Caller) error { return second(f.GetByCode(f.ctx, c, "", link.Code)) }},
+			{[]auth.Scope{auth.CreateLinks}, create(Input{URL: page})},
+			{[]auth.Scope{auth.CreateLinks, auth.ReadLinks}, create(Input{URL: page, ReuseExisting: true})},
+			{read, func(c auth.Caller) error { return second(f.Get(f.ctx, c, link.ID)) }},
+			{read, func(c auth.Caller) error { return second(f.GetByCode(f.ctx, c, "", link.Code)) }},
 			{read, list(Query{})}, {stats, list(Query{Order: MostClicked})}, {stats, list(Query{Filter: Filter{Clicked: new(false)}})},
 			{read, count(Filter{})}, {stats, count(Filter{Clicked: new(true)})},
-			{[]access.Scope{access.ChangeLinks}, func(c access.Caller) error { return second(f.Update(f.ctx, c, link.ID, Edit{})) }},
-			{[]access.Scope{access.ChangeLinks}, func(c access.Caller) error { return f.Delete(f.ctx, c, link.ID) }},
+			{[]auth.Scope{auth.ChangeLinks}, func(c auth.Caller) error { return second(f.Update(f.ctx, c, link.ID, Edit{})) }},
+			{[]auth.Scope{auth.ChangeLinks}, func(c auth.Caller) error { return f.Delete(f.ctx, c, link.ID) }},
 		} {
-			refused(t, c.call(access.Caller{}), "UNAUTHENTICATED")
+			refused(t, c.call(auth.Caller{}), "UNAUTHENTICATED")
 			for _, lacking := range c.needs {
-				refused(t, c.call(f.with(slices.DeleteFunc(access.AllScopes(), func(s access.Scope) bool { return s == lacking })...)), "FORBIDDEN")
+				refused(t, c.call(f.with(slices.DeleteFunc(auth.AllScopes(), func(s auth.Scope) bool { return s == lacking })...)), "FORBIDDEN")
 			}
 			require.NoError(t, c.call(f.with(c.needs...)))
 		}

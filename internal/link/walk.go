@@ -9,7 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/database"
+	"hopline/internal/platform/mongodb"
 )
 
 // The methods in this file read the links of every workspace, by index, and leave out deleted ones
@@ -51,8 +51,8 @@ type busyLink struct {
 }
 
 func (s *Store) busy(ctx context.Context, since time.Time, limit int) ([]busyLink, error) {
-	return database.FindAll[busyLink](ctx, s.links, bson.M{"people": bson.M{"$gte": busyClicks}, "latest": bson.M{"$gte": since}, "deleted": nil},
-		options.Find().SetHint(byActivity).SetSort(database.Keys("-latest")).SetLimit(int64(limit)).SetProjection(database.Keys("codes", "people")))
+	return mongodb.FindAll[busyLink](ctx, s.links, bson.M{"people": bson.M{"$gte": busyClicks}, "latest": bson.M{"$gte": since}, "deleted": nil},
+		options.Find().SetHint(byActivity).SetSort(mongodb.Keys("-latest")).SetLimit(int64(limit)).SetProjection(mongodb.Keys("codes", "people")))
 }
 
 // All returns up to limit links in the order of their ids. For the first page after is empty.
@@ -71,8 +71,8 @@ func (s *Store) walk(ctx context.Context, filter bson.M, index, order string, li
 		return nil, nil // MongoDB would take zero for no limit.
 	}
 	filter["deleted"] = nil
-	docs, err := database.FindAll[*document](ctx, s.links, filter,
-		options.Find().SetHint(index).SetSort(database.Keys(order)).SetLimit(int64(limit)).SetProjection(withoutConditions))
+	docs, err := mongodb.FindAll[*document](ctx, s.links, filter,
+		options.Find().SetHint(index).SetSort(mongodb.Keys(order)).SetLimit(int64(limit)).SetProjection(withoutConditions))
 	links := make([]*Link, len(docs))
 	for i, d := range docs {
 		links[i] = d.link(s.home)

@@ -10,8 +10,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/access"
-	"hopline/internal/database"
+	"hopline/internal/auth"
+	"hopline/internal/platform/mongodb"
 )
 
 // minSharers is how many links must be made together for a set of words to pay for itself.
@@ -22,9 +22,9 @@ const minSharers = 100
 // A set never changes and is never removed, so a link's key always has its meaning.
 type wordSet struct {
 	// Key begins with a character that no word has.
-	Key       string             `bson:"_id"`
-	Workspace access.WorkspaceID `bson:"workspace"`
-	Words     []string           `bson:"words"`
+	Key       string           `bson:"_id"`
+	Workspace auth.WorkspaceID `bson:"workspace"`
+	Words     []string         `bson:"words"`
 }
 
 // shareWords takes new, derived links of one workspace, and puts a set's key in place of the words
@@ -58,7 +58,7 @@ func hasWord(sorted []string, word string) bool {
 
 // storeWordSet reads first, since most batches repeat a set and a write would wait for the journal.
 func (s *Store) storeWordSet(ctx context.Context, set wordSet) error {
-	if stored, err := database.FindOne[bson.Raw](ctx, s.wordSets, bson.M{"_id": set.Key}, nil); stored != nil || err != nil {
+	if stored, err := mongodb.FindOne[bson.Raw](ctx, s.wordSets, bson.M{"_id": set.Key}, nil); stored != nil || err != nil {
 		return err
 	}
 	if _, err := s.wordSets.InsertOne(ctx, set); err != nil && !mongo.IsDuplicateKeyError(err) {
@@ -68,8 +68,8 @@ func (s *Store) storeWordSet(ctx context.Context, set wordSet) error {
 }
 
 // setsWith returns the keys of up to limit sets in which a word begins so.
-func (s *Store) setsWith(ctx context.Context, workspace access.WorkspaceID, start string, limit int) (bson.A, error) {
-	sets, err := database.FindAll[wordSet](ctx, s.wordSets, bson.M{"workspace": workspace, "words": beginning(start)},
+func (s *Store) setsWith(ctx context.Context, workspace auth.WorkspaceID, start string, limit int) (bson.A, error) {
+	sets, err := mongodb.FindAll[wordSet](ctx, s.wordSets, bson.M{"workspace": workspace, "words": beginning(start)},
 		options.Find().SetHint(byWord).SetLimit(int64(limit)).SetProjection(bson.M{"_id": 1}))
 	keys := make(bson.A, len(sets))
 	for i, set := range sets {

@@ -3,7 +3,7 @@ package visitor
 import (
 	"strings"
 
-	"hopline/internal/memo"
+	"hopline/internal/platform/memo"
 )
 
 // cachedAgents keeps the cache under 3 MB even if every agent is as long as can be.

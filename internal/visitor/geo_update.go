@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"hopline/internal/egress"
+	"hopline/internal/platform/egress"
 )
 
 const (

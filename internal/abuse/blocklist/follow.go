@@ -1,0 +1,133 @@
+package blocklist
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/platform/mongodb"
+)
+
+const (
+	ownPoll  = 200 * time.Millisecond
+	feedPoll = 500 * time.Millisecond
+	// ownMaxAge catches an edit whose process died before it changed the version.
+	ownMaxAge = time.Minute
+)
+
+// Sync brings this process's view up to what MongoDB holds.
+func (l *Lists) Sync(ctx context.Context) error {
+	if err := l.syncOwn(ctx); err != nil {
+		return err
+	}
+	err := l.syncFeeds(ctx)
+	if errors.Is(err, errReplaced) {
+		return l.syncFeeds(ctx)
+	}
+	return err
+}
+
+// Run follows MongoDB until ctx ends.
+func (l *Lists) Run(ctx context.Context) {
+	var following sync.WaitGroup
+	following.Go(func() { l.follow(ctx, ownPoll, l.syncOwn) })
+	following.Go(func() { l.follow(ctx, feedPoll, l.syncFeeds) })
+	following.Wait()
+}
+
+func (l *Lists) follow(ctx context.Context, every time.Duration, step func(context.Context) error) {
+	outage := mongodb.Outage{Log: l.logger, Began: "the block lists cannot be refreshed, so they block what they last listed", Ended: "refreshing the block lists again"}
+	for mongodb.Pause(ctx, every) == nil {
+		outage.Report(ctx, step(ctx))
+	}
+}
+
+func (l *Lists) syncOwn(ctx context.Context) error {
+	l.syncingOwn.Lock()
+	defer l.syncingOwn.Unlock()
+
+	// The version is read first, so the entries are never older than it.
+	own, err := mongodb.FindOne[head](ctx, l.sources, bson.M{"_id": AdminSource}, nil)
+	if err != nil {
+		return fmt.Errorf("read the version of the admin's lists: %w", err)
+	}
+	next := &ownLists{version: own.Version, readAt: l.now(), kinds: map[string]Kind{}}
+	if held := l.own.Load(); held.version == next.version && next.readAt.Sub(held.readAt) < ownMaxAge {
+		return nil
+	}
+	err = mongodb.Each(ctx, l.entries, bson.M{}, func(e *Entry) error {
+		if next.kinds[e.Value] != Block {
+			next.kinds[e.Value] = e.Kind
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("read the admin's lists: %w", err)
+	}
+	l.own.Store(next)
+	return nil
+}
+
+func (l *Lists) syncFeeds(ctx context.Context) error {
+	l.syncingFeeds.Lock()
+	defer l.syncingFeeds.Unlock()
+
+	heads, err := l.heads(ctx)
+	if err != nil {
+		return err
+	}
+	var feeds []*feed
+	for _, h := range heads {
+		if h.Version == "" {
+			continue
+		}
+		f, readErr := l.feedOf(ctx, &h)
+		if readErr != nil {
+			f, err = l.heldFeed(h.ID), errors.Join(err, readErr)
+		}
+		if f != nil {
+			feeds = append(feeds, f)
+		}
+	}
+	l.feeds.Store(&feeds)
+	return err
+}
+
+// feedOf returns the version that h names, from memory if it is there.
+func (l *Lists) feedOf(ctx context.Context, h *head) (*feed, error) {
+	if held := l.heldFeed(h.ID); held != nil && held.version == h.Version {
+		return held, nil
+	}
+	hashes := make([]uint64, 0, h.Lines)
+	err := l.eachEntry(ctx, h, func(entry string) error {
+		hashes = append(hashes, hash(entry))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &feed{id: h.ID, name: h.Name, version: h.Version, entries: newHashSet(hashes)}, nil
+}
+
+// hold takes a version that this process has just published, which spares it reading that back.
+func (l *Lists) hold(published *feed) {
+	l.syncingFeeds.Lock()
+	defer l.syncingFeeds.Unlock()
+
+	feeds := slices.DeleteFunc(slices.Clone(*l.feeds.Load()), func(f *feed) bool { return f.id == published.id })
+	feeds = append(feeds, published)
+	l.feeds.Store(&feeds)
+}
+
+func (l *Lists) heldFeed(id string) *feed {
+	feeds := *l.feeds.Load()
+	if i := slices.IndexFunc(feeds, func(f *feed) bool { return f.id == id }); i >= 0 {
+		return feeds[i]
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+// Package captcha makes a stranger's browser do some work before it is served, with ALTCHA.
+//
+// A challenge is signed and not stored, so any server can check another's. A solution counts
+// once across all servers, which MongoDB decides; while it is down, none is accepted.
+package captcha
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	altcha "github.com/altcha-org/altcha-lib-go/v2"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+)
+
+const (
+	// TestEffort makes a challenge that is solved at once.
+	TestEffort    = 2
+	defaultEffort = 2000
+
+	algorithm  = "PBKDF2/SHA-256"
+	iterations = 2000
+	lifetime   = 10 * time.Minute
+	// clockSkew keeps a solution on record until the slowest server also finds it expired.
+	clockSkew = time.Hour
+
+	// solvedName holds the nonce of each challenge that has been redeemed. Shard key: hashed _id.
+	solvedName = "captcha_solved"
+)
+
+// Schema holds the record of solved challenges.
+var Schema = mongodb.Schema{Name: "captcha", Steps: []mongodb.Step{
+	mongodb.Create(mongodb.Collection{Name: solvedName, Indexes: []mongo.IndexModel{mongodb.Expiring("forgetAt", 0)}}),
+}, ShardKeys: mongodb.ByID(solvedName)}
+
+var (
+	errMalformed = refusal("The solution is not an ALTCHA payload. Send the widget's value as it is.")
+	errWrong     = refusal("The solution answers no challenge of this server. Get a new challenge.")
+	errExpired   = refusal("The challenge has expired. Get a new one.")
+	errUsed      = refusal("The solution has been used. Get a new challenge for each link.")
+)
+
+func refusal(message string) error { return fault.New(fault.Invalid, "%s", message).On("solution") }
+
+// Options are an installation's settings for challenges.
+type Options struct {
+	// Effort is the most keys that a solver must derive; the least is half of it. Zero means 2,000.
+	Effort int
+}
+
+// Captcha sets and checks challenges. It is safe for concurrent use.
+type Captcha struct {
+	db     *mongo.Database
+	now    func() time.Time
+	effort int
+	secret atomic.Pointer[string]
+}
+
+// New returns a Captcha. It does no I/O.
+func New(db *mongo.Database, now func() time.Time, opts Options) *Captcha {
+	return &Captcha{db: db, now: now, effort: cmp.Or(opts.Effort, defaultEffort)}
+}
+
+// Challenge returns a new challenge, as the JSON that the ALTCHA widget takes.
+func (c *Captcha) Challenge(ctx context.Context) (json.RawMessage, error) {
+	secret, err := c.signingSecret(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Given no counter, the library asks for a one-byte prefix, which luck can find at the first try.
+	challenge, err := altcha.CreateChallenge(altcha.CreateChallengeOptions{
+		Algorithm:              algorithm,
+		Cost:                   iterations,
+		Counter:                new(c.effort - rand.IntN(c.effort/2+1)),
+		DeriveKey:              altcha.DeriveKeyPBKDF2(),
+		ExpiresAt:              new(c.now().Add(lifetime)),
+		HMACSignatureSecret:    secret,
+		HMACKeySignatureSecret: keySecret(secret),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("make a challenge: %w", err)
+	}
+	return json.Marshal(challenge)
+}
+
+// Redeem accepts the widget's payload for a solved challenge, once. A refusal is INVALID.
+func (c *Captcha) Redeem(ctx context.Context, payload string) error {
+	var solved altcha.Payload
+	text, err := base64.StdEncoding.DecodeString(payload)
+	if err != nil || json.Unmarshal(text, &solved) != nil {
+		return errMalformed
+	}
+	secret, err := c.signingSecret(ctx)
+	if err != nil {
+		return err
+	}
+	result, err := altcha.VerifySolution(altcha.VerifySolutionOptions{
+		Challenge:              solved.Challenge,
+		Solution:               solved.Solution,
+		DeriveKey:              altcha.DeriveKeyPBKDF2(),
+		HMACSignatureSecret:    secret,
+		HMACKeySignatureSecret: keySecret(secret),
+	})
+	params := solved.Challenge.Parameters
+	expiry := time.Unix(params.ExpiresAt, 0)
+	switch {
+	case result.Expired || result.Verified && c.now().After(expiry):
+		return errExpired
+	case err != nil || !result.Verified:
+		return errWrong
+	}
+
+	// The nonce is signed, whereas one solution can be spelled as many payloads.
+	_, err = c.db.Collection(solvedName).InsertOne(ctx, bson.M{"_id": params.Nonce, "forgetAt": expiry.Add(clockSkew)})
+	if mongo.IsDuplicateKeyError(err) {
+		return errUsed
+	}
+	if err != nil {
+		return fmt.Errorf("record a solved challenge: %w", err)
+	}
+	return nil
+}
+
+func (c *Captcha) signingSecret(ctx context.Context) (string, error) {
+	if secret := c.secret.Load(); secret != nil {
+		return *secret, nil
+	}
+	random, err := mongodb.Secret(ctx, c.db, "captcha")
+	if err != nil {
+		return "", err
+	}
+	secret := hex.EncodeToString(random)
+	c.secret.Store(&secret)
+	return secret, nil
+}
+
+// keySecret signs the answer into the challenge, so that checking it takes no derivation.
+func keySecret(secret string) string { return "key " + secret }

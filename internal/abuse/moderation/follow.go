@@ -1,0 +1,86 @@
+package moderation
+
+import (
+	"context"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/link"
+	"hopline/internal/link/destination"
+	"hopline/internal/platform/mongodb"
+)
+
+// An owner can edit a link while its case waits. The scorer brings the case up to date within
+// seconds. Reading the queue and deciding do so too, so that neither depends on a worker.
+
+// followNewest updates one page of the matching cases, which bounds the cost of reading a long queue.
+func (d *Desk) followNewest(ctx context.Context, filter bson.M) error {
+	cases, err := mongodb.FindAll[Case](ctx, d.cases, filter, options.Find().SetSort(mongodb.Keys("-createdAt", "-_id")).SetLimit(sweepPage))
+	if err != nil {
+		return err
+	}
+	return d.followPage(ctx, cases)
+}
+
+// follow updates every matching case to where its link leads now.
+func (d *Desk) follow(ctx context.Context, filter bson.M) error {
+	var page []Case
+	err := mongodb.Each(ctx, d.cases, filter, func(c *Case) (err error) {
+		if page = append(page, *c); len(page) == sweepPage {
+			page, err = nil, d.followPage(ctx, page)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return d.followPage(ctx, page)
+}
+
+// followPage leaves the case of an erased link as it last was.
+func (d *Desk) followPage(ctx context.Context, cases []Case) error {
+	if len(cases) == 0 {
+		return nil
+	}
+	links, err := d.options.Links.Across(ctx, linksOf(cases))
+	if err != nil {
+		return err
+	}
+	for _, c := range cases {
+		if changes := c.changesTo(links[c.Link]); len(changes) > 0 {
+			// A case that the scorer has given another URL meanwhile is newer than this one.
+			if _, err := d.cases.UpdateOne(ctx, bson.M{"_id": c.Link, "url": c.URL}, bson.M{"$set": changes}); err != nil {
+				return failure("update a case", err)
+			}
+		}
+	}
+	return nil
+}
+
+// changesTo returns the fields in which the case differs from its link, which may be nil.
+func (c Case) changesTo(l *link.Link) bson.M {
+	if l == nil {
+		return nil
+	}
+	changes := bson.M{}
+	if domains := domainsOf(l); !slices.Equal(domains, c.Domains) || l.ShortURL != c.ShortURL {
+		changes["domains"], changes["shortUrl"] = domains, l.ShortURL
+	}
+	if all := l.Destinations(); !slices.ContainsFunc(all, func(to destination.Destination) bool { return to.URL == c.URL }) {
+		changes["url"], changes["host"] = all[0].URL, all[0].Host
+		if c.FormerURL == "" {
+			changes["formerUrl"] = c.URL
+		}
+	}
+	return changes
+}
+
+func linksOf(cases []Case) []link.ID {
+	ids := make([]link.ID, len(cases))
+	for i, c := range cases {
+		ids[i] = c.Link
+	}
+	return ids
+}

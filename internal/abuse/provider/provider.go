@@ -1,0 +1,122 @@
+// Package provider asks Google Safe Browsing and Web Risk whether URLs are dangerous.
+//
+// A quota error, a timeout or a reply that cannot be read is an error, never a verdict. Answers
+// are remembered in bounded memory for as long as the provider allows. No error holds a key or
+// a URL that was asked about. The package uses no store.
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"hopline/internal/platform/egress"
+)
+
+const (
+	// Lifetime is how long a hit may be enforced. Safe Browsing's terms set it.
+	Lifetime = 30 * time.Minute
+	// hitMemory is short of Lifetime, so that a block's renewal gets a new verdict.
+	hitMemory = 10 * time.Minute
+)
+
+var (
+	// ErrQuota means that the provider refuses further requests for now.
+	ErrQuota = errors.New("the provider's quota is used up")
+
+	errMalformed = errors.New("the provider's reply is malformed")
+	errURI       = errors.New("the provider cannot read the URL")
+
+	blamesURI = regexp.MustCompile(`(?i)"message":\s*"[^"]*\bur[il]\b`)
+)
+
+// reasons words the threat types. It is hedged, because a provider can be wrong.
+var reasons = map[string]string{
+	"MALWARE":                         "suspected malware",
+	"SOCIAL_ENGINEERING":              "suspected phishing",
+	"UNWANTED_SOFTWARE":               "suspected unwanted software",
+	"POTENTIALLY_HARMFUL_APPLICATION": "a potentially harmful application",
+}
+
+// Verdict is a provider's answer about one URL. The zero value means that it knows no harm of it.
+type Verdict struct {
+	// Reason names the threat in words for the link's owner.
+	Reason string
+	// Expires is when a hit may no longer be enforced.
+	Expires time.Time
+}
+
+// Hit reports whether the provider lists the URL.
+func (v Verdict) Hit() bool { return v.Reason != "" }
+
+// Provider is a remote source of verdicts. It is safe for concurrent use.
+type Provider interface {
+	// Name is the provider's name as visitors and owners read it.
+	Name() string
+	// Check judges URLs. It calls spend before each request, and stops at the first error of
+	// either. Even then it returns the verdicts that it has.
+	Check(ctx context.Context, urls []string, spend func(context.Context) error) (map[string]Verdict, error)
+}
+
+// Options configure a provider.
+type Options struct {
+	Key string
+	// Endpoint replaces Google's scheme and host.
+	Endpoint string
+
+	Client *egress.Client
+	// Now defaults to [time.Now].
+	Now func() time.Time
+}
+
+func (o Options) withDefaults(endpoint string) Options {
+	if o.Endpoint == "" {
+		o.Endpoint = endpoint
+	}
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	return o
+}
+
+// get calls one of Google's methods, and returns the reply and its content type.
+func (o Options) get(ctx context.Context, path string, query url.Values) ([]byte, string, error) {
+	query.Set("key", o.Key)
+	response, err := o.Client.Get(ctx, strings.TrimSuffix(o.Endpoint, "/")+path+"?"+query.Encode())
+	if err != nil {
+		return nil, "", err
+	}
+	defer response.Body.Close()
+	switch response.StatusCode {
+	case http.StatusOK:
+		body, err := io.ReadAll(response.Body)
+		if err != nil {
+			return nil, "", fmt.Errorf("read the provider's reply: %w", err)
+		}
+		return body, response.Header.Get("Content-Type"), nil
+	case http.StatusTooManyRequests:
+		return nil, "", ErrQuota
+	case http.StatusBadRequest:
+		// Google gives this status both to a wrong key and to a URL that it cannot read.
+		body, _ := io.ReadAll(response.Body)
+		if blamesURI.Match(body) {
+			return nil, "", errURI
+		}
+		fallthrough
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return nil, "", fmt.Errorf("%w: check its key", statusError(response.StatusCode))
+	default:
+		return nil, "", statusError(response.StatusCode)
+	}
+}
+
+// statusError leaves out the reply's text, which may repeat the request.
+type statusError int
+
+func (s statusError) Error() string { return fmt.Sprintf("the provider answered %d", int(s)) }

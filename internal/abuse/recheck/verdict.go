@@ -1,0 +1,112 @@
+package recheck
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/abuse/provider"
+	"hopline/internal/link"
+	"hopline/internal/platform/mongodb"
+)
+
+// renewal is how long before a verdict expires the provider is asked again.
+const renewal = 10 * time.Minute
+
+// hit outlives its block, so that a link whose block lapsed in an outage is the first to be checked after it.
+type hit struct {
+	Source link.Source `bson:"source"`
+	Link   link.ID     `bson:"link"`
+	Due    time.Time   `bson:"due"`
+}
+
+func (r *round) hitOf(id link.ID) bson.M { return bson.M{"_id": r.provider.job() + "/" + string(id)} }
+
+func (r *round) renew(ctx context.Context) error {
+	due, err := mongodb.FindAll[hit](ctx, r.hits, bson.M{"source": r.provider.source(), "due": bson.M{"$lte": r.now()}},
+		options.Find().SetSort(mongodb.Keys("due")).SetLimit(pageSize))
+	if err != nil {
+		return err
+	}
+	ids := make([]link.ID, len(due))
+	for i, h := range due {
+		ids[i] = h.Link
+	}
+	done, failure := r.checkIDs(ctx, ids, forBlocked)
+	for _, id := range ids[:done] {
+		// A hit that is still due was not renewed: its link is clean, or gone.
+		stale := r.hitOf(id)
+		stale["due"] = bson.M{"$lte": r.now()}
+		if _, err := r.hits.DeleteOne(ctx, stale); err != nil {
+			return fmt.Errorf("forget a hit: %w", err)
+		}
+	}
+	return failure
+}
+
+func (r *round) checkIDs(ctx context.Context, ids []link.ID, priority priority) (int, error) {
+	return r.visitIDs(ctx, ids, func(links []*link.Link) (int, error) { return r.check(ctx, links, priority) })
+}
+
+// check blocks and unblocks links as the provider says, and returns how many of the first it got through.
+func (r *round) check(ctx context.Context, links []*link.Link, priority priority) (int, error) {
+	urls := make([][]string, len(links))
+	for i, l := range links {
+		for _, to := range l.Destinations() {
+			if !r.lists.Allows(to) {
+				urls[i] = append(urls[i], to.URL)
+			}
+		}
+	}
+	verdicts, failure := r.ask(ctx, slices.Concat(urls...), priority)
+	for i, l := range links {
+		verdict, known := worst(urls[i], verdicts)
+		if !known {
+			return i, failure
+		}
+		if err := r.enforce(ctx, l, verdict); err != nil {
+			return i, err
+		}
+	}
+	return len(links), failure
+}
+
+// worst needs one hit to condemn a link, and a miss for each of its URLs to clear it.
+func worst(urls []string, verdicts map[string]provider.Verdict) (_ provider.Verdict, known bool) {
+	known = true
+	for _, url := range urls {
+		verdict, answered := verdicts[url]
+		if verdict.Hit() {
+			return verdict, true
+		}
+		known = known && answered
+	}
+	return provider.Verdict{}, known
+}
+
+func (r *round) enforce(ctx context.Context, l *link.Link, verdict provider.Verdict) error {
+	source, this := r.provider.source(), link.Selection{ID: l.ID}
+	if !verdict.Hit() {
+		if !slices.ContainsFunc(l.Blocks, func(b link.Block) bool { return b.Source == source }) {
+			return nil
+		}
+		_, err := r.links.Unblock(ctx, this, source, "")
+		return err
+	}
+	_, err := r.links.Block(ctx, this, link.Block{
+		Source: source, Until: verdict.Expires,
+		Reason: fmt.Sprintf("%s lists a destination of this link as %s.", r.provider.Name(), verdict.Reason),
+	})
+	if err != nil {
+		return err
+	}
+	record := hit{Source: source, Link: l.ID, Due: verdict.Expires.Add(-renewal)}
+	if _, err := r.hits.ReplaceOne(ctx, r.hitOf(l.ID), record, options.Replace().SetUpsert(true)); err != nil {
+		return fmt.Errorf("record a hit: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"hopline/internal/app/config"
+)
+
+const (
+	usualBaseURL = "http://127.0.0.1:8080"
+	// callTimeout is far past the server's own deadline for a call that moves no file.
+	callTimeout = 30 * time.Second
+	retryPause  = 2 * time.Second
+	// briefly and patiently are how long a call may spend in pauses. An import outlives a restart
+	// of the server, so the wait for one should too.
+	briefly   = 6 * time.Second
+	patiently = 2 * time.Minute
+)
+
+type client struct {
+	base, key string
+	http      *http.Client
+	console   Console
+}
+
+// connect checks the settings. It does no network I/O.
+func connect(baseURL string, console Console) (*client, error) {
+	baseURL = cmp.Or(baseURL, strings.TrimSpace(console.Getenv("HOPLINE_BASE_URL")), usualBaseURL)
+	base, err := url.Parse(baseURL)
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.User != nil || strings.ContainsAny(baseURL, "?#") {
+		return nil, usage("HOPLINE_BASE_URL or --base-url must be an http or https URL with no user name or query, such as https://go.example.com")
+	}
+	key, err := apiKey(console)
+	if err != nil {
+		return nil, err
+	}
+	return &client{base: strings.TrimRight(base.String(), "/"), key: key, console: console, http: &http.Client{
+		Transport: http.DefaultTransport.(*http.Transport).Clone(),
+		// Following would turn a POST into a GET, and could hand the key to another server.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
+}
+
+// apiKey has no flag, because other users of the machine can read a command line.
+func apiKey(console Console) (string, error) {
+	key := strings.TrimSpace(console.Getenv("HOPLINE_API_KEY"))
+	if path := console.Getenv("HOPLINE_API_KEY_FILE"); path != "" {
+		if key != "" {
+			return "", usage("set HOPLINE_API_KEY or HOPLINE_API_KEY_FILE, not both")
+		}
+		saved, err := os.ReadFile(path)
+		if err == nil {
+			key, err = config.DecodeSecret(saved)
+		}
+		if err != nil {
+			return "", usage("HOPLINE_API_KEY_FILE: %v", err)
+		}
+	}
+	if key == "" {
+		return "", usage("set HOPLINE_API_KEY to an API key; the server printed the admin's on its first start")
+	}
+	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r == 0x7f }) {
+		return "", usage("HOPLINE_API_KEY must be the key alone, on one line")
+	}
+	return key, nil
+}
+
+func (c *client) request(ctx context.Context, method, path string, body io.Reader) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.base+"/api/v1"+path, body)
+	if err == nil {
+		request.Header.Set("Authorization", "Bearer "+c.key)
+		request.Header.Set("User-Agent", "hopline-cli")
+	}
+	return request, err
+}
+
+// send returns the answer if it is a success, and otherwise a *failure.
+func (c *client) send(request *http.Request) (*http.Response, error) {
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, c.unreachable(err)
+	}
+	if response.StatusCode/100 == 2 {
+		return response, nil
+	}
+	defer response.Body.Close()
+	return nil, c.refusal(response)
+}
+
+// exchange sends the request and decodes the answer.
+func (c *client) exchange(request *http.Request, answer any) error {
+	response, err := c.send(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.Header.Get("Content-Type") != "application/json" {
+		return c.stranger(response)
+	}
+	if err := json.NewDecoder(response.Body).Decode(answer); err != nil {
+		return c.unreachable(err)
+	}
+	return nil
+}
+
+// call makes a JSON call, which must be safe to repeat. Its tries share an idempotency key.
+func (c *client) call(ctx context.Context, patience time.Duration, method, path string, input fields, answer any) error {
+	body, err := json.Marshal(input)
+	if err != nil {
+		return fmt.Errorf("encode the request: %w", err)
+	}
+	if input == nil {
+		body = nil
+	}
+	once := rand.Text()
+	return c.retry(ctx, patience, func() error {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		request, err := c.request(ctx, method, path, bytes.NewReader(body))
+		if err != nil {
+			return err
+		}
+		if input != nil {
+			request.Header.Set("Content-Type", "application/json")
+			request.Header.Set("Idempotency-Key", once)
+		}
+		return c.exchange(request, answer)
+	})
+}
+
+// retry tries again after a failure that may pass, until the pauses would add up to more than patience.
+func (c *client) retry(ctx context.Context, patience time.Duration, try func() error) error {
+	for {
+		err := try()
+		failed, ok := errors.AsType[*failure](err)
+		if !ok || failed.retryAfter == 0 || failed.retryAfter > patience {
+			return err
+		}
+		patience -= failed.retryAfter
+		if err := c.console.pause(ctx, failed.retryAfter); err != nil {
+			return err
+		}
+	}
+}
+
+// download copies a file from the server. Once it has begun it is not tried again.
+func (c *client) download(ctx context.Context, path string, to io.Writer) error {
+	return c.retry(ctx, briefly, func() error {
+		request, err := c.request(ctx, http.MethodGet, path, nil)
+		if err != nil {
+			return err
+		}
+		response, err := c.send(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if !strings.HasPrefix(response.Header.Get("Content-Disposition"), "attachment") {
+			return c.stranger(response)
+		}
+		if n, err := io.Copy(to, response.Body); err != nil {
+			return fmt.Errorf("the download was cut short after %s: %w", size(n), err)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,129 @@
+package cli_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/app/cli"
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/click/ledger"
+	"hopline/internal/click/stats"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/integration/transfer"
+	"hopline/internal/link"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/fault"
+	"hopline/internal/web/middleware"
+	"hopline/internal/web/rest"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// A shell runs commands against one server, in a folder of its own.
+type shell struct {
+	t        *testing.T
+	ctx      context.Context
+	env      map[string]string
+	dir      string
+	input    string
+	terminal bool
+	// meanwhile is what happens during a pause, which takes no time.
+	meanwhile func()
+}
+
+func newShell(t *testing.T, handler http.Handler) *shell {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return &shell{
+		t: t, ctx: t.Context(), dir: t.TempDir(), meanwhile: func() {},
+		env: map[string]string{"HOPLINE_BASE_URL": server.URL + "/shorts/", "HOPLINE_API_KEY": "owner"},
+	}
+}
+
+// newInstallation puts the real API behind any proxies. Its worker runs while a command pauses.
+func newInstallation(t *testing.T, proxies ...func(http.Handler) http.Handler) *shell {
+	t.Helper()
+	db, logger := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, transfer.Schema), testenv.Logger(t)
+	now := testenv.NewClock(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)).Now
+	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), blocklist.New(db, logger, now), now, link.Options{BaseURL: "https://go.example"})
+	require.NoError(t, err)
+	stats := stats.New(ledger.New(db, ledger.Options{Inbox: click.NewInbox(db, now), Links: links, Now: now, Logger: logger}), links, now)
+	transfers := transfer.New(db, transfer.Options{Links: links, Analytics: stats, Now: now, Logger: logger})
+	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links, Analytics: stats, Transfers: transfers, Now: now, Gate: middleware.New(middleware.Options{
+		Log: logger, Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
+		Authenticate: func(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
+			if key != "owner" {
+				return auth.Caller{}, fault.New(fault.Unauthenticated, "The key is wrong.")
+			}
+			return auth.Caller{ID: key, Workspace: "acme", Scopes: auth.AllScopes()}, nil
+		},
+	})})
+	for _, proxy := range proxies {
+		handler = proxy(handler)
+	}
+	s := newShell(t, handler)
+	s.meanwhile = func() {
+		for _, job := range transfers.Jobs() {
+			require.NoError(t, job.Run(t.Context(), nil))
+		}
+	}
+	return s
+}
+
+type outcome struct {
+	t        *testing.T
+	status   int
+	out, err string
+}
+
+func (s *shell) run(name string, args ...string) outcome {
+	var out, errs strings.Builder
+	commands := cli.Commands()
+	command := commands[slices.IndexFunc(commands, func(c cli.Command) bool { return c.Name == name })]
+	status := command.Run(s.ctx, args, cli.Console{
+		Getenv: func(name string) string { return s.env[name] },
+		In:     strings.NewReader(s.input), Out: &out, Err: &errs, Terminal: s.terminal,
+		After: func(time.Duration) <-chan time.Time {
+			s.meanwhile()
+			return time.After(0)
+		},
+	})
+	return outcome{s.t, status, out.String(), errs.String()}
+}
+
+// exits checks the status and what standard error says, and returns standard output.
+func (o outcome) exits(status int, says ...string) string {
+	o.t.Helper()
+	require.Equal(o.t, status, o.status, o.err)
+	for _, text := range says {
+		assert.Contains(o.t, o.err, text)
+	}
+	return o.out
+}
+
+func (s *shell) path(name string) string { return filepath.Join(s.dir, name) }
+
+func (s *shell) write(name, text string) string {
+	require.NoError(s.t, os.WriteFile(s.path(name), []byte(text), 0o600))
+	return s.path(name)
+}
+
+func (s *shell) read(name string) string {
+	text, err := os.ReadFile(s.path(name))
+	require.NoError(s.t, err)
+	return string(text)
+}

@@ -1,0 +1,198 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"hopline/internal/platform/telemetry"
+)
+
+// ErrHelp is what [Load] returns for -h and --help.
+var ErrHelp = flag.ErrHelp
+
+// Load reads the settings from flags, then from environ (as [os.Environ] gives it), then from
+// the defaults. An empty variable counts as unset. The error lists every bad value.
+func Load(program Program, args, environ []string) (*Config, error) {
+	c := &Config{}
+	var settings []setting
+	for _, section := range table(c) {
+		settings = append(settings, section.settings...)
+	}
+	flags, err := parseFlags(settings, args)
+	if err != nil {
+		return nil, err
+	}
+	env := map[string]string{}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = strings.TrimSpace(value)
+	}
+
+	var problems []error
+	for _, s := range settings {
+		problems = append(problems, s.load(program, flags, env))
+	}
+	if c.DataDir == "" {
+		c.DataDir, err = userDataDir(env)
+		problems = append(problems, err)
+	}
+	c.Collector, err = telemetry.ReadCollector(env)
+	problems = append(problems, err)
+	if c.SMTPURL != "" && c.MailFrom == "" {
+		problems = append(problems, errors.New("HOPLINE_MAIL_FROM: set it to the address that mail is sent from, since HOPLINE_SMTP_URL is set"))
+	}
+	problems = append(problems, c.checkHTTPS(), c.checkPurge(), c.checkGeo())
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
+	}
+	c.Warnings = misspellings(settings, env)
+	return c, nil
+}
+
+// parseFlags returns the text of each flag that was given. The values are checked later,
+// because the flag package would print a bad secret.
+func parseFlags(settings []setting, args []string) (map[string]string, error) {
+	given := map[string]string{}
+	set := flag.NewFlagSet("", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	keep := func(name string) func(string) error {
+		return func(value string) error {
+			given["--"+name] = strings.TrimSpace(value)
+			return nil
+		}
+	}
+	for _, s := range settings {
+		if s.toggle {
+			set.BoolFunc(s.flag(), "", keep(s.flag()))
+			continue
+		}
+		set.Func(s.flag(), "", keep(s.flag()))
+		if s.secret {
+			set.Func(s.flag()+"-file", "", keep(s.flag()+"-file"))
+		}
+	}
+	if err := set.Parse(args); err != nil {
+		return nil, fmt.Errorf("%w (--help lists the flags)", err)
+	}
+	if set.NArg() > 0 {
+		return nil, fmt.Errorf("argument %d after the command belongs to no flag: put the command first, and write each flag as --name=value",
+			len(args)-set.NArg()+1)
+	}
+	return given, nil
+}
+
+func (s setting) load(program Program, flags, env map[string]string) error {
+	source, text, err := s.find(flags, "--"+s.flag(), "--"+s.flag()+"-file")
+	if source != "" {
+		source = fmt.Sprintf("%s (%s)", source, s.variable())
+	} else {
+		source, text, err = s.find(env, s.variable(), s.variable()+"_FILE")
+	}
+	if text = cmp.Or(text, s.presetFor(program)); err == nil && text != "" {
+		err = s.read(text)
+		if err != nil && !s.secret {
+			return fmt.Errorf("%s is %q: %w", source, text, err)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", source, err)
+	}
+	return nil
+}
+
+// find returns the setting's text among values, and the name it was found under, if any.
+func (s setting) find(values map[string]string, name, fileName string) (source, text string, err error) {
+	switch fromFile := s.secret && values[fileName] != ""; {
+	case fromFile && values[name] != "":
+		return name, "", fmt.Errorf("%s is set too: keep one of them", fileName)
+	case fromFile:
+		text, err := readSecret(values[fileName])
+		return fileName, text, err
+	case values[name] != "":
+		return name, values[name], nil
+	default:
+		return "", "", nil
+	}
+}
+
+func readSecret(path string) (string, error) {
+	content, err := os.ReadFile(path)
+	if failed, ok := errors.AsType[*os.PathError](err); ok {
+		// The path is left out: it may be the secret itself, put in the wrong variable.
+		return "", fmt.Errorf("cannot read that file: %w", failed.Err)
+	}
+	text, err := DecodeSecret(content)
+	if err == nil && text == "" {
+		return "", errors.New("that file is empty")
+	}
+	return text, err
+}
+
+// DecodeSecret returns the text of a file that holds a secret, without the space around it.
+func DecodeSecret(content []byte) (string, error) {
+	content, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	if err != nil {
+		return "", fmt.Errorf("cannot read that file as text: %w", err)
+	}
+	text := strings.TrimSpace(string(content))
+	// The decoder puts U+FFFD in the place of bad bytes, which would make this another secret.
+	if strings.ContainsAny(text, "\x00\ufffd") {
+		return "", errors.New("that file is not UTF-8 text: save it as UTF-8")
+	}
+	return text, nil
+}
+
+func userDataDir(env map[string]string) (string, error) {
+	switch {
+	case filepath.IsAbs(env["XDG_DATA_HOME"]):
+		return filepath.Join(env["XDG_DATA_HOME"], "hopline"), nil
+	case env["HOME"] == "":
+		return "", errors.New("HOPLINE_DATA_DIR: set it to a folder, since HOME is not set")
+	case runtime.GOOS == "darwin":
+		return filepath.Join(env["HOME"], "Library", "Application Support", "hopline"), nil
+	default:
+		return filepath.Join(env["HOME"], ".local", "share", "hopline"), nil
+	}
+}
+
+// misspellings reports near misses only, and as warnings, because Kubernetes sets variables such
+// as HOPLINE_SERVICE_HOST by itself.
+func misspellings(settings []setting, env map[string]string) []string {
+	var known, warnings []string
+	for _, s := range settings {
+		known = append(known, s.variable())
+		if s.secret {
+			known = append(known, s.variable()+"_FILE")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if !strings.HasPrefix(name, prefix) || slices.Contains(known, name) {
+			continue
+		}
+		near := slices.IndexFunc(known, func(k string) bool { return levenshtein.ComputeDistance(name, k) <= 2 })
+		if near >= 0 {
+			warnings = append(warnings, fmt.Sprintf("%s is not a setting and is ignored: did you mean %s?", name, known[near]))
+		}
+	}
+	return warnings
+}
+
+func (c *Config) checkGeo() error {
+	if c.GeoIPDB != "" && c.GeoIPURL != "" {
+		return errors.New("HOPLINE_GEOIP_URL: HOPLINE_GEOIP_DB is set too: keep one of them")
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+// Package audit records who changed what, in each workspace and in the installation.
+//
+// Entries are only ever added, and hold no secret and no network address. An entry is written after its
+// change: if MongoDB fails between the two, the change stands and the entry goes to the process's log.
+package audit
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
+)
+
+const (
+	// entries shards on hashed workspace and createdAt.
+	entries = "audit"
+	// patience bounds a write that outlives its request.
+	patience = 3 * time.Second
+)
+
+// Schema holds the entries.
+var Schema = mongodb.Schema{Name: "audit", Steps: []mongodb.Step{
+	mongodb.Create(mongodb.Collection{Name: entries, Indexes: []mongo.IndexModel{
+		{Keys: mongodb.Keys("workspace", "-createdAt", "-_id")},
+	}}),
+}, ShardKeys: mongodb.ShardKeys{entries: mongodb.Hashed("workspace", "createdAt")}}
+
+// Action names a kind of change as "subject.verb", such as "key.created". The package that makes
+// the change declares it.
+type Action string
+
+// Event is a change to record.
+type Event struct {
+	// Workspace is whose log takes the event. It is empty for the installation's.
+	Workspace auth.WorkspaceID `bson:"workspace"`
+	Action    Action           `bson:"action"`
+	// Target is the id of what was changed.
+	Target string `bson:"target"`
+	// Details has keys that the program chose. Only the values may be users' text.
+	Details map[string]string `bson:"details,omitempty"`
+}
+
+// Entry is a recorded [Event].
+type Entry struct {
+	Event `bson:",inline"`
+
+	ID string `bson:"_id"`
+	// Actor is the caller's ID. It is empty for a command run on the server.
+	Actor string `bson:"actor"`
+	// ActorName is the user's e-mail address or the key's name, as it was then.
+	ActorName string    `bson:"actorName"`
+	At        time.Time `bson:"createdAt"`
+}
+
+// Log is the record of changes. It is safe for concurrent use.
+type Log struct {
+	entries *mongo.Collection
+	logger  *slog.Logger
+	now     func() time.Time
+}
+
+// New returns the log that is kept in db.
+func New(db *mongo.Database, logger *slog.Logger, now func() time.Time) *Log {
+	return &Log{entries: db.Collection(entries), logger: logger, now: now}
+}
+
+// Record notes a change that the caller has made. It returns no error, since the change stands
+// whatever happens here, and it goes on when the caller hangs up.
+func (l *Log) Record(ctx context.Context, caller auth.Caller, event Event) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	// An ObjectID counts up, which keeps the order of a process's entries within a millisecond.
+	entry := Entry{Event: event, ID: bson.NewObjectID().Hex(), Actor: caller.ID, ActorName: caller.Name, At: l.now()}
+	if _, err := l.entries.InsertOne(ctx, entry); err != nil {
+		l.logger.ErrorContext(ctx, "audit entry not stored", "error", err, "actor", caller.ID,
+			"workspace", event.Workspace, "action", event.Action, "target", event.Target, "details", event.Details)
+	}
+}
+
+// Add stores entries that their maker has named, and passes over those that the log has.
+// It is for a job that tries until it succeeds.
+func (l *Log) Add(ctx context.Context, batch []Entry) error {
+	_, err := l.entries.InsertMany(ctx, batch, options.InsertMany().SetOrdered(false))
+	if _, err = mongodb.Duplicates(err); err != nil {
+		return fmt.Errorf("add to the audit log: %w", err)
+	}
+	return nil
+}
+
+// OfWorkspace lists the entries of the caller's workspace, newest first. It needs [auth.Manage].
+func (l *Log) OfWorkspace(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[Entry], error) {
+	if err := caller.Require(auth.Manage); err != nil {
+		return paging.Page[Entry]{}, err
+	}
+	return paging.Find[Entry](ctx, l.entries, bson.M{"workspace": caller.Workspace}, page)
+}
+
+// OfInstallation lists the entries that belong to no workspace, newest first. It needs [auth.Admin].
+func (l *Log) OfInstallation(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[Entry], error) {
+	if err := caller.Require(auth.Admin); err != nil {
+		return paging.Page[Entry]{}, err
+	}
+	return paging.Find[Entry](ctx, l.entries, bson.M{"workspace": ""}, page)
+}

@@ -1,0 +1,117 @@
+package user
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+)
+
+const (
+	idLength = 16
+	// firstAdmin is a claim that no e-mail address can equal.
+	firstAdmin = "first admin"
+)
+
+var errEmailTaken = fault.New(fault.Invalid, "That e-mail address already has an account. Sign in, or reset its password.").On("email")
+
+// Create makes a user on the registered plan. Its caller decides who may sign up.
+func (u *Users) Create(ctx context.Context, caller auth.Caller, in Input) (User, error) {
+	if err := in.Check(); err != nil {
+		return User{}, err
+	}
+	if _, err := u.attempt(ctx, signUpsByAddress.ForAddress(caller.Address)); err != nil {
+		return User{}, err
+	}
+	draft, err := u.draft(ctx, caller.Address, in)
+	if err != nil {
+		return User{}, err
+	}
+	if err := u.insert(ctx, draft); err != nil {
+		return User{}, err
+	}
+	return draft.User, nil
+}
+
+// OfferAdmin makes the installation's first admin unless there is one, and returns that admin.
+// It reports whether the generated password is theirs, and the caller must then show it. After an
+// error, which may hide a write that succeeded, offer the same password again.
+func (u *Users) OfferAdmin(ctx context.Context, email, generated string) (User, bool, error) {
+	held, err := findByID[claim](ctx, u.claims, firstAdmin, nil)
+	if err == nil && held.User == "" {
+		held, err = u.createAdmin(ctx, email, generated)
+	}
+	if err != nil {
+		return User{}, false, fmt.Errorf("make the first admin: %w", err)
+	}
+	admin, err := u.Get(ctx, held.User)
+	return admin, err == nil && bytes.Equal(held.Offer, hashOf(generated)), err
+}
+
+// FirstAdmin returns the admin whom the first start made, or a NOT_FOUND fault before that.
+func (u *Users) FirstAdmin(ctx context.Context) (User, error) {
+	held, err := findByID[claim](ctx, u.claims, firstAdmin, fault.New(fault.NotFound, "There is no admin yet. Start hopline first, which makes one."))
+	if err != nil {
+		return User{}, err
+	}
+	return u.Get(ctx, held.User)
+}
+
+// createAdmin returns the claim that won, which is another server's when they start together.
+func (u *Users) createAdmin(ctx context.Context, email, generated string) (claim, error) {
+	draft, err := u.draft(ctx, netip.Addr{}, Input{Email: email, Name: "Admin", Password: generated})
+	if err != nil {
+		return claim{}, err
+	}
+	draft.Admin, draft.Plan = true, Unlimited
+	ours := claim{ID: firstAdmin, User: draft.ID, Offer: hashOf(generated)}
+	if err := u.insert(ctx, draft, ours); err != nil {
+		return findByID[claim](ctx, u.claims, firstAdmin, err)
+	}
+	return ours, nil
+}
+
+func (u *Users) draft(ctx context.Context, from netip.Addr, in Input) (document, error) {
+	email, err := NormalEmail(in.Email)
+	if err != nil {
+		return document{}, err
+	}
+	hash, err := u.hasher.ForAccounts(from).Hash(ctx, in.Password)
+	return document{Password: hash, User: User{
+		ID:        auth.UserID(rand.Text()[:idLength]),
+		Email:     email,
+		Name:      strings.TrimSpace(in.Name),
+		Plan:      Registered,
+		CreatedAt: mongodb.Storable(u.now()),
+	}}, err
+}
+
+// insert stores a user with their claims in one transaction, so that a crash leaves neither an
+// address that nobody can use nor a user who cannot sign in.
+func (u *Users) insert(ctx context.Context, draft document, further ...claim) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := mongodb.Transact(ctx, u.users.Database(), func(ctx context.Context) error {
+		if _, err := u.claims.InsertMany(ctx, append(further, claim{ID: draft.Email, User: draft.ID})); err != nil {
+			return err
+		}
+		_, err := u.users.InsertOne(ctx, draft)
+		return err
+	})
+	switch {
+	case mongo.IsDuplicateKeyError(err):
+		return errEmailTaken
+	case err != nil:
+		return fmt.Errorf("store a user: %w", err)
+	default:
+		return nil
+	}
+}

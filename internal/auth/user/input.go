@@ -1,0 +1,67 @@
+package user
+
+import (
+	"errors"
+	"net/mail"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"hopline/internal/platform/fault"
+)
+
+const (
+	maxEmailBytes = 254
+	maxName       = 100
+	minPassword   = 10
+	maxPassword   = 256
+)
+
+// Input describes a new user.
+type Input struct {
+	Email, Name, Password string
+}
+
+// Check returns a fault for each field that is wrong.
+func (in Input) Check() error {
+	email, err := NormalEmail(in.Email)
+	return errors.Join(err, checkName(in.Name), checkPassword(in.Password, email, "password"))
+}
+
+// NormalEmail returns the one form in which an address is stored and compared: trimmed, in lower
+// case and in NFC. Anything but a bare address is an INVALID fault.
+func NormalEmail(email string) (string, error) {
+	email = strings.TrimSpace(email)
+	if len(email) <= maxEmailBytes && utf8.ValidString(email) && !strings.ContainsFunc(email, invisible) {
+		email = norm.NFC.String(strings.ToLower(email))
+		if parsed, err := mail.ParseAddress(email); err == nil && parsed.Address == email {
+			return email, nil
+		}
+	}
+	// The text is not repeated: people type their password into the wrong box.
+	return "", fault.New(fault.Invalid, "Give an e-mail address such as name@example.com, of at most %d bytes.", maxEmailBytes).On("email")
+}
+
+// invisible finds what would let two addresses look the same.
+func invisible(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
+
+func checkName(name string) error {
+	return fault.CheckLine("name", "name", strings.TrimSpace(name), maxName)
+}
+
+// checkPassword asks for length, and for no mix of characters: such rules make passwords no harder to guess.
+func checkPassword(password, email, field string) error {
+	first, _ := utf8.DecodeRuneInString(password)
+	switch length := utf8.RuneCountInString(password); {
+	case length < minPassword:
+		return fault.New(fault.Invalid, "A password needs at least %d characters.", minPassword).On(field)
+	case length > maxPassword:
+		return fault.New(fault.LimitExceeded, "A password has at most %d characters.", maxPassword).On(field)
+	case strings.EqualFold(strings.TrimSpace(password), email), strings.Trim(password, string(first)) == "":
+		return fault.New(fault.Invalid, "A password cannot be the e-mail address, or one character repeated.").On(field)
+	default:
+		return nil
+	}
+}

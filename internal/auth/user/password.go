@@ -1,0 +1,118 @@
+package user
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/auth"
+	"hopline/internal/auth/password"
+	"hopline/internal/platform/fault"
+)
+
+var (
+	errWrongSignIn   = fault.New(fault.Invalid, "The e-mail address or the password is wrong.")
+	errWrongPassword = fault.New(fault.Invalid, "That is not the current password.").On("currentPassword")
+)
+
+// SignIn starts a session. An unknown address and a wrong password get the same INVALID fault after
+// the same work, and only the right password learns that its account is suspended.
+func (u *Users) SignIn(ctx context.Context, caller auth.Caller, email, given string) (Session, error) {
+	email, err := NormalEmail(email)
+	if err != nil {
+		return Session{}, err
+	}
+	owner, err := u.prove(ctx, caller, email, given, errWrongSignIn)
+	if err != nil {
+		return Session{}, err
+	}
+	if u.hasher.Outdated(owner.Password) {
+		if err := u.rehash(ctx, caller, owner, given); err != nil {
+			u.logger.WarnContext(ctx, "password hash not strengthened", "user", owner.ID, "error", err)
+		}
+	}
+	return u.start(ctx, owner)
+}
+
+// prove returns the user whose password this is, or the error wrong. Only a wrong guess is counted.
+func (u *Users) prove(ctx context.Context, caller auth.Caller, email, given string, wrong error) (document, error) {
+	var owner document
+	right, err := u.limiter.Guess(ctx, caller.Address, u.guessCounters(ctx, caller, email), func() (_ bool, err error) {
+		if utf8.RuneCountInString(given) > maxPassword {
+			return false, nil
+		}
+		if owner, err = u.byEmail(ctx, email); err != nil && !errors.Is(err, errNoUser) {
+			return false, err
+		}
+		return u.hasher.ForAccounts(caller.Address).Matches(ctx, given, owner.Password)
+	})
+	if err != nil {
+		return document{}, err
+	}
+	if !right {
+		return document{}, wrong
+	}
+	u.noteOwner(ctx, caller, email)
+	return owner, nil
+}
+
+func (u *Users) rehash(ctx context.Context, caller auth.Caller, owner document, given string) error {
+	hash, err := u.hasher.ForAccounts(caller.Address).Hash(ctx, given)
+	if err == nil {
+		_, err = u.users.UpdateOne(ctx, bson.M{"_id": owner.ID, "password": owner.Password}, bson.M{"$set": bson.M{"password": hash}})
+	}
+	return err
+}
+
+// ChangePassword replaces the caller's password and ends their other sessions. A wrong current
+// password counts as a failed sign-in, so a stolen session is no way round the limits on guessing.
+func (u *Users) ChangePassword(ctx context.Context, caller auth.Caller, current, next string) error {
+	if err := caller.RequireUser(); err != nil {
+		return err
+	}
+	self, err := u.Get(ctx, caller.User)
+	if err != nil {
+		return err
+	}
+	if err := checkPassword(next, self.Email, "newPassword"); err != nil {
+		return err
+	}
+	owner, err := u.prove(ctx, caller, self.Email, current, errWrongPassword)
+	if err != nil {
+		return err
+	}
+	hash, err := u.hasher.ForAccounts(caller.Address).Hash(ctx, next)
+	if err != nil {
+		return err
+	}
+	// The epoch has moved if a reset, a suspension or another change got in first.
+	_, err = u.update(ctx, bson.M{"_id": owner.ID, "epoch": owner.Epoch, "suspended": false},
+		endingSessions(bson.M{"password": hash}, caller.Session))
+	if errors.Is(err, errNoUser) {
+		return errEnded
+	}
+	return err
+}
+
+// ReplacePassword gives a user a generated password, ends their sessions and returns it.
+// It is for the command line, where reaching the database is the authority.
+func ReplacePassword(ctx context.Context, db *mongo.Database, hasher *password.Hasher, email string) (string, error) {
+	s := storeIn(db)
+	owner, err := s.WithEmail(ctx, email)
+	if err != nil {
+		return "", err
+	}
+	generated := password.Generate()
+	hash, err := hasher.Hash(ctx, generated)
+	if err != nil {
+		return "", err
+	}
+	if _, err := s.users.UpdateByID(ctx, owner.ID, endingSessions(bson.M{"password": hash}, "")); err != nil {
+		return "", fmt.Errorf("store a password: %w", err)
+	}
+	return generated, nil
+}

@@ -1,0 +1,163 @@
+package user
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mail"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/ratelimit"
+)
+
+const (
+	resetLife = time.Hour
+
+	waitingResets = 256
+	couriers      = 4
+	// deliveryTime bounds one try.
+	deliveryTime = time.Minute
+)
+
+// deliveryPauses holds the wait before each try.
+var deliveryPauses = []time.Duration{0, time.Second, 10 * time.Second, time.Minute}
+
+// resetText holds nothing that a user wrote: anyone can have it sent to an address that they signed up with.
+const resetText = `Someone asked to reset the password of your account at %s.
+
+To choose a new password, open this link within an hour. It works once.
+
+%s/app/reset#%s
+
+If that was not you, do nothing. Your password stays as it is.
+`
+
+var errBadReset = fault.New(fault.Invalid, "That reset link is used, expired or replaced by a newer one. Ask for another.").On("token")
+
+// MailsResets reports whether [Users.RequestReset] can work here.
+func (u *Users) MailsResets() bool { return u.mail != nil }
+
+// RequestReset has a reset link mailed to the address if it has an account. It looks nothing up,
+// so neither its answer nor its time tells whether there is one.
+func (u *Users) RequestReset(ctx context.Context, caller auth.Caller, email string) error {
+	if !u.MailsResets() {
+		return fault.New(fault.Invalid, "This installation sends no mail. Ask its admin to run `hopline reset-password` for you.")
+	}
+	email, err := NormalEmail(email)
+	if err != nil {
+		return err
+	}
+	refund, err := u.attempt(ctx, resetMailsByAddress.ForAddress(caller.Address), resetMailsByAccount.For(email))
+	if err != nil {
+		return err
+	}
+	select {
+	case u.resets <- email:
+		return nil
+	default:
+		refund()
+		return fault.New(fault.Unavailable, "Too many mails are waiting to be sent. Try again in a few minutes.")
+	}
+}
+
+// DeliverResets sends the mails that were asked for, until ctx ends. They wait in memory, which
+// keeps tokens out of every queue; someone whose mail was lost to a restart asks again.
+func (u *Users) DeliverResets(ctx context.Context) {
+	var running sync.WaitGroup
+	for range couriers {
+		running.Go(func() {
+			for {
+				select {
+				case email := <-u.resets:
+					u.deliver(ctx, email)
+				case <-ctx.Done():
+					return
+				}
+			}
+		})
+	}
+	running.Wait()
+}
+
+func (u *Users) deliver(ctx context.Context, email string) {
+	// Every try carries the same secret, since one that seemed to fail may have arrived.
+	secret := rand.Text()
+	var err error
+	for _, pause := range deliveryPauses {
+		if mongodb.Pause(ctx, pause) != nil {
+			break
+		}
+		if err = u.mailReset(ctx, email, secret); err == nil {
+			return
+		}
+		u.logger.WarnContext(ctx, "reset mail failed", "error", err)
+	}
+	u.logger.ErrorContext(ctx, "reset mail given up", "error", errors.Join(err, ctx.Err()))
+}
+
+func (u *Users) mailReset(ctx context.Context, email, secret string) error {
+	ctx, cancel := context.WithTimeout(ctx, deliveryTime)
+	defer cancel()
+	owner, err := u.byEmail(ctx, email)
+	if errors.Is(err, errNoUser) || owner.Suspended {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	token := string(owner.ID) + "_" + secret
+	reset := pendingReset{Hash: hashOf(token), ExpiresAt: u.now().Add(resetLife)}
+	if _, err := u.users.UpdateByID(ctx, owner.ID, bson.M{"$set": bson.M{"reset": reset}}); err != nil {
+		return fmt.Errorf("store a reset token: %w", err)
+	}
+	return u.mail.Send(ctx, mail.Message{
+		To:      owner.Email,
+		Subject: "Reset your Hopline password",
+		Text:    fmt.Sprintf(resetText, u.baseURL, u.baseURL, token),
+	})
+}
+
+// ResetPassword spends the token of a reset link on a new password, and ends every session.
+// A password that is refused does not spend it.
+func (u *Users) ResetPassword(ctx context.Context, caller auth.Caller, token, next string) error {
+	var owner document
+	right, err := u.limiter.Guess(ctx, caller.Address, []ratelimit.Counter{badResetsByAddress.ForAddress(caller.Address)}, func() (_ bool, err error) {
+		id, _, _ := strings.Cut(token, "_")
+		if len(id) != idLength {
+			return false, nil
+		}
+		owner, err = findByID[document](ctx, u.users, id, nil)
+		reset := owner.Reset
+		return reset != nil && subtle.ConstantTimeCompare(reset.Hash, hashOf(token)) == 1 && u.now().Before(reset.ExpiresAt), err
+	})
+	if err != nil {
+		return err
+	}
+	if !right {
+		return errBadReset
+	}
+	if err := checkPassword(next, owner.Email, "newPassword"); err != nil {
+		return err
+	}
+	hash, err := u.hasher.ForAccounts(caller.Address).Hash(ctx, next)
+	if err != nil {
+		return err
+	}
+	_, err = u.update(ctx, bson.M{"_id": owner.ID, "reset.hash": owner.Reset.Hash}, endingSessions(bson.M{"password": hash}, ""))
+	if errors.Is(err, errNoUser) {
+		return errBadReset
+	}
+	if err == nil {
+		u.noteOwner(ctx, caller, owner.Email)
+	}
+	return err
+}

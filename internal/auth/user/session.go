@@ -1,0 +1,155 @@
+package user
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+)
+
+// refreshLife is how long a session lasts unused.
+const refreshLife = 30 * 24 * time.Hour
+
+var (
+	errEnded     = fault.New(fault.Unauthenticated, "That session has ended. Sign in again.")
+	errSuspended = fault.New(fault.Forbidden, "This account is suspended. Ask an admin of this installation.")
+)
+
+// Session is the tokens of someone who has signed in. They cannot be read again.
+type Session struct {
+	User            User
+	AccessToken     string
+	AccessExpiresAt time.Time
+	// RefreshToken works once.
+	RefreshToken     string
+	RefreshExpiresAt time.Time
+}
+
+// storedSession is one sign-in, and so one family of refresh tokens.
+type storedSession struct {
+	ID   string      `bson:"_id"`
+	User auth.UserID `bson:"user"`
+	// Epoch is the user's, from the same read as the password that was checked. So a sign-in that
+	// races a change of password starts a session that has already ended.
+	Epoch int `bson:"epoch"`
+	// Refresh is the hash of the one token of the family that is not spent.
+	Refresh   []byte    `bson:"refresh"`
+	ExpiresAt time.Time `bson:"expiresAt"`
+}
+
+// StartSession signs in a user who has just been created. It checks no password.
+func (u *Users) StartSession(ctx context.Context, id auth.UserID) (Session, error) {
+	owner, err := u.byID(ctx, id)
+	if err != nil {
+		return Session{}, err
+	}
+	return u.start(ctx, owner)
+}
+
+func (u *Users) start(ctx context.Context, owner document) (Session, error) {
+	if owner.Suspended {
+		return Session{}, errSuspended
+	}
+	stored := storedSession{ID: rand.Text(), User: owner.ID, Epoch: owner.Epoch}
+	session, err := u.issue(owner.User, &stored)
+	if err != nil {
+		return Session{}, err
+	}
+	if _, err := u.sessions.InsertOne(ctx, stored); err != nil {
+		return Session{}, fmt.Errorf("store a session: %w", err)
+	}
+	return session, nil
+}
+
+// issue makes a session's next tokens, and notes in stored what must be kept of them.
+func (u *Users) issue(owner User, stored *storedSession) (Session, error) {
+	now := u.now().UTC().Truncate(time.Second)
+	session := Session{User: owner, RefreshToken: u.signer.refreshToken(stored.ID), RefreshExpiresAt: now.Add(refreshLife)}
+	stored.Refresh, stored.ExpiresAt = hashOf(session.RefreshToken), session.RefreshExpiresAt
+	var err error
+	session.AccessToken, session.AccessExpiresAt, err = u.signer.accessToken(*stored, now)
+	return session, err
+}
+
+// Refresh trades a refresh token for new tokens. A token that comes a second time has been copied,
+// and nobody can tell which holder is the thief, so it ends the session for both.
+func (u *Users) Refresh(ctx context.Context, refreshToken string) (Session, error) {
+	id, ok := u.signer.sessionOf(refreshToken)
+	if !ok {
+		return Session{}, fault.New(fault.Unauthenticated, "That refresh token is not valid. Sign in again.")
+	}
+	stored, owner, err := u.liveSession(ctx, id)
+	if err != nil {
+		return Session{}, err
+	}
+	session, err := u.issue(owner, &stored)
+	if err != nil {
+		return Session{}, err
+	}
+	rotated, err := u.sessions.ReplaceOne(ctx, bson.M{"_id": id, "refresh": hashOf(refreshToken)}, stored)
+	if err != nil {
+		return Session{}, fmt.Errorf("rotate a refresh token: %w", err)
+	}
+	if rotated.MatchedCount == 0 {
+		u.logger.WarnContext(ctx, "a refresh token was used twice, which ends its session", "user", owner.ID)
+		if err := u.end(ctx, id); err != nil {
+			return Session{}, err
+		}
+		return Session{}, fault.New(fault.Unauthenticated, "That refresh token was already used, so its session has ended. Sign in again.")
+	}
+	return session, nil
+}
+
+// SignOut ends the caller's session and the refresh token's; one of the two is enough.
+// A session that has already ended is no error.
+func (u *Users) SignOut(ctx context.Context, caller auth.Caller, refreshToken string) error {
+	if refreshToken == "" {
+		if err := caller.RequireUser(); err != nil {
+			return err
+		}
+	}
+	if id, ok := u.signer.sessionOf(refreshToken); ok {
+		if err := u.end(ctx, id); err != nil {
+			return err
+		}
+	}
+	if caller.Session == "" {
+		return nil
+	}
+	return u.end(ctx, caller.Session)
+}
+
+// end goes on when the caller hangs up, or a thief could keep a session by doing so.
+func (u *Users) end(ctx context.Context, session string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	if _, err := u.sessions.DeleteOne(ctx, bson.M{"_id": session}); err != nil {
+		return fmt.Errorf("end a session: %w", err)
+	}
+	u.verified.Delete(session)
+	return nil
+}
+
+// liveSession returns a session and its user, or the fault that says why it is over.
+func (u *Users) liveSession(ctx context.Context, id string) (storedSession, User, error) {
+	stored, err := findByID[storedSession](ctx, u.sessions, id, errEnded)
+	if err != nil {
+		return storedSession{}, User{}, err
+	}
+	owner, err := findByID[document](ctx, u.users, string(stored.User), errEnded)
+	switch {
+	case err != nil:
+		return storedSession{}, User{}, err
+	case owner.Suspended:
+		return storedSession{}, User{}, errSuspended
+	case !owner.admits(stored) || !u.now().Before(stored.ExpiresAt):
+		return storedSession{}, User{}, errEnded
+	default:
+		return stored, owner.User, nil
+	}
+}

@@ -1,0 +1,131 @@
+// Package user knows the people of an installation, their passwords and their sessions.
+//
+// An e-mail address belongs to one user. Passwords, refresh tokens and reset tokens are stored only
+// as hashes, and neither signing in nor asking for a reset tells whether an address has an account.
+// Attempts are limited here, below the edges, so each one counts however it was sent. The end of a
+// session reaches every server within 2 s.
+//
+// While MongoDB is down nobody signs in and no access token is accepted. While Redis is down each
+// process counts attempts by itself.
+package user
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/auth"
+	"hopline/internal/auth/password"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mail"
+	"hopline/internal/platform/memo"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/ratelimit"
+)
+
+// User is a person's account.
+type User struct {
+	ID auth.UserID `bson:"_id"`
+	// Email is in the form that [NormalEmail] gives.
+	Email string `bson:"email"`
+	// Name may be empty.
+	Name string `bson:"name"`
+	Plan Plan   `bson:"plan"`
+	// Admin marks an admin of the installation.
+	Admin     bool      `bson:"admin"`
+	Suspended bool      `bson:"suspended"`
+	CreatedAt time.Time `bson:"createdAt"`
+}
+
+// Options is what [Open] needs.
+type Options struct {
+	DB      *mongo.Database
+	Hasher  *password.Hasher
+	Limiter *ratelimit.Limiter
+	// Mail is nil when the installation sends none.
+	Mail *mail.Sender
+	// BaseURL begins the link in a reset mail. It never comes from a request's Host.
+	BaseURL string
+	Now     func() time.Time
+	Logger  *slog.Logger
+}
+
+// Users keeps the accounts and sessions. It is safe for concurrent use.
+type Users struct {
+	store
+	hasher   *password.Hasher
+	limiter  *ratelimit.Limiter
+	mail     *mail.Sender
+	baseURL  string
+	now      func() time.Time
+	logger   *slog.Logger
+	signer   signer
+	verified *memo.Cache[verdict]
+	// resets holds the addresses that wait for [Users.DeliverResets].
+	resets chan string
+}
+
+// Open reads the signing keys, making them if no process has yet.
+func Open(ctx context.Context, opts Options) (*Users, error) {
+	signer, err := openSigner(ctx, opts.DB, opts.Now)
+	if err != nil {
+		return nil, err
+	}
+	return &Users{
+		store:    storeIn(opts.DB),
+		hasher:   opts.Hasher,
+		limiter:  opts.Limiter,
+		mail:     opts.Mail,
+		baseURL:  strings.TrimSuffix(opts.BaseURL, "/"),
+		now:      opts.Now,
+		logger:   opts.Logger,
+		signer:   signer,
+		verified: memo.New(memo.Options[verdict]{Size: maxVerdicts, Life: verdictLife}),
+		resets:   make(chan string, waitingResets),
+	}, nil
+}
+
+var errNoUser = fault.New(fault.NotFound, "There is no such user.")
+
+// Get returns a user, or a NOT_FOUND fault. Its caller decides who may see them.
+func (u *Users) Get(ctx context.Context, id auth.UserID) (User, error) {
+	found, err := u.byID(ctx, id)
+	return found.User, err
+}
+
+// GetMany returns those of the users that exist. Its caller decides who may see them.
+func (u *Users) GetMany(ctx context.Context, ids []auth.UserID) (map[auth.UserID]User, error) {
+	byID := make(map[auth.UserID]User, len(ids))
+	if len(ids) == 0 {
+		return byID, nil
+	}
+	found, err := mongodb.FindAll[User](ctx, u.users, bson.M{"_id": bson.M{"$in": ids}})
+	for _, user := range found {
+		byID[user.ID] = user
+	}
+	return byID, err
+}
+
+// Rename changes the caller's own name.
+func (u *Users) Rename(ctx context.Context, caller auth.Caller, name string) (User, error) {
+	if err := caller.RequireUser(); err != nil {
+		return User{}, err
+	}
+	if err := checkName(name); err != nil {
+		return User{}, err
+	}
+	return u.update(ctx, bson.M{"_id": caller.User}, bson.M{"$set": bson.M{"name": strings.TrimSpace(name)}})
+}
+
+// update changes the user who matches filter, or returns [errNoUser]. This server sees it at once.
+func (u *Users) update(ctx context.Context, filter, change bson.M) (User, error) {
+	changed, err := mongodb.UpdateOne[User](ctx, u.users, filter, change, errNoUser)
+	if err == nil {
+		u.forget(changed.ID)
+	}
+	return changed, err
+}

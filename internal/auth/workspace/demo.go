@@ -1,0 +1,36 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/auth"
+	"hopline/internal/auth/user"
+)
+
+// Demo returns the person's workspace for made-up data, which the first call makes with that name and age,
+// and a caller who acts for them in it with no quota. It serves a command, and does not authorise.
+func (a *Accounts) Demo(ctx context.Context, person user.User, name string, age time.Duration) (demo Workspace, caller auth.Caller, err error) {
+	id, err := a.builtIn(ctx, "demoWorkspace "+string(person.ID), age, bson.M{"name": name})
+	if err != nil {
+		return demo, caller, err
+	}
+	err = a.inWorkspace(ctx, id, func(ctx context.Context, found Workspace) error {
+		if demo = found; demo.Suspended {
+			return auth.ErrSuspended
+		}
+		if _, err := a.member(ctx, id, person.ID, errNoMember); !errors.Is(err, errNoMember) {
+			return err
+		}
+		return a.addMember(ctx, id, person.ID, Owner)
+	})
+	if err != nil {
+		return demo, caller, err
+	}
+	caller = callerOf(person)
+	caller.Workspace, caller.Scopes = id, Owner.scopes()
+	return demo, caller, nil
+}

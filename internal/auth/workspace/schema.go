@@ -1,0 +1,48 @@
+package workspace
+
+import (
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/platform/mongodb"
+)
+
+const (
+	// installation holds a few documents of fixed names, and is never sharded.
+	installation = "installation"
+	// The others shard on hashed _id. Lists, and a user's first workspace, ask each shard's index.
+	workspaces  = "workspaces"
+	members     = "members"
+	invitations = "invitations"
+	keys        = "apiKeys"
+	// vouched holds the ids of the users whom an admin invited.
+	vouched = "vouchedUsers"
+)
+
+// Schema holds the workspaces and what belongs to the installation as a whole.
+var Schema = mongodb.Schema{Name: "account", Steps: []mongodb.Step{
+	mongodb.Create(
+		mongodb.Collection{Name: installation},
+		mongodb.Collection{Name: vouched},
+		mongodb.Collection{Name: workspaces, Indexes: []mongo.IndexModel{
+			{Keys: mongodb.Keys("-createdAt", "-_id")},
+			{Keys: mongodb.Keys("suspended"), Options: options.Index().SetPartialFilterExpression(bson.M{"suspended": true})},
+		}},
+		mongodb.Collection{Name: members, Indexes: []mongo.IndexModel{
+			{Keys: mongodb.Keys("workspace", "-createdAt", "-_id")},
+			{Keys: mongodb.Keys("workspace", "role")},
+			{Keys: mongodb.Keys("user", "-createdAt", "-_id")},
+		}},
+		mongodb.Collection{Name: invitations, Indexes: []mongo.IndexModel{
+			{Keys: mongodb.Keys("workspace", "-createdAt", "-_id")},
+			mongodb.Expiring("expiresAt", 0),
+		}},
+		mongodb.Collection{Name: keys, Indexes: []mongo.IndexModel{
+			{Keys: mongodb.Keys("workspace", "-createdAt", "-_id")},
+			{Keys: mongodb.Keys("workspace", "maker")},
+		}},
+	),
+	{Run: noteEarlierReplacement},
+	{Run: findAncestors},
+}, ShardKeys: mongodb.ByID(workspaces, members, invitations, keys, vouched)}

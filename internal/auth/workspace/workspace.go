@@ -1,0 +1,148 @@
+package workspace
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/auth"
+	"hopline/internal/auth/user"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
+)
+
+const (
+	maxNameLength = 100
+	// maxMemberships is how many workspaces a user may be in and still create another.
+	maxMemberships = 100
+)
+
+var errNoWorkspace = fault.New(fault.NotFound, "There is no such workspace.").On("id")
+
+// Workspace is the owner of links and clicks.
+type Workspace struct {
+	ID   auth.WorkspaceID `bson:"_id"`
+	Name string           `bson:"name"`
+	// Plan is empty unless an admin has set one. Each member's own plan then applies.
+	Plan user.Plan `bson:"plan,omitempty"`
+	// LinksPerHour, unless it is nil, overrides every plan.
+	LinksPerHour *int      `bson:"linksPerHour,omitempty"`
+	Suspended    bool      `bson:"suspended"`
+	CreatedAt    time.Time `bson:"createdAt"`
+}
+
+// Membership is a workspace as one of its members sees it.
+type Membership struct {
+	Workspace Workspace
+	Role      Role
+}
+
+// Current returns the workspace in which the caller acts, or a NOT_FOUND fault if there is none.
+func (a *Accounts) Current(ctx context.Context, caller auth.Caller) (Workspace, error) {
+	if caller.ID == "" {
+		return Workspace{}, caller.RequireUser()
+	}
+	return a.workspace(ctx, caller.Workspace)
+}
+
+// Workspaces lists the workspaces of the user who calls, the last joined first.
+func (a *Accounts) Workspaces(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Membership], error) {
+	if err := caller.RequireUser(); err != nil {
+		return paging.Page[Membership]{}, err
+	}
+	page, err := paging.Find[storedMember](ctx, a.members, bson.M{"user": caller.User}, request)
+	if err != nil {
+		return paging.Page[Membership]{}, err
+	}
+	ids := paging.Map(page, func(m storedMember) auth.WorkspaceID { return m.Workspace }).Items
+	byID, err := a.Describe(ctx, ids...)
+	return paging.Map(page, func(m storedMember) Membership { return Membership{byID[m.Workspace], m.Role} }), err
+}
+
+// CanCreateWorkspace reports whether the caller is a user who may create workspaces. An owner can
+// take codes on the default domain and invite anybody, so where sign-up is closed only admins may.
+func (a *Accounts) CanCreateWorkspace(caller auth.Caller) bool {
+	return caller.User != "" && (a.options.OpenSignUp || a.options.OpenWorkspaces || caller.Has(auth.Admin))
+}
+
+// CreateWorkspace makes a workspace whose owner is the user who calls, if [Accounts.CanCreateWorkspace].
+func (a *Accounts) CreateWorkspace(ctx context.Context, caller auth.Caller, name string) (Workspace, error) {
+	if err := caller.RequireUser(); err != nil {
+		return Workspace{}, err
+	}
+	if !a.CanCreateWorkspace(caller) {
+		return Workspace{}, fault.New(fault.Forbidden, "Only the installation's admin can create a workspace here. Ask them for one.")
+	}
+	name, err := cleanName(name)
+	if err != nil {
+		return Workspace{}, err
+	}
+	workspace := Workspace{ID: newWorkspaceID(), Name: name, CreatedAt: a.now()}
+	adding, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err = mongodb.Limit{
+		In: a.members, Owner: string(caller.User), Filter: bson.M{"user": caller.User}, Most: maxMemberships,
+		Full: fault.New(fault.LimitExceeded, "You are in %d workspaces. Leave one before you create another.", maxMemberships),
+	}.Add(adding, func(ctx context.Context) error {
+		if _, err := a.workspaces.InsertOne(ctx, workspace); err != nil {
+			return failure(a.workspaces, err)
+		}
+		return a.addMember(ctx, workspace.ID, caller.User, Owner)
+	})
+	a.settle(err)
+	if err != nil {
+		return Workspace{}, err
+	}
+	caller.Workspace = workspace.ID
+	a.record(ctx, caller, "workspace.created", string(workspace.ID), map[string]string{"name": name})
+	return workspace, nil
+}
+
+// RenameWorkspace names the caller's workspace. It needs [auth.Manage].
+func (a *Accounts) RenameWorkspace(ctx context.Context, caller auth.Caller, name string) (Workspace, error) {
+	var renamed Workspace
+	err := a.manage(ctx, caller, func(ctx context.Context, _ authority) error {
+		name, err := cleanName(name)
+		if err == nil {
+			renamed, err = a.updateWorkspace(ctx, caller.Workspace, bson.M{"$set": bson.M{"name": name}})
+		}
+		return err
+	})
+	if err != nil {
+		return Workspace{}, err
+	}
+	a.record(ctx, caller, "workspace.renamed", string(renamed.ID), map[string]string{"name": renamed.Name})
+	return renamed, nil
+}
+
+func (a *Accounts) workspace(ctx context.Context, id auth.WorkspaceID) (Workspace, error) {
+	return mongodb.FindOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, errNoWorkspace)
+}
+
+func (a *Accounts) updateWorkspace(ctx context.Context, id auth.WorkspaceID, update bson.M) (Workspace, error) {
+	return mongodb.UpdateOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, update, errNoWorkspace)
+}
+
+// cleanName checks the name of a workspace or key, and returns it without the space around it.
+func cleanName(name string) (string, error) {
+	if name = strings.TrimSpace(name); name == "" {
+		return "", fault.New(fault.Invalid, "A name is needed.").On("name")
+	}
+	return name, fault.CheckLine("name", "name", name, maxNameLength)
+}
+
+// Describe returns those of the workspaces that exist. It does not authorise.
+func (a *Accounts) Describe(ctx context.Context, ids ...auth.WorkspaceID) (map[auth.WorkspaceID]Workspace, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	found, err := mongodb.FindAll[Workspace](ctx, a.workspaces, bson.M{"_id": bson.M{"$in": ids}})
+	byID := make(map[auth.WorkspaceID]Workspace, len(found))
+	for _, workspace := range found {
+		byID[workspace.ID] = workspace
+	}
+	return byID, err
+}

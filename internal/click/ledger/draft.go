@@ -1,0 +1,151 @@
+package ledger
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/axiomhq/hyperloglog"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+)
+
+const quartersInHour = Hour / Quarter
+
+// draft is a summary opened to count more clicks.
+type draft struct {
+	// base is the summary as it was read. Its Through is 0 if there was none.
+	base              *Summary
+	quarters, minutes []Slot
+	counts            *Counts
+	// sketches holds those that have been opened.
+	sketches [quartersInHour]*hyperloglog.Sketch
+}
+
+func newDraft(period Period, stored *Summary) *draft {
+	if stored == nil {
+		stored = &Summary{ID: period.id(), Period: period}
+	}
+	d := &draft{base: stored, counts: NewCounts(), quarters: unpackSeries(stored.Quarters, period.Length/Quarter)}
+	// Minutes that retention has removed stay gone, or a late click would pass for the whole hour.
+	if period.Length == Hour && (stored.Through == 0 || len(stored.Minutes) > 0) {
+		d.minutes = unpackSeries(stored.Minutes, Hour/Minute)
+	}
+	stored.Breakdowns.AddTo(d.counts)
+	return d
+}
+
+func unpackSeries(series Series, length int64) []Slot {
+	slots := make([]Slot, length)
+	for slot := range series.All {
+		if slot.Index < length {
+			slots[slot.Index] = slot
+		}
+	}
+	return slots
+}
+
+// add counts a click of the period, unless the summary has it already.
+func (d *draft) add(c *click.Click) error {
+	if c.Position < d.base.Through {
+		return nil
+	}
+	offset := c.At - d.base.Start
+	d.quarters[offset/Quarter].count(c)
+	if d.minutes != nil {
+		d.minutes[offset/Minute].count(c)
+	}
+	if c.Bot {
+		return nil
+	}
+	d.counts.Add(&c.Traits)
+	if d.base.Length != Hour {
+		return nil
+	}
+
+	quarter := offset / Quarter
+	if d.sketches[quarter] == nil {
+		stored, err := d.base.Visitors(quarter)
+		if err != nil {
+			return err
+		}
+		if d.sketches[quarter] = stored; stored == nil {
+			d.sketches[quarter] = hyperloglog.New()
+		}
+	}
+	AddVisitor(d.sketches[quarter], c.Visitor)
+	return nil
+}
+
+func (s *Slot) count(c *click.Click) {
+	if c.Bot {
+		s.Bots++
+	} else {
+		s.People++
+	}
+}
+
+// finish returns the summary, which has now seen the stream up to through. A day's has no splits yet.
+func (d *draft) finish(workspace auth.WorkspaceID, through int64) (*Summary, error) {
+	s := &Summary{
+		ID: d.base.ID, Period: d.base.Period, Workspace: workspace, Through: max(through, d.base.Through),
+		Quarters: packSeries(d.quarters), Minutes: packSeries(d.minutes), Breakdowns: packBreakdowns(d.counts),
+	}
+	if s.Length != Hour {
+		return s, nil
+	}
+	s.Sketches = make([][]byte, quartersInHour)
+	copy(s.Sketches, d.base.Sketches)
+	for quarter, sketch := range d.sketches {
+		if sketch == nil {
+			continue
+		}
+		sketch.Estimate() // This packs a small sketch tightly.
+		var err error
+		if s.Sketches[quarter], err = sketch.MarshalBinary(); err != nil {
+			return nil, fmt.Errorf("summary %s: %w", s.ID, err)
+		}
+	}
+	return s, nil
+}
+
+// splitsOf works out a day's splits from its hours.
+func splitsOf(day *Summary, hours map[Period]*Summary) (Splits, error) {
+	type quarter struct {
+		index, upToEnd, fromStart int64
+		visitors                  *hyperloglog.Sketch
+	}
+	var quarters []*quarter
+	for slot := range day.Quarters.All {
+		hour := hours[PeriodAt(day.Stream, day.Start+slot.Index*Quarter, Hour)]
+		if hour == nil {
+			continue
+		}
+		visitors, err := hour.Visitors(slot.Index % quartersInHour)
+		if err != nil {
+			return nil, err
+		}
+		if visitors != nil {
+			quarters = append(quarters, &quarter{index: slot.Index, visitors: visitors})
+		}
+	}
+
+	forwards, backwards := hyperloglog.New(), hyperloglog.New()
+	for _, q := range quarters {
+		if err := forwards.Merge(q.visitors); err != nil {
+			return nil, fmt.Errorf("summary %s: %w", day.ID, err)
+		}
+		q.upToEnd = int64(forwards.Estimate())
+	}
+	for _, q := range slices.Backward(quarters) {
+		if err := backwards.Merge(q.visitors); err != nil {
+			return nil, fmt.Errorf("summary %s: %w", day.ID, err)
+		}
+		q.fromStart = int64(backwards.Estimate())
+	}
+	var out uvarints
+	for _, q := range quarters {
+		out.add(q.index, q.upToEnd, q.fromStart)
+	}
+	return Splits(out), nil
+}

@@ -1,0 +1,89 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/link"
+	"hopline/internal/platform/mongodb"
+)
+
+// anonymise leaves of a deleted link's click what its workspace's figures are counted from.
+func anonymise(c *click.Click) {
+	c.Link, c.Alias, c.At = "", "", Floor(c.At, Minute)
+}
+
+// EraseDeleted erases the clicks of deleted links. A click that arrives later is never stored under its link.
+func (l *Ledger) EraseDeleted(ctx context.Context) error {
+	if waiting, err := l.Links.AwaitingErasure(ctx, 1); len(waiting) == 0 {
+		return err
+	}
+	return mongodb.WithLease(ctx, l.db, upkeepLease, l.eraseAll)
+}
+
+func (l *Ledger) eraseAll(ctx context.Context) error {
+	for {
+		// Links that were made together share their workspace's chunks, so many go in one pass.
+		tombstones, err := l.Links.AwaitingErasure(ctx, 20*l.Sizes.Page)
+		if len(tombstones) == 0 {
+			return err
+		}
+		byWorkspace := map[auth.WorkspaceID][]link.ID{}
+		for _, t := range tombstones {
+			byWorkspace[t.Workspace] = append(byWorkspace[t.Workspace], t.ID)
+		}
+		for workspace, ids := range byWorkspace {
+			if err := l.erase(ctx, workspace, ids); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// erase deletes the links' own chunks last, because they say where the workspace has their clicks.
+func (l *Ledger) erase(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) error {
+	// Once the tails are cut, every click of these links is in a chunk.
+	orders := []order{{Stream: OfWorkspace(workspace), Workspace: workspace}}
+	erased := map[link.ID]bool{}
+	for _, id := range ids {
+		orders, erased[id] = append(orders, order{Stream: OfLink(id), Workspace: workspace, Erase: true}), true
+	}
+	if err := l.carryOut(ctx, orders); err != nil {
+		return err
+	}
+
+	own := bson.M{"stream": bson.M{"$in": ids}}
+	hours := []int64{}
+	if err := l.chunks.Distinct(ctx, "hours", own).Decode(&hours); err != nil {
+		return fmt.Errorf("find the hours of deleted links' clicks: %w", err)
+	}
+	shared := bson.M{"stream": OfWorkspace(workspace), "hours": bson.M{"$in": hours}}
+	err := mongodb.Each(ctx, l.chunks, shared, func(chunk *Chunk) error {
+		return l.rewrite(ctx, chunk, func(c *click.Click) bool {
+			if erased[c.Link] {
+				anonymise(c)
+			}
+			return true
+		})
+	})
+	if err != nil {
+		return err
+	}
+
+	summaries := make([]mongo.WriteModel, len(ids))
+	for i, id := range ids {
+		summaries[i] = mongo.NewDeleteManyModel().SetFilter(OfLink(id).summaries())
+	}
+	if _, err := l.summaries.BulkWrite(ctx, summaries, unordered); err != nil {
+		return fmt.Errorf("erase the summaries of deleted links: %w", err)
+	}
+	if _, err := l.chunks.DeleteMany(ctx, own); err != nil {
+		return fmt.Errorf("erase the chunks of deleted links: %w", err)
+	}
+	return l.Links.MarkErased(ctx, ids)
+}

@@ -1,0 +1,207 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/platform/mongodb"
+)
+
+const (
+	pollEvery = 200 * time.Millisecond
+	// A round costs by the link, not by the click, so resting between rounds makes clicks cheaper.
+	// The rest is restFactor times the round's own time, up to longestRest.
+	restFactor  = 8
+	longestRest = 8 * time.Second
+	// lull ends a rest early: once no new batch has begun for this long, waiting gathers nothing.
+	lull = 3 * time.Second
+	// roundTimeout frees a worker from a frozen connection. The round then goes on where it stopped.
+	roundTimeout = 2 * time.Minute
+	roundBatches = 1000
+	stateID      = "round"
+)
+
+// errOvertaken means that another worker got there first. Trying again is always safe.
+var errOvertaken = errors.New("another worker made this change first")
+
+// round is the fold's one state document. A round is claimed with all that it will do,
+// so whoever finishes it does the same.
+type round struct {
+	Number  int64           `bson:"number"`
+	Batches []bson.ObjectID `bson:"batches,omitempty"`
+	Orders  []order         `bson:"orders,omitempty"`
+	Sizes   Sizes           `bson:"sizes"`
+	Done    bool            `bson:"done"`
+	// RestUntil is when the next round of clicks may start.
+	RestUntil time.Time `bson:"restUntil"`
+}
+
+// order asks a round to cut a stream's tail into a chunk, which only a round may do.
+type order struct {
+	Stream    Stream           `bson:"stream"`
+	Workspace auth.WorkspaceID `bson:"workspace"`
+	// Erase also closes the stream.
+	Erase bool `bson:"erase,omitempty"`
+}
+
+// Run folds batches as they arrive, until ctx ends. Any number of workers may run it.
+func (l *Ledger) Run(ctx context.Context) {
+	outage := mongodb.Outage{Log: l.Logger, Began: "cannot fold clicks for now", Ended: "folding clicks again"}
+	for ctx.Err() == nil {
+		wait, err := l.foldIfDue(ctx)
+		outage.Report(ctx, err)
+		if err != nil {
+			wait = time.Second
+		}
+		select {
+		case <-ctx.Done():
+		case <-l.Inbox.Arrivals():
+		case <-time.After(wait):
+		}
+	}
+}
+
+func (l *Ledger) foldIfDue(ctx context.Context) (wait time.Duration, err error) {
+	ctx, cancel := context.WithTimeout(ctx, roundTimeout)
+	defer cancel()
+	if wait, err = l.untilDue(ctx); wait > 0 || err != nil {
+		return wait, err
+	}
+	return 0, mongodb.WithLease(ctx, l.db, foldLease, func(ctx context.Context) error {
+		// Another worker may have run the round while this one waited for the lease.
+		if wait, err := l.untilDue(ctx); wait > 0 || err != nil {
+			return err
+		}
+		_, err := l.foldNext(ctx)
+		return err
+	})
+}
+
+func (l *Ledger) untilDue(ctx context.Context) (time.Duration, error) {
+	last, err := l.lastRound(ctx)
+	if err != nil || !last.Done {
+		return 0, err
+	}
+	newest, err := l.Inbox.NewestPending(ctx)
+	if newest.IsZero() {
+		return pollEvery, err
+	}
+	// A longer rest was set by a worker whose clock is ahead.
+	if rest := time.Until(last.RestUntil); rest <= longestRest {
+		return max(0, min(rest, lull-l.Now().Sub(newest))), nil
+	}
+	return 0, nil
+}
+
+// Fold folds every batch that waits, without resting.
+func (l *Ledger) Fold(ctx context.Context) error {
+	return mongodb.WithLease(ctx, l.db, foldLease, func(ctx context.Context) error {
+		for {
+			if folded, err := l.foldNext(ctx); !folded || err != nil {
+				return err
+			}
+		}
+	})
+}
+
+// foldNext finishes the round under way, or else runs a new one if there are clicks for it.
+func (l *Ledger) foldNext(ctx context.Context) (bool, error) {
+	last, err := l.lastRound(ctx)
+	if err != nil {
+		return false, err
+	}
+	if !last.Done {
+		return true, l.finish(ctx, last, false)
+	}
+	// The last round marked its batches before it was done, so none of them is in this list.
+	waiting, err := l.Inbox.Pending(ctx, roundBatches)
+	if err != nil || len(waiting) == 0 {
+		return false, err
+	}
+	next, clicks := round{Number: last.Number + 1, Sizes: l.Sizes}, 0
+	for _, batch := range waiting {
+		if clicks += batch.Count; clicks > l.Sizes.Round && len(next.Batches) > 0 {
+			break
+		}
+		next.Batches = append(next.Batches, batch.ID)
+	}
+	if err := l.claim(ctx, next); err != nil {
+		return false, err
+	}
+	keepingUp := len(next.Batches) == len(waiting) && len(waiting) < roundBatches
+	return true, l.finish(ctx, next, keepingUp)
+}
+
+// carryOut runs a round of orders alone.
+func (l *Ledger) carryOut(ctx context.Context, orders []order) error {
+	return mongodb.WithLease(ctx, l.db, foldLease, func(ctx context.Context) error {
+		last, err := l.lastRound(ctx)
+		if err == nil && !last.Done {
+			err = l.finish(ctx, last, false)
+		}
+		if err != nil {
+			return err
+		}
+		next := round{Number: last.Number + 1, Sizes: l.Sizes, Orders: orders}
+		if err := l.claim(ctx, next); err != nil {
+			return err
+		}
+		return l.finish(ctx, next, false)
+	})
+}
+
+func (l *Ledger) lastRound(ctx context.Context) (round, error) {
+	var last round
+	err := l.state.FindOne(ctx, bson.M{"_id": stateID}).Decode(&last)
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		return round{Done: true}, nil
+	}
+	if err != nil {
+		return last, fmt.Errorf("read the fold's state: %w", err)
+	}
+	return last, nil
+}
+
+// claim starts a round, provided that the one before it is still the last.
+func (l *Ledger) claim(ctx context.Context, r round) error {
+	_, err := l.state.ReplaceOne(ctx, bson.M{"_id": stateID, "number": r.Number - 1, "done": true}, r,
+		options.Replace().SetUpsert(true))
+	if mongo.IsDuplicateKeyError(err) {
+		err = errOvertaken
+	}
+	if err != nil {
+		return fmt.Errorf("claim round %d: %w", r.Number, err)
+	}
+	return nil
+}
+
+func (l *Ledger) finish(ctx context.Context, r round, rest bool) error {
+	started := time.Now()
+	clicks, err := l.Inbox.Load(ctx, r.Batches)
+	if err == nil {
+		err = l.apply(ctx, r, clicks)
+	}
+	// Marking is the last step, so one marked batch shows that all were applied.
+	if err == nil || errors.Is(err, click.ErrFolded) {
+		err = l.Inbox.MarkFolded(ctx, r.Batches)
+	}
+	if err == nil {
+		done := round{Number: r.Number, Done: true, RestUntil: time.Now()}
+		if rest {
+			done.RestUntil = done.RestUntil.Add(min(restFactor*time.Since(started), longestRest))
+		}
+		_, err = l.state.ReplaceOne(ctx, bson.M{"_id": stateID, "number": r.Number}, done)
+	}
+	if err != nil {
+		return fmt.Errorf("round %d: %w", r.Number, err)
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/platform/mongodb"
+)
+
+// Head is the state of a stream. Summarised <= Chunked <= Length, and a time of 0 means none.
+type Head struct {
+	Stream    Stream           `bson:"_id"`
+	Workspace auth.WorkspaceID `bson:"workspace"`
+	// Round is the last round that changed the stream.
+	Round int64 `bson:"round"`
+
+	// Length is the position that the next click gets.
+	Length int64 `bson:"length,omitempty"`
+	// Chunked is the position up to which clicks are in chunks. The rest are in Tail.
+	// A chunk past it belongs to a round that has not reached this head, and is not to be read.
+	Chunked int64 `bson:"chunked,omitempty"`
+	// Summarised is the position up to which clicks are in every summary that covers their time.
+	Summarised int64 `bson:"summarised,omitempty"`
+
+	Totals `bson:",inline"`
+
+	// Tail has one pack of clicks from each round since the last chunk was cut.
+	Tail [][]byte `bson:"tail,omitempty"`
+	// TailSince is the earliest time in Tail.
+	TailSince int64 `bson:"tailSince,omitempty"`
+	// OpenDay is the start of the latest summarised day. Earlier ones have their [Summary.Splits].
+	OpenDay int64 `bson:"openDay,omitempty"`
+
+	// ExpiredBefore and ExpiredBelow are a time and a position past every click that retention removed.
+	ExpiredBefore int64 `bson:"expiredBefore,omitempty"`
+	ExpiredBelow  int64 `bson:"expiredBelow,omitempty"`
+	// EpochStarts has the stream's length at the start of each [Epoch]. One that is missing began at 0.
+	EpochStarts map[string]int64 `bson:"epochStarts,omitempty"`
+	// Erased means that the link was deleted. The stream takes no more clicks.
+	Erased bool `bson:"erased,omitempty"`
+}
+
+// Totals sums up a stream over all time.
+type Totals struct {
+	People int64 `bson:"people,omitempty"`
+	Bots   int64 `bson:"bots,omitempty"`
+	// FirstPerson and LastPerson are kept for links only, so that a count of heads is one of links.
+	FirstPerson int64 `bson:"firstPerson,omitempty"`
+	LastPerson  int64 `bson:"lastPerson,omitempty"`
+	// Earliest and Latest take in bots too.
+	Earliest int64 `bson:"earliest,omitempty"`
+	Latest   int64 `bson:"latest,omitempty"`
+}
+
+func (t *Totals) add(c *click.Click, ofLink bool) {
+	t.Earliest, t.Latest = earlier(t.Earliest, c.At), max(t.Latest, c.At)
+	if c.Bot {
+		t.Bots++
+		return
+	}
+	t.People++
+	if ofLink {
+		t.FirstPerson, t.LastPerson = earlier(t.FirstPerson, c.At), max(t.LastPerson, c.At)
+	}
+}
+
+// earlier returns the earlier of two times, of which the first may be none.
+func earlier(known, t int64) int64 {
+	if known == 0 {
+		return t
+	}
+	return min(known, t)
+}
+
+// Heads returns the heads of those streams that have one.
+func (l *Ledger) Heads(ctx context.Context, streams []Stream) (map[Stream]*Head, error) {
+	return l.readHeads(ctx, streams, options.Find())
+}
+
+// HeadsWithoutTails is [Ledger.Heads] for a caller that reads no clicks.
+func (l *Ledger) HeadsWithoutTails(ctx context.Context, streams []Stream) (map[Stream]*Head, error) {
+	return l.readHeads(ctx, streams, options.Find().SetProjection(bson.M{"tail": 0}))
+}
+
+func (l *Ledger) readHeads(ctx context.Context, streams []Stream, opts *options.FindOptionsBuilder) (map[Stream]*Head, error) {
+	heads := make(map[Stream]*Head, len(streams))
+	for some := range slices.Chunk(streams, 5000) {
+		found, err := mongodb.FindAll[Head](ctx, l.heads, idIn(some), opts.SetBatchSize(int32(len(some)+1)))
+		if err != nil {
+			return nil, err
+		}
+		for i := range found {
+			heads[found[i].Stream] = &found[i]
+		}
+	}
+	return heads, nil
+}
+
+// FirstClicked counts the workspace's links, deleted ones too, that a person first clicked in [from, to).
+func (l *Ledger) FirstClicked(ctx context.Context, workspace auth.WorkspaceID, from, to int64) (int64, error) {
+	count, err := l.heads.CountDocuments(ctx, bson.M{"workspace": workspace, "firstPerson": bson.M{"$gte": from, "$lt": to}})
+	if err != nil {
+		return 0, fmt.Errorf("count clicked links: %w", err)
+	}
+	return count, nil
+}

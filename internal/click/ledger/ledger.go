@@ -1,0 +1,124 @@
+// Package ledger keeps the record of clicks, and the summaries that make it quick to read.
+//
+// Each link and each workspace has a stream: its clicks, numbered in the order they were folded.
+// A stream is stored as
+//
+//   - a [Head], with its totals and its newest clicks, so that a round writes one document a link;
+//   - chunks of packed clicks, cut from the head when that has grown, so that none is tiny;
+//   - a [Summary] of each UTC hour and day, once the stream has enough clicks to need them.
+//
+// Every step may be repeated or cut short at any point: a head knows the last round that it has
+// seen, a chunk's id is its place in the stream, and a summary knows up to where it has counted.
+// While MongoDB is down nothing moves, and nothing is lost.
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/click"
+	"hopline/internal/link"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
+)
+
+// Schema holds the streams. Heads and summaries shard on hashed _id, and chunks on _id,
+// which keeps a stream's together. The fold's state and the backlog stay on one shard.
+var Schema = mongodb.Schema{Name: "ledger", Steps: []mongodb.Step{mongodb.Create(
+	mongodb.Collection{Name: "click_heads", Indexes: []mongo.IndexModel{
+		{Keys: mongodb.Keys("workspace", "firstPerson")},
+		{Keys: mongodb.Keys("tailSince"), Options: options.Index().SetSparse(true)},
+	}},
+	mongodb.Collection{Name: "click_chunks", Indexes: []mongo.IndexModel{
+		{Keys: mongodb.Keys("stream", "hours")},
+		{Keys: mongodb.Keys("earliest")},
+	}},
+	mongodb.Collection{Name: "click_summaries"},
+	mongodb.Collection{Name: "click_backlog", Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("since")}}},
+	mongodb.Collection{Name: "click_fold"},
+)}, ShardKeys: mongodb.ByID("click_heads", "click_summaries").And("click_chunks", mongodb.Keys("_id"))}
+
+// Options holds a [Ledger]'s parts and settings.
+type Options struct {
+	Inbox *click.Inbox
+	Links *link.Store
+	// Retention is how long single clicks are kept. Zero means for ever.
+	Retention time.Duration
+	Now       func() time.Time
+	Logger    *slog.Logger
+	Sizes     Sizes
+}
+
+// Sizes trade the cost of writing against that of reading. A zero takes the default.
+// They may change at any time, since a round records those that it started with.
+type Sizes struct {
+	// Tail is the most clicks that a head holds.
+	Tail int `bson:"tail"`
+	// Chunk is the most clicks in a chunk.
+	Chunk int `bson:"chunk"`
+	// Unsummarised is how many chunked clicks a stream gathers before they are summarised.
+	Unsummarised int `bson:"unsummarised"`
+	// Page is how many streams one database call reads or writes.
+	Page int `bson:"page"`
+	// Round is the most clicks that a round takes, unless its first batch has more.
+	Round int `bson:"-"`
+}
+
+// Ledger folds clicks into streams and reads them back.
+type Ledger struct {
+	Options
+	db                                       *mongo.Database
+	heads, chunks, summaries, backlog, state *mongo.Collection
+}
+
+// New does no I/O.
+func New(db *mongo.Database, opts Options) *Ledger {
+	opts.Sizes = Sizes{
+		Tail:         cmp.Or(opts.Sizes.Tail, 128),
+		Chunk:        cmp.Or(opts.Sizes.Chunk, 4096),
+		Unsummarised: cmp.Or(opts.Sizes.Unsummarised, 2048),
+		Page:         cmp.Or(opts.Sizes.Page, 500),
+		Round:        cmp.Or(opts.Sizes.Round, 500_000),
+	}
+	return &Ledger{
+		Options:   opts,
+		db:        db,
+		heads:     db.Collection("click_heads"),
+		chunks:    db.Collection("click_chunks"),
+		summaries: db.Collection("click_summaries"),
+		backlog:   db.Collection("click_backlog"),
+		state:     db.Collection("click_fold"),
+	}
+}
+
+// Snapshot runs read on the ledger, and the links, as they are at one moment.
+func (l *Ledger) Snapshot(ctx context.Context, read func(context.Context) error) error {
+	return mongodb.Snapshot(ctx, l.db, read)
+}
+
+// Jobs returns the periodic upkeep. The fold itself is [Ledger.Run].
+func (l *Ledger) Jobs() []queue.Job {
+	return []queue.Job{
+		queue.Periodic("click-ranking", 2*time.Second, l.CopyBacklog),
+		queue.Periodic("click-erasure", 5*time.Second, l.EraseDeleted),
+		queue.Periodic("click-retention", time.Hour, l.Expire),
+	}
+}
+
+// Leases keep two workers from doing the same work. Upkeep rewrites and deletes chunks and
+// summaries, which the fold only adds to; it may take the fold's lease, never the other way round.
+const (
+	foldLease    = "click-fold"
+	upkeepLease  = "click-upkeep"
+	rankingLease = "click-ranking"
+)
+
+var unordered = options.BulkWrite().SetOrdered(false)
+
+func idIn[T any](ids []T) bson.M { return bson.M{"_id": bson.M{"$in": ids}} }

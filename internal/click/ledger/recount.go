@@ -1,0 +1,158 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"hopline/internal/click"
+	"hopline/internal/platform/mongodb"
+)
+
+// checkDay compares a day's summaries with its clicks.
+func (r rebuilder) checkDay(ctx context.Context, head *Head, day Period) error {
+	check, err := r.recount(ctx, head.Stream, day)
+	if err != nil || len(check.differing) == 0 {
+		return err
+	}
+	// The fold may have been writing to this day. Look again while it waits.
+	return mongodb.WithLease(ctx, r.db, foldLease, func(ctx context.Context) error {
+		check, err := r.recount(ctx, head.Stream, day)
+		if err != nil {
+			return err
+		}
+		replacements, obsolete := map[Period]*Summary{}, []string{}
+		for _, period := range check.differing {
+			stored, counted := check.stored[period], check.counted[period]
+			r.report(Difference{Stream: head.Stream, What: period.String(), Stored: describe(stored), Counted: describe(counted)})
+			if counted != nil {
+				replacements[period] = counted
+			} else {
+				obsolete = append(obsolete, stored.ID)
+			}
+		}
+		if _, err := r.summaries.DeleteMany(ctx, idIn(obsolete)); err != nil {
+			return fmt.Errorf("delete summaries that have no clicks: %w", err)
+		}
+		return r.writeSummaries(ctx, replacements, check.stored)
+	})
+}
+
+// dayCheck holds a day's summary and its hours', as stored and as counted afresh.
+type dayCheck struct {
+	stored, counted map[Period]*Summary
+	differing       []Period
+}
+
+func (r rebuilder) recount(ctx context.Context, stream Stream, day Period) (*dayCheck, error) {
+	heads, err := r.HeadsWithoutTails(ctx, []Stream{stream})
+	if err != nil {
+		return nil, err
+	}
+	head := heads[stream]
+	periods := []Period{day}
+	for hour := day.Start; hour < day.Start+Day; hour += Hour {
+		periods = append(periods, PeriodAt(stream, hour, Hour))
+	}
+	check := &dayCheck{}
+	if check.stored, err = r.readSummaries(ctx, periods, allParts); err != nil {
+		return nil, err
+	}
+
+	counter := newCounter(stream, nil)
+	err = r.ScanChunks(ctx, []Selection{ChunksDuring(stream, day.Start, day.Start+Day)}, func(chunk *Chunk) error {
+		return counter.count(chunk, func(c *click.Click) bool { return c.Position < head.Summarised && Floor(c.At, Day) == day.Start })
+	})
+	if err != nil {
+		return nil, err
+	}
+	hours, days, err := counter.finish(head, head.Summarised)
+	if err != nil {
+		return nil, err
+	}
+	if counted := days[day]; counted != nil && day.Start < head.OpenDay {
+		if counted.Splits, err = splitsOf(counted, hours); err != nil {
+			return nil, err
+		}
+	}
+	check.counted = hours
+	maps.Copy(check.counted, days)
+
+	for _, period := range periods {
+		stored := check.stored[period]
+		// A summary that is ahead of its head is in a round under way, which will write it again.
+		if (stored == nil || stored.Through <= head.Summarised) && !agree(stored, check.counted[period]) {
+			check.differing = append(check.differing, period)
+		}
+	}
+	return check, nil
+}
+
+func agree(a, b *Summary) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return bytes.Equal(a.Quarters, b.Quarters) && bytes.Equal(a.Minutes, b.Minutes) &&
+		breakdownsAgree(a.Breakdowns, b.Breakdowns) && slices.EqualFunc(estimates(a), estimates(b), near)
+}
+
+func breakdownsAgree(a, b Breakdowns) bool {
+	ofA, ofB := NewCounts(), NewCounts()
+	a.AddTo(ofA)
+	b.AddTo(ofB)
+	for d := range click.Dimensions {
+		// Which values made the cut depends on the order they came in. Their sum does not.
+		if ofA[d][Other] > 0 && ofB[d][Other] > 0 {
+			_, sumA := ofA.Top(d, 0)
+			_, sumB := ofB.Top(d, 0)
+			if sumA == sumB {
+				continue
+			}
+		}
+		if !maps.Equal(ofA[d], ofB[d]) {
+			return false
+		}
+	}
+	return true
+}
+
+// estimates lists a summary's figures for visitors. A sketch that cannot be read gives -1.
+func estimates(s *Summary) []int64 {
+	var figures []int64
+	for quarter := range s.Length / Quarter {
+		before, from := s.Splits.At(quarter)
+		var within int64
+		if sketch, err := s.Visitors(quarter); err != nil {
+			within = -1
+		} else if sketch != nil {
+			within = int64(sketch.Estimate())
+		}
+		figures = append(figures, before, from, within)
+	}
+	return figures
+}
+
+// near allows for a sketch changing its representation sooner or later, by the order of its input.
+func near(a, b int64) bool { return math.Abs(float64(a-b)) <= 0.03*float64(max(a, b)) }
+
+func describe(s *Summary) string {
+	if s == nil {
+		return "no summary"
+	}
+	var sum Slot
+	for slot := range s.Quarters.All {
+		sum.People, sum.Bots = sum.People+slot.People, sum.Bots+slot.Bots
+	}
+	return fmt.Sprintf("%d clicks and %d by bots", sum.People, sum.Bots)
+}
+
+func (p Period) String() string {
+	if p.Length == Day {
+		return "day " + time.UnixMilli(p.Start).UTC().Format(time.DateOnly)
+	}
+	return "hour " + time.UnixMilli(p.Start).UTC().Format("2006-01-02 15:04")
+}

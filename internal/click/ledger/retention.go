@@ -1,0 +1,118 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/click"
+	"hopline/internal/platform/mongodb"
+)
+
+// Expire removes the single clicks of UTC days that lie wholly before the retention period,
+// and those days' minute totals. It summarises them first, so the other figures stay.
+func (l *Ledger) Expire(ctx context.Context) error {
+	if l.Retention == 0 {
+		return nil
+	}
+	cutoff := Floor(l.Now().Add(-l.Retention).UnixMilli(), Day)
+	// The lease is taken for a page at a time, so that erasure need not wait for a long sweep.
+	for _, page := range []func(context.Context, int64) (bool, error){l.cutOldTails, l.trimOldChunks} {
+		for more := true; more; {
+			err := mongodb.WithLease(ctx, l.db, upkeepLease, func(ctx context.Context) (err error) {
+				more, err = page(ctx, cutoff)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *Ledger) cutOldTails(ctx context.Context, cutoff int64) (more bool, err error) {
+	heads, err := mongodb.FindAll[Head](ctx, l.heads, bson.M{"tailSince": bson.M{"$lt": cutoff}},
+		options.Find().SetLimit(int64(l.Sizes.Page)).SetProjection(bson.M{"workspace": 1}))
+	if len(heads) == 0 {
+		return false, err
+	}
+	orders := make([]order, len(heads))
+	for i, head := range heads {
+		orders[i] = order{Stream: head.Stream, Workspace: head.Workspace}
+	}
+	return true, l.carryOut(ctx, orders)
+}
+
+func (l *Ledger) trimOldChunks(ctx context.Context, cutoff int64) (more bool, err error) {
+	const atOnce = 100
+	chunks, err := mongodb.FindAll[Chunk](ctx, l.chunks, bson.M{"earliest": bson.M{"$lt": cutoff}},
+		options.Find().SetSort(mongodb.Keys("earliest")).SetLimit(atOnce))
+	if len(chunks) == 0 {
+		return false, err
+	}
+	streams := make([]Stream, len(chunks))
+	for i, chunk := range chunks {
+		streams[i] = chunk.Stream
+	}
+	heads, err := l.HeadsWithoutTails(ctx, streams)
+	if err != nil {
+		return false, err
+	}
+	for i := range chunks {
+		head := heads[chunks[i].Stream]
+		switch {
+		case head != nil && head.Erased:
+			// Its erasure was cut short, and needs this chunk to finish.
+			if err = l.eraseAll(ctx); err == nil {
+				_, err = l.chunks.DeleteOne(ctx, bson.M{"_id": chunks[i].ID})
+			}
+			return true, err
+		case head != nil && chunks[i].End <= head.Chunked:
+			err = l.trim(ctx, head, &chunks[i], cutoff)
+		default:
+			// The chunk belongs to a round under way. Finish that, and look again.
+			return true, l.carryOut(ctx, nil)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// trim tells the head what will be missing before it goes, so that no query takes a part for the whole.
+func (l *Ledger) trim(ctx context.Context, head *Head, chunk *Chunk, cutoff int64) error {
+	if chunk.End > head.Summarised {
+		if err := l.summarise(ctx, head); err != nil {
+			return err
+		}
+	}
+	var clicks click.List
+	if err := clicks.Unpack(chunk.Clicks); err != nil {
+		return fmt.Errorf("chunk %s: %w", chunk.ID, err)
+	}
+	var before, below int64
+	for _, c := range clicks.All {
+		if c.At < cutoff {
+			before, below = max(before, c.At+1), max(below, c.Position+1)
+		}
+	}
+	_, err := l.heads.UpdateByID(ctx, head.Stream, bson.M{"$max": bson.M{"expiredBefore": before, "expiredBelow": below}})
+	if err != nil {
+		return fmt.Errorf("record what expires of %q: %w", head.Stream, err)
+	}
+
+	var hours []string
+	for _, hour := range chunk.Hours {
+		if hour < cutoff {
+			hours = append(hours, PeriodAt(head.Stream, hour, Hour).id())
+		}
+	}
+	if _, err := l.summaries.UpdateMany(ctx, idIn(hours), bson.M{"$unset": bson.M{"minutes": ""}}); err != nil {
+		return fmt.Errorf("remove minute totals of %q: %w", head.Stream, err)
+	}
+	return l.rewrite(ctx, chunk, func(c *click.Click) bool { return c.At >= cutoff })
+}

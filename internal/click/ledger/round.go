@@ -1,0 +1,190 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/link"
+	"hopline/internal/platform/mongodb"
+)
+
+// addition is what one round does to one stream.
+type addition struct {
+	stream    Stream
+	workspace auth.WorkspaceID
+	// clicks are indexes into the round's list.
+	clicks []int32
+	// earliest is the time of the earliest of them, or 0.
+	earliest     int64
+	flush, erase bool
+}
+
+// folding is a round under way.
+type folding struct {
+	*Ledger
+	number int64
+	sizes  Sizes
+	clicks *click.List
+	// erased holds the deleted links that have clicks in this round.
+	erased  map[link.ID]bool
+	builder chunkBuilder
+}
+
+// apply adds a round's clicks to the streams that do not have them yet.
+func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
+	f := &folding{Ledger: l, number: r.Number, sizes: r.Sizes, clicks: clicks, erased: map[link.ID]bool{}}
+	ofLinks, ofWorkspaces := f.group(r.Orders)
+
+	// Links come first, because their heads say which clicks a workspace takes without a name.
+	for page := range slices.Chunk(ofLinks, r.Sizes.Page) {
+		heads, err := f.applyPage(ctx, page)
+		if err != nil {
+			return err
+		}
+		if len(ofLinks) <= r.Sizes.Page {
+			err = l.copyTotals(ctx, heads)
+		} else {
+			err = l.copyTotalsLater(ctx, r.Number, earliestOf(page), heads)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for page := range slices.Chunk(ofWorkspaces, r.Sizes.Page) {
+		if _, err := f.applyPage(ctx, page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// group sorts the round's work by stream, in the same order each time.
+func (f *folding) group(orders []order) (ofLinks, ofWorkspaces []*addition) {
+	additions := map[Stream]*addition{}
+	additionTo := func(stream Stream, workspace auth.WorkspaceID) *addition {
+		a := additions[stream]
+		if a == nil {
+			a = &addition{stream: stream, workspace: workspace}
+			additions[stream] = a
+		}
+		return a
+	}
+	for i, c := range f.clicks.All {
+		for _, stream := range [...]Stream{OfLink(c.Link), OfWorkspace(c.Workspace)} {
+			a := additionTo(stream, c.Workspace)
+			a.clicks, a.earliest = append(a.clicks, int32(i)), earlier(a.earliest, c.At)
+		}
+	}
+	for _, o := range orders {
+		a := additionTo(o.Stream, o.Workspace)
+		a.flush, a.erase = true, o.Erase
+	}
+
+	byStream := func(a, b *addition) int { return cmp.Compare(a.stream, b.stream) }
+	for _, a := range slices.SortedFunc(maps.Values(additions), byStream) {
+		if _, isLink := a.stream.Link(); isLink {
+			ofLinks = append(ofLinks, a)
+		} else {
+			ofWorkspaces = append(ofWorkspaces, a)
+		}
+	}
+	return ofLinks, ofWorkspaces
+}
+
+func earliestOf(page []*addition) (earliest int64) {
+	for _, a := range page {
+		if len(a.clicks) > 0 {
+			earliest = earlier(earliest, a.earliest)
+		}
+	}
+	return earliest
+}
+
+// applyPage writes chunks, then heads, then summaries: each is only read once the next says so.
+// It returns the heads as they are afterwards, without their tails.
+func (f *folding) applyPage(ctx context.Context, page []*addition) ([]*Head, error) {
+	heads, err := f.headsFor(ctx, page)
+	if err != nil {
+		return nil, err
+	}
+	var chunkWrites, headWrites []mongo.WriteModel
+	for i, a := range page {
+		head := heads[i]
+		if id, isLink := a.stream.Link(); isLink && head.Erased {
+			f.erased[id] = true
+		}
+		if head.Round >= f.number {
+			continue
+		}
+		write, chunks, err := f.extend(head, a)
+		if err != nil {
+			return nil, fmt.Errorf("stream %q: %w", a.stream, err)
+		}
+		headWrites = append(headWrites, write)
+		for _, chunk := range chunks {
+			chunkWrites = append(chunkWrites, mongo.NewInsertOneModel().SetDocument(chunk))
+		}
+	}
+	if err := writeOnce(ctx, f.chunks, chunkWrites); err != nil {
+		return nil, err
+	}
+	if err := writeOnce(ctx, f.heads, headWrites); err != nil {
+		return nil, err
+	}
+	for _, head := range heads {
+		if head.Chunked-head.Summarised >= int64(f.sizes.Unsummarised) {
+			if err := f.summarise(ctx, head); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return heads, nil
+}
+
+// headsFor returns a head for each addition, with its tail only where that is about to be cut.
+func (f *folding) headsFor(ctx context.Context, page []*addition) ([]*Head, error) {
+	streams := make([]Stream, len(page))
+	for i, a := range page {
+		streams[i] = a.stream
+	}
+	found, err := f.HeadsWithoutTails(ctx, streams)
+	if err != nil {
+		return nil, err
+	}
+	var cut []Stream
+	for _, a := range page {
+		if head := found[a.stream]; head != nil && head.Round < f.number && head.Length > head.Chunked && f.cutsTail(head, a) {
+			cut = append(cut, a.stream)
+		}
+	}
+	withTails, err := f.Heads(ctx, cut)
+	if err != nil {
+		return nil, err
+	}
+	heads := make([]*Head, len(page))
+	for i, a := range page {
+		if heads[i] = cmp.Or(withTails[a.stream], found[a.stream]); heads[i] == nil {
+			heads[i] = &Head{Stream: a.stream, Workspace: a.workspace}
+		}
+	}
+	return heads, nil
+}
+
+// writeOnce takes a duplicate key for this same write, made by an earlier try of the round.
+func writeOnce(ctx context.Context, to *mongo.Collection, writes []mongo.WriteModel) error {
+	if len(writes) == 0 {
+		return nil
+	}
+	_, err := to.BulkWrite(ctx, writes, unordered)
+	if _, err := mongodb.Duplicates(err); err != nil {
+		return fmt.Errorf("write %s: %w", to.Name(), err)
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package ledger
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/auth"
+	"hopline/internal/link"
+)
+
+// Lengths of time in milliseconds, the unit of every time in the ledger.
+const (
+	Minute  = int64(time.Minute / time.Millisecond)
+	Quarter = 15 * Minute
+	Hour    = 60 * Minute
+	Day     = 24 * Hour
+)
+
+// Floor returns the start of the UTC period of that length in which t lies.
+func Floor(t, length int64) int64 { return t - (t%length+length)%length }
+
+// Stream names the clicks of one link or one workspace. Only a link's has a space in it.
+type Stream string
+
+// OfLink returns a link's stream.
+func OfLink(id link.ID) Stream { return Stream(id) }
+
+// OfLinks returns each link's stream.
+func OfLinks(ids []link.ID) []Stream {
+	streams := make([]Stream, len(ids))
+	for i, id := range ids {
+		streams[i] = OfLink(id)
+	}
+	return streams
+}
+
+// OfWorkspace returns a workspace's stream, whose clicks name their links.
+func OfWorkspace(id auth.WorkspaceID) Stream { return Stream(id) }
+
+// Link returns the link whose stream this is, if it is a link's.
+func (s Stream) Link() (link.ID, bool) { return link.ID(s), strings.Contains(string(s), " ") }
+
+// The ids of a stream's chunks and summaries begin with its name and "|", which no code holds.
+
+// chunkID sorts by position, so that the chunks past a position are a range of ids.
+func (s Stream) chunkID(end int64) string { return fmt.Sprintf("%s|%012x", s, end) }
+
+// chunksAfter matches the chunks that hold a click at or past the position.
+func (s Stream) chunksAfter(position int64) bson.M {
+	return bson.M{"_id": bson.M{"$gt": s.chunkID(position), "$lt": string(s) + "}"}}
+}
+
+// summaries matches all the stream's summaries.
+func (s Stream) summaries() bson.M {
+	return bson.M{"_id": bson.M{"$gt": string(s) + "|", "$lt": string(s) + "}"}}
+}

@@ -1,0 +1,175 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/click"
+	"hopline/internal/platform/mongodb"
+)
+
+// summarise counts a stream's unsummarised chunks into its hours and days, and moves head on.
+// It needs no lease: each summary is replaced only if it is still the one that was read.
+func (l *Ledger) summarise(ctx context.Context, head *Head) error {
+	if head.Summarised == head.Chunked {
+		return nil
+	}
+	chunks, err := mongodb.FindAll[Chunk](ctx, l.chunks, head.Stream.chunksAfter(head.Summarised))
+	if err != nil {
+		return err
+	}
+	chunks = slices.DeleteFunc(chunks, func(chunk Chunk) bool { return chunk.End > head.Chunked })
+
+	openDay, touched := head.OpenDay, map[Period]bool{}
+	for _, chunk := range chunks {
+		for _, hour := range chunk.Hours {
+			touched[PeriodAt(head.Stream, hour, Hour)], touched[PeriodAt(head.Stream, hour, Day)] = true, true
+			openDay = max(openDay, Floor(hour, Day))
+		}
+	}
+	if head.OpenDay != 0 && openDay > head.OpenDay {
+		touched[PeriodAt(head.Stream, head.OpenDay, Day)] = true
+	}
+	stored, err := l.readSummaries(ctx, slices.Collect(maps.Keys(touched)), allParts)
+	if err != nil {
+		return err
+	}
+
+	counter := newCounter(head.Stream, stored)
+	for period := range touched {
+		counter.draftOf(period)
+	}
+	for i := range chunks {
+		if err := counter.count(&chunks[i], func(*click.Click) bool { return true }); err != nil {
+			return err
+		}
+	}
+	hours, days, err := counter.finish(head, head.Chunked)
+	if err != nil {
+		return err
+	}
+	if err := l.split(ctx, days, hours, openDay); err != nil {
+		return err
+	}
+
+	// A reader finds hours through their day, so they are written first.
+	for _, summaries := range []map[Period]*Summary{hours, days} {
+		if err := l.writeSummaries(ctx, summaries, stored); err != nil {
+			return err
+		}
+	}
+	head.Summarised, head.OpenDay = head.Chunked, openDay
+	_, err = l.heads.UpdateOne(ctx, bson.M{"_id": head.Stream, "erased": bson.M{"$ne": true}},
+		bson.M{"$max": bson.M{"summarised": head.Summarised, "openDay": head.OpenDay}})
+	if err != nil {
+		return fmt.Errorf("record that %q is summarised: %w", head.Stream, err)
+	}
+	return nil
+}
+
+// split gives the days before openDay their splits, from the fresh hours and the stored rest.
+func (l *Ledger) split(ctx context.Context, days, fresh map[Period]*Summary, openDay int64) error {
+	var closed []*Summary
+	var missing []Period
+	for _, day := range days {
+		if day.Start < openDay {
+			closed = append(closed, day)
+			missing = append(missing, slices.DeleteFunc(day.Hours(), func(hour Period) bool { return fresh[hour] != nil })...)
+		}
+	}
+	hours, err := l.readSummaries(ctx, missing, Parts{Visitors: true})
+	if err != nil {
+		return err
+	}
+	maps.Copy(hours, fresh)
+	for _, day := range closed {
+		if day.Splits, err = splitsOf(day, hours); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeSummaries stores each summary in place of the one that was read, or fails.
+func (l *Ledger) writeSummaries(ctx context.Context, summaries, read map[Period]*Summary) error {
+	if len(summaries) == 0 {
+		return nil
+	}
+	writes := make([]mongo.WriteModel, 0, len(summaries))
+	for period, s := range summaries {
+		if old := read[period]; old != nil {
+			writes = append(writes, mongo.NewReplaceOneModel().SetFilter(bson.M{"_id": s.ID, "through": old.Through}).SetReplacement(s))
+		} else {
+			writes = append(writes, mongo.NewInsertOneModel().SetDocument(s))
+		}
+	}
+	result, err := l.summaries.BulkWrite(ctx, writes, unordered)
+	if err == nil && result.MatchedCount+result.InsertedCount < int64(len(writes)) {
+		err = errOvertaken
+	}
+	if err != nil {
+		return fmt.Errorf("write summaries: %w", err)
+	}
+	return nil
+}
+
+// counter counts one stream's clicks into drafts of their hours and days.
+type counter struct {
+	stream Stream
+	stored map[Period]*Summary
+	drafts map[Period]*draft
+	clicks click.List
+}
+
+func newCounter(stream Stream, stored map[Period]*Summary) *counter {
+	return &counter{stream: stream, stored: stored, drafts: map[Period]*draft{}}
+}
+
+func (c *counter) draftOf(period Period) *draft {
+	if c.drafts[period] == nil {
+		c.drafts[period] = newDraft(period, c.stored[period])
+	}
+	return c.drafts[period]
+}
+
+func (c *counter) count(chunk *Chunk, wanted func(*click.Click) bool) error {
+	c.clicks.Reset()
+	if err := c.clicks.Unpack(chunk.Clicks); err != nil {
+		return fmt.Errorf("chunk %s: %w", c.stream.chunkID(chunk.End), err)
+	}
+	var hour, day *draft
+	for _, one := range c.clicks.All {
+		if !wanted(one) {
+			continue
+		}
+		if hour == nil || hour.base.Start != Floor(one.At, Hour) {
+			hour, day = c.draftOf(PeriodAt(c.stream, one.At, Hour)), c.draftOf(PeriodAt(c.stream, one.At, Day))
+		}
+		if err := hour.add(one); err != nil {
+			return err
+		}
+		if err := day.add(one); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *counter) finish(head *Head, through int64) (hours, days map[Period]*Summary, err error) {
+	hours, days = map[Period]*Summary{}, map[Period]*Summary{}
+	for period, d := range c.drafts {
+		into := days
+		if period.Length == Hour {
+			into = hours
+		}
+		if into[period], err = d.finish(head.Workspace, through); err != nil {
+			return nil, nil, err
+		}
+	}
+	return hours, days, nil
+}

@@ -1,0 +1,80 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+)
+
+const (
+	// MaxOpen is how many subscriptions, and how many connections, a server holds.
+	MaxOpen = 2000
+	// maxPerAccount holds on every plan, so that no account fills a server.
+	maxPerAccount = MaxOpen / 2
+	// maxWithoutAccount is for a user who acts in no workspace, and so has no plan's limits.
+	maxWithoutAccount = 10
+)
+
+// seats counts what is open of one kind. The hub's lock guards it.
+type seats struct {
+	// what is the plural that a refusal names.
+	what      string
+	taken     map[*seat]struct{}
+	byAccount map[string]int
+}
+
+type seat struct{ end context.CancelCauseFunc }
+
+func newSeats(what string) *seats {
+	return &seats{what: what, taken: map[*seat]struct{}{}, byAccount: map[string]int{}}
+}
+
+// allowance returns the account that a caller's seats count against, and its limit.
+func allowance(caller auth.Caller) (account string, limit int) {
+	if caller.Quota.Account == "" {
+		return caller.Holder(), maxWithoutAccount
+	}
+	return caller.Quota.Account, min(cmp.Or(caller.Quota.Subscriptions, maxPerAccount), maxPerAccount)
+}
+
+func (h *Hub) take(ctx context.Context, from *seats, caller auth.Caller) (_ context.Context, leave func(), _ error) {
+	account, limit := allowance(caller)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case h.closed:
+		return nil, nil, ErrClosed
+	case from.byAccount[account] >= limit:
+		return nil, nil, full(fault.RateLimited, "Your account has %d %s open, which is the limit. Close one first.", limit, from.what)
+	case len(from.taken) >= MaxOpen:
+		return nil, nil, full(fault.Unavailable, "This server has %d %s open, which is the limit. Try again in a moment.", MaxOpen, from.what)
+	}
+	ctx, end := context.WithCancelCause(ctx)
+	taken := &seat{end}
+	from.taken[taken] = struct{}{}
+	from.byAccount[account]++
+	h.open.Add(1)
+	return ctx, sync.OnceFunc(func() {
+		end(nil)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		delete(from.taken, taken)
+		addTo(from.byAccount, account, -1)
+		h.open.Done()
+	}), nil
+}
+
+func full(code fault.Code, format string, args ...any) error {
+	return fault.New(code, format, args...).After(5 * time.Second)
+}
+
+// addTo changes a count, and keeps no entry for zero.
+func addTo(counts map[string]int, key string, n int) {
+	if counts[key] += n; counts[key] == 0 {
+		delete(counts, key)
+	}
+}

@@ -1,0 +1,209 @@
+package stats
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/click/ledger"
+	"hopline/internal/link"
+	"hopline/internal/platform/fault"
+)
+
+const (
+	// MaxFeedPage is the most clicks on a page of the feed.
+	MaxFeedPage = 1000
+	// feedEffort is how many clicks one call looks through for a tag's. It then returns what it has.
+	feedEffort = 50_000
+)
+
+// FeedQuery asks for single clicks: a link's, a tag's, or with neither the whole workspace's.
+type FeedQuery struct {
+	Link  *link.ID
+	Tag   string
+	First int
+	// After is a cursor of the same feed. Empty means from the oldest click that is kept.
+	After string
+	// Trash adds the clicks of links in the trash to a workspace's feed.
+	Trash bool
+}
+
+// FeedPage holds clicks in the order they were counted, in which a late one comes last.
+// So a reader who goes on from EndCursor gets each click once.
+type FeedPage struct {
+	Entries []Entry
+	// EndCursor is set even when there are no entries. LatestCursor is past every click so far.
+	EndCursor, LatestCursor string
+	// HasNext says that the stream goes on, though a tag may have no click in the rest.
+	HasNext bool
+	// Restores has an epoch for each restore that the feed has been through.
+	Restores ledger.Epochs
+}
+
+// Entry is one click. It gives of its link only what a caller needs to match it to their own records.
+type Entry struct {
+	Cursor     string
+	At         time.Time
+	Bot        bool
+	Link       link.ID
+	Code       string
+	ExternalID string
+	// Tags are those of the link.
+	Tags []TagKey
+	// Traits has the names that breakdowns give.
+	Traits click.Traits
+}
+
+// Feed returns a page of single clicks. It leaves out those of deleted links.
+func (a *Analytics) Feed(ctx context.Context, caller auth.Caller, q FeedQuery) (*FeedPage, error) {
+	if err := q.check(caller); err != nil {
+		return nil, err
+	}
+	f := feed{Analytics: a, query: q, workspace: caller.Workspace, known: map[link.ID]*clicked{}}
+	stream := ledger.OfWorkspace(caller.Workspace)
+	if q.Link != nil {
+		stream = ledger.OfLink(*q.Link)
+		if err := f.lookUp(ctx, []link.ID{*q.Link}); err != nil {
+			return nil, err
+		}
+		if f.known[*q.Link] == nil {
+			return nil, fault.New(fault.BadRequest, "There is no such link in this workspace. Check linkId.")
+		}
+	}
+	if err := a.ledger.Snapshot(ctx, func(ctx context.Context) error { return f.read(ctx, stream) }); err != nil {
+		return nil, err
+	}
+	return &FeedPage{
+		Entries: f.entries, HasNext: f.position < f.head.Length, Restores: f.epochs,
+		EndCursor: cursorAt(f.position, f.head, f.epochs), LatestCursor: cursorAt(f.head.Length, f.head, f.epochs),
+	}, nil
+}
+
+func (q FeedQuery) check(caller auth.Caller) error {
+	if err := caller.Require(auth.ReadStats); err != nil {
+		return err
+	}
+	if q.First < 0 || q.First > MaxFeedPage {
+		return fault.New(fault.BadRequest, "`first` is %d. A page has 0 to %d clicks; use `after` for more.", q.First, MaxFeedPage)
+	}
+	if q.Link != nil && q.Tag != "" {
+		return fault.New(fault.BadRequest, "Give linkId or tag, not both.")
+	}
+	return nil
+}
+
+// feed is one page being read.
+type feed struct {
+	*Analytics
+	query     FeedQuery
+	workspace auth.WorkspaceID
+	head      *ledger.Head
+	epochs    ledger.Epochs
+	// known holds the links looked up so far, and nil for a deleted one.
+	known map[link.ID]*clicked
+
+	position int64
+	entries  []Entry
+}
+
+// clicked is as much of a link as its entries need.
+type clicked struct {
+	id         link.ID
+	externalID string
+	tags       []TagKey
+}
+
+func (f *feed) full() bool { return len(f.entries) == f.query.First }
+
+func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
+	heads, err := f.ledger.Heads(ctx, []ledger.Stream{stream})
+	if err != nil {
+		return err
+	}
+	f.head = cmp.Or(heads[stream], &ledger.Head{Stream: stream})
+	if f.epochs, err = f.ledger.Epochs(ctx); err != nil {
+		return err
+	}
+	if f.position, err = positionAfter(f.query.After, f.head, f.epochs); err != nil {
+		return err
+	}
+	wanted := f.query.First
+	if f.query.Tag != "" {
+		wanted = feedEffort
+	}
+	var list click.List
+	for effort := 0; f.position < f.head.Length && !f.full() && effort < feedEffort; effort += list.Len() {
+		next, err := f.ledger.ReadFrom(ctx, f.head, f.position, wanted, &list)
+		if err != nil {
+			return err
+		}
+		var unread []click.Click
+		for _, c := range list.All {
+			if f.query.Link != nil {
+				c.Link = *f.query.Link
+			}
+			if c.Position >= f.position && c.Link != "" {
+				unread = append(unread, *c)
+			}
+		}
+		for some := range slices.Chunk(unread, min(wanted, MaxFeedPage)) {
+			if err := f.add(ctx, some); err != nil || f.full() {
+				return err
+			}
+		}
+		f.position = next
+	}
+	return nil
+}
+
+// add passes over the clicks until the page is full.
+func (f *feed) add(ctx context.Context, clicks []click.Click) error {
+	ids := make([]link.ID, len(clicks))
+	for i := range clicks {
+		ids[i] = clicks[i].Link
+	}
+	if err := f.lookUp(ctx, ids); err != nil {
+		return err
+	}
+	tag := KeyOfTag(f.query.Tag)
+	for i := 0; i < len(clicks) && !f.full(); i++ {
+		c, owner := &clicks[i], f.known[clicks[i].Link]
+		f.position = c.Position + 1
+		if owner == nil || f.query.Tag != "" && !slices.Contains(owner.tags, tag) {
+			continue
+		}
+		// A click's texts are parts of its whole chunk's, which a page must not keep in memory.
+		entry := Entry{
+			Cursor: cursorAt(f.position, f.head, f.epochs), At: ledger.Time(c.At), Bot: c.Bot,
+			Link: owner.id, Code: cmp.Or(strings.Clone(c.Alias), owner.id.Code()), ExternalID: owner.externalID, Tags: owner.tags,
+		}
+		for d, value := range c.Traits {
+			entry.Traits[d] = cmp.Or(strings.Clone(value), blankName(click.Dimension(d)))
+		}
+		f.entries = append(f.entries, entry)
+	}
+	return nil
+}
+
+func (f *feed) lookUp(ctx context.Context, ids []link.ID) error {
+	var missing []link.ID
+	for _, id := range ids {
+		if _, asked := f.known[id]; !asked {
+			f.known[id], missing = nil, append(missing, id)
+		}
+	}
+	return f.links.EachOf(ctx, missing, func(l *link.Link) {
+		if l.Workspace != f.workspace || l.Deleted && !f.query.Trash {
+			return
+		}
+		owner := &clicked{id: l.ID, externalID: l.ExternalID}
+		for _, tag := range l.Tags {
+			owner.tags = append(owner.tags, KeyOfTag(tag))
+		}
+		f.known[l.ID] = owner
+	})
+}

@@ -1,0 +1,29 @@
+package stats
+
+import (
+	"context"
+	"slices"
+
+	"hopline/internal/auth"
+	"hopline/internal/link"
+)
+
+// Group reports on the given links together, each once. Another workspace's link adds nothing.
+func (a *Analytics) Group(ctx context.Context, caller auth.Caller, ids []link.ID, q Query) (*Report, error) {
+	t, err := a.tallyFor(caller, q)
+	if err != nil {
+		return nil, err
+	}
+	t.manyStreams = true
+	if ids = slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) > a.tagLimit {
+		return nil, a.tooManyLinks("The group has", "Ask about fewer.")
+	}
+	r, err := a.newReading(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.read(ctx, t.sources(ids)); err != nil {
+		return nil, err
+	}
+	return t.report(r.asOf)
+}

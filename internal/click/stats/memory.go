@@ -1,0 +1,62 @@
+package stats
+
+import (
+	"context"
+
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+)
+
+const (
+	// maxMemory is the most that one call may hold.
+	maxMemory = 80 << 20
+	// batchBytes is the most that MongoDB sends at once.
+	batchBytes = 16 << 20
+	// valueBytes is about the memory of one value of a breakdown, with a long name.
+	valueBytes = 200
+	// sketchBytes is the memory of a sketch at its largest, and visitorBytes what a visitor adds until then.
+	sketchBytes, visitorBytes = 16 << 10, 8
+)
+
+var errTooMuchMemory = fault.New(fault.TooComplex,
+	"This query would take more than %d MB of memory. Narrow the range, ask about fewer links, or leave out breakdowns or visitors.", maxMemory>>20)
+
+// memory is an estimate of what a reading holds, in bytes.
+type memory struct {
+	// tallies lasts until the call ends, and packs until the present sources are done.
+	tallies, packs int
+	// streamed is what has passed through, of which one batch is held.
+	streamed int
+	// kept is what the request has been charged, which is the most that was held at once.
+	kept int
+}
+
+// check fails if the reading holds more than it may, or than the server has room for.
+func (m *memory) check(ctx context.Context) error {
+	const step = 256 << 10
+	held := m.tallies + m.packs + min(m.streamed, batchBytes)
+	if held > maxMemory {
+		return errTooMuchMemory
+	}
+	if held < m.kept+step {
+		return nil
+	}
+	more := held - m.kept
+	m.kept = held
+	return admission.Keep(ctx, more)
+}
+
+// follow counts what a tally has grown by since the last call.
+func (m *memory) follow(ctx context.Context, t *tally) error {
+	size := 0
+	for _, b := range t.all {
+		size += b.sketchBytes
+	}
+	if t.counts != nil {
+		for _, values := range t.counts {
+			size += len(values) * valueBytes
+		}
+	}
+	m.tallies, t.bytes = m.tallies+size-t.bytes, size
+	return m.check(ctx)
+}

@@ -1,0 +1,105 @@
+package stats
+
+import (
+	"strings"
+	"time"
+
+	"hopline/internal/click"
+	"hopline/internal/click/ledger"
+	"hopline/internal/platform/fault"
+)
+
+// Unknown is the name of a missing value.
+const Unknown = "(unknown)"
+
+// The names of an empty value in the dimensions where that is no lack of knowledge.
+const (
+	// NoVariant is the variant of a click that no split decided.
+	NoVariant = "(none)"
+	// Followed is the source of a click that was no scan.
+	Followed = "link"
+)
+
+// blankName returns the name of a dimension's empty value.
+func blankName(d click.Dimension) string {
+	switch d {
+	case click.Variant:
+		return NoVariant
+	case click.Source:
+		return Followed
+	default:
+		return Unknown
+	}
+}
+
+// Query says which clicks to report on, and what to work out.
+type Query struct {
+	// From is inclusive and To exclusive. Both are floored to the minute.
+	// A zero From means DefaultFrom, and a zero To the end of the current minute.
+	From, To, DefaultFrom time.Time
+	// TimeZone is an IANA name. It decides where timelines are cut.
+	TimeZone string
+	Filter   Filter
+	Want     Want
+}
+
+// Filter takes the names that breakdowns give, in any case. An empty field matches every click.
+type Filter struct{ Referrer, Device, Browser, OS, Country, City, Variant, Source string }
+
+// Want lists the figures to work out besides clicks and bot clicks. The others stay zero.
+type Want struct {
+	Breakdowns, Visitors, ClickedLinks bool
+	// Timelines are the intervals to cut, and TimelineVisitors those that also count visitors.
+	Timelines, TimelineVisitors Intervals
+}
+
+// bounds returns the range in Unix milliseconds.
+func (q Query) bounds(now time.Time) (from, to int64, err error) {
+	if !q.From.IsZero() && !q.To.IsZero() && q.From.After(q.To) {
+		return 0, 0, fault.New(fault.BadRequest, "`from` is after `to`. Swap them.")
+	}
+	if q.From.IsZero() {
+		q.From = q.DefaultFrom
+	}
+	if q.To.IsZero() {
+		q.To = now.Add(time.Minute)
+	}
+	from, to = ledger.Floor(q.From.UnixMilli(), ledger.Minute), ledger.Floor(q.To.UnixMilli(), ledger.Minute)
+	return min(from, to), to, nil
+}
+
+// condition is one field of a filter.
+type condition struct {
+	dimension click.Dimension
+	value     string
+}
+
+type conditions []condition
+
+func (f Filter) conditions() (conditions, error) {
+	var all conditions
+	for d, name := range (click.Traits{
+		click.Referrer: f.Referrer, click.Device: f.Device, click.Browser: f.Browser,
+		click.OS: f.OS, click.Country: f.Country, click.City: f.City, click.Variant: f.Variant, click.Source: f.Source,
+	}) {
+		switch {
+		case name == "":
+		case name == ledger.Other:
+			return nil, fault.New(fault.BadRequest, "%q stands for many values and cannot be filtered on. Ask for a longer breakdown and pick one.", name)
+		case strings.EqualFold(name, blankName(click.Dimension(d))):
+			all = append(all, condition{click.Dimension(d), ""})
+		default:
+			all = append(all, condition{click.Dimension(d), name})
+		}
+	}
+	return all, nil
+}
+
+func (all conditions) match(c *click.Click) bool {
+	for _, one := range all {
+		if !strings.EqualFold(c.Traits[one.dimension], one.value) {
+			return false
+		}
+	}
+	return true
+}

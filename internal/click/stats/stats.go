@@ -1,0 +1,147 @@
+// Package stats answers questions about clicks, and authorises each one.
+//
+// Every figure equals a plain count of the clicks, but for visitors and for breakdowns of days
+// with over 1,000 values. A question that needs clicks
+// which retention has removed is refused, never answered in part. With MongoDB down, calls fail.
+package stats
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/click/ledger"
+	"hopline/internal/link"
+)
+
+// Analytics reads the ledger for callers.
+type Analytics struct {
+	ledger *ledger.Ledger
+	links  *link.Store
+	now    func() time.Time
+	// tagLimit is how many links one query may read one by one.
+	tagLimit int
+}
+
+// New does no I/O.
+func New(ledger *ledger.Ledger, links *link.Store, now func() time.Time) *Analytics {
+	return &Analytics{ledger: ledger, links: links, now: now, tagLimit: TagLimit}
+}
+
+// Totals is a link's clicks by people over all time. The times are zero when there are none.
+type Totals struct {
+	Clicks      int64
+	First, Last time.Time
+}
+
+// Totals returns each link's totals. Another workspace's link has none.
+func (a *Analytics) Totals(ctx context.Context, caller auth.Caller, ids []link.ID) (map[link.ID]Totals, error) {
+	if err := caller.Require(auth.ReadStats); err != nil {
+		return nil, err
+	}
+	heads, err := a.ledger.HeadsWithoutTails(ctx, ledger.OfLinks(ids))
+	if err != nil {
+		return nil, err
+	}
+	totals := make(map[link.ID]Totals, len(ids))
+	for _, id := range ids {
+		totals[id] = Totals{}
+		if head := heads[ledger.OfLink(id)]; visible(head, caller) {
+			totals[id] = Totals{Clicks: head.People, First: ledger.Time(head.FirstPerson), Last: ledger.Time(head.LastPerson)}
+		}
+	}
+	return totals, nil
+}
+
+// LinkQuery asks about one link.
+type LinkQuery struct {
+	ID    link.ID
+	Query Query
+}
+
+// Links answers each query with a report or an error, in a bounded number of database calls.
+func (a *Analytics) Links(ctx context.Context, caller auth.Caller, queries []LinkQuery) ([]*Report, []error) {
+	tallies, errs := make([]*tally, len(queries)), make([]error, len(queries))
+	var sources []*source
+	for i, q := range queries {
+		if tallies[i], errs[i] = a.tallyFor(caller, q.Query); errs[i] == nil {
+			sources = append(sources, &source{stream: ledger.OfLink(q.ID), tally: tallies[i]})
+		}
+	}
+	reports := make([]*Report, len(queries))
+	if len(sources) == 0 {
+		return reports, errs
+	}
+
+	r, err := a.newReading(ctx, caller)
+	if err == nil {
+		err = r.read(ctx, sources)
+	}
+	for i, t := range tallies {
+		switch {
+		case t == nil:
+		case err != nil:
+			errs[i] = err
+		default:
+			reports[i], errs[i] = t.report(r.asOf)
+		}
+	}
+	return reports, errs
+}
+
+// Workspace reports on all the caller's links, deleted ones too.
+func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) (*Report, error) {
+	t, err := a.tallyFor(caller, q)
+	if err != nil {
+		return nil, err
+	}
+	r, err := a.newReading(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{stream: ledger.OfWorkspace(caller.Workspace), tally: t}
+	if q.Want.ClickedLinks && t.filtered() {
+		s.firstMatches = map[link.ID]int64{}
+	}
+	if err := r.read(ctx, []*source{s}); err != nil {
+		return nil, err
+	}
+	switch {
+	case s.firstMatches != nil:
+		t.clickedLinks, err = a.countFirsts(ctx, caller.Workspace, s.firstMatches)
+	case q.Want.ClickedLinks:
+		t.clickedLinks, err = a.ledger.FirstClicked(ctx, caller.Workspace, t.from, t.to)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.report(r.asOf)
+}
+
+// countFirsts counts the links whose first match is their first click of all, and that are not deleted.
+func (a *Analytics) countFirsts(ctx context.Context, workspace auth.WorkspaceID, firstMatches map[link.ID]int64) (count int64, err error) {
+	if len(firstMatches) > a.tagLimit {
+		return 0, a.tooManyLinks("The filter matches clicks on", "Narrow the range or the filter, or leave out clickedLinks.")
+	}
+	ids := slices.Collect(maps.Keys(firstMatches))
+	trashed, err := a.links.InTrash(ctx, workspace, ids)
+	if err != nil {
+		return 0, err
+	}
+	for _, id := range trashed {
+		delete(firstMatches, id)
+	}
+	heads, err := a.ledger.HeadsWithoutTails(ctx, ledger.OfLinks(ids))
+	for id, at := range firstMatches {
+		if head := heads[ledger.OfLink(id)]; head != nil && head.FirstPerson == at {
+			count++
+		}
+	}
+	return count, err
+}
+
+func visible(head *ledger.Head, caller auth.Caller) bool {
+	return head != nil && head.Workspace == caller.Workspace && !head.Erased
+}

@@ -1,0 +1,109 @@
+package stats
+
+import (
+	"context"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/click/ledger"
+	"hopline/internal/link"
+	"hopline/internal/platform/fault"
+)
+
+// TagLimit is how many links a query may read one by one, which takes about 2 seconds.
+// A larger tag still answers for clicks, bot clicks and clicked links.
+const TagLimit = 50_000
+
+// Tag reports on the caller's links that now carry the tag.
+func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Query) (*Report, error) {
+	t, err := a.tallyFor(caller, q)
+	if err != nil {
+		return nil, err
+	}
+	t.manyStreams = true
+	r, err := a.newReading(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := a.links.Tagged(ctx, caller.Workspace, tag, a.tagLimit+1)
+	if err != nil {
+		return nil, err
+	}
+	if len(ids) > a.tagLimit {
+		return a.largeTag(ctx, r, tag, t)
+	}
+	if err := r.read(ctx, t.sources(ids)); err != nil {
+		return nil, err
+	}
+	return t.report(r.asOf)
+}
+
+// largeTag sums the copies of their totals that the links carry, in one pass over an index.
+// Only the links with clicks both inside and outside the range are read one by one.
+func (a *Analytics) largeTag(ctx context.Context, r *reading, tag string, t *tally) (*Report, error) {
+	if !t.plain() {
+		return nil, a.tooManyLinks("The tag is on", "Ask only for clicks, botClicks and clickedLinks, without a filter, or for the whole workspace.")
+	}
+	if err := r.allowForCopies(ctx); err != nil {
+		return nil, err
+	}
+	err := a.ledger.Snapshot(ctx, func(ctx context.Context) error {
+		sums, err := a.sumTag(ctx, r.caller.Workspace, tag, t)
+		if err != nil {
+			return err
+		}
+		if sums.Straddling > int64(a.tagLimit) {
+			return a.tooManyLinks("The range cuts through the clicks of", "Widen it to take in all their clicks.")
+		}
+		if sums.Straddling > 0 {
+			straddling, err := a.links.TaggedStraddling(ctx, r.caller.Workspace, tag, time.UnixMilli(t.from), time.UnixMilli(t.to), a.tagLimit)
+			if err != nil {
+				return err
+			}
+			if err := r.read(ctx, t.sources(straddling)); err != nil {
+				return err
+			}
+		}
+		t.addSlot(t.from, ledger.Slot{People: sums.People, Bots: sums.Bots})
+		t.clickedLinks = sums.ClickedLinks
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t.report(r.asOf)
+}
+
+func (a *Analytics) sumTag(ctx context.Context, workspace auth.WorkspaceID, tag string, t *tally) (link.TagClicks, error) {
+	stream := ledger.OfWorkspace(workspace)
+	heads, err := a.ledger.HeadsWithoutTails(ctx, []ledger.Stream{stream})
+	if err != nil {
+		return link.TagClicks{}, err
+	}
+	// A range that has not ended takes in any click that is folded meanwhile, too.
+	if head := heads[stream]; head != nil && t.covers(head.Earliest) && t.covers(head.Latest) && t.to > a.now().UnixMilli() {
+		return a.links.AllTagClicks(ctx, workspace, tag)
+	}
+	return a.links.TagClicks(ctx, workspace, tag, time.UnixMilli(t.from), time.UnixMilli(t.to))
+}
+
+// allowForCopies moves asOf back to where the links' copies of their totals are complete.
+func (r *reading) allowForCopies(ctx context.Context) error {
+	through, behind, err := r.ledger.CopiedThrough(ctx)
+	if behind && through.Before(r.asOf) {
+		r.asOf = through
+	}
+	return err
+}
+
+func (t *tally) sources(ids []link.ID) []*source {
+	sources := make([]*source, len(ids))
+	for i, id := range ids {
+		sources[i] = &source{stream: ledger.OfLink(id), tally: t}
+	}
+	return sources
+}
+
+func (a *Analytics) tooManyLinks(subject, advice string) error {
+	return fault.New(fault.TooComplex, "%s more than %d links. %s", subject, a.tagLimit, advice)
+}

@@ -1,0 +1,169 @@
+package stats
+
+import (
+	"slices"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/click/ledger"
+)
+
+// tally adds up one query's figures, from summaries and single clicks of any number of streams.
+type tally struct {
+	from, to   int64
+	conditions conditions
+	// manyStreams means that a visitor may turn up in several, so visitors cannot be added as numbers.
+	manyStreams bool
+
+	total     *buckets
+	timelines map[Interval]*buckets
+	// all holds total and the timelines.
+	all                []*buckets
+	bots, clickedLinks int64
+	// counts is nil unless breakdowns are wanted.
+	counts *ledger.Counts
+	// bytes is how much of the tally its reading has counted as memory.
+	bytes int
+
+	// refusal is why this query cannot be answered, though others in its reading can.
+	refusal error
+}
+
+func newTally(from, to int64, conditions conditions, withVisitors bool) *tally {
+	total := newBuckets([]int64{from}, withVisitors)
+	return &tally{from: from, to: to, conditions: conditions, total: total, all: []*buckets{total}, timelines: map[Interval]*buckets{}}
+}
+
+// tallyFor authorises and checks a query, and returns its empty tally.
+func (a *Analytics) tallyFor(caller auth.Caller, q Query) (*tally, error) {
+	if err := caller.Require(auth.ReadStats); err != nil {
+		return nil, err
+	}
+	zone, problem := ParseZone(q.TimeZone)
+	if problem != nil {
+		return nil, problem
+	}
+	from, to, err := q.bounds(a.now())
+	if err != nil {
+		return nil, err
+	}
+	conditions, err := q.Filter.conditions()
+	if err != nil {
+		return nil, err
+	}
+	t := newTally(from, to, conditions, q.Want.Visitors)
+	if q.Want.Breakdowns {
+		t.counts = ledger.NewCounts()
+	}
+	for interval := Minute; interval <= Month; interval <<= 1 {
+		if (q.Want.Timelines|q.Want.TimelineVisitors)&interval == 0 {
+			continue
+		}
+		starts, err := interval.starts(t.from, t.to, zone)
+		if err != nil {
+			return nil, err
+		}
+		t.timelines[interval] = newBuckets(starts, q.Want.TimelineVisitors&interval != 0 && interval != Minute)
+		t.all = append(t.all, t.timelines[interval])
+	}
+	return t, nil
+}
+
+func (t *tally) filtered() bool { return len(t.conditions) > 0 }
+
+func (t *tally) byMinute() bool { return t.timelines[Minute] != nil }
+
+func (t *tally) countsVisitors() bool { return slices.ContainsFunc(t.all, (*buckets).countsVisitors) }
+
+// detailed reports whether it needs more of a summary than its series, and so all of the summary or none.
+func (t *tally) detailed() bool { return t.counts != nil || t.countsVisitors() }
+
+func (t *tally) readsText() bool { return t.filtered() || t.counts != nil }
+
+// plain reports whether it needs only the number of clicks.
+func (t *tally) plain() bool { return !t.filtered() && !t.detailed() && len(t.timelines) == 0 }
+
+// canSplit reports whether a day's splits give all that it needs of the day's visitors.
+func (t *tally) canSplit(day int64) bool {
+	return !t.manyStreams && !slices.ContainsFunc(t.all, func(b *buckets) bool { return b.countsVisitors() && !b.canSplit(day) })
+}
+
+func (t *tally) covers(at int64) bool { return t.from <= at && at < t.to }
+
+// addClick counts the click if it is in the range and matches the filter, and says whether a person's was counted.
+func (t *tally) addClick(c *click.Click) bool {
+	if !t.covers(c.At) || !t.conditions.match(c) {
+		return false
+	}
+	if c.Bot {
+		t.bots++
+		return false
+	}
+	for _, b := range t.all {
+		b.clicks[b.at(c.At)]++
+		if b.countsVisitors() {
+			ledger.AddVisitor(b.sketchAt(c.At, visitorBytes), c.Visitor)
+		}
+	}
+	if t.counts != nil {
+		t.counts.Add(&c.Traits)
+	}
+	return true
+}
+
+func (t *tally) addSlot(start int64, slot ledger.Slot) {
+	t.bots += slot.Bots
+	for _, b := range t.all {
+		b.clicks[b.at(start)] += slot.People
+	}
+}
+
+// addDetails adds the breakdowns and visitors of a summary whose clicks are all in the range.
+func (t *tally) addDetails(s *ledger.Summary) error {
+	if t.counts != nil {
+		s.Breakdowns.AddTo(t.counts)
+	}
+	for _, b := range t.all {
+		if b.countsVisitors() && s.Length == ledger.Day {
+			b.addSplits(s.Start, s.Splits)
+		}
+	}
+	if s.Length == ledger.Day || !t.countsVisitors() {
+		return nil
+	}
+	for quarter := range ledger.Hour / ledger.Quarter {
+		visitors, err := s.Visitors(quarter)
+		if err != nil {
+			return err
+		}
+		for _, b := range t.all {
+			if visitors != nil && b.countsVisitors() {
+				if err := b.merge(s.Start+quarter*ledger.Quarter, visitors, 2*len(s.Sketches[quarter])); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (t *tally) report(asOf time.Time) (*Report, error) {
+	if t.refusal != nil {
+		return nil, t.refusal
+	}
+	for _, b := range t.all {
+		b.settle()
+	}
+	r := &Report{
+		AsOf: asOf, Clicks: t.total.clicks[0], BotClicks: t.bots, ClickedLinks: t.clickedLinks,
+		timelines: t.timelines, counts: t.counts,
+	}
+	if t.counts != nil {
+		r.Scans = t.counts[click.Source][click.Scanned]
+	}
+	if t.total.countsVisitors() {
+		r.UniqueVisitors = t.total.visitors[0]
+	}
+	return r, nil
+}

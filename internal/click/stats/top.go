@@ -1,0 +1,146 @@
+package stats
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/click/ledger"
+	"hopline/internal/link"
+	"hopline/internal/platform/fault"
+)
+
+// MaxTop is the longest list of top links.
+const MaxTop = 100
+
+// Top lists the links with the most clicks by people in a range.
+type Top struct {
+	// AsOf is as in [Report].
+	AsOf  time.Time
+	Links []TopLink
+}
+
+// TopLink is a link and its clicks in the range.
+type TopLink struct {
+	Link   *link.Link
+	Clicks int64
+}
+
+// TopLinks returns the caller's first links by the clicks that q picks, of those with the tag
+// unless that is empty. It ignores q.Want.
+//
+// No link has more clicks in a range than in all. So it counts links in the order of their totals,
+// and stops at the first whose total could not earn it a place.
+func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string, q Query, first int) (*Top, error) {
+	if err := caller.Require(auth.ReadLinks); err != nil {
+		return nil, err
+	}
+	if first < 1 || first > MaxTop {
+		return nil, fault.New(fault.BadRequest, "`first` is %d. Ask for 1 to %d top links.", first, MaxTop)
+	}
+	q.Want = Want{}
+	blank, err := a.tallyFor(caller, q)
+	if err != nil {
+		return nil, err
+	}
+	r, err := a.newReading(ctx, caller)
+	if err == nil {
+		err = r.allowForCopies(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	board := leaderboard{reading: r, blank: blank, size: first, seen: map[link.ID]bool{}}
+	for next, err := range a.links.Ranking(ctx, caller.Workspace, tag, time.UnixMilli(blank.from), time.UnixMilli(blank.to)) {
+		if err != nil {
+			return nil, err
+		}
+		if !board.couldPlace(next) {
+			break
+		}
+		if len(board.seen) == a.tagLimit {
+			return nil, a.tooManyLinks("Finding the top links would mean counting", "Widen the range, drop the filter, or name a tag.")
+		}
+		if err := board.enter(ctx, next.ID); err != nil {
+			return nil, err
+		}
+	}
+	if err := board.count(ctx); err != nil {
+		return nil, err
+	}
+	return a.describeTop(ctx, r, board.best)
+}
+
+func (a *Analytics) describeTop(ctx context.Context, r *reading, best []link.Ranked) (*Top, error) {
+	ids := make([]link.ID, len(best))
+	for i, place := range best {
+		ids[i] = place.ID
+	}
+	links, err := a.links.Many(ctx, r.caller.Workspace, ids)
+	if err != nil {
+		return nil, err
+	}
+	top := &Top{AsOf: r.asOf}
+	for _, place := range best {
+		if live := links[place.ID]; live != nil {
+			top.Links = append(top.Links, TopLink{Link: live, Clicks: place.People})
+		}
+	}
+	return top, nil
+}
+
+// leaderboard keeps the best of the links entered, and counts them in ever larger groups.
+type leaderboard struct {
+	reading *reading
+	blank   *tally
+	size    int
+
+	seen    map[link.ID]bool
+	waiting []link.ID
+	best    []link.Ranked
+}
+
+func byPlace(a, b link.Ranked) int {
+	return cmp.Or(cmp.Compare(b.People, a.People), cmp.Compare(a.ID, b.ID))
+}
+
+func (b *leaderboard) couldPlace(atMost link.Ranked) bool {
+	return len(b.best) < b.size || byPlace(atMost, b.best[len(b.best)-1]) < 0
+}
+
+func (b *leaderboard) enter(ctx context.Context, id link.ID) error {
+	// A link whose status changes during the ranking can come up twice.
+	if !b.seen[id] {
+		b.seen[id], b.waiting = true, append(b.waiting, id)
+	}
+	if len(b.waiting) < min(max(b.size, len(b.seen)/2), 250) {
+		return nil
+	}
+	return b.count(ctx)
+}
+
+func (b *leaderboard) count(ctx context.Context) error {
+	tallies, sources := make([]*tally, len(b.waiting)), make([]*source, len(b.waiting))
+	for i, id := range b.waiting {
+		tallies[i] = newTally(b.blank.from, b.blank.to, b.blank.conditions, false)
+		sources[i] = &source{stream: ledger.OfLink(id), tally: tallies[i]}
+	}
+	if err := b.reading.read(ctx, sources); err != nil {
+		return err
+	}
+	for i, t := range tallies {
+		report, err := t.report(b.reading.asOf)
+		if err != nil {
+			return err
+		}
+		if report.Clicks > 0 {
+			b.best = append(b.best, link.Ranked{ID: b.waiting[i], People: report.Clicks})
+		}
+	}
+	slices.SortFunc(b.best, byPlace)
+	b.best, b.waiting = b.best[:min(len(b.best), b.size)], nil
+	return nil
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/dev/harness"
+	"hopline/internal/link"
+)
+
+type object = map[string]any
+
+// call runs a GraphQL operation, decodes its data into out, and returns how long the answer took.
+func (s *server) call(ctx context.Context, query string, variables object, out any) (time.Duration, error) {
+	return harness.Call(ctx, s.address, s.key, query, variables, out)
+}
+
+// timeCalls returns the median time of a query, after one call that warms the caches.
+func (s *server) timeCalls(ctx context.Context, calls int, query string, variables object, out any) (time.Duration, error) {
+	times := make([]time.Duration, calls+1)
+	for i := range times {
+		var err error
+		if times[i], err = s.call(ctx, query, variables, out); err != nil {
+			return 0, err
+		}
+	}
+	return median(times[1:]), nil
+}
+
+// shortLink is a link that the benchmark made. Its destination is never requested.
+type shortLink struct{ code, url string }
+
+func plainInput(i int) object {
+	return object{"url": fmt.Sprintf("https://shop.example.com/orders/%d?utm_source=sms", i)}
+}
+
+// order is links that are ready to be asked for, so that encoding them takes no CPU from a timed server.
+type order struct {
+	links []shortLink
+	// calls holds the inputs of each call.
+	calls []json.RawMessage
+}
+
+func newOrder(n int, input func(i int) object) (order, error) {
+	o := order{links: make([]shortLink, n)}
+	for start := 0; start < n; start += link.MaxBulk {
+		inputs := make([]object, min(link.MaxBulk, n-start))
+		for i := range inputs {
+			inputs[i] = input(start + i)
+			o.links[start+i].url = inputs[i]["url"].(string)
+		}
+		call, err := json.Marshal(inputs)
+		if err != nil {
+			return o, err
+		}
+		o.calls = append(o.calls, call)
+	}
+	return o, nil
+}
+
+func (s *server) createLinks(ctx context.Context, n int, input func(i int) object) ([]shortLink, error) {
+	o, err := newOrder(n, input)
+	if err != nil {
+		return nil, err
+	}
+	return o.links, s.place(ctx, o)
+}
+
+// place makes the order's links, 1,000 a call over 4 connections, and notes their codes in it.
+func (s *server) place(ctx context.Context, o order) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for n, inputs := range o.calls {
+		group.Go(func() error {
+			var out struct {
+				CreateLinks struct {
+					Results []struct{ Link *struct{ Code string } }
+				}
+			}
+			const mutation = `mutation($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { results { link { code } } } }`
+			if _, err := s.call(ctx, mutation, object{"inputs": inputs}, &out); err != nil {
+				return err
+			}
+			links := o.links[n*link.MaxBulk:]
+			for i, result := range out.CreateLinks.Results {
+				if result.Link == nil {
+					return fmt.Errorf("the link to %s was refused", links[i].url)
+				}
+				links[i].code = result.Link.Code
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// clicks returns the workspace's clicks, and the time up to which they are complete.
+func (s *server) clicks(ctx context.Context) (int64, time.Time, error) {
+	var out struct {
+		Stats struct {
+			Clicks int64
+			AsOf   time.Time
+		}
+	}
+	_, err := s.call(ctx, `{ stats { clicks asOf } }`, nil, &out)
+	return out.Stats.Clicks, out.Stats.AsOf, err
+}
+
+// settle waits until the server has no work left over, so that none falls into another run.
+func (s *server) settle(ctx context.Context) error {
+	now := time.Now()
+	return harness.Await(ctx, 10*time.Minute, "the server is idle", func() (bool, error) {
+		if _, asOf, err := s.clicks(ctx); err != nil || asOf.Before(now) {
+			return false, err
+		}
+		backlog, err := s.db.Collection("click_backlog").CountDocuments(ctx, bson.M{})
+		return backlog == 0, err
+	})
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	cryptorand "crypto/rand"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/click/ledger"
+	"hopline/internal/click/spool"
+	"hopline/internal/link"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/ops/demo"
+)
+
+// history gives links a past, by sending made-up clicks through the real inbox and fold.
+type history struct {
+	workspace auth.WorkspaceID
+	ledger    *ledger.Ledger
+	random    *rand.Rand
+	traits    [click.City + 1]func() string
+}
+
+const (
+	// trickleChunk is the size of the chunks that clicks leave when they arrive one by one.
+	trickleChunk = 129
+	// leftOver is nearly the most clicks that a stream has outside its summaries.
+	leftOver = 2000
+)
+
+func newHistory(ctx context.Context, s *server) (*history, error) {
+	var asked struct {
+		Viewer struct {
+			Workspace struct{ ID auth.WorkspaceID }
+		}
+	}
+	if _, err := s.call(ctx, `{ viewer { workspace { id } } }`, nil, &asked); err != nil {
+		return nil, err
+	}
+	lists := blocklist.New(s.db, slog.Default(), time.Now)
+	links, err := link.NewStore(s.db, shortcode.NewGenerator(s.db, s.redis, 0), lists, time.Now, link.Options{BaseURL: "http://" + s.address})
+	if err != nil {
+		return nil, err
+	}
+	h := &history{workspace: asked.Viewer.Workspace.ID, random: rand.New(rand.NewPCG(2, 2))}
+	h.ledger = ledger.New(s.db, ledger.Options{
+		Inbox: click.NewInbox(s.db, time.Now), Links: links, Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: trickleChunk},
+	})
+	h.traits = [...]func() string{
+		click.Referrer: h.oneOf(numbered("site%d.example", 300)...),
+		click.Device:   h.oneOf("mobile", "desktop", "tablet"),
+		click.Browser:  h.oneOf(numbered("Browser %d", 15)...),
+		click.OS:       h.oneOf(numbered("System %d", 7)...),
+		click.Country:  h.oneOf(numbered("C%d", 120)...),
+		click.City:     h.oneOf(numbered("City %d, GB", 500)...),
+	}
+	return h, nil
+}
+
+func numbered(format string, n int) []string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = fmt.Sprintf(format, i)
+	}
+	return names
+}
+
+func (h *history) oneOf(values ...string) func() string {
+	draw := zipf(h.random, len(values))
+	return func() string { return values[draw()] }
+}
+
+// add spreads that many clicks on each link, each by a new visitor, evenly over the past days.
+func (h *history) add(ctx context.Context, links []shortLink, clicks, days int) error {
+	length := int64(days) * ledger.Day
+	start := time.Now().UnixMilli() - length
+	var batch click.Packer
+	for i := range clicks {
+		for _, l := range links {
+			c := click.Click{
+				Position: int64(batch.Len()), At: start + length*int64(i)/int64(clicks), Visitor: h.random.Uint64(),
+				Link: link.Key("", l.code), Workspace: h.workspace,
+			}
+			for d, draw := range h.traits {
+				c.Traits[d] = draw()
+			}
+			batch.Add(&c)
+		}
+		// The batch before the last is large enough to be summarised, and the last is not.
+		if left := clicks - 1 - i; left == 0 || left == leftOver || left > 3*leftOver && batch.Len() >= 200_000 {
+			var id spool.BatchID
+			cryptorand.Read(id[:])
+			if err := demo.Record(ctx, h.ledger, id, &batch); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/dev/harness"
+	"hopline/internal/platform/mongodb"
+)
+
+// flat is how much more memory ten times the rows may take. Go's collector alone moves a peak by a fifth.
+const flat = 1.3
+
+// imported is what one import cost.
+type imported struct {
+	took time.Duration
+	// megabytes is the peak of the server, which takes the upload and runs the job.
+	megabytes float64
+	// clickDelay is the longest that a click made meanwhile waited to be counted.
+	clickDelay time.Duration
+}
+
+func imports(ctx context.Context, r *rig) error {
+	small, err := r.importRows(ctx, r.million/10)
+	if err != nil {
+		return err
+	}
+	large, err := r.importRows(ctx, r.million)
+	if err != nil {
+		return err
+	}
+	r.results.add("`hopline import`, 1M rows", "under 3 minutes", large.took < 3*time.Minute,
+		"%.0f s, with the upload (100,000 rows: %.0f s)", large.took.Seconds(), small.took.Seconds())
+	r.results.add("Its peak memory", fmt.Sprintf("under 300 MB; %.1f times that for 100,000", flat),
+		large.megabytes < 300 && large.megabytes <= flat*small.megabytes,
+		"%.0f MB; %.2f times", large.megabytes, large.megabytes/small.megabytes)
+	r.results.add("A click made meanwhile", "counted within 15 s", large.clickDelay < 15*time.Second, "%.1f s at worst", large.clickDelay.Seconds())
+	return nil
+}
+
+// importRows uses a new server, since a process's peak memory is that of its whole life.
+func (r *rig) importRows(ctx context.Context, rows int) (cost imported, err error) {
+	file := filepath.Join(r.dir, "links.csv")
+	if err := writeExport(file, rows); err != nil {
+		return cost, err
+	}
+	s, err := r.startServer(ctx)
+	if err != nil {
+		return cost, err
+	}
+	watched, err := s.createLinks(ctx, 1, plainInput)
+	if err != nil {
+		return cost, err
+	}
+	// Waiting for the block list may have made links too.
+	before, err := s.db.Collection("links").EstimatedDocumentCount(ctx)
+	if err != nil {
+		return cost, err
+	}
+
+	group, running := errgroup.WithContext(ctx)
+	ended := make(chan struct{})
+	group.Go(func() error {
+		defer close(ended)
+		cmd := exec.CommandContext(running, filepath.Join("bin", "hopline"), "import", file)
+		cmd.Env = append(os.Environ(), "HOPLINE_BASE_URL=http://"+s.address, "HOPLINE_API_KEY="+s.key)
+		started := time.Now()
+		if printed, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("hopline import: %w: %s", err, printed)
+		}
+		cost.took = time.Since(started)
+		return nil
+	})
+	group.Go(func() (err error) {
+		cost.clickDelay, err = s.slowestClick(running, watched[0], ended)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return cost, err
+	}
+	if cost.megabytes, err = harness.PeakMegabytes(s.pids[0]); err != nil {
+		return cost, err
+	}
+	links, err := s.db.Collection("links").EstimatedDocumentCount(ctx)
+	if want := before + int64(rows); err == nil && links != want {
+		err = fmt.Errorf("there are %d links after the import, not %d", links, want)
+	}
+	harness.Progress("    %d rows in %.1f s and %.0f MB", rows, cost.took.Seconds(), cost.megabytes)
+	return cost, err
+}
+
+// writeExport writes a file like another product's export. The codes are in no order, as real
+// ones are, and one row in ten has none.
+func writeExport(path string, rows int) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	w := bufio.NewWriter(file)
+	fmt.Fprintln(w, "url,code,title,tags,externalId,createdAt,clicks")
+	first := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	for i := range rows {
+		code := ""
+		if i%10 != 0 {
+			// Multiplying by an odd number gives each row a code of its own.
+			code = "m" + strconv.FormatUint(uint64(uint32(i)*2654435761), 36)
+		}
+		fmt.Fprintf(w, "%s,%s,Order %d,sms,customer-%[3]d,%s,%d\n",
+			plainInput(i)["url"], code, i, first.Add(time.Duration(i)*time.Minute).Format(time.RFC3339), i%50)
+	}
+	return w.Flush()
+}
+
+// slowestClick clicks the workspace's only visited link, one click at a time, until ended is closed.
+func (s *server) slowestClick(ctx context.Context, link shortLink, ended <-chan struct{}) (slowest time.Duration, err error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", s.address)
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close()
+	answers := bufio.NewReader(conn)
+	for made := int64(1); ; made++ {
+		clicked := time.Now()
+		if err := redirected(conn, answers, "/"+link.code); err != nil {
+			return 0, err
+		}
+		err := harness.Await(ctx, time.Minute, "a click is counted", func() (bool, error) {
+			counted, _, err := s.clicks(ctx)
+			return counted >= made, err
+		})
+		if err != nil {
+			return 0, err
+		}
+		slowest = max(slowest, time.Since(clicked))
+		select {
+		case <-ended:
+			return slowest, nil
+		default:
+		}
+		if err := mongodb.Pause(ctx, time.Second); err != nil {
+			return 0, err
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/dev/harness"
+)
+
+const steadyRate = 5000
+
+func latency(ctx context.Context, r *rig) error {
+	s, links, err := r.hotLinks(ctx)
+	if err != nil {
+		return err
+	}
+	nginx, err := r.startNginx(ctx, links)
+	if err != nil {
+		return err
+	}
+	paths := zipfPaths(links)
+	var ours, theirs []time.Duration
+	for range r.runs {
+		times, err := steady(ctx, nginx, paths, r.length)
+		if err != nil {
+			return err
+		}
+		theirs = append(theirs, percentile(times, 99))
+		_, err = s.counted(ctx, func() (served, error) {
+			times, err = steady(ctx, s.address, paths, r.length)
+			return served{requests: int64(len(times)), took: r.length}, err
+		})
+		if err != nil {
+			return err
+		}
+		ours = append(ours, percentile(times, 99))
+		harness.Progress("    p99 %s beside nginx's %s", ms(ours[len(ours)-1]), ms(theirs[len(theirs)-1]))
+	}
+	r.results.add("p99 at a steady 5,000 redirects a second", "under 5 ms", median(ours) < 5*time.Millisecond,
+		"%s beside nginx's %s", ms(median(ours)), ms(median(theirs)))
+	return nil
+}
+
+// steady sends requests on a fixed schedule, which wrk cannot. Each is timed from when it was due,
+// so a stall counts against every request that it held up.
+func steady(ctx context.Context, address string, paths []string, length time.Duration) ([]time.Duration, error) {
+	times := make([]time.Duration, int(length.Seconds()*steadyRate))
+	start := time.Now().Add(100 * time.Millisecond)
+	group, ctx := errgroup.WithContext(ctx)
+	for first := range connections {
+		group.Go(func() error {
+			conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+			if err != nil {
+				return err
+			}
+			defer conn.Close()
+			if err := conn.SetDeadline(start.Add(2 * length)); err != nil {
+				return err
+			}
+			answers := bufio.NewReader(conn)
+			for i := first; i < len(times) && ctx.Err() == nil; i += connections {
+				due := start.Add(time.Duration(i) * time.Second / steadyRate)
+				time.Sleep(time.Until(due))
+				if err := redirected(conn, answers, paths[i%len(paths)]); err != nil {
+					return err
+				}
+				times[i] = time.Since(due)
+			}
+			return ctx.Err()
+		})
+	}
+	return times, group.Wait()
+}
+
+func redirected(conn net.Conn, answers *bufio.Reader, path string) error {
+	_, err := fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: localhost\r\nUser-Agent: %s\r\nReferer: %s\r\n\r\n", path, userAgent, referer)
+	if err != nil {
+		return err
+	}
+	response, err := http.ReadResponse(answers, nil)
+	if err != nil {
+		return err
+	}
+	if response.StatusCode != http.StatusFound {
+		return fmt.Errorf("%s was answered %s", path, response.Status)
+	}
+	return response.Body.Close()
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/dev/harness"
+	"hopline/internal/platform/mongodb"
+)
+
+// Every figure is taken with what production has on: traces, metrics, limits and a block list.
+const (
+	// usualList is how many hosts the block list has.
+	usualList = 100_000
+	// outOfReach is a limit that every call is counted against, and that none meets.
+	outOfReach  = 1_000_000_000
+	scrapeEvery = 15 * time.Second
+)
+
+// startCollector takes traces until the suite ends, and drops them.
+func (r *rig) startCollector() {
+	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		_, _ = io.Copy(io.Discard, request.Body)
+	}))
+	r.collector, r.cleanups = collector.URL, append(r.cleanups, collector.Close)
+}
+
+// scrape reads a process's metrics as Prometheus would, until the suite ends.
+func (r *rig) scrape(ctx context.Context, ops string) {
+	ctx, stop := context.WithCancel(ctx)
+	r.cleanups = append(r.cleanups, stop)
+	go func() {
+		for mongodb.Pause(ctx, scrapeEvery) == nil {
+			response, err := harness.Client.Get("http://" + ops + "/metrics")
+			if err != nil {
+				harness.Progress("    a scrape failed: %v", err)
+				continue
+			}
+			_, _ = io.Copy(io.Discard, response.Body)
+			_ = response.Body.Close()
+		}
+	}()
+}
+
+// signUp gives the server a partner's key, in a workspace with a quota: the admin's has no limits.
+func (s *server) signUp(ctx context.Context) error {
+	var out struct {
+		SignUp           struct{ Session struct{ AccessToken string } }
+		Viewer           struct{ Workspace struct{ ID string } }
+		CreateAPIKey     struct{ Secret string }
+		SetWorkspacePlan struct{ UserErrors []struct{ Message string } }
+	}
+	var err error
+	call := func(key, query string, variables object) {
+		if err == nil {
+			_, err = harness.Call(ctx, s.address, key, query, variables, &out)
+		}
+	}
+	call(s.adminKey, `mutation($password: String!) { signUp(input: {email: "partner@example.com", password: $password}) { session { accessToken } } }`,
+		object{"password": rand.Text()})
+	owner := out.SignUp.Session.AccessToken
+	call(owner, `{ viewer { workspace { id } } }`, nil)
+	call(owner, `mutation { createApiKey(input: {name: "Benchmark", scopes: [CREATE_LINKS, READ_LINKS, READ_STATS]}) { secret } }`, nil)
+	call(s.adminKey, `mutation($id: ID!, $quota: Int) { setWorkspacePlan(workspaceId: $id, linksPerHour: $quota) { userErrors { message } } }`,
+		object{"id": out.Viewer.Workspace.ID, "quota": outOfReach})
+	if refusals := out.SetWorkspacePlan.UserErrors; len(refusals) > 0 {
+		return errors.New(refusals[0].Message)
+	}
+	s.key, s.workspace = out.CreateAPIKey.Secret, auth.WorkspaceID(out.Viewer.Workspace.ID)
+	return err
+}

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"hopline/internal/dev/harness"
+)
+
+// hotLinks starts a server with 10,000 links that it has each served once.
+func (r *rig) hotLinks(ctx context.Context) (*server, []shortLink, error) {
+	s, err := r.startServer(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	links, err := s.createLinks(ctx, 10_000, plainInput)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, err = r.visit(ctx, s, load{paths: pathsOf(links), length: time.Minute, once: true})
+	return s, links, err
+}
+
+func hotRedirects(ctx context.Context, r *rig) error {
+	s, links, err := r.hotLinks(ctx)
+	if err != nil {
+		return err
+	}
+	nginx, err := r.startNginx(ctx, links)
+	if err != nil {
+		return err
+	}
+	bare, err := r.startBare(ctx, links)
+	if err != nil {
+		return err
+	}
+	spread, viral := load{paths: zipfPaths(links), length: r.length}, load{paths: pathsOf(links[:1]), length: r.length}
+	err = r.compare(ctx, "10,000 links, Zipf 0.9", s, func(int) load { return spread },
+		yardstick{"nginx", nginx, 0.40}, yardstick{"bare net/http", bare, 0.85})
+	if err != nil {
+		return err
+	}
+	return r.compare(ctx, "One viral link", s, func(int) load { return viral }, yardstick{"nginx", nginx, 0.45})
+}
+
+// yardstick is another server of the same links, and the share of its rate that Hopline is to reach.
+type yardstick struct {
+	name, address string
+	target        float64
+}
+
+// compare takes turns on the yardsticks and Hopline, and reports the median of each one's ratios.
+func (r *rig) compare(ctx context.Context, name string, s *server, loadOf func(run int) load, yardsticks ...yardstick) error {
+	var ours []float64
+	var cpu [3][]time.Duration
+	theirs := make([][]float64, len(yardsticks))
+	for run := range r.runs {
+		l := loadOf(run)
+		for i, y := range yardsticks {
+			other, err := r.wrk(ctx, y.address, load{paths: l.paths, length: r.length})
+			if err != nil {
+				return err
+			}
+			harness.Progress("    %s: %.0f/s", y.name, other.rate())
+			theirs[i] = append(theirs[i], other.rate())
+		}
+		v, err := r.visit(ctx, s, l)
+		if err != nil {
+			return err
+		}
+		harness.Progress("    Hopline: %.0f/s, counted %.1f s later", v.rate(), v.catchUp.Seconds())
+		ours = append(ours, v.rate())
+		for i, used := range v.cpu {
+			cpu[i] = append(cpu[i], used*1000/time.Duration(v.requests))
+		}
+	}
+	peak, err := harness.PeakMegabytes(s.pids[0])
+	costs := fmt.Sprintf("; CPU per 1,000: server %s, MongoDB %s, Redis %s; peak %.0f MB", ms(median(cpu[0])), ms(median(cpu[1])), ms(median(cpu[2])), peak)
+	for i, y := range yardsticks {
+		ratios := make([]float64, r.runs)
+		for run := range ratios {
+			ratios[run] = ours[run] / theirs[i][run]
+		}
+		r.results.add(name, fmt.Sprintf("at least %.2f of %s", y.target, y.name), median(ratios) >= y.target,
+			"%.2f (%.0f/s beside %.0f/s)%s", median(ratios), median(ours), median(theirs[i]), costs)
+		costs = ""
+	}
+	return err
+}
+
+// visited is a run on Hopline whose every click has been counted.
+type visited struct {
+	served
+	// catchUp is from the end of the load until the statistics had every click.
+	catchUp time.Duration
+	// cpu is the server's, MongoDB's and Redis's, until all the work that the clicks caused was done.
+	cpu [3]time.Duration
+}
+
+// visit fails unless the clicks counted are the redirects served.
+func (r *rig) visit(ctx context.Context, s *server, l load) (visited, error) {
+	return s.counted(ctx, func() (served, error) { return r.wrk(ctx, s.address, l) })
+}
+
+func (s *server) counted(ctx context.Context, run func() (served, error)) (v visited, err error) {
+	before, _, err := s.clicks(ctx)
+	if err != nil {
+		return v, err
+	}
+	cpuBefore, err := s.cpuTime()
+	if err != nil {
+		return v, err
+	}
+	if v.served, err = run(); err != nil {
+		return v, err
+	}
+
+	ended, total := time.Now(), before
+	err = harness.Await(ctx, 5*time.Minute, "every click is counted", func() (bool, error) {
+		now, asOf, err := s.clicks(ctx)
+		if now != total {
+			total, v.catchUp = now, time.Since(ended)
+		}
+		return asOf.After(ended), err
+	})
+	if err != nil {
+		return v, err
+	}
+	if counted := total - before; counted < v.requests || counted > v.requests+v.unread {
+		return v, fmt.Errorf("%d redirects were served, and %d clicks counted", v.requests, counted)
+	}
+	if err := s.settle(ctx); err != nil {
+		return v, err
+	}
+	v.cpu, err = s.cpuTime()
+	for i := range v.cpu {
+		v.cpu[i] -= cpuBefore[i]
+	}
+	return v, err
+}
+
+func soak(ctx context.Context, r *rig) error {
+	s, links, err := r.hotLinks(ctx)
+	if err != nil {
+		return err
+	}
+	v, err := r.visit(ctx, s, load{paths: zipfPaths(links), length: 6 * r.length})
+	if err != nil {
+		return err
+	}
+	peak, err := harness.PeakMegabytes(s.pids[0])
+	if err != nil {
+		return err
+	}
+	r.results.add(fmt.Sprintf("%.0f s at full Zipf load", v.took.Seconds()), "all counted within 15 s; under 250 MB", v.catchUp < 15*time.Second && peak < 250,
+		"%d clicks (%.0f/s) counted %.1f s after the end; peak %.0f MB", v.requests, v.rate(), v.catchUp.Seconds(), peak)
+
+	size, err := s.clickBytes(ctx)
+	perClick := size / float64(v.requests+int64(len(links)))
+	r.results.add("Storage, Zipf load", "under 50 bytes a click", perClick < 50, "%.1f bytes", perClick)
+	return err
+}

@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/redis/go-redis/v9"
+
+	"hopline/internal/ops/embedded/program"
+)
+
+const (
+	masterName  = "hopline"
+	redisConfig = "masterauth %s\nsave \"\"\nrepl-diskless-sync-delay 0\nmaxmemory 256mb\nmaxmemory-policy volatile-lru\n"
+	// The sentinels give up on a primary after 1 s, where Redis's default is 30.
+	sentinelConfig = `sentinel monitor hopline 127.0.0.1 %d 2
+sentinel auth-pass hopline %s
+sentinel down-after-milliseconds hopline 1000
+sentinel failover-timeout hopline 4000
+`
+)
+
+// Sentinels is a Redis primary, its replica, and three sentinels that watch them.
+type Sentinels struct {
+	group
+	// URL is a value for HOPLINE_REDIS_URL.
+	URL string
+	// Servers begins with the first primary.
+	Servers  []*Node
+	Watchers []*Node
+
+	password string
+}
+
+// StartSentinels returns once the group is able to fail over.
+func StartSentinels(ctx context.Context, dir string) (*Sentinels, error) {
+	s := &Sentinels{group: group{dir: dir}, password: rand.Text()}
+	return s, s.build(ctx, "a Sentinel group", s.start)
+}
+
+// Primary returns the server that the sentinels name now. Until they notice, that may be a dead one.
+func (s *Sentinels) Primary(ctx context.Context) (*Node, error) {
+	for _, watcher := range s.Watchers {
+		client := redis.NewSentinelClient(s.options(watcher))
+		addr, err := client.GetMasterAddrByName(ctx, masterName).Result()
+		_ = client.Close()
+		for _, server := range s.Servers {
+			if err == nil && server.Addr == net.JoinHostPort(addr[0], addr[1]) {
+				return server, nil
+			}
+		}
+	}
+	return nil, errNoPrimary
+}
+
+func (s *Sentinels) start(ctx context.Context) error {
+	found, err := program.Redis(ctx, slog.Default())
+	if err != nil {
+		return err
+	}
+	config := fmt.Sprintf(redisConfig, s.password)
+	primary, err := s.launch(ctx, found.Path, config)
+	if err != nil {
+		return err
+	}
+	replica, err := s.launch(ctx, found.Path, config+fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.port))
+	if err != nil {
+		return err
+	}
+	s.Servers = []*Node{primary, replica}
+	// A sentinel that misses the replica at its start looks again only after 10 s.
+	client := redis.NewClient(s.options(replica))
+	defer client.Close()
+	err = replica.await(ctx, func(ctx context.Context) error {
+		info := client.InfoMap(ctx, "replication")
+		return unless(info.Item("Replication", "master_link_status") == "up", "the replica has not caught up", info.Err())
+	})
+	if err != nil {
+		return err
+	}
+
+	query := url.Values{"master_name": {masterName}, "password": {s.password}}
+	for i := range 3 {
+		watcher, err := s.launch(ctx, found.Path, fmt.Sprintf(sentinelConfig, primary.port, s.password), "--sentinel")
+		if err != nil {
+			return err
+		}
+		s.Watchers = append(s.Watchers, watcher)
+		if i > 0 {
+			query.Add("addr", watcher.Addr)
+		}
+	}
+	s.URL = fmt.Sprintf("redis://:%s@%s?%s", s.password, s.Watchers[0].Addr, query.Encode())
+	return s.awaitQuorum(ctx)
+}
+
+func (s *Sentinels) awaitQuorum(ctx context.Context) error {
+	for _, watcher := range s.Watchers {
+		client := redis.NewSentinelClient(s.options(watcher))
+		err := watcher.await(ctx, func(ctx context.Context) error {
+			state, err := client.Master(ctx, masterName).Result()
+			return unless(state["num-slaves"] == "1" && state["num-other-sentinels"] == "2", "the sentinels have not met", err)
+		})
+		if err := errors.Join(err, client.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// launch gives the server a file of its own, in which Sentinel records its role for a restart.
+func (s *Sentinels) launch(ctx context.Context, path, config string, args ...string) (*Node, error) {
+	n, err := s.add("redis-server", path)
+	if err != nil {
+		return nil, err
+	}
+	return n, n.startRedis(ctx, s.password, config, args...)
+}
+
+func (n *Node) startRedis(ctx context.Context, password, config string, args ...string) error {
+	n.spec.Args = append([]string{"redis.conf"}, args...)
+	text := fmt.Appendf(nil, "bind 127.0.0.1\nport %d\nrequirepass %s\n%s", n.port, password, config)
+	if err := os.WriteFile(filepath.Join(n.spec.Dir, "redis.conf"), text, 0o600); err != nil {
+		return err
+	}
+	return n.Start(ctx)
+}
+
+func (s *Sentinels) options(n *Node) *redis.Options {
+	return &redis.Options{Addr: n.Addr, Password: s.password, ContextTimeoutEnabled: true}
+}
+
+func unless(holds bool, complaint string, err error) error {
+	if err == nil && !holds {
+		return errors.New(complaint)
+	}
+	return err
+}

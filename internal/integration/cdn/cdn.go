@@ -1,0 +1,112 @@
+// Package cdn tells a CDN to drop its copy of a short URL whose link has changed.
+//
+// A purge is recorded in MongoDB before its event is acknowledged, and is tried until the CDN
+// accepts it or the copy has expired by itself. Changes to one link share a record, so a CDN that is
+// down holds up nothing else. While MongoDB or Redis is down, purges wait.
+package cdn
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/link"
+	"hopline/internal/platform/egress"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
+)
+
+const (
+	// purgesName shards on hashed _id.
+	purgesName = "purges"
+
+	// A server may give the old answer for usualLag after a change, and for worstLag while Redis is
+	// down. The CDN could fetch that answer again, so there is a purge after each.
+	usualLag = time.Second
+	worstLag = 10 * time.Second
+)
+
+// Schema holds the purges that are still to be sent.
+var Schema = mongodb.Schema{Name: "purge", Steps: []mongodb.Step{
+	mongodb.Create(mongodb.Collection{Name: purgesName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("dueAt")}}}),
+}, ShardKeys: mongodb.ByID(purgesName)}
+
+// record is a short URL that is waiting to be purged.
+type record struct {
+	ShortURL string `bson:"_id"`
+	// Change is new with every change, so that the outcome of an earlier purge cannot clear a later one.
+	Change string    `bson:"change"`
+	DueAt  time.Time `bson:"dueAt"`
+	// SettledAt is when no server gives the old answer any more.
+	SettledAt time.Time `bson:"settledAt"`
+	Failures  int       `bson:"failures"`
+}
+
+// Options are what a [Purger] depends on. All are required.
+type Options struct {
+	DB *mongo.Database
+	// Client should follow no redirect, which would take the request's key elsewhere.
+	Client  *egress.Client
+	Request Request
+	// MaxAge is how long the CDN may keep a copy, and so how long a purge is worth trying.
+	MaxAge time.Duration
+	Logger *slog.Logger
+	Now    func() time.Time
+}
+
+// Purger records and sends purges. It is safe for concurrent use.
+type Purger struct {
+	purges  *mongo.Collection
+	client  *egress.Client
+	request Request
+	maxAge  time.Duration
+	logger  *slog.Logger
+	now     func() time.Time
+}
+
+// New fails only for a bad request template. It does not need MongoDB to be up.
+func New(opts Options) (*Purger, error) {
+	if err := opts.Request.Check(); err != nil {
+		return nil, err
+	}
+	return &Purger{
+		purges: opts.DB.Collection(purgesName), client: opts.Client, request: opts.Request,
+		maxAge: opts.MaxAge, logger: opts.Logger, now: opts.Now,
+	}, nil
+}
+
+// Job returns the job that sends the purges.
+func (p *Purger) Job() queue.Job { return queue.Periodic("cdn-purge", time.Second, p.sendDue) }
+
+// Consume is a [link.Consumer]. It records a purge for every code of the links that changed.
+func (p *Purger) Consume(ctx context.Context, events []link.Event) error {
+	now, change := p.now(), rand.Text()
+	var writes []mongo.WriteModel
+	seen := map[string]bool{}
+	for _, event := range events {
+		for _, shortURL := range event.ShortURLs {
+			if event.Kind == link.EventCreated || seen[shortURL] {
+				continue
+			}
+			seen[shortURL] = true
+			writes = append(writes, mongo.NewUpdateOneModel().SetFilter(bson.M{"_id": shortURL}).SetUpsert(true).SetUpdate(bson.M{
+				"$set": bson.M{"change": change, "settledAt": now.Add(worstLag), "failures": 0},
+				// A stream of edits must not put the purge off for ever.
+				"$min": bson.M{"dueAt": now.Add(usualLag)},
+			}))
+		}
+	}
+	if len(writes) == 0 {
+		return nil
+	}
+	if _, err := p.purges.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false)); err != nil {
+		return fmt.Errorf("record purges: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package cdn
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/platform/egress"
+	"hopline/internal/platform/mongodb"
+)
+
+const (
+	pageSize = 1000
+	senders  = 8
+	// claimTerm outlasts a request, and is how long a dead worker's purge waits.
+	claimTerm = 30 * time.Second
+	maxPause  = 5 * time.Minute
+)
+
+// sendDue sends one page of purges, or stops early when the CDN keeps failing.
+func (p *Purger) sendDue(ctx context.Context) error {
+	due, err := mongodb.FindAll[record](ctx, p.purges, bson.M{"dueAt": bson.M{"$lte": p.now()}},
+		options.Find().SetSort(mongodb.Keys("dueAt")).SetLimit(pageSize))
+	if err != nil {
+		return err
+	}
+	var failures atomic.Int32
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(senders)
+	for _, r := range due {
+		if failures.Load() >= senders {
+			break
+		}
+		group.Go(func() error {
+			failed, err := p.attempt(ctx, r)
+			if failed {
+				failures.Add(1)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// attempt sends a purge unless another worker has it, and records what is to follow. Its error is MongoDB's.
+func (p *Purger) attempt(ctx context.Context, r record) (failed bool, err error) {
+	began := p.now()
+	claim, err := p.purges.UpdateOne(ctx, bson.M{"_id": r.ShortURL, "change": r.Change, "dueAt": r.DueAt},
+		bson.M{"$set": bson.M{"dueAt": began.Add(claimTerm)}})
+	if err != nil {
+		return false, fmt.Errorf("claim a purge: %w", err)
+	}
+	if claim.MatchedCount == 0 {
+		return false, nil
+	}
+
+	asked, refusal := p.send(ctx, r.ShortURL)
+	unchanged := bson.M{"_id": r.ShortURL, "change": r.Change}
+	switch {
+	case refusal == nil && began.Before(r.SettledAt):
+		_, err = p.purges.UpdateOne(ctx, unchanged, bson.M{"$set": bson.M{"dueAt": r.SettledAt, "failures": 0}})
+	case refusal == nil:
+		_, err = p.purges.DeleteOne(ctx, unchanged)
+	case began.After(r.SettledAt.Add(p.maxAge)):
+		p.logger.ErrorContext(ctx, "purge given up, since the CDN's copy has expired", "url", r.ShortURL, "error", refusal)
+		_, err = p.purges.DeleteOne(ctx, unchanged)
+	default:
+		pause := min(max(time.Second<<min(r.Failures, 16), asked), maxPause)
+		p.logger.WarnContext(ctx, "purge failed", "url", r.ShortURL, "error", refusal, "retryIn", pause)
+		_, err = p.purges.UpdateOne(ctx, unchanged, bson.M{"$set": bson.M{"dueAt": p.now().Add(pause), "failures": r.Failures + 1}})
+	}
+	if err != nil {
+		err = fmt.Errorf("record the outcome of a purge: %w", err)
+	}
+	return refusal != nil, err
+}
+
+// send makes the request. With a refusal it returns the pause that the CDN asked for, if any.
+func (p *Purger) send(ctx context.Context, shortURL string) (time.Duration, error) {
+	request, err := p.request.build(ctx, shortURL)
+	if err != nil {
+		return 0, err
+	}
+	response, err := p.client.Do(request)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	// Reading the reply frees the connection for the next purge.
+	_, _ = io.Copy(io.Discard, response.Body)
+	// Caches that take PURGE answer 404 when they hold no copy. From an API, it means a wrong address.
+	if response.StatusCode/100 == 2 || (response.StatusCode == http.StatusNotFound && request.Method == "PURGE") {
+		return 0, nil
+	}
+	return egress.RetryAfter(response.Header.Get("Retry-After"), p.now()), fmt.Errorf("the CDN answered %d", response.StatusCode)
+}

@@ -1,0 +1,161 @@
+package sheet
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"hopline/internal/platform/fault"
+)
+
+// Kind is a type of file.
+type Kind string
+
+// The kinds. A [List] has one URL a line.
+const (
+	CSV       Kind = "CSV"
+	TSV       Kind = "TSV"
+	XLSX      Kind = "XLSX"
+	JSON      Kind = "JSON"
+	JSONLines Kind = "JSON_LINES"
+	List      Kind = "LIST"
+)
+
+const (
+	// headSize is how much of a file decides its kind.
+	headSize = 64 << 10
+	// maxRowSize and maxColumns bound the memory of a row.
+	maxRowSize = 4 << 20
+	maxColumns = 1000
+	// maxNameSize keeps the list of columns small enough to store.
+	maxNameSize = 500
+)
+
+// Row is one row below the header. It stays valid after the next is read.
+type Row struct {
+	// Line is where the row starts, from 1. Where JSON objects share a line, each counts as one.
+	Line int
+	// Cells has a cell for each column so far. A ragged row may have more.
+	Cells []string
+	// Links has the targets of a workbook's hyperlinks, by column.
+	Links map[int]string
+	// Computed marks the Links that a HYPERLINK formula gives. Editing the label cannot leave one of those behind.
+	Computed map[int]bool
+	// Formulas has, by column, each formula of a workbook that could not be worked out. Its cell is
+	// empty if the result is unknown, and has the label if only the target of a HYPERLINK is.
+	Formulas map[int]string
+	// JSON is the object that the row was read from, if any.
+	JSON json.RawMessage
+	// Err is a [fault.Error] if the cells cannot be trusted.
+	Err error
+}
+
+func (r Row) filled() int {
+	n := 0
+	for _, cell := range r.Cells {
+		if !blank(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+func (r Row) empty() bool {
+	return r.Err == nil && len(r.Links)+len(r.Formulas) == 0 && !slices.ContainsFunc(r.Cells, func(cell string) bool { return !blank(cell) })
+}
+
+func blank(cell string) bool { return strings.TrimSpace(cell) == "" }
+
+// Reader reads a file's rows in order.
+type Reader struct {
+	kind    Kind
+	columns []string
+	next    func() (Row, error)
+	scratch *scratch
+}
+
+// Open reads as far as the header. Known reports whether a cell is a column name that the caller
+// expects, which tells the header from a title above it. A workbook is first copied to a
+// temporary file, which Close removes. The file may be a [Meter].
+func Open(file io.Reader, encoding Encoding, known func(name string) bool) (*Reader, error) {
+	in := bufio.NewReaderSize(file, headSize)
+	head, err := peek(in)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+		return openWorkbook(in, meterOf(file), known)
+	}
+	if err := checkSignature(head); err != nil {
+		return nil, err
+	}
+	text, check, err := encoding.decode(in)
+	if err != nil {
+		return nil, err
+	}
+	in = bufio.NewReaderSize(&meteredText{in: text, meter: meterOf(file)}, headSize)
+	if head, err = peek(in); err != nil {
+		return nil, err
+	}
+	if err := checkText(head); err != nil {
+		return nil, err
+	}
+	if jsonStart.Match(head) {
+		return openJSON(in, head, check), nil
+	}
+	return openDelimited(newLines(in, check), known)
+}
+
+// Kind returns the type of the file.
+func (r *Reader) Kind() Kind { return r.kind }
+
+// Columns returns the names of the columns, which are distinct. One that has none is "Column 2",
+// and the second of a name is "Title (2)". JSON gains a column when a key first appears.
+func (r *Reader) Columns() []string { return slices.Clip(r.columns) }
+
+// Next returns the next row that is not empty, and [io.EOF] after the last.
+func (r *Reader) Next() (Row, error) {
+	for {
+		row, err := r.next()
+		if err != nil {
+			return Row{}, err
+		}
+		if row.empty() {
+			continue
+		}
+		if missing := len(r.columns) - len(row.Cells); missing > 0 {
+			row.Cells = append(row.Cells, make([]string, missing)...)
+		}
+		return row, nil
+	}
+}
+
+// Close removes the reader's temporary files. It does not close the source.
+func (r *Reader) Close() error {
+	if r.scratch == nil {
+		return nil
+	}
+	return r.scratch.close()
+}
+
+func peek(in *bufio.Reader) ([]byte, error) {
+	head, err := in.Peek(headSize)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head, err
+}
+
+func badFile(format string, args ...any) error {
+	return fault.New(fault.Invalid, format, args...).On("file")
+}
+
+func noRows() error { return badFile("The file is empty.") }
+
+func tooLong(line int) error {
+	return badFile("Line %d is longer than %d MB, which is the most that a row may be.", line, maxRowSize>>20)
+}

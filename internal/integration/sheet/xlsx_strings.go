@@ -1,0 +1,144 @@
+package sheet
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"hopline/internal/platform/disk"
+)
+
+// richText is a string that may be cut into runs of different fonts.
+type richText struct {
+	Text string   `xml:"t"`
+	Runs []string `xml:"r>t"`
+}
+
+// escapedRune is how a workbook spells a character that XML cannot hold, such as CR.
+var escapedRune = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+
+func (t richText) String() string {
+	text := t.Text + strings.Join(t.Runs, "")
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escapedRune.ReplaceAllStringFunc(text, func(escape string) string {
+		code, _ := strconv.ParseUint(escape[2:6], 16, 16) // The pattern has checked it.
+		return string(rune(code))
+	})
+}
+
+// stringTable is a numbered list of strings. Those of cells and hyperlinks are nearly all of a
+// workbook, so they are kept on disk: the strings end to end, and where each starts and ends.
+type stringTable struct {
+	scratch       *scratch
+	text, offsets bufferedFile
+	count, size   int64
+}
+
+type bufferedFile struct {
+	*bufio.Writer
+	file *os.File
+}
+
+const offsetSize = 8
+
+// add gives the string the number that count had.
+func (t *stringTable) add(text string) error {
+	if t.count == 0 {
+		for _, f := range []*bufferedFile{&t.text, &t.offsets} {
+			file, err := t.scratch.create()
+			if err != nil {
+				return err
+			}
+			*f = bufferedFile{bufio.NewWriter(t.scratch.writer(file)), file}
+		}
+		_, _ = t.offsets.Write(make([]byte, offsetSize)) // It fits in the buffer.
+	}
+	t.count, t.size = t.count+1, t.size+int64(len(text))
+	if _, err := t.text.WriteString(text); err != nil {
+		return err
+	}
+	_, err := t.offsets.Write(binary.BigEndian.AppendUint64(t.offsets.AvailableBuffer(), uint64(t.size)))
+	return err
+}
+
+// get takes a number below count.
+func (t *stringTable) get(number int64) (string, error) {
+	if err := cmp.Or(t.text.Flush(), t.offsets.Flush()); err != nil {
+		return "", err
+	}
+	var span [2 * offsetSize]byte
+	if _, err := t.offsets.file.ReadAt(span[:], number*offsetSize); err != nil {
+		return "", err
+	}
+	start, end := binary.BigEndian.Uint64(span[:]), binary.BigEndian.Uint64(span[offsetSize:])
+	text := make([]byte, end-start)
+	_, err := t.text.file.ReadAt(text, int64(start))
+	return string(text), err
+}
+
+// loadStrings reads the table to which a workbook's text cells point.
+func (b *workbook) loadStrings(name string) error {
+	p, err := b.open(name, maxPartSize)
+	if err != nil {
+		return err
+	}
+	for {
+		var item richText
+		if err := p.next("si", &item); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := b.strings.add(item.String()); err != nil {
+			return err
+		}
+	}
+}
+
+func (b *workbook) sharedString(number string) (string, error) {
+	index, err := strconv.ParseInt(number, 10, 64)
+	if err != nil || index < 0 || index >= b.strings.count {
+		return "", fmt.Errorf("it has no string %.20q", number)
+	}
+	return b.strings.get(index)
+}
+
+// scratch is a reader's temporary files.
+type scratch struct {
+	meter Meter
+	files []*os.File
+}
+
+func (s *scratch) writer(file *os.File) io.Writer {
+	return disk.Writer(file, os.TempDir(), s.meter.RoomIn)
+}
+
+func (s *scratch) create() (*os.File, error) {
+	file, err := os.CreateTemp("", "hopline-sheet-")
+	if err != nil {
+		return nil, err
+	}
+	// Where an open file can lose its name, a killed process leaves nothing behind.
+	_ = os.Remove(file.Name())
+	s.files = append(s.files, file)
+	return file, nil
+}
+
+func (s *scratch) close() error {
+	var err error
+	for _, file := range s.files {
+		err = errors.Join(err, file.Close())
+		_ = os.Remove(file.Name())
+	}
+	s.files = nil
+	return err
+}

@@ -1,0 +1,102 @@
+package formats
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"hopline/internal/integration/sheet"
+)
+
+// Plan is how one file is read. It is plain data, to be stored with the file.
+type Plan struct {
+	Format Format
+	// ByHand means that the file is a table, and neither a known export nor a result.
+	ByHand  bool
+	Columns []string
+	Mapping []Column
+	// DateOrder is empty if no date needs one.
+	DateOrder DateOrder
+	// ColumnOrders has the order that each column's own dates show, if they do.
+	ColumnOrders []DateOrder
+	TimeZone     string
+	Encoding     sheet.Encoding
+	Now          time.Time
+	// Rows is the number of records.
+	Rows int
+	// Remarks say what every row loses.
+	Remarks []string
+}
+
+// ColumnOf returns the name of a field's column, or "".
+func (p *Plan) ColumnOf(field Field) string {
+	for _, c := range p.Mapping {
+		if c.Field == field {
+			return c.Name
+		}
+	}
+	return ""
+}
+
+// column returns the index of a field's column, or -1.
+func (p *Plan) column(field Field) int {
+	if name := p.ColumnOf(field); name != "" {
+		return slices.Index(p.Columns, name)
+	}
+	return -1
+}
+
+// NotExportedColumn is the column of Hopline's CSV that lists what a link has and the file does not.
+const NotExportedColumn = "notExported"
+
+// exportedWhole are the keys of Hopline's JSON that the importer takes from the object itself.
+var exportedWhole = []string{"rules", "variants", "deepLinks", "utm", "card", "fallbackWhenBroken", "passwordHash"}
+
+// imports reports whether a column's cells get into the links.
+func (p *Plan) imports(column string, inJSON bool) bool {
+	return IsResultColumn(column) || slices.ContainsFunc(p.Mapping, func(c Column) bool { return c.Name == column }) ||
+		p.Format == Shlink && column == "meta" || p.Format == Hopline && inJSON && slices.Contains(exportedWhole, column)
+}
+
+func (p *Plan) remark(contents []content, inJSON bool) {
+	var leftOut []string
+	for i, name := range p.Columns {
+		if contents[i].sampled > 0 && !p.imports(name, inJSON) && name != NotExportedColumn {
+			leftOut = append(leftOut, name)
+		}
+	}
+	if len(leftOut) > 0 {
+		p.Remarks = append(p.Remarks, "These columns are not imported: "+listed(leftOut)+".")
+	}
+	if p.Format == Hopline && !inJSON && !slices.Contains(p.Columns, NotExportedColumn) {
+		p.Remarks = append(p.Remarks, "Hopline's CSV has no rules, variants, deep links, UTM fields or cards. To move those, export the links as JSON Lines.")
+	}
+}
+
+// orderDates settles the order by the dates that are imported, unless the caller has.
+func (p *Plan) orderDates(contents []content) error {
+	p.ColumnOrders = make([]DateOrder, len(p.Columns))
+	for i := range p.ColumnOrders {
+		p.ColumnOrders[i], _ = contents[i].dates.order() // An order that is in doubt is none.
+	}
+	if p.DateOrder != "" {
+		return nil
+	}
+	var all dateClues
+	for _, field := range []Field{fieldCreatedAt, fieldStartsAt, fieldExpiresAt} {
+		if index := p.column(field); index >= 0 {
+			all.add(contents[index].dates)
+		}
+	}
+	var err error
+	p.DateOrder, err = all.order()
+	return err
+}
+
+// orderOf returns the order for the dates of a column that is not imported.
+func (p *Plan) orderOf(column int) DateOrder {
+	if column < len(p.ColumnOrders) {
+		return cmp.Or(p.ColumnOrders[column], p.DateOrder)
+	}
+	return p.DateOrder
+}

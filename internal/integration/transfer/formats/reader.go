@@ -1,0 +1,100 @@
+package formats
+
+import (
+	"io"
+	"slices"
+
+	"hopline/internal/integration/sheet"
+)
+
+// Reader gives the records of a file in order.
+type Reader struct {
+	rows  *sheet.Reader
+	plan  Plan
+	dates calendar
+	// columns has the column of each of [fields], or -1.
+	columns []int
+	// others are the columns that are not imported.
+	others []otherColumn
+	// These are the columns of Shlink's limits and of an earlier import's short URLs, or -1.
+	limits, imported int
+}
+
+// NewReader reads the file that [Survey] made the plan from, from its start.
+func NewReader(file io.Reader, plan Plan) (*Reader, error) {
+	zone, err := loadZone(plan.TimeZone)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := sheet.Open(file, plan.Encoding, known)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{rows: rows, plan: plan, dates: calendar{order: plan.DateOrder, zone: zone}}
+	for _, f := range fields {
+		r.columns = append(r.columns, plan.column(f.field))
+	}
+	r.others = otherColumns(&plan, isJSON(rows))
+	r.limits, r.imported = -1, slices.Index(plan.Columns, ResultColumns[0])
+	if plan.Format == Shlink {
+		r.limits = slices.Index(plan.Columns, "meta")
+	}
+	return r, nil
+}
+
+func isJSON(rows *sheet.Reader) bool {
+	return rows.Kind() == sheet.JSON || rows.Kind() == sheet.JSONLines
+}
+
+// Next returns the next record, and [io.EOF] after the last. A record stays valid after that.
+func (r *Reader) Next() (Record, error) {
+	source, err := r.rows.Next()
+	if err != nil {
+		return Record{}, err
+	}
+	if missing := len(r.plan.Columns) - len(source.Cells); missing > 0 {
+		source.Cells = append(source.Cells, make([]string, missing)...)
+	}
+	row := row{
+		Record: Record{Line: source.Line, Cells: source.Cells, JSON: source.JSON, Err: source.Err, Misread: source.Err != nil},
+		plan:   &r.plan,
+		source: source,
+		dates:  r.dates,
+	}
+	if row.Err != nil {
+		return row.Record, nil
+	}
+
+	for i, f := range fields {
+		if row.column = r.columns[i]; row.column >= 0 {
+			row.readCell(f.field, f.harm, f.read)
+		}
+	}
+	if row.column = r.limits; row.column >= 0 {
+		row.readCell(fieldExpiresAt, harmful, readShlinkLimits)
+	}
+	for _, other := range r.others {
+		row.column = other.index
+		row.readOther(other)
+	}
+	if row.column = r.imported; row.column >= 0 {
+		row.readResult()
+	}
+	return row.finish(), nil
+}
+
+// padding is what pasting leaves around a value: spaces of all widths, and none.
+const padding = "\x00 \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+
+// Skip passes over records without mapping them.
+func (r *Reader) Skip(records int) error {
+	for range records {
+		if _, err := r.rows.Next(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close removes the reader's temporary files. It does not close the source.
+func (r *Reader) Close() error { return r.rows.Close() }

@@ -1,0 +1,142 @@
+package formats
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"hopline/internal/click/stats"
+	"hopline/internal/integration/sheet"
+)
+
+// Options overrule what [Survey] would find by itself. The zero value overrules nothing.
+type Options struct {
+	// Mapping names the columns of some fields. An empty name leaves the field out.
+	Mapping   []Column
+	DateOrder DateOrder
+	// TimeZone is the IANA zone of times that name none. It is UTC when empty.
+	TimeZone string
+	Encoding sheet.Encoding
+	// Now tells which dates have passed.
+	Now time.Time
+}
+
+// Check returns a fault for each option that no file could satisfy.
+func (o Options) Check() error {
+	var problems []error
+	mapped := map[Field]bool{}
+	for _, c := range o.Mapping {
+		if !slices.Contains(Fields(), c.Field) {
+			problems = append(problems, invalid("mapping", "%.40q is not a field. The fields are %v.", c.Field, Fields()))
+			break
+		}
+		if mapped[c.Field] {
+			problems = append(problems, invalid("mapping", "The field %s is mapped twice.", c.Field))
+			break
+		}
+		mapped[c.Field] = true
+	}
+	if o.DateOrder != "" && !slices.Contains(dateOrders[:], o.DateOrder) {
+		problems = append(problems, invalid("dateOrder", "The date order is %s, %s or %s.", DayFirst, MonthFirst, YearFirst))
+	}
+	_, err := loadZone(o.TimeZone)
+	return errors.Join(append(problems, err, o.Encoding.Check())...)
+}
+
+func loadZone(name string) (*time.Location, error) {
+	zone, known := stats.Zone(cmp.Or(name, "UTC"))
+	if !known {
+		return nil, invalid("timeZone", "%.60q is not a time zone. Give one such as Europe/Berlin.", name)
+	}
+	return zone, nil
+}
+
+// Survey reads a whole file, so that one that is cut short or ambiguous is refused before any
+// of it is imported. With a fault on "mapping" or "dateOrder" the plan is filled, to be shown.
+func Survey(ctx context.Context, file io.Reader, options Options) (Plan, error) {
+	if err := options.Check(); err != nil {
+		return Plan{}, err
+	}
+	rows, err := sheet.Open(file, options.Encoding, known)
+	if err != nil {
+		return Plan{}, err
+	}
+	defer rows.Close()
+
+	plan := Plan{DateOrder: options.DateOrder, TimeZone: options.TimeZone, Encoding: options.Encoding, Now: options.Now}
+	// JSON's columns are known only at its end, so every column is watched.
+	var contents []content
+	var firstProblem error
+	for ; ; plan.Rows++ {
+		if err := ctx.Err(); err != nil {
+			return Plan{}, err
+		}
+		row, err := rows.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return Plan{}, err
+		}
+		if row.Err != nil {
+			firstProblem = cmp.Or(firstProblem, row.Err)
+			continue
+		}
+		for i, cell := range row.Cells {
+			if i == len(contents) {
+				contents = append(contents, content{})
+			}
+			contents[i].note(row, i, cell)
+		}
+	}
+	if plan.Columns = rows.Columns(); len(plan.Columns) == 0 {
+		return Plan{}, cmp.Or(firstProblem, invalid("file", "The file has no rows."))
+	}
+	contents = append(contents, make([]content, max(len(plan.Columns)-len(contents), 0))...)
+	if err := plan.mapColumns(options, contents); err != nil {
+		return plan, err
+	}
+	plan.ByHand = plan.ByHand && !isJSON(rows)
+	plan.remark(contents, isJSON(rows))
+	return plan, plan.orderDates(contents)
+}
+
+// sampledCells is how many of a column's cells tell whether it holds URLs.
+const sampledCells = 200
+
+// content is what the survey has seen of one column.
+type content struct {
+	// first is the first cell that is not empty.
+	first string
+	// Of the sampled cells, urls are URLs. Addresses also counts the bare host names.
+	sampled, urls, addresses int
+	dates                    dateClues
+}
+
+func (c *content) note(row sheet.Row, column int, cell string) {
+	c.dates.note(row.Line, cell)
+	if c.sampled == sampledCells {
+		return
+	}
+	if cell = strings.Trim(cell, padding); cell == "" {
+		return
+	}
+	if c.sampled++; c.first == "" {
+		c.first = fmt.Sprintf("%.200s", cell)
+	}
+	switch {
+	case startsAsURL(cell) || row.Links[column] != "" || row.Formulas[column] != "":
+		c.urls++
+		c.addresses++
+	case isHost(cell):
+		c.addresses++
+	}
+}
+
+func (c *content) holdsURLs() bool { return 2*c.urls > c.sampled }
+
+func (c *content) holdsAddresses() bool { return 2*c.addresses > c.sampled }

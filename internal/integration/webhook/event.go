@@ -1,0 +1,127 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/auth"
+	"hopline/internal/link"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/ratelimit"
+)
+
+// Event is a kind of message. The values are the "type" of a payload.
+type Event string
+
+// The events.
+const (
+	LinkCreated   Event = "link.created"
+	LinkUpdated   Event = "link.updated"
+	LinkDeleted   Event = "link.deleted"
+	LinkRecovered Event = "link.recovered"
+	LinkExpired   Event = "link.expired"
+	LinkBlocked   Event = "link.blocked"
+	LinkUnblocked Event = "link.unblocked"
+	LinkBroken    Event = "link.broken"
+	// Clicks is a batch of the workspace's clicks.
+	Clicks Event = "clicks.recorded"
+	// Test is sent by [Store.SendTest]. An endpoint cannot choose it.
+	Test Event = "webhook.test"
+)
+
+const insertPage = 250
+
+// choices has the events that an endpoint can choose, in the order in which it lists them.
+var choices = []Event{LinkCreated, LinkUpdated, LinkDeleted, LinkRecovered, LinkExpired, LinkBlocked, LinkUnblocked, LinkBroken, Clicks}
+
+var eventOfKind = map[link.EventKind]Event{
+	link.EventCreated:   LinkCreated,
+	link.EventUpdated:   LinkUpdated,
+	link.EventDeleted:   LinkDeleted,
+	link.EventRecovered: LinkRecovered,
+	link.EventExpired:   LinkExpired,
+	link.EventBlocked:   LinkBlocked,
+	link.EventUnblocked: LinkUnblocked,
+	link.EventBroken:    LinkBroken,
+}
+
+// Consume is a [link.Consumer]. It records a delivery of each event to each endpoint that wants it.
+func (s *Store) Consume(ctx context.Context, events []link.Event) error {
+	endpoints, err := s.endpointsFor(ctx, events)
+	if err != nil {
+		return err
+	}
+	now := s.now()
+	deliveries := map[*Endpoint][]*Delivery{}
+	for _, event := range events {
+		kind, payload := eventOfKind[event.Kind], ""
+		for _, e := range endpoints[event.Link.Workspace] {
+			if event.Quiet || !e.wants(kind) || event.At.Before(e.CreatedAt) {
+				continue
+			}
+			if payload == "" {
+				if payload, err = encode(kind, event.At, linkDataOf(event)); err != nil {
+					return err
+				}
+			}
+			deliveries[e] = append(deliveries[e], e.newDelivery(event.ID(), kind, payload, now))
+		}
+	}
+	return s.recordAll(ctx, deliveries)
+}
+
+// recordAll charges only for the deliveries that it stores, since the relay repeats events after any failure.
+func (s *Store) recordAll(ctx context.Context, deliveries map[*Endpoint][]*Delivery) (err error) {
+	var all []*Delivery
+	charges, stored := map[string]*ratelimit.Charge{}, map[*Delivery]bool{}
+	defer func() {
+		unused := map[string]int{}
+		for _, d := range all {
+			if !stored[d] {
+				unused[d.Endpoint] += kilobytes(d.Payload)
+			}
+		}
+		for endpoint, n := range unused {
+			charges[endpoint].Refund(ctx, n)
+		}
+	}()
+	for e, own := range deliveries {
+		if charges[e.ID], err = s.charge(ctx, e, own); err != nil {
+			return err
+		}
+		all = append(all, own...)
+	}
+	// The endpoints share an event's payload in memory, until an insert makes a copy for each.
+	for some := range slices.Chunk(all, insertPage) {
+		_, err := s.deliveries.InsertMany(ctx, some, options.InsertMany().SetOrdered(false))
+		// An event that is relayed again has the same delivery id.
+		repeats, err := mongodb.Duplicates(err)
+		if err != nil {
+			return fmt.Errorf("record webhook deliveries: %w", err)
+		}
+		for i, d := range some {
+			stored[d] = !slices.Contains(repeats, i)
+		}
+	}
+	return nil
+}
+
+func (s *Store) endpointsFor(ctx context.Context, events []link.Event) (map[auth.WorkspaceID][]*Endpoint, error) {
+	byWorkspace := map[auth.WorkspaceID][]*Endpoint{}
+	for _, event := range events {
+		byWorkspace[event.Link.Workspace] = nil
+	}
+	if len(byWorkspace) == 0 {
+		return byWorkspace, nil
+	}
+	found, err := mongodb.FindAll[*Endpoint](ctx, s.endpoints, bson.M{"workspace": bson.M{"$in": slices.Collect(maps.Keys(byWorkspace))}})
+	for _, e := range found {
+		byWorkspace[e.Workspace] = append(byWorkspace[e.Workspace], e)
+	}
+	return byWorkspace, err
+}

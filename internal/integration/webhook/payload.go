@@ -1,0 +1,139 @@
+package webhook
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/click/stats"
+	"hopline/internal/link"
+)
+
+// Partners parse these shapes, so they change by addition only. The names are those of the GraphQL API.
+
+type envelope struct {
+	Type      Event     `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Data      any       `json:"data"`
+}
+
+type testData struct {
+	WorkspaceID auth.WorkspaceID `json:"workspaceId"`
+	WebhookID   string           `json:"webhookId"`
+}
+
+type linkData struct {
+	WorkspaceID   auth.WorkspaceID `json:"workspaceId"`
+	Link          linkBody         `json:"link"`
+	ChangedFields []string         `json:"changedFields,omitempty"`
+}
+
+type linkBody struct {
+	ID         string          `json:"id"`
+	Revision   int64           `json:"revision"`
+	ShortURL   string          `json:"shortUrl"`
+	Domain     string          `json:"domain"`
+	Code       string          `json:"code"`
+	Codes      []string        `json:"codes"`
+	URL        string          `json:"url"`
+	Title      *string         `json:"title"`
+	Tags       []string        `json:"tags"`
+	ExternalID *string         `json:"externalId"`
+	Metadata   json.RawMessage `json:"metadata"`
+	Status     link.Status     `json:"status"`
+	Broken     bool            `json:"broken"`
+	Blocks     []blockBody     `json:"blocks"`
+	StartsAt   *time.Time      `json:"startsAt"`
+	ExpiresAt  *time.Time      `json:"expiresAt"`
+	MaxClicks  *int            `json:"maxClicks"`
+	CreatedAt  time.Time       `json:"createdAt"`
+	UpdatedAt  time.Time       `json:"updatedAt"`
+}
+
+type blockBody struct {
+	Source link.Source `json:"source"`
+	Reason string      `json:"reason"`
+}
+
+type clicksData struct {
+	WorkspaceID auth.WorkspaceID `json:"workspaceId"`
+	// Clicks holds encoded [clickBody] values, so that a batch can be cut by size.
+	Clicks []json.RawMessage `json:"clicks"`
+}
+
+type clickBody struct {
+	Cursor          string          `json:"cursor"`
+	At              time.Time       `json:"at"`
+	Bot             bool            `json:"bot"`
+	LinkID          string          `json:"linkId"`
+	Domain          string          `json:"domain"`
+	Code            string          `json:"code"`
+	ExternalID      *string         `json:"externalId"`
+	Metadata        json.RawMessage `json:"metadata"`
+	Referrer        string          `json:"referrer"`
+	Device          string          `json:"device"`
+	Browser         string          `json:"browser"`
+	OperatingSystem string          `json:"operatingSystem"`
+	Country         string          `json:"country"`
+	City            string          `json:"city"`
+	Source          string          `json:"source"`
+	Variant         string          `json:"variant"`
+}
+
+func encode(event Event, at time.Time, data any) (string, error) {
+	return marshal(envelope{Type: event, Timestamp: at.UTC(), Data: data})
+}
+
+// marshal leaves the & of a URL as it is, for those who read the log.
+func marshal(value any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return "", fmt.Errorf("encode a webhook payload: %w", err)
+	}
+	return strings.TrimSuffix(text.String(), "\n"), nil
+}
+
+func linkDataOf(event link.Event) linkData {
+	l := event.Link
+	body := linkBody{
+		ID: l.ID.Public(), Revision: l.Revision, ShortURL: l.ShortURL, Domain: l.Domain, Code: l.Code, Codes: l.Codes,
+		URL: l.URL, Title: orNull(l.Title), Tags: append([]string{}, l.Tags...),
+		ExternalID: orNull(l.ExternalID), Metadata: metadataOf(l),
+		Status: l.Status(event.At), Broken: l.Broken, Blocks: make([]blockBody, len(l.Blocks)),
+		StartsAt: orNull(l.StartsAt.UTC()), ExpiresAt: orNull(l.ExpiresAt.UTC()), MaxClicks: orNull(l.MaxClicks),
+		CreatedAt: l.CreatedAt.UTC(), UpdatedAt: l.UpdatedAt.UTC(),
+	}
+	for i, block := range l.Blocks {
+		body.Blocks[i] = blockBody{Source: block.Source, Reason: block.Reason}
+	}
+	if event.Kind == link.EventDeleted {
+		body.Status = link.Deleted
+	}
+	return linkData{WorkspaceID: l.Workspace, Link: body, ChangedFields: event.Fields}
+}
+
+func clickBodyOf(entry stats.Entry, l *link.Link) clickBody {
+	traits := entry.Traits
+	return clickBody{
+		Cursor: entry.Cursor, At: entry.At.UTC(), Bot: entry.Bot,
+		LinkID: l.ID.Public(), Domain: l.Domain, Code: entry.Code, ExternalID: orNull(l.ExternalID), Metadata: metadataOf(l),
+		Referrer: traits[click.Referrer], Device: traits[click.Device], Browser: traits[click.Browser], OperatingSystem: traits[click.OS],
+		Country: traits[click.Country], City: traits[click.City], Source: traits[click.Source], Variant: traits[click.Variant],
+	}
+}
+
+// metadataOf turns empty metadata into nil, the only empty value that can be encoded.
+func metadataOf(l *link.Link) json.RawMessage { return append(json.RawMessage(nil), l.Metadata...) }
+
+func orNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}

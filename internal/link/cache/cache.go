@@ -1,0 +1,157 @@
+// Package cache finds where a code leads: in memory, then in Redis, then in MongoDB.
+//
+// A link in memory costs no store call, and on the default domain no allocation. It stays until it
+// changes or is crowded out.
+//
+// While [Cache.Run] runs, an edit, block or delete made on any server is in effect
+// here within a second, whatever happens to Redis. A new link is found at once, or within half
+// a second if its code was asked for before it existed.
+//
+// With Redis dead or frozen, a lookup loses less than 100 ms and is answered by MongoDB. With
+// MongoDB down, links in memory and Redis are served as they were last known, and any other
+// lookup fails within a second: it is never reported as not found.
+package cache
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"hopline/internal/link"
+	"hopline/internal/platform/telemetry/span"
+)
+
+// DefaultMemory holds about 120,000 links with destinations of 80 bytes.
+const DefaultMemory = 48 << 20
+
+// patience is the longest that a lookup waits, leaving room to answer within a second.
+const patience = 850 * time.Millisecond
+
+// ErrNotFound means that MongoDB was asked and no link has the code.
+var ErrNotFound = errors.New("no link has this code")
+
+// Source is the record of links: a [link.Store].
+type Source interface {
+	Targets(ctx context.Context, keys []link.ID) (map[link.ID]link.Target, error)
+	Changes(ctx context.Context, since time.Time, after link.ID, limit int) (link.ChangePage, error)
+	Now(ctx context.Context) (time.Time, error)
+}
+
+// Cache is the three levels. It is safe for concurrent use.
+type Cache struct {
+	memory   *memory
+	shared   *shared
+	nearby   *nearby
+	loader   *loader
+	follower *follower
+	answers  levelCounts
+}
+
+// New returns a cache that keeps at most memoryBytes of links in memory, or [DefaultMemory]
+// for zero. The client should fail fast, as the one from [hopline/internal/platform/redisdb.Connect] does.
+func New(source Source, client *redis.Client, memoryBytes int64, log *slog.Logger) *Cache {
+	memory := newMemory(cmp.Or(memoryBytes, DefaultMemory))
+	shared := newShared(client)
+	nearby := newNearby()
+	return &Cache{
+		memory:   memory,
+		shared:   shared,
+		nearby:   nearby,
+		loader:   newLoader(source, shared, memory, nearby),
+		follower: newFollower(source, shared, memory, nearby, log),
+	}
+}
+
+// Get returns the link that a code leads to, whatever its status, or [ErrNotFound]. The host is a
+// branded domain in lower-case punycode, or "" for the default one. The caller passes the time, so
+// that a redirect reads the clock once.
+func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Entry, error) {
+	if entry, ok := c.Peek(host, code, now); ok {
+		return entry, nil
+	}
+	if !possible(code) {
+		return nil, ErrNotFound
+	}
+
+	flight, first := c.memory.join(nameOf(host, code), now)
+	if first {
+		c.loader.load(flight)
+	}
+	// The stores are asked in batches that belong to no one request, so a trace has only the wait.
+	_, step := span.Start(ctx, "lookup")
+	defer step.End(nil)
+	timeout := time.NewTimer(patience)
+	defer timeout.Stop()
+	select {
+	case <-flight.done:
+		c.answers[flight.level].Add(1)
+		step.Set("hopline.lookup.level", levelNames[flight.level])
+		return flight.entry, flight.err
+	case <-timeout.C:
+		c.answers[inMongo].Add(1)
+		return nil, errLate
+	case <-ctx.Done():
+		return nil, fmt.Errorf("look up a link: %w", ctx.Err())
+	}
+}
+
+// Peek is [Cache.Get] from memory alone. It never waits, and false says nothing of whether the link exists.
+func (c *Cache) Peek(host, code string, now time.Time) (*Entry, bool) {
+	if !possible(code) {
+		return nil, false
+	}
+	name := nameOf(host, code)
+	entry, ok := c.memory.get(name)
+	if !ok {
+		return nil, false
+	}
+	c.answers[inMemory].Add(1)
+	if entry.claimRenewal(now) {
+		c.renew(name, now)
+	}
+	return entry, true
+}
+
+// renew reads a link from MongoDB again while its entry goes on being served.
+func (c *Cache) renew(name string, now time.Time) {
+	if flight, ok := c.memory.reopen(name, now); ok {
+		c.loader.reload(flight)
+	}
+}
+
+// Evict makes the next lookup of each key read MongoDB, so that a server sees its own writes at
+// once. It is the store's OnChange hook. It calls no store: [Cache.Run] tells Redis of an edit,
+// and of a new link there is nothing to tell.
+func (c *Cache) Evict(_ context.Context, keys []link.ID) {
+	c.shared.suspects.add(keys)
+	c.nearby.recent.add(keys)
+	c.memory.evict(keys)
+}
+
+// Watcher is told what the cache learns of changes to links, on any server. Its methods must not wait.
+type Watcher interface {
+	LinksChanged(keys []link.ID)
+	// ChangesMissed means that any link may have changed.
+	ChangesMissed()
+}
+
+// Notify sets the cache's one watcher. Call it before the cache is used.
+func (c *Cache) Notify(watcher Watcher) { c.memory.watcher = watcher }
+
+// Run follows the changes to links until ctx ends. Redis is not used before it starts.
+func (c *Cache) Run(ctx context.Context) {
+	ticker := time.NewTicker(pollEvery)
+	defer ticker.Stop()
+	for round := 0; ctx.Err() == nil; round++ {
+		c.follower.step(ctx, round%pollsPerSweep == 0)
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"hopline/internal/link"
+)
+
+const (
+	pageSize     = 1000
+	pagePatience = 2 * time.Second
+	// maxBacklog is about as many changes as can be applied in a second. Past it, emptying a
+	// cache is the quicker way to make it right.
+	maxBacklog = 30_000
+)
+
+// errOutOfReach means that the changes since a time are too many to apply, or cannot be told
+// because MongoDB's clock has gone back.
+var errOutOfReach = errors.New("the changes to links are out of reach")
+
+// feed reads the changes to links, by MongoDB's clock.
+type feed struct {
+	source     Source
+	maxBacklog int
+}
+
+func (f feed) now(ctx context.Context) (time.Time, error) {
+	ctx, cancel := context.WithTimeout(ctx, pagePatience)
+	defer cancel()
+	now, err := f.source.Now(ctx)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("read MongoDB's clock: %w", err)
+	}
+	return now, nil
+}
+
+// read hands apply each page of changes from overlap before last, and returns the time that the
+// next read should pass as last.
+func (f feed) read(ctx context.Context, last time.Time, overlap time.Duration, apply func(context.Context, []link.Change) error) (time.Time, error) {
+	since := last.Add(-overlap)
+	page, err := f.page(ctx, since, "")
+	if err != nil {
+		return time.Time{}, err
+	}
+	began, backlog := page.Now, 0
+	if began.Before(since) {
+		return time.Time{}, errOutOfReach
+	}
+	for len(page.Changes) > 0 {
+		newest := page.Changes[len(page.Changes)-1]
+		if newest.At.After(last) {
+			backlog += len(page.Changes)
+		}
+		if backlog > f.maxBacklog {
+			return time.Time{}, errOutOfReach
+		}
+		if err := apply(ctx, page.Changes); err != nil {
+			return time.Time{}, err
+		}
+		if !page.More {
+			break
+		}
+		if page, err = f.page(ctx, newest.At, newest.ID); err != nil {
+			return time.Time{}, err
+		}
+	}
+	return began, nil
+}
+
+func (f feed) page(ctx context.Context, since time.Time, after link.ID) (link.ChangePage, error) {
+	ctx, cancel := context.WithTimeout(ctx, pagePatience)
+	defer cancel()
+	page, err := f.source.Changes(ctx, since, after, pageSize)
+	if err != nil {
+		return link.ChangePage{}, fmt.Errorf("read the changes to links: %w", err)
+	}
+	return page, nil
+}

@@ -1,0 +1,16 @@
+package cache
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Forget makes every link in Redis unreadable, by ending their generation.
+func Forget(ctx context.Context, client *redis.Client) error {
+	if err := client.Del(ctx, markKey).Err(); err != nil {
+		return fmt.Errorf("drop the cached links: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package cache
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"hopline/internal/link"
+	"hopline/internal/platform/memo"
+)
+
+const (
+	// redisPatience is under half of the 100 ms that a frozen Redis may cost, because a lookup
+	// can wait for the batch before its own.
+	redisPatience = 40 * time.Millisecond
+	// fillRest gathers fills into larger calls.
+	fillRest = 20 * time.Millisecond
+	// A link of more than largeBytes is not stored in Redis. Once it is known to be large, it is read in
+	// small batches of its own, so that visits to such links keep no others waiting.
+	largeBytes = 16 << 10
+	largeBatch = 16
+	maxLarge   = 50_000
+)
+
+var errLate = fmt.Errorf("look up a link: MongoDB did not answer in time: %w", context.DeadlineExceeded)
+
+// loader takes flights through Redis and MongoDB in batches. Each store has a queue of its own,
+// so that a link in Redis never waits behind a MongoDB that has stopped answering.
+type loader struct {
+	source Source
+	shared *shared
+	memory *memory
+	nearby *nearby
+	// large holds the names of the links that were found to be large.
+	large *memo.Cache[struct{}]
+
+	fromRedis, fromNearby, fromMongo, ofLarge batcher[*flight]
+	toRedis                                   batcher[fill]
+}
+
+func newLoader(source Source, shared *shared, memory *memory, nearby *nearby) *loader {
+	l := &loader{source: source, shared: shared, memory: memory, nearby: nearby, large: memo.New(memo.Options[struct{}]{Size: maxLarge})}
+	l.ofLarge.work, l.ofLarge.size = l.readMongo, largeBatch
+	l.fromRedis.work = l.readRedis
+	l.fromNearby.work = l.readNearby
+	l.fromMongo.work = l.readMongo
+	l.toRedis.work, l.toRedis.rest = l.writeRedis, fillRest
+	return l
+}
+
+func (l *loader) load(f *flight) { l.queueFor(f, &l.fromRedis).add(f) }
+
+// reload goes past Redis, whose copy may be as old as the one in memory.
+func (l *loader) reload(f *flight) { l.queueFor(f, &l.fromMongo).add(f) }
+
+func (l *loader) queueFor(f *flight, usual *batcher[*flight]) *batcher[*flight] {
+	if _, large := l.large.Get(f.name); large {
+		return &l.ofLarge
+	}
+	return usual
+}
+
+// found gives a flight its link, and reports whether that is small.
+func (l *loader) found(f *flight, target link.Target) (small bool) {
+	f.entry = NewEntry(target, f.asked)
+	if weigh(f.name, f.entry) <= largeBytes {
+		l.large.Delete(f.name)
+		return true
+	}
+	l.large.Set(f.name, struct{}{})
+	return false
+}
+
+func (l *loader) readRedis(flights []*flight) { l.readDatabase(l.tryRedis(flights)) }
+
+// tryRedis lands the flights that Redis can answer, and returns the others.
+func (l *loader) tryRedis(flights []*flight) []*flight {
+	ctx, cancel := context.WithTimeout(context.Background(), redisPatience)
+	defer cancel()
+	targets, permit := l.shared.read(ctx, keysOf(flights))
+
+	var found, rest []*flight
+	for _, f := range flights {
+		if target, ok := targets[f.key]; ok {
+			f.entry, f.level = NewEntry(target, f.asked), inRedis
+			found = append(found, f)
+		} else {
+			f.permit = permit
+			rest = append(rest, f)
+		}
+	}
+	l.memory.land(found)
+	return rest
+}
+
+func (l *loader) readMongo(flights []*flight) {
+	flights = l.dropLate(flights)
+	if len(flights) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	targets, err := l.source.Targets(ctx, keysOf(flights))
+	if err != nil {
+		err = fmt.Errorf("look up a link: %w", err)
+	}
+
+	fills := make([]fill, 0, len(targets))
+	for _, f := range flights {
+		target, ok := targets[f.key]
+		switch {
+		case err != nil:
+			f.err = err
+		case !ok:
+			f.err = ErrNotFound
+		default:
+			if l.found(f, target) && f.permit.granted() {
+				fills = append(fills, fill{key: f.key, target: &f.entry.Target, permit: f.permit})
+			}
+		}
+	}
+	l.memory.land(flights)
+	l.toRedis.add(fills...)
+}
+
+// dropLate fails the flights whose first caller has given up, and returns the others.
+// Without this the queue would grow for as long as MongoDB is down.
+func (l *loader) dropLate(flights []*flight) []*flight {
+	var late []*flight
+	timely := flights[:0]
+	oldest := time.Now().Add(-patience)
+	for _, f := range flights {
+		if f.started.Before(oldest) {
+			f.err = errLate
+			late = append(late, f)
+		} else {
+			timely = append(timely, f)
+		}
+	}
+	l.memory.land(late)
+	return timely
+}
+
+func (l *loader) writeRedis(fills []fill) {
+	// A lost fill costs another server one read, and the follower reports a Redis that is down.
+	_ = l.shared.fill(context.Background(), fills)
+}
+
+func keysOf(flights []*flight) []link.ID {
+	keys := make([]link.ID, len(flights))
+	for i, f := range flights {
+		keys[i] = f.key
+	}
+	return keys
+}

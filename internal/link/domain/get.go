@@ -1,0 +1,94 @@
+package domain
+
+import (
+	"context"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/auth"
+	"hopline/internal/link/destination"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
+)
+
+var errNotFound = fault.New(fault.NotFound, "There is no such domain.").On("id")
+
+// standing matches the state of every domain but a tombstone.
+var standing = bson.M{"$in": bson.A{Pending, Verified}}
+
+// Get returns a domain of the caller's workspace. It needs [auth.ReadLinks] or [auth.Manage].
+// With [auth.Admin] it returns any, also [DefaultID].
+func (s *Store) Get(ctx context.Context, caller auth.Caller, id ID) (*Domain, error) {
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	defer cancel()
+	return s.reach(ctx, caller, readScope(caller), id)
+}
+
+// List returns the domains of the caller's workspace, newest first. It needs [auth.ReadLinks] or [auth.Manage].
+func (s *Store) List(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[Domain], error) {
+	if err := caller.Require(readScope(caller)); err != nil {
+		return paging.Page[Domain]{}, err
+	}
+	return s.list(ctx, bson.M{"workspace": caller.Workspace}, page)
+}
+
+// ListAll returns the domains of every workspace, newest first, or the claims to one host if it
+// is given. It needs [auth.Admin].
+func (s *Store) ListAll(ctx context.Context, caller auth.Caller, host string, page paging.Request) (paging.Page[Domain], error) {
+	if err := caller.Require(auth.Admin); err != nil {
+		return paging.Page[Domain]{}, err
+	}
+	if host == "" {
+		return s.list(ctx, bson.M{"_id": bson.M{"$ne": DefaultID}}, page)
+	}
+	host, err := destination.Host(host)
+	if err != nil {
+		return paging.Page[Domain]{}, invalid("host", "Give a host name like go.example.com: %v.", err)
+	}
+	return s.list(ctx, bson.M{"host": host}, page)
+}
+
+func (s *Store) list(ctx context.Context, filter bson.M, page paging.Request) (paging.Page[Domain], error) {
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	defer cancel()
+	filter["state"] = standing
+	return paging.Find[Domain](ctx, s.domains, filter, page)
+}
+
+func readScope(caller auth.Caller) auth.Scope {
+	if caller.Has(auth.Manage) {
+		return auth.Manage
+	}
+	return auth.ReadLinks
+}
+
+// reach returns a domain on which the caller holds the scope.
+func (s *Store) reach(ctx context.Context, caller auth.Caller, scope auth.Scope, id ID) (*Domain, error) {
+	admin := caller.Has(auth.Admin)
+	if admin || id == DefaultID {
+		scope = auth.Admin
+	}
+	if err := caller.Require(scope); err != nil {
+		return nil, err
+	}
+	d, err := s.find(ctx, id)
+	if err == nil && !admin && d.Workspace != caller.Workspace {
+		return nil, errNotFound
+	}
+	return d, err
+}
+
+func (s *Store) find(ctx context.Context, id ID) (*Domain, error) {
+	filter := bson.M{"_id": id, "state": standing}
+	if id != DefaultID {
+		return mongodb.FindOne[*Domain](ctx, s.domains, filter, errNotFound)
+	}
+	// It has no document until it has settings, and its host is never stored.
+	d, err := mongodb.FindOne[Domain](ctx, s.domains, filter, nil)
+	if err != nil {
+		return nil, err
+	}
+	d.ID, d.Host, d.State = id, s.base.Host, Verified
+	return &d, nil
+}

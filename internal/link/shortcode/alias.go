@@ -1,0 +1,139 @@
+// Package shortcode says what a code may be, and proposes new ones.
+//
+// A proposal is never a reserved word, but it may be taken: only the insert of a link decides
+// who gets a code. With Redis down, RANDOM codes are drawn on the spot. COMPACT codes need
+// MongoDB once in every thousand.
+package shortcode
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"hopline/internal/platform/fault"
+)
+
+const (
+	// MaxLength is the most characters that a code may have, slashes included.
+	MaxLength   = 64
+	maxSegments = 4
+	// glued is what messages stick to the end of a link.
+	glued = `/.,;:!)]>"' `
+)
+
+var reservedWords = []string{
+	"-", "api", "app", "admin", "graphql", "qr", "rest", "login", "logout", "signup", "static",
+	"healthz", "readyz", "metrics", "debug", ".well-known", "robots.txt", "favicon.ico",
+}
+
+func reserved(segment string) bool {
+	// Every redirect asks this. The words are ASCII, so nothing shorter than one can fold to it,
+	// and nothing that begins with another ASCII letter.
+	return slices.ContainsFunc(reservedWords, func(word string) bool {
+		const lowerCase = 0x20
+		return len(segment) >= len(word) && (segment[0]|lowerCase == word[0] || segment[0] >= utf8.RuneSelf) && strings.EqualFold(word, segment)
+	})
+}
+
+// Alias returns the alias in NFC, or an INVALID_ALIAS fault on the field "alias".
+func Alias(typed string) (string, error) {
+	alias := norm.NFC.String(typed)
+	problem := checkSegments("alias", alias, MaxLength, maxSegments)
+	if problem == nil && strings.HasSuffix(alias, ".") {
+		problem = refuse("The alias ends in a dot, which a visit would lose. Remove the dot.")
+	}
+	if problem != nil {
+		return "", problem.On("alias")
+	}
+	return alias, nil
+}
+
+// Prefix returns the segments to put before a generated code of that style, in NFC,
+// or an INVALID_ALIAS fault on the field "prefix".
+func Prefix(typed string, style Style) (string, error) {
+	prefix := norm.NFC.String(typed)
+	if problem := checkSegments("prefix", prefix, MaxLength-len("/")-style.length(), maxSegments-1); problem != nil {
+		return "", problem.On("prefix")
+	}
+	return prefix, nil
+}
+
+// FromPath returns the code that a visit to the percent-decoded path asks for, or false if no
+// link can have it. It does not allocate for an ASCII path.
+func FromPath(decodedPath string) (code string, ok bool) {
+	code = strings.TrimPrefix(decodedPath, "/")
+	end := len(code)
+	for end > 0 && strings.IndexByte(glued, code[end-1]) >= 0 {
+		end--
+	}
+	code = code[:end]
+	for i := range len(code) {
+		switch c := code[i]; {
+		case c == '/' || plain(rune(c)):
+		case c >= utf8.RuneSelf || strings.HasPrefix(code[i+1:], string(emojiStyle)): // The keycap * begins in ASCII.
+			return fromUnicodePath(code)
+		default:
+			return "", false
+		}
+	}
+	if len(code) > MaxLength || strings.Count(code, "/") >= maxSegments {
+		return "", false
+	}
+	for segment := range strings.SplitSeq(code, "/") {
+		if onlyDots(segment) {
+			return "", false
+		}
+	}
+	if first, _, _ := strings.Cut(code, "/"); reserved(first) {
+		return "", false
+	}
+	return code, true
+}
+
+func fromUnicodePath(path string) (string, bool) {
+	// NFC joins at most four characters into one.
+	if len(path) > 4*MaxLength*utf8.UTFMax {
+		return "", false
+	}
+	code, err := Alias(strings.TrimRightFunc(norm.NFC.String(path), func(r rune) bool {
+		return unicode.Is(unicode.Zs, r) || strings.ContainsRune(glued, r)
+	}))
+	return code, err == nil
+}
+
+func checkSegments(what, text string, length, segments int) *fault.Error {
+	switch {
+	case text == "":
+		return refuse("The %s is empty. Give one, or leave the field out.", what)
+	case !utf8.ValidString(text):
+		return refuse("The %s is not valid UTF-8.", what)
+	case utf8.RuneCountInString(text) > length:
+		return refuse("The %s has %d characters. Shorten it to %d.", what, utf8.RuneCountInString(text), length)
+	case strings.Count(text, "/") >= segments:
+		return refuse("The %s has %d segments. Use at most %d.", what, strings.Count(text, "/")+1, segments)
+	}
+	for segment := range strings.SplitSeq(text, "/") {
+		if segment == "" {
+			return refuse("The %s has an empty segment. Remove the slash at its start or end, or the doubled one.", what)
+		}
+		if onlyDots(segment) {
+			return refuse("The %s has a segment of dots alone, which is not a name. Remove it.", what)
+		}
+		if r, found := misplaced([]rune(segment)); found {
+			return refuse("The %s cannot have %q (%U) there. Use letters, digits, emoji and - _ . ~", what, r, r)
+		}
+	}
+	if first, _, _ := strings.Cut(text, "/"); reserved(first) {
+		return refuse("%q is reserved for Hopline's own pages. Begin the %s with another word.", first, what)
+	}
+	return nil
+}
+
+func onlyDots(segment string) bool { return strings.TrimLeft(segment, ".") == "" }
+
+func refuse(format string, args ...any) *fault.Error {
+	return fault.New(fault.InvalidAlias, format, args...)
+}

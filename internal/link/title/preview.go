@@ -1,0 +1,77 @@
+// Package title fetches the titles of the pages that links lead to, when their owners ask.
+//
+// It runs in the worker, so no create or edit waits for a page. A page is tried once: if it gives no
+// title, the link keeps the one it has. The request is kept on the link, so it outlasts an outage of
+// MongoDB or Redis.
+package title
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/link"
+	"hopline/internal/platform/egress"
+	"hopline/internal/platform/queue"
+)
+
+const (
+	every    = 2 * time.Second
+	pageSize = 64
+	fetchers = 16
+)
+
+// Fetcher gives links their pages' titles.
+type Fetcher struct {
+	links  *link.Store
+	client *egress.Client
+	logger *slog.Logger
+}
+
+// New returns a fetcher. The client should follow redirects.
+func New(links *link.Store, client *egress.Client, logger *slog.Logger) *Fetcher {
+	return &Fetcher{links: links, client: client, logger: logger}
+}
+
+// Job returns the job that fetches the titles that were asked for.
+func (f *Fetcher) Job() queue.Job { return queue.Periodic("page-titles", every, f.fetchAwaited) }
+
+func (f *Fetcher) fetchAwaited(ctx context.Context) error {
+	links, err := f.links.AwaitingTitle(ctx, pageSize)
+	if err != nil {
+		return err
+	}
+	// The links of one campaign often share a page.
+	byURL := map[string][]*link.Link{}
+	for _, l := range links {
+		byURL[l.URL] = append(byURL[l.URL], l)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(fetchers)
+	for _, sharing := range byURL {
+		group.Go(func() error { return f.entitle(ctx, sharing) })
+	}
+	return group.Wait()
+}
+
+// entitle ends the wait of links that have one URL. No page is fetched for a blocked link.
+func (f *Fetcher) entitle(ctx context.Context, links []*link.Link) error {
+	var title string
+	fetched := false
+	for _, l := range links {
+		if !fetched && !l.Blocked {
+			var err error
+			if title, err = fetchTitle(ctx, f.client, l.URL); err != nil {
+				f.logger.InfoContext(ctx, "page title not fetched", "link", l.ID.Public(), "error", err)
+			}
+			fetched = true
+		}
+		// If the worker is stopping this fails too, and the link goes on waiting.
+		if err := f.links.SetFetchedTitle(ctx, l.ID, l.URL, title); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/platform/mongodb"
+)
+
+// stateCollection has a document for each occasion, and stays unsharded. Like the leases it is in
+// no schema, since it is used before any migration.
+const stateCollection = "backups"
+
+// An occasion is something whose latest time is recorded.
+type occasion string
+
+const (
+	byHand     occasion = "manual"
+	onSchedule occasion = "scheduled"
+	// restoring is recorded only until the restore has finished.
+	restoring occasion = "restoring"
+)
+
+// ErrUnfinished means that the database holds only part of a backup.
+var ErrUnfinished = errors.New("a restore into this database has not finished: if it was interrupted, run `hopline restore` again")
+
+// CheckWhole returns [ErrUnfinished] from the start of a restore until its end. A server that
+// started then would answer 404 for links that exist, and could give their codes away.
+func CheckWhole(ctx context.Context, db *mongo.Database) error {
+	begun, err := latest(ctx, db, restoring)
+	if err == nil && !begun.IsZero() {
+		return ErrUnfinished
+	}
+	return err
+}
+
+// Last returns the moment that the newest backup shows, or the zero time if there has been none.
+func Last(ctx context.Context, db *mongo.Database) (time.Time, error) {
+	return latest(ctx, db, byHand, onSchedule)
+}
+
+func latest(ctx context.Context, db *mongo.Database, of ...occasion) (time.Time, error) {
+	found, err := mongodb.FindOne[struct {
+		At time.Time `bson:"at"`
+	}](ctx, db.Collection(stateCollection), bson.M{"_id": bson.M{"$in": of}}, nil, options.FindOne().SetSort(mongodb.Keys("-at")))
+	return found.At, err
+}
+
+func record(ctx context.Context, db *mongo.Database, what occasion, at time.Time) error {
+	_, err := db.Collection(stateCollection).UpdateByID(ctx, what, bson.M{"$set": bson.M{"at": at}}, options.UpdateOne().SetUpsert(true))
+	if err != nil {
+		return fmt.Errorf("record the time in %s: %w", stateCollection, err)
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+// Package demo fills a workspace of its own with made-up links and clicks, so that a newcomer has
+// something to look at.
+//
+// It writes to no other workspace. The links are imported, so they raise no event and no page is
+// fetched, and the clicks take the real way through the inbox and the fold. A run that is repeated,
+// or that follows an interrupted one, adds only what is missing. It needs MongoDB, and no Redis.
+package demo
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/auth"
+	"hopline/internal/auth/user"
+	"hopline/internal/auth/workspace"
+	"hopline/internal/click"
+	"hopline/internal/click/ledger"
+	"hopline/internal/click/spool"
+	"hopline/internal/link"
+	"hopline/internal/link/bundle"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
+)
+
+const (
+	// Name is the workspace's.
+	Name = "Demo (made-up data)"
+	// Days is how far back the clicks go.
+	Days = 90
+
+	day = 24 * time.Hour
+	// age dates the workspace back to its oldest link, since statistics begin at its creation unless told otherwise.
+	age = 120 * day
+)
+
+// Options are what [Fill] depends on. All are required.
+type Options struct {
+	DB       *mongo.Database
+	Accounts *workspace.Accounts
+	Links    *link.Store
+	Bundles  *bundle.Store
+	Ledger   *ledger.Ledger
+}
+
+// Added is what one run of [Fill] added, and where.
+type Added struct {
+	Workspace workspace.Workspace
+	Links     int
+	// Clicks includes those by bots.
+	Clicks int64
+}
+
+// Fill gives the owner a demo workspace. Its clicks end at the time when it was first asked for.
+func Fill(ctx context.Context, o Options, owner user.User) (added Added, err error) {
+	err = mongodb.WithLease(ctx, o.DB, "demo", func(ctx context.Context) (err error) {
+		var caller auth.Caller
+		if added.Workspace, caller, err = o.Accounts.Demo(ctx, owner, Name, age); err != nil {
+			return fmt.Errorf("make the demo's workspace: %w", err)
+		}
+		now := added.Workspace.CreatedAt.Add(age)
+		var links []made
+		if links, added.Links, err = o.makeLinks(ctx, caller, now); err != nil {
+			return fmt.Errorf("make the demo's links: %w", err)
+		}
+		if err := o.makeBundle(ctx, caller, links); err != nil {
+			return fmt.Errorf("make the demo's bundle: %w", err)
+		}
+		// The inbox takes an id once, and a batch whole or not at all.
+		var id spool.BatchID
+		sum := sha256.Sum256([]byte("demo " + caller.Workspace))
+		copy(id[:], sum[:])
+		before := o.Ledger.Inbox.Stored()
+		if err := Record(ctx, o.Ledger, id, clicksOn(links, caller.Workspace, now)); err != nil {
+			return fmt.Errorf("record the demo's clicks: %w", err)
+		}
+		added.Clicks = o.Ledger.Inbox.Stored() - before
+		return nil
+	})
+	return added, err
+}
+
+// Record sends made-up clicks through the inbox and the fold, and returns once they are counted.
+func Record(ctx context.Context, to *ledger.Ledger, id spool.BatchID, clicks *click.Packer) error {
+	if err := to.Inbox.Store(ctx, id, clicks); err != nil {
+		return err
+	}
+	return to.Fold(ctx)
+}
+
+// made is a sample that is a link in the workspace.
+type made struct {
+	sample
+	id link.ID
+}
+
+// makeLinks leaves out the links that were made before and have since been deleted.
+func (o Options) makeLinks(ctx context.Context, caller auth.Caller, now time.Time) (links []made, created int, err error) {
+	importer, err := o.Links.Importer(ctx, caller, link.ImportOptions{Run: 1 + rand.Int64N(1<<61), NewCode: true})
+	if err != nil {
+		return nil, 0, err
+	}
+	arrivals := make([]link.Arrival, len(samples))
+	for i, s := range samples {
+		arrivals[i] = s.arrival(caller.Workspace, now)
+		arrivals[i].Row = i + 1
+	}
+	batch, err := importer.Check(ctx, arrivals)
+	if err != nil {
+		return nil, 0, err
+	}
+	landings, err := importer.Land(ctx, batch)
+	if err != nil {
+		return nil, 0, err
+	}
+	for i, landing := range landings {
+		switch landing.Outcome {
+		case link.Refused:
+			return nil, 0, fmt.Errorf("%s: %w", samples[i].url, landing.Err)
+		case link.Skipped:
+			continue
+		case link.Created:
+			created++
+		}
+		links = append(links, made{samples[i], landing.Key})
+	}
+	return links, created, nil
+}
+
+func (o Options) makeBundle(ctx context.Context, caller auth.Caller, links []made) error {
+	existing, err := o.Bundles.List(ctx, caller, paging.Request{First: 1})
+	if err != nil || len(existing.Items) > 0 {
+		return err
+	}
+	input := bundle.Input{Name: "Launch kit", Description: "Everything about version 2, in one place."}
+	for _, l := range links {
+		if slices.Contains(l.tags, launch) {
+			input.Links = append(input.Links, l.id)
+		}
+	}
+	_, err = o.Bundles.Create(ctx, caller, input)
+	return err
+}

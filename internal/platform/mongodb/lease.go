@@ -1,0 +1,84 @@
+package mongodb
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+const leasesName = "leases"
+
+// leaseTerm is how long a dead holder keeps others waiting.
+const leaseTerm = 6 * time.Second
+
+// WithLease waits until no other process holds the named lease, then runs work under it.
+// The work's context ends if the lease is lost. A holder that is paused can still overlap
+// the next one, so a lease saves repeated work and never replaces a conditional write.
+func WithLease(ctx context.Context, db *mongo.Database, name string, work func(context.Context) error) error {
+	l := lease{leases: db.Collection(leasesName), name: name, holder: rand.Text()}
+	for {
+		held, err := l.take(ctx)
+		if err != nil {
+			return err
+		}
+		if held {
+			break
+		}
+		if err := Pause(ctx, leaseTerm/24); err != nil {
+			return err
+		}
+	}
+
+	ctx, cancel := context.WithCancelCause(ctx)
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for Pause(ctx, leaseTerm/3) == nil {
+			if held, err := l.take(ctx); !held {
+				cancel(errors.Join(fmt.Errorf("lost the %s lease", name), err))
+			}
+		}
+	})
+	defer func() {
+		cancel(nil)
+		renewing.Wait()
+		l.release(context.WithoutCancel(ctx))
+	}()
+	return work(ctx)
+}
+
+type lease struct {
+	leases       *mongo.Collection
+	name, holder string
+}
+
+// take acquires or renews the lease.
+func (l lease) take(ctx context.Context) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, leaseTerm)
+	defer cancel()
+	now := time.Now()
+	_, err := l.leases.UpdateOne(ctx,
+		bson.M{"_id": l.name, "$or": bson.A{bson.M{"holder": l.holder}, bson.M{"until": bson.M{"$lt": now}}}},
+		bson.M{"$set": bson.M{"holder": l.holder, "until": now.Add(leaseTerm)}},
+		options.UpdateOne().SetUpsert(true))
+	if mongo.IsDuplicateKeyError(err) {
+		return false, nil
+	}
+	if err != nil {
+		return false, fmt.Errorf("take the %s lease: %w", l.name, err)
+	}
+	return true, nil
+}
+
+func (l lease) release(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	// A lease that cannot be released runs out.
+	_, _ = l.leases.DeleteOne(ctx, bson.M{"_id": l.name, "holder": l.holder})
+}

@@ -1,0 +1,63 @@
+// Package mongodb connects to MongoDB and keeps its schema and shared secrets.
+//
+// Every write made through [Connect] is acknowledged by a majority and journaled.
+// Connecting succeeds while the server is down; calls then fail within seconds,
+// with an error that [Unreachable] recognises.
+package mongodb
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
+	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
+)
+
+const (
+	defaultName = "hopline"
+	// serverWait replaces the driver's 30 s wait for a server that is down.
+	serverWait = 3 * time.Second
+	// heartbeat must be shorter. A call that begins to wait just as the driver finds the server can miss
+	// that news (Topology.Subscribe reads before it subscribes), and then hears only the next heartbeat.
+	heartbeat = serverWait / 2
+
+	// Patience is the deadline of a call that someone waits for, so that they have an answer within
+	// 5 seconds. A frozen server accepts connections, and nothing else ends a call to one.
+	Patience = 4500 * time.Millisecond
+)
+
+// Connect returns the database that the URL names, or "hopline". The caller disconnects its client.
+// The URL's read preference and write concern are overruled: a lagging member would give false
+// 404s and put old destinations in the caches.
+func Connect(url string, extra ...*options.ClientOptions) (*mongo.Database, error) {
+	parsed, err := connstring.ParseAndValidate(url)
+	if err != nil {
+		return nil, fmt.Errorf("read the MongoDB URL: %w", err)
+	}
+	own := options.Client().
+		SetAppName("hopline").
+		SetServerSelectionTimeout(serverWait).
+		SetConnectTimeout(serverWait).
+		ApplyURI(url).
+		SetReadPreference(readpref.Primary()).
+		SetWriteConcern(&writeconcern.WriteConcern{W: "majority", Journal: new(true)})
+	client, err := NewClient(append([]*options.ClientOptions{own}, extra...)...)
+	if err != nil {
+		return nil, fmt.Errorf("connect to MongoDB: %w", err)
+	}
+	return client.Database(cmp.Or(parsed.Database, defaultName)), nil
+}
+
+// NewClient is [mongo.Connect] with a [heartbeat] in time for a call that has missed the first.
+func NewClient(opts ...*options.ClientOptions) (*mongo.Client, error) {
+	own := options.Client().SetHeartbeatInterval(heartbeat)
+	return mongo.Connect(append([]*options.ClientOptions{own}, opts...)...) //nolint:forbidigo // The one place.
+}
+
+// Storable returns t as it will come back from MongoDB, so that what a change returns equals what
+// is read later.
+func Storable(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }

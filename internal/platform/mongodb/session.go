@@ -1,0 +1,37 @@
+package mongodb
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+// Snapshot runs read with a context in which every query sees the database as the first one did.
+// That context serves one goroutine. Another calls Snapshot with it, and shares the same moment
+// if a query has fixed one.
+func Snapshot(ctx context.Context, db *mongo.Database, read func(context.Context) error) error {
+	opts := options.Session().SetSnapshot(true)
+	if outer := mongo.SessionFromContext(ctx); outer != nil && !outer.SnapshotTime().IsZero() {
+		opts.SetSnapshotTime(outer.SnapshotTime())
+	}
+	session, err := db.Client().StartSession(opts)
+	if err != nil {
+		return fmt.Errorf("start a snapshot: %w", err)
+	}
+	defer session.EndSession(ctx)
+	return read(mongo.NewSessionContext(ctx, session))
+}
+
+// Transact makes all of a change or none of it, and runs it again after a conflict. Without a
+// deadline in ctx, the driver goes on trying for two minutes.
+func Transact(ctx context.Context, db *mongo.Database, change func(context.Context) error) error {
+	session, err := db.Client().StartSession()
+	if err != nil {
+		return fmt.Errorf("start a transaction: %w", err)
+	}
+	defer session.EndSession(ctx)
+	_, err = session.WithTransaction(ctx, func(ctx context.Context) (any, error) { return nil, change(ctx) })
+	return err
+}

@@ -1,0 +1,94 @@
+// Package queue runs background jobs on asynq.
+//
+// Redis may be wiped at any time, so a task only ever prompts work whose record lies elsewhere,
+// and a job must be harmless to repeat. While Redis is down, enqueueing fails and workers wait.
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hibiken/asynq"
+	"github.com/redis/go-redis/v9"
+
+	"hopline/internal/platform/redisdb"
+	"hopline/internal/platform/telemetry/span"
+)
+
+// Job is one kind of background work. Each has a queue of its own, so none can starve another.
+type Job struct {
+	// Name names both the task type and its queue.
+	Name string
+	// Every makes the job periodic: it runs once in each such period, however many workers there are.
+	Every time.Duration
+	// Concurrency is how many of its tasks one worker runs at once. Zero means one.
+	Concurrency int
+	// Run does the work. A periodic job gets no payload.
+	Run func(ctx context.Context, payload []byte) error
+}
+
+// Periodic returns a job that runs once in each period.
+func Periodic(name string, every time.Duration, run func(context.Context) error) Job {
+	return Job{Name: name, Every: every, Run: func(ctx context.Context, _ []byte) error { return run(ctx) }}
+}
+
+// Queue is a connection to the task queues.
+type Queue struct {
+	redis     *redis.Client
+	inspector *asynq.Inspector
+	tracer    span.Tracer
+}
+
+// Connect succeeds while Redis is down. The connection is the queue's own, because asynq
+// spins on a client that fails at once, as the cache's does.
+func Connect(redisURL string) (*Queue, error) {
+	client, err := redisdb.ConnectPatient(redisURL)
+	if err != nil {
+		return nil, err
+	}
+	redisdb.Trace(client)
+	return &Queue{redis: client, inspector: asynq.NewInspectorFromRedisClient(client)}, nil
+}
+
+// Close ends the connection. Stop [Queue.Work] first.
+func (q *Queue) Close() error { return q.redis.Close() }
+
+// Enqueue adds a task for the named job, unless one with that id is there already.
+// A failed task is not retried, and soon only a [Failure]: its sender holds the record and sends it again.
+func (q *Queue) Enqueue(ctx context.Context, job, id string, payload []byte) error {
+	return q.enqueue(ctx, job, payload, asynq.TaskID(id))
+}
+
+func (q *Queue) enqueue(ctx context.Context, job string, payload []byte, opts ...asynq.Option) error {
+	// An asynq client registers each queue only once, so after a wipe [Queue.Waiting] would
+	// find none of a long-lived client's tasks.
+	client := asynq.NewClientFromRedisClient(q.redis)
+	ctx, step := span.Send(ctx, "send "+job)
+	describeTask(step, job)
+	task := asynq.NewTaskWithHeaders(job, payload, span.Headers(ctx))
+	_, err := client.EnqueueContext(ctx, task, append(opts, asynq.Queue(job), asynq.MaxRetry(0))...)
+	if errors.Is(err, asynq.ErrTaskIDConflict) {
+		err = nil
+	} else if outOfMemory(err) {
+		err = ErrFull
+	}
+	step.End(err)
+	if err != nil {
+		return fmt.Errorf("enqueue %s: %w", job, err)
+	}
+	return nil
+}
+
+// Waiting reports whether the task is still in its queue, untouched by any worker.
+func (q *Queue) Waiting(job, id string) (bool, error) {
+	info, err := q.inspector.GetTaskInfo(job, id)
+	if errors.Is(err, asynq.ErrTaskNotFound) || errors.Is(err, asynq.ErrQueueNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, fmt.Errorf("look up a task of %s: %w", job, err)
+	}
+	return info.State == asynq.TaskStatePending, nil
+}

@@ -1,0 +1,89 @@
+package redisdb
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// address is a parsed Redis URL. One of its fields is set.
+type address struct {
+	server    *redis.Options
+	sentinels *redis.FailoverOptions
+}
+
+// CheckURL returns what is wrong with a Redis URL. One with a master_name option names sentinels.
+func CheckURL(redisURL string) error {
+	_, err := parse(redisURL)
+	return err
+}
+
+func parse(redisURL string) (a address, err error) {
+	u, err := url.Parse(redisURL)
+	switch {
+	case err != nil:
+		err = errors.Unwrap(err) // The outer error quotes the URL, password included.
+	case u.Query().Has("master_name"):
+		a.sentinels, err = parseSentinels(redisURL)
+	default:
+		a.server, err = redis.ParseURL(redisURL)
+	}
+	if err != nil {
+		return address{}, fmt.Errorf("read the Redis URL: %w", err)
+	}
+	return a, nil
+}
+
+func parseSentinels(redisURL string) (*redis.FailoverOptions, error) {
+	opts, err := redis.ParseFailoverURL(redisURL)
+	switch {
+	case err != nil:
+		return nil, err
+	case opts.MasterName == "":
+		return nil, errors.New("master_name is empty")
+	case opts.ReplicaOnly || opts.RouteByLatency || opts.RouteRandomly:
+		return nil, errors.New("only the primary can be used, since a replica may hold links as they were before an edit")
+	}
+	if opts.TLSConfig != nil {
+		opts.TLSConfig.ServerName = "" // The library would expect the first sentinel's name of every server.
+	}
+	return opts, nil
+}
+
+// hasty returns a client that tries each call once.
+func (a address) hasty() *redis.Client {
+	if opts := a.sentinels; opts != nil {
+		opts.ContextTimeoutEnabled, opts.DisableIdentity = true, true
+		opts.MaxRetries, opts.DialerRetries, opts.PipelinePoolSize = -1, 1, -1
+		opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = patience, patience, patience
+		// A dial begins by asking a sentinel. Unless it outlasts a frozen one, no other is ever tried.
+		opts.DialTimeout = 4 * patience
+		return redis.NewFailoverClient(opts)
+	}
+	opts := a.server
+	opts.ContextTimeoutEnabled = true
+	opts.MaxRetries = -1
+	opts.DialerRetries = 1 // The library counts attempts here.
+	opts.DialTimeout, opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = patience, patience, patience, patience
+	// One pool for commands and pipelines, so that any caller keeps a connection warm for the rest.
+	opts.PipelinePoolSize = -1
+	// Each of these adds a round trip to every new connection.
+	opts.DisableIdentity = true
+	opts.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	return redis.NewClient(opts)
+}
+
+// patient returns a client with the library's retries.
+func (a address) patient() *redis.Client {
+	if opts := a.sentinels; opts != nil {
+		opts.ContextTimeoutEnabled = true
+		opts.DialTimeout = 30 * time.Second // It outlasts the retries of a frozen sentinel.
+		return redis.NewFailoverClient(opts)
+	}
+	a.server.ContextTimeoutEnabled = true
+	return redis.NewClient(a.server)
+}

@@ -1,0 +1,50 @@
+// Package redisdb connects to Redis for callers that have another way to get their answer.
+//
+// A call is tried once and ends by its context's deadline, or within half a second. While Redis
+// is dead or frozen, calls fail at once with [ErrDown]; the client recovers by itself and logs
+// nothing above debug level. Given sentinels, it follows the primary through a failover.
+package redisdb
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// patience bounds each step of a call whose context allows longer.
+const patience = 500 * time.Millisecond
+
+// Connect returns a client that fails fast. It does no I/O, so it succeeds while Redis is down.
+// The caller closes the client.
+func Connect(redisURL string) (*redis.Client, error) {
+	at, err := parse(redisURL)
+	if err != nil {
+		return nil, err
+	}
+	client := at.hasty()
+	client.AddHook(newBreaker())
+	return client, nil
+}
+
+// ConnectPatient returns a client that retries and waits, for a caller that has no other way.
+// It does no I/O either.
+func ConnectPatient(redisURL string) (*redis.Client, error) {
+	at, err := parse(redisURL)
+	if err != nil {
+		return nil, err
+	}
+	return at.patient(), nil
+}
+
+// The library has one logger for the process, which by default prints a line to standard error
+// for each failed dial. Callers get the same error and decide whether it is news.
+func init() { redis.SetLogger(debugLogger{}) }
+
+type debugLogger struct{}
+
+func (debugLogger) Printf(ctx context.Context, format string, args ...any) {
+	slog.DebugContext(ctx, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,34 @@
+package middleware
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+	"strings"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+)
+
+var errScheme = fault.New(fault.Unauthenticated, "Send the API key or access token as `Authorization: Bearer <key>`.")
+
+// authenticate returns nobody for a request with no credential, who may still sign in.
+func (g *Gate) authenticate(r *http.Request, from netip.Addr) (auth.Caller, error) {
+	token := r.Header.Get("X-API-Key")
+	// Another scheme beside X-API-Key is for a proxy in front.
+	if authorization := r.Header.Get("Authorization"); authorization != "" {
+		if scheme, bearer, _ := strings.Cut(authorization, " "); strings.EqualFold(scheme, "Bearer") {
+			token = strings.TrimSpace(bearer)
+		}
+		if token == "" {
+			return auth.Caller{}, errScheme
+		}
+	}
+	if token == "" {
+		return auth.Caller{}, nil
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), mongodb.Patience)
+	defer cancel()
+	return g.opts.Authenticate(ctx, token, auth.WorkspaceID(r.Header.Get("Hopline-Workspace")), from)
+}

@@ -1,0 +1,162 @@
+// Package middleware is what every API request passes before GraphQL or REST sees it.
+//
+// A request that gets through has an id, a caller (perhaps nobody) with an address, a bounded body,
+// and room under the request rate and in its caller's share of memory. Every answer tells of the limits that the request met.
+// With MongoDB down, a credential that is not cached is answered UNAVAILABLE within 5 seconds.
+// With Redis down, the rate is counted by each process.
+package middleware
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/rs/cors"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ratelimit"
+)
+
+// Options are what a [Gate] depends on. Authenticate, Client and Log are required.
+type Options struct {
+	// Authenticate returns the caller of an API key or access token. The workspace may be empty.
+	Authenticate func(ctx context.Context, token string, workspace auth.WorkspaceID, from netip.Addr) (auth.Caller, error)
+	// Client returns the address that a request came from.
+	Client func(*http.Request) netip.Addr
+	// Limiter is needed with RequestsPerMinute.
+	Limiter *ratelimit.Limiter
+	// RequestsPerMinute holds for each key, each user, and each address that is neither.
+	// Zero means no limit. The admin key never has one.
+	RequestsPerMinute int
+	// Budget shares the server's memory among callers. Without it the gate makes one of the default size.
+	Budget *admission.Budget
+	// Origins are the web origins whose pages may call, such as "https://app.example.com",
+	// "https://*.example.com" or "*". With none, only pages of the same origin may.
+	Origins []string
+	Log     *slog.Logger
+}
+
+// Gate admits requests. It is safe for concurrent use.
+type Gate struct {
+	opts     Options
+	requests ratelimit.Policy
+	watches  watches
+}
+
+// New returns a gate. It does no I/O.
+func New(opts Options) *Gate {
+	opts.Budget = cmp.Or(opts.Budget, admission.New(admission.Options{}))
+	return &Gate{opts: opts, requests: ratelimit.Policy{
+		Name: "requests", Limit: opts.RequestsPerMinute, Window: time.Minute, What: "requests", Public: true,
+	}}
+}
+
+// Refusal ends a request before its work begins.
+type Refusal struct {
+	Status int
+	Cause  *fault.Error
+}
+
+// Refuse returns a refusal with a formatted message.
+func Refuse(status int, code fault.Code, format string, args ...any) *Refusal {
+	return &Refusal{status, fault.New(code, format, args...)}
+}
+
+// refusalOf returns nil for nil.
+func refusalOf(ctx context.Context, err error) *Refusal {
+	if err == nil {
+		return nil
+	}
+	cause := Explain(ctx, err)
+	return &Refusal{Status(cause.Code), cause}
+}
+
+// Guard puts the gate before an edge, which finds the caller with [auth.From]. refuse writes
+// a refusal's status and body in the edge's format. The gate adds WWW-Authenticate, Retry-After
+// and the RateLimit headers to whatever either of them writes.
+func (g *Gate) Guard(edge http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
+	return g.guard(edge, refuse, false)
+}
+
+// GuardUpload is [Gate.Guard] for an edge that streams a file, and bounds it itself.
+// Only a caller with no credential has a limit on the body here.
+func (g *Gate) GuardUpload(edge http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
+	return g.guard(edge, refuse, true)
+}
+
+func (g *Gate) guard(edge http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal), upload bool) http.Handler {
+	guarded := g.crossOrigin(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		caller, refusal := g.admit(r)
+		r = r.WithContext(auth.With(r.Context(), caller))
+		size := 0
+		if refusal == nil && (!upload || caller.ID == "") {
+			size, refusal = int(max(r.ContentLength, 0)), limitBody(r, caller)
+		}
+		ctx, end := r.Context(), func() {}
+		switch {
+		case refusal != nil:
+		case r.Header.Get("Upgrade") != "":
+			// Nothing bounds a caller's WebSockets until they are counted, so their edge protects them then.
+			ctx, end, refusal = g.reserveMemory(ctx, size)
+		default:
+			ctx, end, refusal = g.Reserve(ctx, size)
+		}
+		if refusal != nil {
+			answerAndDrain(w, r, func(w http.ResponseWriter) { refuse(w, r, refusal) })
+			return
+		}
+		defer end()
+		edge.ServeHTTP(w, r.WithContext(ctx))
+	}))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, report := ratelimit.WithReport(withRequest(r.Context(), g.opts.Log))
+		w.Header().Set(requestIDHeader, RequestID(ctx))
+		guarded.ServeHTTP(&response{ResponseWriter: w, report: report, request: requestOf(ctx)}, r.WithContext(ctx))
+	})
+}
+
+// admit counts a wrong credential against its address, as it does a request with none.
+func (g *Gate) admit(r *http.Request) (auth.Caller, *Refusal) {
+	ctx, from := r.Context(), g.opts.Client(r)
+	caller, err := g.authenticate(r, from)
+	if err != nil {
+		caller = auth.Caller{}
+	}
+	caller.Address = from
+	if fault.CodeOf(err) != fault.Internal { // A check that failed says nothing of the caller.
+		err = cmp.Or(g.count(ctx, caller), err)
+	}
+	return caller, refusalOf(ctx, err)
+}
+
+func (g *Gate) count(ctx context.Context, caller auth.Caller) error {
+	counter := g.requests.For(caller.ID)
+	switch {
+	case g.requests.Limit == 0, caller.Has(auth.Admin) && caller.User == "":
+		return nil
+	case caller.ID == "":
+		counter = g.requests.ForAddress(caller.Address)
+	}
+	_, err := g.opts.Limiter.Take(ctx, 1, counter)
+	return err
+}
+
+// crossOrigin never allows credentials, so no other origin's page can use the dashboard's cookie.
+func (g *Gate) crossOrigin(next http.Handler) http.Handler {
+	if len(g.opts.Origins) == 0 {
+		return next // To the library, no origins means all of them.
+	}
+	return cors.New(cors.Options{
+		AllowedOrigins: g.opts.Origins,
+		AllowedMethods: []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
+		// GraphQL clients add headers of their own, and without credentials none can do harm.
+		AllowedHeaders: []string{"*"},
+		ExposedHeaders: []string{requestIDHeader, "RateLimit", "RateLimit-Policy", "Retry-After", "Location", "Link", "ETag"},
+		MaxAge:         int((2 * time.Hour).Seconds()),
+	}).Handler(next)
+}

@@ -1,0 +1,64 @@
+package middleware
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"hopline/internal/platform/ratelimit"
+)
+
+// outagePause is the wait to suggest when nothing says how long an outage will last.
+const outagePause = 2 * time.Second
+
+// response adds its headers at the last moment, when the edge has met every limit that it will.
+type response struct {
+	http.ResponseWriter
+	report  *ratelimit.Report
+	request *request
+	started bool
+}
+
+func (w *response) WriteHeader(status int) {
+	if !w.started {
+		w.started = true
+		w.addHeaders(status)
+	}
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *response) Write(body []byte) (int, error) {
+	if !w.started {
+		w.WriteHeader(http.StatusOK)
+	}
+	return w.ResponseWriter.Write(body)
+}
+
+// Unwrap serves [http.ResponseController].
+func (w *response) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w *response) addHeaders(status int) {
+	header := w.Header()
+	statuses, retryAfter := w.report.Read()
+	retryAfter = max(retryAfter, time.Duration(w.request.retryAfter.Load()))
+	var policies, limits []string
+	for _, s := range statuses {
+		policies = append(policies, fmt.Sprintf("%q;q=%d;w=%d", s.Name, s.Limit, s.Window/time.Second))
+		limits = append(limits, fmt.Sprintf("%q;r=%d;t=%d", s.Name, s.Remaining, s.ResetIn/time.Second))
+	}
+	if len(statuses) > 0 {
+		header.Set("RateLimit-Policy", strings.Join(policies, ", "))
+		header.Set("RateLimit", strings.Join(limits, ", "))
+	}
+	switch status {
+	case http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", "Bearer")
+	case http.StatusServiceUnavailable:
+		retryAfter = outagePause
+	}
+	if retryAfter > 0 {
+		header.Set("Retry-After", strconv.Itoa(int(retryAfter/time.Second)))
+	}
+}

@@ -1,0 +1,63 @@
+package middleware
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/rs/cors"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ratelimit"
+)
+
+var errAccessChanged = fault.New(fault.Forbidden, "Your role or workspace has changed since you connected. Connect again.")
+
+// Admit treats one message on a long-lived connection as a request: the context that it returns has
+// a new id and today's caller, and the message counts against the request rate. The request's
+// headers hold the credential. If its context has a caller, their rights must be unchanged.
+func (g *Gate) Admit(r *http.Request) (context.Context, *Refusal) {
+	ctx, _ := ratelimit.WithReport(withRequest(r.Context(), g.opts.Log))
+	caller, refusal := g.admit(r.WithContext(ctx))
+	if before := auth.From(ctx); refusal == nil && before.ID != "" && !sameRights(before, caller) {
+		refusal = &Refusal{http.StatusForbidden, errAccessChanged}
+	}
+	return auth.With(ctx, caller), refusal
+}
+
+// Watch returns the context of an admitted request, which now also ends when its credential
+// expires, is revoked, gives other rights or cannot be checked. [context.Cause] then says which.
+func (g *Gate) Watch(r *http.Request) (context.Context, context.CancelCauseFunc) {
+	ctx, end := context.WithCancelCause(r.Context())
+	caller := auth.From(ctx)
+	if caller.ID == "" {
+		return ctx, end
+	}
+	key := watchKey{
+		authorization: r.Header.Get("Authorization"), apiKey: r.Header.Get("X-API-Key"), workspace: r.Header.Get("Hopline-Workspace"),
+		rights: fmt.Sprint(caller.ID, " ", caller.Workspace, caller.Scopes),
+	}
+	w, err := g.joinWatch(r, key, caller)
+	if err != nil {
+		end(err)
+		return ctx, end
+	}
+	stop := context.AfterFunc(w.ctx, func() { end(context.Cause(w.ctx)) })
+	context.AfterFunc(ctx, func() {
+		stop()
+		g.watches.leave(w)
+	})
+	return ctx, end
+}
+
+func sameRights(a, b auth.Caller) bool {
+	return a.ID == b.ID && a.Workspace == b.Workspace && slices.Equal(a.Scopes, b.Scopes)
+}
+
+// AllowsOrigin reports whether the request's Origin is one of [Options.Origins].
+// A browser applies CORS to no WebSocket, so the edge must ask.
+func (g *Gate) AllowsOrigin(r *http.Request) bool {
+	return len(g.opts.Origins) > 0 && cors.New(cors.Options{AllowedOrigins: g.opts.Origins}).OriginAllowed(r)
+}

@@ -1,0 +1,65 @@
+package redirect
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+)
+
+const (
+	bundlePatience = 2 * time.Second
+	// A page with more entries than this is sent in turns, since a slow visitor keeps it in memory.
+	smallBundle = 50
+)
+
+// serveBundle answers with a bundle's public page. Asking for one that is not there counts as a guess.
+func (h *Handler) serveBundle(v visit, id string) {
+	if !isRead(v.r) {
+		onlyGetPage.serve(v.w, v.r)
+		return
+	}
+	payer, ok := h.guessers.admit(h.opts.Client(v.r), v.now)
+	if !ok {
+		tooManyPage.serve(v.w, v.r)
+		return
+	}
+	ctx, cancel := context.WithTimeout(v.r.Context(), bundlePatience)
+	defer cancel()
+	ctx = admission.WithWait(ctx, h.opts.Wait)
+	public, err := h.opts.Bundle(ctx, strings.TrimSuffix(id, "/"))
+	if err != nil && fault.CodeOf(err) == fault.NotFound {
+		h.notFound(v)
+		return
+	}
+	payer.refund()
+	if err == nil && len(public.Entries) > smallBundle {
+		var done func()
+		if done, err = h.bundles.Wait(ctx, auth.Subscriber(h.opts.Client(v.r)).String()); err == nil {
+			defer done()
+		}
+	}
+	if busy := fault.All(err); len(busy) > 0 {
+		render(http.StatusServiceUnavailable, wording{Label: "Links", Title: "This page is busy", Text: []string{busy[0].Message}}).
+			retryAfter(busy[0].RetryAfter).serve(v.w, v.r)
+		return
+	}
+	if err != nil {
+		h.fail(v, err)
+		return
+	}
+
+	words := wording{
+		Label: "Links", Title: public.Name, Entries: public.Entries,
+		Text:  strings.FieldsFunc(public.Description, func(r rune) bool { return r == '\n' || r == '\r' }),
+		Notes: []note{{"Does one look like a scam?", "Report a link", v.base + reportPath}},
+	}
+	if len(public.Entries) == 0 {
+		words.Text = append(words.Text, "There are no links here at the moment.")
+	}
+	render(http.StatusOK, words).serve(v.w, v.r)
+}

@@ -1,0 +1,33 @@
+package redirect
+
+import (
+	"net/http"
+
+	"hopline/internal/link"
+	"hopline/internal/link/destination"
+)
+
+// needsCaution reports whether the request may be a person's who has not seen the caution page.
+// A program's POST is let through, since a report alone must not break a link. A form on another
+// site is not, or it could press Continue for its visitor.
+func needsCaution(r *http.Request) bool { return isRead(r) || isCrossSite(r) }
+
+// caution asks the visitor before a link under review leads anywhere.
+func (h *Handler) caution(v visit, target *link.Target, status link.Status) {
+	text := []string{"It is waiting to be reviewed, and may be harmless. Go on only if you trust whoever sent it, and be wary of giving a password or payment details."}
+	if target.Capped && status == link.Active {
+		text = append(text, cappedNotice)
+	}
+	if parsed, err := destination.Parse(h.disclosed(v, target, status)); err == nil {
+		text = append(text, "It leads to "+parsed.Host+".") // In punycode, which unmasks a look-alike.
+	}
+	render(http.StatusOK, wording{
+		Label:   "Caution",
+		Title:   "Take care with this link",
+		Warning: true,
+		Text:    text,
+		Button:  "Continue",
+		Action:  v.continueAction(),
+		Notes:   []note{v.reportNote()},
+	}).serve(v.w, v.r)
+}

@@ -1,0 +1,67 @@
+package redirect
+
+import (
+	"net/http"
+	"net/url"
+
+	"hopline/internal/link"
+	"hopline/internal/link/destination"
+	"hopline/internal/link/shortcode"
+)
+
+// servePreview answers /{code}+ with where the link leads. It counts and spends no click.
+func (h *Handler) servePreview(v visit, path string) {
+	var isCode bool
+	if v.code, isCode = shortcode.FromPath(path); !isCode {
+		h.notFound(v)
+		return
+	}
+	if !isRead(v.r) {
+		onlyGetPage.serve(v.w, v.r)
+		return
+	}
+	switch entry, status := h.find(v); {
+	case entry == nil:
+	case status == link.Active || entry.FallsBack(status):
+		h.previewPage(v, &entry.Target, status).serve(v.w, v.r)
+	default:
+		h.divert(v, &entry.Target, status)
+	}
+}
+
+// preview is what the page shows of a link, as the template reads it.
+type preview struct {
+	// Destination is empty when it is a secret. It is shown as text: the way on is the short link,
+	// so that the visit is checked and counted.
+	Destination string
+	Open, QR    string
+}
+
+func (h *Handler) previewPage(v visit, target *link.Target, status link.Status) page {
+	shown := preview{
+		Destination: h.disclosed(v, target, status),
+		Open:        (&url.URL{Path: v.base + "/" + v.code, RawQuery: v.r.URL.RawQuery}).String(),
+		QR:          (&url.URL{Path: v.base + qrPrefix + v.code, RawQuery: "format=svg"}).String(),
+	}
+	var text []string
+	if target.Caution {
+		text = append(text, "Take care: this link is waiting to be reviewed.")
+	}
+	switch {
+	case shown.Destination == "" && target.Protected():
+		text = append(text, "It needs a password, so its destination is not shown.")
+	case shown.Destination == "":
+		text = append(text, "It can be opened only a limited number of times, so its destination is not shown.")
+	case status != link.Active:
+		text = append(text, "It has ended, and its owner has named another page in its place.")
+	case target.Campaign != nil && target.Campaign.Plan.Varies():
+		text = append(text, "Other visitors, or you at another time, may be sent elsewhere.")
+	}
+	if parsed, err := destination.Parse(shown.Destination); err == nil {
+		text = append(text, "It leads to "+parsed.Host+":") // In punycode, which unmasks a look-alike.
+	}
+	return render(http.StatusOK, wording{
+		Label: "Link preview", Title: h.opts.ShortURL(v.site.Host, v.code), Warning: target.Caution,
+		Text: text, Preview: &shown, Notes: []note{v.reportNote()},
+	})
+}

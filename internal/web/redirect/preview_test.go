@@ -1,0 +1,105 @@
+package redirect_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"hopline/internal/link"
+	"hopline/internal/link/bundle"
+	"hopline/internal/link/routing"
+	"hopline/internal/platform/fault"
+)
+
+const markup = `"><script>alert(1)</script>`
+
+// assertShownAsText checks a page that was given markup to show.
+func assertShownAsText(t *testing.T, w *httptest.ResponseRecorder) {
+	t.Helper()
+	assert.Equal(t, http.StatusOK, w.Code)
+	assert.Contains(t, w.Body.String(), "&lt;script&gt;alert(1)")
+	assert.NotContains(t, w.Body.String(), "<script")
+	assert.Contains(t, w.Header().Get("Content-Security-Policy"), "default-src 'none'")
+	assert.NotContains(t, w.Header().Get("Content-Security-Policy"), "script-src")
+}
+
+func TestThePreviewShowsThisVisitorsDestinationAndCountsNothing(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("shop/sale", link.Input{URL: destination + "?q=" + markup, Rules: []routing.Rule{
+		{From: s.clock.Now().Add(time.Hour), URL: "https://example.org/launch"},
+	}})
+
+	w := s.get("/shop/sale+")
+	assertShownAsText(t, w)
+	for _, part := range []string{destination, `href="/shop/sale"`, `src="/qr/shop/sale?format=svg"`, `href="/-/report?link=shop%2Fsale"`, "sent elsewhere"} {
+		assert.Contains(t, w.Body.String(), part)
+	}
+	assert.NotContains(t, w.Body.String(), "launch")
+	assert.Empty(t, s.recorded())
+}
+
+func TestThePreviewOfAnInactiveLinkFollowsItsStatus(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("soon", link.Input{StartsAt: new(s.clock.Now().Add(time.Hour))})
+	s.create("off", link.Input{})
+	s.create("moved", link.Input{FallbackURL: new(fallback)})
+	s.create("bad", link.Input{})
+	s.edit("off", link.Edit{Disabled: link.Set(true)})
+	s.edit("moved", link.Edit{Disabled: link.Set(true)})
+	s.block("bad", link.Block{Source: link.SourceAdmin, Reason: "Phishing"})
+
+	for path, status := range map[string]int{"/unknown+": 404, "/+": 404, "/soon+": 404, "/off+": 410, "/bad+": 403} {
+		assertPage(t, s.get(path), status)
+	}
+	assert.Contains(t, s.get("/moved+").Body.String(), fallback)
+	assert.NotContains(t, s.get("/moved+").Body.String(), destination)
+}
+
+func TestOnlyPreviewCrawlersGetTheCard(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("news", link.Input{Card: link.Card{Title: markup, Description: markup, ImageURL: "https://example.org/card.png"}})
+	s.create("plain", link.Input{})
+
+	for _, crawler := range []string{chatApp, "Twitterbot/1.0", "facebookexternalhit/1.1", "Slackbot-LinkExpanding 1.0"} {
+		w := s.get("/news", "User-Agent", crawler)
+		assertShownAsText(t, w)
+		assert.Contains(t, w.Body.String(), `<meta property="og:image" content="https://example.org/card.png">`)
+		assert.Contains(t, w.Body.String(), `<meta property="og:url" content="https://hop.example.com/news">`)
+		assert.Equal(t, http.StatusFound, s.get("/plain", "User-Agent", crawler).Code)
+	}
+	for _, other := range []string{browser, "Googlebot/2.1", "curl/8.5.0"} {
+		assertSent(t, s.get("/news", "User-Agent", other), http.StatusFound, destination)
+	}
+}
+
+func TestABundlesPageShowsItsLinksAsText(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.opts.Bundle = func(_ context.Context, id string) (*bundle.Page, error) {
+		switch id {
+		case "public":
+			return &bundle.Page{Name: markup, Description: markup, Entries: []bundle.Entry{
+				{Title: markup, ShortURL: "https://hop.example.com/a", Destination: markup}, {ShortURL: "https://hop.example.com/b"},
+			}}, nil
+		case "down":
+			return nil, errors.New("no database")
+		default:
+			return nil, fault.New(fault.NotFound, "There is no such bundle.")
+		}
+	}
+
+	w := s.get("/-/b/public")
+	assertShownAsText(t, w)
+	assert.Regexp(t, `(?s)href="https://hop.example.com/a".*>https://hop.example.com/b<`, w.Body.String())
+	assertPage(t, s.get("/-/b/private"), http.StatusNotFound)
+	assertPage(t, s.get(onBrand+"/-/b/public"), http.StatusNotFound)
+	assertPage(t, s.get("/-/b/down"), http.StatusServiceUnavailable)
+}

@@ -1,0 +1,228 @@
+// Package redirect answers visits to short links, and serves their pages and QR codes.
+//
+// A redirect from memory calls no store and never waits for analytics. The destination is sent
+// byte for byte; that of a link with a click cap only to a request that has spent a click, and that
+// of a link with a password only to one that brings it. With MongoDB down, cached links still
+// redirect; any other, and any capped one, gets a 503 within a second, never a 404. A blocked link
+// never redirects, not even to its fallback. A client that guesses at codes is slowed, but never
+// kept from a link in memory.
+package redirect
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"hopline/internal/click"
+	"hopline/internal/link"
+	"hopline/internal/link/bundle"
+	"hopline/internal/link/cache"
+	"hopline/internal/link/routing"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/admission"
+)
+
+// Handler serves /{code}, the pages around it, and all of a branded domain.
+// Route to it without an [http.ServeMux], which would clean the path.
+type Handler struct {
+	opts Options
+	// base is what the short URLs of the default domain begin with.
+	base      *url.URL
+	turnstile turnstile
+	guessers  *guessers
+	// bundles gives turns at sending a large bundle's page.
+	bundles  admission.Line
+	warnings warnings
+	sharing  sharing
+	// easels holds a token for each QR code being drawn.
+	easels chan struct{}
+	// complain keeps an outage from writing a log line for every visit.
+	complain rate.Sometimes
+}
+
+// New returns a handler. It does no I/O.
+func New(opts Options) *Handler {
+	opts.BasePath = strings.TrimSuffix(opts.BasePath, "/")
+	base, err := url.Parse(opts.ShortURL("", ""))
+	if err != nil {
+		panic(err) // The link store has checked the base URL.
+	}
+	return &Handler{
+		opts:      opts,
+		base:      base,
+		turnstile: turnstile{spend: opts.Spend, lines: map[version]*line{}},
+		guessers:  newGuessers(opts.NotFoundRate, opts.Metrics),
+		bundles:   admission.SharedLine(16, 2, "The server is at its limit of pages sent at a time. Try again in a second."),
+		warnings:  warnings{contact: opts.Contact},
+		sharing:   newSharing(opts.SharedMaxAge, base.Host),
+		easels:    make(chan struct{}, easels),
+		complain:  rate.Sometimes{Interval: 10 * time.Second},
+	}
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	v := visit{w: w, r: r, now: h.opts.Now()}
+	if !h.enter(&v) {
+		return
+	}
+	path, inside := strings.CutPrefix(r.URL.Path, v.base)
+	if !inside || !strings.HasPrefix(path, "/") {
+		h.serveOutside(v)
+		return
+	}
+	var isCode bool
+	if v.code, isCode = shortcode.FromPath(path); !isCode {
+		h.servePage(v, path)
+	} else if entry, status := h.find(v); entry != nil {
+		h.answer(v, entry, status)
+	}
+}
+
+// servePage answers for a path that is no code.
+func (h *Handler) servePage(v visit, path string) {
+	previewed, isPreview := strings.CutSuffix(strings.TrimRight(path, "/.,) "), "+")
+	switch {
+	case path == reportPath || path == reportPath+"/":
+		h.serveReport(v)
+	case strings.HasPrefix(path, qrPrefix):
+		h.serveQR(v, path[len(qrPrefix):])
+	case strings.HasPrefix(path, bundle.PathPrefix) && v.site.Host == "":
+		h.serveBundle(v, path[len(bundle.PathPrefix):])
+	case isPreview:
+		h.servePreview(v, previewed)
+	default:
+		h.serveSite(v, path)
+	}
+}
+
+// find returns the visited link, or answers and returns nil. A link that has not started costs
+// a guesser what an unknown code does, so that its existence is not given away.
+func (h *Handler) find(v visit) (*cache.Entry, link.Status) {
+	if entry, ok := h.opts.Links.Peek(v.site.Host, v.code, v.now); ok {
+		if status := h.status(v, &entry.Target); status != link.Scheduled {
+			return entry, status
+		}
+	}
+
+	payer, ok := h.guessers.admit(h.opts.Client(v.r), v.now)
+	if !ok {
+		tooManyPage.serve(v.w, v.r)
+		return nil, ""
+	}
+	entry, err := h.opts.Links.Get(v.r.Context(), v.site.Host, v.code, v.now)
+	switch {
+	case errors.Is(err, cache.ErrNotFound):
+		h.notFound(v)
+	case err != nil && v.r.Context().Err() != nil:
+		// The lookup goes on without its visitor, so hanging up must not make a guess free.
+		h.guessers.missed(h.opts.Client(v.r), v.now)
+		h.fail(v, err)
+	case err != nil:
+		payer.refund()
+		h.fail(v, err)
+	default:
+		status := h.status(v, &entry.Target)
+		if status != link.Scheduled {
+			payer.refund()
+		}
+		return entry, status
+	}
+	return nil, ""
+}
+
+// status is the link's own, unless its workspace is suspended or has lost the domain.
+func (h *Handler) status(v visit, target *link.Target) link.Status {
+	switch {
+	case target.Deleted || v.site.Host != "" && target.Workspace != v.site.Workspace:
+		return link.Deleted
+	case h.suspended(target.Workspace):
+		return link.Blocked
+	default:
+		return target.Status(v.now)
+	}
+}
+
+// answer goes through what may stand between a visitor and the destination, in order.
+func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
+	target := &entry.Target
+	switch {
+	case status != link.Active:
+		h.divert(v, target, status)
+	case target.Caution && needsCaution(v.r):
+		h.caution(v, target, status)
+	case target.Campaign != nil && h.wantsCard(v, target):
+		h.serveCard(v, target)
+	case target.Protected() && !h.unlock(v, target):
+	case target.FallsBack(status):
+		h.divert(v, target, status)
+	case target.Capped:
+		h.serveCapped(v, target)
+	case target.Protected() || isContinue(v.r):
+		// Also when the caution or the password has been lifted since the page was shown.
+		h.lead(v, target, afterForm, noStore)
+	case !isRead(v.r) && !keepsMethod(target.Redirect):
+		onlyGetPage.serve(v.w, v.r)
+	case target.Campaign != nil:
+		h.serveCampaign(v, target)
+	default:
+		if isClick(v.r) {
+			h.record(v, target, "")
+		}
+		send(v.w, target.Redirect, entry.Location(), h.sharing.cacheControl(v, target))
+	}
+}
+
+// divert answers for a link that does not lead to its destination now.
+func (h *Handler) divert(v visit, target *link.Target, status link.Status) {
+	switch {
+	case status == link.Blocked:
+		h.warnings.pageFor(target, v.now).serve(v.w, v.r)
+	case status == link.Scheduled:
+		h.notFound(v)
+	case !target.FallsBack(status):
+		gonePage.serve(v.w, v.r)
+	case target.Caution && needsCaution(v.r):
+		h.caution(v, target, status)
+	default:
+		if status == link.Active && isClick(v.r) { // A link that has ended gains no clicks.
+			h.record(v, target, "")
+		}
+		redirect := http.StatusFound
+		if !isRead(v.r) {
+			redirect = http.StatusSeeOther // A body meant for the destination is not for the fallback.
+		}
+		send(v.w, redirect, []string{target.FallbackURL}, noStore)
+	}
+}
+
+// record comes before the answer, so that a visitor who has been redirected has been counted.
+func (h *Handler) record(v visit, target *link.Target, variant string) {
+	h.opts.Record(click.Visit{
+		Time:      v.now,
+		Link:      target.ID,
+		Workspace: target.Workspace,
+		Code:      v.code,
+		Client:    h.opts.Client(v.r),
+		UserAgent: header(v.r, "User-Agent"),
+		Referer:   header(v.r, "Referer"),
+		Brands:    header(v.r, "Sec-Ch-Ua"),
+		Bare:      isBare(v.r),
+		Variant:   variant,
+		Scan:      v.r.URL.RawQuery != "" && routing.IsScan(v.r.URL.RawQuery),
+	})
+}
+
+func (h *Handler) fail(v visit, err error) {
+	h.logFailure(v, err)
+	unavailablePage.serve(v.w, v.r)
+}
+
+func (h *Handler) logFailure(v visit, err error) {
+	if ctx := v.r.Context(); ctx.Err() == nil { // Otherwise the visitor left, and nothing is wrong.
+		h.complain.Do(func() { h.opts.Log.ErrorContext(ctx, "answering visits with 503", "error", err) })
+	}
+}

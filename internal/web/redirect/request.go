@@ -1,0 +1,84 @@
+package redirect
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"hopline/internal/link/domain"
+	"hopline/internal/visitor"
+)
+
+// continueQuery ends the query of a page's button, which tells it from a POST that a 307 or 308
+// link is to pass on.
+const continueQuery = "hopline-continue"
+
+// visit is one request.
+type visit struct {
+	w    http.ResponseWriter
+	r    *http.Request
+	now  time.Time
+	site *domain.Site
+	// base is the path before the code.
+	base, code string
+}
+
+// query returns the raw query that the visitor came with, before any page added to it.
+func (v visit) query() string {
+	if v.r.URL.RawQuery == continueQuery {
+		return ""
+	}
+	return strings.TrimSuffix(v.r.URL.RawQuery, "&"+continueQuery)
+}
+
+// continueAction is where a page's button posts. It keeps the query, which rules, forwarding
+// and the count of scans need.
+func (v visit) continueAction() string {
+	if query := v.query(); query != "" {
+		return "?" + query + "&" + continueQuery
+	}
+	return "?" + continueQuery
+}
+
+func isContinue(r *http.Request) bool {
+	return r.Method == http.MethodPost && (r.URL.RawQuery == continueQuery || strings.HasSuffix(r.URL.RawQuery, "&"+continueQuery))
+}
+
+// purposeHeaders are where browsers say that nobody has asked to see the page yet.
+var purposeHeaders = [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}
+
+// isClick reports whether the request means to reach the destination, and not only to look ahead.
+func isClick(r *http.Request) bool {
+	if r.Method == http.MethodHead || r.Method == http.MethodOptions {
+		return false
+	}
+	for _, name := range purposeHeaders {
+		for _, value := range r.Header[name] {
+			value = strings.ToLower(value)
+			if strings.Contains(value, "prefetch") || strings.Contains(value, "prerender") || strings.Contains(value, "preview") {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func isBare(r *http.Request) bool { return visitor.IsBare(header(r, "Accept-Language")) }
+
+func isRead(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead
+}
+
+// isCrossSite reports whether a browser says that another site's page made the request.
+func isCrossSite(r *http.Request) bool {
+	site := header(r, "Sec-Fetch-Site")
+	return site == "cross-site" || site == "same-site"
+}
+
+// header is [http.Header.Get] for a name in canonical form, which Get would check each time.
+func header(r *http.Request, name string) string {
+	if values := r.Header[name]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}

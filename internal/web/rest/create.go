@@ -1,0 +1,136 @@
+package rest
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"hopline/internal/link"
+	"hopline/internal/link/shortcode"
+)
+
+const idempotencyHeader = "Idempotency-Key"
+
+func linkInput(o *object) link.Input {
+	return link.Input{
+		URL:    o.requiredText("long_url"),
+		Alias:  o.text("alias").Value,
+		Domain: o.text("domain").Value,
+		CodeStyle: choose(&o.input, "code_style", orZero(o.text("code_style")),
+			shortcode.Random, shortcode.Compact, shortcode.Readable, shortcode.Secret),
+		Prefix:        o.text("prefix").Value,
+		ReuseExisting: orZero(o.flag("reuse_existing")),
+		Title:         orZero(o.text("title")),
+		Tags:          orZero(o.texts("tags")),
+		ExternalID:    orZero(o.text("external_id")),
+		Metadata:      orZero(o.anything("metadata")),
+		Redirect:      orZero(o.number("redirect_type")),
+		StartsAt:      o.time("starts_at").Value,
+		ExpiresAt:     o.time("expires_at"),
+		ExpiresInDays: o.number("expires_in_days").Value,
+		MaxClicks:     o.number("max_clicks").Value,
+
+		FallbackURL:        o.text("fallback_url").Value,
+		FallbackWhenBroken: orZero(o.flag("fallback_when_broken")),
+
+		Rules:        orZero(nestedList(o, "rules", readRule)),
+		Variants:     orZero(nestedList(o, "variants", readVariant)),
+		DeepLinks:    orZero(nested(o, "deep_links", readDeepLinks)),
+		UTM:          orZero(nested(o, "utm", readUTM)),
+		UTMTemplate:  o.text("utm_template").Value,
+		ForwardQuery: orZero(o.flag("forward_query")),
+		Password:     o.text("password").Value,
+		Card:         orZero(nested(o, "card", readCard)),
+		FetchTitle:   orZero(o.flag("fetch_title")),
+	}
+}
+
+func shortenInput(o *object) link.Input {
+	return link.Input{URL: o.requiredText("long_url"), Alias: o.text("custom_alias").Value, ExpiresAt: o.time("expires_at")}
+}
+
+func (a *api) createLink(r *request) (reply, error) {
+	return a.create(r, linkInput, func(l *link.Link) any { return a.show(l) })
+}
+
+func (a *api) shorten(r *request) (reply, error) {
+	r.aliasField = "custom_alias"
+	return a.create(r, shortenInput, func(l *link.Link) any {
+		return struct {
+			ShortURL  string     `json:"short_url"`
+			ShortCode string     `json:"short_code"`
+			ExpiresAt *time.Time `json:"expires_at"`
+		}{l.ShortURL, l.Code, orNull(l.ExpiresAt.UTC())}
+	})
+}
+
+func (a *api) create(r *request, read func(*object) link.Input, show func(*link.Link) any) (reply, error) {
+	if err := r.query.finish(); err != nil {
+		return reply{}, err
+	}
+	input, err := decode(r, read)
+	if err != nil {
+		return reply{}, err
+	}
+	result, err := a.Links.Create(r.Context(), r.caller, input, idempotencyKey(r))
+	if err != nil {
+		return reply{}, err
+	}
+	links := url.URL{Path: a.BasePath + prefix + "/links/"}
+	location := links.EscapedPath() + url.PathEscape(result.Link.Code)
+	if host := result.Link.ID.Host(); host != "" {
+		location += "?domain=" + url.QueryEscape(host)
+	}
+	return reply{status: creationStatus(result), location: location, body: show(result.Link)}, nil
+}
+
+// A bulkResult is what a single create would have answered.
+type bulkResult struct {
+	Status int       `json:"status"`
+	Link   *linkBody `json:"link,omitempty"`
+	Error  *problem  `json:"error,omitempty"`
+}
+
+func (a *api) createLinks(r *request) (reply, error) {
+	if err := r.query.finish(); err != nil {
+		return reply{}, err
+	}
+	inputs, err := decode(r, func(o *object) (inputs []link.Input) {
+		o.objects("links", link.MaxBulk, func(item *object) { inputs = append(inputs, linkInput(item)) })
+		return inputs
+	})
+	if err != nil {
+		return reply{}, err
+	}
+	results, err := a.Links.CreateMany(r.Context(), r.caller, inputs, idempotencyKey(r))
+	if err != nil {
+		return reply{}, err
+	}
+	shown := make([]bulkResult, len(results))
+	for i, result := range results {
+		if result.Err == nil {
+			shown[i] = bulkResult{Status: creationStatus(result), Link: a.show(result.Link)}
+			continue
+		}
+		refused := explain(r, result.Err)
+		shown[i] = bulkResult{Status: refused.Status, Error: refused}
+	}
+	return ok(map[string]any{"results": shown}), nil
+}
+
+func creationStatus(result link.Result) int {
+	if result.Reused {
+		return http.StatusOK
+	}
+	return http.StatusCreated
+}
+
+// idempotencyKey takes the key bare, as most clients send it, or as a quoted string.
+func idempotencyKey(r *request) string {
+	key := r.Header.Get(idempotencyHeader)
+	if len(key) > 2 && strings.HasPrefix(key, `"`) && strings.HasSuffix(key, `"`) {
+		return key[1 : len(key)-1]
+	}
+	return key
+}

@@ -1,0 +1,224 @@
+// Package rest serves the REST API under /api/v1, and the OpenAPI file that describes it.
+//
+// Its handlers only convert: the core validates and authorises. Every error is an RFC 9457 problem
+// with a code, and the text of an internal one goes to the log alone. A name that the API does not
+// know is refused, never ignored. With MongoDB down or frozen, a request is answered 503 within 5 seconds.
+// Files are streamed in both directions, and a download that fails midway breaks its connection.
+package rest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/click/stats"
+	"hopline/internal/integration/transfer"
+	"hopline/internal/link"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/telemetry/span"
+	"hopline/internal/web/middleware"
+)
+
+// Options are what the API depends on. All but BasePath are required.
+type Options struct {
+	// BasePath is the base URL's path, with no slash at its end.
+	BasePath  string
+	Gate      *middleware.Gate
+	Links     *link.Store
+	Analytics *stats.Analytics
+	Transfers *transfer.Transfers
+	Now       func() time.Time
+}
+
+type api struct{ Options }
+
+// New returns the API behind its gate. It takes requests with their whole path.
+func New(opts Options) http.Handler {
+	a := &api{opts}
+	calls, uploads := opts.Gate.Guard(a, refuse), opts.Gate.GuardUpload(http.HandlerFunc(a.serveUpload), refuse)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if route, _, _ := find(r, opts.BasePath); route != nil && route.takesFile() {
+			uploads.ServeHTTP(w, r)
+		} else {
+			calls.ServeHTTP(w, r)
+		}
+	})
+}
+
+// Unavailable answers a request to the API that cannot be served for now.
+func Unavailable(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Retry-After", "2")
+	refuse(w, r, &middleware.Refusal{Status: http.StatusServiceUnavailable, Cause: middleware.ErrUnavailable})
+}
+
+type request struct {
+	*http.Request
+	route  *route
+	caller auth.Caller
+	// code is the link's code or the import's id in the path.
+	code  string
+	query *query
+	// body is valid JSON, or empty for a method that takes none.
+	body []byte
+	// aliasField is what this route calls the alias, if not that.
+	aliasField string
+}
+
+type reply struct {
+	status   int
+	location string
+	etag     string
+	body     any
+	// file takes the place of the rest.
+	file *download
+}
+
+func ok(body any) reply { return reply{status: http.StatusOK, body: body} }
+
+func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	route, code, allowed := find(r, a.BasePath)
+	switch {
+	case len(allowed) > 0:
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		refuse(w, r, middleware.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Use %s on this path.", oneOf(allowed)))
+		return
+	case route == nil:
+		refuse(w, r, middleware.Refuse(http.StatusNotFound, fault.NotFound,
+			"There is no such route; %s lists them. Write a slash inside a code as %%2F.", a.BasePath+prefix+specPath))
+		return
+	}
+	step := span.Of(r.Context())
+	step.Rename(route.method + " " + prefix + route.path)
+	step.Set("hopline.request.id", middleware.RequestID(r.Context()))
+	call, refusal := receive(r, route, code)
+	if refusal != nil {
+		refuse(w, r, refusal)
+		return
+	}
+
+	answer, err := a.run(call)
+	if err != nil {
+		explain(call, err).write(w)
+		return
+	}
+	if answer.file != nil {
+		answer.file.send(w, call)
+		return
+	}
+	if answer.location != "" {
+		w.Header().Set("Location", answer.location)
+	}
+	if answer.etag != "" {
+		w.Header().Set("ETag", answer.etag)
+	}
+	write(w, answer.status, "application/json", answer.body)
+}
+
+// receive refuses what is not a well-formed request from somebody. One with no credential
+// gets its 401 before its input is checked; which scope it takes is for the core to say.
+func receive(r *http.Request, route *route, code string) (*request, *middleware.Refusal) {
+	call := &request{Request: r, route: route, caller: auth.From(r.Context()), code: code}
+	if call.caller.ID == "" && route.path != specPath {
+		return nil, middleware.Refuse(http.StatusUnauthorized, fault.Unauthenticated, "Send an API key as `Authorization: Bearer <key>`.")
+	}
+	var refusal *middleware.Refusal
+	if call.query, refusal = parseQuery(r.URL.RawQuery); refusal != nil {
+		return nil, refusal
+	}
+	if route.takesJSON() {
+		call.body, refusal = readBody(r)
+	}
+	return call, refusal
+}
+
+// readBody says where the text is wrong and never what it holds, which may be a secret.
+func readBody(r *http.Request) ([]byte, *middleware.Refusal) {
+	body, refusal := middleware.ReadJSON(r)
+	if refusal != nil || json.Valid(body) {
+		return body, refusal
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(body, new(any))); ok && syntax.Offset > 0 {
+		return nil, malformed("The request body is not valid JSON: see byte %d.", syntax.Offset)
+	}
+	return nil, malformed("The request has no body. Send a JSON object.")
+}
+
+func malformed(format string, args ...any) *middleware.Refusal {
+	return middleware.Refuse(http.StatusBadRequest, fault.BadRequest, format, args...)
+}
+
+// run starts the deadline once the body is in, so that a slow client does not use it up.
+// A file has no such deadline, in either direction.
+func (a *api) run(r *request) (answer reply, err error) {
+	if !r.route.takesFile() {
+		unbounded := r.Request
+		ctx, cancel := context.WithTimeout(r.Context(), mongodb.Patience)
+		defer cancel()
+		r.Request = r.WithContext(ctx)
+		defer func() { r.Request = unbounded }()
+		done, err := admission.Turn(ctx, r.route.work)
+		if err != nil {
+			return reply{}, err
+		}
+		defer done()
+	}
+	err = safely(func() (err error) {
+		answer, err = r.route.serve(a, r)
+		return err
+	})
+	return answer, err
+}
+
+// safely turns a panic into an error.
+func safely(do func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+		}
+	}()
+	return do()
+}
+
+// decode reads the body's fields with read, and refuses any that it leaves.
+func decode[T any](r *request, read func(*object) T) (value T, err error) {
+	body, err := parseObject(r.body, "")
+	if err != nil {
+		return value, err
+	}
+	value = read(body)
+	return value, body.finish()
+}
+
+func write(w http.ResponseWriter, status int, mediaType string, body any) {
+	w.Header().Set("Cache-Control", "private, no-store")
+	if body == nil {
+		w.WriteHeader(status)
+		return
+	}
+	w.Header().Set("Content-Type", mediaType)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+
+	if page, ok := body.(interface{ writeTo(io.Writer) }); ok {
+		page.writeTo(w)
+	} else {
+		encode(w, body)
+	}
+}
+
+// encode writes one line of JSON. A failed write means that the caller has gone.
+func encode(w io.Writer, value any) {
+	encoder := json.NewEncoder(w)
+	// A URL should read in a terminal as it was given, without \u0026 for each "&".
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+}

@@ -1,0 +1,111 @@
+package rest
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strings"
+
+	"hopline/internal/auth"
+	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/transfer/formats"
+	"hopline/internal/platform/paging"
+)
+
+func (a *api) listImports(r *request) (reply, error) {
+	asked, err := r.query.page()
+	if err != nil {
+		return reply{}, err
+	}
+	page, err := a.Transfers.List(r.Context(), r.caller, asked)
+	return ok(showPage(paging.Map(page, showImport))), err
+}
+
+func (a *api) getImport(r *request) (reply, error) { return onImport(r, a.Transfers.Get) }
+
+func (a *api) cancelImport(r *request) (reply, error) { return onImport(r, a.Transfers.Cancel) }
+
+func onImport(r *request, do func(context.Context, auth.Caller, transfer.ID) (*transfer.Import, error)) (reply, error) {
+	if err := r.query.finish(); err != nil {
+		return reply{}, err
+	}
+	found, err := do(r.Context(), r.caller, r.importID())
+	if err != nil {
+		return reply{}, err
+	}
+	return ok(showImport(found)), nil
+}
+
+func (a *api) startImport(r *request) (reply, error) {
+	if err := r.query.finish(); err != nil {
+		return reply{}, err
+	}
+	settings, err := decode(r, importSettings)
+	if err != nil {
+		return reply{}, err
+	}
+	started, err := a.Transfers.Start(r.Context(), r.caller, r.importID(), settings)
+	if err != nil {
+		return reply{}, err
+	}
+	return reply{status: http.StatusAccepted, body: showImport(started)}, nil
+}
+
+func importSettings(o *object) transfer.Settings {
+	return transfer.Settings{
+		DryRun:           orZero(o.flag("dry_run")),
+		OnConflict:       choose(&o.input, "on_conflict", orZero(o.text("on_conflict")), transfer.Skip, transfer.Update, transfer.NewCode),
+		LiftRestrictions: orZero(o.flag("lift_restrictions")),
+		Mapping:          orZero(nestedList(o, "mapping", readAssignment)),
+		Domain:           orZero(o.text("domain")),
+		DateOrder:        choose(&o.input, "date_order", orZero(o.text("date_order")), "DMY", "MDY", "YMD"),
+		Encoding:         orZero(o.text("encoding")),
+		TimeZone:         orZero(o.text("time_zone")),
+		Tags:             orZero(o.texts("tags")),
+	}
+}
+
+// readAssignment takes a field in the core's spelling too, which is how its messages name one.
+func readAssignment(o *object) transfer.Assignment {
+	given, column := o.requiredText("field"), orZero(o.text("column"))
+	var names []string
+	for _, field := range formats.Fields() {
+		name := snakeCase(string(field))
+		if strings.EqualFold(given, name) || strings.EqualFold(given, string(field)) {
+			return transfer.Assignment{Field: string(field), Column: column}
+		}
+		names = append(names, name)
+	}
+	o.mustBe("field", oneOf(names))
+	return transfer.Assignment{}
+}
+
+func (a *api) deleteImport(r *request) (reply, error) {
+	if err := r.query.finish(); err != nil {
+		return reply{}, err
+	}
+	return reply{status: http.StatusNoContent}, a.Transfers.Delete(r.Context(), r.caller, r.importID())
+}
+
+func (a *api) importProblems(r *request) (reply, error) {
+	asked, err := r.query.page()
+	if err != nil {
+		return reply{}, err
+	}
+	page, err := a.Transfers.Problems(r.Context(), r.caller, r.importID(), asked)
+	return ok(showPage(paging.Map(page, showRowProblem))), err
+}
+
+func (a *api) importResult(r *request) (reply, error) {
+	return attach(r, "result", transfer.CSV, func(ctx context.Context, w io.Writer) error {
+		return a.Transfers.WriteResult(ctx, r.caller, r.importID(), w)
+	})
+}
+
+func (a *api) importErrors(r *request) (reply, error) {
+	return attach(r, "errors", transfer.CSV, func(ctx context.Context, w io.Writer) error {
+		return a.Transfers.WriteProblems(ctx, r.caller, r.importID(), w)
+	})
+}
+
+func (r *request) importID() transfer.ID { return transfer.ID(r.code) }

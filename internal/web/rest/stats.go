@@ -1,0 +1,128 @@
+package rest
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/click/stats"
+)
+
+const usualSlices = 10
+
+var intervals = map[string]stats.Interval{
+	"minute": stats.Minute, "hour": stats.Hour, "day": stats.Day, "week": stats.Week, "month": stats.Month,
+}
+
+// report reads the range from the two parameters named, and answers for the request's link.
+// A handler reads its other parameters first.
+func (a *api) report(r *request, fromName, toName string, want stats.Want) (*stats.Report, *time.Location, error) {
+	zoneName, zone := r.query.zone()
+	q := stats.Query{TimeZone: zoneName, Want: want}
+	q.From, q.To = r.query.period(fromName, toName, zone)
+	found, err := a.locate(r, auth.ReadStats)
+	if err != nil {
+		return nil, nil, err
+	}
+	q.DefaultFrom = found.CreatedAt
+	reports, errs := a.Analytics.Links(r.Context(), r.caller, []stats.LinkQuery{{ID: found.ID, Query: q}})
+	return reports[0], zone, errs[0]
+}
+
+// breakdown is report for the routes that count clicks by one trait.
+func (a *api) breakdown(r *request, by click.Dimension, limit int, visitors bool) (*stats.Report, []stats.Slice, error) {
+	report, _, err := a.report(r, "start_date", "end_date", stats.Want{Breakdowns: true, Visitors: visitors})
+	if err != nil {
+		return nil, nil, err
+	}
+	slices, err := report.Breakdown(by, limit)
+	return report, slices, err
+}
+
+func (a *api) linkStats(r *request) (reply, error) {
+	granularity := cmp.Or(choose(&r.query.input, "granularity", r.query.text("granularity"), "minute", "hour", "day", "week", "month"), "day")
+	interval := intervals[granularity]
+	report, _, err := a.report(r, "from", "to", stats.Want{Visitors: true, Timelines: interval})
+	if err != nil {
+		return reply{}, err
+	}
+	type point struct {
+		Start  time.Time `json:"start"`
+		Clicks int64     `json:"clicks"`
+	}
+	points := []point{}
+	for _, p := range report.Timeline(interval) {
+		points = append(points, point{p.Start, p.Clicks})
+	}
+	return ok(struct {
+		Clicks         []point   `json:"clicks"`
+		TotalClicks    int64     `json:"total_clicks"`
+		BotClicks      int64     `json:"bot_clicks"`
+		UniqueVisitors int64     `json:"unique_visitors_approx"`
+		AsOf           time.Time `json:"as_of"`
+	}{points, report.Clicks, report.BotClicks, report.UniqueVisitors, report.AsOf.UTC()}), nil
+}
+
+func (a *api) summary(r *request) (reply, error) {
+	report, slices, err := a.breakdown(r, click.Country, r.query.limit(usualSlices, stats.MaxSlices), true)
+	if err != nil {
+		return reply{}, err
+	}
+	type country struct {
+		Country string `json:"country"`
+		Clicks  int64  `json:"clicks"`
+	}
+	countries := make([]country, len(slices))
+	for i, slice := range slices {
+		countries[i] = country{slice.Name, slice.Clicks}
+	}
+	return ok(struct {
+		TotalClicks    int64     `json:"total_clicks"`
+		UniqueVisitors int64     `json:"unique_visitors"`
+		TopCountries   []country `json:"top_countries"`
+	}{report.Clicks, report.UniqueVisitors, countries}), nil
+}
+
+func (a *api) timeline(r *request) (reply, error) {
+	report, zone, err := a.report(r, "start_date", "end_date", stats.Want{Timelines: stats.Day})
+	if err != nil {
+		return reply{}, err
+	}
+	type day struct {
+		Date   string `json:"date"`
+		Clicks int64  `json:"clicks"`
+	}
+	days := []day{}
+	for _, p := range report.Timeline(stats.Day) {
+		days = append(days, day{p.Start.In(zone).Format(time.DateOnly), p.Clicks})
+	}
+	return ok(map[string]any{"data": days}), nil
+}
+
+func (a *api) referrers(r *request) (reply, error) {
+	_, slices, err := a.breakdown(r, click.Referrer, r.query.limit(usualSlices, stats.MaxSlices), false)
+	type referrer struct {
+		Referrer string `json:"referrer"`
+		Clicks   int64  `json:"clicks"`
+	}
+	referrers := make([]referrer, len(slices))
+	for i, slice := range slices {
+		referrers[i] = referrer{slice.Name, slice.Clicks}
+	}
+	return ok(map[string]any{"data": referrers}), err
+}
+
+func (a *api) devices(r *request) (reply, error) {
+	_, slices, err := a.breakdown(r, click.Device, stats.MaxSlices, false)
+	percent := map[string]float64{"desktop": 0, "mobile": 0, "tablet": 0, "unknown": 0}
+	for _, slice := range slices {
+		name := slice.Name
+		if name == stats.Unknown {
+			name = "unknown"
+		}
+		percent[name] = math.Round(slice.Share*10_000) / 100
+	}
+	return ok(percent), err
+}

@@ -1,0 +1,126 @@
+package rest
+
+import (
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net"
+	"net/http"
+	"time"
+
+	"hopline/internal/platform/admission"
+	"hopline/internal/web/middleware"
+)
+
+// patience is how long one read or write of a file may wait for the client. It takes the place of
+// the listener's deadlines, which are for a whole request: a file takes as long as it takes.
+const patience = time.Minute
+
+// downloadBytes is the memory of a download, which reads one batch at a time.
+const downloadBytes = 12 << 20
+
+var errHeadOnly = errors.New("the request is for the headers alone")
+
+// deadlines moves a connection's deadlines. Errors are dropped, because a writer with no deadlines
+// has none to move, and a closed connection fails the next read or write.
+type deadlines struct{ control *http.ResponseController }
+
+func (d deadlines) allowRead()   { _ = d.control.SetReadDeadline(time.Now().Add(patience)) }
+func (d deadlines) allowWrite()  { _ = d.control.SetWriteDeadline(time.Now().Add(patience)) }
+func (d deadlines) holdWriting() { _ = d.control.SetWriteDeadline(time.Time{}) }
+
+// A download is an answer that is written as it is made.
+type download struct {
+	name, mediaType string
+	write           func(context.Context, io.Writer) error
+}
+
+// send answers with a problem if the download fails before its first byte. After that the status
+// is gone, so it breaks the connection: a part of a file must never look like all of it.
+func (d *download) send(w http.ResponseWriter, r *request) {
+	out := &sink{download: d, w: w, deadlines: deadlines{http.NewResponseController(w)}, headOnly: r.Method == http.MethodHead}
+	out.holdWriting()
+	err := safely(func() error {
+		if err := admission.Keep(r.Context(), downloadBytes); err != nil {
+			return err
+		}
+		admission.Stream(r.Context())
+		return d.write(r.Context(), out)
+	})
+	out.allowWrite()
+	switch {
+	case err == nil:
+		out.begin()
+	case !out.begun:
+		explain(r, err).write(w)
+	case !out.gone:
+		_ = middleware.Explain(r.Context(), err) // It logs the cause.
+		fallthrough
+	case !out.headOnly:
+		out.abort(r)
+	}
+}
+
+type sink struct {
+	*download
+	deadlines
+	w        http.ResponseWriter
+	headOnly bool
+	// gone says that the client takes no more.
+	begun, gone bool
+}
+
+func (s *sink) begin() {
+	if s.begun {
+		return
+	}
+	s.begun = true
+	header := s.w.Header()
+	header.Set("Content-Type", s.mediaType)
+	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": s.name}))
+	header.Set("Cache-Control", "private, no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+	// Without this, nginx reads ahead and keeps the file on its disk.
+	header.Set("X-Accel-Buffering", "no")
+	s.w.WriteHeader(http.StatusOK)
+}
+
+func (s *sink) Write(p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	s.begin()
+	if s.headOnly {
+		s.gone = true
+		return 0, errHeadOnly
+	}
+	s.allowWrite()
+	defer s.holdWriting()
+	n, err := s.w.Write(p)
+	s.gone = err != nil
+	return n, err
+}
+
+// abort leaves the body without its last chunk. HTTP/1.0, which proxies still speak, has no chunks
+// and ends a body by closing, so there only a reset tells of the failure.
+func (s *sink) abort(r *request) {
+	if !r.ProtoAtLeast(1, 1) {
+		if conn, _, err := s.control.Hijack(); err == nil {
+			conn = underlying(conn)
+			if tcp, ok := conn.(*net.TCPConn); ok {
+				_ = tcp.SetLinger(0)
+			}
+			_ = conn.Close()
+		}
+	}
+	panic(http.ErrAbortHandler)
+}
+
+// underlying returns the connection beneath TLS and the listener's own wrapper.
+func underlying(conn net.Conn) net.Conn {
+	if wrapper, ok := conn.(interface{ NetConn() net.Conn }); ok {
+		return underlying(wrapper.NetConn())
+	}
+	return conn
+}
