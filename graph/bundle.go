@@ -38,7 +38,11 @@ func (r bundleResolver) Stats(ctx context.Context, b *generated.Bundle, from, to
 	if err != nil {
 		return nil, err
 	}
-	return statsNode(r.bundles.Stats(ctx, auth.From(ctx), b.Stored, query))
+	ids, err := r.bundles.LinksToCount(ctx, auth.From(ctx), b.Stored)
+	if err != nil {
+		return nil, err
+	}
+	return statsNode(r.analytics.Group(ctx, auth.From(ctx), ids, query))
 }
 
 func (r mutationResolver) CreateBundle(ctx context.Context, in generated.CreateBundleInput) (*generated.BundlePayload, error) {

@@ -136,7 +136,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 		BaseURL:  settings.BaseURL, Gate: middleware.New(middleware.Options{Authenticate: accounts.Authenticate, Client: client, Origins: []string{partnerOrigin}, Budget: admission.New(admission.Options{Wait: time.Minute}), Log: logger}),
 		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
 		Links: links, Analytics: statistics, Now: now, Lists: lists, Domains: domains,
-		Bundles: bundle.New(bundle.Options{DB: db, Links: links, Analytics: statistics, Suspended: accounts.Suspended, BaseURL: baseURL, Now: now}),
+		Bundles: bundle.New(bundle.Options{DB: db, Links: links, Suspended: accounts.Suspended, BaseURL: baseURL, Now: now}),
 		Moderation: moderation.New(db, moderation.Options{
 			Links: links, Lists: lists, Accounts: accounts, Audit: changeLog, Limiter: limiter, ReportsPerHour: reportsPerHour, Now: now, Logger: logger,
 		}),

@@ -37,6 +37,7 @@ import (
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
 	"hopline/internal/ops/doctor"
+	"hopline/internal/ops/queues"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
@@ -104,7 +105,7 @@ func New(opts Options) (http.Handler, error) {
 		users: opts.Users, accounts: opts.Accounts, audit: opts.Audit, captcha: opts.Captcha,
 		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
 		moderation: opts.Moderation, lists: blocklist.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
-		queues:  queueAdmin(opts.Queues, opts.Audit),
+		queues:  queues.NewAdmin(opts.Queues, opts.Audit),
 		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live,
 		proxies: opts.Proxies, agents: opts.Agents, locate: opts.Locate, qrLogo: opts.QRLogo,
 	}

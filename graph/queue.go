@@ -7,20 +7,8 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/internal/auth"
-	"hopline/internal/auth/audit"
 	"hopline/internal/platform/queue"
 )
-
-// queueAdmin joins the queues to the audit log, which lies above them in the order of imports.
-func queueAdmin(q *queue.Queue, log *audit.Log) *queue.Admin {
-	return queue.NewAdmin(q, func(ctx context.Context, caller auth.Caller, action, job, task string) {
-		event := audit.Event{Action: audit.Action(action), Target: job}
-		if task != "" {
-			event.Details = map[string]string{"task": task}
-		}
-		log.Record(ctx, caller, event)
-	})
-}
 
 func (r queryResolver) Queues(ctx context.Context) ([]generated.Queue, error) {
 	all, err := r.queues.Statuses(ctx, auth.From(ctx))

@@ -23,7 +23,7 @@ import (
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
 	"hopline/internal/ops/doctor"
-	"hopline/internal/platform/queue"
+	"hopline/internal/ops/queues"
 	"hopline/internal/visitor"
 )
 
@@ -39,7 +39,7 @@ type resolver struct {
 	moderation *moderation.Desk
 	lists      *blocklist.Admin
 	patrol     *recheck.Patrol
-	queues     *queue.Admin
+	queues     *queues.Admin
 	imports    *transfer.Transfers
 	webhooks   *webhook.Store
 	live       *live.Hub

@@ -141,6 +141,6 @@ func openLogo(path string) (logo *qr.Logo, err error) {
 
 func (c *core) newBundles(p *people, baseURL string) *bundle.Store {
 	return bundle.New(bundle.Options{
-		DB: c.db, Links: c.links, Analytics: c.analytics, Suspended: p.accounts.Suspended, BaseURL: baseURL, Now: c.Now,
+		DB: c.db, Links: c.links, Suspended: p.accounts.Suspended, BaseURL: baseURL, Now: c.Now,
 	})
 }

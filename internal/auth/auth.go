@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
 )
 
@@ -89,7 +90,7 @@ func (c Caller) StandIn() string {
 	if !c.Quota.ByAddress {
 		return ""
 	}
-	address := Subscriber(c.Address).As16()
+	address := admission.Subscriber(c.Address).As16()
 	sum := sha256.Sum256(address[:])
 	return netip.AddrFrom4([4]byte{240, 0, sum[0], sum[1]}).String()
 }
@@ -101,19 +102,14 @@ func (c Caller) Holder() string {
 	case person != "":
 		return "user:" + string(person)
 	case c.ID == "" || c.Anonymous:
-		return "address:" + Subscriber(c.Address).String()
+		return "address:" + admission.Subscriber(c.Address).String()
 	default:
 		return c.ID
 	}
 }
 
-// Subscriber returns what one customer of a network has: an IPv4 address, or the /64 around an IPv6 one.
-func Subscriber(addr netip.Addr) netip.Addr {
-	if addr = addr.Unmap(); addr.Is6() {
-		return netip.PrefixFrom(addr, 64).Masked().Addr()
-	}
-	return addr
-}
+// Unknown reports whether the caller is nobody.
+func (c Caller) Unknown() bool { return c.ID == "" }
 
 // ErrSuspended refuses an action in a suspended workspace.
 var ErrSuspended = fault.New(fault.Forbidden, "This workspace is suspended. Ask the installation's admin.")

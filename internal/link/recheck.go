@@ -9,7 +9,6 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/abuse/blocklist"
 	"hopline/internal/link/destination"
 	"hopline/internal/platform/queue"
 )
@@ -32,7 +31,7 @@ func (s *Store) ListChangesJob() queue.Job {
 }
 
 // settleChanges judges the links on the hosts whose entries have changed, and reads no others.
-func (s *Store) settleChanges(ctx context.Context, changes []blocklist.Change) error {
+func (s *Store) settleChanges(ctx context.Context, changes []destination.ListChange) error {
 	keys := make(bson.A, len(changes))
 	for i, change := range changes {
 		key := hostKey(change.Host)

@@ -25,7 +25,7 @@ func (f *fixture) listsOf(names ...string) func(texts ...string) func(context.Co
 		paths[i] = filepath.Join(dir, name)
 		require.NoError(f.t, os.WriteFile(paths[i], nil, 0o600))
 	}
-	loader, err := blocklist.NewLoader(f.lists, paths, nil, dir)
+	loader, err := blocklist.NewLoader(f.lists.(*blocklist.Lists), paths, nil, dir)
 	require.NoError(f.t, err)
 	return func(texts ...string) func(context.Context) error {
 		for i, text := range texts {

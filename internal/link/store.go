@@ -11,10 +11,10 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 	"golang.org/x/sync/semaphore"
 
-	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
 	"hopline/internal/auth/password"
+	"hopline/internal/link/destination"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/ratelimit"
@@ -69,7 +69,7 @@ type Store struct {
 	templates, rehearsals     *mongo.Collection
 
 	codes     *shortcode.Generator
-	lists     *blocklist.Lists
+	lists     destination.Blocklists
 	limiter   *ratelimit.Limiter
 	diskRoom  func(bulk bool) error
 	passwords *password.Hasher
@@ -93,7 +93,7 @@ type Store struct {
 }
 
 // NewStore fails only for bad options. It does not need MongoDB to be up.
-func NewStore(db *mongo.Database, codes *shortcode.Generator, lists *blocklist.Lists, now func() time.Time, opts Options) (*Store, error) {
+func NewStore(db *mongo.Database, codes *shortcode.Generator, lists destination.Blocklists, now func() time.Time, opts Options) (*Store, error) {
 	home, err := newHome(opts.BaseURL, opts.ListenAddr, opts.Domains)
 	if err != nil {
 		return nil, err

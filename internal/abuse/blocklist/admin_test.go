@@ -10,6 +10,7 @@ import (
 
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth"
+	"hopline/internal/link/destination"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
@@ -46,7 +47,7 @@ func TestEditsAreListedQueuedAndAudited(t *testing.T) {
 	f := newFixture(t)
 	require.NoError(t, mongodb.Migrate(t.Context(), f.db, blocklist.Schema))
 	f.add(blocklist.Allow, "good.example")
-	assert.Equal(t, []blocklist.Change{{Host: "good.example", Subdomains: true}}, f.settle())
+	assert.Equal(t, []destination.ListChange{{Host: "good.example", Subdomains: true}}, f.settle())
 	for _, entry := range []string{"*.zip", "http://Docs.example/a", " Bad.Example. "} {
 		f.clock.Advance(time.Second)
 		f.add(blocklist.Block, entry)

@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/link/destination"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -17,25 +18,18 @@ const (
 	unreleasedWait = 10 * time.Minute
 )
 
-// Change says that a list gained or lost an entry, so the links at Host must be checked again.
-type Change struct {
-	Host string `bson:"h"`
-	// Subdomains is false when the entry was one exact URL.
-	Subdomains bool `bson:"s,omitempty"`
-}
-
 // changeBatch is written before the list changes and made due after it. A crash between the two
 // then delays the check of the links, and cannot lose it.
 type changeBatch struct {
-	ID      string    `bson:"_id"`
-	DueAt   time.Time `bson:"dueAt"`
-	Changes []Change  `bson:"changes"`
+	ID      string                   `bson:"_id"`
+	DueAt   time.Time                `bson:"dueAt"`
+	Changes []destination.ListChange `bson:"changes"`
 }
 
 // Settle shows apply each waiting batch of changes, with these lists at least as new as the batch,
 // and forgets it once apply succeeds. A batch may come twice. The newest comes first, so that the
 // first load of a large feed does not hold up what follows it.
-func (l *Lists) Settle(ctx context.Context, apply func(context.Context, []Change) error) error {
+func (l *Lists) Settle(ctx context.Context, apply func(context.Context, []destination.ListChange) error) error {
 	for {
 		batch, err := mongodb.FindOne[*changeBatch](ctx, l.changes, bson.M{"dueAt": bson.M{"$lte": l.now()}}, nil,
 			options.FindOne().SetSort(mongodb.Keys("-dueAt")))
@@ -58,17 +52,17 @@ func (l *Lists) Settle(ctx context.Context, apply func(context.Context, []Change
 type changeWriter struct {
 	lists   *Lists
 	version string
-	pending []Change
-	seen    map[Change]bool
+	pending []destination.ListChange
+	seen    map[destination.ListChange]bool
 	written int
 }
 
 func (l *Lists) newChangeWriter(version string) *changeWriter {
-	return &changeWriter{lists: l, version: version, seen: map[Change]bool{}}
+	return &changeWriter{lists: l, version: version, seen: map[destination.ListChange]bool{}}
 }
 
 func (w *changeWriter) add(ctx context.Context, entry string) error {
-	var change Change
+	var change destination.ListChange
 	if change.Host, change.Subdomains = hostOf(entry); w.seen[change] {
 		return nil
 	}

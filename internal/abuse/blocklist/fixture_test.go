@@ -87,10 +87,10 @@ func (f *fixture) sources() []blocklist.Status {
 	return sources
 }
 
-func (f *fixture) settle() []blocklist.Change {
+func (f *fixture) settle() []destination.ListChange {
 	f.t.Helper()
-	var all []blocklist.Change
-	require.NoError(f.t, f.lists.Settle(f.t.Context(), func(_ context.Context, changes []blocklist.Change) error {
+	var all []destination.ListChange
+	require.NoError(f.t, f.lists.Settle(f.t.Context(), func(_ context.Context, changes []destination.ListChange) error {
 		all = append(all, changes...)
 		return nil
 	}))

@@ -23,16 +23,8 @@ import (
 	"hopline/internal/link/destination"
 )
 
-// AdminSource is the [Listing.Source] of the admin's block list.
+// AdminSource is the [destination.Listing.Source] of the admin's block list.
 const AdminSource = "admin"
-
-// Listing is one reason that a destination is blocked.
-type Listing struct {
-	// Entry is the host, a domain above it, or the exact URL without its scheme.
-	Entry string
-	// Source is [AdminSource], a file's base name or a feed's host.
-	Source string
-}
 
 // Lists is one process's view of all lists. It is safe for concurrent use.
 type Lists struct {
@@ -77,19 +69,19 @@ func New(db *mongo.Database, logger *slog.Logger, now func() time.Time) *Lists {
 //
 // The closest of the admin's entries decides between the block and the allow list, and one that
 // allows overrules every other source.
-func (l *Lists) Check(to destination.Destination) []Listing {
+func (l *Lists) Check(to destination.Destination) []destination.Listing {
 	exact, host := urlEntry(to), to.Host
-	var found []Listing
+	var found []destination.Listing
 	switch entry, kind := l.ruling(exact, host); kind {
 	case Allow:
 		return nil
 	case Block:
-		found = append(found, Listing{Entry: entry, Source: AdminSource})
+		found = append(found, destination.Listing{Entry: entry, Source: AdminSource})
 	}
 	for _, f := range *l.feeds.Load() {
 		for entry := range covering(exact, host) {
 			if f.entries.has(entry) {
-				found = append(found, Listing{Entry: entry, Source: f.name})
+				found = append(found, destination.Listing{Entry: entry, Source: f.name})
 				break
 			}
 		}

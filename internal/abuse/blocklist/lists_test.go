@@ -14,6 +14,7 @@ import (
 
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/dev/testenv"
+	"hopline/internal/link/destination"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -21,9 +22,9 @@ func TestAnEntryCoversItsSubdomainsOnly(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	f.load(save(t, "a.txt", "bad.example\n192.0.2.1\nbücher.example"), " ", save(t, "b.txt", "bad.example\nx.bad.example"))
-	both := []blocklist.Listing{{Entry: "bad.example", Source: "a.txt"}, {Entry: "bad.example", Source: "b.txt"}}
-	address := []blocklist.Listing{{Entry: "192.0.2.1", Source: "a.txt"}}
-	for url, want := range map[string][]blocklist.Listing{
+	both := []destination.Listing{{Entry: "bad.example", Source: "a.txt"}, {Entry: "bad.example", Source: "b.txt"}}
+	address := []destination.Listing{{Entry: "192.0.2.1", Source: "a.txt"}}
+	for url, want := range map[string][]destination.Listing{
 		"https://bad.example":           both,
 		"http://A.b.BAD.example.:81/x":  both,
 		"https://%62ad。example":         both,
@@ -57,7 +58,7 @@ func TestAnExactURLDoesNotBlockItsHost(t *testing.T) {
 		assert.Equal(t, want, f.lists.Check(to(t, url)) != nil, url)
 	}
 	assert.False(t, listed(f.lists, "root.example"))
-	assert.ElementsMatch(t, []blocklist.Change{{Host: "docs.example"}, {Host: "root.example"}, {Host: "2001:db8::1"}}, f.settle())
+	assert.ElementsMatch(t, []destination.ListChange{{Host: "docs.example"}, {Host: "root.example"}, {Host: "2001:db8::1"}}, f.settle())
 }
 
 func TestAServerFollowsTheWorkerAndTheAdmin(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/abuse/blocklist"
+	"hopline/internal/link/destination"
 	"hopline/internal/platform/fault"
 )
 
@@ -154,7 +155,7 @@ func TestOnlyTheDifferenceIsQueued(t *testing.T) {
 
 	rewrite(t, path, "# Checked\n"+hosts(1, 5001))
 	f.load(path)
-	assert.ElementsMatch(t, []blocklist.Change{{Host: host(0), Subdomains: true}, {Host: host(5000), Subdomains: true}}, f.settle())
+	assert.ElementsMatch(t, []destination.ListChange{{Host: host(0), Subdomains: true}, {Host: host(5000), Subdomains: true}}, f.settle())
 	// The loader's process keeps what it parsed, and any other reads the chunks.
 	for _, lists := range []*blocklist.Lists{f.lists, f.server()} {
 		for i := range 5100 {
@@ -164,7 +165,7 @@ func TestOnlyTheDifferenceIsQueued(t *testing.T) {
 
 	rewrite(t, path, hosts(1, 5002))
 	f.load(path)
-	assert.Equal(t, []blocklist.Change{{Host: host(5001), Subdomains: true}}, f.settle())
+	assert.Equal(t, []destination.ListChange{{Host: host(5001), Subdomains: true}}, f.settle())
 	assert.True(t, listed(f.lists, host(5001)))
 
 	rewrite(t, path, "")
@@ -180,7 +181,7 @@ func TestAChangeWaitsUntilItIsAppliedWithListsThatHaveIt(t *testing.T) {
 	other := f.server()
 	f.load(save(t, "list.txt", "bad.example"))
 
-	err := other.Settle(t.Context(), func(context.Context, []blocklist.Change) error {
+	err := other.Settle(t.Context(), func(context.Context, []destination.ListChange) error {
 		assert.True(t, listed(other, "bad.example"))
 		return assert.AnError
 	})
@@ -205,7 +206,7 @@ func TestAWorkerWithoutTheSettingUnblocksNothing(t *testing.T) {
 	f.load(replacement)
 	assert.False(t, listed(f.lists, "old.example"))
 	assert.True(t, listed(f.lists, "new.example"))
-	assert.Equal(t, []blocklist.Change{{Host: "old.example", Subdomains: true}}, f.settle())
+	assert.Equal(t, []destination.ListChange{{Host: "old.example", Subdomains: true}}, f.settle())
 }
 
 func TestAnAdminRemovesASourceAtOnce(t *testing.T) {

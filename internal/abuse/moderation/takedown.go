@@ -148,7 +148,7 @@ func (d *Desk) bar(ctx context.Context, caller auth.Caller, t Takedown, barred b
 
 func (d *Desk) onBlocklist(host string) bool {
 	to, problem := destination.Parse("https://" + destination.Bracket(host))
-	return problem == nil && slices.Contains(d.options.Lists.Check(to), blocklist.Listing{Entry: host, Source: blocklist.AdminSource})
+	return problem == nil && slices.Contains(d.options.Lists.Check(to), destination.Listing{Entry: host, Source: blocklist.AdminSource})
 }
 
 func (d *Desk) forget(ctx context.Context, t Takedown) error {

@@ -64,5 +64,5 @@ func (h *Hasher) ownTurn(ctx context.Context) (done func(), err error) {
 	if h.purpose == forLinks {
 		return h.shares.callers.Wait(ctx, auth.From(ctx).Holder())
 	}
-	return h.shares.addresses.Wait(ctx, string(h.purpose)+" "+auth.Subscriber(h.from).String())
+	return h.shares.addresses.Wait(ctx, string(h.purpose)+" "+admission.Subscriber(h.from).String())
 }

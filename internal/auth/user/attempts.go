@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
 	"hopline/internal/platform/ratelimit"
 )
 
@@ -32,7 +33,7 @@ var (
 
 // pairOf names an account at one subscriber.
 func pairOf(caller auth.Caller, email string) string {
-	return email + " " + auth.Subscriber(caller.Address).String()
+	return email + " " + admission.Subscriber(caller.Address).String()
 }
 
 func (u *Users) guessCounters(ctx context.Context, caller auth.Caller, email string) []ratelimit.Counter {

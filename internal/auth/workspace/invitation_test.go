@@ -50,7 +50,7 @@ func TestARefusalOrAPreviewLeavesTheInvitationUnused(t *testing.T) {
 
 	joined, err := s.AcceptInvitation(ctx, guest.Caller, token)
 	require.NoError(t, err)
-	assert.Equal(t, workspace.Membership{Workspace: workspace, Role: workspace.Viewer}, joined)
+	assert.Equal(t, workspace.Membership{Workspace: invited, Role: workspace.Viewer}, joined)
 	assert.NoError(t, s.try(guest.token, owner.Workspace))
 	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("new", token))), fault.Invalid, "invitation")
 }

@@ -14,7 +14,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/auth"
-	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
@@ -54,9 +53,8 @@ type Bundle struct {
 
 // Options are what a [Store] depends on. All are required.
 type Options struct {
-	DB        *mongo.Database
-	Links     *link.Store
-	Analytics *stats.Analytics
+	DB    *mongo.Database
+	Links *link.Store
 	// Suspended reports whether a workspace is, which takes its pages down.
 	Suspended func(auth.WorkspaceID) bool
 	// BaseURL is the default domain, perhaps with a path.
@@ -68,7 +66,6 @@ type Options struct {
 type Store struct {
 	bundles   *mongo.Collection
 	links     *link.Store
-	analytics *stats.Analytics
 	suspended func(auth.WorkspaceID) bool
 	pages     *memo.Cache[*Page]
 	loads     admission.Line
@@ -81,7 +78,6 @@ func New(opts Options) *Store {
 	return &Store{
 		bundles:   opts.DB.Collection(bundlesName),
 		links:     opts.Links,
-		analytics: opts.Analytics,
 		suspended: opts.Suspended,
 		pages:     newPageCache(),
 		loads:     admission.SharedLine(4, 1, "The server is at its limit of pages read at a time. Try again in a second."),
@@ -108,16 +104,12 @@ func (s *Store) List(ctx context.Context, caller auth.Caller, page paging.Reques
 	return paging.Find[*Bundle](ctx, s.bundles, bson.M{"workspace": caller.Workspace}, page)
 }
 
-// Stats reports on the links that are now in the bundle, as one. As with a tag, deleted links are left out.
-func (s *Store) Stats(ctx context.Context, caller auth.Caller, b *Bundle, q stats.Query) (*stats.Report, error) {
+// LinksToCount returns the links that the bundle's statistics cover. As with a tag, deleted links are left out.
+func (s *Store) LinksToCount(ctx context.Context, caller auth.Caller, b *Bundle) ([]link.ID, error) {
 	if err := b.require(caller, auth.ReadStats); err != nil {
 		return nil, err
 	}
-	live, err := s.live(ctx, b)
-	if err != nil {
-		return nil, err
-	}
-	return s.analytics.Group(ctx, caller, live, q)
+	return s.live(ctx, b)
 }
 
 // require authorises a call on a bundle that is already loaded.

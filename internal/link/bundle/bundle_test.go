@@ -114,7 +114,7 @@ func TestABundleIsItsWorkspacesAlone(t *testing.T) {
 		_, add := f.AddLinks(ctx, caller, b.ID, nil)
 		_, remove := f.RemoveLinks(ctx, caller, b.ID, nil)
 		_, _, links := f.Links(ctx, caller, b, paging.Request{})
-		_, stats := f.Stats(ctx, caller, b, stats.Query{})
+		_, stats := f.LinksToCount(ctx, caller, b)
 		for i, err := range []error{get, update, add, remove, links, stats, f.Delete(ctx, caller, b.ID)} {
 			assert.Equal(t, want, fault.CodeOf(err), "call %d", i)
 		}
@@ -141,7 +141,9 @@ func TestStatisticsCombineTheLinksNowInTheBundle(t *testing.T) {
 	require.NoError(t, f.links.Delete(t.Context(), owner, ids[1]))
 
 	for want, b := range map[int]*Bundle{1 + 4: three, 0: empty} {
-		report, err := f.Stats(t.Context(), owner, b, stats.Query{TimeZone: "UTC"})
+		counted, err := f.LinksToCount(t.Context(), owner, b)
+		require.NoError(t, err)
+		report, err := stats.New(f.ledger, f.links, f.clock.Now).Group(t.Context(), owner, counted, stats.Query{TimeZone: "UTC"})
 		require.NoError(t, err)
 		assert.EqualValues(t, want, report.Clicks)
 	}

@@ -11,7 +11,6 @@ import (
 	"hopline/internal/auth/password"
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
-	"hopline/internal/click/stats"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
 	"hopline/internal/link/shortcode"
@@ -43,7 +42,7 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, clock: clock, inbox: click.NewInbox(db, clock.Now)}
 	f.ledger = ledger.New(db, ledger.Options{Inbox: f.inbox, Links: links, Retention: 400 * 24 * time.Hour, Now: clock.Now, Logger: testenv.Logger(t)})
 	f.Store = New(Options{
-		DB: db, Links: links, Analytics: stats.New(f.ledger, links, clock.Now), BaseURL: "https://hop.example/", Now: clock.Now,
+		DB: db, Links: links, BaseURL: "https://hop.example/", Now: clock.Now,
 		Suspended: func(auth.WorkspaceID) bool { return false },
 	})
 	return f

@@ -16,7 +16,6 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
 	"hopline/internal/link/destination"
@@ -68,7 +67,7 @@ type Options struct {
 	// Resolver is the host:port of the DNS server to ask. Empty means the system's.
 	Resolver string
 	// Lists are the blocklists that root and not-found redirects must pass.
-	Lists *blocklist.Lists
+	Lists destination.Blocklists
 	// HTTPSOnly refuses new http:// redirects.
 	HTTPSOnly bool
 }
@@ -79,7 +78,7 @@ type Store struct {
 
 	base      destination.Destination
 	resolver  *net.Resolver
-	lists     *blocklist.Lists
+	lists     destination.Blocklists
 	httpsOnly bool
 	audit     *audit.Log
 	logger    *slog.Logger

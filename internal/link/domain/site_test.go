@@ -111,7 +111,7 @@ func TestARedirectStopsWhenItComesToBeBlockedOrToLoop(t *testing.T) {
 
 	f.verified(owner, "later.example.org")
 	assert.Equal(t, Settings{RootURL: *edit.RootURL}, f.Site(host).Settings)
-	_, err = blocklist.NewAdmin(f.lists, f.audit).Add(t.Context(), admin, blocklist.Block, "bad.example.net", "")
+	_, err = blocklist.NewAdmin(f.lists.(*blocklist.Lists), f.audit).Add(t.Context(), admin, blocklist.Block, "bad.example.net", "")
 	require.NoError(t, err)
 	require.NoError(t, f.lists.Sync(t.Context()))
 	require.NoError(t, f.Refresh(t.Context()))

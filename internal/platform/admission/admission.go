@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
 )
 
@@ -81,11 +80,19 @@ func (b *Budget) Held() int {
 	return b.held
 }
 
+// Caller is who makes a request.
+type Caller interface {
+	// Holder names whose share the request uses.
+	Holder() string
+	// Unknown reports whether the request came with no key or token.
+	Unknown() bool
+}
+
 // Admit sets aside the bytes that a request is expected to need, and waits briefly if they are not
 // free. It returns the context to run the request in, and a function to call when that has ended.
 // The error is RATE_LIMITED if the holder has used up its share, and UNAVAILABLE if others have the rest.
-func (b *Budget) Admit(ctx context.Context, caller auth.Caller, bytes int) (_ context.Context, end func(), _ error) {
-	l := &lease{budget: b, name: caller.Holder(), stranger: caller.ID == "", expected: min(bytes, b.share), admitted: make(chan struct{})}
+func (b *Budget) Admit(ctx context.Context, caller Caller, bytes int) (_ context.Context, end func(), _ error) {
+	l := &lease{budget: b, name: caller.Holder(), stranger: caller.Unknown(), expected: min(bytes, b.share), admitted: make(chan struct{})}
 	began := time.Now()
 	if b.join(l) {
 		timeout := time.NewTimer(b.wait)

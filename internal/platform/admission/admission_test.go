@@ -2,7 +2,8 @@ package admission_test
 
 import (
 	"context"
-	"net/netip"
+	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -12,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"hopline/internal/auth"
 	"hopline/internal/dev/testenv/property"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
@@ -22,7 +22,7 @@ const mb = 1 << 20
 
 func admit(t *testing.T, b *admission.Budget, holder string, bytes int) (context.Context, func()) {
 	t.Helper()
-	ctx, end, err := b.Admit(t.Context(), auth.Caller{ID: holder}, bytes)
+	ctx, end, err := b.Admit(t.Context(), caller(holder), bytes)
 	require.NoError(t, err)
 	return ctx, end
 }
@@ -39,7 +39,7 @@ func TestARequestWaitsBrieflyForItsHoldersShare(t *testing.T) {
 		_, end := admit(t, b, "a", 50*mb)
 
 		began := time.Now()
-		_, _, err := b.Admit(t.Context(), auth.Caller{ID: "a"}, mb)
+		_, _, err := b.Admit(t.Context(), caller("a"), mb)
 		assertRefused(t, err, fault.RateLimited, "96 MB")
 		assert.Less(t, time.Since(began), time.Second)
 
@@ -56,7 +56,7 @@ func TestAHolderRuns64RequestsAtOnce(t *testing.T) {
 		for range 64 {
 			last, _ = admit(t, b, "a", 1000)
 		}
-		_, _, err := b.Admit(t.Context(), auth.Caller{ID: "a"}, 1000)
+		_, _, err := b.Admit(t.Context(), caller("a"), 1000)
 		assertRefused(t, err, fault.RateLimited, "64 requests")
 		admit(t, b, "b", 1000)
 
@@ -73,7 +73,7 @@ func TestGreedyHoldersLeaveRoomForOrdinaryRequests(t *testing.T) {
 		b := admission.New(admission.Options{})
 		admit(t, b, "a", 96*mb)
 		admit(t, b, "b", 16*mb)
-		_, _, err := b.Admit(t.Context(), auth.Caller{ID: "c"}, 5*mb)
+		_, _, err := b.Admit(t.Context(), caller("c"), 5*mb)
 		assertRefused(t, err, fault.Unavailable, "128 MB")
 
 		ctx, _ := admit(t, b, "c", 64<<10)
@@ -89,7 +89,7 @@ func TestStreamsKeepNoLargeRequestOutAndStrangersShareAQuarter(t *testing.T) {
 	admit(t, b, "a", 10*mb)
 
 	for i := range byte(33) {
-		_, _, err := b.Admit(t.Context(), auth.Caller{Address: netip.AddrFrom4([4]byte{192, 0, 2, i})}, mb)
+		_, _, err := b.Admit(t.Context(), caller(fmt.Sprint("address:", i)), mb)
 		if i < 32 {
 			require.NoError(t, err)
 		} else {
@@ -123,7 +123,7 @@ func TestABudgetIsNeverOverdrawnAndComesBackWhole(t *testing.T) {
 		size := rapid.OneOf(rapid.IntRange(0, 256<<10), rapid.IntRange(0, 100*mb))
 		t.Repeat(map[string]func(*rapid.T){
 			"admit": func(t *rapid.T) {
-				if ctx, end, err := b.Admit(t.Context(), auth.Caller{ID: rapid.StringMatching("[abc]?").Draw(t, "holder")}, size.Draw(t, "size")); err == nil {
+				if ctx, end, err := b.Admit(t.Context(), caller(rapid.StringMatching("[abc]?").Draw(t, "holder")), size.Draw(t, "size")); err == nil {
 					requests, ends = append(requests, ctx), append(ends, end)
 				}
 			},
@@ -167,3 +167,9 @@ func TestAHoldersLongLineDelaysAnotherByOneTurn(t *testing.T) {
 		assert.Equal(t, 101*time.Second, time.Since(began))
 	})
 }
+
+// caller is its own holder. It is unknown if it is named by an address, or not at all.
+type caller string
+
+func (c caller) Holder() string { return string(c) }
+func (c caller) Unknown() bool  { return c == "" || strings.HasPrefix(string(c), "address:") }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 
-	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
 )
 
 // guessesAtOnce is how many of one subscriber's guesses a process checks together. The others wait,
@@ -19,7 +19,7 @@ var tooManyGuesses = fmt.Sprintf("The limit is %d attempts at a time from one ad
 // room after the check, so wrong ones that come together learn no more than they would in turn.
 // The error is RATE_LIMITED, check's own, or that of a ctx that ended during the wait.
 func (l *Limiter) Guess(ctx context.Context, from netip.Addr, counters []Counter, check func() (right bool, err error)) (right bool, err error) {
-	done, err := l.guesses.Wait(ctx, auth.Subscriber(from).String())
+	done, err := l.guesses.Wait(ctx, admission.Subscriber(from).String())
 	if err != nil {
 		return false, err
 	}

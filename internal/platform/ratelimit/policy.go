@@ -4,7 +4,7 @@ import (
 	"net/netip"
 	"time"
 
-	"hopline/internal/auth"
+	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
 )
 
@@ -30,9 +30,9 @@ type Counter struct {
 // For returns the counter of an account, a key or any other text. The text is not stored.
 func (p Policy) For(subject string) Counter { return Counter{p, "name " + subject} }
 
-// ForAddress returns the counter of an address's [auth.Subscriber]. The address is not stored.
+// ForAddress returns the counter of an address's [admission.Subscriber]. The address is not stored.
 func (p Policy) ForAddress(addr netip.Addr) Counter {
-	return Counter{p, "address " + auth.Subscriber(addr).String()}
+	return Counter{p, "address " + admission.Subscriber(addr).String()}
 }
 
 // Status is how a counter stands.

@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"time"
 
-	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
@@ -83,7 +82,7 @@ func statusOf(refusal *fault.Error) int {
 
 func attemptCounters(id link.ID, client netip.Addr) []ratelimit.Counter {
 	return []ratelimit.Counter{
-		attemptsOnLink.For(string(id) + " " + auth.Subscriber(client).String()),
+		attemptsOnLink.For(string(id) + " " + admission.Subscriber(client).String()),
 		attemptsByClient.ForAddress(client),
 		attemptsByAll.For(string(id)),
 	}
