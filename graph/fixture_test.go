@@ -35,7 +35,7 @@ import (
 	"hopline/internal/click/live"
 	"hopline/internal/click/stats"
 	"hopline/internal/dev/testenv"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
@@ -81,7 +81,7 @@ type installation struct {
 	links    *link.Store
 	lists    *blocklist.Lists
 	hub      *live.Hub
-	imports  *transfer.Transfers
+	imports  *importer.Service
 	accounts *workspace.Accounts
 	log      *journal
 	options  graph.Options
@@ -122,7 +122,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 	statistics := stats.New(a.ledger, links, now)
 	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
 	a.accounts, a.hub = accounts, live.New(live.Options{Feed: statistics.Feed, Ledger: a.ledger})
-	a.imports = transfer.New(db, transfer.Options{Links: links, Analytics: statistics, Now: now, Logger: logger})
+	a.imports = importer.New(db, importer.Options{Links: links, Now: now, Logger: logger})
 	geo, err := visitor.OpenGeo("")
 	require.NoError(t, err)
 	a.options = graph.Options{
@@ -153,7 +153,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 func (a *api) connect() {
 	address := testenv.MigratedMongoURL(a.t,
 		user.Schema, workspace.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
-		blocklist.Schema, moderation.Schema, recheck.Schema, bundle.Schema, domain.Schema, transfer.Schema, webhook.Schema)
+		blocklist.Schema, moderation.Schema, recheck.Schema, bundle.Schema, domain.Schema, importer.Schema, webhook.Schema)
 	count := &event.CommandMonitor{Started: func(context.Context, *event.CommandStartedEvent) { a.commands.Add(1) }}
 	a.db = testenv.Connect(a.t, address, options.Client().SetMonitor(count))
 }

@@ -31,7 +31,7 @@ import (
 	"hopline/internal/auth/workspace"
 	"hopline/internal/click/live"
 	"hopline/internal/click/stats"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
@@ -62,7 +62,7 @@ type Options struct {
 	Lists      *blocklist.Lists
 	Patrol     *recheck.Patrol
 	Queues     *queue.Queue
-	Imports    *transfer.Transfers
+	Imports    *importer.Service
 	Webhooks   *webhook.Store
 	Live       *live.Hub
 	Proxies    *doctor.Proxies

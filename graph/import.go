@@ -6,12 +6,12 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/internal/auth"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/importer"
 	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) Import(ctx context.Context, id string) (*generated.Import, error) {
-	found, err := r.imports.Get(ctx, auth.From(ctx), transfer.ID(id))
+	found, err := r.imports.Get(ctx, auth.From(ctx), importer.ID(id))
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -23,7 +23,7 @@ func (r queryResolver) Imports(ctx context.Context, first int, after *string) (*
 }
 
 func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (*generated.ImportPreview, error) {
-	preview, err := r.imports.Preview(ctx, auth.From(ctx), transfer.ID(id), encoding)
+	preview, err := r.imports.Preview(ctx, auth.From(ctx), importer.ID(id), encoding)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -31,17 +31,17 @@ func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (
 }
 
 func (r queryResolver) ImportProblems(ctx context.Context, id string, first int, after *string) (*generated.ImportProblemConnection, error) {
-	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[transfer.Problem], error) {
-		return r.imports.Problems(ctx, caller, transfer.ID(id), page)
+	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[importer.Problem], error) {
+		return r.imports.Problems(ctx, caller, importer.ID(id), page)
 	}
 	problems, err := list[generated.ImportProblemConnection](ctx, first, after, read, problemNode)
 	return problems, unlessMissing(err)
 }
 
 func (r mutationResolver) StartImport(ctx context.Context, id string, in generated.StartImportInput) (*generated.ImportPayload, error) {
-	started, err := r.imports.Start(ctx, auth.From(ctx), transfer.ID(id), transfer.Settings{
+	started, err := r.imports.Start(ctx, auth.From(ctx), importer.ID(id), importer.Settings{
 		DryRun:           in.DryRun,
-		OnConflict:       transfer.Conflict(in.OnConflict),
+		OnConflict:       importer.Conflict(in.OnConflict),
 		Mapping:          each(in.Mapping, assignment),
 		LiftRestrictions: in.LiftRestrictions,
 		Domain:           orZero(in.Domain),
@@ -55,13 +55,13 @@ func (r mutationResolver) StartImport(ctx context.Context, id string, in generat
 }
 
 func (r mutationResolver) CancelImport(ctx context.Context, id string) (*generated.ImportPayload, error) {
-	cancelled, err := r.imports.Cancel(ctx, auth.From(ctx), transfer.ID(id))
+	cancelled, err := r.imports.Cancel(ctx, auth.From(ctx), importer.ID(id))
 	node, problems, err := outcome(ctx, cancelled, err, importNode)
 	return &generated.ImportPayload{Import: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) DeleteImport(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.imports.Delete(ctx, auth.From(ctx), transfer.ID(id)))
+	return deleted(ctx, id, r.imports.Delete(ctx, auth.From(ctx), importer.ID(id)))
 }
 
 // ImportedClicks is a statistic that is stored on the link, so no call below asks for the scope.
@@ -72,7 +72,7 @@ func (linkResolver) ImportedClicks(ctx context.Context, l *generated.Link) (*int
 	return &l.Imported, nil
 }
 
-func importNode(i *transfer.Import) generated.Import {
+func importNode(i *importer.Import) generated.Import {
 	node := generated.Import{
 		ID:           string(i.ID),
 		FileName:     i.FileName,
@@ -90,10 +90,10 @@ func importNode(i *transfer.Import) generated.Import {
 		FinishedAt:   timeOrNull(i.FinishedAt),
 		ExpiresAt:    i.ExpiresAt,
 	}
-	if s := i.Settings; i.Status != transfer.Uploaded {
+	if s := i.Settings; i.Status != importer.Uploaded {
 		node.Settings = &generated.ImportSettings{
 			DryRun:           s.DryRun,
-			OnConflict:       generated.ImportConflict(cmp.Or(s.OnConflict, transfer.Skip)),
+			OnConflict:       generated.ImportConflict(cmp.Or(s.OnConflict, importer.Skip)),
 			Mapping:          each(s.Mapping, columnNode),
 			LiftRestrictions: s.LiftRestrictions,
 			Domain:           orNull(s.Domain),
@@ -106,25 +106,25 @@ func importNode(i *transfer.Import) generated.Import {
 	return node
 }
 
-func previewNode(p transfer.Preview) *generated.ImportPreview {
+func previewNode(p importer.Preview) *generated.ImportPreview {
 	return &generated.ImportPreview{
 		Source: orNull(p.Source), Columns: p.Columns, Mapping: each(p.Mapping, columnNode), Rows: p.Rows, Encodings: each(p.Readings(), encodingNode),
 	}
 }
 
-func encodingNode(r transfer.Reading) generated.ImportEncoding {
+func encodingNode(r importer.Reading) generated.ImportEncoding {
 	return generated.ImportEncoding{Encoding: string(r.Encoding), Cells: r.Cells}
 }
 
-func assignment(in generated.ImportColumnInput) transfer.Assignment {
-	return transfer.Assignment{Field: in.Field, Column: orZero(in.Column)}
+func assignment(in generated.ImportColumnInput) importer.Assignment {
+	return importer.Assignment{Field: in.Field, Column: orZero(in.Column)}
 }
 
-func columnNode(a transfer.Assignment) generated.ImportColumn {
+func columnNode(a importer.Assignment) generated.ImportColumn {
 	return generated.ImportColumn{Field: a.Field, Column: orNull(a.Column)}
 }
 
-func problemNode(p transfer.Problem) generated.ImportProblem {
+func problemNode(p importer.Problem) generated.ImportProblem {
 	return generated.ImportProblem{
 		Line: p.Line, Outcome: generated.ImportOutcome(p.Outcome), Code: orNull(string(p.Code)), Field: orNull(p.Field), Message: p.Message,
 	}

@@ -17,7 +17,7 @@ import (
 	"hopline/internal/auth/workspace"
 	"hopline/internal/click/live"
 	"hopline/internal/click/stats"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
@@ -40,7 +40,7 @@ type resolver struct {
 	lists      *blocklist.Admin
 	patrol     *recheck.Patrol
 	queues     *queues.Admin
-	imports    *transfer.Transfers
+	imports    *importer.Service
 	webhooks   *webhook.Store
 	live       *live.Hub
 	proxies    *doctor.Proxies

@@ -71,7 +71,7 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 		Lists:      c.lists,
 		Patrol:     g.patrol,
 		Queues:     c.queue,
-		Imports:    x.transfers,
+		Imports:    x.imports,
 		Webhooks:   x.webhooks,
 		Live:       subscriptions,
 		Proxies:    c.proxies,
@@ -95,7 +95,7 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 		ask:           c.domains.Ask,
 		graphql:       graphql,
 		rest: rest.New(rest.Options{
-			BasePath: s.base.Path, Gate: entrance, Links: c.links, Analytics: c.analytics, Transfers: x.transfers, Now: c.Now,
+			BasePath: s.base.Path, Gate: entrance, Links: c.links, Analytics: c.analytics, Imports: x.imports, Exports: x.exports, Now: c.Now,
 		}),
 		visits: redirect.New(redirect.Options{
 			BasePath:     s.base.Path,

@@ -4,15 +4,17 @@ import (
 	"context"
 
 	"hopline/internal/auth"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/exporter"
+	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
 	"hopline/internal/platform/telemetry"
 )
 
 // exchange holds the parts that take links from other systems, and tell them what happens.
 type exchange struct {
-	transfers *transfer.Transfers
-	webhooks  *webhook.Store
+	imports  *importer.Service
+	exports  *exporter.Service
+	webhooks *webhook.Store
 	// recheck tells a job whether the starter of its work still has their rights.
 	recheck auth.Recheck
 }
@@ -20,9 +22,10 @@ type exchange struct {
 func newExchange(c *core, p *people, metrics *telemetry.Metrics) *exchange {
 	x := &exchange{
 		recheck: p.accounts.Recheck,
-		transfers: transfer.New(c.db, transfer.Options{
-			Links: c.links, Analytics: c.analytics, Disk: c.disk, Recheck: p.accounts.Recheck, Now: c.Now, Logger: c.Logger,
+		imports: importer.New(c.db, importer.Options{
+			Links: c.links, Disk: c.disk, Recheck: p.accounts.Recheck, Now: c.Now, Logger: c.Logger,
 		}),
+		exports: exporter.New(exporter.Options{Links: c.links, Analytics: c.analytics, Recheck: p.accounts.Recheck, Now: c.Now}),
 		webhooks: webhook.New(webhook.Options{
 			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: p.accounts.Suspended,
 			Recheck: p.accounts.Recheck, Quota: p.accounts.QuotaOf, Limiter: c.limiter,

@@ -18,7 +18,7 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
 	"hopline/internal/integration/cdn"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
@@ -53,7 +53,7 @@ func Schemas() []mongodb.Schema {
 	return []mongodb.Schema{
 		user.Schema, audit.Schema, workspace.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
 		blocklist.Schema, recheck.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, cdn.Schema,
-		transfer.Schema, webhook.Schema,
+		importer.Schema, webhook.Schema,
 	}
 }
 

@@ -22,7 +22,8 @@ import (
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
 	"hopline/internal/dev/testenv"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/exporter"
+	"hopline/internal/integration/importer"
 	"hopline/internal/link"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/fault"
@@ -57,13 +58,13 @@ func newShell(t *testing.T, handler http.Handler) *shell {
 // newInstallation puts the real API behind any proxies. Its worker runs while a command pauses.
 func newInstallation(t *testing.T, proxies ...func(http.Handler) http.Handler) *shell {
 	t.Helper()
-	db, logger := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, transfer.Schema), testenv.Logger(t)
+	db, logger := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, importer.Schema), testenv.Logger(t)
 	now := testenv.NewClock(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)).Now
 	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), blocklist.New(db, logger, now), now, link.Options{BaseURL: "https://go.example"})
 	require.NoError(t, err)
 	stats := stats.New(ledger.New(db, ledger.Options{Inbox: click.NewInbox(db, now), Links: links, Now: now, Logger: logger}), links, now)
-	transfers := transfer.New(db, transfer.Options{Links: links, Analytics: stats, Now: now, Logger: logger})
-	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links, Analytics: stats, Transfers: transfers, Now: now, Gate: middleware.New(middleware.Options{
+	imports := importer.New(db, importer.Options{Links: links, Now: now, Logger: logger})
+	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links, Analytics: stats, Imports: imports, Exports: exporter.New(exporter.Options{Links: links, Analytics: stats, Now: now}), Now: now, Gate: middleware.New(middleware.Options{
 		Log: logger, Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
 		Authenticate: func(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
 			if key != "owner" {
@@ -77,7 +78,7 @@ func newInstallation(t *testing.T, proxies ...func(http.Handler) http.Handler) *
 	}
 	s := newShell(t, handler)
 	s.meanwhile = func() {
-		for _, job := range transfers.Jobs() {
+		for _, job := range imports.Jobs() {
 			require.NoError(t, job.Run(t.Context(), nil))
 		}
 	}

@@ -9,14 +9,14 @@ import (
 	"golang.org/x/text/transform"
 
 	"hopline/internal/auth"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/exporter"
 	"hopline/internal/link"
 )
 
-var mediaTypes = map[transfer.Format]string{transfer.CSV: "text/csv; charset=utf-8", transfer.JSONLines: "application/x-ndjson"}
+var mediaTypes = map[exporter.Format]string{exporter.CSV: "text/csv; charset=utf-8", exporter.JSONLines: "application/x-ndjson"}
 
 // attach ends the reading of the query, and answers with the file that write makes.
-func attach(r *request, name string, format transfer.Format, write func(context.Context, io.Writer) error) (reply, error) {
+func attach(r *request, name string, format exporter.Format, write func(context.Context, io.Writer) error) (reply, error) {
 	if bom := r.query.flag("bom"); bom != nil && !*bom {
 		write = withoutBOM(write)
 	}
@@ -34,40 +34,40 @@ func withoutBOM(write func(context.Context, io.Writer) error) func(context.Conte
 	}
 }
 
-func exportFormat(q *query) transfer.Format {
-	return cmp.Or(choose(&q.input, "format", q.text("format"), transfer.CSV, transfer.JSONLines), transfer.CSV)
+func exportFormat(q *query) exporter.Format {
+	return cmp.Or(choose(&q.input, "format", q.text("format"), exporter.CSV, exporter.JSONLines), exporter.CSV)
 }
 
 func (a *api) exportLinks(r *request) (reply, error) {
-	export := transfer.LinkExport{Format: exportFormat(r.query), Filter: linkFilter(r.query)}
+	export := exporter.LinkExport{Format: exportFormat(r.query), Filter: linkFilter(r.query)}
 	return attach(r, "links", export.Format, func(ctx context.Context, w io.Writer) error {
-		return a.Transfers.ExportLinks(ctx, r.caller, w, export)
+		return a.Exports.ExportLinks(ctx, r.caller, w, export)
 	})
 }
 
 func (a *api) exportClicks(r *request) (reply, error) {
 	zoneName, zone := r.query.zone()
-	export := transfer.ClickExport{Format: exportFormat(r.query), Tag: r.query.text("tag"), TimeZone: zoneName}
+	export := exporter.ClickExport{Format: exportFormat(r.query), Tag: r.query.text("tag"), TimeZone: zoneName}
 	export.From, export.To = r.query.period("from", "to", zone)
 	domain, code := exportedCode(r.query)
 	return attach(r, "clicks", export.Format, func(ctx context.Context, w io.Writer) (err error) {
 		if export.Link, err = a.exportedLink(ctx, r.caller, domain, code); err != nil {
 			return err
 		}
-		return a.Transfers.ExportClicks(ctx, r.caller, w, export)
+		return a.Exports.ExportClicks(ctx, r.caller, w, export)
 	})
 }
 
 func (a *api) exportStats(r *request) (reply, error) {
 	zoneName, zone := r.query.zone()
-	export := transfer.StatsExport{Format: exportFormat(r.query), Tag: r.query.text("tag"), TimeZone: zoneName, By: r.query.text("by")}
+	export := exporter.StatsExport{Format: exportFormat(r.query), Tag: r.query.text("tag"), TimeZone: zoneName, By: r.query.text("by")}
 	export.From, export.To = r.query.period("from", "to", zone)
 	domain, code := exportedCode(r.query)
 	return attach(r, "stats", export.Format, func(ctx context.Context, w io.Writer) (err error) {
 		if export.Link, err = a.exportedLink(ctx, r.caller, domain, code); err != nil {
 			return err
 		}
-		return a.Transfers.ExportStats(ctx, r.caller, w, export)
+		return a.Exports.ExportStats(ctx, r.caller, w, export)
 	})
 }
 

@@ -29,7 +29,8 @@ import (
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
 	"hopline/internal/dev/testenv"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/exporter"
+	"hopline/internal/integration/importer"
 	"hopline/internal/link"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/fault"
@@ -76,21 +77,21 @@ func authenticate(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Add
 // api is a client of the handler, which has a database of its own and a clock that stands still.
 // It holds every answer to the OpenAPI file, and every request that succeeds.
 type api struct {
-	t         *testing.T
-	handler   http.Handler
-	db        *mongo.Database
-	clock     *testenv.Clock
-	inbox     *click.Inbox
-	ledger    *ledger.Ledger
-	links     *link.Store
-	transfers *transfer.Transfers
-	log       *strings.Builder
-	header    http.Header
+	t       *testing.T
+	handler http.Handler
+	db      *mongo.Database
+	clock   *testenv.Clock
+	inbox   *click.Inbox
+	ledger  *ledger.Ledger
+	links   *link.Store
+	imports *importer.Service
+	log     *strings.Builder
+	header  http.Header
 }
 
 func newAPI(t *testing.T) *api {
 	t.Helper()
-	db := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, transfer.Schema)
+	db := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, importer.Schema)
 	return newAPIOn(t, db)
 }
 
@@ -108,9 +109,9 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	a.inbox = click.NewInbox(db, now)
 	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
 	stats := stats.New(a.ledger, links, now)
-	a.transfers = transfer.New(db, transfer.Options{Links: links, Analytics: stats, Now: now, Logger: logger})
+	a.imports = importer.New(db, importer.Options{Links: links, Now: now, Logger: logger})
 	a.handler = rest.New(rest.Options{
-		BasePath: "/shorts", Links: links, Analytics: stats, Transfers: a.transfers, Now: now,
+		BasePath: "/shorts", Links: links, Analytics: stats, Imports: a.imports, Exports: exporter.New(exporter.Options{Links: links, Analytics: stats, Now: now}), Now: now,
 		Gate: middleware.New(middleware.Options{
 			Authenticate: authenticate, Log: logger,
 			Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },

@@ -19,7 +19,8 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/click/stats"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/exporter"
+	"hopline/internal/integration/importer"
 	"hopline/internal/link"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
@@ -35,7 +36,8 @@ type Options struct {
 	Gate      *middleware.Gate
 	Links     *link.Store
 	Analytics *stats.Analytics
-	Transfers *transfer.Transfers
+	Imports   *importer.Service
+	Exports   *exporter.Service
 	Now       func() time.Time
 }
 

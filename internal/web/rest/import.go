@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"hopline/internal/auth"
-	"hopline/internal/integration/transfer"
-	"hopline/internal/integration/transfer/formats"
+	"hopline/internal/integration/exporter"
+	"hopline/internal/integration/importer"
+	"hopline/internal/integration/importer/formats"
 	"hopline/internal/platform/paging"
 )
 
@@ -17,15 +18,15 @@ func (a *api) listImports(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	page, err := a.Transfers.List(r.Context(), r.caller, asked)
+	page, err := a.Imports.List(r.Context(), r.caller, asked)
 	return ok(showPage(paging.Map(page, showImport))), err
 }
 
-func (a *api) getImport(r *request) (reply, error) { return onImport(r, a.Transfers.Get) }
+func (a *api) getImport(r *request) (reply, error) { return onImport(r, a.Imports.Get) }
 
-func (a *api) cancelImport(r *request) (reply, error) { return onImport(r, a.Transfers.Cancel) }
+func (a *api) cancelImport(r *request) (reply, error) { return onImport(r, a.Imports.Cancel) }
 
-func onImport(r *request, do func(context.Context, auth.Caller, transfer.ID) (*transfer.Import, error)) (reply, error) {
+func onImport(r *request, do func(context.Context, auth.Caller, importer.ID) (*importer.Import, error)) (reply, error) {
 	if err := r.query.finish(); err != nil {
 		return reply{}, err
 	}
@@ -44,17 +45,17 @@ func (a *api) startImport(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	started, err := a.Transfers.Start(r.Context(), r.caller, r.importID(), settings)
+	started, err := a.Imports.Start(r.Context(), r.caller, r.importID(), settings)
 	if err != nil {
 		return reply{}, err
 	}
 	return reply{status: http.StatusAccepted, body: showImport(started)}, nil
 }
 
-func importSettings(o *object) transfer.Settings {
-	return transfer.Settings{
+func importSettings(o *object) importer.Settings {
+	return importer.Settings{
 		DryRun:           orZero(o.flag("dry_run")),
-		OnConflict:       choose(&o.input, "on_conflict", orZero(o.text("on_conflict")), transfer.Skip, transfer.Update, transfer.NewCode),
+		OnConflict:       choose(&o.input, "on_conflict", orZero(o.text("on_conflict")), importer.Skip, importer.Update, importer.NewCode),
 		LiftRestrictions: orZero(o.flag("lift_restrictions")),
 		Mapping:          orZero(nestedList(o, "mapping", readAssignment)),
 		Domain:           orZero(o.text("domain")),
@@ -66,25 +67,25 @@ func importSettings(o *object) transfer.Settings {
 }
 
 // readAssignment takes a field in the core's spelling too, which is how its messages name one.
-func readAssignment(o *object) transfer.Assignment {
+func readAssignment(o *object) importer.Assignment {
 	given, column := o.requiredText("field"), orZero(o.text("column"))
 	var names []string
 	for _, field := range formats.Fields() {
 		name := snakeCase(string(field))
 		if strings.EqualFold(given, name) || strings.EqualFold(given, string(field)) {
-			return transfer.Assignment{Field: string(field), Column: column}
+			return importer.Assignment{Field: string(field), Column: column}
 		}
 		names = append(names, name)
 	}
 	o.mustBe("field", oneOf(names))
-	return transfer.Assignment{}
+	return importer.Assignment{}
 }
 
 func (a *api) deleteImport(r *request) (reply, error) {
 	if err := r.query.finish(); err != nil {
 		return reply{}, err
 	}
-	return reply{status: http.StatusNoContent}, a.Transfers.Delete(r.Context(), r.caller, r.importID())
+	return reply{status: http.StatusNoContent}, a.Imports.Delete(r.Context(), r.caller, r.importID())
 }
 
 func (a *api) importProblems(r *request) (reply, error) {
@@ -92,20 +93,20 @@ func (a *api) importProblems(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	page, err := a.Transfers.Problems(r.Context(), r.caller, r.importID(), asked)
+	page, err := a.Imports.Problems(r.Context(), r.caller, r.importID(), asked)
 	return ok(showPage(paging.Map(page, showRowProblem))), err
 }
 
 func (a *api) importResult(r *request) (reply, error) {
-	return attach(r, "result", transfer.CSV, func(ctx context.Context, w io.Writer) error {
-		return a.Transfers.WriteResult(ctx, r.caller, r.importID(), w)
+	return attach(r, "result", exporter.CSV, func(ctx context.Context, w io.Writer) error {
+		return a.Imports.WriteResult(ctx, r.caller, r.importID(), w)
 	})
 }
 
 func (a *api) importErrors(r *request) (reply, error) {
-	return attach(r, "errors", transfer.CSV, func(ctx context.Context, w io.Writer) error {
-		return a.Transfers.WriteProblems(ctx, r.caller, r.importID(), w)
+	return attach(r, "errors", exporter.CSV, func(ctx context.Context, w io.Writer) error {
+		return a.Imports.WriteProblems(ctx, r.caller, r.importID(), w)
 	})
 }
 
-func (r *request) importID() transfer.ID { return transfer.ID(r.code) }
+func (r *request) importID() importer.ID { return importer.ID(r.code) }

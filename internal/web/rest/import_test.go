@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/dev/testenv"
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/importer"
 	"hopline/internal/platform/fault"
 )
 
@@ -33,7 +33,7 @@ func (a *api) started(file, settings string) string {
 func (a *api) imported(file, settings string) string {
 	id := a.started(file, settings)
 	testenv.Eventually(a.t, "the import ends", func() bool {
-		for _, job := range a.transfers.Jobs() {
+		for _, job := range a.imports.Jobs() {
 			require.NoError(a.t, job.Run(a.t.Context(), nil))
 		}
 		return a.get("/imports/" + id).is(http.StatusOK)["finished_at"] != nil
@@ -122,7 +122,7 @@ func TestAFormHoldsTheFileAndNothingElse(t *testing.T) {
 func TestAFileMayBeLargerThanOtherBodiesButMustArriveWhole(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)
-	a.upload(func(r *http.Request) { r.ContentLength = transfer.MaxFile + 1 }).fails(http.StatusRequestEntityTooLarge, fault.BadRequest, "1 GB")
+	a.upload(func(r *http.Request) { r.ContentLength = importer.MaxFile + 1 }).fails(http.StatusRequestEntityTooLarge, fault.BadRequest, "1 GB")
 	a.upload(func(r *http.Request) {
 		r.Body = io.NopCloser(io.MultiReader(r.Body, iotest.ErrReader(io.ErrUnexpectedEOF)))
 	}).fails(http.StatusUnprocessableEntity, fault.BadRequest, "broke off")

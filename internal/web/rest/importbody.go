@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/importer"
 	"hopline/internal/platform/fault"
 )
 
 type importBody struct {
-	ID           transfer.ID  `json:"id"`
+	ID           importer.ID  `json:"id"`
 	FileName     string       `json:"file_name"`
 	Size         int64        `json:"size"`
 	Status       string       `json:"status"`
@@ -75,7 +75,7 @@ type rowProblemBody struct {
 	Detail  string      `json:"detail"`
 }
 
-func showImport(i *transfer.Import) importBody {
+func showImport(i *importer.Import) importBody {
 	rows := make([][]string, len(i.Preview.Rows))
 	for n, row := range i.Preview.Rows {
 		rows[n] = append([]string{}, row...)
@@ -91,7 +91,7 @@ func showImport(i *transfer.Import) importBody {
 			Mapping: showMapping(i.Preview.Mapping), Rows: rows, Encodings: readings,
 		},
 		Settings: settingsBody{
-			DryRun: i.Settings.DryRun, OnConflict: lower(cmp.Or(i.Settings.OnConflict, transfer.Skip)), LiftRestrictions: i.Settings.LiftRestrictions,
+			DryRun: i.Settings.DryRun, OnConflict: lower(cmp.Or(i.Settings.OnConflict, importer.Skip)), LiftRestrictions: i.Settings.LiftRestrictions,
 			Mapping: showMapping(i.Settings.Mapping), Domain: i.Settings.Domain,
 			DateOrder: lower(i.Settings.DateOrder), TimeZone: i.Settings.TimeZone, Encoding: i.Settings.Encoding, Tags: i.Settings.Tags,
 		},
@@ -102,7 +102,7 @@ func showImport(i *transfer.Import) importBody {
 	}
 }
 
-func showMapping(mapping []transfer.Assignment) []assignmentBody {
+func showMapping(mapping []importer.Assignment) []assignmentBody {
 	shown := make([]assignmentBody, len(mapping))
 	for i, m := range mapping {
 		shown[i] = assignmentBody{snakeCase(m.Field), m.Column}
@@ -110,7 +110,7 @@ func showMapping(mapping []transfer.Assignment) []assignmentBody {
 	return shown
 }
 
-func showRowProblem(p transfer.Problem) rowProblemBody {
+func showRowProblem(p importer.Problem) rowProblemBody {
 	return rowProblemBody{p.Line, lower(p.Outcome), orNull(p.Code), orNull(snakeCase(p.Field)), p.Message}
 }
 

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"hopline/internal/integration/transfer"
+	"hopline/internal/integration/importer"
 	"hopline/internal/platform/fault"
 	"hopline/internal/web/middleware"
 )
@@ -18,7 +18,7 @@ var errForm = fault.New(fault.BadRequest, "Send a form with one part, named `fil
 
 // serveUpload lets a file take longer than the listener allows a request.
 func (a *api) serveUpload(w http.ResponseWriter, r *http.Request) {
-	if r.ContentLength > transfer.MaxFile {
+	if r.ContentLength > importer.MaxFile {
 		refuse(w, r, middleware.Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "The file is over 1 GB. Split it, and import each part."))
 		return
 	}
@@ -39,7 +39,7 @@ func (a *api) uploadImport(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	made, err := a.Transfers.Upload(r.Context(), r.caller, cmp.Or(name, sentName), encoding, file)
+	made, err := a.Imports.Upload(r.Context(), r.caller, cmp.Or(name, sentName), encoding, file)
 	if err != nil {
 		return reply{}, err
 	}

@@ -1,0 +1,133 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
+)
+
+var errNotFound = fault.New(fault.NotFound, "The workspace has no import with this id. An import is kept for 7 days.").On("id")
+
+// authorise asks for reading too, since an import's reports show which links the workspace has.
+func authorise(caller auth.Caller) error {
+	return cmp.Or(caller.Require(auth.CreateLinks), caller.Require(auth.ReadLinks))
+}
+
+// Get returns an import. Another workspace's is NOT_FOUND.
+func (svc *Service) Get(ctx context.Context, caller auth.Caller, id ID) (*Import, error) {
+	s, err := svc.find(ctx, caller, id)
+	if err != nil {
+		return nil, err
+	}
+	return &s.Import, nil
+}
+
+// List returns a page of the workspace's imports, newest first.
+func (svc *Service) List(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[*Import], error) {
+	if err := authorise(caller); err != nil {
+		return paging.Page[*Import]{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return paging.Find[*Import](ctx, svc.imports, bson.M{"workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}, request)
+}
+
+// Start queues a run over the whole file, in the caller's name and against their quota.
+// An import whose run has ended can be started again, and then forgets that run's outcomes.
+func (svc *Service) Start(ctx context.Context, caller auth.Caller, id ID, settings Settings) (*Import, error) {
+	s, err := svc.find(ctx, caller, id)
+	if err != nil {
+		return nil, err
+	}
+	if err := svc.disk.Room(true); err != nil {
+		return nil, err
+	}
+	settings.OnConflict, settings.Encoding = cmp.Or(settings.OnConflict, Skip), cmp.Or(settings.Encoding, s.Preview.Encoding)
+	s.Settings = settings
+	if err := svc.check(ctx, caller, s); err != nil {
+		return nil, err
+	}
+	// A change of the uploader's plan counts from their next run.
+	if s.Account == accountOf(caller) {
+		s.Budget = caller.Quota.FileBytes
+	}
+	now := svc.now()
+	filter, update := bson.M{"_id": id, "status": bson.M{"$in": idle}, "run": nil}, bson.M{
+		"$set": bson.M{
+			"status": Queued, "settings": settings, "run": 1 + rand.Int64N(1<<61), "starter": starterOf(caller), "budget": s.Budget,
+			"counts": Counts{}, "totalRows": 0, "startedAt": now, "dueAt": now, "expiresAt": now.Add(keep),
+		},
+		"$unset": bson.M{"plan": "", "holder": "", "stalls": "", "failure": "", "finishedAt": "", "waitingUntil": "", "runBytes": "", "remarks": ""},
+	}
+	if s.Run != 0 {
+		filter["run"], update["$push"] = s.Run, bson.M{"pastRuns": pastRun{s.Run, s.RunBytes}}
+	}
+	started, err := svc.change(ctx, filter, update)
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		return nil, fault.New(fault.Invalid, "The import is running already. Wait for it, or cancel it.").On("id")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &started.Import, nil
+}
+
+// Cancel ends a run, and keeps the links that it has made. The batch under way is still stored and
+// counted. An import that is not running stays as it is.
+func (svc *Service) Cancel(ctx context.Context, caller auth.Caller, id ID) (*Import, error) {
+	if _, err := svc.find(ctx, caller, id); err != nil {
+		return nil, err
+	}
+	_, err := svc.change(ctx, bson.M{"_id": id, "status": bson.M{"$in": active}}, svc.ending(Cancelled, ""))
+	if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+		return nil, err
+	}
+	return svc.Get(ctx, caller, id)
+}
+
+// Delete stops an import, and removes its file and reports. The links stay.
+func (svc *Service) Delete(ctx context.Context, caller auth.Caller, id ID) error {
+	if _, err := svc.find(ctx, caller, id); err != nil {
+		return err
+	}
+	return svc.discard(ctx, id)
+}
+
+func (svc *Service) find(ctx context.Context, caller auth.Caller, id ID) (*stored, error) {
+	if err := authorise(caller); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return mongodb.FindOne[*stored](ctx, svc.imports, bson.M{"_id": id, "workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}, errNotFound)
+}
+
+// change updates one import and returns it as it then is. With no match the error is [mongo.ErrNoDocuments].
+func (svc *Service) change(ctx context.Context, filter, update bson.M) (*stored, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return mongodb.UpdateOne[*stored](ctx, svc.imports, filter, update, mongo.ErrNoDocuments)
+}
+
+func (svc *Service) set(ctx context.Context, id ID, fields bson.M) error {
+	_, err := svc.change(ctx, bson.M{"_id": id}, bson.M{"$set": fields})
+	return err
+}
+
+// ending returns the update that ends a run.
+func (svc *Service) ending(status Status, failure string) bson.M {
+	now := svc.now()
+	return bson.M{
+		"$set":   bson.M{"status": status, "failure": failure, "finishedAt": now, "expiresAt": now.Add(keep)},
+		"$unset": bson.M{"waitingUntil": ""},
+	}
+}

@@ -1,0 +1,33 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/integration/sheet"
+	"hopline/internal/platform/mongodb"
+)
+
+// recordGuessedEncodings keeps the results of finished imports readable. Release c525d30 took what was not
+// UTF-8 for Windows-1252. An import that is still running gets no encoding, so that it stops and asks for one.
+func recordGuessedEncodings(ctx context.Context, db *mongo.Database) error {
+	imports := db.Collection(importsName)
+	finished, err := mongodb.FindAll[*stored](ctx, imports,
+		bson.M{"status": bson.M{"$in": idle}, "plan": bson.M{"$exists": true}, "plan.encoding": bson.M{"$exists": false}},
+		options.Find().SetProjection(mongodb.Keys("size")))
+	for _, s := range finished {
+		f := &file{ctx: ctx, pieces: db.Collection(piecesName), of: s, size: s.Size}
+		if len(sheet.NotUTF8(f)) > 0 {
+			_, f.failure = imports.UpdateByID(ctx, s.ID, bson.M{"$set": bson.M{"plan.encoding": "windows-1252"}})
+		}
+		if !errors.Is(f.failure, mongo.ErrNoDocuments) {
+			err = cmp.Or(err, f.failure)
+		}
+	}
+	return err
+}

@@ -1,0 +1,106 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"hopline/internal/auth"
+	"hopline/internal/integration/importer/formats"
+	"hopline/internal/integration/sheet"
+	"hopline/internal/platform/fault"
+)
+
+const previewRows = 10
+
+// Preview is what the start of a file shows. It has no columns if that is not in the encoding.
+type Preview struct {
+	// Source names the product whose export this is, if it was recognised.
+	Source  string   `bson:"source"`
+	Columns []string `bson:"columns"`
+	// Mapping is what was detected.
+	Mapping []Assignment `bson:"mapping"`
+	// Rows are the first few, with long cells shortened.
+	Rows [][]string `bson:"rows"`
+	// Encoding is the one that was asked for.
+	Encoding string `bson:"encoding,omitempty"`
+	// NotUTF8 has some cells of a file that could not be decoded.
+	NotUTF8 [][]byte `bson:"notUtf8,omitempty"`
+}
+
+// Reading is how some cells of a file read in one encoding.
+type Reading = sheet.Reading
+
+// Readings returns the encodings that the file may have, if it could not be decoded.
+func (p Preview) Readings() []Reading { return sheet.Readings(p.NotUTF8) }
+
+// Preview shows an uploaded file in another encoding. It changes nothing.
+func (svc *Service) Preview(ctx context.Context, caller auth.Caller, id ID, encoding string) (Preview, error) {
+	s, err := svc.find(ctx, caller, id)
+	if err = cmp.Or(err, sheet.Encoding(encoding).Check()); err != nil {
+		return Preview{}, err
+	}
+	return svc.preview(ctx, s, encoding)
+}
+
+// preview goes by the first piece, unless the file is of a kind that shows nothing until it is whole.
+func (svc *Service) preview(ctx context.Context, s *stored, encoding string) (Preview, error) {
+	options := formats.Options{Encoding: sheet.Encoding(encoding)}
+	head := svc.open(ctx, s, min(s.Size, pieceSize))
+	plan, err := formats.Survey(ctx, head, options)
+	if len(plan.Columns) == 0 && s.Size > pieceSize && head.failure == nil && !isEncodingFault(err) {
+		head = svc.open(ctx, s, s.Size)
+		plan, err = formats.Survey(ctx, head, options)
+	}
+	p, again := Preview{Columns: plan.Columns, Encoding: encoding}, svc.open(ctx, s, head.size)
+	if err = head.blame(err); isEncodingFault(err) {
+		p.NotUTF8 = sheet.NotUTF8(again)
+		return p, again.failure
+	}
+	// Where there are columns, settings may yet put right what the survey found.
+	if head.failure != nil || err != nil && len(plan.Columns) == 0 {
+		return Preview{}, err
+	}
+	if plan.Format != formats.Generic {
+		p.Source = string(plan.Format)
+	}
+	for _, column := range plan.Mapping {
+		p.Mapping = append(p.Mapping, Assignment{string(column.Field), column.Name})
+	}
+	p.Rows = firstRows(again, plan)
+	return p, again.failure
+}
+
+func isEncodingFault(err error) bool {
+	return slices.ContainsFunc(fault.All(err), func(f *fault.Error) bool { return f.Field == "encoding" })
+}
+
+// size returns the length of the preview's text, which a compressed workbook can make larger than its file.
+func (p Preview) size() (size int64) {
+	for _, text := range slices.Concat(p.Columns, slices.Concat(p.Rows...)) {
+		size += int64(len(text))
+	}
+	return size
+}
+
+// firstRows stops at any trouble, which a run will report.
+func firstRows(from io.Reader, plan formats.Plan) (rows [][]string) {
+	reader, err := formats.NewReader(from, plan)
+	if err != nil {
+		return nil
+	}
+	defer reader.Close()
+	for range previewRows {
+		record, err := reader.Next()
+		if err != nil {
+			break
+		}
+		row := make([]string, len(plan.Columns))
+		for i := range row {
+			row[i] = shorten(record.Cells[i], maxShown)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

@@ -1,0 +1,19 @@
+package importer
+
+import (
+	"context"
+
+	"hopline/internal/auth"
+)
+
+// recheckStarter fails unless whoever started the run could start it now.
+func (svc *Service) recheckStarter(ctx context.Context, s *stored) error {
+	if svc.recheck == nil {
+		return nil
+	}
+	scopes := []auth.Scope{auth.CreateLinks, auth.ReadLinks}
+	if s.Settings.OnConflict == Update {
+		scopes = append(scopes, auth.ChangeLinks)
+	}
+	return svc.recheck(ctx, s.Workspace, s.Starter.ID, s.StartedAt, scopes...)
+}

@@ -1,0 +1,107 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hopline/internal/auth"
+	"hopline/internal/integration/importer/formats"
+	"hopline/internal/integration/sheet"
+	"hopline/internal/platform/fault"
+)
+
+// WriteResult writes the file's rows as CSV, each with its short URL and outcome.
+// A row that the run did not reach has neither.
+func (svc *Service) WriteResult(ctx context.Context, caller auth.Caller, id ID, w io.Writer) error {
+	s, err := svc.find(ctx, caller, id)
+	if err != nil {
+		return err
+	}
+	if !s.Status.Finished() || s.Plan == nil {
+		return fault.New(fault.Invalid, "The import is %s, and has no result. Ask when it has run.", s.Status).On("id")
+	}
+	f := svc.open(ctx, s, s.Size)
+	reader, err := formats.NewReader(f, *s.Plan)
+	if err != nil {
+		return f.blame(err)
+	}
+	defer reader.Close()
+	out := sheet.NewWriter(svc.recheck.Writer(ctx, caller, svc.now, w))
+	if err := out.Write(slices.Concat(ownCells(s.Plan, s.Plan.Columns), formats.ResultColumns)); err != nil {
+		return err
+	}
+	var ahead []row
+	for n := int64(0); ; n++ {
+		record, err := reader.Next()
+		if err = f.blame(err); errors.Is(err, io.EOF) {
+			return out.Flush()
+		} else if err != nil {
+			return err
+		}
+		if len(ahead) == 0 && n < s.Counts.Rows() {
+			r, err := svc.reportAt(ctx, s, n)
+			if err != nil {
+				return err
+			}
+			ahead = r.Rows
+		}
+		var r row
+		if len(ahead) > 0 {
+			r, ahead = ahead[0], ahead[1:]
+		}
+		if err := out.Write(svc.resultRow(s, &record, r)); err != nil {
+			return err
+		}
+	}
+}
+
+func (svc *Service) resultRow(s *stored, record *formats.Record, r row) []string {
+	shortURL := ""
+	if r.Key != "" {
+		shortURL = svc.links.ShortURL(r.Key.Host(), r.Key.Code())
+	}
+	messages := make([]string, len(r.Problems))
+	for i, p := range r.Problems {
+		messages[i] = p.Message
+	}
+	own := ownCells(s.Plan, record.Cells)
+	if record.Misread {
+		messages = append(messages, formats.Seal(own))
+	}
+	// The cells that a ragged row has too many come last, so that the added ones stay under their names.
+	surplus := record.Cells[len(s.Plan.Columns):]
+	return slices.Concat(own, []string{shortURL, string(r.Outcome), strings.Join(messages, " ")}, surplus)
+}
+
+// ownCells leaves out the cells that an earlier import has added, since this one's take their place.
+func ownCells(plan *formats.Plan, cells []string) (own []string) {
+	for i, name := range plan.Columns {
+		if !formats.IsResultColumn(name) {
+			own = append(own, cells[i])
+		}
+	}
+	return own
+}
+
+// WriteProblems writes the latest run's problems so far as CSV.
+func (svc *Service) WriteProblems(ctx context.Context, caller auth.Caller, id ID, w io.Writer) error {
+	s, err := svc.find(ctx, caller, id)
+	if err != nil {
+		return err
+	}
+	out := sheet.NewWriter(svc.recheck.Writer(ctx, caller, svc.now, w))
+	writeErr := out.Write([]string{"line", "outcome", "code", "field", "message"})
+	err = svc.eachProblem(ctx, s, place{}, func(p Problem, _ place) bool {
+		writeErr = out.Write([]string{strconv.Itoa(p.Line), string(p.Outcome), string(p.Code), p.Field, p.Message})
+		return writeErr == nil
+	})
+	if err = cmp.Or(err, writeErr); err != nil {
+		return err
+	}
+	return out.Flush()
+}

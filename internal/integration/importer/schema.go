@@ -1,0 +1,106 @@
+package importer
+
+import (
+	"net/netip"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/auth"
+	"hopline/internal/integration/importer/formats"
+	"hopline/internal/platform/mongodb"
+)
+
+const (
+	// importsName holds one record for each file. It is small and stays unsharded.
+	importsName = "imports"
+	// piecesName holds the files. Shard key: hashed _id.
+	piecesName = "import_pieces"
+	// reportsName holds the outcomes of each batch of rows. Shard key: hashed import.
+	reportsName = "import_reports"
+)
+
+// Schema holds imports, their files and their outcomes.
+var Schema = mongodb.Schema{Name: "transfer", Steps: []mongodb.Step{
+	mongodb.Create(
+		mongodb.Collection{Name: importsName, Indexes: []mongo.IndexModel{
+			{Keys: mongodb.Keys("workspace", "-createdAt", "-_id")},
+			{Keys: mongodb.Keys("status", "dueAt")},
+			{Keys: mongodb.Keys("expiresAt")},
+		}},
+		mongodb.Collection{Name: piecesName},
+		mongodb.Collection{Name: reportsName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("import", "run", "troubled", "first")}}},
+	),
+	mongodb.Create(mongodb.Collection{Name: importsName, Indexes: []mongo.IndexModel{
+		{Keys: mongodb.Keys("account", "bytes")},
+		{Keys: mongodb.Keys("pastRuns.run"), Options: options.Index().SetSparse(true)},
+	}}),
+	{Run: recordGuessedEncodings},
+}, ShardKeys: mongodb.ByID(piecesName).And(reportsName, mongodb.Hashed("import"))}
+
+// hidden is the status of an import whose file is not whole: it is being uploaded, or deleted.
+const hidden Status = "HIDDEN"
+
+var (
+	active = []Status{Queued, Running}
+	idle   = []Status{Uploaded, Done, Failed, Cancelled}
+)
+
+// stored is an import as MongoDB has it.
+type stored struct {
+	Import    `bson:",inline"`
+	Workspace auth.WorkspaceID `bson:"workspace"`
+
+	// Account is the uploader's, and Budget the bytes that it may keep. An earlier release stored neither.
+	Account string `bson:"account,omitempty"`
+	Budget  int64  `bson:"budget,omitempty"`
+	// Bytes is all that the import stores, and RunBytes the part that its latest run has added.
+	Bytes    int64 `bson:"bytes"`
+	RunBytes int64 `bson:"runBytes,omitempty"`
+	// PastRuns are the earlier runs that the sweep has yet to delete.
+	PastRuns []pastRun `bson:"pastRuns,omitempty"`
+
+	// Run is new for each start, and marks the links and reports that come of it.
+	Run     int64   `bson:"run,omitempty"`
+	Starter starter `bson:"starter"`
+	// Plan is nil until the run has surveyed the file.
+	Plan *formats.Plan `bson:"plan,omitempty"`
+
+	// Holder names the worker's claim, which lasts until DueAt. From then any worker may take the import.
+	Holder string    `bson:"holder,omitempty"`
+	DueAt  time.Time `bson:"dueAt,omitempty"`
+	// Stalls counts the claims since the last progress.
+	Stalls int `bson:"stalls,omitempty"`
+
+	// memory is what this process has counted for reading the file. Its readers follow one another.
+	memory int
+}
+
+type pastRun struct {
+	Run   int64 `bson:"run"`
+	Bytes int64 `bson:"bytes"`
+}
+
+// starter is as much of a caller as a run needs. Of the address it has only a stand-in.
+type starter struct {
+	ID           string       `bson:"id"`
+	Name         string       `bson:"name"`
+	Scopes       []auth.Scope `bson:"scopes"`
+	Account      string       `bson:"account"`
+	LinksPerHour int          `bson:"linksPerHour"`
+	EditsPerHour int          `bson:"editsPerHour,omitempty"`
+	StandIn      string       `bson:"standIn,omitempty"`
+}
+
+func starterOf(caller auth.Caller) starter {
+	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour, caller.Quota.BackgroundEdits(), caller.StandIn()}
+}
+
+func (s *stored) caller() auth.Caller {
+	address, _ := netip.ParseAddr(s.Starter.StandIn) // None gives the zero address.
+	return auth.Caller{
+		ID: s.Starter.ID, Name: s.Starter.Name, Workspace: s.Workspace, Scopes: s.Starter.Scopes, Address: address,
+		Quota: auth.Quota{Account: s.Starter.Account, LinksPerHour: s.Starter.LinksPerHour, EditsPerHour: s.Starter.EditsPerHour, ByAddress: address.IsValid()},
+	}
+}

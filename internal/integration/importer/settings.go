@@ -1,0 +1,53 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"hopline/internal/auth"
+	"hopline/internal/integration/importer/formats"
+	"hopline/internal/integration/sheet"
+	"hopline/internal/link"
+	"hopline/internal/platform/fault"
+)
+
+// check refuses settings under which a run would fail as a whole. It reads a small file through,
+// so that its owner need not wait for a worker to hear what is wrong with it.
+func (svc *Service) check(ctx context.Context, caller auth.Caller, s *stored) error {
+	if _, err := svc.links.Importer(ctx, caller, s.importOptions()); err != nil {
+		return err
+	}
+	problems := []error{s.Settings.formatOptions().Check(), link.CheckTags(s.Settings.Tags)}
+	if choice := s.Settings.OnConflict; !slices.Contains([]Conflict{Skip, Update, NewCode}, choice) {
+		problems = append(problems, fault.New(fault.Invalid, "%.40q is no way to settle a conflict. Use SKIP, UPDATE or NEW_CODE.", choice).On("onConflict"))
+	}
+	if err := errors.Join(problems...); err != nil || s.Size > pieceSize {
+		return err
+	}
+	_, err := svc.survey(ctx, s)
+	return err
+}
+
+func (svc *Service) survey(ctx context.Context, s *stored) (formats.Plan, error) {
+	f := svc.open(ctx, s, s.Size)
+	options := s.Settings.formatOptions()
+	options.Now = s.StartedAt
+	plan, err := formats.Survey(ctx, f, options)
+	return plan, f.blame(err)
+}
+
+func (s *stored) importOptions() link.ImportOptions {
+	return link.ImportOptions{
+		Run: s.Run, Domain: s.Settings.Domain, DryRun: s.Settings.DryRun,
+		Update: s.Settings.OnConflict == Update, NewCode: s.Settings.OnConflict == NewCode, LiftRestrictions: s.Settings.LiftRestrictions,
+	}
+}
+
+func (s Settings) formatOptions() formats.Options {
+	opts := formats.Options{DateOrder: formats.DateOrder(s.DateOrder), TimeZone: s.TimeZone, Encoding: sheet.Encoding(s.Encoding)}
+	for _, a := range s.Mapping {
+		opts.Mapping = append(opts.Mapping, formats.Column{Field: formats.Field(a.Field), Name: a.Column})
+	}
+	return opts
+}

@@ -1,0 +1,131 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"hopline/internal/platform/mongodb"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+// eraseStep is how many pieces one call deletes.
+const eraseStep = 16
+
+// errLater means that the disk has no room to delete more for now.
+var errLater = errors.New("the rest is deleted later")
+
+func (svc *Service) sweep(ctx context.Context) error {
+	svc.disk.Compact(ctx, piecesName)
+	return errors.Join(svc.sweepImports(ctx), svc.sweepRuns(ctx))
+}
+
+// sweepRuns deletes what the runs before an import's latest have stored, and gives the space back to its account.
+func (svc *Service) sweepRuns(ctx context.Context) error {
+	return mongodb.Each(ctx, svc.imports, bson.M{"pastRuns.run": bson.M{"$exists": true}}, func(s *stored) error {
+		for _, past := range s.PastRuns {
+			if err := svc.eraseRun(ctx, s.ID, past.Run); err != nil {
+				return err
+			}
+			_, err := svc.change(ctx, bson.M{"_id": s.ID, "pastRuns.run": past.Run},
+				bson.M{"$pull": bson.M{"pastRuns": bson.M{"run": past.Run}}, "$inc": bson.M{"bytes": -past.Bytes}})
+			if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+				return err
+			}
+		}
+		return nil
+	}, options.Find().SetProjection(mongodb.Keys("pastRuns")))
+}
+
+// eraseRun has no deadline of its own for a dry run's links, of which there may be millions.
+func (svc *Service) eraseRun(ctx context.Context, id ID, run int64) error {
+	if err := remove(ctx, svc.reports, bson.M{"import": id, "run": run}); err != nil {
+		return err
+	}
+	return svc.links.ForgetDryRun(ctx, run)
+}
+
+// sweepImports deletes the imports whose time is up, and uploads that were abandoned.
+func (svc *Service) sweepImports(ctx context.Context) error {
+	for {
+		// Hiding it first keeps anyone from starting a file that is half gone.
+		s, err := svc.change(ctx, bson.M{"expiresAt": bson.M{"$lte": svc.now()}, "status": bson.M{"$nin": active}},
+			bson.M{"$set": bson.M{"status": hidden}})
+		if errors.Is(err, mongo.ErrNoDocuments) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := svc.erase(ctx, s); errors.Is(err, errLater) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// discard hides an import and begins to erase it. The sweep finishes what is left.
+func (svc *Service) discard(ctx context.Context, id ID) error {
+	s, err := svc.change(ctx, bson.M{"_id": id}, bson.M{"$set": bson.M{"status": hidden, "holder": "", "expiresAt": svc.now()}})
+	if err != nil {
+		return err
+	}
+	if err := svc.erase(ctx, s); err != nil && !errors.Is(err, errLater) {
+		svc.logger.Warn("a deleted import is left to the sweep", "import", id, "error", err)
+	}
+	return nil
+}
+
+// eraseFile shortens the file from its end, so that a later call goes on where this one stopped.
+func (svc *Service) eraseFile(ctx context.Context, s *stored) error {
+	for size := s.Size; size > 0; {
+		rest := max((size-1)/pieceSize+1-eraseStep, 0) * pieceSize
+		if !svc.disk.MayDelete(size - rest) {
+			return errLater
+		}
+		var ids []string
+		for offset := rest; offset < size; offset += pieceSize {
+			ids = append(ids, pieceID(s.ID, offset))
+		}
+		if err := remove(ctx, svc.pieces, bson.M{"_id": bson.M{"$in": ids}}); err != nil {
+			return err
+		}
+		_, err := svc.change(ctx, bson.M{"_id": s.ID, "size": size}, bson.M{"$inc": bson.M{"size": rest - size, "bytes": rest - size}})
+		if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+			return err
+		}
+		size = rest
+	}
+	return nil
+}
+
+// erase deletes the record last, so that the sweep can finish what was interrupted.
+func (svc *Service) erase(ctx context.Context, s *stored) error {
+	if err := svc.eraseFile(ctx, s); err != nil {
+		return err
+	}
+	if s.Run != 0 {
+		for _, past := range append(s.PastRuns, pastRun{Run: s.Run}) {
+			if err := svc.links.ForgetDryRun(ctx, past.Run); err != nil {
+				return err
+			}
+		}
+		if err := remove(ctx, svc.reports, bson.M{"import": s.ID}); err != nil {
+			return err
+		}
+	}
+	return remove(ctx, svc.imports, bson.M{"_id": s.ID})
+}
+
+func remove(ctx context.Context, from *mongo.Collection, filter bson.M) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	if _, err := from.DeleteMany(ctx, filter); err != nil {
+		return fmt.Errorf("delete from %s: %w", from.Name(), err)
+	}
+	return nil
+}
