@@ -14,7 +14,7 @@ import (
 )
 
 // arrivalOf returns the link that a record describes, or the faults of its row. It may add to the record's remarks.
-func (s *stored) arrivalOf(reader *formats.Reader, r *formats.Record) (link.Arrival, error) {
+func (s *storedImport) arrivalOf(reader *formats.Reader, r *formats.Record) (link.Arrival, error) {
 	if r.Err != nil {
 		return link.Arrival{}, r.Err
 	}
@@ -55,7 +55,7 @@ func (s Settings) mapsCodes() bool {
 }
 
 // restore puts in the arrival what a record has no place for, and the text that reading a cell may have tidied.
-func (s *stored) restore(a *link.Arrival, e *exporter.Link) {
+func (s *storedImport) restore(a *link.Arrival, e *exporter.Link) {
 	a.Whole, a.Spent, a.FallbackWhenBroken = true, e.SpentClicks, e.FallbackWhenBroken
 	a.Campaign = link.Campaign{Plan: e.Plan, PasswordHash: e.PasswordHash, Card: link.Card(e.Card)}
 	// A link must not open to everybody by moving.

@@ -21,7 +21,7 @@ func accountOf(caller auth.Caller) string {
 
 // checkBudget fails if the account of an import keeps too many imports, or too many bytes. Callers
 // record what they add before they check, so that simultaneous uploads see each other.
-func (svc *Service) checkBudget(ctx context.Context, s *stored) error {
+func (svc *Service) checkBudget(ctx context.Context, s *storedImport) error {
 	if s.Account == "" {
 		return nil
 	}

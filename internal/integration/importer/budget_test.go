@@ -108,7 +108,7 @@ func TestWhatRunsStoreCountsUntilItIsDeleted(t *testing.T) {
 		assert.Equal(t, Done, s.finish(id).Status)
 		assert.Equal(t, []int{2, 8}, []int{s.documents(reportsName), s.documents("link_rehearsals")})
 	}
-	_, err := s.imports.InsertOne(t.Context(), stored{Import: Import{ID: "being refused", Status: hidden}, Account: "owner", Bytes: 5000})
+	_, err := s.imports.InsertOne(t.Context(), storedImport{Import: Import{ID: "being refused", Status: hidden}, Account: "owner", Bytes: 5000})
 	require.NoError(t, err)
 	assert.Equal(t, Done, s.finish(s.start(id, dry)).Status, "neither its last run nor an unfinished upload counts")
 	s.caller.Quota.FileBytes = 1000

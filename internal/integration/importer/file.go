@@ -29,14 +29,14 @@ type file struct {
 	ctx          context.Context
 	pieces       *mongo.Collection
 	disk         Disk
-	of           *stored
+	of           *storedImport
 	offset, size int64
 	unread       []byte
 	// failure tells the server's trouble from the file's, whatever a parser has made of it.
 	failure error
 }
 
-func (svc *Service) open(ctx context.Context, s *stored, size int64) *file {
+func (svc *Service) open(ctx context.Context, s *storedImport, size int64) *file {
 	return &file{ctx: ctx, pieces: svc.pieces, disk: svc.disk, of: s, size: size}
 }
 

@@ -35,7 +35,7 @@ func (svc *Service) Jobs() []queue.Job {
 }
 
 // claim returns nil if no import that the account has started is due.
-func (svc *Service) claim(ctx context.Context, account string) (*stored, error) {
+func (svc *Service) claim(ctx context.Context, account string) (*storedImport, error) {
 	now, filter := svc.now(), svc.due()
 	filter["starter.account"] = account
 	s, err := svc.change(ctx, filter, bson.M{
@@ -51,7 +51,7 @@ func (svc *Service) claim(ctx context.Context, account string) (*stored, error) 
 
 // hold runs a claimed import, renews the claim meanwhile, and records how the run ended.
 // The claim only saves work: a batch gives the same links and outcomes when two workers overlap.
-func (svc *Service) hold(ctx context.Context, s *stored) {
+func (svc *Service) hold(ctx context.Context, s *storedImport) {
 	running, stop := context.WithCancel(ctx)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
@@ -81,7 +81,7 @@ func (svc *Service) hold(ctx context.Context, s *stored) {
 
 // eraseIfDisowned deletes a run whose import was deleted or started again. Its last batch may
 // have been stored after the rest was deleted.
-func (svc *Service) eraseIfDisowned(ctx context.Context, s *stored) error {
+func (svc *Service) eraseIfDisowned(ctx context.Context, s *storedImport) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	current, err := svc.imports.CountDocuments(ctx, bson.M{"_id": s.ID, "run": s.Run, "status": bson.M{"$ne": hidden}})
@@ -92,10 +92,10 @@ func (svc *Service) eraseIfDisowned(ctx context.Context, s *stored) error {
 }
 
 // held matches the import while the claim stands.
-func (s *stored) held() bson.M { return bson.M{"_id": s.ID, "holder": s.Holder} }
+func (s *storedImport) held() bson.M { return bson.M{"_id": s.ID, "holder": s.Holder} }
 
 // afterRun returns the update that ends the run, or leaves it for later.
-func (svc *Service) afterRun(s *stored, err error) bson.M {
+func (svc *Service) afterRun(s *storedImport, err error) bson.M {
 	faults, now := fault.All(err), svc.now()
 	switch code := fault.CodeOf(err); {
 	case err == nil:

@@ -102,20 +102,20 @@ func (svc *Service) Delete(ctx context.Context, caller auth.Caller, id ID) error
 	return svc.discard(ctx, id)
 }
 
-func (svc *Service) find(ctx context.Context, caller auth.Caller, id ID) (*stored, error) {
+func (svc *Service) find(ctx context.Context, caller auth.Caller, id ID) (*storedImport, error) {
 	if err := authorise(caller); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return mongodb.FindOne[*stored](ctx, svc.imports, bson.M{"_id": id, "workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}, errNotFound)
+	return mongodb.FindOne[*storedImport](ctx, svc.imports, bson.M{"_id": id, "workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}, errNotFound)
 }
 
 // change updates one import and returns it as it then is. With no match the error is [mongo.ErrNoDocuments].
-func (svc *Service) change(ctx context.Context, filter, update bson.M) (*stored, error) {
+func (svc *Service) change(ctx context.Context, filter, update bson.M) (*storedImport, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return mongodb.UpdateOne[*stored](ctx, svc.imports, filter, update, mongo.ErrNoDocuments)
+	return mongodb.UpdateOne[*storedImport](ctx, svc.imports, filter, update, mongo.ErrNoDocuments)
 }
 
 func (svc *Service) set(ctx context.Context, id ID, fields bson.M) error {

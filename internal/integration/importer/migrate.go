@@ -17,7 +17,7 @@ import (
 // UTF-8 for Windows-1252. An import that is still running gets no encoding, so that it stops and asks for one.
 func recordGuessedEncodings(ctx context.Context, db *mongo.Database) error {
 	imports := db.Collection(importsName)
-	finished, err := mongodb.FindAll[*stored](ctx, imports,
+	finished, err := mongodb.FindAll[*storedImport](ctx, imports,
 		bson.M{"status": bson.M{"$in": idle}, "plan": bson.M{"$exists": true}, "plan.encoding": bson.M{"$exists": false}},
 		options.Find().SetProjection(mongodb.Keys("size")))
 	for _, s := range finished {

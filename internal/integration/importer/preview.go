@@ -45,7 +45,7 @@ func (svc *Service) Preview(ctx context.Context, caller auth.Caller, id ID, enco
 }
 
 // preview goes by the first piece, unless the file is of a kind that shows nothing until it is whole.
-func (svc *Service) preview(ctx context.Context, s *stored, encoding string) (Preview, error) {
+func (svc *Service) preview(ctx context.Context, s *storedImport, encoding string) (Preview, error) {
 	options := formats.Options{Encoding: sheet.Encoding(encoding)}
 	head := svc.open(ctx, s, min(s.Size, pieceSize))
 	plan, err := formats.Survey(ctx, head, options)

@@ -7,7 +7,7 @@ import (
 )
 
 // recheckStarter fails unless whoever started the run could start it now.
-func (svc *Service) recheckStarter(ctx context.Context, s *stored) error {
+func (svc *Service) recheckStarter(ctx context.Context, s *storedImport) error {
 	if svc.recheck == nil {
 		return nil
 	}

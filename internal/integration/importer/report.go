@@ -46,7 +46,9 @@ type row struct {
 	Problems []Problem `bson:"p,omitempty"`
 }
 
-func (s *stored) reportID(first int64) string { return fmt.Sprintf("%s/%d/%d", s.ID, s.Run, first) }
+func (s *storedImport) reportID(first int64) string {
+	return fmt.Sprintf("%s/%d/%d", s.ID, s.Run, first)
+}
 
 // note adds err's faults. One about the destination quotes it, since a report is read apart from the file.
 func (r *row) note(err error, url string) {
@@ -79,7 +81,7 @@ func (r *row) add(p Problem) {
 }
 
 // remarkOnDomain says once that the links of a host have not kept it.
-func (s *stored) remarkOnDomain(host string) {
+func (s *storedImport) remarkOnDomain(host string) {
 	if host == "" || len(s.Remarks) == maxRemarks {
 		return
 	}
@@ -105,7 +107,7 @@ func (svc *Service) save(ctx context.Context, r *report) (int, error) {
 }
 
 // reportAt returns the report that begins at a row which has been counted.
-func (svc *Service) reportAt(ctx context.Context, s *stored, first int64) (*report, error) {
+func (svc *Service) reportAt(ctx context.Context, s *storedImport, first int64) (*report, error) {
 	return svc.findReport(ctx, bson.M{"_id": s.reportID(first), "import": s.ID})
 }
 
@@ -130,7 +132,7 @@ const cursorFormat = "p%d.%d"
 func (p place) cursor() string { return fmt.Sprintf(cursorFormat, p.first, p.nth) }
 
 // eachProblem calls visit for the problems after a place, until it returns false.
-func (svc *Service) eachProblem(ctx context.Context, s *stored, after place, visit func(Problem, place) bool) error {
+func (svc *Service) eachProblem(ctx context.Context, s *storedImport, after place, visit func(Problem, place) bool) error {
 	for from := after.first; ; {
 		r, err := svc.findReport(ctx, bson.M{"import": s.ID, "run": s.Run, "troubled": true, "first": bson.M{"$gte": from, "$lt": s.Counts.Rows()}},
 			options.FindOne().SetSort(mongodb.Keys("first")))

@@ -60,7 +60,7 @@ func (svc *Service) WriteResult(ctx context.Context, caller auth.Caller, id ID, 
 	}
 }
 
-func (svc *Service) resultRow(s *stored, record *formats.Record, r row) []string {
+func (svc *Service) resultRow(s *storedImport, record *formats.Record, r row) []string {
 	shortURL := ""
 	if r.Key != "" {
 		shortURL = svc.links.ShortURL(r.Key.Host(), r.Key.Code())

@@ -46,7 +46,7 @@ type batch struct {
 
 // run takes a claimed import from where it stands to its end. One goroutine reads and checks
 // the next batch while the other stores this one.
-func (svc *Service) run(ctx context.Context, s *stored) error {
+func (svc *Service) run(ctx context.Context, s *storedImport) error {
 	if s.Stalls > maxStalls {
 		return fault.New(fault.Invalid, "The import stopped %d times at the same row. The worker's log has the cause.", maxStalls)
 	}
@@ -79,7 +79,7 @@ func (svc *Service) run(ctx context.Context, s *stored) error {
 }
 
 // plan surveys the file, once for each run.
-func (svc *Service) plan(ctx context.Context, s *stored) error {
+func (svc *Service) plan(ctx context.Context, s *storedImport) error {
 	if s.Plan != nil {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (svc *Service) plan(ctx context.Context, s *stored) error {
 }
 
 // advance records progress and the bytes that it took, and fails if the run is not to go on.
-func (svc *Service) advance(ctx context.Context, s *stored, fields bson.M, bytes int) error {
+func (svc *Service) advance(ctx context.Context, s *storedImport, fields bson.M, bytes int) error {
 	fields["stalls"] = 0
 	after, err := svc.change(ctx, s.held(), bson.M{"$set": fields, "$inc": bson.M{"bytes": bytes, "runBytes": bytes}})
 	if errors.Is(err, mongo.ErrNoDocuments) || err == nil && after.Status != Running {
@@ -106,7 +106,7 @@ func (svc *Service) advance(ctx context.Context, s *stored, fields bson.M, bytes
 }
 
 // read sends the batches that follow the rows which are done.
-func (svc *Service) read(ctx context.Context, s *stored, done int64, importer *link.Importer, batches chan<- *batch) error {
+func (svc *Service) read(ctx context.Context, s *storedImport, done int64, importer *link.Importer, batches chan<- *batch) error {
 	f := svc.open(ctx, s, s.Size)
 	reader, err := formats.NewReader(f, *s.Plan)
 	if err != nil {
@@ -134,7 +134,7 @@ func (svc *Service) read(ctx context.Context, s *stored, done int64, importer *l
 }
 
 // gather reads one batch, and settles the rows that need no look at the links.
-func (svc *Service) gather(reader *formats.Reader, s *stored, first int64) (*batch, error) {
+func (svc *Service) gather(reader *formats.Reader, s *storedImport, first int64) (*batch, error) {
 	size := svc.batchRows
 	if quota := s.Starter.LinksPerHour; quota > 0 && !s.Settings.DryRun {
 		size = min(size, max(quota/quotaShare, 1))
@@ -170,7 +170,7 @@ func (svc *Service) gather(reader *formats.Reader, s *stored, first int64) (*bat
 }
 
 // store writes the links, then their outcomes, then the counts, which are where the next worker would go on from.
-func (svc *Service) store(ctx context.Context, s *stored, importer *link.Importer, b *batch) error {
+func (svc *Service) store(ctx context.Context, s *storedImport, importer *link.Importer, b *batch) error {
 	if err := cmp.Or(svc.recheckStarter(ctx, s), svc.disk.Room(true), svc.checkBudget(ctx, s)); err != nil {
 		return err
 	}

@@ -47,8 +47,8 @@ var (
 	idle   = []Status{Uploaded, Done, Failed, Cancelled}
 )
 
-// stored is an import as MongoDB has it.
-type stored struct {
+// storedImport is an import as MongoDB has it.
+type storedImport struct {
 	Import    `bson:",inline"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
 
@@ -97,7 +97,7 @@ func starterOf(caller auth.Caller) starter {
 	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour, caller.Quota.BackgroundEdits(), caller.StandIn()}
 }
 
-func (s *stored) caller() auth.Caller {
+func (s *storedImport) caller() auth.Caller {
 	address, _ := netip.ParseAddr(s.Starter.StandIn) // None gives the zero address.
 	return auth.Caller{
 		ID: s.Starter.ID, Name: s.Starter.Name, Workspace: s.Workspace, Scopes: s.Starter.Scopes, Address: address,

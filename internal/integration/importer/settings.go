@@ -14,7 +14,7 @@ import (
 
 // check refuses settings under which a run would fail as a whole. It reads a small file through,
 // so that its owner need not wait for a worker to hear what is wrong with it.
-func (svc *Service) check(ctx context.Context, caller auth.Caller, s *stored) error {
+func (svc *Service) check(ctx context.Context, caller auth.Caller, s *storedImport) error {
 	if _, err := svc.links.Importer(ctx, caller, s.importOptions()); err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (svc *Service) check(ctx context.Context, caller auth.Caller, s *stored) er
 	return err
 }
 
-func (svc *Service) survey(ctx context.Context, s *stored) (formats.Plan, error) {
+func (svc *Service) survey(ctx context.Context, s *storedImport) (formats.Plan, error) {
 	f := svc.open(ctx, s, s.Size)
 	options := s.Settings.formatOptions()
 	options.Now = s.StartedAt
@@ -37,7 +37,7 @@ func (svc *Service) survey(ctx context.Context, s *stored) (formats.Plan, error)
 	return plan, f.blame(err)
 }
 
-func (s *stored) importOptions() link.ImportOptions {
+func (s *storedImport) importOptions() link.ImportOptions {
 	return link.ImportOptions{
 		Run: s.Run, Domain: s.Settings.Domain, DryRun: s.Settings.DryRun,
 		Update: s.Settings.OnConflict == Update, NewCode: s.Settings.OnConflict == NewCode, LiftRestrictions: s.Settings.LiftRestrictions,

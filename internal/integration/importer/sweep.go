@@ -25,7 +25,7 @@ func (svc *Service) sweep(ctx context.Context) error {
 
 // sweepRuns deletes what the runs before an import's latest have stored, and gives the space back to its account.
 func (svc *Service) sweepRuns(ctx context.Context) error {
-	return mongodb.Each(ctx, svc.imports, bson.M{"pastRuns.run": bson.M{"$exists": true}}, func(s *stored) error {
+	return mongodb.Each(ctx, svc.imports, bson.M{"pastRuns.run": bson.M{"$exists": true}}, func(s *storedImport) error {
 		for _, past := range s.PastRuns {
 			if err := svc.eraseRun(ctx, s.ID, past.Run); err != nil {
 				return err
@@ -81,7 +81,7 @@ func (svc *Service) discard(ctx context.Context, id ID) error {
 }
 
 // eraseFile shortens the file from its end, so that a later call goes on where this one stopped.
-func (svc *Service) eraseFile(ctx context.Context, s *stored) error {
+func (svc *Service) eraseFile(ctx context.Context, s *storedImport) error {
 	for size := s.Size; size > 0; {
 		rest := max((size-1)/pieceSize+1-eraseStep, 0) * pieceSize
 		if !svc.disk.MayDelete(size - rest) {
@@ -104,7 +104,7 @@ func (svc *Service) eraseFile(ctx context.Context, s *stored) error {
 }
 
 // erase deletes the record last, so that the sweep can finish what was interrupted.
-func (svc *Service) erase(ctx context.Context, s *stored) error {
+func (svc *Service) erase(ctx context.Context, s *storedImport) error {
 	if err := svc.eraseFile(ctx, s); err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 		return nil, err
 	}
 	now := svc.now()
-	s := &stored{Workspace: caller.Workspace, Account: accountOf(caller), Budget: caller.Quota.FileBytes, Import: Import{
+	s := &storedImport{Workspace: caller.Workspace, Account: accountOf(caller), Budget: caller.Quota.FileBytes, Import: Import{
 		ID: ID(rand.Text()), FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(abandoned),
 	}}
 	err := svc.admit(ctx, s)
@@ -67,7 +67,7 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 }
 
 // admit records the upload, and fails if its account has no room for another.
-func (svc *Service) admit(ctx context.Context, s *stored) error {
+func (svc *Service) admit(ctx context.Context, s *storedImport) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if _, err := svc.imports.InsertOne(ctx, s); err != nil {
@@ -76,7 +76,7 @@ func (svc *Service) admit(ctx context.Context, s *stored) error {
 	return svc.checkBudget(ctx, s)
 }
 
-func (svc *Service) receive(ctx context.Context, s *stored, from io.Reader) error {
+func (svc *Service) receive(ctx context.Context, s *storedImport, from io.Reader) error {
 	buffer := bytes.NewBuffer(make([]byte, 0, pieceSize+bytes.MinRead))
 	for {
 		// ReadFull would not tell a short last piece from a connection that broke.
@@ -103,7 +103,7 @@ func (svc *Service) receive(ctx context.Context, s *stored, from io.Reader) erro
 }
 
 // addPiece raises the size first, so that no piece is ever stored that erase would not look for.
-func (svc *Service) addPiece(ctx context.Context, s *stored, data []byte) error {
+func (svc *Service) addPiece(ctx context.Context, s *storedImport, data []byte) error {
 	next := piece{pieceID(s.ID, s.Size), data}
 	s.Size += int64(len(data))
 	if err := svc.set(ctx, s.ID, bson.M{"size": s.Size, "bytes": s.Size, "expiresAt": svc.now().Add(abandoned)}); err != nil {
