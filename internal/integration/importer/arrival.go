@@ -23,11 +23,11 @@ func (s *storedImport) arrivalOf(reader *formats.Reader, r *formats.Record) (lin
 		ExternalID: r.ExternalID, Metadata: r.Metadata, Redirect: r.Redirect, FallbackURL: r.FallbackURL, ForwardQuery: r.ForwardQuery,
 		CreatedAt: r.CreatedAt, StartsAt: r.StartsAt, ExpiresAt: r.ExpiresAt, Disabled: r.Disabled, Locked: r.Locked,
 		MaxClicks: r.MaxClicks, Spent: int(min(*cmp.Or(r.Spent, new(min(r.Clicks, int64(r.MaxClicks)))), math.MaxInt32)),
-		Clicks: r.Clicks, Returning: s.Plan.Format == formats.Hopline, Imported: r.Imported,
-		Enabled: r.Enabled, ByHand: s.Plan.ByHand,
+		Clicks: r.Clicks, Returning: s.Layout.Format == formats.Hopline, Imported: r.Imported,
+		Enabled: r.Enabled, ByHand: s.Layout.ByHand,
 	}
 	// An earlier import may have overlooked the codes, unless they are in a known product's own column.
-	if len(a.Codes) == 0 || s.Plan.Format == formats.Generic || s.Settings.mapsCodes() {
+	if len(a.Codes) == 0 || s.Layout.Format == formats.Generic || s.Settings.mapsCodes() {
 		a.Identity = link.Identity(reader.Identify(r))
 	}
 	if a.Returning && r.JSON != nil {
@@ -62,7 +62,7 @@ func (s *storedImport) restore(a *link.Arrival, e *exporter.Link) {
 	a.Locked = !a.Disabled && e.Password && e.PasswordHash == ""
 	a.Disabled = a.Disabled || a.Locked
 
-	unmoved := func(field formats.Field) bool { return s.Plan.ColumnOf(field) == string(field) }
+	unmoved := func(field formats.Field) bool { return s.Layout.ColumnOf(field) == string(field) }
 	if unmoved("domain") {
 		a.Domain = e.Domain
 	}

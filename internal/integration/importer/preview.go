@@ -48,27 +48,27 @@ func (svc *Service) Preview(ctx context.Context, caller auth.Caller, id ID, enco
 func (svc *Service) preview(ctx context.Context, s *storedImport, encoding string) (Preview, error) {
 	options := formats.Options{Encoding: sheet.Encoding(encoding)}
 	head := svc.open(ctx, s, min(s.Size, pieceSize))
-	plan, err := formats.Survey(ctx, head, options)
-	if len(plan.Columns) == 0 && s.Size > pieceSize && head.failure == nil && !isEncodingFault(err) {
+	layout, err := formats.Survey(ctx, head, options)
+	if len(layout.Columns) == 0 && s.Size > pieceSize && head.failure == nil && !isEncodingFault(err) {
 		head = svc.open(ctx, s, s.Size)
-		plan, err = formats.Survey(ctx, head, options)
+		layout, err = formats.Survey(ctx, head, options)
 	}
-	p, again := Preview{Columns: plan.Columns, Encoding: encoding}, svc.open(ctx, s, head.size)
+	p, again := Preview{Columns: layout.Columns, Encoding: encoding}, svc.open(ctx, s, head.size)
 	if err = head.blame(err); isEncodingFault(err) {
 		p.NotUTF8 = sheet.NotUTF8(again)
 		return p, again.failure
 	}
 	// Where there are columns, settings may yet put right what the survey found.
-	if head.failure != nil || err != nil && len(plan.Columns) == 0 {
+	if head.failure != nil || err != nil && len(layout.Columns) == 0 {
 		return Preview{}, err
 	}
-	if plan.Format != formats.Generic {
-		p.Source = string(plan.Format)
+	if layout.Format != formats.Generic {
+		p.Source = string(layout.Format)
 	}
-	for _, column := range plan.Mapping {
+	for _, column := range layout.Mapping {
 		p.Mapping = append(p.Mapping, Assignment{string(column.Field), column.Name})
 	}
-	p.Rows = firstRows(again, plan)
+	p.Rows = firstRows(again, layout)
 	return p, again.failure
 }
 
@@ -85,8 +85,8 @@ func (p Preview) size() (size int64) {
 }
 
 // firstRows stops at any trouble, which a run will report.
-func firstRows(from io.Reader, plan formats.Plan) (rows [][]string) {
-	reader, err := formats.NewReader(from, plan)
+func firstRows(from io.Reader, layout formats.Layout) (rows [][]string) {
+	reader, err := formats.NewReader(from, layout)
 	if err != nil {
 		return nil
 	}
@@ -96,7 +96,7 @@ func firstRows(from io.Reader, plan formats.Plan) (rows [][]string) {
 		if err != nil {
 			break
 		}
-		row := make([]string, len(plan.Columns))
+		row := make([]string, len(layout.Columns))
 		for i := range row {
 			row[i] = shorten(record.Cells[i], maxShown)
 		}

@@ -22,17 +22,17 @@ func (svc *Service) WriteResult(ctx context.Context, caller auth.Caller, id ID, 
 	if err != nil {
 		return err
 	}
-	if !s.Status.Finished() || s.Plan == nil {
+	if !s.Status.Finished() || s.Layout == nil {
 		return fault.New(fault.Invalid, "The import is %s, and has no result. Ask when it has run.", s.Status).On("id")
 	}
 	f := svc.open(ctx, s, s.Size)
-	reader, err := formats.NewReader(f, *s.Plan)
+	reader, err := formats.NewReader(f, *s.Layout)
 	if err != nil {
 		return f.blame(err)
 	}
 	defer reader.Close()
 	out := sheet.NewWriter(svc.recheck.Writer(ctx, caller, svc.now, w))
-	if err := out.Write(slices.Concat(ownCells(s.Plan, s.Plan.Columns), formats.ResultColumns)); err != nil {
+	if err := out.Write(slices.Concat(ownCells(s.Layout, s.Layout.Columns), formats.ResultColumns)); err != nil {
 		return err
 	}
 	var ahead []row
@@ -69,18 +69,18 @@ func (svc *Service) resultRow(s *storedImport, record *formats.Record, r row) []
 	for i, p := range r.Problems {
 		messages[i] = p.Message
 	}
-	own := ownCells(s.Plan, record.Cells)
+	own := ownCells(s.Layout, record.Cells)
 	if record.Misread {
 		messages = append(messages, formats.Seal(own))
 	}
 	// The cells that a ragged row has too many come last, so that the added ones stay under their names.
-	surplus := record.Cells[len(s.Plan.Columns):]
+	surplus := record.Cells[len(s.Layout.Columns):]
 	return slices.Concat(own, []string{shortURL, string(r.Outcome), strings.Join(messages, " ")}, surplus)
 }
 
 // ownCells leaves out the cells that an earlier import has added, since this one's take their place.
-func ownCells(plan *formats.Plan, cells []string) (own []string) {
-	for i, name := range plan.Columns {
+func ownCells(layout *formats.Layout, cells []string) (own []string) {
+	for i, name := range layout.Columns {
 		if !formats.IsResultColumn(name) {
 			own = append(own, cells[i])
 		}

@@ -55,7 +55,7 @@ func (svc *Service) run(ctx context.Context, s *storedImport) error {
 	if err != nil {
 		return err
 	}
-	if err := svc.plan(ctx, s); err != nil {
+	if err := svc.surveyOnce(ctx, s); err != nil {
 		return err
 	}
 	batches, done := make(chan *batch), s.Counts.Rows()
@@ -78,12 +78,12 @@ func (svc *Service) run(ctx context.Context, s *storedImport) error {
 	return err
 }
 
-// plan surveys the file, once for each run.
-func (svc *Service) plan(ctx context.Context, s *storedImport) error {
-	if s.Plan != nil {
+// surveyOnce surveys the file, once for each run.
+func (svc *Service) surveyOnce(ctx context.Context, s *storedImport) error {
+	if s.Layout != nil {
 		return nil
 	}
-	plan, err := svc.survey(ctx, s)
+	layout, err := svc.survey(ctx, s)
 	if isEncodingFault(err) {
 		// The preview may not have reached the cells by which to choose the encoding.
 		return cmp.Or(svc.advance(ctx, s, bson.M{"preview.notUtf8": sheet.NotUTF8(svc.open(ctx, s, s.Size))}, 0), err)
@@ -91,8 +91,8 @@ func (svc *Service) plan(ctx context.Context, s *storedImport) error {
 	if err != nil {
 		return err
 	}
-	s.Plan, s.Remarks = &plan, plan.Remarks
-	return svc.advance(ctx, s, bson.M{"plan": plan, "totalRows": plan.Rows, "remarks": s.Remarks}, 0)
+	s.Layout, s.Remarks = &layout, layout.Remarks
+	return svc.advance(ctx, s, bson.M{"plan": layout, "totalRows": layout.Rows, "remarks": s.Remarks}, 0)
 }
 
 // advance records progress and the bytes that it took, and fails if the run is not to go on.
@@ -108,7 +108,7 @@ func (svc *Service) advance(ctx context.Context, s *storedImport, fields bson.M,
 // read sends the batches that follow the rows which are done.
 func (svc *Service) read(ctx context.Context, s *storedImport, done int64, importer *link.Importer, batches chan<- *batch) error {
 	f := svc.open(ctx, s, s.Size)
-	reader, err := formats.NewReader(f, *s.Plan)
+	reader, err := formats.NewReader(f, *s.Layout)
 	if err != nil {
 		return f.blame(err)
 	}

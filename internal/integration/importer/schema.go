@@ -64,8 +64,8 @@ type storedImport struct {
 	// Run is new for each start, and marks the links and reports that come of it.
 	Run     int64   `bson:"run,omitempty"`
 	Starter starter `bson:"starter"`
-	// Plan is nil until the run has surveyed the file.
-	Plan *formats.Plan `bson:"plan,omitempty"`
+	// Layout is nil until the run has surveyed the file.
+	Layout *formats.Layout `bson:"plan,omitempty"`
 
 	// Holder names the worker's claim, which lasts until DueAt. From then any worker may take the import.
 	Holder string    `bson:"holder,omitempty"`

@@ -29,12 +29,12 @@ func (svc *Service) check(ctx context.Context, caller auth.Caller, s *storedImpo
 	return err
 }
 
-func (svc *Service) survey(ctx context.Context, s *storedImport) (formats.Plan, error) {
+func (svc *Service) survey(ctx context.Context, s *storedImport) (formats.Layout, error) {
 	f := svc.open(ctx, s, s.Size)
 	options := s.Settings.formatOptions()
 	options.Now = s.StartedAt
-	plan, err := formats.Survey(ctx, f, options)
-	return plan, f.blame(err)
+	layout, err := formats.Survey(ctx, f, options)
+	return layout, f.blame(err)
 }
 
 func (s *storedImport) importOptions() link.ImportOptions {

@@ -34,7 +34,7 @@ func isHost(text string) bool {
 }
 
 func (r *row) readURL(cell string) (err error) {
-	if r.plan.Format != Hopline && strings.Contains(cell, "{{") && template.MatchString(cell) {
+	if r.layout.Format != Hopline && strings.Contains(cell, "{{") && template.MatchString(cell) {
 		return fmt.Errorf("has the template %.60s, which Hopline does not fill in. Write a plain URL", template.FindString(cell))
 	}
 	r.URL, err = r.address(cell)

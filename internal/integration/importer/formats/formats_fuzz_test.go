@@ -30,16 +30,16 @@ func FuzzASurveyedFileGivesEveryRecordItPromised(f *testing.F) {
 	f.Add(`{"url":"example.com","codes":["a","b"],"metadata":{"a":1},"tags":[{"name":"x"}]}` + "\n" + `{"clicks":1e3,"expiresAt":"13/4/24"}`)
 	f.Add(`{"shortUrls":{"data":[{"shortCode":"a","shortUrl":"https://s.example/a","longUrl":"example.com","visitsSummary":{"total":3},"meta":{"maxVisits":5}}]}}`)
 	f.Fuzz(func(t *testing.T, file string) {
-		plan, err := Survey(t.Context(), strings.NewReader(file), Options{})
+		layout, err := Survey(t.Context(), strings.NewReader(file), Options{})
 		if err != nil {
 			requireReadableFault(t, err)
 			return
 		}
-		records, err := NewReader(strings.NewReader(file), plan)
+		records, err := NewReader(strings.NewReader(file), layout)
 		require.NoError(t, err)
 		defer records.Close()
 		line := 1
-		for range plan.Rows {
+		for range layout.Rows {
 			r, err := records.Next()
 			require.NoError(t, err)
 			require.GreaterOrEqual(t, r.Line, line)

@@ -17,22 +17,22 @@ import (
 )
 
 // read returns a file's records without their source.
-func read(t *testing.T, file string, options Options) (Plan, []Record) {
+func read(t *testing.T, file string, options Options) (Layout, []Record) {
 	t.Helper()
-	plan, err := Survey(t.Context(), strings.NewReader(file), options)
+	layout, err := Survey(t.Context(), strings.NewReader(file), options)
 	require.NoError(t, err)
-	r, err := NewReader(strings.NewReader(file), plan)
+	r, err := NewReader(strings.NewReader(file), layout)
 	require.NoError(t, err)
 	defer r.Close()
 	var records []Record
 	for {
 		record, err := r.Next()
 		if errors.Is(err, io.EOF) {
-			require.Len(t, records, plan.Rows)
-			return plan, records
+			require.Len(t, records, layout.Rows)
+			return layout, records
 		}
 		require.NoError(t, err)
-		require.GreaterOrEqual(t, len(record.Cells), len(plan.Columns))
+		require.GreaterOrEqual(t, len(record.Cells), len(layout.Columns))
 		record.Cells, record.JSON = nil, nil
 		records = append(records, record)
 	}
@@ -78,19 +78,19 @@ func TestExportsAreRecognisedAndRead(t *testing.T) {
 	} {
 		file, err := os.ReadFile("testdata/" + name)
 		require.NoError(t, err)
-		plan, records := read(t, string(file), Options{})
-		assert.Equal(t, want.format, plan.Format, name)
+		layout, records := read(t, string(file), Options{})
+		assert.Equal(t, want.format, layout.Format, name)
 		assert.Equal(t, want.records, records, name)
 	}
 }
 
 func TestKuttsClosedLinksStayClosed(t *testing.T) {
 	t.Parallel()
-	plan, records := read(t, `{"total":3,"data":[
+	layout, records := read(t, `{"total":3,"data":[
 		{"address":"a","target":"https://example.com/a","description":"A","expire_in":null,"visit_count":5,"banned":false,"password":false},
 		{"address":"b","target":"https://example.com/b","expire_in":"2030-01-02T03:04:05.000Z","password":true},
 		{"address":"c","target":"https://example.com/c","banned":true}]}`, Options{})
-	assert.Equal(t, Kutt, plan.Format)
+	assert.Equal(t, Kutt, layout.Format)
 	assert.Equal(t, Record{Line: 2, URL: "https://example.com/a", Codes: list("a"), Title: "A", Clicks: 5}, records[0])
 	assert.Equal(t, at("2030-01-02 03:04:05"), records[1].ExpiresAt)
 	for i, cause := range []string{"password", "banned"} {
@@ -111,9 +111,9 @@ func TestShlinksAPIKeepsItsLimits(t *testing.T) {
 
 func TestHoplinesOwnColumns(t *testing.T) {
 	t.Parallel()
-	plan, records := read(t, "url;code;codes;externalId;metadata;clicks;importedClicks;redirect;status\n"+
+	layout, records := read(t, "url;code;codes;externalId;metadata;clicks;importedClicks;redirect;status\n"+
 		`https://example.com;b;b, a;007;{"k":1};2;3;301;DISABLED`, Options{})
-	assert.Equal(t, Hopline, plan.Format)
+	assert.Equal(t, Hopline, layout.Format)
 	assert.Equal(t, []Record{{
 		Line: 2, URL: "https://example.com", Codes: list("b", "a"), ExternalID: "007",
 		Metadata: json.RawMessage(`{"k":1}`), Clicks: 5, Redirect: 301, Disabled: true,
@@ -124,13 +124,13 @@ func TestHoplinesOwnColumns(t *testing.T) {
 func TestAMappingOverrulesTheNames(t *testing.T) {
 	t.Parallel()
 	const file = "Ziel;Name;Tags\nexample.com;one;x\n"
-	plan, err := Survey(t.Context(), strings.NewReader(file), Options{})
+	layout, err := Survey(t.Context(), strings.NewReader(file), Options{})
 	assert.ErrorContains(t, err, "Ziel, Name, Tags")
-	assert.Equal(t, list("Ziel", "Name", "Tags"), plan.Columns)
+	assert.Equal(t, list("Ziel", "Name", "Tags"), layout.Columns)
 
-	plan, records := read(t, file, Options{Mapping: []Column{{"url", "ziel"}, {"code", "Name"}, {"tags", ""}}})
+	layout, records := read(t, file, Options{Mapping: []Column{{"url", "ziel"}, {"code", "Name"}, {"tags", ""}}})
 	assert.Equal(t, []Record{{Line: 2, URL: "example.com", Codes: list("one")}}, records)
-	assert.Equal(t, []Column{{"url", "Ziel"}, {"code", "Name"}}, plan.Mapping)
+	assert.Equal(t, []Column{{"url", "Ziel"}, {"code", "Name"}}, layout.Mapping)
 }
 
 func TestWhatCannotBeSettledIsRefusedWithItsCause(t *testing.T) {
@@ -190,8 +190,8 @@ func TestPastedSpacesAreMadePlain(t *testing.T) {
 func TestSkipResumesAtTheSameRecord(t *testing.T) {
 	t.Parallel()
 	const file = "url,title\nhttps://example.com/a,A\n\nragged\nhttps://example.com/c,C\n"
-	plan, records := read(t, file, Options{})
-	r, err := NewReader(strings.NewReader(file), plan)
+	layout, records := read(t, file, Options{})
+	r, err := NewReader(strings.NewReader(file), layout)
 	require.NoError(t, err)
 	require.NoError(t, r.Skip(2))
 	record, err := r.Next()
@@ -211,8 +211,8 @@ func TestTheOnlyColumnOfURLsIsTheDestination(t *testing.T) {
 		"Use case;Begin;url\nSale;;example.com/?id={{range_id}}":         "url",
 		"Note,Ziel\nSee https://example.com/why,https://example.com/how": "Ziel",
 	} {
-		plan, records := read(t, file, Options{})
-		assert.Equal(t, column, plan.ColumnOf(fieldURL), file)
+		layout, records := read(t, file, Options{})
+		assert.Equal(t, column, layout.ColumnOf(fieldURL), file)
 		assert.NotEqual(t, fault.Invalid, fault.CodeOf(records[0].Err), file)
 	}
 }

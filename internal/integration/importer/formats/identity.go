@@ -25,19 +25,19 @@ type Identity struct {
 // Identify returns the identity of a record that has no fault.
 func (r *Reader) Identify(record *Record) Identity {
 	var written, meant, shared []string
-	urlColumn := r.plan.column(fieldURL)
+	urlColumn := r.layout.column(fieldURL)
 	for i, cell := range record.Cells {
-		if cell = strings.TrimSpace(cell); cell == "" || i >= len(r.plan.Columns) || IsResultColumn(r.plan.Columns[i]) {
+		if cell = strings.TrimSpace(cell); cell == "" || i >= len(r.layout.Columns) || IsResultColumn(r.layout.Columns[i]) {
 			continue
 		}
 		// A value goes with its column's name, so that row 1, seat 2 is not row 2, seat 1. A bare list has no name for its URLs.
-		name := strings.ToLower(r.plan.Columns[i]) + "\x01"
+		name := strings.ToLower(r.layout.Columns[i]) + "\x01"
 		asWritten, plain, unordered := name+cell, cell, cell
 		if cell == record.URL {
 			asWritten = cell
 		}
 		if cell != record.URL && i != urlColumn {
-			plain, unordered = respell(cell, r.plan.orderOf(i))
+			plain, unordered = respell(cell, r.layout.orderOf(i))
 			plain, unordered = name+plain, name+unordered
 		}
 		written, meant, shared = append(written, asWritten), append(meant, plain), append(shared, unordered)

@@ -8,8 +8,8 @@ import (
 	"hopline/internal/integration/sheet"
 )
 
-// Plan is how one file is read. It is plain data, to be stored with the file.
-type Plan struct {
+// Layout is how one file is read. It is plain data, to be stored with the file.
+type Layout struct {
 	Format Format
 	// ByHand means that the file is a table, and neither a known export nor a result.
 	ByHand  bool
@@ -29,7 +29,7 @@ type Plan struct {
 }
 
 // ColumnOf returns the name of a field's column, or "".
-func (p *Plan) ColumnOf(field Field) string {
+func (p *Layout) ColumnOf(field Field) string {
 	for _, c := range p.Mapping {
 		if c.Field == field {
 			return c.Name
@@ -39,7 +39,7 @@ func (p *Plan) ColumnOf(field Field) string {
 }
 
 // column returns the index of a field's column, or -1.
-func (p *Plan) column(field Field) int {
+func (p *Layout) column(field Field) int {
 	if name := p.ColumnOf(field); name != "" {
 		return slices.Index(p.Columns, name)
 	}
@@ -53,12 +53,12 @@ const NotExportedColumn = "notExported"
 var exportedWhole = []string{"rules", "variants", "deepLinks", "utm", "card", "fallbackWhenBroken", "passwordHash"}
 
 // imports reports whether a column's cells get into the links.
-func (p *Plan) imports(column string, inJSON bool) bool {
+func (p *Layout) imports(column string, inJSON bool) bool {
 	return IsResultColumn(column) || slices.ContainsFunc(p.Mapping, func(c Column) bool { return c.Name == column }) ||
 		p.Format == Shlink && column == "meta" || p.Format == Hopline && inJSON && slices.Contains(exportedWhole, column)
 }
 
-func (p *Plan) remark(contents []content, inJSON bool) {
+func (p *Layout) remark(contents []content, inJSON bool) {
 	var leftOut []string
 	for i, name := range p.Columns {
 		if contents[i].sampled > 0 && !p.imports(name, inJSON) && name != NotExportedColumn {
@@ -74,7 +74,7 @@ func (p *Plan) remark(contents []content, inJSON bool) {
 }
 
 // orderDates settles the order by the dates that are imported, unless the caller has.
-func (p *Plan) orderDates(contents []content) error {
+func (p *Layout) orderDates(contents []content) error {
 	p.ColumnOrders = make([]DateOrder, len(p.Columns))
 	for i := range p.ColumnOrders {
 		p.ColumnOrders[i], _ = contents[i].dates.order() // An order that is in doubt is none.
@@ -94,7 +94,7 @@ func (p *Plan) orderDates(contents []content) error {
 }
 
 // orderOf returns the order for the dates of a column that is not imported.
-func (p *Plan) orderOf(column int) DateOrder {
+func (p *Layout) orderOf(column int) DateOrder {
 	if column < len(p.ColumnOrders) {
 		return cmp.Or(p.ColumnOrders[column], p.DateOrder)
 	}

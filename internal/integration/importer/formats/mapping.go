@@ -24,9 +24,9 @@ type mapper struct {
 	problems []error
 }
 
-// mapColumns fills the plan's format and mapping: the caller's choices first, then the
+// mapColumns fills the layout's format and mapping: the caller's choices first, then the
 // product's names, then the common ones. The destination is last looked for by its cells.
-func (p *Plan) mapColumns(options Options, contents []content) error {
+func (p *Layout) mapColumns(options Options, contents []content) error {
 	m := mapper{columns: p.Columns, contents: contents, chosen: map[Field]int{}, fixed: make([]bool, len(p.Columns))}
 	for _, name := range p.Columns {
 		m.folded = append(m.folded, fold(name))

@@ -43,9 +43,9 @@ var meanings = []struct {
 	{regexp.MustCompile(``), (*row).readOtherText},
 }
 
-func otherColumns(plan *Plan, inJSON bool) (others []otherColumn) {
-	for index, name := range plan.Columns {
-		if plan.imports(name, inJSON) {
+func otherColumns(layout *Layout, inJSON bool) (others []otherColumn) {
+	for index, name := range layout.Columns {
+		if layout.imports(name, inJSON) {
 			continue
 		}
 		for _, meaning := range meanings {
@@ -75,7 +75,7 @@ func ifAffirmed(read func(*row, string)) func(*row, string) {
 
 func loses(what string) func(*row, string) {
 	return ifAffirmed(func(r *row, _ string) {
-		r.remark("", "The column %q is not imported, so the link is without %s.", r.plan.Columns[r.column], what)
+		r.remark("", "The column %q is not imported, so the link is without %s.", r.layout.Columns[r.column], what)
 	})
 }
 
@@ -112,11 +112,11 @@ var closedInJSON = regexp.MustCompile(`(?i)"(?:is_?|has_?)?(deleted|protected|pa
 
 func (r *row) readOtherExpiry(cell string) {
 	flagged, _ := parseFlag(cell)
-	expired := flagged && strings.Contains(fold(r.plan.Columns[r.column]), "expired")
-	at, err := calendar{order: r.plan.orderOf(r.column), zone: r.dates.zone}.parse(cell)
+	expired := flagged && strings.Contains(fold(r.layout.Columns[r.column]), "expired")
+	at, err := calendar{order: r.layout.orderOf(r.column), zone: r.dates.zone}.parse(cell)
 	switch {
-	case !r.ExpiresAt.IsZero() && (!r.ExpiresAt.After(r.plan.Now) || !expired):
-	case expired, err == nil && !at.After(r.plan.Now), strings.EqualFold(cell, "expired"):
+	case !r.ExpiresAt.IsZero() && (!r.ExpiresAt.After(r.layout.Now) || !expired):
+	case expired, err == nil && !at.After(r.layout.Now), strings.EqualFold(cell, "expired"):
 		r.disableForOther(cell)
 	default:
 		r.remark("", "%s is not imported, so the link does not expire. To keep it, map expiresAt to that column.", r.quote(cell))
@@ -124,8 +124,8 @@ func (r *row) readOtherExpiry(cell string) {
 }
 
 func (r *row) readOtherStart(cell string) {
-	at, _ := calendar{order: r.plan.orderOf(r.column), zone: r.dates.zone}.parse(cell)
-	if r.StartsAt.IsZero() && at.After(r.plan.Now) {
+	at, _ := calendar{order: r.layout.orderOf(r.column), zone: r.dates.zone}.parse(cell)
+	if r.StartsAt.IsZero() && at.After(r.layout.Now) {
 		r.disableForOther(cell)
 	}
 }

@@ -9,9 +9,9 @@ import (
 
 // Reader gives the records of a file in order.
 type Reader struct {
-	rows  *sheet.Reader
-	plan  Plan
-	dates calendar
+	rows   *sheet.Reader
+	layout Layout
+	dates  calendar
 	// columns has the column of each of [fields], or -1.
 	columns []int
 	// others are the columns that are not imported.
@@ -20,24 +20,24 @@ type Reader struct {
 	limits, imported int
 }
 
-// NewReader reads the file that [Survey] made the plan from, from its start.
-func NewReader(file io.Reader, plan Plan) (*Reader, error) {
-	zone, err := loadZone(plan.TimeZone)
+// NewReader reads the file that [Survey] made the layout from, from its start.
+func NewReader(file io.Reader, layout Layout) (*Reader, error) {
+	zone, err := loadZone(layout.TimeZone)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := sheet.Open(file, plan.Encoding, known)
+	rows, err := sheet.Open(file, layout.Encoding, known)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{rows: rows, plan: plan, dates: calendar{order: plan.DateOrder, zone: zone}}
+	r := &Reader{rows: rows, layout: layout, dates: calendar{order: layout.DateOrder, zone: zone}}
 	for _, f := range fields {
-		r.columns = append(r.columns, plan.column(f.field))
+		r.columns = append(r.columns, layout.column(f.field))
 	}
-	r.others = otherColumns(&plan, isJSON(rows))
-	r.limits, r.imported = -1, slices.Index(plan.Columns, ResultColumns[0])
-	if plan.Format == Shlink {
-		r.limits = slices.Index(plan.Columns, "meta")
+	r.others = otherColumns(&layout, isJSON(rows))
+	r.limits, r.imported = -1, slices.Index(layout.Columns, ResultColumns[0])
+	if layout.Format == Shlink {
+		r.limits = slices.Index(layout.Columns, "meta")
 	}
 	return r, nil
 }
@@ -52,12 +52,12 @@ func (r *Reader) Next() (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	if missing := len(r.plan.Columns) - len(source.Cells); missing > 0 {
+	if missing := len(r.layout.Columns) - len(source.Cells); missing > 0 {
 		source.Cells = append(source.Cells, make([]string, missing)...)
 	}
 	row := row{
 		Record: Record{Line: source.Line, Cells: source.Cells, JSON: source.JSON, Err: source.Err, Misread: source.Err != nil},
-		plan:   &r.plan,
+		layout: &r.layout,
 		source: source,
 		dates:  r.dates,
 	}

@@ -1,7 +1,7 @@
 // Package formats turns the rows of a file into link records. It knows the columns of other
 // shorteners' exports, and the ways people spell dates, counts and lists.
 //
-// A file is read twice: [Survey] settles how, and a [Reader] follows that [Plan]. Every row that
+// A file is read twice: [Survey] settles how, and a [Reader] follows that [Layout]. Every row that
 // holds anything gives one [Record], in the same order each time. What could be read in two ways
 // is a [fault.Error] that names the cause, never a guess. The package uses no store.
 package formats
@@ -17,7 +17,7 @@ type Record struct {
 	// Line is where the row starts in the file, from 1.
 	Line int
 	// Cells is the row as a CSV file would have it: a destination stands in place of its label in a workbook.
-	// It has one cell for each of [Plan.Columns], and a ragged row may have more.
+	// It has one cell for each of [Layout.Columns], and a ragged row may have more.
 	Cells []string
 	// JSON is the row's object, if the file is JSON or JSON Lines.
 	JSON json.RawMessage

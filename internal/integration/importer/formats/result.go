@@ -27,7 +27,7 @@ func Seal(cells []string) string {
 // readResult reads what an earlier import has added to the row, from the column at hand on.
 func (r *row) readResult() {
 	r.Imported = r.cell("")
-	message := slices.Index(r.plan.Columns, ResultColumns[2])
+	message := slices.Index(r.layout.Columns, ResultColumns[2])
 	if message >= 0 && strings.HasSuffix(r.Cells[message], ")") && strings.HasSuffix(r.Cells[message], Seal(r.Cells[:r.column])) {
 		r.Err, r.Misread = invalid("file", "The row could not be read the first time, and has not been changed. Mend it, or empty its %s if it is right as it stands.", ResultColumns[2]), true
 	}

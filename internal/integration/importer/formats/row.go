@@ -18,7 +18,7 @@ import (
 // returns an error that completes the sentence `"value" in the column "name" …`.
 type row struct {
 	Record
-	plan   *Plan
+	layout *Layout
 	source sheet.Row
 	dates  calendar
 	// column is that of the cell at hand.
@@ -31,7 +31,7 @@ type row struct {
 // cell returns the text at hand, and nothing for a database's null.
 func (r *row) cell(field Field) string {
 	cell := strings.Trim(r.Cells[r.column], padding)
-	if cell == `\N` || cell == "NULL" && r.plan.Format == YOURLS && field != fieldCode {
+	if cell == `\N` || cell == "NULL" && r.layout.Format == YOURLS && field != fieldCode {
 		return ""
 	}
 	return cell
@@ -63,7 +63,7 @@ func (r *row) readCell(field Field, harm harm, read func(*row, string) error) {
 var errFormula = errors.New("is a formula whose result is not known. Put its value in its place")
 
 func (r *row) quote(cell string) string {
-	return fmt.Sprintf("%.200q in the column %q", cell, r.plan.Columns[r.column])
+	return fmt.Sprintf("%.200q in the column %q", cell, r.layout.Columns[r.column])
 }
 
 func (r *row) remark(field Field, format string, args ...any) {
@@ -87,7 +87,7 @@ func (r *row) finish() Record {
 
 func (r *row) readCode(cell string) error {
 	r.hasCode = true
-	if r.plan.Format == Dub && cell == "_root" {
+	if r.layout.Format == Dub && cell == "_root" {
 		r.Skip = "The row is a domain's home page, which has no code."
 		return nil
 	}
@@ -105,7 +105,7 @@ func (r *row) readCodes(cell string) error {
 			continue
 		}
 		add := r.addCode
-		if strings.Contains(code, "://") || r.plan.Format != Hopline && startsAsURL(code) {
+		if strings.Contains(code, "://") || r.layout.Format != Hopline && startsAsURL(code) {
 			add = r.addShortURL
 		}
 		err = cmp.Or(err, add(code))
@@ -125,7 +125,7 @@ func (r *row) readShortURL(cell string) error {
 	host, path := splitShortURL(address)
 	path = strings.ToLower("/" + strings.Trim(unescape(path), "/"))
 	isCode := func(code string) bool { return strings.HasSuffix(path, "/"+strings.ToLower(code)) }
-	if r.hasCode && (host == "" || path == "/" || strings.Contains(address, "?") || r.plan.Format == Hopline || slices.ContainsFunc(r.Codes, isCode)) {
+	if r.hasCode && (host == "" || path == "/" || strings.Contains(address, "?") || r.layout.Format == Hopline || slices.ContainsFunc(r.Codes, isCode)) {
 		r.Domain = cmp.Or(r.Domain, host)
 		return nil
 	}
@@ -198,7 +198,7 @@ func (r *row) readMetadata(cell string) error {
 	if r.JSON != nil {
 		_ = json.Unmarshal(r.JSON, &object) // It has been read as one before.
 	}
-	if value := object[r.plan.Columns[r.column]]; value != nil {
+	if value := object[r.layout.Columns[r.column]]; value != nil {
 		cell, r.Cells[r.column] = string(value), string(value)
 	}
 	switch {

@@ -56,8 +56,8 @@ func (r *row) closeByStatus(cell string) bool {
 	case word == "expired":
 		// An expiry that has passed closes the link by itself, and a later one can open it again.
 		// Hopline's own status only repeats what its column of expiries had at the export.
-		repeats := r.plan.Format == Hopline && r.plan.column(fieldExpiresAt) >= 0
-		if !repeats && (r.ExpiresAt.IsZero() || r.ExpiresAt.After(r.plan.Now)) {
+		repeats := r.layout.Format == Hopline && r.layout.column(fieldExpiresAt) >= 0
+		if !repeats && (r.ExpiresAt.IsZero() || r.ExpiresAt.After(r.layout.Now)) {
 			r.disable(fieldStatus, cell)
 		}
 	case word == "usedup":
@@ -80,7 +80,7 @@ func (r *row) readDisabled(cell string) error {
 	case disabled:
 		r.disable(fieldDisabled, cell)
 	// Not being banned is not a wish to be enabled.
-	case fold(r.plan.Columns[r.column]) != "banned" && !absent(cell):
+	case fold(r.layout.Columns[r.column]) != "banned" && !absent(cell):
 		r.Enabled = true
 	}
 	return nil
@@ -88,7 +88,7 @@ func (r *row) readDisabled(cell string) error {
 
 // readPassword takes anything but a "no" for a password. Hopline's own JSON brings the hash along.
 func (r *row) readPassword(cell string) error {
-	if affirms(cell) && (r.plan.Format != Hopline || r.JSON == nil) {
+	if affirms(cell) && (r.layout.Format != Hopline || r.JSON == nil) {
 		r.lock()
 	}
 	return nil

@@ -57,30 +57,30 @@ func loadZone(name string) (*time.Location, error) {
 }
 
 // Survey reads a whole file, so that one that is cut short or ambiguous is refused before any
-// of it is imported. With a fault on "mapping" or "dateOrder" the plan is filled, to be shown.
-func Survey(ctx context.Context, file io.Reader, options Options) (Plan, error) {
+// of it is imported. With a fault on "mapping" or "dateOrder" the layout is filled, to be shown.
+func Survey(ctx context.Context, file io.Reader, options Options) (Layout, error) {
 	if err := options.Check(); err != nil {
-		return Plan{}, err
+		return Layout{}, err
 	}
 	rows, err := sheet.Open(file, options.Encoding, known)
 	if err != nil {
-		return Plan{}, err
+		return Layout{}, err
 	}
 	defer rows.Close()
 
-	plan := Plan{DateOrder: options.DateOrder, TimeZone: options.TimeZone, Encoding: options.Encoding, Now: options.Now}
+	layout := Layout{DateOrder: options.DateOrder, TimeZone: options.TimeZone, Encoding: options.Encoding, Now: options.Now}
 	// JSON's columns are known only at its end, so every column is watched.
 	var contents []content
 	var firstProblem error
-	for ; ; plan.Rows++ {
+	for ; ; layout.Rows++ {
 		if err := ctx.Err(); err != nil {
-			return Plan{}, err
+			return Layout{}, err
 		}
 		row, err := rows.Next()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return Plan{}, err
+			return Layout{}, err
 		}
 		if row.Err != nil {
 			firstProblem = cmp.Or(firstProblem, row.Err)
@@ -93,16 +93,16 @@ func Survey(ctx context.Context, file io.Reader, options Options) (Plan, error) 
 			contents[i].note(row, i, cell)
 		}
 	}
-	if plan.Columns = rows.Columns(); len(plan.Columns) == 0 {
-		return Plan{}, cmp.Or(firstProblem, invalid("file", "The file has no rows."))
+	if layout.Columns = rows.Columns(); len(layout.Columns) == 0 {
+		return Layout{}, cmp.Or(firstProblem, invalid("file", "The file has no rows."))
 	}
-	contents = append(contents, make([]content, max(len(plan.Columns)-len(contents), 0))...)
-	if err := plan.mapColumns(options, contents); err != nil {
-		return plan, err
+	contents = append(contents, make([]content, max(len(layout.Columns)-len(contents), 0))...)
+	if err := layout.mapColumns(options, contents); err != nil {
+		return layout, err
 	}
-	plan.ByHand = plan.ByHand && !isJSON(rows)
-	plan.remark(contents, isJSON(rows))
-	return plan, plan.orderDates(contents)
+	layout.ByHand = layout.ByHand && !isJSON(rows)
+	layout.remark(contents, isJSON(rows))
+	return layout, layout.orderDates(contents)
 }
 
 // sampledCells is how many of a column's cells tell whether it holds URLs.

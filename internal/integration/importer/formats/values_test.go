@@ -99,7 +99,7 @@ func TestAHyperlinkStandsForItsLabelButNotForAnotherAddress(t *testing.T) {
 	t.Parallel()
 	const old = "https://www.example.com/old"
 	read := func(cell string) (string, error) {
-		r := row{plan: &Plan{}, Record: Record{Cells: list(cell)}, source: sheet.Row{Links: map[int]string{0: old}}}
+		r := row{layout: &Layout{}, Record: Record{Cells: list(cell)}, source: sheet.Row{Links: map[int]string{0: old}}}
 		err := r.readURL(cell)
 		return r.URL, err
 	}
