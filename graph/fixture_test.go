@@ -140,7 +140,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 		Moderation: moderation.New(db, moderation.Options{
 			Links: links, Lists: lists, Accounts: accounts, Audit: changeLog, Limiter: limiter, ReportsPerHour: reportsPerHour, Now: now, Logger: logger,
 		}),
-		Patrol: recheck.New(recheck.Options{
+		Checker: recheck.New(recheck.Options{
 			DB: db, Links: links, Lists: lists, Now: now,
 			Providers: []recheck.Provider{{Provider: unaskedProvider, DailyBudget: 500}},
 		}),

@@ -58,9 +58,9 @@ type Options struct {
 	Bundles    *bundle.Store
 	Domains    *domain.Store
 	Analytics  *stats.Analytics
-	Moderation *moderation.Desk
+	Moderation *moderation.Service
 	Lists      *blocklist.Lists
-	Patrol     *recheck.Patrol
+	Checker    *recheck.Checker
 	Queues     *queue.Queue
 	Imports    *importer.Service
 	Webhooks   *webhook.Store
@@ -104,7 +104,7 @@ func New(opts Options) (http.Handler, error) {
 	resolvers := &resolver{
 		users: opts.Users, accounts: opts.Accounts, audit: opts.Audit, captcha: opts.Captcha,
 		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
-		moderation: opts.Moderation, lists: blocklist.NewAdmin(opts.Lists, opts.Audit), patrol: opts.Patrol,
+		moderation: opts.Moderation, lists: blocklist.NewAdmin(opts.Lists, opts.Audit), checker: opts.Checker,
 		queues:  queues.NewAdmin(opts.Queues, opts.Audit),
 		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live,
 		proxies: opts.Proxies, agents: opts.Agents, locate: opts.Locate, qrLogo: opts.QRLogo,

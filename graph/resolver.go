@@ -36,9 +36,9 @@ type resolver struct {
 	bundles    *bundle.Store
 	domains    *domain.Store
 	analytics  *stats.Analytics
-	moderation *moderation.Desk
+	moderation *moderation.Service
 	lists      *blocklist.Admin
-	patrol     *recheck.Patrol
+	checker    *recheck.Checker
 	queues     *queues.Admin
 	imports    *importer.Service
 	webhooks   *webhook.Store

@@ -17,8 +17,8 @@ const scoreEvery = 2 * time.Second
 
 // guards holds the parts that watch links after they are made.
 type guards struct {
-	patrol *recheck.Patrol
-	desk   *moderation.Desk
+	checker    *recheck.Checker
+	moderation *moderation.Service
 }
 
 // openGuards returns once the lists and domains are in memory, so that a process that has just
@@ -32,14 +32,14 @@ func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metr
 	}
 	cfg := c.Config
 	g := &guards{
-		patrol: recheck.New(recheck.Options{
+		checker: recheck.New(recheck.Options{
 			DB: c.db, Links: c.links, Lists: c.lists, Providers: providers(c.Options), Recheck: cfg.ProviderInterval, Now: c.Now,
 			DeadLinks: recheck.DeadLinks{
 				Every:  cfg.DeadLinkInterval,
 				Client: egress.New(egress.Options{AllowPrivate: cfg.AllowPrivateEgress}),
 			},
 		}),
-		desk: moderation.New(c.db, moderation.Options{
+		moderation: moderation.New(c.db, moderation.Options{
 			Links: c.links, Lists: c.lists, Accounts: p.accounts, Audit: c.audit, Limiter: c.limiter,
 			ReportsPerHour: cfg.ReportRate, Caution: cfg.CautionPage, Now: c.Now, Logger: c.Logger,
 		}),

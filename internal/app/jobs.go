@@ -47,7 +47,7 @@ func (c *core) jobs(g *guards, x *exchange) []queue.Job {
 		c.links.TagJob(x.recheck),
 		title.New(c.links, pages, c.Logger).Job(),
 		x.webhooks.ClickJob(),
-	}, x.imports.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), g.patrol.Jobs(), g.desk.Jobs(scoreEvery))
+	}, x.imports.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), g.checker.Jobs(), g.moderation.Jobs(scoreEvery))
 	if c.purger == nil {
 		return append(jobs, c.links.RelayJob(x.webhooks.Consume))
 	}

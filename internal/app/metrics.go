@@ -50,7 +50,7 @@ func publishLists(metrics *telemetry.Metrics, lists *blocklist.Lists, now func()
 func publishGuards(metrics *telemetry.Metrics, g *guards) {
 	gauge := func(name, help string, figure func(recheck.Budget) float64) {
 		metrics.GaugeBy(name, help, "provider", func(ctx context.Context) (map[string]float64, error) {
-			budgets, err := g.patrol.Figures(ctx)
+			budgets, err := g.checker.ProviderStats(ctx)
 			series := map[string]float64{}
 			for _, budget := range budgets {
 				series[budget.Provider] = figure(budget)
@@ -64,7 +64,7 @@ func publishGuards(metrics *telemetry.Metrics, g *guards) {
 	gauge("hopline_provider_failing", "1 if the latest request to a provider failed.", func(b recheck.Budget) float64 { return oneIf(b.LastError != "") })
 
 	metrics.Gauge("hopline_review_queue_links", "Links that wait for an admin's review.", func(ctx context.Context) (float64, error) {
-		waiting, err := g.desk.Waiting(ctx)
+		waiting, err := g.moderation.Waiting(ctx)
 		return float64(waiting), err
 	})
 }

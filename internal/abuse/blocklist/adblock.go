@@ -11,14 +11,14 @@ import (
 // Rules have commas and bars of their own, so they must never be read as rows of a table.
 var filterRule = regexp.MustCompile(`^(\||@@|\[\$|/[^/]|[^\s/"]*(#@?[$?%]*#|\$@?\$)|[^\s,;":?]*\$~?[\w-]+[=,])`)
 
-// These are about rules that are well formed, but that block no whole host.
+// These errors describe filter rules that are well formed but do not block a whole host.
 var (
 	errExceptionRule = errors.New("it is a filter's exception, which is not applied: put the host on the allow list")
 	errNarrowRule    = errors.New("it is a filter rule that does not cover a whole host: only ||host^ is read")
 )
 
 func isFilterRule(text string) bool {
-	// The first test spares most lines the cost of the second.
+	// The cheap first test avoids running the regular expression on most lines.
 	return (text[0] == '/' || strings.ContainsAny(text, "|@#$")) && filterRule.MatchString(text)
 }
 

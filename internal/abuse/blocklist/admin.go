@@ -22,9 +22,9 @@ import (
 )
 
 const (
-	// maxOwnEntries bounds each of the admin's lists, which every process reads whole after an edit.
-	maxOwnEntries = 10_000
-	maxNoteLength = 500
+	// maxAdminEntries bounds each of the admin's lists, which every process reads whole after an edit.
+	maxAdminEntries = 10_000
+	maxNoteLength   = 500
 
 	entryAdded    audit.Action = "list.added"
 	entryRemoved  audit.Action = "list.removed"
@@ -73,9 +73,9 @@ func (a *Admin) Add(ctx context.Context, caller auth.Caller, kind Kind, entry, n
 	}
 	id := entryID(kind, value)
 	limit := mongodb.Limit{
-		In: a.lists.entries, Owner: string(kind), Filter: bson.M{"kind": kind, "_id": bson.M{"$ne": id}}, Most: maxOwnEntries,
+		In: a.lists.entries, Owner: string(kind), Filter: bson.M{"kind": kind, "_id": bson.M{"$ne": id}}, Most: maxAdminEntries,
 		Full: fault.New(fault.LimitExceeded,
-			"The %s list is full, with %d entries. Remove some, or keep hosts to block in a list file.", kind, maxOwnEntries).On("entry"),
+			"The %s list is full, with %d entries. Remove some, or keep hosts to block in a list file.", kind, maxAdminEntries).On("entry"),
 	}
 
 	var added Entry
@@ -101,7 +101,7 @@ func (a *Admin) Remove(ctx context.Context, caller auth.Caller, kind Kind, entry
 	entry = strings.TrimSpace(entry)
 	value, err := parseEntry(entry)
 	if err != nil {
-		// The value of *.zip is a single word, which could not be added as it stands.
+		// The entry *.zip is stored as "zip", which parseEntry refuses as a single word.
 		value = entry
 	}
 	return a.edit(ctx, value, func(ctx context.Context) error {
@@ -133,7 +133,7 @@ func (a *Admin) Sources(ctx context.Context, caller auth.Caller) ([]Status, erro
 	return a.lists.Sources(ctx)
 }
 
-// RemoveSource drops a file's or a feed's entries. A worker that still names it loads it again.
+// RemoveSource removes a file's or a feed's entries. A worker that still has it in its settings loads it again.
 func (a *Admin) RemoveSource(ctx context.Context, caller auth.Caller, id string) error {
 	if err := caller.Require(auth.Admin); err != nil {
 		return err
@@ -142,7 +142,7 @@ func (a *Admin) RemoveSource(ctx context.Context, caller auth.Caller, id string)
 	if _, err := hex.DecodeString(id); err != nil {
 		return unknown
 	}
-	return a.lists.withSource(ctx, id, func(ctx context.Context, h *head) error {
+	return a.lists.withSourceLease(ctx, id, func(ctx context.Context, h *sourceDoc) error {
 		if h.Name == "" {
 			return unknown
 		}
@@ -154,9 +154,9 @@ func (a *Admin) RemoveSource(ctx context.Context, caller auth.Caller, id string)
 	})
 }
 
-// edit runs write and has every process, this one at once, and the entry's links follow it.
+// edit runs write, queues a recheck of the links that match value, and publishes a new version of the admin's lists.
 func (a *Admin) edit(ctx context.Context, value string, write func(context.Context) error) error {
-	// A caller who hangs up must not leave the edit unannounced.
+	// The edit must be published even if the caller disconnects.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
 
@@ -165,8 +165,8 @@ func (a *Admin) edit(ctx context.Context, value string, write func(context.Conte
 		return fmt.Errorf("queue the list's change: %w", err)
 	}
 	if err := write(ctx); fault.CodeOf(err).Correctable() {
-		// A batch that stays behind checks links that need no check, and does no harm.
-		_, _ = a.lists.changes.DeleteMany(ctx, under(changes.version))
+		// If this delete fails, the batch only causes a needless recheck.
+		_, _ = a.lists.changes.DeleteMany(ctx, idPrefix(changes.version))
 		return err
 	} else if err != nil {
 		return fmt.Errorf("edit the list: %w", err)
@@ -178,7 +178,7 @@ func (a *Admin) edit(ctx context.Context, value string, write func(context.Conte
 	if err != nil {
 		return fmt.Errorf("announce the list's change: %w", err)
 	}
-	return a.lists.syncOwn(ctx)
+	return a.lists.syncAdmin(ctx)
 }
 
 func authorise(caller auth.Caller, kind Kind) error {

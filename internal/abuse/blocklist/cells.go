@@ -16,7 +16,7 @@ var (
 	trailingComment = regexp.MustCompile(`\s(#|;|!|//)`)
 )
 
-// firstDelimiter returns what parts a line's cells, if it has several. A tab wins, since no URL has one.
+// firstDelimiter returns a line's cell delimiter, or "" if it has none. A tab wins, since a URL cannot contain one.
 func firstDelimiter(line string) string {
 	if !strings.ContainsAny(line, delimiters) {
 		return ""
@@ -46,7 +46,7 @@ func splitCells(line, delimiter string) ([]string, error) {
 	cells := strings.Split(line, delimiter)
 	if strings.Contains(line, `"`) {
 		var err error
-		// A quote within a cell that has none around it is just a character.
+		// A quote inside an unquoted cell is an ordinary character.
 		if cells, err = readCSV(line, delimiter, false); errors.Is(err, csv.ErrBareQuote) {
 			cells, err = readCSV(line, delimiter, true)
 		}
@@ -67,7 +67,7 @@ func splitCells(line, delimiter string) ([]string, error) {
 func readCSV(line, delimiter string, lazyQuotes bool) ([]string, error) {
 	reader := csv.NewReader(strings.NewReader(strings.TrimRight(line, " ")))
 	reader.Comma, reader.LazyQuotes = rune(delimiter[0]), lazyQuotes
-	reader.TrimLeadingSpace = delimiter != "\t" // It would take empty cells away.
+	reader.TrimLeadingSpace = delimiter != "\t" // Trimming tabs would drop empty cells.
 	return reader.Read()
 }
 

@@ -14,21 +14,21 @@ import (
 
 const (
 	changesPerBatch = 1000
-	// unreleasedWait is how long a batch waits for a writer that may have died before releasing it.
-	unreleasedWait = 10 * time.Minute
+	// unreleasedDelay is when a batch becomes due by itself, in case its writer crashed before releasing it.
+	unreleasedDelay = 10 * time.Minute
 )
 
-// changeBatch is written before the list changes and made due after it. A crash between the two
-// then delays the check of the links, and cannot lose it.
+// changeBatch lists hosts whose links must be checked again. It is written before the list changes and
+// made due afterwards, so a crash between the two delays the check but cannot lose it.
 type changeBatch struct {
 	ID      string                   `bson:"_id"`
 	DueAt   time.Time                `bson:"dueAt"`
 	Changes []destination.ListChange `bson:"changes"`
 }
 
-// Settle shows apply each waiting batch of changes, with these lists at least as new as the batch,
-// and forgets it once apply succeeds. A batch may come twice. The newest comes first, so that the
-// first load of a large feed does not hold up what follows it.
+// Settle calls apply for each due batch of changes, after syncing the lists, and deletes the batch
+// once apply succeeds. A batch may be delivered twice. The newest comes first, so that the first load
+// of a large feed does not delay later changes.
 func (l *Lists) Settle(ctx context.Context, apply func(context.Context, []destination.ListChange) error) error {
 	for {
 		batch, err := mongodb.FindOne[*changeBatch](ctx, l.changes, bson.M{"dueAt": bson.M{"$lte": l.now()}}, nil,
@@ -78,15 +78,15 @@ func (w *changeWriter) flush(ctx context.Context) error {
 		return nil
 	}
 	_, err := w.lists.changes.InsertOne(ctx, changeBatch{
-		ID: fmt.Sprintf("%s/%05d", w.version, w.written), DueAt: w.lists.now().Add(unreleasedWait), Changes: w.pending,
+		ID: fmt.Sprintf("%s/%05d", w.version, w.written), DueAt: w.lists.now().Add(unreleasedDelay), Changes: w.pending,
 	})
 	clear(w.seen)
 	w.pending, w.written = w.pending[:0], w.written+1
 	return err
 }
 
-// release makes the batches due. Their time is in the past, in case a worker's clock is behind.
+// release makes the batches due. It sets a time in the past, in case a worker's clock is behind.
 func (w *changeWriter) release(ctx context.Context) error {
-	_, err := w.lists.changes.UpdateMany(ctx, under(w.version), bson.M{"$set": bson.M{"dueAt": w.lists.now().Add(-time.Hour)}})
+	_, err := w.lists.changes.UpdateMany(ctx, idPrefix(w.version), bson.M{"$set": bson.M{"dueAt": w.lists.now().Add(-time.Hour)}})
 	return err
 }

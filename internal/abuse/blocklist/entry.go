@@ -10,7 +10,7 @@ import (
 	"hopline/internal/link/destination"
 )
 
-// parseEntry returns the canonical form of a host, or of an exact URL, which alone has a slash.
+// parseEntry returns the canonical form of a host or an exact URL. Only the form of a URL contains a slash.
 func parseEntry(word string) (string, error) {
 	if strings.ContainsAny(word, "/?") {
 		return parseURL(word)
@@ -45,8 +45,8 @@ func parseURL(word string) (string, error) {
 	return urlEntry(to), nil
 }
 
-// urlEntry spells a URL without what seldom changes the page: its scheme, a standard port,
-// the fragment and needless escapes.
+// urlEntry returns the canonical form of a URL. It drops what seldom changes the page: the scheme, a
+// standard port, the fragment and needless escapes.
 func urlEntry(to destination.Destination) string {
 	site := destination.Bracket(destination.Unmap(to.Host))
 	if to.Port != "" && to.Port != "80" && to.Port != "443" {
@@ -105,7 +105,7 @@ func hostOf(entry string) (host string, whole bool) {
 
 func isAddress(word string) bool {
 	if !strings.Contains(word, ":") && (word == "" || word[0] > '9') {
-		return false // This spares most names the cost of an error.
+		return false // Returning early avoids allocating an error for most host names.
 	}
 	_, err := netip.ParseAddr(word)
 	return err == nil

@@ -14,27 +14,27 @@ var columnNames = []string{
 }
 
 var (
-	// vagueHeading names the entries only if no other heading is like it, since "Reporter site" is one too.
-	vagueHeading = regexp.MustCompile(`(url|domain|host|site|link|address)e?s?$|^(ioc|value)$`)
-	// addressHeading shows that a row is a header, but its column may only say where the hosts are.
+	// ambiguousHeading identifies the column of entries only if no other heading matches it, as "Reporter site" would.
+	ambiguousHeading = regexp.MustCompile(`(url|domain|host|site|link|address)e?s?$|^(ioc|value)$`)
+	// addressHeading marks a row as a header. Its column is not chosen, since it may only list the hosts' IP addresses.
 	addressHeading = regexp.MustCompile(`^(dst|src)?ip(address)?$`)
 	punctuation    = strings.NewReplacer(" ", "", "_", "", "-", "", "#", "")
 )
 
-// These stand for the column of entries where a header names none, or several.
+// parseHeader returns these in place of an index if no heading, or more than one, names the column of entries.
 const (
 	noColumn       = -1
 	severalColumns = -2
 )
 
-// parseHeader reports whether the cells are headings, and which names the entries.
+// parseHeader reports whether the cells are headings, and returns the index of the column of entries.
 func parseHeader(cells []string) (column int, ok bool) {
 	if slices.ContainsFunc(cells, looksLikeEntry) {
 		return noColumn, false
 	}
 	names := make([]string, len(cells))
 	for i, cell := range cells {
-		// A sentence is no heading.
+		// A cell of four or more words is a sentence and not a heading.
 		if strings.Count(cell, " ") < 3 {
 			names[i] = punctuation.Replace(strings.ToLower(cell))
 		}
@@ -49,7 +49,7 @@ func parseHeader(cells []string) (column int, ok bool) {
 		switch {
 		case addressHeading.MatchString(name):
 			ok = true
-		case !vagueHeading.MatchString(name):
+		case !ambiguousHeading.MatchString(name):
 		case column == noColumn:
 			column, ok = i, true
 		default:

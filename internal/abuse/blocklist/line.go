@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// lineParser reads the lines of one file, each in the format that it turns out to have.
+// lineParser parses the lines of one file. It detects the format of each: plain, hosts file, filter rule or table row.
 type lineParser struct {
 	table table
 	// adblock is set by the heading of an ad blocker's list, whose other lines are all patterns.
@@ -18,7 +18,7 @@ type lineParser struct {
 	begun bool
 }
 
-// parse returns the entries on a line. The error is about what it left out.
+// parse returns the entries on a line. The error says why the line, or a part of it, was skipped.
 func (p *lineParser) parse(line string) ([]string, error) {
 	line = strings.TrimFunc(line, isInvisible)
 	text := strings.TrimSpace(line)
@@ -30,7 +30,7 @@ func (p *lineParser) parse(line string) ([]string, error) {
 		p.adblock = true
 		return nil, nil
 	case strings.HasPrefix(text, ";") && p.table.delimiter == ";" && strings.Count(text, ";") == p.table.width-1:
-		// This is no comment, but a row whose first cell is empty.
+		// The line is not a comment, but a row whose first cell is empty.
 	case strings.Trim(text, delimiters+" ") == "", len(wordsBeforeComment(text)) == 0:
 		return nil, nil
 	case isFilterRule(text):
@@ -46,8 +46,8 @@ func (p *lineParser) parse(line string) ([]string, error) {
 	}
 	cells, delimiter, err := p.table.split(line)
 	switch {
-	case err != nil && !p.table.headed && len(wordsBeforeComment(text)) == 1 && urlReadings(text) != nil:
-		return parseReadings(urlReadings(text)) // The quote is a URL's own.
+	case err != nil && !p.table.hasHeader && len(wordsBeforeComment(text)) == 1 && urlCandidates(text) != nil:
+		return parseCandidates(urlCandidates(text)) // The quote is part of a URL.
 	case err != nil:
 		return nil, err
 	case cells == nil && first && slices.Contains(columnNames, punctuation.Replace(strings.ToLower(strings.Trim(text, `"`)))):
@@ -63,16 +63,16 @@ func (p *lineParser) parse(line string) ([]string, error) {
 // takeCommentedHeader looks in a comment for a header such as URLhaus's.
 func (p *lineParser) takeCommentedHeader(comment string) {
 	cells, delimiter, _ := new(table).split(comment)
-	// Where headings may have spaces, prose with a comma would pass for a header.
+	// Headings with spaces are refused, because a sentence with a comma would otherwise be taken for a header.
 	if len(cells) > 1 && !p.table.started && !strings.Contains(strings.Join(cells, ""), " ") && p.table.takeHeader(cells, delimiter) {
 		p.table.commented = true
 	}
 }
 
-// isInvisible reports the marks that come with pasted or joined text, and the ^Z that ends a DOS file.
+// isInvisible reports whether r is a format character, such as a byte order mark, or the ^Z that ends a DOS file.
 func isInvisible(r rune) bool { return r == '\x1a' || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) }
 
-// isHostsLine tells a line of a hosts file, which may have tabs, from a row that begins with an address.
+// isHostsLine reports whether a line is from a hosts file, and not a tab-separated row that begins with an IP address.
 func (p *lineParser) isHostsLine(text string) bool {
 	end := strings.IndexAny(text, " \t")
 	if end < 0 || !isAddress(text[:end]) {
@@ -82,8 +82,8 @@ func (p *lineParser) isHostsLine(text string) bool {
 		return true
 	}
 	words := wordsBeforeComment(text)
-	return !p.table.headed && len(words) > 1 &&
-		(namesThisMachine(words[1]) || looksLikeEntry(words[1]) && !strings.Contains(words[1], "/"))
+	return !p.table.hasHeader && len(words) > 1 &&
+		(isLocalhostName(words[1]) || looksLikeEntry(words[1]) && !strings.Contains(words[1], "/"))
 }
 
 // parsePlainLine returns a host or URL that stands alone, or the hosts after the address in a hosts file.
@@ -98,10 +98,10 @@ func parsePlainLine(text string) ([]string, error) {
 	return parseWords(words...)
 }
 
-// parseWords returns the words that are entries, and the fault of the first that is not.
+// parseWords returns the words that are valid entries, and the error for the first word that is not.
 func parseWords(words ...string) (entries []string, skipped error) {
 	for _, word := range words {
-		if namesThisMachine(word) {
+		if isLocalhostName(word) {
 			continue
 		}
 		entry, err := parseEntry(word)
@@ -114,10 +114,10 @@ func parseWords(words ...string) (entries []string, skipped error) {
 	return entries, skipped
 }
 
-// checkText refuses a word that would make an entry other than the one that was meant.
+// checkText refuses a word that was damaged by a wrong encoding or by joining two files.
 func checkText(word string) error {
 	switch {
-	// This finds bytes that are not UTF-8, and what a decoder has put in the place of bad ones.
+	// This matches both invalid UTF-8 and the replacement character that a decoder has put in its place.
 	case strings.ContainsRune(word, utf8.RuneError):
 		return errors.New("it is not UTF-8: save the list as UTF-8")
 	case strings.Contains(word, "\ufeff"):
@@ -133,8 +133,8 @@ func wordsBeforeComment(line string) []string {
 		if strings.IndexAny(field, "#;!") == 0 || strings.HasPrefix(field, "//") {
 			break
 		}
-		// Only a hosts file may glue its comment on. Elsewhere example.com##.banner is an
-		// advert filter, which must not block the site.
+		// Only in a hosts file may a comment follow a name without a space. Elsewhere, example.com##.banner is
+		// an ad filter, which must not block the site.
 		if name, _, commented := strings.Cut(field, "#"); commented && len(words) > 0 {
 			return append(words, name)
 		}
@@ -149,8 +149,8 @@ func wordsBeforeComment(line string) []string {
 	return words
 }
 
-// namesThisMachine reports the entries that every hosts file begins with.
-func namesThisMachine(word string) bool {
+// isLocalhostName reports whether word is one of the local names that every hosts file begins with.
+func isLocalhostName(word string) bool {
 	switch name := strings.TrimSuffix(strings.ToLower(word), "."); name {
 	case "localhost", "localhost.localdomain", "localhost4", "localhost4.localdomain4",
 		"localhost6", "localhost6.localdomain6", "local", "broadcasthost", "0.0.0.0":

@@ -1,11 +1,11 @@
 // Package blocklist tells whether a destination is on a block list.
 //
-// A worker loads the sources, which are files and feeds, into MongoDB, where the admin's own block
-// and allow lists are too. Every process follows from there, so all agree whatever their settings.
-// A source that fails keeps its last good entries, and each entry gained or lost is queued until
-// its links have been judged again.
+// A source is a list file or a feed URL. A worker loads the sources into MongoDB, which also holds the
+// admin's own block and allow lists. Every process reads the lists from there, so all agree whatever
+// their settings. A source that fails to load keeps its last good entries. Each entry that is added or
+// removed is queued until the links that it matches have been checked again.
 //
-// A lookup reads memory only and never waits. While MongoDB is down a process keeps what it has.
+// A lookup reads only memory and never waits. While MongoDB is down, a process keeps the lists that it has.
 package blocklist
 
 import (
@@ -33,23 +33,23 @@ type Lists struct {
 	logger                            *slog.Logger
 	now                               func() time.Time
 
-	// The two halves are followed apart, so that a large feed never delays the admin.
-	feeds                    atomic.Pointer[[]*feed]
-	own                      atomic.Pointer[ownLists]
-	syncingFeeds, syncingOwn sync.Mutex
+	// The sources and the admin's lists are synced separately, so that a large feed never delays an admin's edit.
+	feeds                      atomic.Pointer[[]*feed]
+	admin                      atomic.Pointer[adminLists]
+	syncingFeeds, syncingAdmin sync.Mutex
 }
 
-// feed is one version of a source. It is never changed.
+// feed is one immutable version of a source's entries.
 type feed struct {
 	id, name, version string
 	entries           *hashSet
 }
 
-// ownLists is one version of the admin's lists. It is never changed.
-type ownLists struct {
+// adminLists is one immutable version of the admin's block and allow lists.
+type adminLists struct {
 	version string
 	readAt  time.Time
-	// kinds has Block for an entry that is on both lists.
+	// kinds maps each entry to its list. An entry that is on both lists maps to Block.
 	kinds map[string]Kind
 }
 
@@ -61,25 +61,24 @@ func New(db *mongo.Database, logger *slog.Logger, now func() time.Time) *Lists {
 		entries: db.Collection(entriesCollection), changes: db.Collection(changesCollection),
 	}
 	l.feeds.Store(new([]*feed))
-	l.own.Store(&ownLists{})
+	l.admin.Store(&adminLists{})
 	return l
 }
 
-// Check returns the closest entry of each source that blocks the destination, the admin's first.
+// Check returns the most specific entry of each source that blocks the destination, the admin's first.
 //
-// The closest of the admin's entries decides between the block and the allow list, and one that
-// allows overrules every other source.
+// If both of the admin's lists match, the more specific entry wins. An allow entry overrules every other source.
 func (l *Lists) Check(to destination.Destination) []destination.Listing {
 	exact, host := urlEntry(to), to.Host
 	var found []destination.Listing
-	switch entry, kind := l.ruling(exact, host); kind {
+	switch entry, kind := l.adminMatch(exact, host); kind {
 	case Allow:
 		return nil
 	case Block:
 		found = append(found, destination.Listing{Entry: entry, Source: AdminSource})
 	}
 	for _, f := range *l.feeds.Load() {
-		for entry := range covering(exact, host) {
+		for entry := range matchingEntries(exact, host) {
 			if f.entries.has(entry) {
 				found = append(found, destination.Listing{Entry: entry, Source: f.name})
 				break
@@ -89,15 +88,15 @@ func (l *Lists) Check(to destination.Destination) []destination.Listing {
 	return found
 }
 
-// Allows reports whether the admin vouches for the destination, which no provider may then block.
+// Allows reports whether the destination is on the admin's allow list, in which case no provider may block it.
 func (l *Lists) Allows(to destination.Destination) bool {
-	_, kind := l.ruling(urlEntry(to), to.Host)
+	_, kind := l.adminMatch(urlEntry(to), to.Host)
 	return kind == Allow
 }
 
 // Version is equal on processes that hold the same lists, and changes when any list does.
 func (l *Lists) Version() string {
-	versions := []byte(l.own.Load().version)
+	versions := []byte(l.admin.Load().version)
 	for _, f := range *l.feeds.Load() {
 		versions = append(versions, " "+f.version...)
 	}
@@ -105,10 +104,10 @@ func (l *Lists) Version() string {
 	return hex.EncodeToString(digest[:12])
 }
 
-// ruling returns the closest of the admin's entries, if there is one.
-func (l *Lists) ruling(exact, host string) (string, Kind) {
-	kinds := l.own.Load().kinds
-	for entry := range covering(exact, host) {
+// adminMatch returns the most specific of the admin's entries that matches a destination, if there is one.
+func (l *Lists) adminMatch(exact, host string) (string, Kind) {
+	kinds := l.admin.Load().kinds
+	for entry := range matchingEntries(exact, host) {
 		if kind, ok := kinds[entry]; ok {
 			return entry, kind
 		}
@@ -116,8 +115,8 @@ func (l *Lists) ruling(exact, host string) (string, Kind) {
 	return "", ""
 }
 
-// covering yields the entries that would cover a destination, closest first.
-func covering(exact, host string) iter.Seq[string] {
+// matchingEntries yields the entries that would match a destination: its exact URL, its host, then each parent domain.
+func matchingEntries(exact, host string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		if !yield(exact) {
 			return

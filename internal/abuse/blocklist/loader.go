@@ -17,13 +17,13 @@ import (
 )
 
 const (
-	// urlhausGap is the least time between downloads that URLhaus permits.
-	urlhausGap = 5 * time.Minute
-	// retireAfter is how long a source outlives the last worker that named it.
-	retireAfter = 7 * 24 * time.Hour
+	// urlhausMinInterval is the least time between downloads that URLhaus permits.
+	urlhausMinInterval = 5 * time.Minute
+	// unusedSourceTTL is how long a source is kept after the last worker that was configured with it has tried to load it.
+	unusedSourceTTL = 7 * 24 * time.Hour
 )
 
-// Loader stores the content of a worker's sources. Several may run at once.
+// Loader loads the sources in a worker's settings into MongoDB. Several loaders may run at once.
 type Loader struct {
 	lists   *Lists
 	sources []source
@@ -57,22 +57,22 @@ func NewLoader(lists *Lists, locations []string, client Client, tempDir string) 
 func (l *Loader) Load(ctx context.Context) error {
 	var failures error
 	for _, s := range l.sources {
-		err := l.lists.withSource(ctx, s.id, func(ctx context.Context, h *head) error { return l.refresh(ctx, s, h) })
+		err := l.lists.withSourceLease(ctx, s.id, func(ctx context.Context, h *sourceDoc) error { return l.refresh(ctx, s, h) })
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("load the block list %s: %w", s.label(), err))
 		}
 	}
-	// Neither a lost setting nor a replacement that does not work may unblock anything.
+	// Unused sources are kept if the setting is empty or a load failed, so that a mistake in the setting unblocks nothing.
 	if failures == nil && len(l.sources) > 0 {
-		failures = l.retire(ctx)
+		failures = l.removeUnused(ctx)
 	}
 	return errors.Join(failures, l.lists.Sync(ctx))
 }
 
 // refresh loads a source if it is due, and records how that went.
-func (l *Loader) refresh(ctx context.Context, s source, h *head) error {
+func (l *Loader) refresh(ctx context.Context, s source, h *sourceDoc) error {
 	now := l.lists.now()
-	if s.remote && (h.URLhaus || strings.HasSuffix(s.name, ".abuse.ch")) && now.Sub(h.TriedAt) < urlhausGap {
+	if s.remote && (h.URLhaus || strings.HasSuffix(s.name, ".abuse.ch")) && now.Sub(h.TriedAt) < urlhausMinInterval {
 		if h.Error != "" {
 			return errors.New(h.Error)
 		}
@@ -93,13 +93,13 @@ func (l *Loader) refresh(ctx context.Context, s source, h *head) error {
 	return errors.Join(failure, err)
 }
 
-// load works from a copy, which a zip needs and which cannot change while it is parsed.
-func (l *Loader) load(ctx context.Context, s source, h *head) error {
+// load parses a temporary copy of the source, since a zip needs random access and the original may change meanwhile.
+func (l *Loader) load(ctx context.Context, s source, h *sourceDoc) error {
 	copied, err := os.CreateTemp(l.tempDir, "hopline-list-*")
 	if err != nil {
 		return err
 	}
-	// Where an open file can be removed, not even a crash leaves it behind.
+	// Removing the file while it is open means that a crash cannot leave it behind. Windows refuses that.
 	if os.Remove(copied.Name()) != nil {
 		defer os.Remove(copied.Name())
 	}
@@ -120,15 +120,15 @@ func (l *Loader) load(ctx context.Context, s source, h *head) error {
 	return l.lists.replace(ctx, s, h, io.NewSectionReader(copied, 0, size), digest)
 }
 
-// retire removes the sources that no worker has named for a long time.
-func (l *Loader) retire(ctx context.Context) error {
-	heads, err := l.lists.heads(ctx)
-	abandoned := func(h *head) bool { return !h.TriedAt.IsZero() && l.lists.now().Sub(h.TriedAt) > retireAfter }
-	for _, h := range heads {
+// removeUnused removes the sources that have been in no worker's settings for [unusedSourceTTL].
+func (l *Loader) removeUnused(ctx context.Context) error {
+	sourceDocs, err := l.lists.sourceDocs(ctx)
+	abandoned := func(h *sourceDoc) bool { return !h.TriedAt.IsZero() && l.lists.now().Sub(h.TriedAt) > unusedSourceTTL }
+	for _, h := range sourceDocs {
 		if !abandoned(&h) || slices.ContainsFunc(l.sources, func(s source) bool { return s.id == h.ID }) {
 			continue
 		}
-		err = errors.Join(err, l.lists.withSource(ctx, h.ID, func(ctx context.Context, h *head) error {
+		err = errors.Join(err, l.lists.withSourceLease(ctx, h.ID, func(ctx context.Context, h *sourceDoc) error {
 			if !abandoned(h) {
 				return nil
 			}

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxTextBytes bounds a list, packed or unpacked.
+	// maxTextBytes bounds the size of a list, both compressed and uncompressed.
 	maxTextBytes = 1 << 30
 	maxEntries   = 10_000_000
 	// parserVersion is part of a list's digest. Raise it when the same text gives other entries,
@@ -37,7 +37,7 @@ type parser struct {
 // parse emits the entries of a list, which may be packed with zip or gzip.
 func (p *parser) parse(content *io.SectionReader) error {
 	var magic [4]byte
-	_, _ = content.ReadAt(magic[:], 0) // What is too short to read is not an archive.
+	_, _ = content.ReadAt(magic[:], 0) // A file that is too short to read is not an archive.
 	var err error
 	switch {
 	case string(magic[:]) == "PK\x03\x04":
@@ -77,7 +77,7 @@ func (p *parser) parseZip(content *io.SectionReader) error {
 	return nil
 }
 
-// parseText reads one file. It has a name only within a zip archive.
+// parseText parses one file. The name is that of a file in a zip archive, and otherwise empty.
 func (p *parser) parseText(text io.Reader, name string) error {
 	lines := newLineScanner(text)
 	var file lineParser
@@ -85,7 +85,7 @@ func (p *parser) parseText(text io.Reader, name string) error {
 		number := lines.number
 		entries, skipped := file.parse(line)
 		if errors.Is(skipped, errOpenQuote) {
-			// A quoted cell may have line breaks. If this is none, only this line is lost.
+			// A quoted cell may span lines. If joining the next lines gives no valid row, only this line is skipped.
 			rest := lines.untilQuote()
 			row := line + "\n" + strings.Join(rest, "\n")
 			if found, err := file.parse(row); !errors.Is(err, errOpenQuote) && !errors.Is(err, errBadQuotes) {

@@ -10,13 +10,13 @@ import (
 
 // replace stores content as the source's next version, queues the difference, and publishes both.
 // Until then nothing is visible, so a failure at any point leaves the last good list in force.
-func (l *Lists) replace(ctx context.Context, s source, old *head, content *io.SectionReader, digest string) error {
+func (l *Lists) replace(ctx context.Context, s source, old *sourceDoc, content *io.SectionReader, digest string) error {
 	version := old.nextVersion()
 	changes := l.newChangeWriter(version)
 	entries, fields, err := l.stage(ctx, s, old, content, changes)
 	if err != nil {
-		_, chunksErr := l.chunks.DeleteMany(ctx, under(version))
-		_, changesErr := l.changes.DeleteMany(ctx, under(version))
+		_, chunksErr := l.chunks.DeleteMany(ctx, idPrefix(version))
+		_, changesErr := l.changes.DeleteMany(ctx, idPrefix(version))
 		return errors.Join(err, chunksErr, changesErr)
 	}
 
@@ -28,17 +28,17 @@ func (l *Lists) replace(ctx context.Context, s source, old *head, content *io.Se
 	if published.MatchedCount == 0 {
 		return errReplaced
 	}
-	l.hold(&feed{id: old.ID, name: s.name, version: version, entries: entries})
+	l.cacheFeed(&feed{id: old.ID, name: s.name, version: version, entries: entries})
 	if err := changes.release(ctx); err != nil {
 		return err
 	}
-	// This also takes what earlier attempts left when they died.
+	// Delete the chunks of all older generations, including those left by attempts that crashed.
 	_, err = l.chunks.DeleteMany(ctx, bson.M{"_id": bson.M{"$gte": old.ID + "/", "$lt": old.generationPrefix(old.Generation + 1)}})
 	return err
 }
 
-// stage writes a version's chunks and changes, and returns its entries and the fields of the head that publish it.
-func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.SectionReader, changes *changeWriter) (*hashSet, bson.M, error) {
+// stage writes a version's chunks and changes. It returns the entries, and the [sourceDoc] fields that publish them.
+func (l *Lists) stage(ctx context.Context, s source, old *sourceDoc, content *io.SectionReader, changes *changeWriter) (*hashSet, bson.M, error) {
 	before, err := l.feedOf(ctx, old)
 	if err != nil {
 		return nil, nil, err
@@ -57,7 +57,7 @@ func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.Sect
 	switch err := p.parse(content); {
 	case err != nil:
 		return nil, nil, err
-	// Emptying a file is how its owner unblocks everything. No feed means that.
+	// An operator may empty a file to unblock everything, but an empty feed is taken to be a failure.
 	case p.entries == 0 && (s.remote || p.skipped.Count > 0):
 		return nil, nil, p.skipped.explain("it has no entries")
 	case s.remote && p.skipped.Count-p.rules > p.entries:
@@ -66,7 +66,7 @@ func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.Sect
 
 	after := newHashSet(hashes)
 	if !after.hasAll(before.entries) {
-		if err := l.queueLost(ctx, old, after, changes); err != nil {
+		if err := l.queueRemoved(ctx, old, after, changes); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -76,7 +76,7 @@ func (l *Lists) stage(ctx context.Context, s source, old *head, content *io.Sect
 	}, errors.Join(chunks.flush(ctx), changes.flush(ctx))
 }
 
-func (l *Lists) queueLost(ctx context.Context, old *head, kept *hashSet, changes *changeWriter) error {
+func (l *Lists) queueRemoved(ctx context.Context, old *sourceDoc, kept *hashSet, changes *changeWriter) error {
 	return l.eachEntry(ctx, old, func(entry string) error {
 		if kept.has(entry) {
 			return nil

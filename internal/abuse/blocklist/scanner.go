@@ -21,7 +21,7 @@ type lineScanner struct {
 	scanner *bufio.Scanner
 	// ahead holds the lines that were looked at but not yet returned.
 	ahead []string
-	// number is that of the last line returned.
+	// number is the line number of the last line returned.
 	number int
 }
 
@@ -53,7 +53,7 @@ func (s *lineScanner) readAhead() bool {
 	return true
 }
 
-// untilQuote returns the coming lines up to one that could close a quote, and does not consume them.
+// untilQuote peeks at the next lines, up to the first that could close an open quote. It returns nil if there is none.
 func (s *lineScanner) untilQuote() []string {
 	for i := 0; i < maxRowLines && (i < len(s.ahead) || s.readAhead()); i++ {
 		if strings.Count(s.ahead[i], `"`)%2 == 1 {

@@ -22,7 +22,7 @@ type Client interface {
 
 // source is a file or a feed from the settings.
 type source struct {
-	// location is never stored or logged for a feed, whose key may be anywhere but in the host.
+	// location is a path or a URL. A URL is never stored or logged, since any part but its host may hold an API key.
 	location string
 	id, name string
 	remote   bool
@@ -107,11 +107,11 @@ func (s source) download(ctx context.Context, w io.Writer, client Client) error 
 	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("the server answered with status %d", response.StatusCode)
 	}
-	var ends endsWriter
+	var ends lastByteWriter
 	if _, err := copyBounded(io.MultiWriter(w, &ends), response.Body); err != nil {
 		return fmt.Errorf("the download stopped: %w", err)
 	}
-	// Where only the closing of the connection ends a reply, half a line is the one sign of a cut.
+	// If the reply has no length and is not chunked, an unfinished last line is the only sign that it was cut short.
 	unframed := response.ProtoMajor == 1 && response.ContentLength < 0 && len(response.TransferEncoding) == 0 && !response.Uncompressed
 	if unframed && ends.midLine() {
 		return errors.New("the download stopped in the middle of a line")
@@ -127,20 +127,20 @@ func copyBounded(w io.Writer, r io.Reader) (int64, error) {
 	return size, err
 }
 
-// endsWriter watches a download for how it ends.
-type endsWriter struct {
+// lastByteWriter remembers the last byte of a download, to detect an unfinished last line.
+type lastByteWriter struct {
 	last byte
-	// binary marks UTF-16, or an archive, which has its own check.
+	// binary is set by a zero byte, which means UTF-16 or an archive. The last byte of those proves nothing.
 	binary bool
 }
 
-func (e *endsWriter) Write(data []byte) (int, error) {
+func (e *lastByteWriter) Write(data []byte) (int, error) {
 	for _, e.last = range data {
 		e.binary = e.binary || e.last == 0
 	}
 	return len(data), nil
 }
 
-func (e *endsWriter) midLine() bool {
+func (e *lastByteWriter) midLine() bool {
 	return !e.binary && e.last != 0 && e.last != '\n' && e.last != '\r'
 }

@@ -18,7 +18,7 @@ import (
 
 const chunkBytes = 1 << 20
 
-// errReplaced means that a version's chunks went while they were being read.
+// errReplaced means that another process replaced or removed a version while this one was using it.
 var errReplaced = errors.New("the list was replaced while it was read")
 
 // Status is the state of a source.
@@ -32,67 +32,67 @@ type Status struct {
 	ChangedAt time.Time `bson:"changedAt"`
 	// Error says why the latest load failed. It is empty after a good one.
 	Error string `bson:"error"`
-	// Skipped is what was left out of the list in force.
+	// Skipped describes the lines that were skipped in the current version.
 	Skipped Skipped `bson:"skipped"`
 }
 
-// head is a source's document. Changing its Version is what publishes a set of chunks.
-type head struct {
+// sourceDoc is a source's MongoDB document. Setting its Version publishes the chunks of that version.
+type sourceDoc struct {
 	Status `bson:",inline"`
 
 	Version    string `bson:"version"`
 	Generation int    `bson:"generation"`
-	// Lines counts the entries in the chunks, repeats too.
+	// Lines counts the entries in the chunks, including duplicates.
 	Lines int `bson:"lines"`
-	// Digest is the version of the parser and a hash of the content as it came.
+	// Digest is the parser's version and a hash of the raw content. A load is skipped if it is unchanged.
 	Digest  string    `bson:"digest"`
 	TriedAt time.Time `bson:"triedAt"`
 	URLhaus bool      `bson:"urlhaus"`
 }
 
-// chunk is some of a version's entries, one a line. Its id is the version and a number.
+// chunk holds part of a version's entries, one per line. Its ID is the version and a sequence number.
 type chunk struct {
 	ID   string `bson:"_id"`
 	Text string `bson:"text"`
 }
 
-// nextVersion sorts after every version that the source has had, and belongs to one attempt.
-func (h *head) nextVersion() string { return h.generationPrefix(h.Generation+1) + rand.Text() }
+// nextVersion returns a version that is unique to this attempt and sorts after all of the source's earlier ones.
+func (h *sourceDoc) nextVersion() string { return h.generationPrefix(h.Generation+1) + rand.Text() }
 
-func (h *head) generationPrefix(generation int) string {
+func (h *sourceDoc) generationPrefix(generation int) string {
 	return fmt.Sprintf("%s/%010d/", h.ID, generation)
 }
 
-// under matches the ids that begin with prefix.
-func under(prefix string) bson.M {
+// idPrefix returns a filter for the documents whose _id begins with prefix.
+func idPrefix(prefix string) bson.M {
 	return bson.M{"_id": bson.M{"$gte": prefix, "$lt": prefix + "~"}}
 }
 
 // Sources returns the state of each source, by name.
 func (l *Lists) Sources(ctx context.Context) ([]Status, error) {
-	heads, err := l.heads(ctx)
-	statuses := make([]Status, len(heads))
-	for i, h := range heads {
+	sourceDocs, err := l.sourceDocs(ctx)
+	statuses := make([]Status, len(sourceDocs))
+	for i, h := range sourceDocs {
 		statuses[i] = h.Status
 	}
 	return statuses, err
 }
 
-// Sample returns about n entries at most, shared evenly between the files and feeds and drawn at
-// random. An exact URL has no scheme. What the admin allows is left out.
+// Sample returns up to about n random entries, drawn evenly from the sources. An exact URL has no
+// scheme. Entries on the admin's allow list are left out.
 func (l *Lists) Sample(ctx context.Context, n int) ([]string, error) {
-	heads, err := l.heads(ctx)
+	sourceDocs, err := l.sourceDocs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var sample []string
-	for _, h := range heads {
-		wanted, left := int(math.Ceil(float64(n)/float64(len(heads)))), h.Lines
+	for _, h := range sourceDocs {
+		wanted, left := int(math.Ceil(float64(n)/float64(len(sourceDocs)))), h.Lines
 		err := l.eachEntry(ctx, &h, func(entry string) error {
 			if mathrand.IntN(max(left, 1)) < wanted {
 				wanted--
 				host, _ := hostOf(entry)
-				if _, kind := l.ruling(entry, host); kind != Allow {
+				if _, kind := l.adminMatch(entry, host); kind != Allow {
 					sample = append(sample, strings.Clone(entry))
 				}
 			}
@@ -106,22 +106,22 @@ func (l *Lists) Sample(ctx context.Context, n int) ([]string, error) {
 	return sample, nil
 }
 
-func (l *Lists) heads(ctx context.Context) ([]head, error) {
-	heads, err := mongodb.FindAll[head](ctx, l.sources, bson.M{"_id": bson.M{"$ne": AdminSource}},
+func (l *Lists) sourceDocs(ctx context.Context) ([]sourceDoc, error) {
+	sourceDocs, err := mongodb.FindAll[sourceDoc](ctx, l.sources, bson.M{"_id": bson.M{"$ne": AdminSource}},
 		options.Find().SetSort(mongodb.Keys("name", "_id")))
 	if err != nil {
 		return nil, fmt.Errorf("read the block lists' sources: %w", err)
 	}
-	return heads, nil
+	return sourceDocs, nil
 }
 
-// eachEntry shows visit the entries of a source, with a megabyte of them in memory at a time.
-func (l *Lists) eachEntry(ctx context.Context, h *head, visit func(entry string) error) error {
+// eachEntry calls visit for each entry of a source, and holds one chunk in memory at a time.
+func (l *Lists) eachEntry(ctx context.Context, h *sourceDoc, visit func(entry string) error) error {
 	if h.Lines == 0 {
 		return nil
 	}
 	lines := 0
-	err := mongodb.Each(ctx, l.chunks, under(h.Version), func(c *chunk) error {
+	err := mongodb.Each(ctx, l.chunks, idPrefix(h.Version), func(c *chunk) error {
 		for entry := range strings.SplitSeq(c.Text, "\n") {
 			lines++
 			if err := visit(entry); err != nil {
@@ -164,8 +164,8 @@ func (w *chunkWriter) flush(ctx context.Context) error {
 	return err
 }
 
-// remove drops a source and queues its entries as lost. The caller holds the source's lease.
-func (l *Lists) remove(ctx context.Context, h *head) error {
+// remove deletes a source and queues its entries for a recheck. The caller must hold the source's lease.
+func (l *Lists) remove(ctx context.Context, h *sourceDoc) error {
 	lost := l.newChangeWriter(h.nextVersion())
 	err := l.eachEntry(ctx, h, func(entry string) error { return lost.add(ctx, entry) })
 	if err == nil {
@@ -181,14 +181,14 @@ func (l *Lists) remove(ctx context.Context, h *head) error {
 	if removed.DeletedCount == 0 {
 		return errReplaced
 	}
-	_, err = l.chunks.DeleteMany(ctx, under(h.ID+"/"))
+	_, err = l.chunks.DeleteMany(ctx, idPrefix(h.ID+"/"))
 	return errors.Join(err, lost.release(ctx))
 }
 
-// withSource runs work on a source's current document, while no other process changes it.
-func (l *Lists) withSource(ctx context.Context, id string, work func(context.Context, *head) error) error {
+// withSourceLease runs work on a source's current document, while no other process changes it.
+func (l *Lists) withSourceLease(ctx context.Context, id string, work func(context.Context, *sourceDoc) error) error {
 	return mongodb.WithLease(ctx, l.db, "list "+id, func(ctx context.Context) error {
-		h, err := mongodb.FindOne[head](ctx, l.sources, bson.M{"_id": id}, nil)
+		h, err := mongodb.FindOne[sourceDoc](ctx, l.sources, bson.M{"_id": id}, nil)
 		if err != nil {
 			return err
 		}

@@ -16,13 +16,13 @@ import (
 const (
 	ownPoll  = 200 * time.Millisecond
 	feedPoll = 500 * time.Millisecond
-	// ownMaxAge catches an edit whose process died before it changed the version.
-	ownMaxAge = time.Minute
+	// adminMaxAge forces a periodic reload, which picks up an edit whose process crashed before changing the version.
+	adminMaxAge = time.Minute
 )
 
 // Sync brings this process's view up to what MongoDB holds.
 func (l *Lists) Sync(ctx context.Context) error {
-	if err := l.syncOwn(ctx); err != nil {
+	if err := l.syncAdmin(ctx); err != nil {
 		return err
 	}
 	err := l.syncFeeds(ctx)
@@ -32,10 +32,10 @@ func (l *Lists) Sync(ctx context.Context) error {
 	return err
 }
 
-// Run follows MongoDB until ctx ends.
+// Run keeps the lists in sync with MongoDB until ctx ends.
 func (l *Lists) Run(ctx context.Context) {
 	var following sync.WaitGroup
-	following.Go(func() { l.follow(ctx, ownPoll, l.syncOwn) })
+	following.Go(func() { l.follow(ctx, ownPoll, l.syncAdmin) })
 	following.Go(func() { l.follow(ctx, feedPoll, l.syncFeeds) })
 	following.Wait()
 }
@@ -47,17 +47,17 @@ func (l *Lists) follow(ctx context.Context, every time.Duration, step func(conte
 	}
 }
 
-func (l *Lists) syncOwn(ctx context.Context) error {
-	l.syncingOwn.Lock()
-	defer l.syncingOwn.Unlock()
+func (l *Lists) syncAdmin(ctx context.Context) error {
+	l.syncingAdmin.Lock()
+	defer l.syncingAdmin.Unlock()
 
 	// The version is read first, so the entries are never older than it.
-	own, err := mongodb.FindOne[head](ctx, l.sources, bson.M{"_id": AdminSource}, nil)
+	own, err := mongodb.FindOne[sourceDoc](ctx, l.sources, bson.M{"_id": AdminSource}, nil)
 	if err != nil {
 		return fmt.Errorf("read the version of the admin's lists: %w", err)
 	}
-	next := &ownLists{version: own.Version, readAt: l.now(), kinds: map[string]Kind{}}
-	if held := l.own.Load(); held.version == next.version && next.readAt.Sub(held.readAt) < ownMaxAge {
+	next := &adminLists{version: own.Version, readAt: l.now(), kinds: map[string]Kind{}}
+	if held := l.admin.Load(); held.version == next.version && next.readAt.Sub(held.readAt) < adminMaxAge {
 		return nil
 	}
 	err = mongodb.Each(ctx, l.entries, bson.M{}, func(e *Entry) error {
@@ -69,7 +69,7 @@ func (l *Lists) syncOwn(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the admin's lists: %w", err)
 	}
-	l.own.Store(next)
+	l.admin.Store(next)
 	return nil
 }
 
@@ -77,18 +77,18 @@ func (l *Lists) syncFeeds(ctx context.Context) error {
 	l.syncingFeeds.Lock()
 	defer l.syncingFeeds.Unlock()
 
-	heads, err := l.heads(ctx)
+	sourceDocs, err := l.sourceDocs(ctx)
 	if err != nil {
 		return err
 	}
 	var feeds []*feed
-	for _, h := range heads {
+	for _, h := range sourceDocs {
 		if h.Version == "" {
 			continue
 		}
 		f, readErr := l.feedOf(ctx, &h)
 		if readErr != nil {
-			f, err = l.heldFeed(h.ID), errors.Join(err, readErr)
+			f, err = l.loadedFeed(h.ID), errors.Join(err, readErr)
 		}
 		if f != nil {
 			feeds = append(feeds, f)
@@ -99,8 +99,8 @@ func (l *Lists) syncFeeds(ctx context.Context) error {
 }
 
 // feedOf returns the version that h names, from memory if it is there.
-func (l *Lists) feedOf(ctx context.Context, h *head) (*feed, error) {
-	if held := l.heldFeed(h.ID); held != nil && held.version == h.Version {
+func (l *Lists) feedOf(ctx context.Context, h *sourceDoc) (*feed, error) {
+	if held := l.loadedFeed(h.ID); held != nil && held.version == h.Version {
 		return held, nil
 	}
 	hashes := make([]uint64, 0, h.Lines)
@@ -114,8 +114,8 @@ func (l *Lists) feedOf(ctx context.Context, h *head) (*feed, error) {
 	return &feed{id: h.ID, name: h.Name, version: h.Version, entries: newHashSet(hashes)}, nil
 }
 
-// hold takes a version that this process has just published, which spares it reading that back.
-func (l *Lists) hold(published *feed) {
+// cacheFeed installs a version that this process has just published, so that it need not be read back from MongoDB.
+func (l *Lists) cacheFeed(published *feed) {
 	l.syncingFeeds.Lock()
 	defer l.syncingFeeds.Unlock()
 
@@ -124,7 +124,7 @@ func (l *Lists) hold(published *feed) {
 	l.feeds.Store(&feeds)
 }
 
-func (l *Lists) heldFeed(id string) *feed {
+func (l *Lists) loadedFeed(id string) *feed {
 	feeds := *l.feeds.Load()
 	if i := slices.IndexFunc(feeds, func(f *feed) bool { return f.id == id }); i >= 0 {
 		return feeds[i]

@@ -1,7 +1,7 @@
-// Package captcha makes a stranger's browser do some work before it is served, with ALTCHA.
+// Package captcha makes an anonymous visitor's browser solve an ALTCHA proof-of-work challenge.
 //
-// A challenge is signed and not stored, so any server can check another's. A solution counts
-// once across all servers, which MongoDB decides; while it is down, none is accepted.
+// A challenge is signed and not stored, so any server can verify it. MongoDB records each solution, so
+// that it is accepted only once across all servers. While MongoDB is down, no solution is accepted.
 package captcha
 
 import (
@@ -54,11 +54,11 @@ func refusal(message string) error { return fault.New(fault.Invalid, "%s", messa
 
 // Options are an installation's settings for challenges.
 type Options struct {
-	// Effort is the most keys that a solver must derive; the least is half of it. Zero means 2,000.
+	// Effort is the most keys that a solver must derive. Each challenge needs from half to all of that. Zero means 2,000.
 	Effort int
 }
 
-// Captcha sets and checks challenges. It is safe for concurrent use.
+// Captcha issues and verifies challenges. It is safe for concurrent use.
 type Captcha struct {
 	db     *mongo.Database
 	now    func() time.Time
@@ -77,7 +77,7 @@ func (c *Captcha) Challenge(ctx context.Context) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Given no counter, the library asks for a one-byte prefix, which luck can find at the first try.
+	// Without a counter, the library asks for a one-byte prefix, which a solver may find on the first try.
 	challenge, err := altcha.CreateChallenge(altcha.CreateChallengeOptions{
 		Algorithm:              algorithm,
 		Cost:                   iterations,
@@ -120,7 +120,7 @@ func (c *Captcha) Redeem(ctx context.Context, payload string) error {
 		return errWrong
 	}
 
-	// The nonce is signed, whereas one solution can be spelled as many payloads.
+	// The record is keyed by the signed nonce, because one solution can be encoded as many different payloads.
 	_, err = c.db.Collection(solvedName).InsertOne(ctx, bson.M{"_id": params.Nonce, "forgetAt": expiry.Add(clockSkew)})
 	if mongo.IsDuplicateKeyError(err) {
 		return errUsed
@@ -144,5 +144,5 @@ func (c *Captcha) signingSecret(ctx context.Context) (string, error) {
 	return secret, nil
 }
 
-// keySecret signs the answer into the challenge, so that checking it takes no derivation.
+// keySecret returns the secret that signs the expected answer, so that verifying a solution needs no key derivation.
 func keySecret(secret string) string { return "key " + secret }

@@ -15,34 +15,34 @@ import (
 )
 
 const (
-	// A burst is more than burstLinks in one clock hour, from a workspace younger than newAccount.
-	newAccount = 24 * time.Hour
-	burstLinks = 50
-	// Only burstSample of its links are queued: enough to judge by, and an honest import floods nothing.
+	// A burst is more than burstLinks in one clock hour, from a workspace younger than newWorkspaceAge.
+	newWorkspaceAge = 24 * time.Hour
+	burstLinks      = 50
+	// Only burstSample links of a burst are queued. That is enough to review, and a large import does not flood the queue.
 	burstSample = 10
 )
 
-// findBursts returns the links that stand for a burst.
-func (d *Desk) findBursts(ctx context.Context, links []*link.Link) (map[link.ID]bool, error) {
+// findBursts returns the links that are queued as the sample of a burst.
+func (svc *Service) findBursts(ctx context.Context, links []*link.Link) (map[link.ID]bool, error) {
 	owners := map[auth.WorkspaceID]bool{}
 	for _, l := range links {
 		owners[l.Workspace] = true
 	}
-	workspaces, err := d.options.Accounts.Describe(ctx, slices.Collect(maps.Keys(owners))...)
+	workspaces, err := svc.options.Accounts.Describe(ctx, slices.Collect(maps.Keys(owners))...)
 	if err != nil {
 		return nil, err
 	}
 	byHour := map[string][]link.ID{}
 	for _, l := range links {
-		// Only an admin gives the unlimited plan, and so vouches for the workspace.
-		if w := workspaces[l.Workspace]; w.Plan != user.Unlimited && l.Mark.Time().Sub(w.CreatedAt) < newAccount {
+		// A workspace on the unlimited plan is trusted, since only an admin can assign that plan.
+		if w := workspaces[l.Workspace]; w.Plan != user.Unlimited && l.Mark.Time().Sub(w.CreatedAt) < newWorkspaceAge {
 			hour := string(l.Workspace) + l.CreatedAt.UTC().Format(" 2006-01-02T15")
 			byHour[hour] = append(byHour[hour], l.ID)
 		}
 	}
 	bursting := map[link.ID]bool{}
 	for hour, ids := range byHour {
-		first, err := d.firstOfHour(ctx, hour, ids)
+		first, err := svc.firstOfHour(ctx, hour, ids)
 		if err != nil {
 			return nil, err
 		}
@@ -53,14 +53,14 @@ func (d *Desk) findBursts(ctx context.Context, links []*link.Link) (map[link.ID]
 	return bursting, nil
 }
 
-// firstOfHour adds ids to a workspace's hour while there is room, and returns all that it holds.
-// It keeps ids and not a count, so that a page which is scored twice counts once.
-func (d *Desk) firstOfHour(ctx context.Context, hour string, ids []link.ID) ([]link.ID, error) {
+// firstOfHour adds ids to the list of a workspace's first links in an hour, up to a limit, and returns
+// the list. It stores ids and not a count, so that a page that is scored twice counts once.
+func (svc *Service) firstOfHour(ctx context.Context, hour string, ids []link.ID) ([]link.ID, error) {
 	held := bson.M{"$ifNull": bson.A{"$links", bson.A{}}}
 	added := bson.M{"$filter": bson.M{"input": bson.M{"$literal": ids}, "cond": bson.M{"$not": bson.A{bson.M{"$in": bson.A{"$$this", held}}}}}}
 	burst, err := mongodb.Upsert[struct {
 		Links []link.ID `bson:"links"`
-	}](ctx, d.bursts, hour, bson.A{bson.M{"$set": bson.M{
+	}](ctx, svc.bursts, hour, bson.A{bson.M{"$set": bson.M{
 		"links":     bson.M{"$slice": bson.A{bson.M{"$concatArrays": bson.A{held, added}}, burstLinks + burstSample}},
 		"createdAt": bson.M{"$ifNull": bson.A{"$createdAt", "$$NOW"}},
 	}}})

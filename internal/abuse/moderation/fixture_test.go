@@ -30,7 +30,7 @@ var (
 
 // fixture is an installation with the caution page on.
 type fixture struct {
-	*Desk
+	*Service
 	t     *testing.T
 	clock *testenv.Clock
 	links *link.Store
@@ -49,7 +49,7 @@ func install(t *testing.T) *fixture {
 	require.NoError(t, err)
 	o.Links, err = link.NewStore(db, shortcode.NewGenerator(db, nil, 0), o.Lists, clock.Now, link.Options{BaseURL: "https://hop.example"})
 	require.NoError(t, err)
-	return &fixture{Desk: New(db, o), t: t, clock: clock, links: o.Links}
+	return &fixture{Service: New(db, o), t: t, clock: clock, links: o.Links}
 }
 
 // owner returns the owner of a new workspace.

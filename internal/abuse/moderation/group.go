@@ -17,8 +17,8 @@ import (
 	"hopline/internal/platform/paging"
 )
 
-// mostCounted is where counting a group stops.
-const mostCounted = 10_000
+// maxCount is the most cases that a count reports.
+const maxCount = 10_000
 
 // Group is the waiting links of one workspace that lead to one host.
 type Group struct {
@@ -42,51 +42,51 @@ func casesOfGroup(workspace auth.WorkspaceID, host string) (bson.M, string, erro
 
 // Groups lists the queue by workspace, then host. It needs [auth.Admin].
 //
-// It steps through an index from one group to the next, so there is no count to keep in step
-// with the cases, and a huge group does not slow the way to the one after it.
-func (d *Desk) Groups(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Group], error) {
+// It seeks through an index from one group to the next, so no separate counts are stored and a large
+// group does not slow the listing.
+func (svc *Service) Groups(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Group], error) {
 	var page paging.Page[Group]
 	if err := caller.Require(auth.Admin); err != nil {
 		return page, err
 	}
 	group, err := startOf(request)
 	if err == nil && request.After == "" {
-		err = d.followNewest(ctx, bson.M{"state": waiting})
+		err = svc.refreshNewest(ctx, bson.M{"state": waiting})
 	}
 	if err != nil {
 		return page, err
 	}
 	var workspaces []auth.WorkspaceID
 	for {
-		if group, err = d.groupAfter(ctx, group); errors.Is(err, mongo.ErrNoDocuments) {
+		if group, err = svc.groupAfter(ctx, group); errors.Is(err, mongo.ErrNoDocuments) {
 			break
 		} else if err != nil {
-			return page, failure("read the queue's groups", err)
+			return page, wrap("read the queue's groups", err)
 		}
 		if page.More = len(page.Items) == request.First; page.More {
 			break
 		}
-		count, err := d.cases.CountDocuments(ctx, bson.M{"state": waiting, "workspace": group.Workspace, "host": group.Host},
-			options.Count().SetLimit(mostCounted))
+		count, err := svc.cases.CountDocuments(ctx, bson.M{"state": waiting, "workspace": group.Workspace, "host": group.Host},
+			options.Count().SetLimit(maxCount))
 		if err != nil {
-			return page, failure("count a group", err)
+			return page, wrap("count a group", err)
 		}
 		group.Links = int(count)
 		page.Items, page.Cursors = append(page.Items, group), append(page.Cursors, group.cursor())
 		workspaces = append(workspaces, group.Workspace)
 	}
-	described, err := d.options.Accounts.Describe(ctx, workspaces...)
+	described, err := svc.options.Accounts.Describe(ctx, workspaces...)
 	for i, id := range workspaces {
 		page.Items[i].WorkspaceName = described[id].Name
 	}
 	return page, err
 }
 
-func (d *Desk) groupAfter(ctx context.Context, last Group) (next Group, err error) {
+func (svc *Service) groupAfter(ctx context.Context, last Group) (next Group, err error) {
 	first := options.FindOne().SetSort(mongodb.Keys("workspace", "host", "-createdAt"))
-	err = d.cases.FindOne(ctx, bson.M{"state": waiting, "workspace": last.Workspace, "host": bson.M{"$gt": last.Host}}, first).Decode(&next)
+	err = svc.cases.FindOne(ctx, bson.M{"state": waiting, "workspace": last.Workspace, "host": bson.M{"$gt": last.Host}}, first).Decode(&next)
 	if errors.Is(err, mongo.ErrNoDocuments) {
-		err = d.cases.FindOne(ctx, bson.M{"state": waiting, "workspace": bson.M{"$gt": last.Workspace}}, first).Decode(&next)
+		err = svc.cases.FindOne(ctx, bson.M{"state": waiting, "workspace": bson.M{"$gt": last.Workspace}}, first).Decode(&next)
 	}
 	return next, err
 }

@@ -1,10 +1,10 @@
 // Package moderation takes abuse reports, keeps the queue of links that wait for review, and
 // carries out what an admin decides.
 //
-// Only an admin blocks: a report or a spam score can do no more than queue a link. Every decision
-// goes to the installation's audit log, and one that failed halfway is finished by repeating it.
-// A reporter's address is never stored. With MongoDB down every call fails, and the jobs later go
-// on from where they were. With Redis down, each process counts reports by itself.
+// A case is a link's entry in the review queue. A report or a spam score only opens a case, and only an admin
+// blocks a link. Every decision goes to the installation's audit log, and one that failed halfway is finished by
+// repeating it. A reporter's IP address is never stored. While MongoDB is down every call fails, and the jobs
+// later resume where they stopped. While Redis is down, each process applies the limit on reports by itself.
 package moderation
 
 import (
@@ -24,9 +24,9 @@ import (
 )
 
 const (
-	sweepPage = 250
-	// patience bounds a stranger's call while MongoDB is down.
-	patience = 5 * time.Second
+	pageSize = 250
+	// reportTimeout bounds an anonymous report while MongoDB is down.
+	reportTimeout = 5 * time.Second
 )
 
 // Options holds what [New] needs.
@@ -38,14 +38,14 @@ type Options struct {
 	Limiter  *ratelimit.Limiter
 	// ReportsPerHour is how many reports one address may file. Zero means any number.
 	ReportsPerHour int
-	// Caution shows visitors a caution page while a link waits. Workers need the same value as servers.
+	// Caution shows visitors a warning page while a link awaits review. Workers need the same value as servers.
 	Caution bool
 	Now     func() time.Time
 	Logger  *slog.Logger
 }
 
-// Desk is where reports arrive and decisions are made. It is safe for concurrent use.
-type Desk struct {
+// Service takes reports and carries out admins' decisions. It is safe for concurrent use.
+type Service struct {
 	options   Options
 	blocklist *blocklist.Admin
 	reporting ratelimit.Policy
@@ -53,9 +53,9 @@ type Desk struct {
 	cases, reports, takedowns, bursts, progress *mongo.Collection
 }
 
-// New returns the desk that is kept in db. It does no I/O.
-func New(db *mongo.Database, o Options) *Desk {
-	return &Desk{
+// New returns a Service that stores its data in db. It does no I/O.
+func New(db *mongo.Database, o Options) *Service {
+	return &Service{
 		options:   o,
 		blocklist: blocklist.NewAdmin(o.Lists, o.Audit),
 		reporting: ratelimit.Policy{Name: "reports", Limit: o.ReportsPerHour, Window: time.Hour, What: "abuse reports", Public: true},
@@ -67,19 +67,18 @@ func New(db *mongo.Database, o Options) *Desk {
 	}
 }
 
-// Jobs returns the worker's part: scoring new links and keeping caution pages right, once in each
-// scoreEvery, and training the classifier.
-func (d *Desk) Jobs(scoreEvery time.Duration) []queue.Job {
+// Jobs returns the background jobs, which score new links, reconcile warning pages and train the classifier.
+func (svc *Service) Jobs(scoreEvery time.Duration) []queue.Job {
 	return []queue.Job{
-		queue.Periodic("spam-score", scoreEvery, d.score),
-		queue.Periodic("caution", scoreEvery, d.alignCautions),
-		queue.Periodic("spam-train", trainEvery, d.train),
+		queue.Periodic("spam-score", scoreEvery, svc.score),
+		queue.Periodic("caution", scoreEvery, svc.reconcileCautions),
+		queue.Periodic("spam-train", trainEvery, svc.train),
 	}
 }
 
-func (d *Desk) now() time.Time { return mongodb.Storable(d.options.Now()) }
+func (svc *Service) now() time.Time { return mongodb.Storable(svc.options.Now()) }
 
-func failure(doing string, err error) error {
+func wrap(doing string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -15,44 +15,44 @@ import (
 // An owner can edit a link while its case waits. The scorer brings the case up to date within
 // seconds. Reading the queue and deciding do so too, so that neither depends on a worker.
 
-// followNewest updates one page of the matching cases, which bounds the cost of reading a long queue.
-func (d *Desk) followNewest(ctx context.Context, filter bson.M) error {
-	cases, err := mongodb.FindAll[Case](ctx, d.cases, filter, options.Find().SetSort(mongodb.Keys("-createdAt", "-_id")).SetLimit(sweepPage))
+// refreshNewest updates one page of the matching cases, which bounds the cost of reading a long queue.
+func (svc *Service) refreshNewest(ctx context.Context, filter bson.M) error {
+	cases, err := mongodb.FindAll[Case](ctx, svc.cases, filter, options.Find().SetSort(mongodb.Keys("-createdAt", "-_id")).SetLimit(pageSize))
 	if err != nil {
 		return err
 	}
-	return d.followPage(ctx, cases)
+	return svc.refreshPage(ctx, cases)
 }
 
-// follow updates every matching case to where its link leads now.
-func (d *Desk) follow(ctx context.Context, filter bson.M) error {
+// refreshCases updates every matching case to where its link leads now.
+func (svc *Service) refreshCases(ctx context.Context, filter bson.M) error {
 	var page []Case
-	err := mongodb.Each(ctx, d.cases, filter, func(c *Case) (err error) {
-		if page = append(page, *c); len(page) == sweepPage {
-			page, err = nil, d.followPage(ctx, page)
+	err := mongodb.Each(ctx, svc.cases, filter, func(c *Case) (err error) {
+		if page = append(page, *c); len(page) == pageSize {
+			page, err = nil, svc.refreshPage(ctx, page)
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return d.followPage(ctx, page)
+	return svc.refreshPage(ctx, page)
 }
 
-// followPage leaves the case of an erased link as it last was.
-func (d *Desk) followPage(ctx context.Context, cases []Case) error {
+// refreshPage updates cases from their links. The case of an erased link stays as it is.
+func (svc *Service) refreshPage(ctx context.Context, cases []Case) error {
 	if len(cases) == 0 {
 		return nil
 	}
-	links, err := d.options.Links.Across(ctx, linksOf(cases))
+	links, err := svc.options.Links.Across(ctx, linksOf(cases))
 	if err != nil {
 		return err
 	}
 	for _, c := range cases {
 		if changes := c.changesTo(links[c.Link]); len(changes) > 0 {
-			// A case that the scorer has given another URL meanwhile is newer than this one.
-			if _, err := d.cases.UpdateOne(ctx, bson.M{"_id": c.Link, "url": c.URL}, bson.M{"$set": changes}); err != nil {
-				return failure("update a case", err)
+			// The filter on url skips a case that the scorer has updated since it was read.
+			if _, err := svc.cases.UpdateOne(ctx, bson.M{"_id": c.Link, "url": c.URL}, bson.M{"$set": changes}); err != nil {
+				return wrap("update a case", err)
 			}
 		}
 	}

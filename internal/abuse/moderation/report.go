@@ -60,21 +60,21 @@ type Report struct {
 	CreatedAt time.Time `bson:"createdAt"`
 }
 
-// Report files a complaint, and queues its link unless that is already taken down. Anybody may
-// call it, within the limit of the caller's address. The answer tells only that the link exists.
-func (d *Desk) Report(ctx context.Context, caller auth.Caller, in ReportInput) error {
+// Report stores an abuse report, and queues its link unless that is already taken down. Anybody may
+// call it, within the rate limit of their IP address. The result reveals only whether the link exists.
+func (svc *Service) Report(ctx context.Context, caller auth.Caller, in ReportInput) error {
 	report, err := in.report()
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, reportTimeout)
 	defer cancel()
-	// An unknown link is charged too, or this would be a free way to guess codes.
-	charge, err := d.options.Limiter.Take(ctx, 1, d.reporting.ForAddress(caller.Address))
+	// A report of an unknown link counts against the limit too, or reports could be used to guess codes.
+	charge, err := svc.options.Limiter.Take(ctx, 1, svc.reporting.ForAddress(caller.Address))
 	if err != nil {
 		return err
 	}
-	if err = d.file(ctx, strings.TrimSpace(in.Link), report); fault.CodeOf(err) == fault.Internal {
+	if err = svc.storeReport(ctx, strings.TrimSpace(in.Link), report); fault.CodeOf(err) == fault.Internal {
 		charge.Refund(ctx, 1)
 	}
 	return err
@@ -101,34 +101,34 @@ func (in ReportInput) report() (Report, error) {
 	return report, errors.Join(problems...)
 }
 
-func (d *Desk) file(ctx context.Context, shortLink string, report Report) error {
-	l, err := d.options.Links.Resolve(ctx, shortLink)
+func (svc *Service) storeReport(ctx context.Context, shortLink string, report Report) error {
+	l, err := svc.options.Links.Resolve(ctx, shortLink)
 	if problems := fault.All(err); len(problems) > 0 {
 		return problems[0].On("link")
 	}
 	if err != nil {
 		return err
 	}
-	report.Link, report.URL, report.CreatedAt = l.ID, l.URL, d.now()
-	if _, err := d.reports.InsertOne(ctx, report); err != nil {
-		return failure("store a report", err)
+	report.Link, report.URL, report.CreatedAt = l.ID, l.URL, svc.now()
+	if _, err := svc.reports.InsertOne(ctx, report); err != nil {
+		return wrap("store a report", err)
 	}
 	if slices.ContainsFunc(l.Blocks, func(b link.Block) bool { return b.Source == link.SourceAdmin }) {
 		return nil
 	}
-	if err := d.enqueue(ctx, l, l.Destinations()[0], nil, 1); err != nil {
+	if err := svc.enqueue(ctx, l, l.Destinations()[0], nil, 1); err != nil {
 		return err
 	}
-	if d.options.Caution {
-		d.tryCaution(ctx, []link.ID{l.ID}, true)
+	if svc.options.Caution {
+		svc.trySetCaution(ctx, []link.ID{l.ID}, true)
 	}
 	return nil
 }
 
 // Reports lists a link's reports, newest first. It needs [auth.Admin].
-func (d *Desk) Reports(ctx context.Context, caller auth.Caller, id link.ID, request paging.Request) (paging.Page[Report], error) {
+func (svc *Service) Reports(ctx context.Context, caller auth.Caller, id link.ID, request paging.Request) (paging.Page[Report], error) {
 	if err := caller.Require(auth.Admin); err != nil {
 		return paging.Page[Report]{}, err
 	}
-	return paging.Find[Report](ctx, d.reports, bson.M{"link": id}, request)
+	return paging.Find[Report](ctx, svc.reports, bson.M{"link": id}, request)
 }

@@ -52,7 +52,7 @@ func TestReportsQueueALinkAndNeverBlockIt(t *testing.T) {
 	assert.Len(t, f.queue(Filter{}), 1, "a new report reopens the case")
 	for _, on := range []bool{false, true} {
 		f.options.Caution = on
-		require.NoError(t, f.alignCautions(ctx))
+		require.NoError(t, f.reconcileCautions(ctx))
 		assert.Equal(t, on, f.current(l).Caution, "waiting links follow the setting")
 	}
 }
@@ -104,7 +104,7 @@ func TestTheQueueIsGroupedByWorkspaceAndHost(t *testing.T) {
 
 func TestOnlyAdminsReview(t *testing.T) {
 	t.Parallel()
-	d, ctx, owner := &Desk{}, t.Context(), auth.Caller{ID: "owner", Workspace: "w", Scopes: auth.AllScopes()}
+	d, ctx, owner := &Service{}, t.Context(), auth.Caller{ID: "owner", Workspace: "w", Scopes: auth.AllScopes()}
 	for _, err := range []error{
 		errorOf(d.Groups(ctx, owner, all)), errorOf(d.Queue(ctx, owner, Filter{}, all)), errorOf(d.Reports(ctx, owner, " a", all)),
 		d.Dismiss(ctx, owner, " a"), errorOf(d.DismissGroup(ctx, owner, "w", "a.example")), errorOf(d.Classifier(ctx, owner)),

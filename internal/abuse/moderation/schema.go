@@ -40,7 +40,7 @@ var Schema = mongodb.Schema{Name: "moderation", Steps: []mongodb.Step{
 			mongodb.Expiring("createdAt", reportLifetime),
 		}},
 		mongodb.Collection{Name: takedownsName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("-createdAt", "-_id")}}},
-		mongodb.Collection{Name: burstsName, Indexes: []mongo.IndexModel{mongodb.Expiring("createdAt", 2*newAccount)}},
+		mongodb.Collection{Name: burstsName, Indexes: []mongo.IndexModel{mongodb.Expiring("createdAt", 2*newWorkspaceAge)}},
 		mongodb.Collection{Name: progressName},
 	),
 }, ShardKeys: mongodb.ByID(casesName, takedownsName, burstsName).And(reportsName, mongodb.Hashed("link"))}

@@ -15,76 +15,76 @@ import (
 )
 
 const (
-	// scoreLag keeps the scorer behind writes that are under way, and a server's slow clock.
+	// scoreLag is how far the scorer stays behind the present, to allow for writes in flight and slow clocks.
 	scoreLag = 10 * time.Second
-	// A pause after each page leaves MongoDB to visitors and callers while a backlog is worked off.
-	// It is scoreRest times as long as the page took, so it grows when the machine is busy.
-	scoreRest                   = 8
+	// The scorer pauses after each page, so that a backlog does not take MongoDB from requests. The pause
+	// is pauseFactor times as long as the page took, so it grows when the machine is busy.
+	pauseFactor                 = 8
 	shortestPause, longestPause = 100 * time.Millisecond, time.Second
 )
 
-var theScorer = bson.M{"_id": "scorer"}
+var scorerFilter = bson.M{"_id": "scorer"}
 
-// score queues the suspicious ones among the links that were made or redirected since it last ran.
-func (d *Desk) score(ctx context.Context) error {
+// score opens a case for each suspicious link that was created, or got a new destination, since the last run.
+func (svc *Service) score(ctx context.Context) error {
 	position, err := mongodb.FindOne[struct {
 		After link.Mark `bson:"after"`
-	}](ctx, d.progress, theScorer, nil)
+	}](ctx, svc.progress, scorerFilter, nil)
 	if err != nil {
 		return err
 	}
-	model, err := d.model(ctx)
+	model, err := svc.model(ctx)
 	if err != nil {
 		return err
 	}
-	until := link.MarkAt(d.now().Add(-scoreLag))
+	until := link.MarkAt(svc.now().Add(-scoreLag))
 	for {
 		began := time.Now()
-		links, err := d.options.Links.Fresh(ctx, position.After, sweepPage)
+		links, err := svc.options.Links.Fresh(ctx, position.After, pageSize)
 		links = slices.DeleteFunc(links, func(l *link.Link) bool { return l.Mark > until })
 		if err != nil || len(links) == 0 {
 			return err
 		}
-		if err := d.scorePage(ctx, links, model); err != nil {
+		if err := svc.scorePage(ctx, links, model); err != nil {
 			return err
 		}
 		position.After = links[len(links)-1].Mark
-		if _, err := d.progress.UpdateOne(ctx, theScorer, bson.M{"$max": position}, options.UpdateOne().SetUpsert(true)); err != nil {
-			return failure("record the scorer's position", err)
+		if _, err := svc.progress.UpdateOne(ctx, scorerFilter, bson.M{"$max": position}, options.UpdateOne().SetUpsert(true)); err != nil {
+			return wrap("record the scorer's position", err)
 		}
-		if len(links) < sweepPage {
+		if len(links) < pageSize {
 			return nil
 		}
-		if err := mongodb.Pause(ctx, min(max(scoreRest*time.Since(began), shortestPause), longestPause)); err != nil {
+		if err := mongodb.Pause(ctx, min(max(pauseFactor*time.Since(began), shortestPause), longestPause)); err != nil {
 			return err
 		}
 	}
 }
 
-func (d *Desk) scorePage(ctx context.Context, links []*link.Link, model *spam.Model) error {
-	bursting, err := d.findBursts(ctx, links)
+func (svc *Service) scorePage(ctx context.Context, links []*link.Link, model *spam.Model) error {
+	bursting, err := svc.findBursts(ctx, links)
 	if err != nil {
 		return err
 	}
-	if err := d.follow(ctx, bson.M{"_id": bson.M{"$in": idsOf(links)}, "state": waiting}); err != nil {
+	if err := svc.refreshCases(ctx, bson.M{"_id": bson.M{"$in": idsOf(links)}, "state": waiting}); err != nil {
 		return err
 	}
 	for _, l := range links {
-		worst, signals := d.judge(l, model, bursting[l.ID])
+		worst, signals := svc.signalsOf(l, model, bursting[l.ID])
 		if l.Blocked || len(signals) == 0 {
 			continue
 		}
-		if err := d.enqueue(ctx, l, worst, signals, 0); err != nil {
+		if err := svc.enqueue(ctx, l, worst, signals, 0); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// judge returns the link's most suspicious destination, and its signals. model may be nil.
-func (d *Desk) judge(l *link.Link, model *spam.Model, bursting bool) (worst destination.Destination, found []spam.Signal) {
+// signalsOf returns the link's most suspicious destination, and its signals. model may be nil.
+func (svc *Service) signalsOf(l *link.Link, model *spam.Model, bursting bool) (worst destination.Destination, found []spam.Signal) {
 	for _, to := range l.Destinations() {
-		if d.options.Lists.Allows(to) {
+		if svc.options.Lists.Allows(to) {
 			continue
 		}
 		signals := spam.HostSignals(to.Host)

@@ -66,7 +66,7 @@ func TestTheScorerMovesACaseWithItsLink(t *testing.T) {
 func TestOnlyANewAccountsBurstIsSampled(t *testing.T) {
 	f := install(t)
 	old := f.owner("old")
-	f.clock.Set(f.now().Add(2 * newAccount).Truncate(time.Hour))
+	f.clock.Set(f.now().Add(2 * newWorkspaceAge).Truncate(time.Hour))
 	young := f.owner("young")
 	f.create(old, numbered("https://old.example/%d", 0, 70)...)
 	f.create(young, numbered("https://young.example/%d", 0, burstLinks)...)
@@ -90,7 +90,7 @@ func TestTheClassifierLearnsFromListsAndLongStandingLinks(t *testing.T) {
 		return training
 	}
 	shop := f.owner("shop")
-	f.clock.Advance(2 * newAccount)
+	f.clock.Advance(2 * newWorkspaceAge)
 	good := f.create(shop, numbered("https://site%d.example/blog/recipes", 0, 260)...)
 	f.report(good[0])
 	f.takeDown(Subject{Link: good[1].ID})
@@ -104,7 +104,7 @@ func TestTheClassifierLearnsFromListsAndLongStandingLinks(t *testing.T) {
 	assert.False(t, early.Enabled)
 	assert.Contains(t, early.Shortfall, "has 251 and 0")
 
-	f.clock.Advance(longStanding + time.Hour)
+	f.clock.Advance(trustedAge + time.Hour)
 	later := trained()
 	require.True(t, later.Enabled, later.Shortfall)
 	assert.Equal(t, examplesPerSource/samplingPoints-2, later.Good, "one moment gives only its share, less the queued and the blocked link")

@@ -20,7 +20,7 @@ type Subject struct {
 	Workspace auth.WorkspaceID `bson:"workspace,omitempty"`
 }
 
-// canonical checks the subject's form, and gives each subject one spelling.
+// canonical validates the subject and returns its canonical form.
 func (s Subject) canonical() (Subject, error) {
 	switch s {
 	case Subject{}:
@@ -36,7 +36,7 @@ func (s Subject) canonical() (Subject, error) {
 	return s, fault.New(fault.Invalid, "Give exactly one of a link's id, a host and a workspace's id.").On("subject")
 }
 
-// name returns what kind of thing the subject is, and how the API calls it.
+// name returns the subject's kind, and its id as the API shows it.
 func (s Subject) name() (kind, id string) {
 	switch {
 	case s.Link != "":
@@ -74,11 +74,11 @@ func (s Subject) waitingCases() bson.M {
 	}
 }
 
-// examine checks that the subject exists, and notes in t how it stands before the takedown.
-func (d *Desk) examine(ctx context.Context, t *Takedown) error {
+// inspectSubject checks that the subject exists, and records in t its state before the takedown.
+func (svc *Service) inspectSubject(ctx context.Context, t *Takedown) error {
 	switch {
 	case t.Link != "":
-		links, err := d.options.Links.WithTrash(ctx, []link.ID{t.Link})
+		links, err := svc.options.Links.WithTrash(ctx, []link.ID{t.Link})
 		if err != nil {
 			return err
 		}
@@ -87,9 +87,9 @@ func (d *Desk) examine(ctx context.Context, t *Takedown) error {
 		}
 		t.URL = links[t.Link].URL
 	case t.Host != "":
-		t.WasBarred = d.onBlocklist(t.Host)
+		t.AlreadyBlocked = svc.onBlocklist(t.Host)
 	default:
-		found, err := d.options.Accounts.Describe(ctx, t.Workspace)
+		found, err := svc.options.Accounts.Describe(ctx, t.Workspace)
 		if err != nil {
 			return err
 		}
@@ -97,7 +97,7 @@ func (d *Desk) examine(ctx context.Context, t *Takedown) error {
 		if !ok {
 			return fault.New(fault.NotFound, "No workspace has this id.").On("workspaceId")
 		}
-		t.WasBarred = workspace.Suspended
+		t.AlreadyBlocked = workspace.Suspended
 	}
 	return nil
 }

@@ -21,8 +21,8 @@ import (
 
 const (
 	maxReason = 500
-	// longestDecision bounds a decision, which goes on when its admin hangs up.
-	longestDecision = 30 * time.Minute
+	// decisionTimeout bounds a takedown or a restore, which continues if the admin disconnects.
+	decisionTimeout = 30 * time.Minute
 )
 
 // Takedown is an admin's block.
@@ -34,18 +34,18 @@ type Takedown struct {
 	Reason string `bson:"reason"`
 	// URL is where a single link led, for the classifier to learn from.
 	URL string `bson:"url,omitempty"`
-	// WasBarred says that the host was already on the admins' block list, or the workspace
-	// suspended. Undoing the takedown leaves it so.
-	WasBarred bool      `bson:"wasBarred"`
-	CreatedAt time.Time `bson:"createdAt"`
-	// Blocked is how many links the call that returned the takedown has blocked.
+	// AlreadyBlocked is set if the host was already on the admin's block list, or the workspace was
+	// already suspended. Undoing the takedown then leaves that as it is.
+	AlreadyBlocked bool      `bson:"wasBarred"`
+	CreatedAt      time.Time `bson:"createdAt"`
+	// Blocked is how many links this call has blocked. It is not stored.
 	Blocked int `bson:"-"`
 }
 
 // TakeDown blocks the subject's links and closes their cases. To keep new links out, a host also
 // goes on the admins' block list, and a workspace is suspended. Taking the same subject down again
 // changes the reason. It needs [auth.Admin].
-func (d *Desk) TakeDown(ctx context.Context, caller auth.Caller, subject Subject, reason string) (Takedown, error) {
+func (svc *Service) TakeDown(ctx context.Context, caller auth.Caller, subject Subject, reason string) (Takedown, error) {
 	if err := caller.Require(auth.Admin); err != nil {
 		return Takedown{}, err
 	}
@@ -54,18 +54,18 @@ func (d *Desk) TakeDown(ctx context.Context, caller auth.Caller, subject Subject
 	if err := errors.Join(err, checkReason(reason)); err != nil {
 		return Takedown{}, err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestDecision)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), decisionTimeout)
 	defer cancel()
 	t := Takedown{Subject: subject, Reason: reason}
-	if err := d.examine(ctx, &t); err != nil {
+	if err := svc.inspectSubject(ctx, &t); err != nil {
 		return Takedown{}, err
 	}
-	return d.enforce(ctx, caller, t)
+	return svc.enforce(ctx, caller, t)
 }
 
 // TakeDownGroup gives each link of a [Group] a takedown of its own, and returns how many links that
 // blocked. It leaves the host alone, since an owner can point a reported link at anybody's site.
-func (d *Desk) TakeDownGroup(ctx context.Context, caller auth.Caller, workspace auth.WorkspaceID, host, reason string) (blocked int, err error) {
+func (svc *Service) TakeDownGroup(ctx context.Context, caller auth.Caller, workspace auth.WorkspaceID, host, reason string) (blocked int, err error) {
 	if err := caller.Require(auth.Admin); err != nil {
 		return 0, err
 	}
@@ -74,10 +74,10 @@ func (d *Desk) TakeDownGroup(ctx context.Context, caller auth.Caller, workspace 
 	if err := errors.Join(err, checkReason(reason)); err != nil {
 		return 0, err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestDecision)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), decisionTimeout)
 	defer cancel()
-	err = mongodb.Each(ctx, d.cases, cases, func(c *Case) error {
-		t, err := d.enforce(ctx, caller, Takedown{Subject: Subject{Link: c.Link}, Reason: reason})
+	err = mongodb.Each(ctx, svc.cases, cases, func(c *Case) error {
+		t, err := svc.enforce(ctx, caller, Takedown{Subject: Subject{Link: c.Link}, Reason: reason})
 		blocked += t.Blocked
 		return err
 	})
@@ -85,34 +85,34 @@ func (d *Desk) TakeDownGroup(ctx context.Context, caller auth.Caller, workspace 
 }
 
 // enforce records a takedown, blocks its links and closes their cases.
-func (d *Desk) enforce(ctx context.Context, caller auth.Caller, t Takedown) (Takedown, error) {
-	now, reason := d.now(), t.Reason
+func (svc *Service) enforce(ctx context.Context, caller auth.Caller, t Takedown) (Takedown, error) {
+	now, reason := svc.now(), t.Reason
 	t.ID, t.CreatedAt = t.key(), now
-	// The record comes first, so that whatever is done after it can be undone.
-	t, err := mongodb.Upsert[Takedown](ctx, d.takedowns, t.ID, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{
+	// The takedown is stored first, so that every later step can be undone.
+	t, err := mongodb.Upsert[Takedown](ctx, svc.takedowns, t.ID, bson.A{bson.M{"$replaceWith": bson.M{"$mergeObjects": bson.A{
 		bson.M{"$literal": t}, "$$ROOT", bson.M{"$literal": bson.M{"reason": reason}},
 	}}}})
 	if err != nil {
 		return Takedown{}, err
 	}
-	err = d.bar(ctx, caller, t, true)
+	err = svc.setNewLinksBlocked(ctx, caller, t, true)
 	if refusals := fault.All(err); len(refusals) > 0 {
 		if err = refusals[0].On("subject"); t.CreatedAt.Equal(now) {
-			// The record is this call's, and nothing has been done under it.
-			err = errors.Join(err, d.forget(ctx, t))
+			// This call created the takedown and has blocked nothing yet, so it can be deleted.
+			err = errors.Join(err, svc.deleteTakedown(ctx, t))
 		}
 		return Takedown{}, err
 	}
 	if err == nil {
-		t.Blocked, err = d.options.Links.Block(ctx, t.selection(), link.Block{Source: link.SourceAdmin, Key: t.ID, Reason: reason})
+		t.Blocked, err = svc.options.Links.Block(ctx, t.selection(), link.Block{Source: link.SourceAdmin, Key: t.ID, Reason: reason})
 	}
-	d.options.Audit.Record(ctx, caller, t.event("taken_down", outcome(t, t.Blocked, err)))
+	svc.options.Audit.Record(ctx, caller, t.event("taken_down", auditDetails(t, t.Blocked, err)))
 	if err == nil && t.Host != "" {
-		// A link that has left the host was not blocked, so its case must stay open.
-		err = d.follow(ctx, t.waitingCases())
+		// A link that was edited to another host was not blocked, so its case must stay open.
+		err = svc.refreshCases(ctx, t.waitingCases())
 	}
 	if err == nil {
-		_, err = d.closeCases(ctx, t.waitingCases(), bson.M{"state": takenDown, "takedown": t.ID})
+		_, err = svc.closeCases(ctx, t.waitingCases(), bson.M{"state": takenDown, "takedown": t.ID})
 	}
 	return t, err
 }
@@ -125,39 +125,39 @@ func checkReason(reason string) error {
 }
 
 // Takedowns lists those in force, newest first. It needs [auth.Admin].
-func (d *Desk) Takedowns(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Takedown], error) {
+func (svc *Service) Takedowns(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Takedown], error) {
 	if err := caller.Require(auth.Admin); err != nil {
 		return paging.Page[Takedown]{}, err
 	}
-	return paging.Find[Takedown](ctx, d.takedowns, bson.M{}, request)
+	return paging.Find[Takedown](ctx, svc.takedowns, bson.M{}, request)
 }
 
-// bar stops the subject from getting new links, or lets it again.
-func (d *Desk) bar(ctx context.Context, caller auth.Caller, t Takedown, barred bool) (err error) {
+// setNewLinksBlocked suspends a workspace or puts a host on the admin's block list, or undoes that.
+func (svc *Service) setNewLinksBlocked(ctx context.Context, caller auth.Caller, t Takedown, blocked bool) (err error) {
 	switch {
-	case t.WasBarred && !barred:
+	case t.AlreadyBlocked && !blocked:
 	case t.Workspace != "":
-		_, err = d.options.Accounts.SuspendWorkspace(ctx, caller, t.Workspace, barred)
-	case t.Host != "" && !barred:
-		err = d.blocklist.Remove(ctx, caller, blocklist.Block, destination.Bracket(t.Host))
-	case t.Host != "" && !d.onBlocklist(t.Host):
-		_, err = d.blocklist.Add(ctx, caller, blocklist.Block, destination.Bracket(t.Host), "Added by a takedown.")
+		_, err = svc.options.Accounts.SuspendWorkspace(ctx, caller, t.Workspace, blocked)
+	case t.Host != "" && !blocked:
+		err = svc.blocklist.Remove(ctx, caller, blocklist.Block, destination.Bracket(t.Host))
+	case t.Host != "" && !svc.onBlocklist(t.Host):
+		_, err = svc.blocklist.Add(ctx, caller, blocklist.Block, destination.Bracket(t.Host), "Added by a takedown.")
 	}
 	return err
 }
 
-func (d *Desk) onBlocklist(host string) bool {
+func (svc *Service) onBlocklist(host string) bool {
 	to, problem := destination.Parse("https://" + destination.Bracket(host))
-	return problem == nil && slices.Contains(d.options.Lists.Check(to), destination.Listing{Entry: host, Source: blocklist.AdminSource})
+	return problem == nil && slices.Contains(svc.options.Lists.Check(to), destination.Listing{Entry: host, Source: blocklist.AdminSource})
 }
 
-func (d *Desk) forget(ctx context.Context, t Takedown) error {
-	_, err := d.takedowns.DeleteOne(ctx, bson.M{"_id": t.ID})
-	return failure("remove a takedown", err)
+func (svc *Service) deleteTakedown(ctx context.Context, t Takedown) error {
+	_, err := svc.takedowns.DeleteOne(ctx, bson.M{"_id": t.ID})
+	return wrap("remove a takedown", err)
 }
 
-// outcome is for the audit log, which also takes a decision that failed halfway.
-func outcome(t Takedown, links int, err error) map[string]string {
+// auditDetails describes a decision for the audit log, and marks one that failed halfway.
+func auditDetails(t Takedown, links int, err error) map[string]string {
 	details := map[string]string{"reason": t.Reason, "links": strconv.Itoa(links)}
 	if err != nil {
 		details["unfinished"] = "true"

@@ -15,7 +15,7 @@ import (
 
 const trainEvery = 6 * time.Hour
 
-var theClassifier = bson.M{"_id": "classifier"}
+var classifierFilter = bson.M{"_id": "classifier"}
 
 // Training is the outcome of the classifier's latest training.
 type Training struct {
@@ -33,43 +33,43 @@ type classifier struct {
 }
 
 // Classifier reports on the classifier. It needs [auth.Admin].
-func (d *Desk) Classifier(ctx context.Context, caller auth.Caller) (Training, error) {
+func (svc *Service) Classifier(ctx context.Context, caller auth.Caller) (Training, error) {
 	if err := caller.Require(auth.Admin); err != nil {
 		return Training{}, err
 	}
-	stored, err := d.classifier(ctx)
+	stored, err := svc.classifier(ctx)
 	return stored.Training, err
 }
 
-func (d *Desk) classifier(ctx context.Context) (stored classifier, err error) {
-	err = d.progress.FindOne(ctx, theClassifier).Decode(&stored)
+func (svc *Service) classifier(ctx context.Context) (stored classifier, err error) {
+	err = svc.progress.FindOne(ctx, classifierFilter).Decode(&stored)
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		stored.Training.Shortfall, err = "It has not been trained yet.", nil
 	}
-	return stored, failure("read the classifier", err)
+	return stored, wrap("read the classifier", err)
 }
 
 // model returns nil while the classifier is off.
-func (d *Desk) model(ctx context.Context) (*spam.Model, error) {
-	stored, err := d.classifier(ctx)
+func (svc *Service) model(ctx context.Context) (*spam.Model, error) {
+	stored, err := svc.classifier(ctx)
 	if err != nil || !stored.Training.Enabled {
 		return nil, err
 	}
 	return spam.Decode(stored.Model)
 }
 
-// train replaces the classifier. One that falls short switches the last one off: the examples
-// that it failed on are newer than those which that one passed.
-func (d *Desk) train(ctx context.Context) error {
-	examples, err := d.examples(ctx)
+// train replaces the classifier. If the new model is not good enough, the previous one is switched off
+// too, because it was evaluated on older examples.
+func (svc *Service) train(ctx context.Context) error {
+	examples, err := svc.examples(ctx)
 	if err != nil {
 		return err
 	}
 	model, evaluation := spam.Train(examples)
-	stored := classifier{Training: Training{Evaluation: evaluation, Enabled: model != nil, TrainedAt: d.now()}}
+	stored := classifier{Training: Training{Evaluation: evaluation, Enabled: model != nil, TrainedAt: svc.now()}}
 	if model != nil {
 		stored.Model = model.Encode()
 	}
-	_, err = d.progress.ReplaceOne(ctx, theClassifier, stored, options.Replace().SetUpsert(true))
-	return failure("store the classifier", err)
+	_, err = svc.progress.ReplaceOne(ctx, classifierFilter, stored, options.Replace().SetUpsert(true))
+	return wrap("store the classifier", err)
 }

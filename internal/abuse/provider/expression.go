@@ -17,9 +17,8 @@ const maxSuffixes, maxDirectories = 4, 4
 
 var nat64 = netip.MustParsePrefix("64:ff9b::/96")
 
-// expressions returns the at most 30 strings under which Safe Browsing may list a URL. The host
-// is taken as a browser takes it before anything is unescaped, so that an escaped slash in the
-// user name cannot pass one host off as another.
+// expressions returns the strings, at most 30, under which Safe Browsing may list a URL. The host is parsed as a
+// browser does before anything is unescaped, so that an escaped slash in the user name cannot disguise the host.
 func expressions(rawURL string) []string {
 	parsed, err := whatwg.Parse(rawURL)
 	if err != nil || parsed.Hostname() == "" {

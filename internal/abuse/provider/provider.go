@@ -1,8 +1,8 @@
 // Package provider asks Google Safe Browsing and Web Risk whether URLs are dangerous.
 //
-// A quota error, a timeout or a reply that cannot be read is an error, never a verdict. Answers
-// are remembered in bounded memory for as long as the provider allows. No error holds a key or
-// a URL that was asked about. The package uses no store.
+// A hit is a verdict that the provider lists a URL, and a miss is one that it does not. A quota error, a
+// timeout or an unreadable reply is an error, never a verdict. Verdicts are cached in bounded memory for as
+// long as the provider allows. No error contains an API key or a checked URL. The package uses no store.
 package provider
 
 import (
@@ -22,8 +22,8 @@ import (
 const (
 	// Lifetime is how long a hit may be enforced. Safe Browsing's terms set it.
 	Lifetime = 30 * time.Minute
-	// hitMemory is short of Lifetime, so that a block's renewal gets a new verdict.
-	hitMemory = 10 * time.Minute
+	// hitTTL is how long a hit is cached. It is shorter than Lifetime, so that renewing a block fetches a new verdict.
+	hitTTL = 10 * time.Minute
 )
 
 var (
@@ -33,10 +33,10 @@ var (
 	errMalformed = errors.New("the provider's reply is malformed")
 	errURI       = errors.New("the provider cannot read the URL")
 
-	blamesURI = regexp.MustCompile(`(?i)"message":\s*"[^"]*\bur[il]\b`)
+	uriErrorMessage = regexp.MustCompile(`(?i)"message":\s*"[^"]*\bur[il]\b`)
 )
 
-// reasons words the threat types. It is hedged, because a provider can be wrong.
+// reasons describes each threat type for a link's owner. The wording is cautious, because a provider can be wrong.
 var reasons = map[string]string{
 	"MALWARE":                         "suspected malware",
 	"SOCIAL_ENGINEERING":              "suspected phishing",
@@ -44,7 +44,7 @@ var reasons = map[string]string{
 	"POTENTIALLY_HARMFUL_APPLICATION": "a potentially harmful application",
 }
 
-// Verdict is a provider's answer about one URL. The zero value means that it knows no harm of it.
+// Verdict is a provider's answer about one URL. The zero value means that the URL is not listed.
 type Verdict struct {
 	// Reason names the threat in words for the link's owner.
 	Reason string
@@ -59,8 +59,8 @@ func (v Verdict) Hit() bool { return v.Reason != "" }
 type Provider interface {
 	// Name is the provider's name as visitors and owners read it.
 	Name() string
-	// Check judges URLs. It calls spend before each request, and stops at the first error of
-	// either. Even then it returns the verdicts that it has.
+	// Check returns a verdict for each URL. It calls spend before each request, and stops at the first
+	// error from spend or from the provider. It then returns the verdicts obtained so far with the error.
 	Check(ctx context.Context, urls []string, spend func(context.Context) error) (map[string]Verdict, error)
 }
 
@@ -105,7 +105,7 @@ func (o Options) get(ctx context.Context, path string, query url.Values) ([]byte
 	case http.StatusBadRequest:
 		// Google gives this status both to a wrong key and to a URL that it cannot read.
 		body, _ := io.ReadAll(response.Body)
-		if blamesURI.Match(body) {
+		if uriErrorMessage.Match(body) {
 			return nil, "", errURI
 		}
 		fallthrough

@@ -123,7 +123,7 @@ func TestSafeBrowsingRemembersAMissAsToldButAHitOnlyBriefly(t *testing.T) {
 	g := newGoogle(t, listing(badHash, `{"threatType":"SOCIAL_ENGINEERING"}`))
 	provider := NewSafeBrowsing(g.Options)
 	check(t, provider, bad, good)
-	g.clock.Advance(hitMemory)
+	g.clock.Advance(hitTTL)
 	check(t, provider, good)
 	assert.EqualValues(t, 1, g.requests.Load())
 	assert.Equal(t, g.clock.Now().Add(Lifetime), check(t, provider, bad)[bad].Expires)

@@ -14,7 +14,7 @@ import (
 type searchReply struct {
 	FullHashes    []listedHash `json:"fullHashes"`
 	CacheDuration string       `json:"cacheDuration"`
-	keep          time.Duration
+	ttl           time.Duration
 }
 
 type listedHash struct {
@@ -30,9 +30,8 @@ type detail struct {
 
 var threatTypes = map[float64]string{1: "MALWARE", 2: "SOCIAL_ENGINEERING", 3: "UNWANTED_SOFTWARE", 4: "POTENTIALLY_HARMFUL_APPLICATION"}
 
-// reason returns the first threat that is to be enforced, if any. Every attribute rules a detail
-// out: CANARY is not for enforcement, a redirect is no FRAME_ONLY frame, and the API says to
-// disregard a detail with a value that the client does not know.
+// reason returns the first threat that should be enforced, if any. A detail with any attribute is ignored: CANARY
+// is not for enforcement, FRAME_ONLY does not apply to a redirect, and the API says to disregard unknown values.
 func (h listedHash) reason() string {
 	for _, d := range h.Details {
 		name, _ := d.ThreatType.(string)
@@ -71,11 +70,12 @@ func (r *searchReply) readJSON(body []byte) bool {
 		return true
 	}
 	var err error
-	r.keep, err = time.ParseDuration(r.CacheDuration)
+	r.ttl, err = time.ParseDuration(r.CacheDuration)
 	return err == nil
 }
 
-// readObject decodes a JSON object that is no error report. Either would otherwise pass for a miss.
+// readObject decodes body, and reports false unless it is a JSON object with no "error" key, so that
+// an error is not a miss.
 func readObject(body []byte, into any) bool {
 	var report struct {
 		Error any `json:"error"`
@@ -93,7 +93,7 @@ func (r *searchReply) readProtobuf(message []byte) bool {
 		case 2:
 			return eachField(nested, func(field protowire.Number, seconds uint64, _ []byte) bool {
 				if field == 1 {
-					r.keep = time.Duration(seconds) * time.Second
+					r.ttl = time.Duration(seconds) * time.Second
 				}
 				return true
 			})
@@ -121,14 +121,14 @@ func (d *detail) readProtobuf(message []byte) bool {
 		case field == 1:
 			d.ThreatType = float64(number)
 		case field == 2 && (packed == nil || len(packed) > 0):
-			// Only that there is an attribute matters, so packed ones are not taken apart.
+			// Only the presence of an attribute matters, so packed values are not decoded.
 			d.Attributes = append(d.Attributes, number)
 		}
 		return true
 	})
 }
 
-// eachField shows visit each field's number or bytes, and reports whether all was well formed.
+// eachField calls visit with each protobuf field's varint or bytes, and reports whether the message was well formed.
 func eachField(message []byte, visit func(field protowire.Number, number uint64, nested []byte) bool) bool {
 	for len(message) > 0 {
 		field, kind, length := protowire.ConsumeField(message)

@@ -22,12 +22,12 @@ type (
 // SafeBrowsing asks Safe Browsing v5. Google sees four bytes of each hash, and never a URL.
 type SafeBrowsing struct {
 	options Options
-	memory  memory[listings]
+	cache   cache[listings]
 }
 
 // NewSafeBrowsing returns the provider.
 func NewSafeBrowsing(options Options) *SafeBrowsing {
-	return &SafeBrowsing{options.withDefaults("https://safebrowsing.googleapis.com"), newMemory[listings]()}
+	return &SafeBrowsing{options.withDefaults("https://safebrowsing.googleapis.com"), newCache[listings]()}
 }
 
 // Name implements [Provider].
@@ -38,16 +38,16 @@ func (s *SafeBrowsing) Check(ctx context.Context, urls []string, spend func(cont
 	now := s.options.Now()
 	hashes := make(map[string][]fullHash, len(urls))
 	known := map[prefix]listings{}
-	asking := map[prefix]bool{}
+	requested := map[prefix]bool{}
 	var unknown []prefix
 	for _, u := range urls {
 		hashes[u] = hashesOf(u)
 		for _, hash := range hashes[u] {
 			p := prefix(hash[:])
-			if listed, ok := s.memory.get(p[:], now); ok {
+			if listed, ok := s.cache.get(p[:], now); ok {
 				known[p] = listed
-			} else if !asking[p] {
-				asking[p] = true
+			} else if !requested[p] {
+				requested[p] = true
 				unknown = append(unknown, p)
 			}
 		}
@@ -63,7 +63,7 @@ func (s *SafeBrowsing) Check(ctx context.Context, urls []string, spend func(cont
 	}
 	verdicts := make(map[string]Verdict, len(urls))
 	for u := range hashes {
-		if verdict, ok := judge(hashes[u], known); ok {
+		if verdict, ok := verdictOf(hashes[u], known); ok {
 			verdicts[u] = verdict
 		}
 	}
@@ -78,8 +78,8 @@ func hashesOf(rawURL string) []fullHash {
 	return hashes
 }
 
-// judge needs one listed hash for a hit, and an answer about every hash for a miss.
-func judge(hashes []fullHash, known map[prefix]listings) (verdict Verdict, ok bool) {
+// verdictOf returns a hit if any hash is listed. Otherwise ok reports whether the provider has answered for every hash.
+func verdictOf(hashes []fullHash, known map[prefix]listings) (verdict Verdict, ok bool) {
 	ok = true
 	for _, hash := range hashes {
 		listed, answered := known[prefix(hash[:])]
@@ -97,7 +97,7 @@ func (s *SafeBrowsing) search(ctx context.Context, prefixes []prefix, known map[
 	for _, p := range prefixes {
 		query.Add("hashPrefixes", base64.StdEncoding.EncodeToString(p[:]))
 	}
-	asked := s.options.Now()
+	requestedAt := s.options.Now()
 	body, contentType, err := s.options.get(ctx, "/v5/hashes:search", query)
 	if err != nil {
 		return err
@@ -113,16 +113,16 @@ func (s *SafeBrowsing) search(ctx context.Context, prefixes []prefix, known map[
 			if found[p] == nil {
 				found[p] = listings{}
 			}
-			found[p][fullHash(listed.FullHash)] = Verdict{Reason: reason, Expires: asked.Add(Lifetime)}
+			found[p][fullHash(listed.FullHash)] = Verdict{Reason: reason, Expires: requestedAt.Add(Lifetime)}
 		}
 	}
 	for _, p := range prefixes {
-		keep := min(reply.keep, 24*time.Hour)
+		ttl := min(reply.ttl, 24*time.Hour)
 		if found[p] != nil {
-			keep = min(keep, hitMemory)
+			ttl = min(ttl, hitTTL)
 		}
 		known[p] = found[p]
-		s.memory.put(p[:], found[p], asked.Add(keep))
+		s.cache.put(p[:], found[p], requestedAt.Add(ttl))
 	}
 	return nil
 }

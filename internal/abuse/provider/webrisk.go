@@ -10,18 +10,18 @@ import (
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
 
-// missMemory lets a burst of links to one page cost one request. Web Risk gives a miss no lifetime.
-const missMemory = 5 * time.Minute
+// missTTL is how long a miss is cached, so that many links to one page cost one request. Web Risk specifies none.
+const missTTL = 5 * time.Minute
 
 // WebRisk asks Web Risk's Lookup API. Google sees each URL, less its credentials and fragment.
 type WebRisk struct {
 	options Options
-	memory  memory[Verdict]
+	cache   cache[Verdict]
 }
 
 // NewWebRisk returns the provider.
 func NewWebRisk(options Options) *WebRisk {
-	return &WebRisk{options.withDefaults("https://webrisk.googleapis.com"), newMemory[Verdict]()}
+	return &WebRisk{options.withDefaults("https://webrisk.googleapis.com"), newCache[Verdict]()}
 }
 
 // Name implements [Provider].
@@ -40,8 +40,8 @@ func (w *WebRisk) Check(ctx context.Context, urls []string, spend func(context.C
 	return verdicts, nil
 }
 
-// maxURI keeps the request line within what Google takes, even if every byte is escaped. A page
-// is also listed under its host and first directories, which the cut leaves.
+// maxURI keeps the request line within Google's limit, even if every byte is escaped. A truncated URL
+// still matches a listing of its host or its first directories.
 const maxURI = 4000
 
 func (w *WebRisk) check(ctx context.Context, rawURL string, spend func(context.Context) error) (Verdict, error) {
@@ -54,8 +54,8 @@ func (w *WebRisk) check(ctx context.Context, rawURL string, spend func(context.C
 	uri := parsed.Href(true)
 	uri = uri[:min(len(uri), maxURI)]
 
-	key, asked := sha256.Sum256([]byte(uri)), w.options.Now()
-	if verdict, ok := w.memory.get(key[:], asked); ok {
+	key, requestedAt := sha256.Sum256([]byte(uri)), w.options.Now()
+	if verdict, ok := w.cache.get(key[:], requestedAt); ok {
 		return verdict, nil
 	}
 	if err := spend(ctx); err != nil {
@@ -66,7 +66,7 @@ func (w *WebRisk) check(ctx context.Context, rawURL string, spend func(context.C
 		"threatTypes": {"MALWARE", "SOCIAL_ENGINEERING", "UNWANTED_SOFTWARE"},
 	})
 	if errors.Is(err, errURI) {
-		// It cannot list what it cannot read, and one such link must not hold up all the others.
+		// The provider cannot have listed a URL that it cannot parse, and one such link must not block the other checks.
 		return Verdict{}, nil
 	}
 	if err != nil {
@@ -81,14 +81,14 @@ func (w *WebRisk) check(ctx context.Context, rawURL string, spend func(context.C
 	if !readObject(body, &reply) {
 		return Verdict{}, errMalformed
 	}
-	verdict, keep := Verdict{}, missMemory
+	verdict, ttl := Verdict{}, missTTL
 	for _, name := range reply.Threat.ThreatTypes {
 		if reasons[name] != "" {
-			verdict = Verdict{Reason: reasons[name], Expires: asked.Add(Lifetime)}
-			keep = min(reply.Threat.ExpireTime.Sub(asked), hitMemory)
+			verdict = Verdict{Reason: reasons[name], Expires: requestedAt.Add(Lifetime)}
+			ttl = min(reply.Threat.ExpireTime.Sub(requestedAt), hitTTL)
 			break
 		}
 	}
-	w.memory.put(key[:], verdict, asked.Add(keep))
+	w.cache.put(key[:], verdict, requestedAt.Add(ttl))
 	return verdict, nil
 }

@@ -16,18 +16,18 @@ import (
 
 const day = 24 * time.Hour
 
-// errLater ends a round that is out of budget or time. It is no failure.
-var errLater = errors.New("the rest must wait")
+// errDeferred ends a round that has used up its budget or time. It is not reported as a failure.
+var errDeferred = errors.New("the rest must wait")
 
-// A priority says how far one kind of check may run up the day's count, at midnight and by the
-// day's end. The ceiling rises evenly between the two, so a backlog cannot leave the evening unchecked.
+// A priority is the share of the daily budget up to which one kind of check may spend, at the start and at the end
+// of the day. The share rises linearly between the two, so that a backlog cannot use up the budget in the morning.
 type priority struct{ first, last float64 }
 
 var (
-	forBlocked = priority{1, 1}
-	forNew     = priority{0.25, 0.9}
-	forBusy    = priority{0.1, 0.7}
-	forOthers  = priority{0.05, 0.5}
+	priorityBlocked = priority{1, 1}
+	priorityNew     = priority{0.25, 0.9}
+	priorityBusy    = priority{0.1, 0.7}
+	priorityOther   = priority{0.05, 0.5}
 )
 
 func (p priority) ceiling(budget int, now time.Time) int {
@@ -37,17 +37,17 @@ func (p priority) ceiling(budget int, now time.Time) int {
 
 func (p Provider) budgetID(now time.Time) string { return p.job() + now.UTC().Format("/2006-01-02") }
 
-// spend counts one request, before it is made, or returns errLater.
-func (p *Patrol) spend(ctx context.Context, provider Provider, priority priority) error {
-	now := p.now()
+// spend counts one request, before it is made, or returns errDeferred.
+func (c *Checker) spend(ctx context.Context, provider Provider, priority priority) error {
+	now := c.now()
 	ceiling := priority.ceiling(provider.DailyBudget, now)
 	if ceiling <= 0 {
-		return errLater
+		return errDeferred
 	}
-	_, err := p.budgets.UpdateOne(ctx, bson.M{"_id": provider.budgetID(now), "used": bson.M{"$lt": ceiling}},
+	_, err := c.budgets.UpdateOne(ctx, bson.M{"_id": provider.budgetID(now), "used": bson.M{"$lt": ceiling}},
 		bson.M{"$inc": bson.M{"used": 1}, "$setOnInsert": bson.M{"expiresAt": now.Add(7 * day)}}, options.UpdateOne().SetUpsert(true))
 	if mongo.IsDuplicateKeyError(err) {
-		return errLater
+		return errDeferred
 	}
 	return err
 }
@@ -63,33 +63,33 @@ type Budget struct {
 	ResetsAt  time.Time
 }
 
-// Budgets returns [Patrol.Figures] to an admin of the installation.
-func (p *Patrol) Budgets(ctx context.Context, caller auth.Caller) ([]Budget, error) {
+// Budgets returns [Checker.ProviderStats] to an admin of the installation.
+func (c *Checker) Budgets(ctx context.Context, caller auth.Caller) ([]Budget, error) {
 	if err := caller.Require(auth.Admin); err != nil {
 		return nil, err
 	}
-	return p.Figures(ctx)
+	return c.ProviderStats(ctx)
 }
 
-// Figures returns each provider's state, for metrics.
-func (p *Patrol) Figures(ctx context.Context) ([]Budget, error) {
+// ProviderStats returns each provider's state, for metrics.
+func (c *Checker) ProviderStats(ctx context.Context) ([]Budget, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	now := p.now()
-	budgets := make([]Budget, len(p.providers))
-	for i, provider := range p.providers {
+	now := c.now()
+	budgets := make([]Budget, len(c.providers))
+	for i, provider := range c.providers {
 		today, err := mongodb.FindOne[struct {
 			Used int `bson:"used"`
-		}](ctx, p.budgets, bson.M{"_id": provider.budgetID(now)}, nil)
+		}](ctx, c.budgets, bson.M{"_id": provider.budgetID(now)}, nil)
 		if err != nil {
 			return nil, err
 		}
-		var at screening
-		if err := p.load(ctx, provider.job(), &at); err != nil {
+		var at screenProgress
+		if err := c.loadProgress(ctx, provider.job(), &at); err != nil {
 			return nil, err
 		}
 		at.begin(now)
-		waiting, err := p.links.CountFresh(ctx, at.New)
+		waiting, err := c.links.CountFresh(ctx, at.New)
 		if err != nil {
 			return nil, err
 		}

@@ -20,18 +20,18 @@ import (
 
 const (
 	deadLinksJob = "dead-links"
-	// probeEvery is the rest between two rounds, in each of which a host is asked for perHost pages at most.
-	probeEvery  = 10 * time.Second
-	perHost     = 5
-	hostsAtOnce = 8
+	// probeEvery is the pause between two rounds. In one round, a host gets requests for at most maxProbesPerHost pages.
+	probeEvery       = 10 * time.Second
+	maxProbesPerHost = 5
+	maxParallelHosts = 8
 
 	failuresToBreak = 3
-	probeAgain      = time.Hour
+	probeRetryDelay = time.Hour
 )
 
 // DeadLinks configures the check for dead destinations.
 type DeadLinks struct {
-	// Every is how often a pass over all links begins. Zero turns the check off.
+	// Every is how often a scan of all links begins. Zero turns the check off.
 	Every  time.Duration
 	Client *egress.Client
 }
@@ -44,29 +44,29 @@ type failure struct {
 	Due   time.Time `bson:"due"`
 }
 
-// probeRound tries the failing links that are due, and then goes on with the pass.
-func (p *Patrol) probeRound(ctx context.Context) error {
+// probeRound retries the failing links that are due, and then continues the scan of all links.
+func (c *Checker) probeRound(ctx context.Context) error {
 	var at struct {
-		All       pass      `bson:"all"`
+		All       scan      `bson:"all"`
 		RestUntil time.Time `bson:"restUntil"`
 	}
-	return p.resume(ctx, deadLinksJob, &at, func() error {
-		// Tasks that queued up behind a slow round must not come at a host back to back.
-		if p.now().Before(at.RestUntil) {
+	return c.withProgress(ctx, deadLinksJob, &at, func() error {
+		// Tasks may queue up behind a slow round, and must not send a host requests with no pause between them.
+		if c.now().Before(at.RestUntil) {
 			return nil
 		}
-		defer func() { at.RestUntil = p.now().Add(probeEvery) }()
+		defer func() { at.RestUntil = c.now().Add(probeEvery) }()
 		asked := map[string]int{}
-		if err := p.probeFailing(ctx, asked); err != nil {
+		if err := c.probeFailing(ctx, asked); err != nil {
 			return err
 		}
-		return p.step(ctx, &at.All, p.deadLinks.Every, func(page []*link.Link) (int, error) { return p.probeLinks(ctx, page, asked) })
+		return c.scanPage(ctx, &at.All, c.deadLinks.Every, func(page []*link.Link) (int, error) { return c.probeLinks(ctx, page, asked) })
 	})
 }
 
-func (p *Patrol) probeFailing(ctx context.Context, asked map[string]int) error {
-	now := p.now()
-	due, err := mongodb.FindAll[failure](ctx, p.failures, bson.M{"due": bson.M{"$lte": now}},
+func (c *Checker) probeFailing(ctx context.Context, asked map[string]int) error {
+	now := c.now()
+	due, err := mongodb.FindAll[failure](ctx, c.failures, bson.M{"due": bson.M{"$lte": now}},
 		options.Find().SetSort(mongodb.Keys("due")).SetLimit(pageSize))
 	if err != nil || len(due) == 0 {
 		return err
@@ -75,28 +75,28 @@ func (p *Patrol) probeFailing(ctx context.Context, asked map[string]int) error {
 	for i, f := range due {
 		ids[i] = f.Link
 	}
-	done, err := p.visitIDs(ctx, ids, func(links []*link.Link) (int, error) { return p.probeLinks(ctx, links, asked) })
+	done, err := c.visitIDs(ctx, ids, func(links []*link.Link) (int, error) { return c.probeLinks(ctx, links, asked) })
 	if err != nil {
 		return err
 	}
-	// What was tried and is still due did not fail again, or is gone.
-	_, err = p.failures.DeleteMany(ctx, bson.M{"_id": bson.M{"$in": ids[:done]}, "due": bson.M{"$lte": now}})
+	// A new failure moves the due time, so a link that is still due did not fail again or was deleted.
+	_, err = c.failures.DeleteMany(ctx, bson.M{"_id": bson.M{"$in": ids[:done]}, "due": bson.M{"$lte": now}})
 	return err
 }
 
-// probeLinks tries links up to the first whose host has been asked enough, and returns how many that is.
-func (p *Patrol) probeLinks(ctx context.Context, links []*link.Link, asked map[string]int) (int, error) {
+// probeLinks probes links in order until a host reaches maxProbesPerHost, and returns how many links it finished.
+func (c *Checker) probeLinks(ctx context.Context, links []*link.Link, asked map[string]int) (int, error) {
 	byHost := map[string]map[string][]*link.Link{}
 	done := len(links)
 	for i, l := range links {
 		destinations := l.Destinations()
-		// A capped link may lead to a page that can be opened only so often.
-		if l.Status(p.now()) != link.Active || l.Capped || len(destinations) == 0 || isExample(destinations[0].Host) {
+		// A link with a click limit may lead to a single-use page, which a probe would use up.
+		if l.Status(c.now()) != link.Active || l.Capped || len(destinations) == 0 || isExample(destinations[0].Host) {
 			continue
 		}
 		host := destinations[0].Host
 		if byHost[host][l.URL] == nil {
-			if asked[host] == perHost {
+			if asked[host] == maxProbesPerHost {
 				done = i
 				break
 			}
@@ -108,9 +108,9 @@ func (p *Patrol) probeLinks(ctx context.Context, links []*link.Link, asked map[s
 		byHost[host][l.URL] = append(byHost[host][l.URL], l)
 	}
 	var hosts errgroup.Group
-	hosts.SetLimit(hostsAtOnce)
+	hosts.SetLimit(maxParallelHosts)
 	for _, pages := range byHost {
-		hosts.Go(func() error { return p.probeHost(ctx, pages) })
+		hosts.Go(func() error { return c.probeHost(ctx, pages) })
 	}
 	if err := errors.Join(hosts.Wait(), ctx.Err()); err != nil {
 		return 0, fmt.Errorf("check for dead links: %w", err)
@@ -118,8 +118,8 @@ func (p *Patrol) probeLinks(ctx context.Context, links []*link.Link, asked map[s
 	return done, nil
 }
 
-// isExample reports whether a host is one that RFC 2606 keeps for examples, as the demo's are.
-// They have no real pages, so asking would only trouble their keeper and mark the link as broken.
+// isExample reports whether RFC 2606 reserves a host for examples. The demo's links use such hosts,
+// which have no real pages and would be marked as broken.
 func isExample(host string) bool {
 	return slices.ContainsFunc([]string{".example.com", ".example.net", ".example.org"}, func(reserved string) bool {
 		return strings.HasSuffix("."+host, reserved)
@@ -127,18 +127,18 @@ func isExample(host string) bool {
 }
 
 // probeHost asks one host for its pages, one after another.
-func (p *Patrol) probeHost(ctx context.Context, pages map[string][]*link.Link) error {
+func (c *Checker) probeHost(ctx context.Context, pages map[string][]*link.Link) error {
 	for url, links := range pages {
-		health := p.deadLinks.probe(ctx, url)
+		health := c.deadLinks.probe(ctx, url)
 		for _, l := range links {
 			var err error
 			switch health {
 			case throttled:
 				return nil
 			case alive:
-				err = p.heal(ctx, l)
+				err = c.markAlive(ctx, l)
 			case dead:
-				err = p.countFailure(ctx, l)
+				err = c.countFailure(ctx, l)
 			}
 			if err != nil {
 				return err
@@ -148,30 +148,30 @@ func (p *Patrol) probeHost(ctx context.Context, pages map[string][]*link.Link) e
 	return nil
 }
 
-func (p *Patrol) heal(ctx context.Context, l *link.Link) error {
-	_, err := p.failures.DeleteOne(ctx, bson.M{"_id": l.ID})
+func (c *Checker) markAlive(ctx context.Context, l *link.Link) error {
+	_, err := c.failures.DeleteOne(ctx, bson.M{"_id": l.ID})
 	if err == nil && l.Broken {
-		_, err = p.links.SetBroken(ctx, l.ID, l.URL, false)
+		_, err = c.links.SetBroken(ctx, l.ID, l.URL, false)
 	}
 	return err
 }
 
-func (p *Patrol) countFailure(ctx context.Context, l *link.Link) error {
+func (c *Checker) countFailure(ctx context.Context, l *link.Link) error {
 	if l.Broken {
 		return nil
 	}
 	f := failure{Link: l.ID, URL: l.URL}
-	if err := p.failures.FindOne(ctx, bson.M{"_id": l.ID, "url": l.URL}).Decode(&f); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+	if err := c.failures.FindOne(ctx, bson.M{"_id": l.ID, "url": l.URL}).Decode(&f); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
 		return err
 	}
-	if p.now().Before(f.Due) {
-		return nil // Failures close together are one.
+	if c.now().Before(f.Due) {
+		return nil // Failures within the retry delay count as one.
 	}
 	if f.Count++; f.Count >= failuresToBreak {
-		_, err := p.links.SetBroken(ctx, l.ID, l.URL, true)
+		_, err := c.links.SetBroken(ctx, l.ID, l.URL, true)
 		return err
 	}
-	f.Due = p.now().Add(min(probeAgain, p.deadLinks.Every))
-	_, err := p.failures.ReplaceOne(ctx, bson.M{"_id": l.ID}, f, options.Replace().SetUpsert(true))
+	f.Due = c.now().Add(min(probeRetryDelay, c.deadLinks.Every))
+	_, err := c.failures.ReplaceOne(ctx, bson.M{"_id": l.ID}, f, options.Replace().SetUpsert(true))
 	return err
 }

@@ -49,15 +49,15 @@ func TestAHostIsAskedForAFewPagesARoundAndForAllInTheEnd(t *testing.T) {
 	var requests atomic.Int32
 	url, check := serve(t, func(*http.Request) int { requests.Add(1); return 200 })
 	f.DeadLinks = check
-	for i := range perHost + 2 {
+	for i := range maxProbesPerHost + 2 {
 		f.create(fmt.Sprint(url, "/", i))
 	}
 	f.after(0)
 	f.after(time.Second)
-	assert.EqualValues(t, perHost, requests.Load())
+	assert.EqualValues(t, maxProbesPerHost, requests.Load())
 	f.after(probeEvery)
 	f.after(probeEvery)
-	assert.EqualValues(t, perHost+2, requests.Load())
+	assert.EqualValues(t, maxProbesPerHost+2, requests.Load())
 }
 
 func TestOnlyTheHostsKeptForExamplesAreSpared(t *testing.T) {

@@ -15,15 +15,15 @@ const userAgent = "Hopline-LinkCheck/1 (checks that a short link's destination s
 type health int
 
 const (
-	// unknown says nothing of the page: it was not asked for, or the fault may be at this end.
+	// unknown means that no request was made, or that the failure may be caused by this worker or its network.
 	unknown health = iota
 	alive
 	dead
-	// throttled is a host's request to be left alone.
+	// throttled means that the host answered 429.
 	throttled
 )
 
-// probe tries HEAD, and GET unless that settles it, since many servers get HEAD wrong. It reads no body.
+// probe sends HEAD, and GET if that fails, since many servers handle HEAD wrongly. It reads no body.
 func (d DeadLinks) probe(ctx context.Context, url string) health {
 	if h := d.request(ctx, http.MethodHead, url); h == alive || h == throttled {
 		return h
@@ -53,7 +53,7 @@ func (d DeadLinks) request(ctx context.Context, method, url string) health {
 	case status == http.StatusNotFound, status == http.StatusGone, status/100 == 5:
 		return dead
 	default:
-		return unknown // A sign-in or a guard against robots, which a person may well get past.
+		return unknown // This may be a sign-in page or a bot filter, which a person could get past.
 	}
 }
 

@@ -1,8 +1,8 @@
 // Package recheck checks links in the background: against remote providers, and for dead destinations.
 //
 // Only a provider's verdict blocks a link, and for no longer than [provider.Lifetime] unless it is
-// renewed. Work that an outage or a spent budget interrupts is taken up where it stopped, by any
-// worker. With MongoDB down nothing is checked and no request is made.
+// renewed. Each job runs in short rounds and saves its progress, so any worker can resume after an outage
+// or an exhausted request budget. While MongoDB is down, nothing is checked and no request is made.
 package recheck
 
 import (
@@ -38,7 +38,7 @@ const (
 	pageSize = 200
 )
 
-// Schema holds the patrol's progress, budgets and suspects.
+// Schema holds the jobs' progress, the request counts, and the links that are listed or failing.
 var Schema = mongodb.Schema{Name: "patrol", Steps: []mongodb.Step{
 	mongodb.Create(
 		mongodb.Collection{Name: progressName},
@@ -48,7 +48,7 @@ var Schema = mongodb.Schema{Name: "patrol", Steps: []mongodb.Step{
 	),
 }, ShardKeys: mongodb.ByID(hitsName, failuresName)}
 
-// Provider is a source of verdicts with its allowance.
+// Provider is a source of verdicts with its daily request budget.
 type Provider struct {
 	provider.Provider
 	// DailyBudget is how many requests all workers together may make in a UTC day.
@@ -62,21 +62,21 @@ func (p Provider) source() link.Source {
 	return link.SourceSafeBrowsing
 }
 
-// Options configure a [Patrol]. DB, Links and Lists are required.
+// Options configure a [Checker]. DB, Links and Lists are required.
 type Options struct {
 	DB        *mongo.Database
 	Links     *link.Store
 	Lists     *blocklist.Lists
 	Providers []Provider
-	// Recheck is how often a pass over all links begins, budget permitting. The default is a day.
+	// Recheck is how often a scan of all links begins, if the budget allows. The default is a day.
 	Recheck   time.Duration
 	DeadLinks DeadLinks
 	// Now defaults to [time.Now].
 	Now func() time.Time
 }
 
-// Patrol owns the background checks. It is safe for concurrent use.
-type Patrol struct {
+// Checker runs the background checks. It is safe for concurrent use.
+type Checker struct {
 	db                                *mongo.Database
 	progress, budgets, hits, failures *mongo.Collection
 
@@ -88,12 +88,12 @@ type Patrol struct {
 	now       func() time.Time
 }
 
-// New does not need MongoDB to be up.
-func New(opts Options) *Patrol {
+// New returns a Checker. It does no I/O.
+func New(opts Options) *Checker {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
-	return &Patrol{
+	return &Checker{
 		db:        opts.DB,
 		progress:  opts.DB.Collection(progressName),
 		budgets:   opts.DB.Collection(budgetsName),
@@ -109,13 +109,13 @@ func New(opts Options) *Patrol {
 }
 
 // Jobs returns a job for each provider, so that none waits for another, and one for dead links if that check is on.
-func (p *Patrol) Jobs() []queue.Job {
+func (c *Checker) Jobs() []queue.Job {
 	var jobs []queue.Job
-	for _, provider := range p.providers {
-		jobs = append(jobs, p.job(provider.job(), roundEvery, func(ctx context.Context) error { return p.screen(ctx, provider) }))
+	for _, provider := range c.providers {
+		jobs = append(jobs, c.job(provider.job(), roundEvery, func(ctx context.Context) error { return c.screen(ctx, provider) }))
 	}
-	if p.deadLinks.Every > 0 {
-		jobs = append(jobs, p.job(deadLinksJob, probeEvery, p.probeRound))
+	if c.deadLinks.Every > 0 {
+		jobs = append(jobs, c.job(deadLinksJob, probeEvery, c.probeRound))
 	}
 	return jobs
 }
@@ -124,20 +124,20 @@ func (p Provider) job() string {
 	return strings.ReplaceAll(strings.ToLower(string(p.source())), "_", "-")
 }
 
-func (p *Patrol) job(name string, every time.Duration, run func(context.Context) error) queue.Job {
-	return queue.Periodic(name, every, func(ctx context.Context) error { return mongodb.WithLease(ctx, p.db, name, run) })
+func (c *Checker) job(name string, every time.Duration, run func(context.Context) error) queue.Job {
+	return queue.Periodic(name, every, func(ctx context.Context) error { return mongodb.WithLease(ctx, c.db, name, run) })
 }
 
-func (p *Patrol) load(ctx context.Context, job string, progress any) error {
-	if err := p.progress.FindOne(ctx, bson.M{"_id": job}).Decode(progress); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+func (c *Checker) loadProgress(ctx context.Context, job string, progress any) error {
+	if err := c.progress.FindOne(ctx, bson.M{"_id": job}).Decode(progress); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
 		return fmt.Errorf("read the progress of %s: %w", job, err)
 	}
 	return nil
 }
 
-// resume loads a job's progress, runs work, and saves what that changed even if it failed.
-func (p *Patrol) resume(ctx context.Context, job string, progress any, work func() error) error {
-	if err := p.load(ctx, job, progress); err != nil {
+// withProgress loads a job's progress, runs work, and saves any change to the progress, even if work failed.
+func (c *Checker) withProgress(ctx context.Context, job string, progress any, work func() error) error {
+	if err := c.loadProgress(ctx, job, progress); err != nil {
 		return err
 	}
 	before, err := bson.Marshal(progress)
@@ -147,7 +147,7 @@ func (p *Patrol) resume(ctx context.Context, job string, progress any, work func
 	failure := work()
 	after, err := bson.Marshal(progress)
 	if err == nil && !bytes.Equal(before, after) {
-		_, err = p.progress.ReplaceOne(ctx, bson.M{"_id": job}, bson.Raw(after), options.Replace().SetUpsert(true))
+		_, err = c.progress.ReplaceOne(ctx, bson.M{"_id": job}, bson.Raw(after), options.Replace().SetUpsert(true))
 	}
 	return errors.Join(failure, err)
 }

@@ -8,42 +8,43 @@ import (
 	"hopline/internal/link"
 )
 
-// pass is a repeated walk over all links.
-type pass struct {
-	// After is the last link done. It is empty between two passes.
+// scan is the progress of a repeated walk over all links.
+type scan struct {
+	// After is the last link that was checked. It is empty between two scans.
 	After link.ID   `bson:"after"`
 	Began time.Time `bson:"began"`
 }
 
-// step shows visit the next page, if a pass is under way or due. Visit says how many links it got through.
-func (p *Patrol) step(ctx context.Context, at *pass, every time.Duration, visit func([]*link.Link) (int, error)) error {
+// scanPage calls visit with the next page, if a scan is under way or due. Visit returns how many links it finished.
+func (c *Checker) scanPage(ctx context.Context, at *scan, every time.Duration, visit func([]*link.Link) (int, error)) error {
 	began := at.Began
 	if at.After == "" {
-		if p.now().Before(at.Began.Add(every)) {
+		if c.now().Before(at.Began.Add(every)) {
 			return nil
 		}
-		began = p.now()
+		began = c.now()
 	}
-	page, err := p.links.All(ctx, at.After, pageSize)
+	page, err := c.links.All(ctx, at.After, pageSize)
 	if err != nil {
 		return err
 	}
 	done, err := visit(page)
 	switch {
 	case done == len(page) && done < pageSize:
-		*at = pass{Began: began}
+		*at = scan{Began: began}
 	case done > 0:
-		*at = pass{After: page[done-1].ID, Began: began}
+		*at = scan{After: page[done-1].ID, Began: began}
 	}
 	return err
 }
 
-// visitIDs shows visit the links with these ids, and returns how many ids it got through. A deleted link counts as done.
-func (p *Patrol) visitIDs(ctx context.Context, ids []link.ID, visit func([]*link.Link) (int, error)) (int, error) {
+// visitIDs calls visit with the links of these ids, and returns how many ids are finished. A deleted
+// link counts as finished.
+func (c *Checker) visitIDs(ctx context.Context, ids []link.ID, visit func([]*link.Link) (int, error)) (int, error) {
 	if len(ids) == 0 {
 		return 0, nil
 	}
-	found, err := p.links.Across(ctx, ids)
+	found, err := c.links.Across(ctx, ids)
 	if err != nil {
 		return 0, err
 	}

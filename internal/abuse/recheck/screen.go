@@ -15,65 +15,66 @@ const (
 	roundEvery = 2 * time.Second
 	// roundLength is when a round stops making requests, so that new links never wait long for old ones.
 	roundLength = 5 * time.Second
-	// settling covers a write that is under way, and a server's slow clock.
-	settling = 10 * time.Second
-	// secondLook is when a new link is checked again: a page is often listed only after it is spread.
-	secondLook = time.Hour
+	// settleDelay is how far the cursor stays behind the present, to allow for writes in flight and slow clocks.
+	settleDelay = 10 * time.Second
+	// secondCheckDelay is when a new link is checked again, since a page is often listed only after it has been shared.
+	secondCheckDelay = time.Hour
 
 	busyEvery = time.Hour
 	busyLinks = 1000
 
-	firstRetry, lastRetry = 5 * time.Second, 5 * time.Minute
+	minBackoff, maxBackoff = 5 * time.Second, 5 * time.Minute
 )
 
-// screening is how far one provider has got.
-type screening struct {
-	// New is the mark up to which links have had their first check. Ahead are those checked past it.
-	New   link.Mark `bson:"new"`
-	Ahead []version `bson:"ahead"`
+// screenProgress is the stored progress of one provider's job. A [link.Mark] orders links by when
+// their destinations were last set.
+type screenProgress struct {
+	// New is the mark up to which all links have had their first check. Ahead lists the later links that have too.
+	New   link.Mark     `bson:"new"`
+	Ahead []linkVersion `bson:"ahead"`
 	// Again is the mark up to which links have had their second check.
 	Again link.Mark `bson:"again"`
-	// Busy is what is left of the busy links as they were at BusyAt.
+	// Busy lists the most visited links, as of BusyAt, that are still to be checked.
 	Busy   []link.ID `bson:"busy"`
 	BusyAt time.Time `bson:"busyAt"`
-	All    pass      `bson:"all"`
+	All    scan      `bson:"all"`
 
 	Error   string        `bson:"error"`
 	Backoff time.Duration `bson:"backoff"`
 	RetryAt time.Time     `bson:"retryAt"`
 }
 
-// version is a link with the destinations that it had at one time.
-type version struct {
+// linkVersion identifies a link with the destinations that it had at one time.
+type linkVersion struct {
 	ID   link.ID   `bson:"id"`
 	Mark link.Mark `bson:"mark"`
 }
 
-// begin leaves the links that are older than a new provider to the pass over all of them.
-func (s *screening) begin(now time.Time) {
+// begin sets the cursors on a provider's first run. Older links are left to the scan of all links.
+func (s *screenProgress) begin(now time.Time) {
 	if s.New == 0 {
-		s.New = link.MarkAt(now.Add(-secondLook))
+		s.New = link.MarkAt(now.Add(-secondCheckDelay))
 		s.Again = s.New
 	}
 }
 
 // round is one run of a provider's job.
 type round struct {
-	*Patrol
+	*Checker
 	provider Provider
-	at       screening
+	at       screenProgress
 	ends     time.Time
 }
 
-func (p *Patrol) screen(ctx context.Context, provider Provider) error {
-	r := &round{Patrol: p, provider: provider, ends: p.now().Add(roundLength)}
-	return p.resume(ctx, provider.job(), &r.at, func() error {
-		if p.now().Before(r.at.RetryAt) {
+func (c *Checker) screen(ctx context.Context, provider Provider) error {
+	r := &round{Checker: c, provider: provider, ends: c.now().Add(roundLength)}
+	return c.withProgress(ctx, provider.job(), &r.at, func() error {
+		if c.now().Before(r.at.RetryAt) {
 			return nil
 		}
-		r.at.begin(p.now())
-		for _, check := range []func(context.Context) error{r.renew, r.checkNew, r.checkBusy, r.checkAgain, r.checkAll} {
-			if err := check(ctx); errors.Is(err, errLater) {
+		r.at.begin(c.now())
+		for _, check := range []func(context.Context) error{r.renew, r.checkNew, r.checkBusy, r.checkSecondTime, r.checkAll} {
+			if err := check(ctx); errors.Is(err, errDeferred) {
 				return nil
 			} else if err != nil {
 				return fmt.Errorf("check links with %s: %w", provider.Name(), err)
@@ -83,22 +84,22 @@ func (p *Patrol) screen(ctx context.Context, provider Provider) error {
 	})
 }
 
-// ask puts URLs to the provider, and keeps track of whether it is up.
-func (r *round) ask(ctx context.Context, urls []string, priority priority) (map[string]provider.Verdict, error) {
+// queryProvider checks URLs within the round's time and budget, and records a backoff if the provider fails.
+func (r *round) queryProvider(ctx context.Context, urls []string, priority priority) (map[string]provider.Verdict, error) {
 	var asked bool
-	var unspent error
+	var spendErr error
 	verdicts, err := r.provider.Check(ctx, urls, func(ctx context.Context) error {
-		if unspent = errLater; r.now().Before(r.ends) {
-			unspent = r.spend(ctx, r.provider, priority)
+		if spendErr = errDeferred; r.now().Before(r.ends) {
+			spendErr = r.spend(ctx, r.provider, priority)
 		}
-		asked = asked || unspent == nil
-		return unspent
+		asked = asked || spendErr == nil
+		return spendErr
 	})
 	switch {
-	case err != nil && unspent == nil:
-		r.at.Backoff = min(max(2*r.at.Backoff, firstRetry), lastRetry)
+	case err != nil && spendErr == nil:
+		r.at.Backoff = min(max(2*r.at.Backoff, minBackoff), maxBackoff)
 		if errors.Is(err, provider.ErrQuota) {
-			r.at.Backoff = lastRetry
+			r.at.Backoff = maxBackoff
 		}
 		r.at.Error, r.at.RetryAt = err.Error(), r.now().Add(r.at.Backoff)
 	case asked:
@@ -107,26 +108,26 @@ func (r *round) ask(ctx context.Context, urls []string, priority priority) (map[
 	return verdicts, err
 }
 
-// checkNew checks links as soon as they appear, but moves the mark only past settled ones.
+// checkNew checks new and edited links at once, but advances the cursor only past those older than settleDelay.
 func (r *round) checkNew(ctx context.Context) error {
 	for r.now().Before(r.ends) {
-		settled := link.MarkAt(r.now().Add(-settling))
+		settled := link.MarkAt(r.now().Add(-settleDelay))
 		page, err := r.links.Fresh(ctx, r.at.New, pageSize)
 		if err != nil {
 			return err
 		}
 		unchecked := slices.DeleteFunc(slices.Clone(page), func(l *link.Link) bool {
-			return slices.Contains(r.at.Ahead, version{l.ID, l.Mark})
+			return slices.Contains(r.at.Ahead, linkVersion{l.ID, l.Mark})
 		})
-		done, err := r.check(ctx, unchecked, forNew)
+		done, err := r.check(ctx, unchecked, priorityNew)
 		for _, l := range unchecked[:done] {
-			r.at.Ahead = append(r.at.Ahead, version{l.ID, l.Mark})
+			r.at.Ahead = append(r.at.Ahead, linkVersion{l.ID, l.Mark})
 		}
 		if done < len(unchecked) {
 			settled = min(settled, unchecked[done].Mark-1)
 		}
 		r.at.New = lastUpTo(page, settled, r.at.New)
-		r.at.Ahead = slices.DeleteFunc(r.at.Ahead, func(v version) bool { return v.Mark <= r.at.New })
+		r.at.Ahead = slices.DeleteFunc(r.at.Ahead, func(v linkVersion) bool { return v.Mark <= r.at.New })
 		if err != nil || len(page) < pageSize {
 			return err
 		}
@@ -134,7 +135,7 @@ func (r *round) checkNew(ctx context.Context) error {
 			break
 		}
 	}
-	return errLater
+	return errDeferred
 }
 
 // lastUpTo returns the page's last mark that is not past the limit, or else from.
@@ -147,8 +148,8 @@ func lastUpTo(page []*link.Link, limit, from link.Mark) link.Mark {
 	return from
 }
 
-func (r *round) checkAgain(ctx context.Context) error {
-	due := link.MarkAt(r.now().Add(-secondLook))
+func (r *round) checkSecondTime(ctx context.Context) error {
+	due := link.MarkAt(r.now().Add(-secondCheckDelay))
 	if r.at.Again >= due {
 		return nil
 	}
@@ -157,11 +158,11 @@ func (r *round) checkAgain(ctx context.Context) error {
 		return err
 	}
 	if len(page) > 0 && page[0].Mark > due {
-		// Stopping just short of the next link spares reading this page until that is due.
-		r.at.Again = min(page[0].Mark-1, link.MarkAt(r.now().Add(-settling)))
+		// Moving the cursor to just before the next link avoids reading this page again until that link is due.
+		r.at.Again = min(page[0].Mark-1, link.MarkAt(r.now().Add(-settleDelay)))
 	}
 	page = slices.DeleteFunc(page, func(l *link.Link) bool { return l.Mark > due })
-	done, err := r.check(ctx, page, forBusy)
+	done, err := r.check(ctx, page, priorityBusy)
 	if done < len(page) {
 		due = page[done].Mark - 1
 	}
@@ -177,11 +178,11 @@ func (r *round) checkBusy(ctx context.Context) error {
 		}
 		r.at.Busy, r.at.BusyAt = busy, r.now()
 	}
-	done, err := r.checkIDs(ctx, r.at.Busy[:min(len(r.at.Busy), pageSize)], forBusy)
+	done, err := r.checkIDs(ctx, r.at.Busy[:min(len(r.at.Busy), pageSize)], priorityBusy)
 	r.at.Busy = r.at.Busy[done:]
 	return err
 }
 
 func (r *round) checkAll(ctx context.Context) error {
-	return r.step(ctx, &r.at.All, r.recheck, func(page []*link.Link) (int, error) { return r.check(ctx, page, forOthers) })
+	return r.scanPage(ctx, &r.at.All, r.recheck, func(page []*link.Link) (int, error) { return r.check(ctx, page, priorityOther) })
 }

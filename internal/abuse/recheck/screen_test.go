@@ -86,8 +86,8 @@ func TestABlockIsRenewedWhileListedAndThenLiftedAlone(t *testing.T) {
 	_, err := f.Links.Block(t.Context(), link.Selection{ID: ids[1]}, takedown)
 	require.NoError(t, err)
 	f.after(0)
-	f.after(provider.Lifetime - renewal)
-	f.clock.Advance(provider.Lifetime - renewal)
+	f.after(provider.Lifetime - renewBefore)
+	f.clock.Advance(provider.Lifetime - renewBefore)
 	assert.True(t, f.blocked(ids[0]))
 
 	clear(o.listed)
@@ -146,7 +146,7 @@ func TestLinksAreCheckedAgainNewAndBusyOnesFirst(t *testing.T) {
 	ids := f.create(good+"new", good+"busy", good+"quiet")
 	f.after(0)
 	o.listed[good+"new"] = true
-	f.after(secondLook + time.Second)
+	f.after(secondCheckDelay + time.Second)
 	assert.True(t, f.blocked(ids[0]))
 
 	o.listed[good+"busy"], o.listed[good+"quiet"] = true, true

@@ -14,17 +14,20 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// renewal is how long before a verdict expires the provider is asked again.
-const renewal = 10 * time.Minute
+// renewBefore is how long before a verdict expires the provider is asked again.
+const renewBefore = 10 * time.Minute
 
-// hit outlives its block, so that a link whose block lapsed in an outage is the first to be checked after it.
+// hit records that a provider lists a link. It is kept when the block expires, so that after an outage
+// the link is checked first.
 type hit struct {
 	Source link.Source `bson:"source"`
 	Link   link.ID     `bson:"link"`
 	Due    time.Time   `bson:"due"`
 }
 
-func (r *round) hitOf(id link.ID) bson.M { return bson.M{"_id": r.provider.job() + "/" + string(id)} }
+func (r *round) hitFilter(id link.ID) bson.M {
+	return bson.M{"_id": r.provider.job() + "/" + string(id)}
+}
 
 func (r *round) renew(ctx context.Context) error {
 	due, err := mongodb.FindAll[hit](ctx, r.hits, bson.M{"source": r.provider.source(), "due": bson.M{"$lte": r.now()}},
@@ -36,10 +39,10 @@ func (r *round) renew(ctx context.Context) error {
 	for i, h := range due {
 		ids[i] = h.Link
 	}
-	done, failure := r.checkIDs(ctx, ids, forBlocked)
+	done, failure := r.checkIDs(ctx, ids, priorityBlocked)
 	for _, id := range ids[:done] {
-		// A hit that is still due was not renewed: its link is clean, or gone.
-		stale := r.hitOf(id)
+		// A renewal moves the due time, so a hit that is still due is no longer listed or its link was deleted.
+		stale := r.hitFilter(id)
 		stale["due"] = bson.M{"$lte": r.now()}
 		if _, err := r.hits.DeleteOne(ctx, stale); err != nil {
 			return fmt.Errorf("forget a hit: %w", err)
@@ -52,7 +55,7 @@ func (r *round) checkIDs(ctx context.Context, ids []link.ID, priority priority) 
 	return r.visitIDs(ctx, ids, func(links []*link.Link) (int, error) { return r.check(ctx, links, priority) })
 }
 
-// check blocks and unblocks links as the provider says, and returns how many of the first it got through.
+// check blocks and unblocks links by the provider's verdicts, in order, and returns how many links it finished.
 func (r *round) check(ctx context.Context, links []*link.Link, priority priority) (int, error) {
 	urls := make([][]string, len(links))
 	for i, l := range links {
@@ -62,9 +65,9 @@ func (r *round) check(ctx context.Context, links []*link.Link, priority priority
 			}
 		}
 	}
-	verdicts, failure := r.ask(ctx, slices.Concat(urls...), priority)
+	verdicts, failure := r.queryProvider(ctx, slices.Concat(urls...), priority)
 	for i, l := range links {
-		verdict, known := worst(urls[i], verdicts)
+		verdict, known := linkVerdict(urls[i], verdicts)
 		if !known {
 			return i, failure
 		}
@@ -75,8 +78,8 @@ func (r *round) check(ctx context.Context, links []*link.Link, priority priority
 	return len(links), failure
 }
 
-// worst needs one hit to condemn a link, and a miss for each of its URLs to clear it.
-func worst(urls []string, verdicts map[string]provider.Verdict) (_ provider.Verdict, known bool) {
+// linkVerdict returns a hit if any URL is listed. Otherwise known reports whether every URL has a verdict.
+func linkVerdict(urls []string, verdicts map[string]provider.Verdict) (_ provider.Verdict, known bool) {
 	known = true
 	for _, url := range urls {
 		verdict, answered := verdicts[url]
@@ -104,8 +107,8 @@ func (r *round) enforce(ctx context.Context, l *link.Link, verdict provider.Verd
 	if err != nil {
 		return err
 	}
-	record := hit{Source: source, Link: l.ID, Due: verdict.Expires.Add(-renewal)}
-	if _, err := r.hits.ReplaceOne(ctx, r.hitOf(l.ID), record, options.Replace().SetUpsert(true)); err != nil {
+	record := hit{Source: source, Link: l.ID, Due: verdict.Expires.Add(-renewBefore)}
+	if _, err := r.hits.ReplaceOne(ctx, r.hitFilter(l.ID), record, options.Replace().SetUpsert(true)); err != nil {
 		return fmt.Errorf("record a hit: %w", err)
 	}
 	return nil

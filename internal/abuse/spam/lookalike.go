@@ -7,16 +7,16 @@ import (
 	"golang.org/x/net/idna"
 )
 
-// latinTwins are the Cyrillic, Greek and Armenian letters that pass for Latin ones, and
-// oddLatin the Latin letters that pass for plainer ones and belong to few alphabets.
+// homoglyphs are the Cyrillic, Greek and Armenian letters that look like Latin ones. latinHomoglyphs
+// are rare Latin letters that look like ASCII ones.
 const (
-	latinTwins = "асԁеһіјӏорԛѕԝхуүѵ" + "αικνορυχϲϳ" + "օսոհզց"
-	oddLatin   = "ɑɡɩɪʏᴄᴏᴠᴡᴢ"
+	homoglyphs      = "асԁеһіјӏорԛѕԝхуүѵ" + "αικνορυχϲϳ" + "օսոհզց"
+	latinHomoglyphs = "ɑɡɩɪʏᴄᴏᴠᴡᴢ"
 )
 
-// looksAlike reports whether a label of the host is spelled to be mistaken for a Latin one.
+// isHomograph reports whether a label of the host is spelled to be mistaken for a Latin one.
 // A name that is simply written in another script is not.
-func looksAlike(host string) bool {
+func isHomograph(host string) bool {
 	if !strings.Contains(host, "xn--") {
 		return false
 	}
@@ -27,33 +27,33 @@ func looksAlike(host string) bool {
 	labels := strings.Split(shown, ".")
 	top := labels[len(labels)-1]
 	for _, label := range labels[:len(labels)-1] {
-		latin, twins, others := countLetters(label)
+		latin, lookalikes, others := countLetters(label)
 		switch {
-		case strings.ContainsAny(label, oddLatin), latin > 0 && twins > 0:
+		case strings.ContainsAny(label, latinHomoglyphs), latin > 0 && lookalikes > 0:
 			return true
-		case twins > 0 && others == 0 && !homeOfTwins(top):
+		case lookalikes > 0 && others == 0 && !usesNonLatinScript(top):
 			return true
 		}
 	}
 	return false
 }
 
-func countLetters(label string) (latin, twins, others int) {
+func countLetters(label string) (latin, lookalikes, others int) {
 	for _, r := range label {
 		switch {
 		case unicode.Is(unicode.Latin, r):
 			latin++
-		case strings.ContainsRune(latinTwins, r):
-			twins++
+		case strings.ContainsRune(homoglyphs, r):
+			lookalikes++
 		case unicode.IsLetter(r):
 			others++
 		}
 	}
-	return latin, twins, others
+	return latin, lookalikes, others
 }
 
-// homeOfTwins reports whether a word of such letters alone is ordinary under a top-level domain.
-func homeOfTwins(top string) bool {
+// usesNonLatinScript reports whether names written wholly in another script are normal under a top-level domain.
+func usesNonLatinScript(top string) bool {
 	switch top {
 	case "am", "bg", "by", "gr", "kz", "mk", "rs", "ru", "su", "ua":
 		return true

@@ -16,8 +16,8 @@ const (
 	longestGram  = 5
 	// Past this many bytes, a URL is mostly tracking parameters.
 	longestText = 200
-	// cutoff leans to precision: every false alarm takes an admin's time.
-	cutoff = 0.7
+	// threshold is set above 0.5 to favour precision, because every false positive takes an admin's time.
+	threshold = 0.7
 )
 
 // Model is a logistic regression on character n-grams. It is safe for concurrent use.
@@ -27,7 +27,7 @@ type Model struct {
 }
 
 // Suspects reports whether the URL resembles the bad examples.
-func (m *Model) Suspects(url string) bool { return m.probability(features(url)) >= cutoff }
+func (m *Model) Suspects(url string) bool { return m.probability(features(url)) >= threshold }
 
 func (m *Model) probability(grams []uint16) float64 {
 	var sum float64
@@ -37,7 +37,7 @@ func (m *Model) probability(grams []uint16) float64 {
 	return 1 / (1 + math.Exp(-sum*scale(grams)-float64(m.weights[slots])))
 }
 
-// scale gives a long URL no more say than a short one.
+// scale normalises the feature vector to unit length, so that a long URL does not score higher for its length.
 func scale(grams []uint16) float64 { return 1 / math.Sqrt(float64(max(len(grams), 1))) }
 
 // Encode returns the model as [Decode] reads it.
@@ -60,7 +60,7 @@ func Decode(packed []byte) (*Model, error) {
 
 // features returns the distinct slots of a URL's n-grams.
 func features(url string) []uint16 {
-	text := "^" + plain(url) + "$"
+	text := "^" + normaliseURL(url) + "$"
 	grams := make([]uint16, 0, len(text)*(longestGram-shortestGram+1))
 	for start := range len(text) {
 		var window uint64
@@ -74,8 +74,8 @@ func features(url string) []uint16 {
 	return slices.Compact(grams)
 }
 
-// plain drops what a list's entry leaves out and a link has, lest the model learn only that.
-func plain(url string) string {
+// normaliseURL drops the scheme and "www.". Block list entries lack them, and the model would learn only that difference.
+func normaliseURL(url string) string {
 	text := strings.ToLower(url)
 	for _, prefix := range []string{"https://", "http://", "www."} {
 		text = strings.TrimPrefix(text, prefix)

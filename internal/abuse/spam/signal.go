@@ -1,8 +1,7 @@
-// Package spam guesses whether a destination deserves a person's look.
+// Package spam estimates whether a destination should be reviewed by an admin.
 //
-// It has two judges: plain signals, and a classifier of a URL's character n-grams. Both are
-// guesses, so nothing here is a reason to block. The package uses no store and no network, and
-// the same input always gives the same answer.
+// It has rule-based signals, and a classifier of a URL's character n-grams. Both can be wrong, so
+// neither is a reason to block a link. The package uses no store and no network, and is deterministic.
 package spam
 
 import (
@@ -24,29 +23,29 @@ const (
 	Classifier  Signal = "CLASSIFIER"
 )
 
-// weights are judgement, not measurement: they only tell an admin what to look at first.
+// weights are chosen by hand and not measured. They only tell an admin what to review first.
 var weights = map[Signal]float64{AddressHost: 0.5, LookAlike: 0.7, Shortener: 0.35, Burst: 0.35, Classifier: 0.6}
 
 // Score joins distinct signals into a number from 0 to 1, as if each were independent evidence.
 func Score(signals []Signal) float64 {
-	innocent := 1.0
+	harmless := 1.0
 	for _, signal := range signals {
-		innocent *= 1 - weights[signal]
+		harmless *= 1 - weights[signal]
 	}
-	return 1 - innocent
+	return 1 - harmless
 }
 
 // HostSignals returns the signals of a canonical host: lower-case punycode, or an IP address.
 func HostSignals(host string) []Signal {
 	if addr, err := netip.ParseAddr(host); err == nil {
-		// A link into an office's own network lures no stranger.
+		// A private address is of no use for phishing people outside that network.
 		if addr = addr.Unmap(); addr.IsGlobalUnicast() && !addr.IsPrivate() {
 			return []Signal{AddressHost}
 		}
 		return nil
 	}
 	var signals []Signal
-	if looksAlike(host) {
+	if isHomograph(host) {
 		signals = append(signals, LookAlike)
 	}
 	if shorteners[strings.TrimPrefix(host, "www.")] {
@@ -64,8 +63,8 @@ var shorteners = map[string]bool{
 	"tiny.cc": true, "tinyurl.com": true, "u.to": true, "v.gd": true,
 }
 
-// site returns the part of a host that one owner registered, or the host if it has none.
-func site(host string) string {
+// registeredDomain returns the part of a host that one owner registered, or the host if it has none.
+func registeredDomain(host string) string {
 	if _, err := netip.ParseAddr(host); err == nil {
 		return host
 	}

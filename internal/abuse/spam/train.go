@@ -10,20 +10,20 @@ import (
 )
 
 const (
-	// A model needs this many examples of each kind, this many alarms on held-out ones, and this precision.
+	// A model is used only with this many examples of each class, this many flagged held-out examples, and this precision.
 	minExamples  = 200
-	minAlarms    = 20
+	minFlagged   = 20
 	minPrecision = 0.9
 
-	// perSite keeps one campaign, or one customer's site, from being the whole lesson.
-	perSite = 5
+	// maxPerSite keeps one campaign, or one customer's site, from dominating the training set.
+	maxPerSite = 5
 	// One site in heldOutShare is held out.
 	heldOutShare = 5
 	epochs       = 8
 	learningRate = 0.5
 )
 
-// Example is a destination whose nature is known.
+// Example is a labelled destination.
 type Example struct {
 	// URL is only the host when no more is known.
 	URL string
@@ -36,8 +36,8 @@ type Example struct {
 type Evaluation struct {
 	// Bad and Good count the examples used, and HeldOut those of them that were kept for the test.
 	Bad, Good, HeldOut int
-	// Precision is the share of alarms that were right, as if good and bad examples were equally
-	// many. Recall is the share of bad examples that raised one.
+	// Precision is the share of flagged examples that were bad, weighted as if both classes were the same
+	// size. Recall is the share of bad examples that were flagged.
 	Precision, Recall float64
 	// Shortfall says why the model must stay off. It is empty when it may be used.
 	Shortfall string
@@ -48,20 +48,20 @@ type sample struct {
 	bad   bool
 }
 
-// Train returns a model and its evaluation. The model is nil when it has a shortfall.
-// Of two examples with one URL the first counts, so put the surest first.
+// Train returns a model and its evaluation. The model is nil if the evaluation has a Shortfall. Of two
+// examples with the same URL the first is used, so put the most reliable first.
 func Train(examples []Example) (*Model, Evaluation) {
 	var training, heldOut []sample
 	var result Evaluation
-	for _, example := range alike(varied(examples)) {
+	for _, example := range matchBareHostShare(deduplicate(examples)) {
 		if example.Bad {
 			result.Bad++
 		} else {
 			result.Good++
 		}
-		// Pages of one site resemble each other, so a split by URL would flatter the model.
+		// The split is by site, because pages of one site resemble each other and would inflate the evaluation.
 		s := sample{features(example.URL), example.Bad}
-		if sha256.Sum256([]byte(site(example.Host)))[0]%heldOutShare == 0 {
+		if sha256.Sum256([]byte(registeredDomain(example.Host)))[0]%heldOutShare == 0 {
 			heldOut = append(heldOut, s)
 		} else {
 			training = append(training, s)
@@ -79,13 +79,13 @@ func Train(examples []Example) (*Model, Evaluation) {
 	return model, result
 }
 
-// varied drops repeats, and what one site has past its share.
-func varied(examples []Example) []Example {
+// deduplicate drops repeated URLs, and a site's examples beyond maxPerSite.
+func deduplicate(examples []Example) []Example {
 	seen, taken := map[string]bool{}, map[string]int{}
 	var kept []Example
 	for _, example := range examples {
-		text, owner := plain(example.URL), site(example.Host)
-		if !seen[text] && taken[owner] < perSite {
+		text, owner := normaliseURL(example.URL), registeredDomain(example.Host)
+		if !seen[text] && taken[owner] < maxPerSite {
 			seen[text] = true
 			taken[owner]++
 			kept = append(kept, example)
@@ -94,32 +94,32 @@ func varied(examples []Example) []Example {
 	return kept
 }
 
-// alike cuts good examples to their hosts, in the share in which the bad ones are bare hosts.
-// From a list of hosts, a model would otherwise learn that every front page is bad, and test well.
-func alike(examples []Example) []Example {
+// matchBareHostShare reduces good examples to their hosts until they have the same share of bare hosts as the bad ones.
+// Trained on a block list of hosts, a model would otherwise learn that every home page is bad, and still test well.
+func matchBareHostShare(examples []Example) []Example {
 	var bad, bare int
 	for _, example := range examples {
 		if example.Bad {
 			bad++
-			if !strings.Contains(plain(example.URL), "/") {
+			if !strings.Contains(normaliseURL(example.URL), "/") {
 				bare++
 			}
 		}
 	}
-	owed := 0
+	carry := 0
 	for i, example := range examples {
 		if example.Bad || bare == 0 {
 			continue
 		}
-		if owed += bare; owed >= bad {
-			owed -= bad
+		if carry += bare; carry >= bad {
+			carry -= bad
 			examples[i].URL = example.Host
 		}
 	}
-	return varied(examples)
+	return deduplicate(examples)
 }
 
-// fit descends the gradient, with the two kinds weighted to count the same.
+// fit trains a model by stochastic gradient descent, with the two classes weighted equally.
 func fit(samples []sample) *Model {
 	model := new(Model)
 	count := countKinds(samples)
@@ -127,16 +127,16 @@ func fit(samples []sample) *Model {
 	for range epochs {
 		order.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
 		for _, s := range samples {
-			miss := -model.probability(s.grams)
+			residual := -model.probability(s.grams)
 			if s.bad {
-				miss++
+				residual++
 			}
-			step := learningRate * miss * float64(len(samples)) / float64(2*count[s.bad])
+			step := learningRate * residual * float64(len(samples)) / float64(2*count[s.bad])
 			each := float32(step * scale(s.grams))
 			for _, slot := range s.grams {
 				model.weights[slot] += each
 			}
-			// Every sample moves the bias, so at the full rate it would follow the last few.
+			// Every sample updates the bias, so it needs a lower rate or the last few samples would decide it.
 			model.weights[slots] += float32(step / 50)
 		}
 	}
@@ -153,16 +153,16 @@ func countKinds(samples []sample) map[bool]int {
 
 func (e *Evaluation) measure(model *Model, heldOut []sample) {
 	count := countKinds(heldOut)
-	alarms := countKinds(slices.DeleteFunc(slices.Clone(heldOut), func(s sample) bool { return model.probability(s.grams) < cutoff }))
+	flagged := countKinds(slices.DeleteFunc(slices.Clone(heldOut), func(s sample) bool { return model.probability(s.grams) < threshold }))
 	e.HeldOut = len(heldOut)
-	e.Recall = float64(alarms[true]) / float64(max(count[true], 1))
-	// Counted plainly, a long block list would give 90% to a model that suspects everything.
-	falseAlarms := float64(alarms[false]) / float64(max(count[false], 1))
-	e.Precision = e.Recall / cmp.Or(e.Recall+falseAlarms, 1)
+	e.Recall = float64(flagged[true]) / float64(max(count[true], 1))
+	// Rates are used and not counts, or a long block list would give 90% precision to a model that flags everything.
+	falsePositiveRate := float64(flagged[false]) / float64(max(count[false], 1))
+	e.Precision = e.Recall / cmp.Or(e.Recall+falsePositiveRate, 1)
 	switch {
-	case alarms[true]+alarms[false] < minAlarms || count[false] < minAlarms:
+	case flagged[true]+flagged[false] < minFlagged || count[false] < minFlagged:
 		e.Shortfall = fmt.Sprintf("Judging it takes %d alarms and %d good examples among those held out, and there were %d and %d.",
-			minAlarms, minAlarms, alarms[true]+alarms[false], count[false])
+			minFlagged, minFlagged, flagged[true]+flagged[false], count[false])
 	case e.Precision < minPrecision:
 		e.Shortfall = fmt.Sprintf("Its precision is %.1f%%, and must be %.0f%%.", 100*e.Precision, 100*minPrecision)
 	}

@@ -59,7 +59,7 @@ type Options struct {
 	NotFoundRate int
 	// Contact is the mail address or web page where a block can be appealed.
 	Contact string
-	// Report is [moderation.Desk.Report].
+	// Report is [moderation.Service.Report].
 	Report  func(context.Context, auth.Caller, moderation.ReportInput) error
 	Metrics *telemetry.Metrics
 	Now     func() time.Time
