@@ -23,11 +23,11 @@ import (
 )
 
 const (
-	// purgesName shards on hashed _id.
+	// purgesName holds the pending purges. Shard key: hashed _id.
 	purgesName = "purges"
 
-	// A server may give the old answer for usualLag after a change, and for worstLag while Redis is
-	// down. The CDN could fetch that answer again, so there is a purge after each.
+	// A server may still serve the old redirect for usualLag after a change, and for worstLag while Redis
+	// is down. The CDN could cache that redirect again, so a purge is sent after each of the two delays.
 	usualLag = time.Second
 	worstLag = 10 * time.Second
 )
@@ -37,13 +37,13 @@ var Schema = mongodb.Schema{Name: "purge", Steps: []mongodb.Step{
 	mongodb.Create(mongodb.Collection{Name: purgesName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("dueAt")}}}),
 }, ShardKeys: mongodb.ByID(purgesName)}
 
-// record is a short URL that is waiting to be purged.
-type record struct {
+// pendingPurge is a short URL that is waiting to be purged.
+type pendingPurge struct {
 	ShortURL string `bson:"_id"`
-	// Change is new with every change, so that the outcome of an earlier purge cannot clear a later one.
+	// Change is a random token set by each change, so that finishing an earlier purge does not delete a later one.
 	Change string    `bson:"change"`
 	DueAt  time.Time `bson:"dueAt"`
-	// SettledAt is when no server gives the old answer any more.
+	// SettledAt is the time after which no server serves the old redirect.
 	SettledAt time.Time `bson:"settledAt"`
 	Failures  int       `bson:"failures"`
 }
@@ -51,7 +51,7 @@ type record struct {
 // Options are what a [Purger] depends on. All are required.
 type Options struct {
 	DB *mongo.Database
-	// Client should follow no redirect, which would take the request's key elsewhere.
+	// Client must not follow redirects, which would send the CDN's API key to another host.
 	Client  *egress.Client
 	Request Request
 	// MaxAge is how long the CDN may keep a copy, and so how long a purge is worth trying.

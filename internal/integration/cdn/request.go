@@ -34,7 +34,7 @@ func (r Request) Check() error {
 	if err != nil {
 		return err
 	}
-	// Any workspace can bring a domain, and would then be sent the CDN's key.
+	// Any workspace can add a domain, and a request to the link's host would send the CDN's key to its owner.
 	if one.URL.Host != other.URL.Host && (len(r.Headers) > 0 || r.Body != "" || one.URL.RawQuery != "" || one.URL.User != nil) {
 		return errors.New("a purge request that goes to the link's own host can have no headers, body, query or password")
 	}

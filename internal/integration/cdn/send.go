@@ -19,14 +19,14 @@ import (
 const (
 	pageSize = 1000
 	senders  = 8
-	// claimTerm outlasts a request, and is how long a dead worker's purge waits.
-	claimTerm = 30 * time.Second
-	maxPause  = 5 * time.Minute
+	// claimTTL is longer than a request may take. After it, another worker may send a crashed worker's purge.
+	claimTTL      = 30 * time.Second
+	maxRetryDelay = 5 * time.Minute
 )
 
 // sendDue sends one page of purges, or stops early when the CDN keeps failing.
 func (p *Purger) sendDue(ctx context.Context) error {
-	due, err := mongodb.FindAll[record](ctx, p.purges, bson.M{"dueAt": bson.M{"$lte": p.now()}},
+	due, err := mongodb.FindAll[pendingPurge](ctx, p.purges, bson.M{"dueAt": bson.M{"$lte": p.now()}},
 		options.Find().SetSort(mongodb.Keys("dueAt")).SetLimit(pageSize))
 	if err != nil {
 		return err
@@ -49,11 +49,11 @@ func (p *Purger) sendDue(ctx context.Context) error {
 	return group.Wait()
 }
 
-// attempt sends a purge unless another worker has it, and records what is to follow. Its error is MongoDB's.
-func (p *Purger) attempt(ctx context.Context, r record) (failed bool, err error) {
+// attempt claims and sends a purge, and then reschedules or deletes it. It returns an error only if MongoDB fails.
+func (p *Purger) attempt(ctx context.Context, r pendingPurge) (failed bool, err error) {
 	began := p.now()
 	claim, err := p.purges.UpdateOne(ctx, bson.M{"_id": r.ShortURL, "change": r.Change, "dueAt": r.DueAt},
-		bson.M{"$set": bson.M{"dueAt": began.Add(claimTerm)}})
+		bson.M{"$set": bson.M{"dueAt": began.Add(claimTTL)}})
 	if err != nil {
 		return false, fmt.Errorf("claim a purge: %w", err)
 	}
@@ -61,28 +61,28 @@ func (p *Purger) attempt(ctx context.Context, r record) (failed bool, err error)
 		return false, nil
 	}
 
-	asked, refusal := p.send(ctx, r.ShortURL)
+	retryAfter, sendErr := p.send(ctx, r.ShortURL)
 	unchanged := bson.M{"_id": r.ShortURL, "change": r.Change}
 	switch {
-	case refusal == nil && began.Before(r.SettledAt):
+	case sendErr == nil && began.Before(r.SettledAt):
 		_, err = p.purges.UpdateOne(ctx, unchanged, bson.M{"$set": bson.M{"dueAt": r.SettledAt, "failures": 0}})
-	case refusal == nil:
+	case sendErr == nil:
 		_, err = p.purges.DeleteOne(ctx, unchanged)
 	case began.After(r.SettledAt.Add(p.maxAge)):
-		p.logger.ErrorContext(ctx, "purge given up, since the CDN's copy has expired", "url", r.ShortURL, "error", refusal)
+		p.logger.ErrorContext(ctx, "purge given up, since the CDN's copy has expired", "url", r.ShortURL, "error", sendErr)
 		_, err = p.purges.DeleteOne(ctx, unchanged)
 	default:
-		pause := min(max(time.Second<<min(r.Failures, 16), asked), maxPause)
-		p.logger.WarnContext(ctx, "purge failed", "url", r.ShortURL, "error", refusal, "retryIn", pause)
+		pause := min(max(time.Second<<min(r.Failures, 16), retryAfter), maxRetryDelay)
+		p.logger.WarnContext(ctx, "purge failed", "url", r.ShortURL, "error", sendErr, "retryIn", pause)
 		_, err = p.purges.UpdateOne(ctx, unchanged, bson.M{"$set": bson.M{"dueAt": p.now().Add(pause), "failures": r.Failures + 1}})
 	}
 	if err != nil {
 		err = fmt.Errorf("record the outcome of a purge: %w", err)
 	}
-	return refusal != nil, err
+	return sendErr != nil, err
 }
 
-// send makes the request. With a refusal it returns the pause that the CDN asked for, if any.
+// send makes the request. If the CDN refuses it, send also returns the reply's Retry-After, if any.
 func (p *Purger) send(ctx context.Context, shortURL string) (time.Duration, error) {
 	request, err := p.request.build(ctx, shortURL)
 	if err != nil {
@@ -95,7 +95,7 @@ func (p *Purger) send(ctx context.Context, shortURL string) (time.Duration, erro
 	defer response.Body.Close()
 	// Reading the reply frees the connection for the next purge.
 	_, _ = io.Copy(io.Discard, response.Body)
-	// Caches that take PURGE answer 404 when they hold no copy. From an API, it means a wrong address.
+	// A cache answers PURGE with 404 if it holds no copy. For other methods, 404 means that the URL is wrong.
 	if response.StatusCode/100 == 2 || (response.StatusCode == http.StatusNotFound && request.Method == "PURGE") {
 		return 0, nil
 	}

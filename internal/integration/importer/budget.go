@@ -11,10 +11,10 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// maxKept is how many imports an account keeps.
-const maxKept = 1000
+// maxImports is how many imports an account keeps.
+const maxImports = 1000
 
-// accountOf names the budget that a caller's uploads count against.
+// accountOf returns the account that a caller's uploads count against.
 func accountOf(caller auth.Caller) string {
 	return cmp.Or(caller.Quota.Account, string(caller.Workspace))
 }
@@ -45,9 +45,9 @@ func (svc *Service) checkBudget(ctx context.Context, s *storedImport) error {
 		return fmt.Errorf("add up an account's imports: %w", err)
 	case len(sums) == 0:
 		return nil
-	// Only a new upload is held to the count, which others that are about to be refused may pass for a moment.
-	case s.Size == 0 && sums[0].Imports > svc.maxKept:
-		return fault.New(fault.LimitExceeded, "An account keeps %d imports, in all its workspaces together. Delete some.", svc.maxKept).On("file")
+	// Only a new upload is checked against the count, which uploads that are about to be refused may briefly exceed.
+	case s.Size == 0 && sums[0].Imports > svc.maxImports:
+		return fault.New(fault.LimitExceeded, "An account keeps %d imports, in all its workspaces together. Delete some.", svc.maxImports).On("file")
 	case s.Budget > 0 && sums[0].Bytes > s.Budget:
 		return fault.New(fault.LimitExceeded, "An account keeps %d MB of imported files and their results, in all its workspaces together. Delete an earlier import.", s.Budget>>20).On("file")
 	default:

@@ -79,18 +79,18 @@ func TestAnAccountsImportsShareOneBudget(t *testing.T) {
 	file := numbered("budget", 1000)
 	for name, limit := range map[string]func(*site){
 		"bytes": func(s *site) { s.caller.Quota.FileBytes = int64(len(file)) * 7 / 2 },
-		"count": func(s *site) { s.maxKept = 3 },
+		"count": func(s *site) { s.maxImports = 3 },
 	} {
 		s.step(name, func(t *testing.T, s *site) {
 			s.caller.Quota.Account = name
 			limit(s)
-			before, own := s.documents(piecesName), s.upload(file).ID
+			before, own := s.documents(chunksName), s.upload(file).ID
 			kept := s.uploadAtOnce(8, file)
 			for range 3 {
 				kept += s.uploadAtOnce(1, file)
 			}
 			assert.Equal(t, 2, kept)
-			assert.Equal(t, before+3, s.documents(piecesName))
+			assert.Equal(t, before+3, s.documents(chunksName))
 			require.NoError(t, s.Delete(t.Context(), s.caller, own))
 			assert.Equal(t, 1, s.uploadAtOnce(1, file))
 		})
@@ -125,7 +125,7 @@ func TestAnImportStoredWithoutAnAccountRuns(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	id := s.upload(numbered("earlier", 6)).ID
-	_, err := s.change(t.Context(), bson.M{"_id": id}, bson.M{"$unset": bson.M{"account": "", "bytes": ""}})
+	_, err := s.update(t.Context(), bson.M{"_id": id}, bson.M{"$unset": bson.M{"account": "", "bytes": ""}})
 	require.NoError(t, err)
 	s.caller.Quota = auth.Quota{Account: "owner", FileBytes: 1}
 	assert.Equal(t, Counts{Created: 6}, s.finish(s.start(id, Settings{})).Counts)
@@ -137,7 +137,7 @@ func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 	s.disk = room
 	_, err := s.Upload(t.Context(), s.caller, "", "", strings.NewReader(numbered("large", 50_000)))
 	require.ErrorIs(t, err, disk.ErrLow)
-	assert.Equal(t, []int{0, 0}, []int{s.documents(importsName), s.documents(piecesName)})
+	assert.Equal(t, []int{0, 0}, []int{s.documents(importsName), s.documents(chunksName)})
 	_, err = s.Upload(t.Context(), s.caller, "", "", io.MultiReader())
 	require.ErrorIs(t, err, disk.ErrLow, "before anything is read")
 
@@ -171,10 +171,10 @@ func TestTheSweepFinishesADeletionThatHadNoRoom(t *testing.T) {
 	id := s.upload(strings.Repeat(row, (eraseStep+1)*1024+1)).ID
 	require.NoError(t, s.Delete(t.Context(), s.caller, id))
 	require.NoError(t, s.sweep(t.Context()))
-	assert.Equal(t, 2, s.documents(piecesName))
+	assert.Equal(t, 2, s.documents(chunksName))
 	room.steps = 1
 	require.NoError(t, s.sweep(t.Context()))
-	assert.Equal(t, []int{0, 0}, []int{s.documents(importsName), s.documents(piecesName)})
+	assert.Equal(t, []int{0, 0}, []int{s.documents(importsName), s.documents(chunksName)})
 }
 
 func TestLongRunsGiveWayToANewcomer(t *testing.T) {
@@ -214,7 +214,7 @@ func TestLongRunsGiveWayToANewcomer(t *testing.T) {
 
 	long = append(long, start("second"), start("third"))
 	awaitHeld(3)
-	s.clock.Advance(shortestTurn)
+	s.clock.Advance(minTimeSlice)
 	testenv.Eventually(t, "the newest run gives way", start("newcomer"))
 	close(release)
 	for _, done := range long {

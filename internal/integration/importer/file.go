@@ -13,31 +13,31 @@ import (
 	"hopline/internal/platform/admission"
 )
 
-// pieceSize is the length of every piece of a file but the last.
-const pieceSize = 1 << 20
+// chunkSize is the length of every stored chunk of a file but the last.
+const chunkSize = 1 << 20
 
-type piece struct {
+type chunk struct {
 	ID   string `bson:"_id"`
 	Data []byte `bson:"data"`
 }
 
-func pieceID(id ID, offset int64) string { return fmt.Sprintf("%s/%d", id, offset/pieceSize) }
+func chunkID(id ID, offset int64) string { return fmt.Sprintf("%s/%d", id, offset/chunkSize) }
 
-// file reads a stored file, one piece at a time. It is a [sheet.Meter].
+// file reads an uploaded file from MongoDB, one chunk at a time. It is a [sheet.Meter].
 type file struct {
 	// Read has no other way to get a context.
 	ctx          context.Context
-	pieces       *mongo.Collection
+	chunks       *mongo.Collection
 	disk         Disk
-	of           *storedImport
+	owner        *storedImport
 	offset, size int64
 	unread       []byte
-	// failure tells the server's trouble from the file's, whatever a parser has made of it.
+	// failure is the first error of the server, as opposed to the file. It is kept because a parser may wrap or hide it.
 	failure error
 }
 
 func (svc *Service) open(ctx context.Context, s *storedImport, size int64) *file {
-	return &file{ctx: ctx, pieces: svc.pieces, disk: svc.disk, of: s, size: size}
+	return &file{ctx: ctx, chunks: svc.chunks, disk: svc.disk, owner: s, size: size}
 }
 
 func (f *file) Read(p []byte) (int, error) {
@@ -47,13 +47,13 @@ func (f *file) Read(p []byte) (int, error) {
 		}
 		ctx, cancel := context.WithTimeout(f.ctx, timeout)
 		defer cancel()
-		var next piece
-		if err := f.pieces.FindOne(ctx, bson.M{"_id": pieceID(f.of.ID, f.offset)}).Decode(&next); err != nil {
+		var next chunk
+		if err := f.chunks.FindOne(ctx, bson.M{"_id": chunkID(f.owner.ID, f.offset)}).Decode(&next); err != nil {
 			return 0, f.fail(fmt.Errorf("read an import's file: %w", err))
 		}
-		f.unread, f.offset = next.Data, f.offset+pieceSize
-		// The start of a longer file ends with a whole line, and so with a whole character.
-		if end := bytes.LastIndexAny(f.unread, "\r\n"); f.size < f.of.Size && end > 0 {
+		f.unread, f.offset = next.Data, f.offset+chunkSize
+		// When only the start of a file is read, end it at a line break, so that no character is cut in half.
+		if end := bytes.LastIndexAny(f.unread, "\r\n"); f.size < f.owner.Size && end > 0 {
 			f.unread = f.unread[:end]
 		}
 	}
@@ -62,12 +62,12 @@ func (f *file) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// Hold counts a reader's memory against the request. It also ends the reading of a workbook when
-// ctx does, since that goes on long after its last call to MongoDB.
-func (f *file) Hold(bytes int) error {
+// Reserve counts a reader's memory against the request's limit. It also fails once ctx has ended,
+// because parsing a workbook continues long after the last call to MongoDB.
+func (f *file) Reserve(bytes int) error {
 	err := f.ctx.Err()
-	if more := bytes - f.of.memory; err == nil && more > 0 {
-		f.of.memory, err = bytes, admission.Keep(f.ctx, more)
+	if more := bytes - f.owner.memory; err == nil && more > 0 {
+		f.owner.memory, err = bytes, admission.Keep(f.ctx, more)
 	}
 	return f.fail(err)
 }
@@ -75,14 +75,14 @@ func (f *file) Hold(bytes int) error {
 // RoomIn keeps a workbook's temporary files out of the disk's reserve.
 func (f *file) RoomIn(dir string) error { return f.fail(f.disk.RoomIn(dir)) }
 
-// fail returns the first failure, which err may be.
+// fail records err unless an earlier failure is recorded, and returns the first failure.
 func (f *file) fail(err error) error {
 	f.failure = cmp.Or(f.failure, err)
 	return f.failure
 }
 
-// blame returns the failure to read the file if there was one, and else err.
-func (f *file) blame(err error) error {
+// preferReadError returns the server's failure if there was one, and otherwise the parser's err.
+func (f *file) preferReadError(err error) error {
 	if f.failure != nil {
 		return f.failure
 	}

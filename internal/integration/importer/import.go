@@ -44,10 +44,10 @@ type Settings struct {
 	OnConflict Conflict `bson:"onConflict,omitempty"`
 	// LiftRestrictions is as in [link.ImportOptions].
 	LiftRestrictions bool `bson:"liftRestrictions,omitempty"`
-	// Mapping corrects what was detected.
+	// Mapping overrides the detected column of some fields.
 	Mapping []Assignment `bson:"mapping,omitempty"`
-	// Domain takes every link. When it is empty, a link keeps its domain if the workspace
-	// has verified that, and else goes to the default one.
+	// Domain is the domain of every imported link. If it is empty, a link keeps the domain in its row if
+	// the workspace has verified that, and otherwise gets the default domain.
 	Domain string `bson:"domain,omitempty"`
 	// DateOrder is "DMY", "MDY" or "YMD", for dates like 03/04/24. When empty, the file must show which.
 	DateOrder string `bson:"dateOrder,omitempty"`
@@ -116,7 +116,7 @@ func (c Counts) Rows() int64 { return c.Created + c.Updated + c.Unchanged + c.Sk
 // The values are part of the public API.
 type Outcome = link.Outcome
 
-// Problem is why a row failed or was skipped, or what to know of one that was imported.
+// Problem says why a row failed or was skipped, or is a remark about a row that was imported.
 type Problem struct {
 	Line    int        `bson:"-"`
 	Outcome Outcome    `bson:"-"`

@@ -1,9 +1,9 @@
 // Package importer creates and updates a workspace's links from uploaded files.
 //
-// An import's file, progress and outcomes live in MongoDB, so a killed worker or a wiped Redis
-// loses and repeats nothing. Every row ends with an outcome, and a file imported twice makes each
-// link once. With MongoDB down, or its disk low, calls fail and imports wait. All that an import stores
-// counts against the account that uploaded it.
+// An import is an uploaded file, and a run is one pass over it by a worker. The file, the progress and
+// each row's outcome are stored in MongoDB, so a killed worker or a wiped Redis loses and repeats nothing.
+// A file that is imported twice creates each link once. While MongoDB is down or its disk is low, calls
+// fail and imports wait. Everything that an import stores counts against the account that uploaded it.
 package importer
 
 import (
@@ -19,7 +19,7 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// timeout bounds each call to MongoDB, since a stream as a whole has no deadline.
+// timeout bounds each call to MongoDB, since an upload, a run or a download as a whole has no deadline.
 const timeout = 10 * time.Second
 
 // Disk refuses writes for which there is no room, as [disk.Guard] does.
@@ -43,7 +43,7 @@ func (unlimitedDisk) RoomIn(string) error             { return nil }
 type Options struct {
 	Links *link.Store
 	Disk  Disk
-	// Recheck is asked before each batch of an import, and during each download.
+	// Recheck verifies the caller's rights again before each batch of a run, and during each download.
 	Recheck auth.Recheck
 	Now     func() time.Time
 	Logger  *slog.Logger
@@ -51,25 +51,25 @@ type Options struct {
 
 // Service runs imports, and authorises each call. It is safe for concurrent use.
 type Service struct {
-	imports, pieces, reports *mongo.Collection
+	imports, chunks, reports *mongo.Collection
 	links                    *link.Store
 	disk                     Disk
 	recheck                  auth.Recheck
 	now                      func() time.Time
 	logger                   *slog.Logger
 
-	// Tests make these small.
-	maxFile, maxKept int64
-	batchRows        int
+	// These limits are fields so that tests can lower them.
+	maxFile, maxImports int64
+	batchRows           int
 }
 
-// New does no I/O.
+// New returns a Service. It does no I/O.
 func New(db *mongo.Database, opts Options) *Service {
 	return &Service{
-		imports: db.Collection(importsName), pieces: db.Collection(piecesName), reports: db.Collection(reportsName),
+		imports: db.Collection(importsName), chunks: db.Collection(chunksName), reports: db.Collection(reportsName),
 		links: opts.Links, recheck: opts.Recheck, logger: opts.Logger,
 		disk:    cmp.Or[Disk](opts.Disk, unlimitedDisk{}),
 		now:     func() time.Time { return mongodb.Storable(opts.Now()) },
-		maxFile: MaxFile, maxKept: maxKept, batchRows: link.MaxBulk,
+		maxFile: MaxFile, maxImports: maxImports, batchRows: link.MaxBulk,
 	}
 }

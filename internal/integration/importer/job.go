@@ -18,15 +18,15 @@ import (
 )
 
 const (
-	// claimTerm is how long a killed worker's import waits.
-	claimTerm = 12 * time.Second
+	// claimTTL is how long a claim lasts unless it is renewed, and so how long a crashed worker's import waits.
+	claimTTL = 12 * time.Second
 	// diskWait is how long an import waits after it found the disk low.
 	diskWait = 10 * time.Second
-	// maxStalls ends an import that fails, or kills its worker, every time.
+	// maxStalls is how many attempts without progress fail an import, such as one that always crashes its worker.
 	maxStalls = 20
 )
 
-// errStopped means that the run was cancelled, has given way to another, or is another worker's by now.
+// errStopped means that the run was cancelled, was preempted by the scheduler, or was claimed by another worker.
 var errStopped = errors.New("the run is no longer this worker's")
 
 // Jobs returns "import", which runs the imports that are due, and "import-sweep", which deletes old ones.
@@ -38,8 +38,8 @@ func (svc *Service) Jobs() []queue.Job {
 func (svc *Service) claim(ctx context.Context, account string) (*storedImport, error) {
 	now, filter := svc.now(), svc.due()
 	filter["starter.account"] = account
-	s, err := svc.change(ctx, filter, bson.M{
-		"$set":   bson.M{"status": Running, "holder": rand.Text(), "dueAt": now.Add(claimTerm)},
+	s, err := svc.update(ctx, filter, bson.M{
+		"$set":   bson.M{"status": Running, "holder": rand.Text(), "dueAt": now.Add(claimTTL)},
 		"$inc":   bson.M{"stalls": 1},
 		"$unset": bson.M{"waitingUntil": ""},
 	})
@@ -49,14 +49,14 @@ func (svc *Service) claim(ctx context.Context, account string) (*storedImport, e
 	return s, err
 }
 
-// hold runs a claimed import, renews the claim meanwhile, and records how the run ended.
-// The claim only saves work: a batch gives the same links and outcomes when two workers overlap.
-func (svc *Service) hold(ctx context.Context, s *storedImport) {
+// runClaimed runs a claimed import, renews the claim meanwhile, and records how the run ended. The
+// claim only avoids duplicate work: a batch gives the same links and outcomes if two workers overlap.
+func (svc *Service) runClaimed(ctx context.Context, s *storedImport) {
 	running, stop := context.WithCancel(ctx)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
-		for mongodb.Pause(running, claimTerm/4) == nil {
-			if _, err := svc.change(running, s.held(), bson.M{"$set": bson.M{"dueAt": svc.now().Add(claimTerm)}}); errors.Is(err, mongo.ErrNoDocuments) {
+		for mongodb.Pause(running, claimTTL/4) == nil {
+			if _, err := svc.update(running, s.claimFilter(), bson.M{"$set": bson.M{"dueAt": svc.now().Add(claimTTL)}}); errors.Is(err, mongo.ErrNoDocuments) {
 				stop()
 			}
 		}
@@ -68,20 +68,20 @@ func (svc *Service) hold(ctx context.Context, s *storedImport) {
 	stop()
 	renewing.Wait()
 
-	filter := s.held()
+	filter := s.claimFilter()
 	filter["status"] = Running
 	ctx = context.WithoutCancel(ctx)
-	if _, err = svc.change(ctx, filter, svc.afterRun(s, err)); errors.Is(err, mongo.ErrNoDocuments) {
-		err = svc.eraseIfDisowned(ctx, s)
+	if _, err = svc.update(ctx, filter, svc.afterRun(s, err)); errors.Is(err, mongo.ErrNoDocuments) {
+		err = svc.eraseIfSuperseded(ctx, s)
 	}
 	if err != nil {
 		svc.logger.Warn("the end of an import's run was not recorded", "import", s.ID, "error", err)
 	}
 }
 
-// eraseIfDisowned deletes a run whose import was deleted or started again. Its last batch may
+// eraseIfSuperseded deletes a run whose import was deleted or started again. Its last batch may
 // have been stored after the rest was deleted.
-func (svc *Service) eraseIfDisowned(ctx context.Context, s *storedImport) error {
+func (svc *Service) eraseIfSuperseded(ctx context.Context, s *storedImport) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	current, err := svc.imports.CountDocuments(ctx, bson.M{"_id": s.ID, "run": s.Run, "status": bson.M{"$ne": hidden}})
@@ -91,15 +91,15 @@ func (svc *Service) eraseIfDisowned(ctx context.Context, s *storedImport) error 
 	return svc.eraseRun(ctx, s.ID, s.Run)
 }
 
-// held matches the import while the claim stands.
-func (s *storedImport) held() bson.M { return bson.M{"_id": s.ID, "holder": s.Holder} }
+// claimFilter matches the import only while this worker's claim is the current one.
+func (s *storedImport) claimFilter() bson.M { return bson.M{"_id": s.ID, "holder": s.Holder} }
 
-// afterRun returns the update that ends the run, or leaves it for later.
+// afterRun returns the update that finishes the run, or schedules it to continue later, depending on err.
 func (svc *Service) afterRun(s *storedImport, err error) bson.M {
 	faults, now := fault.All(err), svc.now()
 	switch code := fault.CodeOf(err); {
 	case err == nil:
-		return svc.ending(Done, "")
+		return svc.finishUpdate(Done, "")
 	case errors.Is(err, errStopped):
 		return bson.M{"$set": bson.M{"dueAt": now}, "$inc": bson.M{"stalls": -1}}
 	case errors.Is(err, disk.ErrLow):
@@ -115,6 +115,6 @@ func (svc *Service) afterRun(s *storedImport, err error) bson.M {
 		for i, f := range faults {
 			messages[i] = f.Message
 		}
-		return svc.ending(Failed, strings.Join(messages, " "))
+		return svc.finishUpdate(Failed, strings.Join(messages, " "))
 	}
 }

@@ -33,7 +33,7 @@ func TestRuns(t *testing.T) {
 		require.NoError(t, s.set(t.Context(), id, bson.M{"counts": Counts{Created: 4}}))
 		assert.Equal(t, Running, s.finish(id).Status, "the claim still stands")
 
-		s.clock.Advance(claimTerm)
+		s.clock.Advance(claimTTL)
 		done := s.finish(id)
 		assert.Equal(t, Done, done.Status)
 		assert.Equal(t, Counts{Created: 14}, done.Counts)
@@ -50,7 +50,7 @@ func TestRuns(t *testing.T) {
 		for range 2 {
 			claimed, err := s.claim(t.Context(), "")
 			require.NoError(t, err)
-			both.Go(func() { s.hold(t.Context(), claimed) })
+			both.Go(func() { s.runClaimed(t.Context(), claimed) })
 		}
 		both.Wait()
 		assert.EqualValues(t, 20, s.finish(ids[0]).Counts.Created+s.finish(ids[1]).Counts.Created)
@@ -151,7 +151,7 @@ func TestUploads(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	left := func() (n int64) {
-		for _, name := range []string{importsName, piecesName, reportsName} {
+		for _, name := range []string{importsName, chunksName, reportsName} {
 			count, err := s.db.Collection(name).CountDocuments(t.Context(), bson.M{})
 			require.NoError(t, err)
 			n += count
@@ -165,7 +165,7 @@ func TestUploads(t *testing.T) {
 		refused(t, err, fault.Invalid, "file")
 		_, err = s.Upload(t.Context(), s.caller, "", "", io.MultiReader(strings.NewReader(long), iotest.ErrReader(io.ErrUnexpectedEOF)))
 		refused(t, err, fault.BadRequest, "file")
-		s.maxFile = pieceSize
+		s.maxFile = chunkSize
 		_, err = s.Upload(t.Context(), s.caller, "", "", strings.NewReader(long))
 		refused(t, err, fault.LimitExceeded, "file")
 		assert.Zero(t, left())
@@ -217,7 +217,7 @@ func TestUploads(t *testing.T) {
 		before := left()
 		require.NoError(t, s.sweep(t.Context()))
 		assert.Equal(t, before, left())
-		s.clock.Advance(keep)
+		s.clock.Advance(retention)
 		require.NoError(t, s.sweep(t.Context()))
 		assert.Zero(t, left())
 		assert.Equal(t, 2, s.count())

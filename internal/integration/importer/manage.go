@@ -17,7 +17,7 @@ import (
 
 var errNotFound = fault.New(fault.NotFound, "The workspace has no import with this id. An import is kept for 7 days.").On("id")
 
-// authorise asks for reading too, since an import's reports show which links the workspace has.
+// authorise also requires the scope to read links, since an import's reports show which links the workspace has.
 func authorise(caller auth.Caller) error {
 	return cmp.Or(caller.Require(auth.CreateLinks), caller.Require(auth.ReadLinks))
 }
@@ -53,7 +53,7 @@ func (svc *Service) Start(ctx context.Context, caller auth.Caller, id ID, settin
 	}
 	settings.OnConflict, settings.Encoding = cmp.Or(settings.OnConflict, Skip), cmp.Or(settings.Encoding, s.Preview.Encoding)
 	s.Settings = settings
-	if err := svc.check(ctx, caller, s); err != nil {
+	if err := svc.checkSettings(ctx, caller, s); err != nil {
 		return nil, err
 	}
 	// A change of the uploader's plan counts from their next run.
@@ -64,14 +64,14 @@ func (svc *Service) Start(ctx context.Context, caller auth.Caller, id ID, settin
 	filter, update := bson.M{"_id": id, "status": bson.M{"$in": idle}, "run": nil}, bson.M{
 		"$set": bson.M{
 			"status": Queued, "settings": settings, "run": 1 + rand.Int64N(1<<61), "starter": starterOf(caller), "budget": s.Budget,
-			"counts": Counts{}, "totalRows": 0, "startedAt": now, "dueAt": now, "expiresAt": now.Add(keep),
+			"counts": Counts{}, "totalRows": 0, "startedAt": now, "dueAt": now, "expiresAt": now.Add(retention),
 		},
 		"$unset": bson.M{"plan": "", "holder": "", "stalls": "", "failure": "", "finishedAt": "", "waitingUntil": "", "runBytes": "", "remarks": ""},
 	}
 	if s.Run != 0 {
 		filter["run"], update["$push"] = s.Run, bson.M{"pastRuns": pastRun{s.Run, s.RunBytes}}
 	}
-	started, err := svc.change(ctx, filter, update)
+	started, err := svc.update(ctx, filter, update)
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		return nil, fault.New(fault.Invalid, "The import is running already. Wait for it, or cancel it.").On("id")
 	}
@@ -87,7 +87,7 @@ func (svc *Service) Cancel(ctx context.Context, caller auth.Caller, id ID) (*Imp
 	if _, err := svc.find(ctx, caller, id); err != nil {
 		return nil, err
 	}
-	_, err := svc.change(ctx, bson.M{"_id": id, "status": bson.M{"$in": active}}, svc.ending(Cancelled, ""))
+	_, err := svc.update(ctx, bson.M{"_id": id, "status": bson.M{"$in": active}}, svc.finishUpdate(Cancelled, ""))
 	if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
 		return nil, err
 	}
@@ -111,23 +111,23 @@ func (svc *Service) find(ctx context.Context, caller auth.Caller, id ID) (*store
 	return mongodb.FindOne[*storedImport](ctx, svc.imports, bson.M{"_id": id, "workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}, errNotFound)
 }
 
-// change updates one import and returns it as it then is. With no match the error is [mongo.ErrNoDocuments].
-func (svc *Service) change(ctx context.Context, filter, update bson.M) (*storedImport, error) {
+// update updates one import and returns the new document. If none matches, the error is [mongo.ErrNoDocuments].
+func (svc *Service) update(ctx context.Context, filter, update bson.M) (*storedImport, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return mongodb.UpdateOne[*storedImport](ctx, svc.imports, filter, update, mongo.ErrNoDocuments)
 }
 
 func (svc *Service) set(ctx context.Context, id ID, fields bson.M) error {
-	_, err := svc.change(ctx, bson.M{"_id": id}, bson.M{"$set": fields})
+	_, err := svc.update(ctx, bson.M{"_id": id}, bson.M{"$set": fields})
 	return err
 }
 
-// ending returns the update that ends a run.
-func (svc *Service) ending(status Status, failure string) bson.M {
+// finishUpdate returns the update that ends a run.
+func (svc *Service) finishUpdate(status Status, failure string) bson.M {
 	now := svc.now()
 	return bson.M{
-		"$set":   bson.M{"status": status, "failure": failure, "finishedAt": now, "expiresAt": now.Add(keep)},
+		"$set":   bson.M{"status": status, "failure": failure, "finishedAt": now, "expiresAt": now.Add(retention)},
 		"$unset": bson.M{"waitingUntil": ""},
 	}
 }

@@ -13,16 +13,16 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// recordGuessedEncodings keeps the results of finished imports readable. Release c525d30 took what was not
-// UTF-8 for Windows-1252. An import that is still running gets no encoding, so that it stops and asks for one.
+// recordGuessedEncodings is a migration that keeps the results of finished imports readable. Release c525d30 read
+// a file that was not UTF-8 as Windows-1252. A running import gets no encoding, so that it fails and asks for one.
 func recordGuessedEncodings(ctx context.Context, db *mongo.Database) error {
 	imports := db.Collection(importsName)
 	finished, err := mongodb.FindAll[*storedImport](ctx, imports,
 		bson.M{"status": bson.M{"$in": idle}, "plan": bson.M{"$exists": true}, "plan.encoding": bson.M{"$exists": false}},
 		options.Find().SetProjection(mongodb.Keys("size")))
 	for _, s := range finished {
-		f := &file{ctx: ctx, pieces: db.Collection(piecesName), of: s, size: s.Size}
-		if len(sheet.NotUTF8(f)) > 0 {
+		f := &file{ctx: ctx, chunks: db.Collection(chunksName), owner: s, size: s.Size}
+		if len(sheet.NonUTF8Cells(f)) > 0 {
 			_, f.failure = imports.UpdateByID(ctx, s.ID, bson.M{"$set": bson.M{"plan.encoding": "windows-1252"}})
 		}
 		if !errors.Is(f.failure, mongo.ErrNoDocuments) {

@@ -14,7 +14,7 @@ import (
 
 const previewRows = 10
 
-// Preview is what the start of a file shows. It has no columns if that is not in the encoding.
+// Preview shows the start of a file. It has no columns if the file is not in the requested encoding.
 type Preview struct {
 	// Source names the product whose export this is, if it was recognised.
 	Source  string   `bson:"source"`
@@ -44,21 +44,21 @@ func (svc *Service) Preview(ctx context.Context, caller auth.Caller, id ID, enco
 	return svc.preview(ctx, s, encoding)
 }
 
-// preview goes by the first piece, unless the file is of a kind that shows nothing until it is whole.
+// preview reads only the first chunk, unless the file's type, such as xlsx, cannot be parsed from its start alone.
 func (svc *Service) preview(ctx context.Context, s *storedImport, encoding string) (Preview, error) {
 	options := formats.Options{Encoding: sheet.Encoding(encoding)}
-	head := svc.open(ctx, s, min(s.Size, pieceSize))
+	head := svc.open(ctx, s, min(s.Size, chunkSize))
 	layout, err := formats.Survey(ctx, head, options)
-	if len(layout.Columns) == 0 && s.Size > pieceSize && head.failure == nil && !isEncodingFault(err) {
+	if len(layout.Columns) == 0 && s.Size > chunkSize && head.failure == nil && !isEncodingFault(err) {
 		head = svc.open(ctx, s, s.Size)
 		layout, err = formats.Survey(ctx, head, options)
 	}
 	p, again := Preview{Columns: layout.Columns, Encoding: encoding}, svc.open(ctx, s, head.size)
-	if err = head.blame(err); isEncodingFault(err) {
-		p.NotUTF8 = sheet.NotUTF8(again)
+	if err = head.preferReadError(err); isEncodingFault(err) {
+		p.NotUTF8 = sheet.NonUTF8Cells(again)
 		return p, again.failure
 	}
-	// Where there are columns, settings may yet put right what the survey found.
+	// If columns were found, the survey's error is ignored here, since the run's settings may resolve it.
 	if head.failure != nil || err != nil && len(layout.Columns) == 0 {
 		return Preview{}, err
 	}
@@ -84,7 +84,7 @@ func (p Preview) size() (size int64) {
 	return size
 }
 
-// firstRows stops at any trouble, which a run will report.
+// firstRows returns the rows for a preview. It stops at the first error, which a run will report.
 func firstRows(from io.Reader, layout formats.Layout) (rows [][]string) {
 	reader, err := formats.NewReader(from, layout)
 	if err != nil {

@@ -24,7 +24,7 @@ const (
 	maxMessage     = 400
 )
 
-// maxRemarks bounds those on a whole file, which may have a domain of its own in every row.
+// maxRemarks bounds the remarks on a whole file, which could name a different domain in every row.
 const maxRemarks = 20
 
 // report has the outcomes of one batch. The sweep deletes those of an earlier run.
@@ -33,8 +33,8 @@ type report struct {
 	Import ID     `bson:"import"`
 	Run    int64  `bson:"run"`
 	Rows   []row  `bson:"rows"`
-	// Troubled means that a row has a problem.
-	Troubled bool `bson:"troubled"`
+	// HasProblems is set if any row has a problem.
+	HasProblems bool `bson:"troubled"`
 	// First is the number, from 0, of the first row among those of the file.
 	First int64 `bson:"first"`
 }
@@ -50,8 +50,8 @@ func (s *storedImport) reportID(first int64) string {
 	return fmt.Sprintf("%s/%d/%d", s.ID, s.Run, first)
 }
 
-// note adds err's faults. One about the destination quotes it, since a report is read apart from the file.
-func (r *row) note(err error, url string) {
+// addFaults adds err's faults as problems. One about the destination quotes it, since a report is read without the file.
+func (r *row) addFaults(err error, url string) {
 	for _, f := range fault.All(err) {
 		message := shorten(f.Message, maxMessage)
 		if f.Field == "url" && url != "" {
@@ -61,8 +61,8 @@ func (r *row) note(err error, url string) {
 	}
 }
 
-// remark adds a record's remarks. A link that the import has not touched has not arrived closed.
-func (r *row) remark(remarks []formats.Remark, untouched bool) {
+// addRemarks adds a record's remarks as problems. If the link was left untouched, it omits those that call it closed.
+func (r *row) addRemarks(remarks []formats.Remark, untouched bool) {
 	for _, remark := range remarks {
 		if !untouched || !remark.Closed {
 			r.add(Problem{Field: string(remark.Field), Message: shorten(remark.Message, maxMessage)})
@@ -70,7 +70,7 @@ func (r *row) remark(remarks []formats.Remark, untouched bool) {
 	}
 }
 
-// add ends a long list with a problem which says that there are more.
+// add appends a problem. Past maxRowProblems, it appends one that says there are more, and drops the rest.
 func (r *row) add(p Problem) {
 	switch {
 	case len(r.Problems) < maxRowProblems:
@@ -80,7 +80,7 @@ func (r *row) add(p Problem) {
 	}
 }
 
-// remarkOnDomain says once that the links of a host have not kept it.
+// remarkOnDomain adds one remark for each unverified host whose links went to the default domain.
 func (s *storedImport) remarkOnDomain(host string) {
 	if host == "" || len(s.Remarks) == maxRemarks {
 		return
@@ -91,11 +91,11 @@ func (s *storedImport) remarkOnDomain(host string) {
 	}
 }
 
-// save returns the size of the report.
+// save stores a report, and returns its size in bytes.
 func (svc *Service) save(ctx context.Context, r *report) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	r.Troubled = slices.ContainsFunc(r.Rows, func(r row) bool { return len(r.Problems) > 0 })
+	r.HasProblems = slices.ContainsFunc(r.Rows, func(r row) bool { return len(r.Problems) > 0 })
 	encoded, err := bson.Marshal(r)
 	if err == nil {
 		_, err = svc.reports.ReplaceOne(ctx, bson.M{"_id": r.ID, "import": r.Import}, bson.Raw(encoded), options.Replace().SetUpsert(true))
@@ -106,7 +106,7 @@ func (svc *Service) save(ctx context.Context, r *report) (int, error) {
 	return len(encoded), nil
 }
 
-// reportAt returns the report that begins at a row which has been counted.
+// reportAt returns the report of the batch that begins at the row first.
 func (svc *Service) reportAt(ctx context.Context, s *storedImport, first int64) (*report, error) {
 	return svc.findReport(ctx, bson.M{"_id": s.reportID(first), "import": s.ID})
 }
@@ -121,18 +121,18 @@ func (svc *Service) findReport(ctx context.Context, filter bson.M, opts ...optio
 	return &r, nil
 }
 
-// place is a problem's position: its report's first row, and its number there, from 1.
-type place struct {
+// problemPos is a problem's position: the first row of its report, and its number in that report, from 1.
+type problemPos struct {
 	first int64
 	nth   int
 }
 
 const cursorFormat = "p%d.%d"
 
-func (p place) cursor() string { return fmt.Sprintf(cursorFormat, p.first, p.nth) }
+func (p problemPos) cursor() string { return fmt.Sprintf(cursorFormat, p.first, p.nth) }
 
-// eachProblem calls visit for the problems after a place, until it returns false.
-func (svc *Service) eachProblem(ctx context.Context, s *storedImport, after place, visit func(Problem, place) bool) error {
+// eachProblem calls visit for each problem after a position, until visit returns false.
+func (svc *Service) eachProblem(ctx context.Context, s *storedImport, after problemPos, visit func(Problem, problemPos) bool) error {
 	for from := after.first; ; {
 		r, err := svc.findReport(ctx, bson.M{"import": s.ID, "run": s.Run, "troubled": true, "first": bson.M{"$gte": from, "$lt": s.Counts.Rows()}},
 			options.FindOne().SetSort(mongodb.Keys("first")))
@@ -142,7 +142,7 @@ func (svc *Service) eachProblem(ctx context.Context, s *storedImport, after plac
 		if err != nil {
 			return err
 		}
-		at := place{first: r.First}
+		at := problemPos{first: r.First}
 		for _, row := range r.Rows {
 			for _, p := range row.Problems {
 				p.Line, p.Outcome = row.Line, row.Outcome
@@ -165,13 +165,13 @@ func (svc *Service) Problems(ctx context.Context, caller auth.Caller, id ID, req
 	if err := request.CheckSize(); err != nil {
 		return page, err
 	}
-	var after place
+	var after problemPos
 	if request.After != "" {
 		if _, err := fmt.Sscanf(request.After, cursorFormat, &after.first, &after.nth); err != nil || after.cursor() != request.After {
 			return page, paging.ErrCursor
 		}
 	}
-	err = svc.eachProblem(ctx, s, after, func(p Problem, at place) bool {
+	err = svc.eachProblem(ctx, s, after, func(p Problem, at problemPos) bool {
 		if page.More = len(page.Items) == request.First; !page.More {
 			page.Items, page.Cursors = append(page.Items, p), append(page.Cursors, at.cursor())
 		}

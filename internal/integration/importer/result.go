@@ -28,7 +28,7 @@ func (svc *Service) WriteResult(ctx context.Context, caller auth.Caller, id ID, 
 	f := svc.open(ctx, s, s.Size)
 	reader, err := formats.NewReader(f, *s.Layout)
 	if err != nil {
-		return f.blame(err)
+		return f.preferReadError(err)
 	}
 	defer reader.Close()
 	out := sheet.NewWriter(svc.recheck.Writer(ctx, caller, svc.now, w))
@@ -38,7 +38,7 @@ func (svc *Service) WriteResult(ctx context.Context, caller auth.Caller, id ID, 
 	var ahead []row
 	for n := int64(0); ; n++ {
 		record, err := reader.Next()
-		if err = f.blame(err); errors.Is(err, io.EOF) {
+		if err = f.preferReadError(err); errors.Is(err, io.EOF) {
 			return out.Flush()
 		} else if err != nil {
 			return err
@@ -71,14 +71,14 @@ func (svc *Service) resultRow(s *storedImport, record *formats.Record, r row) []
 	}
 	own := ownCells(s.Layout, record.Cells)
 	if record.Misread {
-		messages = append(messages, formats.Seal(own))
+		messages = append(messages, formats.Checksum(own))
 	}
-	// The cells that a ragged row has too many come last, so that the added ones stay under their names.
+	// A malformed row's extra cells come last, so that the result columns stay under their headings.
 	surplus := record.Cells[len(s.Layout.Columns):]
 	return slices.Concat(own, []string{shortURL, string(r.Outcome), strings.Join(messages, " ")}, surplus)
 }
 
-// ownCells leaves out the cells that an earlier import has added, since this one's take their place.
+// ownCells returns a row's cells without the result columns of an earlier import, which this import replaces.
 func ownCells(layout *formats.Layout, cells []string) (own []string) {
 	for i, name := range layout.Columns {
 		if !formats.IsResultColumn(name) {
@@ -96,7 +96,7 @@ func (svc *Service) WriteProblems(ctx context.Context, caller auth.Caller, id ID
 	}
 	out := sheet.NewWriter(svc.recheck.Writer(ctx, caller, svc.now, w))
 	writeErr := out.Write([]string{"line", "outcome", "code", "field", "message"})
-	err = svc.eachProblem(ctx, s, place{}, func(p Problem, _ place) bool {
+	err = svc.eachProblem(ctx, s, problemPos{}, func(p Problem, _ problemPos) bool {
 		writeErr = out.Write([]string{strconv.Itoa(p.Line), string(p.Outcome), string(p.Code), p.Field, p.Message})
 		return writeErr == nil
 	})

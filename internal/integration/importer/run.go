@@ -22,16 +22,16 @@ import (
 const (
 	// batchBytes ends a batch of long rows early.
 	batchBytes = 2 << 20
-	// restShare is the part of a batch's time for which a run then leaves MongoDB to clicks and requests.
-	restShare = 20
-	// quotaShare is the part of an hour's quota that a batch may need, so that little of it goes unused.
-	quotaShare = 10
+	// After each batch, a run pauses for 1/pauseDivisor of the time that it took, to leave MongoDB to other work.
+	pauseDivisor = 20
+	// A batch has at most 1/quotaDivisor of the hourly link quota, so that little of the quota goes unused.
+	quotaDivisor = 10
 	// dryLinkBytes is about what a dry run stores for a link, beside the text of its row.
 	dryLinkBytes = 300
 )
 
-// batch is consecutive rows on their way in. Its bounds follow from the file and the run alone,
-// so whichever worker repeats it writes the same report.
+// batch is a group of consecutive rows. Its bounds depend only on the file and the run, so a worker
+// that repeats it writes the same report.
 type batch struct {
 	report   report
 	arrivals []link.Arrival
@@ -44,8 +44,8 @@ type batch struct {
 	text int
 }
 
-// run takes a claimed import from where it stands to its end. One goroutine reads and checks
-// the next batch while the other stores this one.
+// run imports the remaining rows of a claimed import. One goroutine reads and checks the next batch
+// while the other stores the current one.
 func (svc *Service) run(ctx context.Context, s *storedImport) error {
 	if s.Stalls > maxStalls {
 		return fault.New(fault.Invalid, "The import stopped %d times at the same row. The worker's log has the cause.", maxStalls)
@@ -59,7 +59,7 @@ func (svc *Service) run(ctx context.Context, s *storedImport) error {
 		return err
 	}
 	batches, done := make(chan *batch), s.Counts.Rows()
-	// A reader that fails lets the batch under way finish.
+	// The reader has its own context, so that its failure does not cancel the batch that is being stored.
 	reading, stopReading := context.WithCancel(ctx)
 	var reader errgroup.Group
 	reader.Go(func() error {
@@ -78,47 +78,47 @@ func (svc *Service) run(ctx context.Context, s *storedImport) error {
 	return err
 }
 
-// surveyOnce surveys the file, once for each run.
+// surveyOnce detects and stores the file's layout, unless this run already has.
 func (svc *Service) surveyOnce(ctx context.Context, s *storedImport) error {
 	if s.Layout != nil {
 		return nil
 	}
 	layout, err := svc.survey(ctx, s)
 	if isEncodingFault(err) {
-		// The preview may not have reached the cells by which to choose the encoding.
-		return cmp.Or(svc.advance(ctx, s, bson.M{"preview.notUtf8": sheet.NotUTF8(svc.open(ctx, s, s.Size))}, 0), err)
+		// The preview reads only the start of the file, so store the undecodable cells from which to choose the encoding.
+		return cmp.Or(svc.saveProgress(ctx, s, bson.M{"preview.notUtf8": sheet.NonUTF8Cells(svc.open(ctx, s, s.Size))}, 0), err)
 	}
 	if err != nil {
 		return err
 	}
 	s.Layout, s.Remarks = &layout, layout.Remarks
-	return svc.advance(ctx, s, bson.M{"plan": layout, "totalRows": layout.Rows, "remarks": s.Remarks}, 0)
+	return svc.saveProgress(ctx, s, bson.M{"plan": layout, "totalRows": layout.Rows, "remarks": s.Remarks}, 0)
 }
 
-// advance records progress and the bytes that it took, and fails if the run is not to go on.
-func (svc *Service) advance(ctx context.Context, s *storedImport, fields bson.M, bytes int) error {
+// saveProgress stores fields and counts the bytes added. It returns errStopped if the run was cancelled or its claim lost.
+func (svc *Service) saveProgress(ctx context.Context, s *storedImport, fields bson.M, bytes int) error {
 	fields["stalls"] = 0
-	after, err := svc.change(ctx, s.held(), bson.M{"$set": fields, "$inc": bson.M{"bytes": bytes, "runBytes": bytes}})
+	after, err := svc.update(ctx, s.claimFilter(), bson.M{"$set": fields, "$inc": bson.M{"bytes": bytes, "runBytes": bytes}})
 	if errors.Is(err, mongo.ErrNoDocuments) || err == nil && after.Status != Running {
 		return errStopped
 	}
 	return err
 }
 
-// read sends the batches that follow the rows which are done.
+// read skips the first done rows, and sends the rest to batches.
 func (svc *Service) read(ctx context.Context, s *storedImport, done int64, importer *link.Importer, batches chan<- *batch) error {
 	f := svc.open(ctx, s, s.Size)
 	reader, err := formats.NewReader(f, *s.Layout)
 	if err != nil {
-		return f.blame(err)
+		return f.preferReadError(err)
 	}
 	defer reader.Close()
 	if err := reader.Skip(int(done)); err != nil {
-		return f.blame(err)
+		return f.preferReadError(err)
 	}
 	for {
-		b, err := svc.gather(reader, s, done)
-		if err = f.blame(err); err != nil || len(b.report.Rows) == 0 {
+		b, err := svc.readBatch(reader, s, done)
+		if err = f.preferReadError(err); err != nil || len(b.report.Rows) == 0 {
 			return err
 		}
 		if b.checked, err = importer.Check(ctx, b.arrivals); err != nil {
@@ -133,11 +133,11 @@ func (svc *Service) read(ctx context.Context, s *storedImport, done int64, impor
 	}
 }
 
-// gather reads one batch, and settles the rows that need no look at the links.
-func (svc *Service) gather(reader *formats.Reader, s *storedImport, first int64) (*batch, error) {
+// readBatch reads the next batch, and sets the outcome of the rows that are skipped or cannot be parsed.
+func (svc *Service) readBatch(reader *formats.Reader, s *storedImport, first int64) (*batch, error) {
 	size := svc.batchRows
 	if quota := s.Starter.LinksPerHour; quota > 0 && !s.Settings.DryRun {
-		size = min(size, max(quota/quotaShare, 1))
+		size = min(size, max(quota/quotaDivisor, 1))
 	}
 	b := &batch{report: report{ID: s.reportID(first), Import: s.ID, Run: s.Run, First: first}}
 	b.arrivals = make([]link.Arrival, 0, size)
@@ -158,7 +158,7 @@ func (svc *Service) gather(reader *formats.Reader, s *storedImport, first int64)
 			r.Outcome, r.Problems = link.Skipped, []Problem{{Message: record.Skip}}
 		case err != nil:
 			r.Outcome = link.Refused
-			r.note(err, "")
+			r.addFaults(err, "")
 		default:
 			b.remarks = append(b.remarks, record.Remarks)
 			arrival.Row = int(first) + len(b.report.Rows)
@@ -169,7 +169,7 @@ func (svc *Service) gather(reader *formats.Reader, s *storedImport, first int64)
 	return b, nil
 }
 
-// store writes the links, then their outcomes, then the counts, which are where the next worker would go on from.
+// store writes the links, then the report, then the counts. A worker resumes from the counts, so they come last.
 func (svc *Service) store(ctx context.Context, s *storedImport, importer *link.Importer, b *batch) error {
 	if err := cmp.Or(svc.recheckStarter(ctx, s), svc.disk.Room(true), svc.checkBudget(ctx, s)); err != nil {
 		return err
@@ -181,12 +181,12 @@ func (svc *Service) store(ctx context.Context, s *storedImport, importer *link.I
 	}
 	for n, landing := range landings {
 		r := &b.report.Rows[b.pending[n]]
-		// What a link would have lost by moving does not matter if it has not moved.
+		// Remarks are added only if the row led to a link.
 		if r.Outcome, r.Key = landing.Outcome, landing.Key; r.Key != "" {
-			r.remark(b.remarks[n], s.Settings.OnConflict != Update && r.Outcome != link.Created)
+			r.addRemarks(b.remarks[n], s.Settings.OnConflict != Update && r.Outcome != link.Created)
 			s.remarkOnDomain(landing.LostDomain)
 		}
-		r.note(landing.Err, b.arrivals[n].URL)
+		r.addFaults(landing.Err, b.arrivals[n].URL)
 	}
 	bytes, err := svc.save(ctx, &b.report)
 	if err != nil {
@@ -198,10 +198,10 @@ func (svc *Service) store(ctx context.Context, s *storedImport, importer *link.I
 	for _, r := range b.report.Rows {
 		s.Counts.add(r.Outcome)
 	}
-	if err := svc.advance(ctx, s, bson.M{"counts": s.Counts, "remarks": s.Remarks}, bytes); err != nil {
+	if err := svc.saveProgress(ctx, s, bson.M{"counts": s.Counts, "remarks": s.Remarks}, bytes); err != nil {
 		return err
 	}
-	return mongodb.Pause(ctx, time.Since(began)/restShare)
+	return mongodb.Pause(ctx, time.Since(began)/pauseDivisor)
 }
 
 func (c *Counts) add(outcome Outcome) {

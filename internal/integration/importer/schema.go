@@ -15,8 +15,8 @@ import (
 const (
 	// importsName holds one record for each file. It is small and stays unsharded.
 	importsName = "imports"
-	// piecesName holds the files. Shard key: hashed _id.
-	piecesName = "import_pieces"
+	// chunksName holds the files. Shard key: hashed _id.
+	chunksName = "import_pieces"
 	// reportsName holds the outcomes of each batch of rows. Shard key: hashed import.
 	reportsName = "import_reports"
 )
@@ -29,7 +29,7 @@ var Schema = mongodb.Schema{Name: "transfer", Steps: []mongodb.Step{
 			{Keys: mongodb.Keys("status", "dueAt")},
 			{Keys: mongodb.Keys("expiresAt")},
 		}},
-		mongodb.Collection{Name: piecesName},
+		mongodb.Collection{Name: chunksName},
 		mongodb.Collection{Name: reportsName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("import", "run", "troubled", "first")}}},
 	),
 	mongodb.Create(mongodb.Collection{Name: importsName, Indexes: []mongo.IndexModel{
@@ -37,9 +37,9 @@ var Schema = mongodb.Schema{Name: "transfer", Steps: []mongodb.Step{
 		{Keys: mongodb.Keys("pastRuns.run"), Options: options.Index().SetSparse(true)},
 	}}),
 	{Run: recordGuessedEncodings},
-}, ShardKeys: mongodb.ByID(piecesName).And(reportsName, mongodb.Hashed("import"))}
+}, ShardKeys: mongodb.ByID(chunksName).And(reportsName, mongodb.Hashed("import"))}
 
-// hidden is the status of an import whose file is not whole: it is being uploaded, or deleted.
+// hidden is the internal status of an import whose file is incomplete, because it is being uploaded or deleted.
 const hidden Status = "HIDDEN"
 
 var (
@@ -47,12 +47,12 @@ var (
 	idle   = []Status{Uploaded, Done, Failed, Cancelled}
 )
 
-// storedImport is an import as MongoDB has it.
+// storedImport is an import's MongoDB document.
 type storedImport struct {
 	Import    `bson:",inline"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
 
-	// Account is the uploader's, and Budget the bytes that it may keep. An earlier release stored neither.
+	// Account is the uploader's account, and Budget is its quota in bytes. Both are missing from older documents.
 	Account string `bson:"account,omitempty"`
 	Budget  int64  `bson:"budget,omitempty"`
 	// Bytes is all that the import stores, and RunBytes the part that its latest run has added.
@@ -61,19 +61,19 @@ type storedImport struct {
 	// PastRuns are the earlier runs that the sweep has yet to delete.
 	PastRuns []pastRun `bson:"pastRuns,omitempty"`
 
-	// Run is new for each start, and marks the links and reports that come of it.
+	// Run is a random id that is set by each start. It is stored in the links and reports that the run creates.
 	Run     int64   `bson:"run,omitempty"`
 	Starter starter `bson:"starter"`
 	// Layout is nil until the run has surveyed the file.
 	Layout *formats.Layout `bson:"plan,omitempty"`
 
-	// Holder names the worker's claim, which lasts until DueAt. From then any worker may take the import.
+	// Holder is the token of a worker's claim, which lasts until DueAt. After that, any worker may claim the import.
 	Holder string    `bson:"holder,omitempty"`
 	DueAt  time.Time `bson:"dueAt,omitempty"`
 	// Stalls counts the claims since the last progress.
 	Stalls int `bson:"stalls,omitempty"`
 
-	// memory is what this process has counted for reading the file. Its readers follow one another.
+	// memory is the most bytes that one reader of the file has reserved. Readers run one after another, and share it.
 	memory int
 }
 
@@ -82,7 +82,7 @@ type pastRun struct {
 	Bytes int64 `bson:"bytes"`
 }
 
-// starter is as much of a caller as a run needs. Of the address it has only a stand-in.
+// starter holds what a run needs of the caller who started it. StandIn is a pseudonym for their IP address.
 type starter struct {
 	ID           string       `bson:"id"`
 	Name         string       `bson:"name"`
@@ -98,7 +98,7 @@ func starterOf(caller auth.Caller) starter {
 }
 
 func (s *storedImport) caller() auth.Caller {
-	address, _ := netip.ParseAddr(s.Starter.StandIn) // None gives the zero address.
+	address, _ := netip.ParseAddr(s.Starter.StandIn) // An empty string gives the zero address.
 	return auth.Caller{
 		ID: s.Starter.ID, Name: s.Starter.Name, Workspace: s.Workspace, Scopes: s.Starter.Scopes, Address: address,
 		Quota: auth.Quota{Account: s.Starter.Account, LinksPerHour: s.Starter.LinksPerHour, EditsPerHour: s.Starter.EditsPerHour, ByAddress: address.IsValid()},

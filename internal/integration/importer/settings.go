@@ -12,9 +12,9 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// check refuses settings under which a run would fail as a whole. It reads a small file through,
-// so that its owner need not wait for a worker to hear what is wrong with it.
-func (svc *Service) check(ctx context.Context, caller auth.Caller, s *storedImport) error {
+// checkSettings refuses settings with which a whole run would fail. It also surveys a small file, so
+// that the caller gets the file's errors at once and not from the worker.
+func (svc *Service) checkSettings(ctx context.Context, caller auth.Caller, s *storedImport) error {
 	if _, err := svc.links.Importer(ctx, caller, s.importOptions()); err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (svc *Service) check(ctx context.Context, caller auth.Caller, s *storedImpo
 	if choice := s.Settings.OnConflict; !slices.Contains([]Conflict{Skip, Update, NewCode}, choice) {
 		problems = append(problems, fault.New(fault.Invalid, "%.40q is no way to settle a conflict. Use SKIP, UPDATE or NEW_CODE.", choice).On("onConflict"))
 	}
-	if err := errors.Join(problems...); err != nil || s.Size > pieceSize {
+	if err := errors.Join(problems...); err != nil || s.Size > chunkSize {
 		return err
 	}
 	_, err := svc.survey(ctx, s)
@@ -34,7 +34,7 @@ func (svc *Service) survey(ctx context.Context, s *storedImport) (formats.Layout
 	options := s.Settings.formatOptions()
 	options.Now = s.StartedAt
 	layout, err := formats.Survey(ctx, f, options)
-	return layout, f.blame(err)
+	return layout, f.preferReadError(err)
 }
 
 func (s *storedImport) importOptions() link.ImportOptions {

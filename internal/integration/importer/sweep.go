@@ -12,14 +12,14 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
-// eraseStep is how many pieces one call deletes.
+// eraseStep is how many chunks are deleted in one call to MongoDB.
 const eraseStep = 16
 
-// errLater means that the disk has no room to delete more for now.
-var errLater = errors.New("the rest is deleted later")
+// errDeleteDeferred means that the disk is too full for more deletes, which need space too. The sweep finishes them.
+var errDeleteDeferred = errors.New("the rest is deleted later")
 
 func (svc *Service) sweep(ctx context.Context) error {
-	svc.disk.Compact(ctx, piecesName)
+	svc.disk.Compact(ctx, chunksName)
 	return errors.Join(svc.sweepImports(ctx), svc.sweepRuns(ctx))
 }
 
@@ -30,7 +30,7 @@ func (svc *Service) sweepRuns(ctx context.Context) error {
 			if err := svc.eraseRun(ctx, s.ID, past.Run); err != nil {
 				return err
 			}
-			_, err := svc.change(ctx, bson.M{"_id": s.ID, "pastRuns.run": past.Run},
+			_, err := svc.update(ctx, bson.M{"_id": s.ID, "pastRuns.run": past.Run},
 				bson.M{"$pull": bson.M{"pastRuns": bson.M{"run": past.Run}}, "$inc": bson.M{"bytes": -past.Bytes}})
 			if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
 				return err
@@ -40,7 +40,7 @@ func (svc *Service) sweepRuns(ctx context.Context) error {
 	}, options.Find().SetProjection(mongodb.Keys("pastRuns")))
 }
 
-// eraseRun has no deadline of its own for a dry run's links, of which there may be millions.
+// eraseRun deletes a run's reports and dry-run links. The links have no timeout, since there may be millions.
 func (svc *Service) eraseRun(ctx context.Context, id ID, run int64) error {
 	if err := remove(ctx, svc.reports, bson.M{"import": id, "run": run}); err != nil {
 		return err
@@ -52,7 +52,7 @@ func (svc *Service) eraseRun(ctx context.Context, id ID, run int64) error {
 func (svc *Service) sweepImports(ctx context.Context) error {
 	for {
 		// Hiding it first keeps anyone from starting a file that is half gone.
-		s, err := svc.change(ctx, bson.M{"expiresAt": bson.M{"$lte": svc.now()}, "status": bson.M{"$nin": active}},
+		s, err := svc.update(ctx, bson.M{"expiresAt": bson.M{"$lte": svc.now()}, "status": bson.M{"$nin": active}},
 			bson.M{"$set": bson.M{"status": hidden}})
 		if errors.Is(err, mongo.ErrNoDocuments) {
 			return nil
@@ -60,7 +60,7 @@ func (svc *Service) sweepImports(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := svc.erase(ctx, s); errors.Is(err, errLater) {
+		if err := svc.erase(ctx, s); errors.Is(err, errDeleteDeferred) {
 			return nil
 		} else if err != nil {
 			return err
@@ -70,11 +70,11 @@ func (svc *Service) sweepImports(ctx context.Context) error {
 
 // discard hides an import and begins to erase it. The sweep finishes what is left.
 func (svc *Service) discard(ctx context.Context, id ID) error {
-	s, err := svc.change(ctx, bson.M{"_id": id}, bson.M{"$set": bson.M{"status": hidden, "holder": "", "expiresAt": svc.now()}})
+	s, err := svc.update(ctx, bson.M{"_id": id}, bson.M{"$set": bson.M{"status": hidden, "holder": "", "expiresAt": svc.now()}})
 	if err != nil {
 		return err
 	}
-	if err := svc.erase(ctx, s); err != nil && !errors.Is(err, errLater) {
+	if err := svc.erase(ctx, s); err != nil && !errors.Is(err, errDeleteDeferred) {
 		svc.logger.Warn("a deleted import is left to the sweep", "import", id, "error", err)
 	}
 	return nil
@@ -83,18 +83,18 @@ func (svc *Service) discard(ctx context.Context, id ID) error {
 // eraseFile shortens the file from its end, so that a later call goes on where this one stopped.
 func (svc *Service) eraseFile(ctx context.Context, s *storedImport) error {
 	for size := s.Size; size > 0; {
-		rest := max((size-1)/pieceSize+1-eraseStep, 0) * pieceSize
+		rest := max((size-1)/chunkSize+1-eraseStep, 0) * chunkSize
 		if !svc.disk.MayDelete(size - rest) {
-			return errLater
+			return errDeleteDeferred
 		}
 		var ids []string
-		for offset := rest; offset < size; offset += pieceSize {
-			ids = append(ids, pieceID(s.ID, offset))
+		for offset := rest; offset < size; offset += chunkSize {
+			ids = append(ids, chunkID(s.ID, offset))
 		}
-		if err := remove(ctx, svc.pieces, bson.M{"_id": bson.M{"$in": ids}}); err != nil {
+		if err := remove(ctx, svc.chunks, bson.M{"_id": bson.M{"$in": ids}}); err != nil {
 			return err
 		}
-		_, err := svc.change(ctx, bson.M{"_id": s.ID, "size": size}, bson.M{"$inc": bson.M{"size": rest - size, "bytes": rest - size}})
+		_, err := svc.update(ctx, bson.M{"_id": s.ID, "size": size}, bson.M{"$inc": bson.M{"size": rest - size, "bytes": rest - size}})
 		if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
 			return err
 		}
@@ -103,7 +103,7 @@ func (svc *Service) eraseFile(ctx context.Context, s *storedImport) error {
 	return nil
 }
 
-// erase deletes the record last, so that the sweep can finish what was interrupted.
+// erase deletes all that an import has stored. Its document goes last, so that the sweep can finish after a failure.
 func (svc *Service) erase(ctx context.Context, s *storedImport) error {
 	if err := svc.eraseFile(ctx, s); err != nil {
 		return err

@@ -22,20 +22,20 @@ import (
 const (
 	// MaxFile is the most bytes in an import's file.
 	MaxFile = 1 << 30
-	// keep is how long an import stays after its upload, or the end of its last run.
-	keep = 7 * 24 * time.Hour
-	// abandoned is how long an upload may be silent before it is swept.
-	abandoned = time.Hour
+	// retention is how long an import is kept after its upload, or after the end of its last run.
+	retention = 7 * 24 * time.Hour
+	// uploadTimeout is how long an upload may receive nothing before the sweep deletes it.
+	uploadTimeout = time.Hour
 
-	// uploadMemory is what an upload holds while it arrives: a piece, and two encodings of it.
-	uploadMemory = 3 * pieceSize
+	// uploadMemory is the memory of an upload in progress: one chunk, and two encoded copies of it.
+	uploadMemory = 3 * chunkSize
 
 	maxShown = 200
 )
 
-// Upload stores a file and shows what it holds. Nothing is imported until [Service.Start].
-// A file that is cut short, too large or unreadable is refused, and not kept. One that is not in
-// the encoding, which may be empty as in [Settings], is kept, since a run can name another.
+// Upload stores a file and returns its preview. Nothing is imported until [Service.Start]. A file that
+// is truncated, too large or unreadable is refused and not kept. A file that is not in the given
+// encoding is kept, since a run can name another. The encoding is as in [Settings].
 func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, encoding string, from io.Reader) (*Import, error) {
 	if err := cmp.Or(authorise(caller), sheet.Encoding(encoding).Check()); err != nil {
 		return nil, err
@@ -45,9 +45,9 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 	}
 	now := svc.now()
 	s := &storedImport{Workspace: caller.Workspace, Account: accountOf(caller), Budget: caller.Quota.FileBytes, Import: Import{
-		ID: ID(rand.Text()), FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(abandoned),
+		ID: ID(rand.Text()), FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(uploadTimeout),
 	}}
-	err := svc.admit(ctx, s)
+	err := svc.insertUpload(ctx, s)
 	if err == nil {
 		err = svc.receive(ctx, s, from)
 	}
@@ -55,7 +55,7 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 		s.Preview, err = svc.preview(ctx, s, encoding)
 	}
 	if err == nil {
-		s.Status, s.ExpiresAt = Uploaded, svc.now().Add(keep)
+		s.Status, s.ExpiresAt = Uploaded, svc.now().Add(retention)
 		err = svc.set(ctx, s.ID, bson.M{"status": s.Status, "preview": s.Preview, "bytes": s.Size + s.Preview.size(), "expiresAt": s.ExpiresAt})
 	}
 	if err != nil {
@@ -67,7 +67,7 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 }
 
 // admit records the upload, and fails if its account has no room for another.
-func (svc *Service) admit(ctx context.Context, s *storedImport) error {
+func (svc *Service) insertUpload(ctx context.Context, s *storedImport) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if _, err := svc.imports.InsertOne(ctx, s); err != nil {
@@ -77,11 +77,11 @@ func (svc *Service) admit(ctx context.Context, s *storedImport) error {
 }
 
 func (svc *Service) receive(ctx context.Context, s *storedImport, from io.Reader) error {
-	buffer := bytes.NewBuffer(make([]byte, 0, pieceSize+bytes.MinRead))
+	buffer := bytes.NewBuffer(make([]byte, 0, chunkSize+bytes.MinRead))
 	for {
-		// ReadFull would not tell a short last piece from a connection that broke.
+		// io.ReadFull would give the same error for a short last chunk as for a broken connection.
 		buffer.Reset()
-		_, err := buffer.ReadFrom(io.LimitReader(from, pieceSize))
+		_, err := buffer.ReadFrom(io.LimitReader(from, chunkSize))
 		data := buffer.Bytes()
 		size := s.Size + int64(len(data))
 		switch {
@@ -96,17 +96,17 @@ func (svc *Service) receive(ctx context.Context, s *storedImport, from io.Reader
 		case len(data) == 0:
 			return nil
 		}
-		if err := svc.addPiece(ctx, s, data); err != nil || len(data) < pieceSize {
+		if err := svc.addChunk(ctx, s, data); err != nil || len(data) < chunkSize {
 			return err
 		}
 	}
 }
 
-// addPiece raises the size first, so that no piece is ever stored that erase would not look for.
-func (svc *Service) addPiece(ctx context.Context, s *storedImport, data []byte) error {
-	next := piece{pieceID(s.ID, s.Size), data}
+// addChunk stores the new size before the chunk, because erase finds a file's chunks by its size.
+func (svc *Service) addChunk(ctx context.Context, s *storedImport, data []byte) error {
+	next := chunk{chunkID(s.ID, s.Size), data}
 	s.Size += int64(len(data))
-	if err := svc.set(ctx, s.ID, bson.M{"size": s.Size, "bytes": s.Size, "expiresAt": svc.now().Add(abandoned)}); err != nil {
+	if err := svc.set(ctx, s.ID, bson.M{"size": s.Size, "bytes": s.Size, "expiresAt": svc.now().Add(uploadTimeout)}); err != nil {
 		return err
 	}
 	if err := svc.checkBudget(ctx, s); err != nil {
@@ -117,7 +117,7 @@ func (svc *Service) addPiece(ctx context.Context, s *storedImport, data []byte) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	if _, err := svc.pieces.InsertOne(ctx, next); err != nil {
+	if _, err := svc.chunks.InsertOne(ctx, next); err != nil {
 		return fmt.Errorf("store an import's file: %w", err)
 	}
 	return nil

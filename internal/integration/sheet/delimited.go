@@ -8,10 +8,10 @@ import (
 // delimiters are in the order in which they win a tie.
 var delimiters = []string{",", "\t", ";", "|"}
 
-// sepLine is how Excel is told the delimiter.
+// sepLine matches the first line with which a CSV file can tell Excel its delimiter.
 var sepLine = regexp.MustCompile(`(?i)^"?sep=(.)"?[,;\t ]*$`)
 
-// layout is how the first rows read with one delimiter.
+// layout is the result of splitting the first rows with one candidate delimiter.
 type layout struct {
 	delimiter string
 	header    Row
@@ -62,7 +62,7 @@ func tryLayout(head []line, delimiter string, known func(string) bool) (layout, 
 	if index >= 0 {
 		l.header = rows[index]
 	}
-	// The header decides. Without one, or with a title in its place, the rows do.
+	// The header's score matters most. If there is no header, or only a title, the data rows break the tie.
 	l.score = score
 	if l.splitsMostRows() {
 		l.score = 2*score + 1
@@ -82,7 +82,7 @@ func (l layout) splitsMostRows() bool {
 	return 2*split > len(l.data)
 }
 
-// isList reports whether delimiters are part of the URLs, as in a map's "@1.5,2.5".
+// isList reports whether the file has one URL per line, so that any delimiter is part of a URL, as in "@1.5,2.5".
 func (l layout) isList(known func(string) bool) bool {
 	if len(l.header.Cells) == 1 && known(l.header.Cells[0]) {
 		return true
@@ -140,7 +140,7 @@ func (l layout) open(in *lines, known func(string) bool) (*Reader, error) {
 			return row, err
 		}
 		for i, cell := range row.Cells {
-			row.Cells[i] = unguard(cell)
+			row.Cells[i] = unescapeFormula(cell)
 		}
 		check(&row)
 		return row, nil
@@ -150,7 +150,7 @@ func (l layout) open(in *lines, known func(string) bool) (*Reader, error) {
 	return r, err
 }
 
-// checkWidth refuses even an empty extra cell: a comma in a URL pushes an empty title there.
+// checkWidth fails a row of the wrong width. Even an empty extra cell may come from an unquoted comma in a URL.
 func checkWidth(row *Row, columns, cells int) {
 	switch {
 	case len(row.Cells) > cells || usedWidth(*row) > columns:
@@ -164,7 +164,7 @@ func checkWidth(row *Row, columns, cells int) {
 	}
 }
 
-// checkListed keeps a remark beside a URL from becoming part of it.
+// checkListed fails a line with a space, so that a note beside a URL does not become part of the URL.
 func checkListed(row *Row) {
 	if strings.ContainsAny(strings.TrimSpace(row.Cells[0]), " \t") {
 		row.Err = badFile("Line %d is not one URL: it has a space in it. Write a space in a URL as %%20.", row.Line)

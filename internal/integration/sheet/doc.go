@@ -1,10 +1,9 @@
 // Package sheet streams the rows of a file as people save it, and writes CSV that is safe to open.
 //
-// It finds the kind of file, its delimiter and header by itself, in memory that does not grow
-// with the number of rows, but for a workbook's hyperlinks and merged cells. Below the header,
-// every row that holds anything is returned, whole or with a fault. A file that cannot be read to
-// its end gives a [fault.Error] on the field "file" or "encoding", and any other error is the
-// source's own. The package uses no store.
+// It detects the file's type, delimiter and header. Its memory does not grow with the number of rows,
+// except for a workbook's hyperlinks and merged cells. Every non-empty row below the header is returned,
+// either intact or with an error. A file that cannot be read to its end gives a [fault.Error] on the field
+// "file" or "encoding". Any other error comes from the underlying reader. The package uses no store.
 //
 // # Why workbooks are not read with excelize
 //

@@ -28,7 +28,7 @@ func (e Encoding) Check() error {
 	return err
 }
 
-// lookUp gives Nop for UTF-8, whose own decoder would hide bad bytes behind U+FFFD.
+// lookUp returns encoding.Nop for UTF-8, because the UTF-8 decoder would silently replace invalid bytes.
 func (e Encoding) lookUp() (encoding.Encoding, error) {
 	named, err := htmlindex.Get(string(e))
 	switch {
@@ -77,8 +77,8 @@ const (
 	sampleCellSize = 200
 )
 
-// NotUTF8 returns the first few cells of a file that are not UTF-8, for a person to tell the encoding by.
-func NotUTF8(file io.Reader) (cells [][]byte) {
+// NonUTF8Cells returns the first few cells of a file that are not UTF-8, from which a user can recognise its encoding.
+func NonUTF8Cells(file io.Reader) (cells [][]byte) {
 	scanner := bufio.NewScanner(file)
 	scanner.Buffer(nil, maxRowSize)
 	scanner.Split(splitLine)
@@ -86,7 +86,7 @@ func NotUTF8(file io.Reader) (cells [][]byte) {
 		if utf8.Valid(scanner.Bytes()) {
 			continue
 		}
-		// No encoding has these bytes inside a longer character.
+		// No ASCII-compatible encoding uses these bytes inside a multibyte character, so it is safe to split at them.
 		for cell := range bytes.FieldsFuncSeq(scanner.Bytes(), func(r rune) bool { return strings.ContainsRune(",;\t\"\r\n", r) }) {
 			if len(cells) < sampleCells && !utf8.Valid(cell) {
 				start := max(bytes.IndexRune(cell, utf8.RuneError)-sampleCellSize/2, 0)
@@ -97,7 +97,7 @@ func NotUTF8(file io.Reader) (cells [][]byte) {
 	return cells
 }
 
-// Reading is how the cells of [NotUTF8] read in one encoding.
+// Reading is the cells from [NonUTF8Cells] decoded in one encoding.
 type Reading struct {
 	Encoding Encoding
 	Cells    []string

@@ -51,7 +51,7 @@ func TestTheCellsThatAreNotUTF8AreShownInTheEncodingsThatFitThem(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("a", 301) + strings.Repeat("\xba\xbd", 200)
 	readings := map[Encoding][]string{}
-	for _, r := range Readings(NotUTF8(strings.NewReader("url;title\nexample.com/\xba\xbd;\"" + long + "\"\r\n"))) {
+	for _, r := range Readings(NonUTF8Cells(strings.NewReader("url;title\nexample.com/\xba\xbd;\"" + long + "\"\r\n"))) {
 		readings[r.Encoding] = r.Cells
 	}
 	assert.Equal(t, []string{"example.com/봄", strings.Repeat("a", 100) + strings.Repeat("봄", 50) + "…"}, readings["euc-kr"])
@@ -60,5 +60,5 @@ func TestTheCellsThatAreNotUTF8AreShownInTheEncodingsThatFitThem(t *testing.T) {
 	for _, r := range Readings([][]byte{[]byte("Caf\xe9")}) {
 		assert.NotEqual(t, Encoding("euc-kr"), r.Encoding)
 	}
-	assert.Empty(t, Readings(NotUTF8(strings.NewReader("Café"))))
+	assert.Empty(t, Readings(NonUTF8Cells(strings.NewReader("Café"))))
 }

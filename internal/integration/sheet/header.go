@@ -17,7 +17,7 @@ var (
 	bareHost   = regexp.MustCompile(`^\s*[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$`)
 )
 
-// hasURL tells data from a header.
+// hasURL reports whether a row contains a URL, which means that it is data and not a header.
 func (r Row) hasURL() bool {
 	return len(r.Links) > 0 || slices.ContainsFunc(r.Cells, func(cell string) bool {
 		// The patterns are slow on a long cell, and a host lies at its start.
@@ -43,8 +43,8 @@ func sample(next func() (Row, error)) ([]Row, error) {
 	return rows, nil
 }
 
-// findHeader returns the row that looks most like a header, or -1, and how much it does.
-// Known names count most, then width. Below a URL, one known name may be chance.
+// findHeader returns the index and score of the row that looks most like a header, or -1. Known column names count
+// most, then the number of cells. Below the first URL a row needs two known names, since one may be a coincidence.
 func findHeader(rows []Row, known func(string) bool) (index, score int) {
 	data := slices.IndexFunc(rows, Row.hasURL)
 	index = -1
@@ -85,7 +85,7 @@ func usedWidth(rows ...Row) int {
 	return width
 }
 
-// nameColumns returns that many distinct names.
+// nameColumns returns width distinct column names, taken from header where it has them.
 func nameColumns(header []string, width int) ([]string, error) {
 	if width > maxColumns {
 		return nil, badFile("The file has more than %d columns.", maxColumns)
@@ -95,7 +95,7 @@ func nameColumns(header []string, width int) ([]string, error) {
 	for i := range names {
 		name := fmt.Sprintf("Column %d", i+1)
 		if i < len(header) && !blank(header[i]) {
-			name = strings.Join(strings.Fields(unguard(header[i])), " ")
+			name = strings.Join(strings.Fields(unescapeFormula(header[i])), " ")
 		}
 		if len(name) > maxNameSize {
 			return nil, badFile("The name of column %d is longer than %d bytes.", i+1, maxNameSize)

@@ -21,8 +21,8 @@ var (
 	numberedList = regexp.MustCompile(`^\s*\{[^{}]*(\{[^{}]*\}[^{}]*)?"links"\s*:\s*\{\s*"link_\d+"`)
 )
 
-// envelopes are the keys under which APIs put their lists.
-var envelopes = []string{"data", "links", "shorturls", "bitlinks", "items", "results", "records", "rows", "urls"}
+// listKeys are the keys under which APIs put their lists.
+var listKeys = []string{"data", "links", "shorturls", "bitlinks", "items", "results", "records", "rows", "urls"}
 
 func openJSON(in io.Reader, head []byte, check textCheck) *Reader {
 	r := &Reader{kind: JSON}
@@ -63,7 +63,7 @@ func openJSON(in io.Reader, head []byte, check textCheck) *Reader {
 type document struct {
 	decoder *json.Decoder
 	source  *lineCounter
-	// listed is false for bare objects, one after another.
+	// listed is false if the file is a sequence of objects that are not in a list.
 	listed, inList bool
 	// dump and numbered mark a [databaseDump] and a [numberedList].
 	dump, numbered bool
@@ -102,7 +102,7 @@ func (d *document) next() (raw json.RawMessage, line int, err error) {
 	return raw, d.lastLine, nil
 }
 
-// line returns the line of the byte that lies so far back from the decoder's place.
+// line returns the line number of the byte that is back bytes before the decoder's position.
 func (d *document) line(back int) int {
 	return d.source.lineAt(d.decoder.InputOffset() - int64(back))
 }
@@ -121,7 +121,7 @@ func (d *document) explain(err error) error {
 	}
 }
 
-// enterList reads the next value as far as the start of its list, or whole if it has none.
+// enterList reads the next value up to the start of its list. If it has none, it reads it all and returns false.
 func (d *document) enterList() (bool, error) {
 	for {
 		token, err := d.decoder.Token()
@@ -137,14 +137,14 @@ func (d *document) enterList() (bool, error) {
 			d.dump = false
 			continue
 		}
-		if found, err := d.seekEnvelope(); err != nil || !found && !d.dump {
+		if found, err := d.seekListKey(); err != nil || !found && !d.dump {
 			return false, err
 		}
 	}
 }
 
-// seekEnvelope reads up to the value of the next key that may hold a list, or out of all objects.
-func (d *document) seekEnvelope() (bool, error) {
+// seekListKey reads up to the value of the next of [listKeys], or to the end of all open objects if there is none.
+func (d *document) seekListKey() (bool, error) {
 	for d.depth > 0 {
 		token, err := d.decoder.Token()
 		if err != nil {
@@ -155,7 +155,7 @@ func (d *document) seekEnvelope() (bool, error) {
 			d.depth--
 			continue
 		}
-		if slices.Contains(envelopes, strings.ToLower(key)) {
+		if slices.Contains(listKeys, strings.ToLower(key)) {
 			return true, nil
 		}
 		if err := d.decoder.Decode(new(json.RawMessage)); err != nil {
@@ -171,7 +171,7 @@ func (d *document) leaveList() error {
 	}
 	d.inList = false
 	for {
-		if found, err := d.seekEnvelope(); !found {
+		if found, err := d.seekListKey(); !found {
 			return err
 		}
 		if err := d.decoder.Decode(new(json.RawMessage)); err != nil {

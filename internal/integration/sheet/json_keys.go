@@ -9,7 +9,7 @@ import (
 // keys turns objects into rows, giving each new key the next column.
 type keys struct {
 	reader *Reader
-	// index is by lower-case name.
+	// index maps a key in lower case to its column.
 	index map[string]int
 }
 
@@ -26,7 +26,7 @@ func (k *keys) row(line int, text string) Row {
 		row.JSON = raw
 	}
 
-	k.learn(object, text)
+	k.addColumns(object, text)
 	row.Cells = make([]string, len(k.reader.columns))
 	for key, value := range object {
 		column, ok := k.index[strings.ToLower(key)]
@@ -35,7 +35,7 @@ func (k *keys) row(line int, text string) Row {
 			row.Err = badFile("Line %d has a key of over %d bytes, or takes the file past %d different keys.", line, maxNameSize, maxColumns)
 		case cell == "":
 		case row.Cells[column] != "":
-			row.Cells[column] = min(row.Cells[column], cell) // The same whatever the map's order.
+			row.Cells[column] = min(row.Cells[column], cell) // Choose one regardless of the map's order.
 			row.Err = badFile("Line %d has the key %q twice.", line, k.reader.columns[column])
 		default:
 			row.Cells[column] = cell
@@ -44,24 +44,24 @@ func (k *keys) row(line int, text string) Row {
 	return row
 }
 
-// learn adds columns in the order of the text, since a second reading must give the same ones.
-func (k *keys) learn(object map[string]json.RawMessage, text string) {
-	var fresh []string
+// addColumns adds a column for each new key, in the order of the text, so that every reading gives the same columns.
+func (k *keys) addColumns(object map[string]json.RawMessage, text string) {
+	var added []string
 	for key := range object {
 		if _, ok := k.index[strings.ToLower(key)]; !ok {
-			fresh = append(fresh, key)
+			added = append(added, key)
 		}
 	}
-	if len(fresh) == 0 || len(k.index)+len(fresh) > maxColumns {
+	if len(added) == 0 || len(k.index)+len(added) > maxColumns {
 		return
 	}
-	places := make(map[string]int, len(fresh))
-	for _, key := range fresh {
+	places := make(map[string]int, len(added))
+	for _, key := range added {
 		places[key] = strings.Index(text, `"`+key+`"`)
 	}
-	slices.Sort(fresh)
-	slices.SortStableFunc(fresh, func(a, b string) int { return places[a] - places[b] })
-	for _, key := range fresh {
+	slices.Sort(added)
+	slices.SortStableFunc(added, func(a, b string) int { return places[a] - places[b] })
+	for _, key := range added {
 		if _, ok := k.index[strings.ToLower(key)]; !ok && len(key) <= maxNameSize {
 			k.index[strings.ToLower(key)] = len(k.reader.columns)
 			k.reader.columns = append(k.reader.columns, key)
@@ -69,7 +69,7 @@ func (k *keys) learn(object map[string]json.RawMessage, text string) {
 	}
 }
 
-// cellOf gives a string's text, nothing for null, and the JSON of anything else.
+// cellOf returns a string's text, "" for null, and the JSON of any other value.
 func cellOf(value json.RawMessage) string {
 	if value[0] != '"' && value[0] != 'n' {
 		return string(value)

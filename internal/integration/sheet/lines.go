@@ -15,7 +15,7 @@ type line struct {
 	text, end string
 }
 
-// lines splits text at LF, CRLF and CR, and can take lines back.
+// lines splits text at LF, CRLF and CR. Lines can be pushed back to be read again.
 type lines struct {
 	scanner *bufio.Scanner
 	check   textCheck
@@ -52,7 +52,7 @@ func (l *lines) next() (line, error) {
 	if l.scanner == nil {
 		return line{}, io.EOF
 	}
-	// A scanner hands over what it holds when its source fails, and that may be half a URL.
+	// The error is checked first, since a scanner returns a partial line when its reader fails.
 	more, err := l.scanner.Scan(), l.scanner.Err()
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
@@ -68,7 +68,7 @@ func (l *lines) next() (line, error) {
 	}
 	whole := l.scanner.Text()
 	text := strings.TrimRight(whole, "\r\n")
-	// Joined files have a mark in the middle, and DOS ended a file with Ctrl-Z.
+	// Concatenated files have a byte order mark in the middle, and DOS ended a file with Ctrl-Z.
 	clean := strings.TrimSuffix(strings.TrimPrefix(text, byteOrderMark), "\x1a")
 	return line{number: l.count, text: clean, end: whole[len(text):]}, nil
 }

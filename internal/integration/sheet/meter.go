@@ -2,18 +2,18 @@ package sheet
 
 import "io"
 
-// Meter is a source that bounds what reading it may take. An error from it ends the reading.
+// Meter is a reader that can limit the memory and disk used to parse it. An error from it stops the parsing.
 type Meter interface {
 	io.Reader
-	// Hold is told about how much memory the reader may need by now, in all.
-	Hold(bytes int) error
-	// RoomIn is asked before each write to a temporary file in dir.
+	// Reserve is called with an estimate of the total memory that the parser needs so far.
+	Reserve(bytes int) error
+	// RoomIn is called before each write to a temporary file in dir.
 	RoomIn(dir string) error
 }
 
 type unmetered struct{ io.Reader }
 
-func (unmetered) Hold(int) error      { return nil }
+func (unmetered) Reserve(int) error   { return nil }
 func (unmetered) RoomIn(string) error { return nil }
 
 func meterOf(file io.Reader) Meter {
@@ -24,21 +24,21 @@ func meterOf(file io.Reader) Meter {
 }
 
 const (
-	// textCopies is how often a row of text is in memory while it is parsed.
+	// textCopies is how many copies of a row are in memory while it is parsed.
 	textCopies = 4
 	readSize   = 256 << 10
 )
 
-// meteredText counts the memory of a text file, whose longest row may be all that has been read.
+// meteredText reports the memory for parsing a text file, assuming that all that was read so far may be one row.
 type meteredText struct {
 	in    io.Reader
 	meter Meter
 	read  int
 }
 
-// Read gathers the few kilobytes that a decoder gives at a time, since a long line is searched from its start after each read.
+// Read joins the decoder's small reads, because the scanner searches a long line from its start after each read.
 func (t *meteredText) Read(p []byte) (n int, err error) {
-	if err := t.meter.Hold(textCopies * min(t.read, maxRowSize)); err != nil {
+	if err := t.meter.Reserve(textCopies * min(t.read, maxRowSize)); err != nil {
 		return 0, err
 	}
 	for more := 0; err == nil && n < min(len(p), readSize); n += more {

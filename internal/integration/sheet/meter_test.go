@@ -23,7 +23,7 @@ type smallMeter struct {
 
 func (m smallMeter) RoomIn(string) error { return m.room }
 
-func (smallMeter) Hold(bytes int) error {
+func (smallMeter) Reserve(bytes int) error {
 	if bytes > 1<<20 {
 		return errMemory
 	}

@@ -13,8 +13,8 @@ const (
 	maxReread = 64 << 20
 )
 
-// splitter cuts lines into cells. It stands in for encoding/csv, which loses the rows after a
-// quote that is not closed, refuses the inch mark in `5" disk`, and takes no CR for a line break.
+// splitter splits lines into cells. It replaces encoding/csv, which loses the rows after an unclosed
+// quote, refuses the inch mark in `5" disk`, and does not accept a lone CR as a line break.
 type splitter struct {
 	lines     *lines
 	delimiter string
@@ -37,7 +37,7 @@ func (s *splitter) next() (Row, error) {
 		row.Cells = s.plainCells(first)
 		row.Err = badFile("Line %d has a quoted cell that is not closed, or has text after its closing quote. "+
 			"Write a quote inside a cell twice.", first.number)
-		// The lines that the quote swallowed are rows of their own.
+		// The lines that were read in search of the closing quote are parsed again as separate rows.
 		s.lines.unread(further)
 		for _, l := range further {
 			s.reread += len(l.text) + len(l.end)

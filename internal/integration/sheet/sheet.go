@@ -26,7 +26,7 @@ const (
 )
 
 const (
-	// headSize is how much of a file decides its kind.
+	// headSize is how many bytes at the start of a file are used to detect its type.
 	headSize = 64 << 10
 	// maxRowSize and maxColumns bound the memory of a row.
 	maxRowSize = 4 << 20
@@ -39,14 +39,14 @@ const (
 type Row struct {
 	// Line is where the row starts, from 1. Where JSON objects share a line, each counts as one.
 	Line int
-	// Cells has a cell for each column so far. A ragged row may have more.
+	// Cells has one cell for each column found so far. A malformed row may have more.
 	Cells []string
 	// Links has the targets of a workbook's hyperlinks, by column.
 	Links map[int]string
-	// Computed marks the Links that a HYPERLINK formula gives. Editing the label cannot leave one of those behind.
+	// Computed marks the Links that come from a HYPERLINK formula. Unlike a hyperlink, such a link cannot be stale.
 	Computed map[int]bool
-	// Formulas has, by column, each formula of a workbook that could not be worked out. Its cell is
-	// empty if the result is unknown, and has the label if only the target of a HYPERLINK is.
+	// Formulas has, by column, each formula of a workbook that could not be evaluated. Its cell is empty
+	// if the result is unknown, and holds the label if only the target of a HYPERLINK is unknown.
 	Formulas map[int]string
 	// JSON is the object that the row was read from, if any.
 	JSON json.RawMessage
@@ -72,15 +72,15 @@ func blank(cell string) bool { return strings.TrimSpace(cell) == "" }
 
 // Reader reads a file's rows in order.
 type Reader struct {
-	kind    Kind
-	columns []string
-	next    func() (Row, error)
-	scratch *scratch
+	kind      Kind
+	columns   []string
+	next      func() (Row, error)
+	tempFiles *tempFiles
 }
 
-// Open reads as far as the header. Known reports whether a cell is a column name that the caller
-// expects, which tells the header from a title above it. A workbook is first copied to a
-// temporary file, which Close removes. The file may be a [Meter].
+// Open reads up to the header. known reports whether a cell is a column name that the caller expects,
+// which helps to distinguish the header from a title above it. A workbook is first copied to a temporary
+// file, which Close removes. If file is a [Meter], it is told of the memory and disk that the reader uses.
 func Open(file io.Reader, encoding Encoding, known func(name string) bool) (*Reader, error) {
 	in := bufio.NewReaderSize(file, headSize)
 	head, err := peek(in)
@@ -136,10 +136,10 @@ func (r *Reader) Next() (Row, error) {
 
 // Close removes the reader's temporary files. It does not close the source.
 func (r *Reader) Close() error {
-	if r.scratch == nil {
+	if r.tempFiles == nil {
 		return nil
 	}
-	return r.scratch.close()
+	return r.tempFiles.close()
 }
 
 func peek(in *bufio.Reader) ([]byte, error) {

@@ -10,8 +10,8 @@ const (
 	makeTable   = ", which is not read. Make a CSV file of it, with the columns code and url."
 )
 
-// unreadSignatures are the first bytes of binary formats that people take for an export.
-var unreadSignatures = map[string]string{
+// unsupportedSignatures maps the first bytes of binary formats that people upload by mistake to a description.
+var unsupportedSignatures = map[string]string{
 	"\xd0\xcf\x11\xe0":    "an xls workbook, or has a password. Save it as CSV, or as xlsx without a password.",
 	"\x1f\x8b":            "compressed with gzip. Unpack it first.",
 	"\x28\xb5\x2f\xfd":    "compressed with zstd. Unpack it first.",
@@ -25,8 +25,8 @@ var unreadSignatures = map[string]string{
 	`{\rtf`:               "rich text (RTF). Save it as plain text.",
 }
 
-// unreadTexts are formats in text that would else pass for a table or a list of URLs. Most begin with comments.
-var unreadTexts = []struct {
+// unsupportedTexts are text formats that would otherwise be misread as a table or a list of URLs.
+var unsupportedTexts = []struct {
 	start   *regexp.Regexp
 	message string
 }{
@@ -47,9 +47,9 @@ func afterComments(pattern string) *regexp.Regexp {
 	return regexp.MustCompile(`^((--|#|/\*).*\s+)*` + pattern)
 }
 
-// checkSignature refuses a binary format by its name.
+// checkSignature refuses a known binary format, with an error that names it.
 func checkSignature(head []byte) error {
-	for signature, message := range unreadSignatures {
+	for signature, message := range unsupportedSignatures {
 		if bytes.HasPrefix(head, []byte(signature)) {
 			return badFile("The file is %s", message)
 		}
@@ -57,7 +57,7 @@ func checkSignature(head []byte) error {
 	return nil
 }
 
-// checkText refuses text that is not a table, by its format's name where it can.
+// checkText refuses text that is not a table, with an error that names its format if that is recognised.
 func checkText(head []byte) error {
 	if head = bytes.TrimSpace(head); len(head) == 0 {
 		return noRows()
@@ -65,7 +65,7 @@ func checkText(head []byte) error {
 	if bytes.IndexByte(head, 0) >= 0 && bytes.ContainsAny(head, "\x01\x02\x03\x04") {
 		return badFile("The file is not text.%s", saveAsTable)
 	}
-	for _, format := range unreadTexts {
+	for _, format := range unsupportedTexts {
 		if format.start.Match(head) {
 			return badFile("The file is %s", format.message)
 		}

@@ -12,7 +12,7 @@ import (
 type Writer struct {
 	buffer  *bufio.Writer
 	csv     *csv.Writer
-	guarded []string
+	escaped []string
 }
 
 // NewWriter returns a writer of UTF-8 CSV. The file starts with a byte order mark, without which Excel
@@ -25,14 +25,14 @@ func NewWriter(w io.Writer) *Writer {
 
 // Write writes one row.
 func (w *Writer) Write(cells []string) error {
-	w.guarded = w.guarded[:0]
+	w.escaped = w.escaped[:0]
 	for _, cell := range cells {
-		if needsGuard(cell) {
+		if needsEscape(cell) {
 			cell = "'" + cell
 		}
-		w.guarded = append(w.guarded, cell)
+		w.escaped = append(w.escaped, cell)
 	}
-	return w.csv.Write(w.guarded)
+	return w.csv.Write(w.escaped)
 }
 
 // Flush writes what is buffered.
@@ -41,17 +41,17 @@ func (w *Writer) Flush() error {
 	return w.buffer.Flush() // It also reports any earlier write that failed.
 }
 
-// needsGuard looks past apostrophes, so that a cell that only seems guarded gets a guard too
-// and reads back unchanged. East Asian spreadsheets take the full-width signs as well.
-func needsGuard(cell string) bool {
+// needsEscape reports whether a spreadsheet could run a cell as a formula. It skips leading apostrophes, so that a cell
+// that looks escaped is escaped again and reads back unchanged. East Asian spreadsheets also accept full-width signs.
+func needsEscape(cell string) bool {
 	for _, r := range strings.TrimLeft(cell, "' ") {
 		return strings.ContainsRune("=+-@\t\r\n＝＋－＠", r)
 	}
 	return false
 }
 
-func unguard(cell string) string {
-	if strings.HasPrefix(cell, "'") && needsGuard(cell) {
+func unescapeFormula(cell string) string {
+	if strings.HasPrefix(cell, "'") && needsEscape(cell) {
 		return cell[1:]
 	}
 	return cell

@@ -18,94 +18,94 @@ const (
 	maxIndexSize = 32 << 20
 	// maxDirectorySize bounds the list of a workbook's parts, which is also held in memory.
 	maxDirectorySize = 1 << 20
-	// maxKeptSize bounds the memory of a workbook's hyperlinks, merged cells and shared formulas.
-	maxKeptSize = 64 << 20
+	// maxRetainedSize bounds the memory of a workbook's hyperlinks, merged cells and shared formulas.
+	maxRetainedSize = 64 << 20
 )
 
-// workbook reads xlsx by its XML. An iterator over cells' text is not enough: a hyperlink and a
-// date's style lie beside the text, and the sheet is too large to load for them.
+// workbook reads an xlsx file as streams of XML. A "part" is one of the files in its zip archive. The
+// package comment explains why no library is used.
 type workbook struct {
 	archive *zip.Reader
 	// strings has the text of cells, and targets those of hyperlinks.
 	strings, targets stringTable
 	formats          []numberFormat
 	since1904        bool
-	// uncalculated is set if the program that wrote the workbook asks for its formulas to be worked out.
+	// uncalculated is set if the workbook asks for its formulas to be calculated on load, so stored results may be wrong.
 	uncalculated bool
 	meter        Meter
-	// held is the memory that it may have taken, and kept is how much of that counts against maxKeptSize.
-	held, kept int
+	// reserved is the memory reported to the meter, and retained is the part that counts against maxRetainedSize.
+	reserved, retained int
 }
 
 func openWorkbook(in io.Reader, meter Meter, known func(string) bool) (_ *Reader, err error) {
-	r := &Reader{kind: XLSX, scratch: &scratch{meter: meter}}
+	r := &Reader{kind: XLSX, tempFiles: &tempFiles{meter: meter}}
 	defer func() {
 		if err != nil {
 			_ = r.Close()
 		}
 	}()
-	file, err := r.scratch.create()
+	file, err := r.tempFiles.create()
 	if err != nil {
 		return nil, err
 	}
-	size, err := io.Copy(r.scratch.writer(file), in)
+	size, err := io.Copy(r.tempFiles.writer(file), in)
 	if err != nil {
 		return nil, err
 	}
 	archive, err := openArchive(file, size)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, asFileError(err)
 	}
-	book := &workbook{archive: archive, meter: meter, strings: stringTable{scratch: r.scratch}, targets: stringTable{scratch: r.scratch}}
+	book := &workbook{archive: archive, meter: meter, strings: stringTable{tempFiles: r.tempFiles}, targets: stringTable{tempFiles: r.tempFiles}}
 	sheets, err := book.load()
 	if err != nil {
-		return nil, damaged(err)
+		return nil, asFileError(err)
 	}
 	sheet, rows, err := book.choose(sheets)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, asFileError(err)
 	}
-	top := sheet.findTop(rows, known)
-	if r.columns, err = nameColumns(top.names, top.width); err != nil {
+	header := sheet.findSheetHeader(rows, known)
+	if r.columns, err = nameColumns(header.names, header.width); err != nil {
 		return nil, err
 	}
 	// The sheet is read again, so that a cell merged down from the header gives the data no value.
-	data, err := sheet.rowsBelow(top.lastLine)
+	data, err := sheet.rowsBelow(header.lastLine)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, asFileError(err)
 	}
 	r.next = func() (Row, error) {
 		row, err := data.next()
 		if err != nil {
-			return Row{}, damaged(err)
+			return Row{}, asFileError(err)
 		}
-		if usedWidth(row) > top.width {
+		if usedWidth(row) > header.width {
 			row.Err = badFile("Line %d has a cell to the right of the last column. Give that column a name.", row.Line)
 		} else {
-			row.Cells = row.Cells[:min(top.width, len(row.Cells))]
-			maps.DeleteFunc(row.Formulas, func(column int, _ string) bool { return column >= top.width })
+			row.Cells = row.Cells[:min(header.width, len(row.Cells))]
+			maps.DeleteFunc(row.Formulas, func(column int, _ string) bool { return column >= header.width })
 		}
 		return row, nil
 	}
 	return r, nil
 }
 
-// hold counts more memory against the meter.
-func (b *workbook) hold(bytes int) error {
-	b.held += bytes
-	return b.meter.Hold(b.held)
+// reserve reports additional memory to the meter.
+func (b *workbook) reserve(bytes int) error {
+	b.reserved += bytes
+	return b.meter.Reserve(b.reserved)
 }
 
-// keep is hold for what is remembered from one row to the next.
-func (b *workbook) keep(bytes int) error {
-	if b.kept += bytes; b.kept > maxKeptSize {
-		return badFile("The workbook's hyperlinks, merged cells and formulas need over %d MB of memory. Split it, or save it as CSV.", maxKeptSize>>20)
+// reserveRetained is like reserve, for memory that is kept from one row to the next.
+func (b *workbook) reserveRetained(bytes int) error {
+	if b.retained += bytes; b.retained > maxRetainedSize {
+		return badFile("The workbook's hyperlinks, merged cells and formulas need over %d MB of memory. Split it, or save it as CSV.", maxRetainedSize>>20)
 	}
-	return b.hold(bytes)
+	return b.reserve(bytes)
 }
 
-// damaged blames the file for an error, unless the temporary file's disk is at fault.
-func damaged(err error) error {
+// asFileError turns a parsing error into a fault on the file. Faults, io.EOF and disk errors are returned unchanged.
+func asFileError(err error) error {
 	_, disk := errors.AsType[*fs.PathError](err)
 	if disk || errors.Is(err, io.EOF) || fault.CodeOf(err) != fault.Internal {
 		return err
@@ -115,7 +115,7 @@ func damaged(err error) error {
 
 type worksheetPart struct{ name, path string }
 
-// load reads what the sheets share, and returns the visible ones.
+// load reads the styles and strings that the sheets share, and returns the visible sheets.
 func (b *workbook) load() ([]worksheetPart, error) {
 	var index struct {
 		Properties struct {
@@ -143,7 +143,7 @@ func (b *workbook) load() ([]worksheetPart, error) {
 		switch target := r.partFrom(main); path.Base(r.Type) {
 		case "worksheet":
 			paths[r.ID] = target
-			return b.hold(mapEntrySize + len(r.ID) + len(target))
+			return b.reserve(mapEntrySize + len(r.ID) + len(target))
 		case "styles":
 			return b.loadFormats(target)
 		case "sharedStrings":
@@ -166,8 +166,8 @@ func (b *workbook) load() ([]worksheetPart, error) {
 	return sheets, nil
 }
 
-// choose returns the sheet that has links, with its first rows. Two are refused, since the
-// rows of the second would be left out unseen.
+// choose returns the sheet that has links, with its first rows. It fails if two sheets have links,
+// since the rows of the second would be silently left out.
 func (b *workbook) choose(parts []worksheetPart) (chosen *worksheet, first []Row, err error) {
 	linked := ""
 	for _, part := range parts {

@@ -19,10 +19,10 @@ type cellFormula struct {
 
 type sharedFormula struct {
 	text string
-	at   place
+	at   cellPos
 }
 
-// arrayFormula is written only in the first of its cells.
+// arrayFormula is a formula that fills a range. The file stores it only in the first cell of the range.
 type arrayFormula struct {
 	cellRange
 	text string
@@ -36,7 +36,7 @@ var (
 
 const (
 	hyperlinkCall = "HYPERLINK("
-	// maxFormulaSize is above the 8,192 characters that Excel allows. A longer formula is cut, and so is never worked out.
+	// maxFormulaSize exceeds the 8,192 characters that Excel allows. A longer formula is truncated and never evaluated.
 	maxFormulaSize = 32 << 10
 )
 
@@ -44,8 +44,8 @@ func callsHyperlink(formula string) bool {
 	return strings.Contains(strings.ToUpper(formula), hyperlinkCall)
 }
 
-// addFormula gives a cell its formula if the stored result may not be all there is to know.
-func (s *sheetRows) addFormula(v *value, f *cellFormula, at place) error {
+// addFormula sets a cell's formula if its stored result is missing, or may be only the label of a HYPERLINK.
+func (s *sheetRows) addFormula(v *value, f *cellFormula, at cellPos) error {
 	if f == nil {
 		for _, array := range s.arrays.crossing {
 			if array.hasColumn(at.column) && v.text != "" {
@@ -70,11 +70,11 @@ func (s *sheetRows) addFormula(v *value, f *cellFormula, at place) error {
 		text, origin = first.text, first.at
 	case f.Type == "shared":
 		s.shared[f.SharedID] = sharedFormula{text, at}
-		err = s.book.keep(mapEntrySize + len(f.SharedID) + len(text))
+		err = s.book.reserveRetained(mapEntrySize + len(f.SharedID) + len(text))
 	case f.Type == "array" && callsHyperlink(text):
 		if cells, badRange := parseRange(f.Ref); badRange == nil && cells.first != cells.last {
 			s.arrays.crossing = append(s.arrays.crossing, arrayFormula{cells, text})
-			err = cmp.Or(s.book.keep(rangeSize+len(text)), s.arrays.moveTo(at.line))
+			err = cmp.Or(s.book.reserveRetained(rangeSize+len(text)), s.arrays.moveTo(at.line))
 		}
 	}
 	if v.unknown || callsHyperlink(text) {
@@ -84,7 +84,7 @@ func (s *sheetRows) addFormula(v *value, f *cellFormula, at place) error {
 }
 
 // moveFormula returns a formula as it reads once it is copied to another cell.
-func moveFormula(formula string, from, to place) string {
+func moveFormula(formula string, from, to cellPos) string {
 	if from == to {
 		return formula
 	}
@@ -93,7 +93,7 @@ func moveFormula(formula string, from, to place) string {
 		if match == nil {
 			return token
 		}
-		at, _ := parsePlace(match[2] + match[4]) // The pattern has checked it.
+		at, _ := parseCellPos(match[2] + match[4]) // The pattern has checked it.
 		if match[1] == "" {
 			at.column += to.column - from.column
 		}
@@ -104,8 +104,8 @@ func moveFormula(formula string, from, to place) string {
 	})
 }
 
-// workOut replaces a cell's formula by its link, where that is certain. The cell is one of row.
-func (v *value) workOut(row []value, line int) {
+// evaluate replaces a cell's formula by its text and link, if both can be determined. row holds the cells of its line.
+func (v *value) evaluate(row []value, line int) {
 	if v.formula == "" || v.failed {
 		return
 	}
@@ -131,9 +131,9 @@ func (v *value) workOut(row []value, line int) {
 	}
 	text, address, certain := v.text, v.text, !v.unknown && !labelled
 	if whole && !certain {
-		address, certain = join(target, row, line)
+		address, certain = concatenate(target, row, line)
 		if v.unknown && certain {
-			text, certain = join(label, row, line)
+			text, certain = concatenate(label, row, line)
 		}
 	}
 	// An address such as #Sheet2!A1 or [Book2.xlsx]Sheet1!A1 is a place in a workbook.
@@ -167,8 +167,8 @@ func hyperlinkArguments(tokens []string) (target, label []string, length int) {
 	return nil, nil, -1
 }
 
-// join works out texts and cells of the row with & between them, and nothing else.
-func join(tokens []string, row []value, line int) (string, bool) {
+// concatenate evaluates string literals and cells of the same row joined by &. It reports false for anything else.
+func concatenate(tokens []string, row []value, line int) (string, bool) {
 	var joined strings.Builder
 	for i, token := range tokens {
 		switch {
@@ -182,7 +182,7 @@ func join(tokens []string, row []value, line int) (string, bool) {
 			joined.WriteString(strings.ReplaceAll(token[1:len(token)-1], `""`, `"`))
 		default:
 			// An empty cell is refused too: the address would lack a part.
-			at, ok := parsePlace(strings.ReplaceAll(token, "$", ""))
+			at, ok := parseCellPos(strings.ReplaceAll(token, "$", ""))
 			if !ok || at.line != line || at.column >= len(row) || row[at.column].operand == "" {
 				return "", false
 			}

@@ -9,8 +9,8 @@ import (
 // maxHeaderLines is the height of the tallest merged cell that is taken for part of a header.
 const maxHeaderLines = 4
 
-// sheetTop is what lies above a sheet's data.
-type sheetTop struct {
+// sheetHeader describes a sheet's header: its column names, its width and the last line above the data.
+type sheetHeader struct {
 	names           []string
 	width, lastLine int
 }
@@ -18,8 +18,8 @@ type sheetTop struct {
 // linkFormula matches a formula that would give a link to somewhere outside the workbook.
 var linkFormula = regexp.MustCompile(`(?i)://|HYPERLINK\(\s*([^"\s]|"[^#"])`)
 
-// sample returns the first rows, from which the sheet and its header are chosen. There a formula
-// stands in for its unknown result, so that its row still counts as data.
+// sample returns the first rows, from which the sheet and its header are chosen. A formula that may
+// give a link is treated as one, so that its row counts as data.
 func (s *worksheet) sample() ([]Row, error) {
 	rows, err := s.rowsBelow(0)
 	if err != nil {
@@ -30,7 +30,7 @@ func (s *worksheet) sample() ([]Row, error) {
 		if err != nil {
 			return Row{}, err
 		}
-		// The sample bounds only its cells' text.
+		// The sample function limits only the cells' text, so links and formulas are counted here.
 		size := 0
 		for column := range row.Cells {
 			size += len(row.Links[column]) + len(row.Formulas[column])
@@ -38,38 +38,38 @@ func (s *worksheet) sample() ([]Row, error) {
 				setColumn(&row.Links, column, formula)
 			}
 		}
-		return row, s.book.keep(size)
+		return row, s.book.reserveRetained(size)
 	})
 }
 
-// findTop finds the titles and the header among the first rows.
-func (s *worksheet) findTop(rows []Row, known func(string) bool) sheetTop {
+// findSheetHeader skips any titles and finds the header among the first rows.
+func (s *worksheet) findSheetHeader(rows []Row, known func(string) bool) sheetHeader {
 	titles := 0
 	for titles < len(rows)-1 && s.isTitle(rows[titles], rows[titles+1:]) {
 		titles++
 	}
-	var top sheetTop
+	var header sheetHeader
 	start := 0
 	if index, _ := findHeader(rows[titles:], known); index >= 0 {
 		first, last := s.headerRows(rows, titles+index)
-		start, top.lastLine = max(first, titles), rows[last].Line
-		top.names = joinNames(rows[start:last+1], known)
+		start, header.lastLine = max(first, titles), rows[last].Line
+		header.names = joinNames(rows[start:last+1], known)
 	} else {
 		// With no header below it, a link that is merged across may be the first of the data.
 		for ; start < titles && !isLink(rows[start]); start++ {
-			top.lastLine = rows[start].Line
+			header.lastLine = rows[start].Line
 		}
 	}
-	top.width = usedWidth(rows[start:]...)
+	header.width = usedWidth(rows[start:]...)
 	for _, row := range rows[start:] {
 		for column := range row.Formulas {
-			top.width = max(top.width, column+1)
+			header.width = max(header.width, column+1)
 		}
 	}
-	return top
+	return header
 }
 
-// isLink tells a link from a sentence that mentions one.
+// isLink reports whether a row is a link, and not a sentence that mentions one.
 func isLink(row Row) bool {
 	return len(row.Links) > 0 || row.hasURL() && len(strings.Fields(strings.Join(row.Cells, " "))) == 1
 }
@@ -80,13 +80,13 @@ func (s *worksheet) isTitle(row Row, below []Row) bool {
 		return false
 	}
 	column := usedWidth(row) - 1
-	end := s.mergedUpTo(place{row.Line, column})
+	end := s.mergedUpTo(cellPos{row.Line, column})
 	data := slices.IndexFunc(below, Row.hasURL)
-	return end > column && (data < 0 || s.mergedUpTo(place{below[data].Line, column}) != end)
+	return end > column && (data < 0 || s.mergedUpTo(cellPos{below[data].Line, column}) != end)
 }
 
 // mergedUpTo returns the last column with which a cell is merged.
-func (s *worksheet) mergedUpTo(at place) int {
+func (s *worksheet) mergedUpTo(at cellPos) int {
 	for _, r := range s.merged {
 		if r.hasLine(at.line) && r.hasColumn(at.column) {
 			return r.last.column
@@ -112,7 +112,7 @@ func (s *worksheet) headerRows(rows []Row, index int) (first, last int) {
 	return first, last
 }
 
-// joinNames names each column by the lowest known name above it, or else by the lowest text.
+// joinNames merges a header of several rows. Each column gets its lowest known name, or else its lowest text.
 func joinNames(header []Row, known func(string) bool) []string {
 	var names []string
 	for _, row := range header {

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// numberFormat is what matters of a cell's style.
+// numberFormat is the part of a cell's style that affects how its number is read.
 type numberFormat struct {
 	date bool
 	// digits is the width of a format such as 00000, which shows the code 00123.
@@ -50,7 +50,7 @@ func (b *workbook) loadFormats(name string) error {
 	return nil
 }
 
-// number spells a date in ISO order, whatever order it is shown in, and other numbers in full.
+// number formats a numeric cell: a date in ISO order, however it is displayed, and other numbers without an exponent.
 func (b *workbook) number(value string, style int) string {
 	n, err := strconv.ParseFloat(value, 64)
 	if err != nil {
@@ -77,7 +77,7 @@ func (b *workbook) number(value string, style int) string {
 	return value
 }
 
-// isoDate spells a date of strict OOXML, which is text, as number spells the others.
+// isoDate formats a date of strict OOXML, which is stored as text, in the same way as [workbook.number].
 func isoDate(value string) string {
 	for _, layout := range []string{"2006-01-02T15:04:05", time.DateOnly} {
 		if date, err := time.Parse(layout, value); err == nil {

@@ -49,10 +49,10 @@ type part struct {
 	buffer *bufio.Reader
 	in     io.Reader
 	book   *workbook
-	// The element at hand may have maxSize bytes and maxTags tags, and has had size and tags so far.
+	// size and tags count the bytes and tags of the current element, which maxSize and maxTags limit.
 	size, maxSize, tags, maxTags int
 	// held is the memory of its largest element so far.
-	held int
+	reserved int
 }
 
 func (b *workbook) find(name string) *zip.File {
@@ -64,8 +64,7 @@ func (b *workbook) find(name string) *zip.File {
 	return nil
 }
 
-// open trusts the declared size, because archive/zip fails a part that outgrows it.
-// A part holds nothing that needs closing.
+// open opens a part, which needs no closing. Its declared size can be trusted, because archive/zip enforces it.
 func (b *workbook) open(name string, limit uint64) (*part, error) {
 	file := b.find(name)
 	if file == nil {
@@ -102,15 +101,15 @@ func (p *part) Read(buffer []byte) (int, error) {
 	}
 	n, err := p.in.Read(buffer)
 	p.size, p.tags = p.size+n, p.tags+bytes.Count(buffer[:n], []byte("<"))
-	more := max(p.size+tagSize*p.tags-p.held, 0)
-	p.held += more
-	if err := p.book.hold(more); err != nil {
+	more := max(p.size+tagSize*p.tags-p.reserved, 0)
+	p.reserved += more
+	if err := p.book.reserve(more); err != nil {
 		return 0, err
 	}
 	return n, err
 }
 
-// startElement gives what is read next the limits of a row.
+// startElement resets the counts, and limits the next element to the size of a row.
 func (p *part) startElement() {
 	p.size, p.maxSize, p.tags, p.maxTags = 0, maxRowSize, 0, maxRowTags
 }

@@ -8,10 +8,10 @@ import (
 )
 
 // place is a cell's line, from 1, and its column, from 0.
-type place struct{ line, column int }
+type cellPos struct{ line, column int }
 
 // cellRange is a rectangle of cells. It is never expanded, so its size costs nothing.
-type cellRange struct{ first, last place }
+type cellRange struct{ first, last cellPos }
 
 func (r cellRange) bounds() cellRange { return r }
 
@@ -27,15 +27,15 @@ func parseRange(ref string) (cellRange, error) {
 	if !isRange {
 		to = from
 	}
-	first, firstOK := parsePlace(from)
-	last, lastOK := parsePlace(to)
+	first, firstOK := parseCellPos(from)
+	last, lastOK := parseCellPos(to)
 	if !firstOK || !lastOK || last.column < first.column {
 		return cellRange{}, fmt.Errorf("%.20q is not a range of cells", ref)
 	}
 	return cellRange{first, last}, nil
 }
 
-func parsePlace(ref string) (place, bool) {
+func parseCellPos(ref string) (cellPos, bool) {
 	digits := strings.TrimLeft(ref, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 	letters := ref[:len(ref)-len(digits)]
 	column := 0
@@ -43,7 +43,7 @@ func parsePlace(ref string) (place, bool) {
 		column = 26*column + int(letter-'A') + 1
 	}
 	line, err := strconv.Atoi(digits)
-	return place{line, column - 1}, err == nil && letters != "" && len(letters) <= 3
+	return cellPos{line, column - 1}, err == nil && letters != "" && len(letters) <= 3
 }
 
 func columnLetters(column int) string {
@@ -56,13 +56,13 @@ func columnLetters(column int) string {
 // maxRangesOnLine bounds the work for one row. It leaves room for ranges that overlap.
 const maxRangesOnLine = 2 * maxColumns
 
-// sweep follows ranges down a sheet, so that a row is only compared with those that cross it.
-type sweep[T interface{ bounds() cellRange }] struct {
-	// ahead is in the order of first lines.
+// rangeCursor tracks the ranges that cross the current line, so that a row is compared with those only.
+type rangeCursor[T interface{ bounds() cellRange }] struct {
+	// ahead holds the ranges below the current line, sorted by first line, and crossing holds those that include it.
 	ahead, crossing []T
 }
 
-func (s *sweep[T]) moveTo(line int) error {
+func (s *rangeCursor[T]) moveTo(line int) error {
 	s.crossing = slices.DeleteFunc(s.crossing, func(r T) bool { return r.bounds().last.line < line })
 	for ; len(s.ahead) > 0 && s.ahead[0].bounds().first.line <= line; s.ahead = s.ahead[1:] {
 		if s.ahead[0].bounds().last.line >= line {

@@ -23,7 +23,7 @@ func (r relationship) partFrom(source string) string {
 	return path.Join(path.Dir(source), r.Target)
 }
 
-// eachRelationship visits those of a part, or those of the whole archive if source is empty.
+// eachRelationship calls visit for each relationship of a part, or of the whole archive if source is empty.
 func (b *workbook) eachRelationship(source string, limit uint64, visit func(relationship) error) error {
 	dir, file := path.Split(source)
 	name := dir + "_rels/" + file + ".rels"
@@ -47,7 +47,7 @@ func (b *workbook) eachRelationship(source string, limit uint64, visit func(rela
 	}
 }
 
-// mainPart returns the name of the part that lists the sheets, or says what else the archive is.
+// mainPart returns the name of the part that lists the sheets, or an error that names the archive's real format.
 func (b *workbook) mainPart() (string, error) {
 	main := "xl/workbook.xml"
 	err := b.eachRelationship("", maxIndexSize, func(r relationship) error {
@@ -104,7 +104,7 @@ func (b *workbook) otherArchive() error {
 		if extension == ".iwa" || name == "Index.zip" {
 			return badFile("The file is from Apple's Numbers or Pages. In Numbers, choose File, Export To, and Excel or CSV.")
 		}
-		// macOS adds a hidden twin of each file.
+		// macOS adds a hidden metadata file for each file.
 		if table == "" && slices.Contains(tables, extension) && !strings.HasPrefix(name, ".") {
 			table = name
 		}

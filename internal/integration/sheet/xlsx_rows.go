@@ -11,14 +11,14 @@ import (
 type sheetRows struct {
 	book *workbook
 	part *part
-	// Rows up to the line skipped are passed over.
+	// line is the current line. Rows up to and including the line skipped are not returned.
 	line, skipped int
-	links         sweep[hyperlink]
-	merged        sweep[cellRange]
+	links         rangeCursor[hyperlink]
+	merged        rangeCursor[cellRange]
 	// mergedValues has, by column, the first cell of each merged range that crosses the line.
 	mergedValues map[int]mergedValue
 	shared       map[string]sharedFormula
-	arrays       sweep[arrayFormula]
+	arrays       rangeCursor[arrayFormula]
 }
 
 type cell struct {
@@ -33,11 +33,11 @@ type cell struct {
 // value is what a cell gives to [Row.Cells], [Row.Links] and [Row.Formulas].
 type value struct {
 	text, link, formula string
-	// unknown is set if a formula has no result, and failed as well if it has an error such as #REF!.
+	// unknown is set if a formula has no result. failed is also set if the result is an error such as #REF!.
 	unknown, failed bool
 	// computed is set if link comes from the formula.
 	computed bool
-	// operand is what the cell adds to a text in a formula, if that is certain.
+	// operand is the cell's value when a formula concatenates it, or "" if that is not certain.
 	operand string
 }
 
@@ -54,7 +54,7 @@ func (s *worksheet) rowsBelow(line int) (*sheetRows, error) {
 	p, err := s.book.open(s.path, maxPartSize)
 	return &sheetRows{
 		book: s.book, part: p, skipped: line,
-		links: sweep[hyperlink]{ahead: s.links}, merged: sweep[cellRange]{ahead: s.merged},
+		links: rangeCursor[hyperlink]{ahead: s.links}, merged: rangeCursor[cellRange]{ahead: s.merged},
 		mergedValues: map[int]mergedValue{}, shared: map[string]sharedFormula{},
 	}, err
 }
@@ -97,7 +97,7 @@ func extend[T any](list []T, length int) []T {
 	return append(list, make([]T, max(length-len(list), 0))...)
 }
 
-// setColumn leaves out a zero value.
+// setColumn sets a column in a map that is created on demand. It does not store a zero value.
 func setColumn[T comparable](byColumn *map[int]T, column int, v T) {
 	if v == *new(T) {
 		return
@@ -125,14 +125,14 @@ func (s *sheetRows) readValues() ([]value, error) {
 	column, size := -1, 0
 	for _, c := range element.Cells {
 		column++
-		if at, ok := parsePlace(c.Ref); ok {
+		if at, ok := parseCellPos(c.Ref); ok {
 			column = at.column
 		}
 		v, err := s.book.value(c)
 		if err != nil {
 			return nil, err
 		}
-		if err := s.addFormula(&v, c.Formula, place{s.line, column}); err != nil {
+		if err := s.addFormula(&v, c.Formula, cellPos{s.line, column}); err != nil {
 			return nil, err
 		}
 		if v.size() == 0 {
@@ -198,7 +198,7 @@ func (s *sheetRows) addLinks(values []value) error {
 	for column := range values {
 		v := &values[column]
 		formula := v.formula
-		v.workOut(values, s.line)
+		v.evaluate(values, s.line)
 		v.computed = v.link != ""
 		link := hyperlink{order: -1}
 		for _, other := range s.links.crossing {
@@ -220,7 +220,7 @@ func (s *sheetRows) addLinks(values []value) error {
 	return nil
 }
 
-// addHyperlink takes the hyperlink of a cell, which may also have had a formula.
+// addHyperlink applies a cell's hyperlink. formula is the cell's formula before it was evaluated, if any.
 func (v *value) addHyperlink(address, formula string) {
 	inside := address == "" || address[0] == '#'
 	// Without a scheme, the address is that of a file beside the workbook.
@@ -231,7 +231,7 @@ func (v *value) addHyperlink(address, formula string) {
 	case outside:
 		v.link = address
 	case v.link == "" && !strings.Contains(v.text, "://"):
-		// The text is only a label, and must not pass for a destination.
+		// The text is only a label. Reporting it as an unknown formula keeps it from being used as a destination.
 		v.formula = `=HYPERLINK("` + address + `")`
 	}
 }
@@ -246,7 +246,7 @@ func (s *sheetRows) applyMerges(values []value) ([]value, error) {
 	maps.DeleteFunc(s.mergedValues, func(_ int, v mergedValue) bool { return v.lastLine < s.line })
 	for _, r := range s.merged.crossing {
 		for column := r.first.column; column <= min(r.last.column, len(values)-1); column++ {
-			if r.first == (place{s.line, column}) {
+			if r.first == (cellPos{s.line, column}) {
 				s.mergedValues[column] = mergedValue{values[column], r.last.line}
 			} else {
 				values[column] = value{}

@@ -12,8 +12,8 @@ import (
 // rangeSize is about what a hyperlink or a merged range takes in a list that has room to grow.
 const rangeSize = 100
 
-// worksheet is what a sheet lists after its rows, and so takes a pass of its own.
-// Each list is in the order of first lines.
+// worksheet holds a sheet's hyperlinks and merged ranges, each sorted by first line. The file lists
+// them after the rows, so they are read in a separate pass.
 type worksheet struct {
 	book   *workbook
 	path   string
@@ -38,7 +38,7 @@ func (b *workbook) openSheet(name string) (*worksheet, error) {
 			return nil
 		}
 		targets[r.ID] = b.targets.count
-		return cmp.Or(b.keep(mapEntrySize+len(r.ID)), b.targets.add(r.Target))
+		return cmp.Or(b.reserveRetained(mapEntrySize+len(r.ID)), b.targets.add(r.Target))
 	})
 	if err != nil {
 		return nil, err
@@ -72,14 +72,14 @@ func (s *worksheet) addRange(tag xml.StartElement, targets map[string]int64) err
 	}
 	if tag.Name.Local == "mergeCell" {
 		s.merged = append(s.merged, cells)
-		return s.book.keep(rangeSize)
+		return s.book.reserveRetained(rangeSize)
 	}
 	link := hyperlink{cellRange: cells, order: len(s.links), target: -1, location: attribute(tag, "location")}
 	if target, ok := targets[attribute(tag, "id")]; ok {
 		link.target = target
 	}
 	s.links = append(s.links, link)
-	return s.book.keep(rangeSize + len(link.location))
+	return s.book.reserveRetained(rangeSize + len(link.location))
 }
 
 func (b *workbook) address(link hyperlink) (address string, err error) {

@@ -38,7 +38,7 @@ func (t richText) String() string {
 // stringTable is a numbered list of strings. Those of cells and hyperlinks are nearly all of a
 // workbook, so they are kept on disk: the strings end to end, and where each starts and ends.
 type stringTable struct {
-	scratch       *scratch
+	tempFiles     *tempFiles
 	text, offsets bufferedFile
 	count, size   int64
 }
@@ -50,15 +50,15 @@ type bufferedFile struct {
 
 const offsetSize = 8
 
-// add gives the string the number that count had.
+// add appends a string. Its number is the value of count before the call.
 func (t *stringTable) add(text string) error {
 	if t.count == 0 {
 		for _, f := range []*bufferedFile{&t.text, &t.offsets} {
-			file, err := t.scratch.create()
+			file, err := t.tempFiles.create()
 			if err != nil {
 				return err
 			}
-			*f = bufferedFile{bufio.NewWriter(t.scratch.writer(file)), file}
+			*f = bufferedFile{bufio.NewWriter(t.tempFiles.writer(file)), file}
 		}
 		_, _ = t.offsets.Write(make([]byte, offsetSize)) // It fits in the buffer.
 	}
@@ -70,7 +70,7 @@ func (t *stringTable) add(text string) error {
 	return err
 }
 
-// get takes a number below count.
+// get returns the string with that number, which must be less than count.
 func (t *stringTable) get(number int64) (string, error) {
 	if err := cmp.Or(t.text.Flush(), t.offsets.Flush()); err != nil {
 		return "", err
@@ -112,28 +112,28 @@ func (b *workbook) sharedString(number string) (string, error) {
 	return b.strings.get(index)
 }
 
-// scratch is a reader's temporary files.
-type scratch struct {
+// tempFiles is a reader's temporary files.
+type tempFiles struct {
 	meter Meter
 	files []*os.File
 }
 
-func (s *scratch) writer(file *os.File) io.Writer {
+func (s *tempFiles) writer(file *os.File) io.Writer {
 	return disk.Writer(file, os.TempDir(), s.meter.RoomIn)
 }
 
-func (s *scratch) create() (*os.File, error) {
+func (s *tempFiles) create() (*os.File, error) {
 	file, err := os.CreateTemp("", "hopline-sheet-")
 	if err != nil {
 		return nil, err
 	}
-	// Where an open file can lose its name, a killed process leaves nothing behind.
+	// Removing the file while it is open means that a crash cannot leave it behind. Windows refuses that.
 	_ = os.Remove(file.Name())
 	s.files = append(s.files, file)
 	return file, nil
 }
 
-func (s *scratch) close() error {
+func (s *tempFiles) close() error {
 	var err error
 	for _, file := range s.files {
 		err = errors.Join(err, file.Close())

@@ -25,15 +25,15 @@ const (
 	// A batch ends with the feed's page, or with the click that takes it to batchBytes.
 	batchBytes = 512 << 10
 	maxBatchKB = 600
-	// batchesPerTurn keeps one busy workspace from holding up the rest, as do several readers.
-	batchesPerTurn = 50
-	feedReaders    = 4
+	// maxBatchesPerRun and the parallel feedReaders keep one busy workspace from delaying the others.
+	maxBatchesPerRun = 50
+	feedReaders      = 4
 )
 
-// place is how far an endpoint has come in its workspace's click feed.
-type place struct {
+// feedPosition is how far an endpoint has read its workspace's click feed.
+type feedPosition struct {
 	Cursor string `bson:"cursor,omitempty"`
-	// Length is one that the stream had when the endpoint caught up. While it has no other, there is nothing to read.
+	// Length is the stream's length when the endpoint last caught up. Until the length changes, there is nothing to read.
 	Length int64 `bson:"length,omitempty"`
 }
 
@@ -56,7 +56,7 @@ func (s *Store) ClickJob() queue.Job {
 			for _, e := range page {
 				if head := heads[ledger.OfWorkspace(e.Workspace)]; e.Enabled() && head != nil && head.Length != e.Feed.Length {
 					readers.Go(func() error {
-						// One endpoint's trouble must not keep the later pages from being read.
+						// The error is only logged, so that one endpoint's failure does not stop the others.
 						if err := s.catchUp(ctx, e, head.Length); err != nil && ctx.Err() == nil {
 							s.logger.ErrorContext(ctx, "clicks not batched", "webhook", e.ID, "error", err)
 						}
@@ -72,7 +72,7 @@ func (s *Store) ClickJob() queue.Job {
 	})
 }
 
-// headsOf reads from a snapshot, as the feed does, so that no head is ahead of the feed.
+// headsOf returns the head of each workspace's click stream. It reads a snapshot, so that no head is ahead of the feed.
 func (s *Store) headsOf(ctx context.Context, endpoints []*Endpoint) (heads map[ledger.Stream]*ledger.Head, err error) {
 	streams := make([]ledger.Stream, len(endpoints))
 	for i, e := range endpoints {
@@ -86,13 +86,13 @@ func (s *Store) headsOf(ctx context.Context, endpoints []*Endpoint) (heads map[l
 }
 
 func (s *Store) catchUp(ctx context.Context, e *Endpoint, length int64) error {
-	allowance, err := s.allowance(ctx, e, "clicks")
+	payloadLimit, err := s.payloadLimit(ctx, e, "clicks")
 	if err != nil {
 		return err
 	}
-	for range batchesPerTurn {
-		// Room for the largest batch is set aside first. Without it the clicks wait in the feed, at no cost.
-		charge, refusal := s.limiter.Take(ctx, maxBatchKB, allowance)
+	for range maxBatchesPerRun {
+		// Reserve enough of the limit for the largest batch. If that fails, the clicks wait in the feed.
+		charge, refusal := s.limiter.Take(ctx, maxBatchKB, payloadLimit)
 		if refusal != nil {
 			return nil //nolint:nilerr // Waiting is no failure.
 		}
@@ -101,7 +101,7 @@ func (s *Store) catchUp(ctx context.Context, e *Endpoint, length int64) error {
 		if err != nil {
 			return err
 		}
-		next := place{Cursor: through}
+		next := feedPosition{Cursor: through}
 		if !more {
 			next.Length = length
 		}
@@ -128,7 +128,7 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 	if err != nil {
 		return "", false, 0, err
 	}
-	clicks, through, err := s.cutBatch(ctx, page)
+	clicks, through, err := s.encodeBatch(ctx, page)
 	more = page.HasNext || through != page.EndCursor
 	if err != nil || len(clicks) == 0 {
 		return through, more, 0, err
@@ -139,9 +139,9 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 	if err != nil {
 		return "", false, 0, err
 	}
-	// A batch is named after where it begins. If it was recorded before, by a worker that then died
-	// or by one that runs now, that one decides where it ends.
-	// After a restore other clicks begin there, and the receiver must not take them for a repeat.
+	// A batch's id derives from the cursor at which it begins. If another worker has already stored that
+	// batch, its end cursor is used. After a backup is restored, the same cursor leads to different
+	// clicks, so the id includes the restore and the receiver does not discard the batch as a duplicate.
 	name := e.Feed.Cursor
 	if n := len(page.Restores); n > 0 {
 		name += " " + page.Restores[n-1].String()
@@ -157,8 +157,8 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 	return d.Through, more, stored, nil
 }
 
-// cutBatch encodes as many of the page's clicks as fit, and returns the cursor after them.
-func (s *Store) cutBatch(ctx context.Context, page *stats.FeedPage) (clicks []json.RawMessage, through string, err error) {
+// encodeBatch encodes as many of the page's clicks as fit, and returns the cursor after them.
+func (s *Store) encodeBatch(ctx context.Context, page *stats.FeedPage) (clicks []json.RawMessage, through string, err error) {
 	ids := make([]link.ID, len(page.Entries))
 	for i, entry := range page.Entries {
 		ids[i] = entry.Link
@@ -188,16 +188,16 @@ func (s *Store) cutBatch(ctx context.Context, page *stats.FeedPage) (clicks []js
 	return clicks, page.EndCursor, nil
 }
 
-func (s *Store) endOfFeed(ctx context.Context, workspace auth.WorkspaceID) (place, error) {
+func (s *Store) endOfFeed(ctx context.Context, workspace auth.WorkspaceID) (feedPosition, error) {
 	page, err := s.readFeed(ctx, workspace, "", 0)
 	if err != nil {
-		return place{}, err
+		return feedPosition{}, err
 	}
-	return place{Cursor: page.LatestCursor}, nil
+	return feedPosition{Cursor: page.LatestCursor}, nil
 }
 
-// readFeed acts for whoever chose the event, whose scope was checked then. The sender checks the maker again.
-// It takes in the trash, since an endpoint would have no other way to get a recovered link's clicks.
+// readFeed reads clicks without a real caller: scopes were checked when the event was subscribed to, and the sender
+// checks the maker again. It includes links in the trash, whose clicks would otherwise be missed if they are recovered.
 func (s *Store) readFeed(ctx context.Context, workspace auth.WorkspaceID, after string, first int) (*stats.FeedPage, error) {
 	reader := auth.Caller{ID: "webhook", Workspace: workspace, Scopes: []auth.Scope{auth.ReadStats}}
 	return s.analytics.Feed(ctx, reader, stats.FeedQuery{After: after, First: first, Trash: true})

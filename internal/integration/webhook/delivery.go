@@ -32,7 +32,7 @@ const (
 	Failed    Status = "FAILED"
 )
 
-// Delivery is one message to one endpoint. It is the entry in the outbox, and then in the log.
+// Delivery is one message to one endpoint. The same document is the queue entry while pending, and then the log entry.
 type Delivery struct {
 	// ID is the webhook-id header.
 	ID        string           `bson:"_id"`
@@ -48,13 +48,14 @@ type Delivery struct {
 	DueAt     time.Time `bson:"dueAt,omitempty"`
 	CreatedAt time.Time `bson:"createdAt"`
 
-	// Queue repeats Endpoint while the delivery is pending, so that the senders' index has no others.
+	// Queue equals Endpoint while the delivery is pending and is unset afterwards, which keeps the senders' index small.
 	Queue string `bson:"queue,omitempty"`
-	// Manual marks a test event or a replay until it is tried. Somebody is waiting for it, so it ignores a pause.
+	// Manual marks a test event or a replay until it is tried. A user is waiting for it, so it ignores
+	// [Endpoint.PausedUntil].
 	Manual bool `bson:"manual,omitempty"`
 	// Failures counts from the creation or the last replay.
 	Failures int `bson:"failures,omitempty"`
-	// Claim is new each time that a sender takes the delivery. Only that sender decides what follows.
+	// Claim is a random token that is set when a sender takes the delivery. Only that sender may record the outcome.
 	Claim string `bson:"claim,omitempty"`
 	// ExpiresAt is when it leaves the log. It is zero while the delivery is pending.
 	ExpiresAt time.Time `bson:"expiresAt,omitempty"`
@@ -83,7 +84,7 @@ func (e *Endpoint) newDelivery(key string, event Event, payload string, now time
 // Deliveries returns an endpoint's log, newest first. An empty status means any. Since the log
 // holds payloads, the caller must also be able to read links and statistics.
 func (s *Store) Deliveries(ctx context.Context, caller auth.Caller, endpointID string, status Status, page paging.Request) (paging.Page[*Delivery], error) {
-	if err := requireLog(caller); err != nil {
+	if err := requireLogAccess(caller); err != nil {
 		return paging.Page[*Delivery]{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
@@ -118,7 +119,7 @@ func (e *Endpoint) nextAttempt(d *Delivery) time.Time {
 // Replay makes a delivery due now, even during a pause, under its own id and with a full set of retries.
 // It needs what [Store.Deliveries] does.
 func (s *Store) Replay(ctx context.Context, caller auth.Caller, deliveryID string) (*Delivery, error) {
-	if err := requireLog(caller); err != nil {
+	if err := requireLogAccess(caller); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
@@ -130,7 +131,7 @@ func (s *Store) Replay(ctx context.Context, caller auth.Caller, deliveryID strin
 	if d.Payload == "" {
 		return nil, errNoPayload
 	}
-	if _, err := s.enabled(ctx, caller, d.Endpoint); err != nil {
+	if _, err := s.getEnabled(ctx, caller, d.Endpoint); err != nil {
 		return nil, err
 	}
 	d.Status, d.DueAt = Pending, s.now()
@@ -151,7 +152,7 @@ func (s *Store) Replay(ctx context.Context, caller auth.Caller, deliveryID strin
 func (s *Store) SendTest(ctx context.Context, caller auth.Caller, endpointID string) (*Delivery, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	e, err := s.enabled(ctx, caller, endpointID)
+	e, err := s.getEnabled(ctx, caller, endpointID)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +169,7 @@ func (s *Store) SendTest(ctx context.Context, caller auth.Caller, endpointID str
 	return d, nil
 }
 
-func (s *Store) enabled(ctx context.Context, caller auth.Caller, id string) (*Endpoint, error) {
+func (s *Store) getEnabled(ctx context.Context, caller auth.Caller, id string) (*Endpoint, error) {
 	e, err := s.Get(ctx, caller, id)
 	switch {
 	case err != nil:
@@ -182,12 +183,12 @@ func (s *Store) enabled(ctx context.Context, caller auth.Caller, id string) (*En
 	}
 }
 
-// requireLog does not go by the endpoint's events, which may have been others when the log was written.
-func requireLog(caller auth.Caller) error {
+// requireLogAccess needs every read scope, since the log may hold events that the endpoint no longer subscribes to.
+func requireLogAccess(caller auth.Caller) error {
 	if err := caller.Require(auth.Manage); err != nil {
 		return err
 	}
-	return requireReading(caller, Clicks)
+	return requireReadScopes(caller, Clicks)
 }
 
 // Backlog counts the installation's pending deliveries.

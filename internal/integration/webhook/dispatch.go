@@ -15,10 +15,10 @@ const (
 	pollInterval = 250 * time.Millisecond
 	// An endpoint starts with one sender, and gains one with each delivery that it accepts and each poll.
 	sendersPerEndpoint = 8
-	// Past crowd senders in all, an endpoint gets only its first. That leaves room for over a
-	// thousand endpoints to hang at once before another has to wait.
-	crowd      = 128
-	maxSenders = 2048
+	// Once busyThreshold senders are running, each endpoint is limited to one. Over a thousand endpoints
+	// can then hang at once before maxSenders makes another wait.
+	busyThreshold = 128
+	maxSenders    = 2048
 	// batchesPerAccount bounds the memory of one account's requests to endpoints that get batches of clicks.
 	batchesPerAccount = 64
 )
@@ -91,7 +91,7 @@ func (d *dispatcher) admit(endpointID string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	has := d.byEndpoint[endpointID]
-	if has >= sendersPerEndpoint || has > 0 && d.total >= crowd || d.total >= maxSenders {
+	if has >= sendersPerEndpoint || has > 0 && d.total >= busyThreshold || d.total >= maxSenders {
 		return false
 	}
 	d.byEndpoint[endpointID]++

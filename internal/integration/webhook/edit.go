@@ -64,7 +64,7 @@ func (s *Store) Create(ctx context.Context, caller auth.Caller, input Input) (*E
 	if err != nil {
 		return nil, "", fmt.Errorf("store a webhook: %w", err)
 	}
-	s.record(ctx, caller, "webhook.created", e)
+	s.recordAudit(ctx, caller, "webhook.created", e)
 	awaitListeners(ctx, e)
 	return e, e.Secrets[0].Key, nil
 }
@@ -75,7 +75,7 @@ func (s *Store) Create(ctx context.Context, caller auth.Caller, input Input) (*E
 func (s *Store) Update(ctx context.Context, caller auth.Caller, id string, edit Edit) (*Endpoint, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	e, err := s.revise(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
+	e, err := s.updateEndpoint(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
 		was := *e
 		if err := s.apply(ctx, caller, e, edit); err != nil {
 			return nil, err
@@ -96,7 +96,7 @@ func (s *Store) Update(ctx context.Context, caller auth.Caller, id string, edit 
 	if err != nil {
 		return nil, err
 	}
-	s.record(ctx, caller, "webhook.updated", e)
+	s.recordAudit(ctx, caller, "webhook.updated", e)
 	awaitListeners(ctx, e)
 	return e, nil
 }
@@ -112,12 +112,12 @@ func (s *Store) Delete(ctx context.Context, caller auth.Caller, id string) error
 	if _, err := s.endpoints.DeleteOne(ctx, bson.M{"_id": e.ID}); err != nil {
 		return fmt.Errorf("delete a webhook: %w", err)
 	}
-	s.record(ctx, caller, "webhook.deleted", e)
+	s.recordAudit(ctx, caller, "webhook.deleted", e)
 	return nil
 }
 
-// revise stores the fields that change returns, and starts over if another change came in between.
-func (s *Store) revise(ctx context.Context, caller auth.Caller, id string, change func(*Endpoint) (bson.M, error)) (*Endpoint, error) {
+// updateEndpoint stores the fields that change returns, and retries if the endpoint was changed concurrently.
+func (s *Store) updateEndpoint(ctx context.Context, caller auth.Caller, id string, change func(*Endpoint) (bson.M, error)) (*Endpoint, error) {
 	for {
 		e, err := s.Get(ctx, caller, id)
 		if err != nil {
@@ -140,7 +140,7 @@ func (s *Store) revise(ctx context.Context, caller auth.Caller, id string, chang
 	}
 }
 
-// apply checks an edit and makes it in e.
+// apply validates an edit and applies it to e.
 func (s *Store) apply(ctx context.Context, caller auth.Caller, e *Endpoint, edit Edit) (err error) {
 	hadClicks, oldURL := e.wants(Clicks), e.URL
 	var badURL, badDescription, badEvents, badEnabled error
@@ -165,7 +165,7 @@ func (s *Store) apply(ctx context.Context, caller auth.Caller, e *Endpoint, edit
 	case e.Enabled():
 		e.Disabled = Manual
 	}
-	if err := requireReading(caller, e.Events...); err != nil {
+	if err := requireReadScopes(caller, e.Events...); err != nil {
 		return err
 	}
 	if err := errors.Join(badURL, badDescription, badEvents, badEnabled); err != nil {
@@ -177,7 +177,7 @@ func (s *Store) apply(ctx context.Context, caller auth.Caller, e *Endpoint, edit
 	return err
 }
 
-// cleanURL leaves private addresses to the client, which judges them after DNS.
+// cleanURL validates an endpoint's URL. Private addresses are refused later by the HTTP client, after the DNS lookup.
 func cleanURL(raw string) (string, error) {
 	parsed, problem := destination.Parse(raw)
 	if problem != nil {
@@ -195,10 +195,10 @@ func cleanDescription(raw string) (string, error) {
 }
 
 func cleanEvents(events []Event) ([]Event, error) {
-	if len(events) == 0 || slices.ContainsFunc(events, func(e Event) bool { return !slices.Contains(choices, e) }) {
-		return nil, fault.New(fault.Invalid, "Choose one or more of these events: %s.", join(choices)).On("events")
+	if len(events) == 0 || slices.ContainsFunc(events, func(e Event) bool { return !slices.Contains(subscribable, e) }) {
+		return nil, fault.New(fault.Invalid, "Choose one or more of these events: %s.", join(subscribable)).On("events")
 	}
-	return slices.DeleteFunc(slices.Clone(choices), func(e Event) bool { return !slices.Contains(events, e) }), nil
+	return slices.DeleteFunc(slices.Clone(subscribable), func(e Event) bool { return !slices.Contains(events, e) }), nil
 }
 
 func join(events []Event) string {
@@ -209,8 +209,8 @@ func join(events []Event) string {
 	return strings.Join(names, ", ")
 }
 
-// record gives only the URL's host, since the rest may hold a key.
-func (s *Store) record(ctx context.Context, caller auth.Caller, action audit.Action, e *Endpoint) {
+// recordAudit writes an audit entry. It includes only the URL's host, since the rest may hold a secret.
+func (s *Store) recordAudit(ctx context.Context, caller auth.Caller, action audit.Action, e *Endpoint) {
 	to, _ := destination.Parse(e.URL) // It was checked when it was stored.
 	s.audit.Record(ctx, caller, audit.Event{Workspace: e.Workspace, Action: action, Target: e.ID, Details: map[string]string{
 		"host": to.Host, "events": join(e.Events), "enabled": strconv.FormatBool(e.Enabled()),

@@ -40,7 +40,7 @@ type Endpoint struct {
 	Events      []Event          `bson:"events"`
 	// Maker is zero for an old endpoint of which the audit log had no entry.
 	Maker Maker `bson:"maker,omitempty"`
-	// MakerLostAccess is found at each read. While it holds, deliveries are recorded and not sent.
+	// MakerLostAccess is computed at each read. While it is true, deliveries are stored but not sent.
 	MakerLostAccess bool `bson:"-"`
 	// Disabled is empty for an endpoint that is enabled.
 	Disabled Reason `bson:"disabled,omitempty"`
@@ -55,9 +55,9 @@ type Endpoint struct {
 	Revision int64 `bson:"revision"`
 	// FailedAt is the latest failure, to the hour.
 	FailedAt time.Time `bson:"failedAt,omitempty"`
-	// Secrets has the current secret first. No edge may show them.
-	Secrets []secret `bson:"secrets"`
-	Feed    place    `bson:"feed"`
+	// Secrets has the current secret first. The APIs must not show them.
+	Secrets []secret     `bson:"secrets"`
+	Feed    feedPosition `bson:"feed"`
 }
 
 // Enabled reports whether the endpoint's events are recorded for it.
@@ -101,8 +101,8 @@ func (s *Store) List(ctx context.Context, caller auth.Caller, page paging.Reques
 	return found, err
 }
 
-// requireReading keeps a key that can only manage from reading links or clicks through a webhook.
-func requireReading(caller auth.Caller, events ...Event) error {
+// requireReadScopes keeps a key that can only manage from reading links or clicks through a webhook.
+func requireReadScopes(caller auth.Caller, events ...Event) error {
 	if err := caller.Require(auth.ReadLinks); err != nil || !slices.Contains(events, Clicks) {
 		return err
 	}

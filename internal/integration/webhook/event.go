@@ -36,8 +36,8 @@ const (
 
 const insertPage = 250
 
-// choices has the events that an endpoint can choose, in the order in which it lists them.
-var choices = []Event{LinkCreated, LinkUpdated, LinkDeleted, LinkRecovered, LinkExpired, LinkBlocked, LinkUnblocked, LinkBroken, Clicks}
+// subscribable has the events that an endpoint can choose, in the order in which it lists them.
+var subscribable = []Event{LinkCreated, LinkUpdated, LinkDeleted, LinkRecovered, LinkExpired, LinkBlocked, LinkUnblocked, LinkBroken, Clicks}
 
 var eventOfKind = map[link.EventKind]Event{
 	link.EventCreated:   LinkCreated,
@@ -75,7 +75,7 @@ func (s *Store) Consume(ctx context.Context, events []link.Event) error {
 	return s.recordAll(ctx, deliveries)
 }
 
-// recordAll charges only for the deliveries that it stores, since the relay repeats events after any failure.
+// recordAll stores deliveries. It refunds the limit for those not stored, since the relay repeats events after a failure.
 func (s *Store) recordAll(ctx context.Context, deliveries map[*Endpoint][]*Delivery) (err error) {
 	var all []*Delivery
 	charges, stored := map[string]*ratelimit.Charge{}, map[*Delivery]bool{}

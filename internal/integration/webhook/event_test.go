@@ -19,7 +19,7 @@ import (
 func TestEachEventReachesTheEndpointsThatChoseIt(t *testing.T) {
 	f := newFixture(t)
 	ctx := t.Context()
-	all, deletions, foreign := f.receiver(owner, choices...), f.receiver(owner, LinkDeleted), f.receiver(stranger, choices...)
+	all, deletions, foreign := f.receiver(owner, subscribable...), f.receiver(owner, LinkDeleted), f.receiver(stranger, subscribable...)
 
 	l := f.link(owner, link.Input{ExternalID: "order-7", Metadata: json.RawMessage(`{"$where":"a.b"}`), ExpiresInDays: new(1)})
 	_, err := f.links.Update(ctx, owner, l.ID, link.Edit{Title: link.Set("Spring")})

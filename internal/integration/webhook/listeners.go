@@ -12,35 +12,35 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// listenerLag is how long a server may go by its belief that a workspace does not listen.
+// listenerLag is how long a server may cache the answer that a workspace has no endpoint for [LinkCreated].
 const listenerLag = 250 * time.Millisecond
 
-// Listeners knows which workspaces want to hear of new links. It stands apart from [Store],
-// which needs the link store that needs this.
+// Listeners reports which workspaces subscribe to [LinkCreated]. It is separate from [Store] to break
+// a cycle: the link store depends on Listeners, and Store depends on the link store.
 type Listeners struct {
 	endpoints *mongo.Collection
-	known     *memo.Cache[belief]
+	known     *memo.Cache[listenerState]
 }
 
-type belief struct {
+type listenerState struct {
 	listening bool
 	asOf      time.Time
 }
 
 // NewListeners does no I/O.
 func NewListeners(db *mongo.Database) *Listeners {
-	return &Listeners{endpoints: db.Collection(endpointsName), known: memo.New(memo.Options[belief]{Size: 10_000, Life: listenerLag})}
+	return &Listeners{endpoints: db.Collection(endpointsName), known: memo.New(memo.Options[listenerState]{Size: 10_000, Life: listenerLag})}
 }
 
-// Listening is for the link store's option of that name. It asks MongoDB about a workspace at most
-// four times a second. In doubt it says yes, which costs a write, where a wrong no would lose an event.
+// Listening reports whether a workspace subscribes to [LinkCreated], from a short-lived cache. On an
+// error it returns true, because a wrong true only costs a write and a wrong false would lose an event.
 func (l *Listeners) Listening(ctx context.Context, workspace auth.WorkspaceID) bool {
-	b, err := l.known.Load(ctx, string(workspace), func(ctx context.Context) (belief, error) {
+	b, err := l.known.Load(ctx, string(workspace), func(ctx context.Context) (listenerState, error) {
 		ctx, cancel := context.WithTimeout(ctx, listenerLag)
 		defer cancel()
 		began := time.Now()
 		found, err := mongodb.FindAll[*Endpoint](ctx, l.endpoints, bson.M{"workspace": workspace})
-		b := belief{asOf: began}
+		b := listenerState{asOf: began}
 		for _, e := range found {
 			b.listening = b.listening || e.wants(LinkCreated)
 		}
@@ -49,10 +49,10 @@ func (l *Listeners) Listening(ctx context.Context, workspace auth.WorkspaceID) b
 	return err != nil || b.listening || time.Since(b.asOf) > listenerLag
 }
 
-// awaitListeners holds back the answer to a change until every server must know of it,
-// so that no link made after the answer goes unreported.
+// awaitListeners delays the reply to a change until every server's cached answer has expired, so that
+// each link created after the reply is reported.
 func awaitListeners(ctx context.Context, e *Endpoint) {
 	if e.wants(LinkCreated) {
-		_ = mongodb.Pause(ctx, listenerLag) // The change stands, even if its caller has left.
+		_ = mongodb.Pause(ctx, listenerLag) // The change is stored, even if the caller has disconnected.
 	}
 }

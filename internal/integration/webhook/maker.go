@@ -52,13 +52,13 @@ func (s *Store) checkMaker(ctx context.Context, e *Endpoint) error {
 func (s *Store) TakeOver(ctx context.Context, caller auth.Caller, id string) (*Endpoint, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	e, err := s.revise(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
+	e, err := s.updateEndpoint(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
 		e.Maker, e.MakerLostAccess = s.makerOf(caller), false
-		return bson.M{"maker": e.Maker}, requireReading(caller, e.Events...)
+		return bson.M{"maker": e.Maker}, requireReadScopes(caller, e.Events...)
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.record(ctx, caller, "webhook.taken_over", e)
+	s.recordAudit(ctx, caller, "webhook.taken_over", e)
 	return e, nil
 }

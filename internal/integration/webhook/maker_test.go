@@ -53,7 +53,7 @@ func TestTheMigrationFindsWhoChoseEachHost(t *testing.T) {
 	_, err = f.endpoints.UpdateMany(ctx, bson.M{}, bson.M{"$unset": bson.M{"maker": ""}})
 	require.NoError(t, err)
 
-	require.NoError(t, findMakers(ctx, db))
+	require.NoError(t, backfillMakers(ctx, db))
 	since := f.state(kept).CreatedAt
 	assert.Equal(t, Maker{ID: "user:ann", Name: "name of user:ann", User: "ann", Since: since}, f.state(kept).Maker)
 	assert.Equal(t, Maker{ID: "key:crm", Name: "name of key:crm", User: "bob", Since: since}, f.state(moved).Maker)

@@ -13,9 +13,9 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// findMakers is the migration that gives a maker to each endpoint that was stored without one.
-// It names other packages' collections itself, since a released step must not change with them.
-func findMakers(ctx context.Context, db *mongo.Database) error {
+// backfillMakers is the migration that sets the maker of each endpoint that was stored without one. It
+// spells out other packages' collection names, since a released migration must not change when they do.
+func backfillMakers(ctx context.Context, db *mongo.Database) error {
 	endpoints := db.Collection(endpointsName)
 	return mongodb.Each(ctx, endpoints, bson.M{"maker": nil}, func(e *Endpoint) error {
 		maker, err := makerInAuditLog(ctx, db, e)
@@ -26,7 +26,7 @@ func findMakers(ctx context.Context, db *mongo.Database) error {
 	})
 }
 
-// makerInAuditLog returns whoever gave the endpoint its present host, since the log has no more of a URL.
+// makerInAuditLog returns the caller who set the endpoint's current host. The audit log records only the host of a URL.
 func makerInAuditLog(ctx context.Context, db *mongo.Database, e *Endpoint) (maker Maker, err error) {
 	changes := bson.M{"workspace": e.Workspace, "target": e.ID, "action": bson.M{"$in": bson.A{"webhook.created", "webhook.updated"}}}
 	host := ""

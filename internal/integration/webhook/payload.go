@@ -87,7 +87,7 @@ func encode(event Event, at time.Time, data any) (string, error) {
 	return marshal(envelope{Type: event, Timestamp: at.UTC(), Data: data})
 }
 
-// marshal leaves the & of a URL as it is, for those who read the log.
+// marshal encodes JSON without HTML escaping, so that the & in a URL stays readable in the log.
 func marshal(value any) (string, error) {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)

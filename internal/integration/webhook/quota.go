@@ -10,23 +10,23 @@ import (
 )
 
 const (
-	// daysKept is about the longest that a delivery stays: until its endpoint is disabled, and then in the log.
-	daysKept = int64((failingLimit + logLife) / (24 * time.Hour))
-	// quotaLife is how long a change of plan takes to reach the deliveries.
-	quotaLife = time.Minute
+	// daysKept is about the longest that a delivery is stored: pending until its endpoint is disabled, and then in the log.
+	daysKept = int64((disableAfter + logRetention) / (24 * time.Hour))
+	// quotaTTL is how long a change of plan takes to reach the deliveries.
+	quotaTTL = time.Minute
 )
 
-// quotaOf returns the quota of the account that answers for an endpoint.
+// quotaOf returns the quota of the account that an endpoint's payloads count against.
 func (s *Store) quotaOf(ctx context.Context, e *Endpoint) (auth.Quota, error) {
 	return s.quotas.Load(ctx, string(e.Workspace)+" "+string(e.Maker.User), func(ctx context.Context) (auth.Quota, error) {
 		return s.quota(ctx, e.Workspace, e.Maker.User)
 	})
 }
 
-// allowance returns the count of what an account's endpoints may have stored in a day, of "clicks" or of
-// "events". Clicks can wait and must not use up the room of events, which cannot. The days that are kept
-// take about as much disk, for each of the two, as the account's files may.
-func (s *Store) allowance(ctx context.Context, e *Endpoint, of string) (ratelimit.Counter, error) {
+// payloadLimit returns the rate limit on the kilobytes of payloads that an account stores in a day.
+// "clicks" and "events" have separate limits, because clicks can wait in their feed and must not crowd
+// out events, which cannot. Over daysKept, each limit adds up to the account's quota for imported files.
+func (s *Store) payloadLimit(ctx context.Context, e *Endpoint, of string) (ratelimit.Counter, error) {
 	quota, err := s.quotaOf(ctx, e)
 	if err != nil {
 		return ratelimit.Counter{}, fmt.Errorf("read the quota of webhook %s: %w", e.ID, err)
@@ -37,9 +37,10 @@ func (s *Store) allowance(ctx context.Context, e *Endpoint, of string) (ratelimi
 
 func kilobytes(payload string) int { return (len(payload) + 1023) >> 10 }
 
-// charge counts deliveries to one endpoint. Past the allowance they fail at once, and keep no payload.
+// charge counts deliveries to one endpoint against its limit. Over the limit, it marks them failed and
+// drops their payloads.
 func (s *Store) charge(ctx context.Context, e *Endpoint, deliveries []*Delivery) (*ratelimit.Charge, error) {
-	allowance, err := s.allowance(ctx, e, "events")
+	payloadLimit, err := s.payloadLimit(ctx, e, "events")
 	if err != nil {
 		return nil, err
 	}
@@ -47,12 +48,12 @@ func (s *Store) charge(ctx context.Context, e *Endpoint, deliveries []*Delivery)
 	for _, d := range deliveries {
 		size += kilobytes(d.Payload)
 	}
-	charge, refusal := s.limiter.Take(ctx, size, allowance)
+	charge, refusal := s.limiter.Take(ctx, size, payloadLimit)
 	if refusal != nil {
 		s.logger.WarnContext(ctx, "webhook events dropped", "webhook", e.ID, "events", len(deliveries), "error", refusal)
-		why := fmt.Sprintf("The account's limit of %d MB of webhook payloads a day was used up, so this event was not kept.", allowance.Limit>>10)
+		why := fmt.Sprintf("The account's limit of %d MB of webhook payloads a day was used up, so this event was not kept.", payloadLimit.Limit>>10)
 		for _, d := range deliveries {
-			d.Payload, d.Status, d.Queue, d.DueAt, d.ExpiresAt = "", Failed, "", time.Time{}, d.CreatedAt.Add(logLife)
+			d.Payload, d.Status, d.Queue, d.DueAt, d.ExpiresAt = "", Failed, "", time.Time{}, d.CreatedAt.Add(logRetention)
 			d.Attempts = []Attempt{{At: d.CreatedAt, Error: why}}
 		}
 	}

@@ -25,7 +25,7 @@ func TestPastTheAllowanceALinkEventFailsWithoutItsPayload(t *testing.T) {
 		require.Len(t, failed, 1)
 		assert.Empty(t, failed[0].Payload)
 		assert.Contains(t, failed[0].Attempts[0].Error, "limit")
-		assert.Equal(t, f.now().Add(logLife), failed[0].ExpiresAt)
+		assert.Equal(t, f.now().Add(logRetention), failed[0].ExpiresAt)
 		_, err := f.Replay(t.Context(), owner, failed[0].ID)
 		assert.ErrorIs(t, err, errNoPayload)
 	}
@@ -64,9 +64,9 @@ func TestNeitherClicksNorARepeatedRelayUseUpTheAllowanceOfEvents(t *testing.T) {
 		require.Error(t, f.links.RelayJob(f.Consume, later).Run(t.Context(), nil))
 	}
 	f.relay()
-	allowance, err := f.allowance(t.Context(), &Endpoint{Workspace: owner.Workspace}, "events")
+	payloadLimit, err := f.payloadLimit(t.Context(), &Endpoint{Workspace: owner.Workspace}, "events")
 	require.NoError(t, err)
-	assert.Equal(t, allowance.Limit-1, f.limiter.Peek(t.Context(), allowance).Remaining)
+	assert.Equal(t, payloadLimit.Limit-1, f.limiter.Peek(t.Context(), payloadLimit).Remaining)
 	f.send()
 	assert.Len(t, r.got(), 1)
 }

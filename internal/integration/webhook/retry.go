@@ -17,34 +17,34 @@ import (
 
 const (
 	maxRetryAfter = 12 * time.Hour
-	// failingLimit bounds the queue of an endpoint that nobody looks after.
-	failingLimit = 72 * time.Hour
-	// failingGap is longer than any pause. Failures that lie further apart are not one outage.
-	failingGap = 24 * time.Hour
-	// logLife counts from when a delivery ends. A pending one never expires.
-	logLife      = 7 * 24 * time.Hour
+	// disableAfter is how long an endpoint may keep failing before it is disabled, which bounds its queue.
+	disableAfter = 72 * time.Hour
+	// maxFailureGap exceeds every retry delay. Failures that are further apart count as separate outages.
+	maxFailureGap = 24 * time.Hour
+	// logRetention is how long a finished delivery is kept. A pending one never expires.
+	logRetention = 7 * 24 * time.Hour
 	attemptsKept = 30
 	abandonPage  = 500
 )
 
-// pauses come after each failure in turn, and add up to more than a day.
-var pauses = []time.Duration{
+// retryDelays are the waits after each successive failure. They add up to more than a day.
+var retryDelays = []time.Duration{
 	5 * time.Second, 30 * time.Second, 2 * time.Minute, 10 * time.Minute, 30 * time.Minute,
 	time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 12 * time.Hour,
 }
 
-// settle records an attempt, and what follows from it.
-func (s *Store) settle(ctx context.Context, e *Endpoint, d *Delivery, result outcome) error {
+// recordAttempt logs an attempt, and then finishes the delivery or schedules its retry.
+func (s *Store) recordAttempt(ctx context.Context, e *Endpoint, d *Delivery, result outcome) error {
 	mine := bson.M{"_id": d.ID, "claim": d.Claim}
 	var update bson.M
 	switch {
 	case result.accepted():
-		update = s.ending(Delivered)
-	case d.Event == Test || d.Failures >= len(pauses) || result.StatusCode == http.StatusGone:
-		update = s.ending(Failed)
+		update = s.finishUpdate(Delivered)
+	case d.Event == Test || d.Failures >= len(retryDelays) || result.StatusCode == http.StatusGone:
+		update = s.finishUpdate(Failed)
 	default:
 		// The jitter spreads out the deliveries that failed together.
-		pause := pauses[d.Failures] + rand.N(pauses[d.Failures]/10)
+		pause := retryDelays[d.Failures] + rand.N(retryDelays[d.Failures]/10)
 		update = bson.M{
 			"$set":   bson.M{"dueAt": s.now().Add(max(pause, result.retryAfter)), "failures": d.Failures + 1},
 			"$unset": bson.M{"manual": ""},
@@ -57,25 +57,25 @@ func (s *Store) settle(ctx context.Context, e *Endpoint, d *Delivery, result out
 		s.refused.Add(1)
 	}
 
-	// The endpoint comes first, so that its other senders soon learn of a pause or an end.
-	judging := s.judge(ctx, e, d, result)
+	// The endpoint is updated first, so that its other senders soon see that it is paused or disabled.
+	healthErr := s.updateHealth(ctx, e, d, result)
 	_, err := s.deliveries.UpdateOne(ctx, mine, update)
-	if err = errors.Join(judging, err); err != nil {
+	if err = errors.Join(healthErr, err); err != nil {
 		return fmt.Errorf("record an attempt: %w", err)
 	}
 	return nil
 }
 
-// ending returns the update that moves a delivery from the outbox to the log.
-func (s *Store) ending(status Status) bson.M {
+// finishUpdate returns the update that takes a delivery out of the queue and starts its retention in the log.
+func (s *Store) finishUpdate(status Status) bson.M {
 	return bson.M{
-		"$set":   bson.M{"status": status, "expiresAt": s.now().Add(logLife)},
+		"$set":   bson.M{"status": status, "expiresAt": s.now().Add(logRetention)},
 		"$unset": bson.M{"queue": "", "dueAt": "", "claim": "", "manual": ""},
 	}
 }
 
-// judge records what an attempt says of its endpoint, unless that has been changed since.
-func (s *Store) judge(ctx context.Context, e *Endpoint, d *Delivery, result outcome) error {
+// updateHealth pauses, disables or clears the failures of an endpoint after an attempt, unless it was edited meanwhile.
+func (s *Store) updateHealth(ctx context.Context, e *Endpoint, d *Delivery, result outcome) error {
 	now, set := s.now(), bson.M{}
 	switch {
 	case result.accepted():
@@ -88,9 +88,9 @@ func (s *Store) judge(ctx context.Context, e *Endpoint, d *Delivery, result outc
 		}
 	case result.StatusCode == http.StatusGone:
 		return s.disable(ctx, e, Gone)
-	case e.FailingSince.IsZero() || now.Sub(e.FailedAt) > failingGap:
+	case e.FailingSince.IsZero() || now.Sub(e.FailedAt) > maxFailureGap:
 		set["failingSince"], set["failedAt"] = now, now
-	case now.Sub(e.FailingSince) >= failingLimit:
+	case now.Sub(e.FailingSince) >= disableAfter:
 		return s.disable(ctx, e, Failing)
 	case now.Sub(e.FailedAt) > time.Hour:
 		set["failedAt"] = now
@@ -113,12 +113,12 @@ func (s *Store) disable(ctx context.Context, e *Endpoint, reason Reason) error {
 	}
 	e.Disabled = reason
 	s.logger.WarnContext(ctx, "webhook disabled", "webhook", e.ID, "workspace", e.Workspace, "reason", reason)
-	s.record(ctx, auth.Caller{}, "webhook.disabled", e)
+	s.recordAudit(ctx, auth.Caller{}, "webhook.disabled", e)
 	return nil
 }
 
-// abandon fails a page of the deliveries that were due by a time, of an endpoint that is sent nothing.
-// They stay in the log, from which they can be replayed unless the endpoint was deleted.
+// abandon marks as failed one page of a stopped endpoint's deliveries that were due by dueBy. They
+// stay in the log, from which they can be replayed unless the endpoint was deleted.
 func (s *Store) abandon(ctx context.Context, endpointID string, dueBy time.Time) (found bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
@@ -132,7 +132,7 @@ func (s *Store) abandon(ctx context.Context, endpointID string, dueBy time.Time)
 		ids[i] = page[i].ID
 	}
 	due["_id"] = bson.M{"$in": ids}
-	if _, err := s.deliveries.UpdateMany(ctx, due, s.ending(Failed)); err != nil {
+	if _, err := s.deliveries.UpdateMany(ctx, due, s.finishUpdate(Failed)); err != nil {
 		return false, fmt.Errorf("give up deliveries: %w", err)
 	}
 	return true, nil

@@ -36,12 +36,12 @@ func newSecret() secret {
 
 func (s secret) signsAt(now time.Time) bool { return s.Until.IsZero() || now.Before(s.Until) }
 
-// RotateSecret gives an endpoint a new secret, and returns it. Earlier ones sign beside it for no
-// longer than overlap, which is at most 7 days. Zero ends them at once.
+// RotateSecret gives an endpoint a new secret, and returns it. Earlier secrets also sign deliveries
+// for up to overlap, which is at most 7 days. An overlap of zero revokes them at once.
 func (s *Store) RotateSecret(ctx context.Context, caller auth.Caller, id string, overlap time.Duration) (*Endpoint, string, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	e, err := s.revise(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
+	e, err := s.updateEndpoint(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
 		if overlap < 0 || overlap > maxOverlap {
 			return nil, fault.New(fault.Invalid, "The overlap is from 0 to %.0f hours.", maxOverlap.Hours()).On("overlapHours")
 		}
@@ -60,7 +60,7 @@ func (s *Store) RotateSecret(ctx context.Context, caller auth.Caller, id string,
 	if err != nil {
 		return nil, "", err
 	}
-	s.record(ctx, caller, "webhook.secret_rotated", e)
+	s.recordAudit(ctx, caller, "webhook.secret_rotated", e)
 	return e, e.Secrets[0].Key, nil
 }
 

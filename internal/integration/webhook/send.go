@@ -24,13 +24,13 @@ import (
 
 const (
 	replyTimeout = 15 * time.Second
-	// claimTerm outlasts a request, and is how long a dead worker's delivery waits.
-	claimTerm = 30 * time.Second
+	// claimTTL is longer than a request may take. After it, another worker may send a crashed worker's delivery.
+	claimTTL = 30 * time.Second
 	// drainBytes is how much of a reply is read in order to use its connection again.
 	drainBytes = 16 << 10
 )
 
-// outcome is an attempt and what the endpoint asked for.
+// outcome is an attempt and the Retry-After of its reply.
 type outcome struct {
 	Attempt
 	retryAfter time.Duration
@@ -38,7 +38,7 @@ type outcome struct {
 
 func (o outcome) accepted() bool { return o.StatusCode/100 == 2 }
 
-// overloaded tells a refusal of all requests from one of this request.
+// overloaded reports whether the reply asks to slow down all requests to the endpoint, and not only this one.
 func (o outcome) overloaded() bool {
 	return o.StatusCode == http.StatusTooManyRequests || o.StatusCode == http.StatusServiceUnavailable
 }
@@ -63,7 +63,7 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 		found, err = s.abandon(ctx, endpointID, s.now().Add(-takeoverWait))
 		return found, false, err
 	}
-	done, err := s.takeTurn(ctx, e)
+	done, err := s.acquireBatchSlot(ctx, e)
 	if done == nil {
 		return false, false, err
 	}
@@ -84,11 +84,11 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 	if stopping && result.StatusCode == 0 {
 		return false, false, s.unclaim(ctx, d)
 	}
-	return true, result.accepted(), s.settle(ctx, e, d, result)
+	return true, result.accepted(), s.recordAttempt(ctx, e, d, result)
 }
 
-// takeTurn returns nil if the account has too many large payloads under way. The next poll tries again.
-func (s *Store) takeTurn(ctx context.Context, e *Endpoint) (done func(), err error) {
+// acquireBatchSlot limits an account's click batches in flight. It returns nil if no slot is free, and the send is retried.
+func (s *Store) acquireBatchSlot(ctx context.Context, e *Endpoint) (done func(), err error) {
 	if !e.wants(Clicks) {
 		return func() {}, nil
 	}
@@ -113,7 +113,7 @@ func (s *Store) claim(ctx context.Context, e *Endpoint) (*Delivery, error) {
 	}
 	var d Delivery
 	err := s.deliveries.FindOneAndUpdate(ctx, due,
-		bson.M{"$set": bson.M{"dueAt": now.Add(claimTerm), "claim": rand.Text()}},
+		bson.M{"$set": bson.M{"dueAt": now.Add(claimTTL), "claim": rand.Text()}},
 		options.FindOneAndUpdate().SetSort(mongodb.Keys("dueAt")).SetReturnDocument(options.After)).Decode(&d)
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		return nil, nil
@@ -132,7 +132,7 @@ func (s *Store) unclaim(ctx context.Context, d *Delivery) error {
 	return nil
 }
 
-// post makes the request. What goes wrong at the endpoint is an outcome, and no error.
+// post sends the request. A failure at the endpoint is returned in the outcome, and not as an error.
 func (s *Store) post(ctx context.Context, e *Endpoint, d *Delivery) (outcome, error) {
 	result := outcome{Attempt: Attempt{At: s.now()}}
 	signature, err := e.sign(d, result.At)
@@ -151,7 +151,7 @@ func (s *Store) post(ctx context.Context, e *Endpoint, d *Delivery) (outcome, er
 	response, err := s.client.Do(request)
 	result.Duration = s.now().Sub(result.At)
 	if err != nil {
-		result.Error = explain(err)
+		result.Error = describeError(err)
 		return result, nil
 	}
 	defer response.Body.Close()
@@ -161,8 +161,8 @@ func (s *Store) post(ctx context.Context, e *Endpoint, d *Delivery) (outcome, er
 	return result, nil
 }
 
-// explain words a failure for the endpoint's owner. The error's own text may tell of the installation's network.
-func explain(err error) string {
+// describeError describes a failure to the endpoint's owner. The error's own text could reveal the internal network.
+func describeError(err error) string {
 	var (
 		lookup      *net.DNSError
 		certificate *tls.CertificateVerificationError

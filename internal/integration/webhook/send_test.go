@@ -20,7 +20,7 @@ func TestAFailureIsRetriedForOverADayAndCanThenBeReplayed(t *testing.T) {
 	r, began := f.receiver(owner, LinkCreated), f.now()
 	r.reply(http.StatusInternalServerError)
 	f.announce(1)
-	for attempts, pause := range pauses {
+	for attempts, pause := range retryDelays {
 		f.send()
 		due := f.only(r).DueAt
 		require.WithinRange(t, due, f.now().Add(pause), f.now().Add(pause+pause/10))
@@ -35,7 +35,7 @@ func TestAFailureIsRetriedForOverADayAndCanThenBeReplayed(t *testing.T) {
 	assert.Len(t, d.Attempts, 11)
 	assert.Greater(t, f.now().Sub(began), 24*time.Hour)
 	assert.Equal(t, began, f.state(r).FailingSince)
-	assert.Equal(t, f.now().Add(logLife), f.expiry(d))
+	assert.Equal(t, f.now().Add(logRetention), f.expiry(d))
 
 	r.reply(http.StatusNoContent)
 	_, err := f.Replay(t.Context(), owner, d.ID)
@@ -189,11 +189,11 @@ func TestADeadWorkersDeliveryIsTakenOverAndItsLateVerdictIgnored(t *testing.T) {
 	require.NoError(t, err)
 	f.send()
 	assert.Empty(t, r.got())
-	f.clock.Advance(claimTerm)
+	f.clock.Advance(claimTTL)
 	f.send()
 	assert.Len(t, r.got(), 1)
 
-	require.NoError(t, f.settle(t.Context(), r.Endpoint, held, outcome{Attempt: Attempt{StatusCode: http.StatusBadGateway}}))
+	require.NoError(t, f.recordAttempt(t.Context(), r.Endpoint, held, outcome{Attempt: Attempt{StatusCode: http.StatusBadGateway}}))
 	assert.Equal(t, Delivered, f.only(r).Status)
 	assert.Zero(t, f.only(r).DueAt)
 }

@@ -1,11 +1,11 @@
 // Package webhook sends a workspace's events to its endpoints, to the Standard Webhooks
 // specification, and authorises every call on them.
 //
-// An event is recorded in MongoDB, once for each endpoint, before its source forgets it. It is then
-// sent at least once, in no set order, and always under the same id, unless it is past its account's
-// daily allowance of payloads. Each endpoint has a queue and senders of its own, so a slow one delays
-// no other. With MongoDB down, calls fail within 5 seconds and deliveries wait. With Redis down,
-// new events wait at their source and recorded ones are sent.
+// An endpoint is a URL that subscribes to events, and a delivery is one event for one endpoint. Deliveries are
+// stored in MongoDB before the event is acknowledged. Each is then sent at least once, in no set order and
+// always with the same id, unless the account has exceeded its daily limit on payloads. Each endpoint has its
+// own queue and senders, so a slow one delays no other. While MongoDB is down, calls fail within 5 seconds and
+// deliveries wait. While Redis is down, new events wait at their source and stored deliveries are sent.
 package webhook
 
 import (
@@ -53,7 +53,7 @@ var Schema = mongodb.Schema{Name: "webhook", Steps: []mongodb.Step{
 	mongodb.Create(mongodb.Collection{Name: deliveriesName, Indexes: []mongo.IndexModel{
 		{Keys: mongodb.Keys("manual", "queue", "dueAt"), Options: options.Index().SetPartialFilterExpression(bson.M{"manual": true})},
 	}}),
-	{Run: findMakers},
+	{Run: backfillMakers},
 }, ShardKeys: mongodb.ByID(endpointsName, deliveriesName)}
 
 // Options are what a [Store] depends on. All are required.
@@ -63,9 +63,9 @@ type Options struct {
 	Ledger    *ledger.Ledger
 	Analytics *stats.Analytics
 	Audit     *audit.Log
-	// Suspended reports whether a workspace is, which holds its deliveries back.
+	// Suspended reports whether a workspace is suspended. Its deliveries wait while it is.
 	Suspended func(auth.WorkspaceID) bool
-	// Recheck is asked about an endpoint's maker before each delivery.
+	// Recheck is called before each delivery, to verify that the endpoint's [Maker] still has access.
 	Recheck auth.Recheck
 	// Quota returns what a user may use in a workspace. The user is empty for the admin key and its keys.
 	Quota   func(context.Context, auth.WorkspaceID, auth.UserID) (auth.Quota, error)
@@ -111,7 +111,7 @@ func New(opts Options) *Store {
 		suspended:  opts.Suspended,
 		recheck:    opts.Recheck,
 		quota:      opts.Quota,
-		quotas:     memo.New(memo.Options[auth.Quota]{Size: 10_000, Life: quotaLife}),
+		quotas:     memo.New(memo.Options[auth.Quota]{Size: 10_000, Life: quotaTTL}),
 		limiter:    opts.Limiter,
 		batches:    admission.NewTurns(maxSenders, batchesPerAccount),
 		client:     egress.New(egress.Options{Timeout: replyTimeout, AllowPrivate: opts.AllowPrivate, NoRedirects: true}),

@@ -14,7 +14,7 @@ import (
 var (
 	// urlStart is a scheme, "www." or a host with a path.
 	urlStart = regexp.MustCompile(`^(?i)([a-z][a-z\d+.-]*://|www\.|[\pL\d-]+(\.[\pL\d-]+)*\.\pL{2,}(:\d+)?[/?])`)
-	// template is an action of Go's templates, which golink fills in on each visit.
+	// template matches a Go template action, which Tailscale's golink expands on each visit.
 	template = regexp.MustCompile(`\{\{-? *(\.|(if|with|range) |\w+ [.(])[^}]*\}\}`)
 )
 
@@ -23,7 +23,7 @@ const maxHostSize = 300
 
 func startsAsURL(text string) bool { return urlStart.MatchString(text[:min(len(text), maxHostSize)]) }
 
-// isHost tells shop.example.com from Brochure.pdf.
+// isHost reports whether text ends in a real top-level domain, which tells shop.example.com from Brochure.pdf.
 func isHost(text string) bool {
 	dot := strings.LastIndexByte(text, '.')
 	if dot <= 0 || len(text) > maxHostSize || strings.ContainsAny(text, " @") {
@@ -42,25 +42,25 @@ func (r *row) readURL(cell string) (err error) {
 }
 
 func (r *row) readFallbackURL(cell string) (err error) {
-	if !absent(cell) {
+	if !isNull(cell) {
 		r.FallbackURL, err = r.address(cell)
 	}
 	return err
 }
 
-// address takes the hyperlink behind a label. Editing a cell leaves its old hyperlink in
-// place, so of two different addresses either may be the one meant.
+// address returns the URL in a cell, or the target of its hyperlink if the cell is a label. Editing a cell's
+// text leaves its old hyperlink in place, so it fails if the text and the hyperlink are different URLs.
 func (r *row) address(cell string) (string, error) {
 	switch hyperlink := r.source.Links[r.column]; {
 	case strings.ContainsRune(cell, utf8.RuneError):
 		return "", errors.New("has lost characters, from being saved in the wrong encoding. Write it again")
 	case hyperlink == "":
 		return cell, nil
-	case r.showsAddress(cell) && plainAddress(cell) != plainAddress(hyperlink):
+	case r.showsURL(cell) && comparableURL(cell) != comparableURL(hyperlink):
 		return "", fmt.Errorf("has a hyperlink to another address, %.200q. Remove the hyperlink, or make the two agree", hyperlink)
 	case strings.Contains(cell, "://"):
 		return cell, nil
-	case r.showsAddress(cell):
+	case r.showsURL(cell):
 		return hyperlink, nil
 	default:
 		r.Cells[r.column] = hyperlink
@@ -68,8 +68,8 @@ func (r *row) address(cell string) (string, error) {
 	}
 }
 
-// showsAddress tells an address from a label. In a formula, a site's name alone is a label.
-func (r *row) showsAddress(cell string) bool {
+// showsURL reports whether a cell's text is a URL and not a label. In a HYPERLINK formula, a bare host is a label.
+func (r *row) showsURL(cell string) bool {
 	if isHost(cell) && !strings.Contains(cell, "/") {
 		return !r.source.Computed[r.column]
 	}
@@ -78,8 +78,8 @@ func (r *row) showsAddress(cell string) bool {
 
 var noLastSlash = strings.NewReplacer("/#", "#", "/?", "?")
 
-// plainAddress leaves out what people and spreadsheet programs add to an address, or drop from it.
-func plainAddress(address string) string {
+// comparableURL drops the parts of a URL that people and spreadsheets add or omit: the scheme, "www." and a final slash.
+func comparableURL(address string) string {
 	if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme && !strings.ContainsAny(address[:len(address)-len(rest)], "?=") {
 		address = rest
 	}

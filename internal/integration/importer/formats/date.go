@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// calendar reads dates as one file spells them.
-type calendar struct {
+// dateParser parses dates with one file's date order and time zone.
+type dateParser struct {
 	order DateOrder
 	zone  *time.Location
 }
@@ -19,7 +19,7 @@ type calendar struct {
 // date is a day of the calendar, or the zero value for none.
 type date struct{ year, month, day int }
 
-// dateOf returns none for a day that does not exist, and for the years of the Islamic, Persian and Buddhist calendars.
+// dateOf returns the zero date for a day that does not exist, or a year of the Islamic, Persian or Buddhist calendar.
 func dateOf(year, month, day int) date {
 	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	if int(t.Month()) != month || t.Day() != day || 1300 <= year && year < 1500 || 2500 <= year && year < 2700 {
@@ -31,47 +31,47 @@ func dateOf(year, month, day int) date {
 // maxDateSize is more bytes than any spelling of a date has.
 const maxDateSize = 100
 
-// The patterns see lower case, and the digits 0 to 9.
+// These patterns expect lower-case text with ASCII digits.
 var (
 	weekday   = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? `)
 	yearFirst = regexp.MustCompile(`^(?:(\d{4})[/.-]|(\d{4}|\d\d) ?[年년]) ?(\d\d?) ?[/.月월-] ?(\d\d?)(?: ?[日일])?`)
-	// dayEnd is a last dot, and the weekday as Korean, Chinese and Japanese put it after the date.
-	dayEnd = regexp.MustCompile(`^\.?(?: ?(?:\(\pL\)|\pL요일|\pL曜日|星期\pL))?`)
-	// halfDay is the time as those languages write it, with "morning" or "afternoon" before it.
-	halfDay = regexp.MustCompile(`^ ?(?:(오전|上午|午前)|(오후|下午|午後))? ?(\d\d?)(?::|[시時时] ?)(?:(\d\d?)[분分]?)?(?:[: ]?(\d\d?)[초秒]|:(\d\d))?$`)
-	compact = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)(z?))?$`)
-	dayName = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[ /-]?([a-z]{3,9})\.?,?[ /-]?(\d{4}|\d\d)\b`)
-	nameDay = regexp.MustCompile(`^([a-z]{3,9})\.?[ /-](\d\d?)(?:st|nd|rd|th)?,?[ /-](\d{4})\b`)
-	clock   = regexp.MustCompile(`^(?:t|,? (?:at )?)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?(?:([ap])\.?m\.?)?`)
-	offset  = regexp.MustCompile(`^ ?(?:z|utc|gmt|(?:utc|gmt)?([+-])([01]?\d)(?::?([0-5]\d))?(?: [a-z]{3,5}| \(.*\))?)$`)
-	figure  = regexp.MustCompile(`^\d+([.,]\d+)?$`)
+	// dateSuffix matches a final dot, and the weekday that Korean, Chinese and Japanese put after the date.
+	dateSuffix = regexp.MustCompile(`^\.?(?: ?(?:\(\pL\)|\pL요일|\pL曜日|星期\pL))?`)
+	// cjkTime matches a time as those languages write it, with "morning" or "afternoon" before it.
+	cjkTime     = regexp.MustCompile(`^ ?(?:(오전|上午|午前)|(오후|下午|午後))? ?(\d\d?)(?::|[시時时] ?)(?:(\d\d?)[분分]?)?(?:[: ]?(\d\d?)[초秒]|:(\d\d))?$`)
+	compact     = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)(z?))?$`)
+	dayName     = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[ /-]?([a-z]{3,9})\.?,?[ /-]?(\d{4}|\d\d)\b`)
+	nameDay     = regexp.MustCompile(`^([a-z]{3,9})\.?[ /-](\d\d?)(?:st|nd|rd|th)?,?[ /-](\d{4})\b`)
+	clock       = regexp.MustCompile(`^(?:t|,? (?:at )?)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?(?:([ap])\.?m\.?)?`)
+	offset      = regexp.MustCompile(`^ ?(?:z|utc|gmt|(?:utc|gmt)?([+-])([01]?\d)(?::?([0-5]\d))?(?: [a-z]{3,5}| \(.*\))?)$`)
+	plainNumber = regexp.MustCompile(`^\d+([.,]\d+)?$`)
 )
 
 var errDate = errors.New("is not a date that can be read. Write it as 2024-04-03 or 2024-04-03T15:04:05+02:00")
 
 // parse returns a time in UTC, or the zero time for a cell that says there is none.
-func (c calendar) parse(cell string) (time.Time, error) {
+func (c dateParser) parse(cell string) (time.Time, error) {
 	if t, err := time.Parse(time.RFC3339, cell); err == nil {
 		return t.UTC(), nil
 	}
 	if t, err := time.ParseInLocation(time.DateTime, cell, c.zone); err == nil {
 		return t.UTC(), nil
 	}
-	if absent(cell) || cell == "0" || strings.HasPrefix(cell, "0000-00-00") {
+	if isNull(cell) || cell == "0" || strings.HasPrefix(cell, "0000-00-00") {
 		return time.Time{}, nil
 	}
-	text := strings.Join(strings.Fields(strings.ToLower(plainDigits(cell))), " ")
+	text := strings.Join(strings.Fields(strings.ToLower(asciiDigits(cell))), " ")
 	text = weekday.ReplaceAllString(text, "")
 	text = compactToISO(text)
-	if figure.MatchString(text) {
-		return c.parseFigure(text)
+	if plainNumber.MatchString(text) {
+		return c.parseNumber(text)
 	}
 
 	day, rest := c.cutDate(text)
 	if day == (date{}) {
 		return time.Time{}, errDate
 	}
-	rest = westernClock(rest[len(dayEnd.FindString(rest)):])
+	rest = toAMPM(rest[len(dateSuffix.FindString(rest)):])
 	var hour, minute, second, nanosecond int
 	if m := clock.FindStringSubmatch(rest); m != nil {
 		hour, minute, second, nanosecond = number(m[1]), number(m[2]), number(m[3]), number((m[4] + "000000000")[:9])
@@ -109,9 +109,9 @@ func compactToISO(text string) string {
 	}
 }
 
-// westernClock rewrites " 오후 3시 4분" as " 3:04:00 pm".
-func westernClock(text string) string {
-	m := halfDay.FindStringSubmatch(text)
+// toAMPM rewrites " 오후 3시 4분" as " 3:04:00 pm".
+func toAMPM(text string) string {
+	m := cjkTime.FindStringSubmatch(text)
 	if m == nil || m[1]+m[2] == "" && !strings.ContainsAny(text, "시時时") {
 		return text
 	}
@@ -127,12 +127,12 @@ func westernClock(text string) string {
 }
 
 // cutDate returns the date at the start of the text, if there is one.
-func (c calendar) cutDate(text string) (_ date, rest string) {
+func (c dateParser) cutDate(text string) (_ date, rest string) {
 	if m := yearFirst.FindStringSubmatch(text); m != nil {
 		return dateOf(fullYear(m[1]+m[2]), number(m[3]), number(m[4])), text[len(m[0]):]
 	}
-	if m := inFigures.FindStringSubmatch(text); m != nil {
-		return readingsOf(m).in(c.order), text[len(m[0]):]
+	if m := numericDate.FindStringSubmatch(text); m != nil {
+		return interpret(m).in(c.order), text[len(m[0]):]
 	}
 	if m := dayName.FindStringSubmatch(text); m != nil {
 		if c.order == YearFirst && len(m[1]) == 2 && len(m[3]) == 2 {
@@ -163,9 +163,9 @@ func monthNamed(name string) int {
 	return 0
 }
 
-// parseFigure tells a spreadsheet's day number from Unix seconds and milliseconds by size.
-// Each range covers about 1990 to 2100, and they lie far apart.
-func (c calendar) parseFigure(text string) (time.Time, error) {
+// parseNumber reads a spreadsheet's serial date, Unix seconds or Unix milliseconds, depending on the
+// number's size. Each range covers about 1990 to 2100, and the ranges do not overlap.
+func (c dateParser) parseNumber(text string) (time.Time, error) {
 	n, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	switch {
 	case 33e3 <= n && n < 73e3:

@@ -26,13 +26,13 @@ var (
 	firstParts = [...]string{"day", "month", "year"}
 )
 
-// inFigures is a date that does not begin with a year of four digits.
-var inFigures = regexp.MustCompile(`^(\d\d?)([/.-]) ?(\d\d?)[/.-] ?(\d{4}|\d\d?)\b`)
+// numericDate matches a date such as 03/04/24, which does not begin with a four-digit year.
+var numericDate = regexp.MustCompile(`^(\d\d?)([/.-]) ?(\d\d?)[/.-] ?(\d{4}|\d\d?)\b`)
 
-// readings has what a date in figures means in each of [dateOrders], or the zero date if it cannot be read so.
-type readings [len(dateOrders)]date
+// interpretations holds a numeric date as read in each of [dateOrders], or the zero date where that is impossible.
+type interpretations [len(dateOrders)]date
 
-func readingsOf(match []string) (r readings) {
+func interpret(match []string) (r interpretations) {
 	first, second, last := match[1], match[3], match[4]
 	if len(last) > 1 {
 		r[0] = dateOf(fullYear(last), number(second), number(first))
@@ -44,9 +44,9 @@ func readingsOf(match []string) (r readings) {
 	return r
 }
 
-// in returns the reading in an order. Without one, it returns the only reading, and else the zero date.
-// Year first counts as no order for a date that cannot have the year first.
-func (r readings) in(order DateOrder) date {
+// in returns the date as read in an order. With no order, it returns the only possible date, or the zero
+// date if there are several. YearFirst is treated as no order for a date that cannot have the year first.
+func (r interpretations) in(order DateOrder) date {
 	if i := slices.Index(dateOrders[:], order); i >= 0 && (order != YearFirst || r[i] != date{}) {
 		return r[i]
 	}
@@ -57,34 +57,34 @@ func (r readings) in(order DateOrder) date {
 	return only
 }
 
-type clue struct {
+type dateExample struct {
 	line int
 	text string
 }
 
-// dateClues is what the dates of some columns show of their order. Each clue is the first of its kind.
-type dateClues struct {
+// orderEvidence collects what the dates of some columns show about their order. It keeps the first example of each kind.
+type orderEvidence struct {
 	// against has a date that cannot be read in each order.
-	against [len(dateOrders)]clue
+	against [len(dateOrders)]dateExample
 	// between has, for each two orders, a date that they read differently.
-	between [len(dateOrders)][len(dateOrders)]clue
-	// undotted is a date whose figures are not parted by dots.
-	undotted clue
+	between [len(dateOrders)][len(dateOrders)]dateExample
+	// undotted is a date whose parts are not separated by dots.
+	undotted dateExample
 }
 
-func (c *dateClues) note(line int, cell string) {
+func (c *orderEvidence) note(line int, cell string) {
 	// Most cells are not dates, and this runs for every one.
 	cell = strings.TrimLeft(cell, padding)
 	if first, _ := utf8.DecodeRuneInString(cell); len(cell) < len("1/2/24") || len(cell) > maxDateSize || !unicode.IsDigit(first) {
 		return
 	}
-	match := inFigures.FindStringSubmatch(plainDigits(cell))
+	match := numericDate.FindStringSubmatch(asciiDigits(cell))
 	if match == nil {
 		return
 	}
-	found, r := clue{line, match[0]}, readingsOf(match)
-	if r == (readings{}) {
-		return // Its row will say that it is no date.
+	found, r := dateExample{line, match[0]}, interpret(match)
+	if r == (interpretations{}) {
+		return // The invalid date is reported when its row is read.
 	}
 	if match[2] != "." {
 		c.undotted = cmp.Or(c.undotted, found)
@@ -101,7 +101,7 @@ func (c *dateClues) note(line int, cell string) {
 	}
 }
 
-func (c *dateClues) add(other dateClues) {
+func (c *orderEvidence) add(other orderEvidence) {
 	c.undotted = cmp.Or(c.undotted, other.undotted)
 	for i := range dateOrders {
 		c.against[i] = cmp.Or(c.against[i], other.against[i])
@@ -112,14 +112,14 @@ func (c *dateClues) add(other dateClues) {
 }
 
 // order returns the order that fits every date, and none if no date needs one.
-func (c *dateClues) order() (DateOrder, error) {
+func (c *orderEvidence) order() (DateOrder, error) {
 	const advice = "Set the date order, or write dates as 2024-04-03."
-	if *c == (dateClues{}) {
+	if *c == (orderEvidence{}) {
 		return "", nil
 	}
 	var fitting []int
 	for i, against := range c.against {
-		// Those who write dots put the day before the month.
+		// Locales that separate the parts with dots put the day before the month.
 		if against.line == 0 && (dateOrders[i] != MonthFirst || len(fitting) == 0 || c.undotted.line > 0) {
 			fitting = append(fitting, i)
 		}
@@ -140,7 +140,7 @@ func (c *dateClues) order() (DateOrder, error) {
 	return dateOrders[fitting[0]], nil
 }
 
-// number reads digits that a pattern has matched. None are 0.
+// number converts digits that a pattern has matched. An empty string gives 0.
 func number(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n

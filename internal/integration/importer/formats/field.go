@@ -39,50 +39,50 @@ const (
 	fieldPassword       Field = "password"
 )
 
-// harm is what a cell that cannot be read costs.
-type harm bool
+// errorPolicy says what happens to a row when one of its cells cannot be parsed.
+type errorPolicy bool
 
 const (
-	// harmful fails the row, since without the cell the link would lead elsewhere or be more open.
-	harmful harm = true
-	// harmless leaves the cell out, with a remark.
-	harmless harm = false
+	// failRow is for a cell without which the link would lead elsewhere or lose a restriction.
+	failRow errorPolicy = true
+	// dropCell imports the row without the cell, and adds a remark.
+	dropCell errorPolicy = false
 )
 
-// fields has the column names that mean each field in any file, folded, the surest first.
-// Cells are read in this order.
+// fields lists each field with the normalised column names that mean it in any file, the most reliable
+// first. A row's cells are read in this order.
 var fields = []struct {
-	field Field
-	harm  harm
-	read  func(row *row, cell string) error
-	names string
+	field   Field
+	onError errorPolicy
+	read    func(row *row, cell string) error
+	names   string
 }{
-	{fieldURL, harmful, (*row).readURL, "destinationurl longurl originalurl targeturl destination longlink url " + vagueURLNames},
-	{fieldCode, harmful, (*row).readCode, "code shortcode slug alias customalias customslug keyword backhalf slashtag key"},
-	{fieldCodes, harmful, (*row).readCodes, "codes othercodes aliases customlink customlinks custombitlink custombitlinks"},
-	{fieldShortURL, harmful, (*row).readShortURL, "shorturl shortlink bitlink shortenedurl tinyurl"},
-	{fieldDomain, harmful, (*row).readDomain, "domain"},
-	{fieldTitle, harmless, (*row).readTitle, "title linktitle name description"},
-	{fieldTags, harmless, (*row).readTags, "tags tag labels"},
-	{fieldExternalID, harmless, (*row).readExternalID, "externalid"},
-	{fieldMetadata, harmless, (*row).readMetadata, "metadata"},
-	{fieldCreatedAt, harmless, (*row).readCreatedAt, "createdat datecreated created createdon createddate creationdate timestamp date"},
-	{fieldStartsAt, harmful, (*row).readStartsAt, "startsat validsince validfrom"},
-	{fieldExpiresAt, harmful, (*row).readExpiresAt, "expiresat expires expireson expiry expirydate expiration expirationdate validuntil expirein"},
-	{fieldMaxClicks, harmful, (*row).readMaxClicks, "maxclicks maxvisits maxusages clicklimit clickslimit"},
-	{fieldSpentClicks, harmful, (*row).readSpentClicks, "spentclicks"},
-	{fieldClicks, harmless, (*row).readClicks, "clicks totalclicks clickcount visits visitcount visitscount visitssummary hits engagements totalengagements"},
-	{fieldImportedClicks, harmless, (*row).readClicks, "importedclicks"},
-	{fieldRedirect, harmless, (*row).readRedirect, "redirect redirecttype redirectstatus"},
-	{fieldFallbackURL, harmless, (*row).readFallbackURL, "fallbackurl expiredurl"},
-	{fieldForwardQuery, harmless, (*row).readForwardQuery, "forwardquery"},
-	{fieldStatus, harmful, (*row).readStatus, "status active enabled"},
-	{fieldDisabled, harmful, (*row).readDisabled, "disabled banned"},
-	{fieldPassword, harmful, (*row).readPassword, "password haspassword passwordprotected"},
+	{fieldURL, failRow, (*row).readURL, "destinationurl longurl originalurl targeturl destination longlink url " + ambiguousURLNames},
+	{fieldCode, failRow, (*row).readCode, "code shortcode slug alias customalias customslug keyword backhalf slashtag key"},
+	{fieldCodes, failRow, (*row).readCodes, "codes othercodes aliases customlink customlinks custombitlink custombitlinks"},
+	{fieldShortURL, failRow, (*row).readShortURL, "shorturl shortlink bitlink shortenedurl tinyurl"},
+	{fieldDomain, failRow, (*row).readDomain, "domain"},
+	{fieldTitle, dropCell, (*row).readTitle, "title linktitle name description"},
+	{fieldTags, dropCell, (*row).readTags, "tags tag labels"},
+	{fieldExternalID, dropCell, (*row).readExternalID, "externalid"},
+	{fieldMetadata, dropCell, (*row).readMetadata, "metadata"},
+	{fieldCreatedAt, dropCell, (*row).readCreatedAt, "createdat datecreated created createdon createddate creationdate timestamp date"},
+	{fieldStartsAt, failRow, (*row).readStartsAt, "startsat validsince validfrom"},
+	{fieldExpiresAt, failRow, (*row).readExpiresAt, "expiresat expires expireson expiry expirydate expiration expirationdate validuntil expirein"},
+	{fieldMaxClicks, failRow, (*row).readMaxClicks, "maxclicks maxvisits maxusages clicklimit clickslimit"},
+	{fieldSpentClicks, failRow, (*row).readSpentClicks, "spentclicks"},
+	{fieldClicks, dropCell, (*row).readClicks, "clicks totalclicks clickcount visits visitcount visitscount visitssummary hits engagements totalengagements"},
+	{fieldImportedClicks, dropCell, (*row).readClicks, "importedclicks"},
+	{fieldRedirect, dropCell, (*row).readRedirect, "redirect redirecttype redirectstatus"},
+	{fieldFallbackURL, dropCell, (*row).readFallbackURL, "fallbackurl expiredurl"},
+	{fieldForwardQuery, dropCell, (*row).readForwardQuery, "forwardquery"},
+	{fieldStatus, failRow, (*row).readStatus, "status active enabled"},
+	{fieldDisabled, failRow, (*row).readDisabled, "disabled banned"},
+	{fieldPassword, failRow, (*row).readPassword, "password haspassword passwordprotected"},
 }
 
-// vagueURLNames may also head a column of something else, such as streets.
-const vagueURLNames = "target link urls links address website"
+// ambiguousURLNames may also name a column of something else, such as street addresses.
+const ambiguousURLNames = "target link urls links address website"
 
 // Fields returns every field that a column can be mapped to.
 func Fields() []Field {
@@ -93,8 +93,8 @@ func Fields() []Field {
 	return all
 }
 
-// fold makes "Created at (UTC)", "created_at" and "createdAt" one name.
-func fold(name string) string {
+// normaliseName maps "Created at (UTC)", "created_at" and "createdAt" to the same name.
+func normaliseName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return r
@@ -113,4 +113,4 @@ var knownNames = func() map[string]bool {
 	return names
 }()
 
-func known(name string) bool { return knownNames[fold(name)] }
+func isKnownName(name string) bool { return knownNames[normaliseName(name)] }

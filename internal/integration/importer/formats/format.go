@@ -21,44 +21,44 @@ const (
 
 type product struct {
 	format Format
-	// signs are sets of folded names. A file that has all of one set is the product's.
-	signs []string
-	// names are those that mean something else in other files.
+	// signatures are sets of normalised column names. A file that has every name of one set comes from this product.
+	signatures []string
+	// names are the column names that mean a field only in this product's files.
 	names map[Field]string
-	// byHand marks the file that no known program wrote.
+	// byHand marks the fallback for a file that no known program wrote.
 	byHand bool
 }
 
 var products = []product{
-	{format: Hopline, signs: []string{"url code importedclicks"}},
-	{format: Shlink, signs: []string{"shortcode longurl shorturl"}},
+	{format: Hopline, signatures: []string{"url code importedclicks"}},
+	{format: Shlink, signatures: []string{"shortcode longurl shorturl"}},
 	{
-		format: Bitly,
-		signs:  []string{"link destinationurl", "link longurl", "bitlink longurl", "bitlink destinationurl"},
-		names:  map[Field]string{fieldShortURL: "link"},
+		format:     Bitly,
+		signatures: []string{"link destinationurl", "link longurl", "bitlink longurl", "bitlink destinationurl"},
+		names:      map[Field]string{fieldShortURL: "link"},
 	},
-	{format: Dub, signs: []string{"shortlink destinationurl", "shortlink key url"}},
+	{format: Dub, signatures: []string{"shortlink destinationurl", "shortlink key url"}},
 	{
-		format: YOURLS,
-		signs:  []string{"keyword url", "source target hits"},
-		names:  map[Field]string{fieldCode: "keyword source"},
+		format:     YOURLS,
+		signatures: []string{"keyword url", "source target hits"},
+		names:      map[Field]string{fieldCode: "keyword source"},
 	},
 	{
-		format: Kutt,
-		signs:  []string{"address target"},
-		names:  map[Field]string{fieldCode: "address", fieldShortURL: "link"},
+		format:     Kutt,
+		signatures: []string{"address target"},
+		names:      map[Field]string{fieldCode: "address", fieldShortURL: "link"},
 	},
 	// Rebrandly, TinyURL, Tailscale's golink, Snapp, and the result of an import.
-	{format: Generic, signs: []string{"slashtag", "tinyurl"}},
-	{format: Generic, signs: []string{"short long"}, names: map[Field]string{fieldURL: "long", fieldCode: "short"}},
-	{format: Generic, signs: []string{"shortcode originalurl used"}, names: map[Field]string{fieldClicks: "used"}},
-	{format: Generic, signs: []string{"hoplineoutcome"}},
-	{format: Generic, signs: []string{""}, byHand: true},
+	{format: Generic, signatures: []string{"slashtag", "tinyurl"}},
+	{format: Generic, signatures: []string{"short long"}, names: map[Field]string{fieldURL: "long", fieldCode: "short"}},
+	{format: Generic, signatures: []string{"shortcode originalurl used"}, names: map[Field]string{fieldClicks: "used"}},
+	{format: Generic, signatures: []string{"hoplineoutcome"}},
+	{format: Generic, signatures: []string{""}, byHand: true},
 }
 
-// recognise returns the first product whose signs the names show.
-func recognise(folded []string) product {
-	missing := func(name string) bool { return !slices.Contains(folded, name) }
-	shown := func(sign string) bool { return !slices.ContainsFunc(strings.Fields(sign), missing) }
-	return products[slices.IndexFunc(products, func(p product) bool { return slices.ContainsFunc(p.signs, shown) })]
+// recognise returns the first product that has a signature among the normalised column names.
+func recognise(normalised []string) product {
+	missing := func(name string) bool { return !slices.Contains(normalised, name) }
+	shown := func(signature string) bool { return !slices.ContainsFunc(strings.Fields(signature), missing) }
+	return products[slices.IndexFunc(products, func(p product) bool { return slices.ContainsFunc(p.signatures, shown) })]
 }

@@ -72,7 +72,7 @@ func FuzzADateOrCountMeansTheSameOnceExported(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	dates := calendar{order: DayFirst, zone: time.FixedZone("", -5*60*60)}
+	dates := dateParser{order: DayFirst, zone: time.FixedZone("", -5*60*60)}
 	f.Fuzz(func(t *testing.T, cell string) {
 		if at, err := dates.parse(cell); err == nil {
 			again, err := dates.parse(at.Format(time.RFC3339Nano))

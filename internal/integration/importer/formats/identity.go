@@ -79,11 +79,11 @@ func respell(cell string, order DateOrder) (meant, shared string) {
 func respellDate(cell string, order DateOrder) (meant, shared string) {
 	meant, shared = cell, cell
 	orders := []DateOrder{order}
-	if inFigures.MatchString(plainDigits(cell)) {
+	if numericDate.MatchString(asciiDigits(cell)) {
 		orders = append(orders, dateOrders[:]...)
 	}
 	for i, order := range orders {
-		if at, err := (calendar{order: order, zone: time.UTC}).parse(cell); err == nil {
+		if at, err := (dateParser{order: order, zone: time.UTC}).parse(cell); err == nil {
 			if i == 0 {
 				meant = at.Format(time.RFC3339Nano)
 			}

@@ -11,20 +11,20 @@ import (
 // Layout is how one file is read. It is plain data, to be stored with the file.
 type Layout struct {
 	Format Format
-	// ByHand means that the file is a table, and neither a known export nor a result.
+	// ByHand is set if the file is a table that is neither a known product's export nor the result of an import.
 	ByHand  bool
 	Columns []string
 	Mapping []Column
-	// DateOrder is empty if no date needs one.
+	// DateOrder is empty if no date in the file is ambiguous without it.
 	DateOrder DateOrder
-	// ColumnOrders has the order that each column's own dates show, if they do.
+	// ColumnOrders holds, for each column, the date order that its own cells prove, or "".
 	ColumnOrders []DateOrder
 	TimeZone     string
 	Encoding     sheet.Encoding
 	Now          time.Time
 	// Rows is the number of records.
 	Rows int
-	// Remarks say what every row loses.
+	// Remarks describe what the import leaves out of the file as a whole.
 	Remarks []string
 }
 
@@ -49,19 +49,19 @@ func (p *Layout) column(field Field) int {
 // NotExportedColumn is the column of Hopline's CSV that lists what a link has and the file does not.
 const NotExportedColumn = "notExported"
 
-// exportedWhole are the keys of Hopline's JSON that the importer takes from the object itself.
-var exportedWhole = []string{"rules", "variants", "deepLinks", "utm", "card", "fallbackWhenBroken", "passwordHash"}
+// jsonOnlyKeys are the keys of Hopline's JSON that the importer takes from the object itself.
+var jsonOnlyKeys = []string{"rules", "variants", "deepLinks", "utm", "card", "fallbackWhenBroken", "passwordHash"}
 
 // imports reports whether a column's cells get into the links.
 func (p *Layout) imports(column string, inJSON bool) bool {
 	return IsResultColumn(column) || slices.ContainsFunc(p.Mapping, func(c Column) bool { return c.Name == column }) ||
-		p.Format == Shlink && column == "meta" || p.Format == Hopline && inJSON && slices.Contains(exportedWhole, column)
+		p.Format == Shlink && column == "meta" || p.Format == Hopline && inJSON && slices.Contains(jsonOnlyKeys, column)
 }
 
-func (p *Layout) remark(contents []content, inJSON bool) {
+func (p *Layout) remark(columnInfo []columnStats, inJSON bool) {
 	var leftOut []string
 	for i, name := range p.Columns {
-		if contents[i].sampled > 0 && !p.imports(name, inJSON) && name != NotExportedColumn {
+		if columnInfo[i].sampled > 0 && !p.imports(name, inJSON) && name != NotExportedColumn {
 			leftOut = append(leftOut, name)
 		}
 	}
@@ -73,19 +73,19 @@ func (p *Layout) remark(contents []content, inJSON bool) {
 	}
 }
 
-// orderDates settles the order by the dates that are imported, unless the caller has.
-func (p *Layout) orderDates(contents []content) error {
+// orderDates detects the date order from the date columns that are imported, unless the caller has set it.
+func (p *Layout) orderDates(columnInfo []columnStats) error {
 	p.ColumnOrders = make([]DateOrder, len(p.Columns))
 	for i := range p.ColumnOrders {
-		p.ColumnOrders[i], _ = contents[i].dates.order() // An order that is in doubt is none.
+		p.ColumnOrders[i], _ = columnInfo[i].dates.order() // An ambiguous order is left empty.
 	}
 	if p.DateOrder != "" {
 		return nil
 	}
-	var all dateClues
+	var all orderEvidence
 	for _, field := range []Field{fieldCreatedAt, fieldStartsAt, fieldExpiresAt} {
 		if index := p.column(field); index >= 0 {
-			all.add(contents[index].dates)
+			all.add(columnInfo[index].dates)
 		}
 	}
 	var err error

@@ -14,39 +14,39 @@ import (
 // mapper chooses a column for each field.
 type mapper struct {
 	columns []string
-	// folded are the names that the columns go by.
-	folded   []string
-	contents []content
-	// chosen has -1 for a field that is left out.
+	// normalised holds each column's name after [normaliseName].
+	normalised []string
+	columnInfo []columnStats
+	// chosen maps a field to the index of its column, or to -1 if the caller has left the field out.
 	chosen map[Field]int
 	// fixed marks the columns that the caller chose, which serve no other field.
 	fixed    []bool
 	problems []error
 }
 
-// mapColumns fills the layout's format and mapping: the caller's choices first, then the
-// product's names, then the common ones. The destination is last looked for by its cells.
-func (p *Layout) mapColumns(options Options, contents []content) error {
-	m := mapper{columns: p.Columns, contents: contents, chosen: map[Field]int{}, fixed: make([]bool, len(p.Columns))}
+// mapColumns sets the layout's format and mapping. It applies the caller's choices first, then the product's
+// column names, then the common names. Finally it looks for the destination column by its content.
+func (p *Layout) mapColumns(options Options, columnInfo []columnStats) error {
+	m := mapper{columns: p.Columns, columnInfo: columnInfo, chosen: map[Field]int{}, fixed: make([]bool, len(p.Columns))}
 	for _, name := range p.Columns {
-		m.folded = append(m.folded, fold(name))
+		m.normalised = append(m.normalised, normaliseName(name))
 	}
 	if m.isBareYOURLSTable() {
-		copy(m.folded, []string{"keyword", "url", "title", "timestamp", "ip", "clicks"})
+		copy(m.normalised, []string{"keyword", "url", "title", "timestamp", "ip", "clicks"})
 	}
-	product := recognise(m.folded)
+	product := recognise(m.normalised)
 
 	for _, c := range options.Mapping {
 		m.assign(c)
 	}
-	_, told := m.chosen[fieldURL]
+	_, explicit := m.chosen[fieldURL]
 	for _, f := range fields {
 		m.chooseByName(f.field, product.names[f.field])
 	}
 	for _, f := range fields {
 		m.chooseByName(f.field, f.names)
 	}
-	if !told {
+	if !explicit {
 		m.findDestination(product.format)
 	}
 
@@ -62,20 +62,20 @@ func (p *Layout) mapColumns(options Options, contents []content) error {
 	return errors.Join(m.problems...)
 }
 
-// isBareYOURLSTable knows that table by its cells, since phpMyAdmin exports it without a header by default.
+// isBareYOURLSTable recognises YOURLS's table by its cells, since phpMyAdmin exports it without a header by default.
 func (m *mapper) isBareYOURLSTable() bool {
-	if len(m.columns) < 6 || m.columns[1] != "Column 2" || !m.contents[1].holdsURLs() {
+	if len(m.columns) < 6 || m.columns[1] != "Column 2" || !m.columnInfo[1].holdsURLs() {
 		return false
 	}
-	_, notAddress := netip.ParseAddr(m.contents[4].first)
-	_, notCount := parseCount(m.contents[5].first)
+	_, notAddress := netip.ParseAddr(m.columnInfo[4].first)
+	_, notCount := parseCount(m.columnInfo[5].first)
 	return notAddress == nil && notCount == nil
 }
 
 func (m *mapper) assign(c Column) {
 	index := slices.Index(m.columns, c.Name)
-	if index < 0 && fold(c.Name) != "" {
-		index = slices.Index(m.folded, fold(c.Name))
+	if index < 0 && normaliseName(c.Name) != "" {
+		index = slices.Index(m.normalised, normaliseName(c.Name))
 	}
 	switch m.chosen[c.Field] = index; {
 	case index >= 0:
@@ -87,14 +87,14 @@ func (m *mapper) assign(c Column) {
 
 func (m *mapper) chooseByName(field Field, names string) {
 	for name := range strings.FieldsSeq(names) {
-		index := slices.Index(m.folded, name)
+		index := slices.Index(m.normalised, name)
 		if _, done := m.chosen[field]; done || index < 0 || m.fieldAt(index) != "" {
 			continue
 		}
 		m.chosen[field] = index
-		for twin := index + 1; twin < len(m.columns); twin++ {
-			if m.folded[twin] == name || strings.EqualFold(m.columns[twin], m.columns[index]+" (2)") {
-				m.refuse("The columns %q and %q could both be %s. Map %[3]s to one of them.", m.columns[index], m.columns[twin], field)
+		for other := index + 1; other < len(m.columns); other++ {
+			if m.normalised[other] == name || strings.EqualFold(m.columns[other], m.columns[index]+" (2)") {
+				m.refuse("The columns %q and %q could both be %s. Map %[3]s to one of them.", m.columns[index], m.columns[other], field)
 				break
 			}
 		}
@@ -110,15 +110,15 @@ func (m *mapper) fieldAt(column int) Field {
 	return ""
 }
 
-// destinationLike is a name that makes a column called url likely to hold the old short URLs.
+// destinationLike matches a column name which suggests that a column called "url" holds the old short URLs instead.
 var destinationLike = regexp.MustCompile(`redirect|goesto|landing|original|dest|target|long|final`)
 
-// findDestination takes the only column of URLs, unless a name has settled the matter.
-// A column of bare host names is not taken, but makes the choice doubtful.
+// findDestination maps the destination to the only column of URLs, unless an unambiguous name has
+// already chosen one. A column of bare host names is never chosen, but it makes the choice ambiguous.
 func (m *mapper) findDestination(format Format) {
 	named, isNamed := m.chosen[fieldURL]
-	vague := isNamed && slices.Contains(strings.Fields(vagueURLNames), m.folded[named])
-	if isNamed && (format != Generic || m.contents[named].sampled == 0 || !vague && m.folded[named] != "url") {
+	ambiguous := isNamed && slices.Contains(strings.Fields(ambiguousURLNames), m.normalised[named])
+	if isNamed && (format != Generic || m.columnInfo[named].sampled == 0 || !ambiguous && m.normalised[named] != "url") {
 		return
 	}
 	isCandidate := func(i int) bool {
@@ -126,20 +126,20 @@ func (m *mapper) findDestination(format Format) {
 		case !isNamed:
 			return m.mayBeDestination(i)
 		case i == named:
-			return !vague || m.contents[i].addresses > 0
+			return !ambiguous || m.columnInfo[i].addresses > 0
 		default:
-			return m.mayBeDestination(i) && m.contents[i].holdsURLs() && (vague || destinationLike.MatchString(m.folded[i]))
+			return m.mayBeDestination(i) && m.columnInfo[i].holdsURLs() && (ambiguous || destinationLike.MatchString(m.normalised[i]))
 		}
 	}
 	var found []int
 	var examples []string
 	for i, name := range m.columns {
 		if len(m.columns) == 1 || isCandidate(i) {
-			found, examples = append(found, i), append(examples, fmt.Sprintf("%q (%.100s)", name, m.contents[i].first))
+			found, examples = append(found, i), append(examples, fmt.Sprintf("%q (%.100s)", name, m.columnInfo[i].first))
 		}
 	}
 	switch {
-	case len(m.columns) > 1 && !slices.ContainsFunc(found, func(i int) bool { return m.contents[i].holdsURLs() }):
+	case len(m.columns) > 1 && !slices.ContainsFunc(found, func(i int) bool { return m.columnInfo[i].holdsURLs() }):
 	case len(found) == 1:
 		delete(m.chosen, m.fieldAt(found[0]))
 		m.chosen[fieldURL] = found[0]
@@ -149,10 +149,10 @@ func (m *mapper) findDestination(format Format) {
 	}
 }
 
-// mayBeDestination reports whether a column holds addresses that nothing else has a claim to.
+// mayBeDestination reports whether a column holds URLs or hosts and is not mapped to another field that takes them.
 func (m *mapper) mayBeDestination(column int) bool {
 	otherURLs := slices.Contains([]Field{fieldCode, fieldCodes, fieldShortURL, fieldDomain, fieldFallbackURL}, m.fieldAt(column))
-	return m.contents[column].holdsAddresses() && !otherURLs && !m.fixed[column] && !IsResultColumn(m.columns[column])
+	return m.columnInfo[column].holdsAddresses() && !otherURLs && !m.fixed[column] && !IsResultColumn(m.columns[column])
 }
 
 func (m *mapper) refuse(format string, args ...any) {

@@ -11,12 +11,12 @@ import (
 type Reader struct {
 	rows   *sheet.Reader
 	layout Layout
-	dates  calendar
-	// columns has the column of each of [fields], or -1.
+	dates  dateParser
+	// columns holds the column index of each of [fields], or -1.
 	columns []int
 	// others are the columns that are not imported.
 	others []otherColumn
-	// These are the columns of Shlink's limits and of an earlier import's short URLs, or -1.
+	// limits is the column of Shlink's "meta" object, and imported that of an earlier import's short URLs. Each may be -1.
 	limits, imported int
 }
 
@@ -26,11 +26,11 @@ func NewReader(file io.Reader, layout Layout) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := sheet.Open(file, layout.Encoding, known)
+	rows, err := sheet.Open(file, layout.Encoding, isKnownName)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{rows: rows, layout: layout, dates: calendar{order: layout.DateOrder, zone: zone}}
+	r := &Reader{rows: rows, layout: layout, dates: dateParser{order: layout.DateOrder, zone: zone}}
 	for _, f := range fields {
 		r.columns = append(r.columns, layout.column(f.field))
 	}
@@ -67,11 +67,11 @@ func (r *Reader) Next() (Record, error) {
 
 	for i, f := range fields {
 		if row.column = r.columns[i]; row.column >= 0 {
-			row.readCell(f.field, f.harm, f.read)
+			row.readCell(f.field, f.onError, f.read)
 		}
 	}
 	if row.column = r.limits; row.column >= 0 {
-		row.readCell(fieldExpiresAt, harmful, readShlinkLimits)
+		row.readCell(fieldExpiresAt, failRow, readShlinkLimits)
 	}
 	for _, other := range r.others {
 		row.column = other.index
@@ -83,7 +83,7 @@ func (r *Reader) Next() (Record, error) {
 	return row.finish(), nil
 }
 
-// padding is what pasting leaves around a value: spaces of all widths, and none.
+// padding is the whitespace and zero-width characters that pasting leaves around a value.
 const padding = "\x00 \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 // Skip passes over records without mapping them.

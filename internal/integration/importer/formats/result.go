@@ -13,9 +13,9 @@ var ResultColumns = []string{"hoplineUrl", "hoplineOutcome", "hoplineMessage"}
 // IsResultColumn reports whether a column is one of [ResultColumns].
 func IsResultColumn(name string) bool { return slices.Contains(ResultColumns, name) }
 
-// Seal returns the checksum that ends the message of a [Record.Misread] row in a result. There the row looks
-// whole, so only the checksum can show that nobody has mended it. Saving the file from a spreadsheet keeps it valid.
-func Seal(cells []string) string {
+// Checksum returns the text that ends the message of a [Record.Misread] row in a result file. Such a row looks valid
+// there, so a new import uses the checksum to see that it is uncorrected. Saving from a spreadsheet does not change it.
+func Checksum(cells []string) string {
 	var sum uint32
 	for _, cell := range cells {
 		_, plain := respell(strings.TrimSpace(cell), "")
@@ -24,11 +24,11 @@ func Seal(cells []string) string {
 	return fmt.Sprintf("(row %08x)", sum)
 }
 
-// readResult reads what an earlier import has added to the row, from the column at hand on.
+// readResult reads the [ResultColumns] that an earlier import has added, which start at the current column.
 func (r *row) readResult() {
 	r.Imported = r.cell("")
 	message := slices.Index(r.layout.Columns, ResultColumns[2])
-	if message >= 0 && strings.HasSuffix(r.Cells[message], ")") && strings.HasSuffix(r.Cells[message], Seal(r.Cells[:r.column])) {
+	if message >= 0 && strings.HasSuffix(r.Cells[message], ")") && strings.HasSuffix(r.Cells[message], Checksum(r.Cells[:r.column])) {
 		r.Err, r.Misread = invalid("file", "The row could not be read the first time, and has not been changed. Mend it, or empty its %s if it is right as it stands.", ResultColumns[2]), true
 	}
 }

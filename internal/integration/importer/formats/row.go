@@ -20,15 +20,15 @@ type row struct {
 	Record
 	layout *Layout
 	source sheet.Row
-	dates  calendar
-	// column is that of the cell at hand.
+	dates  dateParser
+	// column is the index of the current cell.
 	column               int
 	hasCode, hadPassword bool
 	// clicksUnknown means that a total could not be read.
 	clicksUnknown bool
 }
 
-// cell returns the text at hand, and nothing for a database's null.
+// cell returns the current cell without padding, or "" for a database's NULL.
 func (r *row) cell(field Field) string {
 	cell := strings.Trim(r.Cells[r.column], padding)
 	if cell == `\N` || cell == "NULL" && r.layout.Format == YOURLS && field != fieldCode {
@@ -37,14 +37,14 @@ func (r *row) cell(field Field) string {
 	return cell
 }
 
-func (r *row) readCell(field Field, harm harm, read func(*row, string) error) {
+func (r *row) readCell(field Field, onError errorPolicy, read func(*row, string) error) {
 	var err error
 	cell, formula := r.cell(field), r.source.Formulas[r.column]
 	switch isAddress := field == fieldURL || field == fieldShortURL || field == fieldFallbackURL; {
 	case formula != "" && cell == "" && field == fieldPassword:
 		r.lock()
 	case formula != "" && (cell == "" || isAddress):
-		// A label must not pass for the address in the import's result either.
+		// The formula replaces the label, so that importing the result file does not take the label for a URL.
 		cell, err = "="+strings.TrimPrefix(formula, "="), errFormula
 		r.Cells[r.column] = cell
 	case cell != "":
@@ -52,7 +52,7 @@ func (r *row) readCell(field Field, harm harm, read func(*row, string) error) {
 	}
 	switch {
 	case err == nil:
-	case harm == harmful:
+	case onError == failRow:
 		r.Err = errors.Join(r.Err, invalid(field, "%s %v.", r.quote(cell), err))
 	default:
 		r.clicksUnknown = r.clicksUnknown || field == fieldClicks || field == fieldImportedClicks
@@ -70,7 +70,7 @@ func (r *row) remark(field Field, format string, args ...any) {
 	r.Remarks = append(r.Remarks, Remark{Field: field, Message: fmt.Sprintf(format, args...)})
 }
 
-// finish judges the row as a whole.
+// finish runs the checks that need the whole row.
 func (r *row) finish() Record {
 	switch {
 	case r.Skip != "":
@@ -94,7 +94,7 @@ func (r *row) readCode(cell string) error {
 	if strings.Contains(cell, "://") {
 		return r.addShortURL(cell)
 	}
-	// Shlink keeps a code as it stands in a URL. No code has a percent sign of its own.
+	// Shlink exports codes percent-encoded. A valid code never contains a percent sign, so decoding is always safe.
 	return r.addCode(unescape(cell))
 }
 
@@ -113,9 +113,10 @@ func (r *row) readCodes(cell string) error {
 	return err
 }
 
-// readShortURL adds no code where the row has that one, since a short URL may have a base path before it.
+// readShortURL reads the domain and code from a short URL. It adds no code if the path ends in one
+// that the row already has, since the rest may be a base path.
 func (r *row) readShortURL(cell string) error {
-	if absent(cell) {
+	if isNull(cell) {
 		return nil
 	}
 	address, err := r.address(cell)
@@ -193,16 +194,16 @@ func (r *row) readExternalID(cell string) error {
 }
 
 func (r *row) readMetadata(cell string) error {
-	// The cell of a JSON string has lost its quotes.
+	// A JSON string has lost its quotes in the cell, so the value is taken from the row's object.
 	var object map[string]json.RawMessage
 	if r.JSON != nil {
-		_ = json.Unmarshal(r.JSON, &object) // It has been read as one before.
+		_ = json.Unmarshal(r.JSON, &object) // The sheet reader has already validated it.
 	}
 	if value := object[r.layout.Columns[r.column]]; value != nil {
 		cell, r.Cells[r.column] = string(value), string(value)
 	}
 	switch {
-	case absent(cell):
+	case isNull(cell):
 	case json.Valid([]byte(cell)):
 		r.Metadata = json.RawMessage(cell)
 	default:
@@ -260,13 +261,13 @@ func (r *row) readForwardQuery(cell string) error {
 	if !ok {
 		return errNoFlag
 	}
-	if !absent(cell) {
+	if !isNull(cell) {
 		r.ForwardQuery = &forward
 	}
 	return nil
 }
 
-// readShlinkLimits reads what Shlink's API keeps in an object of its own.
+// readShlinkLimits reads the start, expiry and click limit from the "meta" object of Shlink's API.
 func readShlinkLimits(r *row, cell string) error {
 	var meta struct {
 		ValidSince, ValidUntil time.Time

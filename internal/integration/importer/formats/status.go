@@ -8,15 +8,15 @@ import (
 	"strings"
 )
 
-// A link that was closed where it came from must not open by moving.
+// This file keeps a link that was deleted, disabled or protected in its old system from being imported as open.
 
-// PasswordRemark is about a link whose password the file does not bring along.
+// PasswordRemark is the remark for a link whose password is not in the file.
 var PasswordRemark = Remark{
 	Field: fieldPassword, Closed: true,
 	Message: "The link had a password, which cannot be moved, so it is imported as disabled unless it has one here. Set a password and enable it.",
 }
 
-// These close a link as its status, or as the name of a flag.
+// These words mark a link as deleted or disabled, either as its status or as the name of a flag column.
 var (
 	deletedWords  = []string{"deleted", "removed", "trashed", "trash"}
 	disabledWords = []string{
@@ -32,8 +32,8 @@ func (r *row) readStatus(cell string) error {
 		return nil
 	}
 	active, isFlag := parseFlag(cell)
-	switch word := fold(cell); {
-	case absent(cell):
+	switch word := normaliseName(cell); {
+	case isNull(cell):
 	case active, word == "active", word == "enabled", word == "live", word == "published":
 		r.Enabled = true
 	case isFlag:
@@ -48,14 +48,14 @@ func (r *row) readStatus(cell string) error {
 
 // closeByStatus reports whether the cell is a status that keeps visitors out, and acts on it if so.
 func (r *row) closeByStatus(cell string) bool {
-	switch word := fold(cell); {
+	switch word := normaliseName(cell); {
 	case slices.Contains(deletedWords, word):
 		r.Skip = "The link was deleted."
 	case word == "protected", word == "passwordprotected":
 		r.lock()
 	case word == "expired":
-		// An expiry that has passed closes the link by itself, and a later one can open it again.
-		// Hopline's own status only repeats what its column of expiries had at the export.
+		// A past expiry is enough to close the link, and lets its owner reopen it by setting a later one. In
+		// Hopline's own export the status is derived from the expiry column, so that column alone decides.
 		repeats := r.layout.Format == Hopline && r.layout.column(fieldExpiresAt) >= 0
 		if !repeats && (r.ExpiresAt.IsZero() || r.ExpiresAt.After(r.layout.Now)) {
 			r.disable(fieldStatus, cell)
@@ -79,22 +79,22 @@ func (r *row) readDisabled(cell string) error {
 		return errNoFlag
 	case disabled:
 		r.disable(fieldDisabled, cell)
-	// Not being banned is not a wish to be enabled.
-	case fold(r.layout.Columns[r.column]) != "banned" && !absent(cell):
+	// A false "banned" column does not mean that a disabled link should be enabled.
+	case normaliseName(r.layout.Columns[r.column]) != "banned" && !isNull(cell):
 		r.Enabled = true
 	}
 	return nil
 }
 
-// readPassword takes anything but a "no" for a password. Hopline's own JSON brings the hash along.
+// readPassword treats any truthy cell as a password, except in Hopline's own JSON, which includes the hash.
 func (r *row) readPassword(cell string) error {
-	if affirms(cell) && (r.layout.Format != Hopline || r.JSON == nil) {
+	if isTruthy(cell) && (r.layout.Format != Hopline || r.JSON == nil) {
 		r.lock()
 	}
 	return nil
 }
 
-// lock never quotes the cell, which may be the password.
+// lock disables a link that had a password. Its remark never quotes the cell, which may be the password.
 func (r *row) lock() {
 	if !r.hadPassword {
 		r.Remarks = append(r.Remarks, PasswordRemark)
@@ -103,7 +103,7 @@ func (r *row) lock() {
 	r.Disabled, r.hadPassword = true, true
 }
 
-// disable gives the first cause only.
+// disable marks the link as disabled, and adds a remark for the first cause only.
 func (r *row) disable(field Field, cell string) {
 	if !r.Disabled || r.Locked {
 		r.Remarks = append(r.Remarks, Remark{Field: field, Message: "The link is imported as disabled, because of " + r.quote(cell) + ".", Closed: true})
@@ -111,8 +111,8 @@ func (r *row) disable(field Field, cell string) {
 	r.Disabled, r.Locked = true, false
 }
 
-// affirms reports whether a cell is anything but a way to write "no" or "none".
-func affirms(cell string) bool {
+// isTruthy reports whether a cell is anything but a way to write "no" or "none".
+func isTruthy(cell string) bool {
 	if value, isFlag := parseFlag(cell); isFlag {
 		return value
 	}

@@ -56,21 +56,21 @@ func loadZone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
-// Survey reads a whole file, so that one that is cut short or ambiguous is refused before any
-// of it is imported. With a fault on "mapping" or "dateOrder" the layout is filled, to be shown.
+// Survey reads a whole file and returns its layout, so that a truncated or ambiguous file is refused before any
+// of it is imported. With a fault on "mapping" or "dateOrder" it still returns the layout, for the preview.
 func Survey(ctx context.Context, file io.Reader, options Options) (Layout, error) {
 	if err := options.Check(); err != nil {
 		return Layout{}, err
 	}
-	rows, err := sheet.Open(file, options.Encoding, known)
+	rows, err := sheet.Open(file, options.Encoding, isKnownName)
 	if err != nil {
 		return Layout{}, err
 	}
 	defer rows.Close()
 
 	layout := Layout{DateOrder: options.DateOrder, TimeZone: options.TimeZone, Encoding: options.Encoding, Now: options.Now}
-	// JSON's columns are known only at its end, so every column is watched.
-	var contents []content
+	// The mapping is known only after the last row, since JSON can add columns, so statistics are kept for every column.
+	var columnInfo []columnStats
 	var firstProblem error
 	for ; ; layout.Rows++ {
 		if err := ctx.Err(); err != nil {
@@ -87,37 +87,37 @@ func Survey(ctx context.Context, file io.Reader, options Options) (Layout, error
 			continue
 		}
 		for i, cell := range row.Cells {
-			if i == len(contents) {
-				contents = append(contents, content{})
+			if i == len(columnInfo) {
+				columnInfo = append(columnInfo, columnStats{})
 			}
-			contents[i].note(row, i, cell)
+			columnInfo[i].note(row, i, cell)
 		}
 	}
 	if layout.Columns = rows.Columns(); len(layout.Columns) == 0 {
 		return Layout{}, cmp.Or(firstProblem, invalid("file", "The file has no rows."))
 	}
-	contents = append(contents, make([]content, max(len(layout.Columns)-len(contents), 0))...)
-	if err := layout.mapColumns(options, contents); err != nil {
+	columnInfo = append(columnInfo, make([]columnStats, max(len(layout.Columns)-len(columnInfo), 0))...)
+	if err := layout.mapColumns(options, columnInfo); err != nil {
 		return layout, err
 	}
 	layout.ByHand = layout.ByHand && !isJSON(rows)
-	layout.remark(contents, isJSON(rows))
-	return layout, layout.orderDates(contents)
+	layout.remark(columnInfo, isJSON(rows))
+	return layout, layout.orderDates(columnInfo)
 }
 
-// sampledCells is how many of a column's cells tell whether it holds URLs.
+// sampledCells is how many of a column's cells are examined to decide whether it holds URLs.
 const sampledCells = 200
 
-// content is what the survey has seen of one column.
-type content struct {
+// columnStats is what [Survey] has seen of one column.
+type columnStats struct {
 	// first is the first cell that is not empty.
 	first string
-	// Of the sampled cells, urls are URLs. Addresses also counts the bare host names.
+	// sampled counts the cells examined, urls the URLs among them, and addresses the URLs and bare host names.
 	sampled, urls, addresses int
-	dates                    dateClues
+	dates                    orderEvidence
 }
 
-func (c *content) note(row sheet.Row, column int, cell string) {
+func (c *columnStats) note(row sheet.Row, column int, cell string) {
 	c.dates.note(row.Line, cell)
 	if c.sampled == sampledCells {
 		return
@@ -137,6 +137,6 @@ func (c *content) note(row sheet.Row, column int, cell string) {
 	}
 }
 
-func (c *content) holdsURLs() bool { return 2*c.urls > c.sampled }
+func (c *columnStats) holdsURLs() bool { return 2*c.urls > c.sampled }
 
-func (c *content) holdsAddresses() bool { return 2*c.addresses > c.sampled }
+func (c *columnStats) holdsAddresses() bool { return 2*c.addresses > c.sampled }

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/width"
 )
 
-// absent reports whether a cell says that there is no value. It is not asked of free text.
-func absent(cell string) bool {
+// isNull reports whether a cell is a way to write "no value". It is not applied to free text such as a title.
+func isNull(cell string) bool {
 	switch strings.ToLower(cell) {
 	case "null", "none", "nil", "nan", "n/a", "#n/a", "na", "never", "-", "--", "–", "—":
 		return true
@@ -30,13 +30,13 @@ func parseFlag(cell string) (value, ok bool) {
 	case "false", "f", "no", "n", "0", "0.0", "off", "nein", "non", "falsch", "faux", "falso":
 		return false, true
 	default:
-		return false, absent(cell)
+		return false, isNull(cell)
 	}
 }
 
-// plainDigits writes the digits of any script as 0 to 9, and full-width signs as plain ones.
+// asciiDigits writes the digits of any script as 0 to 9, and full-width signs as plain ones.
 // It drops the marks of direction that Arabic and Hebrew dates have between their parts.
-func plainDigits(text string) string {
+func asciiDigits(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r < utf8.RuneSelf:
@@ -63,13 +63,13 @@ var count = regexp.MustCompile(`^\+?(\d+|[1-9]\d{0,2}(?:[,.'’٬_ \x{a0}\x{202f
 var exponent = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+?(\d\d?)$`)
 
 func parseCount(cell string) (int64, error) {
-	// Beyond this a JavaScript client would round it.
+	// A JavaScript client would round a count of more bits.
 	const bits = 53
 	n, err := strconv.ParseUint(cell, 10, bits)
-	if err == nil || absent(cell) {
+	if err == nil || isNull(cell) {
 		return int64(n), nil
 	}
-	cell = plainDigits(cell)
+	cell = asciiDigits(cell)
 	// 1.20E+02 has all its digits, but 1.23E+05 has been rounded.
 	if m := exponent.FindStringSubmatch(cell); m != nil && len(m[2]) >= number(m[3]) {
 		if whole := number(m[3]); strings.Trim(m[2][whole:], "0") == "" {

@@ -13,7 +13,7 @@ import (
 
 func TestDateSpellings(t *testing.T) {
 	t.Parallel()
-	dates := calendar{zone: time.UTC}
+	dates := dateParser{zone: time.UTC}
 	for want, spellings := range map[string][]string{
 		"2024-04-13 00:00:00": {
 			"2024-04-13", "2024/4/13", "20240413", "13.04.2024", "13-Apr-24", "13th April 2024",
