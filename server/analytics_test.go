@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/app/config"
 	"hopline/internal/dev/testenv"
 )
 
@@ -71,10 +70,10 @@ func TestRebuildStatsCorrectsAndNamesADifference(t *testing.T) {
 	_, err := in.db().Collection("click_heads").UpdateByID(t.Context(), " docs", bson.M{"$set": bson.M{"people": 40}})
 	require.NoError(t, err)
 
-	opts, out := in.options(config.Server, nil)
-	require.NoError(t, rebuildStats(t.Context(), opts))
-	assert.Regexp(t, `link docs, totals: stored 40 clicks.*; counted 1 clicks`, out.String())
-	assert.Contains(t, out.String(), "checked: 2. Differences corrected: 1.")
+	out, err := in.command("rebuild-stats")
+	require.NoError(t, err)
+	assert.Regexp(t, `link docs, totals: stored 40 clicks.*; counted 1 clicks`, out)
+	assert.Contains(t, out, "checked: 2. Differences corrected: 1.")
 	assert.Equal(t, 1, ask[struct{ ClickCount int }](s.client, `{ it: link(code: "docs") { clickCount } }`, nil).ClickCount)
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -19,12 +18,6 @@ import (
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link/shortcode"
 )
-
-func (in *installation) onFile(command func(context.Context, app.Options) error, path string) error {
-	opts, _ := in.options(config.Server, nil)
-	opts.Args = []string{path}
-	return command(in.t.Context(), opts)
-}
 
 func TestABackupTakenUnderLoadRestoresTheSameLinksAndStatistics(t *testing.T) {
 	t.Parallel()
@@ -47,7 +40,7 @@ func TestABackupTakenUnderLoadRestoresTheSameLinksAndStatistics(t *testing.T) {
 	done := make(chan struct{})
 	backing.Go(func() {
 		defer close(done)
-		assert.NoError(t, in.onFile(app.Backup, path))
+		assert.NoError(t, in.run("backup", path))
 	})
 	for running := true; running && len(made) < 500; {
 		select {
@@ -60,7 +53,7 @@ func TestABackupTakenUnderLoadRestoresTheSameLinksAndStatistics(t *testing.T) {
 	backing.Wait()
 	load()
 	assert.Contains(t, newClient(t, "http://"+s.OpsAddr(), "").get("/metrics").body, "\nhopline_backup_last_success_timestamp_seconds ")
-	require.ErrorContains(t, in.onFile(app.Restore, path), "not empty")
+	require.ErrorContains(t, in.run("restore", path), "not empty")
 
 	// Redis is kept, and it knows a destination that the backup does not.
 	require.Empty(t, s.update(quiet.ID, vars{"url": "https://example.com/later"}).UserErrors)
@@ -73,7 +66,7 @@ func TestABackupTakenUnderLoadRestoresTheSameLinksAndStatistics(t *testing.T) {
 	// A migrated database still counts as empty, so no schema may come with documents.
 	opts, _ := again.options(config.Server, nil)
 	require.NoError(t, app.WithDatabase(t.Context(), opts, func(*mongo.Database) error { return nil }))
-	require.NoError(t, again.onFile(app.Restore, path))
+	require.NoError(t, again.run("restore", path))
 	assert.Zero(t, redis.Exists(t.Context(), shortcode.PoolKey, "link:mark").Val())
 	for where, has := range map[*installation]bool{in: true, &again: false} {
 		salts, err := where.db().Collection("click_salts").CountDocuments(t.Context(), bson.M{})

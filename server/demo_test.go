@@ -8,17 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/app"
-	"hopline/internal/app/config"
 	"hopline/internal/ops/demo"
 )
-
-func (in *installation) demo(email string) (string, error) {
-	opts, out := in.options(config.Server, nil)
-	opts.Option = email
-	err := app.Demo.Run(in.t.Context(), opts)
-	return out.String(), err
-}
 
 // workspacesNamed returns the ids of the user's workspaces that have the name.
 func (c *client) workspacesNamed(name string) (ids []string) {
@@ -52,7 +43,7 @@ func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
 	s := in.server()
 	owner := s.owner("owner@example.com")
 
-	said, err := in.demo("Owner@example.com")
+	said, err := in.command("demo", "--user", "Owner@example.com")
 	require.NoError(t, err)
 	assert.Contains(t, said, "Made up 30 links")
 	assert.Contains(t, said, "/app/ as owner@example.com")
@@ -93,7 +84,7 @@ func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
 	inDemo.must(`deleteLink(id: "` + links[1].ID + `")`)
 	later := *in
 	later.now = func() time.Time { return time.Now().Add(48 * time.Hour) }
-	said, err = later.demo("owner@example.com")
+	said, err = later.command("demo", "--user", "owner@example.com")
 	require.NoError(t, err)
 	assert.Contains(t, said, "there already")
 	assert.Equal(t, ids, owner.workspacesNamed(demo.Name))
@@ -105,14 +96,14 @@ func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
 func TestTheDemoIsTheFirstAdminsUnlessAUserIsNamed(t *testing.T) {
 	t.Parallel()
 	in := migrated(t)
-	_, err := in.demo("")
+	_, err := in.command("demo")
 	require.ErrorContains(t, err, "There is no admin yet")
 	in.server(noWorker)
-	_, err = in.demo("nobody@example.com")
+	_, err = in.command("demo", "--user", "nobody@example.com")
 	require.ErrorContains(t, err, "No user has the e-mail address nobody@example.com")
 
 	assert.Equal(t, map[bool]int{true: 1, false: 1}, atOnce(2, func(int) bool {
-		said, err := in.demo("")
+		said, err := in.command("demo")
 		assert.NoError(t, err)
 		assert.Contains(t, said, "as admin@localhost")
 		return strings.Contains(said, "Made up 30 links")

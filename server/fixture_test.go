@@ -15,12 +15,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/abuse/captcha"
 	"hopline/internal/app"
+	"hopline/internal/app/cli"
 	"hopline/internal/app/config"
 	"hopline/internal/auth/password"
 	"hopline/internal/dev/testenv"
@@ -63,21 +65,49 @@ func installOn(t *testing.T, mongoURL string) *installation {
 	return &installation{t: t, mongoURL: mongoURL, redis: testenv.Redis(t), dns: domaintest.NewDNS(t), now: time.Now}
 }
 
-func (in *installation) options(program config.Program, flags []string) (app.Options, *output) {
-	in.t.Helper()
-	cfg, err := config.Load(program, flags, append([]string{
+// variables returns the environment of one process of the installation.
+func (in *installation) variables() []string {
+	return append([]string{
 		"HOPLINE_ADDR=127.0.0.1:0", "HOPLINE_OPS_ADDR=127.0.0.1:0", "HOPLINE_DATA_DIR=" + in.t.TempDir(),
 		"HOPLINE_MONGO_URL=" + in.mongoURL, "HOPLINE_REDIS_URL=" + in.redis.URL, "HOPLINE_DNS_RESOLVER=" + in.dns.Addr,
 		"HOPLINE_ADMIN_API_KEY=" + adminAPIKey, "HOPLINE_KEY_POOL_SIZE=100", "HOPLINE_DISK_RESERVE=1MB",
 		// Most tests need a second workspace, which [server.owner] has a user create.
 		"HOPLINE_OPEN_WORKSPACES=true",
-	}, in.environ...))
+	}, in.environ...)
+}
+
+func (in *installation) options(program config.Program, args []string) (app.Options, *output) {
+	in.t.Helper()
+	flags := pflag.NewFlagSet(string(program), pflag.ContinueOnError)
+	config.AddFlags(flags, program)
+	require.NoError(in.t, flags.Parse(args))
+	require.Empty(in.t, flags.Args())
+	cfg, err := config.Load(program, flags, in.variables())
 	require.NoError(in.t, err)
 	out := newOutput(in.t)
+	return in.optionsFor(cfg, out), out
+}
+
+func (in *installation) optionsFor(cfg *config.Config, out io.Writer) app.Options {
 	return app.Options{
 		Config: cfg, Out: out, Logger: slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: cfg.LogLevel})), Now: in.now,
 		PasswordCost: password.Cheap, ChallengeEffort: captcha.TestEffort, AdmissionWait: time.Minute,
-	}, out
+	}
+}
+
+// command runs a command of hopline in this process, and returns what it printed.
+func (in *installation) command(args ...string) (string, error) {
+	out := newOutput(in.t)
+	err := cli.Run(in.t.Context(), config.Server, args, cli.Console{
+		Environ: in.variables(), Out: out, Err: io.Discard, SetUp: func(cfg *config.Config) app.Options { return in.optionsFor(cfg, out) },
+	})
+	return out.String(), err
+}
+
+// run is [installation.command] for a test that does not look at the output.
+func (in *installation) run(args ...string) error {
+	_, err := in.command(args...)
+	return err
 }
 
 // server is a running [app.Server], and a client of it.

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/app/cli"
+	"hopline/internal/app/config"
 )
 
 // ran is the end of a client command.
@@ -24,15 +25,11 @@ type ran struct {
 // hopline runs a client command in this process, with the client's server and key.
 func (c *client) hopline(name string, args ...string) ran {
 	c.t.Helper()
-	commands := cli.Commands()
-	chosen := slices.IndexFunc(commands, func(command cli.Command) bool { return command.Name == name })
-	require.GreaterOrEqual(c.t, chosen, 0, name)
-	env := map[string]string{"HOPLINE_BASE_URL": c.base, "HOPLINE_API_KEY": c.key}
 	var out, said bytes.Buffer
-	status := commands[chosen].Run(c.t.Context(), args, cli.Console{
-		Getenv: func(name string) string { return env[name] }, In: strings.NewReader(""), Out: &out, Err: &said, After: time.After,
+	err := cli.Run(c.t.Context(), config.Server, append([]string{name}, args...), cli.Console{
+		Environ: []string{"HOPLINE_BASE_URL=" + c.base, "HOPLINE_API_KEY=" + c.key}, In: strings.NewReader(""), Out: &out, Err: &said, After: time.After,
 	})
-	return ran{status, out.String(), said.String()}
+	return ran{cli.ExitStatus(err), out.String(), said.String()}
 }
 
 // mustRun returns the output of a command that has to work.

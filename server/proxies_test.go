@@ -9,8 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/app"
-	"hopline/internal/app/config"
 	"hopline/internal/dev/testenv"
 )
 
@@ -43,9 +41,8 @@ func TestProxiesAreTrustedByNameAndLoopbackByDefault(t *testing.T) {
 
 // doctor returns what the command prints.
 func (in *installation) doctor() string {
-	opts, out := in.options(config.Server, nil)
-	_ = app.Doctor.Run(in.t.Context(), opts) // Its other findings, such as a full disk, depend on the machine.
-	return out.String()
+	out, _ := in.command("doctor") // Its other findings, such as a full disk, depend on the machine.
+	return out
 }
 
 func TestDoctorTellsOfAProxyThatAnyServerDidNotTrust(t *testing.T) {

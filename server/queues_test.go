@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -16,21 +15,15 @@ import (
 	"hopline/internal/dev/testenv"
 )
 
-// adminCommand runs an admin command in this process, and returns what it printed.
-func (in *installation) adminCommand(run func(context.Context, app.Options) error, args string, flags ...string) (string, error) {
-	opts, out := in.options(config.Server, flags)
-	opts.Args = strings.Fields(args)
-	err := run(in.t.Context(), opts)
-	return out.String(), err
-}
-
 func TestAnAdminPausesClicksAndTheCommandResumesThemWithoutMongoDB(t *testing.T) {
 	t.Parallel()
 	in := migrated(t)
 	s := in.server()
 	mongo := testenv.Proxy(t, in.mongoURL)
 	mongo.Cut()
-	command := func(args string) (string, error) { return in.adminCommand(queues, args, "--mongo-url", mongo.URL) }
+	command := func(args string) (string, error) {
+		return in.command(append(strings.Fields("queues "+args), "--mongo-url", mongo.URL)...)
+	}
 	testenv.Eventually(t, "the queue can be paused", func() bool { return s.attempt(`pauseQueue(queue: "clicks")`) == "" })
 	code := s.mustCreate(vars{"url": "https://example.com/"}).Code
 	s.location(code)
@@ -52,11 +45,14 @@ func TestAnAdminPausesClicksAndTheCommandResumesThemWithoutMongoDB(t *testing.T)
 		require.NoError(t, err)
 		assert.Regexp(t, want, out)
 	}
-	for args, want := range map[string]string{"pause": "write one of", "stop clicks": "write one of", "pause click": "no queue", "retry expiry 1": "no failed task"} {
+	for args, want := range map[string]string{"pause": "queues pause QUEUE", "stop clicks": "queues --help", "pause click": "no queue", "retry expiry 1": "no failed task"} {
 		_, err := command(args)
 		require.ErrorContains(t, err, want)
 	}
-	_, err := command("resume clicks")
+	offered, err := in.command("__complete", "queues", "resume", "")
+	require.NoError(t, err)
+	assert.Subset(t, strings.Fields(offered), []string{"clicks", "expiry"})
+	_, err = command("resume clicks")
 	require.NoError(t, err)
 	s.awaitVisits(code, 1)
 
@@ -68,18 +64,18 @@ func TestTheDoctorFindsADroppedIndexAndMigrateBuildsIt(t *testing.T) {
 	t.Parallel()
 	in := install(t)
 	migrate := func() {
-		_, err := in.adminCommand(app.Migrate.Run, "")
+		_, err := in.command("migrate")
 		require.NoError(t, err)
 	}
 	migrate()
 	require.NoError(t, in.db().Collection("audit").Indexes().DropOne(t.Context(), "workspace_1_createdAt_-1__id_-1"))
-	out, err := in.adminCommand(app.Doctor.Run, "", "--base-url=https://go.example.com", "--trusted-proxies=none")
+	out, err := in.command("doctor", "--base-url=https://go.example.com", "--trusted-proxies=none")
 	require.Error(t, err)
 	assert.Contains(t, out, "audit has no index")
 	assert.Contains(t, out, "HOPLINE_TRUSTED_PROXIES")
 
 	migrate()
-	out, err = in.adminCommand(app.Doctor.Run, "")
+	out, err = in.command("doctor")
 	require.NoError(t, err)
 	assert.Contains(t, out, "all are present")
 }

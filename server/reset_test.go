@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/app/config"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/mail/mailtest"
 )
@@ -51,14 +50,12 @@ func TestWithoutMailAPasswordIsResetByTheCommand(t *testing.T) {
 	assert.Contains(t, s.as("").graphql(`mutation { requestPasswordReset(email: "viewer@example.com") { userErrors { message } } }`, nil).body,
 		"hopline reset-password")
 
-	opts, out := in.options(config.Server, nil)
-	opts.Args = []string{"unknown@example.com"}
-	require.ErrorContains(t, resetPassword(t.Context(), opts), "unknown@example.com")
-	opts.Args = []string{"Viewer@example.com"}
-	require.NoError(t, resetPassword(t.Context(), opts))
+	require.ErrorContains(t, in.run("reset-password", "unknown@example.com"), "unknown@example.com")
+	out, err := in.command("reset-password", "Viewer@example.com")
+	require.NoError(t, err)
 
 	user.awaitRefusal("UNAUTHENTICATED")
 	assert.NotEmpty(t, s.signIn(user.Email, goodPassword).UserErrors)
-	assert.Empty(t, s.signIn(user.Email, strings.TrimSpace(out.String())).UserErrors)
+	assert.Empty(t, s.signIn(user.Email, strings.TrimSpace(out)).UserErrors)
 	assert.Contains(t, s.graphql(`{ installationAuditLog(first: 1) { nodes { action actorId } } }`, nil).body, `"user.password_reset","actorId":null`)
 }

@@ -8,14 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/app"
-	"hopline/internal/app/config"
 	"hopline/internal/dev/testenv"
 )
 
 func (in *installation) backUp() (path string) {
 	path = filepath.Join(in.t.TempDir(), "backup")
-	require.NoError(in.t, in.onFile(app.Backup, path))
+	require.NoError(in.t, in.run("backup", path))
 	return path
 }
 
@@ -23,7 +21,7 @@ func (in *installation) backUp() (path string) {
 func restoreOver(old *server, backup string) (*installation, *server) {
 	require.NoError(old.t, old.stop())
 	in := migrated(old.t)
-	require.NoError(old.t, in.onFile(app.Restore, backup))
+	require.NoError(old.t, in.run("restore", backup))
 	return in, in.server(privateEgress)
 }
 
@@ -99,10 +97,9 @@ func TestRestoreSaysWhatMustBeRedone(t *testing.T) {
 	t.Parallel()
 	in := migrated(t)
 	in.now = testenv.NewClock(time.Date(2030, 5, 6, 7, 8, 9, 0, time.UTC)).Now
-	opts, out := migrated(t).options(config.Server, nil)
-	opts.Args = []string{in.backUp()}
-	require.NoError(t, app.Restore(t.Context(), opts))
-	for _, want := range []string{"2030-05-06T07:08:09Z", "block", "API keys", "password", "alias", "maxClicks", "cursor", "spool"} {
-		assert.Contains(t, out.String(), want)
+	out, err := migrated(t).command("restore", in.backUp())
+	require.NoError(t, err)
+	for _, want := range []string{"2030-05-06T07:08:09Z", "block", "API keys", "password", "alias", "click limit", "cursor", "spool"} {
+		assert.Contains(t, out, want)
 	}
 }

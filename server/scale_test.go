@@ -13,8 +13,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/app"
-	"hopline/internal/app/config"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/mongodb"
 )
@@ -31,9 +29,9 @@ func TestOnTwoShardsEverythingIsShardedAndALookupReachesOne(t *testing.T) {
 	in := installOn(t, cluster.URL)
 	db := in.db()
 	migrate := func() string {
-		opts, out := in.options(config.Server, nil)
-		require.NoError(t, app.Migrate.Run(t.Context(), opts))
-		return out.String()
+		out, err := in.command("migrate")
+		require.NoError(t, err)
+		return out
 	}
 	assert.NotContains(t, migrate(), "Sharding", "a new database is sharded as it is made")
 

@@ -8,8 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
-
-	"hopline/internal/app"
 )
 
 const upgradingPage = "../docs/upgrading.md"
@@ -36,7 +34,7 @@ func TestTheManualHasTheVersionOfEachSchema(t *testing.T) {
 	}
 
 	in := install(t)
-	require.NoError(t, in.onFile(app.Migrate.Run, ""))
+	require.NoError(t, in.run("migrate"))
 	for _, schema := range documentsIn(t, in.db(), "schemas", bson.M{}) {
 		stored[schema.Lookup("_id").StringValue()] = strconv.FormatInt(schema.Lookup("version").AsInt64(), 10)
 	}

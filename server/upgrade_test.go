@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"hopline/internal/app"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/mongodb"
 )
@@ -44,7 +43,7 @@ func TestTheDatabaseAndSpoolOfEveryReleaseOpenWhole(t *testing.T) {
 		r.check(in, folder)
 
 		fresh := install(t)
-		require.NoError(t, fresh.onFile(app.Migrate.Run, ""))
+		require.NoError(t, fresh.run("migrate"))
 		upgraded := indexesOf(t, db)
 		for name, want := range indexesOf(t, fresh.db()) {
 			assert.Contains(t, upgraded, name)
@@ -57,7 +56,7 @@ func TestTheDatabaseAndSpoolOfEveryReleaseOpenWhole(t *testing.T) {
 func TestTheBackupOfEveryReleaseRestoresWhole(t *testing.T) {
 	t.Parallel()
 	forEachRelease(t, func(in *installation, folder string, r *release) {
-		require.NoError(in.t, in.onFile(app.Restore, filepath.Join(folder, releaseBackup)))
+		require.NoError(in.t, in.run("restore", filepath.Join(folder, releaseBackup)))
 		r.check(in, folder)
 	})
 }
@@ -88,7 +87,7 @@ func TestALaterReleasesDatabaseStopsTheStart(t *testing.T) {
 		_, err := in.db().Collection("schemas").InsertOne(t.Context(), bson.M{"_id": name, "version": 1000})
 		require.NoError(t, err)
 
-		err = in.onFile(app.Migrate.Run, "")
+		err = in.run("migrate")
 
 		assert.ErrorIs(t, err, mongodb.ErrNewerSchema)
 		assert.ErrorContains(t, err, want)

@@ -24,7 +24,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"hopline/internal/app"
 	"hopline/internal/dev/testenv"
 )
 
@@ -96,7 +95,7 @@ func TestWriteRelease(t *testing.T) {
 	require.Empty(t, w.owner.update(w.links["edited"].ID, vars{"url": "https://example.com/third"}).UserErrors)
 	w.spool(dataDir, "busy", "plain", "plain")
 	w.Now = w.in.now().Add(time.Minute).UTC().Truncate(time.Second)
-	require.NoError(t, w.in.onFile(app.Backup, filepath.Join(w.folder, releaseBackup)))
+	require.NoError(t, w.in.run("backup", filepath.Join(w.folder, releaseBackup)))
 	dumpDatabase(t, w.in.db(), w.folder)
 
 	// These clicks are in the spool alone.

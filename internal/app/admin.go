@@ -16,7 +16,7 @@ import (
 // WithDatabase runs an admin command on the installation's migrated database. Someone is
 // waiting at a terminal, so it fails at once where a server would wait.
 func WithDatabase(ctx context.Context, opts Options, command func(*mongo.Database) error) error {
-	urls, err := findStores(opts.Config)
+	urls, err := FindStores(opts.Config)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func WithLedger(ctx context.Context, opts Options, command func(*ledger.Ledger) 
 
 // withCore gives a command a core that has MongoDB and no Redis.
 func withCore(ctx context.Context, opts Options, command func(*core) error) error {
-	geo, err := openGeo(opts)
+	geo, err := OpenGeo(opts)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func withCore(ctx context.Context, opts Options, command func(*core) error) erro
 
 // WithQueue runs an admin command on the installation's queues. It needs no MongoDB.
 func WithQueue(opts Options, command func(*queue.Queue) error) error {
-	urls, err := findStores(opts.Config)
+	urls, err := FindStores(opts.Config)
 	if err != nil {
 		return err
 	}
@@ -72,9 +72,9 @@ func WithQueue(opts Options, command func(*queue.Queue) error) error {
 	return command(q)
 }
 
-// withStores runs a command on the database as it is. If that is Hopline's own and no server is
+// WithUnmigratedDatabase runs a command on the database as it is. If that is Hopline's own and no server is
 // running it, it is started for as long as the command takes.
-func withStores(ctx context.Context, opts Options, command func(db *mongo.Database, redisURL string) error) (err error) {
+func WithUnmigratedDatabase(ctx context.Context, opts Options, command func(db *mongo.Database, redisURL string) error) (err error) {
 	cfg := opts.Config
 	if cfg.MongoURL == "" {
 		started, failed := embedded.Start(ctx, embedded.Options{Dir: cfg.DataDir, Mongo: true, Logger: opts.Logger})
@@ -84,7 +84,7 @@ func withStores(ctx context.Context, opts Options, command func(db *mongo.Databa
 			return failed
 		}
 	}
-	urls, err := findStores(cfg)
+	urls, err := FindStores(cfg)
 	if err != nil {
 		return err
 	}

@@ -23,10 +23,6 @@ import (
 // Options are what a process takes from its surroundings.
 type Options struct {
 	Config *config.Config
-	// Args has a value for each of [Command.Args].
-	Args []string
-	// Option is the value of [Command.Option], or empty.
-	Option string
 	// Out gets what is meant for the person who started the process, and no log.
 	Out    io.Writer
 	Logger *slog.Logger

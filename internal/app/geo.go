@@ -9,9 +9,9 @@ import (
 	"hopline/internal/visitor"
 )
 
-// openGeo comes first in a start, so that a bad file stops it before any database has been
+// OpenGeo comes first in a start, so that a bad file stops it before any database has been
 // started or waited for.
-func openGeo(opts Options) (*visitor.Geo, error) {
+func OpenGeo(opts Options) (*visitor.Geo, error) {
 	cfg := opts.Config
 	if cfg.GeoIPURL != "" {
 		// Until there is a download, the embedded data serves.

@@ -134,7 +134,7 @@ func (s *Server) Run(ctx context.Context) error {
 
 // open acquires what serving needs, and releases it in the reverse order.
 func (s *Server) open(ctx context.Context) (err error) {
-	geo, err := openGeo(s.opts)
+	geo, err := OpenGeo(s.opts)
 	if err != nil {
 		return err
 	}

@@ -113,8 +113,8 @@ func disconnect(db *mongo.Database) {
 	_ = db.Client().Disconnect(ctx)
 }
 
-// findStores neither starts nor waits for a store. One that is neither set nor running has no URL.
-func findStores(cfg *config.Config) (embedded.Addresses, error) {
+// FindStores neither starts nor waits for a store. One that is neither set nor running has no URL.
+func FindStores(cfg *config.Config) (embedded.Addresses, error) {
 	if cfg.MongoURL != "" && cfg.RedisURL != "" {
 		return withSettings(cfg, embedded.Addresses{}), nil
 	}

@@ -41,7 +41,7 @@ func (w *Worker) Run(ctx context.Context) error {
 }
 
 func (w *Worker) work(ctx context.Context) error {
-	geo, err := openGeo(w.opts)
+	geo, err := OpenGeo(w.opts)
 	if err != nil {
 		return err
 	}

@@ -1,94 +1,70 @@
-// Package cli has the commands that are clients of a running server: shorten, import and export.
+// Package cli has every command of hopline and hopline-worker. commands.go lists them.
 //
-// They use the REST API alone, and open no database. Results go to standard output and all else to
-// standard error. A file that they write is whole or absent. While the server or its MongoDB is
-// down, a call that is safe to repeat is repeated for a while, and then the command fails.
+// There are two kinds. A local command takes the settings of package config, and opens MongoDB and
+// Redis itself. A client command (shorten, import and export) only calls the REST API of a running
+// server. Both write results to standard output, and everything else to standard error.
 package cli
 
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"hopline/internal/app/config"
 )
 
 // The exit statuses.
 const (
 	exitFailed = 1
 	exitUsage  = 2
-	// exitRowsFailed is for an import that ran to its end, but not for every row.
+	// exitRowsFailed is for an import that ran to its end, with some rows failing.
 	exitRowsFailed  = 3
 	exitInterrupted = 130
 )
 
-// Command is one of the client commands. It takes flags of its own, and none of the server's.
-type Command struct {
-	Name string
-	// Args names the arguments, for a list of commands.
-	Args    []string
-	Summary string
-	// define adds the command's flags, and returns what to do once they are parsed.
-	define func(*flag.FlagSet) action
-}
-
-type action func(ctx context.Context, server *client, console Console, args []string) error
-
-// Commands returns them all.
-func Commands() []Command {
-	return []Command{
-		{"shorten", []string{"URL"}, "Make a link on a running server, and print its short URL.", defineShorten},
-		{"import", []string{"FILE"}, "Import links into a running server from CSV, TSV, xlsx or JSON.", defineImport},
-		{"export", []string{"[links|clicks|stats]"}, "Export from a running server as CSV or JSON Lines.", defineExport},
-	}
-}
-
-// Main is [Command.Run] in this process. It handles Ctrl-C by itself.
-func (c Command) Main(args []string) int {
+// Main runs the process's command line, and returns the exit status.
+func Main(program config.Program) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// A second Ctrl-C ends a command that is blocked on its input.
+	// With the handler removed, a second Ctrl-C ends a command that is blocked on its input.
 	context.AfterFunc(ctx, stop)
-	return c.Run(ctx, args, System())
+	return ExitStatus(Run(ctx, program, os.Args[1:], systemConsole()))
 }
 
-// Run takes the arguments that follow the command's name, and returns the exit status.
-func (c Command) Run(ctx context.Context, args []string, console Console) int {
-	err := c.run(ctx, args, console)
+// Run runs the command that args name. If that fails, Run prints the error and returns it.
+func Run(ctx context.Context, program config.Program, args []string, console Console) error {
+	root := builder{program, console}.root()
+	root.SetArgs(args)
+	parsed := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return nil
+	}
+	if !parsed {
+		err = usage("%v; see `%s --help`", err, cmd.CommandPath())
+	}
+	console.say("%s: %v", cmd.CommandPath(), err)
+	return err
+}
+
+// ExitStatus returns the exit status for a result of [Run].
+func ExitStatus(err error) int {
 	if err == nil {
 		return 0
 	}
-	status := exitFailed
 	if known, ok := errors.AsType[*exitError](err); ok {
-		status = known.status
-	} else if ctx.Err() != nil {
-		status, err = exitInterrupted, errors.New("interrupted")
+		return known.status
 	}
-	console.say("hopline %s: %v", c.Name, err)
-	return status
-}
-
-func (c Command) run(ctx context.Context, args []string, console Console) error {
-	flags := flag.NewFlagSet(c.Name, flag.ContinueOnError)
-	baseURL := flags.String("base-url", "", "The server's `URL`, in place of HOPLINE_BASE_URL.")
-	act := c.define(flags)
-	args, err := parse(flags, args)
-	if errors.Is(err, flag.ErrHelp) {
-		_, err = io.WriteString(console.Out, c.help(flags))
-		return err
-	}
-	if err != nil {
-		return usage("%v; `hopline %s --help` lists the flags", err, c.Name)
-	}
-	server, err := connect(*baseURL, console)
-	if err != nil {
-		return err
-	}
-	defer server.http.CloseIdleConnections()
-	return act(ctx, server, console, args)
+	return exitFailed
 }
 
 // An exitError is a failure with an exit status of its own.
@@ -104,3 +80,26 @@ func exit(status int, format string, args ...any) error {
 }
 
 func usage(format string, args ...any) error { return exit(exitUsage, format, args...) }
+
+// checkArgs requires the arguments that the command's Use names. Unlike cobra's validators, it does
+// not print a stray word among flags, which may be a secret that was meant as a flag's value.
+func checkArgs(cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args) == len(strings.Fields(cmd.Use))-1:
+		return nil
+	case !cmd.HasSubCommands():
+		return fmt.Errorf("write `%s`", cmd.UseLine())
+	case cmd.Flags().NFlag() > 0:
+		return errors.New("an argument is neither a command nor a flag's value (write each flag as --name=value)")
+	default:
+		return fmt.Errorf("there is no command %q", args[0])
+	}
+}
+
+// explainFlagError replaces pflag's message for -name=value, which would print the value.
+func explainFlagError(_ *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" {
+		return errors.New("write each flag with two dashes")
+	}
+	return err
+}

@@ -9,8 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"hopline/internal/app/cli"
 )
 
 func newUncalled(t *testing.T) *shell {
@@ -36,8 +34,8 @@ func TestAMistakeInTheCommandIsNamedBeforeAnyCall(t *testing.T) {
 		"the file to import": {"import", file, "--output", s.dir + "/./old.csv"},
 		"name the same file": {"import", file, "--output", s.path("a"), "--errors", s.path("a")},
 		"cannot write":       {"import", file, "--output", s.path("missing/new.csv")},
-		"links, clicks or":   {"export", "links.csv"},
-		"--by is not for":    {"export", "links", "--by", "day"},
+		"export --help":      {"export", "links.csv"},
+		"unknown flag: --by": {"export", "links", "--by", "day"},
 		"in .csv or .jsonl":  {"export", "--output", s.path("links.xlsx")},
 	} {
 		assert.Empty(t, s.run(words[0], words[1:]...).exits(2, cause))
@@ -82,8 +80,8 @@ func TestEveryFlagInTheHelpIsInTheManual(t *testing.T) {
 	t.Parallel()
 	manual, err := os.ReadFile("../../../docs/commands.md")
 	require.NoError(t, err)
-	for _, command := range cli.Commands() {
-		flags := regexp.MustCompile(`--[a-z-]+`).FindAllString(newUncalled(t).run(command.Name, "--help").exits(0), -1)
+	for _, command := range []string{"shorten", "import", "export", "export clicks", "export stats"} {
+		flags := regexp.MustCompile(`--[a-z-]+`).FindAllString(newUncalled(t).runLine(command+" --help").exits(0), -1)
 		assert.NotEmpty(t, flags)
 		for _, flag := range flags {
 			assert.Contains(t, string(manual), "`"+flag)

@@ -15,11 +15,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"hopline/internal/app/config"
 )
 
 const (
-	usualBaseURL = "http://127.0.0.1:8080"
+	defaultBaseURL = "http://127.0.0.1:8080"
 	// callTimeout is far past the server's own deadline for a call that moves no file.
 	callTimeout = 30 * time.Second
 	retryPause  = 2 * time.Second
@@ -33,11 +35,13 @@ type client struct {
 	base, key string
 	http      *http.Client
 	console   Console
+	// flags are those of the running command. An error shows the one to change.
+	flags *pflag.FlagSet
 }
 
-// connect checks the settings. It does no network I/O.
-func connect(baseURL string, console Console) (*client, error) {
-	baseURL = cmp.Or(baseURL, strings.TrimSpace(console.Getenv("HOPLINE_BASE_URL")), usualBaseURL)
+// newClient checks the settings. It does no network I/O.
+func newClient(baseURL string, flags *pflag.FlagSet, console Console) (*client, error) {
+	baseURL = cmp.Or(baseURL, strings.TrimSpace(console.getenv("HOPLINE_BASE_URL")), defaultBaseURL)
 	base, err := url.Parse(baseURL)
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.User != nil || strings.ContainsAny(baseURL, "?#") {
 		return nil, usage("HOPLINE_BASE_URL or --base-url must be an http or https URL with no user name or query, such as https://go.example.com")
@@ -46,7 +50,7 @@ func connect(baseURL string, console Console) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &client{base: strings.TrimRight(base.String(), "/"), key: key, console: console, http: &http.Client{
+	return &client{base: strings.TrimRight(base.String(), "/"), key: key, flags: flags, console: console, http: &http.Client{
 		Transport: http.DefaultTransport.(*http.Transport).Clone(),
 		// Following would turn a POST into a GET, and could hand the key to another server.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -55,8 +59,8 @@ func connect(baseURL string, console Console) (*client, error) {
 
 // apiKey has no flag, because other users of the machine can read a command line.
 func apiKey(console Console) (string, error) {
-	key := strings.TrimSpace(console.Getenv("HOPLINE_API_KEY"))
-	if path := console.Getenv("HOPLINE_API_KEY_FILE"); path != "" {
+	key := strings.TrimSpace(console.getenv("HOPLINE_API_KEY"))
+	if path := console.getenv("HOPLINE_API_KEY_FILE"); path != "" {
 		if key != "" {
 			return "", usage("set HOPLINE_API_KEY or HOPLINE_API_KEY_FILE, not both")
 		}

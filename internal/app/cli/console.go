@@ -8,37 +8,51 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"hopline/internal/app"
+	"hopline/internal/app/config"
 )
 
-// Console is what a command has of the world.
+// Console is a command's access to its process, which tests replace.
 type Console struct {
-	Getenv   func(string) string
+	// Environ is as [os.Environ] returns it.
+	Environ  []string
 	In       io.Reader
 	Out, Err io.Writer
-	// Terminal says that Err is one, so that a progress bar can be drawn over itself.
+	// Terminal reports whether Err is a terminal, where a progress bar can be redrawn in place.
 	Terminal bool
-	// After is [time.After]. Every pause goes through it.
+	// After is [time.After]. Every pause of a client command goes through it.
 	After func(time.Duration) <-chan time.Time
+	// SetUp is [app.SetUpProcess]. A local command calls it once its settings are loaded.
+	SetUp func(*config.Config) app.Options
 }
 
-// System returns this process's console.
-func System() Console {
+func systemConsole() Console {
 	info, err := os.Stderr.Stat()
 	return Console{
-		Getenv: os.Getenv, In: os.Stdin, Out: os.Stdout, Err: os.Stderr, After: time.After,
+		Environ: os.Environ(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, After: time.After, SetUp: app.SetUpProcess,
 		Terminal: err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("TERM") != "dumb",
 	}
 }
 
-// say writes a line for the user. It may quote a stranger's file, whose text must not steer the terminal.
+func (c Console) getenv(name string) string {
+	for _, entry := range c.Environ {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// say writes a line to standard error. It replaces control characters, because the line may quote an untrusted file.
 func (c Console) say(format string, args ...any) {
 	line := strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, fmt.Sprintf(format, args...))
-	// There is nowhere left to tell of a failure to write here.
+	// A failure to write to standard error cannot be reported anywhere.
 	_, _ = fmt.Fprintln(c.Err, line)
 }
 

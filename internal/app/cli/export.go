@@ -3,42 +3,52 @@ package cli
 import (
 	"cmp"
 	"context"
-	"flag"
 	"fmt"
-	"maps"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
-// exports has the parameters that each kind of export takes.
-var exports = map[string][]string{
-	"links":  {"format", "tag", "domain", "search", "status"},
-	"clicks": {"format", "tag", "domain", "code", "from", "to", "time_zone"},
-	"stats":  {"format", "tag", "domain", "code", "from", "to", "time_zone", "by"},
+func (b builder) export() *cobra.Command {
+	command := func(use, short, kind string) *cobra.Command {
+		cmd := b.client(use, short, func(flags *pflag.FlagSet) clientAction { return defineExport(flags, kind) })
+		cmd.Args = checkArgs
+		return cmd
+	}
+	cmd := command("export", "Export links (the default), clicks or statistics as CSV or JSON Lines", "links")
+	cmd.AddCommand(
+		command("links", "Export links", "links"),
+		command("clicks", "Export single clicks", "clicks"),
+		command("stats", "Export counts of clicks", "stats"),
+	)
+	return cmd
 }
 
-func defineExport(flags *flag.FlagSet) action {
+func defineExport(flags *pflag.FlagSet, kind string) clientAction {
 	input := fields{}
 	input.choice(flags, "format", "format", "The `FORMAT`: csv or jsonl. By default the output's extension, else csv.", "csv", "jsonl")
-	input.text(flags, "tag", "Only links with this `TAG`, or their clicks.")
-	input.text(flags, "domain", "Only links on this `HOST`. For clicks and stats, the host of --code.")
-	input.text(flags, "search", "Only links that have these `WORDS`.")
-	input.text(flags, "status", "Only links with this `STATUS`, such as active or expired.")
-	input.text(flags, "code", "Only the clicks of the link with this `CODE` or short URL.")
-	input.text(flags, "from", "The first `DATE`, such as 2030-01-31, or an RFC 3339 time.")
-	input.text(flags, "to", "The last `DATE`, or an RFC 3339 time to stop before.")
-	input.text(flags, "time-zone", "The IANA `ZONE` of the dates, and of the times that are written. UTC by default.")
-	input.text(flags, "by", "`WHAT` each row of stats counts, such as day, month, link or country.")
+	input.text(flags, "tag", "Only the links with this `TAG`.")
+	if kind == "links" {
+		input.text(flags, "domain", "Only the links on this `HOST`.")
+		input.text(flags, "search", "Only the links that have these `WORDS`.")
+		input.text(flags, "status", "Only the links with this `STATUS`, such as active or expired.")
+	} else {
+		input.text(flags, "code", "Only the link with this `CODE` or short URL.")
+		input.text(flags, "domain", "The `HOST` of the link that --code names.")
+		input.text(flags, "from", "The first `DATE`, such as 2030-01-31, or an RFC 3339 time.")
+		input.text(flags, "to", "The last `DATE`, or an RFC 3339 time to stop before.")
+		input.text(flags, "time-zone", "The IANA `ZONE` of the dates, and of the times that are written. UTC by default.")
+	}
+	if kind == "stats" {
+		input.text(flags, "by", "`WHAT` each row counts, such as day, month, link or country.")
+	}
 	path := flags.String("output", "", "The `FILE` to write, in place of standard output.")
 	noBOM := defineNoBOM(flags)
 
-	return func(ctx context.Context, server *client, console Console, args []string) error {
-		kind := cmp.Or(strings.Join(args, " "), "links")
-		if exports[kind] == nil {
-			return usage("write `hopline export` and one of links, clicks or stats; name a file with --output")
-		}
+	return func(ctx context.Context, server *client, console Console, _ []string) error {
 		query := url.Values{}
 		switch strings.ToLower(filepath.Ext(*path)) {
 		case ".jsonl", ".ndjson", ".json":
@@ -46,11 +56,8 @@ func defineExport(flags *flag.FlagSet) action {
 		case ".xlsx", ".xls", ".tsv":
 			return usage("an export is CSV or JSON Lines, so end the name of %s in .csv or .jsonl", *path)
 		}
-		for _, name := range slices.Sorted(maps.Keys(input)) {
-			if !slices.Contains(exports[kind], name) {
-				return usage("--%s is not for an export of %s", strings.ReplaceAll(name, "_", "-"), kind)
-			}
-			query.Set(name, fmt.Sprint(input[name]))
+		for name, value := range input {
+			query.Set(name, fmt.Sprint(value))
 		}
 		if *noBOM {
 			query.Set("bom", "false")
@@ -64,6 +71,6 @@ func defineExport(flags *flag.FlagSet) action {
 	}
 }
 
-func defineNoBOM(flags *flag.FlagSet) *bool {
+func defineNoBOM(flags *pflag.FlagSet) *bool {
 	return flags.Bool("no-bom", false, "Write CSV without the byte order mark, which Excel needs and some programs trip over.")
 }

@@ -7,7 +7,6 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/abuse/blocklist"
+	"hopline/internal/app"
 	"hopline/internal/app/cli"
+	"hopline/internal/app/config"
 	"hopline/internal/auth"
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
@@ -92,18 +93,27 @@ type outcome struct {
 }
 
 func (s *shell) run(name string, args ...string) outcome {
+	return s.runProgram(config.Server, append([]string{name}, args...)...)
+}
+
+func (s *shell) runProgram(program config.Program, args ...string) outcome {
 	var out, errs strings.Builder
-	commands := cli.Commands()
-	command := commands[slices.IndexFunc(commands, func(c cli.Command) bool { return c.Name == name })]
-	status := command.Run(s.ctx, args, cli.Console{
-		Getenv: func(name string) string { return s.env[name] },
-		In:     strings.NewReader(s.input), Out: &out, Err: &errs, Terminal: s.terminal,
+	var environ []string
+	for name, value := range s.env {
+		environ = append(environ, name+"="+value)
+	}
+	err := cli.Run(s.ctx, program, args, cli.Console{
+		Environ: environ,
+		SetUp: func(cfg *config.Config) app.Options {
+			return app.Options{Config: cfg, Out: &out, Logger: testenv.Logger(s.t), Now: time.Now}
+		},
+		In: strings.NewReader(s.input), Out: &out, Err: &errs, Terminal: s.terminal,
 		After: func(time.Duration) <-chan time.Time {
 			s.meanwhile()
 			return time.After(0)
 		},
 	})
-	return outcome{s.t, status, out.String(), errs.String()}
+	return outcome{s.t, cli.ExitStatus(err), out.String(), errs.String()}
 }
 
 // exits checks the status and what standard error says, and returns standard output.

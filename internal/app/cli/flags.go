@@ -2,43 +2,16 @@ package cli
 
 import (
 	"errors"
-	"flag"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/spf13/pflag"
+
+	"hopline/internal/app/config"
 )
-
-// parse takes flags before, between and after the arguments, and returns the arguments.
-func parse(flags *flag.FlagSet, words []string) (args []string, err error) {
-	flags.SetOutput(io.Discard)
-	var literal []string
-	if end := slices.Index(words, "--"); end >= 0 {
-		words, literal = words[:end], words[end+1:]
-	}
-	for {
-		if err := flags.Parse(words); err != nil {
-			return nil, err
-		}
-		if flags.NArg() == 0 {
-			return append(args, literal...), nil
-		}
-		args, words = append(args, flags.Arg(0)), flags.Args()[1:]
-	}
-}
-
-func (c Command) help(flags *flag.FlagSet) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "Usage: hopline %s %s [flags]\n\n%s\n\nFlags:\n", c.Name, strings.Join(c.Args, " "), c.Summary)
-	flags.VisitAll(func(f *flag.Flag) {
-		value, meaning := flag.UnquoteUsage(f)
-		fmt.Fprintf(&b, "  --%-22s %s\n", f.Name+" "+value, meaning)
-	})
-	fmt.Fprintf(&b, "\nThe server is HOPLINE_BASE_URL, or %s. The key is HOPLINE_API_KEY, or in HOPLINE_API_KEY_FILE.\n", usualBaseURL)
-	return b.String()
-}
 
 // fields is the JSON body that flags fill. One that is not given stays out, for the server to decide.
 type fields map[string]any
@@ -46,7 +19,7 @@ type fields map[string]any
 var errNotUTF8 = errors.New("it is not UTF-8")
 
 // add defines a flag whose value, as read gives it, becomes the field.
-func (f fields) add(flags *flag.FlagSet, name, field, meaning string, read func(string) (any, error)) {
+func (f fields) add(flags *pflag.FlagSet, name, field, meaning string, read func(string) (any, error)) {
 	flags.Func(name, meaning, func(value string) (err error) {
 		// JSON would carry U+FFFD in place of the bad bytes.
 		if !utf8.ValidString(value) {
@@ -57,11 +30,11 @@ func (f fields) add(flags *flag.FlagSet, name, field, meaning string, read func(
 	})
 }
 
-func (f fields) text(flags *flag.FlagSet, name, meaning string) {
+func (f fields) text(flags *pflag.FlagSet, name, meaning string) {
 	f.add(flags, name, apiName(name), meaning, func(value string) (any, error) { return value, nil })
 }
 
-func (f fields) number(flags *flag.FlagSet, name, meaning string) {
+func (f fields) number(flags *pflag.FlagSet, name, meaning string) {
 	f.add(flags, name, apiName(name), meaning, func(value string) (any, error) {
 		n, err := strconv.Atoi(value)
 		if err != nil {
@@ -71,7 +44,7 @@ func (f fields) number(flags *flag.FlagSet, name, meaning string) {
 	})
 }
 
-func (f fields) choice(flags *flag.FlagSet, name, field, meaning string, choices ...string) {
+func (f fields) choice(flags *pflag.FlagSet, name, field, meaning string, choices ...string) {
 	f.add(flags, name, field, meaning, func(value string) (any, error) {
 		value = apiName(strings.ToLower(value))
 		if !slices.ContainsFunc(choices, func(choice string) bool { return apiName(choice) == value }) {
@@ -79,9 +52,10 @@ func (f fields) choice(flags *flag.FlagSet, name, field, meaning string, choices
 		}
 		return value, nil
 	})
+	flags.Lookup(name).Annotations = map[string][]string{config.ChoicesAnnotation: choices}
 }
 
-func (f fields) tags(flags *flag.FlagSet, meaning string) {
+func (f fields) tags(flags *pflag.FlagSet, meaning string) {
 	var tags []string
 	f.add(flags, "tag", "tags", meaning, func(value string) (any, error) {
 		tags = append(tags, value)

@@ -3,9 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"net/http"
 	"strings"
+
+	"github.com/spf13/pflag"
 )
 
 type assignment struct {
@@ -20,7 +21,7 @@ type importer struct {
 	noBOM                      *bool
 }
 
-func defineImport(flags *flag.FlagSet) action {
+func defineImport(flags *pflag.FlagSet) clientAction {
 	i := &importer{settings: fields{}}
 	flags.BoolVar(&i.dryRun, "dry-run", false, "Report what would happen, and change no link.")
 	i.settings.choice(flags, "conflicts", "on_conflict", "`WHAT` to do when a code is taken: skip (the default), update or new-code.", "skip", "update", "new-code")

@@ -3,13 +3,14 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"net/http"
 	"unicode/utf8"
+
+	"github.com/spf13/pflag"
 )
 
-func defineShorten(flags *flag.FlagSet) action {
+func defineShorten(flags *pflag.FlagSet) clientAction {
 	input := fields{}
 	input.text(flags, "alias", "The `CODE` to use in place of a generated one.")
 	input.text(flags, "domain", "The verified `HOST` to put the link on.")

@@ -17,7 +17,7 @@ func cdnSettings(c *Config) []setting {
 			meaning: "Where a request is sent for each link that is edited, blocked or deleted. `{url}`, `{host}` and `{path}` stand for the short URL and its parts.",
 		},
 		{
-			name: "CDN_PURGE_METHOD", preset: "POST", read: into(&c.Purge.Method, oneOf("POST", "PURGE", "DELETE", "PUT", "GET", "BAN")),
+			name: "CDN_PURGE_METHOD", preset: "POST", choices: []string{"POST", "PURGE", "DELETE", "PUT", "GET", "BAN"}, read: into(&c.Purge.Method, verbatim),
 			meaning: "That request's method: `POST`, `PURGE`, `DELETE`, `PUT`, `GET` or `BAN`.",
 		},
 		{

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
@@ -32,7 +33,17 @@ func load(given ...string) (*config.Config, error) {
 			args = append(args, item)
 		}
 	}
-	return config.Load(config.Server, args, environ)
+	flags := flagsOf(config.Server)
+	if err := flags.Parse(args); err != nil {
+		return nil, err
+	}
+	return config.Load(config.Server, flags, environ)
+}
+
+func flagsOf(program config.Program) *pflag.FlagSet {
+	flags := pflag.NewFlagSet(string(program), pflag.ContinueOnError)
+	config.AddFlags(flags, program)
+	return flags
 }
 
 func mustLoad(t *testing.T, given ...string) *config.Config {
@@ -65,12 +76,12 @@ func TestDefaults(t *testing.T) {
 		NotFoundRate: 600, ProviderInterval: day, ReportRate: 10, SafeBrowsing: config.Provider{Budget: 10_000}, WebRisk: config.Provider{Budget: 3000},
 	}, mustLoad(t, "HOPLINE_ADDR=", "HOPLINE_MONGO_URL= "))
 
-	worker, err := config.Load(config.Worker, nil, []string{"HOME=/home/hopline"})
+	worker, err := config.Load(config.Worker, flagsOf(config.Worker), []string{"HOME=/home/hopline"})
 	require.NoError(t, err)
 	assert.Equal(t, "127.0.0.1:9465", worker.OpsAddr)
 	assert.True(t, strings.HasPrefix(worker.DataDir, "/home/hopline/"), worker.DataDir)
 
-	_, err = config.Load(config.Server, nil, nil)
+	_, err = config.Load(config.Server, flagsOf(config.Server), nil)
 	assert.ErrorContains(t, err, "HOPLINE_DATA_DIR")
 }
 
@@ -217,7 +228,7 @@ func TestEveryBadValueIsReportedAtOnce(t *testing.T) {
 func TestAMistakeNeverPrintsASecret(t *testing.T) {
 	t.Parallel()
 	for _, given := range []string{
-		"HOPLINE_ADMIN_API_KEY=hunter2", "--admin-api-key=hunter2", "--admin-key=hunter2", "hunter2",
+		"HOPLINE_ADMIN_API_KEY=hunter2", "--admin-api-key=hunter2", "--admin-key=hunter2",
 		"HOPLINE_ADMIN_API_KEY_FILE=hunter2", "HOPLINE_ADMIN_API_KEY_FILE=" + write(t, "hunter2"),
 		"HOPLINE_MONGO_URL=mongodb://u:hunter2%zz@db.example", "HOPLINE_MONGO_URL=postgres://u:hunter2@db.example",
 		"HOPLINE_REDIS_URL=redis://u:hunter2@db.example:port", "HOPLINE_REDIS_URL=u:hunter2@db.example",
@@ -273,14 +284,4 @@ func TestAMisspeltVariableIsWarnedOf(t *testing.T) {
 	t.Parallel()
 	c := mustLoad(t, "HOPLINE_MONGODB_URL=mongodb://db.example", "HOPLINE_SERVICE_HOST=10.0.0.1", "HOPLINE_PORT=tcp://10.0.0.1:80")
 	assert.Equal(t, []string{"HOPLINE_MONGODB_URL is not a setting and is ignored: did you mean HOPLINE_MONGO_URL?"}, c.Warnings)
-}
-
-func TestHelpListsWhatEachProgramReads(t *testing.T) {
-	t.Parallel()
-	_, err := load("--help")
-	require.ErrorIs(t, err, config.ErrHelp)
-
-	assert.Contains(t, config.Help(config.Server), "--addr, HOPLINE_ADDR (default: 127.0.0.1:8080)")
-	assert.Contains(t, config.Help(config.Worker), "--ops-addr, HOPLINE_OPS_ADDR (default: 127.0.0.1:9465)")
-	assert.NotContains(t, config.Help(config.Worker), "--addr,")
 }

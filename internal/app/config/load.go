@@ -3,9 +3,7 @@ package config
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,27 +12,20 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"hopline/internal/platform/telemetry"
 )
 
-// ErrHelp is what [Load] returns for -h and --help.
-var ErrHelp = flag.ErrHelp
-
-// Load reads the settings from flags, then from environ (as [os.Environ] gives it), then from
-// the defaults. An empty variable counts as unset. The error lists every bad value.
-func Load(program Program, args, environ []string) (*Config, error) {
+// Load reads the settings from the parsed flags of [AddFlags], then from environ (as [os.Environ]
+// gives it), then from the defaults. An empty value counts as unset. The error lists every bad value.
+func Load(program Program, parsed *pflag.FlagSet, environ []string) (_ *Config, err error) {
 	c := &Config{}
-	var settings []setting
-	for _, section := range table(c) {
-		settings = append(settings, section.settings...)
-	}
-	flags, err := parseFlags(settings, args)
-	if err != nil {
-		return nil, err
-	}
+	settings := allSettings(c)
+	flags := map[string]string{}
+	parsed.Visit(func(flag *pflag.Flag) { flags["--"+flag.Name] = strings.TrimSpace(flag.Value.String()) })
 	env := map[string]string{}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
@@ -62,38 +53,6 @@ func Load(program Program, args, environ []string) (*Config, error) {
 	return c, nil
 }
 
-// parseFlags returns the text of each flag that was given. The values are checked later,
-// because the flag package would print a bad secret.
-func parseFlags(settings []setting, args []string) (map[string]string, error) {
-	given := map[string]string{}
-	set := flag.NewFlagSet("", flag.ContinueOnError)
-	set.SetOutput(io.Discard)
-	keep := func(name string) func(string) error {
-		return func(value string) error {
-			given["--"+name] = strings.TrimSpace(value)
-			return nil
-		}
-	}
-	for _, s := range settings {
-		if s.toggle {
-			set.BoolFunc(s.flag(), "", keep(s.flag()))
-			continue
-		}
-		set.Func(s.flag(), "", keep(s.flag()))
-		if s.secret {
-			set.Func(s.flag()+"-file", "", keep(s.flag()+"-file"))
-		}
-	}
-	if err := set.Parse(args); err != nil {
-		return nil, fmt.Errorf("%w (--help lists the flags)", err)
-	}
-	if set.NArg() > 0 {
-		return nil, fmt.Errorf("argument %d after the command belongs to no flag: put the command first, and write each flag as --name=value",
-			len(args)-set.NArg()+1)
-	}
-	return given, nil
-}
-
 func (s setting) load(program Program, flags, env map[string]string) error {
 	source, text, err := s.find(flags, "--"+s.flag(), "--"+s.flag()+"-file")
 	if source != "" {
@@ -102,7 +61,7 @@ func (s setting) load(program Program, flags, env map[string]string) error {
 		source, text, err = s.find(env, s.variable(), s.variable()+"_FILE")
 	}
 	if text = cmp.Or(text, s.presetFor(program)); err == nil && text != "" {
-		err = s.read(text)
+		err = s.set(text)
 		if err != nil && !s.secret {
 			return fmt.Errorf("%s is %q: %w", source, text, err)
 		}
@@ -111,6 +70,18 @@ func (s setting) load(program Program, flags, env map[string]string) error {
 		return fmt.Errorf("%s: %w", source, err)
 	}
 	return nil
+}
+
+// set checks a value and stores it. A choice may be written in any case.
+func (s setting) set(text string) error {
+	if s.choices == nil {
+		return s.read(text)
+	}
+	i := slices.IndexFunc(s.choices, func(choice string) bool { return strings.EqualFold(choice, text) })
+	if i < 0 {
+		return fmt.Errorf("choose one of %s", strings.Join(s.choices, ", "))
+	}
+	return s.read(s.choices[i])
 }
 
 // find returns the setting's text among values, and the name it was found under, if any.

@@ -27,6 +27,8 @@ type setting struct {
 	// programs can share one environment.
 	serverOnly bool
 	meaning    string
+	// choices lists the values that are allowed, if the setting has a closed set.
+	choices []string
 	// read checks a value and stores it.
 	read func(string) error
 }
@@ -155,7 +157,7 @@ func table(c *Config) []section {
 		{"Scaling", scaleSettings(c)},
 		{"Links", []setting{
 			{
-				name: "CODE_STYLE", preset: "RANDOM", read: into(&c.CodeStyle, oneOf("RANDOM", "COMPACT", "READABLE", "SECRET")),
+				name: "CODE_STYLE", preset: "RANDOM", choices: []string{"RANDOM", "COMPACT", "READABLE", "SECRET"}, read: into(&c.CodeStyle, verbatim),
 				meaning: "The style of a generated code when the caller names none, and for an imported row without one: `RANDOM`, `COMPACT`, `READABLE` or `SECRET`.",
 			},
 			{
@@ -219,11 +221,11 @@ func table(c *Config) []section {
 				meaning: "Whether the server also runs the background jobs. `false` when `hopline-worker` runs apart.",
 			},
 			{
-				name: "LOG_LEVEL", preset: "info", read: into(&c.LogLevel, level),
+				name: "LOG_LEVEL", preset: "info", choices: []string{"debug", "info", "warn", "error"}, read: into(&c.LogLevel, level),
 				meaning: "The least that is logged: `debug`, `info`, `warn` or `error`.",
 			},
 			{
-				name: "LOG_FORMAT", preset: "text", read: into(&c.LogFormat, oneOf("text", "json")),
+				name: "LOG_FORMAT", preset: "text", choices: []string{"text", "json"}, read: into(&c.LogFormat, verbatim),
 				meaning: "How the log is written to standard error: `text`, or `json` for one object a line.",
 			},
 			{
@@ -232,6 +234,13 @@ func table(c *Config) []section {
 			},
 		}},
 	}
+}
+
+func allSettings(c *Config) (settings []setting) {
+	for _, section := range table(c) {
+		settings = append(settings, section.settings...)
+	}
+	return settings
 }
 
 func into[T any](field *T, parse func(string) (T, error)) func(string) error {

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -190,16 +189,6 @@ func atLeast[N int | int64](read func(string) (N, error), least N, words string)
 	}
 }
 
-func oneOf(choices ...string) func(string) (string, error) {
-	return func(text string) (string, error) {
-		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) })
-		if i < 0 {
-			return "", fmt.Errorf("choose one of %s", strings.Join(choices, ", "))
-		}
-		return choices[i], nil
-	}
-}
-
 func boolean(text string) (bool, error) {
 	switch strings.ToLower(text) {
 	case "true", "yes", "on", "1":
@@ -211,13 +200,8 @@ func boolean(text string) (bool, error) {
 	}
 }
 
-func level(text string) (slog.Level, error) {
-	var l slog.Level
-	name, err := oneOf("debug", "info", "warn", "error")(text)
-	if err != nil {
-		return l, err
-	}
-	err = l.UnmarshalText([]byte(name))
+func level(text string) (l slog.Level, err error) {
+	err = l.UnmarshalText([]byte(text))
 	return l, err
 }
 

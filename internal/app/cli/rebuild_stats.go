@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 	"hopline/internal/click/ledger"
 )
 
-func rebuildStats(ctx context.Context, opts app.Options) error {
+func rebuildStats(ctx context.Context, opts app.Options, _ []string) error {
 	return app.WithLedger(ctx, opts, func(clicks *ledger.Ledger) error {
 		var corrected int
 		checked, err := clicks.Rebuild(ctx, func(d ledger.Difference) {

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -55,36 +54,4 @@ func Schemas() []mongodb.Schema {
 		blocklist.Schema, recheck.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, cdn.Schema,
 		importer.Schema, webhook.Schema,
 	}
-}
-
-// Migrate is the command that brings the database up to date, as every start does, and also
-// shards the collections that already hold data.
-var Migrate = Command{Name: "migrate", Summary: "Bring the database up to date, and shard it if MongoDB is a sharded cluster.", Run: migrateAndShard}
-
-func migrateAndShard(ctx context.Context, opts Options) error {
-	return WithDatabase(ctx, opts, func(db *mongo.Database) error {
-		dropped, err := mongodb.MissingIndexes(ctx, db, Schemas()...)
-		if err != nil {
-			return err
-		}
-		if err := mongodb.Create(dropped...).Run(ctx, db); err != nil {
-			return err
-		}
-		fmt.Fprintln(opts.Out, "The database is up to date.")
-		if routed, err := mongodb.Routed(ctx, db); !routed {
-			return err
-		}
-		whole, err := mongodb.Unsharded(ctx, db, Schemas()...)
-		if err != nil {
-			return err
-		}
-		if len(whole) > 0 {
-			fmt.Fprintf(opts.Out, "Sharding %s.\n", strings.Join(whole, ", "))
-			if err := mongodb.Shard(ctx, db, Schemas()...); err != nil {
-				return fmt.Errorf("%w (it is safe to run this again, as a user with the enableSharding role)", err)
-			}
-		}
-		_, err = fmt.Fprintln(opts.Out, "Every collection that has a shard key is sharded.")
-		return err
-	})
 }

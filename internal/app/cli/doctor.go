@@ -1,4 +1,4 @@
-package app
+package cli
 
 import (
 	"context"
@@ -6,23 +6,21 @@ import (
 	"net"
 	"os"
 
+	"hopline/internal/app"
 	"hopline/internal/app/config"
 	"hopline/internal/ops/doctor"
 	"hopline/internal/visitor"
 )
 
-// Doctor is the command that examines an installation. A setting that is invalid stops it sooner,
-// as it does every command.
-var Doctor = Command{Name: "doctor", Summary: "Check the settings, stores, indexes and disk, and say what to fix.", Run: examine}
-
-func examine(ctx context.Context, opts Options) error {
+// runDoctor examines an installation. It never sees an invalid setting, which stops every command before it runs.
+func runDoctor(ctx context.Context, opts app.Options, _ []string) error {
 	cfg := opts.Config
 	var report doctor.Report
 	examineSettings(&report, cfg)
 	examineGeo(&report, opts)
 	report.Disk(cfg.DataDir, cfg.SpoolSize, cfg.DiskReserve)
 
-	urls, err := findStores(cfg)
+	urls, err := app.FindStores(cfg)
 	if err != nil {
 		report.Fail("Stores", err.Error(), "Run this as the user that runs Hopline.")
 	}
@@ -30,7 +28,7 @@ func examine(ctx context.Context, opts Options) error {
 	if urls.MongoURL == "" {
 		report.Fail("MongoDB", absent+cfg.DataDir, fmt.Sprintf(start, "HOPLINE_MONGO_URL"))
 	} else {
-		report.Mongo(ctx, urls.MongoURL, Schemas(), cfg.DiskReserve, opts.Now)
+		report.Mongo(ctx, urls.MongoURL, app.Schemas(), cfg.DiskReserve, opts.Now)
 	}
 	if urls.RedisURL == "" {
 		report.Fail("Redis", absent+cfg.DataDir, fmt.Sprintf(start, "HOPLINE_REDIS_URL"))
@@ -72,9 +70,9 @@ func onLoopback(addr string) bool {
 	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
-func examineGeo(report *doctor.Report, opts Options) {
+func examineGeo(report *doctor.Report, opts app.Options) {
 	cfg := opts.Config
-	geo, err := openGeo(opts)
+	geo, err := app.OpenGeo(opts)
 	if err != nil {
 		report.Fail("Places", err.Error(), "Replace the file, or unset HOPLINE_GEOIP_DB.")
 		return
