@@ -30,7 +30,7 @@ type clickCase struct {
 func clickCases(t *testing.T, keep func(clickCase) bool) []clickCase {
 	t.Helper()
 	var cases struct{ Visits []clickCase }
-	readCases(t, "clicks.json", &cases)
+	readCases(t, "testdata/clicks.json", &cases)
 	kept := slices.DeleteFunc(cases.Visits, func(c clickCase) bool { return !keep(c) })
 	require.NotEmpty(t, kept)
 	return kept

@@ -43,7 +43,7 @@ func examples(t *testing.T, pages []string) (all []example) {
 	t.Helper()
 	// Each answer is under its page and a piece of its example.
 	var unshown map[string]map[string]json.RawMessage
-	readCases(t, "answers.json", &unshown)
+	readCases(t, "testdata/answers.json", &unshown)
 	for _, page := range pages {
 		blocks := append(codeBlocks(t, page), codeBlock{})
 		for i, block := range blocks {

@@ -23,7 +23,7 @@ func TestADestinationArrivesAsItWasGivenByCreateAndByEdit(t *testing.T) {
 		Unchanged, Refused []string
 		Repaired           [][2]string
 	}
-	readCases(t, "destinations.json", &cases)
+	readCases(t, "../internal/link/destination/testdata/destinations.json", &cases)
 	s := migrated(t).server(noWorker)
 	edited := s.mustCreate(vars{"url": "https://example.org/"})
 
@@ -56,7 +56,7 @@ func TestAnAliasIsKeptAsTypedOrRefused(t *testing.T) {
 			Status      int
 		}
 	}
-	readCases(t, "aliases.json", &cases)
+	readCases(t, "../internal/link/shortcode/testdata/aliases.json", &cases)
 	s := migrated(t).server(noWorker)
 
 	for _, alias := range cases.Accepted {

@@ -28,7 +28,9 @@ func (c *client) importedLink(code string) importedLink {
 	return ask[importedLink](c, `query($code: String) { it: link(code: $code) { code codes url title tags createdAt importedClicks clickCount } }`, vars{"code": code})
 }
 
-func sample(name string) string { return filepath.Join("testdata", "imports", name+".csv") }
+func sample(name string) string {
+	return "../internal/integration/importer/formats/testdata/" + name + ".csv"
+}
 
 func TestOtherProductsExportsAreImportedOnce(t *testing.T) {
 	t.Parallel()

@@ -39,7 +39,7 @@ func (v visitorCase) on(s *server) *client {
 
 func visitorCases(t *testing.T) []visitorCase {
 	var cases struct{ Who []visitorCase }
-	readCases(t, "visitors.json", &cases)
+	readCases(t, "testdata/visitors.json", &cases)
 	require.NotEmpty(t, cases.Who)
 	return cases.Who
 }

@@ -20,7 +20,7 @@ func TestSamplesGiveTheirStatedResults(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	sample := func(name string, want Counts) ID {
-		file, err := os.ReadFile("testdata/" + name + ".csv")
+		file, err := os.ReadFile("formats/testdata/" + name + ".csv")
 		require.NoError(t, err)
 		first := s.imported(string(file), Settings{})
 		assert.Equal(t, want, first.Counts, name)

@@ -50,7 +50,7 @@ func TestAliasesAreReachedAsPeopleVisitThem(t *testing.T) {
 			Status int
 		}
 	}
-	data, err := os.ReadFile("testdata/aliases.json")
+	data, err := os.ReadFile("../../link/shortcode/testdata/aliases.json")
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(data, &cases))
 	require.NotEmpty(t, cases.Visits)
