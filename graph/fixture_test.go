@@ -43,6 +43,7 @@ import (
 	"hopline/internal/link/shortcode"
 	"hopline/internal/ops/doctor"
 	"hopline/internal/platform/admission"
+	"hopline/internal/platform/disk"
 	"hopline/internal/platform/ratelimit"
 	"hopline/internal/visitor"
 	"hopline/internal/web/middleware"
@@ -122,7 +123,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 	statistics := stats.New(a.ledger, links, now)
 	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
 	a.accounts, a.hub = accounts, live.New(live.Options{Feed: statistics.Feed, Ledger: a.ledger})
-	a.imports = importer.New(db, importer.Options{Links: links, Now: now, Logger: logger})
+	a.imports = importer.New(db, importer.Options{Links: links, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
 	geo, err := visitor.OpenGeo("")
 	require.NoError(t, err)
 	a.options = graph.Options{

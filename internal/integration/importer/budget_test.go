@@ -21,7 +21,7 @@ import (
 
 // countedDisk has room for so many more writes.
 type countedDisk struct {
-	unlimitedDisk
+	Disk
 	left int
 }
 
@@ -39,7 +39,7 @@ func (d *countedDisk) Take(int) error {
 
 // pacedDisk allows so many more steps of deleting.
 type pacedDisk struct {
-	unlimitedDisk
+	Disk
 	steps int
 }
 
@@ -133,7 +133,8 @@ func TestAnImportStoredWithoutAnAccountRuns(t *testing.T) {
 
 func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 	t.Parallel()
-	s, room := newSite(t), &countedDisk{left: 1}
+	s := newSite(t)
+	room := &countedDisk{Disk: s.disk, left: 1}
 	s.disk = room
 	_, err := s.Upload(t.Context(), s.caller, "", "", strings.NewReader(numbered("large", 50_000)))
 	require.ErrorIs(t, err, disk.ErrLow)
@@ -165,7 +166,8 @@ func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 
 func TestTheSweepFinishesADeletionThatHadNoRoom(t *testing.T) {
 	t.Parallel()
-	s, room := newSite(t), &pacedDisk{steps: 1}
+	s := newSite(t)
+	room := &pacedDisk{Disk: s.disk, steps: 1}
 	s.disk = room
 	row := "https://example.com/" + strings.Repeat("x", 1003) + "\n"
 	id := s.upload(strings.Repeat(row, (eraseStep+1)*1024+1)).ID

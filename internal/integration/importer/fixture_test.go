@@ -22,6 +22,7 @@ import (
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/paging"
 	"hopline/internal/platform/ratelimit"
@@ -49,7 +50,7 @@ func newSite(t *testing.T) *site {
 	require.NoError(t, err)
 	s.inbox = click.NewInbox(s.db, s.clock.Now)
 	s.ledger = ledger.New(s.db, ledger.Options{Inbox: s.inbox, Links: links, Retention: 400 * 24 * time.Hour, Now: s.clock.Now, Logger: logger})
-	s.Service = New(s.db, Options{Links: links, Now: s.clock.Now, Logger: logger})
+	s.Service = New(s.db, Options{Links: links, Disk: disk.NewGuard(s.db, disk.Options{Now: s.clock.Now}), Now: s.clock.Now, Logger: logger})
 	s.batchRows = 4
 	return s
 }

@@ -7,7 +7,6 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -31,15 +30,7 @@ type Disk interface {
 	RoomIn(dir string) error
 }
 
-type unlimitedDisk struct{}
-
-func (unlimitedDisk) Room(bool) error                 { return nil }
-func (unlimitedDisk) Take(int) error                  { return nil }
-func (unlimitedDisk) MayDelete(int64) bool            { return true }
-func (unlimitedDisk) Compact(context.Context, string) {}
-func (unlimitedDisk) RoomIn(string) error             { return nil }
-
-// Options are what imports need besides the database. Only Disk and Recheck may be left out.
+// Options are what imports need besides the database. Only Recheck may be left out.
 type Options struct {
 	Links *link.Store
 	Disk  Disk
@@ -68,7 +59,7 @@ func New(db *mongo.Database, opts Options) *Service {
 	return &Service{
 		imports: db.Collection(importsName), chunks: db.Collection(chunksName), reports: db.Collection(reportsName),
 		links: opts.Links, recheck: opts.Recheck, logger: opts.Logger,
-		disk:    cmp.Or[Disk](opts.Disk, unlimitedDisk{}),
+		disk:    opts.Disk,
 		now:     func() time.Time { return mongodb.Storable(opts.Now()) },
 		maxFile: MaxFile, maxImports: maxImports, batchRows: link.MaxBulk,
 	}

@@ -33,6 +33,7 @@ import (
 	"hopline/internal/integration/importer"
 	"hopline/internal/link"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ratelimit"
 	"hopline/internal/web/middleware"
@@ -109,7 +110,7 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	a.inbox = click.NewInbox(db, now)
 	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
 	stats := stats.New(a.ledger, links, now)
-	a.imports = importer.New(db, importer.Options{Links: links, Now: now, Logger: logger})
+	a.imports = importer.New(db, importer.Options{Links: links, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
 	a.handler = rest.New(rest.Options{
 		BasePath: "/shorts", Links: links, Analytics: stats, Imports: a.imports, Exports: exporter.New(exporter.Options{Links: links, Analytics: stats, Now: now}), Now: now,
 		Gate: middleware.New(middleware.Options{
