@@ -10,8 +10,8 @@ type Field string
 
 // Column says which column of a file holds a field.
 type Column struct {
-	Field Field
-	Name  string
+	Field Field  `bson:"field"`
+	Name  string `bson:"name"`
 }
 
 const (

@@ -8,24 +8,24 @@ import (
 	"hopline/internal/integration/sheet"
 )
 
-// Layout is how one file is read. It is plain data, to be stored with the file.
+// Layout says how one file is read. It is stored with the import, so that every worker reads the file in the same way.
 type Layout struct {
-	Format Format
+	Format Format `bson:"format"`
 	// ByHand is set if the file is a table that is neither a known product's export nor the result of an import.
-	ByHand  bool
-	Columns []string
-	Mapping []Column
+	ByHand  bool     `bson:"byhand"`
+	Columns []string `bson:"columns"`
+	Mapping []Column `bson:"mapping"`
 	// DateOrder is empty if no date in the file is ambiguous without it.
-	DateOrder DateOrder
+	DateOrder DateOrder `bson:"dateorder"`
 	// ColumnOrders holds, for each column, the date order that its own cells prove, or "".
-	ColumnOrders []DateOrder
-	TimeZone     string
-	Encoding     sheet.Encoding
-	Now          time.Time
+	ColumnOrders []DateOrder    `bson:"columnorders"`
+	TimeZone     string         `bson:"timezone"`
+	Encoding     sheet.Encoding `bson:"encoding"`
+	Now          time.Time      `bson:"now"`
 	// Rows is the number of records.
-	Rows int
-	// Remarks describe what the import leaves out of the file as a whole.
-	Remarks []string
+	Rows int `bson:"rows"`
+	// Remarks describe what the import leaves out of the file as a whole. The importer stores them with its own.
+	Remarks []string `bson:"-"`
 }
 
 // ColumnOf returns the name of a field's column, or "".
