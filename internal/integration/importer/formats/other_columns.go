@@ -35,7 +35,7 @@ var columnRules = []struct {
 	{regexp.MustCompile(`^(startsat|valid(since|from))$`), (*row).readOtherStart},
 	{regexp.MustCompile(`^(has)?(redirect)?rules$|^(geo|ios|android|devicelongurls)$`), remarkLost("the rules that send some visitors elsewhere")},
 	{regexp.MustCompile(`^(test)?variants$`), remarkLost("its variants")},
-	{regexp.MustCompile(`^(deeplinks|utm|card|fallbackwhenbroken|forwardquery)$`), remarkLost("that setting")},
+	{regexp.MustCompile(`(?i)^(forwardQuery|` + strings.Join(jsonOnlyKeys, "|") + `)$`), remarkLost("that setting")},
 	{regexp.MustCompile(`^notexported$`), func(r *row, cell string) {
 		r.remark("", "The link had settings that Hopline's CSV does not hold: %.200s. To move them, export the links as JSON Lines.", cell)
 	}},
