@@ -120,18 +120,13 @@ func (l layout) open(in *lines, known func(string) bool) (*Reader, error) {
 		passed = row.Line
 	}
 
-	r := &Reader{kind: CSV}
+	r := &Reader{}
 	names := l.header.Cells
 	columns, cells := l.widths()
 	check := func(row *Row) { checkWidth(row, columns, cells) }
-	switch {
-	case l.isList(known):
-		r.kind, columns, check = List, 1, checkListed
-		split.delimiter = "\n"
-	case l.delimiter == "\t":
-		r.kind = TSV
-	}
-	if r.kind != List && len(names) == 1 {
+	if l.isList(known) {
+		columns, check, split.delimiter = 1, checkListed, "\n"
+	} else if len(names) == 1 {
 		names = nil
 	}
 	r.next = func() (Row, error) {

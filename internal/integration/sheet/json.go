@@ -25,7 +25,7 @@ var (
 var listKeys = []string{"data", "links", "shorturls", "bitlinks", "items", "results", "records", "rows", "urls"}
 
 func openJSON(in io.Reader, head []byte, check textCheck) *Reader {
-	r := &Reader{kind: JSON}
+	r := &Reader{isJSON: true}
 	keys := &keys{reader: r, index: map[string]int{}}
 	// An error here is met again, and reported, when the rows are read.
 	listed, _ := newDocument(bytes.NewReader(head), head).enterList()
@@ -47,7 +47,7 @@ func openJSON(in io.Reader, head []byte, check textCheck) *Reader {
 		return r
 	}
 
-	r.kind = JSONLines
+	// The file is JSON Lines.
 	lines := newLines(in, check)
 	r.next = func() (Row, error) {
 		l, err := lines.next()

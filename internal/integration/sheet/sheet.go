@@ -12,19 +12,6 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// Kind is a type of file.
-type Kind string
-
-// The kinds. A [List] has one URL a line.
-const (
-	CSV       Kind = "CSV"
-	TSV       Kind = "TSV"
-	XLSX      Kind = "XLSX"
-	JSON      Kind = "JSON"
-	JSONLines Kind = "JSON_LINES"
-	List      Kind = "LIST"
-)
-
 const (
 	// headSize is how many bytes at the start of a file are used to detect its type.
 	headSize = 64 << 10
@@ -72,7 +59,7 @@ func blank(cell string) bool { return strings.TrimSpace(cell) == "" }
 
 // Reader reads a file's rows in order.
 type Reader struct {
-	kind      Kind
+	isJSON    bool
 	columns   []string
 	next      func() (Row, error)
 	tempFiles *tempFiles
@@ -110,8 +97,8 @@ func Open(file io.Reader, encoding Encoding, known func(name string) bool) (*Rea
 	return openDelimited(newLines(in, check), known)
 }
 
-// Kind returns the type of the file.
-func (r *Reader) Kind() Kind { return r.kind }
+// IsJSON reports whether the file is JSON or JSON Lines.
+func (r *Reader) IsJSON() bool { return r.isJSON }
 
 // Columns returns the names of the columns, which are distinct. One that has none is "Column 2",
 // and the second of a name is "Title (2)". JSON gains a column when a key first appears.

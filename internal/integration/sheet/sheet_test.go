@@ -24,7 +24,6 @@ func knownName(name string) bool {
 }
 
 type table struct {
-	kind    Kind
 	columns []string
 	rows    []Row
 }
@@ -60,7 +59,7 @@ func readIn(encoding Encoding, file io.Reader) (table, error) {
 	for {
 		row, err := r.Next()
 		if errors.Is(err, io.EOF) {
-			return table{r.Kind(), r.Columns(), rows}, nil
+			return table{r.Columns(), rows}, nil
 		} else if err != nil {
 			return table{rows: rows}, err
 		}
@@ -142,7 +141,7 @@ func TestAListKeepsDelimitersInItsURLs(t *testing.T) {
 	const list = "https://example.com/@1.5,2.5\n\nexample.com/b;c\nhttps://example.com/d\n"
 	for _, above := range []string{"", "URL\n", "My links\n"} {
 		got := read(t, above+list)
-		assert.Equal(t, List, got.kind)
+		assert.Len(t, got.columns, 1)
 		assert.Equal(t, [][]string{{"https://example.com/@1.5,2.5"}, {"example.com/b;c"}, {"https://example.com/d"}}, got.cells())
 	}
 	_, bad := read(t, list+"https://example.com/e (old)").lines()

@@ -38,7 +38,7 @@ type workbook struct {
 }
 
 func openWorkbook(in io.Reader, meter Meter, known func(string) bool) (_ *Reader, err error) {
-	r := &Reader{kind: XLSX, tempFiles: &tempFiles{meter: meter}}
+	r := &Reader{tempFiles: &tempFiles{meter: meter}}
 	defer func() {
 		if err != nil {
 			_ = r.Close()

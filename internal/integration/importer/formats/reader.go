@@ -34,16 +34,12 @@ func NewReader(file io.Reader, layout Layout) (*Reader, error) {
 	for _, f := range fields {
 		r.columns = append(r.columns, layout.column(f.field))
 	}
-	r.others = otherColumns(&layout, isJSON(rows))
+	r.others = otherColumns(&layout, rows.IsJSON())
 	r.limits, r.imported = -1, slices.Index(layout.Columns, ResultColumns[0])
 	if layout.Format == Shlink {
 		r.limits = slices.Index(layout.Columns, "meta")
 	}
 	return r, nil
-}
-
-func isJSON(rows *sheet.Reader) bool {
-	return rows.Kind() == sheet.JSON || rows.Kind() == sheet.JSONLines
 }
 
 // Next returns the next record, and [io.EOF] after the last. A record stays valid after that.

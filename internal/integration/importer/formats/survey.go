@@ -100,8 +100,8 @@ func Survey(ctx context.Context, file io.Reader, options Options) (Layout, error
 	if err := layout.mapColumns(options, columnInfo); err != nil {
 		return layout, err
 	}
-	layout.ByHand = layout.ByHand && !isJSON(rows)
-	layout.remark(columnInfo, isJSON(rows))
+	layout.ByHand = layout.ByHand && !rows.IsJSON()
+	layout.remark(columnInfo, rows.IsJSON())
 	return layout, layout.orderDates(columnInfo)
 }
 
