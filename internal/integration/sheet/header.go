@@ -13,16 +13,22 @@ import (
 const sampleRows = 50
 
 var (
-	schemeless = regexp.MustCompile(`^\s*(www\.|[\w-]+(\.[\w-]+)*\.[a-z]{2,}/)`)
-	bareHost   = regexp.MustCompile(`^\s*[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$`)
+	// urlStart matches a scheme, "www." or a host with a path.
+	urlStart = regexp.MustCompile(`^\s*([a-z][a-z\d+.-]*://|www\.|[\pL\d_-]+(\.[\pL\d_-]+)*\.[\p{Ll}\p{Lo}]{2,}(:\d+)?[/?])`)
+	bareHost = regexp.MustCompile(`^\s*[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$`)
 )
+
+// MaxHostSize exceeds the length of any host. Patterns read no further into a cell, since they are slow on a long one.
+const MaxHostSize = 300
+
+// StartsAsURL reports whether text begins as a URL does, with or without a scheme. The top-level domain
+// must be in lower case, so that a heading such as "No.Clicks/Day" does not match.
+func StartsAsURL(text string) bool { return urlStart.MatchString(text[:min(len(text), MaxHostSize)]) }
 
 // hasURL reports whether a row contains a URL, which means that it is data and not a header.
 func (r Row) hasURL() bool {
 	return len(r.Links) > 0 || slices.ContainsFunc(r.Cells, func(cell string) bool {
-		// The patterns are slow on a long cell, and a host lies at its start.
-		start := cell[:min(len(cell), 300)]
-		return strings.Contains(cell, "://") || schemeless.MatchString(start) || len(r.Cells) == 1 && bareHost.MatchString(start)
+		return strings.Contains(cell, "://") || StartsAsURL(cell) || len(r.Cells) == 1 && len(cell) <= MaxHostSize && bareHost.MatchString(cell)
 	})
 }
 

@@ -269,3 +269,13 @@ func FuzzAnyFileGivesRowsOrAFault(f *testing.F) {
 		assert.NotEqual(t, fault.Internal, fault.CodeOf(err))
 	})
 }
+
+func TestAFirstRowWithAURLWithoutASchemeIsNotAHeader(t *testing.T) {
+	t.Parallel()
+	for _, url := range []string{"www.example.com", "Example.com/a", "example.com:8080/a", "example.com?a=1", "пример.рф/a"} {
+		assert.Equal(t, [][]string{{url, "First"}, {"example.com/b", "Second"}}, read(t, url+",First\nexample.com/b,Second\n").cells(), url)
+	}
+	for _, heading := range []string{"Dest.URL?", "No.Clicks/Day"} {
+		assert.Equal(t, []string{"url", heading}, read(t, "url,"+heading+"\nexample.com/b,1\n").columns, heading)
+	}
+}

@@ -63,7 +63,7 @@ func zipped(t *testing.T, parts map[string]string) string {
 
 func TestAWorkbookGivesDatesHyperlinksAndNumbersInFull(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, table{XLSX, []string{"url", "title", "when"}, []Row{
+	assert.Equal(t, table{[]string{"url", "title", "when"}, []Row{
 		{Line: 4, Cells: []string{"Our shop", "12345678901", "2024-04-03 12:00:00"}, Links: map[int]string{0: "https://example.com/a#top"}},
 		{Line: 7, Cells: []string{"B", "00042", "true"}, Links: map[int]string{0: "https://example.com/b"}, Computed: map[int]bool{0: true}},
 		{Line: 8, Cells: []string{"", "", "3"}},

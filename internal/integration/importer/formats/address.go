@@ -9,24 +9,17 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/publicsuffix"
+
+	"hopline/internal/integration/sheet"
 )
 
-var (
-	// urlStart is a scheme, "www." or a host with a path.
-	urlStart = regexp.MustCompile(`^(?i)([a-z][a-z\d+.-]*://|www\.|[\pL\d-]+(\.[\pL\d-]+)*\.\pL{2,}(:\d+)?[/?])`)
-	// template matches a Go template action, which Tailscale's golink expands on each visit.
-	template = regexp.MustCompile(`\{\{-? *(\.|(if|with|range) |\w+ [.(])[^}]*\}\}`)
-)
-
-// maxHostSize also bounds the work on a long cell, which the patterns would read to its end.
-const maxHostSize = 300
-
-func startsAsURL(text string) bool { return urlStart.MatchString(text[:min(len(text), maxHostSize)]) }
+// template matches a Go template action, which Tailscale's golink expands on each visit.
+var template = regexp.MustCompile(`\{\{-? *(\.|(if|with|range) |\w+ [.(])[^}]*\}\}`)
 
 // isHost reports whether text ends in a real top-level domain, which tells shop.example.com from Brochure.pdf.
 func isHost(text string) bool {
 	dot := strings.LastIndexByte(text, '.')
-	if dot <= 0 || len(text) > maxHostSize || strings.ContainsAny(text, " @") {
+	if dot <= 0 || len(text) > sheet.MaxHostSize || strings.ContainsAny(text, " @") {
 		return false
 	}
 	_, listed := publicsuffix.PublicSuffix(strings.ToLower(text[dot+1:]))
@@ -73,7 +66,7 @@ func (r *row) showsURL(cell string) bool {
 	if isHost(cell) && !strings.Contains(cell, "/") {
 		return !r.source.Computed[r.column]
 	}
-	return strings.Contains(cell, "://") || startsAsURL(cell)
+	return strings.Contains(cell, "://") || sheet.StartsAsURL(strings.ToLower(cell))
 }
 
 var noLastSlash = strings.NewReplacer("/#", "#", "/?", "?")

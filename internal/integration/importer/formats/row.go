@@ -105,7 +105,7 @@ func (r *row) readCodes(cell string) error {
 			continue
 		}
 		add := r.addCode
-		if strings.Contains(code, "://") || r.layout.Format != Hopline && startsAsURL(code) {
+		if strings.Contains(code, "://") || r.layout.Format != Hopline && sheet.StartsAsURL(strings.ToLower(code)) {
 			add = r.addShortURL
 		}
 		err = cmp.Or(err, add(code))

@@ -129,7 +129,7 @@ func (c *columnStats) note(row sheet.Row, column int, cell string) {
 		c.first = fmt.Sprintf("%.200s", cell)
 	}
 	switch {
-	case startsAsURL(cell) || row.Links[column] != "" || row.Formulas[column] != "":
+	case sheet.StartsAsURL(strings.ToLower(cell)) || row.Links[column] != "" || row.Formulas[column] != "":
 		c.urls++
 		c.addresses++
 	case isHost(cell):
