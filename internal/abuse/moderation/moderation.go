@@ -23,11 +23,7 @@ import (
 	"hopline/internal/platform/ratelimit"
 )
 
-const (
-	pageSize = 250
-	// reportTimeout bounds an anonymous report while MongoDB is down.
-	reportTimeout = 5 * time.Second
-)
+const pageSize = 250
 
 // Options holds what [New] needs.
 type Options struct {

@@ -15,6 +15,7 @@ import (
 	"hopline/internal/auth/user"
 	"hopline/internal/link"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
 )
 
@@ -67,7 +68,7 @@ func (svc *Service) Report(ctx context.Context, caller auth.Caller, in ReportInp
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, reportTimeout)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
 	// A report of an unknown link counts against the limit too, or reports could be used to guess codes.
 	charge, err := svc.options.Limiter.Take(ctx, 1, svc.reporting.ForAddress(caller.Address))

@@ -6,6 +6,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,17 +72,11 @@ type Options struct {
 	Endpoint string
 
 	Client *egress.Client
-	// Now defaults to [time.Now].
-	Now func() time.Time
+	Now    func() time.Time
 }
 
 func (o Options) withDefaults(endpoint string) Options {
-	if o.Endpoint == "" {
-		o.Endpoint = endpoint
-	}
-	if o.Now == nil {
-		o.Now = time.Now
-	}
+	o.Endpoint = cmp.Or(o.Endpoint, endpoint)
 	return o
 }
 

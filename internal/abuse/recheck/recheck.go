@@ -62,7 +62,7 @@ func (p Provider) source() link.Source {
 	return link.SourceSafeBrowsing
 }
 
-// Options configure a [Checker]. DB, Links and Lists are required.
+// Options configure a [Checker]. DB, Links, Lists and Now are required.
 type Options struct {
 	DB        *mongo.Database
 	Links     *link.Store
@@ -71,8 +71,7 @@ type Options struct {
 	// Recheck is how often a scan of all links begins, if the budget allows. The default is a day.
 	Recheck   time.Duration
 	DeadLinks DeadLinks
-	// Now defaults to [time.Now].
-	Now func() time.Time
+	Now       func() time.Time
 }
 
 // Checker runs the background checks. It is safe for concurrent use.
@@ -90,9 +89,6 @@ type Checker struct {
 
 // New returns a Checker. It does no I/O.
 func New(opts Options) *Checker {
-	if opts.Now == nil {
-		opts.Now = time.Now
-	}
 	return &Checker{
 		db:        opts.DB,
 		progress:  opts.DB.Collection(progressName),

@@ -42,10 +42,7 @@ func scale(grams []uint16) float64 { return 1 / math.Sqrt(float64(max(len(grams)
 
 // Encode returns the model as [Decode] reads it.
 func (m *Model) Encode() []byte {
-	packed := make([]byte, 0, 4*len(m.weights))
-	for _, weight := range &m.weights {
-		packed = binary.LittleEndian.AppendUint32(packed, math.Float32bits(weight))
-	}
+	packed, _ := binary.Append(nil, binary.LittleEndian, m.weights[:]) // It fails only for a type of no fixed size.
 	return packed
 }
 
