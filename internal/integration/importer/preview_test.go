@@ -20,7 +20,7 @@ func TestAFileThatIsNotUTF8WaitsForItsEncoding(t *testing.T) {
 		readings := p.Readings()
 		return readings[slices.IndexFunc(readings, func(r Reading) bool { return r.Encoding == "euc-kr" })].Cells
 	}
-	// filler takes a file past its first piece, which it ends in the middle of a character.
+	// filler takes a file past its first chunk, which it ends in the middle of a character.
 	filler := func(character string) string {
 		return strings.Repeat("https://example.com/,"+strings.Repeat(character, 100_001)+"\n", 6)
 	}

@@ -14,7 +14,7 @@ type otherColumn struct {
 	read func(r *row, cell string)
 }
 
-// flagNamed is a pattern for the folded name of a column that flags one of some words, such as is_blocked and disabledAt.
+// flagNamed returns a pattern for the normalised name of a flag column for one of words, such as is_blocked or disabledAt.
 func flagNamed(words ...string) string {
 	return `^(link|url)?(is|has|was|requires?|needs)?(` + strings.Join(words, "|") + `)(at|on|date|time|by|byid|flag|hash|reason|required)?$`
 }
