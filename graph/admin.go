@@ -17,16 +17,16 @@ func (r queryResolver) AllUsers(ctx context.Context, first int, after, email *st
 }
 
 func (r queryResolver) AllWorkspaces(ctx context.Context, first int, after *string) (*generated.WorkspaceConnection, error) {
-	return list[generated.WorkspaceConnection](ctx, first, after, r.accounts.AllWorkspaces, workspaceNode)
+	return list[generated.WorkspaceConnection](ctx, first, after, r.workspaces.AllWorkspaces, workspaceNode)
 }
 
 func (r mutationResolver) SetUserSuspended(ctx context.Context, id string, suspended bool) (*generated.UserPayload, error) {
-	changed, err := r.accounts.SuspendUser(ctx, auth.From(ctx), auth.UserID(id), suspended)
+	changed, err := r.workspaces.SuspendUser(ctx, auth.From(ctx), auth.UserID(id), suspended)
 	return userPayload(ctx, changed, err)
 }
 
 func (r mutationResolver) SetUserPlan(ctx context.Context, id string, plan generated.Plan) (*generated.UserPayload, error) {
-	changed, err := r.accounts.SetUserPlan(ctx, auth.From(ctx), auth.UserID(id), fromEnum[user.Plan](plan))
+	changed, err := r.workspaces.SetUserPlan(ctx, auth.From(ctx), auth.UserID(id), fromEnum[user.Plan](plan))
 	return userPayload(ctx, changed, err)
 }
 
@@ -36,6 +36,6 @@ func (r mutationResolver) SetWorkspaceSuspended(ctx context.Context, id string, 
 }
 
 func (r mutationResolver) SetWorkspacePlan(ctx context.Context, id string, plan *generated.Plan, linksPerHour *int) (*generated.WorkspacePayload, error) {
-	changed, err := r.accounts.SetWorkspacePlan(ctx, auth.From(ctx), auth.WorkspaceID(id), fromEnum[user.Plan](orZero(plan)), linksPerHour)
+	changed, err := r.workspaces.SetWorkspacePlan(ctx, auth.From(ctx), auth.WorkspaceID(id), fromEnum[user.Plan](orZero(plan)), linksPerHour)
 	return workspacePayload(ctx, changed, err)
 }

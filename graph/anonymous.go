@@ -11,15 +11,15 @@ import (
 
 func (r queryResolver) Installation(context.Context) (*generated.Installation, error) {
 	return &generated.Installation{
-		OpenSignUp:          r.accounts.AllowsSignUp(),
-		AnonymousLinks:      r.accounts.AllowsAnonymous(),
+		OpenSignUp:          r.workspaces.AllowsSignUp(),
+		AnonymousLinks:      r.workspaces.AllowsAnonymous(),
 		PasswordResetByMail: r.users.MailsResets(),
 		QRLogo:              r.qrLogo,
 	}, nil
 }
 
 func (r queryResolver) Challenge(ctx context.Context) (json.RawMessage, error) {
-	if _, err := r.accounts.Anonymous(auth.From(ctx).Address); err != nil {
+	if _, err := r.workspaces.Anonymous(auth.From(ctx).Address); err != nil {
 		return nil, err
 	}
 	return r.captcha.Challenge(ctx)
@@ -36,7 +36,7 @@ func (r mutationResolver) CreateAnonymousLink(ctx context.Context, url, solution
 }
 
 func (r *resolver) shortenAnonymously(ctx context.Context, url, solution string) (*link.Link, error) {
-	stranger, err := r.accounts.Anonymous(auth.From(ctx).Address)
+	stranger, err := r.workspaces.Anonymous(auth.From(ctx).Address)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func present(ctx context.Context, err error) *gqlerror.Error {
 		// Without its path, the error of a failed batch is the same in every field, and is logged once.
 		err = original.Err
 	}
-	return coded(ctx, shown, middleware.Explain(ctx, err))
+	return coded(ctx, shown, middleware.PublicError(ctx, err))
 }
 
 // inArguments reports whether the current field failed while its arguments were being read.

@@ -74,18 +74,18 @@ type api struct {
 }
 
 type installation struct {
-	handler  http.Handler
-	db       *mongo.Database
-	clock    *testenv.Clock
-	inbox    *click.Inbox
-	ledger   *ledger.Ledger
-	links    *link.Store
-	lists    *blocklist.Lists
-	hub      *live.Hub
-	imports  *importer.Service
-	accounts *workspace.Accounts
-	log      *journal
-	options  graph.Options
+	handler    http.Handler
+	db         *mongo.Database
+	clock      *testenv.Clock
+	inbox      *click.Inbox
+	ledger     *ledger.Ledger
+	links      *link.Store
+	lists      *blocklist.Lists
+	hub        *live.Hub
+	imports    *importer.Service
+	workspaces *workspace.Service
+	log        *journal
+	options    graph.Options
 	// commands counts the calls to MongoDB.
 	commands atomic.Int64
 }
@@ -106,7 +106,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 	for _, change := range changes {
 		change(&settings)
 	}
-	accounts, err := workspace.Open(ctx, settings)
+	workspaces, err := workspace.Open(ctx, settings)
 	require.NoError(t, err)
 	lists := blocklist.New(db, logger, now)
 	domains, err := domain.NewStore(db, changeLog, logger, now, domain.Options{BaseURL: baseURL, Lists: lists})
@@ -122,7 +122,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 
 	statistics := stats.New(a.ledger, links, now)
 	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
-	a.accounts, a.hub = accounts, live.New(live.Options{Feed: statistics.Feed, Ledger: a.ledger})
+	a.workspaces, a.hub = workspaces, live.New(live.Options{Feed: statistics.Feed, Ledger: a.ledger})
 	a.imports = importer.New(db, importer.Options{Links: links, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
 	geo, err := visitor.OpenGeo("")
 	require.NoError(t, err)
@@ -130,16 +130,16 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 		Proxies: doctor.NewProxies(db, now), Agents: visitor.NewAgents(), Locate: geo.Locate,
 		Live: a.hub, Imports: a.imports,
 		Webhooks: webhook.New(webhook.Options{
-			DB: db, Links: links, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: accounts.Suspended, Recheck: accounts.Recheck,
-			Quota: accounts.QuotaOf, Limiter: limiter, Logger: logger, Now: now,
+			DB: db, Links: links, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: workspaces.Suspended, Recheck: workspaces.Recheck,
+			Quota: workspaces.QuotaOf, Limiter: limiter, Logger: logger, Now: now,
 		}),
 		Deadline: time.Minute, // The largest answers are slow under the race detector.
-		BaseURL:  settings.BaseURL, Gate: middleware.New(middleware.Options{Authenticate: accounts.Authenticate, Client: client, Origins: []string{partnerOrigin}, Budget: admission.New(admission.Options{Wait: time.Minute}), Log: logger}),
-		Users: users, Accounts: accounts, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
+		BaseURL:  settings.BaseURL, Guard: middleware.New(middleware.Options{Authenticate: workspaces.Authenticate, Client: client, Origins: []string{partnerOrigin}, Budget: admission.New(admission.Options{Wait: time.Minute}), Log: logger}),
+		Users: users, Workspaces: workspaces, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
 		Links: links, Analytics: statistics, Now: now, Lists: lists, Domains: domains,
-		Bundles: bundle.New(bundle.Options{DB: db, Links: links, Suspended: accounts.Suspended, BaseURL: baseURL, Now: now}),
+		Bundles: bundle.New(bundle.Options{DB: db, Links: links, Suspended: workspaces.Suspended, BaseURL: baseURL, Now: now}),
 		Moderation: moderation.New(db, moderation.Options{
-			Links: links, Lists: lists, Accounts: accounts, Audit: changeLog, Limiter: limiter, ReportsPerHour: reportsPerHour, Now: now, Logger: logger,
+			Links: links, Lists: lists, Workspaces: workspaces, Audit: changeLog, Limiter: limiter, ReportsPerHour: reportsPerHour, Now: now, Logger: logger,
 		}),
 		Checker: recheck.New(recheck.Options{
 			DB: db, Links: links, Lists: lists, Now: now,

@@ -49,9 +49,9 @@ import (
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
 	BaseURL    string
-	Gate       *middleware.Gate
+	Guard      *middleware.Guard
 	Users      *user.Users
-	Accounts   *workspace.Accounts
+	Workspaces *workspace.Service
 	Audit      *audit.Log
 	Captcha    *captcha.Captcha
 	Links      *link.Store
@@ -83,7 +83,7 @@ type handler struct {
 	schema   *ast.Schema
 	executor *executor.Executor
 	parsed   parsedQueries
-	gate     *middleware.Gate
+	guard    *middleware.Guard
 	live     *live.Hub
 	links    *link.Store
 	// origin is that of the base URL.
@@ -95,14 +95,14 @@ type handler struct {
 	onOutcome func(string)
 }
 
-// New returns the API's handler, behind the gate. It answers by POST, by GET and over a WebSocket.
+// New returns the API's handler, behind the guard. It answers by POST, by GET and over a WebSocket.
 func New(opts Options) (http.Handler, error) {
 	cookie, err := newSessionCookie(opts.BaseURL)
 	if err != nil {
 		return nil, err
 	}
 	resolvers := &resolver{
-		users: opts.Users, accounts: opts.Accounts, audit: opts.Audit, captcha: opts.Captcha,
+		users: opts.Users, workspaces: opts.Workspaces, audit: opts.Audit, captcha: opts.Captcha,
 		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
 		moderation: opts.Moderation, lists: blocklist.NewAdmin(opts.Lists, opts.Audit), checker: opts.Checker,
 		queues:  queues.NewAdmin(opts.Queues, opts.Audit),
@@ -114,7 +114,7 @@ func New(opts Options) (http.Handler, error) {
 		schema:   schema,
 		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: schema, Resolvers: resolvers})),
 		parsed:   newParsedQueries(),
-		gate:     opts.Gate,
+		guard:    opts.Guard,
 		live:     opts.Live,
 		links:    opts.Links,
 		origin:   cookie.origin,
@@ -134,7 +134,7 @@ func New(opts Options) (http.Handler, error) {
 		all.AddRule("KeepDigits", scalar.KeepDigits)
 		return all
 	})
-	return opts.Gate.Guard(h, writeRefusal), nil
+	return opts.Guard.Wrap(h, writeRefusal), nil
 }
 
 // withoutDefer returns the schema less the built-in @defer. An answer here has one part, in
@@ -182,7 +182,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// Unavailable answers a request to the API that cannot be served for now. It needs no gate.
+// Unavailable answers a request to the API that cannot be served for now. It needs no guard.
 func Unavailable(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Retry-After", "2")
 	writeRefusal(w, r, &middleware.Refusal{Status: http.StatusServiceUnavailable, Cause: middleware.ErrUnavailable})

@@ -12,7 +12,7 @@ import (
 // upload does what the REST API does, and returns the import's id.
 func (a *api) upload(file string) string {
 	a.t.Helper()
-	caller, err := a.accounts.Authenticate(a.t.Context(), a.token, "", netip.Addr{})
+	caller, err := a.workspaces.Authenticate(a.t.Context(), a.token, "", netip.Addr{})
 	require.NoError(a.t, err)
 	uploaded, err := a.imports.Upload(a.t.Context(), caller, "links.csv", "", strings.NewReader(file))
 	require.NoError(a.t, err)

@@ -74,7 +74,7 @@ func (r *resolver) workspaceName(ctx context.Context, id string) (string, error)
 	if id == "" {
 		return "", nil
 	}
-	found, err := r.accounts.Describe(ctx, auth.WorkspaceID(id))
+	found, err := r.workspaces.Describe(ctx, auth.WorkspaceID(id))
 	return found[auth.WorkspaceID(id)].Name, err
 }
 

@@ -110,5 +110,5 @@ func (h *handler) start(ctx context.Context, operation *graphql.OperationContext
 
 // errorList gives an error that belongs to no field in the form that the caller may read.
 func errorList(ctx context.Context, err error) gqlerror.List {
-	return gqlerror.List{coded(ctx, &gqlerror.Error{}, middleware.Explain(ctx, err))}
+	return gqlerror.List{coded(ctx, &gqlerror.Error{}, middleware.PublicError(ctx, err))}
 }

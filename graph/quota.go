@@ -10,7 +10,7 @@ import (
 
 func (r queryResolver) Quota(ctx context.Context) (*generated.Quota, error) {
 	caller := auth.From(ctx)
-	if stranger, err := r.accounts.Anonymous(caller.Address); caller.ID == "" && err == nil {
+	if stranger, err := r.workspaces.Anonymous(caller.Address); caller.ID == "" && err == nil {
 		caller = stranger
 	}
 	status, err := r.links.Quota(ctx, caller)

@@ -29,7 +29,7 @@ import (
 
 type resolver struct {
 	users      *user.Users
-	accounts   *workspace.Accounts
+	workspaces *workspace.Service
 	audit      *audit.Log
 	captcha    *captcha.Captcha
 	links      *link.Store

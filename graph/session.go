@@ -12,7 +12,7 @@ import (
 
 func (r mutationResolver) SignUp(ctx context.Context, input generated.SignUpInput) (*generated.SessionPayload, error) {
 	return r.session(ctx, input.UseCookie, func() (user.Session, error) {
-		return r.accounts.SignUp(ctx, auth.From(ctx), workspace.SignUpInput{
+		return r.workspaces.SignUp(ctx, auth.From(ctx), workspace.SignUpInput{
 			Email: input.Email, Name: orZero(input.Name), Password: input.Password, Invitation: orZero(input.Invitation),
 		})
 	})

@@ -78,7 +78,7 @@ func (h *handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 
 func (h *handler) allowsSocket(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
-	if origin == "" || strings.EqualFold(origin, h.origin) || h.gate.AllowsOrigin(r) {
+	if origin == "" || strings.EqualFold(origin, h.origin) || h.guard.AllowsOrigin(r) {
 		return true
 	}
 	page, err := url.Parse(origin)
@@ -100,13 +100,13 @@ func (s *socket) serve() error {
 	}
 	defer leave()
 	// Now that the socket counts against its account, the server must not close it to make room.
-	ctx, release, refused := s.gate.Reserve(ctx, 0)
+	ctx, release, refused := s.guard.Reserve(ctx, 0)
 	if refused != nil {
 		return refused.Cause
 	}
 	defer release()
 	admission.Stream(ctx)
-	ctx, end := s.gate.Watch(s.request.WithContext(ctx))
+	ctx, end := s.guard.Watch(s.request.WithContext(ctx))
 	s.request = s.request.WithContext(ctx)
 
 	s.streams.Go(func() {
@@ -166,7 +166,7 @@ func (s *socket) identify(payload json.RawMessage) (context.Context, error) {
 			}
 		}
 	}
-	ctx, refused := s.gate.Admit(s.request)
+	ctx, refused := s.guard.Admit(s.request)
 	if refused != nil {
 		return nil, refused.Cause
 	}
@@ -229,7 +229,7 @@ func (s *socket) ping() error {
 func (s *socket) close(cause error) {
 	closing, known := errors.AsType[websocket.CloseError](cause)
 	if !known {
-		why := middleware.Explain(s.request.Context(), cause)
+		why := middleware.PublicError(s.request.Context(), cause)
 		closing = websocket.CloseError{Code: websocket.StatusTryAgainLater, Reason: string(why.Code) + ": " + why.Message}
 		if why.Code == fault.Unauthenticated || why.Code == fault.Forbidden {
 			closing.Code = closeForbidden

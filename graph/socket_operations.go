@@ -40,13 +40,13 @@ func (s *socket) subscribe(m message) error {
 	if refused := decodeObject("payload", m.Payload, &params); refused != nil {
 		return websocket.CloseError{Code: closeBadRequest, Reason: refused.Cause.Message}
 	}
-	ctx, refused := s.gate.Admit(s.request)
+	ctx, refused := s.guard.Admit(s.request)
 	if refused != nil && refused.Cause.Code != fault.RateLimited {
 		return refused.Cause
 	}
 	var end func()
 	if refused == nil {
-		ctx, end, refused = s.gate.Reserve(ctx, len(m.Payload))
+		ctx, end, refused = s.guard.Reserve(ctx, len(m.Payload))
 	}
 	if refused != nil {
 		return s.send(message{Type: "error", ID: m.ID, Payload: encode(errorList(ctx, refused.Cause))})

@@ -24,7 +24,7 @@ type events struct {
 }
 
 func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func(context.Context) results) {
-	ctx, end := h.gate.Watch(r)
+	ctx, end := h.guard.Watch(r)
 	defer end(nil)
 	var stream results
 	if refused := context.Cause(ctx); refused != nil {

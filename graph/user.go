@@ -18,7 +18,7 @@ func (r queryResolver) Viewer(ctx context.Context) (*generated.Viewer, error) {
 		Workspace:          workspace,
 		Scopes:             scopeNames(caller.Scopes),
 		Admin:              caller.Has(auth.Admin),
-		CanCreateWorkspace: r.accounts.CanCreateWorkspace(caller),
+		CanCreateWorkspace: r.workspaces.CanCreateWorkspace(caller),
 	}, nil
 }
 

@@ -81,7 +81,7 @@ func TestMetricsSayWhichStoreIsDown(t *testing.T) {
 	got := s.metrics()
 	assert.Zero(t, seriesIn(got, `hopline_store_up{store="mongodb"}`))
 	assert.NotContains(t, got, "hopline_analytics_lag_seconds")
-	// The gate refuses if it has to ask MongoDB about the key.
+	// The guard refuses if it has to ask MongoDB about the key.
 	assert.InDelta(t, 1, seriesIn(got, `hopline_graphql_operations_total{outcome="failed"}`)+
 		seriesIn(got, `hopline_http_requests_total{route="graphql",status="503"}`), 0)
 

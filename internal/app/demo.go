@@ -27,7 +27,7 @@ func FillDemo(ctx context.Context, opts Options, email string) (added demo.Added
 			return err
 		}
 		added, err = demo.Fill(ctx, demo.Options{
-			DB: c.db, Accounts: p.accounts, Links: c.links, Bundles: c.newBundles(p, base), Ledger: c.ledger,
+			DB: c.db, Workspaces: p.workspaces, Links: c.links, Bundles: c.newBundles(p, base), Ledger: c.ledger,
 		}, owner)
 		return err
 	})

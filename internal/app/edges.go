@@ -44,9 +44,9 @@ var starting = &edges{
 func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *click.Recorder) (*edges, error) {
 	client := s.trusted.Client
 	bundles := c.newBundles(p, s.base.String())
-	// The two APIs share a gate, so a caller has one request rate across them.
-	entrance := middleware.New(middleware.Options{
-		Authenticate:      p.accounts.Authenticate,
+	// The two APIs share a guard, so a caller has one request rate across them.
+	guard := middleware.New(middleware.Options{
+		Authenticate:      p.workspaces.Authenticate,
 		Client:            client,
 		Limiter:           c.limiter,
 		RequestsPerMinute: c.Config.RequestRate,
@@ -58,9 +58,9 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 	c.lookup.Notify(subscriptions)
 	graphql, err := graph.New(graph.Options{
 		BaseURL:    s.base.String(),
-		Gate:       entrance,
+		Guard:      guard,
 		Users:      p.users,
-		Accounts:   p.accounts,
+		Workspaces: p.workspaces,
 		Audit:      c.audit,
 		Captcha:    captcha.New(c.db, c.Now, captcha.Options{Effort: c.ChallengeEffort}),
 		Links:      c.links,
@@ -95,12 +95,12 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 		ask:           c.domains.Ask,
 		graphql:       graphql,
 		rest: rest.New(rest.Options{
-			BasePath: s.base.Path, Gate: entrance, Links: c.links, Analytics: c.analytics, Imports: x.imports, Exports: x.exports, Now: c.Now,
+			BasePath: s.base.Path, Guard: guard, Links: c.links, Analytics: c.analytics, Imports: x.imports, Exports: x.exports, Now: c.Now,
 		}),
 		visits: redirect.New(redirect.Options{
 			BasePath:     s.base.Path,
 			Links:        c.lookup,
-			Suspended:    p.accounts.Suspended,
+			Suspended:    p.workspaces.Suspended,
 			Spend:        c.links.Spend,
 			Record:       recorder.Record,
 			Client:       client,
@@ -141,6 +141,6 @@ func openLogo(path string) (logo *qr.Logo, err error) {
 
 func (c *core) newBundles(p *people, baseURL string) *bundle.Store {
 	return bundle.New(bundle.Options{
-		DB: c.db, Links: c.links, Suspended: p.accounts.Suspended, BaseURL: baseURL, Now: c.Now,
+		DB: c.db, Links: c.links, Suspended: p.workspaces.Suspended, BaseURL: baseURL, Now: c.Now,
 	})
 }

@@ -21,14 +21,14 @@ type exchange struct {
 
 func newExchange(c *core, p *people, metrics *telemetry.Metrics) *exchange {
 	x := &exchange{
-		recheck: p.accounts.Recheck,
+		recheck: p.workspaces.Recheck,
 		imports: importer.New(c.db, importer.Options{
-			Links: c.links, Disk: c.disk, Recheck: p.accounts.Recheck, Now: c.Now, Logger: c.Logger,
+			Links: c.links, Disk: c.disk, Recheck: p.workspaces.Recheck, Now: c.Now, Logger: c.Logger,
 		}),
-		exports: exporter.New(exporter.Options{Links: c.links, Analytics: c.analytics, Recheck: p.accounts.Recheck, Now: c.Now}),
+		exports: exporter.New(exporter.Options{Links: c.links, Analytics: c.analytics, Recheck: p.workspaces.Recheck, Now: c.Now}),
 		webhooks: webhook.New(webhook.Options{
-			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: p.accounts.Suspended,
-			Recheck: p.accounts.Recheck, Quota: p.accounts.QuotaOf, Limiter: c.limiter,
+			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: p.workspaces.Suspended,
+			Recheck: p.workspaces.Recheck, Quota: p.workspaces.QuotaOf, Limiter: c.limiter,
 			AllowPrivate: c.Config.AllowPrivateEgress, Now: c.Now, Logger: c.Logger,
 		}),
 	}

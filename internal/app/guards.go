@@ -40,7 +40,7 @@ func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metr
 			},
 		}),
 		moderation: moderation.New(c.db, moderation.Options{
-			Links: c.links, Lists: c.lists, Accounts: p.accounts, Audit: c.audit, Limiter: c.limiter,
+			Links: c.links, Lists: c.lists, Workspaces: p.workspaces, Audit: c.audit, Limiter: c.limiter,
 			ReportsPerHour: cfg.ReportRate, Caution: cfg.CautionPage, Now: c.Now, Logger: c.Logger,
 		}),
 	}

@@ -17,7 +17,7 @@ func (c *core) follow(in *background, p *people) {
 	in.run(c.disk.Run)
 	in.run(c.updateGeo)
 	in.run(c.domains.Watch)
-	in.run(p.accounts.Watch)
+	in.run(p.workspaces.Watch)
 }
 
 // work starts everything that a worker does, whether it runs apart or in a server.

@@ -12,8 +12,8 @@ import (
 
 // people holds the parts that know who is calling.
 type people struct {
-	users    *user.Users
-	accounts *workspace.Accounts
+	users      *user.Users
+	workspaces *workspace.Service
 }
 
 func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
@@ -35,7 +35,7 @@ func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
 		if err != nil {
 			return err
 		}
-		p.accounts, err = workspace.Open(ctx, workspace.Options{
+		p.workspaces, err = workspace.Open(ctx, workspace.Options{
 			DB: c.db, Users: p.users, Audit: c.audit, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
 			AdminKey:       cfg.AdminAPIKey,
 			OpenSignUp:     cfg.OpenSignUp,
@@ -58,7 +58,7 @@ func (p *people) offerAdmin(ctx context.Context, c *core) (made credentials, err
 		// A Ctrl-C must not cut in between storing them and hearing that they were stored.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 		defer cancel()
-		admin, taken, err := p.users.OfferAdmin(ctx, c.Config.AdminEmail, secret)
+		admin, taken, err := p.users.EnsureAdmin(ctx, c.Config.AdminEmail, secret)
 		if err != nil {
 			return err
 		}
@@ -66,10 +66,10 @@ func (p *people) offerAdmin(ctx context.Context, c *core) (made credentials, err
 		if taken {
 			made.password = secret
 		}
-		if err := p.accounts.AdoptAdmin(ctx, admin.ID); err != nil {
+		if err := p.workspaces.AdoptAdmin(ctx, admin.ID); err != nil {
 			return err
 		}
-		if taken, err = p.accounts.OfferAdminKey(ctx, key); taken {
+		if taken, err = p.workspaces.EnsureAdminKey(ctx, key); taken {
 			made.key = key
 		}
 		return err

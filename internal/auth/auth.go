@@ -1,6 +1,13 @@
-// Package auth says who is calling and what they may do.
+// Package auth defines who is calling ([Caller]) and what they may do
+// ([Scope]).
 //
-// Edges authenticate and pass the [Caller] down. The core authorises, so no two edges can differ.
+// The auth area holds identity and rights: users and their sessions (user),
+// workspaces with their members and API keys (workspace), password hashing
+// (password) and the record of changes (audit). Reading a credential from an
+// HTTP request belongs in web/middleware.
+//
+// An API only authenticates a request and passes its Caller down. The method
+// that does the work checks the scope, so GraphQL and REST cannot differ.
 package auth
 
 import (
@@ -39,9 +46,11 @@ const (
 // AllScopes returns every scope that a workspace can grant, which leaves out [Admin].
 func AllScopes() []Scope { return []Scope{CreateLinks, ReadLinks, ChangeLinks, ReadStats, Manage} }
 
-// Caller is an identity acting in one workspace. The zero value is nobody.
+// Caller is an identity acting in one workspace. The zero value is an
+// unauthenticated caller.
 type Caller struct {
-	// ID is stable for one key or user, and empty for nobody. Idempotency keys are private to it.
+	// ID is stable for one key or user, and empty for an unauthenticated caller.
+	// Each ID has its own idempotency keys.
 	ID string
 	// Name is the user's e-mail address or the key's name, for the audit log.
 	Name string
@@ -49,27 +58,34 @@ type Caller struct {
 	User UserID
 	// KeyMaker is the user who made the calling API key. It is empty for the admin key and its keys.
 	KeyMaker UserID
-	// Session names the user's sign-in, so that it can be ended or spared.
+	// Session is the id of the user's current session.
 	Session string
 	// Workspace is empty for a user who belongs to none. Such a caller has no scope but perhaps [Admin].
 	Workspace WorkspaceID
-	// Suspended says that the workspace is, which leaves the caller no scope in it.
+	// Suspended is true if the workspace is suspended. The caller then has no scope
+	// in it.
 	Suspended bool
 	Scopes    []Scope
-	// Anonymous marks a stranger who has solved a challenge, and may make one plain link.
+	// Anonymous marks a caller with no credential who has solved a captcha, and may
+	// create one plain link.
 	Anonymous bool
-	// Overseer marks an admin among the anonymous links, which have no owner.
+	// Overseer marks an admin who acts in the workspace of anonymous links, which
+	// has no members.
 	Overseer bool
-	// Address is where the request came from, also for nobody. It is for limits, and is never stored.
+	// Address is the IP address of the request, also if it is unauthenticated. It
+	// is used for limits, and is never stored.
 	Address netip.Addr
 	Quota   Quota
 }
 
-// Quota is what a caller's account may use, across all its keys and workspaces. A limit of zero is none.
+// Quota is what a caller's account may use, across all its keys and workspaces.
+// Zero means no limit.
 type Quota struct {
-	// Account names the counts that the caller adds to. It is empty for an anonymous caller.
+	// Account is the key of the counters that the caller's usage is added to. It is
+	// empty for an anonymous caller.
 	Account string
-	// ByAddress holds the caller's address to the same hourly numbers, since a new account costs nothing.
+	// ByAddress also applies the hourly limits to the caller's IP address, so that
+	// signing up again does not reset them.
 	ByAddress    bool
 	LinksPerHour int
 	EditsPerHour int
@@ -83,38 +99,41 @@ type Quota struct {
 // for the account's own calls.
 func (q Quota) BackgroundEdits() int { return q.EditsPerHour - q.EditsPerHour/5 }
 
-// StandIn returns the address that the caller's work in the background counts against, or "" if their quota is
-// not by address. The real one is never stored. This is one of 65,536 in a reserved range, so it names nobody, and
-// still all the accounts at one address share it.
+// StandIn returns a pseudonymous IP address for the caller's background work to
+// count against, or "" if their quota is not by address. The real address must
+// not be stored, so it is hashed to one of 65,536 in a reserved range. All the
+// accounts at one address still get the same result.
 func (c Caller) StandIn() string {
 	if !c.Quota.ByAddress {
 		return ""
 	}
-	address := admission.Subscriber(c.Address).As16()
+	address := admission.ClientNetwork(c.Address).As16()
 	sum := sha256.Sum256(address[:])
 	return netip.AddrFrom4([4]byte{240, 0, sum[0], sum[1]}).String()
 }
 
-// Holder names whose share of a server's memory and time the caller uses: the user's, also for
-// their keys. A stranger uses their address's, and the admin key and its keys have one each.
+// Holder returns the key under which package admission counts the caller's
+// memory and time. A user and their API keys share one. A caller with no
+// credential is counted by IP address, and the admin key and the keys that it
+// created are each counted alone.
 func (c Caller) Holder() string {
 	switch person := cmp.Or(c.User, c.KeyMaker); {
 	case person != "":
 		return "user:" + string(person)
 	case c.ID == "" || c.Anonymous:
-		return "address:" + admission.Subscriber(c.Address).String()
+		return "address:" + admission.ClientNetwork(c.Address).String()
 	default:
 		return c.ID
 	}
 }
 
-// Unknown reports whether the caller is nobody.
+// Unknown reports whether the caller is unauthenticated.
 func (c Caller) Unknown() bool { return c.ID == "" }
 
 // ErrSuspended refuses an action in a suspended workspace.
 var ErrSuspended = fault.New(fault.Forbidden, "This workspace is suspended. Ask the installation's admin.")
 
-var errNobody = fault.New(fault.Unauthenticated, "Sign in, or send an API key as `Authorization: Bearer <key>`.")
+var errUnauthenticated = fault.New(fault.Unauthenticated, "Sign in, or send an API key as `Authorization: Bearer <key>`.")
 
 // Has reports whether the caller has the scope.
 func (c Caller) Has(scope Scope) bool { return c.ID != "" && slices.Contains(c.Scopes, scope) }
@@ -123,7 +142,7 @@ func (c Caller) Has(scope Scope) bool { return c.ID != "" && slices.Contains(c.S
 func (c Caller) Require(scope Scope) error {
 	switch {
 	case c.ID == "":
-		return errNobody
+		return errUnauthenticated
 	case c.Has(scope):
 		return nil
 	case scope != Admin && c.Suspended:
@@ -139,7 +158,7 @@ func (c Caller) Require(scope Scope) error {
 func (c Caller) RequireUser() error {
 	switch {
 	case c.ID == "":
-		return errNobody
+		return errUnauthenticated
 	case c.User == "":
 		return fault.New(fault.Forbidden, "This needs a signed-in user. An API key cannot do it.")
 	default:
@@ -147,22 +166,25 @@ func (c Caller) RequireUser() error {
 	}
 }
 
-// Recheck judges work that outlives the request which started it, such as an import. It returns nil
-// if the caller with that ID, who started the work at that time, still has the scopes in the
-// workspace. It returns [ErrLapsed] or [ErrSuspended] if not, and any other error if it cannot tell.
+// Recheck authorises work that outlives the request which started it, such as
+// an import. It returns nil if the caller with that ID, who started the work at
+// that time, still has the scopes in the workspace. It returns [ErrLapsed] or
+// [ErrSuspended] if not, and any other error if it cannot tell.
 type Recheck func(ctx context.Context, workspace WorkspaceID, callerID string, started time.Time, scopes ...Scope) error
 
-// ErrLapsed ends work whose starter has lost the rights that it needs.
+// ErrLapsed ends background work when the caller who started it has lost the
+// rights that it needs.
 var ErrLapsed = fault.New(fault.Forbidden, "The user or API key that started this no longer has the right to do it.")
 
 type callerKey struct{}
 
-// With returns a context that carries the caller from an edge's middleware to its handlers.
+// With returns a context that carries the caller from the middleware to the
+// handlers.
 func With(ctx context.Context, caller Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-// From returns the caller that [With] stored, or nobody.
+// From returns the caller that [With] stored, or the zero Caller.
 func From(ctx context.Context) Caller {
 	caller, _ := ctx.Value(callerKey{}).(Caller)
 	return caller

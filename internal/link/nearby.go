@@ -22,12 +22,12 @@ func NewNearby(db *mongo.Database) *Nearby {
 }
 
 // Present returns a moment that follows every change that this process has made or read.
-func (n *Nearby) Present(ctx context.Context) (mongodb.Moment, error) {
-	return mongodb.Present(ctx, n.links.Database())
+func (n *Nearby) Present(ctx context.Context) (mongodb.ClusterTime, error) {
+	return mongodb.CurrentTime(ctx, n.links.Database())
 }
 
 // Targets is [Store.Targets] as of the moment or later. It waits for a member that is further behind.
-func (n *Nearby) Targets(ctx context.Context, notBefore mongodb.Moment, keys []ID) (targets map[ID]Target, err error) {
+func (n *Nearby) Targets(ctx context.Context, notBefore mongodb.ClusterTime, keys []ID) (targets map[ID]Target, err error) {
 	err = mongodb.NotBefore(ctx, n.links.Database(), notBefore, func(ctx context.Context) error {
 		targets, err = readTargets(ctx, n.links, keys)
 		return err

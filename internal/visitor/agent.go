@@ -6,7 +6,8 @@ import (
 	"hopline/internal/platform/memo"
 )
 
-// cachedAgents keeps the cache under 3 MB even if every agent is as long as can be.
+// cachedAgents keeps the cache under 3 MB even if every header has the maximum
+// length.
 const cachedAgents = 4096
 
 // Agent is what a User-Agent header tells. Every name comes from a closed set, never from the
@@ -58,7 +59,8 @@ type rule struct {
 
 func named(name string, tokens ...string) rule { return rule{name: name, tokens: tokens} }
 
-// firstMatch depends on the rules' order: an agent also names those that it wants to pass for.
+// firstMatch returns the name of the first rule that matches. Order matters,
+// because a user agent also names the browsers that it imitates.
 func firstMatch(rules []rule, text string) string {
 	for _, r := range rules {
 		if containsAny(text, r.tokens...) {

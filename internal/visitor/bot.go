@@ -36,14 +36,15 @@ var officeProbes = []string{"ms-office", "msoffice ", "microsoft office", ") wor
 // long agent without a space for a bot's.
 const facebookApp = "[fban/"
 
-// innocentWords removes what in-app browsers say of the phone and its network that the list takes
-// for a bot's mark: WeChat's process name, the maker Cubot, and Google as maker or carrier.
-var innocentWords = strings.NewReplacer(
+// falsePositives removes words in the agents of in-app browsers that the bot
+// list would match by mistake: WeChat's process name, the phone maker Cubot,
+// and Google as maker or carrier.
+var falsePositives = strings.NewReplacer(
 	" process/tools", " ", "cubot", "x",
 	"fbmf/google", "fbmf/x", "fbbd/google", "fbbd/x", "fbcr/google", "fbcr/x", "; google;", "; x;",
 )
 
-// isBot judges a trimmed, lower-case user agent.
+// isBot reports whether a trimmed, lower-case user agent is a bot's.
 func isBot(text string) bool {
 	if text == "" || containsAny(text, previewFetchers...) || containsAny(text, officeProbes...) {
 		return true
@@ -51,31 +52,34 @@ func isBot(text string) bool {
 	if strings.HasPrefix(text, facebookApp) {
 		return false
 	}
-	text = innocentWords.Replace(text)
+	text = falsePositives.Replace(text)
 	return slices.ContainsFunc(botPatterns(), func(p pattern) bool { return p.matches(text) })
 }
 
-// pattern is a regular expression behind a substring search, which spares most of them from running.
+// pattern is a regular expression with a substring that is searched for first,
+// so that most expressions never run.
 type pattern struct {
-	needs   string            // every match contains it
+	literal string            // every match contains it
 	confirm func(string) bool // nil when the pattern is only that substring
 }
 
 func (p pattern) matches(text string) bool {
-	return strings.Contains(text, p.needs) && (p.confirm == nil || p.confirm(text))
+	return strings.Contains(text, p.literal) && (p.confirm == nil || p.confirm(text))
 }
 
 // lookAround finds the groups that Go's regexp lacks.
 var lookAround = regexp.MustCompile(`\(\?<?[!=](?:[^()]|\([^()]*\))*\)`)
 
-// backtrackLimit is a backstop: on 512 bytes, no pattern in the list comes near it.
+// backtrackLimit is only a safeguard. On 512 bytes, no pattern in the list
+// comes near it.
 const backtrackLimit = 250 * time.Millisecond
 
 // compilePattern panics on a bad pattern. The list is part of the program, and tests compile all of it.
 func compilePattern(source string) pattern {
-	// Without its look-around a pattern matches more, so what it needs then it needs always.
+	// Removing look-around only widens a pattern, so a literal that the wider
+	// pattern requires is required by the original too.
 	widened := lookAround.ReplaceAllString(source, "")
-	p := pattern{needs: neededText(widened)}
+	p := pattern{literal: requiredLiteral(widened)}
 	switch {
 	case widened != source:
 		backtracking := regexp2.MustCompile(source, regexp2.ECMAScript)
@@ -84,14 +88,14 @@ func compilePattern(source string) pattern {
 			matched, err := backtracking.MatchString(text)
 			return err == nil && matched
 		}
-	case regexp.QuoteMeta(p.needs) != source:
+	case regexp.QuoteMeta(p.literal) != source:
 		p.confirm = regexp.MustCompile(source).MatchString
 	}
 	return p
 }
 
-// neededText returns the longest literal that every match of a pattern contains, or "".
-func neededText(source string) string {
+// requiredLiteral returns the longest literal that every match of a pattern contains, or "".
+func requiredLiteral(source string) string {
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
 		return ""

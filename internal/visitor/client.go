@@ -1,8 +1,12 @@
-// Package visitor tells what can be told about a visitor from a request: address, place, referrer,
-// device, and whether it is a person at all.
+// Package visitor derives facts about a visitor from a request: address, place,
+// network, referrer, device, and whether it is a bot.
 //
-// No input is refused. What cannot be told is the empty string, and every result is short, valid
-// UTF-8. The package uses no store and logs no address. Only a [GeoUpdater] uses the network.
+// The visitor area holds this classification and the data that it needs.
+// Counting visits belongs in click, and choosing a destination in link/routing.
+//
+// No input is refused. An unknown value is the empty string, and every result
+// is short, valid UTF-8. The package uses no store and logs no address. Only a
+// [GeoUpdater] uses the network.
 package visitor
 
 import (
@@ -12,7 +16,8 @@ import (
 	"strings"
 )
 
-// Proxies are the networks whose X-Forwarded-For is believed. The zero value trusts none.
+// Proxies are the networks whose X-Forwarded-For is trusted. The zero value
+// trusts none.
 type Proxies struct {
 	trusted []netip.Prefix
 	// untrusted is nil unless [Proxies.Warning] set it.

@@ -52,12 +52,13 @@ func (u *GeoUpdater) download(ctx context.Context) error {
 	if err := os.Rename(file.Name(), u.Path); err != nil {
 		return err
 	}
-	u.tidy(dir)
+	u.removeStale(dir)
 	return nil
 }
 
-// tidy removes what an earlier URL or a killed process left, but not another process's download.
-func (u *GeoUpdater) tidy(dir string) {
+// removeStale removes files left by an earlier URL or a killed process. It
+// keeps recent ones, which may be another process's download.
+func (u *GeoUpdater) removeStale(dir string) {
 	entries, _ := os.ReadDir(dir) // What stays is only wasted space.
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
@@ -106,8 +107,9 @@ func unpack(to io.Writer, body io.Reader) error {
 	return err
 }
 
-// verify walks the whole search tree. The library's own check also refuses sound files for their
-// metadata, such as a missing description.
+// verify walks the database's whole search tree. The library's own check is not
+// used, because it also refuses usable files for their metadata, such as a
+// missing description.
 func verify(ctx context.Context, path string) error {
 	geo, err := OpenGeo(path)
 	if err != nil {
@@ -122,7 +124,7 @@ func verify(ctx context.Context, path string) error {
 			return ctx.Err()
 		}
 	}
-	if !geo.knowsCountries() {
+	if !geo.hasCountries() {
 		return errNoPlaces
 	}
 	return nil

@@ -38,7 +38,8 @@ type GeoUpdater struct {
 	failed time.Time
 }
 
-// DownloadPath names the file after its URL, so that a changed setting counts at once.
+// DownloadPath names the file after its URL, so that changing the URL causes a
+// new download at once.
 func DownloadPath(dataDir, url string) string {
 	sum := sha256.Sum256([]byte(url))
 	return filepath.Join(dataDir, "geoip", fmt.Sprintf("%x.mmdb", sum[:8]))
@@ -94,7 +95,7 @@ func (u *GeoUpdater) reload() error {
 	if err != nil {
 		return err
 	}
-	if !next.knowsCountries() {
+	if !next.hasCountries() {
 		return errors.Join(errNoPlaces, next.Close())
 	}
 	u.Logger.Info("the geolocation database is loaded", "built", next.reader.Metadata.BuildTime().UTC().Format(time.DateOnly))
@@ -106,7 +107,7 @@ func (u *GeoUpdater) reload() error {
 
 var errNoPlaces = errors.New("it gives no address a country: use a city or country database")
 
-func (g *Geo) knowsCountries() bool {
+func (g *Geo) hasCountries() bool {
 	for network := range g.reader.Networks() {
 		if field(network, countryPaths) != "" {
 			return true

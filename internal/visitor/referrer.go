@@ -68,13 +68,13 @@ func hostName(host string) string {
 		return ""
 	}
 	for label := range strings.SplitSeq(host, ".") {
-		if label == "" || strings.ContainsFunc(label, isForeignToHosts) {
+		if label == "" || strings.ContainsFunc(label, isInvalidInHost) {
 			return ""
 		}
 	}
 	return host
 }
 
-func isForeignToHosts(r rune) bool {
+func isInvalidInHost(r rune) bool {
 	return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' && r != '_'
 }

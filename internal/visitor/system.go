@@ -77,15 +77,16 @@ const (
 // Devices returns every name that [Agent.Device] can have.
 func Devices() []string { return []string{desktop, mobile, tablet} }
 
-// livingRoom marks televisions and consoles, which are in none of the three classes.
-var livingRoom = []string{
+// tvAndConsoleTokens identify televisions and consoles, which are neither
+// desktop, mobile nor tablet.
+var tvAndConsoleTokens = []string{
 	"smart-tv", "smarttv", "smart tv", "googletv", "android tv", "appletv", "hbbtv", "bravia", "crkey",
 	"; aft", "roku", "web0s", "xbox", "playstation", "nintendo",
 }
 
 func deviceOf(text, system string) string {
 	switch {
-	case containsAny(text, livingRoom...):
+	case containsAny(text, tvAndConsoleTokens...):
 		return ""
 	case system != windows && containsAny(text, "ipad", "tablet", "kindle"): // Desktop Windows says "Tablet PC".
 		return tablet

@@ -28,7 +28,7 @@ func (svc *Service) findBursts(ctx context.Context, links []*link.Link) (map[lin
 	for _, l := range links {
 		owners[l.Workspace] = true
 	}
-	workspaces, err := svc.options.Accounts.Describe(ctx, slices.Collect(maps.Keys(owners))...)
+	workspaces, err := svc.options.Workspaces.Describe(ctx, slices.Collect(maps.Keys(owners))...)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func install(t *testing.T) *fixture {
 	}
 	require.NoError(t, o.Lists.Sync(t.Context()))
 	var err error
-	o.Accounts, err = workspace.Open(t.Context(), workspace.Options{DB: db, Audit: o.Audit, OpenWorkspaces: true, Logger: log, Now: clock.Now})
+	o.Workspaces, err = workspace.Open(t.Context(), workspace.Options{DB: db, Audit: o.Audit, OpenWorkspaces: true, Logger: log, Now: clock.Now})
 	require.NoError(t, err)
 	o.Links, err = link.NewStore(db, shortcode.NewGenerator(db, nil, 0), o.Lists, clock.Now, link.Options{BaseURL: "https://hop.example"})
 	require.NoError(t, err)
@@ -55,7 +55,7 @@ func install(t *testing.T) *fixture {
 // owner returns the owner of a new workspace.
 func (f *fixture) owner(name string) auth.Caller {
 	caller := auth.Caller{ID: name, User: auth.UserID(name), Scopes: auth.AllScopes()}
-	workspace, err := f.options.Accounts.CreateWorkspace(f.t.Context(), caller, name)
+	workspace, err := f.options.Workspaces.CreateWorkspace(f.t.Context(), caller, name)
 	require.NoError(f.t, err)
 	caller.Workspace = workspace.ID
 	return caller

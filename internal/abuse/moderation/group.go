@@ -75,7 +75,7 @@ func (svc *Service) Groups(ctx context.Context, caller auth.Caller, request pagi
 		page.Items, page.Cursors = append(page.Items, group), append(page.Cursors, group.cursor())
 		workspaces = append(workspaces, group.Workspace)
 	}
-	described, err := svc.options.Accounts.Describe(ctx, workspaces...)
+	described, err := svc.options.Workspaces.Describe(ctx, workspaces...)
 	for i, id := range workspaces {
 		page.Items[i].WorkspaceName = described[id].Name
 	}

@@ -27,11 +27,11 @@ const pageSize = 250
 
 // Options holds what [New] needs.
 type Options struct {
-	Links    *link.Store
-	Lists    *blocklist.Lists
-	Accounts *workspace.Accounts
-	Audit    *audit.Log
-	Limiter  *ratelimit.Limiter
+	Links      *link.Store
+	Lists      *blocklist.Lists
+	Workspaces *workspace.Service
+	Audit      *audit.Log
+	Limiter    *ratelimit.Limiter
 	// ReportsPerHour is how many reports one address may file. Zero means any number.
 	ReportsPerHour int
 	// Caution shows visitors a warning page while a link awaits review. Workers need the same value as servers.

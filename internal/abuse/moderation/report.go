@@ -94,7 +94,7 @@ func (in ReportInput) report() (Report, error) {
 	}
 	if strings.TrimSpace(in.Contact) != "" {
 		var err error
-		report.Contact, err = user.NormalEmail(in.Contact)
+		report.Contact, err = user.NormalizeEmail(in.Contact)
 		for _, problem := range fault.All(err) {
 			problems = append(problems, problem.On("contact"))
 		}

@@ -29,7 +29,7 @@ func (svc *Service) Restore(ctx context.Context, caller auth.Caller, subject Sub
 	return svc.undo(ctx, caller, t)
 }
 
-// SuspendWorkspace is [workspace.Accounts.SuspendWorkspace], but reinstating a workspace also undoes its
+// SuspendWorkspace is [workspace.Service.SuspendWorkspace], but reinstating a workspace also undoes its
 // takedown, which would go on blocking its links. The takedowns of single links and of hosts stay.
 func (svc *Service) SuspendWorkspace(ctx context.Context, caller auth.Caller, id auth.WorkspaceID, suspended bool) (workspace.Workspace, error) {
 	if err := caller.Require(auth.Admin); err != nil {
@@ -48,7 +48,7 @@ func (svc *Service) SuspendWorkspace(ctx context.Context, caller auth.Caller, id
 			return workspace.Workspace{}, err
 		}
 	}
-	return svc.options.Accounts.SuspendWorkspace(ctx, caller, id, suspended)
+	return svc.options.Workspaces.SuspendWorkspace(ctx, caller, id, suspended)
 }
 
 // undo lifts a takedown's blocks and deletes it.

@@ -89,7 +89,7 @@ func (svc *Service) inspectSubject(ctx context.Context, t *Takedown) error {
 	case t.Host != "":
 		t.AlreadyBlocked = svc.onBlocklist(t.Host)
 	default:
-		found, err := svc.options.Accounts.Describe(ctx, t.Workspace)
+		found, err := svc.options.Workspaces.Describe(ctx, t.Workspace)
 		if err != nil {
 			return err
 		}

@@ -137,7 +137,7 @@ func (svc *Service) setNewLinksBlocked(ctx context.Context, caller auth.Caller, 
 	switch {
 	case t.AlreadyBlocked && !blocked:
 	case t.Workspace != "":
-		_, err = svc.options.Accounts.SuspendWorkspace(ctx, caller, t.Workspace, blocked)
+		_, err = svc.options.Workspaces.SuspendWorkspace(ctx, caller, t.Workspace, blocked)
 	case t.Host != "" && !blocked:
 		err = svc.blocklist.Remove(ctx, caller, blocklist.Block, destination.Bracket(t.Host))
 	case t.Host != "" && !svc.onBlocklist(t.Host):

@@ -43,7 +43,7 @@ func TestEachTakedownIsUndoneByItself(t *testing.T) {
 
 	f.takeDown(Subject{Workspace: shop.Workspace})
 	assert.Equal(t, []bool{true, true, true, false}, blocked())
-	assert.True(t, f.options.Accounts.Suspended(shop.Workspace))
+	assert.True(t, f.options.Workspaces.Suspended(shop.Workspace))
 	assert.Empty(t, f.queue(Filter{}))
 	inForce, err := f.Takedowns(ctx, admin, all)
 	require.NoError(t, err)
@@ -51,7 +51,7 @@ func TestEachTakedownIsUndoneByItself(t *testing.T) {
 
 	require.NoError(t, f.Restore(ctx, admin, Subject{Workspace: shop.Workspace}))
 	assert.Equal(t, []bool{true, true, false, false}, blocked())
-	assert.False(t, f.options.Accounts.Suspended(shop.Workspace))
+	assert.False(t, f.options.Workspaces.Suspended(shop.Workspace))
 	require.NoError(t, f.Restore(ctx, admin, Subject{Host: "bad.example"}))
 	assert.Equal(t, []bool{true, false, false, false}, blocked())
 	require.NoError(t, create())
@@ -71,7 +71,7 @@ func TestUndoingLeavesWhatWasBarredBefore(t *testing.T) {
 	f, ctx := install(t), t.Context()
 	shop := f.owner("shop")
 	require.NoError(t, errorOf(f.blocklist.Add(ctx, admin, blocklist.Block, "bad.example", "")))
-	require.NoError(t, errorOf(f.options.Accounts.SuspendWorkspace(ctx, admin, shop.Workspace, true)))
+	require.NoError(t, errorOf(f.options.Workspaces.SuspendWorkspace(ctx, admin, shop.Workspace, true)))
 	for _, subject := range []Subject{{Host: "bad.example"}, {Host: "sub.bad.example"}, {Host: "2001:db8::1"}, {Workspace: shop.Workspace}} {
 		f.takeDown(subject)
 		require.NoError(t, f.Restore(ctx, admin, subject))
@@ -80,7 +80,7 @@ func TestUndoingLeavesWhatWasBarredBefore(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, entries.Items, 1)
 	assert.Equal(t, "bad.example", entries.Items[0].Value)
-	assert.True(t, f.options.Accounts.Suspended(shop.Workspace))
+	assert.True(t, f.options.Workspaces.Suspended(shop.Workspace))
 }
 
 func TestARefusedTakedownLeavesNothing(t *testing.T) {
@@ -94,7 +94,7 @@ func TestARefusedTakedownLeavesNothing(t *testing.T) {
 	requireFault(t, try(Subject{Host: "co.uk"}), fault.Invalid, "host")
 	requireFault(t, errorOf(f.TakeDown(ctx, admin, Subject{Host: "a.example"}, " ")), fault.Invalid, "reason")
 	requireFault(t, f.Restore(ctx, admin, Subject{Host: "a.example"}), fault.NotFound, "subject")
-	workspaces, err := f.options.Accounts.AllWorkspaces(ctx, admin, all)
+	workspaces, err := f.options.Workspaces.AllWorkspaces(ctx, admin, all)
 	require.NoError(t, err)
 	for _, workspace := range workspaces.Items {
 		if workspace.Name == "Default" {

@@ -66,7 +66,7 @@ func newInstallation(t *testing.T, proxies ...func(http.Handler) http.Handler) *
 	require.NoError(t, err)
 	stats := stats.New(ledger.New(db, ledger.Options{Inbox: click.NewInbox(db, now), Links: links, Now: now, Logger: logger}), links, now)
 	imports := importer.New(db, importer.Options{Links: links, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
-	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links, Analytics: stats, Imports: imports, Exports: exporter.New(exporter.Options{Links: links, Analytics: stats, Now: now}), Now: now, Gate: middleware.New(middleware.Options{
+	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links, Analytics: stats, Imports: imports, Exports: exporter.New(exporter.Options{Links: links, Analytics: stats, Now: now}), Now: now, Guard: middleware.New(middleware.Options{
 		Log: logger, Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
 		Authenticate: func(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
 			if key != "owner" {

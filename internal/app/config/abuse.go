@@ -109,7 +109,7 @@ func contact(text string) (string, error) {
 	if isWebURL(text) {
 		return text, nil
 	}
-	address, err := user.NormalEmail(strings.TrimPrefix(text, "mailto:"))
+	address, err := user.NormalizeEmail(strings.TrimPrefix(text, "mailto:"))
 	if err != nil {
 		return "", errors.New("write an e-mail address, or an http or https URL")
 	}

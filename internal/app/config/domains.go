@@ -18,7 +18,7 @@ func domainSettings(c *Config) []setting {
 				"It needs an `https` base URL, and `HOPLINE_ADDR`, which should be `:80`, then redirects to it.",
 		},
 		{
-			name: "ACME_EMAIL", unset: "none", serverOnly: true, read: into(&c.ACME.Email, user.NormalEmail),
+			name: "ACME_EMAIL", unset: "none", serverOnly: true, read: into(&c.ACME.Email, user.NormalizeEmail),
 			meaning: "The contact address of the account with the certificate authority.",
 		},
 		{

@@ -70,7 +70,7 @@ func table(c *Config) []section {
 		{"Domains and HTTPS", domainSettings(c)},
 		{"Accounts", []setting{
 			{
-				name: "ADMIN_EMAIL", preset: "admin@localhost", serverOnly: true, read: into(&c.AdminEmail, user.NormalEmail),
+				name: "ADMIN_EMAIL", preset: "admin@localhost", serverOnly: true, read: into(&c.AdminEmail, user.NormalizeEmail),
 				meaning: "The address of the admin whom the first start creates. Changing it later changes nothing.",
 			},
 			{

@@ -22,8 +22,8 @@ import (
 const (
 	// entries shards on hashed workspace and createdAt.
 	entries = "audit"
-	// patience bounds a write that outlives its request.
-	patience = 3 * time.Second
+	// writeTimeout bounds a write that outlives its request.
+	writeTimeout = 3 * time.Second
 )
 
 // Schema holds the entries.
@@ -39,7 +39,8 @@ type Action string
 
 // Event is a change to record.
 type Event struct {
-	// Workspace is whose log takes the event. It is empty for the installation's.
+	// Workspace is the workspace whose log gets the event. It is empty for the
+	// installation's log.
 	Workspace auth.WorkspaceID `bson:"workspace"`
 	Action    Action           `bson:"action"`
 	// Target is the id of what was changed.
@@ -75,7 +76,7 @@ func New(db *mongo.Database, logger *slog.Logger, now func() time.Time) *Log {
 // Record notes a change that the caller has made. It returns no error, since the change stands
 // whatever happens here, and it goes on when the caller hangs up.
 func (l *Log) Record(ctx context.Context, caller auth.Caller, event Event) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
 	// An ObjectID counts up, which keeps the order of a process's entries within a millisecond.
 	entry := Entry{Event: event, ID: bson.NewObjectID().Hex(), Actor: caller.ID, ActorName: caller.Name, At: l.now()}
@@ -85,8 +86,8 @@ func (l *Log) Record(ctx context.Context, caller auth.Caller, event Event) {
 	}
 }
 
-// Add stores entries that their maker has named, and passes over those that the log has.
-// It is for a job that tries until it succeeds.
+// Add stores entries that already have IDs, and skips those that are already
+// stored, so a job can safely retry it.
 func (l *Log) Add(ctx context.Context, batch []Entry) error {
 	_, err := l.entries.InsertMany(ctx, batch, options.InsertMany().SetOrdered(false))
 	if _, err = mongodb.Duplicates(err); err != nil {

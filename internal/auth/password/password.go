@@ -1,10 +1,12 @@
-// Package password hashes passwords with Argon2id.
+// Package password hashes passwords with Argon2id. It uses no store.
 //
-// A hash is a PHC string, which carries its own salt and cost, so old hashes stay valid when the
-// cost is raised. Only a few are computed at once, so hashing takes neither all the memory nor all
-// the cores. Sign-in, links' visitors and links' owners each have a share of that, which is divided
-// evenly among their addresses or users. A request past its share gets a fault within a second.
-// The package uses no store.
+// A hash is a PHC string, which carries its own salt and cost, so old hashes
+// stay valid when the cost is raised.
+//
+// Only a few hashes are computed at once, so that hashing takes neither all the
+// memory nor all the cores. Signing in, unlocking a link and setting a link's
+// password take turns, and so do the addresses or users within each of these. A
+// request that would wait too long gets a fault within a second.
 package password
 
 import (
@@ -39,26 +41,27 @@ var (
 
 // Hasher makes and checks hashes. It is safe for concurrent use, and a process needs only one.
 type Hasher struct {
-	cost   Cost
-	shares *shares
-	proven *proven
+	cost     Cost
+	queues   *queues
+	verified *verifiedCache
 
 	purpose purpose
 	from    netip.Addr
 }
 
-// New returns a hasher whose new hashes have that cost. It uses the share for setting links'
-// passwords, on behalf of the caller that [auth.From] finds.
+// New returns a hasher whose new hashes have that cost. Its work is queued as
+// setting a link's password, for the caller that [auth.From] finds.
 func New(cost Cost) *Hasher {
-	return &Hasher{cost: cost, shares: newShares(), proven: newProven(), purpose: forLinks}
+	return &Hasher{cost: cost, queues: newQueues(), verified: newVerifiedCache(), purpose: forLinks}
 }
 
 // Generate returns a password of 130 random bits.
 func Generate() string { return strings.ToLower(rand.Text()) }
 
-// Hash returns the form in which to store a password. It fails only if it gets no turn.
+// Hash returns the form in which to store a password. It fails only if it has
+// waited too long for its turn.
 func (h *Hasher) Hash(ctx context.Context, password string) (string, error) {
-	done, err := h.ownTurn(ctx)
+	done, err := h.waitForTurn(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -79,7 +82,7 @@ func (h *Hasher) Matches(ctx context.Context, password, hash string) (bool, erro
 		_, err := h.Hash(ctx, password)
 		return false, err
 	}
-	done, err := h.ownTurn(ctx)
+	done, err := h.waitForTurn(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -111,13 +114,14 @@ func (h *Hasher) Accepts(hash string) bool {
 }
 
 func (h *Hasher) derive(ctx context.Context, password string, salt []byte, cost Cost, size uint32) ([]byte, error) {
-	done, err := h.shares.slots.Wait(ctx, string(h.purpose))
+	done, err := h.queues.slots.Wait(ctx, string(h.purpose))
 	if err != nil {
 		return nil, err
 	}
 	defer done()
-	return argon2.IDKey(normal(password), salt, cost.Passes, cost.MemoryKiB, cost.Lanes, size), nil
+	return argon2.IDKey(normalize(password), salt, cost.Passes, cost.MemoryKiB, cost.Lanes, size), nil
 }
 
-// normal evens out the code points that different keyboards send for one letter.
-func normal(password string) []byte { return []byte(norm.NFKC.String(password)) }
+// normalize makes a password the same whichever code points a keyboard sends
+// for a letter.
+func normalize(password string) []byte { return []byte(norm.NFKC.String(password)) }

@@ -36,7 +36,7 @@ func (u *Users) List(ctx context.Context, caller auth.Caller, email string, page
 	}
 	filter := bson.M{}
 	if email != "" {
-		email, err := NormalEmail(email)
+		email, err := NormalizeEmail(email)
 		if err != nil {
 			return paging.Page[User]{}, err
 		}
@@ -49,8 +49,8 @@ func (u *Users) List(ctx context.Context, caller auth.Caller, email string, page
 	return paging.Find[User](ctx, u.users, filter, page)
 }
 
-// SetSuspended bars a user or lets them back. Suspension ends their sessions for good.
-// It needs [auth.Admin].
+// SetSuspended suspends or reinstates a user. Suspension ends their sessions
+// permanently. It needs [auth.Admin].
 func (u *Users) SetSuspended(ctx context.Context, caller auth.Caller, id auth.UserID, suspended bool) (User, error) {
 	if err := caller.Require(auth.Admin); err != nil {
 		return User{}, err

@@ -12,17 +12,20 @@ import (
 
 const guessWindow = 15 * time.Minute
 
-// An account is counted by the e-mail address that was given, whether or not anyone has it, so a
-// refusal tells nothing. One network address gets a third of an account's guesses, and the
-// account's count spares the addresses that its owner uses, so strangers cannot lock the owner out.
+// Guesses at an account are counted by the e-mail address that was given,
+// whether or not it exists, so a refusal does not reveal that. A pair is an
+// account and an IP address. One pair gets a third of the account's guesses,
+// and the account's limit does not apply to addresses from which its owner has
+// signed in, so an attacker cannot lock the owner out.
 var (
 	guessesByPair    = ratelimit.Policy{Name: "guesses", Limit: 10, Window: guessWindow, What: "wrong passwords for this account from your address"}
 	guessesByAccount = ratelimit.Policy{Name: "guesses-account", Limit: 30, Window: guessWindow, What: "wrong passwords for this account"}
 	guessesByAddress = ratelimit.Policy{Name: "guesses-address", Limit: 50, Window: guessWindow, What: "wrong passwords from your address"}
 
-	// proofsByPair limits nothing. Its count says that the owner has been at an address, and the
-	// limiter keeps that without the address.
-	proofsByPair = ratelimit.Policy{Name: "proofs", Limit: math.MaxInt32, Window: 30 * 24 * time.Hour}
+	// signInsByPair is no limit. A count above zero records that the owner has
+	// signed in from an address. The limiter keeps it because it stores only a
+	// keyed hash of the address.
+	signInsByPair = ratelimit.Policy{Name: "proofs", Limit: math.MaxInt32, Window: 30 * 24 * time.Hour}
 
 	resetMailsByAccount = ratelimit.Policy{Name: "resets-account", Limit: 3, Window: time.Hour, What: "reset requests for this account"}
 	resetMailsByAddress = ratelimit.Policy{Name: "resets-address", Limit: 10, Window: time.Hour, What: "reset requests from your address"}
@@ -31,23 +34,24 @@ var (
 	signUpsByAddress = ratelimit.Policy{Name: "sign-ups", Limit: 100, Window: time.Hour, What: "sign-ups from your address"}
 )
 
-// pairOf names an account at one subscriber.
+// pairOf returns the counter key for an account and the caller's address.
 func pairOf(caller auth.Caller, email string) string {
-	return email + " " + admission.Subscriber(caller.Address).String()
+	return email + " " + admission.ClientNetwork(caller.Address).String()
 }
 
 func (u *Users) guessCounters(ctx context.Context, caller auth.Caller, email string) []ratelimit.Counter {
 	pair := pairOf(caller, email)
 	counters := []ratelimit.Counter{guessesByPair.For(pair), guessesByAddress.ForAddress(caller.Address)}
-	if proofs := u.limiter.Peek(ctx, proofsByPair.For(pair)); proofs.Remaining < proofs.Limit {
+	if signIns := u.limiter.Peek(ctx, signInsByPair.For(pair)); signIns.Remaining < signIns.Limit {
 		return counters
 	}
 	return append(counters, guessesByAccount.For(email))
 }
 
-// noteOwner remembers that the account's owner is at the caller's address.
-func (u *Users) noteOwner(ctx context.Context, caller auth.Caller, email string) {
-	_, _ = u.limiter.Take(ctx, 1, proofsByPair.For(pairOf(caller, email))) // Its limit is out of reach.
+// rememberOwnerAddress records that the account's owner uses the caller's
+// address.
+func (u *Users) rememberOwnerAddress(ctx context.Context, caller auth.Caller, email string) {
+	_, _ = u.limiter.Take(ctx, 1, signInsByPair.For(pairOf(caller, email))) // Its limit is never reached.
 }
 
 // attempt charges one attempt to all the counters, or returns a RATE_LIMITED fault.

@@ -17,7 +17,8 @@ import (
 
 const (
 	idLength = 16
-	// firstAdmin is a claim that no e-mail address can equal.
+	// firstAdmin is the id of the first admin's claim. No e-mail address can equal
+	// it.
 	firstAdmin = "first admin"
 )
 
@@ -41,10 +42,11 @@ func (u *Users) Create(ctx context.Context, caller auth.Caller, in Input) (User,
 	return draft.User, nil
 }
 
-// OfferAdmin makes the installation's first admin unless there is one, and returns that admin.
-// It reports whether the generated password is theirs, and the caller must then show it. After an
-// error, which may hide a write that succeeded, offer the same password again.
-func (u *Users) OfferAdmin(ctx context.Context, email, generated string) (User, bool, error) {
+// EnsureAdmin creates the installation's first admin unless there is one, and
+// returns that admin. It reports whether the generated password is theirs, and
+// the caller must then show it. An error may hide a write that succeeded, so
+// retry with the same password.
+func (u *Users) EnsureAdmin(ctx context.Context, email, generated string) (User, bool, error) {
 	held, err := findByID[claim](ctx, u.claims, firstAdmin, nil)
 	if err == nil && held.User == "" {
 		held, err = u.createAdmin(ctx, email, generated)
@@ -53,7 +55,7 @@ func (u *Users) OfferAdmin(ctx context.Context, email, generated string) (User, 
 		return User{}, false, fmt.Errorf("make the first admin: %w", err)
 	}
 	admin, err := u.Get(ctx, held.User)
-	return admin, err == nil && bytes.Equal(held.Offer, hashOf(generated)), err
+	return admin, err == nil && bytes.Equal(held.PasswordHash, hashOf(generated)), err
 }
 
 // FirstAdmin returns the admin whom the first start made, or a NOT_FOUND fault before that.
@@ -72,7 +74,7 @@ func (u *Users) createAdmin(ctx context.Context, email, generated string) (claim
 		return claim{}, err
 	}
 	draft.Admin, draft.Plan = true, Unlimited
-	ours := claim{ID: firstAdmin, User: draft.ID, Offer: hashOf(generated)}
+	ours := claim{ID: firstAdmin, User: draft.ID, PasswordHash: hashOf(generated)}
 	if err := u.insert(ctx, draft, ours); err != nil {
 		return findByID[claim](ctx, u.claims, firstAdmin, err)
 	}
@@ -80,7 +82,7 @@ func (u *Users) createAdmin(ctx context.Context, email, generated string) (claim
 }
 
 func (u *Users) draft(ctx context.Context, from netip.Addr, in Input) (document, error) {
-	email, err := NormalEmail(in.Email)
+	email, err := NormalizeEmail(in.Email)
 	if err != nil {
 		return document{}, err
 	}
@@ -97,7 +99,7 @@ func (u *Users) draft(ctx context.Context, from netip.Addr, in Input) (document,
 // insert stores a user with their claims in one transaction, so that a crash leaves neither an
 // address that nobody can use nor a user who cannot sign in.
 func (u *Users) insert(ctx context.Context, draft document, further ...claim) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, dbTimeout)
 	defer cancel()
 	err := mongodb.Transact(ctx, u.users.Database(), func(ctx context.Context) error {
 		if _, err := u.claims.InsertMany(ctx, append(further, claim{ID: draft.Email, User: draft.ID})); err != nil {

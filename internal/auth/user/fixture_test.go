@@ -28,8 +28,8 @@ const (
 )
 
 var (
-	stranger = from(1)
-	admin    = auth.Caller{ID: "admin", Scopes: []auth.Scope{auth.Admin}}
+	unauthenticated = from(1)
+	admin           = auth.Caller{ID: "admin", Scopes: []auth.Scope{auth.Admin}}
 )
 
 // from returns nobody, at the nth address of a range that is kept for examples.
@@ -76,14 +76,14 @@ func (f *fixture) another(changes ...func(*Options)) *fixture {
 
 func (f *fixture) create(email string) User {
 	f.t.Helper()
-	created, err := f.Create(f.ctx, stranger, Input{Email: email, Password: oldPassword})
+	created, err := f.Create(f.ctx, unauthenticated, Input{Email: email, Password: oldPassword})
 	require.NoError(f.t, err)
 	return created
 }
 
 func (f *fixture) signIn(password string) Session {
 	f.t.Helper()
-	session, err := f.SignIn(f.ctx, stranger, ownerEmail, password)
+	session, err := f.SignIn(f.ctx, unauthenticated, ownerEmail, password)
 	require.NoError(f.t, err)
 	return session
 }
@@ -100,7 +100,7 @@ func (f *fixture) callerOf(session Session) auth.Caller {
 	f.t.Helper()
 	who, err := f.Verify(f.ctx, session.AccessToken)
 	require.NoError(f.t, err)
-	return auth.Caller{ID: string(who.User.ID), User: who.User.ID, Session: who.Session, Address: stranger.Address}
+	return auth.Caller{ID: string(who.User.ID), User: who.User.ID, Session: who.Session, Address: unauthenticated.Address}
 }
 
 // try returns the code of a sign-in's fault, which is empty if it works.

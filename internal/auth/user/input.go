@@ -26,26 +26,29 @@ type Input struct {
 
 // Check returns a fault for each field that is wrong.
 func (in Input) Check() error {
-	email, err := NormalEmail(in.Email)
+	email, err := NormalizeEmail(in.Email)
 	return errors.Join(err, checkName(in.Name), checkPassword(in.Password, email, "password"))
 }
 
-// NormalEmail returns the one form in which an address is stored and compared: trimmed, in lower
-// case and in NFC. Anything but a bare address is an INVALID fault.
-func NormalEmail(email string) (string, error) {
+// NormalizeEmail returns the one form in which an address is stored and
+// compared: trimmed, in lower case and in NFC. Anything but a bare address is
+// an INVALID fault.
+func NormalizeEmail(email string) (string, error) {
 	email = strings.TrimSpace(email)
-	if len(email) <= maxEmailBytes && utf8.ValidString(email) && !strings.ContainsFunc(email, invisible) {
+	if len(email) <= maxEmailBytes && utf8.ValidString(email) && !strings.ContainsFunc(email, isInvisible) {
 		email = norm.NFC.String(strings.ToLower(email))
 		if parsed, err := mail.ParseAddress(email); err == nil && parsed.Address == email {
 			return email, nil
 		}
 	}
-	// The text is not repeated: people type their password into the wrong box.
+	// The message does not quote the input, because people type their password into
+	// the wrong box.
 	return "", fault.New(fault.Invalid, "Give an e-mail address such as name@example.com, of at most %d bytes.", maxEmailBytes).On("email")
 }
 
-// invisible finds what would let two addresses look the same.
-func invisible(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
+// isInvisible reports whether r could make two different addresses look the
+// same.
+func isInvisible(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
 
 func checkName(name string) error {
 	return fault.CheckLine("name", "name", strings.TrimSpace(name), maxName)

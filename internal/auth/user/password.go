@@ -22,11 +22,11 @@ var (
 // SignIn starts a session. An unknown address and a wrong password get the same INVALID fault after
 // the same work, and only the right password learns that its account is suspended.
 func (u *Users) SignIn(ctx context.Context, caller auth.Caller, email, given string) (Session, error) {
-	email, err := NormalEmail(email)
+	email, err := NormalizeEmail(email)
 	if err != nil {
 		return Session{}, err
 	}
-	owner, err := u.prove(ctx, caller, email, given, errWrongSignIn)
+	owner, err := u.verifyPassword(ctx, caller, email, given, errWrongSignIn)
 	if err != nil {
 		return Session{}, err
 	}
@@ -38,8 +38,9 @@ func (u *Users) SignIn(ctx context.Context, caller auth.Caller, email, given str
 	return u.start(ctx, owner)
 }
 
-// prove returns the user whose password this is, or the error wrong. Only a wrong guess is counted.
-func (u *Users) prove(ctx context.Context, caller auth.Caller, email, given string, wrong error) (document, error) {
+// verifyPassword returns the user if the password is theirs, and otherwise the
+// error wrong. Only a wrong password counts against the limits.
+func (u *Users) verifyPassword(ctx context.Context, caller auth.Caller, email, given string, wrong error) (document, error) {
 	var owner document
 	right, err := u.limiter.Guess(ctx, caller.Address, u.guessCounters(ctx, caller, email), func() (_ bool, err error) {
 		if utf8.RuneCountInString(given) > maxPassword {
@@ -56,7 +57,7 @@ func (u *Users) prove(ctx context.Context, caller auth.Caller, email, given stri
 	if !right {
 		return document{}, wrong
 	}
-	u.noteOwner(ctx, caller, email)
+	u.rememberOwnerAddress(ctx, caller, email)
 	return owner, nil
 }
 
@@ -81,7 +82,7 @@ func (u *Users) ChangePassword(ctx context.Context, caller auth.Caller, current,
 	if err := checkPassword(next, self.Email, "newPassword"); err != nil {
 		return err
 	}
-	owner, err := u.prove(ctx, caller, self.Email, current, errWrongPassword)
+	owner, err := u.verifyPassword(ctx, caller, self.Email, current, errWrongPassword)
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,8 @@ func (u *Users) ChangePassword(ctx context.Context, caller auth.Caller, current,
 	if err != nil {
 		return err
 	}
-	// The epoch has moved if a reset, a suspension or another change got in first.
+	// The epoch no longer matches if a reset, a suspension or another change of
+	// password came first.
 	_, err = u.update(ctx, bson.M{"_id": owner.ID, "epoch": owner.Epoch, "suspended": false},
 		endingSessions(bson.M{"password": hash}, caller.Session))
 	if errors.Is(err, errNoUser) {
@@ -98,8 +100,8 @@ func (u *Users) ChangePassword(ctx context.Context, caller auth.Caller, current,
 	return err
 }
 
-// ReplacePassword gives a user a generated password, ends their sessions and returns it.
-// It is for the command line, where reaching the database is the authority.
+// ReplacePassword gives a user a generated password, ends their sessions and
+// returns it. It is for the command line, and does not authorise.
 func ReplacePassword(ctx context.Context, db *mongo.Database, hasher *password.Hasher, email string) (string, error) {
 	s := storeIn(db)
 	owner, err := s.WithEmail(ctx, email)

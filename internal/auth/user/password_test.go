@@ -21,11 +21,11 @@ const guess = "a wrong password"
 func TestAnUnknownAddressIsAnsweredLikeAWrongPassword(t *testing.T) {
 	f := newFixture(t)
 	f.create(ownerEmail)
-	assert.Empty(t, f.try(stranger, " OWNER@example.com", oldPassword))
+	assert.Empty(t, f.try(unauthenticated, " OWNER@example.com", oldPassword))
 	guesses := []string{guess, "", strings.Repeat("x", 5000)}
 	for i := range guessesByPair.Limit + 1 {
-		_, known := f.SignIn(f.ctx, stranger, ownerEmail, guesses[i%3])
-		_, unknown := f.SignIn(f.ctx, stranger, "nobody@example.com", guesses[i%3])
+		_, known := f.SignIn(f.ctx, unauthenticated, ownerEmail, guesses[i%3])
+		_, unknown := f.SignIn(f.ctx, unauthenticated, "nobody@example.com", guesses[i%3])
 		require.Error(t, known)
 		assert.Equal(t, known, unknown)
 	}
@@ -38,9 +38,9 @@ func TestGuessesSentTogetherToTwoServersShareOneLimit(t *testing.T) {
 	shared := func(o *Options) { o.Limiter = ratelimit.New(o.DB, redis.Client(), o.Now, o.Logger) }
 	servers := []*fixture{f.another(shared), f.another(shared)}
 
-	outcomes := together(25, func(i int) fault.Code { return servers[i%2].try(stranger, ownerEmail, guess) })
+	outcomes := together(25, func(i int) fault.Code { return servers[i%2].try(unauthenticated, ownerEmail, guess) })
 	assert.Equal(t, map[fault.Code]int{fault.Invalid: 10, fault.RateLimited: 15}, outcomes)
-	assert.Equal(t, fault.RateLimited, servers[0].try(stranger, "OWNER@example.com", oldPassword))
+	assert.Equal(t, fault.RateLimited, servers[0].try(unauthenticated, "OWNER@example.com", oldPassword))
 	assert.Empty(t, servers[0].try(from(2), ownerEmail, oldPassword), "one address cannot lock the owner out")
 }
 
@@ -48,23 +48,23 @@ func TestGuessesAreLimitedByAccountAndByAddress(t *testing.T) {
 	f := newFixture(t)
 	f.create(ownerEmail)
 	for range guessesByPair.Limit + 1 {
-		require.Empty(t, f.try(stranger, ownerEmail, oldPassword), "the right password costs nothing")
+		require.Empty(t, f.try(unauthenticated, ownerEmail, oldPassword), "the right password costs nothing")
 	}
 	for i := range 30 {
 		require.Equal(t, fault.Invalid, f.try(from(10+i), ownerEmail, guess))
 	}
 	assert.Equal(t, fault.RateLimited, f.try(from(2), ownerEmail, oldPassword))
-	assert.Empty(t, f.try(stranger, ownerEmail, oldPassword), "strangers cannot lock the owner out of an address they use")
+	assert.Empty(t, f.try(unauthenticated, ownerEmail, oldPassword), "strangers cannot lock the owner out of an address they use")
 	for range guessesByPair.Limit {
-		require.Equal(t, fault.Invalid, f.try(stranger, ownerEmail, guess))
+		require.Equal(t, fault.Invalid, f.try(unauthenticated, ownerEmail, guess))
 	}
-	assert.Equal(t, fault.RateLimited, f.try(stranger, ownerEmail, oldPassword), "which has its own limit still")
+	assert.Equal(t, fault.RateLimited, f.try(unauthenticated, ownerEmail, oldPassword), "which has its own limit still")
 
 	f.clock.Advance(guessWindow)
 	for i := range 50 {
-		require.Equal(t, fault.Invalid, f.try(stranger, fmt.Sprintf("user%d@example.com", i), guess))
+		require.Equal(t, fault.Invalid, f.try(unauthenticated, fmt.Sprintf("user%d@example.com", i), guess))
 	}
-	assert.Equal(t, fault.RateLimited, f.try(stranger, ownerEmail, oldPassword))
+	assert.Equal(t, fault.RateLimited, f.try(unauthenticated, ownerEmail, oldPassword))
 	assert.Empty(t, f.try(from(2), ownerEmail, oldPassword))
 }
 
@@ -83,11 +83,11 @@ func TestOneIPv6SubscriberIsOneAddress(t *testing.T) {
 
 func TestSignUpsAreLimitedByAddress(t *testing.T) {
 	f := newFixture(t)
-	_, err := f.limiter.Take(f.ctx, signUpsByAddress.Limit-1, signUpsByAddress.ForAddress(stranger.Address))
+	_, err := f.limiter.Take(f.ctx, signUpsByAddress.Limit-1, signUpsByAddress.ForAddress(unauthenticated.Address))
 	require.NoError(t, err)
 	f.create(ownerEmail)
 	editor := Input{Email: "editor@example.com", Password: oldPassword}
-	assert.Equal(t, fault.RateLimited, codeOf(f.Create(f.ctx, stranger, editor)))
+	assert.Equal(t, fault.RateLimited, codeOf(f.Create(f.ctx, unauthenticated, editor)))
 	assert.Empty(t, codeOf(f.Create(f.ctx, from(2), editor)))
 }
 
@@ -109,7 +109,7 @@ func TestChangingThePasswordEndsTheOtherSessions(t *testing.T) {
 
 	require.NoError(t, f.ChangePassword(f.ctx, f.callerOf(own), oldPassword, newPassword))
 	f.assertEnded(other)
-	assert.Equal(t, fault.Invalid, f.try(stranger, ownerEmail, oldPassword))
+	assert.Equal(t, fault.Invalid, f.try(unauthenticated, ownerEmail, oldPassword))
 	own, err = f.Refresh(f.ctx, own.RefreshToken)
 	require.NoError(t, err)
 	f.callerOf(own)
@@ -144,7 +144,7 @@ func TestTheCommandReplacesAPasswordAndEndsEverySession(t *testing.T) {
 	generated, err := ReplacePassword(f.ctx, f.opts.DB, f.hasher, "Owner@example.com")
 	require.NoError(t, err)
 	f.assertEnded(session)
-	assert.Equal(t, fault.Invalid, f.try(stranger, ownerEmail, oldPassword))
+	assert.Equal(t, fault.Invalid, f.try(unauthenticated, ownerEmail, oldPassword))
 	f.signIn(generated)
 	assert.Equal(t, fault.NotFound, codeOf(ReplacePassword(f.ctx, f.opts.DB, f.hasher, "nobody@example.com")))
 }

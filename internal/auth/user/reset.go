@@ -20,18 +20,19 @@ import (
 )
 
 const (
-	resetLife = time.Hour
+	resetTTL = time.Hour
 
-	waitingResets = 256
-	couriers      = 4
-	// deliveryTime bounds one try.
-	deliveryTime = time.Minute
+	maxQueuedResets = 256
+	senders         = 4
+	// sendTimeout bounds one try.
+	sendTimeout = time.Minute
 )
 
-// deliveryPauses holds the wait before each try.
-var deliveryPauses = []time.Duration{0, time.Second, 10 * time.Second, time.Minute}
+// retryDelays holds the wait before each try.
+var retryDelays = []time.Duration{0, time.Second, 10 * time.Second, time.Minute}
 
-// resetText holds nothing that a user wrote: anyone can have it sent to an address that they signed up with.
+// resetText contains no text written by a user, because anyone can sign up with
+// someone else's address and have this mail sent there.
 const resetText = `Someone asked to reset the password of your account at %s.
 
 To choose a new password, open this link within an hour. It works once.
@@ -52,7 +53,7 @@ func (u *Users) RequestReset(ctx context.Context, caller auth.Caller, email stri
 	if !u.MailsResets() {
 		return fault.New(fault.Invalid, "This installation sends no mail. Ask its admin to run `hopline reset-password` for you.")
 	}
-	email, err := NormalEmail(email)
+	email, err := NormalizeEmail(email)
 	if err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func (u *Users) RequestReset(ctx context.Context, caller auth.Caller, email stri
 // keeps tokens out of every queue; someone whose mail was lost to a restart asks again.
 func (u *Users) DeliverResets(ctx context.Context) {
 	var running sync.WaitGroup
-	for range couriers {
+	for range senders {
 		running.Go(func() {
 			for {
 				select {
@@ -89,10 +90,11 @@ func (u *Users) DeliverResets(ctx context.Context) {
 }
 
 func (u *Users) deliver(ctx context.Context, email string) {
-	// Every try carries the same secret, since one that seemed to fail may have arrived.
+	// Every attempt sends the same secret, since a mail that seemed to fail may
+	// have arrived.
 	secret := rand.Text()
 	var err error
-	for _, pause := range deliveryPauses {
+	for _, pause := range retryDelays {
 		if mongodb.Pause(ctx, pause) != nil {
 			break
 		}
@@ -105,7 +107,7 @@ func (u *Users) deliver(ctx context.Context, email string) {
 }
 
 func (u *Users) mailReset(ctx context.Context, email, secret string) error {
-	ctx, cancel := context.WithTimeout(ctx, deliveryTime)
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	owner, err := u.byEmail(ctx, email)
 	if errors.Is(err, errNoUser) || owner.Suspended {
@@ -115,7 +117,7 @@ func (u *Users) mailReset(ctx context.Context, email, secret string) error {
 		return err
 	}
 	token := string(owner.ID) + "_" + secret
-	reset := pendingReset{Hash: hashOf(token), ExpiresAt: u.now().Add(resetLife)}
+	reset := pendingReset{Hash: hashOf(token), ExpiresAt: u.now().Add(resetTTL)}
 	if _, err := u.users.UpdateByID(ctx, owner.ID, bson.M{"$set": bson.M{"reset": reset}}); err != nil {
 		return fmt.Errorf("store a reset token: %w", err)
 	}
@@ -126,8 +128,9 @@ func (u *Users) mailReset(ctx context.Context, email, secret string) error {
 	})
 }
 
-// ResetPassword spends the token of a reset link on a new password, and ends every session.
-// A password that is refused does not spend it.
+// ResetPassword sets a new password with the token of a reset link, and ends
+// every session. The token works once, but stays valid if the password is
+// refused.
 func (u *Users) ResetPassword(ctx context.Context, caller auth.Caller, token, next string) error {
 	var owner document
 	right, err := u.limiter.Guess(ctx, caller.Address, []ratelimit.Counter{badResetsByAddress.ForAddress(caller.Address)}, func() (_ bool, err error) {
@@ -157,7 +160,7 @@ func (u *Users) ResetPassword(ctx context.Context, caller auth.Caller, token, ne
 		return errBadReset
 	}
 	if err == nil {
-		u.noteOwner(ctx, caller, owner.Email)
+		u.rememberOwnerAddress(ctx, caller, owner.Email)
 	}
 	return err
 }

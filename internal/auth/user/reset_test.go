@@ -44,7 +44,7 @@ func (m mailing) delivering() mailing {
 func (m mailing) token() string {
 	m.t.Helper()
 	before := len(m.inbox.Received())
-	require.NoError(m.t, m.RequestReset(m.ctx, stranger, "Owner@example.com"))
+	require.NoError(m.t, m.RequestReset(m.ctx, unauthenticated, "Owner@example.com"))
 	testenv.Eventually(m.t, "the mail", func() bool { return len(m.inbox.Received()) > before })
 	got := m.inbox.Received()[before]
 	require.Equal(m.t, []string{ownerEmail}, got.To)
@@ -53,7 +53,7 @@ func (m mailing) token() string {
 }
 
 func (m mailing) reset(token, password string) fault.Code {
-	return fault.CodeOf(m.ResetPassword(m.ctx, stranger, token, password))
+	return fault.CodeOf(m.ResetPassword(m.ctx, unauthenticated, token, password))
 }
 
 func TestAMailedLinkSetsThePasswordOnceAndEndsEverySession(t *testing.T) {
@@ -67,7 +67,7 @@ func TestAMailedLinkSetsThePasswordOnceAndEndsEverySession(t *testing.T) {
 	outcomes := together(4, func(int) fault.Code { return m.reset(token, newPassword) })
 	assert.Equal(t, map[fault.Code]int{"": 1, fault.Invalid: 3}, outcomes)
 	m.assertEnded(session)
-	assert.Equal(t, fault.Invalid, m.try(stranger, ownerEmail, oldPassword))
+	assert.Equal(t, fault.Invalid, m.try(unauthenticated, ownerEmail, oldPassword))
 	m.signIn(newPassword)
 }
 
@@ -76,7 +76,7 @@ func TestAResetLetsALockedOutOwnerIn(t *testing.T) {
 	m.create(ownerEmail)
 	_, err := m.limiter.Take(m.ctx, guessesByAccount.Limit, guessesByAccount.For(ownerEmail))
 	require.NoError(t, err)
-	require.Equal(t, fault.RateLimited, m.try(stranger, ownerEmail, oldPassword))
+	require.Equal(t, fault.RateLimited, m.try(unauthenticated, ownerEmail, oldPassword))
 
 	require.Empty(t, m.reset(m.token(), newPassword))
 	m.signIn(newPassword)
@@ -127,11 +127,11 @@ func TestAskingForAResetTellsNothingAndIsLimited(t *testing.T) {
 
 func TestAFullQueueRefusesAndChargesNothing(t *testing.T) {
 	m := newMailing(t, mailtest.Options{})
-	for range waitingResets {
+	for range maxQueuedResets {
 		m.resets <- "nobody@example.com"
 	}
 	for range resetMailsByAccount.Limit + 1 {
-		assert.Equal(t, fault.Unavailable, fault.CodeOf(m.RequestReset(m.ctx, stranger, ownerEmail)))
+		assert.Equal(t, fault.Unavailable, fault.CodeOf(m.RequestReset(m.ctx, unauthenticated, ownerEmail)))
 	}
 }
 
@@ -141,7 +141,7 @@ func TestWrongLinksAreLimited(t *testing.T) {
 	token := m.token()
 	wrong := []string{"", "_", string(owner.ID), token + "A", "AAAAAAAAAAAAAAAA" + token[idLength:]}
 	for i := range badResetsByAddress.Limit {
-		require.ErrorIs(t, m.ResetPassword(m.ctx, stranger, wrong[i%len(wrong)], newPassword), errBadReset)
+		require.ErrorIs(t, m.ResetPassword(m.ctx, unauthenticated, wrong[i%len(wrong)], newPassword), errBadReset)
 	}
 	assert.Equal(t, fault.RateLimited, m.reset(token, newPassword))
 	assert.NoError(t, m.ResetPassword(m.ctx, from(2), token, newPassword))
@@ -158,5 +158,5 @@ func TestRightLinksAreNotCountedWhenManyComeTogether(t *testing.T) {
 func TestWithoutMailAResetPointsToTheCommand(t *testing.T) {
 	f := newFixture(t)
 	assert.False(t, f.MailsResets())
-	assert.ErrorContains(t, f.RequestReset(f.ctx, stranger, ownerEmail), "hopline reset-password")
+	assert.ErrorContains(t, f.RequestReset(f.ctx, unauthenticated, ownerEmail), "hopline reset-password")
 }

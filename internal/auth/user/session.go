@@ -12,15 +12,16 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// refreshLife is how long a session lasts unused.
-const refreshLife = 30 * 24 * time.Hour
+// refreshTTL is how long a session lasts unused.
+const refreshTTL = 30 * 24 * time.Hour
 
 var (
 	errEnded     = fault.New(fault.Unauthenticated, "That session has ended. Sign in again.")
 	errSuspended = fault.New(fault.Forbidden, "This account is suspended. Ask an admin of this installation.")
 )
 
-// Session is the tokens of someone who has signed in. They cannot be read again.
+// Session holds the tokens of a user who has signed in. They are not stored, so
+// they cannot be read again.
 type Session struct {
 	User            User
 	AccessToken     string
@@ -30,14 +31,15 @@ type Session struct {
 	RefreshExpiresAt time.Time
 }
 
-// storedSession is one sign-in, and so one family of refresh tokens.
+// storedSession is one sign-in. Each refresh replaces its refresh token.
 type storedSession struct {
 	ID   string      `bson:"_id"`
 	User auth.UserID `bson:"user"`
-	// Epoch is the user's, from the same read as the password that was checked. So a sign-in that
-	// races a change of password starts a session that has already ended.
+	// Epoch is the user's epoch, read together with the password that was checked.
+	// So a sign-in that races a change of password starts a session that has
+	// already ended.
 	Epoch int `bson:"epoch"`
-	// Refresh is the hash of the one token of the family that is not spent.
+	// Refresh is the hash of the session's current refresh token.
 	Refresh   []byte    `bson:"refresh"`
 	ExpiresAt time.Time `bson:"expiresAt"`
 }
@@ -66,10 +68,11 @@ func (u *Users) start(ctx context.Context, owner document) (Session, error) {
 	return session, nil
 }
 
-// issue makes a session's next tokens, and notes in stored what must be kept of them.
+// issue makes a session's next tokens, and sets their hash and expiry in
+// stored.
 func (u *Users) issue(owner User, stored *storedSession) (Session, error) {
 	now := u.now().UTC().Truncate(time.Second)
-	session := Session{User: owner, RefreshToken: u.signer.refreshToken(stored.ID), RefreshExpiresAt: now.Add(refreshLife)}
+	session := Session{User: owner, RefreshToken: u.signer.refreshToken(stored.ID), RefreshExpiresAt: now.Add(refreshTTL)}
 	stored.Refresh, stored.ExpiresAt = hashOf(session.RefreshToken), session.RefreshExpiresAt
 	var err error
 	session.AccessToken, session.AccessExpiresAt, err = u.signer.accessToken(*stored, now)
@@ -124,9 +127,10 @@ func (u *Users) SignOut(ctx context.Context, caller auth.Caller, refreshToken st
 	return u.end(ctx, caller.Session)
 }
 
-// end goes on when the caller hangs up, or a thief could keep a session by doing so.
+// end deletes a session even if the caller disconnects. Otherwise a thief could
+// keep a session alive by disconnecting.
 func (u *Users) end(ctx context.Context, session string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dbTimeout)
 	defer cancel()
 	if _, err := u.sessions.DeleteOne(ctx, bson.M{"_id": session}); err != nil {
 		return fmt.Errorf("end a session: %w", err)
@@ -147,7 +151,7 @@ func (u *Users) liveSession(ctx context.Context, id string) (storedSession, User
 		return storedSession{}, User{}, err
 	case owner.Suspended:
 		return storedSession{}, User{}, errSuspended
-	case !owner.admits(stored) || !u.now().Before(stored.ExpiresAt):
+	case !owner.allows(stored) || !u.now().Before(stored.ExpiresAt):
 		return storedSession{}, User{}, errEnded
 	default:
 		return stored, owner.User, nil

@@ -99,10 +99,10 @@ func TestARefreshTokenSentTwiceAtOnceWorksOnce(t *testing.T) {
 func TestAMadeUpRefreshTokenEndsNothing(t *testing.T) {
 	f := newFixture(t)
 	session := f.signedUp()
-	body, seal, _ := strings.Cut(session.RefreshToken, ".")
-	for _, token := range []string{".", body, body + "A." + seal, session.AccessToken} {
+	body, sign, _ := strings.Cut(session.RefreshToken, ".")
+	for _, token := range []string{".", body, body + "A." + sign, session.AccessToken} {
 		assert.Equal(t, fault.Unauthenticated, codeOf(f.Refresh(f.ctx, token)))
-		assert.NoError(t, f.SignOut(f.ctx, stranger, token))
+		assert.NoError(t, f.SignOut(f.ctx, unauthenticated, token))
 	}
 	assert.Empty(t, codeOf(f.Refresh(f.ctx, session.RefreshToken)))
 }
@@ -128,7 +128,7 @@ func TestEitherTokenSignsOutOnEveryServer(t *testing.T) {
 
 	require.NoError(t, f.SignOut(f.ctx, f.callerOf(byAccess), ""))
 	for range 2 {
-		require.NoError(t, f.SignOut(f.ctx, stranger, byRefresh.RefreshToken))
+		require.NoError(t, f.SignOut(f.ctx, unauthenticated, byRefresh.RefreshToken))
 	}
 	f.assertEnded(byAccess)
 	f.assertEnded(byRefresh)
@@ -136,7 +136,7 @@ func TestEitherTokenSignsOutOnEveryServer(t *testing.T) {
 	testenv.Eventually(t, "the other server to refuse the token", func() bool {
 		return codeOf(elsewhere.Verify(f.ctx, byAccess.AccessToken)) == fault.Unauthenticated
 	})
-	assert.Equal(t, fault.Unauthenticated, fault.CodeOf(f.SignOut(f.ctx, stranger, "")))
+	assert.Equal(t, fault.Unauthenticated, fault.CodeOf(f.SignOut(f.ctx, unauthenticated, "")))
 }
 
 func TestAnOutageIsNotTakenForAnEndedSessionOrAWrongPassword(t *testing.T) {
@@ -150,7 +150,7 @@ func TestAnOutageIsNotTakenForAnEndedSessionOrAWrongPassword(t *testing.T) {
 	_, err = f.Verify(f.ctx, session.AccessToken)
 	assert.True(t, mongodb.Unreachable(err), err)
 	for range guessesByPair.Limit + 1 {
-		_, err = f.SignIn(f.ctx, stranger, ownerEmail, oldPassword)
+		_, err = f.SignIn(f.ctx, unauthenticated, ownerEmail, oldPassword)
 		assert.True(t, mongodb.Unreachable(err), err)
 	}
 

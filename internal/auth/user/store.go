@@ -16,7 +16,8 @@ import (
 // Each collection shards on hashed _id.
 const (
 	users = "users"
-	// claims holds what only one user can have: an e-mail address, or being the first admin.
+	// claims makes values unique across shards. It has a document for each e-mail
+	// address, and one for the first admin.
 	claims   = "userClaims"
 	sessions = "sessions"
 )
@@ -35,10 +36,12 @@ type document struct {
 	User `bson:",inline"`
 
 	Password string `bson:"password"`
-	// Epoch rises to end every session at once, in the same write as the change that calls for it.
+	// Epoch is incremented to end every session at once, in the same write as the
+	// change that requires it.
 	Epoch int `bson:"epoch"`
-	// Spared is the one session of an earlier epoch that goes on: the one that changed the password.
-	Spared string `bson:"spared,omitempty"`
+	// KeptSession is the one session of an earlier epoch that stays valid: the one
+	// that changed the password.
+	KeptSession string `bson:"spared,omitempty"`
 	// Reset is the newest reset link, until it is used or the password changes.
 	Reset *pendingReset `bson:"reset,omitempty"`
 }
@@ -48,23 +51,24 @@ type pendingReset struct {
 	ExpiresAt time.Time `bson:"expiresAt"`
 }
 
-// admits reports whether a session has outlived every change that ends sessions.
-func (d document) admits(s storedSession) bool {
-	return s.Epoch == d.Epoch || s.ID == d.Spared
+// allows reports whether a session is still valid in the user's current epoch.
+func (d document) allows(s storedSession) bool {
+	return s.Epoch == d.Epoch || s.ID == d.KeptSession
 }
 
-// endingSessions returns the update that sets the fields, voids any reset link, and ends every
-// session but the spared one.
-func endingSessions(set bson.M, spared string) bson.M {
-	set["spared"] = spared
+// endingSessions returns the update that sets the fields, cancels any reset
+// link, and ends every session except keep.
+func endingSessions(set bson.M, keep string) bson.M {
+	set["spared"] = keep
 	return bson.M{"$set": set, "$inc": bson.M{"epoch": 1}, "$unset": bson.M{"reset": ""}}
 }
 
 type claim struct {
 	ID   string      `bson:"_id"`
 	User auth.UserID `bson:"user"`
-	// Offer is the hash of the first admin's generated password, by which a retry knows its own write.
-	Offer []byte `bson:"offer,omitempty"`
+	// PasswordHash is the SHA-256 of the first admin's generated password, by which
+	// a retry recognises its own write.
+	PasswordHash []byte `bson:"offer,omitempty"`
 }
 
 type store struct {
@@ -92,7 +96,7 @@ func (s store) byEmail(ctx context.Context, email string) (document, error) {
 // WithEmail returns the user who has that address, or a NOT_FOUND fault that names it.
 // It serves commands: an API must not tell who has an account.
 func (s store) WithEmail(ctx context.Context, email string) (User, error) {
-	email, err := NormalEmail(email)
+	email, err := NormalizeEmail(email)
 	if err != nil {
 		return User{}, err
 	}

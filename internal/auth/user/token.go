@@ -24,7 +24,7 @@ const (
 	issuer   = "hopline"
 	audience = "hopline-api"
 
-	accessLife = 15 * time.Minute
+	accessTTL = 15 * time.Minute
 	// refreshPrefix lets a secret scanner recognise a token.
 	refreshPrefix = "hopline_refresh_"
 )
@@ -80,7 +80,7 @@ func (s signer) accessToken(session storedSession, now time.Time) (token string,
 		Audience:  jwt.ClaimStrings{audience},
 		Subject:   string(session.User),
 		IssuedAt:  jwt.NewNumericDate(now),
-		ExpiresAt: jwt.NewNumericDate(now.Add(accessLife)),
+		ExpiresAt: jwt.NewNumericDate(now.Add(accessTTL)),
 	}}
 	token, err = jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(s.accessKey)
 	if err != nil {
@@ -102,23 +102,24 @@ func (s signer) readAccessToken(token string) (auth.UserID, string, error) {
 	}
 }
 
-// refreshToken is sealed so that a spent token, which ends its session, can be told from a made-up
-// one, which must not, with no record of every token that the session has had.
+// refreshToken returns a new signed token. The signature tells a used token,
+// which must end its session, from a forged one, which must not, without
+// storing every token that the session has had.
 func (s signer) refreshToken(session string) string {
-	return s.seal(refreshPrefix + session + "_" + rand.Text())
+	return s.sign(refreshPrefix + session + "_" + rand.Text())
 }
 
 // sessionOf returns the session for which a refresh token was issued, if it ever was.
 func (s signer) sessionOf(refreshToken string) (string, bool) {
 	body, _, _ := strings.Cut(refreshToken, ".")
-	if !hmac.Equal([]byte(s.seal(body)), []byte(refreshToken)) {
+	if !hmac.Equal([]byte(s.sign(body)), []byte(refreshToken)) {
 		return "", false
 	}
 	session, _, ok := strings.Cut(strings.TrimPrefix(body, refreshPrefix), "_")
 	return session, ok
 }
 
-func (s signer) seal(body string) string {
+func (s signer) sign(body string) string {
 	mac := hmac.New(sha256.New, s.refreshKey)
 	mac.Write([]byte(body))
 	return body + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:16])

@@ -1,12 +1,14 @@
-// Package user knows the people of an installation, their passwords and their sessions.
+// Package user manages the users of an installation, their passwords and their
+// sessions.
 //
-// An e-mail address belongs to one user. Passwords, refresh tokens and reset tokens are stored only
-// as hashes, and neither signing in nor asking for a reset tells whether an address has an account.
-// Attempts are limited here, below the edges, so each one counts however it was sent. The end of a
-// session reaches every server within 2 s.
+// An e-mail address belongs to one user. Passwords, refresh tokens and reset
+// tokens are stored only as hashes, and neither signing in nor asking for a
+// reset reveals whether an address has an account. Attempts are rate-limited
+// here, so each one counts whichever API it came through. The end of a session
+// reaches every server within 2 s.
 //
-// While MongoDB is down nobody signs in and no access token is accepted. While Redis is down each
-// process counts attempts by itself.
+// While MongoDB is down nobody signs in and no access token is accepted. While
+// Redis is down each process counts attempts by itself.
 package user
 
 import (
@@ -30,7 +32,7 @@ import (
 // User is a person's account.
 type User struct {
 	ID auth.UserID `bson:"_id"`
-	// Email is in the form that [NormalEmail] gives.
+	// Email is in the form that [NormalizeEmail] gives.
 	Email string `bson:"email"`
 	// Name may be empty.
 	Name string `bson:"name"`
@@ -64,7 +66,7 @@ type Users struct {
 	now      func() time.Time
 	logger   *slog.Logger
 	signer   signer
-	verified *memo.Cache[verdict]
+	verified *memo.Cache[sessionState]
 	// resets holds the addresses that wait for [Users.DeliverResets].
 	resets chan string
 }
@@ -84,8 +86,8 @@ func Open(ctx context.Context, opts Options) (*Users, error) {
 		now:      opts.Now,
 		logger:   opts.Logger,
 		signer:   signer,
-		verified: memo.New(memo.Options[verdict]{Size: maxVerdicts, Life: verdictLife}),
-		resets:   make(chan string, waitingResets),
+		verified: memo.New(memo.Options[sessionState]{Size: maxCachedSessions, TTL: sessionCacheTTL}),
+		resets:   make(chan string, maxQueuedResets),
 	}, nil
 }
 
@@ -125,7 +127,7 @@ func (u *Users) Rename(ctx context.Context, caller auth.Caller, name string) (Us
 func (u *Users) update(ctx context.Context, filter, change bson.M) (User, error) {
 	changed, err := mongodb.UpdateOne[User](ctx, u.users, filter, change, errNoUser)
 	if err == nil {
-		u.forget(changed.ID)
+		u.evictSessions(changed.ID)
 	}
 	return changed, err
 }

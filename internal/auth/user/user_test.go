@@ -16,7 +16,7 @@ import (
 
 func TestAUserIsStoredInNormalFormAndCanBeRenamed(t *testing.T) {
 	f := newFixture(t)
-	created, err := f.Create(f.ctx, stranger, Input{Email: " Owner@Example.COM ", Name: " $name ", Password: oldPassword})
+	created, err := f.Create(f.ctx, unauthenticated, Input{Email: " Owner@Example.COM ", Name: " $name ", Password: oldPassword})
 	require.NoError(t, err)
 	assert.Equal(t, User{ID: created.ID, Email: ownerEmail, Name: "$name", Plan: Registered, CreatedAt: created.CreatedAt}, created)
 	found, err := f.GetMany(f.ctx, []auth.UserID{created.ID, "nobody"})
@@ -60,7 +60,7 @@ func TestEachBadFieldIsNamed(t *testing.T) {
 func TestAnAddressGoesToOneOfThoseWhoAskTogether(t *testing.T) {
 	f := newFixture(t)
 	outcomes := together(4, func(i int) fault.Code {
-		return codeOf(f.Create(f.ctx, stranger, Input{Email: strings.ToUpper(ownerEmail[:i]) + ownerEmail[i:], Password: oldPassword}))
+		return codeOf(f.Create(f.ctx, unauthenticated, Input{Email: strings.ToUpper(ownerEmail[:i]) + ownerEmail[i:], Password: oldPassword}))
 	})
 	assert.Equal(t, map[fault.Code]int{"": 1, fault.Invalid: 3}, outcomes)
 	all, err := f.List(f.ctx, admin, "", paging.Request{First: 10})
@@ -73,7 +73,7 @@ func TestServersThatStartTogetherMakeOneAdmin(t *testing.T) {
 	offers := []string{password.Generate(), password.Generate(), password.Generate()}
 	winners := make(chan string, len(offers))
 	outcomes := together(len(offers), func(i int) fault.Code {
-		first, ours, err := f.OfferAdmin(f.ctx, ownerEmail, offers[i])
+		first, ours, err := f.EnsureAdmin(f.ctx, ownerEmail, offers[i])
 		assert.True(t, first.Admin)
 		if ours {
 			winners <- offers[i]
@@ -86,10 +86,10 @@ func TestServersThatStartTogetherMakeOneAdmin(t *testing.T) {
 	assert.True(t, f.signIn(shown).User.Admin)
 	assert.NotContains(t, f.stored(), shown)
 
-	_, ours, err := f.OfferAdmin(f.ctx, ownerEmail, shown)
+	_, ours, err := f.EnsureAdmin(f.ctx, ownerEmail, shown)
 	require.NoError(t, err)
 	assert.True(t, ours, "a retry knows its own write")
-	first, ours, err := f.OfferAdmin(f.ctx, "other@example.com", password.Generate())
+	first, ours, err := f.EnsureAdmin(f.ctx, "other@example.com", password.Generate())
 	require.NoError(t, err)
 	assert.False(t, ours)
 	assert.Equal(t, ownerEmail, first.Email)
@@ -135,8 +135,8 @@ func TestSuspensionBarsAUserAndEndsTheirSessionsForGood(t *testing.T) {
 	require.Empty(t, codeOf(f.SetSuspended(f.ctx, admin, session.User.ID, true)))
 	assert.Equal(t, fault.Forbidden, codeOf(f.Verify(f.ctx, session.AccessToken)))
 	assert.Equal(t, fault.Forbidden, codeOf(f.Refresh(f.ctx, session.RefreshToken)))
-	assert.Equal(t, fault.Forbidden, f.try(stranger, ownerEmail, newPassword))
-	assert.Equal(t, fault.Invalid, f.try(stranger, ownerEmail, "a wrong password"), "a stranger learns nothing")
+	assert.Equal(t, fault.Forbidden, f.try(unauthenticated, ownerEmail, newPassword))
+	assert.Equal(t, fault.Invalid, f.try(unauthenticated, ownerEmail, "a wrong password"), "a stranger learns nothing")
 
 	require.Empty(t, codeOf(f.SetSuspended(f.ctx, admin, session.User.ID, false)))
 	f.another().assertEnded(session)

@@ -9,11 +9,12 @@ import (
 )
 
 const (
-	// verdictLife is how long another server may go on accepting a session that has ended.
-	verdictLife = time.Second
-	maxVerdicts = 10_000
-	// patience bounds a call to MongoDB that the caller's context would not.
-	patience = 4 * time.Second
+	// sessionCacheTTL is how long another server may go on accepting a session that
+	// has ended.
+	sessionCacheTTL   = time.Second
+	maxCachedSessions = 10_000
+	// dbTimeout bounds a call to MongoDB whose context may have no deadline.
+	dbTimeout = 4 * time.Second
 )
 
 // Identity is who holds an access token.
@@ -23,9 +24,9 @@ type Identity struct {
 	Session string
 }
 
-// verdict is what MongoDB said of a session. A refusal is kept too, so that a revoked token
-// costs no more than a good one.
-type verdict struct {
+// sessionState is the cached result of looking up a session. A refusal is
+// cached too, so that a revoked token costs no more than a valid one.
+type sessionState struct {
 	user    User
 	refusal error
 }
@@ -37,7 +38,7 @@ func (u *Users) Verify(ctx context.Context, accessToken string) (Identity, error
 	if err != nil {
 		return Identity{}, err
 	}
-	found, err := u.verified.Load(ctx, session, func(ctx context.Context) (verdict, error) { return u.judge(ctx, session) })
+	found, err := u.verified.Load(ctx, session, func(ctx context.Context) (sessionState, error) { return u.loadSessionState(ctx, session) })
 	switch {
 	case err != nil:
 		return Identity{}, err
@@ -50,19 +51,20 @@ func (u *Users) Verify(ctx context.Context, accessToken string) (Identity, error
 	}
 }
 
-func (u *Users) judge(ctx context.Context, session string) (verdict, error) {
-	// Other requests may be waiting for this answer, so it outlives the one that asked.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+func (u *Users) loadSessionState(ctx context.Context, session string) (sessionState, error) {
+	// Other requests may be waiting for this result, so cancelling the first must
+	// not cancel the read.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dbTimeout)
 	defer cancel()
 	_, owner, err := u.liveSession(ctx, session)
 	if fault.CodeOf(err) == fault.Internal {
-		return verdict{}, err
+		return sessionState{}, err
 	}
-	return verdict{user: owner, refusal: err}, nil
+	return sessionState{user: owner, refusal: err}, nil
 }
 
-// forget drops what this server remembers of a user's sessions.
-func (u *Users) forget(id auth.UserID) {
+// evictSessions removes a user's sessions from this server's cache.
+func (u *Users) evictSessions(id auth.UserID) {
 	for session, found := range u.verified.All() {
 		if found.user.ID == id {
 			u.verified.Delete(session)

@@ -46,7 +46,7 @@ func TestASuspendedWorkspaceStopsOnEveryServerUntilReinstated(t *testing.T) {
 	testenv.Eventually(t, "the other server knows", func() bool { return other.Suspended(owner.Workspace) })
 	for _, err := range []error{
 		s.try(secret, ""), s.as(owner.token).Require(auth.ReadLinks),
-		errOf(s.RenameWorkspace(ctx, owner.Caller, "New")), errOf(s.SignUp(ctx, stranger, signUpOf("guest", token))),
+		errOf(s.RenameWorkspace(ctx, owner.Caller, "New")), errOf(s.SignUp(ctx, unauthenticated, signUpOf("guest", token))),
 	} {
 		assert.ErrorIs(t, err, auth.ErrSuspended)
 	}
@@ -71,7 +71,7 @@ func TestASuspendedUserHasNoTokenKeyOrInvitation(t *testing.T) {
 
 	assert.Error(t, s.try(owner.token, ""))
 	assertFault(t, s.try(secret, ""), fault.Forbidden, "")
-	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("double", token))), fault.Invalid, "invitation")
+	assertFault(t, errOf(s.SignUp(ctx, unauthenticated, signUpOf("double", token))), fault.Invalid, "invitation")
 	assert.False(t, s.Suspended(owner.Workspace))
 
 	require.NoError(t, errOf(s.SuspendUser(ctx, s.admin(), owner.User, false)))
@@ -122,7 +122,7 @@ func TestInvitingOneselfBuysNoLinksWhereSignUpIsClosed(t *testing.T) {
 	_, key := s.key(double, auth.CreateLinks)
 	assert.Equal(t, double.Quota, s.as(key).Quota)
 
-	admin, _, err := s.options.Users.OfferAdmin(ctx, "admin@example.com", goodPassword)
+	admin, _, err := s.options.Users.EnsureAdmin(ctx, "admin@example.com", goodPassword)
 	require.NoError(t, err)
 	team, err := s.CreateWorkspace(ctx, auth.Caller{ID: "user:" + string(admin.ID), User: admin.ID}, "Team")
 	require.NoError(t, err)
@@ -185,7 +185,7 @@ func TestAnonymousLinksGoWhereOnlyAdminsLook(t *testing.T) {
 
 	overseer := []auth.Scope{auth.ReadLinks, auth.ChangeLinks, auth.ReadStats, auth.Admin}
 	assert.Equal(t, overseer, s.in(caller.Workspace, configuredKey).Scopes)
-	admin, _, err := s.options.Users.OfferAdmin(t.Context(), "admin@example.com", goodPassword)
+	admin, _, err := s.options.Users.EnsureAdmin(t.Context(), "admin@example.com", goodPassword)
 	require.NoError(t, err)
 	session, err := s.options.Users.StartSession(t.Context(), admin.ID)
 	require.NoError(t, err)

@@ -18,7 +18,7 @@ import (
 
 func (s *server) offer(key string) bool {
 	s.t.Helper()
-	taken, err := s.OfferAdminKey(s.t.Context(), key)
+	taken, err := s.EnsureAdminKey(s.t.Context(), key)
 	require.NoError(s.t, err)
 	return taken
 }

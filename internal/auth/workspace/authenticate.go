@@ -16,7 +16,8 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// A caller's ID is one of these, and the id of the user or key.
+// A caller's ID is one of these prefixes, followed by the id of the user or
+// key.
 const (
 	userCaller = "user:"
 	keyCaller  = "key:"
@@ -27,22 +28,22 @@ var (
 		"That API key is not valid. If the admin key is lost, `hopline admin-key` makes a new one.")
 	errRevokedKey = fault.New(fault.Unauthenticated, "That API key was revoked. Ask an owner of the workspace for a new one.")
 	errExpiredKey = fault.New(fault.Unauthenticated, "That API key has expired. Ask an owner of the workspace for a new one.")
-	// errOutsider is also the answer for a workspace that does not exist.
-	errOutsider = fault.New(fault.Forbidden, "You do not belong to that workspace. Name another, or none to use your first.")
+	// errNotInWorkspace is also the answer for a workspace that does not exist.
+	errNotInWorkspace = fault.New(fault.Forbidden, "You do not belong to that workspace. Name another, or none to use your first.")
 )
 
 // Authenticate returns the caller whose API key or access token this is, acting in the workspace.
 // If that is empty, a key acts in its own, and a user in the one they joined first.
-func (a *Accounts) Authenticate(ctx context.Context, token string, workspace auth.WorkspaceID, from netip.Addr) (auth.Caller, error) {
+func (s *Service) Authenticate(ctx context.Context, token string, workspace auth.WorkspaceID, from netip.Addr) (auth.Caller, error) {
 	var caller auth.Caller
 	var err error
 	switch hash := hashOf(token); {
-	case a.isAdminKey(hash):
-		caller, err = a.asAdminKey(workspace)
+	case s.isAdminKey(hash):
+		caller, err = s.asAdminKey(workspace)
 	case strings.HasPrefix(token, keyPrefix):
-		caller, err = a.asKey(ctx, hash, workspace)
+		caller, err = s.asKey(ctx, hash, workspace)
 	case user.IsAccessToken(token):
-		caller, err = a.asUser(ctx, token, workspace)
+		caller, err = s.asUser(ctx, token, workspace)
 	default:
 		err = errUnknownKey
 	}
@@ -53,44 +54,45 @@ func (a *Accounts) Authenticate(ctx context.Context, token string, workspace aut
 	return caller, nil
 }
 
-// Anonymous returns the caller for a stranger who has solved a challenge, or a FORBIDDEN fault
-// if anonymous shortening is off.
-func (a *Accounts) Anonymous(from netip.Addr) (auth.Caller, error) {
-	if !a.AllowsAnonymous() {
+// Anonymous returns the caller for someone with no credential who has solved a
+// captcha, or a FORBIDDEN fault if anonymous shortening is off.
+func (s *Service) Anonymous(from netip.Addr) (auth.Caller, error) {
+	if !s.AllowsAnonymous() {
 		return auth.Caller{}, fault.New(fault.Forbidden, "Anonymous shortening is off here. Sign in, or send an API key.")
 	}
 	return auth.Caller{
-		ID: "anonymous", Workspace: a.anonymous, Scopes: []auth.Scope{auth.CreateLinks}, Anonymous: true, Address: from,
-		Quota: auth.Quota{LinksPerHour: a.options.Quotas.Anonymous, ByAddress: true},
+		ID: "anonymous", Workspace: s.anonymous, Scopes: []auth.Scope{auth.CreateLinks}, Anonymous: true, Address: from,
+		Quota: auth.Quota{LinksPerHour: s.options.Quotas.Anonymous, ByAddress: true},
 	}, nil
 }
 
-// AllowsAnonymous reports whether strangers may shorten links.
-func (a *Accounts) AllowsAnonymous() bool { return a.options.Anonymous && !a.Suspended(a.anonymous) }
+// AllowsAnonymous reports whether links may be shortened without a credential.
+func (s *Service) AllowsAnonymous() bool { return s.options.Anonymous && !s.Suspended(s.anonymous) }
 
-// overseeing returns an admin's scopes among the anonymous links, where nobody is a member.
-func overseeing() []auth.Scope {
+// anonymousAdminScopes returns an admin's scopes in the workspace of anonymous
+// links, which has no members.
+func anonymousAdminScopes() []auth.Scope {
 	return []auth.Scope{auth.ReadLinks, auth.ChangeLinks, auth.ReadStats}
 }
 
-func (a *Accounts) asAdminKey(workspace auth.WorkspaceID) (auth.Caller, error) {
-	caller := auth.Caller{ID: adminCallerID, Name: "Admin key", Workspace: a.home, Scopes: auth.AllScopes()}
-	caller.Quota.Account = workspaceAccount + string(a.home)
-	if workspace == a.anonymous {
-		caller.Workspace, caller.Scopes, caller.Overseer = a.anonymous, overseeing(), true
-	} else if workspace != "" && workspace != a.home {
-		return auth.Caller{}, errOutsider
+func (s *Service) asAdminKey(workspace auth.WorkspaceID) (auth.Caller, error) {
+	caller := auth.Caller{ID: adminCallerID, Name: "Admin key", Workspace: s.defaultWorkspace, Scopes: auth.AllScopes()}
+	caller.Quota.Account = workspaceAccount + string(s.defaultWorkspace)
+	if workspace == s.anonymous {
+		caller.Workspace, caller.Scopes, caller.Overseer = s.anonymous, anonymousAdminScopes(), true
+	} else if workspace != "" && workspace != s.defaultWorkspace {
+		return auth.Caller{}, errNotInWorkspace
 	}
 	caller.Scopes = append(caller.Scopes, auth.Admin)
 	return caller, nil
 }
 
-func (a *Accounts) asKey(ctx context.Context, hash secretHash, workspace auth.WorkspaceID) (auth.Caller, error) {
-	granted, err := a.grants.get(ctx, string(hash), "", func(ctx context.Context) (grant, error) { return a.grantKey(ctx, hash) })
+func (s *Service) asKey(ctx context.Context, hash secretHash, workspace auth.WorkspaceID) (auth.Caller, error) {
+	granted, err := s.grants.get(ctx, string(hash), "", func(ctx context.Context) (grant, error) { return s.grantKey(ctx, hash) })
 	switch {
 	case err != nil:
 		return auth.Caller{}, err
-	case a.isPast(granted.expiresAt):
+	case s.isPast(granted.expiresAt):
 		return auth.Caller{}, errExpiredKey
 	case workspace != "" && workspace != granted.caller.Workspace:
 		return auth.Caller{}, fault.New(fault.Forbidden, "An API key acts only in the workspace that it was made in.")
@@ -99,8 +101,8 @@ func (a *Accounts) asKey(ctx context.Context, hash secretHash, workspace auth.Wo
 	}
 }
 
-func (a *Accounts) grantKey(ctx context.Context, hash secretHash) (grant, error) {
-	key, err := mongodb.FindOne[storedKey](ctx, a.keys, bson.M{"_id": hash.id()}, errUnknownKey)
+func (s *Service) grantKey(ctx context.Context, hash secretHash) (grant, error) {
+	key, err := mongodb.FindOne[storedKey](ctx, s.keys, bson.M{"_id": hash.id()}, errUnknownKey)
 	switch {
 	case err != nil:
 		return grant{}, err
@@ -108,72 +110,74 @@ func (a *Accounts) grantKey(ctx context.Context, hash secretHash) (grant, error)
 		return grant{}, errUnknownKey
 	case key.RevokedAt != nil:
 		return grant{}, errRevokedKey
-	case a.isPast(key.ExpiresAt):
+	case s.isPast(key.ExpiresAt):
 		return grant{}, errExpiredKey
 	}
-	workspace, err := a.workspace(ctx, key.Workspace)
+	workspace, err := s.workspace(ctx, key.Workspace)
 	if err != nil {
 		return grant{}, err
 	}
 	if workspace.Suspended {
 		return grant{}, auth.ErrSuspended
 	}
-	maker, role, err := a.makerOf(ctx, key.Key)
+	maker, role, err := s.makerOf(ctx, key.Key)
 	if err != nil {
 		return grant{}, err
 	}
-	quota, err := a.quota(ctx, workspace, maker)
+	quota, err := s.quota(ctx, workspace, maker)
 	if err != nil {
 		return grant{}, err
 	}
-	a.noteUse(ctx, key.Key)
+	s.recordUse(ctx, key.Key)
 	return grant{expiresAt: key.ExpiresAt, caller: auth.Caller{
 		ID: keyCaller + key.ID, Name: key.Name, KeyMaker: key.Maker, Workspace: key.Workspace, Quota: quota,
 		Scopes: role.limit(key.Scopes),
 	}}, nil
 }
 
-// makerOf returns who answers for a key, and their role today, which bounds the key.
-func (a *Accounts) makerOf(ctx context.Context, key Key) (user.User, Role, error) {
+// makerOf returns the user who created a key, and their current role, which
+// limits the key's scopes.
+func (s *Service) makerOf(ctx context.Context, key Key) (user.User, Role, error) {
 	if key.Maker == "" {
 		return user.User{}, Owner, nil
 	}
-	member, err := a.member(ctx, key.Workspace, key.Maker, errRevokedKey)
+	member, err := s.member(ctx, key.Workspace, key.Maker, errRevokedKey)
 	if err != nil {
 		return user.User{}, "", err
 	}
-	maker, err := a.options.Users.Get(ctx, key.Maker)
+	maker, err := s.options.Users.Get(ctx, key.Maker)
 	if err == nil && maker.Suspended {
 		err = fault.New(fault.Forbidden, "The user who made this API key is suspended. Ask the installation's admin.")
 	}
 	return maker, member.Role, err
 }
 
-func (a *Accounts) asUser(ctx context.Context, token string, workspace auth.WorkspaceID) (auth.Caller, error) {
-	identity, err := a.options.Users.Verify(ctx, token)
+func (s *Service) asUser(ctx context.Context, token string, workspace auth.WorkspaceID) (auth.Caller, error) {
+	identity, err := s.options.Users.Verify(ctx, token)
 	if err != nil {
 		return auth.Caller{}, err
 	}
 	id := identity.User.ID
-	granted, err := a.grants.get(ctx, userCaller+string(id), workspace, func(ctx context.Context) (grant, error) {
-		caller, err := a.grantUser(ctx, id, workspace)
+	granted, err := s.grants.get(ctx, userCaller+string(id), workspace, func(ctx context.Context) (grant, error) {
+		caller, err := s.grantUser(ctx, id, workspace)
 		return grant{caller: caller}, err
 	})
 	granted.caller.Session = identity.Session
 	return granted.caller, err
 }
 
-func (a *Accounts) grantUser(ctx context.Context, id auth.UserID, chosen auth.WorkspaceID) (auth.Caller, error) {
-	// The token's copy of the user has a cache of its own, and the two delays would add up.
-	person, err := a.options.Users.Get(ctx, id)
+func (s *Service) grantUser(ctx context.Context, id auth.UserID, chosen auth.WorkspaceID) (auth.Caller, error) {
+	// The user is read again because the copy from Verify is cached too, and the
+	// delays of two caches would add up.
+	person, err := s.options.Users.Get(ctx, id)
 	if err != nil {
 		return auth.Caller{}, err
 	}
 	caller := callerOf(person)
-	if person.Admin && chosen == a.anonymous {
-		caller.Workspace, caller.Scopes, caller.Overseer = a.anonymous, overseeing(), true
+	if person.Admin && chosen == s.anonymous {
+		caller.Workspace, caller.Scopes, caller.Overseer = s.anonymous, anonymousAdminScopes(), true
 		caller.Quota.Account = caller.ID
-	} else if err := a.enter(ctx, &caller, person, chosen); err != nil {
+	} else if err := s.applyMembership(ctx, &caller, person, chosen); err != nil {
 		return auth.Caller{}, err
 	}
 	if person.Admin {
@@ -188,26 +192,27 @@ func callerOf(person user.User) auth.Caller {
 	return auth.Caller{ID: userCaller + string(person.ID), Name: person.Email, User: person.ID}
 }
 
-// enter gives the caller the person's rights in the chosen workspace, or in their first if they have one.
-func (a *Accounts) enter(ctx context.Context, caller *auth.Caller, person user.User, chosen auth.WorkspaceID) error {
+// applyMembership gives the caller the person's rights in the chosen workspace.
+// If none is chosen it uses the first that they joined, if any.
+func (s *Service) applyMembership(ctx context.Context, caller *auth.Caller, person user.User, chosen auth.WorkspaceID) error {
 	filter := bson.M{"user": person.ID}
 	if chosen != "" {
 		filter = bson.M{"_id": memberID(chosen, person.ID)}
 	}
-	member, err := mongodb.FindOne[storedMember](ctx, a.members, filter, errOutsider, options.FindOne().SetSort(mongodb.Keys("createdAt", "_id")))
-	if chosen == "" && errors.Is(err, errOutsider) {
+	member, err := mongodb.FindOne[storedMember](ctx, s.members, filter, errNotInWorkspace, options.FindOne().SetSort(mongodb.Keys("createdAt", "_id")))
+	if chosen == "" && errors.Is(err, errNotInWorkspace) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	workspace, err := a.workspace(ctx, member.Workspace)
+	workspace, err := s.workspace(ctx, member.Workspace)
 	if err != nil {
 		return err
 	}
 	caller.Workspace, caller.Suspended = workspace.ID, workspace.Suspended
 	if !workspace.Suspended {
 		caller.Scopes = member.Role.scopes()
-		caller.Quota, err = a.quota(ctx, workspace, person)
+		caller.Quota, err = s.quota(ctx, workspace, person)
 	}
 	return err
 }

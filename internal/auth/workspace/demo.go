@@ -13,19 +13,19 @@ import (
 
 // Demo returns the person's workspace for made-up data, which the first call makes with that name and age,
 // and a caller who acts for them in it with no quota. It serves a command, and does not authorise.
-func (a *Accounts) Demo(ctx context.Context, person user.User, name string, age time.Duration) (demo Workspace, caller auth.Caller, err error) {
-	id, err := a.builtIn(ctx, "demoWorkspace "+string(person.ID), age, bson.M{"name": name})
+func (s *Service) Demo(ctx context.Context, person user.User, name string, age time.Duration) (demo Workspace, caller auth.Caller, err error) {
+	id, err := s.builtIn(ctx, "demoWorkspace "+string(person.ID), age, bson.M{"name": name})
 	if err != nil {
 		return demo, caller, err
 	}
-	err = a.inWorkspace(ctx, id, func(ctx context.Context, found Workspace) error {
+	err = s.inWorkspace(ctx, id, func(ctx context.Context, found Workspace) error {
 		if demo = found; demo.Suspended {
 			return auth.ErrSuspended
 		}
-		if _, err := a.member(ctx, id, person.ID, errNoMember); !errors.Is(err, errNoMember) {
+		if _, err := s.member(ctx, id, person.ID, errNoMember); !errors.Is(err, errNoMember) {
 			return err
 		}
-		return a.addMember(ctx, id, person.ID, Owner)
+		return s.addMember(ctx, id, person.ID, Owner)
 	})
 	if err != nil {
 		return demo, caller, err

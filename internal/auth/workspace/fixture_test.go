@@ -29,15 +29,15 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 const goodPassword = "a long and unusual phrase"
 
 var (
-	configuredKey = strings.Repeat("k", 32)
-	address       = netip.MustParseAddr("192.0.2.1")
-	stranger      = auth.Caller{Address: address}
-	all           = paging.Request{First: paging.MaxSize}
+	configuredKey   = strings.Repeat("k", 32)
+	address         = netip.MustParseAddr("192.0.2.1")
+	unauthenticated = auth.Caller{Address: address}
+	all             = paging.Request{First: paging.MaxSize}
 )
 
 // server is one process of an installation.
 type server struct {
-	*workspace.Accounts
+	*workspace.Service
 
 	t       *testing.T
 	options workspace.Options
@@ -70,9 +70,9 @@ func (s *server) another(changes ...func(*workspace.Options)) *server {
 	})
 	require.NoError(s.t, err)
 	o.Audit = audit.New(o.DB, o.Logger, o.Now)
-	accounts, err := workspace.Open(s.t.Context(), o)
+	service, err := workspace.Open(s.t.Context(), o)
 	require.NoError(s.t, err)
-	return &server{Accounts: accounts, t: s.t, options: o, clock: s.clock}
+	return &server{Service: service, t: s.t, options: o, clock: s.clock}
 }
 
 func closed(o *workspace.Options)       { o.OpenSignUp = false }
@@ -117,7 +117,7 @@ func signUpOf(name, invitation string) workspace.SignUpInput {
 
 func (s *server) signUp(name, invitation string) person {
 	s.t.Helper()
-	session, err := s.SignUp(s.t.Context(), stranger, signUpOf(name, invitation))
+	session, err := s.SignUp(s.t.Context(), unauthenticated, signUpOf(name, invitation))
 	require.NoError(s.t, err)
 	return person{s.as(session.AccessToken), session.AccessToken}
 }

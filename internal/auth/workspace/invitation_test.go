@@ -15,20 +15,20 @@ import (
 func TestClosedSignUpTakesOnePersonForEachInvitation(t *testing.T) {
 	t.Parallel()
 	s, ctx := install(t, closed), t.Context()
-	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("guest", ""))), fault.Invalid, "invitation")
-	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("guest", "guess"))), fault.Invalid, "invitation")
+	assertFault(t, errOf(s.SignUp(ctx, unauthenticated, signUpOf("guest", ""))), fault.Invalid, "invitation")
+	assertFault(t, errOf(s.SignUp(ctx, unauthenticated, signUpOf("guest", "guess"))), fault.Invalid, "invitation")
 	token := s.invite(s.admin(), workspace.Editor)
 	assertNotStored(t, s.options.DB, token)
 
 	assert.Equal(t, 1, race(t, 8, fault.Invalid, func(i int) error {
-		return errOf(s.SignUp(ctx, stranger, signUpOf(fmt.Sprint("guest", i), token)))
+		return errOf(s.SignUp(ctx, unauthenticated, signUpOf(fmt.Sprint("guest", i), token)))
 	}))
 
 	users, err := s.options.Users.List(ctx, s.admin(), "", all)
 	require.NoError(t, err)
 	assert.Len(t, users.Items, 1, "those who lost have no account")
 	s.clock.Advance(time.Hour)
-	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("late", token))), fault.Invalid, "invitation")
+	assertFault(t, errOf(s.SignUp(ctx, unauthenticated, signUpOf("late", token))), fault.Invalid, "invitation")
 }
 
 func TestARefusalOrAPreviewLeavesTheInvitationUnused(t *testing.T) {
@@ -39,8 +39,8 @@ func TestARefusalOrAPreviewLeavesTheInvitationUnused(t *testing.T) {
 
 	weak := signUpOf("new", token)
 	weak.Password = "short"
-	assertFault(t, errOf(s.SignUp(ctx, stranger, weak)), fault.Invalid, "password")
-	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("guest", token))), fault.Invalid, "email")
+	assertFault(t, errOf(s.SignUp(ctx, unauthenticated, weak)), fault.Invalid, "password")
+	assertFault(t, errOf(s.SignUp(ctx, unauthenticated, signUpOf("guest", token))), fault.Invalid, "email")
 	assert.ErrorContains(t, errOf(s.AcceptInvitation(ctx, owner.Caller, token)), "already belong")
 	assertFault(t, errOf(s.AcceptInvitation(ctx, s.admin(), token)), fault.Forbidden, "")
 	invitation, invited, err := s.PreviewInvitation(ctx, token)
@@ -52,7 +52,7 @@ func TestARefusalOrAPreviewLeavesTheInvitationUnused(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, workspace.Membership{Workspace: invited, Role: workspace.Viewer}, joined)
 	assert.NoError(t, s.try(guest.token, owner.Workspace))
-	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("new", token))), fault.Invalid, "invitation")
+	assertFault(t, errOf(s.SignUp(ctx, unauthenticated, signUpOf("new", token))), fault.Invalid, "invitation")
 }
 
 func TestAnInvitationEndsByRevocationOrAfterAWeek(t *testing.T) {

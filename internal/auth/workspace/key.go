@@ -18,8 +18,8 @@ import (
 const (
 	// hintLength shows 20 of a key's 130 bits.
 	hintLength = len(keyPrefix) + 4
-	// noteUseEvery spares a busy key a write on each request.
-	noteUseEvery = time.Minute
+	// lastUsedInterval is how often a key's last use is written, at most.
+	lastUsedInterval = time.Minute
 )
 
 // Key describes an API key. It does not hold the key itself.
@@ -57,27 +57,27 @@ type KeyInput struct {
 
 // CreateKey makes a key in the caller's workspace and returns it with its secret, which cannot be
 // read again. It needs [auth.Manage], and every scope of the key.
-func (a *Accounts) CreateKey(ctx context.Context, caller auth.Caller, input KeyInput) (Key, string, error) {
+func (s *Service) CreateKey(ctx context.Context, caller auth.Caller, input KeyInput) (Key, string, error) {
 	if err := caller.Require(auth.Manage); err != nil {
 		return Key{}, "", err
 	}
 	name, nameErr := cleanName(input.Name)
 	scopes, scopesErr := cleanScopes(caller, input.Scopes)
-	expiresAt, expiryErr := a.cleanExpiry(input.ExpiresAt)
+	expiresAt, expiryErr := s.cleanExpiry(input.ExpiresAt)
 	if err := errors.Join(nameErr, scopesErr, expiryErr); err != nil {
 		return Key{}, "", err
 	}
 	secret := NewKey()
 	made := storedKey{Hash: hashOf(secret), Key: Key{
-		ID: hashOf(secret).id(), Workspace: caller.Workspace, Name: name, Hint: secret[:hintLength], Scopes: scopes, CreatedAt: a.now(),
+		ID: hashOf(secret).id(), Workspace: caller.Workspace, Name: name, Hint: secret[:hintLength], Scopes: scopes, CreatedAt: s.now(),
 	}}
-	err := a.manage(ctx, caller, func(ctx context.Context, by authority) (err error) {
-		made.Maker, made.Ancestors = by.maker, by.key.lineage()
-		if made.ExpiresAt, err = by.bound(expiresAt); err != nil {
+	err := s.manage(ctx, caller, func(ctx context.Context, by manager) (err error) {
+		made.Maker, made.Ancestors = by.maker, by.key.childAncestors()
+		if made.ExpiresAt, err = by.capExpiry(expiresAt); err != nil {
 			return err
 		}
-		_, err = a.keys.InsertOne(ctx, made)
-		return failure(a.keys, err)
+		_, err = s.keys.InsertOne(ctx, made)
+		return wrapError(s.keys, err)
 	})
 	if err != nil {
 		return Key{}, "", err
@@ -86,55 +86,56 @@ func (a *Accounts) CreateKey(ctx context.Context, caller auth.Caller, input KeyI
 	for i, scope := range scopes {
 		names[i] = string(scope)
 	}
-	a.record(ctx, caller, "key.created", made.ID, map[string]string{"name": name, "scopes": strings.Join(names, " ")})
+	s.record(ctx, caller, "key.created", made.ID, map[string]string{"name": name, "scopes": strings.Join(names, " ")})
 	return made.Key, secret, nil
 }
 
 // Keys lists the keys of the caller's workspace, newest first, with those that are revoked or
 // expired. Unless maker is empty, it lists only that user's. It needs [auth.Manage].
-func (a *Accounts) Keys(ctx context.Context, caller auth.Caller, maker auth.UserID, request paging.Request) (paging.Page[Key], error) {
+func (s *Service) Keys(ctx context.Context, caller auth.Caller, maker auth.UserID, request paging.Request) (paging.Page[Key], error) {
 	filter := bson.M{}
 	if maker != "" {
 		filter["maker"] = maker
 	}
-	return listManaged[Key](ctx, caller, a.keys, filter, request)
+	return listManaged[Key](ctx, caller, s.keys, filter, request)
 }
 
 // RevokeKey ends a key for good, with the invitations and keys that it made. Its keys stay if one
 // of them, or the key itself, is the caller. A repeat changes nothing. It needs [auth.Manage].
-func (a *Accounts) RevokeKey(ctx context.Context, caller auth.Caller, id string) (Key, error) {
+func (s *Service) RevokeKey(ctx context.Context, caller auth.Caller, id string) (Key, error) {
 	var key Key
 	var repeat, rotating bool
-	err := a.manage(ctx, caller, func(ctx context.Context, by authority) (err error) {
+	err := s.manage(ctx, caller, func(ctx context.Context, by manager) (err error) {
 		rotating = by.key != nil && (by.key.ID == id || slices.Contains(by.key.Ancestors, id))
 		filter, missing := bson.M{"_id": id, "workspace": caller.Workspace}, fault.New(fault.NotFound, "This workspace has no such API key.").On("id")
-		key, err = mongodb.FindOne[Key](ctx, a.keys, filter, missing)
+		key, err = mongodb.FindOne[Key](ctx, s.keys, filter, missing)
 		if repeat = key.RevokedAt != nil; err != nil || repeat {
 			return err
 		}
-		if key, err = mongodb.UpdateOne[Key](ctx, a.keys, filter, bson.M{"$set": bson.M{"revokedAt": a.now()}}, missing); err != nil {
+		if key, err = mongodb.UpdateOne[Key](ctx, s.keys, filter, bson.M{"$set": bson.M{"revokedAt": s.now()}}, missing); err != nil {
 			return err
 		}
-		_, err = a.invitations.DeleteMany(ctx, bson.M{"workspace": caller.Workspace, "key": id})
-		return failure(a.invitations, err)
+		_, err = s.invitations.DeleteMany(ctx, bson.M{"workspace": caller.Workspace, "key": id})
+		return wrapError(s.invitations, err)
 	})
 	if err != nil {
 		return Key{}, err
 	}
 	if !repeat {
-		a.record(ctx, caller, "key.revoked", id, map[string]string{"name": key.Name})
+		s.record(ctx, caller, "key.revoked", id, map[string]string{"name": key.Name})
 	}
-	return key, a.settleDescendants(ctx, caller, key, rotating)
+	return key, s.revokeDescendants(ctx, caller, key, rotating)
 }
 
-// noteUse is not worth failing a request for.
-func (a *Accounts) noteUse(ctx context.Context, key Key) {
-	now := a.now()
-	if key.LastUsedAt != nil && now.Sub(*key.LastUsedAt) < noteUseEvery {
+// recordUse updates the key's last use. It only logs an error, so that the
+// request goes on.
+func (s *Service) recordUse(ctx context.Context, key Key) {
+	now := s.now()
+	if key.LastUsedAt != nil && now.Sub(*key.LastUsedAt) < lastUsedInterval {
 		return
 	}
-	if _, err := a.keys.UpdateByID(ctx, key.ID, bson.M{"$max": bson.M{"lastUsedAt": now}}); err != nil {
-		a.options.Logger.WarnContext(ctx, "use of an API key not noted", "key", key.ID, "error", err)
+	if _, err := s.keys.UpdateByID(ctx, key.ID, bson.M{"$max": bson.M{"lastUsedAt": now}}); err != nil {
+		s.options.Logger.WarnContext(ctx, "use of an API key not noted", "key", key.ID, "error", err)
 	}
 }
 
@@ -144,27 +145,28 @@ func cleanScopes(caller auth.Caller, asked []auth.Scope) ([]auth.Scope, error) {
 		return nil, fault.New(fault.Invalid, "A key needs at least one scope.").On("scopes")
 	}
 	known := auth.AllScopes()
-	if slices.ContainsFunc(asked, func(s auth.Scope) bool { return !slices.Contains(known, s) }) {
+	if slices.ContainsFunc(asked, func(scope auth.Scope) bool { return !slices.Contains(known, scope) }) {
 		return nil, fault.New(fault.Invalid, "A key can have only these scopes: %v.", known).On("scopes")
 	}
-	scopes := slices.DeleteFunc(known, func(s auth.Scope) bool { return !slices.Contains(asked, s) })
+	scopes := slices.DeleteFunc(known, func(scope auth.Scope) bool { return !slices.Contains(asked, scope) })
 	return scopes, checkHeld(caller, scopes, "scopes")
 }
 
-func (a *Accounts) cleanExpiry(expiresAt *time.Time) (*time.Time, error) {
+func (s *Service) cleanExpiry(expiresAt *time.Time) (*time.Time, error) {
 	if expiresAt != nil {
 		expiresAt = new(mongodb.Storable(*expiresAt))
 	}
-	if a.isPast(expiresAt) {
+	if s.isPast(expiresAt) {
 		return nil, fault.New(fault.Invalid, "A key's expiry must be in the future.").On("expiresAt")
 	}
 	return expiresAt, nil
 }
 
-func (a *Accounts) isPast(expiry *time.Time) bool { return expiry != nil && !expiry.After(a.now()) }
+func (s *Service) isPast(expiry *time.Time) bool { return expiry != nil && !expiry.After(s.now()) }
 
-// bound keeps a key from outliving its expiry by making another.
-func (by authority) bound(expiresAt *time.Time) (*time.Time, error) {
+// capExpiry returns the expiry of a new key, which must not be later than that
+// of the key that creates it.
+func (by manager) capExpiry(expiresAt *time.Time) (*time.Time, error) {
 	switch {
 	case by.key == nil || by.key.ExpiresAt == nil:
 		return expiresAt, nil

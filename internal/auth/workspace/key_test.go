@@ -89,7 +89,7 @@ func TestAKeyGrantsNoMoreScopeOrTimeThanItHas(t *testing.T) {
 	s.clock.Set(start)
 	token := s.invite(manager, workspace.Viewer)
 	require.NoError(t, errOf(s.RevokeKey(ctx, s.admin(), parent.ID)))
-	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("guest", token))), fault.Invalid, "invitation")
+	assertFault(t, errOf(s.SignUp(ctx, unauthenticated, signUpOf("guest", token))), fault.Invalid, "invitation")
 	assert.ErrorContains(t, s.try(child, ""), "revoked")
 }
 

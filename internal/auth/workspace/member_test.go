@@ -46,7 +46,7 @@ func TestAUserActsInTheWorkspaceThatTheyName(t *testing.T) {
 		assertFault(t, errOf(s.RenameWorkspace(ctx, owner.Caller, name)), code, "name")
 	}
 	assertFault(t, errOf(s.CreateWorkspace(ctx, s.admin(), "Keyed")), fault.Forbidden, "")
-	assertFault(t, errOf(s.Current(ctx, stranger)), fault.Unauthenticated, "")
+	assertFault(t, errOf(s.Current(ctx, unauthenticated)), fault.Unauthenticated, "")
 }
 
 func TestAUserCannotCreateWorkspacesWithoutEnd(t *testing.T) {
@@ -77,7 +77,7 @@ func TestOnlyAnOwnerManagesAndOnlyTheirOwnWorkspace(t *testing.T) {
 			errOf(s.RevokeKey(ctx, c, key.ID)), s.RevokeInvitation(ctx, c, invitation.ID),
 		}
 	}
-	for code, c := range map[fault.Code]auth.Caller{fault.Unauthenticated: stranger, fault.Forbidden: editor.Caller} {
+	for code, c := range map[fault.Code]auth.Caller{fault.Unauthenticated: unauthenticated, fault.Forbidden: editor.Caller} {
 		_, _, inviteErr := s.Invite(ctx, c, workspace.Viewer)
 		_, _, keyErr := s.CreateKey(ctx, c, workspace.KeyInput{})
 		for _, err := range append(byID(c), inviteErr, keyErr, errOf(s.RenameWorkspace(ctx, c, "Mine")),
@@ -143,7 +143,7 @@ func TestADemotedOwnersKeysLoseWhatTheyLose(t *testing.T) {
 	assert.Equal(t, workspace.Viewer, member.Role)
 	assert.Equal(t, []auth.Scope{auth.ReadLinks}, s.as(secret).Scopes)
 	assertFault(t, errOf(s.SetRole(ctx, partner.Caller, partner.User, workspace.Owner)), fault.Forbidden, "")
-	assertFault(t, errOf(s.SignUp(ctx, stranger, signUpOf("double", wayBack))), fault.Invalid, "invitation")
+	assertFault(t, errOf(s.SignUp(ctx, unauthenticated, signUpOf("double", wayBack))), fault.Invalid, "invitation")
 	require.NoError(t, s.Leave(ctx, s.as(partner.token)))
 	assert.Equal(t, []audit.Action{
 		"workspace.created", "invitation.created", "member.joined", "key.created", "invitation.created", "member.role_changed", "member.left",
@@ -165,7 +165,7 @@ func TestAWorkspaceKeepsAnOwnerWhenAllLeaveAtOnce(t *testing.T) {
 func TestTheFirstAdminOwnsTheDefaultWorkspaceUntilTheyHandItOver(t *testing.T) {
 	t.Parallel()
 	s, ctx := install(t), t.Context()
-	admin, _, err := s.options.Users.OfferAdmin(ctx, "admin@example.com", goodPassword)
+	admin, _, err := s.options.Users.EnsureAdmin(ctx, "admin@example.com", goodPassword)
 	require.NoError(t, err)
 	require.Equal(t, 3, race(t, 3, "", func(int) error { return s.AdoptAdmin(ctx, admin.ID) }))
 	session, err := s.options.Users.StartSession(ctx, admin.ID)

@@ -12,7 +12,8 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// workspaceAccount begins the account of a workspace that has counts of its own.
+// workspaceAccount is the prefix of [auth.Quota.Account] for a workspace that
+// has its own counters.
 const workspaceAccount = "workspace:"
 
 // Quotas holds the links an hour of each plan. Zero is no limit.
@@ -32,63 +33,67 @@ func (q Quotas) of(plan user.Plan) auth.Quota {
 	}
 }
 
-// quota charges the person who acts, or who made the key, so that more workspaces and keys buy
-// nothing. Only an admin can give a workspace counts of its own.
-func (a *Accounts) quota(ctx context.Context, workspace Workspace, person user.User) (quota auth.Quota, err error) {
-	quota = a.options.Quotas.of(cmp.Or(workspace.Plan, person.Plan))
+// quota returns the quota of the person who acts, or who created the key, so
+// that more workspaces and keys give no more allowance. A workspace has its own
+// counters only if an admin has given it a plan or a limit.
+func (s *Service) quota(ctx context.Context, workspace Workspace, person user.User) (quota auth.Quota, err error) {
+	quota = s.options.Quotas.of(cmp.Or(workspace.Plan, person.Plan))
 	quota.Account = workspaceAccount + string(workspace.ID)
 	switch {
 	case workspace.LinksPerHour != nil:
 		quota.LinksPerHour = *workspace.LinksPerHour
 	case workspace.Plan == "":
 		quota.Account = userCaller + string(person.ID)
-		quota.ByAddress, err = a.couldBeAnyone(ctx, person)
+		quota.ByAddress, err = s.limitedByAddress(ctx, person)
 	}
 	return quota, err
 }
 
 // QuotaOf returns a user's quota in a workspace, for work that is done on their behalf. With no user
 // it is that of the admin's keys. It does not authorise.
-func (a *Accounts) QuotaOf(ctx context.Context, id auth.WorkspaceID, maker auth.UserID) (auth.Quota, error) {
-	workspace, err := a.workspace(ctx, id)
+func (s *Service) QuotaOf(ctx context.Context, id auth.WorkspaceID, maker auth.UserID) (auth.Quota, error) {
+	workspace, err := s.workspace(ctx, id)
 	var person user.User
 	if err == nil && maker != "" {
-		person, err = a.options.Users.Get(ctx, maker)
+		person, err = s.options.Users.Get(ctx, maker)
 	}
 	if err != nil {
 		return auth.Quota{}, err
 	}
-	quota, err := a.quota(ctx, workspace, person)
+	quota, err := s.quota(ctx, workspace, person)
 	if err != nil || maker == "" {
 		return quota, err
 	}
-	if _, err = a.member(ctx, id, maker, errNoMember); errors.Is(err, errNoMember) {
+	if _, err = s.member(ctx, id, maker, errNoMember); errors.Is(err, errNoMember) {
 		// A workspace must not use up the budget of someone who has left it.
 		quota.Account, err = workspaceAccount+string(id), nil
 	}
 	return quota, err
 }
 
-// couldBeAnyone reports whether the person's account may be one of many that somebody made for
-// themselves. Every owner can invite, so closing sign-up is not enough: an admin must have done so.
-func (a *Accounts) couldBeAnyone(ctx context.Context, person user.User) (bool, error) {
+// limitedByAddress reports whether the person's quota also applies to their IP
+// address, because the account may be one of many that somebody created. Every
+// owner can invite, so a user is exempt only on a higher plan, or if sign-up is
+// closed and an admin invited them.
+func (s *Service) limitedByAddress(ctx context.Context, person user.User) (bool, error) {
 	switch {
 	case person.Plan != user.Registered:
 		return false, nil
-	case a.options.OpenSignUp:
+	case s.options.OpenSignUp:
 		return true, nil
 	}
-	record, err := mongodb.FindOne[bson.Raw](ctx, a.vouched, bson.M{"_id": person.ID}, nil)
+	record, err := mongodb.FindOne[bson.Raw](ctx, s.adminInvited, bson.M{"_id": person.ID}, nil)
 	return record == nil, err
 }
 
-// vouch records for good that a user accepted an admin's invitation. It ignores anyone else's.
-func (a *Accounts) vouch(ctx context.Context, inviter, invited auth.UserID) error {
+// recordAdminInvite records permanently that a user accepted an admin's
+// invitation. It does nothing if the inviter is no admin.
+func (s *Service) recordAdminInvite(ctx context.Context, inviter, invited auth.UserID) error {
 	if inviter != "" {
-		if maker, err := a.options.Users.Get(ctx, inviter); err != nil || !maker.Admin {
+		if maker, err := s.options.Users.Get(ctx, inviter); err != nil || !maker.Admin {
 			return err
 		}
 	}
-	_, err := firstWritten[bson.Raw](ctx, a.vouched, invited, bson.M{"createdAt": a.now()})
+	_, err := getOrInsert[bson.Raw](ctx, s.adminInvited, invited, bson.M{"createdAt": s.now()})
 	return err
 }

@@ -14,56 +14,58 @@ import (
 )
 
 // Recheck is an [auth.Recheck]. It reads MongoDB each time, so a worker sees a change at once.
-func (a *Accounts) Recheck(ctx context.Context, id auth.WorkspaceID, callerID string, started time.Time, scopes ...auth.Scope) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (s *Service) Recheck(ctx context.Context, id auth.WorkspaceID, callerID string, started time.Time, scopes ...auth.Scope) error {
+	ctx, cancel := context.WithTimeout(ctx, dbTimeout)
 	defer cancel()
-	workspace, err := a.workspace(ctx, id)
+	workspace, err := s.workspace(ctx, id)
 	if err != nil {
 		return err
 	}
-	// Admins go on overseeing the anonymous links while those are suspended.
-	if workspace.Suspended && id != a.anonymous {
+	// Admins can still manage the anonymous links while that workspace is
+	// suspended.
+	if workspace.Suspended && id != s.anonymous {
 		return auth.ErrSuspended
 	}
 	var held []auth.Scope
 	if key, ok := strings.CutPrefix(callerID, keyCaller); ok {
-		held, err = a.scopesOfKey(ctx, id, key)
+		held, err = s.scopesOfKey(ctx, id, key)
 	} else if person, ok := strings.CutPrefix(callerID, userCaller); ok {
-		held, err = a.scopesOfUser(ctx, id, auth.UserID(person), started)
+		held, err = s.scopesOfUser(ctx, id, auth.UserID(person), started)
 	} else if callerID == adminCallerID {
-		held, err = a.scopesOfAdminKey(ctx, id, started)
+		held, err = s.scopesOfAdminKey(ctx, id, started)
 	}
 	if fault.CodeOf(err) == fault.Internal {
 		return err
 	}
-	if err != nil || slices.ContainsFunc(scopes, func(s auth.Scope) bool { return !slices.Contains(held, s) }) {
+	if err != nil || slices.ContainsFunc(scopes, func(scope auth.Scope) bool { return !slices.Contains(held, scope) }) {
 		return auth.ErrLapsed
 	}
 	return nil
 }
 
-func (a *Accounts) scopesOfKey(ctx context.Context, workspace auth.WorkspaceID, id string) ([]auth.Scope, error) {
-	key, err := mongodb.FindOne[Key](ctx, a.keys, bson.M{"_id": id, "workspace": workspace, "revokedAt": nil}, errRevokedKey)
-	if err != nil || a.isPast(key.ExpiresAt) {
+func (s *Service) scopesOfKey(ctx context.Context, workspace auth.WorkspaceID, id string) ([]auth.Scope, error) {
+	key, err := mongodb.FindOne[Key](ctx, s.keys, bson.M{"_id": id, "workspace": workspace, "revokedAt": nil}, errRevokedKey)
+	if err != nil || s.isPast(key.ExpiresAt) {
 		return nil, err
 	}
-	_, role, err := a.makerOf(ctx, key)
+	_, role, err := s.makerOf(ctx, key)
 	return role.limit(key.Scopes), err
 }
 
-// scopesOfUser gives none to a member who joined after the work started: their removal ended it for good.
-func (a *Accounts) scopesOfUser(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID, started time.Time) ([]auth.Scope, error) {
-	person, err := a.options.Users.Get(ctx, id)
+// scopesOfUser returns no scopes for a member who joined after the work
+// started. They were removed in between, which ends their work permanently.
+func (s *Service) scopesOfUser(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID, started time.Time) ([]auth.Scope, error) {
+	person, err := s.options.Users.Get(ctx, id)
 	if err != nil || person.Suspended {
 		return nil, err
 	}
 	var scopes []auth.Scope
 	if person.Admin {
-		if scopes = []auth.Scope{auth.Admin}; workspace == a.anonymous {
-			return append(scopes, overseeing()...), nil
+		if scopes = []auth.Scope{auth.Admin}; workspace == s.anonymous {
+			return append(scopes, anonymousAdminScopes()...), nil
 		}
 	}
-	member, err := a.member(ctx, workspace, id, errNoMember)
+	member, err := s.member(ctx, workspace, id, errNoMember)
 	if err != nil || member.CreatedAt.After(started) {
 		return nil, err
 	}
@@ -71,11 +73,11 @@ func (a *Accounts) scopesOfUser(ctx context.Context, workspace auth.WorkspaceID,
 }
 
 // scopesOfAdminKey gives none if the key has been replaced since the work started.
-func (a *Accounts) scopesOfAdminKey(ctx context.Context, workspace auth.WorkspaceID, started time.Time) ([]auth.Scope, error) {
-	replaced, err := mongodb.FindOne[bson.Raw](ctx, a.installation, bson.M{"_id": replacementID, "at": bson.M{"$gt": started}}, nil)
+func (s *Service) scopesOfAdminKey(ctx context.Context, workspace auth.WorkspaceID, started time.Time) ([]auth.Scope, error) {
+	replaced, err := mongodb.FindOne[bson.Raw](ctx, s.installation, bson.M{"_id": replacementID, "at": bson.M{"$gt": started}}, nil)
 	if err != nil || replaced != nil {
 		return nil, err
 	}
-	caller, err := a.asAdminKey(workspace)
+	caller, err := s.asAdminKey(workspace)
 	return caller.Scopes, err
 }

@@ -26,7 +26,7 @@ func TestTheAdminKeysWorkEndsWithEachReplacement(t *testing.T) {
 	} {
 		started := s.clock.Now()
 		s.clock.Advance(time.Second)
-		require.NoError(t, errOf(s.another().OfferAdminKey(ctx, workspace.NewKey())))
+		require.NoError(t, errOf(s.another().EnsureAdminKey(ctx, workspace.NewKey())))
 		require.NoError(t, s.Recheck(ctx, admin.Workspace, admin.ID, started, admin.Scopes...), "a restart replaces nothing")
 
 		require.NoError(t, replace())

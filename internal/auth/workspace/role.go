@@ -33,7 +33,7 @@ func (r Role) scopes() []auth.Scope {
 
 // limit returns those of a key's scopes that its maker's role has.
 func (r Role) limit(scopes []auth.Scope) []auth.Scope {
-	return slices.Clip(slices.DeleteFunc(r.scopes(), func(s auth.Scope) bool { return !slices.Contains(scopes, s) }))
+	return slices.Clip(slices.DeleteFunc(r.scopes(), func(scope auth.Scope) bool { return !slices.Contains(scopes, scope) }))
 }
 
 // checkGrantedBy refuses a role that is unknown, or that may do more than the caller.
@@ -47,8 +47,9 @@ func (r Role) checkGrantedBy(caller auth.Caller) error {
 	return checkHeld(caller, r.scopes(), "role")
 }
 
-// checkHeld keeps a key that can only manage from making itself a stronger key or member.
-// It is the input that is at fault: the same caller may grant less.
+// checkHeld refuses to grant a scope that the caller lacks, so that a key
+// cannot create a stronger key or member. The fault is INVALID and not
+// FORBIDDEN, because the same caller may grant less.
 func checkHeld(caller auth.Caller, scopes []auth.Scope, field string) error {
 	for _, scope := range scopes {
 		if !caller.Has(scope) {

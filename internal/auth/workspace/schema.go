@@ -11,20 +11,21 @@ import (
 const (
 	// installation holds a few documents of fixed names, and is never sharded.
 	installation = "installation"
-	// The others shard on hashed _id. Lists, and a user's first workspace, ask each shard's index.
+	// The other collections shard on hashed _id. Listing them, or finding a user's
+	// first workspace, queries an index on every shard.
 	workspaces  = "workspaces"
 	members     = "members"
 	invitations = "invitations"
 	keys        = "apiKeys"
-	// vouched holds the ids of the users whom an admin invited.
-	vouched = "vouchedUsers"
+	// adminInvited holds the ids of the users whom an admin invited.
+	adminInvited = "vouchedUsers"
 )
 
 // Schema holds the workspaces and what belongs to the installation as a whole.
 var Schema = mongodb.Schema{Name: "account", Steps: []mongodb.Step{
 	mongodb.Create(
 		mongodb.Collection{Name: installation},
-		mongodb.Collection{Name: vouched},
+		mongodb.Collection{Name: adminInvited},
 		mongodb.Collection{Name: workspaces, Indexes: []mongo.IndexModel{
 			{Keys: mongodb.Keys("-createdAt", "-_id")},
 			{Keys: mongodb.Keys("suspended"), Options: options.Index().SetPartialFilterExpression(bson.M{"suspended": true})},
@@ -43,6 +44,6 @@ var Schema = mongodb.Schema{Name: "account", Steps: []mongodb.Step{
 			{Keys: mongodb.Keys("workspace", "maker")},
 		}},
 	),
-	{Run: noteEarlierReplacement},
-	{Run: findAncestors},
-}, ShardKeys: mongodb.ByID(workspaces, members, invitations, keys, vouched)}
+	{Run: migrateKeyReplacement},
+	{Run: migrateAncestors},
+}, ShardKeys: mongodb.ByID(workspaces, members, invitations, keys, adminInvited)}

@@ -15,7 +15,8 @@ import (
 const (
 	// firstWorkspace names the workspace of a user who signs up with no invitation.
 	firstWorkspace = "My workspace"
-	// holdFor is how long a sign-up that died keeps its invitation from another try.
+	// holdFor is how long a sign-up reserves its invitation. After a crash, it can
+	// be used again when this has passed.
 	holdFor = time.Minute
 )
 
@@ -27,64 +28,66 @@ type SignUpInput struct {
 }
 
 // AllowsSignUp reports whether people may sign up with no invitation.
-func (a *Accounts) AllowsSignUp() bool { return a.options.OpenSignUp }
+func (s *Service) AllowsSignUp() bool { return s.options.OpenSignUp }
 
 // SignUp makes a user and signs them in. They join the invitation's workspace, or get one of
 // their own if they have no invitation. A refused sign-up leaves the invitation unused.
-func (a *Accounts) SignUp(ctx context.Context, caller auth.Caller, input SignUpInput) (user.Session, error) {
-	signUp := a.signUpInvited
+func (s *Service) SignUp(ctx context.Context, caller auth.Caller, input SignUpInput) (user.Session, error) {
+	signUp := s.signUpInvited
 	if input.Invitation == "" {
-		signUp = a.signUpAlone
+		signUp = s.signUpAlone
 	}
 	person, err := signUp(ctx, caller, input)
 	if err != nil {
 		return user.Session{}, err
 	}
-	return a.options.Users.StartSession(ctx, person.ID)
+	return s.options.Users.StartSession(ctx, person.ID)
 }
 
-func (a *Accounts) signUpAlone(ctx context.Context, caller auth.Caller, input SignUpInput) (user.User, error) {
-	if !a.AllowsSignUp() {
+func (s *Service) signUpAlone(ctx context.Context, caller auth.Caller, input SignUpInput) (user.User, error) {
+	if !s.AllowsSignUp() {
 		return user.User{}, fault.New(fault.Invalid, "Sign-up here is by invitation. Ask an owner of a workspace for a link.").On("invitation")
 	}
-	person, err := a.createUser(ctx, caller, input)
+	person, err := s.createUser(ctx, caller, input)
 	if err == nil {
-		_, err = a.CreateWorkspace(context.WithoutCancel(ctx), callerOf(person), firstWorkspace)
+		_, err = s.CreateWorkspace(context.WithoutCancel(ctx), callerOf(person), firstWorkspace)
 	}
 	return person, err
 }
 
-func (a *Accounts) signUpInvited(ctx context.Context, caller auth.Caller, input SignUpInput) (user.User, error) {
-	invitation, _, err := a.PreviewInvitation(ctx, input.Invitation)
+func (s *Service) signUpInvited(ctx context.Context, caller auth.Caller, input SignUpInput) (user.User, error) {
+	invitation, _, err := s.PreviewInvitation(ctx, input.Invitation)
 	if err != nil {
 		return user.User{}, err
 	}
 	// Without the hold, sign-ups that race would each make a user before one of them spent the invitation.
-	heldUntil := a.now().Add(holdFor)
+	heldUntil := s.now().Add(holdFor)
 	hold := bson.M{"$set": bson.M{"heldUntil": heldUntil}}
-	if _, err := mongodb.UpdateOne[Invitation](ctx, a.invitations, a.usable(input.Invitation), hold, errDeadInvitation); err != nil {
+	if _, err := mongodb.UpdateOne[Invitation](ctx, s.invitations, s.usable(input.Invitation), hold, errInvalidInvitation); err != nil {
 		return user.User{}, err
 	}
 	held := bson.M{"_id": invitation.ID, "heldUntil": heldUntil}
 
-	// A caller who hangs up now must not be left with a user and an invitation that is still good.
+	// The rest ignores cancellation, or a caller who disconnects could keep both
+	// the new user and an unused invitation.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdFor/2)
 	defer cancel()
-	person, err := a.createUser(ctx, caller, input)
+	person, err := s.createUser(ctx, caller, input)
 	if err == nil {
-		return person, a.join(ctx, callerOf(person), invitation, held)
+		return person, s.join(ctx, callerOf(person), invitation, held)
 	}
-	// After any other error the user may exist. A hold that is not released runs out.
+	// After an internal error the user may exist, so the hold stays until it
+	// expires.
 	if fault.CodeOf(err) != fault.Internal {
-		_, _ = a.invitations.UpdateOne(ctx, held, bson.M{"$set": bson.M{"heldUntil": time.Time{}}})
+		_, _ = s.invitations.UpdateOne(ctx, held, bson.M{"$set": bson.M{"heldUntil": time.Time{}}})
 	}
 	return user.User{}, err
 }
 
-func (a *Accounts) createUser(ctx context.Context, caller auth.Caller, input SignUpInput) (user.User, error) {
-	person, err := a.options.Users.Create(ctx, caller, user.Input{Email: input.Email, Name: input.Name, Password: input.Password})
+func (s *Service) createUser(ctx context.Context, caller auth.Caller, input SignUpInput) (user.User, error) {
+	person, err := s.options.Users.Create(ctx, caller, user.Input{Email: input.Email, Name: input.Name, Password: input.Password})
 	if err == nil {
-		a.record(ctx, callerOf(person), "user.signed_up", string(person.ID), nil)
+		s.record(ctx, callerOf(person), "user.signed_up", string(person.ID), nil)
 	}
 	return person, err
 }

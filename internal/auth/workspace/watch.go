@@ -31,31 +31,31 @@ type suspensions struct {
 }
 
 // Suspended reports whether the workspace is suspended. It reads memory only.
-func (a *Accounts) Suspended(workspace auth.WorkspaceID) bool {
-	return (*a.suspensions.set.Load())[workspace]
+func (s *Service) Suspended(workspace auth.WorkspaceID) bool {
+	return (*s.suspensions.set.Load())[workspace]
 }
 
 // Watch follows suspensions and the generated admin key until ctx ends.
-func (a *Accounts) Watch(ctx context.Context) {
+func (s *Service) Watch(ctx context.Context) {
 	for mongodb.Pause(ctx, watchEvery) == nil {
-		if err := a.refresh(ctx); err != nil && ctx.Err() == nil {
-			a.options.Logger.Debug("suspensions and admin key not refreshed", "error", err)
+		if err := s.refresh(ctx); err != nil && ctx.Err() == nil {
+			s.options.Logger.Debug("suspensions and admin key not refreshed", "error", err)
 		}
 	}
 }
 
 // refresh costs one query while nothing changes.
-func (a *Accounts) refresh(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (s *Service) refresh(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, dbTimeout)
 	defer cancel()
-	a.suspensions.refreshing.Lock()
-	defer a.suspensions.refreshing.Unlock()
+	s.suspensions.refreshing.Lock()
+	defer s.suspensions.refreshing.Unlock()
 
 	found, err := mongodb.FindAll[struct {
 		ID   string     `bson:"_id"`
 		Hash secretHash `bson:"hash"`
 		Mark string     `bson:"mark"`
-	}](ctx, a.installation, bson.M{"_id": bson.M{"$in": bson.A{adminKeyID, suspensionsID}}})
+	}](ctx, s.installation, bson.M{"_id": bson.M{"$in": bson.A{adminKeyID, suspensionsID}}})
 	if err != nil {
 		return err
 	}
@@ -68,23 +68,23 @@ func (a *Accounts) refresh(ctx context.Context) error {
 			mark = document.Mark
 		}
 	}
-	if a.options.AdminKey == "" {
-		a.adminKey.Store(&adminKey)
+	if s.options.AdminKey == "" {
+		s.adminKey.Store(&adminKey)
 	}
-	if mark == a.suspensions.mark && a.suspensions.set.Load() != nil {
+	if mark == s.suspensions.mark && s.suspensions.set.Load() != nil {
 		return nil
 	}
 
 	// The mark was read first, so a suspension that this read misses leaves another one.
 	set := map[auth.WorkspaceID]bool{}
-	err = mongodb.Each(ctx, a.workspaces, bson.M{"suspended": true}, func(w *Workspace) error {
+	err = mongodb.Each(ctx, s.workspaces, bson.M{"suspended": true}, func(w *Workspace) error {
 		set[w.ID] = true
 		return nil
 	}, options.Find().SetProjection(bson.M{"_id": 1}))
 	if err != nil {
 		return err
 	}
-	a.suspensions.set.Store(&set)
-	a.suspensions.mark = mark
+	s.suspensions.set.Store(&set)
+	s.suspensions.mark = mark
 	return nil
 }

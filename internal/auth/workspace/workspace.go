@@ -41,89 +41,90 @@ type Membership struct {
 }
 
 // Current returns the workspace in which the caller acts, or a NOT_FOUND fault if there is none.
-func (a *Accounts) Current(ctx context.Context, caller auth.Caller) (Workspace, error) {
+func (s *Service) Current(ctx context.Context, caller auth.Caller) (Workspace, error) {
 	if caller.ID == "" {
 		return Workspace{}, caller.RequireUser()
 	}
-	return a.workspace(ctx, caller.Workspace)
+	return s.workspace(ctx, caller.Workspace)
 }
 
-// Workspaces lists the workspaces of the user who calls, the last joined first.
-func (a *Accounts) Workspaces(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Membership], error) {
+// Workspaces lists the workspaces of the calling user, most recently joined
+// first.
+func (s *Service) Workspaces(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Membership], error) {
 	if err := caller.RequireUser(); err != nil {
 		return paging.Page[Membership]{}, err
 	}
-	page, err := paging.Find[storedMember](ctx, a.members, bson.M{"user": caller.User}, request)
+	page, err := paging.Find[storedMember](ctx, s.members, bson.M{"user": caller.User}, request)
 	if err != nil {
 		return paging.Page[Membership]{}, err
 	}
 	ids := paging.Map(page, func(m storedMember) auth.WorkspaceID { return m.Workspace }).Items
-	byID, err := a.Describe(ctx, ids...)
+	byID, err := s.Describe(ctx, ids...)
 	return paging.Map(page, func(m storedMember) Membership { return Membership{byID[m.Workspace], m.Role} }), err
 }
 
 // CanCreateWorkspace reports whether the caller is a user who may create workspaces. An owner can
 // take codes on the default domain and invite anybody, so where sign-up is closed only admins may.
-func (a *Accounts) CanCreateWorkspace(caller auth.Caller) bool {
-	return caller.User != "" && (a.options.OpenSignUp || a.options.OpenWorkspaces || caller.Has(auth.Admin))
+func (s *Service) CanCreateWorkspace(caller auth.Caller) bool {
+	return caller.User != "" && (s.options.OpenSignUp || s.options.OpenWorkspaces || caller.Has(auth.Admin))
 }
 
-// CreateWorkspace makes a workspace whose owner is the user who calls, if [Accounts.CanCreateWorkspace].
-func (a *Accounts) CreateWorkspace(ctx context.Context, caller auth.Caller, name string) (Workspace, error) {
+// CreateWorkspace makes a workspace whose owner is the user who calls, if [Service.CanCreateWorkspace].
+func (s *Service) CreateWorkspace(ctx context.Context, caller auth.Caller, name string) (Workspace, error) {
 	if err := caller.RequireUser(); err != nil {
 		return Workspace{}, err
 	}
-	if !a.CanCreateWorkspace(caller) {
+	if !s.CanCreateWorkspace(caller) {
 		return Workspace{}, fault.New(fault.Forbidden, "Only the installation's admin can create a workspace here. Ask them for one.")
 	}
 	name, err := cleanName(name)
 	if err != nil {
 		return Workspace{}, err
 	}
-	workspace := Workspace{ID: newWorkspaceID(), Name: name, CreatedAt: a.now()}
-	adding, cancel := context.WithTimeout(ctx, patience)
+	workspace := Workspace{ID: newWorkspaceID(), Name: name, CreatedAt: s.now()}
+	adding, cancel := context.WithTimeout(ctx, dbTimeout)
 	defer cancel()
 	err = mongodb.Limit{
-		In: a.members, Owner: string(caller.User), Filter: bson.M{"user": caller.User}, Most: maxMemberships,
+		In: s.members, Owner: string(caller.User), Filter: bson.M{"user": caller.User}, Most: maxMemberships,
 		Full: fault.New(fault.LimitExceeded, "You are in %d workspaces. Leave one before you create another.", maxMemberships),
 	}.Add(adding, func(ctx context.Context) error {
-		if _, err := a.workspaces.InsertOne(ctx, workspace); err != nil {
-			return failure(a.workspaces, err)
+		if _, err := s.workspaces.InsertOne(ctx, workspace); err != nil {
+			return wrapError(s.workspaces, err)
 		}
-		return a.addMember(ctx, workspace.ID, caller.User, Owner)
+		return s.addMember(ctx, workspace.ID, caller.User, Owner)
 	})
-	a.settle(err)
+	s.invalidateGrants(err)
 	if err != nil {
 		return Workspace{}, err
 	}
 	caller.Workspace = workspace.ID
-	a.record(ctx, caller, "workspace.created", string(workspace.ID), map[string]string{"name": name})
+	s.record(ctx, caller, "workspace.created", string(workspace.ID), map[string]string{"name": name})
 	return workspace, nil
 }
 
 // RenameWorkspace names the caller's workspace. It needs [auth.Manage].
-func (a *Accounts) RenameWorkspace(ctx context.Context, caller auth.Caller, name string) (Workspace, error) {
+func (s *Service) RenameWorkspace(ctx context.Context, caller auth.Caller, name string) (Workspace, error) {
 	var renamed Workspace
-	err := a.manage(ctx, caller, func(ctx context.Context, _ authority) error {
+	err := s.manage(ctx, caller, func(ctx context.Context, _ manager) error {
 		name, err := cleanName(name)
 		if err == nil {
-			renamed, err = a.updateWorkspace(ctx, caller.Workspace, bson.M{"$set": bson.M{"name": name}})
+			renamed, err = s.updateWorkspace(ctx, caller.Workspace, bson.M{"$set": bson.M{"name": name}})
 		}
 		return err
 	})
 	if err != nil {
 		return Workspace{}, err
 	}
-	a.record(ctx, caller, "workspace.renamed", string(renamed.ID), map[string]string{"name": renamed.Name})
+	s.record(ctx, caller, "workspace.renamed", string(renamed.ID), map[string]string{"name": renamed.Name})
 	return renamed, nil
 }
 
-func (a *Accounts) workspace(ctx context.Context, id auth.WorkspaceID) (Workspace, error) {
-	return mongodb.FindOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, errNoWorkspace)
+func (s *Service) workspace(ctx context.Context, id auth.WorkspaceID) (Workspace, error) {
+	return mongodb.FindOne[Workspace](ctx, s.workspaces, bson.M{"_id": id}, errNoWorkspace)
 }
 
-func (a *Accounts) updateWorkspace(ctx context.Context, id auth.WorkspaceID, update bson.M) (Workspace, error) {
-	return mongodb.UpdateOne[Workspace](ctx, a.workspaces, bson.M{"_id": id}, update, errNoWorkspace)
+func (s *Service) updateWorkspace(ctx context.Context, id auth.WorkspaceID, update bson.M) (Workspace, error) {
+	return mongodb.UpdateOne[Workspace](ctx, s.workspaces, bson.M{"_id": id}, update, errNoWorkspace)
 }
 
 // cleanName checks the name of a workspace or key, and returns it without the space around it.
@@ -135,11 +136,11 @@ func cleanName(name string) (string, error) {
 }
 
 // Describe returns those of the workspaces that exist. It does not authorise.
-func (a *Accounts) Describe(ctx context.Context, ids ...auth.WorkspaceID) (map[auth.WorkspaceID]Workspace, error) {
+func (s *Service) Describe(ctx context.Context, ids ...auth.WorkspaceID) (map[auth.WorkspaceID]Workspace, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	found, err := mongodb.FindAll[Workspace](ctx, a.workspaces, bson.M{"_id": bson.M{"$in": ids}})
+	found, err := mongodb.FindAll[Workspace](ctx, s.workspaces, bson.M{"_id": bson.M{"$in": ids}})
 	byID := make(map[auth.WorkspaceID]Workspace, len(found))
 	for _, workspace := range found {
 		byID[workspace.ID] = workspace

@@ -34,7 +34,7 @@ type Hub struct {
 	opts Options
 	open sync.WaitGroup
 	// starts and reads bound the calls to the feed. They are apart so that a replay delays no new subscription.
-	starts, reads *admission.Turns
+	starts, reads *admission.FairSemaphore
 
 	mu                         sync.Mutex
 	closed, looking            bool
@@ -49,7 +49,7 @@ type Hub struct {
 // New returns a hub. It does no I/O while nobody subscribes.
 func New(opts Options) *Hub {
 	return &Hub{
-		opts: opts, starts: admission.NewTurns(16, 8), reads: admission.NewTurns(4, 2),
+		opts: opts, starts: admission.NewFairSemaphore(16, 8), reads: admission.NewFairSemaphore(4, 2),
 		connections: newSeats("connections"), subscriptions: newSeats("subscriptions"),
 		polls: map[place]*poll{}, listeners: map[ledger.Stream]map[chan struct{}]struct{}{}, heldBy: map[string]int{},
 	}

@@ -29,7 +29,7 @@ type listenerState struct {
 
 // NewListeners does no I/O.
 func NewListeners(db *mongo.Database) *Listeners {
-	return &Listeners{endpoints: db.Collection(endpointsName), known: memo.New(memo.Options[listenerState]{Size: 10_000, Life: listenerLag})}
+	return &Listeners{endpoints: db.Collection(endpointsName), known: memo.New(memo.Options[listenerState]{Size: 10_000, TTL: listenerLag})}
 }
 
 // Listening reports whether a workspace subscribes to [LinkCreated], from a short-lived cache. On an

@@ -91,7 +91,7 @@ type Store struct {
 	quota     func(context.Context, auth.WorkspaceID, auth.UserID) (auth.Quota, error)
 	quotas    *memo.Cache[auth.Quota]
 	limiter   *ratelimit.Limiter
-	batches   *admission.Turns
+	batches   *admission.FairSemaphore
 	client    *egress.Client
 	logger    *slog.Logger
 	now       func() time.Time
@@ -111,9 +111,9 @@ func New(opts Options) *Store {
 		suspended:  opts.Suspended,
 		recheck:    opts.Recheck,
 		quota:      opts.Quota,
-		quotas:     memo.New(memo.Options[auth.Quota]{Size: 10_000, Life: quotaTTL}),
+		quotas:     memo.New(memo.Options[auth.Quota]{Size: 10_000, TTL: quotaTTL}),
 		limiter:    opts.Limiter,
-		batches:    admission.NewTurns(maxSenders, batchesPerAccount),
+		batches:    admission.NewFairSemaphore(maxSenders, batchesPerAccount),
 		client:     egress.New(egress.Options{Timeout: replyTimeout, AllowPrivate: opts.AllowPrivate, NoRedirects: true}),
 		logger:     opts.Logger,
 		now:        func() time.Time { return mongodb.Storable(opts.Now()) },

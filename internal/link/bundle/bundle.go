@@ -68,7 +68,7 @@ type Store struct {
 	links     *link.Store
 	suspended func(auth.WorkspaceID) bool
 	pages     *memo.Cache[*Page]
-	loads     admission.Line
+	loads     admission.Queue
 	root      string
 	now       func() time.Time
 }
@@ -80,7 +80,7 @@ func New(opts Options) *Store {
 		links:     opts.Links,
 		suspended: opts.Suspended,
 		pages:     newPageCache(),
-		loads:     admission.SharedLine(4, 1, "The server is at its limit of pages read at a time. Try again in a second."),
+		loads:     admission.SharedQueue(4, 1, "The server is at its limit of pages read at a time. Try again in a second."),
 		root:      strings.TrimRight(opts.BaseURL, "/"),
 		now:       func() time.Time { return mongodb.Storable(opts.Now()) },
 	}

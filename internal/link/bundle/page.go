@@ -121,7 +121,7 @@ func entryOf(l *link.Link) Entry {
 }
 
 func newPageCache() *memo.Cache[*Page] {
-	return memo.New(memo.Options[*Page]{Size: pageCacheBytes, Life: pageLife, Weigh: func(id string, page *Page) uint32 {
+	return memo.New(memo.Options[*Page]{Size: pageCacheBytes, TTL: pageLife, Weigh: func(id string, page *Page) uint32 {
 		size := len(id) + len(page.Name) + len(page.Description)
 		for _, entry := range page.Entries {
 			size += len(entry.Title) + len(entry.ShortURL) + len(entry.Destination)

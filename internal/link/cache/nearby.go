@@ -22,8 +22,8 @@ const (
 
 // Replica is a copy of the links that may be behind: a [link.Nearby].
 type Replica interface {
-	Present(ctx context.Context) (mongodb.Moment, error)
-	Targets(ctx context.Context, notBefore mongodb.Moment, keys []link.ID) (map[link.ID]link.Target, error)
+	Present(ctx context.Context) (mongodb.ClusterTime, error)
+	Targets(ctx context.Context, notBefore mongodb.ClusterTime, keys []link.ID) (map[link.ID]link.Target, error)
 }
 
 // ReadNearby puts a replica between Redis and the primary. Call it before the cache is used.
@@ -39,7 +39,7 @@ func (c *Cache) ReadNearby(replica Replica, log *slog.Logger) {
 type nearby struct {
 	replica  Replica
 	patience time.Duration
-	floor    atomic.Pointer[mongodb.Moment]
+	floor    atomic.Pointer[mongodb.ClusterTime]
 	recent   *suspects
 
 	// coming belongs to the follower, and holds the next floors, oldest first.
@@ -51,7 +51,7 @@ type nearby struct {
 }
 
 type nextFloor struct {
-	moment mongodb.Moment
+	moment mongodb.ClusterTime
 	// clear takes the changes before the moment out of recent.
 	clear func()
 }

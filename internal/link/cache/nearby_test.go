@@ -26,7 +26,7 @@ type pinned struct {
 	reads  atomic.Int64
 }
 
-func (p *pinned) Targets(ctx context.Context, notBefore mongodb.Moment, keys []link.ID) (map[link.ID]link.Target, error) {
+func (p *pinned) Targets(ctx context.Context, notBefore mongodb.ClusterTime, keys []link.ID) (map[link.ID]link.Target, error) {
 	p.reads.Add(1)
 	return p.member.Targets(ctx, notBefore, keys)
 }

@@ -41,11 +41,11 @@ const (
 
 // Options are what [Fill] depends on. All are required.
 type Options struct {
-	DB       *mongo.Database
-	Accounts *workspace.Accounts
-	Links    *link.Store
-	Bundles  *bundle.Store
-	Ledger   *ledger.Ledger
+	DB         *mongo.Database
+	Workspaces *workspace.Service
+	Links      *link.Store
+	Bundles    *bundle.Store
+	Ledger     *ledger.Ledger
 }
 
 // Added is what one run of [Fill] added, and where.
@@ -60,7 +60,7 @@ type Added struct {
 func Fill(ctx context.Context, o Options, owner user.User) (added Added, err error) {
 	err = mongodb.WithLease(ctx, o.DB, "demo", func(ctx context.Context) (err error) {
 		var caller auth.Caller
-		if added.Workspace, caller, err = o.Accounts.Demo(ctx, owner, Name, age); err != nil {
+		if added.Workspace, caller, err = o.Workspaces.Demo(ctx, owner, Name, age); err != nil {
 			return fmt.Errorf("make the demo's workspace: %w", err)
 		}
 		now := added.Workspace.CreatedAt.Add(age)

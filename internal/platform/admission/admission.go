@@ -1,8 +1,10 @@
-// Package admission shares a server's memory, time and connections among its callers.
+// Package admission shares a server's memory, time and connections among its
+// callers.
 //
-// A holder is whoever has one share: a user with all their keys, or a stranger's address. No holder
-// can take what the others need for ordinary requests. The package uses no store, and each server
-// counts for itself.
+// Each share belongs to a holder: a user with all their keys, or the IP address
+// of an unauthenticated caller. No holder can take what the others need for
+// ordinary requests. The package uses no store, and each server counts for
+// itself.
 package admission
 
 import (
@@ -25,9 +27,11 @@ const (
 	maxRunning, maxWaiting = 64, 1000
 	// smallRequest is the most that a request may expect to need, and still go ahead of large ones.
 	smallRequest = 256 << 10
-	// smallHolder is the most that a holder may have, and still use the last eighth of the memory.
+	// smallHolder is the most that a holder may hold and still use the last eighth
+	// of the memory, which is kept for light callers.
 	smallHolder = 4 << 20
-	// storeBatch is the most that MongoDB sends at once, which nobody can count before it has arrived.
+	// storeBatch is the largest batch that MongoDB sends. Its size cannot be
+	// counted until it has arrived.
 	storeBatch = 16 << 20
 )
 
@@ -35,7 +39,8 @@ const (
 type Options struct {
 	// Memory is the bytes that all requests may hold together. One holder gets three quarters at most.
 	Memory int
-	// Wait is how long a request waits for room and in lines, together.
+	// Wait is the total time that a request may wait for memory and in each
+	// [Queue].
 	Wait time.Duration
 }
 
@@ -43,19 +48,21 @@ type Options struct {
 type Budget struct {
 	memory, share int
 	wait          time.Duration
-	turns         map[Work]*Turns
+	turns         map[Work]*FairSemaphore
 
 	mu sync.Mutex
-	// heldByStrangers is the part of held of callers with no credential, who can have many addresses.
-	held, heldByStrangers int
-	holders               map[string]*holder
-	waiting               []*lease
+	// heldUnauthenticated is the part of held that unauthenticated callers have. It
+	// is capped, since one such caller can have many addresses.
+	held, heldUnauthenticated int
+	holders                   map[string]*holder
+	waiting                   []*reservation
 }
 
 type holder struct {
-	// kept is the part of held that the running requests have used.
-	held, kept int
-	// streamed is the part that its streams hold.
+	// held is the bytes reserved for the holder, and used the part of them that its
+	// running requests have used.
+	held, used int
+	// streamed is the part of held that belongs to its streams.
 	streamed         int
 	running, waiting int
 }
@@ -65,10 +72,10 @@ func New(opts Options) *Budget {
 	memory := cmp.Or(opts.Memory, DefaultMemory)
 	return &Budget{
 		memory: memory, share: memory / 4 * 3, wait: cmp.Or(opts.Wait, defaultWait), holders: map[string]*holder{},
-		turns: map[Work]*Turns{
-			Compute:   NewTurns(math.MaxInt, max(runtime.GOMAXPROCS(0)/2, 2)),
-			SmallCall: NewTurns(math.MaxInt, maxRunning),
-			LargeCall: NewTurns(memory/storeBatch, memory/storeBatch/2),
+		turns: map[Work]*FairSemaphore{
+			Compute:   NewFairSemaphore(math.MaxInt, max(runtime.GOMAXPROCS(0)/2, 2)),
+			SmallCall: NewFairSemaphore(math.MaxInt, maxRunning),
+			LargeCall: NewFairSemaphore(memory/storeBatch, memory/storeBatch/2),
 		},
 	}
 }
@@ -92,96 +99,99 @@ type Caller interface {
 // free. It returns the context to run the request in, and a function to call when that has ended.
 // The error is RATE_LIMITED if the holder has used up its share, and UNAVAILABLE if others have the rest.
 func (b *Budget) Admit(ctx context.Context, caller Caller, bytes int) (_ context.Context, end func(), _ error) {
-	l := &lease{budget: b, name: caller.Holder(), stranger: caller.Unknown(), expected: min(bytes, b.share), admitted: make(chan struct{})}
+	r := &reservation{budget: b, name: caller.Holder(), unauthenticated: caller.Unknown(), expected: min(bytes, b.share), admitted: make(chan struct{})}
 	began := time.Now()
-	if b.join(l) {
+	if b.enqueue(r) {
 		timeout := time.NewTimer(b.wait)
 		defer timeout.Stop()
 		select {
-		case <-l.admitted:
+		case <-r.admitted:
 		case <-timeout.C:
 		case <-ctx.Done():
 		}
 	}
-	if err := b.conclude(l); err != nil {
+	if err := b.dequeue(r); err != nil {
 		return ctx, nil, err
 	}
-	return WithWait(context.WithValue(ctx, leaseKey{}, l), max(b.wait-time.Since(began), minWait)), l.end, nil
+	return WithWait(context.WithValue(ctx, reservationKey{}, r), max(b.wait-time.Since(began), minWait)), r.end, nil
 }
 
-// join admits the request if it can, and reports whether it is in line instead.
-func (b *Budget) join(l *lease) (waits bool) {
+// enqueue admits the request if it can, and otherwise queues it unless the
+// queue is full. It reports whether the request has to wait.
+func (b *Budget) enqueue(r *reservation) (waits bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if l.holder = b.holders[l.name]; l.holder == nil {
-		l.holder = &holder{}
-		b.holders[l.name] = l.holder
+	if r.holder = b.holders[r.name]; r.holder == nil {
+		r.holder = &holder{}
+		b.holders[r.name] = r.holder
 	}
-	l.holder.waiting++
-	if b.start(l) || l.holder.waiting > maxWaiting {
+	r.holder.waiting++
+	if b.start(r) || r.holder.waiting > maxWaiting {
 		return false
 	}
-	b.waiting = append(b.waiting, l)
+	b.waiting = append(b.waiting, r)
 	return true
 }
 
-// conclude ends a request's wait, and returns why it has not been admitted.
-func (b *Budget) conclude(l *lease) error {
+// dequeue ends a request's wait. It returns nil if the request was admitted,
+// and otherwise the reason.
+func (b *Budget) dequeue(r *reservation) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	l.holder.waiting--
-	if l.running {
+	r.holder.waiting--
+	if r.running {
 		return nil
 	}
-	b.waiting = slices.DeleteFunc(b.waiting, func(other *lease) bool { return other == l })
-	defer b.forget(l)
+	b.waiting = slices.DeleteFunc(b.waiting, func(other *reservation) bool { return other == r })
+	defer b.forget(r)
 	switch {
-	case l.holder.running >= maxRunning:
+	case r.holder.running >= maxRunning:
 		return retryLater(fault.RateLimited, "You have %d requests under way, which is the limit. Send fewer at once.", maxRunning)
-	case b.crowded(l):
+	case b.needsHeadroom(r):
 		return b.shareUsedUp()
 	default:
-		return b.shortage(l, l.expected)
+		return b.shortage(r, r.expected)
 	}
 }
 
 // The methods below need the lock.
 
 // start admits the request if there is room.
-func (b *Budget) start(l *lease) bool {
-	if l.holder.running >= maxRunning || b.crowded(l) || !b.fits(l, l.expected) {
+func (b *Budget) start(r *reservation) bool {
+	if r.holder.running >= maxRunning || b.needsHeadroom(r) || !b.fits(r, r.expected) {
 		return false
 	}
-	l.running = true
-	l.holder.running++
-	l.resize(l.expected)
-	close(l.admitted)
+	r.running = true
+	r.holder.running++
+	r.resize(r.expected)
+	close(r.admitted)
 	return true
 }
 
-// crowded leaves half of a share for the requests that are running to grow into.
-func (b *Budget) crowded(l *lease) bool {
-	return l.expected > smallRequest && l.holder.held-l.holder.streamed > b.share/2
+// needsHeadroom reports whether a large request must wait, so that half of the
+// holder's share stays free for its running requests to grow into.
+func (b *Budget) needsHeadroom(r *reservation) bool {
+	return r.expected > smallRequest && r.holder.held-r.holder.streamed > b.share/2
 }
 
-func (b *Budget) fits(l *lease, bytes int) bool {
+func (b *Budget) fits(r *reservation, bytes int) bool {
 	room := b.memory
-	if l.holder.held+bytes > smallHolder {
+	if r.holder.held+bytes > smallHolder {
 		room -= b.memory / 8
 	}
-	return l.holder.held+bytes <= b.share && b.held+bytes <= room && !b.strangersLack(l, bytes)
+	return r.holder.held+bytes <= b.share && b.held+bytes <= room && !b.overUnauthenticatedCap(r, bytes)
 }
 
-func (b *Budget) strangersLack(l *lease, bytes int) bool {
-	return l.stranger && b.heldByStrangers+bytes > b.memory/4
+func (b *Budget) overUnauthenticatedCap(r *reservation, bytes int) bool {
+	return r.unauthenticated && b.heldUnauthenticated+bytes > b.memory/4
 }
 
-// shortage says why the bytes do not fit.
-func (b *Budget) shortage(l *lease, bytes int) error {
-	if b.strangersLack(l, bytes) {
+// shortage returns the error that explains why the bytes do not fit.
+func (b *Budget) shortage(r *reservation, bytes int) error {
+	if b.overUnauthenticatedCap(r, bytes) {
 		return retryLater(fault.Unavailable, "Requests without a credential may take %d MB of memory together, and there is no room left. Try again in a moment.", b.memory/4>>20)
 	}
-	if l.holder.held+bytes > b.share {
+	if r.holder.held+bytes > b.share {
 		return b.shareUsedUp()
 	}
 	return retryLater(fault.Unavailable, "This server has no room: the requests under way take its %d MB of memory for them. Try again in a moment.", b.memory>>20)
@@ -191,15 +201,16 @@ func (b *Budget) shareUsedUp() error {
 	return retryLater(fault.RateLimited, "Your requests under way leave no room in the %d MB of memory that one caller may take. Send fewer at once.", b.share>>20)
 }
 
-// release admits whoever fits into the room that l has left, in the order in which they came.
-func (b *Budget) release(l *lease) {
+// release admits the waiting requests that fit now that l has shrunk or ended,
+// oldest first.
+func (b *Budget) release(r *reservation) {
 	b.waiting = slices.DeleteFunc(b.waiting, b.start)
-	b.forget(l)
+	b.forget(r)
 }
 
-func (b *Budget) forget(l *lease) {
-	if *l.holder == (holder{}) && b.holders[l.name] == l.holder {
-		delete(b.holders, l.name)
+func (b *Budget) forget(r *reservation) {
+	if *r.holder == (holder{}) && b.holders[r.name] == r.holder {
+		delete(b.holders, r.name)
 	}
 }
 

@@ -81,7 +81,7 @@ func TestGreedyHoldersLeaveRoomForOrdinaryRequests(t *testing.T) {
 	})
 }
 
-func TestStreamsKeepNoLargeRequestOutAndStrangersShareAQuarter(t *testing.T) {
+func TestStreamsKeepNoLargeRequestOutAndUnauthenticatedCallersShareAQuarter(t *testing.T) {
 	b := admission.New(admission.Options{Wait: time.Nanosecond})
 	download, _ := admit(t, b, "a", 1000)
 	require.NoError(t, admission.Keep(download, 60*mb))
@@ -141,9 +141,9 @@ func TestABudgetIsNeverOverdrawnAndComesBackWhole(t *testing.T) {
 	})
 }
 
-func TestAHoldersLongLineDelaysAnotherByOneTurn(t *testing.T) {
+func TestAHoldersLongQueueDelaysAnotherByOneTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		turns := admission.NewTurns(1, 1)
+		turns := admission.NewFairSemaphore(1, 1)
 		work := func(holder string) {
 			done, err := turns.Wait(t.Context(), holder)
 			assert.NoError(t, err)

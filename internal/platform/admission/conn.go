@@ -14,33 +14,37 @@ import (
 const (
 	// maxLines bounds the work and memory of parsing a request's headers, which their size alone does not.
 	maxLines = 200
-	// Parsed headers take up to so many times their size, and so many bytes for each line.
+	// Parsed headers take up to textFactor times their size, plus lineBytes for
+	// each line.
 	textFactor, lineBytes = 3, 128
-	// secureFactor is for headers whose lines cannot be counted, and so may all be short.
-	secureFactor = 24
+	// tlsFactor replaces both for encrypted headers. Their lines cannot be counted,
+	// so it assumes that all are short.
+	tlsFactor = 24
 
 	tooManyLines = "HTTP/1.1 431 Request Header Fields Too Large\r\nConnection: close\r\n\r\nThe request has more than 200 headers.\n"
 )
 
-// started is the origin of the times that connections keep.
+// started is the time from which [conn.since] is measured.
 var started = time.Now()
 
 type connKey struct{}
 
-// conn is a connection that counts among [Connections].
+// conn is a connection that [Connections] tracks.
 type conn struct {
 	net.Conn
 	all *Connections
 	// secure means that it carries TLS.
 	secure bool
-	// lines counts those of the headers that are being read.
+	// lines counts the header lines read so far for the current request.
 	lines atomic.Int64
 
 	// state is an [http.ConnState], and since is when that began.
 	state, since atomic.Int64
-	// waits counts the calls that are blocked on the peer.
+	// waits counts the reads and writes that are blocked on the peer, and protected
+	// the requests that have called [Protect].
 	waits, protected atomic.Int64
-	// headers and streams are its part of the weight, beside [ConnectionBytes].
+	// headers and streams are the estimated memory of its headers and HTTP/2
+	// streams, in addition to [ConnectionBytes].
 	headers, streams atomic.Int64
 	// closed means that it has been closed to make room.
 	closed atomic.Bool
@@ -57,7 +61,7 @@ func (c *conn) enter(state http.ConnState) {
 	c.state.Store(int64(state))
 	c.since.Store(int64(time.Since(started)))
 	if state == http.StateIdle || state == http.StateClosed {
-		c.forgetHeaders()
+		c.releaseHeaders()
 	}
 }
 
@@ -65,7 +69,7 @@ func (c *conn) in(state http.ConnState) bool { return c.state.Load() == int64(st
 
 func (c *conn) readsHeaders() bool { return c.in(http.StateNew) || c.in(http.StateIdle) }
 
-func (c *conn) kind() kind {
+func (c *conn) waitState() waitState {
 	switch headers := c.headers.Load(); {
 	case headers >= largeHeaders:
 		return inLargeHeaders
@@ -83,14 +87,14 @@ func (c *conn) add(part *atomic.Int64, bytes int64) {
 	c.all.weight.Add(bytes)
 }
 
-func (c *conn) forgetHeaders() (weight int64) {
+func (c *conn) releaseHeaders() (weight int64) {
 	c.lines.Store(0)
 	weight = c.headers.Swap(0)
 	c.all.weight.Add(-weight)
 	return weight
 }
 
-// Read takes what arrives before a request is active for its headers.
+// Read counts the bytes that arrive before a request is active as headers.
 func (c *conn) Read(p []byte) (int, error) {
 	// While a handler works, net/http waits for one byte so as to notice a hang-up.
 	if len(p) == 1 {
@@ -112,7 +116,7 @@ func (c *conn) Read(p []byte) (int, error) {
 // countHeaders reports whether the headers are still within their limit.
 func (c *conn) countHeaders(text []byte) bool {
 	if c.secure {
-		c.add(&c.headers, int64(len(text)*secureFactor))
+		c.add(&c.headers, int64(len(text)*tlsFactor))
 		return true
 	}
 	// The start of a body may follow them.
@@ -131,7 +135,7 @@ func (c *conn) Write(p []byte) (int, error) {
 // CloseWrite is how net/http ends a request that it has refused. It then only waits for the peer to read that.
 func (c *conn) CloseWrite() error {
 	c.waits.Add(1)
-	c.forgetHeaders()
+	c.releaseHeaders()
 	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok {
 		return half.CloseWrite()
 	}
@@ -145,9 +149,9 @@ func (c *conn) Close() error {
 		c.all.weight.Add(-ConnectionBytes)
 	}
 	c.all.mu.Unlock()
-	c.forgetHeaders()
+	c.releaseHeaders()
 	return c.Conn.Close()
 }
 
-// NetConn returns the connection beneath.
+// NetConn returns the underlying connection.
 func (c *conn) NetConn() net.Conn { return c.Conn }

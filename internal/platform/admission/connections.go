@@ -17,31 +17,34 @@ import (
 const (
 	// ConnectionBytes is the memory of a connection, or of one request among several on it.
 	ConnectionBytes = 24 << 10
-	// largeHeaders is the weight of far more headers than browsers send.
+	// largeHeaders is the memory of far more headers than browsers send.
 	largeHeaders = 4 * ConnectionBytes
 	// grace is how long a connection with usual headers may wait for its peer before it can be closed.
 	grace = 250 * time.Millisecond
-	// sweepEvery is how often room is made while there is none.
-	sweepEvery = 10 * time.Millisecond
+	// evictEvery is how often connections are evicted while they are over the
+	// limit.
+	evictEvery = 10 * time.Millisecond
 )
 
-// Connections bounds the memory of a server's connections, in which large headers count for more.
+// Connections bounds the memory of a server's connections. A connection's
+// weight is its estimated memory, including its headers.
 //
-// Refusing new connections would let one caller shut everybody out, and behind a proxy all have one
-// address. So at the limit it closes some that wait for their peer: the oldest of the kind that
-// takes the most memory.
+// Refusing new connections would let one caller shut everybody out, and a limit
+// by address fails behind a proxy. So at the limit it evicts connections that
+// are waiting for their peer. It picks the [waitState] whose connections weigh
+// the most, and closes the oldest of them.
 type Connections struct {
-	limit  int64
-	weight atomic.Int64
-	sweeps rate.Sometimes
+	limit     int64
+	weight    atomic.Int64
+	evictions rate.Sometimes
 
 	mu   sync.Mutex
 	open map[*conn]struct{}
 }
 
-// NewConnections returns room for so many ordinary connections.
+// NewConnections returns a limit of that many ordinary connections.
 func NewConnections(limit int) *Connections {
-	return &Connections{limit: int64(limit) * ConnectionBytes, sweeps: rate.Sometimes{Interval: sweepEvery}, open: map[*conn]struct{}{}}
+	return &Connections{limit: int64(limit) * ConnectionBytes, evictions: rate.Sometimes{Interval: evictEvery}, open: map[*conn]struct{}{}}
 }
 
 // Limit returns the listener that the server must serve for its connections to count.
@@ -58,7 +61,7 @@ func (all *Connections) Limit(server *http.Server, socket net.Listener) net.List
 			c.add(&c.streams, ConnectionBytes)
 			defer c.add(&c.streams, -ConnectionBytes)
 			if all.weight.Load() > all.limit {
-				all.sweeps.Do(all.makeRoom)
+				all.evictions.Do(all.evict)
 			}
 		}
 		next.ServeHTTP(w, r)
@@ -66,16 +69,17 @@ func (all *Connections) Limit(server *http.Server, socket net.Listener) net.List
 	return &listener{Listener: socket, all: all}
 }
 
-// Protect keeps the connection of a request from being closed to make room, until release is called.
-// The request must have been admitted for a caller whose requests are bounded. Its headers then
-// count against that caller, and the error is that of [Keep].
+// Protect keeps the connection of a request from being evicted until release is
+// called. Use it only for an admitted request whose caller can have a limited
+// number of them. The memory of its headers then counts against that caller,
+// and the error is that of [Keep].
 func Protect(ctx context.Context) (release func(), err error) {
 	c, ok := ctx.Value(connKey{}).(*conn)
 	if !ok {
 		return func() {}, nil
 	}
 	c.protected.Add(1)
-	return func() { c.protected.Add(-1) }, Keep(ctx, int(c.forgetHeaders()))
+	return func() { c.protected.Add(-1) }, Keep(ctx, int(c.releaseHeaders()))
 }
 
 type listener struct {
@@ -84,7 +88,7 @@ type listener struct {
 	closed atomic.Bool
 }
 
-// Accept leaves newcomers in the system's queue until there is room.
+// Accept leaves new connections in the system's backlog until there is room.
 func (l *listener) Accept() (net.Conn, error) {
 	l.all.awaitRoom(&l.closed)
 	accepted, err := l.Listener.Accept()
@@ -105,21 +109,23 @@ func (l *listener) Close() error {
 	return l.Listener.Close()
 }
 
-// awaitRoom returns once the connections are within the limit, or the one who waits has been closed.
+// awaitRoom returns once the connections are within the limit, or closed is
+// true.
 func (all *Connections) awaitRoom(closed *atomic.Bool) {
 	for all.weight.Load() > all.limit && !closed.Load() {
-		all.sweeps.Do(all.makeRoom)
-		time.Sleep(sweepEvery)
+		all.evictions.Do(all.evict)
+		time.Sleep(evictEvery)
 	}
 }
 
-// makeRoom closes enough for an eighth of the room to be free, so that it is seldom needed.
-// A connection keeps its weight until net/http has let go of it.
-func (all *Connections) makeRoom() {
-	crowd, excess := all.largestCrowd()
-	slices.SortFunc(crowd, func(a, b waiter) int { return cmp.Compare(b.age, a.age) })
-	for _, w := range crowd {
-		if excess <= 0 || w.age < grace && w.kind != inLargeHeaders {
+// evict closes connections until an eighth of the limit is free, so that it
+// seldom has to run. A connection keeps its weight until net/http has released
+// it.
+func (all *Connections) evict() {
+	candidates, excess := all.evictionCandidates()
+	slices.SortFunc(candidates, func(a, b waiter) int { return cmp.Compare(b.age, a.age) })
+	for _, w := range candidates {
+		if excess <= 0 || w.age < grace && w.waitState != inLargeHeaders {
 			return
 		}
 		excess -= w.weight()
@@ -128,37 +134,38 @@ func (all *Connections) makeRoom() {
 	}
 }
 
-// A kind is where a connection stands while it waits for its peer.
-type kind int
+// A waitState says what a connection is waiting for from its peer.
+type waitState int
 
 const (
-	idle kind = iota
+	idle waitState = iota
 	inRequest
 	inLargeHeaders
 )
 
 type waiter struct {
 	*conn
-	kind kind
-	age  time.Duration
+	waitState waitState
+	age       time.Duration
 }
 
-// largestCrowd returns the connections of the kind that weighs most, and how much weight has still to go.
-func (all *Connections) largestCrowd() (_ []waiter, excess int64) {
+// evictionCandidates returns the waiting connections in the state that weighs
+// the most, and how much weight must still be freed.
+func (all *Connections) evictionCandidates() (_ []waiter, excess int64) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	crowds, weights, largest := map[kind][]waiter{}, map[kind]int64{}, idle
+	byState, weights, largest := map[waitState][]waiter{}, map[waitState]int64{}, idle
 	excess = all.weight.Load() - (all.limit - all.limit/8)
 	for c := range all.open {
 		if c.closed.Load() {
 			excess -= c.weight()
 		} else if c.waits.Load() > 0 && c.protected.Load() < max(c.streams.Load()/ConnectionBytes, 1) {
-			w := waiter{c, c.kind(), time.Since(started) - time.Duration(c.since.Load())}
-			crowds[w.kind] = append(crowds[w.kind], w)
-			if weights[w.kind] += c.weight(); weights[w.kind] > weights[largest] {
-				largest = w.kind
+			w := waiter{c, c.waitState(), time.Since(started) - time.Duration(c.since.Load())}
+			byState[w.waitState] = append(byState[w.waitState], w)
+			if weights[w.waitState] += c.weight(); weights[w.waitState] > weights[largest] {
+				largest = w.waitState
 			}
 		}
 	}
-	return crowds[largest], excess
+	return byState[largest], excess
 }

@@ -21,9 +21,10 @@ import (
 const (
 	// A disk is measured more often once it is near its reserve.
 	measureEvery, measureNearEvery = 10 * time.Second, time.Second
-	// copies is how often MongoDB stores a write: in its journal, its oplog and its collection.
-	copies = 3
-	// deleteShare is the part of the room that deleting may take at a time.
+	// writeCopies is how many times MongoDB stores a write: in its journal, its
+	// oplog and its collection.
+	writeCopies = 3
+	// Deleting may use one in deleteShare of the free bytes in each settleTime.
 	deleteShare = 4
 	// settleTime is how long a write may take to show on the disk. MongoDB saves its cache once a minute.
 	settleTime = 70 * time.Second
@@ -54,10 +55,11 @@ type Guard struct {
 
 	mu    sync.Mutex
 	mongo Space
-	// promised is what will be spare once the uploads have reached the disk, going by two measurements:
-	// that of promisedAt, and the one a [settleTime] before it.
-	promised   [2]int64
-	promisedAt time.Time
+	// projected is the spare space that will be left once the accepted uploads have
+	// reached the disk. It is estimated from two measurements: that at projectedAt,
+	// and the one a [settleTime] earlier.
+	projected   [2]int64
+	projectedAt time.Time
 	// deleted is how much has been deleted since deletingSince.
 	deleted       int64
 	deletingSince time.Time
@@ -128,16 +130,16 @@ func (g *Guard) Take(bytes int) error {
 		return nil
 	}
 	now, spare := g.opts.Now(), g.mongo.spare()
-	if age := now.Sub(g.promisedAt); age >= 2*settleTime {
-		g.promised, g.promisedAt = [2]int64{spare, spare}, now
+	if age := now.Sub(g.projectedAt); age >= 2*settleTime {
+		g.projected, g.projectedAt = [2]int64{spare, spare}, now
 	} else if age >= settleTime {
-		g.promised, g.promisedAt = [2]int64{spare, g.promised[0]}, now
+		g.projected, g.projectedAt = [2]int64{spare, g.projected[0]}, now
 	}
-	needed := copies * int64(bytes)
-	if min(spare, g.promised[0], g.promised[1]) < needed {
+	needed := writeCopies * int64(bytes)
+	if min(spare, g.projected[0], g.projected[1]) < needed {
 		return ErrLow
 	}
-	g.promised = [2]int64{g.promised[0] - needed, g.promised[1] - needed}
+	g.projected = [2]int64{g.projected[0] - needed, g.projected[1] - needed}
 	return nil
 }
 
@@ -169,8 +171,9 @@ func (g *Guard) Compact(ctx context.Context, collection string) {
 	}
 }
 
-// RoomIn refuses a write to a folder that shares its disk with MongoDB or the data folder, when
-// that disk is low. MongoDB tells nothing else of its disk, so disks of one size are taken for one.
+// RoomIn refuses a write to a folder that shares its disk with MongoDB or the
+// data folder, when that disk is low. MongoDB reports only the size of its
+// disk, so two disks of the same size are assumed to be one.
 func (g *Guard) RoomIn(dir string) error {
 	// A folder that cannot be measured is not low, and the write itself says what is wrong with it.
 	s, _ := OfFolder(dir, g.opts.Reserve)

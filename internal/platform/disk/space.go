@@ -12,7 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The default reserve is this part of a disk, up to this size.
+// The default reserve is one in defaultShare of a disk's bytes, up to
+// largestDefault.
 const defaultShare, largestDefault = 5, 2 << 30
 
 // Space is one measurement of a disk, in bytes. The zero value is a disk that could not be

@@ -4,7 +4,8 @@ import (
 	"io"
 )
 
-// cappedBody fails past its cap, where [io.LimitReader] would pass off a part as the whole.
+// cappedBody returns an error past its cap. [io.LimitReader] would return EOF,
+// and a truncated body would look complete.
 type cappedBody struct {
 	io.ReadCloser
 	left int64

@@ -10,8 +10,9 @@ import (
 
 type controlFunc = func(network, address string, conn syscall.RawConn) error
 
-// sharedSpace is carrier-grade NAT, which overlay networks such as Tailscale use as private space.
-var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
+// carrierNAT is the range of carrier-grade NAT, which overlay networks such as
+// Tailscale use for private addresses.
+var carrierNAT = netip.MustParsePrefix("100.64.0.0/10")
 
 // guard returns the dialer's hook, which sees each address after DNS and before any packet.
 func guard(allowPrivate bool) controlFunc {
@@ -22,7 +23,7 @@ func guard(allowPrivate bool) controlFunc {
 			return fmt.Errorf("%w: %w", ErrRefused, err)
 		}
 		ip := target.Addr().Unmap()
-		if allowPrivate && (ip.IsPrivate() || ip.IsLoopback() || sharedSpace.Contains(ip)) {
+		if allowPrivate && (ip.IsPrivate() || ip.IsLoopback() || carrierNAT.Contains(ip)) {
 			return nil
 		}
 		if public.Safe(network, address, conn) != nil {

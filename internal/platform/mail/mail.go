@@ -15,8 +15,8 @@ import (
 	gomail "github.com/wneessen/go-mail"
 )
 
-// patience bounds each step of a delivery.
-const patience = 15 * time.Second
+// smtpTimeout bounds each step of a delivery.
+const smtpTimeout = 15 * time.Second
 
 // Message is one mail to one person.
 type Message struct {
@@ -60,8 +60,8 @@ func (s *Sender) Send(ctx context.Context, message Message) error {
 	composed.SetGenHeader("Auto-Submitted", "auto-generated")
 	composed.SetBodyString(gomail.TypeTextPlain, message.Text)
 
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
+	ctx, disconnect := context.WithCancel(ctx)
+	defer disconnect()
 	client, err := s.server.client(ctx)
 	if err == nil {
 		err = client.DialAndSendWithContext(ctx, composed)

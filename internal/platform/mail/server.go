@@ -21,7 +21,7 @@ const (
 	cleartext
 )
 
-// server is an SMTP URL, understood.
+// server is a parsed SMTP URL.
 type server struct {
 	host       string
 	port       int
@@ -91,7 +91,7 @@ func (s server) client(life context.Context) (*gomail.Client, error) {
 		policy = gomail.NoTLS
 	}
 	opts := []gomail.Option{
-		gomail.WithDialContextFunc(dial), gomail.WithTimeout(patience),
+		gomail.WithDialContextFunc(dial), gomail.WithTimeout(smtpTimeout),
 		gomail.WithTLSPolicy(policy), gomail.WithTLSConfig(secure),
 	}
 	if s.encryption == implicitTLS {
@@ -99,8 +99,9 @@ func (s server) client(life context.Context) (*gomail.Client, error) {
 	}
 	if s.login != nil {
 		password, _ := s.login.Password()
-		// The library's own choice takes TLS from our dialer for cleartext. The policy above has
-		// settled encryption before any of these is used.
+		// The library's automatic choice would mistake our dialer's TLS for cleartext.
+		// The policy above has enforced encryption before any of these mechanisms is
+		// used.
 		auth := gomail.WithOpportunisticSMTPAuth(gomail.SMTPAuthPlainNoEnc, gomail.SMTPAuthLoginNoEnc, gomail.SMTPAuthSCRAMSHA256, gomail.SMTPAuthCramMD5)
 		opts = append(opts, auth, gomail.WithUsername(s.login.Username()), gomail.WithPassword(password))
 	}

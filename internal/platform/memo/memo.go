@@ -17,8 +17,9 @@ type Options[V any] struct {
 	Size int
 	// Weigh gives an entry's weight. It is optional.
 	Weigh func(key string, value V) uint32
-	// Life is how long an entry lasts from when it was written. Zero means until room is needed.
-	Life time.Duration
+	// TTL is how long an entry lasts from when it was written. Zero means until it
+	// is evicted.
+	TTL time.Duration
 }
 
 // Cache holds values by key. It is safe for concurrent use.
@@ -30,7 +31,7 @@ func New[V any](opts Options[V]) *Cache[V] {
 	if opts.Weigh != nil {
 		weigh = func(key string, value any) uint32 { return opts.Weigh(key, value.(V)) }
 	}
-	return &Cache[V]{newStore(opts.Size, weigh, opts.Life)}
+	return &Cache[V]{newStore(opts.Size, weigh, opts.TTL)}
 }
 
 // Get returns the key's value, if the cache has it. It takes no lock.

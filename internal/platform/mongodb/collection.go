@@ -36,7 +36,8 @@ func Create(collections ...Collection) Step {
 	}}
 }
 
-// copyOf keeps a schema unchanged: the driver writes each index's name into its options.
+// copyOf copies indexes for the driver, which writes each index's name into its
+// options and would change the schema.
 func copyOf(indexes []mongo.IndexModel) []mongo.IndexModel {
 	indexes = slices.Clone(indexes)
 	for i, index := range indexes {

@@ -15,7 +15,8 @@ import (
 
 const leasesName = "leases"
 
-// leaseTerm is how long a dead holder keeps others waiting.
+// leaseTerm is how long a lease lasts unless renewed, and so how long a crashed
+// holder blocks the others.
 const leaseTerm = 6 * time.Second
 
 // WithLease waits until no other process holds the named lease, then runs work under it.

@@ -12,8 +12,9 @@ import (
 	"hopline/internal/platform/admission"
 )
 
-// adding lets only two of an owner's calls to a process run at once, since transactions that conflict start over.
-var adding = admission.NewTurns(math.MaxInt, 2)
+// concurrentAdds lets a process run only two of an owner's calls at once, since
+// transactions that conflict start over.
+var concurrentAdds = admission.NewFairSemaphore(math.MaxInt, 2)
 
 // Limit is how many documents of a collection one owner may have.
 type Limit struct {
@@ -30,7 +31,7 @@ type Limit struct {
 // processes call at once, and on any number of shards.
 func (l Limit) Add(ctx context.Context, add func(context.Context) error) error {
 	key := "limit " + l.In.Name() + " " + l.Owner
-	done, err := adding.Wait(ctx, l.In.Database().Name()+" "+key)
+	done, err := concurrentAdds.Wait(ctx, l.In.Database().Name()+" "+key)
 	if err != nil {
 		return fmt.Errorf("wait to add to %s: %w", l.In.Name(), err)
 	}
@@ -40,7 +41,8 @@ func (l Limit) Add(ctx context.Context, add func(context.Context) error) error {
 		return err
 	}
 	return Transact(ctx, l.In.Database(), func(ctx context.Context) error {
-		// Transactions conflict only over what they write. Each writes the owner's one key, and leaves nothing there.
+		// Transactions conflict only if they write the same document. So each inserts
+		// and deletes a lock document for the owner, which serialises them.
 		locks, lock := l.In.Database().Collection(leasesName), bson.M{"_id": key}
 		_, err := locks.InsertOne(ctx, lock)
 		if err == nil {

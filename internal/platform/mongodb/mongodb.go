@@ -21,8 +21,9 @@ const (
 	defaultName = "hopline"
 	// serverWait replaces the driver's 30 s wait for a server that is down.
 	serverWait = 3 * time.Second
-	// heartbeat must be shorter. A call that begins to wait just as the driver finds the server can miss
-	// that news (Topology.Subscribe reads before it subscribes), and then hears only the next heartbeat.
+	// heartbeat must be shorter than serverWait. A call that begins to wait just as
+	// the driver finds the server can miss the notification (Topology.Subscribe
+	// reads before it subscribes), and is then woken only by the next heartbeat.
 	heartbeat = serverWait / 2
 
 	// Patience is the deadline of a call that someone waits for, so that they have an answer within
@@ -52,7 +53,7 @@ func Connect(url string, extra ...*options.ClientOptions) (*mongo.Database, erro
 	return client.Database(cmp.Or(parsed.Database, defaultName)), nil
 }
 
-// NewClient is [mongo.Connect] with a [heartbeat] in time for a call that has missed the first.
+// NewClient is [mongo.Connect] with the shorter [heartbeat].
 func NewClient(opts ...*options.ClientOptions) (*mongo.Client, error) {
 	own := options.Client().SetHeartbeatInterval(heartbeat)
 	return mongo.Connect(append([]*options.ClientOptions{own}, opts...)...) //nolint:forbidigo // The one place.

@@ -111,17 +111,18 @@ type position struct {
 	ID string
 }
 
-// cursorMark begins every cursor, so that other text is seldom taken for one.
-const cursorMark = 'p'
+// cursorPrefix begins every cursor, so that other text is seldom mistaken for
+// one.
+const cursorPrefix = 'p'
 
 func (p position) cursor() string {
-	packed := binary.AppendVarint([]byte{cursorMark}, p.At.UnixMilli())
+	packed := binary.AppendVarint([]byte{cursorPrefix}, p.At.UnixMilli())
 	return base64.RawURLEncoding.EncodeToString(append(packed, p.ID...))
 }
 
 func parseCursor(cursor string) (position, bool) {
 	packed, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || len(packed) == 0 || packed[0] != cursorMark {
+	if err != nil || len(packed) == 0 || packed[0] != cursorPrefix {
 		return position{}, false
 	}
 	millis, size := binary.Varint(packed[1:])

@@ -20,29 +20,31 @@ type usage struct {
 	left  time.Duration
 }
 
-// counts is a place to count. Adding zero only looks, and adding to a count of zero opens a window.
+// counts is a store of counters. Adding zero only reads, and adding to a count
+// of zero opens a window.
 type counts interface {
 	add(ctx context.Context, key string, n int, window time.Duration) (usage, error)
 }
 
-// ceiling is the limit that the library is given. It tells only what remains, and never less
-// than zero, so the count itself can be read only against a limit that is out of reach.
-const ceiling = 1 << 53
+// unreachableLimit is the limit that the library is given. The library reports
+// only what remains, and never less than zero, so the true count can be derived
+// only from a limit that is never reached.
+const unreachableLimit = 1 << 53
 
-// sharedCounts are in Redis.
-type sharedCounts struct {
+// redisCounts are in Redis.
+type redisCounts struct {
 	client *redis.Client
 	// store is made on first use, because the library needs Redis to be up for that.
 	store atomic.Pointer[limiter.Store]
 }
 
-func (s *sharedCounts) add(ctx context.Context, key string, n int, window time.Duration) (usage, error) {
+func (s *redisCounts) add(ctx context.Context, key string, n int, window time.Duration) (usage, error) {
 	store, err := s.open()
 	if err != nil {
 		return usage{}, err
 	}
 	var state limiter.Context
-	if rate := (limiter.Rate{Period: window, Limit: ceiling}); n == 0 {
+	if rate := (limiter.Rate{Period: window, Limit: unreachableLimit}); n == 0 {
 		state, err = store.Peek(ctx, key, rate)
 	} else {
 		state, err = store.Increment(ctx, key, int64(n), rate)
@@ -51,10 +53,10 @@ func (s *sharedCounts) add(ctx context.Context, key string, n int, window time.D
 		return usage{}, fmt.Errorf("count in Redis: %w", err)
 	}
 	// The library rounds the end down to a second, and a retry must not come early.
-	return usage{count: int(ceiling - state.Remaining), left: time.Until(time.Unix(state.Reset+1, 0))}, nil
+	return usage{count: int(unreachableLimit - state.Remaining), left: time.Until(time.Unix(state.Reset+1, 0))}, nil
 }
 
-func (s *sharedCounts) open() (limiter.Store, error) {
+func (s *redisCounts) open() (limiter.Store, error) {
 	if store := s.store.Load(); store != nil {
 		return *store, nil
 	}
@@ -66,36 +68,36 @@ func (s *sharedCounts) open() (limiter.Store, error) {
 	return store, nil
 }
 
-// maxOwnCounts bounds the memory that a crowd of addresses can take, as the library's own
-// memory store does not.
-const maxOwnCounts = 100_000
+// maxLocalCounts bounds the memory that many addresses can take. The library's
+// own memory store has no such bound.
+const maxLocalCounts = 100_000
 
-// ownCounts are in this process.
-type ownCounts struct {
+// localCounts are in this process.
+type localCounts struct {
 	now     func() time.Time
 	mu      sync.Mutex
-	windows *memo.Cache[ownWindow]
+	windows *memo.Cache[localWindow]
 }
 
-type ownWindow struct {
+type localWindow struct {
 	count int
 	end   time.Time
 }
 
-func newOwnCounts(now func() time.Time) *ownCounts {
-	return &ownCounts{now: now, windows: memo.New(memo.Options[ownWindow]{Size: maxOwnCounts})}
+func newLocalCounts(now func() time.Time) *localCounts {
+	return &localCounts{now: now, windows: memo.New(memo.Options[localWindow]{Size: maxLocalCounts})}
 }
 
-func (o *ownCounts) add(_ context.Context, key string, n int, window time.Duration) (usage, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	now := o.now()
-	w, _ := o.windows.Get(key)
+func (c *localCounts) add(_ context.Context, key string, n int, window time.Duration) (usage, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now := c.now()
+	w, _ := c.windows.Get(key)
 	if w.count == 0 || !w.end.After(now) {
-		w = ownWindow{end: now.Add(window)}
+		w = localWindow{end: now.Add(window)}
 	}
 	if w.count += n; n != 0 {
-		o.windows.Set(key, w)
+		c.windows.Set(key, w)
 	}
 	return usage{count: w.count, left: w.end.Sub(now)}, nil
 }

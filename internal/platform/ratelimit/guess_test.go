@@ -20,7 +20,7 @@ var (
 	threeGuesses = []ratelimit.Counter{ratelimit.Policy{Name: "guesses", Limit: 3, Window: time.Hour}.For("vault")}
 )
 
-func TestABurstOfWrongGuessesGetsFewVerdictsAndCostsLittle(t *testing.T) {
+func TestABurstOfWrongGuessesGetsFewAnswersAndCostsLittle(t *testing.T) {
 	t.Parallel()
 	limiter := ratelimit.New(nil, nil, time.Now, testenv.Logger(t))
 	var checks, verdicts atomic.Int64

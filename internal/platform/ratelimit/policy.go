@@ -17,7 +17,8 @@ type Policy struct {
 	Window time.Duration
 	// What is the plural that completes "the limit of 10 ...", such as "sign-in attempts".
 	What string
-	// Public lets a [Report] show the count. One that strangers add to should not be.
+	// Public lets a [Report] show the count. Leave it false if other callers add to
+	// the same counter.
 	Public bool
 }
 
@@ -30,9 +31,9 @@ type Counter struct {
 // For returns the counter of an account, a key or any other text. The text is not stored.
 func (p Policy) For(subject string) Counter { return Counter{p, "name " + subject} }
 
-// ForAddress returns the counter of an address's [admission.Subscriber]. The address is not stored.
+// ForAddress returns the counter of an address's [admission.ClientNetwork]. The address is not stored.
 func (p Policy) ForAddress(addr netip.Addr) Counter {
-	return Counter{p, "address " + admission.Subscriber(addr).String()}
+	return Counter{p, "address " + admission.ClientNetwork(addr).String()}
 }
 
 // Status is how a counter stands.

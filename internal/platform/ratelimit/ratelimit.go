@@ -1,8 +1,10 @@
-// Package ratelimit counts what callers do, against limits that all servers share.
+// Package ratelimit counts what callers do, against limits that all servers
+// share.
 //
-// A limit is never overshot, and what is refused is not charged. Redis sees only a keyed hash of
-// whom it counts. While Redis is down or frozen, each process counts by itself, from zero; so it
-// does until it has once read the hash's key from MongoDB. No call fails because a store is down.
+// A limit is never exceeded, and what is refused is not charged. Redis sees
+// only a keyed hash of the subject that is counted. Each process counts by
+// itself, from zero, while Redis is down or frozen, and until it has read the
+// hash's key from MongoDB. No call fails because a store is down.
 package ratelimit
 
 import (
@@ -23,33 +25,34 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// secretPatience bounds the one read from MongoDB that a process makes.
-const secretPatience = 2 * time.Second
+// secretTimeout bounds the one read from MongoDB that a process makes.
+const secretTimeout = 2 * time.Second
 
 // Limiter keeps the counts of every policy. It is safe for concurrent use.
 type Limiter struct {
 	db     *mongo.Database
 	shared counts // Nil without Redis.
-	own    *ownCounts
+	local  *localCounts
 	now    func() time.Time
 	log    *slog.Logger
 
-	guesses admission.Line
+	guesses admission.Queue
 	secret  atomic.Pointer[[]byte]
 	// These keep an outage from costing every call a wait for MongoDB, or a line in the log.
-	readSecret, complain rate.Sometimes
+	readSecret, logFallback rate.Sometimes
 }
 
-// New returns a limiter. It does no I/O. The client should come from cache.Connect, or be nil
-// to count in this process alone, with no need of db. Redis ends its windows by its own clock.
+// New returns a limiter. It does no I/O. The client should come from
+// redisdb.Connect. If it is nil, the limiter counts in this process alone and
+// does not use db. In Redis, windows end by Redis's clock and not by now.
 func New(db *mongo.Database, client *redis.Client, now func() time.Time, log *slog.Logger) *Limiter {
 	l := &Limiter{
-		db: db, own: newOwnCounts(now), now: now, log: log, guesses: admission.OwnLine(guessesAtOnce, tooManyGuesses),
-		readSecret: rate.Sometimes{Interval: time.Second},
-		complain:   rate.Sometimes{Interval: time.Minute},
+		db: db, local: newLocalCounts(now), now: now, log: log, guesses: admission.PerHolderQueue(guessesAtOnce, tooManyGuesses),
+		readSecret:  rate.Sometimes{Interval: time.Second},
+		logFallback: rate.Sometimes{Interval: time.Minute},
 	}
 	if client != nil {
-		l.shared = &sharedCounts{client: client}
+		l.shared = &redisCounts{client: client}
 	}
 	return l
 }
@@ -64,7 +67,8 @@ func (l *Limiter) Take(ctx context.Context, n int, counters ...Counter) (*Charge
 		}
 	}
 	charge := &Charge{limiter: l, n: n, at: l.now()}
-	// Adding and taking back would make a large refused call crowd out small ones that fit.
+	// Check a large call first. Adding it and then refunding it would briefly
+	// refuse small calls that fit.
 	if n > 1 {
 		if err := l.requireRoom(ctx, n, counters); err != nil {
 			return nil, err
@@ -94,7 +98,8 @@ func (l *Limiter) requireRoom(ctx context.Context, n int, counters []Counter) er
 	return nil
 }
 
-// refuse tells of the counter that takes longest to allow n, so that one wait is enough.
+// refuse returns the fault of the counter that takes longest to allow n, so
+// that one wait is enough.
 func (l *Limiter) refuse(ctx context.Context, n int, status Status, counters []Counter) error {
 	if len(counters) > 1 {
 		for _, c := range counters {
@@ -129,7 +134,8 @@ func limited(counters []Counter) []Counter {
 
 // count adds n to a counter in Redis if it can, and otherwise in the process.
 func (l *Limiter) count(ctx context.Context, c Counter, n int) entry {
-	// A caller who hangs up must not be counted in another place for it.
+	// Cancellation is ignored, or a caller could disconnect to be counted in the
+	// process instead of in Redis.
 	ctx = context.WithoutCancel(ctx)
 	if secret := l.sharedSecret(ctx); secret != nil {
 		e := entry{Counter: c, counts: l.shared, key: c.key(secret)}
@@ -139,12 +145,13 @@ func (l *Limiter) count(ctx context.Context, c Counter, n int) entry {
 		}
 		l.fallBack(ctx, err)
 	}
-	e := entry{Counter: c, counts: l.own, key: c.key(nil)}
+	e := entry{Counter: c, counts: l.local, key: c.key(nil)}
 	_ = e.add(ctx, n) // Memory does not fail.
 	return e
 }
 
-// key hides the subject: a plain hash of an IPv4 address is undone by trying them all.
+// key hides the subject with an HMAC. A plain hash of an IPv4 address could be
+// reversed by trying every address.
 func (c Counter) key(secret []byte) string {
 	mac := hmac.New(sha256.New, secret)
 	mac.Write([]byte(c.subject))
@@ -155,7 +162,7 @@ func (c Counter) key(secret []byte) string {
 func (l *Limiter) sharedSecret(ctx context.Context) []byte {
 	if l.shared != nil && l.secret.Load() == nil {
 		l.readSecret.Do(func() {
-			ctx, cancel := context.WithTimeout(ctx, secretPatience)
+			ctx, cancel := context.WithTimeout(ctx, secretTimeout)
 			defer cancel()
 			secret, err := mongodb.Secret(ctx, l.db, "rate limits")
 			if err != nil {
@@ -172,5 +179,5 @@ func (l *Limiter) sharedSecret(ctx context.Context) []byte {
 }
 
 func (l *Limiter) fallBack(ctx context.Context, cause error) {
-	l.complain.Do(func() { l.log.WarnContext(ctx, "counting rate limits in this process alone", "error", cause) })
+	l.logFallback.Do(func() { l.log.WarnContext(ctx, "counting rate limits in this process alone", "error", cause) })
 }

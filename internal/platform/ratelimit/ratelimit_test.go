@@ -161,7 +161,7 @@ func TestServersTogetherNeverOvershoot(t *testing.T) {
 	assert.EqualValues(t, 10-granted.Load(), s.server().Peek(t.Context(), links.For("account")).Remaining)
 }
 
-func TestAnAddressIsCountedByItsSubscriberAndNeverStored(t *testing.T) {
+func TestAnAddressIsCountedByItsNetworkAndNeverStored(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	l := s.server()

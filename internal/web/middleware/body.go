@@ -17,14 +17,18 @@ import (
 )
 
 const (
-	// maxBody is for a caller who may write links, which is all that needs so much.
+	// These limit the body of a caller who may write links, of any other
+	// authenticated caller, and of an unauthenticated one.
 	maxBody, maxOtherBody, maxAnonymousBody = 16 << 20, 1 << 20, 64 << 10
-	// maxList is well past the longest list that any call takes, so that the call can name its own limit.
+	// maxList is far above the longest list that any call accepts, so that usually
+	// the call reports its own limit.
 	maxList = 10_000
 
-	// A body is in memory as it came, in the decoder's buffer and as strings.
+	// bodyCopies is how often a body is in memory: as received, in the decoder's
+	// buffer and as strings.
 	bodyCopies = 3
-	// These are about what a decoded value takes, and what an object takes besides.
+	// valueBytes is roughly the memory of a decoded value, and objectBytes the
+	// extra memory of an object.
 	valueBytes, objectBytes = 48, 400
 )
 
@@ -38,7 +42,8 @@ func writesLinks(caller auth.Caller) bool {
 	return caller.Has(auth.CreateLinks) || caller.Has(auth.ChangeLinks)
 }
 
-// limitBody refuses a body that announces too much before any of it is read.
+// limitBody caps the size of the body. If Content-Length is already over the
+// cap, it refuses the request without reading.
 func limitBody(r *http.Request, caller auth.Caller) *Refusal {
 	limit := int64(maxAnonymousBody)
 	if writesLinks(caller) {
@@ -57,8 +62,9 @@ func tooLarge(limit int64) *Refusal {
 	return Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "%s", tooLargeMessages[limit])
 }
 
-// ReadJSON returns the body of a request that has passed a gate, as valid UTF-8, for the edge to
-// decode. Its type must be application/json, or for PATCH also application/merge-patch+json.
+// ReadJSON returns the body of a request that has passed a [Wrap], as valid
+// UTF-8, for the handler to decode. Its type must be application/json, or for
+// PATCH also application/merge-patch+json.
 func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 	// A form in another site's page cannot send these types.
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
@@ -66,7 +72,7 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 		return nil, Refuse(http.StatusUnsupportedMediaType, fault.BadRequest, "Send the body with `Content-Type: application/json`.")
 	}
 	// A body often comes from a file, which an editor may have saved with a BOM or as UTF-16.
-	body, err := io.ReadAll(transform.NewReader(keptBody{r}, unicode.BOMOverride(transform.Nop)))
+	body, err := io.ReadAll(transform.NewReader(meteredBody{r}, unicode.BOMOverride(transform.Nop)))
 	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, tooLarge(over.Limit)
 	}
@@ -77,7 +83,7 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 		return nil, refusalOf(r.Context(), err)
 	}
 	if !utf8.Valid(body) {
-		// A decoder would put U+FFFD into a destination without a word.
+		// A decoder would silently put U+FFFD into a destination.
 		return nil, Refuse(http.StatusBadRequest, fault.BadRequest, "The request body is not UTF-8.")
 	}
 	decoded, longestList := measure(body)
@@ -87,15 +93,17 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 	return body, refusalOf(r.Context(), admission.Keep(r.Context(), decoded))
 }
 
-// keptBody counts a body against its caller's memory as it arrives.
-type keptBody struct{ *http.Request }
+// meteredBody counts a body against its caller's memory as it arrives.
+type meteredBody struct{ *http.Request }
 
-func (b keptBody) Read(p []byte) (int, error) {
+func (b meteredBody) Read(p []byte) (int, error) {
 	n, err := b.Body.Read(p)
 	return n, cmp.Or(admission.Keep(b.Context(), bodyCopies*n), err)
 }
 
-// measure tells what decoding JSON would build, and builds nothing. Text that is not JSON gets some answer.
+// measure estimates the memory that decoding JSON would take, and finds its
+// longest list, without decoding it. For text that is not JSON the result is
+// meaningless.
 func measure(text []byte) (decodedBytes, longestList int) {
 	const deepest = 10_000 // The decoder refuses more.
 	var commas []int       // For each array or object that is open.

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// drainPatience is how long the body of a refused request is read on.
-const drainPatience = 10 * time.Second
+// drainTimeout is how long to go on reading the body of a refused request.
+const drainTimeout = 10 * time.Second
 
 // answerAndDrain sends a refusal at once, and then discards the request's body. Many clients send all
 // of a body before they listen, and closing the connection on them would lose the answer.
@@ -19,7 +19,8 @@ func answerAndDrain(w http.ResponseWriter, r *http.Request, answer func(http.Res
 		answer(w)
 		return
 	}
-	// With its length the answer is whole for the client while the handler still runs.
+	// With Content-Length set, the client sees a complete response while the
+	// handler is still draining.
 	whole := &bufferedResponse{ResponseWriter: w}
 	answer(whole)
 	w.Header().Set("Content-Length", strconv.Itoa(whole.body.Len()))
@@ -27,7 +28,7 @@ func answerAndDrain(w http.ResponseWriter, r *http.Request, answer func(http.Res
 	// A failure in any of these means that the caller has gone.
 	_, _ = whole.body.WriteTo(w)
 	_ = control.Flush()
-	_ = control.SetReadDeadline(time.Now().Add(drainPatience))
+	_ = control.SetReadDeadline(time.Now().Add(drainTimeout))
 	if _, err := io.Copy(io.Discard, r.Body); err != nil && r.ProtoMajor == 1 {
 		panic(http.ErrAbortHandler) // Else net/http would take the rest of the body for the next request.
 	}

@@ -18,12 +18,14 @@ const requestIDHeader = "X-Request-Id"
 // ErrUnavailable is the answer while MongoDB cannot be reached.
 var ErrUnavailable = fault.New(fault.Unavailable, "The database did not answer in time. Try again in a moment; an idempotency key makes it safe to repeat a create.")
 
-// request is what the gate keeps for one request.
+// request is the middleware's state for one request.
 type request struct {
-	// id is never the client's own, which could hold anything and would go to the log.
+	// id is always generated here. One sent by the client could put any text into
+	// the log.
 	id  string
 	log *slog.Logger
-	// logged has the text of each error so far: a failed batch fails every field that waited for it.
+	// logged holds the text of each error already logged, because one failed batch
+	// fails every field that waited for it.
 	logged sync.Map
 	// retryAfter is the wait that a refusal has asked for, also where no rate limit was the cause.
 	retryAfter atomic.Int64
@@ -42,12 +44,14 @@ func requestOf(ctx context.Context) *request {
 	return &request{log: slog.Default()}
 }
 
-// RequestID returns the X-Request-Id of the answer. It is empty outside a gate.
+// RequestID returns the X-Request-Id of the response. It is empty outside a
+// [Wrap].
 func RequestID(ctx context.Context) string { return requestOf(ctx).id }
 
-// Explain turns any error into one that the caller may read: its first fault if it has one, and
-// otherwise UNAVAILABLE or INTERNAL. The text of those goes to the log alone, with the request id.
-func Explain(ctx context.Context, err error) *fault.Error {
+// PublicError returns an error that is safe to show to the caller: the first
+// fault in err, and otherwise UNAVAILABLE or INTERNAL. In those two cases the
+// text of err goes only to the log, with the request id.
+func PublicError(ctx context.Context, err error) *fault.Error {
 	r := requestOf(ctx)
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		r.retryAfter.CompareAndSwap(0, int64(known.RetryAfter))

@@ -1,9 +1,14 @@
-// Package middleware is what every API request passes before GraphQL or REST sees it.
+// Package middleware authenticates and limits every API request before GraphQL
+// or REST sees it.
 //
-// A request that gets through has an id, a caller (perhaps nobody) with an address, a bounded body,
-// and room under the request rate and in its caller's share of memory. Every answer tells of the limits that the request met.
-// With MongoDB down, a credential that is not cached is answered UNAVAILABLE within 5 seconds.
-// With Redis down, the rate is counted by each process.
+// A request that gets through has an id, a caller (perhaps unauthenticated)
+// with an address, and a bounded body. It is within the request rate and its
+// caller's share of memory. Every response has headers for the rate limits that
+// applied.
+//
+// While MongoDB is down, a credential that is not cached is answered
+// UNAVAILABLE within 5 seconds. While Redis is down, each process counts the
+// rate by itself.
 package middleware
 
 import (
@@ -22,7 +27,8 @@ import (
 	"hopline/internal/platform/ratelimit"
 )
 
-// Options are what a [Gate] depends on. Authenticate, Client and Log are required.
+// Options are what a [Wrap] depends on. Authenticate, Client and Log are
+// required.
 type Options struct {
 	// Authenticate returns the caller of an API key or access token. The workspace may be empty.
 	Authenticate func(ctx context.Context, token string, workspace auth.WorkspaceID, from netip.Addr) (auth.Caller, error)
@@ -30,10 +36,11 @@ type Options struct {
 	Client func(*http.Request) netip.Addr
 	// Limiter is needed with RequestsPerMinute.
 	Limiter *ratelimit.Limiter
-	// RequestsPerMinute holds for each key, each user, and each address that is neither.
-	// Zero means no limit. The admin key never has one.
+	// RequestsPerMinute applies to each key, each user, and each address with no
+	// credential. Zero means no limit. The admin key never has one.
 	RequestsPerMinute int
-	// Budget shares the server's memory among callers. Without it the gate makes one of the default size.
+	// Budget shares the server's memory among callers. The default is a new one of
+	// the default size.
 	Budget *admission.Budget
 	// Origins are the web origins whose pages may call, such as "https://app.example.com",
 	// "https://*.example.com" or "*". With none, only pages of the same origin may.
@@ -41,17 +48,18 @@ type Options struct {
 	Log     *slog.Logger
 }
 
-// Gate admits requests. It is safe for concurrent use.
-type Gate struct {
+// Guard authenticates requests and enforces their limits. It is safe for
+// concurrent use.
+type Guard struct {
 	opts     Options
 	requests ratelimit.Policy
 	watches  watches
 }
 
-// New returns a gate. It does no I/O.
-func New(opts Options) *Gate {
+// New returns a guard. It does no I/O.
+func New(opts Options) *Guard {
 	opts.Budget = cmp.Or(opts.Budget, admission.New(admission.Options{}))
-	return &Gate{opts: opts, requests: ratelimit.Policy{
+	return &Guard{opts: opts, requests: ratelimit.Policy{
 		Name: "requests", Limit: opts.RequestsPerMinute, Window: time.Minute, What: "requests", Public: true,
 	}}
 }
@@ -72,24 +80,26 @@ func refusalOf(ctx context.Context, err error) *Refusal {
 	if err == nil {
 		return nil
 	}
-	cause := Explain(ctx, err)
+	cause := PublicError(ctx, err)
 	return &Refusal{Status(cause.Code), cause}
 }
 
-// Guard puts the gate before an edge, which finds the caller with [auth.From]. refuse writes
-// a refusal's status and body in the edge's format. The gate adds WWW-Authenticate, Retry-After
-// and the RateLimit headers to whatever either of them writes.
-func (g *Gate) Guard(edge http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
-	return g.guard(edge, refuse, false)
+// Wrap puts the guard in front of a handler, which finds the caller with
+// [auth.From]. refuse writes a refusal's status and body in that API's format.
+// The guard adds WWW-Authenticate, Retry-After and the RateLimit headers to
+// whatever either of them writes.
+func (g *Guard) Wrap(next http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
+	return g.wrap(next, refuse, false)
 }
 
-// GuardUpload is [Gate.Guard] for an edge that streams a file, and bounds it itself.
-// Only a caller with no credential has a limit on the body here.
-func (g *Gate) GuardUpload(edge http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
-	return g.guard(edge, refuse, true)
+// WrapUpload is [Wrap.Wrap] for a handler that streams a file and limits its
+// size itself. The guard then limits only the body of a caller with no
+// credential.
+func (g *Guard) WrapUpload(next http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
+	return g.wrap(next, refuse, true)
 }
 
-func (g *Gate) guard(edge http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal), upload bool) http.Handler {
+func (g *Guard) wrap(next http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal), upload bool) http.Handler {
 	guarded := g.crossOrigin(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, refusal := g.admit(r)
 		r = r.WithContext(auth.With(r.Context(), caller))
@@ -101,7 +111,8 @@ func (g *Gate) guard(edge http.Handler, refuse func(http.ResponseWriter, *http.R
 		switch {
 		case refusal != nil:
 		case r.Header.Get("Upgrade") != "":
-			// Nothing bounds a caller's WebSockets until they are counted, so their edge protects them then.
+			// A WebSocket is not protected from eviction yet. Its handler does that once it
+			// has counted the socket against the caller's limit.
 			ctx, end, refusal = g.reserveMemory(ctx, size)
 		default:
 			ctx, end, refusal = g.Reserve(ctx, size)
@@ -111,7 +122,7 @@ func (g *Gate) guard(edge http.Handler, refuse func(http.ResponseWriter, *http.R
 			return
 		}
 		defer end()
-		edge.ServeHTTP(w, r.WithContext(ctx))
+		next.ServeHTTP(w, r.WithContext(ctx))
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, report := ratelimit.WithReport(withRequest(r.Context(), g.opts.Log))
@@ -120,21 +131,22 @@ func (g *Gate) guard(edge http.Handler, refuse func(http.ResponseWriter, *http.R
 	})
 }
 
-// admit counts a wrong credential against its address, as it does a request with none.
-func (g *Gate) admit(r *http.Request) (auth.Caller, *Refusal) {
+// admit authenticates a request and counts it against the request rate. A
+// request with a wrong credential, or none, is counted by its address.
+func (g *Guard) admit(r *http.Request) (auth.Caller, *Refusal) {
 	ctx, from := r.Context(), g.opts.Client(r)
 	caller, err := g.authenticate(r, from)
 	if err != nil {
 		caller = auth.Caller{}
 	}
 	caller.Address = from
-	if fault.CodeOf(err) != fault.Internal { // A check that failed says nothing of the caller.
+	if fault.CodeOf(err) != fault.Internal { // The caller is not charged for the server's failure.
 		err = cmp.Or(g.count(ctx, caller), err)
 	}
 	return caller, refusalOf(ctx, err)
 }
 
-func (g *Gate) count(ctx context.Context, caller auth.Caller) error {
+func (g *Guard) count(ctx context.Context, caller auth.Caller) error {
 	counter := g.requests.For(caller.ID)
 	switch {
 	case g.requests.Limit == 0, caller.Has(auth.Admin) && caller.User == "":
@@ -147,7 +159,7 @@ func (g *Gate) count(ctx context.Context, caller auth.Caller) error {
 }
 
 // crossOrigin never allows credentials, so no other origin's page can use the dashboard's cookie.
-func (g *Gate) crossOrigin(next http.Handler) http.Handler {
+func (g *Guard) crossOrigin(next http.Handler) http.Handler {
 	if len(g.opts.Origins) == 0 {
 		return next // To the library, no origins means all of them.
 	}

@@ -26,10 +26,10 @@ import (
 	"hopline/internal/web/middleware"
 )
 
-// site is a gate before an edge that answers with the caller, unless a test gives it another.
+// site is a guard in front of a handler that answers with the caller, unless a test gives it another.
 type site struct {
 	opts  middleware.Options
-	edge  http.HandlerFunc
+	next  http.HandlerFunc
 	clock *testenv.Clock
 	log   bytes.Buffer
 }
@@ -42,7 +42,7 @@ func newSite(t *testing.T) *site {
 		Authenticate: authenticate, Client: visitor.Proxies{}.Client,
 		Limiter: ratelimit.New(nil, nil, s.clock.Now, log), Log: log,
 	}
-	s.edge = func(w http.ResponseWriter, r *http.Request) {
+	s.next = func(w http.ResponseWriter, r *http.Request) {
 		caller := auth.From(r.Context())
 		fmt.Fprintf(w, "%s/%s/%s", caller.ID, caller.Workspace, caller.Address)
 	}
@@ -80,7 +80,7 @@ func (s *site) do(method string, body io.Reader, headers ...string) *httptest.Re
 		r.Header.Set(pair[0], pair[1])
 	}
 	w := httptest.NewRecorder()
-	middleware.New(s.opts).Guard(s.edge, refuse).ServeHTTP(w, r)
+	middleware.New(s.opts).Wrap(s.next, refuse).ServeHTTP(w, r)
 	return w
 }
 
@@ -92,7 +92,7 @@ func (s *site) as(token string) *httptest.ResponseRecorder {
 	return s.get("Authorization", "Bearer "+token)
 }
 
-func TestTheEdgeLearnsWhoCallsAndFromWhere(t *testing.T) {
+func TestTheHandlerLearnsWhoCallsAndFromWhere(t *testing.T) {
 	s := newSite(t)
 	assert.Equal(t, "//192.0.2.1", s.get().Body.String())
 	assert.Equal(t, "key/team/192.0.2.1", s.get("Authorization", "bearer  key", "Hopline-Workspace", "team").Body.String())
@@ -136,7 +136,7 @@ func TestEachKeyHasARequestRateButTheAdminKey(t *testing.T) {
 	assert.Equal(t, http.StatusOK, s.as("key").Code)
 }
 
-func TestNobodyIsCountedByAnAddressThatCannotBeForged(t *testing.T) {
+func TestACallerWithNoCredentialIsCountedByAnAddressThatCannotBeForged(t *testing.T) {
 	s := newSite(t)
 	s.opts.RequestsPerMinute = 2
 	assert.Equal(t, http.StatusOK, s.get().Code)
@@ -155,7 +155,7 @@ func TestALimitMetDeepInACallReachesTheHeaders(t *testing.T) {
 	s := newSite(t)
 	s.opts.RequestsPerMinute = 100
 	links := ratelimit.Policy{Name: "links", Limit: 10, Window: time.Hour, Public: true}
-	s.edge = func(w http.ResponseWriter, r *http.Request) {
+	s.next = func(w http.ResponseWriter, r *http.Request) {
 		_, err := s.opts.Limiter.Take(r.Context(), 6, links.For("account"))
 		fmt.Fprint(w, fault.CodeOf(err))
 	}
@@ -202,7 +202,7 @@ func TestABodyIsBoundedByWhoSendsIt(t *testing.T) {
 	for key, limit := range map[string]int{"": 64 << 10, "reader": 1 << 20, "writer": 16 << 20} {
 		headers := []string{"Content-Type", "application/json", "X-API-Key", key}
 		over := make([]byte, limit+1)
-		s.edge = echo
+		s.next = echo
 		assert.Equal(t, limit, s.do(http.MethodPost, bytes.NewReader(over[1:]), headers...).Body.Len())
 		unannounced := io.MultiReader(bytes.NewReader(over))
 		assert.Equal(t, http.StatusRequestEntityTooLarge, s.do(http.MethodPost, unannounced, headers...).Code)
@@ -217,7 +217,7 @@ func TestABodyIsBoundedByWhoSendsIt(t *testing.T) {
 
 func TestABodyArrivesAsUTF8OrIsRefused(t *testing.T) {
 	s := newSite(t)
-	s.edge = echo
+	s.next = echo
 	post := func(body io.Reader) *httptest.ResponseRecorder {
 		return s.do(http.MethodPost, body, "Content-Type", "application/json; charset=utf-8")
 	}
@@ -233,11 +233,11 @@ func TestABodyArrivesAsUTF8OrIsRefused(t *testing.T) {
 func TestAnInternalErrorIsMaskedAndLoggedOnceUnderTheRequestID(t *testing.T) {
 	s := newSite(t)
 	taken := fault.New(fault.AliasTaken, "Taken.")
-	s.edge = func(w http.ResponseWriter, r *http.Request) {
-		assert.Same(t, taken, middleware.Explain(r.Context(), fmt.Errorf("create: %w", taken)))
-		assert.Same(t, middleware.ErrUnavailable, middleware.Explain(r.Context(), context.Canceled))
+	s.next = func(w http.ResponseWriter, r *http.Request) {
+		assert.Same(t, taken, middleware.PublicError(r.Context(), fmt.Errorf("create: %w", taken)))
+		assert.Same(t, middleware.ErrUnavailable, middleware.PublicError(r.Context(), context.Canceled))
 		for range 3 {
-			cause := middleware.Explain(r.Context(), errors.New("the disk is full"))
+			cause := middleware.PublicError(r.Context(), errors.New("the disk is full"))
 			refuse(w, r, &middleware.Refusal{Status: middleware.Status(cause.Code), Cause: cause})
 		}
 	}

@@ -8,16 +8,19 @@ import (
 )
 
 const (
-	// requestBytes is what a request takes before it has done anything.
+	// requestBytes is the memory that a request takes before it has done anything.
 	requestBytes = 64 << 10
-	// A body over bulkBody may be a bulk call's. The shortest links take bulkFactor times its size, and 1,000 take bulkBytes.
+	// A body over bulkBody may be a bulk call. Processing it takes up to bulkFactor
+	// times its size if the links are very short, and bulkBytes for the most links
+	// that one call may have.
 	bulkBody, bulkFactor, bulkBytes = 8 << 10, 400, 12 << 20
 )
 
-// Reserve waits briefly for room in the server's memory for a request, or for a message on a
-// WebSocket, with a body of that size. It gives the context to work in, and a function to call at the end.
-// Until then, a caller with a credential keeps their connection even if the server has too many.
-func (g *Gate) Reserve(ctx context.Context, bodySize int) (_ context.Context, end func(), _ *Refusal) {
+// Reserve sets memory aside for a request, or a WebSocket message, with a body
+// of that size, and waits briefly if none is free. It returns the context to
+// work in, and a function to call at the end. Until then, the connection of an
+// authenticated caller is not closed to make room for others.
+func (g *Guard) Reserve(ctx context.Context, bodySize int) (_ context.Context, end func(), _ *Refusal) {
 	ctx, free, refused := g.reserveMemory(ctx, bodySize)
 	if refused != nil || auth.From(ctx).ID == "" {
 		return ctx, free, refused
@@ -30,7 +33,7 @@ func (g *Gate) Reserve(ctx context.Context, bodySize int) (_ context.Context, en
 	return ctx, end, refusalOf(ctx, err)
 }
 
-func (g *Gate) reserveMemory(ctx context.Context, bodySize int) (_ context.Context, end func(), _ *Refusal) {
+func (g *Guard) reserveMemory(ctx context.Context, bodySize int) (_ context.Context, end func(), _ *Refusal) {
 	caller := auth.From(ctx)
 	expected := requestBytes + bodyCopies*bodySize
 	if writesLinks(caller) && bodySize > bulkBody {

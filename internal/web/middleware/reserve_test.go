@@ -19,9 +19,9 @@ import (
 	"hopline/internal/web/middleware"
 )
 
-func TestABodyIsWeighedBeforeItIsDecoded(t *testing.T) {
+func TestABodyIsMeasuredBeforeItIsDecoded(t *testing.T) {
 	s := newSite(t)
-	s.edge = echo
+	s.next = echo
 	list := func(item string, n int) string { return "[" + strings.Repeat(item+",", n-1) + item + "]" }
 	for body, want := range map[string]string{
 		list("1", 10_000):                         "[1,1,",
@@ -41,9 +41,9 @@ func TestACallerPastItsShareIsRefusedUnread(t *testing.T) {
 	post := func(key string, body io.Reader) *httptest.ResponseRecorder {
 		return s.do(http.MethodPost, body, "X-API-Key", key)
 	}
-	plain := s.edge
-	s.edge = func(http.ResponseWriter, *http.Request) {
-		s.edge = plain
+	plain := s.next
+	s.next = func(http.ResponseWriter, *http.Request) {
+		s.next = plain
 		second := bytes.NewReader(make([]byte, 1<<20))
 		refused := post("writer", second)
 		assert.Equal(t, http.StatusTooManyRequests, refused.Code)
@@ -60,7 +60,7 @@ func TestACallerPastItsShareIsRefusedUnread(t *testing.T) {
 
 func TestAWebSocketsHandshakeDoesNotProtectItsConnection(t *testing.T) {
 	s := newSite(t)
-	s.edge = func(w http.ResponseWriter, r *http.Request) {
+	s.next = func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Upgrade") != "" {
 			conn, _, err := http.NewResponseController(w).Hijack()
 			assert.NoError(t, err)
@@ -68,7 +68,7 @@ func TestAWebSocketsHandshakeDoesNotProtectItsConnection(t *testing.T) {
 			_, _ = io.Copy(io.Discard, conn)
 		}
 	}
-	server := httptest.NewUnstartedServer(middleware.New(s.opts).Guard(s.edge, refuse))
+	server := httptest.NewUnstartedServer(middleware.New(s.opts).Wrap(s.next, refuse))
 	server.Listener = admission.NewConnections(8).Limit(server.Config, server.Listener)
 	server.Start()
 	defer server.Close()
@@ -85,7 +85,7 @@ func TestAWebSocketsHandshakeDoesNotProtectItsConnection(t *testing.T) {
 
 func TestAClientThatSendsAllBeforeItListensGetsItsRefusal(t *testing.T) {
 	s := newSite(t)
-	server := httptest.NewServer(middleware.New(s.opts).Guard(s.edge, refuse))
+	server := httptest.NewServer(middleware.New(s.opts).Wrap(s.next, refuse))
 	defer server.Close()
 	conn, err := net.Dial("tcp", server.Listener.Addr().String())
 	require.NoError(t, err)
@@ -115,7 +115,7 @@ func (w impatient) SetReadDeadline(time.Time) error {
 
 func TestALateBodyIsNeverTakenForARequest(t *testing.T) {
 	s := newSite(t)
-	guarded, ended := middleware.New(s.opts).Guard(s.edge, refuse), make(chan struct{}, 2)
+	guarded, ended := middleware.New(s.opts).Wrap(s.next, refuse), make(chan struct{}, 2)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() { ended <- struct{}{} }()
 		guarded.ServeHTTP(impatient{w}, r)

@@ -10,10 +10,12 @@ import (
 	"hopline/internal/platform/ratelimit"
 )
 
-// outagePause is the wait to suggest when nothing says how long an outage will last.
-const outagePause = 2 * time.Second
+// outageRetryAfter is the Retry-After of a 503, since the length of an outage
+// is unknown.
+const outageRetryAfter = 2 * time.Second
 
-// response adds its headers at the last moment, when the edge has met every limit that it will.
+// response adds the rate-limit headers just before the status is written, when
+// every limit has been checked.
 type response struct {
 	http.ResponseWriter
 	report  *ratelimit.Report
@@ -56,7 +58,7 @@ func (w *response) addHeaders(status int) {
 	case http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", "Bearer")
 	case http.StatusServiceUnavailable:
-		retryAfter = outagePause
+		retryAfter = outageRetryAfter
 	}
 	if retryAfter > 0 {
 		header.Set("Retry-After", strconv.Itoa(int(retryAfter/time.Second)))

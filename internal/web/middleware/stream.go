@@ -15,10 +15,11 @@ import (
 
 var errAccessChanged = fault.New(fault.Forbidden, "Your role or workspace has changed since you connected. Connect again.")
 
-// Admit treats one message on a long-lived connection as a request: the context that it returns has
-// a new id and today's caller, and the message counts against the request rate. The request's
-// headers hold the credential. If its context has a caller, their rights must be unchanged.
-func (g *Gate) Admit(r *http.Request) (context.Context, *Refusal) {
+// Admit treats one message on a long-lived connection as a request: the context
+// that it returns has a new id and the caller's current rights, and the message
+// counts against the request rate. The headers of r hold the credential. If its
+// context has a caller, their rights must be unchanged.
+func (g *Guard) Admit(r *http.Request) (context.Context, *Refusal) {
 	ctx, _ := ratelimit.WithReport(withRequest(r.Context(), g.opts.Log))
 	caller, refusal := g.admit(r.WithContext(ctx))
 	if before := auth.From(ctx); refusal == nil && before.ID != "" && !sameRights(before, caller) {
@@ -29,7 +30,7 @@ func (g *Gate) Admit(r *http.Request) (context.Context, *Refusal) {
 
 // Watch returns the context of an admitted request, which now also ends when its credential
 // expires, is revoked, gives other rights or cannot be checked. [context.Cause] then says which.
-func (g *Gate) Watch(r *http.Request) (context.Context, context.CancelCauseFunc) {
+func (g *Guard) Watch(r *http.Request) (context.Context, context.CancelCauseFunc) {
 	ctx, end := context.WithCancelCause(r.Context())
 	caller := auth.From(ctx)
 	if caller.ID == "" {
@@ -57,7 +58,7 @@ func sameRights(a, b auth.Caller) bool {
 }
 
 // AllowsOrigin reports whether the request's Origin is one of [Options.Origins].
-// A browser applies CORS to no WebSocket, so the edge must ask.
-func (g *Gate) AllowsOrigin(r *http.Request) bool {
+// Browsers do not apply CORS to WebSockets, so the handler must check this.
+func (g *Guard) AllowsOrigin(r *http.Request) bool {
 	return len(g.opts.Origins) > 0 && cors.New(cors.Options{AllowedOrigins: g.opts.Origins}).OriginAllowed(r)
 }

@@ -109,7 +109,7 @@ func TestOnlyACallerWithACredentialMayUploadPastTheBodyLimit(t *testing.T) {
 		r, w := handshake(), httptest.NewRecorder()
 		r.Header.Set("X-API-Key", key)
 		r.ContentLength = 1 << 30
-		middleware.New(s.opts).GuardUpload(s.edge, refuse).ServeHTTP(w, r)
+		middleware.New(s.opts).WrapUpload(s.next, refuse).ServeHTTP(w, r)
 		assert.Equal(t, status, w.Code)
 	}
 }

@@ -12,9 +12,11 @@ import (
 )
 
 const (
-	// recheckEvery is how often a credential that has streams is checked, once for all of them.
+	// recheckEvery is how often a credential with open streams is checked, once for
+	// all of them.
 	recheckEvery = time.Second
-	// maxWatched bounds those checks for one holder, who can make any number of keys.
+	// maxWatched limits how many credentials are checked for one
+	// [auth.Caller.Holder], who can create any number of keys.
 	maxWatched = 50
 )
 
@@ -38,7 +40,7 @@ type watch struct {
 	streams int
 }
 
-func (g *Gate) joinWatch(r *http.Request, key watchKey, caller auth.Caller) (*watch, error) {
+func (g *Guard) joinWatch(r *http.Request, key watchKey, caller auth.Caller) (*watch, error) {
 	all, holder := &g.watches, caller.Holder()
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -56,7 +58,7 @@ func (g *Gate) joinWatch(r *http.Request, key watchKey, caller auth.Caller) (*wa
 	return w, nil
 }
 
-func (g *Gate) recheck(r *http.Request, before auth.Caller, end context.CancelCauseFunc) {
+func (g *Guard) recheck(r *http.Request, before auth.Caller, end context.CancelCauseFunc) {
 	for mongodb.Pause(r.Context(), recheckEvery) == nil {
 		if caller, err := g.authenticate(r, before.Address); err != nil {
 			end(err)

@@ -38,7 +38,7 @@ func (h *Handler) serveBundle(v visit, id string) {
 	payer.refund()
 	if err == nil && len(public.Entries) > smallBundle {
 		var done func()
-		if done, err = h.bundles.Wait(ctx, admission.Subscriber(h.opts.Client(v.r)).String()); err == nil {
+		if done, err = h.bundles.Wait(ctx, admission.ClientNetwork(h.opts.Client(v.r)).String()); err == nil {
 			defer done()
 		}
 	}

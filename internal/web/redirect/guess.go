@@ -57,7 +57,7 @@ func newGuessers(rate int, metrics *telemetry.Metrics) *guessers {
 
 // key stands for an IPv4 address, or for the /64 that one IPv6 subscriber has.
 func (g *guessers) key(client netip.Addr) string {
-	return strconv.FormatUint(maphash.Comparable(g.seed, admission.Subscriber(client).As16()), 36)
+	return strconv.FormatUint(maphash.Comparable(g.seed, admission.ClientNetwork(client).As16()), 36)
 }
 
 // admit reports whether the client may look outside memory. A held one pays first, so that many

@@ -82,7 +82,7 @@ func statusOf(refusal *fault.Error) int {
 
 func attemptCounters(id link.ID, client netip.Addr) []ratelimit.Counter {
 	return []ratelimit.Counter{
-		attemptsOnLink.For(string(id) + " " + admission.Subscriber(client).String()),
+		attemptsOnLink.For(string(id) + " " + admission.ClientNetwork(client).String()),
 		attemptsByClient.ForAddress(client),
 		attemptsByAll.For(string(id)),
 	}

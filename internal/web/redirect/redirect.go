@@ -35,7 +35,7 @@ type Handler struct {
 	turnstile turnstile
 	guessers  *guessers
 	// bundles gives turns at sending a large bundle's page.
-	bundles  admission.Line
+	bundles  admission.Queue
 	warnings warnings
 	sharing  sharing
 	// easels holds a token for each QR code being drawn.
@@ -56,7 +56,7 @@ func New(opts Options) *Handler {
 		base:      base,
 		turnstile: turnstile{spend: opts.Spend, lines: map[version]*line{}},
 		guessers:  newGuessers(opts.NotFoundRate, opts.Metrics),
-		bundles:   admission.SharedLine(16, 2, "The server is at its limit of pages sent at a time. Try again in a second."),
+		bundles:   admission.SharedQueue(16, 2, "The server is at its limit of pages sent at a time. Try again in a second."),
 		warnings:  warnings{contact: opts.Contact},
 		sharing:   newSharing(opts.SharedMaxAge, base.Host),
 		easels:    make(chan struct{}, easels),

@@ -113,7 +113,7 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	a.imports = importer.New(db, importer.Options{Links: links, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
 	a.handler = rest.New(rest.Options{
 		BasePath: "/shorts", Links: links, Analytics: stats, Imports: a.imports, Exports: exporter.New(exporter.Options{Links: links, Analytics: stats, Now: now}), Now: now,
-		Gate: middleware.New(middleware.Options{
+		Guard: middleware.New(middleware.Options{
 			Authenticate: authenticate, Log: logger,
 			Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
 		}),

@@ -33,7 +33,7 @@ import (
 type Options struct {
 	// BasePath is the base URL's path, with no slash at its end.
 	BasePath  string
-	Gate      *middleware.Gate
+	Guard     *middleware.Guard
 	Links     *link.Store
 	Analytics *stats.Analytics
 	Imports   *importer.Service
@@ -43,10 +43,10 @@ type Options struct {
 
 type api struct{ Options }
 
-// New returns the API behind its gate. It takes requests with their whole path.
+// New returns the API behind its guard. It takes requests with their whole path.
 func New(opts Options) http.Handler {
 	a := &api{opts}
-	calls, uploads := opts.Gate.Guard(a, refuse), opts.Gate.GuardUpload(http.HandlerFunc(a.serveUpload), refuse)
+	calls, uploads := opts.Guard.Wrap(a, refuse), opts.Guard.WrapUpload(http.HandlerFunc(a.serveUpload), refuse)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if route, _, _ := find(r, opts.BasePath); route != nil && route.takesFile() {
 			uploads.ServeHTTP(w, r)

@@ -69,7 +69,7 @@ func refuse(w http.ResponseWriter, r *http.Request, refusal *middleware.Refusal)
 
 // explain turns a handler's error into a problem that the caller may read.
 func explain(r *request, err error) *problem {
-	cause := middleware.Explain(r.Context(), err)
+	cause := middleware.PublicError(r.Context(), err)
 	status := middleware.Status(cause.Code)
 	// The request was well formed, or it would not have reached a handler. A 404 is for what the path names.
 	if cause.Code == fault.BadRequest || cause.Code == fault.NotFound && cause.Field == "utmTemplate" {

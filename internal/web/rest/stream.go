@@ -55,7 +55,7 @@ func (d *download) send(w http.ResponseWriter, r *request) {
 	case !out.begun:
 		explain(r, err).write(w)
 	case !out.gone:
-		_ = middleware.Explain(r.Context(), err) // It logs the cause.
+		_ = middleware.PublicError(r.Context(), err) // It logs the cause.
 		fallthrough
 	case !out.headOnly:
 		out.abort(r)

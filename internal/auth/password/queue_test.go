@@ -29,7 +29,7 @@ func request(t *testing.T) context.Context {
 func takeSlots(t *testing.T, h *Hasher) (release func()) {
 	var taken []func()
 	for range min(max(runtime.GOMAXPROCS(0)/2, 1), maxSlots) {
-		done, err := h.shares.slots.Wait(t.Context(), "test")
+		done, err := h.queues.slots.Wait(t.Context(), "test")
 		require.NoError(t, err)
 		taken = append(taken, done)
 	}
@@ -44,11 +44,11 @@ func TestABusyAddressUserOrLinkHoldsUpOnlyItself(t *testing.T) {
 	t.Parallel()
 	h, busyLink, otherLink := New(Cheap), hash(t, Cheap, "one"), hash(t, Cheap, "two")
 	greedy := auth.Caller{ID: "key:1", KeyMaker: "greedy"}
-	_, err := h.ForAccounts(school).ownTurn(t.Context())
+	_, err := h.ForAccounts(school).waitForTurn(t.Context())
 	require.NoError(t, err)
-	_, err = h.ownTurn(auth.With(t.Context(), greedy))
+	_, err = h.waitForTurn(auth.With(t.Context(), greedy))
 	require.NoError(t, err)
-	_, err = h.shares.links.Wait(t.Context(), busyLink)
+	_, err = h.queues.links.Wait(t.Context(), busyLink)
 	require.NoError(t, err)
 
 	_, err = h.ForAccounts(school).Matches(request(t), "one", busyLink)
@@ -84,7 +84,7 @@ func TestACallKeepsItsTurnForAllItsPasswords(t *testing.T) {
 	assert.NoError(t, err)
 }
 
-func TestAProvenLinkPasswordNeedsNoSlotAndNeitherDoesAWrongOne(t *testing.T) {
+func TestAVerifiedLinkPasswordNeedsNoSlotAndNeitherDoesAWrongOne(t *testing.T) {
 	t.Parallel()
 	h, stored := New(Cheap), hash(t, Cheap, "caf\u00e9")
 	right, err := h.Unlocks(t.Context(), school, "wrong", stored)

@@ -12,10 +12,10 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-func TestARequestIsRefusedWithinASecondHoweverManyLinesItMeets(t *testing.T) {
+func TestARequestIsRefusedWithinASecondHoweverManyQueuesItMeets(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		own, shared := admission.OwnLine(1, "Yours."), admission.SharedLine(1, 1, "The server's.")
+		own, shared := admission.PerHolderQueue(1, "Yours."), admission.SharedQueue(1, 1, "The server's.")
 		ahead, err := own.Wait(t.Context(), "a")
 		require.NoError(t, err)
 		time.AfterFunc(400*time.Millisecond, ahead) // The clock is a fake one.
