@@ -25,7 +25,8 @@ func (r queryResolver) Challenge(ctx context.Context) (json.RawMessage, error) {
 	return r.captcha.Challenge(ctx)
 }
 
-// CreateAnonymousLink gives no Link, whose other fields a stranger has no use for.
+// CreateAnonymousLink returns only the short URL and the code. An anonymous
+// caller has no use for a Link's other fields.
 func (r mutationResolver) CreateAnonymousLink(ctx context.Context, url, solution string) (*generated.AnonymousLinkPayload, error) {
 	made, err := r.shortenAnonymously(ctx, url, solution)
 	if err != nil {
@@ -36,13 +37,13 @@ func (r mutationResolver) CreateAnonymousLink(ctx context.Context, url, solution
 }
 
 func (r *resolver) shortenAnonymously(ctx context.Context, url, solution string) (*link.Link, error) {
-	stranger, err := r.workspaces.Anonymous(auth.From(ctx).Address)
+	anonymous, err := r.workspaces.Anonymous(auth.From(ctx).Address)
 	if err != nil {
 		return nil, err
 	}
 	if err := r.captcha.Redeem(ctx, solution); err != nil {
 		return nil, err
 	}
-	result, err := r.links.Create(ctx, stranger, link.Input{URL: url}, "")
+	result, err := r.links.Create(ctx, anonymous, link.Input{URL: url}, "")
 	return result.Link, err
 }

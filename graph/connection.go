@@ -21,7 +21,7 @@ type (
 	}
 )
 
-// A lister is a method of the core that reads one page.
+// A lister is a service method that reads one page.
 type lister[T any] func(context.Context, auth.Caller, paging.Request) (paging.Page[T], error)
 
 // list reads one page and returns it as a connection of type C.

@@ -29,7 +29,8 @@ const (
 
 	// assumedPoints prices a timeline with no `from`, whose length the query does not tell.
 	assumedPoints = 30
-	// maxPoints holds such timelines to account, over the whole request, once they are known.
+	// maxPoints limits the real length of all the timelines in a request, which is
+	// checked as they are computed.
 	maxPoints = 100_000
 )
 
@@ -39,8 +40,9 @@ var (
 	errTooManyPoints = fault.New(fault.TooComplex, "The timelines have more than 100,000 points in all. Ask for a smaller page, a later `from` or a longer interval.")
 )
 
-// prices lists the fields that [price] would get wrong.
-var prices = map[string]int{
+// fieldCosts lists the fields for which the defaults of [fieldCost] would be
+// wrong.
+var fieldCosts = map[string]int{
 	"Query.stats":               2000,
 	"Query.topLinks":            2000,
 	"Query.clicks":              2000,
@@ -82,12 +84,13 @@ var prices = map[string]int{
 	"Mutation.resetPassword":       500,
 }
 
-// price takes every root field to call a store, so that a new one is never free.
-func price(field *ast.Field, name string) int {
+// fieldCost returns the cost of one field. It assumes that every root field
+// calls a store, so that a new one is never free.
+func fieldCost(field *ast.Field, name string) int {
 	owner := field.ObjectDefinition.Name
 	switch {
-	case prices[name] > 0:
-		return prices[name]
+	case fieldCosts[name] > 0:
+		return fieldCosts[name]
 	case owner != "Query" && owner != "Mutation" && owner != "Subscription", strings.HasPrefix(field.Name, "__"):
 		return 1
 	case strings.HasSuffix(field.Definition.Type.Name(), "Connection"):
@@ -97,22 +100,25 @@ func price(field *ast.Field, name string) int {
 	}
 }
 
-// workOf returns the kind of turn that a field waits for, if it calls a store.
+// workOf returns the kind of turn that a field must wait for. calls is false if
+// the field calls no store and needs none.
 func workOf(field *ast.Field, caller auth.Caller) (work admission.Work, calls bool) {
 	name := field.ObjectDefinition.Name + "." + field.Name
-	cost := price(field, name)
+	cost := fieldCost(field, name)
 	large := cost >= 500 || field.Arguments.ForName("inputs") != nil || field.Arguments.ForName("ids") != nil
-	// A stranger reads and writes nothing large, and must not hold the turns for that while a password is hashed.
+	// An unauthenticated caller reads and writes nothing large, and must not hold a
+	// turn for large calls while a password is hashed.
 	if large && caller.ID != "" {
 		return admission.LargeCall, true
 	}
 	return admission.SmallCall, cost > 1
 }
 
-// pricePerInput is what each item of a bulk mutation costs.
-const pricePerInput = 10
+// costPerInput is what each item of a bulk mutation costs.
+const costPerInput = 10
 
-// usualLengths prices the long lists that no argument sizes.
+// usualLengths gives the assumed length of the long lists that have no size
+// argument.
 var usualLengths = map[string]int{"Query.utmTemplates": 20}
 
 var intervalLengths = map[generated.Interval]time.Duration{
@@ -124,7 +130,8 @@ var intervalLengths = map[generated.Interval]time.Duration{
 }
 
 const (
-	// A parsed query takes up to so many times the size of its text, and so much at the limit of tokens.
+	// A parsed query takes up to queryFactor times the size of its text in memory,
+	// and maxQueryBytes at the limit of tokens.
 	queryFactor, maxQueryBytes = 60, 4 << 20
 	// argumentBytes is the memory of one value in an argument, beside its text.
 	argumentBytes = 128
@@ -135,15 +142,15 @@ func (h *handler) checkCost(ctx context.Context, operation *graphql.OperationCon
 	if err := admission.Keep(ctx, min(queryFactor*len(operation.RawQuery), maxQueryBytes)); err != nil {
 		return err
 	}
-	m := meter{schema: h.schema, variables: operation.Variables, now: h.now(), keep: func(bytes int) error { return admission.Keep(ctx, bytes) }}
-	err := m.add(operation.Operation.SelectionSet, place{times: 1})
+	m := costMeter{schema: h.schema, variables: operation.Variables, now: h.now(), keep: func(bytes int) error { return admission.Keep(ctx, bytes) }}
+	err := m.add(operation.Operation.SelectionSet, position{times: 1})
 	if err == nil && isSubscription(operation) && m.spent > maxStreamCost {
 		return errStreamCostly
 	}
 	return err
 }
 
-type meter struct {
+type costMeter struct {
 	schema    *ast.Schema
 	variables map[string]any
 	now       time.Time
@@ -151,17 +158,18 @@ type meter struct {
 	spent     int
 }
 
-// A place is where in the answer a selection lies.
-type place struct {
+// A position describes where a selection lies in the response.
+type position struct {
 	// times is how often the lists above repeat it.
 	times int
 	// parent holds the arguments of the field above, which size a page or a timeline.
 	parent map[string]any
-	// described has the parts of the schema that lie here, in an answer to introspection.
-	described []any
+	// schemaParts holds the types, fields and so on that an introspection query
+	// returns here.
+	schemaParts []any
 }
 
-func (m *meter) add(selections ast.SelectionSet, at place) error {
+func (m *costMeter) add(selections ast.SelectionSet, at position) error {
 	for _, selection := range selections {
 		var refused error
 		switch selection := selection.(type) {
@@ -179,23 +187,23 @@ func (m *meter) add(selections ast.SelectionSet, at place) error {
 	return nil
 }
 
-func (m *meter) addField(field *ast.Field, at place) error {
+func (m *costMeter) addField(field *ast.Field, at position) error {
 	name := field.ObjectDefinition.Name + "." + field.Name
 	args := field.ArgumentMap(m.variables)
-	if m.spent += at.times * (price(field, name) + pricePerInput*inputCount(args)); m.spent > maxCost {
+	if m.spent += at.times * (fieldCost(field, name) + costPerInput*inputCount(args)); m.spent > maxCost {
 		return errTooCostly
 	}
 	if err := m.keep(at.times * argumentSize(args)); err != nil || len(field.SelectionSet) == 0 {
 		return err
 	}
 	if !strings.HasPrefix(field.Definition.Type.Name(), "__") {
-		return m.add(field.SelectionSet, place{times: at.times * m.length(name, args, at.parent), parent: args})
+		return m.add(field.SelectionSet, position{times: at.times * m.length(name, args, at.parent), parent: args})
 	}
-	described := describedBy(m.schema, field.Name, args, at.described)
-	if len(described) == 0 {
+	schemaParts := introspect(m.schema, field.Name, args, at.schemaParts)
+	if len(schemaParts) == 0 {
 		return nil
 	}
-	return m.add(field.SelectionSet, place{times: len(described), described: described})
+	return m.add(field.SelectionSet, position{times: len(schemaParts), schemaParts: schemaParts})
 }
 
 // argumentSize returns the memory of a value once it is converted, which happens anew for each use of
@@ -225,7 +233,7 @@ func argumentSize(value any) (size int) {
 
 // length returns how many items a field may hold. A size past its own limit is priced at that
 // limit, so that the caller hears of the limit and not of the cost.
-func (m *meter) length(field string, args, parent map[string]any) int {
+func (m *costMeter) length(field string, args, parent map[string]any) int {
 	switch field {
 	case "LinkConnection.edges", "LinkConnection.nodes":
 		return first(parent, paging.MaxSize)

@@ -5,25 +5,26 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
-// describedBy returns the parts of the schema to which a field of introspection leads from other
-// parts, so that it is priced by what it will really hold. It stops at a number that costs too much.
-func describedBy(schema *ast.Schema, field string, args map[string]any, from []any) (parts []any) {
+// introspect returns the parts of the schema that an introspection field yields
+// for the given parent parts, so that its cost follows its real size. It stops
+// once they would cost too much.
+func introspect(schema *ast.Schema, field string, args map[string]any, from []any) (parts []any) {
 	switch field {
 	case "__schema":
 		return []any{introspection.WrapSchema(schema)}
 	case "__type":
 		name, _ := args["name"].(string)
-		return ifAny(introspection.WrapTypeFromDef(schema, schema.Types[name]))
+		return unlessNil(introspection.WrapTypeFromDef(schema, schema.Types[name]))
 	}
 	for _, part := range from {
-		if parts = append(parts, inside(part, field)...); len(parts) > maxCost {
+		if parts = append(parts, children(part, field)...); len(parts) > maxCost {
 			break
 		}
 	}
 	return parts
 }
 
-func inside(part any, field string) []any {
+func children(part any, field string) []any {
 	switch part := part.(type) {
 	case *introspection.Schema:
 		switch field {
@@ -32,11 +33,11 @@ func inside(part any, field string) []any {
 		case "directives":
 			return pointersTo(part.Directives())
 		case "mutationType":
-			return ifAny(part.MutationType())
+			return unlessNil(part.MutationType())
 		case "subscriptionType":
-			return ifAny(part.SubscriptionType())
+			return unlessNil(part.SubscriptionType())
 		default:
-			return ifAny(part.QueryType())
+			return unlessNil(part.QueryType())
 		}
 	case *introspection.Type:
 		switch field {
@@ -51,15 +52,15 @@ func inside(part any, field string) []any {
 		case "possibleTypes":
 			return pointersTo(part.PossibleTypes())
 		default:
-			return ifAny(part.OfType())
+			return unlessNil(part.OfType())
 		}
 	case *introspection.Field:
 		if field == "args" {
 			return pointersTo(part.Args)
 		}
-		return ifAny(part.Type)
+		return unlessNil(part.Type)
 	case *introspection.InputValue:
-		return ifAny(part.Type)
+		return unlessNil(part.Type)
 	case *introspection.Directive:
 		return pointersTo(part.Args)
 	default:
@@ -67,7 +68,7 @@ func inside(part any, field string) []any {
 	}
 }
 
-func ifAny(t *introspection.Type) []any {
+func unlessNil(t *introspection.Type) []any {
 	if t == nil {
 		return nil
 	}

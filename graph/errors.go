@@ -17,21 +17,23 @@ import (
 	"hopline/internal/web/middleware"
 )
 
-// present turns whatever failed in a field into a top-level error that the caller may read.
-func present(ctx context.Context, err error) *gqlerror.Error {
+// presentError turns a field's error into a top-level error that is safe to
+// show to the caller.
+func presentError(ctx context.Context, err error) *gqlerror.Error {
 	if e := requestOf(ctx).execution; e != nil && !e.wantsError() {
 		return nil
 	}
 	original := graphql.DefaultErrorPresenter(ctx, err)
 	shown := &gqlerror.Error{Path: original.Path, Locations: original.Locations}
 	if fault.CodeOf(err) == fault.Internal && inArguments(ctx) && !errors.Is(err, errPanic) {
-		return coded(ctx, shown, fault.New(fault.BadRequest, "%s: %s.", original.Path, original.Message))
+		return withCode(ctx, shown, fault.New(fault.BadRequest, "%s: %s.", original.Path, original.Message))
 	}
 	if original.Err != nil {
-		// Without its path, the error of a failed batch is the same in every field, and is logged once.
+		// Dropping the path makes the error of a failed batch the same in every field,
+		// so it is logged once.
 		err = original.Err
 	}
-	return coded(ctx, shown, middleware.PublicError(ctx, err))
+	return withCode(ctx, shown, middleware.PublicError(ctx, err))
 }
 
 // inArguments reports whether the current field failed while its arguments were being read.
@@ -40,7 +42,7 @@ func inArguments(ctx context.Context) bool {
 	return field != nil && field.Args == nil && field.Field.Field != nil && len(field.Field.Arguments) > 0
 }
 
-func coded(ctx context.Context, shown *gqlerror.Error, cause *fault.Error) *gqlerror.Error {
+func withCode(ctx context.Context, shown *gqlerror.Error, cause *fault.Error) *gqlerror.Error {
 	code := cause.Code
 	if code.Correctable() {
 		// Those codes belong to userErrors, which a query does not have.
@@ -88,7 +90,8 @@ func userErrors(ctx context.Context, err error, input ...string) ([]generated.Us
 	return problems, nil
 }
 
-// asArgument renames a field of the core to the argument that carries it here.
+// asArgument renames a field in a service's faults to the GraphQL argument that
+// carries it.
 func asArgument(err error, field, argument string) error {
 	var renamed []error
 	for _, f := range fault.All(err) {

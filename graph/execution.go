@@ -21,14 +21,17 @@ const (
 	maxAnswerFields = 500_000
 	maxErrors       = 100
 
-	// fieldBytes is the memory of a field, or of a list's text, until the answer has been sent.
+	// fieldBytes is the memory that a field, or one string of a list, takes until
+	// the response has been sent.
 	fieldBytes = 64
-	// textShare makes an answer's text count as an eighth of its size. It takes no memory,
-	// but the caller's share then also bounds how many large answers are being encoded.
+	// textShare counts a response's text as an eighth of its size. The text takes
+	// no extra memory, but counting it limits how many large responses one caller
+	// can have encoded at once.
 	textShare = 8
-	// keptStep is how much is counted against the caller's memory at a time.
-	keptStep = 64 << 10
-	// longAnswer is the number of fields from which an answer waits for its turn at a core.
+	// memoryStep is how much is counted against the caller's memory at a time.
+	memoryStep = 64 << 10
+	// longAnswer is the number of fields after which a response must wait for an
+	// [admission.Compute] turn.
 	longAnswer = 20_000
 )
 
@@ -38,17 +41,20 @@ var (
 	errTooSlow       = fault.New(fault.Unavailable, "The request did not end in time: the limit is 4.5 seconds. Ask for less, or try again.")
 )
 
-// An execution holds a query or mutation to its limits while the answer is made. A query's cost
-// cannot do that alone: it knows neither the size of a text nor the length of every list.
+// An execution enforces the limits on a query or mutation while it runs. The
+// cost check beforehand is not enough, since it knows neither the size of a
+// text nor the length of every list.
 type execution struct {
 	*handler
 	operation *graphql.OperationContext
 
 	bytes, fields, resolved, memory, errors atomic.Int64
-	// stopped is the limit that has been passed. From then on, no field is resolved.
+	// stopped holds the error of the limit that was exceeded. Once it is set, no
+	// more fields are resolved.
 	stopped atomic.Pointer[error]
 	parts   []graphql.Marshaler
-	// mutation names the latest that was begun. They run one at a time.
+	// mutation is the alias of the last mutation that was begun. Mutations run one
+	// at a time.
 	mutation string
 
 	long    sync.Once
@@ -66,7 +72,7 @@ func (h *handler) execute(ctx context.Context, operation *graphql.OperationConte
 		e.endTurn()
 	}
 	if cause := e.stopped.Load(); cause != nil {
-		return &result{Response: &graphql.Response{Data: json.RawMessage("null"), Errors: errorList(ctx, e.explain(*cause))}}
+		return &result{Response: &graphql.Response{Data: json.RawMessage("null"), Errors: errorList(ctx, e.stopError(*cause))}}
 	}
 	if response == nil {
 		return nil
@@ -74,8 +80,9 @@ func (h *handler) execute(ctx context.Context, operation *graphql.OperationConte
 	return &result{response, e.parts}
 }
 
-// explain keeps a client from repeating the mutations that were made.
-func (e *execution) explain(cause error) error {
+// stopError returns the error for a stopped execution. It says which mutations
+// were run, so that the client does not repeat them.
+func (e *execution) stopError(cause error) error {
 	late := fault.CodeOf(cause) == fault.Internal // The context has ended.
 	switch {
 	case e.mutation == "" && late:
@@ -111,10 +118,10 @@ func (e *execution) field(ctx context.Context, next graphql.Resolver) (value any
 		e.long.Do(func() {
 			var refused error
 			e.endTurn, refused = admission.Turn(ctx, admission.Compute)
-			e.goesOn(refused)
+			e.proceed(refused)
 		})
 	}
-	if !e.goesOn(ctx.Err()) {
+	if !e.proceed(ctx.Err()) {
 		return graphql.Null, nil
 	}
 	field := graphql.GetFieldContext(ctx)
@@ -123,21 +130,22 @@ func (e *execution) field(ctx context.Context, next graphql.Resolver) (value any
 	} else {
 		value, err = next(ctx)
 	}
-	if err == nil && !e.goesOn(e.count(ctx, field, value)) {
+	if err == nil && !e.proceed(e.count(ctx, field, value)) {
 		return graphql.Null, nil
 	}
 	return value, err
 }
 
-// goesOn stops the execution if err is not nil, and reports whether it still runs.
-func (e *execution) goesOn(err error) bool {
+// proceed stops the execution if err is not nil, and reports whether it is
+// still running.
+func (e *execution) proceed(err error) bool {
 	if err != nil {
 		e.stopped.CompareAndSwap(nil, new(err))
 	}
 	return e.stopped.Load() == nil
 }
 
-// resolve gives a field that calls a store its turn.
+// resolve runs a resolver, after waiting for a turn if the field calls a store.
 func (e *execution) resolve(ctx context.Context, field *graphql.FieldContext, next graphql.Resolver) (any, error) {
 	work, calls := workOf(field.Field.Field, auth.From(ctx))
 	if !calls {
@@ -181,8 +189,8 @@ func (e *execution) count(ctx context.Context, field *graphql.FieldContext, valu
 	}
 	more := int64((fields+items)*fieldBytes + size/textShare)
 	all := e.memory.Add(more)
-	if steps := all/keptStep - (all-more)/keptStep; steps > 0 {
-		return admission.Keep(ctx, int(steps)*keptStep)
+	if steps := all/memoryStep - (all-more)/memoryStep; steps > 0 {
+		return admission.Keep(ctx, int(steps)*memoryStep)
 	}
 	return nil
 }

@@ -1,8 +1,9 @@
 // Package graph serves the GraphQL API.
 //
-// Its resolvers only convert: the core validates and authorises. Every top-level error carries
-// a code and repeats no value that was sent, and the text of an internal one goes to the log alone.
-// With MongoDB down or frozen, a request is answered UNAVAILABLE within 5 seconds.
+// Its resolvers only convert, and the services that they call validate and
+// authorise. Every top-level error carries a code and repeats no value that was
+// sent, and the text of an internal one goes only to the log. With MongoDB down
+// or frozen, a request is answered UNAVAILABLE within 5 seconds.
 package graph
 
 import (
@@ -45,7 +46,7 @@ import (
 	"hopline/internal/web/middleware"
 )
 
-// Options are what the API depends on. All but QRLogo, Deadline, ReaderPatience and OnOutcome are required.
+// Options are what the API depends on. All but QRLogo, Deadline, WriteTimeout and OnOutcome are required.
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
 	BaseURL    string
@@ -73,8 +74,8 @@ type Options struct {
 	QRLogo bool
 	// Deadline is how long a query or a mutation may run. Zero means [mongodb.Patience].
 	Deadline time.Duration
-	// ReaderPatience is how long a stream waits for its reader to take a message. Zero means 10 seconds.
-	ReaderPatience time.Duration
+	// WriteTimeout is how long a stream waits for its reader to take a message. Zero means 10 seconds.
+	WriteTimeout time.Duration
 	// OnOutcome is told how each query and mutation ended: [OutcomeOK], [OutcomeRefused] or [OutcomeFailed].
 	OnOutcome func(outcome string)
 }
@@ -87,10 +88,10 @@ type handler struct {
 	live     *live.Hub
 	links    *link.Store
 	// origin is that of the base URL.
-	origin   string
-	patience time.Duration
-	deadline time.Duration
-	now      func() time.Time
+	origin       string
+	writeTimeout time.Duration
+	deadline     time.Duration
+	now          func() time.Time
 
 	onOutcome func(string)
 }
@@ -111,23 +112,23 @@ func New(opts Options) (http.Handler, error) {
 	}
 	schema := withoutDefer()
 	h := &handler{
-		schema:   schema,
-		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: schema, Resolvers: resolvers})),
-		parsed:   newParsedQueries(),
-		guard:    opts.Guard,
-		live:     opts.Live,
-		links:    opts.Links,
-		origin:   cookie.origin,
-		patience: cmp.Or(opts.ReaderPatience, 10*time.Second),
-		deadline: cmp.Or(opts.Deadline, mongodb.Patience),
-		now:      opts.Now,
+		schema:       schema,
+		executor:     executor.New(generated.NewExecutableSchema(generated.Config{Schema: schema, Resolvers: resolvers})),
+		parsed:       newParsedQueries(),
+		guard:        opts.Guard,
+		live:         opts.Live,
+		links:        opts.Links,
+		origin:       cookie.origin,
+		writeTimeout: cmp.Or(opts.WriteTimeout, 10*time.Second),
+		deadline:     cmp.Or(opts.Deadline, mongodb.Patience),
+		now:          opts.Now,
 
 		onOutcome: opts.OnOutcome,
 	}
 	h.executor.Use(extension.Introspection{})
-	h.executor.Use(extension.AutomaticPersistedQuery{Cache: persistedQueries{lru.New[string](keptQueries)}})
+	h.executor.Use(extension.AutomaticPersistedQuery{Cache: persistedQueries{lru.New[string](maxPersistedQueries)}})
 	h.executor.SetQueryCache(h.parsed)
-	h.executor.SetErrorPresenter(present)
+	h.executor.SetErrorPresenter(presentError)
 	h.executor.SetRecoverFunc(recovered)
 	h.executor.SetDefaultRulesFn(func() *rules.Rules {
 		all := rules.NewDefaultRules()

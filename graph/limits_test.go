@@ -33,11 +33,11 @@ func TestLimits(t *testing.T) {
 	})
 
 	t.Run("introspection costs what it holds", func(t *testing.T) {
-		described := func(typeName string) string {
+		schemaParts := func(typeName string) string {
 			return "{" + numbered(`a%d: __type(name: "`+typeName+`") { fields { ...F } }`, 100) + "} fragment F on __Field {" + numbered("a%d: description", 198) + "}"
 		}
-		shared.in(t).as("").ask(described("Mutation"), nil).fails(t, "TOO_COMPLEX", "costs more")
-		assert.Empty(t, shared.in(t).ask(described("Quota"), nil).Errors)
+		shared.in(t).as("").ask(schemaParts("Mutation"), nil).fails(t, "TOO_COMPLEX", "costs more")
+		assert.Empty(t, shared.in(t).ask(schemaParts("Quota"), nil).Errors)
 		shared.in(t).ask("{ __schema { types { fields { type { fields {"+numbered("a%d: name", 500)+"} } } } } }", nil).fails(t, "TOO_COMPLEX", "costs more")
 	})
 

@@ -53,15 +53,15 @@ func TestReportsAreCheckedAndLimited(t *testing.T) {
 	t.Parallel()
 	admin := newAPI(t)
 	admin.shorten("prize", "https://prize.example/")
-	stranger := admin.as("")
+	anonymous := admin.as("")
 
 	assert.JSONEq(t, `{"reportLink": {"done": false, "userErrors": [{"code": "INVALID", "field": ["input", "contact"]}]}}`,
-		stranger.data(report, vars{"input": vars{"link": "prize", "contact": "nowhere"}}))
+		anonymous.data(report, vars{"input": vars{"link": "prize", "contact": "nowhere"}}))
 	for range reportsPerHour {
 		assert.JSONEq(t, `{"reportLink": {"done": false, "userErrors": [{"code": "NOT_FOUND", "field": ["input", "link"]}]}}`,
-			stranger.data(report, vars{"input": vars{"link": "unknown"}}))
+			anonymous.data(report, vars{"input": vars{"link": "unknown"}}))
 	}
-	got := stranger.ask(report, vars{"input": vars{"link": "prize"}})
+	got := anonymous.ask(report, vars{"input": vars{"link": "prize"}})
 	got.fails(t, "RATE_LIMITED", "reports")
 	assert.Positive(t, got.Errors[0].Extensions.RetryAfter)
 	assert.JSONEq(t, `{"reviewQueue": {"nodes": []}}`, admin.data(queued, nil))

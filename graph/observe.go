@@ -16,7 +16,7 @@ import (
 const (
 	// OutcomeOK has no top-level error, though it may have userErrors.
 	OutcomeOK = "ok"
-	// OutcomeRefused has only errors of the caller's making.
+	// OutcomeRefused has only errors that the caller caused.
 	OutcomeRefused = "refused"
 	// OutcomeFailed has an INTERNAL or UNAVAILABLE error.
 	OutcomeFailed = "failed"
@@ -32,7 +32,7 @@ func (h *handler) observed(ctx context.Context, operation *graphql.OperationCont
 	}
 	response := run(within)
 	switch failure := failureOf(response); {
-	case failure != "" && ctx.Err() == nil: // A caller who has left has not been failed.
+	case failure != "" && ctx.Err() == nil: // It is no failure if the caller has disconnected.
 		step.Fail(string(failure))
 		h.count(OutcomeFailed)
 	case failure != "" || len(response.Errors) > 0:

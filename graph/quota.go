@@ -10,8 +10,8 @@ import (
 
 func (r queryResolver) Quota(ctx context.Context) (*generated.Quota, error) {
 	caller := auth.From(ctx)
-	if stranger, err := r.workspaces.Anonymous(caller.Address); caller.ID == "" && err == nil {
-		caller = stranger
+	if anonymous, err := r.workspaces.Anonymous(caller.Address); caller.ID == "" && err == nil {
+		caller = anonymous
 	}
 	status, err := r.links.Quota(ctx, caller)
 	if err != nil || status.Limit == 0 {
@@ -24,7 +24,8 @@ func (r queryResolver) Quota(ctx context.Context) (*generated.Quota, error) {
 	return quota, nil
 }
 
-// uncharged matches the mutations that must always work, and then those of links, which charge for themselves.
+// uncharged matches the mutations that must always work, and then those of
+// links, which charge the quota themselves.
 var uncharged = regexp.MustCompile(`^(delete|erase|remove|revoke|cancel|leave|sign|refresh)|Password` +
 	`|^(create|update|recover|restore|report)Links?$|^(promoteVariant|renameTag)$`)
 

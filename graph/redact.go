@@ -2,9 +2,10 @@ package graph
 
 import "regexp"
 
-// quotations lists the parser's and validator's messages that quote what was sent, which may be
-// a password in the wrong place. Each keeps the cause, and the error's location or path says where.
-var quotations = []struct {
+// redactions lists the parser's and validator's messages that quote what was
+// sent, which may be a password in the wrong place. Each replacement keeps the
+// cause, and the error's location or path says where.
+var redactions = []struct {
 	pattern *regexp.Regexp
 	keep    string
 }{
@@ -20,7 +21,7 @@ var quotations = []struct {
 
 // withoutValues returns a message of the parser or validator less any value that it quotes.
 func withoutValues(message string) string {
-	for _, q := range quotations {
+	for _, q := range redactions {
 		if match := q.pattern.FindStringSubmatchIndex(message); match != nil {
 			return string(q.pattern.ExpandString(nil, q.keep, message, match))
 		}

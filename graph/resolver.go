@@ -78,7 +78,8 @@ func (r *resolver) LinkConnection() generated.LinkConnectionResolver {
 // A request holds what the fields of one operation share.
 type request struct {
 	http *http.Request
-	// response takes headers from mutations alone, since only they run one at a time. A WebSocket has none.
+	// response is nil on a WebSocket. Only mutations may set its headers, since
+	// only they run one at a time.
 	response http.ResponseWriter
 	// end stops a subscription, whose last result then gives the cause.
 	end context.CancelCauseFunc

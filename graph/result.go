@@ -10,8 +10,9 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 )
 
-// A result is an operation's answer. Its data has a zero byte in the place of each of its parts,
-// which are encoded only as they are sent, so that no buffer ever holds a large answer.
+// A result is an operation's response. Its data has a zero byte as the
+// placeholder for each top-level field. The fields are in parts, and are
+// encoded only as they are sent, so that no buffer ever holds a large response.
 type result struct {
 	*graphql.Response
 	parts []graphql.Marshaler
@@ -21,8 +22,9 @@ func failed(problems gqlerror.List) *result {
 	return &result{Response: &graphql.Response{Errors: problems}}
 }
 
-// writeTo writes one line of JSON, with its line break, and leaves out `data` when nothing ran.
-// The writer must have a buffer, which keeps the first error for its flush to return.
+// writeTo writes one line of JSON, with its line break, and leaves out `data`
+// when nothing ran. It ignores write errors, so the writer must be buffered and
+// report them when flushed.
 func (r *result) writeTo(out io.Writer) {
 	before := "{"
 	if len(r.Errors) > 0 {

@@ -41,7 +41,7 @@ func checkShape(query string) *fault.Error {
 			return nil
 		}
 	}
-	s := surveyor{fragments: map[string]ast.SelectionSet{}}
+	s := shapeChecker{fragments: map[string]ast.SelectionSet{}}
 	var roots []ast.SelectionSet
 	for _, operation := range document.Operations {
 		roots = append(roots, operation.SelectionSet)
@@ -52,35 +52,36 @@ func checkShape(query string) *fault.Error {
 		roots = append(roots, fragment.SelectionSet)
 	}
 	for _, root := range roots {
-		if refused := s.survey(root, &spot{}, 1); refused != nil {
+		if refused := s.check(root, &responseKey{}, 1); refused != nil {
 			return refused
 		}
 	}
 	return nil
 }
 
-type surveyor struct {
+type shapeChecker struct {
 	fragments map[string]ast.SelectionSet
 	steps     int
 }
 
-// A spot is one key of the answer.
-type spot struct {
+// A responseKey is one key of the response, with counts of the selections that
+// are merged into it.
+type responseKey struct {
 	fields, fragments int
-	inside            map[string]*spot
+	children          map[string]*responseKey
 }
 
-func (s *spot) child(key string) *spot {
-	if s.inside == nil {
-		s.inside = map[string]*spot{}
+func (k *responseKey) child(key string) *responseKey {
+	if k.children == nil {
+		k.children = map[string]*responseKey{}
 	}
-	if s.inside[key] == nil {
-		s.inside[key] = &spot{}
+	if k.children[key] == nil {
+		k.children[key] = &responseKey{}
 	}
-	return s.inside[key]
+	return k.children[key]
 }
 
-func (s *surveyor) survey(selections ast.SelectionSet, at *spot, depth int) *fault.Error {
+func (s *shapeChecker) check(selections ast.SelectionSet, at *responseKey, depth int) *fault.Error {
 	for _, selection := range selections {
 		next, nextDepth := at, depth
 		var inner ast.SelectionSet
@@ -106,7 +107,7 @@ func (s *surveyor) survey(selections ast.SelectionSet, at *spot, depth int) *fau
 		case s.steps > maxCost:
 			return errTooCostly
 		}
-		if refused := s.survey(inner, next, nextDepth); refused != nil {
+		if refused := s.check(inner, next, nextDepth); refused != nil {
 			return refused
 		}
 	}

@@ -25,7 +25,7 @@ import (
 const (
 	socketProtocol = "graphql-transport-ws"
 	maxMessage     = 64 << 10
-	// initTimeout is how long a stranger may hold a socket.
+	// initTimeout is how long a socket may stay open without authenticating.
 	initTimeout = 10 * time.Second
 )
 
@@ -150,8 +150,8 @@ func (s *socket) initialise() (context.Context, error) {
 	}
 }
 
-// identify takes the payload for headers, which a browser cannot set on a WebSocket.
-// Some tools put them under "headers".
+// identify authenticates with the headers in the payload, because a browser
+// cannot set headers on a WebSocket. Some tools nest them under "headers".
 func (s *socket) identify(payload json.RawMessage) (context.Context, error) {
 	var given map[string]any
 	if payload != nil && json.Unmarshal(payload, &given) != nil {
@@ -208,9 +208,10 @@ func (s *socket) sendResult(id string, payload *result) error {
 	})
 }
 
-// write drops the connection of a reader who takes nothing.
+// write sends a message, and drops the connection if the client does not read
+// it in time.
 func (s *socket) write(message func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), s.patience)
+	ctx, cancel := context.WithTimeout(context.Background(), s.writeTimeout)
 	defer cancel()
 	if message(ctx) != nil {
 		_ = s.conn.CloseNow()

@@ -16,11 +16,12 @@ const (
 	heartbeat = 15 * time.Second
 )
 
-// events writes Server-Sent Events, as the "distinct connections" mode of GraphQL over SSE has them.
-type events struct {
-	mu       sync.Mutex
-	w        http.ResponseWriter
-	patience time.Duration
+// eventWriter writes Server-Sent Events, in the "distinct connections" mode of
+// GraphQL over SSE.
+type eventWriter struct {
+	mu           sync.Mutex
+	w            http.ResponseWriter
+	writeTimeout time.Duration
 }
 
 func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func(context.Context) results) {
@@ -37,32 +38,32 @@ func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func
 	w.Header().Set("Cache-Control", "private, no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back.
-	// A writer that has no deadlines needs none lifted.
+	// This fails only on a writer that has no deadline to clear.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
-	out := &events{w: w, patience: h.patience}
+	out := &eventWriter{w: w, writeTimeout: h.writeTimeout}
 	if out.write(":\n", nil) != nil {
 		return
 	}
 
-	var beating sync.WaitGroup
-	beating.Go(func() {
+	var heartbeats sync.WaitGroup
+	heartbeats.Go(func() {
 		keepAlive(ctx, func() error { return out.write(":\n", nil) })
 		end(nil)
 	})
 	stream(func(response *result) error { return out.write("event: next\ndata: ", response) })
 	end(nil)
-	beating.Wait()
+	heartbeats.Wait()
 	_ = out.write("event: complete\ndata:\n", nil)
 }
 
-// write sends the start of an event, its data unless that is nil, and the empty line that ends it.
-// It gives up on a reader who takes nothing. The deadline is lifted between writes, since
-// HTTP/2 would end an idle stream at it.
-func (e *events) write(start string, data *result) error {
+// write sends the start of an event, its data unless that is nil, and the empty
+// line that ends it. It fails if the client does not read in time. The deadline
+// is cleared between writes, since HTTP/2 would end an idle stream at it.
+func (e *eventWriter) write(start string, data *result) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	control := http.NewResponseController(e.w)
-	_ = control.SetWriteDeadline(time.Now().Add(e.patience))
+	_ = control.SetWriteDeadline(time.Now().Add(e.writeTimeout))
 	// A failed write fails the flush too.
 	_, _ = io.WriteString(e.w, start)
 	if data != nil {

@@ -34,7 +34,7 @@ func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, fro
 		return nil, err
 	}
 	ranking := &generated.TopLinks{AsOf: top.AsOf}
-	links := each(top.Links, func(place stats.TopLink) *link.Link { return place.Link })
+	links := each(top.Links, func(position stats.TopLink) *link.Link { return position.Link })
 	for i, node := range r.linkList(links) {
 		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: node, Clicks: top.Links[i].Clicks})
 	}

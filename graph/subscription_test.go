@@ -157,11 +157,11 @@ func TestStreamsEndWithTheirCredential(t *testing.T) {
 	}
 }
 
-func TestAReaderWhoTakesNothingIsDropped(t *testing.T) {
+func TestAClientThatReadsNothingIsDropped(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)
 	a.create("one", "")
-	a.options.ReaderPatience = 2 * time.Second
+	a.options.WriteTimeout = 2 * time.Second
 	handler, err := graph.New(a.options)
 	require.NoError(t, err)
 	ended := make(chan struct{}, 2)

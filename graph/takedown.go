@@ -60,7 +60,9 @@ func (r mutationResolver) UndoTakedown(ctx context.Context, subject generated.Ta
 	return done(ctx, r.moderation.Restore(ctx, auth.From(ctx), takedownSubject(subject)), "subject")
 }
 
-// takedownSubject gives no subject for two fields. The core would miss an empty or malformed one, and act on the other.
+// takedownSubject returns the empty subject, which is refused, if more than one
+// field is set. Otherwise moderation would overlook an empty or malformed
+// field, and act on the other.
 func takedownSubject(in generated.TakedownSubjectInput) moderation.Subject {
 	switch in {
 	case generated.TakedownSubjectInput{Host: in.Host}:

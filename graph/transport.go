@@ -18,8 +18,8 @@ import (
 	"hopline/internal/web/middleware"
 )
 
-// gqlgen's own transports are not used: they echo a malformed body, passwords included,
-// and wait for ever on a reader who takes nothing.
+// gqlgen's own transports are not used: they echo a malformed body, passwords
+// included, and wait for ever on a client that does not read.
 
 const (
 	plainJSON   = "application/json"
@@ -108,8 +108,9 @@ func acceptsGraphQLJSON(r *http.Request) bool {
 	return weights[graphQLJSON] > 0 && weights[graphQLJSON] >= weights[plainJSON]
 }
 
-// cannotRunStatus is for a well-formed request whose operation is refused. A client of plain JSON
-// cannot tell another status from a proxy's, so GraphQL over HTTP gives it 200.
+// cannotRunStatus returns the status for a well-formed request whose operation
+// is refused. GraphQL over HTTP requires 200 for a client that accepts only
+// plain JSON, since it could not tell another status from a proxy's.
 func cannotRunStatus(r *http.Request) int {
 	if acceptsGraphQLJSON(r) {
 		return http.StatusBadRequest
@@ -132,7 +133,8 @@ func writeInvalid(w http.ResponseWriter, r *http.Request, problems gqlerror.List
 	case fault.BadRequest:
 		status = http.StatusBadRequest
 	case "PERSISTED_QUERY_NOT_FOUND":
-		// It is a step of the protocol, which some clients give up after a 400.
+		// This error is a normal step of the protocol, and some clients give up if it
+		// comes with a 400.
 		status = http.StatusOK
 	}
 	writeResponse(w, r, status, failed(problems))

@@ -29,11 +29,13 @@ func UnmarshalJSON(value any) (json.RawMessage, error) {
 	return bytes.TrimSpace(text.Bytes()), nil
 }
 
-// digitsMark begins a string that stands for a number. It is not UTF-8, so no JSON string has it.
-const digitsMark = "\xff"
+// digitsPrefix begins a string that stands for a number. It is not UTF-8, so no
+// JSON string has it.
+const digitsPrefix = "\xff"
 
-// KeepDigits is a step of validation that saves the numbers in a JSON literal from the parser,
-// which would turn them into int64 or float64. Those in variables arrive as [json.Number].
+// KeepDigits is a validation rule that preserves the exact digits of numbers in
+// a JSON literal, which the parser would turn into int64 or float64. Numbers in
+// variables already arrive as [json.Number].
 func KeepDigits(observers *core.Events, _ core.AddErrFunc) {
 	observers.OnValue(func(_ *core.Walker, value *ast.Value) {
 		if value.ExpectedType != nil && value.ExpectedType.Name() == "JSON" {
@@ -44,7 +46,7 @@ func KeepDigits(observers *core.Events, _ core.AddErrFunc) {
 
 func markDigits(value *ast.Value) {
 	if value.Kind == ast.IntValue || value.Kind == ast.FloatValue {
-		value.Kind, value.Raw = ast.StringValue, digitsMark+value.Raw
+		value.Kind, value.Raw = ast.StringValue, digitsPrefix+value.Raw
 	}
 	for _, child := range value.Children {
 		markDigits(child.Value)
@@ -56,7 +58,7 @@ func markDigits(value *ast.Value) {
 func restore(value any) any {
 	switch value := value.(type) {
 	case string:
-		if digits, marked := strings.CutPrefix(value, digitsMark); marked {
+		if digits, marked := strings.CutPrefix(value, digitsPrefix); marked {
 			return json.Number(digits)
 		}
 	case []any:

@@ -15,7 +15,7 @@ const minScale = 2
 func (s symbol) png(style Style) ([]byte, error) {
 	across := s.side + 2*quietZone
 	size := max(style.size, across*minScale)
-	// What whole modules leave over widens the margin.
+	// Pixels left over after scaling to whole modules widen the margin.
 	scale := size / across
 	margin := (size - s.side*scale) / 2
 

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	bundlePatience = 2 * time.Second
-	// A page with more entries than this is sent in turns, since a slow visitor keeps it in memory.
+	bundleTimeout = 2 * time.Second
+	// A page with more entries than smallBundle must queue to be sent, since a slow
+	// visitor keeps it in memory.
 	smallBundle = 50
 )
 
@@ -22,12 +23,12 @@ func (h *Handler) serveBundle(v visit, id string) {
 		onlyGetPage.serve(v.w, v.r)
 		return
 	}
-	payer, ok := h.guessers.admit(h.opts.Client(v.r), v.now)
+	charged, ok := h.guessers.admit(h.opts.Client(v.r), v.now)
 	if !ok {
 		tooManyPage.serve(v.w, v.r)
 		return
 	}
-	ctx, cancel := context.WithTimeout(v.r.Context(), bundlePatience)
+	ctx, cancel := context.WithTimeout(v.r.Context(), bundleTimeout)
 	defer cancel()
 	ctx = admission.WithWait(ctx, h.opts.Wait)
 	public, err := h.opts.Bundle(ctx, strings.TrimSuffix(id, "/"))
@@ -35,7 +36,7 @@ func (h *Handler) serveBundle(v visit, id string) {
 		h.notFound(v)
 		return
 	}
-	payer.refund()
+	charged.refund()
 	if err == nil && len(public.Entries) > smallBundle {
 		var done func()
 		if done, err = h.bundles.Wait(ctx, admission.ClientNetwork(h.opts.Client(v.r)).String()); err == nil {
@@ -43,7 +44,7 @@ func (h *Handler) serveBundle(v visit, id string) {
 		}
 	}
 	if busy := fault.All(err); len(busy) > 0 {
-		render(http.StatusServiceUnavailable, wording{Label: "Links", Title: "This page is busy", Text: []string{busy[0].Message}}).
+		render(http.StatusServiceUnavailable, pageData{Label: "Links", Title: "This page is busy", Text: []string{busy[0].Message}}).
 			retryAfter(busy[0].RetryAfter).serve(v.w, v.r)
 		return
 	}
@@ -52,13 +53,13 @@ func (h *Handler) serveBundle(v visit, id string) {
 		return
 	}
 
-	words := wording{
+	data := pageData{
 		Label: "Links", Title: public.Name, Entries: public.Entries,
 		Text:  strings.FieldsFunc(public.Description, func(r rune) bool { return r == '\n' || r == '\r' }),
 		Notes: []note{{"Does one look like a scam?", "Report a link", v.base + reportPath}},
 	}
 	if len(public.Entries) == 0 {
-		words.Text = append(words.Text, "There are no links here at the moment.")
+		data.Text = append(data.Text, "There are no links here at the moment.")
 	}
-	render(http.StatusOK, words).serve(v.w, v.r)
+	render(http.StatusOK, data).serve(v.w, v.r)
 }

@@ -10,8 +10,9 @@ import (
 
 const cappedNotice = "It can be opened only a limited number of times. Continuing uses one of them."
 
-// serveCapped answers for an active link that has a click cap. Chat apps and mail scanners fetch
-// a link before its reader does, so whatever may not be a person gets a page and spends nothing.
+// serveCapped answers for an active link that has a click cap. Chat apps and
+// mail scanners fetch a link before its reader does, so a request that may not
+// be a person's gets a page with a Continue button, and uses up no click.
 func (h *Handler) serveCapped(v visit, target *link.Target) {
 	method := v.r.Method
 	switch {
@@ -23,25 +24,28 @@ func (h *Handler) serveCapped(v visit, target *link.Target) {
 		h.record(v, target, "")
 		continuePage.serve(v.w, v.r)
 	case method == http.MethodGet && visitor.OriginOf(h.opts.Client(v.r)) == visitor.Hosting:
-		// This is a person on a cloud desktop, or a scanner that runs a whole browser. It counts at Continue.
+		// This is a person on a cloud desktop, or a scanner that runs a whole browser.
+		// The click counts when Continue is pressed.
 		continuePage.serve(v.w, v.r)
 	default:
-		// A POST is judged by neither agent nor network, so that a person mistaken for a bot can go on.
+		// A POST is not checked for being a bot's, so that a person mistaken for one
+		// can go on.
 		h.spend(v, target)
 	}
 }
 
-// spend answers from the link as MongoDB has it now, which the cache may be a moment behind.
+// spend uses up one of the link's clicks in MongoDB, and answers from the link
+// as it is there, which may be newer than the cached one.
 func (h *Handler) spend(v visit, checked *link.Target) {
-	verdict := h.turnstile.pass(v.r.Context(), version{checked.ID, checked.Revision})
-	if verdict.err != nil {
-		h.fail(v, verdict.err)
+	result := h.capQueues.wait(v.r.Context(), linkRevision{checked.ID, checked.Revision})
+	if result.err != nil {
+		h.fail(v, result.err)
 		return
 	}
-	target := verdict.target
-	if !verdict.admitted {
+	target := result.target
+	if !result.admitted {
 		if v.now = h.opts.Now(); target.Revision == checked.Revision {
-			h.divert(v, &target, h.status(v, &target))
+			h.serveFallback(v, &target, h.status(v, &target))
 		} else {
 			// The link has changed, and may now have a password or a caution that this visitor has not passed.
 			h.answer(v, cache.NewEntry(target, v.now), h.status(v, &target))
@@ -53,5 +57,5 @@ func (h *Handler) spend(v visit, checked *link.Target) {
 	if v.r.Method == http.MethodPost {
 		status = afterForm
 	}
-	h.lead(v, &target, status, noStore)
+	h.sendToDestination(v, &target, status, noStore)
 }

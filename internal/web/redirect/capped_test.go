@@ -93,7 +93,7 @@ func TestACapIsExactAcrossServers(t *testing.T) {
 	assert.Len(t, append(sites[0].recorded(), sites[1].recorded()...), 10)
 }
 
-func TestACrowdWithinTheCapIsAdmitted(t *testing.T) {
+func TestManyVisitorsWithinTheCapAreAdmitted(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.create("many", link.Input{MaxClicks: new(40)})

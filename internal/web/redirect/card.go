@@ -9,8 +9,9 @@ import (
 	"hopline/internal/link"
 )
 
-// previewCrawlers are marks in the agents that fetch a link to show it in a message or a post.
-// Search engines are left out: they must see what a person sees.
+// previewCrawlers are substrings of the user agents that fetch a link to show
+// it in a message or a post. Search engines are left out: they must see what a
+// person sees.
 var previewCrawlers = []string{
 	"facebookexternalhit", "facebot", "twitterbot", "linkedinbot", "slackbot", "discordbot", "telegrambot",
 	"whatsapp", "skypeuripreview", "microsoftpreview", "pinterest", "redditbot", "mastodon", "pleroma", "misskey",
@@ -36,19 +37,19 @@ func (h *Handler) wantsCard(v visit, target *link.Target) bool {
 		h.opts.Agents.Parse(agent).Bot
 }
 
-// serveCard shows only what the owner wrote for the card. The link's title may have been fetched
-// from the destination, so it never stands in.
+// serveCard shows only what the owner wrote for the card. The link's title is
+// never used, since it may have been fetched from a secret destination.
 func (h *Handler) serveCard(v visit, target *link.Target) {
 	if isClick(v.r) && !target.Protected() {
 		h.record(v, target, "")
 	}
 	card := socialCard{Card: target.Card(), URL: h.opts.ShortURL(v.site.Host, v.code)}
-	words := wording{
+	data := pageData{
 		Label: "Shared link", Title: cmp.Or(card.Title, card.URL), Card: &card,
 		Button: "Continue", Action: v.continueAction(), // For a person mistaken for a crawler.
 	}
 	if card.Description != "" {
-		words.Text = []string{card.Description}
+		data.Text = []string{card.Description}
 	}
-	render(http.StatusOK, words).serve(v.w, v.r)
+	render(http.StatusOK, data).serve(v.w, v.r)
 }

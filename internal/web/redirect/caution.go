@@ -12,16 +12,17 @@ import (
 // site is not, or it could press Continue for its visitor.
 func needsCaution(r *http.Request) bool { return isRead(r) || isCrossSite(r) }
 
-// caution asks the visitor before a link under review leads anywhere.
-func (h *Handler) caution(v visit, target *link.Target, status link.Status) {
+// serveCaution shows a warning with a Continue button for a link that is under
+// review.
+func (h *Handler) serveCaution(v visit, target *link.Target, status link.Status) {
 	text := []string{"It is waiting to be reviewed, and may be harmless. Go on only if you trust whoever sent it, and be wary of giving a password or payment details."}
 	if target.Capped && status == link.Active {
 		text = append(text, cappedNotice)
 	}
-	if parsed, err := destination.Parse(h.disclosed(v, target, status)); err == nil {
+	if parsed, err := destination.Parse(h.visibleDestination(v, target, status)); err == nil {
 		text = append(text, "It leads to "+parsed.Host+".") // In punycode, which unmasks a look-alike.
 	}
-	render(http.StatusOK, wording{
+	render(http.StatusOK, pageData{
 		Label:   "Caution",
 		Title:   "Take care with this link",
 		Warning: true,

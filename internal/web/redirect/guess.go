@@ -14,88 +14,94 @@ import (
 )
 
 const (
-	// guessWindow is the period of the 404 rate, and how long a hold outlasts its cause.
+	// guessWindow is the period of the 404 rate, and how long a client stays
+	// throttled after it was last over that rate.
 	guessWindow = time.Minute
-	// A held client may make heldBudget fruitless lookups at once, and regains one each heldPace.
-	heldBudget = 60
-	heldPace   = time.Second
-	// maxGuessers bounds memory. The cache keeps those it sees most, so a crowd of clients with
-	// one 404 each does not push a guesser out.
+	// A throttled client may make throttleBurst failed lookups at once, and regains
+	// one each throttleInterval.
+	throttleBurst    = 60
+	throttleInterval = time.Second
+	// maxGuessers bounds memory. The cache keeps the clients that it sees most, so
+	// many clients with one 404 each do not evict a guesser.
 	maxGuessers = 50_000
 )
 
-// guessers holds back the clients that cause too many 404s. Each server judges alone, in memory.
-type guessers struct {
-	// rate is the 404s that a client may cause in a window. Zero holds nobody.
+// guessLimiter throttles clients that cause too many 404s, since they may be
+// guessing codes. Each server counts for itself, in memory.
+type guessLimiter struct {
+	// rate is how many 404s a client may cause in a window. Zero turns throttling
+	// off.
 	rate int
 	// clients is keyed by a hash, so that no address outlives its request.
-	clients       *memo.Cache[*guesser]
-	seed          maphash.Seed
-	held, refused telemetry.Counter
+	clients            *memo.Cache[*guesser]
+	seed               maphash.Seed
+	throttled, refused telemetry.Counter
 }
 
 // guesser is a client that has had a 404.
 type guesser struct {
 	mu sync.Mutex
 	// misses counts 404s and refusals until windowEnds.
-	misses     int
-	windowEnds time.Time
-	heldUntil  time.Time
-	// wholeAt is when the budget will be whole again.
-	wholeAt time.Time
+	misses         int
+	windowEnds     time.Time
+	throttledUntil time.Time
+	// fullAt is when the client's burst will be fully available again.
+	fullAt time.Time
 }
 
-func newGuessers(rate int, metrics *telemetry.Metrics) *guessers {
-	return &guessers{
-		rate:    rate,
-		clients: memo.New(memo.Options[*guesser]{Size: maxGuessers}),
-		seed:    maphash.MakeSeed(),
-		held:    metrics.Counter("hopline_guessers_held_total", "Times that a client passed the rate of 404s and was held to a budget."),
-		refused: metrics.Counter("hopline_guesses_refused_total", "Visits answered 429 because the client's budget was spent."),
+func newGuessLimiter(rate int, metrics *telemetry.Metrics) *guessLimiter {
+	return &guessLimiter{
+		rate:      rate,
+		clients:   memo.New(memo.Options[*guesser]{Size: maxGuessers}),
+		seed:      maphash.MakeSeed(),
+		throttled: metrics.Counter("hopline_guessers_held_total", "Times that a client passed the rate of 404s and was held to a budget."),
+		refused:   metrics.Counter("hopline_guesses_refused_total", "Visits answered 429 because the client's budget was spent."),
 	}
 }
 
-// key stands for an IPv4 address, or for the /64 that one IPv6 subscriber has.
-func (g *guessers) key(client netip.Addr) string {
+// key returns a hash of the client's [admission.ClientNetwork].
+func (g *guessLimiter) key(client netip.Addr) string {
 	return strconv.FormatUint(maphash.Comparable(g.seed, admission.ClientNetwork(client).As16()), 36)
 }
 
-// admit reports whether the client may look outside memory. A held one pays first, so that many
-// lookups at once cannot overdraw it, and is returned as payer.
-func (g *guessers) admit(client netip.Addr, now time.Time) (payer *guesser, ok bool) {
+// admit reports whether the client may look up a link that is not in memory. A
+// throttled client is charged beforehand, so that concurrent lookups cannot
+// exceed its burst, and is returned for a possible refund.
+func (g *guessLimiter) admit(client netip.Addr, now time.Time) (charged *guesser, ok bool) {
 	c, known := g.clients.Get(g.key(client))
 	if !known {
 		return nil, true
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !now.Before(c.heldUntil) {
+	if !now.Before(c.throttledUntil) {
 		return nil, true
 	}
-	if c.wholeAt.Before(now) {
-		c.wholeAt = now
+	if c.fullAt.Before(now) {
+		c.fullAt = now
 	}
-	if c.wholeAt.Sub(now) > (heldBudget-1)*heldPace {
-		g.count(c, now) // Otherwise being refused would end the hold.
+	if c.fullAt.Sub(now) > (throttleBurst-1)*throttleInterval {
+		g.count(c, now) // Otherwise being refused would end the throttling.
 		g.refused.Add(1)
 		return nil, false
 	}
-	c.wholeAt = c.wholeAt.Add(heldPace)
+	c.fullAt = c.fullAt.Add(throttleInterval)
 	return c, true
 }
 
-// refund gives back the price of a lookup that was no wrong guess, if anyone paid it.
+// refund undoes the charge for a lookup that was not a wrong guess. It does
+// nothing on nil.
 func (c *guesser) refund() {
 	if c == nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.wholeAt = c.wholeAt.Add(-heldPace)
+	c.fullAt = c.fullAt.Add(-throttleInterval)
 }
 
 // missed counts a 404.
-func (g *guessers) missed(client netip.Addr, now time.Time) {
+func (g *guessLimiter) missed(client netip.Addr, now time.Time) {
 	if g.rate <= 0 {
 		return
 	}
@@ -106,15 +112,15 @@ func (g *guessers) missed(client netip.Addr, now time.Time) {
 }
 
 // count needs the client's lock.
-func (g *guessers) count(c *guesser, now time.Time) {
+func (g *guessLimiter) count(c *guesser, now time.Time) {
 	if !now.Before(c.windowEnds) {
 		c.misses, c.windowEnds = 0, now.Add(guessWindow)
 	}
 	if c.misses++; c.misses < g.rate {
 		return
 	}
-	if !now.Before(c.heldUntil) {
-		g.held.Add(1)
+	if !now.Before(c.throttledUntil) {
+		g.throttled.Add(1)
 	}
-	c.heldUntil = now.Add(guessWindow)
+	c.throttledUntil = now.Add(guessWindow)
 }

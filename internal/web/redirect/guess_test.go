@@ -44,7 +44,7 @@ func (s *site) guess(peer string, n int) map[int]int {
 	return statuses
 }
 
-func TestAGuesserIsHeldToABudgetUntilItHasStoppedForAMinute(t *testing.T) {
+func TestAGuesserIsThrottledUntilItHasStoppedForAMinute(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.opts.NotFoundRate = 10
@@ -88,7 +88,7 @@ func TestLinksThatExistKeepWorkingBehindAGuessersAddress(t *testing.T) {
 	assert.Equal(t, http.StatusTooManyRequests, s.getFrom(guesser, "/soon").Code, "like any unknown code")
 }
 
-func TestIPv6GuessersAreJudgedByTheirSlash64(t *testing.T) {
+func TestIPv6GuessersAreCountedByTheirSlash64(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.opts.NotFoundRate = 1
@@ -99,7 +99,7 @@ func TestIPv6GuessersAreJudgedByTheirSlash64(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, s.getFrom("[2001:db8:0:2::1]:1", "/x").Code)
 }
 
-func TestARateOfZeroHoldsNobody(t *testing.T) {
+func TestARateOfZeroThrottlesNobody(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.guess(guesser, 1)

@@ -25,10 +25,11 @@ var (
 	pageTemplate = template.Must(template.New("page").Parse(layout))
 )
 
-// shortly is the wait that a passing trouble asks for.
-const shortly = 5 * time.Second
+// briefRetry is the Retry-After of a temporary failure.
+const briefRetry = 5 * time.Second
 
-// inline is a style or script inside a page, and the source by which a policy admits it.
+// inline is a style or script inside a page, with the hash source that allows
+// it in a Content-Security-Policy.
 type inline struct{ text, source string }
 
 func newInline(file string) inline {
@@ -40,7 +41,7 @@ func newInline(file string) inline {
 
 // These pages hold nothing of the link or the request, so each is rendered once.
 var (
-	notFoundPage = render(http.StatusNotFound, wording{
+	notFoundPage = render(http.StatusNotFound, pageData{
 		Label: "404 · Not found",
 		Title: "There is no link here",
 		Text: []string{
@@ -48,7 +49,7 @@ var (
 			"If it is right, the link may not have started yet.",
 		},
 	})
-	gonePage = render(http.StatusGone, wording{
+	gonePage = render(http.StatusGone, pageData{
 		Label: "410 · Gone",
 		Title: "This link has ended",
 		Text: []string{
@@ -56,23 +57,23 @@ var (
 			"Whoever shared it with you may have a newer one.",
 		},
 	})
-	tooManyPage = render(http.StatusTooManyRequests, wording{
+	tooManyPage = render(http.StatusTooManyRequests, pageData{
 		Label: "429 · Too many requests",
 		Title: "Please try again shortly",
 		Text:  []string{"Too many links that do not exist have been asked for from your network. Keep the link and reload this page in a moment."},
-	}).retryAfter(shortly)
-	unavailablePage = render(http.StatusServiceUnavailable, wording{
+	}).retryAfter(briefRetry)
+	unavailablePage = render(http.StatusServiceUnavailable, pageData{
 		Label: "503 · Unavailable",
 		Title: "Please try again shortly",
 		Text:  []string{"This link cannot be looked up just now. The trouble is on our side, so keep the link and reload this page in a moment."},
-	}).retryAfter(shortly)
-	continuePage = render(http.StatusOK, wording{
+	}).retryAfter(briefRetry)
+	continuePage = render(http.StatusOK, pageData{
 		Label:  "Limited link",
 		Title:  "Open this link?",
 		Text:   []string{cappedNotice},
 		Button: "Continue",
 	})
-	wrongMethodPage = render(http.StatusMethodNotAllowed, wording{
+	wrongMethodPage = render(http.StatusMethodNotAllowed, pageData{
 		Label: "405 · Method not allowed",
 		Title: "This link cannot take that request",
 		Text:  []string{"Open its address in a browser, or request it with GET."},
@@ -84,8 +85,8 @@ var (
 // Unavailable answers with the page that a failed lookup gets.
 func Unavailable(w http.ResponseWriter, r *http.Request) { unavailablePage.serve(w, r) }
 
-// wording is what differs between pages.
-type wording struct {
+// pageData is the input of the page template.
+type pageData struct {
 	Label   string
 	Title   string
 	Text    []string
@@ -105,19 +106,20 @@ type wording struct {
 	Notes []note
 }
 
-// policy returns the Content-Security-Policy that admits what the page holds, and no more.
-func (w wording) policy() string {
+// policy returns the Content-Security-Policy that allows what the page holds,
+// and no more.
+func (d pageData) policy() string {
 	policy := "default-src 'none'; style-src " + style.source + "; base-uri 'none'; frame-ancestors 'none'; img-src data:"
-	if w.Preview != nil {
+	if d.Preview != nil {
 		policy += " 'self'"
 	}
-	if w.App != nil {
+	if d.App != nil {
 		policy += "; script-src " + appScript.source
 	}
 	switch {
-	case w.Form != nil:
+	case d.Form != nil:
 		policy += "; form-action 'self'"
-	case w.Button == "":
+	case d.Button == "":
 		// Browsers apply form-action to the redirect that answers a button, which may lead anywhere.
 		policy += "; form-action 'none'"
 	}
@@ -134,12 +136,12 @@ type page struct {
 	body   []byte
 }
 
-func render(status int, words wording) page {
+func render(status int, data pageData) page {
 	var body bytes.Buffer
 	err := pageTemplate.Execute(&body, struct {
-		wording
+		pageData
 		Style template.CSS
-	}{words, template.CSS(style.text)})
+	}{data, template.CSS(style.text)})
 	if err != nil {
 		panic(err) // The template and the shape of its data are fixed at build time.
 	}
@@ -147,7 +149,7 @@ func render(status int, words wording) page {
 	return page{status: status, body: body.Bytes(), header: http.Header{
 		"Cache-Control":           noStore,
 		"Content-Length":          {strconv.Itoa(body.Len())},
-		"Content-Security-Policy": {words.policy()},
+		"Content-Security-Policy": {data.policy()},
 		"Content-Type":            {"text/html; charset=utf-8"},
 		// Otherwise Continue would name the short link as its own referrer.
 		"Referrer-Policy":        {"no-referrer"},

@@ -19,7 +19,8 @@ const (
 // Only wrong passwords are counted.
 var (
 	attemptsOnLink = ratelimit.Policy{Name: "link-password", Limit: 10, Window: attemptWindow, What: "wrong passwords"}
-	// attemptsByClient keeps one client from holding the hasher by going from link to link.
+	// attemptsByClient keeps one client from occupying the hasher by guessing at
+	// many links.
 	attemptsByClient = ratelimit.Policy{Name: "link-password-client", Limit: 100, Window: attemptWindow, What: "wrong passwords"}
 	// attemptsByAll bounds guessing from many addresses. It is high since it stops honest visitors too.
 	attemptsByAll = ratelimit.Policy{Name: "link-password-all", Limit: 1000, Window: attemptWindow, What: "wrong passwords for this link"}
@@ -44,7 +45,8 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 		return onlyGetPostPage, false
 	}
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxPasswordFormBytes)
-	// Its error may be about the query, which is the destination's business.
+	// The error may be about the query string, which is only passed on to the
+	// destination.
 	err := v.r.ParseForm()
 	typed := v.r.PostForm.Get("password")
 	switch {
@@ -64,7 +66,7 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 		return form(statusOf(problems[0]), problems[0].Message).retryAfter(problems[0].RetryAfter), false
 	case err != nil:
 		h.logFailure(v, err)
-		return form(http.StatusServiceUnavailable, "The password could not be checked just now. Enter it again in a moment.").retryAfter(shortly), false
+		return form(http.StatusServiceUnavailable, "The password could not be checked just now. Enter it again in a moment.").retryAfter(briefRetry), false
 	case !right:
 		return form(http.StatusForbidden, "That is not the password. Capital and small letters count as different."), false
 	default:
@@ -93,7 +95,7 @@ func passwordPage(v visit, target *link.Target, status int, problem string) page
 	if target.Capped {
 		text = append(text, cappedNotice)
 	}
-	return render(status, wording{
+	return render(status, pageData{
 		Label: "Protected link", Title: "This link needs a password", Text: text,
 		Password: true, Problem: problem, Button: "Open", Action: v.continueAction(),
 		Notes: []note{v.reportNote()},

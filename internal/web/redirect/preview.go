@@ -25,21 +25,22 @@ func (h *Handler) servePreview(v visit, path string) {
 	case status == link.Active || entry.FallsBack(status):
 		h.previewPage(v, &entry.Target, status).serve(v.w, v.r)
 	default:
-		h.divert(v, &entry.Target, status)
+		h.serveFallback(v, &entry.Target, status)
 	}
 }
 
 // preview is what the page shows of a link, as the template reads it.
 type preview struct {
-	// Destination is empty when it is a secret. It is shown as text: the way on is the short link,
-	// so that the visit is checked and counted.
+	// Destination is empty when it is secret. It is shown as text and not as a
+	// link, so that the visitor goes on through the short link, where the visit is
+	// checked and counted.
 	Destination string
 	Open, QR    string
 }
 
 func (h *Handler) previewPage(v visit, target *link.Target, status link.Status) page {
 	shown := preview{
-		Destination: h.disclosed(v, target, status),
+		Destination: h.visibleDestination(v, target, status),
 		Open:        (&url.URL{Path: v.base + "/" + v.code, RawQuery: v.r.URL.RawQuery}).String(),
 		QR:          (&url.URL{Path: v.base + qrPrefix + v.code, RawQuery: "format=svg"}).String(),
 	}
@@ -60,7 +61,7 @@ func (h *Handler) previewPage(v visit, target *link.Target, status link.Status) 
 	if parsed, err := destination.Parse(shown.Destination); err == nil {
 		text = append(text, "It leads to "+parsed.Host+":") // In punycode, which unmasks a look-alike.
 	}
-	return render(http.StatusOK, wording{
+	return render(http.StatusOK, pageData{
 		Label: "Link preview", Title: h.opts.ShortURL(v.site.Host, v.code), Warning: target.Caution,
 		Text: text, Preview: &shown, Notes: []note{v.reportNote()},
 	})

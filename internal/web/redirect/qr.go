@@ -21,12 +21,13 @@ const (
 	qrCacheControl = "public, max-age=86400"
 	qrPolicy       = "default-src 'none'; img-src data:; sandbox"
 
-	// easels is how many images a server draws at once, so that drawing cannot starve redirects.
-	easels        = 2
-	easelPatience = 2 * time.Second
+	// renderSlots is how many images a server draws at once, so that drawing cannot
+	// starve redirects.
+	renderSlots = 2
+	renderWait  = 2 * time.Second
 )
 
-var errNoEasel = errors.New("more QR codes are asked for than the server can draw")
+var errNoRenderSlot = errors.New("more QR codes are asked for than the server can draw")
 
 // serveQR answers /qr/{code}. A link that has not started has an image, since posters are printed
 // before a campaign, and so has one that has ended, since it can be reopened.
@@ -61,7 +62,7 @@ func (h *Handler) serveQR(v visit, path string) {
 	switch entry, status := h.find(v); {
 	case entry == nil:
 	case status == link.Deleted || status == link.Blocked:
-		h.divert(v, &entry.Target, status)
+		h.serveFallback(v, &entry.Target, status)
 	default:
 		h.sendQR(v, style)
 	}
@@ -102,14 +103,14 @@ func (h *Handler) sendQR(v visit, style qr.Style) {
 }
 
 func (h *Handler) draw(ctx context.Context, text string, style qr.Style) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, easelPatience)
+	ctx, cancel := context.WithTimeout(ctx, renderWait)
 	defer cancel()
 	select {
-	case h.easels <- struct{}{}:
-		defer func() { <-h.easels }()
+	case h.renderSlots <- struct{}{}:
+		defer func() { <-h.renderSlots }()
 		return qr.Draw(text, style)
 	case <-ctx.Done():
-		return nil, errNoEasel
+		return nil, errNoRenderSlot
 	}
 }
 
@@ -119,9 +120,9 @@ func (h *Handler) refuseQR(v visit, err error) {
 		h.fail(v, err)
 		return
 	}
-	words := wording{Label: "400 · Bad request", Title: "This QR code cannot be drawn"}
+	data := pageData{Label: "400 · Bad request", Title: "This QR code cannot be drawn"}
 	for _, problem := range problems {
-		words.Text = append(words.Text, problem.Message)
+		data.Text = append(data.Text, problem.Message)
 	}
-	render(http.StatusBadRequest, words).serve(v.w, v.r)
+	render(http.StatusBadRequest, data).serve(v.w, v.r)
 }

@@ -1,11 +1,15 @@
-// Package redirect answers visits to short links, and serves their pages and QR codes.
+// Package redirect answers visits to short links, and serves their pages and QR
+// codes.
 //
-// A redirect from memory calls no store and never waits for analytics. The destination is sent
-// byte for byte; that of a link with a click cap only to a request that has spent a click, and that
-// of a link with a password only to one that brings it. With MongoDB down, cached links still
-// redirect; any other, and any capped one, gets a 503 within a second, never a 404. A blocked link
-// never redirects, not even to its fallback. A client that guesses at codes is slowed, but never
-// kept from a link in memory.
+// A redirect from memory calls no store and never waits for analytics. The
+// destination is sent byte for byte. For a link with a click cap it is sent
+// only after a click has been used up, and for one with a password only after
+// the password was given. A blocked link never redirects, not even to its
+// fallback.
+//
+// With MongoDB down, cached links still redirect. Any other link, and any
+// capped one, gets a 503 within a second, never a 404. A client that guesses at
+// codes is throttled, but can always reach a link that is in memory.
 package redirect
 
 import (
@@ -32,16 +36,16 @@ type Handler struct {
 	opts Options
 	// base is what the short URLs of the default domain begin with.
 	base      *url.URL
-	turnstile turnstile
-	guessers  *guessers
-	// bundles gives turns at sending a large bundle's page.
-	bundles  admission.Queue
-	warnings warnings
-	sharing  sharing
-	// easels holds a token for each QR code being drawn.
-	easels chan struct{}
-	// complain keeps an outage from writing a log line for every visit.
-	complain rate.Sometimes
+	capQueues capQueues
+	guessers  *guessLimiter
+	// bundles limits how many large bundle pages are sent at once.
+	bundles    admission.Queue
+	blockPages blockPages
+	cdnHeaders cdnHeaders
+	// renderSlots holds a token for each QR code being drawn.
+	renderSlots chan struct{}
+	// errorLog keeps an outage from writing a log line for every visit.
+	errorLog rate.Sometimes
 }
 
 // New returns a handler. It does no I/O.
@@ -52,21 +56,21 @@ func New(opts Options) *Handler {
 		panic(err) // The link store has checked the base URL.
 	}
 	return &Handler{
-		opts:      opts,
-		base:      base,
-		turnstile: turnstile{spend: opts.Spend, lines: map[version]*line{}},
-		guessers:  newGuessers(opts.NotFoundRate, opts.Metrics),
-		bundles:   admission.SharedQueue(16, 2, "The server is at its limit of pages sent at a time. Try again in a second."),
-		warnings:  warnings{contact: opts.Contact},
-		sharing:   newSharing(opts.SharedMaxAge, base.Host),
-		easels:    make(chan struct{}, easels),
-		complain:  rate.Sometimes{Interval: 10 * time.Second},
+		opts:        opts,
+		base:        base,
+		capQueues:   capQueues{spend: opts.Spend, queues: map[linkRevision]*capQueue{}},
+		guessers:    newGuessLimiter(opts.NotFoundRate, opts.Metrics),
+		bundles:     admission.SharedQueue(16, 2, "The server is at its limit of pages sent at a time. Try again in a second."),
+		blockPages:  blockPages{contact: opts.Contact},
+		cdnHeaders:  newCDNHeaders(opts.SharedMaxAge, base.Host),
+		renderSlots: make(chan struct{}, renderSlots),
+		errorLog:    rate.Sometimes{Interval: 10 * time.Second},
 	}
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	v := visit{w: w, r: r, now: h.opts.Now()}
-	if !h.enter(&v) {
+	if !h.resolveSite(&v) {
 		return
 	}
 	path, inside := strings.CutPrefix(r.URL.Path, v.base)
@@ -99,8 +103,9 @@ func (h *Handler) servePage(v visit, path string) {
 	}
 }
 
-// find returns the visited link, or answers and returns nil. A link that has not started costs
-// a guesser what an unknown code does, so that its existence is not given away.
+// find returns the visited link, or answers the request and returns nil. A link
+// that has not started counts as a wrong guess, like an unknown code, so that
+// throttling does not reveal that it exists.
 func (h *Handler) find(v visit) (*cache.Entry, link.Status) {
 	if entry, ok := h.opts.Links.Peek(v.site.Host, v.code, v.now); ok {
 		if status := h.status(v, &entry.Target); status != link.Scheduled {
@@ -108,7 +113,7 @@ func (h *Handler) find(v visit) (*cache.Entry, link.Status) {
 		}
 	}
 
-	payer, ok := h.guessers.admit(h.opts.Client(v.r), v.now)
+	charged, ok := h.guessers.admit(h.opts.Client(v.r), v.now)
 	if !ok {
 		tooManyPage.serve(v.w, v.r)
 		return nil, ""
@@ -118,16 +123,17 @@ func (h *Handler) find(v visit) (*cache.Entry, link.Status) {
 	case errors.Is(err, cache.ErrNotFound):
 		h.notFound(v)
 	case err != nil && v.r.Context().Err() != nil:
-		// The lookup goes on without its visitor, so hanging up must not make a guess free.
+		// The lookup continues after the visitor disconnects, so it still counts as a
+		// guess.
 		h.guessers.missed(h.opts.Client(v.r), v.now)
 		h.fail(v, err)
 	case err != nil:
-		payer.refund()
+		charged.refund()
 		h.fail(v, err)
 	default:
 		status := h.status(v, &entry.Target)
 		if status != link.Scheduled {
-			payer.refund()
+			charged.refund()
 		}
 		return entry, status
 	}
@@ -146,24 +152,26 @@ func (h *Handler) status(v visit, target *link.Target) link.Status {
 	}
 }
 
-// answer goes through what may stand between a visitor and the destination, in order.
+// answer applies the link's checks in order, and redirects a visitor who passes
+// them all.
 func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
 	target := &entry.Target
 	switch {
 	case status != link.Active:
-		h.divert(v, target, status)
+		h.serveFallback(v, target, status)
 	case target.Caution && needsCaution(v.r):
-		h.caution(v, target, status)
+		h.serveCaution(v, target, status)
 	case target.Campaign != nil && h.wantsCard(v, target):
 		h.serveCard(v, target)
 	case target.Protected() && !h.unlock(v, target):
 	case target.FallsBack(status):
-		h.divert(v, target, status)
+		h.serveFallback(v, target, status)
 	case target.Capped:
 		h.serveCapped(v, target)
 	case target.Protected() || isContinue(v.r):
-		// Also when the caution or the password has been lifted since the page was shown.
-		h.lead(v, target, afterForm, noStore)
+		// isContinue covers a caution or password that has been removed since its page
+		// was shown.
+		h.sendToDestination(v, target, afterForm, noStore)
 	case !isRead(v.r) && !keepsMethod(target.Redirect):
 		onlyGetPage.serve(v.w, v.r)
 	case target.Campaign != nil:
@@ -172,21 +180,22 @@ func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
 		if isClick(v.r) {
 			h.record(v, target, "")
 		}
-		send(v.w, target.Redirect, entry.Location(), h.sharing.cacheControl(v, target))
+		send(v.w, target.Redirect, entry.Location(), h.cdnHeaders.cacheControl(v, target))
 	}
 }
 
-// divert answers for a link that does not lead to its destination now.
-func (h *Handler) divert(v visit, target *link.Target, status link.Status) {
+// serveFallback answers for a link that does not lead to its destination now,
+// with its fallback URL or with a page that says why.
+func (h *Handler) serveFallback(v visit, target *link.Target, status link.Status) {
 	switch {
 	case status == link.Blocked:
-		h.warnings.pageFor(target, v.now).serve(v.w, v.r)
+		h.blockPages.pageFor(target, v.now).serve(v.w, v.r)
 	case status == link.Scheduled:
 		h.notFound(v)
 	case !target.FallsBack(status):
 		gonePage.serve(v.w, v.r)
 	case target.Caution && needsCaution(v.r):
-		h.caution(v, target, status)
+		h.serveCaution(v, target, status)
 	default:
 		if status == link.Active && isClick(v.r) { // A link that has ended gains no clicks.
 			h.record(v, target, "")
@@ -199,7 +208,8 @@ func (h *Handler) divert(v visit, target *link.Target, status link.Status) {
 	}
 }
 
-// record comes before the answer, so that a visitor who has been redirected has been counted.
+// record counts a click. Call it before writing the response, so that a visitor
+// who has been redirected has been counted.
 func (h *Handler) record(v visit, target *link.Target, variant string) {
 	h.opts.Record(click.Visit{
 		Time:      v.now,
@@ -223,6 +233,6 @@ func (h *Handler) fail(v visit, err error) {
 
 func (h *Handler) logFailure(v visit, err error) {
 	if ctx := v.r.Context(); ctx.Err() == nil { // Otherwise the visitor left, and nothing is wrong.
-		h.complain.Do(func() { h.opts.Log.ErrorContext(ctx, "answering visits with 503", "error", err) })
+		h.errorLog.Do(func() { h.opts.Log.ErrorContext(ctx, "answering visits with 503", "error", err) })
 	}
 }

@@ -142,7 +142,7 @@ var prefetches = [][]string{
 	{"X-Purpose", "preview"}, {"X-Moz", "prefetch"},
 }
 
-func TestLookingAheadIsRedirectedButNotCounted(t *testing.T) {
+func TestAPrefetchIsRedirectedButNotCounted(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.create("docs", link.Input{})

@@ -18,10 +18,10 @@ import (
 const (
 	reportPath     = "/-/report"
 	maxReportBytes = 64 << 10
-	reportPatience = 5 * time.Second
+	reportTimeout  = 5 * time.Second
 )
 
-var reportedPage = render(http.StatusOK, wording{
+var reportedPage = render(http.StatusOK, pageData{
 	Label: "Report sent",
 	Title: "Thank you",
 	Text:  []string{"The link is now waiting for an administrator to review it. A report alone does not block a link."},
@@ -71,7 +71,7 @@ func (h *Handler) fileReport(v visit) page {
 		return form.refuse(http.StatusForbidden, "This report came from another site. Check it, and send it from here.")
 	}
 
-	ctx, cancel := context.WithTimeout(v.r.Context(), reportPatience)
+	ctx, cancel := context.WithTimeout(v.r.Context(), reportTimeout)
 	defer cancel()
 	input := form.ReportInput
 	input.Link = h.withDomain(v, input.Link)
@@ -86,14 +86,15 @@ func (h *Handler) fileReport(v visit) page {
 		return form.page(http.StatusUnprocessableEntity)
 	default:
 		if v.r.Context().Err() == nil {
-			h.complain.Do(func() { h.opts.Log.ErrorContext(ctx, "filing a report", "error", err) })
+			h.errorLog.Do(func() { h.opts.Log.ErrorContext(ctx, "filing a report", "error", err) })
 		}
-		return form.refuse(http.StatusServiceUnavailable, "The report could not be saved just now. Send it again in a moment.").retryAfter(shortly)
+		return form.refuse(http.StatusServiceUnavailable, "The report could not be saved just now. Send it again in a moment.").retryAfter(briefRetry)
 	}
 }
 
-// withDomain puts a code that was typed on a branded domain's form under that domain.
-// A code may have dots and slashes, so only a host that is served here is taken for one.
+// withDomain prefixes the branded domain to a code that was typed into that
+// domain's form. A code may have dots and slashes, so its first segment counts
+// as a host only if that host is served here.
 func (h *Handler) withDomain(v visit, typed string) string {
 	text := strings.Trim(strings.TrimSpace(typed), "/")
 	if v.site.Host == "" || text == "" || strings.Contains(text, "://") {
@@ -141,7 +142,7 @@ func (f *reportForm) refuse(status int, message string) page {
 }
 
 func (f *reportForm) page(status int) page {
-	return render(status, wording{
+	return render(status, pageData{
 		Label: "Report abuse",
 		Title: "Report a harmful link",
 		Text:  []string{"An administrator will review it. Your IP address is not stored, and the link's owner is not told who reported it."},

@@ -10,11 +10,12 @@ import (
 	"hopline/internal/link"
 )
 
-// permanentSeconds is how long a browser may keep a 301 or 308. Left to itself it would keep one
-// for ever, and no edit or block would reach it.
+// permanentSeconds is how long a browser may cache a 301 or 308. By default it
+// would do so for ever, and no edit or block would reach it.
 const permanentSeconds = 90
 
-// afterForm is the status that makes a browser GET the destination, and keep the form from it.
+// afterForm is the status that makes a browser GET the destination, and not
+// send it the form.
 const afterForm = http.StatusSeeOther
 
 // Header values are made once and shared by all responses.
@@ -42,29 +43,31 @@ func cacheControl(target *link.Target, now time.Time) []string {
 	}
 }
 
-// sharing holds the headers that let a CDN keep the redirect of a plain link. The zero value lets none.
-type sharing struct {
-	// longest is how long either header lets anyone keep it.
+// cdnHeaders holds the Cache-Control values that let a CDN cache the redirect
+// of a plain link. The zero value allows no caching by a CDN.
+type cdnHeaders struct {
+	// longest is the longest time for which either value allows caching.
 	longest              time.Duration
 	temporary, permanent []string
 	// defaultHost is the base URL's host, with its port if it has one.
 	defaultHost string
 }
 
-func newSharing(sharedMaxAge time.Duration, defaultHost string) sharing {
+func newCDNHeaders(sharedMaxAge time.Duration, defaultHost string) cdnHeaders {
 	if sharedMaxAge < time.Second {
-		return sharing{}
+		return cdnHeaders{}
 	}
 	value := func(browserSeconds int) []string {
 		return []string{fmt.Sprintf("public, max-age=%d, s-maxage=%d", browserSeconds, sharedMaxAge/time.Second)}
 	}
-	return sharing{
+	return cdnHeaders{
 		longest: max(sharedMaxAge, permanentSeconds*time.Second), temporary: value(0), permanent: value(permanentSeconds), defaultHost: defaultHost,
 	}
 }
 
-// cacheControl shares only the answer to the short URL itself, since a purge names no other.
-func (s *sharing) cacheControl(v visit, target *link.Target) []string {
+// cacheControl lets a CDN cache only the response for the exact short URL,
+// since that is the only URL that an edit purges.
+func (s *cdnHeaders) cacheControl(v visit, target *link.Target) []string {
 	switch {
 	case s.longest == 0, !isRead(v.r), v.r.Host != cmp.Or(v.site.Host, s.defaultHost),
 		v.r.URL.RawQuery != "", v.r.URL.ForceQuery, v.r.URL.RawPath != "", v.r.URL.Path[len(v.base)+1:] != v.code,

@@ -17,7 +17,8 @@ func (h *Handler) route(v visit, target *link.Target) routing.Decision {
 	who := routing.Visitor{Time: v.now, Query: v.query()}
 	if plan.Varies() {
 		who.Address, who.UserAgent, who.AcceptLanguage = h.opts.Client(v.r), header(v.r, "User-Agent"), header(v.r, "Accept-Language")
-		// The network is left out, so that a mail scanner checks the page that the mail's reader will get.
+		// The visitor's network is ignored, so that a mail scanner checks the page that
+		// the mail's reader will get.
 		agent := h.opts.Agents.Parse(who.UserAgent)
 		who.Device, who.OS = agent.Device, agent.OS
 	}
@@ -27,14 +28,15 @@ func (h *Handler) route(v visit, target *link.Target) routing.Decision {
 	return routing.Decide(plan, string(target.ID), target.URL, who)
 }
 
-// agent judges the visitor as the statistics will.
+// agent classifies the visitor in the same way as the statistics do.
 func (h *Handler) agent(v visit) visitor.Agent {
 	return h.opts.Agents.Parse(header(v.r, "User-Agent")).From(visitor.OriginOf(h.opts.Client(v.r)), isBare(v.r))
 }
 
-// disclosed returns the web address that this visitor would end on, for a page to show, or "" if
-// it is a secret. A plan's other addresses are never shown: a rule for later may name a secret too.
-func (h *Handler) disclosed(v visit, target *link.Target, status link.Status) string {
+// visibleDestination returns the web address that this visitor would end on,
+// for a page to show, or "" if it is secret. The addresses of other routing
+// rules are never shown, since a rule for a later time may be secret too.
+func (h *Handler) visibleDestination(v visit, target *link.Target, status link.Status) string {
 	switch {
 	case status == link.Active && target.Protected():
 		return ""
@@ -48,8 +50,9 @@ func (h *Handler) disclosed(v visit, target *link.Target, status link.Status) st
 	}
 }
 
-// lead counts a visitor who has passed every check, and sends them where the link's plan says.
-func (h *Handler) lead(v visit, target *link.Target, status int, cacheControl []string) {
+// sendToDestination counts a visitor who has passed every check, and sends them
+// where the link's routing says.
+func (h *Handler) sendToDestination(v visit, target *link.Target, status int, cacheControl []string) {
 	decision := h.route(v, target)
 	if isClick(v.r) {
 		h.record(v, target, decision.Variant)
@@ -61,11 +64,12 @@ func (h *Handler) lead(v visit, target *link.Target, status int, cacheControl []
 	send(v.w, status, []string{decision.URL}, cacheControl)
 }
 
-// serveCampaign answers a read, or a request to pass on, for a link that is more than a plain one.
+// serveCampaign answers for a link that has campaign settings, such as routing
+// rules or a card.
 func (h *Handler) serveCampaign(v visit, target *link.Target) {
 	caching := noStore
 	if !target.Campaign.Plan.Varies() && target.Card() == (link.Card{}) {
 		caching = cacheControl(target, v.now)
 	}
-	h.lead(v, target, target.Redirect, caching)
+	h.sendToDestination(v, target, target.Redirect, caching)
 }

@@ -8,8 +8,9 @@ import (
 	"hopline/internal/auth"
 )
 
-// enter finds the domain that the request is for. If that serves nothing, it answers and reports false.
-func (h *Handler) enter(v *visit) bool {
+// resolveSite finds the domain that the request is for. If that domain is
+// unavailable or removed, it answers the request and reports false.
+func (h *Handler) resolveSite(v *visit) bool {
 	switch v.site = h.opts.Site(v.r.Host); {
 	case v.site == nil:
 		unavailablePage.serve(v.w, v.r)
@@ -50,7 +51,7 @@ func (h *Handler) serveOutside(v visit) {
 }
 
 func (h *Handler) serveRoot(v visit) {
-	if !h.sendOn(v, v.site.RootURL) {
+	if !h.redirectSite(v, v.site.RootURL) {
 		h.notFound(v)
 	}
 }
@@ -79,13 +80,14 @@ func (h *Handler) notFound(v visit) {
 	// A program that asks for an image or a file must learn that there is none.
 	path, inside := strings.CutPrefix(v.r.URL.Path, v.base)
 	forProgram := !inside || strings.HasPrefix(path, qrPrefix) || strings.HasPrefix(path, "/.well-known/")
-	if forProgram || !h.sendOn(v, v.site.NotFoundURL) {
+	if forProgram || !h.redirectSite(v, v.site.NotFoundURL) {
 		notFoundPage.serve(v.w, v.r)
 	}
 }
 
-// sendOn follows one of the domain's own redirects, and reports false if it does not apply.
-func (h *Handler) sendOn(v visit, to string) bool {
+// redirectSite sends the domain's redirect for its root or for unknown codes.
+// It reports false if that does not apply.
+func (h *Handler) redirectSite(v visit, to string) bool {
 	if to == "" || !isRead(v.r) || h.suspended(v.site.Workspace) {
 		return false
 	}

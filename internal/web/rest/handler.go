@@ -1,9 +1,12 @@
-// Package rest serves the REST API under /api/v1, and the OpenAPI file that describes it.
+// Package rest serves the REST API under /api/v1, and the OpenAPI file that
+// describes it.
 //
-// Its handlers only convert: the core validates and authorises. Every error is an RFC 9457 problem
-// with a code, and the text of an internal one goes to the log alone. A name that the API does not
-// know is refused, never ignored. With MongoDB down or frozen, a request is answered 503 within 5 seconds.
-// Files are streamed in both directions, and a download that fails midway breaks its connection.
+// Its handlers only convert, and the services that they call validate and
+// authorise. Every error is an RFC 9457 problem with a code, and the text of an
+// internal one goes only to the log. A name that the API does not know is
+// refused, never ignored. With MongoDB down or frozen, a request is answered
+// 503 within 5 seconds. Files are streamed in both directions, and a download
+// that fails midway breaks its connection.
 package rest
 
 import (
@@ -80,7 +83,7 @@ type reply struct {
 	location string
 	etag     string
 	body     any
-	// file takes the place of the rest.
+	// file, if set, is sent in place of the other fields.
 	file *download
 }
 
@@ -125,8 +128,8 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	write(w, answer.status, "application/json", answer.body)
 }
 
-// receive refuses what is not a well-formed request from somebody. One with no credential
-// gets its 401 before its input is checked; which scope it takes is for the core to say.
+// receive refuses a request that is malformed or has no credential. The 401
+// comes before the input is checked. Scopes are checked later, by the service.
 func receive(r *http.Request, route *route, code string) (*request, *middleware.Refusal) {
 	call := &request{Request: r, route: route, caller: auth.From(r.Context()), code: code}
 	if call.caller.ID == "" && route.path != specPath {

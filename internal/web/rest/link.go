@@ -119,7 +119,7 @@ func (a *api) getLink(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return tagged(found), nil
+	return withETag(found), nil
 }
 
 func (a *api) linkInfo(r *request) (reply, error) {
@@ -197,7 +197,7 @@ func (a *api) changed(l *link.Link) reply {
 	if l == nil {
 		return reply{status: http.StatusNoContent}
 	}
-	return tagged(a.show(l))
+	return withETag(a.show(l))
 }
 
 func linkEdit(o *object) link.Edit {

@@ -144,7 +144,7 @@ func TestAFrozenDatabaseIsUnavailableNotMissing(t *testing.T) {
 	require.NoError(t, db.Client().Disconnect(t.Context()))
 }
 
-func TestAStartingServerAsksForPatience(t *testing.T) {
+func TestAStartingServerAsksForARetry(t *testing.T) {
 	t.Parallel()
 	got := answer{httptest.NewRecorder(), t}
 	rest.Unavailable(got.ResponseRecorder, httptest.NewRequest(http.MethodGet, root+"/links", nil))

@@ -10,8 +10,8 @@ import (
 
 const ifMatchHeader = "If-Match"
 
-// tagged answers with a link, and with its revision as the ETag.
-func tagged(body *linkBody) reply {
+// withETag replies with a link, and with its revision as the ETag.
+func withETag(body *linkBody) reply {
 	return reply{status: http.StatusOK, etag: `"` + strconv.FormatInt(body.Revision, 10) + `"`, body: body}
 }
 

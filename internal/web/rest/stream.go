@@ -13,9 +13,10 @@ import (
 	"hopline/internal/web/middleware"
 )
 
-// patience is how long one read or write of a file may wait for the client. It takes the place of
-// the listener's deadlines, which are for a whole request: a file takes as long as it takes.
-const patience = time.Minute
+// ioTimeout is how long one read or write of a file may wait for the client. It
+// replaces the server's deadlines, which cover a whole request and would cut
+// off a large file.
+const ioTimeout = time.Minute
 
 // downloadBytes is the memory of a download, which reads one batch at a time.
 const downloadBytes = 12 << 20
@@ -26,9 +27,9 @@ var errHeadOnly = errors.New("the request is for the headers alone")
 // has none to move, and a closed connection fails the next read or write.
 type deadlines struct{ control *http.ResponseController }
 
-func (d deadlines) allowRead()   { _ = d.control.SetReadDeadline(time.Now().Add(patience)) }
-func (d deadlines) allowWrite()  { _ = d.control.SetWriteDeadline(time.Now().Add(patience)) }
-func (d deadlines) holdWriting() { _ = d.control.SetWriteDeadline(time.Time{}) }
+func (d deadlines) extendRead()  { _ = d.control.SetReadDeadline(time.Now().Add(ioTimeout)) }
+func (d deadlines) extendWrite() { _ = d.control.SetWriteDeadline(time.Now().Add(ioTimeout)) }
+func (d deadlines) clearWrite()  { _ = d.control.SetWriteDeadline(time.Time{}) }
 
 // A download is an answer that is written as it is made.
 type download struct {
@@ -36,11 +37,12 @@ type download struct {
 	write           func(context.Context, io.Writer) error
 }
 
-// send answers with a problem if the download fails before its first byte. After that the status
-// is gone, so it breaks the connection: a part of a file must never look like all of it.
+// send answers with a problem if the download fails before its first byte.
+// After that the status has been sent, so it breaks the connection: a part of a
+// file must never look like all of it.
 func (d *download) send(w http.ResponseWriter, r *request) {
-	out := &sink{download: d, w: w, deadlines: deadlines{http.NewResponseController(w)}, headOnly: r.Method == http.MethodHead}
-	out.holdWriting()
+	out := &downloadWriter{download: d, w: w, deadlines: deadlines{http.NewResponseController(w)}, headOnly: r.Method == http.MethodHead}
+	out.clearWrite()
 	err := safely(func() error {
 		if err := admission.Keep(r.Context(), downloadBytes); err != nil {
 			return err
@@ -48,7 +50,7 @@ func (d *download) send(w http.ResponseWriter, r *request) {
 		admission.Stream(r.Context())
 		return d.write(r.Context(), out)
 	})
-	out.allowWrite()
+	out.extendWrite()
 	switch {
 	case err == nil:
 		out.begin()
@@ -62,16 +64,16 @@ func (d *download) send(w http.ResponseWriter, r *request) {
 	}
 }
 
-type sink struct {
+type downloadWriter struct {
 	*download
 	deadlines
 	w        http.ResponseWriter
 	headOnly bool
-	// gone says that the client takes no more.
+	// gone is true once the client has stopped reading.
 	begun, gone bool
 }
 
-func (s *sink) begin() {
+func (s *downloadWriter) begin() {
 	if s.begun {
 		return
 	}
@@ -86,7 +88,7 @@ func (s *sink) begin() {
 	s.w.WriteHeader(http.StatusOK)
 }
 
-func (s *sink) Write(p []byte) (int, error) {
+func (s *downloadWriter) Write(p []byte) (int, error) {
 	if len(p) == 0 {
 		return 0, nil
 	}
@@ -95,8 +97,8 @@ func (s *sink) Write(p []byte) (int, error) {
 		s.gone = true
 		return 0, errHeadOnly
 	}
-	s.allowWrite()
-	defer s.holdWriting()
+	s.extendWrite()
+	defer s.clearWrite()
 	n, err := s.w.Write(p)
 	s.gone = err != nil
 	return n, err
@@ -104,7 +106,7 @@ func (s *sink) Write(p []byte) (int, error) {
 
 // abort leaves the body without its last chunk. HTTP/1.0, which proxies still speak, has no chunks
 // and ends a body by closing, so there only a reset tells of the failure.
-func (s *sink) abort(r *request) {
+func (s *downloadWriter) abort(r *request) {
 	if !r.ProtoAtLeast(1, 1) {
 		if conn, _, err := s.control.Hijack(); err == nil {
 			conn = underlying(conn)

@@ -87,7 +87,7 @@ func TestADownloadHasADeadlineOnlyWhileItWaitsForTheClient(t *testing.T) {
 	})(w, httptest.NewRequest(http.MethodGet, "/", nil))
 	require.Len(t, w.atWrites, 2)
 	for _, deadline := range append(w.atWrites, w.write) {
-		assert.GreaterOrEqual(t, deadline.Sub(began), patience)
+		assert.GreaterOrEqual(t, deadline.Sub(began), ioTimeout)
 	}
 }
 
@@ -97,7 +97,7 @@ func TestAnUploadMovesItsDeadlineUntilItEnds(t *testing.T) {
 	body := &upload{ReadCloser: io.NopCloser(strings.NewReader("a row\n")), deadlines: deadlines{http.NewResponseController(w)}}
 	_, err := io.ReadAll(body)
 	require.NoError(t, err)
-	assert.GreaterOrEqual(t, w.read.Sub(began), patience)
+	assert.GreaterOrEqual(t, w.read.Sub(began), ioTimeout)
 
 	w.read = time.Time{}
 	_, err = body.Read(make([]byte, 1))

@@ -23,9 +23,9 @@ func (a *api) serveUpload(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	limits := deadlines{http.NewResponseController(w)}
-	limits.holdWriting()
+	limits.clearWrite()
 	// The answer is small, and leaves the server's buffer once the handler has returned.
-	defer limits.allowWrite()
+	defer limits.extendWrite()
 	r.Body = &upload{ReadCloser: r.Body, deadlines: limits}
 	a.ServeHTTP(w, r)
 }
@@ -71,17 +71,19 @@ type upload struct {
 }
 
 func (u *upload) Read(p []byte) (int, error) {
-	// Past the body the server reads on to notice a hang-up, and a deadline would look like one.
+	// After the body the server keeps reading to detect a disconnect, and an
+	// expired deadline would look like one.
 	if u.ended {
 		return 0, io.EOF
 	}
-	u.allowRead()
+	u.extendRead()
 	n, err := u.ReadCloser.Read(p)
 	u.ended = errors.Is(err, io.EOF)
 	return n, err
 }
 
-// onlyPart fails at its end if another part follows, which would otherwise be dropped without a word.
+// onlyPart reads a form's first part. It fails at the end if another part
+// follows, which would otherwise be silently dropped.
 type onlyPart struct {
 	form *multipart.Reader
 	part *multipart.Part

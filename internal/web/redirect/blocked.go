@@ -9,36 +9,38 @@ import (
 	"hopline/internal/link"
 )
 
-// warnings makes the pages of blocked links. A page names the source of a block, but neither the
-// destination nor the reason, which is written for the link's owner.
-type warnings struct {
+// blockPages makes the pages of blocked links. A page names the source of a
+// block, but neither the destination nor the reason, which is written for the
+// link's owner.
+type blockPages struct {
 	contact string
-	// pages holds a page for each origin. There are only as many as there are lists and providers.
+	// pages holds a page for each [blockOrigin]. There are only as many as there
+	// are lists and providers.
 	pages sync.Map
 }
 
-// origin is all of a block that its page depends on.
-type origin struct {
+// blockOrigin is the part of a block that its page depends on.
+type blockOrigin struct {
 	source link.Source
 	list   string
 }
 
-func (w *warnings) pageFor(target *link.Target, now time.Time) page {
-	from := origin{source: link.SourceAdmin} // With no block of its own, its workspace is suspended.
+func (b *blockPages) pageFor(target *link.Target, now time.Time) page {
+	from := blockOrigin{source: link.SourceAdmin} // With no block of its own, its workspace is suspended.
 	if block := target.Block; block != nil && target.Status(now) == link.Blocked {
 		if from.source = block.Source; from.source == link.SourceList {
 			from.list = block.Key
 		}
 	}
-	made, ok := w.pages.Load(from)
+	made, ok := b.pages.Load(from)
 	if !ok {
-		made, _ = w.pages.LoadOrStore(from, w.render(from))
+		made, _ = b.pages.LoadOrStore(from, b.render(from))
 	}
 	return made.(page)
 }
 
-func (w *warnings) render(from origin) page {
-	return render(http.StatusForbidden, wording{
+func (b *blockPages) render(from blockOrigin) page {
+	return render(http.StatusForbidden, pageData{
 		Label:   "403 · Blocked",
 		Title:   "This link has been blocked",
 		Warning: true,
@@ -46,11 +48,11 @@ func (w *warnings) render(from origin) page {
 			"It may lead to a site that steals personal details or installs harmful software, so you have not been sent there.",
 			"Be careful with the message it came in. If you used the link earlier and entered a password, change that password.",
 		},
-		Notes: []note{from.credit(), w.appeal()},
+		Notes: []note{from.credit(), b.appeal()},
 	})
 }
 
-func (o origin) credit() note {
+func (o blockOrigin) credit() note {
 	// Google's terms ask that its verdicts be hedged, and credited with a link.
 	const (
 		hedge    = " suspects that the site is unsafe. It can be wrong: it misses some harmful sites and flags some safe ones."
@@ -70,15 +72,15 @@ func (o origin) credit() note {
 	}
 }
 
-func (w *warnings) appeal() note {
+func (b *blockPages) appeal() note {
 	const lead = "If this is a mistake, appeal by sending the short link to"
 	switch {
-	case w.contact == "":
+	case b.contact == "":
 		return note{Text: lead + " the administrator of this service."}
-	case strings.Contains(w.contact, "://"):
-		return note{lead, w.contact, w.contact}
+	case strings.Contains(b.contact, "://"):
+		return note{lead, b.contact, b.contact}
 	default:
-		address := strings.TrimPrefix(w.contact, "mailto:")
+		address := strings.TrimPrefix(b.contact, "mailto:")
 		return note{lead, address, "mailto:" + address}
 	}
 }

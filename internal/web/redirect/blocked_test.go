@@ -11,7 +11,7 @@ import (
 	"hopline/internal/web/redirect"
 )
 
-func TestTheWarningPageNamesItsSourceAndNothingOfTheLink(t *testing.T) {
+func TestTheBlockedPageNamesItsSourceAndNothingOfTheLink(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	for code, c := range map[string]struct {
@@ -39,7 +39,7 @@ func TestTheWarningPageNamesItsSourceAndNothingOfTheLink(t *testing.T) {
 	assert.Empty(t, s.recorded())
 }
 
-func TestTheWarningPageLinksToTheContact(t *testing.T) {
+func TestTheBlockedPageLinksToTheContact(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.create("bad", link.Input{})

@@ -12,7 +12,7 @@ import (
 	"hopline/internal/link"
 )
 
-// attempt is how MongoDB answers one visitor. It times out if that takes longer than spendPatience.
+// attempt is how MongoDB answers one visitor. It times out if that takes longer than spendTimeout.
 type attempt struct {
 	takes time.Duration
 	admit bool
@@ -36,11 +36,11 @@ func crowd(t *testing.T, visitors int, script func(n int) attempt) (verdicts map
 				return link.Target{}, false, ctx.Err()
 			}
 		}
-		stile := &turnstile{spend: spend, lines: map[version]*line{}}
+		stile := &capQueues{spend: spend, queues: map[linkRevision]*capQueue{}}
 		var all sync.WaitGroup
 		for range visitors {
 			all.Go(func() {
-				v := stile.pass(t.Context(), version{"capped", 1})
+				v := stile.wait(t.Context(), linkRevision{"capped", 1})
 				mu.Lock()
 				defer mu.Unlock()
 				switch {
@@ -55,7 +55,7 @@ func crowd(t *testing.T, visitors int, script func(n int) attempt) (verdicts map
 			synctest.Wait()
 		}
 		all.Wait()
-		assert.Empty(t, stile.lines)
+		assert.Empty(t, stile.queues)
 	})
 	return verdicts, calls
 }
@@ -70,7 +70,7 @@ func TestAVisitorWhoTimesOutAfterARefusalIsRefusedToo(t *testing.T) {
 	assert.Equal(t, map[string]int{"admitted": 10, "refused": 90}, verdicts)
 }
 
-func TestAVisitorWhoTimesOutInAMovingLineFailsNoOther(t *testing.T) {
+func TestAVisitorWhoTimesOutInAMovingQueueFailsNoOther(t *testing.T) {
 	verdicts, _ := crowd(t, 100, func(n int) attempt {
 		if n%10 == 0 {
 			return attempt{takes: time.Hour}
@@ -80,8 +80,8 @@ func TestAVisitorWhoTimesOutInAMovingLineFailsNoOther(t *testing.T) {
 	assert.Equal(t, map[string]int{"admitted": 90, "failed": 10}, verdicts)
 }
 
-func TestAFrozenMongoDBFailsAWholeLineAtOnce(t *testing.T) {
+func TestAFrozenMongoDBFailsAWholeQueueAtOnce(t *testing.T) {
 	verdicts, calls := crowd(t, 100, func(int) attempt { return attempt{takes: time.Hour} })
 	assert.Equal(t, map[string]int{"failed": 100}, verdicts)
-	assert.Equal(t, gates, calls)
+	assert.Equal(t, concurrentSpends, calls)
 }
