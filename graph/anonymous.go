@@ -25,8 +25,8 @@ func (r queryResolver) Challenge(ctx context.Context) (json.RawMessage, error) {
 	return r.captcha.Challenge(ctx)
 }
 
-// CreateAnonymousLink returns only the short URL and the code. An anonymous
-// caller has no use for a Link's other fields.
+// CreateAnonymousLink returns only the short URL and the code. An anonymous caller has no use for a
+// Link's other fields.
 func (r mutationResolver) CreateAnonymousLink(ctx context.Context, url, solution string) (*generated.AnonymousLinkPayload, error) {
 	made, err := r.shortenAnonymously(ctx, url, solution)
 	if err != nil {

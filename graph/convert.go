@@ -41,8 +41,7 @@ func timeOrNull(t time.Time) *time.Time {
 	return &t
 }
 
-// toEnum and fromEnum convert between a GraphQL enum and a stored value that is
-// the same in lower case.
+// toEnum and fromEnum convert between a GraphQL enum and a stored value that is the same in lower case.
 func toEnum[E, S ~string](value S) E { return E(strings.ToUpper(string(value))) }
 
 func fromEnum[S, E ~string](value E) S { return S(strings.ToLower(string(value))) }

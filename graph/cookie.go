@@ -21,8 +21,8 @@ type sessionCookie struct {
 	path   string
 	secure bool
 	origin string
-	// origins refuses what SameSite allows: a request from a sibling subdomain, and
-	// a sign-in sent by another site.
+	// origins refuses what SameSite allows: a request from a sibling subdomain, and a sign-in sent by
+	// another site.
 	origins *http.CrossOriginProtection
 }
 
@@ -40,8 +40,8 @@ func newSessionCookie(baseURL string) (*sessionCookie, error) {
 	return &sessionCookie{path: path, secure: base.Scheme == "https", origin: origin, origins: origins}, nil
 }
 
-// allow refuses the cookie to a page of another origin, and to a WebSocket,
-// which cannot receive a Set-Cookie header.
+// allow refuses the cookie to a page of another origin, and to a WebSocket, which cannot receive a
+// Set-Cookie header.
 func (c *sessionCookie) allow(ctx context.Context) error {
 	if requestOf(ctx).response == nil {
 		return fault.New(fault.BadRequest, "The session cookie cannot be used over a WebSocket. Send this mutation by POST.")

@@ -29,8 +29,8 @@ const (
 
 	// assumedPoints prices a timeline with no `from`, whose length the query does not tell.
 	assumedPoints = 30
-	// maxPoints limits the real length of all the timelines in a request, which is
-	// checked as they are computed.
+	// maxPoints limits the real length of all the timelines in a request, which is checked as they are
+	// computed.
 	maxPoints = 100_000
 )
 
@@ -40,8 +40,7 @@ var (
 	errTooManyPoints = fault.New(fault.TooComplex, "The timelines have more than 100,000 points in all. Ask for a smaller page, a later `from` or a longer interval.")
 )
 
-// fieldCosts lists the fields for which the defaults of [fieldCost] would be
-// wrong.
+// fieldCosts lists the fields for which the defaults of [fieldCost] would be wrong.
 var fieldCosts = map[string]int{
 	"Query.stats":               2000,
 	"Query.topLinks":            2000,
@@ -84,8 +83,8 @@ var fieldCosts = map[string]int{
 	"Mutation.resetPassword":       500,
 }
 
-// fieldCost returns the cost of one field. It assumes that every root field
-// calls a store, so that a new one is never free.
+// fieldCost returns the cost of one field. It assumes that every root field calls a store, so that
+// a new one is never free.
 func fieldCost(field *ast.Field, name string) int {
 	owner := field.ObjectDefinition.Name
 	switch {
@@ -100,14 +99,14 @@ func fieldCost(field *ast.Field, name string) int {
 	}
 }
 
-// workOf returns the kind of turn that a field must wait for. calls is false if
-// the field calls no store and needs none.
+// workOf returns the kind of turn that a field must wait for. calls is false if the field calls no
+// store and needs none.
 func workOf(field *ast.Field, caller auth.Caller) (work admission.Work, calls bool) {
 	name := field.ObjectDefinition.Name + "." + field.Name
 	cost := fieldCost(field, name)
 	large := cost >= 500 || field.Arguments.ForName("inputs") != nil || field.Arguments.ForName("ids") != nil
-	// An unauthenticated caller reads and writes nothing large, and must not hold a
-	// turn for large calls while a password is hashed.
+	// An unauthenticated caller reads and writes nothing large, and must not hold a turn for large
+	// calls while a password is hashed.
 	if large && caller.ID != "" {
 		return admission.LargeCall, true
 	}
@@ -117,8 +116,7 @@ func workOf(field *ast.Field, caller auth.Caller) (work admission.Work, calls bo
 // costPerInput is what each item of a bulk mutation costs.
 const costPerInput = 10
 
-// usualLengths gives the assumed length of the long lists that have no size
-// argument.
+// usualLengths gives the assumed length of the long lists that have no size argument.
 var usualLengths = map[string]int{"Query.utmTemplates": 20}
 
 var intervalLengths = map[generated.Interval]time.Duration{
@@ -130,8 +128,8 @@ var intervalLengths = map[generated.Interval]time.Duration{
 }
 
 const (
-	// A parsed query takes up to queryFactor times the size of its text in memory,
-	// and maxQueryBytes at the limit of tokens.
+	// A parsed query takes up to queryFactor times the size of its text in memory, and maxQueryBytes at
+	// the limit of tokens.
 	queryFactor, maxQueryBytes = 60, 4 << 20
 	// argumentBytes is the memory of one value in an argument, beside its text.
 	argumentBytes = 128
@@ -164,8 +162,7 @@ type position struct {
 	times int
 	// parent holds the arguments of the field above, which size a page or a timeline.
 	parent map[string]any
-	// schemaParts holds the types, fields and so on that an introspection query
-	// returns here.
+	// schemaParts holds the types, fields and so on that an introspection query returns here.
 	schemaParts []any
 }
 

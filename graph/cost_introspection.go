@@ -5,9 +5,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
-// introspect returns the parts of the schema that an introspection field yields
-// for the given parent parts, so that its cost follows its real size. It stops
-// once they would cost too much.
+// introspect returns the parts of the schema that an introspection field yields for the given
+// parent parts, so that its cost follows its real size. It stops once they would cost too much.
 func introspect(schema *ast.Schema, field string, args map[string]any, from []any) (parts []any) {
 	switch field {
 	case "__schema":

@@ -17,8 +17,7 @@ import (
 	"hopline/internal/web/middleware"
 )
 
-// presentError turns a field's error into a top-level error that is safe to
-// show to the caller.
+// presentError turns a field's error into a top-level error that is safe to show to the caller.
 func presentError(ctx context.Context, err error) *gqlerror.Error {
 	if e := requestOf(ctx).execution; e != nil && !e.wantsError() {
 		return nil
@@ -29,8 +28,7 @@ func presentError(ctx context.Context, err error) *gqlerror.Error {
 		return withCode(ctx, shown, fault.New(fault.BadRequest, "%s: %s.", original.Path, original.Message))
 	}
 	if original.Err != nil {
-		// Dropping the path makes the error of a failed batch the same in every field,
-		// so it is logged once.
+		// Dropping the path makes the error of a failed batch the same in every field, so it is logged once.
 		err = original.Err
 	}
 	return withCode(ctx, shown, middleware.PublicError(ctx, err))
@@ -90,8 +88,7 @@ func userErrors(ctx context.Context, err error, input ...string) ([]generated.Us
 	return problems, nil
 }
 
-// asArgument renames a field in a service's faults to the GraphQL argument that
-// carries it.
+// asArgument renames a field in a service's faults to the GraphQL argument that carries it.
 func asArgument(err error, field, argument string) error {
 	var renamed []error
 	for _, f := range fault.All(err) {

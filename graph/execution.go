@@ -21,17 +21,14 @@ const (
 	maxAnswerFields = 500_000
 	maxErrors       = 100
 
-	// fieldBytes is the memory that a field, or one string of a list, takes until
-	// the response has been sent.
+	// fieldBytes is the memory that a field, or one string of a list, takes until the response has been sent.
 	fieldBytes = 64
-	// textShare counts a response's text as an eighth of its size. The text takes
-	// no extra memory, but counting it limits how many large responses one caller
-	// can have encoded at once.
+	// textShare counts a response's text as an eighth of its size. The text takes no extra memory, but
+	// counting it limits how many large responses one caller can have encoded at once.
 	textShare = 8
 	// memoryStep is how much is counted against the caller's memory at a time.
 	memoryStep = 64 << 10
-	// longAnswer is the number of fields after which a response must wait for an
-	// [admission.Compute] turn.
+	// longAnswer is the number of fields after which a response must wait for an [admission.Compute] turn.
 	longAnswer = 20_000
 )
 
@@ -41,20 +38,17 @@ var (
 	errTooSlow       = fault.New(fault.Unavailable, "The request did not end in time: the limit is 4.5 seconds. Ask for less, or try again.")
 )
 
-// An execution enforces the limits on a query or mutation while it runs. The
-// cost check beforehand is not enough, since it knows neither the size of a
-// text nor the length of every list.
+// An execution enforces the limits on a query or mutation while it runs. The cost check beforehand
+// is not enough, since it knows neither the size of a text nor the length of every list.
 type execution struct {
 	*handler
 	operation *graphql.OperationContext
 
 	bytes, fields, resolved, memory, errors atomic.Int64
-	// stopped holds the error of the limit that was exceeded. Once it is set, no
-	// more fields are resolved.
+	// stopped holds the error of the limit that was exceeded. Once it is set, no more fields are resolved.
 	stopped atomic.Pointer[error]
 	parts   []graphql.Marshaler
-	// mutation is the alias of the last mutation that was begun. Mutations run one
-	// at a time.
+	// mutation is the alias of the last mutation that was begun. Mutations run one at a time.
 	mutation string
 
 	long    sync.Once
@@ -80,8 +74,8 @@ func (h *handler) execute(ctx context.Context, operation *graphql.OperationConte
 	return &result{response, e.parts}
 }
 
-// stopError returns the error for a stopped execution. It says which mutations
-// were run, so that the client does not repeat them.
+// stopError returns the error for a stopped execution. It says which mutations were run, so that
+// the client does not repeat them.
 func (e *execution) stopError(cause error) error {
 	late := fault.CodeOf(cause) == fault.Internal // The context has ended.
 	switch {
@@ -136,8 +130,7 @@ func (e *execution) field(ctx context.Context, next graphql.Resolver) (value any
 	return value, err
 }
 
-// proceed stops the execution if err is not nil, and reports whether it is
-// still running.
+// proceed stops the execution if err is not nil, and reports whether it is still running.
 func (e *execution) proceed(err error) bool {
 	if err != nil {
 		e.stopped.CompareAndSwap(nil, new(err))

@@ -41,8 +41,8 @@ func (r queryResolver) ExplainVisit(ctx context.Context, linkID string, given *g
 	return node, nil
 }
 
-// visitorOf derives the country and device from the address and the User-Agent,
-// as a real visit would, unless the input gives them.
+// visitorOf derives the country and device from the address and the User-Agent, as a real visit
+// would, unless the input gives them.
 func (r *resolver) visitorOf(in generated.VisitorInput) (routing.Visitor, error) {
 	address, err := netip.ParseAddr(orZero(in.Address))
 	if err != nil && in.Address != nil {

@@ -1,9 +1,8 @@
 // Package graph serves the GraphQL API.
 //
-// Its resolvers only convert, and the services that they call validate and
-// authorise. Every top-level error carries a code and repeats no value that was
-// sent, and the text of an internal one goes only to the log. With MongoDB down
-// or frozen, a request is answered UNAVAILABLE within 5 seconds.
+// Its resolvers only convert, and the services that they call validate and authorise. Every top-level
+// error carries a code and repeats no value that was sent, and the text of an internal one goes only to
+// the log. With MongoDB down or frozen, a request is answered UNAVAILABLE within 5 seconds.
 package graph
 
 import (

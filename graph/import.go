@@ -64,8 +64,8 @@ func (r mutationResolver) DeleteImport(ctx context.Context, id string) (*generat
 	return deleted(ctx, id, r.imports.Delete(ctx, auth.From(ctx), importer.ID(id)))
 }
 
-// ImportedClicks checks the scope itself, because this statistic is stored on
-// the link and no service is called for it.
+// ImportedClicks checks the scope itself, because this statistic is stored on the link and no
+// service is called for it.
 func (linkResolver) ImportedClicks(ctx context.Context, l *generated.Link) (*int64, error) {
 	if err := auth.From(ctx).Require(auth.ReadStats); err != nil {
 		return nil, err

@@ -20,8 +20,8 @@ var (
 	errPersistedQuery = fault.New(fault.BadRequest, "`extensions.persistedQuery` needs `version` 1, and the query's SHA-256 in lower-case hex as `sha256Hash`.")
 )
 
-// prepare parses an operation and checks it against every limit, for all
-// transports. It returns the operation, or the reasons why it cannot run.
+// prepare parses an operation and checks it against every limit, for all transports. It returns the
+// operation, or the reasons why it cannot run.
 func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (_ *graphql.OperationContext, refusal gqlerror.List) {
 	defer func() {
 		if refusal != nil {
@@ -33,8 +33,7 @@ func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (_ *gr
 		return nil, errorList(ctx, err)
 	}
 	defer done()
-	// A persisted query was checked before it was stored, so a request with only
-	// its hash needs no check.
+	// A persisted query was checked before it was stored, so a request with only its hash needs no check.
 	if _, known := h.parsed.Get(ctx, params.Query); !known {
 		if tooLarge := checkShape(params.Query); tooLarge != nil {
 			return nil, errorList(ctx, tooLarge)
@@ -56,8 +55,7 @@ func (h *handler) prepare(ctx context.Context, params *graphql.RawParams) (_ *gr
 	if err := h.checkCost(ctx, operation); err != nil {
 		return nil, errorList(ctx, err)
 	}
-	// The validator accepts one field under two aliases, which would be two
-	// streams.
+	// The validator accepts one field under two aliases, which would be two streams.
 	if isSubscription(operation) && len(graphql.CollectFields(operation, operation.Operation.SelectionSet, []string{"Subscription"})) != 1 {
 		return nil, errorList(ctx, errNotOneStream)
 	}
@@ -111,8 +109,7 @@ func (h *handler) start(ctx context.Context, operation *graphql.OperationContext
 	}
 }
 
-// errorList turns an error that belongs to no field into a list that is safe to
-// show to the caller.
+// errorList turns an error that belongs to no field into a list that is safe to show to the caller.
 func errorList(ctx context.Context, err error) gqlerror.List {
 	return gqlerror.List{withCode(ctx, &gqlerror.Error{}, middleware.PublicError(ctx, err))}
 }

@@ -6,8 +6,8 @@ import (
 	"hopline/graph/generated"
 )
 
-// outcome returns the two parts of a mutation's payload: the converted result,
-// or else the userErrors. Any other error is returned for the top level.
+// outcome returns the two parts of a mutation's payload: the converted result, or else the
+// userErrors. Any other error is returned for the top level.
 func outcome[T, N any](ctx context.Context, result T, err error, convert func(T) N, input ...string) (*N, []generated.UserError, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err, input...)

@@ -10,17 +10,16 @@ import (
 )
 
 const (
-	// Anyone can fill the caches of parsed and of persisted queries, so both are
-	// bounded in bytes.
+	// Anyone can fill the caches of parsed and of persisted queries, so both are bounded in bytes.
 	maxPersistedQueries = 500
 	maxCachedQuery      = 8 << 10
-	// maxCachedText bounds the total text of the parsed queries, which take up to
-	// [queryFactor] times as much memory.
+	// maxCachedText bounds the total text of the parsed queries, which take up to [queryFactor] times
+	// as much memory.
 	maxCachedText = 256 << 10
 )
 
-// parsedQueries caches parsed queries by their text. It skips long ones, which
-// hold their inputs inline and so never come again.
+// parsedQueries caches parsed queries by their text. It skips long ones, which hold their inputs
+// inline and so never come again.
 type parsedQueries struct {
 	byText *memo.Cache[*ast.QueryDocument]
 }
@@ -40,8 +39,7 @@ func (c parsedQueries) Add(_ context.Context, query string, parsed *ast.QueryDoc
 	}
 }
 
-// persistedQueries also skips long queries. Their client then goes on sending
-// them in full.
+// persistedQueries also skips long queries. Their client then goes on sending them in full.
 type persistedQueries struct{ *lru.LRU[string] }
 
 func (c persistedQueries) Add(ctx context.Context, hash, query string) {

@@ -24,8 +24,8 @@ func (r queryResolver) Quota(ctx context.Context) (*generated.Quota, error) {
 	return quota, nil
 }
 
-// uncharged matches the mutations that must always work, and then those of
-// links, which charge the quota themselves.
+// uncharged matches the mutations that must always work, and then those of links, which charge the
+// quota themselves.
 var uncharged = regexp.MustCompile(`^(delete|erase|remove|revoke|cancel|leave|sign|refresh)|Password` +
 	`|^(create|update|recover|restore|report)Links?$|^(promoteVariant|renameTag)$`)
 

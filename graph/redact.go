@@ -2,9 +2,9 @@ package graph
 
 import "regexp"
 
-// redactions lists the parser's and validator's messages that quote what was
-// sent, which may be a password in the wrong place. Each replacement keeps the
-// cause, and the error's location or path says where.
+// redactions lists the parser's and validator's messages that quote what was sent, which may be a
+// password in the wrong place. Each replacement keeps the cause, and the error's location or path
+// says where.
 var redactions = []struct {
 	pattern *regexp.Regexp
 	keep    string

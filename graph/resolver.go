@@ -78,8 +78,7 @@ func (r *resolver) LinkConnection() generated.LinkConnectionResolver {
 // A request holds what the fields of one operation share.
 type request struct {
 	http *http.Request
-	// response is nil on a WebSocket. Only mutations may set its headers, since
-	// only they run one at a time.
+	// response is nil on a WebSocket. Only mutations may set its headers, since only they run one at a time.
 	response http.ResponseWriter
 	// end stops a subscription, whose last result then gives the cause.
 	end context.CancelCauseFunc

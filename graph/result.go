@@ -10,9 +10,9 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 )
 
-// A result is an operation's response. Its data has a zero byte as the
-// placeholder for each top-level field. The fields are in parts, and are
-// encoded only as they are sent, so that no buffer ever holds a large response.
+// A result is an operation's response. Its data has a zero byte as the placeholder for each
+// top-level field. The fields are in parts, and are encoded only as they are sent, so that no
+// buffer ever holds a large response.
 type result struct {
 	*graphql.Response
 	parts []graphql.Marshaler
@@ -22,9 +22,8 @@ func failed(problems gqlerror.List) *result {
 	return &result{Response: &graphql.Response{Errors: problems}}
 }
 
-// writeTo writes one line of JSON, with its line break, and leaves out `data`
-// when nothing ran. It ignores write errors, so the writer must be buffered and
-// report them when flushed.
+// writeTo writes one line of JSON, with its line break, and leaves out `data` when nothing ran. It
+// ignores write errors, so the writer must be buffered and report them when flushed.
 func (r *result) writeTo(out io.Writer) {
 	before := "{"
 	if len(r.Errors) > 0 {

@@ -47,9 +47,8 @@ func (r mutationResolver) SignOut(ctx context.Context, refreshToken *string) (*g
 	return done(ctx, err)
 }
 
-// session calls start and returns the tokens that it issues. The refresh token
-// goes either to the cookie or to the payload. If it went to both, a script
-// could read what the cookie hides.
+// session calls start and returns the tokens that it issues. The refresh token goes either to the
+// cookie or to the payload. If it went to both, a script could read what the cookie hides.
 func (r *resolver) session(ctx context.Context, useCookie bool, start func() (user.Session, error)) (*generated.SessionPayload, error) {
 	if useCookie {
 		if err := r.cookie.allow(ctx); err != nil {

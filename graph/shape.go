@@ -64,8 +64,7 @@ type shapeChecker struct {
 	steps     int
 }
 
-// A responseKey is one key of the response, with counts of the selections that
-// are merged into it.
+// A responseKey is one key of the response, with counts of the selections that are merged into it.
 type responseKey struct {
 	fields, fragments int
 	children          map[string]*responseKey

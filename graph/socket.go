@@ -150,8 +150,8 @@ func (s *socket) initialise() (context.Context, error) {
 	}
 }
 
-// identify authenticates with the headers in the payload, because a browser
-// cannot set headers on a WebSocket. Some tools nest them under "headers".
+// identify authenticates with the headers in the payload, because a browser cannot set headers on a
+// WebSocket. Some tools nest them under "headers".
 func (s *socket) identify(payload json.RawMessage) (context.Context, error) {
 	var given map[string]any
 	if payload != nil && json.Unmarshal(payload, &given) != nil {
@@ -208,8 +208,7 @@ func (s *socket) sendResult(id string, payload *result) error {
 	})
 }
 
-// write sends a message, and drops the connection if the client does not read
-// it in time.
+// write sends a message, and drops the connection if the client does not read it in time.
 func (s *socket) write(message func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), s.writeTimeout)
 	defer cancel()

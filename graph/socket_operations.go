@@ -83,9 +83,8 @@ func (s *socket) relay(ctx context.Context, id string, stop *context.CancelFunc,
 			return s.sendResult(id, response)
 		}
 	})
-	// The client may reuse the id once it gets the last message. If the whole
-	// socket is closing, that message is not sent, so that the client subscribes
-	// again when it reconnects.
+	// The client may reuse the id once it gets the last message. If the whole socket is closing, that
+	// message is not sent, so that the client subscribes again when it reconnects.
 	if s.running.CompareAndDelete(id, stop) && ctx.Err() == nil && !s.live.Closed() {
 		_ = s.send(last)
 	}

@@ -16,8 +16,7 @@ const (
 	heartbeat = 15 * time.Second
 )
 
-// eventWriter writes Server-Sent Events, in the "distinct connections" mode of
-// GraphQL over SSE.
+// eventWriter writes Server-Sent Events, in the "distinct connections" mode of GraphQL over SSE.
 type eventWriter struct {
 	mu           sync.Mutex
 	w            http.ResponseWriter
@@ -56,9 +55,9 @@ func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func
 	_ = out.write("event: complete\ndata:\n", nil)
 }
 
-// write sends the start of an event, its data unless that is nil, and the empty
-// line that ends it. It fails if the client does not read in time. The deadline
-// is cleared between writes, since HTTP/2 would end an idle stream at it.
+// write sends the start of an event, its data unless that is nil, and the empty line that ends it.
+// It fails if the client does not read in time. The deadline is cleared between writes, since
+// HTTP/2 would end an idle stream at it.
 func (e *eventWriter) write(start string, data *result) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -60,9 +60,8 @@ func (r mutationResolver) UndoTakedown(ctx context.Context, subject generated.Ta
 	return done(ctx, r.moderation.Restore(ctx, auth.From(ctx), takedownSubject(subject)), "subject")
 }
 
-// takedownSubject returns the empty subject, which is refused, if more than one
-// field is set. Otherwise moderation would overlook an empty or malformed
-// field, and act on the other.
+// takedownSubject returns the empty subject, which is refused, if more than one field is set.
+// Otherwise moderation would overlook an empty or malformed field, and act on the other.
 func takedownSubject(in generated.TakedownSubjectInput) moderation.Subject {
 	switch in {
 	case generated.TakedownSubjectInput{Host: in.Host}:

@@ -18,8 +18,8 @@ import (
 	"hopline/internal/web/middleware"
 )
 
-// gqlgen's own transports are not used: they echo a malformed body, passwords
-// included, and wait for ever on a client that does not read.
+// gqlgen's own transports are not used: they echo a malformed body, passwords included, and wait
+// for ever on a client that does not read.
 
 const (
 	plainJSON   = "application/json"
@@ -108,9 +108,9 @@ func acceptsGraphQLJSON(r *http.Request) bool {
 	return weights[graphQLJSON] > 0 && weights[graphQLJSON] >= weights[plainJSON]
 }
 
-// cannotRunStatus returns the status for a well-formed request whose operation
-// is refused. GraphQL over HTTP requires 200 for a client that accepts only
-// plain JSON, since it could not tell another status from a proxy's.
+// cannotRunStatus returns the status for a well-formed request whose operation is refused. GraphQL
+// over HTTP requires 200 for a client that accepts only plain JSON, since it could not tell another
+// status from a proxy's.
 func cannotRunStatus(r *http.Request) int {
 	if acceptsGraphQLJSON(r) {
 		return http.StatusBadRequest
@@ -133,8 +133,7 @@ func writeInvalid(w http.ResponseWriter, r *http.Request, problems gqlerror.List
 	case fault.BadRequest:
 		status = http.StatusBadRequest
 	case "PERSISTED_QUERY_NOT_FOUND":
-		// This error is a normal step of the protocol, and some clients give up if it
-		// comes with a 400.
+		// This error is a normal step of the protocol, and some clients give up if it comes with a 400.
 		status = http.StatusOK
 	}
 	writeResponse(w, r, status, failed(problems))

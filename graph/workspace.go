@@ -70,8 +70,7 @@ func membershipNode(m workspace.Membership) generated.Membership {
 	return generated.Membership{Workspace: new(workspaceNode(m.Workspace)), Role: toEnum[generated.Role](m.Role)}
 }
 
-// memberNode leaves out the user's plan and suspension, which a workspace must
-// not see.
+// memberNode leaves out the user's plan and suspension, which a workspace must not see.
 func memberNode(m workspace.Member) generated.Member {
 	return generated.Member{
 		UserID:   string(m.User.ID),

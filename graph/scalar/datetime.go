@@ -24,8 +24,7 @@ func UnmarshalDateTime(value any) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, errors.New("write a real date and time with its offset (RFC 3339), such as 2030-01-31T09:00:00Z")
 	}
-	// Services read the zero time as "not given", and a five-digit year could not
-	// be written back.
+	// Services read the zero time as "not given", and a five-digit year could not be written back.
 	if t = t.UTC(); !t.After(time.Time{}) || t.Year() > 9999 {
 		return time.Time{}, errors.New("give a time after 0001-01-01T00:00:00Z and before the year 10000")
 	}

@@ -29,13 +29,11 @@ func UnmarshalJSON(value any) (json.RawMessage, error) {
 	return bytes.TrimSpace(text.Bytes()), nil
 }
 
-// digitsPrefix begins a string that stands for a number. It is not UTF-8, so no
-// JSON string has it.
+// digitsPrefix begins a string that stands for a number. It is not UTF-8, so no JSON string has it.
 const digitsPrefix = "\xff"
 
-// KeepDigits is a validation rule that preserves the exact digits of numbers in
-// a JSON literal, which the parser would turn into int64 or float64. Numbers in
-// variables already arrive as [json.Number].
+// KeepDigits is a validation rule that preserves the exact digits of numbers in a JSON literal, which the
+// parser would turn into int64 or float64. Numbers in variables already arrive as [json.Number].
 func KeepDigits(observers *core.Events, _ core.AddErrFunc) {
 	observers.OnValue(func(_ *core.Walker, value *ast.Value) {
 		if value.ExpectedType != nil && value.ExpectedType.Name() == "JSON" {

@@ -8,14 +8,14 @@ import (
 	"hopline/internal/ops/backup"
 )
 
-// NewBackupTaker returns what takes both the scheduled backups and those of `hopline backup`.
-func NewBackupTaker(opts Options, db *mongo.Database) *backup.Taker {
-	return backup.NewTaker(db, opts.Config.MongoURL == "", opts.Now)
+// NewBackupService returns what takes both the scheduled backups and those of `hopline backup`.
+func NewBackupService(opts Options, db *mongo.Database) *backup.Service {
+	return backup.New(db, opts.Config.MongoURL == "", opts.Now)
 }
 
 func (c *core) takeBackups(ctx context.Context) {
 	if cfg := c.Config; cfg.BackupDir != "" {
 		schedule := backup.Schedule{Dir: cfg.BackupDir, Every: cfg.BackupInterval, Keep: cfg.BackupKeep, RoomIn: c.disk.RoomIn}
-		NewBackupTaker(c.Options, c.db).Run(ctx, schedule, c.Logger)
+		NewBackupService(c.Options, c.db).Run(ctx, schedule, c.Logger)
 	}
 }

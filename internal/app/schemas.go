@@ -38,7 +38,7 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 	if err := db.Client().Ping(bounded, nil); err != nil {
 		return fmt.Errorf("reach MongoDB: %w", err)
 	}
-	if err := backup.CheckWhole(bounded, db); err != nil {
+	if err := backup.CheckComplete(bounded, db); err != nil {
 		return err
 	}
 	if err := mongodb.CheckKnown(bounded, db, Schemas()...); err != nil {

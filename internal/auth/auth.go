@@ -1,13 +1,11 @@
-// Package auth defines who is calling ([Caller]) and what they may do
-// ([Scope]).
+// Package auth defines who is calling ([Caller]) and what they may do ([Scope]).
 //
-// The auth area holds identity and rights: users and their sessions (user),
-// workspaces with their members and API keys (workspace), password hashing
-// (password) and the record of changes (audit). Reading a credential from an
-// HTTP request belongs in web/middleware.
+// The auth area holds identity and rights: users and their sessions (user), workspaces with their
+// members and API keys (workspace), password hashing (password) and the record of changes (audit).
+// Reading a credential from an HTTP request belongs in web/middleware.
 //
-// An API only authenticates a request and passes its Caller down. The method
-// that does the work checks the scope, so GraphQL and REST cannot differ.
+// An API only authenticates a request and passes its Caller down. The method that does the work
+// checks the scope, so GraphQL and REST cannot differ.
 package auth
 
 import (
@@ -46,11 +44,10 @@ const (
 // AllScopes returns every scope that a workspace can grant, which leaves out [Admin].
 func AllScopes() []Scope { return []Scope{CreateLinks, ReadLinks, ChangeLinks, ReadStats, Manage} }
 
-// Caller is an identity acting in one workspace. The zero value is an
-// unauthenticated caller.
+// Caller is an identity acting in one workspace. The zero value is an unauthenticated caller.
 type Caller struct {
-	// ID is stable for one key or user, and empty for an unauthenticated caller.
-	// Each ID has its own idempotency keys.
+	// ID is stable for one key or user, and empty for an unauthenticated caller. Each ID has its own
+	// idempotency keys.
 	ID string
 	// Name is the user's e-mail address or the key's name, for the audit log.
 	Name string
@@ -62,30 +59,26 @@ type Caller struct {
 	Session string
 	// Workspace is empty for a user who belongs to none. Such a caller has no scope but perhaps [Admin].
 	Workspace WorkspaceID
-	// Suspended is true if the workspace is suspended. The caller then has no scope
-	// in it.
+	// Suspended is true if the workspace is suspended. The caller then has no scope in it.
 	Suspended bool
 	Scopes    []Scope
-	// Anonymous marks a caller with no credential who has solved a captcha, and may
-	// create one plain link.
+	// Anonymous marks a caller with no credential who has solved a captcha, and may create one plain link.
 	Anonymous bool
-	// Overseer marks an admin who acts in the workspace of anonymous links, which
-	// has no members.
+	// Overseer marks an admin who acts in the workspace of anonymous links, which has no members.
 	Overseer bool
-	// Address is the IP address of the request, also if it is unauthenticated. It
-	// is used for limits, and is never stored.
+	// Address is the IP address of the request, also if it is unauthenticated. It is used for limits,
+	// and is never stored.
 	Address netip.Addr
 	Quota   Quota
 }
 
-// Quota is what a caller's account may use, across all its keys and workspaces.
-// Zero means no limit.
+// Quota is what a caller's account may use, across all its keys and workspaces. Zero means no limit.
 type Quota struct {
-	// Account is the key of the counters that the caller's usage is added to. It is
-	// empty for an anonymous caller.
+	// Account is the key of the counters that the caller's usage is added to. It is empty for an
+	// anonymous caller.
 	Account string
-	// ByAddress also applies the hourly limits to the caller's IP address, so that
-	// signing up again does not reset them.
+	// ByAddress also applies the hourly limits to the caller's IP address, so that signing up again
+	// does not reset them.
 	ByAddress    bool
 	LinksPerHour int
 	EditsPerHour int
@@ -99,10 +92,9 @@ type Quota struct {
 // for the account's own calls.
 func (q Quota) BackgroundEdits() int { return q.EditsPerHour - q.EditsPerHour/5 }
 
-// StandIn returns a pseudonymous IP address for the caller's background work to
-// count against, or "" if their quota is not by address. The real address must
-// not be stored, so it is hashed to one of 65,536 in a reserved range. All the
-// accounts at one address still get the same result.
+// StandIn returns a pseudonymous IP address for the caller's background work to count against, or
+// "" if their quota is not by address. The real address must not be stored, so it is hashed to one
+// of 65,536 in a reserved range. All the accounts at one address still get the same result.
 func (c Caller) StandIn() string {
 	if !c.Quota.ByAddress {
 		return ""
@@ -112,10 +104,9 @@ func (c Caller) StandIn() string {
 	return netip.AddrFrom4([4]byte{240, 0, sum[0], sum[1]}).String()
 }
 
-// Holder returns the key under which package admission counts the caller's
-// memory and time. A user and their API keys share one. A caller with no
-// credential is counted by IP address, and the admin key and the keys that it
-// created are each counted alone.
+// Holder returns the key under which package admission counts the caller's memory and time. A user
+// and their API keys share one. A caller with no credential is counted by IP address, and the admin
+// key and the keys that it created are each counted alone.
 func (c Caller) Holder() string {
 	switch person := cmp.Or(c.User, c.KeyMaker); {
 	case person != "":
@@ -166,20 +157,17 @@ func (c Caller) RequireUser() error {
 	}
 }
 
-// Recheck authorises work that outlives the request which started it, such as
-// an import. It returns nil if the caller with that ID, who started the work at
-// that time, still has the scopes in the workspace. It returns [ErrLapsed] or
-// [ErrSuspended] if not, and any other error if it cannot tell.
+// Recheck authorises work that outlives the request which started it, such as an import. It returns nil
+// if the caller with that ID, who started the work at that time, still has the scopes in the workspace.
+// It returns [ErrLapsed] or [ErrSuspended] if not, and any other error if it cannot tell.
 type Recheck func(ctx context.Context, workspace WorkspaceID, callerID string, started time.Time, scopes ...Scope) error
 
-// ErrLapsed ends background work when the caller who started it has lost the
-// rights that it needs.
+// ErrLapsed ends background work when the caller who started it has lost the rights that it needs.
 var ErrLapsed = fault.New(fault.Forbidden, "The user or API key that started this no longer has the right to do it.")
 
 type callerKey struct{}
 
-// With returns a context that carries the caller from the middleware to the
-// handlers.
+// With returns a context that carries the caller from the middleware to the handlers.
 func With(ctx context.Context, caller Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }

@@ -6,8 +6,7 @@ import (
 	"hopline/internal/platform/memo"
 )
 
-// cachedAgents keeps the cache under 3 MB even if every header has the maximum
-// length.
+// cachedAgents keeps the cache under 3 MB even if every header has the maximum length.
 const cachedAgents = 4096
 
 // Agent is what a User-Agent header tells. Every name comes from a closed set, never from the
@@ -59,8 +58,8 @@ type rule struct {
 
 func named(name string, tokens ...string) rule { return rule{name: name, tokens: tokens} }
 
-// firstMatch returns the name of the first rule that matches. Order matters,
-// because a user agent also names the browsers that it imitates.
+// firstMatch returns the name of the first rule that matches. Order matters, because a user agent
+// also names the browsers that it imitates.
 func firstMatch(rules []rule, text string) string {
 	for _, r := range rules {
 		if containsAny(text, r.tokens...) {

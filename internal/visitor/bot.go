@@ -36,9 +36,8 @@ var officeProbes = []string{"ms-office", "msoffice ", "microsoft office", ") wor
 // long agent without a space for a bot's.
 const facebookApp = "[fban/"
 
-// falsePositives removes words in the agents of in-app browsers that the bot
-// list would match by mistake: WeChat's process name, the phone maker Cubot,
-// and Google as maker or carrier.
+// falsePositives removes words in the agents of in-app browsers that the bot list would match by
+// mistake: WeChat's process name, the phone maker Cubot, and Google as maker or carrier.
 var falsePositives = strings.NewReplacer(
 	" process/tools", " ", "cubot", "x",
 	"fbmf/google", "fbmf/x", "fbbd/google", "fbbd/x", "fbcr/google", "fbcr/x", "; google;", "; x;",
@@ -56,8 +55,8 @@ func isBot(text string) bool {
 	return slices.ContainsFunc(botPatterns(), func(p pattern) bool { return p.matches(text) })
 }
 
-// pattern is a regular expression with a substring that is searched for first,
-// so that most expressions never run.
+// pattern is a regular expression with a substring that is searched for first, so that most
+// expressions never run.
 type pattern struct {
 	literal string            // every match contains it
 	confirm func(string) bool // nil when the pattern is only that substring
@@ -70,14 +69,13 @@ func (p pattern) matches(text string) bool {
 // lookAround finds the groups that Go's regexp lacks.
 var lookAround = regexp.MustCompile(`\(\?<?[!=](?:[^()]|\([^()]*\))*\)`)
 
-// backtrackLimit is only a safeguard. On 512 bytes, no pattern in the list
-// comes near it.
+// backtrackLimit is only a safeguard. On 512 bytes, no pattern in the list comes near it.
 const backtrackLimit = 250 * time.Millisecond
 
 // compilePattern panics on a bad pattern. The list is part of the program, and tests compile all of it.
 func compilePattern(source string) pattern {
-	// Removing look-around only widens a pattern, so a literal that the wider
-	// pattern requires is required by the original too.
+	// Removing look-around only widens a pattern, so a literal that the wider pattern requires is
+	// required by the original too.
 	widened := lookAround.ReplaceAllString(source, "")
 	p := pattern{literal: requiredLiteral(widened)}
 	switch {

@@ -1,12 +1,11 @@
-// Package visitor derives facts about a visitor from a request: address, place,
-// network, referrer, device, and whether it is a bot.
+// Package visitor derives facts about a visitor from a request: address, place, network, referrer,
+// device, and whether it is a bot.
 //
-// The visitor area holds this classification and the data that it needs.
-// Counting visits belongs in click, and choosing a destination in link/routing.
+// The visitor area holds this classification and the data that it needs. Counting visits belongs in
+// click, and choosing a destination in link/routing.
 //
-// No input is refused. An unknown value is the empty string, and every result
-// is short, valid UTF-8. The package uses no store and logs no address. Only a
-// [GeoUpdater] uses the network.
+// No input is refused. An unknown value is the empty string, and every result is short, valid
+// UTF-8. The package uses no store and logs no address. Only a [GeoUpdater] uses the network.
 package visitor
 
 import (
@@ -16,8 +15,7 @@ import (
 	"strings"
 )
 
-// Proxies are the networks whose X-Forwarded-For is trusted. The zero value
-// trusts none.
+// Proxies are the networks whose X-Forwarded-For is trusted. The zero value trusts none.
 type Proxies struct {
 	trusted []netip.Prefix
 	// untrusted is nil unless [Proxies.Warning] set it.

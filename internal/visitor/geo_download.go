@@ -56,8 +56,8 @@ func (u *GeoUpdater) download(ctx context.Context) error {
 	return nil
 }
 
-// removeStale removes files left by an earlier URL or a killed process. It
-// keeps recent ones, which may be another process's download.
+// removeStale removes files left by an earlier URL or a killed process. It keeps recent ones, which
+// may be another process's download.
 func (u *GeoUpdater) removeStale(dir string) {
 	entries, _ := os.ReadDir(dir) // What stays is only wasted space.
 	for _, entry := range entries {
@@ -107,9 +107,8 @@ func unpack(to io.Writer, body io.Reader) error {
 	return err
 }
 
-// verify walks the database's whole search tree. The library's own check is not
-// used, because it also refuses usable files for their metadata, such as a
-// missing description.
+// verify walks the database's whole search tree. The library's own check is not used, because it
+// also refuses usable files for their metadata, such as a missing description.
 func verify(ctx context.Context, path string) error {
 	geo, err := OpenGeo(path)
 	if err != nil {

@@ -38,8 +38,7 @@ type GeoUpdater struct {
 	failed time.Time
 }
 
-// DownloadPath names the file after its URL, so that changing the URL causes a
-// new download at once.
+// DownloadPath names the file after its URL, so that changing the URL causes a new download at once.
 func DownloadPath(dataDir, url string) string {
 	sum := sha256.Sum256([]byte(url))
 	return filepath.Join(dataDir, "geoip", fmt.Sprintf("%x.mmdb", sum[:8]))

@@ -31,8 +31,8 @@ var (
 	mailSecurityRanges = sync.OnceValue(func() ranges { return parseRanges(mailSecurityList) })
 )
 
-// OriginOf classifies an address by its [Network]. The worker is given only the
-// network, and must reach the same result as the redirect.
+// OriginOf classifies an address by its [Network]. The worker is given only the network, and must
+// reach the same result as the redirect.
 func OriginOf(addr netip.Addr) Origin {
 	switch network := Network(addr); {
 	case mailSecurityRanges().contain(network):
@@ -44,17 +44,15 @@ func OriginOf(addr netip.Addr) Origin {
 	}
 }
 
-// IsBare reports whether a request lacks an Accept-Language header of the kind
-// that every browser sends. The Sec-Fetch headers are no use for this, since
-// browsers send them only over HTTPS.
+// IsBare reports whether a request lacks an Accept-Language header of the kind that every browser
+// sends. The Sec-Fetch headers are no use for this, since browsers send them only over HTTPS.
 func IsBare(acceptLanguage string) bool {
 	return acceptLanguage == "" || acceptLanguage == "*" // Node.js sends the star.
 }
 
-// From returns the agent, or a bot if the network suggests one. A mail scanner
-// imitates a browser's headers well, so every visit from such a network is a
-// bot's. A bare request (see [IsBare]) is a bot's only if it comes from a data
-// centre.
+// From returns the agent, or a bot if the network suggests one. A mail scanner imitates a browser's
+// headers well, so every visit from such a network is a bot's. A bare request (see [IsBare]) is a
+// bot's only if it comes from a data centre.
 func (a Agent) From(origin Origin, bare bool) Agent {
 	if origin == MailSecurity || origin == Hosting && bare {
 		return Agent{Bot: true}

@@ -77,8 +77,7 @@ const (
 // Devices returns every name that [Agent.Device] can have.
 func Devices() []string { return []string{desktop, mobile, tablet} }
 
-// tvAndConsoleTokens identify televisions and consoles, which are neither
-// desktop, mobile nor tablet.
+// tvAndConsoleTokens identify televisions and consoles, which are neither desktop, mobile nor tablet.
 var tvAndConsoleTokens = []string{
 	"smart-tv", "smarttv", "smart tv", "googletv", "android tv", "appletv", "hbbtv", "bravia", "crkey",
 	"; aft", "roku", "web0s", "xbox", "playstation", "nintendo",

@@ -10,8 +10,7 @@ import (
 
 const warnEvery = time.Hour
 
-// forwardingHeaders are the headers that show that a request came through a
-// proxy.
+// forwardingHeaders are the headers that show that a request came through a proxy.
 var forwardingHeaders = [...]string{"X-Forwarded-For", "Forwarded", "X-Real-Ip"}
 
 // Warning returns proxies that log, at most hourly, when they ignore what a private peer has forwarded.
@@ -21,9 +20,8 @@ func (p Proxies) Warning(log *slog.Logger, now func() time.Time) Proxies {
 	return p
 }
 
-// Ignored delivers the times of the requests that [Proxies.Warning] warns of.
-// Warning must be called first. No request waits for the receiver: while one
-// time is unread, later ones are dropped.
+// Ignored delivers the times of the requests that [Proxies.Warning] warns of. Warning must be called
+// first. No request waits for the receiver: while one time is unread, later ones are dropped.
 func (p Proxies) Ignored() <-chan time.Time { return p.untrusted.seen }
 
 type untrustedWarning struct {

@@ -26,7 +26,7 @@ func takeBackup(ctx context.Context, opts app.Options, args []string) error {
 		return fmt.Errorf("find the installation (use the server's HOPLINE_DATA_DIR or HOPLINE_MONGO_URL): %w", err)
 	}
 	return app.WithUnmigratedDatabase(ctx, opts, func(db *mongo.Database, _ string) error {
-		taken, err := app.NewBackupTaker(opts, db).Take(ctx, path)
+		taken, err := app.NewBackupService(opts, db).Take(ctx, path)
 		if err != nil {
 			return err
 		}

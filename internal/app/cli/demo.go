@@ -27,7 +27,7 @@ func (b builder) demo() *cobra.Command {
 		return err
 	}, "data-dir", "mongo-url", "base-url")
 	cmd.Flags().Func("user", "The `EMAIL` of the user who gets the workspace. By default it is the first admin.", func(value string) (err error) {
-		email, err = user.NormalEmail(value)
+		email, err = user.NormalizeEmail(value)
 		return err
 	})
 	return cmd

@@ -39,8 +39,7 @@ type Action string
 
 // Event is a change to record.
 type Event struct {
-	// Workspace is the workspace whose log gets the event. It is empty for the
-	// installation's log.
+	// Workspace is the workspace whose log gets the event. It is empty for the installation's log.
 	Workspace auth.WorkspaceID `bson:"workspace"`
 	Action    Action           `bson:"action"`
 	// Target is the id of what was changed.
@@ -86,8 +85,8 @@ func (l *Log) Record(ctx context.Context, caller auth.Caller, event Event) {
 	}
 }
 
-// Add stores entries that already have IDs, and skips those that are already
-// stored, so a job can safely retry it.
+// Add stores entries that already have IDs, and skips those that are already stored, so a job can
+// safely retry it.
 func (l *Log) Add(ctx context.Context, batch []Entry) error {
 	_, err := l.entries.InsertMany(ctx, batch, options.InsertMany().SetOrdered(false))
 	if _, err = mongodb.Duplicates(err); err != nil {

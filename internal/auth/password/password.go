@@ -1,12 +1,11 @@
 // Package password hashes passwords with Argon2id. It uses no store.
 //
-// A hash is a PHC string, which carries its own salt and cost, so old hashes
-// stay valid when the cost is raised.
+// A hash is a PHC string, which carries its own salt and cost, so old hashes stay valid when the
+// cost is raised.
 //
-// Only a few hashes are computed at once, so that hashing takes neither all the
-// memory nor all the cores. Signing in, unlocking a link and setting a link's
-// password take turns, and so do the addresses or users within each of these. A
-// request that would wait too long gets a fault within a second.
+// Only a few hashes are computed at once, so that hashing takes neither all the memory nor all the cores.
+// Signing in, unlocking a link and setting a link's password take turns, and so do the addresses or users
+// within each of these. A request that would wait too long gets a fault within a second.
 package password
 
 import (
@@ -49,8 +48,8 @@ type Hasher struct {
 	from    netip.Addr
 }
 
-// New returns a hasher whose new hashes have that cost. Its work is queued as
-// setting a link's password, for the caller that [auth.From] finds.
+// New returns a hasher whose new hashes have that cost. Its work is queued as setting a link's
+// password, for the caller that [auth.From] finds.
 func New(cost Cost) *Hasher {
 	return &Hasher{cost: cost, queues: newQueues(), verified: newVerifiedCache(), purpose: forLinks}
 }
@@ -58,8 +57,8 @@ func New(cost Cost) *Hasher {
 // Generate returns a password of 130 random bits.
 func Generate() string { return strings.ToLower(rand.Text()) }
 
-// Hash returns the form in which to store a password. It fails only if it has
-// waited too long for its turn.
+// Hash returns the form in which to store a password. It fails only if it has waited too long for
+// its turn.
 func (h *Hasher) Hash(ctx context.Context, password string) (string, error) {
 	done, err := h.waitForTurn(ctx)
 	if err != nil {
@@ -122,6 +121,5 @@ func (h *Hasher) derive(ctx context.Context, password string, salt []byte, cost 
 	return argon2.IDKey(normalize(password), salt, cost.Passes, cost.MemoryKiB, cost.Lanes, size), nil
 }
 
-// normalize makes a password the same whichever code points a keyboard sends
-// for a letter.
+// normalize makes a password the same whichever code points a keyboard sends for a letter.
 func normalize(password string) []byte { return []byte(norm.NFKC.String(password)) }

@@ -11,8 +11,7 @@ import (
 
 const maxSlots = 4
 
-// A purpose is the reason for hashing. Purposes that have work waiting take
-// turns at the hashing slots.
+// A purpose is the reason for hashing. Purposes that have work waiting take turns at the hashing slots.
 type purpose string
 
 const (
@@ -21,10 +20,9 @@ const (
 	forLinks    purpose = "links"
 )
 
-// queues shares a process's hashing fairly. A request first queues behind
-// others of the same caller or address, and of the same link. So each of these
-// has at most one request in the queue for the slots, where hashes are
-// computed.
+// queues shares a process's hashing fairly. A request first queues behind others of the same caller
+// or address, and of the same link. So each of these has at most one request in the queue for the
+// slots, where hashes are computed.
 type queues struct {
 	callers, addresses, links, slots admission.Queue
 }
@@ -40,8 +38,7 @@ func newQueues() *queues {
 	}
 }
 
-// ForAccounts returns a hasher for users' passwords, whose work is queued under
-// that address.
+// ForAccounts returns a hasher for users' passwords, whose work is queued under that address.
 func (h *Hasher) ForAccounts(from netip.Addr) *Hasher { return h.as(forAccounts, from) }
 
 func (h *Hasher) as(purpose purpose, from netip.Addr) *Hasher {
@@ -60,8 +57,7 @@ func (h *Hasher) KeepTurn(ctx context.Context) (_ context.Context, done func(), 
 	return context.WithValue(ctx, turnKey{}, true), done, err
 }
 
-// waitForTurn queues behind the other work that the same caller or address has
-// for this purpose.
+// waitForTurn queues behind the other work that the same caller or address has for this purpose.
 func (h *Hasher) waitForTurn(ctx context.Context) (done func(), err error) {
 	if ctx.Value(turnKey{}) != nil {
 		return func() {}, nil

@@ -16,9 +16,8 @@ const (
 	maxVerified = 10_000
 )
 
-// verifiedCache remembers the password that recently matched each stored hash.
-// It holds only an HMAC of the password, under a key that never leaves the
-// process.
+// verifiedCache remembers the password that recently matched each stored hash. It holds only an
+// HMAC of the password, under a key that never leaves the process.
 type verifiedCache struct {
 	key     []byte
 	digests *memo.Cache[[]byte]
@@ -35,17 +34,15 @@ func (c *verifiedCache) digest(password, hash string) []byte {
 	return mac.Sum(nil)
 }
 
-// check answers a wrong password as quickly as the right one. If a wrong one
-// went on to wait for a slot, an attacker could read the answer from the delay,
-// and disconnect before the guess is counted.
+// check answers a wrong password as quickly as the right one. If a wrong one went on to wait for a slot,
+// an attacker could read the answer from the delay, and disconnect before the guess is counted.
 func (c *verifiedCache) check(password, hash string) (right, known bool) {
 	digest, known := c.digests.Get(hash)
 	return known && hmac.Equal(digest, c.digest(password, hash)), known
 }
 
-// Unlocks is [Hasher.Matches] for a visitor of a protected link. Once one
-// visitor has given the right password, the others need no hashing for a
-// minute. The caller must limit wrong guesses.
+// Unlocks is [Hasher.Matches] for a visitor of a protected link. Once one visitor has given the
+// right password, the others need no hashing for a minute. The caller must limit wrong guesses.
 func (h *Hasher) Unlocks(ctx context.Context, from netip.Addr, password, hash string) (bool, error) {
 	if right, known := h.verified.check(password, hash); known {
 		return right, nil

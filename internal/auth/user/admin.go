@@ -49,8 +49,8 @@ func (u *Users) List(ctx context.Context, caller auth.Caller, email string, page
 	return paging.Find[User](ctx, u.users, filter, page)
 }
 
-// SetSuspended suspends or reinstates a user. Suspension ends their sessions
-// permanently. It needs [auth.Admin].
+// SetSuspended suspends or reinstates a user. Suspension ends their sessions permanently. It needs
+// [auth.Admin].
 func (u *Users) SetSuspended(ctx context.Context, caller auth.Caller, id auth.UserID, suspended bool) (User, error) {
 	if err := caller.Require(auth.Admin); err != nil {
 		return User{}, err

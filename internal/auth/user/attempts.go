@@ -12,19 +12,17 @@ import (
 
 const guessWindow = 15 * time.Minute
 
-// Guesses at an account are counted by the e-mail address that was given,
-// whether or not it exists, so a refusal does not reveal that. A pair is an
-// account and an IP address. One pair gets a third of the account's guesses,
-// and the account's limit does not apply to addresses from which its owner has
-// signed in, so an attacker cannot lock the owner out.
+// Guesses at an account are counted by the e-mail address that was given, whether or not it exists,
+// so a refusal does not reveal that. A pair is an account and an IP address. One pair gets a third
+// of the account's guesses, and the account's limit does not apply to addresses from which its
+// owner has signed in, so an attacker cannot lock the owner out.
 var (
 	guessesByPair    = ratelimit.Policy{Name: "guesses", Limit: 10, Window: guessWindow, What: "wrong passwords for this account from your address"}
 	guessesByAccount = ratelimit.Policy{Name: "guesses-account", Limit: 30, Window: guessWindow, What: "wrong passwords for this account"}
 	guessesByAddress = ratelimit.Policy{Name: "guesses-address", Limit: 50, Window: guessWindow, What: "wrong passwords from your address"}
 
-	// signInsByPair is no limit. A count above zero records that the owner has
-	// signed in from an address. The limiter keeps it because it stores only a
-	// keyed hash of the address.
+	// signInsByPair is no limit. A count above zero records that the owner has signed in from an
+	// address. The limiter keeps it because it stores only a keyed hash of the address.
 	signInsByPair = ratelimit.Policy{Name: "proofs", Limit: math.MaxInt32, Window: 30 * 24 * time.Hour}
 
 	resetMailsByAccount = ratelimit.Policy{Name: "resets-account", Limit: 3, Window: time.Hour, What: "reset requests for this account"}
@@ -48,8 +46,7 @@ func (u *Users) guessCounters(ctx context.Context, caller auth.Caller, email str
 	return append(counters, guessesByAccount.For(email))
 }
 
-// rememberOwnerAddress records that the account's owner uses the caller's
-// address.
+// rememberOwnerAddress records that the account's owner uses the caller's address.
 func (u *Users) rememberOwnerAddress(ctx context.Context, caller auth.Caller, email string) {
 	_, _ = u.limiter.Take(ctx, 1, signInsByPair.For(pairOf(caller, email))) // Its limit is never reached.
 }

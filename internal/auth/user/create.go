@@ -17,8 +17,7 @@ import (
 
 const (
 	idLength = 16
-	// firstAdmin is the id of the first admin's claim. No e-mail address can equal
-	// it.
+	// firstAdmin is the id of the first admin's claim. No e-mail address can equal it.
 	firstAdmin = "first admin"
 )
 
@@ -42,10 +41,9 @@ func (u *Users) Create(ctx context.Context, caller auth.Caller, in Input) (User,
 	return draft.User, nil
 }
 
-// EnsureAdmin creates the installation's first admin unless there is one, and
-// returns that admin. It reports whether the generated password is theirs, and
-// the caller must then show it. An error may hide a write that succeeded, so
-// retry with the same password.
+// EnsureAdmin creates the installation's first admin unless there is one, and returns that admin.
+// It reports whether the generated password is theirs, and the caller must then show it. An error
+// may hide a write that succeeded, so retry with the same password.
 func (u *Users) EnsureAdmin(ctx context.Context, email, generated string) (User, bool, error) {
 	held, err := findByID[claim](ctx, u.claims, firstAdmin, nil)
 	if err == nil && held.User == "" {

@@ -30,9 +30,8 @@ func (in Input) Check() error {
 	return errors.Join(err, checkName(in.Name), checkPassword(in.Password, email, "password"))
 }
 
-// NormalizeEmail returns the one form in which an address is stored and
-// compared: trimmed, in lower case and in NFC. Anything but a bare address is
-// an INVALID fault.
+// NormalizeEmail returns the one form in which an address is stored and compared: trimmed, in lower
+// case and in NFC. Anything but a bare address is an INVALID fault.
 func NormalizeEmail(email string) (string, error) {
 	email = strings.TrimSpace(email)
 	if len(email) <= maxEmailBytes && utf8.ValidString(email) && !strings.ContainsFunc(email, isInvisible) {
@@ -41,13 +40,11 @@ func NormalizeEmail(email string) (string, error) {
 			return email, nil
 		}
 	}
-	// The message does not quote the input, because people type their password into
-	// the wrong box.
+	// The message does not quote the input, because people type their password into the wrong box.
 	return "", fault.New(fault.Invalid, "Give an e-mail address such as name@example.com, of at most %d bytes.", maxEmailBytes).On("email")
 }
 
-// isInvisible reports whether r could make two different addresses look the
-// same.
+// isInvisible reports whether r could make two different addresses look the same.
 func isInvisible(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
 
 func checkName(name string) error {

@@ -38,8 +38,8 @@ func (u *Users) SignIn(ctx context.Context, caller auth.Caller, email, given str
 	return u.start(ctx, owner)
 }
 
-// verifyPassword returns the user if the password is theirs, and otherwise the
-// error wrong. Only a wrong password counts against the limits.
+// verifyPassword returns the user if the password is theirs, and otherwise the error wrong. Only a
+// wrong password counts against the limits.
 func (u *Users) verifyPassword(ctx context.Context, caller auth.Caller, email, given string, wrong error) (document, error) {
 	var owner document
 	right, err := u.limiter.Guess(ctx, caller.Address, u.guessCounters(ctx, caller, email), func() (_ bool, err error) {
@@ -90,8 +90,7 @@ func (u *Users) ChangePassword(ctx context.Context, caller auth.Caller, current,
 	if err != nil {
 		return err
 	}
-	// The epoch no longer matches if a reset, a suspension or another change of
-	// password came first.
+	// The epoch no longer matches if a reset, a suspension or another change of password came first.
 	_, err = u.update(ctx, bson.M{"_id": owner.ID, "epoch": owner.Epoch, "suspended": false},
 		endingSessions(bson.M{"password": hash}, caller.Session))
 	if errors.Is(err, errNoUser) {
@@ -100,8 +99,8 @@ func (u *Users) ChangePassword(ctx context.Context, caller auth.Caller, current,
 	return err
 }
 
-// ReplacePassword gives a user a generated password, ends their sessions and
-// returns it. It is for the command line, and does not authorise.
+// ReplacePassword gives a user a generated password, ends their sessions and returns it. It is for
+// the command line, and does not authorise.
 func ReplacePassword(ctx context.Context, db *mongo.Database, hasher *password.Hasher, email string) (string, error) {
 	s := storeIn(db)
 	owner, err := s.WithEmail(ctx, email)

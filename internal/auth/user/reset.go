@@ -31,8 +31,8 @@ const (
 // retryDelays holds the wait before each try.
 var retryDelays = []time.Duration{0, time.Second, 10 * time.Second, time.Minute}
 
-// resetText contains no text written by a user, because anyone can sign up with
-// someone else's address and have this mail sent there.
+// resetText contains no text written by a user, because anyone can sign up with someone else's
+// address and have this mail sent there.
 const resetText = `Someone asked to reset the password of your account at %s.
 
 To choose a new password, open this link within an hour. It works once.
@@ -90,8 +90,7 @@ func (u *Users) DeliverResets(ctx context.Context) {
 }
 
 func (u *Users) deliver(ctx context.Context, email string) {
-	// Every attempt sends the same secret, since a mail that seemed to fail may
-	// have arrived.
+	// Every attempt sends the same secret, since a mail that seemed to fail may have arrived.
 	secret := rand.Text()
 	var err error
 	for _, pause := range retryDelays {
@@ -128,9 +127,8 @@ func (u *Users) mailReset(ctx context.Context, email, secret string) error {
 	})
 }
 
-// ResetPassword sets a new password with the token of a reset link, and ends
-// every session. The token works once, but stays valid if the password is
-// refused.
+// ResetPassword sets a new password with the token of a reset link, and ends every session. The
+// token works once, but stays valid if the password is refused.
 func (u *Users) ResetPassword(ctx context.Context, caller auth.Caller, token, next string) error {
 	var owner document
 	right, err := u.limiter.Guess(ctx, caller.Address, []ratelimit.Counter{badResetsByAddress.ForAddress(caller.Address)}, func() (_ bool, err error) {

@@ -20,8 +20,8 @@ var (
 	errSuspended = fault.New(fault.Forbidden, "This account is suspended. Ask an admin of this installation.")
 )
 
-// Session holds the tokens of a user who has signed in. They are not stored, so
-// they cannot be read again.
+// Session holds the tokens of a user who has signed in. They are not stored, so they cannot be read
+// again.
 type Session struct {
 	User            User
 	AccessToken     string
@@ -35,9 +35,8 @@ type Session struct {
 type storedSession struct {
 	ID   string      `bson:"_id"`
 	User auth.UserID `bson:"user"`
-	// Epoch is the user's epoch, read together with the password that was checked.
-	// So a sign-in that races a change of password starts a session that has
-	// already ended.
+	// Epoch is the user's epoch, read together with the password that was checked. So a sign-in that
+	// races a change of password starts a session that has already ended.
 	Epoch int `bson:"epoch"`
 	// Refresh is the hash of the session's current refresh token.
 	Refresh   []byte    `bson:"refresh"`
@@ -68,8 +67,7 @@ func (u *Users) start(ctx context.Context, owner document) (Session, error) {
 	return session, nil
 }
 
-// issue makes a session's next tokens, and sets their hash and expiry in
-// stored.
+// issue makes a session's next tokens, and sets their hash and expiry in stored.
 func (u *Users) issue(owner User, stored *storedSession) (Session, error) {
 	now := u.now().UTC().Truncate(time.Second)
 	session := Session{User: owner, RefreshToken: u.signer.refreshToken(stored.ID), RefreshExpiresAt: now.Add(refreshTTL)}
@@ -127,8 +125,8 @@ func (u *Users) SignOut(ctx context.Context, caller auth.Caller, refreshToken st
 	return u.end(ctx, caller.Session)
 }
 
-// end deletes a session even if the caller disconnects. Otherwise a thief could
-// keep a session alive by disconnecting.
+// end deletes a session even if the caller disconnects. Otherwise a thief could keep a session
+// alive by disconnecting.
 func (u *Users) end(ctx context.Context, session string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dbTimeout)
 	defer cancel()

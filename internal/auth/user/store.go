@@ -16,8 +16,8 @@ import (
 // Each collection shards on hashed _id.
 const (
 	users = "users"
-	// claims makes values unique across shards. It has a document for each e-mail
-	// address, and one for the first admin.
+	// claims makes values unique across shards. It has a document for each e-mail address, and one for
+	// the first admin.
 	claims   = "userClaims"
 	sessions = "sessions"
 )
@@ -36,11 +36,9 @@ type document struct {
 	User `bson:",inline"`
 
 	Password string `bson:"password"`
-	// Epoch is incremented to end every session at once, in the same write as the
-	// change that requires it.
+	// Epoch is incremented to end every session at once, in the same write as the change that requires it.
 	Epoch int `bson:"epoch"`
-	// KeptSession is the one session of an earlier epoch that stays valid: the one
-	// that changed the password.
+	// KeptSession is the one session of an earlier epoch that stays valid: the one that changed the password.
 	KeptSession string `bson:"spared,omitempty"`
 	// Reset is the newest reset link, until it is used or the password changes.
 	Reset *pendingReset `bson:"reset,omitempty"`
@@ -56,8 +54,8 @@ func (d document) allows(s storedSession) bool {
 	return s.Epoch == d.Epoch || s.ID == d.KeptSession
 }
 
-// endingSessions returns the update that sets the fields, cancels any reset
-// link, and ends every session except keep.
+// endingSessions returns the update that sets the fields, cancels any reset link, and ends every
+// session except keep.
 func endingSessions(set bson.M, keep string) bson.M {
 	set["spared"] = keep
 	return bson.M{"$set": set, "$inc": bson.M{"epoch": 1}, "$unset": bson.M{"reset": ""}}
@@ -66,8 +64,8 @@ func endingSessions(set bson.M, keep string) bson.M {
 type claim struct {
 	ID   string      `bson:"_id"`
 	User auth.UserID `bson:"user"`
-	// PasswordHash is the SHA-256 of the first admin's generated password, by which
-	// a retry recognises its own write.
+	// PasswordHash is the SHA-256 of the first admin's generated password, by which a retry recognises
+	// its own write.
 	PasswordHash []byte `bson:"offer,omitempty"`
 }
 

@@ -102,9 +102,8 @@ func (s signer) readAccessToken(token string) (auth.UserID, string, error) {
 	}
 }
 
-// refreshToken returns a new signed token. The signature tells a used token,
-// which must end its session, from a forged one, which must not, without
-// storing every token that the session has had.
+// refreshToken returns a new signed token. The signature tells a used token, which must end its
+// session, from a forged one, which must not, without storing every token that the session has had.
 func (s signer) refreshToken(session string) string {
 	return s.sign(refreshPrefix + session + "_" + rand.Text())
 }

@@ -1,14 +1,12 @@
-// Package user manages the users of an installation, their passwords and their
-// sessions.
+// Package user manages the users of an installation, their passwords and their sessions.
 //
-// An e-mail address belongs to one user. Passwords, refresh tokens and reset
-// tokens are stored only as hashes, and neither signing in nor asking for a
-// reset reveals whether an address has an account. Attempts are rate-limited
-// here, so each one counts whichever API it came through. The end of a session
-// reaches every server within 2 s.
+// An e-mail address belongs to one user. Passwords, refresh tokens and reset tokens are stored only
+// as hashes, and neither signing in nor asking for a reset reveals whether an address has an
+// account. Attempts are rate-limited here, so each one counts whichever API it came through. The
+// end of a session reaches every server within 2 s.
 //
-// While MongoDB is down nobody signs in and no access token is accepted. While
-// Redis is down each process counts attempts by itself.
+// While MongoDB is down nobody signs in and no access token is accepted. While Redis is down each
+// process counts attempts by itself.
 package user
 
 import (

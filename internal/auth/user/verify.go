@@ -9,8 +9,7 @@ import (
 )
 
 const (
-	// sessionCacheTTL is how long another server may go on accepting a session that
-	// has ended.
+	// sessionCacheTTL is how long another server may go on accepting a session that has ended.
 	sessionCacheTTL   = time.Second
 	maxCachedSessions = 10_000
 	// dbTimeout bounds a call to MongoDB whose context may have no deadline.
@@ -24,8 +23,8 @@ type Identity struct {
 	Session string
 }
 
-// sessionState is the cached result of looking up a session. A refusal is
-// cached too, so that a revoked token costs no more than a valid one.
+// sessionState is the cached result of looking up a session. A refusal is cached too, so that a
+// revoked token costs no more than a valid one.
 type sessionState struct {
 	user    User
 	refusal error
@@ -52,8 +51,7 @@ func (u *Users) Verify(ctx context.Context, accessToken string) (Identity, error
 }
 
 func (u *Users) loadSessionState(ctx context.Context, session string) (sessionState, error) {
-	// Other requests may be waiting for this result, so cancelling the first must
-	// not cancel the read.
+	// Other requests may be waiting for this result, so cancelling the first must not cancel the read.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dbTimeout)
 	defer cancel()
 	_, owner, err := u.liveSession(ctx, session)

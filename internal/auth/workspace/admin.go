@@ -38,8 +38,7 @@ func (s *Service) SuspendWorkspace(ctx context.Context, caller auth.Caller, id a
 		if workspace, err = s.updateWorkspace(ctx, id, bson.M{"$set": bson.M{"suspended": suspended}}); err != nil {
 			return err
 		}
-		// The mark is random because a counter could repeat after a restore, and
-		// servers would miss the change.
+		// The mark is random because a counter could repeat after a restore, and servers would miss the change.
 		_, err = s.installation.UpdateByID(ctx, suspensionsID, bson.M{"$set": bson.M{"mark": rand.Text()}}, options.UpdateOne().SetUpsert(true))
 		return wrapError(s.installation, err)
 	})
@@ -110,8 +109,7 @@ func (s *Service) userChanged(ctx context.Context, caller auth.Caller, action au
 	s.options.Audit.Record(ctx, caller, audit.Event{Action: action, Target: string(person.ID), Details: details})
 }
 
-// recordAdminAction adds an admin's action to the audit logs of both the
-// installation and the workspace.
+// recordAdminAction adds an admin's action to the audit logs of both the installation and the workspace.
 func (s *Service) recordAdminAction(ctx context.Context, caller auth.Caller, action audit.Action, workspace Workspace, details map[string]string) {
 	details["name"] = workspace.Name
 	for _, log := range []auth.WorkspaceID{"", workspace.ID} {

@@ -22,9 +22,9 @@ const (
 	adminCallerID = "admin"
 )
 
-// EnsureAdminKey stores key as the admin key unless the installation has one.
-// It reports whether key is the admin key, and the caller must then show it. An
-// error may hide a write that succeeded, so retry with the same key.
+// EnsureAdminKey stores key as the admin key unless the installation has one. It reports whether
+// key is the admin key, and the caller must then show it. An error may hide a write that succeeded,
+// so retry with the same key.
 func (s *Service) EnsureAdminKey(ctx context.Context, key string) (bool, error) {
 	if err := s.recordConfiguredKey(ctx); err != nil || s.options.AdminKey != "" {
 		return false, err
@@ -38,9 +38,8 @@ func (s *Service) EnsureAdminKey(ctx context.Context, key string) (bool, error) 
 	return stored.Hash.equals(hashOf(key)), s.refresh(ctx)
 }
 
-// recordConfiguredKey records a replacement if the configured admin key differs
-// from that of the last server to start. It stores 32 bits of the key's hash,
-// which is enough to tell two keys apart.
+// recordConfiguredKey records a replacement if the configured admin key differs from that of the last
+// server to start. It stores 32 bits of the key's hash, which is enough to tell two keys apart.
 func (s *Service) recordConfiguredKey(ctx context.Context) error {
 	setting := hashOf(s.options.AdminKey).id()[:8]
 	unchanged := bson.M{"$eq": bson.A{bson.M{"$ifNull": bson.A{"$setting", setting}}, setting}}

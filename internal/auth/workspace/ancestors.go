@@ -14,12 +14,11 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// maxAncestors bounds the size of a key's document. In a longer chain, a key
-// records only its oldest ancestors.
+// maxAncestors bounds the size of a key's document. In a longer chain, a key records only its
+// oldest ancestors.
 const maxAncestors = 10
 
-// childAncestors returns the ancestors of a key that k creates. k is nil if the
-// creator is not a key.
+// childAncestors returns the ancestors of a key that k creates. k is nil if the creator is not a key.
 func (k *Key) childAncestors() []string {
 	if k == nil {
 		return nil
@@ -28,11 +27,9 @@ func (k *Key) childAncestors() []string {
 	return all[:min(len(all), maxAncestors)]
 }
 
-// revokeDescendants revokes the keys that were created through a revoked key,
-// since a thief may have created them. If a program is rotating its own key,
-// they stay valid and only lose that ancestor. This has its own transaction,
-// because revoking the key itself must not fail however many descendants it
-// has.
+// revokeDescendants revokes the keys that were created through a revoked key, since a thief may have
+// created them. If a program is rotating its own key, they stay valid and only lose that ancestor. This
+// has its own transaction, because revoking the key itself must not fail however many descendants it has.
 func (s *Service) revokeDescendants(ctx context.Context, caller auth.Caller, revoked Key, rotating bool) error {
 	filter := bson.M{"workspace": revoked.Workspace, "maker": revoked.Maker, "ancestors": revoked.ID, "revokedAt": nil}
 	update := bson.M{"$set": bson.M{"revokedAt": s.now()}}

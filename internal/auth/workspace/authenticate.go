@@ -16,8 +16,7 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// A caller's ID is one of these prefixes, followed by the id of the user or
-// key.
+// A caller's ID is one of these prefixes, followed by the id of the user or key.
 const (
 	userCaller = "user:"
 	keyCaller  = "key:"
@@ -54,8 +53,8 @@ func (s *Service) Authenticate(ctx context.Context, token string, workspace auth
 	return caller, nil
 }
 
-// Anonymous returns the caller for someone with no credential who has solved a
-// captcha, or a FORBIDDEN fault if anonymous shortening is off.
+// Anonymous returns the caller for someone with no credential who has solved a captcha, or a
+// FORBIDDEN fault if anonymous shortening is off.
 func (s *Service) Anonymous(from netip.Addr) (auth.Caller, error) {
 	if !s.AllowsAnonymous() {
 		return auth.Caller{}, fault.New(fault.Forbidden, "Anonymous shortening is off here. Sign in, or send an API key.")
@@ -69,8 +68,8 @@ func (s *Service) Anonymous(from netip.Addr) (auth.Caller, error) {
 // AllowsAnonymous reports whether links may be shortened without a credential.
 func (s *Service) AllowsAnonymous() bool { return s.options.Anonymous && !s.Suspended(s.anonymous) }
 
-// anonymousAdminScopes returns an admin's scopes in the workspace of anonymous
-// links, which has no members.
+// anonymousAdminScopes returns an admin's scopes in the workspace of anonymous links, which has no
+// members.
 func anonymousAdminScopes() []auth.Scope {
 	return []auth.Scope{auth.ReadLinks, auth.ChangeLinks, auth.ReadStats}
 }
@@ -135,8 +134,7 @@ func (s *Service) grantKey(ctx context.Context, hash secretHash) (grant, error) 
 	}}, nil
 }
 
-// makerOf returns the user who created a key, and their current role, which
-// limits the key's scopes.
+// makerOf returns the user who created a key, and their current role, which limits the key's scopes.
 func (s *Service) makerOf(ctx context.Context, key Key) (user.User, Role, error) {
 	if key.Maker == "" {
 		return user.User{}, Owner, nil
@@ -167,8 +165,8 @@ func (s *Service) asUser(ctx context.Context, token string, workspace auth.Works
 }
 
 func (s *Service) grantUser(ctx context.Context, id auth.UserID, chosen auth.WorkspaceID) (auth.Caller, error) {
-	// The user is read again because the copy from Verify is cached too, and the
-	// delays of two caches would add up.
+	// The user is read again because the copy from Verify is cached too, and the delays of two caches
+	// would add up.
 	person, err := s.options.Users.Get(ctx, id)
 	if err != nil {
 		return auth.Caller{}, err
@@ -192,8 +190,8 @@ func callerOf(person user.User) auth.Caller {
 	return auth.Caller{ID: userCaller + string(person.ID), Name: person.Email, User: person.ID}
 }
 
-// applyMembership gives the caller the person's rights in the chosen workspace.
-// If none is chosen it uses the first that they joined, if any.
+// applyMembership gives the caller the person's rights in the chosen workspace. If none is chosen
+// it uses the first that they joined, if any.
 func (s *Service) applyMembership(ctx context.Context, caller *auth.Caller, person user.User, chosen auth.WorkspaceID) error {
 	filter := bson.M{"user": person.ID}
 	if chosen != "" {

@@ -23,16 +23,15 @@ var errNoLongerOwner = fault.New(fault.Forbidden, "You no longer manage this wor
 
 // manager identifies the caller who is managing a workspace.
 type manager struct {
-	// maker is the calling user, or the user who created the calling key. It is
-	// empty for the admin key and the keys that it created.
+	// maker is the calling user, or the user who created the calling key. It is empty for the admin key
+	// and the keys that it created.
 	maker auth.UserID
 	// key is the calling API key. It is nil for a user and for the admin key.
 	key *Key
 }
 
-// manage makes a change that needs [auth.Manage]. It reads the caller's rights
-// again inside the transaction, so that an owner who was just removed cannot
-// use cached rights to get back in.
+// manage makes a change that needs [auth.Manage]. It reads the caller's rights again inside the
+// transaction, so that an owner who was just removed cannot use cached rights to get back in.
 func (s *Service) manage(ctx context.Context, caller auth.Caller, change func(context.Context, manager) error) error {
 	if err := caller.Require(auth.Manage); err != nil {
 		return err
@@ -80,8 +79,8 @@ func (s *Service) transact(ctx context.Context, change func(context.Context) err
 	return err
 }
 
-// invalidateGrants empties the cache of rights after a transaction, unless a
-// fault aborted it. After any other error the transaction may have committed.
+// invalidateGrants empties the cache of rights after a transaction, unless a fault aborted it.
+// After any other error the transaction may have committed.
 func (s *Service) invalidateGrants(err error) {
 	if _, refused := errors.AsType[*fault.Error](err); !refused {
 		s.grants.invalidate()
@@ -93,8 +92,7 @@ func (s *Service) record(ctx context.Context, caller auth.Caller, action audit.A
 	s.options.Audit.Record(ctx, caller, audit.Event{Workspace: caller.Workspace, Action: action, Target: target, Details: details})
 }
 
-// wrapError adds the collection's name to an error of the driver. It returns
-// nil for nil.
+// wrapError adds the collection's name to an error of the driver. It returns nil for nil.
 func wrapError(in *mongo.Collection, err error) error {
 	if err != nil {
 		return fmt.Errorf("use %s: %w", in.Name(), err)

@@ -24,12 +24,10 @@ type grant struct {
 	expiresAt *time.Time
 }
 
-// grantCache saves reading a caller's rights on each request. It does not cache
-// errors.
+// grantCache saves reading a caller's rights on each request. It does not cache errors.
 type grantCache struct {
 	grants *memo.Cache[grant]
-	// generation is part of every key, so that a read which began before a change
-	// is not used after it.
+	// generation is part of every key, so that a read which began before a change is not used after it.
 	generation atomic.Uint64
 }
 
@@ -37,9 +35,8 @@ func newGrantCache() *grantCache {
 	return &grantCache{grants: memo.New(memo.Options[grant]{Size: maxGrants, TTL: grantTTL})}
 }
 
-// get returns the cached grant, or reads it once for all the requests that wait
-// for it. Cancelling one of them does not cancel the read. holder is a user's
-// id or a key's hash.
+// get returns the cached grant, or reads it once for all the requests that wait for it. Cancelling
+// one of them does not cancel the read. holder is a user's id or a key's hash.
 func (c *grantCache) get(ctx context.Context, holder string, workspace auth.WorkspaceID, read func(context.Context) (grant, error)) (grant, error) {
 	key := fmt.Sprintf("%d %q %q", c.generation.Load(), holder, workspace)
 	return c.grants.Load(ctx, key, func(ctx context.Context) (grant, error) {

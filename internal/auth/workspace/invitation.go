@@ -16,8 +16,7 @@ import (
 
 const invitationTTL = 7 * 24 * time.Hour
 
-// errInvalidInvitation cannot name the exact cause, because a used or revoked
-// invitation is deleted.
+// errInvalidInvitation cannot name the exact cause, because a used or revoked invitation is deleted.
 var errInvalidInvitation = fault.New(fault.Invalid,
 	"That invitation is not valid: it may have been used, been revoked or expired. Ask for a new one.").On("invitation")
 
@@ -76,8 +75,7 @@ func (s *Service) Invite(ctx context.Context, caller auth.Caller, role Role) (In
 		return Invitation{}, "", err
 	}
 	s.record(ctx, caller, "invitation.created", made.ID, map[string]string{"role": string(role)})
-	// The token is in the URL's fragment, which browsers do not send, so it reaches
-	// no server's log.
+	// The token is in the URL's fragment, which browsers do not send, so it reaches no server's log.
 	return made.Invitation, strings.TrimSuffix(s.options.BaseURL, "/") + "/app/invite#" + token, nil
 }
 
@@ -102,8 +100,7 @@ func (s *Service) RevokeInvitation(ctx context.Context, caller auth.Caller, id s
 func (s *Service) PreviewInvitation(ctx context.Context, token string) (Invitation, Workspace, error) {
 	invitation, err := mongodb.FindOne[storedInvitation](ctx, s.invitations, s.usable(token), errInvalidInvitation)
 	if err == nil {
-		// Someone who has lost their rights must not get back in with an invitation
-		// that they created earlier.
+		// Someone who has lost their rights must not get back in with an invitation that they created earlier.
 		err = s.Recheck(ctx, invitation.Workspace, invitation.makerID(), invitation.CreatedAt, auth.Manage)
 	}
 	if errors.Is(err, auth.ErrLapsed) {
@@ -138,8 +135,8 @@ func (s *Service) usable(token string) bson.M {
 	return bson.M{"_id": hash.id(), "hash": hash, "expiresAt": bson.M{"$gt": now}, "heldUntil": bson.M{"$lte": now}}
 }
 
-// join deletes the invitation, if it still matches the filter, and adds the
-// calling user to its workspace.
+// join deletes the invitation, if it still matches the filter, and adds the calling user to its
+// workspace.
 func (s *Service) join(ctx context.Context, caller auth.Caller, invitation Invitation, filter bson.M) error {
 	err := s.inWorkspace(ctx, invitation.Workspace, func(ctx context.Context, _ Workspace) error {
 		if err := s.deleteInvitation(ctx, filter, errInvalidInvitation); err != nil {

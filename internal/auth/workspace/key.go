@@ -127,8 +127,7 @@ func (s *Service) RevokeKey(ctx context.Context, caller auth.Caller, id string) 
 	return key, s.revokeDescendants(ctx, caller, key, rotating)
 }
 
-// recordUse updates the key's last use. It only logs an error, so that the
-// request goes on.
+// recordUse updates the key's last use. It only logs an error, so that the request goes on.
 func (s *Service) recordUse(ctx context.Context, key Key) {
 	now := s.now()
 	if key.LastUsedAt != nil && now.Sub(*key.LastUsedAt) < lastUsedInterval {
@@ -164,8 +163,8 @@ func (s *Service) cleanExpiry(expiresAt *time.Time) (*time.Time, error) {
 
 func (s *Service) isPast(expiry *time.Time) bool { return expiry != nil && !expiry.After(s.now()) }
 
-// capExpiry returns the expiry of a new key, which must not be later than that
-// of the key that creates it.
+// capExpiry returns the expiry of a new key, which must not be later than that of the key that
+// creates it.
 func (by manager) capExpiry(expiresAt *time.Time) (*time.Time, error) {
 	switch {
 	case by.key == nil || by.key.ExpiresAt == nil:

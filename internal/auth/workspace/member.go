@@ -147,8 +147,7 @@ func (s *Service) dropMember(ctx context.Context, workspace auth.WorkspaceID, id
 	if err := s.stepDown(ctx, workspace, member); err != nil {
 		return Member{}, err
 	}
-	// The member knows the secrets of these keys, so the keys must stay revoked if
-	// the member joins again.
+	// The member knows the secrets of these keys, so the keys must stay revoked if the member joins again.
 	_, err = s.keys.UpdateMany(ctx, bson.M{"workspace": workspace, "maker": id, "revokedAt": nil}, bson.M{"$set": bson.M{"revokedAt": s.now()}})
 	if err != nil {
 		return Member{}, wrapError(s.keys, err)
@@ -157,8 +156,8 @@ func (s *Service) dropMember(ctx context.Context, workspace auth.WorkspaceID, id
 	return member, wrapError(s.members, err)
 }
 
-// stepDown prepares for an owner to lose that role. It deletes their
-// invitations, with which they could otherwise rejoin as an owner.
+// stepDown prepares for an owner to lose that role. It deletes their invitations, with which they
+// could otherwise rejoin as an owner.
 func (s *Service) stepDown(ctx context.Context, workspace auth.WorkspaceID, member Member) error {
 	if member.Role != Owner {
 		return nil

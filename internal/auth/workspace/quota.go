@@ -12,8 +12,7 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// workspaceAccount is the prefix of [auth.Quota.Account] for a workspace that
-// has its own counters.
+// workspaceAccount is the prefix of [auth.Quota.Account] for a workspace that has its own counters.
 const workspaceAccount = "workspace:"
 
 // Quotas holds the links an hour of each plan. Zero is no limit.
@@ -33,9 +32,9 @@ func (q Quotas) of(plan user.Plan) auth.Quota {
 	}
 }
 
-// quota returns the quota of the person who acts, or who created the key, so
-// that more workspaces and keys give no more allowance. A workspace has its own
-// counters only if an admin has given it a plan or a limit.
+// quota returns the quota of the person who acts, or who created the key, so that more workspaces
+// and keys give no more allowance. A workspace has its own counters only if an admin has given it a
+// plan or a limit.
 func (s *Service) quota(ctx context.Context, workspace Workspace, person user.User) (quota auth.Quota, err error) {
 	quota = s.options.Quotas.of(cmp.Or(workspace.Plan, person.Plan))
 	quota.Account = workspaceAccount + string(workspace.ID)
@@ -71,10 +70,9 @@ func (s *Service) QuotaOf(ctx context.Context, id auth.WorkspaceID, maker auth.U
 	return quota, err
 }
 
-// limitedByAddress reports whether the person's quota also applies to their IP
-// address, because the account may be one of many that somebody created. Every
-// owner can invite, so a user is exempt only on a higher plan, or if sign-up is
-// closed and an admin invited them.
+// limitedByAddress reports whether the person's quota also applies to their IP address, because the
+// account may be one of many that somebody created. Every owner can invite, so a user is exempt
+// only on a higher plan, or if sign-up is closed and an admin invited them.
 func (s *Service) limitedByAddress(ctx context.Context, person user.User) (bool, error) {
 	switch {
 	case person.Plan != user.Registered:
@@ -86,8 +84,8 @@ func (s *Service) limitedByAddress(ctx context.Context, person user.User) (bool,
 	return record == nil, err
 }
 
-// recordAdminInvite records permanently that a user accepted an admin's
-// invitation. It does nothing if the inviter is no admin.
+// recordAdminInvite records permanently that a user accepted an admin's invitation. It does nothing
+// if the inviter is no admin.
 func (s *Service) recordAdminInvite(ctx context.Context, inviter, invited auth.UserID) error {
 	if inviter != "" {
 		if maker, err := s.options.Users.Get(ctx, inviter); err != nil || !maker.Admin {

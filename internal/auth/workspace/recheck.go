@@ -21,8 +21,7 @@ func (s *Service) Recheck(ctx context.Context, id auth.WorkspaceID, callerID str
 	if err != nil {
 		return err
 	}
-	// Admins can still manage the anonymous links while that workspace is
-	// suspended.
+	// Admins can still manage the anonymous links while that workspace is suspended.
 	if workspace.Suspended && id != s.anonymous {
 		return auth.ErrSuspended
 	}
@@ -52,8 +51,8 @@ func (s *Service) scopesOfKey(ctx context.Context, workspace auth.WorkspaceID, i
 	return role.limit(key.Scopes), err
 }
 
-// scopesOfUser returns no scopes for a member who joined after the work
-// started. They were removed in between, which ends their work permanently.
+// scopesOfUser returns no scopes for a member who joined after the work started. They were removed
+// in between, which ends their work permanently.
 func (s *Service) scopesOfUser(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID, started time.Time) ([]auth.Scope, error) {
 	person, err := s.options.Users.Get(ctx, id)
 	if err != nil || person.Suspended {

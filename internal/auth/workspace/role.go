@@ -47,9 +47,8 @@ func (r Role) checkGrantedBy(caller auth.Caller) error {
 	return checkHeld(caller, r.scopes(), "role")
 }
 
-// checkHeld refuses to grant a scope that the caller lacks, so that a key
-// cannot create a stronger key or member. The fault is INVALID and not
-// FORBIDDEN, because the same caller may grant less.
+// checkHeld refuses to grant a scope that the caller lacks, so that a key cannot create a stronger
+// key or member. The fault is INVALID and not FORBIDDEN, because the same caller may grant less.
 func checkHeld(caller auth.Caller, scopes []auth.Scope, field string) error {
 	for _, scope := range scopes {
 		if !caller.Has(scope) {

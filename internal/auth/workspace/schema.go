@@ -11,8 +11,8 @@ import (
 const (
 	// installation holds a few documents of fixed names, and is never sharded.
 	installation = "installation"
-	// The other collections shard on hashed _id. Listing them, or finding a user's
-	// first workspace, queries an index on every shard.
+	// The other collections shard on hashed _id. Listing them, or finding a user's first workspace,
+	// queries an index on every shard.
 	workspaces  = "workspaces"
 	members     = "members"
 	invitations = "invitations"

@@ -1,14 +1,11 @@
-// Package workspace manages workspaces, their members and their API keys, and
-// authenticates callers.
+// Package workspace manages workspaces, their members and their API keys, and authenticates callers.
 //
-// A workspace never loses its last owner, and nobody can grant a scope that
-// they lack. Keys and invitations are stored only as hashes. A change of rights
-// applies at once on the server that made it, and on the others within
-// [grantTTL]. Every change goes to the audit log.
+// A workspace never loses its last owner, and nobody can grant a scope that they lack. Keys and
+// invitations are stored only as hashes. A change of rights applies at once on the server that made
+// it, and on the others within [grantTTL]. Every change goes to the audit log.
 //
-// While MongoDB is down the admin key goes on working, and suspended workspaces
-// stay suspended. Other callers get the database's error, since their rights
-// cannot be known.
+// While MongoDB is down the admin key goes on working, and suspended workspaces stay suspended.
+// Other callers get the database's error, since their rights cannot be known.
 package workspace
 
 import (
@@ -54,8 +51,7 @@ type Service struct {
 
 	installation, workspaces, members, invitations, keys, adminInvited *mongo.Collection
 
-	// defaultWorkspace is the admin's workspace, and anonymous holds the links
-	// created without a credential.
+	// defaultWorkspace is the admin's workspace, and anonymous holds the links created without a credential.
 	defaultWorkspace, anonymous auth.WorkspaceID
 
 	adminKey    atomic.Pointer[secretHash]
@@ -63,8 +59,8 @@ type Service struct {
 	suspensions suspensions
 }
 
-// Open reads the installation's own two workspaces, making them if no process has yet.
-// A process then runs [Service.Watch].
+// Open reads the installation's own two workspaces, making them if no process has yet. A process
+// then runs [Service.Watch].
 func Open(ctx context.Context, o Options) (*Service, error) {
 	s := &Service{
 		options:      o,
@@ -113,8 +109,7 @@ func newWorkspaceID() auth.WorkspaceID { return auth.WorkspaceID(rand.Text()[:12
 
 func (s *Service) now() time.Time { return mongodb.Storable(s.options.Now()) }
 
-// getOrInsert inserts the document unless there is one with that id, and
-// returns the stored one.
+// getOrInsert inserts the document unless there is one with that id, and returns the stored one.
 func getOrInsert[T any](ctx context.Context, in *mongo.Collection, id any, fields bson.M) (T, error) {
 	return mongodb.Upsert[T](ctx, in, id, bson.M{"$setOnInsert": fields})
 }

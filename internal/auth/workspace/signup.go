@@ -15,8 +15,8 @@ import (
 const (
 	// firstWorkspace names the workspace of a user who signs up with no invitation.
 	firstWorkspace = "My workspace"
-	// holdFor is how long a sign-up reserves its invitation. After a crash, it can
-	// be used again when this has passed.
+	// holdFor is how long a sign-up reserves its invitation. After a crash, it can be used again when
+	// this has passed.
 	holdFor = time.Minute
 )
 
@@ -68,16 +68,15 @@ func (s *Service) signUpInvited(ctx context.Context, caller auth.Caller, input S
 	}
 	held := bson.M{"_id": invitation.ID, "heldUntil": heldUntil}
 
-	// The rest ignores cancellation, or a caller who disconnects could keep both
-	// the new user and an unused invitation.
+	// The rest ignores cancellation, or a caller who disconnects could keep both the new user and an
+	// unused invitation.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdFor/2)
 	defer cancel()
 	person, err := s.createUser(ctx, caller, input)
 	if err == nil {
 		return person, s.join(ctx, callerOf(person), invitation, held)
 	}
-	// After an internal error the user may exist, so the hold stays until it
-	// expires.
+	// After an internal error the user may exist, so the hold stays until it expires.
 	if fault.CodeOf(err) != fault.Internal {
 		_, _ = s.invitations.UpdateOne(ctx, held, bson.M{"$set": bson.M{"heldUntil": time.Time{}}})
 	}

@@ -48,8 +48,7 @@ func (s *Service) Current(ctx context.Context, caller auth.Caller) (Workspace, e
 	return s.workspace(ctx, caller.Workspace)
 }
 
-// Workspaces lists the workspaces of the calling user, most recently joined
-// first.
+// Workspaces lists the workspaces of the calling user, most recently joined first.
 func (s *Service) Workspaces(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Membership], error) {
 	if err := caller.RequireUser(); err != nil {
 		return paging.Page[Membership]{}, err

@@ -4,27 +4,27 @@ import (
 	"time"
 )
 
-// audit compares the installation with the ledger, once the load has stopped.
+// audit compares the installation with the history, once the load has stopped.
 func (d *drill) audit(r *result) {
 	d.awaitLatestVersions()
 	d.awaitClicks()
 	links, total := d.storedLinks(d.servers[0]), d.workspaceClicks(d.servers[0])
 
-	r.progress, r.mayLose = d.ledger.progress(), d.mayLose
-	r.judgeAnswers(d.ledger)
+	r.progress, r.mayLose = d.history.progress(), d.mayLose
+	r.checkAnswers(d.history)
 	if d.ctx.Err() == nil {
-		r.judgeRecords(d.ledger, links, total-d.clicksBefore, d.mayLose)
+		r.checkRecords(d.history, links, total-d.clicksBefore, d.mayLose)
 	}
 	if d.timed {
 		r.faults = append(r.faults, r.delays...)
 	}
 }
 
-// awaitLatestVersions visits every link on every server. A cache that missed an edit would keep
-// the old link for longer than the drill's patience, so this finds it on a machine of any speed.
+// awaitLatestVersions visits every link on every server. A cache that missed an edit would keep the
+// old link for longer than [timeout], so this finds it on a machine of any speed.
 func (d *drill) awaitLatestVersions() {
 	for _, server := range d.servers {
-		for _, e := range d.ledger.links {
+		for _, e := range d.history.links {
 			d.await(server.name+" serves the latest version of "+e.code, func() bool {
 				seen := d.visit(server, e)
 				return seen.decided() && seen.location == e.latest().url
@@ -35,7 +35,8 @@ func (d *drill) awaitLatestVersions() {
 
 // awaitClicks waits until every click so far is counted, or lost for good. There must be no load.
 func (d *drill) awaitClicks() {
-	// A stopped server's clicks hold back no one's progress until they are adopted.
+	// The statistics do not wait for a stopped server's spool until another has adopted it, so the
+	// spools are checked first.
 	d.await("the spools are empty", func() bool {
 		return len(d.servers[0].spoolFiles())+len(d.servers[1].spoolFiles()) == 0
 	})

@@ -14,7 +14,8 @@ import (
 	"hopline/internal/dev/harness"
 )
 
-// backupRestored takes a backup under load, and holds a second installation made from it to the ledger.
+// backupRestored takes a backup under load, restores it into a second installation, and compares
+// that with the history.
 func backupRestored(d *drill) {
 	// The load leaves this link alone, so the copy's figures for it must be the very same.
 	still := d.create(object{})
@@ -76,7 +77,7 @@ func (d *drill) statistics(on *process, of *entry) (figures json.RawMessage) {
 // requireSameLinks checks that each link made before the backup is served as it was at some
 // moment of the backup.
 func (d *drill) requireSameLinks(restored *process, began, ended time.Time) (checked int) {
-	for _, e := range d.ledger.links {
+	for _, e := range d.history.links {
 		if e.versions[0].acknowledged.After(began) {
 			continue
 		}
@@ -110,7 +111,7 @@ func (e *entry) urlsBetween(from, to time.Time) (urls []string) {
 func (d *drill) requireFreshCodes(restored *process) {
 	const mutation = `mutation($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { results { link { code } } } }`
 	issued := map[string]bool{}
-	for _, e := range d.ledger.links {
+	for _, e := range d.history.links {
 		issued[e.code] = true
 	}
 	for _, style := range []string{"RANDOM", "COMPACT", "COMPACT"} {
@@ -124,8 +125,8 @@ func (d *drill) requireFreshCodes(restored *process) {
 			}
 		}
 		d.ask(restored, mutation, object{"inputs": inputs}, &out)
-		for _, made := range out.CreateLinks.Results {
-			d.require(made.Link.Code != "" && !issued[made.Link.Code], "after the restore, a %s link got the code %q", style, made.Link.Code)
+		for _, created := range out.CreateLinks.Results {
+			d.require(created.Link.Code != "" && !issued[created.Link.Code], "after the restore, a %s link got the code %q", style, created.Link.Code)
 		}
 	}
 }

@@ -45,13 +45,13 @@ type reply struct {
 	refusal string
 }
 
-// busy reports whether a slow machine can explain the refusal.
-func (r reply) busy() bool { return strings.Contains(r.refusal, "in time") }
+// timedOut reports whether the refusal is a timeout, which a slow machine can explain.
+func (r reply) timedOut() bool { return strings.Contains(r.refusal, "in time") }
 
 var errorMessage = regexp.MustCompile(`"(?:message|detail)":"((?:[^"\\]|\\.)*)"`)
 
 func (d *drill) send(on *process, c call) reply {
-	ctx, cancel := context.WithTimeout(d.ctx, patience)
+	ctx, cancel := context.WithTimeout(d.ctx, timeout)
 	defer cancel()
 	address := "http://" + on.address + cmp.Or(c.path, "/graphql")
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(c.encoded().body))
@@ -91,12 +91,12 @@ func (d *drill) must(on *process, c call) {
 	d.require(got.refusal == "", "%.60s%s: %s", c.query, c.path, got.refusal)
 }
 
-// insist repeats a call that runs out of time, as the manual advises for bulk changes.
-func (d *drill) insist(on *process, c call) {
+// retry repeats a call that runs out of time, as the manual advises for bulk changes.
+func (d *drill) retry(on *process, c call) {
 	d.await("a bulk call is served", func() bool {
 		got := d.send(on, c)
-		d.require(got.refusal == "" || got.busy(), "%.60s: %s", c.query, got.refusal)
-		return !got.busy()
+		d.require(got.refusal == "" || got.timedOut(), "%.60s: %s", c.query, got.refusal)
+		return !got.timedOut()
 	})
 }
 
@@ -104,7 +104,7 @@ var limitOnPage = regexp.MustCompile(`[^>]*limit[^<]*`)
 
 // browse asks for a path as a visitor from an address, with a password unless that is empty.
 func (d *drill) browse(on *process, from, path, password string) reply {
-	ctx, cancel := context.WithTimeout(d.ctx, patience)
+	ctx, cancel := context.WithTimeout(d.ctx, timeout)
 	defer cancel()
 	method, form := http.MethodGet, ""
 	if password != "" {
@@ -132,7 +132,7 @@ func (d *drill) browse(on *process, from, path, password string) reply {
 
 // download returns the size of a file that has to be served.
 func (d *drill) download(on *process, key, path string) (size int64) {
-	ctx, cancel := context.WithTimeout(d.ctx, patience)
+	ctx, cancel := context.WithTimeout(d.ctx, timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+on.address+path, nil)
 	if !d.ok(err) {

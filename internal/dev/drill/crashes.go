@@ -19,7 +19,7 @@ const (
 func noWorker(d *drill) {
 	d.worker.kill()
 	d.ok(d.redis.Del(d.ctx, shortcode.PoolKey).Err())
-	d.hold(outageLength)
+	d.sleep(outageLength)
 	d.awaitService()
 	d.start(d.worker)
 	d.noteCatchingUp()
@@ -44,12 +44,12 @@ func workerKilledMidFold(d *drill) {
 // killWorkerWhile freezes the worker to make sure of what it is doing, and only then kills it.
 func (d *drill) killWorkerWhile(what string, busy func() bool) {
 	d.await("the worker is caught while "+what, func() bool {
-		for began := time.Now(); time.Since(began) < time.Second && d.ctx.Err() == nil; d.hold(time.Millisecond) {
+		for began := time.Now(); time.Since(began) < time.Second && d.ctx.Err() == nil; d.sleep(time.Millisecond) {
 			if !busy() {
 				continue
 			}
 			d.ok(d.worker.running.Signal(syscall.SIGSTOP))
-			d.hold(100 * time.Millisecond) // The stores finish what it had sent.
+			d.sleep(100 * time.Millisecond) // The stores finish what it had sent.
 			if busy() {
 				return true
 			}
@@ -67,13 +67,13 @@ func serverKilled(d *drill) {
 	d.killWithBacklog(func([]string) {})
 }
 
-// killWithBacklog kills a server, hands its spool files to meddle, and starts it again.
-func (d *drill) killWithBacklog(meddle func(files []string)) {
+// killWithBacklog kills a server, passes its spool files to tamper, and starts it again.
+func (d *drill) killWithBacklog(tamper func(files []string)) {
 	server := d.servers[0]
 	d.ok(d.worker.running.Stop())
 	d.await("the spool has a backlog", func() bool { return len(server.spoolFiles()) > batchesInFlight })
 	d.awaitService()
-	d.during(part(server.name), func() {
+	d.during(component(server.name), func() {
 		spooled, err := server.counter(d.ctx, "hopline_clicks_recorded_total")
 		d.ok(err)
 		killed := time.Now()
@@ -82,13 +82,13 @@ func (d *drill) killWithBacklog(meddle func(files []string)) {
 		d.awaitService()
 
 		if d.timed {
-			d.mayLose += countBetween(d.ledger.servedBy(server.name), killed.Add(-killLoss), time.Now())
+			d.mayLose += countBetween(d.history.servedBy(server.name), killed.Add(-killLoss), time.Now())
 		} else {
 			// However late it flushes, what it had spooled must survive.
 			d.mayLose += max(0, int(server.served.Load())-spooled)
 		}
 		if d.ctx.Err() == nil {
-			meddle(server.spoolFiles())
+			tamper(server.spoolFiles())
 		}
 		d.start(server)
 	})
@@ -105,7 +105,7 @@ func countBetween(times []time.Time, from, to time.Time) (n int) {
 	return n
 }
 
-// rollingRestart enters no outage in the ledger: not one request may fail, or one click be lost.
+// rollingRestart records no outage in the history, so no request may fail and no click be lost.
 func rollingRestart(d *drill) {
 	for _, server := range d.servers {
 		d.restart(server)
@@ -125,6 +125,6 @@ func (d *drill) restart(server *process, settings ...string) {
 		script()
 	} else {
 		// On a busy machine the load balancer may notice later than the drain allows for.
-		d.during(part(server.name), script)
+		d.during(component(server.name), script)
 	}
 }

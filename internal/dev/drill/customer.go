@@ -63,25 +63,25 @@ func newLinks(as call, n int, input func(i int) object) call {
 	return as.encoded()
 }
 
-func alike(input object) func(int) object { return func(int) object { return maps.Clone(input) } }
+func sameInput(input object) func(int) object { return func(int) object { return maps.Clone(input) } }
 
-// made is a customer's link, which the ledger does not follow.
-type made struct{ ID, Code string }
+// customerLink is a customer's link, which the history does not track.
+type customerLink struct{ ID, Code string }
 
-func (d *drill) makeLinks(on *process, as call, n int, input func(i int) object) []made {
+func (d *drill) makeLinks(on *process, as call, n int, input func(i int) object) []customerLink {
 	var out struct {
-		CreateLinks struct{ Results []struct{ Link made } }
+		CreateLinks struct{ Results []struct{ Link customerLink } }
 	}
 	as.out = &out
 	d.must(on, newLinks(as, n, input))
-	links := make([]made, n)
+	links := make([]customerLink, n)
 	for i, result := range out.CreateLinks.Results {
 		links[i] = result.Link
 	}
 	return links
 }
 
-func idsOf(links []made) (ids []string) {
+func idsOf(links []customerLink) (ids []string) {
 	for _, l := range links {
 		ids = append(ids, l.ID)
 	}

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// patience bounds every wait. It is long because a busy machine must not fail a scenario.
-	patience = 2 * time.Minute
-	// outageLength outlasts a batch's first patience, so that batches are sent again.
+	// timeout bounds every wait. It is long because a busy machine must not fail a scenario.
+	timeout = 2 * time.Minute
+	// outageLength is longer than a server waits for a batch of clicks to be stored, so that batches
+	// are sent again.
 	outageLength = 5 * time.Second
 )
 
@@ -25,17 +26,18 @@ type drill struct {
 	abort context.CancelCauseFunc
 	timed bool
 
-	ledger *ledger
-	load   *load
+	history *history
+	load    *load
 	// tag marks this run's links.
 	tag string
-	// clicksBefore is the workspace's total at the start, and mayLose what the failure may cost.
+	// clicksBefore is the workspace's total at the start, and mayLose how many clicks the scenario is
+	// allowed to lose.
 	clicksBefore, mayLose int
 	notes                 []string
 }
 
 func (s scenario) perform(ctx context.Context, in *installation, timed bool) result {
-	d := &drill{installation: in, timed: timed, ledger: &ledger{}, tag: fmt.Sprintf("%s-%d", s.name, time.Now().Unix())}
+	d := &drill{installation: in, timed: timed, history: &history{}, tag: fmt.Sprintf("%s-%d", s.name, time.Now().Unix())}
 	d.ctx, d.abort = context.WithCancelCause(ctx)
 	defer d.abort(nil)
 
@@ -56,7 +58,7 @@ func (s scenario) perform(ctx context.Context, in *installation, timed bool) res
 	return r
 }
 
-// ok ends the run if err is one, and reports whether the run goes on.
+// ok ends the run if err is not nil, and reports whether the run goes on.
 func (d *drill) ok(err error) bool {
 	if err != nil {
 		d.abort(err)
@@ -78,25 +80,25 @@ func (d *drill) note(format string, args ...any) {
 
 func (d *drill) await(what string, holds func() bool) {
 	if d.ctx.Err() == nil {
-		d.ok(harness.Await(d.ctx, patience, what, func() (bool, error) { return holds(), nil }))
+		d.ok(harness.Await(d.ctx, timeout, what, func() (bool, error) { return holds(), nil }))
 	}
 }
 
-// hold lets the load run on things as they are.
-func (d *drill) hold(length time.Duration) { d.ok(mongodb.Pause(d.ctx, length)) }
+// sleep waits while the load goes on.
+func (d *drill) sleep(length time.Duration) { d.ok(mongodb.Pause(d.ctx, length)) }
 
 // awaitService waits until links have been made, edited and visited since it was called.
 func (d *drill) awaitService() {
-	from := d.ledger.progress()
+	from := d.history.progress()
 	d.await("links are made, edited and visited", func() bool {
-		now := d.ledger.progress()
+		now := d.history.progress()
 		return now.created >= from.created+8 && now.edited >= from.edited+8 && now.served >= from.served+150
 	})
 }
 
-// during enters in the ledger that a part is down for as long as script runs.
-func (d *drill) during(down part, script func()) {
-	defer d.ledger.beginOutage(down)()
+// during records in the history that a component is down for as long as script runs.
+func (d *drill) during(down component, script func()) {
+	defer d.history.beginOutage(down)()
 	script()
 }
 
@@ -108,13 +110,13 @@ func (d *drill) start(p *process, settings ...string) {
 }
 
 func (d *drill) call(on *process, query string, variables object, out any) error {
-	ctx, cancel := context.WithTimeout(d.ctx, patience)
+	ctx, cancel := context.WithTimeout(d.ctx, timeout)
 	defer cancel()
 	_, err := harness.Call(ctx, on.address, d.key, query, variables, out)
 	return err
 }
 
-// ask is call for a question that must get its answer in the end.
+// ask repeats a call while the server is unavailable. Any other error ends the run.
 func (d *drill) ask(on *process, query string, variables object, out any) {
 	d.await(on.name+" answers "+query, func() bool {
 		err := d.call(on, query, variables, out)

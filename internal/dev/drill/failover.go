@@ -27,7 +27,7 @@ func primaryLost(d *drill) {
 	})
 	d.note("writes work %s after the kill", seconds(time.Since(killed)))
 	d.noteCatchingUp()
-	d.revive(primary)
+	d.restartNode(primary)
 }
 
 func sentinelFailover(d *drill) {
@@ -42,8 +42,8 @@ func sentinelFailover(d *drill) {
 		d.note("a new master after %s", seconds(time.Since(killed)))
 		// Clicks pass through Redis, so this shows that every process has found the new one.
 		d.noteCatchingUp()
-		// It comes back believing that it is the master.
-		d.revive(primary)
+		// The old master comes back still configured as the master.
+		d.restartNode(primary)
 		d.awaitService()
 	})
 }
@@ -58,18 +58,18 @@ func (d *drill) awaitPrimary(current func(context.Context) (*cluster.Node, error
 func shardLost(d *drill) {
 	d.requireOneShardPerLookup()
 	shard := d.shards.Shards[1]
-	var mended time.Time
+	var repaired time.Time
 	d.during(mongoDB, func() {
 		shard.Kill()
-		d.hold(outageLength)
-		d.revive(shard)
-		mended = time.Now()
+		d.sleep(outageLength)
+		d.restartNode(shard)
+		repaired = time.Now()
 		d.awaitMongo()
 		// Some writes never needed the shard.
 		d.awaitService()
 	})
-	d.awaitCountedThrough(mended)
-	d.note("statistics catch up %s after the shard is back", seconds(time.Since(mended)))
+	d.awaitCountedThrough(repaired)
+	d.note("statistics catch up %s after the shard is back", seconds(time.Since(repaired)))
 }
 
 // requireOneShardPerLookup has each shard's profiler say which lookups reached it. The load stops

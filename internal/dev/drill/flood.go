@@ -9,13 +9,13 @@ import (
 
 const (
 	floodLength = 8 * time.Second
-	// limitAnswer is how long a refusal may take.
-	limitAnswer = time.Second
+	// floodRefusalLimit is how long the refusal of a flood's request may take.
+	floodRefusalLimit = time.Second
 	// greedyAddress is where a flood without a key comes from.
 	greedyAddress = "198.51.100.7"
 )
 
-// tally is what came of a flood.
+// tally counts the outcomes of a flood.
 type tally struct {
 	served int
 	// refused counts each message.
@@ -53,10 +53,10 @@ func (d *drill) requireLimit(t tally, words ...string) {
 	names, refusals := regexp.MustCompile(strings.Join(words, "|")), 0
 	for message, n := range t.refused {
 		refusals += n
-		d.require(names.MatchString(message) || !d.timed && reply{refusal: message}.busy(), "%d refusals do not name the limit: %s", n, message)
+		d.require(names.MatchString(message) || !d.timed && reply{refusal: message}.timedOut(), "%d refusals do not name the limit: %s", n, message)
 	}
 	d.require(refusals > 0, "nothing was refused")
-	d.require(!d.timed || t.slowestRefusal < limitAnswer, "a refusal took %s", t.slowestRefusal)
+	d.require(!d.timed || t.slowestRefusal < floodRefusalLimit, "a refusal took %s", t.slowestRefusal)
 	d.note("%d served, %d refused within %d ms", t.served, refusals, t.slowestRefusal.Milliseconds())
 }
 

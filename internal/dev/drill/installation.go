@@ -29,7 +29,7 @@ type installation struct {
 	servers [2]*process
 	worker  *process
 	traces  *collector
-	// db and redis are the drill's own way into the stores. redis is nil behind Sentinel.
+	// db and redis are the drill's own clients of the stores. redis is nil behind Sentinel.
 	db    *mongo.Database
 	redis *redis.Client
 
@@ -54,7 +54,7 @@ func install(ctx context.Context, bin string, t topology) (*installation, error)
 		return in, err
 	}
 	in.onClose(func() {
-		// A MongoDB that is down cannot be told goodbye.
+		// Disconnect would wait for a MongoDB that is down.
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
 		_ = in.db.Client().Disconnect(ctx)
@@ -110,7 +110,7 @@ func (in *installation) newProcess(name, program string, settings ...string) (p 
 		"HOPLINE_ADMIN_API_KEY=" + in.key, "HOPLINE_BASE_URL=https://go.example.com",
 		"HOPLINE_EMBEDDED_WORKER=false", "HOPLINE_KEY_POOL_SIZE=5000", "HOPLINE_REQUEST_RATE=100000",
 		"HOPLINE_TRUSTED_PROXIES=127.0.0.1", "HOPLINE_DRAIN_DELAY=1s", "HOPLINE_DISK_RESERVE=1MB",
-		// All that can be written is, so that the search for visitors' addresses covers it.
+		// All logging and tracing is on, so that the search for visitors' addresses covers it.
 		"HOPLINE_LOG_LEVEL=debug", "HOPLINE_TRACE_REDIRECTS=10",
 		"OTEL_EXPORTER_OTLP_ENDPOINT=" + in.traces.URL, "OTEL_BSP_SCHEDULE_DELAY=500",
 	}, settings)

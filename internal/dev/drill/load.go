@@ -15,8 +15,8 @@ const (
 	visitors   = 8
 	visitEvery = 40 * time.Millisecond
 	writeEvery = 100 * time.Millisecond
-	// hotLinks is how many of the first links get half of the visits and edits, so that a cache
-	// that misses an edit is soon seen to.
+	// hotLinks is how many of the first links get half of the visits and edits, so that a stale cache
+	// is noticed soon.
 	hotLinks = 8
 )
 
@@ -57,7 +57,7 @@ func (l *load) createOne() {
 	if e != nil {
 		// A new link resolves everywhere at once.
 		l.visit(l.anyServer(), e)
-		l.ledger.locked(func() { l.ledger.busy = append(l.ledger.busy, e) })
+		l.history.locked(func() { l.history.busy = append(l.history.busy, e) })
 	}
 }
 
@@ -81,8 +81,8 @@ func (l *load) visitOne() {
 }
 
 func (l *load) pick() (e *entry, hot bool) {
-	l.ledger.locked(func() {
-		among := l.ledger.busy
+	l.history.locked(func() {
+		among := l.history.busy
 		if rand.IntN(2) == 0 {
 			among = among[:min(len(among), hotLinks)]
 		}

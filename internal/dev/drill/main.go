@@ -1,7 +1,7 @@
 // Command drill breaks the parts of a running Hopline, and checks that it keeps its promises.
 //
-// Two servers, a worker and their stores run as real processes on loopback, under a light load.
-// A ledger holds every write that was acknowledged and every redirect that was served, and after
+// Two servers, a worker and their stores run as real processes on loopback, under a light load. A
+// history records every write that was acknowledged and every redirect that was served, and after
 // each scenario the installation is compared with it. docs/failures.md gives the figures.
 package main
 
@@ -22,7 +22,7 @@ const longest = 40 * time.Minute
 
 type settings struct {
 	bin string
-	// timed says whether the promises of speed count towards the verdict. They are always measured.
+	// timed says whether a missed time limit fails a scenario. The times are always measured.
 	timed bool
 }
 
@@ -49,7 +49,7 @@ func run(s settings, chosen []scenario) (err error) {
 	if s.bin, err = filepath.Abs(s.bin); err != nil {
 		return err
 	}
-	if err := forgetSettings(); err != nil {
+	if err := clearEnvironment(); err != nil {
 		return err
 	}
 	ctx, cancel := harness.RunContext(longest)
@@ -94,8 +94,9 @@ func run(s settings, chosen []scenario) (err error) {
 	return errors.Join(err, ctx.Err())
 }
 
-// forgetSettings keeps the caller's own stores, mail server and collector out of the drill.
-func forgetSettings() (err error) {
+// clearEnvironment unsets the user's own settings, so that the drill never touches their stores,
+// mail server or collector.
+func clearEnvironment() (err error) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "HOPLINE_") || strings.HasPrefix(name, "OTEL_") {
 			err = errors.Join(err, os.Unsetenv(name))

@@ -8,7 +8,7 @@ import (
 )
 
 func redisKilled(d *drill) {
-	d.withoutRedis(d.redisNode.Kill, func() { d.revive(d.redisNode) })
+	d.withoutRedis(d.redisNode.Kill, func() { d.restartNode(d.redisNode) })
 }
 
 func redisFrozen(d *drill) {
@@ -38,7 +38,7 @@ func redisRestored(d *drill) {
 	d.awaitService()
 	d.during(redisDB, func() {
 		d.redisNode.Kill()
-		d.revive(d.redisNode)
+		d.restartNode(d.redisNode)
 	})
 	d.await("Redis has loaded its file", func() bool {
 		loaded := d.redis.InfoMap(d.ctx, "persistence").Item("Persistence", "rdb_last_load_keys_loaded")
@@ -48,18 +48,18 @@ func redisRestored(d *drill) {
 	d.noteCatchingUp()
 }
 
-func (d *drill) withoutRedis(fail, mend func()) {
+func (d *drill) withoutRedis(fail, repair func()) {
 	d.during(redisDB, func() {
 		fail()
-		d.hold(outageLength)
+		d.sleep(outageLength)
 		d.awaitService()
-		mend()
+		repair()
 	})
 	d.noteCatchingUp()
 }
 
 func mongoKilled(d *drill) {
-	d.withoutMongo(d.mongoNode.Kill, func() { d.revive(d.mongoNode) })
+	d.withoutMongo(d.mongoNode.Kill, func() { d.restartNode(d.mongoNode) })
 }
 
 func mongoFrozen(d *drill) {
@@ -76,14 +76,14 @@ func bothKilled(d *drill) {
 			d.await("the worker runs", func() bool { return d.worker.status(d.ctx, "/healthz") == http.StatusOK })
 			d.require(d.worker.status(d.ctx, "/readyz") == http.StatusServiceUnavailable, "the worker is ready without MongoDB")
 		}, func() {
-			d.revive(d.redisNode)
-			d.revive(d.mongoNode)
+			d.restartNode(d.redisNode)
+			d.restartNode(d.mongoNode)
 		})
 	})
 }
 
 // withoutMongo checks each kind of link while MongoDB is down.
-func (d *drill) withoutMongo(fail, mend func()) {
+func (d *drill) withoutMongo(fail, repair func()) {
 	cached, uncached, capped := d.create(object{}), d.create(object{}), d.create(object{"maxClicks": 1000})
 	for _, server := range d.servers {
 		for _, e := range []*entry{cached, capped} {
@@ -91,10 +91,10 @@ func (d *drill) withoutMongo(fail, mend func()) {
 		}
 	}
 
-	var mended time.Time
+	var repaired time.Time
 	d.during(mongoDB, func() {
 		fail()
-		refused := d.ledger.progress().failed
+		refused := d.history.progress().failed
 		for _, server := range d.servers {
 			d.expect(server, "a cached link", cached, http.StatusFound)
 			d.expect(server, "an uncached link", uncached, http.StatusServiceUnavailable)
@@ -104,12 +104,12 @@ func (d *drill) withoutMongo(fail, mend func()) {
 				"without MongoDB, an unknown code got %d and Retry-After %q", status, header.Get("Retry-After"))
 			d.require(server.status(d.ctx, "/readyz") == http.StatusOK, "%s did not stay ready without MongoDB", server.name)
 		}
-		d.await("the create and the edit under way are refused", func() bool { return d.ledger.progress().failed >= refused+2 })
-		mend()
-		mended = time.Now()
+		d.await("the create and the edit under way are refused", func() bool { return d.history.progress().failed >= refused+2 })
+		repair()
+		repaired = time.Now()
 		d.awaitMongo()
 	})
-	d.note("writes work %s after it is back", seconds(time.Since(mended)))
+	d.note("writes work %s after it is back", seconds(time.Since(repaired)))
 	d.noteCatchingUp()
 }
 
@@ -120,24 +120,24 @@ func (d *drill) expect(on *process, what string, e *entry, status int) {
 
 // awaitMongo waits until every server reads from MongoDB, and the load's writes get through.
 func (d *drill) awaitMongo() {
-	from := d.ledger.progress()
+	from := d.history.progress()
 	for _, server := range d.servers {
 		d.ask(server, `{ links(first: 1) { nodes { id } } }`, nil, nil)
 	}
 	d.await("writes get through", func() bool {
-		now := d.ledger.progress()
+		now := d.history.progress()
 		return now.created > from.created && now.edited > from.edited
 	})
 }
 
-func (d *drill) revive(n *cluster.Node) {
+func (d *drill) restartNode(n *cluster.Node) {
 	if d.ctx.Err() == nil {
 		d.ok(n.Start(d.ctx))
 	}
 }
 
 func (d *drill) noteCatchingUp() {
-	mended := time.Now()
-	d.awaitCountedThrough(mended)
-	d.note("statistics catch up in %s", seconds(time.Since(mended)))
+	repaired := time.Now()
+	d.awaitCountedThrough(repaired)
+	d.note("statistics catch up in %s", seconds(time.Since(repaired)))
 }

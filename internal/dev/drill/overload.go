@@ -71,7 +71,7 @@ func (d *drill) callAsUsual(ctx context.Context, server *process, as *customer) 
 		}
 		got := d.send(server, calls[i%len(calls)])
 		slowest = max(slowest, got.took)
-		d.require(got.refusal == "" || !d.timed && got.busy(), "another account's call was refused: %s", got.refusal)
+		d.require(got.refusal == "" || !d.timed && got.timedOut(), "another account's call was refused: %s", got.refusal)
 	}
 	return slowest
 }

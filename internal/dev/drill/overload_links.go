@@ -32,7 +32,7 @@ func retitleFlood(d *drill, server *process) {
 	var calls []call
 	for range 2 {
 		c := call{key: d.newKey(server, greedy), from: "198.51.100.21", query: updateLinks}
-		c.variables = object{"ids": idsOf(d.makeLinks(server, c, 20, alike(object{"rules": largeRules()})))}
+		c.variables = object{"ids": idsOf(d.makeLinks(server, c, 20, sameInput(object{"rules": largeRules()})))}
 		calls = append(calls, c)
 	}
 	retitle := func(client int) reply {
@@ -46,10 +46,10 @@ func retitleFlood(d *drill, server *process) {
 	d.require(within.served+past.served <= 12, "%d calls of 1,620 edits each were served", within.served+past.served)
 
 	d.awaitRelay()
-	var history struct{ Count, Size int }
-	d.ok(d.db.RunCommand(d.ctx, bson.M{"collStats": "link_history"}).Decode(&history))
-	d.require(history.Size < 1000*history.Count, "%d entries of history take %d bytes", history.Count, history.Size)
-	d.note("%d KB of history", history.Size>>10)
+	var stats struct{ Count, Size int }
+	d.ok(d.db.RunCommand(d.ctx, bson.M{"collStats": "link_history"}).Decode(&stats))
+	d.require(stats.Size < 1000*stats.Count, "%d entries of history take %d bytes", stats.Count, stats.Size)
+	d.note("%d KB of history", stats.Size>>10)
 }
 
 func (d *drill) awaitRelay() {
@@ -62,7 +62,7 @@ func (d *drill) awaitRelay() {
 // renameFlood gives ten links new aliases, on an account that may make 100 links an hour.
 func renameFlood(d *drill, server *process) {
 	as := call{key: d.newKey(server, d.signUp(server, "REGISTERED")), from: "198.51.100.22"}
-	ids := idsOf(d.makeLinks(server, as, 10, alike(object{})))
+	ids := idsOf(d.makeLinks(server, as, 10, sameInput(object{})))
 	got := d.flood(len(ids), floodLength, func(i int) reply {
 		return d.send(server, call{key: as.key, from: as.from, variables: object{"id": ids[i], "alias": rand.Text()},
 			query: `mutation($id: ID!, $alias: String!) { updateLink(id: $id, input: {alias: $alias}) { userErrors { message } } }`})
@@ -74,16 +74,16 @@ func renameFlood(d *drill, server *process) {
 // largeLinks has the server's jobs, an export, and bulk calls go through 190 MB of links.
 func largeLinks(d *drill, server *process) {
 	greedy := d.signUp(server, "UNLIMITED")
-	ids := idsOf(d.makeLinks(server, call{key: greedy.token}, 600, alike(object{"tags": []string{"alike"}})))
+	ids := idsOf(d.makeLinks(server, call{key: greedy.token}, 600, sameInput(object{"tags": []string{"alike"}})))
 	for some := range slices.Chunk(ids, 25) {
-		d.insist(server, call{key: greedy.token, query: updateLinks, variables: object{"ids": some, "in": object{"rules": largeRules()}}})
+		d.retry(server, call{key: greedy.token, query: updateLinks, variables: object{"ids": some, "in": object{"rules": largeRules()}}})
 	}
 	d.must(server, call{key: greedy.token, query: `mutation { renameTag(tag: "alike", to: "large") { userErrors { message } } }`})
 	exported := d.download(server, greedy.token, "/api/v1/exports/links?format=jsonl")
 	d.require(exported > int64(len(ids))*300<<10, "the export has only %d bytes", exported)
 	d.await("the tag is renamed", func() bool { return d.countTagged("large") == len(ids) })
 	for _, mutation := range []string{"deleteLinks", "eraseLinks"} {
-		d.insist(server, call{key: greedy.token, variables: object{"ids": ids},
+		d.retry(server, call{key: greedy.token, variables: object{"ids": ids},
 			query: `mutation($ids: [ID!]!) { ` + mutation + `(ids: $ids) { userErrors { message } } }`})
 	}
 	d.require(d.countTagged("large") == 0, "some links were not erased")

@@ -31,7 +31,7 @@ func introspectionFlood(d *drill, server *process) {
 
 func largeAnswers(d *drill, server *process) {
 	key := d.newKey(server, d.signUp(server, "REGISTERED"))
-	d.makeLinks(server, call{key: key}, 100, alike(object{"url": "https://" + destinationHost + "/" + strings.Repeat("a", 8000)}))
+	d.makeLinks(server, call{key: key}, 100, sameInput(object{"url": "https://" + destinationHost + "/" + strings.Repeat("a", 8000)}))
 	// The second is just within the limit.
 	calls := []call{
 		{key: key, query: "{links(first:100){nodes{" + aliased(990, "url") + "}}}"},
@@ -46,10 +46,10 @@ func largeAnswers(d *drill, server *process) {
 func largeBodies(d *drill, server *process) {
 	greedy := d.signUp(server, "REGISTERED")
 	reader, writer := call{key: d.newKey(server, greedy, "READ_LINKS")}, call{key: d.newKey(server, greedy)}
-	input := alike(object{"url": "https://example.com/a/page"})
+	input := sameInput(object{"url": "https://example.com/a/page"})
 	calls := []call{
 		newLinks(reader, 430_000, input), newLinks(writer, 430_000, input),
-		newLinks(writer, 1000, alike(object{"metadata": slices.Repeat([]object{{}}, 5000)})),
+		newLinks(writer, 1000, sameInput(object{"metadata": slices.Repeat([]object{{}}, 5000)})),
 		// This one is within every limit on a request. It stores nothing, since its URLs are too long.
 		call{key: writer.key, query: `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in) { __typename } }`,
 			variables: object{"in": slices.Repeat([]object{{"url": strings.Repeat("a", 16_000)}}, 1000)}}.encoded(),
@@ -72,12 +72,12 @@ func unfinishedHeaders(d *drill, server *process) {
 		// One caller opens them as fast as the server lets it.
 		d.flood(200, 0, func(client int) reply {
 			for i := client; i < len(open); i += 200 {
-				conn, err := net.DialTimeout("tcp", server.address, patience)
+				conn, err := net.DialTimeout("tcp", server.address, timeout)
 				if !d.ok(err) {
 					break
 				}
 				open[i] = conn
-				d.ok(conn.SetDeadline(time.Now().Add(patience)))
+				d.ok(conn.SetDeadline(time.Now().Add(timeout)))
 				_, _ = conn.Write(text[:min(len(text), 40<<10)]) // The server may have closed it to make room.
 				if status := make([]byte, 12); len(text) > 40<<10 {
 					if _, _ = io.ReadFull(conn, status); string(status) == "HTTP/1.1 431" {
@@ -87,7 +87,7 @@ func unfinishedHeaders(d *drill, server *process) {
 			}
 			return reply{}
 		})
-		d.hold(time.Second)
+		d.sleep(time.Second)
 		d.requireNewVisitor(server)
 		for _, conn := range open {
 			if conn != nil {
@@ -112,13 +112,14 @@ func (d *drill) requireNewVisitor(server *process) {
 // bulkRetries compares the links made by a crowd that retries at once with those of four calls at a time.
 func bulkRetries(d *drill, server *process) {
 	key := d.newKey(server, d.signUp(server, "UNLIMITED"))
-	c := newLinks(call{key: key}, 1000, alike(object{}))
+	c := newLinks(call{key: key}, 1000, sameInput(object{}))
 	rate := func(clients int) (tally, float64) {
 		began := time.Now()
 		t := d.flood(clients, floodLength, func(int) reply { return d.send(server, c) })
 		return t, float64(t.served) / time.Since(began).Seconds()
 	}
-	// Creating slows down as the indexes grow, most at first, so each crowd is set beside its neighbours.
+	// Creating slows down as the indexes grow, most at first, so each flood is compared with the runs
+	// just before and after it.
 	rate(4)
 	_, before := rate(4)
 	for _, crowd := range []struct {
@@ -139,10 +140,10 @@ func bulkRetries(d *drill, server *process) {
 func largePages(d *drill, server *process) {
 	key := d.newKey(server, d.signUp(server, "UNLIMITED"))
 	for range 4 {
-		d.makeLinks(server, call{key: key}, 25, alike(object{"rules": largeRules()}))
+		d.makeLinks(server, call{key: key}, 25, sameInput(object{"rules": largeRules()}))
 	}
 	const page = `links(first: 100) { nodes { id url title tags clickCount rules { url countries languages parameters { name value } } } }`
-	d.insist(server, call{key: key, query: "{" + page + "}"})
+	d.retry(server, call{key: key, query: "{" + page + "}"})
 	size := d.download(server, key, "/api/v1/links?limit=100")
 	d.require(size > 100*300<<10, "a page of REST has only %d bytes", size)
 

@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-// passwordFlood asks for hashing in all three ways at once, while a class opens another protected link.
+// passwordFlood asks for hashing in all three ways at once, while a class of 30 pupils at one
+// address opens another protected link.
 func passwordFlood(d *drill, server *process) {
 	const password = "open sesame"
 	greedy := d.signUp(server, "UNLIMITED")
@@ -28,13 +29,13 @@ func passwordFlood(d *drill, server *process) {
 	floods.Go(func() {
 		visits = d.flood(100, floodLength, func(client int) reply {
 			got := open(greedyAddress, client%10)
-			d.hold(100*time.Millisecond - got.took) // That makes 1,000 a second.
+			d.sleep(100*time.Millisecond - got.took) // That makes 1,000 a second.
 			return got
 		})
 	})
 	floods.Go(func() { signIns = d.flood(50, floodLength, func(int) reply { return d.send(server, signIn) }) })
 	floods.Go(func() { creates = d.flood(8, floodLength, func(int) reply { return d.send(server, create) }) })
-	d.hold(floodLength / 2)
+	d.sleep(floodLength / 2)
 	class = d.flood(30, 0, func(int) reply { return open("198.51.100.30", 10) })
 	floods.Wait()
 
@@ -63,7 +64,7 @@ func countedLimits(d *drill, server *process) {
 				if got.refusal == "" || strings.Contains(got.refusal, full) {
 					n = next.Add(1)
 				} else {
-					d.hold(100 * time.Millisecond)
+					d.sleep(100 * time.Millisecond)
 				}
 			}
 			return reply{}
@@ -81,7 +82,7 @@ func countedLimits(d *drill, server *process) {
 	d.ok(err)
 }
 
-// largeBundle has strangers ask for the public page of 1,000 large links.
+// largeBundle has anonymous visitors ask for the public page of 1,000 large links.
 func largeBundle(d *drill, server *process) {
 	key := d.newKey(server, d.signUp(server, "UNLIMITED"))
 	long := "https://" + destinationHost + "/?" + strings.Repeat("&", 8000)

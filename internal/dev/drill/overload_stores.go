@@ -18,7 +18,8 @@ const (
 	importWait = 5 * time.Second
 )
 
-// noFiles follows a server's settings, and starts it with no right to write a byte to any file.
+// noFiles is a command prefix, given after a server's settings, that leaves it unable to write a
+// byte to any file.
 var noFiles = []string{"sh", "-c", `ulimit -f 0 && exec "$0"`}
 
 // uploadFlood sets the reserve a little under the free space, so that the disk need not be filled.
@@ -86,7 +87,7 @@ func smallRedis(d *drill, server *process) {
 	d.awaitService()
 	d.during(redisDB, func() {
 		d.ok(d.redis.SetRange(d.ctx, foreignKey, limit, "x").Err())
-		d.hold(outageLength)
+		d.sleep(outageLength)
 		d.noteCatchingUp()
 		d.ok(d.redis.Del(d.ctx, foreignKey).Err())
 	})
@@ -106,7 +107,7 @@ func dryRunFlood(d *drill, server *process) {
 	for _, run := range runs {
 		d.must(server, run.to("/start", `{"dry_run": true}`))
 	}
-	d.hold(time.Second)
+	d.sleep(time.Second)
 
 	began := time.Now()
 	d.must(server, small.to("/start", "{}"))

@@ -54,7 +54,7 @@ func (d *drill) coreShare(server *process) float64 {
 	const length = 4 * time.Second
 	before, err := harness.CPUTime(int(server.pid.Load()))
 	d.ok(err)
-	d.hold(length)
+	d.sleep(length)
 	after, err := harness.CPUTime(int(server.pid.Load()))
 	d.ok(err)
 	return 100 * float64(after-before) / float64(length)
@@ -64,10 +64,10 @@ func (d *drill) coreShare(server *process) float64 {
 // in workspaces where another link is being clicked.
 func quietSubscriptions(d *drill, server *process) {
 	greedy := d.signUp(server, "UNLIMITED")
-	keys, links := make([]string, 10), make([][]made, 10)
+	keys, links := make([]string, 10), make([][]customerLink, 10)
 	for i := range keys {
 		keys[i] = d.newKey(server, greedy)
-		links[i] = d.makeLinks(server, call{key: keys[i]}, 101, alike(object{}))
+		links[i] = d.makeLinks(server, call{key: keys[i]}, 101, sameInput(object{}))
 	}
 	ctx, stop := context.WithCancel(d.ctx)
 	var clicking sync.WaitGroup
@@ -133,6 +133,6 @@ func replayedSubscriptions(d *drill, server *process) {
 	d.openThousand(func(int) reply {
 		return d.subscribe(ctx, server, key, fmt.Sprintf("after: %q", out.Clicks.Edges[next.Add(1)%1000].Cursor))
 	})
-	d.hold(floodLength)
+	d.sleep(floodLength)
 	d.note("%d clicks", clicks.served)
 }

@@ -72,8 +72,8 @@ func (d *drill) searchFiles() {
 	}
 }
 
-// searchFolder calls a folder readable if it came across a link's destination or a visit's
-// referrer there, which shows that the search could find an address too.
+// searchFolder searches a folder's files for visitors' addresses. readable is true if it found a
+// link's destination or a visit's referrer, which shows that it could find an address too.
 func (d *drill) searchFolder(dir string) (size int, readable bool) {
 	d.ok(filepath.WalkDir(dir, func(path string, file fs.DirEntry, err error) error {
 		var data []byte

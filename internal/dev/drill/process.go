@@ -24,7 +24,7 @@ type process struct {
 	running *child.Process
 	// pid is that of the latest run, for a watcher that outlasts it.
 	pid atomic.Int64
-	// inService is what the load balancer believes.
+	// inService is the result of the load balancer's last probe.
 	inService atomic.Bool
 	// served counts the redirects that came from this run of the program.
 	served atomic.Int64
@@ -48,7 +48,7 @@ func (p *process) status(ctx context.Context, path string) int {
 }
 
 func (p *process) awaitReady(ctx context.Context) error {
-	return harness.Await(ctx, patience, p.name+" is ready", func() (bool, error) {
+	return harness.Await(ctx, timeout, p.name+" is ready", func() (bool, error) {
 		select {
 		case <-p.running.Exited():
 			return false, p.running.Failure()

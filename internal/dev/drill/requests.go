@@ -37,7 +37,7 @@ func (d *drill) write(mutation string, variables object) (a answer, ok bool) {
 			return out.Answer, true
 		}
 		if d.ctx.Err() == nil {
-			d.ledger.failed(failure{server.name, start, time.Now(), err})
+			d.history.failed(failure{server.name, start, time.Now(), err})
 		}
 		d.ok(mongodb.Pause(d.ctx, writeEvery))
 	}
@@ -57,13 +57,13 @@ func (d *drill) create(input object) *entry {
 		return nil
 	}
 	e := &entry{id: a.Link.ID, code: a.Link.Code, versions: []version{{url, sent, time.Now()}}}
-	d.ledger.created(e)
+	d.history.created(e)
 	return e
 }
 
 func (d *drill) edit(e *entry, url string) {
 	const mutation = `mutation($id: ID!, $url: String) { answer: updateLink(id: $id, input: {url: $url}) { userErrors { code message } } }`
-	acknowledge := d.ledger.beginEdit(e, url)
+	acknowledge := d.history.beginEdit(e, url)
 	if a, ok := d.write(mutation, object{"id": e.id, "url": url}); ok {
 		d.require(len(a.UserErrors) == 0, "an edit of %s was refused: %v", e.code, a.UserErrors)
 		acknowledge()
@@ -72,14 +72,14 @@ func (d *drill) edit(e *entry, url string) {
 
 func (d *drill) remove(e *entry) {
 	const mutation = `mutation($id: ID!) { answer: deleteLink(id: $id) { userErrors { code message } } }`
-	acknowledge := d.ledger.beginEdit(e, "")
+	acknowledge := d.history.beginEdit(e, "")
 	// A repeat may find the link gone. The audit checks that it is.
 	if _, ok := d.write(mutation, object{"id": e.id}); ok {
 		acknowledge()
 	}
 }
 
-// visit follows a link as far as its redirect, and enters the answer in the ledger.
+// visit requests a link without following its redirect, and records the answer in the history.
 func (d *drill) visit(on *process, e *entry) visit { return d.visitFrom(on, e, newsletter) }
 
 func (d *drill) visitFrom(on *process, e *entry, referer string) visit {
@@ -93,7 +93,7 @@ func (d *drill) visitFrom(on *process, e *entry, referer string) visit {
 		on.served.Add(1)
 	}
 	if d.ctx.Err() == nil {
-		d.ledger.visited(seen)
+		d.history.visited(seen)
 	}
 	return seen
 }
@@ -109,7 +109,7 @@ func (d *drill) get(on *process, path, referer string) (int, http.Header) {
 }
 
 func fetch(ctx context.Context, address, path string, header http.Header) (int, http.Header, []byte) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("http://%s%s", address, path), http.NoBody)
 	if err != nil {

@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// scenario is one way to break an installation. Its script begins under load, and mends what it breaks.
+// scenario is one way to break an installation. Its script begins under load, and repairs what it breaks.
 type scenario struct {
 	name, title string
 	topology    topology
 	script      func(*drill)
-	// short ones run in CI. Those that are apart run only when they are named.
-	short, apart bool
+	// short scenarios run in CI, and onlyByName ones only when they are named.
+	short, onlyByName bool
 }
 
 var scenarios = []scenario{
@@ -54,14 +54,14 @@ var scenarios = []scenario{
 	{name: "large-bundle", title: "The public page of 1,000 large links, 500 at once", script: overloaded(largeBundle)},
 
 	{name: "primary-lost", title: "Primary of three killed", topology: replicated, script: primaryLost},
-	{name: "sentinel-failover", title: "Sentinel's master killed", topology: watched, script: sentinelFailover},
+	{name: "sentinel-failover", title: "Sentinel's master killed", topology: withSentinel, script: sentinelFailover},
 	{name: "sharded", title: "Two shards, and one killed", topology: sharded, script: shardLost},
-	{name: "sharded-tests", title: "End-to-end tests on two shards", topology: sharded, script: endToEndTests, apart: true},
+	{name: "sharded-tests", title: "End-to-end tests on two shards", topology: sharded, script: endToEndTests, onlyByName: true},
 }
 
 func choose(only string, short bool) (chosen []scenario, err error) {
 	if only == "" {
-		return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return s.apart || short && !s.short }), nil
+		return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return s.onlyByName || short && !s.short }), nil
 	}
 	for name := range strings.SplitSeq(only, ",") {
 		i := slices.IndexFunc(scenarios, func(s scenario) bool { return s.name == name })

@@ -32,28 +32,28 @@ func spoolFull(d *drill) {
 }
 
 func spoolCut(d *drill) {
-	d.harmSpool(func(file []byte) []byte { return file[:len(file)-5] })
+	d.corruptSpool(func(file []byte) []byte { return file[:len(file)-5] })
 }
 
 func spoolDamaged(d *drill) {
-	d.harmSpool(func(file []byte) []byte {
+	d.corruptSpool(func(file []byte) []byte {
 		file[len(file)/2] ^= 0xff
 		return file
 	})
 }
 
-// harmSpool changes the newest file of a killed server. That may cost one record, and no more.
-func (d *drill) harmSpool(harm func([]byte) []byte) {
+// corruptSpool changes the newest file of a killed server. That may lose one record, and no more.
+func (d *drill) corruptSpool(corrupt func([]byte) []byte) {
 	server := d.servers[0]
 	defer d.watchLog(server, "a spool file is damaged")()
 	d.killWithBacklog(func(files []string) {
 		newest := slices.MaxFunc(files, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
 		file, err := os.ReadFile(newest)
 		if d.ok(err) {
-			d.ok(os.WriteFile(newest, harm(file), 0o600))
+			d.ok(os.WriteFile(newest, corrupt(file), 0o600))
 		}
 		// A record holds one flush, which covers no more time than a kill may lose.
-		busiest, served := 0, d.ledger.servedBy(server.name)
+		busiest, served := 0, d.history.servedBy(server.name)
 		for _, t := range served {
 			busiest = max(busiest, countBetween(served, t, t.Add(killLoss)))
 		}

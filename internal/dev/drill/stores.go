@@ -15,7 +15,7 @@ const (
 	// single is one MongoDB and one Redis. Each of the others replaces one of the two.
 	single topology = iota
 	replicated
-	watched
+	withSentinel
 	sharded
 )
 
@@ -49,7 +49,7 @@ func (in *installation) startMongo(ctx context.Context) (err error) {
 }
 
 func (in *installation) startRedis(ctx context.Context) (err error) {
-	if in.topology == watched {
+	if in.topology == withSentinel {
 		in.sentinels, err = cluster.StartSentinels(ctx, in.dir)
 		in.redisURL = in.sentinels.URL
 		in.onClose(in.sentinels.Stop)

@@ -15,7 +15,7 @@ const faultsShown = 8
 
 type result struct {
 	scenario
-	verdict
+	findings
 	progress
 	mayLose int
 	notes   string

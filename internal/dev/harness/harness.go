@@ -15,7 +15,7 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// Progress prints a line with the time, apart from the results on standard output.
+// Progress prints a line with the time to standard error, since the results go to standard output.
 func Progress(format string, args ...any) {
 	fmt.Fprintf(os.Stderr, time.Now().Format(time.TimeOnly)+" "+format+"\n", args...)
 }
@@ -42,12 +42,12 @@ func FreeAddress() (string, error) {
 	return child.Address(port), err
 }
 
-// Await calls holds until it reports true or fails, or patience runs out.
-func Await(ctx context.Context, patience time.Duration, what string, holds func() (bool, error)) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("waited %s until %s", patience, what))
+// Await calls condition until it reports true or fails, or the timeout has passed.
+func Await(ctx context.Context, timeout time.Duration, what string, condition func() (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("waited %s until %s", timeout, what))
 	defer cancel()
 	for {
-		if held, err := holds(); held || err != nil {
+		if held, err := condition(); held || err != nil {
 			return err
 		}
 		if mongodb.Pause(ctx, 100*time.Millisecond) != nil {

@@ -55,7 +55,7 @@ type Bundle struct {
 type Options struct {
 	DB    *mongo.Database
 	Links *link.Store
-	// Suspended reports whether a workspace is, which takes its pages down.
+	// Suspended reports whether a workspace is suspended, which takes its pages down.
 	Suspended func(auth.WorkspaceID) bool
 	// BaseURL is the default domain, perhaps with a path.
 	BaseURL string

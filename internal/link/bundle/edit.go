@@ -33,7 +33,7 @@ type Input struct {
 // Edit describes a change to a bundle. A nil field is kept.
 type Edit struct {
 	Name, Description *string
-	// Links replaces the bundle's links but for those in the trash, which is also how they are put in another order.
+	// Links replaces the bundle's links, except those in the trash. It is also how they are reordered.
 	Links  *[]link.ID
 	Public *bool
 }

@@ -81,14 +81,15 @@ func (s *Store) SetShown(ctx context.Context, caller auth.Caller, id string, mem
 	})
 }
 
-// setLinks gives the bundle those of kept that are live, then added, which all must be.
-// Its links that are in the trash keep their places, for when they are recovered.
+// setLinks sets the bundle's links to kept followed by added. A deleted link is dropped from kept,
+// and is an error in added. The bundle's links that are in the trash keep their places, in case
+// they are recovered.
 func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) error {
 	if len(added) > maxWithTrash {
 		return errTooMany
 	}
-	// Each link is read once, so one that is deleted or recovered meanwhile is one or the other.
-	deleted, err := s.deletions(ctx, b.Workspace, slices.Concat(b.Links, added))
+	// Each link is read only once, so the checks below agree even if it is deleted or recovered meanwhile.
+	deleted, err := s.trashStatus(ctx, b.Workspace, slices.Concat(b.Links, added))
 	if err != nil {
 		return err
 	}
@@ -125,16 +126,17 @@ func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) 
 	return nil
 }
 
-// deletions says of each link whether it is in the trash. It lacks those that are erased or another workspace's.
-type deletions map[link.ID]bool
+// trashStatus says of each link whether it is in the trash. It lacks those that are erased or
+// another workspace's.
+type trashStatus map[link.ID]bool
 
-func (d deletions) live(id link.ID) bool {
+func (d trashStatus) live(id link.ID) bool {
 	inTrash, exists := d[id]
 	return exists && !inTrash
 }
 
-func (s *Store) deletions(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) (deletions, error) {
-	deleted := deletions{}
+func (s *Store) trashStatus(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) (trashStatus, error) {
+	deleted := trashStatus{}
 	return deleted, s.links.EachOf(ctx, ids, func(l *link.Link) {
 		if l.Workspace == workspace {
 			deleted[l.ID] = l.Deleted
@@ -146,6 +148,6 @@ func (s *Store) deletions(ctx context.Context, workspace auth.WorkspaceID, ids [
 func (s *Store) live(ctx context.Context, b *Bundle) ([]link.ID, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	deleted, err := s.deletions(ctx, b.Workspace, b.Links)
+	deleted, err := s.trashStatus(ctx, b.Workspace, b.Links)
 	return slices.DeleteFunc(slices.Clone(b.Links), func(id link.ID) bool { return !deleted.live(id) }), err
 }

@@ -20,8 +20,9 @@ import (
 const PathPrefix = "/-/b/"
 
 const (
-	// pageLife spares MongoDB a popular page's visits, and still shows a block within a second.
-	pageLife       = 500 * time.Millisecond
+	// pageTTL is long enough to absorb the visits of a popular page, and short enough to show a block
+	// within a second.
+	pageTTL        = 500 * time.Millisecond
 	pageCacheBytes = 8 << 20
 	// maxShown is how many characters of a title or a destination a page shows.
 	maxShown = 200
@@ -41,7 +42,7 @@ type Page struct {
 type Entry struct {
 	// Title is the social card's, else that of a link with no password or cap, else empty.
 	Title, ShortURL string
-	// Destination is empty for a link that guards it, or that sends some visitors elsewhere.
+	// Destination is empty if it is secret, or if the link sends some visitors elsewhere.
 	Destination string
 }
 
@@ -121,7 +122,7 @@ func entryOf(l *link.Link) Entry {
 }
 
 func newPageCache() *memo.Cache[*Page] {
-	return memo.New(memo.Options[*Page]{Size: pageCacheBytes, TTL: pageLife, Weigh: func(id string, page *Page) uint32 {
+	return memo.New(memo.Options[*Page]{Size: pageCacheBytes, TTL: pageTTL, Weigh: func(id string, page *Page) uint32 {
 		size := len(id) + len(page.Name) + len(page.Description)
 		for _, entry := range page.Entries {
 			size += len(entry.Title) + len(entry.ShortURL) + len(entry.Destination)

@@ -8,7 +8,7 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// address is a submitted text cut into parts that join up to the same bytes.
+// address is a submitted text split into parts, which concatenate to the same bytes.
 type address struct {
 	scheme string // with its "://"
 	host   string
@@ -25,8 +25,8 @@ var (
 	leadingHostPort = regexp.MustCompile(`^(?i:localhost|[^:.]+\.[^:]+):\d+(?:[/?#\\]|$)`)
 )
 
-// split accepts only the one spelling, scheme://host, that every client reads alike. Browsers
-// forgive others, but resolve some (https:example.com) against the short link's own origin.
+// split accepts only the form scheme://host, which every client reads alike. Browsers tolerate
+// other forms, but resolve some (https:example.com) against the short link's own origin.
 func split(text string) (address, *fault.Error) {
 	scheme, rest := cutWebScheme(text)
 	a := address{scheme: scheme}

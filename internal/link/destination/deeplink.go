@@ -7,7 +7,7 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// forbiddenSchemes lead to no app of the link's owner. Each also stands for its forms with a
+// forbiddenSchemes cannot be the scheme of the owner's app. Each also covers its forms with a
 // suffix, like chrome-extension.
 var forbiddenSchemes = []string{
 	// These run code or carry a document.

@@ -22,8 +22,8 @@ const MaxBytes = 8192
 type Destination struct {
 	// URL is the value of the Location header.
 	URL string
-	// Host is the host as a browser judges it: lower-case punycode or a canonical IP address,
-	// with no trailing dot and no brackets.
+	// Host is the host as a browser normalises it: lower-case punycode or a canonical IP address, with
+	// no trailing dot and no brackets.
 	Host string
 	// Port is empty when it is the scheme's default.
 	Port string
@@ -48,8 +48,8 @@ func Parse(raw string) (Destination, *fault.Error) {
 	if refusal != nil {
 		return Destination{}, refusal
 	}
-	host, err := judgeHost(address.host)
-	if address.bare && (err != nil || !recognisable(address.host, host)) {
+	host, err := normalizeHost(address.host)
+	if address.bare && (err != nil || !looksLikeHost(address.host, host)) {
 		return Destination{}, invalid("The destination is not a web address. Write it in full, like https://example.com/page.")
 	}
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 const (
 	// maxNameBytes is the longest name that DNS can look up.
 	maxNameBytes = 253
-	// maxSpellingBytes bounds the input to punycode, whose cost is quadratic.
-	maxSpellingBytes = 1024
+	// maxInputBytes bounds the input to punycode, whose cost is quadratic.
+	maxInputBytes = 1024
 )
 
 // Each reason completes a sentence that begins with the host.
@@ -36,25 +36,25 @@ func Host(raw string) (string, error) {
 	if strings.Contains(text, ":") && isIPv6(text) {
 		text = "[" + text + "]"
 	}
-	host, err := judgeHost(text)
+	host, err := normalizeHost(text)
 	if err != nil {
 		return "", fmt.Errorf("the host %.80q %w", raw, err)
 	}
 	return plainHost(host), nil
 }
 
-// judgeHost returns the host as a browser writes it, with any brackets or trailing dot.
-func judgeHost(text string) (string, error) {
+// normalizeHost returns the host as a browser writes it, with any brackets or trailing dot.
+func normalizeHost(text string) (string, error) {
 	switch {
 	case text == "":
 		return "", errEmpty
-	case len(text) > maxSpellingBytes:
+	case len(text) > maxInputBytes:
 		return "", errTooLong
 	case text[0] == '[':
-		return judgeIPv6(text)
+		return normalizeIPv6(text)
 	case strings.Contains(text, " "):
 		return "", errSpace
-	case strings.ContainsFunc(text, isForeignASCII):
+	case strings.ContainsFunc(text, isInvalidASCII):
 		return "", errCharacter
 	}
 
@@ -98,13 +98,13 @@ func parseName(text string) (string, error) {
 	return name, nil
 }
 
-// hasSign finds the 1.2.3.+4 that the parser takes for an IP address and browsers do not.
+// hasSign detects a host like 1.2.3.+4, which the parser takes for an IP address and browsers do not.
 func hasSign(text string) bool {
 	decoded, err := url.PathUnescape(text)
 	return err != nil || strings.ContainsAny(norm.NFKC.String(decoded), "+-")
 }
 
-func judgeIPv6(text string) (string, error) {
+func normalizeIPv6(text string) (string, error) {
 	if inner, closed := strings.CutSuffix(text[1:], "]"); !closed || !isIPv6(inner) {
 		return "", errIPv6
 	}
@@ -115,9 +115,9 @@ func judgeIPv6(text string) (string, error) {
 	return parsed.Hostname(), nil
 }
 
-// recognisable reports whether a host given with no scheme was plainly meant as one.
-// A browser would also visit "hello", and "3.14" as 3.0.0.14.
-func recognisable(text, host string) bool {
+// looksLikeHost reports whether a host given with no scheme was plainly meant as one. A browser
+// would also visit "hello", and "3.14" as 3.0.0.14.
+func looksLikeHost(text, host string) bool {
 	name := plainHost(host)
 	if addr, err := netip.ParseAddr(name); err == nil {
 		return addr.Is6() || text == name
@@ -132,9 +132,9 @@ func isIPv6(text string) bool {
 	return err == nil && addr.Is6() && addr.Zone() == ""
 }
 
-// isForeignASCII reports punctuation and control characters. The URL standard lets some through,
+// isInvalidASCII reports punctuation and control characters. The URL standard lets some through,
 // but no site can be named with them and browsers disagree about them.
-func isForeignASCII(r rune) bool { return r < 0x80 && r != '%' && !isNameCharacter(r) }
+func isInvalidASCII(r rune) bool { return r < 0x80 && r != '%' && !isNameCharacter(r) }
 
 func isNameCharacter(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || isDigit(r) || r == '.' || r == '-' || r == '_'
@@ -142,7 +142,7 @@ func isNameCharacter(r rune) bool {
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
-// Unmap turns an IPv4 address written as IPv6 back, since both reach the same machine.
+// Unmap turns an IPv4-mapped IPv6 address into the IPv4 one, since both reach the same machine.
 func Unmap(host string) string {
 	if strings.HasPrefix(host, "::ffff:") {
 		if addr, err := netip.ParseAddr(host); err == nil {
@@ -152,7 +152,7 @@ func Unmap(host string) string {
 	return host
 }
 
-// Bracket returns a canonical host as a URL spells it.
+// Bracket puts an IPv6 host in brackets, as a URL needs, and returns any other unchanged.
 func Bracket(host string) string {
 	if strings.Contains(host, ":") {
 		return "[" + host + "]"

@@ -6,13 +6,13 @@ import "context"
 type Blocklists interface {
 	// Check returns the closest entry of each list that blocks the destination.
 	Check(to Destination) []Listing
-	// Allows reports whether the admin vouches for the destination.
+	// Allows reports whether the destination is on the admin's allow list.
 	Allows(to Destination) bool
 	// Version is equal on processes that hold the same lists, and changes when any list does.
 	Version() string
 	// Sync brings this process's copy of the lists up to date.
 	Sync(ctx context.Context) error
-	// Settle hands apply the changes whose links have not yet been judged again.
+	// Settle calls apply with the list changes whose links have not yet been checked again.
 	Settle(ctx context.Context, apply func(context.Context, []ListChange) error) error
 }
 

@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// maxLocationBytes leaves the longest destination as much again for parameters.
+// maxLocationBytes lets added parameters take as much again as the longest destination.
 const maxLocationBytes = 2 * MaxBytes
 
-// AddQuery adds the parameters of a raw query to an accepted destination, before its fragment.
-// The destination keeps its bytes, and a key that it already has wins. The parameters keep theirs,
-// but for those that cannot stand in a query. One that would take the result past 16 KB is left out.
-// An address like tel:123, with no slash after its scheme, has no query and stays as it is.
+// AddQuery adds the parameters of a raw query to an accepted destination, before its fragment. The
+// destination's bytes do not change, and a key that it already has is not added again. Only bytes that
+// are illegal in a query are escaped. A parameter that would take the result past 16 KB is left out. An
+// address like tel:123, with no slash after its scheme, has no query and stays as it is.
 func AddQuery(location, query string) string {
 	if _, rest, _ := strings.Cut(location, ":"); query == "" || !strings.HasPrefix(rest, "/") {
 		return location
@@ -44,7 +44,7 @@ func AddQuery(location, query string) string {
 	return head + added.String() + location[len(head):]
 }
 
-// Unescape decodes a query's key or value. One with a stray % stands for itself.
+// Unescape decodes a query's key or value. Text with a stray % is returned unchanged.
 func Unescape(text string) string {
 	if decoded, err := url.QueryUnescape(text); err == nil {
 		return decoded

@@ -27,7 +27,7 @@ const (
 	actionRemoved  audit.Action = "domain.removed"
 )
 
-// idOf makes a workspace's second claim to a host a duplicate key.
+// idOf derives the id from the workspace and the host, so that a second claim is a duplicate key.
 func idOf(workspace auth.WorkspaceID, host string) ID {
 	sum := sha256.Sum256([]byte(string(workspace) + " " + host))
 	return ID(hex.EncodeToString(sum[:16]))
@@ -49,7 +49,7 @@ func (s *Store) Add(ctx context.Context, caller auth.Caller, host string) (*Doma
 	id, now := idOf(caller.Workspace, host), s.now()
 	err = mongodb.Limit{
 		In: s.domains, Owner: string(caller.Workspace), Most: maxPerWorkspace,
-		Filter: bson.M{"workspace": caller.Workspace, "state": standing, "_id": bson.M{"$ne": id}},
+		Filter: bson.M{"workspace": caller.Workspace, "state": notRemoved, "_id": bson.M{"$ne": id}},
 		Full:   fault.New(fault.LimitExceeded, "A workspace may have %d domains. Remove one first.", maxPerWorkspace).On("host"),
 	}.Add(ctx, func(ctx context.Context) error {
 		// A tombstone keeps its version, so the host answers 410 until it is verified again.
@@ -74,7 +74,7 @@ func (s *Store) Add(ctx context.Context, caller auth.Caller, host string) (*Doma
 func (s *Store) Remove(ctx context.Context, caller auth.Caller, id ID) error {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	d, err := s.reach(ctx, caller, auth.Manage, id)
+	d, err := s.findAuthorized(ctx, caller, auth.Manage, id)
 	if err != nil {
 		return err
 	}
@@ -98,8 +98,8 @@ func (s *Store) Remove(ctx context.Context, caller auth.Caller, id ID) error {
 	return err
 }
 
-// Owner returns the workspace that holds a canonical host verified, or "". A host that memory
-// lacks is looked up, so that a domain takes links on every server as soon as it is verified.
+// Owner returns the workspace that has verified a canonical host, or "". A host that is not in memory is
+// looked up in MongoDB, so that a domain accepts links on every server as soon as it is verified.
 func (s *Store) Owner(ctx context.Context, host string) (auth.WorkspaceID, error) {
 	if site := s.custom(host); site != nil && !site.Removed {
 		return site.Workspace, nil

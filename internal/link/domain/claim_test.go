@@ -90,7 +90,7 @@ func TestASquatterNeitherLocksOutTheOwnerNorTakesAVerifiedHost(t *testing.T) {
 
 	f.dns.SetTXT(d.RecordName(), squat.RecordValue)
 	f.clock.Advance(minWait)
-	assert.Equal(t, errHeld.Message, f.afterRound(squat).Problem)
+	assert.Equal(t, errVerifiedElsewhere.Message, f.afterRound(squat).Problem)
 	require.NoError(t, f.Remove(t.Context(), rival, squat.ID))
 	assert.Equal(t, &Site{Host: host, Workspace: owner.Workspace}, f.Site(host))
 }

@@ -1,10 +1,11 @@
-// Package domain keeps the branded domains: who has claimed a host, who has proved it, and what
-// the host answers beside its links.
+// Package domain keeps the branded domains: who has claimed a host, who has verified it, and what
+// the host serves besides its links.
 //
-// Any number of workspaces may claim a host, and at most one holds it verified, so a claim locks
-// nobody out. A host that was ever verified is never taken for the default domain again. Every
-// server has the hosts in memory, and sees a change within a second. While MongoDB is down it
-// keeps those it knew; one that never reached MongoDB vouches for the base URL's host alone.
+// Any number of workspaces may claim a host, and at most one has it verified, so a claim locks
+// nobody out. A host that was ever verified never serves the default domain's links again.
+//
+// Every server has the hosts in memory, and sees a change within a second. While MongoDB is down it
+// keeps those it knew. A server that has never reached MongoDB serves only the base URL's host.
 package domain
 
 import (

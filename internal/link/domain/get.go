@@ -14,15 +14,15 @@ import (
 
 var errNotFound = fault.New(fault.NotFound, "There is no such domain.").On("id")
 
-// standing matches the state of every domain but a tombstone.
-var standing = bson.M{"$in": bson.A{Pending, Verified}}
+// notRemoved matches the state of every domain but a tombstone.
+var notRemoved = bson.M{"$in": bson.A{Pending, Verified}}
 
 // Get returns a domain of the caller's workspace. It needs [auth.ReadLinks] or [auth.Manage].
 // With [auth.Admin] it returns any, also [DefaultID].
 func (s *Store) Get(ctx context.Context, caller auth.Caller, id ID) (*Domain, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	return s.reach(ctx, caller, readScope(caller), id)
+	return s.findAuthorized(ctx, caller, readScope(caller), id)
 }
 
 // List returns the domains of the caller's workspace, newest first. It needs [auth.ReadLinks] or [auth.Manage].
@@ -52,7 +52,7 @@ func (s *Store) ListAll(ctx context.Context, caller auth.Caller, host string, pa
 func (s *Store) list(ctx context.Context, filter bson.M, page paging.Request) (paging.Page[Domain], error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	filter["state"] = standing
+	filter["state"] = notRemoved
 	return paging.Find[Domain](ctx, s.domains, filter, page)
 }
 
@@ -63,8 +63,8 @@ func readScope(caller auth.Caller) auth.Scope {
 	return auth.ReadLinks
 }
 
-// reach returns a domain on which the caller holds the scope.
-func (s *Store) reach(ctx context.Context, caller auth.Caller, scope auth.Scope, id ID) (*Domain, error) {
+// findAuthorized returns a domain if the caller has the scope in its workspace, or is an admin.
+func (s *Store) findAuthorized(ctx context.Context, caller auth.Caller, scope auth.Scope, id ID) (*Domain, error) {
 	admin := caller.Has(auth.Admin)
 	if admin || id == DefaultID {
 		scope = auth.Admin
@@ -80,11 +80,11 @@ func (s *Store) reach(ctx context.Context, caller auth.Caller, scope auth.Scope,
 }
 
 func (s *Store) find(ctx context.Context, id ID) (*Domain, error) {
-	filter := bson.M{"_id": id, "state": standing}
+	filter := bson.M{"_id": id, "state": notRemoved}
 	if id != DefaultID {
 		return mongodb.FindOne[*Domain](ctx, s.domains, filter, errNotFound)
 	}
-	// It has no document until it has settings, and its host is never stored.
+	// The default domain has no document until it has settings, and its host is never stored.
 	d, err := mongodb.FindOne[Domain](ctx, s.domains, filter, nil)
 	if err != nil {
 		return nil, err

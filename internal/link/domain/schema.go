@@ -49,7 +49,7 @@ type counter struct {
 // change runs write in a transaction that raises the counter. Changes therefore happen one at a
 // time, which keeps a host to one owner, and a server that has seen a version has missed none before it.
 func (s *Store) change(ctx context.Context, write func(ctx context.Context, version int64) error) error {
-	// Made outside the transaction, which spares the first two a race to insert it.
+	// The counter is created outside the transaction, so that the first two changes do not race to insert it.
 	_, err := s.versions.UpdateByID(ctx, counterID, bson.M{"$setOnInsert": counter{}}, options.UpdateOne().SetUpsert(true))
 	if err != nil {
 		return fmt.Errorf("start the domains' version: %w", err)

@@ -39,7 +39,7 @@ type Edit struct {
 func (s *Store) Update(ctx context.Context, caller auth.Caller, id ID, edit Edit) (*Domain, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	d, err := s.reach(ctx, caller, auth.Manage, id)
+	d, err := s.findAuthorized(ctx, caller, auth.Manage, id)
 	if err != nil {
 		return nil, err
 	}
@@ -105,15 +105,15 @@ func jsonFile(opening, kind string) func(string) (string, *fault.Error) {
 	}
 }
 
-// origin says which of a domain's two redirects is meant.
-type origin int
+// redirectKind says which of a domain's two redirects is meant.
+type redirectKind int
 
 const (
-	fromRoot origin = iota
+	fromRoot redirectKind = iota
 	fromUnknownCode
 )
 
-func (s *Store) checkURL(d *Domain, raw string, from origin) (string, *fault.Error) {
+func (s *Store) checkURL(d *Domain, raw string, from redirectKind) (string, *fault.Error) {
 	to, refusal := destination.Parse(raw)
 	if refusal != nil {
 		return "", refusal
@@ -125,7 +125,7 @@ func (s *Store) checkURL(d *Domain, raw string, from origin) (string, *fault.Err
 }
 
 // screen refuses a redirect that is blocked or could loop. custom says that it leads to a custom domain.
-func (s *Store) screen(to destination.Destination, from origin, custom bool) *fault.Error {
+func (s *Store) screen(to destination.Destination, from redirectKind, custom bool) *fault.Error {
 	if s.lists != nil && len(s.lists.Check(to)) > 0 {
 		return fault.New(fault.URLBlocked, "This address is on a blocklist. Use another, or ask the installation's admin.")
 	}

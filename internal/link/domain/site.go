@@ -18,18 +18,19 @@ import (
 const (
 	// watchEvery is how long a server takes to notice a change.
 	watchEvery = 250 * time.Millisecond
-	// loadPatience allows for reading every domain at the start.
-	loadPatience = 30 * time.Second
+	// loadTimeout is long enough to read every domain at the start.
+	loadTimeout = 30 * time.Second
 )
 
 // Site is what a host serves. It is shared, and must not be changed.
 type Site struct {
-	// Settings lack a redirect that has come to be blocked, or to loop, since it was set.
+	// Settings leaves out a redirect that has been blocked, or has begun to loop, since it was set.
 	Settings
 
 	// Host is the host in the keys of the site's links. It is empty for the default domain.
 	Host string
-	// Workspace owns a custom domain. Any other's link on the host is a former owner's, and is gone.
+	// Workspace owns a custom domain. A link of another workspace on the host belongs to a former
+	// owner, and answers 410.
 	Workspace auth.WorkspaceID
 	// Removed says that everything on the host is gone.
 	Removed bool
@@ -50,8 +51,8 @@ type table struct {
 
 	// replacing guards the rest. It is never held during a query.
 	replacing sync.Mutex
-	// holders has the domain that speaks for each host, with "" for the default one.
-	holders map[string]*Domain
+	// byHost has the domain that decides what each host serves, with "" for the default one.
+	byHost  map[string]*Domain
 	version int64
 	// lists is the version of the blocklists that the redirects have passed.
 	lists string
@@ -101,7 +102,7 @@ func (s *Store) Watch(ctx context.Context) {
 // Refresh reads what has changed, at the cost of one query while nothing has.
 // A server calls it before it reports ready.
 func (s *Store) Refresh(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, loadPatience)
+	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
 	for {
 		if done, err := s.catchUp(ctx); done || err != nil {
@@ -114,7 +115,7 @@ func (s *Store) Refresh(ctx context.Context) error {
 func (s *Store) catchUp(ctx context.Context) (bool, error) {
 	t := &s.table
 	t.replacing.Lock()
-	before, since, holders, screened := t.current.Load(), t.version, t.holders, t.lists
+	before, since, byHost, screened := t.current.Load(), t.version, t.byHost, t.lists
 	t.replacing.Unlock()
 
 	latest, err := s.latestVersion(ctx)
@@ -129,8 +130,8 @@ func (s *Store) catchUp(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	// A counter that went back means a restored database.
-	if holders = maps.Clone(holders); before == nil || latest < since {
-		holders, since = map[string]*Domain{}, 0
+	if byHost = maps.Clone(byHost); before == nil || latest < since {
+		byHost, since = map[string]*Domain{}, 0
 	}
 	// The counter was read first, so a change that this read misses has a later version.
 	err = mongodb.Each(ctx, s.domains, bson.M{"version": bson.M{"$gt": since}}, func(d *document) error {
@@ -138,22 +139,22 @@ func (s *Store) catchUp(ctx context.Context) (bool, error) {
 			d.Settings = Settings{} // They are not served, and can be large.
 		}
 		// A former owner's tombstone must not displace the present owner.
-		if held := holders[d.Host]; held == nil || held.ID == d.ID || d.State == Verified {
-			holders[d.Host] = &d.Domain
+		if held := byHost[d.Host]; held == nil || held.ID == d.ID || d.State == Verified {
+			byHost[d.Host] = &d.Domain
 		}
 		return nil
 	}, options.Find().SetSort(mongodb.Keys("version")))
 	if err != nil {
 		return false, err
 	}
-	after := s.sitesOf(holders)
+	after := s.sitesOf(byHost)
 
 	t.replacing.Lock()
 	defer t.replacing.Unlock()
 	if !t.current.CompareAndSwap(before, after) {
 		return false, nil
 	}
-	t.version, t.holders, t.lists = latest, holders, lists
+	t.version, t.byHost, t.lists = latest, byHost, lists
 	return true, nil
 }
 
@@ -164,18 +165,18 @@ func (s *Store) latestVersion(ctx context.Context) (int64, error) {
 	return latest.Version, err
 }
 
-func (s *Store) sitesOf(holders map[string]*Domain) *sites {
-	screened := func(url string, from origin) string {
+func (s *Store) sitesOf(byHost map[string]*Domain) *sites {
+	screened := func(url string, from redirectKind) string {
 		if url == "" {
 			return ""
 		}
-		if to, refusal := destination.Parse(url); refusal != nil || s.screen(to, from, holders[to.Host] != nil) != nil {
+		if to, refusal := destination.Parse(url); refusal != nil || s.screen(to, from, byHost[to.Host] != nil) != nil {
 			return ""
 		}
 		return url
 	}
-	built := &sites{custom: make(map[string]*Site, len(holders)), fallback: bareDefault}
-	for host, d := range holders {
+	built := &sites{custom: make(map[string]*Site, len(byHost)), fallback: bareDefault}
+	for host, d := range byHost {
 		site := &Site{Host: host, Workspace: d.Workspace, Removed: d.State != Verified}
 		if !site.Removed {
 			site.Settings = d.Settings

@@ -15,7 +15,7 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-func TestAServerVouchesForOtherHostsOnlyOnceItHasReadThemAndThenFollowsChanges(t *testing.T) {
+func TestAServerServesOtherHostsOnlyOnceItHasReadThemAndThenFollowsChanges(t *testing.T) {
 	f := newFixture(t)
 	other := f.server()
 	assert.Nil(t, other.Site(host))

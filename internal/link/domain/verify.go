@@ -24,10 +24,10 @@ const (
 	valuePrefix  = "hopline-verification="
 
 	verifyEvery = 2 * time.Second
-	// A round takes at most checksPerRound / checksAtOnce * dnsPatience.
+	// A round takes at most checksPerRound / checksAtOnce * dnsTimeout.
 	checksPerRound = 100
 	checksAtOnce   = 25
-	dnsPatience    = 5 * time.Second
+	dnsTimeout     = 5 * time.Second
 	// The wait between two checks grows with the claim's age, from minWait to maxWait.
 	minWait = 10 * time.Second
 	maxWait = time.Hour
@@ -35,7 +35,7 @@ const (
 	giveUpAfter = 7 * 24 * time.Hour
 )
 
-var errHeld = fault.New(fault.Invalid, "Another workspace has verified this host. It, or the installation's admin, must remove the domain there first.").On("id")
+var errVerifiedElsewhere = fault.New(fault.Invalid, "Another workspace has verified this host. It, or the installation's admin, must remove the domain there first.").On("id")
 
 func newResolver(addr string) *net.Resolver {
 	if addr == "" {
@@ -56,7 +56,7 @@ func (s *Store) Jobs() []queue.Job {
 func (s *Store) Check(ctx context.Context, caller auth.Caller, id ID) (*Domain, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	d, err := s.reach(ctx, caller, auth.Manage, id)
+	d, err := s.findAuthorized(ctx, caller, auth.Manage, id)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (s *Store) Check(ctx context.Context, caller auth.Caller, id ID) (*Domain, 
 func (s *Store) MarkVerified(ctx context.Context, caller auth.Caller, id ID) (*Domain, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	d, err := s.reach(ctx, caller, auth.Admin, id)
+	d, err := s.findAuthorized(ctx, caller, auth.Admin, id)
 	if err != nil || d.State == Verified {
 		return d, err
 	}
@@ -92,7 +92,7 @@ func (s *Store) grant(ctx context.Context, caller auth.Caller, d *Domain) error 
 			return err
 		}
 		if owner != "" && owner != d.Workspace {
-			return errHeld
+			return errVerifiedElsewhere
 		}
 		result, err := s.domains.UpdateOne(ctx, stillPending(d), bson.M{
 			"$set":   bson.M{"state": Verified, "verifiedAt": s.now(), "version": version},
@@ -139,8 +139,8 @@ func (s *Store) verify(ctx context.Context, d *Domain) error {
 
 	problem := s.lookUp(ctx, d)
 	if problem == "" {
-		if err := s.grant(ctx, auth.Caller{}, d); errors.Is(err, errHeld) {
-			problem = errHeld.Message
+		if err := s.grant(ctx, auth.Caller{}, d); errors.Is(err, errVerifiedElsewhere) {
+			problem = errVerifiedElsewhere.Message
 		} else if err != nil {
 			return err
 		}
@@ -155,10 +155,10 @@ func (s *Store) verify(ctx context.Context, d *Domain) error {
 	return nil
 }
 
-// lookUp returns why DNS does not prove the claim, or "". It repeats nothing that DNS said,
-// which could be of a private network.
+// lookUp returns why DNS does not prove the claim, or "". The message quotes no DNS answer, which
+// could reveal a private network.
 func (s *Store) lookUp(ctx context.Context, d *Domain) string {
-	ctx, cancel := context.WithTimeout(ctx, dnsPatience)
+	ctx, cancel := context.WithTimeout(ctx, dnsTimeout)
 	defer cancel()
 	// The final dot keeps the machine's search domains out of it.
 	values, err := s.resolver.LookupTXT(ctx, d.RecordName()+".")

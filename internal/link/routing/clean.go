@@ -23,17 +23,17 @@ const (
 	maxURLBytes = 64 << 10
 )
 
-// Exit is a web address to which a plan can send a visitor.
-type Exit struct {
+// Endpoint is a web address to which a plan can send a visitor.
+type Endpoint struct {
 	// Field is its place in the input, like "rules.0.url".
 	Field string
 	destination.Destination
 }
 
 // Clean checks a plan and returns it in canonical form, sharing no memory with p. Cleaning that
-// again changes nothing. The exits still need the checks of a link's own destination.
-// The error joins a [fault.Error] for each mistake.
-func (p Plan) Clean() (Plan, []Exit, error) {
+// again changes nothing. It also returns the plan's web addresses, which the caller must check as
+// it does a link's own destination. The error joins a [fault.Error] for each mistake.
+func (p Plan) Clean() (Plan, []Endpoint, error) {
 	var c checker
 	clean := Plan{
 		Rules:    c.rules(p.Rules),
@@ -54,14 +54,14 @@ func (p Plan) Clean() (Plan, []Exit, error) {
 	if err := c.err(); err != nil {
 		return Plan{}, nil, err
 	}
-	return clean, c.exits, nil
+	return clean, c.endpoints, nil
 }
 
-// checker gathers a plan's mistakes and exits.
+// checker gathers a plan's mistakes and endpoints.
 type checker struct {
-	faults   []error
-	exits    []Exit
-	urlBytes int
+	faults    []error
+	endpoints []Endpoint
+	urlBytes  int
 }
 
 func (c *checker) err() error { return errors.Join(c.faults...) }
@@ -97,7 +97,7 @@ func (c *checker) address(field, raw string, parse func(string) (destination.Des
 		c.within(field, "bytes in the addresses of the rules, variants and deep links", c.urlBytes, maxURLBytes)
 	}
 	if d.Host != "" {
-		c.exits = append(c.exits, Exit{Field: field, Destination: d})
+		c.endpoints = append(c.endpoints, Endpoint{Field: field, Destination: d})
 	}
 	return d.URL
 }

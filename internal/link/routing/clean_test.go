@@ -14,7 +14,7 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-func TestACleanPlanIsCanonicalAndListsItsExits(t *testing.T) {
+func TestACleanPlanIsCanonicalAndListsItsEndpoints(t *testing.T) {
 	t.Parallel()
 	given := routing.Plan{
 		Rules: []rule{{
@@ -24,7 +24,7 @@ func TestACleanPlanIsCanonicalAndListsItsExits(t *testing.T) {
 		Variants:  []routing.Variant{{URL: "a.example", Weight: 1}, {URL: "a.example", Weight: 1}},
 		DeepLinks: routing.DeepLinks{IOS: "shop://item", Android: "android.example", Fallback: "fallback.example"},
 	}
-	p, exits, err := given.Clean()
+	p, endpoints, err := given.Clean()
 	require.NoError(t, err)
 	assert.Equal(t, []rule{{
 		Countries: names{"GB", "XK"}, OperatingSystems: names{"macOS"}, Languages: names{"pt-BR", "no", "iw"},
@@ -35,7 +35,7 @@ func TestACleanPlanIsCanonicalAndListsItsExits(t *testing.T) {
 	assert.Equal(t, p, *clean(t, p))
 
 	hosts := map[string]string{}
-	for _, exit := range exits {
+	for _, exit := range endpoints {
 		hosts[exit.Field] = exit.Host
 	}
 	assert.Equal(t, map[string]string{

@@ -97,7 +97,8 @@ func oneOf(names []string) func(string) string {
 	}
 }
 
-// country turns UK into GB, and other codes that no address is located in into those that replaced them.
+// country returns the canonical code of a country, such as GB for UK, which is the code that
+// geolocation gives. It returns "" for anything else.
 func country(entry string) string {
 	region, err := language.ParseRegion(entry)
 	if region = region.Canonicalize(); err != nil || len(entry) != 2 || !region.IsCountry() {
@@ -108,7 +109,8 @@ func country(entry string) string {
 
 var languageShape = regexp.MustCompile(`^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}$`)
 
-// languageTag settles only the spelling, since the tag must stay the one that browsers send.
+// languageTag normalises only the case and the separators, since the tag must stay the one that
+// browsers send.
 func languageTag(entry string) string {
 	if !languageShape.MatchString(entry) {
 		return ""

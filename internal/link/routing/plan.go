@@ -30,7 +30,7 @@ type Rule struct {
 	Devices []string `bson:"devices,omitempty" json:"devices,omitempty"`
 	// OperatingSystems have the names that statistics give, like "iOS".
 	OperatingSystems []string `bson:"operatingSystems,omitempty" json:"operatingSystems,omitempty"`
-	// Languages are compared with the visitor's first choice. "pt" takes in "pt-BR".
+	// Languages are compared with the visitor's first choice. "pt" also matches "pt-BR".
 	Languages []string `bson:"languages,omitempty" json:"languages,omitempty"`
 	// Parameters must all be in the query of the visited short URL.
 	Parameters []Parameter `bson:"parameters,omitempty" json:"parameters,omitempty"`
@@ -48,8 +48,8 @@ type Parameter struct {
 
 // Variant is one arm of a split.
 type Variant struct {
-	// ID names the variant in statistics, and holds its visitors through edits.
-	// [Plan.Clean] derives a missing one from the URL.
+	// ID names the variant in statistics, and keeps its visitors on it through edits. [Plan.Clean]
+	// derives a missing one from the URL.
 	ID  string `bson:"id"  json:"id"`
 	URL string `bson:"url" json:"url"`
 	// Weight is the variant's share, relative to the others'. Zero pauses it.

@@ -16,7 +16,7 @@ func (r *Rule) matches(v *Visitor, language string) bool {
 	return allows(r.Countries, v.Country, strings.EqualFold) &&
 		allows(r.Devices, v.Device, strings.EqualFold) &&
 		allows(r.OperatingSystems, v.OS, strings.EqualFold) &&
-		allows(r.Languages, language, takesIn) &&
+		allows(r.Languages, language, matchesLanguage) &&
 		(r.From.IsZero() || !v.Time.Before(r.From)) &&
 		(r.Until.IsZero() || v.Time.Before(r.Until)) &&
 		!slices.ContainsFunc(r.Parameters, func(p Parameter) bool { return !p.isIn(v.Query) })
@@ -26,8 +26,8 @@ func allows(list []string, value string, accepts func(entry, value string) bool)
 	return len(list) == 0 || slices.ContainsFunc(list, func(entry string) bool { return accepts(entry, value) })
 }
 
-// takesIn reports whether a language tag is the wanted one or a form of it.
-func takesIn(wanted, tag string) bool {
+// matchesLanguage reports whether a language tag is the wanted one or a more specific form of it.
+func matchesLanguage(wanted, tag string) bool {
 	n := len(wanted)
 	return len(tag) >= n && strings.EqualFold(tag[:n], wanted) && (len(tag) == n || tag[n] == '-')
 }

@@ -1,8 +1,8 @@
-// Package shortcode says what a code may be, and proposes new ones.
+// Package shortcode validates the codes of links, and generates new ones.
 //
-// A proposal is never a reserved word, but it may be taken: only the insert of a link decides
-// who gets a code. With Redis down, RANDOM codes are drawn on the spot. COMPACT codes need
-// MongoDB once in every thousand.
+// A generated code is never a reserved word, but it may already be in use. MongoDB's unique _id
+// decides who gets it when the link is inserted. With Redis down, RANDOM codes are generated on
+// demand. COMPACT codes need MongoDB once in every thousand.
 package shortcode
 
 import (
@@ -20,8 +20,9 @@ const (
 	// MaxLength is the most characters that a code may have, slashes included.
 	MaxLength   = 64
 	maxSegments = 4
-	// glued is what messages stick to the end of a link.
-	glued = `/.,;:!)]>"' `
+	// trailingPunctuation holds the characters that stick to the end of a link when it is pasted into a
+	// message.
+	trailingPunctuation = `/.,;:!)]>"' `
 )
 
 var reservedWords = []string{
@@ -30,8 +31,8 @@ var reservedWords = []string{
 }
 
 func reserved(segment string) bool {
-	// Every redirect asks this. The words are ASCII, so nothing shorter than one can fold to it,
-	// and nothing that begins with another ASCII letter.
+	// Every redirect calls this, so cheap checks come before EqualFold. The words are ASCII, so a
+	// segment cannot match if it is shorter or begins with another ASCII letter.
 	return slices.ContainsFunc(reservedWords, func(word string) bool {
 		const lowerCase = 0x20
 		return len(segment) >= len(word) && (segment[0]|lowerCase == word[0] || segment[0] >= utf8.RuneSelf) && strings.EqualFold(word, segment)
@@ -66,13 +67,13 @@ func Prefix(typed string, style Style) (string, error) {
 func FromPath(decodedPath string) (code string, ok bool) {
 	code = strings.TrimPrefix(decodedPath, "/")
 	end := len(code)
-	for end > 0 && strings.IndexByte(glued, code[end-1]) >= 0 {
+	for end > 0 && strings.IndexByte(trailingPunctuation, code[end-1]) >= 0 {
 		end--
 	}
 	code = code[:end]
 	for i := range len(code) {
 		switch c := code[i]; {
-		case c == '/' || plain(rune(c)):
+		case c == '/' || isPlainASCII(rune(c)):
 		case c >= utf8.RuneSelf || strings.HasPrefix(code[i+1:], string(emojiStyle)): // The keycap * begins in ASCII.
 			return fromUnicodePath(code)
 		default:
@@ -99,7 +100,7 @@ func fromUnicodePath(path string) (string, bool) {
 		return "", false
 	}
 	code, err := Alias(strings.TrimRightFunc(norm.NFC.String(path), func(r rune) bool {
-		return unicode.Is(unicode.Zs, r) || strings.ContainsRune(glued, r)
+		return unicode.Is(unicode.Zs, r) || strings.ContainsRune(trailingPunctuation, r)
 	}))
 	return code, err == nil
 }
@@ -122,7 +123,7 @@ func checkSegments(what, text string, length, segments int) *fault.Error {
 		if onlyDots(segment) {
 			return refuse("The %s has a segment of dots alone, which is not a name. Remove it.", what)
 		}
-		if r, found := misplaced([]rune(segment)); found {
+		if r, found := firstInvalidRune([]rune(segment)); found {
 			return refuse("The %s cannot have %q (%U) there. Use letters, digits, emoji and - _ . ~", what, r, r)
 		}
 	}

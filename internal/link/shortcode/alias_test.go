@@ -71,7 +71,7 @@ func TestAliasesAndVisitsMeetInNFC(t *testing.T) {
 	assert.Equal(t, alias, code)
 }
 
-func TestAVisitLosesWhatMessagesGlueOn(t *testing.T) {
+func TestAVisitLosesTrailingPunctuation(t *testing.T) {
 	t.Parallel()
 	for _, visit := range readCases(t).Visits {
 		address, err := url.Parse(visit.Path)
@@ -89,7 +89,7 @@ func TestAPathIsACodeExactlyWhenItCouldBeAnAlias(t *testing.T) {
 	pieces := []string{"a", "API", "-", ".", "/", ")", " ", "+", "*", "\ufe0f\u20e3", "é", "\u0301", "🦊", "\u200d", "\xff", strings.Repeat("x", 31)}
 	property.Check(t, func(t *rapid.T) {
 		path := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
-		alias, err := Alias(strings.TrimRight(path, glued))
+		alias, err := Alias(strings.TrimRight(path, trailingPunctuation))
 		code, ok := FromPath("/" + path)
 		require.Equal(t, err == nil, ok)
 		require.Equal(t, alias, code)

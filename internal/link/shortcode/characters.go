@@ -32,14 +32,14 @@ var emoji = &unicode.RangeTable{
 	},
 }
 
-// plain reports whether r is one of the ASCII characters of a segment.
-func plain(r rune) bool {
+// isPlainASCII reports whether r is an ASCII character that a segment may have.
+func isPlainASCII(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' || r == '_' || r == '.' || r == '~'
 }
 
-// misplaced returns the first character that a segment cannot have where it stands.
-// One that cannot be seen is allowed only inside an emoji, or two aliases could look the same.
-func misplaced(segment []rune) (rune, bool) {
+// firstInvalidRune returns the first character that is not allowed at its place in a segment. An
+// invisible one is allowed only inside an emoji, or two aliases could look the same.
+func firstInvalidRune(segment []rune) (rune, bool) {
 	inWord := false
 	for len(segment) > 0 {
 		if n := emojiLength(segment); n > 0 {
@@ -51,7 +51,7 @@ func misplaced(segment []rune) (rune, bool) {
 			return r, true
 		case unicode.IsLetter(r), unicode.IsDigit(r), unicode.Is(unicode.Nl, r), unicode.IsMark(r) && inWord:
 			inWord = true
-		case plain(r):
+		case isPlainASCII(r):
 			inWord = false
 		default:
 			return r, true

@@ -39,16 +39,16 @@ type count struct {
 // What is left of a block when the process ends is never issued.
 type counter struct {
 	db *mongo.Database
-	// turn guards the rest. Unlike a mutex, it lets a caller leave while MongoDB keeps another waiting.
-	turn      chan struct{}
+	// lock guards the fields below. Unlike a mutex, it lets a waiting caller give up when its context ends.
+	lock      chan struct{}
 	key       cipher.Block
 	next, end int64
 }
 
 func (c *counter) take(ctx context.Context, n int) ([]string, error) {
 	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
+	case c.lock <- struct{}{}:
+		defer func() { <-c.lock }()
 	case <-ctx.Done():
 		return nil, fmt.Errorf("wait for a block of codes: %w", ctx.Err())
 	}
@@ -62,7 +62,7 @@ func (c *counter) take(ctx context.Context, n int) ([]string, error) {
 				return nil, err
 			}
 		}
-		if code := spell(permute(c.key, c.next, halfSpace)); !reserved(code) {
+		if code := formatCompact(permute(c.key, c.next, halfSpace)); !reserved(code) {
 			codes = append(codes, code)
 		}
 		c.next++
@@ -102,19 +102,19 @@ func (c *counter) lease(ctx context.Context) error {
 func permute(key cipher.Block, n, half int64) int64 {
 	left, right := n/half, n%half
 	for round := range rounds {
-		left, right = right, (left+int64(scramble(key, round, right)%uint64(half)))%half
+		left, right = right, (left+int64(roundFunction(key, round, right)%uint64(half)))%half
 	}
 	return left*half + right
 }
 
-func scramble(key cipher.Block, round int, value int64) uint64 {
+func roundFunction(key cipher.Block, round int, value int64) uint64 {
 	block := [aes.BlockSize]byte{byte(round)}
 	binary.BigEndian.PutUint64(block[8:], uint64(value))
 	key.Encrypt(block[:], block[:])
 	return binary.BigEndian.Uint64(block[:])
 }
 
-func spell(n int64) string {
+func formatCompact(n int64) string {
 	code := make([]byte, Compact.length())
 	for i := range code {
 		code[i] = base62[n%62]

@@ -10,15 +10,15 @@ import (
 	"hopline/internal/platform/queue"
 )
 
-// Generator proposes codes in every style. It is safe for concurrent use.
+// Generator generates codes in every style. It is safe for concurrent use.
 type Generator struct {
-	pool    stock
+	pool    keyPool
 	counter *counter
 }
 
-// stock is the key pool. As an interface it keeps Redis's types, which take seconds to compile,
-// out of every package that can see a Generator.
-type stock interface {
+// keyPool is implemented by [pool]. The interface keeps Redis's types, which take seconds to
+// compile, out of every package that can see a Generator.
+type keyPool interface {
 	take(ctx context.Context, n int) []string
 	refill(ctx context.Context) error
 	target(ctx context.Context) (int64, error)
@@ -26,15 +26,15 @@ type stock interface {
 }
 
 // NewGenerator returns a generator whose key pool holds up to poolSize codes. Zero turns the pool off.
-func NewGenerator(db *mongo.Database, cache *redis.Client, poolSize int) *Generator {
+func NewGenerator(db *mongo.Database, client *redis.Client, poolSize int) *Generator {
 	return &Generator{
-		pool:    &pool{redis: cache, size: int64(poolSize)},
-		counter: &counter{db: db, turn: make(chan struct{}, 1)},
+		pool:    &pool{redis: client, size: int64(poolSize)},
+		counter: &counter{db: db, lock: make(chan struct{}, 1)},
 	}
 }
 
-// Generate proposes n codes of a valid style. Only [Compact] can fail: when MongoDB is down,
-// or with a LIMIT_EXCEEDED fault when every such code has been issued.
+// Generate returns n codes of a valid style. Only [Compact] can fail: when MongoDB is down, or with
+// a LIMIT_EXCEEDED fault when every such code has been issued.
 func (g *Generator) Generate(ctx context.Context, style Style, n int) ([]string, error) {
 	switch style {
 	case Compact:
@@ -47,7 +47,7 @@ func (g *Generator) Generate(ctx context.Context, style Style, n int) ([]string,
 	}
 }
 
-// PoolJob returns the job "key-pool", which keeps the pool stocked.
+// PoolJob returns the job "key-pool", which keeps the pool filled.
 func (g *Generator) PoolJob() queue.Job {
 	return queue.Periodic("key-pool", poolCheckInterval, g.pool.refill)
 }

@@ -76,11 +76,11 @@ func TestACompactCodeThatSpellsAReservedWordIsSkipped(t *testing.T) {
 	key, err := aes.NewCipher(make([]byte, 32))
 	require.NoError(t, err)
 	n := unpermute(key, "LogOut")
-	require.Equal(t, "LogOut", spell(permute(key, n, halfSpace)))
-	c := &counter{turn: make(chan struct{}, 1), key: key, next: n, end: n + 2}
+	require.Equal(t, "LogOut", formatCompact(permute(key, n, halfSpace)))
+	c := &counter{lock: make(chan struct{}, 1), key: key, next: n, end: n + 2}
 	codes, err := c.take(t.Context(), 1)
 	require.NoError(t, err)
-	assert.Equal(t, []string{spell(permute(key, n+1, halfSpace))}, codes)
+	assert.Equal(t, []string{formatCompact(permute(key, n+1, halfSpace))}, codes)
 }
 
 func unpermute(key cipher.Block, code string) (n int64) {
@@ -89,7 +89,7 @@ func unpermute(key cipher.Block, code string) (n int64) {
 	}
 	left, right := n/halfSpace, n%halfSpace
 	for round := rounds - 1; round >= 0; round-- {
-		left, right = (right+halfSpace-int64(scramble(key, round, left)%halfSpace))%halfSpace, left
+		left, right = (right+halfSpace-int64(roundFunction(key, round, left)%halfSpace))%halfSpace, left
 	}
 	return left*halfSpace + right
 }

@@ -23,17 +23,17 @@ const (
 	fillingKey = "hopline:pool:filling"
 
 	poolCheckInterval = 5 * time.Second
-	// A step holds Redis for under a millisecond, and the pause leaves it to the redirects.
+	// Adding fillStep codes blocks Redis for under a millisecond, and fillPause leaves it free for redirects.
 	fillStep  = 1000
 	fillPause = 20 * time.Millisecond
-	// The pool takes at most one part in memoryShare of Redis's memory, at bytesPerCode, because
-	// Redis cannot evict it to make room for tasks.
+	// The pool takes at most one in memoryShare of Redis's bytes, at bytesPerCode for each code,
+	// because Redis cannot evict it to make room for tasks.
 	memoryShare, bytesPerCode = 8, 64
-	// poolPatience is all that a frozen Redis may add to a create.
-	poolPatience = 100 * time.Millisecond
+	// poolTimeout is the most that a frozen Redis may delay the creation of a link.
+	poolTimeout = 100 * time.Millisecond
 )
 
-// pool is a Redis set of RANDOM codes, drawn ahead of need.
+// pool is a Redis set of RANDOM codes, generated in advance.
 type pool struct {
 	redis *redis.Client
 	size  int64
@@ -44,9 +44,9 @@ func (p *pool) take(ctx context.Context, n int) []string {
 	if p.size == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, poolPatience)
+	ctx, cancel := context.WithTimeout(ctx, poolTimeout)
 	defer cancel()
-	// A failure is as good as an empty pool: the caller draws what is missing.
+	// A failure is treated as an empty pool, since the caller generates any missing codes.
 	return p.redis.SPopN(ctx, PoolKey, int64(n)).Val()
 }
 
@@ -68,8 +68,9 @@ func (p *pool) target(ctx context.Context) (int64, error) {
 	return min(p.size, capacity), err
 }
 
-// trim drops a pool that has outgrown its capacity, for the next refill to make a smaller one.
-// Taking codes out would not free the set's table. Two workers that fill at once may add a step too many.
+// trim drops a pool that has outgrown its capacity, so that the next refill makes a smaller one.
+// Removing only some codes would not free the set's hash table. One step over capacity is allowed,
+// since two workers may fill at once.
 func (p *pool) trim(ctx context.Context) error {
 	capacity, err := p.capacity(ctx)
 	if err != nil || p.redis.SCard(ctx, PoolKey).Val()-fillStep <= capacity {

@@ -19,9 +19,9 @@ const (
 	skipRate  = 500
 )
 
-// FixOrder settles the order of the COMPACT codes, if none has been issued yet. A backup must
-// have it: in another order, skipping ahead would not pass the codes that were issued.
-func FixOrder(ctx context.Context, db *mongo.Database) error {
+// EnsureCompactKey creates the key that sets the order of COMPACT codes, unless it exists. A backup
+// must contain it: with another key, [SkipAhead] would not skip the codes that were issued.
+func EnsureCompactKey(ctx context.Context, db *mongo.Database) error {
 	_, err := mongodb.Secret(ctx, db, orderSecret)
 	return err
 }

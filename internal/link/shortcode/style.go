@@ -25,8 +25,8 @@ const (
 
 const (
 	base62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	// unmistakable lacks 0, o, 1, i and l.
-	unmistakable = "23456789abcdefghjkmnpqrstuvwxyz"
+	// readableAlphabet lacks the look-alikes 0, o, 1, i and l.
+	readableAlphabet = "23456789abcdefghjkmnpqrstuvwxyz"
 )
 
 // Valid reports whether s is one of the styles.
@@ -56,7 +56,7 @@ func (s Style) length() int {
 // draw returns n random codes of the style's length and alphabet.
 func (s Style) draw(n int) []string { return s.drawFrom(rand.Read, n) }
 
-// Derive returns the nth of the codes that follow from a secret seed, the same in every release.
+// Derive returns the nth code derived from a secret seed. The result is the same in every release.
 // [Compact] codes come only from their counter, so that style gives a [Random] one.
 func (s Style) Derive(seed []byte, n int) string {
 	if s == Compact {
@@ -68,17 +68,17 @@ func (s Style) Derive(seed []byte, n int) string {
 func (s Style) drawFrom(read func([]byte) (int, error), n int) []string {
 	alphabet := base62
 	if s == Readable {
-		alphabet = unmistakable
+		alphabet = readableAlphabet
 	}
 	// Bytes past the last whole multiple of the alphabet would favour its first characters.
-	fair := 256 - 256%len(alphabet)
+	unbiased := 256 - 256%len(alphabet)
 	codes := make([]string, 0, n)
 	code := make([]byte, 0, s.length())
-	var noise [64]byte
+	var random [64]byte
 	for len(codes) < n {
-		_, _ = read(noise[:]) // Neither source can fail.
-		for _, b := range noise {
-			if int(b) >= fair || len(codes) == n {
+		_, _ = read(random[:]) // Neither source can fail.
+		for _, b := range random {
+			if int(b) >= unbiased || len(codes) == n {
 				continue
 			}
 			if code = append(code, alphabet[int(b)%len(alphabet)]); len(code) == s.length() {

@@ -41,55 +41,55 @@ type Summary struct {
 	Documents int64
 }
 
-// Taker takes backups of one database.
-type Taker struct {
-	db  *mongo.Database
-	own bool
-	now func() time.Time
+// Service takes backups of one database.
+type Service struct {
+	db       *mongo.Database
+	embedded bool
+	now      func() time.Time
 }
 
-// NewTaker does no I/O. own says that Hopline runs this MongoDB, and so may change its settings.
-func NewTaker(db *mongo.Database, own bool, now func() time.Time) *Taker {
-	return &Taker{db: db, own: own, now: now}
+// New does no I/O. embedded says that Hopline runs this MongoDB, and so may change its settings.
+func New(db *mongo.Database, embedded bool, now func() time.Time) *Service {
+	return &Service{db: db, embedded: embedded, now: now}
 }
 
 // Take writes a backup to a new file, once any other backup of the database has ended.
-func (t *Taker) Take(ctx context.Context, path string) (taken Summary, err error) {
-	err = t.inTurn(ctx, func(ctx context.Context) error {
-		taken, err = t.take(ctx, path, byHand, nil)
+func (b *Service) Take(ctx context.Context, path string) (taken Summary, err error) {
+	err = b.withLease(ctx, func(ctx context.Context) error {
+		taken, err = b.take(ctx, path, manual, nil)
 		return err
 	})
 	return taken, err
 }
 
-func (t *Taker) inTurn(ctx context.Context, work func(context.Context) error) error {
-	return mongodb.WithLease(ctx, t.db, "backup", work)
+func (b *Service) withLease(ctx context.Context, work func(context.Context) error) error {
+	return mongodb.WithLease(ctx, b.db, "backup", work)
 }
 
-// take asks roomIn, unless that is nil, before each write.
-func (t *Taker) take(ctx context.Context, path string, how occasion, roomIn func(dir string) error) (taken Summary, err error) {
+// take writes a backup and records its time. It calls roomIn, unless that is nil, before each write.
+func (b *Service) take(ctx context.Context, path string, how event, roomIn func(dir string) error) (taken Summary, err error) {
 	err = createFile(path, func(to io.Writer) error {
 		if roomIn != nil {
 			to = disk.Writer(to, filepath.Dir(path), roomIn)
 		}
-		taken, err = t.dump(ctx, to)
+		taken, err = b.dump(ctx, to)
 		return err
 	})
 	if err != nil {
 		return Summary{}, err
 	}
-	if err := record(ctx, t.db, how, taken.TakenAt); err != nil {
+	if err := record(ctx, b.db, how, taken.TakenAt); err != nil {
 		return Summary{}, fmt.Errorf("%s is complete, but: %w", path, err)
 	}
 	return taken, nil
 }
 
-func (t *Taker) dump(ctx context.Context, to io.Writer) (Summary, error) {
-	if err := t.prepare(ctx); err != nil {
+func (b *Service) dump(ctx context.Context, to io.Writer) (Summary, error) {
+	if err := b.prepare(ctx); err != nil {
 		return Summary{}, err
 	}
-	if t.own {
-		narrow, err := widenWindow(ctx, t.db)
+	if b.embedded {
+		narrow, err := widenWindow(ctx, b.db)
 		if err != nil {
 			return Summary{}, err
 		}
@@ -100,14 +100,15 @@ func (t *Taker) dump(ctx context.Context, to io.Writer) (Summary, error) {
 		return Summary{}, err
 	}
 
-	takenAt := mongodb.Storable(t.now())
-	err = mongodb.Snapshot(ctx, t.db, func(moment context.Context) error {
-		versions, err := schemaVersions(moment, t.db)
+	takenAt := mongodb.Storable(b.now())
+	err = mongodb.Snapshot(ctx, b.db, func(snapshot context.Context) error {
+		versions, err := schemaVersions(snapshot, b.db)
 		if err != nil {
 			return err
 		}
-		// A snapshot cannot list collections. Listed once its moment is fixed, none can be missed.
-		names, err := collections(ctx, t.db, omitted)
+		// A snapshot cannot list collections. They are listed after its first query has fixed its time, so
+		// none is missed.
+		names, err := collections(ctx, b.db, omitted)
 		if err != nil {
 			return err
 		}
@@ -115,7 +116,7 @@ func (t *Taker) dump(ctx context.Context, to io.Writer) (Summary, error) {
 			return err
 		}
 		for _, name := range names {
-			if err := copyOut(moment, t.db.Collection(name), file); err != nil {
+			if err := copyOut(snapshot, b.db.Collection(name), file); err != nil {
 				return err
 			}
 		}
@@ -124,18 +125,18 @@ func (t *Taker) dump(ctx context.Context, to io.Writer) (Summary, error) {
 	return Summary{TakenAt: takenAt, Documents: file.documents}, explainWindow(err)
 }
 
-func (t *Taker) prepare(ctx context.Context) error {
-	if err := CheckWhole(ctx, t.db); err != nil {
+func (b *Service) prepare(ctx context.Context) error {
+	if err := CheckComplete(ctx, b.db); err != nil {
 		return err
 	}
-	versions, err := schemaVersions(ctx, t.db)
+	versions, err := schemaVersions(ctx, b.db)
 	if err != nil {
 		return err
 	}
 	if len(versions) == 0 {
 		return errors.New("this database holds no Hopline installation: use the server's HOPLINE_DATA_DIR or HOPLINE_MONGO_URL")
 	}
-	return shortcode.FixOrder(ctx, t.db)
+	return shortcode.EnsureCompactKey(ctx, b.db)
 }
 
 func copyOut(ctx context.Context, from *mongo.Collection, file *writer) error {

@@ -44,7 +44,7 @@ func TestABackupShowsOneMoment(t *testing.T) {
 		require.NoError(t, err)
 	})
 	var file bytes.Buffer
-	_, err = NewTaker(db, false, atNoon).dump(t.Context(), writerFunc(func(p []byte) (int, error) {
+	_, err = New(db, false, atNoon).dump(t.Context(), writerFunc(func(p []byte) (int, error) {
 		if file.Len() > 0 {
 			change()
 		}
@@ -76,7 +76,7 @@ func TestABackupIsPrivateRecordedAndReplacesNoFile(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o600), info.Mode())
 
-	_, err = NewTaker(db, false, time.Now).Take(t.Context(), path)
+	_, err = New(db, false, time.Now).Take(t.Context(), path)
 	require.ErrorContains(t, err, "exists already")
 	last, err = Last(t.Context(), db)
 	require.NoError(t, err)
@@ -86,14 +86,14 @@ func TestABackupIsPrivateRecordedAndReplacesNoFile(t *testing.T) {
 func TestAFailedBackupLeavesNoFile(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	_, err := NewTaker(testenv.Mongo(t), false, atNoon).Take(t.Context(), filepath.Join(dir, "backup"))
+	_, err := New(testenv.Mongo(t), false, atNoon).Take(t.Context(), filepath.Join(dir, "backup"))
 	require.ErrorContains(t, err, "no Hopline installation")
 	assert.Empty(t, namesIn(t, dir))
 }
 
 func TestAFullDiskFailsTheBackup(t *testing.T) {
 	t.Parallel()
-	_, err := NewTaker(installed(t), false, atNoon).dump(t.Context(), writerFunc(func(p []byte) (int, error) {
+	_, err := New(installed(t), false, atNoon).dump(t.Context(), writerFunc(func(p []byte) (int, error) {
 		if string(p) == firstLine {
 			return len(p), nil
 		}
@@ -107,7 +107,7 @@ func TestALostSnapshotNamesTheSetting(t *testing.T) {
 	assert.ErrorContains(t, explainWindow(mongo.CommandError{Code: 239}), windowSetting)
 }
 
-func TestOnlyASoundFileOpens(t *testing.T) {
+func TestOnlyAnIntactFileOpens(t *testing.T) {
 	t.Parallel()
 	path := backUp(t, installed(t, bson.M{"noise": noise(500)}))
 	sound, err := os.ReadFile(path)
@@ -144,7 +144,7 @@ func TestOnlyASoundFileOpens(t *testing.T) {
 func TestAScheduledBackupWithoutRoomLeavesNoFile(t *testing.T) {
 	t.Parallel()
 	s := Schedule{Dir: t.TempDir(), Every: time.Hour, RoomIn: func(string) error { return disk.ErrLow }}
-	_, err := NewTaker(installed(t), false, atNoon).takeIfDue(t.Context(), s)
+	_, err := New(installed(t), false, atNoon).takeIfDue(t.Context(), s)
 	require.ErrorIs(t, err, disk.ErrLow)
 	left, err := os.ReadDir(s.Dir)
 	require.NoError(t, err)
@@ -154,7 +154,7 @@ func TestAScheduledBackupWithoutRoomLeavesNoFile(t *testing.T) {
 func TestTheScheduleTakesOneInEachPeriodAndKeepsTheNewest(t *testing.T) {
 	t.Parallel()
 	clock := testenv.NewClock(noon)
-	taker, s := NewTaker(installed(t), false, clock.Now), Schedule{Dir: t.TempDir(), Every: 24 * time.Hour, Keep: 2}
+	taker, s := New(installed(t), false, clock.Now), Schedule{Dir: t.TempDir(), Every: 24 * time.Hour, Keep: 2}
 	for _, name := range []string{"hopline-mine.backup", "hopline-20300101T000000Z.backup.123.partial"} {
 		require.NoError(t, os.WriteFile(filepath.Join(s.Dir, name), nil, 0o600))
 	}

@@ -10,7 +10,7 @@ import (
 
 const partialSuffix = ".partial"
 
-// createFile gives path what fill writes, all of it or nothing, for its owner's eyes only.
+// createFile atomically creates path, readable only by its owner, with what fill writes.
 func createFile(path string, fill func(io.Writer) error) error {
 	if err := checkFree(path); err != nil {
 		return err

@@ -42,7 +42,7 @@ func installed(t *testing.T, documents ...any) *mongo.Database {
 func backUp(t *testing.T, db *mongo.Database) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "backup")
-	_, err := NewTaker(db, false, atNoon).Take(t.Context(), path)
+	_, err := New(db, false, atNoon).Take(t.Context(), path)
 	require.NoError(t, err)
 	return path
 }

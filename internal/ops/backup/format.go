@@ -107,7 +107,8 @@ type contents struct {
 	documents int64
 }
 
-// scan shows visit each document, which it may keep. Only a nil error says that they were sound.
+// scan calls visit with each document, which it may keep. The checksum comes last, so the documents
+// are known to be intact only if scan returns nil.
 func scan(from io.Reader, visit func(collection string, document bson.Raw) error) (contents, error) {
 	buffered := bufio.NewReader(from)
 	if err := readFirstLine(buffered); err != nil {

@@ -21,13 +21,13 @@ import (
 // batchBytes is about how much one insert carries.
 const batchBytes = 4 << 20
 
-// File is a backup that has been read through and found sound.
+// File is a backup that has been read through and found intact.
 type File struct {
 	Summary
 
 	file *os.File
-	// then has each schema as it was at the backup, and now as it is in this release.
-	then, now []mongodb.Schema
+	// backedUp has each schema as it was at the backup, and current as it is in this release.
+	backedUp, current []mongodb.Schema
 }
 
 // Open checks the whole of a backup, and that these schemas can hold it. The caller closes it.
@@ -36,11 +36,11 @@ func Open(ctx context.Context, path string, schemas []mongodb.Schema) (*File, er
 	if err != nil {
 		return nil, fmt.Errorf("open the backup: %w", err)
 	}
-	f := &File{file: file, now: schemas}
+	f := &File{file: file, current: schemas}
 	found, err := scan(file, func(string, bson.Raw) error { return ctx.Err() })
 	if err == nil {
 		f.Summary = Summary{TakenAt: found.TakenAt, Documents: found.documents}
-		f.then, err = rewind(schemas, found.Schemas)
+		f.backedUp, err = rewind(schemas, found.Schemas)
 	}
 	if err != nil {
 		f.Close()
@@ -54,24 +54,24 @@ func (f *File) Close() { _ = f.file.Close() }
 
 // rewind cuts each schema back to its version, so that the later steps run on the restored documents.
 func rewind(schemas []mongodb.Schema, versions []schemaVersion) ([]mongodb.Schema, error) {
-	then, at := slices.Clone(schemas), map[string]int{}
+	rewound, at := slices.Clone(schemas), map[string]int{}
 	for _, v := range versions {
 		if !slices.ContainsFunc(schemas, func(s mongodb.Schema) bool { return s.Name == v.Name && len(s.Steps) >= v.Version }) {
 			return nil, fmt.Errorf("the backup is from a newer Hopline (%s is at version %d): upgrade this one", v.Name, v.Version)
 		}
 		at[v.Name] = max(v.Version, 0)
 	}
-	for i, schema := range then {
-		then[i].Steps = schema.Steps[:at[schema.Name]]
+	for i, schema := range rewound {
+		rewound[i].Steps = schema.Steps[:at[schema.Name]]
 	}
-	return then, nil
+	return rewound, nil
 }
 
-// Restore fills a database that is empty, or in which a restore was interrupted. forget must drop
-// whatever Redis holds from any earlier database.
-func (f *File) Restore(ctx context.Context, db *mongo.Database, forget func(context.Context) error, now func() time.Time) error {
+// Restore fills a database that is empty, or in which a restore was interrupted. clearRedis must
+// drop whatever Redis holds from any earlier database.
+func (f *File) Restore(ctx context.Context, db *mongo.Database, clearRedis func(context.Context) error, now func() time.Time) error {
 	return mongodb.WithLease(ctx, db, "restore", func(ctx context.Context) error {
-		err := CheckWhole(ctx, db)
+		err := CheckComplete(ctx, db)
 		interrupted := errors.Is(err, ErrUnfinished)
 		if err == nil {
 			err = checkEmpty(ctx, db)
@@ -81,15 +81,15 @@ func (f *File) Restore(ctx context.Context, db *mongo.Database, forget func(cont
 		}
 		for _, step := range []func() error{
 			// This is done first too, so that a Redis that is down is found before the long part.
-			func() error { return forget(ctx) },
+			func() error { return clearRedis(ctx) },
 			func() error { return record(ctx, db, restoring, now()) },
 			func() error { return f.createCollections(ctx, db, interrupted) },
 			func() error { return f.load(ctx, db) },
-			func() error { return mongodb.Migrate(ctx, db, f.now...) },
+			func() error { return mongodb.Migrate(ctx, db, f.current...) },
 			func() error { return ledger.BeginEpoch(ctx, db) },
 			func() error { return shortcode.SkipAhead(ctx, db, now().Sub(f.TakenAt)) },
-			func() error { return forget(ctx) },
-			func() error { return record(ctx, db, byHand, f.TakenAt) },
+			func() error { return clearRedis(ctx) },
+			func() error { return record(ctx, db, manual, f.TakenAt) },
 		} {
 			if err := step(); err != nil {
 				return err
@@ -120,10 +120,11 @@ func checkEmpty(ctx context.Context, db *mongo.Database) error {
 	return nil
 }
 
-// createCollections keeps those that it can, since they may have been sharded for this restore.
+// createCollections keeps the existing empty collections if it can, since they may have been
+// sharded for this restore.
 func (f *File) createCollections(ctx context.Context, db *mongo.Database, interrupted bool) error {
 	if !interrupted {
-		if err := mongodb.Migrate(ctx, db, f.then...); !errors.Is(err, mongodb.ErrNewerSchema) {
+		if err := mongodb.Migrate(ctx, db, f.backedUp...); !errors.Is(err, mongodb.ErrNewerSchema) {
 			return err
 		}
 	}
@@ -136,7 +137,7 @@ func (f *File) createCollections(ctx context.Context, db *mongo.Database, interr
 			return fmt.Errorf("drop %s: %w", name, err)
 		}
 	}
-	return mongodb.Migrate(ctx, db, f.then...)
+	return mongodb.Migrate(ctx, db, f.backedUp...)
 }
 
 func (f *File) load(ctx context.Context, db *mongo.Database) error {

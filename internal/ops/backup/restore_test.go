@@ -28,7 +28,7 @@ func TestARestoreHasEveryDocumentAndIndex(t *testing.T) {
 	indexes, err := to.Collection("things").Indexes().ListSpecifications(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, indexes, 2)
-	assert.NoError(t, CheckWhole(t.Context(), to))
+	assert.NoError(t, CheckComplete(t.Context(), to))
 }
 
 func TestAnOlderBackupIsMigrated(t *testing.T) {
@@ -53,7 +53,7 @@ func TestARestoreLeavesAnInstallationInUseAlone(t *testing.T) {
 	}, atNoon)
 	require.ErrorContains(t, err, "not empty")
 	assert.Equal(t, []bson.D{{{Key: "_id", Value: "mine"}}}, all(t, to, "things"))
-	assert.NoError(t, CheckWhole(t.Context(), to))
+	assert.NoError(t, CheckComplete(t.Context(), to))
 }
 
 func TestAnInterruptedRestoreIsUnusableUntilItIsRepeated(t *testing.T) {
@@ -68,12 +68,12 @@ func TestAnInterruptedRestoreIsUnusableUntilItIsRepeated(t *testing.T) {
 		}
 		return nil
 	}, atNoon), context.Canceled)
-	require.ErrorIs(t, CheckWhole(t.Context(), to), ErrUnfinished)
-	_, err := NewTaker(to, false, atNoon).Take(t.Context(), filepath.Join(t.TempDir(), "backup"))
+	require.ErrorIs(t, CheckComplete(t.Context(), to), ErrUnfinished)
+	_, err := New(to, false, atNoon).Take(t.Context(), filepath.Join(t.TempDir(), "backup"))
 	require.ErrorIs(t, err, ErrUnfinished)
 
 	require.NoError(t, file.Restore(t.Context(), to, noCache, atNoon))
-	require.NoError(t, CheckWhole(t.Context(), to))
+	require.NoError(t, CheckComplete(t.Context(), to))
 	assert.Equal(t, all(t, from, "things"), all(t, to, "things"))
 }
 

@@ -21,7 +21,7 @@ const (
 	retryAfter = 10 * time.Minute
 )
 
-// Schedule says where and how often backups are taken unasked.
+// Schedule says where and how often automatic backups are taken.
 type Schedule struct {
 	Dir   string
 	Every time.Duration
@@ -33,10 +33,10 @@ type Schedule struct {
 
 // Run keeps the schedule until ctx ends. Of all the processes that do so, one takes each backup.
 // It is no queued job, so that it needs no Redis and may take as long as it takes.
-func (t *Taker) Run(ctx context.Context, s Schedule, logger *slog.Logger) {
+func (b *Service) Run(ctx context.Context, s Schedule, logger *slog.Logger) {
 	for {
 		wait := checkEvery
-		if path, err := t.takeIfDue(ctx, s); err != nil && ctx.Err() == nil {
+		if path, err := b.takeIfDue(ctx, s); err != nil && ctx.Err() == nil {
 			logger.Error("the scheduled backup failed", "error", err)
 			wait = retryAfter
 		} else if path != "" {
@@ -49,27 +49,27 @@ func (t *Taker) Run(ctx context.Context, s Schedule, logger *slog.Logger) {
 }
 
 // takeIfDue returns the path of the backup, if it took one.
-func (t *Taker) takeIfDue(ctx context.Context, s Schedule) (path string, err error) {
-	err = t.inTurn(ctx, func(ctx context.Context) error {
-		last, err := latest(ctx, t.db, onSchedule)
-		if err != nil || last.Truncate(s.Every).Equal(t.now().Truncate(s.Every)) {
+func (b *Service) takeIfDue(ctx context.Context, s Schedule) (path string, err error) {
+	err = b.withLease(ctx, func(ctx context.Context) error {
+		last, err := latest(ctx, b.db, scheduled)
+		if err != nil || last.Truncate(s.Every).Equal(b.now().Truncate(s.Every)) {
 			return err
 		}
 		if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 			return fmt.Errorf("create the folder for backups: %w", err)
 		}
-		// What a killed backup left goes first, since it may be what fills the disk.
+		// Partial files from killed backups are removed first, since they may be what fills the disk.
 		if err := s.removeOldest(isPartial, 0); err != nil {
 			return err
 		}
-		name := t.now().UTC().Format(nameLayout)
-		if _, err := t.take(ctx, filepath.Join(s.Dir, name), onSchedule, s.RoomIn); err != nil {
+		name := b.now().UTC().Format(nameLayout)
+		if _, err := b.take(ctx, filepath.Join(s.Dir, name), scheduled, s.RoomIn); err != nil {
 			return err
 		}
 		if path = filepath.Join(s.Dir, name); s.Keep == 0 {
 			return nil
 		}
-		// The new one stays even if the clock was set back, so that it sorts first.
+		// The new backup is kept even if it sorts as the oldest, as it does after the clock was set back.
 		return s.removeOldest(func(other string) bool { return other != name && isScheduled(other) }, s.Keep-1)
 	})
 	return path, err

@@ -13,26 +13,26 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// stateCollection has a document for each occasion, and stays unsharded. Like the leases it is in
-// no schema, since it is used before any migration.
+// stateCollection has a document for each [event], and stays unsharded. Like the leases it is in no
+// schema, since it is used before any migration.
 const stateCollection = "backups"
 
-// An occasion is something whose latest time is recorded.
-type occasion string
+// An event is something whose latest time is recorded.
+type event string
 
 const (
-	byHand     occasion = "manual"
-	onSchedule occasion = "scheduled"
+	manual    event = "manual"
+	scheduled event = "scheduled"
 	// restoring is recorded only until the restore has finished.
-	restoring occasion = "restoring"
+	restoring event = "restoring"
 )
 
 // ErrUnfinished means that the database holds only part of a backup.
 var ErrUnfinished = errors.New("a restore into this database has not finished: if it was interrupted, run `hopline restore` again")
 
-// CheckWhole returns [ErrUnfinished] from the start of a restore until its end. A server that
+// CheckComplete returns [ErrUnfinished] from the start of a restore until its end. A server that
 // started then would answer 404 for links that exist, and could give their codes away.
-func CheckWhole(ctx context.Context, db *mongo.Database) error {
+func CheckComplete(ctx context.Context, db *mongo.Database) error {
 	begun, err := latest(ctx, db, restoring)
 	if err == nil && !begun.IsZero() {
 		return ErrUnfinished
@@ -42,17 +42,17 @@ func CheckWhole(ctx context.Context, db *mongo.Database) error {
 
 // Last returns the moment that the newest backup shows, or the zero time if there has been none.
 func Last(ctx context.Context, db *mongo.Database) (time.Time, error) {
-	return latest(ctx, db, byHand, onSchedule)
+	return latest(ctx, db, manual, scheduled)
 }
 
-func latest(ctx context.Context, db *mongo.Database, of ...occasion) (time.Time, error) {
+func latest(ctx context.Context, db *mongo.Database, of ...event) (time.Time, error) {
 	found, err := mongodb.FindOne[struct {
 		At time.Time `bson:"at"`
 	}](ctx, db.Collection(stateCollection), bson.M{"_id": bson.M{"$in": of}}, nil, options.FindOne().SetSort(mongodb.Keys("-at")))
 	return found.At, err
 }
 
-func record(ctx context.Context, db *mongo.Database, what occasion, at time.Time) error {
+func record(ctx context.Context, db *mongo.Database, what event, at time.Time) error {
 	_, err := db.Collection(stateCollection).UpdateByID(ctx, what, bson.M{"$set": bson.M{"at": at}}, options.UpdateOne().SetUpsert(true))
 	if err != nil {
 		return fmt.Errorf("record the time in %s: %w", stateCollection, err)

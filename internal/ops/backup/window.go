@@ -11,15 +11,15 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// MongoDB can show a past moment only within a window. A wide one costs disk for every write in it.
+// MongoDB keeps a snapshot only within a window of time. A wide one costs disk for every write in it.
 const (
 	windowSetting = "minSnapshotHistoryWindowInSeconds"
 	usualWindow   = 5 * time.Minute
 	wideWindow    = 12 * time.Hour
 )
 
-// widenWindow lets a snapshot last for hours. If narrow is never reached or fails, the next backup
-// or MongoDB's next start does the same.
+// widenWindow lets a snapshot last for hours. If narrow is never called or fails, the next backup
+// or MongoDB's next start resets the window.
 func widenWindow(ctx context.Context, db *mongo.Database) (narrow func(), err error) {
 	return func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)

@@ -20,19 +20,19 @@ func Weighted(random *rand.Rand, weights []float64) func() int {
 	}
 }
 
-// share is a value, and how common it is beside the others of its list.
-type share[T any] struct {
+// weighted is a value with its weight, relative to the others of its list.
+type weighted[T any] struct {
 	weight float64
 	value  T
 }
 
-func oneOf[T any](random *rand.Rand, shares []share[T]) func() T {
-	weights := make([]float64, len(shares))
-	for i, s := range shares {
+func oneOf[T any](random *rand.Rand, choices []weighted[T]) func() T {
+	weights := make([]float64, len(choices))
+	for i, s := range choices {
 		weights[i] = s.weight
 	}
 	draw := Weighted(random, weights)
-	return func() T { return shares[draw()].value }
+	return func() T { return choices[draw()].value }
 }
 
 type place struct {
@@ -41,7 +41,7 @@ type place struct {
 	offset int
 }
 
-var places = []share[place]{
+var places = []weighted[place]{
 	{90, place{"New York", "US", -5}}, {72, place{"San Francisco", "US", -8}}, {38, place{"Chicago", "US", -6}},
 	{34, place{"Seattle", "US", -8}}, {27, place{"Austin", "US", -6}}, {30, place{"Toronto", "CA", -5}},
 	{14, place{"Vancouver", "CA", -8}}, {13, place{"Mexico City", "MX", -6}}, {33, place{"São Paulo", "BR", -3}},
@@ -59,7 +59,7 @@ var places = []share[place]{
 	{12, place{"Melbourne", "AU", 10}}, {5, place{"Auckland", "NZ", 12}},
 }
 
-var phones = []share[visitor.Agent]{
+var phones = []weighted[visitor.Agent]{
 	{230, visitor.Agent{Device: "mobile", Browser: "Safari", OS: "iOS"}},
 	{190, visitor.Agent{Device: "mobile", Browser: "Chrome", OS: "Android"}},
 	{35, visitor.Agent{Device: "mobile", Browser: "Chrome", OS: "iOS"}},
@@ -67,7 +67,7 @@ var phones = []share[visitor.Agent]{
 	{8, visitor.Agent{Device: "mobile", Browser: "Firefox", OS: "Android"}},
 }
 
-var agents = slices.Concat(phones, []share[visitor.Agent]{
+var agents = slices.Concat(phones, []weighted[visitor.Agent]{
 	{210, visitor.Agent{Device: "desktop", Browser: "Chrome", OS: "Windows"}},
 	{140, visitor.Agent{Device: "desktop", Browser: "Chrome", OS: "macOS"}},
 	{75, visitor.Agent{Device: "desktop", Browser: "Safari", OS: "macOS"}},
@@ -80,7 +80,7 @@ var agents = slices.Concat(phones, []share[visitor.Agent]{
 	{13, visitor.Agent{Device: "tablet", Browser: "Chrome", OS: "Android"}},
 })
 
-var referrers = []share[string]{
+var referrers = []weighted[string]{
 	{300, visitor.Direct}, {190, "google.com"}, {120, "t.co"}, {105, "linkedin.com"}, {70, "github.com"},
 	{55, "reddit.com"}, {42, "facebook.com"}, {36, "youtube.com"}, {30, "instagram.com"}, {24, "bsky.app"},
 	{18, "duckduckgo.com"}, {12, "bing.com"}, {9, "blog.example.org"},

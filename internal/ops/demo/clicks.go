@@ -15,16 +15,16 @@ import (
 const (
 	botShare       = 0.06
 	returningShare = 0.2
-	// scanShare holds for printed links. Others are never scanned.
+	// scanShare is the share of a printed link's clicks that are QR scans. Other links are never scanned.
 	scanShare = 0.7
-	// growth is how much of today's traffic was missing on the first day.
+	// growth is how much lower the traffic was on the first day, as a share of today's.
 	growth = 0.35
 	// fade is how much of a spike is left a day later.
 	fade = 0.4
 )
 
-// crowd makes up visitors.
-type crowd struct {
+// visitorGenerator makes up visitors.
+type visitorGenerator struct {
 	random       *rand.Rand
 	place        func() place
 	agent, phone func() visitor.Agent
@@ -33,9 +33,9 @@ type crowd struct {
 }
 
 // clicksOn returns the links' clicks in the days before now, oldest first.
-func clicksOn(links []made, in auth.WorkspaceID, now time.Time) *click.Packer {
+func clicksOn(links []demoLink, in auth.WorkspaceID, now time.Time) *click.Packer {
 	random := rand.New(rand.NewPCG(1, 1))
-	people := crowd{
+	people := visitorGenerator{
 		random: random, place: oneOf(random, places), agent: oneOf(random, agents), phone: oneOf(random, phones),
 		referrer: oneOf(random, referrers), hour: Weighted(random, byHour),
 	}
@@ -62,51 +62,51 @@ func clicksOn(links []made, in auth.WorkspaceID, now time.Time) *click.Packer {
 }
 
 // day returns a link's clicks on one date, which begins for each visitor at their own midnight.
-func (cr crowd) day(s sample, date time.Time, daysAgo int) (clicks []click.Click) {
-	usual := int(s.daily * byWeekday[date.Weekday()] * (1 - growth*float64(daysAgo)/Days) * (0.7 + 0.6*cr.random.Float64()))
+func (g visitorGenerator) day(s sample, date time.Time, daysAgo int) (clicks []click.Click) {
+	usual := int(s.daily * byWeekday[date.Weekday()] * (1 - growth*float64(daysAgo)/Days) * (0.7 + 0.6*g.random.Float64()))
 	var rush int
 	if since := s.spike.daysAgo - daysAgo; since >= 0 {
 		rush = int(s.spike.clicks * math.Pow(fade, float64(since)))
 	}
 	for len(clicks) < usual+rush {
-		c := cr.visit(s, date)
+		c := g.visit(s, date)
 		if len(clicks) >= usual && !c.Bot {
 			c.Traits[click.Referrer] = s.spike.referrer
 		}
 		clicks = append(clicks, c)
-		if cr.random.Float64() < returningShare {
-			c.At += cr.random.Int64N(time.Hour.Milliseconds())
+		if g.random.Float64() < returningShare {
+			c.At += g.random.Int64N(time.Hour.Milliseconds())
 			clicks = append(clicks, c)
 		}
 	}
 	return clicks
 }
 
-func (cr crowd) visit(s sample, date time.Time) click.Click {
-	from := cr.place()
-	at := date.Add(time.Duration(cr.hour()-from.offset)*time.Hour + time.Duration(cr.random.Int64N(int64(time.Hour))))
-	c := click.Click{At: at.UnixMilli(), Visitor: cr.random.Uint64(), Bot: cr.random.Float64() < botShare, Traits: click.Traits{
-		click.Referrer: visitor.Direct, click.Country: from.country, click.City: from.city + ", " + from.country, click.Variant: cr.variant(s),
+func (g visitorGenerator) visit(s sample, date time.Time) click.Click {
+	from := g.place()
+	at := date.Add(time.Duration(g.hour()-from.offset)*time.Hour + time.Duration(g.random.Int64N(int64(time.Hour))))
+	c := click.Click{At: at.UnixMilli(), Visitor: g.random.Uint64(), Bot: g.random.Float64() < botShare, Traits: click.Traits{
+		click.Referrer: visitor.Direct, click.Country: from.country, click.City: from.city + ", " + from.country, click.Variant: g.variant(s),
 	}}
 	var agent visitor.Agent
 	switch {
 	case c.Bot:
-	case slices.Contains(s.tags, printed) && cr.random.Float64() < scanShare:
-		agent, c.Traits[click.Source] = cr.phone(), click.Scanned
+	case slices.Contains(s.tags, printed) && g.random.Float64() < scanShare:
+		agent, c.Traits[click.Source] = g.phone(), click.Scanned
 	default:
-		agent, c.Traits[click.Referrer] = cr.agent(), cr.referrer()
+		agent, c.Traits[click.Referrer] = g.agent(), g.referrer()
 	}
 	c.Traits[click.Device], c.Traits[click.Browser], c.Traits[click.OS] = agent.Device, agent.Browser, agent.OS
 	return c
 }
 
-func (cr crowd) variant(s sample) string {
+func (g visitorGenerator) variant(s sample) string {
 	if len(s.plan.Variants) == 0 {
 		return ""
 	}
-	var shares []share[string]
+	var choices []weighted[string]
 	for _, v := range s.plan.Variants {
-		shares = append(shares, share[string]{float64(v.Weight), v.ID})
+		choices = append(choices, weighted[string]{float64(v.Weight), v.ID})
 	}
-	return oneOf(cr.random, shares)()
+	return oneOf(g.random, choices)()
 }

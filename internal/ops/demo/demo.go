@@ -64,7 +64,7 @@ func Fill(ctx context.Context, o Options, owner user.User) (added Added, err err
 			return fmt.Errorf("make the demo's workspace: %w", err)
 		}
 		now := added.Workspace.CreatedAt.Add(age)
-		var links []made
+		var links []demoLink
 		if links, added.Links, err = o.makeLinks(ctx, caller, now); err != nil {
 			return fmt.Errorf("make the demo's links: %w", err)
 		}
@@ -93,14 +93,14 @@ func Record(ctx context.Context, to *ledger.Ledger, id spool.BatchID, clicks *cl
 	return to.Fold(ctx)
 }
 
-// made is a sample that is a link in the workspace.
-type made struct {
+// demoLink is a sample that exists as a link in the workspace.
+type demoLink struct {
 	sample
 	id link.ID
 }
 
 // makeLinks leaves out the links that were made before and have since been deleted.
-func (o Options) makeLinks(ctx context.Context, caller auth.Caller, now time.Time) (links []made, created int, err error) {
+func (o Options) makeLinks(ctx context.Context, caller auth.Caller, now time.Time) (links []demoLink, created int, err error) {
 	importer, err := o.Links.Importer(ctx, caller, link.ImportOptions{Run: 1 + rand.Int64N(1<<61), NewCode: true})
 	if err != nil {
 		return nil, 0, err
@@ -127,12 +127,12 @@ func (o Options) makeLinks(ctx context.Context, caller auth.Caller, now time.Tim
 		case link.Created:
 			created++
 		}
-		links = append(links, made{samples[i], landing.Key})
+		links = append(links, demoLink{samples[i], landing.Key})
 	}
 	return links, created, nil
 }
 
-func (o Options) makeBundle(ctx context.Context, caller auth.Caller, links []made) error {
+func (o Options) makeBundle(ctx context.Context, caller auth.Caller, links []demoLink) error {
 	existing, err := o.Bundles.List(ctx, caller, paging.Request{First: 1})
 	if err != nil || len(existing.Items) > 0 {
 		return err

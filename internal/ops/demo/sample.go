@@ -101,7 +101,7 @@ func mailing(campaign string) routing.Plan {
 }
 
 func (s sample) arrival(in auth.WorkspaceID, now time.Time) link.Arrival {
-	// A code is taken for ever, so the suffix leaves the plain word to a real link.
+	// A code is taken for ever, so a suffix keeps the plain word free for a real link.
 	code := s.slug + "-" + strings.ToLower(string(in[:4]))
 	a := link.Arrival{
 		Codes: []string{code}, URL: s.url, Title: s.title, Tags: s.tags, Disabled: s.disabled,

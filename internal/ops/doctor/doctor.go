@@ -1,8 +1,8 @@
 // Package doctor examines an installation's stores and disk, and says what to fix.
 //
-// An examination changes no data and prints no password. A store that is down or frozen is a
-// finding within seconds, and the other checks still run. What only a running server can see, it
-// notes in MongoDB through [Proxies].
+// An examination changes no data and prints no password. A store that is down or frozen is reported
+// within seconds, and the other checks still run. Running servers use [Proxies] to record in
+// MongoDB what only they can see.
 package doctor
 
 import (
@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// patience bounds the wait for a store's first answer.
-const patience = 5 * time.Second
+// connectTimeout bounds the wait for a store's first answer.
+const connectTimeout = 5 * time.Second
 
 // Level says how much a finding matters.
 type Level string

@@ -32,7 +32,7 @@ func verdict(t *testing.T, subject string, check func(*doctor.Report)) (last doc
 	return last
 }
 
-func TestTheEvictionPolicyIsJudged(t *testing.T) {
+func TestTheEvictionPolicyIsChecked(t *testing.T) {
 	t.Parallel()
 	redis := testenv.Redis(t)
 	client := redis.Client()

@@ -24,7 +24,7 @@ func (r *Report) Mongo(ctx context.Context, url string, schemas []mongodb.Schema
 		r.Fail("MongoDB", err.Error(), fix)
 		return
 	}
-	first, cancel := context.WithTimeout(ctx, patience)
+	first, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	defer func() { _ = db.Client().Disconnect(first) }() // Nothing was written.
 
@@ -83,9 +83,9 @@ func (r *Report) schemas(ctx context.Context, db *mongo.Database, schemas []mong
 	if len(missing) == 0 {
 		r.Pass("Indexes", "all are present")
 	}
-	whole, err := mongodb.Unsharded(ctx, db, schemas...)
-	if len(whole) > 0 {
-		r.Warn("Shards", "not sharded: "+strings.Join(whole, ", "), fix)
+	unsharded, err := mongodb.Unsharded(ctx, db, schemas...)
+	if len(unsharded) > 0 {
+		r.Warn("Shards", "not sharded: "+strings.Join(unsharded, ", "), fix)
 	}
 	return err
 }

@@ -22,8 +22,8 @@ const (
 	untrustedProxyID = "untrustedProxy"
 	// recordEvery bounds how often one server writes.
 	recordEvery = time.Minute
-	// noticeLasts is how long a notice is shown after its cause was last seen.
-	noticeLasts = 24 * time.Hour
+	// noticeTTL is how long a notice is shown after its cause was last seen.
+	noticeTTL = 24 * time.Hour
 )
 
 // Proxies remembers when any server last ignored the forwarded headers of a private peer. It keeps
@@ -77,7 +77,7 @@ func (p *Proxies) seenAt(ctx context.Context) (time.Time, error) {
 	defer cancel()
 	found, err := mongodb.FindOne[struct {
 		SeenAt time.Time `bson:"seenAt"`
-	}](ctx, p.notices, bson.M{"_id": untrustedProxyID, "seenAt": bson.M{"$gt": p.now().Add(-noticeLasts)}}, nil)
+	}](ctx, p.notices, bson.M{"_id": untrustedProxyID, "seenAt": bson.M{"$gt": p.now().Add(-noticeTTL)}}, nil)
 	return found.SeenAt, err
 }
 

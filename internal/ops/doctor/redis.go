@@ -16,7 +16,7 @@ import (
 
 // Redis checks the server at url, its eviction policy and memory, and the queues in it.
 func (r *Report) Redis(ctx context.Context, url string) {
-	ctx, cancel := context.WithTimeout(ctx, 2*patience)
+	ctx, cancel := context.WithTimeout(ctx, 2*connectTimeout)
 	defer cancel()
 	info, err := redisInfo(ctx, url)
 	if redis.IsAuthError(err) {

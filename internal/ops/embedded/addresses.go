@@ -65,7 +65,7 @@ func publish(dir string, addresses Addresses) (*os.File, error) {
 	return file, nil
 }
 
-func withdraw(published *os.File) error {
+func unpublish(published *os.File) error {
 	err := os.Remove(published.Name())
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil

@@ -38,7 +38,7 @@ type Options struct {
 	// Dir is the data folder. It is created if need be.
 	Dir          string
 	Mongo, Redis bool
-	// Logger hears of installs, moved ports and restarts. Nil means the default logger.
+	// Logger records installs, moved ports and restarts. Nil means the default logger.
 	Logger *slog.Logger
 }
 
@@ -68,7 +68,7 @@ func Start(ctx context.Context, opts Options) (*Stores, error) {
 	opts.Dir, opts.Logger = dir, cmp.Or(opts.Logger, slog.Default())
 
 	s := &Stores{}
-	if s.lock, err = own(ctx, opts); err != nil {
+	if s.lock, err = lockFolder(ctx, opts); err != nil {
 		return nil, err
 	}
 	if err := s.start(ctx, opts); err != nil {
@@ -82,7 +82,7 @@ func (s *Stores) Stop() error {
 	s.stopOnce.Do(func() {
 		var errs []error
 		if s.published != nil {
-			errs = append(errs, withdraw(s.published))
+			errs = append(errs, unpublish(s.published))
 		}
 		for _, store := range []*supervisor{s.redis, s.mongo} {
 			if store != nil {
@@ -102,7 +102,7 @@ func (s *Stores) start(ctx context.Context, opts Options) error {
 			if err == nil {
 				s.mongo, s.MongoURL, err = supervise(ctx, store, opts.Logger)
 			}
-			return explain("start the local MongoDB", err)
+			return wrapError("start the local MongoDB", err)
 		})
 	}
 	if opts.Redis {
@@ -111,7 +111,7 @@ func (s *Stores) start(ctx context.Context, opts Options) error {
 			if err == nil {
 				s.redis, s.RedisURL, err = supervise(ctx, store, opts.Logger)
 			}
-			return explain("start the local Redis", err)
+			return wrapError("start the local Redis", err)
 		})
 	}
 	err := group.Wait()
@@ -119,11 +119,11 @@ func (s *Stores) start(ctx context.Context, opts Options) error {
 		return err
 	}
 	s.published, err = publish(opts.Dir, s.Addresses)
-	return explain("record the addresses of the local stores", err)
+	return wrapError("record the addresses of the local stores", err)
 }
 
-// own takes the lock that makes this process the owner of the folder's stores.
-func own(ctx context.Context, opts Options) (*os.File, error) {
+// lockFolder takes the lock that makes this process the owner of the folder's stores.
+func lockFolder(ctx context.Context, opts Options) (*os.File, error) {
 	if err := os.MkdirAll(storesDir(opts.Dir), 0o700); err != nil {
 		return nil, fmt.Errorf("create the data folder: %w", err)
 	}
@@ -150,8 +150,8 @@ func own(ctx context.Context, opts Options) (*os.File, error) {
 
 func storesDir(dataDir string) string { return filepath.Join(dataDir, "stores") }
 
-// explain says what was being done when err happened. It returns nil for nil.
-func explain(doing string, err error) error {
+// wrapError says what was being done when err happened. It returns nil for nil.
+func wrapError(doing string, err error) error {
 	if err == nil {
 		return nil
 	}

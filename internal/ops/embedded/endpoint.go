@@ -13,8 +13,8 @@ import (
 	"hopline/internal/ops/embedded/child"
 )
 
-// endpoint is where a store listens and what it asks for. It is kept from run to run, so that a
-// separate worker reconnects by itself.
+// endpoint is a store's port and password. It is kept from run to run, so that a separate worker
+// reconnects by itself.
 type endpoint struct {
 	Port     int    `json:"port"`
 	Password string `json:"password"`

@@ -52,7 +52,7 @@ func becomePrimary(ctx context.Context, admin *mongo.Database, host string) erro
 		Primary bool `bson:"isWritablePrimary"`
 	}
 	if err := admin.RunCommand(ctx, command("hello", 1)).Decode(&hello); err != nil || hello.Primary {
-		return explain("ask for the server's state", err)
+		return wrapError("ask for the server's state", err)
 	}
 
 	var current struct {
@@ -66,8 +66,8 @@ func becomePrimary(ctx context.Context, admin *mongo.Database, host string) erro
 	case mongodb.HasCode(err, codeNotYetInitialized):
 		err = admin.RunCommand(ctx, command("replSetInitiate", wanted)).Err()
 	case err == nil && (len(members) != 1 || members[0].Host != host):
-		// The port has changed. A server that is not in its own set takes only a forced change.
-		// mongod first asks the old port whether it is itself, for 30 s if what is there keeps silent.
+		// The port has changed. A server that is not in its own replica set accepts only a forced change. mongod
+		// first checks whether the old port is itself, which takes 30 s if the program there does not answer.
 		err = admin.RunCommand(ctx, append(command("replSetReconfig", wanted), bson.E{Key: "force", Value: true})).Err()
 	}
 	if err != nil {
@@ -88,7 +88,7 @@ func setUser(ctx context.Context, admin *mongo.Database, password string) error 
 	if mongodb.HasCode(err, codeUserNotFound) {
 		err = admin.RunCommand(ctx, append(command("createUser", mongoUser), user...)).Err()
 	}
-	return explain("set the user's password", err)
+	return wrapError("set the user's password", err)
 }
 
 func command(name string, value any) bson.D {

@@ -57,7 +57,7 @@ func (s *supervisor) stop() error {
 }
 
 func (s *supervisor) firstLaunch(ctx context.Context) (*child.Process, error) {
-	// A leftover goes first, because it has the port.
+	// A leftover server is stopped first, because it holds the port.
 	err := child.StopLeftover(ctx, s.store.spec())
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-// Package queues lets an admin watch and steer the job queues through the API.
+// Package queues lets an admin inspect and control the job queues through the API.
 package queues
 
 import (

@@ -1,10 +1,8 @@
-// Package admission shares a server's memory, time and connections among its
-// callers.
+// Package admission shares a server's memory, time and connections among its callers.
 //
-// Each share belongs to a holder: a user with all their keys, or the IP address
-// of an unauthenticated caller. No holder can take what the others need for
-// ordinary requests. The package uses no store, and each server counts for
-// itself.
+// Each share belongs to a holder: a user with all their keys, or the IP address of an
+// unauthenticated caller. No holder can take what the others need for ordinary requests. The
+// package uses no store, and each server counts for itself.
 package admission
 
 import (
@@ -27,11 +25,10 @@ const (
 	maxRunning, maxWaiting = 64, 1000
 	// smallRequest is the most that a request may expect to need, and still go ahead of large ones.
 	smallRequest = 256 << 10
-	// smallHolder is the most that a holder may hold and still use the last eighth
-	// of the memory, which is kept for light callers.
+	// smallHolder is the most that a holder may hold and still use the last eighth of the memory, which
+	// is kept for light callers.
 	smallHolder = 4 << 20
-	// storeBatch is the largest batch that MongoDB sends. Its size cannot be
-	// counted until it has arrived.
+	// storeBatch is the largest batch that MongoDB sends. Its size cannot be counted until it has arrived.
 	storeBatch = 16 << 20
 )
 
@@ -39,8 +36,7 @@ const (
 type Options struct {
 	// Memory is the bytes that all requests may hold together. One holder gets three quarters at most.
 	Memory int
-	// Wait is the total time that a request may wait for memory and in each
-	// [Queue].
+	// Wait is the total time that a request may wait for memory and in each [Queue].
 	Wait time.Duration
 }
 
@@ -51,16 +47,16 @@ type Budget struct {
 	turns         map[Work]*FairSemaphore
 
 	mu sync.Mutex
-	// heldUnauthenticated is the part of held that unauthenticated callers have. It
-	// is capped, since one such caller can have many addresses.
+	// heldUnauthenticated is the part of held that unauthenticated callers have. It is capped, since
+	// one such caller can have many addresses.
 	held, heldUnauthenticated int
 	holders                   map[string]*holder
 	waiting                   []*reservation
 }
 
 type holder struct {
-	// held is the bytes reserved for the holder, and used the part of them that its
-	// running requests have used.
+	// held is the bytes reserved for the holder, and used the part of them that its running requests
+	// have used.
 	held, used int
 	// streamed is the part of held that belongs to its streams.
 	streamed         int
@@ -116,8 +112,8 @@ func (b *Budget) Admit(ctx context.Context, caller Caller, bytes int) (_ context
 	return WithWait(context.WithValue(ctx, reservationKey{}, r), max(b.wait-time.Since(began), minWait)), r.end, nil
 }
 
-// enqueue admits the request if it can, and otherwise queues it unless the
-// queue is full. It reports whether the request has to wait.
+// enqueue admits the request if it can, and otherwise queues it unless the queue is full. It
+// reports whether the request has to wait.
 func (b *Budget) enqueue(r *reservation) (waits bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -133,8 +129,7 @@ func (b *Budget) enqueue(r *reservation) (waits bool) {
 	return true
 }
 
-// dequeue ends a request's wait. It returns nil if the request was admitted,
-// and otherwise the reason.
+// dequeue ends a request's wait. It returns nil if the request was admitted, and otherwise the reason.
 func (b *Budget) dequeue(r *reservation) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -168,8 +163,8 @@ func (b *Budget) start(r *reservation) bool {
 	return true
 }
 
-// needsHeadroom reports whether a large request must wait, so that half of the
-// holder's share stays free for its running requests to grow into.
+// needsHeadroom reports whether a large request must wait, so that half of the holder's share stays
+// free for its running requests to grow into.
 func (b *Budget) needsHeadroom(r *reservation) bool {
 	return r.expected > smallRequest && r.holder.held-r.holder.streamed > b.share/2
 }
@@ -201,8 +196,7 @@ func (b *Budget) shareUsedUp() error {
 	return retryLater(fault.RateLimited, "Your requests under way leave no room in the %d MB of memory that one caller may take. Send fewer at once.", b.share>>20)
 }
 
-// release admits the waiting requests that fit now that l has shrunk or ended,
-// oldest first.
+// release admits the waiting requests that fit now that l has shrunk or ended, oldest first.
 func (b *Budget) release(r *reservation) {
 	b.waiting = slices.DeleteFunc(b.waiting, b.start)
 	b.forget(r)

@@ -14,11 +14,10 @@ import (
 const (
 	// maxLines bounds the work and memory of parsing a request's headers, which their size alone does not.
 	maxLines = 200
-	// Parsed headers take up to textFactor times their size, plus lineBytes for
-	// each line.
+	// Parsed headers take up to textFactor times their size, plus lineBytes for each line.
 	textFactor, lineBytes = 3, 128
-	// tlsFactor replaces both for encrypted headers. Their lines cannot be counted,
-	// so it assumes that all are short.
+	// tlsFactor replaces both for encrypted headers. Their lines cannot be counted, so it assumes that
+	// all are short.
 	tlsFactor = 24
 
 	tooManyLines = "HTTP/1.1 431 Request Header Fields Too Large\r\nConnection: close\r\n\r\nThe request has more than 200 headers.\n"
@@ -40,11 +39,11 @@ type conn struct {
 
 	// state is an [http.ConnState], and since is when that began.
 	state, since atomic.Int64
-	// waits counts the reads and writes that are blocked on the peer, and protected
-	// the requests that have called [Protect].
+	// waits counts the reads and writes that are blocked on the peer, and protected the requests that
+	// have called [Protect].
 	waits, protected atomic.Int64
-	// headers and streams are the estimated memory of its headers and HTTP/2
-	// streams, in addition to [ConnectionBytes].
+	// headers and streams are the estimated memory of its headers and HTTP/2 streams, in addition to
+	// [ConnectionBytes].
 	headers, streams atomic.Int64
 	// closed means that it has been closed to make room.
 	closed atomic.Bool

@@ -21,18 +21,16 @@ const (
 	largeHeaders = 4 * ConnectionBytes
 	// grace is how long a connection with usual headers may wait for its peer before it can be closed.
 	grace = 250 * time.Millisecond
-	// evictEvery is how often connections are evicted while they are over the
-	// limit.
+	// evictEvery is how often connections are evicted while they are over the limit.
 	evictEvery = 10 * time.Millisecond
 )
 
-// Connections bounds the memory of a server's connections. A connection's
-// weight is its estimated memory, including its headers.
+// Connections bounds the memory of a server's connections. A connection's weight is its estimated
+// memory, including its headers.
 //
-// Refusing new connections would let one caller shut everybody out, and a limit
-// by address fails behind a proxy. So at the limit it evicts connections that
-// are waiting for their peer. It picks the [waitState] whose connections weigh
-// the most, and closes the oldest of them.
+// Refusing new connections would let one caller shut everybody out, and a limit by address fails
+// behind a proxy. So at the limit it evicts connections that are waiting for their peer. It picks
+// the [waitState] whose connections weigh the most, and closes the oldest of them.
 type Connections struct {
 	limit     int64
 	weight    atomic.Int64
@@ -69,10 +67,9 @@ func (all *Connections) Limit(server *http.Server, socket net.Listener) net.List
 	return &listener{Listener: socket, all: all}
 }
 
-// Protect keeps the connection of a request from being evicted until release is
-// called. Use it only for an admitted request whose caller can have a limited
-// number of them. The memory of its headers then counts against that caller,
-// and the error is that of [Keep].
+// Protect keeps the connection of a request from being evicted until release is called. Use it only
+// for an admitted request whose caller can have a limited number of them. The memory of its headers
+// then counts against that caller, and the error is that of [Keep].
 func Protect(ctx context.Context) (release func(), err error) {
 	c, ok := ctx.Value(connKey{}).(*conn)
 	if !ok {
@@ -109,8 +106,7 @@ func (l *listener) Close() error {
 	return l.Listener.Close()
 }
 
-// awaitRoom returns once the connections are within the limit, or closed is
-// true.
+// awaitRoom returns once the connections are within the limit, or closed is true.
 func (all *Connections) awaitRoom(closed *atomic.Bool) {
 	for all.weight.Load() > all.limit && !closed.Load() {
 		all.evictions.Do(all.evict)
@@ -118,9 +114,8 @@ func (all *Connections) awaitRoom(closed *atomic.Bool) {
 	}
 }
 
-// evict closes connections until an eighth of the limit is free, so that it
-// seldom has to run. A connection keeps its weight until net/http has released
-// it.
+// evict closes connections until an eighth of the limit is free, so that it seldom has to run. A
+// connection keeps its weight until net/http has released it.
 func (all *Connections) evict() {
 	candidates, excess := all.evictionCandidates()
 	slices.SortFunc(candidates, func(a, b waiter) int { return cmp.Compare(b.age, a.age) })
@@ -149,8 +144,8 @@ type waiter struct {
 	age       time.Duration
 }
 
-// evictionCandidates returns the waiting connections in the state that weighs
-// the most, and how much weight must still be freed.
+// evictionCandidates returns the waiting connections in the state that weighs the most, and how
+// much weight must still be freed.
 func (all *Connections) evictionCandidates() (_ []waiter, excess int64) {
 	all.mu.Lock()
 	defer all.mu.Unlock()

@@ -18,8 +18,7 @@ type reservation struct {
 	// held begins as expected, and grows once used passes it.
 	expected, held, used int
 	running              bool
-	// refusal is the error from when the reservation could not grow. The request
-	// then starts no more work.
+	// refusal is the error from when the reservation could not grow. The request then starts no more work.
 	refusal error
 }
 
@@ -31,9 +30,8 @@ func reservationOf(ctx context.Context) *reservation {
 	return r
 }
 
-// Keep counts memory that the request of ctx holds until it ends. The error is
-// TOO_COMPLEX if no request may hold so much, and otherwise as in
-// [Budget.Admit]. It does nothing outside a request.
+// Keep counts memory that the request of ctx holds until it ends. The error is TOO_COMPLEX if no
+// request may hold so much, and otherwise as in [Budget.Admit]. It does nothing outside a request.
 func Keep(ctx context.Context, bytes int) error {
 	r := reservationOf(ctx)
 	if r == nil {
@@ -61,9 +59,9 @@ func Keep(ctx context.Context, bytes int) error {
 // KeepStored is [Keep] for documents that take so many bytes in MongoDB, and more once they are decoded.
 func KeepStored(ctx context.Context, bytes int) error { return Keep(ctx, bytes+bytes/2) }
 
-// Stream marks a long request that uses constant memory, such as a subscription
-// or a download. The request goes on holding the memory that it has used so
-// far, [Keep] counts no more, and it no longer counts as running.
+// Stream marks a long request that uses constant memory, such as a subscription or a download. The
+// request goes on holding the memory that it has used so far, [Keep] counts no more, and it no
+// longer counts as running.
 func Stream(ctx context.Context) {
 	if r := reservationOf(ctx); r != nil {
 		r.budget.mu.Lock()
@@ -78,8 +76,7 @@ func (r *reservation) end() {
 	r.stop(0)
 }
 
-// stop marks the request as no longer running, and shrinks its reservation to
-// held bytes.
+// stop marks the request as no longer running, and shrinks its reservation to held bytes.
 func (r *reservation) stop(held int) {
 	if r.running {
 		r.running = false
@@ -105,8 +102,7 @@ func (r *reservation) resize(held int) {
 // Work is a kind of operation of which a holder may run only a few at once.
 type Work int
 
-// The kinds of work. An operation that holds a turn must not wait for another
-// of the same kind.
+// The kinds of work. An operation that holds a turn must not wait for another of the same kind.
 const (
 	// Compute keeps a core busy.
 	Compute Work = iota
@@ -118,9 +114,8 @@ const (
 
 var errNoTurn = fault.New(fault.Unavailable, "The request did not get its turn in time, since only a few of one caller's run at once. Send fewer at once.")
 
-// Turn waits until the request of ctx may do that kind of work. The turn lasts
-// until done is called. The error is UNAVAILABLE if ctx ends first, or else as
-// in [Keep].
+// Turn waits until the request of ctx may do that kind of work. The turn lasts until done is
+// called. The error is UNAVAILABLE if ctx ends first, or else as in [Keep].
 func Turn(ctx context.Context, work Work) (done func(), err error) {
 	r := reservationOf(ctx)
 	if r == nil {
@@ -137,8 +132,8 @@ func Turn(ctx context.Context, work Work) (done func(), err error) {
 	return done, nil
 }
 
-// mayBegin refuses a large read in advance if it would probably run out of
-// memory. A request that was admitted as large has reserved enough already.
+// mayBegin refuses a large read in advance if it would probably run out of memory. A request that
+// was admitted as large has reserved enough already.
 func (r *reservation) mayBegin(work Work) error {
 	b := r.budget
 	b.mu.Lock()

@@ -7,9 +7,8 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// FairSemaphore limits how many tasks run at once, in total and for each
-// holder. A holder's further tasks wait in a queue of its own, so however many
-// it has, they delay another holder by only a few turns.
+// FairSemaphore limits how many tasks run at once, in total and for each holder. A holder's further tasks
+// wait in a queue of its own, so however many it has, they delay another holder by only a few turns.
 type FairSemaphore struct {
 	all  *semaphore.Weighted
 	each int64
@@ -23,13 +22,13 @@ type holderQueue struct {
 	tasks int
 }
 
-// NewFairSemaphore returns a semaphore that runs all tasks at once in total,
-// and each for one holder.
+// NewFairSemaphore returns a semaphore that runs all tasks at once in total, and each for one holder.
 func NewFairSemaphore(all, each int) *FairSemaphore {
 	return &FairSemaphore{all: semaphore.NewWeighted(int64(all)), each: int64(each), queues: map[string]*holderQueue{}}
 }
 
-// Wait returns when it is the holder's turn, which lasts until done is called. Its only error is that of ctx.
+// Wait returns when it is the holder's turn, which lasts until done is called. Its only error is
+// that of ctx.
 func (t *FairSemaphore) Wait(ctx context.Context, holder string) (done func(), err error) {
 	own := t.join(holder)
 	if err := own.turns.Acquire(ctx, 1); err != nil {

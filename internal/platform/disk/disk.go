@@ -21,8 +21,7 @@ import (
 const (
 	// A disk is measured more often once it is near its reserve.
 	measureEvery, measureNearEvery = 10 * time.Second, time.Second
-	// writeCopies is how many times MongoDB stores a write: in its journal, its
-	// oplog and its collection.
+	// writeCopies is how many times MongoDB stores a write: in its journal, its oplog and its collection.
 	writeCopies = 3
 	// Deleting may use one in deleteShare of the free bytes in each settleTime.
 	deleteShare = 4
@@ -55,9 +54,8 @@ type Guard struct {
 
 	mu    sync.Mutex
 	mongo Space
-	// projected is the spare space that will be left once the accepted uploads have
-	// reached the disk. It is estimated from two measurements: that at projectedAt,
-	// and the one a [settleTime] earlier.
+	// projected is the spare space that will be left once the accepted uploads have reached the disk.
+	// It is estimated from two measurements: that at projectedAt, and the one a [settleTime] earlier.
 	projected   [2]int64
 	projectedAt time.Time
 	// deleted is how much has been deleted since deletingSince.
@@ -171,9 +169,8 @@ func (g *Guard) Compact(ctx context.Context, collection string) {
 	}
 }
 
-// RoomIn refuses a write to a folder that shares its disk with MongoDB or the
-// data folder, when that disk is low. MongoDB reports only the size of its
-// disk, so two disks of the same size are assumed to be one.
+// RoomIn refuses a write to a folder that shares its disk with MongoDB or the data folder, when that disk
+// is low. MongoDB reports only the size of its disk, so two disks of the same size are assumed to be one.
 func (g *Guard) RoomIn(dir string) error {
 	// A folder that cannot be measured is not low, and the write itself says what is wrong with it.
 	s, _ := OfFolder(dir, g.opts.Reserve)

@@ -12,8 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The default reserve is one in defaultShare of a disk's bytes, up to
-// largestDefault.
+// The default reserve is one in defaultShare of a disk's bytes, up to largestDefault.
 const defaultShare, largestDefault = 5, 2 << 30
 
 // Space is one measurement of a disk, in bytes. The zero value is a disk that could not be

@@ -4,8 +4,8 @@ import (
 	"io"
 )
 
-// cappedBody returns an error past its cap. [io.LimitReader] would return EOF,
-// and a truncated body would look complete.
+// cappedBody returns an error past its cap. [io.LimitReader] would return EOF, and a truncated body
+// would look complete.
 type cappedBody struct {
 	io.ReadCloser
 	left int64

@@ -10,8 +10,8 @@ import (
 
 type controlFunc = func(network, address string, conn syscall.RawConn) error
 
-// carrierNAT is the range of carrier-grade NAT, which overlay networks such as
-// Tailscale use for private addresses.
+// carrierNAT is the range of carrier-grade NAT, which overlay networks such as Tailscale use for
+// private addresses.
 var carrierNAT = netip.MustParsePrefix("100.64.0.0/10")
 
 // guard returns the dialer's hook, which sees each address after DNS and before any packet.

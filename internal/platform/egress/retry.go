@@ -7,8 +7,7 @@ import (
 	"time"
 )
 
-// RetryAfter parses a Retry-After header, which has seconds or a date. It
-// returns zero for anything else.
+// RetryAfter parses a Retry-After header, which has seconds or a date. It returns zero for anything else.
 func RetryAfter(header string, now time.Time) time.Duration {
 	var pause time.Duration
 	// A number that is out of range comes back as the largest.

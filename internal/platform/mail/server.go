@@ -99,9 +99,8 @@ func (s server) client(life context.Context) (*gomail.Client, error) {
 	}
 	if s.login != nil {
 		password, _ := s.login.Password()
-		// The library's automatic choice would mistake our dialer's TLS for cleartext.
-		// The policy above has enforced encryption before any of these mechanisms is
-		// used.
+		// The library's automatic choice would mistake our dialer's TLS for cleartext. The policy above has
+		// enforced encryption before any of these mechanisms is used.
 		auth := gomail.WithOpportunisticSMTPAuth(gomail.SMTPAuthPlainNoEnc, gomail.SMTPAuthLoginNoEnc, gomail.SMTPAuthSCRAMSHA256, gomail.SMTPAuthCramMD5)
 		opts = append(opts, auth, gomail.WithUsername(s.login.Username()), gomail.WithPassword(password))
 	}

@@ -17,8 +17,7 @@ type Options[V any] struct {
 	Size int
 	// Weigh gives an entry's weight. It is optional.
 	Weigh func(key string, value V) uint32
-	// TTL is how long an entry lasts from when it was written. Zero means until it
-	// is evicted.
+	// TTL is how long an entry lasts from when it was written. Zero means until it is evicted.
 	TTL time.Duration
 }
 

@@ -12,13 +12,11 @@ import (
 // ClusterTime is a point in a replica set's history.
 type ClusterTime struct {
 	at bson.Timestamp
-	// signed is the $clusterTime document, which a member that lags needs in order
-	// to accept the time.
+	// signed is the $clusterTime document, which a member that lags needs in order to accept the time.
 	signed bson.Raw
 }
 
-// CurrentTime returns a cluster time that follows every write which db's client
-// has made or read.
+// CurrentTime returns a cluster time that follows every write which db's client has made or read.
 func CurrentTime(ctx context.Context, db *mongo.Database) (ClusterTime, error) {
 	session, err := db.Client().StartSession()
 	if err != nil {
@@ -36,8 +34,8 @@ func CurrentTime(ctx context.Context, db *mongo.Database) (ClusterTime, error) {
 	return ClusterTime{at: bson.Timestamp{T: t, I: i}, signed: signed}, nil
 }
 
-// NotBefore runs read with a context in which a query waits until the member
-// that it asks has reached that cluster time.
+// NotBefore runs read with a context in which a query waits until the member that it asks has
+// reached that cluster time.
 func NotBefore(ctx context.Context, db *mongo.Database, m ClusterTime, read func(context.Context) error) error {
 	session, err := db.Client().StartSession()
 	if err != nil {

@@ -36,8 +36,8 @@ func Create(collections ...Collection) Step {
 	}}
 }
 
-// copyOf copies indexes for the driver, which writes each index's name into its
-// options and would change the schema.
+// copyOf copies indexes for the driver, which writes each index's name into its options and would
+// change the schema.
 func copyOf(indexes []mongo.IndexModel) []mongo.IndexModel {
 	indexes = slices.Clone(indexes)
 	for i, index := range indexes {

@@ -7,9 +7,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 )
 
-// failoverCodes are the error codes of a server that is stopping or is no
-// longer the primary, followed by those of a router that cannot reach a shard's
-// primary.
+// failoverCodes are the error codes of a server that is stopping or is no longer the primary,
+// followed by those of a router that cannot reach a shard's primary.
 var failoverCodes = []int{91, 189, 10107, 11600, 11602, 13435, 13436, 6, 7, 89, 133, 9001}
 
 // Unreachable reports whether err means that MongoDB is down, frozen or between primaries,

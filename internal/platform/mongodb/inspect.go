@@ -18,8 +18,8 @@ func Migrated(ctx context.Context, db *mongo.Database, schemas ...Schema) (bool,
 	return err == nil && len(pending) == 0, err
 }
 
-// MissingIndexes returns the collections that lack indexes, each with only the
-// missing ones, ready for [Create]. Indexes are compared by key pattern.
+// MissingIndexes returns the collections that lack indexes, each with only the missing ones, ready
+// for [Create]. Indexes are compared by key pattern.
 func MissingIndexes(ctx context.Context, db *mongo.Database, schemas ...Schema) ([]Collection, error) {
 	var missing []Collection
 	for _, schema := range schemas {
@@ -62,8 +62,8 @@ func (c Collection) lacking(ctx context.Context, db *mongo.Database) ([]mongo.In
 	return lacking, nil
 }
 
-// pattern returns a key pattern as text. It leaves out the fields of a text
-// index, which MongoDB stores under other names.
+// pattern returns a key pattern as text. It leaves out the fields of a text index, which MongoDB
+// stores under other names.
 func pattern(keys bson.D) string {
 	var b strings.Builder
 	for _, key := range keys {

@@ -15,8 +15,7 @@ import (
 
 const leasesName = "leases"
 
-// leaseTerm is how long a lease lasts unless renewed, and so how long a crashed
-// holder blocks the others.
+// leaseTerm is how long a lease lasts unless renewed, and so how long a crashed holder blocks the others.
 const leaseTerm = 6 * time.Second
 
 // WithLease waits until no other process holds the named lease, then runs work under it.

@@ -12,8 +12,8 @@ import (
 	"hopline/internal/platform/admission"
 )
 
-// concurrentAdds lets a process run only two of an owner's calls at once, since
-// transactions that conflict start over.
+// concurrentAdds lets a process run only two of an owner's calls at once, since transactions that
+// conflict start over.
 var concurrentAdds = admission.NewFairSemaphore(math.MaxInt, 2)
 
 // Limit is how many documents of a collection one owner may have.
@@ -41,8 +41,8 @@ func (l Limit) Add(ctx context.Context, add func(context.Context) error) error {
 		return err
 	}
 	return Transact(ctx, l.In.Database(), func(ctx context.Context) error {
-		// Transactions conflict only if they write the same document. So each inserts
-		// and deletes a lock document for the owner, which serialises them.
+		// Transactions conflict only if they write the same document. So each inserts and deletes a lock
+		// document for the owner, which serialises them.
 		locks, lock := l.In.Database().Collection(leasesName), bson.M{"_id": key}
 		_, err := locks.InsertOne(ctx, lock)
 		if err == nil {

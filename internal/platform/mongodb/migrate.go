@@ -19,8 +19,8 @@ var ErrNewerSchema = errors.New("the database was migrated by a newer Hopline: u
 type Schema struct {
 	Name  string
 	Steps []Step
-	// ShardKeys applies on a sharded cluster. A new schema is sharded by [Migrate],
-	// and an existing one by [Shard].
+	// ShardKeys applies on a sharded cluster. A new schema is sharded by [Migrate], and an existing one
+	// by [Shard].
 	ShardKeys ShardKeys
 }
 

@@ -21,9 +21,9 @@ const (
 	defaultName = "hopline"
 	// serverWait replaces the driver's 30 s wait for a server that is down.
 	serverWait = 3 * time.Second
-	// heartbeat must be shorter than serverWait. A call that begins to wait just as
-	// the driver finds the server can miss the notification (Topology.Subscribe
-	// reads before it subscribes), and is then woken only by the next heartbeat.
+	// heartbeat must be shorter than serverWait. A call that begins to wait just as the driver finds
+	// the server can miss the notification (Topology.Subscribe reads before it subscribes), and is then
+	// woken only by the next heartbeat.
 	heartbeat = serverWait / 2
 
 	// Patience is the deadline of a call that someone waits for, so that they have an answer within

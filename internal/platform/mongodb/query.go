@@ -23,14 +23,12 @@ func FindAll[T any](ctx context.Context, from *mongo.Collection, filter any, opt
 	return found, nil
 }
 
-// Each runs a query and calls visit with one document at a time, until visit
-// fails.
+// Each runs a query and calls visit with one document at a time, until visit fails.
 func Each[T any](ctx context.Context, from *mongo.Collection, filter any, visit func(*T) error, opts ...options.Lister[options.FindOptions]) error {
 	return EachWithRaw(ctx, from, filter, func(found *T, _ bson.Raw) error { return visit(found) }, opts...)
 }
 
-// EachWithRaw is [Each] that also passes the raw document, which is valid only
-// during the call.
+// EachWithRaw is [Each] that also passes the raw document, which is valid only during the call.
 func EachWithRaw[T any](ctx context.Context, from *mongo.Collection, filter any, visit func(*T, bson.Raw) error, opts ...options.Lister[options.FindOptions]) error {
 	cursor, err := from.Find(ctx, filter, opts...)
 	if err != nil {

@@ -8,10 +8,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
-// Snapshot runs read with a context in which every query sees the database as
-// the first one did. That context is for one goroutine. Another goroutine can
-// pass it to Snapshot, and then shares the same snapshot if a query has already
-// run.
+// Snapshot runs read with a context in which every query sees the database as the first one did.
+// That context is for one goroutine. Another goroutine can pass it to Snapshot, and then shares the
+// same snapshot if a query has already run.
 func Snapshot(ctx context.Context, db *mongo.Database, read func(context.Context) error) error {
 	opts := options.Session().SetSnapshot(true)
 	if outer := mongo.SessionFromContext(ctx); outer != nil && !outer.SnapshotTime().IsZero() {

@@ -14,8 +14,7 @@ import (
 
 const codeUnauthorized = 13
 
-// ShardKeys maps collections to their shard keys. A collection that is left out
-// is not sharded.
+// ShardKeys maps collections to their shard keys. A collection that is left out is not sharded.
 type ShardKeys map[string]bson.D
 
 // Hashed returns a shard key that spreads documents evenly by a field. Further fields let
@@ -56,9 +55,8 @@ func Unsharded(ctx context.Context, db *mongo.Database, schemas ...Schema) ([]st
 	return slices.Sorted(maps.Keys(keys)), err
 }
 
-// Shard shards the migrated collections that have a key and are not sharded
-// yet. It is safe while serving and harmless to repeat. On a collection with
-// data it first builds the key's index.
+// Shard shards the migrated collections that have a key and are not sharded yet. It is safe while
+// serving and harmless to repeat. On a collection with data it first builds the key's index.
 func Shard(ctx context.Context, db *mongo.Database, schemas ...Schema) error {
 	keys, err := missingKeys(ctx, db, schemas)
 	if err != nil {
@@ -67,8 +65,8 @@ func Shard(ctx context.Context, db *mongo.Database, schemas ...Schema) error {
 	return shardAll(ctx, db, keys)
 }
 
-// shardNew shards a schema before its first use, when that is cheap and spreads
-// it at once. If the MongoDB user lacks the right to shard, it does nothing.
+// shardNew shards a schema before its first use, when that is cheap and spreads it at once. If the
+// MongoDB user lacks the right to shard, it does nothing.
 func shardNew(ctx context.Context, db *mongo.Database, keys ShardKeys) error {
 	if len(keys) == 0 {
 		return nil
@@ -90,8 +88,7 @@ func missingKeys(ctx context.Context, db *mongo.Database, schemas []Schema) (Sha
 	missing := ShardKeys{}
 	for _, schema := range schemas {
 		for name, key := range schema.ShardKeys {
-			// Unlike reading the cluster's config database, collStats needs no right
-			// outside this database.
+			// Unlike reading the cluster's config database, collStats needs no right outside this database.
 			var stats struct {
 				Sharded bool `bson:"sharded"`
 			}

@@ -111,8 +111,7 @@ type position struct {
 	ID string
 }
 
-// cursorPrefix begins every cursor, so that other text is seldom mistaken for
-// one.
+// cursorPrefix begins every cursor, so that other text is seldom mistaken for one.
 const cursorPrefix = 'p'
 
 func (p position) cursor() string {

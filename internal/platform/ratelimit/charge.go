@@ -41,15 +41,13 @@ func (c *Charge) Refund(ctx context.Context, n int) int {
 	ctx = context.WithoutCancel(ctx)
 	for i := range c.entries {
 		e := &c.entries[i]
-		// If the window has ended, the charge has expired with it. The end is known
-		// only to a second.
+		// If the window has ended, the charge has expired with it. The end is known only to a second.
 		if c.limiter.now().Sub(c.at) >= e.left-time.Second {
 			continue
 		}
 		err := e.add(ctx, -n)
 		if err == nil && e.count < 0 {
-			// Redis has lost the charge. Undo the refund, so that the count does not go
-			// below zero.
+			// Redis has lost the charge. Undo the refund, so that the count does not go below zero.
 			err = e.add(ctx, min(n, -e.count))
 		}
 		if err != nil {
@@ -60,8 +58,8 @@ func (c *Charge) Refund(ctx context.Context, n int) int {
 	return n
 }
 
-// report adds the counters to the request's [Report]. Where several share a
-// policy, the one with the least left is reported.
+// report adds the counters to the request's [Report]. Where several share a policy, the one with
+// the least left is reported.
 func (c *Charge) report(ctx context.Context) {
 	statuses := make([]Status, len(c.entries))
 	for i, e := range c.entries {

@@ -20,15 +20,13 @@ type usage struct {
 	left  time.Duration
 }
 
-// counts is a store of counters. Adding zero only reads, and adding to a count
-// of zero opens a window.
+// counts is a store of counters. Adding zero only reads, and adding to a count of zero opens a window.
 type counts interface {
 	add(ctx context.Context, key string, n int, window time.Duration) (usage, error)
 }
 
-// unreachableLimit is the limit that the library is given. The library reports
-// only what remains, and never less than zero, so the true count can be derived
-// only from a limit that is never reached.
+// unreachableLimit is the limit that the library is given. The library reports only what remains, and
+// never less than zero, so the true count can be derived only from a limit that is never reached.
 const unreachableLimit = 1 << 53
 
 // redisCounts are in Redis.
@@ -68,8 +66,8 @@ func (s *redisCounts) open() (limiter.Store, error) {
 	return store, nil
 }
 
-// maxLocalCounts bounds the memory that many addresses can take. The library's
-// own memory store has no such bound.
+// maxLocalCounts bounds the memory that many addresses can take. The library's own memory store has
+// no such bound.
 const maxLocalCounts = 100_000
 
 // localCounts are in this process.

@@ -17,8 +17,7 @@ type Policy struct {
 	Window time.Duration
 	// What is the plural that completes "the limit of 10 ...", such as "sign-in attempts".
 	What string
-	// Public lets a [Report] show the count. Leave it false if other callers add to
-	// the same counter.
+	// Public lets a [Report] show the count. Leave it false if other callers add to the same counter.
 	Public bool
 }
 

@@ -1,10 +1,8 @@
-// Package ratelimit counts what callers do, against limits that all servers
-// share.
+// Package ratelimit counts what callers do, against limits that all servers share.
 //
-// A limit is never exceeded, and what is refused is not charged. Redis sees
-// only a keyed hash of the subject that is counted. Each process counts by
-// itself, from zero, while Redis is down or frozen, and until it has read the
-// hash's key from MongoDB. No call fails because a store is down.
+// A limit is never exceeded, and what is refused is not charged. Redis sees only a keyed hash of
+// the subject that is counted. Each process counts by itself, from zero, while Redis is down or
+// frozen, and until it has read the hash's key from MongoDB. No call fails because a store is down.
 package ratelimit
 
 import (
@@ -42,9 +40,9 @@ type Limiter struct {
 	readSecret, logFallback rate.Sometimes
 }
 
-// New returns a limiter. It does no I/O. The client should come from
-// redisdb.Connect. If it is nil, the limiter counts in this process alone and
-// does not use db. In Redis, windows end by Redis's clock and not by now.
+// New returns a limiter. It does no I/O. The client should come from redisdb.Connect. If it is nil,
+// the limiter counts in this process alone and does not use db. In Redis, windows end by Redis's
+// clock and not by now.
 func New(db *mongo.Database, client *redis.Client, now func() time.Time, log *slog.Logger) *Limiter {
 	l := &Limiter{
 		db: db, local: newLocalCounts(now), now: now, log: log, guesses: admission.PerHolderQueue(guessesAtOnce, tooManyGuesses),
@@ -67,8 +65,7 @@ func (l *Limiter) Take(ctx context.Context, n int, counters ...Counter) (*Charge
 		}
 	}
 	charge := &Charge{limiter: l, n: n, at: l.now()}
-	// Check a large call first. Adding it and then refunding it would briefly
-	// refuse small calls that fit.
+	// Check a large call first. Adding it and then refunding it would briefly refuse small calls that fit.
 	if n > 1 {
 		if err := l.requireRoom(ctx, n, counters); err != nil {
 			return nil, err
@@ -98,8 +95,7 @@ func (l *Limiter) requireRoom(ctx context.Context, n int, counters []Counter) er
 	return nil
 }
 
-// refuse returns the fault of the counter that takes longest to allow n, so
-// that one wait is enough.
+// refuse returns the fault of the counter that takes longest to allow n, so that one wait is enough.
 func (l *Limiter) refuse(ctx context.Context, n int, status Status, counters []Counter) error {
 	if len(counters) > 1 {
 		for _, c := range counters {
@@ -134,8 +130,7 @@ func limited(counters []Counter) []Counter {
 
 // count adds n to a counter in Redis if it can, and otherwise in the process.
 func (l *Limiter) count(ctx context.Context, c Counter, n int) entry {
-	// Cancellation is ignored, or a caller could disconnect to be counted in the
-	// process instead of in Redis.
+	// Cancellation is ignored, or a caller could disconnect to be counted in the process instead of in Redis.
 	ctx = context.WithoutCancel(ctx)
 	if secret := l.sharedSecret(ctx); secret != nil {
 		e := entry{Counter: c, counts: l.shared, key: c.key(secret)}
@@ -150,8 +145,8 @@ func (l *Limiter) count(ctx context.Context, c Counter, n int) entry {
 	return e
 }
 
-// key hides the subject with an HMAC. A plain hash of an IPv4 address could be
-// reversed by trying every address.
+// key hides the subject with an HMAC. A plain hash of an IPv4 address could be reversed by trying
+// every address.
 func (c Counter) key(secret []byte) string {
 	mac := hmac.New(sha256.New, secret)
 	mac.Write([]byte(c.subject))

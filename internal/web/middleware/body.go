@@ -17,18 +17,16 @@ import (
 )
 
 const (
-	// These limit the body of a caller who may write links, of any other
-	// authenticated caller, and of an unauthenticated one.
+	// These limit the body of a caller who may write links, of any other authenticated caller, and of
+	// an unauthenticated one.
 	maxBody, maxOtherBody, maxAnonymousBody = 16 << 20, 1 << 20, 64 << 10
-	// maxList is far above the longest list that any call accepts, so that usually
-	// the call reports its own limit.
+	// maxList is far above the longest list that any call accepts, so that usually the call reports its
+	// own limit.
 	maxList = 10_000
 
-	// bodyCopies is how often a body is in memory: as received, in the decoder's
-	// buffer and as strings.
+	// bodyCopies is how often a body is in memory: as received, in the decoder's buffer and as strings.
 	bodyCopies = 3
-	// valueBytes is roughly the memory of a decoded value, and objectBytes the
-	// extra memory of an object.
+	// valueBytes is roughly the memory of a decoded value, and objectBytes the extra memory of an object.
 	valueBytes, objectBytes = 48, 400
 )
 
@@ -42,8 +40,8 @@ func writesLinks(caller auth.Caller) bool {
 	return caller.Has(auth.CreateLinks) || caller.Has(auth.ChangeLinks)
 }
 
-// limitBody caps the size of the body. If Content-Length is already over the
-// cap, it refuses the request without reading.
+// limitBody caps the size of the body. If Content-Length is already over the cap, it refuses the
+// request without reading.
 func limitBody(r *http.Request, caller auth.Caller) *Refusal {
 	limit := int64(maxAnonymousBody)
 	if writesLinks(caller) {
@@ -62,9 +60,8 @@ func tooLarge(limit int64) *Refusal {
 	return Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "%s", tooLargeMessages[limit])
 }
 
-// ReadJSON returns the body of a request that has passed a [Wrap], as valid
-// UTF-8, for the handler to decode. Its type must be application/json, or for
-// PATCH also application/merge-patch+json.
+// ReadJSON returns the body of a request that has passed a [Wrap], as valid UTF-8, for the handler
+// to decode. Its type must be application/json, or for PATCH also application/merge-patch+json.
 func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 	// A form in another site's page cannot send these types.
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
@@ -101,9 +98,8 @@ func (b meteredBody) Read(p []byte) (int, error) {
 	return n, cmp.Or(admission.Keep(b.Context(), bodyCopies*n), err)
 }
 
-// measure estimates the memory that decoding JSON would take, and finds its
-// longest list, without decoding it. For text that is not JSON the result is
-// meaningless.
+// measure estimates the memory that decoding JSON would take, and finds its longest list, without
+// decoding it. For text that is not JSON the result is meaningless.
 func measure(text []byte) (decodedBytes, longestList int) {
 	const deepest = 10_000 // The decoder refuses more.
 	var commas []int       // For each array or object that is open.

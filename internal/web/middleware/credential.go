@@ -13,12 +13,10 @@ import (
 
 var errScheme = fault.New(fault.Unauthenticated, "Send the API key or access token as `Authorization: Bearer <key>`.")
 
-// authenticate returns the zero caller for a request with no credential, which
-// may be a sign-in.
+// authenticate returns the zero caller for a request with no credential, which may be a sign-in.
 func (g *Guard) authenticate(r *http.Request, from netip.Addr) (auth.Caller, error) {
 	token := r.Header.Get("X-API-Key")
-	// If X-API-Key is present, an Authorization header of another scheme is taken
-	// to be for a proxy.
+	// If X-API-Key is present, an Authorization header of another scheme is taken to be for a proxy.
 	if authorization := r.Header.Get("Authorization"); authorization != "" {
 		if scheme, bearer, _ := strings.Cut(authorization, " "); strings.EqualFold(scheme, "Bearer") {
 			token = strings.TrimSpace(bearer)

@@ -19,8 +19,7 @@ func answerAndDrain(w http.ResponseWriter, r *http.Request, answer func(http.Res
 		answer(w)
 		return
 	}
-	// With Content-Length set, the client sees a complete response while the
-	// handler is still draining.
+	// With Content-Length set, the client sees a complete response while the handler is still draining.
 	whole := &bufferedResponse{ResponseWriter: w}
 	answer(whole)
 	w.Header().Set("Content-Length", strconv.Itoa(whole.body.Len()))

@@ -20,12 +20,11 @@ var ErrUnavailable = fault.New(fault.Unavailable, "The database did not answer i
 
 // request is the middleware's state for one request.
 type request struct {
-	// id is always generated here. One sent by the client could put any text into
-	// the log.
+	// id is always generated here. One sent by the client could put any text into the log.
 	id  string
 	log *slog.Logger
-	// logged holds the text of each error already logged, because one failed batch
-	// fails every field that waited for it.
+	// logged holds the text of each error already logged, because one failed batch fails every field
+	// that waited for it.
 	logged sync.Map
 	// retryAfter is the wait that a refusal has asked for, also where no rate limit was the cause.
 	retryAfter atomic.Int64
@@ -44,13 +43,11 @@ func requestOf(ctx context.Context) *request {
 	return &request{log: slog.Default()}
 }
 
-// RequestID returns the X-Request-Id of the response. It is empty outside a
-// [Wrap].
+// RequestID returns the X-Request-Id of the response. It is empty outside a [Wrap].
 func RequestID(ctx context.Context) string { return requestOf(ctx).id }
 
-// PublicError returns an error that is safe to show to the caller: the first
-// fault in err, and otherwise UNAVAILABLE or INTERNAL. In those two cases the
-// text of err goes only to the log, with the request id.
+// PublicError returns an error that is safe to show to the caller: the first fault in err, and otherwise
+// UNAVAILABLE or INTERNAL. In those two cases the text of err goes only to the log, with the request id.
 func PublicError(ctx context.Context, err error) *fault.Error {
 	r := requestOf(ctx)
 	if known, ok := errors.AsType[*fault.Error](err); ok {

@@ -1,14 +1,11 @@
-// Package middleware authenticates and limits every API request before GraphQL
-// or REST sees it.
+// Package middleware authenticates and limits every API request before GraphQL or REST sees it.
 //
-// A request that gets through has an id, a caller (perhaps unauthenticated)
-// with an address, and a bounded body. It is within the request rate and its
-// caller's share of memory. Every response has headers for the rate limits that
-// applied.
+// A request that gets through has an id, a caller (perhaps unauthenticated) with an address, and a
+// bounded body. It is within the request rate and its caller's share of memory. Every response has
+// headers for the rate limits that applied.
 //
-// While MongoDB is down, a credential that is not cached is answered
-// UNAVAILABLE within 5 seconds. While Redis is down, each process counts the
-// rate by itself.
+// While MongoDB is down, a credential that is not cached is answered UNAVAILABLE within 5 seconds.
+// While Redis is down, each process counts the rate by itself.
 package middleware
 
 import (
@@ -27,8 +24,7 @@ import (
 	"hopline/internal/platform/ratelimit"
 )
 
-// Options are what a [Wrap] depends on. Authenticate, Client and Log are
-// required.
+// Options are what a [Wrap] depends on. Authenticate, Client and Log are required.
 type Options struct {
 	// Authenticate returns the caller of an API key or access token. The workspace may be empty.
 	Authenticate func(ctx context.Context, token string, workspace auth.WorkspaceID, from netip.Addr) (auth.Caller, error)
@@ -36,11 +32,10 @@ type Options struct {
 	Client func(*http.Request) netip.Addr
 	// Limiter is needed with RequestsPerMinute.
 	Limiter *ratelimit.Limiter
-	// RequestsPerMinute applies to each key, each user, and each address with no
-	// credential. Zero means no limit. The admin key never has one.
+	// RequestsPerMinute applies to each key, each user, and each address with no credential. Zero means
+	// no limit. The admin key never has one.
 	RequestsPerMinute int
-	// Budget shares the server's memory among callers. The default is a new one of
-	// the default size.
+	// Budget shares the server's memory among callers. The default is a new one of the default size.
 	Budget *admission.Budget
 	// Origins are the web origins whose pages may call, such as "https://app.example.com",
 	// "https://*.example.com" or "*". With none, only pages of the same origin may.
@@ -48,8 +43,7 @@ type Options struct {
 	Log     *slog.Logger
 }
 
-// Guard authenticates requests and enforces their limits. It is safe for
-// concurrent use.
+// Guard authenticates requests and enforces their limits. It is safe for concurrent use.
 type Guard struct {
 	opts     Options
 	requests ratelimit.Policy
@@ -84,17 +78,15 @@ func refusalOf(ctx context.Context, err error) *Refusal {
 	return &Refusal{Status(cause.Code), cause}
 }
 
-// Wrap puts the guard in front of a handler, which finds the caller with
-// [auth.From]. refuse writes a refusal's status and body in that API's format.
-// The guard adds WWW-Authenticate, Retry-After and the RateLimit headers to
-// whatever either of them writes.
+// Wrap puts the guard in front of a handler, which finds the caller with [auth.From]. refuse writes
+// a refusal's status and body in that API's format. The guard adds WWW-Authenticate, Retry-After
+// and the RateLimit headers to whatever either of them writes.
 func (g *Guard) Wrap(next http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
 	return g.wrap(next, refuse, false)
 }
 
-// WrapUpload is [Wrap.Wrap] for a handler that streams a file and limits its
-// size itself. The guard then limits only the body of a caller with no
-// credential.
+// WrapUpload is [Wrap.Wrap] for a handler that streams a file and limits its size itself. The guard
+// then limits only the body of a caller with no credential.
 func (g *Guard) WrapUpload(next http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
 	return g.wrap(next, refuse, true)
 }
@@ -111,8 +103,8 @@ func (g *Guard) wrap(next http.Handler, refuse func(http.ResponseWriter, *http.R
 		switch {
 		case refusal != nil:
 		case r.Header.Get("Upgrade") != "":
-			// A WebSocket is not protected from eviction yet. Its handler does that once it
-			// has counted the socket against the caller's limit.
+			// A WebSocket is not protected from eviction yet. Its handler does that once it has counted the
+			// socket against the caller's limit.
 			ctx, end, refusal = g.reserveMemory(ctx, size)
 		default:
 			ctx, end, refusal = g.Reserve(ctx, size)
@@ -131,8 +123,8 @@ func (g *Guard) wrap(next http.Handler, refuse func(http.ResponseWriter, *http.R
 	})
 }
 
-// admit authenticates a request and counts it against the request rate. A
-// request with a wrong credential, or none, is counted by its address.
+// admit authenticates a request and counts it against the request rate. A request with a wrong
+// credential, or none, is counted by its address.
 func (g *Guard) admit(r *http.Request) (auth.Caller, *Refusal) {
 	ctx, from := r.Context(), g.opts.Client(r)
 	caller, err := g.authenticate(r, from)

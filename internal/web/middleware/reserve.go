@@ -10,16 +10,14 @@ import (
 const (
 	// requestBytes is the memory that a request takes before it has done anything.
 	requestBytes = 64 << 10
-	// A body over bulkBody may be a bulk call. Processing it takes up to bulkFactor
-	// times its size if the links are very short, and bulkBytes for the most links
-	// that one call may have.
+	// A body over bulkBody may be a bulk call. Processing it takes up to bulkFactor times its size if
+	// the links are very short, and bulkBytes for the most links that one call may have.
 	bulkBody, bulkFactor, bulkBytes = 8 << 10, 400, 12 << 20
 )
 
-// Reserve sets memory aside for a request, or a WebSocket message, with a body
-// of that size, and waits briefly if none is free. It returns the context to
-// work in, and a function to call at the end. Until then, the connection of an
-// authenticated caller is not closed to make room for others.
+// Reserve sets memory aside for a request, or a WebSocket message, with a body of that size, and
+// waits briefly if none is free. It returns the context to work in, and a function to call at the
+// end. Until then, the connection of an authenticated caller is not closed to make room for others.
 func (g *Guard) Reserve(ctx context.Context, bodySize int) (_ context.Context, end func(), _ *Refusal) {
 	ctx, free, refused := g.reserveMemory(ctx, bodySize)
 	if refused != nil || auth.From(ctx).ID == "" {

@@ -10,12 +10,11 @@ import (
 	"hopline/internal/platform/ratelimit"
 )
 
-// outageRetryAfter is the Retry-After of a 503, since the length of an outage
-// is unknown.
+// outageRetryAfter is the Retry-After of a 503, since the length of an outage is unknown.
 const outageRetryAfter = 2 * time.Second
 
-// response adds the rate-limit headers just before the status is written, when
-// every limit has been checked.
+// response adds the rate-limit headers just before the status is written, when every limit has been
+// checked.
 type response struct {
 	http.ResponseWriter
 	report  *ratelimit.Report

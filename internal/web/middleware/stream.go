@@ -15,10 +15,9 @@ import (
 
 var errAccessChanged = fault.New(fault.Forbidden, "Your role or workspace has changed since you connected. Connect again.")
 
-// Admit treats one message on a long-lived connection as a request: the context
-// that it returns has a new id and the caller's current rights, and the message
-// counts against the request rate. The headers of r hold the credential. If its
-// context has a caller, their rights must be unchanged.
+// Admit treats one message on a long-lived connection as a request: the context that it returns has
+// a new id and the caller's current rights, and the message counts against the request rate. The
+// headers of r hold the credential. If its context has a caller, their rights must be unchanged.
 func (g *Guard) Admit(r *http.Request) (context.Context, *Refusal) {
 	ctx, _ := ratelimit.WithReport(withRequest(r.Context(), g.opts.Log))
 	caller, refusal := g.admit(r.WithContext(ctx))
@@ -57,8 +56,8 @@ func sameRights(a, b auth.Caller) bool {
 	return a.ID == b.ID && a.Workspace == b.Workspace && slices.Equal(a.Scopes, b.Scopes)
 }
 
-// AllowsOrigin reports whether the request's Origin is one of [Options.Origins].
-// Browsers do not apply CORS to WebSockets, so the handler must check this.
+// AllowsOrigin reports whether the request's Origin is one of [Options.Origins]. Browsers do not
+// apply CORS to WebSockets, so the handler must check this.
 func (g *Guard) AllowsOrigin(r *http.Request) bool {
 	return len(g.opts.Origins) > 0 && cors.New(cors.Options{AllowedOrigins: g.opts.Origins}).OriginAllowed(r)
 }

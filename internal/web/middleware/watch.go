@@ -12,11 +12,10 @@ import (
 )
 
 const (
-	// recheckEvery is how often a credential with open streams is checked, once for
-	// all of them.
+	// recheckEvery is how often a credential with open streams is checked, once for all of them.
 	recheckEvery = time.Second
-	// maxWatched limits how many credentials are checked for one
-	// [auth.Caller.Holder], who can create any number of keys.
+	// maxWatched limits how many credentials are checked for one [auth.Caller.Holder], who can create
+	// any number of keys.
 	maxWatched = 50
 )
 

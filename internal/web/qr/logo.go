@@ -12,8 +12,7 @@ import (
 
 const (
 	maxLogoSide = 4096
-	// keptLogoSide is the size to which a logo is scaled, which is about what the
-	// largest PNG shows.
+	// keptLogoSide is the size to which a logo is scaled, which is about what the largest PNG shows.
 	keptLogoSide = 384
 )
 

@@ -6,10 +6,9 @@ import (
 	"net/http"
 )
 
-// appScriptFile tries to open the app, and goes on to the web page unless the
-// visitor leaves or acts first. It reads both addresses from the page's links,
-// so its text never changes and the Content-Security-Policy can allow it by
-// hash.
+// appScriptFile tries to open the app, and goes on to the web page unless the visitor leaves or
+// acts first. It reads both addresses from the page's links, so its text never changes and the
+// Content-Security-Policy can allow it by hash.
 //
 
 //go:embed app.js
@@ -24,10 +23,9 @@ type appLinks struct {
 	Script template.JS
 }
 
-// appPage replaces a redirect to an app's scheme, which would end in a browser
-// error on a phone without the app. The address is marked as safe, or the
-// template would blank it. Package routing has already refused every scheme
-// that a browser would execute.
+// appPage replaces a redirect to an app's scheme, which would end in a browser error on a phone
+// without the app. The address is marked as safe, or the template would blank it. Package routing
+// has already refused every scheme that a browser would execute.
 func appPage(app, web string) page {
 	return render(http.StatusOK, pageData{
 		Label: "App link",

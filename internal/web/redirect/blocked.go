@@ -9,13 +9,11 @@ import (
 	"hopline/internal/link"
 )
 
-// blockPages makes the pages of blocked links. A page names the source of a
-// block, but neither the destination nor the reason, which is written for the
-// link's owner.
+// blockPages makes the pages of blocked links. A page names the source of a block, but neither the
+// destination nor the reason, which is written for the link's owner.
 type blockPages struct {
 	contact string
-	// pages holds a page for each [blockOrigin]. There are only as many as there
-	// are lists and providers.
+	// pages holds a page for each [blockOrigin]. There are only as many as there are lists and providers.
 	pages sync.Map
 }
 

@@ -12,8 +12,8 @@ import (
 
 const (
 	bundleTimeout = 2 * time.Second
-	// A page with more entries than smallBundle must queue to be sent, since a slow
-	// visitor keeps it in memory.
+	// A page with more entries than smallBundle must queue to be sent, since a slow visitor keeps it in
+	// memory.
 	smallBundle = 50
 )
 

@@ -10,9 +10,9 @@ import (
 
 const cappedNotice = "It can be opened only a limited number of times. Continuing uses one of them."
 
-// serveCapped answers for an active link that has a click cap. Chat apps and
-// mail scanners fetch a link before its reader does, so a request that may not
-// be a person's gets a page with a Continue button, and uses up no click.
+// serveCapped answers for an active link that has a click cap. Chat apps and mail scanners fetch a
+// link before its reader does, so a request that may not be a person's gets a page with a Continue
+// button, and uses up no click.
 func (h *Handler) serveCapped(v visit, target *link.Target) {
 	method := v.r.Method
 	switch {
@@ -24,18 +24,17 @@ func (h *Handler) serveCapped(v visit, target *link.Target) {
 		h.record(v, target, "")
 		continuePage.serve(v.w, v.r)
 	case method == http.MethodGet && visitor.OriginOf(h.opts.Client(v.r)) == visitor.Hosting:
-		// This is a person on a cloud desktop, or a scanner that runs a whole browser.
-		// The click counts when Continue is pressed.
+		// This is a person on a cloud desktop, or a scanner that runs a whole browser. The click counts
+		// when Continue is pressed.
 		continuePage.serve(v.w, v.r)
 	default:
-		// A POST is not checked for being a bot's, so that a person mistaken for one
-		// can go on.
+		// A POST is not checked for being a bot's, so that a person mistaken for one can go on.
 		h.spend(v, target)
 	}
 }
 
-// spend uses up one of the link's clicks in MongoDB, and answers from the link
-// as it is there, which may be newer than the cached one.
+// spend uses up one of the link's clicks in MongoDB, and answers from the link as it is there,
+// which may be newer than the cached one.
 func (h *Handler) spend(v visit, checked *link.Target) {
 	result := h.capQueues.wait(v.r.Context(), linkRevision{checked.ID, checked.Revision})
 	if result.err != nil {

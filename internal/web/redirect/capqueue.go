@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	// concurrentSpends is how many clicks of one link a server spends at once.
-	// Writes to one document conflict, so without a limit they would take every
-	// connection and then time out.
+	// concurrentSpends is how many clicks of one link a server spends at once. Writes to one document
+	// conflict, so without a limit they would take every connection and then time out.
 	concurrentSpends = 8
 	// spendTimeout leaves time to answer within a second when MongoDB is down.
 	spendTimeout = 800 * time.Millisecond
@@ -30,16 +29,16 @@ type spendResult struct {
 	err      error
 }
 
-// linkRevision is a link at one revision. Its visitors have all passed the same
-// checks, so one refusal applies to them all.
+// linkRevision is a link at one revision. Its visitors have all passed the same checks, so one
+// refusal applies to them all.
 type linkRevision struct {
 	link     link.ID
 	revision int64
 }
 
-// capQueues lets the visitors of each capped link call MongoDB a few at a time.
-// A refusal is given to everyone then in the link's queue, with no further
-// calls. So is an error, unless other visitors were admitted meanwhile.
+// capQueues lets the visitors of each capped link call MongoDB a few at a time. A refusal is given
+// to everyone then in the link's queue, with no further calls. So is an error, unless other
+// visitors were admitted meanwhile.
 type capQueues struct {
 	spend func(context.Context, link.ID, int64) (link.Target, bool, error)
 
@@ -86,8 +85,7 @@ func (c *capQueues) wait(ctx context.Context, id linkRevision) spendResult {
 	case v.err != nil && q.refused():
 		return q.result
 	case v.err != nil && q.admitted.Load() > admittedBefore:
-		// MongoDB answers the others, so this visitor's write only met too many
-		// conflicts.
+		// MongoDB answers the others, so this visitor's write only met too many conflicts.
 		<-q.slots
 	default:
 		c.close(id, q, v)
@@ -95,8 +93,7 @@ func (c *capQueues) wait(ctx context.Context, id linkRevision) spendResult {
 	return v
 }
 
-// refused reports whether the queue was closed by a refusal, and not by an
-// error.
+// refused reports whether the queue was closed by a refusal, and not by an error.
 func (q *capQueue) refused() bool {
 	select {
 	case <-q.closed:
@@ -126,8 +123,7 @@ func (c *capQueues) leave(id linkRevision, q *capQueue) {
 	}
 }
 
-// close gives the result to everyone in the queue. A later visitor starts a new
-// queue.
+// close gives the result to everyone in the queue. A later visitor starts a new queue.
 func (c *capQueues) close(id linkRevision, q *capQueue, v spendResult) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

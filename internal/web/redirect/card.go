@@ -9,9 +9,8 @@ import (
 	"hopline/internal/link"
 )
 
-// previewCrawlers are substrings of the user agents that fetch a link to show
-// it in a message or a post. Search engines are left out: they must see what a
-// person sees.
+// previewCrawlers are substrings of the user agents that fetch a link to show it in a message or a
+// post. Search engines are left out: they must see what a person sees.
 var previewCrawlers = []string{
 	"facebookexternalhit", "facebot", "twitterbot", "linkedinbot", "slackbot", "discordbot", "telegrambot",
 	"whatsapp", "skypeuripreview", "microsoftpreview", "pinterest", "redditbot", "mastodon", "pleroma", "misskey",
@@ -37,8 +36,8 @@ func (h *Handler) wantsCard(v visit, target *link.Target) bool {
 		h.opts.Agents.Parse(agent).Bot
 }
 
-// serveCard shows only what the owner wrote for the card. The link's title is
-// never used, since it may have been fetched from a secret destination.
+// serveCard shows only what the owner wrote for the card. The link's title is never used, since it
+// may have been fetched from a secret destination.
 func (h *Handler) serveCard(v visit, target *link.Target) {
 	if isClick(v.r) && !target.Protected() {
 		h.record(v, target, "")

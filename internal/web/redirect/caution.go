@@ -12,8 +12,7 @@ import (
 // site is not, or it could press Continue for its visitor.
 func needsCaution(r *http.Request) bool { return isRead(r) || isCrossSite(r) }
 
-// serveCaution shows a warning with a Continue button for a link that is under
-// review.
+// serveCaution shows a warning with a Continue button for a link that is under review.
 func (h *Handler) serveCaution(v visit, target *link.Target, status link.Status) {
 	text := []string{"It is waiting to be reviewed, and may be harmless. Go on only if you trust whoever sent it, and be wary of giving a password or payment details."}
 	if target.Capped && status == link.Active {

@@ -14,23 +14,22 @@ import (
 )
 
 const (
-	// guessWindow is the period of the 404 rate, and how long a client stays
-	// throttled after it was last over that rate.
+	// guessWindow is the period of the 404 rate, and how long a client stays throttled after it was
+	// last over that rate.
 	guessWindow = time.Minute
-	// A throttled client may make throttleBurst failed lookups at once, and regains
-	// one each throttleInterval.
+	// A throttled client may make throttleBurst failed lookups at once, and regains one each
+	// throttleInterval.
 	throttleBurst    = 60
 	throttleInterval = time.Second
-	// maxGuessers bounds memory. The cache keeps the clients that it sees most, so
-	// many clients with one 404 each do not evict a guesser.
+	// maxGuessers bounds memory. The cache keeps the clients that it sees most, so many clients with
+	// one 404 each do not evict a guesser.
 	maxGuessers = 50_000
 )
 
-// guessLimiter throttles clients that cause too many 404s, since they may be
-// guessing codes. Each server counts for itself, in memory.
+// guessLimiter throttles clients that cause too many 404s, since they may be guessing codes. Each
+// server counts for itself, in memory.
 type guessLimiter struct {
-	// rate is how many 404s a client may cause in a window. Zero turns throttling
-	// off.
+	// rate is how many 404s a client may cause in a window. Zero turns throttling off.
 	rate int
 	// clients is keyed by a hash, so that no address outlives its request.
 	clients            *memo.Cache[*guesser]
@@ -64,9 +63,9 @@ func (g *guessLimiter) key(client netip.Addr) string {
 	return strconv.FormatUint(maphash.Comparable(g.seed, admission.ClientNetwork(client).As16()), 36)
 }
 
-// admit reports whether the client may look up a link that is not in memory. A
-// throttled client is charged beforehand, so that concurrent lookups cannot
-// exceed its burst, and is returned for a possible refund.
+// admit reports whether the client may look up a link that is not in memory. A throttled client is
+// charged beforehand, so that concurrent lookups cannot exceed its burst, and is returned for a
+// possible refund.
 func (g *guessLimiter) admit(client netip.Addr, now time.Time) (charged *guesser, ok bool) {
 	c, known := g.clients.Get(g.key(client))
 	if !known {
@@ -89,8 +88,7 @@ func (g *guessLimiter) admit(client netip.Addr, now time.Time) (charged *guesser
 	return c, true
 }
 
-// refund undoes the charge for a lookup that was not a wrong guess. It does
-// nothing on nil.
+// refund undoes the charge for a lookup that was not a wrong guess. It does nothing on nil.
 func (c *guesser) refund() {
 	if c == nil {
 		return

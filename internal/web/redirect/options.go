@@ -40,8 +40,7 @@ type Options struct {
 	Record func(click.Visit)
 	// Client returns the visitor's address.
 	Client func(*http.Request) netip.Addr
-	// Agents and Locate, which is [visitor.Geo.Locate], are not called for a plain
-	// link.
+	// Agents and Locate, which is [visitor.Geo.Locate], are not called for a plain link.
 	Agents *visitor.Agents
 	Locate func(netip.Addr) visitor.Place
 	// Passwords checks the passwords of links, and Limiter counts the wrong ones.
@@ -55,8 +54,8 @@ type Options struct {
 	Logo *qr.Logo
 	// SharedMaxAge is how long a CDN may keep the redirect of a plain link. Zero lets none keep it.
 	SharedMaxAge time.Duration
-	// NotFoundRate is how many 404s a client may cause in a minute before it is
-	// throttled. Zero turns throttling off.
+	// NotFoundRate is how many 404s a client may cause in a minute before it is throttled. Zero turns
+	// throttling off.
 	NotFoundRate int
 	// Contact is the mail address or web page where a block can be appealed.
 	Contact string

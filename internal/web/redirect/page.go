@@ -28,8 +28,8 @@ var (
 // briefRetry is the Retry-After of a temporary failure.
 const briefRetry = 5 * time.Second
 
-// inline is a style or script inside a page, with the hash source that allows
-// it in a Content-Security-Policy.
+// inline is a style or script inside a page, with the hash source that allows it in a
+// Content-Security-Policy.
 type inline struct{ text, source string }
 
 func newInline(file string) inline {
@@ -106,8 +106,7 @@ type pageData struct {
 	Notes []note
 }
 
-// policy returns the Content-Security-Policy that allows what the page holds,
-// and no more.
+// policy returns the Content-Security-Policy that allows what the page holds, and no more.
 func (d pageData) policy() string {
 	policy := "default-src 'none'; style-src " + style.source + "; base-uri 'none'; frame-ancestors 'none'; img-src data:"
 	if d.Preview != nil {

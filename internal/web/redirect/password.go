@@ -19,8 +19,7 @@ const (
 // Only wrong passwords are counted.
 var (
 	attemptsOnLink = ratelimit.Policy{Name: "link-password", Limit: 10, Window: attemptWindow, What: "wrong passwords"}
-	// attemptsByClient keeps one client from occupying the hasher by guessing at
-	// many links.
+	// attemptsByClient keeps one client from occupying the hasher by guessing at many links.
 	attemptsByClient = ratelimit.Policy{Name: "link-password-client", Limit: 100, Window: attemptWindow, What: "wrong passwords"}
 	// attemptsByAll bounds guessing from many addresses. It is high since it stops honest visitors too.
 	attemptsByAll = ratelimit.Policy{Name: "link-password-all", Limit: 1000, Window: attemptWindow, What: "wrong passwords for this link"}
@@ -45,8 +44,7 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 		return onlyGetPostPage, false
 	}
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxPasswordFormBytes)
-	// The error may be about the query string, which is only passed on to the
-	// destination.
+	// The error may be about the query string, which is only passed on to the destination.
 	err := v.r.ParseForm()
 	typed := v.r.PostForm.Get("password")
 	switch {

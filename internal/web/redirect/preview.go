@@ -31,9 +31,8 @@ func (h *Handler) servePreview(v visit, path string) {
 
 // preview is what the page shows of a link, as the template reads it.
 type preview struct {
-	// Destination is empty when it is secret. It is shown as text and not as a
-	// link, so that the visitor goes on through the short link, where the visit is
-	// checked and counted.
+	// Destination is empty when it is secret. It is shown as text and not as a link, so that the
+	// visitor goes on through the short link, where the visit is checked and counted.
 	Destination string
 	Open, QR    string
 }

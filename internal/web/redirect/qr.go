@@ -21,8 +21,7 @@ const (
 	qrCacheControl = "public, max-age=86400"
 	qrPolicy       = "default-src 'none'; img-src data:; sandbox"
 
-	// renderSlots is how many images a server draws at once, so that drawing cannot
-	// starve redirects.
+	// renderSlots is how many images a server draws at once, so that drawing cannot starve redirects.
 	renderSlots = 2
 	renderWait  = 2 * time.Second
 )

@@ -1,15 +1,12 @@
-// Package redirect answers visits to short links, and serves their pages and QR
-// codes.
+// Package redirect answers visits to short links, and serves their pages and QR codes.
 //
-// A redirect from memory calls no store and never waits for analytics. The
-// destination is sent byte for byte. For a link with a click cap it is sent
-// only after a click has been used up, and for one with a password only after
-// the password was given. A blocked link never redirects, not even to its
-// fallback.
+// A redirect from memory calls no store and never waits for analytics. The destination is sent byte for
+// byte. For a link with a click cap it is sent only after a click has been used up, and for one with a
+// password only after the password was given. A blocked link never redirects, not even to its fallback.
 //
-// With MongoDB down, cached links still redirect. Any other link, and any
-// capped one, gets a 503 within a second, never a 404. A client that guesses at
-// codes is throttled, but can always reach a link that is in memory.
+// With MongoDB down, cached links still redirect. Any other link, and any capped one, gets a 503
+// within a second, never a 404. A client that guesses at codes is throttled, but can always reach a
+// link that is in memory.
 package redirect
 
 import (
@@ -103,9 +100,8 @@ func (h *Handler) servePage(v visit, path string) {
 	}
 }
 
-// find returns the visited link, or answers the request and returns nil. A link
-// that has not started counts as a wrong guess, like an unknown code, so that
-// throttling does not reveal that it exists.
+// find returns the visited link, or answers the request and returns nil. A link that has not started
+// counts as a wrong guess, like an unknown code, so that throttling does not reveal that it exists.
 func (h *Handler) find(v visit) (*cache.Entry, link.Status) {
 	if entry, ok := h.opts.Links.Peek(v.site.Host, v.code, v.now); ok {
 		if status := h.status(v, &entry.Target); status != link.Scheduled {
@@ -123,8 +119,7 @@ func (h *Handler) find(v visit) (*cache.Entry, link.Status) {
 	case errors.Is(err, cache.ErrNotFound):
 		h.notFound(v)
 	case err != nil && v.r.Context().Err() != nil:
-		// The lookup continues after the visitor disconnects, so it still counts as a
-		// guess.
+		// The lookup continues after the visitor disconnects, so it still counts as a guess.
 		h.guessers.missed(h.opts.Client(v.r), v.now)
 		h.fail(v, err)
 	case err != nil:
@@ -152,8 +147,7 @@ func (h *Handler) status(v visit, target *link.Target) link.Status {
 	}
 }
 
-// answer applies the link's checks in order, and redirects a visitor who passes
-// them all.
+// answer applies the link's checks in order, and redirects a visitor who passes them all.
 func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
 	target := &entry.Target
 	switch {
@@ -169,8 +163,7 @@ func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
 	case target.Capped:
 		h.serveCapped(v, target)
 	case target.Protected() || isContinue(v.r):
-		// isContinue covers a caution or password that has been removed since its page
-		// was shown.
+		// isContinue covers a caution or password that has been removed since its page was shown.
 		h.sendToDestination(v, target, afterForm, noStore)
 	case !isRead(v.r) && !keepsMethod(target.Redirect):
 		onlyGetPage.serve(v.w, v.r)
@@ -184,8 +177,8 @@ func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
 	}
 }
 
-// serveFallback answers for a link that does not lead to its destination now,
-// with its fallback URL or with a page that says why.
+// serveFallback answers for a link that does not lead to its destination now, with its fallback URL
+// or with a page that says why.
 func (h *Handler) serveFallback(v visit, target *link.Target, status link.Status) {
 	switch {
 	case status == link.Blocked:
@@ -208,8 +201,8 @@ func (h *Handler) serveFallback(v visit, target *link.Target, status link.Status
 	}
 }
 
-// record counts a click. Call it before writing the response, so that a visitor
-// who has been redirected has been counted.
+// record counts a click. Call it before writing the response, so that a visitor who has been
+// redirected has been counted.
 func (h *Handler) record(v visit, target *link.Target, variant string) {
 	h.opts.Record(click.Visit{
 		Time:      v.now,

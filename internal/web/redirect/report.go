@@ -92,9 +92,8 @@ func (h *Handler) fileReport(v visit) page {
 	}
 }
 
-// withDomain prefixes the branded domain to a code that was typed into that
-// domain's form. A code may have dots and slashes, so its first segment counts
-// as a host only if that host is served here.
+// withDomain prefixes the branded domain to a code that was typed into that domain's form. A code may
+// have dots and slashes, so its first segment counts as a host only if that host is served here.
 func (h *Handler) withDomain(v visit, typed string) string {
 	text := strings.Trim(strings.TrimSpace(typed), "/")
 	if v.site.Host == "" || text == "" || strings.Contains(text, "://") {

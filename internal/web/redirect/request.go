@@ -9,8 +9,8 @@ import (
 	"hopline/internal/visitor"
 )
 
-// continueQuery is added to the query by a page's button. It tells that POST
-// apart from one that a 307 or 308 link must pass on.
+// continueQuery is added to the query by a page's button. It tells that POST apart from one that a
+// 307 or 308 link must pass on.
 const continueQuery = "hopline-continue"
 
 // visit is one request.
@@ -44,12 +44,10 @@ func isContinue(r *http.Request) bool {
 	return r.Method == http.MethodPost && (r.URL.RawQuery == continueQuery || strings.HasSuffix(r.URL.RawQuery, "&"+continueQuery))
 }
 
-// purposeHeaders are the headers in which browsers mark a prefetch or a
-// preview.
+// purposeHeaders are the headers in which browsers mark a prefetch or a preview.
 var purposeHeaders = [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}
 
-// isClick reports whether the request is a real visit, and not a HEAD, an
-// OPTIONS or a prefetch.
+// isClick reports whether the request is a real visit, and not a HEAD, an OPTIONS or a prefetch.
 func isClick(r *http.Request) bool {
 	if r.Method == http.MethodHead || r.Method == http.MethodOptions {
 		return false

@@ -10,12 +10,11 @@ import (
 	"hopline/internal/link"
 )
 
-// permanentSeconds is how long a browser may cache a 301 or 308. By default it
-// would do so for ever, and no edit or block would reach it.
+// permanentSeconds is how long a browser may cache a 301 or 308. By default it would do so for
+// ever, and no edit or block would reach it.
 const permanentSeconds = 90
 
-// afterForm is the status that makes a browser GET the destination, and not
-// send it the form.
+// afterForm is the status that makes a browser GET the destination, and not send it the form.
 const afterForm = http.StatusSeeOther
 
 // Header values are made once and shared by all responses.
@@ -43,8 +42,8 @@ func cacheControl(target *link.Target, now time.Time) []string {
 	}
 }
 
-// cdnHeaders holds the Cache-Control values that let a CDN cache the redirect
-// of a plain link. The zero value allows no caching by a CDN.
+// cdnHeaders holds the Cache-Control values that let a CDN cache the redirect of a plain link. The
+// zero value allows no caching by a CDN.
 type cdnHeaders struct {
 	// longest is the longest time for which either value allows caching.
 	longest              time.Duration
@@ -65,8 +64,8 @@ func newCDNHeaders(sharedMaxAge time.Duration, defaultHost string) cdnHeaders {
 	}
 }
 
-// cacheControl lets a CDN cache only the response for the exact short URL,
-// since that is the only URL that an edit purges.
+// cacheControl lets a CDN cache only the response for the exact short URL, since that is the only
+// URL that an edit purges.
 func (s *cdnHeaders) cacheControl(v visit, target *link.Target) []string {
 	switch {
 	case s.longest == 0, !isRead(v.r), v.r.Host != cmp.Or(v.site.Host, s.defaultHost),

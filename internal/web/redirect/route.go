@@ -17,8 +17,8 @@ func (h *Handler) route(v visit, target *link.Target) routing.Decision {
 	who := routing.Visitor{Time: v.now, Query: v.query()}
 	if plan.Varies() {
 		who.Address, who.UserAgent, who.AcceptLanguage = h.opts.Client(v.r), header(v.r, "User-Agent"), header(v.r, "Accept-Language")
-		// The visitor's network is ignored, so that a mail scanner checks the page that
-		// the mail's reader will get.
+		// The visitor's network is ignored, so that a mail scanner checks the page that the mail's reader
+		// will get.
 		agent := h.opts.Agents.Parse(who.UserAgent)
 		who.Device, who.OS = agent.Device, agent.OS
 	}
@@ -33,9 +33,9 @@ func (h *Handler) agent(v visit) visitor.Agent {
 	return h.opts.Agents.Parse(header(v.r, "User-Agent")).From(visitor.OriginOf(h.opts.Client(v.r)), isBare(v.r))
 }
 
-// visibleDestination returns the web address that this visitor would end on,
-// for a page to show, or "" if it is secret. The addresses of other routing
-// rules are never shown, since a rule for a later time may be secret too.
+// visibleDestination returns the web address that this visitor would end on, for a page to show, or
+// "" if it is secret. The addresses of other routing rules are never shown, since a rule for a
+// later time may be secret too.
 func (h *Handler) visibleDestination(v visit, target *link.Target, status link.Status) string {
 	switch {
 	case status == link.Active && target.Protected():
@@ -50,8 +50,8 @@ func (h *Handler) visibleDestination(v visit, target *link.Target, status link.S
 	}
 }
 
-// sendToDestination counts a visitor who has passed every check, and sends them
-// where the link's routing says.
+// sendToDestination counts a visitor who has passed every check, and sends them where the link's
+// routing says.
 func (h *Handler) sendToDestination(v visit, target *link.Target, status int, cacheControl []string) {
 	decision := h.route(v, target)
 	if isClick(v.r) {
@@ -64,8 +64,7 @@ func (h *Handler) sendToDestination(v visit, target *link.Target, status int, ca
 	send(v.w, status, []string{decision.URL}, cacheControl)
 }
 
-// serveCampaign answers for a link that has campaign settings, such as routing
-// rules or a card.
+// serveCampaign answers for a link that has campaign settings, such as routing rules or a card.
 func (h *Handler) serveCampaign(v visit, target *link.Target) {
 	caching := noStore
 	if !target.Campaign.Plan.Varies() && target.Card() == (link.Card{}) {

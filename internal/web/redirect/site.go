@@ -8,8 +8,8 @@ import (
 	"hopline/internal/auth"
 )
 
-// resolveSite finds the domain that the request is for. If that domain is
-// unavailable or removed, it answers the request and reports false.
+// resolveSite finds the domain that the request is for. If that domain is unavailable or removed,
+// it answers the request and reports false.
 func (h *Handler) resolveSite(v *visit) bool {
 	switch v.site = h.opts.Site(v.r.Host); {
 	case v.site == nil:
@@ -85,8 +85,8 @@ func (h *Handler) notFound(v visit) {
 	}
 }
 
-// redirectSite sends the domain's redirect for its root or for unknown codes.
-// It reports false if that does not apply.
+// redirectSite sends the domain's redirect for its root or for unknown codes. It reports false if
+// that does not apply.
 func (h *Handler) redirectSite(v visit, to string) bool {
 	if to == "" || !isRead(v.r) || h.suspended(v.site.Workspace) {
 		return false

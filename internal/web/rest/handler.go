@@ -1,12 +1,10 @@
-// Package rest serves the REST API under /api/v1, and the OpenAPI file that
-// describes it.
+// Package rest serves the REST API under /api/v1, and the OpenAPI file that describes it.
 //
-// Its handlers only convert, and the services that they call validate and
-// authorise. Every error is an RFC 9457 problem with a code, and the text of an
-// internal one goes only to the log. A name that the API does not know is
-// refused, never ignored. With MongoDB down or frozen, a request is answered
-// 503 within 5 seconds. Files are streamed in both directions, and a download
-// that fails midway breaks its connection.
+// Its handlers only convert, and the services that they call validate and authorise. Every error is
+// an RFC 9457 problem with a code, and the text of an internal one goes only to the log. A name
+// that the API does not know is refused, never ignored. With MongoDB down or frozen, a request is
+// answered 503 within 5 seconds. Files are streamed in both directions, and a download that fails
+// midway breaks its connection.
 package rest
 
 import (
@@ -128,8 +126,8 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	write(w, answer.status, "application/json", answer.body)
 }
 
-// receive refuses a request that is malformed or has no credential. The 401
-// comes before the input is checked. Scopes are checked later, by the service.
+// receive refuses a request that is malformed or has no credential. The 401 comes before the input
+// is checked. Scopes are checked later, by the service.
 func receive(r *http.Request, route *route, code string) (*request, *middleware.Refusal) {
 	call := &request{Request: r, route: route, caller: auth.From(r.Context()), code: code}
 	if call.caller.ID == "" && route.path != specPath {

@@ -66,7 +66,7 @@ func importSettings(o *object) importer.Settings {
 	}
 }
 
-// readAssignment takes a field in the core's spelling too, which is how its messages name one.
+// readAssignment also accepts a field's camelCase name, since the importer's messages use that.
 func readAssignment(o *object) importer.Assignment {
 	given, column := o.requiredText("field"), orZero(o.text("column"))
 	var names []string

@@ -11,10 +11,9 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// An input holds a request's named values: its query parameters, or the fields
-// of a JSON object. A handler takes those it knows and then calls finish. So
-// one response names every mistake, and a misspelt name is refused and not
-// silently dropped.
+// An input holds a request's named values: its query parameters, or the fields of a JSON object. A
+// handler takes those it knows and then calls finish. So one response names every mistake, and a
+// misspelt name is refused and not silently dropped.
 type input[V any] struct {
 	// kind is what a value is called, and path what comes before its name in an error.
 	kind, path string
@@ -23,8 +22,8 @@ type input[V any] struct {
 	mistakes   []error
 }
 
-// plainName matches the names that are safe to quote in an error. Anything else
-// could be a misplaced API key.
+// plainName matches the names that are safe to quote in an error. Anything else could be a
+// misplaced API key.
 var plainName = regexp.MustCompile(`^[A-Za-z_-]{1,24}$`)
 
 func (in *input[V]) take(name string) (value V, given bool) {
@@ -82,8 +81,7 @@ func oneOf(names []string) string {
 
 const timeExample = "a date and time with its offset (RFC 3339), such as 2030-01-31T09:00:00Z"
 
-// parseTime refuses the zero time and earlier ones, which services read as "not
-// given".
+// parseTime refuses the zero time and earlier ones, which services read as "not given".
 func parseTime(text string) (t time.Time, ok bool) {
 	t, err := time.Parse(time.RFC3339, strings.ToUpper(strings.TrimSpace(text)))
 	return t.UTC(), err == nil && t.After(time.Time{})

@@ -13,9 +13,8 @@ import (
 	"hopline/internal/web/middleware"
 )
 
-// ioTimeout is how long one read or write of a file may wait for the client. It
-// replaces the server's deadlines, which cover a whole request and would cut
-// off a large file.
+// ioTimeout is how long one read or write of a file may wait for the client. It replaces the
+// server's deadlines, which cover a whole request and would cut off a large file.
 const ioTimeout = time.Minute
 
 // downloadBytes is the memory of a download, which reads one batch at a time.
@@ -37,9 +36,8 @@ type download struct {
 	write           func(context.Context, io.Writer) error
 }
 
-// send answers with a problem if the download fails before its first byte.
-// After that the status has been sent, so it breaks the connection: a part of a
-// file must never look like all of it.
+// send answers with a problem if the download fails before its first byte. After that the status
+// has been sent, so it breaks the connection: a part of a file must never look like all of it.
 func (d *download) send(w http.ResponseWriter, r *request) {
 	out := &downloadWriter{download: d, w: w, deadlines: deadlines{http.NewResponseController(w)}, headOnly: r.Method == http.MethodHead}
 	out.clearWrite()

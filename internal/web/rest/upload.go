@@ -71,8 +71,8 @@ type upload struct {
 }
 
 func (u *upload) Read(p []byte) (int, error) {
-	// After the body the server keeps reading to detect a disconnect, and an
-	// expired deadline would look like one.
+	// After the body the server keeps reading to detect a disconnect, and an expired deadline would
+	// look like one.
 	if u.ended {
 		return 0, io.EOF
 	}
@@ -82,8 +82,8 @@ func (u *upload) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// onlyPart reads a form's first part. It fails at the end if another part
-// follows, which would otherwise be silently dropped.
+// onlyPart reads a form's first part. It fails at the end if another part follows, which would
+// otherwise be silently dropped.
 type onlyPart struct {
 	form *multipart.Reader
 	part *multipart.Part

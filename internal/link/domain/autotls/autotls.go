@@ -81,7 +81,7 @@ func New(db *mongo.Database, domains *domain.Store, logger *slog.Logger, opts Op
 	return m, nil
 }
 
-// Close stops the upkeep of certificates.
+// Close stops renewing certificates.
 func (m *Manager) Close() { m.cache.Stop() }
 
 // TLSConfig returns the configuration of the HTTPS listener.

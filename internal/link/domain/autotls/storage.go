@@ -79,8 +79,8 @@ func (s *storage) Stat(ctx context.Context, key string) (certmagic.KeyInfo, erro
 	return certmagic.KeyInfo{Key: key, Modified: f.Modified, Size: int64(len(f.Value)), IsTerminal: true}, nil
 }
 
-// Exists says yes when MongoDB does not answer. The load that follows then fails, where a no
-// would order a certificate that may be there already.
+// Exists reports true when MongoDB does not answer, so that the load which follows fails. False
+// would order a certificate that may already exist.
 func (s *storage) Exists(ctx context.Context, key string) bool {
 	_, err := s.Stat(ctx, key)
 	return !errors.Is(err, fs.ErrNotExist)
@@ -119,7 +119,7 @@ func (s *storage) List(ctx context.Context, folder string, recursive bool) ([]st
 
 // Lock takes a lease, which is renewed until Unlock and runs out soon after its holder dies.
 func (s *storage) Lock(ctx context.Context, name string) error {
-	// ctx bounds the wait, but not the holding.
+	// ctx bounds the wait for the lock, but not how long it is held.
 	lease, end := context.WithCancel(context.WithoutCancel(ctx))
 	held, ended := make(chan struct{}), make(chan error, 1)
 	go func() {

@@ -1,10 +1,10 @@
 // Package child runs a server program as a child process that does not outlive its parent.
 //
-// Each child leads a session of its own, so Ctrl-C in a terminal does not reach it. Beside it is a
-// guard: a shell that waits for the parent to die, even by kill -9, and then stops the child. A
-// child that survives all the same is found and stopped by [StopLeftover].
+// Each child leads a session of its own, so Ctrl-C in a terminal does not reach it. Beside it runs
+// a watchdog: a shell that waits for the parent to die, even by kill -9, and then stops the child.
+// A child that survives all the same is found and stopped by [StopLeftover].
 //
-// A process group would do for that, but Linux also divides the CPU between sessions first.
+// A process group would be enough for that, but Linux also divides the CPU between sessions first.
 // conda-forge's mongod yields the CPU at every step down an index, and in one session with busy
 // processes it gets so little back that a write of milliseconds takes seconds.
 package child
@@ -24,14 +24,15 @@ import (
 // stopGrace is how long a child gets to stop by itself. mongod may have a large cache to flush.
 const stopGrace = time.Minute
 
-// guardScript waits for the end of the tether, a pipe that only the parent has open for writing.
-const guardScript = `trap "" TERM HUP; read -r _; kill -TERM 0; kill -CONT 0`
+// watchdogScript waits for the end of a pipe that only the parent has open for writing, and then
+// stops its process group.
+const watchdogScript = `trap "" TERM HUP; read -r _; kill -TERM 0; kill -CONT 0`
 
-// launchScript records its own pid in file 3, starts the guard on file 4 and becomes the program,
-// so that no child runs unrecorded or unguarded.
-// mongod keeps a file open for each collection and index, and macOS allows 256 unless asked.
+// launchScript writes its own pid to descriptor 3, starts the watchdog on descriptor 4 and then
+// execs the program, so that no child runs without both. It raises the limit of open files, because
+// mongod keeps one open for each collection and index, and macOS allows 256 by default.
 const launchScript = `echo $$ >&3
-/bin/sh -c '` + guardScript + `' hopline-guard <&4 3>&- 4<&- &
+/bin/sh -c '` + watchdogScript + `' hopline-guard <&4 3>&- 4<&- &
 { ulimit -Sn 64000 || ulimit -Sn "$(ulimit -Hn)" || ulimit -Sn 10240; } 2>/dev/null
 exec "$@" 4<&-`
 
@@ -50,9 +51,9 @@ func (s Spec) logPath() string { return filepath.Join(s.Dir, s.Name+".log") }
 
 // Process is one run of a server.
 type Process struct {
-	spec   Spec
-	cmd    *exec.Cmd
-	tether io.Closer
+	spec         Spec
+	cmd          *exec.Cmd
+	watchdogPipe io.Closer
 	// logStart is where this run's lines begin in the log.
 	logStart int64
 
@@ -64,7 +65,7 @@ type Process struct {
 // Start runs the server, having first stopped any earlier run of it in the same folder.
 // The context bounds only that wait.
 func Start(ctx context.Context, spec Spec) (*Process, error) {
-	pidFile, err := claim(ctx, spec)
+	pidFile, err := lockPIDFile(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -74,21 +75,21 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 		return nil, err
 	}
 	defer log.Close()
-	guardsEnd, tether, err := os.Pipe()
+	watchdogEnd, watchdogPipe, err := os.Pipe()
 	if err != nil {
-		return nil, fmt.Errorf("make the tether of %s: %w", spec.Name, err)
+		return nil, fmt.Errorf("make the watchdog's pipe for %s: %w", spec.Name, err)
 	}
-	defer guardsEnd.Close()
+	defer watchdogEnd.Close()
 
-	p := &Process{spec: spec, tether: tether, logStart: logStart, exited: make(chan struct{})}
+	p := &Process{spec: spec, watchdogPipe: watchdogPipe, logStart: logStart, exited: make(chan struct{})}
 	p.cmd = exec.Command("/bin/sh", append([]string{"-c", launchScript, spec.Name, spec.Path}, spec.Args...)...)
 	p.cmd.Dir = spec.Dir
 	p.cmd.Env = append(os.Environ(), "LC_ALL=C") // Redis refuses to start in a locale that is not installed.
 	p.cmd.Stdout, p.cmd.Stderr = log, log
-	p.cmd.ExtraFiles = []*os.File{pidFile, guardsEnd}
+	p.cmd.ExtraFiles = []*os.File{pidFile, watchdogEnd}
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := p.cmd.Start(); err != nil {
-		tether.Close()
+		watchdogPipe.Close()
 		return nil, fmt.Errorf("start %s: %w", spec.Name, err)
 	}
 	shortenSlice(p.cmd.Process.Pid)
@@ -150,11 +151,11 @@ func (p *Process) signalGroup(sig syscall.Signal) {
 	}
 }
 
-// endGroup removes the guard, and anything that the server left behind.
+// endGroup kills the watchdog, and any process that the server left behind.
 func (p *Process) endGroup() {
 	p.signalGroup(syscall.SIGKILL)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	_ = p.tether.Close()
+	_ = p.watchdogPipe.Close()
 	close(p.exited)
 }

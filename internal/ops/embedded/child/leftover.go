@@ -15,18 +15,19 @@ import (
 // StopLeftover stops the server that an earlier parent left running in spec's folder, if any.
 // The caller must know that this parent is gone.
 func StopLeftover(ctx context.Context, spec Spec) error {
-	pidFile, err := claim(ctx, spec)
+	pidFile, err := lockPIDFile(ctx, spec)
 	if err != nil {
 		return err
 	}
 	return filelock.Release(pidFile)
 }
 
-// claim returns the server's pid file, locked and empty, for the next child to inherit.
+// lockPIDFile stops any earlier run, and returns the server's pid file, locked and empty, for the
+// next child to inherit.
 //
-// Only the child that wrote the pid in that file holds its lock. So while the lock is taken the
-// pid is that child's, and once it is free the pid may be anybody's and is never signalled.
-func claim(ctx context.Context, spec Spec) (*os.File, error) {
+// Only the child that wrote the pid in that file holds its lock. So while the lock is taken the pid
+// is that child's, and once it is free the pid may be anybody's and is never signalled.
+func lockPIDFile(ctx context.Context, spec Spec) (*os.File, error) {
 	pidFile, err := filelock.Open(spec.pidPath())
 	if err != nil {
 		return nil, fmt.Errorf("open the pid file of %s: %w", spec.Name, err)

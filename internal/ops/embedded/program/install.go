@@ -43,7 +43,8 @@ func (k kind) installed(ctx context.Context, notOnPath error, logger *slog.Logge
 		return Program{}, fmt.Errorf("install %s: %w", k.name, err)
 	}
 	defer filelock.Release(lock) //nolint:errcheck // Closing the file ends the lock too.
-	// Another process may have done the work. And a cancelled check must not pass for a broken install.
+	// Another process may have installed it meanwhile. A check that failed because ctx ended does not
+	// mean that the install is broken.
 	if found, err := k.inEnvironment(ctx, env); err == nil || ctx.Err() != nil {
 		return found, err
 	}

@@ -88,7 +88,7 @@ func Node(ctx context.Context, logger *slog.Logger) (Program, error) {
 	return found, nil
 }
 
-// onPath returns the program on PATH, or the reason why that does not serve.
+// onPath returns the program on PATH, or the reason why it cannot be used.
 func (k kind) onPath(ctx context.Context) (Program, error) {
 	path, err := exec.LookPath(k.name)
 	if err != nil {

@@ -21,42 +21,42 @@ const (
 	killLoss = 100 * time.Millisecond
 )
 
-// verdict is what a ledger shows once its load has stopped.
-type verdict struct {
-	// faults are wrong on any machine. A busy one can cause delays.
+// findings is the result of checking a history once its load has stopped.
+type findings struct {
+	// faults are wrong on any machine. delays are missed time limits, which a busy machine can cause.
 	faults, delays []string
 
 	unserved, lost, twice            int
 	slowest, stalest, slowestRefusal time.Duration
 }
 
-func (v *verdict) fault(format string, args ...any) {
+func (v *findings) fault(format string, args ...any) {
 	v.faults = append(v.faults, fmt.Sprintf(format, args...))
 }
 
-func (v *verdict) delay(at time.Time, format string, args ...any) {
+func (v *findings) delay(at time.Time, format string, args ...any) {
 	v.delays = append(v.delays, at.Format("15:04:05.000 ")+fmt.Sprintf(format, args...))
 }
 
-// judgeAnswers holds every answer in the ledger to the promises.
-func (v *verdict) judgeAnswers(l *ledger) {
+// checkAnswers checks every answer in the history against the promises.
+func (v *findings) checkAnswers(l *history) {
 	for _, seen := range l.visits {
-		v.judgeVisit(l, seen)
+		v.checkVisit(l, seen)
 	}
 	for _, f := range l.failures {
-		v.judgeFailure(l, f)
+		v.checkFailure(l, f)
 	}
 }
 
-func (v *verdict) judgeVisit(l *ledger, seen visit) {
-	_, noServer := l.outageOf(part(seen.server), seen.start, seen.end)
+func (v *findings) checkVisit(l *history, seen visit) {
+	_, noServer := l.outageOf(component(seen.server), seen.start, seen.end)
 	_, noMongo := l.outageOf(mongoDB, seen.start, seen.end)
 	_, noRedis := l.outageOf(redisDB, seen.start, seen.end)
 	code := seen.link.code
 
 	switch seen.status {
 	case http.StatusFound, http.StatusGone:
-		v.judgeDestination(l, seen)
+		v.checkDestination(l, seen)
 	case http.StatusServiceUnavailable, 0:
 		v.unserved++
 		if !noServer && (!noMongo || seen.status == 0) {
@@ -75,7 +75,7 @@ func (v *verdict) judgeVisit(l *ledger, seen visit) {
 	}
 }
 
-func (v *verdict) judgeDestination(l *ledger, seen visit) {
+func (v *findings) checkDestination(l *history, seen visit) {
 	versions := seen.link.versions
 	i := slices.IndexFunc(versions, func(version version) bool { return version.url == seen.location })
 	if i < 0 || versions[i].sent.After(seen.end) {
@@ -99,8 +99,8 @@ func (v *verdict) judgeDestination(l *ledger, seen visit) {
 	}
 }
 
-func (v *verdict) judgeFailure(l *ledger, f failure) {
-	if _, noServer := l.outageOf(part(f.server), f.start, f.end); noServer {
+func (v *findings) checkFailure(l *history, f failure) {
+	if _, noServer := l.outageOf(component(f.server), f.start, f.end); noServer {
 		return
 	}
 	if !unavailable(f.err) {
@@ -127,9 +127,9 @@ type stored struct {
 	ClickCount    int
 }
 
-// judgeRecords compares the ledger with the links that Hopline has, and with its total of clicks.
+// checkRecords compares the history with the links that Hopline has, and with its total of clicks.
 // Clicks are compared for each link, so that one lost cannot hide one counted twice.
-func (v *verdict) judgeRecords(l *ledger, links map[string]stored, total, mayLose int) {
+func (v *findings) checkRecords(l *history, links map[string]stored, total, mayLose int) {
 	// A deleted link's clicks show only in the total, so those links are taken as one, under "".
 	type tally struct{ served, unanswered, counted int }
 	tallies := map[string]*tally{"": {counted: total}}

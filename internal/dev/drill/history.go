@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// ledger is what the load was told. Nothing in it comes from Hopline's own records.
-type ledger struct {
+// history records the load's requests and their answers. Nothing in it comes from Hopline's own records.
+type history struct {
 	mu sync.Mutex
-	// busy are the links that the load picks from. A script keeps its own out of them.
+	// busy are the links that the load picks from. Links that a script creates are only in links.
 	links, busy []*entry
 	visits      []visit
 	failures    []failure
@@ -51,39 +51,40 @@ type failure struct {
 	err        error
 }
 
-// part is what an outage takes away: a store, or a server by its name.
-type part string
+// component is what an outage takes away: a store, or a server by its name.
+type component string
 
 const (
-	mongoDB part = "MongoDB"
-	redisDB part = "Redis"
+	mongoDB component = "MongoDB"
+	redisDB component = "Redis"
 )
 
 type outage struct {
-	of       part
+	of       component
 	from, to time.Time
 }
 
-func (l *ledger) locked(change func()) {
+func (l *history) locked(change func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	change()
 }
 
-func (l *ledger) progress() (p progress) {
+func (l *history) progress() (p progress) {
 	l.locked(func() { p = l.counts })
 	return p
 }
 
-func (l *ledger) created(e *entry) {
+func (l *history) created(e *entry) {
 	l.locked(func() {
 		l.links = append(l.links, e)
 		l.counts.created++
 	})
 }
 
-// beginEdit enters a version before it is sent, since a visit may see it before the editor does.
-func (l *ledger) beginEdit(e *entry, url string) (acknowledge func()) {
+// beginEdit records a version before it is sent, since a visit may see it before the edit is
+// acknowledged.
+func (l *history) beginEdit(e *entry, url string) (acknowledge func()) {
 	l.locked(func() { e.versions = append(e.versions, version{url: url, sent: time.Now()}) })
 	return func() {
 		l.locked(func() {
@@ -93,7 +94,7 @@ func (l *ledger) beginEdit(e *entry, url string) (acknowledge func()) {
 	}
 }
 
-func (l *ledger) visited(v visit) {
+func (l *history) visited(v visit) {
 	l.locked(func() {
 		l.visits = append(l.visits, v)
 		if v.status == http.StatusFound {
@@ -102,14 +103,14 @@ func (l *ledger) visited(v visit) {
 	})
 }
 
-func (l *ledger) failed(f failure) {
+func (l *history) failed(f failure) {
 	l.locked(func() {
 		l.failures = append(l.failures, f)
 		l.counts.failed++
 	})
 }
 
-func (l *ledger) beginOutage(of part) (end func()) {
+func (l *history) beginOutage(of component) (end func()) {
 	from := time.Now()
 	return func() {
 		l.locked(func() { l.outages = append(l.outages, outage{of, from, time.Now()}) })
@@ -117,7 +118,7 @@ func (l *ledger) beginOutage(of part) (end func()) {
 }
 
 // outageOf returns the latest outage of a part that overlaps a span of time.
-func (l *ledger) outageOf(p part, from, to time.Time) (found outage, ok bool) {
+func (l *history) outageOf(p component, from, to time.Time) (found outage, ok bool) {
 	for _, o := range l.outages {
 		if o.of == p && !o.from.After(to) && !o.to.Before(from) {
 			found, ok = o, true
@@ -127,7 +128,7 @@ func (l *ledger) outageOf(p part, from, to time.Time) (found outage, ok bool) {
 }
 
 // servedBy returns when each of a server's redirects arrived.
-func (l *ledger) servedBy(server string) (times []time.Time) {
+func (l *history) servedBy(server string) (times []time.Time) {
 	l.locked(func() {
 		for _, v := range l.visits {
 			if v.server == server && v.status == http.StatusFound {

@@ -24,13 +24,13 @@ func editedLink(id string) *entry {
 	return &entry{id: id, code: id, versions: []version{{oldURL, at(0), at(10)}, {newURL, at(1000), at(1010)}}}
 }
 
-func TestTheVerdictOnAVisit(t *testing.T) {
+func TestTheFindingsOnAVisit(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		start, took    int64
 		status         int
 		location       string
-		down           part
+		down           component
 		faults, delays int
 	}{
 		"the latest destination":         {start: 5000, status: 302, location: newURL},
@@ -52,8 +52,8 @@ func TestTheVerdictOnAVisit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var v verdict
-			v.judgeAnswers(&ledger{
+			var v findings
+			v.checkAnswers(&history{
 				visits:  []visit{{editedLink("a"), "server", at(c.start), at(c.start + c.took), c.status, c.location}},
 				outages: []outage{{c.down, at(1500), at(20000)}},
 			})
@@ -67,8 +67,8 @@ func TestAWriteMayFailOnlyAsUnavailableAndSoon(t *testing.T) {
 	t.Parallel()
 	refusal := &harness.APIError{}
 	refusal.Extensions.Code = "UNAVAILABLE"
-	var v verdict
-	v.judgeAnswers(&ledger{
+	var v findings
+	v.checkAnswers(&history{
 		outages: []outage{{mongoDB, at(0), at(10000)}},
 		failures: []failure{
 			{"server", at(0), at(4000), refusal},
@@ -81,10 +81,10 @@ func TestAWriteMayFailOnlyAsUnavailableAndSoon(t *testing.T) {
 	assert.Len(t, v.delays, 2)
 }
 
-func TestTheVerdictOnTheRecords(t *testing.T) {
+func TestTheFindingsOnTheRecords(t *testing.T) {
 	t.Parallel()
 	a, b := editedLink("a"), editedLink("b")
-	l := &ledger{links: []*entry{a, b}, visits: []visit{
+	l := &history{links: []*entry{a, b}, visits: []visit{
 		{link: a, status: http.StatusFound}, {link: a}, {link: b, status: http.StatusFound}, {link: b, status: http.StatusGone},
 	}}
 	clicks := func(n int) stored { return stored{URL: newURL, ClickCount: n} }
@@ -103,8 +103,8 @@ func TestTheVerdictOnTheRecords(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var v verdict
-			v.judgeRecords(l, c.links, c.total, c.mayLose)
+			var v findings
+			v.checkRecords(l, c.links, c.total, c.mayLose)
 			assert.Equal(t, []int{c.lost, c.twice}, []int{v.lost, v.twice})
 			assert.Len(t, v.faults, c.faults)
 		})
