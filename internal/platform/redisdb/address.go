@@ -1,6 +1,7 @@
 package redisdb
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -8,6 +9,14 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+const (
+	// connLifetime lets a pool shrink after a burst. The library closes a connection only when it
+	// comes to reuse it, and would never come to those that have merely been idle.
+	connLifetime = 30 * time.Second
+	// retryingPoolSize is enough for the queues, whose calls are few and short.
+	retryingPoolSize = 4
 )
 
 // address is a parsed Redis URL. One of its fields is set.
@@ -60,6 +69,7 @@ func (a address) hasty() *redis.Client {
 		opts.ContextTimeoutEnabled, opts.DisableIdentity = true, true
 		opts.MaxRetries, opts.DialerRetries, opts.PipelinePoolSize = -1, 1, -1
 		opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = patience, patience, patience
+		opts.ConnMaxLifetime = cmp.Or(opts.ConnMaxLifetime, connLifetime)
 		// A dial begins by asking a sentinel. Unless it outlasts a frozen one, no other is ever tried.
 		opts.DialTimeout = 4 * patience
 		return redis.NewFailoverClient(opts)
@@ -69,6 +79,7 @@ func (a address) hasty() *redis.Client {
 	opts.MaxRetries = -1
 	opts.DialerRetries = 1 // The library counts attempts here.
 	opts.DialTimeout, opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = patience, patience, patience, patience
+	opts.ConnMaxLifetime = cmp.Or(opts.ConnMaxLifetime, connLifetime)
 	// One pool for commands and pipelines, so that any caller keeps a connection warm for the rest.
 	opts.PipelinePoolSize = -1
 	// Each of these adds a round trip to every new connection.
@@ -81,9 +92,11 @@ func (a address) hasty() *redis.Client {
 func (a address) patient() *redis.Client {
 	if opts := a.sentinels; opts != nil {
 		opts.ContextTimeoutEnabled = true
+		opts.PoolSize, opts.PipelinePoolSize = cmp.Or(opts.PoolSize, retryingPoolSize), -1
 		opts.DialTimeout = 30 * time.Second // It outlasts the retries of a frozen sentinel.
 		return redis.NewFailoverClient(opts)
 	}
 	a.server.ContextTimeoutEnabled = true
+	a.server.PoolSize, a.server.PipelinePoolSize = cmp.Or(a.server.PoolSize, retryingPoolSize), -1
 	return redis.NewClient(a.server)
 }
