@@ -24,6 +24,7 @@ import (
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -136,7 +137,7 @@ func relay(in *installation) *batchRelay {
 		}
 		return nil
 	}}
-	in.background(func(ctx context.Context) error { return from.Work(ctx, testenv.Logger(in.t), job) })
+	in.background(func(ctx context.Context) error { return from.Work(ctx, new(wake.Stream), testenv.Logger(in.t), job) })
 	return &r
 }
 

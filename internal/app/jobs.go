@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hopline/internal/abuse/blocklist"
 	"hopline/internal/integration/cdn"
 	"hopline/internal/link/title"
 	"hopline/internal/platform/egress"
@@ -13,11 +14,12 @@ import (
 
 // follow keeps up to date what every process holds in memory.
 func (c *core) follow(in *background, p *people) {
-	in.run(c.lists.Run)
+	in.run(func(ctx context.Context) { c.changes.Run(ctx, c.db, c.Logger) })
+	in.run(func(ctx context.Context) { c.lists.Run(ctx, &c.changes) })
 	in.run(c.disk.Run)
 	in.run(c.updateGeo)
-	in.run(c.domains.Watch)
-	in.run(p.workspaces.Watch)
+	in.run(func(ctx context.Context) { c.domains.Watch(ctx, &c.changes, blocklist.Versions) })
+	in.run(func(ctx context.Context) { p.workspaces.Watch(ctx, &c.changes) })
 }
 
 // work starts everything that a worker does, whether it runs apart or in a server.
@@ -25,10 +27,10 @@ func (c *core) work(in *background, g *guards, x *exchange) {
 	in.run(c.loadLists)
 	in.run(c.takeBackups)
 	in.run(c.codes.TrimPool)
-	in.run(c.ledger.Run)
-	in.run(x.webhooks.Run)
+	in.run(func(ctx context.Context) { c.ledger.Run(ctx, &c.changes) })
+	in.run(func(ctx context.Context) { x.webhooks.Run(ctx, &c.changes) })
 	in.run(func(ctx context.Context) {
-		if err := c.queue.Work(ctx, c.Logger, c.jobs(g, x)...); err != nil {
+		if err := c.queue.Work(ctx, &c.changes, c.Logger, c.jobs(g, x)...); err != nil {
 			c.Logger.Error("the background jobs did not start", "error", err)
 		}
 	})

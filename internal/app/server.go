@@ -218,7 +218,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	defer upkeep.stop()
 	recording.run(recorder.Run)
 	c.tuneLookup(upkeep)
-	upkeep.run(c.lookup.Run)
+	upkeep.run(func(ctx context.Context) { c.lookup.Run(ctx, &c.changes) })
 	c.follow(upkeep, p)
 	upkeep.run(p.users.DeliverResets)
 	upkeep.run(func(ctx context.Context) { c.proxies.Record(ctx, s.trusted.Ignored(), c.Logger) })

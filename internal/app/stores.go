@@ -18,6 +18,7 @@ import (
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
 	"hopline/internal/platform/redisdb"
+	"hopline/internal/platform/wake"
 )
 
 // stores holds a process's connections.
@@ -25,6 +26,8 @@ type stores struct {
 	db    *mongo.Database
 	cache *redis.Client
 	queue *queue.Queue
+	// changes wakes the loops and jobs when MongoDB has work for them.
+	changes wake.Stream
 }
 
 // startLocal starts the stores that have no URL. If another server has them running in the same

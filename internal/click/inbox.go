@@ -14,6 +14,7 @@ import (
 
 	"hopline/internal/click/spool"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/wake"
 )
 
 // Schema holds the batches (shard key: hashed _id), and two collections too small to shard.
@@ -24,6 +25,9 @@ var Schema = mongodb.Schema{Name: "click", Steps: []mongodb.Step{mongodb.Create(
 	mongodb.Collection{Name: "click_servers", Indexes: []mongo.IndexModel{mongodb.Expiring("seenAt", time.Hour)}},
 	mongodb.Collection{Name: "click_salts", Indexes: []mongo.IndexModel{mongodb.Expiring("expiresAt", 0)}},
 )}, ShardKeys: mongodb.ByID("click_batches")}
+
+// Batches selects the writes that store a batch, or mark one as folded.
+var Batches = wake.Topic{Collection: "click_batches"}
 
 var pending = bson.M{"pendingSince": bson.M{"$exists": true}}
 
@@ -37,7 +41,6 @@ var ErrFolded = errors.New("the batch has been folded")
 type Inbox struct {
 	batches, servers, salts *mongo.Collection
 	now                     func() time.Time
-	arrivals                chan struct{}
 	stored                  atomic.Int64
 }
 
@@ -57,11 +60,10 @@ type storedBatch struct {
 // NewInbox does no I/O.
 func NewInbox(db *mongo.Database, now func() time.Time) *Inbox {
 	return &Inbox{
-		batches:  db.Collection("click_batches"),
-		servers:  db.Collection("click_servers"),
-		salts:    db.Collection("click_salts"),
-		now:      now,
-		arrivals: make(chan struct{}, 1),
+		batches: db.Collection("click_batches"),
+		servers: db.Collection("click_servers"),
+		salts:   db.Collection("click_salts"),
+		now:     now,
 	}
 }
 
@@ -77,15 +79,8 @@ func (in *Inbox) Store(ctx context.Context, id spool.BatchID, clicks *Packer) er
 	} else if !mongo.IsDuplicateKeyError(err) {
 		return fmt.Errorf("store batch %s: %w", id, err)
 	}
-	select {
-	case in.arrivals <- struct{}{}:
-	default:
-	}
 	return nil
 }
-
-// Arrivals signals that this process has stored a batch, sooner than polling would tell.
-func (in *Inbox) Arrivals() <-chan struct{} { return in.arrivals }
 
 // Pending lists batches that await the fold, oldest first.
 func (in *Inbox) Pending(ctx context.Context, limit int) ([]Batch, error) {

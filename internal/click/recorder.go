@@ -13,6 +13,7 @@ import (
 	"hopline/internal/click/spool"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -22,6 +23,8 @@ const (
 
 	// flushEvery bounds what a killed server loses.
 	flushEvery = 50 * time.Millisecond
+	// idleEvery is how often the loops run while there are no visits. The statistics' "as of" time moves with them.
+	idleEvery = 500 * time.Millisecond
 	// bufferLimit is reached only when the disk stalls for seconds.
 	bufferLimit = 250_000
 	// recordLimit is how many visits share a spool record, and are lost with it if it is damaged.
@@ -49,6 +52,9 @@ type Recorder struct {
 	mu     sync.Mutex
 	buffer []Visit
 
+	// visited wakes the loop that flushes. That wakes the loops that empty the spool and the overflow.
+	visited, spooled, overflowed *wake.Signal
+
 	// These belong to whoever flushes: Run, and after it Close.
 	spare    []Visit
 	packer   visitPacker
@@ -62,7 +68,7 @@ type Recorder struct {
 
 // NewRecorder does no I/O.
 func NewRecorder(opts RecorderOptions) *Recorder {
-	r := &Recorder{RecorderOptions: opts}
+	r := &Recorder{RecorderOptions: opts, visited: wake.NewSignal(), spooled: wake.NewSignal(), overflowed: wake.NewSignal()}
 	r.packer.salts = &salts{shared: opts.Inbox.salts, byDay: map[int64]salt{}}
 	r.spooling = mongodb.Outage{Log: opts.Logger, Began: "the spool takes no clicks, so they go from memory to MongoDB", Ended: "the spool takes clicks again"}
 	r.flushedAt.Store(opts.Now().UnixMilli())
@@ -73,6 +79,9 @@ func NewRecorder(opts RecorderOptions) *Recorder {
 // Record notes a visit. It never waits for a disk or a store.
 func (r *Recorder) Record(v Visit) {
 	r.mu.Lock()
+	if len(r.buffer) == 0 {
+		r.visited.Wake()
+	}
 	if len(r.buffer) < bufferLimit {
 		r.buffer = append(r.buffer, v)
 	} else {
@@ -87,11 +96,11 @@ func (r *Recorder) Counts() (recorded, dropped int64) { return r.recorded.Load()
 // Run spools and ships visits until ctx ends. Start it once the database is migrated.
 func (r *Recorder) Run(ctx context.Context) {
 	var loops sync.WaitGroup
-	loops.Go(func() { r.repeat(ctx, "fetch visitor salts", time.Second, r.refreshSalts) })
-	loops.Go(func() { r.repeat(ctx, "ship clicks", flushEvery, r.shipper.step) })
-	loops.Go(func() { r.repeat(ctx, "store clicks from memory", flushEvery, r.shipper.storeOverflow) })
-	loops.Go(func() { r.repeat(ctx, "report click progress", reportEvery, r.shipper.report) })
-	for mongodb.Pause(ctx, flushEvery) == nil {
+	loops.Go(func() { r.repeat(ctx, "fetch visitor salts", wake.NewSignal(), time.Second, r.refreshSalts) })
+	loops.Go(func() { r.repeat(ctx, "ship clicks", r.spooled, flushEvery, r.ship) })
+	loops.Go(func() { r.repeat(ctx, "store clicks from memory", r.overflowed, flushEvery, r.shipper.storeOverflow) })
+	loops.Go(func() { r.repeat(ctx, "report click progress", wake.NewSignal(), reportEvery, r.shipper.report) })
+	for r.visited.Wait(ctx, flushEvery, idleEvery) == nil {
 		r.flush()
 	}
 	loops.Wait()
@@ -110,6 +119,14 @@ func (r *Recorder) Close(ctx context.Context) error {
 		return errors.Join(lost, fmt.Errorf("clicks stay in the spool until the next start: %w", err))
 	}
 	return lost
+}
+
+// ship keeps its loop at full rate for as long as the spool has batches.
+func (r *Recorder) ship(ctx context.Context) error {
+	if len(r.shipper.batches()) > 0 {
+		r.spooled.Wake()
+	}
+	return r.shipper.step(ctx)
 }
 
 func (r *Recorder) refreshSalts(ctx context.Context) error {
@@ -147,13 +164,15 @@ func (r *Recorder) keep(record []byte) error {
 	err := r.Spool.Append(record)
 	r.spooling.Report(context.Background(), err)
 	if err != nil && r.shipper.overflow.add(record) {
+		r.overflowed.Wake()
 		return nil
 	}
+	r.spooled.Wake()
 	return err
 }
 
 // repeat runs step until ctx ends.
-func (r *Recorder) repeat(ctx context.Context, what string, every time.Duration, step func(context.Context) error) {
+func (r *Recorder) repeat(ctx context.Context, what string, work *wake.Signal, every time.Duration, step func(context.Context) error) {
 	outage := mongodb.Outage{Log: r.Logger, Began: "cannot " + what + " for now", Ended: "can " + what + " again"}
 	for {
 		bounded, cancel := context.WithTimeout(ctx, storeTimeout)
@@ -165,7 +184,7 @@ func (r *Recorder) repeat(ctx context.Context, what string, every time.Duration,
 		if err != nil {
 			wait = max(every, 500*time.Millisecond)
 		}
-		if mongodb.Pause(ctx, wait) != nil {
+		if work.Wait(ctx, wait, idleEvery) != nil {
 			return
 		}
 	}

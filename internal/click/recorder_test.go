@@ -21,6 +21,7 @@ import (
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 	"hopline/internal/visitor"
 )
 
@@ -85,7 +86,9 @@ func (p *pipeline) startServer(spoolBytes int64) server {
 }
 
 func (p *pipeline) startWorker(job queue.Job) {
-	p.background(func(ctx context.Context) { assert.NoError(p.t, p.queue.Work(ctx, testenv.Logger(p.t), job)) })
+	p.background(func(ctx context.Context) {
+		assert.NoError(p.t, p.queue.Work(ctx, new(wake.Stream), testenv.Logger(p.t), job))
+	})
 }
 
 func (p *pipeline) visit() click.Visit {

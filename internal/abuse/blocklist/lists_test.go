@@ -16,6 +16,7 @@ import (
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link/destination"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/wake"
 )
 
 func TestAnEntryCoversItsSubdomainsOnly(t *testing.T) {
@@ -72,7 +73,7 @@ func TestAServerFollowsTheWorkerAndTheAdmin(t *testing.T) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer stop()
-	running.Go(func() { server.Run(ctx) })
+	running.Go(func() { server.Run(ctx, new(wake.Stream)) })
 
 	rewrite(t, path, "kept.example\ngained.example")
 	f.load(path)

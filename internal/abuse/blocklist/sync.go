@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -19,6 +20,9 @@ const (
 	// adminMaxAge forces a periodic reload, which picks up an edit whose process crashed before changing the version.
 	adminMaxAge = time.Minute
 )
+
+// Versions selects the writes that give a list a new version.
+var Versions = wake.Topic{Collection: sourcesCollection}
 
 // Sync brings this process's view up to what MongoDB holds.
 func (l *Lists) Sync(ctx context.Context) error {
@@ -33,16 +37,16 @@ func (l *Lists) Sync(ctx context.Context) error {
 }
 
 // Run keeps the lists in sync with MongoDB until ctx ends.
-func (l *Lists) Run(ctx context.Context) {
+func (l *Lists) Run(ctx context.Context, changes *wake.Stream) {
 	var following sync.WaitGroup
-	following.Go(func() { l.follow(ctx, ownPoll, l.syncAdmin) })
-	following.Go(func() { l.follow(ctx, feedPoll, l.syncFeeds) })
+	following.Go(func() { l.follow(ctx, changes.Subscribe(Versions), ownPoll, l.syncAdmin) })
+	following.Go(func() { l.follow(ctx, changes.Subscribe(Versions), feedPoll, l.syncFeeds) })
 	following.Wait()
 }
 
-func (l *Lists) follow(ctx context.Context, every time.Duration, step func(context.Context) error) {
+func (l *Lists) follow(ctx context.Context, changed *wake.Signal, every time.Duration, step func(context.Context) error) {
 	outage := mongodb.Outage{Log: l.logger, Began: "the block lists cannot be refreshed, so they block what they last listed", Ended: "refreshing the block lists again"}
-	for mongodb.Pause(ctx, every) == nil {
+	for changed.Wait(ctx, every, wake.SlowPoll) == nil {
 		outage.Report(ctx, step(ctx))
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
 	"hopline/internal/platform/ratelimit"
+	"hopline/internal/platform/wake"
 )
 
 const pageSize = 250
@@ -66,8 +67,8 @@ func New(db *mongo.Database, o Options) *Service {
 // Jobs returns the background jobs, which score new links, reconcile warning pages and train the classifier.
 func (svc *Service) Jobs(scoreEvery time.Duration) []queue.Job {
 	return []queue.Job{
-		queue.Periodic("spam-score", scoreEvery, svc.score),
-		queue.Periodic("caution", scoreEvery, svc.reconcileCautions),
+		queue.Periodic("spam-score", scoreEvery, svc.score, link.Writes),
+		queue.Periodic("caution", scoreEvery, svc.reconcileCautions, wake.Topic{Collection: casesName}),
 		queue.Periodic("spam-train", trainEvery, svc.train),
 	}
 }

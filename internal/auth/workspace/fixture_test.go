@@ -22,6 +22,7 @@ import (
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
 	"hopline/internal/platform/ratelimit"
+	"hopline/internal/platform/wake"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -80,7 +81,7 @@ func generatedKey(o *workspace.Options) { o.AdminKey = "" }
 
 func (s *server) watch() *server {
 	var watching sync.WaitGroup
-	watching.Go(func() { s.Watch(s.t.Context()) })
+	watching.Go(func() { s.Watch(s.t.Context(), new(wake.Stream)) })
 	s.t.Cleanup(watching.Wait)
 	return s
 }

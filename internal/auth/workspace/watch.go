@@ -11,6 +11,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -36,8 +37,9 @@ func (s *Service) Suspended(workspace auth.WorkspaceID) bool {
 }
 
 // Watch follows suspensions and the generated admin key until ctx ends.
-func (s *Service) Watch(ctx context.Context) {
-	for mongodb.Pause(ctx, watchEvery) == nil {
+func (s *Service) Watch(ctx context.Context, changes *wake.Stream) {
+	changed := changes.Subscribe(wake.Topic{Collection: installation})
+	for changed.Wait(ctx, watchEvery, wake.SlowPoll) == nil {
 		if err := s.refresh(ctx); err != nil && ctx.Err() == nil {
 			s.options.Logger.Debug("suspensions and admin key not refreshed", "error", err)
 		}

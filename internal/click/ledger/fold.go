@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -13,10 +14,13 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/wake"
 )
 
 const (
 	pollEvery = 200 * time.Millisecond
+	// untilNextBatch is the wait for a round when there is nothing to fold.
+	untilNextBatch = time.Duration(math.MaxInt64)
 	// A round costs by the link, not by the click, so resting between rounds makes clicks cheaper.
 	// The rest is restFactor times the round's own time, up to longestRest.
 	restFactor  = 8
@@ -53,18 +57,19 @@ type order struct {
 }
 
 // Run folds batches as they arrive, until ctx ends. Any number of workers may run it.
-func (l *Ledger) Run(ctx context.Context) {
+func (l *Ledger) Run(ctx context.Context, changes *wake.Stream) {
+	changed := changes.Subscribe(click.Batches, Rounds)
 	outage := mongodb.Outage{Log: l.Logger, Began: "cannot fold clicks for now", Ended: "folding clicks again"}
 	for ctx.Err() == nil {
 		wait, err := l.foldIfDue(ctx)
 		outage.Report(ctx, err)
-		if err != nil {
-			wait = time.Second
-		}
-		select {
-		case <-ctx.Done():
-		case <-l.Inbox.Arrivals():
-		case <-time.After(wait):
+		switch {
+		case err != nil:
+			_ = mongodb.Pause(ctx, time.Second)
+		case wait == untilNextBatch:
+			_ = changed.Wait(ctx, pollEvery, wake.SlowPoll)
+		default:
+			_ = mongodb.Pause(ctx, wait)
 		}
 	}
 }
@@ -92,7 +97,7 @@ func (l *Ledger) untilDue(ctx context.Context) (time.Duration, error) {
 	}
 	newest, err := l.Inbox.NewestPending(ctx)
 	if newest.IsZero() {
-		return pollEvery, err
+		return untilNextBatch, err
 	}
 	// A longer rest was set by a worker whose clock is ahead.
 	if rest := time.Until(last.RestUntil); rest <= longestRest {

@@ -26,6 +26,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 // Schema holds the streams. Heads and summaries shard on hashed _id, and chunks on _id,
@@ -43,6 +44,9 @@ var Schema = mongodb.Schema{Name: "ledger", Steps: []mongodb.Step{mongodb.Create
 	mongodb.Collection{Name: "click_backlog", Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("since")}}},
 	mongodb.Collection{Name: "click_fold"},
 )}, ShardKeys: mongodb.ByID("click_heads", "click_summaries").And("click_chunks", mongodb.Keys("_id"))}
+
+// Rounds selects the writes that begin and end each round of the fold.
+var Rounds = wake.Topic{Collection: "click_fold"}
 
 // Options holds a [Ledger]'s parts and settings.
 type Options struct {
@@ -105,8 +109,8 @@ func (l *Ledger) Snapshot(ctx context.Context, read func(context.Context) error)
 // Jobs returns the periodic upkeep. The fold itself is [Ledger.Run].
 func (l *Ledger) Jobs() []queue.Job {
 	return []queue.Job{
-		queue.Periodic("click-ranking", 2*time.Second, l.CopyBacklog),
-		queue.Periodic("click-erasure", 5*time.Second, l.EraseDeleted),
+		queue.Periodic("click-ranking", 2*time.Second, l.CopyBacklog, wake.Topic{Collection: l.backlog.Name()}),
+		queue.Periodic("click-erasure", 5*time.Second, l.EraseDeleted, link.Writes),
 		queue.Periodic("click-retention", time.Hour, l.Expire),
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"hopline/internal/platform/egress"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -82,7 +83,9 @@ func New(opts Options) (*Purger, error) {
 }
 
 // Job returns the job that sends the purges.
-func (p *Purger) Job() queue.Job { return queue.Periodic("cdn-purge", time.Second, p.sendDue) }
+func (p *Purger) Job() queue.Job {
+	return queue.Periodic("cdn-purge", time.Second, p.sendDue, wake.Topic{Collection: purgesName})
+}
 
 // Consume is a [link.Consumer]. It records a purge for every code of the links that changed.
 func (p *Purger) Consume(ctx context.Context, events []link.Event) error {

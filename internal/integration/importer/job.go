@@ -15,6 +15,7 @@ import (
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -31,7 +32,10 @@ var errStopped = errors.New("the run is no longer this worker's")
 
 // Jobs returns "import", which runs the imports that are due, and "import-sweep", which deletes old ones.
 func (svc *Service) Jobs() []queue.Job {
-	return []queue.Job{queue.Periodic("import", time.Second, svc.work), queue.Periodic("import-sweep", time.Minute, svc.sweep)}
+	return []queue.Job{
+		queue.Periodic("import", time.Second, svc.work, wake.Topic{Collection: importsName}),
+		queue.Periodic("import-sweep", time.Minute, svc.sweep),
+	}
 }
 
 // claim returns nil if no import that the account has started is due.

@@ -18,6 +18,7 @@ import (
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -69,7 +70,7 @@ func (s *Store) ClickJob() queue.Job {
 			}
 			after = page[len(page)-1].ID
 		}
-	})
+	}, ledger.Rounds, wake.Topic{Collection: endpointsName})
 }
 
 // headsOf returns the head of each workspace's click stream. It reads a snapshot, so that no head is ahead of the feed.

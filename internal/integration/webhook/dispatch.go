@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -25,11 +26,12 @@ const (
 
 // Run sends the deliveries that are due, until ctx ends. Any number of workers may run it.
 // It is not a periodic job, whose next run would wait for the slowest endpoint of the last.
-func (s *Store) Run(ctx context.Context) {
+func (s *Store) Run(ctx context.Context, changes *wake.Stream) {
 	d := newDispatcher(s)
 	defer d.running.Wait()
 	outage := mongodb.Outage{Log: s.logger, Began: "webhook deliveries wait", Ended: "delivering webhooks again"}
-	for mongodb.Pause(ctx, pollInterval) == nil {
+	changed := changes.Subscribe(wake.Topic{Collection: deliveriesName})
+	for changed.Wait(ctx, pollInterval, wake.SlowPoll) == nil {
 		outage.Report(ctx, d.poll(ctx))
 	}
 }

@@ -30,6 +30,7 @@ import (
 	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/paging"
 	"hopline/internal/platform/ratelimit"
+	"hopline/internal/platform/wake"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -202,7 +203,7 @@ func (f *fixture) send() {
 func (f *fixture) work() (stop func()) {
 	ctx, cancel := context.WithCancel(f.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { New(f.opts).Run(ctx) })
+	running.Go(func() { New(f.opts).Run(ctx, new(wake.Stream)) })
 	stop = func() {
 		cancel()
 		running.Wait()

@@ -24,6 +24,7 @@ import (
 
 	"hopline/internal/link"
 	"hopline/internal/platform/telemetry/span"
+	"hopline/internal/platform/wake"
 )
 
 // DefaultMemory holds about 120,000 links with destinations of 80 bytes.
@@ -144,14 +145,16 @@ type Watcher interface {
 func (c *Cache) Notify(watcher Watcher) { c.memory.watcher = watcher }
 
 // Run follows the changes to links until ctx ends. Redis is not used before it starts.
-func (c *Cache) Run(ctx context.Context) {
-	ticker := time.NewTicker(pollEvery)
-	defer ticker.Stop()
-	for round := 0; ctx.Err() == nil; round++ {
-		c.follower.step(ctx, round%pollsPerSweep == 0)
-		select {
-		case <-ctx.Done():
-		case <-ticker.C:
+func (c *Cache) Run(ctx context.Context, changes *wake.Stream) {
+	changed := changes.Subscribe(link.Writes)
+	for sweptAt := (time.Time{}); ctx.Err() == nil; {
+		began := time.Now()
+		sweep := began.Sub(sweptAt) >= sweepEvery
+		if sweep {
+			sweptAt = began
 		}
+		c.follower.step(ctx, sweep)
+		// Sweeps keep their rate without changes, since they also find a Redis that was wiped.
+		_ = changed.Wait(ctx, pollEvery-time.Since(began), time.Until(sweptAt.Add(sweepEvery)))
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/redisdb"
+	"hopline/internal/platform/wake"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -113,7 +114,7 @@ func (w *world) serverThrough(mongoURL, redisURL string) *server {
 // run lets the follower go by itself until the test ends.
 func (s *server) run() {
 	var running sync.WaitGroup
-	running.Go(func() { s.Run(s.t.Context()) })
+	running.Go(func() { s.Run(s.t.Context(), new(wake.Stream)) })
 	s.t.Cleanup(running.Wait)
 }
 

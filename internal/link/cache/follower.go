@@ -15,10 +15,10 @@ import (
 // Most reach a little, which keeps a mass expiry cheap to follow. Sweeps reach past the slowest
 // write, and only they move the watermark.
 const (
-	pollEvery     = 250 * time.Millisecond
-	pollOverlap   = 2 * time.Second
-	pollsPerSweep = 8
-	sweepOverlap  = 10 * time.Second
+	pollEvery    = 250 * time.Millisecond
+	pollOverlap  = 2 * time.Second
+	sweepEvery   = 2 * time.Second
+	sweepOverlap = 10 * time.Second
 )
 
 // follower applies MongoDB's changes to Redis and memory. One goroutine uses it.

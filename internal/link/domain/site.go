@@ -13,6 +13,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link/destination"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -87,13 +88,15 @@ func (s *Store) custom(host string) *Site {
 	return nil
 }
 
-// Watch follows the domains until ctx ends.
-func (s *Store) Watch(ctx context.Context) {
+// Watch follows the domains until ctx ends. The domains' redirects are checked against the block
+// lists, and lists selects the writes that change those.
+func (s *Store) Watch(ctx context.Context, changes *wake.Stream, lists ...wake.Topic) {
+	changed := changes.Subscribe(append(lists, wake.Topic{Collection: versionsName})...)
 	for {
 		if err := s.Refresh(ctx); err != nil && ctx.Err() == nil {
 			s.logger.DebugContext(ctx, "domains not refreshed", "error", err)
 		}
-		if mongodb.Pause(ctx, watchEvery) != nil {
+		if changed.Wait(ctx, watchEvery, wake.SlowPoll) != nil {
 			return
 		}
 	}

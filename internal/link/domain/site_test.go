@@ -13,6 +13,7 @@ import (
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/wake"
 )
 
 func TestAServerServesOtherHostsOnlyOnceItHasReadThemAndThenFollowsChanges(t *testing.T) {
@@ -22,7 +23,7 @@ func TestAServerServesOtherHostsOnlyOnceItHasReadThemAndThenFollowsChanges(t *te
 	assert.Equal(t, &Site{}, other.Site("short.example.com:443"))
 
 	var watching sync.WaitGroup
-	watching.Go(func() { other.Watch(t.Context()) })
+	watching.Go(func() { other.Watch(t.Context(), new(wake.Stream)) })
 	t.Cleanup(watching.Wait)
 	d := f.verified(owner, host)
 	testenv.Eventually(t, "the domain is served", func() bool { return other.Serves(host) })

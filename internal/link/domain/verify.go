@@ -17,6 +17,7 @@ import (
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 const (
@@ -48,7 +49,7 @@ func newResolver(addr string) *net.Resolver {
 
 // Jobs returns the worker's job, which looks for the TXT records of pending domains.
 func (s *Store) Jobs() []queue.Job {
-	return []queue.Job{queue.Periodic("verify-domains", verifyEvery, s.verifyDue)}
+	return []queue.Job{queue.Periodic("verify-domains", verifyEvery, s.verifyDue, wake.Topic{Collection: domainsName})}
 }
 
 // Check has the worker look for a pending domain's record in its next round, and returns the

@@ -19,6 +19,7 @@ func (q *Queue) Pause(ctx context.Context, job string) error {
 // Resume undoes [Queue.Pause]. Both are harmless to repeat.
 func (q *Queue) Resume(ctx context.Context, job string) error {
 	return q.on(ctx, job, func(ctx context.Context, _ Status) error {
+		defer q.redis.Publish(ctx, readyChannel, job)
 		return down(q.redis.Del(ctx, asynqKey(job, "paused")).Err())
 	})
 }

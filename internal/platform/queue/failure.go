@@ -34,21 +34,11 @@ func oldestKept(now time.Time) string { return strconv.FormatInt(now.Add(-keptFo
 // fileFailures replaces the tasks that asynq has archived with records. asynq would keep them for
 // 90 days, and a payload may be large and hold what must not be stored.
 func (q *Queue) fileFailures(ctx context.Context, jobs []Job) error {
-	pipe := q.redis.Pipeline()
-	archived := make([]*redis.IntCmd, len(jobs))
-	for i, job := range jobs {
-		archived[i] = pipe.ZCard(ctx, asynqKey(job.Name, "archived"))
+	failed, err := q.jobsWith(ctx, jobs, "archived")
+	for _, job := range failed {
+		err = errors.Join(err, q.fileArchive(ctx, job))
 	}
-	if err := execute(ctx, pipe); err != nil {
-		return err
-	}
-	var problems []error
-	for i, job := range jobs {
-		if archived[i].Val() > 0 {
-			problems = append(problems, q.fileArchive(ctx, job.Name))
-		}
-	}
-	return errors.Join(problems...)
+	return err
 }
 
 func (q *Queue) fileArchive(ctx context.Context, job string) error {

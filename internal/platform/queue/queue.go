@@ -15,23 +15,29 @@ import (
 
 	"hopline/internal/platform/redisdb"
 	"hopline/internal/platform/telemetry/span"
+	"hopline/internal/platform/wake"
 )
 
-// Job is one kind of background work. Each has a queue of its own, so none can starve another.
+// Job is one kind of background work. Each has its own queue and slots, so none can starve another.
 type Job struct {
 	// Name names both the task type and its queue.
 	Name string
 	// Every makes the job periodic: it runs once in each such period, however many workers there are.
 	Every time.Duration
+	// Topics, if there are any, are the writes that can give a periodic job work. The job then
+	// skips more and more periods while there are none, as [wake.Signal.Wait] describes.
+	Topics []wake.Topic
 	// Concurrency is how many of its tasks one worker runs at once. Zero means one.
 	Concurrency int
 	// Run does the work. A periodic job gets no payload.
 	Run func(ctx context.Context, payload []byte) error
 }
 
-// Periodic returns a job that runs once in each period.
-func Periodic(name string, every time.Duration, run func(context.Context) error) Job {
-	return Job{Name: name, Every: every, Run: func(ctx context.Context, _ []byte) error { return run(ctx) }}
+func (j Job) slots() int { return max(j.Concurrency, 1) }
+
+// Periodic returns a job that runs once in each period. Given topics, it skips periods while they are quiet.
+func Periodic(name string, every time.Duration, run func(context.Context) error, topics ...wake.Topic) Job {
+	return Job{Name: name, Every: every, Topics: topics, Run: func(ctx context.Context, _ []byte) error { return run(ctx) }}
 }
 
 // Queue is a connection to the task queues.
@@ -69,9 +75,12 @@ func (q *Queue) enqueue(ctx context.Context, job string, payload []byte, opts ..
 	describeTask(step, job)
 	task := asynq.NewTaskWithHeaders(job, payload, span.Headers(ctx))
 	_, err := client.EnqueueContext(ctx, task, append(opts, asynq.Queue(job), asynq.MaxRetry(0))...)
-	if errors.Is(err, asynq.ErrTaskIDConflict) {
+	switch {
+	case err == nil:
+		q.redis.Publish(ctx, readyChannel, job) // If this fails, a worker's heartbeat finds the task.
+	case errors.Is(err, asynq.ErrTaskIDConflict):
 		err = nil
-	} else if outOfMemory(err) {
+	case outOfMemory(err):
 		err = ErrFull
 	}
 	step.End(err)

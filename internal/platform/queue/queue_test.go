@@ -2,18 +2,22 @@ package queue_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/hibiken/asynq"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 func connect(t *testing.T, redis *testenv.RedisServer) *queue.Queue {
@@ -28,7 +32,7 @@ func connect(t *testing.T, redis *testenv.RedisServer) *queue.Queue {
 func work(t *testing.T, q *queue.Queue, jobs ...queue.Job) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var working sync.WaitGroup
-	working.Go(func() { assert.NoError(t, q.Work(ctx, testenv.Logger(t), jobs...)) })
+	working.Go(func() { assert.NoError(t, q.Work(ctx, new(wake.Stream), testenv.Logger(t), jobs...)) })
 	t.Cleanup(working.Wait)
 	return func() {
 		cancel()
@@ -194,4 +198,53 @@ func TestAFailedTasksPayloadDoesNotStayInRedis(t *testing.T) {
 	work(t, q, j.job())
 	j.through(t, "bad")
 	testenv.Eventually(t, "the task is deleted", func() bool { return !stored() })
+}
+
+func TestAJobWithABacklogKeepsToItsSlots(t *testing.T) {
+	t.Parallel()
+	q := connect(t, testenv.Redis(t))
+	for i := range 5 {
+		require.NoError(t, q.Enqueue(t.Context(), "slow", strconv.Itoa(i), nil))
+	}
+	var began atomic.Int64
+	finish := make(chan struct{})
+	var mail journal
+	work(t, q, mail.job(), queue.Job{Name: "slow", Concurrency: 2, Run: func(ctx context.Context, _ []byte) error {
+		began.Add(1)
+		select {
+		case <-finish:
+		case <-ctx.Done():
+		}
+		return nil
+	}})
+	testenv.Eventually(t, "both slots are taken", func() bool { return began.Load() >= 2 })
+
+	for _, payload := range []string{"one", "two", "three"} {
+		require.NoError(t, q.Enqueue(t.Context(), "mail", payload, []byte(payload)))
+		mail.through(t, payload)
+	}
+	assert.EqualValues(t, 2, began.Load())
+	close(finish)
+	testenv.Eventually(t, "the backlog is worked off", func() bool { return began.Load() == 5 })
+}
+
+func TestAnIdleWorkerDoesNotPollItsQueuesButFindsAnUnannouncedTask(t *testing.T) {
+	t.Parallel()
+	redis := testenv.Redis(t)
+	q, client := connect(t, redis), redis.Client()
+	calls := func(command string) (n int) {
+		_, _ = fmt.Sscanf(client.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_"+command), "calls=%d", &n)
+		return n
+	}
+	var mail journal
+	work(t, q, mail.job())
+	testenv.Eventually(t, "a heartbeat with no poll since the one before", func() bool {
+		polls, heartbeats := calls("rpoplpush"), calls("hgetall")
+		testenv.Eventually(t, "two heartbeats", func() bool { return calls("hgetall") >= heartbeats+2 })
+		return polls > 0 && calls("rpoplpush") == polls
+	})
+
+	_, err := asynq.NewClientFromRedisClient(client).Enqueue(asynq.NewTask("mail", []byte("unannounced")), asynq.Queue("mail"))
+	require.NoError(t, err)
+	mail.through(t, "unannounced")
 }

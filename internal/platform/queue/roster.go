@@ -5,10 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"os"
 	"slices"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"hopline/internal/platform/mongodb"
 )
@@ -88,17 +91,21 @@ func offers(members []member) map[string]Status {
 	return jobs
 }
 
-// attend keeps this worker in the roster, and files its jobs' failures, until ctx ends.
-func (q *Queue) attend(ctx context.Context, logger *slog.Logger, jobs []Job) {
+// attend keeps this worker in the roster, files its jobs' failures, and calls markReady for each
+// job that has a pending task, until ctx ends.
+func (q *Queue) attend(ctx context.Context, logger *slog.Logger, jobs []Job, markReady func(job string)) {
 	host, _ := os.Hostname() // A worker with no name is still listed.
 	self := member{id: rand.Text(), Worker: Worker{Host: host, PID: os.Getpid(), Started: time.Now(), Jobs: map[string]time.Duration{}}}
 	for _, job := range jobs {
 		self.Jobs[job.Name] = job.Every
 	}
 	for {
-		err := q.announce(ctx, self)
+		pending, err := q.jobsWith(ctx, jobs, "pending")
+		for _, job := range pending {
+			markReady(job)
+		}
 		if err == nil {
-			err = q.fileFailures(ctx, jobs)
+			err = errors.Join(q.announce(ctx, self), q.fileFailures(ctx, jobs))
 		}
 		if err != nil {
 			logger.Debug("the queues were not attended to", "error", err)
@@ -116,7 +123,29 @@ func (q *Queue) attend(ctx context.Context, logger *slog.Logger, jobs []Job) {
 	}
 }
 
-// announce writes all that it knows each time, because Redis may have been wiped.
+// jobsWith returns the jobs that have tasks in a state. While none has, that takes one command.
+func (q *Queue) jobsWith(ctx context.Context, jobs []Job, state string) (found []string, err error) {
+	keys := make([]string, len(jobs))
+	for i, job := range jobs {
+		keys[i] = asynqKey(job.Name, state)
+	}
+	if n, err := q.redis.Exists(ctx, keys...).Result(); n == 0 {
+		return nil, err
+	}
+	pipe, exists := q.redis.Pipeline(), make([]*redis.IntCmd, len(keys))
+	for i, key := range keys {
+		exists[i] = pipe.Exists(ctx, key)
+	}
+	err = execute(ctx, pipe)
+	for i, job := range jobs {
+		if exists[i].Val() > 0 {
+			found = append(found, job.Name)
+		}
+	}
+	return found, err
+}
+
+// announce renews this worker's entry, or writes it again after a wipe of Redis.
 func (q *Queue) announce(ctx context.Context, self member) error {
 	members, err := q.roster(ctx)
 	if err != nil {
@@ -136,8 +165,10 @@ func (q *Queue) announce(ctx context.Context, self member) error {
 		}
 	}
 	pipe.HSet(ctx, rosterKey, self.id, entry)
-	for name := range self.Jobs {
-		pipe.HSetNX(ctx, sinceKey, name, self.Seen.UnixMilli())
+	if !slices.ContainsFunc(members, func(m member) bool { return m.id == self.id }) {
+		for name := range self.Jobs {
+			pipe.HSetNX(ctx, sinceKey, name, self.Seen.UnixMilli())
+		}
 	}
 	return execute(ctx, pipe)
 }

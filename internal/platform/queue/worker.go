@@ -11,60 +11,72 @@ import (
 	"github.com/hibiken/asynq"
 
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/wake"
 )
+
+// longestSkip is the longest that a job with [Job.Topics] goes without a run.
+const longestSkip = 30 * time.Second
 
 // Work runs the jobs, and schedules the periodic ones, until ctx ends.
 // Tasks under way then see their contexts end, and Work returns once they have.
-func (q *Queue) Work(ctx context.Context, logger *slog.Logger, jobs ...Job) error {
+func (q *Queue) Work(ctx context.Context, changes *wake.Stream, logger *slog.Logger, jobs ...Job) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer cancel()
 
-	running.Go(func() { q.attend(ctx, logger, jobs) })
+	config := asynq.Config{
+		Queues:            map[string]int{},
+		TaskCheckInterval: time.Millisecond, // The dispatcher does the waiting.
+		// No task is delayed or retried, and a finished one is kept only to hold its id.
+		DelayedTaskCheckInterval: time.Hour,
+		JanitorInterval:          30 * time.Second,
+		ShutdownTimeout:          5 * time.Second,
+		Logger:                   asynqLogger{logger},
+		LogLevel:                 asynq.WarnLevel,
+	}
+	tasks, handlers := newDispatcher(ctx, q.redis, jobs), map[string]asynq.HandlerFunc{}
 	for _, job := range jobs {
-		logger := logger.With("job", job.Name)
-		server := asynq.NewServerFromRedisClient(q.redis, asynq.Config{
-			Concurrency:       max(job.Concurrency, 1),
-			Queues:            map[string]int{job.Name: 1},
-			TaskCheckInterval: job.pickup(),
-			ShutdownTimeout:   5 * time.Second,
-			Logger:            asynqLogger{logger},
-			LogLevel:          asynq.WarnLevel,
-		})
-		if err := server.Start(handler(ctx, q.counted(job), q.tracerFor(job.Name), logger)); err != nil {
-			return fmt.Errorf("start the %s queue: %w", job.Name, err)
+		config.Queues[job.Name] = 1
+		config.Concurrency += job.slots()
+		handlers[job.Name] = handler(ctx, q, job, logger.With("job", job.Name))
+	}
+	server := asynq.NewServerFromRedisClient(tasks, config)
+	err := server.Start(asynq.HandlerFunc(func(ctx context.Context, task *asynq.Task) error {
+		job, _ := asynq.GetQueueName(ctx)
+		defer tasks.release(job)
+		return handlers[job](ctx, task)
+	}))
+	if err != nil {
+		return fmt.Errorf("start the queues: %w", err)
+	}
+	defer server.Shutdown()
+
+	running.Go(tasks.listen)
+	running.Go(func() { q.attend(ctx, logger, jobs, tasks.markReady) })
+	for _, job := range jobs {
+		if job.Every > 0 {
+			running.Go(func() { q.schedule(ctx, job, changes.Subscribe(job.Topics...), logger) })
 		}
-		running.Go(func() {
-			if job.Every > 0 {
-				q.schedule(ctx, job, logger)
-			}
-			<-ctx.Done()
-			server.Shutdown()
-		})
 	}
 	<-ctx.Done()
 	return nil
 }
 
-// pickup is how often an idle worker looks for a task. Someone waits for a task that was sent.
-func (j Job) pickup() time.Duration {
-	if j.Every == 0 {
-		return 50 * time.Millisecond
-	}
-	return min(j.Every/2, 400*time.Millisecond)
-}
-
 // handler is not a method, which would show asynq's and Redis's types to every package that has
 // a job, and cost each of them seconds to compile.
-func handler(working context.Context, j Job, tracer *taskTracer, logger *slog.Logger) asynq.HandlerFunc {
+func handler(working context.Context, q *Queue, job Job, logger *slog.Logger) asynq.HandlerFunc {
+	tracer := q.tracerFor(job.Name)
 	return func(ctx context.Context, task *asynq.Task) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(working, cancel)()
 
 		ctx, step := tracer.begin(ctx, task.Headers())
-		err := j.Run(ctx, task.Payload())
+		err := job.Run(ctx, task.Payload())
+		if err == nil {
+			q.noteSuccess(ctx, job.Name)
+		}
 		step.End(err)
 		if err == nil || working.Err() != nil {
 			// A stop is no failure: the next period, or the sender, takes the work up again.
@@ -75,42 +87,27 @@ func handler(working context.Context, j Job, tracer *taskTracer, logger *slog.Lo
 	}
 }
 
-// schedule enqueues one task in each period. Every worker tries; the period is the task's id,
-// which stays taken until the period is over, so one of them succeeds.
-func (q *Queue) schedule(ctx context.Context, job Job, logger *slog.Logger) {
-	var last string
-	for {
+// schedule enqueues a task in each period in which the job may have work. Every worker tries.
+// The period is the task's id, which stays taken until the period is over, so only one succeeds.
+func (q *Queue) schedule(ctx context.Context, job Job, changed *wake.Signal, logger *slog.Logger) {
+	for ctx.Err() == nil {
 		period := time.Now().Truncate(job.Every)
-		wait := time.Until(period.Add(job.Every))
-		id := strconv.FormatInt(period.UnixMilli(), 10)
-
-		// Periods that pass during a long run are not made up for.
-		waiting, err := q.Waiting(job.Name, last)
-		if err == nil && !waiting {
-			last = id
+		// Periods that pass during a long run, or a pause, are not made up for.
+		waiting, err := q.redis.LLen(ctx, asynqKey(job.Name, "pending")).Result()
+		if err == nil && waiting == 0 {
+			id := strconv.FormatInt(period.UnixMilli(), 10)
 			err = q.enqueue(ctx, job.Name, nil, asynq.TaskID(id), asynq.Retention(job.Every+time.Second))
 		}
-		if err != nil {
-			logger.Debug("job not scheduled", "error", err)
-			wait = min(wait, time.Second)
-		}
-		if mongodb.Pause(ctx, wait) != nil {
-			return
+		switch untilNext := time.Until(period.Add(job.Every)); {
+		case err != nil:
+			logger.Debug("job not scheduled", "job", job.Name, "error", err)
+			_ = mongodb.Pause(ctx, min(job.Every, time.Second))
+		case len(job.Topics) == 0:
+			_ = mongodb.Pause(ctx, untilNext)
+		default:
+			_ = changed.Wait(ctx, untilNext, longestSkip)
 		}
 	}
-}
-
-// counted returns the job with its successes noted for [Queue.Statuses].
-func (q *Queue) counted(job Job) Job {
-	run := job.Run
-	job.Run = func(ctx context.Context, payload []byte) error {
-		err := run(ctx, payload)
-		if err == nil {
-			q.noteSuccess(ctx, job.Name)
-		}
-		return err
-	}
-	return job
 }
 
 type asynqLogger struct{ logger *slog.Logger }
