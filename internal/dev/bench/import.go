@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/dev/harness"
-	"hopline/internal/platform/mongodb"
 )
 
 // flat is how much more memory ten times the rows may take. Go's collector alone moves a peak by a fifth.
@@ -121,34 +120,40 @@ func writeExport(path string, rows int) error {
 	return w.Flush()
 }
 
-// slowestClick clicks the workspace's only visited link, one click at a time, until ended is closed.
+// slowestClick clicks a link, one click at a time, until ended is closed.
 func (s *server) slowestClick(ctx context.Context, link shortLink, ended <-chan struct{}) (slowest time.Duration, err error) {
+	for {
+		took, err := s.timeClick(ctx, link)
+		if err != nil {
+			return 0, err
+		}
+		slowest = max(slowest, took)
+		select {
+		case <-ended:
+			return slowest, nil
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// timeClick returns how long one click takes to be counted. The workspace must get no other meanwhile.
+func (s *server) timeClick(ctx context.Context, link shortLink) (time.Duration, error) {
+	before, _, err := s.clicks(ctx)
+	if err != nil {
+		return 0, err
+	}
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", s.address)
 	if err != nil {
 		return 0, err
 	}
 	defer conn.Close()
-	answers := bufio.NewReader(conn)
-	for made := int64(1); ; made++ {
-		clicked := time.Now()
-		if err := redirected(conn, answers, "/"+link.code); err != nil {
-			return 0, err
-		}
-		err := harness.Await(ctx, time.Minute, "a click is counted", func() (bool, error) {
-			counted, _, err := s.clicks(ctx)
-			return counted >= made, err
-		})
-		if err != nil {
-			return 0, err
-		}
-		slowest = max(slowest, time.Since(clicked))
-		select {
-		case <-ended:
-			return slowest, nil
-		default:
-		}
-		if err := mongodb.Pause(ctx, time.Second); err != nil {
-			return 0, err
-		}
+	clicked := time.Now()
+	if err := redirected(conn, bufio.NewReader(conn), "/"+link.code); err != nil {
+		return 0, err
 	}
+	err = harness.Await(ctx, time.Minute, "a click is counted", func() (bool, error) {
+		counted, _, err := s.clicks(ctx)
+		return counted > before, err
+	})
+	return time.Since(clicked), err
 }

@@ -45,11 +45,12 @@ var suites = []suite{
 	{"million", millionLinks},
 	{"reputation", largeLists},
 	{"import", imports},
+	{"idle", idle},
 }
 
 func main() {
 	var s settings
-	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, create, million, reputation, import")
+	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, create, million, reputation, import, idle")
 	flag.IntVar(&s.runs, "runs", 5, "how many runs a redirect figure is the median of")
 	flag.DurationVar(&s.length, "length", 10*time.Second, "the length of one such run")
 	flag.IntVar(&s.million, "million", 1_000_000, "the number that stands for a million links or clicks")

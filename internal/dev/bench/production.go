@@ -66,7 +66,7 @@ func (s *server) signUp(ctx context.Context) error {
 		object{"password": rand.Text()})
 	owner := out.SignUp.Session.AccessToken
 	call(owner, `{ viewer { workspace { id } } }`, nil)
-	call(owner, `mutation { createApiKey(input: {name: "Benchmark", scopes: [CREATE_LINKS, READ_LINKS, READ_STATS]}) { secret } }`, nil)
+	call(owner, `mutation { createApiKey(input: {name: "Benchmark", scopes: [CREATE_LINKS, READ_LINKS, CHANGE_LINKS, READ_STATS]}) { secret } }`, nil)
 	call(s.adminKey, `mutation($id: ID!, $quota: Int) { setWorkspacePlan(workspaceId: $id, linksPerHour: $quota) { userErrors { message } } }`,
 		object{"id": out.Viewer.Workspace.ID, "quota": outOfReach})
 	if refusals := out.SetWorkspacePlan.UserErrors; len(refusals) > 0 {
