@@ -85,11 +85,11 @@ var fieldCosts = map[string]int{
 
 // fieldCost returns the cost of one field. It assumes that every root field calls a store, so that
 // a new one is never free.
-func fieldCost(field *ast.Field, name string) int {
+func fieldCost(field *ast.Field) int {
 	owner := field.ObjectDefinition.Name
-	switch {
-	case fieldCosts[name] > 0:
-		return fieldCosts[name]
+	switch listed := fieldCosts[owner+"."+field.Name]; {
+	case listed > 0:
+		return listed
 	case owner != "Query" && owner != "Mutation" && owner != "Subscription", strings.HasPrefix(field.Name, "__"):
 		return 1
 	case strings.HasSuffix(field.Definition.Type.Name(), "Connection"):
@@ -102,8 +102,7 @@ func fieldCost(field *ast.Field, name string) int {
 // workOf returns the kind of turn that a field must wait for. calls is false if the field calls no
 // store and needs none.
 func workOf(field *ast.Field, caller auth.Caller) (work admission.Work, calls bool) {
-	name := field.ObjectDefinition.Name + "." + field.Name
-	cost := fieldCost(field, name)
+	cost := fieldCost(field)
 	large := cost >= 500 || field.Arguments.ForName("inputs") != nil || field.Arguments.ForName("ids") != nil
 	// An unauthenticated caller reads and writes nothing large, and must not hold a turn for large
 	// calls while a password is hashed.
@@ -185,16 +184,15 @@ func (m *costMeter) add(selections ast.SelectionSet, at position) error {
 }
 
 func (m *costMeter) addField(field *ast.Field, at position) error {
-	name := field.ObjectDefinition.Name + "." + field.Name
 	args := field.ArgumentMap(m.variables)
-	if m.spent += at.times * (fieldCost(field, name) + costPerInput*inputCount(args)); m.spent > maxCost {
+	if m.spent += at.times * (fieldCost(field) + costPerInput*inputCount(args)); m.spent > maxCost {
 		return errTooCostly
 	}
 	if err := m.keep(at.times * argumentSize(args)); err != nil || len(field.SelectionSet) == 0 {
 		return err
 	}
 	if !strings.HasPrefix(field.Definition.Type.Name(), "__") {
-		return m.add(field.SelectionSet, position{times: at.times * m.length(name, args, at.parent), parent: args})
+		return m.add(field.SelectionSet, position{times: at.times * m.length(field.ObjectDefinition.Name+"."+field.Name, args, at.parent), parent: args})
 	}
 	schemaParts := introspect(m.schema, field.Name, args, at.schemaParts)
 	if len(schemaParts) == 0 {

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"reflect"
 	"sync"
@@ -26,7 +27,8 @@ const (
 	// textShare counts a response's text as an eighth of its size. The text takes no extra memory, but
 	// counting it limits how many large responses one caller can have encoded at once.
 	textShare = 8
-	// memoryStep is how much is counted against the caller's memory at a time.
+	// memoryStep is how much is counted against the caller's memory at a time. A smaller response is
+	// never counted, so a shortage elsewhere in the request cannot make the caller lose it.
 	memoryStep = 64 << 10
 	// longAnswer is the number of fields after which a response must wait for an [admission.Compute] turn.
 	longAnswer = 20_000
@@ -35,7 +37,6 @@ const (
 var (
 	errTooLarge      = fault.New(fault.TooComplex, "The answer is larger than 64 MB. Ask for a smaller page or fewer fields.")
 	errTooManyFields = fault.New(fault.TooComplex, "The answer has more than 500,000 fields. Ask for a smaller page or fewer fields.")
-	errTooSlow       = fault.New(fault.Unavailable, "The request did not end in time: the limit is 4.5 seconds. Ask for less, or try again.")
 )
 
 // An execution enforces the limits on a query or mutation while it runs. The cost check beforehand
@@ -78,13 +79,14 @@ func (h *handler) execute(ctx context.Context, operation *graphql.OperationConte
 // the client does not repeat them.
 func (e *execution) stopError(cause error) error {
 	late := fault.CodeOf(cause) == fault.Internal // The context has ended.
+	timedOut := fmt.Sprintf("The request did not end in time: the limit is %g seconds.", e.deadline.Seconds())
 	switch {
 	case e.mutation == "" && late:
-		return errTooSlow
+		return fault.New(fault.Unavailable, "%s Ask for less, or try again.", timedOut)
 	case e.mutation == "":
 		return cause
 	case late:
-		return fault.New(fault.Unavailable, "The request did not end in time: the limit is 4.5 seconds. The mutations before `%s` were run, and it may have been.", e.mutation)
+		return fault.New(fault.Unavailable, "%s The mutations before `%s` were run, and it may have been.", timedOut, e.mutation)
 	default:
 		return fault.New(fault.TooComplex, "The mutations up to and including `%s` were run, but their answer cannot be given. %v", e.mutation, cause)
 	}

@@ -2,9 +2,10 @@ package graph
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
+
+	"hopline/internal/web/middleware"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -27,7 +28,7 @@ func failed(problems gqlerror.List) *result {
 func (r *result) writeTo(out io.Writer) {
 	before := "{"
 	if len(r.Errors) > 0 {
-		_, _ = fmt.Fprintf(out, `{"errors":%s`, bytes.TrimSpace(encode(r.Errors)))
+		_, _ = fmt.Fprintf(out, `{"errors":%s`, middleware.JSON(r.Errors))
 		before = ","
 	}
 	if r.Data != nil {
@@ -39,14 +40,4 @@ func (r *result) writeTo(out io.Writer) {
 		}
 	}
 	_, _ = io.WriteString(out, "}\n")
-}
-
-// encode returns one line of JSON, with its line break.
-func encode(value any) []byte {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	// A URL should read in a terminal as it was given, without \u0026 for each "&".
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Messages and errors hold nothing that JSON cannot.
-	return text.Bytes()
 }

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -189,7 +188,7 @@ func (s *socket) receive() (next message, _ error) {
 }
 
 func (s *socket) send(m message) error {
-	return s.write(func(ctx context.Context) error { return s.conn.Write(ctx, websocket.MessageText, encode(m)) })
+	return s.write(func(ctx context.Context) error { return s.conn.Write(ctx, websocket.MessageText, middleware.JSON(m)) })
 }
 
 // sendResult is [socket.send] for a message that may be too large to hold.
@@ -201,7 +200,7 @@ func (s *socket) sendResult(id string, payload *result) error {
 		}
 		// The buffer makes one frame of a small message, and keeps the first error for Flush to return.
 		out := bufio.NewWriter(w)
-		_, _ = fmt.Fprintf(out, `{"type":"next","id":%s,"payload":`, bytes.TrimSpace(encode(id)))
+		_, _ = fmt.Fprintf(out, `{"type":"next","id":%s,"payload":`, middleware.JSON(id))
 		payload.writeTo(out)
 		_ = out.WriteByte('}')
 		return errors.Join(out.Flush(), w.Close())

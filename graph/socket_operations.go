@@ -8,6 +8,7 @@ import (
 	"github.com/coder/websocket"
 
 	"hopline/internal/platform/fault"
+	"hopline/internal/web/middleware"
 )
 
 // handle acts on one message. Messages are taken one at a time, so a socket has one query or
@@ -49,14 +50,14 @@ func (s *socket) subscribe(m message) error {
 		ctx, end, refused = s.guard.Reserve(ctx, len(m.Payload))
 	}
 	if refused != nil {
-		return s.send(message{Type: "error", ID: m.ID, Payload: encode(errorList(ctx, refused.Cause))})
+		return s.send(message{Type: "error", ID: m.ID, Payload: middleware.JSON(errorList(ctx, refused.Cause))})
 	}
 	ctx, cancel := context.WithCancel(withRequest(ctx, nil, s.request))
 	stop := context.CancelFunc(sync.OnceFunc(func() { cancel(); end() }))
 	operation, problems := s.prepare(ctx, &params)
 	if problems != nil {
 		stop()
-		return s.send(message{Type: "error", ID: m.ID, Payload: encode(problems)})
+		return s.send(message{Type: "error", ID: m.ID, Payload: middleware.JSON(problems)})
 	}
 	s.running.Store(m.ID, &stop)
 	stream := s.start(ctx, operation)
@@ -77,7 +78,7 @@ func (s *socket) relay(ctx context.Context, id string, stop *context.CancelFunc,
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case response.Data == nil:
-			last.Type, last.Payload = "error", encode(response.Errors)
+			last.Type, last.Payload = "error", middleware.JSON(response.Errors)
 			return nil
 		default:
 			return s.sendResult(id, response)

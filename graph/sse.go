@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/web/middleware"
 )
 
 const (
@@ -33,9 +34,7 @@ func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func
 		stream = start(ctx)
 	}
 
-	w.Header().Set("Content-Type", eventStream+"; charset=utf-8")
-	w.Header().Set("Cache-Control", "private, no-store")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
+	middleware.SetContentType(w.Header(), eventStream+"; charset=utf-8")
 	w.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back.
 	// This fails only on a writer that has no deadline to clear.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})

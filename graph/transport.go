@@ -26,10 +26,6 @@ const (
 	graphQLJSON = "application/graphql-response+json"
 )
 
-func malformed(format string, args ...any) *middleware.Refusal {
-	return middleware.Refuse(http.StatusBadRequest, fault.BadRequest, format, args...)
-}
-
 func readParams(r *http.Request) (params *graphql.RawParams, refused *middleware.Refusal) {
 	switch r.Method {
 	case http.MethodPost:
@@ -40,7 +36,7 @@ func readParams(r *http.Request) (params *graphql.RawParams, refused *middleware
 		refused = middleware.Refuse(http.StatusMethodNotAllowed, fault.BadRequest, "Use POST, or GET for a query.")
 	}
 	if refused == nil && strings.TrimSpace(params.Query) == "" && params.Extensions["persistedQuery"] == nil {
-		refused = malformed(`There is no query. POST JSON such as {"query": "{ links { nodes { shortUrl } } }"}.`)
+		refused = middleware.BadRequest(`There is no query. POST JSON such as {"query": "{ links { nodes { shortUrl } } }"}.`)
 	}
 	return params, refused
 }
@@ -57,7 +53,7 @@ func readBody(r *http.Request) (*graphql.RawParams, *middleware.Refusal) {
 func readQueryString(raw string) (*graphql.RawParams, *middleware.Refusal) {
 	values, err := url.ParseQuery(raw)
 	if text, _ := url.QueryUnescape(raw); err != nil || !utf8.ValidString(text) {
-		return nil, malformed("The query string is not percent-encoded UTF-8.")
+		return nil, middleware.BadRequest("The query string is not percent-encoded UTF-8.")
 	}
 	params := graphql.RawParams{Query: values.Get("query"), OperationName: values.Get("operationName")}
 	for name, into := range map[string]*map[string]any{"variables": &params.Variables, "extensions": &params.Extensions} {
@@ -76,14 +72,14 @@ func decodeObject(what string, text []byte, into any) *middleware.Refusal {
 	decoder.UseNumber()
 	err := decoder.Decode(into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return malformed("The %s is not valid JSON: see byte %d.", what, syntax.Offset)
+		return middleware.BadRequest("The %s is not valid JSON: see byte %d.", what, syntax.Offset)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		field, _, _ := strings.Cut(wrong.Field, ".")
-		return malformed("`%s` in the %s has the wrong type: `query` and `operationName` are strings, and `variables` and `extensions` are objects.", field, what)
+		return middleware.BadRequest("`%s` in the %s has the wrong type: `query` and `operationName` are strings, and `variables` and `extensions` are objects.", field, what)
 	}
 	if err != nil || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
-		return malformed("The %s must be one whole JSON object.", what)
+		return middleware.BadRequest("The %s must be one whole JSON object.", what)
 	}
 	return nil
 }
@@ -144,9 +140,7 @@ func writeResponse(w http.ResponseWriter, r *http.Request, status int, response 
 	if acceptsGraphQLJSON(r) {
 		mediaType = graphQLJSON
 	}
-	w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
-	w.Header().Set("Cache-Control", "private, no-store")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
+	middleware.SetContentType(w.Header(), mediaType+"; charset=utf-8")
 	w.WriteHeader(status)
 	response.writeTo(w)
 }

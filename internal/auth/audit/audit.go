@@ -73,7 +73,7 @@ func New(db *mongo.Database, logger *slog.Logger, now func() time.Time) *Log {
 }
 
 // Record notes a change that the caller has made. It returns no error, since the change stands
-// whatever happens here, and it goes on when the caller hangs up.
+// whatever happens here, and it goes on when the caller disconnects.
 func (l *Log) Record(ctx context.Context, caller auth.Caller, event Event) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()

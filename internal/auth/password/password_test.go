@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"hopline/internal/platform/fault"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"hopline/internal/platform/fault"
 )
 
 func hash(t testing.TB, cost Cost, password string) string {

@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"hopline/internal/platform/disk"
-
 	"golang.org/x/sys/unix"
+
+	"hopline/internal/platform/disk"
 )
 
 // Disk checks that the data folder can be written, and has room for a full spool beside the reserve.

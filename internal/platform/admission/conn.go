@@ -95,7 +95,7 @@ func (c *conn) releaseHeaders() (weight int64) {
 
 // Read counts the bytes that arrive before a request is active as headers.
 func (c *conn) Read(p []byte) (int, error) {
-	// While a handler works, net/http waits for one byte so as to notice a hang-up.
+	// While a handler works, net/http waits for one byte so as to notice a disconnect.
 	if len(p) == 1 {
 		return c.Conn.Read(p)
 	}

@@ -1,6 +1,6 @@
 // Package egress is the one client through which Hopline makes HTTP requests.
 //
-// It connects to public addresses only. The address is judged as the socket connects, so
+// It connects to public addresses only. The address is checked as the socket connects, so
 // neither a name that resolves to a private address nor a redirect to one gets through. Proxy
 // variables are ignored, since a proxy would connect where this package cannot see. Time and
 // size are capped, and no error holds more of a URL than its host.

@@ -74,14 +74,14 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 		return nil, tooLarge(over.Limit)
 	}
 	if err != nil && fault.CodeOf(err) == fault.Internal {
-		return nil, Refuse(http.StatusBadRequest, fault.BadRequest, "The request body did not arrive whole. Send it again.")
+		return nil, BadRequest("The request body did not arrive whole. Send it again.")
 	}
 	if err != nil {
 		return nil, refusalOf(r.Context(), err)
 	}
 	if !utf8.Valid(body) {
 		// A decoder would silently put U+FFFD into a destination.
-		return nil, Refuse(http.StatusBadRequest, fault.BadRequest, "The request body is not UTF-8.")
+		return nil, BadRequest("The request body is not UTF-8.")
 	}
 	decoded, longestList := measure(body)
 	if longestList > maxList {

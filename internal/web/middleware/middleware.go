@@ -69,6 +69,11 @@ func Refuse(status int, code fault.Code, format string, args ...any) *Refusal {
 	return &Refusal{status, fault.New(code, format, args...)}
 }
 
+// BadRequest returns the refusal of a malformed request.
+func BadRequest(format string, args ...any) *Refusal {
+	return Refuse(http.StatusBadRequest, fault.BadRequest, format, args...)
+}
+
 // refusalOf returns nil for nil.
 func refusalOf(ctx context.Context, err error) *Refusal {
 	if err == nil {

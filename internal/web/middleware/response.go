@@ -1,6 +1,8 @@
 package middleware
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -62,4 +64,22 @@ func (w *response) addHeaders(status int) {
 	if retryAfter > 0 {
 		header.Set("Retry-After", strconv.Itoa(int(retryAfter/time.Second)))
 	}
+}
+
+// SetContentType sets the headers of an API response with a body, which must be neither cached nor
+// read as another type.
+func SetContentType(header http.Header, mediaType string) {
+	header.Set("Content-Type", mediaType)
+	header.Set("Cache-Control", "private, no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+}
+
+// JSON encodes a value that JSON can represent, on one line and with no line break.
+func JSON(value any) []byte {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	// A URL should read in a terminal as it was given, without \u0026 for each "&".
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes())
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/rs/cors"
 
@@ -21,7 +20,7 @@ var errAccessChanged = fault.New(fault.Forbidden, "Your role or workspace has ch
 func (g *Guard) Admit(r *http.Request) (context.Context, *Refusal) {
 	ctx, _ := ratelimit.WithReport(withRequest(r.Context(), g.opts.Log))
 	caller, refusal := g.admit(r.WithContext(ctx))
-	if before := auth.From(ctx); refusal == nil && before.ID != "" && !sameRights(before, caller) {
+	if before := auth.From(ctx); refusal == nil && before.ID != "" && rightsOf(before) != rightsOf(caller) {
 		refusal = &Refusal{http.StatusForbidden, errAccessChanged}
 	}
 	return auth.With(ctx, caller), refusal
@@ -37,7 +36,7 @@ func (g *Guard) Watch(r *http.Request) (context.Context, context.CancelCauseFunc
 	}
 	key := watchKey{
 		authorization: r.Header.Get("Authorization"), apiKey: r.Header.Get("X-API-Key"), workspace: r.Header.Get("Hopline-Workspace"),
-		rights: fmt.Sprint(caller.ID, " ", caller.Workspace, caller.Scopes),
+		rights: rightsOf(caller),
 	}
 	w, err := g.joinWatch(r, key, caller)
 	if err != nil {
@@ -52,8 +51,9 @@ func (g *Guard) Watch(r *http.Request) (context.Context, context.CancelCauseFunc
 	return ctx, end
 }
 
-func sameRights(a, b auth.Caller) bool {
-	return a.ID == b.ID && a.Workspace == b.Workspace && slices.Equal(a.Scopes, b.Scopes)
+// rightsOf returns the caller's identity, workspace and scopes in a form that can be compared.
+func rightsOf(caller auth.Caller) string {
+	return fmt.Sprint(caller.ID, " ", caller.Workspace, caller.Scopes)
 }
 
 // AllowsOrigin reports whether the request's Origin is one of [Options.Origins]. Browsers do not

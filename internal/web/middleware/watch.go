@@ -61,7 +61,7 @@ func (g *Guard) recheck(r *http.Request, before auth.Caller, end context.CancelC
 	for mongodb.Pause(r.Context(), recheckEvery) == nil {
 		if caller, err := g.authenticate(r, before.Address); err != nil {
 			end(err)
-		} else if !sameRights(before, caller) {
+		} else if rightsOf(before) != rightsOf(caller) {
 			end(errAccessChanged)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ratelimit"
+	"hopline/internal/web/middleware"
 )
 
 const (
@@ -61,7 +62,7 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 	})
 	switch problems := fault.All(err); {
 	case len(problems) > 0:
-		return form(statusOf(problems[0]), problems[0].Message).retryAfter(problems[0].RetryAfter), false
+		return form(middleware.Status(problems[0].Code), problems[0].Message).retryAfter(problems[0].RetryAfter), false
 	case err != nil:
 		h.logFailure(v, err)
 		return form(http.StatusServiceUnavailable, "The password could not be checked just now. Enter it again in a moment.").retryAfter(briefRetry), false
@@ -70,14 +71,6 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 	default:
 		return page{}, true
 	}
-}
-
-// statusOf tells the server's limit from the visitor's own.
-func statusOf(refusal *fault.Error) int {
-	if refusal.Code == fault.Unavailable {
-		return http.StatusServiceUnavailable
-	}
-	return http.StatusTooManyRequests
 }
 
 func attemptCounters(id link.ID, client netip.Addr) []ratelimit.Counter {

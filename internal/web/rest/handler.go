@@ -150,13 +150,9 @@ func readBody(r *http.Request) ([]byte, *middleware.Refusal) {
 		return body, refusal
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(body, new(any))); ok && syntax.Offset > 0 {
-		return nil, malformed("The request body is not valid JSON: see byte %d.", syntax.Offset)
+		return nil, middleware.BadRequest("The request body is not valid JSON: see byte %d.", syntax.Offset)
 	}
-	return nil, malformed("The request has no body. Send a JSON object.")
-}
-
-func malformed(format string, args ...any) *middleware.Refusal {
-	return middleware.Refuse(http.StatusBadRequest, fault.BadRequest, format, args...)
+	return nil, middleware.BadRequest("The request has no body. Send a JSON object.")
 }
 
 // run starts the deadline once the body is in, so that a slow client does not use it up.
@@ -202,26 +198,16 @@ func decode[T any](r *request, read func(*object) T) (value T, err error) {
 }
 
 func write(w http.ResponseWriter, status int, mediaType string, body any) {
-	w.Header().Set("Cache-Control", "private, no-store")
 	if body == nil {
+		w.Header().Set("Cache-Control", "private, no-store")
 		w.WriteHeader(status)
 		return
 	}
-	w.Header().Set("Content-Type", mediaType)
-	w.Header().Set("X-Content-Type-Options", "nosniff")
+	middleware.SetContentType(w.Header(), mediaType)
 	w.WriteHeader(status)
-
 	if page, ok := body.(interface{ writeTo(io.Writer) }); ok {
 		page.writeTo(w)
 	} else {
-		encode(w, body)
+		_, _ = w.Write(append(middleware.JSON(body), '\n')) // It fails only if the caller has gone.
 	}
-}
-
-// encode writes one line of JSON. A failed write means that the caller has gone.
-func encode(w io.Writer, value any) {
-	encoder := json.NewEncoder(w)
-	// A URL should read in a terminal as it was given, without \u0026 for each "&".
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
 }

@@ -1,10 +1,11 @@
 package rest
 
 import (
-	"bytes"
+	"fmt"
 	"io"
 
 	"hopline/internal/platform/paging"
+	"hopline/internal/web/middleware"
 )
 
 type pageBody[T any] struct {
@@ -22,22 +23,14 @@ func showPage[T any](page paging.Page[T]) pageBody[T] {
 
 // writeTo encodes one item at a time, so that no buffer holds a whole page of large links.
 func (p pageBody[T]) writeTo(w io.Writer) {
-	text := bytes.NewBufferString(`{"data":[`)
-	add := func(value any) {
-		encode(text, value)
-		text.Truncate(text.Len() - len("\n"))
-	}
+	_, _ = io.WriteString(w, `{"data":[`)
 	for i, item := range p.items {
 		if i > 0 {
-			text.WriteByte(',')
+			_, _ = io.WriteString(w, ",")
 		}
-		add(item)
-		if _, err := text.WriteTo(w); err != nil {
+		if _, err := w.Write(middleware.JSON(item)); err != nil {
 			return
 		}
 	}
-	text.WriteString(`],"next_cursor":`)
-	add(p.next)
-	text.WriteString("}\n")
-	_, _ = text.WriteTo(w)
+	_, _ = fmt.Fprintf(w, `],"next_cursor":%s}`+"\n", middleware.JSON(p.next))
 }

@@ -19,7 +19,7 @@ type query struct{ input[[]string] }
 func parseQuery(raw string) (*query, *middleware.Refusal) {
 	values, err := url.ParseQuery(raw)
 	if err != nil {
-		return nil, malformed("The query string is not well formed. Percent-encode its values, and join them with &.")
+		return nil, middleware.BadRequest("The query string is not well formed. Percent-encode its values, and join them with &.")
 	}
 	return &query{input[[]string]{kind: "query parameter", values: values}}, nil
 }

@@ -77,10 +77,8 @@ func (s *downloadWriter) begin() {
 	}
 	s.begun = true
 	header := s.w.Header()
-	header.Set("Content-Type", s.mediaType)
+	middleware.SetContentType(header, s.mediaType)
 	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": s.name}))
-	header.Set("Cache-Control", "private, no-store")
-	header.Set("X-Content-Type-Options", "nosniff")
 	// Without this, nginx reads ahead and keeps the file on its disk.
 	header.Set("X-Accel-Buffering", "no")
 	s.w.WriteHeader(http.StatusOK)

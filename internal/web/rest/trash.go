@@ -38,8 +38,8 @@ func showTrashed(l link.Trashed) trashedBody {
 }
 
 func (a *api) listTrash(r *request) (reply, error) {
-	wanted := paging.Request{First: r.query.limit(usualPage, paging.MaxSize), After: r.query.text("cursor")}
-	if err := r.query.finish(); err != nil {
+	wanted, err := r.query.page()
+	if err != nil {
 		return reply{}, err
 	}
 	page, err := a.Links.Trash(r.Context(), r.caller, wanted)
