@@ -91,10 +91,11 @@ func TestMetricsSayWhichStoreIsDown(t *testing.T) {
 	s.awaitSeries(`hopline_store_up{store="mongodb"}`, 1)
 }
 
+// It is not parallel, because OpenTelemetry reads the environment of the whole process.
 func TestATraceFollowsAnOperationThroughTheStoresAndItsTask(t *testing.T) {
-	t.Parallel()
 	collector, in := tracetest.NewCollector(t), migrated(t)
-	in.environ = []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + collector.URL}
+	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.URL)
+	t.Setenv("OTEL_BSP_SCHEDULE_DELAY", "100")
 	s := in.server(noWorker, "--trace-redirects=1", "--trusted-proxies=127.0.0.1", "--expiry-sweep-interval=1h")
 	in.worker("--expiry-sweep-interval=1h")
 

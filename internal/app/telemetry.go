@@ -17,7 +17,7 @@ import (
 
 // startTraces gives opts its tracer. The caller closes the traces last, after whatever makes spans.
 func startTraces(opts *Options, program config.Program) *telemetry.Traces {
-	traces := telemetry.NewTraces(opts.Config.Collector, string(program), Version(), opts.Logger)
+	traces := telemetry.NewTraces(string(program), Version(), opts.Logger)
 	opts.tracer = traces.Tracer
 	return traces
 }

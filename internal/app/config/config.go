@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"hopline/internal/integration/cdn"
-	"hopline/internal/platform/telemetry"
 )
 
 // Program is one of Hopline's binaries, by its name.
@@ -118,8 +117,7 @@ type Config struct {
 	LogLevel       slog.Level
 	LogFormat      string
 
-	// Collector is nil unless the OTEL_ variables ask for traces. One redirect in TraceRedirects is then traced.
-	Collector      *telemetry.Collector
+	// One redirect in TraceRedirects is traced, while tracing is on.
 	TraceRedirects int
 
 	// Warnings are about variables that look like misspelt settings.

@@ -15,8 +15,6 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"hopline/internal/platform/telemetry"
 )
 
 // Load reads the settings from the parsed flags of [AddFlags], then from environ (as [os.Environ]
@@ -40,8 +38,6 @@ func Load(program Program, parsed *pflag.FlagSet, environ []string) (_ *Config, 
 		c.DataDir, err = userDataDir(env)
 		problems = append(problems, err)
 	}
-	c.Collector, err = telemetry.ReadCollector(env)
-	problems = append(problems, err)
 	if c.SMTPURL != "" && c.MailFrom == "" {
 		problems = append(problems, errors.New("HOPLINE_MAIL_FROM: set it to the address that mail is sent from, since HOPLINE_SMTP_URL is set"))
 	}

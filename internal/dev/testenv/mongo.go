@@ -39,6 +39,9 @@ var shared struct {
 //
 //	func TestMain(m *testing.M) { testenv.Main(m) }
 func Main(m *testing.M) {
+	// The servers that tests start must not send traces to the developer's own collector.
+	os.Unsetenv("OTEL_EXPORTER_OTLP_ENDPOINT")
+	os.Unsetenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 	code := m.Run()
 	cleanUp := dropSpares
 	if shared.own != nil {

@@ -10,6 +10,7 @@ import (
 
 	"hopline/internal/platform/telemetry"
 	"hopline/internal/platform/telemetry/span"
+	"hopline/internal/platform/telemetry/tracetest"
 )
 
 func answering(status int) http.HandlerFunc {
@@ -65,7 +66,7 @@ func TestAStreamIsCountedButNotTimed(t *testing.T) {
 
 // It is not parallel, because allocations are counted for the whole process.
 func TestARequestThatIsNotSampledAllocatesNothing(t *testing.T) {
-	traces, _ := newCollector(t).traces(nil)
+	traces, _ := startTraces(t, env{endpoint: tracetest.NewCollector(t).URL})
 	route := newMetrics(t).Sampled("redirect", traces.Tracer, 1<<30)
 	w, r, next := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil), answering(http.StatusFound)
 	assert.Zero(t, testing.AllocsPerRun(1000, func() { route.Serve(next, w, r) }))

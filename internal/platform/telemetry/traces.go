@@ -1,162 +1,112 @@
 package telemetry
 
 import (
-	"bytes"
-	"compress/gzip"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"strconv"
-	"sync/atomic"
+	"os"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
-	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/grpc"
 
 	"hopline/internal/platform/telemetry/span"
 )
 
-const (
-	// lastSpansTimeout is all that a collector can add to a stop.
-	lastSpansTimeout = 2 * time.Second
-	firstRetry       = 250 * time.Millisecond
-)
+// flushTimeout is the longest that a collector can delay a shutdown.
+const flushTimeout = 2 * time.Second
 
-// Traces exports a process's spans.
+// Traces exports a process's spans. The zero value exports none.
 type Traces struct {
-	// Tracer is off if there is no collector.
-	Tracer span.Tracer
-	close  func(context.Context) error
+	// Tracer starts no spans while tracing is off.
+	Tracer   span.Tracer
+	provider *sdk.TracerProvider
+	exporter *otlptrace.Exporter
 }
 
-// NewTraces does no I/O, and with a nil collector nothing at all. The SDK reads the variables for
-// the sampler, the batches and the resource from the process's environment.
-func NewTraces(to *Collector, service, version string, logger *slog.Logger) *Traces {
-	if to == nil {
-		return &Traces{close: func(context.Context) error { return nil }}
+// NewTraces starts exporting spans if the process's OTEL_* variables name a collector.
+// OpenTelemetry reads those variables itself. A bad value is logged as a warning.
+func NewTraces(service, version string, logger *slog.Logger) *Traces {
+	if !tracingWanted(logger) {
+		return &Traces{}
 	}
-	described, err := resource.New(context.Background(),
+	logLibraryWarnings(logger)
+	exporter, err := otlptrace.New(context.Background(), newClient(logger))
+	if err != nil {
+		logger.Warn("tracing is off, because the exporter cannot start", "error", err)
+		return &Traces{}
+	}
+	process, err := resource.New(context.Background(),
 		resource.WithAttributes(attribute.String("service.name", service), attribute.String("service.version", version)),
 		resource.WithHost(), resource.WithTelemetrySDK(), resource.WithFromEnv())
 	if err != nil {
 		logger.Warn("traces lack some of OTEL_RESOURCE_ATTRIBUTES", "error", err)
 	}
-	client := &http.Client{
-		Transport: &http.Transport{TLSClientConfig: to.tls.Clone(), IdleConnTimeout: time.Minute},
-		// A redirect would carry the headers, and any key in them, to another host.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	exporter := must(otlptrace.New(context.Background(), &uploader{to: to, client: client, logger: logger}))
-	provider := sdk.NewTracerProvider(sdk.WithResource(described), sdk.WithBatcher(exporter))
-	return &Traces{Tracer: span.NewTracer(provider), close: provider.Shutdown}
+	provider := sdk.NewTracerProvider(sdk.WithResource(process), sdk.WithBatcher(&loggingExporter{SpanExporter: exporter, logger: logger}))
+	return &Traces{Tracer: span.NewTracer(provider), provider: provider, exporter: exporter}
 }
 
-// Close sends the spans that are left, if the collector takes them at once.
+// Close sends the remaining spans, and drops those that the collector has not taken within flushTimeout.
 func (t *Traces) Close() {
-	ctx, cancel := context.WithTimeout(context.Background(), lastSpansTimeout)
+	if t.provider == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
 	defer cancel()
-	_ = t.close(ctx) // Lost spans are no reason for a stop to fail.
+	// When the provider times out, it leaves the exporter retrying in the background.
+	context.AfterFunc(ctx, func() { _ = t.exporter.Shutdown(ctx) })
+	_ = t.provider.Shutdown(ctx) // Lost spans are no reason for a shutdown to fail.
 }
 
-// uploader speaks OTLP over HTTP. OpenTelemetry's own client for that links all of gRPC.
-type uploader struct {
-	to      *Collector
-	client  *http.Client
-	logger  *slog.Logger
-	failing atomic.Bool
+// tracingWanted reads the variables that turn tracing on and off, which the Go SDK leaves to its caller.
+// Given no endpoint, or one that they cannot parse, the exporters would send to localhost.
+func tracingWanted(logger *slog.Logger) bool {
+	exporter, endpoint := strings.ToLower(getenv("OTEL_TRACES_EXPORTER")), exporterSetting("ENDPOINT")
+	if strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true") || exporter == "none" || exporter == "" && endpoint == "" {
+		return false
+	}
+	if _, err := url.Parse(endpoint); err != nil || endpoint == "" {
+		logger.Warn("tracing is off until OTEL_EXPORTER_OTLP_ENDPOINT is a URL, such as http://localhost:4318")
+		return false
+	}
+	if exporter != "" && exporter != "otlp" {
+		logger.Warn("OTEL_TRACES_EXPORTER is ignored: write otlp or none")
+	}
+	return true
 }
 
-func (*uploader) Start(context.Context) error { return nil }
-
-func (u *uploader) Stop(context.Context) error {
-	u.client.CloseIdleConnections()
-	return nil
+func newClient(logger *slog.Logger) otlptrace.Client {
+	switch strings.ToLower(exporterSetting("PROTOCOL")) {
+	case "grpc":
+		return otlptracegrpc.NewClient(otlptracegrpc.WithDialOption(grpc.WithNoProxy()))
+	case "", "http/protobuf", "http/json":
+	default:
+		logger.Warn("OTEL_EXPORTER_OTLP_PROTOCOL is ignored: write http/protobuf, http/json or grpc")
+	}
+	return otlptracehttp.NewClient(otlptracehttp.WithProxy(directOnly))
 }
 
-// UploadTraces logs the first failure of a series. Given the error, the SDK would log each one.
-func (u *uploader) UploadTraces(ctx context.Context, spans []*otlp.ResourceSpans) error {
-	ctx, cancel := context.WithTimeout(ctx, u.to.timeout)
-	defer cancel()
-	err := u.upload(ctx, spans)
-	if failed := u.failing.Swap(err != nil); err != nil && !failed {
-		u.logger.Warn("the trace collector takes no spans, so they are dropped until it does", "error", err)
-	} else if err == nil && failed {
-		u.logger.Info("the trace collector takes spans again")
+// directOnly chooses no proxy, and refuses a redirect, which would carry secret headers to another host.
+// Passing an [http.Client] with CheckRedirect would make the exporter ignore its TLS and timeout variables.
+func directOnly(request *http.Request) (*url.URL, error) {
+	if request.Response != nil {
+		return nil, errors.New("the collector answered with a redirect")
 	}
-	return nil
+	return nil, nil
 }
 
-func (u *uploader) upload(ctx context.Context, spans []*otlp.ResourceSpans) error {
-	// TracesData has the same encoding as the export request, whose package needs gRPC.
-	body, err := proto.Marshal(&otlp.TracesData{ResourceSpans: spans})
-	if err != nil {
-		return fmt.Errorf("encode spans: %w", err)
-	}
-	if u.to.gzip {
-		body = compressed(body)
-	}
-	for wait := firstRetry; ; wait *= 2 {
-		again, asked, err := u.post(ctx, body)
-		if !again {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(max(wait, asked)):
-		}
-	}
+// exporterSetting prefers the variable for traces to the one for all signals, as the exporters do.
+func exporterSetting(name string) string {
+	return cmp.Or(getenv("OTEL_EXPORTER_OTLP_TRACES_"+name), getenv("OTEL_EXPORTER_OTLP_"+name))
 }
 
-// post reports whether to try again, and after how long if the collector said.
-func (u *uploader) post(ctx context.Context, body []byte) (again bool, after time.Duration, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, u.to.url, bytes.NewReader(body))
-	if err != nil {
-		return false, 0, withoutURL(err)
-	}
-	request.Header = u.to.headers.Clone()
-	request.Header.Set("Content-Type", "application/x-protobuf")
-	if u.to.gzip {
-		request.Header.Set("Content-Encoding", "gzip")
-	}
-	response, err := u.client.Do(request)
-	if err != nil {
-		return true, 0, withoutURL(err)
-	}
-	defer response.Body.Close()
-	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // A connection is reused only once it is read.
-	if response.StatusCode/100 == 2 {
-		return false, 0, nil
-	}
-	switch response.StatusCode {
-	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		again = true
-	}
-	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
-	return again, time.Duration(seconds) * time.Second, fmt.Errorf("it answered %d", response.StatusCode)
-}
-
-// withoutURL drops the endpoint from an error, since it may hold a key.
-func withoutURL(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	}
-	return err
-}
-
-func compressed(body []byte) []byte {
-	var packed bytes.Buffer
-	// Writing to memory cannot fail.
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write(body)
-	_ = w.Close()
-	return packed.Bytes()
-}
+func getenv(name string) string { return strings.TrimSpace(os.Getenv(name)) }
