@@ -15,7 +15,7 @@ import (
 	"hopline/internal/platform/telemetry"
 )
 
-// startTraces gives opts its tracer. The caller closes the traces last, after whatever makes spans.
+// startTraces sets opts.tracer. The caller must close the result after everything that makes spans has stopped.
 func startTraces(opts *Options, program config.Program) *telemetry.Traces {
 	traces := telemetry.NewTraces(string(program), Version(), opts.Logger)
 	opts.tracer = traces.Tracer
@@ -30,13 +30,13 @@ func (opts Options) mongoOptions() []*options.ClientOptions {
 }
 
 // observe traces the calls to Redis and the tasks, and publishes whether each store answers.
-// It comes before any wait for a store, so that an alert can tell which one a process waits for.
+// Call it before waiting for the stores, so that an alert can tell which one a process is waiting for.
 func (s *stores) observe(opts Options, metrics *telemetry.Metrics) {
 	redisdb.Trace(s.cache)
 	s.queue.Trace(opts.tracer)
 	metrics.GaugeBy("hopline_store_up", "1 if this process gets an answer from a store.", "store", func(ctx context.Context) (map[string]float64, error) {
-		// No answer must be a 0, not a gauge that came too late.
-		ctx, cancel := context.WithTimeout(ctx, telemetry.GaugePatience-time.Second)
+		// The pings time out before the scrape does, so that a silent store shows as 0 and is not left out.
+		ctx, cancel := context.WithTimeout(ctx, telemetry.GaugeTimeout-time.Second)
 		defer cancel()
 		var pinging sync.WaitGroup
 		var redisUp bool
@@ -59,7 +59,7 @@ func newTraffic(opts Options, metrics *telemetry.Metrics) traffic {
 		graphql:   metrics.API("graphql", opts.tracer),
 		rest:      metrics.API("rest", opts.tracer),
 		dashboard: metrics.Sampled("dashboard", opts.tracer, 0),
-		operation: metrics.Tally("hopline_graphql_operations_total", "Queries and mutations, by how they ended.", "outcome",
+		operation: metrics.EnumCounter("hopline_graphql_operations_total", "Queries and mutations, by how they ended.", "outcome",
 			graph.OutcomeOK, graph.OutcomeRefused, graph.OutcomeFailed),
 	}
 }

@@ -12,12 +12,12 @@ type Clock struct {
 	now time.Time
 }
 
-// NewClock returns a clock that stands at start.
+// NewClock returns a clock that is set to start.
 func NewClock(start time.Time) *Clock {
 	return &Clock{now: start}
 }
 
-// Now returns the time at which the clock stands.
+// Now returns the clock's current time.
 func (c *Clock) Now() time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()

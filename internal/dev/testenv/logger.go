@@ -8,7 +8,7 @@ import (
 )
 
 // Logger returns a logger that writes to the test's output. What a goroutine logs after the
-// test has ended is dropped, where the testing package would panic.
+// test has ended is dropped, because the testing package would panic on it.
 func Logger(t testing.TB) *slog.Logger {
 	out := &testOutput{to: t.Output()}
 	t.Cleanup(out.end)

@@ -18,27 +18,28 @@ import (
 )
 
 const (
-	// hangUpTime is how long MongoDB gets to see the end of a test's connections.
-	hangUpTime = time.Second
-	// mostToDelete is the number of documents beyond which a new database is cheaper than an emptied one.
-	mostToDelete = 3000
+	// disconnectTimeout is how long to wait for MongoDB to notice that a test's clients have disconnected.
+	disconnectTimeout = time.Second
+	// maxDocumentsToDelete is the number of documents beyond which a new database is cheaper than an emptied one.
+	maxDocumentsToDelete = 3000
 )
 
-// spares holds the migrated databases that no test is using, by their schemas.
-var spares = struct {
+// pool holds the migrated databases that no test is using, keyed by their schemas.
+var pool = struct {
 	sync.Mutex
-	of map[string][]*migrated
-}{of: map[string][]*migrated{}}
+	free map[string][]*migrated
+}{free: map[string][]*migrated{}}
 
-// migrated is a database, and the shape that it had when it was new.
+// migrated is a database, and the shape that it had just after its migration.
 type migrated struct {
 	db    *mongo.Database
 	first shape
 }
 
+// shape describes a database well enough to tell whether a test changed its schema.
 type shape struct {
 	collections []string
-	// versions is the record of the migration.
+	// versions holds the documents of the "schemas" collection.
 	versions []bson.Raw
 	counts   struct{ Collections, Indexes, Objects int }
 }
@@ -47,7 +48,8 @@ type shape struct {
 //
 // Making indexes costs more than most tests do, so the database is emptied for a later test, unless
 // this one changed its schema, profiled it or left a client connected. The URL's appName tells
-// which clients are the test's: one that needs another name must use [MongoURL].
+// which clients belong to the test, so a test that needs another appName must
+// use [MongoURL].
 func MigratedMongoURL(t testing.TB, schemas ...mongodb.Schema) string {
 	t.Helper()
 	requireShared(t)
@@ -55,43 +57,43 @@ func MigratedMongoURL(t testing.TB, schemas ...mongodb.Schema) string {
 	for _, schema := range schemas {
 		steps[schema.Name] = len(schema.Steps)
 	}
-	kind := fmt.Sprint(steps)
-	m := takeSpare(kind)
+	key := fmt.Sprint(steps)
+	m := takePooled(key)
 	if m == nil {
 		m = &migrated{db: shared.client.Database(newName())}
 		require.NoError(t, m.build(t.Context(), schemas), "migrate the test's database")
 	}
 
-	clients := newName()
+	appName := newName()
 	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+		ctx, cancel := context.WithTimeout(context.Background(), 2*timeout)
 		defer cancel()
-		assert.NoError(t, m.release(ctx, kind, clients), "clear the test's database")
+		assert.NoError(t, m.release(ctx, key, appName), "clear the test's database")
 	})
-	return WithOptions(t, urlOf(m.db.Name()), "appName", clients)
+	return WithOptions(t, urlOf(m.db.Name()), "appName", appName)
 }
 
-// MigratedMongo is [MigratedMongoURL] with a client of its own, which goes when the test ends.
+// MigratedMongo is [MigratedMongoURL] with a client of its own, which is closed when the test ends.
 func MigratedMongo(t testing.TB, schemas ...mongodb.Schema) *mongo.Database {
 	t.Helper()
 	return Connect(t, MigratedMongoURL(t, schemas...))
 }
 
-func takeSpare(kind string) *migrated {
-	spares.Lock()
-	defer spares.Unlock()
-	free := spares.of[kind]
+func takePooled(key string) *migrated {
+	pool.Lock()
+	defer pool.Unlock()
+	free := pool.free[key]
 	if len(free) == 0 {
 		return nil
 	}
-	spares.of[kind] = free[1:]
+	pool.free[key] = free[1:]
 	return free[0]
 }
 
-func dropSpares() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+func dropPooled() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*timeout)
 	defer cancel()
-	for _, free := range spares.of {
+	for _, free := range pool.free {
 		for _, m := range free {
 			if err := m.db.Drop(ctx); err != nil {
 				return err
@@ -119,9 +121,9 @@ func (m *migrated) inspect(ctx context.Context) (s shape, err error) {
 	return s, err
 }
 
-// release makes the database a spare, or drops it.
-func (m *migrated) release(ctx context.Context, kind, clients string) error {
-	quiet, err := hungUp(ctx, clients)
+// release empties the database and returns it to the pool, or drops it if it cannot be reused.
+func (m *migrated) release(ctx context.Context, key, appName string) error {
+	disconnected, err := awaitDisconnect(ctx, appName)
 	if err != nil {
 		return err
 	}
@@ -129,20 +131,21 @@ func (m *migrated) release(ctx context.Context, kind, clients string) error {
 	if err != nil {
 		return err
 	}
-	if !quiet || !now.keeps(m.first) || now.counts.Objects > mostToDelete {
+	if !disconnected || !now.matches(m.first) || now.counts.Objects > maxDocumentsToDelete {
 		return m.db.Drop(ctx)
 	}
 	if err := m.empty(ctx, now.collections); err != nil {
 		return err
 	}
-	spares.Lock()
-	defer spares.Unlock()
-	spares.of[kind] = append(spares.of[kind], m)
+	pool.Lock()
+	defer pool.Unlock()
+	pool.free[key] = append(pool.free[key], m)
 	return nil
 }
 
-// keeps allows further collections with no index but _id's, such as a first write makes.
-func (s shape) keeps(first shape) bool {
+// matches reports whether the schema is unchanged. It allows a new collection that has only the
+// _id index, which MongoDB creates on the first write to it.
+func (s shape) matches(first shape) bool {
 	gone := func(name string) bool { return !slices.Contains(s.collections, name) }
 	return gone("system.profile") && !slices.ContainsFunc(first.collections, gone) && reflect.DeepEqual(s.versions, first.versions) &&
 		s.counts.Indexes-s.counts.Collections == first.counts.Indexes-first.counts.Collections
@@ -155,7 +158,7 @@ func (m *migrated) empty(ctx context.Context, collections []string) error {
 		}
 		result, err := m.db.Collection(name).DeleteMany(ctx, bson.M{})
 		if err == nil && result.DeletedCount > 0 {
-			// A plan that suited these documents must not steer the next test's queries.
+			// A query plan cached for these documents must not affect the next test's queries.
 			err = m.db.RunCommand(ctx, bson.M{"planCacheClear": name}).Err()
 		}
 		if err != nil {
@@ -165,13 +168,13 @@ func (m *migrated) empty(ctx context.Context, collections []string) error {
 	return nil
 }
 
-// hungUp reports whether the clients of that appName have no connection or transaction left.
-// Until then, a write that its sender gave up on can still arrive.
-func hungUp(ctx context.Context, clients string) (bool, error) {
-	for deadline := time.Now().Add(hangUpTime); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+// awaitDisconnect reports whether the clients with that appName closed all their connections and
+// transactions in time. Until they have, a write that a client abandoned can still reach the database.
+func awaitDisconnect(ctx context.Context, appName string) (bool, error) {
+	for deadline := time.Now().Add(disconnectTimeout); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		cursor, err := shared.client.Database("admin").Aggregate(ctx, bson.A{
 			bson.M{"$currentOp": bson.M{"idleConnections": true, "localOps": true}},
-			bson.M{"$match": bson.M{"appName": clients}},
+			bson.M{"$match": bson.M{"appName": appName}},
 			bson.M{"$count": "left"},
 		})
 		if err != nil {

@@ -31,7 +31,7 @@ var shared struct {
 	err    error
 	url    url.URL
 	client *mongo.Client
-	// own is nil if the server is not this binary's to stop.
+	// own is the server that this binary started, or nil if it uses one that was already running.
 	own *MongoServer
 }
 
@@ -43,7 +43,7 @@ func Main(m *testing.M) {
 	os.Unsetenv("OTEL_EXPORTER_OTLP_ENDPOINT")
 	os.Unsetenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 	code := m.Run()
-	cleanUp := dropSpares
+	cleanUp := dropPooled
 	if shared.own != nil {
 		cleanUp = shared.own.Stop
 	}
@@ -61,21 +61,21 @@ func MongoURL(t testing.TB) string {
 	requireShared(t)
 	name := newName()
 	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+		ctx, cancel := context.WithTimeout(context.Background(), 2*timeout)
 		defer cancel()
 		assert.NoError(t, shared.client.Database(name).Drop(ctx), "drop the test's database")
 	})
 	return urlOf(name)
 }
 
-// Mongo returns a new, empty database on a client of its own. Both go when the test ends.
+// Mongo returns a new, empty database on a client of its own. Both are removed when the test ends.
 func Mongo(t testing.TB) *mongo.Database {
 	t.Helper()
 	return Connect(t, MongoURL(t))
 }
 
 // Connect returns the database that a URL names, on a client with the driver's default concerns
-// and timeouts, which goes when the test ends.
+// and timeouts, which is closed when the test ends.
 func Connect(t testing.TB, mongoURL string, extra ...*options.ClientOptions) *mongo.Database {
 	t.Helper()
 	parsed, err := connstring.Parse(mongoURL)
@@ -83,7 +83,7 @@ func Connect(t testing.TB, mongoURL string, extra ...*options.ClientOptions) *mo
 	client, err := mongodb.NewClient(append([]*options.ClientOptions{options.Client().ApplyURI(mongoURL)}, extra...)...)
 	require.NoError(t, err)
 	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
 		defer cancel()
 		_ = client.Disconnect(ctx) // The test may have done so itself.
 	})

@@ -16,8 +16,9 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// sweepScript removes a folder once its parent has died, and mongod has had time to follow.
-const sweepScript = `read -r _; sleep 3; rm -rf "$1"`
+// cleanupScript waits for its standard input to close, which happens when the parent process dies.
+// It then gives mongod time to exit, and removes the folder.
+const cleanupScript = `read -r _; sleep 3; rm -rf "$1"`
 
 // MongoServer is a throwaway mongod, tuned for creating and dropping many databases.
 type MongoServer struct {
@@ -25,7 +26,7 @@ type MongoServer struct {
 	URL string
 
 	dir     string
-	sweeper *exec.Cmd
+	cleaner *exec.Cmd
 	stores  *embedded.Stores
 }
 
@@ -48,23 +49,23 @@ func (s *MongoServer) Stop() error {
 	if s.stores != nil {
 		err = s.stores.Stop()
 	}
-	if s.sweeper.Process != nil {
-		_ = s.sweeper.Process.Kill()
-		_ = s.sweeper.Wait() // It was just killed.
+	if s.cleaner.Process != nil {
+		_ = s.cleaner.Process.Kill()
+		_ = s.cleaner.Wait() // It was just killed.
 	}
 	return errors.Join(err, os.RemoveAll(s.dir))
 }
 
 func (s *MongoServer) start(ctx context.Context) error {
 	// The folder may be in memory, so it must go even if the test binary panics.
-	s.sweeper = exec.Command("/bin/sh", "-c", sweepScript, "hopline-sweeper", s.dir)
-	s.sweeper.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	_, err := s.sweeper.StdinPipe()
+	s.cleaner = exec.Command("/bin/sh", "-c", cleanupScript, "hopline-cleaner", s.dir)
+	s.cleaner.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	_, err := s.cleaner.StdinPipe()
 	if err == nil {
-		err = s.sweeper.Start()
+		err = s.cleaner.Start()
 	}
 	if err != nil {
-		return fmt.Errorf("start the sweeper of %s: %w", s.dir, err)
+		return fmt.Errorf("start the cleaner of %s: %w", s.dir, err)
 	}
 
 	if s.stores, err = embedded.Start(ctx, embedded.Options{Dir: s.dir, Mongo: true, Logger: slog.Default()}); err != nil {
@@ -74,8 +75,8 @@ func (s *MongoServer) start(ctx context.Context) error {
 	return s.tune(ctx)
 }
 
-// tune makes the server let go of dropped collections within seconds. By default it keeps their
-// files open for five minutes, and a test run would exhaust its file descriptors.
+// tune makes the server close the files of dropped collections within seconds. By default it keeps
+// them open for five minutes, and a test run would exhaust its file descriptors.
 func (s *MongoServer) tune(ctx context.Context) error {
 	client, err := mongodb.NewClient(options.Client().ApplyURI(s.URL))
 	if err == nil {
@@ -92,7 +93,8 @@ func (s *MongoServer) tune(ctx context.Context) error {
 	return nil
 }
 
-// FastestTempDir returns where to keep a throwaway MongoDB. It prefers memory, because mongod syncs a file for each collection and index.
+// FastestTempDir returns where to keep a throwaway MongoDB. It prefers memory,
+// because mongod syncs a file for each collection and index.
 func FastestTempDir() string {
 	const inMemory, needed = "/dev/shm", 4 << 30
 	var fs syscall.Statfs_t

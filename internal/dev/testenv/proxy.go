@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// StoreProxy stands between a test and a store, so that the test can have an outage that the
-// store's other users do not. It is safe for concurrent use.
+// StoreProxy is a TCP proxy to a store, with which a test simulates an outage that does not
+// affect the store's other clients. It is safe for concurrent use.
 type StoreProxy struct {
 	// URL is the store's URL, with the proxy's address in it.
 	URL string
@@ -22,11 +22,11 @@ type StoreProxy struct {
 	running   sync.WaitGroup
 
 	mu sync.Mutex
-	// link is the life of the present connections. It has ended while the proxy is cut.
-	link context.Context
-	cut  context.CancelFunc
-	// flowing is closed unless the proxy is frozen.
-	flowing chan struct{}
+	// conns is the context of the open connections. It is cancelled while the proxy is cut.
+	conns context.Context
+	cut   context.CancelFunc
+	// thawed is closed unless the proxy is frozen.
+	thawed chan struct{}
 }
 
 // Proxy starts a loopback TCP proxy to the MongoDB or Redis at storeURL, which must name one
@@ -39,9 +39,9 @@ func Proxy(t testing.TB, storeURL string) *StoreProxy {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 
-	p := &StoreProxy{store: address.Host, flowing: make(chan struct{})}
-	p.link, p.cut = context.WithCancel(context.Background())
-	close(p.flowing)
+	p := &StoreProxy{store: address.Host, thawed: make(chan struct{})}
+	p.conns, p.cut = context.WithCancel(context.Background())
+	close(p.thawed)
 
 	address.Host = listener.Addr().String()
 	p.URL = address.String()
@@ -60,7 +60,7 @@ func Proxy(t testing.TB, storeURL string) *StoreProxy {
 }
 
 // Cut makes the store look dead: open connections are closed, and so is each new one.
-// What a freeze held back is lost.
+// Data held back by a freeze is lost.
 func (p *StoreProxy) Cut() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -72,19 +72,19 @@ func (p *StoreProxy) Cut() {
 func (p *StoreProxy) Freeze() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.reconnect()
+	p.endCut()
 	if !p.frozen() {
-		p.flowing = make(chan struct{})
+		p.thawed = make(chan struct{})
 	}
 }
 
-// Restore ends a cut or a freeze. What a freeze held back is delivered, as by a real network.
+// Restore ends a cut or a freeze. Data held back by a freeze is delivered, as by a real network.
 func (p *StoreProxy) Restore() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.reconnect()
+	p.endCut()
 	if p.frozen() {
-		close(p.flowing)
+		close(p.thawed)
 	}
 }
 
@@ -92,15 +92,15 @@ func (p *StoreProxy) Restore() {
 // its heartbeats.
 func (p *StoreProxy) Forwarded() int64 { return p.forwarded.Load() }
 
-func (p *StoreProxy) reconnect() {
-	if p.link.Err() != nil {
-		p.link, p.cut = context.WithCancel(context.Background())
+func (p *StoreProxy) endCut() {
+	if p.conns.Err() != nil {
+		p.conns, p.cut = context.WithCancel(context.Background())
 	}
 }
 
 func (p *StoreProxy) frozen() bool {
 	select {
-	case <-p.flowing:
+	case <-p.thawed:
 		return false
 	default:
 		return true
@@ -114,29 +114,29 @@ func (p *StoreProxy) accept(listener net.Listener) {
 			return
 		}
 		p.mu.Lock()
-		link := p.link
+		conns := p.conns
 		p.mu.Unlock()
-		p.running.Go(func() { p.serve(link, client) })
+		p.running.Go(func() { p.serve(conns, client) })
 	}
 }
 
-func (p *StoreProxy) serve(link context.Context, client net.Conn) {
+func (p *StoreProxy) serve(conns context.Context, client net.Conn) {
 	defer client.Close()
-	store, err := new(net.Dialer).DialContext(link, "tcp", p.store)
+	store, err := new(net.Dialer).DialContext(conns, "tcp", p.store)
 	if err != nil {
 		return
 	}
 	defer store.Close()
 
-	link, hangUp := context.WithCancel(link)
-	defer hangUp()
-	p.running.Go(func() { p.pass(link, client, store, &p.forwarded); hangUp() })
-	p.running.Go(func() { p.pass(link, store, client, new(atomic.Int64)); hangUp() })
-	<-link.Done()
+	conns, closeBoth := context.WithCancel(conns)
+	defer closeBoth()
+	p.running.Go(func() { p.forward(conns, client, store, &p.forwarded); closeBoth() })
+	p.running.Go(func() { p.forward(conns, store, client, new(atomic.Int64)); closeBoth() })
+	<-conns.Done()
 }
 
-// pass copies one direction of a connection until it fails or the link ends.
-func (p *StoreProxy) pass(link context.Context, from, to net.Conn, count *atomic.Int64) {
+// forward copies one direction of a connection until it fails or conns is cancelled.
+func (p *StoreProxy) forward(conns context.Context, from, to net.Conn, count *atomic.Int64) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := from.Read(buffer)
@@ -144,13 +144,13 @@ func (p *StoreProxy) pass(link context.Context, from, to net.Conn, count *atomic
 			return
 		}
 		p.mu.Lock()
-		flowing := p.flowing
+		thawed := p.thawed
 		p.mu.Unlock()
 		select {
-		case <-flowing:
-		case <-link.Done():
+		case <-thawed:
+		case <-conns.Done():
 		}
-		if link.Err() != nil {
+		if conns.Err() != nil {
 			return
 		}
 		count.Add(int64(n))

@@ -33,7 +33,7 @@ type RedisServer struct {
 	t    testing.TB
 	spec child.Spec
 	port int
-	// password keeps out the clients of another test, whose killed Redis had the same port.
+	// password keeps out another test's clients, which may still dial this port if their Redis had it before.
 	password string
 	process  *child.Process
 }
@@ -109,7 +109,7 @@ func (r *RedisServer) newClient() *redis.Client {
 }
 
 func (r *RedisServer) launch() error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	err := os.WriteFile(filepath.Join(r.spec.Dir, "redis.conf"), fmt.Appendf(nil, redisConfig, r.port, r.password), 0o600)
 	if err != nil {

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// patience bounds every wait. It is long because a busy machine must not fail a test.
-const patience = 30 * time.Second
+// timeout bounds every wait. It is long because a busy machine must not fail a test.
+const timeout = 30 * time.Second
 
 // Eventually waits until cond holds, and fails the test if it has not within 30 seconds.
 // It calls cond on the test's own goroutine, so cond may use require.
@@ -21,10 +21,10 @@ func Eventually(t testing.TB, what string, cond func() bool) {
 	t.Helper()
 	for began := time.Now(); !cond(); {
 		waited := time.Since(began)
-		if waited > patience {
-			t.Fatalf("gave up after %s waiting for: %s", patience, what)
+		if waited > timeout {
+			t.Fatalf("gave up after %s waiting for: %s", timeout, what)
 		}
-		// Asking is often a query, so a long wait asks less often and leaves the machine to other tests.
+		// cond is often a query, so the interval grows to leave CPU for other tests.
 		time.Sleep(min(10*time.Millisecond+waited/2, 150*time.Millisecond))
 	}
 }
@@ -33,15 +33,15 @@ func Eventually(t testing.TB, what string, cond func() bool) {
 // That data is not part of the repository, so the test is skipped where it is absent.
 func SharedData(t testing.TB, rel string) string {
 	t.Helper()
-	path := filepath.Join(checkout(t), "..", "shared", "data", filepath.FromSlash(rel))
+	path := filepath.Join(moduleRoot(t), "..", "shared", "data", filepath.FromSlash(rel))
 	if _, err := os.Stat(path); err != nil {
 		t.Skipf("this test reads data that is not part of the repository: %v", err)
 	}
 	return path
 }
 
-// checkout returns the nearest folder at or above the working one that holds a go.mod.
-func checkout(t testing.TB) string {
+// moduleRoot returns the nearest folder at or above the working one that holds a go.mod.
+func moduleRoot(t testing.TB) string {
 	t.Helper()
 	dir, err := os.Getwd()
 	if err != nil {

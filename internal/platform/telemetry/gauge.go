@@ -10,9 +10,9 @@ import (
 	"go.opentelemetry.io/otel/metric"
 )
 
-// GaugePatience is how long a scrape waits for its gauges. They are read together, so it stays
-// well within Prometheus's usual 10 s however many of them wait for a frozen store.
-const GaugePatience = 3 * time.Second
+// GaugeTimeout is how long a scrape waits for its gauges. They are read concurrently, so a scrape
+// ends well within Prometheus's usual 10 s, however many gauges wait for a store that hangs.
+const GaugeTimeout = 3 * time.Second
 
 // Gauge publishes what read returns at each scrape.
 func (m *Metrics) Gauge(name, help string, read func(context.Context) (float64, error)) {
@@ -22,7 +22,7 @@ func (m *Metrics) Gauge(name, help string, read func(context.Context) (float64, 
 	})
 }
 
-// GaugeBy is [Metrics.Gauge] with a series for each value of a label. There must be few of them.
+// GaugeBy is [Metrics.Gauge] with a series for each value of a label. The label must have few values.
 func (m *Metrics) GaugeBy(name, help, label string, read func(context.Context) (map[string]float64, error)) {
 	Table(m, label, read, Column[float64]{name, help, func(value float64) (float64, bool) { return value, true }})
 }
@@ -30,7 +30,7 @@ func (m *Metrics) GaugeBy(name, help, label string, read func(context.Context) (
 // Column is one gauge of a [Table].
 type Column[Row any] struct {
 	Name, Help string
-	// Value reports false for a row that has no such figure.
+	// Value reports false for a row that has no value for this gauge.
 	Value func(Row) (float64, bool)
 }
 
@@ -53,11 +53,12 @@ func Table[Row any](m *Metrics, label string, read func(context.Context) (map[st
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.readers = append(m.readers, func(ctx context.Context) { latest.Store(new(readInTime(ctx, read))) })
+	m.readers = append(m.readers, func(ctx context.Context) { latest.Store(new(readWithDeadline(ctx, read))) })
 }
 
-// readInTime gives no rows for a read that fails or is late. Some libraries take no context.
-func readInTime[Row any](ctx context.Context, read func(context.Context) (map[string]Row, error)) map[string]Row {
+// readWithDeadline returns no rows if read fails or ctx ends first. It calls read on another
+// goroutine, because some libraries take no context.
+func readWithDeadline[Row any](ctx context.Context, read func(context.Context) (map[string]Row, error)) map[string]Row {
 	result := make(chan map[string]Row, 1)
 	go func() {
 		rows, err := read(ctx)
@@ -75,8 +76,8 @@ func readInTime[Row any](ctx context.Context, read func(context.Context) (map[st
 }
 
 func (m *Metrics) readGauges(ctx context.Context) {
-	// A scraper that hangs up must not empty the gauges under another.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), GaugePatience)
+	// Scrapes share the values, so one whose client disconnects must not empty them for another.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), GaugeTimeout)
 	defer cancel()
 	m.mu.Lock()
 	readers := m.readers

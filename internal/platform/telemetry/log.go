@@ -13,23 +13,26 @@ import (
 func NewLogger(out io.Writer, level slog.Level, asJSON bool) *slog.Logger {
 	opts := &slog.HandlerOptions{Level: level}
 	if asJSON {
-		return slog.New(tracedLog{slog.NewJSONHandler(out, opts)})
+		return slog.New(traceIDHandler{slog.NewJSONHandler(out, opts)})
 	}
-	return slog.New(tracedLog{slog.NewTextHandler(out, opts)})
+	return slog.New(traceIDHandler{slog.NewTextHandler(out, opts)})
 }
 
-type tracedLog struct{ slog.Handler }
+// traceIDHandler adds the ids of the context's span to each record.
+type traceIDHandler struct{ slog.Handler }
 
-func (l tracedLog) Handle(ctx context.Context, record slog.Record) error {
+func (h traceIDHandler) Handle(ctx context.Context, record slog.Record) error {
 	if in := trace.SpanContextFromContext(ctx); in.IsValid() {
 		record = record.Clone()
 		record.AddAttrs(slog.String("trace_id", in.TraceID().String()), slog.String("span_id", in.SpanID().String()))
 	}
-	return l.Handler.Handle(ctx, record)
+	return h.Handler.Handle(ctx, record)
 }
 
-func (l tracedLog) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return tracedLog{l.Handler.WithAttrs(attrs)}
+func (h traceIDHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return traceIDHandler{h.Handler.WithAttrs(attrs)}
 }
 
-func (l tracedLog) WithGroup(name string) slog.Handler { return tracedLog{l.Handler.WithGroup(name)} }
+func (h traceIDHandler) WithGroup(name string) slog.Handler {
+	return traceIDHandler{h.Handler.WithGroup(name)}
+}

@@ -15,31 +15,31 @@ import (
 	"hopline/internal/platform/telemetry/span"
 )
 
-// hungUp stands for a failure whose caller had left, and so failed nobody. nginx has the same number.
-const hungUp = 499
+// statusClientClosed is counted in place of a 5xx status if the client had already disconnected, as in nginx.
+const statusClientClosed = 499
 
 // Route counts, times and traces one kind of request. A request that is not traced costs two
 // readings of the clock and a few atomic additions, and allocates nothing.
 type Route struct {
 	name   string
 	tracer span.Tracer
-	// oneIn is the share of requests that are offered to the tracer. Zero is none.
+	// One request in oneIn is passed to the tracer, whose sampler may still drop it. Zero passes none.
 	oneIn int
-	// joins lets a caller's traceparent header count.
-	joins bool
+	// joinsCallerTrace makes a request part of the trace that its traceparent header names.
+	joinsCallerTrace bool
 
-	time    func(time.Duration)
+	observe func(time.Duration)
 	counter *prometheus.CounterVec
-	// byStatus spares a request the counter's lookup by label.
+	// byStatus caches each status's counter, so that a request needs no lookup by label.
 	byStatus [1000]atomic.Pointer[prometheus.Counter]
 }
 
-// API returns a route that offers every request to the tracer, in the caller's trace if it names one.
+// API returns a route that traces every request, in the caller's trace if it names one.
 func (m *Metrics) API(name string, tracer span.Tracer) *Route {
-	return m.route(&Route{name: name, tracer: tracer, oneIn: 1, joins: true})
+	return m.route(&Route{name: name, tracer: tracer, oneIn: 1, joinsCallerTrace: true})
 }
 
-// Sampled returns a route that offers the tracer one request in so many, whatever the caller asks for.
+// Sampled returns a route that traces one request in oneIn, and ignores the traceparent header.
 func (m *Metrics) Sampled(name string, tracer span.Tracer, oneIn int) *Route {
 	return m.route(&Route{name: name, tracer: tracer, oneIn: oneIn})
 }
@@ -49,12 +49,12 @@ func (m *Metrics) route(r *Route) *Route {
 		r.oneIn = 0
 	}
 	labels := prometheus.Labels{"route": r.name}
-	r.time = m.timer("hopline_http_request_duration_seconds", "Time taken to answer a request, but for streams.", labels)
+	r.observe = m.timer("hopline_http_request_duration_seconds", "Time taken to answer a request, but for streams.", labels)
 	r.counter = prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "hopline_http_requests_total", Help: "Requests answered.", ConstLabels: labels,
 	}, []string{"status"})
 	m.registry.MustRegister(r.counter)
-	// A rate misses the rise of a series that was not there before.
+	// The usual statuses start at zero, because Prometheus's rate() misses the first increase of a new series.
 	for _, status := range []int{200, 302, 404, 429, 500, 503} {
 		r.counterOf(status)
 	}
@@ -70,31 +70,31 @@ func (r *Route) counterOf(status int) prometheus.Counter {
 	return counter
 }
 
-// Serve has next answer the request. As with any handler, next must not use w after it returns.
+// Serve calls next and records the outcome. As with any handler, next must not use w after it returns.
 func (r *Route) Serve(next http.Handler, w http.ResponseWriter, request *http.Request) {
 	started := time.Since(epoch)
-	var step span.Span
+	var requestSpan span.Span
 	if r.oneIn > 0 && rand.IntN(r.oneIn) == 0 {
-		request, step = r.trace(request)
+		request, requestSpan = r.trace(request)
 	}
-	noted := answers.Get().(*answer)
-	noted.ResponseWriter = w
+	recorder := recorders.Get().(*statusRecorder)
+	recorder.ResponseWriter = w
 
-	status := http.StatusInternalServerError // It stays so if next panics.
+	status := http.StatusInternalServerError // This is what is counted if next panics.
 	defer func() {
 		if status >= 500 && request.Context().Err() != nil {
-			status = hungUp
+			status = statusClientClosed
 		}
 		r.counterOf(status).Inc()
-		if status != http.StatusSwitchingProtocols && !noted.streamed {
-			r.time(time.Since(epoch) - started)
+		if status != http.StatusSwitchingProtocols && !recorder.streamed {
+			r.observe(time.Since(epoch) - started)
 		}
-		endRequest(step, status)
-		*noted = answer{}
-		answers.Put(noted)
+		endRequest(requestSpan, status)
+		*recorder = statusRecorder{}
+		recorders.Put(recorder)
 	}()
-	next.ServeHTTP(noted, request)
-	status = cmp.Or(noted.status, http.StatusOK)
+	next.ServeHTTP(recorder, request)
+	status = cmp.Or(recorder.status, http.StatusOK)
 }
 
 // epoch lets a request read the monotonic clock alone, at half the cost of [time.Now].
@@ -102,54 +102,54 @@ var epoch = time.Now()
 
 var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 
-// trace leaves out the path, since a code may be a secret.
+// trace starts the request's span. It leaves out the path, since a short code may be a secret.
 func (r *Route) trace(request *http.Request) (*http.Request, span.Span) {
 	method, parent := "_OTHER", ""
 	if slices.Contains(methods, request.Method) {
 		method = request.Method
 	}
-	if r.joins {
+	if r.joinsCallerTrace {
 		parent = request.Header.Get("Traceparent")
 	}
-	ctx, step := r.tracer.Request(request.Context(), method+" "+r.name, parent)
-	step.Set("http.request.method", method)
-	step.Set("hopline.route", r.name)
-	return request.WithContext(ctx), step
+	ctx, requestSpan := r.tracer.Request(request.Context(), method+" "+r.name, parent)
+	requestSpan.Set("http.request.method", method)
+	requestSpan.Set("hopline.route", r.name)
+	return request.WithContext(ctx), requestSpan
 }
 
-func endRequest(step span.Span, status int) {
-	if !step.Recording() {
+func endRequest(requestSpan span.Span, status int) {
+	if !requestSpan.Recording() {
 		return
 	}
-	step.SetInt("http.response.status_code", status)
+	requestSpan.SetInt("http.response.status_code", status)
 	if status >= 500 {
-		step.Fail(strconv.Itoa(status))
+		requestSpan.Fail(strconv.Itoa(status))
 	}
-	step.End(nil)
+	requestSpan.End(nil)
 }
 
-var answers = sync.Pool{New: func() any { return new(answer) }}
+var recorders = sync.Pool{New: func() any { return new(statusRecorder) }}
 
-// answer notes how a request was answered.
-type answer struct {
+// statusRecorder records a response's status, and whether it was streamed.
+type statusRecorder struct {
 	http.ResponseWriter
 	status int
-	// streamed is set by a flush. Such an answer lasts as long as its reader likes.
+	// streamed is set by a flush. A stream stays open as long as the client wants, so it is not timed.
 	streamed bool
 }
 
-func (a *answer) WriteHeader(status int) {
-	a.ResponseWriter.WriteHeader(status)
-	if a.status < http.StatusOK {
-		a.status = status
+func (s *statusRecorder) WriteHeader(status int) {
+	s.ResponseWriter.WriteHeader(status)
+	if s.status < http.StatusOK {
+		s.status = status
 	}
 }
 
-// FlushError serves [http.ResponseController].
-func (a *answer) FlushError() error {
-	a.streamed = true
-	return http.NewResponseController(a.ResponseWriter).Flush()
+// FlushError is called by [http.ResponseController].
+func (s *statusRecorder) FlushError() error {
+	s.streamed = true
+	return http.NewResponseController(s.ResponseWriter).Flush()
 }
 
-// Unwrap serves [http.ResponseController].
-func (a *answer) Unwrap() http.ResponseWriter { return a.ResponseWriter }
+// Unwrap is called by [http.ResponseController].
+func (s *statusRecorder) Unwrap() http.ResponseWriter { return s.ResponseWriter }

@@ -1,8 +1,8 @@
 // Package telemetry publishes a process's metrics in the Prometheus format, exports its traces
-// by OTLP, and ties its log to them.
+// by OTLP, and adds trace ids to its log.
 //
-// Nothing is global, so one process can hold many servers. Counting calls no store. A gauge whose
-// store is down is left out of that scrape, and the other metrics are served as usual.
+// Metrics and tracers are not global, so one process can hold many servers. Counters live in memory.
+// A gauge whose store is down is left out of that scrape, and the other metrics are served as usual.
 // Nothing waits for the trace collector: while it is down, spans are dropped.
 package telemetry
 
@@ -33,11 +33,11 @@ type Metrics struct {
 	handler  http.Handler
 
 	mu sync.Mutex
-	// readers refresh the gauges.
+	// readers refresh the gauges before each scrape.
 	readers []func(context.Context)
 }
 
-// New returns a set that has the metrics of the Go runtime and the process.
+// New returns a Metrics that already publishes the Go runtime's and the process's own metrics.
 func New() (*Metrics, error) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -66,7 +66,7 @@ type Counter struct{ counter metric.Int64Counter }
 // Add raises the counter by n.
 func (c Counter) Add(n int64) { c.counter.Add(context.Background(), n) }
 
-// Counter returns a counter that is published from zero, so that a rate shows its first rise.
+// Counter returns a counter that is published from zero, so that Prometheus's rate() sees its first increase.
 func (m *Metrics) Counter(name, help string) Counter {
 	counter := Counter{must(m.meter.Int64Counter(name, metric.WithDescription(help)))}
 	counter.Add(0)
@@ -84,8 +84,9 @@ func (m *Metrics) CounterBy(name, help, label string, read func() map[string]int
 		})))
 }
 
-// Tally returns a function that counts one under a value of the label, which must be one of those given.
-func (m *Metrics) Tally(name, help, label string, values ...string) func(value string) {
+// EnumCounter publishes a counter whose label has a fixed set of values. The function that it
+// returns adds one for a value, which must be in that set.
+func (m *Metrics) EnumCounter(name, help, label string, values ...string) func(value string) {
 	counts := map[string]*atomic.Int64{}
 	for _, value := range values {
 		counts[value] = new(atomic.Int64)
@@ -109,15 +110,15 @@ func (m *Metrics) CounterOf(name, help string, read func() int64) {
 		})))
 }
 
-// latencyBounds include the two objectives: 20 ms for a redirect and 200 ms for shortening.
-var latencyBounds = []float64{0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2.5, 5}
+// latencyBuckets include the two latency targets: 20 ms for a redirect and 200 ms for creating a link.
+var latencyBuckets = []float64{0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2.5, 5}
 
 // Timer returns a function that adds a duration to a histogram.
 func (m *Metrics) Timer(name, help string) func(time.Duration) { return m.timer(name, help, nil) }
 
 // timer uses Prometheus's own histogram, which takes no lock and looks up no labels.
 func (m *Metrics) timer(name, help string, labels prometheus.Labels) func(time.Duration) {
-	histogram := prometheus.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, ConstLabels: labels, Buckets: latencyBounds})
+	histogram := prometheus.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, ConstLabels: labels, Buckets: latencyBuckets})
 	m.registry.MustRegister(histogram)
 	return func(took time.Duration) { histogram.Observe(took.Seconds()) }
 }

@@ -18,8 +18,8 @@ import (
 	"hopline/internal/ops/embedded/child"
 )
 
-// patience bounds the start of a group. It is long because a busy machine must not fail a test.
-const patience = 2 * time.Minute
+// startTimeout bounds the start of a group. It is long because a busy machine must not fail a test.
+const startTimeout = 2 * time.Minute
 
 // Node is one server of a group. Use it from one goroutine at a time.
 type Node struct {
@@ -58,7 +58,7 @@ func (n *Node) await(ctx context.Context, ready func(context.Context) error) err
 	return n.process.Await(ctx, n.port, ready)
 }
 
-// group is the servers that stop together.
+// group is a set of servers that are stopped together.
 type group struct {
 	dir   string
 	nodes []*Node
@@ -84,9 +84,9 @@ func (g *group) add(name, path string) (*Node, error) {
 	return n, os.MkdirAll(n.spec.Dir, 0o700)
 }
 
-// build runs start within the patience, and stops what it started if it fails.
+// build runs start within startTimeout, and stops what it started if it fails.
 func (g *group) build(ctx context.Context, what string, start func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	if err := start(ctx); err != nil {
 		g.Stop()

@@ -57,7 +57,7 @@ func (s *ReplicaSet) Primary(ctx context.Context) (*Node, error) {
 	return nil, errNoPrimary
 }
 
-// Sharded is a router and two shards of one member each. The first shard also holds the cluster's settings.
+// Sharded is a router and two shards of one member each. The first shard is also the config server.
 type Sharded struct {
 	group
 	// URL names the router and no database.
@@ -131,7 +131,8 @@ func (g *group) startSet(ctx context.Context, mongod, name string, size int, arg
 	if err != nil || size == 1 {
 		return nodes, err
 	}
-	// A secondary that copied from the other would stop when a test stops that one, and leave no majority.
+	// With chaining, one secondary may replicate from the other. Freezing that one would then stall
+	// both, and no write would reach a majority.
 	config["members"], config["settings"] = members, bson.M{"chainingAllowed": false}
 	return nodes, first.command(ctx, bson.D{{Key: "replSetReconfig", Value: config}, {Key: "force", Value: true}}, &bson.M{})
 }
@@ -157,8 +158,8 @@ func (n *Node) awaitState(ctx context.Context, wanted func(hello) bool) error {
 		if err := n.command(ctx, bson.D{{Key: "hello", Value: 1}}, &h); err != nil || wanted(h) {
 			return err
 		}
-		time.Sleep(100 * time.Millisecond) // Each try makes a client, which the server pays for.
-		return fmt.Errorf("%s has not taken its place in the set", n.Addr)
+		time.Sleep(100 * time.Millisecond) // Each attempt opens a new client, which costs the server CPU.
+		return fmt.Errorf("%s has not reached its state in the replica set", n.Addr)
 	})
 }
 

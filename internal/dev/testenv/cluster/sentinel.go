@@ -33,8 +33,8 @@ type Sentinels struct {
 	// URL is a value for HOPLINE_REDIS_URL.
 	URL string
 	// Servers begins with the first primary.
-	Servers  []*Node
-	Watchers []*Node
+	Servers   []*Node
+	Sentinels []*Node
 
 	password string
 }
@@ -45,10 +45,10 @@ func StartSentinels(ctx context.Context, dir string) (*Sentinels, error) {
 	return s, s.build(ctx, "a Sentinel group", s.start)
 }
 
-// Primary returns the server that the sentinels name now. Until they notice, that may be a dead one.
+// Primary returns the server that the sentinels report as primary. Until they notice a failure, it may be dead.
 func (s *Sentinels) Primary(ctx context.Context) (*Node, error) {
-	for _, watcher := range s.Watchers {
-		client := redis.NewSentinelClient(s.options(watcher))
+	for _, sentinel := range s.Sentinels {
+		client := redis.NewSentinelClient(s.options(sentinel))
 		addr, err := client.GetMasterAddrByName(ctx, masterName).Result()
 		_ = client.Close()
 		for _, server := range s.Servers {
@@ -80,7 +80,7 @@ func (s *Sentinels) start(ctx context.Context) error {
 	defer client.Close()
 	err = replica.await(ctx, func(ctx context.Context) error {
 		info := client.InfoMap(ctx, "replication")
-		return unless(info.Item("Replication", "master_link_status") == "up", "the replica has not caught up", info.Err())
+		return errorUnless(info.Item("Replication", "master_link_status") == "up", "the replica has not caught up", info.Err())
 	})
 	if err != nil {
 		return err
@@ -88,25 +88,25 @@ func (s *Sentinels) start(ctx context.Context) error {
 
 	query := url.Values{"master_name": {masterName}, "password": {s.password}}
 	for i := range 3 {
-		watcher, err := s.launch(ctx, found.Path, fmt.Sprintf(sentinelConfig, primary.port, s.password), "--sentinel")
+		sentinel, err := s.launch(ctx, found.Path, fmt.Sprintf(sentinelConfig, primary.port, s.password), "--sentinel")
 		if err != nil {
 			return err
 		}
-		s.Watchers = append(s.Watchers, watcher)
+		s.Sentinels = append(s.Sentinels, sentinel)
 		if i > 0 {
-			query.Add("addr", watcher.Addr)
+			query.Add("addr", sentinel.Addr)
 		}
 	}
-	s.URL = fmt.Sprintf("redis://:%s@%s?%s", s.password, s.Watchers[0].Addr, query.Encode())
+	s.URL = fmt.Sprintf("redis://:%s@%s?%s", s.password, s.Sentinels[0].Addr, query.Encode())
 	return s.awaitQuorum(ctx)
 }
 
 func (s *Sentinels) awaitQuorum(ctx context.Context) error {
-	for _, watcher := range s.Watchers {
-		client := redis.NewSentinelClient(s.options(watcher))
-		err := watcher.await(ctx, func(ctx context.Context) error {
+	for _, sentinel := range s.Sentinels {
+		client := redis.NewSentinelClient(s.options(sentinel))
+		err := sentinel.await(ctx, func(ctx context.Context) error {
 			state, err := client.Master(ctx, masterName).Result()
-			return unless(state["num-slaves"] == "1" && state["num-other-sentinels"] == "2", "the sentinels have not met", err)
+			return errorUnless(state["num-slaves"] == "1" && state["num-other-sentinels"] == "2", "the sentinels have not discovered each other", err)
 		})
 		if err := errors.Join(err, client.Close()); err != nil {
 			return err
@@ -137,9 +137,9 @@ func (s *Sentinels) options(n *Node) *redis.Options {
 	return &redis.Options{Addr: n.Addr, Password: s.password, ContextTimeoutEnabled: true}
 }
 
-func unless(holds bool, complaint string, err error) error {
+func errorUnless(holds bool, message string, err error) error {
 	if err == nil && !holds {
-		return errors.New(complaint)
+		return errors.New(message)
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"hopline/internal/ops/embedded/program"
 )
 
-// Single is one server. Unlike a local store, it stays down when it is killed.
+// Single is one server. Unlike an embedded store, it stays down when it is killed.
 type Single struct {
 	group
 	URL    string

@@ -12,8 +12,8 @@ import (
 // These run before the command line is parsed, which can therefore overrule them.
 var _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")
 
-// Check fails the test with the smallest case that it finds for which holds fails.
-func Check(t *testing.T, holds func(*rapid.T)) {
+// Check fails the test with the smallest case that it finds in which the property does not hold.
+func Check(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
-	rapid.Check(t, holds)
+	rapid.Check(t, property)
 }

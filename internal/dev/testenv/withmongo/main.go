@@ -47,7 +47,8 @@ func run(args []string) (err error) {
 		return err
 	}
 
-	// Busy tests would starve mongod (see package child) where sessions get no share of the CPU, as in a container.
+	// The tests run at low priority so that they do not starve mongod of CPU. Package child gives mongod
+	// its own session for that, but in a container the scheduler does not share CPU by session.
 	cmd := exec.CommandContext(ctx, "nice", append([]string{"-n", "19"}, args...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }

@@ -9,10 +9,10 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// Tracer begins a process's part of a trace. The zero value begins none.
-type Tracer struct{ begin beginning }
+// Tracer starts the outermost span of a request or a task. The zero value starts none.
+type Tracer struct{ start startFunc }
 
-type beginning func(ctx context.Context, name string, kind trace.SpanKind) (context.Context, trace.Span)
+type startFunc func(ctx context.Context, name string, kind trace.SpanKind) (context.Context, trace.Span)
 
 // NewTracer returns a tracer whose spans go to the provider.
 func NewTracer(provider trace.TracerProvider) Tracer {
@@ -23,14 +23,14 @@ func NewTracer(provider trace.TracerProvider) Tracer {
 }
 
 // On reports whether the process exports traces.
-func (t Tracer) On() bool { return t.begin != nil }
+func (t Tracer) On() bool { return t.start != nil }
 
-// Request begins the answer to a request. parent is its traceparent header, which may be empty or wrong.
+// Request starts the span of a request. parent is its traceparent header, which may be empty or wrong.
 func (t Tracer) Request(ctx context.Context, name, parent string) (context.Context, Span) {
 	return t.root(ctx, name, parent, trace.SpanKindServer)
 }
 
-// Task begins a task, in the trace that [Headers] described if there was one.
+// Task starts the span of a task, in the trace that [Headers] described if there was one.
 func (t Tracer) Task(ctx context.Context, name string, headers map[string]string) (context.Context, Span) {
 	return t.root(ctx, name, headers[header], trace.SpanKindConsumer)
 }
@@ -39,17 +39,17 @@ func (t Tracer) root(ctx context.Context, name, parent string, kind trace.SpanKi
 	if !t.On() {
 		return ctx, Span{}
 	}
-	ctx, _ = t.begin(propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{header: parent}), name, kind)
+	ctx, _ = t.start(propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{header: parent}), name, kind)
 	return ctx, Of(ctx)
 }
 
-func kindOf(err error) string {
+func errorType(err error) string {
 	switch {
 	case errors.Is(err, context.Canceled):
 		return "canceled"
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
 		return "timeout"
 	default:
-		return "_OTHER" // The semantic conventions' word.
+		return "_OTHER" // OpenTelemetry's conventions use this for an error of no known type.
 	}
 }

@@ -1,4 +1,4 @@
-// Package span adds steps to the trace that a context is in. Outside a sampled trace it does nothing.
+// Package span adds child spans to the trace that a context is in. Outside a sampled trace it does nothing.
 //
 // A span takes names that are fixed at build time, and numbers. It never takes a URL, an address,
 // a command's values or an error's text, any of which may hold what a visitor or a user sent.
@@ -16,13 +16,13 @@ import (
 // Scope is the instrumentation scope of every span.
 const Scope = "hopline"
 
-// header is the only one that is passed on. Baggage and trace state are a caller's own text.
+// header is the only trace header that is propagated. Baggage and tracestate can hold any text from a caller.
 const header = "traceparent"
 
-// Span is a step under way. The zero value records nothing.
+// Span is a span in progress. The zero value records nothing.
 type Span struct{ span trace.Span }
 
-// Of returns the step that ctx is in.
+// Of returns the current span of ctx.
 func Of(ctx context.Context) Span {
 	if s := trace.SpanFromContext(ctx); s.IsRecording() {
 		return Span{s}
@@ -30,17 +30,17 @@ func Of(ctx context.Context) Span {
 	return Span{}
 }
 
-// Start begins a step within this process.
+// Start starts a span for work within this process.
 func Start(ctx context.Context, name string) (context.Context, Span) {
 	return start(ctx, name, trace.SpanKindInternal)
 }
 
-// Call begins a call to a store.
+// Call starts a span for a call to a store.
 func Call(ctx context.Context, name string) (context.Context, Span) {
 	return start(ctx, name, trace.SpanKindClient)
 }
 
-// Send begins the sending of a task.
+// Send starts a span for queueing a task.
 func Send(ctx context.Context, name string) (context.Context, Span) {
 	return start(ctx, name, trace.SpanKindProducer)
 }
@@ -54,15 +54,15 @@ func start(ctx context.Context, name string, kind trace.SpanKind) (context.Conte
 	return ctx, Span{s}
 }
 
-// Leave returns ctx outside its trace, for work that has no end.
+// Leave returns ctx without its trace, for long-lived work such as a subscription.
 func Leave(ctx context.Context) context.Context {
 	return trace.ContextWithSpanContext(ctx, trace.SpanContext{})
 }
 
-// Recording reports whether it is worth describing the step.
+// Recording reports whether the span is sampled, so that a caller can skip computing attributes.
 func (s Span) Recording() bool { return s.span != nil }
 
-// Rename replaces the step's name.
+// Rename replaces the span's name.
 func (s Span) Rename(name string) {
 	if s.Recording() {
 		s.span.SetName(name)
@@ -83,7 +83,7 @@ func (s Span) SetInt(key string, value int) {
 	}
 }
 
-// Fail marks the step as failed, with a word for the kind of failure.
+// Fail marks the span as failed, with a word for the kind of failure.
 func (s Span) Fail(kind string) {
 	if s.Recording() {
 		s.span.SetStatus(codes.Error, "")
@@ -91,13 +91,13 @@ func (s Span) Fail(kind string) {
 	}
 }
 
-// End finishes the step, as failed if err is not nil.
+// End finishes the span, as failed if err is not nil.
 func (s Span) End(err error) {
 	if !s.Recording() {
 		return
 	}
 	if err != nil {
-		s.Fail(kindOf(err))
+		s.Fail(errorType(err))
 	}
 	s.span.End()
 }
