@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// connLifetime lets a pool shrink after a burst. The library closes a connection only when it
-	// comes to reuse it, and would never come to those that have merely been idle.
+	// connLifetime lets a pool shrink after a burst. The library closes an expired connection only
+	// when a call picks it, so the pool must also be first in, first out, for each to be picked.
 	connLifetime = 30 * time.Second
 	// retryingPoolSize is enough for the queues, whose calls are few and short.
 	retryingPoolSize = 4
@@ -69,7 +69,7 @@ func (a address) hasty() *redis.Client {
 		opts.ContextTimeoutEnabled, opts.DisableIdentity = true, true
 		opts.MaxRetries, opts.DialerRetries, opts.PipelinePoolSize = -1, 1, -1
 		opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = patience, patience, patience
-		opts.ConnMaxLifetime = cmp.Or(opts.ConnMaxLifetime, connLifetime)
+		opts.ConnMaxLifetime, opts.PoolFIFO = cmp.Or(opts.ConnMaxLifetime, connLifetime), true
 		// A dial begins by asking a sentinel. Unless it outlasts a frozen one, no other is ever tried.
 		opts.DialTimeout = 4 * patience
 		return redis.NewFailoverClient(opts)
@@ -79,7 +79,7 @@ func (a address) hasty() *redis.Client {
 	opts.MaxRetries = -1
 	opts.DialerRetries = 1 // The library counts attempts here.
 	opts.DialTimeout, opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = patience, patience, patience, patience
-	opts.ConnMaxLifetime = cmp.Or(opts.ConnMaxLifetime, connLifetime)
+	opts.ConnMaxLifetime, opts.PoolFIFO = cmp.Or(opts.ConnMaxLifetime, connLifetime), true
 	// One pool for commands and pipelines, so that any caller keeps a connection warm for the rest.
 	opts.PipelinePoolSize = -1
 	// Each of these adds a round trip to every new connection.

@@ -129,3 +129,28 @@ func TestReadTellsARestoredRedisFromTheOneBefore(t *testing.T) {
 	assert.NotEqual(t, before.RunID, after.RunID)
 	assert.True(t, after.Time.After(before.Time))
 }
+
+func TestConnectionsCloseAfterABurst(t *testing.T) {
+	t.Parallel()
+	server := testenv.Redis(t)
+	assert.Positive(t, connect(t, server.URL).Options().ConnMaxLifetime)
+
+	const burst = 12
+	client := connect(t, testenv.WithOptions(t, server.URL, "conn_max_lifetime", "1s", "pool_size", "20"))
+	var held []*redis.Conn
+	for range burst {
+		var conn *redis.Conn
+		testenv.Eventually(t, "another connection", func() bool {
+			conn = client.Conn()
+			return conn.Ping(t.Context()).Err() == nil || conn.Close() != nil
+		})
+		held = append(held, conn)
+	}
+	require.GreaterOrEqual(t, int(client.PoolStats().TotalConns), burst)
+	for _, conn := range held {
+		require.NoError(t, conn.Close())
+	}
+	testenv.Eventually(t, "one connection is left", func() bool {
+		return client.Ping(t.Context()).Err() == nil && client.PoolStats().TotalConns == 1
+	})
+}
