@@ -39,15 +39,15 @@ func plainInput(i int) object {
 	return object{"url": fmt.Sprintf("https://shop.example.com/orders/%d?utm_source=sms", i)}
 }
 
-// order is links that are ready to be asked for, so that encoding them takes no CPU from a timed server.
-type order struct {
+// bulkCreate holds createLinks calls that are already encoded, so that encoding takes no CPU from a timed server.
+type bulkCreate struct {
 	links []shortLink
 	// calls holds the inputs of each call.
 	calls []json.RawMessage
 }
 
-func newOrder(n int, input func(i int) object) (order, error) {
-	o := order{links: make([]shortLink, n)}
+func newBulkCreate(n int, input func(i int) object) (bulkCreate, error) {
+	o := bulkCreate{links: make([]shortLink, n)}
 	for start := 0; start < n; start += link.MaxBulk {
 		inputs := make([]object, min(link.MaxBulk, n-start))
 		for i := range inputs {
@@ -64,15 +64,15 @@ func newOrder(n int, input func(i int) object) (order, error) {
 }
 
 func (s *server) createLinks(ctx context.Context, n int, input func(i int) object) ([]shortLink, error) {
-	o, err := newOrder(n, input)
+	o, err := newBulkCreate(n, input)
 	if err != nil {
 		return nil, err
 	}
-	return o.links, s.place(ctx, o)
+	return o.links, s.send(ctx, o)
 }
 
-// place makes the order's links, 1,000 a call over 4 connections, and notes their codes in it.
-func (s *server) place(ctx context.Context, o order) error {
+// send makes the links, 1,000 a call over 4 connections, and notes their codes in o.
+func (s *server) send(ctx context.Context, o bulkCreate) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 	for n, inputs := range o.calls {
@@ -111,8 +111,8 @@ func (s *server) clicks(ctx context.Context) (int64, time.Time, error) {
 	return out.Stats.Clicks, out.Stats.AsOf, err
 }
 
-// settle waits until the server has no work left over, so that none falls into another run.
-func (s *server) settle(ctx context.Context) error {
+// awaitIdle waits until the server has no work left over, so that none falls into another run.
+func (s *server) awaitIdle(ctx context.Context) error {
 	now := time.Now()
 	return harness.Await(ctx, 10*time.Minute, "the server is idle", func() (bool, error) {
 		if _, asOf, err := s.clicks(ctx); err != nil || asOf.Before(now) {

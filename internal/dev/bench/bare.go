@@ -15,7 +15,7 @@ import (
 )
 
 // startBare returns the address of [serveBare], in a process of its own.
-func (r *rig) startBare(ctx context.Context, links []shortLink) (string, error) {
+func (r *testbed) startBare(ctx context.Context, links []shortLink) (string, error) {
 	address, err := harness.FreeAddress()
 	if err != nil {
 		return "", err

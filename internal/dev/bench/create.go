@@ -10,12 +10,12 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-func creates(ctx context.Context, r *rig) error {
+func creates(ctx context.Context, r *testbed) error {
 	s, err := r.startServer(ctx)
 	if err != nil {
 		return err
 	}
-	million, err := newOrder(r.million, campaignInput)
+	million, err := newBulkCreate(r.million, campaignInput)
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func creates(ctx context.Context, r *rig) error {
 		return err
 	}
 	started := time.Now()
-	if err := s.place(ctx, million); err != nil {
+	if err := s.send(ctx, million); err != nil {
 		return err
 	}
 	rate := float64(r.million) / time.Since(started).Seconds()
@@ -38,7 +38,7 @@ func creates(ctx context.Context, r *rig) error {
 	return r.singleCreates(ctx, s)
 }
 
-func (r *rig) singleCreates(ctx context.Context, s *server) error {
+func (r *testbed) singleCreates(ctx context.Context, s *server) error {
 	times := make([][]time.Duration, 16)
 	end := time.Now().Add(r.length)
 	group, ctx := errgroup.WithContext(ctx)

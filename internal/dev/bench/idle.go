@@ -22,7 +22,7 @@ const (
 )
 
 // idle measures a server that has had nothing to do for a minute since a burst, and then how fast it wakes.
-func idle(ctx context.Context, r *rig) error {
+func idle(ctx context.Context, r *testbed) error {
 	s, err := r.startServer(ctx)
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func idle(ctx context.Context, r *rig) error {
 	return r.wakeTimes(ctx, s, links)
 }
 
-func (r *rig) idleCost(ctx context.Context, s *server) error {
+func (r *testbed) idleCost(ctx context.Context, s *server) error {
 	var cpu [2][3]time.Duration
 	var commands, clients [2]int
 	for i := range cpu {
@@ -81,7 +81,7 @@ func (s *server) redisUsage(ctx context.Context) (commands, clients int, err err
 }
 
 // wakeTimes clicks each link on the idle server, which caches it, and then edits it on a second server.
-func (r *rig) wakeTimes(ctx context.Context, s *server, links []shortLink) error {
+func (r *testbed) wakeTimes(ctx context.Context, s *server, links []shortLink) error {
 	_, second, err := r.startProgram(ctx, "hopline", append(s.shared, "HOPLINE_EMBEDDED_WORKER=false")...)
 	if err != nil {
 		return err

@@ -16,11 +16,11 @@ import (
 	"hopline/internal/dev/harness"
 )
 
-// flat is how much more memory ten times the rows may take. Go's collector alone moves a peak by a fifth.
-const flat = 1.3
+// maxMemoryGrowth is how much more memory ten times the rows may take. Go's collector alone moves a peak by a fifth.
+const maxMemoryGrowth = 1.3
 
-// imported is what one import cost.
-type imported struct {
+// importCost is what one import cost.
+type importCost struct {
 	took time.Duration
 	// megabytes is the peak of the server, which takes the upload and runs the job.
 	megabytes float64
@@ -28,7 +28,7 @@ type imported struct {
 	clickDelay time.Duration
 }
 
-func imports(ctx context.Context, r *rig) error {
+func imports(ctx context.Context, r *testbed) error {
 	small, err := r.importRows(ctx, r.million/10)
 	if err != nil {
 		return err
@@ -39,15 +39,15 @@ func imports(ctx context.Context, r *rig) error {
 	}
 	r.results.add("`hopline import`, 1M rows", "under 3 minutes", large.took < 3*time.Minute,
 		"%.0f s, with the upload (100,000 rows: %.0f s)", large.took.Seconds(), small.took.Seconds())
-	r.results.add("Its peak memory", fmt.Sprintf("under 300 MB; %.1f times that for 100,000", flat),
-		large.megabytes < 300 && large.megabytes <= flat*small.megabytes,
+	r.results.add("Its peak memory", fmt.Sprintf("under 300 MB; %.1f times that for 100,000", maxMemoryGrowth),
+		large.megabytes < 300 && large.megabytes <= maxMemoryGrowth*small.megabytes,
 		"%.0f MB; %.2f times", large.megabytes, large.megabytes/small.megabytes)
 	r.results.add("A click made meanwhile", "counted within 15 s", large.clickDelay < 15*time.Second, "%.1f s at worst", large.clickDelay.Seconds())
 	return nil
 }
 
 // importRows uses a new server, since a process's peak memory is that of its whole life.
-func (r *rig) importRows(ctx context.Context, rows int) (cost imported, err error) {
+func (r *testbed) importRows(ctx context.Context, rows int) (cost importCost, err error) {
 	file := filepath.Join(r.dir, "links.csv")
 	if err := writeExport(file, rows); err != nil {
 		return cost, err

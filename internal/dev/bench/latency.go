@@ -15,7 +15,7 @@ import (
 
 const steadyRate = 5000
 
-func latency(ctx context.Context, r *rig) error {
+func latency(ctx context.Context, r *testbed) error {
 	s, links, err := r.hotLinks(ctx)
 	if err != nil {
 		return err
@@ -32,9 +32,9 @@ func latency(ctx context.Context, r *rig) error {
 			return err
 		}
 		theirs = append(theirs, percentile(times, 99))
-		_, err = s.counted(ctx, func() (served, error) {
+		_, err = s.countClicks(ctx, func() (wrkResult, error) {
 			times, err = steady(ctx, s.address, paths, r.length)
-			return served{requests: int64(len(times)), took: r.length}, err
+			return wrkResult{requests: int64(len(times)), took: r.length}, err
 		})
 		if err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 
 // listings times the first page in each order with each filter, on the two servers by turns,
 // and reports the pair that grew most.
-func (r *rig) listings(ctx context.Context, large, small *server) error {
+func (r *testbed) listings(ctx context.Context, large, small *server) error {
 	const query = `query($filter: LinkFilter, $order: LinkOrder!) { links(filter: $filter, orderBy: $order) { nodes { code url title } pageInfo { endCursor } } }`
 	filters := []object{
 		{}, {"tag": "sms"}, {"tag": "none"}, {"domain": "127.0.0.1"}, {"externalId": "customer-7777"},

@@ -20,8 +20,8 @@ import (
 	"hopline/internal/dev/harness"
 )
 
-// longest bounds the whole run.
-const longest = 85 * time.Minute
+// runTimeout bounds the whole run.
+const runTimeout = 85 * time.Minute
 
 // settings can shorten a run while tuning. The defaults are the method.
 type settings struct {
@@ -33,7 +33,7 @@ type settings struct {
 // suite is a group of rows that share their data. Each gets empty stores of its own.
 type suite struct {
 	name string
-	run  func(context.Context, *rig) error
+	run  func(context.Context, *testbed) error
 }
 
 var suites = []suite{
@@ -87,15 +87,15 @@ func run(s settings, only string) error {
 		}
 	}
 
-	ctx, cancel := harness.RunContext(longest)
+	ctx, cancel := harness.RunContext(runTimeout)
 	defer cancel()
 
 	var results table
-	results.lap()
+	results.stolenShare()
 	defer results.print()
 	for _, suite := range chosen {
 		harness.Progress("%s", suite.name)
-		if err := withRig(ctx, s, &results, suite.run); err != nil {
+		if err := withTestbed(ctx, s, &results, suite.run); err != nil {
 			return fmt.Errorf("%s: %w", suite.name, err)
 		}
 	}

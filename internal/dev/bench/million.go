@@ -25,7 +25,7 @@ func campaignInput(i int) object {
 	return input
 }
 
-func millionLinks(ctx context.Context, r *rig) error {
+func millionLinks(ctx context.Context, r *testbed) error {
 	large, err := r.startServer(ctx)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func millionLinks(ctx context.Context, r *rig) error {
 }
 
 // coldRedirects gives each run its own share of the links, in random order.
-func (r *rig) coldRedirects(ctx context.Context, s *server, links []shortLink) error {
+func (r *testbed) coldRedirects(ctx context.Context, s *server, links []shortLink) error {
 	nginx, err := r.startNginx(ctx, links)
 	if err != nil {
 		return err
@@ -64,10 +64,10 @@ func (r *rig) coldRedirects(ctx context.Context, s *server, links []shortLink) e
 	rand.New(rand.NewPCG(3, 3)).Shuffle(len(paths), func(i, j int) { paths[i], paths[j] = paths[j], paths[i] })
 	return r.compare(ctx, "1M links, each visited once, caches cold", s, func(run int) load {
 		return load{paths: paths[run*len(paths)/r.runs : (run+1)*len(paths)/r.runs], length: 5 * time.Minute, once: true}
-	}, yardstick{"nginx", nginx, 0.10})
+	}, baseline{"nginx", nginx, 0.10})
 }
 
-func (r *rig) largeTag(ctx context.Context, s *server) error {
+func (r *testbed) largeTag(ctx context.Context, s *server) error {
 	var out struct {
 		Stats struct{ Clicks, ClickedLinks int }
 		Links struct{ Nodes []struct{ Code string } }

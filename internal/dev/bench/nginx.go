@@ -39,7 +39,7 @@ http {
 `
 
 // startNginx returns the address of an nginx that redirects the same links.
-func (r *rig) startNginx(ctx context.Context, links []shortLink) (string, error) {
+func (r *testbed) startNginx(ctx context.Context, links []shortLink) (string, error) {
 	address, err := harness.FreeAddress()
 	if err != nil {
 		return "", err

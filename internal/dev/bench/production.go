@@ -16,15 +16,15 @@ import (
 
 // Every figure is taken with what production has on: traces, metrics, limits and a block list.
 const (
-	// usualList is how many hosts the block list has.
-	usualList = 100_000
-	// outOfReach is a limit that every call is counted against, and that none meets.
-	outOfReach  = 1_000_000_000
-	scrapeEvery = 15 * time.Second
+	// blockListSize is how many hosts the block list has.
+	blockListSize = 100_000
+	// unreachedLimit is a limit that every call is counted against, and that none meets.
+	unreachedLimit = 1_000_000_000
+	scrapeEvery    = 15 * time.Second
 )
 
 // startCollector takes traces until the suite ends, and drops them.
-func (r *rig) startCollector() {
+func (r *testbed) startCollector() {
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 		_, _ = io.Copy(io.Discard, request.Body)
 	}))
@@ -32,7 +32,7 @@ func (r *rig) startCollector() {
 }
 
 // scrape reads a process's metrics as Prometheus would, until the suite ends.
-func (r *rig) scrape(ctx context.Context, ops string) {
+func (r *testbed) scrape(ctx context.Context, ops string) {
 	ctx, stop := context.WithCancel(ctx)
 	r.cleanups = append(r.cleanups, stop)
 	go func() {
@@ -68,7 +68,7 @@ func (s *server) signUp(ctx context.Context) error {
 	call(owner, `{ viewer { workspace { id } } }`, nil)
 	call(owner, `mutation { createApiKey(input: {name: "Benchmark", scopes: [CREATE_LINKS, READ_LINKS, CHANGE_LINKS, READ_STATS]}) { secret } }`, nil)
 	call(s.adminKey, `mutation($id: ID!, $quota: Int) { setWorkspacePlan(workspaceId: $id, linksPerHour: $quota) { userErrors { message } } }`,
-		object{"id": out.Viewer.Workspace.ID, "quota": outOfReach})
+		object{"id": out.Viewer.Workspace.ID, "quota": unreachedLimit})
 	if refusals := out.SetWorkspacePlan.UserErrors; len(refusals) > 0 {
 		return errors.New(refusals[0].Message)
 	}

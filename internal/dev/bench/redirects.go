@@ -9,7 +9,7 @@ import (
 )
 
 // hotLinks starts a server with 10,000 links that it has each served once.
-func (r *rig) hotLinks(ctx context.Context) (*server, []shortLink, error) {
+func (r *testbed) hotLinks(ctx context.Context) (*server, []shortLink, error) {
 	s, err := r.startServer(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -22,7 +22,7 @@ func (r *rig) hotLinks(ctx context.Context) (*server, []shortLink, error) {
 	return s, links, err
 }
 
-func hotRedirects(ctx context.Context, r *rig) error {
+func hotRedirects(ctx context.Context, r *testbed) error {
 	s, links, err := r.hotLinks(ctx)
 	if err != nil {
 		return err
@@ -37,27 +37,27 @@ func hotRedirects(ctx context.Context, r *rig) error {
 	}
 	spread, viral := load{paths: zipfPaths(links), length: r.length}, load{paths: pathsOf(links[:1]), length: r.length}
 	err = r.compare(ctx, "10,000 links, Zipf 0.9", s, func(int) load { return spread },
-		yardstick{"nginx", nginx, 0.40}, yardstick{"bare net/http", bare, 0.85})
+		baseline{"nginx", nginx, 0.40}, baseline{"bare net/http", bare, 0.85})
 	if err != nil {
 		return err
 	}
-	return r.compare(ctx, "One viral link", s, func(int) load { return viral }, yardstick{"nginx", nginx, 0.45})
+	return r.compare(ctx, "One viral link", s, func(int) load { return viral }, baseline{"nginx", nginx, 0.45})
 }
 
-// yardstick is another server of the same links, and the share of its rate that Hopline is to reach.
-type yardstick struct {
+// baseline is another server of the same links, and the share of its rate that Hopline is to reach.
+type baseline struct {
 	name, address string
 	target        float64
 }
 
-// compare takes turns on the yardsticks and Hopline, and reports the median of each one's ratios.
-func (r *rig) compare(ctx context.Context, name string, s *server, loadOf func(run int) load, yardsticks ...yardstick) error {
+// compare loads each baseline and Hopline in turn, and reports the median ratio to each baseline.
+func (r *testbed) compare(ctx context.Context, name string, s *server, loadOf func(run int) load, baselines ...baseline) error {
 	var ours []float64
 	var cpu [3][]time.Duration
-	theirs := make([][]float64, len(yardsticks))
+	theirs := make([][]float64, len(baselines))
 	for run := range r.runs {
 		l := loadOf(run)
-		for i, y := range yardsticks {
+		for i, y := range baselines {
 			other, err := r.wrk(ctx, y.address, load{paths: l.paths, length: r.length})
 			if err != nil {
 				return err
@@ -77,7 +77,7 @@ func (r *rig) compare(ctx context.Context, name string, s *server, loadOf func(r
 	}
 	peak, err := harness.PeakMegabytes(s.pids[0])
 	costs := fmt.Sprintf("; CPU per 1,000: server %s, MongoDB %s, Redis %s; peak %.0f MB", ms(median(cpu[0])), ms(median(cpu[1])), ms(median(cpu[2])), peak)
-	for i, y := range yardsticks {
+	for i, y := range baselines {
 		ratios := make([]float64, r.runs)
 		for run := range ratios {
 			ratios[run] = ours[run] / theirs[i][run]
@@ -89,9 +89,9 @@ func (r *rig) compare(ctx context.Context, name string, s *server, loadOf func(r
 	return err
 }
 
-// visited is a run on Hopline whose every click has been counted.
-type visited struct {
-	served
+// countedRun is a run on Hopline whose every click has been counted.
+type countedRun struct {
+	wrkResult
 	// catchUp is from the end of the load until the statistics had every click.
 	catchUp time.Duration
 	// cpu is the server's, MongoDB's and Redis's, until all the work that the clicks caused was done.
@@ -99,11 +99,11 @@ type visited struct {
 }
 
 // visit fails unless the clicks counted are the redirects served.
-func (r *rig) visit(ctx context.Context, s *server, l load) (visited, error) {
-	return s.counted(ctx, func() (served, error) { return r.wrk(ctx, s.address, l) })
+func (r *testbed) visit(ctx context.Context, s *server, l load) (countedRun, error) {
+	return s.countClicks(ctx, func() (wrkResult, error) { return r.wrk(ctx, s.address, l) })
 }
 
-func (s *server) counted(ctx context.Context, run func() (served, error)) (v visited, err error) {
+func (s *server) countClicks(ctx context.Context, run func() (wrkResult, error)) (v countedRun, err error) {
 	before, _, err := s.clicks(ctx)
 	if err != nil {
 		return v, err
@@ -112,7 +112,7 @@ func (s *server) counted(ctx context.Context, run func() (served, error)) (v vis
 	if err != nil {
 		return v, err
 	}
-	if v.served, err = run(); err != nil {
+	if v.wrkResult, err = run(); err != nil {
 		return v, err
 	}
 
@@ -130,7 +130,7 @@ func (s *server) counted(ctx context.Context, run func() (served, error)) (v vis
 	if counted := total - before; counted < v.requests || counted > v.requests+v.unread {
 		return v, fmt.Errorf("%d redirects were served, and %d clicks counted", v.requests, counted)
 	}
-	if err := s.settle(ctx); err != nil {
+	if err := s.awaitIdle(ctx); err != nil {
 		return v, err
 	}
 	v.cpu, err = s.cpuTime()
@@ -140,7 +140,7 @@ func (s *server) counted(ctx context.Context, run func() (served, error)) (v vis
 	return v, err
 }
 
-func soak(ctx context.Context, r *rig) error {
+func soak(ctx context.Context, r *testbed) error {
 	s, links, err := r.hotLinks(ctx)
 	if err != nil {
 		return err

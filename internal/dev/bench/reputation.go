@@ -18,26 +18,26 @@ import (
 
 const (
 	recheckInterval = 5 * time.Second
-	// linksToAHost is how many links each block has to find among the others.
-	linksToAHost = 100
+	// linksPerHost is how many links each block has to find among the others.
+	linksPerHost = 100
 )
 
-// fleet is a server whose worker runs apart, so that each one's memory shows.
-type fleet struct {
+// serverAndWorker is a server with its worker in a separate process, so that each one's memory can be measured.
+type serverAndWorker struct {
 	*server
 	workerPID int
 }
 
-func largeLists(ctx context.Context, r *rig) error {
+func largeLists(ctx context.Context, r *testbed) error {
 	list := filepath.Join(r.dir, "hosts.txt")
 	if err := appendHosts(list, r.million, listedHost); err != nil {
 		return err
 	}
-	plain, err := r.startFleet(ctx)
+	plain, err := r.startServerAndWorker(ctx)
 	if err != nil {
 		return err
 	}
-	listed, err := r.startFleet(ctx, "HOPLINE_BLOCKLISTS="+list)
+	listed, err := r.startServerAndWorker(ctx, "HOPLINE_BLOCKLISTS="+list)
 	if err != nil {
 		return err
 	}
@@ -55,14 +55,14 @@ func largeLists(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	if err := r.blocking(ctx, listed.server, second, list); err != nil {
+	if err := r.timeBlocks(ctx, listed.server, second, list); err != nil {
 		return err
 	}
 	// Last, so that the peaks include replacing the list.
 	return r.compareMemory(plain, listed)
 }
 
-// fill stores at least n more links. It is not timed, so it tells of a few stalls and goes on.
+// fill stores at least n more links. It is not timed, so it logs up to three failures and tries again.
 func (s *server) fill(ctx context.Context, n int) error {
 	const step = 20_000
 	for stalls := 0; n > 0; {
@@ -97,7 +97,7 @@ func appendHosts(path string, n int, host func(i int) string) error {
 	return errors.Join(lines.Flush(), file.Close())
 }
 
-func (r *rig) startFleet(ctx context.Context, settings ...string) (f fleet, err error) {
+func (r *testbed) startServerAndWorker(ctx context.Context, settings ...string) (f serverAndWorker, err error) {
 	settings = append(settings, "HOPLINE_EMBEDDED_WORKER=false", "HOPLINE_RECHECK_INTERVAL="+recheckInterval.String())
 	if f.server, err = r.install(ctx, settings...); err != nil {
 		return f, err
@@ -120,14 +120,14 @@ func (s *server) awaitRefusal(ctx context.Context, host string) error {
 }
 
 // compareCreates has the two take turns at going first, and returns how many links each then has.
-func (r *rig) compareCreates(ctx context.Context, plain, listed fleet) (stored int, err error) {
+func (r *testbed) compareCreates(ctx context.Context, plain, listed serverAndWorker) (stored int, err error) {
 	each := max(1, r.million/4/r.runs)
 	var rates [2][]float64
 	for run := range r.runs {
 		for turn := range 2 {
 			which := (run + turn) % 2
 			started := time.Now()
-			if _, err := []fleet{plain, listed}[which].createLinks(ctx, each, scatteredInput); err != nil {
+			if _, err := []serverAndWorker{plain, listed}[which].createLinks(ctx, each, scatteredInput); err != nil {
 				return 0, err
 			}
 			rates[which] = append(rates[which], float64(each)/time.Since(started).Seconds())
@@ -140,7 +140,7 @@ func (r *rig) compareCreates(ctx context.Context, plain, listed fleet) (stored i
 	return each * r.runs, nil
 }
 
-func (r *rig) compareMemory(plain, listed fleet) error {
+func (r *testbed) compareMemory(plain, listed serverAndWorker) error {
 	for _, process := range []struct {
 		name          string
 		without, with int
@@ -159,8 +159,8 @@ func (r *rig) compareMemory(plain, listed fleet) error {
 	return nil
 }
 
-// blocking reports the slowest of its runs, since these targets are bounds.
-func (r *rig) blocking(ctx context.Context, s *server, second, list string) error {
+// timeBlocks reports the slowest of its runs, since these targets are bounds.
+func (r *testbed) timeBlocks(ctx context.Context, s *server, second, list string) error {
 	var byList, byAdmin []time.Duration
 	for run := range r.runs {
 		host := fmt.Sprintf("turned%d.example", run)
@@ -195,7 +195,7 @@ func (r *rig) blocking(ctx context.Context, s *server, second, list string) erro
 // timeBlock makes links below a host, has both servers cache them, and times from the call of block
 // until both refuse them all.
 func (s *server) timeBlock(ctx context.Context, second, host string, block func() error) (time.Duration, error) {
-	links, err := s.createLinks(ctx, linksToAHost, func(i int) object { return object{"url": fmt.Sprintf("https://www.%s/%d", host, i)} })
+	links, err := s.createLinks(ctx, linksPerHost, func(i int) object { return object{"url": fmt.Sprintf("https://www.%s/%d", host, i)} })
 	if err != nil {
 		return 0, err
 	}

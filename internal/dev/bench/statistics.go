@@ -24,7 +24,7 @@ type linkStats struct {
 	}
 }
 
-func statistics(ctx context.Context, r *rig) error {
+func statistics(ctx context.Context, r *testbed) error {
 	s, err := r.startServer(ctx)
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func statistics(ctx context.Context, r *rig) error {
 		return err
 	}
 	clicks := map[string]int{named[0].code: 10 * r.million, named[1].code: 10_000, named[2].code: r.million}
-	err = s.whilePaused(ctx, func(h *history) error {
+	err = s.whilePaused(ctx, func(h *clickSeeder) error {
 		for i, l := range named {
 			if err := h.add(ctx, named[i:i+1], clicks[l.code], 90); err != nil {
 				return err
@@ -80,7 +80,7 @@ func statistics(ctx context.Context, r *rig) error {
 	return r.timelines(ctx, s)
 }
 
-func (r *rig) timelines(ctx context.Context, s *server) error {
+func (r *testbed) timelines(ctx context.Context, s *server) error {
 	const query = `query($from: DateTime) { links(first: 100) { nodes { code stats(from: $from, timeZone: "Asia/Dhaka") { clicks timeline { start clicks } } } } }`
 	var out struct{ Links struct{ Nodes []linkStats } }
 	took, err := s.timeCalls(ctx, 11, query, object{"from": time.Now().AddDate(0, 0, -30).Add(2 * time.Hour)}, &out)
@@ -97,8 +97,8 @@ func (r *rig) timelines(ctx context.Context, s *server) error {
 }
 
 // whilePaused keeps the server's own fold, which would cut larger chunks, away from the made-up clicks.
-func (s *server) whilePaused(ctx context.Context, write func(*history) error) error {
-	h, err := newHistory(ctx, s)
+func (s *server) whilePaused(ctx context.Context, write func(*clickSeeder) error) error {
+	h, err := newClickSeeder(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -110,5 +110,5 @@ func (s *server) whilePaused(ctx context.Context, write func(*history) error) er
 		return err
 	}
 	harness.Client.CloseIdleConnections() // They have timed out meanwhile.
-	return s.settle(ctx)
+	return s.awaitIdle(ctx)
 }

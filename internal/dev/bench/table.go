@@ -25,8 +25,8 @@ type table struct {
 	ticks, stolenTicks int64
 }
 
-// lap returns the share of CPU time that was stolen since the last call.
-func (t *table) lap() float64 {
+// stolenShare returns the share of CPU time that was stolen since the last call.
+func (t *table) stolenShare() float64 {
 	ticks, stolen, err := machineTicks()
 	if err != nil {
 		return math.NaN()
@@ -40,7 +40,7 @@ func (t *table) lap() float64 {
 }
 
 func (t *table) add(name, target string, met bool, format string, args ...any) {
-	r := row{name, target, fmt.Sprintf(format, args...), met, t.lap()}
+	r := row{name, target, fmt.Sprintf(format, args...), met, t.stolenShare()}
 	t.rows = append(t.rows, r)
 	harness.Progress("  %s: %s (%.0f%% of CPU time stolen)", name, r.measured, 100*r.stolen)
 }

@@ -33,23 +33,23 @@ type load struct {
 	once bool
 }
 
-// served is what one run of wrk was answered.
-type served struct {
+// wrkResult is the outcome of one run of wrk.
+type wrkResult struct {
 	requests int64
 	took     time.Duration
 	// unread is how many more may have been under way when wrk stopped.
 	unread int64
 }
 
-func (s served) rate() float64 { return float64(s.requests) / s.took.Seconds() }
+func (s wrkResult) rate() float64 { return float64(s.requests) / s.took.Seconds() }
 
-func (r *rig) wrk(ctx context.Context, address string, l load) (served, error) {
+func (r *testbed) wrk(ctx context.Context, address string, l load) (wrkResult, error) {
 	script, paths := filepath.Join(r.dir, "visits.lua"), filepath.Join(r.dir, "paths")
 	if err := os.WriteFile(script, visitsScript, 0o600); err != nil {
-		return served{}, err
+		return wrkResult{}, err
 	}
 	if err := os.WriteFile(paths, []byte(strings.Join(l.paths, "\n")), 0o600); err != nil {
-		return served{}, err
+		return wrkResult{}, err
 	}
 	cmd := exec.CommandContext(ctx, "wrk", "-t1", "-c"+strconv.Itoa(connections), fmt.Sprintf("-d%.0fs", l.length.Seconds()),
 		"-H", "User-Agent: "+userAgent, "-H", "Referer: "+referer, "-s", script, "http://"+address, "--", paths)
@@ -58,13 +58,13 @@ func (r *rig) wrk(ctx context.Context, address string, l load) (served, error) {
 	}
 	output, err := cmd.CombinedOutput()
 	if err != nil {
-		return served{}, fmt.Errorf("wrk: %w: %s", err, output)
+		return wrkResult{}, fmt.Errorf("wrk: %w: %s", err, output)
 	}
-	var result served
+	var result wrkResult
 	var microseconds, failures int64
 	_, last, _ := strings.Cut(string(output), "RESULT")
 	if _, err := fmt.Sscan(last, &result.requests, &microseconds, &failures); err != nil || failures > 0 {
-		return served{}, fmt.Errorf("wrk saw failures: %s", output)
+		return wrkResult{}, fmt.Errorf("wrk saw failures: %s", output)
 	}
 	result.took = time.Duration(microseconds) * time.Microsecond
 	if l.once {

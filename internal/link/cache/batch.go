@@ -17,8 +17,8 @@ type batcher[T any] struct {
 	work func([]T)
 	// size is the most items in a batch. Zero means [maxBatch].
 	size int
-	// rest is a pause after each round, for work that nobody waits for.
-	rest time.Duration
+	// pause follows each round, so that work which nobody waits for forms larger batches.
+	pause time.Duration
 
 	mu      sync.Mutex
 	waiting []T
@@ -43,7 +43,7 @@ func (b *batcher[T]) drain() {
 		for batch := range slices.Chunk(items, cmp.Or(b.size, maxBatch)) {
 			b.work(batch)
 		}
-		time.Sleep(b.rest)
+		time.Sleep(b.pause)
 	}
 }
 

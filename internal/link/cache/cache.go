@@ -30,41 +30,41 @@ import (
 // DefaultMemory holds about 120,000 links with destinations of 80 bytes.
 const DefaultMemory = 48 << 20
 
-// patience is the longest that a lookup waits, leaving room to answer within a second.
-const patience = 850 * time.Millisecond
+// lookupTimeout is the longest that a lookup waits, leaving room to answer within a second.
+const lookupTimeout = 850 * time.Millisecond
 
 // ErrNotFound means that MongoDB was asked and no link has the code.
 var ErrNotFound = errors.New("no link has this code")
 
-// Source is the record of links: a [link.Store].
+// Source reads links and their changes from MongoDB. A [link.Store] is one.
 type Source interface {
 	Targets(ctx context.Context, keys []link.ID) (map[link.ID]link.Target, error)
 	Changes(ctx context.Context, since time.Time, after link.ID, limit int) (link.ChangePage, error)
 	Now(ctx context.Context) (time.Time, error)
 }
 
-// Cache is the three levels. It is safe for concurrent use.
+// Cache looks up links in memory, Redis and MongoDB. It is safe for concurrent use.
 type Cache struct {
-	memory   *memory
-	shared   *shared
-	nearby   *nearby
-	loader   *loader
-	follower *follower
-	answers  levelCounts
+	memory     *memory
+	redisCache *redisCache
+	nearby     *nearby
+	loader     *loader
+	follower   *follower
+	answers    levelCounts
 }
 
 // New returns a cache that keeps at most memoryBytes of links in memory, or [DefaultMemory]
 // for zero. The client should fail fast, as the one from [hopline/internal/platform/redisdb.Connect] does.
 func New(source Source, client *redis.Client, memoryBytes int64, log *slog.Logger) *Cache {
 	memory := newMemory(cmp.Or(memoryBytes, DefaultMemory))
-	shared := newShared(client)
+	redisCache := newRedisCache(client)
 	nearby := newNearby()
 	return &Cache{
-		memory:   memory,
-		shared:   shared,
-		nearby:   nearby,
-		loader:   newLoader(source, shared, memory, nearby),
-		follower: newFollower(source, shared, memory, nearby, log),
+		memory:     memory,
+		redisCache: redisCache,
+		nearby:     nearby,
+		loader:     newLoader(source, redisCache, memory, nearby),
+		follower:   newFollower(source, redisCache, memory, nearby, log),
 	}
 }
 
@@ -75,7 +75,7 @@ func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Ent
 	if entry, ok := c.Peek(host, code, now); ok {
 		return entry, nil
 	}
-	if !possible(code) {
+	if !canExist(code) {
 		return nil, ErrNotFound
 	}
 
@@ -86,7 +86,7 @@ func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Ent
 	// The stores are asked in batches that belong to no one request, so a trace has only the wait.
 	_, step := span.Start(ctx, "lookup")
 	defer step.End(nil)
-	timeout := time.NewTimer(patience)
+	timeout := time.NewTimer(lookupTimeout)
 	defer timeout.Stop()
 	select {
 	case <-flight.done:
@@ -95,7 +95,7 @@ func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Ent
 		return flight.entry, flight.err
 	case <-timeout.C:
 		c.answers[inMongo].Add(1)
-		return nil, errLate
+		return nil, errTimeout
 	case <-ctx.Done():
 		return nil, fmt.Errorf("look up a link: %w", ctx.Err())
 	}
@@ -103,7 +103,7 @@ func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Ent
 
 // Peek is [Cache.Get] from memory alone. It never waits, and false says nothing of whether the link exists.
 func (c *Cache) Peek(host, code string, now time.Time) (*Entry, bool) {
-	if !possible(code) {
+	if !canExist(code) {
 		return nil, false
 	}
 	name := nameOf(host, code)
@@ -112,24 +112,24 @@ func (c *Cache) Peek(host, code string, now time.Time) (*Entry, bool) {
 		return nil, false
 	}
 	c.answers[inMemory].Add(1)
-	if entry.claimRenewal(now) {
-		c.renew(name, now)
+	if entry.claimRefresh(now) {
+		c.refresh(name, now)
 	}
 	return entry, true
 }
 
-// renew reads a link from MongoDB again while its entry goes on being served.
-func (c *Cache) renew(name string, now time.Time) {
+// refresh reads a link from MongoDB again while its entry goes on being served.
+func (c *Cache) refresh(name string, now time.Time) {
 	if flight, ok := c.memory.reopen(name, now); ok {
 		c.loader.reload(flight)
 	}
 }
 
 // Evict makes the next lookup of each key read MongoDB, so that a server sees its own writes at
-// once. It is the store's OnChange hook. It calls no store: [Cache.Run] tells Redis of an edit,
-// and of a new link there is nothing to tell.
+// once. It is the store's OnChange hook. It does no I/O: [Cache.Run] removes an edited link from
+// Redis, and a new link is not there.
 func (c *Cache) Evict(_ context.Context, keys []link.ID) {
-	c.shared.suspects.add(keys)
+	c.redisCache.dirtyKeys.add(keys)
 	c.nearby.recent.add(keys)
 	c.memory.evict(keys)
 }

@@ -44,7 +44,7 @@ func TestAMemoryHitCallsNoStoreAndAllocatesNothing(t *testing.T) {
 	proxy := testenv.Proxy(t, w.redis.URL)
 	s := w.serverThrough(w.mongoURL, proxy.URL)
 	s.follow()
-	s.shared.trusted.Store(nil) // So that no fill is under way while bytes are counted.
+	s.redisCache.trusted.Store(nil) // So that no fill is under way while bytes are counted.
 	s.get("docs")
 	s.settle()
 	reads, sent, ctx, now := s.source.reads.Load(), proxy.Forwarded(), t.Context(), s.clock.Now()
@@ -74,7 +74,7 @@ func TestAnotherServerFindsTheLinkInRedis(t *testing.T) {
 		require.Equal(t, first.get("docs").Target, second.get("docs").Target)
 		return second.source.reads.Load() == reads
 	})
-	assert.InDelta(t, sharedLife.Seconds(), first.redis.TTL(t.Context(), first.redisKey("docs")).Val().Seconds(), 60)
+	assert.InDelta(t, redisTTL.Seconds(), first.redis.TTL(t.Context(), first.redisKey("docs")).Val().Seconds(), 60)
 }
 
 func TestVisitorsOfOneCodeShareOneLoad(t *testing.T) {
@@ -144,9 +144,9 @@ func TestAMissIsKeptBrieflyAndInMemoryOnly(t *testing.T) {
 	w.create("docs")
 	assert.Nil(t, s.get("docs"))
 	assert.Equal(t, reads, s.source.reads.Load())
-	assert.Equal(t, []string{markKey}, s.redis.Keys(t.Context(), "*").Val())
+	assert.Equal(t, []string{watermarkKey}, s.redis.Keys(t.Context(), "*").Val())
 
-	s.clock.Advance(missLife)
+	s.clock.Advance(missTTL)
 	assert.Equal(t, oldURL, s.url("docs"))
 }
 
@@ -204,7 +204,7 @@ func TestAServerSeesItsOwnWritesAtOnceWithoutCallingRedis(t *testing.T) {
 
 	s.settle()
 	assert.NotEqual(t, oldURL, s.inRedis("edited"))
-	assert.False(t, s.shared.suspects.has(link.Key("", "edited")))
+	assert.False(t, s.redisCache.dirtyKeys.has(link.Key("", "edited")))
 }
 
 func TestAnOldEntryIsServedWhileItIsRenewed(t *testing.T) {
@@ -217,7 +217,7 @@ func TestAnOldEntryIsServedWhileItIsRenewed(t *testing.T) {
 	_, err := w.connect(w.mongoURL).Collection("links").DeleteMany(t.Context(), bson.D{})
 	require.NoError(t, err)
 
-	s.clock.Advance(renewEvery)
+	s.clock.Advance(refreshEvery)
 	assert.Equal(t, oldURL, s.url("docs"))
 	testenv.Eventually(t, "the entry is gone", func() bool { return s.get("docs") == nil })
 }
@@ -233,7 +233,7 @@ func TestALargeLinkIsServedAndEditedButNeverStoredInRedis(t *testing.T) {
 	assert.Equal(t, long, s.get("large").URL)
 	assert.Equal(t, oldURL, s.get("small").URL)
 	stored := func(code string) bool {
-		return s.redis.Exists(t.Context(), s.shared.trusted.Load().generation.name(link.Key("", code))).Val() == 1
+		return s.redis.Exists(t.Context(), s.redisCache.trusted.Load().generation.name(link.Key("", code))).Val() == 1
 	}
 	testenv.Eventually(t, "the later link is in Redis", func() bool {
 		s.memory.evictAll()

@@ -7,33 +7,33 @@ import (
 	"hopline/internal/link"
 )
 
-// renewEvery is how often a link in use is read from MongoDB again. This is a safety net for
+// refreshEvery is how often a link in use is read from MongoDB again. This is a safety net for
 // what no list of changes shows, such as a rollback or a database restored from a backup.
-const renewEvery = 10 * time.Minute
+const refreshEvery = 10 * time.Minute
 
 // Entry is a link as the cache holds it. It is shared, and must not be changed.
 type Entry struct {
 	link.Target
 
 	location [1]string
-	// renewAt is in Unix seconds.
-	renewAt atomic.Int64
+	// refreshAt is in Unix seconds.
+	refreshAt atomic.Int64
 }
 
 // NewEntry returns the entry of a link that has just been read.
 func NewEntry(target link.Target, now time.Time) *Entry {
 	entry := &Entry{Target: target, location: [1]string{target.URL}}
-	entry.renewAt.Store(now.Add(renewEvery).Unix())
+	entry.refreshAt.Store(now.Add(refreshEvery).Unix())
 	return entry
 }
 
 // Location returns the URL in the form that an HTTP header map takes, without allocating.
 func (e *Entry) Location() []string { return e.location[:] }
 
-// claimRenewal reports true to one caller each time that the entry is due.
-func (e *Entry) claimRenewal(now time.Time) bool {
-	due := e.renewAt.Load()
-	return now.Unix() >= due && e.renewAt.CompareAndSwap(due, now.Add(renewEvery).Unix())
+// claimRefresh reports true to one caller each time that the entry is due.
+func (e *Entry) claimRefresh(now time.Time) bool {
+	due := e.refreshAt.Load()
+	return now.Unix() >= due && e.refreshAt.CompareAndSwap(due, now.Add(refreshEvery).Unix())
 }
 
 // weigh returns the bytes that an entry keeps on the heap.

@@ -10,16 +10,16 @@ import (
 )
 
 const (
-	pageSize     = 1000
-	pagePatience = 2 * time.Second
+	pageSize    = 1000
+	pageTimeout = 2 * time.Second
 	// maxBacklog is about as many changes as can be applied in a second. Past it, emptying a
 	// cache is the quicker way to make it right.
 	maxBacklog = 30_000
 )
 
-// errOutOfReach means that the changes since a time are too many to apply, or cannot be told
+// errCannotCatchUp means that the changes since a time are too many to apply, or are unknown
 // because MongoDB's clock has gone back.
-var errOutOfReach = errors.New("the changes to links are out of reach")
+var errCannotCatchUp = errors.New("cannot catch up with the changes to links")
 
 // feed reads the changes to links, by MongoDB's clock.
 type feed struct {
@@ -28,7 +28,7 @@ type feed struct {
 }
 
 func (f feed) now(ctx context.Context) (time.Time, error) {
-	ctx, cancel := context.WithTimeout(ctx, pagePatience)
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
 	now, err := f.source.Now(ctx)
 	if err != nil {
@@ -37,8 +37,8 @@ func (f feed) now(ctx context.Context) (time.Time, error) {
 	return now, nil
 }
 
-// read hands apply each page of changes from overlap before last, and returns the time that the
-// next read should pass as last.
+// read passes each page of the changes since last minus overlap to apply. It returns the time that
+// the next read should pass as last.
 func (f feed) read(ctx context.Context, last time.Time, overlap time.Duration, apply func(context.Context, []link.Change) error) (time.Time, error) {
 	since := last.Add(-overlap)
 	page, err := f.page(ctx, since, "")
@@ -47,7 +47,7 @@ func (f feed) read(ctx context.Context, last time.Time, overlap time.Duration, a
 	}
 	began, backlog := page.Now, 0
 	if began.Before(since) {
-		return time.Time{}, errOutOfReach
+		return time.Time{}, errCannotCatchUp
 	}
 	for len(page.Changes) > 0 {
 		newest := page.Changes[len(page.Changes)-1]
@@ -55,7 +55,7 @@ func (f feed) read(ctx context.Context, last time.Time, overlap time.Duration, a
 			backlog += len(page.Changes)
 		}
 		if backlog > f.maxBacklog {
-			return time.Time{}, errOutOfReach
+			return time.Time{}, errCannotCatchUp
 		}
 		if err := apply(ctx, page.Changes); err != nil {
 			return time.Time{}, err
@@ -71,7 +71,7 @@ func (f feed) read(ctx context.Context, last time.Time, overlap time.Duration, a
 }
 
 func (f feed) page(ctx context.Context, since time.Time, after link.ID) (link.ChangePage, error) {
-	ctx, cancel := context.WithTimeout(ctx, pagePatience)
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
 	page, err := f.source.Changes(ctx, since, after, pageSize)
 	if err != nil {

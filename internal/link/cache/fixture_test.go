@@ -123,7 +123,7 @@ func (s *server) settle() {
 	s.t.Helper()
 	testenv.Eventually(s.t, "the server is up to date with both stores", func() bool {
 		s.follower.step(s.t.Context(), true)
-		return !s.follower.mongo.Failing() && !s.follower.redis.Failing() && s.shared.trusted.Load() != nil
+		return !s.follower.mongo.Failing() && !s.follower.redis.Failing() && s.redisCache.trusted.Load() != nil
 	})
 }
 
@@ -156,7 +156,7 @@ func (s *server) url(code string) string {
 }
 
 func (s *server) redisKey(code string) string {
-	return s.shared.trusted.Load().generation.name(link.Key("", code))
+	return s.redisCache.trusted.Load().generation.name(link.Key("", code))
 }
 
 // inRedis returns the URL that Redis holds for the code, if any.
@@ -174,11 +174,11 @@ func (s *server) warm(code string) {
 	})
 }
 
-// permit returns what a load that started now would be given.
-func (s *server) permit() (p permit) {
+// fillLease returns what a load that started now would be given.
+func (s *server) fillLease() (p fillLease) {
 	s.t.Helper()
-	testenv.Eventually(s.t, "Redis grants a permit", func() bool {
-		_, p = s.shared.read(s.t.Context(), nil)
+	testenv.Eventually(s.t, "Redis grants a fill lease", func() bool {
+		_, p = s.redisCache.read(s.t.Context(), nil)
 		return p.granted()
 	})
 	return p

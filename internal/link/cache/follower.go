@@ -11,9 +11,9 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// A change is stamped before it commits, so each read of the changes reaches back before the last.
-// Most reach a little, which keeps a mass expiry cheap to follow. Sweeps reach past the slowest
-// write, and only they move the watermark.
+// A change gets its timestamp before it commits, so each read of the changes overlaps the last one.
+// A poll overlaps a little, which keeps a mass expiry cheap to follow. A sweep is a less frequent
+// read whose overlap is longer than the slowest write. Only sweeps move the [watermark].
 const (
 	pollEvery    = 250 * time.Millisecond
 	pollOverlap  = 2 * time.Second
@@ -23,25 +23,25 @@ const (
 
 // follower applies MongoDB's changes to Redis and memory. One goroutine uses it.
 //
-// Every server fences every change itself, or else stops trusting Redis, before it evicts its own
-// copy. So it cannot load the old link again, and depends on no other server staying alive.
+// Before a server evicts a changed link from memory, it invalidates the link in Redis, or else stops
+// reading Redis. So it cannot load the old link again, and depends on no other server staying alive.
 type follower struct {
-	feed   feed
-	shared *shared
-	memory *memory
-	nearby *nearby
+	feed       feed
+	redisCache *redisCache
+	memory     *memory
+	nearby     *nearby
 
 	// polled and swept are MongoDB's time at the last such read, and zero before the first.
 	polled, swept time.Time
-	// applied holds the changes that a read may reach again.
+	// applied holds the changes that an overlapping read may return again.
 	applied map[changeID]struct{}
 
 	mongo, redis mongodb.Outage
 
-	// restarts counts the times that memory was emptied.
-	restarts  int
-	footing   footing
-	recovered chan struct{}
+	// resets counts the times that memory was emptied.
+	resets     int
+	storeState storeState
+	recovered  chan struct{}
 }
 
 type changeID struct {
@@ -50,16 +50,16 @@ type changeID struct {
 	millis   int64
 }
 
-func newFollower(source Source, shared *shared, memory *memory, nearby *nearby, log *slog.Logger) *follower {
+func newFollower(source Source, redisCache *redisCache, memory *memory, nearby *nearby, log *slog.Logger) *follower {
 	return &follower{
-		feed:      feed{source: source, maxBacklog: maxBacklog},
-		shared:    shared,
-		memory:    memory,
-		nearby:    nearby,
-		recovered: make(chan struct{}, 1),
-		applied:   map[changeID]struct{}{},
-		mongo:     mongodb.Outage{Log: log, Began: "cannot follow changes to links; serving them as last known", Ended: "following changes to links again"},
-		redis:     mongodb.Outage{Log: log, Began: "cannot use Redis for links; reading them from MongoDB", Ended: "using Redis for links again"},
+		feed:       feed{source: source, maxBacklog: maxBacklog},
+		redisCache: redisCache,
+		memory:     memory,
+		nearby:     nearby,
+		recovered:  make(chan struct{}, 1),
+		applied:    map[changeID]struct{}{},
+		mongo:      mongodb.Outage{Log: log, Began: "cannot follow changes to links; serving them as last known", Ended: "following changes to links again"},
+		redis:      mongodb.Outage{Log: log, Began: "cannot use Redis for links; reading them from MongoDB", Ended: "using Redis for links again"},
 	}
 }
 
@@ -69,38 +69,38 @@ func (f *follower) step(ctx context.Context, sweep bool) {
 	f.mongo.Report(ctx, err)
 	switch {
 	case err == nil:
-		f.redis.Report(ctx, f.tendMark(ctx))
+		f.redis.Report(ctx, f.updateWatermark(ctx))
 	case f.polled.IsZero():
-		f.redis.Report(ctx, f.borrowMark(ctx))
+		f.redis.Report(ctx, f.adoptWatermark(ctx))
 	}
-	f.announceRecovery()
+	f.signalRecovery()
 }
 
 func (f *follower) follow(ctx context.Context, sweep bool) error {
 	if f.polled.IsZero() {
-		return f.startAfresh(ctx)
+		return f.reset(ctx)
 	}
 	read := f.poll
 	if sweep {
 		read = f.sweep
 	}
 	err := read(ctx)
-	if errors.Is(err, errOutOfReach) {
-		return f.startAfresh(ctx)
+	if errors.Is(err, errCannotCatchUp) {
+		return f.reset(ctx)
 	}
 	return err
 }
 
-// startAfresh forgets every link, so that no earlier change matters to memory.
-func (f *follower) startAfresh(ctx context.Context) error {
+// reset forgets every link, so that no earlier change matters to memory.
+func (f *follower) reset(ctx context.Context) error {
 	now, err := f.feed.now(ctx)
 	if err != nil {
 		return err
 	}
-	f.shared.trusted.Store(nil)
+	f.redisCache.trusted.Store(nil)
 	f.nearby.reset()
 	f.memory.evictAll()
-	f.restarts++
+	f.resets++
 	f.polled, f.swept = now, now
 	return nil
 }
@@ -115,13 +115,13 @@ func (f *follower) poll(ctx context.Context) error {
 }
 
 func (f *follower) sweep(ctx context.Context) error {
-	clearSuspects := f.shared.suspects.beginSweep()
+	clearDirty := f.redisCache.dirtyKeys.beginSweep()
 	now, err := f.feed.read(ctx, f.swept, sweepOverlap, f.apply)
 	if err != nil {
 		return err
 	}
 	f.polled, f.swept = now, now
-	clearSuspects()
+	clearDirty()
 	f.nearby.advance(ctx)
 	reach := now.Add(-sweepOverlap).UnixMilli()
 	maps.DeleteFunc(f.applied, func(id changeID, _ struct{}) bool { return id.millis < reach })
@@ -140,9 +140,9 @@ func (f *follower) apply(ctx context.Context, changes []link.Change) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	if trusted := f.shared.trusted.Load(); trusted != nil {
-		if err := f.shared.fence(ctx, trusted.generation, keys); err != nil {
-			f.shared.trusted.Store(nil)
+	if trusted := f.redisCache.trusted.Load(); trusted != nil {
+		if err := f.redisCache.invalidate(ctx, trusted.generation, keys); err != nil {
+			f.redisCache.trusted.Store(nil)
 			f.redis.Report(ctx, err)
 		}
 	}
@@ -151,50 +151,50 @@ func (f *follower) apply(ctx context.Context, changes []link.Change) error {
 	return nil
 }
 
-// tendMark moves the watermark on, or does what it takes to trust Redis again.
-func (f *follower) tendMark(ctx context.Context) error {
-	current, err := f.shared.readMark(ctx)
+// updateWatermark advances the watermark. If this server does not trust the one in Redis, it catches up first.
+func (f *follower) updateWatermark(ctx context.Context) error {
+	current, err := f.redisCache.readWatermark(ctx)
 	if err != nil {
 		return err
 	}
-	if !current.covers(f.shared.trusted.Load()) {
-		f.shared.trusted.Store(nil)
+	if !current.covers(f.redisCache.trusted.Load()) {
+		f.redisCache.trusted.Store(nil)
 		return f.catchUp(ctx, current)
 	}
 	if f.swept.After(current.complete) {
-		return f.shared.moveMark(ctx, current, current.generation, f.swept)
+		return f.redisCache.swapWatermark(ctx, current, current.generation, f.swept)
 	}
 	return nil
 }
 
-// catchUp fences what has changed since the watermark. Where there is none, or it is out of
-// reach, it starts a new generation.
-func (f *follower) catchUp(ctx context.Context, current mark) error {
+// catchUp invalidates in Redis the links that have changed since the watermark. If there is no
+// watermark, or it is too old, it starts a new generation.
+func (f *follower) catchUp(ctx context.Context, current watermark) error {
 	if !current.valid() {
-		return f.shared.moveMark(ctx, current, newGeneration(), f.polled)
+		return f.redisCache.swapWatermark(ctx, current, newGeneration(), f.polled)
 	}
 	_, err := f.feed.read(ctx, current.complete, sweepOverlap, func(ctx context.Context, changes []link.Change) error {
 		var keys []link.ID
 		for _, change := range changes {
 			keys = append(keys, change.Keys...)
 		}
-		return f.shared.fence(ctx, current.generation, keys)
+		return f.redisCache.invalidate(ctx, current.generation, keys)
 	})
-	if errors.Is(err, errOutOfReach) {
-		return f.shared.moveMark(ctx, current, newGeneration(), f.polled)
+	if errors.Is(err, errCannotCatchUp) {
+		return f.redisCache.swapWatermark(ctx, current, newGeneration(), f.polled)
 	}
 	if err == nil {
-		f.shared.trusted.Store(&current)
+		f.redisCache.trusted.Store(&current)
 	}
 	return err
 }
 
-// borrowMark lets a server that started while MongoDB is down serve what Redis holds, as the
-// servers beside it do. All that it learns so is forgotten when MongoDB first answers.
-func (f *follower) borrowMark(ctx context.Context) error {
-	current, err := f.shared.readMark(ctx)
+// adoptWatermark lets a server that started while MongoDB is down serve what Redis holds, as the
+// other servers do. It forgets those links when MongoDB first answers.
+func (f *follower) adoptWatermark(ctx context.Context) error {
+	current, err := f.redisCache.readWatermark(ctx)
 	if err == nil && current.valid() {
-		f.shared.trusted.Store(&current)
+		f.redisCache.trusted.Store(&current)
 	}
 	return err
 }

@@ -87,19 +87,19 @@ func TestASlowMissCannotHideANewLink(t *testing.T) {
 	assert.Equal(t, newURL, s.url("docs"))
 }
 
-func TestAFillThatOutlastsTheFenceIsRefused(t *testing.T) {
+func TestAFillThatOutlastsTheTombstoneIsRefused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.create("docs")
 	s := w.server()
-	slow := fill{key: link.Key("", "docs"), permit: s.permit(), target: &link.Target{URL: oldURL}}
+	slow := fill{key: link.Key("", "docs"), fillLease: s.fillLease(), target: &link.Target{URL: oldURL}}
 
 	w.edit("docs")
 	s.settle()
-	testenv.Eventually(t, "the fence has expired", func() bool {
+	testenv.Eventually(t, "the tombstone has expired", func() bool {
 		return s.redis.Exists(t.Context(), s.redisKey("docs")).Val() == 0
 	})
-	require.NoError(t, s.shared.fill(t.Context(), []fill{slow}))
+	require.NoError(t, s.redisCache.fill(t.Context(), []fill{slow}))
 
 	assert.Empty(t, s.inRedis("docs"))
 }
@@ -162,7 +162,7 @@ func TestCachesAreEmptiedWhenTooFarBehind(t *testing.T) {
 	w.create(codes...)
 	s := w.server()
 	s.follower.feed.maxBacklog = 2
-	before := s.shared.trusted.Load().generation
+	before := s.redisCache.trusted.Load().generation
 	for _, code := range codes {
 		s.warm(code)
 		w.edit(code)
@@ -170,7 +170,7 @@ func TestCachesAreEmptiedWhenTooFarBehind(t *testing.T) {
 
 	s.settle()
 
-	assert.NotEqual(t, before, s.shared.trusted.Load().generation)
+	assert.NotEqual(t, before, s.redisCache.trusted.Load().generation)
 	for _, code := range codes {
 		assert.Equal(t, newURL, s.url(code))
 	}

@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// redisPatience is under half of the 100 ms that a frozen Redis may cost, because a lookup
+	// redisTimeout is under half of the 100 ms that a frozen Redis may cost, because a lookup
 	// can wait for the batch before its own.
-	redisPatience = 40 * time.Millisecond
-	// fillRest gathers fills into larger calls.
-	fillRest = 20 * time.Millisecond
+	redisTimeout = 40 * time.Millisecond
+	// fillPause gathers fills into larger calls.
+	fillPause = 20 * time.Millisecond
 	// A link of more than largeBytes is not stored in Redis. Once it is known to be large, it is read in
 	// small batches of its own, so that visits to such links keep no others waiting.
 	largeBytes = 16 << 10
@@ -22,45 +22,45 @@ const (
 	maxLarge   = 50_000
 )
 
-var errLate = fmt.Errorf("look up a link: MongoDB did not answer in time: %w", context.DeadlineExceeded)
+var errTimeout = fmt.Errorf("look up a link: MongoDB did not answer in time: %w", context.DeadlineExceeded)
 
-// loader takes flights through Redis and MongoDB in batches. Each store has a queue of its own,
-// so that a link in Redis never waits behind a MongoDB that has stopped answering.
+// loader looks up flights in Redis and MongoDB, in batches. Each store has its own queue, so that
+// a link in Redis never waits behind a MongoDB that has stopped answering.
 type loader struct {
-	source Source
-	shared *shared
-	memory *memory
-	nearby *nearby
+	source     Source
+	redisCache *redisCache
+	memory     *memory
+	nearby     *nearby
 	// large holds the names of the links that were found to be large.
 	large *memo.Cache[struct{}]
 
-	fromRedis, fromNearby, fromMongo, ofLarge batcher[*flight]
-	toRedis                                   batcher[fill]
+	fromRedis, fromNearby, fromMongo, fromMongoLarge batcher[*flight]
+	toRedis                                          batcher[fill]
 }
 
-func newLoader(source Source, shared *shared, memory *memory, nearby *nearby) *loader {
-	l := &loader{source: source, shared: shared, memory: memory, nearby: nearby, large: memo.New(memo.Options[struct{}]{Size: maxLarge})}
-	l.ofLarge.work, l.ofLarge.size = l.readMongo, largeBatch
+func newLoader(source Source, redisCache *redisCache, memory *memory, nearby *nearby) *loader {
+	l := &loader{source: source, redisCache: redisCache, memory: memory, nearby: nearby, large: memo.New(memo.Options[struct{}]{Size: maxLarge})}
+	l.fromMongoLarge.work, l.fromMongoLarge.size = l.readMongo, largeBatch
 	l.fromRedis.work = l.readRedis
 	l.fromNearby.work = l.readNearby
 	l.fromMongo.work = l.readMongo
-	l.toRedis.work, l.toRedis.rest = l.writeRedis, fillRest
+	l.toRedis.work, l.toRedis.pause = l.writeRedis, fillPause
 	return l
 }
 
 func (l *loader) load(f *flight) { l.queueFor(f, &l.fromRedis).add(f) }
 
-// reload goes past Redis, whose copy may be as old as the one in memory.
+// reload skips Redis, whose copy may be as old as the one in memory.
 func (l *loader) reload(f *flight) { l.queueFor(f, &l.fromMongo).add(f) }
 
 func (l *loader) queueFor(f *flight, usual *batcher[*flight]) *batcher[*flight] {
 	if _, large := l.large.Get(f.name); large {
-		return &l.ofLarge
+		return &l.fromMongoLarge
 	}
 	return usual
 }
 
-// found gives a flight its link, and reports whether that is small.
+// found sets the result of a flight, and reports whether the link is small enough for Redis.
 func (l *loader) found(f *flight, target link.Target) (small bool) {
 	f.entry = NewEntry(target, f.asked)
 	if weigh(f.name, f.entry) <= largeBytes {
@@ -73,11 +73,11 @@ func (l *loader) found(f *flight, target link.Target) (small bool) {
 
 func (l *loader) readRedis(flights []*flight) { l.readDatabase(l.tryRedis(flights)) }
 
-// tryRedis lands the flights that Redis can answer, and returns the others.
+// tryRedis completes the flights that Redis can answer, and returns the others.
 func (l *loader) tryRedis(flights []*flight) []*flight {
-	ctx, cancel := context.WithTimeout(context.Background(), redisPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), redisTimeout)
 	defer cancel()
-	targets, permit := l.shared.read(ctx, keysOf(flights))
+	targets, fillLease := l.redisCache.read(ctx, keysOf(flights))
 
 	var found, rest []*flight
 	for _, f := range flights {
@@ -85,20 +85,20 @@ func (l *loader) tryRedis(flights []*flight) []*flight {
 			f.entry, f.level = NewEntry(target, f.asked), inRedis
 			found = append(found, f)
 		} else {
-			f.permit = permit
+			f.fillLease = fillLease
 			rest = append(rest, f)
 		}
 	}
-	l.memory.land(found)
+	l.memory.complete(found)
 	return rest
 }
 
 func (l *loader) readMongo(flights []*flight) {
-	flights = l.dropLate(flights)
+	flights = l.failExpired(flights)
 	if len(flights) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
 	defer cancel()
 	targets, err := l.source.Targets(ctx, keysOf(flights))
 	if err != nil {
@@ -114,36 +114,36 @@ func (l *loader) readMongo(flights []*flight) {
 		case !ok:
 			f.err = ErrNotFound
 		default:
-			if l.found(f, target) && f.permit.granted() {
-				fills = append(fills, fill{key: f.key, target: &f.entry.Target, permit: f.permit})
+			if l.found(f, target) && f.fillLease.granted() {
+				fills = append(fills, fill{key: f.key, target: &f.entry.Target, fillLease: f.fillLease})
 			}
 		}
 	}
-	l.memory.land(flights)
+	l.memory.complete(flights)
 	l.toRedis.add(fills...)
 }
 
-// dropLate fails the flights whose first caller has given up, and returns the others.
+// failExpired fails the flights whose first caller has given up, and returns the others.
 // Without this the queue would grow for as long as MongoDB is down.
-func (l *loader) dropLate(flights []*flight) []*flight {
+func (l *loader) failExpired(flights []*flight) []*flight {
 	var late []*flight
 	timely := flights[:0]
-	oldest := time.Now().Add(-patience)
+	oldest := time.Now().Add(-lookupTimeout)
 	for _, f := range flights {
 		if f.started.Before(oldest) {
-			f.err = errLate
+			f.err = errTimeout
 			late = append(late, f)
 		} else {
 			timely = append(timely, f)
 		}
 	}
-	l.memory.land(late)
+	l.memory.complete(late)
 	return timely
 }
 
 func (l *loader) writeRedis(fills []fill) {
 	// A lost fill costs another server one read, and the follower reports a Redis that is down.
-	_ = l.shared.fill(context.Background(), fills)
+	_ = l.redisCache.fill(context.Background(), fills)
 }
 
 func keysOf(flights []*flight) []link.ID {

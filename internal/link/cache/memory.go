@@ -11,16 +11,16 @@ import (
 )
 
 const (
-	// missLife is how long an unknown code is taken to stay unknown. Creates are not among the
+	// missTTL is how long an unknown code is taken to stay unknown. Creates are not among the
 	// changes that servers follow, so nothing else ends a miss on another server.
-	missLife  = 500 * time.Millisecond
+	missTTL   = 500 * time.Millisecond
 	maxMisses = 10_000
 )
 
-// memory is the first level: the links, the codes lately found unknown, and the loads under way.
+// memory is the first level: the links, the codes recently found unknown, and the loads under way.
 //
-// One lock covers evicting a code and storing what a load found, and eviction disowns the code's
-// load. So what was read before a change is never stored after it.
+// One lock covers evicting a code and storing the result of a load, and an eviction removes the
+// code's flight. So a link that was read before a change is never stored after it.
 type memory struct {
 	links *memo.Cache[*Entry] // Read without the lock.
 	// watcher may be nil.
@@ -28,7 +28,7 @@ type memory struct {
 
 	mu      sync.Mutex
 	flights map[string]*flight
-	// misses lie apart from the links, so that guessing at codes pushes no link out.
+	// misses are kept apart from the links, so that guessing at codes evicts no link.
 	misses map[string]time.Time
 }
 
@@ -36,10 +36,10 @@ type memory struct {
 type flight struct {
 	name string
 	key  link.ID
-	// asked is by the caller's clock and dates the result. started is by the real one.
+	// asked is by the caller's clock, and dates the result. started is by the real clock.
 	asked, started time.Time
-	// permit lets the result be stored in Redis.
-	permit permit
+	// fillLease lets the result be stored in Redis.
+	fillLease fillLease
 
 	// done is closed once entry or err is set.
 	done  chan struct{}
@@ -64,17 +64,17 @@ func nameOf(host, code string) string {
 	return string(link.Key(host, code))
 }
 
-// keyOf reverses nameOf, for a code that is possible.
+// keyOf reverses nameOf, for a code that can exist.
 func keyOf(name string) link.ID {
-	if possible(name) {
+	if canExist(name) {
 		return link.Key("", name)
 	}
 	return link.ID(name)
 }
 
-// possible reports false for a code with a space. No link has one, and it could pass for
+// canExist reports false for a code with a space. No link has one, and it could pass for
 // the name of a link on another domain.
-func possible(code string) bool { return strings.IndexByte(code, ' ') < 0 }
+func canExist(code string) bool { return strings.IndexByte(code, ' ') < 0 }
 
 func newMemory(maxBytes int64) *memory {
 	return &memory{
@@ -90,10 +90,10 @@ func (m *memory) get(name string) (*Entry, bool) { return m.links.Get(name) }
 func (m *memory) join(name string, now time.Time) (f *flight, first bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if entry, ok := m.get(name); ok { // A flight has landed since the caller looked.
+	if entry, ok := m.get(name); ok { // A flight has completed since the caller looked.
 		return &flight{done: closed, entry: entry, level: inMemory}, false
 	}
-	if asked, ok := m.misses[name]; ok && now.Sub(asked).Abs() < missLife {
+	if asked, ok := m.misses[name]; ok && now.Sub(asked).Abs() < missTTL {
 		return &flight{done: closed, err: ErrNotFound, level: inMemory}, false
 	}
 	return m.open(name, now)
@@ -116,9 +116,9 @@ func (m *memory) open(name string, now time.Time) (f *flight, first bool) {
 	return f, true
 }
 
-// land keeps the results of the flights and wakes those who wait. A failure changes nothing,
-// so an entry whose renewal failed is still served.
-func (m *memory) land(flights []*flight) {
+// complete stores the results of the flights and wakes their waiters. A failure changes nothing,
+// so an entry whose refresh failed is still served.
+func (m *memory) complete(flights []*flight) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, f := range flights {

@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	// nearbyPatience leaves a lookup the time to ask the primary instead.
-	nearbyPatience = 150 * time.Millisecond
-	// nearbyRest is how long a member that was late is left alone.
-	nearbyRest = 5 * time.Second
-	// lagSweeps is how many sweeps old a moment is when reads begin to demand it. A member that is
-	// less far behind makes no read wait.
+	// nearbyTimeout leaves a lookup the time to ask the primary instead.
+	nearbyTimeout = 150 * time.Millisecond
+	// nearbyBackoff is how long a member that failed or timed out is skipped.
+	nearbyBackoff = 5 * time.Second
+	// lagSweeps is how many sweeps old a checkpoint is when it becomes minTime. A member that lags
+	// less than that makes no read wait.
 	lagSweeps = 2
 )
 
@@ -29,87 +29,88 @@ type Replica interface {
 // ReadNearby puts a replica between Redis and the primary. Call it before the cache is used.
 func (c *Cache) ReadNearby(replica Replica, log *slog.Logger) {
 	c.nearby.replica = replica
-	c.nearby.late = mongodb.Outage{Log: log, Began: "the nearest MongoDB member is behind or away; reading links from the primary", Ended: "reading links from the nearest MongoDB member again"}
+	c.nearby.outage = mongodb.Outage{Log: log, Began: "the nearest MongoDB member is behind or away; reading links from the primary", Ended: "reading links from the nearest MongoDB member again"}
 }
 
-// nearby decides what a replica may be asked. Without a replica it has no floor, and is asked nothing.
+// nearby reads links from a replica that may lag, without ever returning an outdated one.
 //
-// Every change that this server knows of is either older than the floor, which a read waits for,
-// or has its keys in recent, which are left to the primary. So no lag brings back an old link.
+// A read waits until the replica has reached minTime. The keys of the changes after minTime are in
+// recent, and are read from the primary instead. minTime is nil while the replica cannot be used.
 type nearby struct {
-	replica  Replica
-	patience time.Duration
-	floor    atomic.Pointer[mongodb.ClusterTime]
-	recent   *suspects
+	replica Replica
+	timeout time.Duration
+	minTime atomic.Pointer[mongodb.ClusterTime]
+	recent  *dirtyKeys
 
-	// coming belongs to the follower, and holds the next floors, oldest first.
-	coming []nextFloor
+	// checkpoints holds the next values of minTime, oldest first. Only the follower uses it.
+	checkpoints []checkpoint
 
-	// These belong to the loader's queue.
-	restUntil time.Time
-	late      mongodb.Outage
+	// Only the loader's queue uses these.
+	skipUntil time.Time
+	outage    mongodb.Outage
 }
 
-type nextFloor struct {
+type checkpoint struct {
 	moment mongodb.ClusterTime
 	// clear takes the changes before the moment out of recent.
 	clear func()
 }
 
-func newNearby() *nearby { return &nearby{patience: nearbyPatience, recent: newSuspects()} }
+func newNearby() *nearby { return &nearby{timeout: nearbyTimeout, recent: newDirtyKeys()} }
 
-func (n *nearby) usable() bool { return n.floor.Load() != nil }
+func (n *nearby) usable() bool { return n.minTime.Load() != nil }
 
-// read returns the links that the replica can be believed about. A key that it leaves out may exist.
+// read returns the links that the replica has and that have not changed recently. A key that it
+// leaves out may still exist.
 func (n *nearby) read(keys []link.ID) map[link.ID]link.Target {
-	settled := make([]link.ID, 0, len(keys))
+	unchanged := make([]link.ID, 0, len(keys))
 	for _, key := range keys {
 		if !n.recent.has(key) {
-			settled = append(settled, key)
+			unchanged = append(unchanged, key)
 		}
 	}
-	floor := n.floor.Load() // After recent, since the floor rises before keys leave that.
-	if floor == nil || len(settled) == 0 || time.Now().Before(n.restUntil) {
+	minTime := n.minTime.Load() // Read after recent, because minTime rises before keys leave recent.
+	if minTime == nil || len(unchanged) == 0 || time.Now().Before(n.skipUntil) {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), n.patience)
+	ctx, cancel := context.WithTimeout(context.Background(), n.timeout)
 	defer cancel()
-	targets, err := n.replica.Targets(ctx, *floor, settled)
-	n.late.Report(context.Background(), err)
+	targets, err := n.replica.Targets(ctx, *minTime, unchanged)
+	n.outage.Report(context.Background(), err)
 	if err != nil {
-		n.restUntil = time.Now().Add(nearbyRest)
+		n.skipUntil = time.Now().Add(nearbyBackoff)
 		return nil
 	}
 	return targets
 }
 
-// advance notes the present, and raises the floor to an earlier note.
+// advance takes a checkpoint, and raises minTime to the one from lagSweeps ago.
 func (n *nearby) advance(ctx context.Context) {
 	if n.replica == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, pagePatience)
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
-	next := nextFloor{clear: n.recent.beginSweep()}
+	next := checkpoint{clear: n.recent.beginSweep()}
 	var err error
 	if next.moment, err = n.replica.Present(ctx); err != nil {
-		return // The old floor stays true, and the follower reports a MongoDB that is down.
+		return // The old minTime stays valid, and the follower reports a MongoDB that is down.
 	}
-	if n.coming = append(n.coming, next); len(n.coming) > lagSweeps {
-		next, n.coming = n.coming[0], n.coming[1:]
-		n.floor.Store(&next.moment)
+	if n.checkpoints = append(n.checkpoints, next); len(n.checkpoints) > lagSweeps {
+		next, n.checkpoints = n.checkpoints[0], n.checkpoints[1:]
+		n.minTime.Store(&next.moment)
 		next.clear()
 	}
 }
 
-// reset is for when changes have been skipped, so that recent no longer has them all.
+// reset stops reads from the replica after changes were skipped, since recent then lacks their keys.
 func (n *nearby) reset() {
-	n.floor.Store(nil)
-	n.coming = nil
+	n.minTime.Store(nil)
+	n.checkpoints = nil
 }
 
-// readNearby lands what the replica has, and leaves the rest to the primary. It fills no Redis:
-// a permit vouches only for a read that has every change made before it.
+// readNearby completes the flights that the replica can answer, and queues the rest for the primary.
+// It does not fill Redis, since a [fillLease] holds only for a read that sees every earlier change.
 func (l *loader) readNearby(flights []*flight) {
 	targets := l.nearby.read(keysOf(flights))
 	var found, rest []*flight
@@ -122,7 +123,7 @@ func (l *loader) readNearby(flights []*flight) {
 		}
 	}
 	l.fromMongo.add(rest...)
-	l.memory.land(found)
+	l.memory.complete(found)
 }
 
 // readDatabase queues the flights that Redis could not answer.

@@ -46,7 +46,7 @@ func TestASecondaryThatFallsBehindNeverServesAnOldLinkOrAFalseMiss(t *testing.T)
 	replica := &pinned{Nearby: link.NewNearby(db), member: link.NewNearby(secondary)}
 	s := w.serverThrough(set.URL, w.redis.URL)
 	s.ReadNearby(replica, testenv.Logger(t))
-	s.nearby.patience = time.Minute
+	s.nearby.timeout = time.Minute
 	raiseFloor := func() {
 		for range lagSweeps + 2 {
 			s.settle()
@@ -68,7 +68,7 @@ func TestASecondaryThatFallsBehindNeverServesAnOldLinkOrAFalseMiss(t *testing.T)
 	w.edit("later")
 	w.create("fresh")
 	s.follow()
-	stale, err := replica.member.Targets(t.Context(), *s.nearby.floor.Load(), []link.ID{link.Key("", "edited"), link.Key("", "fresh")})
+	stale, err := replica.member.Targets(t.Context(), *s.nearby.minTime.Load(), []link.ID{link.Key("", "edited"), link.Key("", "fresh")})
 	require.NoError(t, err)
 	require.Len(t, stale, 1, "the secondary lacks the new link")
 	require.Equal(t, oldURL, stale[link.Key("", "edited")].URL, "and the edit")
@@ -79,6 +79,6 @@ func TestASecondaryThatFallsBehindNeverServesAnOldLinkOrAFalseMiss(t *testing.T)
 
 	raiseFloor()
 	require.False(t, s.nearby.recent.has(link.Key("", "later")), "the edit is no longer recent")
-	s.nearby.patience = nearbyPatience
-	assert.Equal(t, newURL, s.url("later"), "a member that is behind the floor is passed over")
+	s.nearby.timeout = nearbyTimeout
+	assert.Equal(t, newURL, s.url("later"), "a member that is behind minTime is passed over")
 }

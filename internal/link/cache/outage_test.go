@@ -72,7 +72,7 @@ func TestARedisRestoredFromBeforeAnEditIsNotRead(t *testing.T) {
 
 	w.redis.Kill()
 	w.redis.Start()
-	testenv.Eventually(t, "the client has reconnected", func() bool { return s.shared.client.Ping(t.Context()).Err() == nil })
+	testenv.Eventually(t, "the client has reconnected", func() bool { return s.redisCache.client.Ping(t.Context()).Err() == nil })
 	require.Equal(t, oldURL, s.inRedis("docs"))
 
 	assert.Equal(t, newURL, s.url("docs"), "before the follower has noticed")
@@ -81,17 +81,17 @@ func TestARedisRestoredFromBeforeAnEditIsNotRead(t *testing.T) {
 	assert.Equal(t, newURL, s.inRedis("docs"))
 }
 
-func TestAWipeThatTakesAFenceLetsNoOldFillIn(t *testing.T) {
+func TestAWipeThatTakesATombstoneLetsNoOldFillIn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.create("docs")
 	s, other := w.server(), w.server()
 	w.edit("docs")
 	s.settle()
-	slow := fill{key: link.Key("", "docs"), permit: s.permit(), target: &link.Target{URL: oldURL}}
+	slow := fill{key: link.Key("", "docs"), fillLease: s.fillLease(), target: &link.Target{URL: oldURL}}
 
 	require.NoError(t, s.redis.FlushAll(t.Context()).Err())
-	require.NoError(t, s.shared.fill(t.Context(), []fill{slow}))
+	require.NoError(t, s.redisCache.fill(t.Context(), []fill{slow}))
 
 	assert.Equal(t, newURL, s.url("docs"), "before the follower has noticed")
 	s.settle()
@@ -116,7 +116,7 @@ func TestWithMongoDBDownCachedLinksWorkAndOthersFail(t *testing.T) {
 			begin(proxy)
 			w.edit("in-memory")
 			s.follower.step(t.Context(), true)
-			s.clock.Advance(100 * renewEvery)
+			s.clock.Advance(100 * refreshEvery)
 			assert.Equal(t, oldURL, s.url("in-memory"))
 			assert.Equal(t, oldURL, s.url("in-redis"))
 			for _, code := range []string{"cold", "unknown"} {

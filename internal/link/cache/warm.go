@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// Warming goes in small pages with a rest after each, so that visits are not kept waiting.
-	warmPage = 200
-	warmRest = 10 * time.Millisecond
-	// warmPatience bounds one whole pass, and warmInterval keeps a flapping store from causing many.
-	warmPatience = time.Minute
+	// Warming goes in small pages with a pause after each, so that visits are not kept waiting.
+	warmPage  = 200
+	warmPause = 10 * time.Millisecond
+	// warmTimeout bounds one whole pass, and warmInterval keeps a flapping store from causing many.
+	warmTimeout  = time.Minute
 	warmInterval = 5 * time.Second
 )
 
@@ -39,7 +39,7 @@ func (c *Cache) KeepWarm(ctx context.Context, busiest func(context.Context) ([]l
 }
 
 func (c *Cache) warm(ctx context.Context, busiest func(context.Context) ([]link.ID, error), now func() time.Time) error {
-	ctx, cancel := context.WithTimeout(ctx, warmPatience)
+	ctx, cancel := context.WithTimeout(ctx, warmTimeout)
 	defer cancel()
 	keys, err := busiest(ctx)
 	if err != nil {
@@ -49,7 +49,7 @@ func (c *Cache) warm(ctx context.Context, busiest func(context.Context) ([]link.
 		if err := c.warmPage(page, now()); err != nil {
 			return err
 		}
-		if err := mongodb.Pause(ctx, warmRest); err != nil {
+		if err := mongodb.Pause(ctx, warmPause); err != nil {
 			return err
 		}
 	}
@@ -74,21 +74,21 @@ func (c *Cache) warmPage(keys []link.ID, now time.Time) error {
 	return nil
 }
 
-// footing is what the caches' contents depend on. When it changes, they may be cold.
-type footing struct {
+// storeState is what the caches' contents depend on. When it changes, they may be cold.
+type storeState struct {
 	following  bool
-	restarts   int
+	resets     int
 	generation generation
 }
 
-// announceRecovery wakes the warmer if the last step found a store again, or emptied a cache.
-func (f *follower) announceRecovery() {
-	was := f.footing
-	f.footing = footing{following: !f.mongo.Failing(), restarts: f.restarts}
-	if trusted := f.shared.trusted.Load(); trusted != nil {
-		f.footing.generation = trusted.generation
+// signalRecovery wakes the warmer if the last step found a store again, or emptied a cache.
+func (f *follower) signalRecovery() {
+	was := f.storeState
+	f.storeState = storeState{following: !f.mongo.Failing(), resets: f.resets}
+	if trusted := f.redisCache.trusted.Load(); trusted != nil {
+		f.storeState.generation = trusted.generation
 	}
-	if f.footing.following && f.footing != was {
+	if f.storeState.following && f.storeState != was {
 		select {
 		case f.recovered <- struct{}{}:
 		default:

@@ -11,23 +11,25 @@ import (
 
 // Pause stops every worker from beginning the queue's tasks, until [Queue.Resume] or a wipe of Redis.
 func (q *Queue) Pause(ctx context.Context, job string) error {
-	return q.on(ctx, job, func(ctx context.Context, _ Status) error {
-		return down(q.redis.SetNX(ctx, asynqKey(job, "paused"), time.Now().Unix(), 0).Err())
+	return q.withStatus(ctx, job, func(ctx context.Context, _ Status) error {
+		return unavailable(q.redis.SetNX(ctx, asynqKey(job, "paused"), time.Now().Unix(), 0).Err())
 	})
 }
 
 // Resume undoes [Queue.Pause]. Both are harmless to repeat.
 func (q *Queue) Resume(ctx context.Context, job string) error {
-	return q.on(ctx, job, func(ctx context.Context, _ Status) error {
+	return q.withStatus(ctx, job, func(ctx context.Context, _ Status) error {
 		defer q.redis.Publish(ctx, readyChannel, job)
-		return down(q.redis.Del(ctx, asynqKey(job, "paused")).Err())
+		return unavailable(q.redis.Del(ctx, asynqKey(job, "paused")).Err())
 	})
 }
 
 // RunNow queues a run of a periodic job, unless one is waiting. Its schedule stays as it is.
-func (q *Queue) RunNow(ctx context.Context, job string) error { return q.on(ctx, job, q.prompt) }
+func (q *Queue) RunNow(ctx context.Context, job string) error {
+	return q.withStatus(ctx, job, q.enqueueRun)
+}
 
-func (q *Queue) prompt(ctx context.Context, s Status) error {
+func (q *Queue) enqueueRun(ctx context.Context, s Status) error {
 	switch {
 	case s.Every == 0:
 		return fault.New(fault.Invalid, "The %s queue is not a periodic job. Its tasks are sent to it, and sent again until they succeed.", s.Name).On("queue")
@@ -36,12 +38,13 @@ func (q *Queue) prompt(ctx context.Context, s Status) error {
 	case s.Waiting > 0:
 		return nil
 	}
-	return down(q.Enqueue(ctx, s.Name, "now-"+rand.Text(), nil))
+	return unavailable(q.Enqueue(ctx, s.Name, "now-"+rand.Text(), nil))
 }
 
-// on acts on a queue that exists, so that a caller's text never becomes a key.
-func (q *Queue) on(ctx context.Context, job string, act func(context.Context, Status) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// withStatus calls act with the status of a queue. It refuses an unknown name, so that a caller's
+// text never becomes a Redis key.
+func (q *Queue) withStatus(ctx context.Context, job string, act func(context.Context, Status) error) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	all, err := q.Statuses(ctx)
 	if err != nil {

@@ -17,9 +17,9 @@ import (
 
 const (
 	// Each queue keeps its newest failures, for a limited time.
-	keptFailures = 100
-	keptFor      = 7 * 24 * time.Hour
-	longestError = 1000
+	keptFailures   = 100
+	keptFor        = 7 * 24 * time.Hour
+	maxErrorLength = 1000
 )
 
 // Failure is the record of a task that failed, or whose worker died. It never has the payload.
@@ -31,18 +31,18 @@ type Failure struct {
 
 func oldestKept(now time.Time) string { return strconv.FormatInt(now.Add(-keptFor).Unix(), 10) }
 
-// fileFailures replaces the tasks that asynq has archived with records. asynq would keep them for
+// recordFailures replaces the tasks that asynq has archived with records. asynq would keep them for
 // 90 days, and a payload may be large and hold what must not be stored.
-func (q *Queue) fileFailures(ctx context.Context, jobs []Job) error {
+func (q *Queue) recordFailures(ctx context.Context, jobs []Job) error {
 	failed, err := q.jobsWith(ctx, jobs, "archived")
 	for _, job := range failed {
-		err = errors.Join(err, q.fileArchive(ctx, job))
+		err = errors.Join(err, q.recordArchived(ctx, job))
 	}
 	return err
 }
 
-func (q *Queue) fileArchive(ctx context.Context, job string) error {
-	// The inspector denies a queue that was wiped from this set while a task was running.
+func (q *Queue) recordArchived(ctx context.Context, job string) error {
+	// A wipe during a task removes the queue from this set, and the inspector then says that it does not exist.
 	if err := q.redis.SAdd(ctx, "asynq:queues", job).Err(); err != nil {
 		return err
 	}
@@ -53,15 +53,15 @@ func (q *Queue) fileArchive(ctx context.Context, job string) error {
 			return err
 		}
 		for _, task := range tasks {
-			// The payload goes first, since a Redis that is full still deletes. Of several
-			// workers, the one that deleted the task files it.
+			// The task is deleted first, because a Redis that is out of memory still allows that. If
+			// several workers try, the one whose delete succeeds records the failure.
 			if err := q.inspector.DeleteTask(job, task.ID); errors.Is(err, asynq.ErrTaskNotFound) {
 				continue
 			} else if err != nil {
 				return err
 			}
-			reason := strings.ToValidUTF8(task.LastErr[:min(len(task.LastErr), longestError)], "")
-			if err := q.file(ctx, job, Failure{ID: task.ID, At: task.LastFailedAt.UTC(), Error: reason}); err != nil {
+			reason := strings.ToValidUTF8(task.LastErr[:min(len(task.LastErr), maxErrorLength)], "")
+			if err := q.record(ctx, job, Failure{ID: task.ID, At: task.LastFailedAt.UTC(), Error: reason}); err != nil {
 				return err
 			}
 		}
@@ -72,7 +72,7 @@ func (q *Queue) fileArchive(ctx context.Context, job string) error {
 	return nil
 }
 
-func (q *Queue) file(ctx context.Context, job string, f Failure) error {
+func (q *Queue) record(ctx context.Context, job string, f Failure) error {
 	record, err := json.Marshal(f)
 	if err != nil {
 		return err
@@ -87,18 +87,18 @@ func (q *Queue) file(ctx context.Context, job string, f Failure) error {
 
 // Failures lists a queue's failures, newest first.
 func (q *Queue) Failures(ctx context.Context, job string) (failures []Failure, err error) {
-	err = q.on(ctx, job, func(ctx context.Context, _ Status) error {
+	err = q.withStatus(ctx, job, func(ctx context.Context, _ Status) error {
 		failures, _, err = q.failures(ctx, job)
 		return err
 	})
 	return failures, err
 }
 
-// failures also returns each one as it is stored.
+// failures returns a queue's failures, and the stored form of each.
 func (q *Queue) failures(ctx context.Context, job string) ([]Failure, []string, error) {
 	records, err := q.redis.ZRangeArgs(ctx, redis.ZRangeArgs{Key: ownKey(job, "failures"), Start: 0, Stop: -1, Rev: true}).Result()
 	if err != nil {
-		return nil, nil, down(err)
+		return nil, nil, unavailable(err)
 	}
 	var failures []Failure
 	for _, record := range records {
@@ -116,27 +116,27 @@ func (q *Queue) failures(ctx context.Context, job string) ([]Failure, []string, 
 
 // Retry runs a periodic job now in place of a run that failed, and deletes that failure.
 func (q *Queue) Retry(ctx context.Context, job, id string) error {
-	return q.on(ctx, job, func(ctx context.Context, s Status) error {
-		return q.settle(ctx, job, id, func() error { return q.prompt(ctx, s) })
+	return q.withStatus(ctx, job, func(ctx context.Context, s Status) error {
+		return q.deleteFailureAfter(ctx, job, id, func() error { return q.enqueueRun(ctx, s) })
 	})
 }
 
 // DeleteFailure deletes the record of one failure.
 func (q *Queue) DeleteFailure(ctx context.Context, job, id string) error {
-	return q.on(ctx, job, func(ctx context.Context, _ Status) error {
-		return q.settle(ctx, job, id, func() error { return nil })
+	return q.withStatus(ctx, job, func(ctx context.Context, _ Status) error {
+		return q.deleteFailureAfter(ctx, job, id, func() error { return nil })
 	})
 }
 
 // ClearFailures deletes the records of all a queue's failures.
 func (q *Queue) ClearFailures(ctx context.Context, job string) error {
-	return q.on(ctx, job, func(ctx context.Context, _ Status) error {
-		return down(q.redis.Del(ctx, ownKey(job, "failures")).Err())
+	return q.withStatus(ctx, job, func(ctx context.Context, _ Status) error {
+		return unavailable(q.redis.Del(ctx, ownKey(job, "failures")).Err())
 	})
 }
 
-// settle deletes a failure if it exists and first succeeds.
-func (q *Queue) settle(ctx context.Context, job, id string, first func() error) error {
+// deleteFailureAfter deletes the record of a failure, provided that it exists and that first succeeds.
+func (q *Queue) deleteFailureAfter(ctx context.Context, job, id string, first func() error) error {
 	failures, records, err := q.failures(ctx, job)
 	if err != nil {
 		return err
@@ -153,5 +153,5 @@ func (q *Queue) settle(ctx context.Context, job, id string, first func() error) 
 	if err := first(); err != nil {
 		return err
 	}
-	return down(q.redis.ZRem(ctx, ownKey(job, "failures"), matching...).Err())
+	return unavailable(q.redis.ZRem(ctx, ownKey(job, "failures"), matching...).Err())
 }

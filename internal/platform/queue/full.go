@@ -17,7 +17,7 @@ func (q *Queue) Full(ctx context.Context) bool {
 	return outOfMemory(q.redis.SetXX(ctx, "queue:absent", "", 0).Err())
 }
 
-// Withdraw deletes a task that no worker has taken. A full Redis still deletes.
+// Withdraw deletes a task that no worker has taken. It works while Redis is out of memory.
 func (q *Queue) Withdraw(job, id string) error {
 	if err := q.inspector.DeleteTask(job, id); err != nil {
 		return fmt.Errorf("withdraw a task of %s: %w", job, err)
@@ -25,7 +25,7 @@ func (q *Queue) Withdraw(job, id string) error {
 	return nil
 }
 
-// outOfMemory goes by the text, which is all that asynq keeps of an error from Redis.
+// outOfMemory matches the error's text, which is all that asynq keeps of an error from Redis.
 func outOfMemory(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "OOM command not allowed")
 }

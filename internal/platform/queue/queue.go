@@ -1,7 +1,7 @@
 // Package queue runs background jobs on asynq.
 //
-// Redis may be wiped at any time, so a task only ever prompts work whose record lies elsewhere,
-// and a job must be harmless to repeat. While Redis is down, enqueueing fails and workers wait.
+// Redis may be wiped at any time, so a task is never the only record of its work, and a job must
+// be harmless to repeat. While Redis is down, enqueueing fails and workers wait.
 package queue
 
 import (
@@ -47,10 +47,10 @@ type Queue struct {
 	tracer    span.Tracer
 }
 
-// Connect succeeds while Redis is down. The connection is the queue's own, because asynq
-// spins on a client that fails at once, as the cache's does.
+// Connect succeeds while Redis is down. The queue has its own client, which retries, because asynq
+// would spin on one that fails at once.
 func Connect(redisURL string) (*Queue, error) {
-	client, err := redisdb.ConnectPatient(redisURL)
+	client, err := redisdb.ConnectRetrying(redisURL)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func Connect(redisURL string) (*Queue, error) {
 func (q *Queue) Close() error { return q.redis.Close() }
 
 // Enqueue adds a task for the named job, unless one with that id is there already.
-// A failed task is not retried, and soon only a [Failure]: its sender holds the record and sends it again.
+// A task that fails is not retried, and only a [Failure] is kept of it. The sender must send it again.
 func (q *Queue) Enqueue(ctx context.Context, job, id string, payload []byte) error {
 	return q.enqueue(ctx, job, payload, asynq.TaskID(id))
 }

@@ -14,12 +14,12 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// patience bounds a call that someone waits for, since a frozen Redis accepts connections.
-const patience = 3 * time.Second
+// callTimeout bounds a call that someone waits for. A frozen Redis accepts connections and never answers.
+const callTimeout = 3 * time.Second
 
-var errDown = fault.New(fault.Unavailable, "Redis, which holds the queues, is not answering. Try again shortly.")
+var errUnavailable = fault.New(fault.Unavailable, "Redis, which holds the queues, is not answering. Try again shortly.")
 
-// Status is what Redis knows of one queue. A wipe starts its history again.
+// Status is what Redis knows of one queue. A wipe of Redis resets it.
 type Status struct {
 	Name string
 	// Every is zero unless the job is periodic.
@@ -42,8 +42,8 @@ type Status struct {
 	NextRun time.Time
 }
 
-// asynqKey names one of asynq's own keys. Its inspector takes no context, and samples each queue's
-// memory at every call, which is too much for every scrape of the metrics.
+// asynqKey names one of asynq's own keys. They are read directly because asynq's inspector takes no
+// context, and samples each queue's memory at every call, which costs too much for every scrape.
 func asynqKey(job, part string) string { return "asynq:{" + job + "}:" + part }
 
 func ownKey(job, part string) string { return "queue:{" + job + "}:" + part }
@@ -54,30 +54,30 @@ func minuteKey(job string, at time.Time) string {
 
 // Statuses lists by name the queues that workers serve, or last served, and any other that holds tasks.
 func (q *Queue) Statuses(ctx context.Context) ([]Status, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	workers, err := q.roster(ctx)
+	workers, err := q.workerEntries(ctx)
 	if err != nil {
-		return nil, down(err)
+		return nil, unavailable(err)
 	}
 	used, err := q.redis.SMembers(ctx, "asynq:queues").Result()
 	if err != nil {
-		return nil, down(err)
+		return nil, unavailable(err)
 	}
-	offered := offers(workers)
-	names := slices.AppendSeq(used, maps.Keys(offered))
+	known := jobsOf(workers)
+	names := slices.AppendSeq(used, maps.Keys(known))
 	slices.Sort(names)
 	names = slices.Compact(names)
 
 	now, pipe := time.Now(), q.redis.Pipeline()
 	all, readers := make([]Status, len(names)), make([]func() string, len(names))
 	for i, name := range names {
-		all[i] = offered[name]
+		all[i] = known[name]
 		all[i].Name = name
-		readers[i] = askStatus(ctx, pipe, &all[i], now)
+		readers[i] = queryStatus(ctx, pipe, &all[i], now)
 	}
 	if err := execute(ctx, pipe); err != nil {
-		return nil, down(err)
+		return nil, unavailable(err)
 	}
 	queuedAt := map[int]*redis.StringCmd{}
 	for i, read := range readers {
@@ -86,22 +86,22 @@ func (q *Queue) Statuses(ctx context.Context) ([]Status, error) {
 		}
 	}
 	if err := execute(ctx, pipe); err != nil {
-		return nil, down(err)
+		return nil, unavailable(err)
 	}
 	for i, reply := range queuedAt {
-		if nanos := number(reply); nanos > 0 {
+		if nanos := intOf(reply); nanos > 0 {
 			all[i].Latency = max(now.Sub(time.Unix(0, nanos)), 0)
 		}
 	}
 	return slices.DeleteFunc(all, func(s Status) bool {
-		_, served := offered[s.Name]
-		return !served && (s.Waiting == 0 || !s.Since.IsZero() && len(offered) > 0)
+		_, served := known[s.Name]
+		return !served && (s.Waiting == 0 || !s.Since.IsZero() && len(known) > 0)
 	}), nil
 }
 
-// askStatus adds a queue's questions to pipe. Once that has run, read fills s, and returns the
-// id of the oldest waiting task.
-func askStatus(ctx context.Context, pipe redis.Pipeliner, s *Status, now time.Time) (read func() string) {
+// queryStatus adds the commands that read a queue's status to pipe. Once pipe has run, read fills s
+// and returns the id of the oldest waiting task.
+func queryStatus(ctx context.Context, pipe redis.Pipeliner, s *Status, now time.Time) (read func() string) {
 	today := now.UTC().Format(time.DateOnly)
 	var (
 		paused    = pipe.Exists(ctx, asynqKey(s.Name, "paused"))
@@ -117,8 +117,8 @@ func askStatus(ctx context.Context, pipe redis.Pipeliner, s *Status, now time.Ti
 	)
 	return func() string {
 		s.Paused, s.Waiting, s.Running, s.Failures = paused.Val() == 1, waiting.Val(), running.Val(), failures.Val()
-		s.ProcessedToday, s.FailedToday, s.PerMinute = number(processed), number(failed), number(perMinute)
-		s.LastSuccess, s.Since = moment(success), moment(since)
+		s.ProcessedToday, s.FailedToday, s.PerMinute = intOf(processed), intOf(failed), intOf(perMinute)
+		s.LastSuccess, s.Since = timeOf(success), timeOf(since)
 		if s.Every > 0 && s.Workers > 0 && !s.Paused {
 			s.NextRun = now.Truncate(s.Every).Add(s.Every)
 		}
@@ -126,9 +126,9 @@ func askStatus(ctx context.Context, pipe redis.Pipeliner, s *Status, now time.Ti
 	}
 }
 
-// noteSuccess has no error to give: the work is done, whether or not Redis hears of it.
-func (q *Queue) noteSuccess(ctx context.Context, job string) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// countSuccess records that a task has succeeded. It returns no error, since the work is done either way.
+func (q *Queue) countSuccess(ctx context.Context, job string) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	now, pipe := time.Now(), q.redis.Pipeline()
 	pipe.Set(ctx, ownKey(job, "success"), now.UnixMilli(), 0)
@@ -151,23 +151,23 @@ func execute(ctx context.Context, pipe redis.Pipeliner) error {
 	return nil
 }
 
-// number is zero for a missing key.
-func number(reply *redis.StringCmd) int64 {
+// intOf returns the number in a reply, or zero for a missing key.
+func intOf(reply *redis.StringCmd) int64 {
 	n, _ := reply.Int64()
 	return n
 }
 
-func moment(reply *redis.StringCmd) time.Time {
-	if millis := number(reply); millis > 0 {
+func timeOf(reply *redis.StringCmd) time.Time {
+	if millis := intOf(reply); millis > 0 {
 		return time.UnixMilli(millis)
 	}
 	return time.Time{}
 }
 
-// down returns nil for nil.
-func down(err error) error {
+// unavailable wraps an error from Redis for the caller. It returns nil for nil.
+func unavailable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%w (%w)", errDown, err)
+	return fmt.Errorf("%w (%w)", errUnavailable, err)
 }

@@ -9,27 +9,28 @@ import (
 	"hopline/internal/platform/telemetry/span"
 )
 
-// routineTraceEvery spaces the traces of tasks that no traced request sent. Several jobs run every second.
-const routineTraceEvery = time.Minute
+// untracedSampleEvery is how often each job traces a task that no traced request sent.
+// Tracing them all would give several traces a second.
+const untracedSampleEvery = time.Minute
 
 // Trace makes [Queue.Work] trace its tasks. Call it first.
 func (q *Queue) Trace(tracer span.Tracer) { q.tracer = tracer }
 
 // taskTracer begins the spans of one job's tasks.
 type taskTracer struct {
-	tracer  span.Tracer
-	job     string
-	routine rate.Sometimes
+	tracer span.Tracer
+	job    string
+	sample rate.Sometimes
 }
 
 func (q *Queue) tracerFor(job string) *taskTracer {
-	return &taskTracer{tracer: q.tracer, job: job, routine: rate.Sometimes{Interval: routineTraceEvery}}
+	return &taskTracer{tracer: q.tracer, job: job, sample: rate.Sometimes{Interval: untracedSampleEvery}}
 }
 
 func (t *taskTracer) begin(ctx context.Context, headers map[string]string) (context.Context, span.Span) {
 	wanted := len(headers) > 0
 	if !wanted {
-		t.routine.Do(func() { wanted = true })
+		t.sample.Do(func() { wanted = true })
 	}
 	if !wanted {
 		return ctx, span.Span{}

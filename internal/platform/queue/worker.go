@@ -53,7 +53,7 @@ func (q *Queue) Work(ctx context.Context, changes *wake.Stream, logger *slog.Log
 	defer server.Shutdown()
 
 	running.Go(tasks.listen)
-	running.Go(func() { q.attend(ctx, logger, jobs, tasks.markReady) })
+	running.Go(func() { q.heartbeat(ctx, logger, jobs, tasks.markReady) })
 	for _, job := range jobs {
 		if job.Every > 0 {
 			running.Go(func() { q.schedule(ctx, job, changes.Subscribe(job.Topics...), logger) })
@@ -75,11 +75,11 @@ func handler(working context.Context, q *Queue, job Job, logger *slog.Logger) as
 		ctx, step := tracer.begin(ctx, task.Headers())
 		err := job.Run(ctx, task.Payload())
 		if err == nil {
-			q.noteSuccess(ctx, job.Name)
+			q.countSuccess(ctx, job.Name)
 		}
 		step.End(err)
 		if err == nil || working.Err() != nil {
-			// A stop is no failure: the next period, or the sender, takes the work up again.
+			// Stopping the worker does not fail a task. The next period, or the sender, repeats the work.
 			return nil
 		}
 		logger.ErrorContext(ctx, "task failed", "error", err)

@@ -63,24 +63,25 @@ func parseSentinels(redisURL string) (*redis.FailoverOptions, error) {
 	return opts, nil
 }
 
-// hasty returns a client that tries each call once.
-func (a address) hasty() *redis.Client {
+// failFastClient returns a client that tries each call once.
+func (a address) failFastClient() *redis.Client {
 	if opts := a.sentinels; opts != nil {
 		opts.ContextTimeoutEnabled, opts.DisableIdentity = true, true
 		opts.MaxRetries, opts.DialerRetries, opts.PipelinePoolSize = -1, 1, -1
-		opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = patience, patience, patience
+		opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = stepTimeout, stepTimeout, stepTimeout
 		opts.ConnMaxLifetime, opts.PoolFIFO = cmp.Or(opts.ConnMaxLifetime, connLifetime), true
-		// A dial begins by asking a sentinel. Unless it outlasts a frozen one, no other is ever tried.
-		opts.DialTimeout = 4 * patience
+		// A dial first asks a sentinel. Its timeout must exceed that of a call to a frozen sentinel,
+		// or the next sentinel is never tried.
+		opts.DialTimeout = 4 * stepTimeout
 		return redis.NewFailoverClient(opts)
 	}
 	opts := a.server
 	opts.ContextTimeoutEnabled = true
 	opts.MaxRetries = -1
 	opts.DialerRetries = 1 // The library counts attempts here.
-	opts.DialTimeout, opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = patience, patience, patience, patience
+	opts.DialTimeout, opts.ReadTimeout, opts.WriteTimeout, opts.PoolTimeout = stepTimeout, stepTimeout, stepTimeout, stepTimeout
 	opts.ConnMaxLifetime, opts.PoolFIFO = cmp.Or(opts.ConnMaxLifetime, connLifetime), true
-	// One pool for commands and pipelines, so that any caller keeps a connection warm for the rest.
+	// Commands and pipelines share one pool, so that each keeps a connection open for the other.
 	opts.PipelinePoolSize = -1
 	// Each of these adds a round trip to every new connection.
 	opts.DisableIdentity = true
@@ -88,12 +89,12 @@ func (a address) hasty() *redis.Client {
 	return redis.NewClient(opts)
 }
 
-// patient returns a client with the library's retries.
-func (a address) patient() *redis.Client {
+// retryingClient returns a client with the library's retries.
+func (a address) retryingClient() *redis.Client {
 	if opts := a.sentinels; opts != nil {
 		opts.ContextTimeoutEnabled = true
 		opts.PoolSize, opts.PipelinePoolSize = cmp.Or(opts.PoolSize, retryingPoolSize), -1
-		opts.DialTimeout = 30 * time.Second // It outlasts the retries of a frozen sentinel.
+		opts.DialTimeout = 30 * time.Second // This is longer than the retries of a call to a frozen sentinel.
 		return redis.NewFailoverClient(opts)
 	}
 	a.server.ContextTimeoutEnabled = true

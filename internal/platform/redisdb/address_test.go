@@ -14,10 +14,10 @@ import (
 func TestClientsFollowASentinelFailover(t *testing.T) {
 	t.Parallel()
 	group := testenv.Sentinels(t)
-	patient, err := redisdb.ConnectPatient(group.URL)
+	retrying, err := redisdb.ConnectRetrying(group.URL)
 	require.NoError(t, err)
-	t.Cleanup(func() { _ = patient.Close() })
-	clients := []*redis.Client{connect(t, group.URL), patient}
+	t.Cleanup(func() { _ = retrying.Close() })
+	clients := []*redis.Client{connect(t, group.URL), retrying}
 	writesTo := func(client *redis.Client) (runID string) {
 		testenv.Eventually(t, "the client writes to a primary", func() bool {
 			if client.Incr(t.Context(), "writes").Err() != nil {

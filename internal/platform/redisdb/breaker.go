@@ -14,8 +14,8 @@ var ErrDown = errors.New("redis is not answering")
 
 const (
 	failuresToOpen = 3
-	// pause is how long calls are refused before one is let through to try again.
-	pause = 500 * time.Millisecond
+	// openFor is how long calls are refused before one is let through to try again.
+	openFor = 500 * time.Millisecond
 )
 
 // breaker is a hook that spares callers the wait for a Redis that has stopped answering.
@@ -25,7 +25,7 @@ type breaker struct {
 
 func newBreaker() breaker {
 	return breaker{gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
-		Timeout:      pause,
+		Timeout:      openFor,
 		ReadyToTrip:  func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= failuresToOpen },
 		IsSuccessful: answered,
 		IsExcluded:   func(err error) bool { return errors.Is(err, context.Canceled) },
@@ -58,12 +58,12 @@ func (b breaker) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.Proce
 	}
 }
 
-// admitted marks the context of a call that the breaker has let through. A new connection's
+// allowedKey marks the context of a call that the breaker has let through. A new connection's
 // handshake passes through the hooks too, and refusing it would fail every trial call for ever.
-type admitted struct{}
+type allowedKey struct{}
 
 func (b breaker) guard(ctx context.Context, call func(context.Context) error) error {
-	if ctx.Value(admitted{}) != nil {
+	if ctx.Value(allowedKey{}) != nil {
 		return call(ctx)
 	}
 	if err := ctx.Err(); err != nil {
@@ -73,7 +73,7 @@ func (b breaker) guard(ctx context.Context, call func(context.Context) error) er
 	if err != nil {
 		return ErrDown
 	}
-	err = call(context.WithValue(ctx, admitted{}, true))
+	err = call(context.WithValue(ctx, allowedKey{}, true))
 	report(err)
 	return err
 }

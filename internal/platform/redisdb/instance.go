@@ -21,8 +21,8 @@ type Instance struct {
 
 // Read returns the values of keys, each a string or nil, and the process that they came from.
 //
-// Both questions travel together on one connection. An id remembered from an earlier call would
-// not do: the client reconnects silently, perhaps to a Redis restored from an old snapshot.
+// INFO and MGET are sent together on one connection. An id from an earlier call could be wrong,
+// because the client reconnects silently, perhaps to a Redis restored from an old snapshot.
 func Read(ctx context.Context, client *redis.Client, keys ...string) ([]any, Instance, error) {
 	pipe := client.Pipeline()
 	info := pipe.Info(ctx, "server")

@@ -1,8 +1,9 @@
-// Package redisdb connects to Redis for callers that have another way to get their answer.
+// Package redisdb connects to Redis.
 //
-// A call is tried once and ends by its context's deadline, or within half a second. While Redis
-// is dead or frozen, calls fail at once with [ErrDown]; the client recovers by itself and logs
-// nothing above debug level. Given sentinels, it follows the primary through a failover.
+// The client from [Connect] is for callers that can fall back on another source. It tries a call
+// once, and gives up at the context's deadline or within half a second. While Redis is dead or
+// frozen, calls fail at once with [ErrDown]. The client recovers by itself and logs nothing above
+// debug level. Given sentinels, it follows the primary through a failover.
 package redisdb
 
 import (
@@ -14,8 +15,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// patience bounds each step of a call whose context allows longer.
-const patience = 500 * time.Millisecond
+// stepTimeout bounds each step of a call whose context allows longer.
+const stepTimeout = 500 * time.Millisecond
 
 // Connect returns a client that fails fast. It does no I/O, so it succeeds while Redis is down.
 // The caller closes the client.
@@ -24,23 +25,23 @@ func Connect(redisURL string) (*redis.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := at.hasty()
+	client := at.failFastClient()
 	client.AddHook(newBreaker())
 	return client, nil
 }
 
-// ConnectPatient returns a client that retries and waits, for a caller that has no other way.
+// ConnectRetrying returns a client that retries and waits, for a caller with no fallback.
 // It does no I/O either.
-func ConnectPatient(redisURL string) (*redis.Client, error) {
+func ConnectRetrying(redisURL string) (*redis.Client, error) {
 	at, err := parse(redisURL)
 	if err != nil {
 		return nil, err
 	}
-	return at.patient(), nil
+	return at.retryingClient(), nil
 }
 
 // The library has one logger for the process, which by default prints a line to standard error
-// for each failed dial. Callers get the same error and decide whether it is news.
+// for each failed dial. Callers get the same error, and decide whether to log it.
 func init() { redis.SetLogger(debugLogger{}) }
 
 type debugLogger struct{}

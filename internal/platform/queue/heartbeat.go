@@ -17,12 +17,12 @@ import (
 )
 
 const (
-	rosterKey = "queue:workers"
-	sinceKey  = "queue:since"
+	workersKey = "queue:workers"
+	sinceKey   = "queue:since"
 
-	heartbeat = 2 * time.Second
-	// silence is how long after its last heartbeat a worker counts as gone.
-	silence = 15 * time.Second
+	heartbeatEvery = 2 * time.Second
+	// workerTimeout is how long after its last heartbeat a worker counts as gone.
+	workerTimeout = 15 * time.Second
 )
 
 // Worker is a process that runs jobs.
@@ -34,11 +34,12 @@ type Worker struct {
 	Jobs map[string]time.Duration
 }
 
-// A member is a worker's entry in the roster. It outlasts the worker until another one runs, so
-// that the jobs are still listed while nobody does them.
-type member struct {
+// workerEntry is a worker as Redis stores it. A dead worker's entry stays until another worker
+// runs, so that its jobs are still listed.
+type workerEntry struct {
 	Worker
-	// Seen is by Redis's clock, so that the machines' clocks need not agree. A stop makes it zero.
+	// Seen is the last heartbeat, by Redis's clock so that the machines' clocks need not agree.
+	// It is zero once the worker has stopped.
 	Seen time.Time
 
 	id   string
@@ -47,38 +48,38 @@ type member struct {
 
 // Workers lists the live workers, oldest first.
 func (q *Queue) Workers(ctx context.Context) ([]Worker, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	members, err := q.roster(ctx)
+	entries, err := q.workerEntries(ctx)
 	var live []Worker
-	for _, m := range members {
+	for _, m := range entries {
 		if m.live {
 			live = append(live, m.Worker)
 		}
 	}
-	return live, down(err)
+	return live, unavailable(err)
 }
 
-func (q *Queue) roster(ctx context.Context) ([]member, error) {
+func (q *Queue) workerEntries(ctx context.Context) ([]workerEntry, error) {
 	pipe := q.redis.Pipeline()
-	now, entries := pipe.Time(ctx), pipe.HGetAll(ctx, rosterKey)
+	now, stored := pipe.Time(ctx), pipe.HGetAll(ctx, workersKey)
 	if err := execute(ctx, pipe); err != nil {
 		return nil, err
 	}
-	var members []member
-	for id, entry := range entries.Val() {
-		m := member{id: id}
-		m.live = json.Unmarshal([]byte(entry), &m) == nil && now.Val().Sub(m.Seen) < silence
-		members = append(members, m)
+	var entries []workerEntry
+	for id, entry := range stored.Val() {
+		m := workerEntry{id: id}
+		m.live = json.Unmarshal([]byte(entry), &m) == nil && now.Val().Sub(m.Seen) < workerTimeout
+		entries = append(entries, m)
 	}
-	slices.SortFunc(members, func(a, b member) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.id, b.id)) })
-	return members, nil
+	slices.SortFunc(entries, func(a, b workerEntry) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.id, b.id)) })
+	return entries, nil
 }
 
-// offers returns each job's period and its number of workers.
-func offers(members []member) map[string]Status {
+// jobsOf returns each job's period and its number of workers.
+func jobsOf(entries []workerEntry) map[string]Status {
 	jobs := map[string]Status{}
-	for _, m := range members {
+	for _, m := range entries {
 		for name, every := range m.Jobs {
 			s := jobs[name]
 			s.Every = every
@@ -91,11 +92,11 @@ func offers(members []member) map[string]Status {
 	return jobs
 }
 
-// attend keeps this worker in the roster, files its jobs' failures, and calls markReady for each
-// job that has a pending task, until ctx ends.
-func (q *Queue) attend(ctx context.Context, logger *slog.Logger, jobs []Job, markReady func(job string)) {
+// heartbeat keeps this worker listed, records its jobs' failures, and calls markReady for each job
+// that has a pending task, until ctx ends.
+func (q *Queue) heartbeat(ctx context.Context, logger *slog.Logger, jobs []Job, markReady func(job string)) {
 	host, _ := os.Hostname() // A worker with no name is still listed.
-	self := member{id: rand.Text(), Worker: Worker{Host: host, PID: os.Getpid(), Started: time.Now(), Jobs: map[string]time.Duration{}}}
+	self := workerEntry{id: rand.Text(), Worker: Worker{Host: host, PID: os.Getpid(), Started: time.Now(), Jobs: map[string]time.Duration{}}}
 	for _, job := range jobs {
 		self.Jobs[job.Name] = job.Every
 	}
@@ -105,21 +106,21 @@ func (q *Queue) attend(ctx context.Context, logger *slog.Logger, jobs []Job, mar
 			markReady(job)
 		}
 		if err == nil {
-			err = errors.Join(q.announce(ctx, self), q.fileFailures(ctx, jobs))
+			err = errors.Join(q.register(ctx, self), q.recordFailures(ctx, jobs))
 		}
 		if err != nil {
-			logger.Debug("the queues were not attended to", "error", err)
+			logger.Debug("the worker's heartbeat failed", "error", err)
 		}
-		if mongodb.Pause(ctx, heartbeat) != nil {
+		if mongodb.Pause(ctx, heartbeatEvery) != nil {
 			break
 		}
 	}
 
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 500*time.Millisecond)
 	defer cancel()
-	// If this fails, the worker's silence says the same a little later.
+	// If this write fails, the worker counts as gone after workerTimeout.
 	if entry, err := json.Marshal(self); err == nil {
-		q.redis.HSet(last, rosterKey, self.id, entry)
+		q.redis.HSet(last, workersKey, self.id, entry)
 	}
 }
 
@@ -145,9 +146,9 @@ func (q *Queue) jobsWith(ctx context.Context, jobs []Job, state string) (found [
 	return found, err
 }
 
-// announce renews this worker's entry, or writes it again after a wipe of Redis.
-func (q *Queue) announce(ctx context.Context, self member) error {
-	members, err := q.roster(ctx)
+// register renews this worker's entry, or writes it again after a wipe of Redis.
+func (q *Queue) register(ctx context.Context, self workerEntry) error {
+	entries, err := q.workerEntries(ctx)
 	if err != nil {
 		return err
 	}
@@ -159,13 +160,13 @@ func (q *Queue) announce(ctx context.Context, self member) error {
 		return err
 	}
 	pipe := q.redis.TxPipeline()
-	for _, m := range members {
+	for _, m := range entries {
 		if !m.live {
-			pipe.HDel(ctx, rosterKey, m.id)
+			pipe.HDel(ctx, workersKey, m.id)
 		}
 	}
-	pipe.HSet(ctx, rosterKey, self.id, entry)
-	if !slices.ContainsFunc(members, func(m member) bool { return m.id == self.id }) {
+	pipe.HSet(ctx, workersKey, self.id, entry)
+	if !slices.ContainsFunc(entries, func(m workerEntry) bool { return m.id == self.id }) {
 		for name := range self.Jobs {
 			pipe.HSetNX(ctx, sinceKey, name, self.Seen.UnixMilli())
 		}

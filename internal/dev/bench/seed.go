@@ -18,8 +18,8 @@ import (
 	"hopline/internal/ops/demo"
 )
 
-// history gives links a past, by sending made-up clicks through the real inbox and fold.
-type history struct {
+// clickSeeder stores made-up past clicks, through the real inbox and fold.
+type clickSeeder struct {
 	workspace auth.WorkspaceID
 	ledger    *ledger.Ledger
 	random    *rand.Rand
@@ -27,13 +27,13 @@ type history struct {
 }
 
 const (
-	// trickleChunk is the size of the chunks that clicks leave when they arrive one by one.
-	trickleChunk = 129
-	// leftOver is nearly the most clicks that a stream has outside its summaries.
-	leftOver = 2000
+	// smallChunk is the size of the chunks that clicks leave when they arrive one by one.
+	smallChunk = 129
+	// unsummarised is nearly the most clicks that a stream has outside its summaries.
+	unsummarised = 2000
 )
 
-func newHistory(ctx context.Context, s *server) (*history, error) {
+func newClickSeeder(ctx context.Context, s *server) (*clickSeeder, error) {
 	var asked struct {
 		Viewer struct {
 			Workspace struct{ ID auth.WorkspaceID }
@@ -47,9 +47,9 @@ func newHistory(ctx context.Context, s *server) (*history, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &history{workspace: asked.Viewer.Workspace.ID, random: rand.New(rand.NewPCG(2, 2))}
+	h := &clickSeeder{workspace: asked.Viewer.Workspace.ID, random: rand.New(rand.NewPCG(2, 2))}
 	h.ledger = ledger.New(s.db, ledger.Options{
-		Inbox: click.NewInbox(s.db, time.Now), Links: links, Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: trickleChunk},
+		Inbox: click.NewInbox(s.db, time.Now), Links: links, Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: smallChunk},
 	})
 	h.traits = [...]func() string{
 		click.Referrer: h.oneOf(numbered("site%d.example", 300)...),
@@ -70,13 +70,13 @@ func numbered(format string, n int) []string {
 	return names
 }
 
-func (h *history) oneOf(values ...string) func() string {
+func (h *clickSeeder) oneOf(values ...string) func() string {
 	draw := zipf(h.random, len(values))
 	return func() string { return values[draw()] }
 }
 
 // add spreads that many clicks on each link, each by a new visitor, evenly over the past days.
-func (h *history) add(ctx context.Context, links []shortLink, clicks, days int) error {
+func (h *clickSeeder) add(ctx context.Context, links []shortLink, clicks, days int) error {
 	length := int64(days) * ledger.Day
 	start := time.Now().UnixMilli() - length
 	var batch click.Packer
@@ -92,7 +92,7 @@ func (h *history) add(ctx context.Context, links []shortLink, clicks, days int) 
 			batch.Add(&c)
 		}
 		// The batch before the last is large enough to be summarised, and the last is not.
-		if left := clicks - 1 - i; left == 0 || left == leftOver || left > 3*leftOver && batch.Len() >= 200_000 {
+		if left := clicks - 1 - i; left == 0 || left == unsummarised || left > 3*unsummarised && batch.Len() >= 200_000 {
 			var id spool.BatchID
 			cryptorand.Read(id[:])
 			if err := demo.Record(ctx, h.ledger, id, &batch); err != nil {

@@ -26,8 +26,8 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// rig is a MongoDB and a Redis on disk, as `make run` starts them, and what is started beside them.
-type rig struct {
+// testbed is a MongoDB and a Redis on disk, as `make run` starts them, and what is started beside them.
+type testbed struct {
 	settings
 	results *table
 	dir     string
@@ -38,7 +38,7 @@ type rig struct {
 	cleanups  []func()
 }
 
-func withRig(ctx context.Context, s settings, results *table, use func(context.Context, *rig) error) error {
+func withTestbed(ctx context.Context, s settings, results *table, use func(context.Context, *testbed) error) error {
 	dir, err := os.MkdirTemp("", "hopline-bench-")
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func withRig(ctx context.Context, s settings, results *table, use func(context.C
 	if err != nil {
 		return err
 	}
-	r := &rig{settings: s, results: results, dir: dir, stores: stores.Addresses}
+	r := &testbed{settings: s, results: results, dir: dir, stores: stores.Addresses}
 	r.startCollector()
 	err = use(ctx, r)
 	for i := range r.cleanups {
@@ -58,7 +58,7 @@ func withRig(ctx context.Context, s settings, results *table, use func(context.C
 }
 
 // start runs a program until the suite ends, and returns its process id once address answers.
-func (r *rig) start(ctx context.Context, cmd *exec.Cmd, address string) (int, error) {
+func (r *testbed) start(ctx context.Context, cmd *exec.Cmd, address string) (int, error) {
 	cmd.Stderr = os.Stderr
 	if err := cmd.Start(); err != nil {
 		return 0, err
@@ -91,7 +91,7 @@ type server struct {
 }
 
 // startProgram runs one of Hopline's binaries. The address is where a server takes visits.
-func (r *rig) startProgram(ctx context.Context, name string, settings ...string) (pid int, address string, err error) {
+func (r *testbed) startProgram(ctx context.Context, name string, settings ...string) (pid int, address string, err error) {
 	var ops string
 	for _, free := range []*string{&address, &ops} {
 		if *free, err = harness.FreeAddress(); err != nil {
@@ -113,30 +113,30 @@ func (r *rig) startProgram(ctx context.Context, name string, settings ...string)
 }
 
 // startServer starts an installation of one server, on databases of its own, with a block list.
-func (r *rig) startServer(ctx context.Context) (*server, error) {
+func (r *testbed) startServer(ctx context.Context) (*server, error) {
 	list := filepath.Join(r.dir, fmt.Sprint("hosts", r.servers))
-	if err := appendHosts(list, usualList, listedHost); err != nil {
+	if err := appendHosts(list, blockListSize, listedHost); err != nil {
 		return nil, err
 	}
 	s, err := r.install(ctx, "HOPLINE_BLOCKLISTS="+list)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.awaitRefusal(ctx, listedHost(usualList-1)); err != nil {
+	if err := s.awaitRefusal(ctx, listedHost(blockListSize-1)); err != nil {
 		return nil, err
 	}
 	return s, s.awaitKeyPool(ctx)
 }
 
-// install is [rig.startServer] with other settings, and does not wait for the jobs.
-func (r *rig) install(ctx context.Context, settings ...string) (*server, error) {
+// install is [testbed.startServer] with other settings, and does not wait for the jobs.
+func (r *testbed) install(ctx context.Context, settings ...string) (*server, error) {
 	name := strconv.Itoa(r.servers)
 	r.servers++
 	mongoURL, redisURL := harness.WithPath(r.stores.MongoURL, "bench"+name), harness.WithPath(r.stores.RedisURL, name)
 	s := &server{adminKey: workspace.NewKey()}
 	s.shared = append([]string{
 		"HOPLINE_ADMIN_API_KEY=" + s.adminKey, "HOPLINE_MONGO_URL=" + mongoURL, "HOPLINE_REDIS_URL=" + redisURL,
-		"OTEL_EXPORTER_OTLP_ENDPOINT=" + r.collector, fmt.Sprint("HOPLINE_REQUEST_RATE=", outOfReach), "HOPLINE_OPEN_SIGNUP=true",
+		"OTEL_EXPORTER_OTLP_ENDPOINT=" + r.collector, fmt.Sprint("HOPLINE_REQUEST_RATE=", unreachedLimit), "HOPLINE_OPEN_SIGNUP=true",
 	}, settings...)
 	var err error
 	if s.pids[0], s.address, err = r.startProgram(ctx, "hopline", s.shared...); err != nil {
