@@ -14,11 +14,14 @@ import (
 	"github.com/hibiken/asynq"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/queue"
 	"hopline/internal/platform/wake"
 )
+
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 func connect(t *testing.T, redis *testenv.RedisServer) *queue.Queue {
 	t.Helper()
@@ -247,4 +250,31 @@ func TestAnIdleWorkerDoesNotPollItsQueuesButFindsAnUnannouncedTask(t *testing.T)
 	_, err := asynq.NewClientFromRedisClient(client).Enqueue(asynq.NewTask("mail", []byte("unannounced")), asynq.Queue("mail"))
 	require.NoError(t, err)
 	mail.through(t, "unannounced")
+}
+
+func TestAJobSkipsPeriodsWhileItsTopicIsQuiet(t *testing.T) {
+	t.Parallel()
+	const every = 20 * time.Millisecond
+	q, db := connect(t, testenv.Redis(t)), testenv.Mongo(t)
+	var plainRuns, skipped, notes atomic.Int64
+	plain := queue.Periodic("plain", every, func(context.Context) error {
+		plainRuns.Add(1)
+		return nil
+	})
+	woken := queue.Periodic("woken", every, func(ctx context.Context) error {
+		skipped.Store(plainRuns.Swap(0))
+		n, err := db.Collection("notes").CountDocuments(ctx, bson.M{})
+		notes.Store(n)
+		return err
+	}, wake.Topic{Collection: "notes"})
+	var changes wake.Stream
+	var running sync.WaitGroup
+	running.Go(func() { changes.Run(t.Context(), db, testenv.Logger(t)) })
+	running.Go(func() { assert.NoError(t, q.Work(t.Context(), &changes, testenv.Logger(t), plain, woken)) })
+	t.Cleanup(running.Wait)
+
+	testenv.Eventually(t, "twenty periods are skipped", func() bool { return skipped.Load() > 20 })
+	_, err := db.Collection("notes").InsertOne(t.Context(), bson.M{})
+	require.NoError(t, err)
+	testenv.Eventually(t, "the job sees the write", func() bool { return notes.Load() == 1 })
 }
