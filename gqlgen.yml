@@ -41,19 +41,21 @@ models:
       Filter: { type: hopline/internal/link.Filter }
     fields:
       totalCount: *resolved
+  Click: { model: hopline/graph/model.Click }
+  ClickFilter: { model: hopline/internal/click/stats.Filter }
+  Slice: { model: hopline/internal/click/stats.Slice }
   Stats:
-    extraFields:
-      Report: { type: "*hopline/internal/click/stats.Report" }
+    model: hopline/graph/model.Stats
     fields:
       timeline: *resolved
-      referrers: *resolved
-      devices: *resolved
-      browsers: *resolved
-      operatingSystems: *resolved
-      countries: *resolved
-      cities: *resolved
-      sources: *resolved
-      variants: *resolved
+      referrers: &breakdown { fieldName: FirstSlices }
+      devices: &shortBreakdown { fieldName: AllSlices }
+      browsers: *breakdown
+      operatingSystems: *breakdown
+      countries: *breakdown
+      cities: *breakdown
+      sources: *shortBreakdown
+      variants: *breakdown
   Bundle:
     extraFields:
       Stored: { type: "*hopline/internal/link/bundle.Bundle" }

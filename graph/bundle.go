@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"hopline/graph/generated"
+	"hopline/graph/model"
 	"hopline/internal/auth"
+	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
 	"hopline/internal/platform/paging"
@@ -33,7 +35,7 @@ func (r bundleResolver) Links(ctx context.Context, b *generated.Bundle, first in
 	return connection, nil
 }
 
-func (r bundleResolver) Stats(ctx context.Context, b *generated.Bundle, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
+func (r bundleResolver) Stats(ctx context.Context, b *generated.Bundle, from, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error) {
 	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, timeZone, filter))
 	if err != nil {
 		return nil, err

@@ -238,8 +238,6 @@ func (m *costMeter) length(field string, args, parent map[string]any) int {
 		return first(parent, stats.MaxTop)
 	case "CreateLinksPayload.results", "UpdateLinksPayload.results", "DeleteLinksPayload.results":
 		return max(inputCount(parent), 1)
-	case "Stats.referrers", "Stats.browsers", "Stats.operatingSystems", "Stats.countries", "Stats.cities", "Stats.variants":
-		return first(args, stats.MaxSlices)
 	case "Stats.timeline":
 		var interval generated.Interval
 		from, err := scalar.UnmarshalDateTime(parent["from"])
@@ -251,6 +249,9 @@ func (m *costMeter) length(field string, args, parent map[string]any) int {
 			to = m.now
 		}
 		return min(max(int(to.Sub(from)/intervalLengths[interval]), 1), stats.MaxPoints)
+	}
+	if strings.HasPrefix(field, "Stats.") { // Its other lists are breakdowns.
+		return first(args, stats.MaxSlices)
 	}
 	if strings.HasSuffix(field, "Connection.edges") || strings.HasSuffix(field, "Connection.nodes") {
 		return first(parent, paging.MaxSize)

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"hopline/graph/generated"
+	"hopline/graph/model"
 	"hopline/internal/auth"
-	"hopline/internal/click"
 	"hopline/internal/click/live"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
@@ -63,20 +63,8 @@ func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *st
 	return edges, nil
 }
 
-func clickNode(entry stats.Entry) generated.Click {
-	return generated.Click{
-		At:              entry.At,
-		Bot:             entry.Bot,
-		LinkID:          entry.Link.Public(),
-		Code:            entry.Code,
-		ExternalID:      orNull(entry.ExternalID),
-		Referrer:        entry.Traits[click.Referrer],
-		Device:          entry.Traits[click.Device],
-		Browser:         entry.Traits[click.Browser],
-		OperatingSystem: entry.Traits[click.OS],
-		Country:         entry.Traits[click.Country],
-		City:            entry.Traits[click.City],
-		Source:          entry.Traits[click.Source],
-		Variant:         entry.Traits[click.Variant],
+func clickNode(entry stats.Entry) model.Click {
+	return model.Click{
+		At: entry.At, Bot: entry.Bot, LinkID: entry.Link.Public(), Code: entry.Code, ExternalID: orNull(entry.ExternalID), Labels: entry.Labels,
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"hopline/graph/generated"
+	"hopline/graph/model"
 	"hopline/internal/click/stats"
 )
 
@@ -22,8 +23,11 @@ var intervals = map[generated.Interval]stats.Interval{
 func wanted(ctx context.Context) (want stats.Want) {
 	operation := graphql.GetOperationContext(ctx)
 	for _, field := range graphql.CollectFieldsCtx(ctx, nil) {
+		if _, isBreakdown := model.Breakdowns[field.Name]; isBreakdown {
+			want.Breakdowns = true
+		}
 		switch field.Name {
-		case "referrers", "devices", "browsers", "operatingSystems", "countries", "cities", "scans", "sources", "variants":
+		case "scans":
 			want.Breakdowns = true
 		case "uniqueVisitors":
 			want.Visitors = true

@@ -5,13 +5,13 @@ import (
 	"time"
 
 	"hopline/graph/generated"
+	"hopline/graph/model"
 	"hopline/internal/auth"
-	"hopline/internal/click"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 )
 
-func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
+func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error) {
 	caller := auth.From(ctx)
 	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, timeZone, filter))
 	if err != nil {
@@ -23,7 +23,7 @@ func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Ti
 	return statsNode(r.analytics.Workspace(ctx, caller, query))
 }
 
-func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, from, to *time.Time, filter *generated.ClickFilter) (*generated.TopLinks, error) {
+func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, from, to *time.Time, filter *stats.Filter) (*generated.TopLinks, error) {
 	caller := auth.From(ctx)
 	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, "UTC", filter))
 	if err != nil {
@@ -51,7 +51,7 @@ func (r *resolver) acrossWorkspace(ctx context.Context, query stats.Query) (stat
 	return query, err
 }
 
-func (linkResolver) Stats(ctx context.Context, l *generated.Link, from, to *time.Time, timeZone string, filter *generated.ClickFilter) (*generated.Stats, error) {
+func (linkResolver) Stats(ctx context.Context, l *generated.Link, from, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error) {
 	return statsNode(l.Loader.Report(ctx, auth.From(ctx), statsQuery(ctx, from, to, timeZone, filter)))
 }
 
@@ -70,7 +70,7 @@ func (linkResolver) LastClickedAt(ctx context.Context, l *generated.Link) (*time
 	return timeOrNull(totals.Last), err
 }
 
-func (statsResolver) Timeline(ctx context.Context, s *generated.Stats, interval generated.Interval) ([]generated.TimelinePoint, error) {
+func (statsResolver) Timeline(ctx context.Context, s *model.Stats, interval generated.Interval) ([]generated.TimelinePoint, error) {
 	points := s.Report.Timeline(intervals[interval])
 	if requestOf(ctx).points.Add(int64(len(points))) > maxPoints {
 		return nil, errTooManyPoints
@@ -80,76 +80,13 @@ func (statsResolver) Timeline(ctx context.Context, s *generated.Stats, interval 
 	}), nil
 }
 
-func (statsResolver) Referrers(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
-	return breakdown(s, click.Referrer, first)
+func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *stats.Filter) stats.Query {
+	return stats.Query{From: orZero(from), To: orZero(to), TimeZone: timeZone, Filter: orZero(filter), Want: wanted(ctx)}
 }
 
-func (statsResolver) Devices(_ context.Context, s *generated.Stats) ([]generated.Slice, error) {
-	return breakdown(s, click.Device, stats.MaxSlices)
-}
-
-func (statsResolver) Browsers(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
-	return breakdown(s, click.Browser, first)
-}
-
-func (statsResolver) OperatingSystems(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
-	return breakdown(s, click.OS, first)
-}
-
-func (statsResolver) Countries(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
-	return breakdown(s, click.Country, first)
-}
-
-func (statsResolver) Cities(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
-	return breakdown(s, click.City, first)
-}
-
-func (statsResolver) Variants(_ context.Context, s *generated.Stats, first int) ([]generated.Slice, error) {
-	return breakdown(s, click.Variant, first)
-}
-
-func (statsResolver) Sources(_ context.Context, s *generated.Stats) ([]generated.Slice, error) {
-	return breakdown(s, click.Source, stats.MaxSlices)
-}
-
-func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *generated.ClickFilter) stats.Query {
-	f := orZero(filter)
-	return stats.Query{
-		From:     orZero(from),
-		To:       orZero(to),
-		TimeZone: timeZone,
-		Want:     wanted(ctx),
-		Filter: stats.Filter{
-			Referrer: orZero(f.Referrer),
-			Device:   orZero(f.Device),
-			Browser:  orZero(f.Browser),
-			OS:       orZero(f.OperatingSystem),
-			Country:  orZero(f.Country),
-			City:     orZero(f.City),
-			Source:   orZero(f.Source),
-			Variant:  orZero(f.Variant),
-		},
-	}
-}
-
-func statsNode(report *stats.Report, err error) (*generated.Stats, error) {
+func statsNode(report *stats.Report, err error) (*model.Stats, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &generated.Stats{
-		Report:         report,
-		AsOf:           report.AsOf,
-		Clicks:         report.Clicks,
-		Scans:          report.Scans,
-		ClickedLinks:   report.ClickedLinks,
-		BotClicks:      report.BotClicks,
-		UniqueVisitors: report.UniqueVisitors,
-	}, nil
-}
-
-func breakdown(s *generated.Stats, dimension click.Dimension, first int) ([]generated.Slice, error) {
-	parts, err := s.Report.Breakdown(dimension, first)
-	return each(parts, func(part stats.Slice) generated.Slice {
-		return generated.Slice{Name: part.Name, Clicks: part.Clicks, Share: part.Share}
-	}), err
+	return &model.Stats{Report: report}, nil
 }

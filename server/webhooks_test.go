@@ -26,6 +26,7 @@ type event struct {
 		Link   eventLink
 		Clicks []eventLink
 	}
+	body []byte
 }
 
 type eventLink struct {
@@ -68,7 +69,7 @@ func (p *partner) receive(_ http.ResponseWriter, r *http.Request) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	var e event
+	e := event{body: body}
 	if assert.NoError(p.t, p.verifier.Verify(body, r.Header)) && assert.NoError(p.t, json.Unmarshal(body, &e)) {
 		p.events[r.Header.Get("Webhook-Id")] = e
 	}

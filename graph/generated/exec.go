@@ -7,7 +7,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"hopline/graph/model"
 	"hopline/graph/scalar"
+	"hopline/internal/click/stats"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -60,7 +62,7 @@ type AuditEntryResolver interface {
 }
 type BundleResolver interface {
 	Links(ctx context.Context, obj *Bundle, first int, after *string) (*BundleLinkConnection, error)
-	Stats(ctx context.Context, obj *Bundle, from *time.Time, to *time.Time, timeZone string, filter *ClickFilter) (*Stats, error)
+	Stats(ctx context.Context, obj *Bundle, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error)
 }
 type DomainResolver interface {
 	WorkspaceName(ctx context.Context, obj *Domain) (*string, error)
@@ -73,7 +75,7 @@ type LinkResolver interface {
 	ImportedClicks(ctx context.Context, obj *Link) (*int64, error)
 	FirstClickedAt(ctx context.Context, obj *Link) (*time.Time, error)
 	LastClickedAt(ctx context.Context, obj *Link) (*time.Time, error)
-	Stats(ctx context.Context, obj *Link, from *time.Time, to *time.Time, timeZone string, filter *ClickFilter) (*Stats, error)
+	Stats(ctx context.Context, obj *Link, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error)
 }
 type LinkConnectionResolver interface {
 	TotalCount(ctx context.Context, obj *LinkConnection) (*int64, error)
@@ -164,8 +166,8 @@ type QueryResolver interface {
 	UtmTemplates(ctx context.Context) ([]UtmTemplate, error)
 	Bundle(ctx context.Context, id string) (*Bundle, error)
 	Bundles(ctx context.Context, first int, after *string) (*BundleConnection, error)
-	Stats(ctx context.Context, tag *string, from *time.Time, to *time.Time, timeZone string, filter *ClickFilter) (*Stats, error)
-	TopLinks(ctx context.Context, first int, tag *string, from *time.Time, to *time.Time, filter *ClickFilter) (*TopLinks, error)
+	Stats(ctx context.Context, tag *string, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error)
+	TopLinks(ctx context.Context, first int, tag *string, from *time.Time, to *time.Time, filter *stats.Filter) (*TopLinks, error)
 	Clicks(ctx context.Context, first int, after *string, linkID *string, tag *string) (*ClickConnection, error)
 	Domain(ctx context.Context, id string) (*Domain, error)
 	Domains(ctx context.Context, first int, after *string) (*DomainConnection, error)
@@ -208,16 +210,7 @@ type ReviewCaseResolver interface {
 	WorkspaceName(ctx context.Context, obj *ReviewCase) (string, error)
 }
 type StatsResolver interface {
-	Timeline(ctx context.Context, obj *Stats, interval Interval) ([]TimelinePoint, error)
-	Referrers(ctx context.Context, obj *Stats, first int) ([]Slice, error)
-	Devices(ctx context.Context, obj *Stats) ([]Slice, error)
-	Browsers(ctx context.Context, obj *Stats, first int) ([]Slice, error)
-	OperatingSystems(ctx context.Context, obj *Stats, first int) ([]Slice, error)
-	Countries(ctx context.Context, obj *Stats, first int) ([]Slice, error)
-	Cities(ctx context.Context, obj *Stats, first int) ([]Slice, error)
-
-	Sources(ctx context.Context, obj *Stats) ([]Slice, error)
-	Variants(ctx context.Context, obj *Stats, first int) ([]Slice, error)
+	Timeline(ctx context.Context, obj *model.Stats, interval Interval) ([]TimelinePoint, error)
 }
 type SubscriptionResolver interface {
 	Clicks(ctx context.Context, after *string, linkID *string, tag *string) (<-chan *ClickEdge, error)
@@ -5800,8 +5793,8 @@ func (ec *executionContext) field_Bundle_stats_args(ctx context.Context, rawArgs
 	}
 	args["timeZone"] = arg2
 	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*ClickFilter, error) {
-			return ec.unmarshalOClickFilter2ᚖhoplineᚋgraphᚋgeneratedᚐClickFilter(ctx, v)
+		func(ctx context.Context, v any) (*stats.Filter, error) {
+			return ec.unmarshalOClickFilter2ᚖhoplineᚋinternalᚋclickᚋstatsᚐFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5838,8 +5831,8 @@ func (ec *executionContext) field_Link_stats_args(ctx context.Context, rawArgs m
 	}
 	args["timeZone"] = arg2
 	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*ClickFilter, error) {
-			return ec.unmarshalOClickFilter2ᚖhoplineᚋgraphᚋgeneratedᚐClickFilter(ctx, v)
+		func(ctx context.Context, v any) (*stats.Filter, error) {
+			return ec.unmarshalOClickFilter2ᚖhoplineᚋinternalᚋclickᚋstatsᚐFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -7944,8 +7937,8 @@ func (ec *executionContext) field_Query_stats_args(ctx context.Context, rawArgs 
 	}
 	args["timeZone"] = arg3
 	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*ClickFilter, error) {
-			return ec.unmarshalOClickFilter2ᚖhoplineᚋgraphᚋgeneratedᚐClickFilter(ctx, v)
+		func(ctx context.Context, v any) (*stats.Filter, error) {
+			return ec.unmarshalOClickFilter2ᚖhoplineᚋinternalᚋclickᚋstatsᚐFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -8042,8 +8035,8 @@ func (ec *executionContext) field_Query_topLinks_args(ctx context.Context, rawAr
 	}
 	args["to"] = arg3
 	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*ClickFilter, error) {
-			return ec.unmarshalOClickFilter2ᚖhoplineᚋgraphᚋgeneratedᚐClickFilter(ctx, v)
+		func(ctx context.Context, v any) (*stats.Filter, error) {
+			return ec.unmarshalOClickFilter2ᚖhoplineᚋinternalᚋclickᚋstatsᚐFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -9694,11 +9687,11 @@ func (ec *executionContext) _Bundle_stats(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Bundle().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*ClickFilter))
+			return ec.Resolvers.Bundle().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Stats) graphql.Marshaler {
-			return ec.marshalOStats2ᚖhoplineᚋgraphᚋgeneratedᚐStats(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Stats) graphql.Marshaler {
+			return ec.marshalOStats2ᚖhoplineᚋgraphᚋmodelᚐStats(ctx, selections, v)
 		},
 		true,
 		false,
@@ -10062,7 +10055,7 @@ func (ec *executionContext) fieldContext_BundlePayload_userErrors(_ context.Cont
 	return fc, nil
 }
 
-func (ec *executionContext) _Click_at(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_at(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10085,7 +10078,7 @@ func (ec *executionContext) fieldContext_Click_at(_ context.Context, field graph
 	return graphql.NewScalarFieldContext("Click", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Click_bot(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_bot(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10108,7 +10101,7 @@ func (ec *executionContext) fieldContext_Click_bot(_ context.Context, field grap
 	return graphql.NewScalarFieldContext("Click", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _Click_linkId(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_linkId(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10131,7 +10124,7 @@ func (ec *executionContext) fieldContext_Click_linkId(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Click", field, false, false, "ID")
 }
 
-func (ec *executionContext) _Click_code(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_code(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10154,7 +10147,7 @@ func (ec *executionContext) fieldContext_Click_code(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
-func (ec *executionContext) _Click_externalId(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_externalId(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10177,7 +10170,7 @@ func (ec *executionContext) fieldContext_Click_externalId(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
-func (ec *executionContext) _Click_referrer(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_referrer(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10200,7 +10193,7 @@ func (ec *executionContext) fieldContext_Click_referrer(_ context.Context, field
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
-func (ec *executionContext) _Click_device(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_device(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10223,7 +10216,7 @@ func (ec *executionContext) fieldContext_Click_device(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
-func (ec *executionContext) _Click_browser(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_browser(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10246,7 +10239,7 @@ func (ec *executionContext) fieldContext_Click_browser(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
-func (ec *executionContext) _Click_operatingSystem(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_operatingSystem(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10269,7 +10262,7 @@ func (ec *executionContext) fieldContext_Click_operatingSystem(_ context.Context
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
-func (ec *executionContext) _Click_country(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_country(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10292,7 +10285,7 @@ func (ec *executionContext) fieldContext_Click_country(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
-func (ec *executionContext) _Click_city(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_city(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10315,7 +10308,7 @@ func (ec *executionContext) fieldContext_Click_city(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
-func (ec *executionContext) _Click_source(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_source(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10338,7 +10331,7 @@ func (ec *executionContext) fieldContext_Click_source(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
-func (ec *executionContext) _Click_variant(ctx context.Context, field graphql.CollectedField, obj *Click) (ret graphql.Marshaler) {
+func (ec *executionContext) _Click_variant(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10405,8 +10398,8 @@ func (ec *executionContext) _ClickConnection_nodes(ctx context.Context, field gr
 			return obj.Nodes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Click) graphql.Marshaler {
-			return ec.marshalNClick2ᚕhoplineᚋgraphᚋgeneratedᚐClickᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []model.Click) graphql.Marshaler {
+			return ec.marshalNClick2ᚕhoplineᚋgraphᚋmodelᚐClickᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10515,8 +10508,8 @@ func (ec *executionContext) _ClickEdge_node(ctx context.Context, field graphql.C
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Click) graphql.Marshaler {
-			return ec.marshalNClick2ᚖhoplineᚋgraphᚋgeneratedᚐClick(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Click) graphql.Marshaler {
+			return ec.marshalNClick2ᚖhoplineᚋgraphᚋmodelᚐClick(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14676,11 +14669,11 @@ func (ec *executionContext) _Link_stats(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Link().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*ClickFilter))
+			return ec.Resolvers.Link().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Stats) graphql.Marshaler {
-			return ec.marshalOStats2ᚖhoplineᚋgraphᚋgeneratedᚐStats(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Stats) graphql.Marshaler {
+			return ec.marshalOStats2ᚖhoplineᚋgraphᚋmodelᚐStats(ctx, selections, v)
 		},
 		true,
 		false,
@@ -20248,11 +20241,11 @@ func (ec *executionContext) _Query_stats(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Stats(ctx, fc.Args["tag"].(*string), fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*ClickFilter))
+			return ec.Resolvers.Query().Stats(ctx, fc.Args["tag"].(*string), fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Stats) graphql.Marshaler {
-			return ec.marshalOStats2ᚖhoplineᚋgraphᚋgeneratedᚐStats(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Stats) graphql.Marshaler {
+			return ec.marshalOStats2ᚖhoplineᚋgraphᚋmodelᚐStats(ctx, selections, v)
 		},
 		true,
 		false,
@@ -20292,7 +20285,7 @@ func (ec *executionContext) _Query_topLinks(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().TopLinks(ctx, fc.Args["first"].(int), fc.Args["tag"].(*string), fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["filter"].(*ClickFilter))
+			return ec.Resolvers.Query().TopLinks(ctx, fc.Args["first"].(int), fc.Args["tag"].(*string), fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["filter"].(*stats.Filter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *TopLinks) graphql.Marshaler {
@@ -23518,7 +23511,7 @@ func (ec *executionContext) fieldContext_SkippedListLine_reason(_ context.Contex
 	return graphql.NewScalarFieldContext("SkippedListLine", field, false, false, "String")
 }
 
-func (ec *executionContext) _Slice_name(ctx context.Context, field graphql.CollectedField, obj *Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_name(ctx context.Context, field graphql.CollectedField, obj *stats.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23541,7 +23534,7 @@ func (ec *executionContext) fieldContext_Slice_name(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Slice", field, false, false, "String")
 }
 
-func (ec *executionContext) _Slice_clicks(ctx context.Context, field graphql.CollectedField, obj *Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_clicks(ctx context.Context, field graphql.CollectedField, obj *stats.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23564,7 +23557,7 @@ func (ec *executionContext) fieldContext_Slice_clicks(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Slice", field, false, false, "Count")
 }
 
-func (ec *executionContext) _Slice_share(ctx context.Context, field graphql.CollectedField, obj *Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_share(ctx context.Context, field graphql.CollectedField, obj *stats.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23840,7 +23833,7 @@ func (ec *executionContext) fieldContext_SpamClassifier_recall(_ context.Context
 	return graphql.NewScalarFieldContext("SpamClassifier", field, false, false, "Float")
 }
 
-func (ec *executionContext) _Stats_asOf(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_asOf(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23863,7 +23856,7 @@ func (ec *executionContext) fieldContext_Stats_asOf(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Stats", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Stats_clicks(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_clicks(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23886,7 +23879,7 @@ func (ec *executionContext) fieldContext_Stats_clicks(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Stats", field, false, false, "Count")
 }
 
-func (ec *executionContext) _Stats_clickedLinks(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_clickedLinks(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23909,7 +23902,7 @@ func (ec *executionContext) fieldContext_Stats_clickedLinks(_ context.Context, f
 	return graphql.NewScalarFieldContext("Stats", field, false, false, "Count")
 }
 
-func (ec *executionContext) _Stats_botClicks(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_botClicks(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23932,7 +23925,7 @@ func (ec *executionContext) fieldContext_Stats_botClicks(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Stats", field, false, false, "Count")
 }
 
-func (ec *executionContext) _Stats_uniqueVisitors(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_uniqueVisitors(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23955,7 +23948,7 @@ func (ec *executionContext) fieldContext_Stats_uniqueVisitors(_ context.Context,
 	return graphql.NewScalarFieldContext("Stats", field, false, false, "Count")
 }
 
-func (ec *executionContext) _Stats_timeline(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_timeline(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23999,7 +23992,7 @@ func (ec *executionContext) fieldContext_Stats_timeline(ctx context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _Stats_referrers(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_referrers(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24009,11 +24002,11 @@ func (ec *executionContext) _Stats_referrers(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Stats().Referrers(ctx, obj, fc.Args["first"].(int))
+			return obj.FirstSlices(ctx, fc.Args["first"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24024,7 +24017,7 @@ func (ec *executionContext) fieldContext_Stats_referrers(ctx context.Context, fi
 		Object:     "Stats",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: true,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Slice(ctx, field)
 		},
@@ -24043,7 +24036,7 @@ func (ec *executionContext) fieldContext_Stats_referrers(ctx context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _Stats_devices(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_devices(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24052,11 +24045,11 @@ func (ec *executionContext) _Stats_devices(ctx context.Context, field graphql.Co
 			return ec.fieldContext_Stats_devices(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Stats().Devices(ctx, obj)
+			return obj.AllSlices(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24067,7 +24060,7 @@ func (ec *executionContext) fieldContext_Stats_devices(_ context.Context, field 
 		Object:     "Stats",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: true,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Slice(ctx, field)
 		},
@@ -24075,7 +24068,7 @@ func (ec *executionContext) fieldContext_Stats_devices(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Stats_browsers(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_browsers(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24085,11 +24078,11 @@ func (ec *executionContext) _Stats_browsers(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Stats().Browsers(ctx, obj, fc.Args["first"].(int))
+			return obj.FirstSlices(ctx, fc.Args["first"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24100,7 +24093,7 @@ func (ec *executionContext) fieldContext_Stats_browsers(ctx context.Context, fie
 		Object:     "Stats",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: true,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Slice(ctx, field)
 		},
@@ -24119,7 +24112,7 @@ func (ec *executionContext) fieldContext_Stats_browsers(ctx context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _Stats_operatingSystems(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_operatingSystems(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24129,11 +24122,11 @@ func (ec *executionContext) _Stats_operatingSystems(ctx context.Context, field g
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Stats().OperatingSystems(ctx, obj, fc.Args["first"].(int))
+			return obj.FirstSlices(ctx, fc.Args["first"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24144,7 +24137,7 @@ func (ec *executionContext) fieldContext_Stats_operatingSystems(ctx context.Cont
 		Object:     "Stats",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: true,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Slice(ctx, field)
 		},
@@ -24163,7 +24156,7 @@ func (ec *executionContext) fieldContext_Stats_operatingSystems(ctx context.Cont
 	return fc, nil
 }
 
-func (ec *executionContext) _Stats_countries(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_countries(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24173,11 +24166,11 @@ func (ec *executionContext) _Stats_countries(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Stats().Countries(ctx, obj, fc.Args["first"].(int))
+			return obj.FirstSlices(ctx, fc.Args["first"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24188,7 +24181,7 @@ func (ec *executionContext) fieldContext_Stats_countries(ctx context.Context, fi
 		Object:     "Stats",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: true,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Slice(ctx, field)
 		},
@@ -24207,7 +24200,7 @@ func (ec *executionContext) fieldContext_Stats_countries(ctx context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _Stats_cities(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_cities(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24217,11 +24210,11 @@ func (ec *executionContext) _Stats_cities(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Stats().Cities(ctx, obj, fc.Args["first"].(int))
+			return obj.FirstSlices(ctx, fc.Args["first"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24232,7 +24225,7 @@ func (ec *executionContext) fieldContext_Stats_cities(ctx context.Context, field
 		Object:     "Stats",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: true,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Slice(ctx, field)
 		},
@@ -24251,7 +24244,7 @@ func (ec *executionContext) fieldContext_Stats_cities(ctx context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Stats_scans(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_scans(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24274,7 +24267,7 @@ func (ec *executionContext) fieldContext_Stats_scans(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Stats", field, false, false, "Count")
 }
 
-func (ec *executionContext) _Stats_sources(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_sources(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24283,11 +24276,11 @@ func (ec *executionContext) _Stats_sources(ctx context.Context, field graphql.Co
 			return ec.fieldContext_Stats_sources(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Stats().Sources(ctx, obj)
+			return obj.AllSlices(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24298,7 +24291,7 @@ func (ec *executionContext) fieldContext_Stats_sources(_ context.Context, field 
 		Object:     "Stats",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: true,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Slice(ctx, field)
 		},
@@ -24306,7 +24299,7 @@ func (ec *executionContext) fieldContext_Stats_sources(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Stats_variants(ctx context.Context, field graphql.CollectedField, obj *Stats) (ret graphql.Marshaler) {
+func (ec *executionContext) _Stats_variants(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24316,11 +24309,11 @@ func (ec *executionContext) _Stats_variants(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Stats().Variants(ctx, obj, fc.Args["first"].(int))
+			return obj.FirstSlices(ctx, fc.Args["first"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24331,7 +24324,7 @@ func (ec *executionContext) fieldContext_Stats_variants(ctx context.Context, fie
 		Object:     "Stats",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: true,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Slice(ctx, field)
 		},
@@ -29486,8 +29479,8 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
-func (ec *executionContext) unmarshalInputClickFilter(ctx context.Context, obj any) (ClickFilter, error) {
-	var it ClickFilter
+func (ec *executionContext) unmarshalInputClickFilter(ctx context.Context, obj any) (stats.Filter, error) {
+	var it stats.Filter
 	if obj == nil {
 		return it, nil
 	}
@@ -29506,56 +29499,56 @@ func (ec *executionContext) unmarshalInputClickFilter(ctx context.Context, obj a
 		switch k {
 		case "referrer":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("referrer"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Referrer = data
 		case "device":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("device"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Device = data
 		case "browser":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("browser"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Browser = data
 		case "operatingSystem":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("operatingSystem"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.OperatingSystem = data
 		case "country":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("country"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Country = data
 		case "city":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("city"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.City = data
 		case "source":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("source"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Source = data
 		case "variant":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("variant"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -29571,8 +29564,8 @@ func (ec *executionContext) unmarshalInputClickFilter(ctx context.Context, obj a
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalClickFilter(ctx context.Context, raw any) (ClickFilter, error) {
-	var out ClickFilter
+func UnmarshalClickFilter(ctx context.Context, raw any) (stats.Filter, error) {
+	var out stats.Filter
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "ClickFilter", raw, &out)
 	return out, err
 }
@@ -32120,7 +32113,7 @@ func (ec *executionContext) _BundlePayload(ctx context.Context, sel ast.Selectio
 
 var clickImplementors = []string{"Click"}
 
-func (ec *executionContext) _Click(ctx context.Context, sel ast.SelectionSet, obj *Click) graphql.Marshaler {
+func (ec *executionContext) _Click(ctx context.Context, sel ast.SelectionSet, obj *model.Click) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, clickImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -36575,7 +36568,7 @@ func (ec *executionContext) _SkippedListLine(ctx context.Context, sel ast.Select
 
 var sliceImplementors = []string{"Slice"}
 
-func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, obj *Slice) graphql.Marshaler {
+func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, obj *stats.Slice) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, sliceImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -36729,7 +36722,7 @@ func (ec *executionContext) _SpamClassifier(ctx context.Context, sel ast.Selecti
 
 var statsImplementors = []string{"Stats"}
 
-func (ec *executionContext) _Stats(ctx context.Context, sel ast.SelectionSet, obj *Stats) graphql.Marshaler {
+func (ec *executionContext) _Stats(ctx context.Context, sel ast.SelectionSet, obj *model.Stats) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, statsImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -39459,15 +39452,15 @@ func (ec *executionContext) marshalNBundlePayload2ᚖhoplineᚋgraphᚋgenerated
 	return ec._BundlePayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNClick2hoplineᚋgraphᚋgeneratedᚐClick(ctx context.Context, sel ast.SelectionSet, v Click) graphql.Marshaler {
+func (ec *executionContext) marshalNClick2hoplineᚋgraphᚋmodelᚐClick(ctx context.Context, sel ast.SelectionSet, v model.Click) graphql.Marshaler {
 	return ec._Click(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNClick2ᚕhoplineᚋgraphᚋgeneratedᚐClickᚄ(ctx context.Context, sel ast.SelectionSet, v []Click) graphql.Marshaler {
+func (ec *executionContext) marshalNClick2ᚕhoplineᚋgraphᚋmodelᚐClickᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Click) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNClick2hoplineᚋgraphᚋgeneratedᚐClick(ctx, sel, v[i])
+		return ec.marshalNClick2hoplineᚋgraphᚋmodelᚐClick(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -39479,7 +39472,7 @@ func (ec *executionContext) marshalNClick2ᚕhoplineᚋgraphᚋgeneratedᚐClick
 	return ret
 }
 
-func (ec *executionContext) marshalNClick2ᚖhoplineᚋgraphᚋgeneratedᚐClick(ctx context.Context, sel ast.SelectionSet, v *Click) graphql.Marshaler {
+func (ec *executionContext) marshalNClick2ᚖhoplineᚋgraphᚋmodelᚐClick(ctx context.Context, sel ast.SelectionSet, v *model.Click) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Click!")
 		return graphql.Null
@@ -40726,15 +40719,15 @@ func (ec *executionContext) marshalNSkippedListLine2ᚕhoplineᚋgraphᚋgenerat
 	return ret
 }
 
-func (ec *executionContext) marshalNSlice2hoplineᚋgraphᚋgeneratedᚐSlice(ctx context.Context, sel ast.SelectionSet, v Slice) graphql.Marshaler {
+func (ec *executionContext) marshalNSlice2hoplineᚋinternalᚋclickᚋstatsᚐSlice(ctx context.Context, sel ast.SelectionSet, v stats.Slice) graphql.Marshaler {
 	return ec._Slice(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSlice2ᚕhoplineᚋgraphᚋgeneratedᚐSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []Slice) graphql.Marshaler {
+func (ec *executionContext) marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSlice2hoplineᚋgraphᚋgeneratedᚐSlice(ctx, sel, v[i])
+		return ec.marshalNSlice2hoplineᚋinternalᚋclickᚋstatsᚐSlice(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -41722,7 +41715,7 @@ func (ec *executionContext) marshalOClickConnection2ᚖhoplineᚋgraphᚋgenerat
 	return ec._ClickConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOClickFilter2ᚖhoplineᚋgraphᚋgeneratedᚐClickFilter(ctx context.Context, v any) (*ClickFilter, error) {
+func (ec *executionContext) unmarshalOClickFilter2ᚖhoplineᚋinternalᚋclickᚋstatsᚐFilter(ctx context.Context, v any) (*stats.Filter, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -42304,11 +42297,23 @@ func (ec *executionContext) marshalOSpamClassifier2ᚖhoplineᚋgraphᚋgenerate
 	return ec._SpamClassifier(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOStats2ᚖhoplineᚋgraphᚋgeneratedᚐStats(ctx context.Context, sel ast.SelectionSet, v *Stats) graphql.Marshaler {
+func (ec *executionContext) marshalOStats2ᚖhoplineᚋgraphᚋmodelᚐStats(ctx context.Context, sel ast.SelectionSet, v *model.Stats) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Stats(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOString2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(v)
+	return res
 }
 
 func (ec *executionContext) unmarshalOString2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hopline/graph/loader"
-	"hopline/internal/click/stats"
+	"hopline/graph/model"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
 	"io"
@@ -201,42 +201,12 @@ type BundlePayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
-// One counted visit. Its traits have the names that the breakdowns of `Stats` return.
-type Click struct {
-	// When the visit was made.
-	At time.Time `json:"at"`
-	// Whether it came from a crawler, link preview or script.
-	Bot bool `json:"bot"`
-	// The link's `id`.
-	LinkID string `json:"linkId"`
-	// The code that was visited.
-	Code string `json:"code"`
-	// The link's `externalId`, as it is now.
-	ExternalID *string `json:"externalId,omitempty"`
-	// The referring host or app.
-	Referrer string `json:"referrer"`
-	// desktop, mobile, tablet or (unknown).
-	Device string `json:"device"`
-	// The browser, or the app that it is part of.
-	Browser string `json:"browser"`
-	// The operating system.
-	OperatingSystem string `json:"operatingSystem"`
-	// ISO 3166-1 alpha-2.
-	Country string `json:"country"`
-	// Such as "London, GB". Needs a city database.
-	City string `json:"city"`
-	// "qr" for a scan, and "link" for any other click.
-	Source string `json:"source"`
-	// The `id` of the variant that was served, or "(none)".
-	Variant string `json:"variant"`
-}
-
 // A page of single clicks.
 type ClickConnection struct {
 	// The clicks, each with its cursor.
 	Edges []ClickEdge `json:"edges"`
 	// The clicks alone.
-	Nodes []Click `json:"nodes"`
+	Nodes []model.Click `json:"nodes"`
 	// Whether more follows, and where to go on from.
 	PageInfo *PageInfo `json:"pageInfo"`
 	// A cursor past every click so far, for a reader who wants only those from now on.
@@ -248,27 +218,7 @@ type ClickEdge struct {
 	// As `after`, continues past this click.
 	Cursor string `json:"cursor"`
 	// The click.
-	Node *Click `json:"node"`
-}
-
-// Takes the names that the breakdowns return, except "(other)". All given fields must match.
-type ClickFilter struct {
-	// A name from `referrers`.
-	Referrer *string `json:"referrer,omitempty"`
-	// A name from `devices`.
-	Device *string `json:"device,omitempty"`
-	// A name from `browsers`.
-	Browser *string `json:"browser,omitempty"`
-	// A name from `operatingSystems`.
-	OperatingSystem *string `json:"operatingSystem,omitempty"`
-	// A name from `countries`.
-	Country *string `json:"country,omitempty"`
-	// A name from `cities`.
-	City *string `json:"city,omitempty"`
-	// A name from `sources`.
-	Source *string `json:"source,omitempty"`
-	// A name from `variants`.
-	Variant *string `json:"variant,omitempty"`
+	Node *model.Click `json:"node"`
 }
 
 // An API key to make.
@@ -1311,16 +1261,6 @@ type SkippedListLine struct {
 	Reason string `json:"reason"`
 }
 
-// One value of a breakdown.
-type Slice struct {
-	// The value, which `ClickFilter` takes.
-	Name string `json:"name"`
-	// Clicks by people that had this value.
-	Clicks int64 `json:"clicks"`
-	// Its part of all clicks, 0 to 1.
-	Share float64 `json:"share"`
-}
-
 // The Open Graph preview of a link.
 type SocialCard struct {
 	// `og:title`
@@ -1381,24 +1321,6 @@ type StartImportInput struct {
 	Encoding *string `json:"encoding,omitempty"`
 	// Tags to give every link, beside its own.
 	Tags []string `json:"tags,omitempty"`
-}
-
-// Every figure but `botClicks` counts people only. A breakdown is sorted by clicks and sums to
-// `clicks`: what lies past `first` is one last slice, "(other)", and a missing value is "(unknown)".
-type Stats struct {
-	// Clicks up to this time are in the figures, but for those of a server that is cut off.
-	AsOf time.Time `json:"asOf"`
-	// Clicks by people in the range.
-	Clicks int64 `json:"clicks"`
-	// How many links a person first clicked in the range. With a filter, that first click must match, and deleted links are left out.
-	ClickedLinks int64 `json:"clickedLinks"`
-	// GET requests from crawlers and link previews. HEAD and prefetch requests are not recorded.
-	BotClicks int64 `json:"botClicks"`
-	// Approximate visitor-days: a visitor is recognised for one UTC day, then forgotten.
-	UniqueVisitors int64 `json:"uniqueVisitors"`
-	// How many of `clicks` were scans of a QR code.
-	Scans  int64         `json:"scans"`
-	Report *stats.Report `json:"-"`
 }
 
 // A label that links carry.

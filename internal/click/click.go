@@ -12,34 +12,6 @@ import (
 	"hopline/internal/link"
 )
 
-// Dimension is one thing by which clicks are broken down and filtered.
-type Dimension int
-
-// The dimensions. Stored clicks and summaries list them in this order.
-const (
-	Referrer Dimension = iota
-	Device
-	Browser
-	OS
-	Country
-	City
-	// Variant is the id of the variant that the visitor was sent to.
-	Variant
-	// Source is [Scanned], or empty for a link that was followed.
-	Source
-	// Dimensions is how many there are.
-	Dimensions
-)
-
-// Scanned is the [Source] of a click that came from a QR code.
-const Scanned = "qr"
-
-// Optional reports whether the dimension is empty for a plain click, which must not pay for it.
-func (d Dimension) Optional() bool { return d == Variant || d == Source }
-
-// Traits holds a click's value in each dimension. An unknown value is empty.
-type Traits [Dimensions]string
-
 // Click is a visit as it is kept: without the visitor's address, network or user agent.
 type Click struct {
 	// Position is the click's place in a stream, which the ledger gives it.

@@ -92,8 +92,11 @@ func (c *Counts) Top(d click.Dimension, first int) (values []string, rest int64)
 }
 
 // Breakdowns holds [Counts]. For each value it has the dimension, the clicks, and the name after its length.
-// An optional dimension's empty value is left out: it has the clicks that the other values do not.
 type Breakdowns []byte
+
+// From firstSparse on, a dimension's empty value is not stored: it gets the clicks that no other
+// value has. So a plain click costs nothing there, and a summary that predates a dimension still adds up.
+const firstSparse = click.Variant
 
 // AddTo adds the breakdowns to counts.
 func (b Breakdowns) AddTo(counts *Counts) {
@@ -109,7 +112,7 @@ func (b Breakdowns) AddTo(counts *Counts) {
 		in = in[length:]
 	}
 	for d := range click.Dimensions {
-		if rest := sums[click.Referrer] - sums[d]; d.Optional() && rest > 0 {
+		if rest := sums[0] - sums[d]; rest > 0 {
 			counts[d][""] += rest
 		}
 	}
@@ -124,7 +127,7 @@ func packBreakdowns(counts *Counts) Breakdowns {
 		}
 		values, rest := counts.Top(d, distinctValues)
 		for _, value := range values {
-			if value != "" || !d.Optional() {
+			if value != "" || d < firstSparse {
 				add(value, counts[d][value])
 			}
 		}

@@ -26,7 +26,7 @@ func matches(c click.Click, q stats.Query) bool {
 		return false
 	}
 	f := q.Filter
-	for d, name := range []string{f.Referrer, f.Device, f.Browser, f.OS, f.Country, f.City, f.Variant, f.Source} {
+	for d, name := range []string{f.Referrer, f.Device, f.Browser, f.OperatingSystem, f.Country, f.City, f.Variant, f.Source} {
 		if name != "" && !strings.EqualFold(name, nameOf(c.Traits[d], click.Dimension(d))) {
 			return false
 		}

@@ -53,9 +53,8 @@ type Entry struct {
 	Code       string
 	ExternalID string
 	// Tags are those of the link.
-	Tags []TagKey
-	// Traits has the names that breakdowns give.
-	Traits click.Traits
+	Tags   []TagKey
+	Labels click.Labels
 }
 
 // Feed returns a page of single clicks. It leaves out those of deleted links.
@@ -177,14 +176,14 @@ func (f *feed) add(ctx context.Context, clicks []click.Click) error {
 			continue
 		}
 		// A click's texts are parts of its whole chunk's, which a page must not keep in memory.
-		entry := Entry{
+		f.entries = append(f.entries, Entry{
 			Cursor: cursorAt(f.position, f.head, f.epochs), At: ledger.Time(c.At), Bot: c.Bot,
 			Link: owner.id, Code: cmp.Or(strings.Clone(c.Alias), owner.id.Code()), ExternalID: owner.externalID, Tags: owner.tags,
+		})
+		labels := &f.entries[len(f.entries)-1].Labels
+		for d := range click.Dimensions {
+			*labels.In(d) = d.Label(strings.Clone(c.Traits[d]))
 		}
-		for d, value := range c.Traits {
-			entry.Traits[d] = cmp.Or(strings.Clone(value), blankName(click.Dimension(d)))
-		}
-		f.entries = append(f.entries, entry)
 	}
 	return nil
 }

@@ -35,7 +35,10 @@ func TestAPollerCanStartFromNowAndStillGetsALateClick(t *testing.T) {
 	page := w.feed(stats.FeedQuery{First: 10, After: latest})
 	assert.Equal(t, []stats.Entry{{
 		Cursor: page.EndCursor, At: noon.Add(-72 * time.Hour), Bot: true, Link: id, Code: "deal", ExternalID: "x-offer",
-		Traits: click.Traits{"(direct)", "(unknown)", "(unknown)", "(unknown)", "(unknown)", "(unknown)", "(none)", "link"},
+		Labels: click.Labels{
+			Referrer: "(direct)", Device: "(unknown)", Browser: "(unknown)", OperatingSystem: "(unknown)",
+			Country: "(unknown)", City: "(unknown)", Variant: "(none)", Source: "link",
+		},
 	}}, page.Entries)
 	assert.False(t, page.HasNext)
 }

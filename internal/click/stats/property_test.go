@@ -142,12 +142,9 @@ func (s *scenario) randomQuery() stats.Query {
 	if sometimes() {
 		q.Want.TimelineVisitors = q.Want.Timelines
 	}
-	for d, field := range []*string{
-		&q.Filter.Referrer, &q.Filter.Device, &q.Filter.Browser, &q.Filter.OS,
-		&q.Filter.Country, &q.Filter.City, &q.Filter.Variant, &q.Filter.Source,
-	} {
+	for d := range click.Dimensions {
 		if s.random.IntN(14) == 0 {
-			*field = nameOf(pick(s.random, values[d]), click.Dimension(d))
+			*(*click.Labels)(&q.Filter).In(d) = nameOf(pick(s.random, values[d]), d)
 		}
 	}
 	return q
@@ -211,7 +208,7 @@ func (s *scenario) poll(p *poller) {
 		require.LessOrEqual(s.t, len(page.Entries), p.query.First)
 		for _, e := range page.Entries {
 			require.Equal(s.t, "x-"+e.Code, e.ExternalID)
-			p.got = append(p.got, fmt.Sprint(e.Link, e.At.UnixMilli(), e.Bot, e.Traits[click.Browser]))
+			p.got = append(p.got, fmt.Sprint(e.Link, e.At.UnixMilli(), e.Bot, e.Labels.Browser))
 		}
 		p.query.After, more = page.EndCursor, page.HasNext
 	}

@@ -9,29 +9,6 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// Unknown is the name of a missing value.
-const Unknown = "(unknown)"
-
-// The names of an empty value in the dimensions where that is no lack of knowledge.
-const (
-	// NoVariant is the variant of a click that no split decided.
-	NoVariant = "(none)"
-	// Followed is the source of a click that was no scan.
-	Followed = "link"
-)
-
-// blankName returns the name of a dimension's empty value.
-func blankName(d click.Dimension) string {
-	switch d {
-	case click.Variant:
-		return NoVariant
-	case click.Source:
-		return Followed
-	default:
-		return Unknown
-	}
-}
-
 // Query says which clicks to report on, and what to work out.
 type Query struct {
 	// From is inclusive and To exclusive. Both are floored to the minute.
@@ -43,8 +20,8 @@ type Query struct {
 	Want     Want
 }
 
-// Filter takes the names that breakdowns give, in any case. An empty field matches every click.
-type Filter struct{ Referrer, Device, Browser, OS, Country, City, Variant, Source string }
+// Filter takes the labels that breakdowns give, in any case. An empty field matches every click.
+type Filter click.Labels
 
 // Want lists the figures to work out besides clicks and bot clicks. The others stay zero.
 type Want struct {
@@ -78,18 +55,13 @@ type conditions []condition
 
 func (f Filter) conditions() (conditions, error) {
 	var all conditions
-	for d, name := range (click.Traits{
-		click.Referrer: f.Referrer, click.Device: f.Device, click.Browser: f.Browser,
-		click.OS: f.OS, click.Country: f.Country, click.City: f.City, click.Variant: f.Variant, click.Source: f.Source,
-	}) {
-		switch {
-		case name == "":
-		case name == ledger.Other:
-			return nil, fault.New(fault.BadRequest, "%q stands for many values and cannot be filtered on. Ask for a longer breakdown and pick one.", name)
-		case strings.EqualFold(name, blankName(click.Dimension(d))):
-			all = append(all, condition{click.Dimension(d), ""})
+	for d := range click.Dimensions {
+		switch label := *(*click.Labels)(&f).In(d); label {
+		case "":
+		case ledger.Other:
+			return nil, fault.New(fault.BadRequest, "%q stands for many values and cannot be filtered on. Ask for a longer breakdown and pick one.", label)
 		default:
-			all = append(all, condition{click.Dimension(d), name})
+			all = append(all, condition{d, d.Value(label)})
 		}
 	}
 	return all, nil

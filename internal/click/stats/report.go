@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"cmp"
 	"time"
 
 	"hopline/internal/click"
@@ -71,7 +70,7 @@ func (r *Report) Breakdown(d click.Dimension, first int) ([]Slice, error) {
 		slices = append(slices, Slice{Name: name, Clicks: clicks, Share: float64(clicks) / float64(r.Clicks)})
 	}
 	for _, value := range values {
-		add(cmp.Or(value, blankName(d)), r.counts[d][value])
+		add(d.Label(value), r.counts[d][value])
 	}
 	if rest > 0 {
 		add(ledger.Other, rest)

@@ -3,7 +3,9 @@ package exporter
 import (
 	"context"
 	"io"
+	"reflect"
 	"strconv"
+	"strings"
 	"time"
 
 	"hopline/internal/auth"
@@ -48,7 +50,7 @@ func (svc *Service) ExportClicks(ctx context.Context, caller auth.Caller, w io.W
 		}
 		for i := range page.Entries {
 			if e := &page.Entries[i]; !e.At.Before(q.From) && (q.To.IsZero() || e.At.Before(q.To)) {
-				if err := out.add(svc.exportClick(e, zone)); err != nil {
+				if err := svc.writeClick(out, e, zone); err != nil {
 					return err
 				}
 			}
@@ -65,38 +67,49 @@ func (svc *Service) feed(ctx context.Context, caller auth.Caller, query stats.Fe
 	return svc.analytics.Feed(ctx, caller, query)
 }
 
-type exportedClick struct {
+// dimensionColumns has each dimension's column, in the order of [click.Dimensions].
+var dimensionColumns = func() (columns []string) {
+	for d := range click.Dimensions {
+		columns = append(columns, d.Describe().Column)
+	}
+	return columns
+}()
+
+var clickColumns = append([]string{"at", "linkId", "shortUrl", "code", "externalId", "bot"}, dimensionColumns...)
+
+// clickFields are the columns that come before the dimensions.
+type clickFields struct {
 	At         time.Time `json:"at"`
 	LinkID     string    `json:"linkId"`
 	ShortURL   string    `json:"shortUrl"`
 	Code       string    `json:"code"`
 	ExternalID string    `json:"externalId"`
 	Bot        bool      `json:"bot"`
-	Referrer   string    `json:"referrer"`
-	Device     string    `json:"device"`
-	Browser    string    `json:"browser"`
-	OS         string    `json:"os"`
-	Country    string    `json:"country"`
-	City       string    `json:"city"`
-	Variant    string    `json:"variant"`
-	Source     string    `json:"source"`
 }
 
-func (svc *Service) exportClick(e *stats.Entry, zone *time.Location) *exportedClick {
-	return &exportedClick{
-		At: e.At.In(zone), LinkID: e.Link.Public(), ShortURL: svc.links.ShortURL(e.Link.Host(), e.Code), Code: e.Code, ExternalID: e.ExternalID, Bot: e.Bot,
-		Referrer: e.Traits[click.Referrer], Device: e.Traits[click.Device], Browser: e.Traits[click.Browser], OS: e.Traits[click.OS],
-		Country: e.Traits[click.Country], City: e.Traits[click.City], Variant: e.Traits[click.Variant], Source: e.Traits[click.Source],
+// clickObject is the struct type of a click in JSON Lines: clickFields, then a string for each dimension.
+// [click.Labels] cannot serve, because a column's name may differ from the dimension's name in the API.
+var clickObject = func() reflect.Type {
+	fields := []reflect.StructField{{Name: "Fields", Type: reflect.TypeFor[*clickFields](), Anonymous: true}}
+	for _, column := range dimensionColumns {
+		fields = append(fields, reflect.StructField{Name: strings.ToUpper(column), Type: reflect.TypeFor[string](), Tag: reflect.StructTag(`json:"` + column + `"`)})
 	}
-}
+	return reflect.StructOf(fields)
+}()
 
-var clickColumns = []string{
-	"at", "linkId", "shortUrl", "code", "externalId", "bot", "referrer", "device", "browser", "os", "country", "city", "variant", "source",
-}
-
-func (e *exportedClick) cells() []string {
-	return []string{
-		timeCell(e.At), e.LinkID, e.ShortURL, e.Code, e.ExternalID, strconv.FormatBool(e.Bot),
-		e.Referrer, e.Device, e.Browser, e.OS, e.Country, e.City, e.Variant, e.Source,
+func (svc *Service) writeClick(out *table, e *stats.Entry, zone *time.Location) error {
+	c := clickFields{e.At.In(zone), e.Link.Public(), svc.links.ShortURL(e.Link.Host(), e.Code), e.Code, e.ExternalID, e.Bot}
+	if out.csv != nil {
+		cells := append(make([]string, 0, len(clickColumns)), timeCell(c.At), c.LinkID, c.ShortURL, c.Code, c.ExternalID, strconv.FormatBool(c.Bot))
+		for d := range click.Dimensions {
+			cells = append(cells, *e.Labels.In(d))
+		}
+		return out.csv.Write(cells)
 	}
+	object := reflect.New(clickObject)
+	object.Elem().Field(0).Set(reflect.ValueOf(new(c)))
+	for d := range click.Dimensions {
+		object.Elem().Field(1 + int(d)).SetString(*e.Labels.In(d))
+	}
+	return out.lines.Encode(object.Interface())
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"hopline/internal/auth"
@@ -32,13 +33,7 @@ type StatsExport struct {
 
 const defaultDays = 30
 
-var (
-	intervals  = map[string]stats.Interval{"hour": stats.Hour, "day": stats.Day, "week": stats.Week, "month": stats.Month}
-	dimensions = map[string]click.Dimension{
-		"referrer": click.Referrer, "device": click.Device, "browser": click.Browser, "os": click.OS,
-		"country": click.Country, "city": click.City, "variant": click.Variant, "source": click.Source,
-	}
-)
+var intervals = map[string]stats.Interval{"hour": stats.Hour, "day": stats.Day, "week": stats.Week, "month": stats.Month}
 
 // ExportStats writes clicks by people, summed as the export asks.
 func (svc *Service) ExportStats(ctx context.Context, caller auth.Caller, w io.Writer, q StatsExport) error {
@@ -57,14 +52,15 @@ func (svc *Service) ExportStats(ctx context.Context, caller auth.Caller, w io.Wr
 	if timeline {
 		return svc.exportTimeline(ctx, caller, w, q, query, interval)
 	}
-	if dimension, ok := dimensions[q.By]; ok {
-		return svc.exportBreakdown(ctx, caller, w, q, query, dimension)
+	if d := slices.Index(dimensionColumns, q.By); d >= 0 {
+		return svc.exportBreakdown(ctx, caller, w, q, query, click.Dimension(d))
 	}
 	if q.By == "link" {
 		return svc.exportByLink(ctx, caller, w, q, query)
 	}
-	return fault.New(fault.BadRequest,
-		"Statistics cannot be summed by %.40q. Use hour, day, week, month, link, referrer, device, browser, os, country, city, variant or source.", q.By).On("by")
+	last := len(dimensionColumns) - 1
+	return fault.New(fault.BadRequest, "Statistics cannot be summed by %.40q. Use hour, day, week, month, link, %s or %s.",
+		q.By, strings.Join(dimensionColumns[:last], ", "), dimensionColumns[last]).On("by")
 }
 
 // defaultFrom goes back to the start of a period, so that the first row has all of its clicks.

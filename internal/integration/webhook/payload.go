@@ -65,22 +65,15 @@ type clicksData struct {
 }
 
 type clickBody struct {
-	Cursor          string          `json:"cursor"`
-	At              time.Time       `json:"at"`
-	Bot             bool            `json:"bot"`
-	LinkID          string          `json:"linkId"`
-	Domain          string          `json:"domain"`
-	Code            string          `json:"code"`
-	ExternalID      *string         `json:"externalId"`
-	Metadata        json.RawMessage `json:"metadata"`
-	Referrer        string          `json:"referrer"`
-	Device          string          `json:"device"`
-	Browser         string          `json:"browser"`
-	OperatingSystem string          `json:"operatingSystem"`
-	Country         string          `json:"country"`
-	City            string          `json:"city"`
-	Source          string          `json:"source"`
-	Variant         string          `json:"variant"`
+	Cursor     string          `json:"cursor"`
+	At         time.Time       `json:"at"`
+	Bot        bool            `json:"bot"`
+	LinkID     string          `json:"linkId"`
+	Domain     string          `json:"domain"`
+	Code       string          `json:"code"`
+	ExternalID *string         `json:"externalId"`
+	Metadata   json.RawMessage `json:"metadata"`
+	click.Labels
 }
 
 func encode(event Event, at time.Time, data any) (string, error) {
@@ -118,12 +111,10 @@ func linkDataOf(event link.Event) linkData {
 }
 
 func clickBodyOf(entry stats.Entry, l *link.Link) clickBody {
-	traits := entry.Traits
 	return clickBody{
 		Cursor: entry.Cursor, At: entry.At.UTC(), Bot: entry.Bot,
 		LinkID: l.ID.Public(), Domain: l.Domain, Code: entry.Code, ExternalID: orNull(l.ExternalID), Metadata: metadataOf(l),
-		Referrer: traits[click.Referrer], Device: traits[click.Device], Browser: traits[click.Browser], OperatingSystem: traits[click.OS],
-		Country: traits[click.Country], City: traits[click.City], Source: traits[click.Source], Variant: traits[click.Variant],
+		Labels: entry.Labels,
 	}
 }
 

@@ -31,7 +31,7 @@ func (a *api) report(r *request, fromName, toName string, want stats.Want) (*sta
 	return reports[0], zone, errs[0]
 }
 
-// breakdown is report for the routes that count clicks by one trait.
+// breakdown is report for the routes that count clicks by one dimension.
 func (a *api) breakdown(r *request, by click.Dimension, limit int, visitors bool) (*stats.Report, []stats.Slice, error) {
 	report, _, err := a.report(r, "start_date", "end_date", stats.Want{Breakdowns: true, Visitors: visitors})
 	if err != nil {
@@ -119,7 +119,7 @@ func (a *api) devices(r *request) (reply, error) {
 	percent := map[string]float64{"desktop": 0, "mobile": 0, "tablet": 0, "unknown": 0}
 	for _, slice := range slices {
 		name := slice.Name
-		if name == stats.Unknown {
+		if name == click.Unknown {
 			name = "unknown"
 		}
 		percent[name] = math.Round(slice.Share*10_000) / 100

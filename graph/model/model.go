@@ -1,0 +1,44 @@
+// Package model holds the GraphQL types that gqlgen binds to and does not generate. They have a
+// field for each dimension of a click, without naming any.
+package model
+
+import (
+	"context"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"hopline/internal/click"
+	"hopline/internal/click/stats"
+)
+
+// Click is one click of the feed.
+type Click struct {
+	At           time.Time
+	Bot          bool
+	LinkID, Code string
+	ExternalID   *string
+	click.Labels
+}
+
+// Breakdowns gives the dimension for each field of Stats that is a breakdown.
+var Breakdowns = func() map[string]click.Dimension {
+	byField := map[string]click.Dimension{}
+	for d := range click.Dimensions {
+		byField[d.Describe().Breakdown] = d
+	}
+	return byField
+}()
+
+// Stats is a report. gqlgen.yml binds each of its breakdown fields to one of the two methods.
+type Stats struct{ *stats.Report }
+
+// FirstSlices returns the breakdown that the current field names, cut after that many values.
+func (s Stats) FirstSlices(ctx context.Context, first int) ([]stats.Slice, error) {
+	return s.Breakdown(Breakdowns[graphql.GetFieldContext(ctx).Field.Name], first)
+}
+
+// AllSlices is [Stats.FirstSlices] for a dimension with so few values that its field takes no `first`.
+func (s Stats) AllSlices(ctx context.Context) ([]stats.Slice, error) {
+	return s.FirstSlices(ctx, stats.MaxSlices)
+}
