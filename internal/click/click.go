@@ -50,7 +50,7 @@ func (p *Packer) Add(c *Click) {
 	}
 	texts := [columns]string{columnLink: string(c.Link), columnWorkspace: string(c.Workspace), columnAlias: c.Alias}
 	copy(texts[columnTraits:], c.Traits[:])
-	p.rows.add(stamp{position: c.Position, at: c.At, visitor: c.Visitor, bot: c.Bot}, &texts)
+	p.rows.add(rowNumbers{position: c.Position, at: c.At, visitor: c.Visitor, bot: c.Bot}, &texts)
 }
 
 // Len returns the number of clicks added.
@@ -68,8 +68,8 @@ type List struct{ table table }
 // Unpack appends the clicks that a [Packer] packed.
 func (l *List) Unpack(packed []byte) error { return l.table.read(packed, true) }
 
-// UnpackBare is [List.Unpack] for a caller that only counts. It leaves every text empty, in half the time.
-func (l *List) UnpackBare(packed []byte) error { return l.table.read(packed, false) }
+// UnpackWithoutText is [List.Unpack] for a caller that only counts. It leaves every text empty, in half the time.
+func (l *List) UnpackWithoutText(packed []byte) error { return l.table.read(packed, false) }
 
 // Grow makes room for n more clicks.
 func (l *List) Grow(n int) { l.table.grow(n) }
@@ -82,13 +82,13 @@ func (l *List) Len() int { return len(l.table.rows) }
 
 // Load copies click i to c.
 func (l *List) Load(i int, c *Click) {
-	r, words := &l.table.rows[i], l.table.words
+	r, dictionary := &l.table.rows[i], l.table.dictionary
 	c.Position, c.At, c.Visitor, c.Bot = r.position, r.at, r.visitor, r.bot
-	c.Link = link.ID(words[r.texts[columnLink]])
-	c.Workspace = auth.WorkspaceID(words[r.texts[columnWorkspace]])
-	c.Alias = words[r.texts[columnAlias]]
+	c.Link = link.ID(dictionary[r.texts[columnLink]])
+	c.Workspace = auth.WorkspaceID(dictionary[r.texts[columnWorkspace]])
+	c.Alias = dictionary[r.texts[columnAlias]]
 	for d := range c.Traits {
-		c.Traits[d] = words[r.texts[columnTraits+d]]
+		c.Traits[d] = dictionary[r.texts[columnTraits+d]]
 	}
 }
 

@@ -49,13 +49,13 @@ func (e *Enricher) Job(inbox *Inbox) queue.Job {
 		if err := bson.Unmarshal(payload, &b); err != nil {
 			return fmt.Errorf("decode a batch: %w", err)
 		}
-		ctx, cancel := context.WithTimeout(ctx, longestPatience)
+		ctx, cancel := context.WithTimeout(ctx, longestTimeout)
 		defer cancel()
-		return e.deliver(ctx, b, inbox)
+		return e.enrichAndStore(ctx, b, inbox)
 	}}
 }
 
-func (e *Enricher) deliver(ctx context.Context, b batch, inbox *Inbox) error {
+func (e *Enricher) enrichAndStore(ctx context.Context, b batch, inbox *Inbox) error {
 	agentOf := memoise(e.agents.Parse)
 	referrerOf := memoise(visitor.Referrer)
 	placeOf := memoise(func(network string) visitor.Place { return e.geo.Locate(addressOf(network)) })
@@ -70,7 +70,7 @@ func (e *Enricher) deliver(ctx context.Context, b batch, inbox *Inbox) error {
 		}
 		for i := range visits.rows {
 			v := &visits.rows[i]
-			text := func(column int) string { return visits.words[v.texts[column]] }
+			text := func(column int) string { return visits.dictionary[v.texts[column]] }
 			agent, place := agentOf(text(columnUserAgent)), placeOf(text(columnNetwork))
 			agent = agent.From(originOf(text(columnNetwork)), text(columnBare) != "")
 			if brand := text(columnBrand); brand != "" && !agent.Bot {

@@ -13,8 +13,8 @@ import (
 
 const (
 	reportEvery = time.Second
-	// cutOffAfter is how long a silent server holds back [Inbox.FoldedThrough].
-	cutOffAfter = 10 * time.Second
+	// unreachableAfter is how long a silent server holds back [Inbox.FoldedThrough].
+	unreachableAfter = 10 * time.Second
 )
 
 // FoldedThrough returns a time before which every click has been folded,
@@ -24,7 +24,7 @@ func (in *Inbox) FoldedThrough(ctx context.Context) (time.Time, error) {
 	// Clicks move from the servers to the inbox, so read in this order none can slip between the two.
 	servers, err := mongodb.FindAll[struct {
 		StoredThrough time.Time `bson:"storedThrough"`
-	}](ctx, in.servers, bson.M{"seenAt": bson.M{"$gt": through.Add(-cutOffAfter)}})
+	}](ctx, in.servers, bson.M{"seenAt": bson.M{"$gt": through.Add(-unreachableAfter)}})
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -55,7 +55,7 @@ func (in *Inbox) report(ctx context.Context, server string, storedThrough time.T
 }
 
 // leave withdraws a server that has no clicks left. If that fails, it soon counts as cut off.
-func (in *Inbox) leave(ctx context.Context, server string) {
+func (in *Inbox) unregister(ctx context.Context, server string) {
 	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 	defer cancel()
 	_, _ = in.servers.DeleteOne(ctx, bson.M{"_id": server})

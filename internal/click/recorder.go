@@ -141,7 +141,7 @@ func (r *Recorder) flush() {
 	r.mu.Unlock()
 
 	for some := range slices.Chunk(visits, recordLimit) {
-		err := r.keep(r.packer.pack(some))
+		err := r.spoolRecord(r.packer.pack(some))
 		if err == nil {
 			r.recorded.Add(int64(len(some)))
 		} else {
@@ -160,7 +160,7 @@ func (r *Recorder) flush() {
 }
 
 // keep puts a record in the spool, or else in memory.
-func (r *Recorder) keep(record []byte) error {
+func (r *Recorder) spoolRecord(record []byte) error {
 	err := r.Spool.Append(record)
 	r.spooling.Report(context.Background(), err)
 	if err != nil && r.shipper.overflow.add(record) {

@@ -32,7 +32,7 @@ const (
 var errDamaged = errors.New("packed clicks are damaged")
 
 // stamp is the part of a row that is not text.
-type stamp struct {
+type rowNumbers struct {
 	position, at int64
 	visitor      uint64
 	bot          bool
@@ -41,13 +41,13 @@ type stamp struct {
 type rowWriter struct {
 	packed       []byte
 	count        int
-	words        map[string]uint64
+	dictionary   map[string]uint64
 	nextPosition int64
 	lastAt       int64
 	lastTexts    [columns]string
 }
 
-func (w *rowWriter) add(s stamp, texts *[columns]string) {
+func (w *rowWriter) add(s rowNumbers, texts *[columns]string) {
 	if w.count == 0 {
 		w.packed = append(w.packed, formatVersion)
 	}
@@ -76,30 +76,30 @@ func (w *rowWriter) add(s stamp, texts *[columns]string) {
 	for changed := flags >> columnShift; changed != 0; changed &= changed - 1 {
 		column := bits.TrailingZeros64(changed)
 		w.lastTexts[column] = texts[column]
-		w.addWord(texts[column])
+		w.addText(texts[column])
 	}
 }
 
-func (w *rowWriter) addWord(word string) {
-	if number, known := w.words[word]; known || word == "" {
+func (w *rowWriter) addText(text string) {
+	if number, known := w.dictionary[text]; known || text == "" {
 		w.packed = binary.AppendUvarint(w.packed, number)
 		return
 	}
-	if w.words == nil {
-		w.words = map[string]uint64{}
+	if w.dictionary == nil {
+		w.dictionary = map[string]uint64{}
 	}
-	number := uint64(len(w.words) + 1)
-	w.words[word] = number
+	number := uint64(len(w.dictionary) + 1)
+	w.dictionary[text] = number
 	w.packed = binary.AppendUvarint(w.packed, number)
-	w.packed = binary.AppendUvarint(w.packed, uint64(len(word)))
-	w.packed = append(w.packed, word...)
+	w.packed = binary.AppendUvarint(w.packed, uint64(len(text)))
+	w.packed = append(w.packed, text...)
 }
 
 // take returns what was written and starts afresh, with the memory it has grown.
 func (w *rowWriter) take() []byte {
 	packed := slices.Clone(w.packed)
-	clear(w.words)
-	*w = rowWriter{packed: w.packed[:0], words: w.words}
+	clear(w.dictionary)
+	*w = rowWriter{packed: w.packed[:0], dictionary: w.dictionary}
 	return packed
 }
 
@@ -112,13 +112,13 @@ type row struct {
 }
 
 type table struct {
-	words []string
-	rows  []row
+	dictionary []string
+	rows       []row
 }
 
 func (t *table) grow(n int) { t.rows = slices.Grow(t.rows, n) }
 
-func (t *table) reset() { t.words, t.rows = t.words[:0], t.rows[:0] }
+func (t *table) reset() { t.dictionary, t.rows = t.dictionary[:0], t.rows[:0] }
 
 // read appends the rows that a rowWriter wrote. Without withText, every word is left empty.
 func (t *table) read(packed []byte, withText bool) error {
@@ -129,12 +129,12 @@ func (t *table) read(packed []byte, withText bool) error {
 		return fmt.Errorf("clicks are packed in format %d, and this Hopline reads %d: upgrade it", packed[0], formatVersion)
 	}
 	in := reader{rest: packed[1:]}
-	firstWord := len(t.words)
-	t.words = append(t.words, "")
+	firstText := len(t.dictionary)
+	t.dictionary = append(t.dictionary, "")
 
 	r := row{position: -1}
 	for column := range r.texts {
-		r.texts[column] = uint32(firstWord)
+		r.texts[column] = uint32(firstText)
 	}
 	for len(in.rest) > 0 {
 		flags := in.uvarint()
@@ -152,18 +152,18 @@ func (t *table) read(packed []byte, withText bool) error {
 		r.visitor = binary.LittleEndian.Uint64(visitor[:])
 
 		for changed := flags >> columnShift; changed != 0; changed &= changed - 1 {
-			number, known := in.uvarint(), uint64(len(t.words)-firstWord)
+			number, known := in.uvarint(), uint64(len(t.dictionary)-firstText)
 			if number > known {
 				return errDamaged
 			}
 			if number == known {
-				word := in.bytes(in.uvarint())
+				text := in.bytes(in.uvarint())
 				if !withText {
-					word = nil
+					text = nil
 				}
-				t.words = append(t.words, string(word))
+				t.dictionary = append(t.dictionary, string(text))
 			}
-			r.texts[bits.TrailingZeros64(changed)] = uint32(firstWord) + uint32(number)
+			r.texts[bits.TrailingZeros64(changed)] = uint32(firstText) + uint32(number)
 		}
 		if in.short {
 			return errDamaged

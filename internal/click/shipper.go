@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// inFlight is small so that batches grow under load, which makes each click cheaper.
-	inFlight  = 4
-	sealEvery = 500 * time.Millisecond
-	// firstPatience is how long a batch may take before it is sent again. It doubles each time.
-	firstPatience, longestPatience = 4 * time.Second, 32 * time.Second
-	adoptEvery                     = 5 * time.Second
+	// maxInFlight is small so that batches grow under load, which makes each click cheaper.
+	maxInFlight = 4
+	sealEvery   = 500 * time.Millisecond
+	// firstTimeout is how long a batch may take before it is sent again. It doubles each time.
+	firstTimeout, longestTimeout = 4 * time.Second, 32 * time.Second
+	adoptEvery                   = 5 * time.Second
 	// recordDelay is the longest that a visit takes from reading the clock to reaching the spool.
 	recordDelay = time.Second + 2*flushEvery
 )
@@ -33,7 +33,7 @@ type shipper struct {
 	flushedAt func() time.Time
 
 	overflow            *overflow
-	flights             map[spool.BatchID]*flight
+	attempts            map[spool.BatchID]*sendAttempt
 	sealedAt, adoptedAt time.Time
 
 	// unreadable batches are left on disk for another process, and hold up no others.
@@ -45,20 +45,20 @@ type shipper struct {
 }
 
 // flight is the latest sending of a batch.
-type flight struct {
-	task     string
-	attempt  int
-	patience time.Duration
-	due      time.Time
+type sendAttempt struct {
+	task    string
+	number  int
+	timeout time.Duration
+	due     time.Time
 }
 
 func newShipper(opts RecorderOptions, flushedAt func() time.Time) *shipper {
 	s := &shipper{
 		RecorderOptions: opts, server: rand.Text(), flushedAt: flushedAt, sealedThrough: flushedAt(),
-		flights: map[spool.BatchID]*flight{}, unreadable: map[spool.BatchID]bool{},
+		attempts: map[spool.BatchID]*sendAttempt{}, unreadable: map[spool.BatchID]bool{},
 		overflow: &overflow{newID: opts.Spool.NewID, limit: overflowBytes},
 	}
-	s.noteProgress()
+	s.updateProgress()
 	return s
 }
 
@@ -66,8 +66,8 @@ func (s *shipper) batches() []spool.BatchID {
 	return slices.DeleteFunc(s.Spool.Batches(), func(id spool.BatchID) bool { return s.unreadable[id] })
 }
 
-// noteProgress goes by the oldest batch, which may be one adopted from a server that stopped long ago.
-func (s *shipper) noteProgress() {
+// updateProgress goes by the oldest batch, which may be one adopted from a server that stopped long ago.
+func (s *shipper) updateProgress() {
 	through := s.sealedThrough.UnixMilli()
 	if batches := s.batches(); len(batches) > 0 {
 		through = min(through, batches[0].Time().Add(-recordDelay).UnixMilli())
@@ -89,9 +89,9 @@ func (s *shipper) step(ctx context.Context) error {
 		}
 	}
 
-	defer s.noteProgress()
+	defer s.updateProgress()
 	batches := s.batches()
-	batches = batches[:min(len(batches), inFlight)]
+	batches = batches[:min(len(batches), maxInFlight)]
 	// Asking first also keeps batches out of Redis while MongoDB is down.
 	stored, err := s.Inbox.has(ctx, batches)
 	if err != nil {
@@ -108,7 +108,7 @@ func (s *shipper) step(ctx context.Context) error {
 }
 
 func (s *shipper) seal() error {
-	if time.Since(s.sealedAt) < sealEvery || len(s.batches()) >= inFlight {
+	if time.Since(s.sealedAt) < sealEvery || len(s.batches()) >= maxInFlight {
 		return nil
 	}
 	through := s.flushedAt().Add(-recordDelay)
@@ -125,15 +125,15 @@ func (s *shipper) acknowledge(id spool.BatchID) error {
 	if err := s.Spool.Remove(id); err != nil {
 		return fmt.Errorf("remove a stored batch: %w", err)
 	}
-	delete(s.flights, id)
+	delete(s.attempts, id)
 	return nil
 }
 
 // send enqueues the batch unless its last task may yet bring it in. It does not wait for asynq
 // to recover a killed worker's task, or trust Redis to keep one.
 func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
-	next := flight{patience: firstPatience}
-	if last := s.flights[id]; last != nil {
+	next := sendAttempt{timeout: firstTimeout}
+	if last := s.attempts[id]; last != nil {
 		if time.Now().Before(last.due) {
 			return nil
 		}
@@ -143,10 +143,10 @@ func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
 		}
 		// A full Redis gives no task to a worker, and this one may be what fills it.
 		if waiting && (!s.Queue.Full(ctx) || s.Queue.Withdraw(JobName, last.task) != nil) {
-			last.due = time.Now().Add(firstPatience)
+			last.due = time.Now().Add(firstTimeout)
 			return nil
 		}
-		next = flight{attempt: last.attempt + 1, patience: min(2*last.patience, longestPatience)}
+		next = sendAttempt{number: last.number + 1, timeout: min(2*last.timeout, longestTimeout)}
 	}
 
 	b, err := s.read(id)
@@ -157,14 +157,14 @@ func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
 	if err != nil {
 		return err
 	}
-	next.task, next.due = fmt.Sprintf("%s-%d", id, next.attempt), time.Now().Add(next.patience)
+	next.task, next.due = fmt.Sprintf("%s-%d", id, next.number), time.Now().Add(next.timeout)
 	if err = s.Queue.Enqueue(ctx, JobName, next.task, payload); errors.Is(err, queue.ErrFull) {
-		err = s.Enricher.deliver(ctx, b, s.Inbox)
+		err = s.Enricher.enrichAndStore(ctx, b, s.Inbox)
 	}
 	if err != nil {
 		return err
 	}
-	s.flights[id] = &next
+	s.attempts[id] = &next
 	return nil
 }
 
@@ -185,7 +185,7 @@ func (s *shipper) read(id spool.BatchID) (batch, error) {
 }
 
 func (s *shipper) storeOverflow(ctx context.Context) error {
-	return s.overflow.drain(func(b batch) error { return s.Enricher.deliver(ctx, b, s.Inbox) })
+	return s.overflow.drain(func(b batch) error { return s.Enricher.enrichAndStore(ctx, b, s.Inbox) })
 }
 
 func (s *shipper) report(ctx context.Context) error {
@@ -204,13 +204,13 @@ func (s *shipper) drain(ctx context.Context) error {
 			unread = errors.Join(unread, err)
 			continue
 		}
-		if err := s.Enricher.deliver(ctx, b, s.Inbox); err != nil {
+		if err := s.Enricher.enrichAndStore(ctx, b, s.Inbox); err != nil {
 			return err
 		}
 		if err := s.acknowledge(id); err != nil {
 			return err
 		}
 	}
-	s.Inbox.leave(ctx, s.server)
+	s.Inbox.unregister(ctx, s.server)
 	return unread
 }

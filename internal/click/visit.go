@@ -63,9 +63,9 @@ func (p *visitPacker) pack(visits []Visit) []byte {
 			columnLink:      string(v.Link),
 			columnWorkspace: string(v.Workspace),
 			columnNetwork:   networkText,
-			columnUserAgent: cut(v.UserAgent),
-			columnReferer:   cut(v.Referer),
-			columnBrand:     visitor.Brand(cut(v.Brands)),
+			columnUserAgent: truncate(v.UserAgent),
+			columnReferer:   truncate(v.Referer),
+			columnBrand:     visitor.Brand(truncate(v.Brands)),
 			columnVariant:   v.Variant,
 		}
 		if v.Bare {
@@ -77,7 +77,7 @@ func (p *visitPacker) pack(visits []Visit) []byte {
 		if v.Code != v.Link.Code() {
 			texts[columnAlias] = v.Code
 		}
-		p.rows.add(stamp{position: int64(i), at: v.Time.UnixMilli(), visitor: p.visitorOf(v)}, &texts)
+		p.rows.add(rowNumbers{position: int64(i), at: v.Time.UnixMilli(), visitor: p.visitorOf(v)}, &texts)
 	}
 	return p.rows.take()
 }
@@ -86,9 +86,9 @@ func (p *visitPacker) visitorOf(v *Visit) uint64 {
 	address := v.Client.As16()
 	p.scratch = append(p.scratch[:0], p.salts.at(v.Time)...)
 	p.scratch = append(p.scratch, address[:]...)
-	p.scratch = append(p.scratch, cut(v.UserAgent)...)
+	p.scratch = append(p.scratch, truncate(v.UserAgent)...)
 	sum := sha256.Sum256(p.scratch)
 	return binary.LittleEndian.Uint64(sum[:])
 }
 
-func cut(header string) string { return header[:min(len(header), headerLimit)] }
+func truncate(header string) string { return header[:min(len(header), headerLimit)] }

@@ -144,7 +144,7 @@ func (l *Ledger) rewrite(ctx context.Context, chunk *Chunk, keep func(*click.Cli
 	}
 	result, err := l.chunks.ReplaceOne(ctx, bson.M{"_id": chunk.ID, "revision": bson.M{"$not": bson.M{"$gt": chunk.Revision}}}, rewritten)
 	if err == nil && result.MatchedCount == 0 {
-		err = errOvertaken
+		err = errConflict
 	}
 	if err != nil {
 		return fmt.Errorf("rewrite chunk %s: %w", chunk.ID, err)

@@ -23,7 +23,7 @@ func (l *Ledger) EraseDeleted(ctx context.Context) error {
 	if waiting, err := l.Links.AwaitingErasure(ctx, 1); len(waiting) == 0 {
 		return err
 	}
-	return mongodb.WithLease(ctx, l.db, upkeepLease, l.eraseAll)
+	return mongodb.WithLease(ctx, l.db, maintenanceLease, l.eraseAll)
 }
 
 func (l *Ledger) eraseAll(ctx context.Context) error {
@@ -48,12 +48,12 @@ func (l *Ledger) eraseAll(ctx context.Context) error {
 // erase deletes the links' own chunks last, because they say where the workspace has their clicks.
 func (l *Ledger) erase(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) error {
 	// Once the tails are cut, every click of these links is in a chunk.
-	orders := []order{{Stream: OfWorkspace(workspace), Workspace: workspace}}
+	cuts := []tailCut{{Stream: OfWorkspace(workspace), Workspace: workspace}}
 	erased := map[link.ID]bool{}
 	for _, id := range ids {
-		orders, erased[id] = append(orders, order{Stream: OfLink(id), Workspace: workspace, Erase: true}), true
+		cuts, erased[id] = append(cuts, tailCut{Stream: OfLink(id), Workspace: workspace, Erase: true}), true
 	}
-	if err := l.carryOut(ctx, orders); err != nil {
+	if err := l.runCuts(ctx, cuts); err != nil {
 		return err
 	}
 

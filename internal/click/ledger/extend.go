@@ -7,25 +7,25 @@ import (
 	"hopline/internal/click"
 )
 
-func (f *folding) cutsTail(head *Head, a *addition) bool {
-	return a.flush || head.Length-head.Chunked+int64(len(a.clicks)) > int64(f.sizes.Tail)
+func (f *roundRun) cutsTail(head *Head, a *streamChange) bool {
+	return a.cutTail || head.Length-head.Chunked+int64(len(a.clicks)) > int64(f.sizes.Tail)
 }
 
 // extend applies the addition to head, and returns the writes that do the same in MongoDB.
-func (f *folding) extend(head *Head, a *addition) (mongo.WriteModel, []*Chunk, error) {
+func (f *roundRun) extend(head *Head, a *streamChange) (mongo.WriteModel, []*Chunk, error) {
 	before := *head
 	var chunks []*Chunk
 	var pack []byte
 	switch {
 	case head.Erased:
-		f.admit(head, a, func(*click.Click) {})
+		f.appendClicks(head, a, func(*click.Click) {})
 	case f.cutsTail(head, a):
 		var err error
 		if chunks, err = f.cutChunks(head, a); err != nil {
 			return nil, nil, err
 		}
 	default:
-		f.admit(head, a, f.builder.clicks.Add)
+		f.appendClicks(head, a, f.builder.clicks.Add)
 		head.TailSince = earlier(head.TailSince, f.builder.clicks.Earliest())
 		pack = f.builder.clicks.Take()
 	}
@@ -46,7 +46,7 @@ func (f *folding) extend(head *Head, a *addition) (mongo.WriteModel, []*Chunk, e
 }
 
 // admit gives each new click its position, counts it, and passes it on as the stream keeps it.
-func (f *folding) admit(head *Head, a *addition, keep func(*click.Click)) {
+func (f *roundRun) appendClicks(head *Head, a *streamChange, keep func(*click.Click)) {
 	_, ofLink := a.stream.Link()
 	var c click.Click
 	for _, i := range a.clicks {
@@ -64,7 +64,7 @@ func (f *folding) admit(head *Head, a *addition, keep func(*click.Click)) {
 }
 
 // cutChunks moves the tail and the new clicks into chunks of equal size.
-func (f *folding) cutChunks(head *Head, a *addition) ([]*Chunk, error) {
+func (f *roundRun) cutChunks(head *Head, a *streamChange) ([]*Chunk, error) {
 	var tail click.List
 	if err := unpackAll(&tail, head.Tail); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (f *folding) cutChunks(head *Head, a *addition) ([]*Chunk, error) {
 	for _, c := range tail.All {
 		keep(c)
 	}
-	f.admit(head, a, keep)
+	f.appendClicks(head, a, keep)
 	head.Chunked, head.TailSince = end, 0
 	return chunks, nil
 }

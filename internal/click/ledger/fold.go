@@ -33,15 +33,15 @@ const (
 	stateID      = "round"
 )
 
-// errOvertaken means that another worker got there first. Trying again is always safe.
-var errOvertaken = errors.New("another worker made this change first")
+// errConflict means that another worker got there first. Trying again is always safe.
+var errConflict = errors.New("another worker made this change first")
 
 // round is the fold's one state document. A round is claimed with all that it will do,
 // so whoever finishes it does the same.
 type round struct {
 	Number  int64           `bson:"number"`
 	Batches []bson.ObjectID `bson:"batches,omitempty"`
-	Orders  []order         `bson:"orders,omitempty"`
+	Cuts    []tailCut       `bson:"orders,omitempty"`
 	Sizes   Sizes           `bson:"sizes"`
 	Done    bool            `bson:"done"`
 	// RestUntil is when the next round of clicks may start.
@@ -49,7 +49,7 @@ type round struct {
 }
 
 // order asks a round to cut a stream's tail into a chunk, which only a round may do.
-type order struct {
+type tailCut struct {
 	Stream    Stream           `bson:"stream"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
 	// Erase also closes the stream.
@@ -145,8 +145,8 @@ func (l *Ledger) foldNext(ctx context.Context) (bool, error) {
 	return true, l.finish(ctx, next, keepingUp)
 }
 
-// carryOut runs a round of orders alone.
-func (l *Ledger) carryOut(ctx context.Context, orders []order) error {
+// runCuts runs a round of orders alone.
+func (l *Ledger) runCuts(ctx context.Context, cuts []tailCut) error {
 	return mongodb.WithLease(ctx, l.db, foldLease, func(ctx context.Context) error {
 		last, err := l.lastRound(ctx)
 		if err == nil && !last.Done {
@@ -155,7 +155,7 @@ func (l *Ledger) carryOut(ctx context.Context, orders []order) error {
 		if err != nil {
 			return err
 		}
-		next := round{Number: last.Number + 1, Sizes: l.Sizes, Orders: orders}
+		next := round{Number: last.Number + 1, Sizes: l.Sizes, Cuts: cuts}
 		if err := l.claim(ctx, next); err != nil {
 			return err
 		}
@@ -180,7 +180,7 @@ func (l *Ledger) claim(ctx context.Context, r round) error {
 	_, err := l.state.ReplaceOne(ctx, bson.M{"_id": stateID, "number": r.Number - 1, "done": true}, r,
 		options.Replace().SetUpsert(true))
 	if mongo.IsDuplicateKeyError(err) {
-		err = errOvertaken
+		err = errConflict
 	}
 	if err != nil {
 		return fmt.Errorf("claim round %d: %w", r.Number, err)

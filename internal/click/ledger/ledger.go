@@ -118,9 +118,9 @@ func (l *Ledger) Jobs() []queue.Job {
 // Leases keep two workers from doing the same work. Upkeep rewrites and deletes chunks and
 // summaries, which the fold only adds to; it may take the fold's lease, never the other way round.
 const (
-	foldLease    = "click-fold"
-	upkeepLease  = "click-upkeep"
-	rankingLease = "click-ranking"
+	foldLease        = "click-fold"
+	maintenanceLease = "click-upkeep"
+	rankingLease     = "click-ranking"
 )
 
 var unordered = options.BulkWrite().SetOrdered(false)

@@ -33,7 +33,7 @@ func (l *Ledger) Rebuild(ctx context.Context, report func(Difference)) (streams 
 	r := rebuilder{Ledger: l, report: report}
 	for after := Stream(""); ; {
 		var heads []Head
-		err := mongodb.WithLease(ctx, l.db, upkeepLease, func(ctx context.Context) (err error) {
+		err := mongodb.WithLease(ctx, l.db, maintenanceLease, func(ctx context.Context) (err error) {
 			heads, err = mongodb.FindAll[Head](ctx, l.heads, bson.M{"_id": bson.M{"$gt": after}},
 				options.Find().SetSort(mongodb.Keys("_id")).SetLimit(int64(l.Sizes.Page)))
 			for i := 0; err == nil && i < len(heads); i++ {
@@ -147,7 +147,7 @@ func (r rebuilder) repairTotals(ctx context.Context, read *Head, counted Totals)
 	head.Totals = counted
 	result, err := r.heads.ReplaceOne(ctx, bson.M{"_id": head.Stream, "round": head.Round}, head)
 	if err == nil && result.MatchedCount == 0 {
-		err = errOvertaken
+		err = errConflict
 	}
 	if err != nil {
 		return fmt.Errorf("repair the totals of %q: %w", head.Stream, err)

@@ -63,14 +63,14 @@ func (r rebuilder) recount(ctx context.Context, stream Stream, day Period) (*day
 		return nil, err
 	}
 
-	counter := newCounter(stream, nil)
+	summariser := newSummariser(stream, nil)
 	err = r.ScanChunks(ctx, []Selection{ChunksDuring(stream, day.Start, day.Start+Day)}, func(chunk *Chunk) error {
-		return counter.count(chunk, func(c *click.Click) bool { return c.Position < head.Summarised && Floor(c.At, Day) == day.Start })
+		return summariser.count(chunk, func(c *click.Click) bool { return c.Position < head.Summarised && Floor(c.At, Day) == day.Start })
 	})
 	if err != nil {
 		return nil, err
 	}
-	hours, days, err := counter.finish(head, head.Summarised)
+	hours, days, err := summariser.finish(head, head.Summarised)
 	if err != nil {
 		return nil, err
 	}
@@ -85,19 +85,19 @@ func (r rebuilder) recount(ctx context.Context, stream Stream, day Period) (*day
 	for _, period := range periods {
 		stored := check.stored[period]
 		// A summary that is ahead of its head is in a round under way, which will write it again.
-		if (stored == nil || stored.Through <= head.Summarised) && !agree(stored, check.counted[period]) {
+		if (stored == nil || stored.Through <= head.Summarised) && !summariesAgree(stored, check.counted[period]) {
 			check.differing = append(check.differing, period)
 		}
 	}
 	return check, nil
 }
 
-func agree(a, b *Summary) bool {
+func summariesAgree(a, b *Summary) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
 	return bytes.Equal(a.Quarters, b.Quarters) && bytes.Equal(a.Minutes, b.Minutes) &&
-		breakdownsAgree(a.Breakdowns, b.Breakdowns) && slices.EqualFunc(estimates(a), estimates(b), near)
+		breakdownsAgree(a.Breakdowns, b.Breakdowns) && slices.EqualFunc(estimates(a), estimates(b), nearlyEqual)
 }
 
 func breakdownsAgree(a, b Breakdowns) bool {
@@ -122,7 +122,7 @@ func breakdownsAgree(a, b Breakdowns) bool {
 
 // estimates lists a summary's figures for visitors. A sketch that cannot be read gives -1.
 func estimates(s *Summary) []int64 {
-	var figures []int64
+	var visitors []int64
 	for quarter := range s.Length / Quarter {
 		before, from := s.Splits.At(quarter)
 		var within int64
@@ -131,13 +131,13 @@ func estimates(s *Summary) []int64 {
 		} else if sketch != nil {
 			within = int64(sketch.Estimate())
 		}
-		figures = append(figures, before, from, within)
+		visitors = append(visitors, before, from, within)
 	}
-	return figures
+	return visitors
 }
 
 // near allows for a sketch changing its representation sooner or later, by the order of its input.
-func near(a, b int64) bool { return math.Abs(float64(a-b)) <= 0.03*float64(max(a, b)) }
+func nearlyEqual(a, b int64) bool { return math.Abs(float64(a-b)) <= 0.03*float64(max(a, b)) }
 
 func describe(s *Summary) string {
 	if s == nil {

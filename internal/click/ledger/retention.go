@@ -21,7 +21,7 @@ func (l *Ledger) Expire(ctx context.Context) error {
 	// The lease is taken for a page at a time, so that erasure need not wait for a long sweep.
 	for _, page := range []func(context.Context, int64) (bool, error){l.cutOldTails, l.trimOldChunks} {
 		for more := true; more; {
-			err := mongodb.WithLease(ctx, l.db, upkeepLease, func(ctx context.Context) (err error) {
+			err := mongodb.WithLease(ctx, l.db, maintenanceLease, func(ctx context.Context) (err error) {
 				more, err = page(ctx, cutoff)
 				return err
 			})
@@ -39,11 +39,11 @@ func (l *Ledger) cutOldTails(ctx context.Context, cutoff int64) (more bool, err 
 	if len(heads) == 0 {
 		return false, err
 	}
-	orders := make([]order, len(heads))
+	cuts := make([]tailCut, len(heads))
 	for i, head := range heads {
-		orders[i] = order{Stream: head.Stream, Workspace: head.Workspace}
+		cuts[i] = tailCut{Stream: head.Stream, Workspace: head.Workspace}
 	}
-	return true, l.carryOut(ctx, orders)
+	return true, l.runCuts(ctx, cuts)
 }
 
 func (l *Ledger) trimOldChunks(ctx context.Context, cutoff int64) (more bool, err error) {
@@ -74,7 +74,7 @@ func (l *Ledger) trimOldChunks(ctx context.Context, cutoff int64) (more bool, er
 			err = l.trim(ctx, head, &chunks[i], cutoff)
 		default:
 			// The chunk belongs to a round under way. Finish that, and look again.
-			return true, l.carryOut(ctx, nil)
+			return true, l.runCuts(ctx, nil)
 		}
 		if err != nil {
 			return false, err

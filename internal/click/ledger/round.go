@@ -16,18 +16,18 @@ import (
 )
 
 // addition is what one round does to one stream.
-type addition struct {
+type streamChange struct {
 	stream    Stream
 	workspace auth.WorkspaceID
 	// clicks are indexes into the round's list.
 	clicks []int32
 	// earliest is the time of the earliest of them, or 0.
-	earliest     int64
-	flush, erase bool
+	earliest       int64
+	cutTail, erase bool
 }
 
 // folding is a round under way.
-type folding struct {
+type roundRun struct {
 	*Ledger
 	number int64
 	sizes  Sizes
@@ -39,8 +39,8 @@ type folding struct {
 
 // apply adds a round's clicks to the streams that do not have them yet.
 func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
-	f := &folding{Ledger: l, number: r.Number, sizes: r.Sizes, clicks: clicks, erased: map[link.ID]bool{}}
-	ofLinks, ofWorkspaces := f.group(r.Orders)
+	f := &roundRun{Ledger: l, number: r.Number, sizes: r.Sizes, clicks: clicks, erased: map[link.ID]bool{}}
+	ofLinks, ofWorkspaces := f.group(r.Cuts)
 
 	// Links come first, because their heads say which clicks a workspace takes without a name.
 	for page := range slices.Chunk(ofLinks, r.Sizes.Page) {
@@ -66,29 +66,29 @@ func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
 }
 
 // group sorts the round's work by stream, in the same order each time.
-func (f *folding) group(orders []order) (ofLinks, ofWorkspaces []*addition) {
-	additions := map[Stream]*addition{}
-	additionTo := func(stream Stream, workspace auth.WorkspaceID) *addition {
-		a := additions[stream]
+func (f *roundRun) group(cuts []tailCut) (ofLinks, ofWorkspaces []*streamChange) {
+	changes := map[Stream]*streamChange{}
+	changeTo := func(stream Stream, workspace auth.WorkspaceID) *streamChange {
+		a := changes[stream]
 		if a == nil {
-			a = &addition{stream: stream, workspace: workspace}
-			additions[stream] = a
+			a = &streamChange{stream: stream, workspace: workspace}
+			changes[stream] = a
 		}
 		return a
 	}
 	for i, c := range f.clicks.All {
 		for _, stream := range [...]Stream{OfLink(c.Link), OfWorkspace(c.Workspace)} {
-			a := additionTo(stream, c.Workspace)
+			a := changeTo(stream, c.Workspace)
 			a.clicks, a.earliest = append(a.clicks, int32(i)), earlier(a.earliest, c.At)
 		}
 	}
-	for _, o := range orders {
-		a := additionTo(o.Stream, o.Workspace)
-		a.flush, a.erase = true, o.Erase
+	for _, o := range cuts {
+		a := changeTo(o.Stream, o.Workspace)
+		a.cutTail, a.erase = true, o.Erase
 	}
 
-	byStream := func(a, b *addition) int { return cmp.Compare(a.stream, b.stream) }
-	for _, a := range slices.SortedFunc(maps.Values(additions), byStream) {
+	byStream := func(a, b *streamChange) int { return cmp.Compare(a.stream, b.stream) }
+	for _, a := range slices.SortedFunc(maps.Values(changes), byStream) {
 		if _, isLink := a.stream.Link(); isLink {
 			ofLinks = append(ofLinks, a)
 		} else {
@@ -98,7 +98,7 @@ func (f *folding) group(orders []order) (ofLinks, ofWorkspaces []*addition) {
 	return ofLinks, ofWorkspaces
 }
 
-func earliestOf(page []*addition) (earliest int64) {
+func earliestOf(page []*streamChange) (earliest int64) {
 	for _, a := range page {
 		if len(a.clicks) > 0 {
 			earliest = earlier(earliest, a.earliest)
@@ -109,7 +109,7 @@ func earliestOf(page []*addition) (earliest int64) {
 
 // applyPage writes chunks, then heads, then summaries: each is only read once the next says so.
 // It returns the heads as they are afterwards, without their tails.
-func (f *folding) applyPage(ctx context.Context, page []*addition) ([]*Head, error) {
+func (f *roundRun) applyPage(ctx context.Context, page []*streamChange) ([]*Head, error) {
 	heads, err := f.headsFor(ctx, page)
 	if err != nil {
 		return nil, err
@@ -132,10 +132,10 @@ func (f *folding) applyPage(ctx context.Context, page []*addition) ([]*Head, err
 			chunkWrites = append(chunkWrites, mongo.NewInsertOneModel().SetDocument(chunk))
 		}
 	}
-	if err := writeOnce(ctx, f.chunks, chunkWrites); err != nil {
+	if err := writeIgnoringDuplicates(ctx, f.chunks, chunkWrites); err != nil {
 		return nil, err
 	}
-	if err := writeOnce(ctx, f.heads, headWrites); err != nil {
+	if err := writeIgnoringDuplicates(ctx, f.heads, headWrites); err != nil {
 		return nil, err
 	}
 	for _, head := range heads {
@@ -149,7 +149,7 @@ func (f *folding) applyPage(ctx context.Context, page []*addition) ([]*Head, err
 }
 
 // headsFor returns a head for each addition, with its tail only where that is about to be cut.
-func (f *folding) headsFor(ctx context.Context, page []*addition) ([]*Head, error) {
+func (f *roundRun) headsFor(ctx context.Context, page []*streamChange) ([]*Head, error) {
 	streams := make([]Stream, len(page))
 	for i, a := range page {
 		streams[i] = a.stream
@@ -177,8 +177,8 @@ func (f *folding) headsFor(ctx context.Context, page []*addition) ([]*Head, erro
 	return heads, nil
 }
 
-// writeOnce takes a duplicate key for this same write, made by an earlier try of the round.
-func writeOnce(ctx context.Context, to *mongo.Collection, writes []mongo.WriteModel) error {
+// writeIgnoringDuplicates takes a duplicate key for this same write, made by an earlier try of the round.
+func writeIgnoringDuplicates(ctx context.Context, to *mongo.Collection, writes []mongo.WriteModel) error {
 	if len(writes) == 0 {
 		return nil
 	}

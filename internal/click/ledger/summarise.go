@@ -40,20 +40,20 @@ func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 		return err
 	}
 
-	counter := newCounter(head.Stream, stored)
+	summariser := newSummariser(head.Stream, stored)
 	for period := range touched {
-		counter.draftOf(period)
+		summariser.builderOf(period)
 	}
 	for i := range chunks {
-		if err := counter.count(&chunks[i], func(*click.Click) bool { return true }); err != nil {
+		if err := summariser.count(&chunks[i], func(*click.Click) bool { return true }); err != nil {
 			return err
 		}
 	}
-	hours, days, err := counter.finish(head, head.Chunked)
+	hours, days, err := summariser.finish(head, head.Chunked)
 	if err != nil {
 		return err
 	}
-	if err := l.split(ctx, days, hours, openDay); err != nil {
+	if err := l.addSplits(ctx, days, hours, openDay); err != nil {
 		return err
 	}
 
@@ -73,7 +73,7 @@ func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 }
 
 // split gives the days before openDay their splits, from the fresh hours and the stored rest.
-func (l *Ledger) split(ctx context.Context, days, fresh map[Period]*Summary, openDay int64) error {
+func (l *Ledger) addSplits(ctx context.Context, days, fresh map[Period]*Summary, openDay int64) error {
 	var closed []*Summary
 	var missing []Period
 	for _, day := range days {
@@ -110,7 +110,7 @@ func (l *Ledger) writeSummaries(ctx context.Context, summaries, read map[Period]
 	}
 	result, err := l.summaries.BulkWrite(ctx, writes, unordered)
 	if err == nil && result.MatchedCount+result.InsertedCount < int64(len(writes)) {
-		err = errOvertaken
+		err = errConflict
 	}
 	if err != nil {
 		return fmt.Errorf("write summaries: %w", err)
@@ -119,36 +119,36 @@ func (l *Ledger) writeSummaries(ctx context.Context, summaries, read map[Period]
 }
 
 // counter counts one stream's clicks into drafts of their hours and days.
-type counter struct {
-	stream Stream
-	stored map[Period]*Summary
-	drafts map[Period]*draft
-	clicks click.List
+type summariser struct {
+	stream   Stream
+	stored   map[Period]*Summary
+	builders map[Period]*summaryBuilder
+	clicks   click.List
 }
 
-func newCounter(stream Stream, stored map[Period]*Summary) *counter {
-	return &counter{stream: stream, stored: stored, drafts: map[Period]*draft{}}
+func newSummariser(stream Stream, stored map[Period]*Summary) *summariser {
+	return &summariser{stream: stream, stored: stored, builders: map[Period]*summaryBuilder{}}
 }
 
-func (c *counter) draftOf(period Period) *draft {
-	if c.drafts[period] == nil {
-		c.drafts[period] = newDraft(period, c.stored[period])
+func (c *summariser) builderOf(period Period) *summaryBuilder {
+	if c.builders[period] == nil {
+		c.builders[period] = newSummaryBuilder(period, c.stored[period])
 	}
-	return c.drafts[period]
+	return c.builders[period]
 }
 
-func (c *counter) count(chunk *Chunk, wanted func(*click.Click) bool) error {
+func (c *summariser) count(chunk *Chunk, wanted func(*click.Click) bool) error {
 	c.clicks.Reset()
 	if err := c.clicks.Unpack(chunk.Clicks); err != nil {
 		return fmt.Errorf("chunk %s: %w", c.stream.chunkID(chunk.End), err)
 	}
-	var hour, day *draft
+	var hour, day *summaryBuilder
 	for _, one := range c.clicks.All {
 		if !wanted(one) {
 			continue
 		}
 		if hour == nil || hour.base.Start != Floor(one.At, Hour) {
-			hour, day = c.draftOf(PeriodAt(c.stream, one.At, Hour)), c.draftOf(PeriodAt(c.stream, one.At, Day))
+			hour, day = c.builderOf(PeriodAt(c.stream, one.At, Hour)), c.builderOf(PeriodAt(c.stream, one.At, Day))
 		}
 		if err := hour.add(one); err != nil {
 			return err
@@ -160,9 +160,9 @@ func (c *counter) count(chunk *Chunk, wanted func(*click.Click) bool) error {
 	return nil
 }
 
-func (c *counter) finish(head *Head, through int64) (hours, days map[Period]*Summary, err error) {
+func (c *summariser) finish(head *Head, through int64) (hours, days map[Period]*Summary, err error) {
 	hours, days = map[Period]*Summary{}, map[Period]*Summary{}
-	for period, d := range c.drafts {
+	for period, d := range c.builders {
 		into := days
 		if period.Length == Hour {
 			into = hours

@@ -38,7 +38,7 @@ type Hub struct {
 
 	mu                         sync.Mutex
 	closed, looking            bool
-	connections, subscriptions *seats
+	connections, subscriptions *slots
 	polls                      map[place]*poll
 	listeners                  map[ledger.Stream]map[chan struct{}]struct{}
 	// held counts the clicks in the polls' pages, and heldBy those of each holder.
@@ -50,7 +50,7 @@ type Hub struct {
 func New(opts Options) *Hub {
 	return &Hub{
 		opts: opts, starts: admission.NewFairSemaphore(16, 8), reads: admission.NewFairSemaphore(4, 2),
-		connections: newSeats("connections"), subscriptions: newSeats("subscriptions"),
+		connections: newSlots("connections"), subscriptions: newSlots("subscriptions"),
 		polls: map[place]*poll{}, listeners: map[ledger.Stream]map[chan struct{}]struct{}{}, heldBy: map[string]int{},
 	}
 }
@@ -58,7 +58,7 @@ func New(opts Options) *Hub {
 // Connect counts a connection that outlives its request. The context ends with [ErrClosed]
 // when the hub closes. Call leave once the connection is closed.
 func (h *Hub) Connect(ctx context.Context, caller auth.Caller) (_ context.Context, leave func(), _ error) {
-	return h.take(ctx, h.connections, caller)
+	return h.acquire(ctx, h.connections, caller)
 }
 
 // Closed reports whether [Hub.Close] has been called.
@@ -73,7 +73,7 @@ func (h *Hub) Closed() bool {
 func (h *Hub) Close() {
 	h.mu.Lock()
 	h.closed = true
-	for _, kind := range []*seats{h.connections, h.subscriptions} {
+	for _, kind := range []*slots{h.connections, h.subscriptions} {
 		for taken := range kind.taken {
 			taken.end(ErrClosed)
 		}

@@ -27,7 +27,7 @@ func (h *Hub) Subscribe(ctx context.Context, caller auth.Caller, q Query) (iter.
 	if err := caller.Require(auth.ReadStats); err != nil {
 		return nil, err
 	}
-	ctx, leave, err := h.take(ctx, h.subscriptions, caller)
+	ctx, leave, err := h.acquire(ctx, h.subscriptions, caller)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (h *Hub) Subscribe(ctx context.Context, caller auth.Caller, q Query) (iter.
 	wanted := func(entry *stats.Entry) bool { return q.Tag == "" || slices.Contains(entry.Tags, tag) }
 	return func(yield func(stats.Entry, error) bool) {
 		for more := true; more; {
-			at.cursor, more = h.relay(ctx, caller, at, wanted, yield)
+			at.cursor, more = h.yieldPage(ctx, caller, at, wanted, yield)
 		}
 	}, nil
 }
@@ -69,7 +69,7 @@ func (h *Hub) start(ctx context.Context, caller auth.Caller, q Query) (place, er
 }
 
 // relay yields the wanted clicks of the page that follows a place, and returns the cursor after it.
-func (h *Hub) relay(ctx context.Context, caller auth.Caller, at place, wanted func(*stats.Entry) bool,
+func (h *Hub) yieldPage(ctx context.Context, caller auth.Caller, at place, wanted func(*stats.Entry) bool,
 	yield func(stats.Entry, error) bool,
 ) (cursor string, more bool) {
 	p := h.join(caller, at)

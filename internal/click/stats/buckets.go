@@ -89,7 +89,7 @@ func (b *buckets) addSplits(day int64, splits ledger.Splits) {
 }
 
 // settle turns the sketches into numbers.
-func (b *buckets) settle() {
+func (b *buckets) finish() {
 	for key, sketch := range b.sketches {
 		b.visitors[key.bucket] += int64(sketch.Estimate())
 	}

@@ -17,8 +17,8 @@ import (
 const (
 	// MaxFeedPage is the most clicks on a page of the feed.
 	MaxFeedPage = 1000
-	// feedEffort is how many clicks one call looks through for a tag's. It then returns what it has.
-	feedEffort = 50_000
+	// maxFeedScan is how many clicks one call looks through for a tag's. It then returns what it has.
+	maxFeedScan = 50_000
 )
 
 // FeedQuery asks for single clicks: a link's, a tag's, or with neither the whole workspace's.
@@ -62,7 +62,7 @@ func (a *Analytics) Feed(ctx context.Context, caller auth.Caller, q FeedQuery) (
 	if err := q.check(caller); err != nil {
 		return nil, err
 	}
-	f := feed{Analytics: a, query: q, workspace: caller.Workspace, known: map[link.ID]*clicked{}}
+	f := feed{Analytics: a, query: q, workspace: caller.Workspace, known: map[link.ID]*linkInfo{}}
 	stream := ledger.OfWorkspace(caller.Workspace)
 	if q.Link != nil {
 		stream = ledger.OfLink(*q.Link)
@@ -103,14 +103,14 @@ type feed struct {
 	head      *ledger.Head
 	epochs    ledger.Epochs
 	// known holds the links looked up so far, and nil for a deleted one.
-	known map[link.ID]*clicked
+	known map[link.ID]*linkInfo
 
 	position int64
 	entries  []Entry
 }
 
 // clicked is as much of a link as its entries need.
-type clicked struct {
+type linkInfo struct {
 	id         link.ID
 	externalID string
 	tags       []TagKey
@@ -132,10 +132,10 @@ func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
 	}
 	wanted := f.query.First
 	if f.query.Tag != "" {
-		wanted = feedEffort
+		wanted = maxFeedScan
 	}
 	var list click.List
-	for effort := 0; f.position < f.head.Length && !f.full() && effort < feedEffort; effort += list.Len() {
+	for scanned := 0; f.position < f.head.Length && !f.full() && scanned < maxFeedScan; scanned += list.Len() {
 		next, err := f.ledger.ReadFrom(ctx, f.head, f.position, wanted, &list)
 		if err != nil {
 			return err
@@ -199,7 +199,7 @@ func (f *feed) lookUp(ctx context.Context, ids []link.ID) error {
 		if l.Workspace != f.workspace || l.Deleted && !f.query.Trash {
 			return
 		}
-		owner := &clicked{id: l.ID, externalID: l.ExternalID}
+		owner := &linkInfo{id: l.ID, externalID: l.ExternalID}
 		for _, tag := range l.Tags {
 			owner.tags = append(owner.tags, KeyOfTag(tag))
 		}

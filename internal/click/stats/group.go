@@ -10,7 +10,7 @@ import (
 
 // Group reports on the given links together, each once. Another workspace's link adds nothing.
 func (a *Analytics) Group(ctx context.Context, caller auth.Caller, ids []link.ID, q Query) (*Report, error) {
-	t, err := a.tallyFor(caller, q)
+	t, err := a.accumulatorFor(caller, q)
 	if err != nil {
 		return nil, err
 	}
@@ -18,11 +18,11 @@ func (a *Analytics) Group(ctx context.Context, caller auth.Caller, ids []link.ID
 	if ids = slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) > a.tagLimit {
 		return nil, a.tooManyLinks("The group has", "Ask about fewer.")
 	}
-	r, err := a.newReading(ctx, caller)
+	r, err := a.newReader(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.read(ctx, t.sources(ids)); err != nil {
+	if err := r.read(ctx, t.streamQueries(ids)); err != nil {
 		return nil, err
 	}
 	return t.report(r.asOf)

@@ -24,30 +24,30 @@ var errTooMuchMemory = fault.New(fault.TooComplex,
 // memory is an estimate of what a reading holds, in bytes.
 type memory struct {
 	// tallies lasts until the call ends, and packs until the present sources are done.
-	tallies, packs int
+	accumulators, packs int
 	// streamed is what has passed through, of which one batch is held.
 	streamed int
 	// kept is what the request has been charged, which is the most that was held at once.
-	kept int
+	charged int
 }
 
 // check fails if the reading holds more than it may, or than the server has room for.
 func (m *memory) check(ctx context.Context) error {
 	const step = 256 << 10
-	held := m.tallies + m.packs + min(m.streamed, batchBytes)
+	held := m.accumulators + m.packs + min(m.streamed, batchBytes)
 	if held > maxMemory {
 		return errTooMuchMemory
 	}
-	if held < m.kept+step {
+	if held < m.charged+step {
 		return nil
 	}
-	more := held - m.kept
-	m.kept = held
+	more := held - m.charged
+	m.charged = held
 	return admission.Keep(ctx, more)
 }
 
 // follow counts what a tally has grown by since the last call.
-func (m *memory) follow(ctx context.Context, t *tally) error {
+func (m *memory) track(ctx context.Context, t *accumulator) error {
 	size := 0
 	for _, b := range t.all {
 		size += b.sketchBytes
@@ -57,6 +57,6 @@ func (m *memory) follow(ctx context.Context, t *tally) error {
 			size += len(values) * valueBytes
 		}
 	}
-	m.tallies, t.bytes = m.tallies+size-t.bytes, size
+	m.accumulators, t.bytes = m.accumulators+size-t.bytes, size
 	return m.check(ctx)
 }

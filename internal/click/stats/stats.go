@@ -63,23 +63,23 @@ type LinkQuery struct {
 
 // Links answers each query with a report or an error, in a bounded number of database calls.
 func (a *Analytics) Links(ctx context.Context, caller auth.Caller, queries []LinkQuery) ([]*Report, []error) {
-	tallies, errs := make([]*tally, len(queries)), make([]error, len(queries))
-	var sources []*source
+	accumulators, errs := make([]*accumulator, len(queries)), make([]error, len(queries))
+	var streamQueries []*streamQuery
 	for i, q := range queries {
-		if tallies[i], errs[i] = a.tallyFor(caller, q.Query); errs[i] == nil {
-			sources = append(sources, &source{stream: ledger.OfLink(q.ID), tally: tallies[i]})
+		if accumulators[i], errs[i] = a.accumulatorFor(caller, q.Query); errs[i] == nil {
+			streamQueries = append(streamQueries, &streamQuery{stream: ledger.OfLink(q.ID), accumulator: accumulators[i]})
 		}
 	}
 	reports := make([]*Report, len(queries))
-	if len(sources) == 0 {
+	if len(streamQueries) == 0 {
 		return reports, errs
 	}
 
-	r, err := a.newReading(ctx, caller)
+	r, err := a.newReader(ctx, caller)
 	if err == nil {
-		err = r.read(ctx, sources)
+		err = r.read(ctx, streamQueries)
 	}
-	for i, t := range tallies {
+	for i, t := range accumulators {
 		switch {
 		case t == nil:
 		case err != nil:
@@ -93,19 +93,19 @@ func (a *Analytics) Links(ctx context.Context, caller auth.Caller, queries []Lin
 
 // Workspace reports on all the caller's links, deleted ones too.
 func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) (*Report, error) {
-	t, err := a.tallyFor(caller, q)
+	t, err := a.accumulatorFor(caller, q)
 	if err != nil {
 		return nil, err
 	}
-	r, err := a.newReading(ctx, caller)
+	r, err := a.newReader(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	s := &source{stream: ledger.OfWorkspace(caller.Workspace), tally: t}
+	s := &streamQuery{stream: ledger.OfWorkspace(caller.Workspace), accumulator: t}
 	if q.Want.ClickedLinks && t.filtered() {
 		s.firstMatches = map[link.ID]int64{}
 	}
-	if err := r.read(ctx, []*source{s}); err != nil {
+	if err := r.read(ctx, []*streamQuery{s}); err != nil {
 		return nil, err
 	}
 	switch {

@@ -16,12 +16,12 @@ const TagLimit = 50_000
 
 // Tag reports on the caller's links that now carry the tag.
 func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Query) (*Report, error) {
-	t, err := a.tallyFor(caller, q)
+	t, err := a.accumulatorFor(caller, q)
 	if err != nil {
 		return nil, err
 	}
 	t.manyStreams = true
-	r, err := a.newReading(ctx, caller)
+	r, err := a.newReader(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Q
 	if len(ids) > a.tagLimit {
 		return a.largeTag(ctx, r, tag, t)
 	}
-	if err := r.read(ctx, t.sources(ids)); err != nil {
+	if err := r.read(ctx, t.streamQueries(ids)); err != nil {
 		return nil, err
 	}
 	return t.report(r.asOf)
@@ -40,11 +40,11 @@ func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Q
 
 // largeTag sums the copies of their totals that the links carry, in one pass over an index.
 // Only the links with clicks both inside and outside the range are read one by one.
-func (a *Analytics) largeTag(ctx context.Context, r *reading, tag string, t *tally) (*Report, error) {
-	if !t.plain() {
+func (a *Analytics) largeTag(ctx context.Context, r *reader, tag string, t *accumulator) (*Report, error) {
+	if !t.totalsOnly() {
 		return nil, a.tooManyLinks("The tag is on", "Ask only for clicks, botClicks and clickedLinks, without a filter, or for the whole workspace.")
 	}
-	if err := r.allowForCopies(ctx); err != nil {
+	if err := r.limitAsOfToLinkTotals(ctx); err != nil {
 		return nil, err
 	}
 	err := a.ledger.Snapshot(ctx, func(ctx context.Context) error {
@@ -60,7 +60,7 @@ func (a *Analytics) largeTag(ctx context.Context, r *reading, tag string, t *tal
 			if err != nil {
 				return err
 			}
-			if err := r.read(ctx, t.sources(straddling)); err != nil {
+			if err := r.read(ctx, t.streamQueries(straddling)); err != nil {
 				return err
 			}
 		}
@@ -74,7 +74,7 @@ func (a *Analytics) largeTag(ctx context.Context, r *reading, tag string, t *tal
 	return t.report(r.asOf)
 }
 
-func (a *Analytics) sumTag(ctx context.Context, workspace auth.WorkspaceID, tag string, t *tally) (link.TagClicks, error) {
+func (a *Analytics) sumTag(ctx context.Context, workspace auth.WorkspaceID, tag string, t *accumulator) (link.TagClicks, error) {
 	stream := ledger.OfWorkspace(workspace)
 	heads, err := a.ledger.HeadsWithoutTails(ctx, []ledger.Stream{stream})
 	if err != nil {
@@ -87,8 +87,8 @@ func (a *Analytics) sumTag(ctx context.Context, workspace auth.WorkspaceID, tag 
 	return a.links.TagClicks(ctx, workspace, tag, time.UnixMilli(t.from), time.UnixMilli(t.to))
 }
 
-// allowForCopies moves asOf back to where the links' copies of their totals are complete.
-func (r *reading) allowForCopies(ctx context.Context) error {
+// limitAsOfToLinkTotals moves asOf back to where the links' copies of their totals are complete.
+func (r *reader) limitAsOfToLinkTotals(ctx context.Context) error {
 	through, behind, err := r.ledger.CopiedThrough(ctx)
 	if behind && through.Before(r.asOf) {
 		r.asOf = through
@@ -96,12 +96,12 @@ func (r *reading) allowForCopies(ctx context.Context) error {
 	return err
 }
 
-func (t *tally) sources(ids []link.ID) []*source {
-	sources := make([]*source, len(ids))
+func (t *accumulator) streamQueries(ids []link.ID) []*streamQuery {
+	streamQueries := make([]*streamQuery, len(ids))
 	for i, id := range ids {
-		sources[i] = &source{stream: ledger.OfLink(id), tally: t}
+		streamQueries[i] = &streamQuery{stream: ledger.OfLink(id), accumulator: t}
 	}
-	return sources
+	return streamQueries
 }
 
 func (a *Analytics) tooManyLinks(subject, advice string) error {

@@ -41,24 +41,24 @@ func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string
 		return nil, fault.New(fault.BadRequest, "`first` is %d. Ask for 1 to %d top links.", first, MaxTop)
 	}
 	q.Want = Want{}
-	blank, err := a.tallyFor(caller, q)
+	template, err := a.accumulatorFor(caller, q)
 	if err != nil {
 		return nil, err
 	}
-	r, err := a.newReading(ctx, caller)
+	r, err := a.newReader(ctx, caller)
 	if err == nil {
-		err = r.allowForCopies(ctx)
+		err = r.limitAsOfToLinkTotals(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	board := leaderboard{reading: r, blank: blank, size: first, seen: map[link.ID]bool{}}
-	for next, err := range a.links.Ranking(ctx, caller.Workspace, tag, time.UnixMilli(blank.from), time.UnixMilli(blank.to)) {
+	board := leaderboard{reader: r, template: template, size: first, seen: map[link.ID]bool{}}
+	for next, err := range a.links.Ranking(ctx, caller.Workspace, tag, time.UnixMilli(template.from), time.UnixMilli(template.to)) {
 		if err != nil {
 			return nil, err
 		}
-		if !board.couldPlace(next) {
+		if !board.couldRank(next) {
 			break
 		}
 		if len(board.seen) == a.tagLimit {
@@ -74,7 +74,7 @@ func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string
 	return a.describeTop(ctx, r, board.best)
 }
 
-func (a *Analytics) describeTop(ctx context.Context, r *reading, best []link.Ranked) (*Top, error) {
+func (a *Analytics) describeTop(ctx context.Context, r *reader, best []link.Ranked) (*Top, error) {
 	ids := make([]link.ID, len(best))
 	for i, place := range best {
 		ids[i] = place.ID
@@ -94,21 +94,21 @@ func (a *Analytics) describeTop(ctx context.Context, r *reading, best []link.Ran
 
 // leaderboard keeps the best of the links entered, and counts them in ever larger groups.
 type leaderboard struct {
-	reading *reading
-	blank   *tally
-	size    int
+	reader   *reader
+	template *accumulator
+	size     int
 
 	seen    map[link.ID]bool
 	waiting []link.ID
 	best    []link.Ranked
 }
 
-func byPlace(a, b link.Ranked) int {
+func byRank(a, b link.Ranked) int {
 	return cmp.Or(cmp.Compare(b.People, a.People), cmp.Compare(a.ID, b.ID))
 }
 
-func (b *leaderboard) couldPlace(atMost link.Ranked) bool {
-	return len(b.best) < b.size || byPlace(atMost, b.best[len(b.best)-1]) < 0
+func (b *leaderboard) couldRank(atMost link.Ranked) bool {
+	return len(b.best) < b.size || byRank(atMost, b.best[len(b.best)-1]) < 0
 }
 
 func (b *leaderboard) enter(ctx context.Context, id link.ID) error {
@@ -123,16 +123,16 @@ func (b *leaderboard) enter(ctx context.Context, id link.ID) error {
 }
 
 func (b *leaderboard) count(ctx context.Context) error {
-	tallies, sources := make([]*tally, len(b.waiting)), make([]*source, len(b.waiting))
+	accumulators, streamQueries := make([]*accumulator, len(b.waiting)), make([]*streamQuery, len(b.waiting))
 	for i, id := range b.waiting {
-		tallies[i] = newTally(b.blank.from, b.blank.to, b.blank.conditions, false)
-		sources[i] = &source{stream: ledger.OfLink(id), tally: tallies[i]}
+		accumulators[i] = newAccumulator(b.template.from, b.template.to, b.template.conditions, false)
+		streamQueries[i] = &streamQuery{stream: ledger.OfLink(id), accumulator: accumulators[i]}
 	}
-	if err := b.reading.read(ctx, sources); err != nil {
+	if err := b.reader.read(ctx, streamQueries); err != nil {
 		return err
 	}
-	for i, t := range tallies {
-		report, err := t.report(b.reading.asOf)
+	for i, t := range accumulators {
+		report, err := t.report(b.reader.asOf)
 		if err != nil {
 			return err
 		}
@@ -140,7 +140,7 @@ func (b *leaderboard) count(ctx context.Context) error {
 			b.best = append(b.best, link.Ranked{ID: b.waiting[i], People: report.Clicks})
 		}
 	}
-	slices.SortFunc(b.best, byPlace)
+	slices.SortFunc(b.best, byRank)
 	b.best, b.waiting = b.best[:min(len(b.best), b.size)], nil
 	return nil
 }

@@ -20,29 +20,29 @@ const (
 )
 
 // seats counts what is open of one kind. The hub's lock guards it.
-type seats struct {
+type slots struct {
 	// what is the plural that a refusal names.
 	what      string
-	taken     map[*seat]struct{}
+	taken     map[*slot]struct{}
 	byAccount map[string]int
 }
 
-type seat struct{ end context.CancelCauseFunc }
+type slot struct{ end context.CancelCauseFunc }
 
-func newSeats(what string) *seats {
-	return &seats{what: what, taken: map[*seat]struct{}{}, byAccount: map[string]int{}}
+func newSlots(what string) *slots {
+	return &slots{what: what, taken: map[*slot]struct{}{}, byAccount: map[string]int{}}
 }
 
 // allowance returns the account that a caller's seats count against, and its limit.
-func allowance(caller auth.Caller) (account string, limit int) {
+func limitOf(caller auth.Caller) (account string, limit int) {
 	if caller.Quota.Account == "" {
 		return caller.Holder(), maxWithoutAccount
 	}
 	return caller.Quota.Account, min(cmp.Or(caller.Quota.Subscriptions, maxPerAccount), maxPerAccount)
 }
 
-func (h *Hub) take(ctx context.Context, from *seats, caller auth.Caller) (_ context.Context, leave func(), _ error) {
-	account, limit := allowance(caller)
+func (h *Hub) acquire(ctx context.Context, from *slots, caller auth.Caller) (_ context.Context, leave func(), _ error) {
+	account, limit := limitOf(caller)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
@@ -54,7 +54,7 @@ func (h *Hub) take(ctx context.Context, from *seats, caller auth.Caller) (_ cont
 		return nil, nil, full(fault.Unavailable, "This server has %d %s open, which is the limit. Try again in a moment.", MaxOpen, from.what)
 	}
 	ctx, end := context.WithCancelCause(ctx)
-	taken := &seat{end}
+	taken := &slot{end}
 	from.taken[taken] = struct{}{}
 	from.byAccount[account]++
 	h.open.Add(1)

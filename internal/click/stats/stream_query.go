@@ -13,46 +13,46 @@ import (
 
 // source is one stream's part in one tally. It takes each period from the coarsest
 // record that answers exactly: the day's summary, else its hours', else the clicks themselves.
-type source struct {
-	stream ledger.Stream
-	tally  *tally
-	head   *ledger.Head
+type streamQuery struct {
+	stream      ledger.Stream
+	accumulator *accumulator
+	head        *ledger.Head
 
 	// fresh holds the packs of clicks that summaries may lack, and freshDays the days they fall on.
-	fresh     [][]byte
-	freshDays map[int64]bool
+	unsummarised     [][]byte
+	unsummarisedDays map[int64]bool
 	// wanted lists the summaries to read next.
 	wanted []ledger.Period
 	// ahead has each summary taken that a round under way has moved past the head, and how far.
 	ahead map[ledger.Period]int64
 	// raw lists the spans that no summary answers.
-	raw []span
+	toScan []span
 
 	// A link's source notes whether it met the link's first click. A workspace's,
 	// if firstMatches is set, notes the earliest click that it counted for each link.
-	metFirst     bool
-	firstMatches map[link.ID]int64
+	sawFirstClick bool
+	firstMatches  map[link.ID]int64
 }
 
 type span struct{ from, to int64 }
 
 // plan takes what the head answers by itself, and reports whether more must be read. That begins
 // with the days that may have clicks in the range, or for a filter with the clicks themselves.
-func (s *source) plan() bool {
-	t, head := s.tally, s.head
+func (s *streamQuery) start() bool {
+	t, head := s.accumulator, s.head
 	if t.from == t.to || head.Earliest >= t.to || head.Latest < t.from {
 		return false
 	}
-	if t.plain() && t.covers(head.Earliest) && t.covers(head.Latest) {
+	if t.totalsOnly() && t.covers(head.Earliest) && t.covers(head.Latest) {
 		t.addSlot(t.from, ledger.Slot{People: head.People, Bots: head.Bots})
 		s.finish()
 		return false
 	}
-	s.fresh = slices.Clone(head.Tail)
+	s.unsummarised = slices.Clone(head.Tail)
 	switch {
 	case head.Summarised == 0:
 	case t.filtered():
-		s.readRaw(span{t.from, t.to})
+		s.needScan(span{t.from, t.to})
 	default:
 		for day := ledger.Floor(max(t.from, head.Earliest), ledger.Day); day < t.to && day <= head.Latest; day += ledger.Day {
 			s.wanted = append(s.wanted, ledger.PeriodAt(s.stream, day, ledger.Day))
@@ -61,20 +61,20 @@ func (s *source) plan() bool {
 	return true
 }
 
-func (s *source) readRaw(within span) {
+func (s *streamQuery) needScan(within span) {
 	if within.from < s.head.ExpiredBefore && within.to > s.head.Earliest {
-		s.tally.refusal = fault.New(fault.PastRetention,
+		s.accumulator.err = fault.New(fault.PastRetention,
 			"Single clicks before %s are no longer kept, and a filter, a timeline by the minute, or a range that starts or "+
 				"ends within a UTC hour needs them. Start the range later, or ask for whole hours without a filter.",
 			ledger.Time(ledger.Floor(s.head.ExpiredBefore-1, ledger.Day)+ledger.Day).Format(time.DateOnly))
 		return
 	}
-	s.raw = append(s.raw, within)
+	s.toScan = append(s.toScan, within)
 }
 
 // take adds the summary to the tally, or else asks for the finer records below it.
-func (s *source) take(summary *ledger.Summary) error {
-	t := s.tally
+func (s *streamQuery) addSummary(summary *ledger.Summary) error {
+	t := s.accumulator
 	series, width := summary.Quarters, ledger.Quarter
 	if len(summary.Minutes) > 0 {
 		series, width = summary.Minutes, ledger.Minute
@@ -95,9 +95,9 @@ func (s *source) take(summary *ledger.Summary) error {
 		return nil
 	}
 
-	if cut || outside && t.detailed() || t.byMinute() && width != ledger.Minute || !s.hasVisitors(summary) {
+	if cut || outside && t.needsDetails() || t.byMinute() && width != ledger.Minute || !s.hasVisitors(summary) {
 		if summary.Length == ledger.Hour {
-			s.readRaw(span{summary.Start, summary.Start + ledger.Hour})
+			s.needScan(span{summary.Start, summary.Start + ledger.Hour})
 			return nil
 		}
 		for _, hour := range summary.Hours() {
@@ -124,8 +124,8 @@ func (s *source) take(summary *ledger.Summary) error {
 
 // openRange opens the ends of the range beyond which the stream has no clicks, so that a range
 // from a link's creation cuts no quarter-hour.
-func (s *source) openRange() span {
-	within := span{s.tally.from, s.tally.to}
+func (s *streamQuery) openRange() span {
+	within := span{s.accumulator.from, s.accumulator.to}
 	if within.from <= s.head.Earliest {
 		within.from = math.MinInt64
 	}
@@ -137,13 +137,13 @@ func (s *source) openRange() span {
 
 // hasVisitors reports whether the summary gives what the tally needs of its visitors.
 // A day has only numbers, to which no further visitor can be added.
-func (s *source) hasVisitors(summary *ledger.Summary) bool {
-	return summary.Length == ledger.Hour || !s.tally.countsVisitors() ||
-		len(summary.Splits) > 0 && !s.freshDays[summary.Start] && s.tally.canSplit(summary.Start)
+func (s *streamQuery) hasVisitors(summary *ledger.Summary) bool {
+	return summary.Length == ledger.Hour || !s.accumulator.countsVisitors() ||
+		len(summary.Splits) > 0 && !s.unsummarisedDays[summary.Start] && s.accumulator.canSplit(summary.Start)
 }
 
-// addFresh counts a click at or past the head's Summarised, unless a summary was ahead of the head.
-func (s *source) addFresh(c *click.Click) {
+// addUnsummarised counts a click at or past the head's Summarised, unless a summary was ahead of the head.
+func (s *streamQuery) addUnsummarised(c *click.Click) {
 	if len(s.ahead) > 0 {
 		day, hour := ledger.PeriodAt(s.stream, c.At, ledger.Day), ledger.PeriodAt(s.stream, c.At, ledger.Hour)
 		if c.Position < max(s.ahead[day], s.ahead[hour]) {
@@ -153,18 +153,18 @@ func (s *source) addFresh(c *click.Click) {
 	s.add(c)
 }
 
-// addRaw counts a summarised click, if it is in a span that no summary answered.
-func (s *source) addRaw(c *click.Click) {
-	if c.Position < s.head.Summarised && slices.ContainsFunc(s.raw, func(r span) bool { return r.from <= c.At && c.At < r.to }) {
+// addScanned counts a summarised click, if it is in a span that no summary answered.
+func (s *streamQuery) addScanned(c *click.Click) {
+	if c.Position < s.head.Summarised && slices.ContainsFunc(s.toScan, func(r span) bool { return r.from <= c.At && c.At < r.to }) {
 		s.add(c)
 	}
 }
 
-func (s *source) add(c *click.Click) {
-	if !s.tally.addClick(c) {
+func (s *streamQuery) add(c *click.Click) {
+	if !s.accumulator.addClick(c) {
 		return
 	}
-	s.metFirst = s.metFirst || c.At == s.head.FirstPerson
+	s.sawFirstClick = s.sawFirstClick || c.At == s.head.FirstPerson
 	// Past the limit the query is refused, so further links would only take memory.
 	if s.firstMatches != nil && c.Link != "" && len(s.firstMatches) <= TagLimit {
 		if first, known := s.firstMatches[c.Link]; !known || c.At < first {
@@ -174,8 +174,8 @@ func (s *source) add(c *click.Click) {
 }
 
 // finish counts a link as clicked if its first click is among those reported.
-func (s *source) finish() {
-	if s.metFirst || !s.tally.filtered() && s.head.FirstPerson != 0 && s.tally.covers(s.head.FirstPerson) {
-		s.tally.clickedLinks++
+func (s *streamQuery) finish() {
+	if s.sawFirstClick || !s.accumulator.filtered() && s.head.FirstPerson != 0 && s.accumulator.covers(s.head.FirstPerson) {
+		s.accumulator.clickedLinks++
 	}
 }

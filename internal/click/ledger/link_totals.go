@@ -59,7 +59,7 @@ func (l *Ledger) copyTotalsLater(ctx context.Context, round, since int64, heads 
 	for _, head := range heads {
 		page.Streams = append(page.Streams, head.Stream)
 	}
-	return writeOnce(ctx, l.backlog, []mongo.WriteModel{mongo.NewInsertOneModel().SetDocument(page)})
+	return writeIgnoringDuplicates(ctx, l.backlog, []mongo.WriteModel{mongo.NewInsertOneModel().SetDocument(page)})
 }
 
 // CopiedThrough returns a time up to which the folded clicks are in the links' copies,

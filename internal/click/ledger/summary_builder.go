@@ -13,7 +13,7 @@ import (
 const quartersInHour = Hour / Quarter
 
 // draft is a summary opened to count more clicks.
-type draft struct {
+type summaryBuilder struct {
 	// base is the summary as it was read. Its Through is 0 if there was none.
 	base              *Summary
 	quarters, minutes []Slot
@@ -22,11 +22,11 @@ type draft struct {
 	sketches [quartersInHour]*hyperloglog.Sketch
 }
 
-func newDraft(period Period, stored *Summary) *draft {
+func newSummaryBuilder(period Period, stored *Summary) *summaryBuilder {
 	if stored == nil {
 		stored = &Summary{ID: period.id(), Period: period}
 	}
-	d := &draft{base: stored, counts: NewCounts(), quarters: unpackSeries(stored.Quarters, period.Length/Quarter)}
+	d := &summaryBuilder{base: stored, counts: NewCounts(), quarters: unpackSeries(stored.Quarters, period.Length/Quarter)}
 	// Minutes that retention has removed stay gone, or a late click would pass for the whole hour.
 	if period.Length == Hour && (stored.Through == 0 || len(stored.Minutes) > 0) {
 		d.minutes = unpackSeries(stored.Minutes, Hour/Minute)
@@ -46,7 +46,7 @@ func unpackSeries(series Series, length int64) []Slot {
 }
 
 // add counts a click of the period, unless the summary has it already.
-func (d *draft) add(c *click.Click) error {
+func (d *summaryBuilder) add(c *click.Click) error {
 	if c.Position < d.base.Through {
 		return nil
 	}
@@ -86,7 +86,7 @@ func (s *Slot) count(c *click.Click) {
 }
 
 // finish returns the summary, which has now seen the stream up to through. A day's has no splits yet.
-func (d *draft) finish(workspace auth.WorkspaceID, through int64) (*Summary, error) {
+func (d *summaryBuilder) finish(workspace auth.WorkspaceID, through int64) (*Summary, error) {
 	s := &Summary{
 		ID: d.base.ID, Period: d.base.Period, Workspace: workspace, Through: max(through, d.base.Through),
 		Quarters: packSeries(d.quarters), Minutes: packSeries(d.minutes), Breakdowns: packBreakdowns(d.counts),

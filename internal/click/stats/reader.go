@@ -20,8 +20,8 @@ const (
 	MaxSummaries = 100_000
 	// maxSketchBytes is three months of the busiest hours.
 	maxSketchBytes = 150 << 20
-	// sourcesAtOnce bounds a reading's memory, and the size of its queries.
-	sourcesAtOnce = 1000
+	// streamsAtOnce bounds a reading's memory, and the size of its queries.
+	streamsAtOnce = 1000
 )
 
 var (
@@ -31,7 +31,7 @@ var (
 
 // reading fills tallies from the ledger. Each step is one query for all its sources:
 // heads, fresh chunks, days, hours, and the chunks of what no summary answered.
-type reading struct {
+type reader struct {
 	ledger *ledger.Ledger
 	caller auth.Caller
 	asOf   time.Time
@@ -41,18 +41,18 @@ type reading struct {
 	memory               memory
 }
 
-func (a *Analytics) newReading(ctx context.Context, caller auth.Caller) (*reading, error) {
+func (a *Analytics) newReader(ctx context.Context, caller auth.Caller) (*reader, error) {
 	// This comes before any figure is read, so the figures have at least that much.
 	asOf, err := a.ledger.Inbox.FoldedThrough(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &reading{ledger: a.ledger, caller: caller, asOf: asOf.UTC()}, nil
+	return &reader{ledger: a.ledger, caller: caller, asOf: asOf.UTC()}, nil
 }
 
 // read adds the sources to their tallies. It empties the slice.
-func (r *reading) read(ctx context.Context, all []*source) error {
-	for some := range slices.Chunk(all, sourcesAtOnce) {
+func (r *reader) read(ctx context.Context, all []*streamQuery) error {
+	for some := range slices.Chunk(all, streamsAtOnce) {
 		// Retention may be moving clicks into summaries meanwhile.
 		if err := r.ledger.Snapshot(ctx, func(ctx context.Context) error { return r.readSome(ctx, some) }); err != nil {
 			return err
@@ -63,18 +63,18 @@ func (r *reading) read(ctx context.Context, all []*source) error {
 	return nil
 }
 
-func (r *reading) readSome(ctx context.Context, sources []*source) error {
-	sources, err := r.readHeads(ctx, sources)
+func (r *reader) readSome(ctx context.Context, streamQueries []*streamQuery) error {
+	streamQueries, err := r.readHeads(ctx, streamQueries)
 	if err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context, []*source) error{r.readFresh, r.readSummaries, r.readSummaries, r.readRaw} {
-		if err := step(ctx, sources); err != nil {
+	for _, step := range []func(context.Context, []*streamQuery) error{r.readUnsummarised, r.readSummaries, r.readSummaries, r.scanChunks} {
+		if err := step(ctx, streamQueries); err != nil {
 			return err
 		}
 	}
-	for _, s := range sources {
-		if err := r.each(ctx, s.tally, s.fresh, s.tally.readsText(), s.addFresh); err != nil {
+	for _, s := range streamQueries {
+		if err := r.each(ctx, s.accumulator, s.unsummarised, s.accumulator.readsText(), s.addUnsummarised); err != nil {
 			return err
 		}
 		s.finish()
@@ -83,20 +83,20 @@ func (r *reading) readSome(ctx context.Context, sources []*source) error {
 }
 
 // readHeads returns the sources for which more must be read.
-func (r *reading) readHeads(ctx context.Context, sources []*source) ([]*source, error) {
-	streams := make([]ledger.Stream, len(sources))
-	for i, s := range sources {
+func (r *reader) readHeads(ctx context.Context, streamQueries []*streamQuery) ([]*streamQuery, error) {
+	streams := make([]ledger.Stream, len(streamQueries))
+	for i, s := range streamQueries {
 		streams[i] = s.stream
 	}
 	heads, err := r.ledger.Heads(ctx, streams)
 	if err != nil {
 		return nil, err
 	}
-	var clicked []*source
-	for _, s := range sources {
-		if s.head = heads[s.stream]; visible(s.head, r.caller) && s.head.Length > 0 && s.plan() {
+	var clicked []*streamQuery
+	for _, s := range streamQueries {
+		if s.head = heads[s.stream]; visible(s.head, r.caller) && s.head.Length > 0 && s.start() {
 			clicked = append(clicked, s)
-			for _, packed := range s.fresh {
+			for _, packed := range s.unsummarised {
 				r.memory.packs += len(packed)
 			}
 		}
@@ -104,19 +104,19 @@ func (r *reading) readHeads(ctx context.Context, sources []*source) ([]*source, 
 	return clicked, r.memory.check(ctx)
 }
 
-func (r *reading) readFresh(ctx context.Context, sources []*source) error {
+func (r *reader) readUnsummarised(ctx context.Context, streamQueries []*streamQuery) error {
 	var selections []ledger.Selection
-	readers := map[ledger.Stream][]*source{}
-	for _, s := range sources {
+	waiting := map[ledger.Stream][]*streamQuery{}
+	for _, s := range streamQueries {
 		if s.head.Chunked > s.head.Summarised {
-			selections = append(selections, ledger.ChunksAfter(s.stream, s.head.Summarised, s.tally.from, s.tally.to))
-			readers[s.stream] = append(readers[s.stream], s)
+			selections = append(selections, ledger.ChunksAfter(s.stream, s.head.Summarised, s.accumulator.from, s.accumulator.to))
+			waiting[s.stream] = append(waiting[s.stream], s)
 		}
 	}
 	err := r.ledger.ScanChunks(ctx, selections, func(chunk *ledger.Chunk) error {
-		for _, s := range readers[chunk.Stream] {
+		for _, s := range waiting[chunk.Stream] {
 			if chunk.End <= s.head.Chunked {
-				s.fresh = append(s.fresh, chunk.Clicks)
+				s.unsummarised = append(s.unsummarised, chunk.Clicks)
 			}
 		}
 		r.memory.packs += len(chunk.Clicks)
@@ -126,46 +126,46 @@ func (r *reading) readFresh(ctx context.Context, sources []*source) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range sources {
-		if len(s.wanted) == 0 || !s.tally.countsVisitors() {
+	for _, s := range streamQueries {
+		if len(s.wanted) == 0 || !s.accumulator.countsVisitors() {
 			continue
 		}
-		s.freshDays = map[int64]bool{}
-		if err := r.each(ctx, s.tally, s.fresh, false, func(c *click.Click) { s.freshDays[ledger.Floor(c.At, ledger.Day)] = true }); err != nil {
+		s.unsummarisedDays = map[int64]bool{}
+		if err := r.each(ctx, s.accumulator, s.unsummarised, false, func(c *click.Click) { s.unsummarisedDays[ledger.Floor(c.At, ledger.Day)] = true }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *reading) readSummaries(ctx context.Context, sources []*source) error {
-	readers := map[ledger.Period][]*source{}
+func (r *reader) readSummaries(ctx context.Context, streamQueries []*streamQuery) error {
+	waiting := map[ledger.Period][]*streamQuery{}
 	var parts ledger.Parts
-	for _, s := range sources {
+	for _, s := range streamQueries {
 		for _, period := range s.wanted {
-			readers[period] = append(readers[period], s)
+			waiting[period] = append(waiting[period], s)
 		}
 		s.wanted = nil
-		parts.Breakdowns = parts.Breakdowns || s.tally.counts != nil
-		parts.Visitors = parts.Visitors || s.tally.countsVisitors()
-		if len(readers) > MaxSummaries {
+		parts.Breakdowns = parts.Breakdowns || s.accumulator.counts != nil
+		parts.Visitors = parts.Visitors || s.accumulator.countsVisitors()
+		if len(waiting) > MaxSummaries {
 			return errTooManySummaries
 		}
 	}
-	return r.ledger.ScanSummaries(ctx, slices.Collect(maps.Keys(readers)), parts, func(summary *ledger.Summary) error {
+	return r.ledger.ScanSummaries(ctx, slices.Collect(maps.Keys(waiting)), parts, func(summary *ledger.Summary) error {
 		sketches := 0
 		for _, sketch := range summary.Sketches {
 			sketches += len(sketch)
 		}
 		r.memory.streamed += sketches + len(summary.Breakdowns)
-		for _, s := range readers[summary.Period] {
+		for _, s := range waiting[summary.Period] {
 			if r.sketchBytes += sketches; r.sketchBytes > maxSketchBytes {
 				return errTooManyVisitors
 			}
-			if err := s.take(summary); err != nil {
+			if err := s.addSummary(summary); err != nil {
 				return err
 			}
-			if err := r.memory.follow(ctx, s.tally); err != nil {
+			if err := r.memory.track(ctx, s.accumulator); err != nil {
 				return err
 			}
 		}
@@ -173,22 +173,22 @@ func (r *reading) readSummaries(ctx context.Context, sources []*source) error {
 	})
 }
 
-func (r *reading) readRaw(ctx context.Context, sources []*source) error {
+func (r *reader) scanChunks(ctx context.Context, streamQueries []*streamQuery) error {
 	var selections []ledger.Selection
-	readers := map[ledger.Stream][]*source{}
-	for _, s := range sources {
-		if len(s.raw) == 0 || s.tally.refusal != nil {
+	waiting := map[ledger.Stream][]*streamQuery{}
+	for _, s := range streamQueries {
+		if len(s.toScan) == 0 || s.accumulator.err != nil {
 			continue
 		}
-		readers[s.stream] = append(readers[s.stream], s)
-		for _, within := range s.raw {
+		waiting[s.stream] = append(waiting[s.stream], s)
+		for _, within := range s.toScan {
 			selections = append(selections, ledger.ChunksDuring(s.stream, within.from, within.to))
 		}
 	}
 	return r.ledger.ScanChunks(ctx, selections, func(chunk *ledger.Chunk) error {
 		r.memory.streamed += len(chunk.Clicks)
-		for _, s := range readers[chunk.Stream] {
-			if err := r.each(ctx, s.tally, [][]byte{chunk.Clicks}, s.tally.readsText(), s.addRaw); err != nil {
+		for _, s := range waiting[chunk.Stream] {
+			if err := r.each(ctx, s.accumulator, [][]byte{chunk.Clicks}, s.accumulator.readsText(), s.addScanned); err != nil {
 				return err
 			}
 		}
@@ -197,8 +197,8 @@ func (r *reading) readRaw(ctx context.Context, sources []*source) error {
 }
 
 // each shows visit every click in the packs, and counts the memory that it adds to a tally.
-func (r *reading) each(ctx context.Context, into *tally, packs [][]byte, withText bool, visit func(*click.Click)) error {
-	unpack := r.clicks.UnpackBare
+func (r *reader) each(ctx context.Context, into *accumulator, packs [][]byte, withText bool, visit func(*click.Click)) error {
+	unpack := r.clicks.UnpackWithoutText
 	if withText {
 		unpack = r.clicks.Unpack
 	}
@@ -213,7 +213,7 @@ func (r *reading) each(ctx context.Context, into *tally, packs [][]byte, withTex
 		for _, c := range r.clicks.All {
 			visit(c)
 		}
-		if err := r.memory.follow(ctx, into); err != nil {
+		if err := r.memory.track(ctx, into); err != nil {
 			return err
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // tally adds up one query's figures, from summaries and single clicks of any number of streams.
-type tally struct {
+type accumulator struct {
 	from, to   int64
 	conditions conditions
 	// manyStreams means that a visitor may turn up in several, so visitors cannot be added as numbers.
@@ -27,16 +27,16 @@ type tally struct {
 	bytes int
 
 	// refusal is why this query cannot be answered, though others in its reading can.
-	refusal error
+	err error
 }
 
-func newTally(from, to int64, conditions conditions, withVisitors bool) *tally {
+func newAccumulator(from, to int64, conditions conditions, withVisitors bool) *accumulator {
 	total := newBuckets([]int64{from}, withVisitors)
-	return &tally{from: from, to: to, conditions: conditions, total: total, all: []*buckets{total}, timelines: map[Interval]*buckets{}}
+	return &accumulator{from: from, to: to, conditions: conditions, total: total, all: []*buckets{total}, timelines: map[Interval]*buckets{}}
 }
 
-// tallyFor authorises and checks a query, and returns its empty tally.
-func (a *Analytics) tallyFor(caller auth.Caller, q Query) (*tally, error) {
+// accumulatorFor authorises and checks a query, and returns its empty tally.
+func (a *Analytics) accumulatorFor(caller auth.Caller, q Query) (*accumulator, error) {
 	if err := caller.Require(auth.ReadStats); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (a *Analytics) tallyFor(caller auth.Caller, q Query) (*tally, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := newTally(from, to, conditions, q.Want.Visitors)
+	t := newAccumulator(from, to, conditions, q.Want.Visitors)
 	if q.Want.Breakdowns {
 		t.counts = ledger.NewCounts()
 	}
@@ -70,29 +70,33 @@ func (a *Analytics) tallyFor(caller auth.Caller, q Query) (*tally, error) {
 	return t, nil
 }
 
-func (t *tally) filtered() bool { return len(t.conditions) > 0 }
+func (t *accumulator) filtered() bool { return len(t.conditions) > 0 }
 
-func (t *tally) byMinute() bool { return t.timelines[Minute] != nil }
+func (t *accumulator) byMinute() bool { return t.timelines[Minute] != nil }
 
-func (t *tally) countsVisitors() bool { return slices.ContainsFunc(t.all, (*buckets).countsVisitors) }
+func (t *accumulator) countsVisitors() bool {
+	return slices.ContainsFunc(t.all, (*buckets).countsVisitors)
+}
 
 // detailed reports whether it needs more of a summary than its series, and so all of the summary or none.
-func (t *tally) detailed() bool { return t.counts != nil || t.countsVisitors() }
+func (t *accumulator) needsDetails() bool { return t.counts != nil || t.countsVisitors() }
 
-func (t *tally) readsText() bool { return t.filtered() || t.counts != nil }
+func (t *accumulator) readsText() bool { return t.filtered() || t.counts != nil }
 
 // plain reports whether it needs only the number of clicks.
-func (t *tally) plain() bool { return !t.filtered() && !t.detailed() && len(t.timelines) == 0 }
+func (t *accumulator) totalsOnly() bool {
+	return !t.filtered() && !t.needsDetails() && len(t.timelines) == 0
+}
 
 // canSplit reports whether a day's splits give all that it needs of the day's visitors.
-func (t *tally) canSplit(day int64) bool {
+func (t *accumulator) canSplit(day int64) bool {
 	return !t.manyStreams && !slices.ContainsFunc(t.all, func(b *buckets) bool { return b.countsVisitors() && !b.canSplit(day) })
 }
 
-func (t *tally) covers(at int64) bool { return t.from <= at && at < t.to }
+func (t *accumulator) covers(at int64) bool { return t.from <= at && at < t.to }
 
 // addClick counts the click if it is in the range and matches the filter, and says whether a person's was counted.
-func (t *tally) addClick(c *click.Click) bool {
+func (t *accumulator) addClick(c *click.Click) bool {
 	if !t.covers(c.At) || !t.conditions.match(c) {
 		return false
 	}
@@ -112,7 +116,7 @@ func (t *tally) addClick(c *click.Click) bool {
 	return true
 }
 
-func (t *tally) addSlot(start int64, slot ledger.Slot) {
+func (t *accumulator) addSlot(start int64, slot ledger.Slot) {
 	t.bots += slot.Bots
 	for _, b := range t.all {
 		b.clicks[b.at(start)] += slot.People
@@ -120,7 +124,7 @@ func (t *tally) addSlot(start int64, slot ledger.Slot) {
 }
 
 // addDetails adds the breakdowns and visitors of a summary whose clicks are all in the range.
-func (t *tally) addDetails(s *ledger.Summary) error {
+func (t *accumulator) addDetails(s *ledger.Summary) error {
 	if t.counts != nil {
 		s.Breakdowns.AddTo(t.counts)
 	}
@@ -148,12 +152,12 @@ func (t *tally) addDetails(s *ledger.Summary) error {
 	return nil
 }
 
-func (t *tally) report(asOf time.Time) (*Report, error) {
-	if t.refusal != nil {
-		return nil, t.refusal
+func (t *accumulator) report(asOf time.Time) (*Report, error) {
+	if t.err != nil {
+		return nil, t.err
 	}
 	for _, b := range t.all {
-		b.settle()
+		b.finish()
 	}
 	r := &Report{
 		AsOf: asOf, Clicks: t.total.clicks[0], BotClicks: t.bots, ClickedLinks: t.clickedLinks,
