@@ -1,10 +1,20 @@
-// Package click carries a visit from the redirect to MongoDB, exactly once.
+// Package click is the area that records clicks and answers questions about them. Code that stores
+// or counts clicks belongs here. Reading a visitor's headers and address belongs in visitor, and
+// showing or sending clicks in web and integration.
+//
+//	click         what a click is, its dimensions, and its way from the redirect to MongoDB
+//	click/spool   the files in which a server keeps clicks until MongoDB has them
+//	click/ledger  the stored clicks of each link and workspace, and their summaries
+//	click/stats   authorised reports, rankings and the feed of single clicks
+//	click/live    subscriptions to that feed
+//
+// This package takes each visit to MongoDB exactly once:
 //
 //	Recorder -> spool on disk -> one task per batch -> Enricher -> Inbox
 //
-// A batch has its id before it is first sent, and leaves the disk only when the [Inbox] holds it.
-// The inbox takes each id once, so a batch may be sent any number of times. While Redis, MongoDB
-// or the workers are down, clicks wait in the spool. A visitor's address never leaves memory.
+// A batch gets its id before it is first sent, and is deleted from the disk only when the [Inbox]
+// has it. The inbox accepts each id once, so a batch may be sent any number of times. While Redis,
+// MongoDB or the workers are down, clicks wait in the spool. A visitor's address never leaves memory.
 package click
 
 import (
@@ -12,9 +22,9 @@ import (
 	"hopline/internal/link"
 )
 
-// Click is a visit as it is kept: without the visitor's address, network or user agent.
+// Click is a visit as it is stored: without the visitor's address, network or user agent.
 type Click struct {
-	// Position is the click's place in a stream, which the ledger gives it.
+	// Position is the click's index among those of its link or workspace. The ledger assigns it.
 	Position int64
 	// At is the time in Unix milliseconds.
 	At int64
@@ -22,7 +32,7 @@ type Click struct {
 	Visitor uint64
 	Bot     bool
 	Link    link.ID
-	// Workspace is empty once the click is in a stream, which belongs to one.
+	// Workspace is empty in the ledger, which stores it once for all the clicks of a link or workspace.
 	Workspace auth.WorkspaceID
 	// Alias is the code that was visited, if that was not the link's first.
 	Alias  string
@@ -62,7 +72,7 @@ func (p *Packer) Earliest() int64 { return p.earliest }
 // Take returns the packed clicks and empties the packer.
 func (p *Packer) Take() []byte { return p.rows.take() }
 
-// List holds unpacked clicks, in a third of the room of a slice of them. The zero value is empty.
+// List holds unpacked clicks, in a third of the memory of a []Click. The zero value is empty.
 type List struct{ table table }
 
 // Unpack appends the clicks that a [Packer] packed.

@@ -14,7 +14,7 @@ import (
 	"hopline/internal/visitor"
 )
 
-// JobName names the queue on which batches travel.
+// JobName is the name of the queue that takes batches from the servers to the workers.
 const JobName = "clicks"
 
 // batch is a task's payload: the records of one spool file.
@@ -31,7 +31,7 @@ func (b batch) payload() ([]byte, error) {
 	return payload, nil
 }
 
-// Enricher turns spooled visits into clicks.
+// Enricher turns spooled visits into clicks, by finding their value in each dimension.
 type Enricher struct {
 	agents *visitor.Agents
 	geo    *visitor.Geo
@@ -106,7 +106,7 @@ func addressOf(network string) netip.Addr {
 	return address
 }
 
-// memoise remembers f's results for the length of one batch.
+// memoise returns a function that calls f once for each key.
 func memoise[V any](f func(string) V) func(string) V {
 	results := map[string]V{}
 	return func(key string) V {

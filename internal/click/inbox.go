@@ -31,20 +31,20 @@ var Batches = wake.Topic{Collection: "click_batches"}
 
 var pending = bson.M{"pendingSince": bson.M{"$exists": true}}
 
-// ErrFolded means that a batch has been folded, and its clicks have left the inbox.
+// ErrFolded means that the ledger has taken a batch, so its clicks are no longer in the inbox.
 var ErrFolded = errors.New("the batch has been folded")
 
-// Inbox holds enriched batches until they are folded into the statistics.
+// Inbox holds enriched batches until the ledger has folded them, that is, added their clicks to the statistics.
 //
-// A batch is one document, so it is stored whole or not at all. The fold strips it to its _id,
-// which stays for ever as a marker: a spool may come back from a server that was off for a year.
+// A batch is one document, so it is stored whole or not at all. A folded batch keeps its _id for
+// ever, so that it is refused if it is sent again, even by a server that was off for a year.
 type Inbox struct {
 	batches, servers, salts *mongo.Collection
 	now                     func() time.Time
 	stored                  atomic.Int64
 }
 
-// Batch describes a stored batch that awaits the fold.
+// Batch describes a stored batch that has not been folded yet.
 type Batch struct {
 	ID    bson.ObjectID `bson:"_id"`
 	Count int           `bson:"count"`
@@ -82,13 +82,13 @@ func (in *Inbox) Store(ctx context.Context, id spool.BatchID, clicks *Packer) er
 	return nil
 }
 
-// Pending lists batches that await the fold, oldest first.
+// Pending lists batches that have not been folded, oldest first.
 func (in *Inbox) Pending(ctx context.Context, limit int) ([]Batch, error) {
 	return mongodb.FindAll[Batch](ctx, in.batches, pending, options.Find().
 		SetSort(mongodb.Keys("pendingSince")).SetLimit(int64(limit)).SetProjection(bson.M{"clicks": 0}))
 }
 
-// NewestPending returns the latest [Batch.Since] of those that await the fold, or the zero time.
+// NewestPending returns the latest [Batch.Since] of the pending batches, or the zero time.
 func (in *Inbox) NewestPending(ctx context.Context) (time.Time, error) {
 	b, err := mongodb.FindOne[Batch](ctx, in.batches, pending, nil, options.FindOne().
 		SetSort(mongodb.Keys("-pendingSince")).SetProjection(bson.M{"clicks": 0}))
@@ -122,7 +122,7 @@ func (in *Inbox) Load(ctx context.Context, ids []bson.ObjectID) (*List, error) {
 	return &clicks, nil
 }
 
-// MarkFolded reduces the batches to their markers.
+// MarkFolded removes everything but the id from each batch.
 func (in *Inbox) MarkFolded(ctx context.Context, ids []bson.ObjectID) error {
 	if len(ids) == 0 {
 		return nil

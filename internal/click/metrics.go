@@ -8,7 +8,7 @@ import (
 // Stored returns how many clicks this process has put in the inbox. A repeated batch adds none.
 func (in *Inbox) Stored() int64 { return in.stored.Load() }
 
-// Lag returns the age of the oldest click that awaits the fold, or zero if there is none.
+// Lag returns the age of the oldest click that the ledger has not taken yet, or zero if there is none.
 func (in *Inbox) Lag(ctx context.Context) (time.Duration, error) {
 	oldest, err := in.Pending(ctx, 1)
 	if err != nil || len(oldest) == 0 {

@@ -11,8 +11,8 @@ import (
 // overflowBytes bounds the memory of the records that the spool has refused.
 const overflowBytes = 32 << 20
 
-// overflow holds the records that the spool has refused, until the inbox has them. A batch gets no
-// more records once it has been handed out, so storing it again under its id is harmless.
+// overflow holds in memory the records that the spool has refused, until the inbox has them. A batch gets
+// no more records once drain has begun to store it, so storing it again under its id is harmless.
 type overflow struct {
 	newID func() spool.BatchID
 	limit int
@@ -20,11 +20,11 @@ type overflow struct {
 	mu      sync.Mutex
 	batches []batch
 	size    int
-	// open is the size of the last batch while it takes records, and else zero.
+	// open is the size of the last batch while it accepts records, and otherwise zero.
 	open int
 }
 
-// add reports whether there was room for the record.
+// add appends the record, and reports whether there was room for it.
 func (o *overflow) add(record []byte) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -40,8 +40,8 @@ func (o *overflow) add(record []byte) bool {
 	return true
 }
 
-// drain hands store the batches that are there now, oldest first, and forgets those that it has stored.
-// Only one goroutine may drain.
+// drain calls store for each batch that is there now, oldest first, and removes those that it has stored.
+// Only one goroutine may call it.
 func (o *overflow) drain(store func(batch) error) error {
 	o.mu.Lock()
 	waiting := len(o.batches)

@@ -13,15 +13,15 @@ import (
 
 const (
 	reportEvery = time.Second
-	// unreachableAfter is how long a silent server holds back [Inbox.FoldedThrough].
+	// unreachableAfter is how long a server that has stopped reporting holds back [Inbox.FoldedThrough].
 	unreachableAfter = 10 * time.Second
 )
 
 // FoldedThrough returns a time before which every click has been folded,
-// but for those of a server that is cut off.
+// except those of a server that cannot reach MongoDB.
 func (in *Inbox) FoldedThrough(ctx context.Context) (time.Time, error) {
 	through := in.now()
-	// Clicks move from the servers to the inbox, so read in this order none can slip between the two.
+	// Clicks move from the servers to the inbox. Reading the servers first means that none is missed in between.
 	servers, err := mongodb.FindAll[struct {
 		StoredThrough time.Time `bson:"storedThrough"`
 	}](ctx, in.servers, bson.M{"seenAt": bson.M{"$gt": through.Add(-unreachableAfter)}})
@@ -54,7 +54,8 @@ func (in *Inbox) report(ctx context.Context, server string, storedThrough time.T
 	return nil
 }
 
-// leave withdraws a server that has no clicks left. If that fails, it soon counts as cut off.
+// unregister removes the progress of a server that has no clicks left. If that fails, the entry is
+// ignored after unreachableAfter.
 func (in *Inbox) unregister(ctx context.Context, server string) {
 	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 	defer cancel()

@@ -17,15 +17,15 @@ import (
 )
 
 const (
-	// BatchBytes is the size at which the spool should seal a batch: some 100,000 clicks,
-	// which fit one task and one document whatever their headers hold.
+	// BatchBytes is the size at which the spool should seal a batch. That is about 100,000 clicks,
+	// which fit in one task and one MongoDB document whatever their headers hold.
 	BatchBytes = 2 << 20
 
-	// flushEvery bounds what a killed server loses.
+	// flushEvery is how often buffered visits go to the spool, and so bounds what a killed server loses.
 	flushEvery = 50 * time.Millisecond
 	// idleEvery is how often the loops run while there are no visits. The statistics' "as of" time moves with them.
 	idleEvery = 500 * time.Millisecond
-	// bufferLimit is reached only when the disk stalls for seconds.
+	// bufferLimit is the most visits held in memory. It is reached only when the disk stalls for seconds.
 	bufferLimit = 250_000
 	// recordLimit is how many visits share a spool record, and are lost with it if it is damaged.
 	recordLimit = 2048
@@ -39,13 +39,13 @@ type RecorderOptions struct {
 	Spool *spool.Spool
 	Queue *queue.Queue
 	Inbox *Inbox
-	// Enricher serves when no worker can get a batch: the spool or Redis is full, or the server stops.
+	// Enricher is used when no worker can get a batch: the spool or Redis is full, or the server is stopping.
 	Enricher *Enricher
 	Now      func() time.Time
 	Logger   *slog.Logger
 }
 
-// Recorder takes visits from the redirect and sees them into the [Inbox].
+// Recorder takes visits from the redirect, and keeps them until they are in the [Inbox].
 type Recorder struct {
 	RecorderOptions
 
@@ -55,7 +55,7 @@ type Recorder struct {
 	// visited wakes the loop that flushes. That wakes the loops that empty the spool and the overflow.
 	visited, spooled, overflowed *wake.Signal
 
-	// These belong to whoever flushes: Run, and after it Close.
+	// Only flush uses these fields. Run calls it, and then Close, so they need no lock.
 	spare    []Visit
 	packer   visitPacker
 	spooling mongodb.Outage
@@ -76,7 +76,7 @@ func NewRecorder(opts RecorderOptions) *Recorder {
 	return r
 }
 
-// Record notes a visit. It never waits for a disk or a store.
+// Record buffers a visit. It never waits for a disk or a store.
 func (r *Recorder) Record(v Visit) {
 	r.mu.Lock()
 	if len(r.buffer) == 0 {
@@ -90,7 +90,7 @@ func (r *Recorder) Record(v Visit) {
 	r.mu.Unlock()
 }
 
-// Counts returns how many visits were kept for MongoDB, and how many were dropped for want of room.
+// Counts returns how many visits were recorded, and how many were dropped because there was no room.
 func (r *Recorder) Counts() (recorded, dropped int64) { return r.recorded.Load(), r.dropped.Load() }
 
 // Run spools and ships visits until ctx ends. Start it once the database is migrated.
@@ -106,8 +106,8 @@ func (r *Recorder) Run(ctx context.Context) {
 	loops.Wait()
 }
 
-// Close stores what is left straight in MongoDB, since a container's disk may go with it.
-// Call it after the last [Recorder.Record], once [Recorder.Run] has returned.
+// Close stores the remaining clicks directly in MongoDB, because a container's disk may be deleted
+// when it stops. Call it after the last [Recorder.Record], once [Recorder.Run] has returned.
 // After an error the clicks that are in the spool stay there, for the next process to adopt.
 func (r *Recorder) Close(ctx context.Context) error {
 	r.flush()
@@ -159,7 +159,7 @@ func (r *Recorder) flush() {
 	r.flushedAt.Store(now.UnixMilli())
 }
 
-// keep puts a record in the spool, or else in memory.
+// spoolRecord appends a record to the spool, or holds it in memory if the spool refuses it.
 func (r *Recorder) spoolRecord(record []byte) error {
 	err := r.Spool.Append(record)
 	r.spooling.Report(context.Background(), err)

@@ -15,8 +15,8 @@ import (
 //	varint   the position, less the last row's plus 1 (only with bit 1)
 //	varint   the time in milliseconds, less the last row's
 //	6 bytes  the visitor
-//	uvarint  for each changed column, the number of its word. Word 0 is empty. The first number
-//	         not yet used brings a new word: its length as a uvarint, then its bytes.
+//	uvarint  for each changed column, the number of its text in a dictionary. Text 0 is empty.
+//	         The first unused number adds a text: its length as a uvarint, then its bytes.
 //
 // Before the first row, the position is -1, the time 0 and every text empty.
 const (
@@ -31,7 +31,7 @@ const (
 
 var errDamaged = errors.New("packed clicks are damaged")
 
-// stamp is the part of a row that is not text.
+// rowNumbers is the part of a row that is not text.
 type rowNumbers struct {
 	position, at int64
 	visitor      uint64
@@ -95,7 +95,7 @@ func (w *rowWriter) addText(text string) {
 	w.packed = append(w.packed, text...)
 }
 
-// take returns what was written and starts afresh, with the memory it has grown.
+// take returns the packed rows and resets the writer, which keeps its buffers.
 func (w *rowWriter) take() []byte {
 	packed := slices.Clone(w.packed)
 	clear(w.dictionary)
@@ -103,7 +103,7 @@ func (w *rowWriter) take() []byte {
 	return packed
 }
 
-// row holds no pointer, so the collector skips a table's hundreds of thousands.
+// row holds no pointer, so the garbage collector need not scan the many rows of a table.
 type row struct {
 	position, at int64
 	visitor      uint64
@@ -120,7 +120,7 @@ func (t *table) grow(n int) { t.rows = slices.Grow(t.rows, n) }
 
 func (t *table) reset() { t.dictionary, t.rows = t.dictionary[:0], t.rows[:0] }
 
-// read appends the rows that a rowWriter wrote. Without withText, every word is left empty.
+// read appends the rows that a rowWriter wrote. Without withText, every text is left empty.
 func (t *table) read(packed []byte, withText bool) error {
 	if len(packed) == 0 {
 		return nil
@@ -173,13 +173,13 @@ func (t *table) read(packed []byte, withText bool) error {
 	return nil
 }
 
-// reader gives zeros once the input has run short, so a row is checked once, at its end.
+// reader returns zeros after the end of its input and sets short, so each row needs only one check.
 type reader struct {
 	rest  []byte
 	short bool
 }
 
-// uvarint is quick for the numbers of one byte that most are.
+// uvarint has a fast path for numbers of one byte, which most are.
 func (r *reader) uvarint() uint64 {
 	if rest := r.rest; len(rest) > 0 && rest[0] < 0x80 {
 		r.rest = rest[1:]

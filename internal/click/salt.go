@@ -31,8 +31,8 @@ type salt struct {
 
 func dayOf(t time.Time) int64 { return t.Unix() / int64(day/time.Second) }
 
-// at never waits for MongoDB. Without the shared salt it makes one up, and a visitor
-// who also reaches another server counts as two.
+// at returns the salt for the day of t, and never waits for MongoDB. If the shared salt has not been
+// fetched, it generates a local one, and a visitor who also reaches another server counts twice.
 func (s *salts) at(t time.Time) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -47,7 +47,7 @@ func (s *salts) at(t time.Time) []byte {
 // refresh forgets past days' salts, and fetches today's and tomorrow's if it lacks them.
 func (s *salts) refresh(ctx context.Context, now time.Time) error {
 	s.mu.Lock()
-	// The minute is for visits that were still in the buffer at midnight.
+	// Yesterday's salt is kept for a minute, for visits that were still in the buffer at midnight.
 	maps.DeleteFunc(s.byDay, func(d int64, _ salt) bool { return d < dayOf(now.Add(-time.Minute)) })
 	held := maps.Clone(s.byDay)
 	s.mu.Unlock()

@@ -15,18 +15,19 @@ import (
 )
 
 const (
-	// maxInFlight is small so that batches grow under load, which makes each click cheaper.
+	// maxInFlight is how many batches are sent at once. It is small so that batches grow under load,
+	// which makes each click cheaper.
 	maxInFlight = 4
 	sealEvery   = 500 * time.Millisecond
-	// firstTimeout is how long a batch may take before it is sent again. It doubles each time.
+	// firstTimeout is how long a batch may take to reach the inbox before it is sent again. It doubles each time.
 	firstTimeout, longestTimeout = 4 * time.Second, 32 * time.Second
 	adoptEvery                   = 5 * time.Second
 	// recordDelay is the longest that a visit takes from reading the clock to reaching the spool.
 	recordDelay = time.Second + 2*flushEvery
 )
 
-// shipper sends the spool's batches to the workers until the inbox has them. What cannot go
-// that way, because the spool or Redis is full, it stores in the inbox itself.
+// shipper sends the spool's batches to the workers until the inbox has them. When the spool or Redis
+// is full, it enriches the clicks and stores them in the inbox itself.
 type shipper struct {
 	RecorderOptions
 	server    string
@@ -36,7 +37,7 @@ type shipper struct {
 	attempts            map[spool.BatchID]*sendAttempt
 	sealedAt, adoptedAt time.Time
 
-	// unreadable batches are left on disk for another process, and hold up no others.
+	// unreadable holds the batches that could not be read. They stay on disk for another process, and are skipped.
 	unreadable map[spool.BatchID]bool
 
 	// Every visit before sealedThrough is in a batch, and every one before storedThrough in the inbox.
@@ -44,7 +45,7 @@ type shipper struct {
 	storedThrough atomic.Int64
 }
 
-// flight is the latest sending of a batch.
+// sendAttempt is the latest attempt to send a batch.
 type sendAttempt struct {
 	task    string
 	number  int
@@ -66,7 +67,8 @@ func (s *shipper) batches() []spool.BatchID {
 	return slices.DeleteFunc(s.Spool.Batches(), func(id spool.BatchID) bool { return s.unreadable[id] })
 }
 
-// updateProgress goes by the oldest batch, which may be one adopted from a server that stopped long ago.
+// updateProgress moves storedThrough to just before the oldest batch that waits. That may be far back,
+// if the batch was adopted from a server that stopped long ago.
 func (s *shipper) updateProgress() {
 	through := s.sealedThrough.UnixMilli()
 	if batches := s.batches(); len(batches) > 0 {
@@ -92,7 +94,7 @@ func (s *shipper) step(ctx context.Context) error {
 	defer s.updateProgress()
 	batches := s.batches()
 	batches = batches[:min(len(batches), maxInFlight)]
-	// Asking first also keeps batches out of Redis while MongoDB is down.
+	// The inbox is asked before anything is sent, which also keeps batches out of Redis while MongoDB is down.
 	stored, err := s.Inbox.has(ctx, batches)
 	if err != nil {
 		return err
@@ -129,8 +131,8 @@ func (s *shipper) acknowledge(id spool.BatchID) error {
 	return nil
 }
 
-// send enqueues the batch unless its last task may yet bring it in. It does not wait for asynq
-// to recover a killed worker's task, or trust Redis to keep one.
+// send enqueues the batch, unless its last task has not timed out or is still in the queue. Sending again
+// does not depend on asynq recovering a killed worker's task, or on Redis keeping one.
 func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
 	next := sendAttempt{timeout: firstTimeout}
 	if last := s.attempts[id]; last != nil {
@@ -141,7 +143,7 @@ func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
 		if err != nil {
 			return err
 		}
-		// A full Redis gives no task to a worker, and this one may be what fills it.
+		// No worker gets a task while Redis is full, and this task may be what fills it, so it is withdrawn.
 		if waiting && (!s.Queue.Full(ctx) || s.Queue.Withdraw(JobName, last.task) != nil) {
 			last.due = time.Now().Add(firstTimeout)
 			return nil
@@ -171,7 +173,7 @@ func (s *shipper) send(ctx context.Context, id spool.BatchID) error {
 func (s *shipper) read(id spool.BatchID) (batch, error) {
 	records, damaged, err := s.Spool.Read(id)
 	if errors.Is(err, fs.ErrNotExist) {
-		// It goes on as an empty batch, or it would keep its place in the queue for ever.
+		// The batch is sent empty. Otherwise the inbox would never have it, and it would hold up later ones.
 		s.Logger.Error("a spool file has been deleted, and its clicks are lost", "batch", id)
 	} else if err != nil {
 		s.unreadable[id] = true
@@ -192,7 +194,7 @@ func (s *shipper) report(ctx context.Context) error {
 	return s.Inbox.report(ctx, s.server, time.UnixMilli(s.storedThrough.Load()))
 }
 
-// drain does the workers' job on every batch that is left.
+// drain enriches and stores every remaining batch without a worker.
 func (s *shipper) drain(ctx context.Context) error {
 	if err := s.Spool.Seal(); err != nil {
 		return fmt.Errorf("seal a batch: %w", err)

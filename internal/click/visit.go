@@ -29,11 +29,12 @@ type Visit struct {
 	Variant string
 	// Scan is set for a visit that came from a QR code.
 	Scan bool
-	// Bare is what [visitor.IsBare] says of the request.
+	// Bare is the result of [visitor.IsBare] for the request.
 	Bare bool
 }
 
-// A spooled visit has these text columns where a click has its traits. The last two are the same in both.
+// A spooled visit is packed like a click. Where a click has the dimensions that the [Enricher]
+// works out, the visit has the raw texts that they come from.
 const (
 	columnNetwork = columnTraits + iota
 	columnUserAgent
@@ -44,7 +45,7 @@ const (
 	columnSource  = columnTraits + int(Source)
 )
 
-// visitPacker turns visits into spool records. This is where the address is dropped.
+// visitPacker turns visits into spool records. It keeps only the network and a salted hash of each address.
 type visitPacker struct {
 	rows    rowWriter
 	salts   *salts

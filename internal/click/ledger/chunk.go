@@ -18,7 +18,7 @@ type Chunk struct {
 	ID        string           `bson:"_id"`
 	Stream    Stream           `bson:"stream"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
-	// End is the position after the last click that the chunk was cut with.
+	// End is the position after the chunk's last click. Removing clicks does not change it.
 	End      int64 `bson:"end"`
 	Earliest int64 `bson:"earliest"`
 	// Hours has the start of each UTC hour in which it has a click.
@@ -28,7 +28,7 @@ type Chunk struct {
 	Clicks   []byte `bson:"clicks"`
 }
 
-// chunkBuilder gathers the clicks of one chunk after another.
+// chunkBuilder packs clicks into a chunk. It can be used again after take.
 type chunkBuilder struct {
 	clicks click.Packer
 	hours  []int64
@@ -59,7 +59,7 @@ func ChunksDuring(stream Stream, from, to int64) Selection {
 	return Selection{bson.M{"stream": stream, "hours": hoursDuring(from, to)}}
 }
 
-// ChunksAfter selects those of them that hold a click at or past the position.
+// ChunksAfter is [ChunksDuring] for only the chunks that hold a click at or past the position.
 func ChunksAfter(stream Stream, position, from, to int64) Selection {
 	filter := stream.chunksAfter(position)
 	filter["hours"] = hoursDuring(from, to)
@@ -70,8 +70,8 @@ func hoursDuring(from, to int64) bson.M {
 	return bson.M{"$elemMatch": bson.M{"$gte": Floor(from, Hour), "$lt": to}}
 }
 
-// ScanChunks shows visit each chunk that any selection picks, once and in no particular order,
-// with one query. It holds only a few in memory, and fills in only their Stream, End and Clicks.
+// ScanChunks calls visit once for each chunk that any selection picks, in no particular order, using
+// one query. It holds only a few chunks in memory, and fills in only their Stream, End and Clicks.
 func (l *Ledger) ScanChunks(ctx context.Context, selections []Selection, visit func(*Chunk) error) error {
 	if len(selections) == 0 {
 		return nil
@@ -83,8 +83,9 @@ func (l *Ledger) ScanChunks(ctx context.Context, selections []Selection, visit f
 	return mongodb.Each(ctx, l.chunks, bson.M{"$or": filters}, visit, options.Find().SetProjection(bson.M{"_id": 0, "stream": 1, "end": 1, "clicks": 1}))
 }
 
-// ReadFrom fills clicks with the next few of a stream, in order, and returns the position to go on from.
-// The first of them may lie before the position asked for. It reads less for a caller who wants only a few.
+// ReadFrom fills clicks with the stream's next chunks, or its tail, and returns the position to go on from.
+// The first clicks may lie before the position asked for. wanted is about how many the caller needs,
+// and limits the number of chunks read.
 func (l *Ledger) ReadFrom(ctx context.Context, head *Head, position int64, wanted int, clicks *click.List) (next int64, err error) {
 	clicks.Reset()
 	if position >= head.Chunked {

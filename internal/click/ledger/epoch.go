@@ -18,19 +18,19 @@ import (
 // epochsID names the document beside the fold's state that lists the epochs.
 const epochsID = "epochs"
 
-// An Epoch is the time from one restore of a backup until the next. A restore cuts every stream
-// back, and later clicks take positions that others had before, so only an epoch and a position
-// together name a click for ever. The first epoch is 0. Later ones are random, because the same
+// An Epoch is the time from one restore of a backup until the next. A restore shortens the streams,
+// and later clicks then get positions that the lost clicks had, so a position identifies a click only
+// together with its epoch. The first epoch is 0. Later ones are random numbers, because the same
 // backup can be restored twice.
 type Epoch int64
 
 func (e Epoch) String() string { return strconv.FormatInt(int64(e), 36) }
 
-// Epochs are those that followed the first, in order.
+// Epochs lists the epochs after the first, in order.
 type Epochs []Epoch
 
-// BeginEpoch notes how long every stream is in a database that has just been restored.
-// Nothing may fold meanwhile.
+// BeginEpoch records the length of every stream in a database that has just been restored.
+// The fold must not run meanwhile.
 func BeginEpoch(ctx context.Context, db *mongo.Database) error {
 	l, epoch := New(db, Options{}), Epoch(1+rand.Int64N(math.MaxInt64))
 	_, err := l.heads.UpdateMany(ctx, bson.M{"length": bson.M{"$gt": 0}}, bson.A{bson.M{"$set": bson.M{"epochStarts." + epoch.String(): "$length"}}})
@@ -43,7 +43,7 @@ func BeginEpoch(ctx context.Context, db *mongo.Database) error {
 	return nil
 }
 
-// Epochs returns none unless the database comes from a restore.
+// Epochs returns one epoch for each restore that the database has been through.
 func (l *Ledger) Epochs(ctx context.Context) (Epochs, error) {
 	found, err := mongodb.FindOne[struct {
 		Epochs Epochs `bson:"epochs"`
@@ -51,7 +51,7 @@ func (l *Ledger) Epochs(ctx context.Context) (Epochs, error) {
 	return found.Epochs, err
 }
 
-// At returns the epoch in which a stream came to have that length.
+// At returns the epoch in which the stream reached that length.
 func (e Epochs) At(head *Head, length int64) Epoch {
 	for _, epoch := range slices.Backward(e) {
 		if length > head.EpochStarts[epoch.String()] {

@@ -13,12 +13,13 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// anonymise leaves of a deleted link's click what its workspace's figures are counted from.
+// anonymise removes what ties a click to an erased link, and keeps what its workspace's statistics need.
 func anonymise(c *click.Click) {
 	c.Link, c.Alias, c.At = "", "", Floor(c.At, Minute)
 }
 
-// EraseDeleted erases the clicks of deleted links. A click that arrives later is never stored under its link.
+// EraseDeleted deletes the streams of erased links, and anonymises their clicks in their workspaces'
+// streams. A click that arrives later is stored only for the workspace, anonymised too.
 func (l *Ledger) EraseDeleted(ctx context.Context) error {
 	if waiting, err := l.Links.AwaitingErasure(ctx, 1); len(waiting) == 0 {
 		return err
@@ -45,7 +46,8 @@ func (l *Ledger) eraseAll(ctx context.Context) error {
 	}
 }
 
-// erase deletes the links' own chunks last, because they say where the workspace has their clicks.
+// erase deletes the links' own chunks last, because their hours say which of the workspace's chunks
+// hold the links' clicks. An interrupted erasure can therefore be repeated.
 func (l *Ledger) erase(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) error {
 	// Once the tails are cut, every click of these links is in a chunk.
 	cuts := []tailCut{{Stream: OfWorkspace(workspace), Workspace: workspace}}

@@ -11,7 +11,7 @@ func (f *roundRun) cutsTail(head *Head, a *streamChange) bool {
 	return a.cutTail || head.Length-head.Chunked+int64(len(a.clicks)) > int64(f.sizes.Tail)
 }
 
-// extend applies the addition to head, and returns the writes that do the same in MongoDB.
+// extend applies the change to head, and returns the head's write and the chunks that do the same in MongoDB.
 func (f *roundRun) extend(head *Head, a *streamChange) (mongo.WriteModel, []*Chunk, error) {
 	before := *head
 	var chunks []*Chunk
@@ -45,7 +45,8 @@ func (f *roundRun) extend(head *Head, a *streamChange) (mongo.WriteModel, []*Chu
 	return mongo.NewInsertOneModel().SetDocument(&first), chunks, nil
 }
 
-// admit gives each new click its position, counts it, and passes it on as the stream keeps it.
+// appendClicks gives each new click its position, adds it to the totals, and passes it to keep without
+// the fields that the stream does not store.
 func (f *roundRun) appendClicks(head *Head, a *streamChange, keep func(*click.Click)) {
 	_, ofLink := a.stream.Link()
 	var c click.Click
@@ -93,8 +94,8 @@ func (f *roundRun) cutChunks(head *Head, a *streamChange) ([]*Chunk, error) {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// headUpdate writes what a round changed and no other field, since upkeep sets the others.
-// It matches only the head that was read, so a repeat changes nothing.
+// headUpdate writes only the fields that a round changed, because maintenance may be setting the others.
+// It matches only the round that was read, so repeating it changes nothing.
 func headUpdate(before, after *Head, pack []byte) mongo.WriteModel {
 	filter := bson.D{{Key: "_id", Value: after.Stream}, {Key: "round", Value: before.Round}}
 	if after.Erased {
@@ -122,6 +123,6 @@ func headUpdate(before, after *Head, pack []byte) mongo.WriteModel {
 	if pack != nil {
 		tail = bson.E{Key: "$push", Value: bson.D{{Key: "tail", Value: pack}}}
 	}
-	// As an update of many it is not retryable, which saves MongoDB a quarter of its cost.
+	// UpdateMany is not a retryable write, unlike UpdateOne, which saves MongoDB a quarter of its cost.
 	return mongo.NewUpdateManyModel().SetFilter(filter).SetUpdate(bson.D{{Key: "$set", Value: set}, tail})
 }

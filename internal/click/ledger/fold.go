@@ -33,11 +33,11 @@ const (
 	stateID      = "round"
 )
 
-// errConflict means that another worker got there first. Trying again is always safe.
+// errConflict means that another worker made the change first. Trying again is always safe.
 var errConflict = errors.New("another worker made this change first")
 
-// round is the fold's one state document. A round is claimed with all that it will do,
-// so whoever finishes it does the same.
+// round is the fold's only state document. It lists all of a round's work before any is done,
+// so a worker that takes over an unfinished round makes the same writes.
 type round struct {
 	Number  int64           `bson:"number"`
 	Batches []bson.ObjectID `bson:"batches,omitempty"`
@@ -48,11 +48,11 @@ type round struct {
 	RestUntil time.Time `bson:"restUntil"`
 }
 
-// order asks a round to cut a stream's tail into a chunk, which only a round may do.
+// tailCut asks a round to move a stream's tail into a chunk. Only a round may change a tail.
 type tailCut struct {
 	Stream    Stream           `bson:"stream"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
-	// Erase also closes the stream.
+	// Erase also marks the head as erased.
 	Erase bool `bson:"erase,omitempty"`
 }
 
@@ -145,7 +145,7 @@ func (l *Ledger) foldNext(ctx context.Context) (bool, error) {
 	return true, l.finish(ctx, next, keepingUp)
 }
 
-// runCuts runs a round of orders alone.
+// runCuts finishes the round under way, and then runs one that only cuts these tails.
 func (l *Ledger) runCuts(ctx context.Context, cuts []tailCut) error {
 	return mongodb.WithLease(ctx, l.db, foldLease, func(ctx context.Context) error {
 		last, err := l.lastRound(ctx)
@@ -194,7 +194,7 @@ func (l *Ledger) finish(ctx context.Context, r round, rest bool) error {
 	if err == nil {
 		err = l.apply(ctx, r, clicks)
 	}
-	// Marking is the last step, so one marked batch shows that all were applied.
+	// The batches are marked only after the whole round is applied, so one marked batch shows that it was.
 	if err == nil || errors.Is(err, click.ErrFolded) {
 		err = l.Inbox.MarkFolded(ctx, r.Batches)
 	}

@@ -13,7 +13,7 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// Head is the state of a stream. Summarised <= Chunked <= Length, and a time of 0 means none.
+// Head is the state of a stream. Summarised <= Chunked <= Length. A time of 0 means none.
 type Head struct {
 	Stream    Stream           `bson:"_id"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
@@ -22,27 +22,27 @@ type Head struct {
 
 	// Length is the position that the next click gets.
 	Length int64 `bson:"length,omitempty"`
-	// Chunked is the position up to which clicks are in chunks. The rest are in Tail.
-	// A chunk past it belongs to a round that has not reached this head, and is not to be read.
+	// Chunked is the position up to which clicks are in chunks. The rest are in Tail. A chunk that
+	// ends after it was written by a round that has not updated this head yet, and must not be read.
 	Chunked int64 `bson:"chunked,omitempty"`
 	// Summarised is the position up to which clicks are in every summary that covers their time.
 	Summarised int64 `bson:"summarised,omitempty"`
 
 	Totals `bson:",inline"`
 
-	// Tail has one pack of clicks from each round since the last chunk was cut.
+	// Tail holds the clicks since the last chunk was cut, as one packed item for each round.
 	Tail [][]byte `bson:"tail,omitempty"`
 	// TailSince is the earliest time in Tail.
 	TailSince int64 `bson:"tailSince,omitempty"`
 	// OpenDay is the start of the latest summarised day. Earlier ones have their [Summary.Splits].
 	OpenDay int64 `bson:"openDay,omitempty"`
 
-	// ExpiredBefore and ExpiredBelow are a time and a position past every click that retention removed.
+	// Every click that retention has removed was before the time ExpiredBefore and below the position ExpiredBelow.
 	ExpiredBefore int64 `bson:"expiredBefore,omitempty"`
 	ExpiredBelow  int64 `bson:"expiredBelow,omitempty"`
-	// EpochStarts has the stream's length at the start of each [Epoch]. One that is missing began at 0.
+	// EpochStarts has the stream's length at the start of each [Epoch]. A missing entry means 0.
 	EpochStarts map[string]int64 `bson:"epochStarts,omitempty"`
-	// Erased means that the link was deleted. The stream takes no more clicks.
+	// Erased means that the link has been erased. The stream stores no more clicks.
 	Erased bool `bson:"erased,omitempty"`
 }
 
@@ -50,10 +50,11 @@ type Head struct {
 type Totals struct {
 	People int64 `bson:"people,omitempty"`
 	Bots   int64 `bson:"bots,omitempty"`
-	// FirstPerson and LastPerson are kept for links only, so that a count of heads is one of links.
+	// FirstPerson and LastPerson are the times of the first and last click by a person. A workspace's
+	// head has neither, so that [Ledger.FirstClicked] counts only links.
 	FirstPerson int64 `bson:"firstPerson,omitempty"`
 	LastPerson  int64 `bson:"lastPerson,omitempty"`
-	// Earliest and Latest take in bots too.
+	// Earliest and Latest are the times of the first and last click, including those by bots.
 	Earliest int64 `bson:"earliest,omitempty"`
 	Latest   int64 `bson:"latest,omitempty"`
 }
@@ -70,7 +71,7 @@ func (t *Totals) add(c *click.Click, ofLink bool) {
 	}
 }
 
-// earlier returns the earlier of two times, of which the first may be none.
+// earlier returns the earlier of two times. The first may be 0, for none.
 func earlier(known, t int64) int64 {
 	if known == 0 {
 		return t

@@ -1,15 +1,16 @@
-// Package ledger keeps the record of clicks, and the summaries that make it quick to read.
+// Package ledger stores clicks, and the summaries that make them quick to count.
 //
-// Each link and each workspace has a stream: its clicks, numbered in the order they were folded.
-// A stream is stored as
+// Each link and each workspace has a stream: its clicks, numbered by position from 0. The fold moves
+// clicks from the [click.Inbox] into the streams. It works in numbered rounds, each of which takes
+// some batches. A stream is stored as
 //
-//   - a [Head], with its totals and its newest clicks, so that a round writes one document a link;
-//   - chunks of packed clicks, cut from the head when that has grown, so that none is tiny;
+//   - a [Head], with its totals and its tail, the newest clicks, so that a round writes one document for each link;
+//   - chunks of packed clicks, which are cut from the tail when that has grown, so that none is tiny;
 //   - a [Summary] of each UTC hour and day, once the stream has enough clicks to need them.
 //
-// Every step may be repeated or cut short at any point: a head knows the last round that it has
-// seen, a chunk's id is its place in the stream, and a summary knows up to where it has counted.
-// While MongoDB is down nothing moves, and nothing is lost.
+// Any step may be interrupted or repeated, and each click still counts once: a head records the last
+// round that changed it, a chunk's id is its position in the stream, and a summary records the
+// position up to which it has counted. While MongoDB is down the fold waits, and nothing is lost.
 package ledger
 
 import (
@@ -59,8 +60,8 @@ type Options struct {
 	Sizes     Sizes
 }
 
-// Sizes trade the cost of writing against that of reading. A zero takes the default.
-// They may change at any time, since a round records those that it started with.
+// Sizes trade the cost of writing against that of reading. A zero field takes its default.
+// They may change at any time, because a round stores the sizes that it started with.
 type Sizes struct {
 	// Tail is the most clicks that a head holds.
 	Tail int `bson:"tail"`
@@ -115,8 +116,9 @@ func (l *Ledger) Jobs() []queue.Job {
 	}
 }
 
-// Leases keep two workers from doing the same work. Upkeep rewrites and deletes chunks and
-// summaries, which the fold only adds to; it may take the fold's lease, never the other way round.
+// Leases keep two workers from doing the same work. Maintenance (erasure, retention and rebuilding)
+// rewrites and deletes chunks and summaries, which the fold only adds to. To avoid a deadlock, the
+// holder of maintenanceLease may take foldLease, but never the other way round.
 const (
 	foldLease        = "click-fold"
 	maintenanceLease = "click-upkeep"

@@ -15,14 +15,14 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// Each link carries a copy of its totals, by which listings sort and filter. Writing to that
-// much-indexed document costs more than the rest of a round together. So only a small round does it
-// at once; a large one leaves a backlog, which is worked off when the fold has time.
+// Each link's document has a copy of its totals, by which lists sort and filter. That document has many
+// indexes, so writing it costs more than all the rest of a round. Only a small round therefore updates
+// the copies at once. A large one lists its links in a backlog, which is worked off when the fold is idle.
 
-// longestLag is how old a backlog may get before it stops giving way to the fold.
+// longestLag is the age from which the backlog is worked off even though the fold is busy.
 const longestLag = 5 * time.Minute
 
-// backlogPage lists links whose copies are behind.
+// backlogPage lists links whose copies of their totals are out of date.
 type backlogPage struct {
 	ID      string   `bson:"_id"`
 	Streams []Stream `bson:"streams"`
@@ -43,7 +43,7 @@ func (l *Ledger) copyTotals(ctx context.Context, heads []*Head) error {
 	return l.Links.CopyClicks(ctx, totals)
 }
 
-// Time converts one of the ledger's times. None gives the zero time.
+// Time converts one of the ledger's times. 0, which means none, gives the zero time.
 func Time(t int64) time.Time {
 	if t == 0 {
 		return time.Time{}
@@ -62,8 +62,8 @@ func (l *Ledger) copyTotalsLater(ctx context.Context, round, since int64, heads 
 	return writeIgnoringDuplicates(ctx, l.backlog, []mongo.WriteModel{mongo.NewInsertOneModel().SetDocument(page)})
 }
 
-// CopiedThrough returns a time up to which the folded clicks are in the links' copies,
-// and false when all of them are.
+// CopiedThrough reports whether there is a backlog, and if so returns a time up to which every folded
+// click is in the links' copies of their totals.
 func (l *Ledger) CopiedThrough(ctx context.Context) (time.Time, bool, error) {
 	pages, err := l.oldestBacklog(ctx, 1)
 	if len(pages) == 0 {

@@ -9,8 +9,8 @@ import (
 	"hopline/internal/click"
 )
 
-// A summary's fields are runs of uvarints, read in place: a query over 90 days would otherwise
-// spend its time decoding documents. Names are never field paths, so they may hold anything.
+// A summary's larger fields are sequences of uvarints, which are read in place. As BSON documents, decoding
+// them would take most of a 90-day query's time. Values are never BSON keys, so they may hold any character.
 
 // Series holds the slots of a period that have clicks: for each, its index, people and bots.
 type Series []byte
@@ -37,9 +37,9 @@ func packSeries(slots []Slot) Series {
 	return Series(out)
 }
 
-// Splits holds a day's visitors on either side of each quarter-hour, so that a time zone's midnight
-// can cut the day without merging sketches. For each quarter with visitors it has the index,
-// the visitors up to its end, and those from its start.
+// Splits holds a day's number of visitors before and after each quarter-hour, so that a query can divide
+// the day at any time zone's midnight without merging sketches. For each quarter that has visitors it
+// holds the index, the visitors up to the quarter's end, and the visitors from its start.
 type Splits []byte
 
 // At returns the day's visitors before a quarter begins, and from then on.
@@ -54,7 +54,7 @@ func (s Splits) At(quarter int64) (before, from int64) {
 	return before, 0
 }
 
-// Other stands for the values past a dimension's limit. No click has it as a value.
+// Other is the value under which a breakdown sums all the values past its limit. No click has it.
 const Other = "(other)"
 
 // distinctValues is how many values of one dimension a summary keeps.
@@ -63,7 +63,7 @@ const distinctValues = 1000
 // Counts holds people's clicks by dimension and value.
 type Counts [click.Dimensions]map[string]int64
 
-// NewCounts returns counts of nothing.
+// NewCounts returns empty counts.
 func NewCounts() *Counts {
 	var counts Counts
 	for d := range counts {
@@ -91,7 +91,7 @@ func (c *Counts) Top(d click.Dimension, first int) (values []string, rest int64)
 	return values[:first], rest + counts[Other]
 }
 
-// Breakdowns holds [Counts]. For each value it has the dimension, the clicks, and the name after its length.
+// Breakdowns is packed [Counts]. For each value it has the dimension, the clicks, and the value's length and bytes.
 type Breakdowns []byte
 
 // From firstSparse on, a dimension's empty value is not stored: it gets the clicks that no other
@@ -146,7 +146,7 @@ func (u *uvarints) add(values ...int64) {
 	}
 }
 
-// next ends the run at bytes that are no number.
+// next reads one number. At bytes that are not a valid number, it returns 0 and discards the rest.
 func (u *uvarints) next() int64 {
 	value, n := binary.Uvarint(*u)
 	if n <= 0 || int64(value) < 0 {

@@ -15,20 +15,20 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// Difference is a stored figure that its clicks do not bear out.
+// Difference is a stored total or summary that does not match a recount of its clicks.
 type Difference struct {
 	Stream Stream
 	// What is "totals", or an hour or day.
 	What string
-	// Stored and Counted describe the figure as it was, and as the clicks give it.
+	// Stored and Counted describe it as it was stored, and as the recount gives it.
 	Stored, Counted string
-	// Kept means that clicks are missing, so the stored figures are the better ones and were not changed.
+	// Kept means that clicks are missing, so the stored numbers are more reliable and were not changed.
 	Kept bool
 }
 
-// Rebuild counts every stream again from its clicks, and returns how many there are. It corrects
-// each difference and tells report of it. Days from which retention has removed
-// clicks, and the totals that include them, are left alone. It may run while clicks arrive.
+// Rebuild recounts every stream from its clicks, and returns the number of streams. It corrects each
+// difference and passes it to report. It skips the days from which retention has removed clicks, and
+// the totals that include those days. It may run while clicks arrive.
 func (l *Ledger) Rebuild(ctx context.Context, report func(Difference)) (streams int64, err error) {
 	r := rebuilder{Ledger: l, report: report}
 	for after := Stream(""); ; {
@@ -125,7 +125,8 @@ func (r rebuilder) checkTotals(ctx context.Context, head *Head, counted Totals) 
 	return mongodb.WithLease(ctx, r.db, foldLease, func(ctx context.Context) error { return r.repairTotals(ctx, head, counted) })
 }
 
-// repairTotals counts the clicks folded since the head was read as well, now that the fold waits.
+// repairTotals stores the recounted totals, plus the clicks that were folded since the head was read.
+// The caller holds the fold's lease.
 func (r rebuilder) repairTotals(ctx context.Context, read *Head, counted Totals) error {
 	heads, err := r.Heads(ctx, []Stream{read.Stream})
 	if err != nil {

@@ -19,7 +19,7 @@ func (r rebuilder) checkDay(ctx context.Context, head *Head, day Period) error {
 	if err != nil || len(check.differing) == 0 {
 		return err
 	}
-	// The fold may have been writing to this day. Look again while it waits.
+	// The fold may have been writing to this day, so recount it while holding the fold's lease.
 	return mongodb.WithLease(ctx, r.db, foldLease, func(ctx context.Context) error {
 		check, err := r.recount(ctx, head.Stream, day)
 		if err != nil {
@@ -105,7 +105,7 @@ func breakdownsAgree(a, b Breakdowns) bool {
 	a.AddTo(ofA)
 	b.AddTo(ofB)
 	for d := range click.Dimensions {
-		// Which values made the cut depends on the order they came in. Their sum does not.
+		// Which values are among the 1,000 that are kept depends on the order of the clicks. Their sum does not.
 		if ofA[d][Other] > 0 && ofB[d][Other] > 0 {
 			_, sumA := ofA.Top(d, 0)
 			_, sumB := ofB.Top(d, 0)
@@ -120,7 +120,7 @@ func breakdownsAgree(a, b Breakdowns) bool {
 	return true
 }
 
-// estimates lists a summary's figures for visitors. A sketch that cannot be read gives -1.
+// estimates lists all of a summary's visitor counts. A sketch that cannot be read gives -1.
 func estimates(s *Summary) []int64 {
 	var visitors []int64
 	for quarter := range s.Length / Quarter {
@@ -136,7 +136,7 @@ func estimates(s *Summary) []int64 {
 	return visitors
 }
 
-// near allows for a sketch changing its representation sooner or later, by the order of its input.
+// nearlyEqual allows 3%, because a sketch's estimate depends slightly on the order of its input.
 func nearlyEqual(a, b int64) bool { return math.Abs(float64(a-b)) <= 0.03*float64(max(a, b)) }
 
 func describe(s *Summary) string {

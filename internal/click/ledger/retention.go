@@ -11,8 +11,8 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// Expire removes the single clicks of UTC days that lie wholly before the retention period,
-// and those days' minute totals. It summarises them first, so the other figures stay.
+// Expire removes the single clicks of UTC days that lie wholly before the retention period, and
+// those days' counts by minute. It summarises the clicks first, so all other statistics stay.
 func (l *Ledger) Expire(ctx context.Context) error {
 	if l.Retention == 0 {
 		return nil
@@ -65,7 +65,7 @@ func (l *Ledger) trimOldChunks(ctx context.Context, cutoff int64) (more bool, er
 		head := heads[chunks[i].Stream]
 		switch {
 		case head != nil && head.Erased:
-			// Its erasure was cut short, and needs this chunk to finish.
+			// The link's erasure was interrupted. It needs this chunk to finish, so it goes first.
 			if err = l.eraseAll(ctx); err == nil {
 				_, err = l.chunks.DeleteOne(ctx, bson.M{"_id": chunks[i].ID})
 			}
@@ -83,7 +83,8 @@ func (l *Ledger) trimOldChunks(ctx context.Context, cutoff int64) (more bool, er
 	return true, nil
 }
 
-// trim tells the head what will be missing before it goes, so that no query takes a part for the whole.
+// trim removes a chunk's clicks before cutoff. It records them as expired in the head first, so that
+// a query that needs them is refused and never counts only the remaining ones.
 func (l *Ledger) trim(ctx context.Context, head *Head, chunk *Chunk, cutoff int64) error {
 	if chunk.End > head.Summarised {
 		if err := l.summarise(ctx, head); err != nil {

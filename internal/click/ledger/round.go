@@ -15,7 +15,7 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// addition is what one round does to one stream.
+// streamChange is what one round does to one stream.
 type streamChange struct {
 	stream    Stream
 	workspace auth.WorkspaceID
@@ -26,13 +26,13 @@ type streamChange struct {
 	cutTail, erase bool
 }
 
-// folding is a round under way.
+// roundRun is the state of a worker that is applying a round.
 type roundRun struct {
 	*Ledger
 	number int64
 	sizes  Sizes
 	clicks *click.List
-	// erased holds the deleted links that have clicks in this round.
+	// erased holds the erased links that have clicks in this round.
 	erased  map[link.ID]bool
 	builder chunkBuilder
 }
@@ -42,7 +42,7 @@ func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
 	f := &roundRun{Ledger: l, number: r.Number, sizes: r.Sizes, clicks: clicks, erased: map[link.ID]bool{}}
 	ofLinks, ofWorkspaces := f.group(r.Cuts)
 
-	// Links come first, because their heads say which clicks a workspace takes without a name.
+	// Links come first, because their heads say which are erased. A workspace stores those clicks anonymised.
 	for page := range slices.Chunk(ofLinks, r.Sizes.Page) {
 		heads, err := f.applyPage(ctx, page)
 		if err != nil {
@@ -107,8 +107,8 @@ func earliestOf(page []*streamChange) (earliest int64) {
 	return earliest
 }
 
-// applyPage writes chunks, then heads, then summaries: each is only read once the next says so.
-// It returns the heads as they are afterwards, without their tails.
+// applyPage writes chunks, then heads, then summaries. Readers ignore a chunk until its head covers it,
+// so stopping in between is safe. It returns the updated heads, without their tails.
 func (f *roundRun) applyPage(ctx context.Context, page []*streamChange) ([]*Head, error) {
 	heads, err := f.headsFor(ctx, page)
 	if err != nil {
@@ -148,7 +148,7 @@ func (f *roundRun) applyPage(ctx context.Context, page []*streamChange) ([]*Head
 	return heads, nil
 }
 
-// headsFor returns a head for each addition, with its tail only where that is about to be cut.
+// headsFor returns a head for each change. It reads only the tails that are about to be cut into chunks.
 func (f *roundRun) headsFor(ctx context.Context, page []*streamChange) ([]*Head, error) {
 	streams := make([]Stream, len(page))
 	for i, a := range page {
@@ -177,7 +177,7 @@ func (f *roundRun) headsFor(ctx context.Context, page []*streamChange) ([]*Head,
 	return heads, nil
 }
 
-// writeIgnoringDuplicates takes a duplicate key for this same write, made by an earlier try of the round.
+// writeIgnoringDuplicates treats a duplicate key as success: an earlier attempt at the round made that write.
 func writeIgnoringDuplicates(ctx context.Context, to *mongo.Collection, writes []mongo.WriteModel) error {
 	if len(writes) == 0 {
 		return nil

@@ -22,7 +22,7 @@ const (
 // Floor returns the start of the UTC period of that length in which t lies.
 func Floor(t, length int64) int64 { return t - (t%length+length)%length }
 
-// Stream names the clicks of one link or one workspace. Only a link's has a space in it.
+// Stream identifies the clicks of one link or one workspace. Only a link's id has a space in it.
 type Stream string
 
 // OfLink returns a link's stream.
@@ -37,13 +37,14 @@ func OfLinks(ids []link.ID) []Stream {
 	return streams
 }
 
-// OfWorkspace returns a workspace's stream, whose clicks name their links.
+// OfWorkspace returns a workspace's stream. Unlike those of a link's stream, its clicks have their Link set.
 func OfWorkspace(id auth.WorkspaceID) Stream { return Stream(id) }
 
 // Link returns the link whose stream this is, if it is a link's.
 func (s Stream) Link() (link.ID, bool) { return link.ID(s), strings.Contains(string(s), " ") }
 
-// The ids of a stream's chunks and summaries begin with its name and "|", which no code holds.
+// The ids of a stream's chunks and summaries begin with the stream and "|", which no code contains.
+// "}" is the next character, and so the upper bound of those ids.
 
 // chunkID sorts by position, so that the chunks past a position are a range of ids.
 func (s Stream) chunkID(end int64) string { return fmt.Sprintf("%s|%012x", s, end) }

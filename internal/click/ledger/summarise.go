@@ -13,8 +13,8 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// summarise counts a stream's unsummarised chunks into its hours and days, and moves head on.
-// It needs no lease: each summary is replaced only if it is still the one that was read.
+// summarise adds a stream's unsummarised chunks to its hours and days, and advances head.Summarised.
+// It needs no lease, because each summary is replaced only if it is still the one that was read.
 func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 	if head.Summarised == head.Chunked {
 		return nil
@@ -72,7 +72,7 @@ func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 	return nil
 }
 
-// split gives the days before openDay their splits, from the fresh hours and the stored rest.
+// addSplits sets the Splits of the days before openDay. It takes each hour from fresh, or else from MongoDB.
 func (l *Ledger) addSplits(ctx context.Context, days, fresh map[Period]*Summary, openDay int64) error {
 	var closed []*Summary
 	var missing []Period
@@ -95,7 +95,7 @@ func (l *Ledger) addSplits(ctx context.Context, days, fresh map[Period]*Summary,
 	return nil
 }
 
-// writeSummaries stores each summary in place of the one that was read, or fails.
+// writeSummaries replaces each summary that was read, and fails if another worker has changed one since.
 func (l *Ledger) writeSummaries(ctx context.Context, summaries, read map[Period]*Summary) error {
 	if len(summaries) == 0 {
 		return nil
@@ -118,7 +118,7 @@ func (l *Ledger) writeSummaries(ctx context.Context, summaries, read map[Period]
 	return nil
 }
 
-// counter counts one stream's clicks into drafts of their hours and days.
+// summariser counts one stream's clicks into the summaries of their hours and days.
 type summariser struct {
 	stream   Stream
 	stored   map[Period]*Summary

@@ -35,8 +35,8 @@ func (p Period) id() string {
 	return string(p.Stream) + kind + strconv.FormatInt(p.Start/p.Length, 10)
 }
 
-// Summary counts a period's clicks. Every time zone's hours and days begin on a quarter-hour,
-// so by keeping quarters apart it serves them all.
+// Summary counts a period's clicks. It counts each quarter-hour separately, because every time zone's
+// hours and days begin on a quarter-hour.
 type Summary struct {
 	ID        string `bson:"_id"`
 	Period    `bson:",inline"`
@@ -44,12 +44,12 @@ type Summary struct {
 	// Through is the position up to which the stream's clicks have been counted here.
 	Through  int64  `bson:"through"`
 	Quarters Series `bson:"quarters"`
-	// Minutes is an hour's, until retention removes its clicks.
+	// Minutes is set only for an hour, and only until retention removes the hour's clicks.
 	Minutes    Series     `bson:"minutes,omitempty"`
 	Breakdowns Breakdowns `bson:"breakdowns,omitempty"`
-	// Sketches are an hour's: the visitors of each quarter, as HyperLogLogs.
+	// Sketches is set only for an hour. It has a HyperLogLog of the visitors in each quarter.
 	Sketches [][]byte `bson:"sketches,omitempty"`
-	// Splits are a day's, once a later day has been summarised.
+	// Splits is set only for a day, once a later day has been summarised.
 	Splits Splits `bson:"splits,omitempty"`
 }
 
@@ -58,7 +58,7 @@ type Parts struct{ Breakdowns, Visitors bool }
 
 var allParts = Parts{Breakdowns: true, Visitors: true}
 
-// ScanSummaries shows visit the summary of each period that has one, in no particular order.
+// ScanSummaries calls visit with the summary of each period that has one, in no particular order.
 // It holds only a few in memory.
 func (l *Ledger) ScanSummaries(ctx context.Context, periods []Period, parts Parts, visit func(*Summary) error) error {
 	unwanted := bson.M{"workspace": 0}

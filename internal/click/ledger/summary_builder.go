@@ -12,13 +12,13 @@ import (
 
 const quartersInHour = Hour / Quarter
 
-// draft is a summary opened to count more clicks.
+// summaryBuilder adds clicks to a summary.
 type summaryBuilder struct {
 	// base is the summary as it was read. Its Through is 0 if there was none.
 	base              *Summary
 	quarters, minutes []Slot
 	counts            *Counts
-	// sketches holds those that have been opened.
+	// sketches holds the visitors of each quarter-hour to which a click has been added.
 	sketches [quartersInHour]*hyperloglog.Sketch
 }
 
@@ -27,7 +27,7 @@ func newSummaryBuilder(period Period, stored *Summary) *summaryBuilder {
 		stored = &Summary{ID: period.id(), Period: period}
 	}
 	d := &summaryBuilder{base: stored, counts: NewCounts(), quarters: unpackSeries(stored.Quarters, period.Length/Quarter)}
-	// Minutes that retention has removed stay gone, or a late click would pass for the whole hour.
+	// If retention has removed an hour's minutes, they are not begun again: they would hold only late clicks.
 	if period.Length == Hour && (stored.Through == 0 || len(stored.Minutes) > 0) {
 		d.minutes = unpackSeries(stored.Minutes, Hour/Minute)
 	}
@@ -85,7 +85,7 @@ func (s *Slot) count(c *click.Click) {
 	}
 }
 
-// finish returns the summary, which has now seen the stream up to through. A day's has no splits yet.
+// finish returns the summary, which now covers the stream up to the position through. It leaves Splits empty.
 func (d *summaryBuilder) finish(workspace auth.WorkspaceID, through int64) (*Summary, error) {
 	s := &Summary{
 		ID: d.base.ID, Period: d.base.Period, Workspace: workspace, Through: max(through, d.base.Through),

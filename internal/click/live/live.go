@@ -69,7 +69,7 @@ func (h *Hub) Closed() bool {
 }
 
 // Close ends every subscription and connection, and refuses new ones. An HTTP server does not
-// wait for its WebSockets, so this gives them up to a second to say goodbye.
+// wait for its WebSockets, so Close gives them up to a second to send their last message.
 func (h *Hub) Close() {
 	h.mu.Lock()
 	h.closed = true

@@ -13,15 +13,15 @@ import (
 const (
 	// MaxOpen is how many subscriptions, and how many connections, a server holds.
 	MaxOpen = 2000
-	// maxPerAccount holds on every plan, so that no account fills a server.
+	// maxPerAccount applies whatever the plan allows, so that no account fills a server.
 	maxPerAccount = MaxOpen / 2
 	// maxWithoutAccount is for a user who acts in no workspace, and so has no plan's limits.
 	maxWithoutAccount = 10
 )
 
-// seats counts what is open of one kind. The hub's lock guards it.
+// slots counts the open connections, or the open subscriptions. The hub's lock guards it.
 type slots struct {
-	// what is the plural that a refusal names.
+	// what is "connections" or "subscriptions", for error messages.
 	what      string
 	taken     map[*slot]struct{}
 	byAccount map[string]int
@@ -33,7 +33,7 @@ func newSlots(what string) *slots {
 	return &slots{what: what, taken: map[*slot]struct{}{}, byAccount: map[string]int{}}
 }
 
-// allowance returns the account that a caller's seats count against, and its limit.
+// limitOf returns the account that a caller's slots count against, and how many it may have.
 func limitOf(caller auth.Caller) (account string, limit int) {
 	if caller.Quota.Account == "" {
 		return caller.Holder(), maxWithoutAccount

@@ -48,7 +48,8 @@ func (h *Hub) Subscribe(ctx context.Context, caller auth.Caller, q Query) (iter.
 	}, nil
 }
 
-// start returns where a subscription begins. Polls are shared, so this is the read that checks the query.
+// start returns the position at which a subscription begins. Later reads are shared between subscribers,
+// so this is the only one that validates this caller's query.
 func (h *Hub) start(ctx context.Context, caller auth.Caller, q Query) (place, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
@@ -68,7 +69,7 @@ func (h *Hub) start(ctx context.Context, caller auth.Caller, q Query) (place, er
 	return at, nil
 }
 
-// relay yields the wanted clicks of the page that follows a place, and returns the cursor after it.
+// yieldPage yields the wanted clicks of the page that follows a position, and returns the cursor after it.
 func (h *Hub) yieldPage(ctx context.Context, caller auth.Caller, at place, wanted func(*stats.Entry) bool,
 	yield func(stats.Entry, error) bool,
 ) (cursor string, more bool) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// Adopt takes over the batches of every process that has stopped, the one it was still writing
-// included, and returns how many. They keep their ids. Each moves by one rename, so a crash leaves
-// it whole in one folder or the other. A failure with one batch does not hold up the rest.
+// Adopt takes over the batches of every process that has stopped, including the file that it was still
+// writing, and returns how many. They keep their ids. Each is moved by one rename, so a crash leaves
+// it whole in one folder or the other. An error with one batch does not stop the others.
 func (s *Spool) Adopt() (int, error) {
 	s.adopting.Lock()
 	defer s.adopting.Unlock()

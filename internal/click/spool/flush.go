@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-// flushInterval leaves the other half of the promised 500 ms to the disk.
+// flushInterval is half of the 500 ms within which a record is durable. The fsync may take the other half.
 const flushInterval = 250 * time.Millisecond
 
 // Seal turns the open file, if it has records, into a batch. When it returns, every record appended
-// before the call is in a listed batch. If the disk refuses the fsync, Seal says so and lists the
-// batch all the same: its records are then safest sent on at once.
+// before the call is in a listed batch. If the fsync fails, Seal returns the error but still lists
+// the batch, because the safest thing for its records is then to be sent on at once.
 func (s *Spool) Seal() error {
 	s.mu.Lock()
 	s.retireOpen()
@@ -19,7 +19,7 @@ func (s *Spool) Seal() error {
 	return s.flush()
 }
 
-// retireOpen ends the open file, for the next flush to seal. The caller holds mu.
+// retireOpen stops appending to the open file, which the next flush seals. The caller holds mu.
 func (s *Spool) retireOpen() {
 	if s.open != nil {
 		s.sealing = append(s.sealing, s.open)
@@ -43,7 +43,7 @@ func (s *Spool) flushUntilStopped() {
 	}
 }
 
-// flush makes all that has been appended durable, and lists the retired files.
+// flush syncs everything that has been appended, and lists the retired files as batches.
 func (s *Spool) flush() error {
 	s.flushing.Lock()
 	defer s.flushing.Unlock()

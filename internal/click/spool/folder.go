@@ -68,7 +68,7 @@ func lockFolder(path string) (*folder, error) {
 
 func (f *folder) file(id BatchID) string { return filepath.Join(f.path, id.String()+batchSuffix) }
 
-// batchIDs lists the folder's batches, and passes over any other file.
+// batchIDs lists the folder's batches, and ignores any other file.
 func (f *folder) batchIDs() ([]BatchID, error) {
 	entries, err := os.ReadDir(f.path)
 	var ids []BatchID

@@ -28,7 +28,7 @@ func ParseBatchID(text string) (BatchID, error) {
 }
 
 // idSource counts up from a random 63-bit number, so that one process's ids sort in order
-// within a second and never meet another's.
+// within a second and do not collide with another's.
 type idSource struct{ last uint64 }
 
 func newIDSource() idSource {

@@ -16,8 +16,8 @@ import (
 //	8   4  CRC-32C of the record
 //	12  4  CRC-32C of the batch id and the 12 bytes above
 //
-// The id in the last sum keeps a record's content, or a stale disk block from another batch,
-// from passing for a header while the reader looks for its place after damage.
+// After damage the reader searches for the next header. Because the last checksum covers the batch id,
+// it cannot mistake a record's content, or a stale disk block from another batch, for one.
 const (
 	marker        = "\xf5HL"
 	formatVersion = 1
@@ -70,7 +70,7 @@ func decodeRecords(id BatchID, data []byte) (records [][]byte, damaged int, err 
 	return records, damaged, nil
 }
 
-// nextHeader returns data from the first sound header after its start, or nothing.
+// nextHeader returns data from the first valid header after its start, or nil.
 func nextHeader(id BatchID, data []byte) []byte {
 	for {
 		skip := bytes.Index(data[1:], []byte(marker))

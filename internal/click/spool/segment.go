@@ -9,11 +9,11 @@ import (
 
 // segment is a batch's file while it is being written. One append and one sync may run at once.
 type segment struct {
-	id    BatchID
-	file  *os.File
-	size  int64       // of its whole records
-	dirty atomic.Bool // written since the last sync
-	named bool        // its entry in the folder is durable
+	id        BatchID
+	file      *os.File
+	size      int64       // the bytes of its whole records
+	dirty     atomic.Bool // written since the last sync
+	dirSynced bool        // its entry in the folder is durable
 }
 
 func createSegment(in *folder, id BatchID) (*segment, error) {
@@ -24,8 +24,8 @@ func createSegment(in *folder, id BatchID) (*segment, error) {
 	return &segment{id: id, file: file}, nil
 }
 
-// append writes at the end of the last whole record, so that what a failed write left behind is
-// overwritten even if it could not be cut off.
+// append writes at the end of the last whole record, so that the remains of a failed write are
+// overwritten even if truncating them failed.
 func (s *segment) append(record []byte) error {
 	frame := encodeRecord(s.id, record)
 	if _, err := s.file.WriteAt(frame, s.size); err != nil {
@@ -41,9 +41,9 @@ func (s *segment) sync() error {
 		return nil
 	}
 	err := s.file.Sync()
-	if err == nil && !s.named {
+	if err == nil && !s.dirSynced {
 		err = syncPath(filepath.Dir(s.file.Name()))
-		s.named = err == nil
+		s.dirSynced = err == nil
 	}
 	if err != nil {
 		s.dirty.Store(true)

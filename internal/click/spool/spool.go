@@ -1,9 +1,11 @@
 // Package spool keeps opaque records on disk, in batches, until their owner has stored them elsewhere.
 //
 // A record survives the death of its process once Append returns, and a power cut half a second
-// later. It belongs to one batch for ever: a batch is one file, named by its id from before its
-// first byte, so sealing and adoption never copy or rewrite anything. Each process locks a folder
-// of its own, and any file in an unlocked folder is a finished batch for another to adopt.
+// later. A batch is one file, named by its id from the start, so a record never changes batch and
+// nothing is copied or rewritten. Sealing a batch ends its file and makes it available to Read.
+//
+// Each process locks a folder of its own. The files in an unlocked folder were left by a process
+// that has stopped, and another process adopts them: it moves them into its own folder.
 // When the disk or the spool is full, Append fails and what is already there stays intact.
 package spool
 
@@ -36,7 +38,7 @@ type Options struct {
 	BatchBytes int64
 	// Now dates the batches. The default is the system's clock.
 	Now func() time.Time
-	// Logger gets the failures that have no caller to go to.
+	// Logger gets the errors of background work, which have no caller.
 	Logger *slog.Logger
 }
 
@@ -49,7 +51,7 @@ type Spool struct {
 	stop       chan struct{}
 	background sync.WaitGroup
 
-	// The locks are taken in this order. Only mu is on the path of Append, and no record is synced under it.
+	// The locks are taken in this order. Append takes only mu, which is never held while records are synced.
 	adopting sync.Mutex
 	flushing sync.Mutex
 	mu       sync.Mutex
@@ -68,8 +70,8 @@ type batch struct {
 	size int64
 }
 
-// Open makes and locks a folder under root, and adopts what stopped processes left there.
-// On a full disk it succeeds, and does both once there is room.
+// Open makes and locks a folder under root, and adopts the batches that stopped processes left there.
+// On a full disk it still succeeds, and the spool does both once there is room.
 func Open(root string, options Options) (*Spool, error) {
 	options.MaxBytes = cmp.Or(options.MaxBytes, 1<<30)
 	options.BatchBytes = cmp.Or(options.BatchBytes, 4<<20)
@@ -82,7 +84,7 @@ func Open(root string, options Options) (*Spool, error) {
 	if err := s.needFolder(); err != nil && !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
 		return nil, fmt.Errorf("open the spool in %s: %w", root, err)
 	}
-	// What cannot be adopted stays where it is, and must not keep new records out.
+	// A batch that cannot be adopted stays where it is. That must not stop new records from being spooled.
 	if _, err := s.Adopt(); err != nil {
 		options.Logger.Warn("left some spooled batches unadopted", "error", err)
 	}
@@ -105,8 +107,8 @@ func (s *Spool) NewID() BatchID {
 	return s.ids.next(s.options.Now())
 }
 
-// Append hands a record to the kernel, without waiting for the disk. After an error the record is
-// not in the spool, and later records are unharmed.
+// Append writes a record, without waiting for it to be synced. After an error the record is not in
+// the spool, and later records are unharmed.
 func (s *Spool) Append(record []byte) error {
 	size := int64(headerBytes + len(record))
 	if size > math.MaxUint32 {
@@ -162,9 +164,9 @@ func (s *Spool) Batches() []BatchID {
 	return ids
 }
 
-// Read returns a sealed batch's intact records in order, and the number of damaged stretches, each
-// of which lost at least one. The error is [fs.ErrNotExist] for a batch that is not here, and
-// [ErrVersion] for one that a later release wrote.
+// Read returns a sealed batch's intact records in order, and the number of damaged parts of its file,
+// each of which held at least one record. The error is [fs.ErrNotExist] for a batch that is not here,
+// and [ErrVersion] for one that a later release wrote.
 func (s *Spool) Read(id BatchID) (records [][]byte, damaged int, err error) {
 	if !s.listed(id) {
 		return nil, 0, fmt.Errorf("read batch %s: %w", id, fs.ErrNotExist)

@@ -91,7 +91,7 @@ func TestTheOpenFileIsFlushedUnasked(t *testing.T) {
 	testenv.Eventually(t, "the file is synced", func() bool {
 		s.flushing.Lock()
 		defer s.flushing.Unlock()
-		return s.open.named && !s.open.dirty.Load()
+		return s.open.dirSynced && !s.open.dirty.Load()
 	})
 }
 

@@ -9,11 +9,11 @@ import (
 	"hopline/internal/click/ledger"
 )
 
-// tally adds up one query's figures, from summaries and single clicks of any number of streams.
+// accumulator adds up one query's results, from the summaries and single clicks of any number of streams.
 type accumulator struct {
 	from, to   int64
 	conditions conditions
-	// manyStreams means that a visitor may turn up in several, so visitors cannot be added as numbers.
+	// manyStreams means that a visitor may appear in several streams, so visitor counts cannot simply be added.
 	manyStreams bool
 
 	total     *buckets
@@ -23,10 +23,10 @@ type accumulator struct {
 	bots, clickedLinks int64
 	// counts is nil unless breakdowns are wanted.
 	counts *ledger.Counts
-	// bytes is how much of the tally its reading has counted as memory.
+	// bytes is the size at which [memory.track] last counted this accumulator.
 	bytes int
 
-	// refusal is why this query cannot be answered, though others in its reading can.
+	// err is why this query cannot be answered. Other queries of the same call may still be.
 	err error
 }
 
@@ -35,7 +35,7 @@ func newAccumulator(from, to int64, conditions conditions, withVisitors bool) *a
 	return &accumulator{from: from, to: to, conditions: conditions, total: total, all: []*buckets{total}, timelines: map[Interval]*buckets{}}
 }
 
-// accumulatorFor authorises and checks a query, and returns its empty tally.
+// accumulatorFor authorises and validates a query, and returns an empty accumulator for it.
 func (a *Analytics) accumulatorFor(caller auth.Caller, q Query) (*accumulator, error) {
 	if err := caller.Require(auth.ReadStats); err != nil {
 		return nil, err
@@ -78,17 +78,18 @@ func (t *accumulator) countsVisitors() bool {
 	return slices.ContainsFunc(t.all, (*buckets).countsVisitors)
 }
 
-// detailed reports whether it needs more of a summary than its series, and so all of the summary or none.
+// needsDetails reports whether the query needs breakdowns or visitors. A summary has those only for its
+// whole period, so it is of use only if all its clicks are in the range.
 func (t *accumulator) needsDetails() bool { return t.counts != nil || t.countsVisitors() }
 
 func (t *accumulator) readsText() bool { return t.filtered() || t.counts != nil }
 
-// plain reports whether it needs only the number of clicks.
+// totalsOnly reports whether the query needs only the number of clicks.
 func (t *accumulator) totalsOnly() bool {
 	return !t.filtered() && !t.needsDetails() && len(t.timelines) == 0
 }
 
-// canSplit reports whether a day's splits give all that it needs of the day's visitors.
+// canSplit reports whether a day's [ledger.Splits] give all the visitor counts that the query needs of it.
 func (t *accumulator) canSplit(day int64) bool {
 	return !t.manyStreams && !slices.ContainsFunc(t.all, func(b *buckets) bool { return b.countsVisitors() && !b.canSplit(day) })
 }

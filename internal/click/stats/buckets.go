@@ -17,7 +17,7 @@ type buckets struct {
 	last int
 
 	// A visitor is recognised within one UTC day, so a bucket's visitors are a sum over its days.
-	// A day's part is either read from a summary, into visitors, or gathered in a sketch.
+	// A day's count is either read from a summary and added to visitors, or gathered in sketches.
 	visitors []int64
 	sketches map[bucketDay]*sketch
 	// sketchBytes is about the memory of all the sketches.
@@ -44,7 +44,7 @@ func newBuckets(starts []int64, withVisitors bool) *buckets {
 
 func (b *buckets) countsVisitors() bool { return b.sketches != nil }
 
-// at returns the bucket that holds t. The first and last reach as far as need be.
+// at returns the bucket that holds t. A time outside them all gets the first or the last.
 func (b *buckets) at(t int64) int {
 	if t < b.starts[b.last] || b.last+1 < len(b.starts) && t >= b.starts[b.last+1] {
 		after, _ := slices.BinarySearch(b.starts, t+1)
@@ -53,7 +53,7 @@ func (b *buckets) at(t int64) int {
 	return b.last
 }
 
-// sketchAt returns the sketch for a time, which is about to grow by up to so many bytes.
+// sketchAt returns the sketch for a time, and counts the bytes by which the caller may grow it.
 func (b *buckets) sketchAt(t int64, bytes int) *hyperloglog.Sketch {
 	key := bucketDay{b.at(t), ledger.Floor(t, ledger.Day)}
 	s := b.sketches[key]
@@ -88,13 +88,13 @@ func (b *buckets) addSplits(day int64, splits ledger.Splits) {
 	b.visitors[second] += from
 }
 
-// settle turns the sketches into numbers.
+// finish adds each sketch's estimate to visitors.
 func (b *buckets) finish() {
 	for key, sketch := range b.sketches {
 		b.visitors[key.bucket] += int64(sketch.Estimate())
 	}
 	clear(b.sketches)
-	// An estimate can exceed what is possible.
+	// An estimate may be higher than the number of clicks, which the true count cannot be.
 	for i := range b.visitors {
 		b.visitors[i] = min(b.visitors[i], b.clicks[i])
 	}

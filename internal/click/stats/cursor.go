@@ -9,13 +9,13 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// cursor is a place in a feed. Partners store cursors, so the layout is a released format.
+// cursor is a position in a feed. Callers store cursors, so every released layout must stay readable.
 type cursor struct {
 	Version uint8
 	// Stream is a checksum of the stream's name, so that another feed's cursor is refused.
 	Stream   uint32
 	Position uint64
-	// ExpiredBelow is the head's when the cursor was given out: those clicks were gone already.
+	// ExpiredBelow is the head's ExpiredBelow when the cursor was issued. Those clicks were already gone.
 	ExpiredBelow uint64
 	// Epoch is the one in which the stream reached Position. Version 1 ends before it.
 	Epoch ledger.Epoch
@@ -23,8 +23,8 @@ type cursor struct {
 
 const (
 	cursorVersion = 2
-	// A place in the first epoch is still written in version 1, so that a click's cursor stays the
-	// same through an upgrade or a restore, and can serve to recognise the click.
+	// A position in the first epoch is still written in version 1, so that a click's cursor stays the
+	// same through an upgrade or a restore, and callers can use it as the click's id.
 	firstEpochVersion = 1
 	epochBytes        = 8
 )

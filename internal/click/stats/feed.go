@@ -17,7 +17,7 @@ import (
 const (
 	// MaxFeedPage is the most clicks on a page of the feed.
 	MaxFeedPage = 1000
-	// maxFeedScan is how many clicks one call looks through for a tag's. It then returns what it has.
+	// maxFeedScan is how many clicks one call searches for those of a tag. It then returns what it has found.
 	maxFeedScan = 50_000
 )
 
@@ -32,8 +32,8 @@ type FeedQuery struct {
 	Trash bool
 }
 
-// FeedPage holds clicks in the order they were counted, in which a late one comes last.
-// So a reader who goes on from EndCursor gets each click once.
+// FeedPage holds clicks in the order in which they were counted, not that of their times.
+// A reader who continues from EndCursor therefore gets each click once, also one that arrived late.
 type FeedPage struct {
 	Entries []Entry
 	// EndCursor is set even when there are no entries. LatestCursor is past every click so far.
@@ -44,7 +44,7 @@ type FeedPage struct {
 	Restores ledger.Epochs
 }
 
-// Entry is one click. It gives of its link only what a caller needs to match it to their own records.
+// Entry is one click. Of its link it has only what a caller needs to match it to their own records.
 type Entry struct {
 	Cursor     string
 	At         time.Time
@@ -109,7 +109,7 @@ type feed struct {
 	entries  []Entry
 }
 
-// clicked is as much of a link as its entries need.
+// linkInfo holds the fields of a link that its entries need.
 type linkInfo struct {
 	id         link.ID
 	externalID string
@@ -159,7 +159,7 @@ func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
 	return nil
 }
 
-// add passes over the clicks until the page is full.
+// add appends an entry for each click that the query wants, until the page is full.
 func (f *feed) add(ctx context.Context, clicks []click.Click) error {
 	ids := make([]link.ID, len(clicks))
 	for i := range clicks {
@@ -175,7 +175,7 @@ func (f *feed) add(ctx context.Context, clicks []click.Click) error {
 		if owner == nil || f.query.Tag != "" && !slices.Contains(owner.tags, tag) {
 			continue
 		}
-		// A click's texts are parts of its whole chunk's, which a page must not keep in memory.
+		// The texts are cloned so that a page does not keep a whole chunk in memory.
 		f.entries = append(f.entries, Entry{
 			Cursor: cursorAt(f.position, f.head, f.epochs), At: ledger.Time(c.At), Bot: c.Bot,
 			Link: owner.id, Code: cmp.Or(strings.Clone(c.Alias), owner.id.Code()), ExternalID: owner.externalID, Tags: owner.tags,

@@ -21,17 +21,17 @@ const (
 var errTooMuchMemory = fault.New(fault.TooComplex,
 	"This query would take more than %d MB of memory. Narrow the range, ask about fewer links, or leave out breakdowns or visitors.", maxMemory>>20)
 
-// memory is an estimate of what a reading holds, in bytes.
+// memory estimates what a reader holds, in bytes.
 type memory struct {
-	// tallies lasts until the call ends, and packs until the present sources are done.
+	// accumulators is held until the call ends, and packs, the packed clicks, until the current streams are done.
 	accumulators, packs int
-	// streamed is what has passed through, of which one batch is held.
+	// streamed is all that cursors have returned. At most batchBytes of it is held at once.
 	streamed int
-	// kept is what the request has been charged, which is the most that was held at once.
+	// charged is what the request has been charged for, which is the most that was held at once.
 	charged int
 }
 
-// check fails if the reading holds more than it may, or than the server has room for.
+// check fails if the reader holds more than maxMemory, or than the server has room for.
 func (m *memory) check(ctx context.Context) error {
 	const step = 256 << 10
 	held := m.accumulators + m.packs + min(m.streamed, batchBytes)
@@ -46,7 +46,7 @@ func (m *memory) check(ctx context.Context) error {
 	return admission.Keep(ctx, more)
 }
 
-// follow counts what a tally has grown by since the last call.
+// track counts what an accumulator has grown by since the last call.
 func (m *memory) track(ctx context.Context, t *accumulator) error {
 	size := 0
 	for _, b := range t.all {

@@ -14,7 +14,7 @@ type Query struct {
 	// From is inclusive and To exclusive. Both are floored to the minute.
 	// A zero From means DefaultFrom, and a zero To the end of the current minute.
 	From, To, DefaultFrom time.Time
-	// TimeZone is an IANA name. It decides where timelines are cut.
+	// TimeZone is an IANA name. It decides where the buckets of a timeline begin.
 	TimeZone string
 	Filter   Filter
 	Want     Want
@@ -23,10 +23,10 @@ type Query struct {
 // Filter takes the labels that breakdowns give, in any case. An empty field matches every click.
 type Filter click.Labels
 
-// Want lists the figures to work out besides clicks and bot clicks. The others stay zero.
+// Want says what to compute besides clicks and bot clicks. The rest of the [Report] stays zero.
 type Want struct {
 	Breakdowns, Visitors, ClickedLinks bool
-	// Timelines are the intervals to cut, and TimelineVisitors those that also count visitors.
+	// Timelines are the intervals to return a timeline for, and TimelineVisitors those that also count visitors.
 	Timelines, TimelineVisitors Intervals
 }
 

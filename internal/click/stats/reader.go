@@ -18,9 +18,9 @@ const (
 	MaxScanned = 25_000_000
 	// MaxSummaries is the most summaries that one step asks for.
 	MaxSummaries = 100_000
-	// maxSketchBytes is three months of the busiest hours.
+	// maxSketchBytes is the most bytes of visitor sketches that one call merges: three months of busy hours.
 	maxSketchBytes = 150 << 20
-	// streamsAtOnce bounds a reading's memory, and the size of its queries.
+	// streamsAtOnce bounds a reader's memory, and the size of its database queries.
 	streamsAtOnce = 1000
 )
 
@@ -29,8 +29,8 @@ var (
 	errTooManyVisitors  = fault.New(fault.TooComplex, "This query would merge more than %d MB of visitors. Narrow the range, count them by the day, or leave them out.", maxSketchBytes>>20)
 )
 
-// reading fills tallies from the ledger. Each step is one query for all its sources:
-// heads, fresh chunks, days, hours, and the chunks of what no summary answered.
+// reader fills the accumulators of one call from the ledger. Each step is one database query for all the
+// streams: heads, unsummarised chunks, days, hours, and the chunks of spans that no summary answers.
 type reader struct {
 	ledger *ledger.Ledger
 	caller auth.Caller
@@ -42,7 +42,7 @@ type reader struct {
 }
 
 func (a *Analytics) newReader(ctx context.Context, caller auth.Caller) (*reader, error) {
-	// This comes before any figure is read, so the figures have at least that much.
+	// asOf is read before any click or summary, so the results include at least the clicks up to it.
 	asOf, err := a.ledger.Inbox.FoldedThrough(ctx)
 	if err != nil {
 		return nil, err
@@ -50,10 +50,10 @@ func (a *Analytics) newReader(ctx context.Context, caller auth.Caller) (*reader,
 	return &reader{ledger: a.ledger, caller: caller, asOf: asOf.UTC()}, nil
 }
 
-// read adds the sources to their tallies. It empties the slice.
+// read adds each stream's clicks to its accumulator. It sets the slice's elements to nil.
 func (r *reader) read(ctx context.Context, all []*streamQuery) error {
 	for some := range slices.Chunk(all, streamsAtOnce) {
-		// Retention may be moving clicks into summaries meanwhile.
+		// A snapshot is needed because retention may be moving clicks into summaries meanwhile.
 		if err := r.ledger.Snapshot(ctx, func(ctx context.Context) error { return r.readSome(ctx, some) }); err != nil {
 			return err
 		}
@@ -82,7 +82,7 @@ func (r *reader) readSome(ctx context.Context, streamQueries []*streamQuery) err
 	return nil
 }
 
-// readHeads returns the sources for which more must be read.
+// readHeads reads the heads, and returns the queries that their heads alone do not answer.
 func (r *reader) readHeads(ctx context.Context, streamQueries []*streamQuery) ([]*streamQuery, error) {
 	streams := make([]ledger.Stream, len(streamQueries))
 	for i, s := range streamQueries {
@@ -196,7 +196,7 @@ func (r *reader) scanChunks(ctx context.Context, streamQueries []*streamQuery) e
 	})
 }
 
-// each shows visit every click in the packs, and counts the memory that it adds to a tally.
+// each calls visit for every packed click, and tracks the memory that this adds to the accumulator.
 func (r *reader) each(ctx context.Context, into *accumulator, packs [][]byte, withText bool, visit func(*click.Click)) error {
 	unpack := r.clicks.UnpackWithoutText
 	if withText {

@@ -11,10 +11,10 @@ import (
 // MaxSlices is the longest breakdown.
 const MaxSlices = 250
 
-// Report holds the figures that a [Query] wanted. They come from one pass, so they agree.
+// Report holds the statistics that a [Query] asked for. They are computed in one pass, so they agree.
 // It is safe for concurrent use.
 type Report struct {
-	// AsOf is a time up to which every click is in the figures, but for those of a server that is cut off.
+	// AsOf is a time up to which every click is counted, except those of a server that cannot reach MongoDB.
 	AsOf time.Time
 	// ClickedLinks counts the links whose first click by a person is in the range and matches the filter.
 	Clicks, BotClicks, ClickedLinks, UniqueVisitors int64
@@ -29,7 +29,7 @@ type Report struct {
 type Point struct {
 	Start  time.Time
 	Clicks int64
-	// UniqueVisitors is nil by the minute, and where it was not wanted.
+	// UniqueVisitors is nil in a timeline by the minute, and where it was not asked for.
 	UniqueVisitors *int64
 }
 

@@ -1,8 +1,8 @@
 // Package stats answers questions about clicks, and authorises each one.
 //
-// Every figure equals a plain count of the clicks, but for visitors and for breakdowns of days
-// with over 1,000 values. A question that needs clicks
-// which retention has removed is refused, never answered in part. With MongoDB down, calls fail.
+// Every number equals a plain count of the clicks, except that visitors are estimated and a day's
+// breakdown names at most 1,000 values. A question that needs clicks which retention has removed is
+// refused, never answered in part. While MongoDB is down, calls fail.
 package stats
 
 import (
@@ -16,7 +16,7 @@ import (
 	"hopline/internal/link"
 )
 
-// Analytics reads the ledger for callers.
+// Analytics answers callers' queries from the ledger.
 type Analytics struct {
 	ledger *ledger.Ledger
 	links  *link.Store
@@ -120,7 +120,8 @@ func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) 
 	return t.report(r.asOf)
 }
 
-// countFirsts counts the links whose first match is their first click of all, and that are not deleted.
+// countFirsts counts the links whose first click that matched the filter is also their first click by
+// a person. It leaves out deleted links.
 func (a *Analytics) countFirsts(ctx context.Context, workspace auth.WorkspaceID, firstMatches map[link.ID]int64) (count int64, err error) {
 	if len(firstMatches) > a.tagLimit {
 		return 0, a.tooManyLinks("The filter matches clicks on", "Narrow the range or the filter, or leave out clickedLinks.")

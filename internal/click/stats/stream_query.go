@@ -11,33 +11,34 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// source is one stream's part in one tally. It takes each period from the coarsest
-// record that answers exactly: the day's summary, else its hours', else the clicks themselves.
+// streamQuery reads one stream into one accumulator. It takes each period from the coarsest record
+// that answers exactly: the day's summary, else its hours' summaries, else the single clicks.
 type streamQuery struct {
 	stream      ledger.Stream
 	accumulator *accumulator
 	head        *ledger.Head
 
-	// fresh holds the packs of clicks that summaries may lack, and freshDays the days they fall on.
+	// unsummarised holds the packed clicks past the head's Summarised, and unsummarisedDays the days they fall on.
 	unsummarised     [][]byte
 	unsummarisedDays map[int64]bool
 	// wanted lists the summaries to read next.
 	wanted []ledger.Period
-	// ahead has each summary taken that a round under way has moved past the head, and how far.
+	// ahead has the Through of each summary that was used and that a round under way has moved past
+	// the head's Summarised.
 	ahead map[ledger.Period]int64
-	// raw lists the spans that no summary answers.
+	// toScan lists the spans that no summary answers, whose single clicks must be read.
 	toScan []span
 
-	// A link's source notes whether it met the link's first click. A workspace's,
-	// if firstMatches is set, notes the earliest click that it counted for each link.
+	// sawFirstClick says that a link's first click by a person was counted. For a workspace's stream,
+	// firstMatches, unless nil, gets the time of the earliest counted click of each link.
 	sawFirstClick bool
 	firstMatches  map[link.ID]int64
 }
 
 type span struct{ from, to int64 }
 
-// plan takes what the head answers by itself, and reports whether more must be read. That begins
-// with the days that may have clicks in the range, or for a filter with the clicks themselves.
+// start adds what the head answers by itself, and reports whether more must be read. If so, it asks for
+// the days that may have clicks in the range, or with a filter for the single clicks.
 func (s *streamQuery) start() bool {
 	t, head := s.accumulator, s.head
 	if t.from == t.to || head.Earliest >= t.to || head.Latest < t.from {
@@ -72,7 +73,8 @@ func (s *streamQuery) needScan(within span) {
 	s.toScan = append(s.toScan, within)
 }
 
-// take adds the summary to the tally, or else asks for the finer records below it.
+// addSummary adds the summary to the accumulator if it answers exactly. Otherwise it asks for a day's
+// hours, or for an hour's single clicks.
 func (s *streamQuery) addSummary(summary *ledger.Summary) error {
 	t := s.accumulator
 	series, width := summary.Quarters, ledger.Quarter
@@ -122,8 +124,8 @@ func (s *streamQuery) addSummary(summary *ledger.Summary) error {
 	return t.addDetails(summary)
 }
 
-// openRange opens the ends of the range beyond which the stream has no clicks, so that a range
-// from a link's creation cuts no quarter-hour.
+// openRange returns the query's range, with each end unbounded if the stream has no clicks beyond it.
+// A range that starts at a link's creation then needs no single clicks for its first quarter-hour.
 func (s *streamQuery) openRange() span {
 	within := span{s.accumulator.from, s.accumulator.to}
 	if within.from <= s.head.Earliest {
@@ -135,14 +137,14 @@ func (s *streamQuery) openRange() span {
 	return within
 }
 
-// hasVisitors reports whether the summary gives what the tally needs of its visitors.
-// A day has only numbers, to which no further visitor can be added.
+// hasVisitors reports whether the summary gives what the query needs of its visitors. A day has only
+// counts of visitors and no sketches, so unsummarised clicks cannot be added to it.
 func (s *streamQuery) hasVisitors(summary *ledger.Summary) bool {
 	return summary.Length == ledger.Hour || !s.accumulator.countsVisitors() ||
 		len(summary.Splits) > 0 && !s.unsummarisedDays[summary.Start] && s.accumulator.canSplit(summary.Start)
 }
 
-// addUnsummarised counts a click at or past the head's Summarised, unless a summary was ahead of the head.
+// addUnsummarised counts a click at or past the head's Summarised, unless a summary that was used has it already.
 func (s *streamQuery) addUnsummarised(c *click.Click) {
 	if len(s.ahead) > 0 {
 		day, hour := ledger.PeriodAt(s.stream, c.At, ledger.Day), ledger.PeriodAt(s.stream, c.At, ledger.Hour)

@@ -38,7 +38,7 @@ func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Q
 	return t.report(r.asOf)
 }
 
-// largeTag sums the copies of their totals that the links carry, in one pass over an index.
+// largeTag sums the copies of the totals in the links' documents, in one pass over an index.
 // Only the links with clicks both inside and outside the range are read one by one.
 func (a *Analytics) largeTag(ctx context.Context, r *reader, tag string, t *accumulator) (*Report, error) {
 	if !t.totalsOnly() {
@@ -80,14 +80,14 @@ func (a *Analytics) sumTag(ctx context.Context, workspace auth.WorkspaceID, tag 
 	if err != nil {
 		return link.TagClicks{}, err
 	}
-	// A range that has not ended takes in any click that is folded meanwhile, too.
+	// A range that ends in the future also covers any click that is folded meanwhile.
 	if head := heads[stream]; head != nil && t.covers(head.Earliest) && t.covers(head.Latest) && t.to > a.now().UnixMilli() {
 		return a.links.AllTagClicks(ctx, workspace, tag)
 	}
 	return a.links.TagClicks(ctx, workspace, tag, time.UnixMilli(t.from), time.UnixMilli(t.to))
 }
 
-// limitAsOfToLinkTotals moves asOf back to where the links' copies of their totals are complete.
+// limitAsOfToLinkTotals moves asOf back to the time up to which the links' copies of their totals are complete.
 func (r *reader) limitAsOfToLinkTotals(ctx context.Context) error {
 	through, behind, err := r.ledger.CopiedThrough(ctx)
 	if behind && through.Before(r.asOf) {

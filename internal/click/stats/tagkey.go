@@ -6,12 +6,12 @@ import (
 	"hopline/internal/link"
 )
 
-// TagKey stands for a tag within one process, in less memory than its name.
+// TagKey is a hash of a tag, which takes less memory than its name. It is valid only within one process.
 type TagKey uint64
 
 var tagSeed = maphash.MakeSeed()
 
-// KeyOfTag reads a tag as an input's would be.
+// KeyOfTag normalises a tag as a link's input would be, and hashes it.
 func KeyOfTag(tag string) TagKey {
 	return TagKey(maphash.String(tagSeed, link.NormalTag(tag)))
 }

@@ -28,11 +28,11 @@ type TopLink struct {
 	Clicks int64
 }
 
-// TopLinks returns the caller's first links by the clicks that q picks, of those with the tag
-// unless that is empty. It ignores q.Want.
+// TopLinks returns the caller's links with the most clicks that match q. A tag that is not empty
+// limits it to the links with that tag. It ignores q.Want.
 //
-// No link has more clicks in a range than in all. So it counts links in the order of their totals,
-// and stops at the first whose total could not earn it a place.
+// No link has more clicks in a range than its total. So TopLinks counts links in the order of their
+// totals, and stops at the first whose total is too low for the list.
 func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string, q Query, first int) (*Top, error) {
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (a *Analytics) describeTop(ctx context.Context, r *reader, best []link.Rank
 	return top, nil
 }
 
-// leaderboard keeps the best of the links entered, and counts them in ever larger groups.
+// leaderboard keeps the links with the most clicks among those entered. It counts them in growing groups.
 type leaderboard struct {
 	reader   *reader
 	template *accumulator

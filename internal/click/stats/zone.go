@@ -8,7 +8,7 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// zones saves reading a zone's rules for each of a page's links.
+// zones caches each loaded zone by name, so that its rules are not read again for each link of a page.
 var zones sync.Map
 
 // Zone returns the time zone with an IANA name. It refuses "" and "Local", since the machine's
