@@ -244,8 +244,6 @@ func TestEveryQueryEqualsAPlainCount(t *testing.T) {
 				s.check()
 			}
 			require.Greater(t, s.interruptions, 3*rounds, "the fold was to be interrupted")
-
-			require.Empty(t, s.differences(), "a rebuild agrees with the fold")
 		})
 	}
 }

@@ -1,0 +1,91 @@
+package stats_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/click/stats"
+	"hopline/internal/link"
+	"hopline/internal/platform/fault"
+)
+
+func TestReportsOutliveRetentionUnlessTheyNeedSingleClicks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, noon, tiny)
+	old := at("2023-05-05T10:07:30Z") // The 400 days begin on 7 May.
+	busy, quiet := w.createLink(w.caller, "busy"), w.createLink(w.caller, "quiet")
+	w.deliver(clicksAt(busy, old, 29*time.Minute, 130)...)
+	w.deliver(append(clicksAt(quiet, old, time.Minute, 2), clicksAt(quiet, noon.Add(-time.Hour), 0, 1)...)...)
+	w.fold()
+	require.NoError(t, w.ledger.Expire(t.Context()))
+	// A click that comes after its hour has expired goes the same way.
+	w.deliver(clicksAt(busy, old.Add(time.Second), 0, 1)...)
+	w.fold()
+	require.NoError(t, w.ledger.Expire(t.Context()))
+
+	cutoff := at("2023-05-07T00:00:00Z")
+	all := stats.Want{Breakdowns: true, Visitors: true, ClickedLinks: true, Timelines: stats.Day | stats.Hour, TimelineVisitors: stats.Day | stats.Hour}
+	for _, q := range []stats.Query{
+		{From: old, To: noon, TimeZone: "Asia/Kathmandu", Want: all},
+		{From: at("2023-05-05T18:00:00Z"), To: at("2023-05-06T18:00:00Z"), TimeZone: "Asia/Dhaka", Want: all},
+		{From: at("2023-05-05T18:15:00Z"), To: noon, TimeZone: "Asia/Kathmandu", Want: stats.Want{Timelines: stats.Day}},
+		{From: cutoff, To: noon, TimeZone: "UTC", Want: everything, Filter: stats.Filter{Country: "gb"}},
+	} {
+		for _, id := range []link.ID{busy, quiet} {
+			r, err := w.report(id, q)
+			require.NoError(t, err)
+			requireEqualsCount(t, w.clicksOn(id), q, r)
+		}
+		r, err := w.analytics.Workspace(t.Context(), w.caller, q)
+		require.NoError(t, err)
+		requireEqualsCount(t, w.clicks, q, r)
+	}
+
+	for _, q := range []stats.Query{
+		{From: old, To: noon, Filter: stats.Filter{Country: "GB"}},
+		{From: old, To: old.Add(time.Hour), Want: stats.Want{Timelines: stats.Minute}},
+		{From: at("2023-05-05T11:06:00Z"), To: noon},
+	} {
+		q.TimeZone = "UTC"
+		_, err := w.report(busy, q)
+		assert.Equal(t, fault.PastRetention, fault.CodeOf(err), "%+v", q)
+		assert.ErrorContains(t, err, "before 2023-05-07")
+	}
+}
+
+func TestAnErasedLinkCountsOnlyForItsWorkspace(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, noon, tiny)
+	gone, kept := w.createLink(w.caller, "gone", "t"), w.createLink(w.caller, "gone2", "t")
+	for i, n := range []int{100, 10, 2} {
+		start := noon.Add(time.Duration(i-50)*time.Hour + 1234*time.Millisecond)
+		clicks := clicksAt(gone, start, 13*time.Minute, n)
+		w.deliver(append(clicks, clicksAt(kept, start.Add(time.Second), time.Minute, n/2)...)...)
+		w.fold()
+	}
+	require.NoError(t, w.links.Delete(t.Context(), w.caller, gone))
+	_, err := w.links.Erase(t.Context(), w.caller, []link.ID{gone})
+	require.NoError(t, err)
+	require.NoError(t, w.ledger.EraseDeleted(t.Context()))
+	w.deliver(clicksAt(gone, noon.Add(-60*time.Hour+time.Second), time.Second, 30)...)
+	w.fold()
+
+	q := sinceMay(everything)
+	r, err := w.report(gone, q)
+	require.NoError(t, err)
+	assert.Zero(t, r.Clicks)
+	r, err = w.analytics.Tag(t.Context(), w.caller, "t", q)
+	require.NoError(t, err)
+	requireEqualsCount(t, w.clicksOn(kept), q, r)
+	r, err = w.analytics.Workspace(t.Context(), w.caller, q)
+	require.NoError(t, err)
+	requireEqualsCount(t, w.clicks, q, r)
+
+	q.Filter.Country, q.Want.ClickedLinks = "GB", false
+	r, err = w.analytics.Workspace(t.Context(), w.caller, q)
+	require.NoError(t, err)
+	requireEqualsCount(t, w.clicks, q, r)
+}
