@@ -3,6 +3,7 @@ import type { BlockSource, LinkHeaderQuery, LinkStatus } from "../api/operations
 import { Badge } from "../kit/Badge";
 import { Notice } from "../kit/Notice";
 import { sentence } from "../kit/format";
+import { BrokenNotice } from "./Fallback";
 
 const tones: Partial<Record<LinkStatus, "ok" | "warn" | "danger" | "accent">> = {
   ACTIVE: "ok",
@@ -44,14 +45,7 @@ export function LinkNotices({ link }: { link: NonNullable<LinkHeaderQuery["link"
           The link does not redirect until an owner adds the domain again and verifies it.
         </Notice>
       )}
-      {link.broken && (
-        <Notice tone="warn" title="The destination seems to be broken">
-          It has failed several checks in a row.{" "}
-          {link.fallbackUrl && link.fallbackWhenBroken
-            ? "Visitors go to the fallback until it answers again."
-            : "Visitors are still sent there: change it, or set a fallback."}
-        </Notice>
-      )}
+      {link.broken && <BrokenNotice link={link} />}
     </>
   );
 }

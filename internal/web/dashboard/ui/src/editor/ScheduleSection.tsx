@@ -1,9 +1,8 @@
-import { CalendarClock, LifeBuoy } from "lucide-preact";
+import { CalendarClock } from "lucide-preact";
 import type { JSX } from "preact";
 import { Checkbox } from "../kit/Checkbox";
 import { TextField } from "../kit/TextField";
-import { bareUrl, formatCount, plural } from "../kit/format";
-import { AddressField } from "./AddressField";
+import { formatCount, plural } from "../kit/format";
 import { Section } from "./Section";
 import { TimeField, zoneNote } from "./TimeField";
 import type { Editor } from "./useEditor";
@@ -56,26 +55,6 @@ export function ScheduleSection({ editor }: { editor: Editor }): JSX.Element {
           {...editor.flag("resetSpentClicks")}
         />
       )}
-    </Section>
-  );
-}
-
-export function FallbackSection({ editor }: { editor: Editor }): JSX.Element {
-  const { draft } = editor;
-  return (
-    <Section
-      editor={editor}
-      icon={LifeBuoy}
-      title="Fallback"
-      fields={["fallbackUrl", "fallbackWhenBroken"]}
-      summary={[bareUrl(draft.fallbackUrl), draft.fallbackWhenBroken && "Also when broken"]}
-    >
-      <AddressField
-        label="Fallback address"
-        {...editor.text("fallbackUrl")}
-        hint="Where visitors go while the link is expired, used up or disabled."
-      />
-      <Checkbox label="Also use it while the destination is broken" {...editor.flag("fallbackWhenBroken")} />
     </Section>
   );
 }
