@@ -21,12 +21,12 @@ const (
 	pollEvery = 200 * time.Millisecond
 	// untilNextBatch is the wait for a round when there is nothing to fold.
 	untilNextBatch = time.Duration(math.MaxInt64)
-	// A round costs by the link, not by the click, so resting between rounds makes clicks cheaper.
-	// The rest is restFactor times the round's own time, up to longestRest.
+	// A round's cost depends on its links and hardly on its clicks, so resting between rounds makes each
+	// click cheaper. The rest is restFactor times the round's duration, up to longestRest.
 	restFactor  = 8
 	longestRest = 8 * time.Second
-	// lull ends a rest early: once no new batch has begun for this long, waiting gathers nothing.
-	lull = 3 * time.Second
+	// idleAfter ends a rest early: if no new batch has begun for this long, waiting would gather no more clicks.
+	idleAfter = 3 * time.Second
 	// roundTimeout frees a worker from a frozen connection. The round then goes on where it stopped.
 	roundTimeout = 2 * time.Minute
 	roundBatches = 1000
@@ -101,7 +101,7 @@ func (l *Ledger) untilDue(ctx context.Context) (time.Duration, error) {
 	}
 	// A longer rest was set by a worker whose clock is ahead.
 	if rest := time.Until(last.RestUntil); rest <= longestRest {
-		return max(0, min(rest, lull-l.Now().Sub(newest))), nil
+		return max(0, min(rest, idleAfter-l.Now().Sub(newest))), nil
 	}
 	return 0, nil
 }

@@ -33,10 +33,10 @@ func TestTheFoldRestsOnlyWhileClicksKeepComing(t *testing.T) {
 
 	assert.Equal(t, pollEvery, waitAfter(0), "with nothing to fold")
 	arrive(1)
-	assert.Equal(t, time.Second, waitAfter(lull-time.Second))
+	assert.Equal(t, time.Second, waitAfter(idleAfter-time.Second))
 	arrive(2)
-	assert.Equal(t, lull-time.Second, waitAfter(time.Second), "a new batch prolongs the rest")
-	assert.Zero(t, waitAfter(lull-time.Second), "the lull ends it")
+	assert.Equal(t, idleAfter-time.Second, waitAfter(time.Second), "a new batch prolongs the rest")
+	assert.Zero(t, waitAfter(idleAfter-time.Second), "being idle ends it")
 
 	clock.Advance(time.Hour)
 	arrive(3)

@@ -107,7 +107,7 @@ func (l *Ledger) Snapshot(ctx context.Context, read func(context.Context) error)
 	return mongodb.Snapshot(ctx, l.db, read)
 }
 
-// Jobs returns the periodic upkeep. The fold itself is [Ledger.Run].
+// Jobs returns the periodic maintenance. The fold itself is [Ledger.Run].
 func (l *Ledger) Jobs() []queue.Job {
 	return []queue.Job{
 		queue.Periodic("click-ranking", 2*time.Second, l.CopyBacklog, wake.Topic{Collection: l.backlog.Name()}),

@@ -1,9 +1,9 @@
-// Package live gives subscribers their clicks as they are counted, whichever server saw them.
+// Package live sends subscribers their clicks as they are counted, whichever server saw them.
 //
 // It follows the click feed, so each click comes once and in order, and a cursor resumes a
-// subscription on any server. Subscribers at the same place share one read, and a place is read again
-// only when its stream has changed. Nothing is queued: each subscriber holds one page at most,
-// however slowly it reads. With MongoDB down, subscriptions wait.
+// subscription on any server. Subscribers at the same position share one read, which is repeated
+// only when their stream has changed. Nothing is queued: each subscriber holds one page at most,
+// however slowly it reads. While MongoDB is down, subscriptions wait.
 package live
 
 import (
@@ -33,15 +33,16 @@ type Options struct {
 type Hub struct {
 	opts Options
 	open sync.WaitGroup
-	// starts and reads bound the calls to the feed. They are apart so that a replay delays no new subscription.
+	// starts and reads bound the calls to the feed. They are separate so that replaying old clicks
+	// delays no new subscription.
 	starts, reads *admission.FairSemaphore
 
 	mu                         sync.Mutex
-	closed, looking            bool
+	closed, watching           bool
 	connections, subscriptions *slots
-	polls                      map[place]*poll
+	polls                      map[position]*poll
 	listeners                  map[ledger.Stream]map[chan struct{}]struct{}
-	// held counts the clicks in the polls' pages, and heldBy those of each holder.
+	// held counts the clicks in the polls' pages, and heldBy does so for each [auth.Caller.Holder].
 	held   int
 	heldBy map[string]int
 }
@@ -51,7 +52,7 @@ func New(opts Options) *Hub {
 	return &Hub{
 		opts: opts, starts: admission.NewFairSemaphore(16, 8), reads: admission.NewFairSemaphore(4, 2),
 		connections: newSlots("connections"), subscriptions: newSlots("subscriptions"),
-		polls: map[place]*poll{}, listeners: map[ledger.Stream]map[chan struct{}]struct{}{}, heldBy: map[string]int{},
+		polls: map[position]*poll{}, listeners: map[ledger.Stream]map[chan struct{}]struct{}{}, heldBy: map[string]int{},
 	}
 }
 

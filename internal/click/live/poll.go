@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// keptFor lets those who were still writing the page before have this one without a read.
+	// keptFor is how long a page is kept for subscribers who are still sending the previous one.
 	keptFor = 500 * time.Millisecond
 	// Once the pages in memory have maxHeld clicks, or one holder's maxHeldEach, further pages are small.
 	maxHeld     = 30_000
@@ -20,17 +20,17 @@ const (
 	smallPage   = 20
 )
 
-// A place is a point in the feed of a link, or with no link in that of the workspace.
-type place struct {
+// A position is a cursor in the feed of a link or, if link is empty, of the workspace.
+type position struct {
 	workspace auth.WorkspaceID
 	link      link.ID
 	cursor    string
 }
 
-// A poll waits for the page that follows a place, and holds it, for everyone who is there.
+// A poll waits for the page that follows a position, and holds it for every subscriber at that position.
 type poll struct {
-	at place
-	// caller came first. The poll reads with their rights, and in their share.
+	at position
+	// caller is the first subscriber. The poll reads with their rights, and counts against their limits.
 	caller auth.Caller
 	stop   context.CancelFunc
 	// users counts the subscribers, and held the clicks of the page. The hub's lock guards both.
@@ -41,13 +41,13 @@ type poll struct {
 	err  error
 }
 
-// join returns the poll of a place, which the subscriber must leave.
-func (h *Hub) join(caller auth.Caller, at place) *poll {
+// join returns the poll for a position, starting one if need be. The subscriber must call leave.
+func (h *Hub) join(caller auth.Caller, at position) *poll {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	p := h.polls[at]
 	if p == nil {
-		// It outlives whoever came first.
+		// The poll may outlive its first subscriber, so it has a context of its own.
 		ctx, stop := context.WithCancel(context.Background())
 		p = &poll{at: at, caller: caller, stop: stop, done: make(chan struct{})}
 		h.polls[at] = p
@@ -67,7 +67,7 @@ func (h *Hub) leave(p *poll) {
 	}
 }
 
-// hold needs the hub's lock.
+// hold adds to the counts of clicks in memory. The caller holds the hub's lock.
 func (h *Hub) hold(p *poll, clicks int) {
 	p.held += clicks
 	h.held += clicks
@@ -94,7 +94,7 @@ func (h *Hub) run(ctx context.Context, p *poll) {
 	}
 }
 
-// await returns the first page that goes past the poll's place. It reads once, and then only when woken.
+// await returns the first page that goes past the poll's position. It reads once, and again only when woken.
 func (h *Hub) await(ctx context.Context, p *poll) (*stats.FeedPage, error) {
 	query, stream := stats.FeedQuery{After: p.at.cursor}, ledger.OfWorkspace(p.at.workspace)
 	if p.at.link != "" {

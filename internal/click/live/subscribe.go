@@ -50,19 +50,19 @@ func (h *Hub) Subscribe(ctx context.Context, caller auth.Caller, q Query) (iter.
 
 // start returns the position at which a subscription begins. Later reads are shared between subscribers,
 // so this is the only one that validates this caller's query.
-func (h *Hub) start(ctx context.Context, caller auth.Caller, q Query) (place, error) {
+func (h *Hub) start(ctx context.Context, caller auth.Caller, q Query) (position, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
 	done, err := h.starts.Wait(ctx, caller.Holder())
 	if err != nil {
-		return place{}, err
+		return position{}, err
 	}
 	defer done()
 	page, err := h.opts.Feed(ctx, caller, stats.FeedQuery{Link: q.Link, Tag: q.Tag, After: q.After})
 	if err != nil {
-		return place{}, err
+		return position{}, err
 	}
-	at := place{workspace: caller.Workspace, cursor: cmp.Or(q.After, page.LatestCursor)}
+	at := position{workspace: caller.Workspace, cursor: cmp.Or(q.After, page.LatestCursor)}
 	if q.Link != nil {
 		at.link = *q.Link
 	}
@@ -70,7 +70,7 @@ func (h *Hub) start(ctx context.Context, caller auth.Caller, q Query) (place, er
 }
 
 // yieldPage yields the wanted clicks of the page that follows a position, and returns the cursor after it.
-func (h *Hub) yieldPage(ctx context.Context, caller auth.Caller, at place, wanted func(*stats.Entry) bool,
+func (h *Hub) yieldPage(ctx context.Context, caller auth.Caller, at position, wanted func(*stats.Entry) bool,
 	yield func(stats.Entry, error) bool,
 ) (cursor string, more bool) {
 	p := h.join(caller, at)

@@ -29,9 +29,9 @@ func (h *Hub) listen(stream ledger.Stream) (woken chan struct{}, stop func()) {
 		h.listeners[stream] = map[chan struct{}]struct{}{}
 	}
 	h.listeners[stream][woken] = struct{}{}
-	if !h.looking {
-		h.looking = true
-		go h.keepLooking()
+	if !h.watching {
+		h.watching = true
+		go h.watchRounds()
 	}
 	return woken, func() {
 		h.mu.Lock()
@@ -42,33 +42,33 @@ func (h *Hub) listen(stream ledger.Stream) (woken chan struct{}, stop func()) {
 	}
 }
 
-// keepLooking runs for as long as anyone listens.
-func (h *Hub) keepLooking() {
+// watchRounds calls wakeChanged at every interval, for as long as any stream has a listener.
+func (h *Hub) watchRounds() {
 	for seen := int64(0); ; {
 		time.Sleep(interval)
 		h.mu.Lock()
 		listened := len(h.listeners) > 0
-		h.looking = listened
+		h.watching = listened
 		h.mu.Unlock()
 		if !listened {
 			return
 		}
-		// After a failure the next look covers the same rounds.
-		if round, err := h.look(seen); err == nil {
+		// After a failure seen stays as it is, so the next call covers the same rounds.
+		if round, err := h.wakeChanged(seen); err == nil {
 			seen = round
 		}
 	}
 }
 
-// look wakes the listeners of the streams that changed after the round that was seen last.
-// It costs one query while no clicks are counted, and two otherwise.
-func (h *Hub) look(seen int64) (round int64, err error) {
+// wakeChanged wakes the listeners of the streams that changed after the round seen, and returns the last
+// finished round. It costs one query while no clicks are counted, and two otherwise.
+func (h *Hub) wakeChanged(seen int64) (round int64, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), mongodb.Patience)
 	defer cancel()
 	if round, err = h.opts.Ledger.FinishedRound(ctx); err != nil || round == seen {
 		return round, err
 	}
-	// Whoever begins to listen after this list is made reads the feed with that round in it.
+	// A listener that is added after this list is made misses nothing: its first read includes that round.
 	changed, err := h.opts.Ledger.ChangedAfter(ctx, seen, h.listenedTo())
 	h.wake(changed)
 	return round, err
@@ -93,7 +93,7 @@ func (h *Hub) wake(streams []ledger.Stream) {
 	}
 }
 
-// LinksChanged has the subscriptions to these links read again, which ends those of a deleted one.
+// LinksChanged makes the subscriptions to these links read again, which ends those to a deleted link.
 func (h *Hub) LinksChanged(ids []link.ID) { h.wake(ledger.OfLinks(ids)) }
 
 // ChangesMissed is [Hub.LinksChanged] for when any link may have changed.
