@@ -31,7 +31,7 @@ func TestTheFoldRestsOnlyWhileClicksKeepComing(t *testing.T) {
 		return wait
 	}
 
-	assert.Equal(t, pollEvery, waitAfter(0), "with nothing to fold")
+	assert.Equal(t, untilNextBatch, waitAfter(0), "with nothing to fold")
 	arrive(1)
 	assert.Equal(t, time.Second, waitAfter(idleAfter-time.Second))
 	arrive(2)
