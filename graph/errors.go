@@ -48,6 +48,9 @@ func withCode(ctx context.Context, shown *gqlerror.Error, cause *fault.Error) *g
 	}
 	shown.Message = cause.Message
 	shown.Extensions = map[string]any{"code": code}
+	if cause.Field != "" {
+		shown.Extensions["field"] = cause.Field
+	}
 	if code == fault.RateLimited {
 		shown.Extensions["retryAfter"] = int((cause.RetryAfter + time.Second - 1) / time.Second)
 	}

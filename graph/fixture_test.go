@@ -178,8 +178,8 @@ type answer struct {
 	Errors []struct {
 		Message    string
 		Extensions struct {
-			Code, RequestID string
-			RetryAfter      int
+			Code, RequestID, Field string
+			RetryAfter             int
 		}
 	}
 }

@@ -75,21 +75,22 @@ func (linkResolver) ImportedClicks(ctx context.Context, l *generated.Link) (*int
 
 func importNode(i *importer.Import) generated.Import {
 	node := generated.Import{
-		ID:           string(i.ID),
-		FileName:     i.FileName,
-		Size:         i.Size,
-		Status:       generated.ImportStatus(i.Status),
-		Preview:      previewNode(i.Preview),
-		Remarks:      i.Remarks,
-		TotalRows:    i.TotalRows,
-		Progress:     i.Progress(),
-		Counts:       new(generated.ImportCounts(i.Counts)),
-		Failure:      orNull(i.Failure),
-		WaitingUntil: timeOrNull(i.WaitingUntil),
-		CreatedAt:    i.CreatedAt,
-		StartedAt:    timeOrNull(i.StartedAt),
-		FinishedAt:   timeOrNull(i.FinishedAt),
-		ExpiresAt:    i.ExpiresAt,
+		ID:            string(i.ID),
+		FileName:      i.FileName,
+		Size:          i.Size,
+		Status:        generated.ImportStatus(i.Status),
+		Preview:       previewNode(i.Preview),
+		Remarks:       i.Remarks,
+		TotalRows:     i.TotalRows,
+		Progress:      i.Progress(),
+		Counts:        new(generated.ImportCounts(i.Counts)),
+		Failure:       orNull(i.Failure),
+		FailureFields: i.FailureFields,
+		WaitingUntil:  timeOrNull(i.WaitingUntil),
+		CreatedAt:     i.CreatedAt,
+		StartedAt:     timeOrNull(i.StartedAt),
+		FinishedAt:    timeOrNull(i.FinishedAt),
+		ExpiresAt:     i.ExpiresAt,
 	}
 	if s := i.Settings; i.Status != importer.Uploaded {
 		node.Settings = &generated.ImportSettings{

@@ -3232,6 +3232,8 @@ type Import {
   remarks: [String!]!
   "Why it is FAILED."
   failure: String
+  "The inputs that ` + "`" + `failure` + "`" + ` is about: settings such as ` + "`" + `encoding` + "`" + ` or ` + "`" + `dateOrder` + "`" + `, or ` + "`" + `file` + "`" + `."
+  failureFields: [String!]!
   "When it goes on, while it waits for the quota of whoever started it."
   waitingUntil: DateTime
   "When the file was uploaded."
@@ -4165,6 +4167,8 @@ func (ec *executionContext) childFields_Import(ctx context.Context, field graphq
 		return ec.fieldContext_Import_remarks(ctx, field)
 	case "failure":
 		return ec.fieldContext_Import_failure(ctx, field)
+	case "failureFields":
+		return ec.fieldContext_Import_failureFields(ctx, field)
 	case "waitingUntil":
 		return ec.fieldContext_Import_waitingUntil(ctx, field)
 	case "createdAt":
@@ -11956,6 +11960,29 @@ func (ec *executionContext) _Import_failure(ctx context.Context, field graphql.C
 	)
 }
 func (ec *executionContext) fieldContext_Import_failure(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Import", field, false, false, "String")
+}
+
+func (ec *executionContext) _Import_failureFields(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Import_failureFields(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FailureFields, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Import_failureFields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Import", field, false, false, "String")
 }
 
@@ -32934,6 +32961,11 @@ func (ec *executionContext) _Import(ctx context.Context, sel ast.SelectionSet, o
 		case "failure":
 			out.Values[i] = ec._Import_failure(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "failureFields":
+			out.Values[i] = ec._Import_failureFields(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "waitingUntil":

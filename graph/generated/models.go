@@ -478,6 +478,8 @@ type Import struct {
 	Remarks []string `json:"remarks"`
 	// Why it is FAILED.
 	Failure *string `json:"failure,omitempty"`
+	// The inputs that `failure` is about: settings such as `encoding` or `dateOrder`, or `file`.
+	FailureFields []string `json:"failureFields"`
 	// When it goes on, while it waits for the quota of whoever started it.
 	WaitingUntil *time.Time `json:"waitingUntil,omitempty"`
 	// When the file was uploaded.

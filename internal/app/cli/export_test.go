@@ -25,7 +25,7 @@ func TestAnExportImportsIntoAnotherInstallation(t *testing.T) {
 	assert.Contains(t, to.run("export", "stats", "--code", "spring", "--by", "month", "--from", "2030-01-01").exits(0), "2030-01")
 	assert.Contains(t, to.run("export", "stats", "--code", "https://go.example/spring", "--time-zone", "Asia/Tokyo").exits(0), "T00:00:00+09:00,0,")
 	to.run("export", "--tag", "sprnig").exits(1, `no link with the tag "sprnig"`)
-	to.run("export", "clicks", "--from", "yesterday").exits(1, "--from must be a date")
+	to.run("export", "clicks", "--from", "yesterday").exits(1, "must be a date", "--from DATE")
 }
 
 func TestAnExportCutShortFailsAndLeavesTheEarlierFile(t *testing.T) {

@@ -21,12 +21,6 @@ type failure struct {
 
 func (f *failure) Error() string { return f.message }
 
-// hints gives the flag for what the server asks in its own words, by the field at fault.
-var hints = map[string]string{
-	"mapping":    "Name a column with --map, as in --map url=COLUMN.",
-	"date_order": "Add --date-order dmy, mdy or ymd.",
-}
-
 func (c *client) unreachable(err error) error {
 	if outer, ok := errors.AsType[*url.Error](err); ok {
 		err = outer.Err
@@ -50,19 +44,17 @@ func (c *client) refusal(response *http.Response) error {
 	}
 	failed := c.stranger(response)
 	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&problem) == nil && problem.Code != "" && problem.Detail != "" {
-		lines := []string{problem.Detail}
+		var lines []string
 		for _, mistake := range problem.Errors {
-			if mistake.Detail != problem.Detail {
-				lines = append(lines, mistake.Detail)
-			}
-			if hint := hints[mistake.Field]; hint != "" {
-				lines = append(lines, hint)
-			}
+			lines = append(lines, mistake.Detail+flagHint(c.flags, mistake.Field))
+		}
+		if len(lines) == 0 {
+			lines = append(lines, problem.Detail)
 		}
 		if response.StatusCode == http.StatusUnauthorized {
 			lines = append(lines, "Check that HOPLINE_API_KEY is a key of "+c.base+".")
 		}
-		failed.message = asFlags.Replace(strings.Join(lines, "\n"))
+		failed.message = strings.Join(lines, "\n")
 	}
 	switch response.StatusCode {
 	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:

@@ -28,6 +28,7 @@ func (f fields) add(flags *pflag.FlagSet, name, field, meaning string, read func
 		f[field], err = read(value)
 		return err
 	})
+	flags.Lookup(name).Annotations = map[string][]string{fieldAnnotation: {field}}
 }
 
 func (f fields) text(flags *pflag.FlagSet, name, meaning string) {
@@ -52,7 +53,7 @@ func (f fields) choice(flags *pflag.FlagSet, name, field, meaning string, choice
 		}
 		return value, nil
 	})
-	flags.Lookup(name).Annotations = map[string][]string{config.ChoicesAnnotation: choices}
+	flags.Lookup(name).Annotations[config.ChoicesAnnotation] = choices
 }
 
 func (f fields) tags(flags *pflag.FlagSet, meaning string) {
@@ -65,11 +66,18 @@ func (f fields) tags(flags *pflag.FlagSet, meaning string) {
 
 func apiName(flagName string) string { return strings.ReplaceAll(flagName, "-", "_") }
 
-// asFlags rewords the server's messages, which name its own fields.
-var asFlags = strings.NewReplacer(
-	"`from`", "--from", "`to`", "--to", "`code`", "--code", "`domain`", "--domain", "`status`", "--status",
-	"`time_zone`", "--time-zone", "time_zone", "--time-zone", "timeZone", "--time-zone",
-	"`encoding`", "--encoding", "date_order", "--date-order", "dateOrder", "--date-order",
-	"`expires_at`", "--expires-at", "expires_at", "--expires-at", "expires_in_days", "--expires-in-days",
-	"max_clicks", "--max-clicks", "external_id must", "--external-id must",
-)
+// fieldAnnotation is the key under which a flag's annotations name the REST field that it sets.
+const fieldAnnotation = "field"
+
+// flagHint returns a line of help, to append to an error, for the flag that sets a REST field, such as
+// tags or mapping[0].field. It is empty if the command has no such flag.
+func flagHint(flags *pflag.FlagSet, field string) (hint string) {
+	field, _, _ = strings.Cut(field, "[")
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if slices.Contains(flag.Annotations[fieldAnnotation], field) {
+			value, meaning := pflag.UnquoteUsage(flag)
+			hint = fmt.Sprintf("\n  --%s %s   %s", flag.Name, value, meaning)
+		}
+	})
+	return hint
+}

@@ -27,7 +27,7 @@ func defineImport(flags *pflag.FlagSet) clientAction {
 	i.settings.choice(flags, "conflicts", "on_conflict", "`WHAT` to do when a code is taken: skip (the default), update or new-code.", "skip", "update", "new-code")
 	flags.BoolVar(&i.lift, "lift-restrictions", false, "Let an update loosen a link's cap, start or expiry, replace its password, or enable it.")
 	var mapping []assignment
-	i.settings.add(flags, "map", "mapping", "`FIELD=COLUMN`, such as url=Target. Repeat it for more. No column leaves the field out.", func(value string) (any, error) {
+	i.settings.add(flags, "map", "mapping", "`FIELD=COLUMN`, such as url=Target or short_url=Old. Repeat it for more. No column leaves the field out.", func(value string) (any, error) {
 		field, column, ok := strings.Cut(value, "=")
 		if !ok {
 			return nil, errors.New("write FIELD=COLUMN, such as url=Target")
@@ -102,7 +102,7 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 	}
 	if current.Status != done && current.Counts.rows() == 0 {
 		i.offerEncodings(current, console)
-		return current.verdict()
+		return current.verdict(server.flags)
 	}
 	query := ""
 	if *i.noBOM {
@@ -118,7 +118,7 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 	if current.Settings.DryRun && current.Status == done {
 		console.say("No link was changed. To import, run this again without --dry-run; --id %s in place of the file saves the upload.", current.ID)
 	}
-	return current.verdict()
+	return current.verdict(server.flags)
 }
 
 // start leaves alone an import that is already under way.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/spf13/pflag"
 )
 
 const (
@@ -41,11 +43,12 @@ type job struct {
 	Settings struct {
 		DryRun bool `json:"dry_run"`
 	}
-	TotalRows    int64 `json:"total_rows"`
-	Counts       counts
-	Remarks      []string
-	Failure      *string
-	WaitingUntil *time.Time `json:"waiting_until"`
+	TotalRows     int64 `json:"total_rows"`
+	Counts        counts
+	Remarks       []string
+	Failure       *string
+	FailureFields []string   `json:"failure_fields"`
+	WaitingUntil  *time.Time `json:"waiting_until"`
 }
 
 type counts struct{ Created, Updated, Unchanged, Skipped, Failed int64 }
@@ -57,6 +60,7 @@ func (j *job) path() string { return "/imports/" + url.PathEscape(j.ID) }
 func (j *job) underWay() bool { return j.Status == queued || j.Status == running }
 
 func (j *job) refresh(ctx context.Context, server *client, patience time.Duration) error {
+	j.FailureFields = nil // The server leaves out an empty list, so decoding would keep an earlier run's.
 	return server.call(ctx, patience, http.MethodGet, j.path(), nil, j)
 }
 
@@ -127,8 +131,8 @@ func (j *job) cancel(ctx context.Context, server *client) error {
 func (j *job) listProblems(ctx context.Context, server *client) error {
 	var page struct {
 		Data []struct {
-			Line            int
-			Outcome, Detail string
+			Line                   int
+			Outcome, Field, Detail string
 		}
 		Next string `json:"next_cursor"`
 	}
@@ -139,6 +143,9 @@ func (j *job) listProblems(ctx context.Context, server *client) error {
 		server.console.say("%s", remark)
 	}
 	for _, p := range page.Data {
+		if p.Field != "" {
+			p.Detail += " (field " + p.Field + ")"
+		}
 		server.console.say("Line %d, %s: %s", p.Line, p.Outcome, p.Detail)
 	}
 	if page.Next != "" {
@@ -157,10 +164,14 @@ func (j *job) summarise(to io.Writer) error {
 }
 
 // verdict is nil for an import that ran to its end with no row failing.
-func (j *job) verdict() error {
+func (j *job) verdict(flags *pflag.FlagSet) error {
 	switch {
 	case j.Failure != nil:
-		return errors.New(asFlags.Replace(*j.Failure))
+		message := *j.Failure
+		for _, field := range j.FailureFields {
+			message += flagHint(flags, field)
+		}
+		return errors.New(message)
 	case j.Status == cancelled:
 		return errors.New("the import was cancelled on the server")
 	case j.Status != done:

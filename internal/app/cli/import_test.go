@@ -42,7 +42,7 @@ func TestFailedRowsAreListedReportedAndGiveTheirOwnStatus(t *testing.T) {
 	s := newInstallation(t)
 	file := s.write("old.csv", twoLinks+strings.Repeat("ftp://example.com/,\n", 11))
 	s.run("import", file, "--output", s.path("new.csv"), "--errors", s.path("errors.csv")).
-		exits(3, "Line 4, failed: ", "Line 13, ", "There are more", "11 of 13 rows failed")
+		exits(3, "Line 4, failed: ", "(field url)", "Line 13, ", "There are more", "11 of 13 rows failed")
 	assert.Contains(t, s.read("new.csv"), "https://go.example/one")
 	assert.Equal(t, 11, strings.Count(s.read("errors.csv"), "INVALID_URL"))
 }
@@ -52,14 +52,24 @@ func TestFlagsSettleWhatTheFileLeavesOpen(t *testing.T) {
 	s := newInstallation(t)
 	s.run("shorten", "https://example.com/old", "--alias", "one").exits(0)
 	file := s.write("old.csv", "url,code,Ours,created\nhttps://example.com/new,one,k17,03/04/2024\n")
-	s.run("import", file).exits(1, "Other columns: Ours", "03/04/2024", "--date-order dmy")
-	s.run("import", s.write("other.csv", "a,b\nx,y\n")).exits(1, "--map url=COLUMN")
+	s.run("import", file).exits(1, "Other columns: Ours", "03/04/2024", "--date-order ORDER", "dmy")
+	s.run("import", s.write("other.csv", "a,b\nx,y\n")).exits(1, "--map FIELD=COLUMN")
 
 	assert.Contains(t, s.run("import", file, "--date-order", "dmy").exits(0, "Line 2, skipped"), "1 skipped")
 	assert.Contains(t, s.run("import", file, "--date-order", "dmy", "--conflicts", "new-code", "--map", "external-id=Ours", "--tag", "moved").exits(0), "1 created")
 	moved := s.run("export", "--tag", "moved").exits(0)
 	assert.Contains(t, moved, "k17")
 	assert.Contains(t, moved, "2024-04-03")
+}
+
+func TestAnImportThatFailsInTheBackgroundNamesTheFlagToSet(t *testing.T) {
+	t.Parallel()
+	s := newInstallation(t)
+	// The upload's preview reads only the start of a file, so it is the worker that meets the last row.
+	start := "url,title,created\n" + strings.Repeat("https://example.com/,"+strings.Repeat("a", 200)+",\n", 6000)
+	for flag, last := range map[string]string{"--encoding LABEL": "caf\xe9,", "--date-order ORDER": ",03/04/2024"} {
+		s.run("import", s.write("old.csv", start+"https://example.com/,"+last+"\n")).exits(1, "Waiting for a worker", "6002", flag)
+	}
 }
 
 func TestAnInterruptCancelsTheImport(t *testing.T) {

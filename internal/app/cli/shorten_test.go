@@ -21,7 +21,7 @@ func TestShortenPrintsTheShortURLAlone(t *testing.T) {
 	first := s.run("shorten", "https://example.com/?c=1&d=2").exits(0)
 	assert.Contains(t, s.run("shorten", "--reuse", "--json", "--", "https://example.com/?c=1&d=2").exits(0), `"short_url":"`+strings.TrimSpace(first)+`"`)
 
-	s.run("shorten", "ftp://example.com/", "--max-clicks", "0").exits(1, "http", "--max-clicks must be")
+	s.run("shorten", "ftp://example.com/", "--max-clicks", "0").exits(1, "http", "1 or more", "--max-clicks N")
 	s.env["HOPLINE_API_KEY"] = "wrong"
 	s.run("shorten", "https://example.com/").exits(1, "The key is wrong.", "HOPLINE_API_KEY")
 	s.env["HOPLINE_API_KEY"], s.env["HOPLINE_API_KEY_FILE"] = "", s.write("key", "\ufeffowner\r\n")

@@ -19,7 +19,7 @@ import (
 )
 
 // ErrClosed ends what is open when the server stops.
-var ErrClosed = fault.New(fault.Unavailable, "This server is stopping. Subscribe again, with the last cursor as `after`.")
+var ErrClosed = fault.New(fault.Unavailable, "This server is stopping. Subscribe again, starting after the last cursor that you received.")
 
 // Options are what a [Hub] depends on.
 type Options struct {

@@ -30,9 +30,9 @@ const (
 )
 
 var (
-	errNotACursor = fault.New(fault.BadRequest, "`after` is not a cursor of this feed. Pass an endCursor that came with the same linkId.")
-	errUndone     = fault.New(fault.BadRequest, "`after` follows clicks that were undone when a backup was restored. "+
-		"Pass a cursor from before that backup, or leave out `after` to start from the oldest click.")
+	errNotACursor = fault.New(fault.BadRequest, "This is not a cursor of this feed. Pass one that came with a page of the same link or workspace.").On("after")
+	errUndone     = fault.New(fault.BadRequest, "This cursor follows clicks that were undone when a backup was restored. "+
+		"Pass a cursor from before that backup, or none to start from the oldest click.").On("after")
 )
 
 func cursorAt(position int64, head *ledger.Head, epochs ledger.Epochs) string {
@@ -68,7 +68,7 @@ func positionAfter(text string, head *ledger.Head, epochs ledger.Epochs) (int64,
 	case c.Position > uint64(head.Length):
 		return 0, errNotACursor
 	case uint64(head.ExpiredBelow) > max(c.Position, c.ExpiredBelow):
-		return 0, fault.New(fault.PastRetention, "Some clicks after this cursor are no longer kept. Leave out `after` to start from the oldest that is.")
+		return 0, fault.New(fault.PastRetention, "Some clicks after this cursor are no longer kept. Leave out the cursor to start from the oldest that is.").On("after")
 	default:
 		return int64(c.Position), nil
 	}

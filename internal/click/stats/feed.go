@@ -70,7 +70,7 @@ func (a *Analytics) Feed(ctx context.Context, caller auth.Caller, q FeedQuery) (
 			return nil, err
 		}
 		if f.known[*q.Link] == nil {
-			return nil, fault.New(fault.BadRequest, "There is no such link in this workspace. Check linkId.")
+			return nil, fault.New(fault.BadRequest, "There is no such link in this workspace. Check its id.").On("linkId")
 		}
 	}
 	if err := a.ledger.Snapshot(ctx, func(ctx context.Context) error { return f.read(ctx, stream) }); err != nil {
@@ -87,10 +87,10 @@ func (q FeedQuery) check(caller auth.Caller) error {
 		return err
 	}
 	if q.First < 0 || q.First > MaxFeedPage {
-		return fault.New(fault.BadRequest, "`first` is %d. A page has 0 to %d clicks; use `after` for more.", q.First, MaxFeedPage)
+		return fault.New(fault.BadRequest, "A page has 0 to %d clicks, not %d. Follow its cursor for more.", MaxFeedPage, q.First).On("first")
 	}
 	if q.Link != nil && q.Tag != "" {
-		return fault.New(fault.BadRequest, "Give linkId or tag, not both.")
+		return fault.New(fault.BadRequest, "Give a link or a tag, not both.").On("tag")
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ type Want struct {
 // bounds returns the range in Unix milliseconds.
 func (q Query) bounds(now time.Time) (from, to int64, err error) {
 	if !q.From.IsZero() && !q.To.IsZero() && q.From.After(q.To) {
-		return 0, 0, fault.New(fault.BadRequest, "`from` is after `to`. Swap them.")
+		return 0, 0, fault.New(fault.BadRequest, "The range starts after it ends. Swap its start and its end.").On("from")
 	}
 	if q.From.IsZero() {
 		q.From = q.DefaultFrom

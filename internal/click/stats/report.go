@@ -59,7 +59,7 @@ type Slice struct {
 // Breakdown returns the first values by clicks, then one slice for all the rest, if there are any.
 func (r *Report) Breakdown(d click.Dimension, first int) ([]Slice, error) {
 	if first < 1 || first > MaxSlices {
-		return nil, fault.New(fault.BadRequest, "`first` is %d. A breakdown has 1 to %d slices.", first, MaxSlices)
+		return nil, fault.New(fault.BadRequest, "A breakdown has 1 to %d slices, not %d.", MaxSlices, first).On("first")
 	}
 	if r.counts == nil {
 		return nil, nil

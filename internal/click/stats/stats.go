@@ -124,7 +124,7 @@ func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) 
 // a person. It leaves out deleted links.
 func (a *Analytics) countFirsts(ctx context.Context, workspace auth.WorkspaceID, firstMatches map[link.ID]int64) (count int64, err error) {
 	if len(firstMatches) > a.tagLimit {
-		return 0, a.tooManyLinks("The filter matches clicks on", "Narrow the range or the filter, or leave out clickedLinks.")
+		return 0, a.tooManyLinks("The filter matches clicks on", "Narrow the range or the filter, or do not ask how many links were clicked.")
 	}
 	ids := slices.Collect(maps.Keys(firstMatches))
 	trashed, err := a.links.InTrash(ctx, workspace, ids)

@@ -125,7 +125,7 @@ func TestABadQueryIsRefusedWithItsCause(t *testing.T) {
 		`"Mars/Olympus" is not a time zone`: {func(q *stats.Query) { q.TimeZone = "Mars/Olympus" }, fault.BadRequest},
 		`"Local" is not a time zone`:        {func(q *stats.Query) { q.TimeZone = "Local" }, fault.BadRequest},
 		`"" is not a time zone`:             {func(q *stats.Query) { q.TimeZone = "" }, fault.BadRequest},
-		"is after `to`":                     {func(q *stats.Query) { q.From, q.To = q.To, q.From }, fault.BadRequest},
+		"starts after it ends":              {func(q *stats.Query) { q.From, q.To = q.To, q.From }, fault.BadRequest},
 		"cannot be filtered on":             {func(q *stats.Query) { q.Filter.City = "(other)" }, fault.BadRequest},
 		"at most 10000 points":              {func(q *stats.Query) { q.Want.Timelines = stats.Minute }, fault.TooComplex},
 	} {

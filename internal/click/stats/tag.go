@@ -42,7 +42,7 @@ func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Q
 // Only the links with clicks both inside and outside the range are read one by one.
 func (a *Analytics) largeTag(ctx context.Context, r *reader, tag string, t *accumulator) (*Report, error) {
 	if !t.totalsOnly() {
-		return nil, a.tooManyLinks("The tag is on", "Ask only for clicks, botClicks and clickedLinks, without a filter, or for the whole workspace.")
+		return nil, a.tooManyLinks("The tag is on", "Ask only for the numbers of clicks, bot clicks and clicked links, without a filter, or for the whole workspace.")
 	}
 	if err := r.limitAsOfToLinkTotals(ctx); err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string
 		return nil, err
 	}
 	if first < 1 || first > MaxTop {
-		return nil, fault.New(fault.BadRequest, "`first` is %d. Ask for 1 to %d top links.", first, MaxTop)
+		return nil, fault.New(fault.BadRequest, "Ask for 1 to %d top links, not %d.", MaxTop, first).On("first")
 	}
 	q.Want = Want{}
 	template, err := a.accumulatorFor(caller, q)

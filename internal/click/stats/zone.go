@@ -30,7 +30,7 @@ func Zone(name string) (*time.Location, bool) {
 func ParseZone(name string) (*time.Location, *fault.Error) {
 	zone, ok := Zone(name)
 	if !ok {
-		return nil, fault.New(fault.BadRequest, "%.64q is not a time zone. Use an IANA name, such as Europe/Paris or UTC.", name)
+		return nil, fault.New(fault.BadRequest, "%.64q is not a time zone. Use an IANA name, such as Europe/Paris or UTC.", name).On("timeZone")
 	}
 	return zone, nil
 }

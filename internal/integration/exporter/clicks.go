@@ -32,7 +32,7 @@ func (svc *Service) ExportClicks(ctx context.Context, caller auth.Caller, w io.W
 		return err
 	}
 	if !q.To.IsZero() && q.From.After(q.To) {
-		return fault.New(fault.BadRequest, "`from` is after `to`. Swap them.").On("from")
+		return fault.New(fault.BadRequest, "The range starts after it ends. Swap its start and its end.").On("from")
 	}
 	zone, err := exportZone(q.TimeZone)
 	if err != nil {

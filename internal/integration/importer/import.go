@@ -81,6 +81,8 @@ type Import struct {
 	Remarks []string `bson:"remarks,omitempty"`
 	// Failure says why the import is [Failed].
 	Failure string `bson:"failure,omitempty"`
+	// FailureFields are the settings to change before the next run, or "file", named as in [fault.Error.Field].
+	FailureFields []string `bson:"failureFields,omitempty"`
 	// WaitingUntil is set while the import waits for the quota of whoever started it.
 	WaitingUntil time.Time `bson:"waitingUntil,omitempty"`
 	CreatedAt    time.Time `bson:"createdAt"`

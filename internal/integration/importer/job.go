@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"strings"
 	"sync"
 	"time"
 
@@ -103,7 +102,7 @@ func (svc *Service) afterRun(s *storedImport, err error) bson.M {
 	faults, now := fault.All(err), svc.now()
 	switch code := fault.CodeOf(err); {
 	case err == nil:
-		return svc.finishUpdate(Done, "")
+		return svc.finishUpdate(Done)
 	case errors.Is(err, errStopped):
 		return bson.M{"$set": bson.M{"dueAt": now}, "$inc": bson.M{"stalls": -1}}
 	case errors.Is(err, disk.ErrLow):
@@ -115,10 +114,6 @@ func (svc *Service) afterRun(s *storedImport, err error) bson.M {
 		svc.logger.Error("an import will be tried again", "import", s.ID, "error", err)
 		return bson.M{"$set": bson.M{"dueAt": now.Add(time.Duration(s.Stalls) * 2 * time.Second)}}
 	default:
-		messages := make([]string, len(faults))
-		for i, f := range faults {
-			messages[i] = f.Message
-		}
-		return svc.finishUpdate(Failed, strings.Join(messages, " "))
+		return svc.finishUpdate(Failed, faults...)
 	}
 }

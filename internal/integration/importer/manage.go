@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -66,7 +68,7 @@ func (svc *Service) Start(ctx context.Context, caller auth.Caller, id ID, settin
 			"status": Queued, "settings": settings, "run": 1 + rand.Int64N(1<<61), "starter": starterOf(caller), "budget": s.Budget,
 			"counts": Counts{}, "totalRows": 0, "startedAt": now, "dueAt": now, "expiresAt": now.Add(retention),
 		},
-		"$unset": bson.M{"plan": "", "holder": "", "stalls": "", "failure": "", "finishedAt": "", "waitingUntil": "", "runBytes": "", "remarks": ""},
+		"$unset": bson.M{"plan": "", "holder": "", "stalls": "", "failure": "", "failureFields": "", "finishedAt": "", "waitingUntil": "", "runBytes": "", "remarks": ""},
 	}
 	if s.Run != 0 {
 		filter["run"], update["$push"] = s.Run, bson.M{"pastRuns": pastRun{s.Run, s.RunBytes}}
@@ -87,7 +89,7 @@ func (svc *Service) Cancel(ctx context.Context, caller auth.Caller, id ID) (*Imp
 	if _, err := svc.find(ctx, caller, id); err != nil {
 		return nil, err
 	}
-	_, err := svc.update(ctx, bson.M{"_id": id, "status": bson.M{"$in": active}}, svc.finishUpdate(Cancelled, ""))
+	_, err := svc.update(ctx, bson.M{"_id": id, "status": bson.M{"$in": active}}, svc.finishUpdate(Cancelled))
 	if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
 		return nil, err
 	}
@@ -124,10 +126,17 @@ func (svc *Service) set(ctx context.Context, id ID, fields bson.M) error {
 }
 
 // finishUpdate returns the update that ends a run.
-func (svc *Service) finishUpdate(status Status, failure string) bson.M {
+func (svc *Service) finishUpdate(status Status, faults ...*fault.Error) bson.M {
+	var messages, fields []string
+	for _, f := range faults {
+		messages = append(messages, f.Message)
+		if f.Field != "" && !slices.Contains(fields, f.Field) {
+			fields = append(fields, f.Field)
+		}
+	}
 	now := svc.now()
 	return bson.M{
-		"$set":   bson.M{"status": status, "failure": failure, "finishedAt": now, "expiresAt": now.Add(retention)},
+		"$set":   bson.M{"status": status, "failure": strings.Join(messages, " "), "failureFields": fields, "finishedAt": now, "expiresAt": now.Add(retention)},
 		"$unset": bson.M{"waitingUntil": ""},
 	}
 }

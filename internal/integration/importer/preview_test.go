@@ -44,6 +44,7 @@ func TestAFileThatIsNotUTF8WaitsForItsEncoding(t *testing.T) {
 		assert.Equal(t, []string{"url", "title"}, uploaded.Preview.Columns)
 		failed := s.finish(s.start(uploaded.ID, Settings{}))
 		assert.Contains(t, failed.Failure, "Line 8 is not UTF-8")
+		assert.Equal(t, []string{"encoding"}, failed.FailureFields)
 		assert.Equal(t, []string{"봄"}, inKorean(failed.Preview))
 		assert.Zero(t, s.count())
 	})

@@ -20,7 +20,7 @@ func (svc *Service) checkSettings(ctx context.Context, caller auth.Caller, s *st
 	}
 	problems := []error{s.Settings.formatOptions().Check(), link.CheckTags(s.Settings.Tags)}
 	if choice := s.Settings.OnConflict; !slices.Contains([]Conflict{Skip, Update, NewCode}, choice) {
-		problems = append(problems, fault.New(fault.Invalid, "%.40q is no way to settle a conflict. Use SKIP, UPDATE or NEW_CODE.", choice).On("onConflict"))
+		problems = append(problems, fault.New(fault.Invalid, "%.40q is no way to settle a conflict. Choose to skip the row, update the link or make a new code.", choice).On("onConflict"))
 	}
 	if err := errors.Join(problems...); err != nil || s.Size > chunkSize {
 		return err

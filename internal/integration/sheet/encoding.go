@@ -50,13 +50,13 @@ func (e Encoding) decode(file io.Reader) (io.Reader, textCheck, error) {
 	check := func(line int, text []byte) error {
 		switch valid := utf8.Valid(text); {
 		case line == 1 && bytes.IndexByte(text, 0) >= 0:
-			return badEncoding("Line 1 is not UTF-8, so nothing was imported. Set `encoding` to the file's, which may be utf-16le, or save it as UTF-8.")
+			return badEncoding("Line 1 is not UTF-8, so nothing was imported. Choose the file's encoding, which may be utf-16le, or save it as UTF-8.")
 		case !valid && named == encoding.Nop:
-			return badEncoding("Line %d is not UTF-8, so nothing was imported. Set `encoding` to the file's, such as windows-1252, or save it as UTF-8.", line)
+			return badEncoding("Line %d is not UTF-8, so nothing was imported. Choose the file's encoding, such as windows-1252, or save it as UTF-8.", line)
 		case !valid:
 			return badEncoding("Line %d is not UTF-8, though the file's byte order mark says so. Nothing was imported. Write that line again.", line)
 		case named != encoding.Nop && bytes.ContainsRune(text, utf8.RuneError):
-			return badEncoding("Line %d is not %s, so nothing was imported. Set `encoding` to the file's, or save it as UTF-8.", line, e)
+			return badEncoding("Line %d is not %s, so nothing was imported. Choose the file's encoding, or save it as UTF-8.", line, e)
 		default:
 			return nil
 		}

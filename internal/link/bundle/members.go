@@ -29,7 +29,7 @@ func (s *Store) Links(ctx context.Context, caller auth.Caller, b *Bundle, reques
 	}
 	start := slices.Index(b.Links, link.ParseID(request.After)) + 1
 	if request.After != "" && start == 0 {
-		return page, 0, fault.New(fault.BadRequest, "after is not the cursor of a link in this bundle. Start again from the first page.").On("after")
+		return page, 0, fault.New(fault.BadRequest, "This is not the cursor of a link in this bundle. Start again from the first page.").On("after")
 	}
 	live, err := s.live(ctx, b)
 	if err != nil {
@@ -95,7 +95,7 @@ func (s *Store) setLinks(ctx context.Context, b *Bundle, kept, added []link.ID) 
 	}
 	live := deleted.live
 	if i := slices.IndexFunc(added, func(id link.ID) bool { return !live(id) }); i >= 0 {
-		return fault.New(fault.NotFound, "Item %d of linkIds is no link of this workspace. It may have been deleted.", i+1).On("linkIds")
+		return fault.New(fault.NotFound, "Item %d of the list is no link of this workspace. It may have been deleted.", i+1).On("linkIds")
 	}
 	ids := []link.ID{}
 	for _, id := range slices.Concat(kept, added) {

@@ -51,9 +51,11 @@ func (c Code) Correctable() bool {
 // Error is a refusal with a cause that the caller may read.
 type Error struct {
 	Code Code
-	// Field is the input at fault, by its name in the API. It is empty when no single one is.
+	// Field is the input to change, as a dotted path of camel-case names, such as rules.0.url.
+	// Each edge translates it to its own name. It is empty when no single input is at fault.
 	Field string
-	// Message names the cause and what to do.
+	// Message gives the cause and what to do. The core writes it in plain words, with no API's name
+	// for a field, because every edge shows it unchanged.
 	Message string
 	// RetryAfter is how long to wait after a [RateLimited] fault.
 	RetryAfter time.Duration

@@ -26,7 +26,7 @@ import (
 const MaxSize = 100
 
 // ErrCursor refuses an After that no page of the list gave.
-var ErrCursor = fault.New(fault.BadRequest, "after is not a cursor. Use one from an earlier page.").On("after")
+var ErrCursor = fault.New(fault.BadRequest, "This is not a cursor. Use one from an earlier page.").On("after")
 
 // Request asks for the First items that follow the cursor After, or begin the list if it is empty.
 type Request struct {
@@ -37,7 +37,7 @@ type Request struct {
 // CheckSize refuses a page that is too large. A list that [Find] cannot read calls it too.
 func (r Request) CheckSize() error {
 	if r.First < 0 || r.First > MaxSize {
-		return fault.New(fault.BadRequest, "first must be from 0 to %d. Use after to get further pages.", MaxSize).On("first")
+		return fault.New(fault.BadRequest, "A page has from 0 to %d items. Follow its cursor for more.", MaxSize).On("first")
 	}
 	return nil
 }

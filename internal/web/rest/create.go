@@ -55,7 +55,6 @@ func (a *api) createLink(r *request) (reply, error) {
 }
 
 func (a *api) shorten(r *request) (reply, error) {
-	r.aliasField = "custom_alias"
 	return a.create(r, shortenInput, func(l *link.Link) any {
 		return struct {
 			ShortURL  string     `json:"short_url"`

@@ -72,8 +72,6 @@ type request struct {
 	query *query
 	// body is valid JSON, or empty for a method that takes none.
 	body []byte
-	// aliasField is what this route calls the alias, if not that.
-	aliasField string
 }
 
 type reply struct {

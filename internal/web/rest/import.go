@@ -66,7 +66,7 @@ func importSettings(o *object) importer.Settings {
 	}
 }
 
-// readAssignment also accepts a field's camelCase name, since the importer's messages use that.
+// readAssignment also takes a field in camel case, which is how the header of an export spells it.
 func readAssignment(o *object) importer.Assignment {
 	given, column := o.requiredText("field"), orZero(o.text("column"))
 	var names []string

@@ -11,22 +11,23 @@ import (
 )
 
 type importBody struct {
-	ID           importer.ID  `json:"id"`
-	FileName     string       `json:"file_name"`
-	Size         int64        `json:"size"`
-	Status       string       `json:"status"`
-	Preview      previewBody  `json:"preview"`
-	Settings     settingsBody `json:"settings"`
-	TotalRows    int64        `json:"total_rows"`
-	Progress     float64      `json:"progress"`
-	Counts       countsBody   `json:"counts"`
-	Remarks      []string     `json:"remarks"`
-	Failure      *string      `json:"failure"`
-	WaitingUntil *time.Time   `json:"waiting_until"`
-	CreatedAt    time.Time    `json:"created_at"`
-	StartedAt    *time.Time   `json:"started_at"`
-	FinishedAt   *time.Time   `json:"finished_at"`
-	ExpiresAt    time.Time    `json:"expires_at"`
+	ID            importer.ID  `json:"id"`
+	FileName      string       `json:"file_name"`
+	Size          int64        `json:"size"`
+	Status        string       `json:"status"`
+	Preview       previewBody  `json:"preview"`
+	Settings      settingsBody `json:"settings"`
+	TotalRows     int64        `json:"total_rows"`
+	Progress      float64      `json:"progress"`
+	Counts        countsBody   `json:"counts"`
+	Remarks       []string     `json:"remarks"`
+	Failure       *string      `json:"failure"`
+	FailureFields []string     `json:"failure_fields,omitempty"`
+	WaitingUntil  *time.Time   `json:"waiting_until"`
+	CreatedAt     time.Time    `json:"created_at"`
+	StartedAt     *time.Time   `json:"started_at"`
+	FinishedAt    *time.Time   `json:"finished_at"`
+	ExpiresAt     time.Time    `json:"expires_at"`
 }
 
 type previewBody struct {
@@ -84,6 +85,10 @@ func showImport(i *importer.Import) importBody {
 	for _, reading := range i.Preview.Readings() {
 		readings = append(readings, readingBody{string(reading.Encoding), reading.Cells})
 	}
+	var failureFields []string
+	for _, field := range i.FailureFields {
+		failureFields = append(failureFields, snakeCase(field))
+	}
 	return importBody{
 		ID: i.ID, FileName: i.FileName, Size: i.Size, Status: lower(i.Status),
 		Preview: previewBody{
@@ -96,7 +101,7 @@ func showImport(i *importer.Import) importBody {
 			DateOrder: lower(i.Settings.DateOrder), TimeZone: i.Settings.TimeZone, Encoding: i.Settings.Encoding, Tags: i.Settings.Tags,
 		},
 		TotalRows: i.TotalRows, Progress: i.Progress(), Counts: countsBody(i.Counts), Remarks: append([]string{}, i.Remarks...),
-		Failure: orNull(i.Failure), WaitingUntil: orNull(i.WaitingUntil.UTC()),
+		Failure: orNull(i.Failure), FailureFields: failureFields, WaitingUntil: orNull(i.WaitingUntil.UTC()),
 		CreatedAt: i.CreatedAt.UTC(), StartedAt: orNull(i.StartedAt.UTC()), FinishedAt: orNull(i.FinishedAt.UTC()),
 		ExpiresAt: i.ExpiresAt.UTC(),
 	}

@@ -54,8 +54,17 @@ func (in *input[V]) finish() error {
 			in.mistakes = append(in.mistakes, fault.New(fault.Invalid, "A %s has an unknown name. %s", in.kind, advice).On(strings.TrimSuffix(in.path, ".")))
 		}
 	}
-	return errors.Join(in.mistakes...)
+	if err := errors.Join(in.mistakes...); err != nil {
+		return inputError{err}
+	}
+	return nil
 }
+
+// An inputError holds faults whose fields are named as the request spelt them, even if that was
+// a mistake. Every other fault has the core's names, which [request.fieldName] translates.
+type inputError struct{ error }
+
+func (e inputError) Unwrap() error { return e.error }
 
 // choose returns the choice that text names, in any case. Empty text gives the zero value.
 func choose[T ~string, V any](in *input[V], name, text string, choices ...T) T {

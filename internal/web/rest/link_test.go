@@ -45,7 +45,7 @@ func TestPatchKeepsWhatIsAbsentAndClearsWhatIsNull(t *testing.T) {
 	assert.Equal(t, want, got)
 	assert.Equal(t, "summer", a.send(http.MethodPatch, "/links/spring", `{}`).is(http.StatusOK)["code"])
 
-	a.send(http.MethodPatch, "/links/summer", `{"long_url": null}`).fails(http.StatusUnprocessableEntity, fault.Invalid, "long_url cannot be null")
+	assert.Equal(t, []string{"long_url"}, a.send(http.MethodPatch, "/links/summer", `{"long_url": null}`).fails(http.StatusUnprocessableEntity, fault.Invalid, "null"))
 	a.create("autumn")
 	a.send(http.MethodPatch, "/links/summer", `{"alias": "autumn"}`).fails(http.StatusConflict, fault.AliasTaken, "autumn")
 }

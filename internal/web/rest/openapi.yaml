@@ -1407,6 +1407,7 @@ components:
             failed: { type: integer, format: int64 }
         remarks: { type: array, items: { type: string }, description: "What the run leaves out of the file as a whole, such as columns." }
         failure: { type: string, nullable: true, description: Why the status is `failed`. }
+        failure_fields: { type: array, items: { type: string }, description: "The inputs that `failure` is about, if any: settings such as `encoding` or `date_order`, or `file`." }
         waiting_until: { type: string, format: date-time, nullable: true, description: Set while the import waits for quota. }
         created_at: { type: string, format: date-time }
         started_at: { type: string, format: date-time, nullable: true }

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"regexp"
 	"strings"
@@ -30,28 +31,13 @@ type mistake struct {
 	Detail string     `json:"detail"`
 }
 
-// fieldNames gives this API's name for the fields that the core, like GraphQL, calls otherwise.
-var fieldNames = map[string]string{
-	"url": "long_url", "externalId": "external_id", "codeStyle": "code_style", "redirectType": "redirect_type",
-	"startsAt": "starts_at", "expiresAt": "expires_at", "expiresInDays": "expires_in_days", "maxClicks": "max_clicks",
-	"reuseExisting": "reuse_existing", "idempotencyKey": idempotencyHeader, "inputs": "links",
-	"fallbackUrl": "fallback_url", "fallbackWhenBroken": "fallback_when_broken",
-	"deepLinks": "deep_links", "utmTemplate": "utm_template", "forwardQuery": "forward_query", "fetchTitle": "fetch_title",
-	"operatingSystems": "operating_systems", "imageUrl": "image_url",
-	"fileName": "file_name", "dryRun": "dry_run", "onConflict": "on_conflict", "dateOrder": "date_order", "timeZone": "time_zone",
-	"id": "code", "after": "cursor", "endCursor": "next_cursor", "orderBy": "order",
+// renamed has the fields whose name in this API is not the core's name in snake case. A key that
+// starts with a slash applies only to the routes under that first path segment.
+var renamed = map[string]string{
+	"url": "long_url", "id": "code", "inputs": "links", "after": "cursor", "first": "limit", "orderBy": "order",
+	"idempotencyKey": idempotencyHeader, "expectedRevision": ifMatchHeader,
+	"/shorten alias": "custom_alias", "/imports id": "id", "/analytics from": "start_date",
 }
-
-// respell puts those names into a message, but for the ones that are also plain words.
-var respell = func() *strings.Replacer {
-	pairs := []string{"url cannot", "long_url cannot"}
-	for theirs, ours := range fieldNames {
-		if theirs != strings.ToLower(theirs) {
-			pairs = append(pairs, theirs, ours)
-		}
-	}
-	return strings.NewReplacer(pairs...)
-}()
 
 // pathIndex matches the index in a path of the core, such as rules.0.url.
 var pathIndex = regexp.MustCompile(`\.(\d+)`)
@@ -75,33 +61,26 @@ func explain(r *request, err error) *problem {
 	if cause.Code == fault.BadRequest || cause.Code == fault.NotFound && cause.Field == "utmTemplate" {
 		status = http.StatusUnprocessableEntity
 	}
-	p := newProblem(r.Request, status, cause.Code, r.mistake(cause).Detail)
+	p := newProblem(r.Request, status, cause.Code, cause.Message)
 	if status == http.StatusUnprocessableEntity || status == http.StatusConflict {
+		_, asSent := errors.AsType[inputError](err)
 		all := fault.All(err)
 		for _, f := range all[:min(len(all), maxMistakes)] {
-			p.Errors = append(p.Errors, r.mistake(f))
+			field := f.Field
+			if !asSent {
+				field = r.fieldName(field)
+			}
+			p.Errors = append(p.Errors, mistake{f.Code, field, f.Message})
 		}
 	}
 	return p
 }
 
-func (r *request) mistake(f *fault.Error) mistake {
-	// A message that quotes the name at fault is this package's, and may be about a misspelt one.
-	if strings.Contains(f.Message, "`"+f.Field+"`") {
-		return mistake{f.Code, f.Field, f.Message}
-	}
-	switch name, differs := fieldNames[f.Field]; {
-	case f.Field == "id" && strings.HasPrefix(r.route.path, importsPath):
-		return mistake{f.Code, f.Field, f.Message}
-	case differs:
-		return mistake{f.Code, name, respell.Replace(f.Message)}
-	case strings.Contains(f.Field, "."):
-		return mistake{f.Code, pathIndex.ReplaceAllString(respell.Replace(f.Field), "[$1]"), respell.Replace(f.Message)}
-	case f.Field == "alias":
-		return mistake{f.Code, cmp.Or(r.aliasField, f.Field), f.Message}
-	default:
-		return mistake{f.Code, f.Field, f.Message}
-	}
+// fieldName returns this API's name for a field of the core: rules.0.operatingSystems becomes
+// rules[0].operating_systems.
+func (r *request) fieldName(field string) string {
+	segment, _, _ := strings.Cut(r.route.path[1:], "/")
+	return cmp.Or(renamed["/"+segment+" "+field], renamed[field], pathIndex.ReplaceAllString(snakeCase(field), "[$1]"))
 }
 
 func (p *problem) write(w http.ResponseWriter) { write(w, p.Status, "application/problem+json", p) }

@@ -22,6 +22,7 @@ func TestABadFieldIsNamedAsThisAPISpellsIt(t *testing.T) {
 	a := newAPI(t)
 	for _, c := range []struct{ extra, field, cause string }{
 		{`"expiresAt": null`, "expiresAt", "There is no field `expiresAt`"},
+		{`"url": "x"`, "url", "There is no field `url`"},
 		{`"Title": "x"`, "Title", "There is no field `Title`"},
 		{`"title": 7`, "title", "must be a string"},
 		{`"title": "\ud83d"`, "title", "surrogate"},
@@ -30,7 +31,7 @@ func TestABadFieldIsNamedAsThisAPISpellsIt(t *testing.T) {
 		{`"code_style": "short"`, "code_style", "random, compact, readable or secret"},
 		{`"max_clicks": 1.5`, "max_clicks", "a whole number"},
 		{`"max_clicks": 4294967296`, "max_clicks", "a whole number"},
-		{`"max_clicks": 0`, "max_clicks", "max_clicks must be 1 or more"},
+		{`"max_clicks": 0`, "max_clicks", "1 or more"},
 		{`"redirect_type": 200`, "redirect_type", "301, 302, 307 or 308"},
 		{`"expires_at": "2030-02-30T00:00:00Z"`, "expires_at", "RFC 3339"},
 		{`"expires_at": "0001-01-01T00:00:00Z"`, "expires_at", "RFC 3339"},
@@ -69,7 +70,7 @@ func TestABadParameterIsNamed(t *testing.T) {
 	} {
 		assert.Equal(t, []string{c.field}, a.get(c.path).fails(http.StatusUnprocessableEntity, fault.Invalid, c.cause), c.path)
 	}
-	assert.Equal(t, []string{"cursor"}, a.get("/links?cursor=x").fails(http.StatusUnprocessableEntity, fault.BadRequest, "next_cursor"))
+	assert.Equal(t, []string{"cursor"}, a.get("/links?cursor=x").fails(http.StatusUnprocessableEntity, fault.BadRequest, "not a cursor"))
 	a.sendLoosely(http.MethodGet, "/links?tag=100%", "").fails(http.StatusBadRequest, fault.BadRequest, "Percent-encode")
 }
 

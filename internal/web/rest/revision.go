@@ -25,7 +25,7 @@ func expectedRevision(r *request) (*int64, error) {
 	}
 	revision, err := strconv.ParseInt(strings.Trim(strings.TrimPrefix(tag, "W/"), `"`), 10, 64)
 	if err != nil {
-		return nil, fault.New(fault.BadRequest, "`%s` takes one ETag, which is the link's revision in quotes, such as \"3\".", ifMatchHeader).On(ifMatchHeader)
+		return nil, fault.New(fault.BadRequest, "`%s` takes one ETag, which is the link's revision in quotes, such as \"3\".", ifMatchHeader).On("expectedRevision")
 	}
 	return &revision, nil
 }

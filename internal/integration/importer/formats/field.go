@@ -1,12 +1,18 @@
 package formats
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
 
 // Field is a part of a link that a column can hold. The values are part of the public API.
 type Field string
+
+var capital = regexp.MustCompile(`[A-Z]`)
+
+// words returns the name as plain words for a message, since each API spells it in its own way.
+func (f Field) words() string { return strings.ToLower(capital.ReplaceAllString(string(f), " $0")) }
 
 // Column says which column of a file holds a field.
 type Column struct {

@@ -140,7 +140,8 @@ func TestWhatCannotBeSettledIsRefusedWithItsCause(t *testing.T) {
 		options      Options
 		field, cause string
 	}{
-		{"url,URL\na,b", Options{}, "mapping", "could both be url"},
+		{"url,URL\na,b", Options{}, "mapping", `could both be the field "url"`},
+		{"url,expiresAt,expires_at\na,,", Options{}, "mapping", `could both be the field "expires at"`},
 		{"old.example/a,https://example.com/a", Options{}, "mapping", `"Column 1" (old.example/a), "Column 2" (https://example.com/a)`},
 		{"Ziel,Logo\nexample.com,https://example.com/logo.png", Options{}, "mapping", "Which column"},
 		{"Link,Ziel\nhttps://old.example/a,https://example.com", Options{}, "mapping", "Which column"},

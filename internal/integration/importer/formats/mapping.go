@@ -57,7 +57,7 @@ func (p *Layout) mapColumns(options Options, columnInfo []columnStats) error {
 		}
 	}
 	if len(m.problems) == 0 && p.column(fieldURL) < 0 {
-		m.refuse("No column is known to hold the destination. Name it url in a header row, or map url to it. Its columns are: %s.", listed(p.Columns))
+		m.refuse("No column is known to hold the destination. Name it url in a header row, or choose it in the mapping. Its columns are: %s.", listed(p.Columns))
 	}
 	return errors.Join(m.problems...)
 }
@@ -94,7 +94,7 @@ func (m *mapper) chooseByName(field Field, names string) {
 		m.chosen[field] = index
 		for other := index + 1; other < len(m.columns); other++ {
 			if m.normalised[other] == name || strings.EqualFold(m.columns[other], m.columns[index]+" (2)") {
-				m.refuse("The columns %q and %q could both be %s. Map %[3]s to one of them.", m.columns[index], m.columns[other], field)
+				m.refuse("The columns %q and %q could both be the field %q. Choose one in the mapping.", m.columns[index], m.columns[other], field.words())
 				break
 			}
 		}
@@ -145,7 +145,7 @@ func (m *mapper) findDestination(format Format) {
 		m.chosen[fieldURL] = found[0]
 	case len(found) > 1:
 		delete(m.chosen, fieldURL)
-		m.refuse("Which column is the destination? These hold URLs: %s. Map url to it, and shortUrl to a column of old short URLs.", listed(examples))
+		m.refuse("Which column is the destination? These hold URLs: %s. Choose it in the mapping, where a column of old short URLs can be the short URL.", listed(examples))
 	}
 }
 

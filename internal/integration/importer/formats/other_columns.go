@@ -119,7 +119,7 @@ func (r *row) readOtherExpiry(cell string) {
 	case expired, err == nil && !at.After(r.layout.Now), strings.EqualFold(cell, "expired"):
 		r.disableForOther(cell)
 	default:
-		r.remark("", "%s is not imported, so the link does not expire. To keep it, map expiresAt to that column.", r.quote(cell))
+		r.remark(fieldExpiresAt, "%s is not imported, so the link does not expire. To keep it, map the expiry to that column.", r.quote(cell))
 	}
 }
 

@@ -36,7 +36,7 @@ func (o Options) Check() error {
 			break
 		}
 		if mapped[c.Field] {
-			problems = append(problems, invalid("mapping", "The field %s is mapped twice.", c.Field))
+			problems = append(problems, invalid("mapping", "The field %q is mapped twice.", c.Field.words()))
 			break
 		}
 		mapped[c.Field] = true
