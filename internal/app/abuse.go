@@ -15,23 +15,23 @@ import (
 // scoreEvery is how long a new link can go without a spam score.
 const scoreEvery = 2 * time.Second
 
-// guards holds the parts that watch links after they are made.
-type guards struct {
+// abuseServices holds the services that check links after they are created.
+type abuseServices struct {
 	checker    *recheck.Checker
 	moderation *moderation.Service
 }
 
-// openGuards returns once the lists and domains are in memory, so that a process that has just
+// openAbuseServices returns once the lists and domains are in memory, so that a process that has just
 // started neither accepts a listed destination nor takes a custom domain for the default one.
-func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metrics) (*guards, error) {
-	if err := persist(ctx, c.Logger, c.lists.Sync); err != nil {
+func openAbuseServices(ctx context.Context, c *core, accounts *accountServices, metrics *telemetry.Metrics) (*abuseServices, error) {
+	if err := retryStartup(ctx, c.Logger, c.lists.Sync); err != nil {
 		return nil, err
 	}
-	if err := persist(ctx, c.Logger, c.domains.Refresh); err != nil {
+	if err := retryStartup(ctx, c.Logger, c.domains.Refresh); err != nil {
 		return nil, err
 	}
 	cfg := c.Config
-	g := &guards{
+	abuse := &abuseServices{
 		checker: recheck.New(recheck.Options{
 			DB: c.db, Links: c.links, Lists: c.lists, Providers: providers(c.Options), Recheck: cfg.ProviderInterval, Now: c.Now,
 			DeadLinks: recheck.DeadLinks{
@@ -40,21 +40,21 @@ func openGuards(ctx context.Context, c *core, p *people, metrics *telemetry.Metr
 			},
 		}),
 		moderation: moderation.New(c.db, moderation.Options{
-			Links: c.links, Lists: c.lists, Workspaces: p.workspaces, Audit: c.audit, Limiter: c.limiter,
+			Links: c.links, Lists: c.lists, Workspaces: accounts.workspaces, Audit: c.audit, Limiter: c.limiter,
 			ReportsPerHour: cfg.ReportRate, Caution: cfg.CautionPage, Now: c.Now, Logger: c.Logger,
 		}),
 	}
 	publishLists(metrics, c.lists, c.Now)
-	publishGuards(metrics, g)
-	return g, nil
+	publishAbuse(metrics, abuse)
+	return abuse, nil
 }
 
-// feedClient has room for the largest public lists.
+// feedClient downloads block lists. Its limits allow for the largest public ones.
 func feedClient(cfg *config.Config) *egress.Client {
 	return egress.New(egress.Options{Timeout: 5 * time.Minute, MaxBytes: 512 << 20, AllowPrivate: cfg.AllowPrivateEgress})
 }
 
-// providers returns those that have a key.
+// providers returns the reputation providers that have an API key.
 func providers(opts Options) (all []recheck.Provider) {
 	// A redirect would carry the key to another host.
 	client := egress.New(egress.Options{AllowPrivate: opts.Config.AllowPrivateEgress, NoRedirects: true})

@@ -10,13 +10,13 @@ import (
 	"hopline/internal/platform/mail"
 )
 
-// people holds the parts that know who is calling.
-type people struct {
+// accountServices holds the services of the auth area.
+type accountServices struct {
 	users      *user.Users
 	workspaces *workspace.Service
 }
 
-func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
+func openAccountServices(ctx context.Context, c *core, baseURL string) (*accountServices, error) {
 	cfg := c.Config
 	var sender *mail.Sender
 	if cfg.SMTPURL != "" {
@@ -25,18 +25,18 @@ func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
 			return nil, fmt.Errorf("HOPLINE_SMTP_URL: %w", err)
 		}
 	}
-	p := &people{}
-	return p, persist(ctx, c.Logger, func(ctx context.Context) (err error) {
+	accounts := &accountServices{}
+	return accounts, retryStartup(ctx, c.Logger, func(ctx context.Context) (err error) {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		p.users, err = user.Open(ctx, user.Options{
+		accounts.users, err = user.Open(ctx, user.Options{
 			DB: c.db, Hasher: c.passwords, Limiter: c.limiter, Mail: sender, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
 		})
 		if err != nil {
 			return err
 		}
-		p.workspaces, err = workspace.Open(ctx, workspace.Options{
-			DB: c.db, Users: p.users, Audit: c.audit, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
+		accounts.workspaces, err = workspace.Open(ctx, workspace.Options{
+			DB: c.db, Users: accounts.users, Audit: c.audit, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
 			AdminKey:       cfg.AdminAPIKey,
 			OpenSignUp:     cfg.OpenSignUp,
 			OpenWorkspaces: cfg.OpenWorkspaces,
@@ -50,26 +50,26 @@ func openPeople(ctx context.Context, c *core, baseURL string) (*people, error) {
 // credentials are the installation admin's. The password and the key are empty unless this start made them.
 type credentials struct{ email, password, key string }
 
-// offerAdmin proposes a password and a key, which are taken if the installation has none yet.
-func (p *people) offerAdmin(ctx context.Context, c *core) (made credentials, err error) {
-	// Each try offers the same ones, in case an earlier try stored them and never heard so.
+// ensureAdmin gives the installation an admin and an admin key, unless it already has them.
+func (accounts *accountServices) ensureAdmin(ctx context.Context, c *core) (made credentials, err error) {
+	// Every attempt uses the same values, in case an earlier one stored them and lost the acknowledgement.
 	secret, key := password.Generate(), workspace.NewKey()
-	err = persist(ctx, c.Logger, func(ctx context.Context) error {
-		// A Ctrl-C must not cut in between storing them and hearing that they were stored.
+	err = retryStartup(ctx, c.Logger, func(ctx context.Context) error {
+		// Ctrl-C must not cancel this between the write and its acknowledgement, or the credentials would never be shown.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 		defer cancel()
-		admin, taken, err := p.users.EnsureAdmin(ctx, c.Config.AdminEmail, secret)
+		admin, created, err := accounts.users.EnsureAdmin(ctx, c.Config.AdminEmail, secret)
 		if err != nil {
 			return err
 		}
 		made.email = admin.Email
-		if taken {
+		if created {
 			made.password = secret
 		}
-		if err := p.workspaces.AdoptAdmin(ctx, admin.ID); err != nil {
+		if err := accounts.workspaces.AdoptAdmin(ctx, admin.ID); err != nil {
 			return err
 		}
-		if taken, err = p.workspaces.EnsureAdminKey(ctx, key); taken {
+		if created, err = accounts.workspaces.EnsureAdminKey(ctx, key); created {
 			made.key = key
 		}
 		return err

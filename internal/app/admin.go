@@ -13,8 +13,8 @@ import (
 	"hopline/internal/platform/queue"
 )
 
-// WithDatabase runs an admin command on the installation's migrated database. Someone is
-// waiting at a terminal, so it fails at once where a server would wait.
+// WithDatabase migrates the installation's database and runs an admin command on it. Unlike a
+// server, it fails at once if MongoDB is down.
 func WithDatabase(ctx context.Context, opts Options, command func(*mongo.Database) error) error {
 	urls, err := FindStores(opts.Config)
 	if err != nil {
@@ -72,8 +72,8 @@ func WithQueue(opts Options, command func(*queue.Queue) error) error {
 	return command(q)
 }
 
-// WithUnmigratedDatabase runs a command on the database as it is. If that is Hopline's own and no server is
-// running it, it is started for as long as the command takes.
+// WithUnmigratedDatabase runs a command on the database without migrating it. If the installation
+// uses the embedded MongoDB and no server is running that, it is started for the command.
 func WithUnmigratedDatabase(ctx context.Context, opts Options, command func(db *mongo.Database, redisURL string) error) (err error) {
 	cfg := opts.Config
 	if cfg.MongoURL == "" {

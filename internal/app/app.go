@@ -1,8 +1,11 @@
-// Package app builds Hopline's processes from their parts, and starts and stops them in order.
+// Package app builds Hopline's server and worker from the other areas, and starts and stops their parts in order.
 //
-// A process is a value, so tests run the same wiring as production. It starts with a store down
-// and recovers without a restart. Until it has migrated MongoDB it answers 503 and writes nothing
-// there, since a write would create a collection without its options.
+// This area holds wiring only: this package, the settings (config) and the command line (cli).
+// Rules about links, clicks or users belong in the areas below it, none of which imports it.
+//
+// [Server] and [Worker] are ordinary values, so tests run the same wiring as production. Either can
+// start while MongoDB or Redis is down, and recovers without a restart. Until it has migrated MongoDB
+// it answers 503 and writes nothing there, since a write would create a collection without its options.
 package app
 
 import (
@@ -20,15 +23,15 @@ import (
 	"hopline/internal/platform/telemetry/span"
 )
 
-// Options are what a process takes from its surroundings.
+// Options are the settings, output, logger and clock that a process runs with.
 type Options struct {
 	Config *config.Config
-	// Out gets what is meant for the person who started the process, and no log.
+	// Out receives text for the person who started the process. The log goes to Logger.
 	Out    io.Writer
 	Logger *slog.Logger
 	Now    func() time.Time
 
-	// Only tests change these, so they are not settings. Zero is the standard value of the last two.
+	// Only tests change these, so they are not settings. For the last two, zero means the default.
 	PasswordCost    password.Cost
 	ChallengeEffort int
 	AdmissionWait   time.Duration
@@ -57,7 +60,8 @@ func (b *background) stop() {
 	b.running.Wait()
 }
 
-// run answers on the listeners for as long as a process lives, which includes its start.
+// run serves on the listeners while live starts the process, runs it and shuts it down.
+// A listener that fails ends the context of live.
 func run(stop context.Context, live func(context.Context) error, listeners ...*listener) error {
 	ctx, fail := context.WithCancelCause(stop)
 	defer fail(nil)

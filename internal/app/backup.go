@@ -8,7 +8,7 @@ import (
 	"hopline/internal/ops/backup"
 )
 
-// NewBackupService returns what takes both the scheduled backups and those of `hopline backup`.
+// NewBackupService returns the service behind both scheduled backups and `hopline backup`.
 func NewBackupService(opts Options, db *mongo.Database) *backup.Service {
 	return backup.New(db, opts.Config.MongoURL == "", opts.Now)
 }

@@ -14,9 +14,9 @@ const example = `  curl %s/graphql \
     -d '{"query": "mutation { createLink(input: {url: \"https://example.com\"}) { link { shortUrl } userErrors { message } } }"}'
 `
 
-// greet tells whoever started the server where it is and what to try. It is the only place
-// where a generated password or key appears.
-func (s *Server) greet(admin credentials) {
+// printBanner prints the server's addresses and an example call. It is the only place where a
+// generated password or key appears.
+func (s *Server) printBanner(admin credentials) {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\nHopline is ready at %s\n\n", s.base)
 	listening := s.Addr()

@@ -105,7 +105,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		Inbox: c.inbox, Links: c.links, Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
 	})
 	c.analytics = stats.New(c.ledger, c.links, opts.Now)
-	if err := persist(ctx, opts.Logger, func(ctx context.Context) error { return migrate(ctx, s.db) }); err != nil {
+	if err := retryStartup(ctx, opts.Logger, func(ctx context.Context) error { return migrate(ctx, s.db) }); err != nil {
 		return nil, err
 	}
 	_ = c.disk.Measure(ctx) // Its loop tries again, and logs a failure.

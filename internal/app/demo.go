@@ -11,14 +11,14 @@ import (
 func FillDemo(ctx context.Context, opts Options, email string) (added demo.Added, owner user.User, err error) {
 	err = withCore(ctx, opts, func(c *core) error {
 		base := opts.Config.PublicURL(opts.Config.Addr).String()
-		p, err := openPeople(ctx, c, base)
+		accounts, err := openAccountServices(ctx, c, base)
 		if err != nil {
 			return err
 		}
 		if email == "" {
-			owner, err = p.users.FirstAdmin(ctx)
+			owner, err = accounts.users.FirstAdmin(ctx)
 		} else {
-			owner, err = p.users.WithEmail(ctx, email)
+			owner, err = accounts.users.WithEmail(ctx, email)
 		}
 		if err != nil {
 			return err
@@ -27,7 +27,7 @@ func FillDemo(ctx context.Context, opts Options, email string) (added demo.Added
 			return err
 		}
 		added, err = demo.Fill(ctx, demo.Options{
-			DB: c.db, Workspaces: p.workspaces, Links: c.links, Bundles: c.newBundles(p, base), Ledger: c.ledger,
+			DB: c.db, Workspaces: accounts.workspaces, Links: c.links, Bundles: c.newBundles(accounts, base), Ledger: c.ledger,
 		}, owner)
 		return err
 	})

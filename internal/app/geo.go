@@ -9,12 +9,12 @@ import (
 	"hopline/internal/visitor"
 )
 
-// OpenGeo comes first in a start, so that a bad file stops it before any database has been
-// started or waited for.
+// OpenGeo opens the geolocation database. A process calls it first, so that a bad file stops the
+// start before MongoDB or Redis is started or waited for.
 func OpenGeo(opts Options) (*visitor.Geo, error) {
 	cfg := opts.Config
 	if cfg.GeoIPURL != "" {
-		// Until there is a download, the embedded data serves.
+		// Until a download has succeeded, the embedded country data is used.
 		if geo, err := visitor.OpenGeo(visitor.DownloadPath(cfg.DataDir, cfg.GeoIPURL)); err == nil {
 			return geo, nil
 		}
@@ -26,7 +26,7 @@ func OpenGeo(opts Options) (*visitor.Geo, error) {
 	return geo, nil
 }
 
-// updateGeo is not a job, which one worker would run: every process needs the file on its own machine.
+// updateGeo keeps the geolocation file current. It is not a queued job, because every process needs its own copy.
 func (c *core) updateGeo(ctx context.Context) {
 	cfg := c.Config
 	updater := visitor.GeoUpdater{

@@ -18,35 +18,35 @@ import (
 	"hopline/internal/web/rest"
 )
 
-// edges holds the handlers that need MongoDB.
-type edges struct {
+// handlers holds the HTTP handlers that need MongoDB.
+type handlers struct {
 	visits, graphql, rest http.Handler
-	// dashboard needs it only because a custom domain cannot be told from the default one before.
+	// dashboard is here because telling a custom domain from the default one needs MongoDB.
 	dashboard http.Handler
-	// ask tells a proxy which hosts may have a certificate.
-	ask http.HandlerFunc
+	// tlsAsk tells a proxy which hosts may have a certificate.
+	tlsAsk http.HandlerFunc
 	// site is [domain.Store.Site].
 	site func(host string) *domain.Site
 	// subscriptions is nil while starting.
 	subscriptions *live.Hub
 }
 
-// starting stands in for them until it is migrated. A 404 then would be a lie that caches remember.
-var starting = &edges{
+// starting is used until MongoDB is migrated. It answers 503, because caches would keep a wrong 404.
+var starting = &handlers{
 	visits:    http.HandlerFunc(redirect.Unavailable),
 	graphql:   http.HandlerFunc(graph.Unavailable),
 	rest:      http.HandlerFunc(rest.Unavailable),
 	dashboard: http.HandlerFunc(redirect.Unavailable),
-	ask:       func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, false) },
+	tlsAsk:    func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, false) },
 	site:      func(string) *domain.Site { return nil },
 }
 
-func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *click.Recorder) (*edges, error) {
+func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseServices, integration *integrationServices, recorder *click.Recorder) (*handlers, error) {
 	client := s.trusted.Client
-	bundles := c.newBundles(p, s.base.String())
+	bundles := c.newBundles(accounts, s.base.String())
 	// The two APIs share a guard, so a caller has one request rate across them.
 	guard := middleware.New(middleware.Options{
-		Authenticate:      p.workspaces.Authenticate,
+		Authenticate:      accounts.workspaces.Authenticate,
 		Client:            client,
 		Limiter:           c.limiter,
 		RequestsPerMinute: c.Config.RequestRate,
@@ -59,20 +59,20 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 	graphql, err := graph.New(graph.Options{
 		BaseURL:    s.base.String(),
 		Guard:      guard,
-		Users:      p.users,
-		Workspaces: p.workspaces,
+		Users:      accounts.users,
+		Workspaces: accounts.workspaces,
 		Audit:      c.audit,
 		Captcha:    captcha.New(c.db, c.Now, captcha.Options{Effort: c.ChallengeEffort}),
 		Links:      c.links,
 		Analytics:  c.analytics,
 		Bundles:    bundles,
 		Domains:    c.domains,
-		Moderation: g.moderation,
+		Moderation: abuse.moderation,
 		Lists:      c.lists,
-		Checker:    g.checker,
+		Checker:    abuse.checker,
 		Queues:     c.queue,
-		Imports:    x.imports,
-		Webhooks:   x.webhooks,
+		Imports:    integration.imports,
+		Webhooks:   integration.webhooks,
 		Live:       subscriptions,
 		Proxies:    c.proxies,
 		Agents:     c.agents,
@@ -88,19 +88,19 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 	if err != nil {
 		return nil, err
 	}
-	return &edges{
+	return &handlers{
 		dashboard:     pages,
 		subscriptions: subscriptions,
 		site:          c.domains.Site,
-		ask:           c.domains.Ask,
+		tlsAsk:        c.domains.Ask,
 		graphql:       graphql,
 		rest: rest.New(rest.Options{
-			BasePath: s.base.Path, Guard: guard, Links: c.links, Analytics: c.analytics, Imports: x.imports, Exports: x.exports, Now: c.Now,
+			BasePath: s.base.Path, Guard: guard, Links: c.links, Analytics: c.analytics, Imports: integration.imports, Exports: integration.exports, Now: c.Now,
 		}),
 		visits: redirect.New(redirect.Options{
 			BasePath:     s.base.Path,
 			Links:        c.lookup,
-			Suspended:    p.workspaces.Suspended,
+			Suspended:    accounts.workspaces.Suspended,
 			Spend:        c.links.Spend,
 			Record:       recorder.Record,
 			Client:       client,
@@ -116,7 +116,7 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 			SharedMaxAge: c.Config.CDNMaxAge,
 			NotFoundRate: c.Config.NotFoundRate,
 			Contact:      c.Config.AbuseContact,
-			Report:       g.moderation.Report,
+			Report:       abuse.moderation.Report,
 			Metrics:      s.metrics,
 			Now:          c.Now,
 			Log:          c.Logger,
@@ -124,7 +124,7 @@ func (s *Server) newEdges(c *core, p *people, g *guards, x *exchange, recorder *
 	}, nil
 }
 
-// openLogo returns nil if there is none.
+// openLogo reads the logo for QR codes. It returns nil if path is empty.
 func openLogo(path string) (logo *qr.Logo, err error) {
 	if path == "" {
 		return nil, nil
@@ -139,8 +139,8 @@ func openLogo(path string) (logo *qr.Logo, err error) {
 	return logo, nil
 }
 
-func (c *core) newBundles(p *people, baseURL string) *bundle.Store {
+func (c *core) newBundles(accounts *accountServices, baseURL string) *bundle.Store {
 	return bundle.New(bundle.Options{
-		DB: c.db, Links: c.links, Suspended: p.workspaces.Suspended, BaseURL: baseURL, Now: c.Now,
+		DB: c.db, Links: c.links, Suspended: accounts.workspaces.Suspended, BaseURL: baseURL, Now: c.Now,
 	})
 }

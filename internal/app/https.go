@@ -13,17 +13,17 @@ import (
 	"hopline/internal/web/redirect"
 )
 
-// https is the listener on which a server ends TLS itself.
+// https is the listener on which a server terminates TLS itself.
 type https struct {
 	*listener
 
-	// roots is nil for the system's.
+	// roots are trusted for the ACME directory. Nil means the system's roots.
 	roots *x509.CertPool
 	// open is nil until MongoDB, which has the certificates, has been reached.
-	open atomic.Pointer[openHTTPS]
+	open atomic.Pointer[tlsState]
 }
 
-type openHTTPS struct {
+type tlsState struct {
 	config *tls.Config
 	plain  http.Handler
 }
@@ -57,7 +57,7 @@ func (h *https) readRoots(path string) error {
 	return nil
 }
 
-// manageCertificates lets handshakes succeed. The caller closes the manager.
+// manageCertificates starts obtaining certificates. Handshakes fail until then. The caller closes the manager.
 func (s *Server) manageCertificates(c *core) (*autotls.Manager, error) {
 	certificates, err := autotls.New(c.db, c.domains, c.Logger, autotls.Options{
 		Directory: c.Config.ACME.Directory, Email: c.Config.ACME.Email, Roots: s.https.roots, HTTPAddr: s.Addr(), HTTPSAddr: s.HTTPSAddr(),
@@ -66,13 +66,13 @@ func (s *Server) manageCertificates(c *core) (*autotls.Manager, error) {
 		return nil, fmt.Errorf("HOPLINE_HTTPS_ADDR: %w", err)
 	}
 	publishCertificates(s.metrics, certificates)
-	s.https.open.Store(&openHTTPS{certificates.TLSConfig(), certificates.Redirect()})
+	s.https.open.Store(&tlsState{certificates.TLSConfig(), certificates.Redirect()})
 	return certificates, nil
 }
 
-// serveBesideHTTPS is the plain listener's handler while there is an HTTPS one. It answers health
+// servePlainHTTP is the plain listener's handler while there is an HTTPS one. It answers health
 // checks itself, because a probe calls an address, for which there is no certificate.
-func (s *Server) serveBesideHTTPS(w http.ResponseWriter, r *http.Request) {
+func (s *Server) servePlainHTTP(w http.ResponseWriter, r *http.Request) {
 	switch open := s.https.open.Load(); {
 	case r.URL.Path == s.base.Path+"/healthz":
 		writeHealth(w, true)

@@ -13,30 +13,30 @@ import (
 )
 
 // follow keeps up to date what every process holds in memory.
-func (c *core) follow(in *background, p *people) {
+func (c *core) follow(in *background, accounts *accountServices) {
 	in.run(func(ctx context.Context) { c.changes.Run(ctx, c.db, c.Logger) })
 	in.run(func(ctx context.Context) { c.lists.Run(ctx, &c.changes) })
 	in.run(c.disk.Run)
 	in.run(c.updateGeo)
 	in.run(func(ctx context.Context) { c.domains.Watch(ctx, &c.changes, blocklist.Versions) })
-	in.run(func(ctx context.Context) { p.workspaces.Watch(ctx, &c.changes) })
+	in.run(func(ctx context.Context) { accounts.workspaces.Watch(ctx, &c.changes) })
 }
 
 // work starts everything that a worker does, whether it runs apart or in a server.
-func (c *core) work(in *background, g *guards, x *exchange) {
+func (c *core) work(in *background, abuse *abuseServices, integration *integrationServices) {
 	in.run(c.loadLists)
 	in.run(c.takeBackups)
 	in.run(c.codes.TrimPool)
 	in.run(func(ctx context.Context) { c.ledger.Run(ctx, &c.changes) })
-	in.run(func(ctx context.Context) { x.webhooks.Run(ctx, &c.changes) })
+	in.run(func(ctx context.Context) { integration.webhooks.Run(ctx, &c.changes) })
 	in.run(func(ctx context.Context) {
-		if err := c.queue.Work(ctx, &c.changes, c.Logger, c.jobs(g, x)...); err != nil {
+		if err := c.queue.Work(ctx, &c.changes, c.Logger, c.jobs(abuse, integration)...); err != nil {
 			c.Logger.Error("the background jobs did not start", "error", err)
 		}
 	})
 }
 
-func (c *core) jobs(g *guards, x *exchange) []queue.Job {
+func (c *core) jobs(abuse *abuseServices, integration *integrationServices) []queue.Job {
 	expiry := c.links.ExpiryJob(c.Config.ExpiryGrace)
 	expiry.Every = c.Config.ExpirySweepInterval
 	pages := egress.New(egress.Options{AllowPrivate: c.Config.AllowPrivateEgress})
@@ -46,14 +46,14 @@ func (c *core) jobs(g *guards, x *exchange) []queue.Job {
 		expiry,
 		c.links.ReputationJob(c.Config.RecheckInterval, c.loader.Load),
 		c.links.ListChangesJob(),
-		c.links.TagJob(x.recheck),
+		c.links.TagJob(integration.recheck),
 		title.New(c.links, pages, c.Logger).Job(),
-		x.webhooks.ClickJob(),
-	}, x.imports.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), g.checker.Jobs(), g.moderation.Jobs(scoreEvery))
+		integration.webhooks.ClickJob(),
+	}, integration.imports.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), abuse.checker.Jobs(), abuse.moderation.Jobs(scoreEvery))
 	if c.purger == nil {
-		return append(jobs, c.links.RelayJob(x.webhooks.Consume))
+		return append(jobs, c.links.RelayJob(integration.webhooks.Consume))
 	}
-	return append(jobs, c.links.RelayJob(x.webhooks.Consume, c.purger.Consume), c.purger.Job())
+	return append(jobs, c.links.RelayJob(integration.webhooks.Consume, c.purger.Consume), c.purger.Job())
 }
 
 // loadLists makes a changed setting count at once: the job may have had its run for this period.

@@ -16,7 +16,7 @@ import (
 	"hopline/internal/platform/admission"
 )
 
-// drainTimeout outlasts the API's deadline, so a stop cuts off only a slow client or a file's transfer.
+// drainTimeout is longer than the API's timeout, so a shutdown cuts off only a slow client or a file transfer.
 const drainTimeout = 5 * time.Second
 
 // maxHeaders is what nginx lets through by default. It includes the URL.
@@ -44,18 +44,18 @@ func listen(setting, addr string, handler http.Handler, logger *slog.Logger) (*l
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		WriteTimeout:      90 * time.Second,
-		// Longer than a load balancer's, which is often a minute, so that it closes first.
+		// A load balancer's idle timeout is often a minute. This is longer, so that the balancer closes first.
 		IdleTimeout: 2 * time.Minute,
-		ErrorLog:    log.New(anonymousLog{logger}, "", 0),
+		ErrorLog:    log.New(redactingLog{logger}, "", 0),
 	}}, nil
 }
 
-// limit has the listener's connections count among all. Call it before serve.
+// limit counts the listener's connections against the shared limit. Call it before serve.
 func (l *listener) limit(all *admission.Connections) { l.socket = all.Limit(l.server, l.socket) }
 
 func (l *listener) addr() string { return l.socket.Addr().String() }
 
-// serve calls failed if the listener ends for any reason but close.
+// serve accepts connections in the background. It calls failed if that ends for any reason but close.
 func (l *listener) serve(failed func(error)) {
 	go func() {
 		var err error
@@ -83,10 +83,10 @@ func (l *listener) close() {
 
 var networkAddress = regexp.MustCompile(`(\d{1,3}(\.\d{1,3}){3}|\[[^\]\s]*:[^\]\s]*\])(:\d+)?`)
 
-// anonymousLog takes net/http's messages, which name the visitor's address, and logs them without it.
-type anonymousLog struct{ logger *slog.Logger }
+// redactingLog takes net/http's messages, which name the visitor's address, and logs them without it.
+type redactingLog struct{ logger *slog.Logger }
 
-func (l anonymousLog) Write(message []byte) (int, error) {
+func (l redactingLog) Write(message []byte) (int, error) {
 	text, level := strings.TrimSpace(string(message)), slog.LevelError
 	if strings.HasPrefix(text, "http: TLS handshake error") || strings.HasPrefix(text, "http2: ") && !strings.Contains(text, "panic") {
 		level = slog.LevelDebug // Scanners cause these all day.

@@ -16,11 +16,11 @@ import (
 	"hopline/internal/platform/telemetry"
 )
 
-// A gauge that is read from a store is read at each scrape, so every process gives the same figure.
+// A gauge that comes from MongoDB or Redis is read at each scrape, so every process reports the same value.
 
 func publishLists(metrics *telemetry.Metrics, lists *blocklist.Lists, now func() time.Time) {
 	// Two sources may have one name, and then share a series.
-	gauge := func(name, help string, fold func(sofar float64, source blocklist.Status) float64) {
+	gauge := func(name, help string, fold func(total float64, source blocklist.Status) float64) {
 		metrics.GaugeBy(name, help, "source", func(ctx context.Context) (map[string]float64, error) {
 			sources, err := lists.Sources(ctx)
 			series := map[string]float64{}
@@ -47,13 +47,13 @@ func publishLists(metrics *telemetry.Metrics, lists *blocklist.Lists, now func()
 	})
 }
 
-func publishGuards(metrics *telemetry.Metrics, g *guards) {
-	gauge := func(name, help string, figure func(recheck.Budget) float64) {
+func publishAbuse(metrics *telemetry.Metrics, abuse *abuseServices) {
+	gauge := func(name, help string, value func(recheck.Budget) float64) {
 		metrics.GaugeBy(name, help, "provider", func(ctx context.Context) (map[string]float64, error) {
-			budgets, err := g.checker.ProviderStats(ctx)
+			budgets, err := abuse.checker.ProviderStats(ctx)
 			series := map[string]float64{}
 			for _, budget := range budgets {
-				series[budget.Provider] = figure(budget)
+				series[budget.Provider] = value(budget)
 			}
 			return series, err
 		})
@@ -64,7 +64,7 @@ func publishGuards(metrics *telemetry.Metrics, g *guards) {
 	gauge("hopline_provider_failing", "1 if the latest request to a provider failed.", func(b recheck.Budget) float64 { return oneIf(b.LastError != "") })
 
 	metrics.Gauge("hopline_review_queue_links", "Links that wait for an admin's review.", func(ctx context.Context) (float64, error) {
-		waiting, err := g.moderation.Waiting(ctx)
+		waiting, err := abuse.moderation.Waiting(ctx)
 		return float64(waiting), err
 	})
 }
@@ -149,12 +149,12 @@ func publishVisits(metrics *telemetry.Metrics, c *core, recorder *click.Recorder
 		_, dropped := recorder.Counts()
 		return dropped
 	})
-	metrics.Gauge("hopline_spool_bytes", "Size of this server's spool.", known(recorder.Spool.Size))
-	metrics.Gauge("hopline_spool_limit_bytes", "Size at which the spool takes no more clicks.", known(func() int64 { return c.Config.SpoolSize }))
-	metrics.Gauge("hopline_spool_oldest_seconds", "Age of the oldest batch in this server's spool.", known(func() float64 { return recorder.Lag().Seconds() }))
+	metrics.Gauge("hopline_spool_bytes", "Size of this server's spool.", fromMemory(recorder.Spool.Size))
+	metrics.Gauge("hopline_spool_limit_bytes", "Size at which the spool takes no more clicks.", fromMemory(func() int64 { return c.Config.SpoolSize }))
+	metrics.Gauge("hopline_spool_oldest_seconds", "Age of the oldest batch in this server's spool.", fromMemory(func() float64 { return recorder.Lag().Seconds() }))
 }
 
-// publishQueues has no label "job", which is Prometheus's own.
+// publishQueues labels its series by queue, because Prometheus reserves the label "job".
 func publishQueues(metrics *telemetry.Metrics, queues *queue.Queue) {
 	type column = telemetry.Column[queue.Status]
 	telemetry.Table(metrics, "queue",
@@ -181,7 +181,7 @@ func publishQueues(metrics *telemetry.Metrics, queues *queue.Queue) {
 	)
 }
 
-// lastSuccess has a figure for a job that has never succeeded too, or no alert would find it stalled.
+// lastSuccess falls back on when the job was first scheduled, so that an alert also finds a job that has never succeeded.
 func lastSuccess(s queue.Status) (float64, bool) {
 	at := s.LastSuccess
 	if at.IsZero() {
@@ -190,7 +190,7 @@ func lastSuccess(s queue.Status) (float64, bool) {
 	return float64(at.Unix()), s.Every > 0 && !at.IsZero()
 }
 
-// known is a gauge that needs no store.
-func known[N int | int64 | float64](read func() N) func(context.Context) (float64, error) {
+// fromMemory makes a gauge of a value that needs no call to MongoDB or Redis.
+func fromMemory[N int | int64 | float64](read func() N) func(context.Context) (float64, error) {
 	return func(context.Context) (float64, error) { return float64(read()), nil }
 }

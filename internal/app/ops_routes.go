@@ -21,9 +21,9 @@ func opsRoutes(ready func() bool, metrics *telemetry.Metrics) *http.ServeMux {
 	return mux
 }
 
-func writeHealth(w http.ResponseWriter, well bool) {
+func writeHealth(w http.ResponseWriter, healthy bool) {
 	w.Header().Set("Cache-Control", "private, no-store")
-	if well {
+	if healthy {
 		writeText(w, http.StatusOK, "ok\n")
 	} else {
 		writeText(w, http.StatusServiceUnavailable, "waiting for MongoDB, or stopping\n")
@@ -33,6 +33,6 @@ func writeHealth(w http.ResponseWriter, well bool) {
 func writeText(w http.ResponseWriter, status int, text string) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.WriteHeader(status)
-	// A failed write means that the caller has gone.
+	// A write fails only if the client has disconnected.
 	_, _ = io.WriteString(w, text)
 }

@@ -12,37 +12,37 @@ import (
 // robots lets crawlers follow short links, since link previews obey it too.
 const robots = "User-agent: *\nAllow: %[1]s" + bundle.PathPrefix + "\nDisallow: %[1]s/graphql\nDisallow: %[1]s/api/\nDisallow: %[1]s/app/\nDisallow: %[1]s/-/\n"
 
-// ServeHTTP is the public listener's handler. It is a switch because an [http.ServeMux] would
-// clean the path of a visit, and cost it a good part of its time.
+// ServeHTTP is the public listener's handler. It routes with a switch, because an [http.ServeMux]
+// would rewrite the paths of short URLs and slow down redirects.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	e := s.edges.Load()
-	site := e.site(r.Host)
+	h := s.handlers.Load()
+	site := h.site(r.Host)
 	if site != nil && site.Host != "" {
-		// A custom domain takes no credential: its owner can point it at a server of their own.
+		// A custom domain serves no API or dashboard, since its owner could point it elsewhere and collect credentials.
 		if site.Removed || !serveFile(w, r.URL.Path, "") {
-			s.traffic.visits.Serve(e.visits, w, r)
+			s.traffic.visits.Serve(h.visits, w, r)
 		}
 		return
 	}
 	switch path, inside := strings.CutPrefix(r.URL.Path, s.base.Path); {
 	case !inside: // Phones look for the well-known files at the root, whatever the base path is.
-		s.traffic.visits.Serve(e.visits, w, r)
+		s.traffic.visits.Serve(h.visits, w, r)
 	case path == "/graphql" || path == "/graphql/":
-		s.traffic.graphql.Serve(e.graphql, w, r)
+		s.traffic.graphql.Serve(h.graphql, w, r)
 	case path == "/api" || strings.HasPrefix(path, "/api/"):
-		s.traffic.rest.Serve(e.rest, w, r)
+		s.traffic.rest.Serve(h.rest, w, r)
 	case path == "/healthz":
 		writeHealth(w, true)
 	case path == "/readyz":
 		writeHealth(w, s.ready())
 	case dashboard.Has(path), (path == "" || path == "/") && site != nil && site.RootURL == "":
-		s.traffic.dashboard.Serve(e.dashboard, w, r)
+		s.traffic.dashboard.Serve(h.dashboard, w, r)
 	case !serveFile(w, path, s.base.Path):
-		s.traffic.visits.Serve(e.visits, w, r)
+		s.traffic.visits.Serve(h.visits, w, r)
 	}
 }
 
-// serveFile reports whether the path is a file that every domain has, and so has been answered.
+// serveFile answers for the files that every domain has, and reports whether path is one of them.
 func serveFile(w http.ResponseWriter, path, basePath string) bool {
 	switch path {
 	case "/robots.txt":
@@ -56,4 +56,4 @@ func serveFile(w http.ResponseWriter, path, basePath string) bool {
 	return true
 }
 
-func (s *Server) ready() bool { return s.edges.Load() != starting && !s.draining.Load() }
+func (s *Server) ready() bool { return s.handlers.Load() != starting && !s.draining.Load() }

@@ -30,7 +30,7 @@ const lastClicksTimeout = 20 * time.Second
 type Server struct {
 	opts        Options
 	public, ops *listener
-	// https is nil unless this server ends TLS itself.
+	// https is nil unless this server terminates TLS itself.
 	https *https
 	// logo is nil unless QR codes can have one.
 	logo     *qr.Logo
@@ -40,7 +40,7 @@ type Server struct {
 	traces   *telemetry.Traces
 	traffic  traffic
 	budget   *admission.Budget
-	edges    atomic.Pointer[edges]
+	handlers atomic.Pointer[handlers]
 	draining atomic.Bool
 }
 
@@ -53,8 +53,8 @@ func NewServer(opts Options) (*Server, error) {
 	}
 	s := &Server{opts: opts, metrics: metrics}
 	s.budget = admission.New(admission.Options{Memory: int(opts.Config.APIMemory), Wait: opts.AdmissionWait})
-	metrics.Gauge("hopline_api_memory_bytes", "Memory that this server's API requests hold.", known(s.budget.Held))
-	s.edges.Store(starting)
+	metrics.Gauge("hopline_api_memory_bytes", "Memory that this server's API requests hold.", fromMemory(s.budget.Held))
+	s.handlers.Store(starting)
 	if s.logo, err = openLogo(opts.Config.QRLogo); err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (s *Server) bind() (err error) {
 		if s.https, err = listenHTTPS(s.opts, public); err != nil {
 			return err
 		}
-		public = http.HandlerFunc(s.serveBesideHTTPS)
+		public = http.HandlerFunc(s.servePlainHTTP)
 	}
 	if s.public, err = listen("HOPLINE_ADDR", cfg.Addr, public, s.opts.Logger); err != nil {
 		return err
@@ -87,12 +87,12 @@ func (s *Server) bind() (err error) {
 		l.limit(connections)
 	}
 	ops := opsRoutes(s.ready, s.metrics)
-	ops.HandleFunc("GET /-/tls/ask", func(w http.ResponseWriter, r *http.Request) { s.edges.Load().ask(w, r) })
+	ops.HandleFunc("GET /-/tls/ask", func(w http.ResponseWriter, r *http.Request) { s.handlers.Load().tlsAsk(w, r) })
 	s.ops, err = listen("HOPLINE_OPS_ADDR", cfg.OpsAddr, ops, s.opts.Logger)
 	return err
 }
 
-// publicListeners returns those that are bound.
+// publicListeners returns the HTTP and HTTPS listeners that have been bound.
 func (s *Server) publicListeners() (bound []*listener) {
 	if s.public != nil {
 		bound = append(bound, s.public)
@@ -154,11 +154,11 @@ func (s *Server) open(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, clicks.Close()) }()
 
-	urls, stopLocal, err := startLocal(ctx, s.opts)
+	urls, stopEmbedded, err := startEmbedded(ctx, s.opts)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, stopLocal()) }()
+	defer func() { err = errors.Join(err, stopEmbedded()) }()
 
 	stores, err := connect(ctx, s.opts, urls)
 	if err != nil {
@@ -181,11 +181,11 @@ func (s *Server) open(ctx context.Context) (err error) {
 }
 
 func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error {
-	p, err := openPeople(ctx, c, s.base.String())
+	accounts, err := openAccountServices(ctx, c, s.base.String())
 	if err != nil {
 		return err
 	}
-	g, err := openGuards(ctx, c, p, s.metrics)
+	abuse, err := openAbuseServices(ctx, c, accounts, s.metrics)
 	if err != nil {
 		return err
 	}
@@ -196,8 +196,8 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	publishBackups(s.metrics, c)
 	publishCore(s.metrics, c)
 	publishVisits(s.metrics, c, recorder)
-	x := newExchange(c, p, s.metrics)
-	handlers, err := s.newEdges(c, p, g, x, recorder)
+	integration := newIntegrationServices(c, accounts, s.metrics)
+	ready, err := s.newHandlers(c, accounts, abuse, integration, recorder)
 	if err != nil {
 		return err
 	}
@@ -208,30 +208,30 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 		}
 		defer certificates.Close()
 	}
-	// Nothing that can fail may come between this and the banner, which alone shows new credentials.
-	admin, err := p.offerAdmin(ctx, c)
+	// Nothing that can fail may come between this and the banner, which is the only place that shows new credentials.
+	admin, err := accounts.ensureAdmin(ctx, c)
 	if err != nil {
 		return err
 	}
 
-	recording, upkeep := newBackground(), newBackground()
-	defer upkeep.stop()
+	recording, loops := newBackground(), newBackground()
+	defer loops.stop()
 	recording.run(recorder.Run)
-	c.tuneLookup(upkeep)
-	upkeep.run(func(ctx context.Context) { c.lookup.Run(ctx, &c.changes) })
-	c.follow(upkeep, p)
-	upkeep.run(p.users.DeliverResets)
-	upkeep.run(func(ctx context.Context) { c.proxies.Record(ctx, s.trusted.Ignored(), c.Logger) })
+	c.tuneLookup(loops)
+	loops.run(func(ctx context.Context) { c.lookup.Run(ctx, &c.changes) })
+	c.follow(loops, accounts)
+	loops.run(accounts.users.DeliverResets)
+	loops.run(func(ctx context.Context) { c.proxies.Record(ctx, s.trusted.Ignored(), c.Logger) })
 	if c.Config.EmbeddedWorker {
-		c.work(upkeep, g, x)
+		c.work(loops, abuse, integration)
 	}
-	s.edges.Store(handlers)
-	s.greet(admin)
+	s.handlers.Store(ready)
+	s.printBanner(admin)
 
 	<-ctx.Done()
 	s.drain()
-	// A subscription never ends by itself, so the listener would wait for it in vain.
-	handlers.subscriptions.Close()
+	// A subscription never ends by itself, so it would hold up the closing of the listeners.
+	ready.subscriptions.Close()
 	s.closePublic()
 	recording.stop()
 	last, cancel := context.WithTimeout(context.Background(), lastClicksTimeout)

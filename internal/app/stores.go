@@ -30,29 +30,29 @@ type stores struct {
 	changes wake.Stream
 }
 
-// startLocal starts the stores that have no URL. If another server has them running in the same
-// data folder it uses those, and stop leaves them alone.
-func startLocal(ctx context.Context, opts Options) (urls embedded.Addresses, stop func() error, err error) {
+// startEmbedded starts MongoDB and Redis, each unless its URL is set. If another server already runs
+// them in the same data folder, it uses those, and stop leaves them running.
+func startEmbedded(ctx context.Context, opts Options) (urls embedded.Addresses, stop func() error, err error) {
 	cfg := opts.Config
 	if cfg.MongoURL == "" || cfg.RedisURL == "" {
 		started, err := embedded.Start(ctx, embedded.Options{Dir: cfg.DataDir, Mongo: cfg.MongoURL == "", Redis: cfg.RedisURL == "", Logger: opts.Logger})
 		if err == nil {
-			return withSettings(cfg, started.Addresses), started.Stop, nil
+			return preferSettings(cfg, started.Addresses), started.Stop, nil
 		}
 		if !errors.Is(err, embedded.ErrInUse) {
 			return urls, nil, fmt.Errorf("start the local databases (or set HOPLINE_MONGO_URL and HOPLINE_REDIS_URL): %w", err)
 		}
 		opts.Logger.Info("using the databases that another process runs", "folder", cfg.DataDir)
 	}
-	urls, err = awaitLocal(ctx, opts)
+	urls, err = awaitEmbedded(ctx, opts)
 	return urls, func() error { return nil }, err
 }
 
-// awaitLocal waits until a server runs the stores that have no URL.
-func awaitLocal(ctx context.Context, opts Options) (embedded.Addresses, error) {
+// awaitEmbedded waits until a server runs the stores that have no URL.
+func awaitEmbedded(ctx context.Context, opts Options) (embedded.Addresses, error) {
 	cfg := opts.Config
 	if cfg.MongoURL != "" && cfg.RedisURL != "" {
-		return withSettings(cfg, embedded.Addresses{}), nil
+		return preferSettings(cfg, embedded.Addresses{}), nil
 	}
 	found, err := embedded.Find(cfg.DataDir)
 	if errors.Is(err, embedded.ErrNotRunning) {
@@ -63,22 +63,22 @@ func awaitLocal(ctx context.Context, opts Options) (embedded.Addresses, error) {
 			found, err = embedded.Find(cfg.DataDir)
 		}
 	}
-	urls := withSettings(cfg, found)
+	urls := preferSettings(cfg, found)
 	if err == nil && (urls.MongoURL == "" || urls.RedisURL == "") {
 		err = fmt.Errorf("the server in %s runs only one of the databases: give this process the same HOPLINE_MONGO_URL or HOPLINE_REDIS_URL", cfg.DataDir)
 	}
 	return urls, err
 }
 
-func withSettings(cfg *config.Config, running embedded.Addresses) embedded.Addresses {
+func preferSettings(cfg *config.Config, running embedded.Addresses) embedded.Addresses {
 	return embedded.Addresses{MongoURL: cmp.Or(cfg.MongoURL, running.MongoURL), RedisURL: cmp.Or(cfg.RedisURL, running.RedisURL)}
 }
 
-// connect succeeds while the stores are down.
+// connect creates the clients. It succeeds even while MongoDB or Redis is down.
 func connect(ctx context.Context, opts Options, urls embedded.Addresses) (*stores, error) {
 	var s stores
 	// Connecting fails only while the name in a mongodb+srv URL does not resolve.
-	err := persist(ctx, opts.Logger, func(context.Context) (err error) {
+	err := retryStartup(ctx, opts.Logger, func(context.Context) (err error) {
 		s.db, err = mongodb.Connect(urls.MongoURL, opts.mongoOptions()...)
 		return err
 	})
@@ -102,7 +102,7 @@ func connect(ctx context.Context, opts Options, urls embedded.Addresses) (*store
 	return &s, nil
 }
 
-// close has no error to give, because every write has been acknowledged or reported by then.
+// close returns no error, because every write has been acknowledged or reported by then.
 func (s *stores) close() {
 	_ = s.queue.Close()
 	_ = s.cache.Close()
@@ -110,28 +110,29 @@ func (s *stores) close() {
 }
 
 func disconnect(db *mongo.Database) {
-	// A server that is down cannot be told goodbye.
+	// The timeout keeps a MongoDB that is down from holding up the shutdown.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	_ = db.Client().Disconnect(ctx)
 }
 
-// FindStores neither starts nor waits for a store. One that is neither set nor running has no URL.
+// FindStores returns the URLs of MongoDB and Redis, without starting or waiting for them.
+// A URL is empty if it is not set and no embedded store is running.
 func FindStores(cfg *config.Config) (embedded.Addresses, error) {
 	if cfg.MongoURL != "" && cfg.RedisURL != "" {
-		return withSettings(cfg, embedded.Addresses{}), nil
+		return preferSettings(cfg, embedded.Addresses{}), nil
 	}
 	running, err := embedded.Find(cfg.DataDir)
 	if errors.Is(err, embedded.ErrNotRunning) {
 		err = nil
 	}
-	return withSettings(cfg, running), err
+	return preferSettings(cfg, running), err
 }
 
-// persist repeats a step of the start until it works, ctx ends, or it fails in a way that
-// waiting cannot cure.
-func persist(ctx context.Context, logger *slog.Logger, step func(context.Context) error) error {
-	complain := rate.Sometimes{Interval: 30 * time.Second}
+// retryStartup repeats a start-up step until it succeeds, ctx ends, or it fails in a way that
+// waiting cannot fix.
+func retryStartup(ctx context.Context, logger *slog.Logger, step func(context.Context) error) error {
+	warnings := rate.Sometimes{Interval: 30 * time.Second}
 	for {
 		err := step(ctx)
 		switch {
@@ -144,7 +145,7 @@ func persist(ctx context.Context, logger *slog.Logger, step func(context.Context
 		case refusedCredentials(err):
 			return fmt.Errorf("MongoDB refused the user in HOPLINE_MONGO_URL; check the name, password, authSource and roles: %w", err)
 		}
-		complain.Do(func() { logger.Warn("waiting for MongoDB", "error", err) })
+		warnings.Do(func() { logger.Warn("waiting for MongoDB", "error", err) })
 		if err := mongodb.Pause(ctx, 500*time.Millisecond); err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ func (w *Worker) work(ctx context.Context) error {
 	}
 	defer geo.Close()
 
-	urls, err := awaitLocal(ctx, w.opts)
+	urls, err := awaitEmbedded(ctx, w.opts)
 	if err != nil {
 		return err
 	}
@@ -62,11 +62,11 @@ func (w *Worker) work(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p, err := openPeople(ctx, c, c.Config.PublicURL(c.Config.Addr).String())
+	accounts, err := openAccountServices(ctx, c, c.Config.PublicURL(c.Config.Addr).String())
 	if err != nil {
 		return err
 	}
-	g, err := openGuards(ctx, c, p, w.metrics)
+	abuse, err := openAbuseServices(ctx, c, accounts, w.metrics)
 	if err != nil {
 		return err
 	}
@@ -74,8 +74,8 @@ func (w *Worker) work(ctx context.Context) error {
 	publishCore(w.metrics, c)
 	jobs := newBackground()
 	defer jobs.stop()
-	c.follow(jobs, p)
-	c.work(jobs, g, newExchange(c, p, w.metrics))
+	c.follow(jobs, accounts)
+	c.work(jobs, abuse, newIntegrationServices(c, accounts, w.metrics))
 
 	w.ready.Store(true)
 	c.Logger.Info("the worker is ready", "ops", w.OpsAddr())

@@ -76,7 +76,7 @@ func clearRedis(ctx context.Context, redisURL string) error {
 		return fmt.Errorf("HOPLINE_REDIS_URL: %w", err)
 	}
 	defer client.Close()
-	// The client is made to fail fast, and one slow answer must not undo a long restore.
+	// The Redis client has short timeouts, so retry: one slow reply must not undo a long restore.
 	for tries := 1; ; tries++ {
 		err := errors.Join(cache.Forget(ctx, client), shortcode.DropPool(ctx, client))
 		if err == nil {

@@ -52,7 +52,7 @@ func Run(ctx context.Context, program config.Program, args []string, console Con
 	if !parsed {
 		err = usage("%v; see `%s --help`", err, cmd.CommandPath())
 	}
-	console.say("%s: %v", cmd.CommandPath(), err)
+	console.logf("%s: %v", cmd.CommandPath(), err)
 	return err
 }
 

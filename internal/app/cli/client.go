@@ -22,15 +22,16 @@ import (
 
 const (
 	defaultBaseURL = "http://127.0.0.1:8080"
-	// callTimeout is far past the server's own deadline for a call that moves no file.
+	// callTimeout is far longer than the server's own timeout for a call that transfers no file.
 	callTimeout = 30 * time.Second
 	retryPause  = 2 * time.Second
-	// briefly and patiently are how long a call may spend in pauses. An import outlives a restart
-	// of the server, so the wait for one should too.
-	briefly   = 6 * time.Second
-	patiently = 2 * time.Minute
+	// The retry limits bound the total pause between the attempts of a call. The long one is for
+	// a running import, which survives a restart of the server.
+	shortRetryLimit = 6 * time.Second
+	longRetryLimit  = 2 * time.Minute
 )
 
+// A client calls the REST API of one server.
 type client struct {
 	base, key string
 	http      *http.Client
@@ -52,12 +53,12 @@ func newClient(baseURL string, flags *pflag.FlagSet, console Console) (*client, 
 	}
 	return &client{base: strings.TrimRight(base.String(), "/"), key: key, flags: flags, console: console, http: &http.Client{
 		Transport: http.DefaultTransport.(*http.Transport).Clone(),
-		// Following would turn a POST into a GET, and could hand the key to another server.
+		// Following a redirect would turn a POST into a GET, and could hand the key to another server.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }
 
-// apiKey has no flag, because other users of the machine can read a command line.
+// apiKey reads the key from the environment. It has no flag, because other users of the machine can read a command line.
 func apiKey(console Console) (string, error) {
 	key := strings.TrimSpace(console.getenv("HOPLINE_API_KEY"))
 	if path := console.getenv("HOPLINE_API_KEY_FILE"); path != "" {
@@ -90,7 +91,7 @@ func (c *client) request(ctx context.Context, method, path string, body io.Reade
 	return request, err
 }
 
-// send returns the answer if it is a success, and otherwise a *failure.
+// send returns the answer if it is a success, and otherwise a *callError.
 func (c *client) send(request *http.Request) (*http.Response, error) {
 	response, err := c.http.Do(request)
 	if err != nil {
@@ -100,18 +101,18 @@ func (c *client) send(request *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 	defer response.Body.Close()
-	return nil, c.refusal(response)
+	return nil, c.problemError(response)
 }
 
-// exchange sends the request and decodes the answer.
-func (c *client) exchange(request *http.Request, answer any) error {
+// sendForJSON sends the request and decodes the answer.
+func (c *client) sendForJSON(request *http.Request, answer any) error {
 	response, err := c.send(request)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 	if response.Header.Get("Content-Type") != "application/json" {
-		return c.stranger(response)
+		return c.notTheAPI(response)
 	}
 	if err := json.NewDecoder(response.Body).Decode(answer); err != nil {
 		return c.unreachable(err)
@@ -120,7 +121,7 @@ func (c *client) exchange(request *http.Request, answer any) error {
 }
 
 // call makes a JSON call, which must be safe to repeat. Its tries share an idempotency key.
-func (c *client) call(ctx context.Context, patience time.Duration, method, path string, input fields, answer any) error {
+func (c *client) call(ctx context.Context, retryLimit time.Duration, method, path string, input fields, answer any) error {
 	body, err := json.Marshal(input)
 	if err != nil {
 		return fmt.Errorf("encode the request: %w", err)
@@ -128,8 +129,8 @@ func (c *client) call(ctx context.Context, patience time.Duration, method, path 
 	if input == nil {
 		body = nil
 	}
-	once := rand.Text()
-	return c.retry(ctx, patience, func() error {
+	idempotencyKey := rand.Text()
+	return c.retry(ctx, retryLimit, func() error {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		request, err := c.request(ctx, method, path, bytes.NewReader(body))
@@ -138,30 +139,30 @@ func (c *client) call(ctx context.Context, patience time.Duration, method, path 
 		}
 		if input != nil {
 			request.Header.Set("Content-Type", "application/json")
-			request.Header.Set("Idempotency-Key", once)
+			request.Header.Set("Idempotency-Key", idempotencyKey)
 		}
-		return c.exchange(request, answer)
+		return c.sendForJSON(request, answer)
 	})
 }
 
-// retry tries again after a failure that may pass, until the pauses would add up to more than patience.
-func (c *client) retry(ctx context.Context, patience time.Duration, try func() error) error {
+// retry repeats try after a temporary failure, until the pauses would add up to more than retryLimit.
+func (c *client) retry(ctx context.Context, retryLimit time.Duration, try func() error) error {
 	for {
 		err := try()
-		failed, ok := errors.AsType[*failure](err)
-		if !ok || failed.retryAfter == 0 || failed.retryAfter > patience {
+		failed, ok := errors.AsType[*callError](err)
+		if !ok || failed.retryAfter == 0 || failed.retryAfter > retryLimit {
 			return err
 		}
-		patience -= failed.retryAfter
+		retryLimit -= failed.retryAfter
 		if err := c.console.pause(ctx, failed.retryAfter); err != nil {
 			return err
 		}
 	}
 }
 
-// download copies a file from the server. Once it has begun it is not tried again.
+// download copies a file from the server. It does not retry once the first byte has been written.
 func (c *client) download(ctx context.Context, path string, to io.Writer) error {
-	return c.retry(ctx, briefly, func() error {
+	return c.retry(ctx, shortRetryLimit, func() error {
 		request, err := c.request(ctx, http.MethodGet, path, nil)
 		if err != nil {
 			return err
@@ -172,7 +173,7 @@ func (c *client) download(ctx context.Context, path string, to io.Writer) error 
 		}
 		defer response.Body.Close()
 		if !strings.HasPrefix(response.Header.Get("Content-Disposition"), "attachment") {
-			return c.stranger(response)
+			return c.notTheAPI(response)
 		}
 		if n, err := io.Copy(to, response.Body); err != nil {
 			return fmt.Errorf("the download was cut short after %s: %w", size(n), err)

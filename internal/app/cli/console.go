@@ -44,8 +44,8 @@ func (c Console) getenv(name string) string {
 	return ""
 }
 
-// say writes a line to standard error. It replaces control characters, because the line may quote an untrusted file.
-func (c Console) say(format string, args ...any) {
+// logf writes a line to standard error. It replaces control characters, because the line may quote an untrusted file.
+func (c Console) logf(format string, args ...any) {
 	line := strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar

@@ -62,7 +62,7 @@ func defineExport(flags *pflag.FlagSet, kind string) clientAction {
 		if *noBOM {
 			query.Set("bom", "false")
 		}
-		out, err := openOutput(cmp.Or(*path, standard), console)
+		out, err := openOutput(cmp.Or(*path, stdio), console)
 		if err != nil {
 			return err
 		}

@@ -13,12 +13,12 @@ import (
 	"hopline/internal/app/config"
 )
 
-// fields is the JSON body that flags fill. One that is not given stays out, for the server to decide.
+// fields is the request that flags fill in. A flag that is not given adds nothing, so the server uses its default.
 type fields map[string]any
 
 var errNotUTF8 = errors.New("it is not UTF-8")
 
-// add defines a flag whose value, as read gives it, becomes the field.
+// add defines a flag that sets the field to the value that read parses.
 func (f fields) add(flags *pflag.FlagSet, name, field, meaning string, read func(string) (any, error)) {
 	flags.Func(name, meaning, func(value string) (err error) {
 		// JSON would carry U+FFFD in place of the bad bytes.

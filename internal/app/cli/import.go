@@ -53,9 +53,9 @@ func (i *importer) check(args []string) error {
 		return usage("write `hopline import FILE` with one file, or - for standard input")
 	case i.id != "" && len(args) > 0:
 		return usage("give a file or --id, not both")
-	case samePlace(i.resultPath, i.errorsPath):
+	case sameFile(i.resultPath, i.errorsPath):
 		return usage("--output and --errors name the same file")
-	case i.id == "" && args[0] != standard && (samePlace(args[0], i.resultPath) || samePlace(args[0], i.errorsPath)):
+	case i.id == "" && args[0] != stdio && (sameFile(args[0], i.resultPath) || sameFile(args[0], i.errorsPath)):
 		return usage("%s is the file to import; write the output to another", args[0])
 	}
 	return nil
@@ -76,12 +76,12 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 	}
 	defer report.discard()
 
-	current := &job{ID: i.id}
+	current := &importState{ID: i.id}
 	if i.id == "" {
 		encoding, _ := i.settings["encoding"].(string)
 		current, err = uploadFile(ctx, server, console, args[0], encoding)
 	} else {
-		err = current.refresh(ctx, server, briefly)
+		err = current.refresh(ctx, server, shortRetryLimit)
 	}
 	if err != nil {
 		return err
@@ -97,12 +97,12 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 	}
 
 	summary := console.Out
-	if i.resultPath == standard || i.errorsPath == standard {
+	if i.resultPath == stdio || i.errorsPath == stdio {
 		summary = console.Err
 	}
 	if current.Status != done && current.Counts.rows() == 0 {
-		i.offerEncodings(current, console)
-		return current.verdict(server.flags)
+		i.suggestEncodings(current, console)
+		return current.result(server.flags)
 	}
 	query := ""
 	if *i.noBOM {
@@ -113,43 +113,43 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 		current.listProblems(ctx, server), current.summarise(summary),
 		result.fetch(ctx, server, current.path()+"/result"+query), report.fetch(ctx, server, current.path()+"/errors"+query),
 	); err != nil {
-		return exit(exitFailed, "import %s is %s, but its reports could not all be had: %v", current.ID, current.Status, err)
+		return exit(exitFailed, "import %s is %s, but its reports could not all be fetched: %v", current.ID, current.Status, err)
 	}
 	if current.Settings.DryRun && current.Status == done {
-		console.say("No link was changed. To import, run this again without --dry-run; --id %s in place of the file saves the upload.", current.ID)
+		console.logf("No link was changed. To import, run this again without --dry-run; --id %s in place of the file saves the upload.", current.ID)
 	}
-	return current.verdict(server.flags)
+	return current.result(server.flags)
 }
 
-// start leaves alone an import that is already under way.
-func (i *importer) start(ctx context.Context, server *client, current *job) error {
-	if current.underWay() {
+// start starts the import, unless it is already queued or running.
+func (i *importer) start(ctx context.Context, server *client, current *importState) error {
+	if current.inProgress() {
 		if i.dryRun && !current.Settings.DryRun {
 			return usage("import %s is already running, and not as a dry run", current.ID)
 		}
-		server.console.say("Import %s is already running, with the settings that it was started with.", current.ID)
+		server.console.logf("Import %s is already running, with the settings that it was started with.", current.ID)
 		return nil
 	}
 	current.describe(server.console)
-	i.offerEncodings(current, server.console)
+	i.suggestEncodings(current, server.console)
 	i.settings["dry_run"] = i.dryRun
 	if i.lift {
 		i.settings["lift_restrictions"] = true
 	}
-	err := server.call(ctx, patiently, http.MethodPost, current.path()+"/start", i.settings, current)
-	// A repeat is refused if the first try arrived and only its answer was lost.
-	if err != nil && current.refresh(ctx, server, 0) == nil && current.underWay() {
+	err := server.call(ctx, longRetryLimit, http.MethodPost, current.path()+"/start", i.settings, current)
+	// The server refuses a retry if the first attempt arrived and only its response was lost.
+	if err != nil && current.refresh(ctx, server, 0) == nil && current.inProgress() {
 		return nil
 	}
 	return err
 }
 
-// offerEncodings shows how a file that could not be decoded reads in each encoding, unless one has been chosen.
-func (i *importer) offerEncodings(current *job, console Console) {
+// suggestEncodings shows how a file that could not be decoded reads in each encoding, unless one has been chosen.
+func (i *importer) suggestEncodings(current *importState, console Console) {
 	if i.settings["encoding"] != nil {
 		return
 	}
 	for _, reading := range current.Preview.Encodings {
-		console.say("  --encoding %-12s reads %.60q", reading.Encoding, strings.Join(reading.Cells, ", "))
+		console.logf("  --encoding %-12s reads %.60q", reading.Encoding, strings.Join(reading.Cells, ", "))
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// Polls begin quick, for a small file, and slow down to spare the key's request rate.
+	// Polling starts fast, for a small file, and slows down to stay within the key's request rate.
 	firstPoll, slowestPoll = 50 * time.Millisecond, time.Second
 	shownProblems          = 10
 )
@@ -28,8 +28,8 @@ const (
 	cancelled = "cancelled"
 )
 
-// A job is an import as the server last told of it.
-type job struct {
+// An importState is an import as the server last reported it.
+type importState struct {
 	ID, Status string
 	Preview    struct {
 		Source    string
@@ -55,80 +55,80 @@ type counts struct{ Created, Updated, Unchanged, Skipped, Failed int64 }
 
 func (c counts) rows() int64 { return c.Created + c.Updated + c.Unchanged + c.Skipped + c.Failed }
 
-func (j *job) path() string { return "/imports/" + url.PathEscape(j.ID) }
+func (s *importState) path() string { return "/imports/" + url.PathEscape(s.ID) }
 
-func (j *job) underWay() bool { return j.Status == queued || j.Status == running }
+func (s *importState) inProgress() bool { return s.Status == queued || s.Status == running }
 
-func (j *job) refresh(ctx context.Context, server *client, patience time.Duration) error {
-	j.FailureFields = nil // The server leaves out an empty list, so decoding would keep an earlier run's.
-	return server.call(ctx, patience, http.MethodGet, j.path(), nil, j)
+func (s *importState) refresh(ctx context.Context, server *client, retryLimit time.Duration) error {
+	s.FailureFields = nil // The server leaves out an empty list, so decoding would keep an earlier run's.
+	return server.call(ctx, retryLimit, http.MethodGet, s.path(), nil, s)
 }
 
-// describe shows what was detected, so that a column which is left out is seen to be.
-func (j *job) describe(console Console) {
+// describe prints the detected columns, and those that will not be imported.
+func (s *importState) describe(console Console) {
 	var pairs []string
-	unused := slices.Clone(j.Preview.Columns)
-	for _, m := range j.Preview.Mapping {
+	unused := slices.Clone(s.Preview.Columns)
+	for _, m := range s.Preview.Mapping {
 		pairs = append(pairs, m.Field+"="+m.Column)
 		unused = slices.DeleteFunc(unused, func(column string) bool { return column == m.Column })
 	}
-	console.say("Import %s", j.ID)
-	if j.Preview.Source != "" {
-		console.say("  Format:        %s", j.Preview.Source)
+	console.logf("Import %s", s.ID)
+	if s.Preview.Source != "" {
+		console.logf("  Format:        %s", s.Preview.Source)
 	}
 	if len(pairs) > 0 {
-		console.say("  Detected:      %s", strings.Join(pairs, ", "))
+		console.logf("  Detected:      %s", strings.Join(pairs, ", "))
 	}
 	if len(unused) > 0 {
-		console.say("  Other columns: %s", strings.Join(unused, ", "))
+		console.logf("  Other columns: %s", strings.Join(unused, ", "))
 	}
 }
 
-// follow returns once the import has ended.
-func (j *job) follow(ctx context.Context, server *client) error {
-	progress := &bar{console: server.console}
+// follow polls the import and shows its progress until it ends.
+func (s *importState) follow(ctx context.Context, server *client) error {
+	progress := &progressBar{console: server.console}
 	defer progress.end()
-	for pause := firstPoll; j.underWay(); pause = min(2*pause, slowestPoll) {
-		j.show(progress)
+	for pause := firstPoll; s.inProgress(); pause = min(2*pause, slowestPoll) {
+		s.show(progress)
 		if err := server.console.pause(ctx, pause); err != nil {
 			return err
 		}
-		if err := j.refresh(ctx, server, patiently); err != nil {
-			return fmt.Errorf("%w\nThe import may still be running: `hopline import --id %s` takes it up again", err, j.ID)
+		if err := s.refresh(ctx, server, longRetryLimit); err != nil {
+			return fmt.Errorf("%w\nThe import may still be running: `hopline import --id %s` takes it up again", err, s.ID)
 		}
 	}
-	if j.Status == done {
-		j.show(progress)
+	if s.Status == done {
+		s.show(progress)
 	}
 	return nil
 }
 
-func (j *job) show(progress *bar) {
+func (s *importState) show(progress *progressBar) {
 	doing := "Importing"
 	switch {
-	case j.WaitingUntil != nil:
-		doing = "Waiting for quota until " + j.WaitingUntil.Local().Format("15:04")
-	case j.Status == queued && j.TotalRows == 0:
+	case s.WaitingUntil != nil:
+		doing = "Waiting for quota until " + s.WaitingUntil.Local().Format("15:04")
+	case s.Status == queued && s.TotalRows == 0:
 		progress.show("Waiting for a worker", 0, 0, "")
 		return
-	case j.TotalRows == 0:
+	case s.TotalRows == 0:
 		progress.show("Reading the file", 0, 0, "")
 		return
-	case j.Settings.DryRun:
+	case s.Settings.DryRun:
 		doing = "Checking"
 	}
-	progress.show(doing, j.Counts.rows(), j.TotalRows, fmt.Sprintf("%d of %d rows", j.Counts.rows(), j.TotalRows))
+	progress.show(doing, s.Counts.rows(), s.TotalRows, fmt.Sprintf("%d of %d rows", s.Counts.rows(), s.TotalRows))
 }
 
 // cancel stops the import after Ctrl-C, which has already ended ctx.
-func (j *job) cancel(ctx context.Context, server *client) error {
-	if err := server.call(context.WithoutCancel(ctx), 0, http.MethodPost, j.path()+"/cancel", nil, j); err != nil {
-		return exit(exitInterrupted, "interrupted, but import %s could not be cancelled: %v", j.ID, err)
+func (s *importState) cancel(ctx context.Context, server *client) error {
+	if err := server.call(context.WithoutCancel(ctx), 0, http.MethodPost, s.path()+"/cancel", nil, s); err != nil {
+		return exit(exitInterrupted, "interrupted, but import %s could not be cancelled: %v", s.ID, err)
 	}
-	return exit(exitInterrupted, "interrupted; import %s is %s after %d rows. Links made so far stay, and running it again makes no duplicates.", j.ID, j.Status, j.Counts.rows())
+	return exit(exitInterrupted, "interrupted; import %s is %s after %d rows. Links made so far stay, and running it again makes no duplicates.", s.ID, s.Status, s.Counts.rows())
 }
 
-func (j *job) listProblems(ctx context.Context, server *client) error {
+func (s *importState) listProblems(ctx context.Context, server *client) error {
 	var page struct {
 		Data []struct {
 			Line                   int
@@ -136,48 +136,48 @@ func (j *job) listProblems(ctx context.Context, server *client) error {
 		}
 		Next string `json:"next_cursor"`
 	}
-	if err := server.call(ctx, patiently, http.MethodGet, fmt.Sprintf("%s/problems?limit=%d", j.path(), shownProblems), nil, &page); err != nil {
+	if err := server.call(ctx, longRetryLimit, http.MethodGet, fmt.Sprintf("%s/problems?limit=%d", s.path(), shownProblems), nil, &page); err != nil {
 		return err
 	}
-	for _, remark := range j.Remarks {
-		server.console.say("%s", remark)
+	for _, remark := range s.Remarks {
+		server.console.logf("%s", remark)
 	}
 	for _, p := range page.Data {
 		if p.Field != "" {
 			p.Detail += " (field " + p.Field + ")"
 		}
-		server.console.say("Line %d, %s: %s", p.Line, p.Outcome, p.Detail)
+		server.console.logf("Line %d, %s: %s", p.Line, p.Outcome, p.Detail)
 	}
 	if page.Next != "" {
-		server.console.say("There are more. --errors FILE writes them all.")
+		server.console.logf("There are more. --errors FILE writes them all.")
 	}
 	return nil
 }
 
-func (j *job) summarise(to io.Writer) error {
-	lead, c := "", j.Counts
-	if j.Settings.DryRun {
+func (s *importState) summarise(to io.Writer) error {
+	lead, c := "", s.Counts
+	if s.Settings.DryRun {
 		lead = "Dry run: "
 	}
 	_, err := fmt.Fprintf(to, "%s%d created, %d updated, %d unchanged, %d skipped, %d failed\n", lead, c.Created, c.Updated, c.Unchanged, c.Skipped, c.Failed)
 	return err
 }
 
-// verdict is nil for an import that ran to its end with no row failing.
-func (j *job) verdict(flags *pflag.FlagSet) error {
+// result returns the error that the command ends with. It is nil if the import finished and no row failed.
+func (s *importState) result(flags *pflag.FlagSet) error {
 	switch {
-	case j.Failure != nil:
-		message := *j.Failure
-		for _, field := range j.FailureFields {
+	case s.Failure != nil:
+		message := *s.Failure
+		for _, field := range s.FailureFields {
 			message += flagHint(flags, field)
 		}
 		return errors.New(message)
-	case j.Status == cancelled:
+	case s.Status == cancelled:
 		return errors.New("the import was cancelled on the server")
-	case j.Status != done:
-		return fmt.Errorf("the import is %q", j.Status)
-	case j.Counts.Failed > 0:
-		return exit(exitRowsFailed, "%d of %d rows failed", j.Counts.Failed, j.Counts.rows())
+	case s.Status != done:
+		return fmt.Errorf("the import is %q", s.Status)
+	case s.Counts.Failed > 0:
+		return exit(exitRowsFailed, "%d of %d rows failed", s.Counts.Failed, s.Counts.rows())
 	}
 	return nil
 }

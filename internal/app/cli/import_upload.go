@@ -11,8 +11,8 @@ import (
 )
 
 // uploadFile streams a file, or standard input, to the server.
-func uploadFile(ctx context.Context, server *client, console Console, path, encoding string) (*job, error) {
-	if path == standard {
+func uploadFile(ctx context.Context, server *client, console Console, path, encoding string) (*importState, error) {
+	if path == stdio {
 		return upload(ctx, server, "standard input", encoding, console.In, 0)
 	}
 	file, err := os.Open(path)
@@ -32,17 +32,17 @@ func uploadFile(ctx context.Context, server *client, console Console, path, enco
 		return upload(ctx, server, name, encoding, file, 0)
 	}
 	// Sending again is safe: at worst it leaves an import that is never started.
-	var made *job
-	err = server.retry(ctx, briefly, func() (err error) {
+	var made *importState
+	err = server.retry(ctx, shortRetryLimit, func() (err error) {
 		made, err = upload(ctx, server, name, encoding, io.NewSectionReader(file, 0, info.Size()), info.Size())
 		return err
 	})
 	return made, err
 }
 
-// upload takes a length of zero when that is not known.
-func upload(ctx context.Context, server *client, name, encoding string, file io.Reader, length int64) (*job, error) {
-	body := &metered{Reader: file, total: length, bar: &bar{console: server.console}}
+// upload sends the file once. A length of zero means that the length is unknown.
+func upload(ctx context.Context, server *client, name, encoding string, file io.Reader, length int64) (*importState, error) {
+	body := &progressReader{Reader: file, total: length, bar: &progressBar{console: server.console}}
 	defer body.bar.end()
 	query := url.Values{"file_name": {name}}
 	if encoding != "" {
@@ -56,17 +56,17 @@ func upload(ctx context.Context, server *client, name, encoding string, file io.
 	request.Header.Set("Content-Type", "application/octet-stream")
 	// A wrong key or too large a file is then refused before the file is sent.
 	request.Header.Set("Expect", "100-continue")
-	made := &job{}
-	return made, server.exchange(request, made)
+	made := &importState{}
+	return made, server.sendForJSON(request, made)
 }
 
-type metered struct {
+type progressReader struct {
 	io.Reader
 	done, total int64
-	bar         *bar
+	bar         *progressBar
 }
 
-func (m *metered) Read(p []byte) (int, error) {
+func (m *progressReader) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
 	m.done += int64(n)
 	m.bar.show("Uploading", m.done, m.total, size(m.done))

@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 )
 
-// standard is the file name that means standard input or output.
-const standard = "-"
+// stdio is the file name that means standard input or output.
+const stdio = "-"
 
-// An output is where a download goes. A file takes its name only once it is whole, so a failure
-// leaves what was there before. A nil output was not asked for.
+// An output is where a download goes. A file is written under a temporary name and renamed when
+// complete, so a failure leaves the earlier file. A nil output means that none was asked for.
 type output struct {
 	io.Writer
 	file *os.File
@@ -22,12 +22,12 @@ type output struct {
 	target string
 }
 
-// openOutput comes before the work, so that a bad path is found while nothing has been done.
+// openOutput is called before any request, so that a bad path fails the command while nothing has changed.
 func openOutput(path string, console Console) (*output, error) {
 	switch path {
 	case "":
 		return nil, nil
-	case standard:
+	case stdio:
 		return &output{Writer: console.Out}, nil
 	}
 	out := &output{target: path}
@@ -82,8 +82,8 @@ func (o *output) discard() {
 	}
 }
 
-// samePlace reports whether writing to one name would overwrite the other.
-func samePlace(a, b string) bool {
+// sameFile reports whether writing to one name would overwrite the other.
+func sameFile(a, b string) bool {
 	if a == "" || b == "" {
 		return false
 	}

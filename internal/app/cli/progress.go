@@ -9,9 +9,9 @@ import (
 
 const barWidth = 24
 
-// A bar shows progress: drawn over itself on a terminal, and elsewhere as a line for each tenth.
-// It is safe for concurrent use, since an upload is read by the transport's goroutine.
-type bar struct {
+// A progressBar is redrawn in place on a terminal. Elsewhere it prints a line for each tenth.
+// It is safe for concurrent use, since the transport's goroutine reads an upload.
+type progressBar struct {
 	console Console
 	mu      sync.Mutex
 	// shown is the line on the terminal, or the last step that was logged.
@@ -19,8 +19,8 @@ type bar struct {
 	ended bool
 }
 
-// show takes a total of zero when that is not known.
-func (b *bar) show(doing string, done, total int64, detail string) {
+// show updates the bar. A total of zero means that the total is unknown.
+func (b *progressBar) show(doing string, done, total int64, detail string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	percent := min(done*100/max(total, 1), 100)
@@ -37,12 +37,12 @@ func (b *bar) show(doing string, done, total int64, detail string) {
 		_, _ = io.WriteString(b.console.Err, "\r"+line+"\x1b[K")
 	case !b.console.Terminal && step != b.shown:
 		b.shown = step
-		b.console.say("%s", line)
+		b.console.logf("%s", line)
 	}
 }
 
 // end clears the bar's line for what comes next.
-func (b *bar) end() {
+func (b *progressBar) end() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.console.Terminal && b.shown != "" && !b.ended {

@@ -32,7 +32,7 @@ func defineShorten(flags *pflag.FlagSet) clientAction {
 		}
 		input["long_url"], input["reuse_existing"] = args[0], *reuse
 		var answer json.RawMessage
-		if err := server.call(ctx, briefly, http.MethodPost, "/links", input, &answer); err != nil {
+		if err := server.call(ctx, shortRetryLimit, http.MethodPost, "/links", input, &answer); err != nil {
 			return err
 		}
 		var made struct {

@@ -13,25 +13,25 @@ import (
 func domainSettings(c *Config) []setting {
 	return []setting{
 		{
-			name: "HTTPS_ADDR", unset: "none", serverOnly: true, read: into(&c.HTTPSAddr, address),
-			meaning: "A listener for HTTPS, such as `:443`, with certificates that Hopline obtains itself. Setting it accepts the certificate authority's terms. " +
+			name: "HTTPS_ADDR", ifUnset: "none", serverOnly: true, read: into(&c.HTTPSAddr, address),
+			help: "A listener for HTTPS, such as `:443`, with certificates that Hopline obtains itself. Setting it accepts the certificate authority's terms. " +
 				"It needs an `https` base URL, and `HOPLINE_ADDR`, which should be `:80`, then redirects to it.",
 		},
 		{
-			name: "ACME_EMAIL", unset: "none", serverOnly: true, read: into(&c.ACME.Email, user.NormalizeEmail),
-			meaning: "The contact address of the account with the certificate authority.",
+			name: "ACME_EMAIL", ifUnset: "none", serverOnly: true, read: into(&c.ACME.Email, user.NormalizeEmail),
+			help: "The contact address of the account with the certificate authority.",
 		},
 		{
-			name: "ACME_DIRECTORY", preset: "https://acme-v02.api.letsencrypt.org/directory", serverOnly: true, read: into(&c.ACME.Directory, directory),
-			meaning: "The ACME directory of the certificate authority.",
+			name: "ACME_DIRECTORY", defaultValue: "https://acme-v02.api.letsencrypt.org/directory", serverOnly: true, read: into(&c.ACME.Directory, directory),
+			help: "The ACME directory of the certificate authority.",
 		},
 		{
-			name: "ACME_ROOTS", unset: "the system's", serverOnly: true, read: into(&c.ACME.Roots, file),
-			meaning: "The path of a PEM file with the roots that a private authority's directory is trusted by.",
+			name: "ACME_ROOTS", ifUnset: "the system's", serverOnly: true, read: into(&c.ACME.Roots, file),
+			help: "The path of a PEM file with the roots that a private authority's directory is trusted by.",
 		},
 		{
-			name: "DNS_RESOLVER", unset: "the system's", read: into(&c.DNSResolver, resolver),
-			meaning: "The DNS server that is asked for a domain's TXT record, such as `9.9.9.9` or `10.0.0.2:5353`.",
+			name: "DNS_RESOLVER", ifUnset: "the system's", read: into(&c.DNSResolver, resolver),
+			help: "The DNS server that is asked for a domain's TXT record, such as `9.9.9.9` or `10.0.0.2:5353`.",
 		},
 	}
 }
@@ -44,7 +44,7 @@ func (c *Config) checkHTTPS() error {
 	return nil
 }
 
-// directory keeps the URL as it was written: an authority may tell /dir from /dir/.
+// directory keeps the URL as it was written, because a certificate authority may treat /dir and /dir/ differently.
 func directory(text string) (string, error) {
 	if u, err := url.Parse(text); err != nil || u.Scheme != "https" || u.Hostname() == "" {
 		return "", errors.New("write the https URL of an ACME directory")

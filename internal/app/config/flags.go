@@ -22,7 +22,7 @@ func AddFlags(flags *pflag.FlagSet, program Program) {
 			flag.Hidden = s.serverOnly && program != Server
 			return flag
 		}
-		flag := add(s.flag(), fmt.Sprintf("%s (default: %s)\n%s", s.variable(), cmp.Or(s.presetFor(program), s.unset), s.meaning))
+		flag := add(s.flag(), fmt.Sprintf("%s (default: %s)\n%s", s.variable(), cmp.Or(s.defaultFor(program), s.ifUnset), s.help))
 		flag.Annotations = map[string][]string{ChoicesAnnotation: s.choices}
 		if s.toggle {
 			flag.NoOptDefVal = "true"

@@ -56,7 +56,7 @@ func (s setting) load(program Program, flags, env map[string]string) error {
 	} else {
 		source, text, err = s.find(env, s.variable(), s.variable()+"_FILE")
 	}
-	if text = cmp.Or(text, s.presetFor(program)); err == nil && text != "" {
+	if text = cmp.Or(text, s.defaultFor(program)); err == nil && text != "" {
 		err = s.set(text)
 		if err != nil && !s.secret {
 			return fmt.Errorf("%s is %q: %w", source, text, err)
@@ -135,8 +135,8 @@ func userDataDir(env map[string]string) (string, error) {
 	}
 }
 
-// misspellings reports near misses only, and as warnings, because Kubernetes sets variables such
-// as HOPLINE_SERVICE_HOST by itself.
+// misspellings warns about variables that are close to the name of a setting. Other unknown ones are
+// ignored, because Kubernetes sets variables such as HOPLINE_SERVICE_HOST by itself.
 func misspellings(settings []setting, env map[string]string) []string {
 	var known, warnings []string
 	for _, s := range settings {

@@ -11,20 +11,20 @@ func Markdown() string {
 	for _, section := range table(&Config{}) {
 		fmt.Fprintf(&b, "\n## %s\n\n| Variable | Default | Read by | Meaning |\n|---|---|---|---|\n", section.title)
 		for _, s := range section.settings {
-			name, preset, reader := "`"+s.variable()+"`", s.unset, "both"
+			name, defaultValue, reader := "`"+s.variable()+"`", s.ifUnset, "both"
 			if s.secret {
 				name += " (secret)"
 			}
-			if s.preset != "" {
-				preset = "`" + s.preset + "`"
+			if s.defaultValue != "" {
+				defaultValue = "`" + s.defaultValue + "`"
 			}
-			if s.workerPreset != "" {
-				preset += " (worker: `" + s.workerPreset + "`)"
+			if s.workerDefault != "" {
+				defaultValue += " (worker: `" + s.workerDefault + "`)"
 			}
 			if s.serverOnly {
 				reader = "server"
 			}
-			fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", name, preset, reader, s.meaning)
+			fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", name, defaultValue, reader, s.help)
 		}
 	}
 	return b.String()

@@ -53,7 +53,7 @@ func baseURL(text string) (*url.URL, error) {
 	return &url.URL{Scheme: u.Scheme, Host: strings.Replace(u.Host, u.Hostname(), name, 1), Path: path}, nil
 }
 
-// origins gives each origin as a browser sends it, since they are compared as text.
+// origins normalises each origin to the form that a browser sends, since they are compared as text.
 func origins(text string) ([]string, error) {
 	all := list(text)
 	for i, item := range all {
@@ -70,7 +70,7 @@ func origins(text string) ([]string, error) {
 	return all, nil
 }
 
-// checked takes a value as it is, if the package that will use it does.
+// checked returns a parser that keeps the text unchanged, if check accepts it.
 func checked(check func(string) error) func(string) (string, error) {
 	return func(text string) (string, error) { return text, check(text) }
 }
@@ -86,7 +86,7 @@ func visibleASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
-// The drivers' own errors are dropped by the next two, because they quote the URL.
+// mongoURL and redisURL drop the driver's error, because it quotes the URL and so its password.
 
 func mongoURL(text string) (string, error) {
 	// Parsing a mongodb+srv URL asks DNS, whose failure is no fault of the URL, so it is checked
@@ -115,8 +115,8 @@ func folder(text string) (string, error) {
 	return filepath.Abs(text)
 }
 
-// Whether a file can be read is left to what opens it, so that a health check does not fail
-// while it is being replaced.
+// file does not check that the file can be read, so that `hopline health` does not fail while
+// the file is being replaced.
 func file(text string) (string, error) {
 	if strings.Contains(text, "://") {
 		return "", errors.New("only files are read: download it and give its path")
@@ -178,7 +178,7 @@ func count(text string) (int, error) {
 	return n, nil
 }
 
-// atLeast refuses what read gives below least, which is written as words.
+// atLeast returns a parser that refuses values below least. words is least as the error shows it.
 func atLeast[N int | int64](read func(string) (N, error), least N, words string) func(string) (N, error) {
 	return func(text string) (N, error) {
 		n, err := read(text)

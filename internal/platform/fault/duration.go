@@ -5,24 +5,24 @@ import (
 	"time"
 )
 
-// Duration words a length of time for a message, such as "45 seconds" or "1 hour 5 minutes".
-// It rounds up, so that whoever waits for that long has waited enough.
+// Duration formats a length of time for a message, such as "45 seconds" or "1 hour 5 minutes".
+// It rounds up, so that a caller who waits that long has waited enough.
 func Duration(d time.Duration) string {
 	seconds := int((d + time.Second - 1) / time.Second)
 	minutes := (seconds + 59) / 60
 	switch {
 	case seconds < 60:
-		return counted(seconds, "second")
+		return plural(seconds, "second")
 	case minutes < 60:
-		return counted(minutes, "minute")
+		return plural(minutes, "minute")
 	case minutes%60 == 0:
-		return counted(minutes/60, "hour")
+		return plural(minutes/60, "hour")
 	default:
-		return counted(minutes/60, "hour") + " " + counted(minutes%60, "minute")
+		return plural(minutes/60, "hour") + " " + plural(minutes%60, "minute")
 	}
 }
 
-func counted(n int, unit string) string {
+func plural(n int, unit string) string {
 	if n != 1 {
 		unit += "s"
 	}

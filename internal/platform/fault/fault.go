@@ -1,7 +1,7 @@
-// Package fault is the one error type that crosses from the core to the edges.
+// Package fault has the one error type that the core returns to the edges: GraphQL, REST and the visitor's pages.
 //
 // An [Error]'s message is safe to show to the caller. Any other error is internal:
-// an edge logs it and tells the caller nothing of its text.
+// an edge logs it and does not show its text.
 package fault
 
 import (
@@ -48,7 +48,7 @@ func (c Code) Correctable() bool {
 	}
 }
 
-// Error is a refusal with a cause that the caller may read.
+// Error is a refused request, with a cause that is safe to show to the caller.
 type Error struct {
 	Code Code
 	// Field is the input to change, as a dotted path of camel-case names, such as rules.0.url.

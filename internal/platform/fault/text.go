@@ -7,7 +7,7 @@ import (
 )
 
 // CheckLine refuses text that is not one line of UTF-8 with at most limit characters.
-// The message calls it what.
+// what is the name of the field in plain words, for the message.
 func CheckLine(field, what, text string, limit int) error {
 	if !utf8.ValidString(text) {
 		return New(Invalid, "The %s is not valid UTF-8. Send it in that encoding.", what).On(field)

@@ -12,37 +12,38 @@ import (
 	"time"
 )
 
-// A failure is a call that the server refused or did not answer.
-type failure struct {
+// A callError is a call that the server refused or did not answer.
+type callError struct {
 	message string
 	// retryAfter is zero if trying again would not help.
 	retryAfter time.Duration
 }
 
-func (f *failure) Error() string { return f.message }
+func (f *callError) Error() string { return f.message }
 
 func (c *client) unreachable(err error) error {
 	if outer, ok := errors.AsType[*url.Error](err); ok {
 		err = outer.Err
 	}
-	return &failure{fmt.Sprintf("no answer from %s: %v\nIs the server running, and is HOPLINE_BASE_URL its address?", c.base, err), retryPause}
+	return &callError{fmt.Sprintf("no answer from %s: %v\nIs the server running, and is HOPLINE_BASE_URL its address?", c.base, err), retryPause}
 }
 
-// stranger is for an answer that is not the API's, such as a proxy's or another site's.
-func (c *client) stranger(response *http.Response) *failure {
+// notTheAPI returns the error for a response from something else, such as a proxy or another site.
+func (c *client) notTheAPI(response *http.Response) *callError {
 	answer := response.Status
 	if to := response.Header.Get("Location"); to != "" {
 		answer += " to " + to
 	}
-	return &failure{message: fmt.Sprintf("%s answered %s, which is not from Hopline's API. Check HOPLINE_BASE_URL, with its scheme and path, and any proxy in between.", c.base, answer)}
+	return &callError{message: fmt.Sprintf("%s answered %s, which is not from Hopline's API. Check HOPLINE_BASE_URL, with its scheme and path, and any proxy in between.", c.base, answer)}
 }
 
-func (c *client) refusal(response *http.Response) error {
+// problemError reads the problem document of a failed response. Under each mistake it shows the flag to change.
+func (c *client) problemError(response *http.Response) error {
 	var problem struct {
 		Code, Detail string
 		Errors       []struct{ Field, Detail string }
 	}
-	failed := c.stranger(response)
+	failed := c.notTheAPI(response)
 	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&problem) == nil && problem.Code != "" && problem.Detail != "" {
 		var lines []string
 		for _, mistake := range problem.Errors {
