@@ -76,36 +76,12 @@ models:
       targetName: *resolved
       workspaceName: *resolved
 
-  CreateLinkInput:
-    fields:
-      expiresAt: &omittable { omittable: true }
-  UpdateLinkInput:
-    fields:
-      url: *omittable
-      alias: *omittable
-      title: *omittable
-      tags: *omittable
-      externalId: *omittable
-      metadata: *omittable
-      redirectType: *omittable
-      startsAt: *omittable
-      expiresAt: *omittable
-      maxClicks: *omittable
-      fallbackUrl: *omittable
-      fallbackWhenBroken: *omittable
-      disabled: *omittable
-      rules: *omittable
-      deepLinks: *omittable
-      variants: *omittable
-      utm: *omittable
-      utmTemplate: *omittable
-      forwardQuery: *omittable
-      password: *omittable
-      card: *omittable
-      fetchTitle: *omittable
+  # As maps, these tell null from absent, and go to the core by the names of their fields.
+  CreateLinkInput: &byName { model: "map[string]interface{}" }
+  UpdateLinkInput: *byName
   UpdateDomainInput:
     fields:
-      rootUrl: *omittable
+      rootUrl: &omittable { omittable: true }
       notFoundUrl: *omittable
       appleAppSiteAssociation: *omittable
       assetLinks: *omittable

@@ -44,6 +44,6 @@ func (r *resolver) shortenAnonymously(ctx context.Context, url, solution string)
 	if err := r.captcha.Redeem(ctx, solution); err != nil {
 		return nil, err
 	}
-	result, err := r.links.Create(ctx, anonymous, link.Input{URL: url}, "")
+	result, err := r.links.Create(ctx, anonymous, link.Input{Settings: link.Settings{URL: url}}, "")
 	return result.Link, err
 }

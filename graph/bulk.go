@@ -10,7 +10,7 @@ import (
 	"hopline/internal/link"
 )
 
-func (r mutationResolver) UpdateLinks(ctx context.Context, ids []string, input generated.UpdateLinkInput, addTags, removeTags []string) (*generated.UpdateLinksPayload, error) {
+func (r mutationResolver) UpdateLinks(ctx context.Context, ids []string, input map[string]any, addTags, removeTags []string) (*generated.UpdateLinksPayload, error) {
 	edit := link.BulkEdit{Edit: linkEdit(input), AddTags: addTags, RemoveTags: removeTags}
 	results, err := r.links.UpdateMany(ctx, auth.From(ctx), each(ids, link.ParseID), edit)
 	return r.updateLinksPayload(ctx, results, err)

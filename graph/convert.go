@@ -6,7 +6,6 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"hopline/internal/link"
 	"hopline/internal/platform/paging"
 )
 
@@ -49,25 +48,6 @@ func fromEnum[S, E ~string](value E) S { return S(strings.ToLower(string(value))
 // each converts a list that is not paged. It never returns nil, which would be null.
 func each[T, N any](items []T, convert func(T) N) []N {
 	return paging.Map(paging.Page[T]{Items: items}, convert).Items
-}
-
-func optional[T any](field graphql.Omittable[*T]) link.Optional[T] {
-	return link.Optional[T]{Present: field.IsSet(), Value: field.Value()}
-}
-
-func optionalSlice[S ~[]E, E any](field graphql.Omittable[S]) link.Optional[S] {
-	if field.Value() == nil {
-		return link.Optional[S]{Present: field.IsSet()}
-	}
-	return link.Set(field.Value())
-}
-
-// converted keeps a field absent or null, and converts any other value.
-func converted[T, U any](field link.Optional[T], convert func(T) U) link.Optional[U] {
-	if field.Value == nil {
-		return link.Optional[U]{Present: field.Present}
-	}
-	return link.Set(convert(*field.Value))
 }
 
 // nullAsEmpty returns nil for an absent field only.

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -96,7 +97,6 @@ func (r *resolver) linkList(links []*link.Link) []*generated.Link {
 }
 
 func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Link {
-	plan := l.Plan()
 	return &generated.Link{
 		Loader:       statistics,
 		Imported:     l.ImportedClicks,
@@ -110,7 +110,7 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		Title:        orNull(l.Title),
 		Tags:         l.Tags,
 		ExternalID:   orNull(l.ExternalID),
-		Metadata:     l.Metadata,
+		Metadata:     jsonOf(l.Metadata),
 		Status:       generated.LinkStatus(l.Status(r.now())),
 		Disabled:     l.Disabled,
 		RedirectType: redirectTypes[l.Redirect],
@@ -127,14 +127,14 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		Broken:             l.Broken,
 		Blocks:             each(l.Blocks, blockNode),
 
-		Rules:         each(plan.Rules, ruleNode),
-		Variants:      each(plan.Variants, variantNode),
-		DeepLinks:     unlessZero(plan.DeepLinks, deepLinksNode),
-		Utm:           unlessZero(plan.UTM, utmNode),
-		ForwardQuery:  plan.ForwardQuery,
+		Rules:         each(l.Rules, ruleNode),
+		Variants:      each(l.Variants, variantNode),
+		DeepLinks:     unlessZero(l.DeepLinks, deepLinksNode),
+		Utm:           unlessZero(l.UTM, utmNode),
+		ForwardQuery:  l.ForwardQuery,
 		HasPassword:   l.Protected(),
 		HasSecretCode: l.SecretCode,
-		Card:          unlessZero(l.Card(), cardNode),
+		Card:          unlessZero(l.Card, cardNode),
 		FetchingTitle: l.FetchingTitle,
 	}
 }
@@ -148,3 +148,6 @@ func qrCodeURL(l *link.Link) string {
 func blockNode(b link.Block) generated.Block {
 	return generated.Block{Source: generated.BlockSource(b.Source), Reason: b.Reason, ExpiresAt: timeOrNull(b.Until)}
 }
+
+// jsonOf returns nil for no value, which is null.
+func jsonOf(text link.JSON) json.RawMessage { return append(json.RawMessage(nil), text...) }

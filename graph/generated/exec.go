@@ -81,11 +81,11 @@ type LinkConnectionResolver interface {
 	TotalCount(ctx context.Context, obj *LinkConnection) (*int64, error)
 }
 type MutationResolver interface {
-	CreateLink(ctx context.Context, input CreateLinkInput, idempotencyKey *string) (*LinkPayload, error)
-	CreateLinks(ctx context.Context, inputs []CreateLinkInput, idempotencyKey *string) (*CreateLinksPayload, error)
-	UpdateLink(ctx context.Context, id string, input UpdateLinkInput, expectedRevision *int) (*LinkPayload, error)
+	CreateLink(ctx context.Context, input map[string]any, idempotencyKey *string) (*LinkPayload, error)
+	CreateLinks(ctx context.Context, inputs []map[string]any, idempotencyKey *string) (*CreateLinksPayload, error)
+	UpdateLink(ctx context.Context, id string, input map[string]any, expectedRevision *int) (*LinkPayload, error)
 	DeleteLink(ctx context.Context, id string) (*DeletePayload, error)
-	UpdateLinks(ctx context.Context, ids []string, input UpdateLinkInput, addTags []string, removeTags []string) (*UpdateLinksPayload, error)
+	UpdateLinks(ctx context.Context, ids []string, input map[string]any, addTags []string, removeTags []string) (*UpdateLinksPayload, error)
 	DeleteLinks(ctx context.Context, ids []string) (*DeleteLinksPayload, error)
 	RecoverLinks(ctx context.Context, ids []string) (*UpdateLinksPayload, error)
 	EraseLinks(ctx context.Context, ids []string) (*DeleteLinksPayload, error)
@@ -6057,8 +6057,8 @@ func (ec *executionContext) field_Mutation_createLink_args(ctx context.Context, 
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (CreateLinkInput, error) {
-			return ec.unmarshalNCreateLinkInput2hoplineᚋgraphᚋgeneratedᚐCreateLinkInput(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalNCreateLinkInput2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6079,8 +6079,8 @@ func (ec *executionContext) field_Mutation_createLinks_args(ctx context.Context,
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "inputs",
-		func(ctx context.Context, v any) ([]CreateLinkInput, error) {
-			return ec.unmarshalNCreateLinkInput2ᚕhoplineᚋgraphᚋgeneratedᚐCreateLinkInputᚄ(ctx, v)
+		func(ctx context.Context, v any) ([]map[string]any, error) {
+			return ec.unmarshalNCreateLinkInput2ᚕmapᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -7103,8 +7103,8 @@ func (ec *executionContext) field_Mutation_updateLink_args(ctx context.Context, 
 	}
 	args["id"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (UpdateLinkInput, error) {
-			return ec.unmarshalNUpdateLinkInput2hoplineᚋgraphᚋgeneratedᚐUpdateLinkInput(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalNUpdateLinkInput2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -7133,8 +7133,8 @@ func (ec *executionContext) field_Mutation_updateLinks_args(ctx context.Context,
 	}
 	args["ids"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (UpdateLinkInput, error) {
-			return ec.unmarshalNUpdateLinkInput2hoplineᚋgraphᚋgeneratedᚐUpdateLinkInput(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalNUpdateLinkInput2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -16422,7 +16422,7 @@ func (ec *executionContext) _Mutation_createLink(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().CreateLink(ctx, fc.Args["input"].(CreateLinkInput), fc.Args["idempotencyKey"].(*string))
+			return ec.Resolvers.Mutation().CreateLink(ctx, fc.Args["input"].(map[string]any), fc.Args["idempotencyKey"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *LinkPayload) graphql.Marshaler {
@@ -16466,7 +16466,7 @@ func (ec *executionContext) _Mutation_createLinks(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().CreateLinks(ctx, fc.Args["inputs"].([]CreateLinkInput), fc.Args["idempotencyKey"].(*string))
+			return ec.Resolvers.Mutation().CreateLinks(ctx, fc.Args["inputs"].([]map[string]any), fc.Args["idempotencyKey"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *CreateLinksPayload) graphql.Marshaler {
@@ -16510,7 +16510,7 @@ func (ec *executionContext) _Mutation_updateLink(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpdateLink(ctx, fc.Args["id"].(string), fc.Args["input"].(UpdateLinkInput), fc.Args["expectedRevision"].(*int))
+			return ec.Resolvers.Mutation().UpdateLink(ctx, fc.Args["id"].(string), fc.Args["input"].(map[string]any), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *LinkPayload) graphql.Marshaler {
@@ -16598,7 +16598,7 @@ func (ec *executionContext) _Mutation_updateLinks(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpdateLinks(ctx, fc.Args["ids"].([]string), fc.Args["input"].(UpdateLinkInput), fc.Args["addTags"].([]string), fc.Args["removeTags"].([]string))
+			return ec.Resolvers.Mutation().UpdateLinks(ctx, fc.Args["ids"].([]string), fc.Args["input"].(map[string]any), fc.Args["addTags"].([]string), fc.Args["removeTags"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *UpdateLinksPayload) graphql.Marshaler {
@@ -29720,8 +29720,8 @@ func UnmarshalCreateBundleInput(ctx context.Context, raw any) (CreateBundleInput
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, obj any) (CreateLinkInput, error) {
-	var it CreateLinkInput
+func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, obj any) (map[string]any, error) {
+	var it map[string]any
 	if obj == nil {
 		return it, nil
 	}
@@ -29748,6 +29748,7 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 	}
 
 	fieldsInOrder := [...]string{"url", "alias", "domain", "codeStyle", "prefix", "reuseExisting", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "fallbackUrl", "fallbackWhenBroken", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "password", "card", "fetchTitle"}
+	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -29760,175 +29761,175 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 			if err != nil {
 				return it, err
 			}
-			it.URL = data
+			it["url"] = data
 		case "alias":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("alias"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Alias = data
+			it["alias"] = data
 		case "domain":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("domain"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Domain = data
+			it["domain"] = data
 		case "codeStyle":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("codeStyle"))
 			data, err := ec.unmarshalOCodeStyle2ᚖhoplineᚋgraphᚋgeneratedᚐCodeStyle(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.CodeStyle = data
+			it["codeStyle"] = data
 		case "prefix":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("prefix"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Prefix = data
+			it["prefix"] = data
 		case "reuseExisting":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reuseExisting"))
 			data, err := ec.unmarshalNBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ReuseExisting = data
+			it["reuseExisting"] = data
 		case "title":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Title = data
+			it["title"] = data
 		case "tags":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Tags = data
+			it["tags"] = data
 		case "externalId":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ExternalID = data
+			it["externalId"] = data
 		case "metadata":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metadata"))
 			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Metadata = data
+			it["metadata"] = data
 		case "redirectType":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("redirectType"))
 			data, err := ec.unmarshalNRedirectType2hoplineᚋgraphᚋgeneratedᚐRedirectType(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.RedirectType = data
+			it["redirectType"] = data
 		case "startsAt":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startsAt"))
 			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.StartsAt = data
+			it["startsAt"] = data
 		case "expiresAt":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
 			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ExpiresAt = graphql.OmittableOf(data)
+			it["expiresAt"] = data
 		case "maxClicks":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("maxClicks"))
 			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.MaxClicks = data
+			it["maxClicks"] = data
 		case "fallbackUrl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fallbackUrl"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.FallbackURL = data
+			it["fallbackUrl"] = data
 		case "fallbackWhenBroken":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fallbackWhenBroken"))
 			data, err := ec.unmarshalNBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.FallbackWhenBroken = data
+			it["fallbackWhenBroken"] = data
 		case "rules":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("rules"))
 			data, err := ec.unmarshalORuleInput2ᚕhoplineᚋgraphᚋgeneratedᚐRuleInputᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Rules = data
+			it["rules"] = data
 		case "deepLinks":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("deepLinks"))
 			data, err := ec.unmarshalODeepLinksInput2ᚖhoplineᚋgraphᚋgeneratedᚐDeepLinksInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.DeepLinks = data
+			it["deepLinks"] = data
 		case "variants":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("variants"))
 			data, err := ec.unmarshalOVariantInput2ᚕhoplineᚋgraphᚋgeneratedᚐVariantInputᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Variants = data
+			it["variants"] = data
 		case "utm":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utm"))
 			data, err := ec.unmarshalOUtmInput2ᚖhoplineᚋgraphᚋgeneratedᚐUtmInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Utm = data
+			it["utm"] = data
 		case "utmTemplate":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utmTemplate"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.UtmTemplate = data
+			it["utmTemplate"] = data
 		case "forwardQuery":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardQuery"))
 			data, err := ec.unmarshalNBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ForwardQuery = data
+			it["forwardQuery"] = data
 		case "password":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("password"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Password = data
+			it["password"] = data
 		case "card":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("card"))
 			data, err := ec.unmarshalOSocialCardInput2ᚖhoplineᚋgraphᚋgeneratedᚐSocialCardInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Card = data
+			it["card"] = data
 		case "fetchTitle":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fetchTitle"))
 			data, err := ec.unmarshalNBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.FetchTitle = data
+			it["fetchTitle"] = data
 		}
 	}
 	return it, nil
@@ -29940,8 +29941,8 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalCreateLinkInput(ctx context.Context, raw any) (CreateLinkInput, error) {
-	var out CreateLinkInput
+func UnmarshalCreateLinkInput(ctx context.Context, raw any) (map[string]any, error) {
+	var out map[string]any
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "CreateLinkInput", raw, &out)
 	return out, err
 }
@@ -30878,8 +30879,8 @@ func UnmarshalUpdateDomainInput(ctx context.Context, raw any) (UpdateDomainInput
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, obj any) (UpdateLinkInput, error) {
-	var it UpdateLinkInput
+func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, obj any) (map[string]any, error) {
+	var it map[string]any
 	if obj == nil {
 		return it, nil
 	}
@@ -30890,6 +30891,7 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 	}
 
 	fieldsInOrder := [...]string{"url", "alias", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "resetSpentClicks", "fallbackUrl", "fallbackWhenBroken", "disabled", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "password", "card", "fetchTitle"}
+	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -30902,161 +30904,161 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 			if err != nil {
 				return it, err
 			}
-			it.URL = graphql.OmittableOf(data)
+			it["url"] = data
 		case "alias":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("alias"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Alias = graphql.OmittableOf(data)
+			it["alias"] = data
 		case "title":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Title = graphql.OmittableOf(data)
+			it["title"] = data
 		case "tags":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Tags = graphql.OmittableOf(data)
+			it["tags"] = data
 		case "externalId":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ExternalID = graphql.OmittableOf(data)
+			it["externalId"] = data
 		case "metadata":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metadata"))
 			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Metadata = graphql.OmittableOf(data)
+			it["metadata"] = data
 		case "redirectType":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("redirectType"))
 			data, err := ec.unmarshalORedirectType2ᚖhoplineᚋgraphᚋgeneratedᚐRedirectType(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.RedirectType = graphql.OmittableOf(data)
+			it["redirectType"] = data
 		case "startsAt":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startsAt"))
 			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.StartsAt = graphql.OmittableOf(data)
+			it["startsAt"] = data
 		case "expiresAt":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
 			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ExpiresAt = graphql.OmittableOf(data)
+			it["expiresAt"] = data
 		case "maxClicks":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("maxClicks"))
 			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.MaxClicks = graphql.OmittableOf(data)
+			it["maxClicks"] = data
 		case "resetSpentClicks":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("resetSpentClicks"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ResetSpentClicks = data
+			it["resetSpentClicks"] = data
 		case "fallbackUrl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fallbackUrl"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.FallbackURL = graphql.OmittableOf(data)
+			it["fallbackUrl"] = data
 		case "fallbackWhenBroken":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fallbackWhenBroken"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.FallbackWhenBroken = graphql.OmittableOf(data)
+			it["fallbackWhenBroken"] = data
 		case "disabled":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("disabled"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Disabled = graphql.OmittableOf(data)
+			it["disabled"] = data
 		case "rules":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("rules"))
 			data, err := ec.unmarshalORuleInput2ᚕhoplineᚋgraphᚋgeneratedᚐRuleInputᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Rules = graphql.OmittableOf(data)
+			it["rules"] = data
 		case "deepLinks":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("deepLinks"))
 			data, err := ec.unmarshalODeepLinksInput2ᚖhoplineᚋgraphᚋgeneratedᚐDeepLinksInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.DeepLinks = graphql.OmittableOf(data)
+			it["deepLinks"] = data
 		case "variants":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("variants"))
 			data, err := ec.unmarshalOVariantInput2ᚕhoplineᚋgraphᚋgeneratedᚐVariantInputᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Variants = graphql.OmittableOf(data)
+			it["variants"] = data
 		case "utm":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utm"))
 			data, err := ec.unmarshalOUtmInput2ᚖhoplineᚋgraphᚋgeneratedᚐUtmInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Utm = graphql.OmittableOf(data)
+			it["utm"] = data
 		case "utmTemplate":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utmTemplate"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.UtmTemplate = graphql.OmittableOf(data)
+			it["utmTemplate"] = data
 		case "forwardQuery":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardQuery"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ForwardQuery = graphql.OmittableOf(data)
+			it["forwardQuery"] = data
 		case "password":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("password"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Password = graphql.OmittableOf(data)
+			it["password"] = data
 		case "card":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("card"))
 			data, err := ec.unmarshalOSocialCardInput2ᚖhoplineᚋgraphᚋgeneratedᚐSocialCardInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Card = graphql.OmittableOf(data)
+			it["card"] = data
 		case "fetchTitle":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fetchTitle"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.FetchTitle = graphql.OmittableOf(data)
+			it["fetchTitle"] = data
 		}
 	}
 	return it, nil
@@ -31068,8 +31070,8 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalUpdateLinkInput(ctx context.Context, raw any) (UpdateLinkInput, error) {
-	var out UpdateLinkInput
+func UnmarshalUpdateLinkInput(ctx context.Context, raw any) (map[string]any, error) {
+	var out map[string]any
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpdateLinkInput", raw, &out)
 	return out, err
 }
@@ -39580,18 +39582,18 @@ func (ec *executionContext) marshalNCreateInvitationPayload2ᚖhoplineᚋgraph�
 	return ec._CreateInvitationPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNCreateLinkInput2hoplineᚋgraphᚋgeneratedᚐCreateLinkInput(ctx context.Context, v any) (CreateLinkInput, error) {
+func (ec *executionContext) unmarshalNCreateLinkInput2map(ctx context.Context, v any) (map[string]any, error) {
 	res, err := ec.unmarshalInputCreateLinkInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNCreateLinkInput2ᚕhoplineᚋgraphᚋgeneratedᚐCreateLinkInputᚄ(ctx context.Context, v any) ([]CreateLinkInput, error) {
+func (ec *executionContext) unmarshalNCreateLinkInput2ᚕmapᚄ(ctx context.Context, v any) ([]map[string]any, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]CreateLinkInput, len(vSlice))
+	res := make([]map[string]any, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNCreateLinkInput2hoplineᚋgraphᚋgeneratedᚐCreateLinkInput(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNCreateLinkInput2map(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -41119,7 +41121,7 @@ func (ec *executionContext) unmarshalNUpdateDomainInput2hoplineᚋgraphᚋgenera
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNUpdateLinkInput2hoplineᚋgraphᚋgeneratedᚐUpdateLinkInput(ctx context.Context, v any) (UpdateLinkInput, error) {
+func (ec *executionContext) unmarshalNUpdateLinkInput2map(ctx context.Context, v any) (map[string]any, error) {
 	res, err := ec.unmarshalInputUpdateLinkInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }

@@ -263,61 +263,6 @@ type CreateInvitationPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
-// A link to make.
-type CreateLinkInput struct {
-	// The destination: an http or https URL of up to 8,192 bytes. A bare host gets `https://`.
-	URL string `json:"url"`
-	// A code of the caller's choice: 1 to 64 letters, digits, emoji and `-` `_` `.` `~`, in up to 4
-	// segments separated by `/`. Omitted: one is generated.
-	Alias *string `json:"alias,omitempty"`
-	// The host of one of the workspace's verified `domains`. Omitted: the default domain.
-	Domain *string `json:"domain,omitempty"`
-	// Omitted: the installation's setting, RANDOM unless changed.
-	CodeStyle *CodeStyle `json:"codeStyle,omitempty"`
-	// Path segments put before a generated code: `shop` gives `shop/4c92XbA`.
-	Prefix *string `json:"prefix,omitempty"`
-	// Return the workspace's active link that was made from the same input, if there is one. Needs the read scope.
-	ReuseExisting bool `json:"reuseExisting"`
-	// A name for people to know it by, of up to 500 characters.
-	Title *string `json:"title,omitempty"`
-	// Up to 50 labels of up to 64 characters.
-	Tags []string `json:"tags,omitempty"`
-	// The caller's own reference. Not unique.
-	ExternalID *string `json:"externalId,omitempty"`
-	// The caller's own data, up to 4 KB.
-	Metadata json.RawMessage `json:"metadata,omitempty"`
-	// The HTTP status of the redirect.
-	RedirectType RedirectType `json:"redirectType"`
-	// When it starts to redirect. Omitted: at once.
-	StartsAt *time.Time `json:"startsAt,omitempty"`
-	// When it stops redirecting. Omitted: the installation's default lifetime, if it has one. Null: never.
-	ExpiresAt graphql.Omittable[*time.Time] `json:"expiresAt,omitempty"`
-	// How many redirects it gives, exactly. Omitted: any number.
-	MaxClicks *int `json:"maxClicks,omitempty"`
-	// Where a visit goes while the link is expired, used up or disabled. It is checked like `url`.
-	FallbackURL *string `json:"fallbackUrl,omitempty"`
-	// Also use `fallbackUrl` while the link is `broken`.
-	FallbackWhenBroken bool `json:"fallbackWhenBroken"`
-	// Up to 50 routing rules, in the order in which they are tried.
-	Rules []RuleInput `json:"rules,omitempty"`
-	// Destinations for iOS and Android.
-	DeepLinks *DeepLinksInput `json:"deepLinks,omitempty"`
-	// A split between 2 to 10 destinations, which take the place of `url`.
-	Variants []VariantInput `json:"variants,omitempty"`
-	// Parameters to add to the destination that a visitor gets.
-	Utm *UtmInput `json:"utm,omitempty"`
-	// The name of a template that fills the fields that `utm` leaves out.
-	UtmTemplate *string `json:"utmTemplate,omitempty"`
-	// Add the query of the visited short URL to the destination.
-	ForwardQuery bool `json:"forwardQuery"`
-	// What visitors must give before they see the destination. Only its hash is kept.
-	Password *string `json:"password,omitempty"`
-	// What preview crawlers get in place of the redirect.
-	Card *SocialCardInput `json:"card,omitempty"`
-	// Have the page's title fetched in the background, unless `title` is given.
-	FetchTitle bool `json:"fetchTitle"`
-}
-
 // The outcome of making many links.
 type CreateLinksPayload struct {
 	// One result per input, in order. Empty when there are `userErrors`.
@@ -1535,56 +1480,6 @@ type UpdateDomainInput struct {
 	AppleAppSiteAssociation graphql.Omittable[*string] `json:"appleAppSiteAssociation,omitempty"`
 	// The text of a JSON array, of up to 128 KB. It is served as given.
 	AssetLinks graphql.Omittable[*string] `json:"assetLinks,omitempty"`
-}
-
-// An absent field is kept; null clears it. Null for `url`, `alias`, `redirectType`, `fallbackWhenBroken` or `disabled` is INVALID.
-type UpdateLinkInput struct {
-	// The new destination.
-	URL graphql.Omittable[*string] `json:"url,omitempty"`
-	// Becomes the link's `code`. Its earlier codes keep redirecting and share its statistics.
-	Alias graphql.Omittable[*string] `json:"alias,omitempty"`
-	// A name for people to know it by, of up to 500 characters.
-	Title graphql.Omittable[*string] `json:"title,omitempty"`
-	// Replaces all of the link's tags.
-	Tags graphql.Omittable[[]string] `json:"tags,omitempty"`
-	// The caller's own reference. Not unique.
-	ExternalID graphql.Omittable[*string] `json:"externalId,omitempty"`
-	// Replaces all of the link's metadata.
-	Metadata graphql.Omittable[json.RawMessage] `json:"metadata,omitempty"`
-	// The HTTP status of the redirect.
-	RedirectType graphql.Omittable[*RedirectType] `json:"redirectType,omitempty"`
-	// When it starts to redirect.
-	StartsAt graphql.Omittable[*time.Time] `json:"startsAt,omitempty"`
-	// When it stops redirecting.
-	ExpiresAt graphql.Omittable[*time.Time] `json:"expiresAt,omitempty"`
-	// How many redirects it gives, those in `spentClicks` included.
-	MaxClicks graphql.Omittable[*int] `json:"maxClicks,omitempty"`
-	// True sets `spentClicks` to 0.
-	ResetSpentClicks *bool `json:"resetSpentClicks,omitempty"`
-	// Where a visit goes while the link is expired, used up or disabled. It is checked like `url`.
-	FallbackURL graphql.Omittable[*string] `json:"fallbackUrl,omitempty"`
-	// Also use `fallbackUrl` while the link is `broken`.
-	FallbackWhenBroken graphql.Omittable[*bool] `json:"fallbackWhenBroken,omitempty"`
-	// True switches the link off, and false on again.
-	Disabled graphql.Omittable[*bool] `json:"disabled,omitempty"`
-	// Replaces all of the link's rules.
-	Rules graphql.Omittable[[]RuleInput] `json:"rules,omitempty"`
-	// Replaces all of the link's deep links.
-	DeepLinks graphql.Omittable[*DeepLinksInput] `json:"deepLinks,omitempty"`
-	// Replaces all of the link's variants.
-	Variants graphql.Omittable[[]VariantInput] `json:"variants,omitempty"`
-	// Replaces all of the link's UTM fields.
-	Utm graphql.Omittable[*UtmInput] `json:"utm,omitempty"`
-	// Replaces the UTM fields with those of this template, but for the ones that `utm` gives.
-	UtmTemplate graphql.Omittable[*string] `json:"utmTemplate,omitempty"`
-	// Add the query of the visited short URL to the destination.
-	ForwardQuery graphql.Omittable[*bool] `json:"forwardQuery,omitempty"`
-	// What visitors must give before they see the destination. Null opens the link.
-	Password graphql.Omittable[*string] `json:"password,omitempty"`
-	// Replaces the whole card.
-	Card graphql.Omittable[*SocialCardInput] `json:"card,omitempty"`
-	// True has the title replaced with the page's, in the background.
-	FetchTitle graphql.Omittable[*bool] `json:"fetchTitle,omitempty"`
 }
 
 // The outcome of changing many links.

@@ -3,7 +3,6 @@ package link
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,54 +26,19 @@ type Arrival struct {
 	// Domain is the host that the link had. It is kept if the workspace has verified it.
 	Domain string
 
-	URL, Title, ExternalID, FallbackURL string
-	Tags                                []string
-	Metadata                            json.RawMessage
-	Redirect                            int
-	CreatedAt, StartsAt, ExpiresAt      time.Time
-	// Spent counts the clicks that caps have admitted.
-	MaxClicks, Spent             int
-	Disabled, FallbackWhenBroken bool
-	Campaign                     Campaign
-	Clicks                       int64
-	// ForwardQuery is for an arrival that is not Whole.
-	ForwardQuery *bool
+	// Edit gives the link's settings. It is applied as an [Edit.Copied] one.
+	Edit
+	CreatedAt time.Time
+	// Spent counts the clicks that caps have admitted, and Clicks all of them.
+	Spent  int
+	Clicks int64
 
-	// Enabled means that the arrival calls itself active, unless it is Disabled. ByHand means that
-	// a person wrote so and no export did, which is asking for it by name.
-	Enabled, ByHand bool
-	// Locked means that Disabled only stands for a password that could not come along.
-	// An update leaves it out for a link that has one.
+	// Locked means that the link had a password that could not come along. It is disabled, unless it has one here.
 	Locked bool
-	// Whole means that a zero field is known to be empty, so an update clears it.
+	// Whole means that the arrival is from Hopline's own export of whole links.
 	Whole bool
 	// Returning means that Clicks may include those counted here, so an update ignores it.
 	Returning bool
-}
-
-// edit returns the fields that are given, as a change to a link.
-func (a *Arrival) edit() Edit {
-	edit := Edit{
-		URL: Set(a.URL), Title: given(a.Title, a.Whole), ExternalID: given(a.ExternalID, a.Whole),
-		FallbackURL: given(a.FallbackURL, a.Whole), Redirect: given(a.Redirect, false), MaxClicks: given(a.MaxClicks, a.Whole),
-		StartsAt: given(a.StartsAt, a.Whole), ExpiresAt: given(a.ExpiresAt, a.Whole),
-		Disabled: given(a.Disabled, false), ForwardQuery: Optional[bool]{Present: a.ForwardQuery != nil, Value: a.ForwardQuery},
-		passwordHash: given(a.Campaign.PasswordHash, a.Whole), mayHaveExpired: true,
-	}
-	if a.Whole || len(a.Tags) > 0 {
-		edit.Tags = Set(a.Tags)
-	}
-	if a.Whole || len(a.Metadata) > 0 {
-		edit.Metadata = Set(a.Metadata)
-	}
-	if a.Whole || a.Enabled {
-		edit.Disabled = Set(a.Disabled)
-	}
-	if a.Whole {
-		edit.FallbackWhenBroken = Set(a.FallbackWhenBroken)
-		a.Campaign.restore(&edit)
-	}
-	return edit
 }
 
 // entrant is one arrival on its way to being a link.
@@ -151,11 +115,18 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 // fill makes the entrant's document, and chooses the first key to try.
 func (im *Importer) fill(e *entrant, now time.Time) error {
 	a, d, s := e.arrival, &e.doc, im.store
-	e.Err = errors.Join(e.Err, s.mend(a, now))
-	_, err := s.apply(d, a.edit(), now)
-	if err := errors.Join(err, e.checkCodes(), s.checkHash(a.Campaign.PasswordHash)); err != nil {
+	a.Copied = true
+	a.Give("url", a.URL)
+	_, _, err := s.apply(d, a.Edit, now)
+	if remarks := mend(&a.Edit, err); remarks != nil {
+		e.Err, d.Settings = errors.Join(e.Err, remarks), Settings{}
+		_, _, err = s.apply(d, a.Edit, now)
+	}
+	e.Err = errors.Join(e.Err, mendDate(a, now))
+	if err := errors.Join(err, e.checkCodes(), s.checkHash(a.PasswordHash)); err != nil {
 		return err
 	}
+	d.Settings.Disabled = d.Settings.Disabled || a.Locked
 	d.Spent, d.CreatedAt = max(a.Spent, 0), e.createdAt(now)
 	im.identify(e)
 
@@ -165,10 +136,10 @@ func (im *Importer) fill(e *entrant, now time.Time) error {
 	}
 	im.draw(e)
 	// A link that has a code is in use somewhere, and must not gain an end by moving.
-	if to := &d.Settings; to.ExpiresAt.IsZero() && s.lifetime > 0 {
-		to.ExpiresAt, err = timeOf("expiresAt")(slices.MaxFunc([]time.Time{now, to.StartsAt}, time.Time.Compare).Add(s.lifetime))
+	if d.Settings.ExpiresAt.IsZero() && s.lifetime > 0 {
+		return d.Settings.ExpireAfter(s.lifetime, now)
 	}
-	return err
+	return nil
 }
 
 // draw moves the entrant on to its next generated code.
@@ -179,8 +150,8 @@ func (im *Importer) draw(e *entrant) {
 
 // checkCodes refuses only the first code, which is the one in use. A further one is left out with a remark.
 func (e *entrant) checkCodes() error {
-	if len(e.arrival.Codes) > maxCodes {
-		return tooMuch("alias", "A link can have %d codes. Remove some.", maxCodes)
+	if len(e.arrival.Codes) > MaxCodes {
+		return tooMuch("alias", "A link can have %d codes. Remove some.", MaxCodes)
 	}
 	for i, given := range e.arrival.Codes {
 		switch code, err := shortcode.Alias(given); {

@@ -3,39 +3,9 @@ package link
 import (
 	"context"
 	"slices"
-	"time"
 
 	"hopline/internal/platform/mongodb"
 )
-
-// Source says who blocked a link. The values are part of the public API.
-type Source string
-
-// The sources.
-const (
-	// SourceList is a block list. Such blocks follow the lists, and nobody sets or lifts one by hand.
-	SourceList         Source = "LIST"
-	SourceAdmin        Source = "ADMIN"
-	SourceSafeBrowsing Source = "SAFE_BROWSING"
-	SourceWebRisk      Source = "WEB_RISK"
-)
-
-// Block is one ground on which a link is blocked. A link has at most one for each Source and Key.
-type Block struct {
-	Source Source `bson:"source"`
-	// Key tells a source's blocks apart, so that each is lifted by itself: a list's name, or a takedown's id.
-	Key string `bson:"key,omitempty"`
-	// Reason is shown to the link's owner.
-	Reason string `bson:"reason,omitempty"`
-	// Until is when the block lapses unless it is set again, or zero for never.
-	Until time.Time `bson:"until,omitempty"`
-}
-
-func (b Block) lapsed(now time.Time) bool { return !b.Until.IsZero() && !now.Before(b.Until) }
-
-func (b Block) outlasts(other Block) bool {
-	return !other.Until.IsZero() && (b.Until.IsZero() || b.Until.After(other.Until))
-}
 
 // The methods below serve moderation and the patrol, which authorise and audit for themselves.
 // Each returns how many links it changed, and after an error is completed by calling it again.
@@ -44,7 +14,7 @@ func (b Block) outlasts(other Block) bool {
 func (s *Store) Block(ctx context.Context, links Selection, block Block) (int, error) {
 	block.Until = mongodb.Storable(block.Until)
 	return s.reviseSelected(ctx, links, func(d *document) bool {
-		i := d.blockIndex(block.Source, block.Key)
+		i := blockIndex(d, block.Source, block.Key)
 		switch {
 		case i < 0:
 			d.Blocks = append(d.Blocks, block)
@@ -60,7 +30,7 @@ func (s *Store) Block(ctx context.Context, links Selection, block Block) (int, e
 // Unblock lifts one block from the selected links, and leaves their others.
 func (s *Store) Unblock(ctx context.Context, links Selection, source Source, key string) (int, error) {
 	return s.reviseSelected(ctx, links, func(d *document) bool {
-		i := d.blockIndex(source, key)
+		i := blockIndex(d, source, key)
 		if i >= 0 {
 			d.Blocks = slices.Delete(d.Blocks, i, i+1)
 		}
@@ -88,20 +58,6 @@ func (s *Store) SetBroken(ctx context.Context, id ID, url string, broken bool) (
 	})
 }
 
-func (d *document) blockIndex(source Source, key string) int {
+func blockIndex(d *document, source Source, key string) int {
 	return slices.IndexFunc(d.Blocks, func(b Block) bool { return b.Source == source && b.Key == key })
-}
-
-// lastingBlock returns the block that will hold longest, or nil.
-func (d *document) lastingBlock() *Block {
-	if len(d.Blocks) == 0 {
-		return nil
-	}
-	lasting := d.Blocks[0]
-	for _, b := range d.Blocks[1:] {
-		if b.outlasts(lasting) {
-			lasting = b
-		}
-	}
-	return &lasting
 }

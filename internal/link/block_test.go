@@ -31,23 +31,23 @@ func TestBlocks(t *testing.T) {
 	s := newSite(t)
 
 	s.run("no edit and no other code lifts a block", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page, FallbackURL: new(page + "2"), MaxClicks: new(5)}).ID
+		id := f.create(Input{Settings: Settings{URL: page, FallbackURL: page + "2", MaxClicks: 5}}).ID
 		f.block(Selection{ID: id}, takedown)
-		_, err := f.Update(f.ctx, f.caller, id, Edit{URL: Set(page + "3"), FallbackURL: Null[string]()})
+		_, err := f.Update(f.ctx, f.caller, id, Edit{Settings: Settings{URL: page + "3"}, Blanks: Null("fallbackUrl")})
 		refused(t, err, "URL_BLOCKED url", "URL_BLOCKED fallbackUrl")
 
-		edited := f.update(id, Edit{URL: Set(page), Alias: Set("escape"), Disabled: Set(true)})
+		edited := f.update(id, Edit{Settings: Settings{URL: page, Disabled: true}, Alias: Set("escape")})
 		assert.Equal(t, []Block{takedown}, edited.Blocks)
 		assert.Equal(t, edited.Target, f.target(Key("", "escape")))
 		assert.Equal(t, Blocked, f.status(Key("", "escape")))
-		f.update(id, Edit{Disabled: Set(false)})
+		f.update(id, Edit{Blanks: Zero("disabled")})
 		_, admitted, err := f.spend(id)
 		require.NoError(t, err)
 		assert.False(t, admitted)
 	})
 
 	s.run("each block is lifted by itself, and a verdict lapses without a job", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page, MaxClicks: new(5)}).ID
+		id := f.create(Input{Settings: Settings{URL: page, MaxClicks: 5}}).ID
 		verdict := Block{Source: SourceSafeBrowsing, Until: f.in(30 * time.Minute)}
 		f.block(Selection{ID: id}, verdict)
 		f.block(Selection{ID: id}, takedown)
@@ -71,7 +71,7 @@ func TestBlocks(t *testing.T) {
 	})
 
 	s.run("a lapsed block is lifted also when the last click comes before the sweep", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page, MaxClicks: new(1)}).ID
+		id := f.create(Input{Settings: Settings{URL: page, MaxClicks: 1}}).ID
 		f.block(Selection{ID: id}, Block{Source: SourceSafeBrowsing, Until: f.in(time.Minute)})
 		f.clock.Advance(time.Minute)
 		_, admitted, err := f.spend(id)
@@ -83,8 +83,8 @@ func TestBlocks(t *testing.T) {
 	})
 
 	s.run("a host selects its subdomains and fallbacks, in any spelling", func(t *testing.T, f *fixture) {
-		links := f.createAll(Input{URL: "https://bücher.example/"}, Input{URL: page, FallbackURL: new("https://a.b.BÜCHER.example./")},
-			Input{URL: "https://bücher.example.com/"}, Input{URL: "https://xn--bcher-kva.example-too/"}, Input{URL: "http://[::ffff:192.0.2.1]/"})
+		links := f.createAll(Input{Settings: Settings{URL: "https://bücher.example/"}}, Input{Settings: Settings{URL: page, FallbackURL: "https://a.b.BÜCHER.example./"}},
+			Input{Settings: Settings{URL: "https://bücher.example.com/"}}, Input{Settings: Settings{URL: "https://xn--bcher-kva.example-too/"}}, Input{Settings: Settings{URL: "http://[::ffff:192.0.2.1]/"}})
 		assert.Equal(t, 2, f.block(Selection{Host: "Bücher.example"}, takedown))
 		assert.Equal(t, 1, f.block(Selection{Host: "192.0.2.1"}, takedown))
 		for i, want := range []Status{Blocked, Blocked, Active, Active, Blocked} {
@@ -97,8 +97,8 @@ func TestBlocks(t *testing.T) {
 	})
 
 	s.run("a workspace is blocked page by page, and no other", func(t *testing.T, f *fixture) {
-		other := s.server(t).create(Input{URL: page})
-		links := f.createAll(slices.Repeat([]Input{{URL: page}}, sweepPage+5)...)
+		other := s.server(t).create(Input{Settings: Settings{URL: page}})
+		links := f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page}}}, sweepPage+5)...)
 		assert.Equal(t, len(links), f.block(Selection{Workspace: f.caller.Workspace}, takedown))
 		blocked, _, err := f.Count(f.ctx, f.caller, Filter{Status: Blocked})
 		require.NoError(t, err)
@@ -107,15 +107,15 @@ func TestBlocks(t *testing.T) {
 	})
 
 	s.run("a caution outlasts an edit", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page}).ID
+		id := f.create(Input{Settings: Settings{URL: page}}).ID
 		_, err := f.SetCaution(f.ctx, Selection{ID: id}, true)
 		require.NoError(t, err)
-		f.update(id, Edit{URL: Set(page + "2")})
+		f.update(id, Edit{Settings: Settings{URL: page + "2"}})
 		assert.True(t, f.target(id).Caution)
 	})
 
 	s.run("a broken link is listed as such, and falls back if its owner chose that", func(t *testing.T, f *fixture) {
-		links := f.createAll(Input{URL: page, FallbackURL: new(page + "2")}, Input{URL: page})
+		links := f.createAll(Input{Settings: Settings{URL: page, FallbackURL: page + "2"}}, Input{Settings: Settings{URL: page}})
 		for i, tried := range []string{page, page + "earlier"} {
 			_, err := f.SetBroken(f.ctx, links[i].ID, tried, true)
 			require.NoError(t, err)
@@ -130,19 +130,19 @@ func TestBlocks(t *testing.T) {
 		for status, want := range map[Status]bool{Expired: true, UsedUp: true, Disabled: true, Active: false, Scheduled: false, Blocked: false, Deleted: false} {
 			assert.Equal(t, want, f.target(id).FallsBack(status), status)
 		}
-		f.update(id, Edit{FallbackWhenBroken: Set(true)})
+		f.update(id, Edit{Settings: Settings{FallbackWhenBroken: true}})
 		assert.True(t, f.target(id).FallsBack(Active))
-		assert.False(t, f.update(id, Edit{URL: Set(page + "3")}).Broken)
+		assert.False(t, f.update(id, Edit{Settings: Settings{URL: page + "3"}}).Broken)
 	})
 
 	s.run("a fallback gets the checks of a destination", func(t *testing.T, f *fixture) {
 		f.Store = f.open(s.db, Options{HTTPSOnly: true})
-		_, err := f.Create(f.ctx, f.caller, Input{URL: "HTTP://example.com/", FallbackURL: new("https://www.listed.example/")}, "")
+		_, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: "HTTP://example.com/", FallbackURL: "https://www.listed.example/"}}, "")
 		refused(t, err, "INVALID_URL url", "URL_BLOCKED fallbackUrl")
-		_, err = f.Create(f.ctx, f.caller, Input{URL: "HTTPS://example.com/", FallbackURL: new("https://hop.example/s/loop")}, "")
+		_, err = f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: "HTTPS://example.com/", FallbackURL: "https://hop.example/s/loop"}}, "")
 		refused(t, err, "INVALID_URL fallbackUrl")
-		plain := f.create(Input{URL: page})
-		assert.NotEqual(t, plain.ID, f.create(Input{URL: page, FallbackURL: new(page), ReuseExisting: true}).ID)
+		plain := f.create(Input{Settings: Settings{URL: page}})
+		assert.NotEqual(t, plain.ID, f.create(Input{Settings: Settings{URL: page, FallbackURL: page}, ReuseExisting: true}).ID)
 	})
 }
 
@@ -151,8 +151,8 @@ func TestWalksCrossWorkspacesAndLeaveOutDeletedLinks(t *testing.T) {
 	f, other := s.server(t), s.server(t)
 	other.clock = f.clock
 	other.Store = other.open(s.db, Options{})
-	a, b := f.create(Input{URL: page, Alias: new("a")}).ID, other.create(Input{URL: page, Alias: new("b")}).ID
-	require.NoError(t, f.Delete(f.ctx, f.caller, f.create(Input{URL: page, Alias: new("gone")}).ID))
+	a, b := f.create(Input{Settings: Settings{URL: page}, Alias: new("a")}).ID, other.create(Input{Settings: Settings{URL: page}, Alias: new("b")}).ID
+	require.NoError(t, f.Delete(f.ctx, f.caller, f.create(Input{Settings: Settings{URL: page}, Alias: new("gone")}).ID))
 	ids := func(links []*Link, err error) []ID {
 		require.NoError(t, err)
 		return idsOf(links)
@@ -161,7 +161,7 @@ func TestWalksCrossWorkspacesAndLeaveOutDeletedLinks(t *testing.T) {
 	mark := f.get(a).Mark
 	f.clock.Advance(time.Second)
 	f.update(a, Edit{Alias: Set("é")})
-	other.update(b, Edit{FallbackURL: Set(page)})
+	other.update(b, Edit{Settings: Settings{FallbackURL: page}})
 	assert.Equal(t, []ID{b}, ids(f.Fresh(f.ctx, mark, 5)))
 	assert.Equal(t, []ID{b}, ids(f.All(f.ctx, a, 5)))
 

@@ -31,9 +31,10 @@ func (s *Store) UpdateMany(ctx context.Context, caller auth.Caller, ids []ID, bu
 	if bulk.Edit, err = s.sealed(ctx, caller, bulk.Edit); err != nil {
 		return nil, err
 	}
-	free := bulk.Edit.onlyDisables() && len(bulk.AddTags)+len(bulk.RemoveTags) == 0
+	free := onlyDisables(bulk.Edit) && len(bulk.AddTags)+len(bulk.RemoveTags) == 0
 	return s.editAll(ctx, ids, rewriting{caller: caller, charged: !free, disables: free, alter: func(d *document, now time.Time) error {
-		return s.change(d, bulk.editOf(d), now)
+		_, err := s.change(d, bulk.editOf(d), now)
+		return err
 	}})
 }
 
@@ -60,11 +61,11 @@ func (b BulkEdit) checked() (BulkEdit, error) {
 	if b.Edit.Alias.Present {
 		return b, invalid("alias", "An alias leads to one link, so a bulk edit cannot set it. Edit that link by itself.")
 	}
-	if b.Edit.Tags.Present && len(b.AddTags)+len(b.RemoveTags) > 0 {
-		return b, invalid("tags", "tags replaces every tag. Give it, or addTags and removeTags, not both.")
+	if b.Edit.Gives("tags") && len(b.AddTags)+len(b.RemoveTags) > 0 {
+		return b, invalid("tags", "This replaces every tag. Give either the whole list, or the tags to add and remove.")
 	}
-	add, addErr := checkTagsOn("addTags", b.AddTags)
-	remove, removeErr := checkTagsOn("removeTags", b.RemoveTags)
+	add, addErr := CheckTags("addTags", b.AddTags)
+	remove, removeErr := CheckTags("removeTags", b.RemoveTags)
 	for _, tag := range add {
 		if slices.Contains(remove, tag) {
 			return b, invalid("removeTags", "The tag %q is both added and removed. Leave it out of one list.", tag)
@@ -76,7 +77,7 @@ func (b BulkEdit) checked() (BulkEdit, error) {
 
 func (b BulkEdit) editOf(d *document) Edit {
 	if len(b.AddTags)+len(b.RemoveTags) > 0 {
-		b.Edit.Tags = Set(slices.DeleteFunc(slices.Concat(d.Settings.Tags, b.AddTags), func(tag string) bool {
+		b.Edit.Give("tags", slices.DeleteFunc(slices.Concat(d.Settings.Tags, b.AddTags), func(tag string) bool {
 			return slices.Contains(b.RemoveTags, tag)
 		}))
 	}

@@ -17,15 +17,15 @@ func TestBulkChanges(t *testing.T) {
 
 	s.run("edit each link once, and go on past those that refuse", func(t *testing.T, f *fixture) {
 		var full []string
-		for i := range maxTags {
+		for i := range MaxTags {
 			full = append(full, strconv.Itoa(i))
 		}
-		ids := idsOf(f.createAll(Input{URL: page, Tags: []string{"keep", "old"}}, Input{URL: page, Tags: full}, Input{URL: page}))
+		ids := idsOf(f.createAll(Input{Settings: Settings{URL: page, Tags: []string{"keep", "old"}}}, Input{Settings: Settings{URL: page, Tags: full}}, Input{Settings: Settings{URL: page}}))
 		stranger := s.server(t)
-		foreign := stranger.create(Input{URL: page}).ID
+		foreign := stranger.create(Input{Settings: Settings{URL: page}}).ID
 
 		results, err := f.UpdateMany(f.ctx, f.caller, append(ids, foreign, ids[0]), BulkEdit{
-			Edit: Edit{Disabled: Set(true), Password: Set("open sesame")}, AddTags: []string{" new"}, RemoveTags: []string{"old "},
+			Edit: Edit{Settings: Settings{Disabled: true}, Password: Set("open sesame")}, AddTags: []string{" new"}, RemoveTags: []string{"old "},
 		})
 		require.NoError(t, err)
 		assert.Equal(t, []string{"keep", "new"}, results[0].Link.Tags)
@@ -39,8 +39,8 @@ func TestBulkChanges(t *testing.T) {
 	})
 
 	s.run("delete only the caller's links", func(t *testing.T, f *fixture) {
-		ids := idsOf(f.createAll(slices.Repeat([]Input{{URL: page}}, 33)...))
-		foreign := s.server(t).create(Input{URL: page}).ID
+		ids := idsOf(f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page}}}, 33)...))
+		foreign := s.server(t).create(Input{Settings: Settings{URL: page}}).ID
 		refusals, err := f.DeleteMany(f.ctx, f.caller, append([]ID{foreign}, ids[1:]...))
 		require.NoError(t, err)
 		refused(t, refusals[0], "NOT_FOUND id")
@@ -54,7 +54,7 @@ func TestBulkChanges(t *testing.T) {
 		var commands []string
 		racing := f.watched(func(command string) {
 			if commands = append(commands, command); len(commands) == 1 {
-				f.update(ids[0], Edit{Title: Set("kept")})
+				f.update(ids[0], Edit{Settings: Settings{Title: "kept"}})
 				require.NoError(t, f.Delete(f.ctx, f.caller, ids[1]))
 			}
 		})
@@ -85,10 +85,10 @@ func TestBulkChanges(t *testing.T) {
 	})
 
 	s.run("refuse a call that makes no sense as a whole", func(t *testing.T, f *fixture) {
-		ids := []ID{f.create(Input{URL: page}).ID}
+		ids := []ID{f.create(Input{Settings: Settings{URL: page}}).ID}
 		for want, bulk := range map[string]BulkEdit{
 			"INVALID alias":      {Edit: Edit{Alias: Set("one")}},
-			"INVALID tags":       {Edit: Edit{Tags: Null[[]string]()}, AddTags: []string{"a"}},
+			"INVALID tags":       {Edit: Edit{Blanks: Null("tags")}, AddTags: []string{"a"}},
 			"INVALID addTags":    {AddTags: []string{" "}},
 			"INVALID removeTags": {AddTags: []string{"a"}, RemoveTags: []string{"a"}},
 		} {

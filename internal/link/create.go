@@ -88,7 +88,7 @@ func checkCreate(caller auth.Caller, inputs []Input, idempotencyKey string) erro
 // checkAnonymous lets a stranger give a URL and nothing else, whatever fields [Input] gains.
 // Strangers share a workspace, so a reuse or an idempotency key could show one another's link.
 func checkAnonymous(inputs []Input, idempotencyKey string) error {
-	if len(inputs) != 1 || idempotencyKey != "" || !reflect.DeepEqual(inputs[0], Input{URL: inputs[0].URL}) {
+	if len(inputs) != 1 || idempotencyKey != "" || !reflect.DeepEqual(inputs[0], Input{Settings: Settings{URL: inputs[0].URL}}) {
 		return fault.New(fault.Forbidden, "Without an account you can shorten one URL at a time, with no options. Sign in for more.")
 	}
 	return nil

@@ -2,12 +2,9 @@ package link
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"time"
-
-	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/auth"
 	"hopline/internal/link/outbox"
@@ -24,17 +21,13 @@ type document struct {
 	Codes []string `bson:"codes,omitempty"`
 	// NotSecret marks a code in ID that looks like a SECRET one, but is an alias.
 	NotSecret bool     `bson:"notSecret,omitempty"`
-	Settings  settings `bson:",inline"`
+	Settings  Settings `bson:",inline"`
 	// ScreenedAt is when a server set the destinations, and held them against its block lists.
 	ScreenedAt stamp `bson:"screenedAt,omitempty"`
 	// ScreenedWith stands for those lists.
-	ScreenedWith int64   `bson:"screenedWith,omitempty"`
-	Blocks       []Block `bson:"blocks,omitempty"`
+	ScreenedWith int64 `bson:"screenedWith,omitempty"`
 
-	Disabled bool `bson:"disabled,omitempty"`
-	Caution  bool `bson:"caution,omitempty"`
-	Broken   bool `bson:"broken,omitempty"`
-	UsedUp   bool `bson:"usedUp,omitempty"`
+	State `bson:",inline"`
 	// Deleted marks a link in the trash, which has DeletedAt, or a tombstone, which does not.
 	Deleted   bool      `bson:"deleted,omitempty"`
 	DeletedAt time.Time `bson:"deletedAt,omitempty"`
@@ -65,7 +58,7 @@ type document struct {
 	Facets []string  `bson:"facets,omitempty"`
 	Words  []string  `bson:"words,omitempty"`
 	Hosts  []string  `bson:"hosts,omitempty"`
-	State  Status    `bson:"state,omitempty"`
+	Status Status    `bson:"state,omitempty"`
 	DueAt  time.Time `bson:"dueAt,omitempty"`
 	// SharedWords are those for which Words has the key of a [wordSet].
 	SharedWords []string `bson:"sharedWords,omitempty"`
@@ -90,33 +83,6 @@ type document struct {
 	refunded int64
 	// erasure is what the audit log is to say of a change that erases the link.
 	erasure map[string]string
-}
-
-// settings are the fields that an owner gives at creation and may edit.
-type settings struct {
-	URL        string   `bson:"url,omitempty"`
-	Title      string   `bson:"title,omitempty"`
-	Tags       []string `bson:"tags,omitempty"`
-	ExternalID string   `bson:"externalId,omitempty"`
-	// Metadata is JSON text, because BSON would bend large numbers and odd keys.
-	Metadata string `bson:"metadata,omitempty"`
-	// Redirect is zero for 302.
-	Redirect  int       `bson:"redirect,omitempty"`
-	StartsAt  time.Time `bson:"startsAt,omitempty"`
-	ExpiresAt time.Time `bson:"expiresAt,omitempty"`
-	MaxClicks int       `bson:"maxClicks,omitempty"`
-
-	FallbackURL        string `bson:"fallbackUrl,omitempty"`
-	FallbackWhenBroken bool   `bson:"fallbackWhenBroken,omitempty"`
-
-	// Campaign is replaced, never changed, so a copy of the settings keeps what it had.
-	Campaign *Campaign `bson:"campaign,omitempty"`
-}
-
-// size returns the bytes that the settings take in MongoDB.
-func (to *settings) size() int {
-	stored, _ := bson.Marshal(to) // Strings, numbers and times cannot fail.
-	return len(stored)
 }
 
 // Facets let one index serve every listing: a link is in it once for each.
@@ -152,16 +118,7 @@ func (d *document) liveIn(workspace auth.WorkspaceID) bool {
 }
 
 func (d *document) target() Target {
-	return Target{
-		ID: d.ID, Workspace: d.Workspace, URL: d.Settings.URL,
-		Redirect: cmp.Or(d.Settings.Redirect, http.StatusFound),
-		StartsAt: d.Settings.StartsAt, ExpiresAt: d.Settings.ExpiresAt,
-		Capped: d.Settings.MaxClicks > 0, UsedUp: d.UsedUp,
-		Disabled: d.Disabled, Deleted: d.Deleted,
-		Blocked: len(d.Blocks) > 0, Block: d.lastingBlock(), Caution: d.Caution,
-		FallbackURL: d.Settings.FallbackURL, FallbackWhenBroken: d.Settings.FallbackWhenBroken, Broken: d.Broken,
-		Campaign: d.Settings.Campaign, Revision: d.Revision,
-	}
+	return (&Link{ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Settings: d.Settings, State: d.State, Deleted: d.Deleted}).Target()
 }
 
 // visited is the target that a visit may know: nothing more of a link in the trash than of a tombstone.
@@ -174,20 +131,15 @@ func (d *document) visited() Target {
 
 func (d *document) link(home home) *Link {
 	codes := d.codes()
-	link := &Link{
-		Target: d.target(),
-		Code:   codes[0], Codes: codes, Domain: cmp.Or(d.ID.Host(), home.base.Host), ShortURL: home.shortURL(d.ID.Host(), codes[0]),
-		Title: d.Settings.Title, Tags: append([]string{}, d.Settings.Tags...),
-		ExternalID: d.Settings.ExternalID, MaxClicks: d.Settings.MaxClicks,
+	l := &Link{
+		ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Settings: d.Settings, State: d.State, Deleted: d.Deleted,
+		Code: codes[0], Codes: codes, Domain: cmp.Or(d.ID.Host(), home.base.Host), ShortURL: home.shortURL(d.ID.Host(), codes[0]),
 		CreatedAt: d.CreatedAt.time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.time()),
-		Blocks: append([]Block(nil), d.Blocks...), Mark: Mark(d.ScreenedAt), FetchingTitle: !d.TitleAskedAt.IsZero(),
-		ImportedClicks: d.ImportedClicks, Spent: d.Spent,
-		SecretCode: d.hasSecretCode(), DomainRemoved: home.lost(d.Workspace, d.ID.Host()), routed: d.Routed,
+		Mark: Mark(d.ScreenedAt), FetchingTitle: !d.TitleAskedAt.IsZero(), ImportedClicks: d.ImportedClicks, Spent: d.Spent,
+		SecretCode: d.hasSecretCode(), DomainRemoved: home.lost(d.Workspace, d.ID.Host()), Routed: d.Routed || !d.Settings.Plan.IsZero(),
 	}
-	if d.Settings.Metadata != "" {
-		link.Metadata = json.RawMessage(d.Settings.Metadata)
-	}
-	return link
+	l.Redirect, l.Tags, l.Blocks = cmp.Or(l.Redirect, http.StatusFound), append([]string{}, l.Tags...), append([]Block(nil), l.Blocks...)
+	return l
 }
 
 // hasSecretCode goes by the shape of the codes, which is all that an imported link shows of their style.
@@ -207,8 +159,7 @@ func (d *document) rename(code string) {
 func (d *document) derive(now time.Time) {
 	d.UsedUp = d.Settings.MaxClicks > 0 && d.Spent >= d.Settings.MaxClicks
 	d.Blocks = slices.DeleteFunc(d.Blocks, func(b Block) bool { return b.lapsed(now) })
-	target := d.target()
-	d.Hosts, d.State = target.hostKeys(), target.Status(now)
+	d.Hosts, d.Status = hostKeys(&d.Settings), d.target().Status(now)
 	if d.Deleted {
 		// No listing or search finds a link in the trash, but a block still does. It is due when it is to be erased.
 		d.Facets, d.Words, d.SharedWords = []string{trashFacet}, nil, nil
@@ -230,7 +181,7 @@ func (d *document) derive(now time.Time) {
 	}
 	d.Words, d.SharedWords = indexWords(d.codes(), d.Settings.Title, d.Settings.URL), nil
 
-	switch d.State {
+	switch d.Status {
 	case Scheduled:
 		d.DueAt = d.Settings.StartsAt
 	case Active, UsedUp:

@@ -38,8 +38,8 @@ func TestBrandedDomains(t *testing.T) {
 	s.run("a code is another link on each domain", func(t *testing.T, f *fixture) {
 		const host = "xn--bcher-kva.example"
 		f.brand(host)
-		plain := f.create(Input{URL: page, Alias: new("sale"), Domain: new("hop.example")})
-		branded := f.create(Input{URL: page, Alias: new("sale"), Domain: new("Bücher.example")})
+		plain := f.create(Input{Settings: Settings{URL: page}, Alias: new("sale"), Domain: new("hop.example")})
+		branded := f.create(Input{Settings: Settings{URL: page}, Alias: new("sale"), Domain: new("Bücher.example")})
 		assert.Equal(t, "https://hop.example/s/sale", plain.ShortURL)
 		assert.Equal(t, "https://"+host+"/sale", branded.ShortURL)
 		assert.Equal(t, host, branded.Domain)
@@ -63,9 +63,9 @@ func TestBrandedDomains(t *testing.T) {
 	s.run("a link is located however it is pasted", func(t *testing.T, f *fixture) {
 		const host = "pasted.example"
 		f.brand(host)
-		plain := f.create(Input{URL: page, Alias: new("café/menu")})
-		branded := f.create(Input{URL: page, Alias: new("café/menu"), Domain: new(host)})
-		lookalike := f.create(Input{URL: page, Alias: new("hop.example/s/café/menu"), Domain: new(host)})
+		plain := f.create(Input{Settings: Settings{URL: page}, Alias: new("café/menu")})
+		branded := f.create(Input{Settings: Settings{URL: page}, Alias: new("café/menu"), Domain: new(host)})
+		lookalike := f.create(Input{Settings: Settings{URL: page}, Alias: new("hop.example/s/café/menu"), Domain: new(host)})
 		for _, c := range []struct {
 			domain, text string
 			want         *Link
@@ -93,7 +93,7 @@ func TestBrandedDomains(t *testing.T) {
 
 	s.run("reuse stays on one domain", func(t *testing.T, f *fixture) {
 		f.brand("reuse.example")
-		in := Input{URL: page, ReuseExisting: true}
+		in := Input{Settings: Settings{URL: page}, ReuseExisting: true}
 		f.create(in)
 		in.Domain = new("reuse.example")
 		assert.Equal(t, "reuse.example", f.create(in).ID.Host())
@@ -101,7 +101,7 @@ func TestBrandedDomains(t *testing.T) {
 
 	s.run("only the present owner takes codes", func(t *testing.T, f *fixture) {
 		domains, next := f.brand("go.example"), newCaller()
-		in := Input{URL: page, Domain: new("go.example"), Prefix: new("shop")}
+		in := Input{Settings: Settings{URL: page}, Domain: new("go.example"), Prefix: new("shop")}
 		l := f.create(in)
 		_, err := f.Create(f.ctx, next, in, "")
 		refused(t, err, "INVALID domain")
@@ -115,7 +115,7 @@ func TestBrandedDomains(t *testing.T) {
 
 	s.run("a destination on a branded domain could loop", func(t *testing.T, f *fixture) {
 		f.brand("loop.example")
-		_, err := f.Create(f.ctx, f.caller, Input{URL: "http://LOOP.example./a"}, "")
+		_, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: "http://LOOP.example./a"}}, "")
 		refused(t, err, "INVALID_URL url")
 	})
 }

@@ -1,18 +1,11 @@
 package link
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
-
 	"hopline/internal/auth"
-	"hopline/internal/link/routing"
 	"hopline/internal/platform/fault"
 )
 
@@ -23,28 +16,27 @@ func (s *Store) Update(ctx context.Context, caller auth.Caller, id ID, edit Edit
 	if err != nil {
 		return nil, err
 	}
-	free := edit.onlyDisables()
+	free := onlyDisables(edit)
 	return only(s.editAll(ctx, []ID{id}, rewriting{caller: caller, charged: !free, disables: free, alter: func(d *document, now time.Time) error {
-		if err := d.expect(edit.ExpectedRevision); err != nil {
-			return err
-		}
-		return s.change(d, edit, now)
+		_, err := s.change(d, edit, now)
+		return err
 	}}))
 }
 
 // onlyDisables reports whether the edit takes the link down and does nothing else, which is always free.
-func (e Edit) onlyDisables() bool {
-	return reflect.DeepEqual(e, Edit{Disabled: Set(true), ExpectedRevision: e.ExpectedRevision})
+func onlyDisables(e Edit) bool {
+	return reflect.DeepEqual(e, Edit{Settings: Settings{Disabled: true}, ExpectedRevision: e.ExpectedRevision})
 }
 
 // Promote ends a split: the variant's URL becomes the link's own, and the variants are removed.
 func (s *Store) Promote(ctx context.Context, caller auth.Caller, id ID, variantID string) (*Link, error) {
 	return s.edit(ctx, caller, id, func(d *document, now time.Time) error {
-		winner, ok := d.target().Plan().Variant(variantID)
+		winner, ok := d.Settings.Variant(variantID)
 		if !ok {
 			return fault.New(fault.NotFound, "The link has no variant with this id. It may have been promoted or removed.").On("variantId")
 		}
-		return s.change(d, Edit{URL: Set(winner.URL), Variants: Null[[]routing.Variant]()}, now)
+		_, err := s.change(d, Edit{Settings: Settings{URL: winner.URL}, Blanks: Null("variants")}, now)
+		return err
 	})
 }
 
@@ -66,74 +58,4 @@ func (s *Store) shownTo(caller auth.Caller, d *document) *Link {
 		return nil
 	}
 	return d.link(s.home)
-}
-
-// expect refuses a link that is not at the revision, unless that is nil.
-func (d *document) expect(revision *int64) error {
-	if revision == nil || *revision == d.Revision {
-		return nil
-	}
-	return fault.New(fault.Conflict, "The link has changed since revision %d, so nothing was done. Read it again, and repeat the change if it still applies.", *revision).On("expectedRevision")
-}
-
-// change applies a sealed edit to a link that has just been read.
-func (s *Store) change(d *document, edit Edit, now time.Time) error {
-	before, led := d.Settings, d.target().urls()
-	alias, err := s.apply(d, edit, now)
-	if err != nil {
-		return err
-	}
-	renamed := alias != "" && alias != d.codes()[0]
-	if renamed {
-		if len(d.codes()) >= maxCodes && !slices.Contains(d.codes(), alias) {
-			return tooMuch("alias", "A link can have %d codes. Go back to one of them, or create another link.", maxCodes)
-		}
-		d.rename(alias)
-	}
-	if renamed || d.Fingerprint != nil && !bytes.Equal(before.digest(), d.Settings.digest()) {
-		d.Fingerprint = nil
-	}
-	if !slices.Equal(led, d.target().urls()) {
-		// The destinations that stay are judged too, or a stream of edits could keep ahead of the worker.
-		s.screenAgain(d, now)
-	}
-	d.UpdatedAt = now
-	return nil
-}
-
-// screenAgain holds the link against the block lists, and puts it in line for the checks of a new one.
-func (s *Store) screenAgain(d *document, now time.Time) {
-	d.ScreenedAt, d.ScreenedWith = s.stamps.reserve(now, 1), s.listsDigest()
-	s.relist(d)
-}
-
-// reserveCode makes sure that a further code is the link's, before the stored link lists it, and reports whether
-// it was free until now. If the edit goes no further, the pointer leads nowhere until a retry completes it.
-func (s *Store) reserveCode(ctx context.Context, d *document, code string) (claimed bool, err error) {
-	if host := d.ID.Host(); host != "" {
-		// The domain may have been removed, and be another workspace's by now.
-		if err := s.checkDomain(ctx, d.Workspace, host); err != nil {
-			return false, err
-		}
-	}
-	key := d.ID.sibling(code)
-	foreign, err := s.foreignKeys(ctx, d.Workspace, []ID{key})
-	if err != nil {
-		return false, err
-	}
-	if foreign[key] {
-		return false, segmentTaken("alias", key)
-	}
-	_, err = s.links.InsertOne(ctx, bson.M{"_id": key, "link": d.ID})
-	if err == nil {
-		return true, nil
-	}
-	if !mongo.IsDuplicateKeyError(err) {
-		return false, fmt.Errorf("store a further code: %w", err)
-	}
-	holder, err := s.find(ctx, key)
-	if err == nil && (holder == nil || holder.PointsTo != d.ID) {
-		return false, aliasTaken(code)
-	}
-	return false, err
 }

@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,21 +17,26 @@ func TestEdit(t *testing.T) {
 	s := newSite(t)
 	full := func(f *fixture) Input {
 		return Input{
-			URL: page, Title: "t", Tags: []string{"a"}, ExternalID: "x", Metadata: json.RawMessage("{}"),
-			StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(2 * time.Hour)), MaxClicks: new(1),
+			Settings: Settings{
+				URL:        page,
+				Title:      "t",
+				Tags:       []string{"a"},
+				ExternalID: "x",
+				Metadata:   JSON("{}"),
+				StartsAt:   f.in(time.Hour),
+				ExpiresAt:  f.in(2 * time.Hour),
+				MaxClicks:  1,
+			},
 		}
 	}
 
 	s.run("null clears a field", func(t *testing.T, f *fixture) {
 		link := f.create(full(f))
 		f.clock.Advance(time.Second)
-		edited := f.update(link.ID, Edit{
-			Title: Null[string](), Tags: Null[[]string](), ExternalID: Null[string](), Metadata: Null[json.RawMessage](),
-			StartsAt: Null[time.Time](), ExpiresAt: Null[time.Time](), MaxClicks: Null[int](),
-		})
+		edited := f.update(link.ID, Edit{Blanks: Null("title", "tags", "externalId", "metadata", "startsAt", "expiresAt", "maxClicks")})
 		want := &Link{
-			Target: Target{ID: link.ID, Workspace: link.Workspace, URL: page, Redirect: 302, Revision: 2},
-			Code:   link.Code, Codes: link.Codes, Domain: link.Domain, ShortURL: link.ShortURL, Tags: []string{},
+			ID: link.ID, Workspace: link.Workspace, Settings: Settings{URL: page, Redirect: 302, Tags: []string{}}, Revision: 2,
+			Code:   link.Code, Codes: link.Codes, Domain: link.Domain, ShortURL: link.ShortURL,
 			CreatedAt: link.CreatedAt, UpdatedAt: f.in(0),
 		}
 		want.Mark = link.Mark
@@ -42,17 +46,17 @@ func TestEdit(t *testing.T) {
 
 	s.run("a link that is expired or listed can still be edited", func(t *testing.T, f *fixture) {
 		link := f.create(full(f))
-		_, err := f.Update(f.ctx, f.caller, link.ID, Edit{StartsAt: Set(f.in(3 * time.Hour))})
+		_, err := f.Update(f.ctx, f.caller, link.ID, Edit{Settings: Settings{StartsAt: f.in(3 * time.Hour)}})
 		refused(t, err, "INVALID startsAt")
 		f.clock.Advance(3 * time.Hour)
 		_, err = f.links.UpdateByID(f.ctx, link.ID, bson.M{"$set": bson.M{"url": "https://listed.example/"}})
 		require.NoError(t, err)
-		f.update(link.ID, Edit{URL: Set("https://listed.example/"), Title: Set("new"), Disabled: Set(true), ExpiresAt: Set(link.ExpiresAt)})
+		f.update(link.ID, Edit{Settings: Settings{URL: "https://listed.example/", Title: "new", Disabled: true, ExpiresAt: link.ExpiresAt}})
 		assert.Equal(t, Disabled, f.status(link.ID))
 	})
 
 	s.run("earlier codes keep working and stay the link's", func(t *testing.T, f *fixture) {
-		link, other := f.create(Input{URL: page, Alias: new("one")}), f.create(Input{URL: page, Alias: new("other")})
+		link, other := f.create(Input{Settings: Settings{URL: page}, Alias: new("one")}), f.create(Input{Settings: Settings{URL: page}, Alias: new("other")})
 		for _, alias := range []string{"two", "three", "one", "two", "two"} {
 			link = f.update(link.ID, Edit{Alias: Set(alias)})
 		}
@@ -61,7 +65,7 @@ func TestEdit(t *testing.T) {
 		for _, code := range link.Codes {
 			targets, err := f.Targets(f.ctx, []ID{Key("", code)})
 			require.NoError(t, err)
-			assert.Equal(t, map[ID]Target{Key("", code): link.Target}, targets)
+			assert.Equal(t, map[ID]Target{Key("", code): link.Target()}, targets)
 			found, err := f.GetByCode(f.ctx, f.caller, "", code)
 			require.NoError(t, err)
 			assert.Equal(t, link, found)
@@ -73,7 +77,7 @@ func TestEdit(t *testing.T) {
 	})
 
 	s.run("the code of an unfinished edit leads nowhere until a retry", func(t *testing.T, f *fixture) {
-		link, key := f.create(Input{URL: page}), Key("", "halfway")
+		link, key := f.create(Input{Settings: Settings{URL: page}}), Key("", "halfway")
 		_, err := f.links.InsertOne(f.ctx, bson.M{"_id": key, "link": link.ID})
 		require.NoError(t, err)
 		targets, err := f.Targets(f.ctx, []ID{key})
@@ -86,8 +90,8 @@ func TestEdit(t *testing.T) {
 	})
 
 	s.run("simultaneous edits all take effect", func(t *testing.T, f *fixture) {
-		link := f.create(Input{URL: page})
-		edits := []Edit{{Title: Set("t")}, {Disabled: Set(true)}}
+		link := f.create(Input{Settings: Settings{URL: page}})
+		edits := []Edit{{Settings: Settings{Title: "t"}}, {Settings: Settings{Disabled: true}}}
 		for i := range 6 {
 			edits = append(edits, Edit{Alias: Set(fmt.Sprint("racer", i))})
 		}
@@ -116,10 +120,10 @@ func TestEdit(t *testing.T) {
 			slices.Collect(maps.Keys(f.raw(link.ID))))
 		for _, code := range link.Codes {
 			assert.Equal(t, Deleted, f.status(Key("", code)))
-			_, err := f.Create(f.ctx, f.caller, Input{URL: page, Alias: &code}, "")
+			_, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page}, Alias: &code}, "")
 			refused(t, err, "ALIAS_TAKEN alias")
 		}
-		_, err := f.Update(f.ctx, f.caller, link.ID, Edit{URL: Set(page)})
+		_, err := f.Update(f.ctx, f.caller, link.ID, Edit{Settings: Settings{URL: page}})
 		refused(t, err, "NOT_FOUND id")
 		refused(t, f.Delete(f.ctx, f.caller, link.ID), "NOT_FOUND id")
 		both := []ID{Key("", "gone"), link.ID}

@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -54,13 +53,13 @@ func TestEvents(t *testing.T) {
 	t.Run("tell a link's life in order, each with the link as it then was", func(t *testing.T) {
 		f := s.server(t)
 		f.caller.Name = "owner@example.com"
-		id := f.create(Input{URL: page, Alias: new("life"), ExternalID: "order-7", ExpiresAt: Set(f.in(time.Hour))}).ID
+		id := f.create(Input{Settings: Settings{URL: page, ExternalID: "order-7", ExpiresAt: f.in(time.Hour)}, Alias: new("life")}).ID
 		done := func(n int, err error) {
 			require.NoError(t, err)
 			require.Equal(t, 1, n)
 		}
-		f.update(id, Edit{Title: Set("$url"), Alias: Set("life2")})
-		f.update(id, Edit{Title: Set("$url")})
+		f.update(id, Edit{Settings: Settings{Title: "$url"}, Alias: Set("life2")})
+		f.update(id, Edit{Settings: Settings{Title: "$url"}})
 		done(f.Block(f.ctx, Selection{ID: id}, Block{Source: SourceAdmin}))
 		done(f.Unblock(f.ctx, Selection{ID: id}, SourceAdmin, ""))
 		done(f.SetBroken(f.ctx, id, page, true))
@@ -74,8 +73,8 @@ func TestEvents(t *testing.T) {
 		assert.Equal(t, Actor{f.caller.ID, "owner@example.com"}, events[0].By)
 		assert.Equal(t, "$url", events[0].Link.Title)
 		assert.Zero(t, events[1].By)
-		assert.True(t, events[1].Link.Blocked)
-		assert.False(t, events[2].Link.Blocked)
+		assert.True(t, events[1].Link.Target().Blocked)
+		assert.False(t, events[2].Link.Target().Blocked)
 		deleted := events[6]
 		assert.Equal(t, f.clock.Now(), deleted.At)
 		assert.Equal(t, "order-7", deleted.Link.ExternalID)
@@ -89,9 +88,9 @@ func TestEvents(t *testing.T) {
 
 	t.Run("tell of the click that uses a link up", func(t *testing.T) {
 		f := s.server(t)
-		plain := f.create(Input{URL: page}).ID
-		for _, id := range []ID{plain, f.create(Input{URL: page}).ID} {
-			edit := Edit{MaxClicks: Set(2)}
+		plain := f.create(Input{Settings: Settings{URL: page}}).ID
+		for _, id := range []ID{plain, f.create(Input{Settings: Settings{URL: page}}).ID} {
+			edit := Edit{Settings: Settings{MaxClicks: 2}}
 			if id != plain {
 				edit.Password = Set("open sesame")
 			}
@@ -110,16 +109,16 @@ func TestEvents(t *testing.T) {
 
 			stored, err := f.firstEntry(f.ctx, bson.M{"link": id, "revision": 3}, byRevision)
 			require.NoError(t, err)
-			assert.Equal(t, id != plain, stored.Before.passwordHash() == redactedHash)
+			assert.Equal(t, id != plain, stored.Before.Settings.PasswordHash == redactedHash)
 		}
 	})
 
 	t.Run("of an import are quiet, and only for a link that it changes", func(t *testing.T) {
 		f := s.server(t)
-		f.create(Input{URL: page, Alias: new("moved")})
+		f.create(Input{Settings: Settings{URL: page}, Alias: new("moved")})
 		importer, err := f.Importer(f.ctx, f.caller, ImportOptions{Run: 1, Update: true})
 		require.NoError(t, err)
-		batch, err := importer.Check(f.ctx, []Arrival{{Codes: []string{"moved"}, URL: page + "/2"}, {Row: 1, Codes: []string{"arrived"}, URL: page}})
+		batch, err := importer.Check(f.ctx, []Arrival{{Edit: Edit{Settings: Settings{URL: page + "/2"}}, Codes: []string{"moved"}}, {Edit: Edit{Settings: Settings{URL: page}}, Row: 1, Codes: []string{"arrived"}}})
 		require.NoError(t, err)
 		_, err = importer.Land(f.ctx, batch)
 		require.NoError(t, err)
@@ -130,15 +129,15 @@ func TestEvents(t *testing.T) {
 
 	t.Run("include a creation only for a workspace that listens", func(t *testing.T) {
 		f := s.server(t)
-		assert.NotContains(t, f.raw(f.create(Input{URL: page}).ID), "outbox")
+		assert.NotContains(t, f.raw(f.create(Input{Settings: Settings{URL: page}}).ID), "outbox")
 		f.Store = f.open(s.db, Options{Listening: func(_ context.Context, w auth.WorkspaceID) bool { return w == f.caller.Workspace }})
 		var id ID
 		for range 2 {
-			result, err := f.Create(f.ctx, f.caller, Input{URL: page, Metadata: json.RawMessage(`{"a":1}`)}, "once")
+			result, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page, Metadata: `{"a":1}`}}, "once")
 			require.NoError(t, err)
 			id = result.Link.ID
 		}
-		f.update(id, Edit{Metadata: Null[json.RawMessage]()})
+		f.update(id, Edit{Blanks: Null("metadata")})
 		events := f.relay()
 		require.Equal(t, []string{"1 CREATED", "2 UPDATED metadata"}, told(events))
 		assert.JSONEq(t, `{"a":1}`, string(events[0].Link.Metadata))
@@ -147,8 +146,8 @@ func TestEvents(t *testing.T) {
 
 	t.Run("come again after a consumer fails, and are recorded once", func(t *testing.T) {
 		f := s.server(t)
-		id := f.create(Input{URL: page}).ID
-		f.update(id, Edit{Title: Set("one")})
+		id := f.create(Input{Settings: Settings{URL: page}}).ID
+		f.update(id, Edit{Settings: Settings{Title: "one"}})
 		down := errors.New("down")
 		var first string
 		require.ErrorIs(t, f.RelayJob(func(_ context.Context, batch []Event) error {
@@ -157,7 +156,7 @@ func TestEvents(t *testing.T) {
 		}).Run(f.ctx, nil), down)
 		assert.Len(t, f.allVersions(id, 10), 2)
 
-		f.update(id, Edit{Title: Set("two")})
+		f.update(id, Edit{Settings: Settings{Title: "two"}})
 		events := f.relay()
 		require.Equal(t, []string{"2 UPDATED title", "3 UPDATED title"}, told(events))
 		assert.Equal(t, first, events[0].ID())
@@ -166,12 +165,12 @@ func TestEvents(t *testing.T) {
 
 	t.Run("of an edit during a delivery are kept for the next", func(t *testing.T) {
 		f := s.server(t)
-		id := f.create(Input{URL: page}).ID
-		f.update(id, Edit{Title: Set("one")})
+		id := f.create(Input{Settings: Settings{URL: page}}).ID
+		f.update(id, Edit{Settings: Settings{Title: "one"}})
 		var events []Event
 		require.NoError(t, f.RelayJob(func(_ context.Context, batch []Event) error {
 			if events = append(events, batch...); len(events) == 1 {
-				f.update(id, Edit{Title: Set("two")})
+				f.update(id, Edit{Settings: Settings{Title: "two"}})
 			}
 			return nil
 		}).Run(f.ctx, nil))
@@ -180,16 +179,16 @@ func TestEvents(t *testing.T) {
 
 	t.Run("that pile up stop edits, but no takedown", func(t *testing.T) {
 		f := s.server(t)
-		id := f.create(Input{URL: page}).ID
-		f.update(id, Edit{URL: Set(page + "/2")})
+		id := f.create(Input{Settings: Settings{URL: page}}).ID
+		f.update(id, Edit{Settings: Settings{URL: page + "/2"}})
 		assert.Greater(t, f.raw(id)["outboxBytes"], int32(len(page)))
 		_, err := f.links.UpdateByID(f.ctx, id, bson.M{"$set": bson.M{"outboxBytes": maxBacklog}})
 		require.NoError(t, err)
 
-		_, err = f.Update(f.ctx, f.caller, id, Edit{Title: Set("late")})
+		_, err = f.Update(f.ctx, f.caller, id, Edit{Settings: Settings{Title: "late"}})
 		refused(t, err, "UNAVAILABLE")
-		f.update(id, Edit{Disabled: Set(true)})
+		f.update(id, Edit{Settings: Settings{Disabled: true}})
 		assert.Len(t, f.relay(), 2)
-		f.update(id, Edit{Title: Set("late")})
+		f.update(id, Edit{Settings: Settings{Title: "late"}})
 	})
 }

@@ -32,7 +32,7 @@ func (s *Store) ExpiryJob(grace time.Duration) queue.Job {
 		cutoff := now.Add(-grace)
 		return s.sweep(ctx, bson.M{"state": Expired, "expiresAt": bson.M{"$lte": cutoff}, "updatedAt": notAfter(cutoff)}, byExpiry, func(ids []ID) error {
 			return s.reviseAll(ctx, ids, now, func(d *document) bool {
-				if d.State != Expired || d.Settings.ExpiresAt.After(cutoff) || d.UpdatedAt.After(cutoff) {
+				if d.Status != Expired || d.Settings.ExpiresAt.After(cutoff) || d.UpdatedAt.After(cutoff) {
 					return false
 				}
 				d.trash(Actor{}, now, s.trashRetention)

@@ -36,7 +36,7 @@ func (s *Store) Explain(ctx context.Context, caller auth.Caller, id ID, visitor 
 
 	e := Explanation{Status: l.Status(visitor.Time)}
 	state := strings.ToLower(strings.ReplaceAll(string(e.Status), "_", " "))
-	switch e.FellBack = l.FallsBack(e.Status); {
+	switch e.FellBack = l.Target().FallsBack(e.Status); {
 	case e.FellBack && e.Status == Active:
 		e.URL, e.Why = l.FallbackURL, "The destination was found dead, so the visitor gets the fallback."
 	case e.FellBack:
@@ -44,9 +44,8 @@ func (s *Store) Explain(ctx context.Context, caller auth.Caller, id ID, visitor 
 	case e.Status != Active:
 		e.Why = fmt.Sprintf("The link is %s, so the visitor is sent nowhere.", state)
 	default:
-		plan := l.Plan()
-		e.Decision, e.Protected = routing.Decide(&plan, string(l.ID), l.URL, visitor), l.Protected()
-		e.Why = e.Explain(&plan)
+		e.Decision, e.Protected = routing.Decide(&l.Plan, string(l.ID), l.URL, visitor), l.Protected()
+		e.Why = e.Explain(&l.Plan)
 	}
 	return e, nil
 }

@@ -104,7 +104,7 @@ func (s *Store) versions(ctx context.Context, d *document, below int64, limit in
 	}
 	if below <= d.Revision {
 		// This version may share nothing with the link as it is now.
-		if err := admission.KeepStored(ctx, state.Settings.size()); err != nil {
+		if err := admission.KeepStored(ctx, state.Settings.Size()); err != nil {
 			return nil, err
 		}
 	}

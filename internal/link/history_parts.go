@@ -1,78 +1,50 @@
 package link
 
 import (
-	"maps"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-
-	"hopline/internal/link/routing"
 )
 
-// A part is a field of a link that can be large. An entry omits the large parts that its write left alone.
-// Every write that changes a part has an entry that names it in Fields and holds its former value. So an
-// omitted part is in the next entry that names it, or else in the link itself.
-type part struct {
-	// size returns the bytes that the part takes in MongoDB.
-	size func(*snapshot) int
-	copy func(to, from *snapshot)
-}
+// An entry omits the large fields that its write left alone. Every write that changes such a field has an entry
+// that names it in Fields and holds its former value. So an omitted field is in the next entry that names it,
+// or else in the link itself.
 
-// parts has each part under its name in the API. The snapshots must come from [snapshot.unshared].
-var parts = map[string]part{
-	"url":         partAt(func(s *snapshot) *string { return &s.Settings.URL }),
-	"alias":       partAt(func(s *snapshot) *[]string { return &s.Codes }),
-	"title":       partAt(func(s *snapshot) *string { return &s.Settings.Title }),
-	"tags":        partAt(func(s *snapshot) *[]string { return &s.Settings.Tags }),
-	"externalId":  partAt(func(s *snapshot) *string { return &s.Settings.ExternalID }),
-	"metadata":    partAt(func(s *snapshot) *string { return &s.Settings.Metadata }),
-	"fallbackUrl": partAt(func(s *snapshot) *string { return &s.Settings.FallbackURL }),
-	"rules":       partAt(func(s *snapshot) *[]routing.Rule { return &s.Settings.Campaign.Plan.Rules }),
-	"variants":    partAt(func(s *snapshot) *[]routing.Variant { return &s.Settings.Campaign.Plan.Variants }),
-	"deepLinks":   partAt(func(s *snapshot) *routing.DeepLinks { return &s.Settings.Campaign.Plan.DeepLinks }),
-	"utm":         partAt(func(s *snapshot) *routing.UTM { return &s.Settings.Campaign.Plan.UTM }),
-	"card":        partAt(func(s *snapshot) *Card { return &s.Settings.Campaign.Card }),
-}
-
-var partNames = slices.Sorted(maps.Keys(parts))
-
-// largePart is the size from which a part is omitted. Reading an old version takes a query for each omitted part.
-const largePart = 256
-
-func partAt[T any](field func(*snapshot) *T) part {
-	return part{
-		size: func(s *snapshot) int {
-			_, stored, _ := bson.MarshalValue(*field(s)) // What cannot be marshalled fails the write itself.
-			return len(stored)
-		},
-		copy: func(to, from *snapshot) { *field(to) = *field(from) },
+// omittable names the fields that an entry may omit: the codes, and each of [Fields] that can be large.
+var omittable = func() []string {
+	names := []string{"alias"}
+	for _, f := range Fields {
+		if f.Large {
+			names = append(names, f.Name)
+		}
 	}
-}
+	return names
+}()
 
-// unshared returns a copy that has a campaign of its own, which may be empty.
-func (s snapshot) unshared() *snapshot {
-	s.Settings.Campaign = new(s.Settings.Campaign.orZero())
-	return &s
-}
+// omitFrom is the size in bytes from which a field is omitted. Reading an old version takes a query for each omitted field.
+const omitFrom = 256
 
-// with returns s with the named parts of another snapshot.
+// with returns s with the named fields of another snapshot.
 func (s snapshot) with(from snapshot, names ...string) snapshot {
-	if len(names) == 0 {
-		return s
-	}
-	to, source := s.unshared(), from.unshared()
 	for _, name := range names {
-		parts[name].copy(to, source)
+		if f, isSetting := FieldNamed(name); isSetting {
+			f.Copy(&s.Settings, &from.Settings)
+		} else {
+			s.Codes = from.Codes
+		}
 	}
-	to.Settings.Campaign = to.Settings.Campaign.orNil()
-	return *to
+	return s
 }
 
-// omitUnchanged takes the large parts that the write did not change out of a whole entry.
+// omitUnchanged takes the large fields that the write did not change out of a whole entry.
 func (e *entry) omitUnchanged() {
-	whole := e.Before.unshared()
-	for _, name := range partNames {
-		if !slices.Contains(e.Fields, name) && parts[name].size(whole) >= largePart {
+	for _, name := range omittable {
+		var value any = e.Before.Codes
+		if f, isSetting := FieldNamed(name); isSetting {
+			value = f.In(&e.Before.Settings)
+		}
+		// What cannot be marshalled fails the write itself.
+		if _, stored, _ := bson.MarshalValue(value); len(stored) >= omitFrom && !slices.Contains(e.Fields, name) {
 			e.Omitted = append(e.Omitted, name)
 		}
 	}

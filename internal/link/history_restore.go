@@ -3,8 +3,6 @@ package link
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"net/http"
 	"time"
 
 	"hopline/internal/auth"
@@ -31,44 +29,29 @@ func (s *Store) Restore(ctx context.Context, caller auth.Caller, id ID, revision
 	if err != nil {
 		return nil, err
 	}
-	edit := was.edit()
-	edit.Password, edit.mayHaveExpired = unlessNil(opts.Password), true
+	edit := was.Settings.AsEdit()
+	edit.Alias, edit.Password = Set(was.Codes[0]), UnlessNil(opts.Password)
+	edit.LiftsAll, edit.ExpectedRevision = opts.LiftRestrictions, opts.ExpectedRevision
+	// The history says only that there was a password, so the link keeps the one that it has.
+	lacksPassword := opts.Password == nil && was.Settings.Protected()
+	if lacksPassword {
+		edit.Omit("password")
+	} else if opts.Password != nil {
+		edit.Lifts = []string{"password"}
+	}
 	if edit, err = s.sealed(ctx, caller, edit); err != nil {
 		return nil, err
 	}
 	return s.edit(ctx, caller, id, func(d *document, now time.Time) error {
-		if err := d.expect(opts.ExpectedRevision); err != nil {
-			return err
+		if lacksPassword && !opts.LiftRestrictions && !d.Settings.Protected() {
+			return cmp.Or(d.expect(opts.ExpectedRevision),
+				invalid("password", "This version had a password, and the link has none now. Give one, or lift the restrictions to restore it without."))
 		}
-		edit, wasProtected := edit, was.passwordHash() != ""
-		if opts.LiftRestrictions {
-			if opts.Password == nil && !wasProtected {
-				edit.passwordHash = Null[string]()
-			}
-			return s.change(d, edit, now)
-		}
-		if opts.Password == nil && wasProtected && !d.target().Protected() {
-			return invalid("password", "This version had a password, and the link has none now. Give one, or lift the restrictions to restore it without.")
-		}
-		edit.keepStricter(d, now)
-		err := s.change(d, edit, now)
-		if was.UsedUp && d.Spent < d.Settings.MaxClicks {
+		_, err := s.change(d, edit, now)
+		if was.UsedUp && !opts.LiftRestrictions && d.Spent < d.Settings.MaxClicks {
 			// The count has been reset since, perhaps for another destination.
 			d.Spent, d.spentSet = d.Settings.MaxClicks, true
 		}
 		return err
 	})
-}
-
-// edit returns the edit that makes a link like this one.
-func (s snapshot) edit() Edit {
-	to := s.Settings
-	edit := Edit{
-		URL: Set(to.URL), Alias: Set(s.Codes[0]), Title: Set(to.Title), Tags: Set(to.Tags),
-		ExternalID: Set(to.ExternalID), Metadata: Set(json.RawMessage(to.Metadata)), Redirect: Set(cmp.Or(to.Redirect, http.StatusFound)),
-		StartsAt: given(to.StartsAt, true), ExpiresAt: given(to.ExpiresAt, true), MaxClicks: given(to.MaxClicks, true),
-		Disabled: Set(s.Disabled), FallbackURL: given(to.FallbackURL, true), FallbackWhenBroken: Set(to.FallbackWhenBroken),
-	}
-	to.Campaign.restore(&edit)
-	return edit
 }

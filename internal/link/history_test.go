@@ -1,7 +1,6 @@
 package link
 
 import (
-	"encoding/json"
 	"fmt"
 	"testing"
 	"time"
@@ -33,10 +32,10 @@ func TestHistory(t *testing.T) {
 	s := newSite(t)
 
 	s.run("is the same before, during and after the relay, in pages of any size", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page, Title: "a"}).ID
+		id := f.create(Input{Settings: Settings{URL: page, Title: "a"}}).ID
 		assert.Len(t, f.allVersions(id, 1), 1)
 		for _, title := range []string{"b", "b", "c", "relay", "d", "e"} {
-			f.update(id, Edit{Title: Set(title)})
+			f.update(id, Edit{Settings: Settings{Title: title}})
 			if title == "relay" {
 				f.relay()
 			}
@@ -58,16 +57,44 @@ func TestHistory(t *testing.T) {
 
 	s.run("restores every setting but the password, and keeps no hash", func(t *testing.T, f *fixture) {
 		first := f.create(Input{
-			URL: page, Title: "first", Tags: []string{"a"}, Metadata: json.RawMessage(`{"a":1}`), Redirect: 301, Password: new("first secret"),
-			Variants: []routing.Variant{{ID: "a", URL: page + "/a", Weight: 1}, {ID: "b", URL: page + "/b", Weight: 2}},
+			Settings: Settings{
+				URL:      page,
+				Title:    "first",
+				Tags:     []string{"a"},
+				Metadata: `{"a":1}`,
+				Redirect: 301,
+				Campaign: Campaign{
+					Plan: routing.Plan{
+						Variants: []routing.Variant{{ID: "a", URL: page + "/a", Weight: 1}, {ID: "b", URL: page + "/b", Weight: 2}},
+					},
+				},
+			},
+			Password: new("first secret"),
 		})
 		second := f.update(first.ID, Edit{
-			URL: Set(page + "/2"), Alias: Set("restored"), Title: Null[string](), Tags: Null[[]string](), ExternalID: Set("x"),
-			Metadata: Null[json.RawMessage](), Redirect: Set(302), StartsAt: Set(f.in(time.Hour)), ExpiresAt: Set(f.in(2 * time.Hour)),
-			MaxClicks: Set(3), Disabled: Set(true), FallbackURL: Set(page + "/f"), FallbackWhenBroken: Set(true),
-			Rules: Set([]routing.Rule{{Countries: []string{"GB"}, URL: page + "/gb"}}), Variants: Null[[]routing.Variant](),
-			DeepLinks: Set(routing.DeepLinks{IOS: page + "/ios"}), UTM: Set(routing.UTM{Source: "sms"}), ForwardQuery: Set(true),
-			Card: Set(Card{Title: "card"}), Password: Set("second secret"),
+			Settings: Settings{
+				URL:                page + "/2",
+				ExternalID:         "x",
+				Redirect:           302,
+				StartsAt:           f.in(time.Hour),
+				ExpiresAt:          f.in(2 * time.Hour),
+				MaxClicks:          3,
+				Disabled:           true,
+				FallbackURL:        page + "/f",
+				FallbackWhenBroken: true,
+				Campaign: Campaign{
+					Plan: routing.Plan{
+						Rules:        []routing.Rule{{Countries: []string{"GB"}, URL: page + "/gb"}},
+						DeepLinks:    routing.DeepLinks{IOS: page + "/ios"},
+						UTM:          routing.UTM{Source: "sms"},
+						ForwardQuery: true,
+					},
+					Card: Card{Title: "card"},
+				},
+			},
+			Blanks:   Null("title", "tags", "metadata", "variants"),
+			Alias:    Set("restored"),
+			Password: Set("second secret"),
 		})
 		f.relay()
 		versions := f.allVersions(first.ID, 10)
@@ -84,7 +111,7 @@ func TestHistory(t *testing.T) {
 		restored, err := f.Restore(f.ctx, f.caller, first.ID, 1, RestoreOptions{LiftRestrictions: true})
 		require.NoError(t, err)
 		want := *first
-		want.Campaign = &Campaign{Plan: first.Plan(), PasswordHash: second.Campaign.PasswordHash}
+		want.Campaign = Campaign{Plan: first.Plan, PasswordHash: second.Campaign.PasswordHash}
 		want.Revision, want.Codes, want.Mark = 3, []string{first.Code, "restored"}, restored.Mark
 		assert.Equal(t, &want, restored)
 
@@ -95,8 +122,8 @@ func TestHistory(t *testing.T) {
 	})
 
 	s.run("restores only what an edit could set", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page}).ID
-		f.update(id, Edit{URL: Set(page + "/2")})
+		id := f.create(Input{Settings: Settings{URL: page}}).ID
+		f.update(id, Edit{Settings: Settings{URL: page + "/2"}})
 		_, err := f.Block(f.ctx, Selection{ID: id}, Block{Source: SourceAdmin})
 		require.NoError(t, err)
 		_, err = f.Restore(f.ctx, f.caller, id, 1, RestoreOptions{})
@@ -108,7 +135,7 @@ func TestHistory(t *testing.T) {
 	})
 
 	s.run("refuses strangers and bad pages", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page}).ID
+		id := f.create(Input{Settings: Settings{URL: page}}).ID
 		_, err := f.History(f.ctx, newCaller(), id, paging.Request{First: 1})
 		refused(t, err, "NOT_FOUND id")
 		_, err = f.Restore(f.ctx, newCaller(), id, 1, RestoreOptions{})
@@ -124,14 +151,14 @@ func TestHistory(t *testing.T) {
 	})
 
 	s.run("is erased with its link", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page}).ID
+		id := f.create(Input{Settings: Settings{URL: page}}).ID
 		kept := func() int64 {
 			f.relay()
 			n, err := f.history.CountDocuments(f.ctx, bson.M{"link": id})
 			require.NoError(t, err)
 			return n
 		}
-		f.update(id, Edit{Title: Set("private")})
+		f.update(id, Edit{Settings: Settings{Title: "private"}})
 		assert.EqualValues(t, 1, kept())
 		require.NoError(t, f.Delete(f.ctx, f.caller, id))
 		assert.EqualValues(t, 2, kept())

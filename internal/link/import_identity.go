@@ -8,11 +8,16 @@ import (
 	"math"
 )
 
-// Identity tells whether two arrivals are one link, in whichever imports. They are if either Written or Meant is equal.
+// Identity stands for a row by all of its cells, in whatever order its columns come. Those that are not
+// imported count too: a mailing has one URL for everybody, and wants a link for each recipient.
+// Two rows are one if either their Written or their Meant is equal.
 type Identity struct {
-	// Written is the text of the arrival's cells, and Meant their values, however they are spelled.
-	Written, Meant string
-	// Shared is equal for any two arrivals that are one link. Generated codes follow from it.
+	// Written has the cells as they are, so that the date order and time zone of an import do not change it.
+	Written string
+	// Meant has dates, numbers, flags and spaces in one spelling, since a workbook and a CSV file saved from it differ in those.
+	Meant string
+	// Shared is equal for any two rows that are one. It is Meant without the order of a date's parts.
+	// Generated codes follow from it.
 	Shared string
 }
 
@@ -46,7 +51,7 @@ func (im *Importer) identify(e *entrant) {
 
 func (im *Importer) sign(e *entrant, identity ...string) []byte {
 	mac := hmac.New(sha256.New, im.secret)
-	mac.Write(digest(append(identity, string(e.doc.Workspace), e.host)...))
+	mac.Write(Digest(append(identity, string(e.doc.Workspace), e.host)...))
 	return mac.Sum(nil)
 }
 

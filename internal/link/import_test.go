@@ -18,7 +18,7 @@ func TestTheLastRowOfAnImportDecidesALinksDestination(t *testing.T) {
 		require.NoError(t, err)
 	}
 	row := func(n int, path string, codes ...string) Arrival {
-		return Arrival{Row: n, URL: page + path, Codes: codes}
+		return Arrival{Edit: Edit{Settings: Settings{URL: page + path}}, Row: n, Codes: codes}
 	}
 	first, second := row(1, "/first", "twice"), row(2, "/second", "twice")
 

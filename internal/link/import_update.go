@@ -63,7 +63,7 @@ func (r *round) conclude(e *entrant, done outcome) error {
 // overwrite gives d those of the entrant's further codes that were free, and in an update all else that it has.
 func (r *round) overwrite(d *document, e *entrant, now time.Time) error {
 	state := func() []byte {
-		return digest(string(d.Settings.digest()), fmt.Sprint(d.Disabled, d.ImportedClicks, len(d.codes())))
+		return Digest(string(d.Settings.Digest()), fmt.Sprint(d.Settings.Disabled, d.ImportedClicks, len(d.codes())))
 	}
 	before, hadCodes := state(), d.codes()
 	if !r.opts.Update {
@@ -73,7 +73,7 @@ func (r *round) overwrite(d *document, e *entrant, now time.Time) error {
 	}
 	for _, key := range e.furtherKeys() {
 		taken := r.foreign[key] || r.holders[key] != nil && r.holders[key].PointsTo != d.ID
-		if !taken && len(d.codes()) < maxCodes && !slices.Contains(d.codes(), key.Code()) {
+		if !taken && len(d.codes()) < MaxCodes && !slices.Contains(d.codes(), key.Code()) {
 			d.Codes, d.UpdatedAt = append(slices.Clip(d.codes()), key.Code()), now
 		}
 	}
@@ -88,27 +88,20 @@ func (r *round) overwrite(d *document, e *entrant, now time.Time) error {
 }
 
 // take gives d the entrant's settings and total.
-func (r *round) take(d *document, e *entrant, now time.Time) error {
-	arrival, hash := *e.arrival, d.Settings.Campaign.orZero().PasswordHash
-	if arrival.Locked && hash != "" {
-		arrival.Disabled, arrival.Campaign.PasswordHash = false, hash
-	}
-	edit := arrival.edit()
+func (r *round) take(d *document, e *entrant, now time.Time) (err error) {
+	edit := e.arrival.Edit
 	// The file may be older than the link's restrictions.
-	if !r.opts.LiftRestrictions {
-		asked := edit.Disabled
-		e.kept = edit.keepStricter(d, now)
-		if arrival.ByHand {
-			edit.Disabled, e.kept = asked, slices.DeleteFunc(e.kept, func(field string) bool { return field == "disabled" })
-		}
-		if edit.passwordHash.Present && hash != "" && arrival.Campaign.PasswordHash != hash {
-			edit.passwordHash, e.kept = Optional[string]{}, append(e.kept, "password")
-		}
+	edit.LiftsAll = r.opts.LiftRestrictions
+	if e.arrival.Locked && d.Settings.Protected() {
+		edit.Omit("password")
+	} else if e.arrival.Locked {
+		edit.Give("disabled", true)
 	}
-	if arrival.Clicks > 0 && !arrival.Returning {
-		d.ImportedClicks = arrival.Clicks
+	if e.arrival.Clicks > 0 && !e.arrival.Returning {
+		d.ImportedClicks = e.arrival.Clicks
 	}
-	return r.store.change(d, edit, now)
+	e.kept, err = r.store.change(d, edit, now)
+	return err
 }
 
 // leaveAsItIs lands an entrant on the link that the workspace has already.

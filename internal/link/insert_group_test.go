@@ -45,7 +45,7 @@ func holdFirstInsert(f *fixture, wait time.Duration) *heldStore {
 		}
 		return f.insertNew(ctx, docs)
 	}
-	go func() { _, _ = f.Create(f.ctx, f.caller, Input{URL: page, Title: "held"}, "") }()
+	go func() { _, _ = f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page, Title: "held"}}, "") }()
 	<-started
 	return h
 }
@@ -67,11 +67,11 @@ func (h *heldStore) queue(ctx context.Context, in Input) (result func() (Result,
 func TestSimultaneousCreatesShareAnInsert(t *testing.T) {
 	site := newSite(t)
 	site.run("each caller gets its own link or refusal", func(t *testing.T, f *fixture) {
-		f.create(Input{URL: page, Alias: new("old")})
+		f.create(Input{Settings: Settings{URL: page}, Alias: new("old")})
 		h := holdFirstInsert(f, time.Hour)
 		var results []func() (Result, error)
 		for i, alias := range []string{"first", "old", "twice", "twice", "last"} {
-			results = append(results, h.queue(f.ctx, Input{URL: fmt.Sprint(page, i), Alias: &alias}))
+			results = append(results, h.queue(f.ctx, Input{Settings: Settings{URL: fmt.Sprint(page, i)}, Alias: &alias}))
 		}
 		h.release()
 
@@ -90,7 +90,7 @@ func TestSimultaneousCreatesShareAnInsert(t *testing.T) {
 	site.run("a caller who hangs up fails no other", func(t *testing.T, f *fixture) {
 		h := holdFirstInsert(f, time.Hour)
 		ctx, hangUp := context.WithCancel(f.ctx)
-		leaving, staying := h.queue(ctx, Input{URL: page}), h.queue(f.ctx, Input{URL: page})
+		leaving, staying := h.queue(ctx, Input{Settings: Settings{URL: page}}), h.queue(f.ctx, Input{Settings: Settings{URL: page}})
 		hangUp()
 		_, err := leaving()
 		require.ErrorIs(t, err, context.Canceled)
@@ -103,7 +103,7 @@ func TestSimultaneousCreatesShareAnInsert(t *testing.T) {
 	site.run("a failure reaches every caller", func(t *testing.T, f *fixture) {
 		h := holdFirstInsert(f, time.Hour)
 		h.failure = errors.New("no disk")
-		results := []func() (Result, error){h.queue(f.ctx, Input{URL: page}), h.queue(f.ctx, Input{URL: page})}
+		results := []func() (Result, error){h.queue(f.ctx, Input{Settings: Settings{URL: page}}), h.queue(f.ctx, Input{Settings: Settings{URL: page}})}
 		h.release()
 		for _, result := range results {
 			_, err := result()
@@ -112,7 +112,7 @@ func TestSimultaneousCreatesShareAnInsert(t *testing.T) {
 	})
 	site.run("an insert that hangs holds up no other", func(t *testing.T, f *fixture) {
 		holdFirstInsert(f, groupWait)
-		assert.Equal(t, page, f.get(f.create(Input{URL: page}).ID).URL)
+		assert.Equal(t, page, f.get(f.create(Input{Settings: Settings{URL: page}}).ID).URL)
 	})
 	site.run("no group is a large insert", func(t *testing.T, f *fixture) {
 		h := holdFirstInsert(f, time.Hour)

@@ -110,7 +110,7 @@ func TestACallIsSplitOnlyWhenItsLinksHaveManyWords(t *testing.T) {
 	insertsFor := func(links, keysPerStep int, title func(i int) string) (inserts int) {
 		inputs := make([]Input, links)
 		for i := range inputs {
-			inputs[i] = Input{URL: fmt.Sprint(page, i), Title: title(i)}
+			inputs[i] = Input{Settings: Settings{URL: fmt.Sprint(page, i), Title: title(i)}}
 		}
 		store := f.open(f.site.db, Options{})
 		store.stepKeys = keysPerStep

@@ -25,13 +25,13 @@ func (f *fixture) changes(limit int) (all []Change) {
 
 func TestChangesNameEveryKeyOfWhatChangedAfterCreation(t *testing.T) {
 	f := newSite(t).server(t)
-	links := f.createAll(slices.Repeat([]Input{{URL: page, MaxClicks: new(1)}}, 4)...)
+	links := f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, MaxClicks: 1}}}, 4)...)
 	require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{links[3].ID: {People: 1, Round: 1}}))
 	assert.Empty(t, f.changes(10))
 
 	f.update(links[0].ID, Edit{Alias: Set("second")})
 	require.NoError(t, f.Delete(f.ctx, f.caller, links[0].ID))
-	f.update(links[1].ID, Edit{Disabled: Set(true)})
+	f.update(links[1].ID, Edit{Settings: Settings{Disabled: true}})
 	_, _, err := f.spend(links[2].ID)
 	require.NoError(t, err)
 
@@ -49,8 +49,8 @@ func TestChangesNameEveryKeyOfWhatChangedAfterCreation(t *testing.T) {
 func TestTheExpirySweepMarksLinksAndAfterTheGraceDeletesThem(t *testing.T) {
 	f := newSite(t).server(t)
 	sweep := func(grace time.Duration) { require.NoError(t, f.ExpiryJob(grace).Run(f.ctx, nil)) }
-	expiring := f.createAll(slices.Repeat([]Input{{URL: page, ExpiresAt: Set(f.in(time.Hour))}}, sweepPage+2)...)
-	starting := f.create(Input{URL: page, StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(100 * time.Hour))})
+	expiring := f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, ExpiresAt: f.in(time.Hour)}}}, sweepPage+2)...)
+	starting := f.create(Input{Settings: Settings{URL: page, StartsAt: f.in(time.Hour), ExpiresAt: f.in(100 * time.Hour)}})
 	sweep(time.Hour)
 	assert.Empty(t, f.changes(100))
 
@@ -63,7 +63,7 @@ func TestTheExpirySweepMarksLinksAndAfterTheGraceDeletesThem(t *testing.T) {
 	starting.Revision++
 	assert.Equal(t, starting, f.get(starting.ID))
 
-	f.update(expiring[0].ID, Edit{ExpiresAt: Null[time.Time]()})
+	f.update(expiring[0].ID, Edit{Blanks: Null("expiresAt")})
 	f.clock.Advance(time.Hour)
 	sweep(0)
 	assert.Equal(t, Expired, f.status(expiring[1].ID))

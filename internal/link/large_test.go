@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +35,7 @@ func largeRules(n int, letter string) []routing.Rule {
 const largeCost = 81
 
 func (f *fixture) createLarge(n int) []ID {
-	return idsOf(f.createAll(slices.Repeat([]Input{{URL: page, Rules: largeRules(50, "v")}}, n)...))
+	return idsOf(f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, Campaign: Campaign{Plan: routing.Plan{Rules: largeRules(50, "v")}}}}}, n)...))
 }
 
 // overPage is a number of large links that one page cannot hold.
@@ -47,19 +46,19 @@ func TestLargeLinks(t *testing.T) {
 
 	s.run("have a cap, and one stored above it can still shrink, be disabled and be deleted", func(t *testing.T, f *fixture) {
 		huge := largeRules(50, "é")
-		_, err := f.Create(f.ctx, f.caller, Input{URL: page, Rules: huge}, "")
+		_, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page, Campaign: Campaign{Plan: routing.Plan{Rules: huge}}}}, "")
 		refused(t, err, "LIMIT_EXCEEDED rules")
 		id := f.createLarge(1)[0]
-		_, err = f.Update(f.ctx, f.caller, id, Edit{Rules: Set(huge)})
+		_, err = f.Update(f.ctx, f.caller, id, Edit{Settings: Settings{Campaign: Campaign{Plan: routing.Plan{Rules: huge}}}})
 		refused(t, err, "LIMIT_EXCEEDED rules")
 
 		_, err = f.links.UpdateByID(f.ctx, id, bson.M{"$set": bson.M{"campaign.plan.rules": huge}})
 		require.NoError(t, err)
-		assert.Equal(t, huge, f.get(id).Plan().Rules)
-		_, err = f.Update(f.ctx, f.caller, id, Edit{Title: Set("larger")})
+		assert.Equal(t, huge, f.get(id).Plan.Rules)
+		_, err = f.Update(f.ctx, f.caller, id, Edit{Settings: Settings{Title: "larger"}})
 		refused(t, err, "LIMIT_EXCEEDED rules")
-		f.update(id, Edit{Disabled: Set(true)})
-		f.update(id, Edit{Rules: Set(huge[1:])})
+		f.update(id, Edit{Settings: Settings{Disabled: true}})
+		f.update(id, Edit{Settings: Settings{Campaign: Campaign{Plan: routing.Plan{Rules: huge[1:]}}}})
 		require.NoError(t, f.Delete(f.ctx, f.caller, id))
 	})
 
@@ -68,7 +67,7 @@ func TestLargeLinks(t *testing.T) {
 		var exported []ID
 		require.NoError(t, f.Each(f.ctx, f.caller, Filter{}, func(links []*Link) error {
 			assert.Less(t, len(links), overPage)
-			assert.Equal(t, largeRules(50, "v"), links[0].Plan().Rules)
+			assert.Equal(t, largeRules(50, "v"), links[0].Plan.Rules)
 			exported = append(exported, idsOf(links)...)
 			return nil
 		}))
@@ -114,7 +113,7 @@ func TestLargeLinks(t *testing.T) {
 	s.run("are imported over in rounds", func(t *testing.T, f *fixture) {
 		var arrivals []Arrival
 		for i, id := range f.createLarge(overPage) {
-			arrivals = append(arrivals, Arrival{Row: i, Codes: []string{id.Code()}, URL: page + "/moved"})
+			arrivals = append(arrivals, Arrival{Edit: Edit{Settings: Settings{URL: page + "/moved"}}, Row: i, Codes: []string{id.Code()}})
 		}
 		outcomes, err := f.land(arrivals...)
 		require.NoError(t, err)
@@ -123,22 +122,35 @@ func TestLargeLinks(t *testing.T) {
 
 	s.run("are read without their rules by those who need none", func(t *testing.T, f *fixture) {
 		id := f.create(Input{
-			URL: page, Alias: new("summed-up"), Rules: largeRules(2, "v"), Title: "t", Tags: []string{"a"}, ExternalID: "x", Metadata: json.RawMessage("1"),
-			Redirect: 301, StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(2 * time.Hour)), MaxClicks: new(2), FallbackURL: new(page),
-			FallbackWhenBroken: true, Password: new("open sesame"), Card: Card{Title: "card"},
+			Settings: Settings{
+				URL:                page,
+				Title:              "t",
+				Tags:               []string{"a"},
+				ExternalID:         "x",
+				Metadata:           JSON("1"),
+				Redirect:           301,
+				StartsAt:           f.in(time.Hour),
+				ExpiresAt:          f.in(2 * time.Hour),
+				MaxClicks:          2,
+				FallbackURL:        page,
+				FallbackWhenBroken: true,
+				Campaign:           Campaign{Plan: routing.Plan{Rules: largeRules(2, "v")}, Card: Card{Title: "card"}},
+			},
+			Alias:    new("summed-up"),
+			Password: new("open sesame"),
 		}).ID
-		whole, plain := f.update(id, Edit{Alias: Set("summed-up-2"), Disabled: Set(true), FetchTitle: Set(true)}), f.create(Input{URL: page})
+		whole, plain := f.update(id, Edit{Settings: Settings{Disabled: true}, Alias: Set("summed-up-2"), FetchTitle: Set(true)}), f.create(Input{Settings: Settings{URL: page}})
 
 		found, err := f.Across(f.ctx, []ID{id})
 		require.NoError(t, err)
 		assert.Equal(t, whole.Destinations(), found[id].Destinations())
-		assert.Empty(t, found[id].Plan().Rules[0].Parameters)
+		assert.Empty(t, found[id].Plan.Rules[0].Parameters)
 
 		found, err = f.WithTrash(f.ctx, []ID{id, plain.ID})
 		require.NoError(t, err)
-		whole.Campaign.Plan, whole.routed = routing.Plan{}, true
+		whole.Campaign.Plan, whole.Routed = routing.Plan{}, true
 		assert.Equal(t, map[ID]*Link{id: whole, plain.ID: plain}, found)
-		assert.True(t, found[id].Routed())
+		assert.True(t, found[id].Routed)
 	})
 }
 
@@ -149,7 +161,7 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 	t.Run("holds only what changed, as does the oplog", func(t *testing.T) {
 		f := s.server(t)
 		id := f.createLarge(1)[0]
-		for _, edit := range []Edit{{Title: Set("a")}, {Tags: Set([]string{"b"})}, {MaxClicks: Set(1)}} {
+		for _, edit := range []Edit{{Settings: Settings{Title: "a"}}, {Settings: Settings{Tags: []string{"b"}}}, {Settings: Settings{MaxClicks: 1}}} {
 			f.update(id, edit)
 		}
 		_, _, err := f.spend(id)
@@ -173,18 +185,18 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 		url := func(letter string) string { return page + "/" + long(letter) }
 		edits := func(letter string) []Edit {
 			return []Edit{
-				{URL: Set(url(letter))}, {Title: Set(long(letter) + long(letter))}, {ExternalID: Set(long(letter) + "12345")},
-				{Metadata: Set(json.RawMessage(`"` + url(letter) + `"`))}, {FallbackURL: Set(url(letter))}, {Rules: Set(largeRules(1, letter))},
-				{Tags: Set(strings.Split(letter+",b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,1,2,3,4,5,6,7", ","))},
-				{Variants: Set([]routing.Variant{{ID: "a", URL: url(letter), Weight: 1}, {ID: "b", URL: page, Weight: 1}})},
-				{DeepLinks: Set(routing.DeepLinks{IOS: url(letter)})}, {UTM: Set(routing.UTM{Term: long(letter)})},
-				{Card: Set(Card{Description: long(letter)})}, {Alias: Set(strings.Repeat(letter, 60))},
+				{Settings: Settings{URL: url(letter)}}, {Settings: Settings{Title: long(letter) + long(letter)}}, {Settings: Settings{ExternalID: long(letter) + "12345"}},
+				{Settings: Settings{Metadata: JSON(`"` + url(letter) + `"`)}}, {Settings: Settings{FallbackURL: url(letter)}}, {Settings: Settings{Campaign: Campaign{Plan: routing.Plan{Rules: largeRules(1, letter)}}}},
+				{Settings: Settings{Tags: strings.Split(letter+",b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,1,2,3,4,5,6,7", ",")}},
+				{Settings: Settings{Campaign: Campaign{Plan: routing.Plan{Variants: []routing.Variant{{ID: "a", URL: url(letter), Weight: 1}, {ID: "b", URL: page, Weight: 1}}}}}},
+				{Settings: Settings{Campaign: Campaign{Plan: routing.Plan{DeepLinks: routing.DeepLinks{IOS: url(letter)}}}}}, {Settings: Settings{Campaign: Campaign{Plan: routing.Plan{UTM: routing.UTM{Term: long(letter)}}}}},
+				{Settings: Settings{Campaign: Campaign{Card: Card{Description: long(letter)}}}}, {Alias: Set(strings.Repeat(letter, 60))},
 			}
 		}
-		want := []*Link{f.create(Input{URL: page, ForwardQuery: true, Redirect: 307, MaxClicks: new(1), ExpiresAt: Set(f.in(time.Hour))})}
+		want := []*Link{f.create(Input{Settings: Settings{URL: page, Redirect: 307, MaxClicks: 1, ExpiresAt: f.in(time.Hour), Campaign: Campaign{Plan: routing.Plan{ForwardQuery: true}}}})}
 		id := want[0].ID
 		var events []Event
-		for i, edit := range slices.Concat(edits("x"), edits("y"), []Edit{{Rules: Null[[]routing.Rule]()}}, edits("z")) {
+		for i, edit := range slices.Concat(edits("x"), edits("y"), []Edit{{Blanks: Null("rules")}}, edits("z")) {
 			before, err := f.find(f.ctx, id)
 			require.NoError(t, err)
 			if want = append(want, f.update(id, edit)); i%5 == 0 {
@@ -225,20 +237,20 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 	t.Run("keeps the parts for the events that wait in an erased link", func(t *testing.T) {
 		f := s.server(t)
 		id := f.createLarge(1)[0]
-		f.update(id, Edit{Title: Set("last")})
+		f.update(id, Edit{Settings: Settings{Title: "last"}})
 		require.NoError(t, f.Delete(f.ctx, f.caller, id))
 		f.erase(id)
 		events := f.relay()
 		require.Equal(t, []string{"2 UPDATED title", "3 DELETED"}, told(events))
 		for _, event := range events {
-			assert.Equal(t, largeRules(50, "v"), event.Link.Plan().Rules)
+			assert.Equal(t, largeRules(50, "v"), event.Link.Plan.Rules)
 		}
 	})
 
 	t.Run("has a version for a code that an import adds", func(t *testing.T) {
 		f := s.server(t)
-		f.create(Input{URL: page, Alias: new("gains")})
-		_, err := f.land(Arrival{Codes: []string{"gains", "gained"}, URL: page})
+		f.create(Input{Settings: Settings{URL: page}, Alias: new("gains")})
+		_, err := f.land(Arrival{Edit: Edit{Settings: Settings{URL: page}}, Codes: []string{"gains", "gained"}})
 		require.NoError(t, err)
 		assert.Equal(t, []string{"2 UPDATED alias"}, told(f.relay()))
 	})

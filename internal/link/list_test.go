@@ -68,18 +68,22 @@ func randomWorkspace(f *fixture) model {
 	inputs := make([]Input, 72)
 	for i := range inputs {
 		inputs[i] = Input{
-			URL: page, Title: []string{"strawberry", "blueberry"}[random.IntN(2)],
-			Tags: []string{"a", "b"}[:random.IntN(3)], ExternalID: fmt.Sprint(random.IntN(2)),
+			Settings: Settings{
+				URL:        page,
+				Title:      []string{"strawberry", "blueberry"}[random.IntN(2)],
+				Tags:       []string{"a", "b"}[:random.IntN(3)],
+				ExternalID: fmt.Sprint(random.IntN(2)),
+			},
 		}
 		switch in := &inputs[i]; i % 9 {
 		case 0:
-			in.StartsAt = new(f.in(time.Duration(1+random.IntN(3)) * time.Hour))
+			in.StartsAt = f.in(time.Duration(1+random.IntN(3)) * time.Hour)
 		case 1:
-			in.ExpiresAt = Set(f.in(time.Duration(1+random.IntN(3)) * time.Hour))
+			in.ExpiresAt = f.in(time.Duration(1+random.IntN(3)) * time.Hour)
 		case 2:
-			in.StartsAt, in.ExpiresAt = new(f.in(time.Minute)), Set(f.in(time.Hour))
+			in.StartsAt, in.ExpiresAt = f.in(time.Minute), f.in(time.Hour)
 		case 3:
-			in.MaxClicks, in.ExpiresAt = new(1), Set(f.in(time.Duration(1+i%2*5)*time.Hour))
+			in.MaxClicks, in.ExpiresAt = 1, f.in(time.Duration(1+i%2*5)*time.Hour)
 		case 4:
 			in.URL = "https://bad.example/"
 		}
@@ -99,7 +103,7 @@ func randomWorkspace(f *fixture) model {
 			_, _, err := f.spend(link.ID)
 			require.NoError(f.t, err)
 		case 5:
-			f.update(link.ID, Edit{Disabled: Set(true), Tags: Set([]string{"b"})})
+			f.update(link.ID, Edit{Settings: Settings{Disabled: true, Tags: []string{"b"}}})
 		case 6:
 			require.NoError(f.t, f.Delete(f.ctx, f.caller, link.ID))
 			continue
@@ -141,8 +145,8 @@ func TestListing(t *testing.T) {
 
 	s.run("search matches the starts of words, however they are typed", func(t *testing.T, f *fixture) {
 		ids := idsOf(f.createAll(
-			Input{URL: "https://www.bücher.example/Straße/ofertas?q=1", Alias: new("Spring-Sale"), Title: "Café Łódź 🦊"},
-			Input{URL: page, Alias: new("할인행사"), Title: "東京タワーの写真 छूट " + strings.Repeat("z", 40)},
+			Input{Settings: Settings{URL: "https://www.bücher.example/Straße/ofertas?q=1", Title: "Café Łódź 🦊"}, Alias: new("Spring-Sale")},
+			Input{Settings: Settings{URL: page, Title: "東京タワーの写真 छूट " + strings.Repeat("z", 40)}, Alias: new("할인행사")},
 		))
 		for want, searches := range map[ID][]string{
 			ids[0]: {"SPR", "sale spring", "cafe", "CAFÉ", "lodz", "bucher", "strasse", "🦊", "ｃａｆｅ", "hop.example/s/Spring-Sale", f.get(ids[0]).URL},
@@ -154,7 +158,7 @@ func TestListing(t *testing.T) {
 				assert.Equal(t, slices.DeleteFunc([]ID{want}, func(id ID) bool { return id == "" }), found, search)
 			}
 		}
-		f.update(ids[0], Edit{Title: Set("teahouse")})
+		f.update(ids[0], Edit{Settings: Settings{Title: "teahouse"}})
 		assert.Empty(t, f.all(Query{First: 5, Filter: Filter{Search: "cafe"}}))
 		assert.Equal(t, ids[:1], f.all(Query{First: 5, Filter: Filter{Search: "teaho"}}))
 	})
@@ -163,7 +167,7 @@ func TestListing(t *testing.T) {
 		var ids []ID
 		for range 3 {
 			f.Store = f.open(s.db, Options{})
-			ids = append(ids, f.create(Input{URL: page}).ID)
+			ids = append(ids, f.create(Input{Settings: Settings{URL: page}}).ID)
 		}
 		for _, order := range []Order{Newest, Oldest, MostClicked} {
 			assert.ElementsMatch(t, ids, f.all(Query{First: 1, Order: order}))
@@ -185,7 +189,7 @@ func TestListing(t *testing.T) {
 	})
 
 	s.run("a tag sums the copied totals", func(t *testing.T, f *fixture) {
-		ids := idsOf(f.createAll(append(slices.Repeat([]Input{{URL: page, Tags: []string{"é", "x"}}}, 7), Input{URL: page})...))
+		ids := idsOf(f.createAll(append(slices.Repeat([]Input{{Settings: Settings{URL: page, Tags: []string{"é", "x"}}}}, 7), Input{Settings: Settings{URL: page}})...))
 		at := func(hour int) time.Time { return f.in(time.Duration(hour) * time.Hour).Truncate(time.Minute) }
 		inside := Clicks{People: 3, Bots: 1, FirstPerson: at(2), Earliest: at(2), Latest: at(3), Round: 5}
 		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{
@@ -197,7 +201,7 @@ func TestListing(t *testing.T) {
 			ids[5]: {People: 100, FirstPerson: at(1), Earliest: at(1), Latest: at(1), Round: 5},
 		}))
 		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{ids[0]: {People: 1, Round: 4}, ids[1]: {People: 1, Round: 1}}))
-		assert.EqualValues(t, 2, f.update(ids[0], Edit{Title: Set("edited")}).Revision)
+		assert.EqualValues(t, 2, f.update(ids[0], Edit{Settings: Settings{Title: "edited"}}).Revision)
 
 		const tag = " e\u0301"
 		sums, err := f.TagClicks(f.ctx, f.caller.Workspace, tag, at(2), at(4))
@@ -220,7 +224,7 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 	totals := map[ID]Clicks{}
 	var ids []ID
 	for range 6 {
-		ids = append(ids, idsOf(f.createAll(slices.Repeat([]Input{{URL: "https://berries.io", Tags: []string{"t"}, ExternalID: "x"}}, 840)...))...)
+		ids = append(ids, idsOf(f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: "https://berries.io", Tags: []string{"t"}, ExternalID: "x"}}}, 840)...))...)
 	}
 	for _, id := range ids[:400] {
 		totals[id] = Clicks{People: 1, Earliest: f.in(0), Latest: f.in(0), Round: 1}
@@ -231,7 +235,7 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 	// Each is newer than all the berries, and has a word of its own besides.
 	var titled []Input
 	for i := range 3 * handful {
-		titled = append(titled, Input{URL: page, Title: fmt.Sprint([]string{"marmalade", "marmalades", "marmaladey"}[i%3], " vintageno", i)})
+		titled = append(titled, Input{Settings: Settings{URL: page, Title: fmt.Sprint([]string{"marmalade", "marmalades", "marmaladey"}[i%3], " vintageno", i)}})
 	}
 	jars := idsOf(f.createAll(titled...))
 	require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{jars[7]: {People: 3, Round: 1}, jars[2]: {People: 2, Round: 1}}))

@@ -53,7 +53,7 @@ func (o Order) parseCursor(cursor string) (*position, error) {
 	var p position
 	text, err := base64.RawURLEncoding.DecodeString(cursor)
 	if err != nil || json.Unmarshal(text, &p) != nil || p.Order != o {
-		return nil, badRequest("after", "This is not a cursor of a listing in the order %s. Pass a page's endCursor, with the same orderBy.", o)
+		return nil, badRequest("after", "This is not a cursor of a listing in the order %s. Pass the cursor of the page before, and ask for the same order.", o)
 	}
 	return &p, nil
 }

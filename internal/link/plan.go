@@ -57,7 +57,7 @@ type slot struct {
 func newPlan(caller auth.Caller, key string, inputs []Input, passwords secrets, now time.Time) *plan {
 	p := &plan{Slots: make([]slot, len(inputs))}
 	if key != "" {
-		p.ID, p.Inputs = digest(string(caller.Workspace), caller.ID, key), digestInputs(inputs, passwords)
+		p.ID, p.Inputs = Digest(string(caller.Workspace), caller.ID, key), digestInputs(inputs, passwords)
 		p.Passwords = passwords.hashes
 		p.Nonce, p.ExpiresAt = 1+rand.Int64N(1<<62), now.Add(idempotencyWindow)
 	}
@@ -73,33 +73,12 @@ func (p *plan) nonce(i int) int64 {
 
 func (p *plan) assign(i int, s slot) { p.Slots[i], p.unsaved = s, true }
 
-// digestInputs works on the inputs as they came, because checking them depends on the time.
 func digestInputs(inputs []Input, passwords secrets) []byte {
 	digests := make([]string, len(inputs))
 	for i, in := range inputs {
-		digests[i] = string(digest(append([]string{
-			in.URL, spell(in.Alias), spell(in.Domain), string(in.CodeStyle), spell(in.Prefix),
-			in.Title, in.ExternalID, string(in.Metadata), spellTime(in.StartsAt), spellTime(in.ExpiresAt.Value),
-			spell(in.ExpiresInDays), spell(in.MaxClicks), fmt.Sprint(in.ReuseExisting, in.Redirect, in.ExpiresAt.Present),
-			spell(in.FallbackURL), fmt.Sprint(in.FallbackWhenBroken, in.FetchTitle),
-			in.campaign().Encode(), spell(in.UTMTemplate), passwords.spell(in.Password),
-		}, in.Tags...)...))
+		digests[i] = string(in.Digest(passwords.spell(in.Password)))
 	}
-	return digest(digests...)
-}
-
-func spell[T any](value *T) string {
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprintf("=%v", *value)
-}
-
-func spellTime(t *time.Time) string {
-	if t == nil {
-		return ""
-	}
-	return fmt.Sprint(t.UnixMilli())
+	return Digest(digests...)
 }
 
 // loadPlan takes up what other calls with the key have planned, in place of anything unsaved.

@@ -15,10 +15,10 @@ func TestIdempotency(t *testing.T) {
 	s := newSite(t)
 
 	s.run("a replay gets the link as it is now, and never revives it", func(t *testing.T, f *fixture) {
-		in := Input{URL: page, Alias: new("replayed"), ExpiresAt: Set(f.in(time.Hour))}
+		in := Input{Settings: Settings{URL: page, ExpiresAt: f.in(time.Hour)}, Alias: new("replayed")}
 		first, err := f.Create(f.ctx, f.caller, in, "key")
 		require.NoError(t, err)
-		edited := f.update(first.Link.ID, Edit{Title: Set("now"), Alias: Set("moved")})
+		edited := f.update(first.Link.ID, Edit{Settings: Settings{Title: "now"}, Alias: Set("moved")})
 		f.clock.Advance(2 * time.Hour)
 		again, err := f.Create(f.ctx, f.caller, in, "key")
 		require.NoError(t, err, "though the input's expiry has passed")
@@ -32,7 +32,7 @@ func TestIdempotency(t *testing.T) {
 
 	s.run("a key is one caller's, for one input, for 24 hours", func(t *testing.T, f *fixture) {
 		create := func(url string) error {
-			_, err := f.Create(f.ctx, f.caller, Input{URL: url}, "key")
+			_, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: url}}, "key")
 			return err
 		}
 		require.NoError(t, create(page))
@@ -48,18 +48,18 @@ func TestIdempotency(t *testing.T) {
 	})
 
 	s.run("a refused call leaves its key free", func(t *testing.T, f *fixture) {
-		f.create(Input{URL: page, Alias: new("held")})
-		_, err := f.Create(f.ctx, f.caller, Input{URL: "nope:"}, "key")
+		f.create(Input{Settings: Settings{URL: page}, Alias: new("held")})
+		_, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: "nope:"}}, "key")
 		refused(t, err, "INVALID_URL url")
-		_, err = f.Create(f.ctx, f.caller, Input{URL: page, Alias: new("held")}, "key")
+		_, err = f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page}, Alias: new("held")}, "key")
 		refused(t, err, "ALIAS_TAKEN alias")
-		_, err = f.Create(f.ctx, f.caller, Input{URL: page, Alias: new("free")}, "key")
+		_, err = f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page}, Alias: new("free")}, "key")
 		assert.NoError(t, err)
 	})
 
 	bulk := func(name string) []Input {
-		shared := Input{URL: page + name, ReuseExisting: true}
-		return []Input{{URL: page}, {URL: page, Alias: new(name + "/a")}, {URL: "nope:"}, shared, shared}
+		shared := Input{Settings: Settings{URL: page + name}, ReuseExisting: true}
+		return []Input{{Settings: Settings{URL: page}}, {Settings: Settings{URL: page}, Alias: new(name + "/a")}, {Settings: Settings{URL: "nope:"}}, shared, shared}
 	}
 
 	s.run("simultaneous retries all get the same links", func(t *testing.T, f *fixture) {
@@ -107,16 +107,16 @@ func TestIdempotency(t *testing.T) {
 			if command == "update" {
 				die()
 			}
-		}).Create(ctx, f.caller, Input{URL: page}, "key")
+		}).Create(ctx, f.caller, Input{Settings: Settings{URL: page}}, "key")
 		require.ErrorIs(t, err, context.Canceled)
 		var planned plan
 		require.NoError(t, f.plans.FindOne(f.ctx, bson.M{"_id": newPlan(f.caller, "key", nil, secrets{}, f.in(0)).ID}).Decode(&planned))
-		stranger := s.server(t).create(Input{URL: page, Alias: new(planned.Slots[0].Key.Code())})
+		stranger := s.server(t).create(Input{Settings: Settings{URL: page}, Alias: new(planned.Slots[0].Key.Code())})
 
 		got := make([]Result, 8)
 		simultaneously(len(got), func(i int) {
 			var err error
-			got[i], err = f.Create(f.ctx, f.caller, Input{URL: page}, "key")
+			got[i], err = f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page}}, "key")
 			assert.NoError(t, err)
 		})
 		for _, result := range got {

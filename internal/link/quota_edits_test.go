@@ -42,14 +42,14 @@ func allowed(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope
 	return nil
 }
 
-var retitle = Edit{Title: Set("new")}
+var retitle = Edit{Settings: Settings{Title: "new"}}
 
 func TestQuotaOfEdits(t *testing.T) {
 	s := newSite(t)
 
 	s.run("every way to change a link pays by its size, and a refusal is free", func(t *testing.T, f *fixture) {
 		f.limitEdits(10, 1000)
-		id := f.create(Input{URL: page, Tags: []string{"a"}, Variants: []routing.Variant{{ID: "a", URL: page, Weight: 1}, {ID: "b", URL: page}}}).ID
+		id := f.create(Input{Settings: Settings{URL: page, Tags: []string{"a"}, Campaign: Campaign{Plan: routing.Plan{Variants: []routing.Variant{{ID: "a", URL: page, Weight: 1}, {ID: "b", URL: page}}}}}}).ID
 		left := 1000
 		pays := func(cost int, _ any, err error) {
 			t.Helper()
@@ -67,14 +67,14 @@ func TestQuotaOfEdits(t *testing.T) {
 		pays(0, nil, f.Delete(f.ctx, f.caller, id))
 		_, err = f.Recover(f.ctx, f.caller, []ID{id, "missing"})
 		pays(1, nil, err)
-		_, err = f.land(Arrival{Codes: []string{id.Code()}, URL: page + "/imported"})
+		_, err = f.land(Arrival{Edit: Edit{Settings: Settings{URL: page + "/imported"}}, Codes: []string{id.Code()}})
 		pays(1, nil, err)
 		pays(1, nil, f.ChargeEdit(f.ctx, f.caller))
-		pays(largeCost, f.update(id, Edit{Rules: Set(largeRules(50, "v"))}), nil)
-		results, err := f.UpdateMany(f.ctx, f.caller, []ID{id, "missing"}, BulkEdit{Edit: Edit{URL: Set("https://listed.example/")}})
+		pays(largeCost, f.update(id, Edit{Settings: Settings{Campaign: Campaign{Plan: routing.Plan{Rules: largeRules(50, "v")}}}}), nil)
+		results, err := f.UpdateMany(f.ctx, f.caller, []ID{id, "missing"}, BulkEdit{Edit: Edit{Settings: Settings{URL: "https://listed.example/"}}})
 		pays(0, nil, err)
 		refused(t, results[0].Err, "URL_BLOCKED url")
-		pays(largeCost, f.update(id, Edit{Rules: Null[[]routing.Rule]()}), nil)
+		pays(largeCost, f.update(id, Edit{Blanks: Null("rules")}), nil)
 	})
 
 	s.run("a bulk call that does not fit changes nothing, and taking links down is free", func(t *testing.T, f *fixture) {
@@ -90,10 +90,10 @@ func TestQuotaOfEdits(t *testing.T) {
 
 		f.update(small[0], retitle)
 		refused(t, f.ChargeEdit(f.ctx, f.caller), "RATE_LIMITED")
-		_, err = f.Update(f.ctx, f.caller, small[0], Edit{Disabled: Set(true), Title: Set("more")})
+		_, err = f.Update(f.ctx, f.caller, small[0], Edit{Settings: Settings{Disabled: true, Title: "more"}})
 		refused(t, err, "RATE_LIMITED")
-		f.update(small[0], Edit{Disabled: Set(true), ExpectedRevision: new(int64(2))})
-		_, err = f.UpdateMany(f.ctx, f.caller, large, BulkEdit{Edit: Edit{Disabled: Set(true)}})
+		f.update(small[0], Edit{Settings: Settings{Disabled: true}, ExpectedRevision: new(int64(2))})
+		_, err = f.UpdateMany(f.ctx, f.caller, large, BulkEdit{Edit: Edit{Settings: Settings{Disabled: true}}})
 		require.NoError(t, err)
 		require.NoError(t, f.Delete(f.ctx, f.caller, large[0]))
 		f.erase(large[0])
@@ -110,16 +110,16 @@ func TestQuotaOfEdits(t *testing.T) {
 		_, err = f.Update(f.ctx, f.caller, links[0].ID, Edit{Alias: Set("unpaid/a")})
 		refused(t, err, "RATE_LIMITED")
 		assert.Equal(t, 1, f.editsLeft())
-		s.server(t).create(Input{URL: page, Alias: new("unpaid/a")})
+		s.server(t).create(Input{Settings: Settings{URL: page}, Alias: new("unpaid/a")})
 	})
 
 	s.run("an import pays for further codes, and goes on after each wait", func(t *testing.T, f *fixture) {
 		f.limitEdits(4, 2)
 		var arrivals []Arrival
 		for i := range 3 {
-			arrivals = append(arrivals, Arrival{Row: i, URL: page, Codes: []string{fmt.Sprint("wait", i), fmt.Sprint("wait-more", i)}})
+			arrivals = append(arrivals, Arrival{Edit: Edit{Settings: Settings{URL: page}}, Row: i, Codes: []string{fmt.Sprint("wait", i), fmt.Sprint("wait-more", i)}})
 		}
-		arrivals = append(arrivals, Arrival{Row: 3, URL: page, Codes: []string{"wait-a", "wait-b", "wait-c", "wait-d", "wait-e"}})
+		arrivals = append(arrivals, Arrival{Edit: Edit{Settings: Settings{URL: page}}, Row: 3, Codes: []string{"wait-a", "wait-b", "wait-c", "wait-d", "wait-e"}})
 		_, err := f.land(arrivals...)
 		refused(t, err, "RATE_LIMITED")
 		assert.Equal(t, 2, f.count())
@@ -146,7 +146,7 @@ func TestQuotaOfEdits(t *testing.T) {
 	t.Run("a tag's job leaves its starter some edits", func(t *testing.T) {
 		f := newSite(t).server(t)
 		f.limitEdits(20, 10)
-		links := f.createAll(slices.Repeat([]Input{{URL: page, Tags: []string{"old"}}}, 11)...)
+		links := f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, Tags: []string{"old"}}}}, 11)...)
 		_, err := f.RemoveTag(f.ctx, f.caller, "old")
 		require.NoError(t, err)
 		require.NoError(t, f.TagJob(allowed).Run(f.ctx, nil))
@@ -158,7 +158,7 @@ func TestQuotaOfEdits(t *testing.T) {
 	})
 
 	s.run("disabling a disabled link writes nothing", func(t *testing.T, f *fixture) {
-		id, disable := f.create(Input{URL: page}).ID, Edit{Disabled: Set(true)}
+		id, disable := f.create(Input{Settings: Settings{URL: page}}).ID, Edit{Settings: Settings{Disabled: true}}
 		first := f.update(id, disable)
 		assert.Equal(t, first, f.update(id, disable))
 		results, err := f.UpdateMany(f.ctx, f.caller, []ID{id}, BulkEdit{Edit: disable})
@@ -169,7 +169,7 @@ func TestQuotaOfEdits(t *testing.T) {
 
 	s.run("a tag's change that needs more than the quota is a job that waits", func(t *testing.T, f *fixture) {
 		f.limitEdits(10, 2)
-		f.createAll(slices.Repeat([]Input{{URL: page, Tags: []string{"old"}}}, 3)...)
+		f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, Tags: []string{"old"}}}}, 3)...)
 		change, err := f.RenameTag(f.ctx, f.caller, "old", "new")
 		require.NoError(t, err)
 		assert.False(t, change.Done)
@@ -183,7 +183,7 @@ func TestQuotaOfEdits(t *testing.T) {
 	})
 
 	s.run("creates and edits ask for room on the disk, and nothing that takes a link down does", func(t *testing.T, f *fixture) {
-		ids := idsOf(f.createAll(slices.Repeat([]Input{{URL: page, Tags: []string{"a"}, MaxClicks: new(1)}}, 3)...))
+		ids := idsOf(f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, Tags: []string{"a"}, MaxClicks: 1}}}, 3)...))
 		var asked []bool
 		f.Store = f.open(s.db, Options{DiskRoom: func(bulk bool) error {
 			asked = append(asked, bulk)
@@ -193,20 +193,20 @@ func TestQuotaOfEdits(t *testing.T) {
 			t.Helper()
 			refused(t, err, "UNAVAILABLE")
 		}
-		full(f.Create(f.ctx, f.caller, Input{URL: page}, ""))
+		full(f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page}}, ""))
 		full(f.Update(f.ctx, f.caller, ids[0], retitle))
 		full(nil, f.ChargeEdit(f.ctx, f.caller))
 		full(f.CreateMany(f.ctx, f.caller, pages(2), ""))
 		full(f.UpdateMany(f.ctx, f.caller, ids, BulkEdit{Edit: retitle}))
 		full(f.RemoveTag(f.ctx, f.caller, "a"))
-		full(f.land(Arrival{URL: page}))
-		full(f.land(Arrival{URL: page + "/2", Codes: []string{ids[0].Code()}}))
+		full(f.land(Arrival{Edit: Edit{Settings: Settings{URL: page}}}))
+		full(f.land(Arrival{Edit: Edit{Settings: Settings{URL: page + "/2"}}, Codes: []string{ids[0].Code()}}))
 
 		_, _, err := f.spend(ids[0])
 		require.NoError(t, err)
 		_, err = f.Block(f.ctx, Selection{ID: ids[0]}, Block{Source: SourceAdmin})
 		require.NoError(t, err)
-		f.update(ids[0], Edit{Disabled: Set(true)})
+		f.update(ids[0], Edit{Settings: Settings{Disabled: true}})
 		_, err = f.DeleteMany(f.ctx, f.caller, ids[:2])
 		require.NoError(t, err)
 		f.erase(ids[0])

@@ -31,7 +31,7 @@ func (f *fixture) remaining() int {
 	return status.Remaining
 }
 
-func pages(n int) []Input { return slices.Repeat([]Input{{URL: page}}, n) }
+func pages(n int) []Input { return slices.Repeat([]Input{{Settings: Settings{URL: page}}}, n) }
 
 func TestQuota(t *testing.T) {
 	s := newSite(t)
@@ -55,8 +55,8 @@ func TestQuota(t *testing.T) {
 
 	s.run("refused inputs cost nothing", func(t *testing.T, f *fixture) {
 		f.limit(5)
-		twice := Input{URL: page, Alias: new("quota-twice")}
-		results, err := f.CreateMany(f.ctx, f.caller, []Input{twice, twice, {URL: "https://listed.example/"}, {URL: page}}, "")
+		twice := Input{Settings: Settings{URL: page}, Alias: new("quota-twice")}
+		results, err := f.CreateMany(f.ctx, f.caller, []Input{twice, twice, {Settings: Settings{URL: "https://listed.example/"}}, {Settings: Settings{URL: page}}}, "")
 		require.NoError(t, err)
 		refused(t, results[1].Err, "ALIAS_TAKEN alias")
 		assert.Equal(t, 3, f.remaining())
@@ -64,8 +64,8 @@ func TestQuota(t *testing.T) {
 
 	s.run("a replay and a reuse are free, even with nothing left", func(t *testing.T, f *fixture) {
 		f.limit(2)
-		reusable := Input{URL: page + "/reusable", ReuseExisting: true}
-		inputs := []Input{{URL: page}, reusable, reusable}
+		reusable := Input{Settings: Settings{URL: page + "/reusable"}, ReuseExisting: true}
+		inputs := []Input{{Settings: Settings{URL: page}}, reusable, reusable}
 		first, err := f.CreateMany(f.ctx, f.caller, inputs, "key")
 		require.NoError(t, err)
 		require.Equal(t, 0, f.remaining())
@@ -87,13 +87,13 @@ func TestQuota(t *testing.T) {
 
 	s.run("simultaneous calls make no more than the quota", func(t *testing.T, f *fixture) {
 		f.limit(5)
-		simultaneously(12, func(i int) { _, _ = f.Create(f.ctx, f.caller, Input{URL: page}, fmt.Sprint(i)) })
+		simultaneously(12, func(i int) { _, _ = f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page}}, fmt.Sprint(i)) })
 		assert.Equal(t, 5, f.count())
 	})
 
 	s.run("a call that MongoDB fails is free, but not one that is abandoned", func(t *testing.T, f *fixture) {
 		f.limit(5)
-		aliased := Input{URL: page, Alias: new("quota-abandoned")}
+		aliased := Input{Settings: Settings{URL: page}, Alias: new("quota-abandoned")}
 		late, cancel := context.WithTimeout(f.ctx, 0)
 		defer cancel()
 		_, err := f.Create(late, f.caller, aliased, "")
@@ -137,24 +137,24 @@ func TestQuota(t *testing.T) {
 		stranger.Anonymous, stranger.Address, stranger.Quota = true, f.caller.Address, auth.Quota{LinksPerHour: 1, ByAddress: true}
 		for _, inputs := range [][]Input{
 			pages(2),
-			{{URL: page, Alias: new("mine")}},
-			{{URL: page, Prefix: new("mine")}},
-			{{URL: page, Tags: []string{"tag"}}},
-			{{URL: page, Metadata: []byte("{}")}},
-			{{URL: page, ReuseExisting: true}},
-			{{URL: page, ExpiresAt: Null[time.Time]()}},
+			{{Settings: Settings{URL: page}, Alias: new("mine")}},
+			{{Settings: Settings{URL: page}, Prefix: new("mine")}},
+			{{Settings: Settings{URL: page, Tags: []string{"tag"}}}},
+			{{Settings: Settings{URL: page, Metadata: JSON("{}")}}},
+			{{Settings: Settings{URL: page}, ReuseExisting: true}},
+			{{Settings: Settings{URL: page}, Blanks: Null("expiresAt")}},
 		} {
 			_, err := f.CreateMany(f.ctx, stranger, inputs, "")
 			refused(t, err, "FORBIDDEN")
 		}
-		_, err := f.Create(f.ctx, stranger, Input{URL: page}, "key")
+		_, err := f.Create(f.ctx, stranger, Input{Settings: Settings{URL: page}}, "key")
 		refused(t, err, "FORBIDDEN")
 
-		made, err := f.Create(f.ctx, stranger, Input{URL: page}, "")
+		made, err := f.Create(f.ctx, stranger, Input{Settings: Settings{URL: page}}, "")
 		require.NoError(t, err)
 		_, err = f.Get(f.ctx, stranger, made.Link.ID)
 		refused(t, err, "FORBIDDEN")
-		_, err = f.Create(f.ctx, stranger, Input{URL: page}, "")
+		_, err = f.Create(f.ctx, stranger, Input{Settings: Settings{URL: page}}, "")
 		refused(t, err, "RATE_LIMITED")
 	})
 }

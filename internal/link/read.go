@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -29,11 +30,24 @@ var withoutConditions = func() bson.M {
 }()
 
 // withoutPlan has what a [Link] is made from, but of the routing plan only whether there is one.
-var withoutPlan = append(mongodb.Keys(
-	"link", "workspace", "codes", "notSecret", "url", "title", "tags", "externalId", "metadata", "redirect", "startsAt", "expiresAt",
-	"maxClicks", "fallbackUrl", "fallbackWhenBroken", "campaign.password", "campaign.card", "screenedAt", "blocks", "disabled", "caution",
-	"broken", "usedUp", "deleted", "deletedAt", "titleAskedAt", "revision", "createdAt", "updatedAt", "importedClicks", "spent",
-), bson.E{Key: "routed", Value: bson.M{"$toBool": "$campaign.plan"}})
+var withoutPlan = append(mongodb.Keys(append(pathsOf(func(f Field) bool { return !strings.HasPrefix(f.Path(), "campaign.plan.") }),
+	"link", "workspace", "codes", "notSecret", "screenedAt", "blocks", "caution", "broken", "usedUp", "deleted", "deletedAt",
+	"titleAskedAt", "revision", "createdAt", "updatedAt", "importedClicks", "spent",
+)...), bson.E{Key: "routed", Value: bson.M{"$toBool": "$campaign.plan"}})
+
+// targetFields has what a [Target] is made from.
+var targetFields = mongodb.Keys(append(pathsOf(func(f Field) bool { return !f.OwnerOnly && !strings.HasPrefix(f.Path(), "campaign.") }),
+	"campaign", "link", "workspace", "codes", "blocks", "caution", "broken", "usedUp", "deleted", "revision")...)
+
+// pathsOf returns where the chosen settings lie in a document.
+func pathsOf(chosen func(Field) bool) (paths []string) {
+	for _, f := range Fields {
+		if chosen(f) {
+			paths = append(paths, f.Path())
+		}
+	}
+	return paths
+}
 
 // A holder counts the bytes that a reader keeps, and ends the read with an error when they are too many.
 // That of an API request's answer is admission.KeepStored.

@@ -62,7 +62,7 @@ func (s *Store) relistMatches(ctx context.Context, filter bson.M, index string) 
 func (s *Store) relist(d *document) bool {
 	var listed []Block
 	allowed := true
-	for _, to := range d.target().Destinations() {
+	for _, to := range d.Settings.Destinations() {
 		allowed = allowed && s.lists.Allows(to)
 		for _, block := range s.listBlocks(to) {
 			if !slices.ContainsFunc(listed, func(b Block) bool { return b.Key == block.Key }) {

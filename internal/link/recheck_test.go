@@ -39,8 +39,8 @@ func TestLinksFollowTheLists(t *testing.T) {
 	f := newSite(t).server(t)
 	lists := f.listsOf("one", "two")
 	recheck := func(one, two string) { require.NoError(t, f.ReputationJob(time.Hour, lists(one, two)).Run(f.ctx, nil)) }
-	links := f.createAll(Input{URL: "https://www.bad.example/"}, Input{URL: page, FallbackURL: new("https://bad.example/")},
-		Input{URL: "https://shared.example/malware"}, Input{URL: "https://shared.example/fine"}, Input{URL: "https://notbad.example/"})
+	links := f.createAll(Input{Settings: Settings{URL: "https://www.bad.example/"}}, Input{Settings: Settings{URL: page, FallbackURL: "https://bad.example/"}},
+		Input{Settings: Settings{URL: "https://shared.example/malware"}}, Input{Settings: Settings{URL: "https://shared.example/fine"}}, Input{Settings: Settings{URL: "https://notbad.example/"}})
 	expect := func(want ...Status) {
 		t.Helper()
 		for i, link := range links {
@@ -65,7 +65,7 @@ func TestLinksFollowTheLists(t *testing.T) {
 func TestAGainedEntryReadsOnlyItsLinks(t *testing.T) {
 	s := newSite(t)
 	f := s.server(t)
-	f.createAll(Input{URL: "https://a.example/"}, Input{URL: "https://www.bad.example/"}, Input{URL: "https://bad-too.example/"}, Input{URL: page})
+	f.createAll(Input{Settings: Settings{URL: "https://a.example/"}}, Input{Settings: Settings{URL: "https://www.bad.example/"}}, Input{Settings: Settings{URL: "https://bad-too.example/"}}, Input{Settings: Settings{URL: page}})
 	require.NoError(t, s.db.RunCommand(f.ctx, bson.M{"profile": 2}).Err())
 	require.NoError(t, f.ReputationJob(time.Hour, f.listsOf("one")("bad.example other-host.example")).Run(f.ctx, nil))
 	var query struct {
@@ -78,8 +78,8 @@ func TestAGainedEntryReadsOnlyItsLinks(t *testing.T) {
 func TestALinkFromAServerWithOlderListsIsCaught(t *testing.T) {
 	s := newSite(t)
 	f, stale := s.server(t), s.server(t)
-	bad := Input{URL: "https://www.bad.example/"}
-	edited := stale.create(Input{URL: page})
+	bad := Input{Settings: Settings{URL: "https://www.bad.example/"}}
+	edited := stale.create(Input{Settings: Settings{URL: page}})
 	require.NoError(t, f.ReputationJob(time.Hour, f.listsOf("one")("bad.example")).Run(f.ctx, nil))
 	after := func(d time.Duration) {
 		f.clock.Advance(d)
@@ -87,9 +87,9 @@ func TestALinkFromAServerWithOlderListsIsCaught(t *testing.T) {
 	}
 
 	slipped := stale.create(bad)
-	stale.update(edited.ID, Edit{URL: Set(bad.URL)})
+	stale.update(edited.ID, Edit{Settings: Settings{URL: bad.URL}})
 	f.clock.Advance(stale.in(10 * time.Second).Sub(f.in(0)))
-	f.create(Input{URL: page})
+	f.create(Input{Settings: Settings{URL: page}})
 	after(2 * time.Second)
 	assert.Equal(t, Blocked, f.status(slipped.ID))
 	assert.Equal(t, Blocked, f.status(edited.ID))
@@ -103,7 +103,7 @@ func TestALinkJustPastAFullPageWithTheSameStampIsCaught(t *testing.T) {
 	s := newSite(t)
 	f, stale := s.server(t), s.server(t)
 	require.NoError(t, f.ReputationJob(time.Hour, f.listsOf("one")("bad.example")).Run(f.ctx, nil))
-	slipped := stale.create(Input{URL: "https://www.bad.example/"})
+	slipped := stale.create(Input{Settings: Settings{URL: "https://www.bad.example/"}})
 	_, err := f.links.UpdateByID(f.ctx, slipped.ID, bson.M{"$set": bson.M{"screenedWith": f.listsDigest() + 1}})
 	require.NoError(t, err)
 	ahead := slices.Repeat([]bson.M{{"screenedAt": slipped.Mark, "screenedWith": f.listsDigest()}}, rescreenPage)

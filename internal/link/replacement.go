@@ -2,6 +2,7 @@ package link
 
 import (
 	"maps"
+	"reflect"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -29,8 +30,8 @@ func (d *document) replacement(before snapshot, now time.Time) (filter bson.M, u
 	maps.Copy(kept, d.outboxAfter(before, now))
 	d.Outbox = outbox.Box[entry]{}
 	sent := *d
-	if d.Settings.Campaign == before.Settings.Campaign {
-		sent.Settings.Campaign, kept["campaign"] = nil, "$campaign"
+	if d.keepsCampaign(before) {
+		sent.Settings.Campaign, kept["campaign"] = Campaign{}, "$campaign"
 	}
 	// Without $literal, a title such as "$url" would be read as an expression.
 	next := bson.M{"$mergeObjects": bson.A{bson.M{"$literal": &sent}, kept}}
@@ -38,6 +39,11 @@ func (d *document) replacement(before snapshot, now time.Time) (filter bson.M, u
 		next = bson.M{"$let": bson.M{"vars": bson.M{"next": next}, "in": inStoredOrder}}
 	}
 	return filter, bson.A{bson.M{"$replaceWith": next}}
+}
+
+// keepsCampaign reports whether the change has left the largest part of the link alone. That is quick to tell.
+func (d *document) keepsCampaign(before snapshot) bool {
+	return reflect.DeepEqual(d.Settings.Campaign, before.Settings.Campaign)
 }
 
 // inStoredOrder is $$next with its fields in the order of the stored link. MongoDB then writes only the changed

@@ -42,9 +42,10 @@ func (r *resolver) seal(ctx context.Context, edit *Edit) (refusal, err error) {
 		if failed(err) {
 			return nil, err
 		}
-		refusal, edit.passwordHash = err, Set(hash)
+		refusal = err
+		edit.Give("password", hash)
 	} else if edit.Password.Present {
-		edit.passwordHash = Null[string]()
+		edit.Give("password", nil)
 	}
 	edit.Password = Optional[string]{}
 	if err = r.fillTemplate(ctx, edit); failed(err) {

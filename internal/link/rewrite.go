@@ -140,7 +140,7 @@ func (w *rewriter) read(ctx context.Context, ids []ID) (page []replacing, unread
 		if err != nil {
 			return err
 		}
-		if d.Settings.Campaign != next.before.Settings.Campaign {
+		if !d.keepsCampaign(next.before) {
 			weight += next.size // Both campaigns are in memory.
 		}
 		weight = max(weight, next.size)
@@ -152,7 +152,7 @@ func (w *rewriter) read(ctx context.Context, ids []ID) (page []replacing, unread
 		} else if len(page) > 0 && (bytes > pageBytes || !w.edits.couldCover(cost)) {
 			return errPageFull
 		}
-		if seen[id] = true; w.disables && next.before.Disabled {
+		if seen[id] = true; w.disables && next.before.Settings.Disabled {
 			d.UpdatedAt = next.before.UpdatedAt
 			w.outcomes[id] = outcome{doc: d}
 		} else {
@@ -176,7 +176,7 @@ func (w *rewriter) prepare(d *document) (replacing, error) {
 	}
 	d.changedBy = actorOf(w.caller)
 	if w.charged {
-		next.size = max(next.before.Settings.size(), d.Settings.size())
+		next.size = max(next.before.Settings.Size(), d.Settings.Size())
 	}
 	if w.installation {
 		return next, nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -107,17 +108,20 @@ func ifLast(then, otherwise any) bson.M {
 var nextRevision = bson.M{"$add": bson.A{"$revision", 1}}
 
 // usedUpEntry returns the expression for the entry of a link's last click, which is written
-// without reading the link. It omits every part, and lists the other fields of a snapshot.
+// without reading the link. It omits every field that can be large.
 func usedUpEntry(now time.Time) bson.M {
-	before := bson.M{"campaign": bson.M{
-		"password": bson.M{"$cond": bson.A{"$campaign.password", redactedHash, "$$REMOVE"}},
-		"plan":     bson.M{"forwardQuery": "$campaign.plan.forwardQuery"},
-	}}
-	for _, field := range []string{
-		"redirect", "startsAt", "expiresAt", "maxClicks", "fallbackWhenBroken",
-		"blocks", "disabled", "caution", "broken", "usedUp", "state", "createdAt", "updatedAt",
-	} {
-		before[field] = "$" + field
+	before := bson.M{}
+	paths := []string{"blocks", "caution", "broken", "usedUp", "state", "createdAt", "updatedAt"}
+	for _, path := range append(paths, pathsOf(func(f Field) bool { return !f.Large })...) {
+		within, names := before, strings.Split(path, ".")
+		for _, name := range names[:len(names)-1] {
+			if within[name] == nil {
+				within[name] = bson.M{}
+			}
+			within = within[name].(bson.M)
+		}
+		within[names[len(names)-1]] = "$" + path
 	}
-	return bson.M{"revision": nextRevision, "at": now, "kinds": bson.A{EventExpired}, "before": before, "omitted": partNames}
+	before["campaign"].(bson.M)["password"] = bson.M{"$cond": bson.A{"$campaign.password", redactedHash, "$$REMOVE"}}
+	return bson.M{"revision": nextRevision, "at": now, "kinds": bson.A{EventExpired}, "before": before, "omitted": omittable}
 }

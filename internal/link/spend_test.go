@@ -33,27 +33,27 @@ func TestSpend(t *testing.T) {
 	}
 
 	s.run("a cap is exact", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page, MaxClicks: new(10)}).ID
+		id := f.create(Input{Settings: Settings{URL: page, MaxClicks: 10}}).ID
 		assert.Equal(t, 4, spend(f, id, 4))
-		assert.EqualValues(t, 2, f.update(id, Edit{Title: Set("t"), MaxClicks: Set(10)}).Revision)
+		assert.EqualValues(t, 2, f.update(id, Edit{Settings: Settings{Title: "t", MaxClicks: 10}}).Revision)
 		assert.Equal(t, 6, spend(f, id, 60))
 		assert.Equal(t, UsedUp, f.status(id))
 		assert.EqualValues(t, 3, f.get(id).Revision)
 		assert.EqualValues(t, UsedUp, f.raw(id)["state"])
 
-		f.update(id, Edit{MaxClicks: Set(3), ResetSpent: true})
+		f.update(id, Edit{Settings: Settings{MaxClicks: 3}, ResetSpent: true})
 		assert.Equal(t, 3, spend(f, id, 5))
 	})
 
 	s.run("edits among the visits lose no click and admit no more", func(t *testing.T, f *fixture) {
-		id := f.create(Input{URL: page, MaxClicks: new(20)}).ID
+		id := f.create(Input{Settings: Settings{URL: page, MaxClicks: 20}}).ID
 		var admitted int
 		simultaneously(9, func(i int) {
 			if i == 0 {
 				admitted = spend(f, id, 40)
 				return
 			}
-			_, err := f.Update(f.ctx, f.caller, id, Edit{Title: Set(strconv.Itoa(i))})
+			_, err := f.Update(f.ctx, f.caller, id, Edit{Settings: Settings{Title: strconv.Itoa(i)}})
 			assert.NoError(t, err)
 		})
 		assert.Equal(t, 20, admitted)
@@ -63,7 +63,7 @@ func TestSpend(t *testing.T) {
 
 	s.run("a click that was stored for a visitor who has gone is given back", func(t *testing.T, f *fixture) {
 		for _, limit := range []int{1, 3} {
-			l := f.create(Input{URL: page, MaxClicks: &limit})
+			l := f.create(Input{Settings: Settings{URL: page, MaxClicks: limit}})
 			visit, leave := context.WithCancel(f.ctx)
 			f.Store = f.watched(func(command string) {
 				if command == "findAndModify" {
@@ -77,7 +77,7 @@ func TestSpend(t *testing.T) {
 	})
 
 	s.run("a click whose write reaches MongoDB after the visit has failed is not spent", func(t *testing.T, f *fixture) {
-		l, proxy := f.create(Input{URL: page, MaxClicks: new(1)}), testenv.Proxy(t, s.url)
+		l, proxy := f.create(Input{Settings: Settings{URL: page, MaxClicks: 1}}), testenv.Proxy(t, s.url)
 		var stall sync.Once
 		f.Store = f.open(testenv.Connect(t, proxy.URL, options.Client().SetMonitor(&event.CommandMonitor{
 			Started: func(_ context.Context, e *event.CommandStartedEvent) {
@@ -96,13 +96,13 @@ func TestSpend(t *testing.T) {
 	})
 
 	s.run("only an active link spends a click", func(t *testing.T, f *fixture) {
-		limited := Input{URL: page, StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(2 * time.Hour)), MaxClicks: new(1)}
+		limited := Input{Settings: Settings{URL: page, StartsAt: f.in(time.Hour), ExpiresAt: f.in(2 * time.Hour), MaxClicks: 1}}
 		links := f.createAll(limited, limited)
 		assert.Zero(t, spend(f, links[0].ID, 1), "scheduled")
 		f.clock.Advance(time.Hour)
-		f.update(links[0].ID, Edit{Disabled: Set(true)})
+		f.update(links[0].ID, Edit{Settings: Settings{Disabled: true}})
 		assert.Zero(t, spend(f, links[0].ID, 1), "disabled")
-		f.update(links[0].ID, Edit{Disabled: Set(false)})
+		f.update(links[0].ID, Edit{Blanks: Zero("disabled")})
 		assert.Equal(t, 1, spend(f, links[0].ID, 2))
 		f.clock.Advance(time.Hour)
 		assert.Zero(t, spend(f, links[1].ID, 1), "expired")

@@ -61,7 +61,7 @@ func tagRange(prefix string, request paging.Request) (from, to string, err error
 		return "", "", badRequest("prefix", "The prefix must be valid UTF-8 of at most %d bytes.", maxSearch)
 	}
 	from = tagFacet(NormalTag(prefix))
-	to = from + strings.Repeat(string(utf8.MaxRune), maxTag+1)
+	to = from + strings.Repeat(string(utf8.MaxRune), MaxTag+1)
 	if request.After == "" {
 		return from, to, nil
 	}

@@ -65,8 +65,8 @@ func (s *Store) RenameTag(ctx context.Context, caller auth.Caller, tag, to strin
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return TagChange{}, err
 	}
-	from, fromErr := checkTagsOn("tag", []string{tag})
-	next, toErr := checkTagsOn("to", []string{to})
+	from, fromErr := CheckTags("tag", []string{tag})
+	next, toErr := CheckTags("to", []string{to})
 	if err := errors.Join(fromErr, toErr); err != nil {
 		return TagChange{}, err
 	}
@@ -81,7 +81,7 @@ func (s *Store) RemoveTag(ctx context.Context, caller auth.Caller, tag string) (
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return TagChange{}, err
 	}
-	from, err := checkTagsOn("tag", []string{tag})
+	from, err := CheckTags("tag", []string{tag})
 	if err != nil {
 		return TagChange{}, err
 	}

@@ -27,7 +27,7 @@ func (f *fixture) allTags(prefix string) (all []Tag) {
 
 func TestTags(t *testing.T) {
 	s := newSite(t)
-	tagged := func(tags ...string) Input { return Input{URL: page, Tags: tags, ExternalID: "x"} }
+	tagged := func(tags ...string) Input { return Input{Settings: Settings{URL: page, Tags: tags, ExternalID: "x"}} }
 
 	s.run("are listed in order with their live links", func(t *testing.T, f *fixture) {
 		s.server(t).create(tagged("foreign", "sale"))

@@ -140,9 +140,7 @@ func (r *resolver) fillTemplate(ctx context.Context, edit *Edit) (err error) {
 	if !found {
 		return noTemplate("utmTemplate")
 	}
-	var given routing.UTM
-	edit.UTM.assign(&given)
-	edit.UTM = Set(given.Or(r.known.Templates[i].UTM))
+	edit.Give("utm", edit.UTM.Or(r.known.Templates[i].UTM))
 	return nil
 }
 

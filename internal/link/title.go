@@ -2,9 +2,7 @@ package link
 
 import (
 	"context"
-	"strings"
 	"time"
-	"unicode"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
@@ -19,7 +17,7 @@ func (s *Store) AwaitingTitle(ctx context.Context, limit int) ([]*Link, error) {
 // SetFetchedTitle gives a link the title that was found at url, made fit to store, and ends its wait.
 // The empty title only ends the wait. Nothing happens if the owner has since written a title or changed the URL.
 func (s *Store) SetFetchedTitle(ctx context.Context, id ID, url, title string) error {
-	title = tidyTitle(title)
+	title = TidyTitle(title)
 	return s.reviseAll(ctx, []ID{id}, s.now(), func(d *document) bool {
 		if d.TitleAskedAt.IsZero() || d.Settings.URL != url {
 			return false
@@ -29,21 +27,4 @@ func (s *Store) SetFetchedTitle(ctx context.Context, id ID, url, title string) e
 		}
 		return true
 	})
-}
-
-func tidyTitle(title string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(title, ""), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	runes := []rune(strings.Join(words, " "))
-	return string(runes[:min(len(runes), maxTitle)])
-}
-
-// askForTitle starts or ends the wait for a title. One that the owner writes wins over a fetched one.
-func (d *document) askForTitle(edit Edit, titleBefore string, now time.Time) {
-	fetch := edit.FetchTitle.Value
-	switch written := d.Settings.Title != titleBefore && d.Settings.Title != ""; {
-	case written, edit.FetchTitle.Present && (fetch == nil || !*fetch):
-		d.TitleAskedAt = time.Time{}
-	case fetch != nil:
-		d.TitleAskedAt = now
-	}
 }

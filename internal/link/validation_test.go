@@ -2,7 +2,6 @@ package link
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,43 +26,39 @@ func numberedTags(n, length int) []string {
 
 func TestBadInputIsRefusedAlikeByCreateAndEditAndStoresNothing(t *testing.T) {
 	f := newSite(t).server(t)
-	link := f.create(Input{URL: page})
+	link := f.create(Input{Settings: Settings{URL: page}})
 
 	for want, inputs := range map[string][]Input{
 		"INVALID_URL url": {
-			{URL: " "}, {URL: "javascript:alert(1)"}, {URL: "https://user@example.com"},
-			{URL: "https://hop.example/s/abc"}, {URL: "HTTP://HOP.example.:80/x/../%73/abc"}, {URL: "hop.example/s"},
-			{URL: "http://localhost:8080/s/a"}, {URL: "http://[::1]:8080/s/a"}, {URL: "http://0x7f.1:8080/s/a"}, {URL: "http://0.0.0.0:8080/s/a"},
+			{Settings: Settings{URL: " "}}, {Settings: Settings{URL: "javascript:alert(1)"}}, {Settings: Settings{URL: "https://user@example.com"}},
+			{Settings: Settings{URL: "https://hop.example/s/abc"}}, {Settings: Settings{URL: "HTTP://HOP.example.:80/x/../%73/abc"}}, {Settings: Settings{URL: "hop.example/s"}},
+			{Settings: Settings{URL: "http://localhost:8080/s/a"}}, {Settings: Settings{URL: "http://[::1]:8080/s/a"}}, {Settings: Settings{URL: "http://0x7f.1:8080/s/a"}}, {Settings: Settings{URL: "http://0.0.0.0:8080/s/a"}},
 		},
-		"URL_BLOCKED url":           {{URL: "https://www.LISTED.example/x"}},
-		"LIMIT_EXCEEDED url":        {{URL: page + strings.Repeat("a", 8192)}},
+		"URL_BLOCKED url":           {{Settings: Settings{URL: "https://www.LISTED.example/x"}}},
+		"LIMIT_EXCEEDED url":        {{Settings: Settings{URL: page + strings.Repeat("a", 8192)}}},
 		"INVALID_ALIAS alias":       {{Alias: new("")}, {Alias: new("API/x")}, {Alias: new("a b")}},
-		"INVALID title":             {{Title: "a\x00"}, {Title: "a\nb"}, {Title: "\xff"}},
-		"LIMIT_EXCEEDED title":      {{Title: strings.Repeat("é", 501)}},
-		"INVALID tags":              {{Tags: []string{" "}}, {Tags: []string{"a\x00"}}, {Tags: []string{"\xff"}}},
-		"LIMIT_EXCEEDED tags":       {{Tags: numberedTags(51, 2)}, {Tags: numberedTags(1, 65)}},
-		"INVALID externalId":        {{ExternalID: "\x1b"}},
-		"LIMIT_EXCEEDED externalId": {{ExternalID: strings.Repeat("a", 256)}},
-		"INVALID metadata":          {{Metadata: json.RawMessage("{")}, {Metadata: json.RawMessage("\"\xff\"")}},
-		"LIMIT_EXCEEDED metadata":   {{Metadata: json.RawMessage(strings.Repeat("1", 4097))}},
-		"INVALID redirectType":      {{Redirect: 200}},
-		"INVALID maxClicks":         {{MaxClicks: new(0)}, {MaxClicks: new(-1)}},
-		"INVALID startsAt":          {{StartsAt: new(f.in(0).AddDate(9000, 0, 0))}},
+		"INVALID title":             {{Settings: Settings{Title: "a\x00"}}, {Settings: Settings{Title: "a\nb"}}, {Settings: Settings{Title: "\xff"}}},
+		"LIMIT_EXCEEDED title":      {{Settings: Settings{Title: strings.Repeat("é", 501)}}},
+		"INVALID tags":              {{Settings: Settings{Tags: []string{" "}}}, {Settings: Settings{Tags: []string{"a\x00"}}}, {Settings: Settings{Tags: []string{"\xff"}}}},
+		"LIMIT_EXCEEDED tags":       {{Settings: Settings{Tags: numberedTags(51, 2)}}, {Settings: Settings{Tags: numberedTags(1, 65)}}},
+		"INVALID externalId":        {{Settings: Settings{ExternalID: "\x1b"}}},
+		"LIMIT_EXCEEDED externalId": {{Settings: Settings{ExternalID: strings.Repeat("a", 256)}}},
+		"INVALID metadata":          {{Settings: Settings{Metadata: JSON("{")}}, {Settings: Settings{Metadata: JSON("\"\xff\"")}}},
+		"LIMIT_EXCEEDED metadata":   {{Settings: Settings{Metadata: JSON(strings.Repeat("1", 4097))}}},
+		"INVALID redirectType":      {{Settings: Settings{Redirect: 200}}},
+		"INVALID maxClicks":         {{Blanks: Zero("maxClicks")}, {Settings: Settings{MaxClicks: -1}}},
+		"INVALID startsAt":          {{Settings: Settings{StartsAt: f.in(0).AddDate(9000, 0, 0)}}},
 		"INVALID expiresAt": {
-			{ExpiresAt: Set(f.in(0))}, {ExpiresAt: Set(time.Time{})},
-			{StartsAt: new(f.in(time.Hour)), ExpiresAt: Set(f.in(time.Hour))},
+			{Settings: Settings{ExpiresAt: f.in(0)}}, {Blanks: Zero("expiresAt")},
+			{Settings: Settings{StartsAt: f.in(time.Hour), ExpiresAt: f.in(time.Hour)}},
 		},
-		"INVALID_URL url,INVALID title,INVALID maxClicks": {{URL: "nope:", Title: "\x00", MaxClicks: new(0)}},
+		"INVALID_URL url,INVALID title,INVALID maxClicks": {{Settings: Settings{URL: "nope:", Title: "\x00"}, Blanks: Zero("maxClicks")}},
 	} {
 		for _, in := range inputs {
 			in.URL, in.Alias = cmp.Or(in.URL, page), cmp.Or(in.Alias, new("unclaimed/x"))
 			_, err := f.Create(f.ctx, f.caller, in, "key")
 			refused(t, err, strings.Split(want, ",")...)
-			_, err = f.Update(f.ctx, f.caller, link.ID, Edit{
-				URL: Set(in.URL), Alias: Set(*in.Alias), Title: Set(in.Title), Tags: Set(in.Tags), ExternalID: Set(in.ExternalID),
-				Metadata: Set(in.Metadata), Redirect: Set(cmp.Or(in.Redirect, 302)),
-				StartsAt: unlessNil(in.StartsAt), ExpiresAt: in.ExpiresAt, MaxClicks: unlessNil(in.MaxClicks),
-			})
+			_, err = f.Update(f.ctx, f.caller, link.ID, Edit{Settings: in.Settings, Blanks: in.Blanks, Alias: Set(*in.Alias)})
 			refused(t, err, strings.Split(want, ",")...)
 		}
 	}
@@ -83,10 +78,10 @@ func TestBadInputIsRefusedAlikeByCreateAndEditAndStoresNothing(t *testing.T) {
 		_, err := f.Create(f.ctx, f.caller, c.in, "key")
 		refused(t, err, c.want)
 	}
-	_, err := f.Create(f.ctx, f.caller, Input{URL: page}, strings.Repeat("k", 256))
+	_, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page}}, strings.Repeat("k", 256))
 	refused(t, err, "LIMIT_EXCEEDED idempotencyKey")
-	_, err = f.Update(f.ctx, f.caller, link.ID, Edit{URL: Null[string](), Alias: Null[string](), Redirect: Null[int](), Disabled: Null[bool]()})
-	refused(t, err, "INVALID url", "INVALID alias", "INVALID redirectType", "INVALID disabled")
+	_, err = f.Update(f.ctx, f.caller, link.ID, Edit{Blanks: Null("url", "redirectType", "disabled"), Alias: Optional[string]{Present: true}})
+	refused(t, err, "INVALID url", "INVALID redirectType", "INVALID disabled", "INVALID alias")
 
 	assert.Equal(t, link, f.get(link.ID))
 	for name, want := range map[string]int64{linksName: 1, plansName: 0, prefixesName: 0} {
@@ -97,9 +92,9 @@ func TestBadInputIsRefusedAlikeByCreateAndEditAndStoresNothing(t *testing.T) {
 
 	// What lies just inside each limit, or just beside the installation, is accepted.
 	f.createAll(
-		Input{URL: page, Title: strings.Repeat("é", 500), Tags: numberedTags(50, 64), Metadata: json.RawMessage(strings.Repeat("1", 4096))},
-		Input{URL: "https://hop.example/shop"}, Input{URL: "https://hop.example:8443/s/a"},
-		Input{URL: "https://blog.hop.example/s/a"}, Input{URL: "http://localhost:3000/s/a"},
+		Input{Settings: Settings{URL: page, Title: strings.Repeat("é", 500), Tags: numberedTags(50, 64), Metadata: JSON(strings.Repeat("1", 4096))}},
+		Input{Settings: Settings{URL: "https://hop.example/shop"}}, Input{Settings: Settings{URL: "https://hop.example:8443/s/a"}},
+		Input{Settings: Settings{URL: "https://blog.hop.example/s/a"}}, Input{Settings: Settings{URL: "http://localhost:3000/s/a"}},
 	)
 }
 
@@ -107,7 +102,7 @@ func TestAccess(t *testing.T) {
 	s := newSite(t)
 
 	s.run("each call needs its scope", func(t *testing.T, f *fixture) {
-		link := f.create(Input{URL: page})
+		link := f.create(Input{Settings: Settings{URL: page}})
 		second := func(_ any, err error) error { return err }
 		list := func(q Query) func(auth.Caller) error {
 			return func(c auth.Caller) error { return second(f.List(f.ctx, c, q)) }
@@ -123,8 +118,8 @@ func TestAccess(t *testing.T) {
 			needs []auth.Scope
 			call  func(auth.Caller) error
 		}{
-			{[]auth.Scope{auth.CreateLinks}, create(Input{URL: page})},
-			{[]auth.Scope{auth.CreateLinks, auth.ReadLinks}, create(Input{URL: page, ReuseExisting: true})},
+			{[]auth.Scope{auth.CreateLinks}, create(Input{Settings: Settings{URL: page}})},
+			{[]auth.Scope{auth.CreateLinks, auth.ReadLinks}, create(Input{Settings: Settings{URL: page}, ReuseExisting: true})},
 			{read, func(c auth.Caller) error { return second(f.Get(f.ctx, c, link.ID)) }},
 			{read, func(c auth.Caller) error { return second(f.GetByCode(f.ctx, c, "", link.Code)) }},
 			{read, list(Query{})}, {stats, list(Query{Order: MostClicked})}, {stats, list(Query{Filter: Filter{Clicked: new(false)}})},
@@ -141,7 +136,7 @@ func TestAccess(t *testing.T) {
 	})
 
 	s.run("another workspace's link is not found", func(t *testing.T, f *fixture) {
-		link := f.update(f.create(Input{URL: page, Tags: []string{"t"}}).ID, Edit{Alias: Set("private")})
+		link := f.update(f.create(Input{Settings: Settings{URL: page, Tags: []string{"t"}}}).ID, Edit{Alias: Set("private")})
 		other := newCaller()
 		_, err := f.Get(f.ctx, other, link.ID)
 		refused(t, err, "NOT_FOUND id")
@@ -149,7 +144,7 @@ func TestAccess(t *testing.T) {
 			_, err = f.GetByCode(f.ctx, other, "", code)
 			refused(t, err, "NOT_FOUND code")
 		}
-		_, err = f.Update(f.ctx, other, link.ID, Edit{Title: Set("mine")})
+		_, err = f.Update(f.ctx, other, link.ID, Edit{Settings: Settings{Title: "mine"}})
 		refused(t, err, "NOT_FOUND id")
 		refused(t, f.Delete(f.ctx, other, link.ID), "NOT_FOUND id")
 		for _, filter := range []Filter{{}, {Tag: "t"}, {Search: "private"}} {

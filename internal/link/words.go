@@ -15,7 +15,7 @@ import (
 const (
 	maxWordLength   = 24
 	maxAddressWords = 32
-	maxTextWords    = maxTitle
+	maxTextWords    = MaxTitle
 )
 
 // indexWords returns the words that a search finds a link by, sorted.

@@ -40,7 +40,7 @@ func (s *Store) shareWords(ctx context.Context, docs []*document) error {
 	if len(set.Words) < 2 {
 		return nil
 	}
-	set.Key = "#" + base64.RawURLEncoding.EncodeToString(digest(append([]string{string(set.Workspace)}, set.Words...)...))
+	set.Key = "#" + base64.RawURLEncoding.EncodeToString(Digest(append([]string{string(set.Workspace)}, set.Words...)...))
 	if err := s.storeWordSet(ctx, set); err != nil {
 		return err
 	}

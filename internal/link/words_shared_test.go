@@ -22,7 +22,7 @@ func TestLinksMadeTogetherAreFoundByTheWordsTheyShare(t *testing.T) {
 	search := func(text string) []ID { return f.all(Query{First: 70, Order: Oldest, Filter: Filter{Search: text}}) }
 
 	spring, autumn, again := campaign("springtime"), campaign("autumntime"), campaign("springtime")
-	alone := f.create(Input{URL: page, Title: "Springtime"}).ID
+	alone := f.create(Input{Settings: Settings{URL: page, Title: "Springtime"}}).ID
 	assert.Len(t, f.raw(spring[7])["words"], 3, "its code, its recipient and the set")
 
 	assert.Equal(t, slices.Concat(spring, again, []ID{alone}), search("springti"))
@@ -30,8 +30,8 @@ func TestLinksMadeTogetherAreFoundByTheWordsTheyShare(t *testing.T) {
 	assert.Equal(t, autumn[7:8], search("autumntime recipient007"))
 	assert.Empty(t, search("springtime autumntime"))
 
-	f.update(autumn[0], Edit{URL: Set(page)})
-	f.update(autumn[1], Edit{Title: Set("edited")})
+	f.update(autumn[0], Edit{Settings: Settings{URL: page}})
+	f.update(autumn[1], Edit{Settings: Settings{Title: "edited"}})
 	require.NoError(t, f.Delete(f.ctx, f.caller, autumn[2]))
 	assert.Equal(t, slices.Concat(autumn[1:2], autumn[3:]), search("autumntime"))
 

@@ -110,6 +110,6 @@ func (svc *Service) dropSuspicious(ctx context.Context, links []*link.Link) ([]*
 		return nil
 	})
 	return slices.DeleteFunc(links, func(l *link.Link) bool {
-		return l.Blocked || queued[l.ID] || svc.options.Workspaces.Suspended(l.Workspace)
+		return len(l.Blocks) > 0 || queued[l.ID] || svc.options.Workspaces.Suspended(l.Workspace)
 	}), err
 }

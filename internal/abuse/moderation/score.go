@@ -71,7 +71,7 @@ func (svc *Service) scorePage(ctx context.Context, links []*link.Link, model *sp
 	}
 	for _, l := range links {
 		worst, signals := svc.signalsOf(l, model, bursting[l.ID])
-		if l.Blocked || len(signals) == 0 {
+		if len(l.Blocks) > 0 || len(signals) == 0 {
 			continue
 		}
 		if err := svc.enqueue(ctx, l, worst, signals, 0); err != nil {

@@ -41,10 +41,10 @@ func TestSignalsQueueNewAndEditedLinks(t *testing.T) {
 	require.NoError(t, errorOf(f.blocklist.Add(ctx, admin, blocklist.Allow, "t.co", "")))
 	links := f.create(shop, "https://example.com/", "https://203.0.113.9/", "https://bit.ly/x", "https://t.co/x")
 	assert.Equal(t, map[string][]spam.Signal{"https://203.0.113.9/": {spam.AddressHost}, "https://bit.ly/x": {spam.Shortener}}, f.scored())
-	assert.False(t, f.current(links[1]).Blocked)
+	assert.False(t, f.current(links[1]).Target().Blocked)
 
 	require.NoError(t, f.Dismiss(ctx, admin, links[1].ID))
-	require.NoError(t, errorOf(f.links.Update(ctx, shop, links[0].ID, link.Edit{FallbackURL: link.Set("https://exаmple.com/")})))
+	require.NoError(t, errorOf(f.links.Update(ctx, shop, links[0].ID, link.Edit{Settings: link.Settings{FallbackURL: "https://exаmple.com/"}})))
 	want := map[string][]spam.Signal{"https://xn--exmple-4nf.com/": {spam.LookAlike}, "https://bit.ly/x": {spam.Shortener}}
 	assert.Equal(t, want, f.scored())
 	f.report(links[0])
@@ -56,7 +56,7 @@ func TestTheScorerMovesACaseWithItsLink(t *testing.T) {
 	shop := f.owner("shop")
 	reported := f.create(shop, "https://before.example/")[0]
 	f.report(reported)
-	require.NoError(t, errorOf(f.links.Update(ctx, shop, reported.ID, link.Edit{URL: link.Set("https://after.example/")})))
+	require.NoError(t, errorOf(f.links.Update(ctx, shop, reported.ID, link.Edit{Settings: link.Settings{URL: "https://after.example/"}})))
 
 	f.clock.Advance(2 * scoreLag)
 	require.NoError(t, f.score(ctx))
@@ -114,5 +114,5 @@ func TestTheClassifierLearnsFromListsAndLongStandingLinks(t *testing.T) {
 	queued := f.scored()
 	assert.Equal(t, []spam.Signal{spam.Classifier}, queued[links[0].URL])
 	assert.NotContains(t, queued, links[1].URL)
-	assert.False(t, f.current(links[0]).Blocked)
+	assert.False(t, f.current(links[0]).Target().Blocked)
 }

@@ -19,10 +19,10 @@ func TestEachTakedownIsUndoneByItself(t *testing.T) {
 	other := f.create(f.owner("blog"), "https://notbad.example")[0]
 	f.report(links...)
 	blocked := func() []bool {
-		return []bool{f.current(links[0]).Blocked, f.current(links[1]).Blocked, f.current(links[2]).Blocked, f.current(other).Blocked}
+		return []bool{f.current(links[0]).Target().Blocked, f.current(links[1]).Target().Blocked, f.current(links[2]).Target().Blocked, f.current(other).Target().Blocked}
 	}
 	create := func() error {
-		result, err := f.links.Create(ctx, shop, link.Input{URL: "https://new.bad.example"}, "")
+		result, err := f.links.Create(ctx, shop, link.Input{Settings: link.Settings{URL: "https://new.bad.example"}}, "")
 		if err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ func (f *fixture) create(urls ...string) (ids []link.ID) {
 	f.t.Helper()
 	var inputs []link.Input
 	for _, url := range urls {
-		inputs = append(inputs, link.Input{URL: url})
+		inputs = append(inputs, link.Input{Settings: link.Settings{URL: url}})
 	}
 	results, err := f.Links.CreateMany(f.t.Context(), owner, inputs, "")
 	require.NoError(f.t, err)

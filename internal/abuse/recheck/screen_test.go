@@ -65,14 +65,14 @@ func TestNewAndEditedLinksAreCheckedAtOnceAndOnlyOnce(t *testing.T) {
 
 	// A write that lands late carries an earlier mark than the links already checked.
 	f.clock.Advance(-time.Second)
-	late, err := f.Links.Create(t.Context(), owner, link.Input{URL: good, FallbackURL: new(bad)}, "")
+	late, err := f.Links.Create(t.Context(), owner, link.Input{Settings: link.Settings{URL: good, FallbackURL: bad}}, "")
 	require.NoError(t, err)
 	f.after(time.Minute)
 	assert.True(t, f.blocked(late.Link.ID))
 	f.after(time.Minute)
 	assert.Equal(t, []string{bad, good, good, bad}, o.asked)
 
-	_, err = f.Links.Update(t.Context(), owner, ids[1], link.Edit{URL: link.Set(bad)})
+	_, err = f.Links.Update(t.Context(), owner, ids[1], link.Edit{Settings: link.Settings{URL: bad}})
 	require.NoError(t, err)
 	f.after(0)
 	assert.True(t, f.blocked(ids[1]))

@@ -110,7 +110,7 @@ func (w *world) interrupted(writes int, work func(context.Context) error) bool {
 }
 
 func (w *world) createLink(caller auth.Caller, alias string, tags ...string) link.ID {
-	made, err := w.links.Create(w.t.Context(), caller, link.Input{URL: "https://example.com/", Alias: &alias, Tags: tags, ExternalID: "x-" + alias}, "")
+	made, err := w.links.Create(w.t.Context(), caller, link.Input{Settings: link.Settings{URL: "https://example.com/", Tags: tags, ExternalID: "x-" + alias}, Alias: &alias}, "")
 	require.NoError(w.t, err)
 	return made.Link.ID
 }

@@ -33,7 +33,7 @@ func TestClicksAndStatistics(t *testing.T) {
 	t.Parallel()
 	from, ctx := newSite(t), t.Context()
 	now := from.clock.Now()
-	plain := from.create(from.caller, "plain", link.Input{URL: "https://example.com/"})
+	plain := from.create(from.caller, "plain", link.Input{Settings: link.Settings{URL: "https://example.com/"}})
 	var clicks click.Packer
 	for i, country := range []string{"GB", "GB", "FR"} {
 		clicks.Add(&click.Click{
@@ -78,10 +78,10 @@ func TestClicksAndStatistics(t *testing.T) {
 func TestAnExportRefusesATagThatNoLinkHas(t *testing.T) {
 	t.Parallel()
 	s, ctx := newSite(t), t.Context()
-	s.create(s.caller, "menu", link.Input{URL: "https://example.com/", Tags: []string{"Café"}})
-	s.create(newCaller(), "theirs", link.Input{URL: "https://example.com/", Tags: []string{"foreign"}})
-	removed := s.create(s.caller, "untagged", link.Input{URL: "https://example.com/", Tags: []string{"removed"}})
-	trashed := s.create(s.caller, "trashed", link.Input{URL: "https://example.com/", Tags: []string{"trashed"}})
+	s.create(s.caller, "menu", link.Input{Settings: link.Settings{URL: "https://example.com/", Tags: []string{"Café"}}})
+	s.create(newCaller(), "theirs", link.Input{Settings: link.Settings{URL: "https://example.com/", Tags: []string{"foreign"}}})
+	removed := s.create(s.caller, "untagged", link.Input{Settings: link.Settings{URL: "https://example.com/", Tags: []string{"removed"}}})
+	trashed := s.create(s.caller, "trashed", link.Input{Settings: link.Settings{URL: "https://example.com/", Tags: []string{"trashed"}}})
 	s.click(removed.ID, s.clock.Now().Add(-time.Hour))
 	_, err := s.links.RemoveTag(ctx, s.caller, "removed")
 	require.NoError(t, err)
@@ -123,7 +123,7 @@ func TestARowOfStatisticsIsAWholePeriodOrMarkedPartial(t *testing.T) {
 	for hours := range 100 * 24 {
 		times = append(times, s.clock.Now().Add(5*time.Minute-time.Duration(hours+1)*time.Hour))
 	}
-	s.click(s.create(s.caller, "busy", link.Input{URL: "https://example.com/"}).ID, times...)
+	s.click(s.create(s.caller, "busy", link.Input{Settings: link.Settings{URL: "https://example.com/"}}).ID, times...)
 	s.clock.Advance(10 * time.Minute)
 	at := func(text string) time.Time {
 		parsed, err := time.Parse(time.RFC3339, text)

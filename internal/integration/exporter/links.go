@@ -2,8 +2,8 @@ package exporter
 
 import (
 	"context"
-	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -11,7 +11,6 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/importer/formats"
 	"hopline/internal/link"
-	"hopline/internal/link/routing"
 )
 
 // LinkExport asks for the links that match a filter.
@@ -39,14 +38,16 @@ func (svc *Service) ExportLinks(ctx context.Context, caller auth.Caller, w io.Wr
 			return err
 		}
 		for _, l := range links {
-			row := exportLink(l)
+			row := &Link{
+				ShortURL: l.ShortURL, Domain: l.ID.Host(), Code: l.Code, Codes: l.Codes, Settings: l.Settings,
+				CreatedAt: l.CreatedAt, SpentClicks: l.Spent, Status: l.Status(svc.now()), Password: l.Protected(),
+			}
 			if total, ok := totals[l.ID]; ok {
 				row.Clicks, row.ImportedClicks = &total.Clicks, &l.ImportedClicks
 			}
-			if l.Protected() && caller.Has(auth.ChangeLinks) {
-				row.PasswordHash = l.Campaign.PasswordHash
+			if caller.Has(auth.ChangeLinks) {
+				row.PasswordHash = l.PasswordHash
 			}
-			row.Status = l.Status(svc.now())
 			if err := out.add(row); err != nil {
 				return err
 			}
@@ -72,65 +73,25 @@ func (svc *Service) totals(ctx context.Context, caller auth.Caller, links []*lin
 type Link struct {
 	ShortURL string `json:"shortUrl"`
 	// Domain is empty for the default one.
-	Domain     string          `json:"domain"`
-	Code       string          `json:"code"`
-	Codes      []string        `json:"codes"`
-	URL        string          `json:"url"`
-	Title      string          `json:"title"`
-	Tags       []string        `json:"tags"`
-	ExternalID string          `json:"externalId"`
-	Metadata   json.RawMessage `json:"metadata"`
-	CreatedAt  time.Time       `json:"createdAt"`
-	StartsAt   time.Time       `json:"startsAt,omitzero"`
-	ExpiresAt  time.Time       `json:"expiresAt,omitzero"`
-
-	Clicks         *int64 `json:"clicks"`
-	ImportedClicks *int64 `json:"importedClicks"`
-	MaxClicks      int    `json:"maxClicks,omitempty"`
-	SpentClicks    int    `json:"spentClicks,omitempty"`
-
-	Redirect           int         `json:"redirect"`
-	FallbackURL        string      `json:"fallbackUrl,omitempty"`
-	FallbackWhenBroken bool        `json:"fallbackWhenBroken,omitempty"`
-	Status             link.Status `json:"status"`
-	Disabled           bool        `json:"disabled"`
-	Password           bool        `json:"password"`
-	PasswordHash       string      `json:"passwordHash,omitempty"`
-
-	routing.Plan
-	Card exportedCard `json:"card,omitzero"`
+	Domain string   `json:"domain"`
+	Code   string   `json:"code"`
+	Codes  []string `json:"codes"`
+	link.Settings
+	CreatedAt      time.Time   `json:"createdAt"`
+	Clicks         *int64      `json:"clicks"`
+	ImportedClicks *int64      `json:"importedClicks"`
+	SpentClicks    int         `json:"spentClicks,omitempty"`
+	Status         link.Status `json:"status"`
+	Password       bool        `json:"password"`
+	// PasswordHash stands in for that of the settings, which is never marshalled.
+	PasswordHash string `json:"passwordHash,omitempty"`
 }
 
-type exportedCard struct {
-	Title       string `json:"title,omitempty"`
-	Description string `json:"description,omitempty"`
-	ImageURL    string `json:"imageUrl,omitempty"`
-}
-
-func exportLink(l *link.Link) *Link {
-	return &Link{
-		ShortURL: l.ShortURL, Domain: l.ID.Host(), Code: l.Code, Codes: l.Codes, URL: l.URL, Title: l.Title, Tags: l.Tags,
-		ExternalID: l.ExternalID, Metadata: l.Metadata, CreatedAt: l.CreatedAt, StartsAt: l.StartsAt, ExpiresAt: l.ExpiresAt,
-		MaxClicks: l.MaxClicks, SpentClicks: l.Spent, Redirect: l.Redirect,
-		FallbackURL: l.FallbackURL, FallbackWhenBroken: l.FallbackWhenBroken,
-		Disabled: l.Disabled, Password: l.Protected(), Plan: l.Plan(), Card: exportedCard(l.Card()),
-	}
-}
-
-// notInCSV names what the link has and its cells do not hold.
-func (e *Link) notInCSV() (names []string) {
-	note := func(name string, has bool) {
-		if has {
-			names = append(names, name)
-		}
-	}
-	note("rules", len(e.Rules) > 0)
-	note("variants", len(e.Variants) > 0)
-	note("deepLinks", e.DeepLinks != routing.DeepLinks{})
-	note("utm", e.UTM != routing.UTM{})
-	note("card", e.Card != exportedCard{})
-	note("fallbackWhenBroken", e.FallbackWhenBroken)
-	return names
+// notInCSV names the settings that the link has, and for which a CSV file has no column.
+func (e *Link) notInCSV() []string {
+	return slices.DeleteFunc(e.ChangesTo(link.Settings{}), func(name string) bool {
+		return name == "redirectType" || slices.Contains(linkColumns, name)
+	})
 }
 
 var linkColumns = []string{

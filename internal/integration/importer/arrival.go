@@ -19,16 +19,17 @@ func (s *storedImport) arrivalOf(reader *formats.Reader, r *formats.Record) (lin
 		return link.Arrival{}, r.Err
 	}
 	a := link.Arrival{
-		Codes: r.Codes, Domain: r.Domain, URL: r.URL, Title: r.Title, Tags: slices.Concat(r.Tags, s.Settings.Tags),
-		ExternalID: r.ExternalID, Metadata: r.Metadata, Redirect: r.Redirect, FallbackURL: r.FallbackURL, ForwardQuery: r.ForwardQuery,
-		CreatedAt: r.CreatedAt, StartsAt: r.StartsAt, ExpiresAt: r.ExpiresAt, Disabled: r.Disabled, Locked: r.Locked,
-		MaxClicks: r.MaxClicks, Spent: int(min(*cmp.Or(r.Spent, new(min(r.Clicks, int64(r.MaxClicks)))), math.MaxInt32)),
+		Edit:  link.Edit{Settings: r.Settings, Blanks: r.Blanks},
+		Codes: r.Codes, Domain: r.Domain, CreatedAt: r.CreatedAt, Locked: r.Locked,
+		Spent:  int(min(*cmp.Or(r.Spent, new(min(r.Clicks, int64(r.MaxClicks)))), math.MaxInt32)),
 		Clicks: r.Clicks, Returning: s.Layout.Format == formats.Hopline, Imported: r.Imported,
-		Enabled: r.Enabled, ByHand: s.Layout.ByHand,
+	}
+	if a.Disabled = r.Disabled && !r.Locked; r.Enabled {
+		a.Give("disabled", a.Disabled)
 	}
 	// An earlier import may have overlooked the codes, unless they are in a known product's own column.
 	if len(a.Codes) == 0 || s.Layout.Format == formats.Generic || s.Settings.mapsCodes() {
-		a.Identity = link.Identity(reader.Identify(r))
+		a.Identity = reader.Identify(r)
 	}
 	if a.Returning && r.JSON != nil {
 		var whole exporter.Link
@@ -38,6 +39,13 @@ func (s *storedImport) arrivalOf(reader *formats.Reader, r *formats.Record) (lin
 		if s.restore(&a, &whole); a.Locked {
 			r.Remarks = append(r.Remarks, formats.PasswordRemark)
 		}
+	}
+	if len(s.Settings.Tags) > 0 {
+		a.Give("tags", slices.Concat(a.Tags, s.Settings.Tags))
+	}
+	// A person who calls a link active asks by name that it be enabled. An export only repeats how things once stood.
+	if s.Layout.ByHand {
+		a.Lifts = []string{"disabled"}
 	}
 	switch {
 	case !a.ExpiresAt.IsZero() && !a.ExpiresAt.After(s.StartedAt):
@@ -54,28 +62,27 @@ func (s Settings) mapsCodes() bool {
 	return slices.ContainsFunc(s.Mapping, func(a Assignment) bool { return a.Field == "code" || a.Field == "codes" || a.Field == "shortUrl" })
 }
 
-// restore puts in the arrival what a record has no place for, and the text that reading a cell may have tidied.
+// restore completes a row of Hopline's own JSON export, which gives a whole link. It takes from the export what a record
+// has no column for, and the text that reading a cell may have tidied, unless the import maps that field to another column.
 func (s *storedImport) restore(a *link.Arrival, e *exporter.Link) {
-	a.Whole, a.Spent, a.FallbackWhenBroken = true, e.SpentClicks, e.FallbackWhenBroken
-	a.Campaign = link.Campaign{Plan: e.Plan, PasswordHash: e.PasswordHash, Card: link.Card(e.Card)}
-	// A link must not open to everybody by moving.
-	a.Locked = !a.Disabled && e.Password && e.PasswordHash == ""
-	a.Disabled = a.Disabled || a.Locked
-
-	unmoved := func(field formats.Field) bool { return s.Layout.ColumnOf(field) == string(field) }
+	unmoved := func(name string) bool { return s.Layout.ColumnOf(formats.Field(name)) == name }
+	settings := a.Settings
+	e.Settings.PasswordHash = e.PasswordHash
+	for _, f := range link.Fields {
+		switch f.Name {
+		case "url", "redirectType", "startsAt", "expiresAt", "maxClicks", "disabled", "fallbackUrl":
+		case "title", "tags", "externalId", "metadata":
+			if unmoved(f.Name) {
+				f.Copy(&settings, &e.Settings)
+			}
+		default:
+			f.Copy(&settings, &e.Settings)
+		}
+	}
 	if unmoved("domain") {
 		a.Domain = e.Domain
 	}
-	if unmoved("title") {
-		a.Title = e.Title
-	}
-	if unmoved("externalId") {
-		a.ExternalID = e.ExternalID
-	}
-	if unmoved("metadata") {
-		a.Metadata = e.Metadata
-	}
-	if unmoved("tags") {
-		a.Tags = slices.Concat(e.Tags, s.Settings.Tags)
-	}
+	a.Edit, a.Whole, a.Spent = settings.AsEdit(), true, e.SpentClicks
+	// A link must not open to everybody by moving.
+	a.Locked = a.Locked || !a.Disabled && e.Password && e.PasswordHash == ""
 }

@@ -61,11 +61,11 @@ func TestConflicts(t *testing.T) {
 	const old, moved = "https://example.com/old", "https://example.com/moved"
 	// file has a code of the workspace, one of another, one under another's segment, and one that it repeats in a later batch.
 	prepare := func(s *site, p string) (file string, foreign *link.Link) {
-		s.create(s.caller, p+"own", link.Input{URL: old, Title: "Kept"})
+		s.create(s.caller, p+"own", link.Input{Settings: link.Settings{URL: old, Title: "Kept"}})
 		other := newCaller()
-		s.create(other, p+"/x", link.Input{URL: old})
+		s.create(other, p+"/x", link.Input{Settings: link.Settings{URL: old}})
 		return "code,url\n" + p + "own," + moved + "\n" + p + "foreign," + moved + "\n" + p + "/y," + moved + "\n" +
-			p + "twice," + old + "\n" + p + "twice," + moved + "\n", s.create(other, p+"foreign", link.Input{URL: old})
+			p + "twice," + old + "\n" + p + "twice," + moved + "\n", s.create(other, p+"foreign", link.Input{Settings: link.Settings{URL: old}})
 	}
 	for choice, want := range map[Conflict]struct {
 		first, again Counts
@@ -95,7 +95,7 @@ func TestConflicts(t *testing.T) {
 	}
 
 	s.step("a further code that is taken is reported", func(t *testing.T, s *site) {
-		s.create(newCaller(), "second", link.Input{URL: old})
+		s.create(newCaller(), "second", link.Input{Settings: link.Settings{URL: old}})
 		done := s.imported("url,code,codes\n"+moved+",first,\"second,third\"\n"+old+",third,\n", Settings{})
 		assert.Equal(t, []string{"first", "third"}, s.link("third").Codes)
 		assert.Equal(t, []string{"2 CREATED ALIAS_TAKEN", "3 SKIPPED ALIAS_TAKEN"}, s.problems(done.ID))
@@ -112,7 +112,7 @@ func TestConflicts(t *testing.T) {
 	})
 
 	s.step("an update from an export leaves a link with a password working", func(t *testing.T, s *site) {
-		hash := s.create(s.caller, "guarded", link.Input{URL: old, Password: new("open sesame")}).Campaign.PasswordHash
+		hash := s.create(s.caller, "guarded", link.Input{Settings: link.Settings{URL: old}, Password: new("open sesame")}).Campaign.PasswordHash
 		for _, format := range []exporter.Format{exporter.CSV, exporter.JSONLines} {
 			file := s.written(func(w io.Writer) error {
 				return s.exporter().ExportLinks(t.Context(), s.with(auth.ReadLinks), w, exporter.LinkExport{Format: format})
@@ -124,7 +124,7 @@ func TestConflicts(t *testing.T) {
 	})
 
 	s.step("an update is in the history, and its event is quiet", func(t *testing.T, s *site) {
-		l := s.create(s.caller, "quiet", link.Input{URL: old})
+		l := s.create(s.caller, "quiet", link.Input{Settings: link.Settings{URL: old}})
 		s.imported("code,url,clicks\nquiet,"+moved+",5\n", Settings{OnConflict: Update})
 		require.NoError(t, s.links.RelayJob(func(_ context.Context, events []link.Event) error {
 			for _, e := range events {

@@ -50,7 +50,7 @@ var someColumns = map[string]aColumn{
 	},
 	"clicks":       {map[string]string{"1,234": "1234", "1.2K": "", "-1": ""}, func(l *link.Link) any { return l.ImportedClicks }, "clicks", true},
 	"redirect":     {map[string]string{"301": "301", "303": "", "forever": ""}, func(l *link.Link) any { return l.Redirect }, "redirect redirectType", true},
-	"forwardQuery": {map[string]string{"yes": "true", "maybe": ""}, func(l *link.Link) any { return l.Plan().ForwardQuery }, "forwardQuery", true},
+	"forwardQuery": {map[string]string{"yes": "true", "maybe": ""}, func(l *link.Link) any { return l.Plan.ForwardQuery }, "forwardQuery", true},
 	"fallbackUrl": {
 		map[string]string{"https://example.com/f": "https://example.com/f", "no url": "", "https://hop.example/loop": ""}, func(l *link.Link) any { return l.FallbackURL }, "fallbackUrl", true,
 	},
@@ -62,7 +62,7 @@ var someColumns = map[string]aColumn{
 	"status":           {map[string]string{"expired": "true", "paused": "true", "deleted": "", "odd": ""}, disabled, "status disabled expiresAt", false},
 	"password":         {map[string]string{"hunter2": "true"}, disabled, "password disabled", false},
 	"is_banned":        {map[string]string{"1": "true"}, disabled, "is_banned disabled", false},
-	"hasRedirectRules": {map[string]string{"true": ""}, func(l *link.Link) any { return l.Plan().Rules }, "hasRedirectRules", true},
+	"hasRedirectRules": {map[string]string{"true": ""}, func(l *link.Link) any { return l.Plan.Rules }, "hasRedirectRules", true},
 	"recipient":        {map[string]string{"A": ""}, func(*link.Link) any { return nil }, "recipient", true},
 }
 
@@ -112,7 +112,7 @@ func TestARowArrivesWithEveryFieldOrIsInTheReport(t *testing.T) {
 			}
 			// A link that is here already keeps the date on which it was made.
 			if rows[i]["created"] == "" && rapid.Bool().Draw(t, "here already") {
-				s.create(s.caller, rows[i]["code"], link.Input{URL: "https://example.com/", Title: "Ours"})
+				s.create(s.caller, rows[i]["code"], link.Input{Settings: link.Settings{URL: "https://example.com/", Title: "Ours"}})
 			}
 		}
 		file, firstLine := fileOf(t, append(columns, "url", "code"), rows)
@@ -165,7 +165,7 @@ func TestWhatARowKeepsAndLoses(t *testing.T) {
 	s.step("Shlink's query forwarding comes along, and its rules and domain are reported", func(t *testing.T, s *site) {
 		done := s.imported(`{"shortUrls":{"data":[{"shortCode":"shlink","shortUrl":"https://old.example/shlink","longUrl":"`+page+`",
 			"forwardQuery":true,"hasRedirectRules":true,"crawlable":false,"meta":{"maxVisits":9}}]}}`, Settings{})
-		assert.True(t, s.link("shlink").Plan().ForwardQuery)
+		assert.True(t, s.link("shlink").Plan.ForwardQuery)
 		assert.Contains(t, s.result(done.ID, "hoplineMessage")[0], "hasRedirectRules")
 		assert.Equal(t, []string{
 			"These columns are not imported: hasRedirectRules, crawlable.",
@@ -180,7 +180,7 @@ func TestWhatARowKeepsAndLoses(t *testing.T) {
 	s.step("metadata keeps its type", func(t *testing.T, s *site) {
 		values := []string{`"hello"`, `"123"`, `"{\"a\":1}"`, `"null"`, `""`, `-5`, `true`, `["x"]`}
 		for i, value := range values {
-			s.create(s.caller, fmt.Sprint("meta", i), link.Input{URL: page, Metadata: json.RawMessage(value)})
+			s.create(s.caller, fmt.Sprint("meta", i), link.Input{Settings: link.Settings{URL: page, Metadata: link.JSON(value)}})
 		}
 		for _, format := range []exporter.Format{exporter.CSV, exporter.JSONLines} {
 			to := newSite(t)
@@ -194,10 +194,10 @@ func TestWhatARowKeepsAndLoses(t *testing.T) {
 	})
 
 	s.step("a person's row enables a link, and an export only with restrictions lifted", func(t *testing.T, s *site) {
-		l := s.create(s.caller, "paused", link.Input{URL: page})
+		l := s.create(s.caller, "paused", link.Input{Settings: link.Settings{URL: page}})
 		export := s.exportLinks(s.caller, exporter.CSV)
 		disable := func() {
-			_, err := s.links.Update(t.Context(), s.caller, l.ID, link.Edit{Disabled: link.Set(true)})
+			_, err := s.links.Update(t.Context(), s.caller, l.ID, link.Edit{Settings: link.Settings{Disabled: true}})
 			require.NoError(t, err)
 		}
 		disable()

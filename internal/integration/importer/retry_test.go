@@ -101,7 +101,7 @@ func TestAnOrdinaryRetryMakesNoSecondLink(t *testing.T) {
 	})
 
 	s.step("a result changes no link but its rows' own", func(t *testing.T, s *site) {
-		s.create(s.caller, "menu", link.Input{URL: page + "ours"})
+		s.create(s.caller, "menu", link.Input{Settings: link.Settings{URL: page + "ours"}})
 		result := s.resultFile(s.imported("code,url\nmenu,"+page+"theirs\nflyer,"+page+"flyer\n,"+page+"first\n", Settings{OnConflict: NewCode}).ID)
 		assert.Equal(t, Counts{Unchanged: 3}, s.imported(result, Settings{OnConflict: Update}).Counts)
 
@@ -160,7 +160,7 @@ func TestAnOrdinaryRetryMakesNoSecondLink(t *testing.T) {
 		return "url,Kürzel,created\n" + file
 	}
 	s.step("the same upload with its codes mapped", func(t *testing.T, s *site) {
-		s.create(newCaller(), "taken", link.Input{URL: page})
+		s.create(newCaller(), "taken", link.Input{Settings: link.Settings{URL: page}})
 		id := s.imported(file("free", "taken", "dropped"), Settings{}).ID
 		generated := strings.Split(strings.ReplaceAll(strings.Join(s.result(id, "hoplineUrl"), " "), "https://hop.example/", ""), " ")
 		require.NoError(t, s.links.Delete(t.Context(), s.caller, s.link(generated[2]).ID))

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"encoding/json"
 	"io"
 	"strings"
 	"testing"
@@ -37,20 +36,37 @@ func TestImportingAnExport(t *testing.T) {
 	require.NoError(t, mongodb.Migrate(ctx, from.db, click.Schema, ledger.Schema))
 	now := from.clock.Now()
 	rich := from.create(from.caller, "first", link.Input{
-		URL: "https://example.com/?a=1&b=2", Title: " =1+1", Tags: []string{"a,b", "c|d"}, ExternalID: "NULL",
-		Metadata: json.RawMessage(`{"n":12345678901234567890,"h":"<&>"}`), Redirect: 307, MaxClicks: new(2),
-		StartsAt: new(now.Add(-time.Hour)), ExpiresAt: link.Set(now.Add(time.Hour)), FallbackURL: new("https://example.com/over"), FallbackWhenBroken: true,
-		Rules:    []routing.Rule{{Countries: []string{"GB"}, URL: "https://example.com/gb"}},
-		Variants: []routing.Variant{{URL: "https://example.com/a", Weight: 1}, {URL: "https://example.com/b", Weight: 3}},
-		UTM:      routing.UTM{Source: "mail"}, DeepLinks: routing.DeepLinks{IOS: "app://open"}, ForwardQuery: true,
-		Password: new("open sesame"), Card: link.Card{Title: "Card", ImageURL: "https://example.com/card.png"},
+		Settings: link.Settings{
+			URL:                "https://example.com/?a=1&b=2",
+			Title:              " =1+1",
+			Tags:               []string{"a,b", "c|d"},
+			ExternalID:         "NULL",
+			Metadata:           `{"n":12345678901234567890,"h":"<&>"}`,
+			Redirect:           307,
+			MaxClicks:          2,
+			StartsAt:           now.Add(-time.Hour),
+			ExpiresAt:          now.Add(time.Hour),
+			FallbackURL:        "https://example.com/over",
+			FallbackWhenBroken: true,
+			Campaign: link.Campaign{
+				Plan: routing.Plan{
+					Rules:        []routing.Rule{{Countries: []string{"GB"}, URL: "https://example.com/gb"}},
+					Variants:     []routing.Variant{{URL: "https://example.com/a", Weight: 1}, {URL: "https://example.com/b", Weight: 3}},
+					UTM:          routing.UTM{Source: "mail"},
+					DeepLinks:    routing.DeepLinks{IOS: "app://open"},
+					ForwardQuery: true,
+				},
+				Card: link.Card{Title: "Card", ImageURL: "https://example.com/card.png"},
+			},
+		},
+		Password: new("open sesame"),
 	})
 	rich, err := from.links.Update(ctx, from.caller, rich.ID, link.Edit{Alias: link.Set("rich")})
 	require.NoError(t, err)
 	_, _, err = from.links.Spend(ctx, rich.ID, rich.Revision)
 	require.NoError(t, err)
 	from.imported("code,url,title,clicks,disabled\nplain,https://example.com/,=1+1,7,true\n", Settings{})
-	from.create(newCaller(), "foreign", link.Input{URL: "https://example.com/"})
+	from.create(newCaller(), "foreign", link.Input{Settings: link.Settings{URL: "https://example.com/"}})
 	var clicks click.Packer
 	for i, country := range []string{"GB", "GB", "FR"} {
 		clicks.Add(&click.Click{
@@ -92,7 +108,7 @@ func TestImportingAnExport(t *testing.T) {
 		to := newSite(t)
 		done := to.imported(from.exportLinks(from.caller, exporter.CSV), Settings{})
 		assert.Contains(t, to.result(done.ID, "hoplineMessage")[0], "rules, variants, deepLinks, utm, card, fallbackWhenBroken")
-		assert.True(t, to.link("rich").Plan().ForwardQuery)
+		assert.True(t, to.link("rich").Plan.ForwardQuery)
 		assert.Empty(t, done.Remarks)
 
 		done = to.imported("url,code,importedClicks\nhttps://example.com/,released,0\n", Settings{})

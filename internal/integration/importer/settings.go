@@ -18,7 +18,8 @@ func (svc *Service) checkSettings(ctx context.Context, caller auth.Caller, s *st
 	if _, err := svc.links.Importer(ctx, caller, s.importOptions()); err != nil {
 		return err
 	}
-	problems := []error{s.Settings.formatOptions().Check(), link.CheckTags(s.Settings.Tags)}
+	_, badTags := link.CheckTags("tags", s.Settings.Tags)
+	problems := []error{s.Settings.formatOptions().Check(), badTags}
 	if choice := s.Settings.OnConflict; !slices.Contains([]Conflict{Skip, Update, NewCode}, choice) {
 		problems = append(problems, fault.New(fault.Invalid, "%.40q is no way to settle a conflict. Choose to skip the row, update the link or make a new code.", choice).On("onConflict"))
 	}

@@ -166,7 +166,7 @@ func (s *Store) encodeBatch(ctx context.Context, page *stats.FeedPage) (clicks [
 	}
 	links := map[link.ID]*link.Link{}
 	err = s.links.EachOf(ctx, ids, func(l *link.Link) {
-		links[l.ID] = &link.Link{Target: link.Target{ID: l.ID}, Domain: l.Domain, ExternalID: l.ExternalID, Metadata: metadataOf(l)}
+		links[l.ID] = &link.Link{ID: l.ID, Domain: l.Domain, Settings: link.Settings{ExternalID: l.ExternalID, Metadata: l.Metadata}}
 	})
 	if err != nil {
 		return nil, "", err

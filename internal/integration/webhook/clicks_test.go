@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"encoding/json"
 	"strings"
 	"sync"
 	"testing"
@@ -28,7 +27,7 @@ func (r *receiver) requireClicks(t *testing.T, n int) {
 
 func TestClicksComeInBatchesFromWhenTheyWereChosen(t *testing.T) {
 	f := newFixture(t)
-	l := f.link(owner, link.Input{ExternalID: "order-7", Metadata: json.RawMessage(`{"list":4}`)})
+	l := f.link(owner, link.Input{Settings: link.Settings{ExternalID: "order-7", Metadata: `{"list":4}`}})
 	f.click(l, 3)
 	r, deaf := f.receiver(owner, Clicks), f.receiver(owner, LinkDeleted)
 	f.click(l, 2100)
@@ -74,7 +73,7 @@ func TestAWorkerThatDiesAfterRecordingABatchRepeatsAndLosesNoClick(t *testing.T)
 func TestLargeMetadataMakesSmallerBatches(t *testing.T) {
 	f := newFixture(t)
 	r := f.receiver(owner, Clicks)
-	f.click(f.link(owner, link.Input{Metadata: json.RawMessage(`{"a":"` + strings.Repeat("x", 4000) + `"}`)}), 300)
+	f.click(f.link(owner, link.Input{Settings: link.Settings{Metadata: link.JSON(`{"a":"` + strings.Repeat("x", 4000) + `"}`)}}), 300)
 	f.batch()
 	f.send()
 	r.requireClicks(t, 300)

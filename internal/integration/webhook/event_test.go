@@ -2,7 +2,6 @@ package webhook
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"testing"
@@ -21,8 +20,8 @@ func TestEachEventReachesTheEndpointsThatChoseIt(t *testing.T) {
 	ctx := t.Context()
 	all, deletions, foreign := f.receiver(owner, subscribable...), f.receiver(owner, LinkDeleted), f.receiver(stranger, subscribable...)
 
-	l := f.link(owner, link.Input{ExternalID: "order-7", Metadata: json.RawMessage(`{"$where":"a.b"}`), ExpiresInDays: new(1)})
-	_, err := f.links.Update(ctx, owner, l.ID, link.Edit{Title: link.Set("Spring")})
+	l := f.link(owner, link.Input{Settings: link.Settings{ExternalID: "order-7", Metadata: `{"$where":"a.b"}`}, ExpiresInDays: new(1)})
+	_, err := f.links.Update(ctx, owner, l.ID, link.Edit{Settings: link.Settings{Title: "Spring"}})
 	require.NoError(t, err)
 	_, err = f.links.SetBroken(ctx, l.ID, l.URL, true)
 	require.NoError(t, err)

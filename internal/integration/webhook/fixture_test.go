@@ -180,7 +180,7 @@ func (f *fixture) link(caller auth.Caller, input link.Input) *link.Link {
 // announce makes n links, and records their events.
 func (f *fixture) announce(n int) {
 	f.t.Helper()
-	inputs := slices.Repeat([]link.Input{{URL: "https://example.com/"}}, n)
+	inputs := slices.Repeat([]link.Input{{Settings: link.Settings{URL: "https://example.com/"}}}, n)
 	_, err := f.links.CreateMany(f.t.Context(), owner, inputs, "")
 	require.NoError(f.t, err)
 	f.relay()

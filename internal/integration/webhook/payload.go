@@ -32,25 +32,25 @@ type linkData struct {
 }
 
 type linkBody struct {
-	ID         string          `json:"id"`
-	Revision   int64           `json:"revision"`
-	ShortURL   string          `json:"shortUrl"`
-	Domain     string          `json:"domain"`
-	Code       string          `json:"code"`
-	Codes      []string        `json:"codes"`
-	URL        string          `json:"url"`
-	Title      *string         `json:"title"`
-	Tags       []string        `json:"tags"`
-	ExternalID *string         `json:"externalId"`
-	Metadata   json.RawMessage `json:"metadata"`
-	Status     link.Status     `json:"status"`
-	Broken     bool            `json:"broken"`
-	Blocks     []blockBody     `json:"blocks"`
-	StartsAt   *time.Time      `json:"startsAt"`
-	ExpiresAt  *time.Time      `json:"expiresAt"`
-	MaxClicks  *int            `json:"maxClicks"`
-	CreatedAt  time.Time       `json:"createdAt"`
-	UpdatedAt  time.Time       `json:"updatedAt"`
+	ID         string      `json:"id"`
+	Revision   int64       `json:"revision"`
+	ShortURL   string      `json:"shortUrl"`
+	Domain     string      `json:"domain"`
+	Code       string      `json:"code"`
+	Codes      []string    `json:"codes"`
+	URL        string      `json:"url"`
+	Title      *string     `json:"title"`
+	Tags       []string    `json:"tags"`
+	ExternalID *string     `json:"externalId"`
+	Metadata   link.JSON   `json:"metadata"`
+	Status     link.Status `json:"status"`
+	Broken     bool        `json:"broken"`
+	Blocks     []blockBody `json:"blocks"`
+	StartsAt   *time.Time  `json:"startsAt"`
+	ExpiresAt  *time.Time  `json:"expiresAt"`
+	MaxClicks  *int        `json:"maxClicks"`
+	CreatedAt  time.Time   `json:"createdAt"`
+	UpdatedAt  time.Time   `json:"updatedAt"`
 }
 
 type blockBody struct {
@@ -65,14 +65,14 @@ type clicksData struct {
 }
 
 type clickBody struct {
-	Cursor     string          `json:"cursor"`
-	At         time.Time       `json:"at"`
-	Bot        bool            `json:"bot"`
-	LinkID     string          `json:"linkId"`
-	Domain     string          `json:"domain"`
-	Code       string          `json:"code"`
-	ExternalID *string         `json:"externalId"`
-	Metadata   json.RawMessage `json:"metadata"`
+	Cursor     string    `json:"cursor"`
+	At         time.Time `json:"at"`
+	Bot        bool      `json:"bot"`
+	LinkID     string    `json:"linkId"`
+	Domain     string    `json:"domain"`
+	Code       string    `json:"code"`
+	ExternalID *string   `json:"externalId"`
+	Metadata   link.JSON `json:"metadata"`
 	click.Labels
 }
 
@@ -96,7 +96,7 @@ func linkDataOf(event link.Event) linkData {
 	body := linkBody{
 		ID: l.ID.Public(), Revision: l.Revision, ShortURL: l.ShortURL, Domain: l.Domain, Code: l.Code, Codes: l.Codes,
 		URL: l.URL, Title: orNull(l.Title), Tags: append([]string{}, l.Tags...),
-		ExternalID: orNull(l.ExternalID), Metadata: metadataOf(l),
+		ExternalID: orNull(l.ExternalID), Metadata: l.Metadata,
 		Status: l.Status(event.At), Broken: l.Broken, Blocks: make([]blockBody, len(l.Blocks)),
 		StartsAt: orNull(l.StartsAt.UTC()), ExpiresAt: orNull(l.ExpiresAt.UTC()), MaxClicks: orNull(l.MaxClicks),
 		CreatedAt: l.CreatedAt.UTC(), UpdatedAt: l.UpdatedAt.UTC(),
@@ -113,13 +113,10 @@ func linkDataOf(event link.Event) linkData {
 func clickBodyOf(entry stats.Entry, l *link.Link) clickBody {
 	return clickBody{
 		Cursor: entry.Cursor, At: entry.At.UTC(), Bot: entry.Bot,
-		LinkID: l.ID.Public(), Domain: l.Domain, Code: entry.Code, ExternalID: orNull(l.ExternalID), Metadata: metadataOf(l),
+		LinkID: l.ID.Public(), Domain: l.Domain, Code: entry.Code, ExternalID: orNull(l.ExternalID), Metadata: l.Metadata,
 		Labels: entry.Labels,
 	}
 }
-
-// metadataOf turns empty metadata into nil, the only empty value that can be encoded.
-func metadataOf(l *link.Link) json.RawMessage { return append(json.RawMessage(nil), l.Metadata...) }
 
 func orNull[T comparable](value T) *T {
 	var zero T

@@ -83,7 +83,7 @@ func (s *Store) loadPage(ctx context.Context, id string) (*Page, error) {
 	defer done()
 	entries, now := map[link.ID]Entry{}, s.now()
 	err = s.links.EachOf(ctx, b.Links, func(l *link.Link) {
-		restricted := l.Protected() || l.Capped || l.SecretCode
+		restricted := l.Protected() || l.MaxClicks > 0 || l.SecretCode
 		if l.Workspace == b.Workspace && l.Status(now) == link.Active && (!restricted || slices.Contains(b.Shown, l.ID)) {
 			entry := entryOf(l)
 			entry.Title, entry.Destination = shorten(entry.Title), shorten(entry.Destination)
@@ -110,12 +110,12 @@ func shorten(text string) string {
 }
 
 func entryOf(l *link.Link) Entry {
-	entry := Entry{Title: l.Card().Title, ShortURL: l.ShortURL}
-	if l.Protected() || l.Capped {
+	entry := Entry{Title: l.Card.Title, ShortURL: l.ShortURL}
+	if l.Protected() || l.MaxClicks > 0 {
 		return entry // Its own title may have been fetched from the destination, or be its address.
 	}
 	entry.Title = cmp.Or(entry.Title, l.Title)
-	if !l.Caution && !l.Routed() && !l.FallsBack(link.Active) {
+	if !l.Caution && !l.Routed && !l.Target().FallsBack(link.Active) {
 		entry.Destination = l.URL
 	}
 	return entry

@@ -19,12 +19,12 @@ func TestThePageShowsActiveLinksAndNoGuardedDestination(t *testing.T) {
 	f := newFixture(t)
 	soon, later := f.clock.Now().Add(time.Minute), f.clock.Now().Add(time.Hour)
 	ids := f.createLinks(owner,
-		link.Input{Alias: new("plain"), Title: "<b>Plain</b>"},
-		link.Input{Alias: new("card"), Title: "Internal", Card: link.Card{Title: "Card"}},
-		link.Input{Alias: new("capped"), Title: "https://example.com/", MaxClicks: new(5)},
-		link.Input{Alias: new("locked"), Title: "Fetched from the page", Password: new("open sesame")},
-		link.Input{ExpiresAt: link.Set(soon)},
-		link.Input{StartsAt: &later},
+		link.Input{Settings: link.Settings{Title: "<b>Plain</b>"}, Alias: new("plain")},
+		link.Input{Settings: link.Settings{Title: "Internal", Campaign: link.Campaign{Card: link.Card{Title: "Card"}}}, Alias: new("card")},
+		link.Input{Settings: link.Settings{Title: "https://example.com/", MaxClicks: 5}, Alias: new("capped")},
+		link.Input{Settings: link.Settings{Title: "Fetched from the page"}, Alias: new("locked"), Password: new("open sesame")},
+		link.Input{Settings: link.Settings{ExpiresAt: soon}},
+		link.Input{Settings: link.Settings{StartsAt: later}},
 	)
 	b := f.bundle(ids...)
 	for _, restricted := range ids[2:4] {
@@ -72,7 +72,7 @@ func TestThePageShortensLongTextsAndKeepsTheOrderOfManyLinks(t *testing.T) {
 	f := newFixture(t)
 	inputs := make([]link.Input, 120)
 	for i := range inputs {
-		inputs[i] = link.Input{Alias: new("link-" + strconv.Itoa(i)), Title: strings.Repeat("é", 500)}
+		inputs[i] = link.Input{Settings: link.Settings{Title: strings.Repeat("é", 500)}, Alias: new("link-" + strconv.Itoa(i))}
 	}
 	page, err := f.Page(t.Context(), f.bundle(f.createLinks(owner, inputs...)...).ID)
 	require.NoError(t, err)

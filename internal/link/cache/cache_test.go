@@ -192,9 +192,9 @@ func TestAServerSeesItsOwnWritesAtOnceWithoutCallingRedis(t *testing.T) {
 	})
 	sent := proxy.Forwarded()
 
-	_, err := s.store.Create(t.Context(), owner, link.Input{URL: newURL, Alias: new("created")}, "")
+	_, err := s.store.Create(t.Context(), owner, link.Input{Settings: link.Settings{URL: newURL}, Alias: new("created")}, "")
 	require.NoError(t, err)
-	_, err = s.store.Update(t.Context(), owner, link.Key("", "edited"), link.Edit{URL: link.Set(newURL)})
+	_, err = s.store.Update(t.Context(), owner, link.Key("", "edited"), link.Edit{Settings: link.Settings{URL: newURL}})
 	require.NoError(t, err)
 
 	assert.Equal(t, sent, proxy.Forwarded())
@@ -227,7 +227,7 @@ func TestALargeLinkIsServedAndEditedButNeverStoredInRedis(t *testing.T) {
 	w := newWorld(t)
 	w.create("small")
 	long := oldURL + strings.Repeat("x", 8100)
-	_, err := w.store.Create(t.Context(), owner, link.Input{Alias: new("large"), URL: long, FallbackURL: &long}, "")
+	_, err := w.store.Create(t.Context(), owner, link.Input{Settings: link.Settings{URL: long, FallbackURL: long}, Alias: new("large")}, "")
 	require.NoError(t, err)
 	s := w.server()
 	assert.Equal(t, long, s.get("large").URL)

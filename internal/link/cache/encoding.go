@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
+
 	"hopline/internal/auth"
 	"hopline/internal/link"
 )
@@ -118,8 +120,7 @@ func decode(value string) (link.Target, bool) {
 		}
 	}
 	if flags&flagCampaign != 0 {
-		var ok bool
-		if t.Campaign, ok = link.DecodeCampaign(r.text()); !ok {
+		if bson.Unmarshal([]byte(r.text()), &t.Campaign) != nil {
 			return link.Target{}, false
 		}
 	}

@@ -67,7 +67,7 @@ func (w *world) create(codes ...string) {
 	w.t.Helper()
 	inputs := make([]link.Input, len(codes))
 	for i, code := range codes {
-		inputs[i] = link.Input{URL: oldURL, Alias: &code}
+		inputs[i] = link.Input{Settings: link.Settings{URL: oldURL}, Alias: &code}
 	}
 	results, err := w.store.CreateMany(w.t.Context(), owner, inputs, "")
 	require.NoError(w.t, err)
@@ -78,7 +78,7 @@ func (w *world) create(codes ...string) {
 
 func (w *world) edit(code string) {
 	w.t.Helper()
-	_, err := w.store.Update(w.t.Context(), owner, link.Key("", code), link.Edit{URL: link.Set(newURL)})
+	_, err := w.store.Update(w.t.Context(), owner, link.Key("", code), link.Edit{Settings: link.Settings{URL: newURL}})
 	require.NoError(w.t, err)
 }
 

@@ -80,7 +80,7 @@ func TestASlowMissCannotHideANewLink(t *testing.T) {
 	s := newWorld(t).server()
 	release := s.holdLookup("docs")
 
-	_, err := s.store.Create(t.Context(), owner, link.Input{URL: newURL, Alias: new("docs")}, "")
+	_, err := s.store.Create(t.Context(), owner, link.Input{Settings: link.Settings{URL: newURL}, Alias: new("docs")}, "")
 	require.NoError(t, err)
 	release()
 

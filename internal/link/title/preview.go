@@ -61,7 +61,7 @@ func (f *Fetcher) entitle(ctx context.Context, links []*link.Link) error {
 	var title string
 	fetched := false
 	for _, l := range links {
-		if !fetched && !l.Blocked {
+		if !fetched && len(l.Blocks) == 0 {
 			var err error
 			if title, err = fetchTitle(ctx, f.client, l.URL); err != nil {
 				f.logger.InfoContext(ctx, "page title not fetched", "link", l.ID.Public(), "error", err)

@@ -58,7 +58,7 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) create(path string, fetch bool) link.ID {
-	made, err := f.links.Create(f.t.Context(), owner, link.Input{URL: f.site + path, FetchTitle: fetch}, "")
+	made, err := f.links.Create(f.t.Context(), owner, link.Input{Settings: link.Settings{URL: f.site + path}, FetchTitle: fetch}, "")
 	require.NoError(f.t, err)
 	return made.Link.ID
 }

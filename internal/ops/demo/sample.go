@@ -104,8 +104,8 @@ func (s sample) arrival(in auth.WorkspaceID, now time.Time) link.Arrival {
 	// A code is taken for ever, so a suffix keeps the plain word free for a real link.
 	code := s.slug + "-" + strings.ToLower(string(in[:4]))
 	a := link.Arrival{
-		Codes: []string{code}, URL: s.url, Title: s.title, Tags: s.tags, Disabled: s.disabled,
-		CreatedAt: daysBefore(now, s.age), Campaign: link.Campaign{Plan: s.plan}, Whole: true,
+		Edit:  link.Edit{Settings: link.Settings{URL: s.url, Title: s.title, Tags: s.tags, Disabled: s.disabled, Campaign: link.Campaign{Plan: s.plan}}},
+		Codes: []string{code}, CreatedAt: daysBefore(now, s.age),
 	}
 	if s.expired > 0 {
 		a.ExpiresAt = daysBefore(now, s.expired)

@@ -24,8 +24,8 @@ func TestTheBlockedPageNamesItsSourceAndNothingOfTheLink(t *testing.T) {
 		"risk":     {link.Block{Source: link.SourceWebRisk}, "Advisory provided by Google"},
 	} {
 		c.block.Reason = "private"
-		s.create(code, link.Input{FallbackURL: new(fallback)})
-		s.edit(code, link.Edit{Disabled: link.Set(true)})
+		s.create(code, link.Input{Settings: link.Settings{FallbackURL: fallback}})
+		s.edit(code, link.Edit{Settings: link.Settings{Disabled: true}})
 		s.block(code, c.block)
 
 		w := s.get("/" + code)

@@ -14,7 +14,7 @@ import (
 func TestOnlyARequestThatSpendsAClickSeesACappedDestination(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("once", link.Input{MaxClicks: new(1), Redirect: http.StatusPermanentRedirect})
+	s.create("once", link.Input{Settings: link.Settings{MaxClicks: 1, Redirect: http.StatusPermanentRedirect}})
 
 	assert.Equal(t, http.StatusOK, s.do(http.MethodHead, "/once").Code)
 	assertPage(t, s.do(http.MethodOptions, "/once"), http.StatusOK)
@@ -43,7 +43,7 @@ func TestOnlyARequestThatSpendsAClickSeesACappedDestination(t *testing.T) {
 func TestAPersonGoesStraightThroughACappedLink(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("once", link.Input{MaxClicks: new(1), Redirect: http.StatusMovedPermanently})
+	s.create("once", link.Input{Settings: link.Settings{MaxClicks: 1, Redirect: http.StatusMovedPermanently}})
 
 	refused := s.do(http.MethodPut, "/once")
 	assertPage(t, refused, http.StatusMethodNotAllowed)
@@ -58,10 +58,10 @@ func TestACappedLinkAnswersAsMongoDBHasItNotAsItIsCached(t *testing.T) {
 	t.Parallel()
 	url := newDatabase(t)
 	s, other := siteOn(t, url), siteOn(t, url)
-	s.create("docs", link.Input{MaxClicks: new(10)})
+	s.create("docs", link.Input{Settings: link.Settings{MaxClicks: 10}})
 	s.get("/docs")
 
-	other.edit("docs", link.Edit{URL: link.Set("https://example.org/new")})
+	other.edit("docs", link.Edit{Settings: link.Settings{URL: "https://example.org/new"}})
 	assert.Equal(t, "https://example.org/new", s.get("/docs").Header().Get("Location"))
 
 	other.block("docs", link.Block{Source: link.SourceAdmin})
@@ -72,7 +72,7 @@ func TestACapIsExactAcrossServers(t *testing.T) {
 	t.Parallel()
 	url := newDatabase(t)
 	sites := []*site{siteOn(t, url), siteOn(t, url)}
-	sites[0].create("ten", link.Input{MaxClicks: new(10)})
+	sites[0].create("ten", link.Input{Settings: link.Settings{MaxClicks: 10}})
 
 	var redirected, gone atomic.Int64
 	var visitors sync.WaitGroup
@@ -96,7 +96,7 @@ func TestACapIsExactAcrossServers(t *testing.T) {
 func TestManyVisitorsWithinTheCapAreAdmitted(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("many", link.Input{MaxClicks: new(40)})
+	s.create("many", link.Input{Settings: link.Settings{MaxClicks: 40}})
 
 	var visitors sync.WaitGroup
 	for range 40 {

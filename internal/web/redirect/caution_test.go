@@ -41,7 +41,7 @@ func TestACautionedLinkRedirectsAndCountsOnlyAfterContinue(t *testing.T) {
 func TestCautionKeepsACappedDestinationSecretAndCoversTheFallback(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("once", link.Input{MaxClicks: new(1), FallbackURL: new(fallback)})
+	s.create("once", link.Input{Settings: link.Settings{MaxClicks: 1, FallbackURL: fallback}})
 	s.caution("once", true)
 
 	assert.NotContains(t, s.get("/once").Body.String(), "example.org")
@@ -53,7 +53,7 @@ func TestCautionKeepsACappedDestinationSecretAndCoversTheFallback(t *testing.T) 
 func TestCautionLetsAProgramsPostThrough(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("hook", link.Input{Redirect: http.StatusTemporaryRedirect})
+	s.create("hook", link.Input{Settings: link.Settings{Redirect: http.StatusTemporaryRedirect}})
 	s.caution("hook", true)
 	assert.Equal(t, http.StatusTemporaryRedirect, s.do(http.MethodPost, "/hook").Code)
 }

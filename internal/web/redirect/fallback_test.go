@@ -24,11 +24,11 @@ func assertSent(t *testing.T, w *httptest.ResponseRecorder, status int, to strin
 func TestALinkThatHasEndedLeadsToItsFallbackUncounted(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("expired", link.Input{FallbackURL: new(fallback), Redirect: http.StatusMovedPermanently, ExpiresAt: link.Set(s.clock.Now().Add(time.Minute))})
-	s.create("used", link.Input{FallbackURL: new(fallback), MaxClicks: new(1)})
-	s.create("disabled", link.Input{FallbackURL: new(fallback)})
-	s.create("deleted", link.Input{FallbackURL: new(fallback)})
-	s.edit("disabled", link.Edit{Disabled: link.Set(true)})
+	s.create("expired", link.Input{Settings: link.Settings{FallbackURL: fallback, Redirect: http.StatusMovedPermanently, ExpiresAt: s.clock.Now().Add(time.Minute)}})
+	s.create("used", link.Input{Settings: link.Settings{FallbackURL: fallback, MaxClicks: 1}})
+	s.create("disabled", link.Input{Settings: link.Settings{FallbackURL: fallback}})
+	s.create("deleted", link.Input{Settings: link.Settings{FallbackURL: fallback}})
+	s.edit("disabled", link.Edit{Settings: link.Settings{Disabled: true}})
 	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "deleted")))
 	assertSent(t, s.get("/used"), http.StatusFound, destination)
 	s.clock.Advance(time.Minute)
@@ -44,7 +44,7 @@ func TestABrokenLinkFallsBackOnlyIfItsOwnerChoseThat(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	for code, chosen := range map[string]bool{"chosen": true, "plain": false} {
-		s.create(code, link.Input{FallbackURL: new(fallback), FallbackWhenBroken: chosen})
+		s.create(code, link.Input{Settings: link.Settings{FallbackURL: fallback, FallbackWhenBroken: chosen}})
 		_, err := s.store.SetBroken(t.Context(), link.Key("", code), destination, true)
 		require.NoError(t, err)
 	}

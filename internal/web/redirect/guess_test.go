@@ -76,7 +76,7 @@ func TestLinksThatExistKeepWorkingBehindAGuessersAddress(t *testing.T) {
 	for i := range 5 {
 		s.create(fmt.Sprint("real", i), link.Input{})
 	}
-	s.create("soon", link.Input{StartsAt: new(s.clock.Now().Add(time.Hour))})
+	s.create("soon", link.Input{Settings: link.Settings{StartsAt: s.clock.Now().Add(time.Hour)}})
 	assert.Equal(t, http.StatusNotFound, s.getFrom(guesser, "/soon").Code)
 	s.guess(guesser, budget-1)
 

@@ -26,7 +26,7 @@ func attempt(path, password string, headers ...string) *http.Request {
 func TestOnlyTheRightPasswordRedirectsAndCounts(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("vault", link.Input{Password: new(secret), Redirect: http.StatusTemporaryRedirect})
+	s.create("vault", link.Input{Settings: link.Settings{Redirect: http.StatusTemporaryRedirect}, Password: new(secret)})
 
 	form := s.get("/vault")
 	assertPage(t, form, http.StatusOK)
@@ -68,7 +68,7 @@ func TestWrongPasswordsAreLimitedForEachLinkAndClient(t *testing.T) {
 func TestAPasswordComesAfterCautionAndBeforeTheCap(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("once", link.Input{Password: new(secret), MaxClicks: new(1)})
+	s.create("once", link.Input{Settings: link.Settings{MaxClicks: 1}, Password: new(secret)})
 	s.caution("once", true)
 
 	assert.Contains(t, s.get("/once").Body.String(), "Take care")
@@ -82,8 +82,8 @@ func TestAGuardedDestinationLeaksNowhere(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	card := link.Card{Description: "For members"}
-	s.create("vault", link.Input{Password: new(secret), Title: "secret-page", Card: card})
-	s.create("once", link.Input{MaxClicks: new(1), Title: "secret-page", Card: card})
+	s.create("vault", link.Input{Settings: link.Settings{Title: "secret-page", Campaign: link.Campaign{Card: card}}, Password: new(secret)})
+	s.create("once", link.Input{Settings: link.Settings{MaxClicks: 1, Title: "secret-page", Campaign: link.Campaign{Card: card}}})
 
 	for _, code := range []string{"vault", "once"} {
 		for _, cautioned := range []bool{false, true} {

@@ -31,9 +31,16 @@ func assertShownAsText(t *testing.T, w *httptest.ResponseRecorder) {
 func TestThePreviewShowsThisVisitorsDestinationAndCountsNothing(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("shop/sale", link.Input{URL: destination + "?q=" + markup, Rules: []routing.Rule{
-		{From: s.clock.Now().Add(time.Hour), URL: "https://example.org/launch"},
-	}})
+	s.create("shop/sale", link.Input{
+		Settings: link.Settings{
+			URL: destination + "?q=" + markup,
+			Campaign: link.Campaign{
+				Plan: routing.Plan{Rules: []routing.Rule{
+					{From: s.clock.Now().Add(time.Hour), URL: "https://example.org/launch"},
+				}},
+			},
+		},
+	})
 
 	w := s.get("/shop/sale+")
 	assertShownAsText(t, w)
@@ -47,12 +54,12 @@ func TestThePreviewShowsThisVisitorsDestinationAndCountsNothing(t *testing.T) {
 func TestThePreviewOfAnInactiveLinkFollowsItsStatus(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("soon", link.Input{StartsAt: new(s.clock.Now().Add(time.Hour))})
+	s.create("soon", link.Input{Settings: link.Settings{StartsAt: s.clock.Now().Add(time.Hour)}})
 	s.create("off", link.Input{})
-	s.create("moved", link.Input{FallbackURL: new(fallback)})
+	s.create("moved", link.Input{Settings: link.Settings{FallbackURL: fallback}})
 	s.create("bad", link.Input{})
-	s.edit("off", link.Edit{Disabled: link.Set(true)})
-	s.edit("moved", link.Edit{Disabled: link.Set(true)})
+	s.edit("off", link.Edit{Settings: link.Settings{Disabled: true}})
+	s.edit("moved", link.Edit{Settings: link.Settings{Disabled: true}})
 	s.block("bad", link.Block{Source: link.SourceAdmin, Reason: "Phishing"})
 
 	for path, status := range map[string]int{"/unknown+": 404, "/+": 404, "/soon+": 404, "/off+": 410, "/bad+": 403} {
@@ -65,7 +72,7 @@ func TestThePreviewOfAnInactiveLinkFollowsItsStatus(t *testing.T) {
 func TestOnlyPreviewCrawlersGetTheCard(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("news", link.Input{Card: link.Card{Title: markup, Description: markup, ImageURL: "https://example.org/card.png"}})
+	s.create("news", link.Input{Settings: link.Settings{Campaign: link.Campaign{Card: link.Card{Title: markup, Description: markup, ImageURL: "https://example.org/card.png"}}}})
 	s.create("plain", link.Input{})
 
 	for _, crawler := range []string{chatApp, "Twitterbot/1.0", "facebookexternalhit/1.1", "Slackbot-LinkExpanding 1.0"} {

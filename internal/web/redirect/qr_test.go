@@ -16,7 +16,7 @@ import (
 func TestAQRCodeHoldsTheShortURLWithTheScanMarker(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("poster", link.Input{StartsAt: new(s.clock.Now().Add(time.Hour))})
+	s.create("poster", link.Input{Settings: link.Settings{StartsAt: s.clock.Now().Add(time.Hour)}})
 	s.create("shop/sale", link.Input{Domain: new(branded)})
 
 	for address, text := range map[string]string{

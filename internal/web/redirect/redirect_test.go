@@ -25,7 +25,7 @@ func TestARedirectIsTwoHeadersAndOneClick(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	const odd = "https://example.org/a//b/../c%2Fd?z=1&a=%7e+x&a#Top"
-	s.create("first", link.Input{URL: odd})
+	s.create("first", link.Input{Settings: link.Settings{URL: odd}})
 	s.edit("first", link.Edit{Alias: link.Set("second")})
 	r := request(http.MethodGet, "/second?fbclid=1", "Referer", "https://example.com/post", "X-Forwarded-For", "203.0.113.7")
 	r.RemoteAddr = "10.0.0.2:4000"
@@ -94,9 +94,9 @@ func TestOnlyPermanentRedirectsAreCachedAndNeverPastExpiry(t *testing.T) {
 		{301, 0, 90}, {308, 0, 90}, {301, time.Hour, 90},
 		{301, 30900 * time.Millisecond, 30}, {308, 500 * time.Millisecond, 0},
 	} {
-		code, input := "c"+strconv.Itoa(i), link.Input{Redirect: c.status}
+		code, input := "c"+strconv.Itoa(i), link.Input{Settings: link.Settings{Redirect: c.status}}
 		if c.left > 0 {
-			input.ExpiresAt = link.Set(s.clock.Now().Add(c.left))
+			input.ExpiresAt = s.clock.Now().Add(c.left)
 		}
 		s.create(code, input)
 
@@ -119,16 +119,16 @@ func TestTheAnswerFollowsTheLinkThroughItsLife(t *testing.T) {
 	}
 
 	answers(http.StatusNotFound, "unknown")
-	s.create("docs", link.Input{StartsAt: &start, ExpiresAt: link.Set(start.Add(time.Minute))})
+	s.create("docs", link.Input{Settings: link.Settings{StartsAt: start, ExpiresAt: start.Add(time.Minute)}})
 	answers(http.StatusNotFound, "not started")
-	s.edit("docs", link.Edit{Disabled: link.Set(true)})
+	s.edit("docs", link.Edit{Settings: link.Settings{Disabled: true}})
 	answers(http.StatusGone, "disabled and not started")
-	s.edit("docs", link.Edit{Disabled: link.Set(false)})
+	s.edit("docs", link.Edit{Blanks: link.Zero("disabled")})
 	s.clock.Advance(time.Minute)
 	answers(http.StatusFound, "at its start")
 	s.clock.Advance(time.Minute)
 	answers(http.StatusGone, "at its expiry")
-	s.edit("docs", link.Edit{ExpiresAt: link.Null[time.Time]()})
+	s.edit("docs", link.Edit{Blanks: link.Null("expiresAt")})
 	s.block("docs", link.Block{Source: link.SourceAdmin})
 	answers(http.StatusForbidden, "blocked")
 	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "docs")))
@@ -164,7 +164,7 @@ func TestOnly307And308RedirectOtherMethods(t *testing.T) {
 	s := newSite(t)
 	for stored, answer := range map[int]int{301: 405, 302: 405, 307: 307, 308: 308} {
 		code := strconv.Itoa(stored)
-		s.create(code, link.Input{Redirect: stored})
+		s.create(code, link.Input{Settings: link.Settings{Redirect: stored}})
 		for _, method := range []string{http.MethodPost, http.MethodPut, http.MethodOptions} {
 			w := s.do(method, "/"+code)
 			assert.Equal(t, answer, w.Code, "%s on a %d", method, stored)
@@ -182,7 +182,7 @@ func TestWithMongoDBDownOnlyCachedUncappedLinksRedirect(t *testing.T) {
 	s := siteOn(t, proxy.URL)
 	s.create("cached", link.Input{})
 	s.create("cold", link.Input{})
-	s.create("capped", link.Input{MaxClicks: new(10)})
+	s.create("capped", link.Input{Settings: link.Settings{MaxClicks: 10}})
 	s.do(http.MethodHead, "/cached")
 	s.do(http.MethodHead, "/capped")
 
@@ -240,9 +240,9 @@ func TestEveryLinkOfASuspendedWorkspaceIsBlocked(t *testing.T) {
 	suspended := owner.Workspace
 	s.opts.Suspended = func(workspace auth.WorkspaceID) bool { return workspace == suspended }
 	s.create("plain", link.Input{})
-	s.create("once", link.Input{MaxClicks: new(1)})
+	s.create("once", link.Input{Settings: link.Settings{MaxClicks: 1}})
 	s.create("disabled", link.Input{})
-	s.edit("disabled", link.Edit{Disabled: link.Set(true)})
+	s.edit("disabled", link.Edit{Settings: link.Settings{Disabled: true}})
 	s.create("deleted", link.Input{})
 	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "deleted")))
 

@@ -29,13 +29,22 @@ func TestRulesSeeTheRequestAndAreNeverCached(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.opts.SharedMaxAge = time.Hour
-	s.create("go", link.Input{Redirect: http.StatusMovedPermanently, Rules: []routing.Rule{
-		{Countries: []string{"GB"}, URL: "https://example.org/country"},
-		{Devices: []string{"mobile"}, OperatingSystems: []string{"iOS"}, URL: "https://example.org/phone"},
-		{Languages: []string{"pt"}, URL: "https://example.org/language"},
-		{Parameters: []routing.Parameter{{Name: "via", Value: "mail"}}, URL: "https://example.org/query"},
-		{From: s.clock.Now().Add(time.Minute), URL: "https://example.org/later"},
-	}})
+	s.create("go", link.Input{
+		Settings: link.Settings{
+			Redirect: http.StatusMovedPermanently,
+			Campaign: link.Campaign{
+				Plan: routing.Plan{
+					Rules: []routing.Rule{
+						{Countries: []string{"GB"}, URL: "https://example.org/country"},
+						{Devices: []string{"mobile"}, OperatingSystems: []string{"iOS"}, URL: "https://example.org/phone"},
+						{Languages: []string{"pt"}, URL: "https://example.org/language"},
+						{Parameters: []routing.Parameter{{Name: "via", Value: "mail"}}, URL: "https://example.org/query"},
+						{From: s.clock.Now().Add(time.Minute), URL: "https://example.org/later"},
+					},
+				},
+			},
+		},
+	})
 
 	for to, w := range map[string]*httptest.ResponseRecorder{
 		destination:                    s.get("/go"),
@@ -53,9 +62,18 @@ func TestRulesSeeTheRequestAndAreNeverCached(t *testing.T) {
 func TestAVisitorKeepsAVariantAndTheClickNamesIt(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("ab", link.Input{MaxClicks: new(1000), Variants: []routing.Variant{
-		{ID: "a", URL: "https://example.org/a", Weight: 1}, {ID: "b", URL: "https://example.org/b", Weight: 1},
-	}})
+	s.create("ab", link.Input{
+		Settings: link.Settings{
+			MaxClicks: 1000,
+			Campaign: link.Campaign{
+				Plan: routing.Plan{
+					Variants: []routing.Variant{
+						{ID: "a", URL: "https://example.org/a", Weight: 1}, {ID: "b", URL: "https://example.org/b", Weight: 1},
+					},
+				},
+			},
+		},
+	})
 
 	seen := map[string]bool{}
 	for i := range 20 {
@@ -71,7 +89,7 @@ func TestAVisitorKeepsAVariantAndTheClickNamesIt(t *testing.T) {
 func TestTheQueryIsForwardedWithoutTheScanMarkerAlsoThroughAPage(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("go", link.Input{ForwardQuery: true, UTM: routing.UTM{Source: "poster"}})
+	s.create("go", link.Input{Settings: link.Settings{Campaign: link.Campaign{Plan: routing.Plan{ForwardQuery: true, UTM: routing.UTM{Source: "poster"}}}}})
 	s.create("plain", link.Input{})
 	const want = destination + "?utm_source=poster&a=1"
 
@@ -92,7 +110,7 @@ func TestTheQueryIsForwardedWithoutTheScanMarkerAlsoThroughAPage(t *testing.T) {
 func TestAnAppSchemeGetsAPageWithTheWebFallback(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("shop", link.Input{DeepLinks: routing.DeepLinks{IOS: "shop://item/7"}})
+	s.create("shop", link.Input{Settings: link.Settings{Campaign: link.Campaign{Plan: routing.Plan{DeepLinks: routing.DeepLinks{IOS: "shop://item/7"}}}}})
 
 	w := s.get("/shop", "User-Agent", iPhone)
 	require.Equal(t, http.StatusOK, w.Code)
@@ -113,10 +131,10 @@ func TestACDNMayKeepOnlyTheExactAddressOfAPlainLink(t *testing.T) {
 	s := newSite(t)
 	s.opts.SharedMaxAge = 10 * time.Minute
 	s.create("plain", link.Input{})
-	s.create("moved", link.Input{Redirect: http.StatusMovedPermanently})
-	s.create("ending", link.Input{ExpiresAt: link.Set(s.clock.Now().Add(5 * time.Minute))})
-	s.create("tagged", link.Input{UTM: routing.UTM{Source: "mail"}})
-	s.create("capped", link.Input{MaxClicks: new(5)})
+	s.create("moved", link.Input{Settings: link.Settings{Redirect: http.StatusMovedPermanently}})
+	s.create("ending", link.Input{Settings: link.Settings{ExpiresAt: s.clock.Now().Add(5 * time.Minute)}})
+	s.create("tagged", link.Input{Settings: link.Settings{Campaign: link.Campaign{Plan: routing.Plan{UTM: routing.UTM{Source: "mail"}}}}})
+	s.create("capped", link.Input{Settings: link.Settings{MaxClicks: 5}})
 
 	for path, want := range map[string]string{
 		"/plain":      "public, max-age=0, s-maxage=600",

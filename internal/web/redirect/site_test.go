@@ -19,7 +19,7 @@ func TestACodeIsADifferentLinkOnEachDomain(t *testing.T) {
 	s.opts.BasePath = "/shorts"
 	s.create("sale", link.Input{})
 	s.create("home-only", link.Input{})
-	s.create("sale", link.Input{Domain: new(branded), URL: "https://example.org/brand", Password: new(secret)})
+	s.create("sale", link.Input{Settings: link.Settings{URL: "https://example.org/brand"}, Domain: new(branded), Password: new(secret)})
 
 	assert.Equal(t, destination, s.get("/shorts/sale").Header().Get("Location"))
 	assert.Contains(t, s.get(onBrand+"/sale").Body.String(), `href="/-/report?link=go.example.net%2Fsale"`)
@@ -51,7 +51,7 @@ func TestTheDefaultDomainDrawsTheQRCodeOfAnother(t *testing.T) {
 func TestTheLinksOfALostDomainAreGone(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("sale", link.Input{Domain: new(branded), FallbackURL: new(fallback)})
+	s.create("sale", link.Input{Settings: link.Settings{FallbackURL: fallback}, Domain: new(branded)})
 
 	for _, c := range []struct {
 		site   *domain.Site

@@ -61,19 +61,18 @@ type (
 )
 
 func showCampaign(l *link.Link) campaignBody {
-	plan := l.Plan()
 	body := campaignBody{
 		Rules:         []ruleBody{},
 		Variants:      []variantBody{},
-		DeepLinks:     orNull(deepLinksBody(plan.DeepLinks)),
-		UTM:           orNull(utmBody(plan.UTM)),
-		ForwardQuery:  plan.ForwardQuery,
+		DeepLinks:     orNull(deepLinksBody(l.DeepLinks)),
+		UTM:           orNull(utmBody(l.UTM)),
+		ForwardQuery:  l.ForwardQuery,
 		HasPassword:   l.Protected(),
-		Card:          orNull(cardBody(l.Card())),
+		Card:          orNull(cardBody(l.Card)),
 		HasSecretCode: l.SecretCode,
 		FetchingTitle: l.FetchingTitle,
 	}
-	for _, r := range plan.Rules {
+	for _, r := range l.Rules {
 		rule := ruleBody{
 			Countries: r.Countries, Devices: r.Devices, OperatingSystems: r.OperatingSystems, Languages: r.Languages,
 			From: r.From.UTC(), Until: r.Until.UTC(), URL: r.URL,
@@ -83,7 +82,7 @@ func showCampaign(l *link.Link) campaignBody {
 		}
 		body.Rules = append(body.Rules, rule)
 	}
-	for _, v := range plan.Variants {
+	for _, v := range l.Variants {
 		body.Variants = append(body.Variants, variantBody(v))
 	}
 	return body

@@ -7,48 +7,9 @@ import (
 	"time"
 
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 )
 
 const idempotencyHeader = "Idempotency-Key"
-
-func linkInput(o *object) link.Input {
-	return link.Input{
-		URL:    o.requiredText("long_url"),
-		Alias:  o.text("alias").Value,
-		Domain: o.text("domain").Value,
-		CodeStyle: choose(&o.input, "code_style", orZero(o.text("code_style")),
-			shortcode.Random, shortcode.Compact, shortcode.Readable, shortcode.Secret),
-		Prefix:        o.text("prefix").Value,
-		ReuseExisting: orZero(o.flag("reuse_existing")),
-		Title:         orZero(o.text("title")),
-		Tags:          orZero(o.texts("tags")),
-		ExternalID:    orZero(o.text("external_id")),
-		Metadata:      orZero(o.anything("metadata")),
-		Redirect:      orZero(o.number("redirect_type")),
-		StartsAt:      o.time("starts_at").Value,
-		ExpiresAt:     o.time("expires_at"),
-		ExpiresInDays: o.number("expires_in_days").Value,
-		MaxClicks:     o.number("max_clicks").Value,
-
-		FallbackURL:        o.text("fallback_url").Value,
-		FallbackWhenBroken: orZero(o.flag("fallback_when_broken")),
-
-		Rules:        orZero(nestedList(o, "rules", readRule)),
-		Variants:     orZero(nestedList(o, "variants", readVariant)),
-		DeepLinks:    orZero(nested(o, "deep_links", readDeepLinks)),
-		UTM:          orZero(nested(o, "utm", readUTM)),
-		UTMTemplate:  o.text("utm_template").Value,
-		ForwardQuery: orZero(o.flag("forward_query")),
-		Password:     o.text("password").Value,
-		Card:         orZero(nested(o, "card", readCard)),
-		FetchTitle:   orZero(o.flag("fetch_title")),
-	}
-}
-
-func shortenInput(o *object) link.Input {
-	return link.Input{URL: o.requiredText("long_url"), Alias: o.text("custom_alias").Value, ExpiresAt: o.time("expires_at")}
-}
 
 func (a *api) createLink(r *request) (reply, error) {
 	return a.create(r, linkInput, func(l *link.Link) any { return a.show(l) })

@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 	"time"
@@ -14,31 +13,31 @@ import (
 const usualPage = 25
 
 type linkBody struct {
-	Code               string          `json:"code"`
-	Codes              []string        `json:"codes"`
-	Domain             string          `json:"domain"`
-	ShortURL           string          `json:"short_url"`
-	LongURL            string          `json:"long_url"`
-	Title              *string         `json:"title"`
-	Tags               []string        `json:"tags"`
-	ExternalID         *string         `json:"external_id"`
-	Metadata           json.RawMessage `json:"metadata"`
-	Status             string          `json:"status"`
-	Disabled           bool            `json:"disabled"`
-	RedirectType       int             `json:"redirect_type"`
-	StartsAt           *time.Time      `json:"starts_at"`
-	ExpiresAt          *time.Time      `json:"expires_at"`
-	MaxClicks          *int            `json:"max_clicks"`
-	SpentClicks        int             `json:"spent_clicks"`
-	FallbackURL        *string         `json:"fallback_url"`
-	FallbackWhenBroken bool            `json:"fallback_when_broken"`
-	Broken             bool            `json:"broken"`
-	Blocks             []blockBody     `json:"blocks"`
-	Revision           int64           `json:"revision"`
-	CreatedAt          time.Time       `json:"created_at"`
-	UpdatedAt          time.Time       `json:"updated_at"`
-	ClickCount         *int64          `json:"click_count,omitempty"`
-	ImportedClicks     int64           `json:"imported_clicks,omitempty"`
+	Code               string      `json:"code"`
+	Codes              []string    `json:"codes"`
+	Domain             string      `json:"domain"`
+	ShortURL           string      `json:"short_url"`
+	LongURL            string      `json:"long_url"`
+	Title              *string     `json:"title"`
+	Tags               []string    `json:"tags"`
+	ExternalID         *string     `json:"external_id"`
+	Metadata           link.JSON   `json:"metadata"`
+	Status             string      `json:"status"`
+	Disabled           bool        `json:"disabled"`
+	RedirectType       int         `json:"redirect_type"`
+	StartsAt           *time.Time  `json:"starts_at"`
+	ExpiresAt          *time.Time  `json:"expires_at"`
+	MaxClicks          *int        `json:"max_clicks"`
+	SpentClicks        int         `json:"spent_clicks"`
+	FallbackURL        *string     `json:"fallback_url"`
+	FallbackWhenBroken bool        `json:"fallback_when_broken"`
+	Broken             bool        `json:"broken"`
+	Blocks             []blockBody `json:"blocks"`
+	Revision           int64       `json:"revision"`
+	CreatedAt          time.Time   `json:"created_at"`
+	UpdatedAt          time.Time   `json:"updated_at"`
+	ClickCount         *int64      `json:"click_count,omitempty"`
+	ImportedClicks     int64       `json:"imported_clicks,omitempty"`
 	campaignBody
 }
 
@@ -56,8 +55,9 @@ func (a *api) show(l *link.Link) *linkBody {
 		ShortURL:     l.ShortURL,
 		LongURL:      l.URL,
 		Title:        orNull(l.Title),
-		Tags:         append([]string{}, l.Tags...),
+		Tags:         l.Tags,
 		ExternalID:   orNull(l.ExternalID),
+		Metadata:     l.Metadata,
 		Status:       strings.ToLower(string(l.Status(a.Now()))),
 		Disabled:     l.Disabled,
 		RedirectType: l.Redirect,
@@ -77,9 +77,6 @@ func (a *api) show(l *link.Link) *linkBody {
 	}
 	for _, b := range l.Blocks {
 		body.Blocks = append(body.Blocks, blockBody{strings.ToLower(string(b.Source)), b.Reason, orNull(b.Until.UTC())})
-	}
-	if len(l.Metadata) > 0 {
-		body.Metadata = l.Metadata
 	}
 	return body
 }
@@ -198,36 +195,6 @@ func (a *api) changed(l *link.Link) reply {
 		return reply{status: http.StatusNoContent}
 	}
 	return withETag(a.show(l))
-}
-
-func linkEdit(o *object) link.Edit {
-	return link.Edit{
-		URL:        o.text("long_url"),
-		Alias:      o.text("alias"),
-		Title:      o.text("title"),
-		Tags:       o.texts("tags"),
-		ExternalID: o.text("external_id"),
-		Metadata:   o.anything("metadata"),
-		Redirect:   o.number("redirect_type"),
-		StartsAt:   o.time("starts_at"),
-		ExpiresAt:  o.time("expires_at"),
-		MaxClicks:  o.number("max_clicks"),
-		ResetSpent: orZero(o.flag("reset_spent_clicks")),
-		Disabled:   o.flag("disabled"),
-
-		FallbackURL:        o.text("fallback_url"),
-		FallbackWhenBroken: o.flag("fallback_when_broken"),
-
-		Rules:        nestedList(o, "rules", readRule),
-		Variants:     nestedList(o, "variants", readVariant),
-		DeepLinks:    nested(o, "deep_links", readDeepLinks),
-		UTM:          nested(o, "utm", readUTM),
-		UTMTemplate:  o.text("utm_template"),
-		ForwardQuery: o.flag("forward_query"),
-		Password:     o.text("password"),
-		Card:         nested(o, "card", readCard),
-		FetchTitle:   o.flag("fetch_title"),
-	}
 }
 
 func (a *api) deleteLink(r *request) (reply, error) {

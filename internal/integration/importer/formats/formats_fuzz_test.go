@@ -51,7 +51,7 @@ func FuzzASurveyedFileGivesEveryRecordItPromised(f *testing.F) {
 				require.NotContains(t, r.Codes, "")
 				require.GreaterOrEqual(t, r.Clicks, int64(0))
 				require.True(t, 0 <= r.MaxClicks && r.MaxClicks <= math.MaxInt32, r.MaxClicks)
-				require.True(t, r.Metadata == nil || json.Valid(r.Metadata))
+				require.True(t, r.Metadata == "" || json.Valid([]byte(r.Metadata)))
 			}
 		}
 		_, err = records.Next()

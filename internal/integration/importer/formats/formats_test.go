@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/link"
 	"hopline/internal/platform/fault"
 )
 
@@ -56,24 +56,24 @@ func TestExportsAreRecognisedAndRead(t *testing.T) {
 		records []Record
 	}{
 		"bitly.csv": {Bitly, []Record{
-			{Line: 2, URL: site + "@1.5,2.5", Codes: list("spring", "3abcDEF"), Domain: old, Title: "Spring 🦊", Clicks: 120, CreatedAt: at("2020-10-26 17:20:40"), Enabled: true},
-			{Line: 3, URL: site + "old", Codes: list("3gone00"), Domain: old, Title: "Old", Clicks: 4, CreatedAt: at("2021-01-02 03:04:05"), Skip: "The link was deleted."},
+			{Settings: link.Settings{URL: site + "@1.5,2.5", Title: "Spring 🦊"}, Line: 2, Codes: list("spring", "3abcDEF"), Domain: old, Clicks: 120, CreatedAt: at("2020-10-26 17:20:40"), Enabled: true},
+			{Settings: link.Settings{URL: site + "old", Title: "Old"}, Line: 3, Codes: list("3gone00"), Domain: old, Clicks: 4, CreatedAt: at("2021-01-02 03:04:05"), Skip: "The link was deleted."},
 		}},
 		"shlink.csv": {Shlink, []Record{
-			{Line: 2, URL: site + "menu?a=1+2", Codes: list("menu"), Domain: old, Title: "Menu", Tags: list("food", "print"), Clicks: 7, CreatedAt: at("2022-12-02 04:30:00")},
+			{Settings: link.Settings{URL: site + "menu?a=1+2", Title: "Menu", Tags: list("food", "print")}, Line: 2, Codes: list("menu"), Domain: old, Clicks: 7, CreatedAt: at("2022-12-02 04:30:00")},
 		}},
 		"dub.csv": {Dub, []Record{
-			{Line: 2, URL: site + "launch", Codes: list("launch"), Domain: old, Tags: list("news", "q1"), Clicks: 31, CreatedAt: at("2026-01-02 03:04:05")},
+			{Settings: link.Settings{URL: site + "launch", Tags: list("news", "q1")}, Line: 2, Codes: list("launch"), Domain: old, Clicks: 31, CreatedAt: at("2026-01-02 03:04:05")},
 		}},
 		"yourls-table.csv": {YOURLS, []Record{
-			{Line: 2, URL: site + "1", Codes: list("aB"), Clicks: 3, CreatedAt: at("2019-05-06 07:08:09")},
-			{Line: 3, URL: site + "2", Codes: list("Ab"), Title: "Second", CreatedAt: at("2019-05-06 07:08:10")},
+			{Settings: link.Settings{URL: site + "1"}, Line: 2, Codes: list("aB"), Clicks: 3, CreatedAt: at("2019-05-06 07:08:09")},
+			{Settings: link.Settings{URL: site + "2", Title: "Second"}, Line: 3, Codes: list("Ab"), CreatedAt: at("2019-05-06 07:08:10")},
 		}},
-		"yourls-plugin.csv": {YOURLS, []Record{{Line: 2, URL: site + "guide", Codes: list("guide"), Clicks: 9}}},
+		"yourls-plugin.csv": {YOURLS, []Record{{Settings: link.Settings{URL: site + "guide"}, Line: 2, Codes: list("guide"), Clicks: 9}}},
 		"spreadsheet.csv": {Generic, []Record{
-			{Line: 4, URL: site + "a", Codes: list("one"), Title: "Größe"},
-			{Line: 6, URL: "not a url", Codes: list("two"), Title: "Broken"},
-			{Line: 7, URL: site + "c", Title: "=1+1"},
+			{Settings: link.Settings{URL: site + "a", Title: "Größe"}, Line: 4, Codes: list("one")},
+			{Settings: link.Settings{URL: "not a url", Title: "Broken"}, Line: 6, Codes: list("two")},
+			{Settings: link.Settings{URL: site + "c", Title: "=1+1"}, Line: 7},
 		}},
 	} {
 		file, err := os.ReadFile("testdata/" + name)
@@ -91,7 +91,7 @@ func TestKuttsClosedLinksStayClosed(t *testing.T) {
 		{"address":"b","target":"https://example.com/b","expire_in":"2030-01-02T03:04:05.000Z","password":true},
 		{"address":"c","target":"https://example.com/c","banned":true}]}`, Options{})
 	assert.Equal(t, Kutt, layout.Format)
-	assert.Equal(t, Record{Line: 2, URL: "https://example.com/a", Codes: list("a"), Title: "A", Clicks: 5}, records[0])
+	assert.Equal(t, Record{Settings: link.Settings{URL: "https://example.com/a", Title: "A"}, Line: 2, Codes: list("a"), Clicks: 5}, records[0])
 	assert.Equal(t, at("2030-01-02 03:04:05"), records[1].ExpiresAt)
 	for i, cause := range []string{"password", "banned"} {
 		assert.True(t, records[i+1].Disabled)
@@ -104,8 +104,11 @@ func TestShlinksAPIKeepsItsLimits(t *testing.T) {
 	_, records := read(t, `{"shortUrls":{"data":[{"shortCode":"a","shortUrl":"https://old.example/s/a","longUrl":"https://example.com",
 		"tags":["x"],"visitsSummary":{"total":8},"meta":{"validSince":null,"validUntil":"2030-01-02T03:04:05+01:00","maxVisits":9}}]}}`, Options{})
 	assert.Equal(t, []Record{{
-		Line: 1, URL: "https://example.com", Codes: list("a"), Domain: "old.example", Tags: list("x"),
-		Clicks: 8, MaxClicks: 9, ExpiresAt: at("2030-01-02 02:04:05"),
+		Settings: link.Settings{URL: "https://example.com", Tags: list("x"), MaxClicks: 9, ExpiresAt: at("2030-01-02 02:04:05")},
+		Line:     1,
+		Codes:    list("a"),
+		Domain:   "old.example",
+		Clicks:   8,
 	}}, records)
 }
 
@@ -115,9 +118,11 @@ func TestHoplinesOwnColumns(t *testing.T) {
 		`https://example.com;b;b, a;007;{"k":1};2;3;301;DISABLED`, Options{})
 	assert.Equal(t, Hopline, layout.Format)
 	assert.Equal(t, []Record{{
-		Line: 2, URL: "https://example.com", Codes: list("b", "a"), ExternalID: "007",
-		Metadata: json.RawMessage(`{"k":1}`), Clicks: 5, Redirect: 301, Disabled: true,
-		Remarks: []Remark{{"status", `The link is imported as disabled, because of "DISABLED" in the column "status".`, true}},
+		Settings: link.Settings{URL: "https://example.com", ExternalID: "007", Metadata: `{"k":1}`, Redirect: 301, Disabled: true},
+		Line:     2,
+		Codes:    list("b", "a"),
+		Clicks:   5,
+		Remarks:  []Remark{{"status", `The link is imported as disabled, because of "DISABLED" in the column "status".`, true}},
 	}}, records)
 }
 
@@ -129,7 +134,7 @@ func TestAMappingOverrulesTheNames(t *testing.T) {
 	assert.Equal(t, list("Ziel", "Name", "Tags"), layout.Columns)
 
 	layout, records := read(t, file, Options{Mapping: []Column{{"url", "ziel"}, {"code", "Name"}, {"tags", ""}}})
-	assert.Equal(t, []Record{{Line: 2, URL: "example.com", Codes: list("one")}}, records)
+	assert.Equal(t, []Record{{Settings: link.Settings{URL: "example.com"}, Line: 2, Codes: list("one")}}, records)
 	assert.Equal(t, []Column{{"url", "Ziel"}, {"code", "Name"}}, layout.Mapping)
 }
 
@@ -185,7 +190,7 @@ func TestARowNamesEachBadCell(t *testing.T) {
 func TestPastedSpacesAreMadePlain(t *testing.T) {
 	t.Parallel()
 	_, records := read(t, "url,title\n\u200bhttps://example.com\u00a0,\"A\u00a0b\r\nc\x00\"", Options{})
-	assert.Equal(t, []Record{{Line: 2, URL: "https://example.com", Title: "A b c"}}, records)
+	assert.Equal(t, []Record{{Settings: link.Settings{URL: "https://example.com", Title: "A b c"}, Line: 2}}, records)
 }
 
 func TestSkipResumesAtTheSameRecord(t *testing.T) {

@@ -8,22 +8,12 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"hopline/internal/link"
 )
 
-// Identity stands for a row by all of its cells, in whatever order its columns come. Those that are not
-// imported count too: a mailing has one URL for everybody, and wants a link for each recipient.
-// Two rows are one if either their Written or their Meant is equal.
-type Identity struct {
-	// Written has the cells as they are, so that the date order and time zone of an import do not change it.
-	Written string
-	// Meant has dates, numbers, flags and spaces in one spelling, since a workbook and a CSV file saved from it differ in those.
-	Meant string
-	// Shared is equal for any two rows that are one. It is Meant without the order of a date's parts.
-	Shared string
-}
-
 // Identify returns the identity of a record that has no fault.
-func (r *Reader) Identify(record *Record) Identity {
+func (r *Reader) Identify(record *Record) link.Identity {
 	var written, meant, shared []string
 	urlColumn := r.layout.column(fieldURL)
 	for i, cell := range record.Cells {
@@ -46,7 +36,7 @@ func (r *Reader) Identify(record *Record) Identity {
 		slices.Sort(cells)
 		return strings.Join(cells, "\x00")
 	}
-	return Identity{join(written), join(meant), join(shared)}
+	return link.Identity{Written: join(written), Meant: join(meant), Shared: join(shared)}
 }
 
 // amount is a number as a cell may show it: with decimals, a currency or a percent sign.
@@ -54,7 +44,7 @@ var amount = regexp.MustCompile(`^\p{Sc}?(-?\d{1,15}(?:[.,]\d+)?)[ \x{a0}]?(?:\p
 
 var asFloat = strings.NewReplacer(",", ".", "%", "e-2")
 
-// respell returns a cell as [Identity.Meant] and [Identity.Shared] have it.
+// respell returns a cell as [link.Identity.Meant] and [link.Identity.Shared] have it.
 func respell(cell string, order DateOrder) (meant, shared string) {
 	meant = strings.Join(strings.Fields(cell), " ")
 	switch {

@@ -50,7 +50,15 @@ func (p *Layout) column(field Field) int {
 const NotExportedColumn = "notExported"
 
 // jsonOnlyKeys are the keys of Hopline's JSON that the importer takes from the object itself.
-var jsonOnlyKeys = []string{"rules", "variants", "deepLinks", "utm", "card", "fallbackWhenBroken", "passwordHash"}
+var jsonOnlyKeys = func() []string {
+	keys := []string{"passwordHash"}
+	for _, f := range link.Fields {
+		if f.Name != "redirectType" && !slices.Contains(Fields(), Field(f.Name)) {
+			keys = append(keys, f.Name)
+		}
+	}
+	return keys
+}()
 
 // imports reports whether a column's cells get into the links.
 func (p *Layout) imports(column string, inJSON bool) bool {

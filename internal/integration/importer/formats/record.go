@@ -9,6 +9,8 @@ package formats
 import (
 	"encoding/json"
 	"time"
+
+	"hopline/internal/link"
 )
 
 // Record is one row as a link. A field that the row leaves empty has its zero value.
@@ -32,28 +34,19 @@ type Record struct {
 	// Imported is the short URL that an earlier import gave the row, if the file is that import's result.
 	Imported string
 
-	URL string
+	link.Settings
+	// Blanks has the settings that the row gives, so that they count also if they are false.
+	Blanks link.Blanks
 	// Codes has the code to show first, then any others. It is empty if one is to be generated.
 	Codes []string
 	// Domain is the host that the link had, in lower case.
-	Domain     string
-	Title      string
-	Tags       []string
-	ExternalID string
-	Metadata   json.RawMessage
+	Domain string
 	// Clicks is the total so far, with those that the link had itself imported.
-	Clicks                         int64
-	CreatedAt, StartsAt, ExpiresAt time.Time
-	MaxClicks                      int
+	Clicks    int64
+	CreatedAt time.Time
 	// Spent is how much of MaxClicks is used, if the row says. Otherwise Clicks are.
 	Spent *int64
-	// Redirect is the HTTP status.
-	Redirect    int
-	FallbackURL string
-	// ForwardQuery is nil if the row does not say.
-	ForwardQuery *bool
-	Disabled     bool
-	// Locked means that it is disabled only because it had a password.
+	// Locked means that the link is disabled only because it had a password.
 	Locked bool
 	// Enabled means that a cell calls the link active. Disabled overrules it.
 	Enabled bool

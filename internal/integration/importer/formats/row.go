@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hopline/internal/integration/sheet"
+	"hopline/internal/link"
 	"hopline/internal/platform/fault"
 )
 
@@ -205,9 +206,10 @@ func (r *row) readMetadata(cell string) error {
 	switch {
 	case isNull(cell):
 	case json.Valid([]byte(cell)):
-		r.Metadata = json.RawMessage(cell)
+		r.Metadata = link.JSON(cell)
 	default:
-		r.Metadata, _ = json.Marshal(cell) // A string cannot fail.
+		quoted, _ := json.Marshal(cell) // A string cannot fail.
+		r.Metadata = link.JSON(quoted)
 		r.remark(fieldMetadata, "%s is not JSON, so it is kept as text.", r.quote(cell))
 	}
 	return nil
@@ -262,7 +264,7 @@ func (r *row) readForwardQuery(cell string) error {
 		return errNoFlag
 	}
 	if !isNull(cell) {
-		r.ForwardQuery = &forward
+		r.ForwardQuery, r.Blanks = forward, link.Zero("forwardQuery")
 	}
 	return nil
 }

@@ -1,0 +1,144 @@
+package link
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"hopline/internal/link/destination"
+	"hopline/internal/link/routing"
+	"hopline/internal/platform/fault"
+)
+
+// Circumstances are what [Settings.Apply] needs to know beside the settings.
+type Circumstances struct {
+	Now time.Time
+	// Blocked says that the link is, so its destinations may not change.
+	Blocked bool
+	// Screen refuses a destination that the installation does not link to.
+	Screen func(field string, to destination.Destination) error
+}
+
+// checker holds one edit while it is checked. was has the settings before it, and to has its values.
+type checker struct {
+	Circumstances
+	edit    *Edit
+	was, to *Settings
+}
+
+// Apply checks the fields that an edit gives, and writes them to s. Every create, edit, restore and import goes
+// through it, so their rules cannot differ. Fields that the edit does not give are not checked again:
+// a link can still be disabled after its host was listed or its time ran out.
+//
+// It names the restrictions that it kept against an [Edit.Copied] edit. After an error, s must be dropped.
+func (s *Settings) Apply(edit Edit, in Circumstances) (kept []string, err error) {
+	if edit.Password.Present || edit.UTMTemplate.Present {
+		return nil, errors.New("an edit was applied before its password and template were resolved")
+	}
+	c := &checker{Circumstances: in, edit: &edit, was: new(*s), to: s}
+	var given []string
+	for i, f := range Fields {
+		if !edit.gives(i) {
+			continue
+		}
+		if c.keepsRestriction(f) {
+			kept = append(kept, f.Name)
+			continue
+		}
+		f.Copy(s, &edit.Settings)
+		given = append(given, f.Name)
+		switch null := edit.Blanks.null&(1<<i) != 0; {
+		case null && f.required:
+			err = errors.Join(err, NotNullable(f.Name))
+		case !null && f.check != nil:
+			err = errors.Join(err, f.check(c))
+		}
+	}
+	if err = errors.Join(err, c.period(given, err), c.routes(given)); err != nil {
+		return kept, err
+	}
+	return kept, errors.Join(c.frozen(given), c.size())
+}
+
+// keepsRestriction reports whether the edit would lift a restriction as a side effect, which no edit may.
+func (c *checker) keepsRestriction(f Field) bool {
+	asked := !c.edit.Copied || c.edit.LiftsAll || slices.Contains(c.edit.Lifts, f.Name)
+	return !asked && f.loosens != nil && f.loosens(c.was, &c.edit.Settings, c.Now)
+}
+
+// period refuses an expiry that is not after the start, unless one of the two is refused already.
+func (c *checker) period(given []string, earlier error) error {
+	const advice = "The link would expire before it starts. Give a time "
+	switch {
+	case c.to.ExpiresAt.IsZero() || c.to.ExpiresAt.After(c.to.StartsAt):
+		return nil
+	case slices.ContainsFunc(fault.All(earlier), func(e *fault.Error) bool { return e.Field == "startsAt" || e.Field == "expiresAt" }):
+		return nil
+	case slices.Contains(given, "expiresAt"):
+		return invalid("expiresAt", advice+"after its start.")
+	default:
+		return invalid("startsAt", advice+"before its expiry.")
+	}
+}
+
+// routes cleans the rules, variants, deep links and UTM fields, and screens each address that the link did not have.
+func (c *checker) routes(given []string) error {
+	if c.to.Plan.IsZero() {
+		c.to.Plan = routing.Plan{}
+		return nil
+	}
+	if !slices.ContainsFunc([]string{"rules", "variants", "deepLinks", "utm"}, func(name string) bool { return slices.Contains(given, name) }) {
+		return nil
+	}
+	clean, exits, err := c.to.Clean()
+	c.to.Plan = clean
+	had := c.was.routedURLs()
+	for _, exit := range exits {
+		if !slices.Contains(had, exit.URL) {
+			err = errors.Join(err, c.Screen(exit.Field, exit.Destination))
+		}
+	}
+	for i, rule := range clean.Rules {
+		err = errors.Join(err, checkTime(fmt.Sprintf("rules.%d.from", i), &rule.From), checkTime(fmt.Sprintf("rules.%d.until", i), &rule.Until))
+	}
+	return err
+}
+
+// frozen refuses the changes to a blocked link's destinations that the checks of single fields do not see.
+func (c *checker) frozen(given []string) error {
+	if !c.Blocked {
+		return nil
+	}
+	if c.to.FallbackURL != c.was.FallbackURL {
+		return errFrozen.On("fallbackUrl")
+	}
+	for _, name := range []string{"rules", "variants", "deepLinks"} {
+		if slices.Contains(given, name) && !slices.Equal(c.was.routedURLs(), c.to.routedURLs()) {
+			return errFrozen.On(name)
+		}
+	}
+	return nil
+}
+
+// errFrozen refuses to change where a blocked link leads. Every later check looks at the destinations,
+// so swapping them would be a way to have the block lifted.
+var errFrozen = fault.New(fault.URLBlocked, "The link is blocked, so its destinations cannot be changed. Ask this installation's operator to lift the block.")
+
+// size lets a link that is already too large change, as long as it does not grow.
+func (c *checker) size() error {
+	if len(c.to.Rules) == 0 {
+		return nil // The limits of the other fields add up to less.
+	}
+	was := *c.was
+	was.Disabled = c.to.Disabled // Any link can be disabled.
+	if size := c.to.Size(); size > maxSettings && size > was.Size() {
+		return tooMuch("rules", "The link's settings take %d bytes, and the limit is %d. Use fewer or shorter rules.", size, maxSettings)
+	}
+	return nil
+}
+
+// NotNullable refuses null for a field that must have a value.
+func NotNullable(field string) error {
+	return invalid(field, "This field cannot be null. Give a value, or leave the field out to keep it.")
+}
