@@ -36,7 +36,7 @@ func listen(setting, addr string, handler http.Handler, logger *slog.Logger) (*l
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", setting, err)
 	}
-	return &listener{lazyDeadlines{socket}, &http.Server{
+	return &listener{socket, &http.Server{
 		Handler: handler, MaxHeaderBytes: maxHeaders,
 		// By default a connection may keep a megabyte for its largest frame, and another of unread bodies.
 		HTTP2: &http.HTTP2Config{MaxReadFrameSize: 16 << 10, MaxReceiveBufferPerConnection: 256 << 10, MaxConcurrentStreams: 100},

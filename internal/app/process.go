@@ -25,7 +25,7 @@ func SetUpProcess(cfg *config.Config) Options {
 		logger.Warn(warning)
 	}
 
-	paceCollector(memoryLimit(cfg))
+	limitMemory(memoryLimit(cfg))
 	exitOnSecondSignal(logger)
 	return Options{Config: cfg, Out: os.Stdout, Logger: logger, Now: time.Now, PasswordCost: password.Standard}
 }

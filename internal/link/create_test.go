@@ -1,7 +1,6 @@
 package link
 
 import (
-	"encoding/json"
 	"slices"
 	"testing"
 	"time"

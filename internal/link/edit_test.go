@@ -36,7 +36,7 @@ func TestEdit(t *testing.T) {
 		edited := f.update(link.ID, Edit{Blanks: Null("title", "tags", "externalId", "metadata", "startsAt", "expiresAt", "maxClicks")})
 		want := &Link{
 			ID: link.ID, Workspace: link.Workspace, Settings: Settings{URL: page, Redirect: 302, Tags: []string{}}, Revision: 2,
-			Code:   link.Code, Codes: link.Codes, Domain: link.Domain, ShortURL: link.ShortURL,
+			Code: link.Code, Codes: link.Codes, Domain: link.Domain, ShortURL: link.ShortURL,
 			CreatedAt: link.CreatedAt, UpdatedAt: f.in(0),
 		}
 		want.Mark = link.Mark

@@ -22,8 +22,6 @@ const (
 	insertReserve = time.Second
 )
 
-var bulkRegistry = mongodb.BulkRegistry[document]()
-
 // newInsertTurns bounds the large inserts that are under way. New links meet on the same index pages,
 // where MongoDB's threads spin while they wait for each other, so more at once cost it more and end no sooner.
 func newInsertTurns() *semaphore.Weighted {
@@ -49,7 +47,7 @@ func (s *Store) insertNew(ctx context.Context, docs []*document) (taken []int, e
 		}
 		defer s.insertTurns.Release(1)
 	}
-	_, err = s.inserts.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
+	_, err = s.links.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
 	return mongodb.Duplicates(err)
 }
 

@@ -1,11 +1,8 @@
 package link
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"math/rand/v2"
-	"reflect"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -13,57 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"golang.org/x/sync/semaphore"
 )
-
-func TestALinkIsInsertedAsTheDriverWouldEncodeIt(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
-		var d document
-		scramble(reflect.ValueOf(&d).Elem(), random)
-		want, err := bson.Marshal(&d)
-		require.NoError(t, err)
-		var got bytes.Buffer
-		encoder := bson.NewEncoder(bson.NewDocumentWriter(&got))
-		encoder.SetRegistry(bulkRegistry)
-		require.NoError(t, encoder.Encode(&d))
-		require.Equal(t, want, got.Bytes())
-	}
-}
-
-// scramble gives each part of v a random value, or leaves it empty.
-func scramble(v reflect.Value, random *rand.Rand) {
-	if !v.CanSet() || v.Kind() != reflect.Struct && random.IntN(3) == 0 {
-		return
-	}
-	switch kind := v.Kind(); {
-	case v.Type() == reflect.TypeFor[time.Time]():
-		times := []time.Time{{}, time.Time{}.Local(), time.UnixMilli(random.Int64N(1 << 42))}
-		v.Set(reflect.ValueOf(times[random.IntN(len(times))]))
-	case kind == reflect.Struct:
-		for _, field := range v.Fields() {
-			scramble(field, random)
-		}
-	case kind == reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		scramble(v.Elem(), random)
-	case kind == reflect.Slice:
-		n := random.IntN(3)
-		v.Set(reflect.MakeSlice(v.Type(), n, n))
-		for i := range n {
-			scramble(v.Index(i), random)
-		}
-	case kind == reflect.String:
-		v.SetString(fmt.Sprint("$é\x00", random.Int()))
-	case kind == reflect.Bool:
-		v.SetBool(true)
-	case v.CanInt():
-		v.SetInt(random.Int64() >> random.IntN(64))
-	case v.CanUint():
-		v.SetUint(random.Uint64N(256))
-	}
-}
 
 func TestOnlyLargeInsertsWaitTheirTurn(t *testing.T) {
 	f := newSite(t).server(t)
@@ -114,7 +62,7 @@ func TestACallIsSplitOnlyWhenItsLinksHaveManyWords(t *testing.T) {
 		}
 		store := f.open(f.site.db, Options{})
 		store.stepKeys = keysPerStep
-		store.inserts = f.watched(func(string) { inserts++ }).inserts
+		store.links = f.watched(func(string) { inserts++ }).links
 		results, err := store.CreateMany(f.ctx, f.caller, inputs, "")
 		require.NoError(t, err)
 		for i, result := range results {

@@ -58,8 +58,6 @@ type Options struct {
 // Store keeps the links. It is safe for concurrent use.
 type Store struct {
 	links *mongo.Collection
-	// inserts is links, for [Store.insertNew] alone.
-	inserts *mongo.Collection
 	// durable reads only links that no failover can take back, as a create's answer must.
 	durable *mongo.Collection
 	// wordSets reads likewise, since a link must not name a set that a failover takes back.
@@ -105,7 +103,6 @@ func NewStore(db *mongo.Database, codes *shortcode.Generator, lists destination.
 	majority := options.Collection().SetReadConcern(readconcern.Majority())
 	s := &Store{
 		links:      db.Collection(linksName),
-		inserts:    db.Collection(linksName, options.Collection().SetRegistry(bulkRegistry)),
 		durable:    db.Collection(linksName, majority),
 		wordSets:   db.Collection(wordSetsName, majority),
 		plans:      db.Collection(plansName),

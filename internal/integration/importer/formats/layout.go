@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hopline/internal/integration/sheet"
+	"hopline/internal/link"
 )
 
 // Layout says how one file is read. It is stored with the import, so that every worker reads the file in the same way.
