@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -25,7 +26,7 @@ func (s *Store) ExpiryJob(grace time.Duration) queue.Job {
 	return queue.Periodic("expiry", expiryInterval, func(ctx context.Context) error {
 		now := s.now()
 		err := s.sweep(ctx, bson.M{"dueAt": bson.M{"$lte": now}}, byDue, func(ids []ID) error { return s.reviseDue(ctx, ids, now) })
-		if err != nil || grace <= 0 {
+		if err = cmp.Or(err, s.sweepWordSets(ctx, now)); err != nil || grace <= 0 {
 			return err
 		}
 		// Without the time of the last change, a link would go back to the trash as soon as it was recovered.

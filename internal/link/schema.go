@@ -90,6 +90,7 @@ var Schema = mongodb.Schema{Name: "link", Steps: []mongodb.Step{
 		index(byDeletion, bson.M{"deletedAt": exists}, "workspace", "-deletedAt", "-_id"),
 	}}),
 	mongodb.Create(mongodb.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byField, nil, "link", "fields", "revision")}}),
+	mongodb.Create(mongodb.Collection{Name: wordSetsName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("usedAt")}}}),
 }, ShardKeys: mongodb.ByID(linksName, plansName, prefixesName, templatesName, rehearsalsName).And(historyName, mongodb.Hashed("link"))}
 
 func index(name string, only bson.M, fields ...string) mongo.IndexModel {

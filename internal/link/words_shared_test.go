@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
 // The words searched for here are longer than a code, so that no random code begins with one.
@@ -38,4 +40,31 @@ func TestLinksMadeTogetherAreFoundByTheWordsTheyShare(t *testing.T) {
 	f.caller = newCaller()
 	assert.Empty(t, search("springtime"), "another workspace")
 	assert.Equal(t, campaign("springtime"), search("springtime"))
+}
+
+func TestSharedWordsGoADayAfterTheirLastLink(t *testing.T) {
+	f := newSite(t).server(t)
+	campaign := func(name string) []ID {
+		return idsOf(f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: "https://bookseller.example/" + name}}}, minSharers)...))
+	}
+	setsAfter := func(wait time.Duration, word string) int64 {
+		f.clock.Advance(wait)
+		require.NoError(t, f.ExpiryJob(0).Run(f.ctx, nil))
+		n, err := f.site.db.Collection("link_word_sets").CountDocuments(f.ctx, bson.M{"words": word})
+		require.NoError(t, err)
+		return n
+	}
+	kept, deleted := campaign("springtime"), campaign("confidential")
+	_, err := f.DeleteMany(f.ctx, f.caller, deleted)
+	require.NoError(t, err)
+
+	assert.EqualValues(t, 1, setsAfter(23*time.Hour, "confidential"), "a create may still count on it")
+	assert.EqualValues(t, 0, setsAfter(time.Hour, "confidential"))
+	assert.Equal(t, kept, f.all(Query{First: 100, Order: Oldest, Filter: Filter{Search: "springtime"}}))
+
+	_, err = f.Recover(f.ctx, f.caller, deleted[:1])
+	require.NoError(t, err)
+	again := campaign("confidential")
+	assert.EqualValues(t, 1, setsAfter(48*time.Hour, "confidential"))
+	assert.Equal(t, slices.Concat(deleted[:1], again), f.all(Query{First: 100, Order: Oldest, Filter: Filter{Search: "confidential"}}))
 }

@@ -10,8 +10,8 @@
 // Excelize loads a whole sheet to give its hyperlinks, formulas, date styles or merged cells.
 // The measured workbook was 18 MB: 200,000 rows of six columns, with shared strings and a
 // hyperlink in each row. With excelize v2.11.1 (GetMergeCells, then raw values, formulas and
-// styles by cell) the peak resident memory was 1.3 GB by Go's defaults, and 0.8 GB with the
-// collector paced as in Hopline's programs. GetCellHyperLink searches a list, and took 22 to 33 ms
+// styles by cell) the peak resident memory was 1.3 GB.
+// GetCellHyperLink searches a list, and took 22 to 33 ms
 // a call: over an hour for all rows. This package reads the same file in 80 MB, so a server can
 // preview it within the memory of one request.
 package sheet
