@@ -79,7 +79,7 @@ type installation struct {
 	clock      *testenv.Clock
 	inbox      *click.Inbox
 	ledger     *ledger.Ledger
-	links      *link.Store
+	links      *link.Links
 	lists      *blocklist.Lists
 	hub        *live.Hub
 	imports    *importer.Service
@@ -111,38 +111,37 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 	lists := blocklist.New(db, logger, now)
 	domains, err := domain.NewStore(db, changeLog, logger, now, domain.Options{BaseURL: baseURL, Lists: lists})
 	require.NoError(t, err)
-	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{
+	links := link.NewLinks(t, db, lists, now, link.Options{
 		BaseURL: baseURL, Limiter: limiter, Domains: domains, Passwords: password.New(password.Cheap),
 		OnChange: func(_ context.Context, keys []link.ID) { a.hub.LinksChanged(keys) },
 	})
-	require.NoError(t, err)
 	a.links, a.lists = links, lists
 	a.inbox = click.NewInbox(db, now)
-	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
+	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links.Totals, Now: now, Logger: logger})
 
-	statistics := stats.New(a.ledger, links, now)
+	statistics := stats.New(a.ledger, links.Totals, now)
 	client := func(r *http.Request) netip.Addr { return netip.MustParseAddrPort(r.RemoteAddr).Addr() }
 	a.workspaces, a.hub = workspaces, live.New(live.Options{Feed: statistics.Feed, Ledger: a.ledger})
-	a.imports = importer.New(db, importer.Options{Links: links, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
+	a.imports = importer.New(db, importer.Options{Links: links.Store, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
 	geo, err := visitor.OpenGeo("")
 	require.NoError(t, err)
 	a.options = graph.Options{
 		Proxies: doctor.NewProxies(db, now), Agents: visitor.NewAgents(), Locate: geo.Locate,
 		Live: a.hub, Imports: a.imports,
 		Webhooks: webhook.New(webhook.Options{
-			DB: db, Links: links, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: workspaces.Suspended, Recheck: workspaces.Recheck,
+			DB: db, Links: links.Store, Ledger: a.ledger, Analytics: statistics, Audit: changeLog, Suspended: workspaces.Suspended, Recheck: workspaces.Recheck,
 			Quota: workspaces.QuotaOf, Limiter: limiter, Logger: logger, Now: now,
 		}),
 		Deadline: time.Minute, // The largest answers are slow under the race detector.
 		BaseURL:  settings.BaseURL, Guard: middleware.New(middleware.Options{Authenticate: workspaces.Authenticate, Client: client, Origins: []string{partnerOrigin}, Budget: admission.New(admission.Options{Wait: time.Minute}), Log: logger}),
 		Users: users, Workspaces: workspaces, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
-		Links: links, Analytics: statistics, Now: now, Lists: lists, Domains: domains,
-		Bundles: bundle.New(bundle.Options{DB: db, Links: links, Suspended: workspaces.Suspended, BaseURL: baseURL, Now: now}),
+		Links: links.Service, Analytics: statistics, Now: now, Lists: lists, Domains: domains,
+		Bundles: bundle.New(bundle.Options{DB: db, Links: links.Store, Suspended: workspaces.Suspended, BaseURL: baseURL, Now: now}),
 		Moderation: moderation.New(db, moderation.Options{
-			Links: links, Lists: lists, Workspaces: workspaces, Audit: changeLog, Limiter: limiter, ReportsPerHour: reportsPerHour, Now: now, Logger: logger,
+			Links: links.Screening, Lists: lists, Workspaces: workspaces, Audit: changeLog, Limiter: limiter, ReportsPerHour: reportsPerHour, Now: now, Logger: logger,
 		}),
 		Checker: recheck.New(recheck.Options{
-			DB: db, Links: links, Lists: lists, Now: now,
+			DB: db, Links: links.Screening, Lists: lists, Now: now,
 			Providers: []recheck.Provider{{Provider: unaskedProvider, DailyBudget: 500}},
 		}),
 	}

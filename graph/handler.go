@@ -54,7 +54,7 @@ type Options struct {
 	Workspaces *workspace.Service
 	Audit      *audit.Log
 	Captcha    *captcha.Captcha
-	Links      *link.Store
+	Links      *link.Service
 	Bundles    *bundle.Store
 	Domains    *domain.Store
 	Analytics  *stats.Analytics
@@ -85,7 +85,7 @@ type handler struct {
 	parsed   parsedQueries
 	guard    *middleware.Guard
 	live     *live.Hub
-	links    *link.Store
+	links    *link.Service
 	// origin is that of the base URL.
 	origin       string
 	writeTimeout time.Duration

@@ -32,7 +32,7 @@ type resolver struct {
 	workspaces *workspace.Service
 	audit      *audit.Log
 	captcha    *captcha.Captcha
-	links      *link.Store
+	links      *link.Service
 	bundles    *bundle.Store
 	domains    *domain.Store
 	analytics  *stats.Analytics

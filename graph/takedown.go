@@ -18,10 +18,7 @@ func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*
 	case id != nil && shortURL == nil:
 		found, err = r.links.Inspect(ctx, auth.From(ctx), link.ParseID(*id))
 	case id == nil && shortURL != nil:
-		// Resolve also serves public reports, so it does not authorise.
-		if err = auth.From(ctx).Require(auth.Admin); err == nil {
-			found, err = r.links.Resolve(ctx, *shortURL)
-		}
+		found, err = r.links.InspectURL(ctx, auth.From(ctx), *shortURL)
 	default:
 		err = fault.New(fault.BadRequest, "Give either `id` or `shortUrl`.")
 	}

@@ -37,6 +37,7 @@ type core struct {
 	lists     *blocklist.Lists
 	loader    *blocklist.Loader
 	links     *link.Store
+	visits    *link.Visits
 	agents    *visitor.Agents
 	geo       *visitor.Geo
 	enricher  *click.Enricher
@@ -93,6 +94,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	if err != nil {
 		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)
 	}
+	c.visits = link.NewVisits(c.links)
 	if c.purger, err = c.newPurger(); err != nil {
 		return nil, err
 	}
@@ -102,9 +104,9 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	c.enricher = click.NewEnricher(c.agents, geo)
 	c.inbox = click.NewInbox(s.db, opts.Now)
 	c.ledger = ledger.New(s.db, ledger.Options{
-		Inbox: c.inbox, Links: c.links, Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
+		Inbox: c.inbox, Links: link.NewTotals(c.links), Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
 	})
-	c.analytics = stats.New(c.ledger, c.links, opts.Now)
+	c.analytics = stats.New(c.ledger, link.NewTotals(c.links), opts.Now)
 	if err := retryStartup(ctx, opts.Logger, func(ctx context.Context) error { return migrate(ctx, s.db) }); err != nil {
 		return nil, err
 	}

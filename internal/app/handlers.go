@@ -9,6 +9,7 @@ import (
 	"hopline/internal/abuse/captcha"
 	"hopline/internal/click"
 	"hopline/internal/click/live"
+	"hopline/internal/link"
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
 	"hopline/internal/web/dashboard"
@@ -42,7 +43,7 @@ var starting = &handlers{
 }
 
 func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseServices, integration *integrationServices, recorder *click.Recorder) (*handlers, error) {
-	client := s.trusted.Client
+	client, links := s.trusted.Client, link.NewService(c.links)
 	bundles := c.newBundles(accounts, s.base.String())
 	// The two APIs share a guard, so a caller has one request rate across them.
 	guard := middleware.New(middleware.Options{
@@ -63,7 +64,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		Workspaces: accounts.workspaces,
 		Audit:      c.audit,
 		Captcha:    captcha.New(c.db, c.Now, captcha.Options{Effort: c.ChallengeEffort}),
-		Links:      c.links,
+		Links:      links,
 		Analytics:  c.analytics,
 		Bundles:    bundles,
 		Domains:    c.domains,
@@ -95,13 +96,13 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		tlsAsk:        c.domains.Ask,
 		graphql:       graphql,
 		rest: rest.New(rest.Options{
-			BasePath: s.base.Path, Guard: guard, Links: c.links, Analytics: c.analytics, Imports: integration.imports, Exports: integration.exports, Now: c.Now,
+			BasePath: s.base.Path, Guard: guard, Links: links, Analytics: c.analytics, Imports: integration.imports, Exports: integration.exports, Now: c.Now,
 		}),
 		visits: redirect.New(redirect.Options{
 			BasePath:     s.base.Path,
 			Links:        c.lookup,
 			Suspended:    accounts.workspaces.Suspended,
-			Spend:        c.links.Spend,
+			Spend:        c.visits.Spend,
 			Record:       recorder.Record,
 			Client:       client,
 			Site:         c.domains.Site,

@@ -189,7 +189,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	if err != nil {
 		return err
 	}
-	c.lookup = cache.New(c.links, c.cache, c.Config.CacheSize, c.Logger)
+	c.lookup = cache.New(c.visits, c.cache, c.Config.CacheSize, c.Logger)
 	recorder := click.NewRecorder(click.RecorderOptions{
 		Spool: clicks, Queue: c.queue, Inbox: c.inbox, Enricher: c.enricher, Now: c.Now, Logger: c.Logger,
 	})

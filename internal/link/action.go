@@ -3,21 +3,17 @@ package link
 import (
 	"context"
 
-	"hopline/internal/auth"
 	"hopline/internal/platform/admission"
 )
 
 // editAll is [Store.act] for a call that answers with the links.
-func (s *Store) editAll(ctx context.Context, ids []ID, how rewriting) ([]Result, error) {
-	if err := how.caller.Require(auth.ChangeLinks); err != nil {
-		return nil, err
-	}
+func (s *Service) editAll(ctx context.Context, ids []ID, how rewriting) ([]Result, error) {
 	how.hold = admission.KeepStored
 	return s.act(ctx, ids, how)
 }
 
 // removeAll is [Store.act] for deleting and erasing, which answer with each id's refusal, or nil.
-func (s *Store) removeAll(ctx context.Context, ids []ID, how rewriting) ([]error, error) {
+func (s *Service) removeAll(ctx context.Context, ids []ID, how rewriting) ([]error, error) {
 	results, err := s.act(ctx, ids, how)
 	if err != nil {
 		return nil, err
@@ -31,7 +27,7 @@ func (s *Store) removeAll(ctx context.Context, ids []ID, how rewriting) ([]error
 
 // act is [Store.rewrite] for a caller who waits. It gives one result for each id, in order,
 // and changes each link once, however often its id is given.
-func (s *Store) act(ctx context.Context, ids []ID, how rewriting) ([]Result, error) {
+func (s *Service) act(ctx context.Context, ids []ID, how rewriting) ([]Result, error) {
 	how.timeout = patience
 	outcomes, err := s.rewrite(ctx, ids, how)
 	if err != nil {

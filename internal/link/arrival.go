@@ -74,7 +74,7 @@ type Batch struct{ entrants []*entrant }
 func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error) {
 	now, lists := im.store.now(), im.store.listsDigest()
 	first := im.store.stamps.reserve(now, len(arrivals))
-	r := resolver{Store: im.store, workspace: im.caller.Workspace}
+	hostOf := im.store.Hosts(im.caller.Workspace)
 	batch := Batch{make([]*entrant, len(arrivals))}
 	for i := range arrivals {
 		a := &arrivals[i]
@@ -83,21 +83,21 @@ func (im *Importer) Check(ctx context.Context, arrivals []Arrival) (Batch, error
 			importedHost, importedCode = im.store.home.codeIn(a.Imported)
 		}
 		a.Domain = cmp.Or(importedHost, a.Domain)
-		domain, err := r.host(ctx, new(cmp.Or(im.opts.Domain, a.Domain)))
-		if err != nil {
-			return Batch{}, err
+		host, hostErr := hostOf(ctx, cmp.Or(im.opts.Domain, a.Domain))
+		if failed(hostErr) {
+			return Batch{}, hostErr
 		}
 		e := &entrant{arrival: a, doc: document{
 			Workspace: im.caller.Workspace, Revision: 1, CreatedBy: actorOf(im.caller), ScreenedAt: first + stamp(i), ScreenedWith: lists,
 			ImportedClicks: a.Clicks, ImportedBy: im.opts.Run + int64(a.Row),
 		}}
 		switch {
-		case domain.refusal == nil:
-			e.host = domain.host
+		case hostErr == nil:
+			e.host = host
 		case im.opts.Domain != "":
-			return Batch{}, domain.refusal
+			return Batch{}, hostErr
 		case a.Whole:
-			e.Err = domain.refusal // The link moves to the default domain, which its owner should know.
+			e.Err = hostErr // The link moves to the default domain, which its owner should know.
 		default:
 			e.LostDomain = a.Domain
 		}
@@ -123,7 +123,7 @@ func (im *Importer) fill(e *entrant, now time.Time) error {
 		_, _, err = s.apply(d, a.Edit, now)
 	}
 	e.Err = errors.Join(e.Err, mendDate(a, now))
-	if err := errors.Join(err, e.checkCodes(), s.checkHash(a.PasswordHash)); err != nil {
+	if err := errors.Join(err, e.checkCodes(), im.checkHash(a.PasswordHash)); err != nil {
 		return err
 	}
 	d.Settings.Disabled = d.Settings.Disabled || a.Locked
@@ -186,8 +186,8 @@ func (e *entrant) createdAt(now time.Time) stamp {
 	return stampAt(mongodb.Storable(at)) + stamp(e.arrival.Row%int(time.Millisecond))
 }
 
-func (s *Store) checkHash(hash string) error {
-	if hash != "" && !s.passwords.Accepts(hash) {
+func (im *Importer) checkHash(hash string) error {
+	if hash != "" && !im.store.passwords.Accepts(hash) {
 		return invalid("passwordHash", "This is not a password hash that Hopline makes. Remove it, and set the password after the import.")
 	}
 	return nil

@@ -1,3 +1,5 @@
+// Package screening blocks, unblocks and flags links of any workspace, keeps them in line with the block lists,
+// and walks through them for the checks in the area abuse. It authorises nothing: its callers do that, and keep the audit log.
 package link
 
 import (
@@ -7,11 +9,16 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// The methods below serve moderation and the patrol, which authorise and audit for themselves.
-// Each returns how many links it changed, and after an error is completed by calling it again.
+// Screening is the store as moderation and the checks of destinations use it.
+type Screening struct{ *Store }
+
+// NewScreening does no I/O.
+func NewScreening(links *Store) *Screening { return &Screening{Store: links} }
+
+// Each method in this file returns how many links it changed. After an error, calling it again completes it.
 
 // Block blocks the selected links, or renews the block with the same source and key.
-func (s *Store) Block(ctx context.Context, links Selection, block Block) (int, error) {
+func (s *Screening) Block(ctx context.Context, links Selection, block Block) (int, error) {
 	block.Until = mongodb.Storable(block.Until)
 	return s.reviseSelected(ctx, links, func(d *document) bool {
 		i := blockIndex(d, block.Source, block.Key)
@@ -28,7 +35,7 @@ func (s *Store) Block(ctx context.Context, links Selection, block Block) (int, e
 }
 
 // Unblock lifts one block from the selected links, and leaves their others.
-func (s *Store) Unblock(ctx context.Context, links Selection, source Source, key string) (int, error) {
+func (s *Screening) Unblock(ctx context.Context, links Selection, source Source, key string) (int, error) {
 	return s.reviseSelected(ctx, links, func(d *document) bool {
 		i := blockIndex(d, source, key)
 		if i >= 0 {
@@ -39,7 +46,7 @@ func (s *Store) Unblock(ctx context.Context, links Selection, source Source, key
 }
 
 // SetCaution says whether visitors of the selected links are cautioned before they go on.
-func (s *Store) SetCaution(ctx context.Context, links Selection, caution bool) (int, error) {
+func (s *Screening) SetCaution(ctx context.Context, links Selection, caution bool) (int, error) {
 	return s.reviseSelected(ctx, links, func(d *document) bool {
 		changed := d.Caution != caution
 		d.Caution = caution
@@ -48,7 +55,7 @@ func (s *Store) SetCaution(ctx context.Context, links Selection, caution bool) (
 }
 
 // SetBroken records whether the link's main destination is dead, if that is still the URL that was tried.
-func (s *Store) SetBroken(ctx context.Context, id ID, url string, broken bool) (int, error) {
+func (s *Screening) SetBroken(ctx context.Context, id ID, url string, broken bool) (int, error) {
 	return s.reviseSelected(ctx, Selection{ID: id}, func(d *document) bool {
 		if d.Settings.URL != url || d.Broken == broken {
 			return false

@@ -13,18 +13,11 @@ import (
 
 var takedown = Block{Source: SourceAdmin, Key: "first", Reason: "Phishing."}
 
-func (f *fixture) block(links Selection, block Block) int {
+func blockLinks(f *fixture, links Selection, block Block) int {
 	f.t.Helper()
 	changed, err := f.Block(f.ctx, links, block)
 	require.NoError(f.t, err)
 	return changed
-}
-
-func (f *fixture) target(key ID) Target {
-	f.t.Helper()
-	targets, err := f.Targets(f.ctx, []ID{key})
-	require.NoError(f.t, err)
-	return targets[key]
 }
 
 func TestBlocks(t *testing.T) {
@@ -32,7 +25,7 @@ func TestBlocks(t *testing.T) {
 
 	s.run("no edit and no other code lifts a block", func(t *testing.T, f *fixture) {
 		id := f.create(Input{Settings: Settings{URL: page, FallbackURL: page + "2", MaxClicks: 5}}).ID
-		f.block(Selection{ID: id}, takedown)
+		blockLinks(f, Selection{ID: id}, takedown)
 		_, err := f.Update(f.ctx, f.caller, id, Edit{Settings: Settings{URL: page + "3"}, Blanks: Null("fallbackUrl")})
 		refused(t, err, "URL_BLOCKED url", "URL_BLOCKED fallbackUrl")
 
@@ -49,15 +42,15 @@ func TestBlocks(t *testing.T) {
 	s.run("each block is lifted by itself, and a verdict lapses without a job", func(t *testing.T, f *fixture) {
 		id := f.create(Input{Settings: Settings{URL: page, MaxClicks: 5}}).ID
 		verdict := Block{Source: SourceSafeBrowsing, Until: f.in(30 * time.Minute)}
-		f.block(Selection{ID: id}, verdict)
-		f.block(Selection{ID: id}, takedown)
+		blockLinks(f, Selection{ID: id}, verdict)
+		blockLinks(f, Selection{ID: id}, takedown)
 		assert.Equal(t, &takedown, f.target(id).Block)
 		_, err := f.Unblock(f.ctx, Selection{ID: id}, takedown.Source, takedown.Key)
 		require.NoError(t, err)
 		assert.Equal(t, &verdict, f.target(id).Block)
 
 		verdict.Until = f.in(time.Hour)
-		assert.Equal(t, 1, f.block(Selection{ID: id}, verdict))
+		assert.Equal(t, 1, blockLinks(f, Selection{ID: id}, verdict))
 		f.clock.Advance(time.Hour - time.Second)
 		assert.Equal(t, Blocked, f.status(id))
 		f.clock.Advance(time.Second)
@@ -72,7 +65,7 @@ func TestBlocks(t *testing.T) {
 
 	s.run("a lapsed block is lifted also when the last click comes before the sweep", func(t *testing.T, f *fixture) {
 		id := f.create(Input{Settings: Settings{URL: page, MaxClicks: 1}}).ID
-		f.block(Selection{ID: id}, Block{Source: SourceSafeBrowsing, Until: f.in(time.Minute)})
+		blockLinks(f, Selection{ID: id}, Block{Source: SourceSafeBrowsing, Until: f.in(time.Minute)})
 		f.clock.Advance(time.Minute)
 		_, admitted, err := f.spend(id)
 		require.NoError(t, err)
@@ -85,8 +78,8 @@ func TestBlocks(t *testing.T) {
 	s.run("a host selects its subdomains and fallbacks, in any spelling", func(t *testing.T, f *fixture) {
 		links := f.createAll(Input{Settings: Settings{URL: "https://bücher.example/"}}, Input{Settings: Settings{URL: page, FallbackURL: "https://a.b.BÜCHER.example./"}},
 			Input{Settings: Settings{URL: "https://bücher.example.com/"}}, Input{Settings: Settings{URL: "https://xn--bcher-kva.example-too/"}}, Input{Settings: Settings{URL: "http://[::ffff:192.0.2.1]/"}})
-		assert.Equal(t, 2, f.block(Selection{Host: "Bücher.example"}, takedown))
-		assert.Equal(t, 1, f.block(Selection{Host: "192.0.2.1"}, takedown))
+		assert.Equal(t, 2, blockLinks(f, Selection{Host: "Bücher.example"}, takedown))
+		assert.Equal(t, 1, blockLinks(f, Selection{Host: "192.0.2.1"}, takedown))
 		for i, want := range []Status{Blocked, Blocked, Active, Active, Blocked} {
 			assert.Equal(t, want, f.status(links[i].ID), links[i].URL)
 		}
@@ -99,7 +92,7 @@ func TestBlocks(t *testing.T) {
 	s.run("a workspace is blocked page by page, and no other", func(t *testing.T, f *fixture) {
 		other := s.server(t).create(Input{Settings: Settings{URL: page}})
 		links := f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page}}}, sweepPage+5)...)
-		assert.Equal(t, len(links), f.block(Selection{Workspace: f.caller.Workspace}, takedown))
+		assert.Equal(t, len(links), blockLinks(f, Selection{Workspace: f.caller.Workspace}, takedown))
 		blocked, _, err := f.Count(f.ctx, f.caller, Filter{Status: Blocked})
 		require.NoError(t, err)
 		assert.EqualValues(t, len(links), blocked)
@@ -136,7 +129,7 @@ func TestBlocks(t *testing.T) {
 	})
 
 	s.run("a fallback gets the checks of a destination", func(t *testing.T, f *fixture) {
-		f.Store = f.open(s.db, Options{HTTPSOnly: true})
+		f.Links = f.open(s.db, Options{HTTPSOnly: true})
 		_, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: "HTTP://example.com/", FallbackURL: "https://www.listed.example/"}}, "")
 		refused(t, err, "INVALID_URL url", "URL_BLOCKED fallbackUrl")
 		_, err = f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: "HTTPS://example.com/", FallbackURL: "https://hop.example/s/loop"}}, "")
@@ -150,7 +143,7 @@ func TestWalksCrossWorkspacesAndLeaveOutDeletedLinks(t *testing.T) {
 	s := newSite(t)
 	f, other := s.server(t), s.server(t)
 	other.clock = f.clock
-	other.Store = other.open(s.db, Options{})
+	other.Links = other.open(s.db, Options{})
 	a, b := f.create(Input{Settings: Settings{URL: page}, Alias: new("a")}).ID, other.create(Input{Settings: Settings{URL: page}, Alias: new("b")}).ID
 	require.NoError(t, f.Delete(f.ctx, f.caller, f.create(Input{Settings: Settings{URL: page}, Alias: new("gone")}).ID))
 	ids := func(links []*Link, err error) []ID {

@@ -20,7 +20,7 @@ type BulkEdit struct {
 // UpdateMany gives one result for each id, in order. A link that is missing or refuses the edit does
 // not stop the rest. The error concerns the call as a whole. After a refusal, such as RATE_LIMITED when the
 // edits do not all fit the caller's quota, no link has changed. After a failure some may have.
-func (s *Store) UpdateMany(ctx context.Context, caller auth.Caller, ids []ID, bulk BulkEdit) ([]Result, error) {
+func (s *Service) UpdateMany(ctx context.Context, caller auth.Caller, ids []ID, bulk BulkEdit) ([]Result, error) {
 	if err := checkBulk(caller, auth.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (s *Store) UpdateMany(ctx context.Context, caller auth.Caller, ids []ID, bu
 }
 
 // DeleteMany is [Store.UpdateMany] for deleting. It gives each id's refusal, or nil.
-func (s *Store) DeleteMany(ctx context.Context, caller auth.Caller, ids []ID) ([]error, error) {
+func (s *Service) DeleteMany(ctx context.Context, caller auth.Caller, ids []ID) ([]error, error) {
 	if err := checkBulk(caller, auth.ChangeLinks, ids); err != nil {
 		return nil, err
 	}

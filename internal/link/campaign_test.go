@@ -15,15 +15,11 @@ import (
 	"hopline/internal/link/routing"
 )
 
-func split() []routing.Variant {
-	return []routing.Variant{{ID: "a", URL: "https://a.example/", Weight: 70}, {ID: "b", URL: "https://b.example/", Weight: 30}}
-}
-
 func inBritain(url string) []routing.Rule {
 	return []routing.Rule{{Countries: []string{"GB"}, URL: url}}
 }
 
-func (f *fixture) visited(id ID) Target {
+func targetOf(f *fixture, id ID) Target {
 	f.t.Helper()
 	targets, err := f.Targets(f.ctx, []ID{id})
 	require.NoError(f.t, err)
@@ -55,7 +51,7 @@ func TestCampaigns(t *testing.T) {
 		assert.Equal(t, "<b>Sale</b>", l.Card.Title)
 		edited := f.update(l.ID, Edit{Settings: Settings{Title: "Other"}})
 		assert.Equal(t, "$url", edited.Plan.UTM.Source)
-		assert.Equal(t, l.Campaign, f.visited(l.ID).Campaign)
+		assert.Equal(t, l.Campaign, targetOf(f, l.ID).Campaign)
 		spent, _, err := f.spend(l.ID)
 		require.NoError(t, err)
 		assert.Equal(t, l.Campaign, spent.Campaign)
@@ -160,7 +156,7 @@ func TestCampaigns(t *testing.T) {
 		f.passwords = password.New(password.Cheap)
 		in := Input{Settings: Settings{URL: page}, Password: new("open sesame")}
 		links := f.createAll(in, in)
-		id, hash := links[0].ID, f.visited(links[0].ID).Campaign.PasswordHash
+		id, hash := links[0].ID, targetOf(f, links[0].ID).Campaign.PasswordHash
 		assert.Equal(t, hash, links[1].Campaign.PasswordHash)
 		matches, err := f.passwords.Matches(f.ctx, "open sesame", hash)
 		require.NoError(t, err)

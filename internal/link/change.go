@@ -32,8 +32,8 @@ type ChangePage struct {
 
 // Changes returns up to limit links, tombstones too, that last changed at or after since.
 // For the first page after is empty; for the next, pass the last change's At and ID.
-func (s *Store) Changes(ctx context.Context, since time.Time, after ID, limit int) (ChangePage, error) {
-	now, err := s.Now(ctx)
+func (s *Visits) Changes(ctx context.Context, since time.Time, after ID, limit int) (ChangePage, error) {
+	now, err := s.DatabaseTime(ctx)
 	if err != nil {
 		return ChangePage{}, err
 	}
@@ -54,8 +54,8 @@ func (s *Store) Changes(ctx context.Context, since time.Time, after ID, limit in
 	return page, nil
 }
 
-// Now returns the time by the database's clock, which is the one that dates changes.
-func (s *Store) Now(ctx context.Context) (time.Time, error) {
+// DatabaseTime returns the time by the database's clock, which is the one that dates changes.
+func (s *Visits) DatabaseTime(ctx context.Context) (time.Time, error) {
 	var hello struct {
 		LocalTime time.Time `bson:"localTime"`
 	}

@@ -1,3 +1,5 @@
+// Package totals keeps a copy of each link's click totals on the link, and answers from the indexes over it:
+// the most clicked links, the busiest ones, and the sums of a tag. It authorises nothing: the statistics do that.
 package link
 
 import (
@@ -13,7 +15,11 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// The methods in this file serve the statistics, which authorise for themselves.
+// Totals is the store as the record of clicks and the statistics use it.
+type Totals struct{ *Store }
+
+// NewTotals does no I/O.
+func NewTotals(links *Store) *Totals { return &Totals{Store: links} }
 
 // Clicks is a link's totals. The link holds a trailing copy, to be sorted and summed by.
 type Clicks struct {
@@ -30,7 +36,7 @@ type Clicks struct {
 
 // CopyClicks stores each link's totals, unless it holds a newer copy or has been erased.
 // That is no change to the link: its revision stays, and no cache drops it.
-func (s *Store) CopyClicks(ctx context.Context, totals map[ID]Clicks) error {
+func (s *Totals) CopyClicks(ctx context.Context, totals map[ID]Clicks) error {
 	if len(totals) == 0 {
 		return nil
 	}
@@ -64,12 +70,12 @@ type Tombstone struct {
 }
 
 // AwaitingErasure returns up to limit erased links that [Store.MarkErased] has not been told of.
-func (s *Store) AwaitingErasure(ctx context.Context, limit int) ([]Tombstone, error) {
+func (s *Totals) AwaitingErasure(ctx context.Context, limit int) ([]Tombstone, error) {
 	return mongodb.FindAll[Tombstone](ctx, s.links, bson.M{"erase": true}, options.Find().SetHint(byErasure).SetProjection(mongodb.Keys("workspace")).SetLimit(int64(limit)))
 }
 
 // MarkErased records that the clicks of these erased links are gone.
-func (s *Store) MarkErased(ctx context.Context, ids []ID) error {
+func (s *Totals) MarkErased(ctx context.Context, ids []ID) error {
 	if len(ids) == 0 {
 		return nil
 	}

@@ -10,20 +10,17 @@ import (
 	"time"
 
 	"hopline/internal/auth"
+	"hopline/internal/link/outbox"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
 )
 
-const (
-	// MaxBulk is the most inputs that [Store.CreateMany] takes.
-	MaxBulk = 1000
-	// maxRounds is far more collisions in a row than chance gives.
-	maxRounds = 20
-)
+// maxRounds is far more collisions in a row than chance gives.
+const maxRounds = 20
 
 // Create makes one link. It is [Store.CreateMany] for one input, with a refusal as the error.
-func (s *Store) Create(ctx context.Context, caller auth.Caller, input Input, idempotencyKey string) (Result, error) {
+func (s *Service) Create(ctx context.Context, caller auth.Caller, input Input, idempotencyKey string) (Result, error) {
 	started := time.Now()
 	results, err := s.CreateMany(ctx, caller, []Input{input}, idempotencyKey)
 	if s.timed != nil {
@@ -44,14 +41,14 @@ func (s *Store) Create(ctx context.Context, caller auth.Caller, input Input, ide
 //
 // Each link that the call itself makes counts against the caller's quota. If they do not all fit,
 // none is made: the error is RATE_LIMITED, or LIMIT_EXCEEDED if they never would.
-func (s *Store) CreateMany(ctx context.Context, caller auth.Caller, inputs []Input, idempotencyKey string) ([]Result, error) {
+func (s *Service) CreateMany(ctx context.Context, caller auth.Caller, inputs []Input, idempotencyKey string) ([]Result, error) {
 	if err := checkCreate(caller, inputs, idempotencyKey); err != nil {
 		return nil, err
 	}
 	if len(inputs) == 0 {
 		return []Result{}, nil
 	}
-	c := &creation{Store: s, caller: caller, at: s.now(), bill: s.linkBill(caller)}
+	c := &creation{Service: s, caller: caller, at: s.now(), bill: s.linkBill(caller)}
 	if err := c.draftAll(ctx, inputs); err != nil {
 		return nil, err
 	}
@@ -96,7 +93,7 @@ func checkAnonymous(inputs []Input, idempotencyKey string) error {
 
 // creation is one call of CreateMany. Draft i belongs to the plan's slot i.
 type creation struct {
-	*Store
+	*Service
 	caller  auth.Caller
 	at      time.Time
 	drafts  []*draft
@@ -314,4 +311,31 @@ func (c *creation) results(ctx context.Context) ([]Result, error) {
 		}
 	}
 	return results, nil
+}
+
+// claimSegments refuses the drafts whose first segment is another workspace's.
+func (c *creation) claimSegments(ctx context.Context) error {
+	pending := c.pending()
+	keys := make([]ID, len(pending))
+	for n, i := range pending {
+		keys[n] = c.plan.Slots[i].Key
+	}
+	foreign, err := c.foreignKeys(ctx, c.caller.Workspace, keys)
+	for n, i := range pending {
+		if foreign[keys[n]] {
+			c.drafts[i].refusal = segmentTaken(c.drafts[i].codeField(), keys[n])
+		}
+	}
+	return err
+}
+
+// noteCreation gives the drafts their first event, if anyone waits for it.
+func (c *creation) noteCreation(ctx context.Context) {
+	if c.listening == nil || !c.listening(ctx, c.caller.Workspace) {
+		return
+	}
+	created := []entry{{Revision: 1, At: c.at, By: actorOf(c.caller), Kinds: []EventKind{EventCreated}}}
+	for _, d := range c.drafts {
+		d.doc.Outbox = outbox.Box[entry]{Events: created, Since: c.at}
+	}
 }

@@ -57,7 +57,7 @@ func TestCreate(t *testing.T) {
 	})
 
 	s.run("follows the installation's style and lifetime unless told otherwise", func(t *testing.T, f *fixture) {
-		f.Store = f.open(s.db, Options{CodeStyle: shortcode.Compact, Lifetime: time.Hour})
+		f.Links = f.open(s.db, Options{CodeStyle: shortcode.Compact, Lifetime: time.Hour})
 		links := f.createAll(
 			Input{Settings: Settings{URL: page}},
 			Input{Settings: Settings{URL: page}, Blanks: Null("expiresAt"), CodeStyle: shortcode.Secret, Prefix: new("sms/a")},
@@ -139,7 +139,7 @@ func TestCreate(t *testing.T) {
 		db, err := mongodb.Connect(proxy.URL)
 		require.NoError(t, err)
 		defer db.Client().Disconnect(f.ctx) //nolint:errcheck // The test is over.
-		f.Store = f.open(db, Options{CodeStyle: shortcode.Compact})
+		f.Links = f.open(db, Options{CodeStyle: shortcode.Compact})
 		_, err = f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page}}, "")
 		assert.True(t, mongodb.Unreachable(err), "%v", err)
 		proxy.Restore()
@@ -160,7 +160,7 @@ func TestReuseExisting(t *testing.T) {
 	}
 
 	s.run("finds the link made from the same input, and no other", func(t *testing.T, f *fixture) {
-		f.Store = f.open(s.db, Options{Lifetime: time.Hour})
+		f.Links = f.open(s.db, Options{Lifetime: time.Hour})
 		for _, in := range []Input{{Settings: Settings{URL: page, Tags: []string{"a", "b"}}}, {Settings: Settings{URL: page}, Alias: new("again")}} {
 			link := f.create(in)
 			f.clock.Advance(time.Minute)
@@ -179,7 +179,7 @@ func TestReuseExisting(t *testing.T) {
 	})
 
 	s.run("passes over a link that is edited or not active", func(t *testing.T, f *fixture) {
-		f.Store = f.open(s.db, Options{Lifetime: time.Hour})
+		f.Links = f.open(s.db, Options{Lifetime: time.Hour})
 		in := Input{Settings: Settings{URL: page}}
 		for name, spoil := range map[string]func(ID){
 			"retitled": func(id ID) { f.update(id, Edit{Settings: Settings{Title: "new"}}) },

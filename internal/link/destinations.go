@@ -1,6 +1,8 @@
 package link
 
 import (
+	"fmt"
+	"hash/fnv"
 	"slices"
 	"strings"
 
@@ -44,3 +46,47 @@ func hostKey(host string) string {
 
 // underHost matches the keys of a canonical host and of its subdomains.
 func underHost(host string) bson.Regex { return beginning(hostKey(host)) }
+
+// relist gives d one block for each list that has a destination of it, and reports whether that
+// changed anything. A link that leads only to allowed places also loses the providers' blocks.
+func (s *Store) relist(d *document) bool {
+	var listed []Block
+	allowed := true
+	for _, to := range d.Settings.Destinations() {
+		allowed = allowed && s.lists.Allows(to)
+		for _, block := range s.listBlocks(to) {
+			if !slices.ContainsFunc(listed, func(b Block) bool { return b.Key == block.Key }) {
+				listed = append(listed, block)
+			}
+		}
+	}
+	before := len(d.Blocks)
+	d.Blocks = slices.DeleteFunc(d.Blocks, func(b Block) bool {
+		if b.Source == SourceList {
+			return !slices.Contains(listed, b)
+		}
+		return allowed && b.Source != SourceAdmin
+	})
+	kept := len(d.Blocks)
+	for _, block := range listed {
+		if !slices.Contains(d.Blocks, block) {
+			d.Blocks = append(d.Blocks, block)
+		}
+	}
+	return kept != before || kept != len(d.Blocks)
+}
+
+func (s *Store) listBlocks(to destination.Destination) []Block {
+	var blocks []Block
+	for _, listing := range s.lists.Check(to) {
+		blocks = append(blocks, Block{Source: SourceList, Key: listing.Source, Reason: fmt.Sprintf("%.253s is on a block list.", listing.Entry)})
+	}
+	return blocks
+}
+
+// listsDigest stands for the lists that this process has now.
+func (s *Store) listsDigest() int64 {
+	digest := fnv.New64a()
+	digest.Write([]byte(s.lists.Version()))
+	return int64(digest.Sum64() >> 1)
+}

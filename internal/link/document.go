@@ -196,3 +196,13 @@ func (d *document) derive(now time.Time) {
 		}
 	}
 }
+
+// listedStatuses are the states that a live link is stored with.
+var listedStatuses = []Status{Active, Scheduled, Expired, UsedUp, Disabled, Blocked}
+
+// trialCopy returns a copy that can be changed while d stays as it is.
+func (d *document) trialCopy() *document {
+	trial := *d
+	trial.Blocks = slices.Clone(d.Blocks)
+	return &trial
+}

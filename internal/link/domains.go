@@ -48,3 +48,22 @@ func (s *Store) checkDomain(ctx context.Context, workspace auth.WorkspaceID, hos
 	}
 	return invalid("domain", "The workspace has no verified domain %s. Add and verify it, or use the default domain.", host)
 }
+
+// Hosts returns [Store.hostFor] for one call, in which it looks each domain up once.
+func (s *Store) Hosts(workspace auth.WorkspaceID) func(ctx context.Context, domain string) (string, error) {
+	type answer struct {
+		host string
+		err  error
+	}
+	known := map[string]answer{"": {}}
+	return func(ctx context.Context, domain string) (string, error) {
+		found, ok := known[domain]
+		if !ok {
+			ctx, cancel := context.WithTimeout(ctx, patience)
+			defer cancel()
+			found.host, found.err = s.hostFor(ctx, workspace, domain)
+			known[domain] = found
+		}
+		return found.host, found.err
+	}
+}

@@ -26,9 +26,9 @@ func (o owners) Lost(workspace auth.WorkspaceID, host string) bool { return o[ho
 
 func (owners) LostHosts(context.Context, auth.WorkspaceID) ([]string, error) { return nil, nil }
 
-func (f *fixture) brand(host string) owners {
+func addDomain(f *fixture, host string) owners {
 	domains := owners{host: f.caller.Workspace}
-	f.Store = f.open(f.site.db, Options{Domains: domains})
+	f.Links = f.open(f.site.db, Options{Domains: domains})
 	return domains
 }
 
@@ -37,7 +37,7 @@ func TestBrandedDomains(t *testing.T) {
 
 	s.run("a code is another link on each domain", func(t *testing.T, f *fixture) {
 		const host = "xn--bcher-kva.example"
-		f.brand(host)
+		addDomain(f, host)
 		plain := f.create(Input{Settings: Settings{URL: page}, Alias: new("sale"), Domain: new("hop.example")})
 		branded := f.create(Input{Settings: Settings{URL: page}, Alias: new("sale"), Domain: new("Bücher.example")})
 		assert.Equal(t, "https://hop.example/s/sale", plain.ShortURL)
@@ -57,12 +57,12 @@ func TestBrandedDomains(t *testing.T) {
 		}
 		assert.Equal(t, 2, f.count())
 		f.update(branded.ID, Edit{Alias: Set("offer")})
-		assert.Equal(t, branded.ID, f.visited(Key(host, "offer")).ID)
+		assert.Equal(t, branded.ID, targetOf(f, Key(host, "offer")).ID)
 	})
 
 	s.run("a link is located however it is pasted", func(t *testing.T, f *fixture) {
 		const host = "pasted.example"
-		f.brand(host)
+		addDomain(f, host)
 		plain := f.create(Input{Settings: Settings{URL: page}, Alias: new("café/menu")})
 		branded := f.create(Input{Settings: Settings{URL: page}, Alias: new("café/menu"), Domain: new(host)})
 		lookalike := f.create(Input{Settings: Settings{URL: page}, Alias: new("hop.example/s/café/menu"), Domain: new(host)})
@@ -92,7 +92,7 @@ func TestBrandedDomains(t *testing.T) {
 	})
 
 	s.run("reuse stays on one domain", func(t *testing.T, f *fixture) {
-		f.brand("reuse.example")
+		addDomain(f, "reuse.example")
 		in := Input{Settings: Settings{URL: page}, ReuseExisting: true}
 		f.create(in)
 		in.Domain = new("reuse.example")
@@ -100,7 +100,7 @@ func TestBrandedDomains(t *testing.T) {
 	})
 
 	s.run("only the present owner takes codes", func(t *testing.T, f *fixture) {
-		domains, next := f.brand("go.example"), newCaller()
+		domains, next := addDomain(f, "go.example"), newCaller()
 		in := Input{Settings: Settings{URL: page}, Domain: new("go.example"), Prefix: new("shop")}
 		l := f.create(in)
 		_, err := f.Create(f.ctx, next, in, "")
@@ -114,7 +114,7 @@ func TestBrandedDomains(t *testing.T) {
 	})
 
 	s.run("a destination on a branded domain could loop", func(t *testing.T, f *fixture) {
-		f.brand("loop.example")
+		addDomain(f, "loop.example")
 		_, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: "http://LOOP.example./a"}}, "")
 		refused(t, err, "INVALID_URL url")
 	})

@@ -51,25 +51,25 @@ func (c *creation) draftAll(ctx context.Context, inputs []Input) error {
 	}
 	first := c.stamps.reserve(c.at, len(inputs))
 	lists := c.listsDigest() // Taken before the checks, so that it is never newer than what they saw.
-	r := resolver{Store: c.Store, workspace: c.caller.Workspace}
+	r, hostOf := resolver{Service: c.Service, workspace: c.caller.Workspace}, c.Hosts(c.caller.Workspace)
 	for i, in := range inputs {
 		edit, expiryErr := in.AsEdit(c.at)
 		refusal, err := r.seal(ctx, &edit)
 		if err != nil {
 			return err
 		}
-		domain, err := r.host(ctx, in.Domain)
-		if err != nil {
-			return err
+		host, hostErr := hostOf(ctx, *cmp.Or(in.Domain, new("")))
+		if failed(hostErr) {
+			return hostErr
 		}
 		created := first + stamp(i)
 		d := &draft{
 			doc:  document{Workspace: c.caller.Workspace, Revision: 1, CreatedAt: created, CreatedBy: actorOf(c.caller), ScreenedAt: created, ScreenedWith: lists},
-			host: domain.host, style: cmp.Or(in.CodeStyle, c.style), reuse: in.ReuseExisting,
+			host: host, style: cmp.Or(in.CodeStyle, c.style), reuse: in.ReuseExisting,
 		}
 		d.alias, _, err = c.apply(&d.doc, edit, c.at)
 		d.doc.NotSecret = shortcode.LooksSecret(d.alias)
-		if d.refusal = errors.Join(err, refusal, expiryErr, domain.refusal, d.chooseCode(in)); d.refusal == nil {
+		if d.refusal = errors.Join(err, refusal, expiryErr, hostErr, d.chooseCode(in)); d.refusal == nil {
 			d.complete(in, c.lifetime, c.at)
 		}
 		c.drafts = append(c.drafts, d)

@@ -11,7 +11,7 @@ import (
 
 // Update changes the fields that are present, and returns the link as it then is, or nil to a caller
 // who may not read links. Simultaneous edits of different fields all take effect.
-func (s *Store) Update(ctx context.Context, caller auth.Caller, id ID, edit Edit) (*Link, error) {
+func (s *Service) Update(ctx context.Context, caller auth.Caller, id ID, edit Edit) (*Link, error) {
 	edit, err := s.sealed(ctx, caller, edit)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func onlyDisables(e Edit) bool {
 }
 
 // Promote ends a split: the variant's URL becomes the link's own, and the variants are removed.
-func (s *Store) Promote(ctx context.Context, caller auth.Caller, id ID, variantID string) (*Link, error) {
+func (s *Service) Promote(ctx context.Context, caller auth.Caller, id ID, variantID string) (*Link, error) {
 	return s.edit(ctx, caller, id, func(d *document, now time.Time) error {
 		winner, ok := d.Settings.Variant(variantID)
 		if !ok {
@@ -41,7 +41,7 @@ func (s *Store) Promote(ctx context.Context, caller auth.Caller, id ID, variantI
 }
 
 // edit alters one of the caller's live links, at the cost of an edit.
-func (s *Store) edit(ctx context.Context, caller auth.Caller, id ID, change alteration) (*Link, error) {
+func (s *Service) edit(ctx context.Context, caller auth.Caller, id ID, change alteration) (*Link, error) {
 	return only(s.editAll(ctx, []ID{id}, rewriting{caller: caller, charged: true, alter: change}))
 }
 
@@ -53,7 +53,7 @@ func only(results []Result, err error) (*Link, error) {
 }
 
 // shownTo returns nil unless the caller may read links. An empty edit would else be a way to read one.
-func (s *Store) shownTo(caller auth.Caller, d *document) *Link {
+func (s *Service) shownTo(caller auth.Caller, d *document) *Link {
 	if d == nil || !caller.Has(auth.ReadLinks) {
 		return nil
 	}

@@ -108,7 +108,7 @@ func TestEdit(t *testing.T) {
 
 	s.run("erasing leaves a bare tombstone that holds the codes", func(t *testing.T, f *fixture) {
 		var announced [][]ID
-		f.Store = f.open(s.db, Options{OnChange: func(_ context.Context, keys []ID) { announced = append(announced, keys) }})
+		f.Links = f.open(s.db, Options{OnChange: func(_ context.Context, keys []ID) { announced = append(announced, keys) }})
 		link := f.update(f.create(full(f)).ID, Edit{Alias: Set("gone")})
 		require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{link.ID: {People: 1, Round: 1}}))
 		require.NoError(t, f.Delete(f.ctx, f.caller, link.ID))

@@ -17,3 +17,13 @@ func aliasTaken(alias string) error {
 func notFound(field string) error {
 	return fault.New(fault.NotFound, "The workspace has no link with this %s. It may have been deleted.", field).On(field)
 }
+
+func notInTrash(field string) error {
+	return fault.New(fault.NotFound, "The trash has no link with this %s. It may not be deleted, or may have been erased.", field).On(field)
+}
+
+func badRequest(field, format string, args ...any) error {
+	return fault.New(fault.BadRequest, format, args...).On(field)
+}
+
+func failed(err error) bool { return err != nil && !fault.CodeOf(err).Correctable() }

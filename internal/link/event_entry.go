@@ -1,8 +1,8 @@
 package link
 
 import (
-	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -69,17 +69,6 @@ func (s snapshot) withoutSecrets() snapshot {
 		s.Settings.PasswordHash = redactedHash
 	}
 	return s
-}
-
-// noteCreation gives the drafts their first event, if anyone waits for it.
-func (c *creation) noteCreation(ctx context.Context) {
-	if c.listening == nil || !c.listening(ctx, c.caller.Workspace) {
-		return
-	}
-	created := []entry{{Revision: 1, At: c.at, By: actorOf(c.caller), Kinds: []EventKind{EventCreated}}}
-	for _, d := range c.drafts {
-		d.doc.Outbox = outbox.Box[entry]{Events: created, Since: c.at}
-	}
 }
 
 // checkBacklog refuses an edit that would add to a full outbox, unless it takes the link down.
@@ -150,4 +139,25 @@ func (s snapshot) fieldsChangedIn(after snapshot) []string {
 		fields = append(fields, "broken")
 	}
 	return fields
+}
+
+var nextRevision = bson.M{"$add": bson.A{"$revision", 1}}
+
+// usedUpEntry returns the expression for the entry of a link's last click, which is written
+// without reading the link. It omits every field that can be large.
+func usedUpEntry(now time.Time) bson.M {
+	before := bson.M{}
+	paths := []string{"blocks", "caution", "broken", "usedUp", "state", "createdAt", "updatedAt"}
+	for _, path := range append(paths, pathsOf(func(f Field) bool { return !f.Large })...) {
+		within, names := before, strings.Split(path, ".")
+		for _, name := range names[:len(names)-1] {
+			if within[name] == nil {
+				within[name] = bson.M{}
+			}
+			within = within[name].(bson.M)
+		}
+		within[names[len(names)-1]] = "$" + path
+	}
+	before["campaign"].(bson.M)["password"] = bson.M{"$cond": bson.A{"$campaign.password", redactedHash, "$$REMOVE"}}
+	return bson.M{"revision": nextRevision, "at": now, "kinds": bson.A{EventExpired}, "before": before, "omitted": omittable}
 }

@@ -3,8 +3,6 @@ package link
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -14,28 +12,6 @@ import (
 
 	"hopline/internal/auth"
 )
-
-// relay runs the relay until no event waits, and returns those of the fixture's workspace.
-func (f *fixture) relay() (events []Event) {
-	f.t.Helper()
-	require.NoError(f.t, f.RelayJob(func(_ context.Context, batch []Event) error {
-		for _, e := range batch {
-			if e.Link.Workspace == f.caller.Workspace {
-				events = append(events, e)
-			}
-		}
-		return nil
-	}).Run(f.ctx, nil))
-	return events
-}
-
-// told returns each event as "revision KIND fields".
-func told(events []Event) (lines []string) {
-	for _, e := range events {
-		lines = append(lines, strings.TrimSpace(fmt.Sprint(e.Link.Revision, " ", e.Kind, " ", strings.Join(e.Fields, ","))))
-	}
-	return lines
-}
 
 func TestARevisionThatRepeatsAfterARestoreIsAnotherEvent(t *testing.T) {
 	t.Parallel()
@@ -116,7 +92,7 @@ func TestEvents(t *testing.T) {
 	t.Run("of an import are quiet, and only for a link that it changes", func(t *testing.T) {
 		f := s.server(t)
 		f.create(Input{Settings: Settings{URL: page}, Alias: new("moved")})
-		importer, err := f.Importer(f.ctx, f.caller, ImportOptions{Run: 1, Update: true})
+		importer, err := NewImporter(f.ctx, f.Store, f.caller, ImportOptions{Run: 1, Update: true})
 		require.NoError(t, err)
 		batch, err := importer.Check(f.ctx, []Arrival{{Edit: Edit{Settings: Settings{URL: page + "/2"}}, Codes: []string{"moved"}}, {Edit: Edit{Settings: Settings{URL: page}}, Row: 1, Codes: []string{"arrived"}}})
 		require.NoError(t, err)
@@ -130,7 +106,7 @@ func TestEvents(t *testing.T) {
 	t.Run("include a creation only for a workspace that listens", func(t *testing.T) {
 		f := s.server(t)
 		assert.NotContains(t, f.raw(f.create(Input{Settings: Settings{URL: page}}).ID), "outbox")
-		f.Store = f.open(s.db, Options{Listening: func(_ context.Context, w auth.WorkspaceID) bool { return w == f.caller.Workspace }})
+		f.Links = f.open(s.db, Options{Listening: func(_ context.Context, w auth.WorkspaceID) bool { return w == f.caller.Workspace }})
 		var id ID
 		for range 2 {
 			result, err := f.Create(f.ctx, f.caller, Input{Settings: Settings{URL: page, Metadata: `{"a":1}`}}, "once")

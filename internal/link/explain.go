@@ -24,7 +24,7 @@ type Explanation struct {
 }
 
 // Explain routes an imagined visitor, who comes now unless a time is given. It counts and spends no click.
-func (s *Store) Explain(ctx context.Context, caller auth.Caller, id ID, visitor routing.Visitor) (Explanation, error) {
+func (s *Service) Explain(ctx context.Context, caller auth.Caller, id ID, visitor routing.Visitor) (Explanation, error) {
 	l, err := s.Get(ctx, caller, id)
 	if err != nil {
 		return Explanation{}, err

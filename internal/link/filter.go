@@ -10,10 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/auth"
-	"hopline/internal/platform/fault"
 )
-
-const maxSearch = 8192
 
 // Filter narrows a listing. An empty field matches every link.
 type Filter struct {
@@ -25,9 +22,6 @@ type Filter struct {
 	// Broken says whether the destination has been found dead.
 	Broken *bool
 }
-
-// listedStatuses are the states that a live link is stored with.
-var listedStatuses = []Status{Active, Scheduled, Expired, UsedUp, Disabled, Blocked}
 
 func (f Filter) check(caller auth.Caller) error {
 	if err := caller.Require(auth.ReadLinks); err != nil {
@@ -77,7 +71,7 @@ func (src source) and(more ...bson.M) bson.M {
 }
 
 // sources returns the queries that together find the filter's matches.
-func (s *Store) sources(ctx context.Context, workspace auth.WorkspaceID, f Filter) ([]source, error) {
+func (s *Searcher) sources(ctx context.Context, workspace auth.WorkspaceID, f Filter) ([]source, error) {
 	host, ok := s.home.hostOf(f.Domain)
 	if !ok {
 		return nil, nil
@@ -132,7 +126,7 @@ func (s *Store) sources(ctx context.Context, workspace auth.WorkspaceID, f Filte
 }
 
 // lostHosts returns the workspace's removed domains, if they decide which links have the status.
-func (s *Store) lostHosts(ctx context.Context, workspace auth.WorkspaceID, status Status) ([]string, error) {
+func (s *Searcher) lostHosts(ctx context.Context, workspace auth.WorkspaceID, status Status) ([]string, error) {
 	if status == "" || status == Blocked || s.home.domains == nil {
 		return nil, nil
 	}
@@ -173,8 +167,4 @@ func (f Filter) facetConditions(host string, lost []string) []bson.M {
 	default:
 		return []bson.M{{"facets": everyLink}}
 	}
-}
-
-func badRequest(field, format string, args ...any) error {
-	return fault.New(fault.BadRequest, format, args...).On(field)
 }

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -19,56 +18,12 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// Get returns a link. One that is deleted or another workspace's is NOT_FOUND.
-func (s *Store) Get(ctx context.Context, caller auth.Caller, id ID) (*Link, error) {
-	if err := caller.Require(auth.ReadLinks); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	d, err := s.findLive(ctx, caller.Workspace, id)
-	if err != nil {
-		return nil, err
-	}
-	return s.answer(ctx, d)
-}
-
 // answer returns a link that the request keeps until it ends.
 func (s *Store) answer(ctx context.Context, d *document) (*Link, error) {
 	if err := admission.KeepStored(ctx, d.size); err != nil {
 		return nil, err
 	}
 	return d.link(s.home), nil
-}
-
-// GetByCode is [Store.Get] by any of a link's codes. An empty domain is the default one.
-func (s *Store) GetByCode(ctx context.Context, caller auth.Caller, domain, code string) (*Link, error) {
-	if err := caller.Require(auth.ReadLinks); err != nil {
-		return nil, err
-	}
-	d, err := s.findByCode(ctx, caller.Workspace, domain, code)
-	if err != nil {
-		return nil, err
-	}
-	return s.answer(ctx, d)
-}
-
-func (s *Store) findByCode(ctx context.Context, workspace auth.WorkspaceID, domain, code string) (*document, error) {
-	host, ok := s.home.hostOf(domain)
-	if !ok {
-		return nil, notFound("domain")
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	d, err := s.follow(ctx, host, code)
-	switch {
-	case err != nil || d.liveIn(workspace):
-		return d, err
-	case host != "" && s.checkDomain(ctx, workspace, host) != nil:
-		return nil, notFound("domain")
-	default:
-		return nil, notFound("code")
-	}
 }
 
 // follow returns the live link that has the code on the host, in whichever workspace, or nil.
@@ -135,46 +90,6 @@ func (s *Store) findIDs(ctx context.Context, filter bson.M, index string, limit 
 	return ids, err
 }
 
-// Located is enough of a link to change it or to ask for its statistics, and tells nothing of where it leads.
-type Located struct {
-	ID        ID
-	CreatedAt time.Time
-}
-
-// Locate is [Store.GetByCode] for a caller who may not read links, but has the scope for what comes next.
-func (s *Store) Locate(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, code string) (Located, error) {
-	if err := caller.Require(scope); err != nil {
-		return Located{}, err
-	}
-	d, err := s.findByCode(ctx, caller.Workspace, domain, code)
-	if err != nil {
-		return Located{}, err
-	}
-	return Located{ID: d.ID, CreatedAt: d.link(s.home).CreatedAt}, nil
-}
-
-// LocatePasted is [Store.Locate] for a link as people write it: "menu", "/menu", or its short URL with or
-// without the scheme. A short URL names its own domain, so the argument is then not used.
-func (s *Store) LocatePasted(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, text string) (Located, error) {
-	text = strings.TrimSpace(text)
-	// A code can look like an address, as "hop.example/menu" does, so it is tried as a code first.
-	found, err := s.Locate(ctx, caller, scope, domain, strings.Trim(text, "/"))
-	if fault.CodeOf(err) != fault.NotFound {
-		return found, err
-	}
-	if strings.HasPrefix(text, "/") {
-		text = cmp.Or(domain, s.home.base.Host) + text
-	}
-	if host, path := s.home.codeIn(text); path != strings.Trim(text, "/") {
-		// A plus sign after the code is the link's preview page.
-		return s.Locate(ctx, caller, scope, host, strings.TrimSuffix(path, "+"))
-	}
-	if strings.Contains(text, "://") {
-		err = fault.New(fault.NotFound, "This is not a short URL of this site. Give the link's code, or a URL like %s.", s.home.shortURL("", "abc123")).On("code")
-	}
-	return Located{}, err
-}
-
 // WithTrash returns the links of any workspace without their routing plans. Those in the trash are marked as deleted.
 // It does not authorise.
 func (s *Store) WithTrash(ctx context.Context, ids []ID) (map[ID]*Link, error) {
@@ -213,23 +128,6 @@ func (s *Store) findLinks(ctx context.Context, ids []ID, fields any) (map[ID]*Li
 	return links, err
 }
 
-// Inspect returns any workspace's link to an admin of the installation.
-func (s *Store) Inspect(ctx context.Context, caller auth.Caller, id ID) (*Link, error) {
-	if err := caller.Require(auth.Admin); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	d, err := s.find(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	if d == nil || !d.liveIn(d.Workspace) {
-		return nil, fault.New(fault.NotFound, "No link has this id. It may have been deleted.").On("id")
-	}
-	return s.answer(ctx, d)
-}
-
 // Resolve returns the link behind a pasted short URL, with or without its scheme, or behind a bare code.
 // Anything else is NOT_FOUND, on the field "url". It does not authorise.
 func (s *Store) Resolve(ctx context.Context, shortURL string) (*Link, error) {
@@ -246,4 +144,20 @@ func (s *Store) Resolve(ctx context.Context, shortURL string) (*Link, error) {
 		return nil, fault.New(fault.NotFound, "This is not a short link of this site. Paste it in full, like %s.", s.home.shortURL("", "abc123")).On("url")
 	}
 	return s.answer(ctx, d)
+}
+
+// Tagged returns up to limit of the workspace's links that carry the tag, clicked or not.
+func (s *Store) Tagged(ctx context.Context, workspace auth.WorkspaceID, tag string, limit int) ([]ID, error) {
+	return s.findIDs(ctx, bson.M{"workspace": workspace, "facets": tagFacet(NormalTag(tag))}, byAge, limit)
+}
+
+// InTrash returns those of the links that are in the workspace's trash, from an index alone. It does not authorise.
+func (s *Store) InTrash(ctx context.Context, workspace auth.WorkspaceID, ids []ID) ([]ID, error) {
+	filter := inTrash(workspace)
+	filter["_id"] = bson.M{"$in": ids}
+	return s.findIDs(ctx, filter, byDeletion, len(ids))
+}
+
+func inTrash(workspace auth.WorkspaceID) bson.M {
+	return bson.M{"workspace": workspace, "deletedAt": bson.M{"$gt": time.Time{}}}
 }

@@ -20,7 +20,7 @@ type RestoreOptions struct {
 
 // Restore edits the link back to what it was at a revision, but leaves it no more open than it is now or was then.
 // The edit is checked like any other, so a destination that has since been listed does not come back.
-func (s *Store) Restore(ctx context.Context, caller auth.Caller, id ID, revision int64, opts RestoreOptions) (*Link, error) {
+func (s *Service) Restore(ctx context.Context, caller auth.Caller, id ID, revision int64, opts RestoreOptions) (*Link, error) {
 	// A refusal could quote the old version, which is the history's to show.
 	if err := cmp.Or(caller.Require(auth.ChangeLinks), caller.Require(auth.ReadLinks)); err != nil {
 		return nil, err

@@ -15,19 +15,6 @@ import (
 	"hopline/internal/platform/paging"
 )
 
-// allVersions reads every version, in pages of that size.
-func (f *fixture) allVersions(id ID, size int) (all []Version) {
-	f.t.Helper()
-	for request := (paging.Request{First: size}); ; {
-		got, err := f.History(f.ctx, f.caller, id, request)
-		require.NoError(f.t, err)
-		if all = append(all, got.Items...); !got.More {
-			return all
-		}
-		request.After = got.Cursors[size-1]
-	}
-}
-
 func TestHistory(t *testing.T) {
 	s := newSite(t)
 

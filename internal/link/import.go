@@ -1,3 +1,5 @@
+// Package imports stores the rows of an import as links: in large batches, with their codes, and so that
+// a repeated row makes no second link. Reading the file is for the area integration.
 package link
 
 import (
@@ -65,8 +67,8 @@ type Importer struct {
 	secret []byte
 }
 
-// Importer authorises an import, and checks its options.
-func (s *Store) Importer(ctx context.Context, caller auth.Caller, opts ImportOptions) (*Importer, error) {
+// NewImporter authorises an import, and checks its options.
+func NewImporter(ctx context.Context, s *Store, caller auth.Caller, opts ImportOptions) (*Importer, error) {
 	scopes := []auth.Scope{auth.CreateLinks, auth.ReadLinks}
 	if opts.Update {
 		scopes = append(scopes, auth.ChangeLinks)

@@ -50,7 +50,7 @@ func (r *round) readRehearsed(ctx context.Context, keys []ID) error {
 }
 
 // ForgetDryRun deletes what a dry run of an import has stored. A real run has stored nothing of the kind.
-func (s *Store) ForgetDryRun(ctx context.Context, run int64) error {
+func ForgetDryRun(ctx context.Context, s *Store, run int64) error {
 	if _, err := s.rehearsals.DeleteMany(ctx, bson.M{"_id": bson.Regex{Pattern: "^" + rehearsalPrefix(run)}}); err != nil {
 		return fmt.Errorf("delete a dry run's links: %w", err)
 	}

@@ -10,7 +10,7 @@ import (
 func TestTheLastRowOfAnImportDecidesALinksDestination(t *testing.T) {
 	f := newSite(t).server(t)
 	land := func(run int64, arrivals ...Arrival) {
-		importer, err := f.Importer(f.ctx, f.caller, ImportOptions{Run: run << 40, Update: true})
+		importer, err := NewImporter(f.ctx, f.Store, f.caller, ImportOptions{Run: run << 40, Update: true})
 		require.NoError(t, err)
 		batch, err := importer.Check(f.ctx, arrivals)
 		require.NoError(t, err)

@@ -38,13 +38,6 @@ func (r *round) updateAll(ctx context.Context) error {
 	return err
 }
 
-// trialCopy returns a copy that can be changed while d stays as it is.
-func (d *document) trialCopy() *document {
-	trial := *d
-	trial.Blocks = slices.Clone(d.Blocks)
-	return &trial
-}
-
 // conclude records the outcome of an entrant's update, and returns its error if that is no refusal.
 func (r *round) conclude(e *entrant, done outcome) error {
 	switch {

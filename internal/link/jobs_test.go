@@ -10,7 +10,7 @@ import (
 )
 
 // changes reads every change, in pages of that size.
-func (f *fixture) changes(limit int) (all []Change) {
+func allChanges(f *fixture, limit int) (all []Change) {
 	var last Change
 	for {
 		got, err := f.Changes(f.ctx, last.At, last.ID, limit)
@@ -27,7 +27,7 @@ func TestChangesNameEveryKeyOfWhatChangedAfterCreation(t *testing.T) {
 	f := newSite(t).server(t)
 	links := f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, MaxClicks: 1}}}, 4)...)
 	require.NoError(t, f.CopyClicks(f.ctx, map[ID]Clicks{links[3].ID: {People: 1, Round: 1}}))
-	assert.Empty(t, f.changes(10))
+	assert.Empty(t, allChanges(f, 10))
 
 	f.update(links[0].ID, Edit{Alias: Set("second")})
 	require.NoError(t, f.Delete(f.ctx, f.caller, links[0].ID))
@@ -35,7 +35,7 @@ func TestChangesNameEveryKeyOfWhatChangedAfterCreation(t *testing.T) {
 	_, _, err := f.spend(links[2].ID)
 	require.NoError(t, err)
 
-	got := f.changes(1)
+	got := allChanges(f, 1)
 	for i := range got {
 		got[i].At = time.Time{}
 	}
@@ -52,12 +52,12 @@ func TestTheExpirySweepMarksLinksAndAfterTheGraceDeletesThem(t *testing.T) {
 	expiring := f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, ExpiresAt: f.in(time.Hour)}}}, sweepPage+2)...)
 	starting := f.create(Input{Settings: Settings{URL: page, StartsAt: f.in(time.Hour), ExpiresAt: f.in(100 * time.Hour)}})
 	sweep(time.Hour)
-	assert.Empty(t, f.changes(100))
+	assert.Empty(t, allChanges(f, 100))
 
 	f.clock.Advance(time.Hour)
 	sweep(time.Hour)
 	sweep(time.Hour)
-	assert.Len(t, f.changes(100), len(expiring)+1)
+	assert.Len(t, allChanges(f, 100), len(expiring)+1)
 	assert.EqualValues(t, Expired, f.raw(expiring[0].ID)["state"])
 	assert.EqualValues(t, Active, f.raw(starting.ID)["state"])
 	starting.Revision++

@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -18,25 +17,6 @@ import (
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
 )
-
-// largeRules returns n rules of about 6.4 KB each. Fifty make a link of 320 KB.
-func largeRules(n int, letter string) []routing.Rule {
-	rules := make([]routing.Rule, n)
-	for i := range rules {
-		rules[i].URL = fmt.Sprintf("%s/%d/%s", page, i, strings.Repeat("u", 1200))
-		for j := range 10 {
-			rules[i].Parameters = append(rules[i].Parameters, routing.Parameter{Name: fmt.Sprint(j, strings.Repeat("n", 250)), Value: strings.Repeat(letter, 250)})
-		}
-	}
-	return rules
-}
-
-// largeCost is how many edits a change to a link with fifty such rules counts as.
-const largeCost = 81
-
-func (f *fixture) createLarge(n int) []ID {
-	return idsOf(f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, Campaign: Campaign{Plan: routing.Plan{Rules: largeRules(50, "v")}}}}}, n)...))
-}
 
 // overPage is a number of large links that one page cannot hold.
 const overPage = pageBytes/(320<<10) + 3
@@ -74,7 +54,7 @@ func TestLargeLinks(t *testing.T) {
 		assert.Equal(t, ids, exported)
 
 		var pages []int
-		f.Store = f.open(s.db, Options{OnChange: func(_ context.Context, keys []ID) { pages = append(pages, len(keys)) }})
+		f.Links = f.open(s.db, Options{OnChange: func(_ context.Context, keys []ID) { pages = append(pages, len(keys)) }})
 		blocked, err := f.Block(f.ctx, Selection{Workspace: f.caller.Workspace}, Block{Source: SourceAdmin})
 		require.NoError(t, err)
 		assert.Equal(t, overPage, blocked)

@@ -63,3 +63,18 @@ func (l *Link) Status(now time.Time) Status {
 	}
 	return status
 }
+
+// Mark is a place in the order in which destinations were set: a time in Unix nanoseconds.
+type Mark int64
+
+// MarkAt returns the place of a time.
+func MarkAt(t time.Time) Mark { return Mark(t.UnixNano()) }
+
+// Time returns when the place was reached.
+func (m Mark) Time() time.Time { return time.Unix(0, int64(m)).UTC().Truncate(time.Millisecond) }
+
+// MaxCount is as far as links are counted.
+const MaxCount = 10_000
+
+// MaxBulk is the most links that one call creates, changes or reads.
+const MaxBulk = 1000

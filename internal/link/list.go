@@ -1,3 +1,5 @@
+// Package search lists, filters, orders and counts a workspace's links, and authorises every call.
+// Each query is answered from an index, so the time for a page hardly grows with the workspace.
 package link
 
 import (
@@ -15,8 +17,11 @@ import (
 	"hopline/internal/platform/paging"
 )
 
-// MaxCount is as far as [Store.Count] counts.
-const MaxCount = 10_000
+// Searcher lists links. It is safe for concurrent use.
+type Searcher struct{ *Store }
+
+// NewSearcher does no I/O.
+func NewSearcher(links *Store) *Searcher { return &Searcher{Store: links} }
 
 // Query asks for one page of a workspace's links.
 type Query struct {
@@ -29,7 +34,7 @@ type Query struct {
 }
 
 // List returns a page of the caller's links. A bad size, cursor or filter is a BAD_REQUEST.
-func (s *Store) List(ctx context.Context, caller auth.Caller, query Query) (paging.Page[*Link], error) {
+func (s *Searcher) List(ctx context.Context, caller auth.Caller, query Query) (paging.Page[*Link], error) {
 	query.Order = cmp.Or(query.Order, Newest)
 	if err := query.check(caller); err != nil {
 		return paging.Page[*Link]{}, err
@@ -38,7 +43,7 @@ func (s *Store) List(ctx context.Context, caller auth.Caller, query Query) (pagi
 }
 
 // Each hands visit all of the caller's links that match, oldest first, up to [MaxBulk] at a time, and fewer if they are large.
-func (s *Store) Each(ctx context.Context, caller auth.Caller, filter Filter, visit func([]*Link) error) error {
+func (s *Searcher) Each(ctx context.Context, caller auth.Caller, filter Filter, visit func([]*Link) error) error {
 	if err := filter.check(caller); err != nil {
 		return err
 	}
@@ -63,7 +68,7 @@ func (s *Store) Each(ctx context.Context, caller auth.Caller, filter Filter, vis
 	}
 }
 
-func (s *Store) page(ctx context.Context, workspace auth.WorkspaceID, query Query, hold holder) (paging.Page[*Link], error) {
+func (s *Searcher) page(ctx context.Context, workspace auth.WorkspaceID, query Query, hold holder) (paging.Page[*Link], error) {
 	after, err := query.Order.parseCursor(query.After)
 	if err != nil {
 		return paging.Page[*Link]{}, err
@@ -116,7 +121,7 @@ func (q Query) check(caller auth.Caller) error {
 }
 
 // read returns the first links of the stretch from each source.
-func (s *Store) read(ctx context.Context, sources []source, part stretch, limit int, hold holder) ([]*document, error) {
+func (s *Searcher) read(ctx context.Context, sources []source, part stretch, limit int, hold holder) ([]*document, error) {
 	var all []*document
 	for _, src := range sources {
 		opts := options.Find().SetHint(src.indexFor(part)).SetSort(part.sort).SetLimit(int64(limit)).SetProjection(withoutWords)
@@ -132,7 +137,7 @@ func (s *Store) read(ctx context.Context, sources []source, part stretch, limit 
 }
 
 // Count returns how many of the caller's links match. Past [MaxCount] it stops, and exact is false.
-func (s *Store) Count(ctx context.Context, caller auth.Caller, filter Filter) (count int64, exact bool, err error) {
+func (s *Searcher) Count(ctx context.Context, caller auth.Caller, filter Filter) (count int64, exact bool, err error) {
 	if err := filter.check(caller); err != nil {
 		return 0, false, err
 	}

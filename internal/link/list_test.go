@@ -17,23 +17,6 @@ import (
 	"hopline/internal/platform/paging"
 )
 
-// all reads a listing to its end.
-func (f *fixture) all(query Query) []ID {
-	f.t.Helper()
-	ids := []ID{}
-	for {
-		got, err := f.List(f.ctx, f.caller, query)
-		require.NoError(f.t, err)
-		for i, l := range got.Items {
-			ids, query.After = append(ids, l.ID), got.Cursors[i]
-		}
-		if !got.More {
-			return ids
-		}
-		require.Len(f.t, got.Items, query.First)
-	}
-}
-
 // model is a workspace in memory: its links, oldest first, and their clicks by people.
 type model struct {
 	links  []*Link
@@ -96,7 +79,7 @@ func randomWorkspace(f *fixture) model {
 		}
 	}
 	require.NoError(f.t, f.CopyClicks(f.ctx, totals))
-	require.NoError(f.t, f.ReputationJob(time.Hour, f.listsOf("more")("bad.example")).Run(f.ctx, nil))
+	require.NoError(f.t, f.ReputationJob(time.Hour, listsOf(f, "more")("bad.example")).Run(f.ctx, nil))
 	for i, link := range links {
 		switch i % 9 {
 		case 3:
@@ -166,7 +149,7 @@ func TestListing(t *testing.T) {
 	s.run("links that two servers made in the same instant are each listed once", func(t *testing.T, f *fixture) {
 		var ids []ID
 		for range 3 {
-			f.Store = f.open(s.db, Options{})
+			f.Links = f.open(s.db, Options{})
 			ids = append(ids, f.create(Input{Settings: Settings{URL: page}}).ID)
 		}
 		for _, order := range []Order{Newest, Oldest, MostClicked} {

@@ -86,22 +86,6 @@ func (s *Store) bid(ctx context.Context, bids []claim) error {
 	return nil
 }
 
-// claimSegments refuses the drafts whose first segment is another workspace's.
-func (c *creation) claimSegments(ctx context.Context) error {
-	pending := c.pending()
-	keys := make([]ID, len(pending))
-	for n, i := range pending {
-		keys[n] = c.plan.Slots[i].Key
-	}
-	foreign, err := c.foreignKeys(ctx, c.caller.Workspace, keys)
-	for n, i := range pending {
-		if foreign[keys[n]] {
-			c.drafts[i].refusal = segmentTaken(c.drafts[i].codeField(), keys[n])
-		}
-	}
-	return err
-}
-
 func segmentTaken(field string, key ID) error {
 	segment, _, _ := strings.Cut(key.Code(), "/")
 	return fault.New(fault.AliasTaken, "Codes that begin with %q belong to another workspace. Choose another first segment.", segment+"/").On(field)

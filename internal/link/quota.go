@@ -10,23 +10,6 @@ import (
 	"hopline/internal/platform/ratelimit"
 )
 
-// Quota returns how many more links the caller may create. Its Limit is zero if there is none.
-func (s *Store) Quota(ctx context.Context, caller auth.Caller) (ratelimit.Status, error) {
-	if err := caller.Require(auth.CreateLinks); err != nil || s.limiter == nil {
-		return ratelimit.Status{}, err
-	}
-	return s.limiter.Peek(ctx, s.linkBill(caller).counters()...), nil
-}
-
-// ChargeEdit counts a change to something other than a link as one of the caller's edits.
-// It refuses if they have none left, or if the disk has no room.
-func (s *Store) ChargeEdit(ctx context.Context, caller auth.Caller) error {
-	if err := s.diskRoom(false); err != nil {
-		return err
-	}
-	return s.editBill(caller).cover(ctx, 1)
-}
-
 // bill is what one call has taken from one of its caller's quotas, and how much of that it has used.
 type bill struct {
 	limiter    *ratelimit.Limiter

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -10,52 +9,31 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/auth"
 	"hopline/internal/link/routing"
 	"hopline/internal/platform/fault"
 )
 
-func (f *fixture) limitEdits(linksPerHour, editsPerHour int) {
-	f.limit(linksPerHour)
+func limitEdits(f *fixture, linksPerHour, editsPerHour int) {
+	limitLinks(f, linksPerHour)
 	f.caller.Quota.EditsPerHour = editsPerHour
 }
 
-func (f *fixture) editsLeft() int {
+func editsLeft(f *fixture) int {
 	return f.limiter.Peek(f.ctx, f.editBill(f.caller).counters()...).Remaining
 }
-
-// land imports the arrivals over the workspace's links. Every call is a try of the same import.
-func (f *fixture) land(arrivals ...Arrival) (outcomes []Outcome, err error) {
-	f.t.Helper()
-	importer, err := f.Importer(f.ctx, f.caller, ImportOptions{Run: 1, Update: true})
-	require.NoError(f.t, err)
-	batch, err := importer.Check(f.ctx, arrivals)
-	require.NoError(f.t, err)
-	landings, err := importer.Land(f.ctx, batch)
-	for _, landing := range landings {
-		outcomes = append(outcomes, landing.Outcome)
-	}
-	return outcomes, err
-}
-
-func allowed(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope) error {
-	return nil
-}
-
-var retitle = Edit{Settings: Settings{Title: "new"}}
 
 func TestQuotaOfEdits(t *testing.T) {
 	s := newSite(t)
 
 	s.run("every way to change a link pays by its size, and a refusal is free", func(t *testing.T, f *fixture) {
-		f.limitEdits(10, 1000)
+		limitEdits(f, 10, 1000)
 		id := f.create(Input{Settings: Settings{URL: page, Tags: []string{"a"}, Campaign: Campaign{Plan: routing.Plan{Variants: []routing.Variant{{ID: "a", URL: page, Weight: 1}, {ID: "b", URL: page}}}}}}).ID
 		left := 1000
 		pays := func(cost int, _ any, err error) {
 			t.Helper()
 			require.NoError(t, err)
 			left -= cost
-			require.Equal(t, left, f.editsLeft())
+			require.Equal(t, left, editsLeft(f))
 		}
 		pays(1, f.update(id, retitle), nil)
 		_, err := f.Promote(f.ctx, f.caller, id, "a")
@@ -78,7 +56,7 @@ func TestQuotaOfEdits(t *testing.T) {
 	})
 
 	s.run("a bulk call that does not fit changes nothing, and taking links down is free", func(t *testing.T, f *fixture) {
-		f.limitEdits(10, 2*largeCost+1)
+		limitEdits(f, 10, 2*largeCost+1)
 		large, small := f.createLarge(3), idsOf(f.createAll(pages(2)...))
 		_, err := f.UpdateMany(f.ctx, f.caller, large, BulkEdit{Edit: retitle})
 		refused(t, err, "LIMIT_EXCEEDED ids")
@@ -100,21 +78,21 @@ func TestQuotaOfEdits(t *testing.T) {
 	})
 
 	s.run("a new alias costs a link, and a refused one is left free", func(t *testing.T, f *fixture) {
-		f.limitEdits(3, 3)
+		limitEdits(f, 3, 3)
 		links := f.createAll(pages(2)...)
 		_, err := f.Update(f.ctx, f.caller, links[0].ID, Edit{Alias: Set(links[1].Code)})
 		refused(t, err, "ALIAS_TAKEN alias")
 		f.update(links[0].ID, Edit{Alias: Set("paid")})
 		f.update(links[0].ID, Edit{Alias: Set(links[0].Code)})
-		assert.Equal(t, []int{0, 1}, []int{f.remaining(), f.editsLeft()})
+		assert.Equal(t, []int{0, 1}, []int{linksLeft(f), editsLeft(f)})
 		_, err = f.Update(f.ctx, f.caller, links[0].ID, Edit{Alias: Set("unpaid/a")})
 		refused(t, err, "RATE_LIMITED")
-		assert.Equal(t, 1, f.editsLeft())
+		assert.Equal(t, 1, editsLeft(f))
 		s.server(t).create(Input{Settings: Settings{URL: page}, Alias: new("unpaid/a")})
 	})
 
 	s.run("an import pays for further codes, and goes on after each wait", func(t *testing.T, f *fixture) {
-		f.limitEdits(4, 2)
+		limitEdits(f, 4, 2)
 		var arrivals []Arrival
 		for i := range 3 {
 			arrivals = append(arrivals, Arrival{Edit: Edit{Settings: Settings{URL: page}}, Row: i, Codes: []string{fmt.Sprint("wait", i), fmt.Sprint("wait-more", i)}})
@@ -127,7 +105,7 @@ func TestQuotaOfEdits(t *testing.T) {
 		outcomes, err := f.land(arrivals...)
 		require.NoError(t, err)
 		assert.Equal(t, []Outcome{Created, Created, Created, Refused}, outcomes)
-		assert.Equal(t, 2, f.remaining())
+		assert.Equal(t, 2, linksLeft(f))
 
 		for i := range 3 {
 			arrivals[i].Row, arrivals[i].Title = 10+i, "new"
@@ -135,7 +113,7 @@ func TestQuotaOfEdits(t *testing.T) {
 		arrivals[0].Codes = append(arrivals[0].Codes, "wait-third")
 		_, err = f.land(arrivals[:3]...)
 		refused(t, err, "RATE_LIMITED")
-		assert.Equal(t, []int{1, 0}, []int{f.remaining(), f.editsLeft()})
+		assert.Equal(t, []int{1, 0}, []int{linksLeft(f), editsLeft(f)})
 		f.clock.Advance(time.Hour)
 		outcomes, err = f.land(arrivals[:3]...)
 		require.NoError(t, err)
@@ -145,12 +123,12 @@ func TestQuotaOfEdits(t *testing.T) {
 	// The job takes every workspace's changes, so this one has a database of its own.
 	t.Run("a tag's job leaves its starter some edits", func(t *testing.T) {
 		f := newSite(t).server(t)
-		f.limitEdits(20, 10)
+		limitEdits(f, 20, 10)
 		links := f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, Tags: []string{"old"}}}}, 11)...)
 		_, err := f.RemoveTag(f.ctx, f.caller, "old")
 		require.NoError(t, err)
 		require.NoError(t, f.TagJob(allowed).Run(f.ctx, nil))
-		assert.Equal(t, 2, f.editsLeft())
+		assert.Equal(t, 2, editsLeft(f))
 		f.update(links[0].ID, retitle)
 		f.clock.Advance(time.Hour)
 		require.NoError(t, f.TagJob(allowed).Run(f.ctx, nil))
@@ -168,7 +146,7 @@ func TestQuotaOfEdits(t *testing.T) {
 	})
 
 	s.run("a tag's change that needs more than the quota is a job that waits", func(t *testing.T, f *fixture) {
-		f.limitEdits(10, 2)
+		limitEdits(f, 10, 2)
 		f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, Tags: []string{"old"}}}}, 3)...)
 		change, err := f.RenameTag(f.ctx, f.caller, "old", "new")
 		require.NoError(t, err)
@@ -185,7 +163,7 @@ func TestQuotaOfEdits(t *testing.T) {
 	s.run("creates and edits ask for room on the disk, and nothing that takes a link down does", func(t *testing.T, f *fixture) {
 		ids := idsOf(f.createAll(slices.Repeat([]Input{{Settings: Settings{URL: page, Tags: []string{"a"}, MaxClicks: 1}}}, 3)...))
 		var asked []bool
-		f.Store = f.open(s.db, Options{DiskRoom: func(bulk bool) error {
+		f.Links = f.open(s.db, Options{DiskRoom: func(bulk bool) error {
 			asked = append(asked, bulk)
 			return fault.New(fault.Unavailable, "The disk is full.")
 		}})

@@ -21,7 +21,7 @@ type Ranked struct {
 
 // Ranking yields the workspace's links that may have a person's click in [from, to), by their clicks
 // over all time and then by ID, from an index alone. An empty tag means every link. It does not authorise.
-func (s *Store) Ranking(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) iter.Seq2[Ranked, error] {
+func (s *Totals) Ranking(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) iter.Seq2[Ranked, error] {
 	filter := overlapping(workspace, tag, from, to)
 	filter["state"], filter["people"] = bson.M{"$in": listedStatuses}, bson.M{"$gt": 0}
 	if tag == "" {

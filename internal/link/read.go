@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"strings"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -93,4 +95,27 @@ func findOne(ctx context.Context, links *mongo.Collection, key ID, opts *options
 		return nil
 	})
 	return found, err
+}
+
+// notAfter matches a time that has come, or none.
+func notAfter(now time.Time) bson.M { return bson.M{"$not": bson.M{"$gt": now}} }
+
+// notBy matches a time that is still to come, or none.
+func notBy(now time.Time) bson.M { return bson.M{"$not": bson.M{"$lte": now}} }
+
+// beginning is a pattern and not a range, since on an array only that is answered from the index alone.
+func beginning(word string) bson.Regex { return bson.Regex{Pattern: "^" + regexp.QuoteMeta(word)} }
+
+func (s *Store) walk(ctx context.Context, filter bson.M, index, order string, limit int) ([]*Link, error) {
+	if limit <= 0 {
+		return nil, nil // MongoDB would take zero for no limit.
+	}
+	filter["deleted"] = nil
+	docs, err := mongodb.FindAll[*document](ctx, s.links, filter,
+		options.Find().SetHint(index).SetSort(mongodb.Keys(order)).SetLimit(int64(limit)).SetProjection(withoutConditions))
+	links := make([]*Link, len(docs))
+	for i, d := range docs {
+		links[i] = d.link(s.home)
+	}
+	return links, err
 }

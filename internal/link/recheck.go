@@ -3,8 +3,6 @@ package link
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -15,7 +13,7 @@ import (
 
 // ReputationJob returns the job "reputation". It calls load to read the block lists' sources,
 // and then blocks and unblocks the links of the entries that were gained and lost.
-func (s *Store) ReputationJob(every time.Duration, load func(context.Context) error) queue.Job {
+func (s *Screening) ReputationJob(every time.Duration, load func(context.Context) error) queue.Job {
 	return queue.Periodic("reputation", every, func(ctx context.Context) error {
 		// A source that cannot be read keeps its entries, and must not hold up the others.
 		return errors.Join(load(ctx), s.lists.Settle(ctx, s.settleChanges))
@@ -24,14 +22,14 @@ func (s *Store) ReputationJob(every time.Duration, load func(context.Context) er
 
 // ListChangesJob returns the job "list-changes". It applies an admin's entries without waiting for
 // the job "reputation", and catches the links that a server accepted because its lists were behind.
-func (s *Store) ListChangesJob() queue.Job {
+func (s *Screening) ListChangesJob() queue.Job {
 	return queue.Periodic("list-changes", time.Second, func(ctx context.Context) error {
 		return errors.Join(s.lists.Settle(ctx, s.settleChanges), s.rescreen(ctx))
 	})
 }
 
 // settleChanges judges the links on the hosts whose entries have changed, and reads no others.
-func (s *Store) settleChanges(ctx context.Context, changes []destination.ListChange) error {
+func (s *Screening) settleChanges(ctx context.Context, changes []destination.ListChange) error {
 	keys := make(bson.A, len(changes))
 	for i, change := range changes {
 		key := hostKey(change.Host)
@@ -45,7 +43,7 @@ func (s *Store) settleChanges(ctx context.Context, changes []destination.ListCha
 
 // relistMatches makes the matching links agree with the lists. It starts over if those changed
 // meanwhile, since it may have undone the work of a worker that knew better.
-func (s *Store) relistMatches(ctx context.Context, filter bson.M, index string) error {
+func (s *Screening) relistMatches(ctx context.Context, filter bson.M, index string) error {
 	for {
 		version := s.lists.Version()
 		if changed, err := s.reviseMatches(ctx, filter, index, s.relist); err != nil || changed == 0 {
@@ -55,41 +53,4 @@ func (s *Store) relistMatches(ctx context.Context, filter bson.M, index string) 
 			return err
 		}
 	}
-}
-
-// relist gives d one block for each list that has a destination of it, and reports whether that
-// changed anything. A link that leads only to allowed places also loses the providers' blocks.
-func (s *Store) relist(d *document) bool {
-	var listed []Block
-	allowed := true
-	for _, to := range d.Settings.Destinations() {
-		allowed = allowed && s.lists.Allows(to)
-		for _, block := range s.listBlocks(to) {
-			if !slices.ContainsFunc(listed, func(b Block) bool { return b.Key == block.Key }) {
-				listed = append(listed, block)
-			}
-		}
-	}
-	before := len(d.Blocks)
-	d.Blocks = slices.DeleteFunc(d.Blocks, func(b Block) bool {
-		if b.Source == SourceList {
-			return !slices.Contains(listed, b)
-		}
-		return allowed && b.Source != SourceAdmin
-	})
-	kept := len(d.Blocks)
-	for _, block := range listed {
-		if !slices.Contains(d.Blocks, block) {
-			d.Blocks = append(d.Blocks, block)
-		}
-	}
-	return kept != before || kept != len(d.Blocks)
-}
-
-func (s *Store) listBlocks(to destination.Destination) []Block {
-	var blocks []Block
-	for _, listing := range s.lists.Check(to) {
-		blocks = append(blocks, Block{Source: SourceList, Key: listing.Source, Reason: fmt.Sprintf("%.253s is on a block list.", listing.Entry)})
-	}
-	return blocks
 }

@@ -3,41 +3,18 @@ package link
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
-
-	"hopline/internal/abuse/blocklist"
 )
-
-// listsOf returns a function that loads a list file for each text, as a worker does.
-func (f *fixture) listsOf(names ...string) func(texts ...string) func(context.Context) error {
-	dir := f.t.TempDir()
-	paths := make([]string, len(names))
-	for i, name := range names {
-		paths[i] = filepath.Join(dir, name)
-		require.NoError(f.t, os.WriteFile(paths[i], nil, 0o600))
-	}
-	loader, err := blocklist.NewLoader(f.lists.(*blocklist.Lists), paths, nil, dir)
-	require.NoError(f.t, err)
-	return func(texts ...string) func(context.Context) error {
-		for i, text := range texts {
-			require.NoError(f.t, os.WriteFile(paths[i], []byte(strings.ReplaceAll("filler.example "+text+" ", " ", "\n")), 0o600))
-		}
-		return loader.Load
-	}
-}
 
 func TestLinksFollowTheLists(t *testing.T) {
 	f := newSite(t).server(t)
-	lists := f.listsOf("one", "two")
+	lists := listsOf(f, "one", "two")
 	recheck := func(one, two string) { require.NoError(t, f.ReputationJob(time.Hour, lists(one, two)).Run(f.ctx, nil)) }
 	links := f.createAll(Input{Settings: Settings{URL: "https://www.bad.example/"}}, Input{Settings: Settings{URL: page, FallbackURL: "https://bad.example/"}},
 		Input{Settings: Settings{URL: "https://shared.example/malware"}}, Input{Settings: Settings{URL: "https://shared.example/fine"}}, Input{Settings: Settings{URL: "https://notbad.example/"}})
@@ -52,7 +29,7 @@ func TestLinksFollowTheLists(t *testing.T) {
 	expect(Blocked, Blocked, Blocked, Active, Active)
 	assert.Equal(t, []Block{{Source: SourceList, Key: "one", Reason: "bad.example is on a block list."}}, f.get(links[1].ID).Blocks)
 
-	f.block(Selection{ID: links[2].ID}, takedown)
+	blockLinks(f, Selection{ID: links[2].ID}, takedown)
 	recheck("", "www.bad.example")
 	expect(Blocked, Active, Blocked, Active, Active)
 
@@ -67,7 +44,7 @@ func TestAGainedEntryReadsOnlyItsLinks(t *testing.T) {
 	f := s.server(t)
 	f.createAll(Input{Settings: Settings{URL: "https://a.example/"}}, Input{Settings: Settings{URL: "https://www.bad.example/"}}, Input{Settings: Settings{URL: "https://bad-too.example/"}}, Input{Settings: Settings{URL: page}})
 	require.NoError(t, s.db.RunCommand(f.ctx, bson.M{"profile": 2}).Err())
-	require.NoError(t, f.ReputationJob(time.Hour, f.listsOf("one")("bad.example other-host.example")).Run(f.ctx, nil))
+	require.NoError(t, f.ReputationJob(time.Hour, listsOf(f, "one")("bad.example other-host.example")).Run(f.ctx, nil))
 	var query struct {
 		Examined int `bson:"docsExamined"`
 	}
@@ -80,7 +57,7 @@ func TestALinkFromAServerWithOlderListsIsCaught(t *testing.T) {
 	f, stale := s.server(t), s.server(t)
 	bad := Input{Settings: Settings{URL: "https://www.bad.example/"}}
 	edited := stale.create(Input{Settings: Settings{URL: page}})
-	require.NoError(t, f.ReputationJob(time.Hour, f.listsOf("one")("bad.example")).Run(f.ctx, nil))
+	require.NoError(t, f.ReputationJob(time.Hour, listsOf(f, "one")("bad.example")).Run(f.ctx, nil))
 	after := func(d time.Duration) {
 		f.clock.Advance(d)
 		require.NoError(t, f.ListChangesJob().Run(f.ctx, nil))
@@ -102,7 +79,7 @@ func TestALinkFromAServerWithOlderListsIsCaught(t *testing.T) {
 func TestALinkJustPastAFullPageWithTheSameStampIsCaught(t *testing.T) {
 	s := newSite(t)
 	f, stale := s.server(t), s.server(t)
-	require.NoError(t, f.ReputationJob(time.Hour, f.listsOf("one")("bad.example")).Run(f.ctx, nil))
+	require.NoError(t, f.ReputationJob(time.Hour, listsOf(f, "one")("bad.example")).Run(f.ctx, nil))
 	slipped := stale.create(Input{Settings: Settings{URL: "https://www.bad.example/"}})
 	_, err := f.links.UpdateByID(f.ctx, slipped.ID, bson.M{"$set": bson.M{"screenedWith": f.listsDigest() + 1}})
 	require.NoError(t, err)

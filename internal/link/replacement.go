@@ -55,3 +55,19 @@ var inStoredOrder = bson.M{"$mergeObjects": bson.A{
 	}}},
 	"$$next",
 }}
+
+// keepSpent adds to a replacement of d what carries the stored count over, less a refund. Visitors spend
+// clicks meanwhile, so the write matches only while the count lies on the same side of the cap as d's.
+func (d *document) keepSpent(filter, kept bson.M) {
+	if d.spentSet {
+		return
+	}
+	kept["spent"], kept["tickets"] = "$spent", "$tickets"
+	if d.refunded != 0 {
+		kept["spent"] = bson.M{"$subtract": bson.A{"$spent", 1}}
+		kept["tickets"] = bson.M{"$filter": bson.M{"input": "$tickets", "cond": bson.M{"$ne": bson.A{"$$this", d.refunded}}}}
+	}
+	if limit := d.Settings.MaxClicks; limit > 0 {
+		filter["$expr"] = bson.M{"$eq": bson.A{d.UsedUp, bson.M{"$gte": bson.A{kept["spent"], limit}}}}
+	}
+}

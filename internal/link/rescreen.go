@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"fmt"
-	"hash/fnv"
 	"slices"
 	"time"
 
@@ -27,14 +26,7 @@ const (
 	rescreenPages = 10
 )
 
-// listsDigest stands for the lists that this process has now.
-func (s *Store) listsDigest() int64 {
-	digest := fnv.New64a()
-	digest.Write([]byte(s.lists.Version()))
-	return int64(digest.Sum64() >> 1)
-}
-
-func (s *Store) rescreen(ctx context.Context) error {
+func (s *Screening) rescreen(ctx context.Context) error {
 	for reader, lag := range screeningLags {
 		progress, err := mongodb.FindOne[struct {
 			After stamp `bson:"after"`
@@ -60,7 +52,7 @@ func (s *Store) rescreen(ctx context.Context) error {
 }
 
 // rescreenAfter deals with one page of the links screened in (after, until], and returns its end.
-func (s *Store) rescreenAfter(ctx context.Context, after, until stamp) (stamp, error) {
+func (s *Screening) rescreenAfter(ctx context.Context, after, until stamp) (stamp, error) {
 	var pages []struct {
 		Links int     `bson:"links"`
 		Last  stamp   `bson:"last"`

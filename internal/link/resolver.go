@@ -5,32 +5,25 @@ import (
 	"errors"
 
 	"hopline/internal/auth"
-	"hopline/internal/platform/fault"
 )
 
 // resolver does the slow part of checking input, which [Store.apply] must not repeat with every
-// try: it hashes passwords, and looks up templates and domains. It serves one call, and does each thing once.
+// try: it hashes passwords and looks up templates. It serves one call, and does each thing once.
 type resolver struct {
-	*Store
+	*Service
 	workspace auth.WorkspaceID
 	secrets
-	// known is nil until a template is asked for.
-	known *templateSet
-	hosts map[string]resolvedHost
-}
-
-type resolvedHost struct {
-	host    string
-	refusal error
+	// templates is nil until one is asked for.
+	templates *templateSet
 }
 
 // sealed returns the edit ready for [Store.apply], with its password hashed and its template filled in.
 // Sealing it again costs nothing.
-func (s *Store) sealed(ctx context.Context, caller auth.Caller, edit Edit) (Edit, error) {
+func (s *Service) sealed(ctx context.Context, caller auth.Caller, edit Edit) (Edit, error) {
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return edit, err
 	}
-	r := resolver{Store: s, workspace: caller.Workspace}
+	r := resolver{Service: s, workspace: caller.Workspace}
 	refusal, err := r.seal(ctx, &edit)
 	return edit, errors.Join(refusal, err)
 }
@@ -54,24 +47,17 @@ func (r *resolver) seal(ctx context.Context, edit *Edit) (refusal, err error) {
 	return errors.Join(refusal, err), nil
 }
 
-func (r *resolver) host(ctx context.Context, domain *string) (resolvedHost, error) {
-	if domain == nil {
-		return resolvedHost{}, nil
+// fillTemplate turns the template that an edit names into UTM fields.
+func (r *resolver) fillTemplate(ctx context.Context, edit *Edit) (err error) {
+	name := edit.UTMTemplate.Value
+	if edit.UTMTemplate = (Optional[string]{}); name == nil {
+		return nil
 	}
-	if known, ok := r.hosts[*domain]; ok {
-		return known, nil
+	if r.templates == nil {
+		if r.templates, err = readTemplates(ctx, r.Store, r.workspace); err != nil {
+			return err
+		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	host, err := r.hostFor(ctx, r.workspace, *domain)
-	if failed(err) {
-		return resolvedHost{}, err
-	}
-	if r.hosts == nil {
-		r.hosts = map[string]resolvedHost{}
-	}
-	r.hosts[*domain] = resolvedHost{host, err}
-	return r.hosts[*domain], nil
+	edit.UTM, err = r.templates.Fill(edit.UTM, *name)
+	return err
 }
-
-func failed(err error) bool { return err != nil && !fault.CodeOf(err).Correctable() }

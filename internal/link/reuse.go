@@ -81,9 +81,3 @@ func (c *creation) activeByFingerprint(ctx context.Context, wanted map[string]bo
 	}
 	return found, nil
 }
-
-// notAfter matches a time that has come, or none.
-func notAfter(now time.Time) bson.M { return bson.M{"$not": bson.M{"$gt": now}} }
-
-// notBy matches a time that is still to come, or none.
-func notBy(now time.Time) bson.M { return bson.M{"$not": bson.M{"$lte": now}} }

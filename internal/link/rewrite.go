@@ -28,6 +28,8 @@ type rewriting struct {
 	// caller is the author, who reaches their workspace's live links, or with trashed those in its trash.
 	caller  auth.Caller
 	trashed bool
+	// scope is what the caller needs. Empty means the right to change links.
+	scope auth.Scope
 	// installation makes the change nobody's, and lets it reach every document.
 	installation bool
 	// charged makes the caller pay for the edits and new codes, and asks for room on the disk.
@@ -78,6 +80,11 @@ type rewriter struct {
 // It starts over for those that someone else wrote to in between. An id that it does not reach gets no outcome.
 // After an error, the outcomes are those of the links that it got through.
 func (s *Store) rewrite(ctx context.Context, ids []ID, how rewriting) (map[ID]outcome, error) {
+	if !how.installation && len(ids) > 0 {
+		if err := how.caller.Require(cmp.Or(how.scope, auth.ChangeLinks)); err != nil {
+			return nil, err
+		}
+	}
 	pending := slices.Compact(slices.Sorted(slices.Values(ids)))
 	w := rewriter{s, how, s.editBill(how.caller), s.linkBill(how.caller), make(map[ID]outcome, len(pending)), map[ID]int{}}
 	defer w.edits.refundUnused(ctx)

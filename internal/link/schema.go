@@ -100,3 +100,6 @@ func index(name string, only bson.M, fields ...string) mongo.IndexModel {
 	}
 	return mongo.IndexModel{Keys: mongodb.Keys(fields...), Options: opts}
 }
+
+// busyClicks is how many clicks by people make a link busy. Links with fewer cost that index nothing.
+const busyClicks = 10

@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -45,7 +44,7 @@ func (h hits) anyKey() bson.M { return bson.M{"$in": append(slices.Clip(h.sets),
 
 // searching narrows a source to the links that have every word of a search. It reports false if none has.
 // With alone, the filter has nothing but the search.
-func (s *Store) searching(ctx context.Context, workspace auth.WorkspaceID, src source, search string, alone bool) (source, bool, error) {
+func (s *Searcher) searching(ctx context.Context, workspace auth.WorkspaceID, src source, search string, alone bool) (source, bool, error) {
 	words := s.searchWords(search)
 	for _, word := range words {
 		src.conditions = append(src.conditions, bson.M{"$or": bson.A{bson.M{"words": beginning(word)}, bson.M{"sharedWords": beginning(word)}}})
@@ -69,7 +68,7 @@ func (s *Store) searching(ctx context.Context, workspace auth.WorkspaceID, src s
 }
 
 // searchWords returns the words of a search, longest first. A pasted short URL stands for its code.
-func (s *Store) searchWords(search string) []string {
+func (s *Searcher) searchWords(search string) []string {
 	if host, code := s.home.codeIn(search); host != "" {
 		search = code
 	}
@@ -80,7 +79,7 @@ func (s *Store) searchWords(search string) []string {
 }
 
 // rarest returns the hits of the first word that has few, or else those of the first word.
-func (s *Store) rarest(ctx context.Context, workspace auth.WorkspaceID, words []string) (first hits, err error) {
+func (s *Searcher) rarest(ctx context.Context, workspace auth.WorkspaceID, words []string) (first hits, err error) {
 	for i, word := range words[:min(len(words), maxProbes)] {
 		found, err := s.probe(ctx, workspace, word)
 		if err != nil || found.links <= fewMatches {
@@ -93,7 +92,7 @@ func (s *Store) rarest(ctx context.Context, workspace auth.WorkspaceID, words []
 	return first, nil
 }
 
-func (s *Store) probe(ctx context.Context, workspace auth.WorkspaceID, word string) (found hits, err error) {
+func (s *Searcher) probe(ctx context.Context, workspace auth.WorkspaceID, word string) (found hits, err error) {
 	found = hits{word: word, links: fewMatches + 1}
 	if found.sets, err = s.setsWith(ctx, workspace, word, maxWordSets+1); err != nil || len(found.sets) > maxWordSets {
 		return found, err
@@ -108,7 +107,7 @@ func (s *Store) probe(ctx context.Context, workspace auth.WorkspaceID, word stri
 
 // exactKeys names each key that stands for the word, so that the word indexes give its links in order.
 // It returns nil if there are too many.
-func (s *Store) exactKeys(ctx context.Context, workspace auth.WorkspaceID, found hits) (bson.M, error) {
+func (s *Searcher) exactKeys(ctx context.Context, workspace auth.WorkspaceID, found hits) (bson.M, error) {
 	if len(found.sets)+maxCompletions > maxRuns {
 		return nil, nil
 	}
@@ -124,6 +123,3 @@ func (s *Store) exactKeys(ctx context.Context, workspace auth.WorkspaceID, found
 	}
 	return nil, nil
 }
-
-// beginning is a pattern and not a range, since on an array only that is answered from the index alone.
-func beginning(word string) bson.Regex { return bson.Regex{Pattern: "^" + regexp.QuoteMeta(word)} }

@@ -41,7 +41,7 @@ func (sel Selection) query() (filter bson.M, index string, err error) {
 }
 
 // reviseSelected is [Store.reviseAll] for a selection of any size.
-func (s *Store) reviseSelected(ctx context.Context, sel Selection, change func(*document) bool) (int, error) {
+func (s *Screening) reviseSelected(ctx context.Context, sel Selection, change func(*document) bool) (int, error) {
 	filter, index, err := sel.query()
 	if err != nil {
 		return 0, err

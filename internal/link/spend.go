@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -25,7 +24,7 @@ const keptTickets = 64
 // the returned target, even if it has just used the link up. For any other, the target is the link as it is now.
 //
 // After an error nothing stays spent: a write that MongoDB may have stored is refunded once it answers again.
-func (s *Store) Spend(ctx context.Context, id ID, revision int64) (target Target, admitted bool, err error) {
+func (s *Visits) Spend(ctx context.Context, id ID, revision int64) (target Target, admitted bool, err error) {
 	if err := s.refunds.await(ctx, id); err != nil {
 		return Target{}, false, fmt.Errorf("wait for the refund of a click: %w", err)
 	}
@@ -63,22 +62,6 @@ func (s *Store) Spend(ctx context.Context, id ID, revision int64) (target Target
 	}
 }
 
-// keepSpent adds to a replacement of d what carries the stored count over, less a refund. Visitors spend
-// clicks meanwhile, so the write matches only while the count lies on the same side of the cap as d's.
-func (d *document) keepSpent(filter, kept bson.M) {
-	if d.spentSet {
-		return
-	}
-	kept["spent"], kept["tickets"] = "$spent", "$tickets"
-	if d.refunded != 0 {
-		kept["spent"] = bson.M{"$subtract": bson.A{"$spent", 1}}
-		kept["tickets"] = bson.M{"$filter": bson.M{"input": "$tickets", "cond": bson.M{"$ne": bson.A{"$$this", d.refunded}}}}
-	}
-	if limit := d.Settings.MaxClicks; limit > 0 {
-		filter["$expr"] = bson.M{"$eq": bson.A{d.UsedUp, bson.M{"$gte": bson.A{kept["spent"], limit}}}}
-	}
-}
-
 // spendOne counts a click, and with the last one makes the change that derive would, and its event.
 func spendOne(click spentClick, now time.Time) bson.A {
 	// A link whose block has just lapsed stays due, for the sweep to lift the block and tell of it.
@@ -103,25 +86,4 @@ func spendOne(click spentClick, now time.Time) bson.A {
 
 func ifLast(then, otherwise any) bson.M {
 	return bson.M{"$cond": bson.A{bson.M{"$gte": bson.A{"$spent", "$maxClicks"}}, then, otherwise}}
-}
-
-var nextRevision = bson.M{"$add": bson.A{"$revision", 1}}
-
-// usedUpEntry returns the expression for the entry of a link's last click, which is written
-// without reading the link. It omits every field that can be large.
-func usedUpEntry(now time.Time) bson.M {
-	before := bson.M{}
-	paths := []string{"blocks", "caution", "broken", "usedUp", "state", "createdAt", "updatedAt"}
-	for _, path := range append(paths, pathsOf(func(f Field) bool { return !f.Large })...) {
-		within, names := before, strings.Split(path, ".")
-		for _, name := range names[:len(names)-1] {
-			if within[name] == nil {
-				within[name] = bson.M{}
-			}
-			within = within[name].(bson.M)
-		}
-		within[names[len(names)-1]] = "$" + path
-	}
-	before["campaign"].(bson.M)["password"] = bson.M{"$cond": bson.A{"$campaign.password", redactedHash, "$$REMOVE"}}
-	return bson.M{"revision": nextRevision, "at": now, "kinds": bson.A{EventExpired}, "before": before, "omitted": omittable}
 }

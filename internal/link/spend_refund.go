@@ -24,7 +24,7 @@ type spentClick struct {
 
 // refundLater gives back a click whose visitor was not redirected. It keeps trying while MongoDB is away,
 // until the process closes its connection.
-func (s *Store) refundLater(ctx context.Context, click spentClick) {
+func (s *Visits) refundLater(ctx context.Context, click spentClick) {
 	ctx = context.WithoutCancel(ctx)
 	s.refunds.start(click.link, func() {
 		for {
@@ -37,7 +37,7 @@ func (s *Store) refundLater(ctx context.Context, click spentClick) {
 }
 
 // refund is harmless to repeat, and right whether the click's write has been stored, is still on its way or was lost.
-func (s *Store) refund(ctx context.Context, click spentClick) error {
+func (s *Visits) refund(ctx context.Context, click spentClick) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	// The first pass raises the revision, after which the write can no longer match.

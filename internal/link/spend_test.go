@@ -65,7 +65,7 @@ func TestSpend(t *testing.T) {
 		for _, limit := range []int{1, 3} {
 			l := f.create(Input{Settings: Settings{URL: page, MaxClicks: limit}})
 			visit, leave := context.WithCancel(f.ctx)
-			f.Store = f.watched(func(command string) {
+			f.Links = f.watched(func(command string) {
 				if command == "findAndModify" {
 					leave()
 				}
@@ -79,7 +79,7 @@ func TestSpend(t *testing.T) {
 	s.run("a click whose write reaches MongoDB after the visit has failed is not spent", func(t *testing.T, f *fixture) {
 		l, proxy := f.create(Input{Settings: Settings{URL: page, MaxClicks: 1}}), testenv.Proxy(t, s.url)
 		var stall sync.Once
-		f.Store = f.open(testenv.Connect(t, proxy.URL, options.Client().SetMonitor(&event.CommandMonitor{
+		f.Links = f.open(testenv.Connect(t, proxy.URL, options.Client().SetMonitor(&event.CommandMonitor{
 			Started: func(_ context.Context, e *event.CommandStartedEvent) {
 				if e.CommandName == "findAndModify" {
 					stall.Do(proxy.Freeze)

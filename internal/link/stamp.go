@@ -31,12 +31,3 @@ func (s *stamper) reserve(now time.Time, n int) stamp {
 	s.last = first + stamp(n-1)
 	return first
 }
-
-// Mark is a place in the order in which destinations were set: a time in Unix nanoseconds.
-type Mark int64
-
-// MarkAt returns the place of a time.
-func MarkAt(t time.Time) Mark { return Mark(stampAt(t)) }
-
-// Time returns when the place was reached.
-func (m Mark) Time() time.Time { return stamp(m).time() }

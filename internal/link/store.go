@@ -1,3 +1,8 @@
+// Package store keeps links in MongoDB: their documents and indexes, the one way to insert and the one way
+// to change them, their history and their events.
+//
+// A code leads to one link for ever: the insert of its key decides who gets it, and a link that is erased
+// from the trash leaves a tombstone. Reads here do not authorise, so no API is given a [Store]: see package service.
 package link
 
 import (
@@ -81,7 +86,6 @@ type Store struct {
 	timed     func(time.Duration)
 	now       func() time.Time
 	stamps    stamper
-	refunds   refunds
 
 	trashRetention time.Duration
 

@@ -1,3 +1,4 @@
+// Package tag lists a workspace's tags, and renames or removes one on all its links. It authorises every call.
 package link
 
 import (
@@ -17,6 +18,12 @@ import (
 	"hopline/internal/platform/paging"
 )
 
+// Manager lists and changes tags. It is safe for concurrent use.
+type Manager struct{ *Store }
+
+// NewManager does no I/O.
+func NewManager(links *Store) *Manager { return &Manager{Store: links} }
+
 // Tag is a tag that at least one of a workspace's links carries.
 type Tag struct {
 	Name string
@@ -27,7 +34,7 @@ type Tag struct {
 
 // Tags returns a page of the workspace's tags that begin with prefix, in the order of their code points.
 // It skips from tag to tag in the index of links, so a create need not keep a list of them.
-func (s *Store) Tags(ctx context.Context, caller auth.Caller, prefix string, request paging.Request) (paging.Page[Tag], error) {
+func (s *Manager) Tags(ctx context.Context, caller auth.Caller, prefix string, request paging.Request) (paging.Page[Tag], error) {
 	var page paging.Page[Tag]
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return page, err
@@ -79,7 +86,7 @@ func justAfter(facet string) string { return facet + "\x01" }
 //
 // MongoDB cannot sort by an array from its index, and unsorted, a cluster answers from any one shard.
 // So it asks again below each answer, until there is none.
-func (s *Store) firstFacet(ctx context.Context, workspace auth.WorkspaceID, from, to string) (string, error) {
+func (s *Manager) firstFacet(ctx context.Context, workspace auth.WorkspaceID, from, to string) (string, error) {
 	for first := ""; ; to = first {
 		docs, err := mongodb.FindAll[document](ctx, s.links,
 			bson.M{"workspace": workspace, "facets": bson.M{"$elemMatch": bson.M{"$gte": from, "$lt": to}}},
@@ -91,7 +98,7 @@ func (s *Store) firstFacet(ctx context.Context, workspace auth.WorkspaceID, from
 	}
 }
 
-func (s *Store) countTags(ctx context.Context, workspace auth.WorkspaceID, tags []Tag) error {
+func (s *Manager) countTags(ctx context.Context, workspace auth.WorkspaceID, tags []Tag) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 	for i := range tags {

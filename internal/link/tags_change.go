@@ -51,17 +51,18 @@ type retagging struct {
 // retagRetry is the wait after a refusal that names none, such as that of a full disk.
 const retagRetry = 10 * time.Second
 
+// starter returns the caller who asked for the change. Their rights are checked again before each page.
 func (r retagging) starter() auth.Caller {
 	address, _ := netip.ParseAddr(r.StandIn) // None gives the zero address.
 	return auth.Caller{
-		ID: r.By.ID, Name: r.By.Name, Workspace: r.Workspace, Address: address,
+		ID: r.By.ID, Name: r.By.Name, Workspace: r.Workspace, Address: address, Scopes: []auth.Scope{auth.ChangeLinks},
 		Quota: auth.Quota{Account: r.Account, EditsPerHour: r.EditsPerHour, ByAddress: address.IsValid()},
 	}
 }
 
 // RenameTag gives the workspace's links that carry one tag another in its place, merging the two
 // if both are in use. A tag on many or large links is finished by the worker.
-func (s *Store) RenameTag(ctx context.Context, caller auth.Caller, tag, to string) (TagChange, error) {
+func (s *Manager) RenameTag(ctx context.Context, caller auth.Caller, tag, to string) (TagChange, error) {
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return TagChange{}, err
 	}
@@ -77,7 +78,7 @@ func (s *Store) RenameTag(ctx context.Context, caller auth.Caller, tag, to strin
 }
 
 // RemoveTag takes a tag off the workspace's links, in the manner of [Store.RenameTag].
-func (s *Store) RemoveTag(ctx context.Context, caller auth.Caller, tag string) (TagChange, error) {
+func (s *Manager) RemoveTag(ctx context.Context, caller auth.Caller, tag string) (TagChange, error) {
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return TagChange{}, err
 	}
@@ -89,7 +90,7 @@ func (s *Store) RemoveTag(ctx context.Context, caller auth.Caller, tag string) (
 }
 
 // RunningTagChange returns the workspace's change that is not yet done, or nil.
-func (s *Store) RunningTagChange(ctx context.Context, caller auth.Caller) (*TagChange, error) {
+func (s *Manager) RunningTagChange(ctx context.Context, caller auth.Caller) (*TagChange, error) {
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
@@ -98,7 +99,7 @@ func (s *Store) RunningTagChange(ctx context.Context, caller auth.Caller) (*TagC
 	return s.runningTagChange(ctx, caller.Workspace)
 }
 
-func (s *Store) runningTagChange(ctx context.Context, workspace auth.WorkspaceID) (*TagChange, error) {
+func (s *Manager) runningTagChange(ctx context.Context, workspace auth.WorkspaceID) (*TagChange, error) {
 	found, err := mongodb.FindAll[retagging](ctx, s.retaggings, bson.M{"_id": workspace})
 	if err != nil || len(found) == 0 {
 		return nil, err
@@ -106,7 +107,7 @@ func (s *Store) runningTagChange(ctx context.Context, workspace auth.WorkspaceID
 	return &found[0].Change, nil
 }
 
-func (s *Store) changeTag(ctx context.Context, caller auth.Caller, change TagChange) (TagChange, error) {
+func (s *Manager) changeTag(ctx context.Context, caller auth.Caller, change TagChange) (TagChange, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	r := retagging{
@@ -153,7 +154,7 @@ func (c TagChange) names(tag string) bool { return tag != "" && (tag == c.From |
 
 // TagJob returns the job "tag-changes", which finishes the changes of tags that many links carry.
 // A change ends where it stands once recheck finds that its starter may no longer change links.
-func (s *Store) TagJob(recheck auth.Recheck) queue.Job {
+func (s *Manager) TagJob(recheck auth.Recheck) queue.Job {
 	return queue.Periodic("tag-changes", time.Second, func(ctx context.Context) error {
 		if r, err := s.nextRetagging(ctx); err != nil || r == nil {
 			return err
@@ -176,12 +177,12 @@ func (s *Store) TagJob(recheck auth.Recheck) queue.Job {
 }
 
 // nextRetagging returns the change that has waited longest for a turn and may have one, or nil.
-func (s *Store) nextRetagging(ctx context.Context) (*retagging, error) {
+func (s *Manager) nextRetagging(ctx context.Context) (*retagging, error) {
 	return mongodb.FindOne[*retagging](ctx, s.retaggings, bson.M{"waitUntil": notAfter(s.now())}, nil, options.FindOne().SetSort(mongodb.Keys("turnAt")))
 }
 
 // takeTurn changes one page of links, or ends the change if none is left or its starter has lost the right.
-func (s *Store) takeTurn(ctx context.Context, r retagging, recheck auth.Recheck) error {
+func (s *Manager) takeTurn(ctx context.Context, r retagging, recheck auth.Recheck) error {
 	var ids []ID
 	err := recheck(ctx, r.Workspace, r.By.ID, r.TurnAt, auth.ChangeLinks)
 	if err == nil {
@@ -209,7 +210,7 @@ func (s *Store) takeTurn(ctx context.Context, r retagging, recheck auth.Recheck)
 }
 
 // retag returns how many of the links it has changed, also after an error. With hold, a refusal changes none.
-func (s *Store) retag(ctx context.Context, caller auth.Caller, change TagChange, ids []ID, hold holder) (changed int, err error) {
+func (s *Manager) retag(ctx context.Context, caller auth.Caller, change TagChange, ids []ID, hold holder) (changed int, err error) {
 	outcomes, err := s.rewrite(ctx, ids, rewriting{caller: caller, charged: true, bulk: true, hold: hold, timeout: patience, alter: func(d *document, now time.Time) error {
 		i := slices.Index(d.Settings.Tags, change.From)
 		if i < 0 {

@@ -15,13 +15,6 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// The methods in this file serve the statistics, which authorise for themselves.
-
-// Tagged returns up to limit of the workspace's links that carry the tag, clicked or not.
-func (s *Store) Tagged(ctx context.Context, workspace auth.WorkspaceID, tag string, limit int) ([]ID, error) {
-	return s.findIDs(ctx, bson.M{"workspace": workspace, "facets": tagFacet(NormalTag(tag))}, byAge, limit)
-}
-
 // TagClicks is what the copied totals say of a tag in a range of time.
 type TagClicks struct {
 	// People and Bots sum the links whose clicks all lie in the range.
@@ -35,7 +28,7 @@ type TagClicks struct {
 
 // TagClicks sums the links that carry the tag over [from, to), in whole minutes, from an index alone.
 // A click moves a link in that index, so call it in a [mongodb.Snapshot] that has read something.
-func (s *Store) TagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) (TagClicks, error) {
+func (s *Totals) TagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) (TagClicks, error) {
 	within := func(first, last string) bson.M {
 		return bson.M{"$and": bson.A{bson.M{"$gte": bson.A{first, from}}, bson.M{"$lt": bson.A{last, to}}}}
 	}
@@ -54,7 +47,7 @@ func (s *Store) TagClicks(ctx context.Context, workspace auth.WorkspaceID, tag s
 }
 
 // AllTagClicks is [Store.TagClicks] over all time. Comparing no times, it takes half as long.
-func (s *Store) AllTagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string) (TagClicks, error) {
+func (s *Totals) AllTagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string) (TagClicks, error) {
 	return s.sumTag(ctx, bson.M{"workspace": workspace, "facets": tagFacet(NormalTag(tag))}, func(clicked bool) bson.M {
 		sums := bson.M{"people": bson.M{"$sum": "$people"}, "bots": bson.M{"$sum": "$bots"}}
 		if clicked {
@@ -75,7 +68,7 @@ var tagShares = []bson.M{
 }
 
 // sumTag adds up, over the matching links, the sums that are asked of those that a person has or has not clicked.
-func (s *Store) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked bool) bson.M) (TagClicks, error) {
+func (s *Totals) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked bool) bson.M) (TagClicks, error) {
 	var total TagClicks
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
@@ -110,7 +103,7 @@ func (s *Store) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked bo
 }
 
 // TaggedStraddling returns up to limit of the links that [TagClicks.Straddling] counts.
-func (s *Store) TaggedStraddling(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time, limit int) ([]ID, error) {
+func (s *Totals) TaggedStraddling(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time, limit int) ([]ID, error) {
 	early := overlapping(workspace, tag, from, to)
 	early["earliest"] = bson.M{"$lt": from}
 	ids, err := s.findIDs(ctx, early, byClicks, limit)

@@ -12,19 +12,6 @@ import (
 	"hopline/internal/platform/paging"
 )
 
-// allTags reads the tags with that prefix, two to a page.
-func (f *fixture) allTags(prefix string) (all []Tag) {
-	f.t.Helper()
-	for request := (paging.Request{First: 2}); ; {
-		got, err := f.Tags(f.ctx, f.caller, prefix, request)
-		require.NoError(f.t, err)
-		if all = append(all, got.Items...); !got.More {
-			return all
-		}
-		request.After = got.Cursors[1]
-	}
-}
-
 func TestTags(t *testing.T) {
 	s := newSite(t)
 	tagged := func(tags ...string) Input { return Input{Settings: Settings{URL: page, Tags: tags, ExternalID: "x"}} }

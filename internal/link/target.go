@@ -1,3 +1,5 @@
+// Package visit is what redirects need of MongoDB: the target behind a code, the list of changes that keeps
+// caches fresh, and the spending of a capped link's clicks. A visitor is anonymous, so it authorises nothing.
 package link
 
 import (
@@ -11,9 +13,18 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
+// Visits is the store as redirects use it. A process needs only one, which tracks its refunds.
+type Visits struct {
+	*Store
+	refunds refunds
+}
+
+// NewVisits does no I/O.
+func NewVisits(links *Store) *Visits { return &Visits{Store: links} }
+
 // Targets returns the link or tombstone behind each key, and leaves out the keys that lead nowhere.
 // It takes one query, and a second if any key is a further code.
-func (s *Store) Targets(ctx context.Context, keys []ID) (map[ID]Target, error) {
+func (s *Visits) Targets(ctx context.Context, keys []ID) (map[ID]Target, error) {
 	return readTargets(ctx, s.links, keys)
 }
 

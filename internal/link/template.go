@@ -1,3 +1,4 @@
+// Package utm keeps a workspace's named sets of UTM fields, from which new links can be filled.
 package link
 
 import (
@@ -16,6 +17,12 @@ import (
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
+
+// Templates lists, saves and deletes templates, and authorises every call. It is safe for concurrent use.
+type Templates struct{ *Store }
+
+// NewTemplates does no I/O.
+func NewTemplates(links *Store) *Templates { return &Templates{Store: links} }
 
 const (
 	maxTemplates    = 100
@@ -38,12 +45,21 @@ func (set *templateSet) find(name string) (int, bool) {
 	return slices.BinarySearchFunc(set.Templates, NormalTag(name), func(t UTMTemplate, name string) int { return strings.Compare(t.Name, name) })
 }
 
+// Fill returns the given UTM fields, with the empty ones taken from the named template.
+func (set *templateSet) Fill(given routing.UTM, name string) (routing.UTM, error) {
+	i, found := set.find(name)
+	if !found {
+		return given, noTemplate("utmTemplate")
+	}
+	return given.Or(set.Templates[i].UTM), nil
+}
+
 // UTMTemplates returns the workspace's templates, by name.
-func (s *Store) UTMTemplates(ctx context.Context, caller auth.Caller) ([]UTMTemplate, error) {
+func (s *Templates) UTMTemplates(ctx context.Context, caller auth.Caller) ([]UTMTemplate, error) {
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
-	set, err := s.readTemplates(ctx, caller.Workspace)
+	set, err := readTemplates(ctx, s.Store, caller.Workspace)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +67,7 @@ func (s *Store) UTMTemplates(ctx context.Context, caller auth.Caller) ([]UTMTemp
 }
 
 // SaveUTMTemplate adds a template, or replaces the one of that name, and returns it as stored.
-func (s *Store) SaveUTMTemplate(ctx context.Context, caller auth.Caller, template UTMTemplate) (UTMTemplate, error) {
+func (s *Templates) SaveUTMTemplate(ctx context.Context, caller auth.Caller, template UTMTemplate) (UTMTemplate, error) {
 	err := s.reviseTemplates(ctx, caller, func(set *templateSet) error {
 		if err := template.clean(); err != nil {
 			return err
@@ -70,7 +86,7 @@ func (s *Store) SaveUTMTemplate(ctx context.Context, caller auth.Caller, templat
 }
 
 // DeleteUTMTemplate removes a template. Links that were made with it keep their fields.
-func (s *Store) DeleteUTMTemplate(ctx context.Context, caller auth.Caller, name string) error {
+func (s *Templates) DeleteUTMTemplate(ctx context.Context, caller auth.Caller, name string) error {
 	return s.reviseTemplates(ctx, caller, func(set *templateSet) error {
 		i, found := set.find(name)
 		if !found {
@@ -91,7 +107,8 @@ func (t *UTMTemplate) clean() (err error) {
 	return errors.Join(fault.CheckLine("name", "name", t.Name, maxTemplateName), err)
 }
 
-func (s *Store) readTemplates(ctx context.Context, workspace auth.WorkspaceID) (*templateSet, error) {
+// readTemplates returns all of a workspace's templates. It does not authorise.
+func readTemplates(ctx context.Context, s *Store, workspace auth.WorkspaceID) (*templateSet, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	set, err := mongodb.FindOne[templateSet](ctx, s.templates, bson.M{"_id": workspace}, nil)
@@ -99,14 +116,14 @@ func (s *Store) readTemplates(ctx context.Context, workspace auth.WorkspaceID) (
 }
 
 // reviseTemplates starts over if someone else wrote in between.
-func (s *Store) reviseTemplates(ctx context.Context, caller auth.Caller, change func(*templateSet) error) error {
+func (s *Templates) reviseTemplates(ctx context.Context, caller auth.Caller, change func(*templateSet) error) error {
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
-		set, err := s.readTemplates(ctx, caller.Workspace)
+		set, err := readTemplates(ctx, s.Store, caller.Workspace)
 		if err != nil {
 			return err
 		}
@@ -123,25 +140,6 @@ func (s *Store) reviseTemplates(ctx context.Context, caller auth.Caller, change 
 			return fmt.Errorf("store UTM templates: %w", err)
 		}
 	}
-}
-
-// fillTemplate turns the template that an edit names into UTM fields.
-func (r *resolver) fillTemplate(ctx context.Context, edit *Edit) (err error) {
-	name := edit.UTMTemplate.Value
-	if edit.UTMTemplate = (Optional[string]{}); name == nil {
-		return nil
-	}
-	if r.known == nil {
-		if r.known, err = r.readTemplates(ctx, r.workspace); err != nil {
-			return err
-		}
-	}
-	i, found := r.known.find(*name)
-	if !found {
-		return noTemplate("utmTemplate")
-	}
-	edit.Give("utm", edit.UTM.Or(r.known.Templates[i].UTM))
-	return nil
 }
 
 func noTemplate(field string) error {

@@ -4,11 +4,9 @@ import (
 	"context"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
-	"hopline/internal/platform/fault"
 	"hopline/internal/platform/paging"
 )
 
@@ -23,15 +21,12 @@ type Trashed struct {
 }
 
 // Delete moves the link to the trash.
-func (s *Store) Delete(ctx context.Context, caller auth.Caller, id ID) error {
+func (s *Service) Delete(ctx context.Context, caller auth.Caller, id ID) error {
 	return s.DeleteIfAt(ctx, caller, id, nil)
 }
 
-// DeleteIfAt is [Store.Delete] for a link that must be at the revision, unless that is nil.
-func (s *Store) DeleteIfAt(ctx context.Context, caller auth.Caller, id ID, revision *int64) error {
-	if err := caller.Require(auth.ChangeLinks); err != nil {
-		return err
-	}
+// DeleteIfAt moves the link to the trash. It must be at the revision, unless that is nil.
+func (s *Service) DeleteIfAt(ctx context.Context, caller auth.Caller, id ID, revision *int64) error {
 	refusals, err := s.removeAll(ctx, []ID{id}, s.deletion(caller, revision))
 	if err != nil {
 		return err
@@ -39,22 +34,16 @@ func (s *Store) DeleteIfAt(ctx context.Context, caller auth.Caller, id ID, revis
 	return refusals[0]
 }
 
-func (s *Store) deletion(caller auth.Caller, revision *int64) rewriting {
+func (s *Service) deletion(caller auth.Caller, revision *int64) rewriting {
 	return rewriting{caller: caller, alter: func(d *document, now time.Time) error {
 		d.trash(actorOf(caller), now, s.trashRetention)
 		return d.expect(revision)
 	}}
 }
 
-func (d *document) trash(by Actor, now time.Time, retention time.Duration) {
-	d.Deleted, d.DeletedAt, d.DeletedBy, d.DueAt = true, now, by, now.Add(retention)
-	// The worker has nothing more to do for it.
-	d.ScreenedAt, d.ScreenedWith, d.TitleAskedAt = 0, 0, time.Time{}
-}
-
 // Recover takes links out of the trash, as they were but for the blocks and the time that have come
 // since. Its results are like those of [Store.UpdateMany].
-func (s *Store) Recover(ctx context.Context, caller auth.Caller, ids []ID) ([]Result, error) {
+func (s *Service) Recover(ctx context.Context, caller auth.Caller, ids []ID) ([]Result, error) {
 	if err := checkBulk(caller, auth.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
@@ -66,7 +55,7 @@ func (s *Store) Recover(ctx context.Context, caller auth.Caller, ids []ID) ([]Re
 }
 
 // Trash returns a page of the caller's deleted links that can be recovered, the latest deleted first.
-func (s *Store) Trash(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Trashed], error) {
+func (s *Service) Trash(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Trashed], error) {
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return paging.Page[Trashed]{}, err
 	}
@@ -79,19 +68,8 @@ func (s *Store) Trash(ctx context.Context, caller auth.Caller, request paging.Re
 	}), err
 }
 
-// InTrash returns those of the links that are in the workspace's trash, from an index alone. It does not authorise.
-func (s *Store) InTrash(ctx context.Context, workspace auth.WorkspaceID, ids []ID) ([]ID, error) {
-	filter := inTrash(workspace)
-	filter["_id"] = bson.M{"$in": ids}
-	return s.findIDs(ctx, filter, byDeletion, len(ids))
-}
-
-func inTrash(workspace auth.WorkspaceID) bson.M {
-	return bson.M{"workspace": workspace, "deletedAt": bson.M{"$gt": time.Time{}}}
-}
-
 // LocateTrashed is [Store.Locate] for a link in the trash.
-func (s *Store) LocateTrashed(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, code string) (Located, error) {
+func (s *Service) LocateTrashed(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, code string) (Located, error) {
 	if err := caller.Require(scope); err != nil {
 		return Located{}, err
 	}
@@ -111,10 +89,22 @@ func (s *Store) LocateTrashed(ctx context.Context, caller auth.Caller, scope aut
 	return Located{ID: d.ID, CreatedAt: d.CreatedAt.time()}, nil
 }
 
-func (d *document) trashedIn(workspace auth.WorkspaceID) bool {
-	return d != nil && !d.DeletedAt.IsZero() && d.Workspace == workspace
+// EraseScope returns the scope that the caller needs to erase links.
+func EraseScope(caller auth.Caller) auth.Scope {
+	if caller.Overseer {
+		return auth.ChangeLinks
+	}
+	return auth.Manage
 }
 
-func notInTrash(field string) error {
-	return fault.New(fault.NotFound, "The trash has no link with this %s. It may not be deleted, or may have been erased.", field).On(field)
+// Erase ends the wait of links in the trash, and gives each id's refusal, or nil.
+// Their histories and clicks follow within seconds, and so do the entries in the audit log.
+func (s *Service) Erase(ctx context.Context, caller auth.Caller, ids []ID) ([]error, error) {
+	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {
+		return nil, err
+	}
+	return s.removeAll(ctx, ids, rewriting{caller: caller, scope: EraseScope(caller), trashed: true, alter: func(d *document, now time.Time) error {
+		d.erase(d.authors(s.home), now)
+		return nil
+	}})
 }

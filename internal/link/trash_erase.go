@@ -11,26 +11,6 @@ import (
 
 const actionErased audit.Action = "link.erased"
 
-// EraseScope returns the scope that the caller needs to erase links.
-func EraseScope(caller auth.Caller) auth.Scope {
-	if caller.Overseer {
-		return auth.ChangeLinks
-	}
-	return auth.Manage
-}
-
-// Erase ends the wait of links in the trash, and gives each id's refusal, or nil.
-// Their histories and clicks follow within seconds, and so do the entries in the audit log.
-func (s *Store) Erase(ctx context.Context, caller auth.Caller, ids []ID) ([]error, error) {
-	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {
-		return nil, err
-	}
-	return s.removeAll(ctx, ids, rewriting{caller: caller, trashed: true, alter: func(d *document, now time.Time) error {
-		d.erase(d.authors(s.home), now)
-		return nil
-	}})
-}
-
 // erase reduces the link to a tombstone, which keeps its codes taken: a printed QR code must never
 // lead to a stranger's page. The audit log gets the details, unless they are nil.
 func (d *document) erase(details map[string]string, now time.Time) {
@@ -67,4 +47,14 @@ func (s *Store) recordErasures(ctx context.Context, docs []*document) error {
 		return nil
 	}
 	return s.audit.Add(ctx, entries)
+}
+
+func (d *document) trash(by Actor, now time.Time, retention time.Duration) {
+	d.Deleted, d.DeletedAt, d.DeletedBy, d.DueAt = true, now, by, now.Add(retention)
+	// The worker has nothing more to do for it.
+	d.ScreenedAt, d.ScreenedWith, d.TitleAskedAt = 0, 0, time.Time{}
+}
+
+func (d *document) trashedIn(workspace auth.WorkspaceID) bool {
+	return d != nil && !d.DeletedAt.IsZero() && d.Workspace == workspace
 }

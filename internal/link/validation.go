@@ -158,3 +158,6 @@ func (c *checker) card() error {
 	card.ImageURL = image.URL
 	return errors.Join(err, c.Screen("card.imageUrl", image))
 }
+
+// maxSearch is the most bytes that a filter's text may have.
+const maxSearch = 8192

@@ -14,7 +14,6 @@ import (
 	"hopline/internal/auth/workspace"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/paging"
 	"hopline/internal/platform/ratelimit"
@@ -33,7 +32,7 @@ type fixture struct {
 	*Service
 	t     *testing.T
 	clock *testenv.Clock
-	links *link.Store
+	links *link.Links
 }
 
 func install(t *testing.T) *fixture {
@@ -47,9 +46,9 @@ func install(t *testing.T) *fixture {
 	var err error
 	o.Workspaces, err = workspace.Open(t.Context(), workspace.Options{DB: db, Audit: o.Audit, OpenWorkspaces: true, Logger: log, Now: clock.Now})
 	require.NoError(t, err)
-	o.Links, err = link.NewStore(db, shortcode.NewGenerator(db, nil, 0), o.Lists, clock.Now, link.Options{BaseURL: "https://hop.example"})
-	require.NoError(t, err)
-	return &fixture{Service: New(db, o), t: t, clock: clock, links: o.Links}
+	links := link.NewLinks(t, db, o.Lists, clock.Now, link.Options{BaseURL: "https://hop.example"})
+	o.Links = links.Screening
+	return &fixture{Service: New(db, o), t: t, clock: clock, links: links}
 }
 
 // owner returns the owner of a new workspace.

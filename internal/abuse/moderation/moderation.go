@@ -28,7 +28,7 @@ const pageSize = 250
 
 // Options holds what [New] needs.
 type Options struct {
-	Links      *link.Store
+	Links      *link.Screening
 	Lists      *blocklist.Lists
 	Workspaces *workspace.Service
 	Audit      *audit.Log

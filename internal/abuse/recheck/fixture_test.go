@@ -11,7 +11,6 @@ import (
 	"hopline/internal/auth/audit"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -24,6 +23,7 @@ var (
 // fixture is an installation whose clock stands at the next midnight.
 type fixture struct {
 	Options
+	links *link.Links
 	t     *testing.T
 	clock *testenv.Clock
 }
@@ -33,9 +33,8 @@ func newFixture(t *testing.T) *fixture {
 	db, clock := testenv.MigratedMongo(t, Schema, link.Schema, blocklist.Schema, audit.Schema), testenv.NewClock(time.Now().UTC().Truncate(day).Add(day))
 	lists := blocklist.New(db, testenv.Logger(t), clock.Now)
 	require.NoError(t, lists.Sync(t.Context()))
-	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, clock.Now, link.Options{BaseURL: "https://hop.example"})
-	require.NoError(t, err)
-	return &fixture{Options{DB: db, Links: links, Lists: lists, Now: clock.Now}, t, clock}
+	links := link.NewLinks(t, db, lists, clock.Now, link.Options{BaseURL: "https://hop.example"})
+	return &fixture{Options{DB: db, Links: links.Screening, Lists: lists, Now: clock.Now}, links, t, clock}
 }
 
 // run moves the clock on and runs every job, each time as a new worker.
@@ -60,7 +59,7 @@ func (f *fixture) create(urls ...string) (ids []link.ID) {
 	for _, url := range urls {
 		inputs = append(inputs, link.Input{Settings: link.Settings{URL: url}})
 	}
-	results, err := f.Links.CreateMany(f.t.Context(), owner, inputs, "")
+	results, err := f.links.CreateMany(f.t.Context(), owner, inputs, "")
 	require.NoError(f.t, err)
 	for _, result := range results {
 		require.NoError(f.t, result.Err)
@@ -71,7 +70,7 @@ func (f *fixture) create(urls ...string) (ids []link.ID) {
 
 func (f *fixture) get(id link.ID) *link.Link {
 	f.t.Helper()
-	l, err := f.Links.Get(f.t.Context(), owner, id)
+	l, err := f.links.Get(f.t.Context(), owner, id)
 	require.NoError(f.t, err)
 	return l
 }

@@ -65,7 +65,7 @@ func (p Provider) source() link.Source {
 // Options configure a [Checker]. DB, Links, Lists and Now are required.
 type Options struct {
 	DB        *mongo.Database
-	Links     *link.Store
+	Links     *link.Screening
 	Lists     *blocklist.Lists
 	Providers []Provider
 	// Recheck is how often a scan of all links begins, if the budget allows. The default is a day.
@@ -79,7 +79,7 @@ type Checker struct {
 	db                                *mongo.Database
 	progress, budgets, hits, failures *mongo.Collection
 
-	links     *link.Store
+	links     *link.Screening
 	lists     *blocklist.Lists
 	providers []Provider
 	recheck   time.Duration

@@ -65,14 +65,14 @@ func TestNewAndEditedLinksAreCheckedAtOnceAndOnlyOnce(t *testing.T) {
 
 	// A write that lands late carries an earlier mark than the links already checked.
 	f.clock.Advance(-time.Second)
-	late, err := f.Links.Create(t.Context(), owner, link.Input{Settings: link.Settings{URL: good, FallbackURL: bad}}, "")
+	late, err := f.links.Create(t.Context(), owner, link.Input{Settings: link.Settings{URL: good, FallbackURL: bad}}, "")
 	require.NoError(t, err)
 	f.after(time.Minute)
 	assert.True(t, f.blocked(late.Link.ID))
 	f.after(time.Minute)
 	assert.Equal(t, []string{bad, good, good, bad}, o.asked)
 
-	_, err = f.Links.Update(t.Context(), owner, ids[1], link.Edit{Settings: link.Settings{URL: bad}})
+	_, err = f.links.Update(t.Context(), owner, ids[1], link.Edit{Settings: link.Settings{URL: bad}})
 	require.NoError(t, err)
 	f.after(0)
 	assert.True(t, f.blocked(ids[1]))
@@ -83,7 +83,7 @@ func TestABlockIsRenewedWhileListedAndThenLiftedAlone(t *testing.T) {
 	o := f.provide(1000)
 	ids := f.create(bad, bad)
 	takedown := link.Block{Source: link.SourceAdmin}
-	_, err := f.Links.Block(t.Context(), link.Selection{ID: ids[1]}, takedown)
+	_, err := f.links.Block(t.Context(), link.Selection{ID: ids[1]}, takedown)
 	require.NoError(t, err)
 	f.after(0)
 	f.after(provider.Lifetime - renewBefore)
@@ -150,7 +150,7 @@ func TestLinksAreCheckedAgainNewAndBusyOnesFirst(t *testing.T) {
 	assert.True(t, f.blocked(ids[0]))
 
 	o.listed[good+"busy"], o.listed[good+"quiet"] = true, true
-	require.NoError(t, f.Links.CopyClicks(t.Context(), map[link.ID]link.Clicks{ids[1]: {People: 50, Latest: f.Now().Add(time.Minute)}}))
+	require.NoError(t, f.links.CopyClicks(t.Context(), map[link.ID]link.Clicks{ids[1]: {People: 50, Latest: f.Now().Add(time.Minute)}}))
 	f.after(busyEvery)
 	assert.True(t, f.blocked(ids[1]))
 	assert.False(t, f.blocked(ids[2]))

@@ -26,7 +26,6 @@ import (
 	"hopline/internal/integration/exporter"
 	"hopline/internal/integration/importer"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
 	"hopline/internal/web/middleware"
@@ -62,11 +61,10 @@ func newInstallation(t *testing.T, proxies ...func(http.Handler) http.Handler) *
 	t.Helper()
 	db, logger := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, importer.Schema), testenv.Logger(t)
 	now := testenv.NewClock(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)).Now
-	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), blocklist.New(db, logger, now), now, link.Options{BaseURL: "https://go.example"})
-	require.NoError(t, err)
-	stats := stats.New(ledger.New(db, ledger.Options{Inbox: click.NewInbox(db, now), Links: links, Now: now, Logger: logger}), links, now)
-	imports := importer.New(db, importer.Options{Links: links, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
-	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links, Analytics: stats, Imports: imports, Exports: exporter.New(exporter.Options{Links: links, Analytics: stats, Now: now}), Now: now, Guard: middleware.New(middleware.Options{
+	links := link.NewLinks(t, db, blocklist.New(db, logger, now), now, link.Options{BaseURL: "https://go.example"})
+	stats := stats.New(ledger.New(db, ledger.Options{Inbox: click.NewInbox(db, now), Links: links.Totals, Now: now, Logger: logger}), links.Totals, now)
+	imports := importer.New(db, importer.Options{Links: links.Store, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
+	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links.Service, Analytics: stats, Imports: imports, Exports: exporter.New(exporter.Options{Links: links.Store, Analytics: stats, Now: now}), Now: now, Guard: middleware.New(middleware.Options{
 		Log: logger, Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
 		Authenticate: func(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
 			if key != "owner" {

@@ -52,7 +52,7 @@ var Rounds = wake.Topic{Collection: "click_fold"}
 // Options holds a [Ledger]'s parts and settings.
 type Options struct {
 	Inbox *click.Inbox
-	Links *link.Store
+	Links *link.Totals
 	// Retention is how long single clicks are kept. Zero means for ever.
 	Retention time.Duration
 	Now       func() time.Time

@@ -19,14 +19,14 @@ import (
 // Analytics answers callers' queries from the ledger.
 type Analytics struct {
 	ledger *ledger.Ledger
-	links  *link.Store
+	links  *link.Totals
 	now    func() time.Time
 	// tagLimit is how many links one query may read one by one.
 	tagLimit int
 }
 
 // New does no I/O.
-func New(ledger *ledger.Ledger, links *link.Store, now func() time.Time) *Analytics {
+func New(ledger *ledger.Ledger, links *link.Totals, now func() time.Time) *Analytics {
 	return &Analytics{ledger: ledger, links: links, now: now, tagLimit: TagLimit}
 }
 

@@ -26,7 +26,6 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -45,7 +44,7 @@ type world struct {
 	db        *mongo.Database
 	clock     *testenv.Clock
 	caller    auth.Caller
-	links     *link.Store
+	links     *link.Links
 	inbox     *click.Inbox
 	ledger    *ledger.Ledger
 	analytics *stats.Analytics
@@ -62,14 +61,12 @@ func newWorld(t *testing.T, now time.Time, sizes ledger.Sizes) *world {
 	w.db = testenv.Connect(t, url, options.Client().SetMonitor(&event.CommandMonitor{Started: w.started, Succeeded: w.succeeded}))
 
 	lists := blocklist.New(w.db, testenv.Logger(t), w.clock.Now)
-	var err error
-	w.links, err = link.NewStore(w.db, shortcode.NewGenerator(w.db, nil, 0), lists, w.clock.Now, link.Options{BaseURL: "https://hop.example"})
-	require.NoError(t, err)
+	w.links = link.NewLinks(t, w.db, lists, w.clock.Now, link.Options{BaseURL: "https://hop.example"})
 	w.inbox = click.NewInbox(w.db, w.clock.Now)
 	w.ledger = ledger.New(w.db, ledger.Options{
-		Inbox: w.inbox, Links: w.links, Retention: 400 * 24 * time.Hour, Now: w.clock.Now, Logger: testenv.Logger(t), Sizes: sizes,
+		Inbox: w.inbox, Links: w.links.Totals, Retention: 400 * 24 * time.Hour, Now: w.clock.Now, Logger: testenv.Logger(t), Sizes: sizes,
 	})
-	w.analytics = stats.New(w.ledger, w.links, w.clock.Now)
+	w.analytics = stats.New(w.ledger, w.links.Totals, w.clock.Now)
 	return w
 }
 

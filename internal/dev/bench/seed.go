@@ -49,7 +49,7 @@ func newClickSeeder(ctx context.Context, s *server) (*clickSeeder, error) {
 	}
 	h := &clickSeeder{workspace: asked.Viewer.Workspace.ID, random: rand.New(rand.NewPCG(2, 2))}
 	h.ledger = ledger.New(s.db, ledger.Options{
-		Inbox: click.NewInbox(s.db, time.Now), Links: links, Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: smallChunk},
+		Inbox: click.NewInbox(s.db, time.Now), Links: link.NewTotals(links), Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: smallChunk},
 	})
 	h.traits = [...]func() string{
 		click.Referrer: h.oneOf(numbered("site%d.example", 300)...),

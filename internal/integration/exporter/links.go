@@ -32,7 +32,7 @@ func (svc *Service) ExportLinks(ctx context.Context, caller auth.Caller, w io.Wr
 	if err != nil {
 		return err
 	}
-	return out.finish(svc.links.Each(ctx, caller, q.Filter, func(links []*link.Link) error {
+	return out.finish(link.NewSearcher(svc.links).Each(ctx, caller, q.Filter, func(links []*link.Link) error {
 		totals, err := svc.totals(ctx, caller, links)
 		if err != nil {
 			return err

@@ -189,7 +189,7 @@ func (svc *Service) exportByLink(ctx context.Context, caller auth.Caller, w io.W
 		}
 		return out.finish(svc.addTotals(ctx, caller, out, []*link.Link{l}, query))
 	}
-	return out.finish(svc.links.Each(ctx, caller, link.Filter{Tag: q.Tag}, func(links []*link.Link) error {
+	return out.finish(link.NewSearcher(svc.links).Each(ctx, caller, link.Filter{Tag: q.Tag}, func(links []*link.Link) error {
 		for page := range slices.Chunk(links, paging.MaxSize) {
 			if err := svc.addTotals(ctx, caller, out, page, query); err != nil {
 				return err

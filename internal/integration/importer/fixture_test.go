@@ -21,7 +21,6 @@ import (
 	"hopline/internal/click/ledger"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/paging"
@@ -33,6 +32,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // site is an installation with a database of its own, and a caller with every scope.
 type site struct {
 	*Service
+	links  *link.Links
 	t      *testing.T
 	db     *mongo.Database
 	clock  *testenv.Clock
@@ -44,13 +44,13 @@ type site struct {
 func newSite(t *testing.T) *site {
 	s := &site{t: t, db: testenv.MigratedMongo(t, Schema, link.Schema), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
 	logger := testenv.Logger(t)
-	links, err := link.NewStore(s.db, shortcode.NewGenerator(s.db, nil, 0), blocklist.New(s.db, logger, s.clock.Now), s.clock.Now, link.Options{
+	links := link.NewLinks(t, s.db, blocklist.New(s.db, logger, s.clock.Now), s.clock.Now, link.Options{
 		BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Limiter: ratelimit.New(nil, nil, s.clock.Now, logger),
 	})
-	require.NoError(t, err)
+	s.links = links
 	s.inbox = click.NewInbox(s.db, s.clock.Now)
-	s.ledger = ledger.New(s.db, ledger.Options{Inbox: s.inbox, Links: links, Retention: 400 * 24 * time.Hour, Now: s.clock.Now, Logger: logger})
-	s.Service = New(s.db, Options{Links: links, Disk: disk.NewGuard(s.db, disk.Options{Now: s.clock.Now}), Now: s.clock.Now, Logger: logger})
+	s.ledger = ledger.New(s.db, ledger.Options{Inbox: s.inbox, Links: links.Totals, Retention: 400 * 24 * time.Hour, Now: s.clock.Now, Logger: logger})
+	s.Service = New(s.db, Options{Links: links.Store, Disk: disk.NewGuard(s.db, disk.Options{Now: s.clock.Now}), Now: s.clock.Now, Logger: logger})
 	s.batchRows = 4
 	return s
 }

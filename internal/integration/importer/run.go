@@ -51,7 +51,7 @@ func (svc *Service) run(ctx context.Context, s *storedImport) error {
 		return fault.New(fault.Invalid, "The import stopped %d times at the same row. The worker's log has the cause.", maxStalls)
 	}
 	caller := s.caller()
-	importer, err := svc.links.Importer(ctx, caller, s.importOptions())
+	importer, err := link.NewImporter(ctx, svc.links, caller, s.importOptions())
 	if err != nil {
 		return err
 	}

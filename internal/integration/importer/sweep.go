@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"hopline/internal/link"
 	"hopline/internal/platform/mongodb"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -45,7 +46,7 @@ func (svc *Service) eraseRun(ctx context.Context, id ID, run int64) error {
 	if err := remove(ctx, svc.reports, bson.M{"import": id, "run": run}); err != nil {
 		return err
 	}
-	return svc.links.ForgetDryRun(ctx, run)
+	return link.ForgetDryRun(ctx, svc.links, run)
 }
 
 // sweepImports deletes the imports whose time is up, and uploads that were abandoned.
@@ -110,7 +111,7 @@ func (svc *Service) erase(ctx context.Context, s *storedImport) error {
 	}
 	if s.Run != 0 {
 		for _, past := range append(s.PastRuns, pastRun{Run: s.Run}) {
-			if err := svc.links.ForgetDryRun(ctx, past.Run); err != nil {
+			if err := link.ForgetDryRun(ctx, svc.links, past.Run); err != nil {
 				return err
 			}
 		}

@@ -27,7 +27,6 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/paging"
 	"hopline/internal/platform/ratelimit"
 	"hopline/internal/platform/wake"
@@ -43,6 +42,7 @@ var (
 
 type fixture struct {
 	*Store
+	links     *link.Links
 	t         *testing.T
 	opts      Options
 	clock     *testenv.Clock
@@ -56,13 +56,12 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	db, clock, logger := testenv.MigratedMongo(t, Schema, link.Schema), testenv.NewClock(time.Now()), testenv.Logger(t)
-	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), blocklist.New(db, logger, clock.Now), clock.Now,
+	links := link.NewLinks(t, db, blocklist.New(db, logger, clock.Now), clock.Now,
 		link.Options{BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Listening: NewListeners(db).Listening})
-	require.NoError(t, err)
-	f := &fixture{t: t, clock: clock, inbox: click.NewInbox(db, clock.Now)}
-	record := ledger.New(db, ledger.Options{Inbox: f.inbox, Links: links, Retention: 400 * 24 * time.Hour, Now: clock.Now, Logger: logger})
+	f := &fixture{t: t, links: links, clock: clock, inbox: click.NewInbox(db, clock.Now)}
+	record := ledger.New(db, ledger.Options{Inbox: f.inbox, Links: links.Totals, Retention: 400 * 24 * time.Hour, Now: clock.Now, Logger: logger})
 	f.opts = Options{
-		DB: db, Links: links, Ledger: record, Analytics: stats.New(record, links, clock.Now), Audit: audit.New(db, logger, clock.Now),
+		DB: db, Links: links.Store, Ledger: record, Analytics: stats.New(record, links.Totals, clock.Now), Audit: audit.New(db, logger, clock.Now),
 		Suspended: func(auth.WorkspaceID) bool { return f.suspended.Load() }, AllowPrivate: true, Logger: logger, Now: clock.Now,
 		Limiter: ratelimit.New(nil, nil, clock.Now, logger),
 		Quota: func(context.Context, auth.WorkspaceID, auth.UserID) (auth.Quota, error) {

@@ -143,7 +143,7 @@ func TestStatisticsCombineTheLinksNowInTheBundle(t *testing.T) {
 	for want, b := range map[int]*Bundle{1 + 4: three, 0: empty} {
 		counted, err := f.LinksToCount(t.Context(), owner, b)
 		require.NoError(t, err)
-		report, err := stats.New(f.ledger, f.links, f.clock.Now).Group(t.Context(), owner, counted, stats.Query{TimeZone: "UTC"})
+		report, err := stats.New(f.ledger, f.links.Totals, f.clock.Now).Group(t.Context(), owner, counted, stats.Query{TimeZone: "UTC"})
 		require.NoError(t, err)
 		assert.EqualValues(t, want, report.Clicks)
 	}

@@ -13,7 +13,6 @@ import (
 	"hopline/internal/click/ledger"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -25,6 +24,7 @@ var (
 
 type fixture struct {
 	*Store
+	links  *link.Links
 	t      *testing.T
 	clock  *testenv.Clock
 	inbox  *click.Inbox
@@ -36,13 +36,12 @@ func newFixture(t *testing.T) *fixture {
 	db, clock := testenv.MigratedMongo(t, Schema, link.Schema, blocklist.Schema, click.Schema, ledger.Schema), testenv.NewClock(time.Now())
 	lists := blocklist.New(db, testenv.Logger(t), time.Now)
 	require.NoError(t, lists.Sync(t.Context()))
-	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, clock.Now,
+	links := link.NewLinks(t, db, lists, clock.Now,
 		link.Options{BaseURL: "https://hop.example", Passwords: password.New(password.Cheap)})
-	require.NoError(t, err)
-	f := &fixture{t: t, clock: clock, inbox: click.NewInbox(db, clock.Now)}
-	f.ledger = ledger.New(db, ledger.Options{Inbox: f.inbox, Links: links, Retention: 400 * 24 * time.Hour, Now: clock.Now, Logger: testenv.Logger(t)})
+	f := &fixture{t: t, links: links, clock: clock, inbox: click.NewInbox(db, clock.Now)}
+	f.ledger = ledger.New(db, ledger.Options{Inbox: f.inbox, Links: links.Totals, Retention: 400 * 24 * time.Hour, Now: clock.Now, Logger: testenv.Logger(t)})
 	f.Store = New(Options{
-		DB: db, Links: links, BaseURL: "https://hop.example/", Now: clock.Now,
+		DB: db, Links: links.Store, BaseURL: "https://hop.example/", Now: clock.Now,
 		Suspended: func(auth.WorkspaceID) bool { return false },
 	})
 	return f

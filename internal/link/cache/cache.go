@@ -40,7 +40,7 @@ var ErrNotFound = errors.New("no link has this code")
 type Source interface {
 	Targets(ctx context.Context, keys []link.ID) (map[link.ID]link.Target, error)
 	Changes(ctx context.Context, since time.Time, after link.ID, limit int) (link.ChangePage, error)
-	Now(ctx context.Context) (time.Time, error)
+	DatabaseTime(ctx context.Context) (time.Time, error)
 }
 
 // Cache looks up links in memory, Redis and MongoDB. It is safe for concurrent use.

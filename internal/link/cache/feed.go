@@ -30,7 +30,7 @@ type feed struct {
 func (f feed) now(ctx context.Context) (time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
-	now, err := f.source.Now(ctx)
+	now, err := f.source.DatabaseTime(ctx)
 	if err != nil {
 		return time.Time{}, fmt.Errorf("read MongoDB's clock: %w", err)
 	}

@@ -34,7 +34,7 @@ type world struct {
 	t        *testing.T
 	mongoURL string
 	redis    *testenv.RedisServer
-	store    *link.Store
+	store    *link.Links
 }
 
 func newWorld(t *testing.T) *world {
@@ -55,11 +55,10 @@ func (w *world) connect(url string) *mongo.Database {
 	return db
 }
 
-func (w *world) newStore(db *mongo.Database, onChange func(context.Context, []link.ID)) *link.Store {
+func (w *world) newStore(db *mongo.Database, onChange func(context.Context, []link.ID)) *link.Links {
 	lists := blocklist.New(db, testenv.Logger(w.t), time.Now)
-	store, err := link.NewStore(db, shortcode.NewGenerator(db, w.redis.Client(), 0), lists, time.Now,
+	store := link.NewLinks(w.t, db, lists, time.Now,
 		link.Options{BaseURL: "https://hop.example.com", OnChange: onChange})
-	require.NoError(w.t, err)
 	return store
 }
 
@@ -86,7 +85,7 @@ func (w *world) edit(code string) {
 type server struct {
 	*Cache
 	t      *testing.T
-	store  *link.Store
+	store  *link.Links
 	source *watchedSource
 	redis  *redis.Client
 	clock  *testenv.Clock

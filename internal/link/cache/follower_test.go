@@ -203,8 +203,8 @@ type skewedSource struct {
 	ahead time.Duration
 }
 
-func (s *skewedSource) Now(ctx context.Context) (time.Time, error) {
-	now, err := s.Source.Now(ctx)
+func (s *skewedSource) DatabaseTime(ctx context.Context) (time.Time, error) {
+	now, err := s.Source.DatabaseTime(ctx)
 	return now.Add(s.ahead), err
 }
 

@@ -15,7 +15,6 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/egress"
 )
 
@@ -26,7 +25,7 @@ var owner = auth.Caller{ID: "owner", Workspace: "work", Scopes: auth.AllScopes()
 // fixture has links to a site whose /page has a title, and whose /moved leads there.
 type fixture struct {
 	t      *testing.T
-	links  *link.Store
+	links  *link.Links
 	site   string
 	visits atomic.Int32
 }
@@ -50,9 +49,7 @@ func newFixture(t *testing.T) *fixture {
 	db := testenv.MigratedMongo(t, link.Schema, blocklist.Schema)
 	lists := blocklist.New(db, testenv.Logger(t), time.Now)
 	require.NoError(t, lists.Sync(t.Context()))
-	var err error
-	f.links, err = link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, time.Now, link.Options{BaseURL: "https://hop.example"})
-	require.NoError(t, err)
+	f.links = link.NewLinks(t, db, lists, time.Now, link.Options{BaseURL: "https://hop.example"})
 	f.site = site.URL
 	return f
 }
@@ -65,7 +62,7 @@ func (f *fixture) create(path string, fetch bool) link.ID {
 
 // work runs the job, which must leave no link waiting.
 func (f *fixture) work(options egress.Options) {
-	require.NoError(f.t, New(f.links, egress.New(options), testenv.Logger(f.t)).Job().Run(f.t.Context(), nil))
+	require.NoError(f.t, New(f.links.Store, egress.New(options), testenv.Logger(f.t)).Job().Run(f.t.Context(), nil))
 	waiting, err := f.links.AwaitingTitle(f.t.Context(), 1)
 	require.NoError(f.t, err)
 	assert.Empty(f.t, waiting)

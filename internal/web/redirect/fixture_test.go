@@ -48,7 +48,7 @@ type site struct {
 	opts redirect.Options
 	// handler is made from opts on first use.
 	handler func() *redirect.Handler
-	store   *link.Store
+	store   *link.Links
 	clock   *testenv.Clock
 	// hosts has the branded domains, and "" for the default one.
 	hosts map[string]*domain.Site
@@ -78,13 +78,12 @@ func siteOn(t testing.TB, mongoURL string) *site {
 		_, _ = db.Client().Disconnect(ctx), client.Close()
 	})
 	lists := blocklist.New(db, log, s.clock.Now)
-	s.store, err = link.NewStore(db, shortcode.NewGenerator(db, client, 0), lists, s.clock.Now, link.Options{
+	s.store = link.NewLinks(t, db, lists, s.clock.Now, link.Options{
 		BaseURL:   "https://hop.example.com",
 		Domains:   s,
 		Passwords: hasher,
 		OnChange:  func(ctx context.Context, keys []link.ID) { s.opts.Links.Evict(ctx, keys) },
 	})
-	require.NoError(t, err)
 
 	metrics, err := telemetry.New()
 	require.NoError(t, err)

@@ -32,7 +32,6 @@ import (
 	"hopline/internal/integration/exporter"
 	"hopline/internal/integration/importer"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ratelimit"
@@ -84,7 +83,7 @@ type api struct {
 	clock   *testenv.Clock
 	inbox   *click.Inbox
 	ledger  *ledger.Ledger
-	links   *link.Store
+	links   *link.Links
 	imports *importer.Service
 	log     *strings.Builder
 	header  http.Header
@@ -101,18 +100,17 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	a := &api{t: t, db: db, clock: testenv.NewClock(start), log: &strings.Builder{}, header: http.Header{}}
 	now, logger := a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
 	lists := blocklist.New(db, logger, now)
-	links, err := link.NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, link.Options{
+	links := link.NewLinks(t, db, lists, now, link.Options{
 		BaseURL: "https://go.example/shorts", Limiter: ratelimit.New(nil, nil, now, logger),
 		Passwords: password.New(password.Cheap), Domains: brandedDomain{},
 	})
-	require.NoError(t, err)
 	a.links = links
 	a.inbox = click.NewInbox(db, now)
-	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links, Now: now, Logger: logger})
-	stats := stats.New(a.ledger, links, now)
-	a.imports = importer.New(db, importer.Options{Links: links, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
+	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links.Totals, Now: now, Logger: logger})
+	stats := stats.New(a.ledger, links.Totals, now)
+	a.imports = importer.New(db, importer.Options{Links: links.Store, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
 	a.handler = rest.New(rest.Options{
-		BasePath: "/shorts", Links: links, Analytics: stats, Imports: a.imports, Exports: exporter.New(exporter.Options{Links: links, Analytics: stats, Now: now}), Now: now,
+		BasePath: "/shorts", Links: links.Service, Analytics: stats, Imports: a.imports, Exports: exporter.New(exporter.Options{Links: links.Store, Analytics: stats, Now: now}), Now: now,
 		Guard: middleware.New(middleware.Options{
 			Authenticate: authenticate, Log: logger,
 			Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },

@@ -35,7 +35,7 @@ type Options struct {
 	// BasePath is the base URL's path, with no slash at its end.
 	BasePath  string
 	Guard     *middleware.Guard
-	Links     *link.Store
+	Links     *link.Service
 	Analytics *stats.Analytics
 	Imports   *importer.Service
 	Exports   *exporter.Service

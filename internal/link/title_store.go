@@ -7,8 +7,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
-// The exported methods in this file serve the worker, and do not authorise.
-
 // AwaitingTitle returns up to limit links whose page title is to be fetched, the longest waiting first.
 func (s *Store) AwaitingTitle(ctx context.Context, limit int) ([]*Link, error) {
 	return s.walk(ctx, bson.M{"titleAskedAt": exists}, byTitleWanted, "titleAskedAt", limit)

@@ -1,3 +1,4 @@
+// Package linktest sets up links for tests: all of their packages on one store, and a fixture with shorthands.
 package link
 
 import (
@@ -24,9 +25,24 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
-
 const page = "https://example.com/page"
+
+// Links has the methods of every package of links.
+type Links struct {
+	*Service
+	*Screening
+	*Totals
+	*Visits
+	*Store
+}
+
+// NewLinks returns them on a new store, which has no key pool.
+func NewLinks(t testing.TB, db *mongo.Database, lists *blocklist.Lists, now func() time.Time, opts Options) *Links {
+	t.Helper()
+	links, err := NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, now, opts)
+	require.NoError(t, err)
+	return &Links{NewService(links), NewScreening(links), NewTotals(links), NewVisits(links), links}
+}
 
 // site is a database. A new one is slow to make, so the subtests of a test share it.
 type site struct {
@@ -59,7 +75,7 @@ func (s site) run(name string, test func(*testing.T, *fixture)) {
 
 // fixture is one server, with its own clock and copy of the block lists, and a caller with every scope.
 type fixture struct {
-	*Store
+	*Links
 	t      *testing.T
 	site   site
 	ctx    context.Context
@@ -72,21 +88,19 @@ func (s site) server(t *testing.T) *fixture {
 		t: t, site: s, ctx: t.Context(), caller: newCaller(),
 		clock: testenv.NewClock(mongodb.Storable(time.Now())),
 	}
-	f.Store = f.open(s.db, Options{})
+	f.Links = f.open(s.db, Options{})
 	return f
 }
 
-func (f *fixture) open(db *mongo.Database, opts Options) *Store {
+func (f *fixture) open(db *mongo.Database, opts Options) *Links {
 	lists := blocklist.New(f.site.db, testenv.Logger(f.t), f.clock.Now)
 	require.NoError(f.t, lists.Sync(f.ctx))
 	opts.BaseURL, opts.ListenAddr = "https://hop.example/s/", "127.0.0.1:8080"
-	store, err := NewStore(db, shortcode.NewGenerator(db, nil, 0), lists, f.clock.Now, opts)
-	require.NoError(f.t, err)
-	return store
+	return NewLinks(f.t, db, lists, f.clock.Now, opts)
 }
 
 // watched returns a store that calls after with the name of each command that MongoDB has answered.
-func (f *fixture) watched(after func(command string)) *Store {
+func (f *fixture) watched(after func(command string)) *Links {
 	db := testenv.Connect(f.t, f.site.url, options.Client().SetMonitor(&event.CommandMonitor{
 		Succeeded: func(_ context.Context, e *event.CommandSucceededEvent) { after(e.CommandName) },
 	}))
