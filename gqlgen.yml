@@ -38,7 +38,7 @@ models:
       stats: *resolved
   LinkConnection:
     extraFields:
-      Filter: { type: hopline/internal/link.Filter }
+      Filter: { type: hopline/internal/link/search.Filter }
     fields:
       totalCount: *resolved
   Click: { model: hopline/graph/model.Click }

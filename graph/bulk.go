@@ -8,10 +8,11 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/service"
 )
 
 func (r mutationResolver) UpdateLinks(ctx context.Context, ids []string, input map[string]any, addTags, removeTags []string) (*generated.UpdateLinksPayload, error) {
-	edit := link.BulkEdit{Edit: linkEdit(input), AddTags: addTags, RemoveTags: removeTags}
+	edit := service.BulkEdit{Edit: linkEdit(input), AddTags: addTags, RemoveTags: removeTags}
 	results, err := r.links.UpdateMany(ctx, auth.From(ctx), each(ids, link.ParseID), edit)
 	return r.updateLinksPayload(ctx, results, err)
 }

@@ -34,6 +34,7 @@ import (
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/live"
 	"hopline/internal/click/stats"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
@@ -41,6 +42,7 @@ import (
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/link/store"
 	"hopline/internal/ops/doctor"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/disk"
@@ -79,7 +81,7 @@ type installation struct {
 	clock      *testenv.Clock
 	inbox      *click.Inbox
 	ledger     *ledger.Ledger
-	links      *link.Links
+	links      *linktest.Links
 	lists      *blocklist.Lists
 	hub        *live.Hub
 	imports    *importer.Service
@@ -111,7 +113,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 	lists := blocklist.New(db, logger, now)
 	domains, err := domain.NewStore(db, changeLog, logger, now, domain.Options{BaseURL: baseURL, Lists: lists})
 	require.NoError(t, err)
-	links := link.NewLinks(t, db, lists, now, link.Options{
+	links := linktest.New(t, db, lists, now, store.Options{
 		BaseURL: baseURL, Limiter: limiter, Domains: domains, Passwords: password.New(password.Cheap),
 		OnChange: func(_ context.Context, keys []link.ID) { a.hub.LinksChanged(keys) },
 	})
@@ -152,7 +154,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 
 func (a *api) connect() {
 	address := testenv.MigratedMongoURL(a.t,
-		user.Schema, workspace.Schema, audit.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
+		user.Schema, workspace.Schema, audit.Schema, captcha.Schema, shortcode.Schema, store.Schema, click.Schema, ledger.Schema,
 		blocklist.Schema, moderation.Schema, recheck.Schema, bundle.Schema, domain.Schema, importer.Schema, webhook.Schema)
 	count := &event.CommandMonitor{Started: func(context.Context, *event.CommandStartedEvent) { a.commands.Add(1) }}
 	a.db = testenv.Connect(a.t, address, options.Client().SetMonitor(count))

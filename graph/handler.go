@@ -33,9 +33,9 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
-	"hopline/internal/link"
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
+	"hopline/internal/link/service"
 	"hopline/internal/ops/doctor"
 	"hopline/internal/ops/queues"
 	"hopline/internal/platform/fault"
@@ -54,7 +54,7 @@ type Options struct {
 	Workspaces *workspace.Service
 	Audit      *audit.Log
 	Captcha    *captcha.Captcha
-	Links      *link.Service
+	Links      *service.Service
 	Bundles    *bundle.Store
 	Domains    *domain.Store
 	Analytics  *stats.Analytics
@@ -85,7 +85,7 @@ type handler struct {
 	parsed   parsedQueries
 	guard    *middleware.Guard
 	live     *live.Hub
-	links    *link.Service
+	links    *service.Service
 	// origin is that of the base URL.
 	origin       string
 	writeTimeout time.Duration

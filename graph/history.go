@@ -6,6 +6,8 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/service"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/paging"
 )
 
@@ -15,19 +17,19 @@ func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int
 		return nil, unlessMissing(err)
 	}
 	versions := paging.Map(page, versionNode)
-	for i, node := range r.linkList(each(page.Items, func(v link.Version) *link.Link { return v.Link })) {
+	for i, node := range r.linkList(each(page.Items, func(v store.Version) *link.Link { return v.Link })) {
 		versions.Items[i].Link = node
 	}
 	return connect[generated.LinkVersionConnection](versions, after), nil
 }
 
 func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool, expectedRevision *int) (*generated.LinkPayload, error) {
-	opts := link.RestoreOptions{Password: password, LiftRestrictions: liftRestrictions, ExpectedRevision: revisionOf(expectedRevision)}
+	opts := service.RestoreOptions{Password: password, LiftRestrictions: liftRestrictions, ExpectedRevision: revisionOf(expectedRevision)}
 	restored, err := r.links.Restore(ctx, auth.From(ctx), link.ParseID(id), int64(revision), opts)
 	return r.linkPayload(ctx, restored, err)
 }
 
-func versionNode(v link.Version) generated.LinkVersion {
+func versionNode(v store.Version) generated.LinkVersion {
 	return generated.LinkVersion{
 		Revision:  int(v.Revision),
 		Kinds:     each(v.Kinds, func(kind link.EventKind) generated.LinkEventKind { return generated.LinkEventKind(kind) }),

@@ -11,6 +11,7 @@ import (
 	"hopline/graph/loader"
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/search"
 	"hopline/internal/platform/fault"
 )
 
@@ -44,7 +45,7 @@ func (r queryResolver) Link(ctx context.Context, id, code, domain *string) (*gen
 }
 
 func (r queryResolver) Links(ctx context.Context, first int, after *string, filter *generated.LinkFilter, order generated.LinkOrder) (*generated.LinkConnection, error) {
-	query := link.Query{Filter: linkFilter(orZero(filter)), Order: link.Order(order), First: first, After: orZero(after)}
+	query := search.Query{Filter: linkFilter(orZero(filter)), Order: search.Order(order), First: first, After: orZero(after)}
 	page, err := r.links.List(ctx, auth.From(ctx), query)
 	if err != nil {
 		return nil, err
@@ -69,8 +70,8 @@ func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *gene
 	return &count, nil
 }
 
-func linkFilter(f generated.LinkFilter) link.Filter {
-	return link.Filter{
+func linkFilter(f generated.LinkFilter) search.Filter {
+	return search.Filter{
 		Search:     orZero(f.Search),
 		Tag:        orZero(f.Tag),
 		Domain:     orZero(f.Domain),

@@ -19,9 +19,9 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
-	"hopline/internal/link"
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
+	"hopline/internal/link/service"
 	"hopline/internal/ops/doctor"
 	"hopline/internal/ops/queues"
 	"hopline/internal/visitor"
@@ -32,7 +32,7 @@ type resolver struct {
 	workspaces *workspace.Service
 	audit      *audit.Log
 	captcha    *captcha.Captcha
-	links      *link.Service
+	links      *service.Service
 	bundles    *bundle.Store
 	domains    *domain.Store
 	analytics  *stats.Analytics

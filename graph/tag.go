@@ -5,12 +5,12 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/internal/auth"
-	"hopline/internal/link"
+	"hopline/internal/link/tag"
 	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) Tags(ctx context.Context, first int, after, prefix *string) (*generated.TagConnection, error) {
-	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[link.Tag], error) {
+	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[tag.Tag], error) {
 		return r.links.Tags(ctx, caller, orZero(prefix), page)
 	}
 	return list[generated.TagConnection](ctx, first, after, read, tagNode)
@@ -34,15 +34,15 @@ func (r mutationResolver) RemoveTag(ctx context.Context, tag string) (*generated
 	return tagChangePayload(ctx, change, err)
 }
 
-func tagChangePayload(ctx context.Context, change link.TagChange, err error) (*generated.TagChangePayload, error) {
+func tagChangePayload(ctx context.Context, change tag.Change, err error) (*generated.TagChangePayload, error) {
 	node, problems, err := outcome(ctx, change, err, tagChangeNode)
 	return &generated.TagChangePayload{Change: node, UserErrors: problems}, err
 }
 
-func tagNode(t link.Tag) generated.Tag {
+func tagNode(t tag.Tag) generated.Tag {
 	return generated.Tag{Name: t.Name, LinkCount: int64(t.Links), Exact: t.Exact}
 }
 
-func tagChangeNode(c link.TagChange) generated.TagChange {
+func tagChangeNode(c tag.Change) generated.TagChange {
 	return generated.TagChange{Tag: c.From, To: orNull(c.To), Changed: int64(c.Changed), Done: c.Done}
 }

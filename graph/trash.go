@@ -6,6 +6,7 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/service"
 )
 
 func (r queryResolver) TrashedLinks(ctx context.Context, first int, after *string) (*generated.TrashedLinkConnection, error) {
@@ -22,7 +23,7 @@ func (r mutationResolver) EraseLinks(ctx context.Context, ids []string) (*genera
 	return deleteLinksPayload(ctx, ids, failures, err)
 }
 
-func trashedLinkNode(l link.Trashed) generated.TrashedLink {
+func trashedLinkNode(l service.Trashed) generated.TrashedLink {
 	return generated.TrashedLink{
 		ID:        l.ID.Public(),
 		Code:      l.Code,

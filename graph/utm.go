@@ -5,8 +5,8 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/internal/auth"
-	"hopline/internal/link"
 	"hopline/internal/link/routing"
+	"hopline/internal/link/utm"
 )
 
 func (r queryResolver) UtmTemplates(ctx context.Context) ([]generated.UtmTemplate, error) {
@@ -14,8 +14,8 @@ func (r queryResolver) UtmTemplates(ctx context.Context) ([]generated.UtmTemplat
 	return each(templates, templateNode), err
 }
 
-func (r mutationResolver) SaveUtmTemplate(ctx context.Context, name string, utm generated.UtmInput) (*generated.UtmTemplatePayload, error) {
-	saved, err := r.links.SaveUTMTemplate(ctx, auth.From(ctx), link.UTMTemplate{Name: name, UTM: utmOf(utm)})
+func (r mutationResolver) SaveUtmTemplate(ctx context.Context, name string, fields generated.UtmInput) (*generated.UtmTemplatePayload, error) {
+	saved, err := r.links.SaveUTMTemplate(ctx, auth.From(ctx), utm.Template{Name: name, UTM: utmOf(fields)})
 	node, problems, err := outcome(ctx, saved, err, templateNode)
 	return &generated.UtmTemplatePayload{Template: node, UserErrors: problems}, err
 }
@@ -24,7 +24,7 @@ func (r mutationResolver) DeleteUtmTemplate(ctx context.Context, name string) (*
 	return done(ctx, r.links.DeleteUTMTemplate(ctx, auth.From(ctx), name))
 }
 
-func templateNode(t link.UTMTemplate) generated.UtmTemplate {
+func templateNode(t utm.Template) generated.UtmTemplate {
 	return generated.UtmTemplate{Name: t.Name, Utm: new(utmNode(t.UTM))}
 }
 

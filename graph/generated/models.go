@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"hopline/graph/loader"
 	"hopline/graph/model"
-	"hopline/internal/link"
 	"hopline/internal/link/bundle"
+	"hopline/internal/link/search"
 	"io"
 	"strconv"
 	"time"
@@ -722,8 +722,8 @@ type LinkConnection struct {
 	// The links alone.
 	Nodes []Link `json:"nodes"`
 	// How to get the next page.
-	PageInfo *PageInfo   `json:"pageInfo"`
-	Filter   link.Filter `json:"-"`
+	PageInfo *PageInfo     `json:"pageInfo"`
+	Filter   search.Filter `json:"-"`
 }
 
 // A link and its place in a list.

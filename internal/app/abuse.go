@@ -8,7 +8,7 @@ import (
 	"hopline/internal/abuse/provider"
 	"hopline/internal/abuse/recheck"
 	"hopline/internal/app/config"
-	"hopline/internal/link"
+	"hopline/internal/link/screening"
 	"hopline/internal/platform/egress"
 	"hopline/internal/platform/telemetry"
 )
@@ -34,14 +34,14 @@ func openAbuseServices(ctx context.Context, c *core, accounts *accountServices, 
 	cfg := c.Config
 	abuse := &abuseServices{
 		checker: recheck.New(recheck.Options{
-			DB: c.db, Links: link.NewScreening(c.links), Lists: c.lists, Providers: providers(c.Options), Recheck: cfg.ProviderInterval, Now: c.Now,
+			DB: c.db, Links: screening.New(c.links), Lists: c.lists, Providers: providers(c.Options), Recheck: cfg.ProviderInterval, Now: c.Now,
 			DeadLinks: recheck.DeadLinks{
 				Every:  cfg.DeadLinkInterval,
 				Client: egress.New(egress.Options{AllowPrivate: cfg.AllowPrivateEgress}),
 			},
 		}),
 		moderation: moderation.New(c.db, moderation.Options{
-			Links: link.NewScreening(c.links), Lists: c.lists, Workspaces: accounts.workspaces, Audit: c.audit, Limiter: c.limiter,
+			Links: screening.New(c.links), Lists: c.lists, Workspaces: accounts.workspaces, Audit: c.audit, Limiter: c.limiter,
 			ReportsPerHour: cfg.ReportRate, Caution: cfg.CautionPage, Now: c.Now, Logger: c.Logger,
 		}),
 	}

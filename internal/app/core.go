@@ -16,6 +16,9 @@ import (
 	"hopline/internal/link/cache"
 	"hopline/internal/link/domain"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/link/store"
+	"hopline/internal/link/totals"
+	"hopline/internal/link/visit"
 	"hopline/internal/ops/doctor"
 	"hopline/internal/platform/disk"
 	"hopline/internal/platform/ratelimit"
@@ -36,8 +39,8 @@ type core struct {
 	codes     *shortcode.Generator
 	lists     *blocklist.Lists
 	loader    *blocklist.Loader
-	links     *link.Store
-	visits    *link.Visits
+	links     *store.Store
+	visits    *visit.Visits
 	agents    *visitor.Agents
 	geo       *visitor.Geo
 	enricher  *click.Enricher
@@ -74,7 +77,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	if err != nil {
 		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)
 	}
-	c.links, err = link.NewStore(s.db, c.codes, c.lists, opts.Now, link.Options{
+	c.links, err = store.New(s.db, c.codes, c.lists, opts.Now, store.Options{
 		BaseURL:    base,
 		ListenAddr: addr,
 		CodeStyle:  shortcode.Style(cfg.CodeStyle),
@@ -94,7 +97,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	if err != nil {
 		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)
 	}
-	c.visits = link.NewVisits(c.links)
+	c.visits = visit.New(c.links)
 	if c.purger, err = c.newPurger(); err != nil {
 		return nil, err
 	}
@@ -104,9 +107,9 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	c.enricher = click.NewEnricher(c.agents, geo)
 	c.inbox = click.NewInbox(s.db, opts.Now)
 	c.ledger = ledger.New(s.db, ledger.Options{
-		Inbox: c.inbox, Links: link.NewTotals(c.links), Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
+		Inbox: c.inbox, Links: totals.New(c.links), Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
 	})
-	c.analytics = stats.New(c.ledger, link.NewTotals(c.links), opts.Now)
+	c.analytics = stats.New(c.ledger, totals.New(c.links), opts.Now)
 	if err := retryStartup(ctx, opts.Logger, func(ctx context.Context) error { return migrate(ctx, s.db) }); err != nil {
 		return nil, err
 	}

@@ -9,9 +9,9 @@ import (
 	"hopline/internal/abuse/captcha"
 	"hopline/internal/click"
 	"hopline/internal/click/live"
-	"hopline/internal/link"
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
+	"hopline/internal/link/service"
 	"hopline/internal/web/dashboard"
 	"hopline/internal/web/middleware"
 	"hopline/internal/web/qr"
@@ -43,7 +43,7 @@ var starting = &handlers{
 }
 
 func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseServices, integration *integrationServices, recorder *click.Recorder) (*handlers, error) {
-	client, links := s.trusted.Client, link.NewService(c.links)
+	client, links := s.trusted.Client, service.New(c.links)
 	bundles := c.newBundles(accounts, s.base.String())
 	// The two APIs share a guard, so a caller has one request rate across them.
 	guard := middleware.New(middleware.Options{

@@ -7,7 +7,8 @@ import (
 
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/integration/cdn"
-	"hopline/internal/link"
+	"hopline/internal/link/screening"
+	"hopline/internal/link/tag"
 	"hopline/internal/link/title"
 	"hopline/internal/platform/egress"
 	"hopline/internal/platform/queue"
@@ -45,9 +46,9 @@ func (c *core) jobs(abuse *abuseServices, integration *integrationServices) []qu
 		c.enricher.Job(c.inbox),
 		c.codes.PoolJob(),
 		expiry,
-		link.NewScreening(c.links).ReputationJob(c.Config.RecheckInterval, c.loader.Load),
-		link.NewScreening(c.links).ListChangesJob(),
-		link.NewManager(c.links).TagJob(integration.recheck),
+		screening.New(c.links).ReputationJob(c.Config.RecheckInterval, c.loader.Load),
+		screening.New(c.links).ListChangesJob(),
+		tag.New(c.links).TagJob(integration.recheck),
 		title.New(c.links, pages, c.Logger).Job(),
 		integration.webhooks.ClickJob(),
 	}, integration.imports.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), abuse.checker.Jobs(), abuse.moderation.Jobs(scoreEvery))

@@ -19,11 +19,11 @@ import (
 	"hopline/internal/integration/cdn"
 	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
-	"hopline/internal/link"
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
 	"hopline/internal/link/domain/autotls"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/link/store"
 	"hopline/internal/ops/backup"
 	"hopline/internal/platform/mongodb"
 )
@@ -50,7 +50,7 @@ func migrate(ctx context.Context, db *mongo.Database) error {
 // Schemas lists the schemas of an installation.
 func Schemas() []mongodb.Schema {
 	return []mongodb.Schema{
-		user.Schema, audit.Schema, workspace.Schema, captcha.Schema, shortcode.Schema, link.Schema, click.Schema, ledger.Schema,
+		user.Schema, audit.Schema, workspace.Schema, captcha.Schema, shortcode.Schema, store.Schema, click.Schema, ledger.Schema,
 		blocklist.Schema, recheck.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, cdn.Schema,
 		importer.Schema, webhook.Schema,
 	}

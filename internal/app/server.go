@@ -16,6 +16,7 @@ import (
 	"hopline/internal/click/spool"
 	"hopline/internal/link"
 	"hopline/internal/link/cache"
+	"hopline/internal/link/visit"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/telemetry"
 	"hopline/internal/visitor"
@@ -242,7 +243,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 // tuneLookup applies the settings for a large installation, before the cache is first used.
 func (c *core) tuneLookup(in *background) {
 	if c.Config.NearbyReads {
-		c.lookup.ReadNearby(link.NewNearby(c.db), c.Logger)
+		c.lookup.ReadNearby(visit.NewNearby(c.db), c.Logger)
 	}
 	if limit := c.Config.WarmLinks; limit > 0 {
 		busiest := func(ctx context.Context) ([]link.ID, error) { return c.links.Busiest(ctx, limit) }

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"hopline/internal/link/destination"
 	"hopline/internal/link/routing"
+	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/fault"
 )
 
@@ -31,13 +33,15 @@ type checker struct {
 // through it, so their rules cannot differ. Fields that the edit does not give are not checked again:
 // a link can still be disabled after its host was listed or its time ran out.
 //
-// It names the restrictions that it kept against an [Edit.Copied] edit. After an error, s must be dropped.
-func (s *Settings) Apply(edit Edit, in Circumstances) (kept []string, err error) {
+// It returns the edit's alias in its stored form, if there is one, and the restrictions that it kept
+// against an [Edit.Copied] edit. After an error, s must be dropped.
+func (s *Settings) Apply(edit Edit, in Circumstances) (alias string, kept []string, err error) {
 	if edit.Password.Present || edit.UTMTemplate.Present {
-		return nil, errors.New("an edit was applied before its password and template were resolved")
+		return "", nil, errors.New("an edit was applied before its password and template were resolved")
 	}
 	c := &checker{Circumstances: in, edit: &edit, was: new(*s), to: s}
 	var given []string
+	refusals := make([]error, len(Fields), len(Fields)+1)
 	for i, f := range Fields {
 		if !edit.gives(i) {
 			continue
@@ -50,15 +54,21 @@ func (s *Settings) Apply(edit Edit, in Circumstances) (kept []string, err error)
 		given = append(given, f.Name)
 		switch null := edit.Blanks.null&(1<<i) != 0; {
 		case null && f.required:
-			err = errors.Join(err, NotNullable(f.Name))
+			refusals[i] = notNullable(f.Name)
 		case !null && f.check != nil:
-			err = errors.Join(err, f.check(c))
+			refusals[i] = f.check(c)
 		}
 	}
-	if err = errors.Join(err, c.period(given, err), c.routes(given)); err != nil {
-		return kept, err
+	if edit.Alias.Value != nil {
+		alias, err = shortcode.Alias(*edit.Alias.Value)
+	} else if edit.Alias.Present {
+		err = notNullable("alias")
 	}
-	return kept, errors.Join(c.frozen(given), c.size())
+	err = errors.Join(slices.Insert(refusals, 1, err)...) // The alias comes next to the URL.
+	if err = errors.Join(err, c.period(given, err), cmp.Or(c.routes(given), c.frozen(given))); err != nil {
+		return alias, kept, err
+	}
+	return alias, kept, c.size()
 }
 
 // keepsRestriction reports whether the edit would lift a restriction as a side effect, which no edit may.
@@ -76,23 +86,23 @@ func (c *checker) period(given []string, earlier error) error {
 	case slices.ContainsFunc(fault.All(earlier), func(e *fault.Error) bool { return e.Field == "startsAt" || e.Field == "expiresAt" }):
 		return nil
 	case slices.Contains(given, "expiresAt"):
-		return invalid("expiresAt", advice+"after its start.")
+		return Invalid("expiresAt", advice+"after its start.")
 	default:
-		return invalid("startsAt", advice+"before its expiry.")
+		return Invalid("startsAt", advice+"before its expiry.")
 	}
 }
 
 // routes cleans the rules, variants, deep links and UTM fields, and screens each address that the link did not have.
 func (c *checker) routes(given []string) error {
-	if c.to.Plan.IsZero() {
-		c.to.Plan = routing.Plan{}
+	if c.to.Routes.IsZero() {
+		c.to.Routes = routing.Routes{}
 		return nil
 	}
 	if !slices.ContainsFunc([]string{"rules", "variants", "deepLinks", "utm"}, func(name string) bool { return slices.Contains(given, name) }) {
 		return nil
 	}
 	clean, exits, err := c.to.Clean()
-	c.to.Plan = clean
+	c.to.Routes = clean
 	had := c.was.routedURLs()
 	for _, exit := range exits {
 		if !slices.Contains(had, exit.URL) {
@@ -110,7 +120,7 @@ func (c *checker) frozen(given []string) error {
 	if !c.Blocked {
 		return nil
 	}
-	if c.to.FallbackURL != c.was.FallbackURL {
+	if c.was.FallbackURL != "" && c.edit.Blanks.null&bitsOf("fallbackUrl") != 0 {
 		return errFrozen.On("fallbackUrl")
 	}
 	for _, name := range []string{"rules", "variants", "deepLinks"} {
@@ -133,12 +143,12 @@ func (c *checker) size() error {
 	was := *c.was
 	was.Disabled = c.to.Disabled // Any link can be disabled.
 	if size := c.to.Size(); size > maxSettings && size > was.Size() {
-		return tooMuch("rules", "The link's settings take %d bytes, and the limit is %d. Use fewer or shorter rules.", size, maxSettings)
+		return OverLimit("rules", "The link's settings take %d bytes, and the limit is %d. Use fewer or shorter rules.", size, maxSettings)
 	}
 	return nil
 }
 
-// NotNullable refuses null for a field that must have a value.
-func NotNullable(field string) error {
-	return invalid(field, "This field cannot be null. Give a value, or leave the field out to keep it.")
+// notNullable refuses null for a field that must have a value.
+func notNullable(field string) error {
+	return Invalid(field, "This field cannot be null. Give a value, or leave the field out to keep it.")
 }

@@ -1,70 +1,46 @@
-// Package screening blocks, unblocks and flags links of any workspace, keeps them in line with the block lists,
-// and walks through them for the checks in the area abuse. It authorises nothing: its callers do that, and keep the audit log.
 package link
 
-import (
-	"context"
-	"slices"
+import "time"
 
-	"hopline/internal/platform/mongodb"
+// Source says who blocked a link. The values are part of the public API.
+type Source string
+
+// The sources.
+const (
+	// SourceList is a block list. Such blocks follow the lists, and nobody sets or lifts one by hand.
+	SourceList         Source = "LIST"
+	SourceAdmin        Source = "ADMIN"
+	SourceSafeBrowsing Source = "SAFE_BROWSING"
+	SourceWebRisk      Source = "WEB_RISK"
 )
 
-// Screening is the store as moderation and the checks of destinations use it.
-type Screening struct{ *Store }
+// Block is one ground on which a link is blocked. A link has at most one for each Source and Key.
+type Block struct {
+	Source Source `bson:"source"`
+	// Key tells a source's blocks apart, so that each is lifted by itself: a list's name, or a takedown's id.
+	Key string `bson:"key,omitempty"`
+	// Reason is shown to the link's owner.
+	Reason string `bson:"reason,omitempty"`
+	// Until is when the block lapses unless it is set again, or zero for never.
+	Until time.Time `bson:"until,omitempty"`
+}
 
-// NewScreening does no I/O.
-func NewScreening(links *Store) *Screening { return &Screening{Store: links} }
+func (b Block) Lapsed(now time.Time) bool { return !b.Until.IsZero() && !now.Before(b.Until) }
 
-// Each method in this file returns how many links it changed. After an error, calling it again completes it.
+func (b Block) Outlasts(other Block) bool {
+	return !other.Until.IsZero() && (b.Until.IsZero() || b.Until.After(other.Until))
+}
 
-// Block blocks the selected links, or renews the block with the same source and key.
-func (s *Screening) Block(ctx context.Context, links Selection, block Block) (int, error) {
-	block.Until = mongodb.Storable(block.Until)
-	return s.reviseSelected(ctx, links, func(d *document) bool {
-		i := blockIndex(d, block.Source, block.Key)
-		switch {
-		case i < 0:
-			d.Blocks = append(d.Blocks, block)
-		case d.Blocks[i].Reason == block.Reason && d.Blocks[i].Until.Equal(block.Until):
-			return false
-		default:
-			d.Blocks[i] = block
+// lastingBlock returns the block that will hold longest, or nil.
+func (s *State) lastingBlock() *Block {
+	if len(s.Blocks) == 0 {
+		return nil
+	}
+	lasting := s.Blocks[0]
+	for _, b := range s.Blocks[1:] {
+		if b.Outlasts(lasting) {
+			lasting = b
 		}
-		return true
-	})
-}
-
-// Unblock lifts one block from the selected links, and leaves their others.
-func (s *Screening) Unblock(ctx context.Context, links Selection, source Source, key string) (int, error) {
-	return s.reviseSelected(ctx, links, func(d *document) bool {
-		i := blockIndex(d, source, key)
-		if i >= 0 {
-			d.Blocks = slices.Delete(d.Blocks, i, i+1)
-		}
-		return i >= 0
-	})
-}
-
-// SetCaution says whether visitors of the selected links are cautioned before they go on.
-func (s *Screening) SetCaution(ctx context.Context, links Selection, caution bool) (int, error) {
-	return s.reviseSelected(ctx, links, func(d *document) bool {
-		changed := d.Caution != caution
-		d.Caution = caution
-		return changed
-	})
-}
-
-// SetBroken records whether the link's main destination is dead, if that is still the URL that was tried.
-func (s *Screening) SetBroken(ctx context.Context, id ID, url string, broken bool) (int, error) {
-	return s.reviseSelected(ctx, Selection{ID: id}, func(d *document) bool {
-		if d.Settings.URL != url || d.Broken == broken {
-			return false
-		}
-		d.Broken = broken
-		return true
-	})
-}
-
-func blockIndex(d *document, source Source, key string) int {
-	return slices.IndexFunc(d.Blocks, func(b Block) bool { return b.Source == source && b.Key == key })
+	}
+	return &lasting
 }

@@ -23,8 +23,8 @@ const (
 	EventUnblocked EventKind = "UNBLOCKED"
 	EventBroken    EventKind = "BROKEN"
 
-	// eventErased has the relay erase the link's history. No consumer gets it.
-	eventErased EventKind = "ERASED"
+	// EventErased has the relay erase the link's history. No consumer gets it.
+	EventErased EventKind = "ERASED"
 )
 
 // Actor is who changed a link. It is zero for the installation: its jobs and its moderation.
@@ -37,7 +37,7 @@ type Actor struct {
 // IsZero reports whether the actor is the installation.
 func (a Actor) IsZero() bool { return a == Actor{} }
 
-func actorOf(caller auth.Caller) Actor { return Actor{ID: caller.ID, Name: caller.Name} }
+func ActorOf(caller auth.Caller) Actor { return Actor{ID: caller.ID, Name: caller.Name} }
 
 // Event is something that happened to a link.
 type Event struct {

@@ -38,5 +38,5 @@ func ParseID(public string) ID {
 	return ""
 }
 
-// sibling returns the key of another code on the same host.
-func (id ID) sibling(code string) ID { return Key(id.Host(), code) }
+// Sibling returns the key of another code on the same host.
+func (id ID) Sibling(code string) ID { return Key(id.Host(), code) }

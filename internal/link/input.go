@@ -44,9 +44,9 @@ func (in Input) AsEdit(now time.Time) (Edit, error) {
 	switch days := in.ExpiresInDays; {
 	case days == nil:
 	case in.GivesExpiry():
-		return edit, invalid("expiresInDays", "Give the expiry as a time or as a number of days, not both.")
+		return edit, Invalid("expiresInDays", "Give the expiry as a time or as a number of days, not both.")
 	case *days < 1 || *days > maxDays:
-		return edit, invalid("expiresInDays", "The number of days must be from 1 to %d.", maxDays)
+		return edit, Invalid("expiresInDays", "The number of days must be from 1 to %d.", maxDays)
 	default:
 		edit.ExpiresAt = now.AddDate(0, 0, *days)
 	}

@@ -27,8 +27,8 @@ type Link struct {
 	// Domain is the host of ShortURL.
 	Domain, ShortURL     string
 	CreatedAt, UpdatedAt time.Time
-	// Mark is when the destinations were set.
-	Mark Mark
+	// Position is when the destinations were set.
+	ScreenedAt Position
 	// ImportedClicks is the total that the link brought from elsewhere. No statistic includes it.
 	ImportedClicks int64
 	// Spent counts the clicks that caps have admitted, whatever MaxClicks is now.
@@ -64,14 +64,14 @@ func (l *Link) Status(now time.Time) Status {
 	return status
 }
 
-// Mark is a place in the order in which destinations were set: a time in Unix nanoseconds.
-type Mark int64
+// Position is a place in the order in which destinations were set: a time in Unix nanoseconds.
+type Position int64
 
-// MarkAt returns the place of a time.
-func MarkAt(t time.Time) Mark { return Mark(t.UnixNano()) }
+// PositionAt returns the place of a time.
+func PositionAt(t time.Time) Position { return Position(t.UnixNano()) }
 
 // Time returns when the place was reached.
-func (m Mark) Time() time.Time { return time.Unix(0, int64(m)).UTC().Truncate(time.Millisecond) }
+func (m Position) Time() time.Time { return time.Unix(0, int64(m)).UTC().Truncate(time.Millisecond) }
 
 // MaxCount is as far as links are counted.
 const MaxCount = 10_000

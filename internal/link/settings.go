@@ -31,12 +31,12 @@ type Settings struct {
 	FallbackURL        string `bson:"fallbackUrl,omitempty"        json:"fallbackUrl,omitempty"`
 	FallbackWhenBroken bool   `bson:"fallbackWhenBroken,omitempty" json:"fallbackWhenBroken,omitempty"`
 
-	Campaign `bson:"campaign,omitempty"`
+	Extras `bson:"campaign,omitempty"`
 }
 
-// Campaign holds the settings that most links lack, so that a plain [Target] needs no room for them.
-type Campaign struct {
-	routing.Plan `bson:"plan,omitempty"`
+// Extras holds the settings that most links lack, so that a plain [Target] needs no room for them.
+type Extras struct {
+	routing.Routes `bson:"plan,omitempty"`
 	// PasswordHash is for checking a visitor's attempt. No API shows it.
 	PasswordHash string `bson:"password,omitempty" json:"-"`
 	Card         Card   `bson:"card,omitempty"     json:"card,omitzero"`
@@ -65,19 +65,19 @@ func (j *JSON) UnmarshalJSON(text []byte) error {
 func (s Settings) IsZero() bool { return len(s.ChangesTo(Settings{})) == 0 }
 
 // IsZero reports whether the link is a plain one.
-func (c Campaign) IsZero() bool { return c.Plan.IsZero() && c.PasswordHash == "" && c.Card.IsZero() }
+func (c Extras) IsZero() bool { return c.Routes.IsZero() && c.PasswordHash == "" && c.Card.IsZero() }
 
 // IsZero reports whether there is no card.
 func (c Card) IsZero() bool { return c == Card{} }
 
 // Protected reports whether only a visitor who gives the password may see a destination.
-func (c *Campaign) Protected() bool { return c != nil && c.PasswordHash != "" }
+func (c *Extras) Protected() bool { return c != nil && c.PasswordHash != "" }
 
 // Size returns the bytes that the settings take in MongoDB.
 func (s *Settings) Size() int { return len(marshal(s)) }
 
 // Encode returns the campaign as BSON, and "" for an empty one.
-func (c *Campaign) Encode() string {
+func (c *Extras) Encode() string {
 	if c == nil || c.IsZero() {
 		return ""
 	}
@@ -108,7 +108,7 @@ func (s *Settings) Destinations() []destination.Destination {
 }
 
 // routedURLs returns the addresses of the rules, variants and deep links, those with an app's scheme too.
-func (c *Campaign) routedURLs() []string {
+func (c *Extras) routedURLs() []string {
 	var urls []string
 	for _, rule := range c.Rules {
 		urls = append(urls, rule.URL)

@@ -1,69 +1,124 @@
-// Package visit is what redirects need of MongoDB: the target behind a code, the list of changes that keeps
-// caches fresh, and the spending of a capped link's clicks. A visitor is anonymous, so it authorises nothing.
 package link
 
 import (
-	"context"
-	"fmt"
-	"slices"
+	"cmp"
+	"net/http"
+	"time"
 
-	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
-
-	"hopline/internal/platform/mongodb"
+	"hopline/internal/auth"
 )
 
-// Visits is the store as redirects use it. A process needs only one, which tracks its refunds.
-type Visits struct {
-	*Store
-	refunds refunds
+// Status says what a visit to a link meets. But for [Deleted], the values are part of the public API.
+type Status string
+
+// The statuses. When several hold, the first of these wins.
+const (
+	Deleted Status = "DELETED"
+	Blocked Status = "BLOCKED"
+	// DomainRemoved is known to a [Link], and not to its [Target].
+	DomainRemoved Status = "DOMAIN_REMOVED"
+	Disabled      Status = "DISABLED"
+	Expired       Status = "EXPIRED"
+	UsedUp        Status = "USED_UP"
+	Scheduled     Status = "SCHEDULED"
+	Active        Status = "ACTIVE"
+)
+
+// Target is as much of a link as a redirect needs.
+type Target struct {
+	ID        ID
+	Workspace auth.WorkspaceID
+	// URL is ready for the Location header. A deleted link has none.
+	URL string
+	// Redirect is the HTTP status: 301, 302, 307 or 308.
+	Redirect int
+	// StartsAt and ExpiresAt are zero when the link has none.
+	StartsAt, ExpiresAt time.Time
+	// Capped means that only a visit that [Store.Spend] admits may see the URL.
+	Capped                             bool
+	UsedUp, Disabled, Blocked, Deleted bool
+	// Block is the one of a blocked link's blocks that will hold longest. It may have lapsed: ask Status.
+	Block *Block
+	// Caution asks that visitors be warned before they go on.
+	Caution bool
+	// FallbackURL is where visitors go when [Target.FallsBack] says so. Broken means that URL is dead.
+	FallbackURL                string
+	FallbackWhenBroken, Broken bool
+	// Extras is nil for a plain link. Copies of a target share it, so it must not be changed.
+	Extras *Extras
+	// Revision starts at 1 and rises with every change.
+	Revision int64
 }
 
-// NewVisits does no I/O.
-func NewVisits(links *Store) *Visits { return &Visits{Store: links} }
-
-// Targets returns the link or tombstone behind each key, and leaves out the keys that lead nowhere.
-// It takes one query, and a second if any key is a further code.
-func (s *Visits) Targets(ctx context.Context, keys []ID) (map[ID]Target, error) {
-	return readTargets(ctx, s.links, keys)
+// Target returns as much of the link as a redirect needs.
+func (l *Link) Target() Target {
+	t := Target{
+		ID: l.ID, Workspace: l.Workspace, Revision: l.Revision, URL: l.URL, Redirect: cmp.Or(l.Redirect, http.StatusFound),
+		StartsAt: l.StartsAt, ExpiresAt: l.ExpiresAt, Capped: l.MaxClicks > 0, UsedUp: l.UsedUp,
+		Disabled: l.Disabled, Deleted: l.Deleted, Blocked: len(l.Blocks) > 0, Block: l.lastingBlock(), Caution: l.Caution,
+		FallbackURL: l.FallbackURL, FallbackWhenBroken: l.FallbackWhenBroken, Broken: l.Broken,
+	}
+	if !l.Extras.IsZero() {
+		t.Extras = new(l.Extras)
+	}
+	return t
 }
 
-func readTargets(ctx context.Context, links *mongo.Collection, keys []ID) (map[ID]Target, error) {
-	targets := make(map[ID]Target, len(keys))
-	var pointedAt []ID
-	pointers := map[ID][]ID{}
-	err := eachTarget(ctx, links, keys, func(d *document) {
-		if d.PointsTo == "" {
-			targets[d.ID] = d.visited()
-			return
-		}
-		pointedAt = append(pointedAt, d.PointsTo)
-		pointers[d.PointsTo] = append(pointers[d.PointsTo], d.ID)
-	})
-	if err == nil {
-		err = eachTarget(ctx, links, pointedAt, func(d *document) {
-			for _, key := range pointers[d.ID] {
-				// A code that the link does not list is left from an unfinished edit. No change
-				// to the link would name it, so a cache would serve it stale.
-				if slices.Contains(d.Codes, key.Code()) {
-					targets[key] = d.visited()
-				}
-			}
-		})
+// Status returns the link's status at that time.
+func (t Target) Status(now time.Time) Status {
+	switch {
+	case t.Deleted:
+		return Deleted
+	case t.Blocked && (t.Block == nil || !t.Block.Lapsed(now)):
+		return Blocked
+	case t.Disabled:
+		return Disabled
+	case !t.ExpiresAt.IsZero() && !now.Before(t.ExpiresAt):
+		return Expired
+	case t.UsedUp:
+		return UsedUp
+	case now.Before(t.StartsAt):
+		return Scheduled
+	default:
+		return Active
 	}
-	if err != nil {
-		return nil, fmt.Errorf("look up codes: %w", err)
-	}
-	return targets, nil
 }
 
-func eachTarget(ctx context.Context, links *mongo.Collection, keys []ID, visit func(*document)) error {
-	if len(keys) == 0 {
-		return nil
+// FallsBack reports whether a visit that meets this status is sent to FallbackURL.
+func (t Target) FallsBack(status Status) bool {
+	switch status {
+	case Disabled, Expired, UsedUp:
+		return t.FallbackURL != ""
+	case Active:
+		return t.Broken && t.FallbackWhenBroken && t.FallbackURL != ""
+	default:
+		return false
 	}
-	// A batch with room to spare closes the cursor, which saves a round trip.
-	return mongodb.Each(ctx, links, withIDs(keys), func(d *document) error {
-		visit(d)
-		return nil
-	}, options.Find().SetProjection(targetFields).SetBatchSize(int32(len(keys)+1)))
+}
+
+// Protected reports whether only a visitor who gives the password may see a destination.
+func (t Target) Protected() bool { return t.Extras.Protected() }
+
+// Routed reports whether a visit needs [routing.Decide].
+func (t Target) Routed() bool { return t.Extras != nil && !t.Extras.Routes.IsZero() }
+
+// Card returns the link's social card, which is zero if it has none.
+func (t Target) Card() Card {
+	if t.Extras == nil {
+		return Card{}
+	}
+	return t.Extras.Card
+}
+
+// Weight estimates the bytes that the campaign keeps on the heap.
+func (c *Extras) Weight() int {
+	if c == nil {
+		return 0
+	}
+	const base, perRule, perEntry = 256, 192, 32
+	size := base + len(c.Encode()) + len(c.Variants)*perEntry
+	for _, r := range c.Rules {
+		size += perRule + perEntry*(len(r.Countries)+len(r.Devices)+len(r.OperatingSystems)+len(r.Languages)+len(r.Parameters))
+	}
+	return size
 }

@@ -56,7 +56,7 @@ func (c *checker) expiry() error {
 	}
 	// A form may send back the expiry that a link already has.
 	if unchanged := !at.IsZero() && at.Equal(c.was.ExpiresAt); !at.After(c.Now) && !unchanged && !c.edit.Copied {
-		return invalid("expiresAt", "The expiry has passed. Give a time in the future.")
+		return Invalid("expiresAt", "The expiry has passed. Give a time in the future.")
 	}
 	return nil
 }
@@ -64,7 +64,7 @@ func (c *checker) expiry() error {
 // checkTime cuts a time to the milliseconds that MongoDB keeps.
 func checkTime(field string, t *time.Time) error {
 	if *t = t.UTC().Truncate(time.Millisecond); t.Year() < 1 || t.Year() > lastYear {
-		return invalid(field, "The time must lie in the years 1 to %d, in UTC.", lastYear)
+		return Invalid(field, "The time must lie in the years 1 to %d, in UTC.", lastYear)
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func CheckTags(field string, given []string) ([]string, error) {
 	var tags []string
 	for _, tag := range given {
 		if tag = NormalTag(tag); tag == "" {
-			return nil, invalid(field, "A tag is empty. Remove it.")
+			return nil, Invalid(field, "A tag is empty. Remove it.")
 		}
 		if err := fault.CheckLine(field, "tag", tag, MaxTag); err != nil {
 			return nil, err
@@ -97,7 +97,7 @@ func CheckTags(field string, given []string) ([]string, error) {
 			tags = append(tags, tag)
 		}
 		if len(tags) > MaxTags {
-			return nil, tooMuch(field, "A link can have %d tags. Remove some.", MaxTags)
+			return nil, OverLimit(field, "A link can have %d tags. Remove some.", MaxTags)
 		}
 	}
 	return tags, nil
@@ -114,9 +114,9 @@ func (c *checker) metadata() error {
 	var compact bytes.Buffer
 	switch raw := []byte(cmp.Or(c.to.Metadata, "null")); {
 	case json.Compact(&compact, raw) != nil || !utf8.Valid(raw):
-		return invalid("metadata", "The metadata is not valid JSON in UTF-8.")
+		return Invalid("metadata", "The metadata is not valid JSON in UTF-8.")
 	case compact.Len() > maxMetadata:
-		return tooMuch("metadata", "The metadata has %d bytes as JSON. Shorten it to %d.", compact.Len(), maxMetadata)
+		return OverLimit("metadata", "The metadata has %d bytes as JSON. Shorten it to %d.", compact.Len(), maxMetadata)
 	}
 	if c.to.Metadata = JSON(compact.String()); c.to.Metadata == "null" {
 		c.to.Metadata = ""
@@ -130,14 +130,14 @@ func (c *checker) redirect() error {
 		c.to.Redirect = 0
 	case http.StatusMovedPermanently, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
 	default:
-		return invalid("redirectType", "%d is not a redirect type. Use 301, 302, 307 or 308.", c.to.Redirect)
+		return Invalid("redirectType", "%d is not a redirect type. Use 301, 302, 307 or 308.", c.to.Redirect)
 	}
 	return nil
 }
 
 func (c *checker) maxClicks() error {
 	if c.to.MaxClicks < 1 {
-		return invalid("maxClicks", "The click limit must be 1 or more. Use null for no limit.")
+		return Invalid("maxClicks", "The click limit must be 1 or more. Use null for no limit.")
 	}
 	return nil
 }
@@ -159,5 +159,5 @@ func (c *checker) card() error {
 	return errors.Join(err, c.Screen("card.imageUrl", image))
 }
 
-// maxSearch is the most bytes that a filter's text may have.
-const maxSearch = 8192
+// MaxFilterText is the most bytes that a filter's text may have.
+const MaxFilterText = 8192

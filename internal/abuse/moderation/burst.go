@@ -35,7 +35,7 @@ func (svc *Service) findBursts(ctx context.Context, links []*link.Link) (map[lin
 	byHour := map[string][]link.ID{}
 	for _, l := range links {
 		// A workspace on the unlimited plan is trusted, since only an admin can assign that plan.
-		if w := workspaces[l.Workspace]; w.Plan != user.Unlimited && l.Mark.Time().Sub(w.CreatedAt) < newWorkspaceAge {
+		if w := workspaces[l.Workspace]; w.Plan != user.Unlimited && l.ScreenedAt.Time().Sub(w.CreatedAt) < newWorkspaceAge {
 			hour := string(l.Workspace) + l.CreatedAt.UTC().Format(" 2006-01-02T15")
 			byHour[hour] = append(byHour[hour], l.ID)
 		}

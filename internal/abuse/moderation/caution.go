@@ -7,6 +7,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/link"
+	"hopline/internal/link/screening"
 )
 
 // reconcileCautions shows the warning page for the links that should have it, and removes it from the others.
@@ -32,7 +33,7 @@ func (svc *Service) trySetCaution(ctx context.Context, ids []link.ID, on bool) {
 
 func (svc *Service) setCaution(ctx context.Context, ids []link.ID, on bool) error {
 	for _, id := range ids {
-		if _, err := svc.options.Links.SetCaution(ctx, link.Selection{ID: id}, on); err != nil {
+		if _, err := svc.options.Links.SetCaution(ctx, screening.Selection{ID: id}, on); err != nil {
 			return err
 		}
 	}

@@ -77,21 +77,21 @@ func (svc *Service) urlsOfCases(state string) func(context.Context) ([]string, e
 }
 
 func (svc *Service) trustedURLs(ctx context.Context) ([]string, error) {
-	oldest, err := svc.options.Links.Fresh(ctx, 0, 1)
+	oldest, err := svc.options.Links.ScreenedAfter(ctx, 0, 1)
 	if err != nil || len(oldest) == 0 {
 		return nil, err
 	}
 	var urls []string
-	first, last := oldest[0].Mark-1, link.MarkAt(svc.now().Add(-trustedAge))
-	for point, after := link.Mark(0), first; point < samplingPoints; point++ {
-		links, err := svc.options.Links.Fresh(ctx, max(after, first+(last-first)/samplingPoints*point), examplesPerSource/samplingPoints)
+	first, last := oldest[0].ScreenedAt-1, link.PositionAt(svc.now().Add(-trustedAge))
+	for point, after := link.Position(0), first; point < samplingPoints; point++ {
+		links, err := svc.options.Links.ScreenedAfter(ctx, max(after, first+(last-first)/samplingPoints*point), examplesPerSource/samplingPoints)
 		if err != nil {
 			return nil, err
 		}
-		if links = slices.DeleteFunc(links, func(l *link.Link) bool { return l.Mark > last }); len(links) == 0 {
+		if links = slices.DeleteFunc(links, func(l *link.Link) bool { return l.ScreenedAt > last }); len(links) == 0 {
 			break
 		}
-		after = links[len(links)-1].Mark
+		after = links[len(links)-1].ScreenedAt
 		if links, err = svc.dropSuspicious(ctx, links); err != nil {
 			return nil, err
 		}

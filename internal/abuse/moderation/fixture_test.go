@@ -12,8 +12,10 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
 	"hopline/internal/auth/workspace"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/paging"
 	"hopline/internal/platform/ratelimit"
@@ -32,12 +34,12 @@ type fixture struct {
 	*Service
 	t     *testing.T
 	clock *testenv.Clock
-	links *link.Links
+	links *linktest.Links
 }
 
 func install(t *testing.T) *fixture {
 	t.Parallel()
-	db, log, clock := testenv.MigratedMongo(t, Schema, link.Schema, blocklist.Schema, workspace.Schema), testenv.Logger(t), testenv.NewClock(time.Now())
+	db, log, clock := testenv.MigratedMongo(t, Schema, store.Schema, blocklist.Schema, workspace.Schema), testenv.Logger(t), testenv.NewClock(time.Now())
 	o := Options{
 		Lists: blocklist.New(db, log, clock.Now), Audit: audit.New(db, log, clock.Now), Limiter: ratelimit.New(db, nil, clock.Now, log),
 		ReportsPerHour: 10, Caution: true, Now: clock.Now, Logger: log,
@@ -46,7 +48,7 @@ func install(t *testing.T) *fixture {
 	var err error
 	o.Workspaces, err = workspace.Open(t.Context(), workspace.Options{DB: db, Audit: o.Audit, OpenWorkspaces: true, Logger: log, Now: clock.Now})
 	require.NoError(t, err)
-	links := link.NewLinks(t, db, o.Lists, clock.Now, link.Options{BaseURL: "https://hop.example"})
+	links := linktest.New(t, db, o.Lists, clock.Now, store.Options{BaseURL: "https://hop.example"})
 	o.Links = links.Screening
 	return &fixture{Service: New(db, o), t: t, clock: clock, links: links}
 }

@@ -17,7 +17,8 @@ import (
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth/audit"
 	"hopline/internal/auth/workspace"
-	"hopline/internal/link"
+	"hopline/internal/link/screening"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
 	"hopline/internal/platform/ratelimit"
@@ -28,7 +29,7 @@ const pageSize = 250
 
 // Options holds what [New] needs.
 type Options struct {
-	Links      *link.Screening
+	Links      *screening.Screening
 	Lists      *blocklist.Lists
 	Workspaces *workspace.Service
 	Audit      *audit.Log
@@ -67,7 +68,7 @@ func New(db *mongo.Database, o Options) *Service {
 // Jobs returns the background jobs, which score new links, reconcile warning pages and train the classifier.
 func (svc *Service) Jobs(scoreEvery time.Duration) []queue.Job {
 	return []queue.Job{
-		queue.Periodic("spam-score", scoreEvery, svc.score, link.Writes),
+		queue.Periodic("spam-score", scoreEvery, svc.score, store.Writes),
 		queue.Periodic("caution", scoreEvery, svc.reconcileCautions, wake.Topic{Collection: casesName}),
 		queue.Periodic("spam-train", trainEvery, svc.train),
 	}

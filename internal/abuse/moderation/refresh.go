@@ -44,7 +44,7 @@ func (svc *Service) refreshPage(ctx context.Context, cases []Case) error {
 	if len(cases) == 0 {
 		return nil
 	}
-	links, err := svc.options.Links.Across(ctx, linksOf(cases))
+	links, err := svc.options.Links.FindWithDestinations(ctx, linksOf(cases))
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ var scorerFilter = bson.M{"_id": "scorer"}
 // score opens a case for each suspicious link that was created, or got a new destination, since the last run.
 func (svc *Service) score(ctx context.Context) error {
 	position, err := mongodb.FindOne[struct {
-		After link.Mark `bson:"after"`
+		After link.Position `bson:"after"`
 	}](ctx, svc.progress, scorerFilter, nil)
 	if err != nil {
 		return err
@@ -37,18 +37,18 @@ func (svc *Service) score(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	until := link.MarkAt(svc.now().Add(-scoreLag))
+	until := link.PositionAt(svc.now().Add(-scoreLag))
 	for {
 		began := time.Now()
-		links, err := svc.options.Links.Fresh(ctx, position.After, pageSize)
-		links = slices.DeleteFunc(links, func(l *link.Link) bool { return l.Mark > until })
+		links, err := svc.options.Links.ScreenedAfter(ctx, position.After, pageSize)
+		links = slices.DeleteFunc(links, func(l *link.Link) bool { return l.ScreenedAt > until })
 		if err != nil || len(links) == 0 {
 			return err
 		}
 		if err := svc.scorePage(ctx, links, model); err != nil {
 			return err
 		}
-		position.After = links[len(links)-1].Mark
+		position.After = links[len(links)-1].ScreenedAt
 		if _, err := svc.progress.UpdateOne(ctx, scorerFilter, bson.M{"$max": position}, options.UpdateOne().SetUpsert(true)); err != nil {
 			return wrap("record the scorer's position", err)
 		}

@@ -9,6 +9,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
 	"hopline/internal/link"
+	"hopline/internal/link/screening"
 	"hopline/internal/platform/fault"
 )
 
@@ -59,8 +60,8 @@ func (s Subject) event(verb string, details map[string]string) audit.Event {
 	return audit.Event{Action: audit.Action(kind + "." + verb), Target: id, Details: details}
 }
 
-func (s Subject) selection() link.Selection {
-	return link.Selection{ID: s.Link, Host: s.Host, Workspace: s.Workspace}
+func (s Subject) selection() screening.Selection {
+	return screening.Selection{ID: s.Link, Host: s.Host, Workspace: s.Workspace}
 }
 
 func (s Subject) waitingCases() bson.M {
@@ -78,7 +79,7 @@ func (s Subject) waitingCases() bson.M {
 func (svc *Service) inspectSubject(ctx context.Context, t *Takedown) error {
 	switch {
 	case t.Link != "":
-		links, err := svc.options.Links.WithTrash(ctx, []link.ID{t.Link})
+		links, err := svc.options.Links.FindWithoutRoutes(ctx, []link.ID{t.Link})
 		if err != nil {
 			return err
 		}

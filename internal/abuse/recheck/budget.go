@@ -89,7 +89,7 @@ func (c *Checker) ProviderStats(ctx context.Context) ([]Budget, error) {
 			return nil, err
 		}
 		at.begin(now)
-		waiting, err := c.links.CountFresh(ctx, at.New)
+		waiting, err := c.links.CountScreenedAfter(ctx, at.New)
 		if err != nil {
 			return nil, err
 		}

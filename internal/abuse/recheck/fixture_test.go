@@ -9,8 +9,10 @@ import (
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/store"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -23,17 +25,17 @@ var (
 // fixture is an installation whose clock stands at the next midnight.
 type fixture struct {
 	Options
-	links *link.Links
+	links *linktest.Links
 	t     *testing.T
 	clock *testenv.Clock
 }
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	db, clock := testenv.MigratedMongo(t, Schema, link.Schema, blocklist.Schema, audit.Schema), testenv.NewClock(time.Now().UTC().Truncate(day).Add(day))
+	db, clock := testenv.MigratedMongo(t, Schema, store.Schema, blocklist.Schema, audit.Schema), testenv.NewClock(time.Now().UTC().Truncate(day).Add(day))
 	lists := blocklist.New(db, testenv.Logger(t), clock.Now)
 	require.NoError(t, lists.Sync(t.Context()))
-	links := link.NewLinks(t, db, lists, clock.Now, link.Options{BaseURL: "https://hop.example"})
+	links := linktest.New(t, db, lists, clock.Now, store.Options{BaseURL: "https://hop.example"})
 	return &fixture{Options{DB: db, Links: links.Screening, Lists: lists, Now: clock.Now}, links, t, clock}
 }
 

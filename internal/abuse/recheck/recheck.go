@@ -21,6 +21,7 @@ import (
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/abuse/provider"
 	"hopline/internal/link"
+	"hopline/internal/link/screening"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
 )
@@ -65,7 +66,7 @@ func (p Provider) source() link.Source {
 // Options configure a [Checker]. DB, Links, Lists and Now are required.
 type Options struct {
 	DB        *mongo.Database
-	Links     *link.Screening
+	Links     *screening.Screening
 	Lists     *blocklist.Lists
 	Providers []Provider
 	// Recheck is how often a scan of all links begins, if the budget allows. The default is a day.
@@ -79,7 +80,7 @@ type Checker struct {
 	db                                *mongo.Database
 	progress, budgets, hits, failures *mongo.Collection
 
-	links     *link.Screening
+	links     *screening.Screening
 	lists     *blocklist.Lists
 	providers []Provider
 	recheck   time.Duration

@@ -24,7 +24,7 @@ func (c *Checker) scanPage(ctx context.Context, at *scan, every time.Duration, v
 		}
 		began = c.now()
 	}
-	page, err := c.links.All(ctx, at.After, pageSize)
+	page, err := c.links.ByID(ctx, at.After, pageSize)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (c *Checker) visitIDs(ctx context.Context, ids []link.ID, visit func([]*lin
 	if len(ids) == 0 {
 		return 0, nil
 	}
-	found, err := c.links.Across(ctx, ids)
+	found, err := c.links.FindWithDestinations(ctx, ids)
 	if err != nil {
 		return 0, err
 	}

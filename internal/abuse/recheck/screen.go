@@ -30,10 +30,10 @@ const (
 // their destinations were last set.
 type screenProgress struct {
 	// New is the mark up to which all links have had their first check. Ahead lists the later links that have too.
-	New   link.Mark     `bson:"new"`
+	New   link.Position `bson:"new"`
 	Ahead []linkVersion `bson:"ahead"`
 	// Again is the mark up to which links have had their second check.
-	Again link.Mark `bson:"again"`
+	Again link.Position `bson:"again"`
 	// Busy lists the most visited links, as of BusyAt, that are still to be checked.
 	Busy   []link.ID `bson:"busy"`
 	BusyAt time.Time `bson:"busyAt"`
@@ -46,14 +46,14 @@ type screenProgress struct {
 
 // linkVersion identifies a link with the destinations that it had at one time.
 type linkVersion struct {
-	ID   link.ID   `bson:"id"`
-	Mark link.Mark `bson:"mark"`
+	ID   link.ID       `bson:"id"`
+	Mark link.Position `bson:"mark"`
 }
 
 // begin sets the cursors on a provider's first run. Older links are left to the scan of all links.
 func (s *screenProgress) begin(now time.Time) {
 	if s.New == 0 {
-		s.New = link.MarkAt(now.Add(-secondCheckDelay))
+		s.New = link.PositionAt(now.Add(-secondCheckDelay))
 		s.Again = s.New
 	}
 }
@@ -111,20 +111,20 @@ func (r *round) queryProvider(ctx context.Context, urls []string, priority prior
 // checkNew checks new and edited links at once, but advances the cursor only past those older than settleDelay.
 func (r *round) checkNew(ctx context.Context) error {
 	for r.now().Before(r.ends) {
-		settled := link.MarkAt(r.now().Add(-settleDelay))
-		page, err := r.links.Fresh(ctx, r.at.New, pageSize)
+		settled := link.PositionAt(r.now().Add(-settleDelay))
+		page, err := r.links.ScreenedAfter(ctx, r.at.New, pageSize)
 		if err != nil {
 			return err
 		}
 		unchecked := slices.DeleteFunc(slices.Clone(page), func(l *link.Link) bool {
-			return slices.Contains(r.at.Ahead, linkVersion{l.ID, l.Mark})
+			return slices.Contains(r.at.Ahead, linkVersion{l.ID, l.ScreenedAt})
 		})
 		done, err := r.check(ctx, unchecked, priorityNew)
 		for _, l := range unchecked[:done] {
-			r.at.Ahead = append(r.at.Ahead, linkVersion{l.ID, l.Mark})
+			r.at.Ahead = append(r.at.Ahead, linkVersion{l.ID, l.ScreenedAt})
 		}
 		if done < len(unchecked) {
-			settled = min(settled, unchecked[done].Mark-1)
+			settled = min(settled, unchecked[done].ScreenedAt-1)
 		}
 		r.at.New = lastUpTo(page, settled, r.at.New)
 		r.at.Ahead = slices.DeleteFunc(r.at.Ahead, func(v linkVersion) bool { return v.Mark <= r.at.New })
@@ -139,32 +139,32 @@ func (r *round) checkNew(ctx context.Context) error {
 }
 
 // lastUpTo returns the page's last mark that is not past the limit, or else from.
-func lastUpTo(page []*link.Link, limit, from link.Mark) link.Mark {
+func lastUpTo(page []*link.Link, limit, from link.Position) link.Position {
 	for _, l := range page {
-		if l.Mark <= limit {
-			from = l.Mark
+		if l.ScreenedAt <= limit {
+			from = l.ScreenedAt
 		}
 	}
 	return from
 }
 
 func (r *round) checkSecondTime(ctx context.Context) error {
-	due := link.MarkAt(r.now().Add(-secondCheckDelay))
+	due := link.PositionAt(r.now().Add(-secondCheckDelay))
 	if r.at.Again >= due {
 		return nil
 	}
-	page, err := r.links.Fresh(ctx, r.at.Again, pageSize)
+	page, err := r.links.ScreenedAfter(ctx, r.at.Again, pageSize)
 	if err != nil {
 		return err
 	}
-	if len(page) > 0 && page[0].Mark > due {
+	if len(page) > 0 && page[0].ScreenedAt > due {
 		// Moving the cursor to just before the next link avoids reading this page again until that link is due.
-		r.at.Again = min(page[0].Mark-1, link.MarkAt(r.now().Add(-settleDelay)))
+		r.at.Again = min(page[0].ScreenedAt-1, link.PositionAt(r.now().Add(-settleDelay)))
 	}
-	page = slices.DeleteFunc(page, func(l *link.Link) bool { return l.Mark > due })
+	page = slices.DeleteFunc(page, func(l *link.Link) bool { return l.ScreenedAt > due })
 	done, err := r.check(ctx, page, priorityBusy)
 	if done < len(page) {
-		due = page[done].Mark - 1
+		due = page[done].ScreenedAt - 1
 	}
 	r.at.Again = lastUpTo(page, due, r.at.Again)
 	return err

@@ -15,6 +15,8 @@ import (
 	"hopline/internal/auth/audit"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/screening"
+	"hopline/internal/link/totals"
 	"hopline/internal/platform/fault"
 )
 
@@ -83,7 +85,7 @@ func TestABlockIsRenewedWhileListedAndThenLiftedAlone(t *testing.T) {
 	o := f.provide(1000)
 	ids := f.create(bad, bad)
 	takedown := link.Block{Source: link.SourceAdmin}
-	_, err := f.links.Block(t.Context(), link.Selection{ID: ids[1]}, takedown)
+	_, err := f.links.Block(t.Context(), screening.Selection{ID: ids[1]}, takedown)
 	require.NoError(t, err)
 	f.after(0)
 	f.after(provider.Lifetime - renewBefore)
@@ -150,7 +152,7 @@ func TestLinksAreCheckedAgainNewAndBusyOnesFirst(t *testing.T) {
 	assert.True(t, f.blocked(ids[0]))
 
 	o.listed[good+"busy"], o.listed[good+"quiet"] = true, true
-	require.NoError(t, f.links.CopyClicks(t.Context(), map[link.ID]link.Clicks{ids[1]: {People: 50, Latest: f.Now().Add(time.Minute)}}))
+	require.NoError(t, f.links.CopyClicks(t.Context(), map[link.ID]totals.Clicks{ids[1]: {People: 50, Latest: f.Now().Add(time.Minute)}}))
 	f.after(busyEvery)
 	assert.True(t, f.blocked(ids[1]))
 	assert.False(t, f.blocked(ids[2]))

@@ -11,6 +11,7 @@ import (
 
 	"hopline/internal/abuse/provider"
 	"hopline/internal/link"
+	"hopline/internal/link/screening"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -92,7 +93,7 @@ func linkVerdict(urls []string, verdicts map[string]provider.Verdict) (_ provide
 }
 
 func (r *round) enforce(ctx context.Context, l *link.Link, verdict provider.Verdict) error {
-	source, this := r.provider.source(), link.Selection{ID: l.ID}
+	source, this := r.provider.source(), screening.Selection{ID: l.ID}
 	if !verdict.Hit() {
 		if !slices.ContainsFunc(l.Blocks, func(b link.Block) bool { return b.Source == source }) {
 			return nil

@@ -22,10 +22,11 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/integration/exporter"
 	"hopline/internal/integration/importer"
-	"hopline/internal/link"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
 	"hopline/internal/web/middleware"
@@ -59,9 +60,9 @@ func newShell(t *testing.T, handler http.Handler) *shell {
 // newInstallation puts the real API behind any proxies. Its worker runs while a command pauses.
 func newInstallation(t *testing.T, proxies ...func(http.Handler) http.Handler) *shell {
 	t.Helper()
-	db, logger := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, importer.Schema), testenv.Logger(t)
+	db, logger := testenv.MigratedMongo(t, store.Schema, click.Schema, ledger.Schema, importer.Schema), testenv.Logger(t)
 	now := testenv.NewClock(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)).Now
-	links := link.NewLinks(t, db, blocklist.New(db, logger, now), now, link.Options{BaseURL: "https://go.example"})
+	links := linktest.New(t, db, blocklist.New(db, logger, now), now, store.Options{BaseURL: "https://go.example"})
 	stats := stats.New(ledger.New(db, ledger.Options{Inbox: click.NewInbox(db, now), Links: links.Totals, Now: now, Logger: logger}), links.Totals, now)
 	imports := importer.New(db, importer.Options{Links: links.Store, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
 	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links.Service, Analytics: stats, Imports: imports, Exports: exporter.New(exporter.Options{Links: links.Store, Analytics: stats, Now: now}), Now: now, Guard: middleware.New(middleware.Options{

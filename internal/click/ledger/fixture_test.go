@@ -21,9 +21,10 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click"
 	"hopline/internal/click/spool"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -40,7 +41,7 @@ var (
 type fixture struct {
 	*Ledger
 	t     *testing.T
-	links *link.Store
+	links *linktest.Links
 	owner auth.Caller
 	sent  map[Stream][]click.Click
 
@@ -50,14 +51,12 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t}
-	url := testenv.MigratedMongoURL(t, link.Schema, click.Schema, Schema)
+	url := testenv.MigratedMongoURL(t, store.Schema, click.Schema, Schema)
 	db := testenv.Connect(t, url, options.Client().SetMonitor(&event.CommandMonitor{Started: f.commandStarted}))
 	clock, logger := testenv.NewClock(now), testenv.Logger(t)
-	var err error
-	f.links, err = link.NewStore(db, shortcode.NewGenerator(db, nil, 0), blocklist.New(db, logger, clock.Now), clock.Now, link.Options{BaseURL: "https://hop.example"})
-	require.NoError(t, err)
+	f.links = linktest.New(t, db, blocklist.New(db, logger, clock.Now), clock.Now, store.Options{BaseURL: "https://hop.example"})
 	f.Ledger = New(db, Options{
-		Inbox: click.NewInbox(db, clock.Now), Links: f.links, Retention: 30 * 24 * time.Hour, Now: clock.Now, Logger: logger, Sizes: tiny,
+		Inbox: click.NewInbox(db, clock.Now), Links: f.links.Totals, Retention: 30 * 24 * time.Hour, Now: clock.Now, Logger: logger, Sizes: tiny,
 	})
 	f.newWorkspace()
 	return f
@@ -72,7 +71,7 @@ func (f *fixture) newWorkspace() {
 func (f *fixture) workspace() Stream { return OfWorkspace(f.owner.Workspace) }
 
 func (f *fixture) newLink() link.ID {
-	made, err := f.links.Create(f.t.Context(), f.owner, link.Input{URL: "https://example.com/", Alias: new(strings.ToLower(rand.Text()))}, "")
+	made, err := f.links.Create(f.t.Context(), f.owner, link.Input{Settings: link.Settings{URL: "https://example.com/"}, Alias: new(strings.ToLower(rand.Text()))}, "")
 	require.NoError(f.t, err)
 	return made.Link.ID
 }

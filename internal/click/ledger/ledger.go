@@ -24,7 +24,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/click"
-	"hopline/internal/link"
+	"hopline/internal/link/store"
+	"hopline/internal/link/totals"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
 	"hopline/internal/platform/wake"
@@ -52,7 +53,7 @@ var Rounds = wake.Topic{Collection: "click_fold"}
 // Options holds a [Ledger]'s parts and settings.
 type Options struct {
 	Inbox *click.Inbox
-	Links *link.Totals
+	Links *totals.Totals
 	// Retention is how long single clicks are kept. Zero means for ever.
 	Retention time.Duration
 	Now       func() time.Time
@@ -111,7 +112,7 @@ func (l *Ledger) Snapshot(ctx context.Context, read func(context.Context) error)
 func (l *Ledger) Jobs() []queue.Job {
 	return []queue.Job{
 		queue.Periodic("click-ranking", 2*time.Second, l.CopyBacklog, wake.Topic{Collection: l.backlog.Name()}),
-		queue.Periodic("click-erasure", 5*time.Second, l.EraseDeleted, link.Writes),
+		queue.Periodic("click-erasure", 5*time.Second, l.EraseDeleted, store.Writes),
 		queue.Periodic("click-retention", time.Hour, l.Expire),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/link"
+	"hopline/internal/link/totals"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -31,16 +32,16 @@ type backlogPage struct {
 }
 
 func (l *Ledger) copyTotals(ctx context.Context, heads []*Head) error {
-	totals := map[link.ID]link.Clicks{}
+	sums := map[link.ID]totals.Clicks{}
 	for _, head := range heads {
 		if id, _ := head.Stream.Link(); !head.Erased {
-			totals[id] = link.Clicks{
+			sums[id] = totals.Clicks{
 				People: head.People, Bots: head.Bots, Round: head.Round,
 				FirstPerson: Time(head.FirstPerson), Earliest: Time(head.Earliest), Latest: Time(head.Latest),
 			}
 		}
 	}
-	return l.Links.CopyClicks(ctx, totals)
+	return l.Links.CopyClicks(ctx, sums)
 }
 
 // Time converts one of the ledger's times. 0, which means none, gives the zero time.

@@ -13,6 +13,7 @@ import (
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/link/totals"
 )
 
 // The clicks' ten days hold the changes of clock in Sydney, Lord Howe (by half an hour),
@@ -176,19 +177,19 @@ func (s *scenario) check() {
 }
 
 func (s *scenario) checkTop(tag string, links []link.ID, q stats.Query) {
-	var want, got []link.Ranked
+	var want, got []totals.Ranked
 	for _, id := range links {
 		people := slices.DeleteFunc(s.clicksOn(id), func(c click.Click) bool { return c.Bot || !matches(c, q) })
 		if len(people) > 0 {
-			want = append(want, link.Ranked{ID: id, People: int64(len(people))})
+			want = append(want, totals.Ranked{ID: id, People: int64(len(people))})
 		}
 	}
-	slices.SortStableFunc(want, func(a, b link.Ranked) int { return int(b.People - a.People) })
+	slices.SortStableFunc(want, func(a, b totals.Ranked) int { return int(b.People - a.People) })
 	first := 1 + s.random.IntN(4)
 	top, err := s.analytics.TopLinks(s.t.Context(), s.caller, tag, q, first)
 	require.NoError(s.t, err)
 	for _, place := range top.Links {
-		got = append(got, link.Ranked{ID: place.Link.ID, People: place.Clicks})
+		got = append(got, totals.Ranked{ID: place.Link.ID, People: place.Clicks})
 	}
 	require.Equal(s.t, want[:min(first, len(want))], got, "top links of %+v", q)
 }

@@ -14,19 +14,20 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click/ledger"
 	"hopline/internal/link"
+	"hopline/internal/link/totals"
 )
 
 // Analytics answers callers' queries from the ledger.
 type Analytics struct {
 	ledger *ledger.Ledger
-	links  *link.Totals
+	links  *totals.Totals
 	now    func() time.Time
 	// tagLimit is how many links one query may read one by one.
 	tagLimit int
 }
 
 // New does no I/O.
-func New(ledger *ledger.Ledger, links *link.Totals, now func() time.Time) *Analytics {
+func New(ledger *ledger.Ledger, links *totals.Totals, now func() time.Time) *Analytics {
 	return &Analytics{ledger: ledger, links: links, now: now, tagLimit: TagLimit}
 }
 
@@ -127,7 +128,7 @@ func (a *Analytics) countFirsts(ctx context.Context, workspace auth.WorkspaceID,
 		return 0, a.tooManyLinks("The filter matches clicks on", "Narrow the range or the filter, or do not ask how many links were clicked.")
 	}
 	ids := slices.Collect(maps.Keys(firstMatches))
-	trashed, err := a.links.InTrash(ctx, workspace, ids)
+	trashed, err := a.links.FindInTrash(ctx, workspace, ids)
 	if err != nil {
 		return 0, err
 	}

@@ -7,6 +7,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click/ledger"
 	"hopline/internal/link"
+	"hopline/internal/link/totals"
 	"hopline/internal/platform/fault"
 )
 
@@ -74,11 +75,11 @@ func (a *Analytics) largeTag(ctx context.Context, r *reader, tag string, t *accu
 	return t.report(r.asOf)
 }
 
-func (a *Analytics) sumTag(ctx context.Context, workspace auth.WorkspaceID, tag string, t *accumulator) (link.TagClicks, error) {
+func (a *Analytics) sumTag(ctx context.Context, workspace auth.WorkspaceID, tag string, t *accumulator) (totals.TagClicks, error) {
 	stream := ledger.OfWorkspace(workspace)
 	heads, err := a.ledger.HeadsWithoutTails(ctx, []ledger.Stream{stream})
 	if err != nil {
-		return link.TagClicks{}, err
+		return totals.TagClicks{}, err
 	}
 	// A range that ends in the future also covers any click that is folded meanwhile.
 	if head := heads[stream]; head != nil && t.covers(head.Earliest) && t.covers(head.Latest) && t.to > a.now().UnixMilli() {

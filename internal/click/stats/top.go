@@ -9,6 +9,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click/ledger"
 	"hopline/internal/link"
+	"hopline/internal/link/totals"
 	"hopline/internal/platform/fault"
 )
 
@@ -74,12 +75,12 @@ func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string
 	return a.describeTop(ctx, r, board.best)
 }
 
-func (a *Analytics) describeTop(ctx context.Context, r *reader, best []link.Ranked) (*Top, error) {
+func (a *Analytics) describeTop(ctx context.Context, r *reader, best []totals.Ranked) (*Top, error) {
 	ids := make([]link.ID, len(best))
 	for i, place := range best {
 		ids[i] = place.ID
 	}
-	links, err := a.links.Many(ctx, r.caller.Workspace, ids)
+	links, err := a.links.FindLiveLinks(ctx, r.caller.Workspace, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -100,14 +101,14 @@ type leaderboard struct {
 
 	seen    map[link.ID]bool
 	waiting []link.ID
-	best    []link.Ranked
+	best    []totals.Ranked
 }
 
-func byRank(a, b link.Ranked) int {
+func byRank(a, b totals.Ranked) int {
 	return cmp.Or(cmp.Compare(b.People, a.People), cmp.Compare(a.ID, b.ID))
 }
 
-func (b *leaderboard) couldRank(atMost link.Ranked) bool {
+func (b *leaderboard) couldRank(atMost totals.Ranked) bool {
 	return len(b.best) < b.size || byRank(atMost, b.best[len(b.best)-1]) < 0
 }
 
@@ -137,7 +138,7 @@ func (b *leaderboard) count(ctx context.Context) error {
 			return err
 		}
 		if report.Clicks > 0 {
-			b.best = append(b.best, link.Ranked{ID: b.waiting[i], People: report.Clicks})
+			b.best = append(b.best, totals.Ranked{ID: b.waiting[i], People: report.Clicks})
 		}
 	}
 	slices.SortFunc(b.best, byRank)

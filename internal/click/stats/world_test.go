@@ -11,6 +11,10 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"hopline/internal/dev/linktest"
+	"hopline/internal/link/store"
+
 	_ "time/tzdata"
 
 	"github.com/stretchr/testify/require"
@@ -44,7 +48,7 @@ type world struct {
 	db        *mongo.Database
 	clock     *testenv.Clock
 	caller    auth.Caller
-	links     *link.Links
+	links     *linktest.Links
 	inbox     *click.Inbox
 	ledger    *ledger.Ledger
 	analytics *stats.Analytics
@@ -57,11 +61,11 @@ type world struct {
 
 func newWorld(t *testing.T, now time.Time, sizes ledger.Sizes) *world {
 	w := &world{t: t, clock: testenv.NewClock(now), caller: callerIn("acme")}
-	url := testenv.MigratedMongoURL(t, link.Schema, click.Schema, ledger.Schema)
+	url := testenv.MigratedMongoURL(t, store.Schema, click.Schema, ledger.Schema)
 	w.db = testenv.Connect(t, url, options.Client().SetMonitor(&event.CommandMonitor{Started: w.started, Succeeded: w.succeeded}))
 
 	lists := blocklist.New(w.db, testenv.Logger(t), w.clock.Now)
-	w.links = link.NewLinks(t, w.db, lists, w.clock.Now, link.Options{BaseURL: "https://hop.example"})
+	w.links = linktest.New(t, w.db, lists, w.clock.Now, store.Options{BaseURL: "https://hop.example"})
 	w.inbox = click.NewInbox(w.db, w.clock.Now)
 	w.ledger = ledger.New(w.db, ledger.Options{
 		Inbox: w.inbox, Links: w.links.Totals, Retention: 400 * 24 * time.Hour, Now: w.clock.Now, Logger: testenv.Logger(t), Sizes: sizes,

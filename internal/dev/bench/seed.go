@@ -2,6 +2,10 @@ package main
 
 import (
 	"context"
+
+	"hopline/internal/link/store"
+	"hopline/internal/link/totals"
+
 	cryptorand "crypto/rand"
 	"fmt"
 	"log/slog"
@@ -43,13 +47,13 @@ func newClickSeeder(ctx context.Context, s *server) (*clickSeeder, error) {
 		return nil, err
 	}
 	lists := blocklist.New(s.db, slog.Default(), time.Now)
-	links, err := link.NewStore(s.db, shortcode.NewGenerator(s.db, s.redis, 0), lists, time.Now, link.Options{BaseURL: "http://" + s.address})
+	links, err := store.New(s.db, shortcode.NewGenerator(s.db, s.redis, 0), lists, time.Now, store.Options{BaseURL: "http://" + s.address})
 	if err != nil {
 		return nil, err
 	}
 	h := &clickSeeder{workspace: asked.Viewer.Workspace.ID, random: rand.New(rand.NewPCG(2, 2))}
 	h.ledger = ledger.New(s.db, ledger.Options{
-		Inbox: click.NewInbox(s.db, time.Now), Links: link.NewTotals(links), Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: smallChunk},
+		Inbox: click.NewInbox(s.db, time.Now), Links: totals.New(links), Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: smallChunk},
 	})
 	h.traits = [...]func() string{
 		click.Referrer: h.oneOf(numbered("site%d.example", 300)...),

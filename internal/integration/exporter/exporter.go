@@ -14,6 +14,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/sheet"
 	"hopline/internal/link"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/fault"
 )
 
@@ -22,7 +23,7 @@ const timeout = 10 * time.Second
 
 // Options are what exports depend on. Only Recheck may be left out.
 type Options struct {
-	Links     *link.Store
+	Links     *store.Store
 	Analytics *stats.Analytics
 	// Recheck ends a download whose caller has lost their rights.
 	Recheck auth.Recheck
@@ -31,7 +32,7 @@ type Options struct {
 
 // Service writes exports, and authorises each call. It is safe for concurrent use.
 type Service struct {
-	links     *link.Store
+	links     *store.Store
 	analytics *stats.Analytics
 	recheck   auth.Recheck
 	now       func() time.Time

@@ -16,6 +16,7 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/click/spool"
 	"hopline/internal/link"
+	"hopline/internal/link/search"
 	"hopline/internal/platform/fault"
 )
 
@@ -66,7 +67,7 @@ func TestClicksAndStatistics(t *testing.T) {
 	t.Run("a refusal writes nothing", func(t *testing.T) {
 		var out bytes.Buffer
 		refused(t, from.ExportLinks(ctx, from.caller, &out, LinkExport{Format: "xml"}), fault.BadRequest, "format")
-		refused(t, from.ExportLinks(ctx, from.caller, &out, LinkExport{Filter: link.Filter{Status: "LOST"}}), fault.BadRequest, "filter")
+		refused(t, from.ExportLinks(ctx, from.caller, &out, LinkExport{Filter: search.Filter{Status: "LOST"}}), fault.BadRequest, "filter")
 		refused(t, from.ExportClicks(ctx, from.with(auth.ReadLinks), &out, ClickExport{}), fault.Forbidden, "")
 		refused(t, from.ExportStats(ctx, from.caller, &out, StatsExport{By: "year"}), fault.BadRequest, "by")
 		refused(t, from.ExportClicks(ctx, from.caller, &out, ClickExport{TimeZone: "Paris"}), fault.BadRequest, "timeZone")
@@ -90,7 +91,7 @@ func TestAnExportRefusesATagThatNoLinkHas(t *testing.T) {
 	analyst := s.with(auth.ReadStats)
 	for name, export := range map[string]func(w io.Writer, tag string) error{
 		"links": func(w io.Writer, tag string) error {
-			return s.ExportLinks(ctx, s.caller, w, LinkExport{Filter: link.Filter{Tag: tag}})
+			return s.ExportLinks(ctx, s.caller, w, LinkExport{Filter: search.Filter{Tag: tag}})
 		},
 		"clicks": func(w io.Writer, tag string) error { return s.ExportClicks(ctx, analyst, w, ClickExport{Tag: tag}) },
 		"by day": func(w io.Writer, tag string) error { return s.ExportStats(ctx, analyst, w, StatsExport{Tag: tag}) },
@@ -111,7 +112,7 @@ func TestAnExportRefusesATagThatNoLinkHas(t *testing.T) {
 			assert.Empty(t, out.String(), name)
 		}
 	}
-	refused(t, s.ExportLinks(ctx, analyst, io.Discard, LinkExport{Filter: link.Filter{Tag: "lost"}}), fault.Forbidden, "")
+	refused(t, s.ExportLinks(ctx, analyst, io.Discard, LinkExport{Filter: search.Filter{Tag: "lost"}}), fault.Forbidden, "")
 	refused(t, s.ExportClicks(ctx, s.with(auth.CreateLinks), io.Discard, ClickExport{Tag: "lost"}), fault.Forbidden, "")
 }
 

@@ -16,8 +16,10 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ratelimit"
 )
@@ -27,7 +29,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // site is an installation with a database of its own, and a caller with every scope.
 type site struct {
 	*Service
-	links  *link.Links
+	links  *linktest.Links
 	t      *testing.T
 	db     *mongo.Database
 	clock  *testenv.Clock
@@ -37,9 +39,9 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
-	s := &site{t: t, db: testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
+	s := &site{t: t, db: testenv.MigratedMongo(t, store.Schema, click.Schema, ledger.Schema), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
 	logger := testenv.Logger(t)
-	links := link.NewLinks(t, s.db, blocklist.New(s.db, logger, s.clock.Now), s.clock.Now, link.Options{
+	links := linktest.New(t, s.db, blocklist.New(s.db, logger, s.clock.Now), s.clock.Now, store.Options{
 		BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Limiter: ratelimit.New(nil, nil, s.clock.Now, logger),
 	})
 	s.links = links

@@ -11,12 +11,13 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/importer/formats"
 	"hopline/internal/link"
+	"hopline/internal/link/search"
 )
 
 // LinkExport asks for the links that match a filter.
 type LinkExport struct {
 	Format Format
-	Filter link.Filter
+	Filter search.Filter
 }
 
 // ExportLinks writes the caller's links, oldest first. It has their clicks only for a caller who may
@@ -32,7 +33,7 @@ func (svc *Service) ExportLinks(ctx context.Context, caller auth.Caller, w io.Wr
 	if err != nil {
 		return err
 	}
-	return out.finish(link.NewSearcher(svc.links).Each(ctx, caller, q.Filter, func(links []*link.Link) error {
+	return out.finish(search.New(svc.links).Each(ctx, caller, q.Filter, func(links []*link.Link) error {
 		totals, err := svc.totals(ctx, caller, links)
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/link/search"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/paging"
 )
@@ -93,7 +94,7 @@ func (svc *Service) figures(ctx context.Context, caller auth.Caller, q StatsExpo
 func (svc *Service) oneLink(ctx context.Context, caller auth.Caller, id link.ID) (*link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	found, err := svc.links.Many(ctx, caller.Workspace, []link.ID{id})
+	found, err := svc.links.FindLiveLinks(ctx, caller.Workspace, []link.ID{id})
 	if err == nil && found[id] == nil {
 		return nil, fault.New(fault.NotFound, "The workspace has no link with this id.").On("linkId")
 	}
@@ -189,7 +190,7 @@ func (svc *Service) exportByLink(ctx context.Context, caller auth.Caller, w io.W
 		}
 		return out.finish(svc.addTotals(ctx, caller, out, []*link.Link{l}, query))
 	}
-	return out.finish(link.NewSearcher(svc.links).Each(ctx, caller, link.Filter{Tag: q.Tag}, func(links []*link.Link) error {
+	return out.finish(search.New(svc.links).Each(ctx, caller, search.Filter{Tag: q.Tag}, func(links []*link.Link) error {
 		for page := range slices.Chunk(links, paging.MaxSize) {
 			if err := svc.addTotals(ctx, caller, out, page, query); err != nil {
 				return err

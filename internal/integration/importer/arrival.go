@@ -10,19 +10,20 @@ import (
 	"hopline/internal/integration/exporter"
 	"hopline/internal/integration/importer/formats"
 	"hopline/internal/link"
+	"hopline/internal/link/imports"
 	"hopline/internal/platform/fault"
 )
 
 // arrivalOf returns the link that a record describes, or the faults of its row. It may add to the record's remarks.
-func (s *storedImport) arrivalOf(reader *formats.Reader, r *formats.Record) (link.Arrival, error) {
+func (s *storedImport) arrivalOf(reader *formats.Reader, r *formats.Record) (imports.Row, error) {
 	if r.Err != nil {
-		return link.Arrival{}, r.Err
+		return imports.Row{}, r.Err
 	}
-	a := link.Arrival{
+	a := imports.Row{
 		Edit:  link.Edit{Settings: r.Settings, Blanks: r.Blanks},
 		Codes: r.Codes, Domain: r.Domain, CreatedAt: r.CreatedAt, Locked: r.Locked,
 		Spent:  int(min(*cmp.Or(r.Spent, new(min(r.Clicks, int64(r.MaxClicks)))), math.MaxInt32)),
-		Clicks: r.Clicks, Returning: s.Layout.Format == formats.Hopline, Imported: r.Imported,
+		Clicks: r.Clicks, FromHopline: s.Layout.Format == formats.Hopline, Imported: r.Imported,
 	}
 	if a.Disabled = r.Disabled && !r.Locked; r.Enabled {
 		a.Give("disabled", a.Disabled)
@@ -31,7 +32,7 @@ func (s *storedImport) arrivalOf(reader *formats.Reader, r *formats.Record) (lin
 	if len(a.Codes) == 0 || s.Layout.Format == formats.Generic || s.Settings.mapsCodes() {
 		a.Identity = reader.Identify(r)
 	}
-	if a.Returning && r.JSON != nil {
+	if a.FromHopline && r.JSON != nil {
 		var whole exporter.Link
 		if err := json.Unmarshal(r.JSON, &whole); err != nil {
 			return a, fault.New(fault.Invalid, "The row is not a link as Hopline exports it: %v.", err)
@@ -64,7 +65,7 @@ func (s Settings) mapsCodes() bool {
 
 // restore completes a row of Hopline's own JSON export, which gives a whole link. It takes from the export what a record
 // has no column for, and the text that reading a cell may have tidied, unless the import maps that field to another column.
-func (s *storedImport) restore(a *link.Arrival, e *exporter.Link) {
+func (s *storedImport) restore(a *imports.Row, e *exporter.Link) {
 	unmoved := func(name string) bool { return s.Layout.ColumnOf(formats.Field(name)) == name }
 	settings := a.Settings
 	e.Settings.PasswordHash = e.PasswordHash

@@ -19,8 +19,11 @@ import (
 	"hopline/internal/auth/password"
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/search"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/paging"
@@ -32,7 +35,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // site is an installation with a database of its own, and a caller with every scope.
 type site struct {
 	*Service
-	links  *link.Links
+	links  *linktest.Links
 	t      *testing.T
 	db     *mongo.Database
 	clock  *testenv.Clock
@@ -42,9 +45,9 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
-	s := &site{t: t, db: testenv.MigratedMongo(t, Schema, link.Schema), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
+	s := &site{t: t, db: testenv.MigratedMongo(t, Schema, store.Schema), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
 	logger := testenv.Logger(t)
-	links := link.NewLinks(t, s.db, blocklist.New(s.db, logger, s.clock.Now), s.clock.Now, link.Options{
+	links := linktest.New(t, s.db, blocklist.New(s.db, logger, s.clock.Now), s.clock.Now, store.Options{
 		BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Limiter: ratelimit.New(nil, nil, s.clock.Now, logger),
 	})
 	s.links = links
@@ -123,7 +126,7 @@ func (s *site) link(code string) *link.Link {
 }
 
 func (s *site) count() int {
-	n, _, err := s.links.Count(s.t.Context(), s.caller, link.Filter{})
+	n, _, err := s.links.Count(s.t.Context(), s.caller, search.Filter{})
 	require.NoError(s.t, err)
 	return int(n)
 }

@@ -3,7 +3,7 @@ package importer
 import (
 	"time"
 
-	"hopline/internal/link"
+	"hopline/internal/link/imports"
 	"hopline/internal/platform/fault"
 )
 
@@ -116,7 +116,7 @@ func (c Counts) Rows() int64 { return c.Created + c.Updated + c.Unchanged + c.Sk
 
 // Outcome is what became of a row: "CREATED", "UPDATED", "UNCHANGED", "SKIPPED" or "FAILED".
 // The values are part of the public API.
-type Outcome = link.Outcome
+type Outcome = imports.Outcome
 
 // Problem says why a row failed or was skipped, or is a remark about a row that was imported.
 type Problem struct {

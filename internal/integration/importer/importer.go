@@ -15,6 +15,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -32,7 +33,7 @@ type Disk interface {
 
 // Options are what imports need besides the database. Only Recheck may be left out.
 type Options struct {
-	Links *link.Store
+	Links *store.Store
 	Disk  Disk
 	// Recheck verifies the caller's rights again before each batch of a run, and during each download.
 	Recheck auth.Recheck
@@ -43,7 +44,7 @@ type Options struct {
 // Service runs imports, and authorises each call. It is safe for concurrent use.
 type Service struct {
 	imports, chunks, reports *mongo.Collection
-	links                    *link.Store
+	links                    *store.Store
 	disk                     Disk
 	recheck                  auth.Recheck
 	now                      func() time.Time

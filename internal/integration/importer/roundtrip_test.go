@@ -48,8 +48,8 @@ func TestImportingAnExport(t *testing.T) {
 			ExpiresAt:          now.Add(time.Hour),
 			FallbackURL:        "https://example.com/over",
 			FallbackWhenBroken: true,
-			Campaign: link.Campaign{
-				Plan: routing.Plan{
+			Extras: link.Extras{
+				Routes: routing.Routes{
 					Rules:        []routing.Rule{{Countries: []string{"GB"}, URL: "https://example.com/gb"}},
 					Variants:     []routing.Variant{{URL: "https://example.com/a", Weight: 1}, {URL: "https://example.com/b", Weight: 3}},
 					UTM:          routing.UTM{Source: "mail"},
@@ -85,13 +85,13 @@ func TestImportingAnExport(t *testing.T) {
 		assert.Empty(t, done.Remarks)
 		for code, total := range map[string]int64{"rich": 0, "plain": 10} {
 			want, got := from.link(code), to.link(code)
-			want.ID, want.Workspace, want.Revision, want.Mark, want.ImportedClicks = got.ID, got.Workspace, got.Revision, got.Mark, total
+			want.ID, want.Workspace, want.Revision, want.ScreenedAt, want.ImportedClicks = got.ID, got.Workspace, got.Revision, got.ScreenedAt, total
 			assert.Equal(t, want, got)
 		}
 		assert.Equal(t, 1, to.link("first").Spent)
 
 		forged := `{"url":"https://example.com/","code":"forged","importedClicks":0,"passwordHash":"guess"}`
-		costly := strings.Replace(forged, "guess", strings.Replace(rich.Campaign.PasswordHash, "m=8,", "m=1048576,", 1), 1)
+		costly := strings.Replace(forged, "guess", strings.Replace(rich.Extras.PasswordHash, "m=8,", "m=1048576,", 1), 1)
 		assert.Equal(t, []string{"1 FAILED INVALID", "2 FAILED INVALID"}, to.problems(to.imported(forged+"\n"+costly, Settings{}).ID))
 	})
 
@@ -107,8 +107,8 @@ func TestImportingAnExport(t *testing.T) {
 	t.Run("CSV says what it leaves behind", func(t *testing.T) {
 		to := newSite(t)
 		done := to.imported(from.exportLinks(from.caller, exporter.CSV), Settings{})
-		assert.Contains(t, to.result(done.ID, "hoplineMessage")[0], "rules, variants, deepLinks, utm, card, fallbackWhenBroken")
-		assert.True(t, to.link("rich").Plan.ForwardQuery)
+		assert.Contains(t, to.result(done.ID, "hoplineMessage")[0], "fallbackWhenBroken, rules, variants, deepLinks, utm, card")
+		assert.True(t, to.link("rich").Routes.ForwardQuery)
 		assert.Empty(t, done.Remarks)
 
 		done = to.imported("url,code,importedClicks\nhttps://example.com/,released,0\n", Settings{})

@@ -14,7 +14,7 @@ import (
 
 	"hopline/internal/integration/importer/formats"
 	"hopline/internal/integration/sheet"
-	"hopline/internal/link"
+	"hopline/internal/link/imports"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
@@ -34,12 +34,12 @@ const (
 // that repeats it writes the same report.
 type batch struct {
 	report   report
-	arrivals []link.Arrival
+	arrivals []imports.Row
 	// pending has the index in the report of each arrival.
 	pending []int
 	// remarks has those on each arrival.
 	remarks [][]formats.Remark
-	checked link.Batch
+	checked imports.Batch
 	// text is the length of the rows' cells.
 	text int
 }
@@ -51,7 +51,7 @@ func (svc *Service) run(ctx context.Context, s *storedImport) error {
 		return fault.New(fault.Invalid, "The import stopped %d times at the same row. The worker's log has the cause.", maxStalls)
 	}
 	caller := s.caller()
-	importer, err := link.NewImporter(ctx, svc.links, caller, s.importOptions())
+	importer, err := imports.New(ctx, svc.links, caller, s.importOptions())
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (svc *Service) saveProgress(ctx context.Context, s *storedImport, fields bs
 }
 
 // read skips the first done rows, and sends the rest to batches.
-func (svc *Service) read(ctx context.Context, s *storedImport, done int64, importer *link.Importer, batches chan<- *batch) error {
+func (svc *Service) read(ctx context.Context, s *storedImport, done int64, importer *imports.Importer, batches chan<- *batch) error {
 	f := svc.open(ctx, s, s.Size)
 	reader, err := formats.NewReader(f, *s.Layout)
 	if err != nil {
@@ -140,7 +140,7 @@ func (svc *Service) readBatch(reader *formats.Reader, s *storedImport, first int
 		size = min(size, max(quota/quotaDivisor, 1))
 	}
 	b := &batch{report: report{ID: s.reportID(first), Import: s.ID, Run: s.Run, First: first}}
-	b.arrivals = make([]link.Arrival, 0, size)
+	b.arrivals = make([]imports.Row, 0, size)
 	for len(b.report.Rows) < size && b.text < batchBytes {
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -155,13 +155,13 @@ func (svc *Service) readBatch(reader *formats.Reader, s *storedImport, first int
 		r := row{Line: record.Line}
 		switch arrival, err := s.arrivalOf(reader, &record); {
 		case record.Skip != "":
-			r.Outcome, r.Problems = link.Skipped, []Problem{{Message: record.Skip}}
+			r.Outcome, r.Problems = imports.Skipped, []Problem{{Message: record.Skip}}
 		case err != nil:
-			r.Outcome = link.Refused
+			r.Outcome = imports.Refused
 			r.addFaults(err, "")
 		default:
 			b.remarks = append(b.remarks, record.Remarks)
-			arrival.Row = int(first) + len(b.report.Rows)
+			arrival.Number = int(first) + len(b.report.Rows)
 			b.arrivals, b.pending = append(b.arrivals, arrival), append(b.pending, len(b.report.Rows))
 		}
 		b.report.Rows = append(b.report.Rows, r)
@@ -170,12 +170,12 @@ func (svc *Service) readBatch(reader *formats.Reader, s *storedImport, first int
 }
 
 // store writes the links, then the report, then the counts. A worker resumes from the counts, so they come last.
-func (svc *Service) store(ctx context.Context, s *storedImport, importer *link.Importer, b *batch) error {
+func (svc *Service) store(ctx context.Context, s *storedImport, importer *imports.Importer, b *batch) error {
 	if err := cmp.Or(svc.recheckStarter(ctx, s), svc.disk.Room(true), svc.checkBudget(ctx, s)); err != nil {
 		return err
 	}
 	began := time.Now()
-	landings, err := importer.Land(ctx, b.checked)
+	landings, err := importer.Write(ctx, b.checked)
 	if err != nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func (svc *Service) store(ctx context.Context, s *storedImport, importer *link.I
 		r := &b.report.Rows[b.pending[n]]
 		// Remarks are added only if the row led to a link.
 		if r.Outcome, r.Key = landing.Outcome, landing.Key; r.Key != "" {
-			r.addRemarks(b.remarks[n], s.Settings.OnConflict != Update && r.Outcome != link.Created)
+			r.addRemarks(b.remarks[n], s.Settings.OnConflict != Update && r.Outcome != imports.Created)
 			s.remarkOnDomain(landing.LostDomain)
 		}
 		r.addFaults(landing.Err, b.arrivals[n].URL)
@@ -206,13 +206,13 @@ func (svc *Service) store(ctx context.Context, s *storedImport, importer *link.I
 
 func (c *Counts) add(outcome Outcome) {
 	switch outcome {
-	case link.Created:
+	case imports.Created:
 		c.Created++
-	case link.Updated:
+	case imports.Updated:
 		c.Updated++
-	case link.Unchanged:
+	case imports.Unchanged:
 		c.Unchanged++
-	case link.Skipped:
+	case imports.Skipped:
 		c.Skipped++
 	default:
 		c.Failed++

@@ -9,13 +9,14 @@ import (
 	"hopline/internal/integration/importer/formats"
 	"hopline/internal/integration/sheet"
 	"hopline/internal/link"
+	"hopline/internal/link/imports"
 	"hopline/internal/platform/fault"
 )
 
 // checkSettings refuses settings with which a whole run would fail. It also surveys a small file, so
 // that the caller gets the file's errors at once and not from the worker.
 func (svc *Service) checkSettings(ctx context.Context, caller auth.Caller, s *storedImport) error {
-	if _, err := link.NewImporter(ctx, svc.links, caller, s.importOptions()); err != nil {
+	if _, err := imports.New(ctx, svc.links, caller, s.importOptions()); err != nil {
 		return err
 	}
 	_, badTags := link.CheckTags("tags", s.Settings.Tags)
@@ -38,8 +39,8 @@ func (svc *Service) survey(ctx context.Context, s *storedImport) (formats.Layout
 	return layout, f.preferReadError(err)
 }
 
-func (s *storedImport) importOptions() link.ImportOptions {
-	return link.ImportOptions{
+func (s *storedImport) importOptions() imports.ImportOptions {
+	return imports.ImportOptions{
 		Run: s.Run, Domain: s.Settings.Domain, DryRun: s.Settings.DryRun,
 		Update: s.Settings.OnConflict == Update, NewCode: s.Settings.OnConflict == NewCode, LiftRestrictions: s.Settings.LiftRestrictions,
 	}

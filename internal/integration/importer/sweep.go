@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 
-	"hopline/internal/link"
-	"hopline/internal/platform/mongodb"
-
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/link/imports"
+	"hopline/internal/platform/mongodb"
 )
 
 // eraseStep is how many chunks are deleted in one call to MongoDB.
@@ -46,7 +46,7 @@ func (svc *Service) eraseRun(ctx context.Context, id ID, run int64) error {
 	if err := remove(ctx, svc.reports, bson.M{"import": id, "run": run}); err != nil {
 		return err
 	}
-	return link.ForgetDryRun(ctx, svc.links, run)
+	return imports.ForgetDryRun(ctx, svc.links, run)
 }
 
 // sweepImports deletes the imports whose time is up, and uploads that were abandoned.
@@ -111,7 +111,7 @@ func (svc *Service) erase(ctx context.Context, s *storedImport) error {
 	}
 	if s.Run != 0 {
 		for _, past := range append(s.PastRuns, pastRun{Run: s.Run}) {
-			if err := link.ForgetDryRun(ctx, svc.links, past.Run); err != nil {
+			if err := imports.ForgetDryRun(ctx, svc.links, past.Run); err != nil {
 				return err
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"hopline/internal/link/screening"
+
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -25,9 +27,9 @@ func TestEachEventReachesTheEndpointsThatChoseIt(t *testing.T) {
 	require.NoError(t, err)
 	_, err = f.links.SetBroken(ctx, l.ID, l.URL, true)
 	require.NoError(t, err)
-	_, err = f.links.Block(ctx, link.Selection{ID: l.ID}, link.Block{Source: link.SourceAdmin, Reason: "Spam"})
+	_, err = f.links.Block(ctx, screening.Selection{ID: l.ID}, link.Block{Source: link.SourceAdmin, Reason: "Spam"})
 	require.NoError(t, err)
-	_, err = f.links.Unblock(ctx, link.Selection{ID: l.ID}, link.SourceAdmin, "")
+	_, err = f.links.Unblock(ctx, screening.Selection{ID: l.ID}, link.SourceAdmin, "")
 	require.NoError(t, err)
 	f.clock.Advance(25 * time.Hour)
 	require.NoError(t, f.links.ExpiryJob(0).Run(ctx, nil))

@@ -13,6 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"hopline/internal/dev/linktest"
+	"hopline/internal/link/store"
+
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,7 +45,7 @@ var (
 
 type fixture struct {
 	*Store
-	links     *link.Links
+	links     *linktest.Links
 	t         *testing.T
 	opts      Options
 	clock     *testenv.Clock
@@ -55,9 +58,9 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	db, clock, logger := testenv.MigratedMongo(t, Schema, link.Schema), testenv.NewClock(time.Now()), testenv.Logger(t)
-	links := link.NewLinks(t, db, blocklist.New(db, logger, clock.Now), clock.Now,
-		link.Options{BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Listening: NewListeners(db).Listening})
+	db, clock, logger := testenv.MigratedMongo(t, Schema, store.Schema), testenv.NewClock(time.Now()), testenv.Logger(t)
+	links := linktest.New(t, db, blocklist.New(db, logger, clock.Now), clock.Now,
+		store.Options{BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Listening: NewListeners(db).Listening})
 	f := &fixture{t: t, links: links, clock: clock, inbox: click.NewInbox(db, clock.Now)}
 	record := ledger.New(db, ledger.Options{Inbox: f.inbox, Links: links.Totals, Retention: 400 * 24 * time.Hour, Now: clock.Now, Logger: logger})
 	f.opts = Options{

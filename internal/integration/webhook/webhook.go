@@ -22,7 +22,7 @@ import (
 	"hopline/internal/auth/audit"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
-	"hopline/internal/link"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/egress"
 	"hopline/internal/platform/memo"
@@ -59,7 +59,7 @@ var Schema = mongodb.Schema{Name: "webhook", Steps: []mongodb.Step{
 // Options are what a [Store] depends on. All are required.
 type Options struct {
 	DB        *mongo.Database
-	Links     *link.Store
+	Links     *store.Store
 	Ledger    *ledger.Ledger
 	Analytics *stats.Analytics
 	Audit     *audit.Log
@@ -82,7 +82,7 @@ type Options struct {
 type Store struct {
 	endpoints, deliveries *mongo.Collection
 
-	links     *link.Store
+	links     *store.Store
 	ledger    *ledger.Ledger
 	analytics *stats.Analytics
 	audit     *audit.Log

@@ -15,6 +15,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/memo"
@@ -54,7 +55,7 @@ type Bundle struct {
 // Options are what a [Store] depends on. All are required.
 type Options struct {
 	DB    *mongo.Database
-	Links *link.Store
+	Links *store.Store
 	// Suspended reports whether a workspace is suspended, which takes its pages down.
 	Suspended func(auth.WorkspaceID) bool
 	// BaseURL is the default domain, perhaps with a path.
@@ -65,7 +66,7 @@ type Options struct {
 // Store keeps the bundles. It is safe for concurrent use.
 type Store struct {
 	bundles   *mongo.Collection
-	links     *link.Store
+	links     *store.Store
 	suspended func(auth.WorkspaceID) bool
 	pages     *memo.Cache[*Page]
 	loads     admission.Queue

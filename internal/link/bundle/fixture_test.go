@@ -11,8 +11,10 @@ import (
 	"hopline/internal/auth/password"
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/store"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -24,7 +26,7 @@ var (
 
 type fixture struct {
 	*Store
-	links  *link.Links
+	links  *linktest.Links
 	t      *testing.T
 	clock  *testenv.Clock
 	inbox  *click.Inbox
@@ -33,11 +35,11 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	db, clock := testenv.MigratedMongo(t, Schema, link.Schema, blocklist.Schema, click.Schema, ledger.Schema), testenv.NewClock(time.Now())
+	db, clock := testenv.MigratedMongo(t, Schema, store.Schema, blocklist.Schema, click.Schema, ledger.Schema), testenv.NewClock(time.Now())
 	lists := blocklist.New(db, testenv.Logger(t), time.Now)
 	require.NoError(t, lists.Sync(t.Context()))
-	links := link.NewLinks(t, db, lists, clock.Now,
-		link.Options{BaseURL: "https://hop.example", Passwords: password.New(password.Cheap)})
+	links := linktest.New(t, db, lists, clock.Now,
+		store.Options{BaseURL: "https://hop.example", Passwords: password.New(password.Cheap)})
 	f := &fixture{t: t, links: links, clock: clock, inbox: click.NewInbox(db, clock.Now)}
 	f.ledger = ledger.New(db, ledger.Options{Inbox: f.inbox, Links: links.Totals, Retention: 400 * 24 * time.Hour, Now: clock.Now, Logger: testenv.Logger(t)})
 	f.Store = New(Options{

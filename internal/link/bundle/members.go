@@ -40,7 +40,7 @@ func (s *Store) Links(ctx context.Context, caller auth.Caller, b *Bundle, reques
 	rest, page.More = rest[:min(request.First, len(rest))], len(rest) > request.First
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
 	defer cancel()
-	found, err := s.links.Many(ctx, b.Workspace, rest)
+	found, err := s.links.FindLiveLinks(ctx, b.Workspace, rest)
 	for _, id := range rest {
 		if l := found[id]; l != nil {
 			page.Items, page.Cursors = append(page.Items, l), append(page.Cursors, id.Public())

@@ -13,6 +13,7 @@ import (
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
 	"hopline/internal/link/routing"
+	"hopline/internal/link/screening"
 )
 
 func TestThePageShowsActiveLinksAndNoGuardedDestination(t *testing.T) {
@@ -20,7 +21,7 @@ func TestThePageShowsActiveLinksAndNoGuardedDestination(t *testing.T) {
 	soon, later := f.clock.Now().Add(time.Minute), f.clock.Now().Add(time.Hour)
 	ids := f.createLinks(owner,
 		link.Input{Settings: link.Settings{Title: "<b>Plain</b>"}, Alias: new("plain")},
-		link.Input{Settings: link.Settings{Title: "Internal", Campaign: link.Campaign{Card: link.Card{Title: "Card"}}}, Alias: new("card")},
+		link.Input{Settings: link.Settings{Title: "Internal", Extras: link.Extras{Card: link.Card{Title: "Card"}}}, Alias: new("card")},
 		link.Input{Settings: link.Settings{Title: "https://example.com/", MaxClicks: 5}, Alias: new("capped")},
 		link.Input{Settings: link.Settings{Title: "Fetched from the page"}, Alias: new("locked"), Password: new("open sesame")},
 		link.Input{Settings: link.Settings{ExpiresAt: soon}},
@@ -42,7 +43,7 @@ func TestThePageShowsActiveLinksAndNoGuardedDestination(t *testing.T) {
 		{ShortURL: "https://hop.example/locked"},
 	}, page.Entries)
 
-	_, err = f.links.Block(t.Context(), link.Selection{ID: ids[0]}, link.Block{Source: link.SourceAdmin})
+	_, err = f.links.Block(t.Context(), screening.Selection{ID: ids[0]}, link.Block{Source: link.SourceAdmin})
 	require.NoError(t, err)
 	testenv.Eventually(t, "the blocked link leaves the page", func() bool {
 		page, err := f.Page(t.Context(), b.ID)

@@ -23,6 +23,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"hopline/internal/link"
+	"hopline/internal/link/store"
+	"hopline/internal/link/visit"
 	"hopline/internal/platform/telemetry/span"
 	"hopline/internal/platform/wake"
 )
@@ -39,7 +41,7 @@ var ErrNotFound = errors.New("no link has this code")
 // Source reads links and their changes from MongoDB. A [link.Store] is one.
 type Source interface {
 	Targets(ctx context.Context, keys []link.ID) (map[link.ID]link.Target, error)
-	Changes(ctx context.Context, since time.Time, after link.ID, limit int) (link.ChangePage, error)
+	Changes(ctx context.Context, since time.Time, after link.ID, limit int) (visit.ChangePage, error)
 	DatabaseTime(ctx context.Context) (time.Time, error)
 }
 
@@ -146,7 +148,7 @@ func (c *Cache) Notify(watcher Watcher) { c.memory.watcher = watcher }
 
 // Run follows the changes to links until ctx ends. Redis is not used before it starts.
 func (c *Cache) Run(ctx context.Context, changes *wake.Stream) {
-	changed := changes.Subscribe(link.Writes)
+	changed := changes.Subscribe(store.Writes)
 	for sweptAt := (time.Time{}); ctx.Err() == nil; {
 		began := time.Now()
 		sweep := began.Sub(sweptAt) >= sweepEvery

@@ -40,7 +40,7 @@ func flagsOf(t *link.Target) int64 {
 		flagIf(t.Caution, flagCaution) | flagIf(t.Broken, flagBroken) |
 		flagIf(t.FallbackURL != "", flagFallback) | flagIf(t.FallbackWhenBroken, flagFallbackWhenBroken) |
 		flagIf(t.Block != nil, flagBlock) | flagIf(t.Block != nil && !t.Block.Until.IsZero(), flagBlockLapses) |
-		flagIf(t.Campaign != nil, flagCampaign)
+		flagIf(t.Extras != nil, flagCampaign)
 }
 
 func flagIf(set bool, flag int64) int64 {
@@ -73,7 +73,7 @@ func encode(t *link.Target) []byte {
 		b = binary.AppendVarint(b, t.Block.Until.UnixMilli())
 	}
 	if flags&flagCampaign != 0 {
-		b = appendTexts(b, t.Campaign.Encode())
+		b = appendTexts(b, t.Extras.Encode())
 	}
 	return append(appendTexts(b, string(t.ID), string(t.Workspace)), t.URL...)
 }
@@ -120,7 +120,7 @@ func decode(value string) (link.Target, bool) {
 		}
 	}
 	if flags&flagCampaign != 0 {
-		if bson.Unmarshal([]byte(r.text()), &t.Campaign) != nil {
+		if bson.Unmarshal([]byte(r.text()), &t.Extras) != nil {
 			return link.Target{}, false
 		}
 	}

@@ -14,7 +14,7 @@ func FuzzACachedLinkIsAbsentOrSurvivesBeingCachedAgain(f *testing.F) {
 	f.Add(encode(&link.Target{ID: " sale", Workspace: "shop", URL: "https://example.com/", Redirect: 302}))
 	f.Add(encode(&link.Target{
 		ID: " a", StartsAt: at, ExpiresAt: at, FallbackURL: "https://example.com/b", Block: &link.Block{Reason: "Phishing", Until: at},
-		Campaign: &link.Campaign{PasswordHash: "hash", Card: link.Card{Title: "Sale"}},
+		Extras: &link.Extras{PasswordHash: "hash", Card: link.Card{Title: "Sale"}},
 	}))
 	f.Fuzz(func(t *testing.T, value []byte) {
 		if target, ok := decode(string(value)); ok {

@@ -50,9 +50,9 @@ func TestATargetComesBackFromRedisAsItWent(t *testing.T) {
 			}
 		}
 		if rapid.Bool().Draw(t, "has a campaign") {
-			target.Campaign = &link.Campaign{
+			target.Extras = &link.Extras{
 				PasswordHash: rapid.String().Draw(t, "hash"), Card: link.Card{Title: rapid.String().Draw(t, "card")},
-				Plan: routing.Plan{Rules: []routing.Rule{{Until: times.Draw(t, "rule ends"), URL: rapid.String().Draw(t, "rule")}}},
+				Routes: routing.Routes{Rules: []routing.Rule{{Until: times.Draw(t, "rule ends"), URL: rapid.String().Draw(t, "rule")}}},
 			}
 		}
 		decoded, ok := decode(string(encode(&target)))

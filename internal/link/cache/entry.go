@@ -44,5 +44,5 @@ func weigh(name string, e *Entry) uint32 {
 		const blockOverhead = 80
 		size += blockOverhead + len(b.Source) + len(b.Key) + len(b.Reason)
 	}
-	return uint32(size + e.Campaign.Weight())
+	return uint32(size + e.Extras.Weight())
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hopline/internal/link"
+	"hopline/internal/link/visit"
 )
 
 const (
@@ -39,7 +40,7 @@ func (f feed) now(ctx context.Context) (time.Time, error) {
 
 // read passes each page of the changes since last minus overlap to apply. It returns the time that
 // the next read should pass as last.
-func (f feed) read(ctx context.Context, last time.Time, overlap time.Duration, apply func(context.Context, []link.Change) error) (time.Time, error) {
+func (f feed) read(ctx context.Context, last time.Time, overlap time.Duration, apply func(context.Context, []visit.Change) error) (time.Time, error) {
 	since := last.Add(-overlap)
 	page, err := f.page(ctx, since, "")
 	if err != nil {
@@ -70,12 +71,12 @@ func (f feed) read(ctx context.Context, last time.Time, overlap time.Duration, a
 	return began, nil
 }
 
-func (f feed) page(ctx context.Context, since time.Time, after link.ID) (link.ChangePage, error) {
+func (f feed) page(ctx context.Context, since time.Time, after link.ID) (visit.ChangePage, error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
 	page, err := f.source.Changes(ctx, since, after, pageSize)
 	if err != nil {
-		return link.ChangePage{}, fmt.Errorf("read the changes to links: %w", err)
+		return visit.ChangePage{}, fmt.Errorf("read the changes to links: %w", err)
 	}
 	return page, nil
 }

@@ -14,9 +14,11 @@ import (
 
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/redisdb"
 	"hopline/internal/platform/wake"
@@ -34,11 +36,11 @@ type world struct {
 	t        *testing.T
 	mongoURL string
 	redis    *testenv.RedisServer
-	store    *link.Links
+	store    *linktest.Links
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{t: t, mongoURL: testenv.MigratedMongoURL(t, link.Schema, shortcode.Schema), redis: testenv.Redis(t)}
+	w := &world{t: t, mongoURL: testenv.MigratedMongoURL(t, store.Schema, shortcode.Schema), redis: testenv.Redis(t)}
 	db := w.connect(w.mongoURL)
 	w.store = w.newStore(db, nil)
 	return w
@@ -55,10 +57,10 @@ func (w *world) connect(url string) *mongo.Database {
 	return db
 }
 
-func (w *world) newStore(db *mongo.Database, onChange func(context.Context, []link.ID)) *link.Links {
+func (w *world) newStore(db *mongo.Database, onChange func(context.Context, []link.ID)) *linktest.Links {
 	lists := blocklist.New(db, testenv.Logger(w.t), time.Now)
-	store := link.NewLinks(w.t, db, lists, time.Now,
-		link.Options{BaseURL: "https://hop.example.com", OnChange: onChange})
+	store := linktest.New(w.t, db, lists, time.Now,
+		store.Options{BaseURL: "https://hop.example.com", OnChange: onChange})
 	return store
 }
 
@@ -85,7 +87,7 @@ func (w *world) edit(code string) {
 type server struct {
 	*Cache
 	t      *testing.T
-	store  *link.Links
+	store  *linktest.Links
 	source *watchedSource
 	redis  *redis.Client
 	clock  *testenv.Clock

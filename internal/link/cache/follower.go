@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hopline/internal/link"
+	"hopline/internal/link/visit"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -128,7 +129,7 @@ func (f *follower) sweep(ctx context.Context) error {
 	return nil
 }
 
-func (f *follower) apply(ctx context.Context, changes []link.Change) error {
+func (f *follower) apply(ctx context.Context, changes []visit.Change) error {
 	var keys []link.ID
 	for _, change := range changes {
 		id := changeID{change.ID, change.Revision, change.At.UnixMilli()}
@@ -173,7 +174,7 @@ func (f *follower) catchUp(ctx context.Context, current watermark) error {
 	if !current.valid() {
 		return f.redisCache.swapWatermark(ctx, current, newGeneration(), f.polled)
 	}
-	_, err := f.feed.read(ctx, current.complete, sweepOverlap, func(ctx context.Context, changes []link.Change) error {
+	_, err := f.feed.read(ctx, current.complete, sweepOverlap, func(ctx context.Context, changes []visit.Change) error {
 		var keys []link.ID
 		for _, change := range changes {
 			keys = append(keys, change.Keys...)

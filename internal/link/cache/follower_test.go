@@ -11,6 +11,7 @@ import (
 
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/visit"
 )
 
 func TestEditsAndDeletesReachEveryCodeOnEveryServer(t *testing.T) {
@@ -208,7 +209,7 @@ func (s *skewedSource) DatabaseTime(ctx context.Context) (time.Time, error) {
 	return now.Add(s.ahead), err
 }
 
-func (s *skewedSource) Changes(ctx context.Context, since time.Time, after link.ID, limit int) (link.ChangePage, error) {
+func (s *skewedSource) Changes(ctx context.Context, since time.Time, after link.ID, limit int) (visit.ChangePage, error) {
 	page, err := s.Source.Changes(ctx, since, after, limit)
 	page.Now = page.Now.Add(s.ahead)
 	return page, err
@@ -220,7 +221,7 @@ type shortPages struct {
 	pages atomic.Int64
 }
 
-func (s *shortPages) Changes(ctx context.Context, since time.Time, after link.ID, _ int) (link.ChangePage, error) {
+func (s *shortPages) Changes(ctx context.Context, since time.Time, after link.ID, _ int) (visit.ChangePage, error) {
 	s.pages.Add(1)
 	return s.Source.Changes(ctx, since, after, 2)
 }

@@ -16,13 +16,15 @@ import (
 	"hopline/internal/dev/testenv/cluster"
 	"hopline/internal/link"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/link/store"
+	"hopline/internal/link/visit"
 	"hopline/internal/platform/mongodb"
 )
 
 // pinned is a replica whose nearest member is the one that the test chose.
 type pinned struct {
-	*link.Nearby
-	member *link.Nearby
+	*visit.Nearby
+	member *visit.Nearby
 	reads  atomic.Int64
 }
 
@@ -36,14 +38,14 @@ func TestASecondaryThatFallsBehindNeverServesAnOldLinkOrAFalseMiss(t *testing.T)
 	set := testenv.ReplicaSet(t)
 	w := &world{t: t, mongoURL: set.URL, redis: testenv.Redis(t)}
 	db := w.connect(set.URL)
-	require.NoError(t, mongodb.Migrate(t.Context(), db, link.Schema, shortcode.Schema))
+	require.NoError(t, mongodb.Migrate(t.Context(), db, store.Schema, shortcode.Schema))
 	w.store = w.newStore(db, nil)
 	w.create("steady", "edited", "later")
 
 	primary, err := set.Primary(t.Context())
 	require.NoError(t, err)
 	secondary := w.connect(set.Members[slices.IndexFunc(set.Members, func(n *cluster.Node) bool { return n != primary })].DirectURL())
-	replica := &pinned{Nearby: link.NewNearby(db), member: link.NewNearby(secondary)}
+	replica := &pinned{Nearby: visit.NewNearby(db), member: visit.NewNearby(secondary)}
 	s := w.serverThrough(set.URL, w.redis.URL)
 	s.ReadNearby(replica, testenv.Logger(t))
 	s.nearby.timeout = time.Minute

@@ -10,6 +10,7 @@ import (
 
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/totals"
 )
 
 func TestWarmingLoadsTheBusiestLinksAndRefillsAWipedRedis(t *testing.T) {
@@ -17,7 +18,7 @@ func TestWarmingLoadsTheBusiestLinksAndRefillsAWipedRedis(t *testing.T) {
 	w := newWorld(t)
 	w.create("first", "second", "third", "quiet", "past")
 	now := time.Now()
-	require.NoError(t, w.store.CopyClicks(t.Context(), map[link.ID]link.Clicks{
+	require.NoError(t, w.store.CopyClicks(t.Context(), map[link.ID]totals.Clicks{
 		link.Key("", "first"):  {People: 900, Latest: now.Add(-time.Hour)},
 		link.Key("", "second"): {People: 80, Latest: now.Add(-2 * time.Hour)},
 		link.Key("", "third"):  {People: 20, Latest: now},

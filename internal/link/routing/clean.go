@@ -33,9 +33,9 @@ type Endpoint struct {
 // Clean checks a plan and returns it in canonical form, sharing no memory with p. Cleaning that
 // again changes nothing. It also returns the plan's web addresses, which the caller must check as
 // it does a link's own destination. The error joins a [fault.Error] for each mistake.
-func (p Plan) Clean() (Plan, []Endpoint, error) {
+func (p Routes) Clean() (Routes, []Endpoint, error) {
 	var c checker
-	clean := Plan{
+	clean := Routes{
 		Rules:    c.rules(p.Rules),
 		Variants: c.variants(p.Variants),
 		DeepLinks: DeepLinks{
@@ -52,7 +52,7 @@ func (p Plan) Clean() (Plan, []Endpoint, error) {
 		}
 	}
 	if err := c.err(); err != nil {
-		return Plan{}, nil, err
+		return Routes{}, nil, err
 	}
 	return clean, c.endpoints, nil
 }

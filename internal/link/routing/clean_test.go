@@ -16,7 +16,7 @@ import (
 
 func TestACleanPlanIsCanonicalAndListsItsEndpoints(t *testing.T) {
 	t.Parallel()
-	given := routing.Plan{
+	given := routing.Routes{
 		Rules: []rule{{
 			Countries: names{" gb", "UK", "xk"}, OperatingSystems: names{"MACOS"}, Languages: names{"PT_br", "no", "iw"},
 			From: noon.Add(time.Microsecond).In(time.FixedZone("", 3600)), URL: "rule.example",
@@ -45,20 +45,20 @@ func TestACleanPlanIsCanonicalAndListsItsEndpoints(t *testing.T) {
 
 	stored, err := bson.Marshal(p)
 	require.NoError(t, err)
-	var read routing.Plan
+	var read routing.Routes
 	require.NoError(t, bson.Unmarshal(stored, &read))
 	assert.Equal(t, p, read)
 }
 
 func TestAnEmptyPlanStaysEmpty(t *testing.T) {
 	t.Parallel()
-	assert.Zero(t, *clean(t, routing.Plan{Rules: []rule{}, Variants: []routing.Variant{}, UTM: routing.UTM{Term: " "}}))
+	assert.Zero(t, *clean(t, routing.Routes{Rules: []rule{}, Variants: []routing.Variant{}, UTM: routing.UTM{Term: " "}}))
 }
 
 func TestEveryMistakeIsRefusedOnItsField(t *testing.T) {
 	t.Parallel()
 	long := rule{From: noon, URL: home + strings.Repeat("x", 8000)}
-	for want, p := range map[string]routing.Plan{
+	for want, p := range map[string]routing.Routes{
 		"INVALID rules.0, INVALID_URL rules.1.url": {Rules: []rule{{URL: other}, {From: noon, URL: "shop://item"}}},
 		"INVALID rules.0.countries, INVALID rules.0.devices, INVALID rules.0.operatingSystems, INVALID rules.0.languages": {
 			Rules: []rule{{Countries: names{"EU"}, Devices: names{"phone"}, OperatingSystems: names{""}, Languages: names{"english"}, URL: other}},

@@ -51,7 +51,7 @@ type Decision struct {
 
 // Decide routes a visitor of the link with that id and own destination.
 // The id keeps one link's split independent of another's.
-func Decide(p *Plan, linkID, url string, v Visitor) Decision {
+func Decide(p *Routes, linkID, url string, v Visitor) Decision {
 	d := p.choose(linkID, url, &v)
 	d.URL = p.decorate(d.URL, v.Query)
 	if d.Fallback != "" {
@@ -60,7 +60,7 @@ func Decide(p *Plan, linkID, url string, v Visitor) Decision {
 	return d
 }
 
-func (p *Plan) choose(linkID, url string, v *Visitor) Decision {
+func (p *Routes) choose(linkID, url string, v *Visitor) Decision {
 	language := firstLanguage(v.AcceptLanguage)
 	for i := range p.Rules {
 		if rule := &p.Rules[i]; rule.matches(v, language) {
@@ -93,7 +93,7 @@ func (d DeepLinks) on(system string) string {
 }
 
 // decorate adds the owner's parameters first, so that a visitor cannot replace them.
-func (p *Plan) decorate(url, query string) string {
+func (p *Routes) decorate(url, query string) string {
 	url = destination.AddQuery(url, p.UTM.query())
 	if p.ForwardQuery {
 		url = destination.AddQuery(url, withoutScanMarker(query))
@@ -102,7 +102,7 @@ func (p *Plan) decorate(url, query string) string {
 }
 
 // Explain puts into words a decision that [Decide] made with the plan.
-func (d Decision) Explain(p *Plan) string {
+func (d Decision) Explain(p *Routes) string {
 	switch {
 	case d.Reason == ByRule:
 		return fmt.Sprintf("Rule %d is the first that matches: %s.", d.Rule+1, p.Rules[d.Rule].describe())

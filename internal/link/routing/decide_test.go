@@ -23,14 +23,16 @@ type (
 	names   = []string
 )
 
-func clean(t *testing.T, p routing.Plan) *routing.Plan {
+func clean(t *testing.T, p routing.Routes) *routing.Routes {
 	t.Helper()
 	p, _, err := p.Clean()
 	require.NoError(t, err)
 	return &p
 }
 
-func decide(p *routing.Plan, v visitor) routing.Decision { return routing.Decide(p, " offer", home, v) }
+func decide(p *routing.Routes, v visitor) routing.Decision {
+	return routing.Decide(p, " offer", home, v)
+}
 
 func TestARuleTakesOnlyThoseWhoMeetAllItsConditions(t *testing.T) {
 	t.Parallel()
@@ -67,7 +69,7 @@ func TestARuleTakesOnlyThoseWhoMeetAllItsConditions(t *testing.T) {
 		},
 	} {
 		c.rule.URL = other
-		p := clean(t, routing.Plan{Rules: []rule{c.rule}})
+		p := clean(t, routing.Routes{Rules: []rule{c.rule}})
 		for _, v := range c.takes {
 			assert.Equal(t, other, decide(p, v).URL, "%s: %+v", name, v)
 		}
@@ -79,7 +81,7 @@ func TestARuleTakesOnlyThoseWhoMeetAllItsConditions(t *testing.T) {
 
 func TestRulesComeBeforeDeepLinksAndThoseBeforeVariants(t *testing.T) {
 	t.Parallel()
-	p := clean(t, routing.Plan{
+	p := clean(t, routing.Routes{
 		Rules: []rule{
 			{Countries: names{"DE"}, Devices: names{"tablet"}, URL: home + "/tablet"},
 			{Countries: names{"DE", "AT"}, From: noon, URL: home + "/de"},
@@ -99,7 +101,7 @@ func TestRulesComeBeforeDeepLinksAndThoseBeforeVariants(t *testing.T) {
 
 func TestTheDestinationsKeysBeatUTMFieldsAndThoseTheVisitors(t *testing.T) {
 	t.Parallel()
-	p := clean(t, routing.Plan{
+	p := clean(t, routing.Routes{
 		UTM:       routing.UTM{Source: " mail "}.Or(routing.UTM{Source: "template", Campaign: "a&b +é"}),
 		DeepLinks: routing.DeepLinks{IOS: "shop://item", Fallback: other + "?utm_source=own#top"},
 	})
@@ -111,7 +113,7 @@ func TestTheDestinationsKeysBeatUTMFieldsAndThoseTheVisitors(t *testing.T) {
 	d := decide(p, v)
 	assert.Equal(t, "shop://item?utm_source=mail&"+campaign+"&x=%2f&qr=mine", d.URL)
 	assert.Equal(t, other+"?utm_source=own&"+campaign+"&x=%2f&qr=mine#top", d.Fallback)
-	assert.Equal(t, home, decide(&routing.Plan{ForwardQuery: true}, visitor{Query: routing.ScanMarker}).URL)
+	assert.Equal(t, home, decide(&routing.Routes{ForwardQuery: true}, visitor{Query: routing.ScanMarker}).URL)
 }
 
 func TestOnlyTheWholeMarkerMakesAScan(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// Plan is everything beyond a link's own destination that decides where a visit leads.
+// Routes is everything beyond a link's own destination that decides where a visit leads.
 // The zero value changes nothing. Store and decide only with one that [Plan.Clean] returned.
-type Plan struct {
+type Routes struct {
 	Rules     []Rule    `bson:"rules,omitempty"    json:"rules,omitempty"`
 	Variants  []Variant `bson:"variants,omitempty" json:"variants,omitempty"`
 	DeepLinks DeepLinks `bson:"deepLinks,omitempty" json:"deepLinks,omitzero"`
@@ -69,15 +69,15 @@ type DeepLinks struct {
 func (d DeepLinks) IsZero() bool { return d == DeepLinks{} }
 
 // IsZero reports whether the plan changes nothing.
-func (p Plan) IsZero() bool { return !p.Varies() && p.UTM.IsZero() && !p.ForwardQuery }
+func (p Routes) IsZero() bool { return !p.Varies() && p.UTM.IsZero() && !p.ForwardQuery }
 
 // Varies reports whether two requests for the same URL may be answered differently,
 // in which case no answer may be cached.
-func (p Plan) Varies() bool {
+func (p Routes) Varies() bool {
 	return len(p.Rules) > 0 || len(p.Variants) > 0 || !p.DeepLinks.IsZero()
 }
 
 // NeedsCountry reports whether [Decide] reads [Visitor.Country], which costs a lookup.
-func (p Plan) NeedsCountry() bool {
+func (p Routes) NeedsCountry() bool {
 	return slices.ContainsFunc(p.Rules, func(r Rule) bool { return len(r.Countries) > 0 })
 }

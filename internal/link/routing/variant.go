@@ -12,7 +12,7 @@ import (
 const maxAgentBytes = 512
 
 // Variant returns the variant with that id, in any case.
-func (p Plan) Variant(id string) (Variant, bool) {
+func (p Routes) Variant(id string) (Variant, bool) {
 	i := slices.IndexFunc(p.Variants, func(v Variant) bool { return strings.EqualFold(v.ID, id) })
 	if i < 0 {
 		return Variant{}, false

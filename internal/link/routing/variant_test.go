@@ -19,7 +19,7 @@ func arm(id string, weight int) routing.Variant {
 	return routing.Variant{ID: id, URL: home + "/" + id, Weight: weight}
 }
 
-func split(variants ...routing.Variant) *routing.Plan { return &routing.Plan{Variants: variants} }
+func split(variants ...routing.Variant) *routing.Routes { return &routing.Routes{Variants: variants} }
 
 func TestASplitFollowsItsWeightsOnEachLinkIndependently(t *testing.T) {
 	t.Parallel()

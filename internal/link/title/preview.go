@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/link"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/egress"
 	"hopline/internal/platform/queue"
 )
@@ -25,13 +26,13 @@ const (
 
 // Fetcher gives links their pages' titles.
 type Fetcher struct {
-	links  *link.Store
+	links  *store.Store
 	client *egress.Client
 	logger *slog.Logger
 }
 
 // New returns a fetcher. The client should follow redirects.
-func New(links *link.Store, client *egress.Client, logger *slog.Logger) *Fetcher {
+func New(links *store.Store, client *egress.Client, logger *slog.Logger) *Fetcher {
 	return &Fetcher{links: links, client: client, logger: logger}
 }
 

@@ -13,8 +13,10 @@ import (
 
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/egress"
 )
 
@@ -25,7 +27,7 @@ var owner = auth.Caller{ID: "owner", Workspace: "work", Scopes: auth.AllScopes()
 // fixture has links to a site whose /page has a title, and whose /moved leads there.
 type fixture struct {
 	t      *testing.T
-	links  *link.Links
+	links  *linktest.Links
 	site   string
 	visits atomic.Int32
 }
@@ -46,10 +48,10 @@ func newFixture(t *testing.T) *fixture {
 		}
 	}))
 	t.Cleanup(site.Close)
-	db := testenv.MigratedMongo(t, link.Schema, blocklist.Schema)
+	db := testenv.MigratedMongo(t, store.Schema, blocklist.Schema)
 	lists := blocklist.New(db, testenv.Logger(t), time.Now)
 	require.NoError(t, lists.Sync(t.Context()))
-	f.links = link.NewLinks(t, db, lists, time.Now, link.Options{BaseURL: "https://hop.example"})
+	f.links = linktest.New(t, db, lists, time.Now, store.Options{BaseURL: "https://hop.example"})
 	f.site = site.URL
 	return f
 }

@@ -24,6 +24,8 @@ import (
 	"hopline/internal/click/spool"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
+	"hopline/internal/link/imports"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
 )
@@ -43,7 +45,7 @@ const (
 type Options struct {
 	DB         *mongo.Database
 	Workspaces *workspace.Service
-	Links      *link.Store
+	Links      *store.Store
 	Bundles    *bundle.Store
 	Ledger     *ledger.Ledger
 }
@@ -101,30 +103,30 @@ type demoLink struct {
 
 // makeLinks leaves out the links that were made before and have since been deleted.
 func (o Options) makeLinks(ctx context.Context, caller auth.Caller, now time.Time) (links []demoLink, created int, err error) {
-	importer, err := link.NewImporter(ctx, o.Links, caller, link.ImportOptions{Run: 1 + rand.Int64N(1<<61), NewCode: true})
+	importer, err := imports.New(ctx, o.Links, caller, imports.ImportOptions{Run: 1 + rand.Int64N(1<<61), NewCode: true})
 	if err != nil {
 		return nil, 0, err
 	}
-	arrivals := make([]link.Arrival, len(samples))
+	arrivals := make([]imports.Row, len(samples))
 	for i, s := range samples {
 		arrivals[i] = s.arrival(caller.Workspace, now)
-		arrivals[i].Row = i + 1
+		arrivals[i].Number = i + 1
 	}
 	batch, err := importer.Check(ctx, arrivals)
 	if err != nil {
 		return nil, 0, err
 	}
-	landings, err := importer.Land(ctx, batch)
+	landings, err := importer.Write(ctx, batch)
 	if err != nil {
 		return nil, 0, err
 	}
 	for i, landing := range landings {
 		switch landing.Outcome {
-		case link.Refused:
+		case imports.Refused:
 			return nil, 0, fmt.Errorf("%s: %w", samples[i].url, landing.Err)
-		case link.Skipped:
+		case imports.Skipped:
 			continue
-		case link.Created:
+		case imports.Created:
 			created++
 		}
 		links = append(links, demoLink{samples[i], landing.Key})

@@ -6,6 +6,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/imports"
 	"hopline/internal/link/routing"
 )
 
@@ -31,7 +32,7 @@ type sample struct {
 	// daily is the clicks of a usual weekday.
 	daily    float64
 	spike    spike
-	plan     routing.Plan
+	plan     routing.Routes
 	disabled bool
 }
 
@@ -45,17 +46,17 @@ type spike struct {
 var samples = []sample{
 	{slug: "home", title: "Home page", url: "https://example.com/", tags: []string{product, social}, age: 120, daily: 70},
 	{slug: "pricing", title: "Pricing (A/B test)", url: "https://example.com/pricing", tags: []string{product}, age: 110, daily: 58,
-		plan: routing.Plan{Variants: []routing.Variant{
+		plan: routing.Routes{Variants: []routing.Variant{
 			{ID: "monthly-first", URL: "https://example.com/pricing?view=monthly", Weight: 60},
 			{ID: "yearly-first", URL: "https://example.com/pricing?view=yearly", Weight: 40},
 		}}},
 	{slug: "get-app", title: "Get the app", url: "https://example.com/download", tags: []string{product, printed}, age: 105, daily: 44,
-		plan: routing.Plan{Rules: []routing.Rule{
+		plan: routing.Routes{Rules: []routing.Rule{
 			{OperatingSystems: []string{"iOS"}, URL: "https://example.com/download/ios"},
 			{OperatingSystems: []string{"Android"}, URL: "https://example.com/download/android"},
 		}}},
 	{slug: "shop", title: "Shop, by country", url: "https://example.net/shop", tags: []string{product}, age: 100, daily: 21,
-		plan: routing.Plan{Rules: []routing.Rule{
+		plan: routing.Routes{Rules: []routing.Rule{
 			{Countries: []string{"DE", "AT", "CH"}, URL: "https://example.net/de/shop"},
 			{Languages: []string{"fr"}, URL: "https://example.net/fr/shop"},
 		}}},
@@ -73,7 +74,7 @@ var samples = []sample{
 		spike: spike{65, 280, "mail.google.com"}, plan: mailing("issue-41")},
 	{slug: "case-study", title: "Case study: a bakery goes online", url: "https://example.com/customers/bakery", tags: []string{blog}, age: 60, daily: 10},
 	{slug: "poster", title: "Station poster", url: "https://example.com/welcome", tags: []string{printed}, age: 57, daily: 24,
-		plan: routing.Plan{UTM: routing.UTM{Source: "poster", Medium: "print", Campaign: "stations"}}},
+		plan: routing.Routes{UTM: routing.UTM{Source: "poster", Medium: "print", Campaign: "stations"}}},
 	{slug: "faster", title: "Making search ten times faster", url: "https://example.com/blog/faster-search", tags: []string{blog}, age: 45, daily: 13,
 		spike: spike{43, 820, "news.ycombinator.com"}},
 	{slug: "issue-42", title: "Newsletter 42: what comes next", url: "https://example.com/newsletter/42", tags: []string{newsletter}, age: 38, daily: 2,
@@ -96,15 +97,15 @@ var samples = []sample{
 	{slug: "changelog", title: "What is new this month", url: "https://example.org/changelog", tags: []string{docs, product}, age: 2, daily: 36},
 }
 
-func mailing(campaign string) routing.Plan {
-	return routing.Plan{UTM: routing.UTM{Source: "newsletter", Medium: "email", Campaign: campaign}}
+func mailing(campaign string) routing.Routes {
+	return routing.Routes{UTM: routing.UTM{Source: "newsletter", Medium: "email", Campaign: campaign}}
 }
 
-func (s sample) arrival(in auth.WorkspaceID, now time.Time) link.Arrival {
+func (s sample) arrival(in auth.WorkspaceID, now time.Time) imports.Row {
 	// A code is taken for ever, so a suffix keeps the plain word free for a real link.
 	code := s.slug + "-" + strings.ToLower(string(in[:4]))
-	a := link.Arrival{
-		Edit:  link.Edit{Settings: link.Settings{URL: s.url, Title: s.title, Tags: s.tags, Disabled: s.disabled, Campaign: link.Campaign{Plan: s.plan}}},
+	a := imports.Row{
+		Edit:  link.Edit{Settings: link.Settings{URL: s.url, Title: s.title, Tags: s.tags, Disabled: s.disabled, Extras: link.Extras{Routes: s.plan}}},
 		Codes: []string{code}, CreatedAt: daysBefore(now, s.age),
 	}
 	if s.expired > 0 {

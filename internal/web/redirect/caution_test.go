@@ -8,11 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/link"
+	"hopline/internal/link/screening"
 )
 
 func (s *site) caution(code string, on bool) {
 	s.t.Helper()
-	_, err := s.store.SetCaution(s.t.Context(), link.Selection{ID: link.Key("", code)}, on)
+	_, err := s.store.SetCaution(s.t.Context(), screening.Selection{ID: link.Key("", code)}, on)
 	require.NoError(s.t, err)
 }
 

@@ -16,11 +16,14 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/auth/password"
 	"hopline/internal/click"
+	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
 	"hopline/internal/link/cache"
 	"hopline/internal/link/domain"
+	"hopline/internal/link/screening"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/link/store"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/ratelimit"
 	"hopline/internal/platform/redisdb"
@@ -48,7 +51,7 @@ type site struct {
 	opts redirect.Options
 	// handler is made from opts on first use.
 	handler func() *redirect.Handler
-	store   *link.Links
+	store   *linktest.Links
 	clock   *testenv.Clock
 	// hosts has the branded domains, and "" for the default one.
 	hosts map[string]*domain.Site
@@ -60,7 +63,7 @@ type site struct {
 func newSite(t testing.TB) *site { return siteOn(t, newDatabase(t)) }
 
 func newDatabase(t testing.TB) string {
-	return testenv.MigratedMongoURL(t, link.Schema, shortcode.Schema, blocklist.Schema)
+	return testenv.MigratedMongoURL(t, store.Schema, shortcode.Schema, blocklist.Schema)
 }
 
 func siteOn(t testing.TB, mongoURL string) *site {
@@ -78,7 +81,7 @@ func siteOn(t testing.TB, mongoURL string) *site {
 		_, _ = db.Client().Disconnect(ctx), client.Close()
 	})
 	lists := blocklist.New(db, log, s.clock.Now)
-	s.store = link.NewLinks(t, db, lists, s.clock.Now, link.Options{
+	s.store = linktest.New(t, db, lists, s.clock.Now, store.Options{
 		BaseURL:   "https://hop.example.com",
 		Domains:   s,
 		Passwords: hasher,
@@ -155,7 +158,7 @@ func (s *site) edit(code string, edit link.Edit) {
 
 func (s *site) block(code string, block link.Block) {
 	s.t.Helper()
-	_, err := s.store.Block(s.t.Context(), link.Selection{ID: link.Key("", code)}, block)
+	_, err := s.store.Block(s.t.Context(), screening.Selection{ID: link.Key("", code)}, block)
 	require.NoError(s.t, err)
 }
 

@@ -58,7 +58,7 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 	ctx := admission.WithWait(v.r.Context(), h.opts.Wait)
 	client := h.opts.Client(v.r)
 	right, err := h.opts.Limiter.Guess(ctx, client, attemptCounters(target.ID, client), func() (bool, error) {
-		return h.opts.Passwords.Unlocks(ctx, client, typed, target.Campaign.PasswordHash)
+		return h.opts.Passwords.Unlocks(ctx, client, typed, target.Extras.PasswordHash)
 	})
 	switch problems := fault.All(err); {
 	case len(problems) > 0:

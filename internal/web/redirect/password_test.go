@@ -82,8 +82,8 @@ func TestAGuardedDestinationLeaksNowhere(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	card := link.Card{Description: "For members"}
-	s.create("vault", link.Input{Settings: link.Settings{Title: "secret-page", Campaign: link.Campaign{Card: card}}, Password: new(secret)})
-	s.create("once", link.Input{Settings: link.Settings{MaxClicks: 1, Title: "secret-page", Campaign: link.Campaign{Card: card}}})
+	s.create("vault", link.Input{Settings: link.Settings{Title: "secret-page", Extras: link.Extras{Card: card}}, Password: new(secret)})
+	s.create("once", link.Input{Settings: link.Settings{MaxClicks: 1, Title: "secret-page", Extras: link.Extras{Card: card}}})
 
 	for _, code := range []string{"vault", "once"} {
 		for _, cautioned := range []bool{false, true} {

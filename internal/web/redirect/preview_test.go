@@ -34,8 +34,8 @@ func TestThePreviewShowsThisVisitorsDestinationAndCountsNothing(t *testing.T) {
 	s.create("shop/sale", link.Input{
 		Settings: link.Settings{
 			URL: destination + "?q=" + markup,
-			Campaign: link.Campaign{
-				Plan: routing.Plan{Rules: []routing.Rule{
+			Extras: link.Extras{
+				Routes: routing.Routes{Rules: []routing.Rule{
 					{From: s.clock.Now().Add(time.Hour), URL: "https://example.org/launch"},
 				}},
 			},
@@ -72,7 +72,7 @@ func TestThePreviewOfAnInactiveLinkFollowsItsStatus(t *testing.T) {
 func TestOnlyPreviewCrawlersGetTheCard(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("news", link.Input{Settings: link.Settings{Campaign: link.Campaign{Card: link.Card{Title: markup, Description: markup, ImageURL: "https://example.org/card.png"}}}})
+	s.create("news", link.Input{Settings: link.Settings{Extras: link.Extras{Card: link.Card{Title: markup, Description: markup, ImageURL: "https://example.org/card.png"}}}})
 	s.create("plain", link.Input{})
 
 	for _, crawler := range []string{chatApp, "Twitterbot/1.0", "facebookexternalhit/1.1", "Slackbot-LinkExpanding 1.0"} {

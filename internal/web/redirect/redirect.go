@@ -155,7 +155,7 @@ func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
 		h.serveFallback(v, target, status)
 	case target.Caution && needsCaution(v.r):
 		h.serveCaution(v, target, status)
-	case target.Campaign != nil && h.wantsCard(v, target):
+	case target.Extras != nil && h.wantsCard(v, target):
 		h.serveCard(v, target)
 	case target.Protected() && !h.unlock(v, target):
 	case target.FallsBack(status):
@@ -167,7 +167,7 @@ func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
 		h.sendToDestination(v, target, afterForm, noStore)
 	case !isRead(v.r) && !keepsMethod(target.Redirect):
 		onlyGetPage.serve(v.w, v.r)
-	case target.Campaign != nil:
+	case target.Extras != nil:
 		h.serveCampaign(v, target)
 	default:
 		if isClick(v.r) {

@@ -10,10 +10,10 @@ import (
 
 // route decides where this visitor of an active link goes.
 func (h *Handler) route(v visit, target *link.Target) routing.Decision {
-	if target.Campaign == nil {
+	if target.Extras == nil {
 		return routing.Decision{URL: target.URL}
 	}
-	plan := &target.Campaign.Plan
+	plan := &target.Extras.Routes
 	who := routing.Visitor{Time: v.now, Query: v.query()}
 	if plan.Varies() {
 		who.Address, who.UserAgent, who.AcceptLanguage = h.opts.Client(v.r), header(v.r, "User-Agent"), header(v.r, "Accept-Language")
@@ -67,7 +67,7 @@ func (h *Handler) sendToDestination(v visit, target *link.Target, status int, ca
 // serveCampaign answers for a link that has campaign settings, such as routing rules or a card.
 func (h *Handler) serveCampaign(v visit, target *link.Target) {
 	caching := noStore
-	if !target.Campaign.Plan.Varies() && target.Card() == (link.Card{}) {
+	if !target.Extras.Routes.Varies() && target.Card() == (link.Card{}) {
 		caching = cacheControl(target, v.now)
 	}
 	h.sendToDestination(v, target, target.Redirect, caching)

@@ -32,8 +32,8 @@ func TestRulesSeeTheRequestAndAreNeverCached(t *testing.T) {
 	s.create("go", link.Input{
 		Settings: link.Settings{
 			Redirect: http.StatusMovedPermanently,
-			Campaign: link.Campaign{
-				Plan: routing.Plan{
+			Extras: link.Extras{
+				Routes: routing.Routes{
 					Rules: []routing.Rule{
 						{Countries: []string{"GB"}, URL: "https://example.org/country"},
 						{Devices: []string{"mobile"}, OperatingSystems: []string{"iOS"}, URL: "https://example.org/phone"},
@@ -65,8 +65,8 @@ func TestAVisitorKeepsAVariantAndTheClickNamesIt(t *testing.T) {
 	s.create("ab", link.Input{
 		Settings: link.Settings{
 			MaxClicks: 1000,
-			Campaign: link.Campaign{
-				Plan: routing.Plan{
+			Extras: link.Extras{
+				Routes: routing.Routes{
 					Variants: []routing.Variant{
 						{ID: "a", URL: "https://example.org/a", Weight: 1}, {ID: "b", URL: "https://example.org/b", Weight: 1},
 					},
@@ -89,7 +89,7 @@ func TestAVisitorKeepsAVariantAndTheClickNamesIt(t *testing.T) {
 func TestTheQueryIsForwardedWithoutTheScanMarkerAlsoThroughAPage(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("go", link.Input{Settings: link.Settings{Campaign: link.Campaign{Plan: routing.Plan{ForwardQuery: true, UTM: routing.UTM{Source: "poster"}}}}})
+	s.create("go", link.Input{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{ForwardQuery: true, UTM: routing.UTM{Source: "poster"}}}}})
 	s.create("plain", link.Input{})
 	const want = destination + "?utm_source=poster&a=1"
 
@@ -110,7 +110,7 @@ func TestTheQueryIsForwardedWithoutTheScanMarkerAlsoThroughAPage(t *testing.T) {
 func TestAnAppSchemeGetsAPageWithTheWebFallback(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("shop", link.Input{Settings: link.Settings{Campaign: link.Campaign{Plan: routing.Plan{DeepLinks: routing.DeepLinks{IOS: "shop://item/7"}}}}})
+	s.create("shop", link.Input{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{DeepLinks: routing.DeepLinks{IOS: "shop://item/7"}}}}})
 
 	w := s.get("/shop", "User-Agent", iPhone)
 	require.Equal(t, http.StatusOK, w.Code)
@@ -133,7 +133,7 @@ func TestACDNMayKeepOnlyTheExactAddressOfAPlainLink(t *testing.T) {
 	s.create("plain", link.Input{})
 	s.create("moved", link.Input{Settings: link.Settings{Redirect: http.StatusMovedPermanently}})
 	s.create("ending", link.Input{Settings: link.Settings{ExpiresAt: s.clock.Now().Add(5 * time.Minute)}})
-	s.create("tagged", link.Input{Settings: link.Settings{Campaign: link.Campaign{Plan: routing.Plan{UTM: routing.UTM{Source: "mail"}}}}})
+	s.create("tagged", link.Input{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{UTM: routing.UTM{Source: "mail"}}}}})
 	s.create("capped", link.Input{Settings: link.Settings{MaxClicks: 5}})
 
 	for path, want := range map[string]string{

@@ -13,6 +13,10 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"hopline/internal/dev/linktest"
+	"hopline/internal/link/store"
+
 	_ "time/tzdata"
 
 	"github.com/getkin/kin-openapi/openapi3"
@@ -31,7 +35,6 @@ import (
 	"hopline/internal/dev/testenv"
 	"hopline/internal/integration/exporter"
 	"hopline/internal/integration/importer"
-	"hopline/internal/link"
 	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ratelimit"
@@ -83,7 +86,7 @@ type api struct {
 	clock   *testenv.Clock
 	inbox   *click.Inbox
 	ledger  *ledger.Ledger
-	links   *link.Links
+	links   *linktest.Links
 	imports *importer.Service
 	log     *strings.Builder
 	header  http.Header
@@ -91,7 +94,7 @@ type api struct {
 
 func newAPI(t *testing.T) *api {
 	t.Helper()
-	db := testenv.MigratedMongo(t, link.Schema, click.Schema, ledger.Schema, importer.Schema)
+	db := testenv.MigratedMongo(t, store.Schema, click.Schema, ledger.Schema, importer.Schema)
 	return newAPIOn(t, db)
 }
 
@@ -100,7 +103,7 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	a := &api{t: t, db: db, clock: testenv.NewClock(start), log: &strings.Builder{}, header: http.Header{}}
 	now, logger := a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
 	lists := blocklist.New(db, logger, now)
-	links := link.NewLinks(t, db, lists, now, link.Options{
+	links := linktest.New(t, db, lists, now, store.Options{
 		BaseURL: "https://go.example/shorts", Limiter: ratelimit.New(nil, nil, now, logger),
 		Passwords: password.New(password.Cheap), Domains: brandedDomain{},
 	})

@@ -22,7 +22,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/exporter"
 	"hopline/internal/integration/importer"
-	"hopline/internal/link"
+	"hopline/internal/link/service"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
@@ -35,7 +35,7 @@ type Options struct {
 	// BasePath is the base URL's path, with no slash at its end.
 	BasePath  string
 	Guard     *middleware.Guard
-	Links     *link.Service
+	Links     *service.Service
 	Analytics *stats.Analytics
 	Imports   *importer.Service
 	Exports   *exporter.Service

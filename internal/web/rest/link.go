@@ -7,6 +7,8 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/search"
+	"hopline/internal/link/service"
 	"hopline/internal/platform/paging"
 )
 
@@ -131,8 +133,8 @@ func (a *api) linkInfo(r *request) (reply, error) {
 	}{found.LongURL, found.CreatedAt, found.ClickCount}), nil
 }
 
-func linkFilter(q *query) link.Filter {
-	return link.Filter{
+func linkFilter(q *query) search.Filter {
+	return search.Filter{
 		Search:     q.text("search"),
 		Tag:        q.text("tag"),
 		Domain:     q.text("domain"),
@@ -146,10 +148,10 @@ func linkFilter(q *query) link.Filter {
 
 func (a *api) listLinks(r *request) (reply, error) {
 	q := r.query
-	listing := link.Query{
+	listing := search.Query{
 		First:  q.limit(usualPage, paging.MaxSize),
 		After:  q.text("cursor"),
-		Order:  choose(&q.input, "order", q.text("order"), link.Newest, link.Oldest, link.MostClicked),
+		Order:  choose(&q.input, "order", q.text("order"), search.Newest, search.Oldest, search.MostClicked),
 		Filter: linkFilter(q),
 	}
 	if err := q.finish(); err != nil {
@@ -165,10 +167,10 @@ func (a *api) listLinks(r *request) (reply, error) {
 }
 
 // locate ends the reading of the query, and finds the link for a caller who has the scope.
-func (a *api) locate(r *request, scope auth.Scope) (link.Located, error) {
+func (a *api) locate(r *request, scope auth.Scope) (service.Located, error) {
 	domain := r.query.text("domain")
 	if err := r.query.finish(); err != nil {
-		return link.Located{}, err
+		return service.Located{}, err
 	}
 	return a.Links.Locate(r.Context(), r.caller, scope, domain, r.code)
 }

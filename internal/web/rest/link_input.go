@@ -33,10 +33,18 @@ func linkEdit(o *object) link.Edit {
 	return edit
 }
 
+// linkFieldNames has this API's name for each of [link.Fields].
+var linkFieldNames = func() (names []string) {
+	for _, f := range link.Fields {
+		names = append(names, cmp.Or(renamed[f.Name], snakeCase(f.Name)))
+	}
+	return names
+}()
+
 // linkFields reads what a create and an edit have in common: each of [link.Fields] by its type, but for those to leave out.
 func linkFields(o *object, without ...string) (edit link.Edit) {
-	for _, f := range link.Fields {
-		name := apiName(f.Name)
+	for i, f := range link.Fields {
+		name := linkFieldNames[i]
 		if f.Name == "password" || slices.Contains(without, f.Name) {
 			continue
 		}
@@ -77,5 +85,3 @@ func give[T any](edit *link.Edit, name string, read link.Optional[T]) {
 		edit.Give(name, nil)
 	}
 }
-
-func apiName(name string) string { return cmp.Or(fieldNames[name], name) }

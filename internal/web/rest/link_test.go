@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/link"
+	"hopline/internal/link/screening"
 	"hopline/internal/platform/fault"
 )
 
@@ -113,7 +114,7 @@ func TestALinkShowsThatItIsBrokenAndWhyItIsBlocked(t *testing.T) {
 	assert.Equal(t, []string{"dead"}, column(a.get("/links?broken=true").is(http.StatusOK)["data"], "code"))
 	assert.Equal(t, []string{"alive"}, column(a.get("/links?broken=false").is(http.StatusOK)["data"], "code"))
 
-	_, err = a.links.Block(t.Context(), link.Selection{ID: dead.ID}, link.Block{Source: link.SourceWebRisk, Reason: "Malware", Until: start.Add(time.Minute)})
+	_, err = a.links.Block(t.Context(), screening.Selection{ID: dead.ID}, link.Block{Source: link.SourceWebRisk, Reason: "Malware", Until: start.Add(time.Minute)})
 	require.NoError(t, err)
 	got := a.get("/links/dead").is(http.StatusOK)
 	assert.Equal(t, []any{"blocked", true}, []any{got["status"], got["broken"]})

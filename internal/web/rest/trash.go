@@ -6,6 +6,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/service"
 	"hopline/internal/platform/paging"
 )
 
@@ -22,7 +23,7 @@ type trashedBody struct {
 	ErasesAt  time.Time `json:"erases_at"`
 }
 
-func showTrashed(l link.Trashed) trashedBody {
+func showTrashed(l service.Trashed) trashedBody {
 	return trashedBody{
 		Code:      l.Code,
 		Codes:     l.Codes,
@@ -59,7 +60,7 @@ func (a *api) recoverLink(r *request) (reply, error) {
 }
 
 func (a *api) eraseLink(r *request) (reply, error) {
-	id, err := a.locateTrashed(r, link.EraseScope(r.caller))
+	id, err := a.locateTrashed(r, service.EraseScope(r.caller))
 	if err != nil {
 		return reply{}, err
 	}

@@ -9,11 +9,11 @@ import (
 	"time"
 	"unicode"
 
-	"hopline/internal/link"
+	"hopline/internal/link/imports"
 )
 
 // Identify returns the identity of a record that has no fault.
-func (r *Reader) Identify(record *Record) link.Identity {
+func (r *Reader) Identify(record *Record) imports.Identity {
 	var written, meant, shared []string
 	urlColumn := r.layout.column(fieldURL)
 	for i, cell := range record.Cells {
@@ -36,7 +36,7 @@ func (r *Reader) Identify(record *Record) link.Identity {
 		slices.Sort(cells)
 		return strings.Join(cells, "\x00")
 	}
-	return link.Identity{Written: join(written), Meant: join(meant), Shared: join(shared)}
+	return imports.Identity{Written: join(written), Meant: join(meant), Shared: join(shared)}
 }
 
 // amount is a number as a cell may show it: with decimals, a currency or a percent sign.

@@ -1,0 +1,231 @@
+// Package linktest sets up links for tests: all of their packages on one store, and a fixture with shorthands.
+package linktest
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/event"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/auth"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/link"
+	"hopline/internal/link/screening"
+	"hopline/internal/link/search"
+	"hopline/internal/link/service"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/link/store"
+	"hopline/internal/link/totals"
+	"hopline/internal/link/visit"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+)
+
+const Page = "https://example.com/page"
+
+// Links has the methods of every package of links.
+type Links struct {
+	*service.Service
+	*screening.Screening
+	*totals.Totals
+	*visit.Visits
+	*store.Store
+}
+
+// New returns them on a new store, which has no key pool.
+func New(t testing.TB, db *mongo.Database, lists *blocklist.Lists, now func() time.Time, opts store.Options) *Links {
+	t.Helper()
+	links, err := store.New(db, shortcode.NewGenerator(db, nil, 0), lists, now, opts)
+	require.NoError(t, err)
+	return &Links{service.New(links), screening.New(links), totals.New(links), visit.New(links), links}
+}
+
+// Site is a database. A new one is slow to make, so the subtests of a test share it.
+type Site struct {
+	t   *testing.T
+	URL string
+	DB  *mongo.Database
+}
+
+func NewSite(t *testing.T) Site {
+	t.Parallel()
+	url := testenv.MigratedMongoURL(t, store.Schema, shortcode.Schema, blocklist.Schema)
+	db, err := mongodb.Connect(url)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = db.Client().Disconnect(context.Background()) })
+	list := filepath.Join(t.TempDir(), "hosts")
+	require.NoError(t, os.WriteFile(list, []byte("listed.example\n"), 0o600))
+	loader, err := blocklist.NewLoader(blocklist.New(db, testenv.Logger(t), time.Now), []string{list}, nil, t.TempDir())
+	require.NoError(t, err)
+	require.NoError(t, loader.Load(t.Context()))
+	return Site{t, url, db}
+}
+
+// Run starts a parallel subtest in a workspace of its own.
+func (s Site) Run(name string, test func(*testing.T, *Fixture)) {
+	s.t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		test(t, s.Server(t))
+	})
+}
+
+// Fixture is one server, with its own clock and copy of the block lists, and a caller with every scope.
+type Fixture struct {
+	*Links
+	T      *testing.T
+	Site   Site
+	Ctx    context.Context
+	Caller auth.Caller
+	Clock  *testenv.Clock
+}
+
+func (s Site) Server(t *testing.T) *Fixture {
+	f := &Fixture{
+		T: t, Site: s, Ctx: t.Context(), Caller: NewCaller(),
+		Clock: testenv.NewClock(mongodb.Storable(time.Now())),
+	}
+	f.Links = f.Open(s.DB, store.Options{})
+	return f
+}
+
+func (f *Fixture) Open(db *mongo.Database, opts store.Options) *Links {
+	lists := blocklist.New(f.Site.DB, testenv.Logger(f.T), f.Clock.Now)
+	require.NoError(f.T, lists.Sync(f.Ctx))
+	opts.BaseURL, opts.ListenAddr = "https://hop.example/s/", "127.0.0.1:8080"
+	return New(f.T, db, lists, f.Clock.Now, opts)
+}
+
+// Watched returns a store that calls after with the name of each command that MongoDB has answered.
+func (f *Fixture) Watched(after func(command string)) *Links {
+	db := testenv.Connect(f.T, f.Site.URL, options.Client().SetMonitor(&event.CommandMonitor{
+		Succeeded: func(_ context.Context, e *event.CommandSucceededEvent) { after(e.CommandName) },
+	}))
+	return f.Open(db, store.Options{})
+}
+
+func NewCaller() auth.Caller {
+	return auth.Caller{ID: rand.Text(), Workspace: auth.WorkspaceID(rand.Text()), Scopes: auth.AllScopes()}
+}
+
+func (f *Fixture) With(scopes ...auth.Scope) auth.Caller {
+	return auth.Caller{ID: f.Caller.ID, Workspace: f.Caller.Workspace, Scopes: scopes}
+}
+
+func (f *Fixture) In(d time.Duration) time.Time { return f.Clock.Now().Add(d) }
+
+func (f *Fixture) MustCreate(in link.Input) *link.Link {
+	f.T.Helper()
+	return f.MustCreateAll(in)[0]
+}
+
+func (f *Fixture) MustCreateAll(inputs ...link.Input) []*link.Link {
+	f.T.Helper()
+	results, err := f.CreateMany(f.Ctx, f.Caller, inputs, "")
+	require.NoError(f.T, err)
+	links := make([]*link.Link, len(results))
+	for i, result := range results {
+		require.NoError(f.T, result.Err)
+		links[i] = result.Link
+	}
+	return links
+}
+
+func (f *Fixture) MustUpdate(id link.ID, edit link.Edit) *link.Link {
+	f.T.Helper()
+	link, err := f.Update(f.Ctx, f.Caller, id, edit)
+	require.NoError(f.T, err)
+	return link
+}
+
+func (f *Fixture) MustErase(id link.ID) {
+	f.T.Helper()
+	refusals, err := f.Erase(f.Ctx, f.Caller, []link.ID{id})
+	require.NoError(f.T, err)
+	require.NoError(f.T, refusals[0])
+}
+
+func (f *Fixture) MustGet(id link.ID) *link.Link {
+	f.T.Helper()
+	link, err := f.Get(f.Ctx, f.Caller, id)
+	require.NoError(f.T, err)
+	return link
+}
+
+func (f *Fixture) Status(id link.ID) link.Status {
+	f.T.Helper()
+	targets, err := f.Targets(f.Ctx, []link.ID{id})
+	require.NoError(f.T, err)
+	require.Contains(f.T, targets, id)
+	return targets[id].Status(f.Clock.Now())
+}
+
+// Visit is a visit by somebody who has seen the link as it is now.
+func (f *Fixture) Visit(id link.ID) (link.Target, bool, error) {
+	for {
+		seen, err := f.Targets(f.Ctx, []link.ID{id})
+		if err != nil {
+			return link.Target{}, false, err
+		}
+		target, admitted, err := f.Spend(f.Ctx, id, seen[id].Revision)
+		if err != nil || admitted || target.Revision == seen[id].Revision {
+			return target, admitted, err
+		}
+	}
+}
+
+func (f *Fixture) Raw(id link.ID) (doc bson.M) {
+	f.T.Helper()
+	require.NoError(f.T, f.Collection.FindOne(f.Ctx, bson.M{"_id": id}).Decode(&doc))
+	return doc
+}
+
+func (f *Fixture) Total() int {
+	f.T.Helper()
+	n, _, err := f.Count(f.Ctx, f.Caller, search.Filter{})
+	require.NoError(f.T, err)
+	return int(n)
+}
+
+// faults returns each fault of err as "CODE field".
+func faults(err error) []string {
+	var all []string
+	for _, e := range fault.All(err) {
+		all = append(all, strings.TrimSpace(string(e.Code)+" "+e.Field))
+	}
+	return all
+}
+
+func Refused(t *testing.T, err error, want ...string) {
+	t.Helper()
+	require.Equal(t, want, faults(err), "the error was: %v", err)
+}
+
+func Simultaneously(n int, do func(i int)) {
+	var all sync.WaitGroup
+	for i := range n {
+		all.Go(func() { do(i) })
+	}
+	all.Wait()
+}
+
+func IDsOf(links []*link.Link) []link.ID {
+	ids := make([]link.ID, len(links))
+	for i, link := range links {
+		ids[i] = link.ID
+	}
+	return ids
+}
+
+// ShortURL settles which of the two methods of that name is meant.
+func (l *Links) ShortURL(host, code string) string { return l.Store.ShortURL(host, code) }

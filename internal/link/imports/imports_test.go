@@ -1,0 +1,44 @@
+package imports_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/dev/linktest"
+	"hopline/internal/dev/testenv"
+	"hopline/internal/link"
+	"hopline/internal/link/imports"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func TestTheLastRowOfAnImportDecidesALinksDestination(t *testing.T) {
+	f := linktest.NewSite(t).Server(t)
+	land := func(run int64, arrivals ...imports.Row) {
+		importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.ImportOptions{Run: run << 40, Update: true})
+		require.NoError(t, err)
+		batch, err := importer.Check(f.Ctx, arrivals)
+		require.NoError(t, err)
+		_, err = importer.Write(f.Ctx, batch)
+		require.NoError(t, err)
+	}
+	row := func(n int, path string, codes ...string) imports.Row {
+		return imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + path}}, Number: n, Codes: codes}
+	}
+	first, second := row(1, "/first", "twice"), row(2, "/second", "twice")
+
+	land(2, first, second)
+	landed := f.MustGet(link.Key("", "twice"))
+	require.Equal(t, second.URL, landed.URL)
+	land(2, first, second)
+	land(2, first)
+	assert.Equal(t, landed, f.MustGet(landed.ID), "a batch that is repeated, even after a later one")
+
+	land(1, first)
+	assert.Equal(t, first.URL, f.MustGet(landed.ID).URL, "another import")
+
+	land(3, row(1, "/other", "other", "shared"), row(2, "/waits", "twice", "shared"), row(3, "/last", "twice"))
+	assert.Equal(t, linktest.Page+"/last", f.MustGet(landed.ID).URL, "a row that waits for a further code is not overtaken")
+}

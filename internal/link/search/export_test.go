@@ -1,0 +1,5 @@
+package search
+
+const FewMatches, SortInMemory = fewMatches, sortInMemory
+
+var CursorOfOldest = position{Order: Oldest}.cursor()

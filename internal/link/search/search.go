@@ -1,0 +1,164 @@
+// Package search lists, filters, orders and counts a workspace's links, and authorises every call.
+// Each query is answered from an index, so the time for a page hardly grows with the workspace.
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/auth"
+	"hopline/internal/link"
+	"hopline/internal/link/store"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
+)
+
+// Searcher lists links. It is safe for concurrent use.
+type Searcher struct{ store *store.Store }
+
+// New does no I/O.
+func New(links *store.Store) *Searcher { return &Searcher{store: links} }
+
+// Query asks for one page of a workspace's links.
+type Query struct {
+	Filter Filter
+	// Order is [Newest] when empty.
+	Order Order
+	First int
+	// After is the cursor of an earlier page in the same order, or empty.
+	After string
+}
+
+// List returns a page of the caller's links. A bad size, cursor or filter is a BAD_REQUEST.
+func (s *Searcher) List(ctx context.Context, caller auth.Caller, query Query) (paging.Page[*link.Link], error) {
+	query.Order = cmp.Or(query.Order, Newest)
+	if err := query.check(caller); err != nil {
+		return paging.Page[*link.Link]{}, err
+	}
+	return s.page(ctx, caller.Workspace, query, admission.KeepStored)
+}
+
+// Each hands visit all of the caller's links that match, oldest first, up to [MaxBulk] at a time, and fewer if they are large.
+func (s *Searcher) Each(ctx context.Context, caller auth.Caller, filter Filter, visit func([]*link.Link) error) error {
+	if err := filter.check(caller); err != nil {
+		return err
+	}
+	query := Query{Filter: filter, Order: Oldest, First: link.MaxBulk}
+	for {
+		var meter store.PageBudget
+		page, err := s.page(ctx, caller.Workspace, query, meter.Hold)
+		if errors.Is(err, store.ErrPageFull) && query.First > 1 {
+			query.First = max(query.First/4, 1)
+			continue
+		}
+		if err != nil || len(page.Items) == 0 {
+			return err
+		}
+		if err := visit(page.Items); err != nil || !page.More {
+			return err
+		}
+		query.After = page.Cursors[len(page.Cursors)-1]
+		if meter.Bytes < store.PageBytes/4 {
+			query.First = min(2*query.First, link.MaxBulk)
+		}
+	}
+}
+
+func (s *Searcher) page(ctx context.Context, workspace auth.WorkspaceID, query Query, hold store.MemoryCounter) (paging.Page[*link.Link], error) {
+	after, err := query.Order.parseCursor(query.After)
+	if err != nil {
+		return paging.Page[*link.Link]{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	defer cancel()
+	sources, err := s.subqueries(ctx, workspace, query.Filter)
+	if err != nil {
+		return paging.Page[*link.Link]{}, err
+	}
+
+	var page paging.Page[*link.Link]
+	// A link that is swept or clicked between two queries comes up in both.
+	seen := map[link.ID]bool{}
+	for _, part := range query.Order.ranges(after, query.Filter.clicked()) {
+		docs, err := s.read(ctx, sources, part, query.First+1, hold)
+		if err != nil {
+			return paging.Page[*link.Link]{}, err
+		}
+		slices.SortFunc(docs, query.Order.compare)
+		for _, d := range docs {
+			if seen[d.ID] {
+				continue
+			}
+			if page.More = len(page.Items) == query.First; page.More {
+				return page, nil
+			}
+			seen[d.ID] = true
+			page.Items, page.Cursors = append(page.Items, d.Link(s.store.Home)), append(page.Cursors, query.Order.position(d).cursor())
+		}
+	}
+	return page, nil
+}
+
+func (q Query) check(caller auth.Caller) error {
+	if err := q.Filter.check(caller); err != nil {
+		return err
+	}
+	if err := (paging.Request{First: q.First}).CheckSize(); err != nil {
+		return err
+	}
+	switch q.Order {
+	case Newest, Oldest:
+		return nil
+	case MostClicked:
+		return caller.Require(auth.ReadStats)
+	default:
+		return link.BadRequest("orderBy", "%q is not an order. Use NEWEST, OLDEST or MOST_CLICKED.", q.Order)
+	}
+}
+
+// read returns the first links of the stretch from each source.
+func (s *Searcher) read(ctx context.Context, sources []subquery, part indexRange, limit int, hold store.MemoryCounter) ([]*store.Document, error) {
+	var all []*store.Document
+	for _, src := range sources {
+		opts := options.Find().SetHint(src.indexFor(part)).SetSort(part.sort).SetLimit(int64(limit)).SetProjection(store.WithoutIndexFields)
+		err := store.EachDocument(ctx, s.store.Collection, src.and(part.condition), opts, func(d *store.Document) error {
+			all = append(all, d)
+			return hold(ctx, d.Size)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// Count returns how many of the caller's links match. Past [MaxCount] it stops, and exact is false.
+func (s *Searcher) Count(ctx context.Context, caller auth.Caller, filter Filter) (count int64, exact bool, err error) {
+	if err := filter.check(caller); err != nil {
+		return 0, false, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	defer cancel()
+	sources, err := s.subqueries(ctx, caller.Workspace, filter)
+	if err != nil {
+		return 0, false, err
+	}
+	for _, src := range sources {
+		n, err := s.store.Collection.CountDocuments(ctx, src.and(bson.M{"clicked": bson.M{"$in": filter.clicked()}}),
+			options.Count().SetHint(cmp.Or(src.index, store.ByAge)).SetLimit(link.MaxCount+1-count))
+		if err != nil {
+			return 0, false, fmt.Errorf("count links: %w", err)
+		}
+		if count += n; count > link.MaxCount {
+			return link.MaxCount, false, nil
+		}
+	}
+	return count, true, nil
+}

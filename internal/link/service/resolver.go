@@ -1,0 +1,65 @@
+package service
+
+import (
+	"context"
+	"errors"
+
+	"hopline/internal/auth"
+	"hopline/internal/link"
+	"hopline/internal/link/utm"
+)
+
+// resolver does the slow part of checking input, which [Store.apply] must not repeat with every
+// try: it hashes passwords and looks up templates. It serves one call, and does each thing once.
+type resolver struct {
+	*Service
+	workspace auth.WorkspaceID
+	callPasswords
+	// templates is nil until one is asked for.
+	templates *utm.Set
+}
+
+// resolved returns the edit ready for [Store.apply], with its password hashed and its template filled in.
+// Sealing it again costs nothing.
+func (s *Service) resolved(ctx context.Context, caller auth.Caller, edit link.Edit) (link.Edit, error) {
+	if err := caller.Require(auth.ChangeLinks); err != nil {
+		return edit, err
+	}
+	r := resolver{Service: s, workspace: caller.Workspace}
+	refusal, err := r.resolve(ctx, &edit)
+	return edit, errors.Join(refusal, err)
+}
+
+// resolve tells what is wrong with the input apart from a failure, which ends the whole call.
+func (r *resolver) resolve(ctx context.Context, edit *link.Edit) (refusal, err error) {
+	if password := edit.Password.Value; password != nil {
+		hash, err := r.hash(ctx, *password)
+		if link.IsFailure(err) {
+			return nil, err
+		}
+		refusal = err
+		edit.Give("password", hash)
+	} else if edit.Password.Present {
+		edit.Give("password", nil)
+	}
+	edit.Password = link.Optional[string]{}
+	if err = r.fillTemplate(ctx, edit); link.IsFailure(err) {
+		return nil, err
+	}
+	return errors.Join(refusal, err), nil
+}
+
+// fillTemplate turns the template that an edit names into UTM fields.
+func (r *resolver) fillTemplate(ctx context.Context, edit *link.Edit) (err error) {
+	name := edit.UTMTemplate.Value
+	if edit.UTMTemplate = (link.Optional[string]{}); name == nil {
+		return nil
+	}
+	if r.templates == nil {
+		if r.templates, err = utm.Read(ctx, r.store, r.workspace); err != nil {
+			return err
+		}
+	}
+	edit.UTM, err = r.templates.Fill(edit.UTM, *name)
+	return err
+}

@@ -1,0 +1,51 @@
+package service
+
+import (
+	"context"
+
+	"hopline/internal/link"
+	"hopline/internal/link/store"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/mongodb"
+)
+
+// editAll is [Store.act] for a call that answers with the links.
+func (s *Service) editAll(ctx context.Context, ids []link.ID, how store.RewriteOptions) ([]link.Result, error) {
+	how.Hold = admission.KeepStored
+	return s.rewriteEach(ctx, ids, how)
+}
+
+// removeAll is [Store.act] for deleting and erasing, which answer with each id's refusal, or nil.
+func (s *Service) removeAll(ctx context.Context, ids []link.ID, how store.RewriteOptions) ([]error, error) {
+	results, err := s.rewriteEach(ctx, ids, how)
+	if err != nil {
+		return nil, err
+	}
+	refusals := make([]error, len(results))
+	for i, result := range results {
+		refusals[i] = result.Err
+	}
+	return refusals, nil
+}
+
+// rewriteEach is [Store.rewrite] for a caller who waits. It gives one result for each id, in order,
+// and changes each link once, however often its id is given.
+func (s *Service) rewriteEach(ctx context.Context, ids []link.ID, how store.RewriteOptions) ([]link.Result, error) {
+	how.Timeout = mongodb.Patience
+	outcomes, err := s.store.Rewrite(ctx, ids, how)
+	if err != nil {
+		return nil, store.OverQuotaOn("ids", err)
+	}
+	results := make([]link.Result, len(ids))
+	for i, id := range ids {
+		switch done, found := outcomes[id]; {
+		case found:
+			results[i] = link.Result{Link: s.shownTo(how.Caller, done.Doc), Err: done.Err}
+		case how.Trashed:
+			results[i].Err = link.NotInTrash("id")
+		default:
+			results[i].Err = link.NotFound("id")
+		}
+	}
+	return results, nil
+}

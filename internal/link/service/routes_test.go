@@ -1,0 +1,251 @@
+package service_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/internal/auth"
+	"hopline/internal/auth/password"
+	"hopline/internal/dev/linktest"
+	"hopline/internal/link"
+	"hopline/internal/link/routing"
+	"hopline/internal/link/screening"
+	"hopline/internal/link/service"
+	"hopline/internal/link/utm"
+)
+
+func inBritain(url string) []routing.Rule {
+	return []routing.Rule{{Countries: []string{"GB"}, URL: url}}
+}
+
+func targetOf(f *linktest.Fixture, id link.ID) link.Target {
+	f.T.Helper()
+	targets, err := f.Targets(f.Ctx, []link.ID{id})
+	require.NoError(f.T, err)
+	require.Contains(f.T, targets, id)
+	return targets[id]
+}
+
+func TestCampaigns(t *testing.T) {
+	s := linktest.NewSite(t)
+
+	s.Run("a visit gets all that was given", func(t *testing.T, f *linktest.Fixture) {
+		l := f.MustCreate(link.Input{
+			Settings: link.Settings{
+				URL:       linktest.Page,
+				MaxClicks: 5,
+				Extras: link.Extras{
+					Routes: routing.Routes{
+						Variants:     linktest.Split(),
+						ForwardQuery: true,
+						UTM:          routing.UTM{Source: " $url "},
+						Rules:        []routing.Rule{{Countries: []string{"uk"}, Until: f.In(time.Hour), URL: "uk.example.com"}},
+						DeepLinks:    routing.DeepLinks{IOS: "shop://item/7"},
+					},
+					Card: link.Card{Title: "<b>Sale</b>", ImageURL: "https://example.com/a.png"},
+				},
+			},
+		})
+		assert.Equal(t, []routing.Rule{{Countries: []string{"GB"}, Until: f.In(time.Hour), URL: "https://uk.example.com"}}, l.Routes.Rules)
+		assert.Equal(t, "<b>Sale</b>", l.Card.Title)
+		edited := f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Title: "Other"}})
+		assert.Equal(t, "$url", edited.Routes.UTM.Source)
+		assert.Equal(t, &l.Extras, targetOf(f, l.ID).Extras)
+		spent, _, err := f.Visit(l.ID)
+		require.NoError(t, err)
+		assert.Equal(t, &l.Extras, spent.Extras)
+	})
+
+	s.Run("a link is plain again once all is cleared", func(t *testing.T, f *linktest.Fixture) {
+		assert.NotContains(t, f.Raw(f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Rules: []routing.Rule{}}}}}).ID), "campaign")
+		l := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Variants: linktest.Split()}, Card: link.Card{Title: "Sale"}}}})
+		assert.Len(t, f.MustUpdate(l.ID, link.Edit{Blanks: link.Null("card")}).Routes.Variants, 2)
+		assert.Zero(t, f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Variants: []routing.Variant{}}}}}).Extras)
+		assert.NotContains(t, f.Raw(l.ID), "campaign")
+	})
+
+	s.Run("every address gets the checks of a destination", func(t *testing.T, f *linktest.Fixture) {
+		for url, code := range map[string]string{
+			"https://listed.example/": "URL_BLOCKED", "https://hop.example/s/loop": "INVALID_URL", "javascript:alert(1)": "INVALID_URL",
+		} {
+			for field, in := range map[string]link.Input{
+				"rules.0.url":        {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Rules: inBritain(url)}}}},
+				"variants.2.url":     {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Variants: append(linktest.Split(), routing.Variant{URL: url, Weight: 1})}}}},
+				"deepLinks.android":  {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{DeepLinks: routing.DeepLinks{Android: url}}}}},
+				"deepLinks.fallback": {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{DeepLinks: routing.DeepLinks{IOS: "shop://a", Fallback: url}}}}},
+				"card.imageUrl":      {Settings: link.Settings{Extras: link.Extras{Card: link.Card{ImageURL: url}}}},
+			} {
+				in.URL = linktest.Page
+				_, err := f.Create(f.Ctx, f.Caller, in, "")
+				linktest.Refused(t, err, code+" "+field)
+			}
+		}
+		assert.Zero(t, f.Total())
+	})
+
+	s.Run("a takedown finds a rule's host, and freezes the rule", func(t *testing.T, f *linktest.Fixture) {
+		l := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Rules: inBritain("https://www.hidden.example/"), DeepLinks: routing.DeepLinks{IOS: "shop://a"}}}}})
+		assert.Len(t, l.Destinations(), 2)
+		n, err := f.Block(f.Ctx, screening.Selection{Host: "hidden.example"}, link.Block{Source: link.SourceAdmin})
+		require.NoError(t, err)
+		assert.Equal(t, 1, n)
+		_, err = f.Update(f.Ctx, f.Caller, l.ID, link.Edit{Blanks: link.Null("rules")})
+		linktest.Refused(t, err, "URL_BLOCKED rules")
+		_, err = f.Update(f.Ctx, f.Caller, l.ID, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{DeepLinks: routing.DeepLinks{IOS: "shop://b"}}}}})
+		linktest.Refused(t, err, "URL_BLOCKED deepLinks")
+		assert.True(t, f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Disabled: true, Extras: link.Extras{Routes: routing.Routes{Rules: l.Routes.Rules}}}}).Disabled)
+	})
+
+	s.Run("a new rule has the link screened again", func(t *testing.T, f *linktest.Fixture) {
+		l := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}})
+		assert.Greater(t, f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Rules: inBritain("https://a.example/")}}}}).ScreenedAt, l.ScreenedAt)
+	})
+
+	s.Run("other rules are other input", func(t *testing.T, f *linktest.Fixture) {
+		in := link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Rules: inBritain("https://a.example/")}}}, ReuseExisting: true}
+		first, err := f.Create(f.Ctx, f.Caller, in, "key")
+		require.NoError(t, err)
+		assert.Equal(t, first.Link.ID, f.MustCreate(in).ID)
+		in.Rules = inBritain("https://b.example/")
+		assert.NotEqual(t, first.Link.ID, f.MustCreate(in).ID)
+		_, err = f.Create(f.Ctx, f.Caller, in, "key")
+		linktest.Refused(t, err, "IDEMPOTENCY_CONFLICT idempotencyKey")
+	})
+
+	s.Run("promoting ends the split", func(t *testing.T, f *linktest.Fixture) {
+		l := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Variants: linktest.Split()}}}})
+		_, err := f.Promote(f.Ctx, linktest.NewCaller(), l.ID, "b")
+		linktest.Refused(t, err, "NOT_FOUND id")
+		promoted, err := f.Promote(f.Ctx, f.Caller, l.ID, "b")
+		require.NoError(t, err)
+		assert.Equal(t, "https://b.example/", promoted.URL)
+		assert.Zero(t, promoted.Extras)
+		_, err = f.Promote(f.Ctx, f.Caller, l.ID, "b")
+		linktest.Refused(t, err, "NOT_FOUND variantId")
+	})
+
+	s.Run("an explanation follows rules and status, and spends nothing", func(t *testing.T, f *linktest.Fixture) {
+		l := f.MustCreate(link.Input{
+			Settings: link.Settings{
+				URL:         linktest.Page,
+				MaxClicks:   1,
+				ExpiresAt:   f.In(time.Hour),
+				FallbackURL: "https://b.example/",
+				Extras:      link.Extras{Routes: routing.Routes{Rules: inBritain("https://a.example/")}},
+			},
+		})
+		for want, visitor := range map[string]routing.Visitor{
+			"https://a.example/": {Country: "GB"}, linktest.Page: {Country: "FR"}, "https://b.example/": {Country: "GB", Time: f.In(time.Hour)},
+		} {
+			e, err := f.Explain(f.Ctx, f.Caller, l.ID, visitor)
+			require.NoError(t, err)
+			assert.Equal(t, want, e.URL)
+			assert.NotEmpty(t, e.Why)
+		}
+		assert.Equal(t, link.Active, f.Status(l.ID))
+		f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Disabled: true}, Blanks: link.Null("fallbackUrl")})
+		e, err := f.Explain(f.Ctx, f.Caller, l.ID, routing.Visitor{})
+		require.NoError(t, err)
+		assert.Equal(t, service.Explanation{Status: link.Disabled, Why: "The link is disabled, so the visitor is sent nowhere."}, e)
+		_, err = f.Explain(f.Ctx, linktest.NewCaller(), l.ID, routing.Visitor{})
+		linktest.Refused(t, err, "NOT_FOUND id")
+	})
+
+	s.Run("a password is stored as a hash, once for a call", func(t *testing.T, f *linktest.Fixture) {
+		f.Passwords = password.New(password.Cheap)
+		in := link.Input{Settings: link.Settings{URL: linktest.Page}, Password: new("open sesame")}
+		links := f.MustCreateAll(in, in)
+		id, hash := links[0].ID, targetOf(f, links[0].ID).Extras.PasswordHash
+		assert.Equal(t, hash, links[1].Extras.PasswordHash)
+		matches, err := f.Passwords.Matches(f.Ctx, "open sesame", hash)
+		require.NoError(t, err)
+		assert.True(t, matches)
+		assert.NotContains(t, fmt.Sprint(f.Raw(id)), "sesame")
+		shown, err := json.Marshal(links[0])
+		require.NoError(t, err)
+		assert.NotContains(t, string(shown), "argon2")
+
+		assert.True(t, f.MustUpdate(id, link.Edit{Settings: link.Settings{Extras: link.Extras{Card: link.Card{Title: "Sale"}}}}).Protected())
+		assert.NotEqual(t, hash, f.MustUpdate(id, link.Edit{Password: link.Set("other")}).Extras.PasswordHash)
+		_, err = f.Update(f.Ctx, f.Caller, id, link.Edit{Password: link.Set("")})
+		linktest.Refused(t, err, "INVALID password")
+		assert.False(t, f.MustUpdate(id, link.Edit{Password: link.Optional[string]{Present: true}}).Protected())
+	})
+
+	s.Run("a retry must bring the same password", func(t *testing.T, f *linktest.Fixture) {
+		f.Passwords = password.New(password.Cheap)
+		in := link.Input{Settings: link.Settings{URL: linktest.Page}, Password: new("one")}
+		first, err := f.Create(f.Ctx, f.Caller, in, "key")
+		require.NoError(t, err)
+		again, err := f.Create(f.Ctx, f.Caller, in, "key")
+		require.NoError(t, err)
+		assert.Equal(t, first.Link.ID, again.Link.ID)
+		for _, in.Password = range []*string{new("two"), nil} {
+			_, err = f.Create(f.Ctx, f.Caller, in, "key")
+			linktest.Refused(t, err, "IDEMPOTENCY_CONFLICT idempotencyKey")
+		}
+	})
+
+	s.Run("a call sets only so many passwords", func(t *testing.T, f *linktest.Fixture) {
+		f.Passwords = password.New(password.Cheap)
+		var inputs []link.Input
+		for i := range service.MaxPasswords + 1 {
+			inputs = append(inputs, link.Input{Settings: link.Settings{URL: linktest.Page}, Password: new(fmt.Sprint(i))})
+		}
+		results, err := f.CreateMany(f.Ctx, f.Caller, inputs, "")
+		require.NoError(t, err)
+		linktest.Refused(t, results[service.MaxPasswords].Err, "LIMIT_EXCEEDED password")
+		assert.Equal(t, service.MaxPasswords, f.Total())
+	})
+
+	s.Run("a template fills what is left empty, in its workspace only", func(t *testing.T, f *linktest.Fixture) {
+		saved, err := f.SaveUTMTemplate(f.Ctx, f.Caller, utm.Template{" mail ", routing.UTM{Source: "news", Medium: "email"}})
+		require.NoError(t, err)
+		assert.Equal(t, "mail", saved.Name)
+		in := link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{UTM: routing.UTM{Source: "own"}}}}, UTMTemplate: new("mail")}
+		l := f.MustCreate(in)
+		assert.Equal(t, routing.UTM{Source: "own", Medium: "email"}, l.Routes.UTM)
+		assert.Equal(t, saved.UTM, f.MustUpdate(l.ID, link.Edit{UTMTemplate: link.Set("mail")}).Routes.UTM)
+		_, err = f.Create(f.Ctx, linktest.NewCaller(), in, "")
+		linktest.Refused(t, err, "NOT_FOUND utmTemplate")
+
+		linktest.Refused(t, f.DeleteUTMTemplate(f.Ctx, f.With(auth.ReadLinks), "mail"), "FORBIDDEN")
+		require.NoError(t, f.DeleteUTMTemplate(f.Ctx, f.Caller, "mail"))
+		linktest.Refused(t, f.DeleteUTMTemplate(f.Ctx, f.Caller, "mail"), "NOT_FOUND name")
+		assert.Equal(t, saved.UTM, f.MustGet(l.ID).Routes.UTM)
+		_, err = f.SaveUTMTemplate(f.Ctx, f.Caller, utm.Template{})
+		linktest.Refused(t, err, "INVALID name", "INVALID utm")
+	})
+
+	s.Run("templates saved at once are all kept", func(t *testing.T, f *linktest.Fixture) {
+		linktest.Simultaneously(4, func(i int) {
+			_, err := f.SaveUTMTemplate(f.Ctx, f.Caller, utm.Template{fmt.Sprint(i), routing.UTM{Term: "a"}})
+			assert.NoError(t, err)
+		})
+		templates, err := f.UTMTemplates(f.Ctx, f.Caller)
+		require.NoError(t, err)
+		assert.Len(t, templates, 4)
+	})
+
+	s.Run("a fetched title yields to the owner", func(t *testing.T, f *linktest.Fixture) {
+		in := link.Input{Settings: link.Settings{URL: linktest.Page}, FetchTitle: true}
+		links := f.MustCreateAll(in, in, in, link.Input{Settings: link.Settings{URL: linktest.Page, Title: "Given"}, FetchTitle: true})
+		waiting, err := f.AwaitingTitle(f.Ctx, 10)
+		require.NoError(t, err)
+		assert.ElementsMatch(t, linktest.IDsOf(links[:3]), linktest.IDsOf(waiting))
+		f.MustUpdate(links[1].ID, link.Edit{Settings: link.Settings{Title: "Written"}})
+		f.MustUpdate(links[2].ID, link.Edit{Settings: link.Settings{URL: "https://a.example/"}})
+		for i, want := range []string{"A page " + strings.Repeat("é", link.MaxTitle-7), "Written", "", "Given"} {
+			require.NoError(t, f.SetFetchedTitle(f.Ctx, links[i].ID, linktest.Page, " A\n\x00page\xff "+strings.Repeat("é", link.MaxTitle)))
+			l := f.MustGet(links[i].ID)
+			assert.Equal(t, want, l.Title)
+			assert.Equal(t, want == "", l.FetchingTitle)
+		}
+	})
+}

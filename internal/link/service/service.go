@@ -1,0 +1,28 @@
+// Package service creates, edits, deletes and reads links for a caller, and authorises every call.
+// It is all that the APIs are given of links.
+//
+// Refusals are [fault.Error] values that name the API's field, joined when there are several, and a refused
+// call stores nothing. With MongoDB down, a call fails within 5 seconds, with an error that
+// [mongodb.Unreachable] recognises. With Redis down, everything works, and each process counts quotas by itself.
+package service
+
+import (
+	"hopline/internal/link/search"
+	"hopline/internal/link/store"
+	"hopline/internal/link/tag"
+	"hopline/internal/link/utm"
+)
+
+// Service acts on links for a caller. It also has the methods that list links, change tags and keep UTM templates.
+// It is safe for concurrent use.
+type Service struct {
+	*search.Searcher
+	*tag.Manager
+	*utm.Templates
+	store *store.Store
+}
+
+// New does no I/O.
+func New(links *store.Store) *Service {
+	return &Service{Searcher: search.New(links), Manager: tag.New(links), Templates: utm.New(links), store: links}
+}

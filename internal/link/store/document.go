@@ -1,0 +1,210 @@
+package store
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/link"
+	"hopline/internal/link/outbox"
+	"hopline/internal/link/shortcode"
+)
+
+// Document is a link, live or in the trash, a tombstone or a pointer as it is stored. What is not set is left out.
+type Document struct {
+	ID link.ID `bson:"_id"`
+	// PointsTo is all that the pointer of a further code holds.
+	PointsTo  link.ID          `bson:"link,omitempty"`
+	Workspace auth.WorkspaceID `bson:"workspace,omitempty"`
+	// Codes has the current code first. It is empty while the one in ID is the only one.
+	Codes []string `bson:"codes,omitempty"`
+	// NotSecret marks a code in ID that looks like a SECRET one, but is an alias.
+	NotSecret bool          `bson:"notSecret,omitempty"`
+	Settings  link.Settings `bson:",inline"`
+	// ScreenedAt is when a server set the destinations, and held them against its block lists.
+	ScreenedAt Stamp `bson:"screenedAt,omitempty"`
+	// ScreenedWith stands for those lists.
+	ScreenedWith int64 `bson:"screenedWith,omitempty"`
+
+	link.State `bson:",inline"`
+	// Deleted marks a link in the trash, which has DeletedAt, or a tombstone, which does not.
+	Deleted   bool       `bson:"deleted,omitempty"`
+	DeletedAt time.Time  `bson:"deletedAt,omitempty"`
+	DeletedBy link.Actor `bson:"deletedBy,omitempty"`
+	// HasClicks marks a tombstone whose clicks are still stored.
+	HasClicks bool `bson:"erase,omitempty"`
+
+	// Routed is never stored. A read that leaves out the routing plan sets it if there is one.
+	Routed bool `bson:"routed,omitempty"`
+
+	// TitleAskedAt is set while the worker has still to fetch the page's title.
+	TitleAskedAt time.Time `bson:"titleAskedAt,omitempty"`
+
+	Revision  int64      `bson:"revision,omitempty"`
+	CreatedAt Stamp      `bson:"createdAt,omitempty"`
+	CreatedBy link.Actor `bson:"createdBy,omitempty"`
+	UpdatedAt time.Time  `bson:"updatedAt,omitempty"`
+	// Nonce lets a retried create know its own link.
+	Nonce int64 `bson:"nonce,omitempty"`
+	// Fingerprint stands for the input that the link was made from, while that still describes it.
+	Fingerprint []byte `bson:"fingerprint,omitempty"`
+
+	ImportedClicks int64 `bson:"importedClicks,omitempty"`
+	// ImportedBy marks the run and row of the import that made the link, or, negated, that last changed it.
+	ImportedBy int64 `bson:"importedBy,omitempty"`
+
+	// These serve the indexes, and follow from the fields above: see derive.
+	Facets []string    `bson:"facets,omitempty"`
+	Words  []string    `bson:"words,omitempty"`
+	Hosts  []string    `bson:"hosts,omitempty"`
+	Status link.Status `bson:"state,omitempty"`
+	DueAt  time.Time   `bson:"dueAt,omitempty"`
+	// SharedWords are those for which Words has the key of a [wordSet].
+	SharedWords []string `bson:"sharedWords,omitempty"`
+
+	// These change without a new revision, so replacement takes them from the stored link.
+	Clicked bool  `bson:"clicked"`
+	People  int64 `bson:"people,omitempty"`
+	Spent   int   `bson:"spent,omitempty"`
+	// Tickets name the latest spent clicks, so that one can be refunded.
+	Tickets []int64 `bson:"tickets,omitempty"`
+	// Outbox has the events that are not yet relayed. Most reads leave those out.
+	Outbox outbox.Box[Entry] `bson:",inline"`
+
+	// The rest is never stored.
+
+	// Size is the bytes that were read of it.
+	Size int `bson:"-"`
+	// Quiet marks the change that is about to be stored as an import's.
+	Quiet bool `bson:"-"`
+	// SpentSet marks a change that sets Spent, and Refunded is the ticket of a click that a change gives back.
+	SpentSet  bool  `bson:"-"`
+	Refunded  int64 `bson:"-"`
+	changedBy link.Actor
+	// erasure is what the audit log is to say of a change that erases the link.
+	erasure map[string]string
+}
+
+// Facets let one index serve every listing: a link is in it once for each.
+const (
+	EveryLink   = "*"
+	BrokenFacet = "b"
+	// TrashFacet is the only one of a link in the trash.
+	TrashFacet = "-"
+)
+
+func TagFacet(tag string) string     { return "t" + tag }
+func DomainFacet(host string) string { return "d" + host }
+func ExternalFacet(id string) string { return "x" + id }
+
+func (d *Document) AllCodes() []string {
+	if len(d.Codes) == 0 {
+		return []string{d.ID.Code()}
+	}
+	return d.Codes
+}
+
+func (d *Document) Keys() []link.ID {
+	keys := make([]link.ID, 0, len(d.Codes))
+	for _, code := range d.AllCodes() {
+		keys = append(keys, d.ID.Sibling(code))
+	}
+	return keys
+}
+
+// LiveIn reports whether d is a link of that workspace that is not deleted.
+func (d *Document) LiveIn(workspace auth.WorkspaceID) bool {
+	return d != nil && d.PointsTo == "" && !d.Deleted && d.Workspace == workspace
+}
+
+func (d *Document) Target() link.Target {
+	return (&link.Link{ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Settings: d.Settings, State: d.State, Deleted: d.Deleted}).Target()
+}
+
+// TargetForVisit is the target that a visit may know: nothing more of a link in the trash than of a tombstone.
+func (d *Document) TargetForVisit() link.Target {
+	if d.Deleted {
+		return (&Document{ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Deleted: true}).Target()
+	}
+	return d.Target()
+}
+
+func (d *Document) Link(home Home) *link.Link {
+	codes := d.AllCodes()
+	l := &link.Link{
+		ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Settings: d.Settings, State: d.State, Deleted: d.Deleted,
+		Code: codes[0], Codes: codes, Domain: cmp.Or(d.ID.Host(), home.Base.Host), ShortURL: home.ShortURL(d.ID.Host(), codes[0]),
+		CreatedAt: d.CreatedAt.Time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.Time()),
+		ScreenedAt: link.Position(d.ScreenedAt), FetchingTitle: !d.TitleAskedAt.IsZero(), ImportedClicks: d.ImportedClicks, Spent: d.Spent,
+		SecretCode: d.hasSecretCode(), DomainRemoved: home.hasLost(d.Workspace, d.ID.Host()), Routed: d.Routed || !d.Settings.Routes.IsZero(),
+	}
+	l.Redirect, l.Tags, l.Blocks = cmp.Or(l.Redirect, http.StatusFound), append([]string{}, l.Tags...), append([]link.Block(nil), l.Blocks...)
+	return l
+}
+
+// hasSecretCode goes by the shape of the codes, which is all that an imported link shows of their style.
+func (d *Document) hasSecretCode() bool {
+	return slices.ContainsFunc(d.AllCodes(), func(code string) bool {
+		return shortcode.LooksSecret(code) && (!d.NotSecret || code != d.ID.Code())
+	})
+}
+
+// Rename makes code the current one, and keeps the others.
+func (d *Document) Rename(code string) {
+	others := slices.DeleteFunc(slices.Clone(d.AllCodes()), func(c string) bool { return c == code })
+	d.Codes = append([]string{code}, others...)
+}
+
+// Derive brings the fields that follow from the others up to date.
+func (d *Document) Derive(now time.Time) {
+	d.UsedUp = d.Settings.MaxClicks > 0 && d.Spent >= d.Settings.MaxClicks
+	d.Blocks = slices.DeleteFunc(d.Blocks, func(b link.Block) bool { return b.Lapsed(now) })
+	d.Hosts, d.Status = hostKeys(&d.Settings), d.Target().Status(now)
+	if d.Deleted {
+		// No listing or search finds a link in the trash, but a block still does. It is due when it is to be erased.
+		d.Facets, d.Words, d.SharedWords = []string{TrashFacet}, nil, nil
+		return
+	}
+
+	d.Facets = []string{EveryLink}
+	for _, tag := range d.Settings.Tags {
+		d.Facets = append(d.Facets, TagFacet(tag))
+	}
+	if d.Settings.ExternalID != "" {
+		d.Facets = append(d.Facets, ExternalFacet(d.Settings.ExternalID))
+	}
+	if host := d.ID.Host(); host != "" {
+		d.Facets = append(d.Facets, DomainFacet(host))
+	}
+	if d.Broken {
+		d.Facets = append(d.Facets, BrokenFacet)
+	}
+	d.Words, d.SharedWords = indexWords(d.AllCodes(), d.Settings.Title, d.Settings.URL), nil
+
+	switch d.Status {
+	case link.Scheduled:
+		d.DueAt = d.Settings.StartsAt
+	case link.Active, link.UsedUp:
+		d.DueAt = d.Settings.ExpiresAt
+	default:
+		d.DueAt = time.Time{}
+	}
+	// A blocked link is due when the first of its blocks lapses.
+	for _, b := range d.Blocks {
+		if (link.Block{Until: d.DueAt}).Outlasts(b) {
+			d.DueAt = b.Until
+		}
+	}
+}
+
+// ListedStatuses are the states that a live link is stored with.
+var ListedStatuses = []link.Status{link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled, link.Blocked}
+
+// Clone returns a copy that can be changed while d stays as it is.
+func (d *Document) Clone() *Document {
+	trial := *d
+	trial.Blocks = slices.Clone(d.Blocks)
+	return &trial
+}

@@ -1,0 +1,164 @@
+package store
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/link"
+	"hopline/internal/link/outbox"
+	"hopline/internal/platform/fault"
+)
+
+// maxBacklog keeps a link far from MongoDB's 16 MB for a document, so that it can always be blocked.
+const maxBacklog = 4 << 20
+
+// Entry is the record of one write. It waits in the link's outbox, and then stays in its history.
+//
+// It holds the link only as it was before, less the omitted parts. What the write made of it
+// is in the next entry, or, for the last, in the link itself.
+type Entry struct {
+	Revision int64            `bson:"revision"`
+	At       time.Time        `bson:"at"`
+	By       link.Actor       `bson:"by"`
+	Kinds    []link.EventKind `bson:"kinds"`
+	Fields   []string         `bson:"fields,omitempty"`
+	// Quiet marks a change by an import.
+	Quiet bool `bson:"quiet,omitempty"`
+	// Erasure has the details for the audit log, if the write erased the link.
+	Erasure map[string]string `bson:"erasure,omitempty"`
+	// Before is nil for a creation.
+	Before *snapshot `bson:"before,omitempty"`
+	// Omitted names each [part] that Before leaves out.
+	Omitted []string `bson:"omitted,omitempty"`
+}
+
+// Snapshot is a link at one revision, without what follows from the rest or never changes.
+type snapshot struct {
+	Codes      []string      `bson:"codes,omitempty"`
+	Settings   link.Settings `bson:",inline"`
+	link.State `bson:",inline"`
+	Status     link.Status `bson:"state,omitempty"`
+	CreatedAt  Stamp       `bson:"createdAt,omitempty"`
+	UpdatedAt  time.Time   `bson:"updatedAt,omitempty"`
+}
+
+func (d *Document) Snapshot() snapshot {
+	was := snapshot{Codes: d.AllCodes(), Settings: d.Settings, State: d.State, Status: d.Status, CreatedAt: d.CreatedAt, UpdatedAt: d.UpdatedAt}
+	was.Blocks = slices.Clone(d.Blocks)
+	return was
+}
+
+// AsOf returns the link that d was at a revision.
+func (d *Document) AsOf(was snapshot, revision int64, home Home) *link.Link {
+	was = was.withoutSecrets()
+	past := Document{
+		ID: d.ID, Workspace: d.Workspace, Revision: revision, NotSecret: d.NotSecret, Spent: d.Spent,
+		Codes: was.Codes, Settings: was.Settings, State: was.State, CreatedAt: was.CreatedAt, UpdatedAt: was.UpdatedAt,
+	}
+	return past.Link(home)
+}
+
+// redactedHash matches no password.
+const redactedHash = "*"
+
+// withoutSecrets keeps only that the link had a password.
+func (s snapshot) withoutSecrets() snapshot {
+	if s.Settings.Protected() {
+		s.Settings.PasswordHash = redactedHash
+	}
+	return s
+}
+
+// checkBacklog refuses an edit that would add to a full outbox, unless it takes the link down.
+func (d *Document) checkBacklog(before snapshot) error {
+	if d.Outbox.Bytes < maxBacklog || d.Deleted || d.Settings.Disabled && !before.Settings.Disabled {
+		return nil
+	}
+	return fault.New(fault.Unavailable, "Too many changes to this link wait to be recorded. Try again once a worker is running.")
+}
+
+// outboxAfter returns the expressions for the outbox of d, which has been changed and derived.
+func (d *Document) outboxAfter(before snapshot, now time.Time) bson.M {
+	e := Entry{Revision: d.Revision, At: now, By: d.changedBy, Quiet: d.Quiet, Before: new(before.withoutSecrets())}
+	switch wasTrashed := before.Status == link.Deleted; {
+	case d.erased():
+		e.Kinds, e.Erasure = []link.EventKind{link.EventErased}, d.erasure
+		// A tombstone has no parts, so this entry keeps them all for the events that still wait.
+		if d.Outbox.Since.IsZero() {
+			e.Before = &snapshot{}
+		}
+		return outbox.Append(e)
+	case d.Deleted && wasTrashed:
+		// Nobody hears of a link while it is in the trash.
+	case d.Deleted:
+		e.Kinds = []link.EventKind{link.EventDeleted}
+	case wasTrashed:
+		e.Kinds = []link.EventKind{link.EventRecovered}
+	default:
+		e.Kinds, e.Fields = d.eventsSince(before)
+	}
+	if len(e.Kinds) == 0 {
+		return outbox.Keep()
+	}
+	e.omitUnchanged()
+	return outbox.Append(e)
+}
+
+func (d *Document) eventsSince(before snapshot) (kinds []link.EventKind, fields []string) {
+	fields = before.FieldsChangedIn(d.Snapshot())
+	// A refund is news only where it takes back the event of the last click.
+	if d.SpentSet || d.Refunded != 0 && before.UsedUp && !d.UsedUp {
+		fields = append(fields, "spentClicks")
+	}
+	note := func(kind link.EventKind, happened bool) {
+		if happened {
+			kinds = append(kinds, kind)
+		}
+	}
+	note(link.EventUpdated, len(fields) > 0)
+	note(link.EventBlocked, before.Status != link.Blocked && d.Status == link.Blocked)
+	note(link.EventUnblocked, before.Status == link.Blocked && d.Status != link.Blocked)
+	note(link.EventExpired, before.Status != link.Expired && d.Status == link.Expired || !before.UsedUp && d.UsedUp)
+	note(link.EventBroken, !before.Broken && d.Broken)
+	return kinds, fields
+}
+
+// FieldsChangedIn names the fields as the API does.
+func (s snapshot) FieldsChangedIn(after snapshot) []string {
+	fields := s.Settings.ChangesTo(after.Settings)
+	if !slices.Equal(s.Codes, after.Codes) {
+		fields = slices.Insert(fields, slices.Index(fields, "url")+1, "alias")
+	}
+	if s.Caution != after.Caution {
+		fields = append(fields, "caution")
+	}
+	// A destination that is found dead has an event of its own, and a new one is not known to be dead.
+	if s.Broken && !after.Broken && s.Settings.URL == after.Settings.URL {
+		fields = append(fields, "broken")
+	}
+	return fields
+}
+
+var NextRevision = bson.M{"$add": bson.A{"$revision", 1}}
+
+// UsedUpEntry returns the expression for the entry of a link's last click, which is written
+// without reading the link. It omits every field that can be large.
+func UsedUpEntry(now time.Time) bson.M {
+	before := bson.M{}
+	paths := []string{"blocks", "caution", "broken", "usedUp", "state", "createdAt", "updatedAt"}
+	for _, path := range append(paths, pathsOf(func(f link.Field) bool { return !f.Large })...) {
+		within, names := before, strings.Split(path, ".")
+		for _, name := range names[:len(names)-1] {
+			if within[name] == nil {
+				within[name] = bson.M{}
+			}
+			within = within[name].(bson.M)
+		}
+		within[names[len(names)-1]] = "$" + path
+	}
+	before["campaign"].(bson.M)["password"] = bson.M{"$cond": bson.A{"$campaign.password", redactedHash, "$$REMOVE"}}
+	return bson.M{"revision": NextRevision, "at": now, "kinds": bson.A{link.EventExpired}, "before": before, "omitted": omittable}
+}

@@ -1,0 +1,164 @@
+package store
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/text/unicode/norm"
+
+	"hopline/internal/auth"
+	"hopline/internal/link"
+	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
+)
+
+// LinkForAnswer returns a link that the request keeps until it ends.
+func (s *Store) LinkForAnswer(ctx context.Context, d *Document) (*link.Link, error) {
+	if err := admission.KeepStored(ctx, d.Size); err != nil {
+		return nil, err
+	}
+	return d.Link(s.Home), nil
+}
+
+// FindByCode returns the live link that has the code on the host, in whichever workspace, or nil.
+func (s *Store) FindByCode(ctx context.Context, host, code string) (*Document, error) {
+	d, err := s.FindWithTrash(ctx, host, code)
+	if d == nil || d.Deleted {
+		return nil, err
+	}
+	return d, nil
+}
+
+// FindWithTrash is [Store.follow] for deleted links too.
+func (s *Store) FindWithTrash(ctx context.Context, host, code string) (*Document, error) {
+	code = norm.NFC.String(code)
+	d, err := s.Find(ctx, link.Key(host, code))
+	if d != nil && d.PointsTo != "" {
+		d, err = s.Find(ctx, d.PointsTo)
+	}
+	if err != nil || d == nil || !slices.Contains(d.AllCodes(), code) {
+		return nil, err
+	}
+	return d, nil
+}
+
+// FindLiveLinks returns those of the links that are the workspace's and not deleted, whole. It does not authorise.
+// It is for at most a page of an answer. A reader of more links takes [Store.WithTrash].
+func (s *Store) FindLiveLinks(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) (map[link.ID]*link.Link, error) {
+	links := make(map[link.ID]*link.Link, len(ids))
+	err := EachByID(ctx, s.Collection, ids, WithoutIndexFields, func(d *Document) (err error) {
+		if d.LiveIn(workspace) {
+			links[d.ID], err = s.LinkForAnswer(ctx, d)
+		}
+		return err
+	})
+	return links, err
+}
+
+func (s *Store) FindLive(ctx context.Context, workspace auth.WorkspaceID, id link.ID) (*Document, error) {
+	d, err := s.Find(ctx, id)
+	if err == nil && !d.LiveIn(workspace) {
+		return nil, link.NotFound("id")
+	}
+	return d, err
+}
+
+// Find returns nil for a key that nothing holds.
+func (s *Store) Find(ctx context.Context, key link.ID) (*Document, error) {
+	return findOne(ctx, s.Collection, key, options.Find().SetProjection(WithoutIndexFields))
+}
+
+// FindIDs returns the ids of up to limit matches, in the order of the index.
+func (s *Store) FindIDs(ctx context.Context, filter bson.M, index string, limit int) ([]link.ID, error) {
+	if limit <= 0 {
+		return nil, nil // MongoDB would take zero for no limit.
+	}
+	docs, err := mongodb.FindAll[struct {
+		ID link.ID `bson:"_id"`
+	}](ctx, s.Collection, filter, options.Find().SetHint(index).SetProjection(bson.M{"_id": 1}).
+		SetLimit(int64(limit)).SetBatchSize(int32(min(limit, math.MaxInt32))))
+	ids := make([]link.ID, len(docs))
+	for i, d := range docs {
+		ids[i] = d.ID
+	}
+	return ids, err
+}
+
+// FindWithoutRoutes returns the links of any workspace without their routing plans. Those in the trash are marked as deleted.
+// It does not authorise.
+func (s *Store) FindWithoutRoutes(ctx context.Context, ids []link.ID) (map[link.ID]*link.Link, error) {
+	return s.findLinks(ctx, ids, withoutRoutes)
+}
+
+// EachOf shows visit each of the links that [Store.WithTrash] finds, once and in no set order. It holds only
+// a few in memory, so visit should keep no more of one than it needs.
+func (s *Store) EachOf(ctx context.Context, ids []link.ID, visit func(*link.Link)) error {
+	const atOnce = 100
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), atOnce) {
+		found, err := s.FindWithoutRoutes(ctx, some)
+		if err != nil {
+			return err
+		}
+		for _, l := range found {
+			visit(l)
+		}
+	}
+	return nil
+}
+
+// FindWithDestinations is [Store.WithTrash] with every destination. It leaves out only the conditions of rules.
+func (s *Store) FindWithDestinations(ctx context.Context, ids []link.ID) (map[link.ID]*link.Link, error) {
+	return s.findLinks(ctx, ids, withoutConditions)
+}
+
+func (s *Store) findLinks(ctx context.Context, ids []link.ID, fields any) (map[link.ID]*link.Link, error) {
+	links := make(map[link.ID]*link.Link, len(ids))
+	err := EachByID(ctx, s.Collection, ids, fields, func(d *Document) error {
+		if d.PointsTo == "" && !d.erased() {
+			links[d.ID] = d.Link(s.Home)
+		}
+		return nil
+	})
+	return links, err
+}
+
+// Resolve returns the link behind a pasted short URL, with or without its scheme, or behind a bare code.
+// Anything else is NOT_FOUND, on the field "url". It does not authorise.
+func (s *Store) Resolve(ctx context.Context, shortURL string) (*link.Link, error) {
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	defer cancel()
+	host, path := s.Home.ParseShortURL(shortURL)
+	// As in a visit, the code may be followed by the preview's plus sign, or by a sentence's punctuation.
+	code, _ := shortcode.FromPath(strings.TrimRight(path, "+/.,) "))
+	d, err := s.FindByCode(ctx, host, code)
+	if err != nil {
+		return nil, err
+	}
+	if d == nil {
+		return nil, fault.New(fault.NotFound, "This is not a short link of this site. Paste it in full, like %s.", s.Home.ShortURL("", "abc123")).On("url")
+	}
+	return s.LinkForAnswer(ctx, d)
+}
+
+// Tagged returns up to limit of the workspace's links that carry the tag, clicked or not.
+func (s *Store) Tagged(ctx context.Context, workspace auth.WorkspaceID, tag string, limit int) ([]link.ID, error) {
+	return s.FindIDs(ctx, bson.M{"workspace": workspace, "facets": TagFacet(link.NormalTag(tag))}, ByAge, limit)
+}
+
+// FindInTrash returns those of the links that are in the workspace's trash, from an index alone. It does not authorise.
+func (s *Store) FindInTrash(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) ([]link.ID, error) {
+	filter := TrashFilter(workspace)
+	filter["_id"] = bson.M{"$in": ids}
+	return s.FindIDs(ctx, filter, ByDeletion, len(ids))
+}
+
+func TrashFilter(workspace auth.WorkspaceID) bson.M {
+	return bson.M{"workspace": workspace, "deletedAt": bson.M{"$gt": time.Time{}}}
+}

@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ratelimit"
+)
+
+// Reservation is what one call has taken from one of its caller's quotas, and how much of that it has used.
+type Reservation struct {
+	limiter    *ratelimit.Limiter
+	policy     ratelimit.Policy
+	caller     auth.Caller
+	charges    []*ratelimit.Charge
+	paid, Used int
+}
+
+// LinkQuota is for new links, and for further codes.
+func (s *Store) LinkQuota(caller auth.Caller) *Reservation {
+	return s.newReservation(caller, "links", caller.Quota.LinksPerHour)
+}
+
+func (s *Store) EditQuota(caller auth.Caller) *Reservation {
+	return s.newReservation(caller, "edits", caller.Quota.EditsPerHour)
+}
+
+func (s *Store) newReservation(caller auth.Caller, what string, limit int) *Reservation {
+	return &Reservation{limiter: s.Limiter, caller: caller, policy: ratelimit.Policy{Name: what, Limit: limit, Window: time.Hour, What: what, Public: true}}
+}
+
+func (b *Reservation) Counters() []ratelimit.Counter {
+	switch quota, policy := b.caller.Quota, b.policy; {
+	case quota.Account == "":
+		// The larger quotas of accounts at the same address must not use this one up.
+		policy.Name = "anonymous-" + policy.Name
+		return []ratelimit.Counter{policy.ForAddress(b.caller.Address)}
+	case quota.ByAddress:
+		return []ratelimit.Counter{policy.For(quota.Account), policy.ForAddress(b.caller.Address)}
+	default:
+		return []ratelimit.Counter{policy.For(quota.Account)}
+	}
+}
+
+// fits reports whether n fits in a quota that is still whole.
+func (b *Reservation) fits(n int) bool { return b.policy.Limit == 0 || n <= b.policy.Limit }
+
+// Reserve pays ahead, so that n more can be used. The error is RATE_LIMITED, or LIMIT_EXCEEDED if n would never fit.
+func (b *Reservation) Reserve(ctx context.Context, n int) error {
+	due := b.Used + n - b.paid
+	if n == 0 || due <= 0 || b.limiter == nil {
+		return nil
+	}
+	charge, err := b.limiter.Take(ctx, due, b.Counters()...)
+	if err == nil {
+		b.charges, b.paid = append(b.charges, charge), b.paid+due
+	}
+	return err
+}
+
+// ReleaseUnused gives back what was paid for a write that was refused, that a simultaneous call
+// made first, or that MongoDB failed to store.
+func (b *Reservation) ReleaseUnused(ctx context.Context) {
+	unused := b.paid - b.Used
+	for _, charge := range b.charges {
+		unused -= charge.Refund(ctx, unused)
+	}
+}
+
+// OverQuotaOn names the field that a call over a whole quota has too much of.
+func OverQuotaOn(field string, err error) error {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code == fault.LimitExceeded {
+		return refusal.On(field)
+	}
+	return err
+}

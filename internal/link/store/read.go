@@ -1,0 +1,122 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"regexp"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/link"
+	"hopline/internal/link/outbox"
+	"hopline/internal/platform/mongodb"
+)
+
+// A link can be a thousand times as large as a usual one, so a count does not bound a read. Each reader of
+// many links either leaves out the large parts, or tells a [holder] of the bytes that it keeps.
+
+// WithoutIndexFields leaves out what only indexes and the relay need. Every write derives the words anew, and keeps the stored events.
+var WithoutIndexFields = bson.M{"words": 0, "sharedWords": 0, "facets": 0, "hosts": 0, outbox.Field: 0}
+
+// withoutConditions also leaves out the conditions of rules, and keeps every destination.
+var withoutConditions = func() bson.M {
+	fields := maps.Clone(WithoutIndexFields)
+	for _, condition := range []string{"countries", "devices", "operatingSystems", "languages", "parameters"} {
+		fields["campaign.plan.rules."+condition] = 0
+	}
+	return fields
+}()
+
+// withoutRoutes has what a [Link] is made from, but of the routing plan only whether there is one.
+var withoutRoutes = append(mongodb.Keys(append(pathsOf(func(f link.Field) bool { return !strings.HasPrefix(f.Path(), "campaign.plan.") }),
+	"link", "workspace", "codes", "notSecret", "screenedAt", "blocks", "caution", "broken", "usedUp", "deleted", "deletedAt",
+	"titleAskedAt", "revision", "createdAt", "updatedAt", "importedClicks", "spent",
+)...), bson.E{Key: "routed", Value: bson.M{"$toBool": "$campaign.plan"}})
+
+// TargetFields has what a [Target] is made from.
+var TargetFields = mongodb.Keys(append(pathsOf(func(f link.Field) bool { return !f.OwnerOnly && !strings.HasPrefix(f.Path(), "campaign.") }),
+	"campaign", "link", "workspace", "codes", "blocks", "caution", "broken", "usedUp", "deleted", "revision")...)
+
+// pathsOf returns where the chosen settings lie in a document.
+func pathsOf(chosen func(link.Field) bool) (paths []string) {
+	for _, f := range link.Fields {
+		if chosen(f) {
+			paths = append(paths, f.Path())
+		}
+	}
+	return paths
+}
+
+// A MemoryCounter counts the bytes that a reader keeps, and ends the read with an error when they are too many.
+// That of an API request's answer is admission.KeepStored.
+type MemoryCounter func(ctx context.Context, bytes int) error
+
+// PageBytes bounds the links that work in the background holds at once.
+const PageBytes = 8 << 20
+
+var ErrPageFull = errors.New("the links are too large for one page")
+
+// PageBudget counts the bytes of one page.
+type PageBudget struct{ Bytes int }
+
+// Hold is a [holder] that fails with errPageFull.
+func (m *PageBudget) Hold(_ context.Context, bytes int) error {
+	if m.Bytes += bytes; m.Bytes > PageBytes {
+		return ErrPageFull
+	}
+	return nil
+}
+
+func WithIDs(ids []link.ID) bson.M { return bson.M{"_id": bson.M{"$in": ids}} }
+
+// EachDocument shows visit one match at a time, with its size, until visit fails.
+func EachDocument(ctx context.Context, links *mongo.Collection, filter bson.M, opts *options.FindOptionsBuilder, visit func(*Document) error) error {
+	return mongodb.EachWithRaw(ctx, links, filter, func(d *Document, raw bson.Raw) error {
+		d.Size = len(raw)
+		return visit(d)
+	}, opts)
+}
+
+func EachByID(ctx context.Context, links *mongo.Collection, keys []link.ID, fields any, visit func(*Document) error) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	return EachDocument(ctx, links, WithIDs(keys), options.Find().SetProjection(fields), visit)
+}
+
+// findOne returns nil for a key that nothing holds.
+func findOne(ctx context.Context, links *mongo.Collection, key link.ID, opts *options.FindOptionsBuilder) (found *Document, err error) {
+	err = EachDocument(ctx, links, bson.M{"_id": key}, opts, func(d *Document) error {
+		found = d
+		return nil
+	})
+	return found, err
+}
+
+// NotAfter matches a time that has come, or none.
+func NotAfter(now time.Time) bson.M { return bson.M{"$not": bson.M{"$gt": now}} }
+
+// NotBy matches a time that is still to come, or none.
+func NotBy(now time.Time) bson.M { return bson.M{"$not": bson.M{"$lte": now}} }
+
+// StartsWith is a pattern and not a range, since on an array only that is answered from the index alone.
+func StartsWith(word string) bson.Regex { return bson.Regex{Pattern: "^" + regexp.QuoteMeta(word)} }
+
+func (s *Store) ReadInOrder(ctx context.Context, filter bson.M, index, order string, limit int) ([]*link.Link, error) {
+	if limit <= 0 {
+		return nil, nil // MongoDB would take zero for no limit.
+	}
+	filter["deleted"] = nil
+	docs, err := mongodb.FindAll[*Document](ctx, s.Collection, filter,
+		options.Find().SetHint(index).SetSort(mongodb.Keys(order)).SetLimit(int64(limit)).SetProjection(withoutConditions))
+	links := make([]*link.Link, len(docs))
+	for i, d := range docs {
+		links[i] = d.Link(s.Home)
+	}
+	return links, err
+}

@@ -1,0 +1,30 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/link"
+)
+
+// AwaitingTitle returns up to limit links whose page title is to be fetched, the longest waiting first.
+func (s *Store) AwaitingTitle(ctx context.Context, limit int) ([]*link.Link, error) {
+	return s.ReadInOrder(ctx, bson.M{"titleAskedAt": Exists}, byTitleWanted, "titleAskedAt", limit)
+}
+
+// SetFetchedTitle gives a link the title that was found at url, made fit to store, and ends its wait.
+// The empty title only ends the wait. Nothing happens if the owner has since written a title or changed the URL.
+func (s *Store) SetFetchedTitle(ctx context.Context, id link.ID, url, title string) error {
+	title = link.TidyTitle(title)
+	return s.RewriteAsInstallation(ctx, []link.ID{id}, s.Now(), func(d *Document) bool {
+		if d.TitleAskedAt.IsZero() || d.Settings.URL != url {
+			return false
+		}
+		if d.TitleAskedAt = (time.Time{}); title != "" {
+			d.Settings.Title = title
+		}
+		return true
+	})
+}

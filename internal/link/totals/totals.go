@@ -1,0 +1,88 @@
+// Package totals keeps a copy of each link's click totals on the link, and answers from the indexes over it:
+// the most clicked links, the busiest ones, and the sums of a tag. It authorises nothing: the statistics do that.
+package totals
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/auth"
+	"hopline/internal/link"
+	"hopline/internal/link/store"
+	"hopline/internal/platform/mongodb"
+)
+
+// Totals is the store as the record of clicks and the statistics use it.
+type Totals struct{ *store.Store }
+
+// New does no I/O.
+func New(links *store.Store) *Totals { return &Totals{Store: links} }
+
+// Clicks is a link's totals. The link holds a trailing copy, to be sorted and summed by.
+type Clicks struct {
+	People int64 `bson:"people"`
+	Bots   int64 `bson:"bots"`
+	// FirstPerson is zero while only bots have clicked. Earliest and Latest span every click.
+	// The copy keeps them to the minute, as ranges are.
+	FirstPerson time.Time `bson:"firstPerson,omitempty"`
+	Earliest    time.Time `bson:"earliest"`
+	Latest      time.Time `bson:"latest"`
+	// Round orders the copies of one link's totals.
+	Round int64 `bson:"round"`
+}
+
+// CopyClicks stores each link's totals, unless it holds a newer copy or has been erased.
+// That is no change to the link: its revision stays, and no cache drops it.
+func (s *Totals) CopyClicks(ctx context.Context, totals map[link.ID]Clicks) error {
+	if len(totals) == 0 {
+		return nil
+	}
+	// An update costs MongoDB more to plan than to apply, and after a mailing most links have the
+	// same totals, so each set of those shares one.
+	alike := map[Clicks][]link.ID{}
+	for id, c := range totals {
+		c.FirstPerson, c.Earliest, c.Latest = c.FirstPerson.Truncate(time.Minute), c.Earliest.Truncate(time.Minute), c.Latest.Truncate(time.Minute)
+		alike[c] = append(alike[c], id)
+	}
+	type copied struct {
+		Clicks  Clicks `bson:",inline"`
+		Clicked bool   `bson:"clicked"`
+	}
+	writes := make([]mongo.WriteModel, 0, len(alike))
+	for clicks, ids := range alike {
+		writes = append(writes, mongo.NewUpdateManyModel().SetHint(store.ByID).
+			SetFilter(bson.M{"_id": bson.M{"$in": ids}, "state": store.Exists, "round": bson.M{"$not": bson.M{"$gt": clicks.Round}}}).
+			SetUpdate(bson.M{"$set": copied{clicks, clicks.People > 0}}))
+	}
+	if _, err := s.Collection.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false)); err != nil {
+		return fmt.Errorf("copy click totals to links: %w", err)
+	}
+	return nil
+}
+
+// Tombstone is an erased link.
+type Tombstone struct {
+	ID        link.ID          `bson:"_id"`
+	Workspace auth.WorkspaceID `bson:"workspace"`
+}
+
+// AwaitingErasure returns up to limit erased links that [Store.MarkErased] has not been told of.
+func (s *Totals) AwaitingErasure(ctx context.Context, limit int) ([]Tombstone, error) {
+	return mongodb.FindAll[Tombstone](ctx, s.Collection, bson.M{"erase": true}, options.Find().SetHint(store.ByErasure).SetProjection(mongodb.Keys("workspace")).SetLimit(int64(limit)))
+}
+
+// MarkErased records that the clicks of these erased links are gone.
+func (s *Totals) MarkErased(ctx context.Context, ids []link.ID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	if _, err := s.Collection.UpdateMany(ctx, bson.M{"_id": bson.M{"$in": ids}}, bson.M{"$unset": bson.M{"erase": ""}}); err != nil {
+		return fmt.Errorf("mark clicks as erased: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package visit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/link"
+	"hopline/internal/link/outbox"
+	"hopline/internal/link/store"
+)
+
+// keptTickets is far more clicks than one link admits between a write and its refund, since
+// the clicks that follow a slow write wait behind it.
+const keptTickets = 64
+
+// Spend takes one click from a capped link, exactly, however many servers ask at once. The revision is the one
+// whose password and caution the visitor has passed, and no other admits them. An admitted visit goes to
+// the returned target, even if it has just used the link up. For any other, the target is the link as it is now.
+//
+// After an error nothing stays spent: a write that MongoDB may have stored is refunded once it answers again.
+func (s *Visits) Spend(ctx context.Context, id link.ID, revision int64) (target link.Target, admitted bool, err error) {
+	if err := s.refunds.await(ctx, id); err != nil {
+		return link.Target{}, false, fmt.Errorf("wait for the refund of a click: %w", err)
+	}
+	for {
+		// Reading first also means that a MongoDB which has stalled is sent no write to carry out later.
+		targets, err := s.Targets(ctx, []link.ID{id})
+		if err != nil {
+			return link.Target{}, false, err
+		}
+		now := s.Now()
+		target, found := targets[id]
+		if !found {
+			return link.Target{}, false, link.NotFound("id")
+		}
+		if target.Revision != revision || !target.Capped || target.Status(now) != link.Active {
+			return target, false, nil
+		}
+
+		// The last click raises the revision, so the revision alone says that one is left.
+		var d store.Document
+		click := spentClick{link: id, revision: revision, ticket: rand.Int64() | 1}
+		err = s.Collection.FindOneAndUpdate(ctx, bson.M{"_id": id, "revision": revision}, spendOne(click, now),
+			options.FindOneAndUpdate().SetProjection(store.TargetFields).SetReturnDocument(options.After)).Decode(&d)
+		if errors.Is(err, mongo.ErrNoDocuments) {
+			continue
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			s.refundLater(ctx, click)
+			return link.Target{}, false, fmt.Errorf("spend a click: %w", err)
+		}
+		if d.UsedUp {
+			s.NotifyChanged(ctx, d.Keys())
+		}
+		return d.Target(), true, nil
+	}
+}
+
+// spendOne counts a click, and with the last one makes the change that derive would, and its event.
+func spendOne(click spentClick, now time.Time) bson.A {
+	// A link whose block has just lapsed stays due, for the sweep to lift the block and tell of it.
+	blocked := bson.M{"$eq": bson.A{"$state", link.Blocked}}
+	last := bson.M{
+		"usedUp":    ifLast(true, "$usedUp"),
+		"state":     ifLast(bson.M{"$cond": bson.A{blocked, "$state", link.UsedUp}}, "$state"),
+		"dueAt":     ifLast(bson.M{"$cond": bson.A{blocked, "$dueAt", "$expiresAt"}}, "$dueAt"),
+		"revision":  ifLast(store.NextRevision, "$revision"),
+		"changedAt": ifLast("$$NOW", "$changedAt"),
+	}
+	for field, value := range outbox.AppendComputed(store.UsedUpEntry(now)) {
+		last[field] = ifLast(value, "$"+field)
+	}
+	earlier := bson.M{"$ifNull": bson.A{"$tickets", bson.A{}}}
+	tickets := bson.M{"$slice": bson.A{bson.M{"$concatArrays": bson.A{earlier, bson.A{click.ticket}}}, -keptTickets}}
+	return bson.A{
+		bson.M{"$set": bson.M{"spent": bson.M{"$add": bson.A{bson.M{"$ifNull": bson.A{"$spent", 0}}, 1}}, "tickets": tickets}},
+		bson.M{"$set": last},
+	}
+}
+
+func ifLast(then, otherwise any) bson.M {
+	return bson.M{"$cond": bson.A{bson.M{"$gte": bson.A{"$spent", "$maxClicks"}}, then, otherwise}}
+}
