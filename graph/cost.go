@@ -136,10 +136,10 @@ const (
 
 // checkCost refuses an operation that is too costly, or whose arguments are too large, before any of it runs.
 func (h *handler) checkCost(ctx context.Context, operation *graphql.OperationContext) error {
-	if err := admission.Keep(ctx, min(queryFactor*len(operation.RawQuery), maxQueryBytes)); err != nil {
+	if err := admission.UseMemory(ctx, min(queryFactor*len(operation.RawQuery), maxQueryBytes)); err != nil {
 		return err
 	}
-	m := costMeter{schema: h.schema, variables: operation.Variables, now: h.now(), keep: func(bytes int) error { return admission.Keep(ctx, bytes) }}
+	m := costMeter{schema: h.schema, variables: operation.Variables, now: h.now(), keep: func(bytes int) error { return admission.UseMemory(ctx, bytes) }}
 	err := m.add(operation.Operation.SelectionSet, position{times: 1})
 	if err == nil && isSubscription(operation) && m.spent > maxStreamCost {
 		return errStreamCostly

@@ -185,7 +185,7 @@ func (e *execution) count(ctx context.Context, field *graphql.FieldContext, valu
 	more := int64((fields+items)*fieldBytes + size/textShare)
 	all := e.memory.Add(more)
 	if steps := all/memoryStep - (all-more)/memoryStep; steps > 0 {
-		return admission.Keep(ctx, int(steps)*memoryStep)
+		return admission.UseMemory(ctx, int(steps)*memoryStep)
 	}
 	return nil
 }

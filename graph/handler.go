@@ -71,7 +71,7 @@ type Options struct {
 	Now        func() time.Time
 	// QRLogo says whether QR codes can have the installation's logo.
 	QRLogo bool
-	// Deadline is how long a query or a mutation may run. Zero means [mongodb.Patience].
+	// Deadline is how long a query or a mutation may run. Zero means [mongodb.Timeout].
 	Deadline time.Duration
 	// WriteTimeout is how long a stream waits for its reader to take a message. Zero means 10 seconds.
 	WriteTimeout time.Duration
@@ -119,7 +119,7 @@ func New(opts Options) (http.Handler, error) {
 		links:        opts.Links,
 		origin:       cookie.origin,
 		writeTimeout: cmp.Or(opts.WriteTimeout, 10*time.Second),
-		deadline:     cmp.Or(opts.Deadline, mongodb.Patience),
+		deadline:     cmp.Or(opts.Deadline, mongodb.Timeout),
 		now:          opts.Now,
 
 		onOutcome: opts.OnOutcome,

@@ -64,8 +64,8 @@ type Caller struct {
 	Scopes    []Scope
 	// Anonymous marks a caller with no credential who has solved a captcha, and may create one plain link.
 	Anonymous bool
-	// Overseer marks an admin who acts in the workspace of anonymous links, which has no members.
-	Overseer bool
+	// ManagesAnonymous marks an admin who acts in the workspace of anonymous links, which has no members.
+	ManagesAnonymous bool
 	// Address is the IP address of the request, also if it is unauthenticated. It is used for limits,
 	// and is never stored.
 	Address netip.Addr
@@ -92,10 +92,10 @@ type Quota struct {
 // for the account's own calls.
 func (q Quota) BackgroundEdits() int { return q.EditsPerHour - q.EditsPerHour/5 }
 
-// StandIn returns a pseudonymous IP address for the caller's background work to count against, or
+// PseudonymousAddress returns a pseudonymous IP address for the caller's background work to count against, or
 // "" if their quota is not by address. The real address must not be stored, so it is hashed to one
 // of 65,536 in a reserved range. All the accounts at one address still get the same result.
-func (c Caller) StandIn() string {
+func (c Caller) PseudonymousAddress() string {
 	if !c.Quota.ByAddress {
 		return ""
 	}

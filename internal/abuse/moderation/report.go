@@ -68,7 +68,7 @@ func (svc *Service) Report(ctx context.Context, caller auth.Caller, in ReportInp
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	// A report of an unknown link counts against the limit too, or reports could be used to guess codes.
 	charge, err := svc.options.Limiter.Take(ctx, 1, svc.reporting.ForAddress(caller.Address))

@@ -73,7 +73,7 @@ func (c *Checker) Budgets(ctx context.Context, caller auth.Caller) ([]Budget, er
 
 // ProviderStats returns each provider's state, for metrics.
 func (c *Checker) ProviderStats(ctx context.Context) ([]Budget, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	now := c.now()
 	budgets := make([]Budget, len(c.providers))

@@ -49,9 +49,9 @@ func (h *Hasher) as(purpose purpose, from netip.Addr) *Hasher {
 
 type turnKey struct{}
 
-// KeepTurn takes one turn for all the hashing that is done, in sequence, with the returned context.
+// HoldTurn takes one turn for all the hashing that is done, in sequence, with the returned context.
 // A call with many passwords is then refused before its first, and not halfway.
-func (h *Hasher) KeepTurn(ctx context.Context) (_ context.Context, done func(), err error) {
+func (h *Hasher) HoldTurn(ctx context.Context) (_ context.Context, done func(), err error) {
 	done, err = h.waitForTurn(ctx)
 	admission.RenewWait(ctx)
 	return context.WithValue(ctx, turnKey{}, true), done, err

@@ -71,12 +71,12 @@ func TestABusyAddressUserOrLinkHoldsUpOnlyItself(t *testing.T) {
 func TestACallKeepsItsTurnForAllItsPasswords(t *testing.T) {
 	t.Parallel()
 	h := New(Cheap)
-	turn, done, err := h.KeepTurn(t.Context())
+	turn, done, err := h.HoldTurn(t.Context())
 	require.NoError(t, err)
 	for range 2 {
 		_, err = h.Hash(turn, "one")
 		require.NoError(t, err)
-		_, _, err = h.KeepTurn(request(t))
+		_, _, err = h.HoldTurn(request(t))
 		assert.ErrorContains(t, err, "for each user")
 	}
 	done()

@@ -78,7 +78,7 @@ func (s *Service) asAdminKey(workspace auth.WorkspaceID) (auth.Caller, error) {
 	caller := auth.Caller{ID: adminCallerID, Name: "Admin key", Workspace: s.defaultWorkspace, Scopes: auth.AllScopes()}
 	caller.Quota.Account = workspaceAccount + string(s.defaultWorkspace)
 	if workspace == s.anonymous {
-		caller.Workspace, caller.Scopes, caller.Overseer = s.anonymous, anonymousAdminScopes(), true
+		caller.Workspace, caller.Scopes, caller.ManagesAnonymous = s.anonymous, anonymousAdminScopes(), true
 	} else if workspace != "" && workspace != s.defaultWorkspace {
 		return auth.Caller{}, errNotInWorkspace
 	}
@@ -173,7 +173,7 @@ func (s *Service) grantUser(ctx context.Context, id auth.UserID, chosen auth.Wor
 	}
 	caller := callerOf(person)
 	if person.Admin && chosen == s.anonymous {
-		caller.Workspace, caller.Scopes, caller.Overseer = s.anonymous, anonymousAdminScopes(), true
+		caller.Workspace, caller.Scopes, caller.ManagesAnonymous = s.anonymous, anonymousAdminScopes(), true
 		caller.Quota.Account = caller.ID
 	} else if err := s.applyMembership(ctx, &caller, person, chosen); err != nil {
 		return auth.Caller{}, err

@@ -127,7 +127,7 @@ func (h *Hub) read(ctx context.Context, caller auth.Caller, query stats.FeedQuer
 	}
 	defer done()
 	query.First = h.pageSize(caller.Holder())
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	return h.opts.Feed(ctx, caller, query)
 }

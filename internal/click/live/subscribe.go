@@ -51,7 +51,7 @@ func (h *Hub) Subscribe(ctx context.Context, caller auth.Caller, q Query) (iter.
 // start returns the position at which a subscription begins. Later reads are shared between subscribers,
 // so this is the only one that validates this caller's query.
 func (h *Hub) start(ctx context.Context, caller auth.Caller, q Query) (position, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	done, err := h.starts.Wait(ctx, caller.Holder())
 	if err != nil {

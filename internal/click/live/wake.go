@@ -63,7 +63,7 @@ func (h *Hub) watchRounds() {
 // wakeChanged wakes the listeners of the streams that changed after the round seen, and returns the last
 // finished round. It costs one query while no clicks are counted, and two otherwise.
 func (h *Hub) wakeChanged(seen int64) (round int64, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), mongodb.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), mongodb.Timeout)
 	defer cancel()
 	if round, err = h.opts.Ledger.FinishedRound(ctx); err != nil || round == seen {
 		return round, err

@@ -43,7 +43,7 @@ func (m *memory) check(ctx context.Context) error {
 	}
 	more := held - m.charged
 	m.charged = held
-	return admission.Keep(ctx, more)
+	return admission.UseMemory(ctx, more)
 }
 
 // track counts what an accumulator has grown by since the last call.

@@ -67,7 +67,7 @@ func (f *file) Read(p []byte) (int, error) {
 func (f *file) Reserve(bytes int) error {
 	err := f.ctx.Err()
 	if more := bytes - f.owner.memory; err == nil && more > 0 {
-		f.owner.memory, err = bytes, admission.Keep(f.ctx, more)
+		f.owner.memory, err = bytes, admission.UseMemory(f.ctx, more)
 	}
 	return f.fail(err)
 }

@@ -94,7 +94,7 @@ type starter struct {
 }
 
 func starterOf(caller auth.Caller) starter {
-	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour, caller.Quota.BackgroundEdits(), caller.StandIn()}
+	return starter{caller.ID, caller.Name, caller.Scopes, caller.Quota.Account, caller.Quota.LinksPerHour, caller.Quota.BackgroundEdits(), caller.PseudonymousAddress()}
 }
 
 func (s *storedImport) caller() auth.Caller {

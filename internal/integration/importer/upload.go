@@ -40,7 +40,7 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 	if err := cmp.Or(authorise(caller), sheet.Encoding(encoding).Check()); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(svc.disk.Room(true), admission.Keep(ctx, uploadMemory)); err != nil {
+	if err := cmp.Or(svc.disk.Room(true), admission.UseMemory(ctx, uploadMemory)); err != nil {
 		return nil, err
 	}
 	now := svc.now()

@@ -87,7 +87,7 @@ func (s *Store) Deliveries(ctx context.Context, caller auth.Caller, endpointID s
 	if err := requireLogAccess(caller); err != nil {
 		return paging.Page[*Delivery]{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	e, err := s.Get(ctx, caller, endpointID)
 	if err != nil {
@@ -122,7 +122,7 @@ func (s *Store) Replay(ctx context.Context, caller auth.Caller, deliveryID strin
 	if err := requireLogAccess(caller); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := findOne[Delivery](ctx, s.deliveries, bson.M{"_id": deliveryID, "workspace": caller.Workspace}, errNoDelivery)
 	if err != nil {
@@ -150,7 +150,7 @@ func (s *Store) Replay(ctx context.Context, caller auth.Caller, deliveryID strin
 
 // SendTest queues a [Test] event, which is tried once, even during a pause. Its outcome appears in the log.
 func (s *Store) SendTest(ctx context.Context, caller auth.Caller, endpointID string) (*Delivery, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	e, err := s.getEnabled(ctx, caller, endpointID)
 	if err != nil {

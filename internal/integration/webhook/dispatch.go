@@ -51,7 +51,7 @@ func newDispatcher(s *Store) *dispatcher { return &dispatcher{store: s, byEndpoi
 // poll starts a sender for each endpoint that has something due. The query skips through the
 // index from queue to queue, so the length of one does not matter to the others.
 func (d *dispatcher) poll(ctx context.Context) error {
-	reading, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	reading, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	var endpoints []string
 	if err := d.store.deliveries.Distinct(reading, "queue", anyDue(d.store.now())).Decode(&endpoints); err != nil {

@@ -44,7 +44,7 @@ func (s *Store) Create(ctx context.Context, caller auth.Caller, input Input) (*E
 	if err := caller.Require(auth.Manage); err != nil {
 		return nil, "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	now := s.now()
 	e := &Endpoint{
@@ -73,7 +73,7 @@ func (s *Store) Create(ctx context.Context, caller auth.Caller, input Input) (*E
 // URL, and whoever changes the URL becomes the maker. An endpoint that is enabled again is not
 // sent what happened in between.
 func (s *Store) Update(ctx context.Context, caller auth.Caller, id string, edit Edit) (*Endpoint, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	e, err := s.updateEndpoint(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
 		was := *e
@@ -103,7 +103,7 @@ func (s *Store) Update(ctx context.Context, caller auth.Caller, id string, edit 
 
 // Delete removes an endpoint. Its pending deliveries are not sent.
 func (s *Store) Delete(ctx context.Context, caller auth.Caller, id string) error {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	e, err := s.Get(ctx, caller, id)
 	if err != nil {

@@ -90,7 +90,7 @@ func (s *Store) List(ctx context.Context, caller auth.Caller, page paging.Reques
 	if err := caller.Require(auth.Manage); err != nil {
 		return paging.Page[*Endpoint]{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	found, err := paging.Find[*Endpoint](ctx, s.endpoints, bson.M{"workspace": caller.Workspace}, page)
 	for _, e := range found.Items {
@@ -110,7 +110,7 @@ func requireReadScopes(caller auth.Caller, events ...Event) error {
 }
 
 func findOne[T any](ctx context.Context, from *mongo.Collection, filter bson.M, missing error) (*T, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	return mongodb.FindOne[*T](ctx, from, filter, missing)
 }

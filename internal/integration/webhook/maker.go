@@ -50,7 +50,7 @@ func (s *Store) checkMaker(ctx context.Context, e *Endpoint) error {
 // TakeOver makes the caller an endpoint's maker, and needs what [Store.Create] does. The deliveries
 // that have waited for that are then sent.
 func (s *Store) TakeOver(ctx context.Context, caller auth.Caller, id string) (*Endpoint, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	e, err := s.updateEndpoint(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
 		e.Maker, e.MakerLostAccess = s.makerOf(caller), false

@@ -120,7 +120,7 @@ func (s *Store) disable(ctx context.Context, e *Endpoint, reason Reason) error {
 // abandon marks as failed one page of a stopped endpoint's deliveries that were due by dueBy. They
 // stay in the log, from which they can be replayed unless the endpoint was deleted.
 func (s *Store) abandon(ctx context.Context, endpointID string, dueBy time.Time) (found bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	due := bson.M{"queue": endpointID, "dueAt": bson.M{"$lte": dueBy}}
 	page, err := mongodb.FindAll[Delivery](ctx, s.deliveries, due, options.Find().SetProjection(bson.M{"_id": 1}).SetLimit(abandonPage))

@@ -39,7 +39,7 @@ func (s secret) signsAt(now time.Time) bool { return s.Until.IsZero() || now.Bef
 // RotateSecret gives an endpoint a new secret, and returns it. Earlier secrets also sign deliveries
 // for up to overlap, which is at most 7 days. An overlap of zero revokes them at once.
 func (s *Store) RotateSecret(ctx context.Context, caller auth.Caller, id string, overlap time.Duration) (*Endpoint, string, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	e, err := s.updateEndpoint(ctx, caller, id, func(e *Endpoint) (bson.M, error) {
 		if overlap < 0 || overlap > maxOverlap {

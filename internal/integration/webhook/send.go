@@ -79,7 +79,7 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 
 	// An outcome is worth recording even while the worker stops.
 	stopping := ctx.Err() != nil
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), mongodb.Patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), mongodb.Timeout)
 	defer cancel()
 	if stopping && result.StatusCode == 0 {
 		return false, false, s.unclaim(ctx, d)
@@ -104,7 +104,7 @@ func (s *Store) acquireBatchSlot(ctx context.Context, e *Endpoint) (done func(),
 
 // claim returns nil if nothing is due. During a pause, only a test event or a replay is.
 func (s *Store) claim(ctx context.Context, e *Endpoint) (*Delivery, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	now := s.now()
 	due := bson.M{"queue": e.ID, "dueAt": bson.M{"$lte": now}}

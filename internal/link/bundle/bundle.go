@@ -100,7 +100,7 @@ func (s *Store) List(ctx context.Context, caller auth.Caller, page paging.Reques
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return paging.Page[*Bundle]{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	return paging.Find[*Bundle](ctx, s.bundles, bson.M{"workspace": caller.Workspace}, page)
 }
@@ -125,7 +125,7 @@ func (b *Bundle) require(caller auth.Caller, scope auth.Scope) error {
 }
 
 func (s *Store) find(ctx context.Context, filter bson.M) (*Bundle, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	return mongodb.FindOne[*Bundle](ctx, s.bundles, filter, errNotFound)
 }

@@ -43,7 +43,7 @@ func (s *Store) Create(ctx context.Context, caller auth.Caller, input Input) (*B
 	if err := requireEditor(caller); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	now := s.now()
 	b := &Bundle{ID: strings.ToLower(rand.Text()[:idLength]), Workspace: caller.Workspace, Revision: 1, CreatedAt: now, UpdatedAt: now}
@@ -66,7 +66,7 @@ func (s *Store) Delete(ctx context.Context, caller auth.Caller, id string) error
 	if err := requireEditor(caller); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	result, err := s.bundles.DeleteOne(ctx, bson.M{"_id": id, "workspace": caller.Workspace})
 	if err != nil {
@@ -93,7 +93,7 @@ func (s *Store) revise(ctx context.Context, caller auth.Caller, id string, chang
 	if err := requireEditor(caller); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	for {
 		b, err := s.Get(ctx, caller, id)

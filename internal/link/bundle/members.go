@@ -38,7 +38,7 @@ func (s *Store) Links(ctx context.Context, caller auth.Caller, b *Bundle, reques
 	total = len(live)
 	rest := slices.DeleteFunc(live, func(id link.ID) bool { return slices.Contains(b.Links[:start], id) })
 	rest, page.More = rest[:min(request.First, len(rest))], len(rest) > request.First
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	found, err := s.links.FindLiveLinks(ctx, b.Workspace, rest)
 	for _, id := range rest {
@@ -146,7 +146,7 @@ func (s *Store) trashStatus(ctx context.Context, workspace auth.WorkspaceID, ids
 
 // live returns a bundle's links in order, less those that are deleted.
 func (s *Store) live(ctx context.Context, b *Bundle) ([]link.ID, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	deleted, err := s.trashStatus(ctx, b.Workspace, b.Links)
 	return slices.DeleteFunc(slices.Clone(b.Links), func(id link.ID) bool { return !deleted.live(id) }), err

@@ -61,7 +61,7 @@ func (s *Store) Page(ctx context.Context, id string) (*Page, error) {
 	}
 	page, err := s.pages.Load(ctx, id, func(ctx context.Context) (*Page, error) {
 		// Other visits may be waiting for this load when its own visitor disconnects.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), mongodb.Patience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), mongodb.Timeout)
 		defer cancel()
 		return s.loadPage(ctx, id)
 	})

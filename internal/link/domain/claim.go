@@ -43,7 +43,7 @@ func (s *Store) Add(ctx context.Context, caller auth.Caller, host string) (*Doma
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 
 	id, now := idOf(caller.Workspace, host), s.now()
@@ -72,7 +72,7 @@ func (s *Store) Add(ctx context.Context, caller auth.Caller, host string) (*Doma
 // taken, and its settings are kept for when the workspace adds it again. It needs [auth.Manage],
 // or [auth.Admin] for another workspace's.
 func (s *Store) Remove(ctx context.Context, caller auth.Caller, id ID) error {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.findAuthorized(ctx, caller, auth.Manage, id)
 	if err != nil {
@@ -104,7 +104,7 @@ func (s *Store) Owner(ctx context.Context, host string) (auth.WorkspaceID, error
 	if site := s.custom(host); site != nil && !site.Removed {
 		return site.Workspace, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	return s.storedOwner(ctx, host)
 }

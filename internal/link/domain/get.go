@@ -20,7 +20,7 @@ var notRemoved = bson.M{"$in": bson.A{Pending, Verified}}
 // Get returns a domain of the caller's workspace. It needs [auth.ReadLinks] or [auth.Manage].
 // With [auth.Admin] it returns any, also [DefaultID].
 func (s *Store) Get(ctx context.Context, caller auth.Caller, id ID) (*Domain, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	return s.findAuthorized(ctx, caller, readScope(caller), id)
 }
@@ -50,7 +50,7 @@ func (s *Store) ListAll(ctx context.Context, caller auth.Caller, host string, pa
 }
 
 func (s *Store) list(ctx context.Context, filter bson.M, page paging.Request) (paging.Page[Domain], error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	filter["state"] = notRemoved
 	return paging.Find[Domain](ctx, s.domains, filter, page)

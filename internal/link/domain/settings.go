@@ -37,7 +37,7 @@ type Edit struct {
 // Update changes a domain's settings, which take effect once it is verified. It needs
 // [auth.Manage], or [auth.Admin] for another workspace's domain and for [DefaultID].
 func (s *Store) Update(ctx context.Context, caller auth.Caller, id ID, edit Edit) (*Domain, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.findAuthorized(ctx, caller, auth.Manage, id)
 	if err != nil {

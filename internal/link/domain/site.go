@@ -162,7 +162,7 @@ func (s *Store) catchUp(ctx context.Context) (bool, error) {
 }
 
 func (s *Store) latestVersion(ctx context.Context) (int64, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	latest, err := mongodb.FindOne[counter](ctx, s.versions, bson.M{"_id": counterID}, nil)
 	return latest.Version, err

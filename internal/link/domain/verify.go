@@ -55,7 +55,7 @@ func (s *Store) Jobs() []queue.Job {
 // Check has the worker look for a pending domain's record in its next round, and returns the
 // domain as it is now. It needs [auth.Manage].
 func (s *Store) Check(ctx context.Context, caller auth.Caller, id ID) (*Domain, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.findAuthorized(ctx, caller, auth.Manage, id)
 	if err != nil {
@@ -70,7 +70,7 @@ func (s *Store) Check(ctx context.Context, caller auth.Caller, id ID) (*Domain, 
 
 // MarkVerified verifies any workspace's domain without its record. It needs [auth.Admin].
 func (s *Store) MarkVerified(ctx context.Context, caller auth.Caller, id ID) (*Domain, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.findAuthorized(ctx, caller, auth.Admin, id)
 	if err != nil || d.State == Verified {
@@ -84,7 +84,7 @@ func (s *Store) MarkVerified(ctx context.Context, caller auth.Caller, id ID) (*D
 
 // grant gives the host to the claim, unless another holds it or the claim has been withdrawn.
 func (s *Store) grant(ctx context.Context, caller auth.Caller, d *Domain) error {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	var granted bool
 	err := s.change(ctx, func(ctx context.Context, version int64) error {

@@ -80,7 +80,7 @@ func New(ctx context.Context, s *store.Store, caller auth.Caller, opts ImportOpt
 			return nil, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	if _, err := s.HostFor(ctx, caller.Workspace, opts.Domain); err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func (s *Searcher) List(ctx context.Context, caller auth.Caller, query Query) (p
 	if err := query.check(caller); err != nil {
 		return paging.Page[*link.Link]{}, err
 	}
-	return s.page(ctx, caller.Workspace, query, admission.KeepStored)
+	return s.page(ctx, caller.Workspace, query, admission.UseMemoryForStored)
 }
 
 // Each hands visit all of the caller's links that match, oldest first, up to [MaxBulk] at a time, and fewer if they are large.
@@ -76,7 +76,7 @@ func (s *Searcher) page(ctx context.Context, workspace auth.WorkspaceID, query Q
 	if err != nil {
 		return paging.Page[*link.Link]{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	sources, err := s.subqueries(ctx, workspace, query.Filter)
 	if err != nil {
@@ -144,7 +144,7 @@ func (s *Searcher) Count(ctx context.Context, caller auth.Caller, filter Filter)
 	if err := filter.check(caller); err != nil {
 		return 0, false, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	sources, err := s.subqueries(ctx, caller.Workspace, filter)
 	if err != nil {

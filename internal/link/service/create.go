@@ -127,7 +127,7 @@ func (c *creation) run(ctx context.Context) error {
 }
 
 func (c *creation) prepare(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	for _, step := range []func(context.Context) error{c.loadRecord, c.resolveChosenCodes, c.findReusable, c.charge, c.chooseCodes, c.saveRecord, c.claimSegments} {
 		if err := step(ctx); err != nil {
@@ -155,7 +155,7 @@ func (c *creation) resolveChosenCodes(ctx context.Context) error {
 		if !kept || c.quota.Used > 0 {
 			return nil
 		}
-		return admission.KeepStored(ctx, holder.Size)
+		return admission.UseMemoryForStored(ctx, holder.Size)
 	})
 }
 
@@ -240,7 +240,7 @@ func (c *creation) insertAll(ctx context.Context) error {
 		doc.Derive(c.at)
 		docs[n] = doc
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	if err := c.store.ShareWords(ctx, docs); err != nil {
 		return err

@@ -44,7 +44,7 @@ func (d *draft) codeField() string {
 // draftAll checks the inputs. The error is a failure, never a refusal.
 func (c *creation) draftAll(ctx context.Context, inputs []link.Input) error {
 	if slices.ContainsFunc(inputs, func(in link.Input) bool { return in.Password != nil }) {
-		turn, done, err := c.store.Passwords.KeepTurn(ctx)
+		turn, done, err := c.store.Passwords.HoldTurn(ctx)
 		if err != nil {
 			return err
 		}

@@ -137,7 +137,7 @@ func (c *creation) dropUnusedRecord(ctx context.Context) error {
 	if !c.record.savedHere || slices.ContainsFunc(c.drafts, func(d *draft) bool { return d.stored != nil }) {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	if _, err := c.store.Idempotency.DeleteOne(ctx, bson.M{"_id": c.record.ID, "version": c.record.Version}); err != nil {
 		return fmt.Errorf("free an idempotency key: %w", err)

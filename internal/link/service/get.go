@@ -18,7 +18,7 @@ func (s *Service) Get(ctx context.Context, caller auth.Caller, id link.ID) (*lin
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.store.FindLive(ctx, caller.Workspace, id)
 	if err != nil {
@@ -44,7 +44,7 @@ func (s *Service) findByCode(ctx context.Context, workspace auth.WorkspaceID, do
 	if !ok {
 		return nil, link.NotFound("domain")
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.store.FindByCode(ctx, host, code)
 	switch {
@@ -110,7 +110,7 @@ func (s *Service) Inspect(ctx context.Context, caller auth.Caller, id link.ID) (
 	if err := caller.Require(auth.Admin); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.store.Find(ctx, id)
 	if err != nil {

@@ -24,13 +24,13 @@ func (s *Service) History(ctx context.Context, caller auth.Caller, id link.ID, r
 	if err := request.CheckSize(); err != nil {
 		return page, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.store.FindWithOutbox(ctx, caller.Workspace, id)
 	if err != nil {
 		return page, err
 	}
-	if err := admission.KeepStored(ctx, d.Size); err != nil {
+	if err := admission.UseMemoryForStored(ctx, d.Size); err != nil {
 		return page, err
 	}
 	below, err := parseVersionCursor(request.After, d.Revision)

@@ -53,7 +53,7 @@ func (c *creation) samePasswords(ctx context.Context, hashes []string) (bool, er
 	if same := slices.Equal(hashes, c.secrets.hashes); same || len(hashes) != len(c.secrets.hashes) {
 		return same, nil
 	}
-	ctx, done, err := c.store.Passwords.KeepTurn(ctx)
+	ctx, done, err := c.store.Passwords.HoldTurn(ctx)
 	if err != nil {
 		return false, err
 	}

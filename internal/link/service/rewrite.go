@@ -11,7 +11,7 @@ import (
 
 // editAll is [Store.act] for a call that answers with the links.
 func (s *Service) editAll(ctx context.Context, ids []link.ID, how store.RewriteOptions) ([]link.Result, error) {
-	how.Hold = admission.KeepStored
+	how.Hold = admission.UseMemoryForStored
 	return s.rewriteEach(ctx, ids, how)
 }
 
@@ -31,7 +31,7 @@ func (s *Service) removeAll(ctx context.Context, ids []link.ID, how store.Rewrit
 // rewriteEach is [Store.rewrite] for a caller who waits. It gives one result for each id, in order,
 // and changes each link once, however often its id is given.
 func (s *Service) rewriteEach(ctx context.Context, ids []link.ID, how store.RewriteOptions) ([]link.Result, error) {
-	how.Timeout = mongodb.Patience
+	how.Timeout = mongodb.Timeout
 	outcomes, err := s.store.Rewrite(ctx, ids, how)
 	if err != nil {
 		return nil, store.OverQuotaOn("ids", err)

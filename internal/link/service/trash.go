@@ -62,7 +62,7 @@ func (s *Service) Trash(ctx context.Context, caller auth.Caller, request paging.
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return paging.Page[Trashed]{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	page, err := paging.FindBy[*store.Document](ctx, s.store.Collection, "deletedAt", store.TrashFilter(caller.Workspace), request,
 		options.Find().SetHint(store.ByDeletion).SetProjection(store.WithoutIndexFields))
@@ -80,7 +80,7 @@ func (s *Service) LocateTrashed(ctx context.Context, caller auth.Caller, scope a
 	if !ok {
 		return Located{}, link.NotInTrash("domain")
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.store.FindWithTrash(ctx, host, code)
 	if err != nil {
@@ -94,7 +94,7 @@ func (s *Service) LocateTrashed(ctx context.Context, caller auth.Caller, scope a
 
 // EraseScope returns the scope that the caller needs to erase links.
 func EraseScope(caller auth.Caller) auth.Scope {
-	if caller.Overseer {
+	if caller.ManagesAnonymous {
 		return auth.ChangeLinks
 	}
 	return auth.Manage

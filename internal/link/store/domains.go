@@ -61,7 +61,7 @@ func (s *Store) Hosts(workspace auth.WorkspaceID) func(ctx context.Context, doma
 	return func(ctx context.Context, domain string) (string, error) {
 		found, ok := known[domain]
 		if !ok {
-			ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+			ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 			defer cancel()
 			found.host, found.err = s.HostFor(ctx, workspace, domain)
 			known[domain] = found

@@ -21,7 +21,7 @@ import (
 
 // LinkForAnswer returns a link that the request keeps until it ends.
 func (s *Store) LinkForAnswer(ctx context.Context, d *Document) (*link.Link, error) {
-	if err := admission.KeepStored(ctx, d.Size); err != nil {
+	if err := admission.UseMemoryForStored(ctx, d.Size); err != nil {
 		return nil, err
 	}
 	return d.Link(s.Home), nil
@@ -132,7 +132,7 @@ func (s *Store) findLinks(ctx context.Context, ids []link.ID, fields any) (map[l
 // Resolve returns the link behind a pasted short URL, with or without its scheme, or behind a bare code.
 // Anything else is NOT_FOUND, on the field "url". It does not authorise.
 func (s *Store) Resolve(ctx context.Context, shortURL string) (*link.Link, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	host, path := s.Home.ParseShortURL(shortURL)
 	// As in a visit, the code may be followed by the preview's plus sign, or by a sentence's punctuation.

@@ -54,7 +54,7 @@ func (s *Store) Versions(ctx context.Context, d *Document, below int64, limit in
 	}
 	if below <= d.Revision {
 		// This version may share nothing with the link as it is now.
-		if err := admission.KeepStored(ctx, state.Settings.Size()); err != nil {
+		if err := admission.UseMemoryForStored(ctx, state.Settings.Size()); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +63,7 @@ func (s *Store) Versions(ctx context.Context, d *Document, below int64, limit in
 	slices.Reverse(entries)
 	err = mongodb.EachWithRaw(ctx, s.history, bson.M{"link": d.ID, "revision": bson.M{"$lte": min(below-1, relayed)}}, func(e *Entry, raw bson.Raw) error {
 		entries = append(entries, *e)
-		return admission.KeepStored(ctx, len(raw))
+		return admission.UseMemoryForStored(ctx, len(raw))
 	}, options.Find().SetHint(byRevision).SetSort(mongodb.Keys("-revision")).SetLimit(int64(limit)))
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (s *Store) AsCreated(ctx context.Context, workspace auth.WorkspaceID, id li
 
 // FindVersion returns a live link, and what it was at a revision.
 func (s *Store) FindVersion(ctx context.Context, workspace auth.WorkspaceID, id link.ID, revision int64) (*Document, snapshot, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.FindWithOutbox(ctx, workspace, id)
 	if err != nil {

@@ -79,7 +79,7 @@ func (g *groupInserter) send(ctx context.Context, group, ahead *insertGroup) {
 	group.sent = true
 	g.mu.Unlock()
 
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	group.taken, group.err = g.insert(ctx, group.docs)
 }

@@ -45,13 +45,13 @@ func TestOnlyLargeInsertsWaitTheirTurn(t *testing.T) {
 func TestAnInsertStopsWaitingWhileItStillHasTimeToSucceed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := store.WithInsertTurns(1)
-		ctx, cancel := context.WithTimeout(t.Context(), mongodb.Patience)
+		ctx, cancel := context.WithTimeout(t.Context(), mongodb.Timeout)
 		defer cancel()
 		started := time.Now()
 		require.NoError(t, s.AwaitTurn(ctx))
 
 		require.ErrorIs(t, s.AwaitTurn(ctx), context.DeadlineExceeded)
-		assert.Equal(t, mongodb.Patience-store.InsertReserve, time.Since(started))
+		assert.Equal(t, mongodb.Timeout-store.InsertReserve, time.Since(started))
 
 		s.InsertTurns().Release(1)
 		assert.NoError(t, s.AwaitTurn(ctx), "a free turn is taken, however late")

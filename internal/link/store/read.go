@@ -53,7 +53,7 @@ func pathsOf(chosen func(link.Field) bool) (paths []string) {
 }
 
 // A MemoryCounter counts the bytes that a reader keeps, and ends the read with an error when they are too many.
-// That of an API request's answer is admission.KeepStored.
+// That of an API request's answer is admission.UseMemoryForStored.
 type MemoryCounter func(ctx context.Context, bytes int) error
 
 // PageBytes bounds the links that work in the background holds at once.

@@ -96,7 +96,7 @@ func (s *Manager) RunningTagChange(ctx context.Context, caller auth.Caller) (*Ch
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	return s.runningTagChange(ctx, caller.Workspace)
 }
@@ -110,11 +110,11 @@ func (s *Manager) runningTagChange(ctx context.Context, workspace auth.Workspace
 }
 
 func (s *Manager) changeTag(ctx context.Context, caller auth.Caller, change Change) (Change, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	r := runningChange{
 		Workspace: caller.Workspace, Change: change, By: link.ActorOf(caller), Nonce: bson.NewObjectID(), TurnAt: s.store.Now(),
-		Account: caller.Quota.Account, EditsPerHour: caller.Quota.BackgroundEdits(), StandIn: caller.StandIn(),
+		Account: caller.Quota.Account, EditsPerHour: caller.Quota.BackgroundEdits(), StandIn: caller.PseudonymousAddress(),
 	}
 	// large is set once the links have proved too much for one page, or for a whole quota.
 	large := false
@@ -213,7 +213,7 @@ func (s *Manager) changePage(ctx context.Context, r runningChange, recheck auth.
 
 // retag returns how many of the links it has changed, also after an error. With hold, a refusal changes none.
 func (s *Manager) retag(ctx context.Context, caller auth.Caller, change Change, ids []link.ID, hold store.MemoryCounter) (changed int, err error) {
-	outcomes, err := s.store.Rewrite(ctx, ids, store.RewriteOptions{Caller: caller, Charged: true, Bulk: true, Hold: hold, Timeout: mongodb.Patience, Alter: func(d *store.Document, now time.Time) error {
+	outcomes, err := s.store.Rewrite(ctx, ids, store.RewriteOptions{Caller: caller, Charged: true, Bulk: true, Hold: hold, Timeout: mongodb.Timeout, Alter: func(d *store.Document, now time.Time) error {
 		i := slices.Index(d.Settings.Tags, change.From)
 		if i < 0 {
 			return store.ErrUnchanged

@@ -45,7 +45,7 @@ func (s *Manager) Tags(ctx context.Context, caller auth.Caller, prefix string, r
 	if err != nil {
 		return page, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	for {
 		facet, err := s.firstFacet(ctx, caller.Workspace, from, to)

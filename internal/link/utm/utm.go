@@ -111,7 +111,7 @@ func (t *Template) clean() (err error) {
 
 // Read returns all of a workspace's templates. It does not authorise.
 func Read(ctx context.Context, s *store.Store, workspace auth.WorkspaceID) (*Set, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	set, err := mongodb.FindOne[Set](ctx, s.TemplateSets, bson.M{"_id": workspace}, nil)
 	return &set, err
@@ -122,7 +122,7 @@ func (s *Templates) change(ctx context.Context, caller auth.Caller, change func(
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	for {
 		set, err := Read(ctx, s.store, caller.Workspace)

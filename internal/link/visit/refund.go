@@ -40,7 +40,7 @@ func (s *Visits) refundLater(ctx context.Context, click spentClick) {
 
 // refund is harmless to repeat, and right whether the click's write has been stored, is still on its way or was lost.
 func (s *Visits) refund(ctx context.Context, click spentClick) error {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	// The first pass raises the revision, after which the write can no longer match.
 	// The second finds a write that was stored just before that.

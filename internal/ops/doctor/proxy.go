@@ -54,7 +54,7 @@ func (p *Proxies) Record(ctx context.Context, seen <-chan time.Time, log *slog.L
 }
 
 func (p *Proxies) store(ctx context.Context, at time.Time) error {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	_, err := p.notices.UpdateByID(ctx, untrustedProxyID, bson.M{"$max": bson.M{"seenAt": at}}, options.UpdateOne().SetUpsert(true))
 	if err != nil {
@@ -73,7 +73,7 @@ func (p *Proxies) UntrustedSeenAt(ctx context.Context, caller auth.Caller) (time
 }
 
 func (p *Proxies) seenAt(ctx context.Context) (time.Time, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	found, err := mongodb.FindOne[struct {
 		SeenAt time.Time `bson:"seenAt"`

@@ -60,9 +60,9 @@ func TestAHolderRuns64RequestsAtOnce(t *testing.T) {
 		assertRefused(t, err, fault.RateLimited, "64 requests")
 		admit(t, b, "b", 1000)
 
-		require.NoError(t, admission.Keep(last, 10))
+		require.NoError(t, admission.UseMemory(last, 10))
 		admission.Stream(last)
-		require.NoError(t, admission.Keep(last, 1000*mb), "a stream keeps nothing more")
+		require.NoError(t, admission.UseMemory(last, 1000*mb), "a stream keeps nothing more")
 		assert.Equal(t, 64*1000+10, b.Held())
 		admit(t, b, "a", 1000)
 	})
@@ -77,14 +77,14 @@ func TestGreedyHoldersLeaveRoomForOrdinaryRequests(t *testing.T) {
 		assertRefused(t, err, fault.Unavailable, "128 MB")
 
 		ctx, _ := admit(t, b, "c", 64<<10)
-		assert.NoError(t, admission.Keep(ctx, 3*mb))
+		assert.NoError(t, admission.UseMemory(ctx, 3*mb))
 	})
 }
 
 func TestStreamsKeepNoLargeRequestOutAndUnauthenticatedCallersShareAQuarter(t *testing.T) {
 	b := admission.New(admission.Options{Wait: time.Nanosecond})
 	download, _ := admit(t, b, "a", 1000)
-	require.NoError(t, admission.Keep(download, 60*mb))
+	require.NoError(t, admission.UseMemory(download, 60*mb))
 	admission.Stream(download)
 	admit(t, b, "a", 10*mb)
 
@@ -102,18 +102,18 @@ func TestStreamsKeepNoLargeRequestOutAndUnauthenticatedCallersShareAQuarter(t *t
 func TestARequestThatCannotGrowBeginsNoMoreWork(t *testing.T) {
 	b := admission.New(admission.Options{})
 	alone, end := admit(t, b, "a", mb)
-	require.NoError(t, admission.Keep(alone, 90*mb))
+	require.NoError(t, admission.UseMemory(alone, 90*mb))
 	beside, _ := admit(t, b, "a", 1000)
 	_, err := admission.Turn(beside, admission.LargeCall)
 	assertRefused(t, err, fault.RateLimited, "96 MB")
-	assertRefused(t, admission.Keep(beside, 10*mb), fault.RateLimited, "96 MB")
-	assertRefused(t, admission.Keep(alone, 10*mb), fault.TooComplex, "96 MB")
+	assertRefused(t, admission.UseMemory(beside, 10*mb), fault.RateLimited, "96 MB")
+	assertRefused(t, admission.UseMemory(alone, 10*mb), fault.TooComplex, "96 MB")
 
 	_, err = admission.Turn(alone, admission.SmallCall)
 	assertRefused(t, err, fault.TooComplex, "96 MB")
 	end()
 	assert.Equal(t, 1000, b.Held())
-	assert.NoError(t, admission.Keep(t.Context(), 1000*mb), "a worker has no limit")
+	assert.NoError(t, admission.UseMemory(t.Context(), 1000*mb), "a worker has no limit")
 }
 
 func TestABudgetIsNeverOverdrawnAndComesBackWhole(t *testing.T) {
@@ -128,7 +128,7 @@ func TestABudgetIsNeverOverdrawnAndComesBackWhole(t *testing.T) {
 				}
 			},
 			"keep": func(t *rapid.T) {
-				_ = admission.Keep(rapid.SampledFrom(requests).Draw(t, "request"), size.Draw(t, "size"))
+				_ = admission.UseMemory(rapid.SampledFrom(requests).Draw(t, "request"), size.Draw(t, "size"))
 			},
 			"stream": func(t *rapid.T) { admission.Stream(rapid.SampledFrom(requests).Draw(t, "request")) },
 			"end":    func(t *rapid.T) { rapid.SampledFrom(ends).Draw(t, "request")() },

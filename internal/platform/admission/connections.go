@@ -76,7 +76,7 @@ func Protect(ctx context.Context) (release func(), err error) {
 		return func() {}, nil
 	}
 	c.protected.Add(1)
-	return func() { c.protected.Add(-1) }, Keep(ctx, int(c.releaseHeaders()))
+	return func() { c.protected.Add(-1) }, UseMemory(ctx, int(c.releaseHeaders()))
 }
 
 type listener struct {

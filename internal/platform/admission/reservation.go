@@ -30,9 +30,9 @@ func reservationOf(ctx context.Context) *reservation {
 	return r
 }
 
-// Keep counts memory that the request of ctx holds until it ends. The error is TOO_COMPLEX if no
+// UseMemory counts memory that the request of ctx holds until it ends. The error is TOO_COMPLEX if no
 // request may hold so much, and otherwise as in [Budget.Admit]. It does nothing outside a request.
-func Keep(ctx context.Context, bytes int) error {
+func UseMemory(ctx context.Context, bytes int) error {
 	r := reservationOf(ctx)
 	if r == nil {
 		return nil
@@ -56,8 +56,8 @@ func Keep(ctx context.Context, bytes int) error {
 	return r.refusal
 }
 
-// KeepStored is [Keep] for documents that take so many bytes in MongoDB, and more once they are decoded.
-func KeepStored(ctx context.Context, bytes int) error { return Keep(ctx, bytes+bytes/2) }
+// UseMemoryForStored is [Keep] for documents that take so many bytes in MongoDB, and more once they are decoded.
+func UseMemoryForStored(ctx context.Context, bytes int) error { return UseMemory(ctx, bytes+bytes/2) }
 
 // Stream marks a long request that uses constant memory, such as a subscription or a download. The
 // request goes on holding the memory that it has used so far, [Keep] counts no more, and it no

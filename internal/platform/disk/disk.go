@@ -85,7 +85,7 @@ func (g *Guard) Run(ctx context.Context) {
 
 // Measure measures MongoDB's disk once.
 func (g *Guard) Measure(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	s, err := OfMongo(ctx, g.db, g.opts.Reserve)
 	if err != nil {

@@ -26,9 +26,9 @@ const (
 	// woken only by the next heartbeat.
 	heartbeat = serverWait / 2
 
-	// Patience is the deadline of a call that someone waits for, so that they have an answer within
+	// Timeout is the deadline of a call that someone waits for, so that they have an answer within
 	// 5 seconds. A frozen server accepts connections, and nothing else ends a call to one.
-	Patience = 4500 * time.Millisecond
+	Timeout = 4500 * time.Millisecond
 )
 
 // Connect returns the database that the URL names, or "hopline". The caller disconnects its client.

@@ -78,7 +78,7 @@ func FindBy[T any](ctx context.Context, from *mongo.Collection, field string, fi
 		}
 		at := position{At: raw.Lookup(field).Time(), ID: raw.Lookup("_id").StringValue()}
 		page.Items, page.Cursors = append(page.Items, *item), append(page.Cursors, at.cursor())
-		return admission.KeepStored(ctx, len(raw))
+		return admission.UseMemoryForStored(ctx, len(raw))
 	}, opts.SetSort(mongodb.Keys("-"+field, "-_id")).SetLimit(int64(request.First)+1))
 	if err != nil {
 		return Page[T]{}, err

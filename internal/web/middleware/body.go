@@ -87,7 +87,7 @@ func ReadJSON(r *http.Request) ([]byte, *Refusal) {
 	if longestList > maxList {
 		return nil, Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "A list in the request body has more than 10,000 items. A bulk call takes 1,000 at a time.")
 	}
-	return body, refusalOf(r.Context(), admission.Keep(r.Context(), decoded))
+	return body, refusalOf(r.Context(), admission.UseMemory(r.Context(), decoded))
 }
 
 // meteredBody counts a body against its caller's memory as it arrives.
@@ -95,7 +95,7 @@ type meteredBody struct{ *http.Request }
 
 func (b meteredBody) Read(p []byte) (int, error) {
 	n, err := b.Body.Read(p)
-	return n, cmp.Or(admission.Keep(b.Context(), bodyCopies*n), err)
+	return n, cmp.Or(admission.UseMemory(b.Context(), bodyCopies*n), err)
 }
 
 // measure estimates the memory that decoding JSON would take, and finds its longest list, without

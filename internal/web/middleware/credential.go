@@ -28,7 +28,7 @@ func (g *Guard) authenticate(r *http.Request, from netip.Addr) (auth.Caller, err
 	if token == "" {
 		return auth.Caller{}, nil
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), mongodb.Patience)
+	ctx, cancel := context.WithTimeout(r.Context(), mongodb.Timeout)
 	defer cancel()
 	return g.opts.Authenticate(ctx, token, auth.WorkspaceID(r.Header.Get("Hopline-Workspace")), from)
 }

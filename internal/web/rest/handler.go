@@ -158,7 +158,7 @@ func readBody(r *http.Request) ([]byte, *middleware.Refusal) {
 func (a *api) run(r *request) (answer reply, err error) {
 	if !r.route.takesFile() {
 		unbounded := r.Request
-		ctx, cancel := context.WithTimeout(r.Context(), mongodb.Patience)
+		ctx, cancel := context.WithTimeout(r.Context(), mongodb.Timeout)
 		defer cancel()
 		r.Request = r.WithContext(ctx)
 		defer func() { r.Request = unbounded }()

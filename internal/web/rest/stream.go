@@ -42,7 +42,7 @@ func (d *download) send(w http.ResponseWriter, r *request) {
 	out := &downloadWriter{download: d, w: w, deadlines: deadlines{http.NewResponseController(w)}, headOnly: r.Method == http.MethodHead}
 	out.clearWrite()
 	err := safely(func() error {
-		if err := admission.Keep(r.Context(), downloadBytes); err != nil {
+		if err := admission.UseMemory(r.Context(), downloadBytes); err != nil {
 			return err
 		}
 		admission.Stream(r.Context())

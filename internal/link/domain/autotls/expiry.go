@@ -15,7 +15,7 @@ import (
 
 // Expiries returns when the stored certificate of each host that is still served runs out.
 func (m *Manager) Expiries(ctx context.Context) (map[string]time.Time, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	expiries := map[string]time.Time{}
 	err := mongodb.Each(ctx, m.storage.files, bson.M{"expiresAt": bson.M{"$exists": true}}, func(f *file) error {

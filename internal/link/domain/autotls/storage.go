@@ -58,7 +58,7 @@ func under(folder string) bson.M {
 func atOrUnder(key string) bson.M { return bson.M{"$or": bson.A{bson.M{"_id": key}, under(key)}} }
 
 func (s *storage) Store(ctx context.Context, key string, value []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	f := file{Key: key, Value: value, Modified: time.Now()}
 	f.describe()
@@ -87,7 +87,7 @@ func (s *storage) Exists(ctx context.Context, key string) bool {
 }
 
 func (s *storage) Delete(ctx context.Context, key string) error {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	_, err := s.files.DeleteMany(ctx, atOrUnder(key))
 	return failure("delete", key, err)
@@ -95,7 +95,7 @@ func (s *storage) Delete(ctx context.Context, key string) error {
 
 // List returns files and folders, as a file system would.
 func (s *storage) List(ctx context.Context, folder string, recursive bool) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	folder = strings.TrimSuffix(folder, "/")
 	var keys []string
@@ -157,7 +157,7 @@ func (s *storage) Unlock(_ context.Context, name string) error {
 }
 
 func (s *storage) find(ctx context.Context, filter bson.M) (file, error) {
-	ctx, cancel := context.WithTimeout(ctx, mongodb.Patience)
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	return mongodb.FindOne[file](ctx, s.files, filter, fs.ErrNotExist)
 }
