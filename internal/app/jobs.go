@@ -47,7 +47,7 @@ func (c *core) jobs(abuse *abuseServices, integration *integrationServices) []qu
 		c.codes.PoolJob(),
 		expiry,
 		screening.New(c.links).ReputationJob(c.Config.RecheckInterval, c.loader.Load),
-		screening.New(c.links).ListChangesJob(),
+		screening.New(c.links).ListChangesJob(blocklist.Versions),
 		tag.New(c.links).TagJob(integration.recheck),
 		title.New(c.links, pages, c.Logger).Job(),
 		integration.webhooks.ClickJob(),

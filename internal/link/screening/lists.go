@@ -10,6 +10,7 @@ import (
 	"hopline/internal/link/destination"
 	"hopline/internal/link/store"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 // ReputationJob returns the job "reputation". It calls load to read the block lists' sources,
@@ -23,10 +24,11 @@ func (s *Screening) ReputationJob(every time.Duration, load func(context.Context
 
 // ListChangesJob returns the job "list-changes". It applies an admin's entries without waiting for
 // the job "reputation", and catches the links that a server accepted because its lists were behind.
-func (s *Screening) ListChangesJob() queue.Job {
+// The topics in lists select the writes that change a block list.
+func (s *Screening) ListChangesJob(lists ...wake.Topic) queue.Job {
 	return queue.Periodic("list-changes", time.Second, func(ctx context.Context) error {
 		return errors.Join(s.Lists.Settle(ctx, s.settleChanges), s.rescreen(ctx))
-	})
+	}, append(lists, store.Writes, wake.Topic{Collection: s.Rechecks.Name()})...)
 }
 
 // settleChanges judges the links on the hosts whose entries have changed, and reads no others.

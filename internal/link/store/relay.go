@@ -53,7 +53,7 @@ func (s *Store) RelayJob(consumers ...link.Consumer) queue.Job {
 				}
 			}
 		})
-	})
+	}, Writes)
 }
 
 func handOver(ctx context.Context, consumers []link.Consumer, events []link.Event) error {

@@ -19,6 +19,7 @@ import (
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 // Change is the renaming or removal of a tag.
@@ -175,7 +176,7 @@ func (s *Manager) TagJob(recheck auth.Recheck) queue.Job {
 				}
 			}
 		})
-	})
+	}, wake.Topic{Collection: s.store.TagChanges.Name()})
 }
 
 // nextChange returns the change that has waited longest for a turn and may have one, or nil.

@@ -37,7 +37,9 @@ func New(links *store.Store, client *egress.Client, logger *slog.Logger) *Fetche
 }
 
 // Job returns the job that fetches the titles that were asked for.
-func (f *Fetcher) Job() queue.Job { return queue.Periodic("page-titles", every, f.fetchAwaited) }
+func (f *Fetcher) Job() queue.Job {
+	return queue.Periodic("page-titles", every, f.fetchAwaited, store.Writes)
+}
 
 func (f *Fetcher) fetchAwaited(ctx context.Context) error {
 	links, err := f.links.AwaitingTitle(ctx, pageSize)
