@@ -2,6 +2,7 @@ package cache
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -71,5 +72,29 @@ func TestAnUnreadableValueIsAbsent(t *testing.T) {
 	for _, value := range unreadable {
 		_, ok := decode(value)
 		assert.False(t, ok, "%q", value)
+	}
+}
+
+func TestEverySettingThatAVisitNeedsComesBackFromRedis(t *testing.T) {
+	t.Parallel()
+	plain := (&link.Link{}).Target()
+	samples := []any{
+		"x", 1, true, someTime, []routing.Rule{{URL: "x"}}, []routing.Variant{{ID: "x"}},
+		routing.DeepLinks{IOS: "x"}, routing.UTM{Source: "x"}, link.Card{Title: "x"},
+	}
+	for _, f := range link.Fields {
+		if f.OwnerOnly {
+			continue
+		}
+		var l link.Link
+		field := reflect.ValueOf(f.In(&l.Settings)).Elem()
+		i := slices.IndexFunc(samples, func(sample any) bool { return reflect.TypeOf(sample) == field.Type() })
+		require.NotEqual(t, -1, i, "add a sample of the type of %s", f.Name)
+		field.Set(reflect.ValueOf(samples[i]))
+
+		got, ok := decode(string(encode(new(l.Target()))))
+		require.True(t, ok)
+		assert.Equal(t, l.Target(), got, f.Name)
+		assert.NotEqual(t, plain, got, f.Name)
 	}
 }

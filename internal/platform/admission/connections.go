@@ -69,7 +69,7 @@ func (all *Connections) Limit(server *http.Server, socket net.Listener) net.List
 
 // Protect keeps the connection of a request from being evicted until release is called. Use it only
 // for an admitted request whose caller can have a limited number of them. The memory of its headers
-// then counts against that caller, and the error is that of [Keep].
+// then counts against that caller, and the error is that of [UseMemory].
 func Protect(ctx context.Context) (release func(), err error) {
 	c, ok := ctx.Value(connKey{}).(*conn)
 	if !ok {

@@ -56,11 +56,11 @@ func UseMemory(ctx context.Context, bytes int) error {
 	return r.refusal
 }
 
-// UseMemoryForStored is [Keep] for documents that take so many bytes in MongoDB, and more once they are decoded.
+// UseMemoryForStored is [UseMemory] for documents that take so many bytes in MongoDB, and more once they are decoded.
 func UseMemoryForStored(ctx context.Context, bytes int) error { return UseMemory(ctx, bytes+bytes/2) }
 
 // Stream marks a long request that uses constant memory, such as a subscription or a download. The
-// request goes on holding the memory that it has used so far, [Keep] counts no more, and it no
+// request goes on holding the memory that it has used so far, [UseMemory] counts no more, and it no
 // longer counts as running.
 func Stream(ctx context.Context) {
 	if r := reservationOf(ctx); r != nil {
@@ -115,7 +115,7 @@ const (
 var errNoTurn = fault.New(fault.Unavailable, "The request did not get its turn in time, since only a few of one caller's run at once. Send fewer at once.")
 
 // Turn waits until the request of ctx may do that kind of work. The turn lasts until done is
-// called. The error is UNAVAILABLE if ctx ends first, or else as in [Keep].
+// called. The error is UNAVAILABLE if ctx ends first, or else as in [UseMemory].
 func Turn(ctx context.Context, work Work) (done func(), err error) {
 	r := reservationOf(ctx)
 	if r == nil {
