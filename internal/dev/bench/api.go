@@ -21,15 +21,12 @@ func (s *server) call(ctx context.Context, query string, variables object, out a
 }
 
 // timeCalls returns the median time of a query, after one call that warms the caches.
-func (s *server) timeCalls(ctx context.Context, calls int, query string, variables object, out any) (time.Duration, error) {
+func (s *server) timeCalls(ctx context.Context, calls int, query string, variables object, out any) time.Duration {
 	times := make([]time.Duration, calls+1)
 	for i := range times {
-		var err error
-		if times[i], err = s.call(ctx, query, variables, out); err != nil {
-			return 0, err
-		}
+		times[i] = must(s.call(ctx, query, variables, out))
 	}
-	return median(times[1:]), nil
+	return median(times[1:])
 }
 
 // shortLink is a link that the benchmark made. Its destination is never requested.
@@ -46,7 +43,7 @@ type bulkCreate struct {
 	calls []json.RawMessage
 }
 
-func newBulkCreate(n int, input func(i int) object) (bulkCreate, error) {
+func newBulkCreate(n int, input func(i int) object) bulkCreate {
 	o := bulkCreate{links: make([]shortLink, n)}
 	for start := 0; start < n; start += link.MaxBulk {
 		inputs := make([]object, min(link.MaxBulk, n-start))
@@ -54,21 +51,15 @@ func newBulkCreate(n int, input func(i int) object) (bulkCreate, error) {
 			inputs[i] = input(start + i)
 			o.links[start+i].url = inputs[i]["url"].(string)
 		}
-		call, err := json.Marshal(inputs)
-		if err != nil {
-			return o, err
-		}
-		o.calls = append(o.calls, call)
+		o.calls = append(o.calls, must(json.Marshal(inputs)))
 	}
-	return o, nil
+	return o
 }
 
-func (s *server) createLinks(ctx context.Context, n int, input func(i int) object) ([]shortLink, error) {
-	o, err := newBulkCreate(n, input)
-	if err != nil {
-		return nil, err
-	}
-	return o.links, s.send(ctx, o)
+func (s *server) createLinks(ctx context.Context, n int, input func(i int) object) []shortLink {
+	o := newBulkCreate(n, input)
+	check(s.send(ctx, o))
+	return o.links
 }
 
 // send makes the links, 1,000 a call over 4 connections, and notes their codes in o.
@@ -100,25 +91,22 @@ func (s *server) send(ctx context.Context, o bulkCreate) error {
 }
 
 // clicks returns the workspace's clicks, and the time up to which they are complete.
-func (s *server) clicks(ctx context.Context) (int64, time.Time, error) {
+func (s *server) clicks(ctx context.Context) (int64, time.Time) {
 	var out struct {
 		Stats struct {
 			Clicks int64
 			AsOf   time.Time
 		}
 	}
-	_, err := s.call(ctx, `{ stats { clicks asOf } }`, nil, &out)
-	return out.Stats.Clicks, out.Stats.AsOf, err
+	must(s.call(ctx, `{ stats { clicks asOf } }`, nil, &out))
+	return out.Stats.Clicks, out.Stats.AsOf
 }
 
 // awaitIdle waits until the server has no work left over, so that none falls into another run.
-func (s *server) awaitIdle(ctx context.Context) error {
+func (s *server) awaitIdle(ctx context.Context) {
 	now := time.Now()
-	return harness.Await(ctx, 10*time.Minute, "the server is idle", func() (bool, error) {
-		if _, asOf, err := s.clicks(ctx); err != nil || asOf.Before(now) {
-			return false, err
-		}
-		backlog, err := s.db.Collection("click_backlog").CountDocuments(ctx, bson.M{})
-		return backlog == 0, err
+	await(ctx, 10*time.Minute, "the server is idle", func() bool {
+		_, asOf := s.clicks(ctx)
+		return !asOf.Before(now) && must(s.db.Collection("click_backlog").CountDocuments(ctx, bson.M{})) == 0
 	})
 }

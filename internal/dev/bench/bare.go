@@ -15,27 +15,18 @@ import (
 )
 
 // startBare returns the address of [serveBare], in a process of its own.
-func (r *testbed) startBare(ctx context.Context, links []shortLink) (string, error) {
-	address, err := harness.FreeAddress()
-	if err != nil {
-		return "", err
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
+func (r *testbed) startBare(ctx context.Context, links []shortLink) string {
+	address := must(harness.FreeAddress())
+	self := must(os.Executable())
 	urls := map[string]string{}
 	for _, l := range links {
 		urls["/"+l.code] = l.url
 	}
-	input, err := json.Marshal(urls)
-	if err != nil {
-		return "", err
-	}
+	input := must(json.Marshal(urls))
 	cmd := exec.Command(self, "-bare", address)
 	cmd.Stdin = bytes.NewReader(input)
-	_, err = r.start(ctx, cmd, address)
-	return address, err
+	r.start(ctx, cmd, address)
+	return address
 }
 
 // serveBare is the least that a shortener on net/http does: it looks a path up in a map, and notes

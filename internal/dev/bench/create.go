@@ -10,35 +10,21 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-func creates(ctx context.Context, r *testbed) error {
-	s, err := r.startServer(ctx)
-	if err != nil {
-		return err
-	}
-	million, err := newBulkCreate(r.million, campaignInput)
-	if err != nil {
-		return err
-	}
-	before, err := s.cpuTime()
-	if err != nil {
-		return err
-	}
+func creates(ctx context.Context, r *testbed) {
+	s := r.startServer(ctx)
+	million := newBulkCreate(r.million, campaignInput)
+	before := s.cpuTime()
 	started := time.Now()
-	if err := s.send(ctx, million); err != nil {
-		return err
-	}
+	check(s.send(ctx, million))
 	rate := float64(r.million) / time.Since(started).Seconds()
-	after, err := s.cpuTime()
-	if err != nil {
-		return err
-	}
+	after := s.cpuTime()
 	perThousand := func(i int) string { return ms((after[i] - before[i]) * 1000 / time.Duration(r.million)) }
 	r.results.add("`createLinks`, 1M links", "10,000 links a second", rate >= 10_000,
 		"%.0f a second; CPU per 1,000: server %s, MongoDB %s, Redis %s", rate, perThousand(0), perThousand(1), perThousand(2))
-	return r.singleCreates(ctx, s)
+	r.singleCreates(ctx, s)
 }
 
-func (r *testbed) singleCreates(ctx context.Context, s *server) error {
+func (r *testbed) singleCreates(ctx context.Context, s *server) {
 	times := make([][]time.Duration, 16)
 	end := time.Now().Add(r.length)
 	group, ctx := errgroup.WithContext(ctx)
@@ -58,11 +44,8 @@ func (r *testbed) singleCreates(ctx context.Context, s *server) error {
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
+	check(group.Wait())
 	all := slices.Concat(times...)
 	r.results.add("`createLink` at 16 connections", "p99 under 100 ms", percentile(all, 99) < 100*time.Millisecond,
 		"p99 %s at %.0f a second", ms(percentile(all, 99)), float64(len(all))/r.length.Seconds())
-	return nil
 }

@@ -28,43 +28,25 @@ type importCost struct {
 	clickDelay time.Duration
 }
 
-func imports(ctx context.Context, r *testbed) error {
-	small, err := r.importRows(ctx, r.million/10)
-	if err != nil {
-		return err
-	}
-	large, err := r.importRows(ctx, r.million)
-	if err != nil {
-		return err
-	}
+func imports(ctx context.Context, r *testbed) {
+	small := r.importRows(ctx, r.million/10)
+	large := r.importRows(ctx, r.million)
 	r.results.add("`hopline import`, 1M rows", "under 3 minutes", large.took < 3*time.Minute,
 		"%.0f s, with the upload (100,000 rows: %.0f s)", large.took.Seconds(), small.took.Seconds())
 	r.results.add("Its peak memory", fmt.Sprintf("under 300 MB; %.1f times that for 100,000", maxMemoryGrowth),
 		large.megabytes < 300 && large.megabytes <= maxMemoryGrowth*small.megabytes,
 		"%.0f MB; %.2f times", large.megabytes, large.megabytes/small.megabytes)
 	r.results.add("A click made meanwhile", "counted within 15 s", large.clickDelay < 15*time.Second, "%.1f s at worst", large.clickDelay.Seconds())
-	return nil
 }
 
 // importRows uses a new server, since a process's peak memory is that of its whole life.
-func (r *testbed) importRows(ctx context.Context, rows int) (cost importCost, err error) {
+func (r *testbed) importRows(ctx context.Context, rows int) (cost importCost) {
 	file := filepath.Join(r.dir, "links.csv")
-	if err := writeExport(file, rows); err != nil {
-		return cost, err
-	}
-	s, err := r.startServer(ctx)
-	if err != nil {
-		return cost, err
-	}
-	watched, err := s.createLinks(ctx, 1, plainInput)
-	if err != nil {
-		return cost, err
-	}
+	writeExport(file, rows)
+	s := r.startServer(ctx)
+	watched := s.createLinks(ctx, 1, plainInput)
 	// Waiting for the block list may have made links too.
-	before, err := s.db.Collection("links").EstimatedDocumentCount(ctx)
-	if err != nil {
-		return cost, err
-	}
+	before := must(s.db.Collection("links").EstimatedDocumentCount(ctx))
 
 	group, running := errgroup.WithContext(ctx)
 	ended := make(chan struct{})
@@ -79,31 +61,22 @@ func (r *testbed) importRows(ctx context.Context, rows int) (cost importCost, er
 		cost.took = time.Since(started)
 		return nil
 	})
-	group.Go(func() (err error) {
-		cost.clickDelay, err = s.slowestClick(running, watched[0], ended)
-		return err
+	group.Go(func() error {
+		return try(func() { cost.clickDelay = s.slowestClick(running, watched[0], ended) })
 	})
-	if err := group.Wait(); err != nil {
-		return cost, err
-	}
-	if cost.megabytes, err = harness.PeakMegabytes(s.pids[0]); err != nil {
-		return cost, err
-	}
-	links, err := s.db.Collection("links").EstimatedDocumentCount(ctx)
-	if want := before + int64(rows); err == nil && links != want {
-		err = fmt.Errorf("there are %d links after the import, not %d", links, want)
-	}
+	check(group.Wait())
+	cost.megabytes = must(harness.PeakMegabytes(s.pids[0]))
+	links := must(s.db.Collection("links").EstimatedDocumentCount(ctx))
+	want := before + int64(rows)
+	require(links == want, "there are %d links after the import, not %d", links, want)
 	harness.Progress("    %d rows in %.1f s and %.0f MB", rows, cost.took.Seconds(), cost.megabytes)
-	return cost, err
+	return cost
 }
 
 // writeExport writes a file like another product's export. The codes are in no order, as real
 // ones are, and one row in ten has none.
-func writeExport(path string, rows int) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
+func writeExport(path string, rows int) {
+	file := must(os.Create(path))
 	defer file.Close()
 	w := bufio.NewWriter(file)
 	fmt.Fprintln(w, "url,code,title,tags,externalId,createdAt,clicks")
@@ -117,43 +90,32 @@ func writeExport(path string, rows int) error {
 		fmt.Fprintf(w, "%s,%s,Order %d,sms,customer-%[3]d,%s,%d\n",
 			plainInput(i)["url"], code, i, first.Add(time.Duration(i)*time.Minute).Format(time.RFC3339), i%50)
 	}
-	return w.Flush()
+	check(w.Flush())
 }
 
 // slowestClick clicks a link, one click at a time, until ended is closed.
-func (s *server) slowestClick(ctx context.Context, link shortLink, ended <-chan struct{}) (slowest time.Duration, err error) {
+func (s *server) slowestClick(ctx context.Context, link shortLink, ended <-chan struct{}) (slowest time.Duration) {
 	for {
-		took, err := s.timeClick(ctx, link)
-		if err != nil {
-			return 0, err
-		}
+		took := s.timeClick(ctx, link)
 		slowest = max(slowest, took)
 		select {
 		case <-ended:
-			return slowest, nil
+			return slowest
 		case <-time.After(time.Second):
 		}
 	}
 }
 
 // timeClick returns how long one click takes to be counted. The workspace must get no other meanwhile.
-func (s *server) timeClick(ctx context.Context, link shortLink) (time.Duration, error) {
-	before, _, err := s.clicks(ctx)
-	if err != nil {
-		return 0, err
-	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", s.address)
-	if err != nil {
-		return 0, err
-	}
+func (s *server) timeClick(ctx context.Context, link shortLink) time.Duration {
+	before, _ := s.clicks(ctx)
+	conn := must(new(net.Dialer).DialContext(ctx, "tcp", s.address))
 	defer conn.Close()
 	clicked := time.Now()
-	if err := redirected(conn, bufio.NewReader(conn), "/"+link.code); err != nil {
-		return 0, err
-	}
-	err = harness.Await(ctx, time.Minute, "a click is counted", func() (bool, error) {
-		counted, _, err := s.clicks(ctx)
-		return counted > before, err
+	check(redirected(conn, bufio.NewReader(conn), "/"+link.code))
+	await(ctx, time.Minute, "a click is counted", func() bool {
+		counted, _ := s.clicks(ctx)
+		return counted > before
 	})
-	return time.Since(clicked), err
+	return time.Since(clicked)
 }

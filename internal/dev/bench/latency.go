@@ -15,36 +15,23 @@ import (
 
 const steadyRate = 5000
 
-func latency(ctx context.Context, r *testbed) error {
-	s, links, err := r.hotLinks(ctx)
-	if err != nil {
-		return err
-	}
-	nginx, err := r.startNginx(ctx, links)
-	if err != nil {
-		return err
-	}
+func latency(ctx context.Context, r *testbed) {
+	s, links := r.hotLinks(ctx)
+	nginx := r.startNginx(ctx, links)
 	paths := zipfPaths(links)
 	var ours, theirs []time.Duration
 	for range r.runs {
-		times, err := steady(ctx, nginx, paths, r.length)
-		if err != nil {
-			return err
-		}
+		times := must(steady(ctx, nginx, paths, r.length))
 		theirs = append(theirs, percentile(times, 99))
-		_, err = s.countClicks(ctx, func() (wrkResult, error) {
-			times, err = steady(ctx, s.address, paths, r.length)
-			return wrkResult{requests: int64(len(times)), took: r.length}, err
+		s.countClicks(ctx, func() wrkResult {
+			times = must(steady(ctx, s.address, paths, r.length))
+			return wrkResult{requests: int64(len(times)), took: r.length}
 		})
-		if err != nil {
-			return err
-		}
 		ours = append(ours, percentile(times, 99))
 		harness.Progress("    p99 %s beside nginx's %s", ms(ours[len(ours)-1]), ms(theirs[len(theirs)-1]))
 	}
 	r.results.add("p99 at a steady 5,000 redirects a second", "under 5 ms", median(ours) < 5*time.Millisecond,
 		"%s beside nginx's %s", ms(median(ours)), ms(median(theirs)))
-	return nil
 }
 
 // steady sends requests on a fixed schedule, which wrk cannot. Each is timed from when it was due,

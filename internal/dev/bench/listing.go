@@ -10,7 +10,7 @@ import (
 
 // listings times the first page in each order with each filter, on the two servers by turns,
 // and reports the pair that grew most.
-func (r *testbed) listings(ctx context.Context, large, small *server) error {
+func (r *testbed) listings(ctx context.Context, large, small *server) {
 	const query = `query($filter: LinkFilter, $order: LinkOrder!) { links(filter: $filter, orderBy: $order) { nodes { code url title } pageInfo { endCursor } } }`
 	filters := []object{
 		{}, {"tag": "sms"}, {"tag": "none"}, {"domain": "127.0.0.1"}, {"externalId": "customer-7777"},
@@ -28,10 +28,7 @@ func (r *testbed) listings(ctx context.Context, large, small *server) error {
 					if filter["domain"] != nil {
 						filter["domain"] = s.address
 					}
-					took, err := s.call(ctx, query, object{"filter": filter, "order": order}, nil)
-					if err != nil {
-						return err
-					}
+					took := must(s.call(ctx, query, object{"filter": filter, "order": order}, nil))
 					times[i] = append(times[i], took)
 				}
 			}
@@ -46,5 +43,4 @@ func (r *testbed) listings(ctx context.Context, large, small *server) error {
 	}
 	r.results.add("First page of `links`, 1M links against 100,000", "at most twice the time", worst <= 2,
 		"at worst %.1f times (%s); slowest page %s", worst, worstCase, ms(slowest))
-	return nil
 }

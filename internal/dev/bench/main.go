@@ -33,7 +33,7 @@ type settings struct {
 // suite is a group of rows that share their data. Each gets empty stores of its own.
 type suite struct {
 	name string
-	run  func(context.Context, *testbed) error
+	run  func(context.Context, *testbed)
 }
 
 var suites = []suite{

@@ -39,11 +39,8 @@ http {
 `
 
 // startNginx returns the address of an nginx that redirects the same links.
-func (r *testbed) startNginx(ctx context.Context, links []shortLink) (string, error) {
-	address, err := harness.FreeAddress()
-	if err != nil {
-		return "", err
-	}
+func (r *testbed) startNginx(ctx context.Context, links []shortLink) string {
+	address := must(harness.FreeAddress())
 	var entries strings.Builder
 	mapped := map[string]bool{}
 	for _, l := range links {
@@ -52,14 +49,9 @@ func (r *testbed) startNginx(ctx context.Context, links []shortLink) (string, er
 			fmt.Fprintf(&entries, "/%s %q;\n", key, l.url)
 		}
 	}
-	dir, err := os.MkdirTemp(r.dir, "nginx")
-	if err != nil {
-		return "", err
-	}
+	dir := must(os.MkdirTemp(r.dir, "nginx"))
 	config := filepath.Join(dir, "nginx.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, 4*len(links), entries.String(), address), 0o600); err != nil {
-		return "", err
-	}
-	_, err = r.start(ctx, exec.Command("nginx", "-e", "stderr", "-p", dir, "-c", config), address)
-	return address, err
+	check(os.WriteFile(config, fmt.Appendf(nil, nginxConfig, 4*len(links), entries.String(), address), 0o600))
+	r.start(ctx, exec.Command("nginx", "-e", "stderr", "-p", dir, "-c", config), address)
+	return address
 }

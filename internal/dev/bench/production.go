@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -49,18 +48,15 @@ func (r *testbed) scrape(ctx context.Context, ops string) {
 }
 
 // signUp gives the server a partner's key, in a workspace with a quota: the admin's has no limits.
-func (s *server) signUp(ctx context.Context) error {
+func (s *server) signUp(ctx context.Context) {
 	var out struct {
 		SignUp           struct{ Session struct{ AccessToken string } }
 		Viewer           struct{ Workspace struct{ ID string } }
 		CreateAPIKey     struct{ Secret string }
 		SetWorkspacePlan struct{ UserErrors []struct{ Message string } }
 	}
-	var err error
 	call := func(key, query string, variables object) {
-		if err == nil {
-			_, err = harness.Call(ctx, s.address, key, query, variables, &out)
-		}
+		must(harness.Call(ctx, s.address, key, query, variables, &out))
 	}
 	call(s.adminKey, `mutation($password: String!) { signUp(input: {email: "partner@example.com", password: $password}) { session { accessToken } } }`,
 		object{"password": rand.Text()})
@@ -69,9 +65,7 @@ func (s *server) signUp(ctx context.Context) error {
 	call(owner, `mutation { createApiKey(input: {name: "Benchmark", scopes: [CREATE_LINKS, READ_LINKS, CHANGE_LINKS, READ_STATS]}) { secret } }`, nil)
 	call(s.adminKey, `mutation($id: ID!, $quota: Int) { setWorkspacePlan(workspaceId: $id, linksPerHour: $quota) { userErrors { message } } }`,
 		object{"id": out.Viewer.Workspace.ID, "quota": unreachedLimit})
-	if refusals := out.SetWorkspacePlan.UserErrors; len(refusals) > 0 {
-		return errors.New(refusals[0].Message)
-	}
+	refusals := out.SetWorkspacePlan.UserErrors
+	require(len(refusals) == 0, "the quota was refused: %v", refusals)
 	s.key, s.workspace = out.CreateAPIKey.Secret, auth.WorkspaceID(out.Viewer.Workspace.ID)
-	return err
 }

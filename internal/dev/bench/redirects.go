@@ -9,39 +9,21 @@ import (
 )
 
 // hotLinks starts a server with 10,000 links that it has each served once.
-func (r *testbed) hotLinks(ctx context.Context) (*server, []shortLink, error) {
-	s, err := r.startServer(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	links, err := s.createLinks(ctx, 10_000, plainInput)
-	if err != nil {
-		return nil, nil, err
-	}
-	_, err = r.visit(ctx, s, load{paths: pathsOf(links), length: time.Minute, once: true})
-	return s, links, err
+func (r *testbed) hotLinks(ctx context.Context) (*server, []shortLink) {
+	s := r.startServer(ctx)
+	links := s.createLinks(ctx, 10_000, plainInput)
+	r.visit(ctx, s, load{paths: pathsOf(links), length: time.Minute, once: true})
+	return s, links
 }
 
-func hotRedirects(ctx context.Context, r *testbed) error {
-	s, links, err := r.hotLinks(ctx)
-	if err != nil {
-		return err
-	}
-	nginx, err := r.startNginx(ctx, links)
-	if err != nil {
-		return err
-	}
-	bare, err := r.startBare(ctx, links)
-	if err != nil {
-		return err
-	}
+func hotRedirects(ctx context.Context, r *testbed) {
+	s, links := r.hotLinks(ctx)
+	nginx := r.startNginx(ctx, links)
+	bare := r.startBare(ctx, links)
 	spread, viral := load{paths: zipfPaths(links), length: r.length}, load{paths: pathsOf(links[:1]), length: r.length}
-	err = r.compare(ctx, "10,000 links, Zipf 0.9", s, func(int) load { return spread },
+	r.compare(ctx, "10,000 links, Zipf 0.9", s, func(int) load { return spread },
 		baseline{"nginx", nginx, 0.40}, baseline{"bare net/http", bare, 0.85})
-	if err != nil {
-		return err
-	}
-	return r.compare(ctx, "One viral link", s, func(int) load { return viral }, baseline{"nginx", nginx, 0.45})
+	r.compare(ctx, "One viral link", s, func(int) load { return viral }, baseline{"nginx", nginx, 0.45})
 }
 
 // baseline is another server of the same links, and the share of its rate that Hopline is to reach.
@@ -51,31 +33,25 @@ type baseline struct {
 }
 
 // compare loads each baseline and Hopline in turn, and reports the median ratio to each baseline.
-func (r *testbed) compare(ctx context.Context, name string, s *server, loadOf func(run int) load, baselines ...baseline) error {
+func (r *testbed) compare(ctx context.Context, name string, s *server, loadOf func(run int) load, baselines ...baseline) {
 	var ours []float64
 	var cpu [3][]time.Duration
 	theirs := make([][]float64, len(baselines))
 	for run := range r.runs {
 		l := loadOf(run)
 		for i, y := range baselines {
-			other, err := r.wrk(ctx, y.address, load{paths: l.paths, length: r.length})
-			if err != nil {
-				return err
-			}
+			other := r.wrk(ctx, y.address, load{paths: l.paths, length: r.length})
 			harness.Progress("    %s: %.0f/s", y.name, other.rate())
 			theirs[i] = append(theirs[i], other.rate())
 		}
-		v, err := r.visit(ctx, s, l)
-		if err != nil {
-			return err
-		}
+		v := r.visit(ctx, s, l)
 		harness.Progress("    Hopline: %.0f/s, counted %.1f s later", v.rate(), v.catchUp.Seconds())
 		ours = append(ours, v.rate())
 		for i, used := range v.cpu {
 			cpu[i] = append(cpu[i], used*1000/time.Duration(v.requests))
 		}
 	}
-	peak, err := harness.PeakMegabytes(s.pids[0])
+	peak := must(harness.PeakMegabytes(s.pids[0]))
 	costs := fmt.Sprintf("; CPU per 1,000: server %s, MongoDB %s, Redis %s; peak %.0f MB", ms(median(cpu[0])), ms(median(cpu[1])), ms(median(cpu[2])), peak)
 	for i, y := range baselines {
 		ratios := make([]float64, r.runs)
@@ -86,7 +62,6 @@ func (r *testbed) compare(ctx context.Context, name string, s *server, loadOf fu
 			"%.2f (%.0f/s beside %.0f/s)%s", median(ratios), median(ours), median(theirs[i]), costs)
 		costs = ""
 	}
-	return err
 }
 
 // countedRun is a run on Hopline whose every click has been counted.
@@ -99,65 +74,41 @@ type countedRun struct {
 }
 
 // visit fails unless the clicks counted are the redirects served.
-func (r *testbed) visit(ctx context.Context, s *server, l load) (countedRun, error) {
-	return s.countClicks(ctx, func() (wrkResult, error) { return r.wrk(ctx, s.address, l) })
+func (r *testbed) visit(ctx context.Context, s *server, l load) countedRun {
+	return s.countClicks(ctx, func() wrkResult { return r.wrk(ctx, s.address, l) })
 }
 
-func (s *server) countClicks(ctx context.Context, run func() (wrkResult, error)) (v countedRun, err error) {
-	before, _, err := s.clicks(ctx)
-	if err != nil {
-		return v, err
-	}
-	cpuBefore, err := s.cpuTime()
-	if err != nil {
-		return v, err
-	}
-	if v.wrkResult, err = run(); err != nil {
-		return v, err
-	}
+func (s *server) countClicks(ctx context.Context, run func() wrkResult) (v countedRun) {
+	before, _ := s.clicks(ctx)
+	cpuBefore := s.cpuTime()
+	v.wrkResult = run()
 
 	ended, total := time.Now(), before
-	err = harness.Await(ctx, 5*time.Minute, "every click is counted", func() (bool, error) {
-		now, asOf, err := s.clicks(ctx)
+	await(ctx, 5*time.Minute, "every click is counted", func() bool {
+		now, asOf := s.clicks(ctx)
 		if now != total {
 			total, v.catchUp = now, time.Since(ended)
 		}
-		return asOf.After(ended), err
+		return asOf.After(ended)
 	})
-	if err != nil {
-		return v, err
-	}
-	if counted := total - before; counted < v.requests || counted > v.requests+v.unread {
-		return v, fmt.Errorf("%d redirects were served, and %d clicks counted", v.requests, counted)
-	}
-	if err := s.awaitIdle(ctx); err != nil {
-		return v, err
-	}
-	v.cpu, err = s.cpuTime()
+	counted := total - before
+	require(counted >= v.requests && counted <= v.requests+v.unread, "%d redirects were served, and %d clicks counted", v.requests, counted)
+	s.awaitIdle(ctx)
+	v.cpu = s.cpuTime()
 	for i := range v.cpu {
 		v.cpu[i] -= cpuBefore[i]
 	}
-	return v, err
+	return v
 }
 
-func soak(ctx context.Context, r *testbed) error {
-	s, links, err := r.hotLinks(ctx)
-	if err != nil {
-		return err
-	}
-	v, err := r.visit(ctx, s, load{paths: zipfPaths(links), length: 6 * r.length})
-	if err != nil {
-		return err
-	}
-	peak, err := harness.PeakMegabytes(s.pids[0])
-	if err != nil {
-		return err
-	}
+func soak(ctx context.Context, r *testbed) {
+	s, links := r.hotLinks(ctx)
+	v := r.visit(ctx, s, load{paths: zipfPaths(links), length: 6 * r.length})
+	peak := must(harness.PeakMegabytes(s.pids[0]))
 	r.results.add(fmt.Sprintf("%.0f s at full Zipf load", v.took.Seconds()), "all counted within 15 s; under 250 MB", v.catchUp < 15*time.Second && peak < 250,
 		"%d clicks (%.0f/s) counted %.1f s after the end; peak %.0f MB", v.requests, v.rate(), v.catchUp.Seconds(), peak)
 
-	size, err := s.clickBytes(ctx)
+	size := s.clickBytes(ctx)
 	perClick := size / float64(v.requests+int64(len(links)))
 	r.results.add("Storage, Zipf load", "under 50 bytes a click", perClick < 50, "%.1f bytes", perClick)
-	return err
 }

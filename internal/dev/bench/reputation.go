@@ -28,54 +28,33 @@ type serverAndWorker struct {
 	workerPID int
 }
 
-func largeLists(ctx context.Context, r *testbed) error {
+func largeLists(ctx context.Context, r *testbed) {
 	list := filepath.Join(r.dir, "hosts.txt")
-	if err := appendHosts(list, r.million, listedHost); err != nil {
-		return err
-	}
-	plain, err := r.startServerAndWorker(ctx)
-	if err != nil {
-		return err
-	}
-	listed, err := r.startServerAndWorker(ctx, "HOPLINE_BLOCKLISTS="+list)
-	if err != nil {
-		return err
-	}
-	if err := listed.awaitRefusal(ctx, listedHost(r.million-1)); err != nil {
-		return err
-	}
-	stored, err := r.compareCreates(ctx, plain, listed)
-	if err != nil {
-		return err
-	}
-	if err := listed.fill(ctx, r.million-stored); err != nil {
-		return err
-	}
-	_, second, err := r.startProgram(ctx, "hopline", listed.shared...)
-	if err != nil {
-		return err
-	}
-	if err := r.timeBlocks(ctx, listed.server, second, list); err != nil {
-		return err
-	}
+	appendHosts(list, r.million, listedHost)
+	plain := r.startServerAndWorker(ctx)
+	listed := r.startServerAndWorker(ctx, "HOPLINE_BLOCKLISTS="+list)
+	listed.awaitRefusal(ctx, listedHost(r.million-1))
+	stored := r.compareCreates(ctx, plain, listed)
+	listed.fill(ctx, r.million-stored)
+	_, second := r.startProgram(ctx, "hopline", listed.shared...)
+	r.timeBlocks(ctx, listed.server, second, list)
 	// Last, so that the peaks include replacing the list.
-	return r.compareMemory(plain, listed)
+	r.compareMemory(plain, listed)
 }
 
 // fill stores at least n more links. It is not timed, so it logs up to three failures and tries again.
-func (s *server) fill(ctx context.Context, n int) error {
+func (s *server) fill(ctx context.Context, n int) {
 	const step = 20_000
 	for stalls := 0; n > 0; {
-		_, err := s.createLinks(ctx, min(step, n), scatteredInput)
+		err := try(func() { s.createLinks(ctx, min(step, n), scatteredInput) })
 		if err == nil {
 			n -= step
 		} else if stalls++; stalls > 3 {
-			return err
+			check(err)
 		} else {
 			harness.Progress("    trying again after: %v", err)
 		}
 	}
-	return nil
 }
 
 func listedHost(i int) string { return fmt.Sprintf("login-%x.site%d.example", i*7919, i) }
@@ -85,51 +64,43 @@ func scatteredInput(i int) object {
 	return object{"url": fmt.Sprintf("https://www.shop%d.example/orders/%d", i%10_000, i)}
 }
 
-func appendHosts(path string, n int, host func(i int) string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
+func appendHosts(path string, n int, host func(i int) string) {
+	file := must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
 	lines := bufio.NewWriter(file)
 	for i := range n {
 		_, _ = lines.WriteString(host(i) + "\n") // Flush reports it.
 	}
-	return errors.Join(lines.Flush(), file.Close())
+	check(errors.Join(lines.Flush(), file.Close()))
 }
 
-func (r *testbed) startServerAndWorker(ctx context.Context, settings ...string) (f serverAndWorker, err error) {
+func (r *testbed) startServerAndWorker(ctx context.Context, settings ...string) (f serverAndWorker) {
 	settings = append(settings, "HOPLINE_EMBEDDED_WORKER=false", "HOPLINE_RECHECK_INTERVAL="+recheckInterval.String())
-	if f.server, err = r.install(ctx, settings...); err != nil {
-		return f, err
-	}
-	if f.workerPID, _, err = r.startProgram(ctx, "hopline-worker", f.shared...); err != nil {
-		return f, err
-	}
-	return f, f.awaitKeyPool(ctx)
+	f.server = r.install(ctx, settings...)
+	f.workerPID, _ = r.startProgram(ctx, "hopline-worker", f.shared...)
+	f.awaitKeyPool(ctx)
+	return f
 }
 
-func (s *server) awaitRefusal(ctx context.Context, host string) error {
-	return harness.Await(ctx, 5*time.Minute, "the server has the list", func() (bool, error) {
+func (s *server) awaitRefusal(ctx context.Context, host string) {
+	await(ctx, 5*time.Minute, "the server has the list", func() bool {
 		var out struct {
 			CreateLink struct{ UserErrors []struct{ Code string } }
 		}
 		const mutation = `mutation($url: String!) { createLink(input: {url: $url}) { userErrors { code } } }`
-		_, err := s.call(ctx, mutation, object{"url": "https://" + host + "/"}, &out)
-		return len(out.CreateLink.UserErrors) == 1 && out.CreateLink.UserErrors[0].Code == "URL_BLOCKED", err
+		must(s.call(ctx, mutation, object{"url": "https://" + host + "/"}, &out))
+		return len(out.CreateLink.UserErrors) == 1 && out.CreateLink.UserErrors[0].Code == "URL_BLOCKED"
 	})
 }
 
 // compareCreates has the two take turns at going first, and returns how many links each then has.
-func (r *testbed) compareCreates(ctx context.Context, plain, listed serverAndWorker) (stored int, err error) {
+func (r *testbed) compareCreates(ctx context.Context, plain, listed serverAndWorker) (stored int) {
 	each := max(1, r.million/4/r.runs)
 	var rates [2][]float64
 	for run := range r.runs {
 		for turn := range 2 {
 			which := (run + turn) % 2
 			started := time.Now()
-			if _, err := []serverAndWorker{plain, listed}[which].createLinks(ctx, each, scatteredInput); err != nil {
-				return 0, err
-			}
+			[]serverAndWorker{plain, listed}[which].createLinks(ctx, each, scatteredInput)
 			rates[which] = append(rates[which], float64(each)/time.Since(started).Seconds())
 		}
 		harness.Progress("    %.0f a second beside %.0f", rates[1][run], rates[0][run])
@@ -137,37 +108,27 @@ func (r *testbed) compareCreates(ctx context.Context, plain, listed serverAndWor
 	without, with := median(rates[0]), median(rates[1])
 	r.results.add("`createLinks` with 1M list entries", "at most 10% slower", with >= 0.9*without,
 		"%.0f a second beside %.0f with none (%+.1f%%)", with, without, (with/without-1)*100)
-	return each * r.runs, nil
+	return each * r.runs
 }
 
-func (r *testbed) compareMemory(plain, listed serverAndWorker) error {
+func (r *testbed) compareMemory(plain, listed serverAndWorker) {
 	for _, process := range []struct {
 		name          string
 		without, with int
 	}{{"server", plain.pids[0], listed.pids[0]}, {"worker", plain.workerPID, listed.workerPID}} {
-		without, err := harness.PeakMegabytes(process.without)
-		if err != nil {
-			return err
-		}
-		with, err := harness.PeakMegabytes(process.with)
-		if err != nil {
-			return err
-		}
+		without := must(harness.PeakMegabytes(process.without))
+		with := must(harness.PeakMegabytes(process.with))
 		r.results.add("A "+process.name+"'s peak memory with 1M list entries", "at most 100 MB more", with-without <= 100,
 			"%.0f MB beside %.0f MB with none", with, without)
 	}
-	return nil
 }
 
 // timeBlocks reports the slowest of its runs, since these targets are bounds.
-func (r *testbed) timeBlocks(ctx context.Context, s *server, second, list string) error {
+func (r *testbed) timeBlocks(ctx context.Context, s *server, second, list string) {
 	var byList, byAdmin []time.Duration
 	for run := range r.runs {
 		host := fmt.Sprintf("turned%d.example", run)
-		took, err := s.timeBlock(ctx, second, host, func() error { return appendHosts(list, 1, func(int) string { return host }) })
-		if err != nil {
-			return err
-		}
+		took := s.timeBlock(ctx, second, host, func() { appendHosts(list, 1, func(int) string { return host }) })
 		harness.Progress("    blocked by the list in %.1f s", took.Seconds())
 		byList = append(byList, took)
 	}
@@ -176,29 +137,21 @@ func (r *testbed) timeBlocks(ctx context.Context, s *server, second, list string
 
 	for run := range r.runs {
 		host := fmt.Sprintf("reported%d.example", run)
-		took, err := s.timeBlock(ctx, second, host, func() error {
+		took := s.timeBlock(ctx, second, host, func() {
 			const mutation = `mutation($host: String!) { takeDown(subject: {host: $host}, reason: "Phishing") { userErrors { code } } }`
-			_, err := harness.Call(ctx, s.address, s.adminKey, mutation, object{"host": host}, nil)
-			return err
+			must(harness.Call(ctx, s.address, s.adminKey, mutation, object{"host": host}, nil))
 		})
-		if err != nil {
-			return err
-		}
 		harness.Progress("    taken down in %s", ms(took))
 		byAdmin = append(byAdmin, took)
 	}
 	r.results.add("A host's takedown acts on two servers, among 1M links", "under 1 s",
 		slices.Max(byAdmin) < time.Second, "%s at worst", ms(slices.Max(byAdmin)))
-	return nil
 }
 
 // timeBlock makes links below a host, has both servers cache them, and times from the call of block
 // until both refuse them all.
-func (s *server) timeBlock(ctx context.Context, second, host string, block func() error) (time.Duration, error) {
-	links, err := s.createLinks(ctx, linksPerHost, func(i int) object { return object{"url": fmt.Sprintf("https://www.%s/%d", host, i)} })
-	if err != nil {
-		return 0, err
-	}
+func (s *server) timeBlock(ctx context.Context, second, host string, block func()) time.Duration {
+	links := s.createLinks(ctx, linksPerHost, func(i int) object { return object{"url": fmt.Sprintf("https://www.%s/%d", host, i)} })
 	awaitAll := func(status int) error {
 		// One at a time, the asking would itself take much of what is being timed.
 		group, ctx := errgroup.WithContext(ctx)
@@ -210,25 +163,16 @@ func (s *server) timeBlock(ctx context.Context, second, host string, block func(
 		}
 		return group.Wait()
 	}
-	if err := awaitAll(http.StatusFound); err != nil {
-		return 0, err
-	}
+	check(awaitAll(http.StatusFound))
 	started := time.Now()
-	if err := block(); err != nil {
-		return 0, err
-	}
-	err = awaitAll(http.StatusForbidden)
-	return time.Since(started), err
+	block()
+	check(awaitAll(http.StatusForbidden))
+	return time.Since(started)
 }
 
 func awaitStatus(ctx context.Context, shortURL string, status int) error {
 	return harness.Await(ctx, 2*time.Minute, fmt.Sprint(shortURL, " answers ", status), func() (bool, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodHead, shortURL, nil)
-		if err != nil {
-			return false, err
-		}
-		// A bare transport follows no redirect.
-		response, err := harness.Client.Transport.RoundTrip(request)
+		response, err := harness.Send(ctx, http.MethodHead, shortURL, http.Header{}, nil)
 		if err != nil {
 			return false, err
 		}

@@ -37,21 +37,11 @@ const (
 	unsummarised = 2000
 )
 
-func newClickSeeder(ctx context.Context, s *server) (*clickSeeder, error) {
-	var asked struct {
-		Viewer struct {
-			Workspace struct{ ID auth.WorkspaceID }
-		}
-	}
-	if _, err := s.call(ctx, `{ viewer { workspace { id } } }`, nil, &asked); err != nil {
-		return nil, err
-	}
+func newClickSeeder(s *server) *clickSeeder {
+
 	lists := blocklist.New(s.db, slog.Default(), time.Now)
-	links, err := store.New(s.db, shortcode.NewGenerator(s.db, s.redis, 0), lists, time.Now, store.Options{BaseURL: "http://" + s.address})
-	if err != nil {
-		return nil, err
-	}
-	h := &clickSeeder{workspace: asked.Viewer.Workspace.ID, random: rand.New(rand.NewPCG(2, 2))}
+	links := must(store.New(s.db, shortcode.NewGenerator(s.db, s.redis, 0), lists, time.Now, store.Options{BaseURL: "http://" + s.address}))
+	h := &clickSeeder{workspace: s.workspace, random: rand.New(rand.NewPCG(2, 2))}
 	h.ledger = ledger.New(s.db, ledger.Options{
 		Inbox: click.NewInbox(s.db, time.Now), Links: totals.New(links), Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: smallChunk},
 	})
@@ -63,7 +53,7 @@ func newClickSeeder(ctx context.Context, s *server) (*clickSeeder, error) {
 		click.Country:  h.oneOf(numbered("C%d", 120)...),
 		click.City:     h.oneOf(numbered("City %d, GB", 500)...),
 	}
-	return h, nil
+	return h
 }
 
 func numbered(format string, n int) []string {
@@ -80,7 +70,7 @@ func (h *clickSeeder) oneOf(values ...string) func() string {
 }
 
 // add spreads that many clicks on each link, each by a new visitor, evenly over the past days.
-func (h *clickSeeder) add(ctx context.Context, links []shortLink, clicks, days int) error {
+func (h *clickSeeder) add(ctx context.Context, links []shortLink, clicks, days int) {
 	length := int64(days) * ledger.Day
 	start := time.Now().UnixMilli() - length
 	var batch click.Packer
@@ -99,10 +89,7 @@ func (h *clickSeeder) add(ctx context.Context, links []shortLink, clicks, days i
 		if left := clicks - 1 - i; left == 0 || left == unsummarised || left > 3*unsummarised && batch.Len() >= 200_000 {
 			var id spool.BatchID
 			cryptorand.Read(id[:])
-			if err := demo.Record(ctx, h.ledger, id, &batch); err != nil {
-				return err
-			}
+			check(demo.Record(ctx, h.ledger, id, &batch))
 		}
 	}
-	return nil
 }

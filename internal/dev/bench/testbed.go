@@ -38,7 +38,7 @@ type testbed struct {
 	cleanups  []func()
 }
 
-func withTestbed(ctx context.Context, s settings, results *table, use func(context.Context, *testbed) error) error {
+func withTestbed(ctx context.Context, s settings, results *table, use func(context.Context, *testbed)) error {
 	dir, err := os.MkdirTemp("", "hopline-bench-")
 	if err != nil {
 		return err
@@ -50,30 +50,29 @@ func withTestbed(ctx context.Context, s settings, results *table, use func(conte
 	}
 	r := &testbed{settings: s, results: results, dir: dir, stores: stores.Addresses}
 	r.startCollector()
-	err = use(ctx, r)
-	for i := range r.cleanups {
-		r.cleanups[len(r.cleanups)-1-i]()
+	err = try(func() { use(ctx, r) })
+	for _, cleanup := range slices.Backward(r.cleanups) {
+		cleanup()
 	}
 	return errors.Join(err, stores.Stop())
 }
 
 // start runs a program until the suite ends, and returns its process id once address answers.
-func (r *testbed) start(ctx context.Context, cmd *exec.Cmd, address string) (int, error) {
+func (r *testbed) start(ctx context.Context, cmd *exec.Cmd, address string) int {
 	cmd.Stderr = os.Stderr
-	if err := cmd.Start(); err != nil {
-		return 0, err
-	}
+	check(cmd.Start())
 	r.cleanups = append(r.cleanups, func() {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		_ = cmd.Wait()
 	})
-	return cmd.Process.Pid, harness.Await(ctx, time.Minute, filepath.Base(cmd.Path)+" is ready", func() (bool, error) {
+	check(harness.Await(ctx, time.Minute, filepath.Base(cmd.Path)+" is ready", func() (bool, error) {
 		response, err := http.Get("http://" + address + "/readyz")
 		if err != nil {
 			return false, nil // It is not listening yet.
 		}
 		return response.StatusCode == http.StatusOK, response.Body.Close()
-	})
+	}))
+	return cmd.Process.Pid
 }
 
 // server is bin/hopline, by default with its worker embedded.
@@ -91,45 +90,30 @@ type server struct {
 }
 
 // startProgram runs one of Hopline's binaries. The address is where a server takes visits.
-func (r *testbed) startProgram(ctx context.Context, name string, settings ...string) (pid int, address string, err error) {
-	var ops string
-	for _, free := range []*string{&address, &ops} {
-		if *free, err = harness.FreeAddress(); err != nil {
-			return 0, "", err
-		}
-	}
-	dir, err := os.MkdirTemp(r.dir, name)
-	if err != nil {
-		return 0, "", err
-	}
+func (r *testbed) startProgram(ctx context.Context, name string, settings ...string) (pid int, address string) {
+	address, ops := must(harness.FreeAddress()), must(harness.FreeAddress())
+	dir := must(os.MkdirTemp(r.dir, name))
 	cmd := exec.Command(filepath.Join("bin", name))
 	cmd.Env = slices.Concat(os.Environ(), settings,
 		[]string{"HOPLINE_ADDR=" + address, "HOPLINE_OPS_ADDR=" + ops, "HOPLINE_DATA_DIR=" + dir, "HOPLINE_LOG_LEVEL=warn"})
 	harness.Progress("  profiles of %s are at http://%s/debug/pprof/", name, ops)
-	if pid, err = r.start(ctx, cmd, ops); err == nil {
-		r.scrape(ctx, ops)
-	}
-	return pid, address, err
+	pid = r.start(ctx, cmd, ops)
+	r.scrape(ctx, ops)
+	return pid, address
 }
 
 // startServer starts an installation of one server, on databases of its own, with a block list.
-func (r *testbed) startServer(ctx context.Context) (*server, error) {
+func (r *testbed) startServer(ctx context.Context) *server {
 	list := filepath.Join(r.dir, fmt.Sprint("hosts", r.servers))
-	if err := appendHosts(list, blockListSize, listedHost); err != nil {
-		return nil, err
-	}
-	s, err := r.install(ctx, "HOPLINE_BLOCKLISTS="+list)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.awaitRefusal(ctx, listedHost(blockListSize-1)); err != nil {
-		return nil, err
-	}
-	return s, s.awaitKeyPool(ctx)
+	appendHosts(list, blockListSize, listedHost)
+	s := r.install(ctx, "HOPLINE_BLOCKLISTS="+list)
+	s.awaitRefusal(ctx, listedHost(blockListSize-1))
+	s.awaitKeyPool(ctx)
+	return s
 }
 
 // install is [testbed.startServer] with other settings, and does not wait for the jobs.
-func (r *testbed) install(ctx context.Context, settings ...string) (*server, error) {
+func (r *testbed) install(ctx context.Context, settings ...string) *server {
 	name := strconv.Itoa(r.servers)
 	r.servers++
 	mongoURL, redisURL := harness.WithPath(r.stores.MongoURL, "bench"+name), harness.WithPath(r.stores.RedisURL, name)
@@ -138,20 +122,10 @@ func (r *testbed) install(ctx context.Context, settings ...string) (*server, err
 		"HOPLINE_ADMIN_API_KEY=" + s.adminKey, "HOPLINE_MONGO_URL=" + mongoURL, "HOPLINE_REDIS_URL=" + redisURL,
 		"OTEL_EXPORTER_OTLP_ENDPOINT=" + r.collector, fmt.Sprint("HOPLINE_REQUEST_RATE=", unreachedLimit), "HOPLINE_OPEN_SIGNUP=true",
 	}, settings...)
-	var err error
-	if s.pids[0], s.address, err = r.startProgram(ctx, "hopline", s.shared...); err != nil {
-		return nil, err
-	}
-	if err := s.signUp(ctx); err != nil {
-		return nil, err
-	}
-	if s.db, err = mongodb.Connect(mongoURL); err != nil {
-		return nil, err
-	}
-	redisOptions, err := redis.ParseURL(redisURL)
-	if err != nil {
-		return nil, err
-	}
+	s.pids[0], s.address = r.startProgram(ctx, "hopline", s.shared...)
+	s.signUp(ctx)
+	s.db = must(mongodb.Connect(mongoURL))
+	redisOptions := must(redis.ParseURL(redisURL))
 	s.redis = redis.NewClient(redisOptions)
 	r.cleanups = append(r.cleanups, func() {
 		_ = s.db.Client().Disconnect(context.Background())
@@ -159,19 +133,14 @@ func (r *testbed) install(ctx context.Context, settings ...string) (*server, err
 	})
 
 	var status struct{ PID int }
-	if err := s.db.RunCommand(ctx, bson.M{"serverStatus": 1}).Decode(&status); err != nil {
-		return nil, err
-	}
+	check(s.db.RunCommand(ctx, bson.M{"serverStatus": 1}).Decode(&status))
 	s.pids[1] = status.PID
-	if s.pids[2], err = strconv.Atoi(s.redis.InfoMap(ctx, "server").Item("Server", "process_id")); err != nil {
-		return nil, fmt.Errorf("ask Redis for its process id: %w", err)
-	}
-	return s, nil
+	s.pids[2] = must(strconv.Atoi(s.redis.InfoMap(ctx, "server").Item("Server", "process_id")))
+	return s
 }
 
-func (s *server) awaitKeyPool(ctx context.Context) error {
-	return harness.Await(ctx, 2*time.Minute, "the key pool is full", func() (bool, error) {
-		size, err := s.redis.SCard(ctx, shortcode.PoolKey).Result()
-		return size >= shortcode.DefaultPoolSize, err
+func (s *server) awaitKeyPool(ctx context.Context) {
+	await(ctx, 2*time.Minute, "the key pool is full", func() bool {
+		return must(s.redis.SCard(ctx, shortcode.PoolKey).Result()) >= shortcode.DefaultPoolSize
 	})
 }

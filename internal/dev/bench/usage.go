@@ -12,34 +12,25 @@ import (
 )
 
 // cpuTime returns what the server, MongoDB and Redis have each used so far.
-func (s *server) cpuTime() (used [3]time.Duration, err error) {
+func (s *server) cpuTime() (used [3]time.Duration) {
 	for i, pid := range s.pids {
-		if used[i], err = harness.CPUTime(pid); err != nil {
-			return used, err
-		}
+		used[i] = must(harness.CPUTime(pid))
 	}
-	return used, nil
+	return used
 }
 
 // clickBytes returns the size of the click collections' files, with their indexes and their free space.
-func (s *server) clickBytes(ctx context.Context) (total float64, err error) {
-	if err := s.db.Client().Database("admin").RunCommand(ctx, bson.M{"fsync": 1}).Err(); err != nil {
-		return 0, err
-	}
-	names, err := s.db.ListCollectionNames(ctx, bson.M{"name": bson.M{"$regex": "^click_"}})
-	if err != nil {
-		return 0, err
-	}
+func (s *server) clickBytes(ctx context.Context) (total float64) {
+	check(s.db.Client().Database("admin").RunCommand(ctx, bson.M{"fsync": 1}).Err())
+	names := must(s.db.ListCollectionNames(ctx, bson.M{"name": bson.M{"$regex": "^click_"}}))
 	for _, name := range names {
 		var stats struct {
 			TotalSize float64 `bson:"totalSize"`
 		}
-		if err := s.db.RunCommand(ctx, bson.M{"collStats": name}).Decode(&stats); err != nil {
-			return 0, err
-		}
+		check(s.db.RunCommand(ctx, bson.M{"collStats": name}).Decode(&stats))
 		total += stats.TotalSize
 	}
-	return total, nil
+	return total
 }
 
 // machineTicks returns the CPU time that has passed on all cores, and the part of it that a virtual

@@ -43,29 +43,22 @@ type wrkResult struct {
 
 func (s wrkResult) rate() float64 { return float64(s.requests) / s.took.Seconds() }
 
-func (r *testbed) wrk(ctx context.Context, address string, l load) (wrkResult, error) {
+func (r *testbed) wrk(ctx context.Context, address string, l load) wrkResult {
 	script, paths := filepath.Join(r.dir, "visits.lua"), filepath.Join(r.dir, "paths")
-	if err := os.WriteFile(script, visitsScript, 0o600); err != nil {
-		return wrkResult{}, err
-	}
-	if err := os.WriteFile(paths, []byte(strings.Join(l.paths, "\n")), 0o600); err != nil {
-		return wrkResult{}, err
-	}
+	check(os.WriteFile(script, visitsScript, 0o600))
+	check(os.WriteFile(paths, []byte(strings.Join(l.paths, "\n")), 0o600))
 	cmd := exec.CommandContext(ctx, "wrk", "-t1", "-c"+strconv.Itoa(connections), fmt.Sprintf("-d%.0fs", l.length.Seconds()),
 		"-H", "User-Agent: "+userAgent, "-H", "Referer: "+referer, "-s", script, "http://"+address, "--", paths)
 	if l.once {
 		cmd.Args = append(cmd.Args, "once")
 	}
 	output, err := cmd.CombinedOutput()
-	if err != nil {
-		return wrkResult{}, fmt.Errorf("wrk: %w: %s", err, output)
-	}
+	require(err == nil, "wrk: %w: %s", err, output)
 	var result wrkResult
 	var microseconds, failures int64
 	_, last, _ := strings.Cut(string(output), "RESULT")
-	if _, err := fmt.Sscan(last, &result.requests, &microseconds, &failures); err != nil || failures > 0 {
-		return wrkResult{}, fmt.Errorf("wrk saw failures: %s", output)
-	}
+	_, err = fmt.Sscan(last, &result.requests, &microseconds, &failures)
+	require(err == nil && failures == 0, "wrk saw failures: %s", output)
 	result.took = time.Duration(microseconds) * time.Microsecond
 	if l.once {
 		// The script waits a second after the last path, and then only fills the time until wrk stops.
@@ -73,7 +66,7 @@ func (r *testbed) wrk(ctx context.Context, address string, l load) (wrkResult, e
 	} else {
 		result.unread = connections
 	}
-	return result, nil
+	return result
 }
 
 func pathsOf(links []shortLink) []string {

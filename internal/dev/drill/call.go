@@ -54,14 +54,9 @@ func (d *drill) send(on *process, c call) reply {
 	ctx, cancel := context.WithTimeout(d.ctx, timeout)
 	defer cancel()
 	address := "http://" + on.address + cmp.Or(c.path, "/graphql")
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(c.encoded().body))
-	if err != nil {
-		return reply{refusal: err.Error()}
-	}
-	request.Header = http.Header{"Content-Type": {"application/json"}, "X-Api-Key": {c.key}, "Hopline-Workspace": {c.workspace}}
-	request.Header.Set("X-Forwarded-For", c.from)
-	began := time.Now()
-	response, err := harness.Client.Do(request)
+	header := http.Header{"Content-Type": {"application/json"}, "X-Api-Key": {c.key}, "Hopline-Workspace": {c.workspace}, "X-Forwarded-For": {c.from}}
+	body, began := c.encoded().body, time.Now()
+	response, err := harness.Send(ctx, http.MethodPost, address, header, body)
 	got := reply{took: time.Since(began)}
 	if err == nil {
 		defer response.Body.Close()
@@ -110,13 +105,9 @@ func (d *drill) browse(on *process, from, path, password string) reply {
 	if password != "" {
 		method, form = http.MethodPost, url.Values{"password": {password}}.Encode()
 	}
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+on.address+path, strings.NewReader(form))
-	if err != nil {
-		return reply{refusal: err.Error()}
-	}
-	request.Header = http.Header{"User-Agent": {browser}, "X-Forwarded-For": {from}, "Content-Type": {"application/x-www-form-urlencoded"}}
+	header := http.Header{"User-Agent": {browser}, "X-Forwarded-For": {from}, "Content-Type": {"application/x-www-form-urlencoded"}}
 	began := time.Now()
-	response, err := harness.Client.Do(request)
+	response, err := harness.Send(ctx, method, "http://"+on.address+path, header, []byte(form))
 	if err != nil {
 		return reply{refusal: "no answer: " + err.Error()}
 	}
@@ -134,12 +125,7 @@ func (d *drill) browse(on *process, from, path, password string) reply {
 func (d *drill) download(on *process, key, path string) (size int64) {
 	ctx, cancel := context.WithTimeout(d.ctx, timeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+on.address+path, nil)
-	if !d.ok(err) {
-		return 0
-	}
-	request.Header.Set("X-Api-Key", key)
-	response, err := harness.Client.Do(request)
+	response, err := harness.Send(ctx, http.MethodGet, "http://"+on.address+path, http.Header{"X-Api-Key": {key}}, nil)
 	if !d.ok(err) {
 		return 0
 	}

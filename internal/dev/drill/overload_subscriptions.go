@@ -19,13 +19,9 @@ import (
 // subscribe opens a stream that lasts until ctx ends, and reads no more of it than a refusal.
 func (d *drill) subscribe(ctx context.Context, on *process, key, arguments string) reply {
 	query := url.Values{"query": {"subscription { clicks(" + arguments + ") { cursor node { code referrer } } }"}}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+on.address+"/graphql?"+query.Encode(), http.NoBody)
-	if err != nil {
-		return reply{refusal: err.Error()}
-	}
-	request.Header = http.Header{"X-Api-Key": {key}, "Accept": {"text/event-stream"}}
+	header := http.Header{"X-Api-Key": {key}, "Accept": {"text/event-stream"}}
 	began := time.Now()
-	response, err := harness.Client.Do(request) //nolint:bodyclose // The end of ctx closes it.
+	response, err := harness.Send(ctx, http.MethodGet, "http://"+on.address+"/graphql?"+query.Encode(), header, nil) //nolint:bodyclose // The end of ctx closes it.
 	if err != nil {
 		return reply{refusal: "no answer: " + err.Error()}
 	}

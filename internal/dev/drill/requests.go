@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"io"
 	"net/http"
 	"time"
@@ -111,12 +110,7 @@ func (d *drill) get(on *process, path, referer string) (int, http.Header) {
 func fetch(ctx context.Context, address, path string, header http.Header) (int, http.Header, []byte) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("http://%s%s", address, path), http.NoBody)
-	if err != nil {
-		return 0, nil, nil
-	}
-	request.Header = header
-	response, err := harness.Client.Do(request)
+	response, err := harness.Send(ctx, http.MethodGet, "http://"+address+path, header, nil)
 	if err != nil {
 		return 0, nil, nil
 	}

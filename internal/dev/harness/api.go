@@ -17,6 +17,16 @@ var Client = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
+// Send makes one request with [Client]. The caller closes the response's body.
+func Send(ctx context.Context, method, url string, header http.Header, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = header
+	return Client.Do(request)
+}
+
 // APIError is the first error of a GraphQL answer.
 type APIError struct {
 	Message    string
@@ -32,15 +42,9 @@ func Call(ctx context.Context, address, key, query string, variables map[string]
 	if err != nil {
 		return 0, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address+"/graphql", bytes.NewReader(body))
-	if err != nil {
-		return 0, err
-	}
-	request.Header.Set("Authorization", "Bearer "+key)
-	request.Header.Set("Content-Type", "application/json")
-
+	header := http.Header{"Authorization": {"Bearer " + key}, "Content-Type": {"application/json"}}
 	started := time.Now()
-	response, err := Client.Do(request)
+	response, err := Send(ctx, http.MethodPost, "http://"+address+"/graphql", header, body)
 	if err != nil {
 		return time.Since(started), err
 	}
