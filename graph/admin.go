@@ -11,31 +11,31 @@ import (
 
 func (r queryResolver) AllUsers(ctx context.Context, first int, after, email *string) (*generated.UserConnection, error) {
 	matching := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[user.User], error) {
-		return r.users.List(ctx, caller, orZero(email), page)
+		return r.opts.Users.List(ctx, caller, orZero(email), page)
 	}
 	return list[generated.UserConnection](ctx, first, after, matching, userNode)
 }
 
 func (r queryResolver) AllWorkspaces(ctx context.Context, first int, after *string) (*generated.WorkspaceConnection, error) {
-	return list[generated.WorkspaceConnection](ctx, first, after, r.workspaces.AllWorkspaces, workspaceNode)
+	return list[generated.WorkspaceConnection](ctx, first, after, r.opts.Workspaces.AllWorkspaces, workspaceNode)
 }
 
 func (r mutationResolver) SetUserSuspended(ctx context.Context, id string, suspended bool) (*generated.UserPayload, error) {
-	changed, err := r.workspaces.SuspendUser(ctx, auth.From(ctx), auth.UserID(id), suspended)
+	changed, err := r.opts.Workspaces.SuspendUser(ctx, auth.From(ctx), auth.UserID(id), suspended)
 	return userPayload(ctx, changed, err)
 }
 
 func (r mutationResolver) SetUserPlan(ctx context.Context, id string, plan generated.Plan) (*generated.UserPayload, error) {
-	changed, err := r.workspaces.SetUserPlan(ctx, auth.From(ctx), auth.UserID(id), fromEnum[user.Plan](plan))
+	changed, err := r.opts.Workspaces.SetUserPlan(ctx, auth.From(ctx), auth.UserID(id), fromEnum[user.Plan](plan))
 	return userPayload(ctx, changed, err)
 }
 
 func (r mutationResolver) SetWorkspaceSuspended(ctx context.Context, id string, suspended bool) (*generated.WorkspacePayload, error) {
-	changed, err := r.moderation.SuspendWorkspace(ctx, auth.From(ctx), auth.WorkspaceID(id), suspended)
+	changed, err := r.opts.Moderation.SuspendWorkspace(ctx, auth.From(ctx), auth.WorkspaceID(id), suspended)
 	return workspacePayload(ctx, changed, err)
 }
 
 func (r mutationResolver) SetWorkspacePlan(ctx context.Context, id string, plan *generated.Plan, linksPerHour *int) (*generated.WorkspacePayload, error) {
-	changed, err := r.workspaces.SetWorkspacePlan(ctx, auth.From(ctx), auth.WorkspaceID(id), fromEnum[user.Plan](orZero(plan)), linksPerHour)
+	changed, err := r.opts.Workspaces.SetWorkspacePlan(ctx, auth.From(ctx), auth.WorkspaceID(id), fromEnum[user.Plan](orZero(plan)), linksPerHour)
 	return workspacePayload(ctx, changed, err)
 }

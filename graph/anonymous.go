@@ -11,18 +11,18 @@ import (
 
 func (r queryResolver) Installation(context.Context) (*generated.Installation, error) {
 	return &generated.Installation{
-		OpenSignUp:          r.workspaces.AllowsSignUp(),
-		AnonymousLinks:      r.workspaces.AllowsAnonymous(),
-		PasswordResetByMail: r.users.MailsResets(),
-		QRLogo:              r.qrLogo,
+		OpenSignUp:          r.opts.Workspaces.AllowsSignUp(),
+		AnonymousLinks:      r.opts.Workspaces.AllowsAnonymous(),
+		PasswordResetByMail: r.opts.Users.MailsResets(),
+		QRLogo:              r.opts.QRLogo,
 	}, nil
 }
 
 func (r queryResolver) Challenge(ctx context.Context) (json.RawMessage, error) {
-	if _, err := r.workspaces.Anonymous(auth.From(ctx).Address); err != nil {
+	if _, err := r.opts.Workspaces.Anonymous(auth.From(ctx).Address); err != nil {
 		return nil, err
 	}
-	return r.captcha.Challenge(ctx)
+	return r.opts.Captcha.Challenge(ctx)
 }
 
 // CreateAnonymousLink returns only the short URL and the code. An anonymous caller has no use for a
@@ -37,13 +37,13 @@ func (r mutationResolver) CreateAnonymousLink(ctx context.Context, url, solution
 }
 
 func (r *resolver) shortenAnonymously(ctx context.Context, url, solution string) (*link.Link, error) {
-	anonymous, err := r.workspaces.Anonymous(auth.From(ctx).Address)
+	anonymous, err := r.opts.Workspaces.Anonymous(auth.From(ctx).Address)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.captcha.Redeem(ctx, solution); err != nil {
+	if err := r.opts.Captcha.Redeem(ctx, solution); err != nil {
 		return nil, err
 	}
-	result, err := r.links.Create(ctx, anonymous, link.Input{Settings: link.Settings{URL: url}}, "")
+	result, err := r.opts.Links.Create(ctx, anonymous, link.Input{Settings: link.Settings{URL: url}}, "")
 	return result.Link, err
 }

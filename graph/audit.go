@@ -9,11 +9,11 @@ import (
 )
 
 func (r queryResolver) AuditLog(ctx context.Context, first int, after *string) (*generated.AuditEntryConnection, error) {
-	return list[generated.AuditEntryConnection](ctx, first, after, r.audit.OfWorkspace, auditNode)
+	return list[generated.AuditEntryConnection](ctx, first, after, r.opts.Audit.OfWorkspace, auditNode)
 }
 
 func (r queryResolver) InstallationAuditLog(ctx context.Context, first int, after *string) (*generated.AuditEntryConnection, error) {
-	return list[generated.AuditEntryConnection](ctx, first, after, r.audit.OfInstallation, auditNode)
+	return list[generated.AuditEntryConnection](ctx, first, after, r.opts.Audit.OfInstallation, auditNode)
 }
 
 func auditNode(e audit.Entry) generated.AuditEntry {

@@ -13,7 +13,7 @@ import (
 
 func (r mutationResolver) UpdateLinks(ctx context.Context, ids []string, input map[string]any, addTags, removeTags []string) (*generated.UpdateLinksPayload, error) {
 	edit := service.BulkEdit{Edit: linkEdit(input), AddTags: addTags, RemoveTags: removeTags}
-	results, err := r.links.UpdateMany(ctx, auth.From(ctx), each(ids, link.ParseID), edit)
+	results, err := r.opts.Links.UpdateMany(ctx, auth.From(ctx), each(ids, link.ParseID), edit)
 	return r.updateLinksPayload(ctx, results, err)
 }
 
@@ -27,7 +27,7 @@ func (r *resolver) updateLinksPayload(ctx context.Context, results []link.Result
 }
 
 func (r mutationResolver) DeleteLinks(ctx context.Context, ids []string) (*generated.DeleteLinksPayload, error) {
-	failures, err := r.links.DeleteMany(ctx, auth.From(ctx), each(ids, link.ParseID))
+	failures, err := r.opts.Links.DeleteMany(ctx, auth.From(ctx), each(ids, link.ParseID))
 	return deleteLinksPayload(ctx, ids, failures, err)
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func (r queryResolver) Bundle(ctx context.Context, id string) (*generated.Bundle, error) {
-	found, err := r.bundles.Get(ctx, auth.From(ctx), id)
+	found, err := r.opts.Bundles.Get(ctx, auth.From(ctx), id)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -22,11 +22,11 @@ func (r queryResolver) Bundle(ctx context.Context, id string) (*generated.Bundle
 }
 
 func (r queryResolver) Bundles(ctx context.Context, first int, after *string) (*generated.BundleConnection, error) {
-	return list[generated.BundleConnection](ctx, first, after, r.bundles.List, r.bundleNode)
+	return list[generated.BundleConnection](ctx, first, after, r.opts.Bundles.List, r.bundleNode)
 }
 
 func (r bundleResolver) Links(ctx context.Context, b *generated.Bundle, first int, after *string) (*generated.BundleLinkConnection, error) {
-	page, total, err := r.bundles.Links(ctx, auth.From(ctx), b.Stored, paging.Request{First: first, After: orZero(after)})
+	page, total, err := r.opts.Bundles.Links(ctx, auth.From(ctx), b.Stored, paging.Request{First: first, After: orZero(after)})
 	if err != nil {
 		return nil, err
 	}
@@ -40,16 +40,16 @@ func (r bundleResolver) Stats(ctx context.Context, b *generated.Bundle, from, to
 	if err != nil {
 		return nil, err
 	}
-	ids, err := r.bundles.LinksToCount(ctx, auth.From(ctx), b.Stored)
+	ids, err := r.opts.Bundles.LinksToCount(ctx, auth.From(ctx), b.Stored)
 	if err != nil {
 		return nil, err
 	}
-	return statsNode(r.analytics.Group(ctx, auth.From(ctx), ids, query))
+	return statsNode(r.opts.Analytics.Group(ctx, auth.From(ctx), ids, query))
 }
 
 func (r mutationResolver) CreateBundle(ctx context.Context, in generated.CreateBundleInput) (*generated.BundlePayload, error) {
 	input := bundle.Input{Name: in.Name, Description: orZero(in.Description), Links: each(in.LinkIds, link.ParseID), Public: in.Public}
-	created, err := r.bundles.Create(ctx, auth.From(ctx), input)
+	created, err := r.opts.Bundles.Create(ctx, auth.From(ctx), input)
 	return r.bundlePayload(ctx, created, err, "input")
 }
 
@@ -58,27 +58,27 @@ func (r mutationResolver) UpdateBundle(ctx context.Context, id string, in genera
 	if in.LinkIds != nil {
 		edit.Links = new(each(in.LinkIds, link.ParseID))
 	}
-	updated, err := r.bundles.Update(ctx, auth.From(ctx), id, edit)
+	updated, err := r.opts.Bundles.Update(ctx, auth.From(ctx), id, edit)
 	return r.bundlePayload(ctx, updated, err, "input")
 }
 
 func (r mutationResolver) AddBundleLinks(ctx context.Context, id string, linkIDs []string) (*generated.BundlePayload, error) {
-	updated, err := r.bundles.AddLinks(ctx, auth.From(ctx), id, each(linkIDs, link.ParseID))
+	updated, err := r.opts.Bundles.AddLinks(ctx, auth.From(ctx), id, each(linkIDs, link.ParseID))
 	return r.bundlePayload(ctx, updated, err)
 }
 
 func (r mutationResolver) RemoveBundleLinks(ctx context.Context, id string, linkIDs []string) (*generated.BundlePayload, error) {
-	updated, err := r.bundles.RemoveLinks(ctx, auth.From(ctx), id, each(linkIDs, link.ParseID))
+	updated, err := r.opts.Bundles.RemoveLinks(ctx, auth.From(ctx), id, each(linkIDs, link.ParseID))
 	return r.bundlePayload(ctx, updated, err)
 }
 
 func (r mutationResolver) SetBundleLinkShown(ctx context.Context, id, linkID string, shown bool) (*generated.BundlePayload, error) {
-	updated, err := r.bundles.SetShown(ctx, auth.From(ctx), id, link.ParseID(linkID), shown)
+	updated, err := r.opts.Bundles.SetShown(ctx, auth.From(ctx), id, link.ParseID(linkID), shown)
 	return r.bundlePayload(ctx, updated, err)
 }
 
 func (r mutationResolver) DeleteBundle(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.bundles.Delete(ctx, auth.From(ctx), id))
+	return deleted(ctx, id, r.opts.Bundles.Delete(ctx, auth.From(ctx), id))
 }
 
 func (r *resolver) bundlePayload(ctx context.Context, b *bundle.Bundle, err error, input ...string) (*generated.BundlePayload, error) {
@@ -93,7 +93,7 @@ func (r *resolver) bundleNode(b *bundle.Bundle) generated.Bundle {
 		Name:         b.Name,
 		Description:  orNull(b.Description),
 		Public:       b.Public,
-		PageURL:      orNull(r.bundles.PageURL(b)),
+		PageURL:      orNull(r.opts.Bundles.PageURL(b)),
 		ShownLinkIds: each(b.Shown, link.ID.Public),
 		CreatedAt:    b.CreatedAt,
 		UpdatedAt:    b.UpdatedAt,

@@ -10,7 +10,7 @@ import (
 )
 
 func (r mutationResolver) PromoteVariant(ctx context.Context, id, variantID string) (*generated.LinkPayload, error) {
-	promoted, err := r.links.Promote(ctx, auth.From(ctx), link.ParseID(id), variantID)
+	promoted, err := r.opts.Links.Promote(ctx, auth.From(ctx), link.ParseID(id), variantID)
 	return r.linkPayload(ctx, promoted, err)
 }
 

@@ -139,7 +139,7 @@ func (h *handler) checkCost(ctx context.Context, operation *graphql.OperationCon
 	if err := admission.UseMemory(ctx, min(queryFactor*len(operation.RawQuery), maxQueryBytes)); err != nil {
 		return err
 	}
-	m := costMeter{schema: h.schema, variables: operation.Variables, now: h.now(), keep: func(bytes int) error { return admission.UseMemory(ctx, bytes) }}
+	m := costMeter{schema: h.schema, variables: operation.Variables, now: h.opts.Now(), keep: func(bytes int) error { return admission.UseMemory(ctx, bytes) }}
 	err := m.add(operation.Operation.SelectionSet, position{times: 1})
 	if err == nil && isSubscription(operation) && m.spent > maxStreamCost {
 		return errStreamCostly

@@ -11,7 +11,7 @@ import (
 func TestATimeoutNamesTheConfiguredDeadline(t *testing.T) {
 	t.Parallel()
 	for _, mutation := range []string{"", "createLink"} {
-		e := &execution{handler: &handler{deadline: 2500 * time.Millisecond}, mutation: mutation}
+		e := &execution{handler: &handler{opts: Options{Deadline: 2500 * time.Millisecond}}, mutation: mutation}
 		assert.ErrorContains(t, e.stopError(context.DeadlineExceeded), "the limit is 2.5 seconds.")
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func (r queryResolver) Domain(ctx context.Context, id string) (*generated.Domain, error) {
-	found, err := r.domains.Get(ctx, auth.From(ctx), domain.ID(id))
+	found, err := r.opts.Domains.Get(ctx, auth.From(ctx), domain.ID(id))
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -18,23 +18,23 @@ func (r queryResolver) Domain(ctx context.Context, id string) (*generated.Domain
 }
 
 func (r queryResolver) Domains(ctx context.Context, first int, after *string) (*generated.DomainConnection, error) {
-	return list[generated.DomainConnection](ctx, first, after, r.domains.List, domainNode)
+	return list[generated.DomainConnection](ctx, first, after, r.opts.Domains.List, domainNode)
 }
 
 func (r queryResolver) AllDomains(ctx context.Context, first int, after, host *string) (*generated.DomainConnection, error) {
 	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[domain.Domain], error) {
-		return r.domains.ListAll(ctx, caller, orZero(host), page)
+		return r.opts.Domains.ListAll(ctx, caller, orZero(host), page)
 	}
 	return list[generated.DomainConnection](ctx, first, after, read, domainNode)
 }
 
 func (r mutationResolver) AddDomain(ctx context.Context, host string) (*generated.DomainPayload, error) {
-	added, err := r.domains.Add(ctx, auth.From(ctx), host)
+	added, err := r.opts.Domains.Add(ctx, auth.From(ctx), host)
 	return domainPayload(ctx, added, err)
 }
 
 func (r mutationResolver) UpdateDomain(ctx context.Context, id string, in generated.UpdateDomainInput) (*generated.DomainPayload, error) {
-	updated, err := r.domains.Update(ctx, auth.From(ctx), domain.ID(id), domain.Edit{
+	updated, err := r.opts.Domains.Update(ctx, auth.From(ctx), domain.ID(id), domain.Edit{
 		RootURL:                 nullAsEmpty(in.RootURL),
 		NotFoundURL:             nullAsEmpty(in.NotFoundURL),
 		AppleAppSiteAssociation: nullAsEmpty(in.AppleAppSiteAssociation),
@@ -44,17 +44,17 @@ func (r mutationResolver) UpdateDomain(ctx context.Context, id string, in genera
 }
 
 func (r mutationResolver) CheckDomain(ctx context.Context, id string) (*generated.DomainPayload, error) {
-	checked, err := r.domains.Check(ctx, auth.From(ctx), domain.ID(id))
+	checked, err := r.opts.Domains.Check(ctx, auth.From(ctx), domain.ID(id))
 	return domainPayload(ctx, checked, err)
 }
 
 func (r mutationResolver) MarkDomainVerified(ctx context.Context, id string) (*generated.DomainPayload, error) {
-	verified, err := r.domains.MarkVerified(ctx, auth.From(ctx), domain.ID(id))
+	verified, err := r.opts.Domains.MarkVerified(ctx, auth.From(ctx), domain.ID(id))
 	return domainPayload(ctx, verified, err)
 }
 
 func (r mutationResolver) RemoveDomain(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.domains.Remove(ctx, auth.From(ctx), domain.ID(id)))
+	return deleted(ctx, id, r.opts.Domains.Remove(ctx, auth.From(ctx), domain.ID(id)))
 }
 
 func domainPayload(ctx context.Context, d *domain.Domain, err error, input ...string) (*generated.DomainPayload, error) {

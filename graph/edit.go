@@ -11,7 +11,7 @@ import (
 func (r mutationResolver) UpdateLink(ctx context.Context, id string, input map[string]any, expectedRevision *int) (*generated.LinkPayload, error) {
 	edit := linkEdit(input)
 	edit.ExpectedRevision = revisionOf(expectedRevision)
-	updated, err := r.links.Update(ctx, auth.From(ctx), link.ParseID(id), edit)
+	updated, err := r.opts.Links.Update(ctx, auth.From(ctx), link.ParseID(id), edit)
 	return r.linkPayload(ctx, updated, err, "input")
 }
 
@@ -21,7 +21,7 @@ func (r *resolver) linkPayload(ctx context.Context, l *link.Link, err error, inp
 }
 
 func (r mutationResolver) DeleteLink(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.links.Delete(ctx, auth.From(ctx), link.ParseID(id)))
+	return deleted(ctx, id, r.opts.Links.Delete(ctx, auth.From(ctx), link.ParseID(id)))
 }
 
 func revisionOf(given *int) *int64 {

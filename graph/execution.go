@@ -79,7 +79,7 @@ func (h *handler) execute(ctx context.Context, operation *graphql.OperationConte
 // the client does not repeat them.
 func (e *execution) stopError(cause error) error {
 	late := fault.CodeOf(cause) == fault.Internal // The context has ended.
-	timedOut := fmt.Sprintf("The request did not end in time: the limit is %g seconds.", e.deadline.Seconds())
+	timedOut := fmt.Sprintf("The request did not end in time: the limit is %g seconds.", e.opts.Deadline.Seconds())
 	switch {
 	case e.mutation == "" && late:
 		return fault.New(fault.Unavailable, "%s Ask for less, or try again.", timedOut)
@@ -155,7 +155,7 @@ func (e *execution) resolve(ctx context.Context, field *graphql.FieldContext, ne
 		return graphql.Null, nil
 	}
 	if caller := auth.From(ctx); field.Object == "Mutation" && countsAsEdit(field.Field.Name, caller) {
-		if err := e.links.ChargeEdit(ctx, caller); err != nil {
+		if err := e.opts.Links.ChargeEdit(ctx, caller); err != nil {
 			return nil, err
 		}
 	}

@@ -19,7 +19,7 @@ func (r queryResolver) ExplainVisit(ctx context.Context, linkID string, given *g
 	if err != nil {
 		return nil, err
 	}
-	e, err := r.links.Explain(ctx, auth.From(ctx), link.ParseID(linkID), visitor)
+	e, err := r.opts.Links.Explain(ctx, auth.From(ctx), link.ParseID(linkID), visitor)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -48,10 +48,10 @@ func (r *resolver) visitorOf(in generated.VisitorInput) (routing.Visitor, error)
 	if err != nil && in.Address != nil {
 		return routing.Visitor{}, errNotAnAddress
 	}
-	agent := r.agents.Parse(orZero(in.UserAgent))
+	agent := r.opts.Agents.Parse(orZero(in.UserAgent))
 	return routing.Visitor{
 		Time:           orZero(in.At),
-		Country:        cmp.Or(orZero(in.Country), r.locate(address.Unmap()).Country),
+		Country:        cmp.Or(orZero(in.Country), r.opts.Locate(address.Unmap()).Country),
 		Device:         cmp.Or(orZero(in.Device), agent.Device),
 		OS:             cmp.Or(orZero(in.OperatingSystem), agent.OS),
 		AcceptLanguage: orZero(in.Language),

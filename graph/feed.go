@@ -16,7 +16,7 @@ func (r queryResolver) Clicks(ctx context.Context, first int, after, linkID, tag
 	if linkID != nil {
 		query.Link = new(link.ParseID(*linkID))
 	}
-	page, err := r.analytics.Feed(ctx, auth.From(ctx), query)
+	page, err := r.opts.Analytics.Feed(ctx, auth.From(ctx), query)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *st
 	if linkID != nil {
 		query.Link = new(link.ParseID(*linkID))
 	}
-	clicks, err := r.live.Subscribe(ctx, auth.From(ctx), query)
+	clicks, err := r.opts.Live.Subscribe(ctx, auth.From(ctx), query)
 	if err != nil {
 		return nil, err
 	}

@@ -80,19 +80,12 @@ type Options struct {
 }
 
 type handler struct {
+	opts     Options
 	schema   *ast.Schema
 	executor *executor.Executor
 	parsed   parsedQueries
-	guard    *middleware.Guard
-	live     *live.Hub
-	links    *service.Service
 	// origin is that of the base URL.
-	origin       string
-	writeTimeout time.Duration
-	deadline     time.Duration
-	now          func() time.Time
-
-	onOutcome func(string)
+	origin string
 }
 
 // New returns the API's handler, behind the guard. It answers by POST, by GET and over a WebSocket.
@@ -101,28 +94,20 @@ func New(opts Options) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
+	opts.WriteTimeout, opts.Deadline = cmp.Or(opts.WriteTimeout, 10*time.Second), cmp.Or(opts.Deadline, mongodb.Timeout)
 	resolvers := &resolver{
-		users: opts.Users, workspaces: opts.Workspaces, audit: opts.Audit, captcha: opts.Captcha,
-		links: opts.Links, bundles: opts.Bundles, domains: opts.Domains, analytics: opts.Analytics, cookie: cookie, now: opts.Now,
-		moderation: opts.Moderation, lists: blocklist.NewAdmin(opts.Lists, opts.Audit), checker: opts.Checker,
-		queues:  queues.NewAdmin(opts.Queues, opts.Audit),
-		imports: opts.Imports, webhooks: opts.Webhooks, live: opts.Live,
-		proxies: opts.Proxies, agents: opts.Agents, locate: opts.Locate, qrLogo: opts.QRLogo,
+		opts:   opts,
+		cookie: cookie,
+		lists:  blocklist.NewAdmin(opts.Lists, opts.Audit),
+		queues: queues.NewAdmin(opts.Queues, opts.Audit),
 	}
 	schema := withoutDefer()
 	h := &handler{
-		schema:       schema,
-		executor:     executor.New(generated.NewExecutableSchema(generated.Config{Schema: schema, Resolvers: resolvers})),
-		parsed:       newParsedQueries(),
-		guard:        opts.Guard,
-		live:         opts.Live,
-		links:        opts.Links,
-		origin:       cookie.origin,
-		writeTimeout: cmp.Or(opts.WriteTimeout, 10*time.Second),
-		deadline:     cmp.Or(opts.Deadline, mongodb.Timeout),
-		now:          opts.Now,
-
-		onOutcome: opts.OnOutcome,
+		opts:     opts,
+		schema:   schema,
+		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: schema, Resolvers: resolvers})),
+		parsed:   newParsedQueries(),
+		origin:   cookie.origin,
 	}
 	h.executor.Use(extension.Introspection{})
 	h.executor.Use(extension.AutomaticPersistedQuery{Cache: persistedQueries{lru.New[string](maxPersistedQueries)}})

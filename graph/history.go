@@ -12,7 +12,7 @@ import (
 )
 
 func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int, after *string) (*generated.LinkVersionConnection, error) {
-	page, err := r.links.History(ctx, auth.From(ctx), link.ParseID(linkID), paging.Request{First: first, After: orZero(after)})
+	page, err := r.opts.Links.History(ctx, auth.From(ctx), link.ParseID(linkID), paging.Request{First: first, After: orZero(after)})
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -25,7 +25,7 @@ func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int
 
 func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool, expectedRevision *int) (*generated.LinkPayload, error) {
 	opts := service.RestoreOptions{Password: password, LiftRestrictions: liftRestrictions, ExpectedRevision: revisionOf(expectedRevision)}
-	restored, err := r.links.Restore(ctx, auth.From(ctx), link.ParseID(id), int64(revision), opts)
+	restored, err := r.opts.Links.Restore(ctx, auth.From(ctx), link.ParseID(id), int64(revision), opts)
 	return r.linkPayload(ctx, restored, err)
 }
 

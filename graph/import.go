@@ -11,7 +11,7 @@ import (
 )
 
 func (r queryResolver) Import(ctx context.Context, id string) (*generated.Import, error) {
-	found, err := r.imports.Get(ctx, auth.From(ctx), importer.ID(id))
+	found, err := r.opts.Imports.Get(ctx, auth.From(ctx), importer.ID(id))
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -19,11 +19,11 @@ func (r queryResolver) Import(ctx context.Context, id string) (*generated.Import
 }
 
 func (r queryResolver) Imports(ctx context.Context, first int, after *string) (*generated.ImportConnection, error) {
-	return list[generated.ImportConnection](ctx, first, after, r.imports.List, importNode)
+	return list[generated.ImportConnection](ctx, first, after, r.opts.Imports.List, importNode)
 }
 
 func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (*generated.ImportPreview, error) {
-	preview, err := r.imports.Preview(ctx, auth.From(ctx), importer.ID(id), encoding)
+	preview, err := r.opts.Imports.Preview(ctx, auth.From(ctx), importer.ID(id), encoding)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -32,14 +32,14 @@ func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (
 
 func (r queryResolver) ImportProblems(ctx context.Context, id string, first int, after *string) (*generated.ImportProblemConnection, error) {
 	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[importer.Problem], error) {
-		return r.imports.Problems(ctx, caller, importer.ID(id), page)
+		return r.opts.Imports.Problems(ctx, caller, importer.ID(id), page)
 	}
 	problems, err := list[generated.ImportProblemConnection](ctx, first, after, read, problemNode)
 	return problems, unlessMissing(err)
 }
 
 func (r mutationResolver) StartImport(ctx context.Context, id string, in generated.StartImportInput) (*generated.ImportPayload, error) {
-	started, err := r.imports.Start(ctx, auth.From(ctx), importer.ID(id), importer.Settings{
+	started, err := r.opts.Imports.Start(ctx, auth.From(ctx), importer.ID(id), importer.Settings{
 		DryRun:           in.DryRun,
 		OnConflict:       importer.Conflict(in.OnConflict),
 		Mapping:          each(in.Mapping, assignment),
@@ -55,13 +55,13 @@ func (r mutationResolver) StartImport(ctx context.Context, id string, in generat
 }
 
 func (r mutationResolver) CancelImport(ctx context.Context, id string) (*generated.ImportPayload, error) {
-	cancelled, err := r.imports.Cancel(ctx, auth.From(ctx), importer.ID(id))
+	cancelled, err := r.opts.Imports.Cancel(ctx, auth.From(ctx), importer.ID(id))
 	node, problems, err := outcome(ctx, cancelled, err, importNode)
 	return &generated.ImportPayload{Import: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) DeleteImport(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.imports.Delete(ctx, auth.From(ctx), importer.ID(id)))
+	return deleted(ctx, id, r.opts.Imports.Delete(ctx, auth.From(ctx), importer.ID(id)))
 }
 
 // ImportedClicks checks the scope itself, because this statistic is stored on the link and no

@@ -10,11 +10,11 @@ import (
 )
 
 func (r queryResolver) Invitations(ctx context.Context, first int, after *string) (*generated.InvitationConnection, error) {
-	return list[generated.InvitationConnection](ctx, first, after, r.workspaces.Invitations, invitationNode)
+	return list[generated.InvitationConnection](ctx, first, after, r.opts.Workspaces.Invitations, invitationNode)
 }
 
 func (r queryResolver) Invitation(ctx context.Context, token string) (*generated.InvitationPreview, error) {
-	invitation, workspace, err := r.workspaces.PreviewInvitation(ctx, token)
+	invitation, workspace, err := r.opts.Workspaces.PreviewInvitation(ctx, token)
 	if fault.CodeOf(err).Correctable() {
 		return nil, nil
 	}
@@ -24,17 +24,17 @@ func (r queryResolver) Invitation(ctx context.Context, token string) (*generated
 }
 
 func (r mutationResolver) CreateInvitation(ctx context.Context, role generated.Role) (*generated.CreateInvitationPayload, error) {
-	invitation, url, err := r.workspaces.Invite(ctx, auth.From(ctx), fromEnum[workspace.Role](role))
+	invitation, url, err := r.opts.Workspaces.Invite(ctx, auth.From(ctx), fromEnum[workspace.Role](role))
 	node, problems, err := outcome(ctx, invitation, err, invitationNode)
 	return &generated.CreateInvitationPayload{Invitation: node, URL: orNull(url), UserErrors: problems}, err
 }
 
 func (r mutationResolver) RevokeInvitation(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.workspaces.RevokeInvitation(ctx, auth.From(ctx), id))
+	return deleted(ctx, id, r.opts.Workspaces.RevokeInvitation(ctx, auth.From(ctx), id))
 }
 
 func (r mutationResolver) AcceptInvitation(ctx context.Context, token string) (*generated.MembershipPayload, error) {
-	membership, err := r.workspaces.AcceptInvitation(ctx, auth.From(ctx), token)
+	membership, err := r.opts.Workspaces.AcceptInvitation(ctx, auth.From(ctx), token)
 	node, problems, err := outcome(ctx, membership, asArgument(err, "invitation", "token"), membershipNode)
 	return &generated.MembershipPayload{Membership: node, UserErrors: problems}, err
 }

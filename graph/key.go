@@ -20,7 +20,7 @@ var scopes = map[generated.Scope]auth.Scope{
 
 func (r queryResolver) APIKeys(ctx context.Context, first int, after, makerID *string) (*generated.APIKeyConnection, error) {
 	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[workspace.Key], error) {
-		return r.workspaces.Keys(ctx, caller, auth.UserID(orZero(makerID)), page)
+		return r.opts.Workspaces.Keys(ctx, caller, auth.UserID(orZero(makerID)), page)
 	}
 	return list[generated.APIKeyConnection](ctx, first, after, read, keyNode)
 }
@@ -30,13 +30,13 @@ func (r mutationResolver) CreateAPIKey(ctx context.Context, given generated.Crea
 	for _, name := range given.Scopes {
 		input.Scopes = append(input.Scopes, scopes[name])
 	}
-	key, secret, err := r.workspaces.CreateKey(ctx, auth.From(ctx), input)
+	key, secret, err := r.opts.Workspaces.CreateKey(ctx, auth.From(ctx), input)
 	node, problems, err := outcome(ctx, key, err, keyNode, "input")
 	return &generated.CreateAPIKeyPayload{APIKey: node, Secret: orNull(secret), UserErrors: problems}, err
 }
 
 func (r mutationResolver) RevokeAPIKey(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	_, err := r.workspaces.RevokeKey(ctx, auth.From(ctx), id)
+	_, err := r.opts.Workspaces.RevokeKey(ctx, auth.From(ctx), id)
 	return deleted(ctx, id, err)
 }
 

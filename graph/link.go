@@ -35,9 +35,9 @@ func (r queryResolver) Link(ctx context.Context, id, code, domain *string) (*gen
 	var err error
 	switch {
 	case id != nil && code == nil && domain == nil:
-		found, err = r.links.Get(ctx, auth.From(ctx), link.ParseID(*id))
+		found, err = r.opts.Links.Get(ctx, auth.From(ctx), link.ParseID(*id))
 	case id == nil && code != nil:
-		found, err = r.links.GetByCode(ctx, auth.From(ctx), orZero(domain), *code)
+		found, err = r.opts.Links.GetByCode(ctx, auth.From(ctx), orZero(domain), *code)
 	default:
 		err = fault.New(fault.BadRequest, "Give either `id`, or `code` and perhaps `domain`.")
 	}
@@ -46,7 +46,7 @@ func (r queryResolver) Link(ctx context.Context, id, code, domain *string) (*gen
 
 func (r queryResolver) Links(ctx context.Context, first int, after *string, filter *generated.LinkFilter, order generated.LinkOrder) (*generated.LinkConnection, error) {
 	query := search.Query{Filter: linkFilter(orZero(filter)), Order: search.Order(order), First: first, After: orZero(after)}
-	page, err := r.links.List(ctx, auth.From(ctx), query)
+	page, err := r.opts.Links.List(ctx, auth.From(ctx), query)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (r *resolver) linkPage(links []*link.Link, cursors []string) (edges []gener
 }
 
 func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *generated.LinkConnection) (*int64, error) {
-	count, exact, err := r.links.Count(ctx, auth.From(ctx), connection.Filter)
+	count, exact, err := r.opts.Links.Count(ctx, auth.From(ctx), connection.Filter)
 	if err != nil || !exact {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (r *resolver) link(l *link.Link) *generated.Link { return r.linkList([]*lin
 
 // linkList converts the links of one list, whose statistics then load together. Nil stays nil.
 func (r *resolver) linkList(links []*link.Link) []*generated.Link {
-	loaders := loader.For(r.analytics, slices.DeleteFunc(slices.Clone(links), func(l *link.Link) bool { return l == nil }))
+	loaders := loader.For(r.opts.Analytics, slices.DeleteFunc(slices.Clone(links), func(l *link.Link) bool { return l == nil }))
 	nodes := make([]*generated.Link, len(links))
 	for i, l := range links {
 		if l != nil {
@@ -112,7 +112,7 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		Tags:         l.Tags,
 		ExternalID:   orNull(l.ExternalID),
 		Metadata:     jsonOf(l.Metadata),
-		Status:       generated.LinkStatus(l.Status(r.now())),
+		Status:       generated.LinkStatus(l.Status(r.opts.Now())),
 		Disabled:     l.Disabled,
 		RedirectType: redirectTypes[l.Redirect],
 		StartsAt:     timeOrNull(l.StartsAt),

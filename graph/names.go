@@ -48,7 +48,7 @@ func (r auditEntryResolver) TargetName(ctx context.Context, e *generated.AuditEn
 	id := orZero(e.TargetID)
 	switch subject, _, _ := strings.Cut(e.Action, "."); {
 	case subject == "user", subject == "member":
-		people, err := r.users.GetMany(ctx, []auth.UserID{auth.UserID(id)})
+		people, err := r.opts.Users.GetMany(ctx, []auth.UserID{auth.UserID(id)})
 		return orNull(people[auth.UserID(id)].Email), err
 	case subject == "workspace", e.Action == "review.group_dismissed":
 		name, err := r.workspaceName(ctx, id)
@@ -74,7 +74,7 @@ func (r *resolver) workspaceName(ctx context.Context, id string) (string, error)
 	if id == "" {
 		return "", nil
 	}
-	found, err := r.workspaces.Describe(ctx, auth.WorkspaceID(id))
+	found, err := r.opts.Workspaces.Describe(ctx, auth.WorkspaceID(id))
 	return found[auth.WorkspaceID(id)].Name, err
 }
 
@@ -83,5 +83,5 @@ func (r *resolver) shortURLOf(id link.ID) string {
 	if id == "" {
 		return ""
 	}
-	return r.links.ShortURL(id.Host(), id.Code())
+	return r.opts.Links.ShortURL(id.Host(), id.Code())
 }

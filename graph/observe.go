@@ -71,7 +71,7 @@ func failureOf(response *result) fault.Code {
 }
 
 func (h *handler) count(outcome string) {
-	if h.onOutcome != nil {
-		h.onOutcome(outcome)
+	if h.opts.OnOutcome != nil {
+		h.opts.OnOutcome(outcome)
 	}
 }

@@ -69,7 +69,7 @@ func isSubscription(operation *graphql.OperationContext) bool {
 // answer runs a query or a mutation. It gives nil if the context had ended.
 func (h *handler) answer(ctx context.Context, operation *graphql.OperationContext) *result {
 	return h.observed(ctx, operation, func(ctx context.Context) *result {
-		ctx, cancel := context.WithTimeout(ctx, h.deadline)
+		ctx, cancel := context.WithTimeout(ctx, h.opts.Deadline)
 		defer cancel()
 		return h.execute(ctx, operation)
 	})

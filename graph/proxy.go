@@ -8,6 +8,6 @@ import (
 )
 
 func (r queryResolver) UntrustedProxySeenAt(ctx context.Context) (*time.Time, error) {
-	at, err := r.proxies.UntrustedSeenAt(ctx, auth.From(ctx))
+	at, err := r.opts.Proxies.UntrustedSeenAt(ctx, auth.From(ctx))
 	return orNull(at), err
 }

@@ -10,16 +10,16 @@ import (
 
 func (r queryResolver) Quota(ctx context.Context) (*generated.Quota, error) {
 	caller := auth.From(ctx)
-	if anonymous, err := r.workspaces.Anonymous(caller.Address); caller.ID == "" && err == nil {
+	if anonymous, err := r.opts.Workspaces.Anonymous(caller.Address); caller.ID == "" && err == nil {
 		caller = anonymous
 	}
-	status, err := r.links.Quota(ctx, caller)
+	status, err := r.opts.Links.Quota(ctx, caller)
 	if err != nil || status.Limit == 0 {
 		return &generated.Quota{}, err
 	}
 	quota := &generated.Quota{LinksPerHour: &status.Limit, Remaining: &status.Remaining}
 	if status.ResetIn > 0 {
-		quota.ResetsAt = new(r.now().Add(status.ResetIn))
+		quota.ResetsAt = new(r.opts.Now().Add(status.ResetIn))
 	}
 	return quota, nil
 }

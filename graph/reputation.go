@@ -23,7 +23,7 @@ func (r queryResolver) ListSources(ctx context.Context) ([]generated.ListSource,
 }
 
 func (r queryResolver) ProviderBudgets(ctx context.Context) ([]generated.ProviderBudget, error) {
-	budgets, err := r.checker.Budgets(ctx, auth.From(ctx))
+	budgets, err := r.opts.Checker.Budgets(ctx, auth.From(ctx))
 	return each(budgets, budgetNode), err
 }
 

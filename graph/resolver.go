@@ -3,52 +3,18 @@ package graph
 import (
 	"context"
 	"net/http"
-	"net/netip"
 	"sync/atomic"
-	"time"
 
 	"hopline/graph/generated"
 	"hopline/internal/abuse/blocklist"
-	"hopline/internal/abuse/captcha"
-	"hopline/internal/abuse/moderation"
-	"hopline/internal/abuse/recheck"
-	"hopline/internal/auth/audit"
-	"hopline/internal/auth/user"
-	"hopline/internal/auth/workspace"
-	"hopline/internal/click/live"
-	"hopline/internal/click/stats"
-	"hopline/internal/integration/importer"
-	"hopline/internal/integration/webhook"
-	"hopline/internal/link/bundle"
-	"hopline/internal/link/domain"
-	"hopline/internal/link/service"
-	"hopline/internal/ops/doctor"
 	"hopline/internal/ops/queues"
-	"hopline/internal/visitor"
 )
 
 type resolver struct {
-	users      *user.Users
-	workspaces *workspace.Service
-	audit      *audit.Log
-	captcha    *captcha.Captcha
-	links      *service.Service
-	bundles    *bundle.Store
-	domains    *domain.Store
-	analytics  *stats.Analytics
-	moderation *moderation.Service
-	lists      *blocklist.Admin
-	checker    *recheck.Checker
-	queues     *queues.Admin
-	imports    *importer.Service
-	webhooks   *webhook.Store
-	live       *live.Hub
-	proxies    *doctor.Proxies
-	agents     *visitor.Agents
-	locate     func(netip.Addr) visitor.Place
-	cookie     *sessionCookie
-	qrLogo     bool
-	now        func() time.Time
+	opts   Options
+	lists  *blocklist.Admin
+	queues *queues.Admin
+	cookie *sessionCookie
 }
 
 type (

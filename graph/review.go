@@ -12,32 +12,32 @@ import (
 )
 
 func (r mutationResolver) ReportLink(ctx context.Context, input generated.ReportLinkInput) (*generated.DonePayload, error) {
-	return done(ctx, r.moderation.Report(ctx, auth.From(ctx), moderation.ReportInput{
+	return done(ctx, r.opts.Moderation.Report(ctx, auth.From(ctx), moderation.ReportInput{
 		Link: input.Link, Category: moderation.Category(input.Category), Details: orZero(input.Details), Contact: orZero(input.Contact),
 	}), "input")
 }
 
 func (r queryResolver) ReviewGroups(ctx context.Context, first int, after *string) (*generated.ReviewGroupConnection, error) {
-	return list[generated.ReviewGroupConnection](ctx, first, after, r.moderation.Groups, groupNode)
+	return list[generated.ReviewGroupConnection](ctx, first, after, r.opts.Moderation.Groups, groupNode)
 }
 
 func (r queryResolver) ReviewQueue(ctx context.Context, first int, after, workspaceID, host *string) (*generated.ReviewCaseConnection, error) {
 	filter := moderation.Filter{Workspace: auth.WorkspaceID(orZero(workspaceID)), Host: orZero(host)}
 	matching := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[moderation.Case], error) {
-		return r.moderation.Queue(ctx, caller, filter, page)
+		return r.opts.Moderation.Queue(ctx, caller, filter, page)
 	}
 	return list[generated.ReviewCaseConnection](ctx, first, after, matching, caseNode)
 }
 
 func (r queryResolver) AbuseReports(ctx context.Context, linkID string, first int, after *string) (*generated.AbuseReportConnection, error) {
 	ofLink := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[moderation.Report], error) {
-		return r.moderation.Reports(ctx, caller, link.ParseID(linkID), page)
+		return r.opts.Moderation.Reports(ctx, caller, link.ParseID(linkID), page)
 	}
 	return list[generated.AbuseReportConnection](ctx, first, after, ofLink, reportNode)
 }
 
 func (r queryResolver) SpamClassifier(ctx context.Context) (*generated.SpamClassifier, error) {
-	training, err := r.moderation.Classifier(ctx, auth.From(ctx))
+	training, err := r.opts.Moderation.Classifier(ctx, auth.From(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -54,11 +54,11 @@ func (r queryResolver) SpamClassifier(ctx context.Context) (*generated.SpamClass
 }
 
 func (r mutationResolver) DismissReview(ctx context.Context, linkID string) (*generated.DonePayload, error) {
-	return done(ctx, r.moderation.Dismiss(ctx, auth.From(ctx), link.ParseID(linkID)))
+	return done(ctx, r.opts.Moderation.Dismiss(ctx, auth.From(ctx), link.ParseID(linkID)))
 }
 
 func (r mutationResolver) DismissReviewGroup(ctx context.Context, workspaceID, host string) (*generated.DismissReviewGroupPayload, error) {
-	dismissed, err := r.moderation.DismissGroup(ctx, auth.From(ctx), auth.WorkspaceID(workspaceID), host)
+	dismissed, err := r.opts.Moderation.DismissGroup(ctx, auth.From(ctx), auth.WorkspaceID(workspaceID), host)
 	problems, err := userErrors(ctx, err)
 	return &generated.DismissReviewGroupPayload{Dismissed: dismissed, UserErrors: problems}, err
 }

@@ -12,7 +12,7 @@ import (
 
 func (r mutationResolver) SignUp(ctx context.Context, input generated.SignUpInput) (*generated.SessionPayload, error) {
 	return r.session(ctx, input.UseCookie, func() (user.Session, error) {
-		return r.workspaces.SignUp(ctx, auth.From(ctx), workspace.SignUpInput{
+		return r.opts.Workspaces.SignUp(ctx, auth.From(ctx), workspace.SignUpInput{
 			Email: input.Email, Name: orZero(input.Name), Password: input.Password, Invitation: orZero(input.Invitation),
 		})
 	})
@@ -20,7 +20,7 @@ func (r mutationResolver) SignUp(ctx context.Context, input generated.SignUpInpu
 
 func (r mutationResolver) SignIn(ctx context.Context, input generated.SignInInput) (*generated.SessionPayload, error) {
 	return r.session(ctx, input.UseCookie, func() (user.Session, error) {
-		return r.users.SignIn(ctx, auth.From(ctx), input.Email, input.Password)
+		return r.opts.Users.SignIn(ctx, auth.From(ctx), input.Email, input.Password)
 	})
 }
 
@@ -29,7 +29,7 @@ func (r mutationResolver) RefreshSession(ctx context.Context, refreshToken *stri
 	if err != nil {
 		return nil, err
 	}
-	payload, err := r.session(ctx, fromCookie, func() (user.Session, error) { return r.users.Refresh(ctx, token) })
+	payload, err := r.session(ctx, fromCookie, func() (user.Session, error) { return r.opts.Users.Refresh(ctx, token) })
 	if fromCookie && fault.CodeOf(err) == fault.Unauthenticated {
 		r.cookie.clear(ctx)
 	}
@@ -39,7 +39,7 @@ func (r mutationResolver) RefreshSession(ctx context.Context, refreshToken *stri
 func (r mutationResolver) SignOut(ctx context.Context, refreshToken *string) (*generated.DonePayload, error) {
 	token, fromCookie, err := r.cookie.token(ctx, refreshToken)
 	if err == nil {
-		err = r.users.SignOut(ctx, auth.From(ctx), token)
+		err = r.opts.Users.SignOut(ctx, auth.From(ctx), token)
 	}
 	if err == nil && fromCookie {
 		r.cookie.clear(ctx)
@@ -67,7 +67,7 @@ func (r *resolver) session(ctx context.Context, useCookie bool, start func() (us
 		User:                  new(userNode(started.User)),
 	}
 	if useCookie {
-		r.cookie.set(ctx, started.RefreshToken, started.RefreshExpiresAt.Sub(r.now()))
+		r.cookie.set(ctx, started.RefreshToken, started.RefreshExpiresAt.Sub(r.opts.Now()))
 	} else {
 		session.RefreshToken = &started.RefreshToken
 	}

@@ -77,7 +77,7 @@ func (h *handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 
 func (h *handler) allowsSocket(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
-	if origin == "" || strings.EqualFold(origin, h.origin) || h.guard.AllowsOrigin(r) {
+	if origin == "" || strings.EqualFold(origin, h.origin) || h.opts.Guard.AllowsOrigin(r) {
 		return true
 	}
 	page, err := url.Parse(origin)
@@ -93,19 +93,19 @@ func (s *socket) serve() error {
 	if err != nil {
 		return err
 	}
-	ctx, leave, err := s.live.Connect(ctx, auth.From(ctx))
+	ctx, leave, err := s.opts.Live.Connect(ctx, auth.From(ctx))
 	if err != nil {
 		return err
 	}
 	defer leave()
 	// Now that the socket counts against its account, the server must not close it to make room.
-	ctx, release, refused := s.guard.Reserve(ctx, 0)
+	ctx, release, refused := s.opts.Guard.Reserve(ctx, 0)
 	if refused != nil {
 		return refused.Cause
 	}
 	defer release()
 	admission.Stream(ctx)
-	ctx, end := s.guard.Watch(s.request.WithContext(ctx))
+	ctx, end := s.opts.Guard.Watch(s.request.WithContext(ctx))
 	s.request = s.request.WithContext(ctx)
 
 	s.streams.Go(func() {
@@ -165,7 +165,7 @@ func (s *socket) identify(payload json.RawMessage) (context.Context, error) {
 			}
 		}
 	}
-	ctx, refused := s.guard.Admit(s.request)
+	ctx, refused := s.opts.Guard.Admit(s.request)
 	if refused != nil {
 		return nil, refused.Cause
 	}
@@ -209,7 +209,7 @@ func (s *socket) sendResult(id string, payload *result) error {
 
 // write sends a message, and drops the connection if the client does not read it in time.
 func (s *socket) write(message func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), s.writeTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), s.opts.WriteTimeout)
 	defer cancel()
 	if message(ctx) != nil {
 		_ = s.conn.CloseNow()

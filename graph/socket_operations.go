@@ -41,13 +41,13 @@ func (s *socket) subscribe(m message) error {
 	if refused := decodeObject("payload", m.Payload, &params); refused != nil {
 		return websocket.CloseError{Code: closeBadRequest, Reason: refused.Cause.Message}
 	}
-	ctx, refused := s.guard.Admit(s.request)
+	ctx, refused := s.opts.Guard.Admit(s.request)
 	if refused != nil && refused.Cause.Code != fault.RateLimited {
 		return refused.Cause
 	}
 	var end func()
 	if refused == nil {
-		ctx, end, refused = s.guard.Reserve(ctx, len(m.Payload))
+		ctx, end, refused = s.opts.Guard.Reserve(ctx, len(m.Payload))
 	}
 	if refused != nil {
 		return s.send(message{Type: "error", ID: m.ID, Payload: middleware.JSON(errorList(ctx, refused.Cause))})
@@ -86,7 +86,7 @@ func (s *socket) relay(ctx context.Context, id string, stop *context.CancelFunc,
 	})
 	// The client may reuse the id once it gets the last message. If the whole socket is closing, that
 	// message is not sent, so that the client subscribes again when it reconnects.
-	if s.running.CompareAndDelete(id, stop) && ctx.Err() == nil && !s.live.Closed() {
+	if s.running.CompareAndDelete(id, stop) && ctx.Err() == nil && !s.opts.Live.Closed() {
 		_ = s.send(last)
 	}
 }

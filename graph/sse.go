@@ -25,7 +25,7 @@ type eventWriter struct {
 }
 
 func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func(context.Context) results) {
-	ctx, end := h.guard.Watch(r)
+	ctx, end := h.opts.Guard.Watch(r)
 	defer end(nil)
 	var stream results
 	if refused := context.Cause(ctx); refused != nil {
@@ -38,7 +38,7 @@ func (h *handler) serveEvents(w http.ResponseWriter, r *http.Request, start func
 	w.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back.
 	// This fails only on a writer that has no deadline to clear.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
-	out := &eventWriter{w: w, writeTimeout: h.writeTimeout}
+	out := &eventWriter{w: w, writeTimeout: h.opts.WriteTimeout}
 	if out.write(":\n", nil) != nil {
 		return
 	}

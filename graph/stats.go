@@ -18,9 +18,9 @@ func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Ti
 		return nil, err
 	}
 	if orZero(tag) != "" {
-		return statsNode(r.analytics.Tag(ctx, caller, *tag, query))
+		return statsNode(r.opts.Analytics.Tag(ctx, caller, *tag, query))
 	}
-	return statsNode(r.analytics.Workspace(ctx, caller, query))
+	return statsNode(r.opts.Analytics.Workspace(ctx, caller, query))
 }
 
 func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, from, to *time.Time, filter *stats.Filter) (*generated.TopLinks, error) {
@@ -29,7 +29,7 @@ func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, fro
 	if err != nil {
 		return nil, err
 	}
-	top, err := r.analytics.TopLinks(ctx, caller, orZero(tag), query, first)
+	top, err := r.opts.Analytics.TopLinks(ctx, caller, orZero(tag), query, first)
 	if err != nil {
 		return nil, err
 	}

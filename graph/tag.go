@@ -11,13 +11,13 @@ import (
 
 func (r queryResolver) Tags(ctx context.Context, first int, after, prefix *string) (*generated.TagConnection, error) {
 	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[tag.Tag], error) {
-		return r.links.Tags(ctx, caller, orZero(prefix), page)
+		return r.opts.Links.Tags(ctx, caller, orZero(prefix), page)
 	}
 	return list[generated.TagConnection](ctx, first, after, read, tagNode)
 }
 
 func (r queryResolver) RunningTagChange(ctx context.Context) (*generated.TagChange, error) {
-	change, err := r.links.RunningTagChange(ctx, auth.From(ctx))
+	change, err := r.opts.Links.RunningTagChange(ctx, auth.From(ctx))
 	if change == nil {
 		return nil, err
 	}
@@ -25,12 +25,12 @@ func (r queryResolver) RunningTagChange(ctx context.Context) (*generated.TagChan
 }
 
 func (r mutationResolver) RenameTag(ctx context.Context, tag, to string) (*generated.TagChangePayload, error) {
-	change, err := r.links.RenameTag(ctx, auth.From(ctx), tag, to)
+	change, err := r.opts.Links.RenameTag(ctx, auth.From(ctx), tag, to)
 	return tagChangePayload(ctx, change, err)
 }
 
 func (r mutationResolver) RemoveTag(ctx context.Context, tag string) (*generated.TagChangePayload, error) {
-	change, err := r.links.RemoveTag(ctx, auth.From(ctx), tag)
+	change, err := r.opts.Links.RemoveTag(ctx, auth.From(ctx), tag)
 	return tagChangePayload(ctx, change, err)
 }
 

@@ -16,9 +16,9 @@ func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*
 	var err error
 	switch {
 	case id != nil && shortURL == nil:
-		found, err = r.links.Inspect(ctx, auth.From(ctx), link.ParseID(*id))
+		found, err = r.opts.Links.Inspect(ctx, auth.From(ctx), link.ParseID(*id))
 	case id == nil && shortURL != nil:
-		found, err = r.links.InspectURL(ctx, auth.From(ctx), *shortURL)
+		found, err = r.opts.Links.InspectURL(ctx, auth.From(ctx), *shortURL)
 	default:
 		err = fault.New(fault.BadRequest, "Give either `id` or `shortUrl`.")
 	}
@@ -30,7 +30,7 @@ func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*
 		WorkspaceID:  string(found.Workspace),
 		ShortURL:     found.ShortURL,
 		Destinations: each(found.Destinations(), func(to destination.Destination) string { return to.URL }),
-		Status:       generated.LinkStatus(found.Status(r.now())),
+		Status:       generated.LinkStatus(found.Status(r.opts.Now())),
 		Blocks:       each(found.Blocks, blockNode),
 		Caution:      found.Caution,
 		CreatedAt:    found.CreatedAt,
@@ -38,23 +38,23 @@ func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*
 }
 
 func (r queryResolver) Takedowns(ctx context.Context, first int, after *string) (*generated.TakedownConnection, error) {
-	return list[generated.TakedownConnection](ctx, first, after, r.moderation.Takedowns, r.takedownNode)
+	return list[generated.TakedownConnection](ctx, first, after, r.opts.Moderation.Takedowns, r.takedownNode)
 }
 
 func (r mutationResolver) TakeDown(ctx context.Context, subject generated.TakedownSubjectInput, reason string) (*generated.TakedownPayload, error) {
-	made, err := r.moderation.TakeDown(ctx, auth.From(ctx), takedownSubject(subject), reason)
+	made, err := r.opts.Moderation.TakeDown(ctx, auth.From(ctx), takedownSubject(subject), reason)
 	node, problems, err := outcome(ctx, made, err, r.takedownNode, "subject")
 	return &generated.TakedownPayload{Takedown: node, Blocked: int64(made.Blocked), UserErrors: problems}, err
 }
 
 func (r mutationResolver) TakeDownReviewGroup(ctx context.Context, workspaceID, host, reason string) (*generated.TakeDownReviewGroupPayload, error) {
-	blocked, err := r.moderation.TakeDownGroup(ctx, auth.From(ctx), auth.WorkspaceID(workspaceID), host, reason)
+	blocked, err := r.opts.Moderation.TakeDownGroup(ctx, auth.From(ctx), auth.WorkspaceID(workspaceID), host, reason)
 	problems, err := userErrors(ctx, err)
 	return &generated.TakeDownReviewGroupPayload{Blocked: int64(blocked), UserErrors: problems}, err
 }
 
 func (r mutationResolver) UndoTakedown(ctx context.Context, subject generated.TakedownSubjectInput) (*generated.DonePayload, error) {
-	return done(ctx, r.moderation.Restore(ctx, auth.From(ctx), takedownSubject(subject)), "subject")
+	return done(ctx, r.opts.Moderation.Restore(ctx, auth.From(ctx), takedownSubject(subject)), "subject")
 }
 
 // takedownSubject returns the empty subject, which is refused, if more than one field is set.

@@ -10,16 +10,16 @@ import (
 )
 
 func (r queryResolver) TrashedLinks(ctx context.Context, first int, after *string) (*generated.TrashedLinkConnection, error) {
-	return list[generated.TrashedLinkConnection](ctx, first, after, r.links.Trash, trashedLinkNode)
+	return list[generated.TrashedLinkConnection](ctx, first, after, r.opts.Links.Trash, trashedLinkNode)
 }
 
 func (r mutationResolver) RecoverLinks(ctx context.Context, ids []string) (*generated.UpdateLinksPayload, error) {
-	results, err := r.links.Recover(ctx, auth.From(ctx), each(ids, link.ParseID))
+	results, err := r.opts.Links.Recover(ctx, auth.From(ctx), each(ids, link.ParseID))
 	return r.updateLinksPayload(ctx, results, err)
 }
 
 func (r mutationResolver) EraseLinks(ctx context.Context, ids []string) (*generated.DeleteLinksPayload, error) {
-	failures, err := r.links.Erase(ctx, auth.From(ctx), each(ids, link.ParseID))
+	failures, err := r.opts.Links.Erase(ctx, auth.From(ctx), each(ids, link.ParseID))
 	return deleteLinksPayload(ctx, ids, failures, err)
 }
 

@@ -18,7 +18,7 @@ func (r queryResolver) Viewer(ctx context.Context) (*generated.Viewer, error) {
 		Workspace:          workspace,
 		Scopes:             scopeNames(caller.Scopes),
 		Admin:              caller.Has(auth.Admin),
-		CanCreateWorkspace: r.workspaces.CanCreateWorkspace(caller),
+		CanCreateWorkspace: r.opts.Workspaces.CanCreateWorkspace(caller),
 	}, nil
 }
 
@@ -27,25 +27,25 @@ func (r viewerResolver) User(ctx context.Context, _ *generated.Viewer) (*generat
 	if id == "" {
 		return nil, nil
 	}
-	self, err := r.users.Get(ctx, id)
+	self, err := r.opts.Users.Get(ctx, id)
 	return new(userNode(self)), err
 }
 
 func (r mutationResolver) RenameUser(ctx context.Context, name string) (*generated.UserPayload, error) {
-	renamed, err := r.users.Rename(ctx, auth.From(ctx), name)
+	renamed, err := r.opts.Users.Rename(ctx, auth.From(ctx), name)
 	return userPayload(ctx, renamed, err)
 }
 
 func (r mutationResolver) ChangePassword(ctx context.Context, current, next string) (*generated.DonePayload, error) {
-	return done(ctx, r.users.ChangePassword(ctx, auth.From(ctx), current, next))
+	return done(ctx, r.opts.Users.ChangePassword(ctx, auth.From(ctx), current, next))
 }
 
 func (r mutationResolver) RequestPasswordReset(ctx context.Context, email string) (*generated.DonePayload, error) {
-	return done(ctx, r.users.RequestReset(ctx, auth.From(ctx), email))
+	return done(ctx, r.opts.Users.RequestReset(ctx, auth.From(ctx), email))
 }
 
 func (r mutationResolver) ResetPassword(ctx context.Context, token, next string) (*generated.DonePayload, error) {
-	return done(ctx, r.users.ResetPassword(ctx, auth.From(ctx), token, next))
+	return done(ctx, r.opts.Users.ResetPassword(ctx, auth.From(ctx), token, next))
 }
 
 func userPayload(ctx context.Context, changed user.User, err error) (*generated.UserPayload, error) {

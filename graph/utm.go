@@ -10,18 +10,18 @@ import (
 )
 
 func (r queryResolver) UtmTemplates(ctx context.Context) ([]generated.UtmTemplate, error) {
-	templates, err := r.links.UTMTemplates(ctx, auth.From(ctx))
+	templates, err := r.opts.Links.UTMTemplates(ctx, auth.From(ctx))
 	return each(templates, templateNode), err
 }
 
 func (r mutationResolver) SaveUtmTemplate(ctx context.Context, name string, fields generated.UtmInput) (*generated.UtmTemplatePayload, error) {
-	saved, err := r.links.SaveUTMTemplate(ctx, auth.From(ctx), utm.Template{Name: name, UTM: utmOf(fields)})
+	saved, err := r.opts.Links.SaveUTMTemplate(ctx, auth.From(ctx), utm.Template{Name: name, UTM: utmOf(fields)})
 	node, problems, err := outcome(ctx, saved, err, templateNode)
 	return &generated.UtmTemplatePayload{Template: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) DeleteUtmTemplate(ctx context.Context, name string) (*generated.DonePayload, error) {
-	return done(ctx, r.links.DeleteUTMTemplate(ctx, auth.From(ctx), name))
+	return done(ctx, r.opts.Links.DeleteUTMTemplate(ctx, auth.From(ctx), name))
 }
 
 func templateNode(t utm.Template) generated.UtmTemplate {

@@ -13,7 +13,7 @@ import (
 )
 
 func (r queryResolver) Webhook(ctx context.Context, id string) (*generated.Webhook, error) {
-	found, err := r.webhooks.Get(ctx, auth.From(ctx), id)
+	found, err := r.opts.Webhooks.Get(ctx, auth.From(ctx), id)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -21,19 +21,19 @@ func (r queryResolver) Webhook(ctx context.Context, id string) (*generated.Webho
 }
 
 func (r queryResolver) Webhooks(ctx context.Context, first int, after *string) (*generated.WebhookConnection, error) {
-	return list[generated.WebhookConnection](ctx, first, after, r.webhooks.List, r.webhookNode)
+	return list[generated.WebhookConnection](ctx, first, after, r.opts.Webhooks.List, r.webhookNode)
 }
 
 func (r queryResolver) WebhookDeliveries(ctx context.Context, id string, status *generated.WebhookDeliveryStatus, first int, after *string) (*generated.WebhookDeliveryConnection, error) {
 	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[*webhook.Delivery], error) {
-		return r.webhooks.Deliveries(ctx, caller, id, webhook.Status(orZero(status)), page)
+		return r.opts.Webhooks.Deliveries(ctx, caller, id, webhook.Status(orZero(status)), page)
 	}
 	deliveries, err := list[generated.WebhookDeliveryConnection](ctx, first, after, read, deliveryNode)
 	return deliveries, unlessMissing(err)
 }
 
 func (r mutationResolver) CreateWebhook(ctx context.Context, in generated.CreateWebhookInput) (*generated.WebhookSecretPayload, error) {
-	made, secret, err := r.webhooks.Create(ctx, auth.From(ctx), webhook.Input{
+	made, secret, err := r.opts.Webhooks.Create(ctx, auth.From(ctx), webhook.Input{
 		URL: in.URL, Description: orZero(in.Description), Events: each(in.Events, webhookEvent),
 	})
 	node, problems, err := outcome(ctx, made, err, r.webhookNode, "input")
@@ -45,36 +45,36 @@ func (r mutationResolver) UpdateWebhook(ctx context.Context, id string, in gener
 	if in.Events != nil {
 		edit.Events = new(each(in.Events, webhookEvent))
 	}
-	updated, err := r.webhooks.Update(ctx, auth.From(ctx), id, edit)
+	updated, err := r.opts.Webhooks.Update(ctx, auth.From(ctx), id, edit)
 	node, problems, err := outcome(ctx, updated, err, r.webhookNode, "input")
 	return &generated.WebhookPayload{Webhook: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) TakeOverWebhook(ctx context.Context, id string) (*generated.WebhookPayload, error) {
-	taken, err := r.webhooks.TakeOver(ctx, auth.From(ctx), id)
+	taken, err := r.opts.Webhooks.TakeOver(ctx, auth.From(ctx), id)
 	node, problems, err := outcome(ctx, taken, err, r.webhookNode)
 	return &generated.WebhookPayload{Webhook: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) DeleteWebhook(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.webhooks.Delete(ctx, auth.From(ctx), id))
+	return deleted(ctx, id, r.opts.Webhooks.Delete(ctx, auth.From(ctx), id))
 }
 
 func (r mutationResolver) RotateWebhookSecret(ctx context.Context, id string, overlapHours int) (*generated.WebhookSecretPayload, error) {
 	const noOverflow = 1 << 20
 	overlap := time.Duration(min(max(overlapHours, -noOverflow), noOverflow)) * time.Hour
-	rotated, secret, err := r.webhooks.RotateSecret(ctx, auth.From(ctx), id, overlap)
+	rotated, secret, err := r.opts.Webhooks.RotateSecret(ctx, auth.From(ctx), id, overlap)
 	node, problems, err := outcome(ctx, rotated, err, r.webhookNode)
 	return &generated.WebhookSecretPayload{Webhook: node, Secret: orNull(secret), UserErrors: problems}, err
 }
 
 func (r mutationResolver) TestWebhook(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
-	queued, err := r.webhooks.SendTest(ctx, auth.From(ctx), id)
+	queued, err := r.opts.Webhooks.SendTest(ctx, auth.From(ctx), id)
 	return deliveryPayload(ctx, queued, err)
 }
 
 func (r mutationResolver) ReplayWebhookDelivery(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
-	queued, err := r.webhooks.Replay(ctx, auth.From(ctx), id)
+	queued, err := r.opts.Webhooks.Replay(ctx, auth.From(ctx), id)
 	return deliveryPayload(ctx, queued, err)
 }
 
@@ -106,7 +106,7 @@ func (r *resolver) webhookNode(e *webhook.Endpoint) generated.Webhook {
 		CreatedAt:      e.CreatedAt,
 		UpdatedAt:      e.UpdatedAt,
 	}
-	if e.PausedUntil.After(r.now()) {
+	if e.PausedUntil.After(r.opts.Now()) {
 		node.PausedUntil = &e.PausedUntil
 	}
 	return node

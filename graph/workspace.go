@@ -10,40 +10,40 @@ import (
 )
 
 func (r queryResolver) Memberships(ctx context.Context, first int, after *string) (*generated.MembershipConnection, error) {
-	return list[generated.MembershipConnection](ctx, first, after, r.workspaces.Workspaces, membershipNode)
+	return list[generated.MembershipConnection](ctx, first, after, r.opts.Workspaces.Workspaces, membershipNode)
 }
 
 func (r queryResolver) Members(ctx context.Context, first int, after *string) (*generated.MemberConnection, error) {
-	return list[generated.MemberConnection](ctx, first, after, r.workspaces.Members, memberNode)
+	return list[generated.MemberConnection](ctx, first, after, r.opts.Workspaces.Members, memberNode)
 }
 
 func (r mutationResolver) CreateWorkspace(ctx context.Context, name string) (*generated.WorkspacePayload, error) {
-	made, err := r.workspaces.CreateWorkspace(ctx, auth.From(ctx), name)
+	made, err := r.opts.Workspaces.CreateWorkspace(ctx, auth.From(ctx), name)
 	return workspacePayload(ctx, made, err)
 }
 
 func (r mutationResolver) RenameWorkspace(ctx context.Context, name string) (*generated.WorkspacePayload, error) {
-	renamed, err := r.workspaces.RenameWorkspace(ctx, auth.From(ctx), name)
+	renamed, err := r.opts.Workspaces.RenameWorkspace(ctx, auth.From(ctx), name)
 	return workspacePayload(ctx, renamed, err)
 }
 
 func (r mutationResolver) LeaveWorkspace(ctx context.Context) (*generated.DonePayload, error) {
-	return done(ctx, r.workspaces.Leave(ctx, auth.From(ctx)))
+	return done(ctx, r.opts.Workspaces.Leave(ctx, auth.From(ctx)))
 }
 
 func (r mutationResolver) SetMemberRole(ctx context.Context, userID string, role generated.Role) (*generated.MemberPayload, error) {
-	member, err := r.workspaces.SetRole(ctx, auth.From(ctx), auth.UserID(userID), fromEnum[workspace.Role](role))
+	member, err := r.opts.Workspaces.SetRole(ctx, auth.From(ctx), auth.UserID(userID), fromEnum[workspace.Role](role))
 	node, problems, err := outcome(ctx, member, err, memberNode)
 	return &generated.MemberPayload{Member: node, UserErrors: problems}, err
 }
 
 func (r mutationResolver) RemoveMember(ctx context.Context, userID string) (*generated.DeletePayload, error) {
-	return deleted(ctx, userID, r.workspaces.RemoveMember(ctx, auth.From(ctx), auth.UserID(userID)))
+	return deleted(ctx, userID, r.opts.Workspaces.RemoveMember(ctx, auth.From(ctx), auth.UserID(userID)))
 }
 
 // currentWorkspace returns nil for a user who belongs to none.
 func (r *resolver) currentWorkspace(ctx context.Context) (*generated.Workspace, error) {
-	workspace, err := r.workspaces.Current(ctx, auth.From(ctx))
+	workspace, err := r.opts.Workspaces.Current(ctx, auth.From(ctx))
 	if fault.CodeOf(err) == fault.NotFound {
 		return nil, nil
 	}

@@ -39,7 +39,7 @@ func (p Provider) budgetID(now time.Time) string { return p.job() + now.UTC().Fo
 
 // spend counts one request, before it is made, or returns errDeferred.
 func (c *Checker) spend(ctx context.Context, provider Provider, priority priority) error {
-	now := c.now()
+	now := c.opts.Now()
 	ceiling := priority.ceiling(provider.DailyBudget, now)
 	if ceiling <= 0 {
 		return errDeferred
@@ -75,9 +75,9 @@ func (c *Checker) Budgets(ctx context.Context, caller auth.Caller) ([]Budget, er
 func (c *Checker) ProviderStats(ctx context.Context) ([]Budget, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	now := c.now()
-	budgets := make([]Budget, len(c.providers))
-	for i, provider := range c.providers {
+	now := c.opts.Now()
+	budgets := make([]Budget, len(c.opts.Providers))
+	for i, provider := range c.opts.Providers {
 		today, err := mongodb.FindOne[struct {
 			Used int `bson:"used"`
 		}](ctx, c.budgets, bson.M{"_id": provider.budgetID(now)}, nil)
@@ -89,7 +89,7 @@ func (c *Checker) ProviderStats(ctx context.Context) ([]Budget, error) {
 			return nil, err
 		}
 		at.begin(now)
-		waiting, err := c.links.CountScreenedAfter(ctx, at.New)
+		waiting, err := c.opts.Links.CountScreenedAfter(ctx, at.New)
 		if err != nil {
 			return nil, err
 		}

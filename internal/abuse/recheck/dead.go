@@ -52,20 +52,20 @@ func (c *Checker) probeRound(ctx context.Context) error {
 	}
 	return c.withProgress(ctx, deadLinksJob, &at, func() error {
 		// Tasks may queue up behind a slow round, and must not send a host requests with no pause between them.
-		if c.now().Before(at.RestUntil) {
+		if c.opts.Now().Before(at.RestUntil) {
 			return nil
 		}
-		defer func() { at.RestUntil = c.now().Add(probeEvery) }()
+		defer func() { at.RestUntil = c.opts.Now().Add(probeEvery) }()
 		asked := map[string]int{}
 		if err := c.probeFailing(ctx, asked); err != nil {
 			return err
 		}
-		return c.scanPage(ctx, &at.All, c.deadLinks.Every, func(page []*link.Link) (int, error) { return c.probeLinks(ctx, page, asked) })
+		return c.scanPage(ctx, &at.All, c.opts.DeadLinks.Every, func(page []*link.Link) (int, error) { return c.probeLinks(ctx, page, asked) })
 	})
 }
 
 func (c *Checker) probeFailing(ctx context.Context, asked map[string]int) error {
-	now := c.now()
+	now := c.opts.Now()
 	due, err := mongodb.FindAll[failure](ctx, c.failures, bson.M{"due": bson.M{"$lte": now}},
 		options.Find().SetSort(mongodb.Keys("due")).SetLimit(pageSize))
 	if err != nil || len(due) == 0 {
@@ -91,7 +91,7 @@ func (c *Checker) probeLinks(ctx context.Context, links []*link.Link, asked map[
 	for i, l := range links {
 		destinations := l.Destinations()
 		// A link with a click limit may lead to a single-use page, which a probe would use up.
-		if l.Status(c.now()) != link.Active || l.MaxClicks > 0 || len(destinations) == 0 || isExample(destinations[0].Host) {
+		if l.Status(c.opts.Now()) != link.Active || l.MaxClicks > 0 || len(destinations) == 0 || isExample(destinations[0].Host) {
 			continue
 		}
 		host := destinations[0].Host
@@ -129,7 +129,7 @@ func isExample(host string) bool {
 // probeHost asks one host for its pages, one after another.
 func (c *Checker) probeHost(ctx context.Context, pages map[string][]*link.Link) error {
 	for url, links := range pages {
-		health := c.deadLinks.probe(ctx, url)
+		health := c.opts.DeadLinks.probe(ctx, url)
 		for _, l := range links {
 			var err error
 			switch health {
@@ -151,7 +151,7 @@ func (c *Checker) probeHost(ctx context.Context, pages map[string][]*link.Link) 
 func (c *Checker) markAlive(ctx context.Context, l *link.Link) error {
 	_, err := c.failures.DeleteOne(ctx, bson.M{"_id": l.ID})
 	if err == nil && l.Broken {
-		_, err = c.links.SetBroken(ctx, l.ID, l.URL, false)
+		_, err = c.opts.Links.SetBroken(ctx, l.ID, l.URL, false)
 	}
 	return err
 }
@@ -164,14 +164,14 @@ func (c *Checker) countFailure(ctx context.Context, l *link.Link) error {
 	if err := c.failures.FindOne(ctx, bson.M{"_id": l.ID, "url": l.URL}).Decode(&f); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
 		return err
 	}
-	if c.now().Before(f.Due) {
+	if c.opts.Now().Before(f.Due) {
 		return nil // Failures within the retry delay count as one.
 	}
 	if f.Count++; f.Count >= failuresToBreak {
-		_, err := c.links.SetBroken(ctx, l.ID, l.URL, true)
+		_, err := c.opts.Links.SetBroken(ctx, l.ID, l.URL, true)
 		return err
 	}
-	f.Due = c.now().Add(min(probeRetryDelay, c.deadLinks.Every))
+	f.Due = c.opts.Now().Add(min(probeRetryDelay, c.opts.DeadLinks.Every))
 	_, err := c.failures.ReplaceOne(ctx, bson.M{"_id": l.ID}, f, options.Replace().SetUpsert(true))
 	return err
 }

@@ -77,41 +77,29 @@ type Options struct {
 
 // Checker runs the background checks. It is safe for concurrent use.
 type Checker struct {
-	db                                *mongo.Database
+	opts                              Options
 	progress, budgets, hits, failures *mongo.Collection
-
-	links     *screening.Screening
-	lists     *blocklist.Lists
-	providers []Provider
-	recheck   time.Duration
-	deadLinks DeadLinks
-	now       func() time.Time
 }
 
 // New returns a Checker. It does no I/O.
 func New(opts Options) *Checker {
+	opts.Recheck = cmp.Or(opts.Recheck, day)
 	return &Checker{
-		db:        opts.DB,
-		progress:  opts.DB.Collection(progressName),
-		budgets:   opts.DB.Collection(budgetsName),
-		hits:      opts.DB.Collection(hitsName),
-		failures:  opts.DB.Collection(failuresName),
-		links:     opts.Links,
-		lists:     opts.Lists,
-		providers: opts.Providers,
-		recheck:   cmp.Or(opts.Recheck, day),
-		deadLinks: opts.DeadLinks,
-		now:       opts.Now,
+		opts:     opts,
+		progress: opts.DB.Collection(progressName),
+		budgets:  opts.DB.Collection(budgetsName),
+		hits:     opts.DB.Collection(hitsName),
+		failures: opts.DB.Collection(failuresName),
 	}
 }
 
 // Jobs returns a job for each provider, so that none waits for another, and one for dead links if that check is on.
 func (c *Checker) Jobs() []queue.Job {
 	var jobs []queue.Job
-	for _, provider := range c.providers {
+	for _, provider := range c.opts.Providers {
 		jobs = append(jobs, c.job(provider.job(), roundEvery, func(ctx context.Context) error { return c.screen(ctx, provider) }))
 	}
-	if c.deadLinks.Every > 0 {
+	if c.opts.DeadLinks.Every > 0 {
 		jobs = append(jobs, c.job(deadLinksJob, probeEvery, c.probeRound))
 	}
 	return jobs
@@ -122,7 +110,7 @@ func (p Provider) job() string {
 }
 
 func (c *Checker) job(name string, every time.Duration, run func(context.Context) error) queue.Job {
-	return queue.Periodic(name, every, func(ctx context.Context) error { return mongodb.WithLease(ctx, c.db, name, run) })
+	return queue.Periodic(name, every, func(ctx context.Context) error { return mongodb.WithLease(ctx, c.opts.DB, name, run) })
 }
 
 func (c *Checker) loadProgress(ctx context.Context, job string, progress any) error {

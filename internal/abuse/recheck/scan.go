@@ -19,12 +19,12 @@ type scan struct {
 func (c *Checker) scanPage(ctx context.Context, at *scan, every time.Duration, visit func([]*link.Link) (int, error)) error {
 	began := at.Began
 	if at.After == "" {
-		if c.now().Before(at.Began.Add(every)) {
+		if c.opts.Now().Before(at.Began.Add(every)) {
 			return nil
 		}
-		began = c.now()
+		began = c.opts.Now()
 	}
-	page, err := c.links.ByID(ctx, at.After, pageSize)
+	page, err := c.opts.Links.ByID(ctx, at.After, pageSize)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (c *Checker) visitIDs(ctx context.Context, ids []link.ID, visit func([]*lin
 	if len(ids) == 0 {
 		return 0, nil
 	}
-	found, err := c.links.FindWithDestinations(ctx, ids)
+	found, err := c.opts.Links.FindWithDestinations(ctx, ids)
 	if err != nil {
 		return 0, err
 	}

@@ -67,12 +67,12 @@ type round struct {
 }
 
 func (c *Checker) screen(ctx context.Context, provider Provider) error {
-	r := &round{Checker: c, provider: provider, ends: c.now().Add(roundLength)}
+	r := &round{Checker: c, provider: provider, ends: c.opts.Now().Add(roundLength)}
 	return c.withProgress(ctx, provider.job(), &r.at, func() error {
-		if c.now().Before(r.at.RetryAt) {
+		if c.opts.Now().Before(r.at.RetryAt) {
 			return nil
 		}
-		r.at.begin(c.now())
+		r.at.begin(c.opts.Now())
 		for _, check := range []func(context.Context) error{r.renew, r.checkNew, r.checkBusy, r.checkSecondTime, r.checkAll} {
 			if err := check(ctx); errors.Is(err, errDeferred) {
 				return nil
@@ -89,7 +89,7 @@ func (r *round) queryProvider(ctx context.Context, urls []string, priority prior
 	var asked bool
 	var spendErr error
 	verdicts, err := r.provider.Check(ctx, urls, func(ctx context.Context) error {
-		if spendErr = errDeferred; r.now().Before(r.ends) {
+		if spendErr = errDeferred; r.opts.Now().Before(r.ends) {
 			spendErr = r.spend(ctx, r.provider, priority)
 		}
 		asked = asked || spendErr == nil
@@ -101,7 +101,7 @@ func (r *round) queryProvider(ctx context.Context, urls []string, priority prior
 		if errors.Is(err, provider.ErrQuota) {
 			r.at.Backoff = maxBackoff
 		}
-		r.at.Error, r.at.RetryAt = err.Error(), r.now().Add(r.at.Backoff)
+		r.at.Error, r.at.RetryAt = err.Error(), r.opts.Now().Add(r.at.Backoff)
 	case asked:
 		r.at.Error, r.at.Backoff = "", 0
 	}
@@ -110,9 +110,9 @@ func (r *round) queryProvider(ctx context.Context, urls []string, priority prior
 
 // checkNew checks new and edited links at once, but advances the cursor only past those older than settleDelay.
 func (r *round) checkNew(ctx context.Context) error {
-	for r.now().Before(r.ends) {
-		settled := link.PositionAt(r.now().Add(-settleDelay))
-		page, err := r.links.ScreenedAfter(ctx, r.at.New, pageSize)
+	for r.opts.Now().Before(r.ends) {
+		settled := link.PositionAt(r.opts.Now().Add(-settleDelay))
+		page, err := r.opts.Links.ScreenedAfter(ctx, r.at.New, pageSize)
 		if err != nil {
 			return err
 		}
@@ -149,17 +149,17 @@ func lastUpTo(page []*link.Link, limit, from link.Position) link.Position {
 }
 
 func (r *round) checkSecondTime(ctx context.Context) error {
-	due := link.PositionAt(r.now().Add(-secondCheckDelay))
+	due := link.PositionAt(r.opts.Now().Add(-secondCheckDelay))
 	if r.at.Again >= due {
 		return nil
 	}
-	page, err := r.links.ScreenedAfter(ctx, r.at.Again, pageSize)
+	page, err := r.opts.Links.ScreenedAfter(ctx, r.at.Again, pageSize)
 	if err != nil {
 		return err
 	}
 	if len(page) > 0 && page[0].ScreenedAt > due {
 		// Moving the cursor to just before the next link avoids reading this page again until that link is due.
-		r.at.Again = min(page[0].ScreenedAt-1, link.PositionAt(r.now().Add(-settleDelay)))
+		r.at.Again = min(page[0].ScreenedAt-1, link.PositionAt(r.opts.Now().Add(-settleDelay)))
 	}
 	page = slices.DeleteFunc(page, func(l *link.Link) bool { return l.ScreenedAt > due })
 	done, err := r.check(ctx, page, priorityBusy)
@@ -171,12 +171,12 @@ func (r *round) checkSecondTime(ctx context.Context) error {
 }
 
 func (r *round) checkBusy(ctx context.Context) error {
-	if len(r.at.Busy) == 0 && !r.now().Before(r.at.BusyAt.Add(busyEvery)) {
-		busy, err := r.links.Busy(ctx, r.now().Add(-busyEvery), busyLinks)
+	if len(r.at.Busy) == 0 && !r.opts.Now().Before(r.at.BusyAt.Add(busyEvery)) {
+		busy, err := r.opts.Links.Busy(ctx, r.opts.Now().Add(-busyEvery), busyLinks)
 		if err != nil {
 			return err
 		}
-		r.at.Busy, r.at.BusyAt = busy, r.now()
+		r.at.Busy, r.at.BusyAt = busy, r.opts.Now()
 	}
 	done, err := r.checkIDs(ctx, r.at.Busy[:min(len(r.at.Busy), pageSize)], priorityBusy)
 	r.at.Busy = r.at.Busy[done:]
@@ -184,5 +184,5 @@ func (r *round) checkBusy(ctx context.Context) error {
 }
 
 func (r *round) checkAll(ctx context.Context) error {
-	return r.scanPage(ctx, &r.at.All, r.recheck, func(page []*link.Link) (int, error) { return r.check(ctx, page, priorityOther) })
+	return r.scanPage(ctx, &r.at.All, r.opts.Recheck, func(page []*link.Link) (int, error) { return r.check(ctx, page, priorityOther) })
 }

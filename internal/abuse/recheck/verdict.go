@@ -31,7 +31,7 @@ func (r *round) hitFilter(id link.ID) bson.M {
 }
 
 func (r *round) renew(ctx context.Context) error {
-	due, err := mongodb.FindAll[hit](ctx, r.hits, bson.M{"source": r.provider.source(), "due": bson.M{"$lte": r.now()}},
+	due, err := mongodb.FindAll[hit](ctx, r.hits, bson.M{"source": r.provider.source(), "due": bson.M{"$lte": r.opts.Now()}},
 		options.Find().SetSort(mongodb.Keys("due")).SetLimit(pageSize))
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func (r *round) renew(ctx context.Context) error {
 	for _, id := range ids[:done] {
 		// A renewal moves the due time, so a hit that is still due is no longer listed or its link was deleted.
 		stale := r.hitFilter(id)
-		stale["due"] = bson.M{"$lte": r.now()}
+		stale["due"] = bson.M{"$lte": r.opts.Now()}
 		if _, err := r.hits.DeleteOne(ctx, stale); err != nil {
 			return fmt.Errorf("forget a hit: %w", err)
 		}
@@ -61,7 +61,7 @@ func (r *round) check(ctx context.Context, links []*link.Link, priority priority
 	urls := make([][]string, len(links))
 	for i, l := range links {
 		for _, to := range l.Destinations() {
-			if !r.lists.Allows(to) {
+			if !r.opts.Lists.Allows(to) {
 				urls[i] = append(urls[i], to.URL)
 			}
 		}
@@ -98,10 +98,10 @@ func (r *round) enforce(ctx context.Context, l *link.Link, verdict provider.Verd
 		if !slices.ContainsFunc(l.Blocks, func(b link.Block) bool { return b.Source == source }) {
 			return nil
 		}
-		_, err := r.links.Unblock(ctx, this, source, "")
+		_, err := r.opts.Links.Unblock(ctx, this, source, "")
 		return err
 	}
-	_, err := r.links.Block(ctx, this, link.Block{
+	_, err := r.opts.Links.Block(ctx, this, link.Block{
 		Source: source, Until: verdict.Expires,
 		Reason: fmt.Sprintf("%s lists a destination of this link as %s.", r.provider.Name(), verdict.Reason),
 	})

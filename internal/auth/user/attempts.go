@@ -40,7 +40,7 @@ func pairOf(caller auth.Caller, email string) string {
 func (u *Users) guessCounters(ctx context.Context, caller auth.Caller, email string) []ratelimit.Counter {
 	pair := pairOf(caller, email)
 	counters := []ratelimit.Counter{guessesByPair.For(pair), guessesByAddress.ForAddress(caller.Address)}
-	if signIns := u.limiter.Peek(ctx, signInsByPair.For(pair)); signIns.Remaining < signIns.Limit {
+	if signIns := u.opts.Limiter.Peek(ctx, signInsByPair.For(pair)); signIns.Remaining < signIns.Limit {
 		return counters
 	}
 	return append(counters, guessesByAccount.For(email))
@@ -48,11 +48,11 @@ func (u *Users) guessCounters(ctx context.Context, caller auth.Caller, email str
 
 // rememberOwnerAddress records that the account's owner uses the caller's address.
 func (u *Users) rememberOwnerAddress(ctx context.Context, caller auth.Caller, email string) {
-	_, _ = u.limiter.Take(ctx, 1, signInsByPair.For(pairOf(caller, email))) // Its limit is never reached.
+	_, _ = u.opts.Limiter.Take(ctx, 1, signInsByPair.For(pairOf(caller, email))) // Its limit is never reached.
 }
 
 // attempt charges one attempt to all the counters, or returns a RATE_LIMITED fault.
 func (u *Users) attempt(ctx context.Context, counters ...ratelimit.Counter) (refund func(), err error) {
-	charge, err := u.limiter.Take(ctx, 1, counters...)
+	charge, err := u.opts.Limiter.Take(ctx, 1, counters...)
 	return func() { charge.Refund(ctx, 1) }, err
 }

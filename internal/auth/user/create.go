@@ -84,13 +84,13 @@ func (u *Users) draft(ctx context.Context, from netip.Addr, in Input) (document,
 	if err != nil {
 		return document{}, err
 	}
-	hash, err := u.hasher.ForAccounts(from).Hash(ctx, in.Password)
+	hash, err := u.opts.Hasher.ForAccounts(from).Hash(ctx, in.Password)
 	return document{Password: hash, User: User{
 		ID:        auth.UserID(rand.Text()[:idLength]),
 		Email:     email,
 		Name:      strings.TrimSpace(in.Name),
 		Plan:      Registered,
-		CreatedAt: mongodb.Storable(u.now()),
+		CreatedAt: mongodb.Storable(u.opts.Now()),
 	}}, err
 }
 

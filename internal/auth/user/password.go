@@ -30,9 +30,9 @@ func (u *Users) SignIn(ctx context.Context, caller auth.Caller, email, given str
 	if err != nil {
 		return Session{}, err
 	}
-	if u.hasher.Outdated(owner.Password) {
+	if u.opts.Hasher.Outdated(owner.Password) {
 		if err := u.rehash(ctx, caller, owner, given); err != nil {
-			u.logger.WarnContext(ctx, "password hash not strengthened", "user", owner.ID, "error", err)
+			u.opts.Logger.WarnContext(ctx, "password hash not strengthened", "user", owner.ID, "error", err)
 		}
 	}
 	return u.start(ctx, owner)
@@ -42,14 +42,14 @@ func (u *Users) SignIn(ctx context.Context, caller auth.Caller, email, given str
 // wrong password counts against the limits.
 func (u *Users) verifyPassword(ctx context.Context, caller auth.Caller, email, given string, wrong error) (document, error) {
 	var owner document
-	right, err := u.limiter.Guess(ctx, caller.Address, u.guessCounters(ctx, caller, email), func() (_ bool, err error) {
+	right, err := u.opts.Limiter.Guess(ctx, caller.Address, u.guessCounters(ctx, caller, email), func() (_ bool, err error) {
 		if utf8.RuneCountInString(given) > maxPassword {
 			return false, nil
 		}
 		if owner, err = u.byEmail(ctx, email); err != nil && !errors.Is(err, errNoUser) {
 			return false, err
 		}
-		return u.hasher.ForAccounts(caller.Address).Matches(ctx, given, owner.Password)
+		return u.opts.Hasher.ForAccounts(caller.Address).Matches(ctx, given, owner.Password)
 	})
 	if err != nil {
 		return document{}, err
@@ -62,7 +62,7 @@ func (u *Users) verifyPassword(ctx context.Context, caller auth.Caller, email, g
 }
 
 func (u *Users) rehash(ctx context.Context, caller auth.Caller, owner document, given string) error {
-	hash, err := u.hasher.ForAccounts(caller.Address).Hash(ctx, given)
+	hash, err := u.opts.Hasher.ForAccounts(caller.Address).Hash(ctx, given)
 	if err == nil {
 		_, err = u.users.UpdateOne(ctx, bson.M{"_id": owner.ID, "password": owner.Password}, bson.M{"$set": bson.M{"password": hash}})
 	}
@@ -86,7 +86,7 @@ func (u *Users) ChangePassword(ctx context.Context, caller auth.Caller, current,
 	if err != nil {
 		return err
 	}
-	hash, err := u.hasher.ForAccounts(caller.Address).Hash(ctx, next)
+	hash, err := u.opts.Hasher.ForAccounts(caller.Address).Hash(ctx, next)
 	if err != nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func TestOneIPv6SubscriberIsOneAddress(t *testing.T) {
 
 func TestSignUpsAreLimitedByAddress(t *testing.T) {
 	f := newFixture(t)
-	_, err := f.limiter.Take(f.ctx, signUpsByAddress.Limit-1, signUpsByAddress.ForAddress(unauthenticated.Address))
+	_, err := f.opts.Limiter.Take(f.ctx, signUpsByAddress.Limit-1, signUpsByAddress.ForAddress(unauthenticated.Address))
 	require.NoError(t, err)
 	f.create(ownerEmail)
 	editor := Input{Email: "editor@example.com", Password: oldPassword}
@@ -141,10 +141,10 @@ func TestChangingThePasswordNeedsTheCurrentOneAndCountsGuesses(t *testing.T) {
 func TestTheCommandReplacesAPasswordAndEndsEverySession(t *testing.T) {
 	f := newFixture(t)
 	session := f.signedUp()
-	generated, err := ReplacePassword(f.ctx, f.opts.DB, f.hasher, "Owner@example.com")
+	generated, err := ReplacePassword(f.ctx, f.opts.DB, f.opts.Hasher, "Owner@example.com")
 	require.NoError(t, err)
 	f.assertEnded(session)
 	assert.Equal(t, fault.Invalid, f.try(unauthenticated, ownerEmail, oldPassword))
 	f.signIn(generated)
-	assert.Equal(t, fault.NotFound, codeOf(ReplacePassword(f.ctx, f.opts.DB, f.hasher, "nobody@example.com")))
+	assert.Equal(t, fault.NotFound, codeOf(ReplacePassword(f.ctx, f.opts.DB, f.opts.Hasher, "nobody@example.com")))
 }

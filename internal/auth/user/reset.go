@@ -45,7 +45,7 @@ If that was not you, do nothing. Your password stays as it is.
 var errBadReset = fault.New(fault.Invalid, "That reset link is used, expired or replaced by a newer one. Ask for another.").On("token")
 
 // MailsResets reports whether [Users.RequestReset] can work here.
-func (u *Users) MailsResets() bool { return u.mail != nil }
+func (u *Users) MailsResets() bool { return u.opts.Mail != nil }
 
 // RequestReset has a reset link mailed to the address if it has an account. It looks nothing up,
 // so neither its answer nor its time tells whether there is one.
@@ -100,9 +100,9 @@ func (u *Users) deliver(ctx context.Context, email string) {
 		if err = u.mailReset(ctx, email, secret); err == nil {
 			return
 		}
-		u.logger.WarnContext(ctx, "reset mail failed", "error", err)
+		u.opts.Logger.WarnContext(ctx, "reset mail failed", "error", err)
 	}
-	u.logger.ErrorContext(ctx, "reset mail given up", "error", errors.Join(err, ctx.Err()))
+	u.opts.Logger.ErrorContext(ctx, "reset mail given up", "error", errors.Join(err, ctx.Err()))
 }
 
 func (u *Users) mailReset(ctx context.Context, email, secret string) error {
@@ -116,14 +116,14 @@ func (u *Users) mailReset(ctx context.Context, email, secret string) error {
 		return err
 	}
 	token := string(owner.ID) + "_" + secret
-	reset := pendingReset{Hash: hashOf(token), ExpiresAt: u.now().Add(resetTTL)}
+	reset := pendingReset{Hash: hashOf(token), ExpiresAt: u.opts.Now().Add(resetTTL)}
 	if _, err := u.users.UpdateByID(ctx, owner.ID, bson.M{"$set": bson.M{"reset": reset}}); err != nil {
 		return fmt.Errorf("store a reset token: %w", err)
 	}
-	return u.mail.Send(ctx, mail.Message{
+	return u.opts.Mail.Send(ctx, mail.Message{
 		To:      owner.Email,
 		Subject: "Reset your Hopline password",
-		Text:    fmt.Sprintf(resetText, u.baseURL, u.baseURL, token),
+		Text:    fmt.Sprintf(resetText, u.opts.BaseURL, u.opts.BaseURL, token),
 	})
 }
 
@@ -131,14 +131,14 @@ func (u *Users) mailReset(ctx context.Context, email, secret string) error {
 // token works once, but stays valid if the password is refused.
 func (u *Users) ResetPassword(ctx context.Context, caller auth.Caller, token, next string) error {
 	var owner document
-	right, err := u.limiter.Guess(ctx, caller.Address, []ratelimit.Counter{badResetsByAddress.ForAddress(caller.Address)}, func() (_ bool, err error) {
+	right, err := u.opts.Limiter.Guess(ctx, caller.Address, []ratelimit.Counter{badResetsByAddress.ForAddress(caller.Address)}, func() (_ bool, err error) {
 		id, _, _ := strings.Cut(token, "_")
 		if len(id) != idLength {
 			return false, nil
 		}
 		owner, err = findByID[document](ctx, u.users, id, nil)
 		reset := owner.Reset
-		return reset != nil && subtle.ConstantTimeCompare(reset.Hash, hashOf(token)) == 1 && u.now().Before(reset.ExpiresAt), err
+		return reset != nil && subtle.ConstantTimeCompare(reset.Hash, hashOf(token)) == 1 && u.opts.Now().Before(reset.ExpiresAt), err
 	})
 	if err != nil {
 		return err
@@ -149,7 +149,7 @@ func (u *Users) ResetPassword(ctx context.Context, caller auth.Caller, token, ne
 	if err := checkPassword(next, owner.Email, "newPassword"); err != nil {
 		return err
 	}
-	hash, err := u.hasher.ForAccounts(caller.Address).Hash(ctx, next)
+	hash, err := u.opts.Hasher.ForAccounts(caller.Address).Hash(ctx, next)
 	if err != nil {
 		return err
 	}

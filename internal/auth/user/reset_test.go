@@ -74,7 +74,7 @@ func TestAMailedLinkSetsThePasswordOnceAndEndsEverySession(t *testing.T) {
 func TestAResetLetsALockedOutOwnerIn(t *testing.T) {
 	m := newMailing(t, mailtest.Options{}).delivering()
 	m.create(ownerEmail)
-	_, err := m.limiter.Take(m.ctx, guessesByAccount.Limit, guessesByAccount.For(ownerEmail))
+	_, err := m.opts.Limiter.Take(m.ctx, guessesByAccount.Limit, guessesByAccount.For(ownerEmail))
 	require.NoError(t, err)
 	require.Equal(t, fault.RateLimited, m.try(unauthenticated, ownerEmail, oldPassword))
 

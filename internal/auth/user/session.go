@@ -69,7 +69,7 @@ func (u *Users) start(ctx context.Context, owner document) (Session, error) {
 
 // issue makes a session's next tokens, and sets their hash and expiry in stored.
 func (u *Users) issue(owner User, stored *storedSession) (Session, error) {
-	now := u.now().UTC().Truncate(time.Second)
+	now := u.opts.Now().UTC().Truncate(time.Second)
 	session := Session{User: owner, RefreshToken: u.signer.refreshToken(stored.ID), RefreshExpiresAt: now.Add(refreshTTL)}
 	stored.Refresh, stored.ExpiresAt = hashOf(session.RefreshToken), session.RefreshExpiresAt
 	var err error
@@ -97,7 +97,7 @@ func (u *Users) Refresh(ctx context.Context, refreshToken string) (Session, erro
 		return Session{}, fmt.Errorf("rotate a refresh token: %w", err)
 	}
 	if rotated.MatchedCount == 0 {
-		u.logger.WarnContext(ctx, "a refresh token was used twice, which ends its session", "user", owner.ID)
+		u.opts.Logger.WarnContext(ctx, "a refresh token was used twice, which ends its session", "user", owner.ID)
 		if err := u.end(ctx, id); err != nil {
 			return Session{}, err
 		}
@@ -149,7 +149,7 @@ func (u *Users) liveSession(ctx context.Context, id string) (storedSession, User
 		return storedSession{}, User{}, err
 	case owner.Suspended:
 		return storedSession{}, User{}, errSuspended
-	case !owner.allows(stored) || !u.now().Before(stored.ExpiresAt):
+	case !owner.allows(stored) || !u.opts.Now().Before(stored.ExpiresAt):
 		return storedSession{}, User{}, errEnded
 	default:
 		return stored, owner.User, nil

@@ -57,12 +57,7 @@ type Options struct {
 // Users keeps the accounts and sessions. It is safe for concurrent use.
 type Users struct {
 	store
-	hasher   *password.Hasher
-	limiter  *ratelimit.Limiter
-	mail     *mail.Sender
-	baseURL  string
-	now      func() time.Time
-	logger   *slog.Logger
+	opts     Options
 	signer   signer
 	verified *memo.Cache[sessionState]
 	// resets holds the addresses that wait for [Users.DeliverResets].
@@ -75,14 +70,10 @@ func Open(ctx context.Context, opts Options) (*Users, error) {
 	if err != nil {
 		return nil, err
 	}
+	opts.BaseURL = strings.TrimSuffix(opts.BaseURL, "/")
 	return &Users{
 		store:    storeIn(opts.DB),
-		hasher:   opts.Hasher,
-		limiter:  opts.Limiter,
-		mail:     opts.Mail,
-		baseURL:  strings.TrimSuffix(opts.BaseURL, "/"),
-		now:      opts.Now,
-		logger:   opts.Logger,
+		opts:     opts,
 		signer:   signer,
 		verified: memo.New(memo.Options[sessionState]{Size: maxCachedSessions, TTL: sessionCacheTTL}),
 		resets:   make(chan string, maxQueuedResets),

@@ -63,12 +63,8 @@ type Options struct {
 
 // Purger records and sends purges. It is safe for concurrent use.
 type Purger struct {
-	purges  *mongo.Collection
-	client  *egress.Client
-	request Request
-	maxAge  time.Duration
-	logger  *slog.Logger
-	now     func() time.Time
+	purges *mongo.Collection
+	opts   Options
 }
 
 // New fails only for a bad request template. It does not need MongoDB to be up.
@@ -76,10 +72,7 @@ func New(opts Options) (*Purger, error) {
 	if err := opts.Request.Check(); err != nil {
 		return nil, err
 	}
-	return &Purger{
-		purges: opts.DB.Collection(purgesName), client: opts.Client, request: opts.Request,
-		maxAge: opts.MaxAge, logger: opts.Logger, now: opts.Now,
-	}, nil
+	return &Purger{opts: opts, purges: opts.DB.Collection(purgesName)}, nil
 }
 
 // Job returns the job that sends the purges.
@@ -89,7 +82,7 @@ func (p *Purger) Job() queue.Job {
 
 // Consume is a [link.Consumer]. It records a purge for every code of the links that changed.
 func (p *Purger) Consume(ctx context.Context, events []link.Event) error {
-	now, change := p.now(), rand.Text()
+	now, change := p.opts.Now(), rand.Text()
 	var writes []mongo.WriteModel
 	seen := map[string]bool{}
 	for _, event := range events {

@@ -26,7 +26,7 @@ const (
 
 // sendDue sends one page of purges, or stops early when the CDN keeps failing.
 func (p *Purger) sendDue(ctx context.Context) error {
-	due, err := mongodb.FindAll[pendingPurge](ctx, p.purges, bson.M{"dueAt": bson.M{"$lte": p.now()}},
+	due, err := mongodb.FindAll[pendingPurge](ctx, p.purges, bson.M{"dueAt": bson.M{"$lte": p.opts.Now()}},
 		options.Find().SetSort(mongodb.Keys("dueAt")).SetLimit(pageSize))
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (p *Purger) sendDue(ctx context.Context) error {
 
 // attempt claims and sends a purge, and then reschedules or deletes it. It returns an error only if MongoDB fails.
 func (p *Purger) attempt(ctx context.Context, r pendingPurge) (failed bool, err error) {
-	began := p.now()
+	began := p.opts.Now()
 	claim, err := p.purges.UpdateOne(ctx, bson.M{"_id": r.ShortURL, "change": r.Change, "dueAt": r.DueAt},
 		bson.M{"$set": bson.M{"dueAt": began.Add(claimTTL)}})
 	if err != nil {
@@ -68,13 +68,13 @@ func (p *Purger) attempt(ctx context.Context, r pendingPurge) (failed bool, err 
 		_, err = p.purges.UpdateOne(ctx, unchanged, bson.M{"$set": bson.M{"dueAt": r.SettledAt, "failures": 0}})
 	case sendErr == nil:
 		_, err = p.purges.DeleteOne(ctx, unchanged)
-	case began.After(r.SettledAt.Add(p.maxAge)):
-		p.logger.ErrorContext(ctx, "purge given up, since the CDN's copy has expired", "url", r.ShortURL, "error", sendErr)
+	case began.After(r.SettledAt.Add(p.opts.MaxAge)):
+		p.opts.Logger.ErrorContext(ctx, "purge given up, since the CDN's copy has expired", "url", r.ShortURL, "error", sendErr)
 		_, err = p.purges.DeleteOne(ctx, unchanged)
 	default:
 		pause := min(max(time.Second<<min(r.Failures, 16), retryAfter), maxRetryDelay)
-		p.logger.WarnContext(ctx, "purge failed", "url", r.ShortURL, "error", sendErr, "retryIn", pause)
-		_, err = p.purges.UpdateOne(ctx, unchanged, bson.M{"$set": bson.M{"dueAt": p.now().Add(pause), "failures": r.Failures + 1}})
+		p.opts.Logger.WarnContext(ctx, "purge failed", "url", r.ShortURL, "error", sendErr, "retryIn", pause)
+		_, err = p.purges.UpdateOne(ctx, unchanged, bson.M{"$set": bson.M{"dueAt": p.opts.Now().Add(pause), "failures": r.Failures + 1}})
 	}
 	if err != nil {
 		err = fmt.Errorf("record the outcome of a purge: %w", err)
@@ -84,11 +84,11 @@ func (p *Purger) attempt(ctx context.Context, r pendingPurge) (failed bool, err 
 
 // send makes the request. If the CDN refuses it, send also returns the reply's Retry-After, if any.
 func (p *Purger) send(ctx context.Context, shortURL string) (time.Duration, error) {
-	request, err := p.request.build(ctx, shortURL)
+	request, err := p.opts.Request.build(ctx, shortURL)
 	if err != nil {
 		return 0, err
 	}
-	response, err := p.client.Do(request)
+	response, err := p.opts.Client.Do(request)
 	if err != nil {
 		return 0, err
 	}
@@ -99,5 +99,5 @@ func (p *Purger) send(ctx context.Context, shortURL string) (time.Duration, erro
 	if response.StatusCode/100 == 2 || (response.StatusCode == http.StatusNotFound && request.Method == "PURGE") {
 		return 0, nil
 	}
-	return egress.RetryAfter(response.Header.Get("Retry-After"), p.now()), fmt.Errorf("the CDN answered %d", response.StatusCode)
+	return egress.RetryAfter(response.Header.Get("Retry-After"), p.opts.Now()), fmt.Errorf("the CDN answered %d", response.StatusCode)
 }

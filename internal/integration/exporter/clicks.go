@@ -38,7 +38,7 @@ func (svc *Service) ExportClicks(ctx context.Context, caller auth.Caller, w io.W
 	if err != nil {
 		return err
 	}
-	out, err := newTable(svc.recheck.Writer(ctx, caller, svc.now, w), q.Format, clickColumns)
+	out, err := newTable(svc.opts.Recheck.Writer(ctx, caller, svc.opts.Now, w), q.Format, clickColumns)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (svc *Service) ExportClicks(ctx context.Context, caller auth.Caller, w io.W
 func (svc *Service) feed(ctx context.Context, caller auth.Caller, query stats.FeedQuery) (*stats.FeedPage, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return svc.analytics.Feed(ctx, caller, query)
+	return svc.opts.Analytics.Feed(ctx, caller, query)
 }
 
 // dimensionColumns has each dimension's column, in the order of [click.Dimensions].
@@ -98,7 +98,7 @@ var clickObject = func() reflect.Type {
 }()
 
 func (svc *Service) writeClick(out *table, e *stats.Entry, zone *time.Location) error {
-	c := clickFields{e.At.In(zone), e.Link.Public(), svc.links.ShortURL(e.Link.Host(), e.Code), e.Code, e.ExternalID, e.Bot}
+	c := clickFields{e.At.In(zone), e.Link.Public(), svc.opts.Links.ShortURL(e.Link.Host(), e.Code), e.Code, e.ExternalID, e.Bot}
 	if out.csv != nil {
 		cells := append(make([]string, 0, len(clickColumns)), timeCell(c.At), c.LinkID, c.ShortURL, c.Code, c.ExternalID, strconv.FormatBool(c.Bot))
 		for d := range click.Dimensions {

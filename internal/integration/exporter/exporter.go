@@ -32,15 +32,12 @@ type Options struct {
 
 // Service writes exports, and authorises each call. It is safe for concurrent use.
 type Service struct {
-	links     *store.Store
-	analytics *stats.Analytics
-	recheck   auth.Recheck
-	now       func() time.Time
+	opts Options
 }
 
 // New does no I/O.
 func New(opts Options) *Service {
-	return &Service{links: opts.Links, analytics: opts.Analytics, recheck: opts.Recheck, now: opts.Now}
+	return &Service{opts: opts}
 }
 
 // Format is the format of an export. The values are part of the public API.
@@ -105,7 +102,7 @@ func (svc *Service) checkTag(ctx context.Context, caller auth.Caller, tag string
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	ids, err := svc.links.Tagged(ctx, caller.Workspace, tag, 1)
+	ids, err := svc.opts.Links.Tagged(ctx, caller.Workspace, tag, 1)
 	if err == nil && len(ids) == 0 {
 		return fault.New(fault.NotFound,
 			"The workspace has no link with the tag %.64q. Check its spelling and capitals. It may have been renamed or removed, or its links deleted.", tag).On("tag")

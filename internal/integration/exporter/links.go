@@ -29,11 +29,11 @@ func (svc *Service) ExportLinks(ctx context.Context, caller auth.Caller, w io.Wr
 	if err := svc.checkTag(ctx, caller, q.Filter.Tag); err != nil {
 		return err
 	}
-	out, err := newTable(svc.recheck.Writer(ctx, caller, svc.now, w), q.Format, linkColumns)
+	out, err := newTable(svc.opts.Recheck.Writer(ctx, caller, svc.opts.Now, w), q.Format, linkColumns)
 	if err != nil {
 		return err
 	}
-	return out.finish(search.New(svc.links).Each(ctx, caller, q.Filter, func(links []*link.Link) error {
+	return out.finish(search.New(svc.opts.Links).Each(ctx, caller, q.Filter, func(links []*link.Link) error {
 		totals, err := svc.totals(ctx, caller, links)
 		if err != nil {
 			return err
@@ -41,7 +41,7 @@ func (svc *Service) ExportLinks(ctx context.Context, caller auth.Caller, w io.Wr
 		for _, l := range links {
 			row := &Link{
 				ShortURL: l.ShortURL, Domain: l.ID.Host(), Code: l.Code, Codes: l.Codes, Settings: l.Settings,
-				CreatedAt: l.CreatedAt, SpentClicks: l.Spent, Status: l.Status(svc.now()), Password: l.Protected(),
+				CreatedAt: l.CreatedAt, SpentClicks: l.Spent, Status: l.Status(svc.opts.Now()), Password: l.Protected(),
 			}
 			if total, ok := totals[l.ID]; ok {
 				row.Clicks, row.ImportedClicks = &total.Clicks, &l.ImportedClicks
@@ -67,7 +67,7 @@ func (svc *Service) totals(ctx context.Context, caller auth.Caller, links []*lin
 	for i, l := range links {
 		ids[i] = l.ID
 	}
-	return svc.analytics.Totals(ctx, caller, ids)
+	return svc.opts.Analytics.Totals(ctx, caller, ids)
 }
 
 // Link has all that an owner has set on a link, under the names that [formats] knows.

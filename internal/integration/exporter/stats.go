@@ -45,9 +45,9 @@ func (svc *Service) ExportStats(ctx context.Context, caller auth.Caller, w io.Wr
 	if err != nil {
 		return err
 	}
-	w = svc.recheck.Writer(ctx, caller, svc.now, w)
+	w = svc.opts.Recheck.Writer(ctx, caller, svc.opts.Now, w)
 	// Every page of links must have the same range.
-	to := cmp.Or(q.To, svc.now().Add(time.Minute))
+	to := cmp.Or(q.To, svc.opts.Now().Add(time.Minute))
 	interval, timeline := intervals[cmp.Or(q.By, "day")]
 	query := stats.Query{From: q.From, To: to, DefaultFrom: defaultFrom(to, cmp.Or(interval, stats.Day), zone), TimeZone: zone.String()}
 	if timeline {
@@ -81,12 +81,12 @@ func (svc *Service) figures(ctx context.Context, caller auth.Caller, q StatsExpo
 		if _, err := svc.oneLink(ctx, caller, *q.Link); err != nil {
 			return nil, err
 		}
-		reports, errs := svc.analytics.Links(ctx, caller, []stats.LinkQuery{{ID: *q.Link, Query: query}})
+		reports, errs := svc.opts.Analytics.Links(ctx, caller, []stats.LinkQuery{{ID: *q.Link, Query: query}})
 		return reports[0], errs[0]
 	case q.Tag != "":
-		return svc.analytics.Tag(ctx, caller, q.Tag, query)
+		return svc.opts.Analytics.Tag(ctx, caller, q.Tag, query)
 	default:
-		return svc.analytics.Workspace(ctx, caller, query)
+		return svc.opts.Analytics.Workspace(ctx, caller, query)
 	}
 }
 
@@ -94,7 +94,7 @@ func (svc *Service) figures(ctx context.Context, caller auth.Caller, q StatsExpo
 func (svc *Service) oneLink(ctx context.Context, caller auth.Caller, id link.ID) (*link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	found, err := svc.links.FindLiveLinks(ctx, caller.Workspace, []link.ID{id})
+	found, err := svc.opts.Links.FindLiveLinks(ctx, caller.Workspace, []link.ID{id})
 	if err == nil && found[id] == nil {
 		return nil, fault.New(fault.NotFound, "The workspace has no link with this id.").On("linkId")
 	}
@@ -126,7 +126,7 @@ func (svc *Service) exportTimeline(ctx context.Context, caller auth.Caller, w io
 	zone, _ := stats.Zone(query.TimeZone) // The query has checked the name.
 	for _, point := range report.Timeline(interval) {
 		start, end := interval.Around(point.Start, zone)
-		partial := start.Before(q.From.Truncate(time.Minute)) || end.After(query.To) || end.After(svc.now())
+		partial := start.Before(q.From.Truncate(time.Minute)) || end.After(query.To) || end.After(svc.opts.Now())
 		if err := out.add(exportedPoint{start, point.Clicks, point.UniqueVisitors, partial}); err != nil {
 			return err
 		}
@@ -190,7 +190,7 @@ func (svc *Service) exportByLink(ctx context.Context, caller auth.Caller, w io.W
 		}
 		return out.finish(svc.addTotals(ctx, caller, out, []*link.Link{l}, query))
 	}
-	return out.finish(search.New(svc.links).Each(ctx, caller, search.Filter{Tag: q.Tag}, func(links []*link.Link) error {
+	return out.finish(search.New(svc.opts.Links).Each(ctx, caller, search.Filter{Tag: q.Tag}, func(links []*link.Link) error {
 		for page := range slices.Chunk(links, paging.MaxSize) {
 			if err := svc.addTotals(ctx, caller, out, page, query); err != nil {
 				return err
@@ -207,7 +207,7 @@ func (svc *Service) addTotals(ctx context.Context, caller auth.Caller, out *tabl
 	for i, l := range links {
 		queries[i] = stats.LinkQuery{ID: l.ID, Query: query}
 	}
-	reports, errs := svc.analytics.Links(ctx, caller, queries)
+	reports, errs := svc.opts.Analytics.Links(ctx, caller, queries)
 	if err := cmp.Or(errs...); err != nil {
 		return err
 	}

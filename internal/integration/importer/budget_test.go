@@ -134,8 +134,8 @@ func TestAnImportStoredWithoutAnAccountRuns(t *testing.T) {
 func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	room := &countedDisk{Disk: s.disk, left: 1}
-	s.disk = room
+	room := &countedDisk{Disk: s.opts.Disk, left: 1}
+	s.opts.Disk = room
 	_, err := s.Upload(t.Context(), s.caller, "", "", strings.NewReader(numbered("large", 50_000)))
 	require.ErrorIs(t, err, disk.ErrLow)
 	assert.Equal(t, []int{0, 0}, []int{s.documents(importsName), s.documents(chunksName)})
@@ -167,8 +167,8 @@ func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 func TestTheSweepFinishesADeletionThatHadNoRoom(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	room := &pacedDisk{Disk: s.disk, steps: 1}
-	s.disk = room
+	room := &pacedDisk{Disk: s.opts.Disk, steps: 1}
+	s.opts.Disk = room
 	row := "https://example.com/" + strings.Repeat("x", 1003) + "\n"
 	id := s.upload(strings.Repeat(row, (eraseStep+1)*1024+1)).ID
 	require.NoError(t, s.Delete(t.Context(), s.caller, id))
@@ -194,7 +194,7 @@ func TestLongRunsGiveWayToANewcomer(t *testing.T) {
 	}
 	var held atomic.Int64
 	release := make(chan struct{})
-	s.recheck = func(ctx context.Context, _ auth.WorkspaceID, starter string, _ time.Time, _ ...auth.Scope) error {
+	s.opts.Recheck = func(ctx context.Context, _ auth.WorkspaceID, starter string, _ time.Time, _ ...auth.Scope) error {
 		if starter != "newcomer" {
 			held.Add(1)
 			select {

@@ -37,7 +37,7 @@ type file struct {
 }
 
 func (svc *Service) open(ctx context.Context, s *storedImport, size int64) *file {
-	return &file{ctx: ctx, chunks: svc.chunks, disk: svc.disk, owner: s, size: size}
+	return &file{ctx: ctx, chunks: svc.chunks, disk: svc.opts.Disk, owner: s, size: size}
 }
 
 func (f *file) Read(p []byte) (int, error) {

@@ -69,7 +69,7 @@ func (s *site) step(name string, test func(*testing.T, *site)) {
 
 // onRecheck lets verdict answer whenever a caller's rights are checked again.
 func (s *site) onRecheck(verdict func() error) {
-	s.recheck = func(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope) error { return verdict() }
+	s.opts.Recheck = func(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope) error { return verdict() }
 }
 
 func newCaller() auth.Caller {

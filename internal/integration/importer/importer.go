@@ -44,11 +44,8 @@ type Options struct {
 // Service runs imports, and authorises each call. It is safe for concurrent use.
 type Service struct {
 	imports, chunks, reports *mongo.Collection
-	links                    *store.Store
-	disk                     Disk
-	recheck                  auth.Recheck
+	opts                     Options
 	now                      func() time.Time
-	logger                   *slog.Logger
 
 	// These limits are fields so that tests can lower them.
 	maxFile, maxImports int64
@@ -59,8 +56,7 @@ type Service struct {
 func New(db *mongo.Database, opts Options) *Service {
 	return &Service{
 		imports: db.Collection(importsName), chunks: db.Collection(chunksName), reports: db.Collection(reportsName),
-		links: opts.Links, recheck: opts.Recheck, logger: opts.Logger,
-		disk:    opts.Disk,
+		opts:    opts,
 		now:     func() time.Time { return mongodb.Storable(opts.Now()) },
 		maxFile: MaxFile, maxImports: maxImports, batchRows: link.MaxBulk,
 	}

@@ -78,7 +78,7 @@ func (svc *Service) runClaimed(ctx context.Context, s *storedImport) {
 		err = svc.eraseIfSuperseded(ctx, s)
 	}
 	if err != nil {
-		svc.logger.Warn("the end of an import's run was not recorded", "import", s.ID, "error", err)
+		svc.opts.Logger.Warn("the end of an import's run was not recorded", "import", s.ID, "error", err)
 	}
 }
 
@@ -111,7 +111,7 @@ func (svc *Service) afterRun(s *storedImport, err error) bson.M {
 		until := now.Add(max(faults[0].RetryAfter, time.Second))
 		return bson.M{"$set": bson.M{"dueAt": until, "waitingUntil": until, "stalls": 0}}
 	case code == fault.Internal || code == fault.Unavailable:
-		svc.logger.Error("an import will be tried again", "import", s.ID, "error", err)
+		svc.opts.Logger.Error("an import will be tried again", "import", s.ID, "error", err)
 		return bson.M{"$set": bson.M{"dueAt": now.Add(time.Duration(s.Stalls) * 2 * time.Second)}}
 	default:
 		return svc.finishUpdate(Failed, faults...)

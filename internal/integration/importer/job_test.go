@@ -71,7 +71,7 @@ func TestRuns(t *testing.T) {
 		assert.Equal(t, 4, s.count())
 		assert.Equal(t, []string{"CREATED", ""}, s.result(id, "hoplineOutcome")[3:5])
 
-		s.recheck = nil
+		s.opts.Recheck = nil
 		assert.Equal(t, Counts{Created: 6, Unchanged: 4}, s.finish(s.start(id, Settings{})).Counts)
 	})
 

@@ -50,7 +50,7 @@ func (svc *Service) Start(ctx context.Context, caller auth.Caller, id ID, settin
 	if err != nil {
 		return nil, err
 	}
-	if err := svc.disk.Room(true); err != nil {
+	if err := svc.opts.Disk.Room(true); err != nil {
 		return nil, err
 	}
 	settings.OnConflict, settings.Encoding = cmp.Or(settings.OnConflict, Skip), cmp.Or(settings.Encoding, s.Preview.Encoding)

@@ -31,7 +31,7 @@ func (svc *Service) WriteResult(ctx context.Context, caller auth.Caller, id ID, 
 		return f.preferReadError(err)
 	}
 	defer reader.Close()
-	out := sheet.NewWriter(svc.recheck.Writer(ctx, caller, svc.now, w))
+	out := sheet.NewWriter(svc.opts.Recheck.Writer(ctx, caller, svc.now, w))
 	if err := out.Write(slices.Concat(ownCells(s.Layout, s.Layout.Columns), formats.ResultColumns)); err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (svc *Service) WriteResult(ctx context.Context, caller auth.Caller, id ID, 
 func (svc *Service) resultRow(s *storedImport, record *formats.Record, r row) []string {
 	shortURL := ""
 	if r.Key != "" {
-		shortURL = svc.links.ShortURL(r.Key.Host(), r.Key.Code())
+		shortURL = svc.opts.Links.ShortURL(r.Key.Host(), r.Key.Code())
 	}
 	messages := make([]string, len(r.Problems))
 	for i, p := range r.Problems {
@@ -94,7 +94,7 @@ func (svc *Service) WriteProblems(ctx context.Context, caller auth.Caller, id ID
 	if err != nil {
 		return err
 	}
-	out := sheet.NewWriter(svc.recheck.Writer(ctx, caller, svc.now, w))
+	out := sheet.NewWriter(svc.opts.Recheck.Writer(ctx, caller, svc.now, w))
 	writeErr := out.Write([]string{"line", "outcome", "code", "field", "message"})
 	err = svc.eachProblem(ctx, s, problemPos{}, func(p Problem, _ problemPos) bool {
 		writeErr = out.Write([]string{strconv.Itoa(p.Line), string(p.Outcome), string(p.Code), p.Field, p.Message})

@@ -21,7 +21,7 @@ import (
 )
 
 func (s *site) exporter() *exporter.Service {
-	return exporter.New(exporter.Options{Links: s.links.Store, Analytics: stats.New(s.ledger, s.links.Totals, s.now), Recheck: s.recheck, Now: s.now})
+	return exporter.New(exporter.Options{Links: s.links.Store, Analytics: stats.New(s.ledger, s.links.Totals, s.now), Recheck: s.opts.Recheck, Now: s.now})
 }
 
 func (s *site) exportLinks(caller auth.Caller, format exporter.Format) string {

@@ -51,7 +51,7 @@ func (svc *Service) run(ctx context.Context, s *storedImport) error {
 		return fault.New(fault.Invalid, "The import stopped %d times at the same row. The worker's log has the cause.", maxStalls)
 	}
 	caller := s.caller()
-	importer, err := imports.New(ctx, svc.links, caller, s.importOptions())
+	importer, err := imports.New(ctx, svc.opts.Links, caller, s.importOptions())
 	if err != nil {
 		return err
 	}
@@ -171,7 +171,7 @@ func (svc *Service) readBatch(reader *formats.Reader, s *storedImport, first int
 
 // store writes the links, then the report, then the counts. A worker resumes from the counts, so they come last.
 func (svc *Service) store(ctx context.Context, s *storedImport, importer *imports.Importer, b *batch) error {
-	if err := cmp.Or(svc.recheckStarter(ctx, s), svc.disk.Room(true), svc.checkBudget(ctx, s)); err != nil {
+	if err := cmp.Or(svc.recheckStarter(ctx, s), svc.opts.Disk.Room(true), svc.checkBudget(ctx, s)); err != nil {
 		return err
 	}
 	began := time.Now()

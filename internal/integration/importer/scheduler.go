@@ -90,7 +90,7 @@ func (sched *scheduler) startNext(ctx context.Context) (started bool, err error)
 // waiting returns the accounts that have an import due and none running here. While the disk is
 // low, all imports wait as they are.
 func (sched *scheduler) waiting(ctx context.Context) (accounts []string, err error) {
-	if sched.disk.Room(true) != nil {
+	if sched.opts.Disk.Room(true) != nil {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)

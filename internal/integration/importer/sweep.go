@@ -20,7 +20,7 @@ const eraseStep = 16
 var errDeleteDeferred = errors.New("the rest is deleted later")
 
 func (svc *Service) sweep(ctx context.Context) error {
-	svc.disk.Compact(ctx, chunksName)
+	svc.opts.Disk.Compact(ctx, chunksName)
 	return errors.Join(svc.sweepImports(ctx), svc.sweepRuns(ctx))
 }
 
@@ -46,7 +46,7 @@ func (svc *Service) eraseRun(ctx context.Context, id ID, run int64) error {
 	if err := remove(ctx, svc.reports, bson.M{"import": id, "run": run}); err != nil {
 		return err
 	}
-	return imports.ForgetDryRun(ctx, svc.links, run)
+	return imports.ForgetDryRun(ctx, svc.opts.Links, run)
 }
 
 // sweepImports deletes the imports whose time is up, and uploads that were abandoned.
@@ -76,7 +76,7 @@ func (svc *Service) discard(ctx context.Context, id ID) error {
 		return err
 	}
 	if err := svc.erase(ctx, s); err != nil && !errors.Is(err, errDeleteDeferred) {
-		svc.logger.Warn("a deleted import is left to the sweep", "import", id, "error", err)
+		svc.opts.Logger.Warn("a deleted import is left to the sweep", "import", id, "error", err)
 	}
 	return nil
 }
@@ -85,7 +85,7 @@ func (svc *Service) discard(ctx context.Context, id ID) error {
 func (svc *Service) eraseFile(ctx context.Context, s *storedImport) error {
 	for size := s.Size; size > 0; {
 		rest := max((size-1)/chunkSize+1-eraseStep, 0) * chunkSize
-		if !svc.disk.MayDelete(size - rest) {
+		if !svc.opts.Disk.MayDelete(size - rest) {
 			return errDeleteDeferred
 		}
 		var ids []string
@@ -111,7 +111,7 @@ func (svc *Service) erase(ctx context.Context, s *storedImport) error {
 	}
 	if s.Run != 0 {
 		for _, past := range append(s.PastRuns, pastRun{Run: s.Run}) {
-			if err := imports.ForgetDryRun(ctx, svc.links, past.Run); err != nil {
+			if err := imports.ForgetDryRun(ctx, svc.opts.Links, past.Run); err != nil {
 				return err
 			}
 		}

@@ -40,7 +40,7 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 	if err := cmp.Or(authorise(caller), sheet.Encoding(encoding).Check()); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(svc.disk.Room(true), admission.UseMemory(ctx, uploadMemory)); err != nil {
+	if err := cmp.Or(svc.opts.Disk.Room(true), admission.UseMemory(ctx, uploadMemory)); err != nil {
 		return nil, err
 	}
 	now := svc.now()
@@ -112,7 +112,7 @@ func (svc *Service) addChunk(ctx context.Context, s *storedImport, data []byte) 
 	if err := svc.checkBudget(ctx, s); err != nil {
 		return err
 	}
-	if err := svc.disk.Take(len(data)); err != nil {
+	if err := svc.opts.Disk.Take(len(data)); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)

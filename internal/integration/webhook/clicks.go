@@ -59,7 +59,7 @@ func (s *Store) ClickJob() queue.Job {
 					readers.Go(func() error {
 						// The error is only logged, so that one endpoint's failure does not stop the others.
 						if err := s.catchUp(ctx, e, head.Length); err != nil && ctx.Err() == nil {
-							s.logger.ErrorContext(ctx, "clicks not batched", "webhook", e.ID, "error", err)
+							s.opts.Logger.ErrorContext(ctx, "clicks not batched", "webhook", e.ID, "error", err)
 						}
 						return nil
 					})
@@ -79,8 +79,8 @@ func (s *Store) headsOf(ctx context.Context, endpoints []*Endpoint) (heads map[l
 	for i, e := range endpoints {
 		streams[i] = ledger.OfWorkspace(e.Workspace)
 	}
-	err = s.ledger.Snapshot(ctx, func(ctx context.Context) error {
-		heads, err = s.ledger.HeadsWithoutTails(ctx, streams)
+	err = s.opts.Ledger.Snapshot(ctx, func(ctx context.Context) error {
+		heads, err = s.opts.Ledger.HeadsWithoutTails(ctx, streams)
 		return err
 	})
 	return heads, err
@@ -93,7 +93,7 @@ func (s *Store) catchUp(ctx context.Context, e *Endpoint, length int64) error {
 	}
 	for range maxBatchesPerRun {
 		// Reserve enough of the limit for the largest batch. If that fails, the clicks wait in the feed.
-		charge, refusal := s.limiter.Take(ctx, maxBatchKB, payloadLimit)
+		charge, refusal := s.opts.Limiter.Take(ctx, maxBatchKB, payloadLimit)
 		if refusal != nil {
 			return nil //nolint:nilerr // Waiting is no failure.
 		}
@@ -123,7 +123,7 @@ func (s *Store) catchUp(ctx context.Context, e *Endpoint, length int64) error {
 func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, more bool, stored int, err error) {
 	page, err := s.readFeed(ctx, e.Workspace, e.Feed.Cursor, stats.MaxFeedPage)
 	if fault.CodeOf(err) == fault.PastRetention {
-		s.logger.WarnContext(ctx, "retention removed clicks before a webhook was sent them", "webhook", e.ID)
+		s.opts.Logger.WarnContext(ctx, "retention removed clicks before a webhook was sent them", "webhook", e.ID)
 		page, err = s.readFeed(ctx, e.Workspace, "", stats.MaxFeedPage)
 	}
 	if err != nil {
@@ -165,7 +165,7 @@ func (s *Store) encodeBatch(ctx context.Context, page *stats.FeedPage) (clicks [
 		ids[i] = entry.Link
 	}
 	links := map[link.ID]*link.Link{}
-	err = s.links.EachOf(ctx, ids, func(l *link.Link) {
+	err = s.opts.Links.EachOf(ctx, ids, func(l *link.Link) {
 		links[l.ID] = &link.Link{ID: l.ID, Domain: l.Domain, Settings: link.Settings{ExternalID: l.ExternalID, Metadata: l.Metadata}}
 	})
 	if err != nil {
@@ -201,5 +201,5 @@ func (s *Store) endOfFeed(ctx context.Context, workspace auth.WorkspaceID) (feed
 // checks the maker again. It includes links in the trash, whose clicks would otherwise be missed if they are recovered.
 func (s *Store) readFeed(ctx context.Context, workspace auth.WorkspaceID, after string, first int) (*stats.FeedPage, error) {
 	reader := auth.Caller{ID: "webhook", Workspace: workspace, Scopes: []auth.Scope{auth.ReadStats}}
-	return s.analytics.Feed(ctx, reader, stats.FeedQuery{After: after, First: first, Trash: true})
+	return s.opts.Analytics.Feed(ctx, reader, stats.FeedQuery{After: after, First: first, Trash: true})
 }

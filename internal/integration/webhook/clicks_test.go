@@ -87,7 +87,7 @@ func TestBatchingGoesOnPastClicksThatAreGone(t *testing.T) {
 	r, kept, deleted := f.receiver(owner, Clicks), f.link(owner, link.Input{}), f.link(owner, link.Input{})
 	f.click(kept, 200)
 	f.clock.Advance(402 * 24 * time.Hour)
-	require.NoError(t, f.ledger.Expire(t.Context()))
+	require.NoError(t, f.opts.Ledger.Expire(t.Context()))
 	f.click(deleted, 2)
 	require.NoError(t, f.links.Delete(t.Context(), owner, deleted.ID))
 	_, err := f.links.Erase(t.Context(), owner, []link.ID{deleted.ID})

@@ -29,7 +29,7 @@ const (
 func (s *Store) Run(ctx context.Context, changes *wake.Stream) {
 	d := newDispatcher(s)
 	defer d.running.Wait()
-	outage := mongodb.Outage{Log: s.logger, Began: "webhook deliveries wait", Ended: "delivering webhooks again"}
+	outage := mongodb.Outage{Log: s.opts.Logger, Began: "webhook deliveries wait", Ended: "delivering webhooks again"}
 	changed := changes.Subscribe(wake.Topic{Collection: deliveriesName})
 	for changed.Wait(ctx, pollInterval, wake.SlowPoll) == nil {
 		outage.Report(ctx, d.poll(ctx))
@@ -77,7 +77,7 @@ func (d *dispatcher) start(ctx context.Context, endpointID string) {
 		for {
 			found, accepted, err := d.store.sendNext(ctx, endpointID)
 			if err != nil && ctx.Err() == nil {
-				d.store.logger.ErrorContext(ctx, "webhook sender stopped", "webhook", endpointID, "error", err)
+				d.store.opts.Logger.ErrorContext(ctx, "webhook sender stopped", "webhook", endpointID, "error", err)
 			}
 			if err != nil || !found {
 				return

@@ -212,7 +212,7 @@ func join(events []Event) string {
 // recordAudit writes an audit entry. It includes only the URL's host, since the rest may hold a secret.
 func (s *Store) recordAudit(ctx context.Context, caller auth.Caller, action audit.Action, e *Endpoint) {
 	to, _ := destination.Parse(e.URL) // It was checked when it was stored.
-	s.audit.Record(ctx, caller, audit.Event{Workspace: e.Workspace, Action: action, Target: e.ID, Details: map[string]string{
+	s.opts.Audit.Record(ctx, caller, audit.Event{Workspace: e.Workspace, Action: action, Target: e.ID, Details: map[string]string{
 		"host": to.Host, "events": join(e.Events), "enabled": strconv.FormatBool(e.Enabled()),
 	}})
 }

@@ -67,7 +67,7 @@ func TestAnEditChangesOnlyWhatItNamesAndIsAuditedWithoutSecrets(t *testing.T) {
 	assert.Equal(t, []any{r.URL, "$url", []Event{LinkUpdated, LinkBroken}, Manual}, []any{e.URL, e.Description, e.Events, e.Disabled})
 	assert.Equal(t, fault.Invalid, fault.CodeOf(errOf(f.SendTest(t.Context(), owner, r.ID))))
 
-	log, err := f.audit.OfWorkspace(t.Context(), owner, everyone)
+	log, err := f.opts.Audit.OfWorkspace(t.Context(), owner, everyone)
 	require.NoError(t, err)
 	assert.Len(t, log.Items, 3)
 	assert.NotContains(t, fmt.Sprint(log.Items), "private")

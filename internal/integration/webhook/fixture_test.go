@@ -258,7 +258,7 @@ func (f *fixture) click(l *link.Link, n int) {
 	var batch spool.BatchID
 	_, _ = rand.Read(batch[:])
 	require.NoError(f.t, f.inbox.Store(f.t.Context(), batch, &packer))
-	require.NoError(f.t, f.ledger.Fold(f.t.Context()))
+	require.NoError(f.t, f.opts.Ledger.Fold(f.t.Context()))
 }
 
 func (f *fixture) batch() {

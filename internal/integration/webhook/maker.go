@@ -40,7 +40,7 @@ func (s *Store) checkMaker(ctx context.Context, e *Endpoint) error {
 	if e.Maker.ID == "" {
 		return nil
 	}
-	err := s.recheck(ctx, e.Workspace, e.Maker.ID, e.Maker.Since, auth.Manage)
+	err := s.opts.Recheck(ctx, e.Workspace, e.Maker.ID, e.Maker.Since, auth.Manage)
 	if e.MakerLostAccess = errors.Is(err, auth.ErrLapsed); e.MakerLostAccess {
 		return nil
 	}

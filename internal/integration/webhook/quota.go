@@ -19,7 +19,7 @@ const (
 // quotaOf returns the quota of the account that an endpoint's payloads count against.
 func (s *Store) quotaOf(ctx context.Context, e *Endpoint) (auth.Quota, error) {
 	return s.quotas.Load(ctx, string(e.Workspace)+" "+string(e.Maker.User), func(ctx context.Context) (auth.Quota, error) {
-		return s.quota(ctx, e.Workspace, e.Maker.User)
+		return s.opts.Quota(ctx, e.Workspace, e.Maker.User)
 	})
 }
 
@@ -48,9 +48,9 @@ func (s *Store) charge(ctx context.Context, e *Endpoint, deliveries []*Delivery)
 	for _, d := range deliveries {
 		size += kilobytes(d.Payload)
 	}
-	charge, refusal := s.limiter.Take(ctx, size, payloadLimit)
+	charge, refusal := s.opts.Limiter.Take(ctx, size, payloadLimit)
 	if refusal != nil {
-		s.logger.WarnContext(ctx, "webhook events dropped", "webhook", e.ID, "events", len(deliveries), "error", refusal)
+		s.opts.Logger.WarnContext(ctx, "webhook events dropped", "webhook", e.ID, "events", len(deliveries), "error", refusal)
 		why := fmt.Sprintf("The account's limit of %d MB of webhook payloads a day was used up, so this event was not kept.", payloadLimit.Limit>>10)
 		for _, d := range deliveries {
 			d.Payload, d.Status, d.Queue, d.DueAt, d.ExpiresAt = "", Failed, "", time.Time{}, d.CreatedAt.Add(logRetention)

@@ -66,7 +66,7 @@ func TestNeitherClicksNorARepeatedRelayUseUpTheAllowanceOfEvents(t *testing.T) {
 	f.relay()
 	payloadLimit, err := f.payloadLimit(t.Context(), &Endpoint{Workspace: owner.Workspace}, "events")
 	require.NoError(t, err)
-	assert.Equal(t, payloadLimit.Limit-1, f.limiter.Peek(t.Context(), payloadLimit).Remaining)
+	assert.Equal(t, payloadLimit.Limit-1, f.opts.Limiter.Peek(t.Context(), payloadLimit).Remaining)
 	f.send()
 	assert.Len(t, r.got(), 1)
 }

@@ -112,7 +112,7 @@ func (s *Store) disable(ctx context.Context, e *Endpoint, reason Reason) error {
 		return err
 	}
 	e.Disabled = reason
-	s.logger.WarnContext(ctx, "webhook disabled", "webhook", e.ID, "workspace", e.Workspace, "reason", reason)
+	s.opts.Logger.WarnContext(ctx, "webhook disabled", "webhook", e.ID, "workspace", e.Workspace, "reason", reason)
 	s.recordAudit(ctx, auth.Caller{}, "webhook.disabled", e)
 	return nil
 }

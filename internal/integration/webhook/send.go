@@ -53,7 +53,7 @@ func (s *Store) sendNext(ctx context.Context, endpointID string) (found, accepte
 	case e == nil || !e.Enabled():
 		found, err = s.abandon(ctx, endpointID, s.now())
 		return found, false, err
-	case s.suspended(e.Workspace):
+	case s.opts.Suspended(e.Workspace):
 		return false, false, nil
 	}
 	if err := s.checkMaker(ctx, e); err != nil {

@@ -82,19 +82,11 @@ type Options struct {
 type Store struct {
 	endpoints, deliveries *mongo.Collection
 
-	links     *store.Store
-	ledger    *ledger.Ledger
-	analytics *stats.Analytics
-	audit     *audit.Log
-	suspended func(auth.WorkspaceID) bool
-	recheck   auth.Recheck
-	quota     func(context.Context, auth.WorkspaceID, auth.UserID) (auth.Quota, error)
-	quotas    *memo.Cache[auth.Quota]
-	limiter   *ratelimit.Limiter
-	batches   *admission.FairSemaphore
-	client    *egress.Client
-	logger    *slog.Logger
-	now       func() time.Time
+	opts    Options
+	quotas  *memo.Cache[auth.Quota]
+	batches *admission.FairSemaphore
+	client  *egress.Client
+	now     func() time.Time
 
 	accepted, refused atomic.Int64
 }
@@ -104,18 +96,10 @@ func New(opts Options) *Store {
 	return &Store{
 		endpoints:  opts.DB.Collection(endpointsName),
 		deliveries: opts.DB.Collection(deliveriesName),
-		links:      opts.Links,
-		ledger:     opts.Ledger,
-		analytics:  opts.Analytics,
-		audit:      opts.Audit,
-		suspended:  opts.Suspended,
-		recheck:    opts.Recheck,
-		quota:      opts.Quota,
+		opts:       opts,
 		quotas:     memo.New(memo.Options[auth.Quota]{Size: 10_000, TTL: quotaTTL}),
-		limiter:    opts.Limiter,
 		batches:    admission.NewFairSemaphore(maxSenders, batchesPerAccount),
 		client:     egress.New(egress.Options{Timeout: replyTimeout, AllowPrivate: opts.AllowPrivate, NoRedirects: true}),
-		logger:     opts.Logger,
 		now:        func() time.Time { return mongodb.Storable(opts.Now()) },
 	}
 }
