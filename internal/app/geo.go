@@ -2,10 +2,10 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"hopline/internal/platform/egress"
+	"hopline/internal/platform/fault"
 	"hopline/internal/visitor"
 )
 
@@ -20,10 +20,7 @@ func OpenGeo(opts Options) (*visitor.Geo, error) {
 		}
 	}
 	geo, err := visitor.OpenGeo(cfg.GeoIPDB)
-	if err != nil {
-		return nil, fmt.Errorf("HOPLINE_GEOIP_DB: %w", err)
-	}
-	return geo, nil
+	return geo, fault.Wrap(err, "HOPLINE_GEOIP_DB")
 }
 
 // updateGeo keeps the geolocation file current. It is not a queued job, because every process needs its own copy.

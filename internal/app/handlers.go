@@ -1,7 +1,6 @@
 package app
 
 import (
-	"fmt"
 	"net/http"
 	"os"
 
@@ -12,6 +11,7 @@ import (
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
 	"hopline/internal/link/service"
+	"hopline/internal/platform/fault"
 	"hopline/internal/web/dashboard"
 	"hopline/internal/web/middleware"
 	"hopline/internal/web/qr"
@@ -134,10 +134,7 @@ func openLogo(path string) (logo *qr.Logo, err error) {
 	if err == nil {
 		logo, err = qr.NewLogo(file)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("HOPLINE_QR_LOGO: %w", err)
-	}
-	return logo, nil
+	return logo, fault.Wrap(err, "HOPLINE_QR_LOGO")
 }
 
 func (c *core) newBundles(accounts *accountServices, baseURL string) *bundle.Store {

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"hopline/internal/abuse/blocklist"
@@ -11,6 +10,7 @@ import (
 	"hopline/internal/link/tag"
 	"hopline/internal/link/title"
 	"hopline/internal/platform/egress"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/queue"
 )
 
@@ -76,8 +76,5 @@ func (c *core) newPurger() (*cdn.Purger, error) {
 		// A redirect would carry the CDN's key to another host.
 		Client: egress.New(egress.Options{AllowPrivate: cfg.AllowPrivateEgress, NoRedirects: true}),
 	})
-	if err != nil {
-		return nil, fmt.Errorf("HOPLINE_CDN_PURGE_URL: %w", err)
-	}
-	return purger, nil
+	return purger, fault.Wrap(err, "HOPLINE_CDN_PURGE_URL")
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/oschwald/maxminddb-golang/v2"
+
+	"hopline/internal/platform/fault"
 )
 
 // embeddedCountries is read in place, so only the pages that lookups touch take memory.
@@ -73,10 +75,7 @@ func (g *Geo) Locate(addr netip.Addr) Place {
 func (g *Geo) Close() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if err := g.reader.Close(); err != nil {
-		return fmt.Errorf("close the geolocation database: %w", err)
-	}
-	return nil
+	return fault.Wrap(g.reader.Close(), "close the geolocation database")
 }
 
 // The flat layout is ip-location-db's, and the nested one is MaxMind's and DB-IP's own.

@@ -13,6 +13,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -109,10 +110,7 @@ func (l *Lists) Sample(ctx context.Context, n int) ([]string, error) {
 func (l *Lists) sourceDocs(ctx context.Context) ([]sourceDoc, error) {
 	sourceDocs, err := mongodb.FindAll[sourceDoc](ctx, l.sources, bson.M{"_id": bson.M{"$ne": AdminSource}},
 		options.Find().SetSort(mongodb.Keys("name", "_id")))
-	if err != nil {
-		return nil, fmt.Errorf("read the block lists' sources: %w", err)
-	}
-	return sourceDocs, nil
+	return sourceDocs, fault.Wrap(err, "read the block lists' sources")
 }
 
 // eachEntry calls visit for each entry of a source, and holds one chunk in memory at a time.
@@ -133,10 +131,7 @@ func (l *Lists) eachEntry(ctx context.Context, h *sourceDoc, visit func(entry st
 	if err == nil && lines != h.Lines {
 		err = errReplaced
 	}
-	if err != nil {
-		return fmt.Errorf("read the stored list %s: %w", h.Name, err)
-	}
-	return nil
+	return fault.Wrap(err, "read the stored list %s", h.Name)
 }
 
 // chunkWriter stores the entries of a version that is not yet published.

@@ -125,10 +125,7 @@ func (c *Captcha) Redeem(ctx context.Context, payload string) error {
 	if mongo.IsDuplicateKeyError(err) {
 		return errUsed
 	}
-	if err != nil {
-		return fmt.Errorf("record a solved challenge: %w", err)
-	}
-	return nil
+	return fault.Wrap(err, "record a solved challenge")
 }
 
 func (c *Captcha) signingSecret(ctx context.Context) (string, error) {

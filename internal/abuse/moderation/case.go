@@ -97,7 +97,7 @@ func (svc *Service) Queue(ctx context.Context, caller auth.Caller, filter Filter
 // Waiting counts the links in the queue, up to 10,000, for metrics. It does not authorise.
 func (svc *Service) Waiting(ctx context.Context) (int64, error) {
 	count, err := svc.cases.CountDocuments(ctx, bson.M{"state": waiting}, options.Count().SetLimit(maxCount))
-	return count, wrap("count the queue", err)
+	return count, fault.Wrap(err, "count the queue")
 }
 
 // enqueue opens a case, or adds to the open one.
@@ -121,7 +121,7 @@ func (svc *Service) enqueue(ctx context.Context, l *link.Link, worst destination
 		"cautioned": bson.M{"$ifNull": bson.A{"$cautioned", false}},
 		"reports":   bson.M{"$add": bson.A{bson.M{"$ifNull": bson.A{"$reports", 0}}, reports}},
 	}}}, options.UpdateOne().SetUpsert(true))
-	return wrap("queue a link", err)
+	return fault.Wrap(err, "queue a link")
 }
 
 // domainsOf returns every host whose takedown would cover the link.
@@ -152,5 +152,5 @@ func (svc *Service) eachPage(ctx context.Context, filter bson.M, visit func([]li
 
 func (svc *Service) setAll(ctx context.Context, ids []link.ID, fields bson.M) error {
 	_, err := svc.cases.UpdateMany(ctx, bson.M{"_id": bson.M{"$in": ids}}, bson.M{"$set": fields})
-	return wrap("change the queue", err)
+	return fault.Wrap(err, "change the queue")
 }

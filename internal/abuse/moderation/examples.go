@@ -12,6 +12,7 @@ import (
 	"hopline/internal/abuse/spam"
 	"hopline/internal/link"
 	"hopline/internal/link/destination"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -39,7 +40,7 @@ func (svc *Service) examples(ctx context.Context) ([]spam.Example, error) {
 	} {
 		urls, err := source.urls(ctx)
 		if err != nil {
-			return nil, wrap("gather examples", err)
+			return nil, fault.Wrap(err, "gather examples")
 		}
 		for _, url := range urls {
 			// A good example is dropped if it has since been put on a block list.

@@ -61,7 +61,7 @@ func (svc *Service) Groups(ctx context.Context, caller auth.Caller, request pagi
 		if group, err = svc.groupAfter(ctx, group); errors.Is(err, mongo.ErrNoDocuments) {
 			break
 		} else if err != nil {
-			return page, wrap("read the queue's groups", err)
+			return page, fault.Wrap(err, "read the queue's groups")
 		}
 		if page.More = len(page.Items) == request.First; page.More {
 			break
@@ -69,7 +69,7 @@ func (svc *Service) Groups(ctx context.Context, caller auth.Caller, request pagi
 		count, err := svc.cases.CountDocuments(ctx, bson.M{"state": waiting, "workspace": group.Workspace, "host": group.Host},
 			options.Count().SetLimit(maxCount))
 		if err != nil {
-			return page, wrap("count a group", err)
+			return page, fault.Wrap(err, "count a group")
 		}
 		group.Links = int(count)
 		page.Items, page.Cursors = append(page.Items, group), append(page.Cursors, group.cursor())

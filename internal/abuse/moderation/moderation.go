@@ -8,7 +8,6 @@
 package moderation
 
 import (
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -75,10 +74,3 @@ func (svc *Service) Jobs(scoreEvery time.Duration) []queue.Job {
 }
 
 func (svc *Service) now() time.Time { return mongodb.Storable(svc.options.Now()) }
-
-func wrap(doing string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", doing, err)
-}

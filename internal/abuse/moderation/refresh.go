@@ -9,6 +9,7 @@ import (
 
 	"hopline/internal/link"
 	"hopline/internal/link/destination"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -52,7 +53,7 @@ func (svc *Service) refreshPage(ctx context.Context, cases []Case) error {
 		if changes := c.changesTo(links[c.Link]); len(changes) > 0 {
 			// The filter on url skips a case that the scorer has updated since it was read.
 			if _, err := svc.cases.UpdateOne(ctx, bson.M{"_id": c.Link, "url": c.URL}, bson.M{"$set": changes}); err != nil {
-				return wrap("update a case", err)
+				return fault.Wrap(err, "update a case")
 			}
 		}
 	}

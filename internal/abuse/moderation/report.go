@@ -112,7 +112,7 @@ func (svc *Service) storeReport(ctx context.Context, shortLink string, report Re
 	}
 	report.Link, report.URL, report.CreatedAt = l.ID, l.URL, svc.now()
 	if _, err := svc.reports.InsertOne(ctx, report); err != nil {
-		return wrap("store a report", err)
+		return fault.Wrap(err, "store a report")
 	}
 	if slices.ContainsFunc(l.Blocks, func(b link.Block) bool { return b.Source == link.SourceAdmin }) {
 		return nil

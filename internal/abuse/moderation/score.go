@@ -11,6 +11,7 @@ import (
 	"hopline/internal/abuse/spam"
 	"hopline/internal/link"
 	"hopline/internal/link/destination"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -50,7 +51,7 @@ func (svc *Service) score(ctx context.Context) error {
 		}
 		position.After = links[len(links)-1].ScreenedAt
 		if _, err := svc.progress.UpdateOne(ctx, scorerFilter, bson.M{"$max": position}, options.UpdateOne().SetUpsert(true)); err != nil {
-			return wrap("record the scorer's position", err)
+			return fault.Wrap(err, "record the scorer's position")
 		}
 		if len(links) < pageSize {
 			return nil

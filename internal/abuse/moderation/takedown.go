@@ -153,7 +153,7 @@ func (svc *Service) onBlocklist(host string) bool {
 
 func (svc *Service) deleteTakedown(ctx context.Context, t Takedown) error {
 	_, err := svc.takedowns.DeleteOne(ctx, bson.M{"_id": t.ID})
-	return wrap("remove a takedown", err)
+	return fault.Wrap(err, "remove a takedown")
 }
 
 // auditDetails describes a decision for the audit log, and marks one that failed halfway.

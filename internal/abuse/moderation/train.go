@@ -11,6 +11,7 @@ import (
 
 	"hopline/internal/abuse/spam"
 	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
 )
 
 const trainEvery = 6 * time.Hour
@@ -46,7 +47,7 @@ func (svc *Service) classifier(ctx context.Context) (stored classifier, err erro
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		stored.Training.Shortfall, err = "It has not been trained yet.", nil
 	}
-	return stored, wrap("read the classifier", err)
+	return stored, fault.Wrap(err, "read the classifier")
 }
 
 // model returns nil while the classifier is off.
@@ -71,5 +72,5 @@ func (svc *Service) train(ctx context.Context) error {
 		stored.Model = model.Encode()
 	}
 	_, err = svc.progress.ReplaceOne(ctx, classifierFilter, stored, options.Replace().SetUpsert(true))
-	return wrap("store the classifier", err)
+	return fault.Wrap(err, "store the classifier")
 }

@@ -12,6 +12,7 @@ import (
 	"hopline/internal/abuse/provider"
 	"hopline/internal/link"
 	"hopline/internal/link/screening"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -109,8 +110,6 @@ func (r *round) enforce(ctx context.Context, l *link.Link, verdict provider.Verd
 		return err
 	}
 	record := hit{Source: source, Link: l.ID, Due: verdict.Expires.Add(-renewBefore)}
-	if _, err := r.hits.ReplaceOne(ctx, r.hitFilter(l.ID), record, options.Replace().SetUpsert(true)); err != nil {
-		return fmt.Errorf("record a hit: %w", err)
-	}
-	return nil
+	_, err = r.hits.ReplaceOne(ctx, r.hitFilter(l.ID), record, options.Replace().SetUpsert(true))
+	return fault.Wrap(err, "record a hit")
 }

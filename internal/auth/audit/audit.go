@@ -6,7 +6,6 @@ package audit
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
 )
@@ -89,10 +89,8 @@ func (l *Log) Record(ctx context.Context, caller auth.Caller, event Event) {
 // safely retry it.
 func (l *Log) Add(ctx context.Context, batch []Entry) error {
 	_, err := l.entries.InsertMany(ctx, batch, options.InsertMany().SetOrdered(false))
-	if _, err = mongodb.Duplicates(err); err != nil {
-		return fmt.Errorf("add to the audit log: %w", err)
-	}
-	return nil
+	_, err = mongodb.Duplicates(err)
+	return fault.Wrap(err, "add to the audit log")
 }
 
 // OfWorkspace lists the entries of the caller's workspace, newest first. It needs [auth.Manage].

@@ -106,12 +106,8 @@ func (u *Users) insert(ctx context.Context, draft document, further ...claim) er
 		_, err := u.users.InsertOne(ctx, draft)
 		return err
 	})
-	switch {
-	case mongo.IsDuplicateKeyError(err):
+	if mongo.IsDuplicateKeyError(err) {
 		return errEmailTaken
-	case err != nil:
-		return fmt.Errorf("store a user: %w", err)
-	default:
-		return nil
 	}
+	return fault.Wrap(err, "store a user")
 }

@@ -40,7 +40,7 @@ func (s *Service) SuspendWorkspace(ctx context.Context, caller auth.Caller, id a
 		}
 		// The mark is random because a counter could repeat after a restore, and servers would miss the change.
 		_, err = s.installation.UpdateByID(ctx, suspensionsID, bson.M{"$set": bson.M{"mark": rand.Text()}}, options.UpdateOne().SetUpsert(true))
-		return wrapError(s.installation, err)
+		return fault.Wrap(err, "use %s", s.installation.Name())
 	})
 	if err != nil {
 		return Workspace{}, err

@@ -11,6 +11,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -42,7 +43,7 @@ func (s *Service) revokeDescendants(ctx context.Context, caller auth.Caller, rev
 			return err
 		}
 		_, err = s.keys.UpdateMany(ctx, filter, update)
-		return wrapError(s.keys, err)
+		return fault.Wrap(err, "use %s", s.keys.Name())
 	})
 	if err == nil && !rotating {
 		for _, key := range descendants {

@@ -3,12 +3,10 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
@@ -90,12 +88,4 @@ func (s *Service) invalidateGrants(err error) {
 // record adds a change to the audit log of the caller's workspace.
 func (s *Service) record(ctx context.Context, caller auth.Caller, action audit.Action, target string, details map[string]string) {
 	s.options.Audit.Record(ctx, caller, audit.Event{Workspace: caller.Workspace, Action: action, Target: target, Details: details})
-}
-
-// wrapError adds the collection's name to an error of the driver. It returns nil for nil.
-func wrapError(in *mongo.Collection, err error) error {
-	if err != nil {
-		return fmt.Errorf("use %s: %w", in.Name(), err)
-	}
-	return nil
 }

@@ -69,7 +69,7 @@ func (s *Service) Invite(ctx context.Context, caller auth.Caller, role Role) (In
 			made.Key = by.key.ID
 		}
 		_, err := s.invitations.InsertOne(ctx, made)
-		return wrapError(s.invitations, err)
+		return fault.Wrap(err, "use %s", s.invitations.Name())
 	})
 	if err != nil {
 		return Invitation{}, "", err
@@ -160,5 +160,5 @@ func (s *Service) deleteInvitation(ctx context.Context, filter bson.M, missing e
 	if err == nil && result.DeletedCount == 0 {
 		return missing
 	}
-	return wrapError(s.invitations, err)
+	return fault.Wrap(err, "use %s", s.invitations.Name())
 }

@@ -77,7 +77,7 @@ func (s *Service) CreateKey(ctx context.Context, caller auth.Caller, input KeyIn
 			return err
 		}
 		_, err = s.keys.InsertOne(ctx, made)
-		return wrapError(s.keys, err)
+		return fault.Wrap(err, "use %s", s.keys.Name())
 	})
 	if err != nil {
 		return Key{}, "", err
@@ -116,7 +116,7 @@ func (s *Service) RevokeKey(ctx context.Context, caller auth.Caller, id string) 
 			return err
 		}
 		_, err = s.invitations.DeleteMany(ctx, bson.M{"workspace": caller.Workspace, "key": id})
-		return wrapError(s.invitations, err)
+		return fault.Wrap(err, "use %s", s.invitations.Name())
 	})
 	if err != nil {
 		return Key{}, err

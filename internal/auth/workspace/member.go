@@ -66,7 +66,7 @@ func (s *Service) SetRole(ctx context.Context, caller auth.Caller, id auth.UserI
 			}
 		}
 		_, err = s.members.UpdateByID(ctx, memberID(caller.Workspace, id), bson.M{"$set": bson.M{"role": role}})
-		return wrapError(s.members, err)
+		return fault.Wrap(err, "use %s", s.members.Name())
 	})
 	if err != nil {
 		return Member{}, err
@@ -136,7 +136,7 @@ func (s *Service) addMember(ctx context.Context, workspace auth.WorkspaceID, id 
 	if mongo.IsDuplicateKeyError(err) {
 		return fault.New(fault.Invalid, "You already belong to this workspace.")
 	}
-	return wrapError(s.members, err)
+	return fault.Wrap(err, "use %s", s.members.Name())
 }
 
 func (s *Service) dropMember(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID) (Member, error) {
@@ -150,10 +150,10 @@ func (s *Service) dropMember(ctx context.Context, workspace auth.WorkspaceID, id
 	// The member knows the secrets of these keys, so the keys must stay revoked if the member joins again.
 	_, err = s.keys.UpdateMany(ctx, bson.M{"workspace": workspace, "maker": id, "revokedAt": nil}, bson.M{"$set": bson.M{"revokedAt": s.now()}})
 	if err != nil {
-		return Member{}, wrapError(s.keys, err)
+		return Member{}, fault.Wrap(err, "use %s", s.keys.Name())
 	}
 	_, err = s.members.DeleteOne(ctx, bson.M{"_id": memberID(workspace, id)})
-	return member, wrapError(s.members, err)
+	return member, fault.Wrap(err, "use %s", s.members.Name())
 }
 
 // stepDown prepares for an owner to lose that role. It deletes their invitations, with which they
@@ -166,7 +166,7 @@ func (s *Service) stepDown(ctx context.Context, workspace auth.WorkspaceID, memb
 		return err
 	}
 	_, err := s.invitations.DeleteMany(ctx, bson.M{"workspace": workspace, "maker": member.User.ID})
-	return wrapError(s.invitations, err)
+	return fault.Wrap(err, "use %s", s.invitations.Name())
 }
 
 func (s *Service) checkOtherOwner(ctx context.Context, workspace auth.WorkspaceID, than auth.UserID) error {

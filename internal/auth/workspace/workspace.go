@@ -88,7 +88,7 @@ func (s *Service) CreateWorkspace(ctx context.Context, caller auth.Caller, name 
 		Full: fault.New(fault.LimitExceeded, "You are in %d workspaces. Leave one before you create another.", maxMemberships),
 	}.Add(adding, func(ctx context.Context) error {
 		if _, err := s.workspaces.InsertOne(ctx, workspace); err != nil {
-			return wrapError(s.workspaces, err)
+			return fault.Wrap(err, "use %s", s.workspaces.Name())
 		}
 		return s.addMember(ctx, workspace.ID, caller.User, Owner)
 	})

@@ -18,6 +18,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
 
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -139,8 +140,5 @@ func connectShared() (err error) {
 	if shared.client, err = mongodb.NewClient(options.Client().ApplyURI(address)); err == nil {
 		err = shared.client.Ping(context.Background(), nil)
 	}
-	if err != nil {
-		return fmt.Errorf("reach MongoDB at %s (unset %s to have one started): %w", parsed.Host, MongoURLVariable, err)
-	}
-	return nil
+	return fault.Wrap(err, "reach MongoDB at %s (unset %s to have one started)", parsed.Host, MongoURLVariable)
 }

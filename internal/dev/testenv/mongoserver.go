@@ -13,6 +13,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/ops/embedded"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -87,10 +88,7 @@ func (s *MongoServer) tune(ctx context.Context) error {
 		}).Err()
 		err = errors.Join(err, client.Disconnect(ctx))
 	}
-	if err != nil {
-		return fmt.Errorf("tune MongoDB for tests: %w", err)
-	}
-	return nil
+	return fault.Wrap(err, "tune MongoDB for tests")
 }
 
 // FastestTempDir returns where to keep a throwaway MongoDB. It prefers memory,

@@ -8,7 +8,6 @@ package cdn
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 
 	"hopline/internal/link"
 	"hopline/internal/platform/egress"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
 	"hopline/internal/platform/wake"
@@ -101,8 +101,6 @@ func (p *Purger) Consume(ctx context.Context, events []link.Event) error {
 	if len(writes) == 0 {
 		return nil
 	}
-	if _, err := p.purges.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false)); err != nil {
-		return fmt.Errorf("record purges: %w", err)
-	}
-	return nil
+	_, err := p.purges.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
+	return fault.Wrap(err, "record purges")
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/platform/egress"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -76,10 +77,7 @@ func (p *Purger) attempt(ctx context.Context, r pendingPurge) (failed bool, err 
 		p.opts.Logger.WarnContext(ctx, "purge failed", "url", r.ShortURL, "error", sendErr, "retryIn", pause)
 		_, err = p.purges.UpdateOne(ctx, unchanged, bson.M{"$set": bson.M{"dueAt": p.opts.Now().Add(pause), "failures": r.Failures + 1}})
 	}
-	if err != nil {
-		err = fmt.Errorf("record the outcome of a purge: %w", err)
-	}
-	return sendErr != nil, err
+	return sendErr != nil, fault.Wrap(err, "record the outcome of a purge")
 }
 
 // send makes the request. If the CDN refuses it, send also returns the reply's Retry-After, if any.

@@ -3,13 +3,13 @@ package importer
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/link/imports"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -125,8 +125,6 @@ func (svc *Service) erase(ctx context.Context, s *storedImport) error {
 func remove(ctx context.Context, from *mongo.Collection, filter bson.M) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	if _, err := from.DeleteMany(ctx, filter); err != nil {
-		return fmt.Errorf("delete from %s: %w", from.Name(), err)
-	}
-	return nil
+	_, err := from.DeleteMany(ctx, filter)
+	return fault.Wrap(err, "delete from %s", from.Name())
 }

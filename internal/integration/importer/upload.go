@@ -117,10 +117,8 @@ func (svc *Service) addChunk(ctx context.Context, s *storedImport, data []byte) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	if _, err := svc.chunks.InsertOne(ctx, next); err != nil {
-		return fmt.Errorf("store an import's file: %w", err)
-	}
-	return nil
+	_, err := svc.chunks.InsertOne(ctx, next)
+	return fault.Wrap(err, "store an import's file")
 }
 
 // shorten returns valid UTF-8 of up to limit characters, and an ellipsis if there were more.

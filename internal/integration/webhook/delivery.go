@@ -194,10 +194,7 @@ func requireLogAccess(caller auth.Caller) error {
 // Backlog counts the installation's pending deliveries.
 func (s *Store) Backlog(ctx context.Context) (int64, error) {
 	count, err := s.deliveries.CountDocuments(ctx, bson.M{"queue": bson.M{"$gt": ""}})
-	if err != nil {
-		return 0, fmt.Errorf("count pending deliveries: %w", err)
-	}
-	return count, nil
+	return count, fault.Wrap(err, "count pending deliveries")
 }
 
 // Attempts counts this process's requests, by whether the endpoint accepted them.

@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -60,10 +61,7 @@ func (s *Store) recordAttempt(ctx context.Context, e *Endpoint, d *Delivery, res
 	// The endpoint is updated first, so that its other senders soon see that it is paused or disabled.
 	healthErr := s.updateHealth(ctx, e, d, result)
 	_, err := s.deliveries.UpdateOne(ctx, mine, update)
-	if err = errors.Join(healthErr, err); err != nil {
-		return fmt.Errorf("record an attempt: %w", err)
-	}
-	return nil
+	return fault.Wrap(errors.Join(healthErr, err), "record an attempt")
 }
 
 // finishUpdate returns the update that takes a delivery out of the queue and starts its retention in the log.

@@ -19,6 +19,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/platform/egress"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -126,10 +127,8 @@ func (s *Store) claim(ctx context.Context, e *Endpoint) (*Delivery, error) {
 
 // unclaim hands a delivery back with no attempt counted.
 func (s *Store) unclaim(ctx context.Context, d *Delivery) error {
-	if _, err := s.deliveries.UpdateOne(ctx, bson.M{"_id": d.ID, "claim": d.Claim}, bson.M{"$set": bson.M{"dueAt": s.now()}}); err != nil {
-		return fmt.Errorf("hand a delivery back: %w", err)
-	}
-	return nil
+	_, err := s.deliveries.UpdateOne(ctx, bson.M{"_id": d.ID, "claim": d.Claim}, bson.M{"$set": bson.M{"dueAt": s.now()}})
+	return fault.Wrap(err, "hand a delivery back")
 }
 
 // post sends the request. A failure at the endpoint is returned in the outcome, and not as an error.

@@ -14,6 +14,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/platform/fault"
 )
 
 // A file is one line of text, which has the format's version, and then a Zstandard stream of
@@ -95,10 +97,7 @@ func (w *writer) finish() error {
 	if err := w.encode(kindEnd, trailer{SHA256: w.sum.Sum(nil)}); err != nil {
 		return err
 	}
-	if err := w.packed.Close(); err != nil {
-		return fmt.Errorf("write the backup: %w", err)
-	}
-	return nil
+	return fault.Wrap(w.packed.Close(), "write the backup")
 }
 
 // contents is what a file holds, but for the documents themselves.

@@ -15,6 +15,7 @@ import (
 
 	"hopline/internal/click/ledger"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -95,10 +96,8 @@ func (f *File) Restore(ctx context.Context, db *mongo.Database, clearRedis func(
 				return err
 			}
 		}
-		if _, err := db.Collection(stateCollection).DeleteOne(ctx, bson.M{"_id": restoring}); err != nil {
-			return fmt.Errorf("finish the restore: %w", err)
-		}
-		return nil
+		_, err = db.Collection(stateCollection).DeleteOne(ctx, bson.M{"_id": restoring})
+		return fault.Wrap(err, "finish the restore")
 	})
 }
 

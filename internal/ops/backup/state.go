@@ -3,13 +3,13 @@ package backup
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -54,8 +54,5 @@ func latest(ctx context.Context, db *mongo.Database, of ...event) (time.Time, er
 
 func record(ctx context.Context, db *mongo.Database, what event, at time.Time) error {
 	_, err := db.Collection(stateCollection).UpdateByID(ctx, what, bson.M{"$set": bson.M{"at": at}}, options.UpdateOne().SetUpsert(true))
-	if err != nil {
-		return fmt.Errorf("record the time in %s: %w", stateCollection, err)
-	}
-	return nil
+	return fault.Wrap(err, "record the time in %s", stateCollection)
 }

@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -30,10 +31,7 @@ func widenWindow(ctx context.Context, db *mongo.Database) (narrow func(), err er
 
 func setWindow(ctx context.Context, db *mongo.Database, window time.Duration) error {
 	command := bson.D{{Key: "setParameter", Value: 1}, {Key: windowSetting, Value: int32(window.Seconds())}}
-	if err := db.Client().Database("admin").RunCommand(ctx, command).Err(); err != nil {
-		return fmt.Errorf("set %s: %w", windowSetting, err)
-	}
-	return nil
+	return fault.Wrap(db.Client().Database("admin").RunCommand(ctx, command).Err(), "set %s", windowSetting)
 }
 
 func explainWindow(err error) error {

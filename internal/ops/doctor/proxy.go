@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -57,10 +57,7 @@ func (p *Proxies) store(ctx context.Context, at time.Time) error {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	_, err := p.notices.UpdateByID(ctx, untrustedProxyID, bson.M{"$max": bson.M{"seenAt": at}}, options.UpdateOne().SetUpsert(true))
-	if err != nil {
-		return fmt.Errorf("write to %s: %w", NoticesCollection, err)
-	}
-	return nil
+	return fault.Wrap(err, "write to %s", NoticesCollection)
 }
 
 // UntrustedSeenAt tells an admin of the installation when an untrusted proxy was last seen, to about

@@ -27,6 +27,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/ops/embedded/filelock"
+	"hopline/internal/platform/fault"
 )
 
 // ErrInUse is returned by [Start] when a live process owns the folder's stores. They are ready,
@@ -102,7 +103,7 @@ func (s *Stores) start(ctx context.Context, opts Options) error {
 			if err == nil {
 				s.mongo, s.MongoURL, err = supervise(ctx, store, opts.Logger)
 			}
-			return wrapError("start the local MongoDB", err)
+			return fault.Wrap(err, "start the local MongoDB")
 		})
 	}
 	if opts.Redis {
@@ -111,7 +112,7 @@ func (s *Stores) start(ctx context.Context, opts Options) error {
 			if err == nil {
 				s.redis, s.RedisURL, err = supervise(ctx, store, opts.Logger)
 			}
-			return wrapError("start the local Redis", err)
+			return fault.Wrap(err, "start the local Redis")
 		})
 	}
 	err := group.Wait()
@@ -119,7 +120,7 @@ func (s *Stores) start(ctx context.Context, opts Options) error {
 		return err
 	}
 	s.published, err = publish(opts.Dir, s.Addresses)
-	return wrapError("record the addresses of the local stores", err)
+	return fault.Wrap(err, "record the addresses of the local stores")
 }
 
 // lockFolder takes the lock that makes this process the owner of the folder's stores.
@@ -149,11 +150,3 @@ func lockFolder(ctx context.Context, opts Options) (*os.File, error) {
 }
 
 func storesDir(dataDir string) string { return filepath.Join(dataDir, "stores") }
-
-// wrapError says what was being done when err happened. It returns nil for nil.
-func wrapError(doing string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", doing, err)
-}

@@ -10,6 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/ops/embedded/child"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -52,7 +53,7 @@ func becomePrimary(ctx context.Context, admin *mongo.Database, host string) erro
 		Primary bool `bson:"isWritablePrimary"`
 	}
 	if err := admin.RunCommand(ctx, command("hello", 1)).Decode(&hello); err != nil || hello.Primary {
-		return wrapError("ask for the server's state", err)
+		return fault.Wrap(err, "ask for the server's state")
 	}
 
 	var current struct {
@@ -88,7 +89,7 @@ func setUser(ctx context.Context, admin *mongo.Database, password string) error 
 	if mongodb.HasCode(err, codeUserNotFound) {
 		err = admin.RunCommand(ctx, append(command("createUser", mongoUser), user...)).Err()
 	}
-	return wrapError("set the user's password", err)
+	return fault.Wrap(err, "set the user's password")
 }
 
 func command(name string, value any) bson.D {

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	gomail "github.com/wneessen/go-mail"
+
+	"hopline/internal/platform/fault"
 )
 
 // smtpTimeout bounds each step of a delivery.
@@ -66,8 +68,5 @@ func (s *Sender) Send(ctx context.Context, message Message) error {
 	if err == nil {
 		err = client.DialAndSendWithContext(ctx, composed)
 	}
-	if err != nil {
-		return fmt.Errorf("send a mail through %s: %w", s.server.host, err)
-	}
-	return nil
+	return fault.Wrap(err, "send a mail through %s", s.server.host)
 }

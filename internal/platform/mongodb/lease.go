@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"hopline/internal/platform/fault"
+
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -70,10 +72,7 @@ func (l lease) take(ctx context.Context) (bool, error) {
 	if mongo.IsDuplicateKeyError(err) {
 		return false, nil
 	}
-	if err != nil {
-		return false, fmt.Errorf("take the %s lease: %w", l.name, err)
-	}
-	return true, nil
+	return err == nil, fault.Wrap(err, "take the %s lease", l.name)
 }
 
 func (l lease) release(ctx context.Context) {

@@ -8,6 +8,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"hopline/internal/platform/fault"
 )
 
 // FindAll runs a query whose result the caller knows to be bounded, and decodes all of it.
@@ -44,10 +46,7 @@ func EachWithRaw[T any](ctx context.Context, from *mongo.Collection, filter any,
 			return err
 		}
 	}
-	if err := cursor.Err(); err != nil {
-		return fmt.Errorf("read %s: %w", from.Name(), err)
-	}
-	return nil
+	return fault.Wrap(cursor.Err(), "read %s", from.Name())
 }
 
 // Current is [mongo.Cursor.Decode] without the 4 KB buffer that it allocates for each document.

@@ -3,8 +3,9 @@ package mongodb
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"maps"
+
+	"hopline/internal/platform/fault"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -25,8 +26,5 @@ func SecretIn(ctx context.Context, secrets *mongo.Collection, name string, field
 	secret, err := Upsert[struct {
 		Value []byte `bson:"value"`
 	}](ctx, secrets, name, bson.M{"$setOnInsert": insert})
-	if err != nil {
-		return nil, fmt.Errorf("read the secret %s: %w", name, err)
-	}
-	return secret.Value, nil
+	return secret.Value, fault.Wrap(err, "read the secret %s", name)
 }

@@ -10,6 +10,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"golang.org/x/sync/errgroup"
+
+	"hopline/internal/platform/fault"
 )
 
 const codeUnauthorized = 13
@@ -108,10 +110,7 @@ func shardAll(ctx context.Context, db *mongo.Database, keys ShardKeys) error {
 	sharding.SetLimit(4) // Each mostly waits for the cluster to agree.
 	for name, key := range keys {
 		sharding.Go(func() error {
-			if err := shardOne(ctx, db.Collection(name), key); err != nil {
-				return fmt.Errorf("shard %s: %w", name, err)
-			}
-			return nil
+			return fault.Wrap(shardOne(ctx, db.Collection(name), key), "shard %s", name)
 		})
 	}
 	return sharding.Wait()

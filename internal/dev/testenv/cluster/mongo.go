@@ -14,6 +14,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/ops/embedded/program"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -169,10 +170,8 @@ func (n *Node) command(ctx context.Context, command bson.D, reply any) error {
 		return err
 	}
 	defer func() { _ = client.Disconnect(ctx) }() // It only ends sessions, which expire anyway.
-	if err := client.Database("admin").RunCommand(ctx, command).Decode(reply); err != nil {
-		return fmt.Errorf("%s on %s: %w", command[0].Key, n.Addr, err)
-	}
-	return nil
+	err = client.Database("admin").RunCommand(ctx, command).Decode(reply)
+	return fault.Wrap(err, "%s on %s", command[0].Key, n.Addr)
 }
 
 func hosts(nodes []*Node) string {

@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"hopline/internal/ops/embedded/program"
+	"hopline/internal/platform/fault"
 )
 
 const (
@@ -67,8 +68,5 @@ func npm(ctx context.Context, args ...string) error {
 	cmd := exec.CommandContext(ctx, "npm", args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = ui, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // npm passes this on, which it cannot do with a kill.
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("%s, in %s: %w", cmd, ui, err)
-	}
-	return nil
+	return fault.Wrap(cmd.Run(), "%s, in %s", cmd, ui)
 }
