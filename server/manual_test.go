@@ -81,3 +81,15 @@ func TestTheManualAndTheDeploymentFilesNameRealSettings(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFilesThatArchitectureNamesExist(t *testing.T) {
+	t.Parallel()
+	files := inProse(t, "docs/architecture.md", regexp.MustCompile("`([\\w/]+/\\w+\\.\\w+)`"))
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		if top, _, _ := strings.Cut(file, "/"); top != "graph" && top != "server" && top != "docs" {
+			file = "internal/" + file
+		}
+		assert.FileExists(t, "../"+file)
+	}
+}
