@@ -90,7 +90,7 @@ func (g *Guard) Wrap(next http.Handler, refuse func(http.ResponseWriter, *http.R
 	return g.wrap(next, refuse, false)
 }
 
-// WrapUpload is [Wrap.Wrap] for a handler that streams a file and limits its size itself. The guard
+// WrapUpload is [Guard.Wrap] for a handler that streams a file and limits its size itself. The guard
 // then limits only the body of a caller with no credential.
 func (g *Guard) WrapUpload(next http.Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal)) http.Handler {
 	return g.wrap(next, refuse, true)
