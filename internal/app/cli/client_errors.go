@@ -47,7 +47,7 @@ func (c *client) problemError(response *http.Response) error {
 	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&problem) == nil && problem.Code != "" && problem.Detail != "" {
 		var lines []string
 		for _, mistake := range problem.Errors {
-			lines = append(lines, mistake.Detail+flagHint(c.flags, mistake.Field))
+			lines = append(lines, mistake.Detail+flagHints(c.flags, mistake.Field))
 		}
 		if len(lines) == 0 {
 			lines = append(lines, problem.Detail)

@@ -69,15 +69,18 @@ func apiName(flagName string) string { return strings.ReplaceAll(flagName, "-", 
 // fieldAnnotation is the key under which a flag's annotations name the REST field that it sets.
 const fieldAnnotation = "field"
 
-// flagHint returns a line of help, to append to an error, for the flag that sets a REST field, such as
-// tags or mapping[0].field. It is empty if the command has no such flag.
-func flagHint(flags *pflag.FlagSet, field string) (hint string) {
-	field, _, _ = strings.Cut(field, "[")
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if slices.Contains(flag.Annotations[fieldAnnotation], field) {
-			value, meaning := pflag.UnquoteUsage(flag)
-			hint = fmt.Sprintf("\n  --%s %s   %s", flag.Name, value, meaning)
-		}
-	})
-	return hint
+// flagHints returns text to append to an error: a line of help for each flag that sets one of the
+// REST fields. A field may be a path, such as mapping[0].field.
+func flagHints(flags *pflag.FlagSet, fields ...string) string {
+	var hints strings.Builder
+	for _, field := range fields {
+		name, _, _ := strings.Cut(field, "[")
+		flags.VisitAll(func(flag *pflag.Flag) {
+			if slices.Contains(flag.Annotations[fieldAnnotation], name) {
+				value, help := pflag.UnquoteUsage(flag)
+				fmt.Fprintf(&hints, "\n  --%s %s   %s", flag.Name, value, help)
+			}
+		})
+	}
+	return hints.String()
 }

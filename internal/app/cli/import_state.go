@@ -167,11 +167,7 @@ func (s *importState) summarise(to io.Writer) error {
 func (s *importState) result(flags *pflag.FlagSet) error {
 	switch {
 	case s.Failure != nil:
-		message := *s.Failure
-		for _, field := range s.FailureFields {
-			message += flagHint(flags, field)
-		}
-		return errors.New(message)
+		return errors.New(*s.Failure + flagHints(flags, s.FailureFields...))
 	case s.Status == cancelled:
 		return errors.New("the import was cancelled on the server")
 	case s.Status != done:
