@@ -85,7 +85,7 @@ func appendTexts(b []byte, texts ...string) []byte {
 	return b
 }
 
-// decode reverses encode. It reports false for a fence, and for anything else that it cannot read.
+// decode reverses encode. It reports false for a stale marker, and for anything else that it cannot read.
 func decode(value string) (link.Target, bool) {
 	if value == "" || value[0] != version {
 		return link.Target{}, false

@@ -65,7 +65,7 @@ func TestATargetComesBackFromRedisAsItWent(t *testing.T) {
 func TestAnUnreadableValueIsAbsent(t *testing.T) {
 	t.Parallel()
 	whole := string(encode(&link.Target{ID: " docs", Workspace: "main", Redirect: 302, ExpiresAt: someTime}))
-	unreadable := []string{tombstone, "\x01" + whole[1:], "\x03\x00\x00\x00\x01\x00"}
+	unreadable := []string{staleMarker, "\x01" + whole[1:], "\x03\x00\x00\x00\x01\x00"}
 	for length := range len(whole) {
 		unreadable = append(unreadable, whole[:length])
 	}

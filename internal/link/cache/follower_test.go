@@ -88,7 +88,7 @@ func TestASlowMissCannotHideANewLink(t *testing.T) {
 	assert.Equal(t, newURL, s.url("docs"))
 }
 
-func TestAFillThatOutlastsTheTombstoneIsRefused(t *testing.T) {
+func TestAFillThatOutlastsTheStaleMarkerIsRefused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.create("docs")
@@ -97,7 +97,7 @@ func TestAFillThatOutlastsTheTombstoneIsRefused(t *testing.T) {
 
 	w.edit("docs")
 	s.settle()
-	testenv.Eventually(t, "the tombstone has expired", func() bool {
+	testenv.Eventually(t, "the stale marker has expired", func() bool {
 		return s.redis.Exists(t.Context(), s.redisKey("docs")).Val() == 0
 	})
 	require.NoError(t, s.redisCache.fill(t.Context(), []fill{slow}))

@@ -81,7 +81,7 @@ func TestARedisRestoredFromBeforeAnEditIsNotRead(t *testing.T) {
 	assert.Equal(t, newURL, s.inRedis("docs"))
 }
 
-func TestAWipeThatTakesATombstoneLetsNoOldFillIn(t *testing.T) {
+func TestAWipeThatTakesAStaleMarkerLetsNoOldFillIn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.create("docs")

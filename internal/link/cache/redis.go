@@ -15,12 +15,12 @@ import (
 const (
 	redisTTL = 24 * time.Hour
 	// A fill is a write to Redis of a link that was read from MongoDB. Its lease begins before that
-	// read, and it never overwrites a key. If the read missed a change, the change's tombstone is
+	// read, and it never overwrites a key. If the read missed a change, the change's stale marker is
 	// written after the lease began, so it outlasts the lease and keeps the outdated fill out.
-	fillLeaseTTL = 2 * time.Second
-	tombstoneTTL = fillLeaseTTL + time.Second
-	// tombstone is the value that replaces a changed link. It decodes to no link.
-	tombstone = ""
+	fillLeaseTTL   = 2 * time.Second
+	staleMarkerTTL = fillLeaseTTL + time.Second
+	// staleMarker is the value that replaces a changed link. It decodes to no link.
+	staleMarker = ""
 )
 
 // redisCache is the second level: the links in Redis, which all servers read and fill.
@@ -90,7 +90,7 @@ for i = 1, #KEYS do
 end
 return 1`)
 
-// fill stores each link whose key holds neither a link nor a tombstone, unless a lease has run out.
+// fill stores each link whose key holds neither a link nor a stale marker, unless a lease has run out.
 func (s *redisCache) fill(ctx context.Context, fills []fill) error {
 	names := make([]string, len(fills))
 	args := make([]any, 2, 2+len(fills))
@@ -109,11 +109,11 @@ func (s *redisCache) fill(ctx context.Context, fills []fill) error {
 	return nil
 }
 
-// invalidate replaces links with tombstones, which also keep out the fills that are under way.
+// invalidate replaces links with stale markers, which also keep out the fills that are under way.
 func (s *redisCache) invalidate(ctx context.Context, in generation, keys []link.ID) error {
 	pipe := s.client.Pipeline()
 	for _, key := range keys {
-		pipe.Set(ctx, in.name(key), tombstone, tombstoneTTL)
+		pipe.Set(ctx, in.name(key), staleMarker, staleMarkerTTL)
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return fmt.Errorf("remove changed links from Redis: %w", err)

@@ -38,7 +38,7 @@ func TestNoMessageOfTheCoreSpellsAnAPIName(t *testing.T) {
 		if entry.Name() == "node_modules" {
 			return fs.SkipDir
 		}
-		if err != nil || !core.MatchString(name) || strings.HasSuffix(name, "_test.go") || path.Dir(name) == "link" {
+		if err != nil || !core.MatchString(name) || strings.HasSuffix(name, "_test.go") {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path.Join("../..", name), nil, parser.SkipObjectResolution)
