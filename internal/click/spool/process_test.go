@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"hopline/internal/dev/testenv"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -25,7 +27,7 @@ var roles = map[string]func(*Spool) error{"count": countAloud, "overflow": overf
 func TestMain(m *testing.M) {
 	role, isChild := roles[os.Getenv(roleVariable)]
 	if !isChild {
-		os.Exit(m.Run())
+		testenv.Main(m)
 	}
 	s, err := Open(os.Getenv(rootVariable), Options{BatchBytes: 2000})
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -36,23 +37,15 @@ var shared struct {
 	own *MongoServer
 }
 
-// Main runs a package's tests, removes what they left in MongoDB, and exits:
-//
-//	func TestMain(m *testing.M) { testenv.Main(m) }
-func Main(m *testing.M) {
-	// The servers that tests start must not send traces to the developer's own collector.
-	os.Unsetenv("OTEL_EXPORTER_OTLP_ENDPOINT")
-	os.Unsetenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
-	code := m.Run()
-	cleanUp := dropPooled
+// closeShared drops the pooled databases and disconnects. It stops the server if this binary started it.
+func closeShared() (err error) {
+	if shared.client != nil {
+		err = errors.Join(dropPooled(), shared.client.Disconnect(context.Background()))
+	}
 	if shared.own != nil {
-		cleanUp = shared.own.Stop
+		err = errors.Join(err, shared.own.Stop())
 	}
-	if err := cleanUp(); err != nil {
-		fmt.Fprintln(os.Stderr, "clean up the test MongoDB:", err)
-		code = 1
-	}
-	os.Exit(code)
+	return err
 }
 
 // MongoURL returns a URL that names a new, empty database, which is dropped when the test ends.

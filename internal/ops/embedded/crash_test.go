@@ -24,7 +24,7 @@ const ownerVariable = "HOPLINE_TEST_OWN_STORES"
 func TestMain(m *testing.M) {
 	dir := os.Getenv(ownerVariable)
 	if dir == "" {
-		os.Exit(m.Run())
+		testenv.Main(m)
 	}
 	if _, err := embedded.Start(context.Background(), embedded.Options{Dir: dir, Mongo: true, Redis: true}); err != nil {
 		fmt.Fprintln(os.Stderr, err)

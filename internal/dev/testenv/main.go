@@ -1,0 +1,51 @@
+package testenv
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+)
+
+// unstoppable lists the goroutines that libraries start and offer no way to stop.
+var unstoppable = []goleak.Option{
+	// CertMagic keeps a rate limiter for each ACME account in a private global map.
+	goleak.IgnoreAnyFunction("github.com/caddyserver/certmagic.(*RingBufferRateLimiter).loop"),
+	// Pebble, the ACME server of the tests, reads from a private channel that it never closes.
+	goleak.IgnoreAnyFunction("github.com/letsencrypt/pebble/v2/va.VAImpl.processTasks"),
+}
+
+// Main runs a package's tests, removes what they left in MongoDB, and exits. It fails if the tests
+// passed but left a goroutine running. Use it in every package that uses a store or starts goroutines:
+//
+//	func TestMain(m *testing.M) { testenv.Main(m) }
+func Main(m *testing.M) {
+	// The servers that tests start must not send traces to the developer's own collector.
+	os.Unsetenv("OTEL_EXPORTER_OTLP_ENDPOINT")
+	os.Unsetenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+	code := m.Run()
+	err := closeShared()
+	if code == 0 {
+		err = errors.Join(err, findLeaks(timeout))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "after the tests:", err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+// findLeaks lists the goroutines that are still running after the wait. goleak alone waits less
+// than a second, which is too short for a busy machine.
+func findLeaks(wait time.Duration) error {
+	for deadline := time.Now().Add(wait); ; {
+		runtime.GC() // An otter cache stops its goroutine when the cache is collected.
+		if err := goleak.Find(unstoppable...); err == nil || time.Now().After(deadline) {
+			return err
+		}
+	}
+}

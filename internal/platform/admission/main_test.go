@@ -1,0 +1,9 @@
+package admission_test
+
+import (
+	"testing"
+
+	"hopline/internal/dev/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
