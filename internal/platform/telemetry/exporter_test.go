@@ -217,7 +217,7 @@ func TestTracingIsOffWithoutAUsableEndpoint(t *testing.T) {
 		{env{protocol: "grpc", headers: "x-key=secret"}, false},
 		{env{endpoint: c.URL, "OTEL_SDK_DISABLED": "TRUE"}, false},
 		{env{endpoint: c.URL, "OTEL_TRACES_EXPORTER": "none"}, false},
-		{env{"OTEL_TRACES_EXPORTER": "otlp"}, true},
+		{env{"OTEL_TRACES_EXPORTER": "zipkin"}, true},
 		{env{endpoint: "http://secret host"}, true},
 		{env{endpoint: c.URL, prefix + "TRACES_ENDPOINT": "127.0.0.1:4317/secret"}, true},
 	} {
@@ -294,4 +294,11 @@ func TestACollectorThatNeverAnswersBlocksNeitherSpansNorClose(t *testing.T) {
 		log.await(t, "takes no spans")
 		_, _ = io.Copy(io.Discard, conn) // This returns once the exporter has closed its connection.
 	})
+}
+
+func TestAskingForOTLPNeedsNoEndpoint(t *testing.T) {
+	// It starts no span, so nothing is sent to the default port.
+	traces, log := startTraces(t, env{"OTEL_TRACES_EXPORTER": "otlp"})
+	assert.True(t, traces.Tracer.On())
+	assert.NotContains(t, log.String(), "level=WARN")
 }

@@ -74,7 +74,7 @@ func tracingWanted(logger *slog.Logger) bool {
 	if strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true") || exporter == "none" || exporter == "" && endpoint == "" {
 		return false
 	}
-	if _, err := url.Parse(endpoint); err != nil || endpoint == "" {
+	if _, err := url.Parse(endpoint); err != nil || endpoint == "" && exporter != "otlp" {
 		logger.Warn("tracing is off until OTEL_EXPORTER_OTLP_ENDPOINT is a URL, such as http://localhost:4318")
 		return false
 	}
@@ -85,14 +85,20 @@ func tracingWanted(logger *slog.Logger) bool {
 }
 
 func newClient(logger *slog.Logger) otlptrace.Client {
+	overGRPC := []otlptracegrpc.Option{otlptracegrpc.WithDialOption(grpc.WithNoProxy())}
+	overHTTP := []otlptracehttp.Option{otlptracehttp.WithProxy(directOnly)}
+	if exporterSetting("ENDPOINT") == "" {
+		// The specification's default is a collector on localhost without TLS. The exporters would use TLS.
+		overGRPC, overHTTP = append(overGRPC, otlptracegrpc.WithInsecure()), append(overHTTP, otlptracehttp.WithInsecure())
+	}
 	switch strings.ToLower(exporterSetting("PROTOCOL")) {
 	case "grpc":
-		return otlptracegrpc.NewClient(otlptracegrpc.WithDialOption(grpc.WithNoProxy()))
+		return otlptracegrpc.NewClient(overGRPC...)
 	case "", "http/protobuf", "http/json":
 	default:
 		logger.Warn("OTEL_EXPORTER_OTLP_PROTOCOL is ignored: write http/protobuf, http/json or grpc")
 	}
-	return otlptracehttp.NewClient(otlptracehttp.WithProxy(directOnly))
+	return otlptracehttp.NewClient(overHTTP...)
 }
 
 // directOnly chooses no proxy, and refuses a redirect, which would carry secret headers to another host.
