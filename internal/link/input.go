@@ -55,7 +55,7 @@ func (in Input) AsEdit(now time.Time) (Edit, error) {
 
 // GivesExpiry reports whether the input has ExpiresAt, as a time or as null.
 func (in Input) GivesExpiry() bool {
-	return !in.ExpiresAt.IsZero() || (in.Blanks.null|in.Blanks.zero)&bitsOf("expiresAt") != 0
+	return (&Edit{Settings: in.Settings, Blanks: in.Blanks}).Gives("expiresAt")
 }
 
 // Result is what became of one [Input]: a link, or the faults that refused it.

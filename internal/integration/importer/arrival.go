@@ -68,6 +68,7 @@ func (s Settings) mapsCodes() bool {
 func (s *storedImport) restore(a *imports.Row, e *exporter.Link) {
 	unmoved := func(name string) bool { return s.Layout.ColumnOf(formats.Field(name)) == name }
 	settings := a.Settings
+	settings.Disabled = a.Disabled || a.Locked
 	e.Settings.PasswordHash = e.PasswordHash
 	for _, f := range link.Fields {
 		switch f.Name {
@@ -84,6 +85,9 @@ func (s *storedImport) restore(a *imports.Row, e *exporter.Link) {
 		a.Domain = e.Domain
 	}
 	a.Edit, a.Whole, a.Spent = settings.AsEdit(), true, e.SpentClicks
+	if settings.Redirect == 0 {
+		a.Omit("redirectType") // An export always has one, so a row without it says nothing of it.
+	}
 	// A link must not open to everybody by moving.
-	a.Locked = a.Locked || !a.Disabled && e.Password && e.PasswordHash == ""
+	a.Locked = !a.Disabled && e.Password && e.PasswordHash == ""
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -146,4 +147,18 @@ func TestImportingAnExport(t *testing.T) {
 		assert.Contains(t, to.written(func(w io.Writer) error { return to.WriteProblems(ctx, to.caller, id, w) }), "had a password")
 	})
 
+}
+
+func TestAnEditedExportChangesOnlyWhatItSays(t *testing.T) {
+	s := newSite(t)
+	const url = "https://example.com/"
+	s.create(s.caller, "moved", link.Input{Settings: link.Settings{URL: url, Title: "old", Redirect: 301}})
+	s.create(s.caller, "locked", link.Input{Settings: link.Settings{URL: url}, Password: new("open sesame")})
+	const row = `{"shortUrl":"https://hop.example/%[1]s","domain":"","code":%[1]q,"codes":[%[1]q],"url":%[2]q,"title":"","tags":[],"externalId":"",` +
+		`"metadata":null,"createdAt":"2026-01-01T00:00:00Z","clicks":0,"importedClicks":0,"status":%[3]q,"disabled":false,"password":%[4]t}` + "\n"
+	s.imported(fmt.Sprintf(row, "moved", url, "ACTIVE", false)+fmt.Sprintf(row, "locked", url, "protected", true), Settings{OnConflict: Update})
+
+	assert.Empty(t, s.link("moved").Title, "the row is a whole link")
+	assert.Equal(t, 301, s.link("moved").Redirect, "the row has no redirect type")
+	assert.True(t, s.link("locked").Disabled, "the row's status closes the link")
 }

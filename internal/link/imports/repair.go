@@ -25,7 +25,9 @@ func repair(edit *link.Edit, refusals error) (remarks error) {
 			remark = link.Invalid("title", "The title is cut, since it had a control character or over %d characters.", link.MaxTitle)
 		case refusal.Field == "tags":
 			edit.Tags, remark = repairTags(edit.Tags)
-		case what != "" && refusal.Code != fault.URLBlocked:
+		case refusal.Field == "fallbackUrl" && refusal.Code != fault.InvalidURL:
+			// One that is on a block list, or too long, fails its row.
+		case what != "":
 			edit.Omit(refusal.Field)
 			remark = leftOut(what, refusal)
 		}
