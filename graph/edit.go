@@ -21,7 +21,7 @@ func (r *resolver) linkPayload(ctx context.Context, l *link.Link, err error, inp
 }
 
 func (r mutationResolver) DeleteLink(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.opts.Links.Delete(ctx, auth.From(ctx), link.ParseID(id)))
+	return deleted(ctx, id, r.opts.Links.Delete(ctx, auth.From(ctx), link.ParseID(id), nil))
 }
 
 func revisionOf(given *int) *int64 {

@@ -106,7 +106,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 			Record:       recorder.Record,
 			Client:       client,
 			Site:         c.domains.Site,
-			ShortURL:     c.links.ShortURL,
+			ShortURL:     c.links.Home.ShortURL,
 			Agents:       c.agents,
 			Locate:       c.geo.Locate,
 			Passwords:    c.passwords,

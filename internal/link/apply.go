@@ -40,7 +40,6 @@ func (s *Settings) Apply(edit Edit, in Circumstances) (alias string, kept []stri
 		return "", nil, errors.New("an edit was applied before its password and template were resolved")
 	}
 	c := &checker{Circumstances: in, edit: &edit, was: new(*s), to: s}
-	var given []string
 	refusals := make([]error, len(Fields), len(Fields)+1)
 	for i, f := range Fields {
 		if !edit.gives(i) {
@@ -48,10 +47,10 @@ func (s *Settings) Apply(edit Edit, in Circumstances) (alias string, kept []stri
 		}
 		if c.keepsRestriction(f) {
 			kept = append(kept, f.Name)
+			edit.Omit(f.Name)
 			continue
 		}
 		f.Copy(s, &edit.Settings)
-		given = append(given, f.Name)
 		switch null := edit.Blanks.null&(1<<i) != 0; {
 		case null && f.required:
 			refusals[i] = notNullable(f.Name)
@@ -65,7 +64,7 @@ func (s *Settings) Apply(edit Edit, in Circumstances) (alias string, kept []stri
 		err = notNullable("alias")
 	}
 	err = errors.Join(slices.Insert(refusals, 1, err)...) // The alias comes next to the URL.
-	if err = errors.Join(err, c.period(given, err), cmp.Or(c.routes(given), c.frozen(given))); err != nil {
+	if err = errors.Join(err, c.period(err), cmp.Or(c.routes(), c.frozen())); err != nil {
 		return alias, kept, err
 	}
 	return alias, kept, c.size()
@@ -78,14 +77,14 @@ func (c *checker) keepsRestriction(f Field) bool {
 }
 
 // period refuses an expiry that is not after the start, unless one of the two is refused already.
-func (c *checker) period(given []string, earlier error) error {
+func (c *checker) period(earlier error) error {
 	const advice = "The link would expire before it starts. Give a time "
 	switch {
 	case c.to.ExpiresAt.IsZero() || c.to.ExpiresAt.After(c.to.StartsAt):
 		return nil
 	case slices.ContainsFunc(fault.All(earlier), func(e *fault.Error) bool { return e.Field == "startsAt" || e.Field == "expiresAt" }):
 		return nil
-	case slices.Contains(given, "expiresAt"):
+	case c.edit.Gives("expiresAt"):
 		return Invalid("expiresAt", advice+"after its start.")
 	default:
 		return Invalid("startsAt", advice+"before its expiry.")
@@ -93,12 +92,12 @@ func (c *checker) period(given []string, earlier error) error {
 }
 
 // routes cleans the rules, variants, deep links and UTM fields, and screens each address that the link did not have.
-func (c *checker) routes(given []string) error {
+func (c *checker) routes() error {
 	if c.to.Routes.IsZero() {
 		c.to.Routes = routing.Routes{}
 		return nil
 	}
-	if !slices.ContainsFunc([]string{"rules", "variants", "deepLinks", "utm"}, func(name string) bool { return slices.Contains(given, name) }) {
+	if !slices.ContainsFunc([]string{"rules", "variants", "deepLinks", "utm"}, c.edit.Gives) {
 		return nil
 	}
 	clean, exits, err := c.to.Clean()
@@ -116,7 +115,7 @@ func (c *checker) routes(given []string) error {
 }
 
 // frozen refuses the changes to a blocked link's destinations that the checks of single fields do not see.
-func (c *checker) frozen(given []string) error {
+func (c *checker) frozen() error {
 	if !c.Blocked {
 		return nil
 	}
@@ -124,7 +123,7 @@ func (c *checker) frozen(given []string) error {
 		return errFrozen.On("fallbackUrl")
 	}
 	for _, name := range []string{"rules", "variants", "deepLinks"} {
-		if slices.Contains(given, name) && !slices.Equal(c.was.routedURLs(), c.to.routedURLs()) {
+		if c.edit.Gives(name) && !slices.Equal(c.was.routedURLs(), c.to.routedURLs()) {
 			return errFrozen.On(name)
 		}
 	}

@@ -27,8 +27,8 @@ type Link struct {
 	// Domain is the host of ShortURL.
 	Domain, ShortURL     string
 	CreatedAt, UpdatedAt time.Time
-	// Position is when the destinations were set.
-	ScreenedAt Position
+	// ScreenedAt is when the destinations were last set and checked against the block lists.
+	ScreenedAt Stamp
 	// ImportedClicks is the total that the link brought from elsewhere. No statistic includes it.
 	ImportedClicks int64
 	// Spent counts the clicks that caps have admitted, whatever MaxClicks is now.
@@ -64,14 +64,15 @@ func (l *Link) Status(now time.Time) Status {
 	return status
 }
 
-// Position is a place in the order in which destinations were set: a time in Unix nanoseconds.
-type Position int64
+// A Stamp is a time in Unix nanoseconds whose digits below the millisecond are a sequence
+// number, so that the links of one bulk call sort in the order of their inputs.
+type Stamp int64
 
-// PositionAt returns the place of a time.
-func PositionAt(t time.Time) Position { return Position(t.UnixNano()) }
+// StampAt returns the stamp of a time.
+func StampAt(t time.Time) Stamp { return Stamp(t.UnixNano()) }
 
-// Time returns when the place was reached.
-func (m Position) Time() time.Time { return time.Unix(0, int64(m)).UTC().Truncate(time.Millisecond) }
+// Time returns the stamp's time, without its sequence number.
+func (s Stamp) Time() time.Time { return time.Unix(0, int64(s)).UTC().Truncate(time.Millisecond) }
 
 // MaxCount is as far as links are counted.
 const MaxCount = 10_000

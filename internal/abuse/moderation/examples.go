@@ -83,8 +83,8 @@ func (svc *Service) trustedURLs(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	var urls []string
-	first, last := oldest[0].ScreenedAt-1, link.PositionAt(svc.now().Add(-trustedAge))
-	for point, after := link.Position(0), first; point < samplingPoints; point++ {
+	first, last := oldest[0].ScreenedAt-1, link.StampAt(svc.now().Add(-trustedAge))
+	for point, after := link.Stamp(0), first; point < samplingPoints; point++ {
 		links, err := svc.options.Links.ScreenedAfter(ctx, max(after, first+(last-first)/samplingPoints*point), examplesPerSource/samplingPoints)
 		if err != nil {
 			return nil, err

@@ -29,7 +29,7 @@ var scorerFilter = bson.M{"_id": "scorer"}
 // score opens a case for each suspicious link that was created, or got a new destination, since the last run.
 func (svc *Service) score(ctx context.Context) error {
 	position, err := mongodb.FindOne[struct {
-		After link.Position `bson:"after"`
+		After link.Stamp `bson:"after"`
 	}](ctx, svc.progress, scorerFilter, nil)
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (svc *Service) score(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	until := link.PositionAt(svc.now().Add(-scoreLag))
+	until := link.StampAt(svc.now().Add(-scoreLag))
 	for {
 		began := time.Now()
 		links, err := svc.options.Links.ScreenedAfter(ctx, position.After, pageSize)

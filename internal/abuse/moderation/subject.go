@@ -79,7 +79,7 @@ func (s Subject) waitingCases() bson.M {
 func (svc *Service) inspectSubject(ctx context.Context, t *Takedown) error {
 	switch {
 	case t.Link != "":
-		links, err := svc.options.Links.FindWithoutRoutes(ctx, []link.ID{t.Link})
+		links, err := svc.options.Links.FindWithDestinations(ctx, []link.ID{t.Link})
 		if err != nil {
 			return err
 		}

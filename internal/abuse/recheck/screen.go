@@ -30,10 +30,10 @@ const (
 // their destinations were last set.
 type screenProgress struct {
 	// New is the mark up to which all links have had their first check. Ahead lists the later links that have too.
-	New   link.Position `bson:"new"`
+	New   link.Stamp `bson:"new"`
 	Ahead []linkVersion `bson:"ahead"`
 	// Again is the mark up to which links have had their second check.
-	Again link.Position `bson:"again"`
+	Again link.Stamp `bson:"again"`
 	// Busy lists the most visited links, as of BusyAt, that are still to be checked.
 	Busy   []link.ID `bson:"busy"`
 	BusyAt time.Time `bson:"busyAt"`
@@ -47,13 +47,13 @@ type screenProgress struct {
 // linkVersion identifies a link with the destinations that it had at one time.
 type linkVersion struct {
 	ID   link.ID       `bson:"id"`
-	Mark link.Position `bson:"mark"`
+	Mark link.Stamp `bson:"mark"`
 }
 
 // begin sets the cursors on a provider's first run. Older links are left to the scan of all links.
 func (s *screenProgress) begin(now time.Time) {
 	if s.New == 0 {
-		s.New = link.PositionAt(now.Add(-secondCheckDelay))
+		s.New = link.StampAt(now.Add(-secondCheckDelay))
 		s.Again = s.New
 	}
 }
@@ -111,7 +111,7 @@ func (r *round) queryProvider(ctx context.Context, urls []string, priority prior
 // checkNew checks new and edited links at once, but advances the cursor only past those older than settleDelay.
 func (r *round) checkNew(ctx context.Context) error {
 	for r.opts.Now().Before(r.ends) {
-		settled := link.PositionAt(r.opts.Now().Add(-settleDelay))
+		settled := link.StampAt(r.opts.Now().Add(-settleDelay))
 		page, err := r.opts.Links.ScreenedAfter(ctx, r.at.New, pageSize)
 		if err != nil {
 			return err
@@ -139,7 +139,7 @@ func (r *round) checkNew(ctx context.Context) error {
 }
 
 // lastUpTo returns the page's last mark that is not past the limit, or else from.
-func lastUpTo(page []*link.Link, limit, from link.Position) link.Position {
+func lastUpTo(page []*link.Link, limit, from link.Stamp) link.Stamp {
 	for _, l := range page {
 		if l.ScreenedAt <= limit {
 			from = l.ScreenedAt
@@ -149,7 +149,7 @@ func lastUpTo(page []*link.Link, limit, from link.Position) link.Position {
 }
 
 func (r *round) checkSecondTime(ctx context.Context) error {
-	due := link.PositionAt(r.opts.Now().Add(-secondCheckDelay))
+	due := link.StampAt(r.opts.Now().Add(-secondCheckDelay))
 	if r.at.Again >= due {
 		return nil
 	}
@@ -159,7 +159,7 @@ func (r *round) checkSecondTime(ctx context.Context) error {
 	}
 	if len(page) > 0 && page[0].ScreenedAt > due {
 		// Moving the cursor to just before the next link avoids reading this page again until that link is due.
-		r.at.Again = min(page[0].ScreenedAt-1, link.PositionAt(r.opts.Now().Add(-settleDelay)))
+		r.at.Again = min(page[0].ScreenedAt-1, link.StampAt(r.opts.Now().Add(-settleDelay)))
 	}
 	page = slices.DeleteFunc(page, func(l *link.Link) bool { return l.ScreenedAt > due })
 	done, err := r.check(ctx, page, priorityBusy)

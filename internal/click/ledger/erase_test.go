@@ -26,7 +26,7 @@ func (f *fixture) clickedLinks() (first, second link.ID) {
 }
 
 func (f *fixture) eraseLink(id link.ID) {
-	require.NoError(f.t, f.links.Delete(f.t.Context(), f.owner, id))
+	require.NoError(f.t, f.links.Delete(f.t.Context(), f.owner, id, nil))
 	refusals, err := f.links.Erase(f.t.Context(), f.owner, []link.ID{id})
 	require.NoError(f.t, err)
 	require.Equal(f.t, []error{nil}, refusals)
@@ -96,7 +96,7 @@ func TestALinkInTheTrashKeepsItsClicks(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	trashed, _ := f.clickedLinks()
-	require.NoError(t, f.links.Delete(t.Context(), f.owner, trashed))
+	require.NoError(t, f.links.Delete(t.Context(), f.owner, trashed, nil))
 	require.NoError(t, f.EraseDeleted(t.Context()))
 	f.requireCountedOnce(t)
 }

@@ -49,7 +49,7 @@ func TestADeletedLinkLeavesTheFeedAtOnce(t *testing.T) {
 	gone, kept := w.createLink(w.caller, "gone"), w.createLink(w.caller, "kept")
 	w.deliver(append(clicksAt(gone, noon, 0, 30), clicksAt(kept, noon, 0, 2)...)...)
 	w.fold()
-	require.NoError(t, w.links.Delete(t.Context(), w.caller, gone))
+	require.NoError(t, w.links.Delete(t.Context(), w.caller, gone, nil))
 	assert.Len(t, w.feed(stats.FeedQuery{First: 100}).Entries, 2)
 	require.NoError(t, w.ledger.EraseDeleted(t.Context()))
 	assert.Len(t, w.feed(stats.FeedQuery{First: 100}).Entries, 2)

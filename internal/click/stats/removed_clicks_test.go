@@ -66,7 +66,7 @@ func TestAnErasedLinkCountsOnlyForItsWorkspace(t *testing.T) {
 		w.deliver(append(clicks, clicksAt(kept, start.Add(time.Second), time.Minute, n/2)...)...)
 		w.fold()
 	}
-	require.NoError(t, w.links.Delete(t.Context(), w.caller, gone))
+	require.NoError(t, w.links.Delete(t.Context(), w.caller, gone, nil))
 	_, err := w.links.Erase(t.Context(), w.caller, []link.ID{gone})
 	require.NoError(t, err)
 	require.NoError(t, w.ledger.EraseDeleted(t.Context()))

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -26,6 +27,7 @@ func (f *Fixture) Target(key link.ID) link.Target {
 	f.T.Helper()
 	targets, err := f.Targets(f.Ctx, []link.ID{key})
 	require.NoError(f.T, err)
+	require.Contains(f.T, targets, key)
 	return targets[key]
 }
 
@@ -55,34 +57,31 @@ func Summaries(events []link.Event) (lines []string) {
 	return lines
 }
 
-// AllVersions reads every version, in pages of that size.
-func (f *Fixture) AllVersions(id link.ID, size int) (all []store.Version) {
-	f.T.Helper()
+// readAll reads a list to its end, in pages of that size.
+func readAll[T any](t *testing.T, size int, read func(paging.Request) (paging.Page[T], error)) (all []T) {
+	t.Helper()
 	for request := (paging.Request{First: size}); ; {
-		got, err := f.History(f.Ctx, f.Caller, id, request)
-		require.NoError(f.T, err)
-		if all = append(all, got.Items...); !got.More {
+		page, err := read(request)
+		require.NoError(t, err)
+		if all = append(all, page.Items...); !page.More {
 			return all
 		}
-		request.After = got.Cursors[size-1]
+		require.Len(t, page.Items, size)
+		request.After = page.Cursors[size-1]
 	}
+}
+
+// AllVersions reads every version of a link, in pages of that size.
+func (f *Fixture) AllVersions(id link.ID, size int) []store.Version {
+	return readAll(f.T, size, func(r paging.Request) (paging.Page[store.Version], error) { return f.History(f.Ctx, f.Caller, id, r) })
 }
 
 // ListAll reads a listing to its end.
 func (f *Fixture) ListAll(query search.Query) []link.ID {
-	f.T.Helper()
-	ids := []link.ID{}
-	for {
-		got, err := f.List(f.Ctx, f.Caller, query)
-		require.NoError(f.T, err)
-		for i, l := range got.Items {
-			ids, query.After = append(ids, l.ID), got.Cursors[i]
-		}
-		if !got.More {
-			return ids
-		}
-		require.Len(f.T, got.Items, query.First)
-	}
+	return IDsOf(readAll(f.T, query.First, func(r paging.Request) (paging.Page[*link.Link], error) {
+		query.After = r.After
+		return f.List(f.Ctx, f.Caller, query)
+	}))
 }
 
 // LargeRules returns n rules of about 6.4 KB each. Fifty make a link of 320 KB.
@@ -107,7 +106,7 @@ func (f *Fixture) CreateLarge(n int) []link.ID {
 // Import imports the arrivals over the workspace's links. Every call is a try of the same import.
 func (f *Fixture) Import(arrivals ...imports.Row) (outcomes []imports.Outcome, err error) {
 	f.T.Helper()
-	importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.ImportOptions{Run: 1, Update: true})
+	importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.Options{Run: 1, Update: true})
 	require.NoError(f.T, err)
 	batch, err := importer.Check(f.Ctx, arrivals)
 	require.NoError(f.T, err)
@@ -129,16 +128,8 @@ func Pages(n int) []link.Input {
 }
 
 // AllTags reads the tags with that prefix, two to a page.
-func (f *Fixture) AllTags(prefix string) (all []tag.Tag) {
-	f.T.Helper()
-	for request := (paging.Request{First: 2}); ; {
-		got, err := f.Tags(f.Ctx, f.Caller, prefix, request)
-		require.NoError(f.T, err)
-		if all = append(all, got.Items...); !got.More {
-			return all
-		}
-		request.After = got.Cursors[1]
-	}
+func (f *Fixture) AllTags(prefix string) []tag.Tag {
+	return readAll(f.T, 2, func(r paging.Request) (paging.Page[tag.Tag], error) { return f.Tags(f.Ctx, f.Caller, prefix, r) })
 }
 
 // ListsOf returns a function that loads a list file for each text, as a worker does.

@@ -162,12 +162,10 @@ func (f *Fixture) MustGet(id link.ID) *link.Link {
 	return link
 }
 
-func (f *Fixture) Status(id link.ID) link.Status {
+// Status returns what a visit to the key would meet now.
+func (f *Fixture) Status(key link.ID) link.Status {
 	f.T.Helper()
-	targets, err := f.Targets(f.Ctx, []link.ID{id})
-	require.NoError(f.T, err)
-	require.Contains(f.T, targets, id)
-	return targets[id].Status(f.Clock.Now())
+	return f.Target(key).Status(f.Clock.Now())
 }
 
 // Visit is a visit by somebody who has seen the link as it is now.
@@ -197,18 +195,14 @@ func (f *Fixture) Total() int {
 	return int(n)
 }
 
-// faults returns each fault of err as "CODE field".
-func faults(err error) []string {
-	var all []string
-	for _, e := range fault.All(err) {
-		all = append(all, strings.TrimSpace(string(e.Code)+" "+e.Field))
-	}
-	return all
-}
-
+// Refused requires that err has exactly these faults, each written as "CODE field".
 func Refused(t *testing.T, err error, want ...string) {
 	t.Helper()
-	require.Equal(t, want, faults(err), "the error was: %v", err)
+	var got []string
+	for _, e := range fault.All(err) {
+		got = append(got, strings.TrimSpace(string(e.Code)+" "+e.Field))
+	}
+	require.Equal(t, want, got, "the error was: %v", err)
 }
 
 func Simultaneously(n int, do func(i int)) {
@@ -226,6 +220,3 @@ func IDsOf(links []*link.Link) []link.ID {
 	}
 	return ids
 }
-
-// ShortURL settles which of the two methods of that name is meant.
-func (l *Links) ShortURL(host, code string) string { return l.Store.ShortURL(host, code) }

@@ -98,7 +98,7 @@ var clickObject = func() reflect.Type {
 }()
 
 func (svc *Service) writeClick(out *table, e *stats.Entry, zone *time.Location) error {
-	c := clickFields{e.At.In(zone), e.Link.Public(), svc.opts.Links.ShortURL(e.Link.Host(), e.Code), e.Code, e.ExternalID, e.Bot}
+	c := clickFields{e.At.In(zone), e.Link.Public(), svc.opts.Links.Home.ShortURL(e.Link.Host(), e.Code), e.Code, e.ExternalID, e.Bot}
 	if out.csv != nil {
 		cells := append(make([]string, 0, len(clickColumns)), timeCell(c.At), c.LinkID, c.ShortURL, c.Code, c.ExternalID, strconv.FormatBool(c.Bot))
 		for d := range click.Dimensions {

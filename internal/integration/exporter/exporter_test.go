@@ -86,7 +86,7 @@ func TestAnExportRefusesATagThatNoLinkHas(t *testing.T) {
 	s.click(removed.ID, s.clock.Now().Add(-time.Hour))
 	_, err := s.links.RemoveTag(ctx, s.caller, "removed")
 	require.NoError(t, err)
-	require.NoError(t, s.links.Delete(ctx, s.caller, trashed.ID))
+	require.NoError(t, s.links.Delete(ctx, s.caller, trashed.ID, nil))
 
 	analyst := s.with(auth.ReadStats)
 	for name, export := range map[string]func(w io.Writer, tag string) error{

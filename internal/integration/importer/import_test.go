@@ -106,7 +106,7 @@ func TestConflicts(t *testing.T) {
 		urls := s.result(s.imported(file, Settings{}).ID, "hoplineUrl")
 		assert.Equal(t, urls[0], urls[2])
 		assert.NotEqual(t, urls[0], urls[1])
-		require.NoError(t, s.links.Delete(t.Context(), s.caller, s.link(strings.TrimPrefix(urls[1], "https://hop.example/")).ID))
+		require.NoError(t, s.links.Delete(t.Context(), s.caller, s.link(strings.TrimPrefix(urls[1], "https://hop.example/")).ID, nil))
 		assert.Equal(t, Counts{Unchanged: 2, Skipped: 1}, s.imported(file, Settings{}).Counts)
 		assert.Equal(t, 1, s.count())
 	})

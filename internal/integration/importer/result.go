@@ -63,7 +63,7 @@ func (svc *Service) WriteResult(ctx context.Context, caller auth.Caller, id ID, 
 func (svc *Service) resultRow(s *storedImport, record *formats.Record, r row) []string {
 	shortURL := ""
 	if r.Key != "" {
-		shortURL = svc.opts.Links.ShortURL(r.Key.Host(), r.Key.Code())
+		shortURL = svc.opts.Links.Home.ShortURL(r.Key.Host(), r.Key.Code())
 	}
 	messages := make([]string, len(r.Problems))
 	for i, p := range r.Problems {

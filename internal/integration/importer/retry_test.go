@@ -113,7 +113,7 @@ func TestAnOrdinaryRetryMakesNoSecondLink(t *testing.T) {
 
 	s.step("an edited result does not bring back a deleted link", func(t *testing.T, s *site) {
 		first := s.imported("url,title\n"+page+",Old\n", Settings{})
-		require.NoError(t, s.links.Delete(t.Context(), s.caller, s.link(strings.TrimPrefix(s.result(first.ID, "hoplineUrl")[0], "https://hop.example/")).ID))
+		require.NoError(t, s.links.Delete(t.Context(), s.caller, s.link(strings.TrimPrefix(s.result(first.ID, "hoplineUrl")[0], "https://hop.example/")).ID, nil))
 		assert.Equal(t, Counts{Skipped: 1}, s.imported(strings.Replace(s.resultFile(first.ID), "Old", "New", 1), Settings{}).Counts)
 	})
 
@@ -163,7 +163,7 @@ func TestAnOrdinaryRetryMakesNoSecondLink(t *testing.T) {
 		s.create(newCaller(), "taken", link.Input{Settings: link.Settings{URL: page}})
 		id := s.imported(file("free", "taken", "dropped"), Settings{}).ID
 		generated := strings.Split(strings.ReplaceAll(strings.Join(s.result(id, "hoplineUrl"), " "), "https://hop.example/", ""), " ")
-		require.NoError(t, s.links.Delete(t.Context(), s.caller, s.link(generated[2]).ID))
+		require.NoError(t, s.links.Delete(t.Context(), s.caller, s.link(generated[2]).ID, nil))
 
 		for _, dry := range []bool{true, false} {
 			settings := Settings{Mapping: withCodes.Mapping, OnConflict: NewCode, DryRun: dry}

@@ -39,8 +39,8 @@ func (svc *Service) survey(ctx context.Context, s *storedImport) (formats.Layout
 	return layout, f.preferReadError(err)
 }
 
-func (s *storedImport) importOptions() imports.ImportOptions {
-	return imports.ImportOptions{
+func (s *storedImport) importOptions() imports.Options {
+	return imports.Options{
 		Run: s.Run, Domain: s.Settings.Domain, DryRun: s.Settings.DryRun,
 		Update: s.Settings.OnConflict == Update, NewCode: s.Settings.OnConflict == NewCode, LiftRestrictions: s.Settings.LiftRestrictions,
 	}

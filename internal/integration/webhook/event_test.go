@@ -33,7 +33,7 @@ func TestEachEventReachesTheEndpointsThatChoseIt(t *testing.T) {
 	require.NoError(t, err)
 	f.clock.Advance(25 * time.Hour)
 	require.NoError(t, f.links.ExpiryJob(0).Run(ctx, nil))
-	require.NoError(t, f.links.Delete(ctx, owner, l.ID))
+	require.NoError(t, f.links.Delete(ctx, owner, l.ID, nil))
 	f.relay()
 	f.send()
 
@@ -111,7 +111,7 @@ func TestAnEventThatIsRelayedTwiceIsDeliveredOnce(t *testing.T) {
 
 func TestAnEndpointIsNotSentWhatHappenedBeforeIt(t *testing.T) {
 	f := newFixture(t)
-	require.NoError(t, f.links.Delete(t.Context(), owner, f.link(owner, link.Input{}).ID))
+	require.NoError(t, f.links.Delete(t.Context(), owner, f.link(owner, link.Input{}).ID, nil))
 	f.clock.Advance(time.Second)
 	r := f.receiver(owner, LinkDeleted)
 	f.relay()

@@ -36,7 +36,7 @@ func TestLinksKeepTheOwnersOrder(t *testing.T) {
 	page, total, err := f.Links(ctx, owner, b, paging.Request{First: 2})
 	require.NoError(t, err)
 	assert.Equal(t, []any{l[:2], true, 4}, []any{idsOf(page.Items), page.More, total})
-	require.NoError(t, f.links.Delete(ctx, owner, l[1]))
+	require.NoError(t, f.links.Delete(ctx, owner, l[1], nil))
 	page, total, err = f.Links(ctx, owner, b, paging.Request{First: 2, After: page.Cursors[1]})
 	require.NoError(t, err)
 	assert.Equal(t, []any{l[2:], false, 3}, []any{idsOf(page.Items), page.More, total})
@@ -71,7 +71,7 @@ func TestAFullBundleHasRoomOnceALinkIsDeleted(t *testing.T) {
 	b, extra := f.bundle(f.plainLinks(MaxLinks)...), f.plainLinks(1)
 	_, err := f.AddLinks(t.Context(), owner, b.ID, extra)
 	require.ErrorIs(t, err, errTooMany)
-	require.NoError(t, f.links.Delete(t.Context(), owner, b.Links[0]))
+	require.NoError(t, f.links.Delete(t.Context(), owner, b.Links[0], nil))
 	b, err = f.AddLinks(t.Context(), owner, b.ID, extra)
 	require.NoError(t, err)
 	assert.Len(t, b.Links, MaxLinks+1, "the deleted link keeps its place")
@@ -138,7 +138,7 @@ func TestStatisticsCombineTheLinksNowInTheBundle(t *testing.T) {
 	require.NoError(t, f.inbox.Store(t.Context(), spool.BatchID{1}, &packer))
 	require.NoError(t, f.ledger.Fold(t.Context()))
 	three, empty := f.bundle(ids[:3]...), f.bundle()
-	require.NoError(t, f.links.Delete(t.Context(), owner, ids[1]))
+	require.NoError(t, f.links.Delete(t.Context(), owner, ids[1], nil))
 
 	for want, b := range map[int]*Bundle{1 + 4: three, 0: empty} {
 		counted, err := f.LinksToCount(t.Context(), owner, b)

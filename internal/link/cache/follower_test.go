@@ -39,7 +39,7 @@ func TestEditsAndDeletesReachEveryCodeOnEveryServer(t *testing.T) {
 	w.edit("first")
 	everywhere("is edited", func(e *Entry) bool { return e.URL == newURL })
 
-	require.NoError(t, w.store.Delete(t.Context(), owner, id))
+	require.NoError(t, w.store.Delete(t.Context(), owner, id, nil))
 	everywhere("is deleted", func(e *Entry) bool { return e.Deleted })
 }
 

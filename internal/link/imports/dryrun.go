@@ -21,29 +21,22 @@ type dryRunLink struct {
 	ExpiresAt time.Time       `bson:"expiresAt"`
 }
 
-func dryRunPrefix(run int64) string { return strconv.FormatInt(run, 36) + " " }
-
-func (im *Importer) dryRunID(key link.ID) string {
-	return dryRunPrefix(im.opts.Run) + string(key)
-}
+func dryRunID(run int64, key link.ID) string { return strconv.FormatInt(run, 36) + " " + string(key) }
 
 func (im *Importer) dryRunLinks(docs []*store.Document) []dryRunLink {
 	expiry := im.store.Now().Add(24 * time.Hour)
 	rehearsals := make([]dryRunLink, len(docs))
 	for i, d := range docs {
 		d.Facets, d.Words, d.Hosts = nil, nil, nil
-		rehearsals[i] = dryRunLink{im.dryRunID(d.ID), d, expiry}
+		rehearsals[i] = dryRunLink{dryRunID(im.opts.Run, d.ID), d, expiry}
 	}
 	return rehearsals
 }
 
 func (r *attempt) readDryRun(ctx context.Context, keys []link.ID) error {
-	if len(keys) == 0 {
-		return nil
-	}
 	ids := make([]string, len(keys))
 	for i, key := range keys {
-		ids[i] = r.dryRunID(key)
+		ids[i] = dryRunID(r.opts.Run, key)
 	}
 	return mongodb.EachWithRaw(ctx, r.store.DryRuns, bson.M{"_id": bson.M{"$in": ids}}, func(one *dryRunLink, raw bson.Raw) error {
 		one.Link.Size = len(raw)
@@ -53,7 +46,7 @@ func (r *attempt) readDryRun(ctx context.Context, keys []link.ID) error {
 
 // ForgetDryRun deletes what a dry run of an import has stored. A real run has stored nothing of the kind.
 func ForgetDryRun(ctx context.Context, s *store.Store, run int64) error {
-	if _, err := s.DryRuns.DeleteMany(ctx, bson.M{"_id": bson.Regex{Pattern: "^" + dryRunPrefix(run)}}); err != nil {
+	if _, err := s.DryRuns.DeleteMany(ctx, bson.M{"_id": bson.Regex{Pattern: "^" + dryRunID(run, "")}}); err != nil {
 		return fmt.Errorf("delete a dry run's links: %w", err)
 	}
 	return nil

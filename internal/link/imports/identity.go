@@ -60,7 +60,7 @@ func (im *Importer) sign(e *pendingRow, identity ...string) []byte {
 
 // generatedKey returns the key of a seed's nth generated code.
 func (im *Importer) generatedKey(e *pendingRow, seed []byte, nth int) link.ID {
-	return link.Key(e.host, im.store.Style.Derive(seed, nth))
+	return link.Key(e.host, im.store.CodeStyle.Derive(seed, nth))
 }
 
 // nonceOf takes its upper half from one signature, and its lower half from the other.

@@ -41,8 +41,8 @@ type RowResult struct {
 	LostDomain string
 }
 
-// ImportOptions are the same for every try of one import.
-type ImportOptions struct {
+// Options are the same for every try of one import.
+type Options struct {
 	// Run is a random positive number below 2^62 that marks the import's own writes.
 	Run int64
 	// Domain takes every link, unless it is empty.
@@ -65,12 +65,12 @@ type ImportOptions struct {
 type Importer struct {
 	store  *store.Store
 	caller auth.Caller
-	opts   ImportOptions
+	opts   Options
 	secret []byte
 }
 
 // New authorises an import, and checks its options.
-func New(ctx context.Context, s *store.Store, caller auth.Caller, opts ImportOptions) (*Importer, error) {
+func New(ctx context.Context, s *store.Store, caller auth.Caller, opts Options) (*Importer, error) {
 	scopes := []auth.Scope{auth.CreateLinks, auth.ReadLinks}
 	if opts.Update {
 		scopes = append(scopes, auth.ChangeLinks)
@@ -82,7 +82,7 @@ func New(ctx context.Context, s *store.Store, caller auth.Caller, opts ImportOpt
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	if _, err := s.HostFor(ctx, caller.Workspace, opts.Domain); err != nil {
+	if _, err := s.Hosts(caller.Workspace)(ctx, opts.Domain); err != nil {
 		return nil, err
 	}
 	secret, err := mongodb.Secret(ctx, s.Collection.Database(), "imported-codes")
@@ -99,11 +99,9 @@ func (im *Importer) Write(ctx context.Context, batch Batch) ([]RowResult, error)
 		}
 		open = open[:min(size, len(open))]
 		r := attempt{Importer: im, busy: map[link.ID]bool{}, alone: len(open) == 1}
-		err := r.run(ctx, open)
-		// A attempt that needs more than a page of memory, or more than a whole quota, is tried with fewer.
-		switch tooLarge := errors.Is(err, store.ErrPageFull) || fault.CodeOf(err) == fault.LimitExceeded; {
+		switch err := r.run(ctx, open); {
 		case err == nil:
-		case !tooLarge:
+		case !store.TooLarge(err):
 			return nil, err
 		case r.alone:
 			open[0].Outcome, open[0].Err = Refused, err
@@ -182,7 +180,8 @@ func (r *attempt) decide(e *pendingRow) {
 			r.updates = append(r.updates, e)
 		}
 	case own != nil && (same || own.Settings.URL == e.doc.Settings.URL):
-		r.leaveAsItIs(e, own)
+		e.differing = r.differences(own, e)
+		e.finish(Unchanged, own)
 	case same:
 		e.Outcome, e.Err = Skipped, fault.New(fault.NotFound, "This link was imported before, and has since been deleted. Recover it, if it is still in the trash.")
 	case e.generated > 0 || r.opts.NewCode:

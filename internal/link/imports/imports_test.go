@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 func TestTheLastRowOfAnImportDecidesALinksDestination(t *testing.T) {
 	f := linktest.NewSite(t).Server(t)
 	land := func(run int64, arrivals ...imports.Row) {
-		importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.ImportOptions{Run: run << 40, Update: true})
+		importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.Options{Run: run << 40, Update: true})
 		require.NoError(t, err)
 		batch, err := importer.Check(f.Ctx, arrivals)
 		require.NoError(t, err)
@@ -51,7 +51,7 @@ func TestOnlyAMalformedFallbackIsLeftOut(t *testing.T) {
 	for i, fallback := range []string{"ftp://example.com/", "https://listed.example/", linktest.Page + strings.Repeat("a", 1<<16)} {
 		rows = append(rows, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page, FallbackURL: fallback}}, Number: i, Codes: []string{fmt.Sprint("code", i)}})
 	}
-	importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.ImportOptions{Run: 1})
+	importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.Options{Run: 1})
 	require.NoError(t, err)
 	batch, err := importer.Check(f.Ctx, rows)
 	require.NoError(t, err)

@@ -50,16 +50,12 @@ func (r *attempt) readHolders(ctx context.Context, open []*pendingRow) (err erro
 	if err := r.readByKey(ctx, pointedAt); err != nil {
 		return err
 	}
-	if r.opts.DryRun {
-		r.foreign, err = r.store.ClaimedByOthers(ctx, r.caller.Workspace, keys)
-	} else {
-		r.foreign, err = r.store.ForeignKeys(ctx, r.caller.Workspace, keys)
-	}
+	r.foreign, err = r.store.ForeignKeys(ctx, r.caller.Workspace, keys, r.opts.DryRun)
 	return err
 }
 
 func (r *attempt) readByKey(ctx context.Context, keys []link.ID) error {
-	if r.opts.DryRun {
+	if r.opts.DryRun && len(keys) > 0 {
 		if err := r.readDryRun(ctx, keys); err != nil {
 			return err
 		}

@@ -90,7 +90,7 @@ func (im *Importer) Check(ctx context.Context, arrivals []Row) (Batch, error) {
 			return Batch{}, hostErr
 		}
 		e := &pendingRow{row: a, doc: store.Document{
-			Workspace: im.caller.Workspace, Revision: 1, CreatedBy: link.ActorOf(im.caller), ScreenedAt: first + store.Stamp(i), ScreenedWith: lists,
+			Workspace: im.caller.Workspace, Revision: 1, CreatedBy: link.ActorOf(im.caller), ScreenedAt: first + link.Stamp(i), ScreenedWith: lists,
 			ImportedClicks: a.Clicks, ImportedBy: im.opts.Run + int64(a.Number),
 		}}
 		switch {
@@ -179,13 +179,13 @@ func (e *pendingRow) furtherKeys() []link.ID {
 	return keys
 }
 
-func (e *pendingRow) createdAt(now time.Time) store.Stamp {
+func (e *pendingRow) createdAt(now time.Time) link.Stamp {
 	at := e.row.CreatedAt
 	if at.IsZero() || at.After(now) {
 		return e.doc.ScreenedAt
 	}
 	// A file may give a million links one date, and a page of a listing would read the whole tie.
-	return store.StampAt(mongodb.Storable(at)) + store.Stamp(e.row.Number%int(time.Millisecond))
+	return link.StampAt(mongodb.Storable(at)) + link.Stamp(e.row.Number%int(time.Millisecond))
 }
 
 func (im *Importer) checkHash(hash string) error {

@@ -99,12 +99,6 @@ func (r *attempt) applyRow(d *store.Document, e *pendingRow, now time.Time) (err
 	return err
 }
 
-// leaveAsItIs lands an entrant on the link that the workspace has already.
-func (r *attempt) leaveAsItIs(e *pendingRow, d *store.Document) {
-	e.differing = r.differences(d, e)
-	e.finish(Unchanged, d)
-}
-
 // differences names the fields of d that an update from the entrant would change.
 func (r *attempt) differences(d *store.Document, e *pendingRow) []string {
 	updated := d.Clone()

@@ -3,11 +3,11 @@ package screening
 import (
 	"context"
 
-	"hopline/internal/link/store"
+	"hopline/internal/link"
 )
 
 const RescreenPage = rescreenPage
 
-func (s *Screening) RescreenAfter(ctx context.Context, after, until store.Stamp) (store.Stamp, error) {
+func (s *Screening) RescreenAfter(ctx context.Context, after, until link.Stamp) (link.Stamp, error) {
 	return s.rescreenAfter(ctx, after, until)
 }

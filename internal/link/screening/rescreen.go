@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/link"
 	"hopline/internal/link/store"
 	"hopline/internal/platform/mongodb"
 )
@@ -30,13 +31,13 @@ const (
 func (s *Screening) rescreen(ctx context.Context) error {
 	for reader, lag := range screeningLags {
 		progress, err := mongodb.FindOne[struct {
-			After store.Stamp `bson:"after"`
+			After link.Stamp `bson:"after"`
 		}](ctx, s.Rechecks, bson.M{"_id": reader}, nil)
 		if err != nil {
 			return err
 		}
 		for range rescreenPages {
-			last, err := s.rescreenAfter(ctx, progress.After, store.StampAt(s.Now().Add(-lag)))
+			last, err := s.rescreenAfter(ctx, progress.After, link.StampAt(s.Now().Add(-lag)))
 			if err != nil {
 				return err
 			}
@@ -53,11 +54,11 @@ func (s *Screening) rescreen(ctx context.Context) error {
 }
 
 // rescreenAfter deals with one page of the links screened in (after, until], and returns its end.
-func (s *Screening) rescreenAfter(ctx context.Context, after, until store.Stamp) (store.Stamp, error) {
+func (s *Screening) rescreenAfter(ctx context.Context, after, until link.Stamp) (link.Stamp, error) {
 	var pages []struct {
-		Links int         `bson:"links"`
-		Last  store.Stamp `bson:"last"`
-		With  []int64     `bson:"with"`
+		Links int        `bson:"links"`
+		Last  link.Stamp `bson:"last"`
+		With  []int64    `bson:"with"`
 	}
 	cursor, err := s.Collection.Aggregate(ctx, bson.A{
 		bson.M{"$match": bson.M{"screenedAt": bson.M{"$gt": after, "$lte": until}}},

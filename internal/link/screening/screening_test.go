@@ -151,7 +151,7 @@ func TestWalksCrossWorkspacesAndLeaveOutDeletedLinks(t *testing.T) {
 	other.Clock = f.Clock
 	other.Links = other.Open(s.DB, store.Options{})
 	a, b := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: new("a")}).ID, other.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: new("b")}).ID
-	require.NoError(t, f.Delete(f.Ctx, f.Caller, f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: new("gone")}).ID))
+	require.NoError(t, f.Delete(f.Ctx, f.Caller, f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: new("gone")}).ID, nil))
 	ids := func(links []*link.Link, err error) []link.ID {
 		require.NoError(t, err)
 		return linktest.IDsOf(links)

@@ -31,7 +31,7 @@ func (sel Selection) query() (filter bson.M, index string, err error) {
 		if err != nil {
 			return nil, "", link.Invalid("host", "This is not a host: %v. Write it like example.com.", err)
 		}
-		filter["hosts"], index = store.UnderHost(host), store.ByHost
+		filter["hosts"], index = store.StartsWith(store.HostKey(host)), store.ByHost
 	}
 	if sel.ID != "" {
 		filter["_id"], filter["state"], index = sel.ID, store.Exists, store.ByID

@@ -15,7 +15,7 @@ import (
 // ScreenedAfter returns the links that were created, or given another destination, after the mark, oldest first.
 // Pass the last one's [Link.Mark] to go on. A page has about limit links, and fewer only if it is the last.
 // A mark is made by a server's clock just before its write, so a reader must stay behind or look back.
-func (s *Screening) ScreenedAfter(ctx context.Context, after link.Position, limit int) ([]*link.Link, error) {
+func (s *Screening) ScreenedAfter(ctx context.Context, after link.Stamp, limit int) ([]*link.Link, error) {
 	links, err := s.ReadInOrder(ctx, bson.M{"screenedAt": bson.M{"$gt": after}}, store.ByScreening, "screenedAt", limit)
 	if err != nil || len(links) == 0 || len(links) < limit {
 		return links, err
@@ -32,7 +32,7 @@ func (s *Screening) ByID(ctx context.Context, after link.ID, limit int) ([]*link
 }
 
 // CountScreenedAfter counts the links that [Store.Fresh] has still to give after the mark, up to [MaxCount].
-func (s *Screening) CountScreenedAfter(ctx context.Context, after link.Position) (int, error) {
+func (s *Screening) CountScreenedAfter(ctx context.Context, after link.Stamp) (int, error) {
 	ids, err := s.FindIDs(ctx, bson.M{"screenedAt": bson.M{"$gt": after}}, store.ByScreening, link.MaxCount)
 	return len(ids), err
 }

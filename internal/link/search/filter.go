@@ -129,10 +129,10 @@ func (s *Searcher) subqueries(ctx context.Context, workspace auth.WorkspaceID, f
 
 // lostHosts returns the workspace's removed domains, if they decide which links have the status.
 func (s *Searcher) lostHosts(ctx context.Context, workspace auth.WorkspaceID, status link.Status) ([]string, error) {
-	if status == "" || status == link.Blocked || s.store.Home.Domains == nil {
+	if status == "" || status == link.Blocked || s.store.Domains == nil {
 		return nil, nil
 	}
-	return s.store.Home.Domains.LostHosts(ctx, workspace)
+	return s.store.Domains.LostHosts(ctx, workspace)
 }
 
 // hostCondition keeps the links on the lost hosts for [DomainRemoved], and the rest for any other status.

@@ -29,9 +29,9 @@ const (
 type position struct {
 	Order Order `json:"o"`
 	// People is zero in the other orders, whose cursors go to callers who may not see it.
-	People  int64       `json:"p,omitempty"`
-	Created store.Stamp `json:"c"`
-	ID      link.ID     `json:"i"`
+	People  int64      `json:"p,omitempty"`
+	Created link.Stamp `json:"c"`
+	ID      link.ID    `json:"i"`
 }
 
 func (o Order) position(d *store.Document) position {

@@ -96,7 +96,7 @@ func randomWorkspace(f *linktest.Fixture) model {
 		case 5:
 			f.MustUpdate(made.ID, link.Edit{Settings: link.Settings{Disabled: true, Tags: []string{"b"}}})
 		case 6:
-			require.NoError(f.T, f.Delete(f.Ctx, f.Caller, made.ID))
+			require.NoError(f.T, f.Delete(f.Ctx, f.Caller, made.ID, nil))
 			continue
 		}
 		m.links = append(m.links, f.MustGet(made.ID))

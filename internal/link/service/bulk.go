@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
@@ -30,14 +29,11 @@ func (s *Service) UpdateMany(ctx context.Context, caller auth.Caller, ids []link
 	if err != nil {
 		return nil, err
 	}
-	if bulk.Edit, err = s.resolved(ctx, caller, bulk.Edit); err != nil {
+	how, err := s.editing(ctx, caller, bulk)
+	if err != nil {
 		return nil, err
 	}
-	free := onlyDisables(bulk.Edit) && len(bulk.AddTags)+len(bulk.RemoveTags) == 0
-	return s.editAll(ctx, ids, store.RewriteOptions{Caller: caller, Charged: !free, Disables: free, Alter: func(d *store.Document, now time.Time) error {
-		_, err := s.store.Change(d, bulk.editOf(d), now)
-		return err
-	}})
+	return s.rewriteEach(ctx, ids, how)
 }
 
 // DeleteMany is [Store.UpdateMany] for deleting. It gives each id's refusal, or nil.

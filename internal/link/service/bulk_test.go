@@ -61,7 +61,7 @@ func TestBulkChanges(t *testing.T) {
 		racing := f.Watched(func(command string) {
 			if commands = append(commands, command); len(commands) == 1 {
 				f.MustUpdate(ids[0], link.Edit{Settings: link.Settings{Title: "kept"}})
-				require.NoError(t, f.Delete(f.Ctx, f.Caller, ids[1]))
+				require.NoError(t, f.Delete(f.Ctx, f.Caller, ids[1], nil))
 			}
 		})
 		results, err := racing.UpdateMany(f.Ctx, f.Caller, ids, service.BulkEdit{AddTags: []string{"new"}})

@@ -206,7 +206,7 @@ func (c *creation) chooseCodes(ctx context.Context) error {
 	}
 	for style, indexes := range wanting {
 		codes, err := c.store.Generator.Generate(ctx, style, len(indexes))
-		if err != nil && !fault.CodeOf(err).Correctable() {
+		if link.IsFailure(err) {
 			return err
 		}
 		for n, i := range indexes {
@@ -323,10 +323,14 @@ func (c *creation) claimSegments(ctx context.Context) error {
 	for n, i := range pending {
 		keys[n] = c.record.Slots[i].Key
 	}
-	foreign, err := c.store.ForeignKeys(ctx, c.caller.Workspace, keys)
+	foreign, err := c.store.ForeignKeys(ctx, c.caller.Workspace, keys, false)
 	for n, i := range pending {
 		if foreign[keys[n]] {
-			c.drafts[i].refusal = store.SegmentTaken(c.drafts[i].codeField(), keys[n])
+			field := "alias"
+			if c.drafts[i].alias == "" {
+				field = "prefix"
+			}
+			c.drafts[i].refusal = store.SegmentTaken(field, keys[n])
 		}
 	}
 	return err

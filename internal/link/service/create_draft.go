@@ -33,14 +33,6 @@ type draft struct {
 
 func (d *draft) open() bool { return d.stored == nil && d.refusal == nil }
 
-// codeField names the input that chose the start of the code.
-func (d *draft) codeField() string {
-	if d.alias != "" {
-		return "alias"
-	}
-	return "prefix"
-}
-
 // draftAll checks the inputs. The error is a failure, never a refusal.
 func (c *creation) draftAll(ctx context.Context, inputs []link.Input) error {
 	if slices.ContainsFunc(inputs, func(in link.Input) bool { return in.Password != nil }) {
@@ -64,10 +56,10 @@ func (c *creation) draftAll(ctx context.Context, inputs []link.Input) error {
 		if link.IsFailure(hostErr) {
 			return hostErr
 		}
-		created := first + store.Stamp(i)
+		created := first + link.Stamp(i)
 		d := &draft{
 			doc:  store.Document{Workspace: c.caller.Workspace, Revision: 1, CreatedAt: created, CreatedBy: link.ActorOf(c.caller), ScreenedAt: created, ScreenedWith: lists},
-			host: host, style: cmp.Or(in.CodeStyle, c.store.Style), reuse: in.ReuseExisting,
+			host: host, style: cmp.Or(in.CodeStyle, c.store.CodeStyle), reuse: in.ReuseExisting,
 		}
 		d.alias, _, err = c.store.Apply(&d.doc, edit, c.at)
 		d.doc.NotSecret = shortcode.LooksSecret(d.alias)

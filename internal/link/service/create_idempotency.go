@@ -89,12 +89,10 @@ func (c *creation) loadRecord(ctx context.Context) error {
 	if p.ID == nil {
 		return nil
 	}
-	var stored idempotencyRecord
-	err := c.store.Idempotency.FindOne(ctx, bson.M{"_id": p.ID}).Decode(&stored)
-	switch {
-	case err != nil && !errors.Is(err, mongo.ErrNoDocuments):
-		return fmt.Errorf("read an idempotency key: %w", err)
-	case err != nil || !stored.ExpiresAt.After(c.at):
+	switch stored, err := mongodb.FindOne[idempotencyRecord](ctx, c.store.Idempotency, bson.M{"_id": p.ID}, nil); {
+	case err != nil:
+		return err
+	case !stored.ExpiresAt.After(c.at):
 		// MongoDB removes an expired plan only some time later.
 		p.Version, p.unsaved = stored.Version, true
 	case !bytes.Equal(stored.Inputs, p.Inputs):

@@ -28,7 +28,7 @@ func TestIdempotency(t *testing.T) {
 		require.NoError(t, err, "though the input's expiry has passed")
 		assert.Equal(t, link.Result{Link: edited}, again)
 
-		require.NoError(t, f.Delete(f.Ctx, f.Caller, edited.ID))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, edited.ID, nil))
 		_, err = f.Create(f.Ctx, f.Caller, in, "key")
 		linktest.Refused(t, err, "NOT_FOUND idempotencyKey")
 		assert.Zero(t, f.Total())

@@ -42,14 +42,12 @@ func (c *creation) findReusable(ctx context.Context) error {
 				c.record.assign(i, slot{Twin: twin})
 			}
 		}
-		if d.refusal == nil && earlier[fingerprint] == 0 && d.canBeReused(c.at) {
+		if d.refusal == nil && earlier[fingerprint] == 0 && d.doc.Target().Status(c.at) == link.Active {
 			earlier[fingerprint] = i + 1
 		}
 	}
 	return nil
 }
-
-func (d *draft) canBeReused(now time.Time) bool { return d.doc.Target().Status(now) == link.Active }
 
 // activeByFingerprint finds one active link for each fingerprint that has any, and takes those
 // out of wanted. One may have a million, so it reads a page and asks again for the others.

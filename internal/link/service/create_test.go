@@ -44,7 +44,7 @@ func TestCreate(t *testing.T) {
 			Code: "café/🦊", Codes: []string{"café/🦊"}, Domain: "hop.example", ShortURL: "https://hop.example/s/caf%C3%A9/%F0%9F%A6%8A",
 			CreatedAt: f.In(0), UpdatedAt: f.In(0),
 		}
-		want.ScreenedAt = link.PositionAt(want.CreatedAt)
+		want.ScreenedAt = link.StampAt(want.CreatedAt)
 		assert.Equal(t, want, made)
 		assert.Equal(t, want, f.MustGet(link.ParseID(made.ID.Public())))
 		byCode, err := f.GetByCode(f.Ctx, f.Caller, "HOP.example", "cafe\u0301/🦊")
@@ -188,7 +188,7 @@ func TestReuseExisting(t *testing.T) {
 			"retitled": func(id link.ID) { f.MustUpdate(id, link.Edit{Settings: link.Settings{Title: "new"}}) },
 			"renamed":  func(id link.ID) { f.MustUpdate(id, link.Edit{Alias: link.Set("renamed")}) },
 			"disabled": func(id link.ID) { f.MustUpdate(id, link.Edit{Settings: link.Settings{Disabled: true}}) },
-			"deleted":  func(id link.ID) { require.NoError(t, f.Delete(f.Ctx, f.Caller, id)) },
+			"deleted":  func(id link.ID) { require.NoError(t, f.Delete(f.Ctx, f.Caller, id, nil)) },
 			"expired":  func(link.ID) { f.Clock.Advance(time.Hour) },
 		} {
 			spoil(reuse(f, in).Link.ID)

@@ -61,7 +61,7 @@ func TestBrandedDomains(t *testing.T) {
 		}
 		assert.Equal(t, 2, f.Total())
 		f.MustUpdate(branded.ID, link.Edit{Alias: link.Set("offer")})
-		assert.Equal(t, branded.ID, targetOf(f, link.Key(host, "offer")).ID)
+		assert.Equal(t, branded.ID, f.Target(link.Key(host, "offer")).ID)
 	})
 
 	s.Run("a link is located however it is pasted", func(t *testing.T, f *linktest.Fixture) {

@@ -116,7 +116,7 @@ func TestEdit(t *testing.T) {
 		f.Links = f.Open(s.DB, store.Options{OnChange: func(_ context.Context, keys []link.ID) { announced = append(announced, keys) }})
 		made := f.MustUpdate(f.MustCreate(full(f)).ID, link.Edit{Alias: link.Set("gone")})
 		require.NoError(t, f.CopyClicks(f.Ctx, map[link.ID]totals.Clicks{made.ID: {People: 1, Round: 1}}))
-		require.NoError(t, f.Delete(f.Ctx, f.Caller, made.ID))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, made.ID, nil))
 		f.MustErase(made.ID)
 		require.NoError(t, f.CopyClicks(f.Ctx, map[link.ID]totals.Clicks{made.ID: {People: 2, Round: 2}}))
 		f.Relay()
@@ -130,7 +130,7 @@ func TestEdit(t *testing.T) {
 		}
 		_, err := f.Update(f.Ctx, f.Caller, made.ID, link.Edit{Settings: link.Settings{URL: linktest.Page}})
 		linktest.Refused(t, err, "NOT_FOUND id")
-		linktest.Refused(t, f.Delete(f.Ctx, f.Caller, made.ID), "NOT_FOUND id")
+		linktest.Refused(t, f.Delete(f.Ctx, f.Caller, made.ID, nil), "NOT_FOUND id")
 		both := []link.ID{link.Key("", "gone"), made.ID}
 		assert.Equal(t, [][]link.ID{{made.ID}, both, both, both}, announced)
 

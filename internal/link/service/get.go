@@ -20,7 +20,7 @@ func (s *Service) Get(ctx context.Context, caller auth.Caller, id link.ID) (*lin
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	d, err := s.store.FindLive(ctx, caller.Workspace, id)
+	d, err := s.store.FindLive(ctx, caller.Workspace, id, store.WithoutIndexFields)
 	if err != nil {
 		return nil, err
 	}
@@ -29,17 +29,17 @@ func (s *Service) Get(ctx context.Context, caller auth.Caller, id link.ID) (*lin
 
 // GetByCode is [Store.Get] by any of a link's codes. An empty domain is the default one.
 func (s *Service) GetByCode(ctx context.Context, caller auth.Caller, domain, code string) (*link.Link, error) {
-	if err := caller.Require(auth.ReadLinks); err != nil {
-		return nil, err
-	}
-	d, err := s.findByCode(ctx, caller.Workspace, domain, code)
+	d, err := s.findByCode(ctx, caller, auth.ReadLinks, domain, code)
 	if err != nil {
 		return nil, err
 	}
 	return s.store.LinkForAnswer(ctx, d)
 }
 
-func (s *Service) findByCode(ctx context.Context, workspace auth.WorkspaceID, domain, code string) (*store.Document, error) {
+func (s *Service) findByCode(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, code string) (*store.Document, error) {
+	if err := caller.Require(scope); err != nil {
+		return nil, err
+	}
 	host, ok := s.store.Home.HostOf(domain)
 	if !ok {
 		return nil, link.NotFound("domain")
@@ -48,9 +48,9 @@ func (s *Service) findByCode(ctx context.Context, workspace auth.WorkspaceID, do
 	defer cancel()
 	d, err := s.store.FindByCode(ctx, host, code)
 	switch {
-	case err != nil || d.LiveIn(workspace):
+	case err != nil || d.LiveIn(caller.Workspace):
 		return d, err
-	case host != "" && s.store.CheckDomain(ctx, workspace, host) != nil:
+	case host != "" && s.store.CheckDomain(ctx, caller.Workspace, host) != nil:
 		return nil, link.NotFound("domain")
 	default:
 		return nil, link.NotFound("code")
@@ -65,14 +65,11 @@ type Located struct {
 
 // Locate is [Store.GetByCode] for a caller who may not read links, but has the scope for what comes next.
 func (s *Service) Locate(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, code string) (Located, error) {
-	if err := caller.Require(scope); err != nil {
-		return Located{}, err
-	}
-	d, err := s.findByCode(ctx, caller.Workspace, domain, code)
+	d, err := s.findByCode(ctx, caller, scope, domain, code)
 	if err != nil {
 		return Located{}, err
 	}
-	return Located{ID: d.ID, CreatedAt: d.Link(s.store.Home).CreatedAt}, nil
+	return Located{ID: d.ID, CreatedAt: d.CreatedAt.Time()}, nil
 }
 
 // LocatePasted is [Store.Locate] for a link as people write it: "menu", "/menu", or its short URL with or
@@ -123,4 +120,4 @@ func (s *Service) Inspect(ctx context.Context, caller auth.Caller, id link.ID) (
 }
 
 // ShortURL returns the address of a code on a host, which is empty for the default domain.
-func (s *Service) ShortURL(host, code string) string { return s.store.ShortURL(host, code) }
+func (s *Service) ShortURL(host, code string) string { return s.store.Home.ShortURL(host, code) }

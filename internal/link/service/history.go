@@ -26,7 +26,7 @@ func (s *Service) History(ctx context.Context, caller auth.Caller, id link.ID, r
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	d, err := s.store.FindWithOutbox(ctx, caller.Workspace, id)
+	d, err := s.store.FindLive(ctx, caller.Workspace, id, nil)
 	if err != nil {
 		return page, err
 	}

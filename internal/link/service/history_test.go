@@ -151,7 +151,7 @@ func TestHistory(t *testing.T) {
 		}
 		f.MustUpdate(id, link.Edit{Settings: link.Settings{Title: "private"}})
 		assert.EqualValues(t, 1, kept())
-		require.NoError(t, f.Delete(f.Ctx, f.Caller, id))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, id, nil))
 		assert.EqualValues(t, 2, kept())
 		f.MustErase(id)
 		assert.Zero(t, kept())

@@ -49,7 +49,7 @@ func TestQuotaOfEdits(t *testing.T) {
 		pays(1, nil, err)
 		_, err = f.RenameTag(f.Ctx, f.Caller, "a", "b")
 		pays(1, nil, err)
-		pays(0, nil, f.Delete(f.Ctx, f.Caller, id))
+		pays(0, nil, f.Delete(f.Ctx, f.Caller, id, nil))
 		_, err = f.Recover(f.Ctx, f.Caller, []link.ID{id, "missing"})
 		pays(1, nil, err)
 		_, err = f.Import(imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + "/imported"}}, Codes: []string{id.Code()}})
@@ -80,7 +80,7 @@ func TestQuotaOfEdits(t *testing.T) {
 		f.MustUpdate(small[0], link.Edit{Settings: link.Settings{Disabled: true}, ExpectedRevision: new(int64(2))})
 		_, err = f.UpdateMany(f.Ctx, f.Caller, large, service.BulkEdit{Edit: link.Edit{Settings: link.Settings{Disabled: true}}})
 		require.NoError(t, err)
-		require.NoError(t, f.Delete(f.Ctx, f.Caller, large[0]))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, large[0], nil))
 		f.MustErase(large[0])
 	})
 

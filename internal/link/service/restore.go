@@ -44,7 +44,7 @@ func (s *Service) Restore(ctx context.Context, caller auth.Caller, id link.ID, r
 	if edit, err = s.resolved(ctx, caller, edit); err != nil {
 		return nil, err
 	}
-	return s.edit(ctx, caller, id, func(d *store.Document, now time.Time) error {
+	return s.rewriteOne(ctx, id, chargedEdit(caller, func(d *store.Document, now time.Time) error {
 		if lacksPassword && !opts.LiftRestrictions && !d.Settings.Protected() {
 			return cmp.Or(d.CheckRevision(opts.ExpectedRevision),
 				link.Invalid("password", "This version had a password, and the link has none now. Give one, or lift the restrictions to restore it without."))
@@ -55,5 +55,5 @@ func (s *Service) Restore(ctx context.Context, caller auth.Caller, id link.ID, r
 			d.Spent, d.SpentSet = d.Settings.MaxClicks, true
 		}
 		return err
-	})
+	}))
 }

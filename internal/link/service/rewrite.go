@@ -3,16 +3,19 @@ package service
 import (
 	"context"
 
+	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/store"
-	"hopline/internal/platform/admission"
 	"hopline/internal/platform/mongodb"
 )
 
-// editAll is [Store.act] for a call that answers with the links.
-func (s *Service) editAll(ctx context.Context, ids []link.ID, how store.RewriteOptions) ([]link.Result, error) {
-	how.Hold = admission.UseMemoryForStored
-	return s.rewriteEach(ctx, ids, how)
+// rewriteOne is [Service.rewriteEach] for one link, with its refusal as the error.
+func (s *Service) rewriteOne(ctx context.Context, id link.ID, how store.RewriteOptions) (*link.Link, error) {
+	results, err := s.rewriteEach(ctx, []link.ID{id}, how)
+	if err != nil {
+		return nil, err
+	}
+	return results[0].Link, results[0].Err
 }
 
 // removeAll is [Store.act] for deleting and erasing, which answer with each id's refusal, or nil.
@@ -39,8 +42,10 @@ func (s *Service) rewriteEach(ctx context.Context, ids []link.ID, how store.Rewr
 	results := make([]link.Result, len(ids))
 	for i, id := range ids {
 		switch done, found := outcomes[id]; {
+		case done.Doc != nil && how.Caller.Has(auth.ReadLinks): // An empty edit must not be a way to read a link.
+			results[i].Link = done.Doc.Link(s.store.Home)
 		case found:
-			results[i] = link.Result{Link: s.shownTo(how.Caller, done.Doc), Err: done.Err}
+			results[i].Err = done.Err
 		case how.Trashed:
 			results[i].Err = link.NotInTrash("id")
 		default:

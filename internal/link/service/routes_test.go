@@ -24,14 +24,6 @@ func inBritain(url string) []routing.Rule {
 	return []routing.Rule{{Countries: []string{"GB"}, URL: url}}
 }
 
-func targetOf(f *linktest.Fixture, id link.ID) link.Target {
-	f.T.Helper()
-	targets, err := f.Targets(f.Ctx, []link.ID{id})
-	require.NoError(f.T, err)
-	require.Contains(f.T, targets, id)
-	return targets[id]
-}
-
 func TestCampaigns(t *testing.T) {
 	s := linktest.NewSite(t)
 
@@ -56,7 +48,7 @@ func TestCampaigns(t *testing.T) {
 		assert.Equal(t, "<b>Sale</b>", l.Card.Title)
 		edited := f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Title: "Other"}})
 		assert.Equal(t, "$url", edited.Routes.UTM.Source)
-		assert.Equal(t, &l.Extras, targetOf(f, l.ID).Extras)
+		assert.Equal(t, &l.Extras, f.Target(l.ID).Extras)
 		spent, _, err := f.Visit(l.ID)
 		require.NoError(t, err)
 		assert.Equal(t, &l.Extras, spent.Extras)
@@ -161,7 +153,7 @@ func TestCampaigns(t *testing.T) {
 		f.Passwords = password.New(password.Cheap)
 		in := link.Input{Settings: link.Settings{URL: linktest.Page}, Password: new("open sesame")}
 		links := f.MustCreateAll(in, in)
-		id, hash := links[0].ID, targetOf(f, links[0].ID).Extras.PasswordHash
+		id, hash := links[0].ID, f.Target(links[0].ID).Extras.PasswordHash
 		assert.Equal(t, hash, links[1].Extras.PasswordHash)
 		matches, err := f.Passwords.Matches(f.Ctx, "open sesame", hash)
 		require.NoError(t, err)

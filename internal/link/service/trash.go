@@ -23,18 +23,10 @@ type Trashed struct {
 	DeletedBy           link.Actor
 }
 
-// Delete moves the link to the trash.
-func (s *Service) Delete(ctx context.Context, caller auth.Caller, id link.ID) error {
-	return s.DeleteIfAt(ctx, caller, id, nil)
-}
-
-// DeleteIfAt moves the link to the trash. It must be at the revision, unless that is nil.
-func (s *Service) DeleteIfAt(ctx context.Context, caller auth.Caller, id link.ID, revision *int64) error {
-	refusals, err := s.removeAll(ctx, []link.ID{id}, s.deletion(caller, revision))
-	if err != nil {
-		return err
-	}
-	return refusals[0]
+// Delete moves the link to the trash. It must be at the revision, unless that is nil.
+func (s *Service) Delete(ctx context.Context, caller auth.Caller, id link.ID, revision *int64) error {
+	_, err := s.rewriteOne(ctx, id, s.deletion(caller, revision))
+	return err
 }
 
 func (s *Service) deletion(caller auth.Caller, revision *int64) store.RewriteOptions {
@@ -50,11 +42,13 @@ func (s *Service) Recover(ctx context.Context, caller auth.Caller, ids []link.ID
 	if err := checkBulk(caller, auth.ChangeLinks, ids); err != nil {
 		return nil, err
 	}
-	return s.editAll(ctx, ids, store.RewriteOptions{Caller: caller, Trashed: true, Charged: true, Alter: func(d *store.Document, now time.Time) error {
+	how := chargedEdit(caller, func(d *store.Document, now time.Time) error {
 		d.Deleted, d.DeletedAt, d.DeletedBy, d.UpdatedAt = false, time.Time{}, link.Actor{}, now
 		s.store.ScreenAgain(d, now)
 		return nil
-	}})
+	})
+	how.Trashed = true
+	return s.rewriteEach(ctx, ids, how)
 }
 
 // Trash returns a page of the caller's deleted links that can be recovered, the latest deleted first.
@@ -82,11 +76,11 @@ func (s *Service) LocateTrashed(ctx context.Context, caller auth.Caller, scope a
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	d, err := s.store.FindWithTrash(ctx, host, code)
+	d, err := s.store.FindByCode(ctx, host, code)
 	if err != nil {
 		return Located{}, err
 	}
-	if !d.TrashedIn(caller.Workspace) {
+	if d == nil || d.DeletedAt.IsZero() || d.Workspace != caller.Workspace {
 		return Located{}, link.NotInTrash("code")
 	}
 	return Located{ID: d.ID, CreatedAt: d.CreatedAt.Time()}, nil

@@ -129,7 +129,7 @@ func TestAccess(t *testing.T) {
 			{read, list(search.Query{})}, {stats, list(search.Query{Order: search.MostClicked})}, {stats, list(search.Query{Filter: search.Filter{Clicked: new(false)}})},
 			{read, count(search.Filter{})}, {stats, count(search.Filter{Clicked: new(true)})},
 			{[]auth.Scope{auth.ChangeLinks}, func(c auth.Caller) error { return second(f.Update(f.Ctx, c, made.ID, link.Edit{})) }},
-			{[]auth.Scope{auth.ChangeLinks}, func(c auth.Caller) error { return f.Delete(f.Ctx, c, made.ID) }},
+			{[]auth.Scope{auth.ChangeLinks}, func(c auth.Caller) error { return f.Delete(f.Ctx, c, made.ID, nil) }},
 		} {
 			linktest.Refused(t, c.call(auth.Caller{}), "UNAUTHENTICATED")
 			for _, lacking := range c.needs {
@@ -150,7 +150,7 @@ func TestAccess(t *testing.T) {
 		}
 		_, err = f.Update(f.Ctx, other, made.ID, link.Edit{Settings: link.Settings{Title: "mine"}})
 		linktest.Refused(t, err, "NOT_FOUND id")
-		linktest.Refused(t, f.Delete(f.Ctx, other, made.ID), "NOT_FOUND id")
+		linktest.Refused(t, f.Delete(f.Ctx, other, made.ID, nil), "NOT_FOUND id")
 		for _, filter := range []search.Filter{{}, {Tag: "t"}, {Search: "private"}} {
 			listed, err := f.List(f.Ctx, other, search.Query{First: 10, Filter: filter})
 			require.NoError(t, err)

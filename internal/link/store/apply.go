@@ -92,7 +92,7 @@ func (s *Store) reserveCode(ctx context.Context, d *Document, code string) (clai
 		}
 	}
 	key := d.ID.Sibling(code)
-	foreign, err := s.ForeignKeys(ctx, d.Workspace, []link.ID{key})
+	foreign, err := s.ForeignKeys(ctx, d.Workspace, []link.ID{key}, false)
 	if err != nil {
 		return false, err
 	}

@@ -24,7 +24,7 @@ type Document struct {
 	NotSecret bool          `bson:"notSecret,omitempty"`
 	Settings  link.Settings `bson:",inline"`
 	// ScreenedAt is when a server set the destinations, and held them against its block lists.
-	ScreenedAt Stamp `bson:"screenedAt,omitempty"`
+	ScreenedAt link.Stamp `bson:"screenedAt,omitempty"`
 	// ScreenedWith stands for those lists.
 	ScreenedWith int64 `bson:"screenedWith,omitempty"`
 
@@ -43,7 +43,7 @@ type Document struct {
 	TitleAskedAt time.Time `bson:"titleAskedAt,omitempty"`
 
 	Revision  int64      `bson:"revision,omitempty"`
-	CreatedAt Stamp      `bson:"createdAt,omitempty"`
+	CreatedAt link.Stamp `bson:"createdAt,omitempty"`
 	CreatedBy link.Actor `bson:"createdBy,omitempty"`
 	UpdatedAt time.Time  `bson:"updatedAt,omitempty"`
 	// Nonce lets a retried create know its own link.
@@ -137,7 +137,7 @@ func (d *Document) Link(home Home) *link.Link {
 		ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Settings: d.Settings, State: d.State, Deleted: d.Deleted,
 		Code: codes[0], Codes: codes, Domain: cmp.Or(d.ID.Host(), home.Base.Host), ShortURL: home.ShortURL(d.ID.Host(), codes[0]),
 		CreatedAt: d.CreatedAt.Time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.Time()),
-		ScreenedAt: link.Position(d.ScreenedAt), FetchingTitle: !d.TitleAskedAt.IsZero(), ImportedClicks: d.ImportedClicks, Spent: d.Spent,
+		ScreenedAt: d.ScreenedAt, FetchingTitle: !d.TitleAskedAt.IsZero(), ImportedClicks: d.ImportedClicks, Spent: d.Spent,
 		SecretCode: d.hasSecretCode(), DomainRemoved: home.hasLost(d.Workspace, d.ID.Host()), Routed: d.Routed || !d.Settings.Routes.IsZero(),
 	}
 	l.Redirect, l.Tags, l.Blocks = cmp.Or(l.Redirect, http.StatusFound), append([]string{}, l.Tags...), append([]link.Block(nil), l.Blocks...)

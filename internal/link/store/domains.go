@@ -21,26 +21,10 @@ type Domains interface {
 	LostHosts(ctx context.Context, workspace auth.WorkspaceID) ([]string, error)
 }
 
-// ShortURL returns the address of a code on a host, which is empty for the default domain.
-func (s *Store) ShortURL(host, code string) string { return s.Home.ShortURL(host, code) }
-
-// HostFor returns the host in the keys of the workspace's new links on a domain.
-func (s *Store) HostFor(ctx context.Context, workspace auth.WorkspaceID, domain string) (string, error) {
-	host, ok := s.Home.HostOf(domain)
-	switch {
-	case !ok:
-		return "", link.Invalid("domain", "The domain is not a host name. Write it like go.example.com.")
-	case host == "":
-		return "", nil
-	default:
-		return host, s.CheckDomain(ctx, workspace, host)
-	}
-}
-
 // CheckDomain refuses another workspace's domain in the same words as an unknown one.
 func (s *Store) CheckDomain(ctx context.Context, workspace auth.WorkspaceID, host string) error {
-	if s.Home.Domains != nil {
-		owner, err := s.Home.Domains.Owner(ctx, host)
+	if s.Domains != nil {
+		owner, err := s.Domains.Owner(ctx, host)
 		if err != nil {
 			return fmt.Errorf("find the owner of a domain: %w", err)
 		}
@@ -51,21 +35,20 @@ func (s *Store) CheckDomain(ctx context.Context, workspace auth.WorkspaceID, hos
 	return link.Invalid("domain", "The workspace has no verified domain %s. Add and verify it, or use the default domain.", host)
 }
 
-// Hosts returns [Store.hostFor] for one call, in which it looks each domain up once.
+// Hosts returns a function that gives the host in the keys of the workspace's new links on a domain, and
+// refuses a domain that the workspace has not verified. It serves one call, and looks each domain up once.
 func (s *Store) Hosts(workspace auth.WorkspaceID) func(ctx context.Context, domain string) (string, error) {
-	type answer struct {
-		host string
-		err  error
-	}
-	known := map[string]answer{"": {}}
+	checked := map[string]error{"": nil}
 	return func(ctx context.Context, domain string) (string, error) {
-		found, ok := known[domain]
+		host, ok := s.Home.HostOf(domain)
 		if !ok {
+			return "", link.Invalid("domain", "The domain is not a host name. Write it like go.example.com.")
+		}
+		if _, known := checked[host]; !known {
 			ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 			defer cancel()
-			found.host, found.err = s.HostFor(ctx, workspace, domain)
-			known[domain] = found
+			checked[host] = s.CheckDomain(ctx, workspace, host)
 		}
-		return found.host, found.err
+		return host, checked[host]
 	}
 }

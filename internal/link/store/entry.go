@@ -41,7 +41,7 @@ type snapshot struct {
 	Settings   link.Settings `bson:",inline"`
 	link.State `bson:",inline"`
 	Status     link.Status `bson:"state,omitempty"`
-	CreatedAt  Stamp       `bson:"createdAt,omitempty"`
+	CreatedAt  link.Stamp  `bson:"createdAt,omitempty"`
 	UpdatedAt  time.Time   `bson:"updatedAt,omitempty"`
 }
 

@@ -39,7 +39,7 @@ func TestChangesNameEveryKeyOfWhatChangedAfterCreation(t *testing.T) {
 	assert.Empty(t, allChanges(f, 10))
 
 	f.MustUpdate(links[0].ID, link.Edit{Alias: link.Set("second")})
-	require.NoError(t, f.Delete(f.Ctx, f.Caller, links[0].ID))
+	require.NoError(t, f.Delete(f.Ctx, f.Caller, links[0].ID, nil))
 	f.MustUpdate(links[1].ID, link.Edit{Settings: link.Settings{Disabled: true}})
 	_, _, err := f.Visit(links[2].ID)
 	require.NoError(t, err)

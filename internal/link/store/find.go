@@ -27,17 +27,8 @@ func (s *Store) LinkForAnswer(ctx context.Context, d *Document) (*link.Link, err
 	return d.Link(s.Home), nil
 }
 
-// FindByCode returns the live link that has the code on the host, in whichever workspace, or nil.
+// FindByCode is [Store.follow] for deleted links too.
 func (s *Store) FindByCode(ctx context.Context, host, code string) (*Document, error) {
-	d, err := s.FindWithTrash(ctx, host, code)
-	if d == nil || d.Deleted {
-		return nil, err
-	}
-	return d, nil
-}
-
-// FindWithTrash is [Store.follow] for deleted links too.
-func (s *Store) FindWithTrash(ctx context.Context, host, code string) (*Document, error) {
 	code = norm.NFC.String(code)
 	d, err := s.Find(ctx, link.Key(host, code))
 	if d != nil && d.PointsTo != "" {
@@ -62,17 +53,27 @@ func (s *Store) FindLiveLinks(ctx context.Context, workspace auth.WorkspaceID, i
 	return links, err
 }
 
-func (s *Store) FindLive(ctx context.Context, workspace auth.WorkspaceID, id link.ID) (*Document, error) {
-	d, err := s.Find(ctx, id)
+// FindLive returns a link that is the workspace's and not deleted. Any other is NOT_FOUND.
+// The projection fields may be nil, which also reads the events in the link's outbox.
+func (s *Store) FindLive(ctx context.Context, workspace auth.WorkspaceID, id link.ID, fields any) (*Document, error) {
+	d, err := s.findOne(ctx, id, fields)
 	if err == nil && !d.LiveIn(workspace) {
 		return nil, link.NotFound("id")
 	}
 	return d, err
 }
 
-// Find returns nil for a key that nothing holds.
+// Find returns the link, tombstone or pointer that is stored under a key, or nil.
 func (s *Store) Find(ctx context.Context, key link.ID) (*Document, error) {
-	return findOne(ctx, s.Collection, key, options.Find().SetProjection(WithoutIndexFields))
+	return s.findOne(ctx, key, WithoutIndexFields)
+}
+
+func (s *Store) findOne(ctx context.Context, key link.ID, fields any) (found *Document, err error) {
+	err = EachDocument(ctx, s.Collection, bson.M{"_id": key}, options.Find().SetProjection(fields), func(d *Document) error {
+		found = d
+		return nil
+	})
+	return found, err
 }
 
 // FindIDs returns the ids of up to limit matches, in the order of the index.
@@ -91,42 +92,31 @@ func (s *Store) FindIDs(ctx context.Context, filter bson.M, index string, limit 
 	return ids, err
 }
 
-// FindWithoutRoutes returns the links of any workspace without their routing plans. Those in the trash are marked as deleted.
-// It does not authorise.
-func (s *Store) FindWithoutRoutes(ctx context.Context, ids []link.ID) (map[link.ID]*link.Link, error) {
-	return s.findLinks(ctx, ids, withoutRoutes)
-}
-
-// EachOf shows visit each of the links that [Store.WithTrash] finds, once and in no set order. It holds only
-// a few in memory, so visit should keep no more of one than it needs.
+// EachOf calls visit for each of the links, of any workspace and in the trash too, once and in no set order.
+// The links lack their routes. Only a few are in memory at a time, so visit should keep no more of one than it needs.
 func (s *Store) EachOf(ctx context.Context, ids []link.ID, visit func(*link.Link)) error {
 	const atOnce = 100
 	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), atOnce) {
-		found, err := s.FindWithoutRoutes(ctx, some)
-		if err != nil {
+		if err := s.eachLink(ctx, some, withoutRoutes, visit); err != nil {
 			return err
-		}
-		for _, l := range found {
-			visit(l)
 		}
 	}
 	return nil
 }
 
-// FindWithDestinations is [Store.WithTrash] with every destination. It leaves out only the conditions of rules.
+// FindWithDestinations returns the links, of any workspace and in the trash too. It leaves out only the conditions of their rules.
 func (s *Store) FindWithDestinations(ctx context.Context, ids []link.ID) (map[link.ID]*link.Link, error) {
-	return s.findLinks(ctx, ids, withoutConditions)
+	links := make(map[link.ID]*link.Link, len(ids))
+	return links, s.eachLink(ctx, ids, withoutConditions, func(l *link.Link) { links[l.ID] = l })
 }
 
-func (s *Store) findLinks(ctx context.Context, ids []link.ID, fields any) (map[link.ID]*link.Link, error) {
-	links := make(map[link.ID]*link.Link, len(ids))
-	err := EachByID(ctx, s.Collection, ids, fields, func(d *Document) error {
+func (s *Store) eachLink(ctx context.Context, ids []link.ID, fields any, visit func(*link.Link)) error {
+	return EachByID(ctx, s.Collection, ids, fields, func(d *Document) error {
 		if d.PointsTo == "" && !d.erased() {
-			links[d.ID] = d.Link(s.Home)
+			visit(d.Link(s.Home))
 		}
 		return nil
 	})
-	return links, err
 }
 
 // Resolve returns the link behind a pasted short URL, with or without its scheme, or behind a bare code.
@@ -141,7 +131,7 @@ func (s *Store) Resolve(ctx context.Context, shortURL string) (*link.Link, error
 	if err != nil {
 		return nil, err
 	}
-	if d == nil {
+	if d == nil || d.Deleted {
 		return nil, fault.New(fault.NotFound, "This is not a short link of this site. Paste it in full, like %s.", s.Home.ShortURL("", "abc123")).On("url")
 	}
 	return s.LinkForAnswer(ctx, d)

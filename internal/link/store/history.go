@@ -35,14 +35,6 @@ type pastEntry struct {
 	Entry Entry   `bson:",inline"`
 }
 
-func (s *Store) FindWithOutbox(ctx context.Context, workspace auth.WorkspaceID, id link.ID) (*Document, error) {
-	d, err := findOne(ctx, s.Collection, id, options.Find())
-	if err == nil && !d.LiveIn(workspace) {
-		return nil, link.NotFound("id")
-	}
-	return d, err
-}
-
 // Versions returns up to limit of d's versions below a revision, newest first.
 func (s *Store) Versions(ctx context.Context, d *Document, below int64, limit int) ([]Version, error) {
 	if below <= 1 {
@@ -94,7 +86,7 @@ func (s *Store) AsCreated(ctx context.Context, workspace auth.WorkspaceID, id li
 func (s *Store) FindVersion(ctx context.Context, workspace auth.WorkspaceID, id link.ID, revision int64) (*Document, snapshot, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	d, err := s.FindWithOutbox(ctx, workspace, id)
+	d, err := s.FindLive(ctx, workspace, id, nil)
 	if err != nil {
 		return nil, snapshot{}, err
 	}

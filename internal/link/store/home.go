@@ -18,7 +18,7 @@ type Home struct {
 	// Root is the base URL without a trailing slash, and path its decoded path.
 	Root, path string
 	endpoints  []endpoint
-	Domains    Domains
+	domains    Domains
 }
 
 // endpoint is a host and port, equal for every spelling of them.
@@ -34,7 +34,7 @@ func newHome(baseURL, listenAddr string, domains Domains) (Home, error) {
 	if err != nil {
 		return Home{}, fmt.Errorf("read the base URL: %w", err)
 	}
-	h := Home{Base: base, Root: root, path: base.Path, Domains: domains, endpoints: []endpoint{endpointOf(parsed.Host, parsed.Port)}}
+	h := Home{Base: base, Root: root, path: base.Path, domains: domains, endpoints: []endpoint{endpointOf(parsed.Host, parsed.Port)}}
 	if listenAddr != "" {
 		host, port, err := net.SplitHostPort(listenAddr)
 		if err != nil {
@@ -60,7 +60,7 @@ func endpointOf(host, port string) endpoint {
 
 // serves reports whether a visit to the destination would come back to this installation.
 func (h Home) serves(to destination.Destination) bool {
-	if h.Domains != nil && h.Domains.Serves(to.Host) {
+	if h.domains != nil && h.domains.Serves(to.Host) {
 		return true
 	}
 	return slices.Contains(h.endpoints, endpointOf(to.Host, to.Port)) && strings.HasPrefix(unescape(to.Path)+"/", h.path+"/")
@@ -68,7 +68,7 @@ func (h Home) serves(to destination.Destination) bool {
 
 // hasLost reports whether the workspace no longer has the host of one of its links.
 func (h Home) hasLost(workspace auth.WorkspaceID, host string) bool {
-	return host != "" && h.Domains != nil && h.Domains.Lost(workspace, host)
+	return host != "" && h.domains != nil && h.domains.Lost(workspace, host)
 }
 
 // isDefault reports whether a caller's domain argument means the default domain.
@@ -117,7 +117,7 @@ func (h Home) ParseShortURL(text string) (host, code string) {
 		if h.isDefault(u.Host) {
 			return "", strings.Trim(strings.TrimPrefix(u.Path, h.path+"/"), "/")
 		}
-		if host, ok := h.HostOf(u.Hostname()); ok && h.Domains != nil && h.Domains.Serves(host) {
+		if host, ok := h.HostOf(u.Hostname()); ok && h.domains != nil && h.domains.Serves(host) {
 			return host, strings.Trim(u.Path, "/")
 		}
 	}

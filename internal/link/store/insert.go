@@ -2,11 +2,9 @@ package store
 
 import (
 	"context"
-	"runtime"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
-	"golang.org/x/sync/semaphore"
 
 	"hopline/internal/platform/mongodb"
 )
@@ -21,12 +19,6 @@ const (
 	// would else get its turn just before its deadline, and MongoDB would work only for calls that fail.
 	insertReserve = time.Second
 )
-
-// newInsertTurns bounds the large inserts that are under way. New links meet on the same index pages,
-// where MongoDB's threads spin while they wait for each other, so more at once cost it more and end no sooner.
-func newInsertTurns() *semaphore.Weighted {
-	return semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))))
-}
 
 // NextStep returns how many of the derived documents go in the next insert: at least one.
 func (s *Store) NextStep(docs []*Document) int {

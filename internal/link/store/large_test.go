@@ -46,7 +46,7 @@ func TestLargeLinks(t *testing.T) {
 		linktest.Refused(t, err, "LIMIT_EXCEEDED rules")
 		f.MustUpdate(id, link.Edit{Settings: link.Settings{Disabled: true}})
 		f.MustUpdate(id, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Rules: huge[1:]}}}})
-		require.NoError(t, f.Delete(f.Ctx, f.Caller, id))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, id, nil))
 	})
 
 	s.Run("are exported, blocked, deleted and erased a page at a time", func(t *testing.T, f *linktest.Fixture) {
@@ -133,8 +133,8 @@ func TestLargeLinks(t *testing.T) {
 		assert.Equal(t, whole.Destinations(), found[id].Destinations())
 		assert.Empty(t, found[id].Routes.Rules[0].Parameters)
 
-		found, err = f.FindWithoutRoutes(f.Ctx, []link.ID{id, plain.ID})
-		require.NoError(t, err)
+		clear(found)
+		require.NoError(t, f.EachOf(f.Ctx, []link.ID{id, plain.ID}, func(l *link.Link) { found[l.ID] = l }))
 		whole.Extras.Routes, whole.Routed = routing.Routes{}, true
 		assert.Equal(t, map[link.ID]*link.Link{id: whole, plain.ID: plain}, found)
 		assert.True(t, found[id].Routed)
@@ -153,7 +153,7 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 		}
 		_, _, err := f.Visit(id)
 		require.NoError(t, err)
-		require.NoError(t, f.Delete(f.Ctx, f.Caller, id))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, id, nil))
 		f.Relay()
 		entries, err := mongodb.FindAll[bson.Raw](f.Ctx, f.Site.DB.Collection("link_history"), bson.M{"link": id})
 		require.NoError(t, err)
@@ -225,7 +225,7 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 		f := s.Server(t)
 		id := f.CreateLarge(1)[0]
 		f.MustUpdate(id, link.Edit{Settings: link.Settings{Title: "last"}})
-		require.NoError(t, f.Delete(f.Ctx, f.Caller, id))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, id, nil))
 		f.MustErase(id)
 		events := f.Relay()
 		require.Equal(t, []string{"2 UPDATED title", "3 DELETED"}, linktest.Summaries(events))

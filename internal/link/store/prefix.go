@@ -24,67 +24,37 @@ type claim struct {
 	Workspace auth.WorkspaceID `bson:"workspace"`
 }
 
-// ForeignKeys claims the unowned first segments of the keys for the workspace,
-// and returns the keys whose first segment is another's.
-func (s *Store) ForeignKeys(ctx context.Context, workspace auth.WorkspaceID, keys []link.ID) (map[link.ID]bool, error) {
-	unknown, foreign := bySegment(keys), map[link.ID]bool{}
-	for len(unknown) > 0 {
-		if err := s.readClaims(ctx, workspace, unknown, foreign); err != nil {
-			return nil, err
+// ForeignKeys reports for the keys whether their first segment is another workspace's.
+// It claims the segments that have no owner for the workspace, unless dryRun is set.
+func (s *Store) ForeignKeys(ctx context.Context, workspace auth.WorkspaceID, keys []link.ID, dryRun bool) (map[link.ID]bool, error) {
+	unowned, foreign := map[link.ID][]link.ID{}, map[link.ID]bool{}
+	for _, key := range keys {
+		if segment, _, long := strings.Cut(string(key), "/"); long && key.Host() == "" {
+			unowned[link.ID(segment)] = append(unowned[link.ID(segment)], key)
 		}
-		// The next turn reads who won.
-		var bids []claim
-		for segment := range unknown {
-			bids = append(bids, claim{segment, workspace})
+	}
+	for len(unowned) > 0 {
+		claims, err := mongodb.FindAll[claim](ctx, s.prefixes, bson.M{"_id": bson.M{"$in": slices.Collect(maps.Keys(unowned))}})
+		for _, c := range claims {
+			for _, key := range unowned[c.Segment] {
+				foreign[key] = c.Workspace != workspace
+			}
+			delete(unowned, c.Segment)
 		}
-		if err := s.insertClaims(ctx, bids); err != nil {
-			return nil, err
+		if err != nil || dryRun || len(unowned) == 0 {
+			return foreign, err
+		}
+		// Another workspace may claim a segment at the same time. The next pass reads who got it.
+		var wanted []claim
+		for segment := range unowned {
+			wanted = append(wanted, claim{segment, workspace})
+		}
+		_, err = s.prefixes.InsertMany(ctx, wanted, options.InsertMany().SetOrdered(false))
+		if _, err := mongodb.Duplicates(err); err != nil {
+			return nil, fmt.Errorf("claim a prefix: %w", err)
 		}
 	}
 	return foreign, nil
-}
-
-// ClaimedByOthers is foreignKeys without the claiming.
-func (s *Store) ClaimedByOthers(ctx context.Context, workspace auth.WorkspaceID, keys []link.ID) (map[link.ID]bool, error) {
-	unknown, foreign := bySegment(keys), map[link.ID]bool{}
-	if len(unknown) == 0 {
-		return foreign, nil
-	}
-	return foreign, s.readClaims(ctx, workspace, unknown, foreign)
-}
-
-// bySegment groups the keys that need a claim.
-func bySegment(keys []link.ID) map[link.ID][]link.ID {
-	groups := map[link.ID][]link.ID{}
-	for _, key := range keys {
-		if segment, _, long := strings.Cut(string(key), "/"); long && key.Host() == "" {
-			groups[link.ID(segment)] = append(groups[link.ID(segment)], key)
-		}
-	}
-	return groups
-}
-
-// readClaims moves the keys of each claimed segment from unknown to foreign.
-func (s *Store) readClaims(ctx context.Context, workspace auth.WorkspaceID, unknown map[link.ID][]link.ID, foreign map[link.ID]bool) error {
-	claims, err := mongodb.FindAll[claim](ctx, s.prefixes, bson.M{"_id": bson.M{"$in": slices.Collect(maps.Keys(unknown))}})
-	for _, c := range claims {
-		for _, key := range unknown[c.Segment] {
-			foreign[key] = c.Workspace != workspace
-		}
-		delete(unknown, c.Segment)
-	}
-	return err
-}
-
-func (s *Store) insertClaims(ctx context.Context, bids []claim) error {
-	if len(bids) == 0 {
-		return nil
-	}
-	_, err := s.prefixes.InsertMany(ctx, bids, options.InsertMany().SetOrdered(false))
-	if _, err := mongodb.Duplicates(err); err != nil {
-		return fmt.Errorf("claim a prefix: %w", err)
-	}
-	return nil
 }
 
 func SegmentTaken(field string, key link.ID) error {

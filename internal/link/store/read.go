@@ -14,6 +14,7 @@ import (
 
 	"hopline/internal/link"
 	"hopline/internal/link/outbox"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -61,6 +62,11 @@ const PageBytes = 8 << 20
 
 var ErrPageFull = errors.New("the links are too large for one page")
 
+// TooLarge reports whether work failed for needing more than a page of memory or a whole quota, so that fewer links may succeed.
+func TooLarge(err error) bool {
+	return errors.Is(err, ErrPageFull) || fault.CodeOf(err) == fault.LimitExceeded
+}
+
 // PageBudget counts the bytes of one page.
 type PageBudget struct{ Bytes int }
 
@@ -71,8 +77,6 @@ func (m *PageBudget) Hold(_ context.Context, bytes int) error {
 	}
 	return nil
 }
-
-func WithIDs(ids []link.ID) bson.M { return bson.M{"_id": bson.M{"$in": ids}} }
 
 // EachDocument shows visit one match at a time, with its size, until visit fails.
 func EachDocument(ctx context.Context, links *mongo.Collection, filter bson.M, opts *options.FindOptionsBuilder, visit func(*Document) error) error {
@@ -86,16 +90,9 @@ func EachByID(ctx context.Context, links *mongo.Collection, keys []link.ID, fiel
 	if len(keys) == 0 {
 		return nil
 	}
-	return EachDocument(ctx, links, WithIDs(keys), options.Find().SetProjection(fields), visit)
-}
-
-// findOne returns nil for a key that nothing holds.
-func findOne(ctx context.Context, links *mongo.Collection, key link.ID, opts *options.FindOptionsBuilder) (found *Document, err error) {
-	err = EachDocument(ctx, links, bson.M{"_id": key}, opts, func(d *Document) error {
-		found = d
-		return nil
-	})
-	return found, err
+	// A batch with room to spare closes the cursor, which saves a round trip.
+	opts := options.Find().SetProjection(fields).SetBatchSize(int32(len(keys) + 1))
+	return EachDocument(ctx, links, bson.M{"_id": bson.M{"$in": keys}}, opts, visit)
 }
 
 // NotAfter matches a time that has come, or none.

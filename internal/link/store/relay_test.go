@@ -47,7 +47,7 @@ func TestEvents(t *testing.T) {
 		done(f.SetCaution(f.Ctx, screening.Selection{ID: id}, true))
 		f.Clock.Advance(time.Hour)
 		require.NoError(t, f.ExpiryJob(0).Run(f.Ctx, nil))
-		require.NoError(t, f.Delete(f.Ctx, f.Caller, id))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, id, nil))
 
 		events := f.Relay()
 		require.Equal(t, []string{"2 UPDATED alias,title", "4 BLOCKED", "5 UNBLOCKED", "6 BROKEN", "7 UPDATED caution", "8 EXPIRED", "9 DELETED"}, linktest.Summaries(events))
@@ -97,7 +97,7 @@ func TestEvents(t *testing.T) {
 	t.Run("of an import are quiet, and only for a link that it changes", func(t *testing.T) {
 		f := s.Server(t)
 		f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: new("moved")})
-		importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.ImportOptions{Run: 1, Update: true})
+		importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.Options{Run: 1, Update: true})
 		require.NoError(t, err)
 		batch, err := importer.Check(f.Ctx, []imports.Row{{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + "/2"}}, Codes: []string{"moved"}}, {Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}, Number: 1, Codes: []string{"arrived"}}})
 		require.NoError(t, err)

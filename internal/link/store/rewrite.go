@@ -120,7 +120,7 @@ func (w *rewriter) withTimeout(ctx context.Context) (context.Context, context.Ca
 }
 
 func (w *rewriter) filter(ids []link.ID) bson.M {
-	filter := WithIDs(ids)
+	filter := bson.M{"_id": bson.M{"$in": ids}}
 	switch {
 	case w.installation:
 	case w.Trashed:

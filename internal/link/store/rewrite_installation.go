@@ -1,8 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -24,38 +24,29 @@ func (s *Store) RewriteAsInstallation(ctx context.Context, ids []link.ID, now ti
 	return err
 }
 
-// RewriteMatches reads the matches once, a page at a time, and revises those that change would alter.
-func (s *Store) RewriteMatches(ctx context.Context, filter bson.M, index string, change func(*Document) bool) (int, error) {
-	cursor, err := s.Collection.Find(ctx, filter, options.Find().SetHint(index).SetProjection(WithoutIndexFields).SetBatchSize(SweepPage))
-	if err != nil {
-		return 0, fmt.Errorf("find links: %w", err)
-	}
-	defer cursor.Close(ctx)
-	var changed int
+// RewriteMatches reads the matches once, a page at a time, and stores those for which change returns true.
+// It returns how many those were.
+func (s *Store) RewriteMatches(ctx context.Context, filter bson.M, index string, change func(*Document) bool) (changed int, err error) {
 	var due []link.ID
-	for cursor.Next(ctx) {
-		var d Document
-		if err := mongodb.Current(cursor, &d); err != nil {
-			return changed, fmt.Errorf("read a link: %w", err)
+	flush := func() error {
+		err := s.RewriteAsInstallation(ctx, due, s.Now(), change)
+		if err == nil {
+			changed, due = changed+len(due), nil
 		}
-		if change(&d) {
+		return err
+	}
+	read := 0
+	err = mongodb.Each(ctx, s.Collection, filter, func(d *Document) error {
+		if change(d) {
 			due = append(due, d.ID)
 		}
-		if cursor.RemainingBatchLength() > 0 {
-			continue
+		if read++; read%SweepPage != 0 {
+			return nil
 		}
-		if err := s.RewriteAsInstallation(ctx, due, s.Now(), change); err != nil {
-			return changed, err
-		}
-		changed, due = changed+len(due), due[:0]
-		if cursor.ID() != 0 {
-			if err := mongodb.Pause(ctx, SweepPause); err != nil {
-				return changed, err
-			}
-		}
+		return cmp.Or(flush(), mongodb.Pause(ctx, SweepPause))
+	}, options.Find().SetHint(index).SetProjection(WithoutIndexFields).SetBatchSize(SweepPage))
+	if err == nil {
+		err = flush()
 	}
-	if err := cursor.Err(); err != nil {
-		return changed, fmt.Errorf("find links: %w", err)
-	}
-	return changed, nil
+	return changed, err
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
-
 	"hopline/internal/link"
 	"hopline/internal/link/destination"
 	"hopline/internal/platform/fault"
@@ -18,7 +16,7 @@ func (s *Store) screen(field string, to destination.Destination) error {
 	switch {
 	case s.Home.serves(to):
 		return fault.New(fault.InvalidURL, "This address belongs to this shortener, so the link could loop. Give the final destination.").On(field)
-	case s.httpsOnly && !to.Secure():
+	case s.HTTPSOnly && !to.Secure():
 		return fault.New(fault.InvalidURL, "This installation links to HTTPS addresses only. Begin the destination with https://.").On(field)
 	}
 	if blocks := s.listBlocks(to); len(blocks) > 0 {
@@ -44,9 +42,6 @@ func HostKey(host string) string {
 	slices.Reverse(labels)
 	return strings.Join(labels, ".") + "."
 }
-
-// UnderHost matches the keys of a canonical host and of its subdomains.
-func UnderHost(host string) bson.Regex { return StartsWith(HostKey(host)) }
 
 // Relist gives d one block for each list that has a destination of it, and reports whether that
 // changed anything. A link that leads only to allowed places also loses the providers' blocks.

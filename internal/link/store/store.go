@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -61,6 +62,15 @@ type Options struct {
 
 // Store keeps the links. It is safe for concurrent use.
 type Store struct {
+	// Options has its defaults filled in.
+	Options
+	Home      Home
+	Generator *shortcode.Generator
+	Lists     destination.Blocklists
+	// Now returns the time in UTC, cut to the milliseconds that MongoDB keeps.
+	Now    func() time.Time
+	Stamps stamper
+
 	Collection *mongo.Collection
 	// Durable reads only links that no failover can take back, as a create's answer must.
 	Durable *mongo.Collection
@@ -70,25 +80,9 @@ type Store struct {
 	history, TagChanges             *mongo.Collection
 	TemplateSets, DryRuns           *mongo.Collection
 
-	Generator *shortcode.Generator
-	Lists     destination.Blocklists
-	Limiter   *ratelimit.Limiter
-	DiskRoom  func(bulk bool) error
-	Passwords *password.Hasher
-	audit     *audit.Log
-	Home      Home
-	Style     shortcode.Style
-	Lifetime  time.Duration
-	httpsOnly bool
-	Listening func(context.Context, auth.WorkspaceID) bool
-	onChange  func(context.Context, []link.ID)
-	Timed     func(time.Duration)
-	Now       func() time.Time
-	Stamps    stamper
-
-	TrashRetention time.Duration
-
-	stepKeys    int
+	stepKeys int
+	// insertTurns bounds the large inserts that are under way. New links meet on the same index pages,
+	// where MongoDB's threads spin while they wait for each other, so more at once cost it more and end no sooner.
 	insertTurns *semaphore.Weighted
 	singles     groupInserter
 }
@@ -99,12 +93,22 @@ func New(db *mongo.Database, codes *shortcode.Generator, lists destination.Block
 	if err != nil {
 		return nil, err
 	}
-	style := cmp.Or(opts.CodeStyle, shortcode.Random)
-	if !style.Valid() {
-		return nil, fmt.Errorf("%q is not a code style", style)
+	opts.CodeStyle = cmp.Or(opts.CodeStyle, shortcode.Random)
+	if !opts.CodeStyle.Valid() {
+		return nil, fmt.Errorf("%q is not a code style", opts.CodeStyle)
+	}
+	opts.Passwords = cmp.Or(opts.Passwords, password.New(password.Standard))
+	opts.TrashRetention = cmp.Or(opts.TrashRetention, 30*24*time.Hour)
+	if opts.DiskRoom == nil {
+		opts.DiskRoom = func(bool) error { return nil }
 	}
 	majority := options.Collection().SetReadConcern(readconcern.Majority())
 	s := &Store{
+		Options:      opts,
+		Home:         home,
+		Generator:    codes,
+		Lists:        lists,
+		Now:          func() time.Time { return mongodb.Storable(now()) },
 		Collection:   db.Collection(LinksName),
 		Durable:      db.Collection(LinksName, majority),
 		wordSets:     db.Collection(wordSetsName, majority),
@@ -115,36 +119,16 @@ func New(db *mongo.Database, codes *shortcode.Generator, lists destination.Block
 		TagChanges:   db.Collection(tagChangesName),
 		TemplateSets: db.Collection(templatesName),
 		DryRuns:      db.Collection(dryRunsName),
-		Passwords:    cmp.Or(opts.Passwords, password.New(password.Standard)),
-		Generator:    codes,
-		Lists:        lists,
-		Limiter:      opts.Limiter,
-		DiskRoom:     opts.DiskRoom,
-		audit:        opts.Audit,
-		Home:         home,
-		Style:        style,
-		Lifetime:     opts.Lifetime,
-		httpsOnly:    opts.HTTPSOnly,
-		Listening:    opts.Listening,
-		onChange:     opts.OnChange,
-		Timed:        opts.Timed,
-		Now:          func() time.Time { return mongodb.Storable(now()) },
-
-		TrashRetention: cmp.Or(opts.TrashRetention, 30*24*time.Hour),
-
-		stepKeys:    stepKeys,
-		insertTurns: newInsertTurns(),
-	}
-	if s.DiskRoom == nil {
-		s.DiskRoom = func(bool) error { return nil }
+		stepKeys:     stepKeys,
+		insertTurns:  semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0)))),
 	}
 	s.singles = groupInserter{insert: s.InsertNew, wait: groupWait}
 	return s, nil
 }
 
 func (s *Store) NotifyChanged(ctx context.Context, keys []link.ID) {
-	if s.onChange != nil && len(keys) > 0 {
+	if s.OnChange != nil && len(keys) > 0 {
 		// The write has happened, whether or not its caller is still there.
-		s.onChange(context.WithoutCancel(ctx), keys)
+		s.OnChange(context.WithoutCancel(ctx), keys)
 	}
 }

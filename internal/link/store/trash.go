@@ -5,7 +5,6 @@ import (
 	"maps"
 	"time"
 
-	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
 	"hopline/internal/link"
 )
@@ -44,18 +43,14 @@ func (s *Store) recordErasures(ctx context.Context, docs []*Document) error {
 			}
 		}
 	}
-	if s.audit == nil || len(entries) == 0 {
+	if s.Audit == nil || len(entries) == 0 {
 		return nil
 	}
-	return s.audit.Add(ctx, entries)
+	return s.Audit.Add(ctx, entries)
 }
 
 func (d *Document) Trash(by link.Actor, now time.Time, retention time.Duration) {
 	d.Deleted, d.DeletedAt, d.DeletedBy, d.DueAt = true, now, by, now.Add(retention)
 	// The worker has nothing more to do for it.
 	d.ScreenedAt, d.ScreenedWith, d.TitleAskedAt = 0, 0, time.Time{}
-}
-
-func (d *Document) TrashedIn(workspace auth.WorkspaceID) bool {
-	return d != nil && !d.DeletedAt.IsZero() && d.Workspace == workspace
 }

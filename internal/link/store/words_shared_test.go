@@ -41,7 +41,7 @@ func TestLinksMadeTogetherAreFoundByTheWordsTheyShare(t *testing.T) {
 
 	f.MustUpdate(autumn[0], link.Edit{Settings: link.Settings{URL: linktest.Page}})
 	f.MustUpdate(autumn[1], link.Edit{Settings: link.Settings{Title: "edited"}})
-	require.NoError(t, f.Delete(f.Ctx, f.Caller, autumn[2]))
+	require.NoError(t, f.Delete(f.Ctx, f.Caller, autumn[2], nil))
 	assert.Equal(t, slices.Concat(autumn[1:2], autumn[3:]), search("autumntime"))
 
 	f.Caller = linktest.NewCaller()

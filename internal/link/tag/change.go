@@ -103,11 +103,7 @@ func (s *Manager) RunningTagChange(ctx context.Context, caller auth.Caller) (*Ch
 }
 
 func (s *Manager) runningTagChange(ctx context.Context, workspace auth.WorkspaceID) (*Change, error) {
-	found, err := mongodb.FindAll[runningChange](ctx, s.store.TagChanges, bson.M{"_id": workspace})
-	if err != nil || len(found) == 0 {
-		return nil, err
-	}
-	return &found[0].Change, nil
+	return mongodb.FindOne[*Change](ctx, s.store.TagChanges, bson.M{"_id": workspace}, nil)
 }
 
 func (s *Manager) changeTag(ctx context.Context, caller auth.Caller, change Change) (Change, error) {
@@ -134,7 +130,7 @@ func (s *Manager) changeTag(ctx context.Context, caller auth.Caller, change Chan
 			return Change{}, link.OverLimit("tag", "The tag %q is still being changed, on %d links so far. Try again when that is done.", running.From, running.Changed)
 		case !large:
 			changed, err := s.retag(ctx, caller, change, ids, new(store.PageBudget).Hold)
-			if large = errors.Is(err, store.ErrPageFull) || fault.CodeOf(err) == fault.LimitExceeded; large {
+			if large = store.TooLarge(err); large {
 				continue
 			}
 			change.Changed, change.Done = changed, true

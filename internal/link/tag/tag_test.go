@@ -28,7 +28,7 @@ func TestTags(t *testing.T) {
 	s.Run("are listed in order with their live links", func(t *testing.T, f *linktest.Fixture) {
 		s.Server(t).MustCreate(tagged("foreign", "sale"))
 		links := f.MustCreateAll(tagged("gone"), tagged("日本", "sale", "$a.b"), tagged("sale 2", "sale"), tagged("Z"), tagged())
-		require.NoError(t, f.Delete(f.Ctx, f.Caller, links[0].ID))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, links[0].ID, nil))
 		assert.Equal(t, []tag.Tag{{"$a.b", 1, true}, {"Z", 1, true}, {"sale", 2, true}, {"sale 2", 1, true}, {"日本", 1, true}}, f.AllTags(""))
 		assert.Equal(t, []tag.Tag{{"sale", 2, true}, {"sale 2", 1, true}}, f.AllTags("sale"))
 		assert.Empty(t, f.AllTags("."))

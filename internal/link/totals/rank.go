@@ -2,7 +2,7 @@ package totals
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"iter"
 	"time"
 
@@ -22,7 +22,7 @@ type Ranked struct {
 }
 
 // Ranking yields the workspace's links that may have a person's click in [from, to), by their clicks
-// over all time and then by ID, from an index alone. An empty tag means every link. It does not authorise.
+// over all time and then by ID, from an index alone. An empty tag means every link.
 func (s *Totals) Ranking(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) iter.Seq2[Ranked, error] {
 	filter := overlapping(workspace, tag, from, to)
 	filter["state"], filter["people"] = bson.M{"$in": store.ListedStatuses}, bson.M{"$gt": 0}
@@ -30,20 +30,15 @@ func (s *Totals) Ranking(ctx context.Context, workspace auth.WorkspaceID, tag st
 		filter["facets"] = store.EveryLink
 	}
 	return func(yield func(Ranked, error) bool) {
-		cursor, err := s.Collection.Find(ctx, filter, options.Find().SetHint(store.ByClicks).
-			SetSort(mongodb.Keys("-people", "_id")).SetProjection(bson.M{"people": 1}).SetBatchSize(500))
-		if err == nil {
-			defer cursor.Close(ctx)
-			for cursor.Next(ctx) {
-				var next Ranked
-				if err := mongodb.Current(cursor, &next); !yield(next, err) {
-					return
-				}
+		stopped := errors.New("the reader has stopped")
+		err := mongodb.Each(ctx, s.Collection, filter, func(next *Ranked) error {
+			if !yield(*next, nil) {
+				return stopped
 			}
-			err = cursor.Err()
-		}
-		if err != nil {
-			yield(Ranked{}, fmt.Errorf("rank links: %w", err))
+			return nil
+		}, options.Find().SetHint(store.ByClicks).SetSort(mongodb.Keys("-people", "_id")).SetProjection(bson.M{"people": 1}).SetBatchSize(500))
+		if err != nil && !errors.Is(err, stopped) {
+			yield(Ranked{}, err)
 		}
 	}
 }

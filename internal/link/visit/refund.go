@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -24,18 +23,24 @@ type spentClick struct {
 	ticket int64
 }
 
-// refundLater gives back a click whose visitor was not redirected. It keeps trying while MongoDB is away,
-// until the process closes its connection.
+// refundLater gives back, in the background and after the link's earlier refunds, a click whose visitor was not
+// redirected. It keeps trying while MongoDB is away, until the process closes its connection.
 func (s *Visits) refundLater(ctx context.Context, click spentClick) {
-	ctx = context.WithoutCancel(ctx)
-	s.refunds.start(click.link, func() {
+	ctx, done := context.WithoutCancel(ctx), make(chan struct{})
+	earlier, waits := s.refunds.Swap(click.link, done)
+	go func() {
+		defer close(done)
+		defer s.refunds.CompareAndDelete(click.link, done)
+		if waits {
+			<-earlier.(chan struct{})
+		}
 		for {
 			if err := s.refund(ctx, click); !mongodb.Unreachable(err) || errors.Is(err, mongo.ErrClientDisconnected) {
 				return
 			}
 			time.Sleep(refundRetryPause)
 		}
-	})
+	}()
 }
 
 // refund is harmless to repeat, and right whether the click's write has been stored, is still on its way or was lost.
@@ -58,46 +63,14 @@ func (s *Visits) refund(ctx context.Context, click spentClick) error {
 	return nil
 }
 
-// refunds tracks the refunds that are under way, so that a visitor who tries again is not refused for their own click.
-type refunds struct {
-	mu sync.Mutex
-	// latest has a channel for each link that is closed when all its refunds so far have ended.
-	latest map[link.ID]chan struct{}
-}
-
-// start runs refund in the background, after the link's earlier ones.
-func (r *refunds) start(id link.ID, refund func()) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.latest == nil {
-		r.latest = map[link.ID]chan struct{}{}
-	}
-	earlier, done := r.latest[id], make(chan struct{})
-	r.latest[id] = done
-	go func() {
-		if earlier != nil {
-			<-earlier
-		}
-		refund()
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if r.latest[id] == done {
-			delete(r.latest, id)
-		}
-		close(done)
-	}()
-}
-
-// await returns once the link's refunds have ended, or ctx has.
-func (r *refunds) await(ctx context.Context, id link.ID) error {
-	r.mu.Lock()
-	done := r.latest[id]
-	r.mu.Unlock()
-	if done == nil {
+// awaitRefunds returns once the link's refunds have ended, so that a visitor who tries again is not refused for their own click.
+func (s *Visits) awaitRefunds(ctx context.Context, id link.ID) error {
+	done, running := s.refunds.Load(id)
+	if !running {
 		return nil
 	}
 	select {
-	case <-done:
+	case <-done.(chan struct{}):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

@@ -27,7 +27,7 @@ const keptTickets = 64
 //
 // After an error nothing stays spent: a write that MongoDB may have stored is refunded once it answers again.
 func (s *Visits) Spend(ctx context.Context, id link.ID, revision int64) (target link.Target, admitted bool, err error) {
-	if err := s.refunds.await(ctx, id); err != nil {
+	if err := s.awaitRefunds(ctx, id); err != nil {
 		return link.Target{}, false, fmt.Errorf("wait for the refund of a click: %w", err)
 	}
 	for {

@@ -5,20 +5,21 @@ package visit
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"sync"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/link"
 	"hopline/internal/link/store"
-	"hopline/internal/platform/mongodb"
 )
 
 // Visits is the store as redirects use it. A process needs only one, which tracks its refunds.
 type Visits struct {
 	*store.Store
-	refunds refunds
+	// refunds maps a link's ID to a channel that is closed when all its refunds so far have ended.
+	refunds sync.Map
 }
 
 // New does no I/O.
@@ -32,18 +33,17 @@ func (s *Visits) Targets(ctx context.Context, keys []link.ID) (map[link.ID]link.
 
 func readTargets(ctx context.Context, links *mongo.Collection, keys []link.ID) (map[link.ID]link.Target, error) {
 	targets := make(map[link.ID]link.Target, len(keys))
-	var pointedAt []link.ID
 	pointers := map[link.ID][]link.ID{}
-	err := eachTarget(ctx, links, keys, func(d *store.Document) {
+	err := store.EachByID(ctx, links, keys, store.TargetFields, func(d *store.Document) error {
 		if d.PointsTo == "" {
 			targets[d.ID] = d.TargetForVisit()
-			return
+		} else {
+			pointers[d.PointsTo] = append(pointers[d.PointsTo], d.ID)
 		}
-		pointedAt = append(pointedAt, d.PointsTo)
-		pointers[d.PointsTo] = append(pointers[d.PointsTo], d.ID)
+		return nil
 	})
 	if err == nil {
-		err = eachTarget(ctx, links, pointedAt, func(d *store.Document) {
+		err = store.EachByID(ctx, links, slices.Collect(maps.Keys(pointers)), store.TargetFields, func(d *store.Document) error {
 			for _, key := range pointers[d.ID] {
 				// A code that the link does not list is left from an unfinished edit. No change
 				// to the link would name it, so a cache would serve it stale.
@@ -51,21 +51,11 @@ func readTargets(ctx context.Context, links *mongo.Collection, keys []link.ID) (
 					targets[key] = d.TargetForVisit()
 				}
 			}
+			return nil
 		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("look up codes: %w", err)
 	}
 	return targets, nil
-}
-
-func eachTarget(ctx context.Context, links *mongo.Collection, keys []link.ID, visit func(*store.Document)) error {
-	if len(keys) == 0 {
-		return nil
-	}
-	// A batch with room to spare closes the cursor, which saves a round trip.
-	return mongodb.Each(ctx, links, store.WithIDs(keys), func(d *store.Document) error {
-		visit(d)
-		return nil
-	}, options.Find().SetProjection(store.TargetFields).SetBatchSize(int32(len(keys)+1)))
 }

@@ -103,7 +103,7 @@ type demoLink struct {
 
 // makeLinks leaves out the links that were made before and have since been deleted.
 func (o Options) makeLinks(ctx context.Context, caller auth.Caller, now time.Time) (links []demoLink, created int, err error) {
-	importer, err := imports.New(ctx, o.Links, caller, imports.ImportOptions{Run: 1 + rand.Int64N(1<<61), NewCode: true})
+	importer, err := imports.New(ctx, o.Links, caller, imports.Options{Run: 1 + rand.Int64N(1<<61), NewCode: true})
 	if err != nil {
 		return nil, 0, err
 	}

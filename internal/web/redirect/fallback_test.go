@@ -29,7 +29,7 @@ func TestALinkThatHasEndedLeadsToItsFallbackUncounted(t *testing.T) {
 	s.create("disabled", link.Input{Settings: link.Settings{FallbackURL: fallback}})
 	s.create("deleted", link.Input{Settings: link.Settings{FallbackURL: fallback}})
 	s.edit("disabled", link.Edit{Settings: link.Settings{Disabled: true}})
-	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "deleted")))
+	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "deleted"), nil))
 	assertSent(t, s.get("/used"), http.StatusFound, destination)
 	s.clock.Advance(time.Minute)
 

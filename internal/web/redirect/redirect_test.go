@@ -131,7 +131,7 @@ func TestTheAnswerFollowsTheLinkThroughItsLife(t *testing.T) {
 	s.edit("docs", link.Edit{Blanks: link.Null("expiresAt")})
 	s.block("docs", link.Block{Source: link.SourceAdmin})
 	answers(http.StatusForbidden, "blocked")
-	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "docs")))
+	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "docs"), nil))
 	answers(http.StatusGone, "blocked and deleted")
 
 	assert.Len(t, s.recorded(), 1)
@@ -244,7 +244,7 @@ func TestEveryLinkOfASuspendedWorkspaceIsBlocked(t *testing.T) {
 	s.create("disabled", link.Input{})
 	s.edit("disabled", link.Edit{Settings: link.Settings{Disabled: true}})
 	s.create("deleted", link.Input{})
-	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "deleted")))
+	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "deleted"), nil))
 
 	for _, path := range []string{"/plain", "/once", "/disabled"} {
 		assertPage(t, s.get(path), http.StatusForbidden)

@@ -208,7 +208,7 @@ func (a *api) deleteLink(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return reply{status: http.StatusNoContent}, a.Links.DeleteIfAt(r.Context(), r.caller, found.ID, revision)
+	return reply{status: http.StatusNoContent}, a.Links.Delete(r.Context(), r.caller, found.ID, revision)
 }
 
 // orNull writes a field whose zero value means that it is not set.

@@ -96,10 +96,6 @@ func (o *object) number(name string) link.Optional[int] {
 
 func (o *object) flag(name string) link.Optional[bool] { return field[bool](o, name, "true or false") }
 
-func (o *object) anything(name string) link.Optional[json.RawMessage] {
-	return field[json.RawMessage](o, name, "JSON")
-}
-
 func (o *object) time(name string) link.Optional[time.Time] {
 	read := field[instant](o, name, timeExample)
 	return link.Optional[time.Time]{Present: read.Present, Value: (*time.Time)(read.Value)}
@@ -146,7 +142,7 @@ func (o *object) within(text []byte, name string, read func(*object)) {
 
 // nested reads a field that holds an object.
 func nested[T any](o *object, name string, read func(*object) T) link.Optional[T] {
-	raw := o.anything(name)
+	raw := field[json.RawMessage](o, name, "JSON")
 	if raw.Value == nil {
 		return link.Optional[T]{Present: raw.Present}
 	}
