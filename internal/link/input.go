@@ -57,12 +57,3 @@ func (in Input) AsEdit(now time.Time) (Edit, error) {
 func (in Input) GivesExpiry() bool {
 	return (&Edit{Settings: in.Settings, Blanks: in.Blanks}).Gives("expiresAt")
 }
-
-// Result is what became of one [Input]: a link, or the faults that refused it.
-type Result struct {
-	// Link is also nil after a change by a caller who may not read links.
-	Link *Link
-	// Reused means that ReuseExisting found the link.
-	Reused bool
-	Err    error
-}

@@ -79,3 +79,15 @@ const MaxCount = 10_000
 
 // MaxBulk is the most links that one call creates, changes or reads.
 const MaxBulk = 1000
+
+// MaxFilterText is the most bytes that a filter's text may have.
+const MaxFilterText = 8192
+
+// Result is what became of one [Input]: a link, or the faults that refused it.
+type Result struct {
+	// Link is also nil after a change by a caller who may not read links.
+	Link *Link
+	// Reused means that ReuseExisting found the link.
+	Reused bool
+	Err    error
+}

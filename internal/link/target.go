@@ -109,16 +109,3 @@ func (t Target) Card() Card {
 	}
 	return t.Extras.Card
 }
-
-// Weight estimates the bytes that the campaign keeps on the heap.
-func (c *Extras) Weight() int {
-	if c == nil {
-		return 0
-	}
-	const base, perRule, perEntry = 256, 192, 32
-	size := base + len(c.Encode()) + len(c.Variants)*perEntry
-	for _, r := range c.Rules {
-		size += perRule + perEntry*(len(r.Countries)+len(r.Devices)+len(r.OperatingSystems)+len(r.Languages)+len(r.Parameters))
-	}
-	return size
-}

@@ -158,6 +158,3 @@ func (c *checker) card() error {
 	card.ImageURL = image.URL
 	return errors.Join(err, c.Screen("card.imageUrl", image))
 }
-
-// MaxFilterText is the most bytes that a filter's text may have.
-const MaxFilterText = 8192

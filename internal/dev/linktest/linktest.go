@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -26,10 +27,12 @@ import (
 	"hopline/internal/link/service"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/link/store"
+	"hopline/internal/link/tag"
 	"hopline/internal/link/totals"
 	"hopline/internal/link/visit"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/paging"
 )
 
 const Page = "https://example.com/page"
@@ -219,4 +222,67 @@ func IDsOf(links []*link.Link) []link.ID {
 		ids[i] = link.ID
 	}
 	return ids
+}
+
+func (f *Fixture) Target(key link.ID) link.Target {
+	f.T.Helper()
+	targets, err := f.Targets(f.Ctx, []link.ID{key})
+	require.NoError(f.T, err)
+	require.Contains(f.T, targets, key)
+	return targets[key]
+}
+
+// Relay runs the relay until no event waits, and returns those of the fixture's workspace.
+func (f *Fixture) Relay() (events []link.Event) {
+	f.T.Helper()
+	require.NoError(f.T, f.RelayJob(func(_ context.Context, batch []link.Event) error {
+		for _, e := range batch {
+			if e.Link.Workspace == f.Caller.Workspace {
+				events = append(events, e)
+			}
+		}
+		return nil
+	}).Run(f.Ctx, nil))
+	return events
+}
+
+// readAll reads a list to its end, in pages of that size.
+func readAll[T any](t *testing.T, size int, read func(paging.Request) (paging.Page[T], error)) (all []T) {
+	t.Helper()
+	for request := (paging.Request{First: size}); ; {
+		page, err := read(request)
+		require.NoError(t, err)
+		if all = append(all, page.Items...); !page.More {
+			return all
+		}
+		require.Len(t, page.Items, size)
+		request.After = page.Cursors[size-1]
+	}
+}
+
+// AllVersions reads every version of a link, in pages of that size.
+func (f *Fixture) AllVersions(id link.ID, size int) []store.Version {
+	return readAll(f.T, size, func(r paging.Request) (paging.Page[store.Version], error) { return f.History(f.Ctx, f.Caller, id, r) })
+}
+
+// ListAll reads a listing to its end.
+func (f *Fixture) ListAll(query search.Query) []link.ID {
+	return IDsOf(readAll(f.T, query.First, func(r paging.Request) (paging.Page[*link.Link], error) {
+		query.After = r.After
+		return f.List(f.Ctx, f.Caller, query)
+	}))
+}
+
+func Allowed(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope) error {
+	return nil
+}
+
+// AllTags reads the tags with that prefix, two to a page.
+func (f *Fixture) AllTags(prefix string) []tag.Tag {
+	return readAll(f.T, 2, func(r paging.Request) (paging.Page[tag.Tag], error) { return f.Tags(f.Ctx, f.Caller, prefix, r) })
+}
+
+// Pages returns n inputs for plain links.
+func Pages(n int) []link.Input {
+	return slices.Repeat([]link.Input{{Settings: link.Settings{URL: Page}}}, n)
 }

@@ -3,7 +3,10 @@ package screening_test
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"hopline/internal/abuse/blocklist"
 	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
@@ -22,7 +26,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestLinksFollowTheLists(t *testing.T) {
 	f := linktest.NewSite(t).Server(t)
-	lists := linktest.ListsOf(f, "one", "two")
+	lists := listFiles(f, "one", "two")
 	recheck := func(one, two string) { require.NoError(t, f.ReputationJob(time.Hour, lists(one, two)).Run(f.Ctx, nil)) }
 	links := f.MustCreateAll(link.Input{Settings: link.Settings{URL: "https://www.bad.example/"}}, link.Input{Settings: link.Settings{URL: linktest.Page, FallbackURL: "https://bad.example/"}},
 		link.Input{Settings: link.Settings{URL: "https://shared.example/malware"}}, link.Input{Settings: link.Settings{URL: "https://shared.example/fine"}}, link.Input{Settings: link.Settings{URL: "https://notbad.example/"}})
@@ -52,7 +56,7 @@ func TestAGainedEntryReadsOnlyItsLinks(t *testing.T) {
 	f := s.Server(t)
 	f.MustCreateAll(link.Input{Settings: link.Settings{URL: "https://a.example/"}}, link.Input{Settings: link.Settings{URL: "https://www.bad.example/"}}, link.Input{Settings: link.Settings{URL: "https://bad-too.example/"}}, link.Input{Settings: link.Settings{URL: linktest.Page}})
 	require.NoError(t, s.DB.RunCommand(f.Ctx, bson.M{"profile": 2}).Err())
-	require.NoError(t, f.ReputationJob(time.Hour, linktest.ListsOf(f, "one")("bad.example other-host.example")).Run(f.Ctx, nil))
+	require.NoError(t, f.ReputationJob(time.Hour, listFiles(f, "one")("bad.example other-host.example")).Run(f.Ctx, nil))
 	var query struct {
 		Examined int `bson:"docsExamined"`
 	}
@@ -65,7 +69,7 @@ func TestALinkFromAServerWithOlderListsIsCaught(t *testing.T) {
 	f, stale := s.Server(t), s.Server(t)
 	bad := link.Input{Settings: link.Settings{URL: "https://www.bad.example/"}}
 	edited := stale.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}})
-	require.NoError(t, f.ReputationJob(time.Hour, linktest.ListsOf(f, "one")("bad.example")).Run(f.Ctx, nil))
+	require.NoError(t, f.ReputationJob(time.Hour, listFiles(f, "one")("bad.example")).Run(f.Ctx, nil))
 	after := func(d time.Duration) {
 		f.Clock.Advance(d)
 		require.NoError(t, f.ListChangesJob().Run(f.Ctx, nil))
@@ -87,7 +91,7 @@ func TestALinkFromAServerWithOlderListsIsCaught(t *testing.T) {
 func TestALinkJustPastAFullPageWithTheSameStampIsCaught(t *testing.T) {
 	s := linktest.NewSite(t)
 	f, stale := s.Server(t), s.Server(t)
-	require.NoError(t, f.ReputationJob(time.Hour, linktest.ListsOf(f, "one")("bad.example")).Run(f.Ctx, nil))
+	require.NoError(t, f.ReputationJob(time.Hour, listFiles(f, "one")("bad.example")).Run(f.Ctx, nil))
 	slipped := stale.MustCreate(link.Input{Settings: link.Settings{URL: "https://www.bad.example/"}})
 	_, err := f.Collection.UpdateByID(f.Ctx, slipped.ID, bson.M{"$set": bson.M{"screenedWith": f.ListsDigest() + 1}})
 	require.NoError(t, err)
@@ -99,4 +103,22 @@ func TestALinkJustPastAFullPageWithTheSameStampIsCaught(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, link.Stamp(slipped.ScreenedAt), last)
 	assert.Equal(t, link.Blocked, f.Status(slipped.ID))
+}
+
+// listFiles returns a function that loads a list file for each text, as a worker does.
+func listFiles(f *linktest.Fixture, names ...string) func(texts ...string) func(context.Context) error {
+	dir := f.T.TempDir()
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = filepath.Join(dir, name)
+		require.NoError(f.T, os.WriteFile(paths[i], nil, 0o600))
+	}
+	loader, err := blocklist.NewLoader(f.Lists.(*blocklist.Lists), paths, nil, dir)
+	require.NoError(f.T, err)
+	return func(texts ...string) func(context.Context) error {
+		for i, text := range texts {
+			require.NoError(f.T, os.WriteFile(paths[i], []byte(strings.ReplaceAll("filler.example "+text+" ", " ", "\n")), 0o600))
+		}
+		return loader.Load
+	}
 }

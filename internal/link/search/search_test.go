@@ -16,6 +16,7 @@ import (
 	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/screening"
 	"hopline/internal/link/search"
 	"hopline/internal/link/store"
 	"hopline/internal/link/totals"
@@ -87,7 +88,8 @@ func randomWorkspace(f *linktest.Fixture) model {
 		}
 	}
 	require.NoError(f.T, f.CopyClicks(f.Ctx, sums))
-	require.NoError(f.T, f.ReputationJob(time.Hour, linktest.ListsOf(f, "more")("bad.example")).Run(f.Ctx, nil))
+	_, blockErr := f.Block(f.Ctx, screening.Selection{Host: "bad.example"}, link.Block{Source: link.SourceAdmin})
+	require.NoError(f.T, blockErr)
 	for i, made := range links {
 		switch i % 9 {
 		case 3:
@@ -177,36 +179,6 @@ func TestListing(t *testing.T) {
 			_, err := f.List(f.Ctx, f.Caller, c.query)
 			linktest.Refused(t, err, "BAD_REQUEST "+c.field)
 		}
-	})
-
-	s.Run("a tag sums the copied totals", func(t *testing.T, f *linktest.Fixture) {
-		ids := linktest.IDsOf(f.MustCreateAll(append(slices.Repeat([]link.Input{{Settings: link.Settings{URL: linktest.Page, Tags: []string{"é", "x"}}}}, 7), link.Input{Settings: link.Settings{URL: linktest.Page}})...))
-		at := func(hour int) time.Time { return f.In(time.Duration(hour) * time.Hour).Truncate(time.Minute) }
-		inside := totals.Clicks{People: 3, Bots: 1, FirstPerson: at(2), Earliest: at(2), Latest: at(3), Round: 5}
-		require.NoError(t, f.CopyClicks(f.Ctx, map[link.ID]totals.Clicks{
-			ids[0]: inside, ids[7]: inside,
-			ids[1]: {Bots: 10, Earliest: at(3), Latest: at(3), Round: 5},
-			ids[2]: {People: 100, FirstPerson: at(3), Earliest: at(3), Latest: at(4), Round: 5},
-			ids[3]: {People: 100, FirstPerson: at(1), Earliest: at(1), Latest: at(5), Round: 5},
-			ids[4]: {People: 100, FirstPerson: at(4), Earliest: at(4), Latest: at(4), Round: 5},
-			ids[5]: {People: 100, FirstPerson: at(1), Earliest: at(1), Latest: at(1), Round: 5},
-		}))
-		require.NoError(t, f.CopyClicks(f.Ctx, map[link.ID]totals.Clicks{ids[0]: {People: 1, Round: 4}, ids[1]: {People: 1, Round: 1}}))
-		assert.EqualValues(t, 2, f.MustUpdate(ids[0], link.Edit{Settings: link.Settings{Title: "edited"}}).Revision)
-
-		const tag = " e\u0301"
-		sums, err := f.TagClicks(f.Ctx, f.Caller.Workspace, tag, at(2), at(4))
-		require.NoError(t, err)
-		assert.Equal(t, totals.TagClicks{People: 3, Bots: 11, ClickedLinks: 2, Straddling: 2}, sums)
-		sums, err = f.AllTagClicks(f.Ctx, f.Caller.Workspace, tag)
-		require.NoError(t, err)
-		assert.Equal(t, totals.TagClicks{People: 403, Bots: 11, ClickedLinks: 5}, sums)
-		straddling, err := f.TaggedStraddling(f.Ctx, f.Caller.Workspace, tag, at(2), at(4), 10)
-		require.NoError(t, err)
-		assert.ElementsMatch(t, ids[2:4], straddling)
-		tagged, err := f.Tagged(f.Ctx, f.Caller.Workspace, tag, 10)
-		require.NoError(t, err)
-		assert.ElementsMatch(t, ids[:7], tagged)
 	})
 }
 

@@ -142,3 +142,25 @@ func (c *creation) dropUnusedRecord(ctx context.Context) error {
 	}
 	return nil
 }
+
+// samePasswords reports whether an earlier call's hashes are of this call's passwords.
+func (c *creation) samePasswords(ctx context.Context, hashes []string) (bool, error) {
+	if same := slices.Equal(hashes, c.secrets.hashes); same || len(hashes) != len(c.secrets.hashes) {
+		return same, nil
+	}
+	ctx, done, err := c.store.Passwords.HoldTurn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer done()
+	for i, hash := range hashes {
+		if hash == c.secrets.hashes[i] {
+			continue
+		}
+		if same, err := c.store.Passwords.Matches(ctx, c.secrets.clear[i], hash); !same {
+			return false, err
+		}
+		c.secrets.hashes[i] = hash // The next round need not check it again.
+	}
+	return true, nil
+}

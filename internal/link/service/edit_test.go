@@ -133,34 +133,5 @@ func TestEdit(t *testing.T) {
 		linktest.Refused(t, f.Delete(f.Ctx, f.Caller, made.ID, nil), "NOT_FOUND id")
 		both := []link.ID{link.Key("", "gone"), made.ID}
 		assert.Equal(t, [][]link.ID{{made.ID}, both, both, both}, announced)
-
-		waiting, err := f.AwaitingErasure(f.Ctx, 10)
-		require.NoError(t, err)
-		assert.Equal(t, []totals.Tombstone{{made.ID, made.Workspace}}, waiting)
-		require.NoError(t, f.MarkErased(f.Ctx, []link.ID{made.ID}))
-		waiting, err = f.AwaitingErasure(f.Ctx, 10)
-		require.NoError(t, err)
-		assert.Empty(t, waiting)
 	})
-}
-
-func TestTheFirstStatusThatHoldsWins(t *testing.T) {
-	t.Parallel()
-	now := time.Now()
-	target := link.Target{StartsAt: now}
-	assert.Equal(t, link.Active, target.Status(now))
-	for _, step := range []struct {
-		want link.Status
-		add  func()
-	}{
-		{link.Scheduled, func() { target.StartsAt = now.Add(time.Second) }},
-		{link.UsedUp, func() { target.UsedUp = true }},
-		{link.Expired, func() { target.ExpiresAt = now }},
-		{link.Disabled, func() { target.Disabled = true }},
-		{link.Blocked, func() { target.Blocked = true }},
-		{link.Deleted, func() { target.Deleted = true }},
-	} {
-		step.add()
-		assert.Equal(t, step.want, target.Status(now))
-	}
 }

@@ -3,10 +3,13 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/utm"
+	"hopline/internal/platform/fault"
 )
 
 // resolver does the slow part of checking input, which [Store.apply] must not repeat with every
@@ -62,4 +65,43 @@ func (r *resolver) fillTemplate(ctx context.Context, edit *link.Edit) (err error
 	}
 	edit.UTM, err = r.templates.Fill(edit.UTM, *name)
 	return err
+}
+
+const (
+	maxPassword = 128
+	// maxPasswords bounds the hashing that one call can ask for.
+	maxPasswords = 50
+)
+
+// callPasswords are the different passwords of one call, in the order in which they came, and their hashes.
+type callPasswords struct{ clear, hashes []string }
+
+// hash returns the stored form of a password. Equal passwords of one call share the work.
+func (r *resolver) hash(ctx context.Context, password string) (string, error) {
+	if i := slices.Index(r.clear, password); i >= 0 {
+		return r.hashes[i], nil
+	}
+	if password == "" {
+		return "", link.Invalid("password", "The password is empty. Give one, or null for none.")
+	}
+	if err := fault.CheckLine("password", "password", password, maxPassword); err != nil {
+		return "", err
+	}
+	if len(r.clear) == maxPasswords {
+		return "", link.OverLimit("password", "One call can set %d different passwords. Send this link in another.", maxPasswords)
+	}
+	hash, err := r.store.Passwords.Hash(ctx, password)
+	if err == nil {
+		r.clear, r.hashes = append(r.clear, password), append(r.hashes, hash)
+	}
+	return hash, err
+}
+
+// placeholder stands for a password in a digest by its place in the call. A digest is quick to compute,
+// so one of the password itself would be quick to guess at.
+func (s callPasswords) placeholder(password *string) string {
+	if password == nil {
+		return ""
+	}
+	return fmt.Sprint(slices.Index(s.clear, *password))
 }

@@ -3,21 +3,18 @@ package service_test
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/auth"
 	"hopline/internal/auth/password"
 	"hopline/internal/dev/linktest"
 	"hopline/internal/link"
 	"hopline/internal/link/routing"
 	"hopline/internal/link/screening"
 	"hopline/internal/link/service"
-	"hopline/internal/link/utm"
 )
 
 func inBritain(url string) []routing.Rule {
@@ -34,7 +31,7 @@ func TestCampaigns(t *testing.T) {
 				MaxClicks: 5,
 				Extras: link.Extras{
 					Routes: routing.Routes{
-						Variants:     linktest.Split(),
+						Variants:     twoVariants(),
 						ForwardQuery: true,
 						UTM:          routing.UTM{Source: " $url "},
 						Rules:        []routing.Rule{{Countries: []string{"uk"}, Until: f.In(time.Hour), URL: "uk.example.com"}},
@@ -56,7 +53,7 @@ func TestCampaigns(t *testing.T) {
 
 	s.Run("a link is plain again once all is cleared", func(t *testing.T, f *linktest.Fixture) {
 		assert.NotContains(t, f.Raw(f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Rules: []routing.Rule{}}}}}).ID), "campaign")
-		l := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Variants: linktest.Split()}, Card: link.Card{Title: "Sale"}}}})
+		l := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Variants: twoVariants()}, Card: link.Card{Title: "Sale"}}}})
 		assert.Len(t, f.MustUpdate(l.ID, link.Edit{Blanks: link.Null("card")}).Routes.Variants, 2)
 		assert.Zero(t, f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Variants: []routing.Variant{}}}}}).Extras)
 		assert.NotContains(t, f.Raw(l.ID), "campaign")
@@ -68,7 +65,7 @@ func TestCampaigns(t *testing.T) {
 		} {
 			for field, in := range map[string]link.Input{
 				"rules.0.url":        {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Rules: inBritain(url)}}}},
-				"variants.2.url":     {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Variants: append(linktest.Split(), routing.Variant{URL: url, Weight: 1})}}}},
+				"variants.2.url":     {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Variants: append(twoVariants(), routing.Variant{URL: url, Weight: 1})}}}},
 				"deepLinks.android":  {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{DeepLinks: routing.DeepLinks{Android: url}}}}},
 				"deepLinks.fallback": {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{DeepLinks: routing.DeepLinks{IOS: "shop://a", Fallback: url}}}}},
 				"card.imageUrl":      {Settings: link.Settings{Extras: link.Extras{Card: link.Card{ImageURL: url}}}},
@@ -111,7 +108,7 @@ func TestCampaigns(t *testing.T) {
 	})
 
 	s.Run("promoting ends the split", func(t *testing.T, f *linktest.Fixture) {
-		l := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Variants: linktest.Split()}}}})
+		l := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Variants: twoVariants()}}}})
 		_, err := f.Promote(f.Ctx, linktest.NewCaller(), l.ID, "b")
 		linktest.Refused(t, err, "NOT_FOUND id")
 		promoted, err := f.Promote(f.Ctx, f.Caller, l.ID, "b")
@@ -195,49 +192,8 @@ func TestCampaigns(t *testing.T) {
 		linktest.Refused(t, results[service.MaxPasswords].Err, "LIMIT_EXCEEDED password")
 		assert.Equal(t, service.MaxPasswords, f.Total())
 	})
+}
 
-	s.Run("a template fills what is left empty, in its workspace only", func(t *testing.T, f *linktest.Fixture) {
-		saved, err := f.SaveUTMTemplate(f.Ctx, f.Caller, utm.Template{" mail ", routing.UTM{Source: "news", Medium: "email"}})
-		require.NoError(t, err)
-		assert.Equal(t, "mail", saved.Name)
-		in := link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{UTM: routing.UTM{Source: "own"}}}}, UTMTemplate: new("mail")}
-		l := f.MustCreate(in)
-		assert.Equal(t, routing.UTM{Source: "own", Medium: "email"}, l.Routes.UTM)
-		assert.Equal(t, saved.UTM, f.MustUpdate(l.ID, link.Edit{UTMTemplate: link.Set("mail")}).Routes.UTM)
-		_, err = f.Create(f.Ctx, linktest.NewCaller(), in, "")
-		linktest.Refused(t, err, "NOT_FOUND utmTemplate")
-
-		linktest.Refused(t, f.DeleteUTMTemplate(f.Ctx, f.With(auth.ReadLinks), "mail"), "FORBIDDEN")
-		require.NoError(t, f.DeleteUTMTemplate(f.Ctx, f.Caller, "mail"))
-		linktest.Refused(t, f.DeleteUTMTemplate(f.Ctx, f.Caller, "mail"), "NOT_FOUND name")
-		assert.Equal(t, saved.UTM, f.MustGet(l.ID).Routes.UTM)
-		_, err = f.SaveUTMTemplate(f.Ctx, f.Caller, utm.Template{})
-		linktest.Refused(t, err, "INVALID name", "INVALID utm")
-	})
-
-	s.Run("templates saved at once are all kept", func(t *testing.T, f *linktest.Fixture) {
-		linktest.Simultaneously(4, func(i int) {
-			_, err := f.SaveUTMTemplate(f.Ctx, f.Caller, utm.Template{fmt.Sprint(i), routing.UTM{Term: "a"}})
-			assert.NoError(t, err)
-		})
-		templates, err := f.UTMTemplates(f.Ctx, f.Caller)
-		require.NoError(t, err)
-		assert.Len(t, templates, 4)
-	})
-
-	s.Run("a fetched title yields to the owner", func(t *testing.T, f *linktest.Fixture) {
-		in := link.Input{Settings: link.Settings{URL: linktest.Page}, FetchTitle: true}
-		links := f.MustCreateAll(in, in, in, link.Input{Settings: link.Settings{URL: linktest.Page, Title: "Given"}, FetchTitle: true})
-		waiting, err := f.AwaitingTitle(f.Ctx, 10)
-		require.NoError(t, err)
-		assert.ElementsMatch(t, linktest.IDsOf(links[:3]), linktest.IDsOf(waiting))
-		f.MustUpdate(links[1].ID, link.Edit{Settings: link.Settings{Title: "Written"}})
-		f.MustUpdate(links[2].ID, link.Edit{Settings: link.Settings{URL: "https://a.example/"}})
-		for i, want := range []string{"A page " + strings.Repeat("é", link.MaxTitle-7), "Written", "", "Given"} {
-			require.NoError(t, f.SetFetchedTitle(f.Ctx, links[i].ID, linktest.Page, " A\n\x00page\xff "+strings.Repeat("é", link.MaxTitle)))
-			l := f.MustGet(links[i].ID)
-			assert.Equal(t, want, l.Title)
-			assert.Equal(t, want == "", l.FetchingTitle)
-		}
-	})
+func twoVariants() []routing.Variant {
+	return []routing.Variant{{ID: "a", URL: "https://a.example/", Weight: 70}, {ID: "b", URL: "https://b.example/", Weight: 30}}
 }

@@ -7,10 +7,14 @@
 package service
 
 import (
+	"context"
+
+	"hopline/internal/auth"
 	"hopline/internal/link/search"
 	"hopline/internal/link/store"
 	"hopline/internal/link/tag"
 	"hopline/internal/link/utm"
+	"hopline/internal/platform/ratelimit"
 )
 
 // Service acts on links for a caller. It also has the methods that list links, change tags and keep UTM templates.
@@ -25,4 +29,21 @@ type Service struct {
 // New does no I/O.
 func New(links *store.Store) *Service {
 	return &Service{Searcher: search.New(links), Manager: tag.New(links), Templates: utm.New(links), store: links}
+}
+
+// Quota returns how many more links the caller may create. Its Limit is zero if there is none.
+func (s *Service) Quota(ctx context.Context, caller auth.Caller) (ratelimit.Status, error) {
+	if err := caller.Require(auth.CreateLinks); err != nil || s.store.Limiter == nil {
+		return ratelimit.Status{}, err
+	}
+	return s.store.Limiter.Peek(ctx, s.store.LinkQuota(caller).Counters()...), nil
+}
+
+// ChargeEdit counts a change to something other than a link as one of the caller's edits.
+// It refuses if they have none left, or if the disk has no room.
+func (s *Service) ChargeEdit(ctx context.Context, caller auth.Caller) error {
+	if err := s.store.DiskRoom(false); err != nil {
+		return err
+	}
+	return s.store.EditQuota(caller).Reserve(ctx, 1)
 }

@@ -2,13 +2,8 @@ package store
 
 import (
 	"bytes"
-	"context"
-	"fmt"
 	"slices"
 	"time"
-
-	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/link"
 	"hopline/internal/platform/fault"
@@ -63,52 +58,4 @@ func (d *Document) CheckRevision(revision *int64) error {
 		return nil
 	}
 	return fault.New(fault.Conflict, "The link has changed since revision %d, so nothing was done. Read it again, and repeat the change if it still applies.", *revision).On("expectedRevision")
-}
-
-// askForTitle starts or ends the wait for a title. One that the owner writes wins over a fetched one.
-func (d *Document) askForTitle(edit link.Edit, titleBefore string, now time.Time) {
-	fetch := edit.FetchTitle.Value
-	switch written := d.Settings.Title != titleBefore && d.Settings.Title != ""; {
-	case written, edit.FetchTitle.Present && (fetch == nil || !*fetch):
-		d.TitleAskedAt = time.Time{}
-	case fetch != nil:
-		d.TitleAskedAt = now
-	}
-}
-
-// ScreenAgain holds the link against the block lists, and puts it in line for the checks of a new one.
-func (s *Store) ScreenAgain(d *Document, now time.Time) {
-	d.ScreenedAt, d.ScreenedWith = s.Stamps.Reserve(now, 1), s.ListsDigest()
-	s.Relist(d)
-}
-
-// reserveCode makes sure that a further code is the link's, before the stored link lists it, and reports whether
-// it was free until now. If the edit goes no further, the pointer leads nowhere until a retry completes it.
-func (s *Store) reserveCode(ctx context.Context, d *Document, code string) (claimed bool, err error) {
-	if host := d.ID.Host(); host != "" {
-		// The domain may have been removed, and be another workspace's by now.
-		if err := s.CheckDomain(ctx, d.Workspace, host); err != nil {
-			return false, err
-		}
-	}
-	key := d.ID.Sibling(code)
-	foreign, err := s.ForeignKeys(ctx, d.Workspace, []link.ID{key}, false)
-	if err != nil {
-		return false, err
-	}
-	if foreign[key] {
-		return false, SegmentTaken("alias", key)
-	}
-	_, err = s.Collection.InsertOne(ctx, bson.M{"_id": key, "link": d.ID})
-	if err == nil {
-		return true, nil
-	}
-	if !mongo.IsDuplicateKeyError(err) {
-		return false, fmt.Errorf("store a further code: %w", err)
-	}
-	holder, err := s.Find(ctx, key)
-	if err == nil && (holder == nil || holder.PointsTo != d.ID) {
-		return false, link.AliasTaken(code)
-	}
-	return false, err
 }

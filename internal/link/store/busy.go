@@ -50,3 +50,6 @@ func (s *Store) Busiest(ctx context.Context, limit int) ([]link.ID, error) {
 	}
 	return keys[:min(limit, len(keys))], nil
 }
+
+// busyClicks is how many clicks by people make a link busy. Links with fewer cost that index nothing.
+const busyClicks = 10

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -142,13 +141,16 @@ func (s *Store) Tagged(ctx context.Context, workspace auth.WorkspaceID, tag stri
 	return s.FindIDs(ctx, bson.M{"workspace": workspace, "facets": TagFacet(link.NormalTag(tag))}, ByAge, limit)
 }
 
-// FindInTrash returns those of the links that are in the workspace's trash, from an index alone. It does not authorise.
-func (s *Store) FindInTrash(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) ([]link.ID, error) {
-	filter := TrashFilter(workspace)
-	filter["_id"] = bson.M{"$in": ids}
-	return s.FindIDs(ctx, filter, ByDeletion, len(ids))
-}
-
-func TrashFilter(workspace auth.WorkspaceID) bson.M {
-	return bson.M{"workspace": workspace, "deletedAt": bson.M{"$gt": time.Time{}}}
+func (s *Store) ReadInOrder(ctx context.Context, filter bson.M, index, order string, limit int) ([]*link.Link, error) {
+	if limit <= 0 {
+		return nil, nil // MongoDB would take zero for no limit.
+	}
+	filter["deleted"] = nil
+	docs, err := mongodb.FindAll[*Document](ctx, s.Collection, filter,
+		options.Find().SetHint(index).SetSort(mongodb.Keys(order)).SetLimit(int64(limit)).SetProjection(withoutConditions))
+	links := make([]*link.Link, len(docs))
+	for i, d := range docs {
+		links[i] = d.Link(s.Home)
+	}
+	return links, err
 }

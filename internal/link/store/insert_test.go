@@ -2,8 +2,10 @@ package store_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/dev/linktest"
+	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
 	"hopline/internal/link/search"
 	"hopline/internal/link/store"
@@ -85,4 +88,114 @@ func TestACallIsSplitOnlyWhenItsLinksHaveManyWords(t *testing.T) {
 	assert.Equal(t, 2, insertsFor(store.MinSharers, fewKeys, wordy))
 	assert.Equal(t, 1, insertsFor(store.MinSharers, fewKeys, func(int) string { return wordy(0) }), "shared words are one key")
 	assert.Equal(t, link.MaxBulk+3*store.MinSharers, f.Total())
+}
+
+// heldStore is a store whose first single link is under way until release, so the others gather behind it.
+type heldStore struct {
+	*linktest.Fixture
+	release func()
+
+	mu    sync.Mutex
+	sizes []int
+	// failure, if set, is the answer to each later insert.
+	failure error
+}
+
+func holdFirstInsert(f *linktest.Fixture, wait time.Duration) *heldStore {
+	started, released := make(chan struct{}), make(chan struct{})
+	h := &heldStore{Fixture: f, release: sync.OnceFunc(func() { close(released) })}
+	f.T.Cleanup(h.release)
+	f.InsertSinglesWith(wait, func(ctx context.Context, docs []*store.Document) ([]int, error) {
+		if docs[0].Settings.Title == "held" {
+			close(started)
+			<-released
+			return nil, errors.New("given up")
+		}
+		h.mu.Lock()
+		h.sizes = append(h.sizes, len(docs))
+		h.mu.Unlock()
+		if h.failure != nil {
+			return nil, h.failure
+		}
+		return f.InsertNew(ctx, docs)
+	})
+	go func() {
+		_, _ = f.Create(f.Ctx, f.Caller, link.Input{Settings: link.Settings{URL: linktest.Page, Title: "held"}}, "")
+	}()
+	<-started
+	return h
+}
+
+// queue starts a create, and returns once its link is in a group.
+func (h *heldStore) queue(ctx context.Context, in link.Input) (result func() (link.Result, error)) {
+	before := h.NewestSingle()
+	result = sync.OnceValues(func() (link.Result, error) { return h.Create(ctx, h.Caller, in, "") })
+	go func() { _, _ = result() }()
+	testenv.Eventually(h.T, "the link is in a group", func() bool { return h.NewestSingle() != before })
+	return result
+}
+
+func TestSimultaneousCreatesShareAnInsert(t *testing.T) {
+	site := linktest.NewSite(t)
+	site.Run("each caller gets its own link or refusal", func(t *testing.T, f *linktest.Fixture) {
+		f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: new("old")})
+		h := holdFirstInsert(f, time.Hour)
+		var results []func() (link.Result, error)
+		for i, alias := range []string{"first", "old", "twice", "twice", "last"} {
+			results = append(results, h.queue(f.Ctx, link.Input{Settings: link.Settings{URL: fmt.Sprint(linktest.Page, i)}, Alias: &alias}))
+		}
+		h.release()
+
+		for i, result := range results {
+			made, err := result()
+			if i == 1 || i == 3 {
+				linktest.Refused(t, err, "ALIAS_TAKEN alias")
+				continue
+			}
+			require.NoError(t, err)
+			assert.Equal(t, fmt.Sprint(linktest.Page, i), f.MustGet(made.Link.ID).URL)
+		}
+		assert.Equal(t, []int{5}, h.sizes)
+		assert.Equal(t, 4, f.Total())
+	})
+	site.Run("a caller who hangs up fails no other", func(t *testing.T, f *linktest.Fixture) {
+		h := holdFirstInsert(f, time.Hour)
+		ctx, hangUp := context.WithCancel(f.Ctx)
+		leaving, staying := h.queue(ctx, link.Input{Settings: link.Settings{URL: linktest.Page}}), h.queue(f.Ctx, link.Input{Settings: link.Settings{URL: linktest.Page}})
+		hangUp()
+		_, err := leaving()
+		require.ErrorIs(t, err, context.Canceled)
+
+		h.release()
+		made, err := staying()
+		require.NoError(t, err)
+		assert.Equal(t, linktest.Page, f.MustGet(made.Link.ID).URL)
+	})
+	site.Run("a failure reaches every caller", func(t *testing.T, f *linktest.Fixture) {
+		h := holdFirstInsert(f, time.Hour)
+		h.failure = errors.New("no disk")
+		results := []func() (link.Result, error){h.queue(f.Ctx, link.Input{Settings: link.Settings{URL: linktest.Page}}), h.queue(f.Ctx, link.Input{Settings: link.Settings{URL: linktest.Page}})}
+		h.release()
+		for _, result := range results {
+			_, err := result()
+			require.ErrorIs(t, err, h.failure)
+		}
+	})
+	site.Run("an insert that hangs holds up no other", func(t *testing.T, f *linktest.Fixture) {
+		holdFirstInsert(f, store.GroupWait)
+		assert.Equal(t, linktest.Page, f.MustGet(f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}}).ID).URL)
+	})
+	site.Run("no group is a large insert", func(t *testing.T, f *linktest.Fixture) {
+		h := holdFirstInsert(f, time.Hour)
+		var groups []func() error
+		for i := range store.LargeInsert + 1 {
+			group := f.JoinGroup(f.Ctx, &store.Document{ID: link.Key("", fmt.Sprint("grouped", i))})
+			groups = append(groups, group)
+		}
+		h.release()
+		for _, group := range groups {
+			require.NoError(t, group())
+		}
+		assert.Equal(t, []int{store.LargeInsert - 1, 2}, h.sizes)
+	})
 }

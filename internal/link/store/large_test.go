@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -32,10 +33,10 @@ func TestLargeLinks(t *testing.T) {
 	s := linktest.NewSite(t)
 
 	s.Run("have a cap, and one stored above it can still shrink, be disabled and be deleted", func(t *testing.T, f *linktest.Fixture) {
-		huge := linktest.LargeRules(50, "é")
+		huge := largeRules(50, "é")
 		_, err := f.Create(f.Ctx, f.Caller, link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Rules: huge}}}}, "")
 		linktest.Refused(t, err, "LIMIT_EXCEEDED rules")
-		id := f.CreateLarge(1)[0]
+		id := createLarge(f, 1)[0]
 		_, err = f.Update(f.Ctx, f.Caller, id, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Rules: huge}}}})
 		linktest.Refused(t, err, "LIMIT_EXCEEDED rules")
 
@@ -50,11 +51,11 @@ func TestLargeLinks(t *testing.T) {
 	})
 
 	s.Run("are exported, blocked, deleted and erased a page at a time", func(t *testing.T, f *linktest.Fixture) {
-		ids := f.CreateLarge(overPage)
+		ids := createLarge(f, overPage)
 		var exported []link.ID
 		require.NoError(t, f.Each(f.Ctx, f.Caller, search.Filter{}, func(links []*link.Link) error {
 			assert.Less(t, len(links), overPage)
-			assert.Equal(t, linktest.LargeRules(50, "v"), links[0].Routes.Rules)
+			assert.Equal(t, largeRules(50, "v"), links[0].Routes.Rules)
 			exported = append(exported, linktest.IDsOf(links)...)
 			return nil
 		}))
@@ -75,7 +76,7 @@ func TestLargeLinks(t *testing.T) {
 	})
 
 	s.Run("count against the memory of a request, and an edit that has no room changes none", func(t *testing.T, f *linktest.Fixture) {
-		ids := f.CreateLarge(5)
+		ids := createLarge(f, 5)
 		request := func() context.Context {
 			ctx, end, err := admission.New(admission.Options{Memory: 3 << 20}).Admit(f.Ctx, f.Caller, 0)
 			require.NoError(t, err)
@@ -86,7 +87,7 @@ func TestLargeLinks(t *testing.T) {
 		require.NoError(t, err)
 		_, err = f.List(request(), f.Caller, search.Query{First: 5})
 		linktest.Refused(t, err, "TOO_COMPLEX")
-		_, err = f.UpdateMany(request(), f.Caller, ids, service.BulkEdit{Edit: linktest.Retitle})
+		_, err = f.UpdateMany(request(), f.Caller, ids, service.BulkEdit{Edit: retitle})
 		linktest.Refused(t, err, "TOO_COMPLEX")
 		for _, id := range ids {
 			assert.EqualValues(t, 1, f.MustGet(id).Revision)
@@ -99,10 +100,10 @@ func TestLargeLinks(t *testing.T) {
 
 	s.Run("are imported over in rounds", func(t *testing.T, f *linktest.Fixture) {
 		var arrivals []imports.Row
-		for i, id := range f.CreateLarge(overPage) {
+		for i, id := range createLarge(f, overPage) {
 			arrivals = append(arrivals, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + "/moved"}}, Number: i, Codes: []string{id.Code()}})
 		}
-		outcomes, err := f.Import(arrivals...)
+		outcomes, err := importRows(f, arrivals...)
 		require.NoError(t, err)
 		assert.Equal(t, slices.Repeat([]imports.Outcome{imports.Updated}, overPage), outcomes)
 	})
@@ -121,7 +122,7 @@ func TestLargeLinks(t *testing.T) {
 				MaxClicks:          2,
 				FallbackURL:        linktest.Page,
 				FallbackWhenBroken: true,
-				Extras:             link.Extras{Routes: routing.Routes{Rules: linktest.LargeRules(2, "v")}, Card: link.Card{Title: "card"}},
+				Extras:             link.Extras{Routes: routing.Routes{Rules: largeRules(2, "v")}, Card: link.Card{Title: "card"}},
 			},
 			Alias:    new("summed-up"),
 			Password: new("open sesame"),
@@ -147,7 +148,7 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 
 	t.Run("holds only what changed, as does the oplog", func(t *testing.T) {
 		f := s.Server(t)
-		id := f.CreateLarge(1)[0]
+		id := createLarge(f, 1)[0]
 		for _, edit := range []link.Edit{{Settings: link.Settings{Title: "a"}}, {Settings: link.Settings{Tags: []string{"b"}}}, {Settings: link.Settings{MaxClicks: 1}}} {
 			f.MustUpdate(id, edit)
 		}
@@ -173,7 +174,7 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 		edits := func(letter string) []link.Edit {
 			return []link.Edit{
 				{Settings: link.Settings{URL: url(letter)}}, {Settings: link.Settings{Title: long(letter) + long(letter)}}, {Settings: link.Settings{ExternalID: long(letter) + "12345"}},
-				{Settings: link.Settings{Metadata: link.JSON(`"` + url(letter) + `"`)}}, {Settings: link.Settings{FallbackURL: url(letter)}}, {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Rules: linktest.LargeRules(1, letter)}}}},
+				{Settings: link.Settings{Metadata: link.JSON(`"` + url(letter) + `"`)}}, {Settings: link.Settings{FallbackURL: url(letter)}}, {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Rules: largeRules(1, letter)}}}},
 				{Settings: link.Settings{Tags: strings.Split(letter+",b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,1,2,3,4,5,6,7", ",")}},
 				{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Variants: []routing.Variant{{ID: "a", URL: url(letter), Weight: 1}, {ID: "b", URL: linktest.Page, Weight: 1}}}}}},
 				{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{DeepLinks: routing.DeepLinks{IOS: url(letter)}}}}}, {Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{UTM: routing.UTM{Term: long(letter)}}}}},
@@ -223,22 +224,41 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 
 	t.Run("keeps the parts for the events that wait in an erased link", func(t *testing.T) {
 		f := s.Server(t)
-		id := f.CreateLarge(1)[0]
+		id := createLarge(f, 1)[0]
 		f.MustUpdate(id, link.Edit{Settings: link.Settings{Title: "last"}})
 		require.NoError(t, f.Delete(f.Ctx, f.Caller, id, nil))
 		f.MustErase(id)
 		events := f.Relay()
-		require.Equal(t, []string{"2 UPDATED title", "3 DELETED"}, linktest.Summaries(events))
+		require.Equal(t, []string{"2 UPDATED title", "3 DELETED"}, summaries(events))
 		for _, event := range events {
-			assert.Equal(t, linktest.LargeRules(50, "v"), event.Link.Routes.Rules)
+			assert.Equal(t, largeRules(50, "v"), event.Link.Routes.Rules)
 		}
 	})
 
 	t.Run("has a version for a code that an import adds", func(t *testing.T) {
 		f := s.Server(t)
 		f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: new("gains")})
-		_, err := f.Import(imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}, Codes: []string{"gains", "gained"}})
+		_, err := importRows(f, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}, Codes: []string{"gains", "gained"}})
 		require.NoError(t, err)
-		assert.Equal(t, []string{"2 UPDATED alias"}, linktest.Summaries(f.Relay()))
+		assert.Equal(t, []string{"2 UPDATED alias"}, summaries(f.Relay()))
 	})
+}
+
+// largeRules returns n rules of about 6.4 KB each. Fifty make a link of 320 KB.
+func largeRules(n int, letter string) []routing.Rule {
+	rules := make([]routing.Rule, n)
+	for i := range rules {
+		rules[i].URL = fmt.Sprintf("%s/%d/%s", linktest.Page, i, strings.Repeat("u", 1200))
+		for j := range 10 {
+			rules[i].Parameters = append(rules[i].Parameters, routing.Parameter{Name: fmt.Sprint(j, strings.Repeat("n", 250)), Value: strings.Repeat(letter, 250)})
+		}
+	}
+	return rules
+}
+
+// largeCost is how many edits a change to a link with fifty such rules counts as.
+const largeCost = 81
+
+func createLarge(f *linktest.Fixture, n int) []link.ID {
+	return linktest.IDsOf(f.MustCreateAll(slices.Repeat([]link.Input{{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Rules: largeRules(50, "v")}}}}}, n)...))
 }

@@ -104,16 +104,4 @@ func NotBy(now time.Time) bson.M { return bson.M{"$not": bson.M{"$lte": now}} }
 // StartsWith is a pattern and not a range, since on an array only that is answered from the index alone.
 func StartsWith(word string) bson.Regex { return bson.Regex{Pattern: "^" + regexp.QuoteMeta(word)} }
 
-func (s *Store) ReadInOrder(ctx context.Context, filter bson.M, index, order string, limit int) ([]*link.Link, error) {
-	if limit <= 0 {
-		return nil, nil // MongoDB would take zero for no limit.
-	}
-	filter["deleted"] = nil
-	docs, err := mongodb.FindAll[*Document](ctx, s.Collection, filter,
-		options.Find().SetHint(index).SetSort(mongodb.Keys(order)).SetLimit(int64(limit)).SetProjection(withoutConditions))
-	links := make([]*link.Link, len(docs))
-	for i, d := range docs {
-		links[i] = d.Link(s.Home)
-	}
-	return links, err
-}
+var Exists = bson.M{"$exists": true}

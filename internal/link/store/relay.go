@@ -11,6 +11,7 @@ import (
 	"hopline/internal/link/outbox"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 const eventsAtOnce = 500
@@ -98,3 +99,7 @@ func (d *Document) events(home Home) iter.Seq[link.Event] {
 		}
 	}
 }
+
+// Writes selects every create, edit and delete of a link. It leaves out the writes that keep the
+// revision, such as a copy of the link's click totals.
+var Writes = wake.Topic{Collection: LinksName, Field: "revision"}

@@ -3,6 +3,8 @@ package store_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -50,7 +52,7 @@ func TestEvents(t *testing.T) {
 		require.NoError(t, f.Delete(f.Ctx, f.Caller, id, nil))
 
 		events := f.Relay()
-		require.Equal(t, []string{"2 UPDATED alias,title", "4 BLOCKED", "5 UNBLOCKED", "6 BROKEN", "7 UPDATED caution", "8 EXPIRED", "9 DELETED"}, linktest.Summaries(events))
+		require.Equal(t, []string{"2 UPDATED alias,title", "4 BLOCKED", "5 UNBLOCKED", "6 BROKEN", "7 UPDATED caution", "8 EXPIRED", "9 DELETED"}, summaries(events))
 		assert.Equal(t, link.Actor{f.Caller.ID, "owner@example.com"}, events[0].By)
 		assert.Equal(t, "$url", events[0].Link.Title)
 		assert.Zero(t, events[1].By)
@@ -82,7 +84,7 @@ func TestEvents(t *testing.T) {
 			}
 			events := f.Relay()
 			require.Len(t, events, 2)
-			assert.Equal(t, "3 EXPIRED", linktest.Summaries(events)[1])
+			assert.Equal(t, "3 EXPIRED", summaries(events)[1])
 			assert.Equal(t, link.Active, events[0].Link.Status(events[0].At))
 			assert.Equal(t, link.UsedUp, events[1].Link.Status(events[1].At))
 			assert.Equal(t, events[1].ShortURLs, events[0].ShortURLs)
@@ -104,7 +106,7 @@ func TestEvents(t *testing.T) {
 		_, err = importer.Write(f.Ctx, batch)
 		require.NoError(t, err)
 		events := f.Relay()
-		require.Equal(t, []string{"2 UPDATED url"}, linktest.Summaries(events))
+		require.Equal(t, []string{"2 UPDATED url"}, summaries(events))
 		assert.True(t, events[0].Quiet)
 	})
 
@@ -120,7 +122,7 @@ func TestEvents(t *testing.T) {
 		}
 		f.MustUpdate(id, link.Edit{Blanks: link.Null("metadata")})
 		events := f.Relay()
-		require.Equal(t, []string{"1 CREATED", "2 UPDATED metadata"}, linktest.Summaries(events))
+		require.Equal(t, []string{"1 CREATED", "2 UPDATED metadata"}, summaries(events))
 		assert.JSONEq(t, `{"a":1}`, string(events[0].Link.Metadata))
 		assert.Len(t, f.AllVersions(id, 10), 2)
 	})
@@ -139,7 +141,7 @@ func TestEvents(t *testing.T) {
 
 		f.MustUpdate(id, link.Edit{Settings: link.Settings{Title: "two"}})
 		events := f.Relay()
-		require.Equal(t, []string{"2 UPDATED title", "3 UPDATED title"}, linktest.Summaries(events))
+		require.Equal(t, []string{"2 UPDATED title", "3 UPDATED title"}, summaries(events))
 		assert.Equal(t, first, events[0].ID())
 		assert.Len(t, f.AllVersions(id, 10), 3)
 	})
@@ -155,7 +157,7 @@ func TestEvents(t *testing.T) {
 			}
 			return nil
 		}).Run(f.Ctx, nil))
-		assert.Equal(t, []string{"2 UPDATED title", "3 UPDATED title"}, linktest.Summaries(events))
+		assert.Equal(t, []string{"2 UPDATED title", "3 UPDATED title"}, summaries(events))
 	})
 
 	t.Run("that pile up stop edits, but no takedown", func(t *testing.T) {
@@ -172,4 +174,12 @@ func TestEvents(t *testing.T) {
 		assert.Len(t, f.Relay(), 2)
 		f.MustUpdate(id, link.Edit{Settings: link.Settings{Title: "late"}})
 	})
+}
+
+// summaries returns each event as "revision KIND fields".
+func summaries(events []link.Event) (lines []string) {
+	for _, e := range events {
+		lines = append(lines, strings.TrimSpace(fmt.Sprint(e.Link.Revision, " ", e.Kind, " ", strings.Join(e.Fields, ","))))
+	}
+	return lines
 }

@@ -53,8 +53,6 @@ const (
 	ByDeletion    = "deletion"
 )
 
-var Exists = bson.M{"$exists": true}
-
 // Schema holds the links and what creating them needs.
 //
 // Index keys are most of the cost of a create. A new link has keys in age, word, fingerprint,
@@ -101,6 +99,3 @@ func index(name string, only bson.M, fields ...string) mongo.IndexModel {
 	}
 	return mongo.IndexModel{Keys: mongodb.Keys(fields...), Options: opts}
 }
-
-// busyClicks is how many clicks by people make a link busy. Links with fewer cost that index nothing.
-const busyClicks = 10

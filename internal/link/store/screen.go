@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"slices"
 	"strings"
+	"time"
 
 	"hopline/internal/link"
 	"hopline/internal/link/destination"
@@ -85,4 +86,10 @@ func (s *Store) ListsDigest() int64 {
 	digest := fnv.New64a()
 	digest.Write([]byte(s.Lists.Version()))
 	return int64(digest.Sum64() >> 1)
+}
+
+// ScreenAgain holds the link against the block lists, and puts it in line for the checks of a new one.
+func (s *Store) ScreenAgain(d *Document, now time.Time) {
+	d.ScreenedAt, d.ScreenedWith = s.Stamps.Reserve(now, 1), s.ListsDigest()
+	s.Relist(d)
 }

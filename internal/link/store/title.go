@@ -28,3 +28,14 @@ func (s *Store) SetFetchedTitle(ctx context.Context, id link.ID, url, title stri
 		return true
 	})
 }
+
+// askForTitle starts or ends the wait for a title. One that the owner writes wins over a fetched one.
+func (d *Document) askForTitle(edit link.Edit, titleBefore string, now time.Time) {
+	fetch := edit.FetchTitle.Value
+	switch written := d.Settings.Title != titleBefore && d.Settings.Title != ""; {
+	case written, edit.FetchTitle.Present && (fetch == nil || !*fetch):
+		d.TitleAskedAt = time.Time{}
+	case fetch != nil:
+		d.TitleAskedAt = now
+	}
+}

@@ -5,6 +5,9 @@ import (
 	"maps"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
 	"hopline/internal/link"
 )
@@ -53,4 +56,15 @@ func (d *Document) Trash(by link.Actor, now time.Time, retention time.Duration) 
 	d.Deleted, d.DeletedAt, d.DeletedBy, d.DueAt = true, now, by, now.Add(retention)
 	// The worker has nothing more to do for it.
 	d.ScreenedAt, d.ScreenedWith, d.TitleAskedAt = 0, 0, time.Time{}
+}
+
+func TrashFilter(workspace auth.WorkspaceID) bson.M {
+	return bson.M{"workspace": workspace, "deletedAt": bson.M{"$gt": time.Time{}}}
+}
+
+// FindInTrash returns those of the links that are in the workspace's trash, from an index alone. It does not authorise.
+func (s *Store) FindInTrash(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) ([]link.ID, error) {
+	filter := TrashFilter(workspace)
+	filter["_id"] = bson.M{"$in": ids}
+	return s.FindIDs(ctx, filter, ByDeletion, len(ids))
 }

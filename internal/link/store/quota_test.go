@@ -1,4 +1,4 @@
-package service_test
+package store_test
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package service_test
+package store_test
 
 import (
 	"fmt"
@@ -42,7 +42,7 @@ func TestQuotaOfEdits(t *testing.T) {
 			left -= cost
 			require.Equal(t, left, editsLeft(f))
 		}
-		pays(1, f.MustUpdate(id, linktest.Retitle), nil)
+		pays(1, f.MustUpdate(id, retitle), nil)
 		_, err := f.Promote(f.Ctx, f.Caller, id, "a")
 		pays(1, nil, err)
 		_, err = f.Restore(f.Ctx, f.Caller, id, 1, service.RestoreOptions{})
@@ -52,28 +52,28 @@ func TestQuotaOfEdits(t *testing.T) {
 		pays(0, nil, f.Delete(f.Ctx, f.Caller, id, nil))
 		_, err = f.Recover(f.Ctx, f.Caller, []link.ID{id, "missing"})
 		pays(1, nil, err)
-		_, err = f.Import(imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + "/imported"}}, Codes: []string{id.Code()}})
+		_, err = importRows(f, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + "/imported"}}, Codes: []string{id.Code()}})
 		pays(1, nil, err)
 		pays(1, nil, f.ChargeEdit(f.Ctx, f.Caller))
-		pays(linktest.LargeCost, f.MustUpdate(id, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Rules: linktest.LargeRules(50, "v")}}}}), nil)
+		pays(largeCost, f.MustUpdate(id, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Rules: largeRules(50, "v")}}}}), nil)
 		results, err := f.UpdateMany(f.Ctx, f.Caller, []link.ID{id, "missing"}, service.BulkEdit{Edit: link.Edit{Settings: link.Settings{URL: "https://listed.example/"}}})
 		pays(0, nil, err)
 		linktest.Refused(t, results[0].Err, "URL_BLOCKED url")
-		pays(linktest.LargeCost, f.MustUpdate(id, link.Edit{Blanks: link.Null("rules")}), nil)
+		pays(largeCost, f.MustUpdate(id, link.Edit{Blanks: link.Null("rules")}), nil)
 	})
 
 	s.Run("a bulk call that does not fit changes nothing, and taking links down is free", func(t *testing.T, f *linktest.Fixture) {
-		limitEdits(f, 10, 2*linktest.LargeCost+1)
-		large, small := f.CreateLarge(3), linktest.IDsOf(f.MustCreateAll(linktest.Pages(2)...))
-		_, err := f.UpdateMany(f.Ctx, f.Caller, large, service.BulkEdit{Edit: linktest.Retitle})
+		limitEdits(f, 10, 2*largeCost+1)
+		large, small := createLarge(f, 3), linktest.IDsOf(f.MustCreateAll(linktest.Pages(2)...))
+		_, err := f.UpdateMany(f.Ctx, f.Caller, large, service.BulkEdit{Edit: retitle})
 		linktest.Refused(t, err, "LIMIT_EXCEEDED ids")
-		_, err = f.UpdateMany(f.Ctx, f.Caller, large[:2], service.BulkEdit{Edit: linktest.Retitle})
+		_, err = f.UpdateMany(f.Ctx, f.Caller, large[:2], service.BulkEdit{Edit: retitle})
 		require.NoError(t, err)
-		_, err = f.UpdateMany(f.Ctx, f.Caller, small, service.BulkEdit{Edit: linktest.Retitle})
+		_, err = f.UpdateMany(f.Ctx, f.Caller, small, service.BulkEdit{Edit: retitle})
 		linktest.Refused(t, err, "RATE_LIMITED")
 		assert.Equal(t, []string{"", "", ""}, []string{f.MustGet(large[2]).Title, f.MustGet(small[0]).Title, f.MustGet(small[1]).Title})
 
-		f.MustUpdate(small[0], linktest.Retitle)
+		f.MustUpdate(small[0], retitle)
 		linktest.Refused(t, f.ChargeEdit(f.Ctx, f.Caller), "RATE_LIMITED")
 		_, err = f.Update(f.Ctx, f.Caller, small[0], link.Edit{Settings: link.Settings{Disabled: true, Title: "more"}})
 		linktest.Refused(t, err, "RATE_LIMITED")
@@ -105,11 +105,11 @@ func TestQuotaOfEdits(t *testing.T) {
 			arrivals = append(arrivals, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}, Number: i, Codes: []string{fmt.Sprint("wait", i), fmt.Sprint("wait-more", i)}})
 		}
 		arrivals = append(arrivals, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}, Number: 3, Codes: []string{"wait-a", "wait-b", "wait-c", "wait-d", "wait-e"}})
-		_, err := f.Import(arrivals...)
+		_, err := importRows(f, arrivals...)
 		linktest.Refused(t, err, "RATE_LIMITED")
 		assert.Equal(t, 2, f.Total())
 		f.Clock.Advance(time.Hour)
-		outcomes, err := f.Import(arrivals...)
+		outcomes, err := importRows(f, arrivals...)
 		require.NoError(t, err)
 		assert.Equal(t, []imports.Outcome{imports.Created, imports.Created, imports.Created, imports.Refused}, outcomes)
 		assert.Equal(t, 2, linksLeft(f))
@@ -118,11 +118,11 @@ func TestQuotaOfEdits(t *testing.T) {
 			arrivals[i].Number, arrivals[i].Title = 10+i, "new"
 		}
 		arrivals[0].Codes = append(arrivals[0].Codes, "wait-third")
-		_, err = f.Import(arrivals[:3]...)
+		_, err = importRows(f, arrivals[:3]...)
 		linktest.Refused(t, err, "RATE_LIMITED")
 		assert.Equal(t, []int{1, 0}, []int{linksLeft(f), editsLeft(f)})
 		f.Clock.Advance(time.Hour)
-		outcomes, err = f.Import(arrivals[:3]...)
+		outcomes, err = importRows(f, arrivals[:3]...)
 		require.NoError(t, err)
 		assert.Equal(t, []imports.Outcome{imports.Updated, imports.Updated, imports.Updated}, outcomes)
 	})
@@ -136,7 +136,7 @@ func TestQuotaOfEdits(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, f.TagJob(linktest.Allowed).Run(f.Ctx, nil))
 		assert.Equal(t, 2, editsLeft(f))
-		f.MustUpdate(links[0].ID, linktest.Retitle)
+		f.MustUpdate(links[0].ID, retitle)
 		f.Clock.Advance(time.Hour)
 		require.NoError(t, f.TagJob(linktest.Allowed).Run(f.Ctx, nil))
 		assert.Empty(t, f.AllTags(""))
@@ -179,13 +179,13 @@ func TestQuotaOfEdits(t *testing.T) {
 			linktest.Refused(t, err, "UNAVAILABLE")
 		}
 		full(f.Create(f.Ctx, f.Caller, link.Input{Settings: link.Settings{URL: linktest.Page}}, ""))
-		full(f.Update(f.Ctx, f.Caller, ids[0], linktest.Retitle))
+		full(f.Update(f.Ctx, f.Caller, ids[0], retitle))
 		full(nil, f.ChargeEdit(f.Ctx, f.Caller))
 		full(f.CreateMany(f.Ctx, f.Caller, linktest.Pages(2), ""))
-		full(f.UpdateMany(f.Ctx, f.Caller, ids, service.BulkEdit{Edit: linktest.Retitle}))
+		full(f.UpdateMany(f.Ctx, f.Caller, ids, service.BulkEdit{Edit: retitle}))
 		full(f.RemoveTag(f.Ctx, f.Caller, "a"))
-		full(f.Import(imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}}))
-		full(f.Import(imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + "/2"}}, Codes: []string{ids[0].Code()}}))
+		full(importRows(f, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}}))
+		full(importRows(f, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + "/2"}}, Codes: []string{ids[0].Code()}}))
 
 		_, _, err := f.Visit(ids[0])
 		require.NoError(t, err)
@@ -198,3 +198,19 @@ func TestQuotaOfEdits(t *testing.T) {
 		assert.Equal(t, []bool{false, false, false, true, true, true, true, true}, asked)
 	})
 }
+
+// importRows imports the arrivals over the workspace's links. Every call is a try of the same import.
+func importRows(f *linktest.Fixture, arrivals ...imports.Row) (outcomes []imports.Outcome, err error) {
+	f.T.Helper()
+	importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.Options{Run: 1, Update: true})
+	require.NoError(f.T, err)
+	batch, err := importer.Check(f.Ctx, arrivals)
+	require.NoError(f.T, err)
+	landings, err := importer.Write(f.Ctx, batch)
+	for _, landing := range landings {
+		outcomes = append(outcomes, landing.Outcome)
+	}
+	return outcomes, err
+}
+
+var retitle = link.Edit{Settings: link.Settings{Title: "new"}}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
@@ -60,4 +61,35 @@ func (s *Store) ForeignKeys(ctx context.Context, workspace auth.WorkspaceID, key
 func SegmentTaken(field string, key link.ID) error {
 	segment, _, _ := strings.Cut(key.Code(), "/")
 	return fault.New(fault.AliasTaken, "Codes that begin with %q belong to another workspace. Choose another first segment.", segment+"/").On(field)
+}
+
+// reserveCode makes sure that a further code is the link's, before the stored link lists it, and reports whether
+// it was free until now. If the edit goes no further, the pointer leads nowhere until a retry completes it.
+func (s *Store) reserveCode(ctx context.Context, d *Document, code string) (claimed bool, err error) {
+	if host := d.ID.Host(); host != "" {
+		// The domain may have been removed, and be another workspace's by now.
+		if err := s.CheckDomain(ctx, d.Workspace, host); err != nil {
+			return false, err
+		}
+	}
+	key := d.ID.Sibling(code)
+	foreign, err := s.ForeignKeys(ctx, d.Workspace, []link.ID{key}, false)
+	if err != nil {
+		return false, err
+	}
+	if foreign[key] {
+		return false, SegmentTaken("alias", key)
+	}
+	_, err = s.Collection.InsertOne(ctx, bson.M{"_id": key, "link": d.ID})
+	if err == nil {
+		return true, nil
+	}
+	if !mongo.IsDuplicateKeyError(err) {
+		return false, fmt.Errorf("store a further code: %w", err)
+	}
+	holder, err := s.Find(ctx, key)
+	if err == nil && (holder == nil || holder.PointsTo != d.ID) {
+		return false, link.AliasTaken(code)
+	}
+	return false, err
 }
