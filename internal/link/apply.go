@@ -16,13 +16,13 @@ import (
 // Circumstances are what [Settings.Apply] needs to know beside the settings.
 type Circumstances struct {
 	Now time.Time
-	// Blocked says that the link is, so its destinations may not change.
+	// Blocked means that the link is blocked, so its destinations may not change.
 	Blocked bool
 	// Screen refuses a destination that the installation does not link to.
 	Screen func(field string, to destination.Destination) error
 }
 
-// checker holds one edit while it is checked. was has the settings before it, and to has its values.
+// checker validates one edit. was has the settings before the edit, and to has them with the edit's values.
 type checker struct {
 	Circumstances
 	edit    *Edit
@@ -63,8 +63,8 @@ func (s *Settings) Apply(edit Edit, in Circumstances) (alias string, kept []stri
 	} else if edit.Alias.Present {
 		err = notNullable("alias")
 	}
-	err = errors.Join(slices.Insert(refusals, 1, err)...) // The alias comes next to the URL.
-	if err = errors.Join(err, c.period(err), cmp.Or(c.routes(), c.frozen())); err != nil {
+	err = errors.Join(slices.Insert(refusals, 1, err)...) // A refused alias is reported second, after the URL.
+	if err = errors.Join(err, c.period(err), cmp.Or(c.routes(), c.blockedDestinations())); err != nil {
 		return alias, kept, err
 	}
 	return alias, kept, c.size()
@@ -100,12 +100,12 @@ func (c *checker) routes() error {
 	if !slices.ContainsFunc([]string{"rules", "variants", "deepLinks", "utm"}, c.edit.Gives) {
 		return nil
 	}
-	clean, exits, err := c.to.Clean()
+	clean, endpoints, err := c.to.Clean()
 	c.to.Routes = clean
 	had := c.was.routedURLs()
-	for _, exit := range exits {
-		if !slices.Contains(had, exit.URL) {
-			err = errors.Join(err, c.Screen(exit.Field, exit.Destination))
+	for _, endpoint := range endpoints {
+		if !slices.Contains(had, endpoint.URL) {
+			err = errors.Join(err, c.Screen(endpoint.Field, endpoint.Destination))
 		}
 	}
 	for i, rule := range clean.Rules {
@@ -114,27 +114,27 @@ func (c *checker) routes() error {
 	return err
 }
 
-// frozen refuses the changes to a blocked link's destinations that the checks of single fields do not see.
-func (c *checker) frozen() error {
+// blockedDestinations refuses the changes to a blocked link's destinations that the checks of single fields do not see.
+func (c *checker) blockedDestinations() error {
 	if !c.Blocked {
 		return nil
 	}
 	if c.was.FallbackURL != "" && c.edit.Blanks.null&bitsOf("fallbackUrl") != 0 {
-		return errFrozen.On("fallbackUrl")
+		return errBlocked.On("fallbackUrl")
 	}
 	for _, name := range []string{"rules", "variants", "deepLinks"} {
 		if c.edit.Gives(name) && !slices.Equal(c.was.routedURLs(), c.to.routedURLs()) {
-			return errFrozen.On(name)
+			return errBlocked.On(name)
 		}
 	}
 	return nil
 }
 
-// errFrozen refuses to change where a blocked link leads. Every later check looks at the destinations,
+// errBlocked refuses to change where a blocked link leads. Every later check looks at the destinations,
 // so swapping them would be a way to have the block lifted.
-var errFrozen = fault.New(fault.URLBlocked, "The link is blocked, so its destinations cannot be changed. Ask this installation's operator to lift the block.")
+var errBlocked = fault.New(fault.URLBlocked, "The link is blocked, so its destinations cannot be changed. Ask this installation's operator to lift the block.")
 
-// size lets a link that is already too large change, as long as it does not grow.
+// size refuses settings that are too large. A link that is too large already may change, as long as it does not grow.
 func (c *checker) size() error {
 	if len(c.to.Rules) == 0 {
 		return nil // The limits of the other fields add up to less.

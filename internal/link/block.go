@@ -14,7 +14,7 @@ const (
 	SourceWebRisk      Source = "WEB_RISK"
 )
 
-// Block is one ground on which a link is blocked. A link has at most one for each Source and Key.
+// Block is one reason for which a link is blocked. A link has at most one for each Source and Key.
 type Block struct {
 	Source Source `bson:"source"`
 	// Key tells a source's blocks apart, so that each is lifted by itself: a list's name, or a takedown's id.
@@ -25,8 +25,10 @@ type Block struct {
 	Until time.Time `bson:"until,omitempty"`
 }
 
+// Lapsed reports whether the block's time has run out.
 func (b Block) Lapsed(now time.Time) bool { return !b.Until.IsZero() && !now.Before(b.Until) }
 
+// Outlasts reports whether the block lapses later than the other.
 func (b Block) Outlasts(other Block) bool {
 	return !other.Until.IsZero() && (b.Until.IsZero() || b.Until.After(other.Until))
 }

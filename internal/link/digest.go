@@ -18,7 +18,8 @@ func (s Settings) Digest() []byte {
 	return Digest(slices.Concat(first, slices.Sorted(slices.Values(s.Tags)), s.laterFields())...)
 }
 
-// Digest stands for an input as it came, since checking it depends on the time. password stands for its password.
+// Digest identifies an input as it was sent, before validation, whose result depends on the time.
+// The argument takes the place of the input's password.
 func (in Input) Digest(password string) []byte {
 	values := Edit{Settings: in.Settings, Blanks: Blanks{zero: in.Blanks.zero}}
 	given := func(name, text string) string {
@@ -49,7 +50,7 @@ func (s *Settings) laterFields() (parts []string) {
 	return parts
 }
 
-// DigestPart writes a value so that it differs from nil, also if it is empty.
+// DigestPart formats an optional value for [Digest], so that an empty value differs from nil.
 func DigestPart[T any](value *T) string {
 	if value == nil {
 		return ""

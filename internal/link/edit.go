@@ -33,7 +33,7 @@ type Edit struct {
 }
 
 // Blanks names the fields that a caller gave without a value. In [Settings] they would look as if left out.
-// Each has a bit for each of [Fields].
+// Both masks have one bit for each row of [Fields].
 type Blanks struct{ null, zero uint64 }
 
 // Null gives the named fields as null, which clears them. A field that must have a value refuses it.

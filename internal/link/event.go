@@ -13,7 +13,7 @@ type EventKind string
 
 // The kinds. One write can be of several, as when an edit also gets the link blocked.
 const (
-	// EventCreated is relayed only for the workspaces that [Options.Listening] names.
+	// EventCreated is relayed only for the workspaces that a consumer listens to.
 	EventCreated   EventKind = "CREATED"
 	EventUpdated   EventKind = "UPDATED"
 	EventDeleted   EventKind = "DELETED"
@@ -37,6 +37,7 @@ type Actor struct {
 // IsZero reports whether the actor is the installation.
 func (a Actor) IsZero() bool { return a == Actor{} }
 
+// ActorOf returns the caller as the author of a change.
 func ActorOf(caller auth.Caller) Actor { return Actor{ID: caller.ID, Name: caller.Name} }
 
 // Event is something that happened to a link.

@@ -45,7 +45,7 @@ type Link struct {
 
 // State is what visits, checks and moderation have done to a link. Its owner cannot set it.
 type State struct {
-	// Blocks has every ground on which the link is blocked. One that has lapsed stays for a few seconds.
+	// Blocks has every reason for which the link is blocked. One that has lapsed stays for a few seconds.
 	Blocks []Block `bson:"blocks,omitempty"`
 	// Caution asks that visitors be warned before they go on.
 	Caution bool `bson:"caution,omitempty"`
@@ -74,7 +74,7 @@ func StampAt(t time.Time) Stamp { return Stamp(t.UnixNano()) }
 // Time returns the stamp's time, without its sequence number.
 func (s Stamp) Time() time.Time { return time.Unix(0, int64(s)).UTC().Truncate(time.Millisecond) }
 
-// MaxCount is as far as links are counted.
+// MaxCount is the number at which a count of links stops.
 const MaxCount = 10_000
 
 // MaxBulk is the most links that one call creates, changes or reads.

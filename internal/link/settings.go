@@ -65,23 +65,23 @@ func (j *JSON) UnmarshalJSON(text []byte) error {
 func (s Settings) IsZero() bool { return len(s.ChangesTo(Settings{})) == 0 }
 
 // IsZero reports whether the link is a plain one.
-func (c Extras) IsZero() bool { return c.Routes.IsZero() && c.PasswordHash == "" && c.Card.IsZero() }
+func (e Extras) IsZero() bool { return e.Routes.IsZero() && e.PasswordHash == "" && e.Card.IsZero() }
 
 // IsZero reports whether there is no card.
 func (c Card) IsZero() bool { return c == Card{} }
 
 // Protected reports whether only a visitor who gives the password may see a destination.
-func (c *Extras) Protected() bool { return c != nil && c.PasswordHash != "" }
+func (e *Extras) Protected() bool { return e != nil && e.PasswordHash != "" }
 
 // Size returns the bytes that the settings take in MongoDB.
 func (s *Settings) Size() int { return len(marshal(s)) }
 
-// Encode returns the campaign as BSON, and "" for an empty one.
-func (c *Extras) Encode() string {
-	if c == nil || c.IsZero() {
+// Encode returns the extras as BSON, or "" if there are none.
+func (e *Extras) Encode() string {
+	if e == nil || e.IsZero() {
 		return ""
 	}
-	return string(marshal(c))
+	return string(marshal(e))
 }
 
 func marshal(value any) []byte {
@@ -108,26 +108,26 @@ func (s *Settings) Destinations() []destination.Destination {
 }
 
 // routedURLs returns the addresses of the rules, variants and deep links, those with an app's scheme too.
-func (c *Extras) routedURLs() []string {
+func (e *Extras) routedURLs() []string {
 	var urls []string
-	for _, rule := range c.Rules {
+	for _, rule := range e.Rules {
 		urls = append(urls, rule.URL)
 	}
-	for _, variant := range c.Variants {
+	for _, variant := range e.Variants {
 		urls = append(urls, variant.URL)
 	}
-	urls = append(urls, c.DeepLinks.IOS, c.DeepLinks.Android, c.DeepLinks.Fallback)
+	urls = append(urls, e.DeepLinks.IOS, e.DeepLinks.Android, e.DeepLinks.Fallback)
 	return slices.DeleteFunc(urls, func(url string) bool { return url == "" })
 }
 
-// Weight estimates the bytes that the campaign keeps on the heap.
-func (c *Extras) Weight() int {
-	if c == nil {
+// Weight estimates the bytes that the extras take on the heap.
+func (e *Extras) Weight() int {
+	if e == nil {
 		return 0
 	}
 	const base, perRule, perEntry = 256, 192, 32
-	size := base + len(c.Encode()) + len(c.Variants)*perEntry
-	for _, r := range c.Rules {
+	size := base + len(e.Encode()) + len(e.Variants)*perEntry
+	for _, r := range e.Rules {
 		size += perRule + perEntry*(len(r.Countries)+len(r.Devices)+len(r.OperatingSystems)+len(r.Languages)+len(r.Parameters))
 	}
 	return size

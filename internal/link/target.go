@@ -34,7 +34,7 @@ type Target struct {
 	Redirect int
 	// StartsAt and ExpiresAt are zero when the link has none.
 	StartsAt, ExpiresAt time.Time
-	// Capped means that only a visit that [Store.Spend] admits may see the URL.
+	// Capped means that only a visit that package visit admits may see the URL.
 	Capped                             bool
 	UsedUp, Disabled, Blocked, Deleted bool
 	// Block is the one of a blocked link's blocks that will hold longest. It may have lapsed: ask Status.

@@ -43,7 +43,7 @@ func (c *checker) destination(field string, url *string, was string) error {
 	case to.URL == was:
 		return nil // A form may send back what the link already has.
 	case c.Blocked:
-		return errFrozen.On(field)
+		return errBlocked.On(field)
 	default:
 		return c.Screen(field, to)
 	}

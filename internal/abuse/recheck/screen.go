@@ -30,7 +30,7 @@ const (
 // their destinations were last set.
 type screenProgress struct {
 	// New is the mark up to which all links have had their first check. Ahead lists the later links that have too.
-	New   link.Stamp `bson:"new"`
+	New   link.Stamp    `bson:"new"`
 	Ahead []linkVersion `bson:"ahead"`
 	// Again is the mark up to which links have had their second check.
 	Again link.Stamp `bson:"again"`
@@ -46,7 +46,7 @@ type screenProgress struct {
 
 // linkVersion identifies a link with the destinations that it had at one time.
 type linkVersion struct {
-	ID   link.ID       `bson:"id"`
+	ID   link.ID    `bson:"id"`
 	Mark link.Stamp `bson:"mark"`
 }
 

@@ -35,6 +35,7 @@ import (
 	"hopline/internal/platform/paging"
 )
 
+// Page is a destination for links that need no particular one.
 const Page = "https://example.com/page"
 
 // Links has the methods of every package of links.
@@ -46,7 +47,7 @@ type Links struct {
 	*store.Store
 }
 
-// New returns them on a new store, which has no key pool.
+// New returns the packages of links on a new store, which has no key pool.
 func New(t testing.TB, db *mongo.Database, lists *blocklist.Lists, now func() time.Time, opts store.Options) *Links {
 	t.Helper()
 	links, err := store.New(db, shortcode.NewGenerator(db, nil, 0), lists, now, opts)
@@ -61,6 +62,7 @@ type Site struct {
 	DB  *mongo.Database
 }
 
+// NewSite makes the test parallel, and returns a new database whose block list has listed.example.
 func NewSite(t *testing.T) Site {
 	t.Parallel()
 	url := testenv.MigratedMongoURL(t, store.Schema, shortcode.Schema, blocklist.Schema)
@@ -93,6 +95,7 @@ type Fixture struct {
 	Clock  *testenv.Clock
 }
 
+// Server returns a new fixture on the site, in a workspace of its own.
 func (s Site) Server(t *testing.T) *Fixture {
 	f := &Fixture{
 		T: t, Site: s, Ctx: t.Context(), Caller: NewCaller(),
@@ -102,6 +105,7 @@ func (s Site) Server(t *testing.T) *Fixture {
 	return f
 }
 
+// Open returns another store, with its own copy of the block lists.
 func (f *Fixture) Open(db *mongo.Database, opts store.Options) *Links {
 	lists := blocklist.New(f.Site.DB, testenv.Logger(f.T), f.Clock.Now)
 	require.NoError(f.T, lists.Sync(f.Ctx))
@@ -117,21 +121,26 @@ func (f *Fixture) Watched(after func(command string)) *Links {
 	return f.Open(db, store.Options{})
 }
 
+// NewCaller returns a caller with every scope, in a new workspace.
 func NewCaller() auth.Caller {
 	return auth.Caller{ID: rand.Text(), Workspace: auth.WorkspaceID(rand.Text()), Scopes: auth.AllScopes()}
 }
 
+// With returns the fixture's caller with only these scopes.
 func (f *Fixture) With(scopes ...auth.Scope) auth.Caller {
 	return auth.Caller{ID: f.Caller.ID, Workspace: f.Caller.Workspace, Scopes: scopes}
 }
 
+// In returns the time d from now, by the fixture's clock.
 func (f *Fixture) In(d time.Duration) time.Time { return f.Clock.Now().Add(d) }
 
+// MustCreate creates a link.
 func (f *Fixture) MustCreate(in link.Input) *link.Link {
 	f.T.Helper()
 	return f.MustCreateAll(in)[0]
 }
 
+// MustCreateAll creates the links in one call.
 func (f *Fixture) MustCreateAll(inputs ...link.Input) []*link.Link {
 	f.T.Helper()
 	results, err := f.CreateMany(f.Ctx, f.Caller, inputs, "")
@@ -144,13 +153,15 @@ func (f *Fixture) MustCreateAll(inputs ...link.Input) []*link.Link {
 	return links
 }
 
+// MustUpdate edits a link.
 func (f *Fixture) MustUpdate(id link.ID, edit link.Edit) *link.Link {
 	f.T.Helper()
-	link, err := f.Update(f.Ctx, f.Caller, id, edit)
+	l, err := f.Update(f.Ctx, f.Caller, id, edit)
 	require.NoError(f.T, err)
-	return link
+	return l
 }
 
+// MustErase erases a link that is in the trash.
 func (f *Fixture) MustErase(id link.ID) {
 	f.T.Helper()
 	refusals, err := f.Erase(f.Ctx, f.Caller, []link.ID{id})
@@ -158,11 +169,12 @@ func (f *Fixture) MustErase(id link.ID) {
 	require.NoError(f.T, refusals[0])
 }
 
+// MustGet reads a link.
 func (f *Fixture) MustGet(id link.ID) *link.Link {
 	f.T.Helper()
-	link, err := f.Get(f.Ctx, f.Caller, id)
+	l, err := f.Get(f.Ctx, f.Caller, id)
 	require.NoError(f.T, err)
-	return link
+	return l
 }
 
 // Status returns what a visit to the key would meet now.
@@ -185,12 +197,14 @@ func (f *Fixture) Visit(id link.ID) (link.Target, bool, error) {
 	}
 }
 
+// Raw returns the document that is stored under a key.
 func (f *Fixture) Raw(id link.ID) (doc bson.M) {
 	f.T.Helper()
 	require.NoError(f.T, f.Collection.FindOne(f.Ctx, bson.M{"_id": id}).Decode(&doc))
 	return doc
 }
 
+// Total counts the workspace's live links.
 func (f *Fixture) Total() int {
 	f.T.Helper()
 	n, _, err := f.Count(f.Ctx, f.Caller, search.Filter{})
@@ -208,6 +222,7 @@ func Refused(t *testing.T, err error, want ...string) {
 	require.Equal(t, want, got, "the error was: %v", err)
 }
 
+// Simultaneously calls do in n goroutines, and waits for them.
 func Simultaneously(n int, do func(i int)) {
 	var all sync.WaitGroup
 	for i := range n {
@@ -216,14 +231,16 @@ func Simultaneously(n int, do func(i int)) {
 	all.Wait()
 }
 
+// IDsOf returns the links' ids, in order.
 func IDsOf(links []*link.Link) []link.ID {
 	ids := make([]link.ID, len(links))
-	for i, link := range links {
-		ids[i] = link.ID
+	for i, l := range links {
+		ids[i] = l.ID
 	}
 	return ids
 }
 
+// Target returns what a redirect would read for the key.
 func (f *Fixture) Target(key link.ID) link.Target {
 	f.T.Helper()
 	targets, err := f.Targets(f.Ctx, []link.ID{key})
@@ -273,6 +290,7 @@ func (f *Fixture) ListAll(query search.Query) []link.ID {
 	}))
 }
 
+// Allowed is an [auth.Recheck] that lets every caller go on.
 func Allowed(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope) error {
 	return nil
 }

@@ -33,11 +33,11 @@ const (
 // batch is a group of consecutive rows. Its bounds depend only on the file and the run, so a worker
 // that repeats it writes the same report.
 type batch struct {
-	report   report
-	arrivals []imports.Row
-	// pending has the index in the report of each arrival.
+	report report
+	rows   []imports.Row
+	// pending has the index in the report of each of rows.
 	pending []int
-	// remarks has those on each arrival.
+	// remarks has those on each of rows.
 	remarks [][]formats.Remark
 	checked imports.Batch
 	// text is the length of the rows' cells.
@@ -121,7 +121,7 @@ func (svc *Service) read(ctx context.Context, s *storedImport, done int64, impor
 		if err = f.preferReadError(err); err != nil || len(b.report.Rows) == 0 {
 			return err
 		}
-		if b.checked, err = importer.Check(ctx, b.arrivals); err != nil {
+		if b.checked, err = importer.Check(ctx, b.rows); err != nil {
 			return err
 		}
 		done += int64(len(b.report.Rows))
@@ -140,7 +140,7 @@ func (svc *Service) readBatch(reader *formats.Reader, s *storedImport, first int
 		size = min(size, max(quota/quotaDivisor, 1))
 	}
 	b := &batch{report: report{ID: s.reportID(first), Import: s.ID, Run: s.Run, First: first}}
-	b.arrivals = make([]imports.Row, 0, size)
+	b.rows = make([]imports.Row, 0, size)
 	for len(b.report.Rows) < size && b.text < batchBytes {
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -153,7 +153,7 @@ func (svc *Service) readBatch(reader *formats.Reader, s *storedImport, first int
 			b.text += len(cell)
 		}
 		r := row{Line: record.Line}
-		switch arrival, err := s.arrivalOf(reader, &record); {
+		switch linkRow, err := s.linkRowOf(reader, &record); {
 		case record.Skip != "":
 			r.Outcome, r.Problems = imports.Skipped, []Problem{{Message: record.Skip}}
 		case err != nil:
@@ -161,8 +161,8 @@ func (svc *Service) readBatch(reader *formats.Reader, s *storedImport, first int
 			r.addFaults(err, "")
 		default:
 			b.remarks = append(b.remarks, record.Remarks)
-			arrival.Number = int(first) + len(b.report.Rows)
-			b.arrivals, b.pending = append(b.arrivals, arrival), append(b.pending, len(b.report.Rows))
+			linkRow.Number = int(first) + len(b.report.Rows)
+			b.rows, b.pending = append(b.rows, linkRow), append(b.pending, len(b.report.Rows))
 		}
 		b.report.Rows = append(b.report.Rows, r)
 	}
@@ -175,25 +175,25 @@ func (svc *Service) store(ctx context.Context, s *storedImport, importer *import
 		return err
 	}
 	began := time.Now()
-	landings, err := importer.Write(ctx, b.checked)
+	results, err := importer.Write(ctx, b.checked)
 	if err != nil {
 		return err
 	}
-	for n, landing := range landings {
+	for n, result := range results {
 		r := &b.report.Rows[b.pending[n]]
 		// Remarks are added only if the row led to a link.
-		if r.Outcome, r.Key = landing.Outcome, landing.Key; r.Key != "" {
+		if r.Outcome, r.Key = result.Outcome, result.Key; r.Key != "" {
 			r.addRemarks(b.remarks[n], s.Settings.OnConflict != Update && r.Outcome != imports.Created)
-			s.remarkOnDomain(landing.LostDomain)
+			s.remarkOnDomain(result.LostDomain)
 		}
-		r.addFaults(landing.Err, b.arrivals[n].URL)
+		r.addFaults(result.Err, b.rows[n].URL)
 	}
 	bytes, err := svc.save(ctx, &b.report)
 	if err != nil {
 		return err
 	}
 	if s.Settings.DryRun {
-		bytes += b.text + len(b.arrivals)*(dryLinkBytes+len(strings.Join(s.Settings.Tags, "")))
+		bytes += b.text + len(b.rows)*(dryLinkBytes+len(strings.Join(s.Settings.Tags, "")))
 	}
 	for _, r := range b.report.Rows {
 		s.Counts.add(r.Outcome)

@@ -25,12 +25,12 @@ func dryRunID(run int64, key link.ID) string { return strconv.FormatInt(run, 36)
 
 func (im *Importer) dryRunLinks(docs []*store.Document) []dryRunLink {
 	expiry := im.store.Now().Add(24 * time.Hour)
-	rehearsals := make([]dryRunLink, len(docs))
+	links := make([]dryRunLink, len(docs))
 	for i, d := range docs {
 		d.Facets, d.Words, d.Hosts = nil, nil, nil
-		rehearsals[i] = dryRunLink{dryRunID(im.opts.Run, d.ID), d, expiry}
+		links[i] = dryRunLink{dryRunID(im.opts.Run, d.ID), d, expiry}
 	}
-	return rehearsals
+	return links
 }
 
 func (r *attempt) readDryRun(ctx context.Context, keys []link.ID) error {

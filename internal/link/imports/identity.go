@@ -24,43 +24,43 @@ type Identity struct {
 	Shared string
 }
 
-// earlierLink is where an import may have stored an arrival, and the nonce that it would have.
+// earlierLink is where an import may have stored a row, and the nonce that it would have.
 type earlierLink struct {
 	key   link.ID
 	nonce int64
 }
 
-// identify gives the entrant its seed and nonce, and the keys that an earlier import may have given it.
-func (im *Importer) identify(e *pendingRow) {
-	id := e.row.Identity
+// identify gives the row its seed and nonce, and the keys that an earlier import may have given it.
+func (im *Importer) identify(p *pendingRow) {
+	id := p.row.Identity
 	if id != (Identity{}) {
-		written := im.sign(e, id.Written)
+		written := im.sign(p, id.Written)
 		meant, shared := written, written
 		if id.Meant != id.Written || id.Shared != id.Written {
-			meant, shared = im.sign(e, id.Meant), im.sign(e, id.Shared)
-			// Release c525d30 drew codes from the cells as written.
-			e.earlier = append(e.earlier, earlierLink{im.generatedKey(e, written, 1), nonceOf(meant, written)})
+			meant, shared = im.sign(p, id.Meant), im.sign(p, id.Shared)
+			// Release c525d30 generated codes from the cells as written.
+			p.earlier = append(p.earlier, earlierLink{im.generatedKey(p, written, 1), nonceOf(meant, written)})
 		}
-		e.seed, e.doc.Nonce = shared, nonceOf(meant, written)
-		if len(e.codes) > 0 {
-			e.earlier = append(e.earlier, earlierLink{im.generatedKey(e, shared, 1), e.doc.Nonce})
+		p.seed, p.doc.Nonce = shared, nonceOf(meant, written)
+		if len(p.codes) > 0 {
+			p.earlier = append(p.earlier, earlierLink{im.generatedKey(p, shared, 1), p.doc.Nonce})
 		}
 	}
-	if len(e.codes) > 0 {
-		e.seed = im.sign(e, e.codes[0], e.doc.Settings.URL)
-		e.doc.Nonce = nonceOf(e.seed, e.seed)
+	if len(p.codes) > 0 {
+		p.seed = im.sign(p, p.codes[0], p.doc.Settings.URL)
+		p.doc.Nonce = nonceOf(p.seed, p.seed)
 	}
 }
 
-func (im *Importer) sign(e *pendingRow, identity ...string) []byte {
+func (im *Importer) sign(p *pendingRow, identity ...string) []byte {
 	mac := hmac.New(sha256.New, im.secret)
-	mac.Write(link.Digest(append(identity, string(e.doc.Workspace), e.host)...))
+	mac.Write(link.Digest(append(identity, string(p.doc.Workspace), p.host)...))
 	return mac.Sum(nil)
 }
 
 // generatedKey returns the key of a seed's nth generated code.
-func (im *Importer) generatedKey(e *pendingRow, seed []byte, nth int) link.ID {
-	return link.Key(e.host, im.store.CodeStyle.Derive(seed, nth))
+func (im *Importer) generatedKey(p *pendingRow, seed []byte, nth int) link.ID {
+	return link.Key(p.host, im.store.CodeStyle.Derive(seed, nth))
 }
 
 // nonceOf takes its upper half from one signature, and its lower half from the other.
@@ -69,7 +69,7 @@ func nonceOf(meant, written []byte) int64 {
 	return int64(upper&^math.MaxUint32|lower&math.MaxUint32) | 1
 }
 
-// importedAs reports whether the workspace has imported an arrival with that nonce as d, which may be deleted by now.
+// importedAs reports whether the workspace has imported a row with that nonce as d, which may be deleted by now.
 func (r *attempt) importedAs(d *store.Document, nonce int64) bool {
 	if d == nil || d.Workspace != r.caller.Workspace {
 		return false
@@ -80,39 +80,39 @@ func (r *attempt) importedAs(d *store.Document, nonce int64) bool {
 	return differs&math.MaxUint32 == 0 || differs>>32 == 0 && (row < 0 || row > math.MaxInt32)
 }
 
-// recognise moves the entrant to the key under which an earlier import has stored it, if there is one.
-func (r *attempt) recognise(e *pendingRow) {
-	if e.recognised || r.importedAs(r.holders[e.key], e.doc.Nonce) && r.linkAt(e.key) != nil {
+// recognise moves the row to the key under which an earlier import has stored it, if there is one.
+func (r *attempt) recognise(p *pendingRow) {
+	if p.recognised || r.importedAs(r.existing[p.key], p.doc.Nonce) && r.linkAt(p.key) != nil {
 		return
 	}
-	if r.isResultOf(e) {
-		e.key, e.recognised = e.imported, true
+	if r.isResultOf(p) {
+		p.key, p.recognised = p.imported, true
 		return
 	}
-	for _, earlier := range e.earlier {
-		found := r.importedAs(r.holders[earlier.key], earlier.nonce)
-		if len(e.codes) > 0 {
+	for _, earlier := range p.earlier {
+		found := r.importedAs(r.existing[earlier.key], earlier.nonce)
+		if len(p.codes) > 0 {
 			// A link that was deleted for lacking its code must not keep the row out, and one that has the code comes first.
 			live := r.linkAt(earlier.key)
-			found = found && live != nil && cmp.Or(r.linkAt(e.key), live) == live
+			found = found && live != nil && cmp.Or(r.linkAt(p.key), live) == live
 		}
 		if found {
-			e.key, e.recognised = earlier.key, true
+			p.key, p.recognised = earlier.key, true
 			return
 		}
 	}
 }
 
-// isResultOf reports whether the entrant is the link that its row of a result names. It is not once its destination has
+// isResultOf reports whether the row is the link that its row of a result names. It is not once its destination has
 // been changed, or the code that the link was made with: that row may be a copy, from which a new link is wanted.
-func (r *attempt) isResultOf(e *pendingRow) bool {
-	d := r.linkAt(e.imported)
-	if d == nil && len(e.codes) == 0 {
-		d = r.holders[e.imported] // In the trash, it keeps the row out.
+func (r *attempt) isResultOf(p *pendingRow) bool {
+	d := r.linkAt(p.imported)
+	if d == nil && len(p.codes) == 0 {
+		d = r.existing[p.imported] // In the trash, it keeps the row out.
 	}
-	if d == nil || d.Workspace != r.caller.Workspace || d.Settings.URL != e.doc.Settings.URL {
+	if d == nil || d.Workspace != r.caller.Workspace || d.Settings.URL != p.doc.Settings.URL {
 		return false
 	}
-	withOwnCode := r.sign(e, d.ID.Code(), d.Settings.URL)
-	return len(e.codes) == 0 || d.Nonce != nonceOf(withOwnCode, withOwnCode)
+	withOwnCode := r.sign(p, d.ID.Code(), d.Settings.URL)
+	return len(p.codes) == 0 || d.Nonce != nonceOf(withOwnCode, withOwnCode)
 }

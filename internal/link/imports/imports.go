@@ -1,5 +1,5 @@
 // Package imports stores the rows of an import as links: in large batches, with their codes, and so that
-// a repeated row makes no second link. Reading the file is for the area integration.
+// a repeated row makes no second link. Package importer reads the file.
 package imports
 
 import (
@@ -17,7 +17,7 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// Outcome is what became of an [Arrival]. The values are part of the public API.
+// Outcome is what became of an [Row]. The values are part of the public API.
 type Outcome string
 
 // The outcomes.
@@ -30,14 +30,14 @@ const (
 	Refused   Outcome = "FAILED"
 )
 
-// RowResult is an arrival's outcome.
+// RowResult is a row's outcome.
 type RowResult struct {
 	Outcome Outcome
-	// Key is that of the code which the arrival has here. It is empty if it was skipped or refused.
+	// Key is that of the code which the row has here. It is empty if it was skipped or refused.
 	Key link.ID
-	// Err holds the faults that kept the arrival out, or that it was imported in spite of.
+	// Err holds the faults that kept the row out, or that it was imported in spite of.
 	Err error
-	// LostDomain is the arrival's, if the workspace has not verified it and the link goes to the default one.
+	// LostDomain is the row's, if the workspace has not verified it and the link goes to the default one.
 	LostDomain string
 }
 
@@ -47,7 +47,7 @@ type Options struct {
 	Run int64
 	// Domain takes every link, unless it is empty.
 	Domain string
-	// An arrival whose code is taken is skipped, unless one of these is set.
+	// A row whose code is taken is skipped, unless one of these is set.
 	// Update changes only the workspace's own links.
 	Update, NewCode bool
 	// LiftRestrictions lets an update leave a link more open than it is, and replace its password.
@@ -60,8 +60,8 @@ type Options struct {
 //
 // Repeating a batch changes nothing, also while the first try still runs. It gives the same outcomes,
 // but that a row counts as [Updated] once a later row has changed its link. That needs no record of
-// its own: even a generated code follows from the arrival, under a secret, so the insert of the key
-// decides, and the link's nonce shows whether it is that arrival's.
+// its own: even a generated code follows from the row, under a secret, so the insert of the key
+// decides, and the link's nonce shows whether it is that row's.
 type Importer struct {
 	store  *store.Store
 	caller auth.Caller
@@ -89,11 +89,11 @@ func New(ctx context.Context, s *store.Store, caller auth.Caller, opts Options) 
 	return &Importer{store: s, caller: caller, opts: opts, secret: secret}, err
 }
 
-// Write stores a batch, and gives one landing for each arrival, in order. Earlier arrivals win codes.
-// New links, further codes and updates count against the quotas, so the error may be RATE_LIMITED. After an error, check the arrivals anew.
+// Write stores a batch, and gives one result for each row, in order. Earlier rows win codes.
+// New links, further codes and updates count against the quotas, so the error may be RATE_LIMITED. After an error, check the rows anew.
 func (im *Importer) Write(ctx context.Context, batch Batch) ([]RowResult, error) {
 	for size := len(batch.rows); ; {
-		open := slices.DeleteFunc(slices.Clone(batch.rows), func(e *pendingRow) bool { return e.Outcome != "" })
+		open := slices.DeleteFunc(slices.Clone(batch.rows), func(p *pendingRow) bool { return p.Outcome != "" })
 		if len(open) == 0 {
 			break
 		}
@@ -109,24 +109,25 @@ func (im *Importer) Write(ctx context.Context, batch Batch) ([]RowResult, error)
 			size = max(len(open)/4, 1)
 		}
 	}
-	landings := make([]RowResult, len(batch.rows))
-	for i, e := range batch.rows {
-		landings[i] = e.RowResult
+	results := make([]RowResult, len(batch.rows))
+	for i, p := range batch.rows {
+		results[i] = p.RowResult
 	}
-	return landings, nil
+	return results, nil
 }
 
-// attempt reads who holds the keys that the open entrants want, decides for each, and writes.
-// Without a repeated or contested code, one round is all.
+// attempt is one pass over the rows that have no outcome yet: it reads what is stored under their keys, decides for each, and writes.
+// Without a repeated or contested code, one attempt is all.
 type attempt struct {
 	*Importer
-	// alone marks a round of one entrant, whose holders are read however large they are.
-	alone   bool
-	meter   store.PageBudget
-	holders map[link.ID]*store.Document
+	// alone marks an attempt of one row, whose existing links are read however large they are.
+	alone  bool
+	budget store.PageBudget
+	// existing has what is stored under the keys.
+	existing map[link.ID]*store.Document
 	// foreign has the keys whose first segment is another workspace's.
 	foreign map[link.ID]bool
-	// busy has the keys that an entrant wants to write. A later one that wants any waits for the next round.
+	// busy has the keys that a row wants to write. A later one that wants any waits for the next attempt.
 	busy             map[link.ID]bool
 	inserts, updates []*pendingRow
 	// stored counts the links and pointers that the inserts have made.
@@ -134,11 +135,11 @@ type attempt struct {
 }
 
 func (r *attempt) run(ctx context.Context, open []*pendingRow) error {
-	if err := r.readHolders(ctx, open); err != nil {
+	if err := r.readExisting(ctx, open); err != nil {
 		return err
 	}
-	for _, e := range open {
-		r.decide(e)
+	for _, p := range open {
+		r.decide(p)
 	}
 	if err := r.insertAll(ctx); err != nil {
 		return err
@@ -148,9 +149,9 @@ func (r *attempt) run(ctx context.Context, open []*pendingRow) error {
 
 // linkAt returns the workspace's live link that has the key as one of its codes, or nil.
 func (r *attempt) linkAt(key link.ID) *store.Document {
-	d := r.holders[key]
+	d := r.existing[key]
 	if d != nil && d.PointsTo != "" {
-		d = r.holders[d.PointsTo]
+		d = r.existing[d.PointsTo]
 	}
 	if !d.LiveIn(r.caller.Workspace) || !slices.Contains(d.AllCodes(), key.Code()) {
 		return nil
@@ -158,48 +159,48 @@ func (r *attempt) linkAt(key link.ID) *store.Document {
 	return d
 }
 
-func (r *attempt) decide(e *pendingRow) {
-	r.recognise(e)
-	holder, own := r.holders[e.key], r.linkAt(e.key)
-	// An earlier import made the holder from this same arrival.
-	same := e.recognised || r.importedAs(holder, e.doc.Nonce)
-	if e.generated > 0 && !same {
+func (r *attempt) decide(p *pendingRow) {
+	r.recognise(p)
+	stored, own := r.existing[p.key], r.linkAt(p.key)
+	// An earlier import made the stored link from this same row.
+	same := p.recognised || r.importedAs(stored, p.doc.Nonce)
+	if p.generated > 0 && !same {
 		own = nil // It has the generated code by chance.
 	}
 	switch {
-	case holder == nil && !r.foreign[e.key]:
-		if r.reserve(append(e.furtherKeys(), e.key)...) {
-			r.inserts = append(r.inserts, e)
+	case stored == nil && !r.foreign[p.key]:
+		if r.reserve(append(p.furtherKeys(), p.key)...) {
+			r.inserts = append(r.inserts, p)
 		}
-	case own != nil && own.ImportedBy == e.doc.ImportedBy:
-		e.finish(Created, own)
-	case own != nil && e.changedSince(own):
-		e.finish(Updated, own)
-	case own != nil && (r.opts.Update || e.recognised && r.caller.Has(auth.ChangeLinks)):
-		if r.reserve(append(e.furtherKeys(), own.ID)...) {
-			r.updates = append(r.updates, e)
+	case own != nil && own.ImportedBy == p.doc.ImportedBy:
+		p.finish(Created, own)
+	case own != nil && p.changedSince(own):
+		p.finish(Updated, own)
+	case own != nil && (r.opts.Update || p.recognised && r.caller.Has(auth.ChangeLinks)):
+		if r.reserve(append(p.furtherKeys(), own.ID)...) {
+			r.updates = append(r.updates, p)
 		}
-	case own != nil && (same || own.Settings.URL == e.doc.Settings.URL):
-		e.differing = r.differences(own, e)
-		e.finish(Unchanged, own)
+	case own != nil && (same || own.Settings.URL == p.doc.Settings.URL):
+		p.differing = r.differences(own, p)
+		p.finish(Unchanged, own)
 	case same:
-		e.Outcome, e.Err = Skipped, fault.New(fault.NotFound, "This link was imported before, and has since been deleted. Recover it, if it is still in the trash.")
-	case e.generated > 0 || r.opts.NewCode:
-		r.nextCode(e)
-	case holder == nil:
-		e.Outcome, e.Err = Skipped, store.SegmentTaken("alias", e.key)
+		p.Outcome, p.Err = Skipped, fault.New(fault.NotFound, "This link was imported before, and has since been deleted. Recover it, if it is still in the trash.")
+	case p.generated > 0 || r.opts.NewCode:
+		r.nextCode(p)
+	case stored == nil:
+		p.Outcome, p.Err = Skipped, store.SegmentTaken("alias", p.key)
 	default:
-		e.Outcome, e.Err = Skipped, link.AliasTaken(e.key.Code())
+		p.Outcome, p.Err = Skipped, link.AliasTaken(p.key.Code())
 	}
 }
 
 // changedSince reports whether this row, or a later one of the same run, made the link's last imported change.
-func (e *pendingRow) changedSince(own *store.Document) bool {
-	rowsLater := -own.ImportedBy - e.doc.ImportedBy
+func (p *pendingRow) changedSince(own *store.Document) bool {
+	rowsLater := -own.ImportedBy - p.doc.ImportedBy
 	return 0 <= rowsLater && rowsLater <= math.MaxInt32
 }
 
-// reserve also holds the keys for an entrant that has to wait, so that no later one overtakes it.
+// reserve also holds the keys for a row that has to wait, so that no later one overtakes it.
 func (r *attempt) reserve(keys ...link.ID) bool {
 	free := !slices.ContainsFunc(keys, func(key link.ID) bool { return r.busy[key] })
 	for _, key := range keys {
@@ -208,25 +209,25 @@ func (r *attempt) reserve(keys ...link.ID) bool {
 	return free
 }
 
-// finish records that the entrant is the link d, and tells of each code and setting that it did not get.
-func (e *pendingRow) finish(outcome Outcome, d *store.Document) {
-	e.Outcome, e.Key = outcome, e.key
-	if e.recognised && len(e.codes) > 0 && slices.Contains(d.AllCodes(), e.codes[0]) {
-		e.Key = link.Key(e.host, e.codes[0])
+// finish records that the row is the link d, and tells of each code and setting that it did not get.
+func (p *pendingRow) finish(outcome Outcome, d *store.Document) {
+	p.Outcome, p.Key = outcome, p.key
+	if p.recognised && len(p.codes) > 0 && slices.Contains(d.AllCodes(), p.codes[0]) {
+		p.Key = link.Key(p.host, p.codes[0])
 	}
-	for _, field := range e.kept {
+	for _, field := range p.kept {
 		keeps := "keeps its own " + field
 		if field == "disabled" {
 			keeps = "stays disabled"
 		}
-		e.Err = errors.Join(e.Err, link.Invalid(field, "The link %s, since the row may be older than that restriction. To take the row's value, import with restrictions lifted.", keeps))
+		p.Err = errors.Join(p.Err, link.Invalid(field, "The link %s, since the row may be older than that restriction. To take the row's value, import with restrictions lifted.", keeps))
 	}
-	if len(e.differing) > 0 {
-		e.Err = errors.Join(e.Err, link.Invalid(e.differing[0], "The link is here already, and differs from the row in %s. To take the row's values, import with updates.", strings.Join(e.differing, ", ")))
+	if len(p.differing) > 0 {
+		p.Err = errors.Join(p.Err, link.Invalid(p.differing[0], "The link is here already, and differs from the row in %s. To take the row's values, import with updates.", strings.Join(p.differing, ", ")))
 	}
-	for _, code := range e.codes {
+	for _, code := range p.codes {
 		if !slices.Contains(d.AllCodes(), code) {
-			e.Err = errors.Join(e.Err, fault.New(fault.AliasTaken, "The link is here without its code %q, which is taken or was not added.", code).On("alias"))
+			p.Err = errors.Join(p.Err, fault.New(fault.AliasTaken, "The link is here without its code %q, which is taken or was not added.", code).On("alias"))
 		}
 	}
 }

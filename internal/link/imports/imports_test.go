@@ -18,10 +18,10 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestTheLastRowOfAnImportDecidesALinksDestination(t *testing.T) {
 	f := linktest.NewSite(t).Server(t)
-	land := func(run int64, arrivals ...imports.Row) {
+	write := func(run int64, rows ...imports.Row) {
 		importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.Options{Run: run << 40, Update: true})
 		require.NoError(t, err)
-		batch, err := importer.Check(f.Ctx, arrivals)
+		batch, err := importer.Check(f.Ctx, rows)
 		require.NoError(t, err)
 		_, err = importer.Write(f.Ctx, batch)
 		require.NoError(t, err)
@@ -31,18 +31,18 @@ func TestTheLastRowOfAnImportDecidesALinksDestination(t *testing.T) {
 	}
 	first, second := row(1, "/first", "twice"), row(2, "/second", "twice")
 
-	land(2, first, second)
-	landed := f.MustGet(link.Key("", "twice"))
-	require.Equal(t, second.URL, landed.URL)
-	land(2, first, second)
-	land(2, first)
-	assert.Equal(t, landed, f.MustGet(landed.ID), "a batch that is repeated, even after a later one")
+	write(2, first, second)
+	stored := f.MustGet(link.Key("", "twice"))
+	require.Equal(t, second.URL, stored.URL)
+	write(2, first, second)
+	write(2, first)
+	assert.Equal(t, stored, f.MustGet(stored.ID), "a batch that is repeated, even after a later one")
 
-	land(1, first)
-	assert.Equal(t, first.URL, f.MustGet(landed.ID).URL, "another import")
+	write(1, first)
+	assert.Equal(t, first.URL, f.MustGet(stored.ID).URL, "another import")
 
-	land(3, row(1, "/other", "other", "shared"), row(2, "/waits", "twice", "shared"), row(3, "/last", "twice"))
-	assert.Equal(t, linktest.Page+"/last", f.MustGet(landed.ID).URL, "a row that waits for a further code is not overtaken")
+	write(3, row(1, "/other", "other", "shared"), row(2, "/waits", "twice", "shared"), row(3, "/last", "twice"))
+	assert.Equal(t, linktest.Page+"/last", f.MustGet(stored.ID).URL, "a row that waits for a further code is not overtaken")
 }
 
 func TestOnlyAMalformedFallbackIsLeftOut(t *testing.T) {

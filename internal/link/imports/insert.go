@@ -24,25 +24,25 @@ const (
 	importStep = 250
 )
 
-// readHolders reads the holders of the entrants' keys, and the links that pointers among those lead to.
-func (r *attempt) readHolders(ctx context.Context, open []*pendingRow) (err error) {
+// readExisting reads what is stored under the rows' keys, and the links that pointers among those lead to.
+func (r *attempt) readExisting(ctx context.Context, open []*pendingRow) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var keys, pointedAt []link.ID
-	for _, e := range open {
-		keys = append(append(keys, e.key), e.furtherKeys()...)
-		for _, earlier := range e.earlier {
+	for _, p := range open {
+		keys = append(append(keys, p.key), p.furtherKeys()...)
+		for _, earlier := range p.earlier {
 			keys = append(keys, earlier.key)
 		}
-		if e.imported != "" {
-			keys = append(keys, e.imported)
+		if p.imported != "" {
+			keys = append(keys, p.imported)
 		}
 	}
-	r.holders = map[link.ID]*store.Document{}
+	r.existing = map[link.ID]*store.Document{}
 	if err := r.readByKey(ctx, keys); err != nil {
 		return err
 	}
-	for _, d := range r.holders {
+	for _, d := range r.existing {
 		if d.PointsTo != "" {
 			pointedAt = append(pointedAt, d.PointsTo)
 		}
@@ -64,10 +64,10 @@ func (r *attempt) readByKey(ctx context.Context, keys []link.ID) error {
 }
 
 func (r *attempt) keep(ctx context.Context, d *store.Document) error {
-	if r.holders[d.ID] = d; r.alone {
+	if r.existing[d.ID] = d; r.alone {
 		return nil
 	}
-	return r.meter.Hold(ctx, d.Size)
+	return r.budget.Hold(ctx, d.Size)
 }
 
 // insertAll pays for the new links and their further codes, stores them, and gets back what it paid for any that it did not store.
@@ -75,21 +75,21 @@ func (r *attempt) insertAll(ctx context.Context) error {
 	if len(r.inserts) == 0 {
 		return nil
 	}
-	// A dry run stores its rehearsals.
+	// A dry run stores the links that it would make.
 	if err := r.store.DiskRoom(true); err != nil {
 		return err
 	}
 	if !r.opts.DryRun {
-		bill, due := r.store.LinkQuota(r.caller), len(r.inserts)
-		for _, e := range r.inserts {
-			due += len(r.takeCodes(e))
+		quota, due := r.store.LinkQuota(r.caller), len(r.inserts)
+		for _, p := range r.inserts {
+			due += len(r.takeCodes(p))
 		}
-		if err := bill.Reserve(ctx, due); err != nil {
+		if err := quota.Reserve(ctx, due); err != nil {
 			return err
 		}
 		defer func() {
-			bill.Used = int(r.stored.Load())
-			bill.ReleaseUnused(ctx)
+			quota.Used = int(r.stored.Load())
+			quota.ReleaseUnused(ctx)
 		}()
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -102,24 +102,24 @@ func (r *attempt) insertAll(ctx context.Context) error {
 	return writers.Wait()
 }
 
-// insert leaves an entrant open if one of its keys was taken meanwhile, for the next round to see by whom.
-func (r *attempt) insert(ctx context.Context, entrants []*pendingRow) error {
+// insert leaves a row open if one of its keys was taken meanwhile, for the next attempt to see by whom.
+func (r *attempt) insert(ctx context.Context, pending []*pendingRow) error {
 	var pointers []*store.Document
-	for _, e := range entrants {
-		pointers = append(pointers, r.takeCodes(e)...)
+	for _, p := range pending {
+		pointers = append(pointers, r.takeCodes(p)...)
 	}
 	lost, err := r.put(ctx, pointers)
 	if err != nil {
 		return err
 	}
-	entrants = slices.DeleteFunc(slices.Clone(entrants), func(e *pendingRow) bool {
-		return slices.ContainsFunc(lost, func(n int) bool { return pointers[n].PointsTo == e.key })
+	pending = slices.DeleteFunc(slices.Clone(pending), func(p *pendingRow) bool {
+		return slices.ContainsFunc(lost, func(n int) bool { return pointers[n].PointsTo == p.key })
 	})
-	docs := make([]*store.Document, len(entrants))
+	docs := make([]*store.Document, len(pending))
 	now := r.store.Now()
-	for n, e := range entrants {
-		e.doc.Derive(now)
-		docs[n] = &e.doc
+	for n, p := range pending {
+		p.doc.Derive(now)
+		docs[n] = &p.doc
 	}
 	if !r.opts.DryRun {
 		if err := r.store.ShareWords(ctx, docs); err != nil {
@@ -130,12 +130,12 @@ func (r *attempt) insert(ctx context.Context, entrants []*pendingRow) error {
 		return err
 	}
 	var keys []link.ID
-	for n, e := range entrants {
+	for n, p := range pending {
 		if !slices.Contains(lost, n) {
-			if e.finish(Created, &e.doc); r.linkAt(e.imported) != nil {
-				e.Err = errors.Join(e.Err, link.Invalid("url", "The row is a new link, since its URL or code is not that of %s, which stays as it is.", e.row.Imported))
+			if p.finish(Created, &p.doc); r.linkAt(p.imported) != nil {
+				p.Err = errors.Join(p.Err, link.Invalid("url", "The row is a new link, since its URL or code is not that of %s, which stays as it is.", p.row.Imported))
 			}
-			keys = append(keys, e.doc.Keys()...)
+			keys = append(keys, p.doc.Keys()...)
 		}
 	}
 	if !r.opts.DryRun {
@@ -144,18 +144,18 @@ func (r *attempt) insert(ctx context.Context, entrants []*pendingRow) error {
 	return nil
 }
 
-// takeCodes gives the entrant's document its key and the further codes that it can have,
+// takeCodes gives the row's document its key and the further codes that it can have,
 // and returns the pointers that those still need.
-func (r *attempt) takeCodes(e *pendingRow) (pointers []*store.Document) {
-	e.doc.ID, e.doc.Codes = e.key, nil
-	for _, key := range e.furtherKeys() {
-		switch holder := r.holders[key]; {
-		case holder == nil && !r.foreign[key]:
-			pointers = append(pointers, &store.Document{ID: key, PointsTo: e.key})
-		case holder == nil || holder.PointsTo != e.key:
+func (r *attempt) takeCodes(p *pendingRow) (pointers []*store.Document) {
+	p.doc.ID, p.doc.Codes = p.key, nil
+	for _, key := range p.furtherKeys() {
+		switch stored := r.existing[key]; {
+		case stored == nil && !r.foreign[key]:
+			pointers = append(pointers, &store.Document{ID: key, PointsTo: p.key})
+		case stored == nil || stored.PointsTo != p.key:
 			continue
 		}
-		e.doc.Codes = append(e.doc.AllCodes(), key.Code())
+		p.doc.Codes = append(p.doc.AllCodes(), key.Code())
 	}
 	return pointers
 }

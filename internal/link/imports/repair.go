@@ -37,11 +37,11 @@ func repair(edit *link.Edit, refusals error) (remarks error) {
 }
 
 // repairDate leaves out a creation date that cannot be right, and then returns a remark.
-func repairDate(a *Row, now time.Time) error {
+func repairDate(row *Row, now time.Time) error {
 	// A time without an offset can be this far ahead, when it is read in the wrong zone.
 	const zoneSlack = 26 * time.Hour
-	if at := a.CreatedAt; !at.IsZero() && (at.Unix() < 0 || at.After(now.Add(zoneSlack))) {
-		a.CreatedAt = time.Time{}
+	if at := row.CreatedAt; !at.IsZero() && (at.Unix() < 0 || at.After(now.Add(zoneSlack))) {
+		row.CreatedAt = time.Time{}
 		return link.Invalid("createdAt", "The creation date %s is left out. It must lie between 1970 and now.", at.Format(time.DateOnly))
 	}
 	return nil
@@ -61,7 +61,7 @@ func repairTags(given []string) (kept []string, remarks error) {
 	return kept, remarks
 }
 
-// leftOut turns the refusal of a value into a remark that the link has arrived without it.
+// leftOut turns the refusal of a value into a remark that the link is imported without it.
 func leftOut(what string, refusal error) error {
 	cause := fault.All(refusal)[0]
 	return fault.New(cause.Code, "%s is left out. %s", what, cause.Message).On(cause.Field)

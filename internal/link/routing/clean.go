@@ -19,35 +19,35 @@ const (
 	maxWeight   = 10_000
 	// maxText is the most characters in a UTM field, or in a parameter's name or value.
 	maxText = 255
-	// maxURLBytes bounds all of a plan's addresses together, since every cache holds them.
+	// maxURLBytes bounds all addresses of the routes together, since every cache holds them.
 	maxURLBytes = 64 << 10
 )
 
-// Endpoint is a web address to which a plan can send a visitor.
+// Endpoint is a web address to which routes can send a visitor.
 type Endpoint struct {
 	// Field is its place in the input, like "rules.0.url".
 	Field string
 	destination.Destination
 }
 
-// Clean checks a plan and returns it in canonical form, sharing no memory with p. Cleaning that
-// again changes nothing. It also returns the plan's web addresses, which the caller must check as
+// Clean checks the routes and returns them in canonical form, sharing no memory with r. Cleaning those
+// again changes nothing. It also returns their web addresses, which the caller must check as
 // it does a link's own destination. The error joins a [fault.Error] for each mistake.
-func (p Routes) Clean() (Routes, []Endpoint, error) {
+func (r Routes) Clean() (Routes, []Endpoint, error) {
 	var c checker
 	clean := Routes{
-		Rules:    c.rules(p.Rules),
-		Variants: c.variants(p.Variants),
+		Rules:    c.rules(r.Rules),
+		Variants: c.variants(r.Variants),
 		DeepLinks: DeepLinks{
-			IOS:     c.deepLink("deepLinks.ios", p.DeepLinks.IOS),
-			Android: c.deepLink("deepLinks.android", p.DeepLinks.Android),
+			IOS:     c.deepLink("deepLinks.ios", r.DeepLinks.IOS),
+			Android: c.deepLink("deepLinks.android", r.DeepLinks.Android),
 		},
-		UTM:          c.utm(p.UTM),
-		ForwardQuery: p.ForwardQuery,
+		UTM:          c.utm(r.UTM),
+		ForwardQuery: r.ForwardQuery,
 	}
-	if p.DeepLinks.Fallback != "" {
-		clean.DeepLinks.Fallback = c.web("deepLinks.fallback", p.DeepLinks.Fallback)
-		if p.DeepLinks.IOS == "" && p.DeepLinks.Android == "" {
+	if r.DeepLinks.Fallback != "" {
+		clean.DeepLinks.Fallback = c.web("deepLinks.fallback", r.DeepLinks.Fallback)
+		if r.DeepLinks.IOS == "" && r.DeepLinks.Android == "" {
 			c.invalid("deepLinks.fallback", "A fallback is for visitors who lack an app. Add an iOS or Android deep link, or remove it.")
 		}
 	}
@@ -57,7 +57,7 @@ func (p Routes) Clean() (Routes, []Endpoint, error) {
 	return clean, c.endpoints, nil
 }
 
-// checker gathers a plan's mistakes and endpoints.
+// checker gathers the mistakes and endpoints of routes.
 type checker struct {
 	faults    []error
 	endpoints []Endpoint

@@ -25,7 +25,7 @@ type Visitor struct {
 	UserAgent string
 }
 
-// Reason says which part of a plan chose the destination. The values are part of the public API.
+// Reason says which part of the routes chose the destination. The values are part of the public API.
 type Reason string
 
 // The reasons, in the order in which they are tried.
@@ -60,24 +60,24 @@ func Decide(p *Routes, linkID, url string, v Visitor) Decision {
 	return d
 }
 
-func (p *Routes) choose(linkID, url string, v *Visitor) Decision {
+func (r *Routes) choose(linkID, url string, v *Visitor) Decision {
 	language := firstLanguage(v.AcceptLanguage)
-	for i := range p.Rules {
-		if rule := &p.Rules[i]; rule.matches(v, language) {
+	for i := range r.Rules {
+		if rule := &r.Rules[i]; rule.matches(v, language) {
 			return Decision{URL: rule.URL, Reason: ByRule, Rule: i}
 		}
 	}
 	web := Decision{URL: url, Reason: ByDefault}
-	if variant := pick(p.Variants, linkID, v); variant != nil {
+	if variant := pick(r.Variants, linkID, v); variant != nil {
 		web = Decision{URL: variant.URL, Reason: ByVariant, Variant: variant.ID}
 	}
-	switch deep := p.DeepLinks.on(v.OS); {
+	switch deep := r.DeepLinks.on(v.OS); {
 	case deep == "":
 		return web
 	case destination.IsWeb(deep):
 		return Decision{URL: deep, Reason: ByDeepLink}
 	default:
-		return Decision{URL: deep, Fallback: cmp.Or(p.DeepLinks.Fallback, web.URL), Reason: ByDeepLink}
+		return Decision{URL: deep, Fallback: cmp.Or(r.DeepLinks.Fallback, web.URL), Reason: ByDeepLink}
 	}
 }
 
@@ -93,15 +93,15 @@ func (d DeepLinks) on(system string) string {
 }
 
 // decorate adds the owner's parameters first, so that a visitor cannot replace them.
-func (p *Routes) decorate(url, query string) string {
-	url = destination.AddQuery(url, p.UTM.query())
-	if p.ForwardQuery {
+func (r *Routes) decorate(url, query string) string {
+	url = destination.AddQuery(url, r.UTM.query())
+	if r.ForwardQuery {
 		url = destination.AddQuery(url, withoutScanMarker(query))
 	}
 	return url
 }
 
-// Explain puts into words a decision that [Decide] made with the plan.
+// Explain puts into words a decision that [Decide] made with these routes.
 func (d Decision) Explain(p *Routes) string {
 	switch {
 	case d.Reason == ByRule:

@@ -1,7 +1,7 @@
 // Package routing decides which of a link's destinations a visitor gets, and with which parameters.
 //
 // The first of these that applies wins: the first matching rule, the deep link for the visitor's
-// system, the visitor's variant, the link's own destination. The same plan and visitor give the same
+// system, the visitor's variant, the link's own destination. The same routes and visitor give the same
 // answer on every server. The package uses no store, clock or network, and keeps nothing of a visitor.
 package routing
 
@@ -11,7 +11,7 @@ import (
 )
 
 // Routes is everything beyond a link's own destination that decides where a visit leads.
-// The zero value changes nothing. Store and decide only with one that [Plan.Clean] returned.
+// The zero value changes nothing. Store and decide only with one that [Routes.Clean] returned.
 type Routes struct {
 	Rules     []Rule    `bson:"rules,omitempty"    json:"rules,omitempty"`
 	Variants  []Variant `bson:"variants,omitempty" json:"variants,omitempty"`
@@ -48,7 +48,7 @@ type Parameter struct {
 
 // Variant is one arm of a split.
 type Variant struct {
-	// ID names the variant in statistics, and keeps its visitors on it through edits. [Plan.Clean]
+	// ID names the variant in statistics, and keeps its visitors on it through edits. [Routes.Clean]
 	// derives a missing one from the URL.
 	ID  string `bson:"id"  json:"id"`
 	URL string `bson:"url" json:"url"`
@@ -68,16 +68,16 @@ type DeepLinks struct {
 // IsZero reports whether there are none.
 func (d DeepLinks) IsZero() bool { return d == DeepLinks{} }
 
-// IsZero reports whether the plan changes nothing.
-func (p Routes) IsZero() bool { return !p.Varies() && p.UTM.IsZero() && !p.ForwardQuery }
+// IsZero reports whether the routes change nothing.
+func (r Routes) IsZero() bool { return !r.Varies() && r.UTM.IsZero() && !r.ForwardQuery }
 
 // Varies reports whether two requests for the same URL may be answered differently,
 // in which case no answer may be cached.
-func (p Routes) Varies() bool {
-	return len(p.Rules) > 0 || len(p.Variants) > 0 || !p.DeepLinks.IsZero()
+func (r Routes) Varies() bool {
+	return len(r.Rules) > 0 || len(r.Variants) > 0 || !r.DeepLinks.IsZero()
 }
 
 // NeedsCountry reports whether [Decide] reads [Visitor.Country], which costs a lookup.
-func (p Routes) NeedsCountry() bool {
-	return slices.ContainsFunc(p.Rules, func(r Rule) bool { return len(r.Countries) > 0 })
+func (r Routes) NeedsCountry() bool {
+	return slices.ContainsFunc(r.Rules, func(rule Rule) bool { return len(rule.Countries) > 0 })
 }

@@ -12,12 +12,12 @@ import (
 const maxAgentBytes = 512
 
 // Variant returns the variant with that id, in any case.
-func (p Routes) Variant(id string) (Variant, bool) {
-	i := slices.IndexFunc(p.Variants, func(v Variant) bool { return strings.EqualFold(v.ID, id) })
+func (r Routes) Variant(id string) (Variant, bool) {
+	i := slices.IndexFunc(r.Variants, func(v Variant) bool { return strings.EqualFold(v.ID, id) })
 	if i < 0 {
 		return Variant{}, false
 	}
-	return p.Variants[i], true
+	return r.Variants[i], true
 }
 
 // pick returns the visitor's variant, or nil if there are none. It is weighted rendezvous hashing:

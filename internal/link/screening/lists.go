@@ -36,7 +36,7 @@ func (s *Screening) ListChangesJob(lists ...wake.Topic) queue.Job {
 	}, append(lists, store.Writes, wake.Topic{Collection: s.Rechecks.Name()})...)
 }
 
-// settleChanges judges the links on the hosts whose entries have changed, and reads no others.
+// settleChanges checks the links on the hosts whose entries have changed, and reads no others.
 func (s *Screening) settleChanges(ctx context.Context, changes []destination.ListChange) error {
 	keys := make(bson.A, len(changes))
 	for i, change := range changes {
@@ -64,8 +64,8 @@ func (s *Screening) relistMatches(ctx context.Context, filter bson.M, index stri
 }
 
 // A server may store a link after the worker has looked for the links of a new entry, and before
-// it has that entry itself. So a link records which lists it was held against, and the worker goes
-// through the new ones in the index and judges those whose lists were not its own.
+// it has that entry itself. So a link records which lists it was checked against, and the worker goes
+// through the new ones in the index and checks those whose lists were not its own.
 
 // screeningLags says how far behind the present each reader stays. The first is prompt, and
 // the second covers a slow write and a server's slow clock.

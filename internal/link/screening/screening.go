@@ -19,10 +19,10 @@ import (
 // Screening is the store as moderation and the checks of destinations use it.
 type Screening struct{ *store.Store }
 
-// New does no I/O.
+// New returns the screening of a store.
 func New(links *store.Store) *Screening { return &Screening{Store: links} }
 
-// Each method in this file returns how many links it changed. After an error, calling it again completes it.
+// Each method that changes links returns how many links it changed. After an error, calling it again completes it.
 
 // Block blocks the selected links, or renews the block with the same source and key.
 func (s *Screening) Block(ctx context.Context, links Selection, block link.Block) (int, error) {
@@ -106,7 +106,7 @@ func (sel Selection) query() (filter bson.M, index string, err error) {
 	return filter, index, nil
 }
 
-// rewriteSelected is [Store.reviseAll] for a selection of any size.
+// rewriteSelected is [store.Store.RewriteMatches] for a selection of any size.
 func (s *Screening) rewriteSelected(ctx context.Context, sel Selection, change func(*store.Document) bool) (int, error) {
 	filter, index, err := sel.query()
 	if err != nil {

@@ -156,12 +156,12 @@ func TestWalksCrossWorkspacesAndLeaveOutDeletedLinks(t *testing.T) {
 		require.NoError(t, err)
 		return linktest.IDsOf(links)
 	}
-	assert.ElementsMatch(t, []link.ID{a, b}, ids(f.ScreenedAfter(f.Ctx, 0, 1)), "a page does not split one mark")
-	mark := f.MustGet(a).ScreenedAt
+	assert.ElementsMatch(t, []link.ID{a, b}, ids(f.ScreenedAfter(f.Ctx, 0, 1)), "a page does not split one stamp")
+	stamp := f.MustGet(a).ScreenedAt
 	f.Clock.Advance(time.Second)
 	f.MustUpdate(a, link.Edit{Alias: link.Set("é")})
 	other.MustUpdate(b, link.Edit{Settings: link.Settings{FallbackURL: linktest.Page}})
-	assert.Equal(t, []link.ID{b}, ids(f.ScreenedAfter(f.Ctx, mark, 5)))
+	assert.Equal(t, []link.ID{b}, ids(f.ScreenedAfter(f.Ctx, stamp, 5)))
 	assert.Equal(t, []link.ID{b}, ids(f.ByID(f.Ctx, a, 5)))
 
 	require.NoError(t, f.CopyClicks(f.Ctx, map[link.ID]totals.Clicks{a: {People: 10, Latest: f.In(0)}, b: {People: 1, Latest: f.In(0)}}))

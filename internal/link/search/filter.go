@@ -61,15 +61,15 @@ type subquery struct {
 	index string
 }
 
-func (src subquery) indexFor(part indexRange) string {
-	if src.index == store.ByWord && part.index == store.ByClicks {
+func (sub subquery) indexFor(within indexRange) string {
+	if sub.index == store.ByWord && within.index == store.ByClicks {
 		return store.ByWordClicks
 	}
-	return cmp.Or(src.index, part.index)
+	return cmp.Or(sub.index, within.index)
 }
 
-func (src subquery) and(more ...bson.M) bson.M {
-	return bson.M{"$and": slices.Concat(src.conditions, more)}
+func (sub subquery) and(more ...bson.M) bson.M {
+	return bson.M{"$and": slices.Concat(sub.conditions, more)}
 }
 
 // subqueries returns the queries that together find the filter's matches.
@@ -135,7 +135,7 @@ func (s *Searcher) lostHosts(ctx context.Context, workspace auth.WorkspaceID, st
 	return s.store.Domains.LostHosts(ctx, workspace)
 }
 
-// hostCondition keeps the links on the lost hosts for [DomainRemoved], and the rest for any other status.
+// hostCondition keeps the links on the lost hosts for [link.DomainRemoved], and the rest for any other status.
 func (f Filter) hostCondition(lost []string) bson.M {
 	keys := make(bson.A, len(lost))
 	for i, host := range lost {

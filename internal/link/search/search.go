@@ -23,7 +23,7 @@ import (
 // Searcher lists links. It is safe for concurrent use.
 type Searcher struct{ store *store.Store }
 
-// New does no I/O.
+// New returns a searcher of the store.
 func New(links *store.Store) *Searcher { return &Searcher{store: links} }
 
 // Query asks for one page of a workspace's links.
@@ -45,15 +45,15 @@ func (s *Searcher) List(ctx context.Context, caller auth.Caller, query Query) (p
 	return s.page(ctx, caller.Workspace, query, admission.UseMemoryForStored)
 }
 
-// Each hands visit all of the caller's links that match, oldest first, up to [MaxBulk] at a time, and fewer if they are large.
+// Each hands visit all of the caller's links that match, oldest first, up to [link.MaxBulk] at a time, and fewer if they are large.
 func (s *Searcher) Each(ctx context.Context, caller auth.Caller, filter Filter, visit func([]*link.Link) error) error {
 	if err := filter.check(caller); err != nil {
 		return err
 	}
 	query := Query{Filter: filter, Order: Oldest, First: link.MaxBulk}
 	for {
-		var meter store.PageBudget
-		page, err := s.page(ctx, caller.Workspace, query, meter.Hold)
+		var budget store.PageBudget
+		page, err := s.page(ctx, caller.Workspace, query, budget.Hold)
 		if errors.Is(err, store.ErrPageFull) && query.First > 1 {
 			query.First = max(query.First/4, 1)
 			continue
@@ -65,7 +65,7 @@ func (s *Searcher) Each(ctx context.Context, caller auth.Caller, filter Filter, 
 			return err
 		}
 		query.After = page.Cursors[len(page.Cursors)-1]
-		if meter.Bytes < store.PageBytes/4 {
+		if budget.Bytes < store.PageBytes/4 {
 			query.First = min(2*query.First, link.MaxBulk)
 		}
 	}
@@ -78,7 +78,7 @@ func (s *Searcher) page(ctx context.Context, workspace auth.WorkspaceID, query Q
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	sources, err := s.subqueries(ctx, workspace, query.Filter)
+	queries, err := s.subqueries(ctx, workspace, query.Filter)
 	if err != nil {
 		return paging.Page[*link.Link]{}, err
 	}
@@ -86,8 +86,8 @@ func (s *Searcher) page(ctx context.Context, workspace auth.WorkspaceID, query Q
 	var page paging.Page[*link.Link]
 	// A link that is swept or clicked between two queries comes up in both.
 	seen := map[link.ID]bool{}
-	for _, part := range query.Order.ranges(after, query.Filter.clicked()) {
-		docs, err := s.read(ctx, sources, part, query.First+1, hold)
+	for _, within := range query.Order.ranges(after, query.Filter.clicked()) {
+		docs, err := s.read(ctx, queries, within, query.First+1, hold)
 		if err != nil {
 			return paging.Page[*link.Link]{}, err
 		}
@@ -123,12 +123,12 @@ func (q Query) check(caller auth.Caller) error {
 	}
 }
 
-// read returns the first links of the stretch from each source.
-func (s *Searcher) read(ctx context.Context, sources []subquery, part indexRange, limit int, hold store.MemoryCounter) ([]*store.Document, error) {
+// read returns the first links of the range for each subquery.
+func (s *Searcher) read(ctx context.Context, queries []subquery, within indexRange, limit int, hold store.MemoryCounter) ([]*store.Document, error) {
 	var all []*store.Document
-	for _, src := range sources {
-		opts := options.Find().SetHint(src.indexFor(part)).SetSort(part.sort).SetLimit(int64(limit)).SetProjection(store.WithoutIndexFields)
-		err := store.EachDocument(ctx, s.store.Collection, src.and(part.condition), opts, func(d *store.Document) error {
+	for _, sub := range queries {
+		opts := options.Find().SetHint(sub.indexFor(within)).SetSort(within.sort).SetLimit(int64(limit)).SetProjection(store.WithoutIndexFields)
+		err := store.EachDocument(ctx, s.store.Collection, sub.and(within.condition), opts, func(d *store.Document) error {
 			all = append(all, d)
 			return hold(ctx, d.Size)
 		})
@@ -139,20 +139,20 @@ func (s *Searcher) read(ctx context.Context, sources []subquery, part indexRange
 	return all, nil
 }
 
-// Count returns how many of the caller's links match. Past [MaxCount] it stops, and exact is false.
+// Count returns how many of the caller's links match. Past [link.MaxCount] it stops, and exact is false.
 func (s *Searcher) Count(ctx context.Context, caller auth.Caller, filter Filter) (count int64, exact bool, err error) {
 	if err := filter.check(caller); err != nil {
 		return 0, false, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	sources, err := s.subqueries(ctx, caller.Workspace, filter)
+	queries, err := s.subqueries(ctx, caller.Workspace, filter)
 	if err != nil {
 		return 0, false, err
 	}
-	for _, src := range sources {
-		n, err := s.store.Collection.CountDocuments(ctx, src.and(bson.M{"clicked": bson.M{"$in": filter.clicked()}}),
-			options.Count().SetHint(cmp.Or(src.index, store.ByAge)).SetLimit(link.MaxCount+1-count))
+	for _, sub := range queries {
+		n, err := s.store.Collection.CountDocuments(ctx, sub.and(bson.M{"clicked": bson.M{"$in": filter.clicked()}}),
+			options.Count().SetHint(cmp.Or(sub.index, store.ByAge)).SetLimit(link.MaxCount+1-count))
 		if err != nil {
 			return 0, false, fmt.Errorf("count links: %w", err)
 		}

@@ -41,20 +41,20 @@ type wordMatches struct {
 }
 
 // anyKey matches the word's links, in no order.
-func (h wordMatches) anyKey() bson.M {
-	return bson.M{"$in": append(slices.Clip(h.sets), store.StartsWith(h.word))}
+func (m wordMatches) anyKey() bson.M {
+	return bson.M{"$in": append(slices.Clip(m.sets), store.StartsWith(m.word))}
 }
 
-// withSearch narrows a source to the links that have every word of a search. It reports false if none has.
+// withSearch narrows a subquery to the links that have every word of a search. It reports false if none has.
 // With alone, the filter has nothing but the search.
-func (s *Searcher) withSearch(ctx context.Context, workspace auth.WorkspaceID, src subquery, search string, alone bool) (subquery, bool, error) {
+func (s *Searcher) withSearch(ctx context.Context, workspace auth.WorkspaceID, sub subquery, search string, alone bool) (subquery, bool, error) {
 	words := s.searchWords(search)
 	for _, word := range words {
-		src.conditions = append(src.conditions, bson.M{"$or": bson.A{bson.M{"words": store.StartsWith(word)}, bson.M{"sharedWords": store.StartsWith(word)}}})
+		sub.conditions = append(sub.conditions, bson.M{"$or": bson.A{bson.M{"words": store.StartsWith(word)}, bson.M{"sharedWords": store.StartsWith(word)}}})
 	}
 	rarest, err := s.rarestWord(ctx, workspace, words)
 	if err != nil || rarest.links == 0 { // Punctuation alone matches nothing.
-		return src, false, err
+		return sub, false, err
 	}
 	var keys bson.M
 	few := rarest.links <= fewMatches
@@ -65,9 +65,9 @@ func (s *Searcher) withSearch(ctx context.Context, workspace auth.WorkspaceID, s
 		keys = rarest.anyKey()
 	}
 	if keys != nil {
-		src.conditions, src.index = append(src.conditions, bson.M{"words": keys}), store.ByWord
+		sub.conditions, sub.index = append(sub.conditions, bson.M{"words": keys}), store.ByWord
 	}
-	return src, true, err
+	return sub, true, err
 }
 
 // searchWords returns the words of a search, longest first. A pasted short URL stands for its code.
@@ -81,7 +81,7 @@ func (s *Searcher) searchWords(search string) []string {
 	return words
 }
 
-// rarestWord returns the hits of the first word that has few, or else those of the first word.
+// rarestWord returns the matches of the first word that has few, or else those of the first word.
 func (s *Searcher) rarestWord(ctx context.Context, workspace auth.WorkspaceID, words []string) (first wordMatches, err error) {
 	for i, word := range words[:min(len(words), maxProbes)] {
 		found, err := s.probe(ctx, workspace, word)

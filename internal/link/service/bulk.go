@@ -36,7 +36,7 @@ func (s *Service) UpdateMany(ctx context.Context, caller auth.Caller, ids []link
 	return s.rewriteEach(ctx, ids, how)
 }
 
-// DeleteMany is [Store.UpdateMany] for deleting. It gives each id's refusal, or nil.
+// DeleteMany is [Service.UpdateMany] for deleting. It gives each id's refusal, or nil.
 func (s *Service) DeleteMany(ctx context.Context, caller auth.Caller, ids []link.ID) ([]error, error) {
 	if err := checkBulk(caller, auth.ChangeLinks, ids); err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ import (
 // maxRounds is far more collisions in a row than chance gives.
 const maxRounds = 20
 
-// Create makes one link. It is [Store.CreateMany] for one input, with a refusal as the error.
+// Create makes one link. It is [Service.CreateMany] for one input, with a refusal as the error.
 func (s *Service) Create(ctx context.Context, caller auth.Caller, input link.Input, idempotencyKey string) (link.Result, error) {
 	started := time.Now()
 	results, err := s.CreateMany(ctx, caller, []link.Input{input}, idempotencyKey)
@@ -56,7 +56,7 @@ func (s *Service) CreateMany(ctx context.Context, caller auth.Caller, inputs []l
 		return nil, err
 	}
 	c.noteCreation(ctx)
-	c.record = newRecord(caller, idempotencyKey, inputs, c.secrets, c.at)
+	c.record = newRecord(caller, idempotencyKey, inputs, c.passwords, c.at)
 
 	err := c.run(ctx)
 	c.quota.ReleaseUnused(ctx)
@@ -85,8 +85,8 @@ func checkCreate(caller auth.Caller, inputs []link.Input, idempotencyKey string)
 	return fault.CheckLine("idempotencyKey", "idempotency key", idempotencyKey, maxIdempotencyKey)
 }
 
-// checkAnonymous lets a stranger give a URL and nothing else, whatever fields [Input] gains.
-// Strangers share a workspace, so a reuse or an idempotency key could show one another's link.
+// checkAnonymous lets an anonymous caller give a URL and nothing else, whatever fields [link.Input] gains.
+// Such callers share a workspace, so a reuse or an idempotency key could show one another's link.
 func checkAnonymous(inputs []link.Input, idempotencyKey string) error {
 	if len(inputs) != 1 || idempotencyKey != "" || !reflect.DeepEqual(inputs[0], link.Input{Settings: link.Settings{URL: inputs[0].URL}}) {
 		return fault.New(fault.Forbidden, "Without an account you can shorten one URL at a time, with no options. Sign in for more.")
@@ -94,15 +94,15 @@ func checkAnonymous(inputs []link.Input, idempotencyKey string) error {
 	return nil
 }
 
-// creation is one call of CreateMany. Draft i belongs to the plan's slot i.
+// creation is one call of CreateMany. Draft i belongs to the record's slot i.
 type creation struct {
 	*Service
-	caller  auth.Caller
-	at      time.Time
-	drafts  []*draft
-	record  *idempotencyRecord
-	quota   *store.Reservation
-	secrets callPasswords
+	caller    auth.Caller
+	at        time.Time
+	drafts    []*draft
+	record    *idempotencyRecord
+	quota     *store.Reservation
+	passwords callPasswords
 }
 
 // run goes in rounds: agree on a code for each draft, then insert. Without a collision,
@@ -137,50 +137,50 @@ func (c *creation) prepare(ctx context.Context) error {
 	return nil
 }
 
-// resolveChosenCodes learns who has each code that was planned in an earlier round or call.
+// resolveChosenCodes finds out which link has each code that was chosen in an earlier round or call.
 func (c *creation) resolveChosenCodes(ctx context.Context) error {
-	planned := map[link.ID][]int{}
+	chosen := map[link.ID][]int{}
 	for i, slot := range c.record.Slots {
 		if slot.Key != "" && c.drafts[i].stored == nil {
-			planned[slot.Key] = append(planned[slot.Key], i)
+			chosen[slot.Key] = append(chosen[slot.Key], i)
 		}
 	}
-	return store.EachByID(ctx, c.store.Durable, slices.Collect(maps.Keys(planned)), store.WithoutIndexFields, func(holder *store.Document) error {
+	return store.EachByID(ctx, c.store.Durable, slices.Collect(maps.Keys(chosen)), store.WithoutIndexFields, func(owner *store.Document) error {
 		kept := false
-		for _, i := range planned[holder.ID] {
-			c.resolveCode(i, holder)
+		for _, i := range chosen[owner.ID] {
+			c.resolveCode(i, owner)
 			kept = kept || c.drafts[i].stored != nil
 		}
 		// A call that has stored links must not be refused. What it finds from then on is as large as its inputs.
 		if !kept || c.quota.Used > 0 {
 			return nil
 		}
-		return admission.UseMemoryForStored(ctx, holder.Size)
+		return admission.UseMemoryForStored(ctx, owner.Size)
 	})
 }
 
-func (c *creation) resolveCode(i int, holder *store.Document) {
+func (c *creation) resolveCode(i int, owner *store.Document) {
 	switch d := c.drafts[i]; {
 	case c.record.Slots[i].Reused:
-		d.stored, d.reused = holder, true
-	case holder.Nonce != 0 && holder.Nonce == c.record.nonce(i):
-		d.stored = holder
+		d.stored, d.reused = owner, true
+	case owner.Nonce != 0 && owner.Nonce == c.record.nonce(i):
+		d.stored = owner
 	case !d.open():
 	case d.alias == "":
 		c.record.assign(i, slot{})
-	case d.canReuse(holder, c.at):
-		d.stored, d.reused = holder, true
+	case d.canReuse(owner, c.at):
+		d.stored, d.reused = owner, true
 	default:
 		d.refusal = link.AliasTaken(d.alias)
 	}
 }
 
 // charge asks for room on the disk and pays ahead for the links still to be inserted. It comes once
-// replays and reuses are known, which are free, and before a code is drawn or anything is written.
+// replays and reuses are known, which are free, and before a code is generated or anything is written.
 func (c *creation) charge(ctx context.Context) error {
 	due := 0
 	for i, slot := range c.record.Slots {
-		if c.drafts[i].open() && !slot.Reused && slot.Twin == 0 {
+		if c.drafts[i].open() && !slot.Reused && slot.SameAs == 0 {
 			due++
 		}
 	}
@@ -276,7 +276,7 @@ func (c *creation) insert(ctx context.Context, indexes []int, docs []*store.Docu
 
 func (c *creation) finished() bool {
 	for i, d := range c.drafts {
-		if d.open() && c.record.Slots[i].Twin == 0 {
+		if d.open() && c.record.Slots[i].SameAs == 0 {
 			return false
 		}
 	}
@@ -296,9 +296,9 @@ func (c *creation) createdKeys() []link.ID {
 func (c *creation) results(ctx context.Context) ([]link.Result, error) {
 	results := make([]link.Result, len(c.drafts))
 	for i, d := range c.drafts {
-		switch twin := c.record.Slots[i].Twin; {
-		case twin > 0:
-			results[i] = results[twin-1]
+		switch sameAs := c.record.Slots[i].SameAs; {
+		case sameAs > 0:
+			results[i] = results[sameAs-1]
 			results[i].Reused = results[i].Link != nil
 		case d.stored == nil:
 			results[i].Err = d.refusal

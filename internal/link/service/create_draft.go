@@ -13,7 +13,7 @@ import (
 	"hopline/internal/link/store"
 )
 
-// draft is one input on its way to being a link.
+// draft holds one input of a create, from its validation to its outcome.
 type draft struct {
 	// doc lacks its key until a code is chosen.
 	doc store.Document
@@ -24,7 +24,7 @@ type draft struct {
 	style         shortcode.Style
 	reuse         bool
 
-	// The outcome. A stored link outweighs a refusal: a retry gets its link
+	// The outcome. A stored link takes precedence over a refusal: a retry gets its link
 	// even if the input would no longer pass.
 	stored  *store.Document
 	reused  bool
@@ -68,7 +68,7 @@ func (c *creation) draftAll(ctx context.Context, inputs []link.Input) error {
 		}
 		c.drafts = append(c.drafts, d)
 	}
-	c.secrets = r.callPasswords
+	c.passwords = r.callPasswords
 	return nil
 }
 

@@ -25,14 +25,14 @@ const (
 	maxIdempotencyKey = 255
 )
 
-// errConcurrentRetry means that a simultaneous call with the same idempotency key saved its plan first.
-var errConcurrentRetry = errors.New("another call changed the plan")
+// errConcurrentRetry means that a simultaneous call with the same idempotency key saved its record first.
+var errConcurrentRetry = errors.New("another call changed the idempotency record")
 
 // idempotencyRecord says which code each input of a create is to get. Under an idempotency key it is saved
-// before any link is inserted, and a code in it is replaced only once a stranger is known to
-// hold it. So however many retries run or die, an input has one code that it can be stored under.
+// before any link is inserted, and a code in it is replaced only once another link is known to
+// have it. So however many retries run or die, an input has one code that it can be stored under.
 type idempotencyRecord struct {
-	// ID stands for the caller and key. Without a key it is empty, and the plan is never saved.
+	// ID is a digest of the caller and key. Without a key it is empty, and the record is never saved.
 	ID     []byte `bson:"_id"`
 	Inputs []byte `bson:"inputs"`
 	// Passwords are the hashes of the inputs' passwords, which Inputs leaves out.
@@ -40,7 +40,7 @@ type idempotencyRecord struct {
 	// Nonce, plus an input's index, marks that input's link.
 	Nonce int64  `bson:"nonce"`
 	Slots []slot `bson:"slots"`
-	// Version is the stored plan's, for compare-and-set. It is random, because a plan may be
+	// Version is the stored record's, for compare-and-set. It is random, because a record may be
 	// dropped and made anew.
 	Version   int64     `bson:"version"`
 	ExpiresAt time.Time `bson:"expiresAt"`
@@ -48,32 +48,33 @@ type idempotencyRecord struct {
 	unsaved, savedHere bool
 }
 
+// slot is the record's choice for one input.
 type slot struct {
 	Key link.ID `bson:"key,omitempty"`
 	// Reused means that Key is an existing link's.
 	Reused bool `bson:"reused,omitempty"`
-	// Twin is the position, from 1, of an earlier input whose link this one reuses.
-	Twin int `bson:"twin,omitempty"`
+	// SameAs is the position, from 1, of an earlier input whose link this one reuses.
+	SameAs int `bson:"twin,omitempty"`
 }
 
 func newRecord(caller auth.Caller, key string, inputs []link.Input, passwords callPasswords, now time.Time) *idempotencyRecord {
-	p := &idempotencyRecord{Slots: make([]slot, len(inputs))}
+	record := &idempotencyRecord{Slots: make([]slot, len(inputs))}
 	if key != "" {
-		p.ID, p.Inputs = link.Digest(string(caller.Workspace), caller.ID, key), digestInputs(inputs, passwords)
-		p.Passwords = passwords.hashes
-		p.Nonce, p.ExpiresAt = 1+rand.Int64N(1<<62), now.Add(idempotencyWindow)
+		record.ID, record.Inputs = link.Digest(string(caller.Workspace), caller.ID, key), digestInputs(inputs, passwords)
+		record.Passwords = passwords.hashes
+		record.Nonce, record.ExpiresAt = 1+rand.Int64N(1<<62), now.Add(idempotencyWindow)
 	}
-	return p
+	return record
 }
 
-func (p *idempotencyRecord) nonce(i int) int64 {
-	if p.ID == nil {
+func (record *idempotencyRecord) nonce(i int) int64 {
+	if record.ID == nil {
 		return 0
 	}
-	return p.Nonce + int64(i)
+	return record.Nonce + int64(i)
 }
 
-func (p *idempotencyRecord) assign(i int, s slot) { p.Slots[i], p.unsaved = s, true }
+func (record *idempotencyRecord) assign(i int, s slot) { record.Slots[i], record.unsaved = s, true }
 
 func digestInputs(inputs []link.Input, passwords callPasswords) []byte {
 	digests := make([]string, len(inputs))
@@ -83,25 +84,25 @@ func digestInputs(inputs []link.Input, passwords callPasswords) []byte {
 	return link.Digest(digests...)
 }
 
-// loadRecord takes up what other calls with the key have planned, in place of anything unsaved.
+// loadRecord reads the codes that other calls with the key have chosen, and drops any unsaved choice.
 func (c *creation) loadRecord(ctx context.Context) error {
-	p := c.record
-	if p.ID == nil {
+	record := c.record
+	if record.ID == nil {
 		return nil
 	}
-	switch stored, err := mongodb.FindOne[idempotencyRecord](ctx, c.store.Idempotency, bson.M{"_id": p.ID}, nil); {
+	switch stored, err := mongodb.FindOne[idempotencyRecord](ctx, c.store.Idempotency, bson.M{"_id": record.ID}, nil); {
 	case err != nil:
 		return err
 	case !stored.ExpiresAt.After(c.at):
-		// MongoDB removes an expired plan only some time later.
-		p.Version, p.unsaved = stored.Version, true
-	case !bytes.Equal(stored.Inputs, p.Inputs):
+		// MongoDB removes an expired record only some time later.
+		record.Version, record.unsaved = stored.Version, true
+	case !bytes.Equal(stored.Inputs, record.Inputs):
 		return keyConflict()
 	default:
 		if same, err := c.samePasswords(ctx, stored.Passwords); !same {
 			return cmp.Or(err, keyConflict())
 		}
-		stored.savedHere = p.savedHere
+		stored.savedHere = record.savedHere
 		c.record = &stored
 	}
 	return nil
@@ -113,20 +114,20 @@ func keyConflict() error {
 }
 
 func (c *creation) saveRecord(ctx context.Context) error {
-	p := c.record
-	if p.ID == nil || !p.unsaved || !slices.ContainsFunc(c.drafts, (*draft).open) {
+	record := c.record
+	if record.ID == nil || !record.unsaved || !slices.ContainsFunc(c.drafts, (*draft).open) {
 		return nil
 	}
-	filter := bson.M{"_id": p.ID, "version": p.Version}
-	p.Version = rand.Int64()
-	_, err := c.store.Idempotency.ReplaceOne(ctx, filter, p, options.Replace().SetUpsert(true))
+	filter := bson.M{"_id": record.ID, "version": record.Version}
+	record.Version = rand.Int64()
+	_, err := c.store.Idempotency.ReplaceOne(ctx, filter, record, options.Replace().SetUpsert(true))
 	if mongo.IsDuplicateKeyError(err) {
 		return errConcurrentRetry
 	}
 	if err != nil {
 		return fmt.Errorf("record an idempotency key: %w", err)
 	}
-	p.unsaved, p.savedHere = false, true
+	record.unsaved, record.savedHere = false, true
 	return nil
 }
 
@@ -145,7 +146,7 @@ func (c *creation) dropUnusedRecord(ctx context.Context) error {
 
 // samePasswords reports whether an earlier call's hashes are of this call's passwords.
 func (c *creation) samePasswords(ctx context.Context, hashes []string) (bool, error) {
-	if same := slices.Equal(hashes, c.secrets.hashes); same || len(hashes) != len(c.secrets.hashes) {
+	if same := slices.Equal(hashes, c.passwords.hashes); same || len(hashes) != len(c.passwords.hashes) {
 		return same, nil
 	}
 	ctx, done, err := c.store.Passwords.HoldTurn(ctx)
@@ -154,13 +155,13 @@ func (c *creation) samePasswords(ctx context.Context, hashes []string) (bool, er
 	}
 	defer done()
 	for i, hash := range hashes {
-		if hash == c.secrets.hashes[i] {
+		if hash == c.passwords.hashes[i] {
 			continue
 		}
-		if same, err := c.store.Passwords.Matches(ctx, c.secrets.clear[i], hash); !same {
+		if same, err := c.store.Passwords.Matches(ctx, c.passwords.clear[i], hash); !same {
 			return false, err
 		}
-		c.secrets.hashes[i] = hash // The next round need not check it again.
+		c.passwords.hashes[i] = hash // The next round need not check it again.
 	}
 	return true, nil
 }

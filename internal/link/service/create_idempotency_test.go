@@ -104,7 +104,7 @@ func TestIdempotency(t *testing.T) {
 		assert.Greater(t, f.Total(), 3*5, "it died at several steps")
 	})
 
-	s.Run("a planned code that a stranger took is replaced once", func(t *testing.T, f *linktest.Fixture) {
+	s.Run("a chosen code that another link took is replaced once", func(t *testing.T, f *linktest.Fixture) {
 		ctx, die := context.WithCancel(f.Ctx)
 		defer die()
 		_, err := f.Watched(func(command string) {
@@ -113,9 +113,9 @@ func TestIdempotency(t *testing.T) {
 			}
 		}).Create(ctx, f.Caller, link.Input{Settings: link.Settings{URL: linktest.Page}}, "key")
 		require.ErrorIs(t, err, context.Canceled)
-		var planned service.IdempotencyRecord
-		require.NoError(t, f.Idempotency.FindOne(f.Ctx, bson.M{"_id": service.RecordID(f.Caller, "key")}).Decode(&planned))
-		stranger := s.Server(t).MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: new(planned.Slots[0].Key.Code())})
+		var chosen service.IdempotencyRecord
+		require.NoError(t, f.Idempotency.FindOne(f.Ctx, bson.M{"_id": service.RecordID(f.Caller, "key")}).Decode(&chosen))
+		stranger := s.Server(t).MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: new(chosen.Slots[0].Key.Code())})
 
 		got := make([]link.Result, 8)
 		linktest.Simultaneously(len(got), func(i int) {

@@ -17,7 +17,7 @@ func (d *draft) canReuse(other *store.Document, now time.Time) bool {
 	return d.reuse && bytes.Equal(other.Fingerprint, d.doc.Fingerprint) && other.Target().Status(now) == link.Active
 }
 
-// findReusable plans an existing link, or an earlier input's, for each draft that asks for one.
+// findReusable chooses an existing link, or an earlier input's, for each draft that asks for one.
 func (c *creation) findReusable(ctx context.Context) error {
 	wanted := map[string]bool{}
 	for i, d := range c.drafts {
@@ -38,8 +38,8 @@ func (c *creation) findReusable(ctx context.Context) error {
 		if d.reuse && c.needsCode(i) {
 			if id, found := existing[fingerprint]; found {
 				c.record.assign(i, slot{Key: id, Reused: true})
-			} else if twin := earlier[fingerprint]; twin > 0 {
-				c.record.assign(i, slot{Twin: twin})
+			} else if sameAs := earlier[fingerprint]; sameAs > 0 {
+				c.record.assign(i, slot{SameAs: sameAs})
 			}
 		}
 		if d.refusal == nil && earlier[fingerprint] == 0 && d.doc.Target().Status(c.at) == link.Active {

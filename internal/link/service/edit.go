@@ -63,7 +63,7 @@ func (s *Service) rewriteOne(ctx context.Context, id link.ID, how store.RewriteO
 	return results[0].Link, results[0].Err
 }
 
-// removeAll is [Store.act] for deleting and erasing, which answer with each id's refusal, or nil.
+// removeAll is [Service.rewriteEach] for deleting and erasing, which answer with each id's refusal, or nil.
 func (s *Service) removeAll(ctx context.Context, ids []link.ID, how store.RewriteOptions) ([]error, error) {
 	results, err := s.rewriteEach(ctx, ids, how)
 	if err != nil {
@@ -76,7 +76,7 @@ func (s *Service) removeAll(ctx context.Context, ids []link.ID, how store.Rewrit
 	return refusals, nil
 }
 
-// rewriteEach is [Store.rewrite] for a caller who waits. It gives one result for each id, in order,
+// rewriteEach is [store.Store.Rewrite] for a caller who waits. It gives one result for each id, in order,
 // and changes each link once, however often its id is given.
 func (s *Service) rewriteEach(ctx context.Context, ids []link.ID, how store.RewriteOptions) ([]link.Result, error) {
 	how.Timeout = mongodb.Timeout

@@ -27,7 +27,7 @@ func (s *Service) Get(ctx context.Context, caller auth.Caller, id link.ID) (*lin
 	return s.store.LinkForAnswer(ctx, d)
 }
 
-// GetByCode is [Store.Get] by any of a link's codes. An empty domain is the default one.
+// GetByCode is [Service.Get] by any of a link's codes. An empty domain is the default one.
 func (s *Service) GetByCode(ctx context.Context, caller auth.Caller, domain, code string) (*link.Link, error) {
 	d, err := s.findByCode(ctx, caller, auth.ReadLinks, domain, code)
 	if err != nil {
@@ -63,7 +63,7 @@ type Located struct {
 	CreatedAt time.Time
 }
 
-// Locate is [Store.GetByCode] for a caller who may not read links, but has the scope for what comes next.
+// Locate is [Service.GetByCode] for a caller who may not read links, but has the scope for what comes next.
 func (s *Service) Locate(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, code string) (Located, error) {
 	d, err := s.findByCode(ctx, caller, scope, domain, code)
 	if err != nil {
@@ -72,7 +72,7 @@ func (s *Service) Locate(ctx context.Context, caller auth.Caller, scope auth.Sco
 	return Located{ID: d.ID, CreatedAt: d.CreatedAt.Time()}, nil
 }
 
-// LocatePasted is [Store.Locate] for a link as people write it: "menu", "/menu", or its short URL with or
+// LocatePasted is [Service.Locate] for a link as people write it: "menu", "/menu", or its short URL with or
 // without the scheme. A short URL names its own domain, so the argument is then not used.
 func (s *Service) LocatePasted(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, text string) (Located, error) {
 	text = strings.TrimSpace(text)

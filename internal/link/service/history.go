@@ -69,7 +69,7 @@ type RestoreOptions struct {
 	Password *string
 	// LiftRestrictions lets the restore leave the link more open than it is now or was then.
 	LiftRestrictions bool
-	// ExpectedRevision is as in [Edit].
+	// ExpectedRevision is as in [link.Edit].
 	ExpectedRevision *int64
 }
 

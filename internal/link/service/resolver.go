@@ -12,7 +12,7 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// resolver does the slow part of checking input, which [Store.apply] must not repeat with every
+// resolver does the slow part of checking input, which [store.Store.Apply] must not repeat with every
 // try: it hashes passwords and looks up templates. It serves one call, and does each thing once.
 type resolver struct {
 	*Service
@@ -22,8 +22,7 @@ type resolver struct {
 	templates *utm.Set
 }
 
-// resolved returns the edit ready for [Store.apply], with its password hashed and its template filled in.
-// Sealing it again costs nothing.
+// resolved returns the edit ready for [store.Store.Apply], with its password hashed and its template filled in.
 func (s *Service) resolved(ctx context.Context, caller auth.Caller, edit link.Edit) (link.Edit, error) {
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return edit, err
@@ -33,7 +32,7 @@ func (s *Service) resolved(ctx context.Context, caller auth.Caller, edit link.Ed
 	return edit, errors.Join(refusal, err)
 }
 
-// resolve tells what is wrong with the input apart from a failure, which ends the whole call.
+// resolve hashes the edit's password and fills in its template. refusal is what is wrong with those, and err a failure that ends the call.
 func (r *resolver) resolve(ctx context.Context, edit *link.Edit) (refusal, err error) {
 	if password := edit.Password.Value; password != nil {
 		hash, err := r.hash(ctx, *password)
@@ -97,11 +96,11 @@ func (r *resolver) hash(ctx context.Context, password string) (string, error) {
 	return hash, err
 }
 
-// placeholder stands for a password in a digest by its place in the call. A digest is quick to compute,
-// so one of the password itself would be quick to guess at.
-func (s callPasswords) placeholder(password *string) string {
+// placeholder returns a password's position in the call, for use in a digest. A digest is quick to compute,
+// so one of the password itself would be open to guessing.
+func (p callPasswords) placeholder(password *string) string {
 	if password == nil {
 		return ""
 	}
-	return fmt.Sprint(slices.Index(s.clear, *password))
+	return fmt.Sprint(slices.Index(p.clear, *password))
 }

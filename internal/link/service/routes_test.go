@@ -21,7 +21,7 @@ func inBritain(url string) []routing.Rule {
 	return []routing.Rule{{Countries: []string{"GB"}, URL: url}}
 }
 
-func TestCampaigns(t *testing.T) {
+func TestExtras(t *testing.T) {
 	s := linktest.NewSite(t)
 
 	s.Run("a visit gets all that was given", func(t *testing.T, f *linktest.Fixture) {

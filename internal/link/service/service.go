@@ -26,7 +26,7 @@ type Service struct {
 	store *store.Store
 }
 
-// New does no I/O.
+// New returns the service of a store.
 func New(links *store.Store) *Service {
 	return &Service{Searcher: search.New(links), Manager: tag.New(links), Templates: utm.New(links), store: links}
 }

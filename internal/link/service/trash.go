@@ -37,7 +37,7 @@ func (s *Service) deletion(caller auth.Caller, revision *int64) store.RewriteOpt
 }
 
 // Recover takes links out of the trash, as they were but for the blocks and the time that have come
-// since. Its results are like those of [Store.UpdateMany].
+// since. Its results are like those of [Service.UpdateMany].
 func (s *Service) Recover(ctx context.Context, caller auth.Caller, ids []link.ID) ([]link.Result, error) {
 	if err := checkBulk(caller, auth.ChangeLinks, ids); err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (s *Service) Trash(ctx context.Context, caller auth.Caller, request paging.
 	}), err
 }
 
-// LocateTrashed is [Store.Locate] for a link in the trash.
+// LocateTrashed is [Service.Locate] for a link in the trash.
 func (s *Service) LocateTrashed(ctx context.Context, caller auth.Caller, scope auth.Scope, domain, code string) (Located, error) {
 	if err := caller.Require(scope); err != nil {
 		return Located{}, err
@@ -94,7 +94,7 @@ func EraseScope(caller auth.Caller) auth.Scope {
 	return auth.Manage
 }
 
-// Erase ends the wait of links in the trash, and gives each id's refusal, or nil.
+// Erase erases links in the trash at once, and gives each id's refusal, or nil.
 // Their histories and clicks follow within seconds, and so do the entries in the audit log.
 func (s *Service) Erase(ctx context.Context, caller auth.Caller, ids []link.ID) ([]error, error) {
 	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {

@@ -24,7 +24,8 @@ func (s *Store) Apply(d *Document, edit link.Edit, now time.Time) (alias string,
 	return alias, kept, err
 }
 
-// Change is [Store.apply] for a stored link that has just been read.
+// Change is [Store.Apply] for a stored link that has just been read. It also checks the expected revision,
+// makes the alias the current code, and has new destinations screened.
 func (s *Store) Change(d *Document, edit link.Edit, now time.Time) (kept []string, err error) {
 	if err := d.CheckRevision(edit.ExpectedRevision); err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func (s *Store) Change(d *Document, edit link.Edit, now time.Time) (kept []strin
 		d.Fingerprint = nil
 	}
 	if !slices.Equal(before.WebURLs(), d.Settings.WebURLs()) {
-		// The destinations that stay are judged too, or a stream of edits could keep ahead of the worker.
+		// Unchanged destinations are checked too, or constant edits could keep the link ahead of the worker's check.
 		s.ScreenAgain(d, now)
 	}
 	d.UpdatedAt = now

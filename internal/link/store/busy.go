@@ -24,7 +24,7 @@ func (s *Store) Busy(ctx context.Context, since time.Time, limit int) ([]link.ID
 	return ids, err
 }
 
-// busyLink is as much of a busy link as it takes to rank it and to name its keys.
+// busyLink has the fields that are needed to rank a busy link and to list its keys.
 type busyLink struct {
 	ID     link.ID  `bson:"_id"`
 	Codes  []string `bson:"codes"`
@@ -51,5 +51,5 @@ func (s *Store) Busiest(ctx context.Context, limit int) ([]link.ID, error) {
 	return keys[:min(limit, len(keys))], nil
 }
 
-// busyClicks is how many clicks by people make a link busy. Links with fewer cost that index nothing.
+// busyClicks is how many clicks by people make a link busy. Links with fewer are left out of the index byActivity.
 const busyClicks = 10

@@ -17,9 +17,9 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// claim gives the first segment of longer codes on the default domain to a workspace, so that nobody else can put
-// a link among its own. A code that is taken was claimed for before, so claiming just ahead of
-// the insert leaves nothing behind when the insert is refused.
+// claim gives the first segment of codes on the default domain, as "shop" in "shop/hats", to one workspace, so that
+// no other can put a link among its own. A claim is made just before the insert. If that fails because the code
+// is taken, the segment was claimed already, so a refused create leaves no claim behind.
 type claim struct {
 	Segment   link.ID          `bson:"_id"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
@@ -58,6 +58,7 @@ func (s *Store) ForeignKeys(ctx context.Context, workspace auth.WorkspaceID, key
 	return foreign, nil
 }
 
+// SegmentTaken returns the refusal of a key whose first segment is another workspace's.
 func SegmentTaken(field string, key link.ID) error {
 	segment, _, _ := strings.Cut(key.Code(), "/")
 	return fault.New(fault.AliasTaken, "Codes that begin with %q belong to another workspace. Choose another first segment.", segment+"/").On(field)
@@ -87,8 +88,8 @@ func (s *Store) reserveCode(ctx context.Context, d *Document, code string) (clai
 	if !mongo.IsDuplicateKeyError(err) {
 		return false, fmt.Errorf("store a further code: %w", err)
 	}
-	holder, err := s.Find(ctx, key)
-	if err == nil && (holder == nil || holder.PointsTo != d.ID) {
+	stored, err := s.Find(ctx, key)
+	if err == nil && (stored == nil || stored.PointsTo != d.ID) {
 		return false, link.AliasTaken(code)
 	}
 	return false, err

@@ -12,7 +12,8 @@ import (
 	"hopline/internal/link/shortcode"
 )
 
-// Document is a link, live or in the trash, a tombstone or a pointer as it is stored. What is not set is left out.
+// Document is what the collection of links stores under a key. It is one of three things: a link, live or in the trash;
+// a tombstone, which keeps the codes of an erased link taken; or a pointer from a further code to its link.
 type Document struct {
 	ID link.ID `bson:"_id"`
 	// PointsTo is all that the pointer of a further code holds.
@@ -23,9 +24,9 @@ type Document struct {
 	// NotSecret marks a code in ID that looks like a SECRET one, but is an alias.
 	NotSecret bool          `bson:"notSecret,omitempty"`
 	Settings  link.Settings `bson:",inline"`
-	// ScreenedAt is when a server set the destinations, and held them against its block lists.
+	// ScreenedAt is when a server set the destinations, and checked them against its block lists.
 	ScreenedAt link.Stamp `bson:"screenedAt,omitempty"`
-	// ScreenedWith stands for those lists.
+	// ScreenedWith is the [Store.ListsDigest] of those lists.
 	ScreenedWith int64 `bson:"screenedWith,omitempty"`
 
 	link.State `bson:",inline"`
@@ -36,7 +37,7 @@ type Document struct {
 	// HasClicks marks a tombstone whose clicks are still stored.
 	HasClicks bool `bson:"erase,omitempty"`
 
-	// Routed is never stored. A read that leaves out the routing plan sets it if there is one.
+	// Routed is never stored. A read that leaves out the routes sets it if there are any.
 	Routed bool `bson:"routed,omitempty"`
 
 	// TitleAskedAt is set while the worker has still to fetch the page's title.
@@ -46,16 +47,16 @@ type Document struct {
 	CreatedAt link.Stamp `bson:"createdAt,omitempty"`
 	CreatedBy link.Actor `bson:"createdBy,omitempty"`
 	UpdatedAt time.Time  `bson:"updatedAt,omitempty"`
-	// Nonce lets a retried create know its own link.
+	// Nonce lets a retried create or import recognise the link that it made.
 	Nonce int64 `bson:"nonce,omitempty"`
-	// Fingerprint stands for the input that the link was made from, while that still describes it.
+	// Fingerprint is a digest of the input that made the link, for reuse. An edit of the settings clears it.
 	Fingerprint []byte `bson:"fingerprint,omitempty"`
 
 	ImportedClicks int64 `bson:"importedClicks,omitempty"`
 	// ImportedBy marks the run and row of the import that made the link, or, negated, that last changed it.
 	ImportedBy int64 `bson:"importedBy,omitempty"`
 
-	// These serve the indexes, and follow from the fields above: see derive.
+	// These serve the indexes, and follow from the fields above: see [Document.Derive].
 	Facets []string    `bson:"facets,omitempty"`
 	Words  []string    `bson:"words,omitempty"`
 	Hosts  []string    `bson:"hosts,omitempty"`
@@ -64,7 +65,7 @@ type Document struct {
 	// SharedWords are those for which Words has the key of a [wordSet].
 	SharedWords []string `bson:"sharedWords,omitempty"`
 
-	// These change without a new revision, so replacement takes them from the stored link.
+	// These change without a new revision, so a rewrite takes them from the stored link.
 	Clicked bool  `bson:"clicked"`
 	People  int64 `bson:"people,omitempty"`
 	Spent   int   `bson:"spent,omitempty"`
@@ -75,7 +76,7 @@ type Document struct {
 
 	// The rest is never stored.
 
-	// Size is the bytes that were read of it.
+	// Size is how many bytes were read from MongoDB for the document.
 	Size int `bson:"-"`
 	// Quiet marks the change that is about to be stored as an import's.
 	Quiet bool `bson:"-"`
@@ -87,7 +88,8 @@ type Document struct {
 	erasure map[string]string
 }
 
-// Facets let one index serve every listing: a link is in it once for each.
+// A facet is a value that a listing can filter by. A link is in the index [ByAge] once for each of its facets,
+// so that one index serves every filter.
 const (
 	EveryLink   = "*"
 	BrokenFacet = "b"
@@ -95,10 +97,16 @@ const (
 	TrashFacet = "-"
 )
 
-func TagFacet(tag string) string     { return "t" + tag }
+// TagFacet returns the facet of the links that carry the tag.
+func TagFacet(tag string) string { return "t" + tag }
+
+// DomainFacet returns the facet of the links on a branded domain.
 func DomainFacet(host string) string { return "d" + host }
+
+// ExternalFacet returns the facet of the links with that external id.
 func ExternalFacet(id string) string { return "x" + id }
 
+// AllCodes returns every code of the link, the current one first.
 func (d *Document) AllCodes() []string {
 	if len(d.Codes) == 0 {
 		return []string{d.ID.Code()}
@@ -106,6 +114,7 @@ func (d *Document) AllCodes() []string {
 	return d.Codes
 }
 
+// Keys returns the key of each of the link's codes.
 func (d *Document) Keys() []link.ID {
 	keys := make([]link.ID, 0, len(d.Codes))
 	for _, code := range d.AllCodes() {
@@ -119,11 +128,12 @@ func (d *Document) LiveIn(workspace auth.WorkspaceID) bool {
 	return d != nil && d.PointsTo == "" && !d.Deleted && d.Workspace == workspace
 }
 
+// Target returns as much of the link as a redirect needs.
 func (d *Document) Target() link.Target {
 	return (&link.Link{ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Settings: d.Settings, State: d.State, Deleted: d.Deleted}).Target()
 }
 
-// TargetForVisit is the target that a visit may know: nothing more of a link in the trash than of a tombstone.
+// TargetForVisit is [Document.Target], but tells no more of a link in the trash than of a tombstone.
 func (d *Document) TargetForVisit() link.Target {
 	if d.Deleted {
 		return (&Document{ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Deleted: true}).Target()
@@ -131,6 +141,7 @@ func (d *Document) TargetForVisit() link.Target {
 	return d.Target()
 }
 
+// Link returns the link as its owner sees it.
 func (d *Document) Link(home Home) *link.Link {
 	codes := d.AllCodes()
 	l := &link.Link{
@@ -204,7 +215,7 @@ var ListedStatuses = []link.Status{link.Active, link.Scheduled, link.Expired, li
 
 // Clone returns a copy that can be changed while d stays as it is.
 func (d *Document) Clone() *Document {
-	trial := *d
-	trial.Blocks = slices.Clone(d.Blocks)
-	return &trial
+	clone := *d
+	clone.Blocks = slices.Clone(d.Blocks)
+	return &clone
 }

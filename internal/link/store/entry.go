@@ -17,7 +17,7 @@ const maxBacklog = 4 << 20
 
 // Entry is the record of one write. It waits in the link's outbox, and then stays in its history.
 //
-// It holds the link only as it was before, less the omitted parts. What the write made of it
+// It holds the link only as it was before, less the omitted fields. What the write made of it
 // is in the next entry, or, for the last, in the link itself.
 type Entry struct {
 	Revision int64            `bson:"revision"`
@@ -30,13 +30,13 @@ type Entry struct {
 	// Erasure has the details for the audit log, if the write erased the link.
 	Erasure map[string]string `bson:"erasure,omitempty"`
 	// Before is nil for a creation.
-	Before *snapshot `bson:"before,omitempty"`
-	// Omitted names each [part] that Before leaves out.
+	Before *Snapshot `bson:"before,omitempty"`
+	// Omitted names each large field that Before leaves out.
 	Omitted []string `bson:"omitted,omitempty"`
 }
 
 // Snapshot is a link at one revision, without what follows from the rest or never changes.
-type snapshot struct {
+type Snapshot struct {
 	Codes      []string      `bson:"codes,omitempty"`
 	Settings   link.Settings `bson:",inline"`
 	link.State `bson:",inline"`
@@ -45,14 +45,15 @@ type snapshot struct {
 	UpdatedAt  time.Time   `bson:"updatedAt,omitempty"`
 }
 
-func (d *Document) Snapshot() snapshot {
-	was := snapshot{Codes: d.AllCodes(), Settings: d.Settings, State: d.State, Status: d.Status, CreatedAt: d.CreatedAt, UpdatedAt: d.UpdatedAt}
+// Snapshot returns the link as it is now. Later changes to d do not alter it.
+func (d *Document) Snapshot() Snapshot {
+	was := Snapshot{Codes: d.AllCodes(), Settings: d.Settings, State: d.State, Status: d.Status, CreatedAt: d.CreatedAt, UpdatedAt: d.UpdatedAt}
 	was.Blocks = slices.Clone(d.Blocks)
 	return was
 }
 
 // AsOf returns the link that d was at a revision.
-func (d *Document) AsOf(was snapshot, revision int64, home Home) *link.Link {
+func (d *Document) AsOf(was Snapshot, revision int64, home Home) *link.Link {
 	was = was.withoutSecrets()
 	past := Document{
 		ID: d.ID, Workspace: d.Workspace, Revision: revision, NotSecret: d.NotSecret, Spent: d.Spent,
@@ -65,7 +66,7 @@ func (d *Document) AsOf(was snapshot, revision int64, home Home) *link.Link {
 const redactedHash = "*"
 
 // withoutSecrets keeps only that the link had a password.
-func (s snapshot) withoutSecrets() snapshot {
+func (s Snapshot) withoutSecrets() Snapshot {
 	if s.Settings.Protected() {
 		s.Settings.PasswordHash = redactedHash
 	}
@@ -73,7 +74,7 @@ func (s snapshot) withoutSecrets() snapshot {
 }
 
 // checkBacklog refuses an edit that would add to a full outbox, unless it takes the link down.
-func (d *Document) checkBacklog(before snapshot) error {
+func (d *Document) checkBacklog(before Snapshot) error {
 	if d.Outbox.Bytes < maxBacklog || d.Deleted || d.Settings.Disabled && !before.Settings.Disabled {
 		return nil
 	}
@@ -81,14 +82,14 @@ func (d *Document) checkBacklog(before snapshot) error {
 }
 
 // outboxAfter returns the expressions for the outbox of d, which has been changed and derived.
-func (d *Document) outboxAfter(before snapshot, now time.Time) bson.M {
+func (d *Document) outboxAfter(before Snapshot, now time.Time) bson.M {
 	e := Entry{Revision: d.Revision, At: now, By: d.changedBy, Quiet: d.Quiet, Before: new(before.withoutSecrets())}
 	switch wasTrashed := before.Status == link.Deleted; {
 	case d.erased():
 		e.Kinds, e.Erasure = []link.EventKind{link.EventErased}, d.erasure
-		// A tombstone has no parts, so this entry keeps them all for the events that still wait.
+		// A tombstone has no settings, so this entry keeps them all for the events that still wait.
 		if d.Outbox.Since.IsZero() {
-			e.Before = &snapshot{}
+			e.Before = &Snapshot{}
 		}
 		return outbox.Append(e)
 	case d.Deleted && wasTrashed:
@@ -107,9 +108,9 @@ func (d *Document) outboxAfter(before snapshot, now time.Time) bson.M {
 	return outbox.Append(e)
 }
 
-func (d *Document) eventsSince(before snapshot) (kinds []link.EventKind, fields []string) {
+func (d *Document) eventsSince(before Snapshot) (kinds []link.EventKind, fields []string) {
 	fields = before.FieldsChangedIn(d.Snapshot())
-	// A refund is news only where it takes back the event of the last click.
+	// A refund gets an event only if it reopens a link that was used up.
 	if d.SpentSet || d.Refunded != 0 && before.UsedUp && !d.UsedUp {
 		fields = append(fields, "spentClicks")
 	}
@@ -126,8 +127,8 @@ func (d *Document) eventsSince(before snapshot) (kinds []link.EventKind, fields 
 	return kinds, fields
 }
 
-// FieldsChangedIn names the fields as the API does.
-func (s snapshot) FieldsChangedIn(after snapshot) []string {
+// FieldsChangedIn returns the API's names of the fields that differ in a later snapshot.
+func (s Snapshot) FieldsChangedIn(after Snapshot) []string {
 	fields := s.Settings.ChangesTo(after.Settings)
 	if !slices.Equal(s.Codes, after.Codes) {
 		fields = slices.Insert(fields, slices.Index(fields, "url")+1, "alias")
@@ -142,6 +143,7 @@ func (s snapshot) FieldsChangedIn(after snapshot) []string {
 	return fields
 }
 
+// NextRevision is the expression for a stored link's revision plus one.
 var NextRevision = bson.M{"$add": bson.A{"$revision", 1}}
 
 // UsedUpEntry returns the expression for the entry of a link's last click, which is written
@@ -167,7 +169,7 @@ func UsedUpEntry(now time.Time) bson.M {
 // that names it in Fields and holds its former value. So an omitted field is in the next entry that names it,
 // or else in the link itself.
 
-// omittable names the fields that an entry may omit: the codes, and each of [Fields] that can be large.
+// omittable names the fields that an entry may omit: the codes, and each of [link.Fields] that can be large.
 var omittable = func() []string {
 	names := []string{"alias"}
 	for _, f := range link.Fields {
@@ -182,7 +184,7 @@ var omittable = func() []string {
 const omitFrom = 256
 
 // with returns s with the named fields of another snapshot.
-func (s snapshot) with(from snapshot, names ...string) snapshot {
+func (s Snapshot) with(from Snapshot, names ...string) Snapshot {
 	for _, name := range names {
 		if f, isSetting := link.FieldNamed(name); isSetting {
 			f.Copy(&s.Settings, &from.Settings)
@@ -205,8 +207,8 @@ func (e *Entry) omitUnchanged() {
 			e.Omitted = append(e.Omitted, name)
 		}
 	}
-	*e.Before = e.Before.with(snapshot{}, e.Omitted...)
+	*e.Before = e.Before.with(Snapshot{}, e.Omitted...)
 }
 
 // undo returns the link as it was before the entry's write, given what it was afterwards.
-func (e Entry) undo(after snapshot) snapshot { return e.Before.with(after, e.Omitted...) }
+func (e Entry) undo(after Snapshot) Snapshot { return e.Before.with(after, e.Omitted...) }

@@ -14,8 +14,9 @@ import (
 
 const (
 	expiryInterval = 5 * time.Second
-	// A sweep works on one page of links at a time, and pauses to leave MongoDB to the requests.
-	SweepPage  = 500
+	// SweepPage is how many links a background job works on at a time.
+	SweepPage = 500
+	// SweepPause is its pause between two pages, which leaves MongoDB to the requests.
 	SweepPause = 20 * time.Millisecond
 )
 
@@ -59,14 +60,14 @@ func (s *Store) rewriteDue(ctx context.Context, ids []link.ID, now time.Time) er
 	})
 }
 
-// sweep hands revise the links that match the filter, until none does.
-func (s *Store) sweep(ctx context.Context, filter bson.M, index string, revise func([]link.ID) error) error {
+// sweep calls rewrite with a page of the links that match the filter, until none matches.
+func (s *Store) sweep(ctx context.Context, filter bson.M, index string, rewrite func([]link.ID) error) error {
 	for {
 		ids, err := s.FindIDs(ctx, filter, index, SweepPage)
 		if err != nil {
 			return err
 		}
-		if err := revise(ids); err != nil || len(ids) < SweepPage {
+		if err := rewrite(ids); err != nil || len(ids) < SweepPage {
 			return err
 		}
 		if err := mongodb.Pause(ctx, SweepPause); err != nil {

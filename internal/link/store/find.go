@@ -18,7 +18,7 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// LinkForAnswer returns a link that the request keeps until it ends.
+// LinkForAnswer returns the link, and counts its size against the memory of the request, which holds it until it ends.
 func (s *Store) LinkForAnswer(ctx context.Context, d *Document) (*link.Link, error) {
 	if err := admission.UseMemoryForStored(ctx, d.Size); err != nil {
 		return nil, err
@@ -26,7 +26,7 @@ func (s *Store) LinkForAnswer(ctx context.Context, d *Document) (*link.Link, err
 	return d.Link(s.Home), nil
 }
 
-// FindByCode is [Store.follow] for deleted links too.
+// FindByCode returns the link or tombstone that has the code on the host, in whichever workspace, or nil.
 func (s *Store) FindByCode(ctx context.Context, host, code string) (*Document, error) {
 	code = norm.NFC.String(code)
 	d, err := s.Find(ctx, link.Key(host, code))
@@ -40,7 +40,7 @@ func (s *Store) FindByCode(ctx context.Context, host, code string) (*Document, e
 }
 
 // FindLiveLinks returns those of the links that are the workspace's and not deleted, whole. It does not authorise.
-// It is for at most a page of an answer. A reader of more links takes [Store.WithTrash].
+// It is for at most a page of an answer. A reader of more links takes [Store.EachOf].
 func (s *Store) FindLiveLinks(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) (map[link.ID]*link.Link, error) {
 	links := make(map[link.ID]*link.Link, len(ids))
 	err := EachByID(ctx, s.Collection, ids, WithoutIndexFields, func(d *Document) (err error) {
@@ -141,6 +141,7 @@ func (s *Store) Tagged(ctx context.Context, workspace auth.WorkspaceID, tag stri
 	return s.FindIDs(ctx, bson.M{"workspace": workspace, "facets": TagFacet(link.NormalTag(tag))}, ByAge, limit)
 }
 
+// ReadInOrder returns up to limit live links that match, sorted by a field of the index, without the conditions of their rules.
 func (s *Store) ReadInOrder(ctx context.Context, filter bson.M, index, order string, limit int) ([]*link.Link, error) {
 	if limit <= 0 {
 		return nil, nil // MongoDB would take zero for no limit.

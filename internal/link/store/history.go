@@ -23,7 +23,7 @@ type Version struct {
 	Kinds    []link.EventKind
 	At       time.Time
 	By       link.Actor
-	// Fields names what an [EventUpdated] changed, as the API does.
+	// Fields names what an [link.EventUpdated] changed, as the API does.
 	Fields []string
 	Link   *link.Link
 }
@@ -83,23 +83,23 @@ func (s *Store) AsCreated(ctx context.Context, workspace auth.WorkspaceID, id li
 }
 
 // FindVersion returns a live link, and what it was at a revision.
-func (s *Store) FindVersion(ctx context.Context, workspace auth.WorkspaceID, id link.ID, revision int64) (*Document, snapshot, error) {
+func (s *Store) FindVersion(ctx context.Context, workspace auth.WorkspaceID, id link.ID, revision int64) (*Document, Snapshot, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	d, err := s.FindLive(ctx, workspace, id, nil)
 	if err != nil {
-		return nil, snapshot{}, err
+		return nil, Snapshot{}, err
 	}
 	if revision < 1 || revision > d.Revision {
-		return nil, snapshot{}, fault.New(fault.NotFound, "The link has no revision %d. Take one from its history.", revision).On("revision")
+		return nil, Snapshot{}, fault.New(fault.NotFound, "The link has no revision %d. Take one from its history.", revision).On("revision")
 	}
 	was, err := s.stateAt(ctx, d, revision)
 	return d, was, err
 }
 
-// stateAt returns what d was at a revision, which the first entry after that holds but for the parts that it omits.
+// stateAt returns what d was at a revision, which the first entry after that holds but for the fields that it omits.
 // It reads one entry for each of those, however many edits have followed.
-func (s *Store) stateAt(ctx context.Context, d *Document, revision int64) (snapshot, error) {
+func (s *Store) stateAt(ctx context.Context, d *Document, revision int64) (Snapshot, error) {
 	waiting, relayed := d.waitingEdits()
 	state := d.Snapshot()
 	for _, e := range slices.Backward(waiting) {
@@ -119,7 +119,7 @@ func (s *Store) stateAt(ctx context.Context, d *Document, revision int64) (snaps
 		later["fields"] = name
 		changed, err := s.firstEntry(ctx, later, byField)
 		if err != nil {
-			return snapshot{}, err
+			return Snapshot{}, err
 		}
 		if changed != nil {
 			state = state.with(*changed.Before, name)

@@ -15,7 +15,7 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// Home is where the installation's own short links are.
+// Home knows the addresses of the installation's own short links: it writes and parses them, and detects loops.
 type Home struct {
 	Base *url.URL
 	// Root is the base URL without a trailing slash, and path its decoded path.
@@ -92,7 +92,8 @@ func (h Home) HostOf(domain string) (string, bool) {
 	return host, err == nil
 }
 
-// ShortURL keeps the base URL's path off a branded domain, where codes lie at the root.
+// ShortURL returns the address of a code on a host, which is empty for the default domain.
+// The base URL's path applies only there: on a branded domain, codes lie at the root.
 func (h Home) ShortURL(host, code string) string {
 	root := h.Root
 	if host != "" {
@@ -139,7 +140,7 @@ type Domains interface {
 	LostHosts(ctx context.Context, workspace auth.WorkspaceID) ([]string, error)
 }
 
-// CheckDomain refuses another workspace's domain in the same words as an unknown one.
+// CheckDomain refuses a host that the workspace has not verified. Another workspace's gets the same message as an unknown one.
 func (s *Store) CheckDomain(ctx context.Context, workspace auth.WorkspaceID, host string) error {
 	if s.Domains != nil {
 		owner, err := s.Domains.Owner(ctx, host)

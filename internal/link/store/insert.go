@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// stepKeys bounds the index keys of an insert, and so how long it holds a turn and how much a timeout
+	// stepKeys bounds the index keys of an insert, and so how long it holds the semaphore and how much a timeout
 	// leaves in doubt. A call of ordinary links has fewer, and as one insert costs MongoDB a fifth less than as four.
 	stepKeys = 50_000
-	// largeInsert is the size from which an insert waits its turn.
+	// largeInsert is the number of links from which an insert waits for the semaphore insertTurns.
 	largeInsert = 100
 	// insertReserve is the time that an insert must have left to go on waiting. Under overload each
 	// would else get its turn just before its deadline, and MongoDB would work only for calls that fail.
@@ -58,7 +58,7 @@ func (s *Store) awaitTurn(ctx context.Context) error {
 	return s.insertTurns.Acquire(ctx, 1)
 }
 
-// InsertCreated is [Store.insertNew] for a create, whose single link goes with those of other calls.
+// InsertCreated is [Store.InsertNew] for a create, whose single link goes with those of other calls.
 func (s *Store) InsertCreated(ctx context.Context, docs []*Document) (taken []int, err error) {
 	if len(docs) == 1 {
 		return s.singles.insertOne(ctx, docs[0])
@@ -76,7 +76,7 @@ const (
 // groupInserter stores the single links of simultaneous calls in one insert, since a link alone costs
 // MongoDB ten times as much as one among many. A link that finds it idle is sent at once.
 type groupInserter struct {
-	// insert is [Store.insertNew].
+	// insert is [Store.InsertNew].
 	insert func(ctx context.Context, docs []*Document) (taken []int, err error)
 	wait   time.Duration
 
@@ -84,7 +84,7 @@ type groupInserter struct {
 	newest *insertGroup
 }
 
-// insertGroup is the links that arrived while the group ahead was under way.
+// insertGroup holds the links that were queued while the group ahead was under way.
 type insertGroup struct {
 	docs []*Document
 	sent bool
@@ -94,7 +94,7 @@ type insertGroup struct {
 	done  chan struct{}
 }
 
-// insertOne is [Store.insertNew] for one document. If ctx ends first the document may yet be stored,
+// insertOne is [Store.InsertNew] for one document. If ctx ends first the document may yet be stored,
 // and must not be changed.
 func (g *groupInserter) insertOne(ctx context.Context, doc *Document) (taken []int, err error) {
 	if err := ctx.Err(); err != nil {
@@ -141,6 +141,7 @@ func (g *groupInserter) send(ctx context.Context, group, ahead *insertGroup) {
 	group.taken, group.err = g.insert(ctx, group.docs)
 }
 
+// stamper hands out stamps that differ within one millisecond.
 type stamper struct {
 	mu   sync.Mutex
 	last link.Stamp

@@ -98,12 +98,12 @@ func TestLargeLinks(t *testing.T) {
 		linktest.Refused(t, err, "TOO_COMPLEX")
 	})
 
-	s.Run("are imported over in rounds", func(t *testing.T, f *linktest.Fixture) {
-		var arrivals []imports.Row
+	s.Run("are imported over a few at a time", func(t *testing.T, f *linktest.Fixture) {
+		var rows []imports.Row
 		for i, id := range createLarge(f, overPage) {
-			arrivals = append(arrivals, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + "/moved"}}, Number: i, Codes: []string{id.Code()}})
+			rows = append(rows, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page + "/moved"}}, Number: i, Codes: []string{id.Code()}})
 		}
-		outcomes, err := importRows(f, arrivals...)
+		outcomes, err := importRows(f, rows...)
 		require.NoError(t, err)
 		assert.Equal(t, slices.Repeat([]imports.Outcome{imports.Updated}, overPage), outcomes)
 	})
@@ -167,7 +167,7 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 		}
 	})
 
-	t.Run("gives every version and event whole, from entries that omit parts and entries that do not", func(t *testing.T) {
+	t.Run("gives every version and event whole, from entries that omit fields and entries that do not", func(t *testing.T) {
 		f := s.Server(t)
 		long := func(letter string) string { return strings.Repeat(letter, 250) }
 		url := func(letter string) string { return linktest.Page + "/" + long(letter) }
@@ -222,7 +222,7 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 		}
 	})
 
-	t.Run("keeps the parts for the events that wait in an erased link", func(t *testing.T) {
+	t.Run("keeps the large fields for the events that wait in an erased link", func(t *testing.T) {
 		f := s.Server(t)
 		id := createLarge(f, 1)[0]
 		f.MustUpdate(id, link.Edit{Settings: link.Settings{Title: "last"}})

@@ -24,11 +24,12 @@ type Reservation struct {
 	paid, Used int
 }
 
-// LinkQuota is for new links, and for further codes.
+// LinkQuota returns an empty reservation from the caller's quota of new links and further codes.
 func (s *Store) LinkQuota(caller auth.Caller) *Reservation {
 	return s.newReservation(caller, "links", caller.Quota.LinksPerHour)
 }
 
+// EditQuota returns an empty reservation from the caller's quota of edits.
 func (s *Store) EditQuota(caller auth.Caller) *Reservation {
 	return s.newReservation(caller, "edits", caller.Quota.EditsPerHour)
 }
@@ -37,45 +38,46 @@ func (s *Store) newReservation(caller auth.Caller, what string, limit int) *Rese
 	return &Reservation{limiter: s.Limiter, caller: caller, policy: ratelimit.Policy{Name: what, Limit: limit, Window: time.Hour, What: what, Public: true}}
 }
 
-func (b *Reservation) Counters() []ratelimit.Counter {
-	switch quota, policy := b.caller.Quota, b.policy; {
+// Counters returns the rate limiter's counters that the caller pays from.
+func (r *Reservation) Counters() []ratelimit.Counter {
+	switch quota, policy := r.caller.Quota, r.policy; {
 	case quota.Account == "":
 		// The larger quotas of accounts at the same address must not use this one up.
 		policy.Name = "anonymous-" + policy.Name
-		return []ratelimit.Counter{policy.ForAddress(b.caller.Address)}
+		return []ratelimit.Counter{policy.ForAddress(r.caller.Address)}
 	case quota.ByAddress:
-		return []ratelimit.Counter{policy.For(quota.Account), policy.ForAddress(b.caller.Address)}
+		return []ratelimit.Counter{policy.For(quota.Account), policy.ForAddress(r.caller.Address)}
 	default:
 		return []ratelimit.Counter{policy.For(quota.Account)}
 	}
 }
 
-// fits reports whether n fits in a quota that is still whole.
-func (b *Reservation) fits(n int) bool { return b.policy.Limit == 0 || n <= b.policy.Limit }
+// fits reports whether n would fit in the quota if none of it were used.
+func (r *Reservation) fits(n int) bool { return r.policy.Limit == 0 || n <= r.policy.Limit }
 
 // Reserve pays ahead, so that n more can be used. The error is RATE_LIMITED, or LIMIT_EXCEEDED if n would never fit.
-func (b *Reservation) Reserve(ctx context.Context, n int) error {
-	due := b.Used + n - b.paid
-	if n == 0 || due <= 0 || b.limiter == nil {
+func (r *Reservation) Reserve(ctx context.Context, n int) error {
+	due := r.Used + n - r.paid
+	if n == 0 || due <= 0 || r.limiter == nil {
 		return nil
 	}
-	charge, err := b.limiter.Take(ctx, due, b.Counters()...)
+	charge, err := r.limiter.Take(ctx, due, r.Counters()...)
 	if err == nil {
-		b.charges, b.paid = append(b.charges, charge), b.paid+due
+		r.charges, r.paid = append(r.charges, charge), r.paid+due
 	}
 	return err
 }
 
 // ReleaseUnused gives back what was paid for a write that was refused, that a simultaneous call
 // made first, or that MongoDB failed to store.
-func (b *Reservation) ReleaseUnused(ctx context.Context) {
-	unused := b.paid - b.Used
-	for _, charge := range b.charges {
+func (r *Reservation) ReleaseUnused(ctx context.Context) {
+	unused := r.paid - r.Used
+	for _, charge := range r.charges {
 		unused -= charge.Refund(ctx, unused)
 	}
 }
 
-// OverQuotaOn names the field that a call over a whole quota has too much of.
+// OverQuotaOn sets the field of a LIMIT_EXCEEDED from [Reservation.Reserve], and returns any other error as it is.
 func OverQuotaOn(field string, err error) error {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code == fault.LimitExceeded {
 		return refusal.On(field)
@@ -92,7 +94,7 @@ func (w *rewriter) cost(size int) int {
 }
 
 // admit refuses a charged change before its links are read. It asks for room on the disk and, for links
-// that would all be held, pays ahead for their campaigns, which MongoDB measures without sending them.
+// that would all be held, pays ahead for their extras, which MongoDB measures without sending them.
 func (w *rewriter) admit(ctx context.Context, ids []link.ID) error {
 	if !w.Charged || len(ids) == 0 {
 		return nil
@@ -104,8 +106,8 @@ func (w *rewriter) admit(ctx context.Context, ids []link.ID) error {
 	defer cancel()
 	filter, size, due := w.filter(ids), bson.M{"$bsonSize": "$campaign"}, 0
 	filter["$expr"] = bson.M{"$gt": bson.A{size, editBytes}}
-	err := mongodb.Each(ctx, w.Collection, filter, func(campaign *struct{ Size int }) error {
-		due += w.cost(campaign.Size)
+	err := mongodb.Each(ctx, w.Collection, filter, func(extras *struct{ Size int }) error {
+		due += w.cost(extras.Size)
 		return nil
 	}, options.Find().SetHint(ByID).SetProjection(bson.M{"size": size}))
 	if err != nil {

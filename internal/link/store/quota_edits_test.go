@@ -100,29 +100,29 @@ func TestQuotaOfEdits(t *testing.T) {
 
 	s.Run("an import pays for further codes, and goes on after each wait", func(t *testing.T, f *linktest.Fixture) {
 		limitEdits(f, 4, 2)
-		var arrivals []imports.Row
+		var rows []imports.Row
 		for i := range 3 {
-			arrivals = append(arrivals, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}, Number: i, Codes: []string{fmt.Sprint("wait", i), fmt.Sprint("wait-more", i)}})
+			rows = append(rows, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}, Number: i, Codes: []string{fmt.Sprint("wait", i), fmt.Sprint("wait-more", i)}})
 		}
-		arrivals = append(arrivals, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}, Number: 3, Codes: []string{"wait-a", "wait-b", "wait-c", "wait-d", "wait-e"}})
-		_, err := importRows(f, arrivals...)
+		rows = append(rows, imports.Row{Edit: link.Edit{Settings: link.Settings{URL: linktest.Page}}, Number: 3, Codes: []string{"wait-a", "wait-b", "wait-c", "wait-d", "wait-e"}})
+		_, err := importRows(f, rows...)
 		linktest.Refused(t, err, "RATE_LIMITED")
 		assert.Equal(t, 2, f.Total())
 		f.Clock.Advance(time.Hour)
-		outcomes, err := importRows(f, arrivals...)
+		outcomes, err := importRows(f, rows...)
 		require.NoError(t, err)
 		assert.Equal(t, []imports.Outcome{imports.Created, imports.Created, imports.Created, imports.Refused}, outcomes)
 		assert.Equal(t, 2, linksLeft(f))
 
 		for i := range 3 {
-			arrivals[i].Number, arrivals[i].Title = 10+i, "new"
+			rows[i].Number, rows[i].Title = 10+i, "new"
 		}
-		arrivals[0].Codes = append(arrivals[0].Codes, "wait-third")
-		_, err = importRows(f, arrivals[:3]...)
+		rows[0].Codes = append(rows[0].Codes, "wait-third")
+		_, err = importRows(f, rows[:3]...)
 		linktest.Refused(t, err, "RATE_LIMITED")
 		assert.Equal(t, []int{1, 0}, []int{linksLeft(f), editsLeft(f)})
 		f.Clock.Advance(time.Hour)
-		outcomes, err = importRows(f, arrivals[:3]...)
+		outcomes, err = importRows(f, rows[:3]...)
 		require.NoError(t, err)
 		assert.Equal(t, []imports.Outcome{imports.Updated, imports.Updated, imports.Updated}, outcomes)
 	})
@@ -199,16 +199,16 @@ func TestQuotaOfEdits(t *testing.T) {
 	})
 }
 
-// importRows imports the arrivals over the workspace's links. Every call is a try of the same import.
-func importRows(f *linktest.Fixture, arrivals ...imports.Row) (outcomes []imports.Outcome, err error) {
+// importRows imports the rows over the workspace's links. Every call is a try of the same import.
+func importRows(f *linktest.Fixture, rows ...imports.Row) (outcomes []imports.Outcome, err error) {
 	f.T.Helper()
 	importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.Options{Run: 1, Update: true})
 	require.NoError(f.T, err)
-	batch, err := importer.Check(f.Ctx, arrivals)
+	batch, err := importer.Check(f.Ctx, rows)
 	require.NoError(f.T, err)
-	landings, err := importer.Write(f.Ctx, batch)
-	for _, landing := range landings {
-		outcomes = append(outcomes, landing.Outcome)
+	results, err := importer.Write(f.Ctx, batch)
+	for _, result := range results {
+		outcomes = append(outcomes, result.Outcome)
 	}
 	return outcomes, err
 }

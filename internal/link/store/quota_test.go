@@ -18,7 +18,7 @@ import (
 	"hopline/internal/platform/ratelimit"
 )
 
-// limit gives the fixture's caller a quota.
+// limitLinks gives the fixture's caller a quota.
 func limitLinks(f *linktest.Fixture, linksPerHour int) {
 	f.Limiter = ratelimit.New(nil, nil, f.Clock.Now, testenv.Logger(f.T))
 	f.Caller.Quota = auth.Quota{LinksPerHour: linksPerHour, Account: "account"}

@@ -19,7 +19,7 @@ import (
 )
 
 // A link can be a thousand times as large as a usual one, so a count does not bound a read. Each reader of
-// many links either leaves out the large parts, or tells a [holder] of the bytes that it keeps.
+// many links either leaves out the large parts, or tells a [MemoryCounter] of the bytes that it keeps.
 
 // WithoutIndexFields leaves out what only indexes and the relay need. Every write derives the words anew, and keeps the stored events.
 var WithoutIndexFields = bson.M{"words": 0, "sharedWords": 0, "facets": 0, "hosts": 0, outbox.Field: 0}
@@ -33,13 +33,13 @@ var withoutConditions = func() bson.M {
 	return fields
 }()
 
-// withoutRoutes has what a [Link] is made from, but of the routing plan only whether there is one.
+// withoutRoutes has what a [link.Link] is made from, but of the routes only whether there are any.
 var withoutRoutes = append(mongodb.Keys(append(pathsOf(func(f link.Field) bool { return !strings.HasPrefix(f.Path(), "campaign.plan.") }),
 	"link", "workspace", "codes", "notSecret", "screenedAt", "blocks", "caution", "broken", "usedUp", "deleted", "deletedAt",
 	"titleAskedAt", "revision", "createdAt", "updatedAt", "importedClicks", "spent",
 )...), bson.E{Key: "routed", Value: bson.M{"$toBool": "$campaign.plan"}})
 
-// TargetFields has what a [Target] is made from.
+// TargetFields has what a [link.Target] is made from.
 var TargetFields = mongodb.Keys(append(pathsOf(func(f link.Field) bool { return !f.OwnerOnly && !strings.HasPrefix(f.Path(), "campaign.") }),
 	"campaign", "link", "workspace", "codes", "blocks", "caution", "broken", "usedUp", "deleted", "revision")...)
 
@@ -57,9 +57,10 @@ func pathsOf(chosen func(link.Field) bool) (paths []string) {
 // That of an API request's answer is admission.UseMemoryForStored.
 type MemoryCounter func(ctx context.Context, bytes int) error
 
-// PageBytes bounds the links that work in the background holds at once.
+// PageBytes bounds the links that a background job holds at once.
 const PageBytes = 8 << 20
 
+// ErrPageFull ends a read whose links take more than [PageBytes].
 var ErrPageFull = errors.New("the links are too large for one page")
 
 // TooLarge reports whether work failed for needing more than a page of memory or a whole quota, so that fewer links may succeed.
@@ -70,15 +71,15 @@ func TooLarge(err error) bool {
 // PageBudget counts the bytes of one page.
 type PageBudget struct{ Bytes int }
 
-// Hold is a [holder] that fails with errPageFull.
-func (m *PageBudget) Hold(_ context.Context, bytes int) error {
-	if m.Bytes += bytes; m.Bytes > PageBytes {
+// Hold is a [MemoryCounter] that fails with [ErrPageFull].
+func (b *PageBudget) Hold(_ context.Context, bytes int) error {
+	if b.Bytes += bytes; b.Bytes > PageBytes {
 		return ErrPageFull
 	}
 	return nil
 }
 
-// EachDocument shows visit one match at a time, with its size, until visit fails.
+// EachDocument calls visit with one match at a time, whose Size is set, until visit fails.
 func EachDocument(ctx context.Context, links *mongo.Collection, filter bson.M, opts *options.FindOptionsBuilder, visit func(*Document) error) error {
 	return mongodb.EachWithRaw(ctx, links, filter, func(d *Document, raw bson.Raw) error {
 		d.Size = len(raw)
@@ -86,6 +87,7 @@ func EachDocument(ctx context.Context, links *mongo.Collection, filter bson.M, o
 	}, opts)
 }
 
+// EachByID is [EachDocument] for the documents under the keys, with a projection.
 func EachByID(ctx context.Context, links *mongo.Collection, keys []link.ID, fields any, visit func(*Document) error) error {
 	if len(keys) == 0 {
 		return nil
@@ -101,7 +103,8 @@ func NotAfter(now time.Time) bson.M { return bson.M{"$not": bson.M{"$gt": now}} 
 // NotBy matches a time that is still to come, or none.
 func NotBy(now time.Time) bson.M { return bson.M{"$not": bson.M{"$lte": now}} }
 
-// StartsWith is a pattern and not a range, since on an array only that is answered from the index alone.
+// StartsWith matches text with that prefix. It is a pattern and not a range, since on an array only a pattern is answered from the index alone.
 func StartsWith(word string) bson.Regex { return bson.Regex{Pattern: "^" + regexp.QuoteMeta(word)} }
 
+// Exists matches a field that is present.
 var Exists = bson.M{"$exists": true}

@@ -28,7 +28,7 @@ func (s *Store) RelayJob(consumers ...link.Consumer) queue.Job {
 		for _, d := range docs {
 			for event := range d.events(s.Home) {
 				if len(events) == eventsAtOnce {
-					if err := handOver(ctx, consumers, events); err != nil {
+					if err := consumeAll(ctx, consumers, events); err != nil {
 						return err
 					}
 					events = nil
@@ -36,7 +36,7 @@ func (s *Store) RelayJob(consumers ...link.Consumer) queue.Job {
 				events = append(events, event)
 			}
 		}
-		return handOver(ctx, consumers, events)
+		return consumeAll(ctx, consumers, events)
 	}
 	return queue.Periodic("link-events", time.Second, func(ctx context.Context) error {
 		// The lease is a journaled write, which an idle installation should not make each second.
@@ -57,7 +57,7 @@ func (s *Store) RelayJob(consumers ...link.Consumer) queue.Job {
 	}, Writes)
 }
 
-func handOver(ctx context.Context, consumers []link.Consumer, events []link.Event) error {
+func consumeAll(ctx context.Context, consumers []link.Consumer, events []link.Event) error {
 	for _, consume := range consumers {
 		if err := consume(ctx, events); err != nil {
 			return err
@@ -68,7 +68,7 @@ func handOver(ctx context.Context, consumers []link.Consumer, events []link.Even
 
 // events yields what waits in d's outbox, oldest first.
 func (d *Document) events(home Home) iter.Seq[link.Event] {
-	after, state := make([]snapshot, len(d.Outbox.Events)), d.Snapshot()
+	after, state := make([]Snapshot, len(d.Outbox.Events)), d.Snapshot()
 	for i, e := range slices.Backward(d.Outbox.Events) {
 		if after[i] = state; e.Before != nil {
 			state = e.undo(state)

@@ -16,7 +16,7 @@ const smallLink = 2 << 10
 
 // replacement raises d's revision, and returns the write that stores d, and the event of its change,
 // only if nobody has changed the link since it was read.
-func (d *Document) replacement(before snapshot, now time.Time) (filter bson.M, update bson.A) {
+func (d *Document) replacement(before Snapshot, now time.Time) (filter bson.M, update bson.A) {
 	filter = bson.M{"_id": d.ID, "revision": d.Revision}
 	d.Revision++
 	large := d.Size+d.Outbox.Bytes > smallLink
@@ -42,8 +42,8 @@ func (d *Document) replacement(before snapshot, now time.Time) (filter bson.M, u
 	return filter, bson.A{bson.M{"$replaceWith": next}}
 }
 
-// keepsExtras reports whether the change has left the largest part of the link alone. That is quick to tell.
-func (d *Document) keepsExtras(before snapshot) bool {
+// keepsExtras reports whether the change has left the extras, the largest part of a link, alone.
+func (d *Document) keepsExtras(before Snapshot) bool {
 	return reflect.DeepEqual(d.Settings.Extras, before.Settings.Extras)
 }
 

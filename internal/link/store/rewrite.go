@@ -18,20 +18,21 @@ import (
 )
 
 // An Alteration changes a link that has just been read, and does no I/O. After an error, the link must be dropped.
-// A correctable fault refuses that link alone, and so does errUnchanged. Any other error ends the call.
+// A correctable fault refuses that link alone, and so does [ErrUnchanged]. Any other error ends the call.
 type Alteration func(d *Document, now time.Time) error
 
+// ErrUnchanged is how an [Alteration] says that the link need not be written.
 var ErrUnchanged = errors.New("the link stays as it is")
 
 // RewriteOptions describes one change to some links. It is the only way in which a stored link is replaced.
 type RewriteOptions struct {
 	Alter Alteration
-	// Caller is the author, who reaches their workspace's live links, or with trashed those in its trash.
+	// Caller is the author, who reaches their workspace's live links, or with Trashed those in its trash.
 	Caller  auth.Caller
 	Trashed bool
 	// Scope is what the caller needs. Empty means the right to change links.
 	Scope auth.Scope
-	// installation makes the change nobody's, and lets it reach every document.
+	// installation marks a change without a caller, which reaches the links of every workspace.
 	installation bool
 	// Charged makes the caller pay for the edits and new codes, and asks for room on the disk.
 	Charged bool
@@ -57,17 +58,17 @@ type Outcome struct {
 // pendingWrite is a changed link that has still to be written.
 type pendingWrite struct {
 	doc    *Document
-	before snapshot
+	before Snapshot
 	at     time.Time
 	// size is that of the settings before or after, whichever is larger. It is zero for a change that is not charged.
 	size int
 }
 
-func (r pendingWrite) newCodes() []string {
-	return slices.DeleteFunc(slices.Clone(r.doc.AllCodes()), func(code string) bool { return slices.Contains(r.before.Codes, code) })
+func (p pendingWrite) newCodes() []string {
+	return slices.DeleteFunc(slices.Clone(p.doc.AllCodes()), func(code string) bool { return slices.Contains(p.before.Codes, code) })
 }
 
-// rewriter is one call of [Store.rewrite].
+// rewriter is one call of [Store.Rewrite].
 type rewriter struct {
 	*Store
 	RewriteOptions
@@ -99,7 +100,7 @@ func (s *Store) Rewrite(ctx context.Context, ids []link.ID, how RewriteOptions) 
 		if err != nil {
 			return w.outcomes, err
 		}
-		outrun, err := w.store(ctx, page)
+		conflicts, err := w.store(ctx, page)
 		if err != nil {
 			return w.outcomes, err
 		}
@@ -107,7 +108,7 @@ func (s *Store) Rewrite(ctx context.Context, ids []link.ID, how RewriteOptions) 
 		if step = min(2*step, len(pending)); len(unread) > 0 {
 			step = len(asked) - len(unread)
 		}
-		pending = slices.Concat(outrun, unread, pending[len(asked):])
+		pending = slices.Concat(conflicts, unread, pending[len(asked):])
 	}
 	return w.outcomes, nil
 }
@@ -149,7 +150,7 @@ func (w *rewriter) read(ctx context.Context, ids []link.ID) (page []pendingWrite
 			return err
 		}
 		if !d.keepsExtras(next.before) {
-			weight += next.size // Both campaigns are in memory.
+			weight += next.size // The old and the new extras are both in memory.
 		}
 		weight = max(weight, next.size)
 		bytes, cost = bytes+weight, cost+w.cost(next.size)
@@ -193,7 +194,7 @@ func (w *rewriter) prepare(d *Document) (pendingWrite, error) {
 }
 
 // store pays for the changed links and writes them, and returns those that someone else wrote to first.
-func (w *rewriter) store(ctx context.Context, changed []pendingWrite) (outrun []link.ID, err error) {
+func (w *rewriter) store(ctx context.Context, changed []pendingWrite) (conflicts []link.ID, err error) {
 	if len(changed) == 0 {
 		return nil, nil
 	}
@@ -201,7 +202,7 @@ func (w *rewriter) store(ctx context.Context, changed []pendingWrite) (outrun []
 		return nil, err
 	}
 	if w.Timeout > 0 {
-		// A Caller who hangs up or runs out of time must not leave the change half done.
+		// A caller who hangs up or runs out of time must not leave the change half done.
 		ctx = context.WithoutCancel(ctx)
 	}
 	for len(changed) > 0 {
@@ -209,17 +210,17 @@ func (w *rewriter) store(ctx context.Context, changed []pendingWrite) (outrun []
 		for bytes := changed[0].size; n < len(changed) && bytes < PageBytes; n++ {
 			bytes += changed[n].size
 		}
-		lost, err := w.write(ctx, changed[:n])
+		more, err := w.write(ctx, changed[:n])
 		if err != nil {
 			return nil, err
 		}
-		outrun, changed = append(outrun, lost...), changed[n:]
+		conflicts, changed = append(conflicts, more...), changed[n:]
 	}
-	return outrun, nil
+	return conflicts, nil
 }
 
 // write is [rewriter.store] for one page that is paid for.
-func (w *rewriter) write(ctx context.Context, page []pendingWrite) (outrun []link.ID, err error) {
+func (w *rewriter) write(ctx context.Context, page []pendingWrite) (conflicts []link.ID, err error) {
 	ctx, cancel := w.withTimeout(ctx)
 	defer cancel()
 	var writes []mongo.ClientBulkWrite
@@ -248,7 +249,7 @@ func (w *rewriter) write(ctx context.Context, page []pendingWrite) (outrun []lin
 	var keys []link.ID
 	for i, r := range sent {
 		if result.UpdateResults[i].MatchedCount == 0 {
-			outrun = append(outrun, r.doc.ID)
+			conflicts = append(conflicts, r.doc.ID)
 			continue
 		}
 		w.edits.Used += w.cost(r.size)
@@ -258,7 +259,7 @@ func (w *rewriter) write(ctx context.Context, page []pendingWrite) (outrun []lin
 		}
 	}
 	w.NotifyChanged(ctx, keys)
-	return outrun, nil
+	return conflicts, nil
 }
 
 func (w *rewriter) reserveCodes(ctx context.Context, r pendingWrite) error {

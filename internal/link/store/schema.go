@@ -32,7 +32,7 @@ const (
 	dryRunsName = "link_rehearsals"
 )
 
-// Every query names its index, so that no cached plan can turn it into a scan.
+// Every query names its index, so that no cached query plan can turn it into a scan.
 const (
 	ByID          = "_id_"
 	ByAge         = "age"

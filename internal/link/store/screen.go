@@ -81,14 +81,14 @@ func (s *Store) listBlocks(to destination.Destination) []link.Block {
 	return blocks
 }
 
-// ListsDigest stands for the lists that this process has now.
+// ListsDigest identifies the version of the block lists that this process has now.
 func (s *Store) ListsDigest() int64 {
 	digest := fnv.New64a()
 	digest.Write([]byte(s.Lists.Version()))
 	return int64(digest.Sum64() >> 1)
 }
 
-// ScreenAgain holds the link against the block lists, and puts it in line for the checks of a new one.
+// ScreenAgain checks the link against the block lists, and queues it for the worker's checks as if it were new.
 func (s *Store) ScreenAgain(d *Document, now time.Time) {
 	d.ScreenedAt, d.ScreenedWith = s.Stamps.Reserve(now, 1), s.ListsDigest()
 	s.Relist(d)

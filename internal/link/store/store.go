@@ -33,9 +33,9 @@ type Options struct {
 	BaseURL string
 	// ListenAddr is the public listener, through which a destination could also loop back.
 	ListenAddr string
-	// CodeStyle serves when an input names none. Empty means RANDOM.
+	// CodeStyle is used when an input names none. Empty means RANDOM.
 	CodeStyle shortcode.Style
-	// Lifetime serves when an input says nothing of expiry. Zero means for ever.
+	// Lifetime is used when an input says nothing of expiry. Zero means for ever.
 	Lifetime time.Duration
 	// TrashRetention is how long a deleted link can be recovered. Zero means 30 days.
 	TrashRetention time.Duration
@@ -52,11 +52,11 @@ type Options struct {
 	// Passwords hashes the passwords of links. Without it the store makes a hasher of standard cost.
 	Passwords *password.Hasher
 	// Listening reports, from memory, whether a consumer waits for the workspace's new links. Only
-	// those get an [EventCreated], which costs an index key and a second write. Without it none do.
+	// those get an [link.EventCreated], which costs an index key and a second write. Without it none do.
 	Listening func(ctx context.Context, workspace auth.WorkspaceID) bool
 	// OnChange is told every key of the links that this store has just created or changed.
 	OnChange func(ctx context.Context, keys []link.ID)
-	// Timed is told how long each [Store.Create] took, whatever came of it.
+	// Timed is told how long each create of a single link took, whatever came of it.
 	Timed func(time.Duration)
 }
 
@@ -87,7 +87,7 @@ type Store struct {
 	singles     groupInserter
 }
 
-// New fails only for bad options. It does not need MongoDB to be up.
+// New returns a store. It fails only for bad options, and does not need MongoDB to be up.
 func New(db *mongo.Database, codes *shortcode.Generator, lists destination.Blocklists, now func() time.Time, opts Options) (*Store, error) {
 	home, err := newHome(opts.BaseURL, opts.ListenAddr, opts.Domains)
 	if err != nil {
@@ -126,6 +126,7 @@ func New(db *mongo.Database, codes *shortcode.Generator, lists destination.Block
 	return s, nil
 }
 
+// NotifyChanged passes the keys of links that were just written to [Options.OnChange].
 func (s *Store) NotifyChanged(ctx context.Context, keys []link.ID) {
 	if s.OnChange != nil && len(keys) > 0 {
 		// The write has happened, whether or not its caller is still there.

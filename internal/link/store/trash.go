@@ -15,7 +15,7 @@ import (
 const actionErased audit.Action = "link.erased"
 
 // Erase reduces the link to a tombstone, which keeps its codes taken: a printed QR code must never
-// lead to a stranger's page. The audit log gets the details, unless they are nil.
+// lead to somebody else's page. The audit log gets the details, unless they are nil.
 func (d *Document) Erase(details map[string]string, now time.Time) {
 	*d = Document{
 		ID: d.ID, Workspace: d.Workspace, Codes: d.Codes, Revision: d.Revision, Nonce: d.Nonce,
@@ -52,12 +52,14 @@ func (s *Store) recordErasures(ctx context.Context, docs []*Document) error {
 	return s.Audit.Add(ctx, entries)
 }
 
+// Trash moves the link to the trash, from which it is erased after the retention.
 func (d *Document) Trash(by link.Actor, now time.Time, retention time.Duration) {
 	d.Deleted, d.DeletedAt, d.DeletedBy, d.DueAt = true, now, by, now.Add(retention)
 	// The worker has nothing more to do for it.
 	d.ScreenedAt, d.ScreenedWith, d.TitleAskedAt = 0, 0, time.Time{}
 }
 
+// TrashFilter matches the links in the workspace's trash.
 func TrashFilter(workspace auth.WorkspaceID) bson.M {
 	return bson.M{"workspace": workspace, "deletedAt": bson.M{"$gt": time.Time{}}}
 }

@@ -22,7 +22,7 @@ const (
 	setLifetime = 24 * time.Hour
 )
 
-// wordSet is the words that a batch of links have in common: a campaign's host, path and UTM tags.
+// wordSet is the words that a batch of links have in common: the host, path and UTM tags of one mailing, say.
 // Each link is then in the word index once for the set, where it would be there once for each word.
 // That makes createLinks 23% faster in make bench: 15,900 links a second against 12,900.
 // A set's words never change, so a key always has the same meaning.
@@ -93,7 +93,7 @@ func (s *Store) sweepWordSets(ctx context.Context, now time.Time) error {
 	}, options.Find().SetLimit(SweepPage))
 }
 
-// SetsWith returns the keys of up to limit sets in which a word begins so.
+// SetsWith returns the keys of up to limit sets that have a word with that start.
 func (s *Store) SetsWith(ctx context.Context, workspace auth.WorkspaceID, start string, limit int) (bson.A, error) {
 	sets, err := mongodb.FindAll[wordSet](ctx, s.wordSets, bson.M{"workspace": workspace, "words": StartsWith(start)},
 		options.Find().SetHint(ByWord).SetLimit(int64(limit)).SetProjection(bson.M{"_id": 1}))

@@ -19,7 +19,7 @@ import (
 // The words searched for here are longer than a code, so that no random code begins with one.
 func TestLinksMadeTogetherAreFoundByTheWordsTheyShare(t *testing.T) {
 	f := linktest.NewSite(t).Server(t)
-	campaign := func(name string) []link.ID {
+	createBatch := func(name string) []link.ID {
 		inputs := make([]link.Input, store.MinSharers)
 		for i := range inputs {
 			inputs[i].URL = fmt.Sprintf("https://bookseller.example/%s/recipient%03d?utm_source=newsletter", name, i)
@@ -30,7 +30,7 @@ func TestLinksMadeTogetherAreFoundByTheWordsTheyShare(t *testing.T) {
 		return f.ListAll(search.Query{First: 70, Order: search.Oldest, Filter: search.Filter{Search: text}})
 	}
 
-	spring, autumn, again := campaign("springtime"), campaign("autumntime"), campaign("springtime")
+	spring, autumn, again := createBatch("springtime"), createBatch("autumntime"), createBatch("springtime")
 	alone := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Title: "Springtime"}}).ID
 	assert.Len(t, f.Raw(spring[7])["words"], 3, "its code, its recipient and the set")
 
@@ -46,12 +46,12 @@ func TestLinksMadeTogetherAreFoundByTheWordsTheyShare(t *testing.T) {
 
 	f.Caller = linktest.NewCaller()
 	assert.Empty(t, search("springtime"), "another workspace")
-	assert.Equal(t, campaign("springtime"), search("springtime"))
+	assert.Equal(t, createBatch("springtime"), search("springtime"))
 }
 
 func TestSharedWordsGoADayAfterTheirLastLink(t *testing.T) {
 	f := linktest.NewSite(t).Server(t)
-	campaign := func(name string) []link.ID {
+	createBatch := func(name string) []link.ID {
 		return linktest.IDsOf(f.MustCreateAll(slices.Repeat([]link.Input{{Settings: link.Settings{URL: "https://bookseller.example/" + name}}}, store.MinSharers)...))
 	}
 	setsAfter := func(wait time.Duration, word string) int64 {
@@ -61,7 +61,7 @@ func TestSharedWordsGoADayAfterTheirLastLink(t *testing.T) {
 		require.NoError(t, err)
 		return n
 	}
-	kept, deleted := campaign("springtime"), campaign("confidential")
+	kept, deleted := createBatch("springtime"), createBatch("confidential")
 	_, err := f.DeleteMany(f.Ctx, f.Caller, deleted)
 	require.NoError(t, err)
 
@@ -71,7 +71,7 @@ func TestSharedWordsGoADayAfterTheirLastLink(t *testing.T) {
 
 	_, err = f.Recover(f.Ctx, f.Caller, deleted[:1])
 	require.NoError(t, err)
-	again := campaign("confidential")
+	again := createBatch("confidential")
 	assert.EqualValues(t, 1, setsAfter(48*time.Hour, "confidential"))
 	assert.Equal(t, slices.Concat(deleted[:1], again), f.ListAll(search.Query{First: 100, Order: search.Oldest, Filter: search.Filter{Search: "confidential"}}))
 }

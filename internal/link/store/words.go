@@ -13,7 +13,7 @@ import (
 	"hopline/internal/link"
 )
 
-// Each word is an index key, so there are bounds on them. A title and a code fit whole.
+// Each word is an index key, so their length and number are bounded. A title and a code fit whole.
 const (
 	maxWordLength   = 24
 	MaxAddressWords = 32

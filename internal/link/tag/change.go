@@ -43,10 +43,10 @@ type runningChange struct {
 	Nonce bson.ObjectID `bson:"nonce"`
 	// TurnAt is when it last had a page, so that workspaces take turns.
 	TurnAt time.Time `bson:"turnAt"`
-	// Account, EditsPerHour and StandIn are the starter's quota, which pays for each link.
+	// Account, EditsPerHour and Address, which is pseudonymous, give the starter's quota, which pays for each link.
 	Account      string `bson:"account,omitempty"`
 	EditsPerHour int    `bson:"editsPerHour,omitempty"`
-	StandIn      string `bson:"standIn,omitempty"`
+	Address      string `bson:"standIn,omitempty"`
 	// WaitUntil is when to go on after a page was refused, as when that quota is used up.
 	WaitUntil time.Time `bson:"waitUntil,omitempty"`
 }
@@ -56,7 +56,7 @@ const retagRetry = 10 * time.Second
 
 // starter returns the caller who asked for the change. Their rights are checked again before each page.
 func (r runningChange) starter() auth.Caller {
-	address, _ := netip.ParseAddr(r.StandIn) // None gives the zero address.
+	address, _ := netip.ParseAddr(r.Address) // None gives the zero address.
 	return auth.Caller{
 		ID: r.By.ID, Name: r.By.Name, Workspace: r.Workspace, Address: address, Scopes: []auth.Scope{auth.ChangeLinks},
 		Quota: auth.Quota{Account: r.Account, EditsPerHour: r.EditsPerHour, ByAddress: address.IsValid()},
@@ -65,7 +65,7 @@ func (r runningChange) starter() auth.Caller {
 
 // RenameTag gives the workspace's links that carry one tag another in its place, merging the two
 // if both are in use. A tag on many or large links is finished by the worker.
-func (s *Manager) RenameTag(ctx context.Context, caller auth.Caller, tag, to string) (Change, error) {
+func (m *Manager) RenameTag(ctx context.Context, caller auth.Caller, tag, to string) (Change, error) {
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return Change{}, err
 	}
@@ -77,11 +77,11 @@ func (s *Manager) RenameTag(ctx context.Context, caller auth.Caller, tag, to str
 	if from[0] == next[0] {
 		return Change{}, link.Invalid("to", "The tag already has this name. Give another.")
 	}
-	return s.changeTag(ctx, caller, Change{From: from[0], To: next[0]})
+	return m.changeTag(ctx, caller, Change{From: from[0], To: next[0]})
 }
 
-// RemoveTag takes a tag off the workspace's links, in the manner of [Store.RenameTag].
-func (s *Manager) RemoveTag(ctx context.Context, caller auth.Caller, tag string) (Change, error) {
+// RemoveTag takes a tag off the workspace's links, in the manner of [Manager.RenameTag].
+func (m *Manager) RemoveTag(ctx context.Context, caller auth.Caller, tag string) (Change, error) {
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return Change{}, err
 	}
@@ -89,38 +89,38 @@ func (s *Manager) RemoveTag(ctx context.Context, caller auth.Caller, tag string)
 	if err != nil {
 		return Change{}, err
 	}
-	return s.changeTag(ctx, caller, Change{From: from[0]})
+	return m.changeTag(ctx, caller, Change{From: from[0]})
 }
 
 // RunningTagChange returns the workspace's change that is not yet done, or nil.
-func (s *Manager) RunningTagChange(ctx context.Context, caller auth.Caller) (*Change, error) {
+func (m *Manager) RunningTagChange(ctx context.Context, caller auth.Caller) (*Change, error) {
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	return s.runningTagChange(ctx, caller.Workspace)
+	return m.runningTagChange(ctx, caller.Workspace)
 }
 
-func (s *Manager) runningTagChange(ctx context.Context, workspace auth.WorkspaceID) (*Change, error) {
-	return mongodb.FindOne[*Change](ctx, s.store.TagChanges, bson.M{"_id": workspace}, nil)
+func (m *Manager) runningTagChange(ctx context.Context, workspace auth.WorkspaceID) (*Change, error) {
+	return mongodb.FindOne[*Change](ctx, m.store.TagChanges, bson.M{"_id": workspace}, nil)
 }
 
-func (s *Manager) changeTag(ctx context.Context, caller auth.Caller, change Change) (Change, error) {
+func (m *Manager) changeTag(ctx context.Context, caller auth.Caller, change Change) (Change, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	r := runningChange{
-		Workspace: caller.Workspace, Change: change, By: link.ActorOf(caller), Nonce: bson.NewObjectID(), TurnAt: s.store.Now(),
-		Account: caller.Quota.Account, EditsPerHour: caller.Quota.BackgroundEdits(), StandIn: caller.PseudonymousAddress(),
+		Workspace: caller.Workspace, Change: change, By: link.ActorOf(caller), Nonce: bson.NewObjectID(), TurnAt: m.store.Now(),
+		Account: caller.Quota.Account, EditsPerHour: caller.Quota.BackgroundEdits(), Address: caller.PseudonymousAddress(),
 	}
 	// large is set once the links have proved too much for one page, or for a whole quota.
 	large := false
 	for {
-		running, err := s.runningTagChange(ctx, r.Workspace)
+		running, err := m.runningTagChange(ctx, r.Workspace)
 		if err != nil {
 			return Change{}, err
 		}
-		ids, err := s.store.Tagged(ctx, r.Workspace, change.From, store.SweepPage)
+		ids, err := m.store.Tagged(ctx, r.Workspace, change.From, store.SweepPage)
 		switch large = large || len(ids) == store.SweepPage; {
 		case err != nil:
 			return Change{}, err
@@ -129,17 +129,17 @@ func (s *Manager) changeTag(ctx context.Context, caller auth.Caller, change Chan
 		case running != nil && (large || running.names(change.From) || running.names(change.To)):
 			return Change{}, link.OverLimit("tag", "The tag %q is still being changed, on %d links so far. Try again when that is done.", running.From, running.Changed)
 		case !large:
-			changed, err := s.retag(ctx, caller, change, ids, new(store.PageBudget).Hold)
+			changed, err := m.retag(ctx, caller, change, ids, new(store.PageBudget).Hold)
 			if large = store.TooLarge(err); large {
 				continue
 			}
 			change.Changed, change.Done = changed, true
 			return change, err
 		}
-		if err := s.store.DiskRoom(true); err != nil {
+		if err := m.store.DiskRoom(true); err != nil {
 			return Change{}, err
 		}
-		_, err = s.store.TagChanges.InsertOne(ctx, r)
+		_, err = m.store.TagChanges.InsertOne(ctx, r)
 		if err == nil {
 			return change, nil
 		}
@@ -153,18 +153,18 @@ func (c Change) names(tag string) bool { return tag != "" && (tag == c.From || t
 
 // TagJob returns the job "tag-changes", which finishes the changes of tags that many links carry.
 // A change ends where it stands once recheck finds that its starter may no longer change links.
-func (s *Manager) TagJob(recheck auth.Recheck) queue.Job {
+func (m *Manager) TagJob(recheck auth.Recheck) queue.Job {
 	return queue.Periodic("tag-changes", time.Second, func(ctx context.Context) error {
-		if r, err := s.nextChange(ctx); err != nil || r == nil {
+		if r, err := m.nextChange(ctx); err != nil || r == nil {
 			return err
 		}
-		return mongodb.WithLease(ctx, s.store.Collection.Database(), "tag-changes", func(ctx context.Context) error {
+		return mongodb.WithLease(ctx, m.store.Collection.Database(), "tag-changes", func(ctx context.Context) error {
 			for {
-				r, err := s.nextChange(ctx)
+				r, err := m.nextChange(ctx)
 				if err != nil || r == nil {
 					return err
 				}
-				if err := s.changePage(ctx, *r, recheck); err != nil {
+				if err := m.changePage(ctx, *r, recheck); err != nil {
 					return err
 				}
 				if err := mongodb.Pause(ctx, store.SweepPause); err != nil {
@@ -172,35 +172,35 @@ func (s *Manager) TagJob(recheck auth.Recheck) queue.Job {
 				}
 			}
 		})
-	}, wake.Topic{Collection: s.store.TagChanges.Name()})
+	}, wake.Topic{Collection: m.store.TagChanges.Name()})
 }
 
 // nextChange returns the change that has waited longest for a turn and may have one, or nil.
-func (s *Manager) nextChange(ctx context.Context) (*runningChange, error) {
-	return mongodb.FindOne[*runningChange](ctx, s.store.TagChanges, bson.M{"waitUntil": store.NotAfter(s.store.Now())}, nil, options.FindOne().SetSort(mongodb.Keys("turnAt")))
+func (m *Manager) nextChange(ctx context.Context) (*runningChange, error) {
+	return mongodb.FindOne[*runningChange](ctx, m.store.TagChanges, bson.M{"waitUntil": store.NotAfter(m.store.Now())}, nil, options.FindOne().SetSort(mongodb.Keys("turnAt")))
 }
 
 // changePage changes one page of links, or ends the change if none is left or its starter has lost the right.
-func (s *Manager) changePage(ctx context.Context, r runningChange, recheck auth.Recheck) error {
+func (m *Manager) changePage(ctx context.Context, r runningChange, recheck auth.Recheck) error {
 	var ids []link.ID
 	err := recheck(ctx, r.Workspace, r.By.ID, r.TurnAt, auth.ChangeLinks)
 	if err == nil {
-		ids, err = s.store.Tagged(ctx, r.Workspace, r.Change.From, store.SweepPage)
+		ids, err = m.store.Tagged(ctx, r.Workspace, r.Change.From, store.SweepPage)
 	}
 	if err != nil && fault.CodeOf(err) != fault.Forbidden {
 		return err
 	}
-	changed, err := s.retag(ctx, r.starter(), r.Change, ids, nil)
-	progress := bson.M{"turnAt": s.store.Now()}
+	changed, err := m.retag(ctx, r.starter(), r.Change, ids, nil)
+	progress := bson.M{"turnAt": m.store.Now()}
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		progress["waitUntil"] = s.store.Now().Add(cmp.Or(refusal.RetryAfter, retagRetry))
+		progress["waitUntil"] = m.store.Now().Add(cmp.Or(refusal.RetryAfter, retagRetry))
 	} else if err != nil {
 		return err
 	}
 	if record := (bson.M{"_id": r.Workspace, "nonce": r.Nonce}); len(ids) == 0 {
-		_, err = s.store.TagChanges.DeleteOne(ctx, record)
+		_, err = m.store.TagChanges.DeleteOne(ctx, record)
 	} else {
-		_, err = s.store.TagChanges.UpdateOne(ctx, record, bson.M{"$inc": bson.M{"changed": changed}, "$set": progress})
+		_, err = m.store.TagChanges.UpdateOne(ctx, record, bson.M{"$inc": bson.M{"changed": changed}, "$set": progress})
 	}
 	if err != nil {
 		return fmt.Errorf("record the progress of a tag's change: %w", err)
@@ -209,8 +209,8 @@ func (s *Manager) changePage(ctx context.Context, r runningChange, recheck auth.
 }
 
 // retag returns how many of the links it has changed, also after an error. With hold, a refusal changes none.
-func (s *Manager) retag(ctx context.Context, caller auth.Caller, change Change, ids []link.ID, hold store.MemoryCounter) (changed int, err error) {
-	outcomes, err := s.store.Rewrite(ctx, ids, store.RewriteOptions{Caller: caller, Charged: true, Bulk: true, Hold: hold, Timeout: mongodb.Timeout, Alter: func(d *store.Document, now time.Time) error {
+func (m *Manager) retag(ctx context.Context, caller auth.Caller, change Change, ids []link.ID, hold store.MemoryCounter) (changed int, err error) {
+	outcomes, err := m.store.Rewrite(ctx, ids, store.RewriteOptions{Caller: caller, Charged: true, Bulk: true, Hold: hold, Timeout: mongodb.Timeout, Alter: func(d *store.Document, now time.Time) error {
 		i := slices.Index(d.Settings.Tags, change.From)
 		if i < 0 {
 			return store.ErrUnchanged

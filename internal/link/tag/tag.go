@@ -23,20 +23,20 @@ import (
 // Manager lists and changes tags. It is safe for concurrent use.
 type Manager struct{ store *store.Store }
 
-// New does no I/O.
+// New returns a manager of the store's tags.
 func New(links *store.Store) *Manager { return &Manager{store: links} }
 
 // Tag is a tag that at least one of a workspace's links carries.
 type Tag struct {
 	Name string
-	// Links stops at [MaxCount], and Exact is false if there are more.
+	// Links stops at [link.MaxCount], and Exact is false if there are more.
 	Links int
 	Exact bool
 }
 
 // Tags returns a page of the workspace's tags that begin with prefix, in the order of their code points.
 // It skips from tag to tag in the index of links, so a create need not keep a list of them.
-func (s *Manager) Tags(ctx context.Context, caller auth.Caller, prefix string, request paging.Request) (paging.Page[Tag], error) {
+func (m *Manager) Tags(ctx context.Context, caller auth.Caller, prefix string, request paging.Request) (paging.Page[Tag], error) {
 	var page paging.Page[Tag]
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return page, err
@@ -48,12 +48,12 @@ func (s *Manager) Tags(ctx context.Context, caller auth.Caller, prefix string, r
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	for {
-		facet, err := s.firstFacet(ctx, caller.Workspace, from, to)
+		facet, err := m.firstFacet(ctx, caller.Workspace, from, to)
 		if err != nil {
 			return paging.Page[Tag]{}, err
 		}
 		if page.More = facet != ""; !page.More || len(page.Items) == request.First {
-			return page, s.countTags(ctx, caller.Workspace, page.Items)
+			return page, m.countTags(ctx, caller.Workspace, page.Items)
 		}
 		page.Items = append(page.Items, Tag{Name: strings.TrimPrefix(facet, store.TagFacet(""))})
 		page.Cursors = append(page.Cursors, base64.RawURLEncoding.EncodeToString([]byte(facet)))
@@ -88,9 +88,9 @@ func justAfter(facet string) string { return facet + "\x01" }
 //
 // MongoDB cannot sort by an array from its index, and unsorted, a cluster answers from any one shard.
 // So it asks again below each answer, until there is none.
-func (s *Manager) firstFacet(ctx context.Context, workspace auth.WorkspaceID, from, to string) (string, error) {
+func (m *Manager) firstFacet(ctx context.Context, workspace auth.WorkspaceID, from, to string) (string, error) {
 	for first := ""; ; to = first {
-		docs, err := mongodb.FindAll[store.Document](ctx, s.store.Collection,
+		docs, err := mongodb.FindAll[store.Document](ctx, m.store.Collection,
 			bson.M{"workspace": workspace, "facets": bson.M{"$elemMatch": bson.M{"$gte": from, "$lt": to}}},
 			options.Find().SetHint(store.ByAge).SetLimit(1).SetProjection(bson.M{"facets": 1}))
 		if err != nil || len(docs) == 0 {
@@ -100,12 +100,12 @@ func (s *Manager) firstFacet(ctx context.Context, workspace auth.WorkspaceID, fr
 	}
 }
 
-func (s *Manager) countTags(ctx context.Context, workspace auth.WorkspaceID, tags []Tag) error {
+func (m *Manager) countTags(ctx context.Context, workspace auth.WorkspaceID, tags []Tag) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 	for i := range tags {
 		group.Go(func() error {
-			n, err := s.store.Collection.CountDocuments(ctx, bson.M{"workspace": workspace, "facets": store.TagFacet(tags[i].Name)},
+			n, err := m.store.Collection.CountDocuments(ctx, bson.M{"workspace": workspace, "facets": store.TagFacet(tags[i].Name)},
 				options.Count().SetHint(store.ByAge).SetLimit(link.MaxCount+1))
 			tags[i].Links, tags[i].Exact = int(min(n, link.MaxCount)), n <= link.MaxCount
 			return err

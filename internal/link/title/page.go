@@ -80,14 +80,14 @@ func charsetOf(contentType string) string {
 // titleIn returns the text of the page's title element, or else its Open Graph title.
 func titleIn(page io.Reader) string {
 	var openGraph string
-	drawings := 0 // A title inside an SVG is a tooltip.
+	svgDepth := 0 // A title inside an SVG is a tooltip.
 	for tokens := html.NewTokenizer(page); tokens.Next() != html.ErrorToken; {
 		switch token := tokens.Token(); {
 		case token.Type == html.StartTagToken && token.Data == "svg":
-			drawings++
+			svgDepth++
 		case token.Type == html.EndTagToken && token.Data == "svg":
-			drawings = max(drawings-1, 0)
-		case token.Type == html.StartTagToken && token.Data == "title" && drawings == 0:
+			svgDepth = max(svgDepth-1, 0)
+		case token.Type == html.StartTagToken && token.Data == "title" && svgDepth == 0:
 			if tokens.Next() != html.TextToken {
 				continue
 			}

@@ -46,7 +46,7 @@ func (f *Fetcher) fetchAwaited(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The links of one campaign often share a page.
+	// The links of one bulk create often share a page.
 	byURL := map[string][]*link.Link{}
 	for _, l := range links {
 		byURL[l.URL] = append(byURL[l.URL], l)
@@ -54,13 +54,13 @@ func (f *Fetcher) fetchAwaited(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(fetchers)
 	for _, sharing := range byURL {
-		group.Go(func() error { return f.entitle(ctx, sharing) })
+		group.Go(func() error { return f.setTitles(ctx, sharing) })
 	}
 	return group.Wait()
 }
 
-// entitle ends the wait of links that have one URL. No page is fetched for a blocked link.
-func (f *Fetcher) entitle(ctx context.Context, links []*link.Link) error {
+// setTitles ends the wait of links that have one URL. No page is fetched for a blocked link.
+func (f *Fetcher) setTitles(ctx context.Context, links []*link.Link) error {
 	var title string
 	fetched := false
 	for _, l := range links {

@@ -30,7 +30,7 @@ type TagClicks struct {
 
 // TagClicks sums the links that carry the tag over [from, to), in whole minutes, from an index alone.
 // A click moves a link in that index, so call it in a [mongodb.Snapshot] that has read something.
-func (s *Totals) TagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) (TagClicks, error) {
+func (t *Totals) TagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) (TagClicks, error) {
 	within := func(first, last string) bson.M {
 		return bson.M{"$and": bson.A{bson.M{"$gte": bson.A{first, from}}, bson.M{"$lt": bson.A{last, to}}}}
 	}
@@ -38,7 +38,7 @@ func (s *Totals) TagClicks(ctx context.Context, workspace auth.WorkspaceID, tag 
 		return bson.M{"$sum": bson.M{"$cond": bson.A{condition, then, otherwise}}}
 	}
 	inside := within("$earliest", "$latest")
-	return s.sumTag(ctx, overlapping(workspace, tag, from, to), func(bool) bson.M {
+	return t.sumTag(ctx, overlapping(workspace, tag, from, to), func(bool) bson.M {
 		return bson.M{
 			"people":       sum(inside, "$people", 0),
 			"bots":         sum(inside, "$bots", 0),
@@ -48,9 +48,9 @@ func (s *Totals) TagClicks(ctx context.Context, workspace auth.WorkspaceID, tag 
 	})
 }
 
-// AllTagClicks is [Store.TagClicks] over all time. Comparing no times, it takes half as long.
-func (s *Totals) AllTagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string) (TagClicks, error) {
-	return s.sumTag(ctx, bson.M{"workspace": workspace, "facets": store.TagFacet(link.NormalTag(tag))}, func(clicked bool) bson.M {
+// AllTagClicks is [Totals.TagClicks] over all time. Comparing no times, it takes half as long.
+func (t *Totals) AllTagClicks(ctx context.Context, workspace auth.WorkspaceID, tag string) (TagClicks, error) {
+	return t.sumTag(ctx, bson.M{"workspace": workspace, "facets": store.TagFacet(link.NormalTag(tag))}, func(clicked bool) bson.M {
 		sums := bson.M{"people": bson.M{"$sum": "$people"}, "bots": bson.M{"$sum": "$bots"}}
 		if clicked {
 			sums["clickedLinks"] = bson.M{"$sum": 1}
@@ -70,7 +70,7 @@ var tagShares = []bson.M{
 }
 
 // sumTag adds up, over the matching links, the sums that are asked of those that a person has or has not clicked.
-func (s *Totals) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked bool) bson.M) (TagClicks, error) {
+func (t *Totals) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked bool) bson.M) (TagClicks, error) {
 	var total TagClicks
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
@@ -82,8 +82,8 @@ func (s *Totals) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked b
 			match["state"], sums["_id"] = status, nil
 			group.Go(func() error {
 				var parts []TagClicks
-				err := mongodb.Snapshot(ctx, s.Collection.Database(), func(ctx context.Context) error {
-					cursor, err := s.Collection.Aggregate(ctx, bson.A{bson.M{"$match": match}, bson.M{"$group": sums}}, options.Aggregate().SetHint(store.ByClicks))
+				err := mongodb.Snapshot(ctx, t.Collection.Database(), func(ctx context.Context) error {
+					cursor, err := t.Collection.Aggregate(ctx, bson.A{bson.M{"$match": match}, bson.M{"$group": sums}}, options.Aggregate().SetHint(store.ByClicks))
 					if err != nil {
 						return err
 					}
@@ -105,17 +105,17 @@ func (s *Totals) sumTag(ctx context.Context, match bson.M, sumsOf func(clicked b
 }
 
 // TaggedStraddling returns up to limit of the links that [TagClicks.Straddling] counts.
-func (s *Totals) TaggedStraddling(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time, limit int) ([]link.ID, error) {
+func (t *Totals) TaggedStraddling(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time, limit int) ([]link.ID, error) {
 	early := overlapping(workspace, tag, from, to)
 	early["earliest"] = bson.M{"$lt": from}
-	ids, err := s.FindIDs(ctx, early, store.ByClicks, limit)
+	ids, err := t.FindIDs(ctx, early, store.ByClicks, limit)
 	if err != nil || len(ids) >= limit {
 		return ids, err
 	}
 	// As one query with $or, this would fetch every link under the tag.
 	late := overlapping(workspace, tag, from, to)
 	late["earliest"], late["latest"] = bson.M{"$gte": from, "$lt": to}, bson.M{"$gte": to}
-	more, err := s.FindIDs(ctx, late, store.ByClicks, limit-len(ids))
+	more, err := t.FindIDs(ctx, late, store.ByClicks, limit-len(ids))
 	return append(ids, more...), err
 }
 

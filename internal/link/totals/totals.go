@@ -1,5 +1,5 @@
 // Package totals keeps a copy of each link's click totals on the link, and answers from the indexes over it:
-// the most clicked links, the busiest ones, and the sums of a tag. It authorises nothing: the statistics do that.
+// the most clicked links and the sums of a tag. It authorises nothing: the statistics do that.
 package totals
 
 import (
@@ -22,10 +22,10 @@ import (
 // Totals is the store as the record of clicks and the statistics use it.
 type Totals struct{ *store.Store }
 
-// New does no I/O.
+// New returns the totals of a store.
 func New(links *store.Store) *Totals { return &Totals{Store: links} }
 
-// Clicks is a link's totals. The link holds a trailing copy, to be sorted and summed by.
+// Clicks is a link's totals. The link holds a slightly older copy, by which links are sorted and summed.
 type Clicks struct {
 	People int64 `bson:"people"`
 	Bots   int64 `bson:"bots"`
@@ -40,7 +40,7 @@ type Clicks struct {
 
 // CopyClicks stores each link's totals, unless it holds a newer copy or has been erased.
 // That is no change to the link: its revision stays, and no cache drops it.
-func (s *Totals) CopyClicks(ctx context.Context, totals map[link.ID]Clicks) error {
+func (t *Totals) CopyClicks(ctx context.Context, totals map[link.ID]Clicks) error {
 	if len(totals) == 0 {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (s *Totals) CopyClicks(ctx context.Context, totals map[link.ID]Clicks) erro
 			SetFilter(bson.M{"_id": bson.M{"$in": ids}, "state": store.Exists, "round": bson.M{"$not": bson.M{"$gt": clicks.Round}}}).
 			SetUpdate(bson.M{"$set": copied{clicks, clicks.People > 0}}))
 	}
-	if _, err := s.Collection.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false)); err != nil {
+	if _, err := t.Collection.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false)); err != nil {
 		return fmt.Errorf("copy click totals to links: %w", err)
 	}
 	return nil
@@ -73,17 +73,17 @@ type Tombstone struct {
 	Workspace auth.WorkspaceID `bson:"workspace"`
 }
 
-// AwaitingErasure returns up to limit erased links that [Store.MarkErased] has not been told of.
-func (s *Totals) AwaitingErasure(ctx context.Context, limit int) ([]Tombstone, error) {
-	return mongodb.FindAll[Tombstone](ctx, s.Collection, bson.M{"erase": true}, options.Find().SetHint(store.ByErasure).SetProjection(mongodb.Keys("workspace")).SetLimit(int64(limit)))
+// AwaitingErasure returns up to limit erased links that [Totals.MarkErased] has not been told of.
+func (t *Totals) AwaitingErasure(ctx context.Context, limit int) ([]Tombstone, error) {
+	return mongodb.FindAll[Tombstone](ctx, t.Collection, bson.M{"erase": true}, options.Find().SetHint(store.ByErasure).SetProjection(mongodb.Keys("workspace")).SetLimit(int64(limit)))
 }
 
 // MarkErased records that the clicks of these erased links are gone.
-func (s *Totals) MarkErased(ctx context.Context, ids []link.ID) error {
+func (t *Totals) MarkErased(ctx context.Context, ids []link.ID) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	if _, err := s.Collection.UpdateMany(ctx, bson.M{"_id": bson.M{"$in": ids}}, bson.M{"$unset": bson.M{"erase": ""}}); err != nil {
+	if _, err := t.Collection.UpdateMany(ctx, bson.M{"_id": bson.M{"$in": ids}}, bson.M{"$unset": bson.M{"erase": ""}}); err != nil {
 		return fmt.Errorf("mark clicks as erased: %w", err)
 	}
 	return nil
@@ -97,7 +97,7 @@ type Ranked struct {
 
 // Ranking yields the workspace's links that may have a person's click in [from, to), by their clicks
 // over all time and then by ID, from an index alone. An empty tag means every link.
-func (s *Totals) Ranking(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) iter.Seq2[Ranked, error] {
+func (t *Totals) Ranking(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) iter.Seq2[Ranked, error] {
 	filter := overlapping(workspace, tag, from, to)
 	filter["state"], filter["people"] = bson.M{"$in": store.ListedStatuses}, bson.M{"$gt": 0}
 	if tag == "" {
@@ -105,7 +105,7 @@ func (s *Totals) Ranking(ctx context.Context, workspace auth.WorkspaceID, tag st
 	}
 	return func(yield func(Ranked, error) bool) {
 		stopped := errors.New("the reader has stopped")
-		err := mongodb.Each(ctx, s.Collection, filter, func(next *Ranked) error {
+		err := mongodb.Each(ctx, t.Collection, filter, func(next *Ranked) error {
 			if !yield(*next, nil) {
 				return stopped
 			}

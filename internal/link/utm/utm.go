@@ -23,7 +23,7 @@ import (
 // Templates lists, saves and deletes templates, and authorises every call. It is safe for concurrent use.
 type Templates struct{ store *store.Store }
 
-// New does no I/O.
+// New returns the templates of a store.
 func New(links *store.Store) *Templates { return &Templates{store: links} }
 
 const (
@@ -117,7 +117,7 @@ func Read(ctx context.Context, s *store.Store, workspace auth.WorkspaceID) (*Set
 	return &set, err
 }
 
-// change starts over if someone else wrote in between.
+// change edits the workspace's templates, and starts over if someone else wrote in between.
 func (s *Templates) change(ctx context.Context, caller auth.Caller, change func(*Set) error) error {
 	if err := caller.Require(auth.ChangeLinks); err != nil {
 		return err

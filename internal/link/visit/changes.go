@@ -34,15 +34,15 @@ type ChangePage struct {
 
 // Changes returns up to limit links, tombstones too, that last changed at or after since.
 // For the first page after is empty; for the next, pass the last change's At and ID.
-func (s *Visits) Changes(ctx context.Context, since time.Time, after link.ID, limit int) (ChangePage, error) {
-	now, err := s.DatabaseTime(ctx)
+func (v *Visits) Changes(ctx context.Context, since time.Time, after link.ID, limit int) (ChangePage, error) {
+	now, err := v.DatabaseTime(ctx)
 	if err != nil {
 		return ChangePage{}, err
 	}
 	changed, err := mongodb.FindAll[struct {
 		Link store.Document `bson:",inline"`
 		At   time.Time      `bson:"changedAt"`
-	}](ctx, s.Collection,
+	}](ctx, v.Collection,
 		bson.M{"changedAt": bson.M{"$gte": since}, "$nor": bson.A{bson.M{"changedAt": since, "_id": bson.M{"$lte": after}}}},
 		options.Find().SetHint(store.ByChange).SetSort(mongodb.Keys("changedAt", "_id")).SetLimit(int64(limit)+1).
 			SetProjection(mongodb.Keys("codes", "revision", "changedAt")))
@@ -57,11 +57,11 @@ func (s *Visits) Changes(ctx context.Context, since time.Time, after link.ID, li
 }
 
 // DatabaseTime returns the time by the database's clock, which is the one that dates changes.
-func (s *Visits) DatabaseTime(ctx context.Context) (time.Time, error) {
+func (v *Visits) DatabaseTime(ctx context.Context) (time.Time, error) {
 	var hello struct {
 		LocalTime time.Time `bson:"localTime"`
 	}
-	if err := s.Collection.Database().RunCommand(ctx, bson.M{"hello": 1}).Decode(&hello); err != nil {
+	if err := v.Collection.Database().RunCommand(ctx, bson.M{"hello": 1}).Decode(&hello); err != nil {
 		return time.Time{}, fmt.Errorf("read the database's clock: %w", err)
 	}
 	return hello.LocalTime, nil

@@ -14,7 +14,7 @@ import (
 	"hopline/internal/link/visit"
 )
 
-// changes reads every change, in pages of that size.
+// allChanges reads every change, in pages of that size.
 func allChanges(f *linktest.Fixture, limit int) (all []visit.Change) {
 	var last visit.Change
 	for {

@@ -28,17 +28,17 @@ const keptTickets = 64
 // the returned target, even if it has just used the link up. For any other, the target is the link as it is now.
 //
 // After an error nothing stays spent: a write that MongoDB may have stored is refunded once it answers again.
-func (s *Visits) Spend(ctx context.Context, id link.ID, revision int64) (target link.Target, admitted bool, err error) {
-	if err := s.awaitRefunds(ctx, id); err != nil {
+func (v *Visits) Spend(ctx context.Context, id link.ID, revision int64) (target link.Target, admitted bool, err error) {
+	if err := v.awaitRefunds(ctx, id); err != nil {
 		return link.Target{}, false, fmt.Errorf("wait for the refund of a click: %w", err)
 	}
 	for {
 		// Reading first also means that a MongoDB which has stalled is sent no write to carry out later.
-		targets, err := s.Targets(ctx, []link.ID{id})
+		targets, err := v.Targets(ctx, []link.ID{id})
 		if err != nil {
 			return link.Target{}, false, err
 		}
-		now := s.Now()
+		now := v.Now()
 		target, found := targets[id]
 		if !found {
 			return link.Target{}, false, link.NotFound("id")
@@ -50,23 +50,23 @@ func (s *Visits) Spend(ctx context.Context, id link.ID, revision int64) (target 
 		// The last click raises the revision, so the revision alone says that one is left.
 		var d store.Document
 		click := spentClick{link: id, revision: revision, ticket: rand.Int64() | 1}
-		err = s.Collection.FindOneAndUpdate(ctx, bson.M{"_id": id, "revision": revision}, spendOne(click, now),
+		err = v.Collection.FindOneAndUpdate(ctx, bson.M{"_id": id, "revision": revision}, spendOne(click, now),
 			options.FindOneAndUpdate().SetProjection(store.TargetFields).SetReturnDocument(options.After)).Decode(&d)
 		if errors.Is(err, mongo.ErrNoDocuments) {
 			continue
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
-			s.refundLater(ctx, click)
+			v.refundLater(ctx, click)
 			return link.Target{}, false, fmt.Errorf("spend a click: %w", err)
 		}
 		if d.UsedUp {
-			s.NotifyChanged(ctx, d.Keys())
+			v.NotifyChanged(ctx, d.Keys())
 		}
 		return d.Target(), true, nil
 	}
 }
 
-// spendOne counts a click, and with the last one makes the change that derive would, and its event.
+// spendOne counts a click, and with the last one makes the change that [store.Document.Derive] would, and its event.
 func spendOne(click spentClick, now time.Time) bson.A {
 	// A link whose block has just lapsed stays due, for the sweep to lift the block and tell of it.
 	blocked := bson.M{"$eq": bson.A{"$state", link.Blocked}}
@@ -94,7 +94,7 @@ func ifLast(then, otherwise any) bson.M {
 
 const refundRetryPause = 100 * time.Millisecond
 
-// spentClick is one write of [Store.Spend].
+// spentClick is one write of [Visits.Spend].
 type spentClick struct {
 	link     link.ID
 	revision int64
@@ -104,17 +104,17 @@ type spentClick struct {
 
 // refundLater gives back, in the background and after the link's earlier refunds, a click whose visitor was not
 // redirected. It keeps trying while MongoDB is away, until the process closes its connection.
-func (s *Visits) refundLater(ctx context.Context, click spentClick) {
+func (v *Visits) refundLater(ctx context.Context, click spentClick) {
 	ctx, done := context.WithoutCancel(ctx), make(chan struct{})
-	earlier, waits := s.refunds.Swap(click.link, done)
+	earlier, waits := v.refunds.Swap(click.link, done)
 	go func() {
 		defer close(done)
-		defer s.refunds.CompareAndDelete(click.link, done)
+		defer v.refunds.CompareAndDelete(click.link, done)
 		if waits {
 			<-earlier.(chan struct{})
 		}
 		for {
-			if err := s.refund(ctx, click); !mongodb.Unreachable(err) || errors.Is(err, mongo.ErrClientDisconnected) {
+			if err := v.refund(ctx, click); !mongodb.Unreachable(err) || errors.Is(err, mongo.ErrClientDisconnected) {
 				return
 			}
 			time.Sleep(refundRetryPause)
@@ -123,13 +123,13 @@ func (s *Visits) refundLater(ctx context.Context, click spentClick) {
 }
 
 // refund is harmless to repeat, and right whether the click's write has been stored, is still on its way or was lost.
-func (s *Visits) refund(ctx context.Context, click spentClick) error {
+func (v *Visits) refund(ctx context.Context, click spentClick) error {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	// The first pass raises the revision, after which the write can no longer match.
 	// The second finds a write that was stored just before that.
 	for range 2 {
-		err := s.RewriteAsInstallation(ctx, []link.ID{click.link}, s.Now(), func(d *store.Document) bool {
+		err := v.RewriteAsInstallation(ctx, []link.ID{click.link}, v.Now(), func(d *store.Document) bool {
 			if slices.Contains(d.Tickets, click.ticket) {
 				d.Spent, d.Refunded = d.Spent-1, click.ticket
 			}
@@ -143,8 +143,8 @@ func (s *Visits) refund(ctx context.Context, click spentClick) error {
 }
 
 // awaitRefunds returns once the link's refunds have ended, so that a visitor who tries again is not refused for their own click.
-func (s *Visits) awaitRefunds(ctx context.Context, id link.ID) error {
-	done, running := s.refunds.Load(id)
+func (v *Visits) awaitRefunds(ctx context.Context, id link.ID) error {
+	done, running := v.refunds.Load(id)
 	if !running {
 		return nil
 	}

@@ -26,13 +26,13 @@ type Visits struct {
 	refunds sync.Map
 }
 
-// New does no I/O.
+// New returns the visits of a store.
 func New(links *store.Store) *Visits { return &Visits{Store: links} }
 
 // Targets returns the link or tombstone behind each key, and leaves out the keys that lead nowhere.
 // It takes one query, and a second if any key is a further code.
-func (s *Visits) Targets(ctx context.Context, keys []link.ID) (map[link.ID]link.Target, error) {
-	return readTargets(ctx, s.Collection, keys)
+func (v *Visits) Targets(ctx context.Context, keys []link.ID) (map[link.ID]link.Target, error) {
+	return readTargets(ctx, v.Collection, keys)
 }
 
 func readTargets(ctx context.Context, links *mongo.Collection, keys []link.ID) (map[link.ID]link.Target, error) {
@@ -69,7 +69,7 @@ type Nearby struct {
 	links *mongo.Collection
 }
 
-// NewNearby does no I/O.
+// NewNearby returns a reader of the database's links.
 func NewNearby(db *mongo.Database) *Nearby {
 	return &Nearby{links: db.Collection(store.LinksName, options.Collection().SetReadPreference(readpref.Nearest()).SetReadConcern(readconcern.Local()))}
 }
@@ -79,7 +79,7 @@ func (n *Nearby) Present(ctx context.Context) (mongodb.ClusterTime, error) {
 	return mongodb.CurrentTime(ctx, n.links.Database())
 }
 
-// Targets is [Store.Targets] as of the moment or later. It waits for a member that is further behind.
+// Targets is [Visits.Targets] as of the moment or later. It waits for a member that is further behind.
 func (n *Nearby) Targets(ctx context.Context, notBefore mongodb.ClusterTime, keys []link.ID) (targets map[link.ID]link.Target, err error) {
 	err = mongodb.NotBefore(ctx, n.links.Database(), notBefore, func(ctx context.Context) error {
 		targets, err = readTargets(ctx, n.links, keys)

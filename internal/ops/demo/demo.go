@@ -107,29 +107,29 @@ func (o Options) makeLinks(ctx context.Context, caller auth.Caller, now time.Tim
 	if err != nil {
 		return nil, 0, err
 	}
-	arrivals := make([]imports.Row, len(samples))
+	rows := make([]imports.Row, len(samples))
 	for i, s := range samples {
-		arrivals[i] = s.arrival(caller.Workspace, now)
-		arrivals[i].Number = i + 1
+		rows[i] = s.row(caller.Workspace, now)
+		rows[i].Number = i + 1
 	}
-	batch, err := importer.Check(ctx, arrivals)
+	batch, err := importer.Check(ctx, rows)
 	if err != nil {
 		return nil, 0, err
 	}
-	landings, err := importer.Write(ctx, batch)
+	results, err := importer.Write(ctx, batch)
 	if err != nil {
 		return nil, 0, err
 	}
-	for i, landing := range landings {
-		switch landing.Outcome {
+	for i, result := range results {
+		switch result.Outcome {
 		case imports.Refused:
-			return nil, 0, fmt.Errorf("%s: %w", samples[i].url, landing.Err)
+			return nil, 0, fmt.Errorf("%s: %w", samples[i].url, result.Err)
 		case imports.Skipped:
 			continue
 		case imports.Created:
 			created++
 		}
-		links = append(links, demoLink{samples[i], landing.Key})
+		links = append(links, demoLink{samples[i], result.Key})
 	}
 	return links, created, nil
 }

@@ -101,7 +101,7 @@ func mailing(campaign string) routing.Routes {
 	return routing.Routes{UTM: routing.UTM{Source: "newsletter", Medium: "email", Campaign: campaign}}
 }
 
-func (s sample) arrival(in auth.WorkspaceID, now time.Time) imports.Row {
+func (s sample) row(in auth.WorkspaceID, now time.Time) imports.Row {
 	// A code is taken for ever, so a suffix keeps the plain word free for a real link.
 	code := s.slug + "-" + strings.ToLower(string(in[:4]))
 	a := imports.Row{

@@ -44,7 +44,7 @@ var amount = regexp.MustCompile(`^\p{Sc}?(-?\d{1,15}(?:[.,]\d+)?)[ \x{a0}]?(?:\p
 
 var asFloat = strings.NewReplacer(",", ".", "%", "e-2")
 
-// respell returns a cell as [link.Identity.Meant] and [link.Identity.Shared] have it.
+// normalise returns a cell as [imports.Identity.Meant] and [imports.Identity.Shared] have it.
 func respell(cell string, order DateOrder) (meant, shared string) {
 	meant = strings.Join(strings.Fields(cell), " ")
 	switch {

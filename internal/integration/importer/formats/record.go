@@ -29,7 +29,7 @@ type Record struct {
 	Skip string
 	// Misread means that Cells alone may not show why the row is left out, since a cell too few or a hyperlink may be the cause.
 	Misread bool
-	// Remarks say what the link loses by moving, such as its password.
+	// Remarks say what the link loses in the import, such as its password.
 	Remarks []Remark
 	// Imported is the short URL that an earlier import gave the row, if the file is that import's result.
 	Imported string
@@ -57,6 +57,6 @@ type Remark struct {
 	// Field is empty for a column that is not imported.
 	Field   Field
 	Message string
-	// Closed marks one which says that the link arrives closed.
+	// Closed marks one which says that the imported link admits no visitor.
 	Closed bool
 }
