@@ -64,11 +64,9 @@ func (s *Screening) SetCaution(ctx context.Context, links Selection, caution boo
 // SetBroken records whether the link's main destination is dead, if that is still the URL that was tried.
 func (s *Screening) SetBroken(ctx context.Context, id link.ID, url string, broken bool) (int, error) {
 	return s.rewriteSelected(ctx, Selection{ID: id}, func(d *store.Document) bool {
-		if d.Settings.URL != url || d.Broken == broken {
-			return false
-		}
+		changed := d.Settings.URL == url && d.Broken != broken
 		d.Broken = broken
-		return true
+		return changed
 	})
 }
 

@@ -45,7 +45,8 @@ func TestTheExpirySweepMarksLinksAndAfterTheGraceDeletesThem(t *testing.T) {
 
 // changedLinks returns the changes that caches would hear of.
 func changedLinks(f *linktest.Fixture) []visit.Change {
-	page, err := f.Changes(f.Ctx, time.Time{}, "", 100)
+	page, err := f.Changes(f.Ctx, time.Time{}, "", link.MaxCount)
 	require.NoError(f.T, err)
+	require.False(f.T, page.More)
 	return page.Changes
 }

@@ -62,10 +62,7 @@ func (s *Templates) UTMTemplates(ctx context.Context, caller auth.Caller) ([]Tem
 		return nil, err
 	}
 	set, err := Read(ctx, s.store, caller.Workspace)
-	if err != nil {
-		return nil, err
-	}
-	return set.Templates, nil
+	return set.Templates, err
 }
 
 // SaveUTMTemplate adds a template, or replaces the one of that name, and returns it as stored.
