@@ -112,14 +112,14 @@ func TestConflicts(t *testing.T) {
 	})
 
 	s.step("an update from an export leaves a link with a password working", func(t *testing.T, s *site) {
-		hash := s.create(s.caller, "guarded", link.Input{Settings: link.Settings{URL: old}, Password: new("open sesame")}).Extras.PasswordHash
+		hash := s.create(s.caller, "guarded", link.Input{Settings: link.Settings{URL: old}, Password: new("open sesame")}).PasswordHash
 		for _, format := range []exporter.Format{exporter.CSV, exporter.JSONLines} {
 			file := s.written(func(w io.Writer) error {
 				return s.exporter().ExportLinks(t.Context(), s.with(auth.ReadLinks), w, exporter.LinkExport{Format: format})
 			})
 			assert.Equal(t, Counts{Unchanged: 1}, s.imported(file, Settings{OnConflict: Update}).Counts, format)
 			assert.False(t, s.link("guarded").Disabled, format)
-			assert.Equal(t, hash, s.link("guarded").Extras.PasswordHash, format)
+			assert.Equal(t, hash, s.link("guarded").PasswordHash, format)
 		}
 	})
 

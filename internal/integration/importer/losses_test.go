@@ -50,7 +50,7 @@ var someColumns = map[string]aColumn{
 	},
 	"clicks":       {map[string]string{"1,234": "1234", "1.2K": "", "-1": ""}, func(l *link.Link) any { return l.ImportedClicks }, "clicks", true},
 	"redirect":     {map[string]string{"301": "301", "303": "", "forever": ""}, func(l *link.Link) any { return l.Redirect }, "redirect redirectType", true},
-	"forwardQuery": {map[string]string{"yes": "true", "maybe": ""}, func(l *link.Link) any { return l.Routes.ForwardQuery }, "forwardQuery", true},
+	"forwardQuery": {map[string]string{"yes": "true", "maybe": ""}, func(l *link.Link) any { return l.ForwardQuery }, "forwardQuery", true},
 	"fallbackUrl": {
 		map[string]string{"https://example.com/f": "https://example.com/f", "no url": "", "https://hop.example/loop": ""}, func(l *link.Link) any { return l.FallbackURL }, "fallbackUrl", true,
 	},
@@ -62,7 +62,7 @@ var someColumns = map[string]aColumn{
 	"status":           {map[string]string{"expired": "true", "paused": "true", "deleted": "", "odd": ""}, disabled, "status disabled expiresAt", false},
 	"password":         {map[string]string{"hunter2": "true"}, disabled, "password disabled", false},
 	"is_banned":        {map[string]string{"1": "true"}, disabled, "is_banned disabled", false},
-	"hasRedirectRules": {map[string]string{"true": ""}, func(l *link.Link) any { return l.Routes.Rules }, "hasRedirectRules", true},
+	"hasRedirectRules": {map[string]string{"true": ""}, func(l *link.Link) any { return l.Rules }, "hasRedirectRules", true},
 	"recipient":        {map[string]string{"A": ""}, func(*link.Link) any { return nil }, "recipient", true},
 }
 
@@ -165,7 +165,7 @@ func TestWhatARowKeepsAndLoses(t *testing.T) {
 	s.step("Shlink's query forwarding comes along, and its rules and domain are reported", func(t *testing.T, s *site) {
 		done := s.imported(`{"shortUrls":{"data":[{"shortCode":"shlink","shortUrl":"https://old.example/shlink","longUrl":"`+page+`",
 			"forwardQuery":true,"hasRedirectRules":true,"crawlable":false,"meta":{"maxVisits":9}}]}}`, Settings{})
-		assert.True(t, s.link("shlink").Routes.ForwardQuery)
+		assert.True(t, s.link("shlink").ForwardQuery)
 		assert.Contains(t, s.result(done.ID, "hoplineMessage")[0], "hasRedirectRules")
 		assert.Equal(t, []string{
 			"These columns are not imported: hasRedirectRules, crawlable.",

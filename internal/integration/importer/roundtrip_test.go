@@ -92,7 +92,7 @@ func TestImportingAnExport(t *testing.T) {
 		assert.Equal(t, 1, to.link("first").Spent)
 
 		forged := `{"url":"https://example.com/","code":"forged","importedClicks":0,"passwordHash":"guess"}`
-		costly := strings.Replace(forged, "guess", strings.Replace(rich.Extras.PasswordHash, "m=8,", "m=1048576,", 1), 1)
+		costly := strings.Replace(forged, "guess", strings.Replace(rich.PasswordHash, "m=8,", "m=1048576,", 1), 1)
 		assert.Equal(t, []string{"1 FAILED INVALID", "2 FAILED INVALID"}, to.problems(to.imported(forged+"\n"+costly, Settings{}).ID))
 	})
 
@@ -109,7 +109,7 @@ func TestImportingAnExport(t *testing.T) {
 		to := newSite(t)
 		done := to.imported(from.exportLinks(from.caller, exporter.CSV), Settings{})
 		assert.Contains(t, to.result(done.ID, "hoplineMessage")[0], "fallbackWhenBroken, rules, variants, deepLinks, utm, card")
-		assert.True(t, to.link("rich").Routes.ForwardQuery)
+		assert.True(t, to.link("rich").ForwardQuery)
 		assert.Empty(t, done.Remarks)
 
 		done = to.imported("url,code,importedClicks\nhttps://example.com/,released,0\n", Settings{})

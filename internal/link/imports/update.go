@@ -22,7 +22,7 @@ func (r *attempt) updateAll(ctx context.Context) error {
 		d := r.linkAt(p.key).Clone()
 		if err := r.overwrite(d, p, r.store.Now()); err == nil && !r.opts.DryRun {
 			changing[d.ID] = p
-		} else if err := r.finishUpdate(p, store.Outcome{d, err}); err != nil {
+		} else if err := r.finishUpdate(p, store.Outcome{Doc: d, Err: err}); err != nil {
 			return err
 		}
 	}

@@ -99,9 +99,9 @@ func TestALinkJustPastAFullPageWithTheSameStampIsCaught(t *testing.T) {
 	_, err = f.Collection.InsertMany(f.Ctx, ahead)
 	require.NoError(t, err)
 
-	last, err := f.RescreenAfter(f.Ctx, 0, link.Stamp(slipped.ScreenedAt))
+	last, err := f.RescreenAfter(f.Ctx, 0, slipped.ScreenedAt)
 	require.NoError(t, err)
-	assert.Equal(t, link.Stamp(slipped.ScreenedAt), last)
+	assert.Equal(t, slipped.ScreenedAt, last)
 	assert.Equal(t, link.Blocked, f.Status(slipped.ID))
 }
 

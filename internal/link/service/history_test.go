@@ -97,12 +97,12 @@ func TestHistory(t *testing.T) {
 		stored, err := mongodb.FindAll[bson.Raw](f.Ctx, f.Site.DB.Collection("link_history"), bson.M{"link": first.ID})
 		require.NoError(t, err)
 		require.Len(t, stored, 1)
-		assert.NotContains(t, string(stored[0]), first.Extras.PasswordHash)
+		assert.NotContains(t, string(stored[0]), first.PasswordHash)
 
 		restored, err := f.Restore(f.Ctx, f.Caller, first.ID, 1, service.RestoreOptions{LiftRestrictions: true})
 		require.NoError(t, err)
 		want := *first
-		want.Extras = link.Extras{Routes: first.Routes, PasswordHash: second.Extras.PasswordHash}
+		want.Extras = link.Extras{Routes: first.Routes, PasswordHash: second.PasswordHash}
 		want.Revision, want.Codes, want.ScreenedAt = 3, []string{first.Code, "restored"}, restored.ScreenedAt
 		assert.Equal(t, &want, restored)
 

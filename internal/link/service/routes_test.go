@@ -41,10 +41,10 @@ func TestExtras(t *testing.T) {
 				},
 			},
 		})
-		assert.Equal(t, []routing.Rule{{Countries: []string{"GB"}, Until: f.In(time.Hour), URL: "https://uk.example.com"}}, l.Routes.Rules)
+		assert.Equal(t, []routing.Rule{{Countries: []string{"GB"}, Until: f.In(time.Hour), URL: "https://uk.example.com"}}, l.Rules)
 		assert.Equal(t, "<b>Sale</b>", l.Card.Title)
 		edited := f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Title: "Other"}})
-		assert.Equal(t, "$url", edited.Routes.UTM.Source)
+		assert.Equal(t, "$url", edited.UTM.Source)
 		assert.Equal(t, &l.Extras, f.Target(l.ID).Extras)
 		spent, _, err := f.Visit(l.ID)
 		require.NoError(t, err)
@@ -54,7 +54,7 @@ func TestExtras(t *testing.T) {
 	s.Run("a link is plain again once all is cleared", func(t *testing.T, f *linktest.Fixture) {
 		assert.NotContains(t, f.Raw(f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Rules: []routing.Rule{}}}}}).ID), "campaign")
 		l := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{Variants: twoVariants()}, Card: link.Card{Title: "Sale"}}}})
-		assert.Len(t, f.MustUpdate(l.ID, link.Edit{Blanks: link.Null("card")}).Routes.Variants, 2)
+		assert.Len(t, f.MustUpdate(l.ID, link.Edit{Blanks: link.Null("card")}).Variants, 2)
 		assert.Zero(t, f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{Variants: []routing.Variant{}}}}}).Extras)
 		assert.NotContains(t, f.Raw(l.ID), "campaign")
 	})
@@ -88,7 +88,7 @@ func TestExtras(t *testing.T) {
 		linktest.Refused(t, err, "URL_BLOCKED rules")
 		_, err = f.Update(f.Ctx, f.Caller, l.ID, link.Edit{Settings: link.Settings{Extras: link.Extras{Routes: routing.Routes{DeepLinks: routing.DeepLinks{IOS: "shop://b"}}}}})
 		linktest.Refused(t, err, "URL_BLOCKED deepLinks")
-		assert.True(t, f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Disabled: true, Extras: link.Extras{Routes: routing.Routes{Rules: l.Routes.Rules}}}}).Disabled)
+		assert.True(t, f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Disabled: true, Extras: link.Extras{Routes: routing.Routes{Rules: l.Rules}}}}).Disabled)
 	})
 
 	s.Run("a new rule has the link screened again", func(t *testing.T, f *linktest.Fixture) {
@@ -151,7 +151,7 @@ func TestExtras(t *testing.T) {
 		in := link.Input{Settings: link.Settings{URL: linktest.Page}, Password: new("open sesame")}
 		links := f.MustCreateAll(in, in)
 		id, hash := links[0].ID, f.Target(links[0].ID).Extras.PasswordHash
-		assert.Equal(t, hash, links[1].Extras.PasswordHash)
+		assert.Equal(t, hash, links[1].PasswordHash)
 		matches, err := f.Passwords.Matches(f.Ctx, "open sesame", hash)
 		require.NoError(t, err)
 		assert.True(t, matches)
@@ -161,7 +161,7 @@ func TestExtras(t *testing.T) {
 		assert.NotContains(t, string(shown), "argon2")
 
 		assert.True(t, f.MustUpdate(id, link.Edit{Settings: link.Settings{Extras: link.Extras{Card: link.Card{Title: "Sale"}}}}).Protected())
-		assert.NotEqual(t, hash, f.MustUpdate(id, link.Edit{Password: link.Set("other")}).Extras.PasswordHash)
+		assert.NotEqual(t, hash, f.MustUpdate(id, link.Edit{Password: link.Set("other")}).PasswordHash)
 		_, err = f.Update(f.Ctx, f.Caller, id, link.Edit{Password: link.Set("")})
 		linktest.Refused(t, err, "INVALID password")
 		assert.False(t, f.MustUpdate(id, link.Edit{Password: link.Optional[string]{Present: true}}).Protected())

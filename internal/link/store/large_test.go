@@ -42,7 +42,7 @@ func TestLargeLinks(t *testing.T) {
 
 		_, err = f.Collection.UpdateByID(f.Ctx, id, bson.M{"$set": bson.M{"campaign.plan.rules": huge}})
 		require.NoError(t, err)
-		assert.Equal(t, huge, f.MustGet(id).Routes.Rules)
+		assert.Equal(t, huge, f.MustGet(id).Rules)
 		_, err = f.Update(f.Ctx, f.Caller, id, link.Edit{Settings: link.Settings{Title: "larger"}})
 		linktest.Refused(t, err, "LIMIT_EXCEEDED rules")
 		f.MustUpdate(id, link.Edit{Settings: link.Settings{Disabled: true}})
@@ -55,7 +55,7 @@ func TestLargeLinks(t *testing.T) {
 		var exported []link.ID
 		require.NoError(t, f.Each(f.Ctx, f.Caller, search.Filter{}, func(links []*link.Link) error {
 			assert.Less(t, len(links), overPage)
-			assert.Equal(t, largeRules(50, "v"), links[0].Routes.Rules)
+			assert.Equal(t, largeRules(50, "v"), links[0].Rules)
 			exported = append(exported, linktest.IDsOf(links)...)
 			return nil
 		}))
@@ -132,11 +132,11 @@ func TestLargeLinks(t *testing.T) {
 		found, err := f.FindWithDestinations(f.Ctx, []link.ID{id})
 		require.NoError(t, err)
 		assert.Equal(t, whole.Destinations(), found[id].Destinations())
-		assert.Empty(t, found[id].Routes.Rules[0].Parameters)
+		assert.Empty(t, found[id].Rules[0].Parameters)
 
 		clear(found)
 		require.NoError(t, f.EachOf(f.Ctx, []link.ID{id, plain.ID}, func(l *link.Link) { found[l.ID] = l }))
-		whole.Extras.Routes, whole.Routed = routing.Routes{}, true
+		whole.Routes, whole.Routed = routing.Routes{}, true
 		assert.Equal(t, map[link.ID]*link.Link{id: whole, plain.ID: plain}, found)
 		assert.True(t, found[id].Routed)
 	})
@@ -231,7 +231,7 @@ func TestHistoryOfLargeLinks(t *testing.T) {
 		events := f.Relay()
 		require.Equal(t, []string{"2 UPDATED title", "3 DELETED"}, summaries(events))
 		for _, event := range events {
-			assert.Equal(t, largeRules(50, "v"), event.Link.Routes.Rules)
+			assert.Equal(t, largeRules(50, "v"), event.Link.Rules)
 		}
 	})
 

@@ -164,7 +164,7 @@ func TestQuotaOfEdits(t *testing.T) {
 		assert.Equal(t, &tag.Change{From: "old", To: "new", Changed: 2}, running)
 		f.Clock.Advance(time.Hour)
 		require.NoError(t, f.TagJob(linktest.Allowed).Run(f.Ctx, nil))
-		assert.Equal(t, []tag.Tag{{"new", 3, true}}, f.AllTags(""))
+		assert.Equal(t, []tag.Tag{{Name: "new", Links: 3, Exact: true}}, f.AllTags(""))
 	})
 
 	s.Run("creates and edits ask for room on the disk, and nothing that takes a link down does", func(t *testing.T, f *linktest.Fixture) {

@@ -53,7 +53,7 @@ func TestEvents(t *testing.T) {
 
 		events := f.Relay()
 		require.Equal(t, []string{"2 UPDATED alias,title", "4 BLOCKED", "5 UNBLOCKED", "6 BROKEN", "7 UPDATED caution", "8 EXPIRED", "9 DELETED"}, summaries(events))
-		assert.Equal(t, link.Actor{f.Caller.ID, "owner@example.com"}, events[0].By)
+		assert.Equal(t, link.Actor{ID: f.Caller.ID, Name: "owner@example.com"}, events[0].By)
 		assert.Equal(t, "$url", events[0].Link.Title)
 		assert.Zero(t, events[1].By)
 		assert.True(t, events[1].Link.Target().Blocked)

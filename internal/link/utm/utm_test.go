@@ -26,15 +26,15 @@ func TestTemplates(t *testing.T) {
 		assert.Equal(t, "mail", saved.Name)
 		in := link.Input{Settings: link.Settings{URL: linktest.Page, Extras: link.Extras{Routes: routing.Routes{UTM: routing.UTM{Source: "own"}}}}, UTMTemplate: new("mail")}
 		l := f.MustCreate(in)
-		assert.Equal(t, routing.UTM{Source: "own", Medium: "email"}, l.Routes.UTM)
-		assert.Equal(t, saved.UTM, f.MustUpdate(l.ID, link.Edit{UTMTemplate: link.Set("mail")}).Routes.UTM)
+		assert.Equal(t, routing.UTM{Source: "own", Medium: "email"}, l.UTM)
+		assert.Equal(t, saved.UTM, f.MustUpdate(l.ID, link.Edit{UTMTemplate: link.Set("mail")}).UTM)
 		_, err = f.Create(f.Ctx, linktest.NewCaller(), in, "")
 		linktest.Refused(t, err, "NOT_FOUND utmTemplate")
 
 		linktest.Refused(t, f.DeleteUTMTemplate(f.Ctx, f.With(auth.ReadLinks), "mail"), "FORBIDDEN")
 		require.NoError(t, f.DeleteUTMTemplate(f.Ctx, f.Caller, "mail"))
 		linktest.Refused(t, f.DeleteUTMTemplate(f.Ctx, f.Caller, "mail"), "NOT_FOUND name")
-		assert.Equal(t, saved.UTM, f.MustGet(l.ID).Routes.UTM)
+		assert.Equal(t, saved.UTM, f.MustGet(l.ID).UTM)
 		_, err = f.SaveUTMTemplate(f.Ctx, f.Caller, utm.Template{})
 		linktest.Refused(t, err, "INVALID name", "INVALID utm")
 	})
