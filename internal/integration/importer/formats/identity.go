@@ -27,7 +27,7 @@ func (r *Reader) Identify(record *Record) imports.Identity {
 			asWritten = cell
 		}
 		if cell != record.URL && i != urlColumn {
-			plain, unordered = respell(cell, r.layout.orderOf(i))
+			plain, unordered = canonicalCell(cell, r.layout.orderOf(i))
 			plain, unordered = name+plain, name+unordered
 		}
 		written, meant, shared = append(written, asWritten), append(meant, plain), append(shared, unordered)
@@ -44,8 +44,8 @@ var amount = regexp.MustCompile(`^\p{Sc}?(-?\d{1,15}(?:[.,]\d+)?)[ \x{a0}]?(?:\p
 
 var asFloat = strings.NewReplacer(",", ".", "%", "e-2")
 
-// normalise returns a cell as [imports.Identity.Meant] and [imports.Identity.Shared] have it.
-func respell(cell string, order DateOrder) (meant, shared string) {
+// canonicalCell returns a cell as [imports.Identity.Meant] and [imports.Identity.Shared] have it.
+func canonicalCell(cell string, order DateOrder) (meant, shared string) {
 	meant = strings.Join(strings.Fields(cell), " ")
 	switch {
 	case strings.EqualFold(cell, "true"), strings.EqualFold(cell, "false"):
@@ -61,12 +61,12 @@ func respell(cell string, order DateOrder) (meant, shared string) {
 		n, _ := strconv.ParseFloat(asFloat.Replace(m[1]+m[2]), 64) // The pattern has checked it.
 		meant = strconv.FormatFloat(n, 'f', -1, 64)
 	default:
-		return respellDate(meant, order)
+		return canonicalDate(meant, order)
 	}
 	return meant, meant
 }
 
-func respellDate(cell string, order DateOrder) (meant, shared string) {
+func canonicalDate(cell string, order DateOrder) (meant, shared string) {
 	meant, shared = cell, cell
 	orders := []DateOrder{order}
 	if numericDate.MatchString(asciiDigits(cell)) {

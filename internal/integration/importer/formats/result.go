@@ -18,7 +18,7 @@ func IsResultColumn(name string) bool { return slices.Contains(ResultColumns, na
 func Checksum(cells []string) string {
 	var sum uint32
 	for _, cell := range cells {
-		_, plain := respell(strings.TrimSpace(cell), "")
+		_, plain := canonicalCell(strings.TrimSpace(cell), "")
 		sum = crc32.Update(sum, crc32.IEEETable, []byte(plain+"\x00"))
 	}
 	return fmt.Sprintf("(row %08x)", sum)
