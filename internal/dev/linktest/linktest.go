@@ -27,7 +27,6 @@ import (
 	"hopline/internal/link/service"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/link/store"
-	"hopline/internal/link/tag"
 	"hopline/internal/link/totals"
 	"hopline/internal/link/visit"
 	"hopline/internal/platform/fault"
@@ -288,16 +287,6 @@ func (f *Fixture) ListAll(query search.Query) []link.ID {
 		query.After = r.After
 		return f.List(f.Ctx, f.Caller, query)
 	}))
-}
-
-// Allowed is an [auth.Recheck] that lets every caller go on.
-func Allowed(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope) error {
-	return nil
-}
-
-// AllTags reads the tags with that prefix, two to a page.
-func (f *Fixture) AllTags(prefix string) []tag.Tag {
-	return readAll(f.T, 2, func(r paging.Request) (paging.Page[tag.Tag], error) { return f.Tags(f.Ctx, f.Caller, prefix, r) })
 }
 
 // Pages returns n inputs for plain links.

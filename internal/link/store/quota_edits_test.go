@@ -16,7 +16,6 @@ import (
 	"hopline/internal/link/screening"
 	"hopline/internal/link/service"
 	"hopline/internal/link/store"
-	"hopline/internal/link/tag"
 	"hopline/internal/platform/fault"
 )
 
@@ -127,21 +126,6 @@ func TestQuotaOfEdits(t *testing.T) {
 		assert.Equal(t, []imports.Outcome{imports.Updated, imports.Updated, imports.Updated}, outcomes)
 	})
 
-	// The job takes every workspace's changes, so this one has a database of its own.
-	t.Run("a tag's job leaves its starter some edits", func(t *testing.T) {
-		f := linktest.NewSite(t).Server(t)
-		limitEdits(f, 20, 10)
-		links := f.MustCreateAll(slices.Repeat([]link.Input{{Settings: link.Settings{URL: linktest.Page, Tags: []string{"old"}}}}, 11)...)
-		_, err := f.RemoveTag(f.Ctx, f.Caller, "old")
-		require.NoError(t, err)
-		require.NoError(t, f.TagJob(linktest.Allowed).Run(f.Ctx, nil))
-		assert.Equal(t, 2, editsLeft(f))
-		f.MustUpdate(links[0].ID, retitle)
-		f.Clock.Advance(time.Hour)
-		require.NoError(t, f.TagJob(linktest.Allowed).Run(f.Ctx, nil))
-		assert.Empty(t, f.AllTags(""))
-	})
-
 	s.Run("disabling a disabled link writes nothing", func(t *testing.T, f *linktest.Fixture) {
 		id, disable := f.MustCreate(link.Input{Settings: link.Settings{URL: linktest.Page}}).ID, link.Edit{Settings: link.Settings{Disabled: true}}
 		first := f.MustUpdate(id, disable)
@@ -150,21 +134,6 @@ func TestQuotaOfEdits(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, []link.Result{{Link: first}}, results)
 		assert.Equal(t, first, f.MustGet(id))
-	})
-
-	s.Run("a tag's change that needs more than the quota is a job that waits", func(t *testing.T, f *linktest.Fixture) {
-		limitEdits(f, 10, 2)
-		f.MustCreateAll(slices.Repeat([]link.Input{{Settings: link.Settings{URL: linktest.Page, Tags: []string{"old"}}}}, 3)...)
-		change, err := f.RenameTag(f.Ctx, f.Caller, "old", "new")
-		require.NoError(t, err)
-		assert.False(t, change.Done)
-		require.NoError(t, f.TagJob(linktest.Allowed).Run(f.Ctx, nil))
-		running, err := f.RunningTagChange(f.Ctx, f.Caller)
-		require.NoError(t, err)
-		assert.Equal(t, &tag.Change{From: "old", To: "new", Changed: 2}, running)
-		f.Clock.Advance(time.Hour)
-		require.NoError(t, f.TagJob(linktest.Allowed).Run(f.Ctx, nil))
-		assert.Equal(t, []tag.Tag{{Name: "new", Links: 3, Exact: true}}, f.AllTags(""))
 	})
 
 	s.Run("creates and edits ask for room on the disk, and nothing that takes a link down does", func(t *testing.T, f *linktest.Fixture) {

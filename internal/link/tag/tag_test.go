@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,9 +30,9 @@ func TestTags(t *testing.T) {
 		s.Server(t).MustCreate(tagged("foreign", "sale"))
 		links := f.MustCreateAll(tagged("gone"), tagged("日本", "sale", "$a.b"), tagged("sale 2", "sale"), tagged("Z"), tagged())
 		require.NoError(t, f.Delete(f.Ctx, f.Caller, links[0].ID, nil))
-		assert.Equal(t, []tag.Tag{{"$a.b", 1, true}, {"Z", 1, true}, {"sale", 2, true}, {"sale 2", 1, true}, {"日本", 1, true}}, f.AllTags(""))
-		assert.Equal(t, []tag.Tag{{"sale", 2, true}, {"sale 2", 1, true}}, f.AllTags("sale"))
-		assert.Empty(t, f.AllTags("."))
+		assert.Equal(t, []tag.Tag{{"$a.b", 1, true}, {"Z", 1, true}, {"sale", 2, true}, {"sale 2", 1, true}, {"日本", 1, true}}, allTags(f, ""))
+		assert.Equal(t, []tag.Tag{{"sale", 2, true}, {"sale 2", 1, true}}, allTags(f, "sale"))
+		assert.Empty(t, allTags(f, "."))
 	})
 
 	s.Run("on few links are renamed, merged and removed at once", func(t *testing.T, f *linktest.Fixture) {
@@ -47,8 +48,8 @@ func TestTags(t *testing.T) {
 
 		_, err = f.RemoveTag(f.Ctx, f.Caller, "b")
 		require.NoError(t, err)
-		assert.Equal(t, []tag.Tag{{"z", 1, true}}, f.AllTags(""))
-		assert.Equal(t, []tag.Tag{{"a", 1, true}}, stranger.AllTags(""))
+		assert.Equal(t, []tag.Tag{{"z", 1, true}}, allTags(f, ""))
+		assert.Equal(t, []tag.Tag{{"a", 1, true}}, allTags(stranger, ""))
 	})
 
 	s.Run("on many links are renamed by a job that resumes", func(t *testing.T, f *linktest.Fixture) {
@@ -68,14 +69,14 @@ func TestTags(t *testing.T) {
 		ctx, stop := context.WithCancel(f.Ctx)
 		defer stop()
 		dying := f.Open(s.DB, store.Options{OnChange: func(context.Context, []link.ID) { stop() }})
-		require.ErrorIs(t, dying.TagJob(linktest.Allowed).Run(ctx, nil), context.Canceled)
-		assert.Equal(t, []tag.Tag{{"new", store.SweepPage, true}, {"old", 3, true}}, f.AllTags(""))
+		require.ErrorIs(t, dying.TagJob(allowed).Run(ctx, nil), context.Canceled)
+		assert.Equal(t, []tag.Tag{{"new", store.SweepPage, true}, {"old", 3, true}}, allTags(f, ""))
 		running, err := f.RunningTagChange(f.Ctx, f.Caller)
 		require.NoError(t, err)
 		assert.NotNil(t, running)
 
-		require.NoError(t, f.TagJob(linktest.Allowed).Run(f.Ctx, nil))
-		assert.Equal(t, []tag.Tag{{"new", many, true}}, f.AllTags(""))
+		require.NoError(t, f.TagJob(allowed).Run(f.Ctx, nil))
+		assert.Equal(t, []tag.Tag{{"new", many, true}}, allTags(f, ""))
 		running, err = f.RunningTagChange(f.Ctx, f.Caller)
 		require.NoError(t, err)
 		assert.Nil(t, running)
@@ -94,4 +95,22 @@ func TestTags(t *testing.T) {
 		_, err = f.Tags(f.Ctx, f.Caller, "", paging.Request{First: 1, After: "?"})
 		linktest.Refused(t, err, "BAD_REQUEST after")
 	})
+}
+
+// allowed is an [auth.Recheck] that lets every caller go on.
+func allowed(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope) error {
+	return nil
+}
+
+// allTags reads the tags with that prefix, two to a page.
+func allTags(f *linktest.Fixture, prefix string) (all []tag.Tag) {
+	f.T.Helper()
+	for request := (paging.Request{First: 2}); ; {
+		page, err := f.Tags(f.Ctx, f.Caller, prefix, request)
+		require.NoError(f.T, err)
+		if all = append(all, page.Items...); !page.More {
+			return all
+		}
+		request.After = page.Cursors[1]
+	}
 }
