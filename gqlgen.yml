@@ -24,7 +24,18 @@ models:
   DateTime: { model: hopline/graph/scalar.DateTime }
   Int: { model: hopline/graph/scalar.Int }
   JSON: { model: hopline/graph/scalar.JSON }
-  Count: { model: github.com/99designs/gqlgen/graphql.Int64 }
+  Count: { model: [github.com/99designs/gqlgen/graphql.Int64, github.com/99designs/gqlgen/graphql.Int] }
+  ID:
+    model:
+      - github.com/99designs/gqlgen/graphql.ID
+      - hopline/internal/auth.WorkspaceID
+      - hopline/internal/integration/importer.ID
+      - hopline/internal/link/domain.ID
+  String:
+    model:
+      - github.com/99designs/gqlgen/graphql.String
+      - hopline/internal/integration/sheet.Encoding
+      - hopline/internal/platform/fault.Code
 
   Link:
     extraFields:
@@ -70,11 +81,81 @@ models:
       workspaceName: *resolved
   Takedown: *inWorkspace
   InspectedLink: *inWorkspace
-  Domain: *inWorkspace
   AuditEntry:
     fields:
       targetName: *resolved
       workspaceName: *resolved
+
+  # These are the core's own types. Where such a type has an empty string or a zero time for a
+  # field that may be null, graph/execution.go answers null.
+  Block:
+    model: hopline/internal/link.Block
+    fields:
+      expiresAt: { fieldName: Until }
+  Rule: { model: hopline/internal/link/routing.Rule }
+  QueryParameter: { model: hopline/internal/link/routing.Parameter }
+  Variant: { model: hopline/internal/link/routing.Variant }
+  DeepLinks: { model: hopline/internal/link/routing.DeepLinks }
+  DeepLinksInput: { model: hopline/internal/link/routing.DeepLinks }
+  Utm: { model: hopline/internal/link/routing.UTM }
+  UtmInput: { model: hopline/internal/link/routing.UTM }
+  UtmTemplate: { model: hopline/internal/link/utm.Template }
+  SocialCard: { model: hopline/internal/link.Card }
+  SocialCardInput: { model: hopline/internal/link.Card }
+  Tag:
+    model: hopline/internal/link/tag.Tag
+    fields:
+      linkCount: { fieldName: Links }
+  TagChange:
+    model: hopline/internal/link/tag.Change
+    fields:
+      tag: { fieldName: From }
+  Domain:
+    model: hopline/internal/link/domain.Domain
+    fields:
+      workspaceId: { fieldName: Workspace }
+      status: { fieldName: State }
+      workspaceName: *resolved
+      txtRecord: *resolved
+  TimelinePoint: { model: hopline/internal/click/stats.Point }
+  ReviewGroup:
+    model: hopline/internal/abuse/moderation.Group
+    fields:
+      workspaceId: { fieldName: Workspace }
+  SpamClassifier:
+    model: hopline/internal/abuse/moderation.Training
+    fields:
+      active: { fieldName: Enabled }
+      badExamples: { fieldName: Bad }
+      goodExamples: { fieldName: Good }
+  SkippedListLine: { model: hopline/internal/abuse/blocklist.SkippedLine }
+  ProviderBudget:
+    model: hopline/internal/abuse/recheck.Budget
+    fields:
+      error: { fieldName: LastError }
+  Import:
+    model: hopline/internal/integration/importer.Import
+    fields:
+      settings: *resolved
+  ImportPreview:
+    model: hopline/internal/integration/importer.Preview
+    fields:
+      encodings: { fieldName: Readings }
+  ImportEncoding: { model: hopline/internal/integration/sheet.Reading }
+  ImportColumn: { model: hopline/internal/integration/importer.Assignment }
+  ImportColumnInput: { model: hopline/internal/integration/importer.Assignment }
+  ImportCounts: { model: hopline/internal/integration/importer.Counts }
+  ImportProblem: { model: hopline/internal/integration/importer.Problem }
+  FailedTask:
+    model: hopline/internal/platform/queue.Failure
+    fields:
+      failedAt: { fieldName: At }
+
+  # Only an enum that is never an input may be bound like this, since gqlgen does not check its values.
+  BlockSource: { model: hopline/internal/link.Source }
+  DomainStatus: { model: hopline/internal/link/domain.State }
+  ImportStatus: { model: hopline/internal/integration/importer.Status }
+  ImportOutcome: { model: hopline/internal/link/imports.Outcome }
 
   # As maps, these tell null from absent, and go to the core by the names of their fields.
   CreateLinkInput: &byName { model: "map[string]interface{}" }

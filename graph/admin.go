@@ -6,14 +6,11 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/auth/user"
-	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) AllUsers(ctx context.Context, first int, after, email *string) (*generated.UserConnection, error) {
-	matching := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[user.User], error) {
-		return r.opts.Users.List(ctx, caller, orZero(email), page)
-	}
-	return list[generated.UserConnection](ctx, first, after, matching, userNode)
+	page, err := r.opts.Users.List(ctx, auth.From(ctx), orZero(email), pageRequest(first, after))
+	return connect[generated.UserConnection](page, after, userNode), err
 }
 
 func (r queryResolver) AllWorkspaces(ctx context.Context, first int, after *string) (*generated.WorkspaceConnection, error) {

@@ -10,7 +10,6 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
-	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) Bundle(ctx context.Context, id string) (*generated.Bundle, error) {
@@ -26,7 +25,7 @@ func (r queryResolver) Bundles(ctx context.Context, first int, after *string) (*
 }
 
 func (r bundleResolver) Links(ctx context.Context, b *generated.Bundle, first int, after *string) (*generated.BundleLinkConnection, error) {
-	page, total, err := r.opts.Bundles.Links(ctx, auth.From(ctx), b.Stored, paging.Request{First: first, After: orZero(after)})
+	page, total, err := r.opts.Bundles.Links(ctx, auth.From(ctx), b.Stored, pageRequest(first, after))
 	if err != nil {
 		return nil, err
 	}

@@ -26,16 +26,20 @@ type lister[T any] func(context.Context, auth.Caller, paging.Request) (paging.Pa
 
 // list reads one page and returns it as a connection of type C.
 func list[C ~connection[E, N], E ~edge[N], N, T any](ctx context.Context, first int, after *string, read lister[T], convert func(T) N) (*C, error) {
-	page, err := read(ctx, auth.From(ctx), paging.Request{First: first, After: orZero(after)})
+	page, err := read(ctx, auth.From(ctx), pageRequest(first, after))
 	if err != nil {
 		return nil, err
 	}
-	return connect[C](paging.Map(page, convert), after), nil
+	return connect[C](page, after, convert), nil
 }
 
-// connect returns a converted page as a connection of type C.
-func connect[C ~connection[E, N], E ~edge[N], N any](page paging.Page[N], after *string) *C {
-	nodes := page.Items
+func pageRequest(first int, after *string) paging.Request {
+	return paging.Request{First: first, After: orZero(after)}
+}
+
+// connect converts a page to a connection of type C.
+func connect[C ~connection[E, N], E ~edge[N], N, T any](page paging.Page[T], after *string, convert func(T) N) *C {
+	nodes := each(page.Items, convert)
 	edges := make([]E, len(nodes))
 	for i := range nodes {
 		edges[i] = E{Cursor: page.Cursors[i], Node: &nodes[i]}

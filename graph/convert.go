@@ -25,13 +25,8 @@ func orNull[T comparable](value T) *T {
 	return &value
 }
 
-// unlessZero converts an object whose zero value means that it is not set.
-func unlessZero[T comparable, N any](value T, convert func(T) N) *N {
-	if value == *new(T) {
-		return nil
-	}
-	return new(convert(value))
-}
+// same converts a type that gqlgen.yml binds to the schema as it is.
+func same[T any](value T) T { return value }
 
 func timeOrNull(t time.Time) *time.Time {
 	if t.IsZero() {

@@ -6,26 +6,20 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/link/domain"
-	"hopline/internal/platform/paging"
 )
 
-func (r queryResolver) Domain(ctx context.Context, id string) (*generated.Domain, error) {
+func (r queryResolver) Domain(ctx context.Context, id string) (*domain.Domain, error) {
 	found, err := r.opts.Domains.Get(ctx, auth.From(ctx), domain.ID(id))
-	if err != nil {
-		return nil, unlessMissing(err)
-	}
-	return new(domainNode(*found)), nil
+	return found, unlessMissing(err)
 }
 
 func (r queryResolver) Domains(ctx context.Context, first int, after *string) (*generated.DomainConnection, error) {
-	return list[generated.DomainConnection](ctx, first, after, r.opts.Domains.List, domainNode)
+	return list[generated.DomainConnection](ctx, first, after, r.opts.Domains.List, same)
 }
 
 func (r queryResolver) AllDomains(ctx context.Context, first int, after, host *string) (*generated.DomainConnection, error) {
-	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[domain.Domain], error) {
-		return r.opts.Domains.ListAll(ctx, caller, orZero(host), page)
-	}
-	return list[generated.DomainConnection](ctx, first, after, read, domainNode)
+	page, err := r.opts.Domains.ListAll(ctx, auth.From(ctx), orZero(host), pageRequest(first, after))
+	return connect[generated.DomainConnection](page, after, same), err
 }
 
 func (r mutationResolver) AddDomain(ctx context.Context, host string) (*generated.DomainPayload, error) {
@@ -58,28 +52,13 @@ func (r mutationResolver) RemoveDomain(ctx context.Context, id string) (*generat
 }
 
 func domainPayload(ctx context.Context, d *domain.Domain, err error, input ...string) (*generated.DomainPayload, error) {
-	node, problems, err := outcome(ctx, orZero(d), err, domainNode, input...)
+	node, problems, err := outcome(ctx, orZero(d), err, same, input...)
 	return &generated.DomainPayload{Domain: node, UserErrors: problems}, err
 }
 
-func domainNode(d domain.Domain) generated.Domain {
-	node := generated.Domain{
-		ID:          string(d.ID),
-		WorkspaceID: orNull(string(d.Workspace)),
-		Host:        d.Host,
-		Status:      generated.DomainStatus(d.State),
-		Problem:     orNull(d.Problem),
-		CheckedAt:   d.CheckedAt,
-		VerifiedAt:  d.VerifiedAt,
-		CreatedAt:   timeOrNull(d.CreatedAt),
-
-		RootURL:                 orNull(d.RootURL),
-		NotFoundURL:             orNull(d.NotFoundURL),
-		AppleAppSiteAssociation: orNull(d.AppleAppSiteAssociation),
-		AssetLinks:              orNull(d.AssetLinks),
+func (domainResolver) TxtRecord(_ context.Context, d *domain.Domain) (*generated.TxtRecord, error) {
+	if d.RecordValue == "" {
+		return nil, nil
 	}
-	if d.RecordValue != "" {
-		node.TxtRecord = &generated.TxtRecord{Name: d.RecordName(), Value: d.RecordValue}
-	}
-	return node
+	return &generated.TxtRecord{Name: d.RecordName(), Value: d.RecordValue}, nil
 }

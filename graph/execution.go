@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -129,7 +130,20 @@ func (e *execution) field(ctx context.Context, next graphql.Resolver) (value any
 	if err == nil && !e.proceed(e.count(ctx, field, value)) {
 		return graphql.Null, nil
 	}
+	if !field.Field.Definition.Type.NonNull && isUnset(value) {
+		return nil, err
+	}
 	return value, err
+}
+
+// isUnset reports whether a value is an empty string or a zero time, by which the core's types say
+// that a field is not set.
+func isUnset(value any) bool {
+	if t, ok := value.(time.Time); ok {
+		return t.IsZero()
+	}
+	text := reflect.ValueOf(value)
+	return text.Kind() == reflect.String && text.Len() == 0
 }
 
 // proceed stops the execution if err is not nil, and reports whether it is still running.

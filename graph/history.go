@@ -12,7 +12,7 @@ import (
 )
 
 func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int, after *string) (*generated.LinkVersionConnection, error) {
-	page, err := r.opts.Links.History(ctx, auth.From(ctx), link.ParseID(linkID), paging.Request{First: first, After: orZero(after)})
+	page, err := r.opts.Links.History(ctx, auth.From(ctx), link.ParseID(linkID), pageRequest(first, after))
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -20,7 +20,7 @@ func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int
 	for i, node := range r.linkList(each(page.Items, func(v store.Version) *link.Link { return v.Link })) {
 		versions.Items[i].Link = node
 	}
-	return connect[generated.LinkVersionConnection](versions, after), nil
+	return connect[generated.LinkVersionConnection](versions, after, same), nil
 }
 
 func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool, expectedRevision *int) (*generated.LinkPayload, error) {

@@ -10,31 +10,28 @@ import (
 	"hopline/internal/platform/paging"
 )
 
-func (r queryResolver) Import(ctx context.Context, id string) (*generated.Import, error) {
+func (r queryResolver) Import(ctx context.Context, id string) (*importer.Import, error) {
 	found, err := r.opts.Imports.Get(ctx, auth.From(ctx), importer.ID(id))
-	if err != nil {
-		return nil, unlessMissing(err)
-	}
-	return new(importNode(found)), nil
+	return found, unlessMissing(err)
 }
 
 func (r queryResolver) Imports(ctx context.Context, first int, after *string) (*generated.ImportConnection, error) {
-	return list[generated.ImportConnection](ctx, first, after, r.opts.Imports.List, importNode)
+	return list[generated.ImportConnection](ctx, first, after, r.opts.Imports.List, orZero)
 }
 
-func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (*generated.ImportPreview, error) {
+func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (*importer.Preview, error) {
 	preview, err := r.opts.Imports.Preview(ctx, auth.From(ctx), importer.ID(id), encoding)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	return previewNode(preview), nil
+	return &preview, nil
 }
 
 func (r queryResolver) ImportProblems(ctx context.Context, id string, first int, after *string) (*generated.ImportProblemConnection, error) {
 	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[importer.Problem], error) {
 		return r.opts.Imports.Problems(ctx, caller, importer.ID(id), page)
 	}
-	problems, err := list[generated.ImportProblemConnection](ctx, first, after, read, problemNode)
+	problems, err := list[generated.ImportProblemConnection](ctx, first, after, read, same)
 	return problems, unlessMissing(err)
 }
 
@@ -42,7 +39,7 @@ func (r mutationResolver) StartImport(ctx context.Context, id string, in generat
 	started, err := r.opts.Imports.Start(ctx, auth.From(ctx), importer.ID(id), importer.Settings{
 		DryRun:           in.DryRun,
 		OnConflict:       importer.Conflict(in.OnConflict),
-		Mapping:          each(in.Mapping, assignment),
+		Mapping:          in.Mapping,
 		LiftRestrictions: in.LiftRestrictions,
 		Domain:           orZero(in.Domain),
 		DateOrder:        string(orZero(in.DateOrder)),
@@ -50,14 +47,14 @@ func (r mutationResolver) StartImport(ctx context.Context, id string, in generat
 		Encoding:         orZero(in.Encoding),
 		Tags:             in.Tags,
 	})
-	node, problems, err := outcome(ctx, started, err, importNode, "input")
-	return &generated.ImportPayload{Import: node, UserErrors: problems}, err
+	problems, err := userErrors(ctx, err, "input")
+	return &generated.ImportPayload{Import: started, UserErrors: problems}, err
 }
 
 func (r mutationResolver) CancelImport(ctx context.Context, id string) (*generated.ImportPayload, error) {
 	cancelled, err := r.opts.Imports.Cancel(ctx, auth.From(ctx), importer.ID(id))
-	node, problems, err := outcome(ctx, cancelled, err, importNode)
-	return &generated.ImportPayload{Import: node, UserErrors: problems}, err
+	problems, err := userErrors(ctx, err)
+	return &generated.ImportPayload{Import: cancelled, UserErrors: problems}, err
 }
 
 func (r mutationResolver) DeleteImport(ctx context.Context, id string) (*generated.DeletePayload, error) {
@@ -73,61 +70,21 @@ func (linkResolver) ImportedClicks(ctx context.Context, l *generated.Link) (*int
 	return &l.Imported, nil
 }
 
-func importNode(i *importer.Import) generated.Import {
-	node := generated.Import{
-		ID:            string(i.ID),
-		FileName:      i.FileName,
-		Size:          i.Size,
-		Status:        generated.ImportStatus(i.Status),
-		Preview:       previewNode(i.Preview),
-		Remarks:       i.Remarks,
-		TotalRows:     i.TotalRows,
-		Progress:      i.Progress(),
-		Counts:        new(generated.ImportCounts(i.Counts)),
-		Failure:       orNull(i.Failure),
-		FailureFields: i.FailureFields,
-		WaitingUntil:  timeOrNull(i.WaitingUntil),
-		CreatedAt:     i.CreatedAt,
-		StartedAt:     timeOrNull(i.StartedAt),
-		FinishedAt:    timeOrNull(i.FinishedAt),
-		ExpiresAt:     i.ExpiresAt,
+// Settings is null until the import has been started.
+func (importResolver) Settings(_ context.Context, i *importer.Import) (*generated.ImportSettings, error) {
+	if i.Status == importer.Uploaded {
+		return nil, nil
 	}
-	if s := i.Settings; i.Status != importer.Uploaded {
-		node.Settings = &generated.ImportSettings{
-			DryRun:           s.DryRun,
-			OnConflict:       generated.ImportConflict(cmp.Or(s.OnConflict, importer.Skip)),
-			Mapping:          each(s.Mapping, columnNode),
-			LiftRestrictions: s.LiftRestrictions,
-			Domain:           orNull(s.Domain),
-			DateOrder:        orNull(generated.DateOrder(s.DateOrder)),
-			TimeZone:         orNull(s.TimeZone),
-			Encoding:         orNull(s.Encoding),
-			Tags:             s.Tags,
-		}
-	}
-	return node
-}
-
-func previewNode(p importer.Preview) *generated.ImportPreview {
-	return &generated.ImportPreview{
-		Source: orNull(p.Source), Columns: p.Columns, Mapping: each(p.Mapping, columnNode), Rows: p.Rows, Encodings: each(p.Readings(), encodingNode),
-	}
-}
-
-func encodingNode(r importer.Reading) generated.ImportEncoding {
-	return generated.ImportEncoding{Encoding: string(r.Encoding), Cells: r.Cells}
-}
-
-func assignment(in generated.ImportColumnInput) importer.Assignment {
-	return importer.Assignment{Field: in.Field, Column: orZero(in.Column)}
-}
-
-func columnNode(a importer.Assignment) generated.ImportColumn {
-	return generated.ImportColumn{Field: a.Field, Column: orNull(a.Column)}
-}
-
-func problemNode(p importer.Problem) generated.ImportProblem {
-	return generated.ImportProblem{
-		Line: p.Line, Outcome: generated.ImportOutcome(p.Outcome), Code: orNull(string(p.Code)), Field: orNull(p.Field), Message: p.Message,
-	}
+	s := i.Settings
+	return &generated.ImportSettings{
+		DryRun:           s.DryRun,
+		OnConflict:       generated.ImportConflict(cmp.Or(s.OnConflict, importer.Skip)),
+		Mapping:          s.Mapping,
+		LiftRestrictions: s.LiftRestrictions,
+		Domain:           orNull(s.Domain),
+		DateOrder:        orNull(generated.DateOrder(s.DateOrder)),
+		TimeZone:         orNull(s.TimeZone),
+		Encoding:         orNull(s.Encoding),
+		Tags:             s.Tags,
+	}, nil
 }

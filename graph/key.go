@@ -7,7 +7,6 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/auth/workspace"
-	"hopline/internal/platform/paging"
 )
 
 var scopes = map[generated.Scope]auth.Scope{
@@ -19,10 +18,8 @@ var scopes = map[generated.Scope]auth.Scope{
 }
 
 func (r queryResolver) APIKeys(ctx context.Context, first int, after, makerID *string) (*generated.APIKeyConnection, error) {
-	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[workspace.Key], error) {
-		return r.opts.Workspaces.Keys(ctx, caller, auth.UserID(orZero(makerID)), page)
-	}
-	return list[generated.APIKeyConnection](ctx, first, after, read, keyNode)
+	page, err := r.opts.Workspaces.Keys(ctx, auth.From(ctx), auth.UserID(orZero(makerID)), pageRequest(first, after))
+	return connect[generated.APIKeyConnection](page, after, keyNode), err
 }
 
 func (r mutationResolver) CreateAPIKey(ctx context.Context, given generated.CreateAPIKeyInput) (*generated.CreateAPIKeyPayload, error) {

@@ -126,16 +126,16 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		FallbackURL:        orNull(l.FallbackURL),
 		FallbackWhenBroken: l.FallbackWhenBroken,
 		Broken:             l.Broken,
-		Blocks:             each(l.Blocks, blockNode),
+		Blocks:             l.Blocks,
 
-		Rules:         each(l.Rules, ruleNode),
-		Variants:      each(l.Variants, variantNode),
-		DeepLinks:     unlessZero(l.DeepLinks, deepLinksNode),
-		Utm:           unlessZero(l.UTM, utmNode),
+		Rules:         l.Rules,
+		Variants:      l.Variants,
+		DeepLinks:     orNull(l.DeepLinks),
+		Utm:           orNull(l.UTM),
 		ForwardQuery:  l.ForwardQuery,
 		HasPassword:   l.Protected(),
 		HasSecretCode: l.SecretCode,
-		Card:          unlessZero(l.Card, cardNode),
+		Card:          orNull(l.Card),
 		FetchingTitle: l.FetchingTitle,
 	}
 }
@@ -144,10 +144,6 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 func qrCodeURL(l *link.Link) string {
 	segments := strings.Split(l.ShortURL, "/")
 	return strings.Join(slices.Insert(segments, len(segments)-strings.Count(l.Code, "/")-1, "qr"), "/")
-}
-
-func blockNode(b link.Block) generated.Block {
-	return generated.Block{Source: generated.BlockSource(b.Source), Reason: b.Reason, ExpiresAt: timeOrNull(b.Until)}
 }
 
 // jsonOf returns nil for no value, which is null.

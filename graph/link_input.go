@@ -60,12 +60,6 @@ func coreValue(value any) any {
 		return rulesOf(value)
 	case []generated.VariantInput:
 		return variantsOf(value)
-	case generated.DeepLinksInput:
-		return deepLinksOf(value)
-	case generated.UtmInput:
-		return utmOf(value)
-	case generated.SocialCardInput:
-		return cardOf(value)
 	default:
 		return value
 	}

@@ -8,6 +8,7 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/domain"
 )
 
 // These fields give the name that goes with an id. Whoever was given the id may read the name.
@@ -39,8 +40,8 @@ func (r takedownResolver) WorkspaceName(ctx context.Context, t *generated.Takedo
 	return orNull(name), err
 }
 
-func (r domainResolver) WorkspaceName(ctx context.Context, d *generated.Domain) (*string, error) {
-	name, err := r.workspaceName(ctx, orZero(d.WorkspaceID))
+func (r domainResolver) WorkspaceName(ctx context.Context, d *domain.Domain) (*string, error) {
+	name, err := r.workspaceName(ctx, string(d.Workspace))
 	return orNull(name), err
 }
 

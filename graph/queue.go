@@ -20,9 +20,8 @@ func (r queryResolver) QueueWorkers(ctx context.Context) ([]generated.QueueWorke
 	return each(workers, workerNode), err
 }
 
-func (r queryResolver) FailedTasks(ctx context.Context, name string) ([]generated.FailedTask, error) {
-	failures, err := r.queues.Failures(ctx, auth.From(ctx), name)
-	return each(failures, failedTaskNode), err
+func (r queryResolver) FailedTasks(ctx context.Context, name string) ([]queue.Failure, error) {
+	return r.queues.Failures(ctx, auth.From(ctx), name)
 }
 
 func (r mutationResolver) PauseQueue(ctx context.Context, name string) (*generated.DonePayload, error) {
@@ -69,8 +68,4 @@ func queueNode(s queue.Status) generated.Queue {
 
 func workerNode(w queue.Worker) generated.QueueWorker {
 	return generated.QueueWorker{Host: w.Host, Pid: w.PID, StartedAt: w.Started, Queues: slices.Sorted(maps.Keys(w.Jobs))}
-}
-
-func failedTaskNode(f queue.Failure) generated.FailedTask {
-	return generated.FailedTask{ID: f.ID, FailedAt: f.At, Error: f.Error}
 }

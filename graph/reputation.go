@@ -7,14 +7,11 @@ import (
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/abuse/recheck"
 	"hopline/internal/auth"
-	"hopline/internal/platform/paging"
 )
 
 func (r queryResolver) ListEntries(ctx context.Context, kind generated.ListKind, first int, after *string) (*generated.ListEntryConnection, error) {
-	entries := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[blocklist.Entry], error) {
-		return r.lists.Entries(ctx, caller, fromEnum[blocklist.Kind](kind), page)
-	}
-	return list[generated.ListEntryConnection](ctx, first, after, entries, listEntryNode)
+	page, err := r.lists.Entries(ctx, auth.From(ctx), fromEnum[blocklist.Kind](kind), pageRequest(first, after))
+	return connect[generated.ListEntryConnection](page, after, listEntryNode), err
 }
 
 func (r queryResolver) ListSources(ctx context.Context) ([]generated.ListSource, error) {
@@ -22,9 +19,8 @@ func (r queryResolver) ListSources(ctx context.Context) ([]generated.ListSource,
 	return each(sources, listSourceNode), err
 }
 
-func (r queryResolver) ProviderBudgets(ctx context.Context) ([]generated.ProviderBudget, error) {
-	budgets, err := r.opts.Checker.Budgets(ctx, auth.From(ctx))
-	return each(budgets, budgetNode), err
+func (r queryResolver) ProviderBudgets(ctx context.Context) ([]recheck.Budget, error) {
+	return r.opts.Checker.Budgets(ctx, auth.From(ctx))
 }
 
 func (r mutationResolver) AddListEntry(ctx context.Context, kind generated.ListKind, entry string, note *string) (*generated.ListEntryPayload, error) {
@@ -55,21 +51,6 @@ func listSourceNode(s blocklist.Status) generated.ListSource {
 		Error:     orNull(s.Error),
 
 		SkippedLineCount: int64(s.Skipped.Count),
-		SkippedLines:     each(s.Skipped.First, skippedLineNode),
-	}
-}
-
-func skippedLineNode(s blocklist.SkippedLine) generated.SkippedListLine {
-	return generated.SkippedListLine{File: orNull(s.File), Line: s.Line, Reason: s.Reason}
-}
-
-func budgetNode(b recheck.Budget) generated.ProviderBudget {
-	return generated.ProviderBudget{
-		Provider: b.Provider,
-		Limit:    int64(b.Limit),
-		Used:     int64(b.Used),
-		ResetsAt: b.ResetsAt,
-		Backlog:  int64(b.Backlog),
-		Error:    orNull(b.LastError),
+		SkippedLines:     s.Skipped.First,
 	}
 }

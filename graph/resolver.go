@@ -26,6 +26,7 @@ type (
 	bundleResolver         struct{ *resolver }
 	linkResolver           struct{}
 	statsResolver          struct{}
+	importResolver         struct{}
 )
 
 func (r *resolver) Query() generated.QueryResolver       { return queryResolver{r} }
@@ -34,6 +35,7 @@ func (r *resolver) Viewer() generated.ViewerResolver     { return viewerResolver
 func (r *resolver) Bundle() generated.BundleResolver     { return bundleResolver{r} }
 func (r *resolver) Link() generated.LinkResolver         { return linkResolver{} }
 func (r *resolver) Stats() generated.StatsResolver       { return statsResolver{} }
+func (r *resolver) Import() generated.ImportResolver     { return importResolver{} }
 
 func (r *resolver) Subscription() generated.SubscriptionResolver { return subscriptionResolver{r} }
 

@@ -8,7 +8,6 @@ import (
 	"hopline/internal/abuse/spam"
 	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/platform/paging"
 )
 
 func (r mutationResolver) ReportLink(ctx context.Context, input generated.ReportLinkInput) (*generated.DonePayload, error) {
@@ -18,39 +17,23 @@ func (r mutationResolver) ReportLink(ctx context.Context, input generated.Report
 }
 
 func (r queryResolver) ReviewGroups(ctx context.Context, first int, after *string) (*generated.ReviewGroupConnection, error) {
-	return list[generated.ReviewGroupConnection](ctx, first, after, r.opts.Moderation.Groups, groupNode)
+	return list[generated.ReviewGroupConnection](ctx, first, after, r.opts.Moderation.Groups, same)
 }
 
 func (r queryResolver) ReviewQueue(ctx context.Context, first int, after, workspaceID, host *string) (*generated.ReviewCaseConnection, error) {
 	filter := moderation.Filter{Workspace: auth.WorkspaceID(orZero(workspaceID)), Host: orZero(host)}
-	matching := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[moderation.Case], error) {
-		return r.opts.Moderation.Queue(ctx, caller, filter, page)
-	}
-	return list[generated.ReviewCaseConnection](ctx, first, after, matching, caseNode)
+	page, err := r.opts.Moderation.Queue(ctx, auth.From(ctx), filter, pageRequest(first, after))
+	return connect[generated.ReviewCaseConnection](page, after, caseNode), err
 }
 
 func (r queryResolver) AbuseReports(ctx context.Context, linkID string, first int, after *string) (*generated.AbuseReportConnection, error) {
-	ofLink := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[moderation.Report], error) {
-		return r.opts.Moderation.Reports(ctx, caller, link.ParseID(linkID), page)
-	}
-	return list[generated.AbuseReportConnection](ctx, first, after, ofLink, reportNode)
+	page, err := r.opts.Moderation.Reports(ctx, auth.From(ctx), link.ParseID(linkID), pageRequest(first, after))
+	return connect[generated.AbuseReportConnection](page, after, reportNode), err
 }
 
-func (r queryResolver) SpamClassifier(ctx context.Context) (*generated.SpamClassifier, error) {
+func (r queryResolver) SpamClassifier(ctx context.Context) (*moderation.Training, error) {
 	training, err := r.opts.Moderation.Classifier(ctx, auth.From(ctx))
-	if err != nil {
-		return nil, err
-	}
-	return &generated.SpamClassifier{
-		Active:       training.Enabled,
-		Shortfall:    orNull(training.Shortfall),
-		TrainedAt:    timeOrNull(training.TrainedAt),
-		BadExamples:  training.Bad,
-		GoodExamples: training.Good,
-		HeldOut:      training.HeldOut,
-		Precision:    training.Precision,
-		Recall:       training.Recall,
-	}, nil
+	return &training, err
 }
 
 func (r mutationResolver) DismissReview(ctx context.Context, linkID string) (*generated.DonePayload, error) {
@@ -61,10 +44,6 @@ func (r mutationResolver) DismissReviewGroup(ctx context.Context, workspaceID, h
 	dismissed, err := r.opts.Moderation.DismissGroup(ctx, auth.From(ctx), auth.WorkspaceID(workspaceID), host)
 	problems, err := userErrors(ctx, err)
 	return &generated.DismissReviewGroupPayload{Dismissed: dismissed, UserErrors: problems}, err
-}
-
-func groupNode(g moderation.Group) generated.ReviewGroup {
-	return generated.ReviewGroup{WorkspaceID: string(g.Workspace), WorkspaceName: g.WorkspaceName, Host: g.Host, Links: g.Links, LatestAt: g.LatestAt}
 }
 
 func caseNode(c moderation.Case) generated.ReviewCase {

@@ -70,14 +70,12 @@ func (linkResolver) LastClickedAt(ctx context.Context, l *generated.Link) (*time
 	return timeOrNull(totals.Last), err
 }
 
-func (statsResolver) Timeline(ctx context.Context, s *model.Stats, interval generated.Interval) ([]generated.TimelinePoint, error) {
+func (statsResolver) Timeline(ctx context.Context, s *model.Stats, interval generated.Interval) ([]stats.Point, error) {
 	points := s.Report.Timeline(intervals[interval])
 	if requestOf(ctx).points.Add(int64(len(points))) > maxPoints {
 		return nil, errTooManyPoints
 	}
-	return each(points, func(p stats.Point) generated.TimelinePoint {
-		return generated.TimelinePoint{Start: p.Start, Clicks: p.Clicks, UniqueVisitors: p.UniqueVisitors}
-	}), nil
+	return points, nil
 }
 
 func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *stats.Filter) stats.Query {

@@ -31,7 +31,7 @@ func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*
 		ShortURL:     found.ShortURL,
 		Destinations: each(found.Destinations(), func(to destination.Destination) string { return to.URL }),
 		Status:       generated.LinkStatus(found.Status(r.opts.Now())),
-		Blocks:       each(found.Blocks, blockNode),
+		Blocks:       found.Blocks,
 		Caution:      found.Caution,
 		CreatedAt:    found.CreatedAt,
 	}, nil

@@ -9,7 +9,21 @@ import (
 	"fmt"
 	"hopline/graph/model"
 	"hopline/graph/scalar"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/abuse/moderation"
+	"hopline/internal/abuse/recheck"
+	"hopline/internal/auth"
 	"hopline/internal/click/stats"
+	"hopline/internal/integration/importer"
+	"hopline/internal/integration/sheet"
+	"hopline/internal/link"
+	"hopline/internal/link/domain"
+	"hopline/internal/link/imports"
+	"hopline/internal/link/routing"
+	"hopline/internal/link/tag"
+	"hopline/internal/link/utm"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/queue"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -34,6 +48,7 @@ type ResolverRoot interface {
 	AuditEntry() AuditEntryResolver
 	Bundle() BundleResolver
 	Domain() DomainResolver
+	Import() ImportResolver
 	InspectedLink() InspectedLinkResolver
 	Link() LinkResolver
 	LinkConnection() LinkConnectionResolver
@@ -65,7 +80,12 @@ type BundleResolver interface {
 	Stats(ctx context.Context, obj *Bundle, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error)
 }
 type DomainResolver interface {
-	WorkspaceName(ctx context.Context, obj *Domain) (*string, error)
+	WorkspaceName(ctx context.Context, obj *domain.Domain) (*string, error)
+
+	TxtRecord(ctx context.Context, obj *domain.Domain) (*TxtRecord, error)
+}
+type ImportResolver interface {
+	Settings(ctx context.Context, obj *importer.Import) (*ImportSettings, error)
 }
 type InspectedLinkResolver interface {
 	WorkspaceName(ctx context.Context, obj *InspectedLink) (string, error)
@@ -93,7 +113,7 @@ type MutationResolver interface {
 	RestoreLink(ctx context.Context, id string, revision int, password *string, liftRestrictions bool, expectedRevision *int) (*LinkPayload, error)
 	RenameTag(ctx context.Context, tag string, to string) (*TagChangePayload, error)
 	RemoveTag(ctx context.Context, tag string) (*TagChangePayload, error)
-	SaveUtmTemplate(ctx context.Context, name string, utm UtmInput) (*UtmTemplatePayload, error)
+	SaveUtmTemplate(ctx context.Context, name string, utm routing.UTM) (*UtmTemplatePayload, error)
 	DeleteUtmTemplate(ctx context.Context, name string) (*DonePayload, error)
 	CreateBundle(ctx context.Context, input CreateBundleInput) (*BundlePayload, error)
 	UpdateBundle(ctx context.Context, id string, input UpdateBundleInput) (*BundlePayload, error)
@@ -162,18 +182,18 @@ type QueryResolver interface {
 	ExplainVisit(ctx context.Context, linkID string, visitor *VisitorInput) (*VisitExplanation, error)
 	LinkHistory(ctx context.Context, linkID string, first int, after *string) (*LinkVersionConnection, error)
 	Tags(ctx context.Context, first int, after *string, prefix *string) (*TagConnection, error)
-	RunningTagChange(ctx context.Context) (*TagChange, error)
-	UtmTemplates(ctx context.Context) ([]UtmTemplate, error)
+	RunningTagChange(ctx context.Context) (*tag.Change, error)
+	UtmTemplates(ctx context.Context) ([]utm.Template, error)
 	Bundle(ctx context.Context, id string) (*Bundle, error)
 	Bundles(ctx context.Context, first int, after *string) (*BundleConnection, error)
 	Stats(ctx context.Context, tag *string, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error)
 	TopLinks(ctx context.Context, first int, tag *string, from *time.Time, to *time.Time, filter *stats.Filter) (*TopLinks, error)
 	Clicks(ctx context.Context, first int, after *string, linkID *string, tag *string) (*ClickConnection, error)
-	Domain(ctx context.Context, id string) (*Domain, error)
+	Domain(ctx context.Context, id string) (*domain.Domain, error)
 	Domains(ctx context.Context, first int, after *string) (*DomainConnection, error)
-	Import(ctx context.Context, id string) (*Import, error)
+	Import(ctx context.Context, id string) (*importer.Import, error)
 	Imports(ctx context.Context, first int, after *string) (*ImportConnection, error)
-	ImportPreview(ctx context.Context, importID string, encoding string) (*ImportPreview, error)
+	ImportPreview(ctx context.Context, importID string, encoding string) (*importer.Preview, error)
 	ImportProblems(ctx context.Context, importID string, first int, after *string) (*ImportProblemConnection, error)
 	Webhook(ctx context.Context, id string) (*Webhook, error)
 	Webhooks(ctx context.Context, first int, after *string) (*WebhookConnection, error)
@@ -199,18 +219,18 @@ type QueryResolver interface {
 	Takedowns(ctx context.Context, first int, after *string) (*TakedownConnection, error)
 	ListEntries(ctx context.Context, list ListKind, first int, after *string) (*ListEntryConnection, error)
 	ListSources(ctx context.Context) ([]ListSource, error)
-	ProviderBudgets(ctx context.Context) ([]ProviderBudget, error)
-	SpamClassifier(ctx context.Context) (*SpamClassifier, error)
+	ProviderBudgets(ctx context.Context) ([]recheck.Budget, error)
+	SpamClassifier(ctx context.Context) (*moderation.Training, error)
 	UntrustedProxySeenAt(ctx context.Context) (*time.Time, error)
 	Queues(ctx context.Context) ([]Queue, error)
 	QueueWorkers(ctx context.Context) ([]QueueWorker, error)
-	FailedTasks(ctx context.Context, queue string) ([]FailedTask, error)
+	FailedTasks(ctx context.Context, queue string) ([]queue.Failure, error)
 }
 type ReviewCaseResolver interface {
 	WorkspaceName(ctx context.Context, obj *ReviewCase) (string, error)
 }
 type StatsResolver interface {
-	Timeline(ctx context.Context, obj *model.Stats, interval Interval) ([]TimelinePoint, error)
+	Timeline(ctx context.Context, obj *model.Stats, interval Interval) ([]stats.Point, error)
 }
 type SubscriptionResolver interface {
 	Clicks(ctx context.Context, after *string, linkID *string, tag *string) (<-chan *ClickEdge, error)
@@ -6731,8 +6751,8 @@ func (ec *executionContext) field_Mutation_saveUtmTemplate_args(ctx context.Cont
 	}
 	args["name"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "utm",
-		func(ctx context.Context, v any) (UtmInput, error) {
-			return ec.unmarshalNUtmInput2hoplineᚋgraphᚋgeneratedᚐUtmInput(ctx, v)
+		func(ctx context.Context, v any) (routing.UTM, error) {
+			return ec.unmarshalNUtmInput2hoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -9384,7 +9404,7 @@ func (ec *executionContext) fieldContext_AuditEntryEdge_node(_ context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _Block_source(ctx context.Context, field graphql.CollectedField, obj *Block) (ret graphql.Marshaler) {
+func (ec *executionContext) _Block_source(ctx context.Context, field graphql.CollectedField, obj *link.Block) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9396,8 +9416,8 @@ func (ec *executionContext) _Block_source(ctx context.Context, field graphql.Col
 			return obj.Source, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v BlockSource) graphql.Marshaler {
-			return ec.marshalNBlockSource2hoplineᚋgraphᚋgeneratedᚐBlockSource(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v link.Source) graphql.Marshaler {
+			return ec.marshalNBlockSource2hoplineᚋinternalᚋlinkᚐSource(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9407,7 +9427,7 @@ func (ec *executionContext) fieldContext_Block_source(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Block", field, false, false, "BlockSource")
 }
 
-func (ec *executionContext) _Block_reason(ctx context.Context, field graphql.CollectedField, obj *Block) (ret graphql.Marshaler) {
+func (ec *executionContext) _Block_reason(ctx context.Context, field graphql.CollectedField, obj *link.Block) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9430,7 +9450,7 @@ func (ec *executionContext) fieldContext_Block_reason(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Block", field, false, false, "String")
 }
 
-func (ec *executionContext) _Block_expiresAt(ctx context.Context, field graphql.CollectedField, obj *Block) (ret graphql.Marshaler) {
+func (ec *executionContext) _Block_expiresAt(ctx context.Context, field graphql.CollectedField, obj *link.Block) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9439,11 +9459,11 @@ func (ec *executionContext) _Block_expiresAt(ctx context.Context, field graphql.
 			return ec.fieldContext_Block_expiresAt(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.ExpiresAt, nil
+			return obj.Until, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
-			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
 		false,
@@ -10770,7 +10790,7 @@ func (ec *executionContext) fieldContext_CreateLinksPayload_userErrors(_ context
 	return fc, nil
 }
 
-func (ec *executionContext) _DeepLinks_ios(ctx context.Context, field graphql.CollectedField, obj *DeepLinks) (ret graphql.Marshaler) {
+func (ec *executionContext) _DeepLinks_ios(ctx context.Context, field graphql.CollectedField, obj *routing.DeepLinks) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10779,11 +10799,11 @@ func (ec *executionContext) _DeepLinks_ios(ctx context.Context, field graphql.Co
 			return ec.fieldContext_DeepLinks_ios(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Ios, nil
+			return obj.IOS, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -10793,7 +10813,7 @@ func (ec *executionContext) fieldContext_DeepLinks_ios(_ context.Context, field 
 	return graphql.NewScalarFieldContext("DeepLinks", field, false, false, "String")
 }
 
-func (ec *executionContext) _DeepLinks_android(ctx context.Context, field graphql.CollectedField, obj *DeepLinks) (ret graphql.Marshaler) {
+func (ec *executionContext) _DeepLinks_android(ctx context.Context, field graphql.CollectedField, obj *routing.DeepLinks) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10805,8 +10825,8 @@ func (ec *executionContext) _DeepLinks_android(ctx context.Context, field graphq
 			return obj.Android, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -10816,7 +10836,7 @@ func (ec *executionContext) fieldContext_DeepLinks_android(_ context.Context, fi
 	return graphql.NewScalarFieldContext("DeepLinks", field, false, false, "String")
 }
 
-func (ec *executionContext) _DeepLinks_fallback(ctx context.Context, field graphql.CollectedField, obj *DeepLinks) (ret graphql.Marshaler) {
+func (ec *executionContext) _DeepLinks_fallback(ctx context.Context, field graphql.CollectedField, obj *routing.DeepLinks) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10828,8 +10848,8 @@ func (ec *executionContext) _DeepLinks_fallback(ctx context.Context, field graph
 			return obj.Fallback, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11013,7 +11033,7 @@ func (ec *executionContext) fieldContext_DismissReviewGroupPayload_userErrors(_ 
 	return fc, nil
 }
 
-func (ec *executionContext) _Domain_id(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_id(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11025,8 +11045,8 @@ func (ec *executionContext) _Domain_id(ctx context.Context, field graphql.Collec
 			return obj.ID, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNID2string(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v domain.ID) graphql.Marshaler {
+			return ec.marshalNID2hoplineᚋinternalᚋlinkᚋdomainᚐID(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11036,7 +11056,7 @@ func (ec *executionContext) fieldContext_Domain_id(_ context.Context, field grap
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "ID")
 }
 
-func (ec *executionContext) _Domain_workspaceId(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_workspaceId(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11045,11 +11065,11 @@ func (ec *executionContext) _Domain_workspaceId(ctx context.Context, field graph
 			return ec.fieldContext_Domain_workspaceId(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.WorkspaceID, nil
+			return obj.Workspace, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v auth.WorkspaceID) graphql.Marshaler {
+			return ec.marshalOID2hoplineᚋinternalᚋauthᚐWorkspaceID(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11059,7 +11079,7 @@ func (ec *executionContext) fieldContext_Domain_workspaceId(_ context.Context, f
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "ID")
 }
 
-func (ec *executionContext) _Domain_workspaceName(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_workspaceName(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11082,7 +11102,7 @@ func (ec *executionContext) fieldContext_Domain_workspaceName(_ context.Context,
 	return graphql.NewScalarFieldContext("Domain", field, true, true, "String")
 }
 
-func (ec *executionContext) _Domain_host(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_host(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11105,7 +11125,7 @@ func (ec *executionContext) fieldContext_Domain_host(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "String")
 }
 
-func (ec *executionContext) _Domain_status(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_status(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11114,11 +11134,11 @@ func (ec *executionContext) _Domain_status(ctx context.Context, field graphql.Co
 			return ec.fieldContext_Domain_status(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Status, nil
+			return obj.State, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v DomainStatus) graphql.Marshaler {
-			return ec.marshalNDomainStatus2hoplineᚋgraphᚋgeneratedᚐDomainStatus(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v domain.State) graphql.Marshaler {
+			return ec.marshalNDomainStatus2hoplineᚋinternalᚋlinkᚋdomainᚐState(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11128,7 +11148,7 @@ func (ec *executionContext) fieldContext_Domain_status(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "DomainStatus")
 }
 
-func (ec *executionContext) _Domain_txtRecord(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_txtRecord(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11137,7 +11157,7 @@ func (ec *executionContext) _Domain_txtRecord(ctx context.Context, field graphql
 			return ec.fieldContext_Domain_txtRecord(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.TxtRecord, nil
+			return ec.Resolvers.Domain().TxtRecord(ctx, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *TxtRecord) graphql.Marshaler {
@@ -11151,8 +11171,8 @@ func (ec *executionContext) fieldContext_Domain_txtRecord(_ context.Context, fie
 	fc = &graphql.FieldContext{
 		Object:     "Domain",
 		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
+		IsMethod:   true,
+		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_TxtRecord(ctx, field)
 		},
@@ -11160,7 +11180,7 @@ func (ec *executionContext) fieldContext_Domain_txtRecord(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _Domain_problem(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_problem(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11172,8 +11192,8 @@ func (ec *executionContext) _Domain_problem(ctx context.Context, field graphql.C
 			return obj.Problem, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11183,7 +11203,7 @@ func (ec *executionContext) fieldContext_Domain_problem(_ context.Context, field
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "String")
 }
 
-func (ec *executionContext) _Domain_checkedAt(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_checkedAt(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11206,7 +11226,7 @@ func (ec *executionContext) fieldContext_Domain_checkedAt(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Domain_verifiedAt(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_verifiedAt(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11229,7 +11249,7 @@ func (ec *executionContext) fieldContext_Domain_verifiedAt(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Domain_createdAt(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_createdAt(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11241,8 +11261,8 @@ func (ec *executionContext) _Domain_createdAt(ctx context.Context, field graphql
 			return obj.CreatedAt, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
-			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11252,7 +11272,7 @@ func (ec *executionContext) fieldContext_Domain_createdAt(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Domain_rootUrl(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_rootUrl(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11264,8 +11284,8 @@ func (ec *executionContext) _Domain_rootUrl(ctx context.Context, field graphql.C
 			return obj.RootURL, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11275,7 +11295,7 @@ func (ec *executionContext) fieldContext_Domain_rootUrl(_ context.Context, field
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "String")
 }
 
-func (ec *executionContext) _Domain_notFoundUrl(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_notFoundUrl(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11287,8 +11307,8 @@ func (ec *executionContext) _Domain_notFoundUrl(ctx context.Context, field graph
 			return obj.NotFoundURL, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11298,7 +11318,7 @@ func (ec *executionContext) fieldContext_Domain_notFoundUrl(_ context.Context, f
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "String")
 }
 
-func (ec *executionContext) _Domain_appleAppSiteAssociation(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_appleAppSiteAssociation(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11310,8 +11330,8 @@ func (ec *executionContext) _Domain_appleAppSiteAssociation(ctx context.Context,
 			return obj.AppleAppSiteAssociation, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11321,7 +11341,7 @@ func (ec *executionContext) fieldContext_Domain_appleAppSiteAssociation(_ contex
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "String")
 }
 
-func (ec *executionContext) _Domain_assetLinks(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+func (ec *executionContext) _Domain_assetLinks(ctx context.Context, field graphql.CollectedField, obj *domain.Domain) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11333,8 +11353,8 @@ func (ec *executionContext) _Domain_assetLinks(ctx context.Context, field graphq
 			return obj.AssetLinks, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11388,8 +11408,8 @@ func (ec *executionContext) _DomainConnection_nodes(ctx context.Context, field g
 			return obj.Nodes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Domain) graphql.Marshaler {
-			return ec.marshalNDomain2ᚕhoplineᚋgraphᚋgeneratedᚐDomainᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []domain.Domain) graphql.Marshaler {
+			return ec.marshalNDomain2ᚕhoplineᚋinternalᚋlinkᚋdomainᚐDomainᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11475,8 +11495,8 @@ func (ec *executionContext) _DomainEdge_node(ctx context.Context, field graphql.
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Domain) graphql.Marshaler {
-			return ec.marshalNDomain2ᚖhoplineᚋgraphᚋgeneratedᚐDomain(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Domain) graphql.Marshaler {
+			return ec.marshalNDomain2ᚖhoplineᚋinternalᚋlinkᚋdomainᚐDomain(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11507,8 +11527,8 @@ func (ec *executionContext) _DomainPayload_domain(ctx context.Context, field gra
 			return obj.Domain, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Domain) graphql.Marshaler {
-			return ec.marshalODomain2ᚖhoplineᚋgraphᚋgeneratedᚐDomain(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Domain) graphql.Marshaler {
+			return ec.marshalODomain2ᚖhoplineᚋinternalᚋlinkᚋdomainᚐDomain(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11614,7 +11634,7 @@ func (ec *executionContext) fieldContext_DonePayload_userErrors(_ context.Contex
 	return fc, nil
 }
 
-func (ec *executionContext) _FailedTask_id(ctx context.Context, field graphql.CollectedField, obj *FailedTask) (ret graphql.Marshaler) {
+func (ec *executionContext) _FailedTask_id(ctx context.Context, field graphql.CollectedField, obj *queue.Failure) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11637,7 +11657,7 @@ func (ec *executionContext) fieldContext_FailedTask_id(_ context.Context, field 
 	return graphql.NewScalarFieldContext("FailedTask", field, false, false, "ID")
 }
 
-func (ec *executionContext) _FailedTask_failedAt(ctx context.Context, field graphql.CollectedField, obj *FailedTask) (ret graphql.Marshaler) {
+func (ec *executionContext) _FailedTask_failedAt(ctx context.Context, field graphql.CollectedField, obj *queue.Failure) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11646,7 +11666,7 @@ func (ec *executionContext) _FailedTask_failedAt(ctx context.Context, field grap
 			return ec.fieldContext_FailedTask_failedAt(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.FailedAt, nil
+			return obj.At, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
@@ -11660,7 +11680,7 @@ func (ec *executionContext) fieldContext_FailedTask_failedAt(_ context.Context, 
 	return graphql.NewScalarFieldContext("FailedTask", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _FailedTask_error(ctx context.Context, field graphql.CollectedField, obj *FailedTask) (ret graphql.Marshaler) {
+func (ec *executionContext) _FailedTask_error(ctx context.Context, field graphql.CollectedField, obj *queue.Failure) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11683,7 +11703,7 @@ func (ec *executionContext) fieldContext_FailedTask_error(_ context.Context, fie
 	return graphql.NewScalarFieldContext("FailedTask", field, false, false, "String")
 }
 
-func (ec *executionContext) _Import_id(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_id(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11695,8 +11715,8 @@ func (ec *executionContext) _Import_id(ctx context.Context, field graphql.Collec
 			return obj.ID, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNID2string(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v importer.ID) graphql.Marshaler {
+			return ec.marshalNID2hoplineᚋinternalᚋintegrationᚋimporterᚐID(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11706,7 +11726,7 @@ func (ec *executionContext) fieldContext_Import_id(_ context.Context, field grap
 	return graphql.NewScalarFieldContext("Import", field, false, false, "ID")
 }
 
-func (ec *executionContext) _Import_fileName(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_fileName(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11729,7 +11749,7 @@ func (ec *executionContext) fieldContext_Import_fileName(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Import", field, false, false, "String")
 }
 
-func (ec *executionContext) _Import_size(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_size(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11752,7 +11772,7 @@ func (ec *executionContext) fieldContext_Import_size(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Import", field, false, false, "Count")
 }
 
-func (ec *executionContext) _Import_status(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_status(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11764,8 +11784,8 @@ func (ec *executionContext) _Import_status(ctx context.Context, field graphql.Co
 			return obj.Status, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v ImportStatus) graphql.Marshaler {
-			return ec.marshalNImportStatus2hoplineᚋgraphᚋgeneratedᚐImportStatus(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v importer.Status) graphql.Marshaler {
+			return ec.marshalNImportStatus2hoplineᚋinternalᚋintegrationᚋimporterᚐStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11775,7 +11795,7 @@ func (ec *executionContext) fieldContext_Import_status(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Import", field, false, false, "ImportStatus")
 }
 
-func (ec *executionContext) _Import_preview(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_preview(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11787,8 +11807,8 @@ func (ec *executionContext) _Import_preview(ctx context.Context, field graphql.C
 			return obj.Preview, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *ImportPreview) graphql.Marshaler {
-			return ec.marshalNImportPreview2ᚖhoplineᚋgraphᚋgeneratedᚐImportPreview(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v importer.Preview) graphql.Marshaler {
+			return ec.marshalNImportPreview2hoplineᚋinternalᚋintegrationᚋimporterᚐPreview(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11807,7 +11827,7 @@ func (ec *executionContext) fieldContext_Import_preview(_ context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Import_settings(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_settings(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11816,7 +11836,7 @@ func (ec *executionContext) _Import_settings(ctx context.Context, field graphql.
 			return ec.fieldContext_Import_settings(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Settings, nil
+			return ec.Resolvers.Import().Settings(ctx, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ImportSettings) graphql.Marshaler {
@@ -11830,8 +11850,8 @@ func (ec *executionContext) fieldContext_Import_settings(_ context.Context, fiel
 	fc = &graphql.FieldContext{
 		Object:     "Import",
 		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
+		IsMethod:   true,
+		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ImportSettings(ctx, field)
 		},
@@ -11839,7 +11859,7 @@ func (ec *executionContext) fieldContext_Import_settings(_ context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Import_totalRows(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_totalRows(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11862,7 +11882,7 @@ func (ec *executionContext) fieldContext_Import_totalRows(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Import", field, false, false, "Count")
 }
 
-func (ec *executionContext) _Import_progress(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_progress(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11871,7 +11891,7 @@ func (ec *executionContext) _Import_progress(ctx context.Context, field graphql.
 			return ec.fieldContext_Import_progress(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Progress, nil
+			return obj.Progress(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
@@ -11882,10 +11902,10 @@ func (ec *executionContext) _Import_progress(ctx context.Context, field graphql.
 	)
 }
 func (ec *executionContext) fieldContext_Import_progress(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Import", field, false, false, "Float")
+	return graphql.NewScalarFieldContext("Import", field, true, false, "Float")
 }
 
-func (ec *executionContext) _Import_counts(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_counts(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11897,8 +11917,8 @@ func (ec *executionContext) _Import_counts(ctx context.Context, field graphql.Co
 			return obj.Counts, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *ImportCounts) graphql.Marshaler {
-			return ec.marshalNImportCounts2ᚖhoplineᚋgraphᚋgeneratedᚐImportCounts(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v importer.Counts) graphql.Marshaler {
+			return ec.marshalNImportCounts2hoplineᚋinternalᚋintegrationᚋimporterᚐCounts(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11917,7 +11937,7 @@ func (ec *executionContext) fieldContext_Import_counts(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Import_remarks(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_remarks(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11940,7 +11960,7 @@ func (ec *executionContext) fieldContext_Import_remarks(_ context.Context, field
 	return graphql.NewScalarFieldContext("Import", field, false, false, "String")
 }
 
-func (ec *executionContext) _Import_failure(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_failure(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11952,8 +11972,8 @@ func (ec *executionContext) _Import_failure(ctx context.Context, field graphql.C
 			return obj.Failure, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11963,7 +11983,7 @@ func (ec *executionContext) fieldContext_Import_failure(_ context.Context, field
 	return graphql.NewScalarFieldContext("Import", field, false, false, "String")
 }
 
-func (ec *executionContext) _Import_failureFields(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_failureFields(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11986,7 +12006,7 @@ func (ec *executionContext) fieldContext_Import_failureFields(_ context.Context,
 	return graphql.NewScalarFieldContext("Import", field, false, false, "String")
 }
 
-func (ec *executionContext) _Import_waitingUntil(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_waitingUntil(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11998,8 +12018,8 @@ func (ec *executionContext) _Import_waitingUntil(ctx context.Context, field grap
 			return obj.WaitingUntil, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
-			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12009,7 +12029,7 @@ func (ec *executionContext) fieldContext_Import_waitingUntil(_ context.Context, 
 	return graphql.NewScalarFieldContext("Import", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Import_createdAt(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_createdAt(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12032,7 +12052,7 @@ func (ec *executionContext) fieldContext_Import_createdAt(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Import", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Import_startedAt(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_startedAt(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12044,8 +12064,8 @@ func (ec *executionContext) _Import_startedAt(ctx context.Context, field graphql
 			return obj.StartedAt, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
-			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12055,7 +12075,7 @@ func (ec *executionContext) fieldContext_Import_startedAt(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Import", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Import_finishedAt(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_finishedAt(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12067,8 +12087,8 @@ func (ec *executionContext) _Import_finishedAt(ctx context.Context, field graphq
 			return obj.FinishedAt, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
-			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12078,7 +12098,7 @@ func (ec *executionContext) fieldContext_Import_finishedAt(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Import", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Import_expiresAt(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+func (ec *executionContext) _Import_expiresAt(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12101,7 +12121,7 @@ func (ec *executionContext) fieldContext_Import_expiresAt(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Import", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _ImportColumn_field(ctx context.Context, field graphql.CollectedField, obj *ImportColumn) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportColumn_field(ctx context.Context, field graphql.CollectedField, obj *importer.Assignment) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12124,7 +12144,7 @@ func (ec *executionContext) fieldContext_ImportColumn_field(_ context.Context, f
 	return graphql.NewScalarFieldContext("ImportColumn", field, false, false, "String")
 }
 
-func (ec *executionContext) _ImportColumn_column(ctx context.Context, field graphql.CollectedField, obj *ImportColumn) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportColumn_column(ctx context.Context, field graphql.CollectedField, obj *importer.Assignment) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12136,8 +12156,8 @@ func (ec *executionContext) _ImportColumn_column(ctx context.Context, field grap
 			return obj.Column, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12191,8 +12211,8 @@ func (ec *executionContext) _ImportConnection_nodes(ctx context.Context, field g
 			return obj.Nodes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Import) graphql.Marshaler {
-			return ec.marshalNImport2ᚕhoplineᚋgraphᚋgeneratedᚐImportᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []importer.Import) graphql.Marshaler {
+			return ec.marshalNImport2ᚕhoplineᚋinternalᚋintegrationᚋimporterᚐImportᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12243,7 +12263,7 @@ func (ec *executionContext) fieldContext_ImportConnection_pageInfo(_ context.Con
 	return fc, nil
 }
 
-func (ec *executionContext) _ImportCounts_created(ctx context.Context, field graphql.CollectedField, obj *ImportCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportCounts_created(ctx context.Context, field graphql.CollectedField, obj *importer.Counts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12266,7 +12286,7 @@ func (ec *executionContext) fieldContext_ImportCounts_created(_ context.Context,
 	return graphql.NewScalarFieldContext("ImportCounts", field, false, false, "Count")
 }
 
-func (ec *executionContext) _ImportCounts_updated(ctx context.Context, field graphql.CollectedField, obj *ImportCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportCounts_updated(ctx context.Context, field graphql.CollectedField, obj *importer.Counts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12289,7 +12309,7 @@ func (ec *executionContext) fieldContext_ImportCounts_updated(_ context.Context,
 	return graphql.NewScalarFieldContext("ImportCounts", field, false, false, "Count")
 }
 
-func (ec *executionContext) _ImportCounts_unchanged(ctx context.Context, field graphql.CollectedField, obj *ImportCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportCounts_unchanged(ctx context.Context, field graphql.CollectedField, obj *importer.Counts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12312,7 +12332,7 @@ func (ec *executionContext) fieldContext_ImportCounts_unchanged(_ context.Contex
 	return graphql.NewScalarFieldContext("ImportCounts", field, false, false, "Count")
 }
 
-func (ec *executionContext) _ImportCounts_skipped(ctx context.Context, field graphql.CollectedField, obj *ImportCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportCounts_skipped(ctx context.Context, field graphql.CollectedField, obj *importer.Counts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12335,7 +12355,7 @@ func (ec *executionContext) fieldContext_ImportCounts_skipped(_ context.Context,
 	return graphql.NewScalarFieldContext("ImportCounts", field, false, false, "Count")
 }
 
-func (ec *executionContext) _ImportCounts_failed(ctx context.Context, field graphql.CollectedField, obj *ImportCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportCounts_failed(ctx context.Context, field graphql.CollectedField, obj *importer.Counts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12393,8 +12413,8 @@ func (ec *executionContext) _ImportEdge_node(ctx context.Context, field graphql.
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Import) graphql.Marshaler {
-			return ec.marshalNImport2ᚖhoplineᚋgraphᚋgeneratedᚐImport(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *importer.Import) graphql.Marshaler {
+			return ec.marshalNImport2ᚖhoplineᚋinternalᚋintegrationᚋimporterᚐImport(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12413,7 +12433,7 @@ func (ec *executionContext) fieldContext_ImportEdge_node(_ context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _ImportEncoding_encoding(ctx context.Context, field graphql.CollectedField, obj *ImportEncoding) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportEncoding_encoding(ctx context.Context, field graphql.CollectedField, obj *sheet.Reading) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12425,8 +12445,8 @@ func (ec *executionContext) _ImportEncoding_encoding(ctx context.Context, field 
 			return obj.Encoding, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNString2string(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v sheet.Encoding) graphql.Marshaler {
+			return ec.marshalNString2hoplineᚋinternalᚋintegrationᚋsheetᚐEncoding(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12436,7 +12456,7 @@ func (ec *executionContext) fieldContext_ImportEncoding_encoding(_ context.Conte
 	return graphql.NewScalarFieldContext("ImportEncoding", field, false, false, "String")
 }
 
-func (ec *executionContext) _ImportEncoding_cells(ctx context.Context, field graphql.CollectedField, obj *ImportEncoding) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportEncoding_cells(ctx context.Context, field graphql.CollectedField, obj *sheet.Reading) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12471,8 +12491,8 @@ func (ec *executionContext) _ImportPayload_import(ctx context.Context, field gra
 			return obj.Import, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Import) graphql.Marshaler {
-			return ec.marshalOImport2ᚖhoplineᚋgraphᚋgeneratedᚐImport(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *importer.Import) graphql.Marshaler {
+			return ec.marshalOImport2ᚖhoplineᚋinternalᚋintegrationᚋimporterᚐImport(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12523,7 +12543,7 @@ func (ec *executionContext) fieldContext_ImportPayload_userErrors(_ context.Cont
 	return fc, nil
 }
 
-func (ec *executionContext) _ImportPreview_source(ctx context.Context, field graphql.CollectedField, obj *ImportPreview) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportPreview_source(ctx context.Context, field graphql.CollectedField, obj *importer.Preview) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12535,8 +12555,8 @@ func (ec *executionContext) _ImportPreview_source(ctx context.Context, field gra
 			return obj.Source, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12546,7 +12566,7 @@ func (ec *executionContext) fieldContext_ImportPreview_source(_ context.Context,
 	return graphql.NewScalarFieldContext("ImportPreview", field, false, false, "String")
 }
 
-func (ec *executionContext) _ImportPreview_columns(ctx context.Context, field graphql.CollectedField, obj *ImportPreview) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportPreview_columns(ctx context.Context, field graphql.CollectedField, obj *importer.Preview) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12569,7 +12589,7 @@ func (ec *executionContext) fieldContext_ImportPreview_columns(_ context.Context
 	return graphql.NewScalarFieldContext("ImportPreview", field, false, false, "String")
 }
 
-func (ec *executionContext) _ImportPreview_mapping(ctx context.Context, field graphql.CollectedField, obj *ImportPreview) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportPreview_mapping(ctx context.Context, field graphql.CollectedField, obj *importer.Preview) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12581,8 +12601,8 @@ func (ec *executionContext) _ImportPreview_mapping(ctx context.Context, field gr
 			return obj.Mapping, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []ImportColumn) graphql.Marshaler {
-			return ec.marshalNImportColumn2ᚕhoplineᚋgraphᚋgeneratedᚐImportColumnᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []importer.Assignment) graphql.Marshaler {
+			return ec.marshalNImportColumn2ᚕhoplineᚋinternalᚋintegrationᚋimporterᚐAssignmentᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12601,7 +12621,7 @@ func (ec *executionContext) fieldContext_ImportPreview_mapping(_ context.Context
 	return fc, nil
 }
 
-func (ec *executionContext) _ImportPreview_rows(ctx context.Context, field graphql.CollectedField, obj *ImportPreview) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportPreview_rows(ctx context.Context, field graphql.CollectedField, obj *importer.Preview) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12624,7 +12644,7 @@ func (ec *executionContext) fieldContext_ImportPreview_rows(_ context.Context, f
 	return graphql.NewScalarFieldContext("ImportPreview", field, false, false, "String")
 }
 
-func (ec *executionContext) _ImportPreview_encodings(ctx context.Context, field graphql.CollectedField, obj *ImportPreview) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportPreview_encodings(ctx context.Context, field graphql.CollectedField, obj *importer.Preview) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12633,11 +12653,11 @@ func (ec *executionContext) _ImportPreview_encodings(ctx context.Context, field 
 			return ec.fieldContext_ImportPreview_encodings(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Encodings, nil
+			return obj.Readings(), nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []ImportEncoding) graphql.Marshaler {
-			return ec.marshalNImportEncoding2ᚕhoplineᚋgraphᚋgeneratedᚐImportEncodingᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []importer.Reading) graphql.Marshaler {
+			return ec.marshalNImportEncoding2ᚕhoplineᚋinternalᚋintegrationᚋsheetᚐReadingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12647,7 +12667,7 @@ func (ec *executionContext) fieldContext_ImportPreview_encodings(_ context.Conte
 	fc = &graphql.FieldContext{
 		Object:     "ImportPreview",
 		Field:      field,
-		IsMethod:   false,
+		IsMethod:   true,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ImportEncoding(ctx, field)
@@ -12656,7 +12676,7 @@ func (ec *executionContext) fieldContext_ImportPreview_encodings(_ context.Conte
 	return fc, nil
 }
 
-func (ec *executionContext) _ImportProblem_line(ctx context.Context, field graphql.CollectedField, obj *ImportProblem) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportProblem_line(ctx context.Context, field graphql.CollectedField, obj *importer.Problem) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12679,7 +12699,7 @@ func (ec *executionContext) fieldContext_ImportProblem_line(_ context.Context, f
 	return graphql.NewScalarFieldContext("ImportProblem", field, false, false, "Int")
 }
 
-func (ec *executionContext) _ImportProblem_outcome(ctx context.Context, field graphql.CollectedField, obj *ImportProblem) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportProblem_outcome(ctx context.Context, field graphql.CollectedField, obj *importer.Problem) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12691,8 +12711,8 @@ func (ec *executionContext) _ImportProblem_outcome(ctx context.Context, field gr
 			return obj.Outcome, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v ImportOutcome) graphql.Marshaler {
-			return ec.marshalNImportOutcome2hoplineᚋgraphᚋgeneratedᚐImportOutcome(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v imports.Outcome) graphql.Marshaler {
+			return ec.marshalNImportOutcome2hoplineᚋinternalᚋlinkᚋimportsᚐOutcome(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12702,7 +12722,7 @@ func (ec *executionContext) fieldContext_ImportProblem_outcome(_ context.Context
 	return graphql.NewScalarFieldContext("ImportProblem", field, false, false, "ImportOutcome")
 }
 
-func (ec *executionContext) _ImportProblem_code(ctx context.Context, field graphql.CollectedField, obj *ImportProblem) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportProblem_code(ctx context.Context, field graphql.CollectedField, obj *importer.Problem) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12714,8 +12734,8 @@ func (ec *executionContext) _ImportProblem_code(ctx context.Context, field graph
 			return obj.Code, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v fault.Code) graphql.Marshaler {
+			return ec.marshalOString2hoplineᚋinternalᚋplatformᚋfaultᚐCode(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12725,7 +12745,7 @@ func (ec *executionContext) fieldContext_ImportProblem_code(_ context.Context, f
 	return graphql.NewScalarFieldContext("ImportProblem", field, false, false, "String")
 }
 
-func (ec *executionContext) _ImportProblem_field(ctx context.Context, field graphql.CollectedField, obj *ImportProblem) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportProblem_field(ctx context.Context, field graphql.CollectedField, obj *importer.Problem) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12737,8 +12757,8 @@ func (ec *executionContext) _ImportProblem_field(ctx context.Context, field grap
 			return obj.Field, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12748,7 +12768,7 @@ func (ec *executionContext) fieldContext_ImportProblem_field(_ context.Context, 
 	return graphql.NewScalarFieldContext("ImportProblem", field, false, false, "String")
 }
 
-func (ec *executionContext) _ImportProblem_message(ctx context.Context, field graphql.CollectedField, obj *ImportProblem) (ret graphql.Marshaler) {
+func (ec *executionContext) _ImportProblem_message(ctx context.Context, field graphql.CollectedField, obj *importer.Problem) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12815,8 +12835,8 @@ func (ec *executionContext) _ImportProblemConnection_nodes(ctx context.Context, 
 			return obj.Nodes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []ImportProblem) graphql.Marshaler {
-			return ec.marshalNImportProblem2ᚕhoplineᚋgraphᚋgeneratedᚐImportProblemᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []importer.Problem) graphql.Marshaler {
+			return ec.marshalNImportProblem2ᚕhoplineᚋinternalᚋintegrationᚋimporterᚐProblemᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12902,8 +12922,8 @@ func (ec *executionContext) _ImportProblemEdge_node(ctx context.Context, field g
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *ImportProblem) graphql.Marshaler {
-			return ec.marshalNImportProblem2ᚖhoplineᚋgraphᚋgeneratedᚐImportProblem(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *importer.Problem) graphql.Marshaler {
+			return ec.marshalNImportProblem2ᚖhoplineᚋinternalᚋintegrationᚋimporterᚐProblem(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13003,8 +13023,8 @@ func (ec *executionContext) _ImportSettings_mapping(ctx context.Context, field g
 			return obj.Mapping, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []ImportColumn) graphql.Marshaler {
-			return ec.marshalNImportColumn2ᚕhoplineᚋgraphᚋgeneratedᚐImportColumnᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []importer.Assignment) graphql.Marshaler {
+			return ec.marshalNImportColumn2ᚕhoplineᚋinternalᚋintegrationᚋimporterᚐAssignmentᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13288,8 +13308,8 @@ func (ec *executionContext) _InspectedLink_blocks(ctx context.Context, field gra
 			return obj.Blocks, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Block) graphql.Marshaler {
-			return ec.marshalNBlock2ᚕhoplineᚋgraphᚋgeneratedᚐBlockᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []link.Block) graphql.Marshaler {
+			return ec.marshalNBlock2ᚕhoplineᚋinternalᚋlinkᚐBlockᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14253,8 +14273,8 @@ func (ec *executionContext) _Link_blocks(ctx context.Context, field graphql.Coll
 			return obj.Blocks, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Block) graphql.Marshaler {
-			return ec.marshalNBlock2ᚕhoplineᚋgraphᚋgeneratedᚐBlockᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []link.Block) graphql.Marshaler {
+			return ec.marshalNBlock2ᚕhoplineᚋinternalᚋlinkᚐBlockᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14285,8 +14305,8 @@ func (ec *executionContext) _Link_rules(ctx context.Context, field graphql.Colle
 			return obj.Rules, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Rule) graphql.Marshaler {
-			return ec.marshalNRule2ᚕhoplineᚋgraphᚋgeneratedᚐRuleᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []routing.Rule) graphql.Marshaler {
+			return ec.marshalNRule2ᚕhoplineᚋinternalᚋlinkᚋroutingᚐRuleᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14317,8 +14337,8 @@ func (ec *executionContext) _Link_deepLinks(ctx context.Context, field graphql.C
 			return obj.DeepLinks, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *DeepLinks) graphql.Marshaler {
-			return ec.marshalODeepLinks2ᚖhoplineᚋgraphᚋgeneratedᚐDeepLinks(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *routing.DeepLinks) graphql.Marshaler {
+			return ec.marshalODeepLinks2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐDeepLinks(ctx, selections, v)
 		},
 		true,
 		false,
@@ -14349,8 +14369,8 @@ func (ec *executionContext) _Link_variants(ctx context.Context, field graphql.Co
 			return obj.Variants, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Variant) graphql.Marshaler {
-			return ec.marshalNVariant2ᚕhoplineᚋgraphᚋgeneratedᚐVariantᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []routing.Variant) graphql.Marshaler {
+			return ec.marshalNVariant2ᚕhoplineᚋinternalᚋlinkᚋroutingᚐVariantᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14381,8 +14401,8 @@ func (ec *executionContext) _Link_utm(ctx context.Context, field graphql.Collect
 			return obj.Utm, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Utm) graphql.Marshaler {
-			return ec.marshalOUtm2ᚖhoplineᚋgraphᚋgeneratedᚐUtm(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *routing.UTM) graphql.Marshaler {
+			return ec.marshalOUtm2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx, selections, v)
 		},
 		true,
 		false,
@@ -14482,8 +14502,8 @@ func (ec *executionContext) _Link_card(ctx context.Context, field graphql.Collec
 			return obj.Card, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *SocialCard) graphql.Marshaler {
-			return ec.marshalOSocialCard2ᚖhoplineᚋgraphᚋgeneratedᚐSocialCard(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *link.Card) graphql.Marshaler {
+			return ec.marshalOSocialCard2ᚖhoplineᚋinternalᚋlinkᚐCard(ctx, selections, v)
 		},
 		true,
 		false,
@@ -15792,8 +15812,8 @@ func (ec *executionContext) _ListSource_skippedLines(ctx context.Context, field 
 			return obj.SkippedLines, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []SkippedListLine) graphql.Marshaler {
-			return ec.marshalNSkippedListLine2ᚕhoplineᚋgraphᚋgeneratedᚐSkippedListLineᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []blocklist.SkippedLine) graphql.Marshaler {
+			return ec.marshalNSkippedListLine2ᚕhoplineᚋinternalᚋabuseᚋblocklistᚐSkippedLineᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16950,7 +16970,7 @@ func (ec *executionContext) _Mutation_saveUtmTemplate(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().SaveUtmTemplate(ctx, fc.Args["name"].(string), fc.Args["utm"].(UtmInput))
+			return ec.Resolvers.Mutation().SaveUtmTemplate(ctx, fc.Args["name"].(string), fc.Args["utm"].(routing.UTM))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *UtmTemplatePayload) graphql.Marshaler {
@@ -19704,7 +19724,7 @@ func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, f
 	return graphql.NewScalarFieldContext("PageInfo", field, false, false, "String")
 }
 
-func (ec *executionContext) _ProviderBudget_provider(ctx context.Context, field graphql.CollectedField, obj *ProviderBudget) (ret graphql.Marshaler) {
+func (ec *executionContext) _ProviderBudget_provider(ctx context.Context, field graphql.CollectedField, obj *recheck.Budget) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19727,7 +19747,7 @@ func (ec *executionContext) fieldContext_ProviderBudget_provider(_ context.Conte
 	return graphql.NewScalarFieldContext("ProviderBudget", field, false, false, "String")
 }
 
-func (ec *executionContext) _ProviderBudget_limit(ctx context.Context, field graphql.CollectedField, obj *ProviderBudget) (ret graphql.Marshaler) {
+func (ec *executionContext) _ProviderBudget_limit(ctx context.Context, field graphql.CollectedField, obj *recheck.Budget) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19739,8 +19759,8 @@ func (ec *executionContext) _ProviderBudget_limit(ctx context.Context, field gra
 			return obj.Limit, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
-			return ec.marshalNCount2int64(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNCount2int(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19750,7 +19770,7 @@ func (ec *executionContext) fieldContext_ProviderBudget_limit(_ context.Context,
 	return graphql.NewScalarFieldContext("ProviderBudget", field, false, false, "Count")
 }
 
-func (ec *executionContext) _ProviderBudget_used(ctx context.Context, field graphql.CollectedField, obj *ProviderBudget) (ret graphql.Marshaler) {
+func (ec *executionContext) _ProviderBudget_used(ctx context.Context, field graphql.CollectedField, obj *recheck.Budget) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19762,8 +19782,8 @@ func (ec *executionContext) _ProviderBudget_used(ctx context.Context, field grap
 			return obj.Used, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
-			return ec.marshalNCount2int64(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNCount2int(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19773,7 +19793,7 @@ func (ec *executionContext) fieldContext_ProviderBudget_used(_ context.Context, 
 	return graphql.NewScalarFieldContext("ProviderBudget", field, false, false, "Count")
 }
 
-func (ec *executionContext) _ProviderBudget_resetsAt(ctx context.Context, field graphql.CollectedField, obj *ProviderBudget) (ret graphql.Marshaler) {
+func (ec *executionContext) _ProviderBudget_resetsAt(ctx context.Context, field graphql.CollectedField, obj *recheck.Budget) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19796,7 +19816,7 @@ func (ec *executionContext) fieldContext_ProviderBudget_resetsAt(_ context.Conte
 	return graphql.NewScalarFieldContext("ProviderBudget", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _ProviderBudget_backlog(ctx context.Context, field graphql.CollectedField, obj *ProviderBudget) (ret graphql.Marshaler) {
+func (ec *executionContext) _ProviderBudget_backlog(ctx context.Context, field graphql.CollectedField, obj *recheck.Budget) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19808,8 +19828,8 @@ func (ec *executionContext) _ProviderBudget_backlog(ctx context.Context, field g
 			return obj.Backlog, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
-			return ec.marshalNCount2int64(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNCount2int(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19819,7 +19839,7 @@ func (ec *executionContext) fieldContext_ProviderBudget_backlog(_ context.Contex
 	return graphql.NewScalarFieldContext("ProviderBudget", field, false, false, "Count")
 }
 
-func (ec *executionContext) _ProviderBudget_error(ctx context.Context, field graphql.CollectedField, obj *ProviderBudget) (ret graphql.Marshaler) {
+func (ec *executionContext) _ProviderBudget_error(ctx context.Context, field graphql.CollectedField, obj *recheck.Budget) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19828,11 +19848,11 @@ func (ec *executionContext) _ProviderBudget_error(ctx context.Context, field gra
 			return ec.fieldContext_ProviderBudget_error(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Error, nil
+			return obj.LastError, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -20118,8 +20138,8 @@ func (ec *executionContext) _Query_runningTagChange(ctx context.Context, field g
 			return ec.Resolvers.Query().RunningTagChange(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *TagChange) graphql.Marshaler {
-			return ec.marshalOTagChange2ᚖhoplineᚋgraphᚋgeneratedᚐTagChange(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *tag.Change) graphql.Marshaler {
+			return ec.marshalOTagChange2ᚖhoplineᚋinternalᚋlinkᚋtagᚐChange(ctx, selections, v)
 		},
 		true,
 		false,
@@ -20150,8 +20170,8 @@ func (ec *executionContext) _Query_utmTemplates(ctx context.Context, field graph
 			return ec.Resolvers.Query().UtmTemplates(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []UtmTemplate) graphql.Marshaler {
-			return ec.marshalOUtmTemplate2ᚕhoplineᚋgraphᚋgeneratedᚐUtmTemplateᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []utm.Template) graphql.Marshaler {
+			return ec.marshalOUtmTemplate2ᚕhoplineᚋinternalᚋlinkᚋutmᚐTemplateᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -20403,8 +20423,8 @@ func (ec *executionContext) _Query_domain(ctx context.Context, field graphql.Col
 			return ec.Resolvers.Query().Domain(ctx, fc.Args["id"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Domain) graphql.Marshaler {
-			return ec.marshalODomain2ᚖhoplineᚋgraphᚋgeneratedᚐDomain(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Domain) graphql.Marshaler {
+			return ec.marshalODomain2ᚖhoplineᚋinternalᚋlinkᚋdomainᚐDomain(ctx, selections, v)
 		},
 		true,
 		false,
@@ -20491,8 +20511,8 @@ func (ec *executionContext) _Query_import(ctx context.Context, field graphql.Col
 			return ec.Resolvers.Query().Import(ctx, fc.Args["id"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Import) graphql.Marshaler {
-			return ec.marshalOImport2ᚖhoplineᚋgraphᚋgeneratedᚐImport(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *importer.Import) graphql.Marshaler {
+			return ec.marshalOImport2ᚖhoplineᚋinternalᚋintegrationᚋimporterᚐImport(ctx, selections, v)
 		},
 		true,
 		false,
@@ -20579,8 +20599,8 @@ func (ec *executionContext) _Query_importPreview(ctx context.Context, field grap
 			return ec.Resolvers.Query().ImportPreview(ctx, fc.Args["importId"].(string), fc.Args["encoding"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *ImportPreview) graphql.Marshaler {
-			return ec.marshalOImportPreview2ᚖhoplineᚋgraphᚋgeneratedᚐImportPreview(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *importer.Preview) graphql.Marshaler {
+			return ec.marshalOImportPreview2ᚖhoplineᚋinternalᚋintegrationᚋimporterᚐPreview(ctx, selections, v)
 		},
 		true,
 		false,
@@ -21653,8 +21673,8 @@ func (ec *executionContext) _Query_providerBudgets(ctx context.Context, field gr
 			return ec.Resolvers.Query().ProviderBudgets(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []ProviderBudget) graphql.Marshaler {
-			return ec.marshalOProviderBudget2ᚕhoplineᚋgraphᚋgeneratedᚐProviderBudgetᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []recheck.Budget) graphql.Marshaler {
+			return ec.marshalOProviderBudget2ᚕhoplineᚋinternalᚋabuseᚋrecheckᚐBudgetᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -21685,8 +21705,8 @@ func (ec *executionContext) _Query_spamClassifier(ctx context.Context, field gra
 			return ec.Resolvers.Query().SpamClassifier(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *SpamClassifier) graphql.Marshaler {
-			return ec.marshalOSpamClassifier2ᚖhoplineᚋgraphᚋgeneratedᚐSpamClassifier(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *moderation.Training) graphql.Marshaler {
+			return ec.marshalOSpamClassifier2ᚖhoplineᚋinternalᚋabuseᚋmoderationᚐTraining(ctx, selections, v)
 		},
 		true,
 		false,
@@ -21805,8 +21825,8 @@ func (ec *executionContext) _Query_failedTasks(ctx context.Context, field graphq
 			return ec.Resolvers.Query().FailedTasks(ctx, fc.Args["queue"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []FailedTask) graphql.Marshaler {
-			return ec.marshalOFailedTask2ᚕhoplineᚋgraphᚋgeneratedᚐFailedTaskᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []queue.Failure) graphql.Marshaler {
+			return ec.marshalOFailedTask2ᚕhoplineᚋinternalᚋplatformᚋqueueᚐFailureᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -21912,7 +21932,7 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _QueryParameter_name(ctx context.Context, field graphql.CollectedField, obj *QueryParameter) (ret graphql.Marshaler) {
+func (ec *executionContext) _QueryParameter_name(ctx context.Context, field graphql.CollectedField, obj *routing.Parameter) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -21935,7 +21955,7 @@ func (ec *executionContext) fieldContext_QueryParameter_name(_ context.Context, 
 	return graphql.NewScalarFieldContext("QueryParameter", field, false, false, "String")
 }
 
-func (ec *executionContext) _QueryParameter_value(ctx context.Context, field graphql.CollectedField, obj *QueryParameter) (ret graphql.Marshaler) {
+func (ec *executionContext) _QueryParameter_value(ctx context.Context, field graphql.CollectedField, obj *routing.Parameter) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -21947,8 +21967,8 @@ func (ec *executionContext) _QueryParameter_value(ctx context.Context, field gra
 			return obj.Value, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -22822,7 +22842,7 @@ func (ec *executionContext) fieldContext_ReviewCaseEdge_node(_ context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _ReviewGroup_workspaceId(ctx context.Context, field graphql.CollectedField, obj *ReviewGroup) (ret graphql.Marshaler) {
+func (ec *executionContext) _ReviewGroup_workspaceId(ctx context.Context, field graphql.CollectedField, obj *moderation.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -22831,11 +22851,11 @@ func (ec *executionContext) _ReviewGroup_workspaceId(ctx context.Context, field 
 			return ec.fieldContext_ReviewGroup_workspaceId(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.WorkspaceID, nil
+			return obj.Workspace, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNID2string(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v auth.WorkspaceID) graphql.Marshaler {
+			return ec.marshalNID2hoplineᚋinternalᚋauthᚐWorkspaceID(ctx, selections, v)
 		},
 		true,
 		true,
@@ -22845,7 +22865,7 @@ func (ec *executionContext) fieldContext_ReviewGroup_workspaceId(_ context.Conte
 	return graphql.NewScalarFieldContext("ReviewGroup", field, false, false, "ID")
 }
 
-func (ec *executionContext) _ReviewGroup_workspaceName(ctx context.Context, field graphql.CollectedField, obj *ReviewGroup) (ret graphql.Marshaler) {
+func (ec *executionContext) _ReviewGroup_workspaceName(ctx context.Context, field graphql.CollectedField, obj *moderation.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -22868,7 +22888,7 @@ func (ec *executionContext) fieldContext_ReviewGroup_workspaceName(_ context.Con
 	return graphql.NewScalarFieldContext("ReviewGroup", field, false, false, "String")
 }
 
-func (ec *executionContext) _ReviewGroup_host(ctx context.Context, field graphql.CollectedField, obj *ReviewGroup) (ret graphql.Marshaler) {
+func (ec *executionContext) _ReviewGroup_host(ctx context.Context, field graphql.CollectedField, obj *moderation.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -22891,7 +22911,7 @@ func (ec *executionContext) fieldContext_ReviewGroup_host(_ context.Context, fie
 	return graphql.NewScalarFieldContext("ReviewGroup", field, false, false, "String")
 }
 
-func (ec *executionContext) _ReviewGroup_links(ctx context.Context, field graphql.CollectedField, obj *ReviewGroup) (ret graphql.Marshaler) {
+func (ec *executionContext) _ReviewGroup_links(ctx context.Context, field graphql.CollectedField, obj *moderation.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -22914,7 +22934,7 @@ func (ec *executionContext) fieldContext_ReviewGroup_links(_ context.Context, fi
 	return graphql.NewScalarFieldContext("ReviewGroup", field, false, false, "Int")
 }
 
-func (ec *executionContext) _ReviewGroup_latestAt(ctx context.Context, field graphql.CollectedField, obj *ReviewGroup) (ret graphql.Marshaler) {
+func (ec *executionContext) _ReviewGroup_latestAt(ctx context.Context, field graphql.CollectedField, obj *moderation.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -22981,8 +23001,8 @@ func (ec *executionContext) _ReviewGroupConnection_nodes(ctx context.Context, fi
 			return obj.Nodes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []ReviewGroup) graphql.Marshaler {
-			return ec.marshalNReviewGroup2ᚕhoplineᚋgraphᚋgeneratedᚐReviewGroupᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []moderation.Group) graphql.Marshaler {
+			return ec.marshalNReviewGroup2ᚕhoplineᚋinternalᚋabuseᚋmoderationᚐGroupᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -23068,8 +23088,8 @@ func (ec *executionContext) _ReviewGroupEdge_node(ctx context.Context, field gra
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *ReviewGroup) graphql.Marshaler {
-			return ec.marshalNReviewGroup2ᚖhoplineᚋgraphᚋgeneratedᚐReviewGroup(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *moderation.Group) graphql.Marshaler {
+			return ec.marshalNReviewGroup2ᚖhoplineᚋinternalᚋabuseᚋmoderationᚐGroup(ctx, selections, v)
 		},
 		true,
 		true,
@@ -23088,7 +23108,7 @@ func (ec *executionContext) fieldContext_ReviewGroupEdge_node(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _Rule_countries(ctx context.Context, field graphql.CollectedField, obj *Rule) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rule_countries(ctx context.Context, field graphql.CollectedField, obj *routing.Rule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23111,7 +23131,7 @@ func (ec *executionContext) fieldContext_Rule_countries(_ context.Context, field
 	return graphql.NewScalarFieldContext("Rule", field, false, false, "String")
 }
 
-func (ec *executionContext) _Rule_devices(ctx context.Context, field graphql.CollectedField, obj *Rule) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rule_devices(ctx context.Context, field graphql.CollectedField, obj *routing.Rule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23134,7 +23154,7 @@ func (ec *executionContext) fieldContext_Rule_devices(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Rule", field, false, false, "String")
 }
 
-func (ec *executionContext) _Rule_operatingSystems(ctx context.Context, field graphql.CollectedField, obj *Rule) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rule_operatingSystems(ctx context.Context, field graphql.CollectedField, obj *routing.Rule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23157,7 +23177,7 @@ func (ec *executionContext) fieldContext_Rule_operatingSystems(_ context.Context
 	return graphql.NewScalarFieldContext("Rule", field, false, false, "String")
 }
 
-func (ec *executionContext) _Rule_languages(ctx context.Context, field graphql.CollectedField, obj *Rule) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rule_languages(ctx context.Context, field graphql.CollectedField, obj *routing.Rule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23180,7 +23200,7 @@ func (ec *executionContext) fieldContext_Rule_languages(_ context.Context, field
 	return graphql.NewScalarFieldContext("Rule", field, false, false, "String")
 }
 
-func (ec *executionContext) _Rule_parameters(ctx context.Context, field graphql.CollectedField, obj *Rule) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rule_parameters(ctx context.Context, field graphql.CollectedField, obj *routing.Rule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23192,8 +23212,8 @@ func (ec *executionContext) _Rule_parameters(ctx context.Context, field graphql.
 			return obj.Parameters, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []QueryParameter) graphql.Marshaler {
-			return ec.marshalNQueryParameter2ᚕhoplineᚋgraphᚋgeneratedᚐQueryParameterᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []routing.Parameter) graphql.Marshaler {
+			return ec.marshalNQueryParameter2ᚕhoplineᚋinternalᚋlinkᚋroutingᚐParameterᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -23212,7 +23232,7 @@ func (ec *executionContext) fieldContext_Rule_parameters(_ context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Rule_from(ctx context.Context, field graphql.CollectedField, obj *Rule) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rule_from(ctx context.Context, field graphql.CollectedField, obj *routing.Rule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23224,8 +23244,8 @@ func (ec *executionContext) _Rule_from(ctx context.Context, field graphql.Collec
 			return obj.From, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
-			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
 		false,
@@ -23235,7 +23255,7 @@ func (ec *executionContext) fieldContext_Rule_from(_ context.Context, field grap
 	return graphql.NewScalarFieldContext("Rule", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Rule_until(ctx context.Context, field graphql.CollectedField, obj *Rule) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rule_until(ctx context.Context, field graphql.CollectedField, obj *routing.Rule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23247,8 +23267,8 @@ func (ec *executionContext) _Rule_until(ctx context.Context, field graphql.Colle
 			return obj.Until, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
-			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
 		false,
@@ -23258,7 +23278,7 @@ func (ec *executionContext) fieldContext_Rule_until(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Rule", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _Rule_url(ctx context.Context, field graphql.CollectedField, obj *Rule) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rule_url(ctx context.Context, field graphql.CollectedField, obj *routing.Rule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23469,7 +23489,7 @@ func (ec *executionContext) fieldContext_SessionPayload_userErrors(_ context.Con
 	return fc, nil
 }
 
-func (ec *executionContext) _SkippedListLine_file(ctx context.Context, field graphql.CollectedField, obj *SkippedListLine) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkippedListLine_file(ctx context.Context, field graphql.CollectedField, obj *blocklist.SkippedLine) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23481,8 +23501,8 @@ func (ec *executionContext) _SkippedListLine_file(ctx context.Context, field gra
 			return obj.File, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -23492,7 +23512,7 @@ func (ec *executionContext) fieldContext_SkippedListLine_file(_ context.Context,
 	return graphql.NewScalarFieldContext("SkippedListLine", field, false, false, "String")
 }
 
-func (ec *executionContext) _SkippedListLine_line(ctx context.Context, field graphql.CollectedField, obj *SkippedListLine) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkippedListLine_line(ctx context.Context, field graphql.CollectedField, obj *blocklist.SkippedLine) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23515,7 +23535,7 @@ func (ec *executionContext) fieldContext_SkippedListLine_line(_ context.Context,
 	return graphql.NewScalarFieldContext("SkippedListLine", field, false, false, "Int")
 }
 
-func (ec *executionContext) _SkippedListLine_reason(ctx context.Context, field graphql.CollectedField, obj *SkippedListLine) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkippedListLine_reason(ctx context.Context, field graphql.CollectedField, obj *blocklist.SkippedLine) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23607,7 +23627,7 @@ func (ec *executionContext) fieldContext_Slice_share(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Slice", field, false, false, "Float")
 }
 
-func (ec *executionContext) _SocialCard_title(ctx context.Context, field graphql.CollectedField, obj *SocialCard) (ret graphql.Marshaler) {
+func (ec *executionContext) _SocialCard_title(ctx context.Context, field graphql.CollectedField, obj *link.Card) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23619,8 +23639,8 @@ func (ec *executionContext) _SocialCard_title(ctx context.Context, field graphql
 			return obj.Title, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -23630,7 +23650,7 @@ func (ec *executionContext) fieldContext_SocialCard_title(_ context.Context, fie
 	return graphql.NewScalarFieldContext("SocialCard", field, false, false, "String")
 }
 
-func (ec *executionContext) _SocialCard_description(ctx context.Context, field graphql.CollectedField, obj *SocialCard) (ret graphql.Marshaler) {
+func (ec *executionContext) _SocialCard_description(ctx context.Context, field graphql.CollectedField, obj *link.Card) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23642,8 +23662,8 @@ func (ec *executionContext) _SocialCard_description(ctx context.Context, field g
 			return obj.Description, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -23653,7 +23673,7 @@ func (ec *executionContext) fieldContext_SocialCard_description(_ context.Contex
 	return graphql.NewScalarFieldContext("SocialCard", field, false, false, "String")
 }
 
-func (ec *executionContext) _SocialCard_imageUrl(ctx context.Context, field graphql.CollectedField, obj *SocialCard) (ret graphql.Marshaler) {
+func (ec *executionContext) _SocialCard_imageUrl(ctx context.Context, field graphql.CollectedField, obj *link.Card) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23665,8 +23685,8 @@ func (ec *executionContext) _SocialCard_imageUrl(ctx context.Context, field grap
 			return obj.ImageURL, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -23676,7 +23696,7 @@ func (ec *executionContext) fieldContext_SocialCard_imageUrl(_ context.Context, 
 	return graphql.NewScalarFieldContext("SocialCard", field, false, false, "String")
 }
 
-func (ec *executionContext) _SpamClassifier_active(ctx context.Context, field graphql.CollectedField, obj *SpamClassifier) (ret graphql.Marshaler) {
+func (ec *executionContext) _SpamClassifier_active(ctx context.Context, field graphql.CollectedField, obj *moderation.Training) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23685,7 +23705,7 @@ func (ec *executionContext) _SpamClassifier_active(ctx context.Context, field gr
 			return ec.fieldContext_SpamClassifier_active(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Active, nil
+			return obj.Enabled, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -23699,7 +23719,7 @@ func (ec *executionContext) fieldContext_SpamClassifier_active(_ context.Context
 	return graphql.NewScalarFieldContext("SpamClassifier", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _SpamClassifier_shortfall(ctx context.Context, field graphql.CollectedField, obj *SpamClassifier) (ret graphql.Marshaler) {
+func (ec *executionContext) _SpamClassifier_shortfall(ctx context.Context, field graphql.CollectedField, obj *moderation.Training) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23711,8 +23731,8 @@ func (ec *executionContext) _SpamClassifier_shortfall(ctx context.Context, field
 			return obj.Shortfall, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -23722,7 +23742,7 @@ func (ec *executionContext) fieldContext_SpamClassifier_shortfall(_ context.Cont
 	return graphql.NewScalarFieldContext("SpamClassifier", field, false, false, "String")
 }
 
-func (ec *executionContext) _SpamClassifier_trainedAt(ctx context.Context, field graphql.CollectedField, obj *SpamClassifier) (ret graphql.Marshaler) {
+func (ec *executionContext) _SpamClassifier_trainedAt(ctx context.Context, field graphql.CollectedField, obj *moderation.Training) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23734,8 +23754,8 @@ func (ec *executionContext) _SpamClassifier_trainedAt(ctx context.Context, field
 			return obj.TrainedAt, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
-			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
 		false,
@@ -23745,7 +23765,7 @@ func (ec *executionContext) fieldContext_SpamClassifier_trainedAt(_ context.Cont
 	return graphql.NewScalarFieldContext("SpamClassifier", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _SpamClassifier_badExamples(ctx context.Context, field graphql.CollectedField, obj *SpamClassifier) (ret graphql.Marshaler) {
+func (ec *executionContext) _SpamClassifier_badExamples(ctx context.Context, field graphql.CollectedField, obj *moderation.Training) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23754,7 +23774,7 @@ func (ec *executionContext) _SpamClassifier_badExamples(ctx context.Context, fie
 			return ec.fieldContext_SpamClassifier_badExamples(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.BadExamples, nil
+			return obj.Bad, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
@@ -23768,7 +23788,7 @@ func (ec *executionContext) fieldContext_SpamClassifier_badExamples(_ context.Co
 	return graphql.NewScalarFieldContext("SpamClassifier", field, false, false, "Int")
 }
 
-func (ec *executionContext) _SpamClassifier_goodExamples(ctx context.Context, field graphql.CollectedField, obj *SpamClassifier) (ret graphql.Marshaler) {
+func (ec *executionContext) _SpamClassifier_goodExamples(ctx context.Context, field graphql.CollectedField, obj *moderation.Training) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23777,7 +23797,7 @@ func (ec *executionContext) _SpamClassifier_goodExamples(ctx context.Context, fi
 			return ec.fieldContext_SpamClassifier_goodExamples(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.GoodExamples, nil
+			return obj.Good, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
@@ -23791,7 +23811,7 @@ func (ec *executionContext) fieldContext_SpamClassifier_goodExamples(_ context.C
 	return graphql.NewScalarFieldContext("SpamClassifier", field, false, false, "Int")
 }
 
-func (ec *executionContext) _SpamClassifier_heldOut(ctx context.Context, field graphql.CollectedField, obj *SpamClassifier) (ret graphql.Marshaler) {
+func (ec *executionContext) _SpamClassifier_heldOut(ctx context.Context, field graphql.CollectedField, obj *moderation.Training) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23814,7 +23834,7 @@ func (ec *executionContext) fieldContext_SpamClassifier_heldOut(_ context.Contex
 	return graphql.NewScalarFieldContext("SpamClassifier", field, false, false, "Int")
 }
 
-func (ec *executionContext) _SpamClassifier_precision(ctx context.Context, field graphql.CollectedField, obj *SpamClassifier) (ret graphql.Marshaler) {
+func (ec *executionContext) _SpamClassifier_precision(ctx context.Context, field graphql.CollectedField, obj *moderation.Training) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23837,7 +23857,7 @@ func (ec *executionContext) fieldContext_SpamClassifier_precision(_ context.Cont
 	return graphql.NewScalarFieldContext("SpamClassifier", field, false, false, "Float")
 }
 
-func (ec *executionContext) _SpamClassifier_recall(ctx context.Context, field graphql.CollectedField, obj *SpamClassifier) (ret graphql.Marshaler) {
+func (ec *executionContext) _SpamClassifier_recall(ctx context.Context, field graphql.CollectedField, obj *moderation.Training) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23988,8 +24008,8 @@ func (ec *executionContext) _Stats_timeline(ctx context.Context, field graphql.C
 			return ec.Resolvers.Stats().Timeline(ctx, obj, fc.Args["interval"].(Interval))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []TimelinePoint) graphql.Marshaler {
-			return ec.marshalNTimelinePoint2ᚕhoplineᚋgraphᚋgeneratedᚐTimelinePointᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Point) graphql.Marshaler {
+			return ec.marshalNTimelinePoint2ᚕhoplineᚋinternalᚋclickᚋstatsᚐPointᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24414,7 +24434,7 @@ func (ec *executionContext) fieldContext_Subscription_clicks(ctx context.Context
 	return fc, nil
 }
 
-func (ec *executionContext) _Tag_name(ctx context.Context, field graphql.CollectedField, obj *Tag) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tag_name(ctx context.Context, field graphql.CollectedField, obj *tag.Tag) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24437,7 +24457,7 @@ func (ec *executionContext) fieldContext_Tag_name(_ context.Context, field graph
 	return graphql.NewScalarFieldContext("Tag", field, false, false, "String")
 }
 
-func (ec *executionContext) _Tag_linkCount(ctx context.Context, field graphql.CollectedField, obj *Tag) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tag_linkCount(ctx context.Context, field graphql.CollectedField, obj *tag.Tag) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24446,11 +24466,11 @@ func (ec *executionContext) _Tag_linkCount(ctx context.Context, field graphql.Co
 			return ec.fieldContext_Tag_linkCount(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.LinkCount, nil
+			return obj.Links, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
-			return ec.marshalNCount2int64(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNCount2int(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24460,7 +24480,7 @@ func (ec *executionContext) fieldContext_Tag_linkCount(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Tag", field, false, false, "Count")
 }
 
-func (ec *executionContext) _Tag_exact(ctx context.Context, field graphql.CollectedField, obj *Tag) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tag_exact(ctx context.Context, field graphql.CollectedField, obj *tag.Tag) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24483,7 +24503,7 @@ func (ec *executionContext) fieldContext_Tag_exact(_ context.Context, field grap
 	return graphql.NewScalarFieldContext("Tag", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _TagChange_tag(ctx context.Context, field graphql.CollectedField, obj *TagChange) (ret graphql.Marshaler) {
+func (ec *executionContext) _TagChange_tag(ctx context.Context, field graphql.CollectedField, obj *tag.Change) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24492,7 +24512,7 @@ func (ec *executionContext) _TagChange_tag(ctx context.Context, field graphql.Co
 			return ec.fieldContext_TagChange_tag(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Tag, nil
+			return obj.From, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -24506,7 +24526,7 @@ func (ec *executionContext) fieldContext_TagChange_tag(_ context.Context, field 
 	return graphql.NewScalarFieldContext("TagChange", field, false, false, "String")
 }
 
-func (ec *executionContext) _TagChange_to(ctx context.Context, field graphql.CollectedField, obj *TagChange) (ret graphql.Marshaler) {
+func (ec *executionContext) _TagChange_to(ctx context.Context, field graphql.CollectedField, obj *tag.Change) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24518,8 +24538,8 @@ func (ec *executionContext) _TagChange_to(ctx context.Context, field graphql.Col
 			return obj.To, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -24529,7 +24549,7 @@ func (ec *executionContext) fieldContext_TagChange_to(_ context.Context, field g
 	return graphql.NewScalarFieldContext("TagChange", field, false, false, "String")
 }
 
-func (ec *executionContext) _TagChange_changed(ctx context.Context, field graphql.CollectedField, obj *TagChange) (ret graphql.Marshaler) {
+func (ec *executionContext) _TagChange_changed(ctx context.Context, field graphql.CollectedField, obj *tag.Change) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24541,8 +24561,8 @@ func (ec *executionContext) _TagChange_changed(ctx context.Context, field graphq
 			return obj.Changed, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
-			return ec.marshalNCount2int64(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNCount2int(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24552,7 +24572,7 @@ func (ec *executionContext) fieldContext_TagChange_changed(_ context.Context, fi
 	return graphql.NewScalarFieldContext("TagChange", field, false, false, "Count")
 }
 
-func (ec *executionContext) _TagChange_done(ctx context.Context, field graphql.CollectedField, obj *TagChange) (ret graphql.Marshaler) {
+func (ec *executionContext) _TagChange_done(ctx context.Context, field graphql.CollectedField, obj *tag.Change) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -24587,8 +24607,8 @@ func (ec *executionContext) _TagChangePayload_change(ctx context.Context, field 
 			return obj.Change, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *TagChange) graphql.Marshaler {
-			return ec.marshalOTagChange2ᚖhoplineᚋgraphᚋgeneratedᚐTagChange(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *tag.Change) graphql.Marshaler {
+			return ec.marshalOTagChange2ᚖhoplineᚋinternalᚋlinkᚋtagᚐChange(ctx, selections, v)
 		},
 		true,
 		false,
@@ -24683,8 +24703,8 @@ func (ec *executionContext) _TagConnection_nodes(ctx context.Context, field grap
 			return obj.Nodes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Tag) graphql.Marshaler {
-			return ec.marshalNTag2ᚕhoplineᚋgraphᚋgeneratedᚐTagᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []tag.Tag) graphql.Marshaler {
+			return ec.marshalNTag2ᚕhoplineᚋinternalᚋlinkᚋtagᚐTagᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24770,8 +24790,8 @@ func (ec *executionContext) _TagEdge_node(ctx context.Context, field graphql.Col
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Tag) graphql.Marshaler {
-			return ec.marshalNTag2ᚖhoplineᚋgraphᚋgeneratedᚐTag(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *tag.Tag) graphql.Marshaler {
+			return ec.marshalNTag2ᚖhoplineᚋinternalᚋlinkᚋtagᚐTag(ctx, selections, v)
 		},
 		true,
 		true,
@@ -25244,7 +25264,7 @@ func (ec *executionContext) fieldContext_TakedownPayload_userErrors(_ context.Co
 	return fc, nil
 }
 
-func (ec *executionContext) _TimelinePoint_start(ctx context.Context, field graphql.CollectedField, obj *TimelinePoint) (ret graphql.Marshaler) {
+func (ec *executionContext) _TimelinePoint_start(ctx context.Context, field graphql.CollectedField, obj *stats.Point) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -25267,7 +25287,7 @@ func (ec *executionContext) fieldContext_TimelinePoint_start(_ context.Context, 
 	return graphql.NewScalarFieldContext("TimelinePoint", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _TimelinePoint_clicks(ctx context.Context, field graphql.CollectedField, obj *TimelinePoint) (ret graphql.Marshaler) {
+func (ec *executionContext) _TimelinePoint_clicks(ctx context.Context, field graphql.CollectedField, obj *stats.Point) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -25290,7 +25310,7 @@ func (ec *executionContext) fieldContext_TimelinePoint_clicks(_ context.Context,
 	return graphql.NewScalarFieldContext("TimelinePoint", field, false, false, "Count")
 }
 
-func (ec *executionContext) _TimelinePoint_uniqueVisitors(ctx context.Context, field graphql.CollectedField, obj *TimelinePoint) (ret graphql.Marshaler) {
+func (ec *executionContext) _TimelinePoint_uniqueVisitors(ctx context.Context, field graphql.CollectedField, obj *stats.Point) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26382,7 +26402,7 @@ func (ec *executionContext) fieldContext_UserPayload_userErrors(_ context.Contex
 	return fc, nil
 }
 
-func (ec *executionContext) _Utm_source(ctx context.Context, field graphql.CollectedField, obj *Utm) (ret graphql.Marshaler) {
+func (ec *executionContext) _Utm_source(ctx context.Context, field graphql.CollectedField, obj *routing.UTM) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26394,8 +26414,8 @@ func (ec *executionContext) _Utm_source(ctx context.Context, field graphql.Colle
 			return obj.Source, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -26405,7 +26425,7 @@ func (ec *executionContext) fieldContext_Utm_source(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Utm", field, false, false, "String")
 }
 
-func (ec *executionContext) _Utm_medium(ctx context.Context, field graphql.CollectedField, obj *Utm) (ret graphql.Marshaler) {
+func (ec *executionContext) _Utm_medium(ctx context.Context, field graphql.CollectedField, obj *routing.UTM) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26417,8 +26437,8 @@ func (ec *executionContext) _Utm_medium(ctx context.Context, field graphql.Colle
 			return obj.Medium, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -26428,7 +26448,7 @@ func (ec *executionContext) fieldContext_Utm_medium(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Utm", field, false, false, "String")
 }
 
-func (ec *executionContext) _Utm_campaign(ctx context.Context, field graphql.CollectedField, obj *Utm) (ret graphql.Marshaler) {
+func (ec *executionContext) _Utm_campaign(ctx context.Context, field graphql.CollectedField, obj *routing.UTM) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26440,8 +26460,8 @@ func (ec *executionContext) _Utm_campaign(ctx context.Context, field graphql.Col
 			return obj.Campaign, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -26451,7 +26471,7 @@ func (ec *executionContext) fieldContext_Utm_campaign(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Utm", field, false, false, "String")
 }
 
-func (ec *executionContext) _Utm_term(ctx context.Context, field graphql.CollectedField, obj *Utm) (ret graphql.Marshaler) {
+func (ec *executionContext) _Utm_term(ctx context.Context, field graphql.CollectedField, obj *routing.UTM) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26463,8 +26483,8 @@ func (ec *executionContext) _Utm_term(ctx context.Context, field graphql.Collect
 			return obj.Term, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -26474,7 +26494,7 @@ func (ec *executionContext) fieldContext_Utm_term(_ context.Context, field graph
 	return graphql.NewScalarFieldContext("Utm", field, false, false, "String")
 }
 
-func (ec *executionContext) _Utm_content(ctx context.Context, field graphql.CollectedField, obj *Utm) (ret graphql.Marshaler) {
+func (ec *executionContext) _Utm_content(ctx context.Context, field graphql.CollectedField, obj *routing.UTM) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26486,8 +26506,8 @@ func (ec *executionContext) _Utm_content(ctx context.Context, field graphql.Coll
 			return obj.Content, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
 		},
 		true,
 		false,
@@ -26497,7 +26517,7 @@ func (ec *executionContext) fieldContext_Utm_content(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Utm", field, false, false, "String")
 }
 
-func (ec *executionContext) _UtmTemplate_name(ctx context.Context, field graphql.CollectedField, obj *UtmTemplate) (ret graphql.Marshaler) {
+func (ec *executionContext) _UtmTemplate_name(ctx context.Context, field graphql.CollectedField, obj *utm.Template) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26520,7 +26540,7 @@ func (ec *executionContext) fieldContext_UtmTemplate_name(_ context.Context, fie
 	return graphql.NewScalarFieldContext("UtmTemplate", field, false, false, "String")
 }
 
-func (ec *executionContext) _UtmTemplate_utm(ctx context.Context, field graphql.CollectedField, obj *UtmTemplate) (ret graphql.Marshaler) {
+func (ec *executionContext) _UtmTemplate_utm(ctx context.Context, field graphql.CollectedField, obj *utm.Template) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26529,11 +26549,11 @@ func (ec *executionContext) _UtmTemplate_utm(ctx context.Context, field graphql.
 			return ec.fieldContext_UtmTemplate_utm(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Utm, nil
+			return obj.UTM, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Utm) graphql.Marshaler {
-			return ec.marshalNUtm2ᚖhoplineᚋgraphᚋgeneratedᚐUtm(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v routing.UTM) graphql.Marshaler {
+			return ec.marshalNUtm2hoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx, selections, v)
 		},
 		true,
 		true,
@@ -26564,8 +26584,8 @@ func (ec *executionContext) _UtmTemplatePayload_template(ctx context.Context, fi
 			return obj.Template, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *UtmTemplate) graphql.Marshaler {
-			return ec.marshalOUtmTemplate2ᚖhoplineᚋgraphᚋgeneratedᚐUtmTemplate(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *utm.Template) graphql.Marshaler {
+			return ec.marshalOUtmTemplate2ᚖhoplineᚋinternalᚋlinkᚋutmᚐTemplate(ctx, selections, v)
 		},
 		true,
 		false,
@@ -26616,7 +26636,7 @@ func (ec *executionContext) fieldContext_UtmTemplatePayload_userErrors(_ context
 	return fc, nil
 }
 
-func (ec *executionContext) _Variant_id(ctx context.Context, field graphql.CollectedField, obj *Variant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Variant_id(ctx context.Context, field graphql.CollectedField, obj *routing.Variant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26639,7 +26659,7 @@ func (ec *executionContext) fieldContext_Variant_id(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Variant", field, false, false, "ID")
 }
 
-func (ec *executionContext) _Variant_url(ctx context.Context, field graphql.CollectedField, obj *Variant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Variant_url(ctx context.Context, field graphql.CollectedField, obj *routing.Variant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -26662,7 +26682,7 @@ func (ec *executionContext) fieldContext_Variant_url(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Variant", field, false, false, "String")
 }
 
-func (ec *executionContext) _Variant_weight(ctx context.Context, field graphql.CollectedField, obj *Variant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Variant_weight(ctx context.Context, field graphql.CollectedField, obj *routing.Variant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -29876,7 +29896,7 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 			it["rules"] = data
 		case "deepLinks":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("deepLinks"))
-			data, err := ec.unmarshalODeepLinksInput2ᚖhoplineᚋgraphᚋgeneratedᚐDeepLinksInput(ctx, v)
+			data, err := ec.unmarshalODeepLinksInput2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐDeepLinks(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -29890,7 +29910,7 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 			it["variants"] = data
 		case "utm":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utm"))
-			data, err := ec.unmarshalOUtmInput2ᚖhoplineᚋgraphᚋgeneratedᚐUtmInput(ctx, v)
+			data, err := ec.unmarshalOUtmInput2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -29918,7 +29938,7 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 			it["password"] = data
 		case "card":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("card"))
-			data, err := ec.unmarshalOSocialCardInput2ᚖhoplineᚋgraphᚋgeneratedᚐSocialCardInput(ctx, v)
+			data, err := ec.unmarshalOSocialCardInput2ᚖhoplineᚋinternalᚋlinkᚐCard(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -30003,8 +30023,8 @@ func UnmarshalCreateWebhookInput(ctx context.Context, raw any) (CreateWebhookInp
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputDeepLinksInput(ctx context.Context, obj any) (DeepLinksInput, error) {
-	var it DeepLinksInput
+func (ec *executionContext) unmarshalInputDeepLinksInput(ctx context.Context, obj any) (routing.DeepLinks, error) {
+	var it routing.DeepLinks
 	if obj == nil {
 		return it, nil
 	}
@@ -30023,21 +30043,21 @@ func (ec *executionContext) unmarshalInputDeepLinksInput(ctx context.Context, ob
 		switch k {
 		case "ios":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ios"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Ios = data
+			it.IOS = data
 		case "android":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("android"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Android = data
 		case "fallback":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fallback"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -30053,14 +30073,14 @@ func (ec *executionContext) unmarshalInputDeepLinksInput(ctx context.Context, ob
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalDeepLinksInput(ctx context.Context, raw any) (DeepLinksInput, error) {
-	var out DeepLinksInput
+func UnmarshalDeepLinksInput(ctx context.Context, raw any) (routing.DeepLinks, error) {
+	var out routing.DeepLinks
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "DeepLinksInput", raw, &out)
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputImportColumnInput(ctx context.Context, obj any) (ImportColumnInput, error) {
-	var it ImportColumnInput
+func (ec *executionContext) unmarshalInputImportColumnInput(ctx context.Context, obj any) (importer.Assignment, error) {
+	var it importer.Assignment
 	if obj == nil {
 		return it, nil
 	}
@@ -30086,7 +30106,7 @@ func (ec *executionContext) unmarshalInputImportColumnInput(ctx context.Context,
 			it.Field = data
 		case "column":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("column"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -30102,8 +30122,8 @@ func (ec *executionContext) unmarshalInputImportColumnInput(ctx context.Context,
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalImportColumnInput(ctx context.Context, raw any) (ImportColumnInput, error) {
-	var out ImportColumnInput
+func UnmarshalImportColumnInput(ctx context.Context, raw any) (importer.Assignment, error) {
+	var out importer.Assignment
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "ImportColumnInput", raw, &out)
 	return out, err
 }
@@ -30533,8 +30553,8 @@ func UnmarshalSignUpInput(ctx context.Context, raw any) (SignUpInput, error) {
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputSocialCardInput(ctx context.Context, obj any) (SocialCardInput, error) {
-	var it SocialCardInput
+func (ec *executionContext) unmarshalInputSocialCardInput(ctx context.Context, obj any) (link.Card, error) {
+	var it link.Card
 	if obj == nil {
 		return it, nil
 	}
@@ -30553,21 +30573,21 @@ func (ec *executionContext) unmarshalInputSocialCardInput(ctx context.Context, o
 		switch k {
 		case "title":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Title = data
 		case "description":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("description"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Description = data
 		case "imageUrl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("imageUrl"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -30583,8 +30603,8 @@ func (ec *executionContext) unmarshalInputSocialCardInput(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalSocialCardInput(ctx context.Context, raw any) (SocialCardInput, error) {
-	var out SocialCardInput
+func UnmarshalSocialCardInput(ctx context.Context, raw any) (link.Card, error) {
+	var out link.Card
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "SocialCardInput", raw, &out)
 	return out, err
 }
@@ -30640,7 +30660,7 @@ func (ec *executionContext) unmarshalInputStartImportInput(ctx context.Context, 
 			it.LiftRestrictions = data
 		case "mapping":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("mapping"))
-			data, err := ec.unmarshalOImportColumnInput2ᚕhoplineᚋgraphᚋgeneratedᚐImportColumnInputᚄ(ctx, v)
+			data, err := ec.unmarshalOImportColumnInput2ᚕhoplineᚋinternalᚋintegrationᚋimporterᚐAssignmentᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -31005,7 +31025,7 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 			it["rules"] = data
 		case "deepLinks":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("deepLinks"))
-			data, err := ec.unmarshalODeepLinksInput2ᚖhoplineᚋgraphᚋgeneratedᚐDeepLinksInput(ctx, v)
+			data, err := ec.unmarshalODeepLinksInput2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐDeepLinks(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -31019,7 +31039,7 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 			it["variants"] = data
 		case "utm":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utm"))
-			data, err := ec.unmarshalOUtmInput2ᚖhoplineᚋgraphᚋgeneratedᚐUtmInput(ctx, v)
+			data, err := ec.unmarshalOUtmInput2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -31047,7 +31067,7 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 			it["password"] = data
 		case "card":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("card"))
-			data, err := ec.unmarshalOSocialCardInput2ᚖhoplineᚋgraphᚋgeneratedᚐSocialCardInput(ctx, v)
+			data, err := ec.unmarshalOSocialCardInput2ᚖhoplineᚋinternalᚋlinkᚐCard(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -31139,8 +31159,8 @@ func UnmarshalUpdateWebhookInput(ctx context.Context, raw any) (UpdateWebhookInp
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputUtmInput(ctx context.Context, obj any) (UtmInput, error) {
-	var it UtmInput
+func (ec *executionContext) unmarshalInputUtmInput(ctx context.Context, obj any) (routing.UTM, error) {
+	var it routing.UTM
 	if obj == nil {
 		return it, nil
 	}
@@ -31159,35 +31179,35 @@ func (ec *executionContext) unmarshalInputUtmInput(ctx context.Context, obj any)
 		switch k {
 		case "source":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("source"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Source = data
 		case "medium":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("medium"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Medium = data
 		case "campaign":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("campaign"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Campaign = data
 		case "term":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("term"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Term = data
 		case "content":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("content"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -31203,8 +31223,8 @@ func (ec *executionContext) unmarshalInputUtmInput(ctx context.Context, obj any)
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalUtmInput(ctx context.Context, raw any) (UtmInput, error) {
-	var out UtmInput
+func UnmarshalUtmInput(ctx context.Context, raw any) (routing.UTM, error) {
+	var out routing.UTM
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "UtmInput", raw, &out)
 	return out, err
 }
@@ -31852,7 +31872,7 @@ func (ec *executionContext) _AuditEntryEdge(ctx context.Context, sel ast.Selecti
 
 var blockImplementors = []string{"Block"}
 
-func (ec *executionContext) _Block(ctx context.Context, sel ast.SelectionSet, obj *Block) graphql.Marshaler {
+func (ec *executionContext) _Block(ctx context.Context, sel ast.SelectionSet, obj *link.Block) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, blockImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -32445,7 +32465,7 @@ func (ec *executionContext) _CreateLinksPayload(ctx context.Context, sel ast.Sel
 
 var deepLinksImplementors = []string{"DeepLinks"}
 
-func (ec *executionContext) _DeepLinks(ctx context.Context, sel ast.SelectionSet, obj *DeepLinks) graphql.Marshaler {
+func (ec *executionContext) _DeepLinks(ctx context.Context, sel ast.SelectionSet, obj *routing.DeepLinks) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, deepLinksImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -32602,7 +32622,7 @@ func (ec *executionContext) _DismissReviewGroupPayload(ctx context.Context, sel 
 
 var domainImplementors = []string{"Domain"}
 
-func (ec *executionContext) _Domain(ctx context.Context, sel ast.SelectionSet, obj *Domain) graphql.Marshaler {
+func (ec *executionContext) _Domain(ctx context.Context, sel ast.SelectionSet, obj *domain.Domain) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, domainImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -32638,10 +32658,11 @@ func (ec *executionContext) _Domain(ctx context.Context, sel ast.SelectionSet, o
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "txtRecord":
-			out.Values[i] = ec._Domain_txtRecord(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Domain_txtRecord(ctx, field, obj)
+				})
 		case "problem":
 			out.Values[i] = ec._Domain_problem(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -32858,7 +32879,7 @@ func (ec *executionContext) _DonePayload(ctx context.Context, sel ast.SelectionS
 
 var failedTaskImplementors = []string{"FailedTask"}
 
-func (ec *executionContext) _FailedTask(ctx context.Context, sel ast.SelectionSet, obj *FailedTask) graphql.Marshaler {
+func (ec *executionContext) _FailedTask(ctx context.Context, sel ast.SelectionSet, obj *queue.Failure) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, failedTaskImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -32901,7 +32922,7 @@ func (ec *executionContext) _FailedTask(ctx context.Context, sel ast.SelectionSe
 
 var importImplementors = []string{"Import"}
 
-func (ec *executionContext) _Import(ctx context.Context, sel ast.SelectionSet, obj *Import) graphql.Marshaler {
+func (ec *executionContext) _Import(ctx context.Context, sel ast.SelectionSet, obj *importer.Import) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, importImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -32913,87 +32934,88 @@ func (ec *executionContext) _Import(ctx context.Context, sel ast.SelectionSet, o
 		case "id":
 			out.Values[i] = ec._Import_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "fileName":
 			out.Values[i] = ec._Import_fileName(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "size":
 			out.Values[i] = ec._Import_size(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "status":
 			out.Values[i] = ec._Import_status(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "preview":
 			out.Values[i] = ec._Import_preview(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "settings":
-			out.Values[i] = ec._Import_settings(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Import_settings(ctx, field, obj)
+				})
 		case "totalRows":
 			out.Values[i] = ec._Import_totalRows(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "progress":
 			out.Values[i] = ec._Import_progress(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "counts":
 			out.Values[i] = ec._Import_counts(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "remarks":
 			out.Values[i] = ec._Import_remarks(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "failure":
 			out.Values[i] = ec._Import_failure(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "failureFields":
 			out.Values[i] = ec._Import_failureFields(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "waitingUntil":
 			out.Values[i] = ec._Import_waitingUntil(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "createdAt":
 			out.Values[i] = ec._Import_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "startedAt":
 			out.Values[i] = ec._Import_startedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "finishedAt":
 			out.Values[i] = ec._Import_finishedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "expiresAt":
 			out.Values[i] = ec._Import_expiresAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -33014,7 +33036,7 @@ func (ec *executionContext) _Import(ctx context.Context, sel ast.SelectionSet, o
 
 var importColumnImplementors = []string{"ImportColumn"}
 
-func (ec *executionContext) _ImportColumn(ctx context.Context, sel ast.SelectionSet, obj *ImportColumn) graphql.Marshaler {
+func (ec *executionContext) _ImportColumn(ctx context.Context, sel ast.SelectionSet, obj *importer.Assignment) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, importColumnImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -33095,7 +33117,7 @@ func (ec *executionContext) _ImportConnection(ctx context.Context, sel ast.Selec
 
 var importCountsImplementors = []string{"ImportCounts"}
 
-func (ec *executionContext) _ImportCounts(ctx context.Context, sel ast.SelectionSet, obj *ImportCounts) graphql.Marshaler {
+func (ec *executionContext) _ImportCounts(ctx context.Context, sel ast.SelectionSet, obj *importer.Counts) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, importCountsImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -33186,7 +33208,7 @@ func (ec *executionContext) _ImportEdge(ctx context.Context, sel ast.SelectionSe
 
 var importEncodingImplementors = []string{"ImportEncoding"}
 
-func (ec *executionContext) _ImportEncoding(ctx context.Context, sel ast.SelectionSet, obj *ImportEncoding) graphql.Marshaler {
+func (ec *executionContext) _ImportEncoding(ctx context.Context, sel ast.SelectionSet, obj *sheet.Reading) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, importEncodingImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -33262,7 +33284,7 @@ func (ec *executionContext) _ImportPayload(ctx context.Context, sel ast.Selectio
 
 var importPreviewImplementors = []string{"ImportPreview"}
 
-func (ec *executionContext) _ImportPreview(ctx context.Context, sel ast.SelectionSet, obj *ImportPreview) graphql.Marshaler {
+func (ec *executionContext) _ImportPreview(ctx context.Context, sel ast.SelectionSet, obj *importer.Preview) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, importPreviewImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -33315,7 +33337,7 @@ func (ec *executionContext) _ImportPreview(ctx context.Context, sel ast.Selectio
 
 var importProblemImplementors = []string{"ImportProblem"}
 
-func (ec *executionContext) _ImportProblem(ctx context.Context, sel ast.SelectionSet, obj *ImportProblem) graphql.Marshaler {
+func (ec *executionContext) _ImportProblem(ctx context.Context, sel ast.SelectionSet, obj *importer.Problem) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, importProblemImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -35477,7 +35499,7 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 
 var providerBudgetImplementors = []string{"ProviderBudget"}
 
-func (ec *executionContext) _ProviderBudget(ctx context.Context, sel ast.SelectionSet, obj *ProviderBudget) graphql.Marshaler {
+func (ec *executionContext) _ProviderBudget(ctx context.Context, sel ast.SelectionSet, obj *recheck.Budget) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, providerBudgetImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -35879,7 +35901,7 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 
 var queryParameterImplementors = []string{"QueryParameter"}
 
-func (ec *executionContext) _QueryParameter(ctx context.Context, sel ast.SelectionSet, obj *QueryParameter) graphql.Marshaler {
+func (ec *executionContext) _QueryParameter(ctx context.Context, sel ast.SelectionSet, obj *routing.Parameter) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, queryParameterImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -36266,7 +36288,7 @@ func (ec *executionContext) _ReviewCaseEdge(ctx context.Context, sel ast.Selecti
 
 var reviewGroupImplementors = []string{"ReviewGroup"}
 
-func (ec *executionContext) _ReviewGroup(ctx context.Context, sel ast.SelectionSet, obj *ReviewGroup) graphql.Marshaler {
+func (ec *executionContext) _ReviewGroup(ctx context.Context, sel ast.SelectionSet, obj *moderation.Group) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, reviewGroupImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -36400,7 +36422,7 @@ func (ec *executionContext) _ReviewGroupEdge(ctx context.Context, sel ast.Select
 
 var ruleImplementors = []string{"Rule"}
 
-func (ec *executionContext) _Rule(ctx context.Context, sel ast.SelectionSet, obj *Rule) graphql.Marshaler {
+func (ec *executionContext) _Rule(ctx context.Context, sel ast.SelectionSet, obj *routing.Rule) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, ruleImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -36559,7 +36581,7 @@ func (ec *executionContext) _SessionPayload(ctx context.Context, sel ast.Selecti
 
 var skippedListLineImplementors = []string{"SkippedListLine"}
 
-func (ec *executionContext) _SkippedListLine(ctx context.Context, sel ast.SelectionSet, obj *SkippedListLine) graphql.Marshaler {
+func (ec *executionContext) _SkippedListLine(ctx context.Context, sel ast.SelectionSet, obj *blocklist.SkippedLine) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, skippedListLineImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -36645,7 +36667,7 @@ func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, ob
 
 var socialCardImplementors = []string{"SocialCard"}
 
-func (ec *executionContext) _SocialCard(ctx context.Context, sel ast.SelectionSet, obj *SocialCard) graphql.Marshaler {
+func (ec *executionContext) _SocialCard(ctx context.Context, sel ast.SelectionSet, obj *link.Card) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, socialCardImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -36688,7 +36710,7 @@ func (ec *executionContext) _SocialCard(ctx context.Context, sel ast.SelectionSe
 
 var spamClassifierImplementors = []string{"SpamClassifier"}
 
-func (ec *executionContext) _SpamClassifier(ctx context.Context, sel ast.SelectionSet, obj *SpamClassifier) graphql.Marshaler {
+func (ec *executionContext) _SpamClassifier(ctx context.Context, sel ast.SelectionSet, obj *moderation.Training) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, spamClassifierImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -36888,7 +36910,7 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 
 var tagImplementors = []string{"Tag"}
 
-func (ec *executionContext) _Tag(ctx context.Context, sel ast.SelectionSet, obj *Tag) graphql.Marshaler {
+func (ec *executionContext) _Tag(ctx context.Context, sel ast.SelectionSet, obj *tag.Tag) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, tagImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -36931,7 +36953,7 @@ func (ec *executionContext) _Tag(ctx context.Context, sel ast.SelectionSet, obj 
 
 var tagChangeImplementors = []string{"TagChange"}
 
-func (ec *executionContext) _TagChange(ctx context.Context, sel ast.SelectionSet, obj *TagChange) graphql.Marshaler {
+func (ec *executionContext) _TagChange(ctx context.Context, sel ast.SelectionSet, obj *tag.Change) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, tagChangeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -37324,7 +37346,7 @@ func (ec *executionContext) _TakedownPayload(ctx context.Context, sel ast.Select
 
 var timelinePointImplementors = []string{"TimelinePoint"}
 
-func (ec *executionContext) _TimelinePoint(ctx context.Context, sel ast.SelectionSet, obj *TimelinePoint) graphql.Marshaler {
+func (ec *executionContext) _TimelinePoint(ctx context.Context, sel ast.SelectionSet, obj *stats.Point) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, timelinePointImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -37908,7 +37930,7 @@ func (ec *executionContext) _UserPayload(ctx context.Context, sel ast.SelectionS
 
 var utmImplementors = []string{"Utm"}
 
-func (ec *executionContext) _Utm(ctx context.Context, sel ast.SelectionSet, obj *Utm) graphql.Marshaler {
+func (ec *executionContext) _Utm(ctx context.Context, sel ast.SelectionSet, obj *routing.UTM) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, utmImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -37961,7 +37983,7 @@ func (ec *executionContext) _Utm(ctx context.Context, sel ast.SelectionSet, obj 
 
 var utmTemplateImplementors = []string{"UtmTemplate"}
 
-func (ec *executionContext) _UtmTemplate(ctx context.Context, sel ast.SelectionSet, obj *UtmTemplate) graphql.Marshaler {
+func (ec *executionContext) _UtmTemplate(ctx context.Context, sel ast.SelectionSet, obj *utm.Template) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, utmTemplateImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -38037,7 +38059,7 @@ func (ec *executionContext) _UtmTemplatePayload(ctx context.Context, sel ast.Sel
 
 var variantImplementors = []string{"Variant"}
 
-func (ec *executionContext) _Variant(ctx context.Context, sel ast.SelectionSet, obj *Variant) graphql.Marshaler {
+func (ec *executionContext) _Variant(ctx context.Context, sel ast.SelectionSet, obj *routing.Variant) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, variantImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -39386,15 +39408,15 @@ func (ec *executionContext) marshalNAuditEntryEdge2ᚕhoplineᚋgraphᚋgenerate
 	return ret
 }
 
-func (ec *executionContext) marshalNBlock2hoplineᚋgraphᚋgeneratedᚐBlock(ctx context.Context, sel ast.SelectionSet, v Block) graphql.Marshaler {
+func (ec *executionContext) marshalNBlock2hoplineᚋinternalᚋlinkᚐBlock(ctx context.Context, sel ast.SelectionSet, v link.Block) graphql.Marshaler {
 	return ec._Block(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNBlock2ᚕhoplineᚋgraphᚋgeneratedᚐBlockᚄ(ctx context.Context, sel ast.SelectionSet, v []Block) graphql.Marshaler {
+func (ec *executionContext) marshalNBlock2ᚕhoplineᚋinternalᚋlinkᚐBlockᚄ(ctx context.Context, sel ast.SelectionSet, v []link.Block) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNBlock2hoplineᚋgraphᚋgeneratedᚐBlock(ctx, sel, v[i])
+		return ec.marshalNBlock2hoplineᚋinternalᚋlinkᚐBlock(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -39406,14 +39428,19 @@ func (ec *executionContext) marshalNBlock2ᚕhoplineᚋgraphᚋgeneratedᚐBlock
 	return ret
 }
 
-func (ec *executionContext) unmarshalNBlockSource2hoplineᚋgraphᚋgeneratedᚐBlockSource(ctx context.Context, v any) (BlockSource, error) {
-	var res BlockSource
-	err := res.UnmarshalGQL(v)
+func (ec *executionContext) unmarshalNBlockSource2hoplineᚋinternalᚋlinkᚐSource(ctx context.Context, v any) (link.Source, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := link.Source(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNBlockSource2hoplineᚋgraphᚋgeneratedᚐBlockSource(ctx context.Context, sel ast.SelectionSet, v BlockSource) graphql.Marshaler {
-	return v
+func (ec *executionContext) marshalNBlockSource2hoplineᚋinternalᚋlinkᚐSource(ctx context.Context, sel ast.SelectionSet, v link.Source) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "BlockSource!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNBoolean2bool(ctx context.Context, v any) (bool, error) {
@@ -39540,6 +39567,20 @@ func (ec *executionContext) marshalNClickEdge2ᚖhoplineᚋgraphᚋgeneratedᚐC
 		return graphql.Null
 	}
 	return ec._ClickEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNCount2int(ctx context.Context, v any) (int, error) {
+	res, err := graphql.UnmarshalInt(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNCount2int(ctx context.Context, sel ast.SelectionSet, v int) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalInt(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Count!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNCount2int64(ctx context.Context, v any) (int64, error) {
@@ -39672,15 +39713,15 @@ func (ec *executionContext) marshalNDismissReviewGroupPayload2ᚖhoplineᚋgraph
 	return ec._DismissReviewGroupPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNDomain2hoplineᚋgraphᚋgeneratedᚐDomain(ctx context.Context, sel ast.SelectionSet, v Domain) graphql.Marshaler {
+func (ec *executionContext) marshalNDomain2hoplineᚋinternalᚋlinkᚋdomainᚐDomain(ctx context.Context, sel ast.SelectionSet, v domain.Domain) graphql.Marshaler {
 	return ec._Domain(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNDomain2ᚕhoplineᚋgraphᚋgeneratedᚐDomainᚄ(ctx context.Context, sel ast.SelectionSet, v []Domain) graphql.Marshaler {
+func (ec *executionContext) marshalNDomain2ᚕhoplineᚋinternalᚋlinkᚋdomainᚐDomainᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Domain) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDomain2hoplineᚋgraphᚋgeneratedᚐDomain(ctx, sel, v[i])
+		return ec.marshalNDomain2hoplineᚋinternalᚋlinkᚋdomainᚐDomain(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -39692,7 +39733,7 @@ func (ec *executionContext) marshalNDomain2ᚕhoplineᚋgraphᚋgeneratedᚐDoma
 	return ret
 }
 
-func (ec *executionContext) marshalNDomain2ᚖhoplineᚋgraphᚋgeneratedᚐDomain(ctx context.Context, sel ast.SelectionSet, v *Domain) graphql.Marshaler {
+func (ec *executionContext) marshalNDomain2ᚖhoplineᚋinternalᚋlinkᚋdomainᚐDomain(ctx context.Context, sel ast.SelectionSet, v *domain.Domain) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Domain!")
 		return graphql.Null
@@ -39728,14 +39769,19 @@ func (ec *executionContext) marshalNDomainPayload2ᚖhoplineᚋgraphᚋgenerated
 	return ec._DomainPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNDomainStatus2hoplineᚋgraphᚋgeneratedᚐDomainStatus(ctx context.Context, v any) (DomainStatus, error) {
-	var res DomainStatus
-	err := res.UnmarshalGQL(v)
+func (ec *executionContext) unmarshalNDomainStatus2hoplineᚋinternalᚋlinkᚋdomainᚐState(ctx context.Context, v any) (domain.State, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.State(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNDomainStatus2hoplineᚋgraphᚋgeneratedᚐDomainStatus(ctx context.Context, sel ast.SelectionSet, v DomainStatus) graphql.Marshaler {
-	return v
+func (ec *executionContext) marshalNDomainStatus2hoplineᚋinternalᚋlinkᚋdomainᚐState(ctx context.Context, sel ast.SelectionSet, v domain.State) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "DomainStatus!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNDonePayload2ᚖhoplineᚋgraphᚋgeneratedᚐDonePayload(ctx context.Context, sel ast.SelectionSet, v *DonePayload) graphql.Marshaler {
@@ -39746,7 +39792,7 @@ func (ec *executionContext) marshalNDonePayload2ᚖhoplineᚋgraphᚋgenerated�
 	return ec._DonePayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNFailedTask2hoplineᚋgraphᚋgeneratedᚐFailedTask(ctx context.Context, sel ast.SelectionSet, v FailedTask) graphql.Marshaler {
+func (ec *executionContext) marshalNFailedTask2hoplineᚋinternalᚋplatformᚋqueueᚐFailure(ctx context.Context, sel ast.SelectionSet, v queue.Failure) graphql.Marshaler {
 	return ec._FailedTask(ctx, sel, &v)
 }
 
@@ -39762,6 +39808,51 @@ func (ec *executionContext) marshalNFloat2float64(ctx context.Context, sel ast.S
 		graphql.AddInvalidNullFromMarshaler(ctx, "Float!")
 	}
 	return graphql.WrapContextMarshaler(ctx, res)
+}
+
+func (ec *executionContext) unmarshalNID2hoplineᚋinternalᚋauthᚐWorkspaceID(ctx context.Context, v any) (auth.WorkspaceID, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := auth.WorkspaceID(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNID2hoplineᚋinternalᚋauthᚐWorkspaceID(ctx context.Context, sel ast.SelectionSet, v auth.WorkspaceID) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ID!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNID2hoplineᚋinternalᚋintegrationᚋimporterᚐID(ctx context.Context, v any) (importer.ID, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := importer.ID(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNID2hoplineᚋinternalᚋintegrationᚋimporterᚐID(ctx context.Context, sel ast.SelectionSet, v importer.ID) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ID!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNID2hoplineᚋinternalᚋlinkᚋdomainᚐID(ctx context.Context, v any) (domain.ID, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.ID(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNID2hoplineᚋinternalᚋlinkᚋdomainᚐID(ctx context.Context, sel ast.SelectionSet, v domain.ID) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ID!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNID2string(ctx context.Context, v any) (string, error) {
@@ -39807,15 +39898,15 @@ func (ec *executionContext) marshalNID2ᚕstringᚄ(ctx context.Context, sel ast
 	return ret
 }
 
-func (ec *executionContext) marshalNImport2hoplineᚋgraphᚋgeneratedᚐImport(ctx context.Context, sel ast.SelectionSet, v Import) graphql.Marshaler {
+func (ec *executionContext) marshalNImport2hoplineᚋinternalᚋintegrationᚋimporterᚐImport(ctx context.Context, sel ast.SelectionSet, v importer.Import) graphql.Marshaler {
 	return ec._Import(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNImport2ᚕhoplineᚋgraphᚋgeneratedᚐImportᚄ(ctx context.Context, sel ast.SelectionSet, v []Import) graphql.Marshaler {
+func (ec *executionContext) marshalNImport2ᚕhoplineᚋinternalᚋintegrationᚋimporterᚐImportᚄ(ctx context.Context, sel ast.SelectionSet, v []importer.Import) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNImport2hoplineᚋgraphᚋgeneratedᚐImport(ctx, sel, v[i])
+		return ec.marshalNImport2hoplineᚋinternalᚋintegrationᚋimporterᚐImport(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -39827,7 +39918,7 @@ func (ec *executionContext) marshalNImport2ᚕhoplineᚋgraphᚋgeneratedᚐImpo
 	return ret
 }
 
-func (ec *executionContext) marshalNImport2ᚖhoplineᚋgraphᚋgeneratedᚐImport(ctx context.Context, sel ast.SelectionSet, v *Import) graphql.Marshaler {
+func (ec *executionContext) marshalNImport2ᚖhoplineᚋinternalᚋintegrationᚋimporterᚐImport(ctx context.Context, sel ast.SelectionSet, v *importer.Import) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Import!")
 		return graphql.Null
@@ -39835,15 +39926,15 @@ func (ec *executionContext) marshalNImport2ᚖhoplineᚋgraphᚋgeneratedᚐImpo
 	return ec._Import(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNImportColumn2hoplineᚋgraphᚋgeneratedᚐImportColumn(ctx context.Context, sel ast.SelectionSet, v ImportColumn) graphql.Marshaler {
+func (ec *executionContext) marshalNImportColumn2hoplineᚋinternalᚋintegrationᚋimporterᚐAssignment(ctx context.Context, sel ast.SelectionSet, v importer.Assignment) graphql.Marshaler {
 	return ec._ImportColumn(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNImportColumn2ᚕhoplineᚋgraphᚋgeneratedᚐImportColumnᚄ(ctx context.Context, sel ast.SelectionSet, v []ImportColumn) graphql.Marshaler {
+func (ec *executionContext) marshalNImportColumn2ᚕhoplineᚋinternalᚋintegrationᚋimporterᚐAssignmentᚄ(ctx context.Context, sel ast.SelectionSet, v []importer.Assignment) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNImportColumn2hoplineᚋgraphᚋgeneratedᚐImportColumn(ctx, sel, v[i])
+		return ec.marshalNImportColumn2hoplineᚋinternalᚋintegrationᚋimporterᚐAssignment(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -39855,7 +39946,7 @@ func (ec *executionContext) marshalNImportColumn2ᚕhoplineᚋgraphᚋgenerated�
 	return ret
 }
 
-func (ec *executionContext) unmarshalNImportColumnInput2hoplineᚋgraphᚋgeneratedᚐImportColumnInput(ctx context.Context, v any) (ImportColumnInput, error) {
+func (ec *executionContext) unmarshalNImportColumnInput2hoplineᚋinternalᚋintegrationᚋimporterᚐAssignment(ctx context.Context, v any) (importer.Assignment, error) {
 	res, err := ec.unmarshalInputImportColumnInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -39870,12 +39961,8 @@ func (ec *executionContext) marshalNImportConflict2hoplineᚋgraphᚋgenerated�
 	return v
 }
 
-func (ec *executionContext) marshalNImportCounts2ᚖhoplineᚋgraphᚋgeneratedᚐImportCounts(ctx context.Context, sel ast.SelectionSet, v *ImportCounts) graphql.Marshaler {
-	if v == nil {
-		graphql.AddInvalidNullError(ctx, "ImportCounts!")
-		return graphql.Null
-	}
-	return ec._ImportCounts(ctx, sel, v)
+func (ec *executionContext) marshalNImportCounts2hoplineᚋinternalᚋintegrationᚋimporterᚐCounts(ctx context.Context, sel ast.SelectionSet, v importer.Counts) graphql.Marshaler {
+	return ec._ImportCounts(ctx, sel, &v)
 }
 
 func (ec *executionContext) marshalNImportEdge2hoplineᚋgraphᚋgeneratedᚐImportEdge(ctx context.Context, sel ast.SelectionSet, v ImportEdge) graphql.Marshaler {
@@ -39898,15 +39985,15 @@ func (ec *executionContext) marshalNImportEdge2ᚕhoplineᚋgraphᚋgeneratedᚐ
 	return ret
 }
 
-func (ec *executionContext) marshalNImportEncoding2hoplineᚋgraphᚋgeneratedᚐImportEncoding(ctx context.Context, sel ast.SelectionSet, v ImportEncoding) graphql.Marshaler {
+func (ec *executionContext) marshalNImportEncoding2hoplineᚋinternalᚋintegrationᚋsheetᚐReading(ctx context.Context, sel ast.SelectionSet, v importer.Reading) graphql.Marshaler {
 	return ec._ImportEncoding(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNImportEncoding2ᚕhoplineᚋgraphᚋgeneratedᚐImportEncodingᚄ(ctx context.Context, sel ast.SelectionSet, v []ImportEncoding) graphql.Marshaler {
+func (ec *executionContext) marshalNImportEncoding2ᚕhoplineᚋinternalᚋintegrationᚋsheetᚐReadingᚄ(ctx context.Context, sel ast.SelectionSet, v []importer.Reading) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNImportEncoding2hoplineᚋgraphᚋgeneratedᚐImportEncoding(ctx, sel, v[i])
+		return ec.marshalNImportEncoding2hoplineᚋinternalᚋintegrationᚋsheetᚐReading(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -39918,14 +40005,19 @@ func (ec *executionContext) marshalNImportEncoding2ᚕhoplineᚋgraphᚋgenerate
 	return ret
 }
 
-func (ec *executionContext) unmarshalNImportOutcome2hoplineᚋgraphᚋgeneratedᚐImportOutcome(ctx context.Context, v any) (ImportOutcome, error) {
-	var res ImportOutcome
-	err := res.UnmarshalGQL(v)
+func (ec *executionContext) unmarshalNImportOutcome2hoplineᚋinternalᚋlinkᚋimportsᚐOutcome(ctx context.Context, v any) (imports.Outcome, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := imports.Outcome(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNImportOutcome2hoplineᚋgraphᚋgeneratedᚐImportOutcome(ctx context.Context, sel ast.SelectionSet, v ImportOutcome) graphql.Marshaler {
-	return v
+func (ec *executionContext) marshalNImportOutcome2hoplineᚋinternalᚋlinkᚋimportsᚐOutcome(ctx context.Context, sel ast.SelectionSet, v imports.Outcome) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ImportOutcome!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNImportPayload2ᚖhoplineᚋgraphᚋgeneratedᚐImportPayload(ctx context.Context, sel ast.SelectionSet, v *ImportPayload) graphql.Marshaler {
@@ -39936,23 +40028,19 @@ func (ec *executionContext) marshalNImportPayload2ᚖhoplineᚋgraphᚋgenerated
 	return ec._ImportPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNImportPreview2ᚖhoplineᚋgraphᚋgeneratedᚐImportPreview(ctx context.Context, sel ast.SelectionSet, v *ImportPreview) graphql.Marshaler {
-	if v == nil {
-		graphql.AddInvalidNullError(ctx, "ImportPreview!")
-		return graphql.Null
-	}
-	return ec._ImportPreview(ctx, sel, v)
+func (ec *executionContext) marshalNImportPreview2hoplineᚋinternalᚋintegrationᚋimporterᚐPreview(ctx context.Context, sel ast.SelectionSet, v importer.Preview) graphql.Marshaler {
+	return ec._ImportPreview(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNImportProblem2hoplineᚋgraphᚋgeneratedᚐImportProblem(ctx context.Context, sel ast.SelectionSet, v ImportProblem) graphql.Marshaler {
+func (ec *executionContext) marshalNImportProblem2hoplineᚋinternalᚋintegrationᚋimporterᚐProblem(ctx context.Context, sel ast.SelectionSet, v importer.Problem) graphql.Marshaler {
 	return ec._ImportProblem(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNImportProblem2ᚕhoplineᚋgraphᚋgeneratedᚐImportProblemᚄ(ctx context.Context, sel ast.SelectionSet, v []ImportProblem) graphql.Marshaler {
+func (ec *executionContext) marshalNImportProblem2ᚕhoplineᚋinternalᚋintegrationᚋimporterᚐProblemᚄ(ctx context.Context, sel ast.SelectionSet, v []importer.Problem) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNImportProblem2hoplineᚋgraphᚋgeneratedᚐImportProblem(ctx, sel, v[i])
+		return ec.marshalNImportProblem2hoplineᚋinternalᚋintegrationᚋimporterᚐProblem(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -39964,7 +40052,7 @@ func (ec *executionContext) marshalNImportProblem2ᚕhoplineᚋgraphᚋgenerated
 	return ret
 }
 
-func (ec *executionContext) marshalNImportProblem2ᚖhoplineᚋgraphᚋgeneratedᚐImportProblem(ctx context.Context, sel ast.SelectionSet, v *ImportProblem) graphql.Marshaler {
+func (ec *executionContext) marshalNImportProblem2ᚖhoplineᚋinternalᚋintegrationᚋimporterᚐProblem(ctx context.Context, sel ast.SelectionSet, v *importer.Problem) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "ImportProblem!")
 		return graphql.Null
@@ -39992,14 +40080,19 @@ func (ec *executionContext) marshalNImportProblemEdge2ᚕhoplineᚋgraphᚋgener
 	return ret
 }
 
-func (ec *executionContext) unmarshalNImportStatus2hoplineᚋgraphᚋgeneratedᚐImportStatus(ctx context.Context, v any) (ImportStatus, error) {
-	var res ImportStatus
-	err := res.UnmarshalGQL(v)
+func (ec *executionContext) unmarshalNImportStatus2hoplineᚋinternalᚋintegrationᚋimporterᚐStatus(ctx context.Context, v any) (importer.Status, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := importer.Status(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNImportStatus2hoplineᚋgraphᚋgeneratedᚐImportStatus(ctx context.Context, sel ast.SelectionSet, v ImportStatus) graphql.Marshaler {
-	return v
+func (ec *executionContext) marshalNImportStatus2hoplineᚋinternalᚋintegrationᚋimporterᚐStatus(ctx context.Context, sel ast.SelectionSet, v importer.Status) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ImportStatus!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNInstallation2ᚖhoplineᚋgraphᚋgeneratedᚐInstallation(ctx context.Context, sel ast.SelectionSet, v *Installation) graphql.Marshaler {
@@ -40492,19 +40585,19 @@ func (ec *executionContext) marshalNPlan2hoplineᚋgraphᚋgeneratedᚐPlan(ctx 
 	return v
 }
 
-func (ec *executionContext) marshalNProviderBudget2hoplineᚋgraphᚋgeneratedᚐProviderBudget(ctx context.Context, sel ast.SelectionSet, v ProviderBudget) graphql.Marshaler {
+func (ec *executionContext) marshalNProviderBudget2hoplineᚋinternalᚋabuseᚋrecheckᚐBudget(ctx context.Context, sel ast.SelectionSet, v recheck.Budget) graphql.Marshaler {
 	return ec._ProviderBudget(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNQueryParameter2hoplineᚋgraphᚋgeneratedᚐQueryParameter(ctx context.Context, sel ast.SelectionSet, v QueryParameter) graphql.Marshaler {
+func (ec *executionContext) marshalNQueryParameter2hoplineᚋinternalᚋlinkᚋroutingᚐParameter(ctx context.Context, sel ast.SelectionSet, v routing.Parameter) graphql.Marshaler {
 	return ec._QueryParameter(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNQueryParameter2ᚕhoplineᚋgraphᚋgeneratedᚐQueryParameterᚄ(ctx context.Context, sel ast.SelectionSet, v []QueryParameter) graphql.Marshaler {
+func (ec *executionContext) marshalNQueryParameter2ᚕhoplineᚋinternalᚋlinkᚋroutingᚐParameterᚄ(ctx context.Context, sel ast.SelectionSet, v []routing.Parameter) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQueryParameter2hoplineᚋgraphᚋgeneratedᚐQueryParameter(ctx, sel, v[i])
+		return ec.marshalNQueryParameter2hoplineᚋinternalᚋlinkᚋroutingᚐParameter(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -40592,15 +40685,15 @@ func (ec *executionContext) marshalNReviewCaseEdge2ᚕhoplineᚋgraphᚋgenerate
 	return ret
 }
 
-func (ec *executionContext) marshalNReviewGroup2hoplineᚋgraphᚋgeneratedᚐReviewGroup(ctx context.Context, sel ast.SelectionSet, v ReviewGroup) graphql.Marshaler {
+func (ec *executionContext) marshalNReviewGroup2hoplineᚋinternalᚋabuseᚋmoderationᚐGroup(ctx context.Context, sel ast.SelectionSet, v moderation.Group) graphql.Marshaler {
 	return ec._ReviewGroup(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNReviewGroup2ᚕhoplineᚋgraphᚋgeneratedᚐReviewGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []ReviewGroup) graphql.Marshaler {
+func (ec *executionContext) marshalNReviewGroup2ᚕhoplineᚋinternalᚋabuseᚋmoderationᚐGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []moderation.Group) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNReviewGroup2hoplineᚋgraphᚋgeneratedᚐReviewGroup(ctx, sel, v[i])
+		return ec.marshalNReviewGroup2hoplineᚋinternalᚋabuseᚋmoderationᚐGroup(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -40612,7 +40705,7 @@ func (ec *executionContext) marshalNReviewGroup2ᚕhoplineᚋgraphᚋgenerated�
 	return ret
 }
 
-func (ec *executionContext) marshalNReviewGroup2ᚖhoplineᚋgraphᚋgeneratedᚐReviewGroup(ctx context.Context, sel ast.SelectionSet, v *ReviewGroup) graphql.Marshaler {
+func (ec *executionContext) marshalNReviewGroup2ᚖhoplineᚋinternalᚋabuseᚋmoderationᚐGroup(ctx context.Context, sel ast.SelectionSet, v *moderation.Group) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "ReviewGroup!")
 		return graphql.Null
@@ -40650,15 +40743,15 @@ func (ec *executionContext) marshalNRole2hoplineᚋgraphᚋgeneratedᚐRole(ctx 
 	return v
 }
 
-func (ec *executionContext) marshalNRule2hoplineᚋgraphᚋgeneratedᚐRule(ctx context.Context, sel ast.SelectionSet, v Rule) graphql.Marshaler {
+func (ec *executionContext) marshalNRule2hoplineᚋinternalᚋlinkᚋroutingᚐRule(ctx context.Context, sel ast.SelectionSet, v routing.Rule) graphql.Marshaler {
 	return ec._Rule(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNRule2ᚕhoplineᚋgraphᚋgeneratedᚐRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []Rule) graphql.Marshaler {
+func (ec *executionContext) marshalNRule2ᚕhoplineᚋinternalᚋlinkᚋroutingᚐRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []routing.Rule) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRule2hoplineᚋgraphᚋgeneratedᚐRule(ctx, sel, v[i])
+		return ec.marshalNRule2hoplineᚋinternalᚋlinkᚋroutingᚐRule(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -40733,15 +40826,15 @@ func (ec *executionContext) unmarshalNSignUpInput2hoplineᚋgraphᚋgeneratedᚐ
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNSkippedListLine2hoplineᚋgraphᚋgeneratedᚐSkippedListLine(ctx context.Context, sel ast.SelectionSet, v SkippedListLine) graphql.Marshaler {
+func (ec *executionContext) marshalNSkippedListLine2hoplineᚋinternalᚋabuseᚋblocklistᚐSkippedLine(ctx context.Context, sel ast.SelectionSet, v blocklist.SkippedLine) graphql.Marshaler {
 	return ec._SkippedListLine(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSkippedListLine2ᚕhoplineᚋgraphᚋgeneratedᚐSkippedListLineᚄ(ctx context.Context, sel ast.SelectionSet, v []SkippedListLine) graphql.Marshaler {
+func (ec *executionContext) marshalNSkippedListLine2ᚕhoplineᚋinternalᚋabuseᚋblocklistᚐSkippedLineᚄ(ctx context.Context, sel ast.SelectionSet, v []blocklist.SkippedLine) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSkippedListLine2hoplineᚋgraphᚋgeneratedᚐSkippedListLine(ctx, sel, v[i])
+		return ec.marshalNSkippedListLine2hoplineᚋinternalᚋabuseᚋblocklistᚐSkippedLine(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -40818,6 +40911,21 @@ func (ec *executionContext) unmarshalNStartImportInput2hoplineᚋgraphᚋgenerat
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNString2hoplineᚋinternalᚋintegrationᚋsheetᚐEncoding(ctx context.Context, v any) (sheet.Encoding, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := sheet.Encoding(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNString2hoplineᚋinternalᚋintegrationᚋsheetᚐEncoding(ctx context.Context, sel ast.SelectionSet, v sheet.Encoding) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "String!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -40890,15 +40998,15 @@ func (ec *executionContext) marshalNString2ᚕᚕstringᚄ(ctx context.Context, 
 	return ret
 }
 
-func (ec *executionContext) marshalNTag2hoplineᚋgraphᚋgeneratedᚐTag(ctx context.Context, sel ast.SelectionSet, v Tag) graphql.Marshaler {
+func (ec *executionContext) marshalNTag2hoplineᚋinternalᚋlinkᚋtagᚐTag(ctx context.Context, sel ast.SelectionSet, v tag.Tag) graphql.Marshaler {
 	return ec._Tag(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTag2ᚕhoplineᚋgraphᚋgeneratedᚐTagᚄ(ctx context.Context, sel ast.SelectionSet, v []Tag) graphql.Marshaler {
+func (ec *executionContext) marshalNTag2ᚕhoplineᚋinternalᚋlinkᚋtagᚐTagᚄ(ctx context.Context, sel ast.SelectionSet, v []tag.Tag) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTag2hoplineᚋgraphᚋgeneratedᚐTag(ctx, sel, v[i])
+		return ec.marshalNTag2hoplineᚋinternalᚋlinkᚋtagᚐTag(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -40910,7 +41018,7 @@ func (ec *executionContext) marshalNTag2ᚕhoplineᚋgraphᚋgeneratedᚐTagᚄ(
 	return ret
 }
 
-func (ec *executionContext) marshalNTag2ᚖhoplineᚋgraphᚋgeneratedᚐTag(ctx context.Context, sel ast.SelectionSet, v *Tag) graphql.Marshaler {
+func (ec *executionContext) marshalNTag2ᚖhoplineᚋinternalᚋlinkᚋtagᚐTag(ctx context.Context, sel ast.SelectionSet, v *tag.Tag) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Tag!")
 		return graphql.Null
@@ -41015,15 +41123,15 @@ func (ec *executionContext) unmarshalNTakedownSubjectInput2hoplineᚋgraphᚋgen
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNTimelinePoint2hoplineᚋgraphᚋgeneratedᚐTimelinePoint(ctx context.Context, sel ast.SelectionSet, v TimelinePoint) graphql.Marshaler {
+func (ec *executionContext) marshalNTimelinePoint2hoplineᚋinternalᚋclickᚋstatsᚐPoint(ctx context.Context, sel ast.SelectionSet, v stats.Point) graphql.Marshaler {
 	return ec._TimelinePoint(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTimelinePoint2ᚕhoplineᚋgraphᚋgeneratedᚐTimelinePointᚄ(ctx context.Context, sel ast.SelectionSet, v []TimelinePoint) graphql.Marshaler {
+func (ec *executionContext) marshalNTimelinePoint2ᚕhoplineᚋinternalᚋclickᚋstatsᚐPointᚄ(ctx context.Context, sel ast.SelectionSet, v []stats.Point) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTimelinePoint2hoplineᚋgraphᚋgeneratedᚐTimelinePoint(ctx, sel, v[i])
+		return ec.marshalNTimelinePoint2hoplineᚋinternalᚋclickᚋstatsᚐPoint(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -41225,20 +41333,16 @@ func (ec *executionContext) marshalNUserPayload2ᚖhoplineᚋgraphᚋgenerated�
 	return ec._UserPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNUtm2ᚖhoplineᚋgraphᚋgeneratedᚐUtm(ctx context.Context, sel ast.SelectionSet, v *Utm) graphql.Marshaler {
-	if v == nil {
-		graphql.AddInvalidNullError(ctx, "Utm!")
-		return graphql.Null
-	}
-	return ec._Utm(ctx, sel, v)
+func (ec *executionContext) marshalNUtm2hoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx context.Context, sel ast.SelectionSet, v routing.UTM) graphql.Marshaler {
+	return ec._Utm(ctx, sel, &v)
 }
 
-func (ec *executionContext) unmarshalNUtmInput2hoplineᚋgraphᚋgeneratedᚐUtmInput(ctx context.Context, v any) (UtmInput, error) {
+func (ec *executionContext) unmarshalNUtmInput2hoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx context.Context, v any) (routing.UTM, error) {
 	res, err := ec.unmarshalInputUtmInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNUtmTemplate2hoplineᚋgraphᚋgeneratedᚐUtmTemplate(ctx context.Context, sel ast.SelectionSet, v UtmTemplate) graphql.Marshaler {
+func (ec *executionContext) marshalNUtmTemplate2hoplineᚋinternalᚋlinkᚋutmᚐTemplate(ctx context.Context, sel ast.SelectionSet, v utm.Template) graphql.Marshaler {
 	return ec._UtmTemplate(ctx, sel, &v)
 }
 
@@ -41250,15 +41354,15 @@ func (ec *executionContext) marshalNUtmTemplatePayload2ᚖhoplineᚋgraphᚋgene
 	return ec._UtmTemplatePayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNVariant2hoplineᚋgraphᚋgeneratedᚐVariant(ctx context.Context, sel ast.SelectionSet, v Variant) graphql.Marshaler {
+func (ec *executionContext) marshalNVariant2hoplineᚋinternalᚋlinkᚋroutingᚐVariant(ctx context.Context, sel ast.SelectionSet, v routing.Variant) graphql.Marshaler {
 	return ec._Variant(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNVariant2ᚕhoplineᚋgraphᚋgeneratedᚐVariantᚄ(ctx context.Context, sel ast.SelectionSet, v []Variant) graphql.Marshaler {
+func (ec *executionContext) marshalNVariant2ᚕhoplineᚋinternalᚋlinkᚋroutingᚐVariantᚄ(ctx context.Context, sel ast.SelectionSet, v []routing.Variant) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNVariant2hoplineᚋgraphᚋgeneratedᚐVariant(ctx, sel, v[i])
+		return ec.marshalNVariant2hoplineᚋinternalᚋlinkᚋroutingᚐVariant(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -41807,6 +41911,18 @@ func (ec *executionContext) marshalODateOrder2ᚖhoplineᚋgraphᚋgeneratedᚐD
 	return v
 }
 
+func (ec *executionContext) unmarshalODateTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
+	res, err := scalar.UnmarshalDateTime(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalODateTime2timeᚐTime(ctx context.Context, sel ast.SelectionSet, v time.Time) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := scalar.MarshalDateTime(v)
+	return res
+}
+
 func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
 	if v == nil {
 		return nil, nil
@@ -41825,14 +41941,14 @@ func (ec *executionContext) marshalODateTime2ᚖtimeᚐTime(ctx context.Context,
 	return res
 }
 
-func (ec *executionContext) marshalODeepLinks2ᚖhoplineᚋgraphᚋgeneratedᚐDeepLinks(ctx context.Context, sel ast.SelectionSet, v *DeepLinks) graphql.Marshaler {
+func (ec *executionContext) marshalODeepLinks2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐDeepLinks(ctx context.Context, sel ast.SelectionSet, v *routing.DeepLinks) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._DeepLinks(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalODeepLinksInput2ᚖhoplineᚋgraphᚋgeneratedᚐDeepLinksInput(ctx context.Context, v any) (*DeepLinksInput, error) {
+func (ec *executionContext) unmarshalODeepLinksInput2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐDeepLinks(ctx context.Context, v any) (*routing.DeepLinks, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -41840,7 +41956,7 @@ func (ec *executionContext) unmarshalODeepLinksInput2ᚖhoplineᚋgraphᚋgenera
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalODomain2ᚖhoplineᚋgraphᚋgeneratedᚐDomain(ctx context.Context, sel ast.SelectionSet, v *Domain) graphql.Marshaler {
+func (ec *executionContext) marshalODomain2ᚖhoplineᚋinternalᚋlinkᚋdomainᚐDomain(ctx context.Context, sel ast.SelectionSet, v *domain.Domain) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -41854,14 +41970,14 @@ func (ec *executionContext) marshalODomainConnection2ᚖhoplineᚋgraphᚋgenera
 	return ec._DomainConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOFailedTask2ᚕhoplineᚋgraphᚋgeneratedᚐFailedTaskᚄ(ctx context.Context, sel ast.SelectionSet, v []FailedTask) graphql.Marshaler {
+func (ec *executionContext) marshalOFailedTask2ᚕhoplineᚋinternalᚋplatformᚋqueueᚐFailureᚄ(ctx context.Context, sel ast.SelectionSet, v []queue.Failure) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFailedTask2hoplineᚋgraphᚋgeneratedᚐFailedTask(ctx, sel, v[i])
+		return ec.marshalNFailedTask2hoplineᚋinternalᚋplatformᚋqueueᚐFailure(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -41888,6 +42004,19 @@ func (ec *executionContext) marshalOFloat2ᚖfloat64(ctx context.Context, sel as
 	_ = sel
 	res := graphql.MarshalFloatContext(*v)
 	return graphql.WrapContextMarshaler(ctx, res)
+}
+
+func (ec *executionContext) unmarshalOID2hoplineᚋinternalᚋauthᚐWorkspaceID(ctx context.Context, v any) (auth.WorkspaceID, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := auth.WorkspaceID(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOID2hoplineᚋinternalᚋauthᚐWorkspaceID(ctx context.Context, sel ast.SelectionSet, v auth.WorkspaceID) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(v))
+	return res
 }
 
 func (ec *executionContext) unmarshalOID2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
@@ -41943,23 +42072,23 @@ func (ec *executionContext) marshalOID2ᚖstring(ctx context.Context, sel ast.Se
 	return res
 }
 
-func (ec *executionContext) marshalOImport2ᚖhoplineᚋgraphᚋgeneratedᚐImport(ctx context.Context, sel ast.SelectionSet, v *Import) graphql.Marshaler {
+func (ec *executionContext) marshalOImport2ᚖhoplineᚋinternalᚋintegrationᚋimporterᚐImport(ctx context.Context, sel ast.SelectionSet, v *importer.Import) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Import(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOImportColumnInput2ᚕhoplineᚋgraphᚋgeneratedᚐImportColumnInputᚄ(ctx context.Context, v any) ([]ImportColumnInput, error) {
+func (ec *executionContext) unmarshalOImportColumnInput2ᚕhoplineᚋinternalᚋintegrationᚋimporterᚐAssignmentᚄ(ctx context.Context, v any) ([]importer.Assignment, error) {
 	if v == nil {
 		return nil, nil
 	}
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]ImportColumnInput, len(vSlice))
+	res := make([]importer.Assignment, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNImportColumnInput2hoplineᚋgraphᚋgeneratedᚐImportColumnInput(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNImportColumnInput2hoplineᚋinternalᚋintegrationᚋimporterᚐAssignment(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -41974,7 +42103,7 @@ func (ec *executionContext) marshalOImportConnection2ᚖhoplineᚋgraphᚋgenera
 	return ec._ImportConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOImportPreview2ᚖhoplineᚋgraphᚋgeneratedᚐImportPreview(ctx context.Context, sel ast.SelectionSet, v *ImportPreview) graphql.Marshaler {
+func (ec *executionContext) marshalOImportPreview2ᚖhoplineᚋinternalᚋintegrationᚋimporterᚐPreview(ctx context.Context, sel ast.SelectionSet, v *importer.Preview) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -42174,14 +42303,14 @@ func (ec *executionContext) marshalOPlan2ᚖhoplineᚋgraphᚋgeneratedᚐPlan(c
 	return v
 }
 
-func (ec *executionContext) marshalOProviderBudget2ᚕhoplineᚋgraphᚋgeneratedᚐProviderBudgetᚄ(ctx context.Context, sel ast.SelectionSet, v []ProviderBudget) graphql.Marshaler {
+func (ec *executionContext) marshalOProviderBudget2ᚕhoplineᚋinternalᚋabuseᚋrecheckᚐBudgetᚄ(ctx context.Context, sel ast.SelectionSet, v []recheck.Budget) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNProviderBudget2hoplineᚋgraphᚋgeneratedᚐProviderBudget(ctx, sel, v[i])
+		return ec.marshalNProviderBudget2hoplineᚋinternalᚋabuseᚋrecheckᚐBudget(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -42309,14 +42438,14 @@ func (ec *executionContext) marshalOSession2ᚖhoplineᚋgraphᚋgeneratedᚐSes
 	return ec._Session(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOSocialCard2ᚖhoplineᚋgraphᚋgeneratedᚐSocialCard(ctx context.Context, sel ast.SelectionSet, v *SocialCard) graphql.Marshaler {
+func (ec *executionContext) marshalOSocialCard2ᚖhoplineᚋinternalᚋlinkᚐCard(ctx context.Context, sel ast.SelectionSet, v *link.Card) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._SocialCard(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOSocialCardInput2ᚖhoplineᚋgraphᚋgeneratedᚐSocialCardInput(ctx context.Context, v any) (*SocialCardInput, error) {
+func (ec *executionContext) unmarshalOSocialCardInput2ᚖhoplineᚋinternalᚋlinkᚐCard(ctx context.Context, v any) (*link.Card, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -42324,7 +42453,7 @@ func (ec *executionContext) unmarshalOSocialCardInput2ᚖhoplineᚋgraphᚋgener
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOSpamClassifier2ᚖhoplineᚋgraphᚋgeneratedᚐSpamClassifier(ctx context.Context, sel ast.SelectionSet, v *SpamClassifier) graphql.Marshaler {
+func (ec *executionContext) marshalOSpamClassifier2ᚖhoplineᚋinternalᚋabuseᚋmoderationᚐTraining(ctx context.Context, sel ast.SelectionSet, v *moderation.Training) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -42336,6 +42465,19 @@ func (ec *executionContext) marshalOStats2ᚖhoplineᚋgraphᚋmodelᚐStats(ctx
 		return graphql.Null
 	}
 	return ec._Stats(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOString2hoplineᚋinternalᚋplatformᚋfaultᚐCode(ctx context.Context, v any) (fault.Code, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := fault.Code(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOString2hoplineᚋinternalᚋplatformᚋfaultᚐCode(ctx context.Context, sel ast.SelectionSet, v fault.Code) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(v))
+	return res
 }
 
 func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {
@@ -42403,7 +42545,7 @@ func (ec *executionContext) marshalOString2ᚖstring(ctx context.Context, sel as
 	return res
 }
 
-func (ec *executionContext) marshalOTagChange2ᚖhoplineᚋgraphᚋgeneratedᚐTagChange(ctx context.Context, sel ast.SelectionSet, v *TagChange) graphql.Marshaler {
+func (ec *executionContext) marshalOTagChange2ᚖhoplineᚋinternalᚋlinkᚋtagᚐChange(ctx context.Context, sel ast.SelectionSet, v *tag.Change) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -42459,14 +42601,14 @@ func (ec *executionContext) marshalOUserConnection2ᚖhoplineᚋgraphᚋgenerate
 	return ec._UserConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOUtm2ᚖhoplineᚋgraphᚋgeneratedᚐUtm(ctx context.Context, sel ast.SelectionSet, v *Utm) graphql.Marshaler {
+func (ec *executionContext) marshalOUtm2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx context.Context, sel ast.SelectionSet, v *routing.UTM) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Utm(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOUtmInput2ᚖhoplineᚋgraphᚋgeneratedᚐUtmInput(ctx context.Context, v any) (*UtmInput, error) {
+func (ec *executionContext) unmarshalOUtmInput2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx context.Context, v any) (*routing.UTM, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -42474,14 +42616,14 @@ func (ec *executionContext) unmarshalOUtmInput2ᚖhoplineᚋgraphᚋgeneratedᚐ
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOUtmTemplate2ᚕhoplineᚋgraphᚋgeneratedᚐUtmTemplateᚄ(ctx context.Context, sel ast.SelectionSet, v []UtmTemplate) graphql.Marshaler {
+func (ec *executionContext) marshalOUtmTemplate2ᚕhoplineᚋinternalᚋlinkᚋutmᚐTemplateᚄ(ctx context.Context, sel ast.SelectionSet, v []utm.Template) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNUtmTemplate2hoplineᚋgraphᚋgeneratedᚐUtmTemplate(ctx, sel, v[i])
+		return ec.marshalNUtmTemplate2hoplineᚋinternalᚋlinkᚋutmᚐTemplate(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -42493,7 +42635,7 @@ func (ec *executionContext) marshalOUtmTemplate2ᚕhoplineᚋgraphᚋgenerated�
 	return ret
 }
 
-func (ec *executionContext) marshalOUtmTemplate2ᚖhoplineᚋgraphᚋgeneratedᚐUtmTemplate(ctx context.Context, sel ast.SelectionSet, v *UtmTemplate) graphql.Marshaler {
+func (ec *executionContext) marshalOUtmTemplate2ᚖhoplineᚋinternalᚋlinkᚋutmᚐTemplate(ctx context.Context, sel ast.SelectionSet, v *utm.Template) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -7,8 +7,16 @@ import (
 	"fmt"
 	"hopline/graph/loader"
 	"hopline/graph/model"
+	"hopline/internal/abuse/blocklist"
+	"hopline/internal/abuse/moderation"
+	"hopline/internal/integration/importer"
+	"hopline/internal/link"
 	"hopline/internal/link/bundle"
+	"hopline/internal/link/domain"
+	"hopline/internal/link/routing"
 	"hopline/internal/link/search"
+	"hopline/internal/link/tag"
+	"hopline/internal/link/utm"
 	"io"
 	"strconv"
 	"time"
@@ -130,16 +138,6 @@ type AuditEntryEdge struct {
 	Cursor string `json:"cursor"`
 	// The entry.
 	Node *AuditEntry `json:"node"`
-}
-
-// One reason for which a link is blocked.
-type Block struct {
-	// Who blocked it.
-	Source BlockSource `json:"source"`
-	// What the source found.
-	Reason string `json:"reason"`
-	// When it lapses, unless the source confirms it first. Null: never.
-	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
 }
 
 // A named, ordered group of links.
@@ -281,26 +279,6 @@ type CreateWebhookInput struct {
 	Events []WebhookEvent `json:"events"`
 }
 
-// Destinations that lead into apps.
-type DeepLinks struct {
-	// For iOS: a web address, or one with an app's scheme.
-	Ios *string `json:"ios,omitempty"`
-	// For Android: a web address, or one with an app's scheme.
-	Android *string `json:"android,omitempty"`
-	// The web address for a visitor who lacks the app. Null: where one on any other system goes.
-	Fallback *string `json:"fallback,omitempty"`
-}
-
-// Destinations that lead into apps. Only `ios` and `android` may have an app's own scheme.
-type DeepLinksInput struct {
-	// For iOS: a web address, or one with an app's scheme.
-	Ios *string `json:"ios,omitempty"`
-	// For Android: a web address, or one with an app's scheme.
-	Android *string `json:"android,omitempty"`
-	// The web address for a visitor who lacks the app. Null: where one on any other system goes.
-	Fallback *string `json:"fallback,omitempty"`
-}
-
 // The outcome of deleting many links.
 type DeleteLinksPayload struct {
 	// One result per id, in order. Empty when there are `userErrors`.
@@ -325,42 +303,12 @@ type DismissReviewGroupPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
-// A workspace's claim to a host.
-type Domain struct {
-	// Opaque and permanent.
-	ID string `json:"id"`
-	// The `id` of its workspace. Null for the default domain.
-	WorkspaceID *string `json:"workspaceId,omitempty"`
-	// In lower-case punycode.
-	Host string `json:"host"`
-	// Whether it serves links yet.
-	Status DomainStatus `json:"status"`
-	// The TXT record that proves the claim. Null for the default domain.
-	TxtRecord *TxtRecord `json:"txtRecord,omitempty"`
-	// Why the last check failed, and what to do.
-	Problem *string `json:"problem,omitempty"`
-	// When the record was last looked for.
-	CheckedAt *time.Time `json:"checkedAt,omitempty"`
-	// When it was verified.
-	VerifiedAt *time.Time `json:"verifiedAt,omitempty"`
-	// When it was added. Null for the default domain.
-	CreatedAt *time.Time `json:"createdAt,omitempty"`
-	// Where `/` leads.
-	RootURL *string `json:"rootUrl,omitempty"`
-	// Where an unknown code leads. Null: it answers 404.
-	NotFoundURL *string `json:"notFoundUrl,omitempty"`
-	// The text of `/.well-known/apple-app-site-association`.
-	AppleAppSiteAssociation *string `json:"appleAppSiteAssociation,omitempty"`
-	// The text of `/.well-known/assetlinks.json`.
-	AssetLinks *string `json:"assetLinks,omitempty"`
-}
-
 // A page of domains.
 type DomainConnection struct {
 	// The domains, each with its cursor.
 	Edges []DomainEdge `json:"edges"`
 	// The domains alone.
-	Nodes []Domain `json:"nodes"`
+	Nodes []domain.Domain `json:"nodes"`
 	// How to get the next page.
 	PageInfo *PageInfo `json:"pageInfo"`
 }
@@ -370,13 +318,13 @@ type DomainEdge struct {
 	// Pass it as `after` to get what follows this domain.
 	Cursor string `json:"cursor"`
 	// The domain.
-	Node *Domain `json:"node"`
+	Node *domain.Domain `json:"node"`
 }
 
 // The outcome of adding or changing a domain.
 type DomainPayload struct {
 	// What was stored. Null when there are `userErrors`.
-	Domain *Domain `json:"domain,omitempty"`
+	Domain *domain.Domain `json:"domain,omitempty"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -389,92 +337,14 @@ type DonePayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
-// A task that failed, or whose worker died. Its payload is not kept.
-type FailedTask struct {
-	// Identifies it within its queue.
-	ID string `json:"id"`
-	// When it failed.
-	FailedAt time.Time `json:"failedAt"`
-	// Why, in at most 1,000 bytes.
-	Error string `json:"error"`
-}
-
-// An uploaded file of links, and its latest run.
-type Import struct {
-	// Opaque and permanent.
-	ID string `json:"id"`
-	// The name that the file was uploaded under.
-	FileName string `json:"fileName"`
-	// The file's size in bytes.
-	Size int64 `json:"size"`
-	// How far it is.
-	Status ImportStatus `json:"status"`
-	// What the start of the file shows.
-	Preview *ImportPreview `json:"preview"`
-	// How the latest run was started. Null before the first.
-	Settings *ImportSettings `json:"settings,omitempty"`
-	// How many rows the file has. 0 until a worker has read it through.
-	TotalRows int64 `json:"totalRows"`
-	// The part of the rows that has an outcome, 0 to 1.
-	Progress float64 `json:"progress"`
-	// The rows so far, by outcome. A dry run counts what would happen.
-	Counts *ImportCounts `json:"counts"`
-	// What the latest run leaves out of the file as a whole, such as columns. `importProblems` has what single rows lose.
-	Remarks []string `json:"remarks"`
-	// Why it is FAILED.
-	Failure *string `json:"failure,omitempty"`
-	// The inputs that `failure` is about: settings such as `encoding` or `dateOrder`, or `file`.
-	FailureFields []string `json:"failureFields"`
-	// When it goes on, while it waits for the quota of whoever started it.
-	WaitingUntil *time.Time `json:"waitingUntil,omitempty"`
-	// When the file was uploaded.
-	CreatedAt time.Time `json:"createdAt"`
-	// When the latest run began.
-	StartedAt *time.Time `json:"startedAt,omitempty"`
-	// When the latest run ended.
-	FinishedAt *time.Time `json:"finishedAt,omitempty"`
-	// When the file and its reports are deleted, unless it is still running.
-	ExpiresAt time.Time `json:"expiresAt"`
-}
-
-// The column that holds one field of a link.
-type ImportColumn struct {
-	// Such as "url", "code" or "createdAt".
-	Field string `json:"field"`
-	// The column's name. Null: the field is left out.
-	Column *string `json:"column,omitempty"`
-}
-
-// The column that holds one field of a link.
-type ImportColumnInput struct {
-	// Such as "url", "code" or "createdAt". An unknown one is refused with the list of them all.
-	Field string `json:"field"`
-	// One of the preview's `columns`. Omitted: the field is left out.
-	Column *string `json:"column,omitempty"`
-}
-
 // A page of imports.
 type ImportConnection struct {
 	// The imports, each with its cursor.
 	Edges []ImportEdge `json:"edges"`
 	// The imports alone.
-	Nodes []Import `json:"nodes"`
+	Nodes []importer.Import `json:"nodes"`
 	// How to get the next page.
 	PageInfo *PageInfo `json:"pageInfo"`
-}
-
-// An import's rows by outcome.
-type ImportCounts struct {
-	// Rows that became a link.
-	Created int64 `json:"created"`
-	// Rows that changed a link.
-	Updated int64 `json:"updated"`
-	// Rows whose link was there already.
-	Unchanged int64 `json:"unchanged"`
-	// Rows that were left out on purpose.
-	Skipped int64 `json:"skipped"`
-	// Rows that were refused.
-	Failed int64 `json:"failed"`
 }
 
 // One import and its place in a list.
@@ -482,51 +352,15 @@ type ImportEdge struct {
 	// Pass it as `after` to get what follows.
 	Cursor string `json:"cursor"`
 	// The import.
-	Node *Import `json:"node"`
-}
-
-// How some cells of a file read in one encoding.
-type ImportEncoding struct {
-	// Its label, such as "windows-1252".
-	Encoding string `json:"encoding"`
-	// The first cells that are not UTF-8.
-	Cells []string `json:"cells"`
+	Node *importer.Import `json:"node"`
 }
 
 // The outcome of starting or stopping an import.
 type ImportPayload struct {
 	// The import as it is now. Null when there are `userErrors`.
-	Import *Import `json:"import,omitempty"`
+	Import *importer.Import `json:"import,omitempty"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
-}
-
-// What the start of a file shows. It has no columns if that is not in the encoding.
-type ImportPreview struct {
-	// The product whose export it was recognised as.
-	Source *string `json:"source,omitempty"`
-	// The names of its columns.
-	Columns []string `json:"columns"`
-	// The columns that were recognised.
-	Mapping []ImportColumn `json:"mapping"`
-	// The first rows, with long cells shortened.
-	Rows [][]string `json:"rows"`
-	// The usual encodings that the file may have. Empty unless it could not be decoded.
-	Encodings []ImportEncoding `json:"encodings"`
-}
-
-// Why a row failed or was skipped, or what to know of one that was imported.
-type ImportProblem struct {
-	// Where the row starts in the file, from 1.
-	Line int `json:"line"`
-	// What became of the row.
-	Outcome ImportOutcome `json:"outcome"`
-	// The kind of mistake, such as INVALID_URL. Null for a remark.
-	Code *string `json:"code,omitempty"`
-	// The field of the link that is at fault.
-	Field *string `json:"field,omitempty"`
-	// Names the cause and what to do.
-	Message string `json:"message"`
 }
 
 // A page of problems.
@@ -534,7 +368,7 @@ type ImportProblemConnection struct {
 	// The problems, each with its cursor.
 	Edges []ImportProblemEdge `json:"edges"`
 	// The problems alone.
-	Nodes []ImportProblem `json:"nodes"`
+	Nodes []importer.Problem `json:"nodes"`
 	// How to get the next page.
 	PageInfo *PageInfo `json:"pageInfo"`
 }
@@ -544,7 +378,7 @@ type ImportProblemEdge struct {
 	// Pass it as `after` to get what follows.
 	Cursor string `json:"cursor"`
 	// The problem.
-	Node *ImportProblem `json:"node"`
+	Node *importer.Problem `json:"node"`
 }
 
 // How an import was started. The fields are those of `StartImportInput`.
@@ -556,7 +390,7 @@ type ImportSettings struct {
 	// Whether an update may leave a link more open than it is.
 	LiftRestrictions bool `json:"liftRestrictions"`
 	// The corrections to the preview's `mapping`.
-	Mapping []ImportColumn `json:"mapping"`
+	Mapping []importer.Assignment `json:"mapping"`
 	// The host for every link.
 	Domain *string `json:"domain,omitempty"`
 	// How it reads a date such as 03/04/2024.
@@ -582,7 +416,7 @@ type InspectedLink struct {
 	// What a visit gets now, unless its workspace is suspended.
 	Status LinkStatus `json:"status"`
 	// Why it is BLOCKED.
-	Blocks []Block `json:"blocks"`
+	Blocks []link.Block `json:"blocks"`
 	// Whether visitors get the caution page.
 	Caution bool `json:"caution"`
 	// When it was made.
@@ -686,15 +520,15 @@ type Link struct {
 	// Whether its destination has failed the dead-link check repeatedly. Always false where that check is off.
 	Broken bool `json:"broken"`
 	// Why it is BLOCKED. A block that has lapsed is listed for a few seconds more. No edit lifts a block, and a change of `url` or `fallbackUrl` is refused.
-	Blocks []Block `json:"blocks"`
+	Blocks []link.Block `json:"blocks"`
 	// Tried in order before anything else. The first that a visitor meets decides.
-	Rules []Rule `json:"rules"`
+	Rules []routing.Rule `json:"rules"`
 	// Where visitors on iOS and Android go when no rule applies. Null: where any other does.
-	DeepLinks *DeepLinks `json:"deepLinks,omitempty"`
+	DeepLinks *routing.DeepLinks `json:"deepLinks,omitempty"`
 	// The split among which the remaining visitors are shared. Empty: they go to `url`.
-	Variants []Variant `json:"variants"`
+	Variants []routing.Variant `json:"variants"`
 	// Parameters added to the destination that a visitor gets, unless it has them. Null: none.
-	Utm *Utm `json:"utm,omitempty"`
+	Utm *routing.UTM `json:"utm,omitempty"`
 	// Whether the query of the visited short URL is added to the destination.
 	ForwardQuery bool `json:"forwardQuery"`
 	// Whether visitors must give a password. The password itself cannot be read.
@@ -702,7 +536,7 @@ type Link struct {
 	// Whether one of its codes is of the SECRET style.
 	HasSecretCode bool `json:"hasSecretCode"`
 	// What preview crawlers get in place of the redirect. Null: they are redirected.
-	Card *SocialCard `json:"card,omitempty"`
+	Card *link.Card `json:"card,omitempty"`
 	// Whether the page's title is still to be fetched.
 	FetchingTitle bool `json:"fetchingTitle"`
 	// Starts at 1 and rises with every change.
@@ -853,7 +687,7 @@ type ListSource struct {
 	// How many lines of the list in force were left out, wholly or in part. Comments do not count.
 	SkippedLineCount int64 `json:"skippedLineCount"`
 	// The first 20 of those lines.
-	SkippedLines []SkippedListLine `json:"skippedLines"`
+	SkippedLines []blocklist.SkippedLine `json:"skippedLines"`
 }
 
 // A person in a workspace.
@@ -940,30 +774,6 @@ type PageInfo struct {
 	StartCursor *string `json:"startCursor,omitempty"`
 	// Where the next page starts. Null on an empty page, but a page of clicks always has one.
 	EndCursor *string `json:"endCursor,omitempty"`
-}
-
-// A remote provider's daily budget of requests.
-type ProviderBudget struct {
-	// The provider's name.
-	Provider string `json:"provider"`
-	// How many requests it may get in a day.
-	Limit int64 `json:"limit"`
-	// How many it has had today.
-	Used int64 `json:"used"`
-	// When `used` returns to 0.
-	ResetsAt time.Time `json:"resetsAt"`
-	// How many links wait for their first check.
-	Backlog int64 `json:"backlog"`
-	// Why its last request failed. Null if it did not.
-	Error *string `json:"error,omitempty"`
-}
-
-// A condition on the visitor's query.
-type QueryParameter struct {
-	// The parameter's name, not percent-encoded.
-	Name string `json:"name"`
-	// Its value, not percent-encoded. Null: any.
-	Value *string `json:"value,omitempty"`
 }
 
 // A condition on the visitor's query.
@@ -1080,26 +890,12 @@ type ReviewCaseEdge struct {
 	Node *ReviewCase `json:"node"`
 }
 
-// The waiting links that one workspace has to one host.
-type ReviewGroup struct {
-	// The workspace's `id`.
-	WorkspaceID string `json:"workspaceId"`
-	// The workspace's name.
-	WorkspaceName string `json:"workspaceName"`
-	// The destinations' host.
-	Host string `json:"host"`
-	// How many links wait, counted up to 10,000.
-	Links int `json:"links"`
-	// When the newest of them was queued.
-	LatestAt time.Time `json:"latestAt"`
-}
-
 // A page of groups.
 type ReviewGroupConnection struct {
 	// The groups, each with its cursor.
 	Edges []ReviewGroupEdge `json:"edges"`
 	// The groups alone.
-	Nodes []ReviewGroup `json:"nodes"`
+	Nodes []moderation.Group `json:"nodes"`
 	// How to get the next page.
 	PageInfo *PageInfo `json:"pageInfo"`
 }
@@ -1109,27 +905,7 @@ type ReviewGroupEdge struct {
 	// Pass it as `after` to get what follows.
 	Cursor string `json:"cursor"`
 	// The group.
-	Node *ReviewGroup `json:"node"`
-}
-
-// Sends the visitors who meet all of its conditions to `url`. An empty list is no condition.
-type Rule struct {
-	// Any of these ISO 3166-1 alpha-2 codes.
-	Countries []string `json:"countries"`
-	// Any of desktop, mobile and tablet.
-	Devices []string `json:"devices"`
-	// Any of these, named as in `Stats`, such as "iOS".
-	OperatingSystems []string `json:"operatingSystems"`
-	// Any of these, as the first choice in Accept-Language. "pt" takes in "pt-BR".
-	Languages []string `json:"languages"`
-	// All of these, in the query of the visited short URL.
-	Parameters []QueryParameter `json:"parameters"`
-	// From this time, inclusive.
-	From *time.Time `json:"from,omitempty"`
-	// Until this time, exclusive.
-	Until *time.Time `json:"until,omitempty"`
-	// The destination. It is checked like the link's own.
-	URL string `json:"url"`
+	Node *moderation.Group `json:"node"`
 }
 
 // A routing rule. It needs at least one condition, and a visitor must meet all that it has.
@@ -1198,56 +974,6 @@ type SignUpInput struct {
 	UseCookie bool `json:"useCookie"`
 }
 
-// A line of a block list that was left out, wholly or in part.
-type SkippedListLine struct {
-	// The file within a zip archive. Null for any other list.
-	File *string `json:"file,omitempty"`
-	// The line's number, from 1.
-	Line int `json:"line"`
-	// Why it was left out. It never quotes a URL, which may hold a secret.
-	Reason string `json:"reason"`
-}
-
-// The Open Graph preview of a link.
-type SocialCard struct {
-	// `og:title`
-	Title *string `json:"title,omitempty"`
-	// `og:description`
-	Description *string `json:"description,omitempty"`
-	// `og:image`: an http or https URL, which Hopline never requests.
-	ImageURL *string `json:"imageUrl,omitempty"`
-}
-
-// The Open Graph preview of a link, as plain text.
-type SocialCardInput struct {
-	// `og:title`
-	Title *string `json:"title,omitempty"`
-	// `og:description`
-	Description *string `json:"description,omitempty"`
-	// `og:image`: an http or https URL, which Hopline never requests.
-	ImageURL *string `json:"imageUrl,omitempty"`
-}
-
-// The classifier of URLs that this installation trains for itself. It only ever sends links to the review queue.
-type SpamClassifier struct {
-	// Whether it is in use. That takes enough examples and a precision of 0.9.
-	Active bool `json:"active"`
-	// Why it is off. Null when it is active.
-	Shortfall *string `json:"shortfall,omitempty"`
-	// When it was last trained. Null: never.
-	TrainedAt *time.Time `json:"trainedAt,omitempty"`
-	// How many examples of abuse it had.
-	BadExamples int `json:"badExamples"`
-	// How many harmless examples it had.
-	GoodExamples int `json:"goodExamples"`
-	// How many of all those were kept out of training, by host, to measure it.
-	HeldOut int `json:"heldOut"`
-	// The share of its alarms that were right, 0 to 1, as if bad and harmless examples were equally many.
-	Precision float64 `json:"precision"`
-	// The share of bad examples that raised an alarm, 0 to 1.
-	Recall float64 `json:"recall"`
-}
-
 // How to run an import.
 type StartImportInput struct {
 	// Only report what would happen.
@@ -1257,7 +983,7 @@ type StartImportInput struct {
 	// Lets UPDATE loosen or remove a cap, start or expiry, replace or remove a password, and enable a link from an export. Otherwise the link keeps those, and the row is reported.
 	LiftRestrictions bool `json:"liftRestrictions"`
 	// Corrections to the preview's `mapping`.
-	Mapping []ImportColumnInput `json:"mapping,omitempty"`
+	Mapping []importer.Assignment `json:"mapping,omitempty"`
 	// The host for every link. Omitted: a link keeps its own if the workspace has verified that, and else gets the default domain.
 	Domain *string `json:"domain,omitempty"`
 	// How to read a date such as 03/04/2024. Omitted: the rest of the file must show it.
@@ -1270,32 +996,10 @@ type StartImportInput struct {
 	Tags []string `json:"tags,omitempty"`
 }
 
-// A label that links carry.
-type Tag struct {
-	// The label.
-	Name string `json:"name"`
-	// How many links carry it. A lower bound unless `exact`.
-	LinkCount int64 `json:"linkCount"`
-	// False when there were too many links to count.
-	Exact bool `json:"exact"`
-}
-
-// The renaming or removal of a tag.
-type TagChange struct {
-	// The name that goes.
-	Tag string `json:"tag"`
-	// The name that takes its place. Null for a removal.
-	To *string `json:"to,omitempty"`
-	// How many links have been changed so far.
-	Changed int64 `json:"changed"`
-	// False while it goes on in the background.
-	Done bool `json:"done"`
-}
-
 // The outcome of renaming or removing a tag.
 type TagChangePayload struct {
 	// What was stored. Null when there are `userErrors`.
-	Change *TagChange `json:"change,omitempty"`
+	Change *tag.Change `json:"change,omitempty"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -1305,7 +1009,7 @@ type TagConnection struct {
 	// The tags, each with its cursor.
 	Edges []TagEdge `json:"edges"`
 	// The tags alone.
-	Nodes []Tag `json:"nodes"`
+	Nodes []tag.Tag `json:"nodes"`
 	// How to get the next page.
 	PageInfo *PageInfo `json:"pageInfo"`
 }
@@ -1315,7 +1019,7 @@ type TagEdge struct {
 	// Pass it as `after` to get what follows this tag.
 	Cursor string `json:"cursor"`
 	// The tag.
-	Node *Tag `json:"node"`
+	Node *tag.Tag `json:"node"`
 }
 
 // The outcome of taking a group's links down.
@@ -1378,16 +1082,6 @@ type TakedownSubjectInput struct {
 	Host *string `json:"host,omitempty"`
 	// Every link of this workspace, which is also suspended.
 	WorkspaceID *string `json:"workspaceId,omitempty"`
-}
-
-// One bucket of a timeline.
-type TimelinePoint struct {
-	// When the bucket begins.
-	Start time.Time `json:"start"`
-	// Clicks by people in the bucket.
-	Clicks int64 `json:"clicks"`
-	// Approximate visitor-days in the bucket. Null for MINUTE.
-	UniqueVisitors *int64 `json:"uniqueVisitors,omitempty"`
 }
 
 // A link's place among the most clicked.
@@ -1556,58 +1250,12 @@ type UserPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
-// Campaign parameters.
-type Utm struct {
-	// `utm_source`
-	Source *string `json:"source,omitempty"`
-	// `utm_medium`
-	Medium *string `json:"medium,omitempty"`
-	// `utm_campaign`
-	Campaign *string `json:"campaign,omitempty"`
-	// `utm_term`
-	Term *string `json:"term,omitempty"`
-	// `utm_content`
-	Content *string `json:"content,omitempty"`
-}
-
-// Campaign parameters as plain text, each of up to 255 characters.
-type UtmInput struct {
-	// `utm_source`
-	Source *string `json:"source,omitempty"`
-	// `utm_medium`
-	Medium *string `json:"medium,omitempty"`
-	// `utm_campaign`
-	Campaign *string `json:"campaign,omitempty"`
-	// `utm_term`
-	Term *string `json:"term,omitempty"`
-	// `utm_content`
-	Content *string `json:"content,omitempty"`
-}
-
-// UTM fields that links can be made from.
-type UtmTemplate struct {
-	// What a link's `utmTemplate` names it by.
-	Name string `json:"name"`
-	// The fields that it fills.
-	Utm *Utm `json:"utm"`
-}
-
 // The outcome of saving a template.
 type UtmTemplatePayload struct {
 	// What was stored. Null when there are `userErrors`.
-	Template *UtmTemplate `json:"template,omitempty"`
+	Template *utm.Template `json:"template,omitempty"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
-}
-
-// One arm of a split. A visitor keeps getting the same one.
-type Variant struct {
-	// Its name in `Stats.variants`.
-	ID string `json:"id"`
-	// The destination.
-	URL string `json:"url"`
-	// Its share of the visitors, relative to the others' weights.
-	Weight int `json:"weight"`
 }
 
 // One arm of a split.
@@ -1889,56 +1537,6 @@ func (e AbuseCategory) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
-// Who blocked a link.
-type BlockSource string
-
-const (
-	// A file, a feed or the admins' block list.
-	BlockSourceList BlockSource = "LIST"
-	// An admin's takedown.
-	BlockSourceAdmin BlockSource = "ADMIN"
-	// Google Safe Browsing.
-	BlockSourceSafeBrowsing BlockSource = "SAFE_BROWSING"
-	// Google Web Risk.
-	BlockSourceWebRisk BlockSource = "WEB_RISK"
-)
-
-var AllBlockSource = []BlockSource{
-	BlockSourceList,
-	BlockSourceAdmin,
-	BlockSourceSafeBrowsing,
-	BlockSourceWebRisk,
-}
-
-func (e BlockSource) IsValid() bool {
-	switch e {
-	case BlockSourceList, BlockSourceAdmin, BlockSourceSafeBrowsing, BlockSourceWebRisk:
-		return true
-	}
-	return false
-}
-
-func (e BlockSource) String() string {
-	return string(e)
-}
-
-func (e *BlockSource) UnmarshalGQL(v any) error {
-	str, ok := v.(string)
-	if !ok {
-		return fmt.Errorf("enums must be strings")
-	}
-
-	*e = BlockSource(str)
-	if !e.IsValid() {
-		return fmt.Errorf("%s is not a valid BlockSource", str)
-	}
-	return nil
-}
-
-func (e BlockSource) MarshalGQL(w io.Writer) {
-	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
-}
-
 // How a code is generated.
 type CodeStyle string
 
@@ -2036,50 +1634,6 @@ func (e DateOrder) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
-// How far a claim to a host has come.
-type DomainStatus string
-
-const (
-	// Its TXT record has not been found yet.
-	DomainStatusPending DomainStatus = "PENDING"
-	// It serves the workspace's links.
-	DomainStatusVerified DomainStatus = "VERIFIED"
-)
-
-var AllDomainStatus = []DomainStatus{
-	DomainStatusPending,
-	DomainStatusVerified,
-}
-
-func (e DomainStatus) IsValid() bool {
-	switch e {
-	case DomainStatusPending, DomainStatusVerified:
-		return true
-	}
-	return false
-}
-
-func (e DomainStatus) String() string {
-	return string(e)
-}
-
-func (e *DomainStatus) UnmarshalGQL(v any) error {
-	str, ok := v.(string)
-	if !ok {
-		return fmt.Errorf("enums must be strings")
-	}
-
-	*e = DomainStatus(str)
-	if !e.IsValid() {
-		return fmt.Errorf("%s is not a valid DomainStatus", str)
-	}
-	return nil
-}
-
-func (e DomainStatus) MarshalGQL(w io.Writer) {
-	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
-}
-
 // What an import does with a row whose code is taken.
 type ImportConflict string
 
@@ -2124,115 +1678,6 @@ func (e *ImportConflict) UnmarshalGQL(v any) error {
 }
 
 func (e ImportConflict) MarshalGQL(w io.Writer) {
-	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
-}
-
-// What became of a row.
-type ImportOutcome string
-
-const (
-	// It became a link.
-	ImportOutcomeCreated ImportOutcome = "CREATED"
-	// It changed a link.
-	ImportOutcomeUpdated ImportOutcome = "UPDATED"
-	// Its link was there already.
-	ImportOutcomeUnchanged ImportOutcome = "UNCHANGED"
-	// It was left out on purpose.
-	ImportOutcomeSkipped ImportOutcome = "SKIPPED"
-	// It was refused.
-	ImportOutcomeFailed ImportOutcome = "FAILED"
-)
-
-var AllImportOutcome = []ImportOutcome{
-	ImportOutcomeCreated,
-	ImportOutcomeUpdated,
-	ImportOutcomeUnchanged,
-	ImportOutcomeSkipped,
-	ImportOutcomeFailed,
-}
-
-func (e ImportOutcome) IsValid() bool {
-	switch e {
-	case ImportOutcomeCreated, ImportOutcomeUpdated, ImportOutcomeUnchanged, ImportOutcomeSkipped, ImportOutcomeFailed:
-		return true
-	}
-	return false
-}
-
-func (e ImportOutcome) String() string {
-	return string(e)
-}
-
-func (e *ImportOutcome) UnmarshalGQL(v any) error {
-	str, ok := v.(string)
-	if !ok {
-		return fmt.Errorf("enums must be strings")
-	}
-
-	*e = ImportOutcome(str)
-	if !e.IsValid() {
-		return fmt.Errorf("%s is not a valid ImportOutcome", str)
-	}
-	return nil
-}
-
-func (e ImportOutcome) MarshalGQL(w io.Writer) {
-	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
-}
-
-// How far an import is.
-type ImportStatus string
-
-const (
-	// It waits for `startImport`.
-	ImportStatusUploaded ImportStatus = "UPLOADED"
-	// It waits for a worker.
-	ImportStatusQueued ImportStatus = "QUEUED"
-	// A worker is at it.
-	ImportStatusRunning ImportStatus = "RUNNING"
-	// Every row has an outcome, though some may have failed.
-	ImportStatusDone ImportStatus = "DONE"
-	// It could not go on. See `failure`.
-	ImportStatusFailed ImportStatus = "FAILED"
-	// It was stopped.
-	ImportStatusCancelled ImportStatus = "CANCELLED"
-)
-
-var AllImportStatus = []ImportStatus{
-	ImportStatusUploaded,
-	ImportStatusQueued,
-	ImportStatusRunning,
-	ImportStatusDone,
-	ImportStatusFailed,
-	ImportStatusCancelled,
-}
-
-func (e ImportStatus) IsValid() bool {
-	switch e {
-	case ImportStatusUploaded, ImportStatusQueued, ImportStatusRunning, ImportStatusDone, ImportStatusFailed, ImportStatusCancelled:
-		return true
-	}
-	return false
-}
-
-func (e ImportStatus) String() string {
-	return string(e)
-}
-
-func (e *ImportStatus) UnmarshalGQL(v any) error {
-	str, ok := v.(string)
-	if !ok {
-		return fmt.Errorf("enums must be strings")
-	}
-
-	*e = ImportStatus(str)
-	if !e.IsValid() {
-		return fmt.Errorf("%s is not a valid ImportStatus", str)
-	}
-	return nil
-}
-
-func (e ImportStatus) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
