@@ -74,8 +74,7 @@ func (d *drill) killWithBacklog(tamper func(files []string)) {
 	d.await("the spool has a backlog", func() bool { return len(server.spoolFiles()) > batchesInFlight })
 	d.awaitService()
 	d.during(component(server.name), func() {
-		spooled, err := server.counter(d.ctx, "hopline_clicks_recorded_total")
-		d.ok(err)
+		spooled := d.metric(server, "hopline_clicks_recorded_total")
 		killed := time.Now()
 		server.kill()
 		d.await("the load balancer notices", func() bool { return !server.inService.Load() })

@@ -55,17 +55,13 @@ func (in *installation) startRedis(ctx context.Context) (err error) {
 		in.onClose(in.sentinels.Stop)
 		return err
 	}
-	one, err := cluster.StartRedis(ctx, in.dir)
+	one, err := cluster.StartRedis(ctx, in.dir, cluster.RedisLimits)
 	if err != nil {
 		return err
 	}
 	in.redisURL, in.redisNode = one.URL, one.Server
 	in.onClose(one.Stop)
-	options, err := redis.ParseURL(one.URL)
-	if err != nil {
-		return err
-	}
-	in.redis = redis.NewClient(options)
+	in.redis = redis.NewClient(one.Server.RedisOptions())
 	in.onClose(func() { _ = in.redis.Close() })
 	return nil
 }

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"hopline/internal/ops/embedded/child"
 )
 
@@ -29,6 +31,8 @@ type Node struct {
 	spec    child.Spec
 	port    int
 	process *child.Process
+	// password is set for a Redis. It keeps out the clients of an earlier server on the same port.
+	password string
 }
 
 // Kill ends the server as kill -9 does, and waits until it is gone.
@@ -39,12 +43,20 @@ func (n *Node) Kill() {
 	}
 }
 
-// Start starts a killed server again with its files, and returns once it listens.
+// Start starts a killed server again with its files, and returns once it listens. A Redis has
+// then loaded its data too.
 func (n *Node) Start(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
 	if n.process, err = child.Start(ctx, n.spec); err != nil {
 		return err
 	}
-	return n.await(ctx, func(context.Context) error { return nil })
+	if n.password == "" {
+		return n.await(ctx, func(context.Context) error { return nil })
+	}
+	client := redis.NewClient(n.RedisOptions())
+	defer client.Close()
+	return n.await(ctx, func(ctx context.Context) error { return client.Ping(ctx).Err() })
 }
 
 // Freeze suspends a running server: connections stay open, but nothing is answered.

@@ -29,12 +29,8 @@ type ReplicaSet struct {
 // StartReplicaSet returns once a majority acknowledges writes.
 func StartReplicaSet(ctx context.Context, dir string) (*ReplicaSet, error) {
 	s := &ReplicaSet{group: group{dir: dir}}
-	return s, s.build(ctx, "a replica set", func(ctx context.Context) error {
-		found, err := program.Mongo(ctx, "", slog.Default())
-		if err != nil {
-			return err
-		}
-		if s.Members, err = s.startSet(ctx, found.Path, "set", 3); err != nil {
+	return s, s.build(ctx, "a replica set", func(ctx context.Context) (err error) {
+		if s.Members, err = s.startSet(ctx, "set", 3); err != nil {
 			return err
 		}
 		s.URL = "mongodb://" + hosts(s.Members) + "/?replicaSet=set"
@@ -73,20 +69,16 @@ func StartSharded(ctx context.Context, dir string) (*Sharded, error) {
 	return s, s.build(ctx, "a sharded cluster", s.start)
 }
 
-func (s *Sharded) start(ctx context.Context) error {
-	found, err := program.Mongo(ctx, "", slog.Default())
-	if err != nil {
-		return err
-	}
+func (s *Sharded) start(ctx context.Context) (err error) {
 	for _, shard := range []struct{ name, role string }{{"first", "--configsvr"}, {"second", "--shardsvr"}} {
 		// Dropped collections keep their files open for the length of the snapshot window.
-		members, err := s.startSet(ctx, found.Path, shard.name, 1, shard.role, "--setParameter", "minSnapshotHistoryWindowInSeconds=30")
+		members, err := s.startSet(ctx, shard.name, 1, shard.role, "--setParameter", "minSnapshotHistoryWindowInSeconds=30")
 		if err != nil {
 			return err
 		}
 		s.Shards = append(s.Shards, members...)
 	}
-	if s.Router, err = s.add("mongos", filepath.Join(filepath.Dir(found.Path), "mongos")); err != nil {
+	if s.Router, err = s.add("mongos", filepath.Join(filepath.Dir(s.Shards[0].spec.Path), "mongos")); err != nil {
 		return err
 	}
 	s.Router.spec.Args = append(s.Router.mongoArgs(), "--configdb", "first/"+s.Shards[0].Addr)
@@ -106,10 +98,14 @@ func (s *Sharded) start(ctx context.Context) error {
 }
 
 // startSet returns once the first member is the primary.
-func (g *group) startSet(ctx context.Context, mongod, name string, size int, args ...string) ([]*Node, error) {
+func (g *group) startSet(ctx context.Context, name string, size int, args ...string) ([]*Node, error) {
+	mongod, err := program.Mongo(ctx, "", slog.Default())
+	if err != nil {
+		return nil, err
+	}
 	nodes, members := make([]*Node, size), make(bson.A, size)
 	for i := range nodes {
-		n, err := g.add("mongod", mongod)
+		n, err := g.add("mongod", mongod.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +119,7 @@ func (g *group) startSet(ctx context.Context, mongod, name string, size int, arg
 	// A set of one elects itself at once, where a larger one first waits out the election timeout.
 	first := nodes[0]
 	config := bson.M{"_id": name, "version": 1, "members": members[:1], "configsvr": slices.Contains(args, "--configsvr")}
-	err := first.await(ctx, func(ctx context.Context) error {
+	err = first.await(ctx, func(ctx context.Context) error {
 		return first.command(ctx, bson.D{{Key: "replSetInitiate", Value: config}}, &bson.M{})
 	})
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/redis/go-redis/v9"
 
@@ -17,8 +18,10 @@ import (
 )
 
 const (
-	masterName  = "hopline"
-	redisConfig = "masterauth %s\nsave \"\"\nrepl-diskless-sync-delay 0\nmaxmemory 256mb\nmaxmemory-policy volatile-lru\n"
+	masterName = "hopline"
+	// RedisLimits is the configuration of a Redis that evicts as a production one does.
+	RedisLimits       = "maxmemory 256mb\nmaxmemory-policy volatile-lru\n"
+	replicationConfig = "masterauth %s\nsave \"\"\nrepl-diskless-sync-delay 0\n" + RedisLimits
 	// The sentinels give up on a primary after 1 s, where Redis's default is 30.
 	sentinelConfig = `sentinel monitor hopline 127.0.0.1 %d 2
 sentinel auth-pass hopline %s
@@ -48,7 +51,7 @@ func StartSentinels(ctx context.Context, dir string) (*Sentinels, error) {
 // Primary returns the server that the sentinels report as primary. Until they notice a failure, it may be dead.
 func (s *Sentinels) Primary(ctx context.Context) (*Node, error) {
 	for _, sentinel := range s.Sentinels {
-		client := redis.NewSentinelClient(s.options(sentinel))
+		client := redis.NewSentinelClient(sentinel.RedisOptions())
 		addr, err := client.GetMasterAddrByName(ctx, masterName).Result()
 		_ = client.Close()
 		for _, server := range s.Servers {
@@ -61,22 +64,18 @@ func (s *Sentinels) Primary(ctx context.Context) (*Node, error) {
 }
 
 func (s *Sentinels) start(ctx context.Context) error {
-	found, err := program.Redis(ctx, slog.Default())
+	config := fmt.Sprintf(replicationConfig, s.password)
+	primary, err := s.launchRedis(ctx, s.password, config)
 	if err != nil {
 		return err
 	}
-	config := fmt.Sprintf(redisConfig, s.password)
-	primary, err := s.launch(ctx, found.Path, config)
-	if err != nil {
-		return err
-	}
-	replica, err := s.launch(ctx, found.Path, config+fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.port))
+	replica, err := s.launchRedis(ctx, s.password, config+fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.port))
 	if err != nil {
 		return err
 	}
 	s.Servers = []*Node{primary, replica}
 	// A sentinel that misses the replica at its start looks again only after 10 s.
-	client := redis.NewClient(s.options(replica))
+	client := redis.NewClient(replica.RedisOptions())
 	defer client.Close()
 	err = replica.await(ctx, func(ctx context.Context) error {
 		info := client.InfoMap(ctx, "replication")
@@ -88,7 +87,7 @@ func (s *Sentinels) start(ctx context.Context) error {
 
 	query := url.Values{"master_name": {masterName}, "password": {s.password}}
 	for i := range 3 {
-		sentinel, err := s.launch(ctx, found.Path, fmt.Sprintf(sentinelConfig, primary.port, s.password), "--sentinel")
+		sentinel, err := s.launchRedis(ctx, s.password, fmt.Sprintf(sentinelConfig, primary.port, s.password), "--sentinel")
 		if err != nil {
 			return err
 		}
@@ -103,7 +102,7 @@ func (s *Sentinels) start(ctx context.Context) error {
 
 func (s *Sentinels) awaitQuorum(ctx context.Context) error {
 	for _, sentinel := range s.Sentinels {
-		client := redis.NewSentinelClient(s.options(sentinel))
+		client := redis.NewSentinelClient(sentinel.RedisOptions())
 		err := sentinel.await(ctx, func(ctx context.Context) error {
 			state, err := client.Master(ctx, masterName).Result()
 			return errorUnless(state["num-slaves"] == "1" && state["num-other-sentinels"] == "2", "the sentinels have not discovered each other", err)
@@ -115,26 +114,31 @@ func (s *Sentinels) awaitQuorum(ctx context.Context) error {
 	return nil
 }
 
-// launch gives the server a file of its own, in which Sentinel records its role for a restart.
-func (s *Sentinels) launch(ctx context.Context, path, config string, args ...string) (*Node, error) {
-	n, err := s.add("redis-server", path)
+var redisProgram = sync.OnceValues(func() (program.Program, error) {
+	return program.Redis(context.Background(), slog.Default())
+})
+
+// launchRedis gives the server a file of its own, in which Sentinel records its role for a restart.
+func (g *group) launchRedis(ctx context.Context, password, config string, args ...string) (*Node, error) {
+	found, err := redisProgram()
 	if err != nil {
 		return nil, err
 	}
-	return n, n.startRedis(ctx, s.password, config, args...)
-}
-
-func (n *Node) startRedis(ctx context.Context, password, config string, args ...string) error {
-	n.spec.Args = append([]string{"redis.conf"}, args...)
+	n, err := g.add("redis-server", found.Path)
+	if err != nil {
+		return nil, err
+	}
+	n.password, n.spec.Args = password, append([]string{"redis.conf"}, args...)
 	text := fmt.Appendf(nil, "bind 127.0.0.1\nport %d\nrequirepass %s\n%s", n.port, password, config)
 	if err := os.WriteFile(filepath.Join(n.spec.Dir, "redis.conf"), text, 0o600); err != nil {
-		return err
+		return nil, err
 	}
-	return n.Start(ctx)
+	return n, n.Start(ctx)
 }
 
-func (s *Sentinels) options(n *Node) *redis.Options {
-	return &redis.Options{Addr: n.Addr, Password: s.password, ContextTimeoutEnabled: true}
+// RedisOptions returns the options of a client of this Redis, which honours context deadlines.
+func (n *Node) RedisOptions() *redis.Options {
+	return &redis.Options{Addr: n.Addr, Password: n.password, ContextTimeoutEnabled: true}
 }
 
 func errorUnless(holds bool, message string, err error) error {

@@ -4,9 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"log/slog"
-
-	"hopline/internal/ops/embedded/program"
 )
 
 // Single is one server. Unlike an embedded store, it stays down when it is killed.
@@ -20,11 +17,7 @@ type Single struct {
 func StartMongo(ctx context.Context, dir string) (*Single, error) {
 	s := &Single{group: group{dir: dir}}
 	return s, s.build(ctx, "MongoDB", func(ctx context.Context) error {
-		found, err := program.Mongo(ctx, "", slog.Default())
-		if err != nil {
-			return err
-		}
-		members, err := s.startSet(ctx, found.Path, "set", 1)
+		members, err := s.startSet(ctx, "set", 1)
 		if err == nil {
 			s.Server, s.URL = members[0], members[0].DirectURL()
 		}
@@ -33,18 +26,13 @@ func StartMongo(ctx context.Context, dir string) (*Single, error) {
 }
 
 // StartRedis starts a Redis that comes back with the data of its last SAVE command, if any.
-func StartRedis(ctx context.Context, dir string) (*Single, error) {
+// The lines of config are added to its configuration.
+func StartRedis(ctx context.Context, dir, config string) (*Single, error) {
 	s := &Single{group: group{dir: dir}}
-	return s, s.build(ctx, "Redis", func(ctx context.Context) error {
-		found, err := program.Redis(ctx, slog.Default())
-		if err != nil {
-			return err
+	return s, s.build(ctx, "Redis", func(ctx context.Context) (err error) {
+		if s.Server, err = s.launchRedis(ctx, rand.Text(), "save \"\"\n"+config); err == nil {
+			s.URL = fmt.Sprintf("redis://:%s@%s", s.Server.password, s.Server.Addr)
 		}
-		if s.Server, err = s.add("redis-server", found.Path); err != nil {
-			return err
-		}
-		password := rand.Text()
-		s.URL = fmt.Sprintf("redis://:%s@%s", password, s.Server.Addr)
-		return s.Server.startRedis(ctx, password, fmt.Sprintf(redisConfig, password))
+		return err
 	})
 }
