@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/dev/harness"
 	"hopline/internal/link"
@@ -16,15 +15,15 @@ import (
 type object = map[string]any
 
 // call runs a GraphQL operation, decodes its data into out, and returns how long the answer took.
-func (s *server) call(ctx context.Context, query string, variables object, out any) (time.Duration, error) {
-	return harness.Call(ctx, s.address, s.key, query, variables, out)
+func (s *server) call(ctx context.Context, query string, variables object, out any) time.Duration {
+	return must(harness.Call(ctx, s.address, s.key, query, variables, out))
 }
 
 // timeCalls returns the median time of a query, after one call that warms the caches.
 func (s *server) timeCalls(ctx context.Context, calls int, query string, variables object, out any) time.Duration {
 	times := make([]time.Duration, calls+1)
 	for i := range times {
-		times[i] = must(s.call(ctx, query, variables, out))
+		times[i] = s.call(ctx, query, variables, out)
 	}
 	return median(times[1:])
 }
@@ -58,36 +57,28 @@ func newBulkCreate(n int, input func(i int) object) bulkCreate {
 
 func (s *server) createLinks(ctx context.Context, n int, input func(i int) object) []shortLink {
 	o := newBulkCreate(n, input)
-	check(s.send(ctx, o))
+	s.send(ctx, o)
 	return o.links
 }
 
 // send makes the links, 1,000 a call over 4 connections, and notes their codes in o.
-func (s *server) send(ctx context.Context, o bulkCreate) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(4)
-	for n, inputs := range o.calls {
-		group.Go(func() error {
-			var out struct {
-				CreateLinks struct {
-					Results []struct{ Link *struct{ Code string } }
-				}
+func (s *server) send(ctx context.Context, o bulkCreate) {
+	parallel(ctx, len(o.calls), 4, func(ctx context.Context, n int) {
+		var out struct {
+			CreateLinks struct {
+				Results []struct{ Link *struct{ Code string } }
 			}
-			const mutation = `mutation($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { results { link { code } } } }`
-			if _, err := s.call(ctx, mutation, object{"inputs": inputs}, &out); err != nil {
-				return err
+		}
+		const mutation = `mutation($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { results { link { code } } } }`
+		s.call(ctx, mutation, object{"inputs": o.calls[n]}, &out)
+		links := o.links[n*link.MaxBulk:]
+		for i, result := range out.CreateLinks.Results {
+			if result.Link == nil {
+				check(fmt.Errorf("the link to %s was refused", links[i].url))
 			}
-			links := o.links[n*link.MaxBulk:]
-			for i, result := range out.CreateLinks.Results {
-				if result.Link == nil {
-					return fmt.Errorf("the link to %s was refused", links[i].url)
-				}
-				links[i].code = result.Link.Code
-			}
-			return nil
-		})
-	}
-	return group.Wait()
+			links[i].code = result.Link.Code
+		}
+	})
 }
 
 // clicks returns the workspace's clicks, and the time up to which they are complete.
@@ -98,7 +89,7 @@ func (s *server) clicks(ctx context.Context) (int64, time.Time) {
 			AsOf   time.Time
 		}
 	}
-	must(s.call(ctx, `{ stats { clicks asOf } }`, nil, &out))
+	s.call(ctx, `{ stats { clicks asOf } }`, nil, &out)
 	return out.Stats.Clicks, out.Stats.AsOf
 }
 

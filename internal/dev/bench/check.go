@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"hopline/internal/dev/harness"
 )
 
 // A suite is a script that its first error ends. Its steps therefore return no errors: they call
-// [check], which unwinds to the nearest [try]. A goroutine that runs a step needs a try of its own.
+// [check], which unwinds to the nearest [try]. Goroutines are started by [parallel], or need a try of their own.
 
 // stepFailure is the value with which [check] panics.
 type stepFailure struct{ err error }
@@ -47,4 +49,15 @@ func require(holds bool, format string, args ...any) {
 
 func await(ctx context.Context, timeout time.Duration, what string, holds func() bool) {
 	check(harness.Await(ctx, timeout, what, func() (bool, error) { return holds(), nil }))
+}
+
+// parallel runs step for each number below n, at most limit at once. The first error ends the
+// context of the others.
+func parallel(ctx context.Context, n, limit int, step func(ctx context.Context, i int)) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for i := range n {
+		group.Go(func() error { return try(func() { step(ctx, i) }) })
+	}
+	check(group.Wait())
 }

@@ -1,13 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
 func creates(ctx context.Context, r *testbed) {
@@ -15,7 +11,7 @@ func creates(ctx context.Context, r *testbed) {
 	million := newBulkCreate(r.million, campaignInput)
 	before := s.cpuTime()
 	started := time.Now()
-	check(s.send(ctx, million))
+	s.send(ctx, million)
 	rate := float64(r.million) / time.Since(started).Seconds()
 	after := s.cpuTime()
 	perThousand := func(i int) string { return ms((after[i] - before[i]) * 1000 / time.Duration(r.million)) }
@@ -27,24 +23,17 @@ func creates(ctx context.Context, r *testbed) {
 func (r *testbed) singleCreates(ctx context.Context, s *server) {
 	times := make([][]time.Duration, 16)
 	end := time.Now().Add(r.length)
-	group, ctx := errgroup.WithContext(ctx)
-	for connection := range times {
-		group.Go(func() error {
-			for i := 0; time.Now().Before(end); i++ {
-				var out struct {
-					CreateLink struct{ Link *struct{ Code string } }
-				}
-				const mutation = `mutation($input: CreateLinkInput!) { createLink(input: $input) { link { code } } }`
-				took, err := s.call(ctx, mutation, object{"input": campaignInput(i)}, &out)
-				if err != nil || out.CreateLink.Link == nil {
-					return cmp.Or(err, errors.New("a link was refused"))
-				}
-				times[connection] = append(times[connection], took)
+	parallel(ctx, len(times), len(times), func(ctx context.Context, connection int) {
+		for i := 0; time.Now().Before(end); i++ {
+			var out struct {
+				CreateLink struct{ Link *struct{ Code string } }
 			}
-			return nil
-		})
-	}
-	check(group.Wait())
+			const mutation = `mutation($input: CreateLinkInput!) { createLink(input: $input) { link { code } } }`
+			took := s.call(ctx, mutation, object{"input": campaignInput(i)}, &out)
+			require(out.CreateLink.Link != nil, "a link was refused")
+			times[connection] = append(times[connection], took)
+		}
+	})
 	all := slices.Concat(times...)
 	r.results.add("`createLink` at 16 connections", "p99 under 100 ms", percentile(all, 99) < 100*time.Millisecond,
 		"p99 %s at %.0f a second", ms(percentile(all, 99)), float64(len(all))/r.length.Seconds())

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"hopline/internal/dev/harness"
 	"hopline/internal/link"
 	"hopline/internal/platform/mongodb"
@@ -25,13 +23,9 @@ const (
 func idle(ctx context.Context, r *testbed) {
 	s := r.startServer(ctx)
 	links := s.createLinks(ctx, r.runs, plainInput)
-	var burst errgroup.Group
-	for range connections {
-		burst.Go(func() error {
-			return try(func() { s.timeCalls(ctx, 10, `{ links { nodes { code } } }`, nil, nil) })
-		})
-	}
-	check(burst.Wait())
+	parallel(ctx, connections, connections, func(ctx context.Context, _ int) {
+		s.timeCalls(ctx, 10, `{ links { nodes { code } } }`, nil, nil)
+	})
 	r.idleCost(ctx, s)
 	r.wakeTimes(ctx, s, links)
 }
@@ -71,7 +65,7 @@ func (r *testbed) wakeTimes(ctx context.Context, s *server, links []shortLink) {
 		const mutation = `mutation($id: ID!) { updateLink(id: $id, input: {redirectType: TEMPORARY_REDIRECT}) { link { id } } }`
 		edited := time.Now()
 		must(harness.Call(ctx, second, s.key, mutation, object{"id": link.Key("", l.code).Public()}, nil))
-		check(awaitStatus(ctx, "http://"+s.address+"/"+l.code, http.StatusTemporaryRedirect))
+		awaitStatus(ctx, "http://"+s.address+"/"+l.code, http.StatusTemporaryRedirect)
 		slowestEdit = max(slowestEdit, time.Since(edited))
 	}
 	r.results.add("An edit on another server reaches it", "within 1 s", slowestEdit < time.Second, "%.2f s at worst", slowestEdit.Seconds())

@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"hopline/internal/dev/harness"
 )
 
@@ -21,10 +19,10 @@ func latency(ctx context.Context, r *testbed) {
 	paths := zipfPaths(links)
 	var ours, theirs []time.Duration
 	for range r.runs {
-		times := must(steady(ctx, nginx, paths, r.length))
+		times := steady(ctx, nginx, paths, r.length)
 		theirs = append(theirs, percentile(times, 99))
 		s.countClicks(ctx, func() wrkResult {
-			times = must(steady(ctx, s.address, paths, r.length))
+			times = steady(ctx, s.address, paths, r.length)
 			return wrkResult{requests: int64(len(times)), took: r.length}
 		})
 		ours = append(ours, percentile(times, 99))
@@ -36,46 +34,28 @@ func latency(ctx context.Context, r *testbed) {
 
 // steady sends requests on a fixed schedule, which wrk cannot. Each is timed from when it was due,
 // so a stall counts against every request that it held up.
-func steady(ctx context.Context, address string, paths []string, length time.Duration) ([]time.Duration, error) {
+func steady(ctx context.Context, address string, paths []string, length time.Duration) []time.Duration {
 	times := make([]time.Duration, int(length.Seconds()*steadyRate))
 	start := time.Now().Add(100 * time.Millisecond)
-	group, ctx := errgroup.WithContext(ctx)
-	for first := range connections {
-		group.Go(func() error {
-			conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-			if err != nil {
-				return err
-			}
-			defer conn.Close()
-			if err := conn.SetDeadline(start.Add(2 * length)); err != nil {
-				return err
-			}
-			answers := bufio.NewReader(conn)
-			for i := first; i < len(times) && ctx.Err() == nil; i += connections {
-				due := start.Add(time.Duration(i) * time.Second / steadyRate)
-				time.Sleep(time.Until(due))
-				if err := redirected(conn, answers, paths[i%len(paths)]); err != nil {
-					return err
-				}
-				times[i] = time.Since(due)
-			}
-			return ctx.Err()
-		})
-	}
-	return times, group.Wait()
+	parallel(ctx, connections, connections, func(ctx context.Context, first int) {
+		conn := must(new(net.Dialer).DialContext(ctx, "tcp", address))
+		defer conn.Close()
+		check(conn.SetDeadline(start.Add(2 * length)))
+		answers := bufio.NewReader(conn)
+		for i := first; i < len(times) && ctx.Err() == nil; i += connections {
+			due := start.Add(time.Duration(i) * time.Second / steadyRate)
+			time.Sleep(time.Until(due))
+			redirected(conn, answers, paths[i%len(paths)])
+			times[i] = time.Since(due)
+		}
+		check(ctx.Err())
+	})
+	return times
 }
 
-func redirected(conn net.Conn, answers *bufio.Reader, path string) error {
-	_, err := fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: localhost\r\nUser-Agent: %s\r\nReferer: %s\r\n\r\n", path, userAgent, referer)
-	if err != nil {
-		return err
-	}
-	response, err := http.ReadResponse(answers, nil)
-	if err != nil {
-		return err
-	}
-	if response.StatusCode != http.StatusFound {
-		return fmt.Errorf("%s was answered %s", path, response.Status)
-	}
-	return response.Body.Close()
+func redirected(conn net.Conn, answers *bufio.Reader, path string) {
+	must(fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: localhost\r\nUser-Agent: %s\r\nReferer: %s\r\n\r\n", path, userAgent, referer))
+	response := must(http.ReadResponse(answers, nil))
+	require(response.StatusCode == http.StatusFound, "%s was answered %s", path, response.Status)
+	check(response.Body.Close())
 }

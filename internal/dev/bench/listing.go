@@ -28,8 +28,7 @@ func (r *testbed) listings(ctx context.Context, large, small *server) {
 					if filter["domain"] != nil {
 						filter["domain"] = s.address
 					}
-					took := must(s.call(ctx, query, object{"filter": filter, "order": order}, nil))
-					times[i] = append(times[i], took)
+					times[i] = append(times[i], s.call(ctx, query, object{"filter": filter, "order": order}, nil))
 				}
 			}
 			ofLarge, ofSmall := median(times[0]), median(times[1])

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"hopline/internal/dev/harness"
 )
 
@@ -87,7 +85,7 @@ func (s *server) awaitRefusal(ctx context.Context, host string) {
 			CreateLink struct{ UserErrors []struct{ Code string } }
 		}
 		const mutation = `mutation($url: String!) { createLink(input: {url: $url}) { userErrors { code } } }`
-		must(s.call(ctx, mutation, object{"url": "https://" + host + "/"}, &out))
+		s.call(ctx, mutation, object{"url": "https://" + host + "/"}, &out)
 		return len(out.CreateLink.UserErrors) == 1 && out.CreateLink.UserErrors[0].Code == "URL_BLOCKED"
 	})
 }
@@ -152,30 +150,23 @@ func (r *testbed) timeBlocks(ctx context.Context, s *server, second, list string
 // until both refuse them all.
 func (s *server) timeBlock(ctx context.Context, second, host string, block func()) time.Duration {
 	links := s.createLinks(ctx, linksPerHost, func(i int) object { return object{"url": fmt.Sprintf("https://www.%s/%d", host, i)} })
-	awaitAll := func(status int) error {
+	awaitAll := func(status int) {
 		// One at a time, the asking would itself take much of what is being timed.
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(16)
-		for _, l := range links {
-			for _, address := range []string{s.address, second} {
-				group.Go(func() error { return awaitStatus(ctx, "http://"+address+"/"+l.code, status) })
-			}
-		}
-		return group.Wait()
+		addresses := []string{s.address, second}
+		parallel(ctx, 2*len(links), 16, func(ctx context.Context, i int) {
+			awaitStatus(ctx, "http://"+addresses[i%2]+"/"+links[i/2].code, status)
+		})
 	}
-	check(awaitAll(http.StatusFound))
+	awaitAll(http.StatusFound)
 	started := time.Now()
 	block()
-	check(awaitAll(http.StatusForbidden))
+	awaitAll(http.StatusForbidden)
 	return time.Since(started)
 }
 
-func awaitStatus(ctx context.Context, shortURL string, status int) error {
-	return harness.Await(ctx, 2*time.Minute, fmt.Sprint(shortURL, " answers ", status), func() (bool, error) {
-		response, err := harness.Send(ctx, http.MethodHead, shortURL, http.Header{}, nil)
-		if err != nil {
-			return false, err
-		}
-		return response.StatusCode == status, response.Body.Close()
+func awaitStatus(ctx context.Context, shortURL string, status int) {
+	await(ctx, 2*time.Minute, fmt.Sprint(shortURL, " answers ", status), func() bool {
+		response := must(harness.Send(ctx, http.MethodHead, shortURL, http.Header{}, nil)) //nolint:bodyclose // HEAD has none.
+		return response.StatusCode == status
 	})
 }

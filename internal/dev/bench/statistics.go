@@ -41,7 +41,7 @@ func statistics(ctx context.Context, r *testbed) {
 		var times [2][]time.Duration
 		for range 21 {
 			for i, l := range named[:2] {
-				took := must(s.call(ctx, dashboardQuery, object{"code": l.code, "from": from, "zone": zone}, &out))
+				took := s.call(ctx, dashboardQuery, object{"code": l.code, "from": from, "zone": zone}, &out)
 				require(out.Link.Stats.Clicks == clicks[l.code], "the dashboard shows %d clicks of %d", out.Link.Stats.Clicks, clicks[l.code])
 				times[i] = append(times[i], took)
 			}

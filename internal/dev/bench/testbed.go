@@ -65,13 +65,10 @@ func (r *testbed) start(ctx context.Context, cmd *exec.Cmd, address string) int 
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		_ = cmd.Wait()
 	})
-	check(harness.Await(ctx, time.Minute, filepath.Base(cmd.Path)+" is ready", func() (bool, error) {
+	await(ctx, time.Minute, filepath.Base(cmd.Path)+" is ready", func() bool {
 		response, err := http.Get("http://" + address + "/readyz")
-		if err != nil {
-			return false, nil // It is not listening yet.
-		}
-		return response.StatusCode == http.StatusOK, response.Body.Close()
-	}))
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	})
 	return cmd.Process.Pid
 }
 
