@@ -136,7 +136,7 @@ func newAPI(t *testing.T, changes ...func(*workspace.Options)) *api {
 		}),
 		Deadline: time.Minute, // The largest answers are slow under the race detector.
 		BaseURL:  settings.BaseURL, Guard: middleware.New(middleware.Options{Authenticate: workspaces.Authenticate, Client: client, Origins: []string{partnerOrigin}, Budget: admission.New(admission.Options{Wait: time.Minute}), Log: logger}),
-		Users: users, Workspaces: workspaces, Audit: changeLog, Captcha: captcha.New(db, now, captcha.Options{Effort: captcha.TestEffort}),
+		Users: users, Workspaces: workspaces, Audit: changeLog, Captcha: captcha.New(db, now, captcha.TestEffort),
 		Links: links.Service, Analytics: statistics, Now: now, Lists: lists, Domains: domains,
 		Bundles: bundle.New(bundle.Options{DB: db, Links: links.Store, Suspended: workspaces.Suspended, BaseURL: baseURL, Now: now}),
 		Moderation: moderation.New(db, moderation.Options{

@@ -63,7 +63,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		Users:      accounts.users,
 		Workspaces: accounts.workspaces,
 		Audit:      c.audit,
-		Captcha:    captcha.New(c.db, c.Now, captcha.Options{Effort: c.ChallengeEffort}),
+		Captcha:    captcha.New(c.db, c.Now, c.ChallengeEffort),
 		Links:      links,
 		Analytics:  c.analytics,
 		Bundles:    bundles,

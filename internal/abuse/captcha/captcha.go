@@ -52,12 +52,6 @@ var (
 
 func refusal(message string) error { return fault.New(fault.Invalid, "%s", message).On("solution") }
 
-// Options are an installation's settings for challenges.
-type Options struct {
-	// Effort is the most keys that a solver must derive. Each challenge needs from half to all of that. Zero means 2,000.
-	Effort int
-}
-
 // Captcha issues and verifies challenges. It is safe for concurrent use.
 type Captcha struct {
 	db     *mongo.Database
@@ -66,9 +60,10 @@ type Captcha struct {
 	secret atomic.Pointer[string]
 }
 
-// New returns a Captcha. It does no I/O.
-func New(db *mongo.Database, now func() time.Time, opts Options) *Captcha {
-	return &Captcha{db: db, now: now, effort: cmp.Or(opts.Effort, defaultEffort)}
+// New returns a Captcha. It does no I/O. Effort is the most keys that a solver must derive, and
+// each challenge needs from half to all of that. Zero means 2,000.
+func New(db *mongo.Database, now func() time.Time, effort int) *Captcha {
+	return &Captcha{db: db, now: now, effort: cmp.Or(effort, defaultEffort)}
 }
 
 // Challenge returns a new challenge, as the JSON that the ALTCHA widget takes.

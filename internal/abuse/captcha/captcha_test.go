@@ -19,7 +19,7 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func newCaptcha(t *testing.T, now func() time.Time) *Captcha {
-	return New(testenv.MigratedMongo(t, Schema), now, Options{Effort: TestEffort})
+	return New(testenv.MigratedMongo(t, Schema), now, TestEffort)
 }
 
 func solved(t *testing.T, c *Captcha) string {
@@ -51,7 +51,7 @@ func TestASolutionCountsOnceAcrossServers(t *testing.T) {
 	outcomes := make([]error, 4)
 	var all sync.WaitGroup
 	for i := range outcomes {
-		all.Go(func() { outcomes[i] = New(first.db, time.Now, Options{}).Redeem(t.Context(), payload) })
+		all.Go(func() { outcomes[i] = New(first.db, time.Now, 0).Redeem(t.Context(), payload) })
 	}
 	all.Wait()
 	assert.ElementsMatch(t, []error{nil, errUsed, errUsed, errUsed}, outcomes)
@@ -99,7 +99,7 @@ func TestAChallengeExpires(t *testing.T) {
 
 func TestSolvingEndsWithItsContext(t *testing.T) {
 	t.Parallel()
-	challenge, err := New(testenv.Mongo(t), time.Now, Options{}).Challenge(t.Context())
+	challenge, err := New(testenv.Mongo(t), time.Now, 0).Challenge(t.Context())
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

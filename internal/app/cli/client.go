@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hopline/internal/app/config"
+	"hopline/internal/platform/fault"
 )
 
 const (
@@ -175,9 +176,7 @@ func (c *client) download(ctx context.Context, path string, to io.Writer) error 
 		if !strings.HasPrefix(response.Header.Get("Content-Disposition"), "attachment") {
 			return c.notTheAPI(response)
 		}
-		if n, err := io.Copy(to, response.Body); err != nil {
-			return fmt.Errorf("the download was cut short after %s: %w", size(n), err)
-		}
-		return nil
+		n, err := io.Copy(to, response.Body)
+		return fault.Wrap(err, "the download was cut short after %s", size(n))
 	})
 }

@@ -2,7 +2,8 @@ package config
 
 import (
 	"errors"
-	"fmt"
+
+	"hopline/internal/platform/fault"
 )
 
 func cdnSettings(c *Config) []setting {
@@ -39,8 +40,5 @@ func (c *Config) checkPurge() error {
 		}
 		return nil
 	}
-	if err := c.Purge.Check(); err != nil {
-		return fmt.Errorf("HOPLINE_CDN_PURGE_URL, with its headers and body: %w", err)
-	}
-	return nil
+	return fault.Wrap(c.Purge.Check(), "HOPLINE_CDN_PURGE_URL, with its headers and body")
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"hopline/internal/platform/fault"
 )
 
 // Load reads the settings from the parsed flags of [AddFlags], then from environ (as [os.Environ]
@@ -62,10 +64,7 @@ func (s setting) load(program Program, flags, env map[string]string) error {
 			return fmt.Errorf("%s is %q: %w", source, text, err)
 		}
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", source, err)
-	}
-	return nil
+	return fault.Wrap(err, "%s", source)
 }
 
 // set checks a value and stores it. A choice may be written in any case.

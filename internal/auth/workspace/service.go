@@ -11,7 +11,6 @@ package workspace
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -22,6 +21,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
 	"hopline/internal/auth/user"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -99,10 +99,7 @@ func (s *Service) builtIn(ctx context.Context, name string, age time.Duration, f
 		fields["createdAt"] = s.now().Add(-age)
 		_, err = getOrInsert[Workspace](ctx, s.workspaces, chosen.Workspace, fields)
 	}
-	if err != nil {
-		return "", fmt.Errorf("make the %s: %w", name, err)
-	}
-	return chosen.Workspace, nil
+	return chosen.Workspace, fault.Wrap(err, "make the %s", name)
 }
 
 func newWorkspaceID() auth.WorkspaceID { return auth.WorkspaceID(rand.Text()[:12]) }

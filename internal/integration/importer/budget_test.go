@@ -125,7 +125,7 @@ func TestAnImportStoredWithoutAnAccountRuns(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	id := s.upload(numbered("earlier", 6)).ID
-	_, err := s.update(t.Context(), bson.M{"_id": id}, bson.M{"$unset": bson.M{"account": "", "bytes": ""}})
+	_, err := s.update(t.Context(), bson.M{"_id": id}, bson.M{"$unset": bson.M{"account": "", "bytes": ""}}, errNotFound)
 	require.NoError(t, err)
 	s.caller.Quota = auth.Quota{Account: "owner", FileBytes: 1}
 	assert.Equal(t, Counts{Created: 6}, s.finish(s.start(id, Settings{})).Counts)

@@ -82,9 +82,4 @@ func (f *file) fail(err error) error {
 }
 
 // preferReadError returns the server's failure if there was one, and otherwise the parser's err.
-func (f *file) preferReadError(err error) error {
-	if f.failure != nil {
-		return f.failure
-	}
-	return err
-}
+func (f *file) preferReadError(err error) error { return cmp.Or(f.failure, err) }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
@@ -41,15 +40,11 @@ func (svc *Service) Jobs() []queue.Job {
 func (svc *Service) claim(ctx context.Context, account string) (*storedImport, error) {
 	now, filter := svc.now(), svc.due()
 	filter["starter.account"] = account
-	s, err := svc.update(ctx, filter, bson.M{
+	return svc.update(ctx, filter, bson.M{
 		"$set":   bson.M{"status": Running, "holder": rand.Text(), "dueAt": now.Add(claimTTL)},
 		"$inc":   bson.M{"stalls": 1},
 		"$unset": bson.M{"waitingUntil": ""},
-	})
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		return nil, nil
-	}
-	return s, err
+	}, nil)
 }
 
 // runClaimed runs a claimed import, renews the claim meanwhile, and records how the run ended. The
@@ -59,7 +54,7 @@ func (svc *Service) runClaimed(ctx context.Context, s *storedImport) {
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		for mongodb.Pause(running, claimTTL/4) == nil {
-			if _, err := svc.update(running, s.claimFilter(), bson.M{"$set": bson.M{"dueAt": svc.now().Add(claimTTL)}}); errors.Is(err, mongo.ErrNoDocuments) {
+			if _, err := svc.update(running, s.claimFilter(), bson.M{"$set": bson.M{"dueAt": svc.now().Add(claimTTL)}}, errStopped); errors.Is(err, errStopped) {
 				stop()
 			}
 		}
@@ -74,7 +69,7 @@ func (svc *Service) runClaimed(ctx context.Context, s *storedImport) {
 	filter := s.claimFilter()
 	filter["status"] = Running
 	ctx = context.WithoutCancel(ctx)
-	if _, err = svc.update(ctx, filter, svc.afterRun(s, err)); errors.Is(err, mongo.ErrNoDocuments) {
+	if _, err = svc.update(ctx, filter, svc.afterRun(s, err), errStopped); errors.Is(err, errStopped) {
 		err = svc.eraseIfSuperseded(ctx, s)
 	}
 	if err != nil {

@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -73,10 +72,8 @@ func (svc *Service) Start(ctx context.Context, caller auth.Caller, id ID, settin
 	if s.Run != 0 {
 		filter["run"], update["$push"] = s.Run, bson.M{"pastRuns": pastRun{s.Run, s.RunBytes}}
 	}
-	started, err := svc.update(ctx, filter, update)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		return nil, fault.New(fault.Invalid, "The import is running already. Wait for it, or cancel it.").On("id")
-	}
+	running := fault.New(fault.Invalid, "The import is running already. Wait for it, or cancel it.").On("id")
+	started, err := svc.update(ctx, filter, update, running)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +86,7 @@ func (svc *Service) Cancel(ctx context.Context, caller auth.Caller, id ID) (*Imp
 	if _, err := svc.find(ctx, caller, id); err != nil {
 		return nil, err
 	}
-	_, err := svc.update(ctx, bson.M{"_id": id, "status": bson.M{"$in": active}}, svc.finishUpdate(Cancelled))
-	if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+	if _, err := svc.update(ctx, bson.M{"_id": id, "status": bson.M{"$in": active}}, svc.finishUpdate(Cancelled), nil); err != nil {
 		return nil, err
 	}
 	return svc.Get(ctx, caller, id)
@@ -113,15 +109,16 @@ func (svc *Service) find(ctx context.Context, caller auth.Caller, id ID) (*store
 	return mongodb.FindOne[*storedImport](ctx, svc.imports, bson.M{"_id": id, "workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}, errNotFound)
 }
 
-// update updates one import and returns the new document. If none matches, the error is [mongo.ErrNoDocuments].
-func (svc *Service) update(ctx context.Context, filter, update bson.M) (*storedImport, error) {
+// update updates one import and returns the new document. If none matches, it returns
+// nil and the error missing, which may be nil.
+func (svc *Service) update(ctx context.Context, filter, update bson.M, missing error) (*storedImport, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return mongodb.UpdateOne[*storedImport](ctx, svc.imports, filter, update, mongo.ErrNoDocuments)
+	return mongodb.UpdateOne[*storedImport](ctx, svc.imports, filter, update, missing)
 }
 
 func (svc *Service) set(ctx context.Context, id ID, fields bson.M) error {
-	_, err := svc.update(ctx, bson.M{"_id": id}, bson.M{"$set": fields})
+	_, err := svc.update(ctx, bson.M{"_id": id}, bson.M{"$set": fields}, mongo.ErrNoDocuments)
 	return err
 }
 

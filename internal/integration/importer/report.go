@@ -114,11 +114,8 @@ func (svc *Service) reportAt(ctx context.Context, s *storedImport, first int64) 
 func (svc *Service) findReport(ctx context.Context, filter bson.M, opts ...options.Lister[options.FindOneOptions]) (*report, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var r report
-	if err := svc.reports.FindOne(ctx, filter, opts...).Decode(&r); err != nil {
-		return nil, fmt.Errorf("read an import's outcomes: %w", err)
-	}
-	return &r, nil
+	r, err := mongodb.FindOne[*report](ctx, svc.reports, filter, mongo.ErrNoDocuments, opts...)
+	return r, fault.Wrap(err, "read an import's outcomes")
 }
 
 // problemPos is a problem's position: the first row of its report, and its number in that report, from 1.

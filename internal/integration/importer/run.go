@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/integration/importer/formats"
@@ -98,8 +97,8 @@ func (svc *Service) surveyOnce(ctx context.Context, s *storedImport) error {
 // saveProgress stores fields and counts the bytes added. It returns errStopped if the run was cancelled or its claim lost.
 func (svc *Service) saveProgress(ctx context.Context, s *storedImport, fields bson.M, bytes int) error {
 	fields["stalls"] = 0
-	after, err := svc.update(ctx, s.claimFilter(), bson.M{"$set": fields, "$inc": bson.M{"bytes": bytes, "runBytes": bytes}})
-	if errors.Is(err, mongo.ErrNoDocuments) || err == nil && after.Status != Running {
+	after, err := svc.update(ctx, s.claimFilter(), bson.M{"$set": fields, "$inc": bson.M{"bytes": bytes, "runBytes": bytes}}, errStopped)
+	if err == nil && after.Status != Running {
 		return errStopped
 	}
 	return err

@@ -32,8 +32,8 @@ func (svc *Service) sweepRuns(ctx context.Context) error {
 				return err
 			}
 			_, err := svc.update(ctx, bson.M{"_id": s.ID, "pastRuns.run": past.Run},
-				bson.M{"$pull": bson.M{"pastRuns": bson.M{"run": past.Run}}, "$inc": bson.M{"bytes": -past.Bytes}})
-			if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+				bson.M{"$pull": bson.M{"pastRuns": bson.M{"run": past.Run}}, "$inc": bson.M{"bytes": -past.Bytes}}, nil)
+			if err != nil {
 				return err
 			}
 		}
@@ -54,11 +54,8 @@ func (svc *Service) sweepImports(ctx context.Context) error {
 	for {
 		// Hiding it first keeps anyone from starting a file that is half gone.
 		s, err := svc.update(ctx, bson.M{"expiresAt": bson.M{"$lte": svc.now()}, "status": bson.M{"$nin": active}},
-			bson.M{"$set": bson.M{"status": hidden}})
-		if errors.Is(err, mongo.ErrNoDocuments) {
-			return nil
-		}
-		if err != nil {
+			bson.M{"$set": bson.M{"status": hidden}}, nil)
+		if s == nil {
 			return err
 		}
 		if err := svc.erase(ctx, s); errors.Is(err, errDeleteDeferred) {
@@ -71,7 +68,7 @@ func (svc *Service) sweepImports(ctx context.Context) error {
 
 // discard hides an import and begins to erase it. The sweep finishes what is left.
 func (svc *Service) discard(ctx context.Context, id ID) error {
-	s, err := svc.update(ctx, bson.M{"_id": id}, bson.M{"$set": bson.M{"status": hidden, "holder": "", "expiresAt": svc.now()}})
+	s, err := svc.update(ctx, bson.M{"_id": id}, bson.M{"$set": bson.M{"status": hidden, "holder": "", "expiresAt": svc.now()}}, mongo.ErrNoDocuments)
 	if err != nil {
 		return err
 	}
@@ -95,8 +92,8 @@ func (svc *Service) eraseFile(ctx context.Context, s *storedImport) error {
 		if err := remove(ctx, svc.chunks, bson.M{"_id": bson.M{"$in": ids}}); err != nil {
 			return err
 		}
-		_, err := svc.update(ctx, bson.M{"_id": s.ID, "size": size}, bson.M{"$inc": bson.M{"size": rest - size, "bytes": rest - size}})
-		if err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
+		_, err := svc.update(ctx, bson.M{"_id": s.ID, "size": size}, bson.M{"$inc": bson.M{"size": rest - size, "bytes": rest - size}}, nil)
+		if err != nil {
 			return err
 		}
 		size = rest

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/platform/egress"
@@ -112,17 +111,8 @@ func (s *Store) claim(ctx context.Context, e *Endpoint) (*Delivery, error) {
 	if now.Before(e.PausedUntil) {
 		due["manual"] = true
 	}
-	var d Delivery
-	err := s.deliveries.FindOneAndUpdate(ctx, due,
-		bson.M{"$set": bson.M{"dueAt": now.Add(claimTTL), "claim": rand.Text()}},
-		options.FindOneAndUpdate().SetSort(mongodb.Keys("dueAt")).SetReturnDocument(options.After)).Decode(&d)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("claim a delivery: %w", err)
-	}
-	return &d, nil
+	claim := bson.M{"$set": bson.M{"dueAt": now.Add(claimTTL), "claim": rand.Text()}}
+	return mongodb.UpdateOne[*Delivery](ctx, s.deliveries, due, claim, nil, options.FindOneAndUpdate().SetSort(mongodb.Keys("dueAt")))
 }
 
 // unclaim hands a delivery back with no attempt counted.

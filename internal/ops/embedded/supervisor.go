@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hopline/internal/ops/embedded/child"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -114,10 +115,8 @@ func (s *supervisor) watch(ctx context.Context, server *child.Process) error {
 				return nil
 			}
 			logger.Error("a local store is down; restarting it", "in", pause, "error", err)
-			select {
-			case <-ctx.Done():
+			if mongodb.Pause(ctx, pause) != nil {
 				return nil
-			case <-time.After(pause):
 			}
 			server, err = s.launch(ctx)
 		}

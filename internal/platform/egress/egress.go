@@ -41,8 +41,6 @@ type Options struct {
 	Timeout time.Duration
 	// MaxBytes caps a body, after decompression. The default is 1 MiB.
 	MaxBytes int64
-	// UserAgent is sent unless a request has its own. The default is "Hopline".
-	UserAgent string
 	// AllowPrivate also admits private and loopback addresses. Link-local ones stay refused.
 	AllowPrivate bool
 	// NoRedirects returns a redirect as the reply.
@@ -51,9 +49,8 @@ type Options struct {
 
 // Client makes guarded requests. It is safe for concurrent use.
 type Client struct {
-	http      *http.Client
-	maxBytes  int64
-	userAgent string
+	http     *http.Client
+	maxBytes int64
 }
 
 // New returns a client with a pool of connections of its own.
@@ -64,8 +61,7 @@ func New(options Options) *Client {
 func newClient(options Options, control controlFunc) *Client {
 	dialer := &net.Dialer{Timeout: defaultTimeout, Control: control}
 	return &Client{
-		maxBytes:  cmp.Or(options.MaxBytes, defaultMaxBytes),
-		userAgent: cmp.Or(options.UserAgent, "Hopline"),
+		maxBytes: cmp.Or(options.MaxBytes, defaultMaxBytes),
 		http: &http.Client{
 			Timeout: cmp.Or(options.Timeout, defaultTimeout),
 			Transport: checkedLocations{&http.Transport{
@@ -94,7 +90,7 @@ func newClient(options Options, control controlFunc) *Client {
 func (c *Client) Do(request *http.Request) (*http.Response, error) {
 	if request.Header.Get("User-Agent") == "" {
 		request = request.Clone(request.Context())
-		request.Header.Set("User-Agent", c.userAgent)
+		request.Header.Set("User-Agent", "Hopline")
 	}
 	response, err := c.http.Do(request)
 	if err != nil {

@@ -86,9 +86,9 @@ func TestRedirectsAreFollowedWithoutARefererUnlessTurnedOff(t *testing.T) {
 	body, err := fetch(t, New(Options{AllowPrivate: true}), server.URL+"/start?key=secret")
 	require.NoError(t, err)
 	assert.Equal(t, "/end Hopline", body)
-	body, err = fetch(t, New(Options{AllowPrivate: true, NoRedirects: true, UserAgent: "Probe"}), server.URL+"/start")
+	body, err = fetch(t, New(Options{AllowPrivate: true, NoRedirects: true}), server.URL+"/start")
 	require.NoError(t, err)
-	assert.Equal(t, "/start Probe", body)
+	assert.Equal(t, "/start Hopline", body)
 }
 
 func TestEndlessRedirectsAreGivenUp(t *testing.T) {

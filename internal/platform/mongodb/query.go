@@ -58,9 +58,9 @@ func FindOne[T any](ctx context.Context, from *mongo.Collection, filter any, mis
 }
 
 // UpdateOne changes the first match and returns it as it then is. With none it is like [FindOne].
-func UpdateOne[T any](ctx context.Context, in *mongo.Collection, filter, update any, missing error) (T, error) {
+func UpdateOne[T any](ctx context.Context, in *mongo.Collection, filter, update any, missing error, opts ...options.Lister[options.FindOneAndUpdateOptions]) (T, error) {
 	after := options.FindOneAndUpdate().SetReturnDocument(options.After)
-	return decode[T](in.FindOneAndUpdate(ctx, filter, update, after), "change "+in.Name(), missing)
+	return decode[T](in.FindOneAndUpdate(ctx, filter, update, append(opts, after)...), "change "+in.Name(), missing)
 }
 
 // Upsert changes the document with that id, or makes it, and returns it as it then is.

@@ -2,7 +2,6 @@ package mongodb
 
 import (
 	"context"
-	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -16,22 +15,14 @@ func Snapshot(ctx context.Context, db *mongo.Database, read func(context.Context
 	if outer := mongo.SessionFromContext(ctx); outer != nil && !outer.SnapshotTime().IsZero() {
 		opts.SetSnapshotTime(outer.SnapshotTime())
 	}
-	session, err := db.Client().StartSession(opts)
-	if err != nil {
-		return fmt.Errorf("start a snapshot: %w", err)
-	}
-	defer session.EndSession(ctx)
-	return read(mongo.NewSessionContext(ctx, session))
+	return db.Client().UseSessionWithOptions(ctx, opts, read)
 }
 
 // Transact makes all of a change or none of it, and runs it again after a conflict. Without a
 // deadline in ctx, the driver goes on trying for two minutes.
 func Transact(ctx context.Context, db *mongo.Database, change func(context.Context) error) error {
-	session, err := db.Client().StartSession()
-	if err != nil {
-		return fmt.Errorf("start a transaction: %w", err)
-	}
-	defer session.EndSession(ctx)
-	_, err = session.WithTransaction(ctx, func(ctx context.Context) (any, error) { return nil, change(ctx) })
-	return err
+	return db.Client().UseSession(ctx, func(ctx context.Context) error {
+		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx, func(ctx context.Context) (any, error) { return nil, change(ctx) })
+		return err
+	})
 }

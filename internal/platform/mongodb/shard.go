@@ -45,10 +45,8 @@ func Routed(ctx context.Context, db *mongo.Database) (bool, error) {
 	var hello struct {
 		Message string `bson:"msg"`
 	}
-	if err := db.RunCommand(ctx, bson.M{"hello": 1}).Decode(&hello); err != nil {
-		return false, fmt.Errorf("ask MongoDB what it is: %w", err)
-	}
-	return hello.Message == "isdbgrid", nil
+	err := db.RunCommand(ctx, bson.M{"hello": 1}).Decode(&hello)
+	return hello.Message == "isdbgrid", fault.Wrap(err, "ask MongoDB what it is")
 }
 
 // Unsharded returns, in order, the collections that [Shard] would shard: none without mongos.

@@ -18,11 +18,6 @@ func Open(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 }
 
-// Try takes the lock on f if it is free, and reports whether it was.
-func Try(f *os.File) (bool, error) {
-	return try(f, syscall.LOCK_EX)
-}
-
 // Held reports whether the lock on f is taken. Several callers at once do not see each other.
 func Held(f *os.File) (bool, error) {
 	free, err := try(f, syscall.LOCK_SH)
@@ -36,7 +31,7 @@ func Held(f *os.File) (bool, error) {
 // that returns an error.
 func Wait(ctx context.Context, f *os.File, busy func() error) error {
 	for {
-		if taken, err := Try(f); taken || err != nil {
+		if taken, err := try(f, syscall.LOCK_EX); taken || err != nil {
 			return err
 		}
 		if err := busy(); err != nil {
