@@ -9,11 +9,12 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/service"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r mutationResolver) UpdateLinks(ctx context.Context, ids []string, input map[string]any, addTags, removeTags []string) (*generated.UpdateLinksPayload, error) {
 	edit := service.BulkEdit{Edit: linkEdit(input), AddTags: addTags, RemoveTags: removeTags}
-	results, err := r.opts.Links.UpdateMany(ctx, auth.From(ctx), each(ids, link.ParseID), edit)
+	results, err := r.opts.Links.UpdateMany(ctx, auth.From(ctx), sliceutil.Map(ids, link.ParseID), edit)
 	return r.updateLinksPayload(ctx, results, err)
 }
 
@@ -27,7 +28,7 @@ func (r *resolver) updateLinksPayload(ctx context.Context, results []link.Result
 }
 
 func (r mutationResolver) DeleteLinks(ctx context.Context, ids []string) (*generated.DeleteLinksPayload, error) {
-	failures, err := r.opts.Links.DeleteMany(ctx, auth.From(ctx), each(ids, link.ParseID))
+	failures, err := r.opts.Links.DeleteMany(ctx, auth.From(ctx), sliceutil.Map(ids, link.ParseID))
 	return deleteLinksPayload(ctx, ids, failures, err)
 }
 
@@ -61,7 +62,7 @@ func errorsOfID(ctx context.Context, i int, err error) ([]generated.UserError, e
 // linkPayloads converts the results of a bulk call. explain places the mistakes of one.
 func (r *resolver) linkPayloads(results []link.Result, explain func(int, error) ([]generated.UserError, error)) ([]generated.LinkPayload, error) {
 	payloads := make([]generated.LinkPayload, len(results))
-	for i, node := range r.linkList(each(results, func(result link.Result) *link.Link { return result.Link })) {
+	for i, node := range r.linkList(sliceutil.Map(results, func(result link.Result) *link.Link { return result.Link })) {
 		problems, err := explain(i, results[i].Err)
 		if err != nil {
 			return nil, err

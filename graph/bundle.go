@@ -10,6 +10,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r queryResolver) Bundle(ctx context.Context, id string) (*generated.Bundle, error) {
@@ -47,7 +48,8 @@ func (r bundleResolver) Stats(ctx context.Context, b *generated.Bundle, from, to
 }
 
 func (r mutationResolver) CreateBundle(ctx context.Context, in generated.CreateBundleInput) (*generated.BundlePayload, error) {
-	input := bundle.Input{Name: in.Name, Description: orZero(in.Description), Links: each(in.LinkIds, link.ParseID), Public: in.Public}
+	links := sliceutil.Map(in.LinkIds, link.ParseID)
+	input := bundle.Input{Name: in.Name, Description: orZero(in.Description), Links: links, Public: in.Public}
 	created, err := r.opts.Bundles.Create(ctx, auth.From(ctx), input)
 	return r.bundlePayload(ctx, created, err, "input")
 }
@@ -55,19 +57,19 @@ func (r mutationResolver) CreateBundle(ctx context.Context, in generated.CreateB
 func (r mutationResolver) UpdateBundle(ctx context.Context, id string, in generated.UpdateBundleInput) (*generated.BundlePayload, error) {
 	edit := bundle.Edit{Name: in.Name, Description: in.Description, Public: in.Public}
 	if in.LinkIds != nil {
-		edit.Links = new(each(in.LinkIds, link.ParseID))
+		edit.Links = new(sliceutil.Map(in.LinkIds, link.ParseID))
 	}
 	updated, err := r.opts.Bundles.Update(ctx, auth.From(ctx), id, edit)
 	return r.bundlePayload(ctx, updated, err, "input")
 }
 
 func (r mutationResolver) AddBundleLinks(ctx context.Context, id string, linkIDs []string) (*generated.BundlePayload, error) {
-	updated, err := r.opts.Bundles.AddLinks(ctx, auth.From(ctx), id, each(linkIDs, link.ParseID))
+	updated, err := r.opts.Bundles.AddLinks(ctx, auth.From(ctx), id, sliceutil.Map(linkIDs, link.ParseID))
 	return r.bundlePayload(ctx, updated, err)
 }
 
 func (r mutationResolver) RemoveBundleLinks(ctx context.Context, id string, linkIDs []string) (*generated.BundlePayload, error) {
-	updated, err := r.opts.Bundles.RemoveLinks(ctx, auth.From(ctx), id, each(linkIDs, link.ParseID))
+	updated, err := r.opts.Bundles.RemoveLinks(ctx, auth.From(ctx), id, sliceutil.Map(linkIDs, link.ParseID))
 	return r.bundlePayload(ctx, updated, err)
 }
 
@@ -93,7 +95,7 @@ func (r *resolver) bundleNode(b *bundle.Bundle) generated.Bundle {
 		Description:  orNull(b.Description),
 		Public:       b.Public,
 		PageURL:      orNull(r.opts.Bundles.PageURL(b)),
-		ShownLinkIds: each(b.Shown, link.ID.Public),
+		ShownLinkIds: sliceutil.Map(b.Shown, link.ID.Public),
 		CreatedAt:    b.CreatedAt,
 		UpdatedAt:    b.UpdatedAt,
 	}

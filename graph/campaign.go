@@ -7,6 +7,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/routing"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r mutationResolver) PromoteVariant(ctx context.Context, id, variantID string) (*generated.LinkPayload, error) {
@@ -15,13 +16,13 @@ func (r mutationResolver) PromoteVariant(ctx context.Context, id, variantID stri
 }
 
 func rulesOf(rules []generated.RuleInput) []routing.Rule {
-	return each(rules, func(in generated.RuleInput) routing.Rule {
+	return sliceutil.Map(rules, func(in generated.RuleInput) routing.Rule {
 		return routing.Rule{
 			Countries:        in.Countries,
 			Devices:          in.Devices,
 			OperatingSystems: in.OperatingSystems,
 			Languages:        in.Languages,
-			Parameters:       each(in.Parameters, parameterOf),
+			Parameters:       sliceutil.Map(in.Parameters, parameterOf),
 			From:             orZero(in.From),
 			Until:            orZero(in.Until),
 			URL:              in.URL,
@@ -34,7 +35,7 @@ func parameterOf(in generated.QueryParameterInput) routing.Parameter {
 }
 
 func variantsOf(variants []generated.VariantInput) []routing.Variant {
-	return each(variants, func(in generated.VariantInput) routing.Variant {
+	return sliceutil.Map(variants, func(in generated.VariantInput) routing.Variant {
 		return routing.Variant{ID: orZero(in.ID), URL: in.URL, Weight: in.Weight}
 	})
 }

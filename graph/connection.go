@@ -6,6 +6,7 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/sliceutil"
 )
 
 // edge and connection are the shapes that the generated types of every plain list share.
@@ -39,7 +40,7 @@ func pageRequest(first int, after *string) paging.Request {
 
 // connect converts a page to a connection of type C.
 func connect[C ~connection[E, N], E ~edge[N], N, T any](page paging.Page[T], after *string, convert func(T) N) *C {
-	nodes := each(page.Items, convert)
+	nodes := sliceutil.Map(page.Items, convert)
 	edges := make([]E, len(nodes))
 	for i := range nodes {
 		edges[i] = E{Cursor: page.Cursors[i], Node: &nodes[i]}

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-
-	"hopline/internal/platform/paging"
 )
 
 // orZero reads an argument for which null and the zero value mean the same.
@@ -39,11 +37,6 @@ func timeOrNull(t time.Time) *time.Time {
 func toEnum[E, S ~string](value S) E { return E(strings.ToUpper(string(value))) }
 
 func fromEnum[S, E ~string](value E) S { return S(strings.ToLower(string(value))) }
-
-// each converts a list that is not paged. It never returns nil, which would be null.
-func each[T, N any](items []T, convert func(T) N) []N {
-	return paging.Map(paging.Page[T]{Items: items}, convert).Items
-}
 
 // nullAsEmpty returns nil for an absent field only.
 func nullAsEmpty(field graphql.Omittable[*string]) *string {

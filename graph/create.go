@@ -6,6 +6,7 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/internal/auth"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r mutationResolver) CreateLink(ctx context.Context, input map[string]any, idempotencyKey *string) (*generated.LinkPayload, error) {
@@ -15,7 +16,7 @@ func (r mutationResolver) CreateLink(ctx context.Context, input map[string]any, 
 }
 
 func (r mutationResolver) CreateLinks(ctx context.Context, given []map[string]any, idempotencyKey *string) (*generated.CreateLinksPayload, error) {
-	results, err := r.opts.Links.CreateMany(ctx, auth.From(ctx), each(given, linkInput), orZero(idempotencyKey))
+	results, err := r.opts.Links.CreateMany(ctx, auth.From(ctx), sliceutil.Map(given, linkInput), orZero(idempotencyKey))
 	if err != nil {
 		problems, err := userErrors(ctx, err, "inputs")
 		return &generated.CreateLinksPayload{UserErrors: problems}, err

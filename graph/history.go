@@ -9,6 +9,7 @@ import (
 	"hopline/internal/link/service"
 	"hopline/internal/link/store"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int, after *string) (*generated.LinkVersionConnection, error) {
@@ -17,7 +18,7 @@ func (r queryResolver) LinkHistory(ctx context.Context, linkID string, first int
 		return nil, unlessMissing(err)
 	}
 	versions := paging.Map(page, versionNode)
-	for i, node := range r.linkList(each(page.Items, func(v store.Version) *link.Link { return v.Link })) {
+	for i, node := range r.linkList(sliceutil.Map(page.Items, func(v store.Version) *link.Link { return v.Link })) {
 		versions.Items[i].Link = node
 	}
 	return connect[generated.LinkVersionConnection](versions, after, same), nil
@@ -32,7 +33,7 @@ func (r mutationResolver) RestoreLink(ctx context.Context, id string, revision i
 func versionNode(v store.Version) generated.LinkVersion {
 	return generated.LinkVersion{
 		Revision:  int(v.Revision),
-		Kinds:     each(v.Kinds, func(kind link.EventKind) generated.LinkEventKind { return generated.LinkEventKind(kind) }),
+		Kinds:     sliceutil.Map(v.Kinds, func(kind link.EventKind) generated.LinkEventKind { return generated.LinkEventKind(kind) }),
 		At:        v.At,
 		ActorID:   orNull(v.By.ID),
 		ActorName: orNull(v.By.Name),

@@ -8,16 +8,17 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r queryResolver) Queues(ctx context.Context) ([]generated.Queue, error) {
 	all, err := r.queues.Statuses(ctx, auth.From(ctx))
-	return each(all, queueNode), err
+	return sliceutil.Map(all, queueNode), err
 }
 
 func (r queryResolver) QueueWorkers(ctx context.Context) ([]generated.QueueWorker, error) {
 	workers, err := r.queues.Workers(ctx, auth.From(ctx))
-	return each(workers, workerNode), err
+	return sliceutil.Map(workers, workerNode), err
 }
 
 func (r queryResolver) FailedTasks(ctx context.Context, name string) ([]queue.Failure, error) {

@@ -7,6 +7,7 @@ import (
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/abuse/recheck"
 	"hopline/internal/auth"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r queryResolver) ListEntries(ctx context.Context, kind generated.ListKind, first int, after *string) (*generated.ListEntryConnection, error) {
@@ -16,7 +17,7 @@ func (r queryResolver) ListEntries(ctx context.Context, kind generated.ListKind,
 
 func (r queryResolver) ListSources(ctx context.Context) ([]generated.ListSource, error) {
 	sources, err := r.lists.Sources(ctx, auth.From(ctx))
-	return each(sources, listSourceNode), err
+	return sliceutil.Map(sources, listSourceNode), err
 }
 
 func (r queryResolver) ProviderBudgets(ctx context.Context) ([]recheck.Budget, error) {

@@ -8,6 +8,7 @@ import (
 	"hopline/internal/abuse/spam"
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r mutationResolver) ReportLink(ctx context.Context, input generated.ReportLinkInput) (*generated.DonePayload, error) {
@@ -55,7 +56,7 @@ func caseNode(c moderation.Case) generated.ReviewCase {
 		Host:        c.Host,
 		FormerURL:   orNull(c.FormerURL),
 		Reports:     int64(c.Reports),
-		Signals:     each(c.Signals, func(s spam.Signal) generated.SpamSignal { return generated.SpamSignal(s) }),
+		Signals:     sliceutil.Map(c.Signals, func(s spam.Signal) generated.SpamSignal { return generated.SpamSignal(s) }),
 		Score:       c.Score(),
 		QueuedAt:    c.QueuedAt,
 	}

@@ -9,6 +9,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error) {
@@ -34,7 +35,7 @@ func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, fro
 		return nil, err
 	}
 	ranking := &generated.TopLinks{AsOf: top.AsOf}
-	links := each(top.Links, func(position stats.TopLink) *link.Link { return position.Link })
+	links := sliceutil.Map(top.Links, func(position stats.TopLink) *link.Link { return position.Link })
 	for i, node := range r.linkList(links) {
 		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: node, Clicks: top.Links[i].Clicks})
 	}

@@ -7,6 +7,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/service"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r queryResolver) TrashedLinks(ctx context.Context, first int, after *string) (*generated.TrashedLinkConnection, error) {
@@ -14,12 +15,12 @@ func (r queryResolver) TrashedLinks(ctx context.Context, first int, after *strin
 }
 
 func (r mutationResolver) RecoverLinks(ctx context.Context, ids []string) (*generated.UpdateLinksPayload, error) {
-	results, err := r.opts.Links.Recover(ctx, auth.From(ctx), each(ids, link.ParseID))
+	results, err := r.opts.Links.Recover(ctx, auth.From(ctx), sliceutil.Map(ids, link.ParseID))
 	return r.updateLinksPayload(ctx, results, err)
 }
 
 func (r mutationResolver) EraseLinks(ctx context.Context, ids []string) (*generated.DeleteLinksPayload, error) {
-	failures, err := r.opts.Links.Erase(ctx, auth.From(ctx), each(ids, link.ParseID))
+	failures, err := r.opts.Links.Erase(ctx, auth.From(ctx), sliceutil.Map(ids, link.ParseID))
 	return deleteLinksPayload(ctx, ids, failures, err)
 }
 

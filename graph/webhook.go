@@ -10,6 +10,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/integration/webhook"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/sliceutil"
 )
 
 func (r queryResolver) Webhook(ctx context.Context, id string) (*generated.Webhook, error) {
@@ -34,7 +35,7 @@ func (r queryResolver) WebhookDeliveries(ctx context.Context, id string, status 
 
 func (r mutationResolver) CreateWebhook(ctx context.Context, in generated.CreateWebhookInput) (*generated.WebhookSecretPayload, error) {
 	made, secret, err := r.opts.Webhooks.Create(ctx, auth.From(ctx), webhook.Input{
-		URL: in.URL, Description: orZero(in.Description), Events: each(in.Events, webhookEvent),
+		URL: in.URL, Description: orZero(in.Description), Events: sliceutil.Map(in.Events, webhookEvent),
 	})
 	node, problems, err := outcome(ctx, made, err, r.webhookNode, "input")
 	return &generated.WebhookSecretPayload{Webhook: node, Secret: orNull(secret), UserErrors: problems}, err
@@ -43,7 +44,7 @@ func (r mutationResolver) CreateWebhook(ctx context.Context, in generated.Create
 func (r mutationResolver) UpdateWebhook(ctx context.Context, id string, in generated.UpdateWebhookInput) (*generated.WebhookPayload, error) {
 	edit := webhook.Edit{URL: in.URL, Description: in.Description, Enabled: in.Enabled}
 	if in.Events != nil {
-		edit.Events = new(each(in.Events, webhookEvent))
+		edit.Events = new(sliceutil.Map(in.Events, webhookEvent))
 	}
 	updated, err := r.opts.Webhooks.Update(ctx, auth.From(ctx), id, edit)
 	node, problems, err := outcome(ctx, updated, err, r.webhookNode, "input")
@@ -97,7 +98,7 @@ func (r *resolver) webhookNode(e *webhook.Endpoint) generated.Webhook {
 		ID:             e.ID,
 		URL:            e.URL,
 		Description:    orNull(e.Description),
-		Events:         each(e.Events, eventName),
+		Events:         sliceutil.Map(e.Events, eventName),
 		Enabled:        e.Stopped() == "",
 		DisabledReason: orNull(generated.WebhookDisabledReason(e.Stopped())),
 		MakerID:        orNull(string(e.Maker.User)),
@@ -119,7 +120,7 @@ func deliveryNode(d *webhook.Delivery) generated.WebhookDelivery {
 		Event:         eventName(d.Event),
 		Payload:       json.RawMessage(d.Payload),
 		Status:        generated.WebhookDeliveryStatus(d.Status),
-		Attempts:      each(d.Attempts, attemptNode),
+		Attempts:      sliceutil.Map(d.Attempts, attemptNode),
 		NextAttemptAt: timeOrNull(d.DueAt),
 		CreatedAt:     d.CreatedAt,
 	}

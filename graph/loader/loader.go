@@ -13,6 +13,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/platform/admission"
+	"hopline/internal/platform/sliceutil"
 )
 
 // batch is the links of one list in one answer, so it has one caller.
@@ -45,10 +46,7 @@ func For(stats *stats.Analytics, links []*link.Link) []Link {
 func (l Link) Totals(ctx context.Context, caller auth.Caller) (stats.Totals, error) {
 	b := l.batch
 	byID, errs := b.totals.once(struct{}{}, func() (map[link.ID]stats.Totals, []error) {
-		ids := make([]link.ID, len(b.links))
-		for i, each := range b.links {
-			ids[i] = each.ID
-		}
+		ids := sliceutil.Map(b.links, func(each *link.Link) link.ID { return each.ID })
 		byID, err := b.analytics.Totals(ctx, caller, ids)
 		return byID, []error{err}
 	})

@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"hopline/internal/platform/sliceutil"
+
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/validator/core"
@@ -60,11 +62,7 @@ func restore(value any) any {
 			return json.Number(digits)
 		}
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = restore(item)
-		}
-		return items
+		return sliceutil.Map(value, restore)
 	case map[string]any:
 		members := make(map[string]any, len(value))
 		for key, member := range value {

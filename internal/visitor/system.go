@@ -3,6 +3,8 @@ package visitor
 import (
 	"slices"
 	"strings"
+
+	"hopline/internal/platform/sliceutil"
 )
 
 // The systems that have deep links.
@@ -48,10 +50,7 @@ var systems = []rule{
 
 // Systems returns every name that [Agent.OS] can have, sorted.
 func Systems() []string {
-	names := make([]string, len(systems))
-	for i, system := range systems {
-		names[i] = system.name
-	}
+	names := sliceutil.Map(systems, func(system rule) string { return system.name })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

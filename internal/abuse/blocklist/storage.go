@@ -15,6 +15,7 @@ import (
 
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 const chunkBytes = 1 << 20
@@ -72,10 +73,7 @@ func idPrefix(prefix string) bson.M {
 // Sources returns the state of each source, by name.
 func (l *Lists) Sources(ctx context.Context) ([]Status, error) {
 	sourceDocs, err := l.sourceDocs(ctx)
-	statuses := make([]Status, len(sourceDocs))
-	for i, h := range sourceDocs {
-		statuses[i] = h.Status
-	}
+	statuses := sliceutil.Map(sourceDocs, func(h sourceDoc) Status { return h.Status })
 	return statuses, err
 }
 

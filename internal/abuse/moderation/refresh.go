@@ -11,6 +11,7 @@ import (
 	"hopline/internal/link/destination"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 // An owner can edit a link while its case waits. The scorer brings the case up to date within
@@ -79,9 +80,5 @@ func (c Case) changesTo(l *link.Link) bson.M {
 }
 
 func linksOf(cases []Case) []link.ID {
-	ids := make([]link.ID, len(cases))
-	for i, c := range cases {
-		ids[i] = c.Link
-	}
-	return ids
+	return sliceutil.Map(cases, func(c Case) link.ID { return c.Link })
 }

@@ -13,6 +13,7 @@ import (
 	"hopline/internal/link/destination"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 const (
@@ -103,9 +104,5 @@ func (svc *Service) signalsOf(l *link.Link, model *spam.Model, bursting bool) (w
 }
 
 func idsOf(links []*link.Link) []link.ID {
-	ids := make([]link.ID, len(links))
-	for i, l := range links {
-		ids[i] = l.ID
-	}
-	return ids
+	return sliceutil.Map(links, func(l *link.Link) link.ID { return l.ID })
 }

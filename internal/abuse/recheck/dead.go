@@ -16,6 +16,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/platform/egress"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 const (
@@ -71,10 +72,7 @@ func (c *Checker) probeFailing(ctx context.Context, asked map[string]int) error 
 	if err != nil || len(due) == 0 {
 		return err
 	}
-	ids := make([]link.ID, len(due))
-	for i, f := range due {
-		ids[i] = f.Link
-	}
+	ids := sliceutil.Map(due, func(f failure) link.ID { return f.Link })
 	done, err := c.visitIDs(ctx, ids, func(links []*link.Link) (int, error) { return c.probeLinks(ctx, links, asked) })
 	if err != nil {
 		return err

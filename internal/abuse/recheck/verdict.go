@@ -14,6 +14,7 @@ import (
 	"hopline/internal/link/screening"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 // renewBefore is how long before a verdict expires the provider is asked again.
@@ -37,10 +38,7 @@ func (r *round) renew(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ids := make([]link.ID, len(due))
-	for i, h := range due {
-		ids[i] = h.Link
-	}
+	ids := sliceutil.Map(due, func(h hit) link.ID { return h.Link })
 	done, failure := r.checkIDs(ctx, ids, priorityBlocked)
 	for _, id := range ids[:done] {
 		// A renewal moves the due time, so a hit that is still due is no longer listed or its link was deleted.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"hopline/internal/ops/demo"
+	"hopline/internal/platform/sliceutil"
 )
 
 const (
@@ -70,11 +71,7 @@ func (r *testbed) wrk(ctx context.Context, address string, l load) wrkResult {
 }
 
 func pathsOf(links []shortLink) []string {
-	paths := make([]string, len(links))
-	for i, l := range links {
-		paths[i] = "/" + l.code
-	}
-	return paths
+	return sliceutil.Map(links, func(l shortLink) string { return "/" + l.code })
 }
 
 // zipf returns a function that draws from 0 to n-1, with k as likely as 1/(k+1)^0.9.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"hopline/internal/platform/sliceutil"
 )
 
 // scenario is one way to break an installation. Its script begins under load, and repairs what it breaks.
@@ -74,9 +76,6 @@ func choose(only string, short bool) (chosen []scenario, err error) {
 }
 
 func names(of []scenario) string {
-	all := make([]string, len(of))
-	for i, s := range of {
-		all[i] = s.name
-	}
+	all := sliceutil.Map(of, func(s scenario) string { return s.name })
 	return strings.Join(all, ", ")
 }

@@ -12,6 +12,7 @@ import (
 	"hopline/internal/integration/importer/formats"
 	"hopline/internal/link"
 	"hopline/internal/link/search"
+	"hopline/internal/platform/sliceutil"
 )
 
 // LinkExport asks for the links that match a filter.
@@ -63,10 +64,7 @@ func (svc *Service) totals(ctx context.Context, caller auth.Caller, links []*lin
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	ids := make([]link.ID, len(links))
-	for i, l := range links {
-		ids[i] = l.ID
-	}
+	ids := sliceutil.Map(links, func(l *link.Link) link.ID { return l.ID })
 	return svc.opts.Analytics.Totals(ctx, caller, ids)
 }
 

@@ -13,6 +13,7 @@ import (
 	"hopline/internal/integration/importer/formats"
 	"hopline/internal/integration/sheet"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/sliceutil"
 )
 
 // WriteResult writes the file's rows as CSV, each with its short URL and outcome.
@@ -65,10 +66,7 @@ func (svc *Service) resultRow(s *storedImport, record *formats.Record, r row) []
 	if r.Key != "" {
 		shortURL = svc.opts.Links.Home.ShortURL(r.Key.Host(), r.Key.Code())
 	}
-	messages := make([]string, len(r.Problems))
-	for i, p := range r.Problems {
-		messages[i] = p.Message
-	}
+	messages := sliceutil.Map(r.Problems, func(p Problem) string { return p.Message })
 	own := ownCells(s.Layout, record.Cells)
 	if record.Misread {
 		messages = append(messages, formats.Checksum(own))

@@ -136,6 +136,25 @@ func (p *part) next(name string, into any) error {
 	return errors.New("its XML is nested too deeply")
 }
 
+// eachElement opens a part of at most limit bytes, and calls visit for each element of that name.
+func eachElement[T any](b *workbook, part string, limit uint64, name string, visit func(T) error) error {
+	p, err := b.open(part, limit)
+	if err != nil {
+		return err
+	}
+	for {
+		var element T
+		if err := p.next(name, &element); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := visit(element); err != nil {
+			return err
+		}
+	}
+}
+
 var endOfRows = regexp.MustCompile(`^/([\w.-]+:)?sheetData\s*>`)
 
 // skipRows passes over a sheet's rows without decoding them. Only nextTag can read on from there.

@@ -30,21 +30,7 @@ func (b *workbook) eachRelationship(source string, limit uint64, visit func(rela
 	if b.find(name) == nil {
 		return nil
 	}
-	p, err := b.open(name, limit)
-	if err != nil {
-		return err
-	}
-	for {
-		var r relationship
-		if err := p.next("Relationship", &r); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := visit(r); err != nil {
-			return err
-		}
-	}
+	return eachElement(b, name, limit, "Relationship", visit)
 }
 
 // mainPart returns the name of the part that lists the sheets, or an error that names the archive's real format.

@@ -87,21 +87,7 @@ func (t *stringTable) get(number int64) (string, error) {
 
 // loadStrings reads the table to which a workbook's text cells point.
 func (b *workbook) loadStrings(name string) error {
-	p, err := b.open(name, maxPartSize)
-	if err != nil {
-		return err
-	}
-	for {
-		var item richText
-		if err := p.next("si", &item); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := b.strings.add(item.String()); err != nil {
-			return err
-		}
-	}
+	return eachElement(b, name, maxPartSize, "si", func(item richText) error { return b.strings.add(item.String()) })
 }
 
 func (b *workbook) sharedString(number string) (string, error) {

@@ -18,6 +18,7 @@ import (
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
+	"hopline/internal/platform/sliceutil"
 	"hopline/internal/platform/wake"
 )
 
@@ -75,10 +76,7 @@ func (s *Store) ClickJob() queue.Job {
 
 // headsOf returns the head of each workspace's click stream. It reads a snapshot, so that no head is ahead of the feed.
 func (s *Store) headsOf(ctx context.Context, endpoints []*Endpoint) (heads map[ledger.Stream]*ledger.Head, err error) {
-	streams := make([]ledger.Stream, len(endpoints))
-	for i, e := range endpoints {
-		streams[i] = ledger.OfWorkspace(e.Workspace)
-	}
+	streams := sliceutil.Map(endpoints, func(e *Endpoint) ledger.Stream { return ledger.OfWorkspace(e.Workspace) })
 	err = s.opts.Ledger.Snapshot(ctx, func(ctx context.Context) error {
 		heads, err = s.opts.Ledger.HeadsWithoutTails(ctx, streams)
 		return err
@@ -160,10 +158,7 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 
 // encodeBatch encodes as many of the page's clicks as fit, and returns the cursor after them.
 func (s *Store) encodeBatch(ctx context.Context, page *stats.FeedPage) (clicks []json.RawMessage, through string, err error) {
-	ids := make([]link.ID, len(page.Entries))
-	for i, entry := range page.Entries {
-		ids[i] = entry.Link
-	}
+	ids := sliceutil.Map(page.Entries, func(entry stats.Entry) link.ID { return entry.Link })
 	links := map[link.ID]*link.Link{}
 	err = s.opts.Links.EachOf(ctx, ids, func(l *link.Link) {
 		links[l.ID] = &link.Link{ID: l.ID, Domain: l.Domain, Settings: link.Settings{ExternalID: l.ExternalID, Metadata: l.Metadata}}

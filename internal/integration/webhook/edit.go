@@ -18,6 +18,7 @@ import (
 	"hopline/internal/link/destination"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 const (
@@ -202,10 +203,7 @@ func cleanEvents(events []Event) ([]Event, error) {
 }
 
 func join(events []Event) string {
-	names := make([]string, len(events))
-	for i, event := range events {
-		names[i] = string(event)
-	}
+	names := sliceutil.Map(events, func(event Event) string { return string(event) })
 	return strings.Join(names, ", ")
 }
 

@@ -14,6 +14,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 const (
@@ -125,10 +126,7 @@ func (s *Store) abandon(ctx context.Context, endpointID string, dueBy time.Time)
 	if err != nil || len(page) == 0 {
 		return false, err
 	}
-	ids := make([]string, len(page))
-	for i := range page {
-		ids[i] = page[i].ID
-	}
+	ids := sliceutil.Map(page, func(d Delivery) string { return d.ID })
 	due["_id"] = bson.M{"$in": ids}
 	if _, err := s.deliveries.UpdateMany(ctx, due, s.finishUpdate(Failed)); err != nil {
 		return false, fmt.Errorf("give up deliveries: %w", err)

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"hopline/internal/platform/sliceutil"
 	"hopline/internal/visitor"
 )
 
@@ -27,10 +28,7 @@ type weighted[T any] struct {
 }
 
 func oneOf[T any](random *rand.Rand, choices []weighted[T]) func() T {
-	weights := make([]float64, len(choices))
-	for i, s := range choices {
-		weights[i] = s.weight
-	}
+	weights := sliceutil.Map(choices, func(s weighted[T]) float64 { return s.weight })
 	draw := Weighted(random, weights)
 	return func() T { return choices[draw()].value }
 }

@@ -37,13 +37,11 @@ func CurrentTime(ctx context.Context, db *mongo.Database) (ClusterTime, error) {
 // NotBefore runs read with a context in which a query waits until the member that it asks has
 // reached that cluster time.
 func NotBefore(ctx context.Context, db *mongo.Database, m ClusterTime, read func(context.Context) error) error {
-	session, err := db.Client().StartSession()
-	if err != nil {
-		return fmt.Errorf("start a session: %w", err)
-	}
-	defer session.EndSession(ctx)
-	if err := errors.Join(session.AdvanceClusterTime(m.signed), session.AdvanceOperationTime(&m.at)); err != nil {
-		return fmt.Errorf("advance a session's cluster time: %w", err)
-	}
-	return read(mongo.NewSessionContext(ctx, session))
+	return db.Client().UseSession(ctx, func(ctx context.Context) error {
+		session := mongo.SessionFromContext(ctx)
+		if err := errors.Join(session.AdvanceClusterTime(m.signed), session.AdvanceOperationTime(&m.at)); err != nil {
+			return fmt.Errorf("advance a session's cluster time: %w", err)
+		}
+		return read(ctx)
+	})
 }

@@ -20,6 +20,7 @@ import (
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 // MaxSize is the most items that a page holds.
@@ -53,11 +54,7 @@ type Page[T any] struct {
 
 // Map converts each item of a page.
 func Map[T, U any](page Page[T], convert func(T) U) Page[U] {
-	items := make([]U, len(page.Items))
-	for i, item := range page.Items {
-		items[i] = convert(item)
-	}
-	return Page[U]{Items: items, Cursors: page.Cursors, More: page.More}
+	return Page[U]{Items: sliceutil.Map(page.Items, convert), Cursors: page.Cursors, More: page.More}
 }
 
 // Find returns a page of the documents that match filter. A bad request is a fault.

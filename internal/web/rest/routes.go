@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hopline/internal/platform/admission"
+	"hopline/internal/platform/sliceutil"
 )
 
 const (
@@ -74,11 +75,7 @@ func (r *route) takesJSON() bool {
 
 // Routes lists every route, in the form "GET /api/v1/links/{code}".
 func Routes() []string {
-	names := make([]string, len(routes))
-	for i, r := range routes {
-		names[i] = r.method + " " + prefix + r.path
-	}
-	return names
+	return sliceutil.Map(routes, func(r route) string { return r.method + " " + prefix + r.path })
 }
 
 // find returns the request's route and the code in its path. When there is no route, allowed

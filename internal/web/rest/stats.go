@@ -8,6 +8,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click"
 	"hopline/internal/click/stats"
+	"hopline/internal/platform/sliceutil"
 )
 
 const usualSlices = 10
@@ -74,10 +75,7 @@ func (a *api) summary(r *request) (reply, error) {
 		Country string `json:"country"`
 		Clicks  int64  `json:"clicks"`
 	}
-	countries := make([]country, len(slices))
-	for i, slice := range slices {
-		countries[i] = country{slice.Name, slice.Clicks}
-	}
+	countries := sliceutil.Map(slices, func(slice stats.Slice) country { return country{slice.Name, slice.Clicks} })
 	return ok(struct {
 		TotalClicks    int64     `json:"total_clicks"`
 		UniqueVisitors int64     `json:"unique_visitors"`
@@ -107,10 +105,7 @@ func (a *api) referrers(r *request) (reply, error) {
 		Referrer string `json:"referrer"`
 		Clicks   int64  `json:"clicks"`
 	}
-	referrers := make([]referrer, len(slices))
-	for i, slice := range slices {
-		referrers[i] = referrer{slice.Name, slice.Clicks}
-	}
+	referrers := sliceutil.Map(slices, func(slice stats.Slice) referrer { return referrer{slice.Name, slice.Clicks} })
 	return ok(map[string]any{"data": referrers}), err
 }
 

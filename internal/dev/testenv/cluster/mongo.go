@@ -16,6 +16,7 @@ import (
 	"hopline/internal/ops/embedded/program"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 // ReplicaSet is three MongoDB members with MongoDB's own election settings.
@@ -171,9 +172,6 @@ func (n *Node) command(ctx context.Context, command bson.D, reply any) error {
 }
 
 func hosts(nodes []*Node) string {
-	addrs := make([]string, len(nodes))
-	for i, n := range nodes {
-		addrs[i] = n.Addr
-	}
+	addrs := sliceutil.Map(nodes, func(n *Node) string { return n.Addr })
 	return strings.Join(addrs, ",")
 }
