@@ -128,7 +128,8 @@ func byCommand(c *client, path string, settings caseSettings) (ran bool, said st
 
 // byDashboard is [byCommand] with the dashboard's own operations. Its form sends every column that it shows as mapped.
 func byDashboard(c *client, path string, settings caseSettings) (ran bool, said string) {
-	operations := contents(c.t, "../internal/web/dashboard/ui/src/transfer/transfer.graphql")
+	const source = "../internal/web/dashboard/ui/src/"
+	operations := contents(c.t, source+"transfer/transfer.graphql") + contents(c.t, source+"api/fragments.graphql")
 	call := func(name string, variables vars, into any) {
 		c.t.Helper()
 		got := c.rest(http.MethodPost, "/graphql", vars{"query": operations, "operationName": name, "variables": variables})

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { EditorTagsDocument } from "../api/operations";
+import { TagNamesDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
 import { useVerifiedHosts } from "../api/useVerifiedHosts";
 import { Card } from "../kit/Card";
@@ -13,7 +13,7 @@ import type { Editor } from "./useEditor";
 
 export function Basics({ editor }: { editor: Editor }): JSX.Element {
   const { link, draft, problems, readOnly } = editor;
-  const tags = useQuery(EditorTagsDocument, readOnly ? null : {});
+  const tags = useQuery(TagNamesDocument, readOnly ? null : { first: 100 });
   const { hosts, ...domains } = useVerifiedHosts(!link);
 
   return (

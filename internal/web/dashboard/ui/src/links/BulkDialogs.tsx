@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { SuggestListTagsDocument, type ListedLinkFragment } from "../api/operations";
+import { TagNamesDocument, type ListedLinkFragment } from "../api/operations";
 import { noProblems } from "../api/problems";
 import { useQuery } from "../api/useQuery";
 import { Checkbox } from "../kit/Checkbox";
@@ -66,7 +66,7 @@ function EditDialog({
 
 export function AddTagsDialog(props: Props): JSX.Element {
   const [addTags, setTags] = useState<string[]>([]);
-  const known = useQuery(SuggestListTagsDocument, {}).data?.tags?.nodes ?? [];
+  const known = useQuery(TagNamesDocument, { first: 20 }).data?.tags?.nodes ?? [];
   const edit = addTags.length > 0 ? { addTags } : "Enter a tag.";
   return (
     <EditDialog {...props} title="Add tags to" action="Add tags" verb="Tagged" edit={edit}>

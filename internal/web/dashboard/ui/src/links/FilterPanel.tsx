@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useId, useState } from "preact/hooks";
-import { SuggestListTagsDocument } from "../api/operations";
+import { TagNamesDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
 import { useSearch } from "../kit/navigation";
 import { SelectField } from "../kit/SelectField";
@@ -90,7 +90,7 @@ function ExactFilter({ name, label, suggest }: ExactProps): JSX.Element {
 
 function TagOptions({ text }: { text: string }): JSX.Element {
   const prefix = useDebounced(text.trim(), 200);
-  const tags = useQuery(SuggestListTagsDocument, { prefix }).data?.tags?.nodes ?? [];
+  const tags = useQuery(TagNamesDocument, { first: 20, prefix }).data?.tags?.nodes ?? [];
   return (
     <>
       {tags.map(({ name }) => (
