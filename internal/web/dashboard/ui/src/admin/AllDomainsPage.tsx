@@ -11,8 +11,7 @@ import { Empty } from "../kit/Empty";
 import { formatDate, sentence } from "../kit/format";
 import { useSearch } from "../kit/navigation";
 import { Page } from "../kit/Page";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { toast } from "../kit/toast";
 import { DefaultDomainButton } from "./DefaultDomainButton";
 import { replaceRow } from "./rows";
@@ -40,55 +39,45 @@ export function AllDomainsPage(): JSX.Element {
     >
       <SearchForm label="Whole host name" value={host} onSearch={(value) => setSearch({ host: value })} />
       <Card flush>
-        <Paged
+        <PagedTable
+          label="Domains"
           pages={domains}
           empty={
             <Empty icon={Globe} title={host ? "No workspace has claimed that host" : "No branded domains"}>
               {host ? "The search needs the whole host name." : "A workspace adds its own under Settings."}
             </Empty>
           }
-        >
-          {(nodes) => (
-            <Table
-              label="Domains"
-              rows={nodes}
-              rowKey={(domain) => domain.id}
-              columns={[
-                {
-                  header: "Domain",
-                  cell: (domain) => (
-                    <div class="wrap-anywhere">
-                      <div class="row">
-                        <span class="admin-name">{domain.host}</span>
-                        <Badge tone={domain.status === "VERIFIED" ? "ok" : "warn"}>
-                          {sentence(domain.status)}
-                        </Badge>
-                      </div>
-                      <div class="muted small">Workspace {domain.workspaceName}</div>
-                      <div class="muted small">{domain.problem}</div>
-                    </div>
-                  ),
-                },
-                {
-                  header: "Added",
-                  wide: true,
-                  cell: (domain) => domain.createdAt && formatDate(domain.createdAt),
-                },
-                {
-                  header: "Actions",
-                  hideHeader: true,
-                  numeric: true,
-                  cell: (domain) =>
-                    domain.status === "PENDING" && (
-                      <Button small disabled={verification.busy} onClick={() => void askToVerify(domain)}>
-                        Mark verified
-                      </Button>
-                    ),
-                },
-              ]}
-            />
-          )}
-        </Paged>
+          rowKey={(domain) => domain.id}
+          columns={[
+            {
+              header: "Domain",
+              cell: (domain) => (
+                <div class="wrap-anywhere">
+                  <div class="row">
+                    <span class="admin-name">{domain.host}</span>
+                    <Badge tone={domain.status === "VERIFIED" ? "ok" : "warn"}>
+                      {sentence(domain.status)}
+                    </Badge>
+                  </div>
+                  <div class="muted small">Workspace {domain.workspaceName}</div>
+                  <div class="muted small">{domain.problem}</div>
+                </div>
+              ),
+            },
+            {
+              header: "Added",
+              wide: true,
+              cell: (domain) => domain.createdAt && formatDate(domain.createdAt),
+            },
+          ]}
+          actions={(domain) =>
+            domain.status === "PENDING" && (
+              <Button small disabled={verification.busy} onClick={() => void askToVerify(domain)}>
+                Mark verified
+              </Button>
+            )
+          }
+        />
       </Card>
     </Page>
   );

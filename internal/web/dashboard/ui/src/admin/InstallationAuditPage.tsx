@@ -5,7 +5,6 @@ import { usePages } from "../api/usePages";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
 import { Page } from "../kit/Page";
-import { Paged } from "../kit/Paged";
 import { AuditTable } from "../settings/AuditTable";
 
 export function InstallationAuditPage(): JSX.Element {
@@ -13,16 +12,14 @@ export function InstallationAuditPage(): JSX.Element {
   return (
     <Page title="Installation audit log" description="Sign-ups and what admins have changed, newest first.">
       <Card flush>
-        <Paged
+        <AuditTable
           pages={log}
           empty={
             <Empty icon={ScrollText} title="Nothing is on record">
               Suspensions, takedowns and changes to plans, lists and queues appear here.
             </Empty>
           }
-        >
-          {(entries) => <AuditTable entries={entries} />}
-        </Paged>
+        />
       </Card>
     </Page>
   );

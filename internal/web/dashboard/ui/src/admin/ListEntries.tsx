@@ -16,8 +16,7 @@ import { confirm } from "../kit/confirm";
 import { Empty } from "../kit/Empty";
 import { Form } from "../kit/Form";
 import { IconButton } from "../kit/IconButton";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { TextField } from "../kit/TextField";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
@@ -52,46 +51,31 @@ export function ListEntries({ list }: { list: ListKind }): JSX.Element {
     <div class="stack">
       <EntryForm list={list} onAdded={entries.reload} />
       <Card flush>
-        <Paged
+        <PagedTable
+          label={`Entries of the ${name}`}
           pages={entries}
           empty={
             <Empty icon={ListX} title={`The ${name} is empty`}>
               Add a host or a URL above.
             </Empty>
           }
-        >
-          {(nodes) => (
-            <Table
-              label={`Entries of the ${name}`}
-              rows={nodes}
-              rowKey={(entry) => entry.value}
-              columns={[
-                {
-                  header: "Entry",
-                  cell: (entry) => (
-                    <div class="wrap-anywhere">
-                      <div class="mono">{entry.value}</div>
-                      <div class="muted small">{entry.note}</div>
-                    </div>
-                  ),
-                },
-                { header: "Added", wide: true, cell: (entry) => <Time at={entry.createdAt} ago /> },
-                {
-                  header: "Actions",
-                  hideHeader: true,
-                  numeric: true,
-                  cell: ({ value }) => (
-                    <IconButton
-                      icon={Trash2}
-                      label={`Remove ${value}`}
-                      onClick={() => void askToRemove(value)}
-                    />
-                  ),
-                },
-              ]}
-            />
+          rowKey={(entry) => entry.value}
+          columns={[
+            {
+              header: "Entry",
+              cell: (entry) => (
+                <div class="wrap-anywhere">
+                  <div class="mono">{entry.value}</div>
+                  <div class="muted small">{entry.note}</div>
+                </div>
+              ),
+            },
+            { header: "Added", wide: true, cell: (entry) => <Time at={entry.createdAt} ago /> },
+          ]}
+          actions={({ value }) => (
+            <IconButton icon={Trash2} label={`Remove ${value}`} onClick={() => void askToRemove(value)} />
           )}
-        </Paged>
+        />
       </Card>
     </div>
   );

@@ -59,19 +59,14 @@ export function ListSources(): JSX.Element {
                 { header: "Entries", numeric: true, cell: (source) => formatCount(source.entries) },
                 { header: "Loaded", wide: true, cell: (source) => since(source.checkedAt) },
                 { header: "Changed", wide: true, cell: (source) => since(source.changedAt) },
-                {
-                  header: "Actions",
-                  hideHeader: true,
-                  numeric: true,
-                  cell: ({ id, name }) => (
-                    <IconButton
-                      icon={Trash2}
-                      label={`Remove ${name}`}
-                      onClick={() => void askToRemove(id, name)}
-                    />
-                  ),
-                },
               ]}
+              actions={({ id, name }) => (
+                <IconButton
+                  icon={Trash2}
+                  label={`Remove ${name}`}
+                  onClick={() => void askToRemove(id, name)}
+                />
+              )}
             />
           ) : (
             <Empty icon={Rss} title="No files or feeds">

@@ -73,13 +73,8 @@ export function QueueTable({ queues, ...handlers }: Handlers & { queues: QueueRo
               "0"
             ),
         },
-        {
-          header: "Actions",
-          hideHeader: true,
-          numeric: true,
-          cell: (queue) => <QueueMenu queue={queue} {...handlers} />,
-        },
       ]}
+      actions={(queue) => <QueueMenu queue={queue} {...handlers} />}
     />
   );
 }

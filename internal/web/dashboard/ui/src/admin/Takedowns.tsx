@@ -9,8 +9,7 @@ import { confirm } from "../kit/confirm";
 import { Empty } from "../kit/Empty";
 import { shortName } from "../kit/format";
 import { href } from "../kit/navigation";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
 import "./admin.css";
@@ -40,52 +39,41 @@ export function Takedowns(): JSX.Element {
 
   return (
     <Card flush>
-      <Paged
+      <PagedTable
+        label="Takedowns"
         pages={takedowns}
         empty={
           <Empty icon={Ban} title="No takedowns are in force">
             A link, host or workspace that you take down is listed here until you undo it.
           </Empty>
         }
-      >
-        {(nodes) => (
-          <Table
-            label="Takedowns"
-            rows={nodes}
-            rowKey={subjectKey}
-            columns={[
-              {
-                header: "Subject and reason",
-                cell: (takedown) => (
-                  <div class="wrap-anywhere">
-                    <div class="admin-name">
-                      {takedown.linkId ? (
-                        <a href={href("/admin/review", { view: "inspect", id: takedown.linkId })}>
-                          {subjectName(takedown)}
-                        </a>
-                      ) : (
-                        subjectName(takedown)
-                      )}
-                    </div>
-                    <div class="muted small">{takedown.reason}</div>
-                  </div>
-                ),
-              },
-              { header: "Since", wide: true, cell: (takedown) => <Time at={takedown.createdAt} ago /> },
-              {
-                header: "Actions",
-                hideHeader: true,
-                numeric: true,
-                cell: (takedown) => (
-                  <Button small icon={Undo2} disabled={undo.busy} onClick={() => void askToUndo(takedown)}>
-                    Undo
-                  </Button>
-                ),
-              },
-            ]}
-          />
+        rowKey={subjectKey}
+        columns={[
+          {
+            header: "Subject and reason",
+            cell: (takedown) => (
+              <div class="wrap-anywhere">
+                <div class="admin-name">
+                  {takedown.linkId ? (
+                    <a href={href("/admin/review", { view: "inspect", id: takedown.linkId })}>
+                      {subjectName(takedown)}
+                    </a>
+                  ) : (
+                    subjectName(takedown)
+                  )}
+                </div>
+                <div class="muted small">{takedown.reason}</div>
+              </div>
+            ),
+          },
+          { header: "Since", wide: true, cell: (takedown) => <Time at={takedown.createdAt} ago /> },
+        ]}
+        actions={(takedown) => (
+          <Button small icon={Undo2} disabled={undo.busy} onClick={() => void askToUndo(takedown)}>
+            Undo
+          </Button>
         )}
-      </Paged>
+      />
     </Card>
   );
 }

@@ -12,8 +12,7 @@ import { formatDate, sentence } from "../kit/format";
 import { Menu } from "../kit/Menu";
 import { useSearch } from "../kit/navigation";
 import { Page } from "../kit/Page";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
 import { replaceRow } from "./rows";
@@ -72,40 +71,34 @@ export function UsersPage(): JSX.Element {
         onSearch={(value) => setSearch({ email: value })}
       />
       <Card flush>
-        <Paged
+        <PagedTable
+          label="Users"
           pages={users}
           empty={
             <Empty icon={Users} title="No user has that address">
               The search needs the whole address.
             </Empty>
           }
-        >
-          {(nodes) => (
-            <Table
-              label="Users"
-              rows={nodes}
-              rowKey={(user) => user.id}
-              columns={[
-                {
-                  header: "User",
-                  cell: (user) => (
-                    <div class="wrap-anywhere">
-                      <div class="row">
-                        <span class="admin-name">{user.email}</span>
-                        {user.admin && <Badge tone="accent">Admin</Badge>}
-                        {user.suspended && <Badge tone="danger">Suspended</Badge>}
-                      </div>
-                      <div class="muted small">{user.name}</div>
-                    </div>
-                  ),
-                },
-                { header: "Plan", cell: (user) => sentence(user.plan) },
-                { header: "Joined", wide: true, cell: (user) => formatDate(user.createdAt) },
-                { header: "Actions", hideHeader: true, numeric: true, cell: menu },
-              ]}
-            />
-          )}
-        </Paged>
+          rowKey={(user) => user.id}
+          columns={[
+            {
+              header: "User",
+              cell: (user) => (
+                <div class="wrap-anywhere">
+                  <div class="row">
+                    <span class="admin-name">{user.email}</span>
+                    {user.admin && <Badge tone="accent">Admin</Badge>}
+                    {user.suspended && <Badge tone="danger">Suspended</Badge>}
+                  </div>
+                  <div class="muted small">{user.name}</div>
+                </div>
+              ),
+            },
+            { header: "Plan", cell: (user) => sentence(user.plan) },
+            { header: "Joined", wide: true, cell: (user) => formatDate(user.createdAt) },
+          ]}
+          actions={menu}
+        />
       </Card>
       {planning && (
         <UserPlanDialog user={planning} onSaved={changed} onClose={() => setPlanning(undefined)} />

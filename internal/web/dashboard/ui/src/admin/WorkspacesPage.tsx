@@ -15,8 +15,7 @@ import { Empty } from "../kit/Empty";
 import { formatCount, formatDate, sentence } from "../kit/format";
 import { Menu } from "../kit/Menu";
 import { Page } from "../kit/Page";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { toast } from "../kit/toast";
 import { replaceRow } from "./rows";
 import { TakedownDialog } from "./TakedownDialog";
@@ -64,39 +63,33 @@ export function WorkspacesPage(): JSX.Element {
   return (
     <Page title="Workspaces" description="Every workspace of this installation, newest first.">
       <Card flush>
-        <Paged
+        <PagedTable
+          label="Workspaces"
           pages={workspaces}
           empty={
             <Empty icon={Building2} title="No workspaces">
               They appear here as people make them.
             </Empty>
           }
-        >
-          {(nodes) => (
-            <Table
-              label="Workspaces"
-              rows={nodes}
-              rowKey={(workspace) => workspace.id}
-              columns={[
-                {
-                  header: "Workspace",
-                  cell: (workspace) => (
-                    <div class="wrap-anywhere">
-                      <div class="row">
-                        <span class="admin-name">{workspace.name}</span>
-                        {workspace.suspended && <Badge tone="danger">Suspended</Badge>}
-                      </div>
-                      <div class="muted small mono">{workspace.id}</div>
-                    </div>
-                  ),
-                },
-                { header: "Quota", cell: quota },
-                { header: "Created", wide: true, cell: (workspace) => formatDate(workspace.createdAt) },
-                { header: "Actions", hideHeader: true, numeric: true, cell: menu },
-              ]}
-            />
-          )}
-        </Paged>
+          rowKey={(workspace) => workspace.id}
+          columns={[
+            {
+              header: "Workspace",
+              cell: (workspace) => (
+                <div class="wrap-anywhere">
+                  <div class="row">
+                    <span class="admin-name">{workspace.name}</span>
+                    {workspace.suspended && <Badge tone="danger">Suspended</Badge>}
+                  </div>
+                  <div class="muted small mono">{workspace.id}</div>
+                </div>
+              ),
+            },
+            { header: "Quota", cell: quota },
+            { header: "Created", wide: true, cell: (workspace) => formatDate(workspace.createdAt) },
+          ]}
+          actions={menu}
+        />
       </Card>
       {planning && (
         <WorkspacePlanDialog

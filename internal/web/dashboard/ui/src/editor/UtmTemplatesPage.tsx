@@ -37,20 +37,15 @@ export function UtmTemplatesPage(): JSX.Element {
     query.reload();
   }
 
-  const actions = {
-    header: "Actions",
-    hideHeader: true,
-    numeric: true,
-    cell: (template: Template) => (
-      <Menu
-        label={`Actions for ${template.name}`}
-        items={[
-          { label: "Edit", icon: Pencil, onSelect: () => setOpen(template) },
-          { label: "Delete", icon: Trash2, danger: true, onSelect: () => void remove(template) },
-        ]}
-      />
-    ),
-  };
+  const actions = (template: Template): JSX.Element => (
+    <Menu
+      label={`Actions for ${template.name}`}
+      items={[
+        { label: "Edit", icon: Pencil, onSelect: () => setOpen(template) },
+        { label: "Delete", icon: Trash2, danger: true, onSelect: () => void remove(template) },
+      ]}
+    />
+  );
 
   return (
     <Page
@@ -84,8 +79,8 @@ export function UtmTemplatesPage(): JSX.Element {
                       <span class="wrap-anywhere">{namedValues(utmDraft(utm)).join(" · ")}</span>
                     ),
                   },
-                  ...(mayChange ? [actions] : []),
                 ]}
+                actions={mayChange ? actions : undefined}
               />
             </Card>
           )

@@ -2,27 +2,28 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { classes } from "./classes";
 
-export interface Column<Row> {
+interface Column<Row> {
   header: string;
   cell: (row: Row) => ComponentChildren;
   numeric?: boolean;
-  hideHeader?: boolean;
   /** Hidden on phones. */
   wide?: boolean;
 }
 
-interface Props<Row> {
+export interface TableProps<Row> {
   label: string;
   rows: readonly Row[];
   rowKey: (row: Row, index: number) => string;
   columns: readonly Column<Row>[];
+  /** Draws a row's buttons or menu, in a last column whose header only screen readers get. */
+  actions?: (row: Row) => ComponentChildren;
 }
 
-function columnClass<Row>({ numeric, wide, hideHeader }: Column<Row>): string {
-  return classes(numeric && "table-numeric", wide && "table-wide", hideHeader && "table-unheaded");
+function columnClass<Row>({ numeric, wide }: Column<Row>): string {
+  return classes(numeric && "table-numeric", wide && "table-wide");
 }
 
-export function Table<Row>({ label, rows, rowKey, columns }: Props<Row>): VNode {
+export function Table<Row>({ label, rows, rowKey, columns, actions }: TableProps<Row>): VNode {
   const frame = useRef<HTMLDivElement>(null);
   const [scrolls, setScrolls] = useState(false);
 
@@ -44,9 +45,14 @@ export function Table<Row>({ label, rows, rowKey, columns }: Props<Row>): VNode 
           <tr>
             {columns.map((column, index) => (
               <th key={index} scope="col" class={columnClass(column)}>
-                <span class={classes(column.hideHeader && "visually-hidden")}>{column.header}</span>
+                {column.header}
               </th>
             ))}
+            {actions && (
+              <th scope="col" class="table-actions">
+                <span class="visually-hidden">Actions</span>
+              </th>
+            )}
           </tr>
         </thead>
         <tbody>
@@ -57,6 +63,7 @@ export function Table<Row>({ label, rows, rowKey, columns }: Props<Row>): VNode 
                   {column.cell(row)}
                 </td>
               ))}
+              {actions && <td class="table-actions">{actions(row)}</td>}
             </tr>
           ))}
         </tbody>

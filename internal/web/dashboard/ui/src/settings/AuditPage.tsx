@@ -1,15 +1,10 @@
 import { ScrollText } from "lucide-preact";
 import type { VNode } from "preact";
-import {
-  WorkspaceAuditLogDocument,
-  type AuditEntryRowFragment,
-  type WorkspaceAuditLogQuery,
-} from "../api/operations";
+import { WorkspaceAuditLogDocument, type WorkspaceAuditLogQuery } from "../api/operations";
 import { usePages } from "../api/usePages";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
 import { Page } from "../kit/Page";
-import { Paged } from "../kit/Paged";
 import { AuditTable } from "./AuditTable";
 
 export function AuditPage(): VNode {
@@ -20,16 +15,14 @@ export function AuditPage(): VNode {
       description="Changes to the workspace and who made them. A link’s changes are in its own history."
     >
       <Card flush>
-        <Paged
+        <AuditTable
           pages={pages}
           empty={
             <Empty icon={ScrollText} title="Nothing recorded yet">
               Changes to members, keys, domains and webhooks appear here.
             </Empty>
           }
-        >
-          {(entries: AuditEntryRowFragment[]) => <AuditTable entries={entries} />}
-        </Paged>
+        />
       </Card>
     </Page>
   );

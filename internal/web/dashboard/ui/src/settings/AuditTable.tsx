@@ -1,17 +1,19 @@
 import type { VNode } from "preact";
 import type { AuditEntryRowFragment } from "../api/operations";
+import type { Pages } from "../api/usePages";
 import { sentence } from "../kit/format";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { Time } from "../kit/Time";
 import "./settings.css";
 
 type Entry = AuditEntryRowFragment;
 
-export function AuditTable({ entries }: { entries: Entry[] }): VNode {
+export function AuditTable({ pages, empty }: { pages: Pages<Entry>; empty: VNode }): VNode {
   return (
-    <Table
+    <PagedTable
       label="Audit log"
-      rows={entries}
+      pages={pages}
+      empty={empty}
       rowKey={(entry: Entry) => entry.id}
       columns={[
         { header: "Change", cell: (entry: Entry) => <Change entry={entry} /> },

@@ -18,9 +18,8 @@ import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
 import { IconButton } from "../kit/IconButton";
-import { Paged } from "../kit/Paged";
+import { PagedTable } from "../kit/PagedTable";
 import { Segmented } from "../kit/Segmented";
-import { Table } from "../kit/Table";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
 import { DeliveryBadge, DeliveryDialog, replyOf } from "./DeliveryDialog";
@@ -105,46 +104,37 @@ export function DeliveriesCard({ webhook, onAttempted }: Props): VNode {
       <div class="settings-filter">
         <Segmented label="Delivery status" value={filter} onValue={setFilter} options={filters} />
       </div>
-      <Paged pages={log} empty={empty}>
-        {(rows: Delivery[]) => (
-          <Table
-            label="Deliveries"
-            rows={rows}
-            rowKey={(row: Delivery) => row.id}
-            columns={[
-              {
-                header: "Event",
-                cell: (row: Delivery) => (
-                  <div class="settings-cell">
-                    <strong>{eventType(row.event)}</strong>
-                    <span class="muted small">
-                      <Time at={row.createdAt} />
-                    </span>
-                  </div>
-                ),
-              },
-              { header: "Status", cell: (row: Delivery) => <DeliveryBadge status={row.status} /> },
-              {
-                header: "Last reply",
-                wide: true,
-                cell: (row: Delivery) => <span class="wrap-anywhere">{replyOf(row.attempts.at(-1))}</span>,
-              },
-              { header: "Attempts", wide: true, numeric: true, cell: (row: Delivery) => row.attempts.length },
-              {
-                header: "Actions",
-                hideHeader: true,
-                cell: (row: Delivery) => (
-                  <div class="settings-end">
-                    <Button small onClick={() => setOpenId(row.id)}>
-                      Details
-                    </Button>
-                  </div>
-                ),
-              },
-            ]}
-          />
+      <PagedTable
+        label="Deliveries"
+        pages={log}
+        empty={empty}
+        rowKey={(row: Delivery) => row.id}
+        columns={[
+          {
+            header: "Event",
+            cell: (row: Delivery) => (
+              <div class="settings-cell">
+                <strong>{eventType(row.event)}</strong>
+                <span class="muted small">
+                  <Time at={row.createdAt} />
+                </span>
+              </div>
+            ),
+          },
+          { header: "Status", cell: (row: Delivery) => <DeliveryBadge status={row.status} /> },
+          {
+            header: "Last reply",
+            wide: true,
+            cell: (row: Delivery) => <span class="wrap-anywhere">{replyOf(row.attempts.at(-1))}</span>,
+          },
+          { header: "Attempts", wide: true, numeric: true, cell: (row: Delivery) => row.attempts.length },
+        ]}
+        actions={(row: Delivery) => (
+          <Button small onClick={() => setOpenId(row.id)}>
+            Details
+          </Button>
         )}
-      </Paged>
+      />
       {open && (
         <DeliveryDialog
           delivery={open}

@@ -9,8 +9,7 @@ import { Card } from "../kit/Card";
 import { confirm } from "../kit/confirm";
 import { Empty } from "../kit/Empty";
 import { sentence } from "../kit/format";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
 import "./settings.css";
@@ -34,38 +33,26 @@ export function InvitationsCard({ pages }: { pages: Pages<Invitation> }): VNode 
 
   return (
     <Card title="Open invitations" flush>
-      <Paged
+      <PagedTable
+        label="Open invitations"
         pages={pages}
         empty={
           <Empty icon={MailPlus} title="No open invitations">
             An invitation is listed here until it is used or expires.
           </Empty>
         }
-      >
-        {(rows: Invitation[]) => (
-          <Table
-            label="Open invitations"
-            rows={rows}
-            rowKey={(row: Invitation) => row.id}
-            columns={[
-              { header: "Role", cell: (row: Invitation) => <Badge>{sentence(row.role)}</Badge> },
-              { header: "Created", wide: true, cell: (row: Invitation) => <Time at={row.createdAt} /> },
-              { header: "Expires", cell: (row: Invitation) => <Time at={row.expiresAt} ago /> },
-              {
-                header: "Actions",
-                hideHeader: true,
-                cell: (row: Invitation) => (
-                  <div class="settings-end">
-                    <Button small onClick={() => void revoke(row)}>
-                      Revoke
-                    </Button>
-                  </div>
-                ),
-              },
-            ]}
-          />
+        rowKey={(row: Invitation) => row.id}
+        columns={[
+          { header: "Role", cell: (row: Invitation) => <Badge>{sentence(row.role)}</Badge> },
+          { header: "Created", wide: true, cell: (row: Invitation) => <Time at={row.createdAt} /> },
+          { header: "Expires", cell: (row: Invitation) => <Time at={row.expiresAt} ago /> },
+        ]}
+        actions={(row: Invitation) => (
+          <Button small onClick={() => void revoke(row)}>
+            Revoke
+          </Button>
         )}
-      </Paged>
+      />
     </Card>
   );
 }

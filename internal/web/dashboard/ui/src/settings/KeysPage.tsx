@@ -16,8 +16,7 @@ import { confirm } from "../kit/confirm";
 import { Empty } from "../kit/Empty";
 import { formatDate } from "../kit/format";
 import { Page } from "../kit/Page";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
 import { KeyDialog } from "./KeyDialog";
@@ -45,18 +44,12 @@ export function KeysPage(): VNode {
   }
 
   function actions(key: Key): VNode {
+    if (key.revokedAt) return <Badge>Revoked</Badge>;
+    if (expired(key)) return <Badge tone="warn">Expired</Badge>;
     return (
-      <div class="settings-end">
-        {key.revokedAt ? (
-          <Badge>Revoked</Badge>
-        ) : expired(key) ? (
-          <Badge tone="warn">Expired</Badge>
-        ) : (
-          <Button small aria-label={`Revoke ${key.name}`} onClick={() => void revoke(key)}>
-            Revoke
-          </Button>
-        )}
-      </div>
+      <Button small aria-label={`Revoke ${key.name}`} onClick={() => void revoke(key)}>
+        Revoke
+      </Button>
     );
   }
 
@@ -71,28 +64,22 @@ export function KeysPage(): VNode {
       }
     >
       <Card flush>
-        <Paged
+        <PagedTable
+          label="API keys"
           pages={keys}
           empty={
             <Empty icon={KeyRound} title="No API keys yet">
               Give each program its own key, with only the scopes that it needs.
             </Empty>
           }
-        >
-          {(rows: Key[]) => (
-            <Table
-              label="API keys"
-              rows={rows}
-              rowKey={(key: Key) => key.id}
-              columns={[
-                { header: "Key", cell: (key: Key) => <Summary apiKey={key} /> },
-                { header: "Last used", wide: true, cell: lastUse },
-                { header: "Expires", wide: true, cell: expiry },
-                { header: "Actions", hideHeader: true, cell: actions },
-              ]}
-            />
-          )}
-        </Paged>
+          rowKey={(key: Key) => key.id}
+          columns={[
+            { header: "Key", cell: (key: Key) => <Summary apiKey={key} /> },
+            { header: "Last used", wide: true, cell: lastUse },
+            { header: "Expires", wide: true, cell: expiry },
+          ]}
+          actions={actions}
+        />
       </Card>
       {creating && <KeyDialog onCreated={keys.reload} onClose={() => setCreating(false)} />}
     </Page>

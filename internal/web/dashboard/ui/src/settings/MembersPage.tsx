@@ -20,8 +20,7 @@ import { formatDate, sentence } from "../kit/format";
 import { Menu } from "../kit/Menu";
 import { href } from "../kit/navigation";
 import { Page } from "../kit/Page";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
 import { InvitationsCard } from "./InvitationsCard";
@@ -79,11 +78,7 @@ export function MembersPage(): VNode {
       member.userId === viewer.user.id
         ? { label: "Leave workspace", icon: LogOut, href: href("/settings") }
         : { label: "Remove", icon: Trash2, danger: true, onSelect: (): void => void remove(member) };
-    return (
-      <div class="settings-end">
-        <Menu label={`Actions for ${member.email}`} items={[change, out]} />
-      </div>
-    );
+    return <Menu label={`Actions for ${member.email}`} items={[change, out]} />;
   }
 
   return (
@@ -97,31 +92,25 @@ export function MembersPage(): VNode {
       }
     >
       <Card flush>
-        <Paged
+        <PagedTable
+          label="Members"
           pages={members}
           empty={
             <Empty icon={UserPlus} title="No members">
               Invite someone to work here.
             </Empty>
           }
-        >
-          {(rows: Member[]) => (
-            <Table
-              label="Members"
-              rows={rows}
-              rowKey={(member: Member) => member.userId}
-              columns={[
-                {
-                  header: "Member",
-                  cell: (member: Member) => <Person member={member} own={member.userId === viewer.user.id} />,
-                },
-                { header: "Role", cell: (member: Member) => <Badge>{sentence(member.role)}</Badge> },
-                { header: "Joined", wide: true, cell: (member: Member) => formatDate(member.joinedAt) },
-                { header: "Actions", hideHeader: true, cell: actions },
-              ]}
-            />
-          )}
-        </Paged>
+          rowKey={(member: Member) => member.userId}
+          columns={[
+            {
+              header: "Member",
+              cell: (member: Member) => <Person member={member} own={member.userId === viewer.user.id} />,
+            },
+            { header: "Role", cell: (member: Member) => <Badge>{sentence(member.role)}</Badge> },
+            { header: "Joined", wide: true, cell: (member: Member) => formatDate(member.joinedAt) },
+          ]}
+          actions={actions}
+        />
       </Card>
       <InvitationsCard pages={invitations} />
       {inviting && <InviteDialog onCreated={invitations.reload} onClose={() => setInviting(false)} />}

@@ -9,8 +9,7 @@ import { Empty } from "../kit/Empty";
 import { plural } from "../kit/format";
 import { href } from "../kit/navigation";
 import { Page } from "../kit/Page";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { WebhookBadge } from "./WebhookBadge";
 import { WebhookDialog } from "./WebhookDialog";
 import { eventType } from "./webhookEvents";
@@ -32,42 +31,36 @@ export function WebhooksPage(): VNode {
       }
     >
       <Card flush>
-        <Paged
+        <PagedTable
+          label="Webhooks"
           pages={webhooks}
           empty={
             <Empty icon={Webhook} title="No webhooks yet">
               Add a URL to hear when links are made, changed or clicked.
             </Empty>
           }
-        >
-          {(rows: Row[]) => (
-            <Table
-              label="Webhooks"
-              rows={rows}
-              rowKey={(row: Row) => row.id}
-              columns={[
-                {
-                  header: "Webhook",
-                  cell: (row: Row) => (
-                    <div class="settings-cell">
-                      <a href={href(`/settings/webhooks/${row.id}`)}>{row.url}</a>
-                      {row.description && <span class="muted small">{row.description}</span>}
-                    </div>
-                  ),
-                },
-                {
-                  header: "Events",
-                  wide: true,
-                  cell: (row: Row) =>
-                    row.events.length > 2
-                      ? plural(row.events.length, "event")
-                      : row.events.map(eventType).join(", "),
-                },
-                { header: "Status", cell: (row: Row) => <WebhookBadge webhook={row} /> },
-              ]}
-            />
-          )}
-        </Paged>
+          rowKey={(row: Row) => row.id}
+          columns={[
+            {
+              header: "Webhook",
+              cell: (row: Row) => (
+                <div class="settings-cell">
+                  <a href={href(`/settings/webhooks/${row.id}`)}>{row.url}</a>
+                  {row.description && <span class="muted small">{row.description}</span>}
+                </div>
+              ),
+            },
+            {
+              header: "Events",
+              wide: true,
+              cell: (row: Row) =>
+                row.events.length > 2
+                  ? plural(row.events.length, "event")
+                  : row.events.map(eventType).join(", "),
+            },
+            { header: "Status", cell: (row: Row) => <WebhookBadge webhook={row} /> },
+          ]}
+        />
       </Card>
       {adding && <WebhookDialog onSaved={webhooks.reload} onClose={() => setAdding(false)} />}
     </Page>

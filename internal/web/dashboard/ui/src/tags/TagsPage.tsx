@@ -120,8 +120,8 @@ export function TagsPage(): JSX.Element {
                   numeric: true,
                   cell: (tag) => formatCount(tag.linkCount) + (tag.exact ? "" : "+"),
                 },
-                { header: "Actions", hideHeader: true, cell: actions },
               ]}
+              actions={actions}
             />
           </Card>
         )}

@@ -8,8 +8,7 @@ import { Empty } from "../kit/Empty";
 import { formatBytes, formatCount } from "../kit/format";
 import { href } from "../kit/navigation";
 import { Page } from "../kit/Page";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { Time } from "../kit/Time";
 import { FileDrop } from "./FileDrop";
 import { ImportBadge, underWay } from "./ImportBadge";
@@ -24,37 +23,31 @@ export function ImportsPage(): VNode {
     <Page title="Import" description="Bring links from a spreadsheet or another shortener, with their codes.">
       <FileDrop />
       <Card title="Past imports" flush>
-        <Paged
+        <PagedTable
+          label="Past imports"
           pages={imports}
           empty={
             <Empty icon={Inbox} title="No imports yet">
               A file and its reports are kept here for 7 days.
             </Empty>
           }
-        >
-          {(rows: Row[]) => (
-            <Table
-              label="Past imports"
-              rows={rows}
-              rowKey={(row: Row) => row.id}
-              columns={[
-                {
-                  header: "File",
-                  cell: (row: Row) => (
-                    <>
-                      <a class="wrap-anywhere" href={href(`/import/${row.id}`)}>
-                        {row.fileName || "Unnamed file"}
-                      </a>
-                      <div class="muted small">{summary(row)}</div>
-                    </>
-                  ),
-                },
-                { header: "Uploaded", wide: true, cell: (row: Row) => <Time at={row.createdAt} ago /> },
-                { header: "Status", cell: (row: Row) => <ImportBadge job={row} /> },
-              ]}
-            />
-          )}
-        </Paged>
+          rowKey={(row: Row) => row.id}
+          columns={[
+            {
+              header: "File",
+              cell: (row: Row) => (
+                <>
+                  <a class="wrap-anywhere" href={href(`/import/${row.id}`)}>
+                    {row.fileName || "Unnamed file"}
+                  </a>
+                  <div class="muted small">{summary(row)}</div>
+                </>
+              ),
+            },
+            { header: "Uploaded", wide: true, cell: (row: Row) => <Time at={row.createdAt} ago /> },
+            { header: "Status", cell: (row: Row) => <ImportBadge job={row} /> },
+          ]}
+        />
       </Card>
     </Page>
   );

@@ -12,8 +12,7 @@ import { Badge } from "../kit/Badge";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
 import { formatCount } from "../kit/format";
-import { Paged } from "../kit/Paged";
-import { Table } from "../kit/Table";
+import { PagedTable } from "../kit/PagedTable";
 import { fieldLabels } from "./mapping";
 
 type Row = ImportProblemRowFragment;
@@ -27,32 +26,26 @@ export function ProblemsCard({ job }: { job: ImportDetailFragment }): VNode | nu
   if (job.totalRows === 0) return null;
   return (
     <Card title="Problems" flush>
-      <Paged
+      <PagedTable
+        label="Problems"
         pages={problems}
         empty={
           <Empty icon={Inbox} title={job.remarks.length > 0 ? "No other problems" : "No problems"}>
             No row was refused or skipped, or has a remark of its own.
           </Empty>
         }
-      >
-        {(rows: Row[]) => (
-          <Table
-            label="Problems"
-            rows={rows}
-            rowKey={(_: Row, place: number) => String(place)}
-            columns={[
-              { header: "Line", cell: (row: Row) => formatCount(row.line) },
-              { header: "Outcome", cell: (row: Row) => <Outcome outcome={row.outcome} /> },
-              {
-                header: "Field",
-                wide: true,
-                cell: ({ field }: Row) => field && (fieldLabels.get(field) ?? field),
-              },
-              { header: "Cause", cell: (row: Row) => <span class="wrap-anywhere">{row.message}</span> },
-            ]}
-          />
-        )}
-      </Paged>
+        rowKey={(_: Row, place: number) => String(place)}
+        columns={[
+          { header: "Line", cell: (row: Row) => formatCount(row.line) },
+          { header: "Outcome", cell: (row: Row) => <Outcome outcome={row.outcome} /> },
+          {
+            header: "Field",
+            wide: true,
+            cell: ({ field }: Row) => field && (fieldLabels.get(field) ?? field),
+          },
+          { header: "Cause", cell: (row: Row) => <span class="wrap-anywhere">{row.message}</span> },
+        ]}
+      />
     </Card>
   );
 }
