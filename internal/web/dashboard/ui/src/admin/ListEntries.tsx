@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { ListX, Trash2 } from "lucide-preact";
 import {
   AddListEntryDocument,
@@ -20,6 +19,7 @@ import { PagedTable } from "../kit/PagedTable";
 import { TextField } from "../kit/TextField";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
+import { useFields } from "../kit/useFields";
 
 const wording = {
   BLOCK: {
@@ -82,16 +82,14 @@ export function ListEntries({ list }: { list: ListKind }): JSX.Element {
 }
 
 function EntryForm({ list, onAdded }: { list: ListKind; onAdded: () => void }): JSX.Element {
-  const [entry, setEntry] = useState("");
-  const [note, setNote] = useState("");
   const { run, busy, problems } = useMutation(AddListEntryDocument);
+  const [{ entry, note }, bind, reset] = useFields({ entry: "", note: "" }, problems);
   const { name, effect } = wording[list];
 
   async function submit(): Promise<void> {
     if (!(await run({ list, entry: entry.trim(), note: note.trim() || null }))) return;
     toast(`Added to the ${name}`);
-    setEntry("");
-    setNote("");
+    reset();
     onAdded();
   }
 
@@ -101,20 +99,12 @@ function EntryForm({ list, onAdded }: { list: ListKind; onAdded: () => void }): 
         <div class="fields">
           <TextField
             label="Host or URL"
-            value={entry}
-            onValue={setEntry}
-            error={problems.at("entry")}
+            {...bind("entry")}
             hint="A host covers its subdomains. A URL covers only itself."
             autocapitalize="off"
             spellcheck={false}
           />
-          <TextField
-            label="Note"
-            value={note}
-            onValue={setNote}
-            error={problems.at("note")}
-            hint="Optional, for other admins."
-          />
+          <TextField label="Note" {...bind("note")} hint="Optional, for other admins." />
         </div>
         <div class="actions">
           <Button type="submit" tone="primary" busy={busy}>

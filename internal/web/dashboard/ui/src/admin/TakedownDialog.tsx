@@ -3,9 +3,8 @@ import { useState } from "preact/hooks";
 import { TakeDownDocument, TakeDownReviewGroupDocument } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
-import { Dialog } from "../kit/Dialog";
-import { Form } from "../kit/Form";
 import { plural } from "../kit/format";
+import { FormDialog } from "../kit/FormDialog";
 import { Notice } from "../kit/Notice";
 import { Segmented } from "../kit/Segmented";
 import { TextField } from "../kit/TextField";
@@ -85,43 +84,39 @@ export function TakedownDialog({ suspect, onDone, onClose }: Props & { onClose: 
   }
 
   return (
-    <Dialog title="Take down" onClose={onClose}>
-      <Form
-        onSubmit={submit}
-        problems={problems}
-        shown={reach === "host" ? ["reason", "subject"] : ["reason"]}
-      >
-        {offered.length > 1 && (
-          <Segmented<Reach> label="What to take down" value={reach} onValue={setReach} options={offered} />
-        )}
-        <Notice tone="warn">
-          <span class="wrap-anywhere">{effects[reach]}</span> You can undo it under Takedowns.
-        </Notice>
-        {reach === "host" && (
-          <TextField
-            label="Host"
-            value={host}
-            onValue={setHost}
-            error={problems.at("subject")}
-            placeholder="bad.example"
-            autocapitalize="off"
-            spellcheck={false}
-          />
-        )}
+    <FormDialog
+      title="Take down"
+      action="Take down"
+      tone="danger"
+      mutation={{ busy, problems }}
+      onSubmit={submit}
+      onClose={onClose}
+      shown={reach === "host" ? ["reason", "subject"] : ["reason"]}
+    >
+      {offered.length > 1 && (
+        <Segmented<Reach> label="What to take down" value={reach} onValue={setReach} options={offered} />
+      )}
+      <Notice tone="warn">
+        <span class="wrap-anywhere">{effects[reach]}</span> You can undo it under Takedowns.
+      </Notice>
+      {reach === "host" && (
         <TextField
-          label="Reason"
-          value={reason}
-          onValue={setReason}
-          error={problems.at("reason")}
-          hint={problems.at("reason") ? undefined : "The owners of the links can read this."}
+          label="Host"
+          value={host}
+          onValue={setHost}
+          error={problems.at("subject")}
+          placeholder="bad.example"
+          autocapitalize="off"
+          spellcheck={false}
         />
-        <div class="actions">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" tone="danger" busy={busy}>
-            Take down
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      )}
+      <TextField
+        label="Reason"
+        value={reason}
+        onValue={setReason}
+        error={problems.at("reason")}
+        hint={problems.at("reason") ? undefined : "The owners of the links can read this."}
+      />
+    </FormDialog>
   );
 }

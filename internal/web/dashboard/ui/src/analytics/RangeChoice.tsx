@@ -2,8 +2,7 @@ import { CalendarDays } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../kit/Button";
-import { Dialog } from "../kit/Dialog";
-import { Form } from "../kit/Form";
+import { FormDialog } from "../kit/FormDialog";
 import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
 import { dayOf, firstOfMonth } from "./calendar";
@@ -74,34 +73,26 @@ function CustomRange({ range, zone, onRange, onClose }: Props & { onClose: () =>
   }
 
   return (
-    <Dialog title="Custom range" onClose={onClose}>
-      <Form onSubmit={apply}>
-        <div class="fields">
-          <TextField
-            label="First day"
-            type="date"
-            min={firstDay}
-            max={lastDay}
-            value={from}
-            onValue={setFrom}
-          />
-          <TextField
-            label="Last day"
-            type="date"
-            min={firstDay}
-            max={lastDay}
-            value={to}
-            onValue={setTo}
-            error={tried ? problem : undefined}
-          />
-        </div>
-        <div class="actions">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" tone="primary">
-            Apply
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+    <FormDialog title="Custom range" action="Apply" onSubmit={apply} onClose={onClose}>
+      <div class="fields">
+        <TextField
+          label="First day"
+          type="date"
+          min={firstDay}
+          max={lastDay}
+          value={from}
+          onValue={setFrom}
+        />
+        <TextField
+          label="Last day"
+          type="date"
+          min={firstDay}
+          max={lastDay}
+          value={to}
+          onValue={setTo}
+          error={tried ? problem : undefined}
+        />
+      </div>
+    </FormDialog>
   );
 }

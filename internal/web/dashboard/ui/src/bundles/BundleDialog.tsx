@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { CreateBundleDocument, UpdateBundleDocument, type BundleDetailsFragment } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { FormDialog } from "../kit/FormDialog";
 import { TextField } from "../kit/TextField";
+import { useFields } from "../kit/useFields";
 
 interface Props {
   /** Absent for a new bundle. */
@@ -13,11 +13,13 @@ interface Props {
 }
 
 export function BundleDialog({ bundle, onSaved, onClose }: Props): JSX.Element {
-  const [name, setName] = useState(bundle?.name ?? "");
-  const [description, setDescription] = useState(bundle?.description ?? "");
   const create = useMutation(CreateBundleDocument);
   const update = useMutation(UpdateBundleDocument);
   const mutation = bundle ? update : create;
+  const [{ name, description }, bind] = useFields(
+    { name: bundle?.name ?? "", description: bundle?.description ?? "" },
+    mutation.problems,
+  );
 
   async function save(): Promise<void> {
     const input = { name, description };
@@ -43,13 +45,11 @@ export function BundleDialog({ bundle, onSaved, onClose }: Props): JSX.Element {
       onSubmit={save}
       onClose={onClose}
     >
-      <TextField label="Name" value={name} onValue={setName} error={mutation.problems.at("name")} />
+      <TextField label="Name" {...bind("name")} />
       <TextField
         label="Description"
-        value={description}
-        onValue={setDescription}
+        {...bind("description")}
         hint="Optional. The public page shows it under the name."
-        error={mutation.problems.at("description")}
       />
     </FormDialog>
   );

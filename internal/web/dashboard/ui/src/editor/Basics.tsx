@@ -61,8 +61,8 @@ export function Basics({ editor }: { editor: Editor }): JSX.Element {
         )}
         <ChipsField
           label="Tags"
-          values={draft.tags}
-          onValues={(values) => editor.set({ tags: values })}
+          value={draft.tags}
+          onValue={(values) => editor.set({ tags: values })}
           suggestions={tags.data?.tags?.nodes.map(({ name }) => name)}
           error={problems.at("tags")}
         />

@@ -36,16 +36,16 @@ export function RuleFields({ editor, rule, index }: Props): JSX.Element {
         <ChipsField
           label="Countries"
           placeholder="Name or code"
-          values={rule.countries.map(countryName)}
-          onValues={(names) => set({ countries: [...new Set(names.map(countryCode))] })}
+          value={rule.countries.map(countryName)}
+          onValue={(names) => set({ countries: [...new Set(names.map(countryCode))] })}
           suggestions={countryNames}
           error={error("countries")}
         />
         <ChipsField
           label="Languages"
           placeholder="de, pt-BR"
-          values={rule.languages}
-          onValues={(languages) => set({ languages })}
+          value={rule.languages}
+          onValue={(languages) => set({ languages })}
           error={error("languages")}
         />
       </div>
@@ -53,8 +53,8 @@ export function RuleFields({ editor, rule, index }: Props): JSX.Element {
         <ChipsField
           label="Systems"
           placeholder="iOS, Windows"
-          values={rule.operatingSystems}
-          onValues={(operatingSystems) => set({ operatingSystems })}
+          value={rule.operatingSystems}
+          onValue={(operatingSystems) => set({ operatingSystems })}
           suggestions={systems}
           error={error("operatingSystems")}
         />

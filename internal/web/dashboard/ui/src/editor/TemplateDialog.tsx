@@ -5,6 +5,7 @@ import { useMutation } from "../api/useMutation";
 import { FormDialog } from "../kit/FormDialog";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
+import { useFields } from "../kit/useFields";
 import { UtmFields } from "./UtmFields";
 import { utmDraft, utmNames } from "./draft";
 
@@ -21,9 +22,9 @@ interface Props {
 }
 
 export function TemplateDialog({ template, taken, onSaved, onClose }: Props): JSX.Element {
-  const [name, setName] = useState(template?.name ?? "");
   const [utm, setUtm] = useState(utmDraft(template?.utm));
   const { run, busy, problems } = useMutation(SaveUtmTemplateDocument);
+  const [{ name }, bind] = useFields({ name: template?.name ?? "" }, problems);
   const replaces = !template && taken.includes(name.trim());
 
   async function save(): Promise<void> {
@@ -47,9 +48,7 @@ export function TemplateDialog({ template, taken, onSaved, onClose }: Props): JS
           label="Name"
           autofocus
           autocomplete="off"
-          value={name}
-          onValue={setName}
-          error={problems.at("name")}
+          {...bind("name")}
           hint={replaces ? "A template has this name. Saving replaces it." : undefined}
         />
       )}

@@ -1,6 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import type { LinkSettingsFragment } from "../api/operations";
 import { type Problems, problemsOf } from "../api/problems";
+import type { Binding } from "../kit/useFields";
 import { needsReview } from "./conflict";
 import { changedFields, type Draft, draftOf } from "./draft";
 import { merge } from "./merge";
@@ -9,12 +10,6 @@ import { mistakesIn } from "./mistakes";
 type TextName = { [Name in keyof Draft]: string extends Draft[Name] ? Name : never }[keyof Draft];
 type FlagName = { [Name in keyof Draft]: Draft[Name] extends boolean ? Name : never }[keyof Draft];
 type GroupName = "deepLinks" | "utm" | "card";
-
-interface TextBinding {
-  value: string;
-  onValue: (value: string) => void;
-  error: string | undefined;
-}
 
 /** The state of the link form, which its sections share. */
 export interface Editor {
@@ -35,8 +30,8 @@ export interface Editor {
   settle: (written: LinkSettingsFragment) => void;
   /** Shows the draft's mistakes, and tells whether it can be sent. */
   check: () => boolean;
-  text: (name: TextName) => TextBinding;
-  part: <Group extends GroupName>(group: Group, name: keyof Draft[Group] & string) => TextBinding;
+  text: (name: TextName) => Binding<string>;
+  part: <Group extends GroupName>(group: Group, name: keyof Draft[Group] & string) => Binding<string>;
   flag: (name: FlagName) => {
     checked: boolean;
     onValue: (checked: boolean) => void;

@@ -4,8 +4,8 @@ import { useRef, useState } from "preact/hooks";
 import { Field, type FieldProps } from "./Field";
 
 interface Props extends FieldProps {
-  values: readonly string[];
-  onValues: (values: string[]) => void;
+  value: readonly string[];
+  onValue: (values: string[]) => void;
   suggestions?: readonly string[];
   placeholder?: string;
   disabled?: boolean;
@@ -13,8 +13,8 @@ interface Props extends FieldProps {
 
 /** Enter, a comma, a suggestion or leaving the field turns what was typed into a chip. */
 export function ChipsField({
-  values,
-  onValues,
+  value: values,
+  onValue,
   suggestions = [],
   placeholder,
   disabled,
@@ -28,14 +28,14 @@ export function ChipsField({
       .split(",")
       .map((part) => part.trim())
       .filter(Boolean);
-    if (added.length > 0) onValues([...new Set([...values, ...added])]);
+    if (added.length > 0) onValue([...new Set([...values, ...added])]);
     setDraft("");
     // If the draft was already empty there is no render to clear the input.
     if (input.current) input.current.value = "";
   }
 
   function remove(value: string): void {
-    onValues(values.filter((other) => other !== value));
+    onValue(values.filter((other) => other !== value));
     input.current?.focus();
   }
 
@@ -51,7 +51,7 @@ export function ChipsField({
       event.preventDefault();
       add(draft);
     } else if (event.key === "Backspace" && !draft && !event.repeat && values.length > 0) {
-      onValues(values.slice(0, -1));
+      onValue(values.slice(0, -1));
     }
   }
 

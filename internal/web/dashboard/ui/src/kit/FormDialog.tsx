@@ -7,10 +7,11 @@ import { Form } from "./Form";
 interface Props {
   title: string;
   action: string;
-  mutation: { busy: boolean; problems: Problems };
+  mutation?: { busy: boolean; problems: Problems };
   shown?: string[];
   wide?: boolean;
-  onSubmit: () => Promise<void>;
+  tone?: "primary" | "danger";
+  onSubmit: () => Promise<void> | void;
   onClose: () => void;
   children: ComponentChildren;
 }
@@ -19,19 +20,20 @@ export function FormDialog({
   title,
   action,
   mutation,
-  shown = [],
-  wide = false,
+  shown,
+  wide,
+  tone = "primary",
   onSubmit,
   onClose,
   children,
 }: Props): VNode {
   return (
     <Dialog title={title} onClose={onClose} wide={wide}>
-      <Form onSubmit={onSubmit} problems={mutation.problems} shown={shown}>
+      <Form onSubmit={onSubmit} problems={mutation?.problems} shown={shown}>
         {children}
         <div class="actions">
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" tone="primary" busy={mutation.busy}>
+          <Button type="submit" tone={tone} busy={mutation?.busy}>
             {action}
           </Button>
         </div>

@@ -73,8 +73,8 @@ export function AddTagsDialog(props: Props): JSX.Element {
       {(error) => (
         <ChipsField
           label="Tags"
-          values={addTags}
-          onValues={setTags}
+          value={addTags}
+          onValue={setTags}
           suggestions={known.map(({ name }) => name)}
           hint="Each link keeps the tags that it has."
           error={error}

@@ -1,13 +1,8 @@
 import type { VNode } from "preact";
 import { TextField } from "../kit/TextField";
+import type { Binding } from "../kit/useFields";
 
-interface Props {
-  value: string;
-  onValue: (value: string) => void;
-  error: string | undefined;
-}
-
-export function EmailField(props: Props): VNode {
+export function EmailField(props: Binding<string>): VNode {
   return (
     <TextField
       label="E-mail address"
@@ -24,7 +19,7 @@ export function EmailField(props: Props): VNode {
   );
 }
 
-export function NewPasswordField(props: Props & { label: string }): VNode {
+export function NewPasswordField(props: Binding<string> & { label: string }): VNode {
   return (
     <TextField
       type="password"

@@ -15,6 +15,7 @@ import { href, useNavigate } from "../kit/navigation";
 import { Notice } from "../kit/Notice";
 import { Page } from "../kit/Page";
 import { toast } from "../kit/toast";
+import { useFields } from "../kit/useFields";
 import { EmailField, NewPasswordField } from "./CredentialFields";
 import { useFragmentToken } from "./useFragmentToken";
 import "./session.css";
@@ -68,8 +69,8 @@ function ResetRequest(): VNode {
 }
 
 function NewPassword({ token }: { token: string }): VNode {
-  const [newPassword, setNewPassword] = useState("");
   const { run, busy, problems } = useMutation(SessionResetPasswordDocument);
+  const [{ newPassword }, bind] = useFields({ newPassword: "" }, problems);
   const navigate = useNavigate();
 
   async function reset(): Promise<void> {
@@ -83,12 +84,7 @@ function NewPassword({ token }: { token: string }): VNode {
   return (
     <Page title="Choose a new password" description="This signs you out everywhere.">
       <Form onSubmit={reset} problems={problems} shown={["newPassword"]}>
-        <NewPasswordField
-          label="New password"
-          value={newPassword}
-          onValue={setNewPassword}
-          error={problems.at("newPassword")}
-        />
+        <NewPasswordField label="New password" {...bind("newPassword")} />
         <Button class="session-submit" type="submit" tone="primary" busy={busy}>
           Change password
         </Button>

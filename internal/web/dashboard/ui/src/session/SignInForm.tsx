@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { withCookieLock } from "../api/cookieLock";
 import { SessionSignInDocument } from "../api/operations";
 import { barredReason, beginSession } from "../api/tokens";
@@ -10,34 +9,32 @@ import { href } from "../kit/navigation";
 import { Notice } from "../kit/Notice";
 import { useStore } from "../kit/store";
 import { TextField } from "../kit/TextField";
+import { useFields } from "../kit/useFields";
 import { EmailField } from "./CredentialFields";
 import "./session.css";
 
 export function SignInForm(): VNode {
-  const [email, setEmail] = useState("");
-  const [password, setPassword] = useState("");
   const { run, busy, problems } = useMutation(SessionSignInDocument);
+  const [values, bind] = useFields({ email: "", password: "" }, problems);
   const barred = useStore(barredReason);
 
   async function signIn(): Promise<void> {
     barredReason.set(undefined);
-    const payload = await withCookieLock(() => run({ email, password }));
+    const payload = await withCookieLock(() => run(values));
     if (payload?.session) beginSession(payload.session);
   }
 
   return (
     <Form onSubmit={signIn} problems={problems} shown={["email", "password"]}>
       {barred && <Notice tone="danger">{barred}</Notice>}
-      <EmailField value={email} onValue={setEmail} error={problems.at("email")} />
+      <EmailField {...bind("email")} />
       <TextField
         label="Password"
         type="password"
         name="password"
         autocomplete="current-password"
         required
-        value={password}
-        onValue={setPassword}
-        error={problems.at("password")}
+        {...bind("password")}
       />
       <Button class="session-submit" type="submit" tone="primary" busy={busy}>
         Sign in

@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { withCookieLock } from "../api/cookieLock";
 import { SessionSignUpDocument } from "../api/operations";
 import { beginSession } from "../api/tokens";
@@ -8,18 +7,17 @@ import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { useNavigate } from "../kit/navigation";
 import { TextField } from "../kit/TextField";
+import { useFields } from "../kit/useFields";
 import { EmailField, NewPasswordField } from "./CredentialFields";
 import "./session.css";
 
 export function SignUpForm({ invitation }: { invitation?: string }): VNode {
-  const [email, setEmail] = useState("");
-  const [name, setName] = useState("");
-  const [password, setPassword] = useState("");
   const { run, busy, problems } = useMutation(SessionSignUpDocument);
+  const [values, bind] = useFields({ email: "", name: "", password: "" }, problems);
   const navigate = useNavigate();
 
   async function signUp(): Promise<void> {
-    const payload = await withCookieLock(() => run({ email, name, password, invitation }));
+    const payload = await withCookieLock(() => run({ ...values, invitation }));
     if (!payload?.session) return;
     // The invitation is spent, so its page has nothing more to offer.
     if (invitation) navigate("/", {}, { replace: true });
@@ -28,21 +26,9 @@ export function SignUpForm({ invitation }: { invitation?: string }): VNode {
 
   return (
     <Form onSubmit={signUp} problems={problems} shown={["email", "name", "password"]}>
-      <EmailField value={email} onValue={setEmail} error={problems.at("email")} />
-      <TextField
-        label="Name (optional)"
-        name="name"
-        autocomplete="name"
-        value={name}
-        onValue={setName}
-        error={problems.at("name")}
-      />
-      <NewPasswordField
-        label="Password"
-        value={password}
-        onValue={setPassword}
-        error={problems.at("password")}
-      />
+      <EmailField {...bind("email")} />
+      <TextField label="Name (optional)" name="name" autocomplete="name" {...bind("name")} />
+      <NewPasswordField label="Password" {...bind("password")} />
       <Button class="session-submit" type="submit" tone="primary" busy={busy}>
         {invitation ? "Create account and join" : "Create account"}
       </Button>

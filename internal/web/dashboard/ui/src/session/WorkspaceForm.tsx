@@ -1,16 +1,16 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { SessionCreateWorkspaceDocument } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { useNavigate } from "../kit/navigation";
 import { TextField } from "../kit/TextField";
+import { useFields } from "../kit/useFields";
 import "./session.css";
 
 export function WorkspaceForm(): VNode {
-  const [name, setName] = useState("");
   const { run, busy, problems } = useMutation(SessionCreateWorkspaceDocument);
+  const [{ name }, bind] = useFields({ name: "" }, problems);
   const navigate = useNavigate();
 
   async function create(): Promise<void> {
@@ -24,9 +24,7 @@ export function WorkspaceForm(): VNode {
         label="Workspace name"
         hint="A workspace has its own links, members and API keys."
         required
-        value={name}
-        onValue={setName}
-        error={problems.at("name")}
+        {...bind("name")}
       />
       <Button class="session-submit" type="submit" tone="primary" busy={busy}>
         Create workspace

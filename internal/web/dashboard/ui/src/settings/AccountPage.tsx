@@ -9,6 +9,7 @@ import { sentence } from "../kit/format";
 import { Page } from "../kit/Page";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
+import { useFields } from "../kit/useFields";
 import { useViewer } from "../session/viewer";
 import { NameForm } from "./NameForm";
 import "./settings.css";
@@ -37,19 +38,18 @@ export function AccountPage(): VNode {
 }
 
 function PasswordForm({ email }: { email: string }): VNode {
-  const [currentPassword, setCurrentPassword] = useState("");
-  const [newPassword, setNewPassword] = useState("");
-  const [repeated, setRepeated] = useState("");
   const [mismatch, setMismatch] = useState<string>();
   const change = useMutation(ChangeAccountPasswordDocument);
+  const [{ currentPassword, newPassword, repeated }, bind, reset] = useFields(
+    { currentPassword: "", newPassword: "", repeated: "" },
+    change.problems,
+  );
 
   async function save(): Promise<void> {
     const same = repeated === newPassword;
     setMismatch(same ? undefined : "This differs from the new password.");
     if (!same || !(await change.run({ currentPassword, newPassword }))) return;
-    setCurrentPassword("");
-    setNewPassword("");
-    setRepeated("");
+    reset();
     toast("Password changed");
   }
 
@@ -63,9 +63,7 @@ function PasswordForm({ email }: { email: string }): VNode {
           type="password"
           autocomplete="current-password"
           required
-          value={currentPassword}
-          onValue={setCurrentPassword}
-          error={change.problems.at("currentPassword")}
+          {...bind("currentPassword")}
         />
         <TextField
           label="New password"
@@ -73,17 +71,14 @@ function PasswordForm({ email }: { email: string }): VNode {
           autocomplete="new-password"
           required
           hint="At least 10 characters."
-          value={newPassword}
-          onValue={setNewPassword}
-          error={change.problems.at("newPassword")}
+          {...bind("newPassword")}
         />
         <TextField
           label="Repeat the new password"
           type="password"
           autocomplete="new-password"
           required
-          value={repeated}
-          onValue={setRepeated}
+          {...bind("repeated")}
           error={mismatch}
         />
         <div class="row">

@@ -5,16 +5,16 @@ import "./settings.css";
 
 interface Props<T extends string> {
   label: string;
-  values: T[];
-  onValues: (values: T[]) => void;
+  value: T[];
+  onValue: (values: T[]) => void;
   options: Choice<T>[];
   error: string | undefined;
 }
 
 export function ChecklistField<T extends string>({
   label,
-  values,
-  onValues,
+  value: values,
+  onValue,
   options,
   error,
 }: Props<T>): VNode {
@@ -29,7 +29,7 @@ export function ChecklistField<T extends string>({
             hint={option.hint}
             checked={values.includes(option.value)}
             onValue={(on: boolean) =>
-              onValues(on ? [...values, option.value] : values.filter((value: T) => value !== option.value))
+              onValue(on ? [...values, option.value] : values.filter((value: T) => value !== option.value))
             }
           />
         ))}

@@ -16,6 +16,7 @@ import { Notice } from "../kit/Notice";
 import { TextArea } from "../kit/TextArea";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
+import type { Binding } from "../kit/useFields";
 import "./settings.css";
 
 interface Props {
@@ -54,11 +55,7 @@ function AnswersForm({
   const [edits, setEdits] = useState<Partial<Record<Setting, string>>>({});
   const update = useMutation(SaveDomainAnswersDocument);
 
-  function bind(setting: Setting): {
-    value: string;
-    onValue: (value: string) => void;
-    error: string | undefined;
-  } {
+  function bind(setting: Setting): Binding<string> {
     return {
       value: edits[setting] ?? domain[setting] ?? "",
       onValue: (value: string): void => setEdits({ ...edits, [setting]: value }),

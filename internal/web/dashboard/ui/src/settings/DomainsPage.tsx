@@ -12,6 +12,7 @@ import { FormDialog } from "../kit/FormDialog";
 import { Loaded } from "../kit/Loaded";
 import { Page } from "../kit/Page";
 import { TextField } from "../kit/TextField";
+import { useFields } from "../kit/useFields";
 import { DomainCard } from "./DomainCard";
 
 export function DomainsPage(): VNode {
@@ -57,8 +58,8 @@ export function DomainsPage(): VNode {
 }
 
 function AddDialog({ onAdded, onClose }: { onAdded: () => void; onClose: () => void }): VNode {
-  const [host, setHost] = useState("");
   const add = useMutation(ClaimDomainDocument);
+  const [{ host }, bind] = useFields({ host: "" }, add.problems);
 
   async function save(): Promise<void> {
     if (!(await add.run({ host: host.trim() }))) return;
@@ -83,9 +84,7 @@ function AddDialog({ onAdded, onClose }: { onAdded: () => void; onClose: () => v
         inputMode="url"
         autocapitalize="none"
         spellcheck={false}
-        value={host}
-        onValue={setHost}
-        error={add.problems.at("host")}
+        {...bind("host")}
       />
     </FormDialog>
   );

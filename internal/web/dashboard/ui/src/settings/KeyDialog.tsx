@@ -71,8 +71,8 @@ export function KeyDialog({ onCreated, onClose }: { onCreated: () => void; onClo
       />
       <ChecklistField
         label="Scopes"
-        values={scopes}
-        onValues={(chosen) => {
+        value={scopes}
+        onValue={(chosen) => {
           setScopes(chosen);
           create.reset();
         }}

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
 import type { Problems } from "../api/problems";
+import { useFields } from "../kit/useFields";
 import { useViewer } from "../session/viewer";
 import "./settings.css";
 
@@ -18,7 +18,7 @@ interface Props {
 /** Renames the account or the workspace, whose names the sidebar shows too. */
 export function NameForm({ label, current, required = false, mutation }: Props): VNode {
   const viewer = useViewer();
-  const [name, setName] = useState(current);
+  const [{ name }, bind] = useFields({ name: current }, mutation.problems);
 
   async function save(): Promise<void> {
     if (!(await mutation.run({ name }))) return;
@@ -29,13 +29,7 @@ export function NameForm({ label, current, required = false, mutation }: Props):
   return (
     <div class="settings-narrow">
       <Form onSubmit={save} problems={mutation.problems} shown={["name"]}>
-        <TextField
-          label={label}
-          value={name}
-          onValue={setName}
-          required={required}
-          error={mutation.problems.at("name")}
-        />
+        <TextField label={label} {...bind("name")} required={required} />
         <div class="row">
           <Button type="submit" tone="primary" busy={mutation.busy}>
             Save name

@@ -1,15 +1,11 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import {
-  CreateWebhookDocument,
-  UpdateWebhookDocument,
-  type WebhookEvent,
-  type WebhookRowFragment,
-} from "../api/operations";
+import { CreateWebhookDocument, UpdateWebhookDocument, type WebhookRowFragment } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { FormDialog } from "../kit/FormDialog";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
+import { useFields } from "../kit/useFields";
 import { ChecklistField } from "./ChecklistField";
 import { SecretDialog } from "./SecretDialog";
 import { eventChoices } from "./webhookEvents";
@@ -22,13 +18,14 @@ interface Props {
 }
 
 export function WebhookDialog({ webhook, onSaved, onClose }: Props): VNode {
-  const [url, setUrl] = useState(webhook?.url ?? "");
-  const [description, setDescription] = useState(webhook?.description ?? "");
-  const [events, setEvents] = useState<WebhookEvent[]>(webhook?.events ?? []);
   const [secret, setSecret] = useState<string>();
   const create = useMutation(CreateWebhookDocument);
   const update = useMutation(UpdateWebhookDocument);
   const mutation = webhook ? update : create;
+  const [{ url, description, events }, bind] = useFields(
+    { url: webhook?.url ?? "", description: webhook?.description ?? "", events: webhook?.events ?? [] },
+    mutation.problems,
+  );
 
   async function save(): Promise<void> {
     const input = { url: url.trim(), description, events };
@@ -67,24 +64,10 @@ export function WebhookDialog({ webhook, onSaved, onClose }: Props): VNode {
         placeholder="https://example.com/hooks/hopline"
         required
         spellcheck={false}
-        value={url}
-        onValue={setUrl}
-        error={mutation.problems.at("url")}
+        {...bind("url")}
       />
-      <TextField
-        label="Description"
-        placeholder="Optional"
-        value={description}
-        onValue={setDescription}
-        error={mutation.problems.at("description")}
-      />
-      <ChecklistField
-        label="Events"
-        values={events}
-        onValues={setEvents}
-        options={eventChoices}
-        error={mutation.problems.at("events")}
-      />
+      <TextField label="Description" placeholder="Optional" {...bind("description")} />
+      <ChecklistField label="Events" {...bind("events")} options={eventChoices} />
     </FormDialog>
   );
 }

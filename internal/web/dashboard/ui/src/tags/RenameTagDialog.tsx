@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { RenameTagDocument, type TagChangeStateFragment } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { FormDialog } from "../kit/FormDialog";
 import { TextField } from "../kit/TextField";
+import { useFields } from "../kit/useFields";
 
 interface Props {
   tag: string;
@@ -12,8 +12,8 @@ interface Props {
 }
 
 export function RenameTagDialog({ tag, onChange, onClose }: Props): JSX.Element {
-  const [to, setTo] = useState(tag);
   const mutation = useMutation(RenameTagDocument);
+  const [{ to }, bind] = useFields({ to: tag }, mutation.problems);
 
   async function rename(): Promise<void> {
     if (to.trim() === tag) return onClose();
@@ -34,10 +34,8 @@ export function RenameTagDialog({ tag, onChange, onClose }: Props): JSX.Element 
     >
       <TextField
         label="New name"
-        value={to}
-        onValue={setTo}
+        {...bind("to")}
         hint="If a tag has this name already, the two become one."
-        error={mutation.problems.at("to")}
       />
     </FormDialog>
   );

@@ -12,22 +12,13 @@ interface Props {
   error?: string | undefined;
 }
 
-export function DomainField({ value, onValue, unset, hint, error }: Props): VNode {
+export function DomainField({ unset, error, ...field }: Props): VNode {
   const query = useVerifiedHosts();
   const home = new URL(serverUrl("/")).hostname;
-  const hosts = [...new Set([unset ? home : "", ...query.hosts, value])].filter(Boolean);
+  const hosts = [...new Set([unset ? home : "", ...query.hosts, field.value])].filter(Boolean);
   const options = [
     { value: "", label: unset ?? home },
     ...hosts.map((host: string) => ({ value: host, label: host })),
   ];
-  return (
-    <SelectField
-      label="Domain"
-      value={value}
-      onValue={onValue}
-      options={options}
-      hint={hint}
-      error={error ?? query.error?.message}
-    />
-  );
+  return <SelectField label="Domain" {...field} options={options} error={error ?? query.error?.message} />;
 }

@@ -6,19 +6,13 @@ import { Card } from "../kit/Card";
 import { Form } from "../kit/Form";
 import { Notice } from "../kit/Notice";
 import { Page } from "../kit/Page";
+import { useFields } from "../kit/useFields";
 import { browserZone } from "../kit/zone";
 import { useViewer } from "../session/viewer";
 import { type Choice, ChoiceField } from "../settings/ChoiceField";
 import { DownloadState } from "./DownloadState";
 import { ClickFilters, LinkFilters } from "./ExportFilters";
-import {
-  type Binder,
-  type ExportKind,
-  type ExportValues,
-  blankExport,
-  exportFileName,
-  exportPath,
-} from "./exportQuery";
+import { type ExportKind, blankExport, exportFileName, exportPath } from "./exportQuery";
 import { saving, useTransfer } from "./useTransfer";
 
 const kinds: Choice<ExportKind>[] = [
@@ -42,12 +36,7 @@ export function ExportPage(): VNode {
   const viewer = useViewer();
   const transfer = useTransfer();
   const [kind, setKind] = useState<ExportKind>("links");
-  const [values, setValues] = useState({ ...blankExport, time_zone: browserZone() });
-
-  const bind: Binder = (name: keyof ExportValues) => ({
-    value: values[name],
-    onValue: (value: string): void => setValues((before: ExportValues) => ({ ...before, [name]: value })),
-  });
+  const [values, bind] = useFields({ ...blankExport, time_zone: browserZone() });
 
   return (
     <Page title="Export" description="Take this workspace’s links, clicks or statistics with you.">

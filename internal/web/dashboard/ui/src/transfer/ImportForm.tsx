@@ -15,6 +15,7 @@ import { ChipsField } from "../kit/ChipsField";
 import { Form } from "../kit/Form";
 import { Notice } from "../kit/Notice";
 import { SelectField } from "../kit/SelectField";
+import { useFields } from "../kit/useFields";
 import { useViewer } from "../session/viewer";
 import { type Choice, ChoiceField } from "../settings/ChoiceField";
 import { ColumnsCard } from "./ColumnsCard";
@@ -54,12 +55,17 @@ export function ImportForm({ job, preview, encoding, onStarted, onBack }: Props)
   const [mapping, setMapping] = useState(() => mappingOf(preview, settings?.mapping ?? []));
   const [onConflict, setOnConflict] = useState<ImportConflict>(settings?.onConflict ?? "SKIP");
   const [lift, setLift] = useState(settings?.liftRestrictions ?? false);
-  const [domain, setDomain] = useState(settings?.domain ?? "");
-  const [dateOrder, setDateOrder] = useState<DateOrder | "">(settings?.dateOrder ?? "");
-  const [timeZone, setTimeZone] = useState(settings?.timeZone ?? "UTC");
-  const [tags, setTags] = useState(settings?.tags ?? []);
   const start = useMutation(StartImportDocument);
   const { problems } = start;
+  const [{ domain, dateOrder, timeZone, tags }, bind] = useFields(
+    {
+      domain: settings?.domain ?? "",
+      dateOrder: settings?.dateOrder ?? ("" as const),
+      timeZone: settings?.timeZone ?? "UTC",
+      tags: settings?.tags ?? [],
+    },
+    problems,
+  );
   const hasDestination = [...mapping.values()].includes("url");
 
   async function run(dryRun: boolean): Promise<void> {
@@ -104,32 +110,21 @@ export function ImportForm({ job, preview, encoding, onStarted, onBack }: Props)
             <SelectField
               label="Date order"
               hint="How to read 03/04/24."
-              value={dateOrder}
-              onValue={setDateOrder}
+              {...bind("dateOrder")}
               options={dateOrders}
-              error={problems.at("dateOrder")}
             />
-            <TimeZoneField
-              hint="For times without an offset."
-              value={timeZone}
-              onValue={setTimeZone}
-              error={problems.at("timeZone")}
-            />
+            <TimeZoneField hint="For times without an offset." {...bind("timeZone")} />
           </div>
           <div class="fields">
             <DomainField
               unset="Each link’s own"
               hint="A link whose own is not verified here gets the default domain."
-              value={domain}
-              onValue={setDomain}
-              error={problems.at("domain")}
+              {...bind("domain")}
             />
             <ChipsField
               label="Tags for every link"
               hint="A tag makes these links easy to find later."
-              values={tags}
-              onValues={setTags}
-              error={problems.at("tags")}
+              {...bind("tags")}
             />
           </div>
         </div>

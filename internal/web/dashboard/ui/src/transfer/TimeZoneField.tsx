@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { SelectField } from "../kit/SelectField";
-import { browserZone } from "../kit/zone";
+import { browserZone, zoneName } from "../kit/zone";
 
 interface Props {
   value: string;
@@ -9,17 +9,8 @@ interface Props {
   error?: string | undefined;
 }
 
-export function TimeZoneField({ value, onValue, hint, error }: Props): VNode {
-  const zones = new Set(["UTC", browserZone(), ...Intl.supportedValuesOf("timeZone"), value]);
-  const options = [...zones].map((zone: string) => ({ value: zone, label: zone.replaceAll("_", " ") }));
-  return (
-    <SelectField
-      label="Time zone"
-      value={value}
-      onValue={onValue}
-      options={options}
-      hint={hint}
-      error={error}
-    />
-  );
+export function TimeZoneField(props: Props): VNode {
+  const zones = new Set(["UTC", browserZone(), ...Intl.supportedValuesOf("timeZone"), props.value]);
+  const options = [...zones].map((zone: string) => ({ value: zone, label: zoneName(zone) }));
+  return <SelectField label="Time zone" options={options} {...props} />;
 }

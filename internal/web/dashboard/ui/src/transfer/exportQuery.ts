@@ -1,3 +1,5 @@
+import type { Binding } from "../kit/useFields";
+
 export type ExportKind = "links" | "clicks" | "stats";
 
 /** The form's values, named as the REST API's parameters are. An empty one is not sent. */
@@ -18,9 +20,9 @@ export const blankExport = {
   by: "day",
 };
 
-export type ExportValues = typeof blankExport;
+type ExportValues = typeof blankExport;
 type Name = keyof ExportValues;
-export type Binder = (name: Name) => { value: string; onValue: (value: string) => void };
+export type Binder = (name: Name) => Binding<string>;
 
 function namesFor(kind: ExportKind, subject: string): Name[] {
   if (kind === "links") return ["search", "tag", "domain", "external_id", "status", "clicked", "broken"];
