@@ -1,6 +1,6 @@
 import { ScrollText } from "lucide-preact";
 import type { VNode } from "preact";
-import { WorkspaceAuditLogDocument, type WorkspaceAuditLogQuery } from "../api/operations";
+import { WorkspaceAuditLogDocument } from "../api/operations";
 import { usePages } from "../api/usePages";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
@@ -8,7 +8,7 @@ import { Page } from "../kit/Page";
 import { AuditTable } from "./AuditTable";
 
 export function AuditPage(): VNode {
-  const pages = usePages(WorkspaceAuditLogDocument, {}, (result: WorkspaceAuditLogQuery) => result.auditLog);
+  const pages = usePages(WorkspaceAuditLogDocument, {}, (result) => result.auditLog);
   return (
     <Page
       title="Audit log"

@@ -14,15 +14,15 @@ export function AuditTable({ pages, empty }: { pages: Pages<Entry>; empty: VNode
       label="Audit log"
       pages={pages}
       empty={empty}
-      rowKey={(entry: Entry) => entry.id}
+      rowKey={(entry) => entry.id}
       columns={[
-        { header: "Change", cell: (entry: Entry) => <Change entry={entry} /> },
+        { header: "Change", cell: (entry) => <Change entry={entry} /> },
         {
           header: "By",
           wide: true,
-          cell: (entry: Entry) => <span class="wrap-anywhere">{actor(entry)}</span>,
+          cell: (entry) => <span class="wrap-anywhere">{actor(entry)}</span>,
         },
-        { header: "When", wide: true, cell: (entry: Entry) => <Time at={entry.at} /> },
+        { header: "When", wide: true, cell: (entry) => <Time at={entry.at} /> },
       ]}
     />
   );
@@ -52,14 +52,10 @@ function facts({ action, details, targetId, targetName, workspaceName }: Entry):
       typeof pair[1] === "string" && pair[1] !== "" && pair[0] !== "invitation",
   );
   const lines = given.map(
-    ([key, value]: [string, string]) =>
-      `${sentence(key.replace(/[A-Z]/g, "_$&")).replace(/\burl\b/i, "URL")}: ${value}`,
+    ([key, value]) => `${sentence(key.replace(/[A-Z]/g, "_$&")).replace(/\burl\b/i, "URL")}: ${value}`,
   );
-  if (targetName)
-    return given.some(([, value]: [string, string]) => value === targetName) ? lines : [targetName, ...lines];
-  const named = given.some(([key]: [string, string]) =>
-    ["name", "email", "host", "code", "shortUrl"].includes(key),
-  );
+  if (targetName) return given.some(([, value]) => value === targetName) ? lines : [targetName, ...lines];
+  const named = given.some(([key]) => ["name", "email", "host", "code", "shortUrl"].includes(key));
   // Other targets, such as hosts and queues, are their own names. An invitation's id is shown nowhere else.
   return named || !targetId || action.startsWith("invitation.") ? lines : [targetId, ...lines];
 }

@@ -22,14 +22,14 @@ export function ChecklistField<T extends string>({
     <fieldset class="settings-options">
       <legend>{label}</legend>
       <div class="settings-across">
-        {options.map((option: Choice<T>) => (
+        {options.map((option) => (
           <Checkbox
             key={option.value}
             label={option.label}
             hint={option.hint}
             checked={values.includes(option.value)}
-            onValue={(on: boolean) =>
-              onValue(on ? [...values, option.value] : values.filter((value: T) => value !== option.value))
+            onValue={(on) =>
+              onValue(on ? [...values, option.value] : values.filter((value) => value !== option.value))
             }
           />
         ))}

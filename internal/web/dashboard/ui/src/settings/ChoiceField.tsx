@@ -23,7 +23,7 @@ export function ChoiceField<T extends string>({ label, value, onValue, options, 
     <fieldset class="settings-options">
       <legend>{label}</legend>
       <div class={across ? "settings-across" : undefined}>
-        {options.map((option: Choice<T>) => (
+        {options.map((option) => (
           <label key={option.value} class="settings-choice">
             <input
               type="radio"

@@ -5,7 +5,6 @@ import {
   DeliveryListDocument,
   DeliveryStatesDocument,
   TestWebhookDocument,
-  type DeliveryListQuery,
   type DeliveryRowFragment,
   type DeliveryStateFragment,
   type WebhookDeliveryStatus,
@@ -37,10 +36,10 @@ const filters: { value: Filter; label: string }[] = [
 ];
 
 function withStates(states: DeliveryStateFragment[]): (nodes: Delivery[]) => Delivery[] {
-  return (nodes: Delivery[]) =>
-    nodes.map((node: Delivery) => ({
+  return (nodes) =>
+    nodes.map((node) => ({
       ...node,
-      ...states.find((state: DeliveryStateFragment) => state.id === node.id),
+      ...states.find((state) => state.id === node.id),
     }));
 }
 
@@ -57,21 +56,21 @@ export function DeliveriesCard({ webhook, onAttempted }: Props): VNode {
   const log = usePages(
     DeliveryListDocument,
     { id, status: filter === "ALL" ? null : filter },
-    (result: DeliveryListQuery) => result.webhookDeliveries,
+    (result) => result.webhookDeliveries,
   );
   const test = useAction(TestWebhookDocument);
-  const open = log.data?.find((delivery: Delivery) => delivery.id === openId);
+  const open = log.data?.find((delivery) => delivery.id === openId);
 
   const { change } = log;
 
-  const pending = log.data?.some((delivery: Delivery) => delivery.status === "PENDING") ?? false;
+  const pending = log.data?.some((delivery) => delivery.status === "PENDING") ?? false;
   const latest = useQuery(DeliveryStatesDocument, pending ? { id } : null, { pollMs: 1500 }).data
     ?.webhookDeliveries?.nodes;
   useEffect(() => {
     if (latest) change(withStates(latest));
   }, [latest, change]);
 
-  const lastAttempts = log.data?.map((delivery: Delivery) => delivery.attempts.at(-1)?.at).join();
+  const lastAttempts = log.data?.map((delivery) => delivery.attempts.at(-1)?.at).join();
   useEffect(() => {
     if (lastAttempts) onAttempted();
   }, [lastAttempts, onAttempted]);
@@ -108,11 +107,11 @@ export function DeliveriesCard({ webhook, onAttempted }: Props): VNode {
         label="Deliveries"
         pages={log}
         empty={empty}
-        rowKey={(row: Delivery) => row.id}
+        rowKey={(row) => row.id}
         columns={[
           {
             header: "Event",
-            cell: (row: Delivery) => (
+            cell: (row) => (
               <div class="settings-cell">
                 <strong>{eventType(row.event)}</strong>
                 <span class="muted small">
@@ -121,15 +120,15 @@ export function DeliveriesCard({ webhook, onAttempted }: Props): VNode {
               </div>
             ),
           },
-          { header: "Status", cell: (row: Delivery) => <DeliveryBadge status={row.status} /> },
+          { header: "Status", cell: (row) => <DeliveryBadge status={row.status} /> },
           {
             header: "Last reply",
             wide: true,
-            cell: (row: Delivery) => <span class="wrap-anywhere">{replyOf(row.attempts.at(-1))}</span>,
+            cell: (row) => <span class="wrap-anywhere">{replyOf(row.attempts.at(-1))}</span>,
           },
-          { header: "Attempts", wide: true, numeric: true, cell: (row: Delivery) => row.attempts.length },
+          { header: "Attempts", wide: true, numeric: true, cell: (row) => row.attempts.length },
         ]}
-        actions={(row: Delivery) => (
+        actions={(row) => (
           <Button small onClick={() => setOpenId(row.id)}>
             Details
           </Button>
@@ -139,7 +138,7 @@ export function DeliveriesCard({ webhook, onAttempted }: Props): VNode {
         <DeliveryDialog
           delivery={open}
           replayable={webhook.enabled}
-          onReplayed={(state: DeliveryStateFragment) => change(withStates([state]))}
+          onReplayed={(state) => change(withStates([state]))}
           onClose={() => setOpenId(undefined)}
         />
       )}

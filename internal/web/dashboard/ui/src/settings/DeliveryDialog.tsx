@@ -71,17 +71,17 @@ export function DeliveryDialog({ delivery, replayable, onReplayed, onClose }: Pr
           <Table
             label="Attempts"
             rows={delivery.attempts}
-            rowKey={(attempt: Attempt) => attempt.at}
+            rowKey={(attempt) => attempt.at}
             columns={[
-              { header: "Attempt", cell: (attempt: Attempt) => <Time at={attempt.at} /> },
+              { header: "Attempt", cell: (attempt) => <Time at={attempt.at} /> },
               {
                 header: "Reply",
-                cell: (attempt: Attempt) => <span class="wrap-anywhere">{replyOf(attempt)}</span>,
+                cell: (attempt) => <span class="wrap-anywhere">{replyOf(attempt)}</span>,
               },
               {
                 header: "Took",
                 numeric: true,
-                cell: (attempt: Attempt) => `${formatCount(attempt.durationMs)} ms`,
+                cell: (attempt) => `${formatCount(attempt.durationMs)} ms`,
               },
             ]}
           />

@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import {
   DomainAnswerSettingsDocument,
   SaveDomainAnswersDocument,
-  type DomainAnswerSettingsQuery,
   type DomainAnswersFragment,
 } from "../api/operations";
 import { useMutation } from "../api/useMutation";
@@ -32,7 +31,7 @@ export function DomainDialog({ id, host, onSaved, onClose }: Props): VNode {
   return (
     <Dialog title={`Redirects and app files of ${host}`} onClose={onClose} wide>
       <Loaded query={query}>
-        {({ domain }: DomainAnswerSettingsQuery) =>
+        {({ domain }) =>
           domain ? (
             <AnswersForm domain={domain} onSaved={onSaved} onClose={onClose} />
           ) : (
@@ -58,14 +57,14 @@ function AnswersForm({
   function bind(setting: Setting): Binding<string> {
     return {
       value: edits[setting] ?? domain[setting] ?? "",
-      onValue: (value: string): void => setEdits({ ...edits, [setting]: value }),
+      onValue: (value): void => setEdits({ ...edits, [setting]: value }),
       error: update.problems.at(setting),
     };
   }
 
   async function save(): Promise<void> {
     const input = Object.fromEntries(
-      Object.entries(edits).map(([setting, text]: [string, string]) => [setting, text.trim() ? text : null]),
+      Object.entries(edits).map(([setting, text]) => [setting, text.trim() ? text : null]),
     );
     if (!(await update.run({ id: domain.id, input }))) return;
     toast("Domain saved");

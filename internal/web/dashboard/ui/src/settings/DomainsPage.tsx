@@ -1,7 +1,7 @@
 import { Globe, Plus } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { ClaimDomainDocument, DomainClaimsDocument, type DomainClaimFragment } from "../api/operations";
+import { ClaimDomainDocument, DomainClaimsDocument } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { usePolling } from "../api/usePolling";
 import { useQuery } from "../api/useQuery";
@@ -21,7 +21,7 @@ export function DomainsPage(): VNode {
   const domains = query.data?.domains?.nodes ?? [];
   usePolling(
     query,
-    domains.some((domain: DomainClaimFragment) => domain.status === "PENDING"),
+    domains.some((domain) => domain.status === "PENDING"),
     2000,
   );
 
@@ -45,7 +45,7 @@ export function DomainsPage(): VNode {
             </Card>
           ) : (
             <>
-              {domains.map((domain: DomainClaimFragment) => (
+              {domains.map((domain) => (
                 <DomainCard key={domain.id} domain={domain} onChanged={query.reload} />
               ))}
             </>

@@ -28,7 +28,7 @@ export function InvitationsCard({ pages }: { pages: Pages<Invitation> }): VNode 
     });
     if (!sure || !(await revocation.run({ id }))) return;
     toast("Invitation revoked");
-    pages.change((nodes: Invitation[]) => nodes.filter((node: Invitation) => node.id !== id));
+    pages.change((nodes) => nodes.filter((node) => node.id !== id));
   }
 
   return (
@@ -41,13 +41,13 @@ export function InvitationsCard({ pages }: { pages: Pages<Invitation> }): VNode 
             An invitation is listed here until it is used or expires.
           </Empty>
         }
-        rowKey={(row: Invitation) => row.id}
+        rowKey={(row) => row.id}
         columns={[
-          { header: "Role", cell: (row: Invitation) => <Badge>{sentence(row.role)}</Badge> },
-          { header: "Created", wide: true, cell: (row: Invitation) => <Time at={row.createdAt} /> },
-          { header: "Expires", cell: (row: Invitation) => <Time at={row.expiresAt} ago /> },
+          { header: "Role", cell: (row) => <Badge>{sentence(row.role)}</Badge> },
+          { header: "Created", wide: true, cell: (row) => <Time at={row.createdAt} /> },
+          { header: "Expires", cell: (row) => <Time at={row.expiresAt} ago /> },
         ]}
-        actions={(row: Invitation) => (
+        actions={(row) => (
           <Button small onClick={() => void revoke(row)}>
             Revoke
           </Button>

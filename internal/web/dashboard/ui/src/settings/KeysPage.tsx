@@ -1,12 +1,7 @@
 import { KeyRound, Plus } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import {
-  ApiKeyListDocument,
-  RevokeApiKeyDocument,
-  type ApiKeyListQuery,
-  type ApiKeyRowFragment,
-} from "../api/operations";
+import { ApiKeyListDocument, RevokeApiKeyDocument, type ApiKeyRowFragment } from "../api/operations";
 import { useAction } from "../api/useAction";
 import { usePages } from "../api/usePages";
 import { Badge } from "../kit/Badge";
@@ -26,7 +21,7 @@ import "./settings.css";
 type Key = ApiKeyRowFragment;
 
 export function KeysPage(): VNode {
-  const keys = usePages(ApiKeyListDocument, {}, (result: ApiKeyListQuery) => result.apiKeys);
+  const keys = usePages(ApiKeyListDocument, {}, (result) => result.apiKeys);
   const revocation = useAction(RevokeApiKeyDocument);
   const [creating, setCreating] = useState(false);
 
@@ -72,9 +67,9 @@ export function KeysPage(): VNode {
               Give each program its own key, with only the scopes that it needs.
             </Empty>
           }
-          rowKey={(key: Key) => key.id}
+          rowKey={(key) => key.id}
           columns={[
-            { header: "Key", cell: (key: Key) => <Summary apiKey={key} /> },
+            { header: "Key", cell: (key) => <Summary apiKey={key} /> },
             { header: "Last used", wide: true, cell: lastUse },
             { header: "Expires", wide: true, cell: expiry },
           ]}

@@ -1,12 +1,5 @@
 import type { VNode } from "preact";
-import {
-  MemberKeysDocument,
-  WebhookListDocument,
-  type ApiKeyRowFragment,
-  type MemberKeysQuery,
-  type WebhookListQuery,
-  type WebhookRowFragment,
-} from "../api/operations";
+import { MemberKeysDocument, WebhookListDocument } from "../api/operations";
 import { usePages } from "../api/usePages";
 import { Loaded } from "../kit/Loaded";
 import { Paged } from "../kit/Paged";
@@ -15,21 +8,21 @@ import "./settings.css";
 
 /** Lists the keys and webhooks that depend on a member, before that member loses their rights. */
 export function MadeByMember({ userId, canTakeOver }: { userId: string; canTakeOver: boolean }): VNode {
-  const keys = usePages(MemberKeysDocument, { userId }, (result: MemberKeysQuery) => {
+  const keys = usePages(MemberKeysDocument, { userId }, (result) => {
     const { apiKeys } = result;
-    return apiKeys && { ...apiKeys, nodes: apiKeys.nodes.filter((key: ApiKeyRowFragment) => !key.revokedAt) };
+    return apiKeys && { ...apiKeys, nodes: apiKeys.nodes.filter((key) => !key.revokedAt) };
   });
   // One page holds all the webhooks that a workspace can have.
-  const webhooks = usePages(WebhookListDocument, {}, (result: WebhookListQuery) => result.webhooks);
+  const webhooks = usePages(WebhookListDocument, {}, (result) => result.webhooks);
   const none = <p class="muted small">None</p>;
 
   return (
     <div class="settings-made">
       <h3>API keys</h3>
       <Paged pages={keys} empty={none}>
-        {(rows: ApiKeyRowFragment[]) => (
+        {(rows) => (
           <ul aria-label="API keys">
-            {rows.map((key: ApiKeyRowFragment) => (
+            {rows.map((key) => (
               <li key={key.id}>
                 {key.name} <span class="mono muted small">{key.hint}…</span>
               </li>
@@ -39,12 +32,12 @@ export function MadeByMember({ userId, canTakeOver }: { userId: string; canTakeO
       </Paged>
       <h3>Webhooks</h3>
       <Loaded query={webhooks}>
-        {(all: WebhookRowFragment[]) => {
-          const rows = all.filter((webhook: WebhookRowFragment) => webhook.makerId === userId);
+        {(all) => {
+          const rows = all.filter((webhook) => webhook.makerId === userId);
           if (rows.length === 0) return none;
           return (
             <ul aria-label="Webhooks">
-              {rows.map((webhook: WebhookRowFragment) => (
+              {rows.map((webhook) => (
                 <li key={webhook.id} class="spread">
                   <span class="mono small">{webhook.url}</span>
                   {canTakeOver && <TakeOverButton webhook={webhook} onTaken={webhooks.reload} />}

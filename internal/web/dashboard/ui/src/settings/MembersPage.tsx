@@ -5,8 +5,6 @@ import {
   InvitationListDocument,
   MemberListDocument,
   RemoveMemberDocument,
-  type InvitationListQuery,
-  type MemberListQuery,
   type MemberRowFragment,
 } from "../api/operations";
 import { useAction } from "../api/useAction";
@@ -33,12 +31,8 @@ type Member = MemberRowFragment;
 
 export function MembersPage(): VNode {
   const viewer = useViewer();
-  const members = usePages(MemberListDocument, {}, (result: MemberListQuery) => result.members);
-  const invitations = usePages(
-    InvitationListDocument,
-    {},
-    (result: InvitationListQuery) => result.invitations,
-  );
+  const members = usePages(MemberListDocument, {}, (result) => result.members);
+  const invitations = usePages(InvitationListDocument, {}, (result) => result.invitations);
   const removal = useAction(RemoveMemberDocument);
   const [inviting, setInviting] = useState(false);
   const [changing, setChanging] = useState<Member>();
@@ -60,14 +54,12 @@ export function MembersPage(): VNode {
     });
     if (!sure || !(await removal.run({ userId: member.userId }))) return;
     toast("Member removed");
-    members.change((nodes: Member[]) => nodes.filter((node: Member) => node.userId !== member.userId));
+    members.change((nodes) => nodes.filter((node) => node.userId !== member.userId));
     invitations.reload();
   }
 
   function roleChanged(changed: Member): void {
-    members.change((nodes: Member[]) =>
-      nodes.map((node: Member) => (node.userId === changed.userId ? changed : node)),
-    );
+    members.change((nodes) => nodes.map((node) => (node.userId === changed.userId ? changed : node)));
     if (changed.userId === viewer.user.id) viewer.reload();
     else invitations.reload();
   }
@@ -100,14 +92,14 @@ export function MembersPage(): VNode {
               Invite someone to work here.
             </Empty>
           }
-          rowKey={(member: Member) => member.userId}
+          rowKey={(member) => member.userId}
           columns={[
             {
               header: "Member",
-              cell: (member: Member) => <Person member={member} own={member.userId === viewer.user.id} />,
+              cell: (member) => <Person member={member} own={member.userId === viewer.user.id} />,
             },
-            { header: "Role", cell: (member: Member) => <Badge>{sentence(member.role)}</Badge> },
-            { header: "Joined", wide: true, cell: (member: Member) => formatDate(member.joinedAt) },
+            { header: "Role", cell: (member) => <Badge>{sentence(member.role)}</Badge> },
+            { header: "Joined", wide: true, cell: (member) => formatDate(member.joinedAt) },
           ]}
           actions={actions}
         />

@@ -6,7 +6,7 @@ import { FormDialog } from "../kit/FormDialog";
 import { Notice } from "../kit/Notice";
 import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
-import { type Choice, ChoiceField } from "./ChoiceField";
+import { ChoiceField } from "./ChoiceField";
 import { MadeByMember } from "./MadeByMember";
 import { roleChoices } from "./roles";
 
@@ -17,7 +17,7 @@ interface Props {
 }
 
 function rank(role: Role): number {
-  return roleChoices.findIndex((choice: Choice<Role>) => choice.value === role);
+  return roleChoices.findIndex((choice) => choice.value === role);
 }
 
 export function RoleDialog({ member, onSaved, onClose }: Props): VNode {

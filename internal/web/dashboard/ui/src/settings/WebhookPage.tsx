@@ -1,6 +1,6 @@
 import { Webhook } from "lucide-preact";
 import type { VNode } from "preact";
-import { WebhookDetailDocument, type WebhookDetailQuery } from "../api/operations";
+import { WebhookDetailDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
 import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
@@ -15,7 +15,7 @@ export function WebhookPage({ id }: { id: string }): VNode {
   return (
     <Page title="Webhook" back={{ href: href("/settings/webhooks"), label: "All webhooks" }}>
       <Loaded query={query}>
-        {({ webhook }: WebhookDetailQuery) =>
+        {({ webhook }) =>
           webhook ? (
             <>
               <WebhookCard webhook={webhook} onChanged={query.reload} />

@@ -1,7 +1,7 @@
 import { Plus, Webhook } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { WebhookListDocument, type WebhookListQuery, type WebhookRowFragment } from "../api/operations";
+import { WebhookListDocument } from "../api/operations";
 import { usePages } from "../api/usePages";
 import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
@@ -15,10 +15,8 @@ import { WebhookDialog } from "./WebhookDialog";
 import { eventType } from "./webhookEvents";
 import "./settings.css";
 
-type Row = WebhookRowFragment;
-
 export function WebhooksPage(): VNode {
-  const webhooks = usePages(WebhookListDocument, {}, (result: WebhookListQuery) => result.webhooks);
+  const webhooks = usePages(WebhookListDocument, {}, (result) => result.webhooks);
   const [adding, setAdding] = useState(false);
   return (
     <Page
@@ -39,11 +37,11 @@ export function WebhooksPage(): VNode {
               Add a URL to hear when links are made, changed or clicked.
             </Empty>
           }
-          rowKey={(row: Row) => row.id}
+          rowKey={(row) => row.id}
           columns={[
             {
               header: "Webhook",
-              cell: (row: Row) => (
+              cell: (row) => (
                 <div class="settings-cell">
                   <a href={href(`/settings/webhooks/${row.id}`)}>{row.url}</a>
                   {row.description && <span class="muted small">{row.description}</span>}
@@ -53,12 +51,12 @@ export function WebhooksPage(): VNode {
             {
               header: "Events",
               wide: true,
-              cell: (row: Row) =>
+              cell: (row) =>
                 row.events.length > 2
                   ? plural(row.events.length, "event")
                   : row.events.map(eventType).join(", "),
             },
-            { header: "Status", cell: (row: Row) => <WebhookBadge webhook={row} /> },
+            { header: "Status", cell: (row) => <WebhookBadge webhook={row} /> },
           ]}
         />
       </Card>

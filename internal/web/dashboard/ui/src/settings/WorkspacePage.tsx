@@ -63,7 +63,7 @@ export function WorkspacePage(): VNode {
         )}
       </Card>
       <Loaded query={query}>
-        {({ viewer: caller, quota }: WorkspaceSettingsQuery) => (
+        {({ viewer: caller, quota }) => (
           <>
             {quota && <QuotaCard quota={quota} />}
             {caller?.workspace && <Details workspace={caller.workspace} />}

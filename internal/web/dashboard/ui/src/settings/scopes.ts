@@ -11,5 +11,5 @@ export const scopeChoices: Choice<Scope>[] = [
 ];
 
 export function scopeLabel(scope: Scope): string {
-  return scopeChoices.find((choice: Choice<Scope>) => choice.value === scope)?.label ?? sentence(scope);
+  return scopeChoices.find((choice) => choice.value === scope)?.label ?? sentence(scope);
 }

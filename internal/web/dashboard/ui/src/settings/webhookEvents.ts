@@ -18,7 +18,7 @@ const meanings: [WebhookEvent, string][] = [
   ["CLICKS_RECORDED", "New clicks, batched each second."],
 ];
 
-export const eventChoices = meanings.map(([value, hint]: [WebhookEvent, string]): Choice<WebhookEvent> => ({
+export const eventChoices = meanings.map(([value, hint]): Choice<WebhookEvent> => ({
   value,
   label: eventType(value),
   hint,

@@ -15,7 +15,7 @@ interface Props {
 
 const fieldOptions = [
   { value: "", label: "Leave out" },
-  ...[...fieldLabels].map(([value, label]: [string, string]) => ({ value, label })),
+  ...[...fieldLabels].map(([value, label]) => ({ value, label })),
 ];
 
 function recognition({ source, mapping, columns }: Props["preview"]): string {
@@ -30,13 +30,13 @@ export function ColumnsCard({ preview, mapping, onMapping }: Props): VNode {
   function samples(column: string): VNode {
     const index = preview.columns.indexOf(column);
     const cells = preview.rows
-      .map((row: string[]) => row[index] ?? "")
+      .map((row) => row[index] ?? "")
       .filter(Boolean)
       .slice(0, 3);
     return (
       <div class="transfer-sample">
         <strong class="wrap-anywhere">{column}</strong>
-        {cells.map((cell: string, place: number) => (
+        {cells.map((cell, place) => (
           <div key={place} class="muted small truncate" title={cell}>
             {cell}
           </div>
@@ -53,7 +53,7 @@ export function ColumnsCard({ preview, mapping, onMapping }: Props): VNode {
           label={`Import ${column} as`}
           hideLabel
           value={mapping.get(column) ?? ""}
-          onValue={(field: string) => onMapping(assign(mapping, column, field))}
+          onValue={(field) => onMapping(assign(mapping, column, field))}
           options={fieldOptions}
         />
       </div>
@@ -65,7 +65,7 @@ export function ColumnsCard({ preview, mapping, onMapping }: Props): VNode {
       <Table
         label="Columns"
         rows={preview.columns}
-        rowKey={(column: string) => column}
+        rowKey={(column) => column}
         columns={[
           { header: "In the file", cell: samples },
           { header: "Import as", cell: choice },

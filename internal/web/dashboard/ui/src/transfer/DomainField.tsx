@@ -18,7 +18,7 @@ export function DomainField({ unset, error, ...field }: Props): VNode {
   const hosts = [...new Set([unset ? home : "", ...query.hosts, field.value])].filter(Boolean);
   const options = [
     { value: "", label: unset ?? home },
-    ...hosts.map((host: string) => ({ value: host, label: host })),
+    ...hosts.map((host) => ({ value: host, label: host })),
   ];
   return <SelectField label="Domain" {...field} options={options} error={error ?? query.error?.message} />;
 }

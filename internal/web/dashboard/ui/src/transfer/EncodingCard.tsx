@@ -41,7 +41,7 @@ export function EncodingCard({ readings, value, onValue }: Props): VNode {
         across
         value={value ?? ""}
         onValue={onValue}
-        options={readings.map(({ encoding, cells }: Reading) => ({
+        options={readings.map(({ encoding, cells }) => ({
           value: encoding,
           label: `${languages.get(encoding) ?? "Other"} (${encoding})`,
           hint: cells.join(" · "),

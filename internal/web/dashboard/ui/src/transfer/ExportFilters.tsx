@@ -9,9 +9,10 @@ import { TimeZoneField } from "./TimeZoneField";
 
 const anything = { value: "", label: "Any" };
 
-const statuses = ["active", "scheduled", "expired", "used_up", "disabled", "blocked"].map(
-  (value: string) => ({ value, label: sentence(value.toUpperCase()) }),
-);
+const statuses = ["active", "scheduled", "expired", "used_up", "disabled", "blocked"].map((value) => ({
+  value,
+  label: sentence(value.toUpperCase()),
+}));
 
 export function LinkFilters({ bind }: { bind: Binder }): VNode {
   const viewer = useViewer();
@@ -62,7 +63,7 @@ const groupings = [
   "city",
   "variant",
   "source",
-].map((value: string) => ({
+].map((value) => ({
   value,
   label: value === "os" ? "Operating system" : sentence(value.toUpperCase()),
 }));

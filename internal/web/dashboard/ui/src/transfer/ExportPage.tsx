@@ -47,9 +47,7 @@ export function ExportPage(): VNode {
             across
             value={kind}
             onValue={setKind}
-            options={kinds.filter(({ value }: Choice<ExportKind>) =>
-              viewer.can(value === "links" ? "READ_LINKS" : "READ_STATS"),
-            )}
+            options={kinds.filter(({ value }) => viewer.can(value === "links" ? "READ_LINKS" : "READ_STATS"))}
           />
           {kind === "links" ? (
             <LinkFilters bind={bind} />

@@ -26,7 +26,7 @@ export function FileDrop(): VNode {
       return;
     }
     setFile(chosen);
-    void transfer.run(async (signal: AbortSignal, onBytes: (sent: number) => void) => {
+    void transfer.run(async (signal, onBytes) => {
       navigate(`/import/${await uploadImport(chosen, signal, onBytes)}`);
     });
   }

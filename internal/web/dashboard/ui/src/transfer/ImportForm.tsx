@@ -95,9 +95,7 @@ export function ImportForm({ job, preview, encoding, onStarted, onBack }: Props)
             across
             value={onConflict}
             onValue={setOnConflict}
-            options={conflicts.filter(
-              ({ value }: Choice<ImportConflict>) => value !== "UPDATE" || viewer.can("CHANGE_LINKS"),
-            )}
+            options={conflicts.filter(({ value }) => value !== "UPDATE" || viewer.can("CHANGE_LINKS"))}
           />
           {onConflict === "UPDATE" && (
             <Checkbox

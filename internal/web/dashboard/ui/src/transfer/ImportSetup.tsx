@@ -4,7 +4,6 @@ import {
   ImportPreviewInDocument,
   type ImportColumnsFragment,
   type ImportDetailFragment,
-  type ImportPreviewInQuery,
 } from "../api/operations";
 import { useQuery } from "../api/useQuery";
 import { Loaded } from "../kit/Loaded";
@@ -39,9 +38,7 @@ export function ImportSetup(props: Props): VNode {
         </Notice>
       )}
       {undecoded && <EncodingCard readings={preview.encodings} value={encoding} onValue={setEncoding} />}
-      {undecoded && encoding && (
-        <Loaded query={decoded}>{(result: ImportPreviewInQuery) => form(result.importPreview)}</Loaded>
-      )}
+      {undecoded && encoding && <Loaded query={decoded}>{(result) => form(result.importPreview)}</Loaded>}
       {!undecoded && form(preview)}
     </>
   );

@@ -1,6 +1,6 @@
 import { Inbox } from "lucide-preact";
 import type { VNode } from "preact";
-import { ImportListDocument, type ImportListQuery, type ImportRowFragment } from "../api/operations";
+import { ImportListDocument, type ImportRowFragment } from "../api/operations";
 import { usePages } from "../api/usePages";
 import { usePolling } from "../api/usePolling";
 import { Card } from "../kit/Card";
@@ -12,12 +12,12 @@ import { PagedTable } from "../kit/PagedTable";
 import { Time } from "../kit/Time";
 import { FileDrop } from "./FileDrop";
 import { ImportBadge, underWay } from "./ImportBadge";
-import { type OutcomeCount, outcomeCounts } from "./outcomes";
+import { outcomeCounts } from "./outcomes";
 
 type Row = ImportRowFragment;
 
 export function ImportsPage(): VNode {
-  const imports = usePages(ImportListDocument, {}, (result: ImportListQuery) => result.imports);
+  const imports = usePages(ImportListDocument, {}, (result) => result.imports);
   usePolling(imports, imports.data?.some(underWay) ?? false, 3000);
   return (
     <Page title="Import" description="Bring links from a spreadsheet or another shortener, with their codes.">
@@ -31,11 +31,11 @@ export function ImportsPage(): VNode {
               A file and its reports are kept here for 7 days.
             </Empty>
           }
-          rowKey={(row: Row) => row.id}
+          rowKey={(row) => row.id}
           columns={[
             {
               header: "File",
-              cell: (row: Row) => (
+              cell: (row) => (
                 <>
                   <a class="wrap-anywhere" href={href(`/import/${row.id}`)}>
                     {row.fileName || "Unnamed file"}
@@ -44,8 +44,8 @@ export function ImportsPage(): VNode {
                 </>
               ),
             },
-            { header: "Uploaded", wide: true, cell: (row: Row) => <Time at={row.createdAt} ago /> },
-            { header: "Status", cell: (row: Row) => <ImportBadge job={row} /> },
+            { header: "Uploaded", wide: true, cell: (row) => <Time at={row.createdAt} ago /> },
+            { header: "Status", cell: (row) => <ImportBadge job={row} /> },
           ]}
         />
       </Card>
@@ -55,7 +55,7 @@ export function ImportsPage(): VNode {
 
 function summary(row: Row): string {
   const counts = outcomeCounts(row)
-    .filter(({ count }: OutcomeCount) => count > 0)
-    .map(({ count, label }: OutcomeCount) => `${formatCount(count)} ${label.toLowerCase()}`);
+    .filter(({ count }) => count > 0)
+    .map(({ count, label }) => `${formatCount(count)} ${label.toLowerCase()}`);
   return [formatBytes(row.size), ...counts].join(" · ");
 }

@@ -1,12 +1,6 @@
 import { Inbox } from "lucide-preact";
 import type { VNode } from "preact";
-import {
-  ImportProblemListDocument,
-  type ImportDetailFragment,
-  type ImportOutcome,
-  type ImportProblemListQuery,
-  type ImportProblemRowFragment,
-} from "../api/operations";
+import { ImportProblemListDocument, type ImportDetailFragment, type ImportOutcome } from "../api/operations";
 import { usePages } from "../api/usePages";
 import { Badge } from "../kit/Badge";
 import { Card } from "../kit/Card";
@@ -15,14 +9,8 @@ import { formatCount } from "../kit/format";
 import { PagedTable } from "../kit/PagedTable";
 import { fieldLabels } from "./mapping";
 
-type Row = ImportProblemRowFragment;
-
 export function ProblemsCard({ job }: { job: ImportDetailFragment }): VNode | null {
-  const problems = usePages(
-    ImportProblemListDocument,
-    { id: job.id },
-    (result: ImportProblemListQuery) => result.importProblems,
-  );
+  const problems = usePages(ImportProblemListDocument, { id: job.id }, (result) => result.importProblems);
   if (job.totalRows === 0) return null;
   return (
     <Card title="Problems" flush>
@@ -34,16 +22,16 @@ export function ProblemsCard({ job }: { job: ImportDetailFragment }): VNode | nu
             No row was refused or skipped, or has a remark of its own.
           </Empty>
         }
-        rowKey={(_: Row, place: number) => String(place)}
+        rowKey={(_, place) => String(place)}
         columns={[
-          { header: "Line", cell: (row: Row) => formatCount(row.line) },
-          { header: "Outcome", cell: (row: Row) => <Outcome outcome={row.outcome} /> },
+          { header: "Line", cell: (row) => formatCount(row.line) },
+          { header: "Outcome", cell: (row) => <Outcome outcome={row.outcome} /> },
           {
             header: "Field",
             wide: true,
-            cell: ({ field }: Row) => field && (fieldLabels.get(field) ?? field),
+            cell: ({ field }) => field && (fieldLabels.get(field) ?? field),
           },
-          { header: "Cause", cell: (row: Row) => <span class="wrap-anywhere">{row.message}</span> },
+          { header: "Cause", cell: (row) => <span class="wrap-anywhere">{row.message}</span> },
         ]}
       />
     </Card>

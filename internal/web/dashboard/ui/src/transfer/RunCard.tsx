@@ -13,7 +13,7 @@ import { Progress } from "../kit/Progress";
 import { Time } from "../kit/Time";
 import { DownloadState } from "./DownloadState";
 import { ImportBadge, underWay } from "./ImportBadge";
-import { type OutcomeCount, outcomeCounts } from "./outcomes";
+import { outcomeCounts } from "./outcomes";
 import { agreed } from "./overwriting";
 import { saving, useTransfer } from "./useTransfer";
 import "./transfer.css";
@@ -104,7 +104,7 @@ export function RunCard({ job, onChanged, onEdit }: Props): VNode {
             The hourly quota is used up. The import goes on by itself <Time at={job.waitingUntil} ago />.
           </Notice>
         )}
-        {job.remarks.map((remark: string) => (
+        {job.remarks.map((remark) => (
           <Notice key={remark} tone="warn">
             {remark}
           </Notice>
@@ -112,7 +112,7 @@ export function RunCard({ job, onChanged, onEdit }: Props): VNode {
         <p>{standing(job)}</p>
         {underWay(job) && <Progress label="Rows done" value={job.progress} max={1} />}
         <dl class="transfer-counts">
-          {outcomeCounts(job).map(({ key, label, count }: OutcomeCount) => (
+          {outcomeCounts(job).map(({ key, label, count }) => (
             <div key={key}>
               <dt class="muted small">{label}</dt>
               <dd class={key === "failed" && count > 0 ? "transfer-bad" : undefined}>{formatCount(count)}</dd>

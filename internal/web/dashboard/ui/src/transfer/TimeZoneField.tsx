@@ -11,6 +11,6 @@ interface Props {
 
 export function TimeZoneField(props: Props): VNode {
   const zones = new Set(["UTC", browserZone(), ...Intl.supportedValuesOf("timeZone"), props.value]);
-  const options = [...zones].map((zone: string) => ({ value: zone, label: zoneName(zone) }));
+  const options = [...zones].map((zone) => ({ value: zone, label: zoneName(zone) }));
   return <SelectField label="Time zone" options={options} {...props} />;
 }

@@ -32,18 +32,16 @@ export const fieldLabels = new Map([
 
 /** Gives a column a field, or none for "". A field has one column, so any other loses it. */
 export function assign(mapping: Mapping, column: string | null, field: string): Mapping {
-  const next = new Map(
-    [...mapping].filter(([other, held]: [string, string]) => other !== column && held !== field),
-  );
+  const next = new Map([...mapping].filter(([other, held]) => other !== column && held !== field));
   return column && field ? next.set(column, field) : next;
 }
 
 /** What was recognised, under the latest run's corrections. */
 export function mappingOf(preview: ImportColumnsFragment, corrected: Pair[]): Mapping {
   // A column's name may have been read in another encoding then.
-  const present = corrected.filter(({ column }: Pair) => !column || preview.columns.includes(column));
+  const present = corrected.filter(({ column }) => !column || preview.columns.includes(column));
   return [...preview.mapping, ...present].reduce(
-    (mapping: Mapping, { column, field }: Pair) => assign(mapping, column, field),
+    (mapping, { column, field }) => assign(mapping, column, field),
     new Map<string, string>(),
   );
 }
@@ -55,9 +53,7 @@ export function mappingOf(preview: ImportColumnsFragment, corrected: Pair[]): Ma
 export function corrections(mapping: Mapping, recognised: Pair[]): Pair[] {
   const held = new Set(mapping.values());
   return [
-    ...[...mapping].map(([column, field]: [string, string]) => ({ field, column })),
-    ...recognised
-      .filter(({ field }: Pair) => !held.has(field))
-      .map(({ field }: Pair) => ({ field, column: null })),
+    ...[...mapping].map(([column, field]) => ({ field, column })),
+    ...recognised.filter(({ field }) => !held.has(field)).map(({ field }) => ({ field, column: null })),
   ];
 }

@@ -1,6 +1,6 @@
 import type { ImportRowFragment } from "../api/operations";
 
-export interface OutcomeCount {
+interface OutcomeCount {
   key: keyof ImportRowFragment["counts"];
   label: string;
   count: number;
@@ -16,7 +16,7 @@ const wording = [
 
 /** A dry run's counts are worded so that nobody takes them for links that exist. */
 export function outcomeCounts(job: ImportRowFragment): OutcomeCount[] {
-  return wording.map(([key, real, dry]: (typeof wording)[number]) => ({
+  return wording.map(([key, real, dry]) => ({
     key,
     label: job.settings?.dryRun ? dry : real,
     count: job.counts[key],

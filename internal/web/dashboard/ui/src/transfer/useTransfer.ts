@@ -46,7 +46,7 @@ export function useTransfer(): Transfer {
 }
 
 export function saving(path: string, fileName: string): Work {
-  return async (signal: AbortSignal, onBytes: (bytes: number) => void): Promise<void> => {
+  return async (signal, onBytes): Promise<void> => {
     const file = await fetchFile(path, signal, onBytes);
     if (file.size === 0) throw new Error("Nothing matches, so there is no file to save.");
     download(file, fileName);
