@@ -65,46 +65,44 @@ function LinkFacts({
   const { id, shortUrl, workspaceId, workspaceName, destinations, status } = link;
   return (
     <Card>
-      <div class="stack">
-        <div class="admin-heading">
-          <div class="row">
-            <span class="admin-name wrap-anywhere">{bareUrl(shortUrl)}</span>
-            <Badge tone={status === "ACTIVE" ? "ok" : status === "BLOCKED" ? "danger" : "warn"}>
-              {sentence(status)}
-            </Badge>
-            {link.caution && <Badge tone="warn">Shows the caution page</Badge>}
-          </div>
-          <TakedownButton
-            label="Take down"
-            suspect={{ linkId: id, shortUrl, workspaceId, workspaceName, host: hostOf(destinations[0]) }}
-            onDone={onChange}
-          />
+      <div class="spread">
+        <div class="row">
+          <span class="admin-name wrap-anywhere">{bareUrl(shortUrl)}</span>
+          <Badge tone={status === "ACTIVE" ? "ok" : status === "BLOCKED" ? "danger" : "warn"}>
+            {sentence(status)}
+          </Badge>
+          {link.caution && <Badge tone="warn">Shows the caution page</Badge>}
         </div>
-        {link.blocks.map((block, index) => (
-          <Notice key={index} tone="danger" title={`Blocked by: ${sentence(block.source)}`}>
-            <span class="wrap-anywhere">{block.reason}</span>
-            {block.expiresAt && ` (until ${formatDateTime(block.expiresAt)}, unless renewed)`}
-          </Notice>
-        ))}
-        <dl class="admin-facts">
-          <dt>Leads to</dt>
-          <dd>
-            {destinations.map((url) => (
-              <p key={url} class="mono">
-                {url}
-              </p>
-            ))}
-          </dd>
-          <dt>Workspace</dt>
-          <dd>{workspaceName}</dd>
-          <dt>Created</dt>
-          <dd>{formatDateTime(link.createdAt)}</dd>
-          <dt>Reports</dt>
-          <dd>
-            <Reports linkId={id} url={destinations[0]} />
-          </dd>
-        </dl>
+        <TakedownButton
+          label="Take down"
+          suspect={{ linkId: id, shortUrl, workspaceId, workspaceName, host: hostOf(destinations[0]) }}
+          onDone={onChange}
+        />
       </div>
+      {link.blocks.map((block, index) => (
+        <Notice key={index} tone="danger" title={`Blocked by: ${sentence(block.source)}`}>
+          <span class="wrap-anywhere">{block.reason}</span>
+          {block.expiresAt && ` (until ${formatDateTime(block.expiresAt)}, unless renewed)`}
+        </Notice>
+      ))}
+      <dl class="admin-facts">
+        <dt>Leads to</dt>
+        <dd>
+          {destinations.map((url) => (
+            <p key={url} class="mono">
+              {url}
+            </p>
+          ))}
+        </dd>
+        <dt>Workspace</dt>
+        <dd>{workspaceName}</dd>
+        <dt>Created</dt>
+        <dd>{formatDateTime(link.createdAt)}</dd>
+        <dt>Reports</dt>
+        <dd>
+          <Reports linkId={id} url={destinations[0]} />
+        </dd>
+      </dl>
     </Card>
   );
 }

@@ -20,7 +20,7 @@ export function ProviderBudgets(): JSX.Element {
             <ul class="admin-items">
               {providerBudgets.map(({ provider, used, limit, resetsAt, backlog, error }) => (
                 <li key={provider}>
-                  <div class="admin-heading">
+                  <div class="spread">
                     <span class="admin-name">{provider}</span>
                     <span class="numeric">
                       {formatCount(used)} of {plural(limit, "request")}

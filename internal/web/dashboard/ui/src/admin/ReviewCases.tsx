@@ -79,7 +79,7 @@ function ReviewCase({
 
   return (
     <li>
-      <div class="admin-heading">
+      <div class="spread">
         <span class="admin-name wrap-anywhere">{bareUrl(suspect.shortUrl)}</span>
         <div class="row">
           <ButtonLink small tone="quiet" href={href("/admin/review", { view: "inspect", id: linkId })}>

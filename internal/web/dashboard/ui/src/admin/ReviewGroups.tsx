@@ -72,7 +72,7 @@ function ReviewGroup({
 
   return (
     <Card>
-      <div class="admin-heading">
+      <div class="spread">
         <button type="button" class="admin-disclosure" aria-expanded={open} onClick={() => setOpen(!open)}>
           <Chevron size={16} aria-hidden="true" />
           <span class="wrap-anywhere">

@@ -55,7 +55,7 @@ function Panel({ subject, facts }: { subject: Subject; facts: Facts }): VNode {
 
   const limit = isLimit(error) ? error : stale ? undefined : data?.limit;
   return (
-    <div class="analytics">
+    <div class="analytics stack">
       <Toolbar view={view} state={feed.state} updating={stale} />
       {view.badRange && (
         <Notice tone="warn">The range in this address is not valid, so these are the last 30 days.</Notice>
@@ -65,7 +65,7 @@ function Panel({ subject, facts }: { subject: Subject; facts: Facts }): VNode {
       {error && !isLimit(error) && <Failure error={error} onRetry={refresh} />}
       {!data && !error && <Loading rows={6} />}
       {data && (
-        <div class="analytics-figures" aria-busy={stale} data-stale={stale || error !== undefined}>
+        <div class="analytics-figures stack" aria-busy={stale} data-stale={stale || error !== undefined}>
           <Overview report={data} importedClicks={facts.importedClicks} />
           <Breakdowns report={data} variants={facts.variants} view={view} />
         </div>

@@ -28,8 +28,8 @@ export function Toolbar({
   }
 
   return (
-    <div class="analytics-toolbar">
-      <div class="analytics-filters" role="group" aria-label="Filters" tabIndex={-1} ref={group}>
+    <div class="analytics-toolbar row">
+      <div class="analytics-filters row" role="group" aria-label="Filters" tabIndex={-1} ref={group}>
         <span class="analytics-state" data-state={updating ? "connecting" : state} role="status">
           {updating ? "Updating" : stateLabels[state]}
         </span>

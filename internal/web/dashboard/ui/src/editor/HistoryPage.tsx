@@ -27,7 +27,7 @@ export function HistoryPage({ id }: { id: string }): JSX.Element {
         }
       >
         {(versions) => (
-          <ol class="history-list" aria-label="Versions">
+          <ol class="panel" aria-label="Versions">
             {/* A version's old values are in the next one, so a page's last waits for the next page. */}
             {(pages.hasMore ? versions.slice(0, -1) : versions).map((version, i) => (
               <Version

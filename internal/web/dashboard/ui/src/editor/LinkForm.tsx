@@ -41,7 +41,7 @@ export function LinkForm({ editor, onSave, onPromote, action, busy, frozen, chil
     <Form onSubmit={submit} problems={editor.problems} shown={Object.keys(editor.draft)}>
       <fieldset class="editor-group stack" disabled={frozen}>
         <Basics editor={editor} />
-        <div class="editor-sections">
+        <div class="panel">
           <UtmSection editor={editor} />
           <ScheduleSection editor={editor} />
           <FallbackSection editor={editor} />

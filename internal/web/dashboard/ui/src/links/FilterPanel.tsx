@@ -23,7 +23,7 @@ function either(yes: string, no: string): Choice[] {
 export function FilterPanel({ domains }: { domains: string[] }): JSX.Element {
   const hosts = [location.hostname, ...domains].map((host) => ({ value: host, label: host }));
   return (
-    <div class="links-filters" role="group" aria-label="Filters">
+    <div class="links-filters panel" role="group" aria-label="Filters">
       <ExactFilter name="tag" label="Tag" suggest={(text) => <TagOptions text={text} />} />
       <ChoiceFilter name="status" label="Status" choices={statuses} />
       <ChoiceFilter name="clicked" label="Clicks" choices={either("Clicked", "Never clicked")} />

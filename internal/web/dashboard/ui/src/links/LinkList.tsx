@@ -35,7 +35,7 @@ export function LinkList({ links, pages, filter, edits }: Props): JSX.Element {
   useLayoutEffect(() => cancelConfirmation, [shownKey]);
 
   return (
-    <div class="links-list">
+    <div class="panel">
       <div class={selected.length + refused.length > 0 ? "links-head links-head-pinned" : "links-head"}>
         {editable && <SelectAll links={links} selected={selected.length} selector={selector} />}
         <span class="links-total" role="status">

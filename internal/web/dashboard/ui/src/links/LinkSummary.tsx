@@ -44,7 +44,7 @@ export function LinkDetail({ link }: { link: NamedLink }): JSX.Element {
           {link.title}
         </span>
       )}
-      <span class="links-destination truncate muted" title={link.url}>
+      <span class="truncate muted" title={link.url}>
         {bareUrl(link.url)}
       </span>
     </div>

@@ -43,7 +43,7 @@ export function ShortenForm({ domains, onCreated }: Props): JSX.Element {
   }
 
   return (
-    <div class="links-shorten" ref={box}>
+    <div class="links-shorten panel" ref={box}>
       <Form onSubmit={shorten} problems={problems} shown={["url", "domain"]}>
         <div class="links-shorten-fields">
           <TextField

@@ -10,7 +10,7 @@ export function NoWorkspace(): VNode {
   }
   return (
     <Page title="You are in no workspace" description="Create one, or open an invitation to join another.">
-      <div class="session-narrow">
+      <div class="narrow">
         <Card>
           <WorkspaceForm />
         </Card>

@@ -20,15 +20,13 @@ export function AccountPage(): VNode {
   return (
     <Page title="Account" description="These settings are yours, in every workspace.">
       <Card title="Profile">
-        <div class="stack">
-          <dl class="settings-facts">
-            <dt>E-mail</dt>
-            <dd>{user.email}</dd>
-            <dt>Plan</dt>
-            <dd>{sentence(user.plan)}</dd>
-          </dl>
-          <NameForm label="Your name" current={user.name} mutation={rename} />
-        </div>
+        <dl class="settings-facts">
+          <dt>E-mail</dt>
+          <dd>{user.email}</dd>
+          <dt>Plan</dt>
+          <dd>{sentence(user.plan)}</dd>
+        </dl>
+        <NameForm label="Your name" current={user.name} mutation={rename} />
       </Card>
       <Card title="Password" description="Changing it signs you out everywhere else. API keys go on working.">
         <PasswordForm email={user.email} />
@@ -54,7 +52,7 @@ function PasswordForm({ email }: { email: string }): VNode {
   }
 
   return (
-    <div class="settings-narrow">
+    <div class="narrow">
       <Form onSubmit={save} problems={change.problems} shown={["currentPassword", "newPassword"]}>
         {/* Tells a password manager which entry to update. */}
         <input type="email" autocomplete="username" value={email} readOnly hidden />

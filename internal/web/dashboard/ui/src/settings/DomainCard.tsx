@@ -58,23 +58,21 @@ export function DomainCard({ domain, onChanged }: Props): VNode {
   );
   return (
     <Card title={domain.host} actions={actions}>
-      <div class="stack">
-        {!verified && <Verification domain={domain} />}
-        {(verified || domain.rootUrl !== null || domain.notFoundUrl !== null) && (
-          <dl class="settings-facts">
-            {domain.verifiedAt && (
-              <>
-                <dt>Verified on</dt>
-                <dd>{formatDate(domain.verifiedAt)}</dd>
-              </>
-            )}
-            <dt>Root</dt>
-            <dd>{domain.rootUrl ?? "No redirect"}</dd>
-            <dt>Unknown codes</dt>
-            <dd>{domain.notFoundUrl ?? "No redirect"}</dd>
-          </dl>
-        )}
-      </div>
+      {!verified && <Verification domain={domain} />}
+      {(verified || domain.rootUrl !== null || domain.notFoundUrl !== null) && (
+        <dl class="settings-facts">
+          {domain.verifiedAt && (
+            <>
+              <dt>Verified on</dt>
+              <dd>{formatDate(domain.verifiedAt)}</dd>
+            </>
+          )}
+          <dt>Root</dt>
+          <dd>{domain.rootUrl ?? "No redirect"}</dd>
+          <dt>Unknown codes</dt>
+          <dd>{domain.notFoundUrl ?? "No redirect"}</dd>
+        </dl>
+      )}
       {editing && (
         <DomainDialog
           id={domain.id}

@@ -27,7 +27,7 @@ export function NameForm({ label, current, required = false, mutation }: Props):
   }
 
   return (
-    <div class="settings-narrow">
+    <div class="narrow">
       <Form onSubmit={save} problems={mutation.problems} shown={["name"]}>
         <TextField label={label} {...bind("name")} required={required} />
         <div class="row">

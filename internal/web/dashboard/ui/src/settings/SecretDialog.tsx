@@ -14,14 +14,12 @@ interface Props {
 export function SecretDialog({ title, label, value, onClose, children }: Props): VNode {
   return (
     <Dialog title={title} onClose={onClose}>
-      <div class="stack">
-        <p>{children}</p>
-        <Secret label={label} value={value} />
-        <div class="actions">
-          <Button tone="primary" onClick={onClose}>
-            Done
-          </Button>
-        </div>
+      <p>{children}</p>
+      <Secret label={label} value={value} />
+      <div class="actions">
+        <Button tone="primary" onClick={onClose}>
+          Done
+        </Button>
       </div>
     </Dialog>
   );

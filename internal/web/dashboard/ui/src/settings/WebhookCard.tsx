@@ -82,30 +82,28 @@ export function WebhookCard({
   );
   return (
     <Card title="Endpoint" actions={actions}>
-      <div class="stack">
-        <Trouble webhook={webhook} />
-        <dl class="settings-facts">
-          <dt>URL</dt>
-          <dd class="mono">{webhook.url}</dd>
-          {webhook.description && (
-            <>
-              <dt>Description</dt>
-              <dd>{webhook.description}</dd>
-            </>
-          )}
-          <dt>Events</dt>
-          <dd>{webhook.events.map(eventType).join(", ")}</dd>
-          <dt>Maker</dt>
-          <dd class="row">
-            {webhook.makerName ?? "Not known"}
-            {!own && <TakeOverButton webhook={webhook} onTaken={onChanged} />}
-          </dd>
-          <dt>Status</dt>
-          <dd>
-            <WebhookBadge webhook={webhook} />
-          </dd>
-        </dl>
-      </div>
+      <Trouble webhook={webhook} />
+      <dl class="settings-facts">
+        <dt>URL</dt>
+        <dd class="mono">{webhook.url}</dd>
+        {webhook.description && (
+          <>
+            <dt>Description</dt>
+            <dd>{webhook.description}</dd>
+          </>
+        )}
+        <dt>Events</dt>
+        <dd>{webhook.events.map(eventType).join(", ")}</dd>
+        <dt>Maker</dt>
+        <dd class="row">
+          {webhook.makerName ?? "Not known"}
+          {!own && <TakeOverButton webhook={webhook} onTaken={onChanged} />}
+        </dd>
+        <dt>Status</dt>
+        <dd>
+          <WebhookBadge webhook={webhook} />
+        </dd>
+      </dl>
       {dialog === "edit" && <WebhookDialog webhook={webhook} onSaved={onChanged} onClose={close} />}
       {dialog === "rotate" && <RotationDialog id={id} onClose={close} />}
     </Card>

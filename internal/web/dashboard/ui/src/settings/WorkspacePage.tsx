@@ -95,17 +95,15 @@ function QuotaCard({ quota }: { quota: NonNullable<WorkspaceSettingsQuery["quota
   }
   return (
     <Card title="Quota" description="An admin of this installation can raise it.">
-      <div class="stack">
-        <Progress label="Quota used" value={linksPerHour - remaining} max={linksPerHour} />
-        <p>
-          {formatCount(remaining)} of {plural(linksPerHour, "link")} an hour left.{" "}
-          {resetsAt && (
-            <span class="muted">
-              All of it is back <Time at={resetsAt} ago />.
-            </span>
-          )}
-        </p>
-      </div>
+      <Progress label="Quota used" value={linksPerHour - remaining} max={linksPerHour} />
+      <p>
+        {formatCount(remaining)} of {plural(linksPerHour, "link")} an hour left.{" "}
+        {resetsAt && (
+          <span class="muted">
+            All of it is back <Time at={resetsAt} ago />.
+          </span>
+        )}
+      </p>
     </Card>
   );
 }

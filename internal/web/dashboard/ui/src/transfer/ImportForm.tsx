@@ -89,42 +89,40 @@ export function ImportForm({ job, preview, encoding, onStarted, onBack }: Props)
     <Form onSubmit={() => run(true)} problems={problems} shown={["domain", "dateOrder", "timeZone", "tags"]}>
       <ColumnsCard preview={preview} mapping={mapping} onMapping={setMapping} />
       <Card title="Options">
-        <div class="stack">
-          <ChoiceField
-            label="When a row’s code is taken"
-            across
-            value={onConflict}
-            onValue={setOnConflict}
-            options={conflicts.filter(({ value }) => value !== "UPDATE" || viewer.can("CHANGE_LINKS"))}
+        <ChoiceField
+          label="When a row’s code is taken"
+          across
+          value={onConflict}
+          onValue={setOnConflict}
+          options={conflicts.filter(({ value }) => value !== "UPDATE" || viewer.can("CHANGE_LINKS"))}
+        />
+        {onConflict === "UPDATE" && (
+          <Checkbox
+            label="Let rows lift caps, starts, expiries and passwords, and let an export enable links"
+            checked={lift}
+            onValue={setLift}
           />
-          {onConflict === "UPDATE" && (
-            <Checkbox
-              label="Let rows lift caps, starts, expiries and passwords, and let an export enable links"
-              checked={lift}
-              onValue={setLift}
-            />
-          )}
-          <div class="fields">
-            <SelectField
-              label="Date order"
-              hint="How to read 03/04/24."
-              {...bind("dateOrder")}
-              options={dateOrders}
-            />
-            <TimeZoneField hint="For times without an offset." {...bind("timeZone")} />
-          </div>
-          <div class="fields">
-            <DomainField
-              unset="Each link’s own"
-              hint="A link whose own is not verified here gets the default domain."
-              {...bind("domain")}
-            />
-            <ChipsField
-              label="Tags for every link"
-              hint="A tag makes these links easy to find later."
-              {...bind("tags")}
-            />
-          </div>
+        )}
+        <div class="fields">
+          <SelectField
+            label="Date order"
+            hint="How to read 03/04/24."
+            {...bind("dateOrder")}
+            options={dateOrders}
+          />
+          <TimeZoneField hint="For times without an offset." {...bind("timeZone")} />
+        </div>
+        <div class="fields">
+          <DomainField
+            unset="Each link’s own"
+            hint="A link whose own is not verified here gets the default domain."
+            {...bind("domain")}
+          />
+          <ChipsField
+            label="Tags for every link"
+            hint="A tag makes these links easy to find later."
+            {...bind("tags")}
+          />
         </div>
       </Card>
       {!hasDestination && <Notice tone="warn">Choose the column that holds the destination URL.</Notice>}

@@ -97,46 +97,44 @@ export function RunCard({ job, onChanged, onEdit }: Props): VNode {
         </span>
       }
     >
-      <div class="stack">
-        {job.failure && <Notice tone="danger">{job.failure}</Notice>}
-        {job.waitingUntil && (
-          <Notice tone="warn">
-            The hourly quota is used up. The import goes on by itself <Time at={job.waitingUntil} ago />.
-          </Notice>
-        )}
-        {job.remarks.map((remark) => (
-          <Notice key={remark} tone="warn">
-            {remark}
-          </Notice>
+      {job.failure && <Notice tone="danger">{job.failure}</Notice>}
+      {job.waitingUntil && (
+        <Notice tone="warn">
+          The hourly quota is used up. The import goes on by itself <Time at={job.waitingUntil} ago />.
+        </Notice>
+      )}
+      {job.remarks.map((remark) => (
+        <Notice key={remark} tone="warn">
+          {remark}
+        </Notice>
+      ))}
+      <p>{standing(job)}</p>
+      {underWay(job) && <Progress label="Rows done" value={job.progress} max={1} />}
+      <dl class="transfer-counts">
+        {outcomeCounts(job).map(({ key, label, count }) => (
+          <div key={key}>
+            <dt class="muted small">{label}</dt>
+            <dd class={key === "failed" && count > 0 ? "transfer-bad" : undefined}>{formatCount(count)}</dd>
+          </div>
         ))}
-        <p>{standing(job)}</p>
-        {underWay(job) && <Progress label="Rows done" value={job.progress} max={1} />}
-        <dl class="transfer-counts">
-          {outcomeCounts(job).map(({ key, label, count }) => (
-            <div key={key}>
-              <dt class="muted small">{label}</dt>
-              <dd class={key === "failed" && count > 0 ? "transfer-bad" : undefined}>{formatCount(count)}</dd>
-            </div>
-          ))}
-        </dl>
-        {underWay(job) ? (
+      </dl>
+      {underWay(job) ? (
+        <div class="row">
+          <Button busy={cancellation.busy} onClick={() => void cancel()}>
+            Cancel run
+          </Button>
+        </div>
+      ) : (
+        <>
           <div class="row">
-            <Button busy={cancellation.busy} onClick={() => void cancel()}>
-              Cancel run
+            {nextStep()}
+            <Button icon={Settings2} onClick={onEdit}>
+              Change settings
             </Button>
           </div>
-        ) : (
-          <>
-            <div class="row">
-              {nextStep()}
-              <Button icon={Settings2} onClick={onEdit}>
-                Change settings
-              </Button>
-            </div>
-            {job.totalRows > 0 && <Downloads job={job} />}
-          </>
-        )}
-      </div>
+          {job.totalRows > 0 && <Downloads job={job} />}
+        </>
+      )}
     </Card>
   );
 }

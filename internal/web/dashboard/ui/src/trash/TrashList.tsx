@@ -39,7 +39,7 @@ export function TrashList({ links, pages }: Props): JSX.Element {
   }
 
   return (
-    <div class="links-list">
+    <div class="panel">
       <div class={classes("links-head", selected.length > 0 && "links-head-pinned")}>
         {editable && <SelectAll links={links} selected={selected.length} selector={selector} />}
         <span class="links-total" role="status">
