@@ -56,7 +56,7 @@ export function beginSession(granted: AccessGrantFragment): void {
 }
 
 /** Forgets a session that the server has already ended. */
-export function forgetSession(): void {
+function forgetSession(): void {
   hold(null);
   otherTabs.postMessage("ended");
 }

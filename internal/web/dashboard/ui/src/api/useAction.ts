@@ -11,6 +11,5 @@ function announce(errors: UserError[]): void {
 export function useAction<Result, Variables>(
   operation: Operation<Result, Variables>,
 ): Pick<Mutation<Result, Variables>, "run" | "busy"> {
-  const { run, busy } = useMutation(operation, announce);
-  return { run, busy };
+  return useMutation(operation, announce);
 }

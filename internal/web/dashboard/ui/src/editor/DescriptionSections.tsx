@@ -43,15 +43,14 @@ export function ReferenceSection({ editor }: { editor: Editor }): JSX.Element {
         autocomplete="off"
         hint="Your reference for this link in another system."
       />
-      <div class="editor-json">
-        <TextArea
-          label="Metadata"
-          {...editor.text("metadata")}
-          rows={5}
-          spellcheck={false}
-          hint="Any JSON, up to 4 KB. Visitors never see it."
-        />
-      </div>
+
+      <TextArea
+        label="Metadata"
+        {...editor.text("metadata")}
+        rows={5}
+        spellcheck={false}
+        hint="Any JSON, up to 4 KB. Visitors never see it."
+      />
     </Section>
   );
 }

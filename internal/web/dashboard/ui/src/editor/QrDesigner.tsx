@@ -55,7 +55,7 @@ export function QrDesigner({ link, hasLogo }: { link: QrLink; hasLogo: boolean }
       <div class="qr-layout">
         <Preview link={link} style={useDebounced(style, 200)} />
         <div class="stack">
-          <div class="qr-colours">
+          <div class="qr-colours pairs">
             <TextField
               label="Code colour"
               type="color"

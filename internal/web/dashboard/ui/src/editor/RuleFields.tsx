@@ -96,7 +96,7 @@ export function RuleFields({ editor, rule, index }: Props): JSX.Element {
       </div>
       <GroupProblem editor={editor} path={`${path}.parameters`} />
       {parameters.map((parameter, i) => (
-        <div key={i} class="editor-parameter">
+        <div key={i} class="editor-parameter pairs">
           <TextField
             label="Query parameter"
             value={parameter.name}

@@ -67,7 +67,7 @@ export function VariantsSection({ editor, onPromote }: Props): JSX.Element {
       <GroupProblem editor={editor} path="variants" />
       {variants.map((variant, i) => (
         <div key={i} class="editor-item stack" role="group" aria-label={`Variant ${i + 1}`}>
-          <div class="editor-variant">
+          <div class="editor-variant pairs">
             <AddressField
               label="Address"
               value={variant.url}

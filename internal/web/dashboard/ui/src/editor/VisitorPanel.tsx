@@ -47,7 +47,7 @@ export function VisitorPanel({ link, unsaved }: Props): JSX.Element {
   return (
     <Card title="Try a visitor" description="See where someone would go. No click is counted.">
       <div class="stack" role="group" aria-label="Visitor">
-        <div class="editor-pairs">
+        <div class="pairs">
           <SelectField label="Country" {...bind("country")} options={[byAddress, ...countryOptions]} />
           <TextField label="Language" placeholder="pt-BR" {...bind("language")} />
           <SelectField label="Device" {...bind("device")} options={[byAgent, ...deviceOptions]} />

@@ -3,17 +3,17 @@ import { useEffect, useId, useState } from "preact/hooks";
 import { TagNamesDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
 import { useSearch } from "../kit/navigation";
-import { SelectField } from "../kit/SelectField";
+import { SelectField, type Option } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
 import { useDebounced } from "../kit/useDebounced";
-import { statusLabels, type Choice } from "./listing";
+import { statusLabels } from "./listing";
 
 const statuses = Object.entries(statusLabels).map(([status, label]) => ({
   value: status.toLowerCase(),
   label,
 }));
 
-function either(yes: string, no: string): Choice[] {
+function either(yes: string, no: string): Option<string>[] {
   return [
     { value: "yes", label: yes },
     { value: "no", label: no },
@@ -41,7 +41,7 @@ function ChoiceFilter({
 }: {
   name: string;
   label: string;
-  choices: Choice[];
+  choices: Option<string>[];
 }): JSX.Element {
   const [search, setSearch] = useSearch();
   return (

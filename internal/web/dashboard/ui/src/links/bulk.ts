@@ -1,4 +1,4 @@
-import { actingIn, request } from "../api/client";
+import { actingIn, request, type Operation } from "../api/client";
 import {
   BulkDeleteLinksDocument,
   BulkUpdateLinksDocument,
@@ -36,36 +36,29 @@ interface Answer extends Refusable {
 const batchSize = 200;
 
 export function editLinks(links: NamedLink[], edit: Edit): Promise<Outcome> {
-  return inBatches(
-    links,
-    async (ids, workspace) =>
-      (await request(BulkUpdateLinksDocument, { ids, input: {}, ...edit }, { workspace })).updateLinks,
-  );
+  return inBatches(links, BulkUpdateLinksDocument, { input: {}, ...edit });
 }
 
 export function deleteLinks(links: NamedLink[]): Promise<Outcome> {
-  return inBatches(
-    links,
-    async (ids, workspace) => (await request(BulkDeleteLinksDocument, { ids }, { workspace })).deleteLinks,
-  );
+  return inBatches(links, BulkDeleteLinksDocument, {});
 }
 
-export async function inBatches(
+/** Runs a mutation that takes $ids on all the links. A call that fails refuses every link of its batch. */
+export async function inBatches<Variables>(
   links: NamedLink[],
-  send: (ids: string[], workspace: string | null) => Promise<Answer>,
+  operation: Operation<Record<string, Answer>, Variables>,
+  variables: NoInfer<Omit<Variables, "ids">>,
 ): Promise<Outcome> {
   const outcome: Outcome = { changed: new Map(), refused: [] };
   // The user may switch workspace before the last batch.
   const workspace = actingIn();
   for (let start = 0; start < links.length; start += batchSize) {
     const batch = links.slice(start, start + batchSize);
-    const answer = await send(
-      batch.map(({ id }) => id),
-      workspace,
-    ).catch((error: Error): Answer => ({
-      results: [],
-      userErrors: [error],
-    }));
+    const ids = batch.map(({ id }) => id);
+    const answer = await request(operation, { ...variables, ids } as Variables, { workspace }).then(
+      (result) => Object.values(result)[0] as Answer,
+      (error: Error): Answer => ({ results: [], userErrors: [error] }),
+    );
     batch.forEach((link, index) => {
       const result = answer.results[index];
       const errors = (result ?? answer).userErrors;

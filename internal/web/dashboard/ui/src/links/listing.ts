@@ -1,10 +1,6 @@
 import type { LinkFilter, LinkOrder, LinkStatus } from "../api/operations";
 import type { Search } from "../kit/navigation";
-
-export interface Choice<Value extends string = string> {
-  value: Value;
-  label: string;
-}
+import type { Option } from "../kit/SelectField";
 
 export const statusLabels: Record<LinkStatus, string> = {
   ACTIVE: "Active",
@@ -16,7 +12,7 @@ export const statusLabels: Record<LinkStatus, string> = {
   BLOCKED: "Blocked",
 };
 
-export const orders: Choice<LinkOrder>[] = [
+export const orders: Option<LinkOrder>[] = [
   { value: "NEWEST", label: "Newest first" },
   { value: "OLDEST", label: "Oldest first" },
   { value: "MOST_CLICKED", label: "Most clicked" },
@@ -60,7 +56,7 @@ export function isFiltered(filter: LinkFilter): boolean {
 }
 
 /** Each filter in force, under the name of its URL parameter. The search has its own field. */
-export function describeFilters(filter: LinkFilter): Choice[] {
+export function describeFilters(filter: LinkFilter): Option<string>[] {
   const labels = {
     tag: filter.tag && `Tag: ${filter.tag}`,
     status: filter.status && `Status: ${statusLabels[filter.status]}`,

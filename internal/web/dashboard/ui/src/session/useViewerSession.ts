@@ -5,10 +5,10 @@ import { SessionViewerDocument, type SessionViewerQuery } from "../api/operation
 import { refresh } from "../api/tokens";
 import { cancelConfirmation } from "../kit/confirm";
 import { useNavigate, useSearch } from "../kit/navigation";
+import { recall, remember } from "../kit/preference";
 import { clearToasts } from "../kit/toast";
 import { useLatest } from "../kit/useLatest";
 import { noWorkspace, type Viewer } from "./viewer";
-import { lastWorkspace, rememberWorkspace } from "./workspaceChoice";
 
 export interface ViewerSession {
   /** Undefined until the first answer. */
@@ -45,9 +45,11 @@ export function useViewerSession(userId: string): ViewerSession {
     running.current?.abort();
     const { signal } = (running.current = new AbortController());
     const asked = latestNamed.current;
+    // Each tab keeps its own workspace through a reload, and a new tab starts in the latest.
+    const preference = `workspace.${userId}`;
     setError(undefined);
     try {
-      const next = await fetchViewer([asked, shown.current ?? lastWorkspace(userId)], signal);
+      const next = await fetchViewer([asked, shown.current ?? recall(preference)], signal);
       if (signal.aborted) return;
       const id = next.viewer?.workspace?.id ?? null;
       actIn(id);
@@ -58,7 +60,7 @@ export function useViewerSession(userId: string): ViewerSession {
         cancelConfirmation();
       }
       shown.current = id;
-      if (id) rememberWorkspace(userId, id);
+      if (id) remember(preference, id, { perTab: true });
       setAnswer({ ...next, asked });
     } catch (thrown) {
       if (signal.aborted) return;

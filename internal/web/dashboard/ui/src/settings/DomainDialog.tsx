@@ -88,22 +88,22 @@ function AnswersForm({
         hint="Where an unknown code leads. If empty, it answers 404."
         {...bind("notFoundUrl")}
       />
-      <div class="stack settings-code">
-        <TextArea
-          label="iOS app file"
-          rows={4}
-          spellcheck={false}
-          hint="A JSON object, served at /.well-known/apple-app-site-association."
-          {...bind("appleAppSiteAssociation")}
-        />
-        <TextArea
-          label="Android app file"
-          rows={4}
-          spellcheck={false}
-          hint="A JSON array, served at /.well-known/assetlinks.json."
-          {...bind("assetLinks")}
-        />
-      </div>
+
+      <TextArea
+        label="iOS app file"
+        rows={4}
+        spellcheck={false}
+        hint="A JSON object, served at /.well-known/apple-app-site-association."
+        {...bind("appleAppSiteAssociation")}
+      />
+      <TextArea
+        label="Android app file"
+        rows={4}
+        spellcheck={false}
+        hint="A JSON array, served at /.well-known/assetlinks.json."
+        {...bind("assetLinks")}
+      />
+
       <div class="actions">
         <Button onClick={onClose}>Cancel</Button>
         <Button type="submit" tone="primary" busy={update.busy}>

@@ -6,7 +6,6 @@ import { useMutation } from "../api/useMutation";
 import { usePolling } from "../api/usePolling";
 import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
-import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
 import { FormDialog } from "../kit/FormDialog";
 import { Loaded } from "../kit/Loaded";
@@ -38,11 +37,9 @@ export function DomainsPage(): VNode {
       <Loaded query={query}>
         {() =>
           domains.length === 0 ? (
-            <Card flush>
-              <Empty icon={Globe} title="No domains yet">
-                Add a host such as go.example.com, and prove that it is yours with a DNS record.
-              </Empty>
-            </Card>
+            <Empty icon={Globe} title="No domains yet">
+              Add a host such as go.example.com, and prove that it is yours with a DNS record.
+            </Empty>
           ) : (
             <>
               {domains.map((domain) => (

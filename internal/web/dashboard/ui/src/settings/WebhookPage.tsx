@@ -2,7 +2,6 @@ import { Webhook } from "lucide-preact";
 import type { VNode } from "preact";
 import { WebhookDetailDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
-import { Card } from "../kit/Card";
 import { Empty } from "../kit/Empty";
 import { Loaded } from "../kit/Loaded";
 import { href } from "../kit/navigation";
@@ -22,11 +21,9 @@ export function WebhookPage({ id }: { id: string }): VNode {
               <DeliveriesCard key={webhook.id} webhook={webhook} onAttempted={query.reload} />
             </>
           ) : (
-            <Card flush>
-              <Empty icon={Webhook} title="No such webhook">
-                It has been deleted, or belongs to another workspace.
-              </Empty>
-            </Card>
+            <Empty icon={Webhook} title="No such webhook">
+              It has been deleted, or belongs to another workspace.
+            </Empty>
           )
         }
       </Loaded>

@@ -11,7 +11,6 @@ import { useAction } from "../api/useAction";
 import { usePolling } from "../api/usePolling";
 import { useQuery } from "../api/useQuery";
 import { Button } from "../kit/Button";
-import { Card } from "../kit/Card";
 import { confirm } from "../kit/confirm";
 import { Empty } from "../kit/Empty";
 import { formatBytes, formatDate, formatDateTime } from "../kit/format";
@@ -68,11 +67,9 @@ function OneImport({ id }: { id: string }): VNode {
   function body(): VNode {
     if (!job)
       return (
-        <Card flush>
-          <Empty icon={FileX} title="No such import">
-            It has been deleted, or belongs to another workspace. An import is kept for 7 days.
-          </Empty>
-        </Card>
+        <Empty icon={FileX} title="No such import">
+          It has been deleted, or belongs to another workspace. An import is kept for 7 days.
+        </Empty>
       );
     if (job.status === "UPLOADED") return <ImportSetup job={job} onStarted={changed} />;
     if (editing) return <ImportSetup job={job} onStarted={changed} onBack={() => setEditing(false)} />;

@@ -40,7 +40,7 @@ export function assign(mapping: Mapping, column: string | null, field: string): 
 export function mappingOf(preview: ImportColumnsFragment, corrected: Pair[]): Mapping {
   // A column's name may have been read in another encoding then.
   const present = corrected.filter(({ column }) => !column || preview.columns.includes(column));
-  return [...preview.mapping, ...present].reduce(
+  return [...preview.mapping, ...present].reduce<Mapping>(
     (mapping, { column, field }) => assign(mapping, column, field),
     new Map<string, string>(),
   );

@@ -1,5 +1,4 @@
 import { useEffect } from "preact/hooks";
-import { request } from "../api/client";
 import { EraseLinksDocument, RecoverLinksDocument } from "../api/operations";
 import { confirm } from "../kit/confirm";
 import { createStore } from "../kit/store";
@@ -50,10 +49,7 @@ function announce(links: NamedLink[], outcome: Outcome, verb: string): void {
 }
 
 export async function recover(links: NamedLink[]): Promise<void> {
-  const outcome = await inBatches(
-    links,
-    async (ids, workspace) => (await request(RecoverLinksDocument, { ids }, { workspace })).recoverLinks,
-  );
+  const outcome = await inBatches(links, RecoverLinksDocument, {});
   announce(links, outcome, "Recovered");
   recoveries.set(recoveries.get() + 1);
 }
@@ -67,9 +63,6 @@ export function confirmErasure(links: NamedLink[]): Promise<boolean> {
 }
 
 export async function erase(links: NamedLink[]): Promise<void> {
-  const outcome = await inBatches(
-    links,
-    async (ids, workspace) => (await request(EraseLinksDocument, { ids }, { workspace })).eraseLinks,
-  );
+  const outcome = await inBatches(links, EraseLinksDocument, {});
   announce(links, outcome, "Erased");
 }
