@@ -33,7 +33,7 @@ export function FailedTasksDialog({ queue, onChange, onClose }: Props): JSX.Elem
   const clear = useAction(ClearFailedTasksDocument);
   const busy = retry.busy || remove.busy || clear.busy;
 
-  async function settle(call: Promise<unknown>, outcome: string): Promise<void> {
+  async function runAndReload(call: Promise<unknown>, outcome: string): Promise<void> {
     if (await call) toast(outcome);
     failures.reload();
     onChange();
@@ -48,7 +48,7 @@ export function FailedTasksDialog({ queue, onChange, onClose }: Props): JSX.Elem
         danger: true,
       })
     )
-      await settle(remove.run({ queue: name, id }), "Failure deleted");
+      await runAndReload(remove.run({ queue: name, id }), "Failure deleted");
   }
 
   async function askToClear(): Promise<void> {
@@ -60,7 +60,7 @@ export function FailedTasksDialog({ queue, onChange, onClose }: Props): JSX.Elem
         danger: true,
       })
     )
-      await settle(clear.run({ queue: name }), "Failures cleared");
+      await runAndReload(clear.run({ queue: name }), "Failures cleared");
   }
 
   return (
@@ -94,7 +94,7 @@ export function FailedTasksDialog({ queue, onChange, onClose }: Props): JSX.Elem
                             icon={RotateCw}
                             disabled={busy || queue.paused}
                             onClick={() =>
-                              void settle(retry.run({ queue: name, id }), `Queued a run of ${name}`)
+                              void runAndReload(retry.run({ queue: name, id }), `Queued a run of ${name}`)
                             }
                           >
                             Retry

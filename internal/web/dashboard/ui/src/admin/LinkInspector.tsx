@@ -75,7 +75,7 @@ function LinkFacts({
         </div>
         <TakedownButton
           label="Take down"
-          suspect={{ linkId: id, shortUrl, workspaceId, workspaceName, host: hostOf(destinations[0]) }}
+          target={{ linkId: id, shortUrl, workspaceId, workspaceName, host: hostOf(destinations[0]) }}
           onDone={onChange}
         />
       </div>

@@ -50,8 +50,8 @@ export function ReviewCases({ group, onChange }: Props): JSX.Element {
       <Paged pages={cases} empty={<p class="muted">These links have been decided.</p>}>
         {(nodes) => (
           <ul class="admin-items">
-            {nodes.map((suspect) => (
-              <ReviewCase key={suspect.linkId} suspect={suspect} onChange={decided} />
+            {nodes.map((reviewCase) => (
+              <ReviewCase key={reviewCase.linkId} reviewCase={reviewCase} onChange={decided} />
             ))}
           </ul>
         )}
@@ -60,16 +60,16 @@ export function ReviewCases({ group, onChange }: Props): JSX.Element {
   );
 }
 
-// Addresses are text, so that a slip of the hand opens no harmful page.
+// URLs are shown as text and not as links, so that a stray click opens no harmful page.
 function ReviewCase({
-  suspect,
+  reviewCase,
   onChange,
 }: {
-  suspect: ReviewCaseRowFragment;
+  reviewCase: ReviewCaseRowFragment;
   onChange: () => void;
 }): JSX.Element {
   const dismiss = useAction(DismissReviewDocument);
-  const { linkId } = suspect;
+  const { linkId } = reviewCase;
 
   async function dismissCase(): Promise<void> {
     if (!(await dismiss.run({ linkId }))) return;
@@ -80,7 +80,7 @@ function ReviewCase({
   return (
     <li>
       <div class="spread">
-        <span class="admin-name wrap-anywhere">{bareUrl(suspect.shortUrl)}</span>
+        <span class="admin-name wrap-anywhere">{bareUrl(reviewCase.shortUrl)}</span>
         <div class="row">
           <ButtonLink small tone="quiet" href={href("/admin/review", { view: "inspect", id: linkId })}>
             Inspect
@@ -88,28 +88,28 @@ function ReviewCase({
           <Button small busy={dismiss.busy} onClick={() => void dismissCase()}>
             Dismiss
           </Button>
-          <TakedownButton label="Take down" suspect={suspect} onDone={onChange} />
+          <TakedownButton label="Take down" target={reviewCase} onDone={onChange} />
         </div>
       </div>
-      <p class="admin-quote mono">{suspect.url}</p>
-      {suspect.formerUrl && suspect.formerUrl !== suspect.url && (
+      <p class="admin-quote mono">{reviewCase.url}</p>
+      {reviewCase.formerUrl && reviewCase.formerUrl !== reviewCase.url && (
         <p class="muted small wrap-anywhere">
-          Edited since it was queued, when it led to {suspect.formerUrl}
+          Edited since it was queued, when it led to {reviewCase.formerUrl}
         </p>
       )}
       <div class="row">
-        {suspect.reports > 0 && <Badge tone="danger">{plural(suspect.reports, "report")}</Badge>}
-        {suspect.signals.map((signal) => (
+        {reviewCase.reports > 0 && <Badge tone="danger">{plural(reviewCase.reports, "report")}</Badge>}
+        {reviewCase.signals.map((signal) => (
           <Badge key={signal} tone="warn">
             {signalNames[signal] ?? sentence(signal)}
           </Badge>
         ))}
         <span class="muted small">
-          Queued <Time at={suspect.queuedAt} ago />
-          {suspect.score > 0 && `, with a score of ${suspect.score.toFixed(2)}`}
+          Queued <Time at={reviewCase.queuedAt} ago />
+          {reviewCase.score > 0 && `, with a score of ${reviewCase.score.toFixed(2)}`}
         </span>
       </div>
-      {suspect.reports > 0 && <Reports linkId={linkId} url={suspect.url} />}
+      {reviewCase.reports > 0 && <Reports linkId={linkId} url={reviewCase.url} />}
     </li>
   );
 }

@@ -88,7 +88,7 @@ function ReviewGroup({
           </Button>
           <TakedownButton
             label="Take down all"
-            suspect={{ group: { workspaceId, host }, host, workspaceId, workspaceName }}
+            target={{ group: { workspaceId, host }, host, workspaceId, workspaceName }}
             onDone={onChange}
           />
         </div>

@@ -51,7 +51,7 @@ export function ReviewPage(): JSX.Element {
       />
       <current.Panel key={takedowns} />
       {takingDown && (
-        <TakedownDialog suspect={{ host: "" }} onDone={showTakedowns} onClose={() => setTakingDown(false)} />
+        <TakedownDialog target={{ host: "" }} onDone={showTakedowns} onClose={() => setTakingDown(false)} />
       )}
     </Page>
   );

@@ -10,8 +10,8 @@ import { Segmented } from "../kit/Segmented";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
 
-/** What is known of the thing to take down. Each of its group, link, host and workspace is on offer. */
-interface Suspect {
+/** What can be taken down. The dialog offers each of the group, link, host and workspace that is given. */
+interface Target {
   /** A group of the review queue. */
   group?: { workspaceId: string; host: string };
   linkId?: string;
@@ -21,23 +21,23 @@ interface Suspect {
   workspaceName?: string;
 }
 
-const reaches = [
+const scopes = [
   { value: "group", label: "These links" },
   { value: "linkId", label: "Link" },
   { value: "host", label: "Host" },
   { value: "workspaceId", label: "Workspace" },
 ] as const;
 
-type Reach = (typeof reaches)[number]["value"];
+type Scope = (typeof scopes)[number]["value"];
 
-function summary(reach: Reach, blocked: number): string {
+function summary(scope: Scope, blocked: number): string {
   const links = blocked > 0 ? `Taken down: ${plural(blocked, "link")} blocked.` : "No links were blocked.";
-  if (reach === "host") return `${links} New links to the host are refused.`;
-  return reach === "workspaceId" ? `${links} The workspace is suspended.` : links;
+  if (scope === "host") return `${links} New links to the host are refused.`;
+  return scope === "workspaceId" ? `${links} The workspace is suspended.` : links;
 }
 
 interface Props {
-  suspect: Suspect;
+  target: Target;
   onDone: () => void;
 }
 
@@ -53,32 +53,32 @@ export function TakedownButton({ label, ...props }: Props & { label: string }): 
   );
 }
 
-export function TakedownDialog({ suspect, onDone, onClose }: Props & { onClose: () => void }): JSX.Element {
-  const offered = reaches.filter(({ value }) => suspect[value] !== undefined);
-  const [reach, setReach] = useState<Reach>(offered[0]?.value ?? "host");
-  const [host, setHost] = useState(suspect.host ?? "");
+export function TakedownDialog({ target, onDone, onClose }: Props & { onClose: () => void }): JSX.Element {
+  const offered = scopes.filter(({ value }) => target[value] !== undefined);
+  const [scope, setScope] = useState<Scope>(offered[0]?.value ?? "host");
+  const [host, setHost] = useState(target.host ?? "");
   const [reason, setReason] = useState("");
   const ofSubject = useMutation(TakeDownDocument);
   const ofGroup = useMutation(TakeDownReviewGroupDocument);
-  const { busy, problems } = reach === "group" ? ofGroup : ofSubject;
+  const { busy, problems } = scope === "group" ? ofGroup : ofSubject;
 
-  const effects: Record<Reach, string> = {
+  const effects: Record<Scope, string> = {
     group: "Blocks each link that waits in this group, and no other link to its host.",
-    linkId: `Blocks ${suspect.shortUrl ?? "the link"} under all its codes.`,
+    linkId: `Blocks ${target.shortUrl ?? "the link"} under all its codes.`,
     host: "Blocks every workspace’s links to this host and its subdomains, and refuses new ones.",
-    workspaceId: `Blocks every link of ${suspect.workspaceName ?? "the workspace"}, wherever it leads, and suspends the workspace.`,
+    workspaceId: `Blocks every link of ${target.workspaceName ?? "the workspace"}, wherever it leads, and suspends the workspace.`,
   };
 
   async function submit(): Promise<void> {
     const outcome =
-      reach === "group" && suspect.group
-        ? await ofGroup.run({ ...suspect.group, reason })
+      scope === "group" && target.group
+        ? await ofGroup.run({ ...target.group, reason })
         : await ofSubject.run({
-            subject: { [reach]: reach === "host" ? host.trim() : suspect[reach] },
+            subject: { [scope]: scope === "host" ? host.trim() : target[scope] },
             reason,
           });
     if (!outcome) return;
-    toast(summary(reach, outcome.blocked));
+    toast(summary(scope, outcome.blocked));
     onClose();
     onDone();
   }
@@ -91,15 +91,15 @@ export function TakedownDialog({ suspect, onDone, onClose }: Props & { onClose: 
       mutation={{ busy, problems }}
       onSubmit={submit}
       onClose={onClose}
-      shown={reach === "host" ? ["reason", "subject"] : ["reason"]}
+      shown={scope === "host" ? ["reason", "subject"] : ["reason"]}
     >
       {offered.length > 1 && (
-        <Segmented<Reach> label="What to take down" value={reach} onValue={setReach} options={offered} />
+        <Segmented<Scope> label="What to take down" value={scope} onValue={setScope} options={offered} />
       )}
       <Notice tone="warn">
-        <span class="wrap-anywhere">{effects[reach]}</span> You can undo it under Takedowns.
+        <span class="wrap-anywhere">{effects[scope]}</span> You can undo it under Takedowns.
       </Notice>
-      {reach === "host" && (
+      {scope === "host" && (
         <TextField
           label="Host"
           value={host}

@@ -31,7 +31,7 @@ export function WorkspacesPage(): JSX.Element {
   const workspaces = usePages(AllWorkspacesDocument, {}, (result) => result.allWorkspaces);
   const suspension = useAction(SetWorkspaceSuspendedDocument);
   const [planning, setPlanning] = useState<AdminWorkspaceFragment>();
-  const [suspect, setSuspect] = useState<AdminWorkspaceFragment>();
+  const [target, setTarget] = useState<AdminWorkspaceFragment>();
 
   async function toggleSuspension({ id, name, suspended }: AdminWorkspaceFragment): Promise<void> {
     const body =
@@ -54,7 +54,7 @@ export function WorkspacesPage(): JSX.Element {
         items={[
           { label: "Change quota", icon: Gauge, onSelect: () => setPlanning(workspace) },
           { ...access, onSelect: () => void toggleSuspension(workspace) },
-          { label: "Take down", icon: Ban, danger: true, onSelect: () => setSuspect(workspace) },
+          { label: "Take down", icon: Ban, danger: true, onSelect: () => setTarget(workspace) },
         ]}
       />
     );
@@ -98,11 +98,11 @@ export function WorkspacesPage(): JSX.Element {
           onClose={() => setPlanning(undefined)}
         />
       )}
-      {suspect && (
+      {target && (
         <TakedownDialog
-          suspect={{ workspaceId: suspect.id, workspaceName: suspect.name }}
+          target={{ workspaceId: target.id, workspaceName: target.name }}
           onDone={workspaces.reload}
-          onClose={() => setSuspect(undefined)}
+          onClose={() => setTarget(undefined)}
         />
       )}
     </Page>

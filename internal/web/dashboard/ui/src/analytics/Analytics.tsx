@@ -12,13 +12,13 @@ import { periodOf } from "./range";
 import { isLimit, loadReport, type Report } from "./report";
 import { loadFacts, type Facts, type Subject } from "./subject";
 import { Toolbar } from "./Toolbar";
-import { useAnswer } from "./useAnswer";
+import { useThrottledLoad } from "./useThrottledLoad";
 import { useLiveClicks } from "./useLiveClicks";
 import { useView } from "./useView";
 import { ZoneNotice } from "./ZoneNotice";
 import "./analytics.css";
 
-// Presets move with the clock, also while no click arrives.
+// A range such as "Last hour" moves with the clock, so the figures reload even when no click arrives.
 const refreshEvery = 60_000;
 
 export function Analytics({ subject }: { subject: Subject }): VNode {
@@ -28,7 +28,7 @@ export function Analytics({ subject }: { subject: Subject }): VNode {
 }
 
 function SubjectLoader({ subject }: { subject: Subject }): VNode {
-  const facts = useAnswer(JSON.stringify(subject), (signal) => loadFacts(subject, signal));
+  const facts = useThrottledLoad(JSON.stringify(subject), (signal) => loadFacts(subject, signal));
   if (facts.data) return <Panel subject={subject} facts={facts.data} />;
   return facts.error ? <Failure error={facts.error} onRetry={facts.refresh} /> : <Loading rows={6} />;
 }
@@ -36,7 +36,7 @@ function SubjectLoader({ subject }: { subject: Subject }): VNode {
 function Panel({ subject, facts }: { subject: Subject; facts: Facts }): VNode {
   const view = useView();
   const { range, zone, filter } = view;
-  const { data, error, stale, refresh } = useAnswer<Report>(
+  const { data, error, stale, refresh } = useThrottledLoad<Report>(
     JSON.stringify([range, zone, filter]),
     (signal, last) =>
       loadReport(

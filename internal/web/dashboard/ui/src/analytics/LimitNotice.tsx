@@ -8,7 +8,7 @@ import type { View } from "./useView";
 
 interface Props {
   limit: ApiError;
-  /** What could be had in spite of the limit. */
+  /** The figures that loaded in spite of the limit. */
   figures: AnalyticsFiguresFragment | undefined;
   view: View;
 }

@@ -22,7 +22,7 @@ export function Toolbar({
   const filtered = filteredDimensions(view.filter);
 
   function remove(which: Dimension[]): void {
-    // The button is about to go, and would take the keyboard's place with it.
+    // The focused button is about to be removed, so its group takes the focus.
     group.current?.focus();
     view.clear(which);
   }

@@ -21,7 +21,7 @@ const wholeSteps = Array.from({ length: 12 }, (_, power) =>
 const bucketSteps = [1, 2, 3, 4, 6, 7, 10, 12, 14, 21, 30, 60, 120, 240, 600];
 
 /**
- * Buckets are plotted by their place, since the server has cut them by the zone's clock already.
+ * Buckets are plotted by index and not by time, since the server has already applied the time zone.
  * Each figure has two series: the finished buckets, and a dashed stretch to the one that is still filling.
  */
 export function chartData(points: Point[], begun: number, lastIsOpen: boolean): uPlot.AlignedData {
@@ -35,7 +35,7 @@ export function chartData(points: Point[], begun: number, lastIsOpen: boolean): 
   return [points.map((_, index) => index), ...lines];
 }
 
-// A canvas knows no CSS variables, so the browser is asked what they come to.
+// A canvas cannot use CSS variables, so a temporary element resolves the colour.
 function colour(host: HTMLElement, variable: string, percent = 100): string {
   const probe = host.appendChild(document.createElement("span"));
   probe.style.color = `color-mix(in srgb, var(${variable}) ${String(percent)}%, transparent)`;

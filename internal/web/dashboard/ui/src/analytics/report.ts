@@ -10,9 +10,9 @@ import {
 } from "../api/operations";
 import type { Filter } from "./dimensions";
 import type { Period } from "./range";
-import { gone, tagOf, type Subject } from "./subject";
+import { notFound, tagOf, type Subject } from "./subject";
 
-export interface Question {
+export interface ReportQuery {
   subject: Subject;
   period: Period;
   zone: string;
@@ -23,16 +23,16 @@ export interface Report {
   figures: AnalyticsFiguresFragment;
   interval: Interval;
   zone: string;
-  /** The place in `depths` of what was asked for. */
-  depth: number;
+  /** The index in `detailLevels` of the query that succeeded. */
+  level: number;
   /** Why some figures are absent. */
   limit?: ApiError;
   /** Absent for a link or a bundle, which the API does not rank. */
   topLinks?: AnalyticsTopLinkFragment[] | ApiError;
 }
 
-// The API refuses a whole question that is past a limit, so each of these asks for less than the one before.
-const depths = [
+// The API refuses a whole query that is past a limit, so each of these asks for less than the one before.
+const detailLevels = [
   { visitors: true, breakdowns: true, timeline: true },
   { visitors: false, breakdowns: true, timeline: true },
   { visitors: false, breakdowns: false, timeline: true },
@@ -43,34 +43,34 @@ export function isLimit(error: unknown): error is ApiError {
   return error instanceof ApiError && (error.code === "TOO_COMPLEX" || error.code === "PAST_RETENTION");
 }
 
-/** Gets all that the API will tell. Given the last report on the same question, it skips what was refused then. */
-export async function loadReport(question: Question, signal: AbortSignal, last?: Report): Promise<Report> {
-  const [deepest, topLinks] = await Promise.all([
-    loadDeepest(question, signal, last),
-    loadTopLinks(question, signal),
+/** Loads the most detailed report that the API allows. It skips the levels that were refused for `last`. */
+export async function loadReport(query: ReportQuery, signal: AbortSignal, last?: Report): Promise<Report> {
+  const [report, topLinks] = await Promise.all([
+    loadMostDetailed(query, signal, last),
+    loadTopLinks(query, signal),
   ]);
-  return { ...deepest, topLinks };
+  return { ...report, topLinks };
 }
 
-async function loadDeepest(question: Question, signal: AbortSignal, last?: Report): Promise<Report> {
+async function loadMostDetailed(query: ReportQuery, signal: AbortSignal, last?: Report): Promise<Report> {
   let limit = last?.limit;
-  for (const [depth, wanted] of depths.entries()) {
-    if (last && depth < last.depth) continue;
+  for (const [level, wanted] of detailLevels.entries()) {
+    if (last && level < last.level) continue;
     try {
-      const figures = await loadFigures(question, wanted, signal);
+      const figures = await loadFigures(query, wanted, signal);
       if (!figures) break;
-      return { figures, interval: question.period.interval, zone: question.zone, depth, limit };
+      return { figures, interval: query.period.interval, zone: query.zone, level, limit };
     } catch (error) {
-      if (!isLimit(error) || depth === depths.length - 1) throw error;
+      if (!isLimit(error) || level === detailLevels.length - 1) throw error;
       limit = error;
     }
   }
-  throw gone(question.subject);
+  throw notFound(query.subject);
 }
 
 async function loadFigures(
-  { subject, period, zone, filter }: Question,
-  wanted: (typeof depths)[number],
+  { subject, period, zone, filter }: ReportQuery,
+  wanted: (typeof detailLevels)[number],
   signal: AbortSignal,
 ): Promise<AnalyticsFiguresFragment | null | undefined> {
   const variables = { ...period, ...wanted, filter, timeZone: zone };
@@ -88,7 +88,7 @@ async function loadFigures(
 }
 
 async function loadTopLinks(
-  { subject, period, filter }: Question,
+  { subject, period, filter }: ReportQuery,
   signal: AbortSignal,
 ): Promise<Report["topLinks"]> {
   if (subject.kind === "link" || subject.kind === "bundle") return undefined;

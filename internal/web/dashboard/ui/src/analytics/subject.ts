@@ -27,21 +27,21 @@ export function tagOf(subject: Subject): string | null {
   return subject.kind === "tag" ? subject.tag : null;
 }
 
-export function gone(subject: Subject): ApiError {
+export function notFound(subject: Subject): ApiError {
   return new ApiError(`This ${subject.kind} no longer exists.`, "NOT_FOUND");
 }
 
 export async function loadFacts(subject: Subject, signal: AbortSignal): Promise<Facts> {
   if (subject.kind === "link") {
     const { link, clicks } = await request(AnalyticsLinkFactsDocument, { id: subject.id }, { signal });
-    if (!link) throw gone(subject);
+    if (!link) throw notFound(subject);
     return { ...link, importedClicks: link.importedClicks ?? 0, cursor: clicks?.latestCursor ?? null };
   }
   const [{ viewer, clicks }, members] = await Promise.all([
     request(AnalyticsWorkspaceFactsDocument, {}, { signal }),
     subject.kind === "bundle" ? loadMembers(subject.id, signal) : undefined,
   ]);
-  if (!viewer?.workspace) throw gone({ kind: "workspace" });
+  if (!viewer?.workspace) throw notFound({ kind: "workspace" });
   const { createdAt } = viewer.workspace;
   return { createdAt, cursor: clicks?.latestCursor ?? null, importedClicks: 0, variants: [], ...members };
 }
@@ -58,7 +58,7 @@ async function loadMembers(
       { id, after },
       { signal },
     );
-    if (!bundle?.links) throw gone({ kind: "bundle", id });
+    if (!bundle?.links) throw notFound({ kind: "bundle", id });
     for (const link of bundle.links.nodes) {
       members.linkIds.add(link.id);
       members.importedClicks += link.importedClicks ?? 0;

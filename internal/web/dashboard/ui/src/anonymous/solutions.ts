@@ -8,7 +8,7 @@ async function solve(): Promise<string> {
   return solveNewChallenge();
 }
 
-/** Starts on a challenge while the visitor is still typing. A failure is left for `takeSolution` to meet again. */
+/** Starts solving a challenge while the visitor types. If that fails, `takeSolution` tries again. */
 export function prepareSolution(): void {
   ahead ??= { solution: solve().catch(() => undefined), startedAt: Date.now() };
 }

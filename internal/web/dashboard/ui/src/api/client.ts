@@ -1,7 +1,7 @@
 import { createStore } from "../kit/store";
 import { ApiError } from "./error";
 import { accessToken, signedInUser } from "./tokens";
-import { post, reach, type Operation } from "./transport";
+import { post, fetchServer, type Operation } from "./transport";
 
 export { ApiError } from "./error";
 export { serverUrl, type Operation } from "./transport";
@@ -10,22 +10,22 @@ type HeaderMap = Record<string, string>;
 
 interface RequestOptions {
   signal?: AbortSignal;
-  /** Acts there in place of the chosen workspace. Null leaves the choice to the server. */
+  /** The workspace to act in, if it is not the current one. Null leaves the choice to the server. */
   workspace?: string | null;
 }
 
-/** Counts the requests that were refused the chosen workspace, as after the user's removal from it. */
+/** Counts the 403 answers for the current workspace, which come once the user is removed from it. */
 export const workspaceRefusals = createStore(0);
 
-let chosenWorkspace: string | null = null;
-signedInUser.subscribe(() => (chosenWorkspace = null));
+let workspaceId: string | null = null;
+signedInUser.subscribe(() => (workspaceId = null));
 
-export function actingIn(): string | null {
-  return chosenWorkspace;
+export function currentWorkspace(): string | null {
+  return workspaceId;
 }
 
-export function actIn(workspace: string | null): void {
-  chosenWorkspace = workspace;
+export function setCurrentWorkspace(workspace: string | null): void {
+  workspaceId = workspace;
 }
 
 async function credentials(workspace: string | null, refused?: HeaderMap): Promise<HeaderMap> {
@@ -39,21 +39,21 @@ async function credentials(workspace: string | null, refused?: HeaderMap): Promi
 }
 
 export function authHeaders(): Promise<HeaderMap> {
-  return credentials(chosenWorkspace);
+  return credentials(workspaceId);
 }
 
 /** Runs an operation as the signed-in user, if there is one. Throws ApiError. */
 export async function request<Result, Variables>(
   operation: Operation<Result, Variables>,
   variables: NoInfer<Variables>,
-  { signal, workspace = chosenWorkspace }: RequestOptions = {},
+  { signal, workspace = workspaceId }: RequestOptions = {},
 ): Promise<Result> {
   const headers = await credentials(workspace);
   try {
     return await post(operation, variables, { headers, signal });
   } catch (thrown) {
     if (!(thrown instanceof ApiError) || !headers.Authorization) throw thrown;
-    if (thrown.status === 403 && workspace && workspace === chosenWorkspace) {
+    if (thrown.status === 403 && workspace && workspace === workspaceId) {
       workspaceRefusals.set(workspaceRefusals.get() + 1);
     }
     if (thrown.status !== 401) throw thrown;
@@ -62,11 +62,11 @@ export async function request<Result, Variables>(
   }
 }
 
-/** Fetches a path of the REST API as the signed-in user. The caller judges the response's status. */
+/** Fetches a path of the REST API as the signed-in user. The caller checks the response's status. */
 export async function authorizedFetch(path: string, init: RequestInit = {}): Promise<Response> {
-  const workspace = chosenWorkspace;
+  const workspace = workspaceId;
   const send = (headers: HeaderMap): Promise<Response> =>
-    reach(path, { ...init, headers: { ...Object.fromEntries(new Headers(init.headers)), ...headers } });
+    fetchServer(path, { ...init, headers: { ...Object.fromEntries(new Headers(init.headers)), ...headers } });
   const headers = await credentials(workspace);
   const response = await send(headers);
   if (response.status !== 401 || !headers.Authorization) return response;

@@ -23,7 +23,7 @@ function openLeases(): Promise<IDBDatabase> {
   });
 }
 
-/** Takes the lease for so long, unless another holds it. A duration of 0 gives it up. */
+/** Takes the lease for `ms`, unless another tab holds it. A duration of 0 releases it. */
 function claim(leases: IDBDatabase, holder: number, ms: number): Promise<boolean> {
   return new Promise((resolve) => {
     const transaction = leases.transaction(name, "readwrite", { durability: "relaxed" });
@@ -33,7 +33,7 @@ function claim(leases: IDBDatabase, holder: number, ms: number): Promise<boolean
     reading.onsuccess = () => {
       const lease = reading.result as Lease | undefined;
       const left = lease && lease.holder !== holder ? lease.until - Date.now() : 0;
-      // Two tabs' clocks may differ a little. This much is left only if the clock was put back.
+      // A lease with over twice its length left was taken before the clock was put back, and is ignored.
       free = left <= 0 || left > 2 * leaseMs;
       if (free) store.put({ holder, until: Date.now() + ms } satisfies Lease, name);
     };

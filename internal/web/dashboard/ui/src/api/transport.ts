@@ -5,7 +5,7 @@ import { parseExactly } from "./json";
 /** A generated document, which carries the types of its result and its variables. */
 export type Operation<Result, Variables> = DocumentTypeDecoration<Result, Variables> & { toString(): string };
 
-interface Answer<Result> {
+interface ResponseBody<Result> {
   data?: Result | null;
   errors?: { message: string; extensions?: { code?: string } }[];
 }
@@ -26,7 +26,7 @@ function unreachable(): ApiError {
   return new ApiError("Hopline cannot be reached. Check your connection and try again.", "UNREACHABLE");
 }
 
-export async function reach(path: string, init: RequestInit): Promise<Response> {
+export async function fetchServer(path: string, init: RequestInit): Promise<Response> {
   try {
     return await fetch(serverUrl(path), init);
   } catch (thrown) {
@@ -34,7 +34,7 @@ export async function reach(path: string, init: RequestInit): Promise<Response> 
   }
 }
 
-async function read<Result>(response: Response): Promise<Answer<Result>> {
+async function read<Result>(response: Response): Promise<ResponseBody<Result>> {
   try {
     return parseExactly(await response.text()) ?? {};
   } catch {
@@ -49,7 +49,7 @@ export async function post<Result, Variables>(
   variables: NoInfer<Variables>,
   init: { headers?: Record<string, string>; signal?: AbortSignal; keepalive?: boolean } = {},
 ): Promise<Result> {
-  const response = await reach("/graphql", {
+  const response = await fetchServer("/graphql", {
     ...init,
     method: "POST",
     headers: { ...init.headers, "Content-Type": "application/json" },

@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
-import { currentPlace } from "../kit/places";
+import { currentVisit } from "../kit/visits";
 import { useLatest } from "../kit/useLatest";
 import { request, type Operation } from "./client";
 import { toApiError, type ApiError } from "./error";
@@ -8,7 +8,7 @@ import type { Query } from "./useQuery";
 export interface Pages<Node> extends Query<Node[]> {
   hasMore: boolean;
   more: () => void;
-  /** Edits the loaded nodes in place of asking again. */
+  /** Edits the loaded nodes without a new request. */
   change: (edit: (nodes: Node[]) => Node[]) => void;
 }
 
@@ -22,7 +22,7 @@ interface List<Node> {
   nodes?: Node[];
   next?: string | null;
   /** How many pages are loaded. A reload fetches as many, so that the reader keeps their place. */
-  depth: number;
+  pageCount: number;
   loading: boolean;
   error?: ApiError;
 }
@@ -34,7 +34,7 @@ export function usePages<Result, Variables, Node>(
   pick: (result: Result) => Connection<Node> | null | undefined,
 ): Pages<Node> {
   const key = variables === null ? undefined : JSON.stringify(variables) + operation.toString();
-  const [list, setList] = useState<List<Node>>({ depth: 0, loading: false });
+  const [list, setList] = useState<List<Node>>({ pageCount: 0, loading: false });
   const latest = useLatest({ operation, variables, pick, key, list });
   const running = useRef<AbortController | null>(null);
 
@@ -42,43 +42,49 @@ export function usePages<Result, Variables, Node>(
     async (from: string | null, pages: number): Promise<void> => {
       const { operation, variables, pick, key } = latest.current;
       running.current?.abort();
-      if (variables === null) return setList({ depth: 0, loading: false });
+      if (variables === null) return setList({ pageCount: 0, loading: false });
       const { signal } = (running.current = new AbortController());
       setList((old) => ({ ...old, loading: true, error: undefined }));
       try {
         const nodes: Node[] = [];
         let next = from;
-        let depth = 0;
+        let pageCount = 0;
         do {
           const page = pick(await request(operation, { ...variables, after: next } as Variables, { signal }));
           nodes.push(...(page?.nodes ?? []));
           next = page?.pageInfo.hasNextPage ? page.pageInfo.endCursor : null;
-        } while (++depth < pages && next);
+        } while (++pageCount < pages && next);
         if (signal.aborted) return;
         setList((old) =>
           from
-            ? { key, next, loading: false, nodes: [...(old.nodes ?? []), ...nodes], depth: old.depth + depth }
-            : { key, next, loading: false, nodes, depth },
+            ? {
+                key,
+                next,
+                loading: false,
+                nodes: [...(old.nodes ?? []), ...nodes],
+                pageCount: old.pageCount + pageCount,
+              }
+            : { key, next, loading: false, nodes, pageCount },
         );
       } catch (thrown) {
         if (signal.aborted) return;
         const error = toApiError(thrown);
-        setList((old) => ({ ...(old.key === key ? old : { key, depth: 0 }), loading: false, error }));
+        setList((old) => ({ ...(old.key === key ? old : { key, pageCount: 0 }), loading: false, error }));
       }
     },
     [latest],
   );
 
   // Going back to a page loads as much of its list as the reader had.
-  useEffect(() => void load(null, currentPlace().depths.get(key ?? "") ?? 1), [key, load]);
+  useEffect(() => void load(null, currentVisit().pageCounts.get(key ?? "") ?? 1), [key, load]);
   useEffect(() => {
-    if (key && list.key === key) currentPlace().depths.set(key, list.depth);
+    if (key && list.key === key) currentVisit().pageCounts.set(key, list.pageCount);
   });
   useEffect(() => () => running.current?.abort(), []);
 
   const reload = useCallback((): void => {
     const { key, list } = latest.current;
-    void load(null, list.key === key ? list.depth : 1);
+    void load(null, list.key === key ? list.pageCount : 1);
   }, [latest, load]);
 
   const more = useCallback((): void => {

@@ -3,7 +3,7 @@ import { useLatest } from "../kit/useLatest";
 import type { Operation } from "./client";
 import type { SubscriptionState } from "./socket";
 
-/** Subscribes until `key` changes, calling `variables` for each connection. It keeps trying while "failed". */
+/** Subscribes until `key` changes, calling `variables` for each connection. It retries even when "failed". */
 export function useSubscription<Result, Variables extends Record<string, unknown>>(
   operation: Operation<Result, Variables>,
   key: string,

@@ -40,7 +40,7 @@ export function BundleLinks({ id, shownLinkIds, editable, onChanged }: Props): J
   const moves = useRef(0);
   const pressed = useRef<HTMLElement | null>(null);
 
-  // A change of order or members would shift the pages still to come, and a bundle has only ten.
+  // All pages (at most ten) are loaded, because a move or a removal would shift those not yet loaded.
   useEffect(() => {
     if (pages.hasMore && !pages.loading && !pages.error) pages.more();
   });
@@ -59,7 +59,7 @@ export function BundleLinks({ id, shownLinkIds, editable, onChanged }: Props): J
     pressed.current = button;
     pages.change(() => moved);
     setStatus("Saving…");
-    // Saves take turns, and one that a later move has overtaken is left out.
+    // Saves run one at a time, and one is skipped if a later move is already waiting.
     writes.current = writes.current.then(async () => {
       if (turn !== moves.current) return;
       try {

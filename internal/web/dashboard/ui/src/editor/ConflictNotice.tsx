@@ -6,7 +6,7 @@ import { Notice } from "../kit/Notice";
 import { ChangeList } from "./ChangeList";
 import { changeOf, changesBetween } from "./changes";
 import { type Draft, draftOf } from "./draft";
-import { clashes } from "./merge";
+import { conflictingFields } from "./merge";
 
 interface Props {
   /** The link as it was when the editing began. */
@@ -19,7 +19,7 @@ export function ConflictNotice({ before, link, draft }: Props): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => box.current?.scrollIntoView({ block: "nearest" }), [link.revision]);
 
-  const fields: string[] = clashes(draftOf(before), draft, draftOf(link));
+  const fields: string[] = conflictingFields(draftOf(before), draft, draftOf(link));
   if (link.hasPassword && !before.hasPassword && draft.password) fields.push("password");
   const contested = fields.map((field) => changeOf(field, before, link).label);
   return (

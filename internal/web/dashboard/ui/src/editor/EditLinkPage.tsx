@@ -72,7 +72,7 @@ function LinkEditor({ link, onWritten, onConflict }: Props): JSX.Element {
     const result = await update.run({ link, input });
     if (!result?.link) return;
     onWritten(result.link);
-    editor.settle(result.link);
+    editor.markSaved(result.link);
     toast("Changes saved");
   }
 
@@ -85,7 +85,7 @@ function LinkEditor({ link, onWritten, onConflict }: Props): JSX.Element {
     const result = agreed ? await promotion.run({ id: link.id, variantId: variant.id }) : null;
     if (!result?.link) return;
     onWritten(result.link);
-    editor.settle(result.link);
+    editor.markSaved(result.link);
     toast("Variant promoted");
   }
 

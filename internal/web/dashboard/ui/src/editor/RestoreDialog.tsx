@@ -48,7 +48,7 @@ export function RestoreDialog({ id, version, onRestored, onClose }: Props): JSX.
 
   async function restore(): Promise<void> {
     const given = (needsPassword && password) || null;
-    // A restriction that was added since the link was read has not been named.
+    // The revision makes the server refuse to lift a restriction that was added after the dialog opened.
     const expectedRevision = liftRestrictions ? (link?.revision ?? null) : null;
     if (!link || !(await mutation.run({ id, revision, password: given, liftRestrictions, expectedRevision })))
       return;

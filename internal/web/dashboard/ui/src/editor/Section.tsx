@@ -30,7 +30,7 @@ export function Section({
   const invalid = fields.some((field) => problems.at(field) !== undefined);
   const set = summary.filter(Boolean).join(" · ");
 
-  // Before the form moves the focus, which a closed section could not take.
+  // The section opens before the form focuses the invalid field, which cannot be focused while closed.
   useLayoutEffect(() => {
     if (invalid && details.current) details.current.open = true;
   }, [invalid, problems]);

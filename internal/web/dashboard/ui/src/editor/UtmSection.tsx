@@ -18,7 +18,7 @@ export function UtmSection({ editor }: { editor: Editor }): JSX.Element {
     utmNames.every((name) => (template.utm[name] ?? "") === utm[name]),
   );
 
-  // A link only ever takes a copy, so making it here shows exactly what will be stored.
+  // A link stores a copy of a template's values, so copying them here shows exactly what will be stored.
   function apply(name: string): void {
     editor.set({ utm: utmDraft(templates.find((template) => template.name === name)?.utm) });
   }

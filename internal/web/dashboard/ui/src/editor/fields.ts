@@ -13,7 +13,7 @@ export interface Field<Value = unknown, Input = unknown> {
   /** Names the field in a list of changes. A field without a label is not compared. */
   label?: string;
   read(link: Link): Value;
-  /** Gives null for no value. The draft must have no mistakes. */
+  /** Gives null for no value. The draft must have passed validateDraft. */
   toInput(value: Value): Input;
   /** Gives the lines of text for a list of changes. The default is the value itself. */
   describe?(value: Value): string | string[];

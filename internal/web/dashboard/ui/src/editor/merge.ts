@@ -42,7 +42,7 @@ export function merge<T>(base: T, mine: T, theirs: T): T {
 }
 
 /** The fields in which saving `mine` would replace a value that the other side gave. */
-export function clashes(base: Draft, mine: Draft, theirs: Draft): (keyof Draft)[] {
+export function conflictingFields(base: Draft, mine: Draft, theirs: Draft): (keyof Draft)[] {
   return (Object.keys(mine) as (keyof Draft)[]).filter(
     (field) =>
       !Array.isArray(mine[field]) &&

@@ -5,7 +5,7 @@ import type { Binding } from "../kit/useFields";
 import { needsReview } from "./conflict";
 import { changedFields, type Draft, draftOf } from "./draft";
 import { merge } from "./merge";
-import { mistakesIn } from "./mistakes";
+import { validateDraft } from "./validateDraft";
 
 type TextName = { [Name in keyof Draft]: string extends Draft[Name] ? Name : never }[keyof Draft];
 type FlagName = { [Name in keyof Draft]: Draft[Name] extends boolean ? Name : never }[keyof Draft];
@@ -27,8 +27,8 @@ export interface Editor {
   rearrange: (change: Partial<Draft>) => void;
   discard: () => void;
   /** Drops the edits of this draft once it is saved as `written`, and keeps what was typed since. */
-  settle: (written: LinkSettingsFragment) => void;
-  /** Shows the draft's mistakes, and tells whether it can be sent. */
+  markSaved: (written: LinkSettingsFragment) => void;
+  /** Shows the draft's validation errors, and tells whether it can be sent. */
   check: () => boolean;
   text: (name: TextName) => Binding<string>;
   part: <Group extends GroupName>(group: Group, name: keyof Draft[Group] & string) => Binding<string>;
@@ -51,14 +51,14 @@ interface Options {
 export function useEditor({ link, url = "", readOnly = false, mutation }: Options): Editor {
   const saved = useMemo(() => (link ? draftOf(link) : { ...draftOf(), url }), [link, url]);
   const [edits, setEdits] = useState<Partial<Draft>>({});
-  const [mistakes, setMistakes] = useState<Problems>();
+  const [validationErrors, setValidationErrors] = useState<Problems>();
   const [outdated, setOutdated] = useState<LinkSettingsFragment>();
   const draft = { ...saved, ...edits };
-  const problems = mistakes ?? mutation.problems;
+  const problems = validationErrors ?? mutation.problems;
 
   const set = (change: Partial<Draft>): void => setEdits((before) => ({ ...before, ...change }));
   const forgetProblems = (): void => {
-    setMistakes(undefined);
+    setValidationErrors(undefined);
     mutation.reset();
   };
 
@@ -93,7 +93,7 @@ export function useEditor({ link, url = "", readOnly = false, mutation }: Option
       setOutdated(undefined);
       forgetProblems();
     },
-    settle(written) {
+    markSaved(written) {
       setBase(written);
       setOutdated(undefined);
       setEdits((now) =>
@@ -103,9 +103,9 @@ export function useEditor({ link, url = "", readOnly = false, mutation }: Option
       );
     },
     check() {
-      const found = mistakesIn(draft);
+      const found = validateDraft(draft);
       forgetProblems();
-      if (found.length > 0) setMistakes(problemsOf(found));
+      if (found.length > 0) setValidationErrors(problemsOf(found));
       return found.length === 0;
     },
     text: (name) => ({

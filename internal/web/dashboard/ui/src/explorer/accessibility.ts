@@ -1,4 +1,4 @@
-function mend(frame: HTMLElement): void {
+function fixAttributes(frame: HTMLElement): void {
   for (const input of frame.querySelectorAll(".CodeMirror textarea:not([aria-label])")) {
     const name = input.closest(".graphiql-editor-tool")
       ? "Variables"
@@ -18,8 +18,8 @@ function mend(frame: HTMLElement): void {
 
 /** Names GraphiQL's editors and corrects its tabs for screen readers, for which it has no option. */
 export function keepAccessible(frame: HTMLElement): () => void {
-  const observer = new MutationObserver(() => mend(frame));
+  const observer = new MutationObserver(() => fixAttributes(frame));
   observer.observe(frame, { subtree: true, childList: true, attributeFilter: ["aria-selected"] });
-  mend(frame);
+  fixAttributes(frame);
   return () => observer.disconnect();
 }

@@ -13,7 +13,7 @@ function isSubscription({ query, operationName }: Call): boolean {
   try {
     return getOperationAST(parse(query), operationName)?.operation === OperationTypeNode.SUBSCRIPTION;
   } catch {
-    // The server words the syntax error.
+    // The server will report the syntax error.
     return false;
   }
 }

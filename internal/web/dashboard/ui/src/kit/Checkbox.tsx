@@ -10,9 +10,9 @@ interface Props extends FieldProps {
 export function Checkbox({ checked, onValue, disabled, ...field }: Props): VNode {
   return (
     <Field {...field} inline>
-      {(wiring) => (
+      {(controlProps) => (
         <input
-          {...wiring}
+          {...controlProps}
           type="checkbox"
           checked={checked}
           disabled={disabled}

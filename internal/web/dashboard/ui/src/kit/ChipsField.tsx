@@ -57,7 +57,7 @@ export function ChipsField({
 
   return (
     <Field {...field}>
-      {(wiring) => (
+      {(controlProps) => (
         <div class="input chips">
           {values.map((value) => (
             <span key={value} class="chip">
@@ -73,9 +73,9 @@ export function ChipsField({
             </span>
           ))}
           <input
-            {...wiring}
+            {...controlProps}
             ref={input}
-            list={`${wiring.id}-suggestions`}
+            list={`${controlProps.id}-suggestions`}
             value={draft}
             placeholder={values.length === 0 ? placeholder : undefined}
             disabled={disabled}
@@ -85,7 +85,7 @@ export function ChipsField({
             onKeyDown={onKeyDown}
             onBlur={() => add(draft)}
           />
-          <datalist id={`${wiring.id}-suggestions`}>
+          <datalist id={`${controlProps.id}-suggestions`}>
             {suggestions
               .filter((suggestion) => !values.includes(suggestion))
               .map((suggestion) => (

@@ -8,7 +8,7 @@ interface Props {
   title: string;
   onClose: () => void;
   wide?: boolean;
-  /** Slides in from the side, and closes on a click outside. Others do not, lest a form be lost. */
+  /** Slides in from the side, and closes on a click outside. Other dialogs stay, to keep what was typed. */
   drawer?: boolean;
   children: ComponentChildren;
 }

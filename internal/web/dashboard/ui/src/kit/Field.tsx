@@ -10,7 +10,7 @@ export interface FieldProps {
 }
 
 /** What ties a control to its label, hint and error. */
-interface Wiring {
+interface ControlProps {
   id: string;
   "aria-invalid": true | undefined;
   "aria-describedby": string | undefined;
@@ -20,7 +20,7 @@ interface Props extends FieldProps {
   id?: string;
   /** Puts the control before its label, as for a checkbox. */
   inline?: boolean;
-  children: (wiring: Wiring) => VNode;
+  children: (controlProps: ControlProps) => VNode;
 }
 
 export function Field({ label, error, hint, hideLabel, inline, id: given, children }: Props): VNode {

@@ -1,7 +1,7 @@
 import { ArrowLeft } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { lastAddress, returnTo } from "./places";
+import { lastAddress, returnTo } from "./visits";
 
 interface Props {
   title: string;

@@ -6,10 +6,10 @@ import { Field } from "./Field";
 export function Secret({ label, value }: { label: string; value: string }): VNode {
   return (
     <Field label={label} hint="Copy it now. It will not be shown again.">
-      {(wiring) => (
+      {(controlProps) => (
         <div class="secret">
           <input
-            {...wiring}
+            {...controlProps}
             class="input mono"
             readOnly
             value={value}

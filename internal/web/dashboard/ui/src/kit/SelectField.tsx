@@ -24,10 +24,10 @@ export function SelectField<Value extends string>({
 }: Props<Value>): VNode {
   return (
     <Field {...field}>
-      {(wiring) => (
+      {(controlProps) => (
         <div class="select">
           <select
-            {...wiring}
+            {...controlProps}
             class="input"
             value={value}
             disabled={disabled}

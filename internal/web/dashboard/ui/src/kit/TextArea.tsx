@@ -11,10 +11,10 @@ interface Props extends FieldProps, TextareaHTMLAttributes<HTMLTextAreaElement> 
 export function TextArea({ label, error, hint, hideLabel, id, onValue, ...rest }: Props): VNode {
   return (
     <Field {...{ label, error, hint, hideLabel, id }}>
-      {(wiring) => (
+      {(controlProps) => (
         <textarea
           rows={3}
-          {...wiring}
+          {...controlProps}
           {...rest}
           class={classes("input", rest.class)}
           onInput={(event) => onValue(event.currentTarget.value)}

@@ -13,9 +13,9 @@ interface Props extends FieldProps, Omit<InputHTMLAttributes<HTMLInputElement>, 
 export function TextField({ label, error, hint, hideLabel, id, onValue, ...rest }: Props): VNode {
   return (
     <Field {...{ label, error, hint, hideLabel, id }}>
-      {(wiring) => (
+      {(controlProps) => (
         <input
-          {...wiring}
+          {...controlProps}
           {...(rest as InputHTMLAttributes<HTMLInputElement>)}
           class={classes("input", rest.class)}
           onInput={(event) => onValue(event.currentTarget.value)}

@@ -1,6 +1,6 @@
 import { useLocation } from "preact-iso/router";
 import { useCallback } from "preact/hooks";
-import { actingIn } from "../api/client";
+import { currentWorkspace } from "../api/client";
 import { useLatest } from "./useLatest";
 
 export type Search = Record<string, string | undefined>;
@@ -19,7 +19,7 @@ export const basePath = new URL(document.baseURI).pathname;
 export function href(route: string, query: Search = {}): string {
   const [path = "", given] = route.split(/\?(.*)/);
   const search = new URLSearchParams(given);
-  const workspace = query.workspace ?? search.get("workspace") ?? actingIn();
+  const workspace = query.workspace ?? search.get("workspace") ?? currentWorkspace();
   for (const [name, value] of Object.entries({ ...query, workspace })) {
     if (value) search.set(name, value);
   }

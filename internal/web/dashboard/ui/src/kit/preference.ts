@@ -1,7 +1,7 @@
 // A browser may refuse all storage. A preference then lasts until the page is closed.
 
 /** This tab's own choice, or else the latest from any tab. */
-export function recall(name: string): string | null {
+export function loadPreference(name: string): string | null {
   try {
     return sessionStorage.getItem(`hopline.${name}`) ?? localStorage.getItem(`hopline.${name}`);
   } catch {
@@ -9,7 +9,11 @@ export function recall(name: string): string | null {
   }
 }
 
-export function remember(name: string, value: string, { perTab = false }: { perTab?: boolean } = {}): void {
+export function savePreference(
+  name: string,
+  value: string,
+  { perTab = false }: { perTab?: boolean } = {},
+): void {
   try {
     localStorage.setItem(`hopline.${name}`, value);
     if (perTab) sessionStorage.setItem(`hopline.${name}`, value);

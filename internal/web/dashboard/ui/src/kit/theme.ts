@@ -1,4 +1,4 @@
-import { recall, remember } from "./preference";
+import { loadPreference, savePreference } from "./preference";
 import { createStore, useStore } from "./store";
 
 export type Theme = "light" | "dark";
@@ -17,13 +17,13 @@ function apply(chosen: string | null): void {
 }
 
 export function startTheme(): void {
-  apply(recall("theme"));
+  apply(loadPreference("theme"));
   systemIsDark.addEventListener("change", () => apply(choice.get()));
-  addEventListener("storage", () => apply(recall("theme")));
+  addEventListener("storage", () => apply(loadPreference("theme")));
 }
 
 export function chooseTheme(chosen: ThemeChoice): void {
-  remember("theme", chosen);
+  savePreference("theme", chosen);
   apply(chosen);
 }
 

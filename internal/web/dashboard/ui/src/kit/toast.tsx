@@ -10,9 +10,9 @@ interface Message {
   id: number;
   text: string;
   tone: "ok" | "error";
-  /** Stays through a change of workspace, because it tells of that. */
+  /** Keeps the toast when the workspace changes, for a message about that change. */
   lasting?: boolean;
-  /** Adds an Undo button, which takes the focus. The toast stays for as long as it has that. */
+  /** Adds an Undo button, which takes the focus. The toast stays while it has the focus. */
   undo?: () => void;
 }
 
@@ -39,22 +39,22 @@ function dismiss(id: number): void {
 }
 
 function Toast({ id, text, tone, undo }: Message): VNode {
-  const [held, setHeld] = useState(false);
+  const [focused, setFocused] = useState(false);
   const box = useRef<HTMLDivElement>(null);
   const lifetime = lifetimeMs[undo ? "undo" : tone];
   useEffect(() => {
-    if (held) return;
+    if (focused) return;
     const timer = setTimeout(() => dismiss(id), lifetime);
     return () => clearTimeout(timer);
-  }, [id, lifetime, held]);
+  }, [id, lifetime, focused]);
 
-  // Tabbing to the toast would take a stop for every control of the page.
+  // Undo takes the focus, because reaching it with Tab would mean passing every control of the page.
   useEffect(() => {
     if (undo) box.current?.querySelector("button")?.focus();
   }, [undo]);
 
   function close(): void {
-    if (held) focusMain();
+    if (focused) focusMain();
     dismiss(id);
   }
 
@@ -64,8 +64,8 @@ function Toast({ id, text, tone, undo }: Message): VNode {
       ref={box}
       class={`toast toast-${tone}`}
       role={tone === "ok" ? "status" : "alert"}
-      onFocusIn={() => setHeld(true)}
-      onFocusOut={() => setHeld(false)}
+      onFocusIn={() => setFocused(true)}
+      onFocusOut={() => setFocused(false)}
     >
       <Icon size={18} aria-hidden />
       <span class="wrap-anywhere">{text}</span>

@@ -30,7 +30,7 @@ export function LinkList({ links, pages, filter, edits }: Props): JSX.Element {
   const selected = links.filter(({ id }) => selection.has(id));
   const filterKey = JSON.stringify(filter);
   useEffect(() => selector.replace([]), [selector, filterKey]);
-  // A question about some rows must not stay open over others.
+  // A confirmation about the selected rows is closed when the rows change.
   const shownKey = links.map(({ id }) => id).join();
   useLayoutEffect(() => cancelConfirmation, [shownKey]);
 
@@ -85,7 +85,7 @@ export function LinkList({ links, pages, filter, edits }: Props): JSX.Element {
   );
 }
 
-/** Counting is dearer than a page, so it starts only once the rows are shown. */
+/** Counting costs more than loading a page, so it starts only once the rows are shown. */
 function Total({
   filter,
   shown,

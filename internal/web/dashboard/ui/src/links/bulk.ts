@@ -1,4 +1,4 @@
-import { actingIn, request, type Operation } from "../api/client";
+import { currentWorkspace, request, type Operation } from "../api/client";
 import {
   BulkDeleteLinksDocument,
   BulkUpdateLinksDocument,
@@ -51,7 +51,7 @@ export async function inBatches<Variables>(
 ): Promise<Outcome> {
   const outcome: Outcome = { changed: new Map(), refused: [] };
   // The user may switch workspace before the last batch.
-  const workspace = actingIn();
+  const workspace = currentWorkspace();
   for (let start = 0; start < links.length; start += batchSize) {
     const batch = links.slice(start, start + batchSize);
     const ids = batch.map(({ id }) => id);

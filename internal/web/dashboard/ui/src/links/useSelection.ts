@@ -8,7 +8,7 @@ export interface Selector {
   drop(ids: string[]): void;
 }
 
-/** The selector never changes, so a row that holds it is not drawn again when another is chosen. */
+/** The selector keeps its identity, so selecting one row does not render the others again. */
 export function useSelection(links: { id: string }[]): [ReadonlySet<string>, Selector] {
   const [selection, setSelection] = useState<ReadonlySet<string>>(new Set());
   const shown = useLatest(links);

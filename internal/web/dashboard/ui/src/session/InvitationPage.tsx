@@ -29,7 +29,7 @@ const offers: Record<Role, string> = {
   VIEWER: "You are invited as a viewer, to see its links and their statistics.",
 };
 
-function Acceptance({ token }: { token: string }): VNode {
+function AcceptForm({ token }: { token: string }): VNode {
   const { run, busy, problems } = useMutation(SessionAcceptInvitationDocument);
   const email = useQuery(SessionViewerDocument, {}).data?.viewer?.user?.email;
   const navigate = useNavigate();
@@ -55,7 +55,7 @@ function Acceptance({ token }: { token: string }): VNode {
 }
 
 /** Both forms are drawn here, because going to /sign-in would move the token out of the fragment. */
-function Newcomer({ token }: { token: string }): VNode {
+function SignUpOrSignIn({ token }: { token: string }): VNode {
   const [hasAccount, setHasAccount] = useState(false);
   return (
     <>
@@ -95,7 +95,7 @@ function Invitation({ token }: { token: string }): VNode {
   }
   return (
     <Page title={`Join ${invitation.workspaceName}`} description={offers[invitation.role]}>
-      {userId ? <Acceptance token={token} /> : <Newcomer token={token} />}
+      {userId ? <AcceptForm token={token} /> : <SignUpOrSignIn token={token} />}
     </Page>
   );
 }

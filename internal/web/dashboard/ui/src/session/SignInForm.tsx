@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { withCookieLock } from "../api/cookieLock";
 import { SessionSignInDocument } from "../api/operations";
-import { barredReason, beginSession } from "../api/tokens";
+import { suspensionReason, beginSession } from "../api/tokens";
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
@@ -16,17 +16,17 @@ import "./session.css";
 export function SignInForm(): VNode {
   const { run, busy, problems } = useMutation(SessionSignInDocument);
   const [values, bind] = useFields({ email: "", password: "" }, problems);
-  const barred = useStore(barredReason);
+  const suspension = useStore(suspensionReason);
 
   async function signIn(): Promise<void> {
-    barredReason.set(undefined);
+    suspensionReason.set(undefined);
     const payload = await withCookieLock(() => run(values));
     if (payload?.session) beginSession(payload.session);
   }
 
   return (
     <Form onSubmit={signIn} problems={problems} shown={["email", "password"]}>
-      {barred && <Notice tone="danger">{barred}</Notice>}
+      {suspension && <Notice tone="danger">{suspension}</Notice>}
       <EmailField {...bind("email")} />
       <TextField
         label="Password"

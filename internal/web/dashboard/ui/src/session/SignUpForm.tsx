@@ -19,7 +19,7 @@ export function SignUpForm({ invitation }: { invitation?: string }): VNode {
   async function signUp(): Promise<void> {
     const payload = await withCookieLock(() => run({ ...values, invitation }));
     if (!payload?.session) return;
-    // The invitation is spent, so its page has nothing more to offer.
+    // The invitation is now used, so its page would only say that it does not work.
     if (invitation) navigate("/", {}, { replace: true });
     beginSession(payload.session);
   }

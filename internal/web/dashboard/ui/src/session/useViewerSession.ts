@@ -1,11 +1,11 @@
 import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { actIn, request, workspaceRefusals } from "../api/client";
+import { setCurrentWorkspace, request, workspaceRefusals } from "../api/client";
 import { toApiError, type ApiError } from "../api/error";
 import { SessionViewerDocument, type SessionViewerQuery } from "../api/operations";
 import { refresh } from "../api/tokens";
 import { cancelConfirmation } from "../kit/confirm";
 import { useNavigate, useSearch } from "../kit/navigation";
-import { recall, remember } from "../kit/preference";
+import { loadPreference, savePreference } from "../kit/preference";
 import { clearToasts } from "../kit/toast";
 import { useLatest } from "../kit/useLatest";
 import { noWorkspace, type Viewer } from "./viewer";
@@ -13,7 +13,7 @@ import { noWorkspace, type Viewer } from "./viewer";
 export interface ViewerSession {
   /** Undefined until the first answer. */
   viewer: Viewer | undefined;
-  /** How the workspace that the address names stands to the viewer's. "foreign" is one that they are not in. */
+  /** The state of the workspace that the URL names. "foreign" means that the viewer is not a member. */
   addressed: "current" | "loading" | "foreign";
   error: ApiError | undefined;
   reload: () => void;
@@ -49,10 +49,10 @@ export function useViewerSession(userId: string): ViewerSession {
     const preference = `workspace.${userId}`;
     setError(undefined);
     try {
-      const next = await fetchViewer([asked, shown.current ?? recall(preference)], signal);
+      const next = await fetchViewer([asked, shown.current ?? loadPreference(preference)], signal);
       if (signal.aborted) return;
       const id = next.viewer?.workspace?.id ?? null;
-      actIn(id);
+      setCurrentWorkspace(id);
       if (shown.current && shown.current !== id) {
         // The user is no longer in the workspace of the page that is open.
         if (asked === shown.current) navigate("/");
@@ -60,7 +60,7 @@ export function useViewerSession(userId: string): ViewerSession {
         cancelConfirmation();
       }
       shown.current = id;
-      if (id) remember(preference, id, { perTab: true });
+      if (id) savePreference(preference, id, { perTab: true });
       setAnswer({ ...next, asked });
     } catch (thrown) {
       if (signal.aborted) return;

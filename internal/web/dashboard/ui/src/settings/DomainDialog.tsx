@@ -25,7 +25,7 @@ interface Props {
   onClose: () => void;
 }
 
-/** Edits what a domain answers beside its links. */
+/** Edits a domain's root redirect, not-found redirect and app files. */
 export function DomainDialog({ id, host, onSaved, onClose }: Props): VNode {
   const query = useQuery(DomainAnswerSettingsDocument, { id });
   return (

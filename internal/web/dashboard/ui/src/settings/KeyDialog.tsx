@@ -24,7 +24,7 @@ function expiryOf(lifetime: string, lastDay: string): string | null {
   if (lifetime === "never") return null;
   const at =
     lifetime === "date" ? new Date(`${lastDay}T23:59:59`) : new Date(Date.now() + Number(lifetime) * dayMs);
-  // What is no date goes as typed, so that it is refused and never becomes a key without an end.
+  // An invalid date is sent as typed, for the server to refuse. Null would make a key that never expires.
   return Number.isNaN(at.getTime()) ? lastDay : at.toISOString();
 }
 

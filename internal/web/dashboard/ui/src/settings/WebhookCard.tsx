@@ -27,7 +27,7 @@ export function WebhookCard({
   onChanged: () => void;
 }): VNode {
   const { id } = webhook;
-  // One that waits for a takeover has not been switched off, and still can be.
+  // A webhook that waits for a takeover counts as enabled, so that it can still be disabled.
   const enabled = webhook.enabled || webhook.disabledReason === "MAKER_LOST_ACCESS";
   const { user } = useViewer();
   const own = webhook.enabled && webhook.makerId === user.id && webhook.makerName === user.email;
@@ -82,7 +82,7 @@ export function WebhookCard({
   );
   return (
     <Card title="Endpoint" actions={actions}>
-      <Trouble webhook={webhook} />
+      <FailureNotice webhook={webhook} />
       <dl class="settings-facts">
         <dt>URL</dt>
         <dd class="mono">{webhook.url}</dd>
@@ -110,7 +110,7 @@ export function WebhookCard({
   );
 }
 
-function Trouble({ webhook }: { webhook: WebhookRowFragment }): VNode | null {
+function FailureNotice({ webhook }: { webhook: WebhookRowFragment }): VNode | null {
   const { enabled, disabledReason, failingSince, pausedUntil } = webhook;
   if (disabledReason === "GONE" || disabledReason === "FAILING") {
     const cause = disabledReason === "GONE" ? "answered 410 Gone" : "accepted nothing for three days";

@@ -16,7 +16,7 @@ import { LazyPage } from "./LazyPage";
 import { isInWorkspace, matchRoute, mayOpen } from "./routes";
 import { Starting } from "./Starting";
 
-function DeadEnd(props: { title: string; icon: LucideIcon; reason: string; advice: string }): VNode {
+function UnavailablePage(props: { title: string; icon: LucideIcon; reason: string; advice: string }): VNode {
   const home = useViewer().can("READ_LINKS") && <ButtonLink href={href("/")}>Go to your links</ButtonLink>;
   return (
     <Page title={props.title}>
@@ -35,7 +35,7 @@ function CurrentPage({ addressed, error, reload }: ViewerSession): VNode {
   const route = matchRoute(path);
   if (!route) {
     return (
-      <DeadEnd
+      <UnavailablePage
         title="Page not found"
         icon={Compass}
         reason="There is nothing at this address"
@@ -48,7 +48,7 @@ function CurrentPage({ addressed, error, reload }: ViewerSession): VNode {
       return error ? <Failure error={error} onRetry={reload} /> : <Loading rows={4} />;
     if (addressed === "foreign") {
       return (
-        <DeadEnd
+        <UnavailablePage
           title="No access"
           icon={Lock}
           reason="This page is in a workspace that you do not belong to"
@@ -69,7 +69,7 @@ function CurrentPage({ addressed, error, reload }: ViewerSession): VNode {
             "Its links are blocked until an admin reinstates it. You can switch to another.",
           ]
         : ["Your role does not allow this page", "An owner of this workspace can change your role."];
-  return <DeadEnd title="No access" icon={Lock} reason={reason} advice={advice} />;
+  return <UnavailablePage title="No access" icon={Lock} reason={reason} advice={advice} />;
 }
 
 /** Everything that needs a signed-in user. */

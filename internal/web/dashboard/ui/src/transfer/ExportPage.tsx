@@ -13,7 +13,7 @@ import { type Choice, ChoiceField } from "../settings/ChoiceField";
 import { DownloadState } from "./DownloadState";
 import { ClickFilters, LinkFilters } from "./ExportFilters";
 import { type ExportKind, blankExport, exportFileName, exportPath } from "./exportQuery";
-import { saving, useTransfer } from "./useTransfer";
+import { downloadAs, useTransfer } from "./useTransfer";
 
 const kinds: Choice<ExportKind>[] = [
   { value: "links", label: "Links", hint: "One row for each link, with its click total." },
@@ -41,7 +41,9 @@ export function ExportPage(): VNode {
   return (
     <Page title="Export" description="Take this workspace’s links, clicks or statistics with you.">
       <Card>
-        <Form onSubmit={() => transfer.run(saving(exportPath(kind, values), exportFileName(kind, values)))}>
+        <Form
+          onSubmit={() => transfer.run(downloadAs(exportPath(kind, values), exportFileName(kind, values)))}
+        >
           <ChoiceField
             label="What to export"
             across

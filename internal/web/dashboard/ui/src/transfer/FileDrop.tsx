@@ -34,7 +34,7 @@ export function FileDrop(): VNode {
   function pick(): void {
     if (!picker.current) return;
     take(picker.current.files);
-    // Otherwise choosing the same file again, once mended, would be no change.
+    // Without this, choosing the same file again after fixing it would fire no change event.
     picker.current.value = "";
   }
 

@@ -21,7 +21,7 @@ import { type Choice, ChoiceField } from "../settings/ChoiceField";
 import { ColumnsCard } from "./ColumnsCard";
 import { DomainField } from "./DomainField";
 import { corrections, mappingOf } from "./mapping";
-import { agreed } from "./overwriting";
+import { confirmOverwrite } from "./confirmOverwrite";
 import { TimeZoneField } from "./TimeZoneField";
 
 interface Props {
@@ -80,7 +80,7 @@ export function ImportForm({ job, preview, encoding, onStarted, onBack }: Props)
       domain: domain || null,
       dateOrder: dateOrder || null,
     };
-    if (!(await agreed(input))) return;
+    if (!(await confirmOverwrite(input))) return;
     const started = await start.run({ id: job.id, input });
     if (started?.import) onStarted(started.import);
   }

@@ -30,7 +30,7 @@ export function ImportPage({ id }: { id: string }): VNode {
 }
 
 /** The batch that was under way at a cancel is still stored, and counted a moment later. */
-function settling(job: Job): boolean {
+function justCancelled(job: Job): boolean {
   return job.status === "CANCELLED" && Date.now() - Date.parse(job.finishedAt ?? "") < 15_000;
 }
 
@@ -39,15 +39,15 @@ function OneImport({ id }: { id: string }): VNode {
   const query = useQuery(ImportStateDocument, { id });
   const deletion = useAction(DeleteImportDocument);
   const [editing, setEditing] = useState(false);
-  // A mutation's answer stands in until the query has a newer one.
+  // A mutation's result is shown until the query has loaded again.
   const [answer, setAnswer] = useState<{ job: Job; over: ImportStateQuery | undefined }>();
   const job = answer && answer.over === query.data ? answer.job : query.data?.import;
-  usePolling(query, job ? underWay(job) || settling(job) : false, job?.waitingUntil ? 5000 : 700);
+  usePolling(query, job ? underWay(job) || justCancelled(job) : false, job?.waitingUntil ? 5000 : 700);
 
   function changed(next: Job): void {
     setAnswer({ job: next, over: query.data });
     setEditing(false);
-    // The form is started from its foot, and the run shows at the top.
+    // The start button is at the bottom of the form, and the run's progress is at the top of the page.
     window.scrollTo(0, 0);
     query.reload();
   }

@@ -14,8 +14,8 @@ import { Time } from "../kit/Time";
 import { DownloadState } from "./DownloadState";
 import { ImportBadge, underWay } from "./ImportBadge";
 import { outcomeCounts } from "./outcomes";
-import { agreed } from "./overwriting";
-import { saving, useTransfer } from "./useTransfer";
+import { confirmOverwrite } from "./confirmOverwrite";
+import { downloadAs, useTransfer } from "./useTransfer";
 import "./transfer.css";
 
 type Job = ImportDetailFragment;
@@ -26,7 +26,7 @@ interface Props {
   onEdit: () => void;
 }
 
-function standing({ status, totalRows, progress, settings }: Job): string {
+function progressText({ status, totalRows, progress, settings }: Job): string {
   const rows = plural(totalRows, "row");
   const done = `${formatCount(Math.round(progress * totalRows))} of ${rows}`;
   if (status === "QUEUED") return "Waiting for a worker. You can leave this page.";
@@ -51,7 +51,7 @@ export function RunCard({ job, onChanged, onEdit }: Props): VNode {
 
   async function runAgain(dry: boolean): Promise<void> {
     const input = { ...settings, dryRun: dry };
-    const started = (await agreed(input)) ? await start.run({ id, input }) : null;
+    const started = (await confirmOverwrite(input)) ? await start.run({ id, input }) : null;
     if (started?.import) onChanged(started.import);
   }
 
@@ -108,7 +108,7 @@ export function RunCard({ job, onChanged, onEdit }: Props): VNode {
           {remark}
         </Notice>
       ))}
-      <p>{standing(job)}</p>
+      <p>{progressText(job)}</p>
       {underWay(job) && <Progress label="Rows done" value={job.progress} max={1} />}
       <dl class="transfer-counts">
         {outcomeCounts(job).map(({ key, label, count }) => (
@@ -146,7 +146,7 @@ function Downloads({ job }: { job: Job }): VNode {
   function save(route: "result" | "errors"): void {
     const stem = job.fileName.replace(/\.\w+$/, "") || "import";
     void transfer.run(
-      saving(`/api/v1/imports/${job.id}/${route}`, `${stem}${dryRun ? "-dry-run" : ""}-${route}.csv`),
+      downloadAs(`/api/v1/imports/${job.id}/${route}`, `${stem}${dryRun ? "-dry-run" : ""}-${route}.csv`),
     );
   }
 

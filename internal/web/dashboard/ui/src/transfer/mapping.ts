@@ -36,7 +36,7 @@ export function assign(mapping: Mapping, column: string | null, field: string): 
   return column && field ? next.set(column, field) : next;
 }
 
-/** What was recognised, under the latest run's corrections. */
+/** The mapping that the server recognised, with the user's corrections from the latest run applied. */
 export function mappingOf(preview: ImportColumnsFragment, corrected: Pair[]): Mapping {
   // A column's name may have been read in another encoding then.
   const present = corrected.filter(({ column }) => !column || preview.columns.includes(column));
@@ -47,7 +47,7 @@ export function mappingOf(preview: ImportColumnsFragment, corrected: Pair[]): Ma
 }
 
 /**
- * Names every choice, and every recognised field that was dropped, which the server would else find again.
+ * Names every choice, and every recognised field that was dropped, which the server would otherwise map again.
  * Other fields go unmentioned: a large JSON file may have columns that the preview did not reach.
  */
 export function corrections(mapping: Mapping, recognised: Pair[]): Pair[] {

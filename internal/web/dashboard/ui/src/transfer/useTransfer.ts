@@ -45,7 +45,7 @@ export function useTransfer(): Transfer {
   return { busy, bytes, error, run, cancel };
 }
 
-export function saving(path: string, fileName: string): Work {
+export function downloadAs(path: string, fileName: string): Work {
   return async (signal, onBytes): Promise<void> => {
     const file = await fetchFile(path, signal, onBytes);
     if (file.size === 0) throw new Error("Nothing matches, so there is no file to save.");

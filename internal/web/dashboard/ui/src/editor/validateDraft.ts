@@ -8,8 +8,8 @@ function isWhole(text: string, least: number, most: number): boolean {
   return /^\d+$/.test(text.trim()) && Number(text) >= least && Number(text) <= most;
 }
 
-/** Finds what cannot be put in a request at all. The server judges the rest. */
-export function mistakesIn(draft: Draft): UserError[] {
+/** Finds the values that cannot be put in a request at all. The server validates the rest. */
+export function validateDraft(draft: Draft): UserError[] {
   const found: UserError[] = [];
   const note = (path: string, message: string): number => found.push({ field: path.split("."), message });
   const checkTime = (path: string, time: string): void => {

@@ -1,12 +1,12 @@
-/** How far the reader had come on a page, so that going back to it can put them there again. */
-interface Place {
+/** The scroll position and loaded rows of a page, which are restored when the user goes back to it. */
+interface Visit {
   scrollY: number;
   /** How many pages each list had loaded, by the list's query. */
-  depths: Map<string, number>;
+  pageCounts: Map<string, number>;
 }
 
-/** By path and query, in the order of the latest visits. */
-const places = new Map<string, Place>();
+/** The visits by path and query string. The most recent is last. */
+const visits = new Map<string, Visit>();
 let returningTo: string | undefined;
 
 function currentAddress(): string {
@@ -17,24 +17,24 @@ function currentAddress(): string {
 history.scrollRestoration = "manual";
 addEventListener("popstate", () => returnTo(currentAddress()));
 
-/** Says that the coming visit to this address is a return, as one through the Back button is. */
+/** Makes the next visit to this address restore the earlier one, as the Back button does. */
 export function returnTo(address: string): void {
   returningTo = address;
 }
 
-export function currentPlace(): Place {
-  const place = places.get(currentAddress()) ?? { scrollY: 0, depths: new Map<string, number>() };
-  places.set(currentAddress(), place);
-  return place;
+export function currentVisit(): Visit {
+  const visit = visits.get(currentAddress()) ?? { scrollY: 0, pageCounts: new Map<string, number>() };
+  visits.set(currentAddress(), visit);
+  return visit;
 }
 
-/** Begins a visit to the current address, and tells whether it is a return. Any other starts afresh. */
-export function arrive(): boolean {
+/** Begins a visit to the current address, and returns whether an earlier visit is to be restored. */
+export function beginVisit(): boolean {
   const address = currentAddress();
-  const earlier = returningTo === address ? places.get(address) : undefined;
+  const earlier = returningTo === address ? visits.get(address) : undefined;
   returningTo = undefined;
-  places.delete(address);
-  if (earlier) places.set(address, earlier);
+  visits.delete(address);
+  if (earlier) visits.set(address, earlier);
   return earlier !== undefined;
 }
 
@@ -44,10 +44,10 @@ export function lastAddress(address: string): string {
     const { pathname, searchParams } = new URL(text, location.origin);
     return `${pathname} ${searchParams.get("workspace")}`;
   };
-  return [...places.keys()].findLast((visited) => pageOf(visited) === pageOf(address)) ?? address;
+  return [...visits.keys()].findLast((visited) => pageOf(visited) === pageOf(address)) ?? address;
 }
 
-/** Scrolls to `top` as the page grows, until it is there, the reader takes over or the result is called. */
+/** Scrolls to `top` as the page grows, until it gets there, the user acts or the returned function is called. */
 export function restoreScroll(top: number): () => void {
   const control = new AbortController();
   const observer = new ResizeObserver(() => {

@@ -2,25 +2,28 @@ import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { toApiError, type ApiError } from "../api/error";
 import { useLatest } from "../kit/useLatest";
 
-export interface Answer<T> {
+export interface ThrottledLoad<T> {
   data: T | undefined;
   /** Beside `data`, it means that a refresh failed. */
   error: ApiError | undefined;
-  /** `data` answers an earlier key, and must not look current. */
+  /** `data` was loaded for an earlier key, and must not look current. */
   stale: boolean;
-  /** Loads again at the next chance. However often it is called, loads never overlap and have a rest between them. */
+  /** Asks for another load. However often it is called, loads never overlap and have a pause between them. */
   refresh: () => void;
 }
 
-const shortestRest = 2000;
-// A load that is slow for the server earns a rest this many times as long.
-const restFactor = 4;
+const shortestPauseMs = 2000;
+// The pause after a load is this many times the load's duration, so that slow queries run less often.
+const pauseFactor = 4;
 
-/** Runs a load of several requests whenever `key` changes. `last` is the previous answer to the same key. */
-export function useAnswer<T>(key: string, load: (signal: AbortSignal, last?: T) => Promise<T>): Answer<T> {
+/** Runs a load of several requests whenever `key` changes. `last` is the previous result for the same key. */
+export function useThrottledLoad<T>(
+  key: string,
+  load: (signal: AbortSignal, last?: T) => Promise<T>,
+): ThrottledLoad<T> {
   const [state, setState] = useState<{ key: string; data?: T; error?: ApiError }>({ key });
   const latestLoad = useLatest(load);
-  const ask = useRef<(() => void) | null>(null);
+  const requestLoad = useRef<(() => void) | null>(null);
 
   useEffect(() => {
     const abort = new AbortController();
@@ -41,9 +44,12 @@ export function useAnswer<T>(key: string, load: (signal: AbortSignal, last?: T) 
       }
       if (abort.signal.aborted) return;
       setState({ key, data: last, error });
-      timer = window.setTimeout(wake, Math.max(shortestRest, restFactor * (performance.now() - started)));
+      timer = window.setTimeout(
+        endPause,
+        Math.max(shortestPauseMs, pauseFactor * (performance.now() - started)),
+      );
     }
-    function wake(): void {
+    function endPause(): void {
       busy = false;
       runIfWanted();
     }
@@ -51,7 +57,7 @@ export function useAnswer<T>(key: string, load: (signal: AbortSignal, last?: T) 
       if (wanted && !busy && !document.hidden) void run();
     }
 
-    ask.current = (): void => {
+    requestLoad.current = (): void => {
       wanted = true;
       runIfWanted();
     };
@@ -63,7 +69,7 @@ export function useAnswer<T>(key: string, load: (signal: AbortSignal, last?: T) 
     };
   }, [key, latestLoad]);
 
-  const refresh = useCallback(() => ask.current?.(), []);
+  const refresh = useCallback(() => requestLoad.current?.(), []);
   const stale = state.key !== key;
   return { data: state.data, error: stale ? undefined : state.error, stale, refresh };
 }

@@ -1,8 +1,8 @@
 import type { StartImportInput } from "../api/operations";
 import { confirm } from "../kit/confirm";
 
-/** Asks before a run that overwrites links. Any other only adds. */
-export async function agreed({ dryRun, onConflict }: StartImportInput): Promise<boolean> {
+/** Asks before a run that overwrites links. Other runs only add links, and need no confirmation. */
+export async function confirmOverwrite({ dryRun, onConflict }: StartImportInput): Promise<boolean> {
   if (dryRun || onConflict !== "UPDATE") return true;
   return confirm({
     title: "Overwrite existing links?",
