@@ -2,13 +2,13 @@ import type { JSX } from "preact";
 import { TagNamesDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
 import { useVerifiedHosts } from "../api/useVerifiedHosts";
+import { AddressField } from "../kit/AddressField";
 import { Card } from "../kit/Card";
 import { Checkbox } from "../kit/Checkbox";
 import { ChipsField } from "../kit/ChipsField";
 import { Failure } from "../kit/Failure";
 import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
-import { AddressField } from "./AddressField";
 import type { Editor } from "./useEditor";
 
 export function Basics({ editor }: { editor: Editor }): JSX.Element {

@@ -1,8 +1,8 @@
 import { Braces, Image } from "lucide-preact";
 import type { JSX } from "preact";
+import { AddressField } from "../kit/AddressField";
 import { TextArea } from "../kit/TextArea";
 import { TextField } from "../kit/TextField";
-import { AddressField } from "./AddressField";
 import { GroupProblem, Section } from "./Section";
 import type { Editor } from "./useEditor";
 

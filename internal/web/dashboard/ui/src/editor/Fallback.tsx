@@ -1,10 +1,10 @@
 import { LifeBuoy } from "lucide-preact";
 import type { JSX } from "preact";
 import type { LinkFallbackFragment } from "../api/operations";
+import { AddressField } from "../kit/AddressField";
 import { Checkbox } from "../kit/Checkbox";
 import { Notice } from "../kit/Notice";
 import { bareUrl } from "../kit/format";
-import { AddressField } from "./AddressField";
 import { Section } from "./Section";
 import type { Editor } from "./useEditor";
 

@@ -1,9 +1,9 @@
 import { Route, Smartphone } from "lucide-preact";
 import type { JSX } from "preact";
 import type { RedirectType } from "../api/operations";
+import { AddressField } from "../kit/AddressField";
 import { Checkbox } from "../kit/Checkbox";
 import { SelectField } from "../kit/SelectField";
-import { AddressField } from "./AddressField";
 import { GroupProblem, Section } from "./Section";
 import type { Editor } from "./useEditor";
 import { redirectNames } from "./wording";

@@ -1,12 +1,12 @@
 import { Plus, X } from "lucide-preact";
 import type { JSX } from "preact";
+import { AddressField } from "../kit/AddressField";
 import { Button } from "../kit/Button";
 import { Checkbox } from "../kit/Checkbox";
 import { ChipsField } from "../kit/ChipsField";
 import { IconButton } from "../kit/IconButton";
 import { TextField } from "../kit/TextField";
 import { sentence } from "../kit/format";
-import { AddressField } from "./AddressField";
 import { GroupProblem } from "./Section";
 import { TimeField, zoneNote } from "./TimeField";
 import { countries, countryCode, countryName, devices, systems } from "./audience";

@@ -3,6 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import { QuickShortenDocument, type ListedLinkFragment } from "../api/operations";
 import { useIdempotencyKey } from "../api/useIdempotencyKey";
 import { useMutation } from "../api/useMutation";
+import { AddressField } from "../kit/AddressField";
 import { Button } from "../kit/Button";
 import { copy } from "../kit/clipboard";
 import { CopyButton } from "../kit/CopyButton";
@@ -10,7 +11,6 @@ import { Form } from "../kit/Form";
 import { shortName } from "../kit/format";
 import { href } from "../kit/navigation";
 import { SelectField } from "../kit/SelectField";
-import { TextField } from "../kit/TextField";
 
 interface Props {
   domains: string[];
@@ -46,15 +46,11 @@ export function ShortenForm({ domains, onCreated }: Props): JSX.Element {
     <div class="links-shorten panel" ref={box}>
       <Form onSubmit={shorten} problems={problems} shown={["url", "domain"]}>
         <div class="links-shorten-fields">
-          <TextField
+          <AddressField
             label="URL to shorten"
             hideLabel
             placeholder="Paste a long URL and press Enter"
-            inputMode="url"
             autofocus
-            autocomplete="off"
-            autocapitalize="off"
-            spellcheck={false}
             value={url}
             onValue={(text) => {
               setUrl(text);

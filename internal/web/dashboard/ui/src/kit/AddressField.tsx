@@ -1,5 +1,5 @@
 import type { ComponentProps, JSX } from "preact";
-import { TextField } from "../kit/TextField";
+import { TextField } from "./TextField";
 
 /** Not type="url", which would refuse the bare host that the server accepts. */
 export function AddressField(props: ComponentProps<typeof TextField>): JSX.Element {
