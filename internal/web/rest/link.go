@@ -40,7 +40,7 @@ type linkBody struct {
 	UpdatedAt          time.Time   `json:"updated_at"`
 	ClickCount         *int64      `json:"click_count,omitempty"`
 	ImportedClicks     int64       `json:"imported_clicks,omitempty"`
-	campaignBody
+	extrasBody
 }
 
 type blockBody struct {
@@ -75,7 +75,7 @@ func (a *api) show(l *link.Link) *linkBody {
 		FallbackWhenBroken: l.FallbackWhenBroken,
 		Broken:             l.Broken,
 		Blocks:             []blockBody{},
-		campaignBody:       showCampaign(l),
+		extrasBody:         showExtras(l),
 	}
 	for _, b := range l.Blocks {
 		body.Blocks = append(body.Blocks, blockBody{strings.ToLower(string(b.Source)), b.Reason, orNull(b.Until.UTC())})

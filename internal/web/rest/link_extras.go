@@ -7,8 +7,8 @@ import (
 	"hopline/internal/link/routing"
 )
 
-// campaignBody is the part of a link that a plain one leaves empty.
-type campaignBody struct {
+// extrasBody is the part of a link that a plain one leaves empty.
+type extrasBody struct {
 	Rules         []ruleBody     `json:"rules"`
 	Variants      []variantBody  `json:"variants"`
 	DeepLinks     *deepLinksBody `json:"deep_links"`
@@ -60,8 +60,8 @@ type (
 	}
 )
 
-func showCampaign(l *link.Link) campaignBody {
-	body := campaignBody{
+func showExtras(l *link.Link) extrasBody {
+	body := extrasBody{
 		Rules:         []ruleBody{},
 		Variants:      []variantBody{},
 		DeepLinks:     orNull(deepLinksBody(l.DeepLinks)),
