@@ -72,7 +72,7 @@ func (linkResolver) LastClickedAt(ctx context.Context, l *generated.Link) (*time
 }
 
 func (statsResolver) Timeline(ctx context.Context, s *model.Stats, interval generated.Interval) ([]stats.Point, error) {
-	points := s.Report.Timeline(intervals[interval])
+	points := s.Timeline(intervals[interval])
 	if requestOf(ctx).points.Add(int64(len(points))) > maxPoints {
 		return nil, errTooManyPoints
 	}

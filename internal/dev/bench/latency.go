@@ -55,7 +55,8 @@ func steady(ctx context.Context, address string, paths []string, length time.Dur
 
 func redirected(conn net.Conn, answers *bufio.Reader, path string) {
 	must(fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: localhost\r\nUser-Agent: %s\r\nReferer: %s\r\n\r\n", path, userAgent, referer))
-	response := must(http.ReadResponse(answers, nil))
+	response, err := http.ReadResponse(answers, nil)
+	check(err)
 	require(response.StatusCode == http.StatusFound, "%s was answered %s", path, response.Status)
 	check(response.Body.Close())
 }
