@@ -12,7 +12,7 @@ model:
 
 skip_mod_tidy: true
 skip_validation: true
-omit_complexity: true # graph/cost.go works from the query alone.
+omit_complexity: true # graph/engine/cost.go works from the query alone.
 omit_enum_json_marshalers: true
 omit_gqlgen_version_in_file_notice: true
 omit_resolver_fields: true
@@ -87,7 +87,7 @@ models:
       workspaceName: *resolved
 
   # These are the core's own types. Where such a type has an empty string or a zero time for a
-  # field that may be null, graph/execution.go answers null.
+  # field that may be null, graph/engine/execution.go answers null.
   Block:
     model: hopline/internal/link.Block
     fields:

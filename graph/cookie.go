@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"hopline/graph/engine"
 	"hopline/internal/platform/fault"
 )
 
@@ -43,10 +44,10 @@ func newSessionCookie(baseURL string) (*sessionCookie, error) {
 // allow refuses the cookie to a page of another origin, and to a WebSocket, which cannot receive a
 // Set-Cookie header.
 func (c *sessionCookie) allow(ctx context.Context) error {
-	if requestOf(ctx).response == nil {
+	if engine.RequestOf(ctx).Response == nil {
 		return fault.New(fault.BadRequest, "The session cookie cannot be used over a WebSocket. Send this mutation by POST.")
 	}
-	if c.origins.Check(requestOf(ctx).http) != nil {
+	if c.origins.Check(engine.RequestOf(ctx).HTTP) != nil {
 		return errOtherOrigin
 	}
 	return nil
@@ -54,7 +55,7 @@ func (c *sessionCookie) allow(ctx context.Context) error {
 
 // token returns the given refresh token, or else the cookie's. It is empty if there is neither.
 func (c *sessionCookie) token(ctx context.Context, given *string) (token string, fromCookie bool, err error) {
-	cookies := requestOf(ctx).http.CookiesNamed(cookieName)
+	cookies := engine.RequestOf(ctx).HTTP.CookiesNamed(cookieName)
 	if given != nil || len(cookies) == 0 {
 		return orZero(given), false, nil
 	}
@@ -65,7 +66,7 @@ func (c *sessionCookie) token(ctx context.Context, given *string) (token string,
 }
 
 func (c *sessionCookie) set(ctx context.Context, token string, lifetime time.Duration) {
-	http.SetCookie(requestOf(ctx).response, &http.Cookie{
+	http.SetCookie(engine.RequestOf(ctx).Response, &http.Cookie{
 		Name: cookieName, Value: token, Path: c.path, MaxAge: int(lifetime / time.Second),
 		HttpOnly: true, Secure: c.secure, SameSite: http.SameSiteStrictMode,
 	})

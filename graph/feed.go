@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 
+	"hopline/graph/engine"
 	"hopline/graph/generated"
 	"hopline/graph/model"
 	"hopline/internal/auth"
@@ -50,7 +51,7 @@ func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *st
 		defer close(edges)
 		for entry, err := range clicks {
 			if err != nil {
-				requestOf(ctx).end(err)
+				engine.RequestOf(ctx).End(err)
 				return
 			}
 			select {

@@ -1,10 +1,6 @@
 package graph
 
 import (
-	"context"
-	"net/http"
-	"sync/atomic"
-
 	"hopline/graph/generated"
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/ops/queues"
@@ -42,24 +38,3 @@ func (r *resolver) Subscription() generated.SubscriptionResolver { return subscr
 func (r *resolver) LinkConnection() generated.LinkConnectionResolver {
 	return linkConnectionResolver{r}
 }
-
-// A request holds what the fields of one operation share.
-type request struct {
-	http *http.Request
-	// response is nil on a WebSocket. Only mutations may set its headers, since only they run one at a time.
-	response http.ResponseWriter
-	// end stops a subscription, whose last result then gives the cause.
-	end context.CancelCauseFunc
-	// execution is nil for a subscription.
-	execution *execution
-	// points counts the timeline points given so far.
-	points atomic.Int64
-}
-
-type requestKey struct{}
-
-func withRequest(ctx context.Context, w http.ResponseWriter, r *http.Request) context.Context {
-	return context.WithValue(ctx, requestKey{}, &request{http: r, response: w})
-}
-
-func requestOf(ctx context.Context) *request { return ctx.Value(requestKey{}).(*request) }

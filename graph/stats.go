@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"hopline/graph/engine"
 	"hopline/graph/generated"
 	"hopline/graph/model"
 	"hopline/internal/auth"
@@ -73,8 +74,8 @@ func (linkResolver) LastClickedAt(ctx context.Context, l *generated.Link) (*time
 
 func (statsResolver) Timeline(ctx context.Context, s *model.Stats, interval generated.Interval) ([]stats.Point, error) {
 	points := s.Timeline(intervals[interval])
-	if requestOf(ctx).points.Add(int64(len(points))) > maxPoints {
-		return nil, errTooManyPoints
+	if engine.RequestOf(ctx).Points.Add(int64(len(points))) > engine.MaxPoints {
+		return nil, engine.ErrTooManyPoints
 	}
 	return points, nil
 }

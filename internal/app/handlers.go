@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"hopline/graph"
+	"hopline/graph/engine"
 	"hopline/internal/abuse/captcha"
 	"hopline/internal/click"
 	"hopline/internal/click/live"
@@ -35,7 +36,7 @@ type handlers struct {
 // starting is used until MongoDB is migrated. It answers 503, because caches would keep a wrong 404.
 var starting = &handlers{
 	visits:    http.HandlerFunc(redirect.Unavailable),
-	graphql:   http.HandlerFunc(graph.Unavailable),
+	graphql:   http.HandlerFunc(engine.Unavailable),
 	rest:      http.HandlerFunc(rest.Unavailable),
 	dashboard: http.HandlerFunc(redirect.Unavailable),
 	tlsAsk:    func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, false) },

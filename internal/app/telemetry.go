@@ -8,7 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 
-	"hopline/graph"
+	"hopline/graph/engine"
 	"hopline/internal/app/config"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/redisdb"
@@ -60,6 +60,6 @@ func newTraffic(opts Options, metrics *telemetry.Metrics) traffic {
 		rest:      metrics.API("rest", opts.tracer),
 		dashboard: metrics.Sampled("dashboard", opts.tracer, 0),
 		operation: metrics.EnumCounter("hopline_graphql_operations_total", "Queries and mutations, by how they ended.", "outcome",
-			graph.OutcomeOK, graph.OutcomeRefused, graph.OutcomeFailed),
+			engine.OutcomeOK, engine.OutcomeRefused, engine.OutcomeFailed),
 	}
 }

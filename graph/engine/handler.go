@@ -1,16 +1,15 @@
-// Package graph serves the GraphQL API.
+// Package engine runs GraphQL operations: by POST, by GET, as an event stream and over a WebSocket. It holds each
+// to the limits on size, cost and time, and knows the resolvers only through the schema.
 //
-// Its resolvers only convert, and the services that they call validate and authorise. Every top-level
-// error carries a code and repeats no value that was sent, and the text of an internal one goes only to
-// the log. With MongoDB down or frozen, a request is answered UNAVAILABLE within 5 seconds.
-package graph
+// Every top-level error carries a code and repeats no value that was sent, and the text of an internal one goes
+// only to the log. With MongoDB down or frozen, a request is answered UNAVAILABLE within 5 seconds.
+package engine
 
 import (
 	"cmp"
 	"context"
 	"maps"
 	"net/http"
-	"net/netip"
 	"strings"
 	"time"
 
@@ -22,55 +21,22 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/graph/scalar"
-	"hopline/internal/abuse/blocklist"
-	"hopline/internal/abuse/captcha"
-	"hopline/internal/abuse/moderation"
-	"hopline/internal/abuse/recheck"
-	"hopline/internal/auth/audit"
-	"hopline/internal/auth/user"
-	"hopline/internal/auth/workspace"
+	"hopline/internal/auth"
 	"hopline/internal/click/live"
-	"hopline/internal/click/stats"
-	"hopline/internal/integration/importer"
-	"hopline/internal/integration/webhook"
-	"hopline/internal/link/bundle"
-	"hopline/internal/link/domain"
-	"hopline/internal/link/service"
-	"hopline/internal/ops/doctor"
-	"hopline/internal/ops/queues"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
-	"hopline/internal/platform/queue"
-	"hopline/internal/visitor"
 	"hopline/internal/web/middleware"
 )
 
-// Options are what the API depends on. All but QRLogo, Deadline, WriteTimeout and OnOutcome are required.
+// Options are what running an operation depends on. All but the last three are required.
 type Options struct {
-	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
-	BaseURL    string
-	Guard      *middleware.Guard
-	Users      *user.Users
-	Workspaces *workspace.Service
-	Audit      *audit.Log
-	Captcha    *captcha.Captcha
-	Links      *service.Service
-	Bundles    *bundle.Store
-	Domains    *domain.Store
-	Analytics  *stats.Analytics
-	Moderation *moderation.Service
-	Lists      *blocklist.Lists
-	Checker    *recheck.Checker
-	Queues     *queue.Queue
-	Imports    *importer.Service
-	Webhooks   *webhook.Store
-	Live       *live.Hub
-	Proxies    *doctor.Proxies
-	Agents     *visitor.Agents
-	Locate     func(netip.Addr) visitor.Place
+	// Origin is that of the base URL.
+	Origin string
+	Guard  *middleware.Guard
+	Live   *live.Hub
+	// ChargeEdit counts a mutation as one of the caller's edits.
+	ChargeEdit func(context.Context, auth.Caller) error
 	Now        func() time.Time
-	// QRLogo says whether QR codes can have the installation's logo.
-	QRLogo bool
 	// Deadline is how long a query or a mutation may run. Zero means [mongodb.Timeout].
 	Deadline time.Duration
 	// WriteTimeout is how long a stream waits for its reader to take a message. Zero means 10 seconds.
@@ -84,30 +50,17 @@ type handler struct {
 	schema   *ast.Schema
 	executor *executor.Executor
 	parsed   parsedQueries
-	// origin is that of the base URL.
-	origin string
 }
 
-// New returns the API's handler, behind the guard. It answers by POST, by GET and over a WebSocket.
-func New(opts Options) (http.Handler, error) {
-	cookie, err := newSessionCookie(opts.BaseURL)
-	if err != nil {
-		return nil, err
-	}
+// New returns a handler that runs operations on the resolvers, behind the guard.
+func New(resolvers generated.ResolverRoot, opts Options) http.Handler {
 	opts.WriteTimeout, opts.Deadline = cmp.Or(opts.WriteTimeout, 10*time.Second), cmp.Or(opts.Deadline, mongodb.Timeout)
-	resolvers := &resolver{
-		opts:   opts,
-		cookie: cookie,
-		lists:  blocklist.NewAdmin(opts.Lists, opts.Audit),
-		queues: queues.NewAdmin(opts.Queues, opts.Audit),
-	}
 	schema := withoutDefer()
 	h := &handler{
 		opts:     opts,
 		schema:   schema,
 		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: schema, Resolvers: resolvers})),
 		parsed:   newParsedQueries(),
-		origin:   cookie.origin,
 	}
 	h.executor.Use(extension.Introspection{})
 	h.executor.Use(extension.AutomaticPersistedQuery{Cache: persistedQueries{lru.New[string](maxPersistedQueries)}})
@@ -119,7 +72,7 @@ func New(opts Options) (http.Handler, error) {
 		all.AddRule("KeepDigits", scalar.KeepDigits)
 		return all
 	})
-	return opts.Guard.Wrap(h, writeRefusal), nil
+	return opts.Guard.Wrap(h, writeRefusal)
 }
 
 // withoutDefer returns the schema less the built-in @defer. An answer here has one part, in

@@ -1,25 +1,22 @@
-package graph
+package engine
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"hopline/graph/generated"
 	"hopline/internal/platform/fault"
 	"hopline/internal/web/middleware"
 )
 
 // presentError turns a field's error into a top-level error that is safe to show to the caller.
 func presentError(ctx context.Context, err error) *gqlerror.Error {
-	if e := requestOf(ctx).execution; e != nil && !e.wantsError() {
+	if e := RequestOf(ctx).execution; e != nil && !e.wantsError() {
 		return nil
 	}
 	original := graphql.DefaultErrorPresenter(ctx, err)
@@ -64,52 +61,4 @@ var errPanic = errors.New("panic")
 
 func recovered(_ context.Context, value any) error {
 	return fmt.Errorf("%w: %v\n%s", errPanic, value, debug.Stack())
-}
-
-// userErrors splits a mutation's error into what the caller can correct and what is left for
-// the top level. A fault's field is a dotted path that starts at one of the mutation's arguments,
-// or else lies under the input path.
-func userErrors(ctx context.Context, err error, input ...string) ([]generated.UserError, error) {
-	faults := fault.All(err)
-	if len(faults) == 0 {
-		return nil, err
-	}
-	arguments := graphql.GetFieldContext(ctx).Field.Definition.Arguments
-	problems := make([]generated.UserError, len(faults))
-	for i, f := range faults {
-		if !f.Code.Correctable() {
-			return nil, f
-		}
-		problems[i] = generated.UserError{Code: generated.UserErrorCode(f.Code), Message: f.Message, Field: input}
-		switch path := strings.Split(f.Field, "."); {
-		case arguments.ForName(path[0]) != nil:
-			problems[i].Field = path
-		case f.Field != "" && len(input) > 0:
-			problems[i].Field = slices.Concat(input, path)
-		}
-	}
-	return problems, nil
-}
-
-// asArgument renames a field in a service's faults to the GraphQL argument that carries it.
-func asArgument(err error, field, argument string) error {
-	var renamed []error
-	for _, f := range fault.All(err) {
-		if f.Field == field {
-			f = f.On(argument)
-		}
-		renamed = append(renamed, f)
-	}
-	if renamed == nil {
-		return err
-	}
-	return errors.Join(renamed...)
-}
-
-// unlessMissing drops NOT_FOUND, since a query for one thing answers that with null.
-func unlessMissing(err error) error {
-	if fault.CodeOf(err) == fault.NotFound {
-		return nil
-	}
-	return err
 }

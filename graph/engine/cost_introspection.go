@@ -1,4 +1,4 @@
-package graph
+package engine
 
 import (
 	"github.com/99designs/gqlgen/graphql/introspection"

@@ -1,4 +1,4 @@
-package graph
+package engine
 
 import (
 	"bufio"
@@ -77,7 +77,7 @@ func (h *handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 
 func (h *handler) allowsSocket(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
-	if origin == "" || strings.EqualFold(origin, h.origin) || h.opts.Guard.AllowsOrigin(r) {
+	if origin == "" || strings.EqualFold(origin, h.opts.Origin) || h.opts.Guard.AllowsOrigin(r) {
 		return true
 	}
 	page, err := url.Parse(origin)

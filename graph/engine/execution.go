@@ -1,4 +1,4 @@
-package graph
+package engine
 
 import (
 	"context"
@@ -60,7 +60,7 @@ type execution struct {
 // execute returns nil if the context had ended.
 func (h *handler) execute(ctx context.Context, operation *graphql.OperationContext) *result {
 	e := &execution{handler: h, operation: operation}
-	requestOf(ctx).execution = e
+	RequestOf(ctx).execution = e
 	operation.RootResolverMiddleware, operation.ResolverMiddleware = e.rootField, e.field
 	respond, ctx := h.executor.DispatchOperation(ctx, operation)
 	response := respond(ctx)
@@ -169,7 +169,7 @@ func (e *execution) resolve(ctx context.Context, field *graphql.FieldContext, ne
 		return graphql.Null, nil
 	}
 	if caller := auth.From(ctx); field.Object == "Mutation" && countsAsEdit(field.Field.Name, caller) {
-		if err := e.opts.Links.ChargeEdit(ctx, caller); err != nil {
+		if err := e.opts.ChargeEdit(ctx, caller); err != nil {
 			return nil, err
 		}
 	}
@@ -210,7 +210,9 @@ func sizeOfLeaf(value any) (size, items int) {
 	case string:
 		size = len(value)
 	case *string:
-		size = len(orZero(value))
+		if value != nil {
+			size = len(*value)
+		}
 	case json.RawMessage:
 		size = len(value)
 	case []string:

@@ -1,4 +1,4 @@
-package graph
+package engine
 
 import (
 	"cmp"
@@ -29,15 +29,16 @@ const (
 
 	// assumedPoints prices a timeline with no `from`, whose length the query does not tell.
 	assumedPoints = 30
-	// maxPoints limits the real length of all the timelines in a request, which is checked as they are
+	// MaxPoints limits the real length of all the timelines in a request, which is checked as they are
 	// computed.
-	maxPoints = 100_000
+	MaxPoints = 100_000
 )
 
 var (
-	errTooCostly     = fault.New(fault.TooComplex, "The query costs more than 100,000. Ask for a smaller page, fewer fields or a shorter timeline.")
-	errStreamCostly  = fault.New(fault.TooComplex, "The subscription costs more than 400. Ask for fewer fields.")
-	errTooManyPoints = fault.New(fault.TooComplex, "The timelines have more than 100,000 points in all. Ask for a smaller page, a later `from` or a longer interval.")
+	errTooCostly    = fault.New(fault.TooComplex, "The query costs more than 100,000. Ask for a smaller page, fewer fields or a shorter timeline.")
+	errStreamCostly = fault.New(fault.TooComplex, "The subscription costs more than 400. Ask for fewer fields.")
+	// ErrTooManyPoints refuses a request that is over [MaxPoints].
+	ErrTooManyPoints = fault.New(fault.TooComplex, "The timelines have more than 100,000 points in all. Ask for a smaller page, a later `from` or a longer interval.")
 )
 
 // fieldCosts lists the fields for which the defaults of [fieldCost] would be wrong.

@@ -1,4 +1,4 @@
-package graph
+package engine
 
 import (
 	"context"
@@ -93,7 +93,7 @@ func (h *handler) start(ctx context.Context, operation *graphql.OperationContext
 		return oneResult(failed(errorList(ctx, middleware.ErrUnavailable)))
 	}
 	ctx, end := context.WithCancelCause(span.Leave(ctx))
-	requestOf(ctx).end = end
+	RequestOf(ctx).End = end
 	next, ctx := h.executor.DispatchOperation(ctx, operation)
 	admission.Stream(ctx)
 	return func(send func(*result) error) {

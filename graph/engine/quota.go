@@ -1,0 +1,18 @@
+package engine
+
+import (
+	"regexp"
+
+	"hopline/internal/auth"
+)
+
+// uncharged matches the mutations that must always work, and then those of links, which charge the
+// quota themselves.
+var uncharged = regexp.MustCompile(`^(delete|erase|remove|revoke|cancel|leave|sign|refresh)|Password` +
+	`|^(create|update|recover|restore|report)Links?$|^(promoteVariant|renameTag)$`)
+
+// countsAsEdit reports whether a mutation uses up one of the caller's edits, since it may store a
+// document or an entry in the audit log. A caller who could change nothing cannot use up the edits of others.
+func countsAsEdit(mutation string, caller auth.Caller) bool {
+	return (caller.Has(auth.ChangeLinks) || caller.Has(auth.Manage)) && !caller.Has(auth.Admin) && !uncharged.MatchString(mutation)
+}
