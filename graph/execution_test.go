@@ -35,3 +35,8 @@ func TestAnAnswerIsBoundedAsItIsMade(t *testing.T) {
 	assert.Equal(t, slices.Repeat([]struct{ URL string }{{url}}, 100), got.Links.Nodes)
 	assert.Equal(t, "QueryQuery", got.Before+got.After)
 }
+
+func TestAnEmptyListIsNotNull(t *testing.T) {
+	t.Parallel()
+	assert.JSONEq(t, `{"utmTemplates": [], "listSources": []}`, newAPI(t).data(`{ utmTemplates { name } listSources { id } }`, nil))
+}

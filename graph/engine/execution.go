@@ -133,6 +133,10 @@ func (e *execution) field(ctx context.Context, next graphql.Resolver) (value any
 	if !field.Field.Definition.Type.NonNull && isUnset(value) {
 		return nil, err
 	}
+	// A nil slice is an empty list. A resolver's list is null only with an error.
+	if list := reflect.ValueOf(value); err == nil && field.IsResolver && field.Field.Definition.Type.Elem != nil && list.Kind() == reflect.Slice && list.IsNil() {
+		return reflect.MakeSlice(list.Type(), 0, 0).Interface(), nil
+	}
 	return value, err
 }
 
