@@ -54,7 +54,7 @@ func (h *Handler) previewPage(v visit, target *link.Target, status link.Status) 
 		text = append(text, "It can be opened only a limited number of times, so its destination is not shown.")
 	case status != link.Active:
 		text = append(text, "It has ended, and its owner has named another page in its place.")
-	case target.Extras != nil && target.Extras.Routes.Varies():
+	case target.Extras != nil && target.Extras.Varies():
 		text = append(text, "Other visitors, or you at another time, may be sent elsewhere.")
 	}
 	if parsed, err := destination.Parse(shown.Destination); err == nil {

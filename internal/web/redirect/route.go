@@ -67,7 +67,7 @@ func (h *Handler) sendToDestination(v visit, target *link.Target, status int, ca
 // serveCampaign answers for a link that has campaign settings, such as routing rules or a card.
 func (h *Handler) serveCampaign(v visit, target *link.Target) {
 	caching := noStore
-	if !target.Extras.Routes.Varies() && target.Card() == (link.Card{}) {
+	if !target.Extras.Varies() && target.Card() == (link.Card{}) {
 		caching = cacheControl(target, v.now)
 	}
 	h.sendToDestination(v, target, target.Redirect, caching)
