@@ -29,7 +29,7 @@ func (c *core) work(in *background, abuse *abuseServices, integration *integrati
 	in.run(c.loadLists)
 	in.run(c.takeBackups)
 	in.run(c.codes.TrimPool)
-	in.run(func(ctx context.Context) { c.ledger.Run(ctx, &c.changes) })
+	in.run(func(ctx context.Context) { c.ledger.Run(ctx, &c.changes, c.queue) })
 	in.run(func(ctx context.Context) { integration.webhooks.Run(ctx, &c.changes) })
 	in.run(func(ctx context.Context) {
 		if err := c.queue.Work(ctx, &c.changes, c.Logger, c.jobs(abuse, integration)...); err != nil {

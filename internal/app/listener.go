@@ -29,7 +29,8 @@ type listener struct {
 }
 
 func listen(setting, addr string, handler http.Handler, logger *slog.Logger) (*listener, error) {
-	socket, err := net.Listen("tcp", addr)
+	// TCP's keep-alive would cost each new connection four system calls. Timeouts and pings find a dead peer instead.
+	socket, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", addr)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("%s: %s is in use; stop what listens there, or set %s to another address", setting, addr, setting)
 	}

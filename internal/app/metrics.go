@@ -106,6 +106,11 @@ func publishBackups(metrics *telemetry.Metrics, c *core) {
 // publishCore publishes what servers and workers have in common.
 func publishCore(metrics *telemetry.Metrics, c *core) {
 	metrics.CounterOf("hopline_clicks_stored_total", "Clicks that this process put in MongoDB.", c.inbox.Stored)
+	c.ledger.Timed = metrics.Timer("hopline_fold_duration_seconds", "Time taken by one task of the fold in this process.")
+	metrics.Gauge("hopline_click_streams_unmerged", "Links and workspaces whose clicks may wait to be merged into blocks.", func(ctx context.Context) (float64, error) {
+		streams, err := c.ledger.Unmerged(ctx)
+		return float64(streams), err
+	})
 	metrics.Gauge("hopline_analytics_lag_seconds", "Age of the oldest click in MongoDB that is not yet counted.", func(ctx context.Context) (float64, error) {
 		lag, err := c.inbox.Lag(ctx)
 		return lag.Seconds(), err

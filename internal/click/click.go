@@ -37,17 +37,50 @@ type Click struct {
 	// Alias is the code that was visited, if that was not the link's first.
 	Alias  string
 	Traits Traits
+	// Marks is set only in a workspace's stream.
+	Marks Marks
 }
 
-// The text columns of a packed click.
+// Column is one of the texts of a click. Both packed formats store these numbers.
+type Column int
+
+// The columns, beside those of the dimensions.
 const (
-	columnLink = iota
-	columnWorkspace
-	columnAlias
-	columnTraits
+	LinkColumn Column = iota
+	WorkspaceColumn
+	AliasColumn
+	firstTrait
+	// MarksColumn follows the first eight dimensions. Any further dimension follows it.
+	MarksColumn = firstTrait + 8
+
+	columnCount = firstTrait + Column(Dimensions) + 1
 )
 
-// Packer packs clicks at about 15 bytes each. The zero value is empty.
+// Column returns the column that holds the dimension.
+func (d Dimension) Column() Column {
+	if column := firstTrait + Column(d); column < MarksColumn {
+		return column
+	}
+	return firstTrait + Column(d) + 1
+}
+
+// Packed holds clicks in one of two formats. Rows are quick to write and stay small for a few clicks.
+// Columns are for many clicks, of which a reader may want only some, or only some texts.
+type Packed struct {
+	Rows    []byte  `bson:"clicks,omitempty"`
+	Columns Columns `bson:"columns,omitempty"`
+}
+
+// Size returns about how many bytes p takes.
+func (p Packed) Size() int {
+	size := len(p.Rows)
+	for _, column := range p.Columns {
+		size += len(column)
+	}
+	return size
+}
+
+// Packer packs clicks as rows, at about 15 bytes each. The zero value is empty.
 type Packer struct {
 	rows     rowWriter
 	earliest int64
@@ -58,8 +91,10 @@ func (p *Packer) Add(c *Click) {
 	if p.Len() == 0 || c.At < p.earliest {
 		p.earliest = c.At
 	}
-	texts := [columns]string{columnLink: string(c.Link), columnWorkspace: string(c.Workspace), columnAlias: c.Alias}
-	copy(texts[columnTraits:], c.Traits[:])
+	texts := [columnCount]string{LinkColumn: string(c.Link), WorkspaceColumn: string(c.Workspace), AliasColumn: c.Alias, MarksColumn: string(c.Marks)}
+	for d := range Dimensions {
+		texts[d.Column()] = c.Traits[d]
+	}
 	p.rows.add(rowNumbers{position: c.Position, at: c.At, visitor: c.Visitor, bot: c.Bot}, &texts)
 }
 
@@ -71,44 +106,3 @@ func (p *Packer) Earliest() int64 { return p.earliest }
 
 // Take returns the packed clicks and empties the packer.
 func (p *Packer) Take() []byte { return p.rows.take() }
-
-// List holds unpacked clicks, in a third of the memory of a []Click. The zero value is empty.
-type List struct{ table table }
-
-// Unpack appends the clicks that a [Packer] packed.
-func (l *List) Unpack(packed []byte) error { return l.table.read(packed, true) }
-
-// UnpackWithoutText is [List.Unpack] for a caller that only counts. It leaves every text empty, in half the time.
-func (l *List) UnpackWithoutText(packed []byte) error { return l.table.read(packed, false) }
-
-// Grow makes room for n more clicks.
-func (l *List) Grow(n int) { l.table.grow(n) }
-
-// Reset empties the list and keeps its memory.
-func (l *List) Reset() { l.table.reset() }
-
-// Len returns the number of clicks.
-func (l *List) Len() int { return len(l.table.rows) }
-
-// Load copies click i to c.
-func (l *List) Load(i int, c *Click) {
-	r, dictionary := &l.table.rows[i], l.table.dictionary
-	c.Position, c.At, c.Visitor, c.Bot = r.position, r.at, r.visitor, r.bot
-	c.Link = link.ID(dictionary[r.texts[columnLink]])
-	c.Workspace = auth.WorkspaceID(dictionary[r.texts[columnWorkspace]])
-	c.Alias = dictionary[r.texts[columnAlias]]
-	for d := range c.Traits {
-		c.Traits[d] = dictionary[r.texts[columnTraits+d]]
-	}
-}
-
-// All yields each index and click in order. The click is overwritten by the next one.
-func (l *List) All(yield func(int, *Click) bool) {
-	var c Click
-	for i := range l.table.rows {
-		l.Load(i, &c)
-		if !yield(i, &c) {
-			return
-		}
-	}
-}

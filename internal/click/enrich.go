@@ -61,38 +61,38 @@ func (e *Enricher) enrichAndStore(ctx context.Context, b batch, inbox *Inbox) er
 	placeOf := memoise(func(network string) visitor.Place { return e.geo.Locate(addressOf(network)) })
 	originOf := memoise(func(network string) visitor.Origin { return visitor.OriginOf(addressOf(network)) })
 
-	var visits table
+	var visits List
 	var clicks Packer
 	for _, record := range b.Records {
-		visits.reset()
-		if err := visits.read(record, true); err != nil {
+		visits.Reset()
+		if err := visits.unpackRows(record, true); err != nil {
 			return fmt.Errorf("batch %s: %w", b.ID, err)
 		}
-		for i := range visits.rows {
-			v := &visits.rows[i]
-			text := func(column int) string { return visits.dictionary[v.texts[column]] }
-			agent, place := agentOf(text(columnUserAgent)), placeOf(text(columnNetwork))
-			agent = agent.From(originOf(text(columnNetwork)), text(columnBare) != "")
-			if brand := text(columnBrand); brand != "" && !agent.Bot {
+		for i := range visits.Rows {
+			v := &visits.Rows[i]
+			text := func(column Column) string { return visits.Text(v.Codes[column]) }
+			agent, place := agentOf(text(userAgentColumn)), placeOf(text(networkColumn))
+			agent = agent.From(originOf(text(networkColumn)), text(bareColumn) != "")
+			if brand := text(brandColumn); brand != "" && !agent.Bot {
 				agent.Browser = brand
 			}
 			clicks.Add(&Click{
 				Position:  int64(clicks.Len()),
-				At:        v.at,
-				Visitor:   v.visitor,
+				At:        v.At,
+				Visitor:   v.Visitor,
 				Bot:       agent.Bot,
-				Link:      link.ID(text(columnLink)),
-				Workspace: auth.WorkspaceID(text(columnWorkspace)),
-				Alias:     text(columnAlias),
+				Link:      link.ID(text(LinkColumn)),
+				Workspace: auth.WorkspaceID(text(WorkspaceColumn)),
+				Alias:     text(AliasColumn),
 				Traits: Traits{
-					Referrer: referrerOf(text(columnReferer)),
+					Referrer: referrerOf(text(refererColumn)),
 					Device:   agent.Device,
 					Browser:  agent.Browser,
 					OS:       agent.OS,
 					Country:  place.Country,
 					City:     place.City,
-					Variant:  text(columnVariant),
-					Source:   text(columnSource),
+					Variant:  text(variantColumn),
+					Source:   text(sourceColumn),
 				},
 			})
 		}

@@ -10,11 +10,11 @@ func (in *Inbox) Stored() int64 { return in.stored.Load() }
 
 // Lag returns the age of the oldest click that the ledger has not taken yet, or zero if there is none.
 func (in *Inbox) Lag(ctx context.Context) (time.Duration, error) {
-	oldest, err := in.Pending(ctx, 1)
-	if err != nil || len(oldest) == 0 {
+	oldest, err := in.Oldest(ctx)
+	if err != nil || oldest.IsZero() {
 		return 0, err
 	}
-	return max(in.now().Sub(oldest[0].Since), 0), nil
+	return max(in.now().Sub(oldest), 0), nil
 }
 
 // Lag returns the age of the oldest batch in the spool, or zero if there is none.

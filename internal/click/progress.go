@@ -33,12 +33,12 @@ func (in *Inbox) FoldedThrough(ctx context.Context) (time.Time, error) {
 			through = server.StoredThrough
 		}
 	}
-	oldest, err := in.Pending(ctx, 1)
+	oldest, err := in.Oldest(ctx)
 	if err != nil {
 		return time.Time{}, err
 	}
-	if len(oldest) > 0 && !oldest[0].Since.After(through) {
-		through = oldest[0].Since.Add(-time.Millisecond)
+	if !oldest.IsZero() && !oldest.After(through) {
+		through = oldest.Add(-time.Millisecond)
 	}
 	return through, nil
 }

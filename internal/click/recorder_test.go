@@ -3,9 +3,12 @@ package click_test
 import (
 	"context"
 	"io/fs"
+	"maps"
+	"math"
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -109,17 +112,31 @@ func (p *pipeline) record(s server, n int) {
 	})
 }
 
+// stored returns the clicks that wait for their links' partitions.
 func (p *pipeline) stored() (clicks []click.Click) {
-	batches, err := p.inbox.Pending(p.t.Context(), 1000)
-	require.NoError(p.t, err)
-	for _, b := range batches {
-		list, err := p.inbox.Load(p.t.Context(), []bson.ObjectID{b.ID})
+	for _, share := range p.ready() {
+		list, err := p.inbox.Load(p.t.Context(), share)
 		require.NoError(p.t, err)
-		for _, c := range list.All {
+		for c := range list.All {
 			clicks = append(clicks, *c)
 		}
 	}
 	return clicks
+}
+
+func (p *pipeline) ready() (all []click.Share) {
+	for _, lane := range click.Lanes {
+		shares, err := p.inbox.Ready(p.t.Context(), lane, math.MaxInt, true)
+		require.NoError(p.t, err)
+		all = slices.AppendSeq(all, maps.Values(shares))
+	}
+	return all
+}
+
+func (p *pipeline) markAllFolded() {
+	for ready := p.ready(); len(ready) > 0; ready = p.ready() {
+		require.NoError(p.t, p.inbox.MarkFolded(p.t.Context(), ready[0]))
+	}
 }
 
 func (p *pipeline) awaitEmptySpool(s server) {
@@ -220,11 +237,7 @@ func TestABatchDeliveredTwiceIsStoredOnce(t *testing.T) {
 	require.NoError(t, job.Run(t.Context(), payload))
 	require.Len(t, p.stored(), 5000)
 
-	batches, err := p.inbox.Pending(t.Context(), 100)
-	require.NoError(t, err)
-	for _, b := range batches {
-		require.NoError(t, p.inbox.MarkFolded(t.Context(), []bson.ObjectID{b.ID}))
-	}
+	p.markAllFolded()
 	require.NoError(t, job.Run(t.Context(), payload))
 	assert.Empty(t, p.stored(), "the marker outlives the fold")
 }
@@ -362,8 +375,6 @@ func TestProgressWaitsForASpooledClick(t *testing.T) {
 	assert.False(t, through().After(start), "the click is not folded")
 	assert.Zero(t, s.Lag())
 
-	batches, err := p.inbox.Pending(t.Context(), 1)
-	require.NoError(t, err)
-	require.NoError(t, p.inbox.MarkFolded(t.Context(), []bson.ObjectID{batches[0].ID}))
+	p.markAllFolded()
 	testenv.Eventually(t, "progress passes the click", func() bool { return through().After(start) })
 }

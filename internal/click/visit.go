@@ -36,13 +36,13 @@ type Visit struct {
 // A spooled visit is packed like a click. Where a click has the dimensions that the [Enricher]
 // works out, the visit has the raw texts that they come from.
 const (
-	columnNetwork = columnTraits + iota
-	columnUserAgent
-	columnReferer
-	columnBrand
-	columnBare    // Any text means yes.
-	columnVariant = columnTraits + int(Variant)
-	columnSource  = columnTraits + int(Source)
+	networkColumn = firstTrait + iota
+	userAgentColumn
+	refererColumn
+	brandColumn
+	bareColumn    // Any text means yes.
+	variantColumn = firstTrait + Column(Variant)
+	sourceColumn  = firstTrait + Column(Source)
 )
 
 // visitPacker turns visits into spool records. It keeps only the network and a salted hash of each address.
@@ -60,23 +60,23 @@ func (p *visitPacker) pack(visits []Visit) []byte {
 		if n := visitor.Network(v.Client); n != network {
 			network, networkText = n, string(n.AsSlice())
 		}
-		texts := [columns]string{
-			columnLink:      string(v.Link),
-			columnWorkspace: string(v.Workspace),
-			columnNetwork:   networkText,
-			columnUserAgent: truncate(v.UserAgent),
-			columnReferer:   truncate(v.Referer),
-			columnBrand:     visitor.Brand(truncate(v.Brands)),
-			columnVariant:   v.Variant,
+		texts := [columnCount]string{
+			LinkColumn:      string(v.Link),
+			WorkspaceColumn: string(v.Workspace),
+			networkColumn:   networkText,
+			userAgentColumn: truncate(v.UserAgent),
+			refererColumn:   truncate(v.Referer),
+			brandColumn:     visitor.Brand(truncate(v.Brands)),
+			variantColumn:   v.Variant,
 		}
 		if v.Bare {
-			texts[columnBare] = "y"
+			texts[bareColumn] = "y"
 		}
 		if v.Scan {
-			texts[columnSource] = Scanned
+			texts[sourceColumn] = Scanned
 		}
 		if v.Code != v.Link.Code() {
-			texts[columnAlias] = v.Code
+			texts[AliasColumn] = v.Code
 		}
 		p.rows.add(rowNumbers{position: int64(i), at: v.Time.UnixMilli(), visitor: p.visitorOf(v)}, &texts)
 	}

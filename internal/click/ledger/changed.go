@@ -2,33 +2,41 @@ package ledger
 
 import (
 	"context"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/click"
 	"hopline/internal/platform/mongodb"
 )
 
-// FinishedRound returns the number of the last round that is done. A [Ledger.Snapshot] that
-// begins after this call has all of that round.
-func (l *Ledger) FinishedRound(ctx context.Context) (number int64, err error) {
+// Progress has a round's number for each partition.
+type Progress [click.Partitions]int64
+
+// Progress returns each partition's last round that is done. A [Ledger.Snapshot] that begins after this
+// call has all of those rounds.
+func (l *Ledger) Progress(ctx context.Context) (finished Progress, err error) {
 	err = l.Snapshot(ctx, func(ctx context.Context) error {
-		last, err := l.lastRound(ctx)
-		if number = last.Number; !last.Done {
-			number--
-		}
-		return err
+		return mongodb.Each(ctx, l.state, bson.M{"_id": bson.M{"$gte": 0}}, func(last *round) error {
+			if finished[last.Partition] = last.Number; !last.Done {
+				finished[last.Partition]--
+			}
+			return nil
+		}, options.Find().SetProjection(mongodb.Keys("partition", "number", "done")))
 	})
-	return number, err
+	return finished, err
 }
 
-// ChangedAfter returns those of the streams that a round after that one has changed, with one query.
-func (l *Ledger) ChangedAfter(ctx context.Context, round int64, streams []Stream) (changed []Stream, err error) {
-	filter := idIn(streams)
-	filter["round"] = bson.M{"$gt": round}
-	err = mongodb.Each(ctx, l.heads, filter, func(head *Head) error {
-		changed = append(changed, head.Stream)
+// ChangedBetween returns those of the streams that a round after seen, and up to now, has changed.
+// It may add some that a later round has.
+func (l *Ledger) ChangedBetween(ctx context.Context, seen, now Progress, streams []Stream) (changed []Stream, err error) {
+	streams = slices.DeleteFunc(streams, func(s Stream) bool { return seen[s.Partition()] == now[s.Partition()] })
+	err = l.eachHead(ctx, streams, options.Find().SetProjection(mongodb.Keys("round")), func(head *Head) error {
+		if head.Round > seen[head.Stream.Partition()] {
+			changed = append(changed, head.Stream)
+		}
 		return nil
-	}, options.Find().SetProjection(bson.M{"_id": 1}))
+	})
 	return changed, err
 }

@@ -2,18 +2,17 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
 	"hopline/internal/click"
-	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/fault"
 )
 
 // Chunk holds consecutive clicks of a stream, less those that retention has removed.
+// A block is a large chunk that is packed as columns. Other chunks are packed as rows.
 type Chunk struct {
 	ID        string           `bson:"_id"`
 	Stream    Stream           `bson:"stream"`
@@ -24,131 +23,87 @@ type Chunk struct {
 	// Hours has the start of each UTC hour in which it has a click.
 	Hours []int64 `bson:"hours"`
 	// Revision rises when the chunk is rewritten.
-	Revision int64  `bson:"revision,omitempty"`
-	Clicks   []byte `bson:"clicks"`
+	Revision int64 `bson:"revision,omitempty"`
+	// Values is set only in a block.
+	Values valueBits    `bson:"values,omitempty"`
+	Clicks click.Packed `bson:",inline"`
+}
+
+func (c *Chunk) isBlock() bool { return c.Clicks.Columns != nil }
+
+func (c *Chunk) unpack(into *click.List) error {
+	return fault.Wrap(into.Unpack(c.Clicks, click.Whole), "the chunk of %q that ends at %d", c.Stream, c.End)
+}
+
+func newBlock(head *Head, end int64, clicks *click.List) *Chunk {
+	block := &Chunk{
+		ID: head.Stream.blockID(end), Stream: head.Stream, Workspace: head.Workspace, End: end,
+		Values: valuesOf(clicks), Clicks: click.Packed{Columns: clicks.PackColumns()},
+	}
+	var hours hourSet
+	for i := range clicks.Rows {
+		hours.add(clicks.Rows[i].At)
+		block.Earliest = earlier(block.Earliest, clicks.Rows[i].At)
+	}
+	block.Hours = hours.take()
+	return block
+}
+
+// hourSet gathers the hours of some clicks.
+type hourSet []int64
+
+func (s *hourSet) add(at int64) {
+	if hour := Floor(at, Hour); len(*s) == 0 || (*s)[len(*s)-1] != hour {
+		*s = append(*s, hour)
+	}
+}
+
+// take returns the hours in order, and empties the set.
+func (s *hourSet) take() []int64 {
+	hours := *s
+	*s = nil
+	slices.Sort(hours)
+	return slices.Compact(hours)
 }
 
 // chunkBuilder packs clicks into a chunk. It can be used again after take.
 type chunkBuilder struct {
 	clicks click.Packer
-	hours  []int64
+	hours  hourSet
 }
 
 func (b *chunkBuilder) add(c *click.Click) {
 	b.clicks.Add(c)
-	if hour := Floor(c.At, Hour); len(b.hours) == 0 || b.hours[len(b.hours)-1] != hour {
-		b.hours = append(b.hours, hour)
+	b.hours.add(c.At)
+}
+
+func (b *chunkBuilder) take(head *Head, end int64) *Chunk {
+	return &Chunk{
+		ID: head.Stream.chunkID(end), Stream: head.Stream, Workspace: head.Workspace, End: end,
+		Earliest: b.clicks.Earliest(), Hours: b.hours.take(), Clicks: click.Packed{Rows: b.clicks.Take()},
 	}
 }
 
-func (b *chunkBuilder) take(stream Stream, workspace auth.WorkspaceID, end int64) *Chunk {
-	slices.Sort(b.hours)
-	chunk := &Chunk{
-		ID: stream.chunkID(end), Stream: stream, Workspace: workspace, End: end,
-		Earliest: b.clicks.Earliest(), Hours: slices.Compact(b.hours), Clicks: b.clicks.Take(),
+// rewrite replaces a chunk's clicks, in the same format. It fails if the chunk has been rewritten since it was read.
+func (l *Ledger) rewrite(ctx context.Context, chunk *Chunk, clicks *click.List) error {
+	if len(clicks.Rows) == 0 {
+		_, err := l.chunks.DeleteOne(ctx, bson.M{"_id": chunk.ID})
+		return fault.Wrap(err, "delete chunk %s", chunk.ID)
 	}
-	b.hours = nil
-	return chunk
-}
-
-// Selection picks some chunks of one stream.
-type Selection struct{ filter bson.M }
-
-// ChunksDuring selects the chunks that may hold a click in [from, to).
-func ChunksDuring(stream Stream, from, to int64) Selection {
-	return Selection{bson.M{"stream": stream, "hours": hoursDuring(from, to)}}
-}
-
-// ChunksAfter is [ChunksDuring] for only the chunks that hold a click at or past the position.
-func ChunksAfter(stream Stream, position, from, to int64) Selection {
-	filter := stream.chunksAfter(position)
-	filter["hours"] = hoursDuring(from, to)
-	return Selection{filter}
-}
-
-func hoursDuring(from, to int64) bson.M {
-	return bson.M{"$elemMatch": bson.M{"$gte": Floor(from, Hour), "$lt": to}}
-}
-
-// ScanChunks calls visit once for each chunk that any selection picks, in no particular order, using
-// one query. It holds only a few chunks in memory, and fills in only their Stream, End and Clicks.
-func (l *Ledger) ScanChunks(ctx context.Context, selections []Selection, visit func(*Chunk) error) error {
-	if len(selections) == 0 {
-		return nil
-	}
-	filters := make(bson.A, len(selections))
-	for i, s := range selections {
-		filters[i] = s.filter
-	}
-	return mongodb.Each(ctx, l.chunks, bson.M{"$or": filters}, visit, options.Find().SetProjection(bson.M{"_id": 0, "stream": 1, "end": 1, "clicks": 1}))
-}
-
-// ReadFrom fills clicks with the stream's next chunks, or its tail, and returns the position to go on from.
-// The first clicks may lie before the position asked for. wanted is about how many the caller needs,
-// and limits the number of chunks read.
-func (l *Ledger) ReadFrom(ctx context.Context, head *Head, position int64, wanted int, clicks *click.List) (next int64, err error) {
-	clicks.Reset()
-	if position >= head.Chunked {
-		return head.Length, unpackAll(clicks, head.Tail)
-	}
-	atOnce := int64(min(1+wanted/l.Sizes.Tail, 8))
-	chunks, err := mongodb.FindAll[Chunk](ctx, l.chunks, head.Stream.chunksAfter(position),
-		options.Find().SetSort(mongodb.Keys("_id")).SetLimit(atOnce))
-	if err != nil {
-		return 0, err
-	}
-	next = head.Chunked
-	for _, chunk := range chunks {
-		if chunk.End > head.Chunked {
-			break
-		}
-		if err := clicks.Unpack(chunk.Clicks); err != nil {
-			return 0, fmt.Errorf("chunk %s: %w", chunk.ID, err)
-		}
-		next = chunk.End
-	}
-	return next, nil
-}
-
-func unpackAll(clicks *click.List, packs [][]byte) error {
-	for _, packed := range packs {
-		if err := clicks.Unpack(packed); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rewrite passes a chunk's clicks through keep, which may also change them, and stores the result.
-func (l *Ledger) rewrite(ctx context.Context, chunk *Chunk, keep func(*click.Click) bool) error {
-	var clicks click.List
-	if err := clicks.Unpack(chunk.Clicks); err != nil {
-		return fmt.Errorf("chunk %s: %w", chunk.ID, err)
-	}
-	var builder chunkBuilder
-	for _, c := range clicks.All {
-		if keep(c) {
+	var rewritten *Chunk
+	if owner := (&Head{Stream: chunk.Stream, Workspace: chunk.Workspace}); chunk.isBlock() {
+		rewritten = newBlock(owner, chunk.End, clicks)
+	} else {
+		var builder chunkBuilder
+		for c := range clicks.All {
 			builder.add(c)
 		}
+		rewritten = builder.take(owner, chunk.End)
 	}
-	rewritten := builder.take(chunk.Stream, chunk.Workspace, chunk.End)
 	rewritten.Revision = chunk.Revision + 1
-	if slices.Equal(rewritten.Clicks, chunk.Clicks) {
-		return nil
-	}
-
-	if len(rewritten.Clicks) == 0 {
-		if _, err := l.chunks.DeleteOne(ctx, bson.M{"_id": chunk.ID}); err != nil {
-			return fmt.Errorf("delete chunk %s: %w", chunk.ID, err)
-		}
-		return nil
-	}
 	result, err := l.chunks.ReplaceOne(ctx, bson.M{"_id": chunk.ID, "revision": bson.M{"$not": bson.M{"$gt": chunk.Revision}}}, rewritten)
 	if err == nil && result.MatchedCount == 0 {
 		err = errConflict
 	}
-	if err != nil {
-		return fmt.Errorf("rewrite chunk %s: %w", chunk.ID, err)
-	}
-	return nil
+	return fault.Wrap(err, "rewrite chunk %s", chunk.ID)
 }

@@ -25,7 +25,25 @@ func (f *fixture) requireCountedOnce(t require.TestingT) {
 		}
 		require.Equal(t, totalsOf(stream, sent), head.Totals, "the totals of %q", stream)
 		f.requireSummaries(t, head, stored[:head.Summarised])
+		if stream == f.workspace() {
+			f.requireMarks(t, stored)
+		}
 		require.Less(t, head.Chunked-head.Summarised, int64(f.Sizes.Unsummarised), "%q is due to be summarised", stream)
+	}
+}
+
+// requireMarks checks that each of a workspace's clicks has its link's tag, which is the link's code, and that
+// the marks, once corrected, name exactly the first clicks.
+func (f *fixture) requireMarks(t require.TestingT, stored []click.Click) {
+	corrections, err := f.TrueFirsts(f.t.Context(), f.owner.Workspace, 0)
+	require.NoError(t, err)
+	for _, c := range stored {
+		if c.Marks == "" && c.Position < f.unmarked {
+			continue
+		}
+		require.Equal(t, []click.TagKey{click.KeyOfTag(c.Link.Code())}, slices.Collect(c.Marks.Tags))
+		first := c.Marks.First() && cmp.Or(corrections[c.Link], c.At) == c.At
+		require.Equal(t, !c.Bot && c.At == totalsOf(OfLink(c.Link), f.sent[OfLink(c.Link)]).FirstPerson, first, "%+v", c)
 	}
 }
 
@@ -122,8 +140,8 @@ func visitorsIn(clicks []click.Click, from, to int64) int {
 func chunkSizes(t *testing.T, chunks []Chunk) (sizes []int) {
 	for _, chunk := range chunks {
 		var list click.List
-		require.NoError(t, list.Unpack(chunk.Clicks))
-		sizes = append(sizes, list.Len())
+		require.NoError(t, chunk.unpack(&list))
+		sizes = append(sizes, len(list.Rows))
 	}
 	return sizes
 }

@@ -14,8 +14,10 @@ import (
 )
 
 // anonymise removes what ties a click to an erased link, and keeps what its workspace's statistics need.
-func anonymise(c *click.Click) {
-	c.Link, c.Alias, c.At = "", "", Floor(c.At, Minute)
+// untagged is the code of the marks that say nothing.
+func anonymise(r *click.Row, untagged click.Code) {
+	r.Codes[click.LinkColumn], r.Codes[click.AliasColumn], r.Codes[click.MarksColumn] = 0, 0, untagged
+	r.At = Floor(r.At, Minute)
 }
 
 // EraseDeleted deletes the streams of erased links, and anonymises their clicks in their workspaces'
@@ -49,7 +51,8 @@ func (l *Ledger) eraseAll(ctx context.Context) error {
 // erase deletes the links' own chunks last, because their hours say which of the workspace's chunks
 // hold the links' clicks. An interrupted erasure can therefore be repeated.
 func (l *Ledger) erase(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) error {
-	// Once the tails are cut, every click of these links is in a chunk.
+	// Once the tails are cut, every stored click of these links is in a chunk. One that the workspace's
+	// stream has still to get is anonymised on its way there.
 	cuts := []tailCut{{Stream: OfWorkspace(workspace), Workspace: workspace}}
 	erased := map[link.ID]bool{}
 	for _, id := range ids {
@@ -65,13 +68,13 @@ func (l *Ledger) erase(ctx context.Context, workspace auth.WorkspaceID, ids []li
 		return fmt.Errorf("find the hours of deleted links' clicks: %w", err)
 	}
 	shared := bson.M{"stream": OfWorkspace(workspace), "hours": bson.M{"$in": hours}}
+	var clicks click.List
 	err := mongodb.Each(ctx, l.chunks, shared, func(chunk *Chunk) error {
-		return l.rewrite(ctx, chunk, func(c *click.Click) bool {
-			if erased[c.Link] {
-				anonymise(c)
-			}
-			return true
-		})
+		clicks.Reset()
+		if err := chunk.unpack(&clicks); err != nil || !anonymiseLinks(&clicks, erased) {
+			return err
+		}
+		return l.rewrite(ctx, chunk, &clicks)
 	})
 	if err != nil {
 		return err
@@ -88,4 +91,17 @@ func (l *Ledger) erase(ctx context.Context, workspace auth.WorkspaceID, ids []li
 		return fmt.Errorf("erase the chunks of deleted links: %w", err)
 	}
 	return l.Links.MarkErased(ctx, ids)
+}
+
+// anonymiseLinks anonymises the clicks on those links, and reports whether there were any.
+func anonymiseLinks(clicks *click.List, links map[link.ID]bool) (found bool) {
+	untagged := clicks.NewCode(string(click.NewMarks(nil)))
+	listed := click.ByColumn(clicks, click.LinkColumn, func(id string) bool { return links[link.ID(id)] })
+	for i := range clicks.Rows {
+		if r := &clicks.Rows[i]; listed(r) {
+			anonymise(r, untagged)
+			found = true
+		}
+	}
+	return found
 }

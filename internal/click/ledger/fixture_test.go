@@ -29,7 +29,7 @@ import (
 )
 
 // tiny sizes make a few dozen clicks reach every part of the ledger.
-var tiny = Sizes{Tail: 4, Chunk: 10, Unsummarised: 15, Page: 2, Round: 1000}
+var tiny = Sizes{Tail: 4, Chunk: 10, Unsummarised: 15, Page: 2, Round: 1000, Block: 25, Copied: 2}
 
 // The fixture's clock stands at now, and it keeps clicks for 30 days, so from cutoff on.
 var (
@@ -44,6 +44,8 @@ type fixture struct {
 	links *linktest.Links
 	owner auth.Caller
 	sent  map[Stream][]click.Click
+	// unmarked is how many of the workspace's clicks an earlier release counted.
+	unmarked int64
 
 	// beforeWrite, if set, is called before each write to the database, except those for leases.
 	beforeWrite atomic.Pointer[func()]
@@ -70,8 +72,15 @@ func (f *fixture) newWorkspace() {
 
 func (f *fixture) workspace() Stream { return OfWorkspace(f.owner.Workspace) }
 
-func (f *fixture) newLink() link.ID {
-	made, err := f.links.Create(f.t.Context(), f.owner, link.Input{Settings: link.Settings{URL: "https://example.com/"}, Alias: new(strings.ToLower(rand.Text()))}, "")
+// newLink returns a link in partition 0, so that a test makes the same writes whatever its links' codes.
+func (f *fixture) newLink() link.ID { return f.newLinkIn(0) }
+
+func (f *fixture) newLinkIn(partition click.Partition) link.ID {
+	alias := strings.ToLower(rand.Text())
+	if click.PartitionOfLink(link.Key("", alias)) != partition {
+		return f.newLinkIn(partition)
+	}
+	made, err := f.links.Create(f.t.Context(), f.owner, link.Input{Settings: link.Settings{URL: "https://example.com/", Tags: []string{alias}}, Alias: &alias}, "")
 	require.NoError(f.t, err)
 	return made.Link.ID
 }
@@ -147,6 +156,8 @@ func (f *fixture) send(clicks ...[]click.Click) (again func()) {
 
 func (f *fixture) fold() { require.NoError(f.t, f.Fold(f.t.Context())) }
 
+func (f *fixture) merge() { require.NoError(f.t, f.Merge(f.t.Context())) }
+
 func (f *fixture) head(stream Stream) *Head {
 	heads, err := f.Heads(f.t.Context(), []Stream{stream})
 	require.NoError(f.t, err)
@@ -160,7 +171,7 @@ func (f *fixture) read(head *Head) (clicks []click.Click) {
 		var err error
 		position, err = f.ReadFrom(f.t.Context(), head, position, math.MaxInt32, &list)
 		require.NoError(f.t, err)
-		for _, c := range list.All {
+		for c := range list.All {
 			clicks = append(clicks, *c)
 		}
 	}
@@ -179,11 +190,11 @@ func (f *fixture) differences() (found []Difference) {
 	return found
 }
 
-// withoutPositions returns the clicks in an order that does not depend on how they were batched.
+// withoutPositions returns the clicks in an order that does not depend on how they were batched, and without marks.
 func withoutPositions(clicks []click.Click) []click.Click {
 	sorted := append([]click.Click{}, clicks...)
 	for i := range sorted {
-		sorted[i].Position = 0
+		sorted[i].Position, sorted[i].Marks = 0, ""
 	}
 	slices.SortFunc(sorted, func(a, b click.Click) int {
 		return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Visitor, b.Visitor), cmp.Compare(a.Link, b.Link))

@@ -1,47 +1,103 @@
 package ledger
 
 import (
+	"context"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/click"
-	"hopline/internal/click/spool"
 	"hopline/internal/dev/testenv"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-func TestTheFoldRestsOnlyWhileClicksKeepComing(t *testing.T) {
-	db, clock := testenv.Mongo(t), testenv.NewClock(time.Now().Truncate(time.Second))
-	l := New(db, Options{Inbox: click.NewInbox(db, clock.Now), Now: clock.Now})
-	_, err := l.state.InsertOne(t.Context(), struct {
-		ID    string `bson:"_id"`
-		Round round  `bson:",inline"`
-	}{stateID, round{Number: 1, Done: true, RestUntil: clock.Now().Add(longestRest)}})
-	require.NoError(t, err)
-	arrive := func(id byte) { require.NoError(t, l.Inbox.Store(t.Context(), spool.BatchID{id}, &click.Packer{})) }
-	waitAfter := func(passed time.Duration) time.Duration {
-		clock.Advance(passed)
-		wait, err := l.untilDue(t.Context())
-		require.NoError(t, err)
-		return wait
+// startWorker runs the fold as a worker does, until the test ends.
+func (f *fixture) startWorker(redis *testenv.RedisServer) {
+	tasks, err := queue.Connect(redis.URL)
+	require.NoError(f.t, err)
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { f.Run(ctx, new(wake.Stream), tasks) })
+	running.Go(func() {
+		assert.NoError(f.t, tasks.Work(ctx, new(wake.Stream), f.Logger, f.foldJob(click.Quiet), f.foldJob(click.Busy)))
+	})
+	f.t.Cleanup(func() {
+		stop()
+		running.Wait()
+		_ = tasks.Close()
+	})
+}
+
+func (f *fixture) awaitFolded() {
+	testenv.Eventually(f.t, "every batch is folded", func() bool {
+		_, idle, err := f.duePartitions(f.t.Context())
+		return idle && err == nil
+	})
+}
+
+func TestWorkersFinishTheRoundOfOneThatWasKilledAndGoOnWithoutRedis(t *testing.T) {
+	t.Parallel()
+	f, redis := newFixture(t), testenv.Redis(t)
+	sendToEveryPartition := func() {
+		for partition := range click.LinkPartitions {
+			f.send(clicksAt(f.newLinkIn(partition), now.Add(-time.Hour), time.Second, 1+int(partition)*7))
+		}
 	}
+	sendToEveryPartition()
+	const afterTheHeads = 3
+	require.True(t, f.crashes(afterTheHeads, f.Fold))
+	for range 3 {
+		f.startWorker(redis)
+	}
+	f.awaitFolded()
+	f.requireCountedOnce(t)
 
-	assert.Equal(t, untilNextBatch, waitAfter(0), "with nothing to fold")
-	arrive(1)
-	assert.Equal(t, time.Second, waitAfter(idleAfter-time.Second))
-	arrive(2)
-	assert.Equal(t, idleAfter-time.Second, waitAfter(time.Second), "a new batch prolongs the rest")
-	assert.Zero(t, waitAfter(idleAfter-time.Second), "being idle ends it")
+	redis.Kill()
+	f.send(clicksAt(f.newLink(), now, time.Second, 3))
+	f.awaitFolded()
+	f.requireCountedOnce(t)
+	redis.Start()
+}
 
-	clock.Advance(time.Hour)
-	arrive(3)
-	assert.Positive(t, waitAfter(0))
-	_, err = l.state.UpdateByID(t.Context(), stateID, bson.M{"$set": bson.M{"restUntil": time.Now()}})
-	require.NoError(t, err)
-	assert.Zero(t, waitAfter(0), "and so does its limit")
+func TestAPartitionThatIsStuckHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	stuck, free := f.newLinkIn(0), f.newLinkIn(1)
+	f.send(clicksAt(stuck, now.Add(-time.Hour), time.Second, 3), clicksAt(free, now.Add(-time.Hour), time.Second, 3))
+	require.NoError(t, mongodb.WithLease(t.Context(), f.db, leaseOf(0), func(context.Context) error {
+		f.startWorker(testenv.Redis(t))
+		testenv.Eventually(t, "the other link is counted", func() bool { return f.head(OfLink(free)).Length == 3 })
+		assert.Zero(t, f.head(OfLink(stuck)).Length)
+		return nil
+	}))
+	f.awaitFolded()
+	f.requireCountedOnce(t)
+}
+
+func TestAViralLinksBacklogHoldsUpNoOtherWorkspace(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.Sizes = Sizes{Tail: 128, Chunk: 1000, Unsummarised: 1000, Page: 10, Round: 100, Block: 1000, Copied: 10}
+	viral, busy := f.newLink(), f.workspace()
+	for i := range 5 {
+		f.send(clicksAt(viral, now.Add(time.Duration(i-10)*time.Hour), time.Second, 100))
+	}
+	for f.newWorkspace(); f.workspace().Partition() != busy.Partition(); {
+		f.newWorkspace()
+	}
+	f.send(clicksAt(f.newLink(), now.Add(-time.Hour), time.Second, 2))
+
+	// Even the busy lane's tasks count the later clicks first, in both of the partitions that they share.
+	for _, partition := range []click.Partition{0, busy.Partition()} {
+		require.NoError(t, f.foldIfFree(t.Context(), partition, click.Busy))
+	}
+	f.requireCountedOnce(t)
+	assert.EqualValues(t, 100, f.head(busy).Length, "one round of the backlog has run")
 }

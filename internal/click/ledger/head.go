@@ -10,15 +10,21 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/link"
 	"hopline/internal/platform/mongodb"
 )
 
-// Head is the state of a stream. Summarised <= Chunked <= Length. A time of 0 means none.
+// Head is the state of a stream. Merged <= Summarised <= Chunked <= Length. A time of 0 means none.
 type Head struct {
 	Stream    Stream           `bson:"_id"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
-	// Round is the last round that changed the stream.
+	// Round is the last round of its partition that changed the stream.
 	Round int64 `bson:"round"`
+
+	// Marks and Created are read from a link once, by the first round that has clicks for it. Marks are those
+	// of any click but the first, and Created orders the writes of the backlog.
+	Marks   []byte     `bson:"marks,omitempty"`
+	Created link.Stamp `bson:"created,omitempty"`
 
 	// Length is the position that the next click gets.
 	Length int64 `bson:"length,omitempty"`
@@ -27,10 +33,18 @@ type Head struct {
 	Chunked int64 `bson:"chunked,omitempty"`
 	// Summarised is the position up to which clicks are in every summary that covers their time.
 	Summarised int64 `bson:"summarised,omitempty"`
+	// Merged is the position up to which clicks are in blocks, and MergingTo the end of the block that is being made.
+	Merged    int64 `bson:"merged,omitempty"`
+	MergingTo int64 `bson:"mergingTo,omitempty"`
+	// NothingToMerge is set while the stream is known to lack the clicks for another block.
+	NothingToMerge bool `bson:"nothingToMerge,omitempty"`
 
 	Totals `bson:",inline"`
+	// FormerFirst is the latest time that FirstPerson has been before a late click lowered it.
+	// A click up to that time may wrongly be marked as the first.
+	FormerFirst int64 `bson:"formerFirst,omitempty"`
 
-	// Tail holds the clicks since the last chunk was cut, as one packed item for each round.
+	// Tail holds the clicks since the last chunk was cut, as one packed item for each round. Read it with [Head.PackedTail].
 	Tail [][]byte `bson:"tail,omitempty"`
 	// TailSince is the earliest time in Tail.
 	TailSince int64 `bson:"tailSince,omitempty"`
@@ -44,6 +58,27 @@ type Head struct {
 	EpochStarts map[string]int64 `bson:"epochStarts,omitempty"`
 	// Erased means that the link has been erased. The stream stores no more clicks.
 	Erased bool `bson:"erased,omitempty"`
+}
+
+// Holds reports whether the chunk is part of the stream. One that a block has replaced is not, and nor is
+// one from a round or a merge that has not updated the head yet.
+func (h *Head) Holds(chunk *Chunk) bool {
+	if chunk.isBlock() {
+		return chunk.End <= h.Merged
+	}
+	return h.Merged < chunk.End && chunk.End <= h.Chunked
+}
+
+// PackedTail returns the tail, without the items that a repeated write has added: see [headUpdate].
+func (h *Head) PackedTail() []click.Packed {
+	var packs []click.Packed
+	next := h.Chunked
+	for _, rows := range h.Tail {
+		if position := click.FirstPosition(rows); position >= next {
+			packs, next = append(packs, click.Packed{Rows: rows}), position+1
+		}
+	}
+	return packs
 }
 
 // Totals sums up a stream over all time.
@@ -91,16 +126,19 @@ func (l *Ledger) HeadsWithoutTails(ctx context.Context, streams []Stream) (map[S
 
 func (l *Ledger) readHeads(ctx context.Context, streams []Stream, opts *options.FindOptionsBuilder) (map[Stream]*Head, error) {
 	heads := make(map[Stream]*Head, len(streams))
+	return heads, l.eachHead(ctx, streams, opts, func(head *Head) error {
+		heads[head.Stream] = head
+		return nil
+	})
+}
+
+func (l *Ledger) eachHead(ctx context.Context, streams []Stream, opts *options.FindOptionsBuilder, visit func(*Head) error) error {
 	for some := range slices.Chunk(streams, 5000) {
-		found, err := mongodb.FindAll[Head](ctx, l.heads, idIn(some), opts.SetBatchSize(int32(len(some)+1)))
-		if err != nil {
-			return nil, err
-		}
-		for i := range found {
-			heads[found[i].Stream] = &found[i]
+		if err := mongodb.Each(ctx, l.heads, idIn(some), visit, opts.SetBatchSize(int32(len(some)+1))); err != nil {
+			return err
 		}
 	}
-	return heads, nil
+	return nil
 }
 
 // FirstClicked counts the workspace's links, deleted ones too, that a person first clicked in [from, to).

@@ -1,11 +1,12 @@
 // Package ledger stores clicks, and the summaries that make them quick to count.
 //
 // Each link and each workspace has a stream: its clicks, numbered by position from 0. The fold moves
-// clicks from the [click.Inbox] into the streams. It works in numbered rounds, each of which takes
-// some batches. A stream is stored as
+// clicks from the [click.Inbox] into the streams. Each [click.Partition] of the streams is folded in
+// numbered rounds of its own, by any worker. A stream is stored as
 //
 //   - a [Head], with its totals and its tail, the newest clicks, so that a round writes one document for each link;
 //   - chunks of packed clicks, which are cut from the tail when that has grown, so that none is tiny;
+//   - blocks, which are chunks that have been merged and packed as columns, so that many clicks are quick to filter;
 //   - a [Summary] of each UTC hour and day, once the stream has enough clicks to need them.
 //
 // Any step may be interrupted or repeated, and each click still counts once: a head records the last
@@ -16,6 +17,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -31,22 +33,6 @@ import (
 	"hopline/internal/platform/wake"
 )
 
-// Schema holds the streams. Heads and summaries shard on hashed _id, and chunks on _id,
-// which keeps a stream's together. The fold's state and the backlog stay on one shard.
-var Schema = mongodb.Schema{Name: "ledger", Steps: []mongodb.Step{mongodb.Create(
-	mongodb.Collection{Name: "click_heads", Indexes: []mongo.IndexModel{
-		{Keys: mongodb.Keys("workspace", "firstPerson")},
-		{Keys: mongodb.Keys("tailSince"), Options: options.Index().SetSparse(true)},
-	}},
-	mongodb.Collection{Name: "click_chunks", Indexes: []mongo.IndexModel{
-		{Keys: mongodb.Keys("stream", "hours")},
-		{Keys: mongodb.Keys("earliest")},
-	}},
-	mongodb.Collection{Name: "click_summaries"},
-	mongodb.Collection{Name: "click_backlog", Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("since")}}},
-	mongodb.Collection{Name: "click_fold"},
-)}, ShardKeys: mongodb.ByID("click_heads", "click_summaries").And("click_chunks", mongodb.Keys("_id"))}
-
 // Rounds selects the writes that begin and end each round of the fold.
 var Rounds = wake.Topic{Collection: "click_fold"}
 
@@ -59,6 +45,8 @@ type Options struct {
 	Now       func() time.Time
 	Logger    *slog.Logger
 	Sizes     Sizes
+	// Timed, unless it is nil, is told how long each task of the fold took.
+	Timed func(time.Duration)
 }
 
 // Sizes trade the cost of writing against that of reading. A zero field takes its default.
@@ -74,6 +62,10 @@ type Sizes struct {
 	Page int `bson:"page"`
 	// Round is the most clicks that a round takes, unless its first batch has more.
 	Round int `bson:"-"`
+	// Block is the most clicks in a block of several chunks.
+	Block int `bson:"-"`
+	// Copied is the most links whose copies of their totals a round updates itself.
+	Copied int `bson:"-"`
 }
 
 // Ledger folds clicks into streams and reads them back.
@@ -90,7 +82,9 @@ func New(db *mongo.Database, opts Options) *Ledger {
 		Chunk:        cmp.Or(opts.Sizes.Chunk, 4096),
 		Unsummarised: cmp.Or(opts.Sizes.Unsummarised, 2048),
 		Page:         cmp.Or(opts.Sizes.Page, 500),
-		Round:        cmp.Or(opts.Sizes.Round, 500_000),
+		Round:        cmp.Or(opts.Sizes.Round, 200_000),
+		Block:        cmp.Or(opts.Sizes.Block, 16_384),
+		Copied:       cmp.Or(opts.Sizes.Copied, 50),
 	}
 	return &Ledger{
 		Options:   opts,
@@ -108,23 +102,27 @@ func (l *Ledger) Snapshot(ctx context.Context, read func(context.Context) error)
 	return mongodb.Snapshot(ctx, l.db, read)
 }
 
-// Jobs returns the periodic maintenance. The fold itself is [Ledger.Run].
+// Jobs returns the fold, whose tasks come from [Ledger.Run], and the periodic maintenance.
 func (l *Ledger) Jobs() []queue.Job {
 	return []queue.Job{
+		l.foldJob(click.Quiet),
+		l.foldJob(click.Busy),
+		queue.Periodic("click-merge", 5*time.Second, l.Merge, Rounds),
 		queue.Periodic("click-ranking", 2*time.Second, l.CopyBacklog, wake.Topic{Collection: l.backlog.Name()}),
 		queue.Periodic("click-erasure", 5*time.Second, l.EraseDeleted, store.Writes),
 		queue.Periodic("click-retention", time.Hour, l.Expire),
 	}
 }
 
-// Leases keep two workers from doing the same work. Maintenance (erasure, retention and rebuilding)
+// Leases keep two workers from doing the same work. Maintenance (merging, erasure, retention and rebuilding)
 // rewrites and deletes chunks and summaries, which the fold only adds to. To avoid a deadlock, the
-// holder of maintenanceLease may take foldLease, but never the other way round.
+// holder of maintenanceLease may take a partition's lease, but never the other way round.
 const (
-	foldLease        = "click-fold"
 	maintenanceLease = "click-upkeep"
 	rankingLease     = "click-ranking"
 )
+
+func leaseOf(partition click.Partition) string { return fmt.Sprint("click-fold-", int(partition)) }
 
 var unordered = options.BulkWrite().SetOrdered(false)
 

@@ -72,10 +72,10 @@ func NewCounts() *Counts {
 	return &counts
 }
 
-// Add counts one click.
-func (c *Counts) Add(traits *click.Traits) {
-	for d, value := range traits {
-		c[d][value]++
+// Add counts the people among some of the list's clicks.
+func (c *Counts) Add(clicks *click.List, rows []click.Row) {
+	for d := range click.Dimensions {
+		clicks.CountPeople(rows, d.Column(), func(value string, people int64) { c[d][value] += people })
 	}
 }
 

@@ -21,16 +21,17 @@ func FuzzAChunkAndItsBreakdownsKeepEveryClick(f *testing.F) {
 			c := click.Click{Position: int64(i * len(line)), At: start>>16 + int64(i)*int64(step), Visitor: uint64(start) >> 16, Bot: len(line)%3 == 0}
 			copy(c.Traits[:], strings.Split(line, " "))
 			builder.add(&c)
-			counts.Add(&c.Traits)
 			clicks = append(clicks, c)
 		}
 
-		chunk := builder.take("stream", "workspace", int64(len(clicks)))
+		chunk := builder.take(&Head{Stream: "stream"}, int64(len(clicks)))
 		var read click.List
-		require.NoError(t, read.Unpack(chunk.Clicks))
-		require.Equal(t, len(clicks), read.Len())
-		for i, c := range read.All {
-			require.Equal(t, clicks[i], *c)
+		require.NoError(t, chunk.unpack(&read))
+		require.Len(t, read.Rows, len(clicks))
+		counts.Add(&read, read.Rows)
+		for c := range read.All {
+			require.Equal(t, clicks[0], *c)
+			clicks = clicks[1:]
 			require.LessOrEqual(t, chunk.Earliest, c.At)
 			require.True(t, slices.ContainsFunc(chunk.Hours, func(hour int64) bool { return hour <= c.At && c.At < hour+Hour }), c.At)
 		}

@@ -12,6 +12,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/click"
+	"hopline/internal/link"
+	"hopline/internal/link/totals"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -58,7 +60,7 @@ type rebuilder struct {
 
 func (r rebuilder) rebuild(ctx context.Context, head *Head) error {
 	_, ofLink := head.Stream.Link()
-	var totals Totals
+	var counted Totals
 	missing := head.Length - head.ExpiredBelow
 	days := map[Period]bool{}
 	var clicks click.List
@@ -67,8 +69,8 @@ func (r rebuilder) rebuild(ctx context.Context, head *Head) error {
 		if position, err = r.ReadFrom(ctx, head, position, math.MaxInt32, &clicks); err != nil {
 			return err
 		}
-		for _, c := range clicks.All {
-			totals.add(c, ofLink)
+		for c := range clicks.All {
+			counted.add(c, ofLink)
 			if c.Position >= head.ExpiredBelow {
 				missing--
 			}
@@ -78,11 +80,11 @@ func (r rebuilder) rebuild(ctx context.Context, head *Head) error {
 		}
 	}
 	if missing != 0 {
-		r.report(Difference{Stream: head.Stream, What: "totals", Stored: head.describe(), Counted: totals.describe(), Kept: true})
+		r.report(Difference{Stream: head.Stream, What: "totals", Stored: head.describe(), Counted: counted.describe(), Kept: true})
 		return nil
 	}
 	if head.ExpiredBefore == 0 {
-		if err := r.checkTotals(ctx, head, totals); err != nil {
+		if err := r.checkTotals(ctx, head, counted); err != nil {
 			return err
 		}
 	}
@@ -122,11 +124,11 @@ func (r rebuilder) checkTotals(ctx context.Context, head *Head, counted Totals) 
 		return nil
 	}
 	r.report(Difference{Stream: head.Stream, What: "totals", Stored: head.describe(), Counted: counted.describe()})
-	return mongodb.WithLease(ctx, r.db, foldLease, func(ctx context.Context) error { return r.repairTotals(ctx, head, counted) })
+	return mongodb.WithLease(ctx, r.db, leaseOf(head.Stream.Partition()), func(ctx context.Context) error { return r.repairTotals(ctx, head, counted) })
 }
 
 // repairTotals stores the recounted totals, plus the clicks that were folded since the head was read.
-// The caller holds the fold's lease.
+// The caller holds its partition's lease.
 func (r rebuilder) repairTotals(ctx context.Context, read *Head, counted Totals) error {
 	heads, err := r.Heads(ctx, []Stream{read.Stream})
 	if err != nil {
@@ -139,7 +141,7 @@ func (r rebuilder) repairTotals(ctx context.Context, read *Head, counted Totals)
 		if position, err = r.ReadFrom(ctx, head, position, math.MaxInt32, &clicks); err != nil {
 			return err
 		}
-		for _, c := range clicks.All {
+		for c := range clicks.All {
 			if c.Position >= read.Length {
 				counted.add(c, ofLink)
 			}
@@ -156,7 +158,7 @@ func (r rebuilder) repairTotals(ctx context.Context, read *Head, counted Totals)
 	if !ofLink {
 		return nil
 	}
-	return r.copyTotals(ctx, []*Head{head})
+	return r.Links.CopyClicks(ctx, map[link.ID]totals.Clicks{link.ID(head.Stream): head.fullCopy()})
 }
 
 func (t Totals) describe() string {

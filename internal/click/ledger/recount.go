@@ -19,8 +19,8 @@ func (r rebuilder) checkDay(ctx context.Context, head *Head, day Period) error {
 	if err != nil || len(check.differing) == 0 {
 		return err
 	}
-	// The fold may have been writing to this day, so recount it while holding the fold's lease.
-	return mongodb.WithLease(ctx, r.db, foldLease, func(ctx context.Context) error {
+	// The fold may have been writing to this day, so recount it while holding its partition's lease.
+	return mongodb.WithLease(ctx, r.db, leaseOf(head.Stream.Partition()), func(ctx context.Context) error {
 		check, err := r.recount(ctx, head.Stream, day)
 		if err != nil {
 			return err
@@ -64,8 +64,11 @@ func (r rebuilder) recount(ctx context.Context, stream Stream, day Period) (*day
 	}
 
 	summariser := newSummariser(stream, nil)
-	err = r.ScanChunks(ctx, []Selection{ChunksDuring(stream, day.Start, day.Start+Day)}, func(chunk *Chunk) error {
-		return summariser.count(chunk, func(c *click.Click) bool { return c.Position < head.Summarised && Floor(c.At, Day) == day.Start })
+	err = r.ScanChunks(ctx, []Selection{ChunksDuring(stream, day.Start, day.Start+Day)}, click.Whole, func(chunk *Chunk) error {
+		if !head.Holds(chunk) {
+			return nil
+		}
+		return summariser.count(chunk, func(c *click.Row) bool { return c.Position < head.Summarised && Floor(c.At, Day) == day.Start })
 	})
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func (l *Ledger) cutOldTails(ctx context.Context, cutoff int64) (more bool, err 
 }
 
 func (l *Ledger) trimOldChunks(ctx context.Context, cutoff int64) (more bool, err error) {
-	const atOnce = 100
+	const atOnce = 20 // They may be blocks.
 	chunks, err := mongodb.FindAll[Chunk](ctx, l.chunks, bson.M{"earliest": bson.M{"$lt": cutoff}},
 		options.Find().SetSort(mongodb.Keys("earliest")).SetLimit(atOnce))
 	if len(chunks) == 0 {
@@ -73,8 +73,8 @@ func (l *Ledger) trimOldChunks(ctx context.Context, cutoff int64) (more bool, er
 		case head != nil && chunks[i].End <= head.Chunked:
 			err = l.trim(ctx, head, &chunks[i], cutoff)
 		default:
-			// The chunk belongs to a round under way. Finish that, and look again.
-			return true, l.runCuts(ctx, nil)
+			// The chunk belongs to a round under way, which a cut finishes first. Then look again.
+			return true, l.runCuts(ctx, []tailCut{{Stream: chunks[i].Stream, Workspace: chunks[i].Workspace}})
 		}
 		if err != nil {
 			return false, err
@@ -92,11 +92,11 @@ func (l *Ledger) trim(ctx context.Context, head *Head, chunk *Chunk, cutoff int6
 		}
 	}
 	var clicks click.List
-	if err := clicks.Unpack(chunk.Clicks); err != nil {
-		return fmt.Errorf("chunk %s: %w", chunk.ID, err)
+	if err := chunk.unpack(&clicks); err != nil {
+		return err
 	}
 	var before, below int64
-	for _, c := range clicks.All {
+	for _, c := range clicks.Rows {
 		if c.At < cutoff {
 			before, below = max(before, c.At+1), max(below, c.Position+1)
 		}
@@ -115,5 +115,6 @@ func (l *Ledger) trim(ctx context.Context, head *Head, chunk *Chunk, cutoff int6
 	if _, err := l.summaries.UpdateMany(ctx, idIn(hours), bson.M{"$unset": bson.M{"minutes": ""}}); err != nil {
 		return fmt.Errorf("remove minute totals of %q: %w", head.Stream, err)
 	}
-	return l.rewrite(ctx, chunk, func(c *click.Click) bool { return c.At >= cutoff })
+	clicks.Keep(func(c *click.Row) bool { return c.At >= cutoff })
+	return l.rewrite(ctx, chunk, &clicks)
 }

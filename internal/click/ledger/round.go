@@ -12,6 +12,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click"
 	"hopline/internal/link"
+	"hopline/internal/link/totals"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -19,8 +20,8 @@ import (
 type streamChange struct {
 	stream    Stream
 	workspace auth.WorkspaceID
-	// clicks are indexes into the round's list.
-	clicks []int32
+	// clicks are rows of the round's list.
+	clicks []*click.Row
 	// earliest is the time of the earliest of them, or 0.
 	earliest       int64
 	cutTail, erase bool
@@ -29,36 +30,31 @@ type streamChange struct {
 // roundRun is the state of a worker that is applying a round.
 type roundRun struct {
 	*Ledger
-	number int64
-	sizes  Sizes
-	clicks *click.List
-	// erased holds the erased links that have clicks in this round.
-	erased  map[link.ID]bool
+	number  int64
+	sizes   Sizes
+	clicks  *click.List
 	builder chunkBuilder
 }
 
 // apply adds a round's clicks to the streams that do not have them yet.
 func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
-	f := &roundRun{Ledger: l, number: r.Number, sizes: r.Sizes, clicks: clicks, erased: map[link.ID]bool{}}
-	ofLinks, ofWorkspaces := f.group(r.Cuts)
-
-	// Links come first, because their heads say which are erased. A workspace stores those clicks anonymised.
-	for page := range slices.Chunk(ofLinks, r.Sizes.Page) {
-		heads, err := f.applyPage(ctx, page)
-		if err != nil {
-			return err
-		}
-		if len(ofLinks) <= r.Sizes.Page {
-			err = l.copyTotals(ctx, heads)
-		} else {
-			err = l.copyTotalsLater(ctx, r.Number, earliestOf(page), heads)
-		}
-		if err != nil {
+	if !r.Partition.OfLinks() {
+		if err := l.Mark(ctx, clicks); err != nil {
 			return err
 		}
 	}
-	for page := range slices.Chunk(ofWorkspaces, r.Sizes.Page) {
-		if _, err := f.applyPage(ctx, page); err != nil {
+	f := &roundRun{Ledger: l, number: r.Number, sizes: r.Sizes, clicks: clicks}
+	changes := f.group(r)
+	for page := range slices.Chunk(changes, r.Sizes.Page) {
+		heads, err := f.applyPage(ctx, page)
+		switch {
+		case err != nil || !r.Partition.OfLinks():
+		case len(changes) <= l.Sizes.Copied || len(r.Cuts) > 0:
+			err = l.copyTotals(ctx, heads)
+		default:
+			err = l.copyTotalsLater(ctx, r.Number, earliestOf(page), heads)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -66,77 +62,73 @@ func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
 }
 
 // group sorts the round's work by stream, in the same order each time.
-func (f *roundRun) group(cuts []tailCut) (ofLinks, ofWorkspaces []*streamChange) {
+func (f *roundRun) group(r round) []*streamChange {
 	changes := map[Stream]*streamChange{}
-	changeTo := func(stream Stream, workspace auth.WorkspaceID) *streamChange {
-		a := changes[stream]
-		if a == nil {
-			a = &streamChange{stream: stream, workspace: workspace}
-			changes[stream] = a
+	changeTo := func(stream string) *streamChange {
+		if changes[Stream(stream)] == nil {
+			changes[Stream(stream)] = &streamChange{stream: Stream(stream)}
 		}
-		return a
+		return changes[Stream(stream)]
 	}
-	for i, c := range f.clicks.All {
-		for _, stream := range [...]Stream{OfLink(c.Link), OfWorkspace(c.Workspace)} {
-			a := changeTo(stream, c.Workspace)
-			a.clicks, a.earliest = append(a.clicks, int32(i)), earlier(a.earliest, c.At)
-		}
+	streams := click.WorkspaceColumn
+	if r.Partition.OfLinks() {
+		streams = click.LinkColumn
 	}
-	for _, o := range cuts {
-		a := changeTo(o.Stream, o.Workspace)
-		a.cutTail, a.erase = true, o.Erase
+	changeOf := click.ByColumn(f.clicks, streams, changeTo)
+	for i := range f.clicks.Rows {
+		c := &f.clicks.Rows[i]
+		a := changeOf(c)
+		a.workspace = auth.WorkspaceID(f.clicks.Text(c.Codes[click.WorkspaceColumn]))
+		a.clicks, a.earliest = append(a.clicks, c), earlier(a.earliest, c.At)
 	}
-
-	byStream := func(a, b *streamChange) int { return cmp.Compare(a.stream, b.stream) }
-	for _, a := range slices.SortedFunc(maps.Values(changes), byStream) {
-		if _, isLink := a.stream.Link(); isLink {
-			ofLinks = append(ofLinks, a)
-		} else {
-			ofWorkspaces = append(ofWorkspaces, a)
-		}
+	for _, o := range r.Cuts {
+		a := changeTo(string(o.Stream))
+		a.workspace, a.cutTail, a.erase = o.Workspace, true, o.Erase
 	}
-	return ofLinks, ofWorkspaces
+	return slices.SortedFunc(maps.Values(changes), func(a, b *streamChange) int { return cmp.Compare(a.stream, b.stream) })
 }
 
-func earliestOf(page []*streamChange) (earliest int64) {
-	for _, a := range page {
-		if len(a.clicks) > 0 {
-			earliest = earlier(earliest, a.earliest)
-		}
-	}
-	return earliest
+func earliestOf(page []*streamChange) int64 {
+	return slices.MinFunc(page, func(a, b *streamChange) int { return cmp.Compare(a.earliest, b.earliest) }).earliest
+}
+
+// pageWrites is what a round writes for a page of streams.
+type pageWrites struct {
+	chunks      []*Chunk
+	newHeads    []*Head
+	headUpdates []mongo.WriteModel
 }
 
 // applyPage writes chunks, then heads, then summaries. Readers ignore a chunk until its head covers it,
-// so stopping in between is safe. It returns the updated heads, without their tails.
+// so stopping in between is safe. It returns the updated heads, whose tails must not be read.
 func (f *roundRun) applyPage(ctx context.Context, page []*streamChange) ([]*Head, error) {
 	heads, err := f.headsFor(ctx, page)
 	if err != nil {
 		return nil, err
 	}
-	var chunkWrites, headWrites []mongo.WriteModel
+	origins, err := f.originsFor(ctx, page, heads)
+	if err != nil {
+		return nil, err
+	}
+	var writes pageWrites
 	for i, a := range page {
-		head := heads[i]
-		if id, isLink := a.stream.Link(); isLink && head.Erased {
-			f.erased[id] = true
-		}
-		if head.Round >= f.number {
-			continue
-		}
-		write, chunks, err := f.extend(head, a)
-		if err != nil {
-			return nil, fmt.Errorf("stream %q: %w", a.stream, err)
-		}
-		headWrites = append(headWrites, write)
-		for _, chunk := range chunks {
-			chunkWrites = append(chunkWrites, mongo.NewInsertOneModel().SetDocument(chunk))
+		if heads[i].Round < f.number {
+			if err := f.extend(heads[i], a, origins, &writes); err != nil {
+				return nil, fmt.Errorf("stream %q: %w", a.stream, err)
+			}
 		}
 	}
-	if err := writeIgnoringDuplicates(ctx, f.chunks, chunkWrites); err != nil {
+	// An id that is taken means that an earlier attempt at the round made that write.
+	if err := mongodb.InsertMissing(ctx, f.chunks, writes.chunks); err != nil {
 		return nil, err
 	}
-	if err := writeIgnoringDuplicates(ctx, f.heads, headWrites); err != nil {
+	if err := mongodb.InsertMissing(ctx, f.heads, writes.newHeads); err != nil {
 		return nil, err
+	}
+	if len(writes.headUpdates) > 0 {
+		if _, err := f.heads.BulkWrite(ctx, writes.headUpdates, unordered); err != nil {
+			return nil, fmt.Errorf("update heads: %w", err)
+		}
 	}
 	for _, head := range heads {
 		if head.Chunked-head.Summarised >= int64(f.sizes.Unsummarised) {
@@ -177,14 +169,14 @@ func (f *roundRun) headsFor(ctx context.Context, page []*streamChange) ([]*Head,
 	return heads, nil
 }
 
-// writeIgnoringDuplicates treats a duplicate key as success: an earlier attempt at the round made that write.
-func writeIgnoringDuplicates(ctx context.Context, to *mongo.Collection, writes []mongo.WriteModel) error {
-	if len(writes) == 0 {
-		return nil
+// originsFor reads the links that have clicks in this round, and whose heads have no marks yet.
+func (f *roundRun) originsFor(ctx context.Context, page []*streamChange, heads []*Head) (map[Stream]totals.Origin, error) {
+	var ids []link.ID
+	for i, head := range heads {
+		if id, ok := head.Stream.Link(); ok && head.Marks == nil && len(page[i].clicks) > 0 {
+			ids = append(ids, id)
+		}
 	}
-	_, err := to.BulkWrite(ctx, writes, unordered)
-	if _, err := mongodb.Duplicates(err); err != nil {
-		return fmt.Errorf("write %s: %w", to.Name(), err)
-	}
-	return nil
+	origins := make(map[Stream]totals.Origin, len(ids))
+	return origins, f.Links.EachOrigin(ctx, ids, func(origin totals.Origin) { origins[OfLink(origin.ID)] = origin })
 }

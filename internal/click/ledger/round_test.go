@@ -6,8 +6,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"hopline/internal/click"
 	"hopline/internal/link"
+	"hopline/internal/link/totals"
 )
 
 // sendEveryKindOfWrite leaves a batch in the inbox whose round inserts a head, appends to a tail, cuts
@@ -50,19 +53,28 @@ func TestAWorkerThatResumesAfterAnotherTookOverCountsNothingTwice(t *testing.T) 
 		busy := f.sendEveryKindOfWrite()
 		takeOver := func() {
 			f.fold()
-			f.send(clicksAt(busy, now.Add(-37*time.Hour+2*time.Second), 7*time.Minute, 17))
+			for stream := range f.sent {
+				if id, ok := stream.Link(); ok {
+					f.send(clicksAt(id, now.Add(-37*time.Hour-2*time.Second), 7*time.Minute, 17))
+				}
+			}
 			f.fold()
+			f.merge()
 		}
 		paused := f.atWrite(n, takeOver, func() {
 			// It calls foldNext and so holds no lease. It may fail, since the round is no longer its own.
-			if _, err := f.foldNext(t.Context()); err != nil {
-				t.Logf("paused at write %d: %v", n, err)
+			for _, stream := range []Stream{OfLink(busy), f.workspace()} {
+				if err := f.foldNext(t.Context(), stream.Partition(), click.Quiet, true); err != nil {
+					t.Logf("paused at write %d: %v", n, err)
+				}
 			}
 		})
 		f.requireCountedOnce(t)
-		last, err := f.lastRound(t.Context())
-		require.NoError(t, err)
-		require.True(t, last.Done)
+		for stream := range f.sent {
+			last, err := f.lastRound(t.Context(), stream.Partition())
+			require.NoError(t, err)
+			require.True(t, last.Done)
+		}
 		if !paused {
 			require.Greater(t, n, 12, "the round has that many writes")
 			return
@@ -76,9 +88,9 @@ func TestRepeatingARoundOrABatchChangesNothing(t *testing.T) {
 	busy := f.sendEveryKindOfWrite()
 	const afterTheClaim = 3
 	require.True(t, f.crashes(afterTheClaim, f.Fold))
-	repeated, err := f.lastRound(t.Context())
+	repeated, err := f.lastRound(t.Context(), 0)
 	require.NoError(t, err)
-	clicks, err := f.Inbox.Load(t.Context(), repeated.Batches)
+	clicks, err := f.Inbox.Load(t.Context(), repeated.Share)
 	require.NoError(t, err)
 	f.fold()
 
@@ -105,9 +117,8 @@ func TestARoundIsFinishedWithTheSizesThatItStartedWith(t *testing.T) {
 	f.Sizes.Chunk = 7
 	f.fold()
 	f.requireCountedOnce(t)
-	for stream := range f.sent {
-		assert.Equal(t, []int{10, 10, 10}, chunkSizes(t, documentsOf[Chunk](f, f.chunks, stream)))
-	}
+	assert.Equal(t, []int{10, 10, 10}, chunkSizes(t, documentsOf[Chunk](f, f.chunks, OfLink(id))))
+	assert.Equal(t, []int{6, 6, 6, 6, 6}, chunkSizes(t, documentsOf[Chunk](f, f.chunks, f.workspace())), "the workspace's round began later")
 }
 
 func TestARoundTakesNoMoreBatchesThanFitButAlwaysOne(t *testing.T) {
@@ -119,12 +130,16 @@ func TestARoundTakesNoMoreBatchesThanFitButAlwaysOne(t *testing.T) {
 		f.send(clicksAt(id, now.Add(time.Duration(i)*time.Minute), time.Second, n))
 	}
 	for round, length := range []int64{8, 13, 14} {
-		_, err := f.foldNext(t.Context())
+		seen, err := f.Progress(t.Context())
 		require.NoError(t, err)
+		require.NoError(t, f.foldNext(t.Context(), 0, click.Quiet, true))
 		assert.Equal(t, length, f.head(OfLink(id)).Length)
-		finished, err := f.FinishedRound(t.Context())
+		finished, err := f.Progress(t.Context())
 		require.NoError(t, err)
-		assert.EqualValues(t, round+1, finished)
+		assert.Equal(t, Progress{int64(round + 1)}, finished)
+		changed, err := f.ChangedBetween(t.Context(), seen, finished, []Stream{OfLink(id), OfLink(f.newLink()), f.workspace()})
+		require.NoError(t, err)
+		assert.Equal(t, []Stream{OfLink(id)}, changed)
 	}
 }
 
@@ -156,16 +171,21 @@ func TestATailIsCutIntoEqualChunksOnceItIsFull(t *testing.T) {
 func TestALargeRoundLeavesTheLinksTotalsToTheBacklog(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
+	scope := totals.Scope{Workspace: f.owner.Workspace}
 	copied := func() (people []int64) {
-		for ranked, err := range f.links.Ranking(t.Context(), f.owner.Workspace, "", cutoff, now.Add(time.Hour)) {
+		for ranked, err := range f.links.Ranking(t.Context(), scope, cutoff, now.Add(time.Hour)) {
 			require.NoError(t, err)
 			people = append(people, ranked.People)
+		}
+		for _, err := range f.links.ClickedOnce(t.Context(), scope) {
+			require.NoError(t, err)
+			people = append(people, 1)
 		}
 		return people
 	}
 	busy := f.sendEveryKindOfWrite()
 	f.fold()
-	assert.Equal(t, []int64{13, 1}, copied(), "only the first round, of one page, has been copied")
+	assert.Equal(t, []int64{13, 1}, copied(), "only the first round, of two links, has been copied")
 	through, behind, err := f.CopiedThrough(t.Context())
 	require.NoError(t, err)
 	assert.True(t, behind)
@@ -178,4 +198,34 @@ func TestALargeRoundLeavesTheLinksTotalsToTheBacklog(t *testing.T) {
 	_, behind, err = f.CopiedThrough(t.Context())
 	require.NoError(t, err)
 	assert.False(t, behind)
+}
+
+// Appending to a link's tail is the one write that does not name its round.
+func TestALateRepeatOfAnAppendChangesNothing(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	id := f.newLink()
+	more := func(n int) {
+		f.send(clicksAt(id, now.Add(time.Duration(len(f.sent[OfLink(id)]))*time.Minute), time.Second, n))
+		f.fold()
+	}
+	more(1)
+	before := f.head(OfLink(id))
+	more(1)
+	after := f.head(OfLink(id))
+	repeat := func() error {
+		_, err := f.heads.BulkWrite(t.Context(), []mongo.WriteModel{headUpdate(before, after, after.Tail[1])})
+		return err
+	}
+	for _, clicks := range []int{1, 9, 1, 9} { // Nine cut the tail.
+		require.NoError(t, repeat())
+		f.requireCountedOnce(t)
+		more(clicks)
+		f.requireCountedOnce(t)
+	}
+
+	f.eraseLink(id)
+	require.NoError(t, f.EraseDeleted(t.Context()))
+	require.Error(t, repeat())
+	f.requireErased(t, id)
 }

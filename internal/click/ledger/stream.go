@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/auth"
+	"hopline/internal/click"
 	"hopline/internal/link"
 )
 
@@ -43,15 +44,31 @@ func OfWorkspace(id auth.WorkspaceID) Stream { return Stream(id) }
 // Link returns the link whose stream this is, if it is a link's.
 func (s Stream) Link() (link.ID, bool) { return link.ID(s), strings.Contains(string(s), " ") }
 
+// Partition returns the partition whose rounds write to the stream.
+func (s Stream) Partition() click.Partition {
+	if id, ok := s.Link(); ok {
+		return click.PartitionOfLink(id)
+	}
+	return click.PartitionOfWorkspace(auth.WorkspaceID(s))
+}
+
 // The ids of a stream's chunks and summaries begin with the stream and "|", which no code contains.
 // "}" is the next character, and so the upper bound of those ids.
 
 // chunkID sorts by position, so that the chunks past a position are a range of ids.
 func (s Stream) chunkID(end int64) string { return fmt.Sprintf("%s|%012x", s, end) }
 
-// chunksAfter matches the chunks that hold a click at or past the position.
-func (s Stream) chunksAfter(position int64) bson.M {
-	return bson.M{"_id": bson.M{"$gt": s.chunkID(position), "$lt": string(s) + "}"}}
+// blockID sorts likewise, after every chunkID.
+func (s Stream) blockID(end int64) string { return fmt.Sprintf("%s|m%012x", s, end) }
+
+// chunksBetween matches the chunks, other than blocks, that end past one position and at or before another.
+func (s Stream) chunksBetween(after, through int64) bson.M {
+	return bson.M{"_id": bson.M{"$gt": s.chunkID(after), "$lte": s.chunkID(through)}}
+}
+
+// blocksBetween is [Stream.chunksBetween] for blocks.
+func (s Stream) blocksBetween(after, through int64) bson.M {
+	return bson.M{"_id": bson.M{"$gt": s.blockID(after), "$lte": s.blockID(through)}}
 }
 
 // summaries matches all the stream's summaries.

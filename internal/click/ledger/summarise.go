@@ -19,11 +19,10 @@ func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 	if head.Summarised == head.Chunked {
 		return nil
 	}
-	chunks, err := mongodb.FindAll[Chunk](ctx, l.chunks, head.Stream.chunksAfter(head.Summarised))
+	chunks, err := mongodb.FindAll[Chunk](ctx, l.chunks, head.Stream.chunksBetween(head.Summarised, head.Chunked))
 	if err != nil {
 		return err
 	}
-	chunks = slices.DeleteFunc(chunks, func(chunk Chunk) bool { return chunk.End > head.Chunked })
 
 	openDay, touched := head.OpenDay, map[Period]bool{}
 	for _, chunk := range chunks {
@@ -45,7 +44,7 @@ func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 		summariser.builderOf(period)
 	}
 	for i := range chunks {
-		if err := summariser.count(&chunks[i], func(*click.Click) bool { return true }); err != nil {
+		if err := summariser.count(&chunks[i], func(*click.Row) bool { return true }); err != nil {
 			return err
 		}
 	}
@@ -64,8 +63,11 @@ func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 		}
 	}
 	head.Summarised, head.OpenDay = head.Chunked, openDay
-	_, err = l.heads.UpdateOne(ctx, bson.M{"_id": head.Stream, "erased": bson.M{"$ne": true}},
-		bson.M{"$max": bson.M{"summarised": head.Summarised, "openDay": head.OpenDay}})
+	update := bson.M{"$max": bson.M{"summarised": head.Summarised, "openDay": head.OpenDay}}
+	if l.canMerge(head) {
+		update["$unset"] = bson.M{"nothingToMerge": ""}
+	}
+	_, err = l.heads.UpdateOne(ctx, bson.M{"_id": head.Stream, "erased": bson.M{"$ne": true}}, update)
 	if err != nil {
 		return fmt.Errorf("record that %q is summarised: %w", head.Stream, err)
 	}
@@ -137,25 +139,23 @@ func (c *summariser) builderOf(period Period) *summaryBuilder {
 	return c.builders[period]
 }
 
-func (c *summariser) count(chunk *Chunk, wanted func(*click.Click) bool) error {
+func (c *summariser) count(chunk *Chunk, wanted func(*click.Row) bool) error {
 	c.clicks.Reset()
-	if err := c.clicks.Unpack(chunk.Clicks); err != nil {
-		return fmt.Errorf("chunk %s: %w", c.stream.chunkID(chunk.End), err)
+	if err := chunk.unpack(&c.clicks); err != nil {
+		return err
 	}
-	var hour, day *summaryBuilder
-	for _, one := range c.clicks.All {
-		if !wanted(one) {
-			continue
+	c.clicks.Keep(wanted)
+	for rest := c.clicks.Rows; len(rest) > 0; {
+		hour, length := Floor(rest[0].At, Hour), 1
+		for length < len(rest) && hour <= rest[length].At && rest[length].At < hour+Hour {
+			length++
 		}
-		if hour == nil || hour.base.Start != Floor(one.At, Hour) {
-			hour, day = c.builderOf(PeriodAt(c.stream, one.At, Hour)), c.builderOf(PeriodAt(c.stream, one.At, Day))
+		for _, period := range [...]int64{Hour, Day} {
+			if err := c.builderOf(PeriodAt(c.stream, hour, period)).add(&c.clicks, rest[:length]); err != nil {
+				return err
+			}
 		}
-		if err := hour.add(one); err != nil {
-			return err
-		}
-		if err := day.add(one); err != nil {
-			return err
-		}
+		rest = rest[length:]
 	}
 	return nil
 }

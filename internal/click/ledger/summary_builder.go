@@ -45,21 +45,27 @@ func unpackSeries(series Series, length int64) []Slot {
 	return slots
 }
 
-// add counts a click of the period, unless the summary has it already.
-func (d *summaryBuilder) add(c *click.Click) error {
-	if c.Position < d.base.Through {
-		return nil
+// add counts some of the list's clicks, which are of the period and in order, but for those that the summary has already.
+func (d *summaryBuilder) add(clicks *click.List, rows []click.Row) error {
+	for len(rows) > 0 && rows[0].Position < d.base.Through {
+		rows = rows[1:]
 	}
+	d.counts.Add(clicks, rows)
+	for i := range rows {
+		if err := d.addToSlots(&rows[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *summaryBuilder) addToSlots(c *click.Row) error {
 	offset := c.At - d.base.Start
 	d.quarters[offset/Quarter].count(c)
 	if d.minutes != nil {
 		d.minutes[offset/Minute].count(c)
 	}
-	if c.Bot {
-		return nil
-	}
-	d.counts.Add(&c.Traits)
-	if d.base.Length != Hour {
+	if c.Bot || d.base.Length != Hour {
 		return nil
 	}
 
@@ -77,7 +83,7 @@ func (d *summaryBuilder) add(c *click.Click) error {
 	return nil
 }
 
-func (s *Slot) count(c *click.Click) {
+func (s *Slot) count(c *click.Row) {
 	if c.Bot {
 		s.Bots++
 	} else {

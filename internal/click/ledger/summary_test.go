@@ -20,14 +20,15 @@ func TestSummariesEqualAPlainCount(t *testing.T) {
 		t.Log("seed", seed)
 		random := rand.New(rand.NewPCG(seed, 0))
 		f.newWorkspace()
-		f.Sizes = Sizes{Tail: 1 + random.IntN(8), Chunk: 2 + random.IntN(20), Unsummarised: 1 + random.IntN(30), Page: 1 + random.IntN(3), Round: 1 + random.IntN(80)}
-		links := []link.ID{f.newLink(), f.newLink(), f.newLink()}
+		f.Sizes = Sizes{Tail: 1 + random.IntN(8), Chunk: 2 + random.IntN(20), Unsummarised: 1 + random.IntN(30), Page: 1 + random.IntN(3), Round: 1 + random.IntN(80), Block: 1 + random.IntN(50)}
+		links := []link.ID{f.newLink(), f.newLink(), f.newLinkIn(1)}
 		for range 5 {
 			for range 1 + random.IntN(2) {
 				f.send(randomBatch(random, links))
 			}
 			f.crashes(1+random.IntN(12), f.Fold)
 			f.fold()
+			f.crashes(1+random.IntN(12), f.Merge)
 			f.requireCountedOnce(t)
 		}
 		require.Positive(t, f.head(f.workspace()).Summarised)
@@ -84,7 +85,7 @@ func TestAChunkIsFoundByEachHourOfItsClicks(t *testing.T) {
 	f.fold()
 	for hoursAgo, want := range []int{1, 0, 0, 0, 0, 1, 0} {
 		from, found := now.UnixMilli()-int64(hoursAgo)*Hour, 0
-		require.NoError(t, f.ScanChunks(t.Context(), []Selection{ChunksDuring(OfLink(id), from, from+Hour)}, func(*Chunk) error {
+		require.NoError(t, f.ScanChunks(t.Context(), []Selection{ChunksDuring(OfLink(id), from, from+Hour)}, click.View{}, func(*Chunk) error {
 			found++
 			return nil
 		}))

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/auth"
+	"hopline/internal/click"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/live"
 	"hopline/internal/click/stats"
@@ -46,16 +47,16 @@ func inBubble(t *testing.T, test func(*testing.T)) {
 	})
 }
 
-func (f *feed) FinishedRound(context.Context) (int64, error) {
+func (f *feed) Progress(context.Context) (ledger.Progress, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.round, nil
+	return ledger.Progress{f.round}, nil
 }
 
-func (f *feed) ChangedAfter(_ context.Context, round int64, streams []ledger.Stream) ([]ledger.Stream, error) {
+func (f *feed) ChangedBetween(_ context.Context, seen, _ ledger.Progress, streams []ledger.Stream) ([]ledger.Stream, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return slices.DeleteFunc(streams, func(s ledger.Stream) bool { return f.rounds[s] <= round }), nil
+	return slices.DeleteFunc(streams, func(s ledger.Stream) bool { return f.rounds[s] <= seen[0] }), nil
 }
 
 func (f *feed) page(_ context.Context, caller auth.Caller, q stats.FeedQuery) (*stats.FeedPage, error) {
@@ -73,7 +74,7 @@ func (f *feed) page(_ context.Context, caller auth.Caller, q stats.FeedQuery) (*
 	to := min(from+q.First, length)
 	page := &stats.FeedPage{EndCursor: strconv.Itoa(to), LatestCursor: strconv.Itoa(length), HasNext: to < length}
 	for i := from; i < to; i++ {
-		page.Entries = append(page.Entries, stats.Entry{Cursor: strconv.Itoa(i + 1), Tags: []stats.TagKey{stats.KeyOfTag("#" + strconv.Itoa(i+1))}})
+		page.Entries = append(page.Entries, stats.Entry{Cursor: strconv.Itoa(i + 1), Tags: []click.TagKey{click.KeyOfTag("#" + strconv.Itoa(i+1))}})
 	}
 	f.served += len(page.Entries)
 	return page, f.failure

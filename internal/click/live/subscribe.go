@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hopline/internal/auth"
+	"hopline/internal/click"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/platform/mongodb"
@@ -39,7 +40,7 @@ func (h *Hub) Subscribe(ctx context.Context, caller auth.Caller, q Query) (iter.
 	context.AfterFunc(ctx, leave)
 
 	// All of a workspace's tags follow its one feed, so another tag costs no read.
-	tag := stats.KeyOfTag(q.Tag)
+	tag := click.KeyOfTag(q.Tag)
 	wanted := func(entry *stats.Entry) bool { return q.Tag == "" || slices.Contains(entry.Tags, tag) }
 	return func(yield func(stats.Entry, error) bool) {
 		for more := true; more; {

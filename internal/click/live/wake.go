@@ -16,8 +16,8 @@ const interval = 250 * time.Millisecond
 
 // Ledger tells which streams have changed: a [ledger.Ledger].
 type Ledger interface {
-	FinishedRound(ctx context.Context) (int64, error)
-	ChangedAfter(ctx context.Context, round int64, streams []ledger.Stream) ([]ledger.Stream, error)
+	Progress(ctx context.Context) (ledger.Progress, error)
+	ChangedBetween(ctx context.Context, seen, now ledger.Progress, streams []ledger.Stream) ([]ledger.Stream, error)
 }
 
 // listen returns a channel that gets a value whenever the stream may have changed since this call.
@@ -44,7 +44,7 @@ func (h *Hub) listen(stream ledger.Stream) (woken chan struct{}, stop func()) {
 
 // watchRounds calls wakeChanged at every interval, for as long as any stream has a listener.
 func (h *Hub) watchRounds() {
-	for seen := int64(0); ; {
+	for seen := (ledger.Progress{}); ; {
 		time.Sleep(interval)
 		h.mu.Lock()
 		listened := len(h.listeners) > 0
@@ -54,24 +54,24 @@ func (h *Hub) watchRounds() {
 			return
 		}
 		// After a failure seen stays as it is, so the next call covers the same rounds.
-		if round, err := h.wakeChanged(seen); err == nil {
-			seen = round
+		if now, err := h.wakeChanged(seen); err == nil {
+			seen = now
 		}
 	}
 }
 
-// wakeChanged wakes the listeners of the streams that changed after the round seen, and returns the last
-// finished round. It costs one query while no clicks are counted, and two otherwise.
-func (h *Hub) wakeChanged(seen int64) (round int64, err error) {
+// wakeChanged wakes the listeners of the streams that changed after the rounds seen, and returns the last
+// finished rounds. It costs one query while no clicks are counted, and two otherwise.
+func (h *Hub) wakeChanged(seen ledger.Progress) (now ledger.Progress, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), mongodb.Timeout)
 	defer cancel()
-	if round, err = h.opts.Ledger.FinishedRound(ctx); err != nil || round == seen {
-		return round, err
+	if now, err = h.opts.Ledger.Progress(ctx); err != nil || now == seen {
+		return now, err
 	}
-	// A listener that is added after this list is made misses nothing: its first read includes that round.
-	changed, err := h.opts.Ledger.ChangedAfter(ctx, seen, h.listenedTo())
+	// A listener that is added after this list is made misses nothing: its first read includes those rounds.
+	changed, err := h.opts.Ledger.ChangedBetween(ctx, seen, now, h.listenedTo())
 	h.wake(changed)
-	return round, err
+	return now, err
 }
 
 func (h *Hub) listenedTo() []ledger.Stream {

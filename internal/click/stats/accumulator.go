@@ -82,7 +82,14 @@ func (t *accumulator) countsVisitors() bool {
 // whole period, so it is of use only if all its clicks are in the range.
 func (t *accumulator) needsDetails() bool { return t.counts != nil || t.countsVisitors() }
 
-func (t *accumulator) readsText() bool { return t.filtered() || t.counts != nil }
+// view returns what the query needs of single clicks.
+func (t *accumulator) view() click.View {
+	view := click.View{Visitors: t.countsVisitors(), Where: t.conditions.where()}
+	if t.counts != nil {
+		view.Texts = view.Texts.WithTraits()
+	}
+	return view
+}
 
 // totalsOnly reports whether the query needs only the number of clicks.
 func (t *accumulator) totalsOnly() bool {
@@ -96,25 +103,19 @@ func (t *accumulator) canSplit(day int64) bool {
 
 func (t *accumulator) covers(at int64) bool { return t.from <= at && at < t.to }
 
-// addClick counts the click if it is in the range and matches the filter, and says whether a person's was counted.
-func (t *accumulator) addClick(c *click.Click) bool {
-	if !t.covers(c.At) || !t.conditions.match(c) {
-		return false
-	}
-	if c.Bot {
-		t.bots++
-		return false
-	}
-	for _, b := range t.all {
-		b.clicks[b.at(c.At)]++
-		if b.countsVisitors() {
-			ledger.AddVisitor(b.sketchAt(c.At, visitorBytes), c.Visitor)
+// addClicks counts clicks that are in the range and match the filter.
+func (t *accumulator) addClicks(clicks *click.List) {
+	for i := range clicks.Rows {
+		if clicks.Rows[i].Bot {
+			t.bots++
 		}
 	}
-	if t.counts != nil {
-		t.counts.Add(&c.Traits)
+	for _, b := range t.all {
+		b.addClicks(clicks.Rows)
 	}
-	return true
+	if t.counts != nil {
+		t.counts.Add(clicks, clicks.Rows)
+	}
 }
 
 func (t *accumulator) addSlot(start int64, slot ledger.Slot) {

@@ -1,12 +1,13 @@
 package stats
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/axiomhq/hyperloglog"
 
+	"hopline/internal/click"
 	"hopline/internal/click/ledger"
+	"hopline/internal/platform/fault"
 )
 
 // buckets counts people's clicks, and perhaps visitors, over consecutive spans of time.
@@ -19,14 +20,9 @@ type buckets struct {
 	// A visitor is recognised within one UTC day, so a bucket's visitors are a sum over its days.
 	// A day's count is either read from a summary and added to visitors, or gathered in sketches.
 	visitors []int64
-	sketches map[bucketDay]*sketch
+	sketches map[bucketDay]*visitorSet
 	// sketchBytes is about the memory of all the sketches.
 	sketchBytes int
-}
-
-type sketch struct {
-	*hyperloglog.Sketch
-	bytes int
 }
 
 type bucketDay struct {
@@ -37,7 +33,7 @@ type bucketDay struct {
 func newBuckets(starts []int64, withVisitors bool) *buckets {
 	b := &buckets{starts: starts, clicks: make([]int64, len(starts))}
 	if withVisitors {
-		b.visitors, b.sketches = make([]int64, len(starts)), map[bucketDay]*sketch{}
+		b.visitors, b.sketches = make([]int64, len(starts)), map[bucketDay]*visitorSet{}
 	}
 	return b
 }
@@ -53,25 +49,38 @@ func (b *buckets) at(t int64) int {
 	return b.last
 }
 
-// sketchAt returns the sketch for a time, and counts the bytes by which the caller may grow it.
-func (b *buckets) sketchAt(t int64, bytes int) *hyperloglog.Sketch {
-	key := bucketDay{b.at(t), ledger.Floor(t, ledger.Day)}
-	s := b.sketches[key]
-	if s == nil {
-		s = &sketch{Sketch: hyperloglog.New()}
-		b.sketches[key] = s
+func (b *buckets) addClicks(rows []click.Row) {
+	var key bucketDay
+	var visitors *visitorSet
+	for i := range rows {
+		c := &rows[i]
+		if c.Bot {
+			continue
+		}
+		bucket := b.at(c.At)
+		if b.clicks[bucket]++; !b.countsVisitors() {
+			continue
+		}
+		if visitors == nil || bucket != key.bucket || c.At < key.day || c.At >= key.day+ledger.Day {
+			key, visitors = b.visitorsAt(c.At)
+		}
+		b.sketchBytes += visitors.add(c.Visitor)
 	}
-	bytes = min(bytes, sketchBytes-s.bytes)
-	s.bytes += bytes
-	b.sketchBytes += bytes
-	return s.Sketch
 }
 
-func (b *buckets) merge(t int64, visitors *hyperloglog.Sketch, bytes int) error {
-	if err := b.sketchAt(t, bytes).Merge(visitors); err != nil {
-		return fmt.Errorf("merge visitors: %w", err)
+func (b *buckets) visitorsAt(t int64) (bucketDay, *visitorSet) {
+	key := bucketDay{b.at(t), ledger.Floor(t, ledger.Day)}
+	if b.sketches[key] == nil {
+		b.sketches[key] = &visitorSet{}
 	}
-	return nil
+	return key, b.sketches[key]
+}
+
+// merge adds the visitors of a summary's sketch, which takes that many bytes.
+func (b *buckets) merge(t int64, sketch *hyperloglog.Sketch, bytes int) error {
+	_, visitors := b.visitorsAt(t)
+	b.sketchBytes += visitors.grow(bytes)
+	return fault.Wrap(visitors.merge(sketch), "merge visitors")
 }
 
 // canSplit reports whether at most one bucket starts within the UTC day, which is what its splits can answer.
@@ -90,8 +99,8 @@ func (b *buckets) addSplits(day int64, splits ledger.Splits) {
 
 // finish adds each sketch's estimate to visitors.
 func (b *buckets) finish() {
-	for key, sketch := range b.sketches {
-		b.visitors[key.bucket] += int64(sketch.Estimate())
+	for key, visitors := range b.sketches {
+		b.visitors[key.bucket] += visitors.count()
 	}
 	clear(b.sketches)
 	// An estimate may be higher than the number of clicks, which the true count cannot be.

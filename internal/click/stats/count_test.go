@@ -69,11 +69,7 @@ func requireEqualsCount(t *testing.T, clicks []click.Click, q stats.Query, r *st
 	t.Helper()
 	var people []click.Click
 	var bots int64
-	firsts := map[link.ID]click.Click{}
 	for _, c := range clicks {
-		if first, known := firsts[c.Link]; !c.Bot && (!known || c.At < first.At) {
-			firsts[c.Link] = c
-		}
 		if matches(c, q) && c.Bot {
 			bots++
 		} else if matches(c, q) {
@@ -86,13 +82,7 @@ func requireEqualsCount(t *testing.T, clicks []click.Click, q stats.Query, r *st
 		requireNear(t, visitorDays(people), r.UniqueVisitors, "visitors of %+v", q)
 	}
 	if q.Want.ClickedLinks {
-		var clicked int64
-		for _, first := range firsts {
-			if matches(first, q) {
-				clicked++
-			}
-		}
-		require.Equal(t, clicked, r.ClickedLinks, "clicked links of %+v", q)
+		require.Equal(t, clickedLinks(clicks, q), r.ClickedLinks, "clicked links of %+v", q)
 	}
 	if q.Want.Breakdowns {
 		requireBreakdowns(t, people, q, r)
@@ -102,6 +92,21 @@ func requireEqualsCount(t *testing.T, clicks []click.Click, q stats.Query, r *st
 			requireTimeline(t, people, q, interval, r.Timeline(interval))
 		}
 	}
+}
+
+func clickedLinks(clicks []click.Click, q stats.Query) (clicked int64) {
+	firsts := map[link.ID]click.Click{}
+	for _, c := range clicks {
+		if first, known := firsts[c.Link]; !c.Bot && (!known || c.At < first.At) {
+			firsts[c.Link] = c
+		}
+	}
+	for _, first := range firsts {
+		if matches(first, q) {
+			clicked++
+		}
+	}
+	return clicked
 }
 
 func requireBreakdowns(t *testing.T, people []click.Click, q stats.Query, r *stats.Report) {

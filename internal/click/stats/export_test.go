@@ -5,3 +5,9 @@ func (a Analytics) WithTagLimit(limit int) *Analytics {
 	a.tagLimit = limit
 	return &a
 }
+
+// WithClicksPerLink lets a test reach the ranking of links one by one with a few clicks.
+func (a Analytics) WithClicksPerLink(clicks int) *Analytics {
+	a.clicksPerLink = clicks
+	return &a
+}

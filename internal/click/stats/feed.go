@@ -53,7 +53,7 @@ type Entry struct {
 	Code       string
 	ExternalID string
 	// Tags are those of the link.
-	Tags   []TagKey
+	Tags   []click.TagKey
 	Labels click.Labels
 }
 
@@ -113,7 +113,7 @@ type feed struct {
 type linkInfo struct {
 	id         link.ID
 	externalID string
-	tags       []TagKey
+	tags       []click.TagKey
 }
 
 func (f *feed) full() bool { return len(f.entries) == f.query.First }
@@ -135,21 +135,21 @@ func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
 		wanted = maxFeedScan
 	}
 	var list click.List
-	for scanned := 0; f.position < f.head.Length && !f.full() && scanned < maxFeedScan; scanned += list.Len() {
+	for scanned := 0; f.position < f.head.Length && !f.full() && scanned < maxFeedScan; scanned += len(list.Rows) {
 		next, err := f.ledger.ReadFrom(ctx, f.head, f.position, wanted, &list)
 		if err != nil {
 			return err
 		}
-		var unread []click.Click
-		for _, c := range list.All {
-			if f.query.Link != nil {
-				c.Link = *f.query.Link
+		list.Keep(func(c *click.Row) bool {
+			return c.Position >= f.position && (f.query.Link != nil || c.Codes[click.LinkColumn] != 0)
+		})
+		for rows := range slices.Chunk(list.Rows, min(wanted, MaxFeedPage)) {
+			some := make([]click.Click, len(rows))
+			for i := range some {
+				if list.Load(&rows[i], &some[i]); f.query.Link != nil {
+					some[i].Link = *f.query.Link
+				}
 			}
-			if c.Position >= f.position && c.Link != "" {
-				unread = append(unread, *c)
-			}
-		}
-		for some := range slices.Chunk(unread, min(wanted, MaxFeedPage)) {
 			if err := f.add(ctx, some); err != nil || f.full() {
 				return err
 			}
@@ -168,7 +168,7 @@ func (f *feed) add(ctx context.Context, clicks []click.Click) error {
 	if err := f.lookUp(ctx, ids); err != nil {
 		return err
 	}
-	tag := KeyOfTag(f.query.Tag)
+	tag := click.KeyOfTag(f.query.Tag)
 	for i := 0; i < len(clicks) && !f.full(); i++ {
 		c, owner := &clicks[i], f.known[clicks[i].Link]
 		f.position = c.Position + 1
@@ -201,7 +201,7 @@ func (f *feed) lookUp(ctx context.Context, ids []link.ID) error {
 		}
 		owner := &linkInfo{id: l.ID, externalID: l.ExternalID}
 		for _, tag := range l.Tags {
-			owner.tags = append(owner.tags, KeyOfTag(tag))
+			owner.tags = append(owner.tags, click.KeyOfTag(tag))
 		}
 		f.known[l.ID] = owner
 	})

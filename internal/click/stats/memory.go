@@ -23,8 +23,9 @@ var errTooMuchMemory = fault.New(fault.TooComplex,
 
 // memory estimates what a reader holds, in bytes.
 type memory struct {
-	// accumulators is held until the call ends, and packs, the packed clicks, until the current streams are done.
-	accumulators, packs int
+	// accumulators and links, a [linkScan]'s, are held until the call ends, and packs, the packed clicks,
+	// until the current streams are done.
+	accumulators, links, packs int
 	// streamed is all that cursors have returned. At most batchBytes of it is held at once.
 	streamed int
 	// charged is what the request has been charged for, which is the most that was held at once.
@@ -34,7 +35,7 @@ type memory struct {
 // check fails if the reader holds more than maxMemory, or than the server has room for.
 func (m *memory) check(ctx context.Context) error {
 	const step = 256 << 10
-	held := m.accumulators + m.packs + min(m.streamed, batchBytes)
+	held := m.accumulators + m.links + m.packs + min(m.streamed, batchBytes)
 	if held > maxMemory {
 		return errTooMuchMemory
 	}

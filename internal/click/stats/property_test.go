@@ -1,19 +1,27 @@
 package stats_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
+	"hopline/internal/dev/oldledger"
+	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
 	"hopline/internal/link/totals"
+	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/queue"
+	"hopline/internal/platform/wake"
 )
 
 // The clicks' ten days hold the changes of clock in Sydney, Lord Howe (by half an hour),
@@ -39,8 +47,10 @@ var (
 
 type scenario struct {
 	*world
-	random        *rand.Rand
-	all, tagged   []link.ID
+	random      *rand.Rand
+	all, tagged []link.ID
+	// moving says which links now carry the tag "moving", which comes and goes.
+	moving        map[link.ID]bool
 	stranger      link.ID
 	now           time.Time
 	taken         map[int64]bool
@@ -53,21 +63,43 @@ func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(fr
 
 func newScenario(t *testing.T, seed uint64) *scenario {
 	s := &scenario{world: newWorld(t, lastDay, tiny), random: rand.New(rand.NewPCG(seed, 0)), now: firstDay, taken: map[int64]bool{}}
+	s.moving = map[link.ID]bool{}
 	for i := range 7 {
-		if i%2 == 0 {
-			s.all = append(s.all, s.createLink(s.caller, fmt.Sprint("link", i), "spring"))
-			s.tagged = append(s.tagged, s.all[i])
-		} else {
-			s.all = append(s.all, s.createLink(s.caller, fmt.Sprint("link", i)))
+		id := link.Key("", fmt.Sprint("link", i))
+		if s.all, s.moving[id] = append(s.all, id), i < 4; i%2 == 0 {
+			s.tagged = append(s.tagged, id)
 		}
+		s.createLink(s.caller, id.Code(), s.tagsOf(id)...)
 	}
 	s.stranger = s.createLink(callerIn("other"), "stranger", "spring")
-	s.pollers = []*poller{
+	s.pollers = s.newPollers()
+	return s
+}
+
+func (s *scenario) newPollers() []*poller {
+	return []*poller{
 		{links: s.all},
 		{query: stats.FeedQuery{Tag: "spring"}, links: s.tagged},
 		{query: stats.FeedQuery{Link: &s.all[0]}, links: s.all[:1]},
 	}
-	return s
+}
+
+func (s *scenario) tagsOf(id link.ID) (tags []string) {
+	if slices.Contains(s.tagged, id) {
+		tags = append(tags, "spring")
+	}
+	if s.moving[id] {
+		tags = append(tags, "moving")
+	}
+	return tags
+}
+
+func (s *scenario) retagOne() {
+	id, edit := pick(s.random, s.all), link.Edit{}
+	s.moving[id] = !s.moving[id]
+	edit.Give("tags", s.tagsOf(id))
+	_, err := s.links.Update(s.t.Context(), s.caller, id, edit)
+	require.NoError(s.t, err)
 }
 
 // deliverSome sends a batch from about now, or a late one, and often an old one again.
@@ -101,9 +133,31 @@ func (s *scenario) deliverSome(step time.Duration) {
 	}
 }
 
-// foldStepByStep stops the fold after its first write, then after its second, and so on to its end.
+// foldOnSeveralWorkers runs each one as a process does, through a queue.
+func (s *scenario) foldOnSeveralWorkers(redis *testenv.RedisServer) {
+	ctx, stop := context.WithCancel(s.t.Context())
+	var workers sync.WaitGroup
+	for range 3 {
+		tasks, err := queue.Connect(redis.URL)
+		require.NoError(s.t, err)
+		defer tasks.Close()
+		own := ledger.New(s.db, s.ledger.Options)
+		jobs := slices.DeleteFunc(own.Jobs(), func(job queue.Job) bool { return job.Every > 0 })
+		workers.Go(func() { own.Run(ctx, new(wake.Stream), tasks) })
+		workers.Go(func() { assert.NoError(s.t, tasks.Work(ctx, new(wake.Stream), own.Logger, jobs...)) })
+	}
+	defer workers.Wait()
+	defer stop()
+	testenv.Eventually(s.t, "every batch is folded", func() bool {
+		s.poll(pick(s.random, s.pollers))
+		oldest, err := s.inbox.Oldest(ctx)
+		return oldest.IsZero() && err == nil
+	})
+}
+
+// foldStepByStep stops the fold after every one or two writes, and at times after more.
 func (s *scenario) foldStepByStep() {
-	for writes := 1; !s.interrupted(writes, s.ledger.Fold); writes++ {
+	for try := 0; !s.interrupted(1+s.random.IntN(2+try/4), s.ledger.Fold); try++ {
 		s.interruptions++
 		s.poll(pick(s.random, s.pollers))
 		// A half-done round may or may not show yet, but nothing may show twice.
@@ -168,15 +222,37 @@ func (s *scenario) check() {
 	require.NoError(t, err)
 	requireEqualsCount(t, s.clicksOn(s.all...), q, r)
 
-	r, err = s.analytics.Tag(t.Context(), s.caller, "spring", q)
-	require.NoError(t, err)
-	requireEqualsCount(t, s.clicksOn(s.tagged...), q, r)
-
-	s.checkTop("", s.all, q)
-	s.checkTop("spring", s.tagged, q)
+	s.checkManyLinks(q)
 }
 
-func (s *scenario) checkTop(tag string, links []link.ID, q stats.Query) {
+// checkManyLinks asks about tags and top links, in each of the ways in which they are read, often with a link in the trash.
+func (s *scenario) checkManyLinks(q stats.Query) {
+	t, live := s.t, slices.Clone(s.all)
+	if i := s.random.IntN(2 * len(live)); i < len(live) {
+		require.NoError(t, s.links.Delete(t.Context(), s.caller, live[i], nil))
+		defer func() {
+			_, err := s.links.Recover(t.Context(), s.caller, s.all[i:i+1])
+			require.NoError(t, err)
+		}()
+		live = slices.Delete(live, i, i+1)
+	}
+	for _, tag := range []string{"", "spring", "moving"} {
+		links := slices.DeleteFunc(slices.Clone(live), func(id link.ID) bool { return tag != "" && !slices.Contains(s.tagsOf(id), tag) })
+		s.checkTop(s.analytics.WithClicksPerLink(pick(s.random, []int{1, 100, 1e9})), tag, links, q)
+		if tag != "" {
+			r, err := s.analytics.WithTagLimit(pick(s.random, []int{0, 0, 7})).Tag(t.Context(), s.caller, tag, q)
+			require.NoError(t, err)
+			requireEqualsCount(t, s.clicksOn(links...), q, r)
+		}
+	}
+
+	q.Filter.Browser, q.Want = "chrome", stats.Want{ClickedLinks: true}
+	r, err := s.analytics.Workspace(t.Context(), s.caller, q)
+	require.NoError(t, err)
+	require.Equal(t, clickedLinks(s.clicksOn(live...), q), r.ClickedLinks, "clicked links of %+v", q)
+}
+
+func (s *scenario) checkTop(analytics *stats.Analytics, tag string, links []link.ID, q stats.Query) {
 	var want, got []totals.Ranked
 	for _, id := range links {
 		people := slices.DeleteFunc(s.clicksOn(id), func(c click.Click) bool { return c.Bot || !matches(c, q) })
@@ -186,7 +262,7 @@ func (s *scenario) checkTop(tag string, links []link.ID, q stats.Query) {
 	}
 	slices.SortStableFunc(want, func(a, b totals.Ranked) int { return int(b.People - a.People) })
 	first := 1 + s.random.IntN(4)
-	top, err := s.analytics.TopLinks(s.t.Context(), s.caller, tag, q, first)
+	top, err := analytics.TopLinks(s.t.Context(), s.caller, tag, q, first)
 	require.NoError(s.t, err)
 	for _, place := range top.Links {
 		got = append(got, totals.Ranked{ID: place.Link.ID, People: place.Clicks})
@@ -231,17 +307,33 @@ func TestEveryQueryEqualsAPlainCount(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			s := newScenario(t, seed)
+			s, redis := newScenario(t, seed), testenv.Redis(t)
 			const rounds, batches = 12, 3
-			for range rounds {
+			// With two of the seeds, the first release has counted the early clicks and stored the next ones.
+			upgradeAt := []int{-1, 3, 6}[seed]
+			for round := range rounds {
 				for range batches {
 					s.deliverSome(lastDay.Sub(firstDay) / (rounds * batches))
 				}
+				if round == upgradeAt {
+					require.NoError(t, oldledger.Rewind(t.Context(), s.db))
+					require.NoError(t, mongodb.Migrate(t.Context(), s.db, click.Schema, ledger.Schema))
+				}
+				if s.retagOne(); round%4 == 3 {
+					s.foldOnSeveralWorkers(redis)
+				}
 				s.foldStepByStep()
 				s.check()
+				// Merging, which is also the migration, is left unfinished.
+				if round >= upgradeAt && !s.interrupted(1+s.random.IntN(12), s.ledger.Merge) {
+					s.check()
+				}
 				s.checkFeeds()
 			}
-			for range 25 {
+			require.NoError(t, s.ledger.Merge(t.Context()))
+			s.pollers = s.newPollers()
+			s.checkFeeds()
+			for range 15 {
 				s.check()
 			}
 			require.Greater(t, s.interruptions, 3*rounds, "the fold was to be interrupted")

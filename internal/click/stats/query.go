@@ -7,6 +7,7 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/sliceutil"
 )
 
 // Query says which clicks to report on, and what to work out.
@@ -67,11 +68,14 @@ func (f Filter) conditions() (conditions, error) {
 	return all, nil
 }
 
-func (all conditions) match(c *click.Click) bool {
-	for _, one := range all {
-		if !strings.EqualFold(c.Traits[one.dimension], one.value) {
-			return false
-		}
-	}
-	return true
+// where returns the conditions as they are tested on packed clicks.
+func (all conditions) where() []click.Condition {
+	return sliceutil.Map(all, func(one condition) click.Condition {
+		return click.Condition{Column: one.dimension.Column(), Matches: func(value string) bool { return strings.EqualFold(value, one.value) }}
+	})
+}
+
+// values returns what a block must have for any of its clicks to match.
+func (all conditions) values() []ledger.Value {
+	return sliceutil.Map(all, func(one condition) ledger.Value { return ledger.ValueOf(one.dimension, one.value) })
 }

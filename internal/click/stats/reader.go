@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// MaxScanned is the most single clicks that one call reads, which takes a few seconds.
-	MaxScanned = 25_000_000
+	// maxScanned is the most bytes of single clicks that one call reads, which takes about as long as a call may.
+	maxScanned = 1000 << 20
+	// unmarkedBytes is how much of an earlier release's clicks is gathered, to be marked with one query.
+	unmarkedBytes = 512 << 10
 	// MaxSummaries is the most summaries that one step asks for.
 	MaxSummaries = 100_000
 	// maxSketchBytes is the most bytes of visitor sketches that one call merges: three months of busy hours.
@@ -25,6 +27,7 @@ const (
 )
 
 var (
+	errTooManyClicks    = fault.New(fault.TooComplex, "This query would read more than %d MB of single clicks. Narrow the range, or drop the filter.", maxScanned>>20)
 	errTooManySummaries = fault.New(fault.TooComplex, "This query would read more than %d hourly or daily summaries. Narrow the range, or ask about fewer links.", MaxSummaries)
 	errTooManyVisitors  = fault.New(fault.TooComplex, "This query would merge more than %d MB of visitors. Narrow the range, count them by the day, or leave them out.", maxSketchBytes>>20)
 )
@@ -74,7 +77,7 @@ func (r *reader) readSome(ctx context.Context, streamQueries []*streamQuery) err
 		}
 	}
 	for _, s := range streamQueries {
-		if err := r.each(ctx, s.accumulator, s.unsummarised, s.accumulator.readsText(), s.addUnsummarised); err != nil {
+		if err := r.count(ctx, s, s.unsummarised, s.wantsUnsummarised); err != nil {
 			return err
 		}
 		s.finish()
@@ -97,7 +100,7 @@ func (r *reader) readHeads(ctx context.Context, streamQueries []*streamQuery) ([
 		if s.head = heads[s.stream]; visible(s.head, r.caller) && s.head.Length > 0 && s.start() {
 			clicked = append(clicked, s)
 			for _, packed := range s.unsummarised {
-				r.memory.packs += len(packed)
+				r.memory.packs += packed.Size()
 			}
 		}
 	}
@@ -109,18 +112,16 @@ func (r *reader) readUnsummarised(ctx context.Context, streamQueries []*streamQu
 	waiting := map[ledger.Stream][]*streamQuery{}
 	for _, s := range streamQueries {
 		if s.head.Chunked > s.head.Summarised {
-			selections = append(selections, ledger.ChunksAfter(s.stream, s.head.Summarised, s.accumulator.from, s.accumulator.to))
+			selections = append(selections, ledger.UnsummarisedDuring(s.head, s.accumulator.from, s.accumulator.to))
 			waiting[s.stream] = append(waiting[s.stream], s)
 		}
 	}
-	err := r.ledger.ScanChunks(ctx, selections, func(chunk *ledger.Chunk) error {
+	err := r.ledger.ScanChunks(ctx, selections, click.Whole, func(chunk *ledger.Chunk) error {
 		for _, s := range waiting[chunk.Stream] {
-			if chunk.End <= s.head.Chunked {
-				s.unsummarised = append(s.unsummarised, chunk.Clicks)
-			}
+			s.unsummarised = append(s.unsummarised, chunk.Clicks)
 		}
-		r.memory.packs += len(chunk.Clicks)
-		r.memory.streamed += len(chunk.Clicks)
+		r.memory.packs += chunk.Clicks.Size()
+		r.memory.streamed += chunk.Clicks.Size()
 		return r.memory.check(ctx)
 	})
 	if err != nil {
@@ -130,9 +131,12 @@ func (r *reader) readUnsummarised(ctx context.Context, streamQueries []*streamQu
 		if len(s.wanted) == 0 || !s.accumulator.countsVisitors() {
 			continue
 		}
-		s.unsummarisedDays = map[int64]bool{}
-		if err := r.each(ctx, s.accumulator, s.unsummarised, false, func(c *click.Click) { s.unsummarisedDays[ledger.Floor(c.At, ledger.Day)] = true }); err != nil {
+		if err := r.unpack(s.unsummarised, click.View{}); err != nil {
 			return err
+		}
+		s.unsummarisedDays = map[int64]bool{}
+		for i := range r.clicks.Rows {
+			s.unsummarisedDays[ledger.Floor(r.clicks.Rows[i].At, ledger.Day)] = true
 		}
 	}
 	return nil
@@ -175,46 +179,70 @@ func (r *reader) readSummaries(ctx context.Context, streamQueries []*streamQuery
 
 func (r *reader) scanChunks(ctx context.Context, streamQueries []*streamQuery) error {
 	var selections []ledger.Selection
+	var needed click.View
 	waiting := map[ledger.Stream][]*streamQuery{}
 	for _, s := range streamQueries {
-		if len(s.toScan) == 0 || s.accumulator.err != nil {
-			continue
-		}
-		waiting[s.stream] = append(waiting[s.stream], s)
-		for _, within := range s.toScan {
-			selections = append(selections, ledger.ChunksDuring(s.stream, within.from, within.to))
+		if len(s.toScan) > 0 && s.accumulator.err == nil {
+			waiting[s.stream], selections, needed = append(waiting[s.stream], s), append(selections, s.selections()...), needed.Union(s.view())
 		}
 	}
-	return r.ledger.ScanChunks(ctx, selections, func(chunk *ledger.Chunk) error {
-		r.memory.streamed += len(chunk.Clicks)
+	countScanned := func(s *streamQuery) error {
+		defer func() { s.scanned = nil }()
+		return r.count(ctx, s, s.scanned, s.wantsScanned)
+	}
+	held := 0
+	err := r.ledger.ScanChunks(ctx, selections, needed, func(chunk *ledger.Chunk) error {
+		r.memory.streamed += chunk.Clicks.Size()
 		for _, s := range waiting[chunk.Stream] {
-			if err := r.each(ctx, s.accumulator, [][]byte{chunk.Clicks}, s.accumulator.readsText(), s.addScanned); err != nil {
-				return err
+			if !s.head.Holds(chunk) {
+				continue
+			}
+			s.scanned, held = append(s.scanned, chunk.Clicks), held+chunk.Clicks.Size()
+			if s.byLink == nil || chunk.Clicks.Rows == nil || held > unmarkedBytes {
+				if err := countScanned(s); err != nil {
+					return err
+				}
+				held = 0
 			}
 		}
 		return nil
 	})
+	for _, s := range streamQueries {
+		if err == nil && s.scanned != nil {
+			err = countScanned(s)
+		}
+	}
+	return err
 }
 
-// each calls visit for every packed click, and tracks the memory that this adds to the accumulator.
-func (r *reader) each(ctx context.Context, into *accumulator, packs [][]byte, withText bool, visit func(*click.Click)) error {
-	unpack := r.clicks.UnpackWithoutText
-	if withText {
-		unpack = r.clicks.Unpack
+// count adds the packed clicks that match the filter, and that wanted takes, to the query.
+func (r *reader) count(ctx context.Context, s *streamQuery, packs []click.Packed, wanted func(*click.Row) bool) error {
+	if err := r.unpack(packs, s.view()); err != nil {
+		return err
 	}
-	for _, packed := range packs {
-		r.clicks.Reset()
-		if err := unpack(packed); err != nil {
-			return fmt.Errorf("read clicks: %w", err)
-		}
-		if r.scanned += r.clicks.Len(); r.scanned > MaxScanned {
-			return fault.New(fault.TooComplex, "This query would read more than %d single clicks. Narrow the range, or drop the filter.", MaxScanned)
-		}
-		for _, c := range r.clicks.All {
-			visit(c)
-		}
-		if err := r.memory.track(ctx, into); err != nil {
+	if r.clicks.Keep(wanted); len(r.clicks.Rows) == 0 {
+		return nil
+	}
+	if s.byLink != nil {
+		if err := r.ledger.Mark(ctx, &r.clicks); err != nil {
 			return err
+		}
+	}
+	s.add(&r.clicks)
+	if s.byLink != nil {
+		r.memory.links = s.byLink.bytes()
+	}
+	return r.memory.track(ctx, s.accumulator)
+}
+
+func (r *reader) unpack(packs []click.Packed, view click.View) error {
+	r.clicks.Reset()
+	for _, packed := range packs {
+		if r.scanned += packed.Size(); r.scanned > maxScanned {
+			return errTooManyClicks
+		}
+		if err := r.clicks.Unpack(packed, view); err != nil {
+			return fmt.Errorf("read clicks: %w", err)
 		}
 	}
 	return nil

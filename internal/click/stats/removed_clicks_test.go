@@ -1,6 +1,7 @@
 package stats_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -69,17 +70,23 @@ func TestAnErasedLinkCountsOnlyForItsWorkspace(t *testing.T) {
 	require.NoError(t, w.links.Delete(t.Context(), w.caller, gone, nil))
 	_, err := w.links.Erase(t.Context(), w.caller, []link.ID{gone})
 	require.NoError(t, err)
+	q := sinceMay(everything)
+	checkTag := func() {
+		for _, limit := range []int{0, 2} {
+			r, err := w.analytics.WithTagLimit(limit).Tag(t.Context(), w.caller, "t", q)
+			require.NoError(t, err)
+			requireEqualsCount(t, w.clicksOn(kept), q, r)
+		}
+	}
+	checkTag()
 	require.NoError(t, w.ledger.EraseDeleted(t.Context()))
 	w.deliver(clicksAt(gone, noon.Add(-60*time.Hour+time.Second), time.Second, 30)...)
 	w.fold()
 
-	q := sinceMay(everything)
 	r, err := w.report(gone, q)
 	require.NoError(t, err)
 	assert.Zero(t, r.Clicks)
-	r, err = w.analytics.Tag(t.Context(), w.caller, "t", q)
-	require.NoError(t, err)
-	requireEqualsCount(t, w.clicksOn(kept), q, r)
+	checkTag()
 	r, err = w.analytics.Workspace(t.Context(), w.caller, q)
 	require.NoError(t, err)
 	requireEqualsCount(t, w.clicks, q, r)
@@ -88,4 +95,46 @@ func TestAnErasedLinkCountsOnlyForItsWorkspace(t *testing.T) {
 	r, err = w.analytics.Workspace(t.Context(), w.caller, q)
 	require.NoError(t, err)
 	requireEqualsCount(t, w.clicks, q, r)
+}
+
+func TestALargeTagKeepsItsTotalsAndTopLinksPastRetention(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, noon, tiny)
+	cutoff := at("2023-05-07T00:00:00Z")
+	var old, recent []link.ID
+	for i := range 9 {
+		old = append(old, w.createLink(w.caller, fmt.Sprint("old", i), "old", "all"))
+		clicks := clicksAt(old[i], cutoff.Add(time.Duration(i-9)*time.Hour), time.Hour, max(i, 1))
+		clicks[0].Bot = i == 0 || i == 3
+		recent = append(recent, w.createLink(w.caller, fmt.Sprint("new", i), "new", "all"))
+		w.deliver(append(clicks, clicksAt(recent[i], noon.Add(-time.Hour), time.Minute, 1+i/6)...)...)
+	}
+	w.fold()
+	require.NoError(t, w.ledger.Expire(t.Context()))
+	large := w.analytics.WithTagLimit(8)
+
+	q := stats.Query{TimeZone: "UTC", Want: stats.Want{ClickedLinks: true}}
+	for _, q.From = range []time.Time{cutoff.AddDate(0, 0, -1), cutoff.Add(-4 * time.Hour), cutoff, cutoff.Add(time.Hour)} {
+		for _, q.To = range []time.Time{cutoff.Add(-3 * time.Hour), cutoff.Add(2 * time.Hour), noon} {
+			if q.From.Before(q.To) {
+				r, err := large.Tag(t.Context(), w.caller, "all", q)
+				require.NoError(t, err)
+				requireEqualsCount(t, w.clicks, q, r)
+			}
+		}
+	}
+
+	q = stats.Query{From: cutoff.AddDate(0, 0, -1), To: noon, TimeZone: "UTC", Want: everything}
+	_, err := large.Tag(t.Context(), w.caller, "old", q)
+	assert.Equal(t, fault.PastRetention, fault.CodeOf(err))
+	assert.ErrorContains(t, err, "more than 8 links")
+	r, err := large.Tag(t.Context(), w.caller, "new", q)
+	require.NoError(t, err, "a tag that has lost no click is not refused for the others' sake")
+	requireEqualsCount(t, w.clicksOn(recent...), q, r)
+
+	top, err := w.analytics.TopLinks(t.Context(), w.caller, "", q, stats.MaxTop)
+	require.NoError(t, err)
+	require.Len(t, top.Links, 17, "all but the one that only a bot clicked")
+	assert.Equal(t, old[8], top.Links[0].Link.ID)
+	assert.EqualValues(t, 8, top.Links[0].Clicks)
 }

@@ -6,9 +6,8 @@
 package stats
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"hopline/internal/auth"
@@ -24,11 +23,13 @@ type Analytics struct {
 	now    func() time.Time
 	// tagLimit is how many links one query may read one by one.
 	tagLimit int
+	// clicksPerLink is the constant, unless a test has changed it.
+	clicksPerLink int
 }
 
 // New does no I/O.
 func New(ledger *ledger.Ledger, links *totals.Totals, now func() time.Time) *Analytics {
-	return &Analytics{ledger: ledger, links: links, now: now, tagLimit: TagLimit}
+	return &Analytics{ledger: ledger, links: links, now: now, tagLimit: TagLimit, clicksPerLink: clicksPerLink}
 }
 
 // Totals is a link's clicks by people over all time. The times are zero when there are none.
@@ -102,17 +103,16 @@ func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) 
 	if err != nil {
 		return nil, err
 	}
-	s := &streamQuery{stream: ledger.OfWorkspace(caller.Workspace), accumulator: t}
 	if q.Want.ClickedLinks && t.filtered() {
-		s.firstMatches = map[link.ID]int64{}
-	}
-	if err := r.read(ctx, []*streamQuery{s}); err != nil {
-		return nil, err
-	}
-	switch {
-	case s.firstMatches != nil:
-		t.clickedLinks, err = a.countFirsts(ctx, caller.Workspace, s.firstMatches)
-	case q.Want.ClickedLinks:
+		err = a.inSnapshot(ctx, r, func(ctx context.Context, workspace *ledger.Head) error {
+			s, err := a.newLinkScan(ctx, r, workspace, "")
+			if err != nil {
+				return err
+			}
+			s.from = t.from // Every click counts, so a range that reaches into expired ones is to be refused.
+			return a.scan(ctx, r, s, t, true)
+		})
+	} else if err = r.read(ctx, []*streamQuery{{stream: ledger.OfWorkspace(caller.Workspace), accumulator: t}}); err == nil && q.Want.ClickedLinks {
 		t.clickedLinks, err = a.ledger.FirstClicked(ctx, caller.Workspace, t.from, t.to)
 	}
 	if err != nil {
@@ -121,27 +121,16 @@ func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) 
 	return t.report(r.asOf)
 }
 
-// countFirsts counts the links whose first click that matched the filter is also their first click by
-// a person. It leaves out deleted links.
-func (a *Analytics) countFirsts(ctx context.Context, workspace auth.WorkspaceID, firstMatches map[link.ID]int64) (count int64, err error) {
-	if len(firstMatches) > a.tagLimit {
-		return 0, a.tooManyLinks("The filter matches clicks on", "Narrow the range or the filter, or do not ask how many links were clicked.")
-	}
-	ids := slices.Collect(maps.Keys(firstMatches))
-	trashed, err := a.links.FindInTrash(ctx, workspace, ids)
-	if err != nil {
-		return 0, err
-	}
-	for _, id := range trashed {
-		delete(firstMatches, id)
-	}
-	heads, err := a.ledger.HeadsWithoutTails(ctx, ledger.OfLinks(ids))
-	for id, at := range firstMatches {
-		if head := heads[ledger.OfLink(id)]; head != nil && head.FirstPerson == at {
-			count++
+// inSnapshot runs read on the links and the ledger as they are at one moment, and gives it the workspace's head.
+func (a *Analytics) inSnapshot(ctx context.Context, r *reader, read func(context.Context, *ledger.Head) error) error {
+	return a.ledger.Snapshot(ctx, func(ctx context.Context) error {
+		stream := ledger.OfWorkspace(r.caller.Workspace)
+		heads, err := a.ledger.HeadsWithoutTails(ctx, []ledger.Stream{stream})
+		if err != nil {
+			return err
 		}
-	}
-	return count, err
+		return read(ctx, cmp.Or(heads[stream], &ledger.Head{Stream: stream}))
+	})
 }
 
 func visible(head *ledger.Head, caller auth.Caller) bool {

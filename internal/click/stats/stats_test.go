@@ -77,6 +77,10 @@ func TestVisitorsAreWithinTwoPercentOnBusyDays(t *testing.T) {
 		r, err := w.report(id, q)
 		require.NoError(t, err)
 		requireEqualsCount(t, w.clicks, q, r)
+		q.Filter.Country = "GB"
+		r, err = w.report(id, q)
+		require.NoError(t, err)
+		requireEqualsCount(t, w.clicks, q, r)
 	}
 }
 
@@ -216,42 +220,15 @@ func TestAsOfWaitsForAnUnfoldedBatch(t *testing.T) {
 	assert.Equal(t, noon, r.AsOf)
 }
 
-func TestALargeTagAnswersForItsTotalsAndRefusesTheRest(t *testing.T) {
+func TestClicksInOneMillisecondAreOneFirstClick(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, noon, tiny)
-	for i := range 9 {
-		id := w.createLink(w.caller, fmt.Sprint("sms", i), "sms")
-		clicks := clicksAt(id, noon.Add(time.Duration(i-12)*time.Hour), 25*time.Minute, i)
-		if i == 3 {
-			clicks[0].Bot = true
-		}
-		if i == 0 {
-			clicks = []click.Click{{Link: id, At: noon.Add(-time.Minute / 2).UnixMilli(), Bot: true}}
-		}
-		w.deliver(clicks...)
+	id := w.createLink(w.caller, "tied", "sms")
+	for range 2 {
+		w.deliver(clicksAt(id, noon.Add(-time.Hour), 0, 2)...)
+		w.fold()
 	}
-	require.NoError(t, w.ledger.Fold(t.Context()))
-	large := w.analytics.WithTagLimit(4)
-	q := sinceMay(stats.Want{ClickedLinks: true})
-
-	r, err := large.Tag(t.Context(), w.caller, "sms", q)
+	r, err := w.analytics.WithTagLimit(0).Tag(t.Context(), w.caller, "sms", sinceMay(everything))
 	require.NoError(t, err)
-	assert.True(t, r.AsOf.Before(noon.Add(-11*time.Hour)), "asOf admits that the links' copies are behind")
-
-	w.fold()
-	for _, from := range []time.Time{q.From, noon.Add(-8*time.Hour + 10*time.Minute), noon.Add(-time.Hour)} {
-		for _, to := range []time.Time{noon.Add(time.Minute), noon, noon.Add(-time.Hour), noon.Add(-5*time.Hour - 20*time.Minute)} {
-			if q.From, q.To = from, to; from.After(to) {
-				continue
-			}
-			r, err := large.Tag(t.Context(), w.caller, "sms", q)
-			require.NoError(t, err)
-			requireEqualsCount(t, w.clicks, q, r)
-			assert.Equal(t, noon, r.AsOf)
-		}
-	}
-
-	_, err = large.Tag(t.Context(), w.caller, "sms", sinceMay(everything))
-	assert.Equal(t, fault.TooComplex, fault.CodeOf(err))
-	assert.ErrorContains(t, err, "more than 4 links")
+	assert.Equal(t, [2]int64{4, 1}, [2]int64{r.Clicks, r.ClickedLinks})
 }

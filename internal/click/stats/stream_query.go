@@ -7,8 +7,8 @@ import (
 
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
-	"hopline/internal/link"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/sliceutil"
 )
 
 // streamQuery reads one stream into one accumulator. It takes each period from the coarsest record
@@ -19,7 +19,7 @@ type streamQuery struct {
 	head        *ledger.Head
 
 	// unsummarised holds the packed clicks past the head's Summarised, and unsummarisedDays the days they fall on.
-	unsummarised     [][]byte
+	unsummarised     []click.Packed
 	unsummarisedDays map[int64]bool
 	// wanted lists the summaries to read next.
 	wanted []ledger.Period
@@ -29,10 +29,13 @@ type streamQuery struct {
 	// toScan lists the spans that no summary answers, whose single clicks must be read.
 	toScan []span
 
-	// sawFirstClick says that a link's first click by a person was counted. For a workspace's stream,
-	// firstMatches, unless nil, gets the time of the earliest counted click of each link.
+	// scanned holds chunks of those spans that have been read and not counted yet.
+	scanned []click.Packed
+
+	// sawFirstClick says that a link's first click by a person was counted.
 	sawFirstClick bool
-	firstMatches  map[link.ID]int64
+	// byLink, unless it is nil, takes a workspace's single clicks link by link.
+	byLink *linkScan
 }
 
 type span struct{ from, to int64 }
@@ -44,14 +47,16 @@ func (s *streamQuery) start() bool {
 	if t.from == t.to || head.Earliest >= t.to || head.Latest < t.from {
 		return false
 	}
-	if t.totalsOnly() && t.covers(head.Earliest) && t.covers(head.Latest) {
+	if t.totalsOnly() && s.byLink == nil && t.covers(head.Earliest) && t.covers(head.Latest) {
 		t.addSlot(t.from, ledger.Slot{People: head.People, Bots: head.Bots})
 		s.finish()
 		return false
 	}
-	s.unsummarised = slices.Clone(head.Tail)
+	s.unsummarised = head.PackedTail()
 	switch {
 	case head.Summarised == 0:
+	case s.byLink != nil:
+		s.needScan(span{max(t.from, s.byLink.from), t.to})
 	case t.filtered():
 		s.needScan(span{t.from, t.to})
 	default:
@@ -64,13 +69,16 @@ func (s *streamQuery) start() bool {
 
 func (s *streamQuery) needScan(within span) {
 	if within.from < s.head.ExpiredBefore && within.to > s.head.Earliest {
-		s.accumulator.err = fault.New(fault.PastRetention,
-			"Single clicks before %s are no longer kept, and a filter, a timeline by the minute, or a range that starts or "+
-				"ends within a UTC hour needs them. Start the range later, or ask for whole hours without a filter.",
-			ledger.Time(ledger.Floor(s.head.ExpiredBefore-1, ledger.Day)+ledger.Day).Format(time.DateOnly))
+		s.accumulator.err = pastRetention(s.head, "a filter, a timeline by the minute, or a range that starts or ends within a UTC hour",
+			"whole hours without a filter")
 		return
 	}
 	s.toScan = append(s.toScan, within)
+}
+
+func pastRetention(head *ledger.Head, needer, instead string) error {
+	return fault.New(fault.PastRetention, "Single clicks before %s are no longer kept, and %s needs them. Start the range later, or ask for %s.",
+		ledger.Time(ledger.Floor(head.ExpiredBefore-1, ledger.Day)+ledger.Day).Format(time.DateOnly), needer, instead)
 }
 
 // addSummary adds the summary to the accumulator if it answers exactly. Otherwise it asks for a day's
@@ -144,35 +152,55 @@ func (s *streamQuery) hasVisitors(summary *ledger.Summary) bool {
 		len(summary.Splits) > 0 && !s.unsummarisedDays[summary.Start] && s.accumulator.canSplit(summary.Start)
 }
 
-// addUnsummarised counts a click at or past the head's Summarised, unless a summary that was used has it already.
-func (s *streamQuery) addUnsummarised(c *click.Click) {
+// view returns what the query needs of single clicks.
+func (s *streamQuery) view() click.View {
+	view := s.accumulator.view()
+	if s.byLink != nil {
+		view.Texts = view.Texts.With(click.LinkColumn, click.MarksColumn)
+	}
+	return view
+}
+
+// selections picks the chunks that may have a click to count in the spans that no summary answers.
+func (s *streamQuery) selections() []ledger.Selection {
+	values := s.accumulator.conditions.values()
+	if s.byLink != nil {
+		values = append(values, s.byLink.values()...)
+	}
+	return sliceutil.Map(s.toScan, func(within span) ledger.Selection {
+		return ledger.ChunksDuring(s.stream, within.from, within.to).Having(values)
+	})
+}
+
+// wantsUnsummarised takes a click at or past the head's Summarised, unless a summary that was used has it already.
+func (s *streamQuery) wantsUnsummarised(c *click.Row) bool {
 	if len(s.ahead) > 0 {
 		day, hour := ledger.PeriodAt(s.stream, c.At, ledger.Day), ledger.PeriodAt(s.stream, c.At, ledger.Hour)
 		if c.Position < max(s.ahead[day], s.ahead[hour]) {
-			return
+			return false
 		}
 	}
-	s.add(c)
+	return s.accumulator.covers(c.At)
 }
 
-// addScanned counts a summarised click, if it is in a span that no summary answered.
-func (s *streamQuery) addScanned(c *click.Click) {
-	if c.Position < s.head.Summarised && slices.ContainsFunc(s.toScan, func(r span) bool { return r.from <= c.At && c.At < r.to }) {
-		s.add(c)
-	}
-}
-
-func (s *streamQuery) add(c *click.Click) {
-	if !s.accumulator.addClick(c) {
-		return
-	}
-	s.sawFirstClick = s.sawFirstClick || c.At == s.head.FirstPerson
-	// Past the limit the query is refused, so further links would only take memory.
-	if s.firstMatches != nil && c.Link != "" && len(s.firstMatches) <= TagLimit {
-		if first, known := s.firstMatches[c.Link]; !known || c.At < first {
-			s.firstMatches[c.Link] = c.At
+// wantsScanned takes a summarised click, if it is in a span that no summary answered.
+func (s *streamQuery) wantsScanned(c *click.Row) bool {
+	for _, within := range s.toScan {
+		if within.from <= c.At && c.At < within.to {
+			return c.Position < s.head.Summarised && s.accumulator.covers(c.At)
 		}
 	}
+	return false
+}
+
+// add counts clicks that are in the range and match the filter.
+func (s *streamQuery) add(clicks *click.List) {
+	if s.byLink != nil {
+		s.byLink.add(clicks)
+	} else if s.accumulator.filtered() && !s.sawFirstClick {
+		s.sawFirstClick = slices.ContainsFunc(clicks.Rows, func(c click.Row) bool { return c.At == s.head.FirstPerson && !c.Bot })
+	}
+	s.accumulator.addClicks(clicks)
 }
 
 // finish counts a link as clicked if its first click is among those reported.

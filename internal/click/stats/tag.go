@@ -2,6 +2,7 @@ package stats
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"hopline/internal/auth"
@@ -11,8 +12,8 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// TagLimit is how many links a query may read one by one, which takes about 2 seconds.
-// A larger tag still answers for clicks, bot clicks and clicked links.
+// TagLimit is how many links a query may read one by one, which takes about a second.
+// A larger tag is read from its workspace's clicks.
 const TagLimit = 50_000
 
 // Tag reports on the caller's links that now carry the tag.
@@ -30,62 +31,70 @@ func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Q
 	if err != nil {
 		return nil, err
 	}
-	if len(ids) > a.tagLimit {
-		return a.largeTag(ctx, r, tag, t)
+	if len(ids) <= a.tagLimit {
+		err = r.read(ctx, t.streamQueries(ids))
+	} else {
+		err = a.inSnapshot(ctx, r, func(ctx context.Context, workspace *ledger.Head) error {
+			return a.largeTag(ctx, r, workspace, tag, t, q.Want.ClickedLinks)
+		})
 	}
-	if err := r.read(ctx, t.streamQueries(ids)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return t.report(r.asOf)
 }
 
-// largeTag sums the copies of the totals in the links' documents, in one pass over an index.
+func (a *Analytics) largeTag(ctx context.Context, r *reader, workspace *ledger.Head, tag string, t *accumulator, wantFirsts bool) error {
+	s, err := a.newLinkScan(ctx, r, workspace, tag)
+	if err != nil {
+		return err
+	}
+	old, found, err := a.expired(ctx, s.scope, workspace, t)
+	if err != nil {
+		return err
+	}
+	if found {
+		if !t.totalsOnly() {
+			return pastRetention(workspace, fmt.Sprintf("a tag on more than %d links", a.tagLimit), "only the numbers of clicks, bot clicks and clicked links")
+		}
+		if err := a.addCopies(ctx, r, old, t); err != nil {
+			return err
+		}
+		// Those links are counted for the whole range, so the scan leaves them out as it does deleted ones.
+		horizon := time.UnixMilli(s.from)
+		if err := a.fill(ctx, r, s, s.deleted, s.scope.Overlapping(horizon.Truncate(time.Minute), horizon)); err != nil {
+			return err
+		}
+	}
+	return a.scan(ctx, r, s, t, wantFirsts)
+}
+
+// addCopies sums the copies of the totals in the links' documents, in one pass over an index.
 // Only the links with clicks both inside and outside the range are read one by one.
-func (a *Analytics) largeTag(ctx context.Context, r *reader, tag string, t *accumulator) (*Report, error) {
-	if !t.totalsOnly() {
-		return nil, a.tooManyLinks("The tag is on", "Ask only for the numbers of clicks, bot clicks and clicked links, without a filter, or for the whole workspace.")
-	}
+func (a *Analytics) addCopies(ctx context.Context, r *reader, links totals.Set, t *accumulator) error {
 	if err := r.limitAsOfToLinkTotals(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	err := a.ledger.Snapshot(ctx, func(ctx context.Context) error {
-		sums, err := a.sumTag(ctx, r.caller.Workspace, tag, t)
+	from, to := time.UnixMilli(t.from), time.UnixMilli(t.to)
+	sums, err := a.links.Sum(ctx, links, from, to)
+	if err != nil {
+		return err
+	}
+	if sums.Straddling > int64(a.tagLimit) {
+		return a.tooManyLinks("The range cuts through the clicks of", "Widen it to take in all their clicks.")
+	}
+	if sums.Straddling > 0 {
+		straddling, err := a.links.Straddling(ctx, links, from, to, a.tagLimit)
 		if err != nil {
 			return err
 		}
-		if sums.Straddling > int64(a.tagLimit) {
-			return a.tooManyLinks("The range cuts through the clicks of", "Widen it to take in all their clicks.")
+		if err := r.read(ctx, t.streamQueries(straddling)); err != nil {
+			return err
 		}
-		if sums.Straddling > 0 {
-			straddling, err := a.links.TaggedStraddling(ctx, r.caller.Workspace, tag, time.UnixMilli(t.from), time.UnixMilli(t.to), a.tagLimit)
-			if err != nil {
-				return err
-			}
-			if err := r.read(ctx, t.streamQueries(straddling)); err != nil {
-				return err
-			}
-		}
-		t.addSlot(t.from, ledger.Slot{People: sums.People, Bots: sums.Bots})
-		t.clickedLinks = sums.ClickedLinks
-		return nil
-	})
-	if err != nil {
-		return nil, err
 	}
-	return t.report(r.asOf)
-}
-
-func (a *Analytics) sumTag(ctx context.Context, workspace auth.WorkspaceID, tag string, t *accumulator) (totals.TagClicks, error) {
-	stream := ledger.OfWorkspace(workspace)
-	heads, err := a.ledger.HeadsWithoutTails(ctx, []ledger.Stream{stream})
-	if err != nil {
-		return totals.TagClicks{}, err
-	}
-	// A range that ends in the future also covers any click that is folded meanwhile.
-	if head := heads[stream]; head != nil && t.covers(head.Earliest) && t.covers(head.Latest) && t.to > a.now().UnixMilli() {
-		return a.links.AllTagClicks(ctx, workspace, tag)
-	}
-	return a.links.TagClicks(ctx, workspace, tag, time.UnixMilli(t.from), time.UnixMilli(t.to))
+	t.addSlot(t.from, ledger.Slot{People: sums.People, Bots: sums.Bots})
+	t.clickedLinks = sums.ClickedLinks
+	return nil
 }
 
 // limitAsOfToLinkTotals moves asOf back to the time up to which the links' copies of their totals are complete.

@@ -3,7 +3,7 @@ package stats
 import (
 	"cmp"
 	"context"
-	"slices"
+	"errors"
 	"time"
 
 	"hopline/internal/auth"
@@ -13,8 +13,12 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// MaxTop is the longest list of top links.
-const MaxTop = 100
+const (
+	// MaxTop is the longest list of top links.
+	MaxTop = 100
+	// clicksPerLink is how many of a workspace's clicks can be read in the time that one link's stream takes.
+	clicksPerLink = 1000
+)
 
 // Top lists the links with the most clicks by people in a range.
 type Top struct {
@@ -31,9 +35,6 @@ type TopLink struct {
 
 // TopLinks returns the caller's links with the most clicks that match q. A tag that is not empty
 // limits it to the links with that tag. It ignores q.Want.
-//
-// No link has more clicks in a range than its total. So TopLinks counts links in the order of their
-// totals, and stops at the first whose total is too low for the list.
 func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string, q Query, first int) (*Top, error) {
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
@@ -47,32 +48,53 @@ func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string
 		return nil, err
 	}
 	r, err := a.newReader(ctx, caller)
-	if err == nil {
-		err = r.limitAsOfToLinkTotals(ctx)
-	}
 	if err != nil {
 		return nil, err
 	}
-
-	board := leaderboard{reader: r, template: template, size: first, seen: map[link.ID]bool{}}
-	for next, err := range a.links.Ranking(ctx, caller.Workspace, tag, time.UnixMilli(template.from), time.UnixMilli(template.to)) {
-		if err != nil {
-			return nil, err
-		}
-		if !board.couldRank(next) {
-			break
-		}
-		if len(board.seen) == a.tagLimit {
-			return nil, a.tooManyLinks("Finding the top links would mean counting", "Widen the range, drop the filter, or name a tag.")
-		}
-		if err := board.enter(ctx, next.ID); err != nil {
-			return nil, err
-		}
-	}
-	if err := board.count(ctx); err != nil {
+	best := &ranking{size: first}
+	err = a.inSnapshot(ctx, r, func(ctx context.Context, workspace *ledger.Head) error {
+		return a.rank(ctx, r, workspace, tag, template, best)
+	})
+	if err != nil {
 		return nil, err
 	}
-	return a.describeTop(ctx, r, board.best)
+	return a.describeTop(ctx, r, best.links)
+}
+
+// rank first counts the likeliest links one by one. When that has taken as long as reading every click in
+// the range would, it does that instead.
+func (a *Analytics) rank(ctx context.Context, r *reader, workspace *ledger.Head, tag string, t *accumulator, best *ranking) error {
+	days := newAccumulator(ledger.Floor(t.from, ledger.Day), ledger.Floor(t.to-1, ledger.Day)+ledger.Day, nil, false)
+	if err := r.read(ctx, []*streamQuery{{stream: workspace.Stream, accumulator: days}}); err != nil {
+		return err
+	}
+	scope, clicks := totals.Scope{Workspace: r.caller.Workspace, Tag: tag}, days.total.clicks[0]+days.bots
+	_, expired, err := a.expired(ctx, scope, workspace, t)
+	if err != nil {
+		return err
+	}
+	walk := linkWalk{reader: r, links: a.links, template: t, best: best, limit: min(int(clicks)/a.clicksPerLink, a.tagLimit)}
+	if expired {
+		walk.limit = a.tagLimit
+	} else if t.filtered() && tag == "" {
+		walk.limit = 0 // The most clicked links hold most of the clicks, and a filter reads them all.
+	}
+	switch err := walk.run(ctx, scope); {
+	case !errors.Is(err, errWalkTooLong):
+		return cmp.Or(err, r.limitAsOfToLinkTotals(ctx))
+	case expired:
+		return a.tooManyLinks("Finding the top links would mean counting", "Widen the range, drop the filter, or name a tag.")
+	}
+
+	s, err := a.newLinkScan(ctx, r, workspace, tag)
+	if err != nil {
+		return err
+	}
+	best.links, s.top = nil, &linkCounter{best: best, clicks: map[linkHash]int64{}}
+	if err := a.scan(ctx, r, s, t, false); err != nil {
+		return err
+	}
+	return t.err
 }
 
 func (a *Analytics) describeTop(ctx context.Context, r *reader, best []totals.Ranked) (*Top, error) {
@@ -91,57 +113,4 @@ func (a *Analytics) describeTop(ctx context.Context, r *reader, best []totals.Ra
 		}
 	}
 	return top, nil
-}
-
-// leaderboard keeps the links with the most clicks among those entered. It counts them in growing groups.
-type leaderboard struct {
-	reader   *reader
-	template *accumulator
-	size     int
-
-	seen    map[link.ID]bool
-	waiting []link.ID
-	best    []totals.Ranked
-}
-
-func byRank(a, b totals.Ranked) int {
-	return cmp.Or(cmp.Compare(b.People, a.People), cmp.Compare(a.ID, b.ID))
-}
-
-func (b *leaderboard) couldRank(atMost totals.Ranked) bool {
-	return len(b.best) < b.size || byRank(atMost, b.best[len(b.best)-1]) < 0
-}
-
-func (b *leaderboard) enter(ctx context.Context, id link.ID) error {
-	// A link whose status changes during the ranking can come up twice.
-	if !b.seen[id] {
-		b.seen[id], b.waiting = true, append(b.waiting, id)
-	}
-	if len(b.waiting) < min(max(b.size, len(b.seen)/2), 250) {
-		return nil
-	}
-	return b.count(ctx)
-}
-
-func (b *leaderboard) count(ctx context.Context) error {
-	accumulators, streamQueries := make([]*accumulator, len(b.waiting)), make([]*streamQuery, len(b.waiting))
-	for i, id := range b.waiting {
-		accumulators[i] = newAccumulator(b.template.from, b.template.to, b.template.conditions, false)
-		streamQueries[i] = &streamQuery{stream: ledger.OfLink(id), accumulator: accumulators[i]}
-	}
-	if err := b.reader.read(ctx, streamQueries); err != nil {
-		return err
-	}
-	for i, t := range accumulators {
-		report, err := t.report(b.reader.asOf)
-		if err != nil {
-			return err
-		}
-		if report.Clicks > 0 {
-			b.best = append(b.best, totals.Ranked{ID: b.waiting[i], People: report.Clicks})
-		}
-	}
-	slices.SortFunc(b.best, byRank)
-	b.best, b.waiting = b.best[:min(len(b.best), b.size)], nil
-	return nil
 }

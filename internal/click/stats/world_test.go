@@ -35,7 +35,7 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 // tiny sizes make a few hundred clicks reach every part of the ledger.
-var tiny = ledger.Sizes{Tail: 6, Chunk: 25, Unsummarised: 40, Page: 3, Round: 150}
+var tiny = ledger.Sizes{Tail: 6, Chunk: 25, Unsummarised: 40, Page: 3, Round: 150, Block: 60, Copied: 1}
 
 var everything = stats.Want{
 	Breakdowns: true, Visitors: true, ClickedLinks: true,

@@ -10,6 +10,7 @@ import (
 
 	"hopline/internal/dev/harness"
 	"hopline/internal/link"
+	"hopline/internal/platform/mongodb"
 )
 
 type object = map[string]any
@@ -99,5 +100,14 @@ func (s *server) awaitIdle(ctx context.Context) {
 	await(ctx, 10*time.Minute, "the server is idle", func() bool {
 		_, asOf := s.clicks(ctx)
 		return !asOf.Before(now) && must(s.db.Collection("click_backlog").CountDocuments(ctx, bson.M{})) == 0
+	})
+}
+
+// awaitScored waits until every link has its spam score, which is work that creating them left over.
+func (s *server) awaitScored(ctx context.Context) {
+	await(ctx, 20*time.Minute, "the new links have been scored for spam", func() bool {
+		check(mongodb.Pause(ctx, time.Second))
+		scored := must(mongodb.FindOne[struct{ After link.Stamp }](ctx, s.db.Collection("moderation_progress"), bson.M{"_id": "scorer"}, nil))
+		return s.db.Collection("links").FindOne(ctx, bson.M{"screenedAt": bson.M{"$gt": scored.After}}).Err() != nil
 	})
 }

@@ -56,7 +56,7 @@ func (s *server) redisUsage(ctx context.Context) (commands, clients int) {
 
 // wakeTimes clicks each link on the idle server, which caches it, and then edits it on a second server.
 func (r *testbed) wakeTimes(ctx context.Context, s *server, links []shortLink) {
-	_, second := r.startProgram(ctx, "hopline", append(s.shared, "HOPLINE_EMBEDDED_WORKER=false")...)
+	second := r.startProgram(ctx, "hopline", append(s.shared, noWorker)...).address
 	var slowestClick, slowestEdit time.Duration
 	for _, l := range links {
 		check(mongodb.Pause(ctx, idleGap))

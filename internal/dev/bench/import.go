@@ -65,7 +65,7 @@ func (r *testbed) importRows(ctx context.Context, rows int) (cost importCost) {
 		return try(func() { cost.clickDelay = s.slowestClick(running, watched[0], ended) })
 	})
 	check(group.Wait())
-	cost.megabytes = must(harness.PeakMegabytes(s.pids[0]))
+	cost.megabytes = must(harness.PeakMegabytes(s.pid))
 	links := must(s.db.Collection("links").EstimatedDocumentCount(ctx))
 	want := before + int64(rows)
 	require(links == want, "there are %d links after the import, not %d", links, want)

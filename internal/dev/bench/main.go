@@ -1,6 +1,6 @@
 // Command bench measures Hopline's speed against its targets, on the real binaries and stores.
 //
-// Everything runs on loopback and stops by itself. It needs Linux, wrk and nginx.
+// Everything runs on loopback and stops by itself. It needs Linux, wrk, nginx and DuckDB.
 // docs/performance.md gives the method and the figures.
 package main
 
@@ -21,7 +21,7 @@ import (
 )
 
 // runTimeout bounds the whole run.
-const runTimeout = 85 * time.Minute
+const runTimeout = 2 * time.Hour
 
 // settings can shorten a run while tuning. The defaults are the method.
 type settings struct {
@@ -38,10 +38,13 @@ type suite struct {
 
 var suites = []suite{
 	{"redirects", hotRedirects},
+	{"connections", connectionEach},
 	{"latency", latency},
 	{"soak", soak},
+	{"workers", fourWorkers},
 	{"statistics", statistics},
 	{"create", creates},
+	{"first-clicks", firstClicks},
 	{"million", millionLinks},
 	{"reputation", largeLists},
 	{"import", imports},
@@ -50,7 +53,7 @@ var suites = []suite{
 
 func main() {
 	var s settings
-	only := flag.String("only", "", "run only these suites, separated by commas: redirects, latency, soak, statistics, create, million, reputation, import, idle")
+	only := flag.String("only", "", "run only these suites, separated by commas: redirects, connections, latency, soak, workers, statistics, create, first-clicks, million, reputation, import, idle")
 	flag.IntVar(&s.runs, "runs", 5, "how many runs a redirect figure is the median of")
 	flag.DurationVar(&s.length, "length", 10*time.Second, "the length of one such run")
 	flag.IntVar(&s.million, "million", 1_000_000, "the number that stands for a million links or clicks")

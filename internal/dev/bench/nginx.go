@@ -29,6 +29,7 @@ http {
 %s	}
 	server {
 		listen %s;
+		%s
 		location = /readyz { return 200; }
 		location / {
 			if ($destination = "") { return 404; }
@@ -39,7 +40,7 @@ http {
 `
 
 // startNginx returns the address of an nginx that redirects the same links.
-func (r *testbed) startNginx(ctx context.Context, links []shortLink) string {
+func (r *testbed) startNginx(ctx context.Context, links []shortLink, directives ...string) string {
 	address := must(harness.FreeAddress())
 	var entries strings.Builder
 	mapped := map[string]bool{}
@@ -51,7 +52,7 @@ func (r *testbed) startNginx(ctx context.Context, links []shortLink) string {
 	}
 	dir := must(os.MkdirTemp(r.dir, "nginx"))
 	config := filepath.Join(dir, "nginx.conf")
-	check(os.WriteFile(config, fmt.Appendf(nil, nginxConfig, 4*len(links), entries.String(), address), 0o600))
-	r.start(ctx, exec.Command("nginx", "-e", "stderr", "-p", dir, "-c", config), address)
+	check(os.WriteFile(config, fmt.Appendf(nil, nginxConfig, 4*len(links), entries.String(), address, strings.Join(directives, " ")), 0o600))
+	r.start(ctx, plainOpenSSL(exec.Command("nginx", "-e", "stderr", "-p", dir, "-c", config)), address)
 	return address
 }

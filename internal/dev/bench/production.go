@@ -30,9 +30,9 @@ func (r *testbed) startCollector() {
 	r.collector, r.cleanups = collector.URL, append(r.cleanups, collector.Close)
 }
 
-// scrape reads a process's metrics as Prometheus would, until the suite ends.
-func (r *testbed) scrape(ctx context.Context, ops string) {
-	ctx, stop := context.WithCancel(ctx)
+// scrape reads a process's metrics as Prometheus would, until the suite ends or stop is called.
+func (r *testbed) scrape(ctx context.Context, ops string) (stop func()) {
+	ctx, stop = context.WithCancel(ctx)
 	r.cleanups = append(r.cleanups, stop)
 	go func() {
 		for mongodb.Pause(ctx, scrapeEvery) == nil {
@@ -45,6 +45,7 @@ func (r *testbed) scrape(ctx context.Context, ops string) {
 			_ = response.Body.Close()
 		}
 	}()
+	return stop
 }
 
 // signUp gives the server a partner's key, in a workspace with a quota: the admin's has no limits.

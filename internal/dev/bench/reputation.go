@@ -34,7 +34,7 @@ func largeLists(ctx context.Context, r *testbed) {
 	listed.awaitRefusal(ctx, listedHost(r.million-1))
 	stored := r.compareCreates(ctx, plain, listed)
 	listed.fill(ctx, r.million-stored)
-	_, second := r.startProgram(ctx, "hopline", listed.shared...)
+	second := r.startProgram(ctx, "hopline", listed.shared...).address
 	r.timeBlocks(ctx, listed.server, second, list)
 	// Last, so that the peaks include replacing the list.
 	r.compareMemory(plain, listed)
@@ -74,7 +74,7 @@ func appendHosts(path string, n int, host func(i int) string) {
 func (r *testbed) startServerAndWorker(ctx context.Context, settings ...string) (f serverAndWorker) {
 	settings = append(settings, "HOPLINE_EMBEDDED_WORKER=false", "HOPLINE_RECHECK_INTERVAL="+recheckInterval.String())
 	f.server = r.install(ctx, settings...)
-	f.workerPID, _ = r.startProgram(ctx, "hopline-worker", f.shared...)
+	f.workerPID = r.startProgram(ctx, "hopline-worker", f.shared...).pid
 	f.awaitKeyPool(ctx)
 	return f
 }
@@ -113,7 +113,7 @@ func (r *testbed) compareMemory(plain, listed serverAndWorker) {
 	for _, process := range []struct {
 		name          string
 		without, with int
-	}{{"server", plain.pids[0], listed.pids[0]}, {"worker", plain.workerPID, listed.workerPID}} {
+	}{{"server", plain.pid, listed.pid}, {"worker", plain.workerPID, listed.workerPID}} {
 		without := must(harness.PeakMegabytes(process.without))
 		with := must(harness.PeakMegabytes(process.with))
 		r.results.add("A "+process.name+"'s peak memory with 1M list entries", "at most 100 MB more", with-without <= 100,

@@ -2,10 +2,6 @@ package main
 
 import (
 	"context"
-
-	"hopline/internal/link/store"
-	"hopline/internal/link/totals"
-
 	cryptorand "crypto/rand"
 	"fmt"
 	"log/slog"
@@ -19,6 +15,8 @@ import (
 	"hopline/internal/click/spool"
 	"hopline/internal/link"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/link/store"
+	"hopline/internal/link/totals"
 	"hopline/internal/ops/demo"
 )
 
@@ -28,6 +26,8 @@ type clickSeeder struct {
 	ledger    *ledger.Ledger
 	random    *rand.Rand
 	traits    [click.City + 1]func() string
+	// merge makes blocks as the clicks arrive, as a worker would.
+	merge bool
 }
 
 const (
@@ -38,7 +38,6 @@ const (
 )
 
 func newClickSeeder(s *server) *clickSeeder {
-
 	lists := blocklist.New(s.db, slog.Default(), time.Now)
 	links := must(store.New(s.db, shortcode.NewGenerator(s.db, s.redis, 0), lists, time.Now, store.Options{BaseURL: "http://" + s.address}))
 	h := &clickSeeder{workspace: s.workspace, random: rand.New(rand.NewPCG(2, 2))}
@@ -70,26 +69,32 @@ func (h *clickSeeder) oneOf(values ...string) func() string {
 }
 
 // add spreads that many clicks on each link, each by a new visitor, evenly over the past days.
-func (h *clickSeeder) add(ctx context.Context, links []shortLink, clicks, days int) {
+// It shows each to seen, unless that is nil.
+func (h *clickSeeder) add(ctx context.Context, links []shortLink, clicks, days int, seen func(*click.Click)) {
 	length := int64(days) * ledger.Day
 	start := time.Now().UnixMilli() - length
 	var batch click.Packer
 	for i := range clicks {
 		for _, l := range links {
 			c := click.Click{
-				Position: int64(batch.Len()), At: start + length*int64(i)/int64(clicks), Visitor: h.random.Uint64(),
+				Position: int64(batch.Len()), At: start + length*int64(i)/int64(clicks), Visitor: h.random.Uint64() >> 16,
 				Link: link.Key("", l.code), Workspace: h.workspace,
 			}
 			for d, draw := range h.traits {
 				c.Traits[d] = draw()
 			}
-			batch.Add(&c)
+			if batch.Add(&c); seen != nil {
+				seen(&c)
+			}
 		}
 		// The batch before the last is large enough to be summarised, and the last is not.
 		if left := clicks - 1 - i; left == 0 || left == unsummarised || left > 3*unsummarised && batch.Len() >= 200_000 {
 			var id spool.BatchID
 			cryptorand.Read(id[:])
 			check(demo.Record(ctx, h.ledger, id, &batch))
+			if h.merge {
+				check(h.ledger.Merge(ctx))
+			}
 		}
 	}
 }

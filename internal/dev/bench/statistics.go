@@ -2,19 +2,24 @@ package main
 
 import (
 	"context"
-	"errors"
-	"syscall"
+	"reflect"
 	"time"
 
 	"hopline/internal/dev/harness"
+	"hopline/internal/dev/oldledger"
 )
 
-const dashboardQuery = `query($code: String, $from: DateTime, $zone: String!, $filter: ClickFilter) {
-  link(code: $code) { stats(from: $from, timeZone: $zone, filter: $filter) {
-    clicks botClicks uniqueVisitors timeline { start clicks uniqueVisitors }
-    referrers { ...S } devices { ...S } browsers { ...S } operatingSystems { ...S } countries { ...S } cities { ...S }
-  } }
+const figures = `fragment Figures on Stats {
+  clicks botClicks scans uniqueVisitors timeline { start clicks uniqueVisitors } referrers { ...S } devices { ...S } browsers { ...S }
+  operatingSystems { ...S } countries { ...S } cities { ...S } sources { ...S } variants { ...S }
 } fragment S on Slice { name clicks share }`
+
+const dashboardQuery = `query($code: String, $from: DateTime, $zone: String!, $filter: ClickFilter) {
+  link(code: $code) { stats(from: $from, timeZone: $zone, filter: $filter) { ...Figures } }
+}` + figures
+
+// twoFilters matches about one made-up click in twelve.
+var twoFilters = object{"country": "C0", "device": "mobile"}
 
 type linkStats struct {
 	Stats struct {
@@ -26,13 +31,17 @@ type linkStats struct {
 func statistics(ctx context.Context, r *testbed) {
 	s := r.startServer(ctx)
 	named := s.createLinks(ctx, 3, plainInput)
+	others := s.createLinks(ctx, 100, plainInput)
 	campaign := s.createLinks(ctx, 100, plainInput)
 	clicks := map[string]int{named[0].code: 10 * r.million, named[1].code: 10_000, named[2].code: r.million}
-	s.whilePaused(ctx, func(h *clickSeeder) {
-		for i, l := range named {
-			h.add(ctx, named[i:i+1], clicks[l.code], 90)
+	seeder, reference := newClickSeeder(s), r.startDuckDB(ctx)
+	r.migration(ctx, s, named[0], others, func() { seeder.add(ctx, named[:1], clicks[named[0].code], 90, reference.add) })
+	r.restart(ctx, s, func() {
+		seeder.merge = true
+		for i, l := range named[1:] {
+			seeder.add(ctx, named[1+i:2+i], clicks[l.code], 90, nil)
 		}
-		h.add(ctx, campaign, 8000, 30)
+		seeder.add(ctx, campaign, 8000, 30, nil)
 	})
 
 	from := time.Now().AddDate(0, 0, -91)
@@ -51,10 +60,45 @@ func statistics(ctx context.Context, r *testbed) {
 			"%s; %.1f times %s", ms(large), large.Seconds()/small.Seconds(), ms(small))
 	}
 
-	filter := object{"country": "C0", "device": "mobile"}
-	took := s.timeCalls(ctx, 11, dashboardQuery, object{"code": named[2].code, "from": from, "zone": "UTC", "filter": filter}, &out)
+	filtered := func(l shortLink, filter object) time.Duration {
+		return s.timeCalls(ctx, 7, dashboardQuery, object{"code": l.code, "from": from, "zone": "UTC", "filter": filter}, &out)
+	}
+	took := filtered(named[2], twoFilters)
 	r.results.add("The same with two filters, 1M clicks in a trickle", "under 500 ms", took < 500*time.Millisecond, "%s (%d clicks match)", ms(took), out.Link.Stats.Clicks)
+	matches, theirs := reference.dashboard(ctx)
+	took = filtered(named[0], twoFilters)
+	require(out.Link.Stats.Clicks == matches, "%d clicks match the filters, and %d in DuckDB", out.Link.Stats.Clicks, matches)
+	r.results.add("The same on 10M clicks", "under 1 s", took < time.Second, "%s beside DuckDB's %s (%d clicks match)", ms(took), ms(theirs), matches)
+	harness.Progress("    with a value that no click has: %s", ms(filtered(named[0], object{"city": "Nowhere"})))
 	r.timelines(ctx, s)
+
+	r.restart(ctx, s, func() { seeder.add(ctx, named[:1], 40*r.million, 90, nil) })
+	took = filtered(named[0], twoFilters)
+	r.results.add("Dashboard with two filters, 50M clicks", "answers", out.Link.Stats.Clicks > 4*matches, "%s (%d clicks match)", ms(took), out.Link.Stats.Clicks)
+}
+
+// migration stores the clicks on a link as the first release did, and then times their way into today's
+// format. Meanwhile the link's latest week must keep its figures, and visits to other links must be counted.
+func (r *testbed) migration(ctx context.Context, s *server, old shortLink, others []shortLink, seed func()) {
+	visited := load{paths: pathsOf(others), length: time.Minute, once: true}
+	var began time.Time
+	r.restart(ctx, s, func() {
+		seed()
+		check(oldledger.Rewind(ctx, s.db))
+		began = time.Now()
+	})
+	ready, slowest := time.Since(began), time.Duration(0)
+	week := object{"code": old.code, "from": time.Now().AddDate(0, 0, -7), "zone": "UTC", "filter": twoFilters}
+	var first, latest struct{ Link linkStats }
+	s.call(ctx, dashboardQuery, week, &first)
+	for done := false; !done; {
+		done = s.metric("hopline_click_streams_unmerged") == 0
+		s.call(ctx, dashboardQuery, week, &latest)
+		require(reflect.DeepEqual(first, latest), "the figures changed from %v to %v", first, latest)
+		slowest = max(slowest, r.visit(ctx, s, s.url(), visited).catchUp)
+	}
+	r.results.add("Migrating the first release's 10M clicks", "figures stay exact; clicks counted within 15 s meanwhile", slowest < 15*time.Second,
+		"%.0f s, of which %.1f s until the server was ready; clicks counted within %.1f s", time.Since(began).Seconds(), ready.Seconds(), slowest.Seconds())
 }
 
 func (r *testbed) timelines(ctx context.Context, s *server) {
@@ -68,12 +112,9 @@ func (r *testbed) timelines(ctx context.Context, s *server) {
 	r.results.add("100 links with 30-day timelines in Asia/Dhaka", "under 200 ms", took < 200*time.Millisecond, "%s", ms(took))
 }
 
-// whilePaused keeps the server's own fold, which would cut larger chunks, away from the made-up clicks.
-func (s *server) whilePaused(ctx context.Context, write func(*clickSeeder)) {
-	h := newClickSeeder(s)
-	check(syscall.Kill(s.pids[0], syscall.SIGSTOP))
-	err := try(func() { write(h) })
-	check(errors.Join(err, syscall.Kill(s.pids[0], syscall.SIGCONT)))
-	harness.Client.CloseIdleConnections() // They have timed out meanwhile.
-	s.awaitIdle(ctx)
+// restart stops the server meanwhile, which keeps its fold, that would cut larger chunks, away from made-up clicks.
+func (r *testbed) restart(ctx context.Context, s *server, meanwhile func()) {
+	s.stop()
+	meanwhile()
+	s.process = r.startProgram(ctx, "hopline", s.shared...)
 }

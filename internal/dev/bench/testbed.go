@@ -57,53 +57,65 @@ func withTestbed(ctx context.Context, s settings, results *table, use func(conte
 	return errors.Join(err, stores.Stop())
 }
 
-// start runs a program until the suite ends, and returns its process id once address answers.
-func (r *testbed) start(ctx context.Context, cmd *exec.Cmd, address string) int {
+// process is a program that runs until the suite ends, or stop is called.
+type process struct {
+	pid  int
+	stop func()
+	// address is where a server takes visits, and ops where one of Hopline's programs gives its metrics.
+	address, ops string
+}
+
+// start runs a program, and returns once address answers.
+func (r *testbed) start(ctx context.Context, cmd *exec.Cmd, address string) process {
 	cmd.Stderr = os.Stderr
 	check(cmd.Start())
-	r.cleanups = append(r.cleanups, func() {
+	stop := func() {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		_ = cmd.Wait()
-	})
+	}
+	r.cleanups = append(r.cleanups, stop)
 	await(ctx, time.Minute, filepath.Base(cmd.Path)+" is ready", func() bool {
 		response, err := http.Get("http://" + address + "/readyz")
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 	})
-	return cmd.Process.Pid
+	return process{pid: cmd.Process.Pid, stop: stop, address: address}
 }
+
+const noWorker = "HOPLINE_EMBEDDED_WORKER=false"
 
 // server is bin/hopline, by default with its worker embedded.
 type server struct {
-	address string
+	process
 	// key is a partner's, whose calls count against the limits. adminKey is the installation's.
 	key, adminKey string
 	workspace     auth.WorkspaceID
 	// shared are the settings by which another process joins its installation.
-	shared []string
-	db     *mongo.Database
-	redis  *redis.Client
-	// pids are those of the server, MongoDB and Redis.
-	pids [3]int
+	shared             []string
+	db                 *mongo.Database
+	redis              *redis.Client
+	mongoPID, redisPID int
+	// otherPID is that of a second server, whose CPU time is added to this one's, or zero.
+	otherPID int
 }
 
-// startProgram runs one of Hopline's binaries. The address is where a server takes visits.
-func (r *testbed) startProgram(ctx context.Context, name string, settings ...string) (pid int, address string) {
+// startProgram runs one of Hopline's binaries.
+func (r *testbed) startProgram(ctx context.Context, name string, settings ...string) process {
 	address, ops := must(harness.FreeAddress()), must(harness.FreeAddress())
 	dir := must(os.MkdirTemp(r.dir, name))
 	cmd := exec.Command(filepath.Join("bin", name))
 	cmd.Env = slices.Concat(os.Environ(), settings,
 		[]string{"HOPLINE_ADDR=" + address, "HOPLINE_OPS_ADDR=" + ops, "HOPLINE_DATA_DIR=" + dir, "HOPLINE_LOG_LEVEL=warn"})
 	harness.Progress("  profiles of %s are at http://%s/debug/pprof/", name, ops)
-	pid = r.start(ctx, cmd, ops)
-	r.scrape(ctx, ops)
-	return pid, address
+	p := r.start(ctx, cmd, ops)
+	stopScraping := r.scrape(ctx, ops)
+	return process{pid: p.pid, address: address, ops: ops, stop: func() { stopScraping(); p.stop() }}
 }
 
 // startServer starts an installation of one server, on databases of its own, with a block list.
-func (r *testbed) startServer(ctx context.Context) *server {
+func (r *testbed) startServer(ctx context.Context, settings ...string) *server {
 	list := filepath.Join(r.dir, fmt.Sprint("hosts", r.servers))
 	appendHosts(list, blockListSize, listedHost)
-	s := r.install(ctx, "HOPLINE_BLOCKLISTS="+list)
+	s := r.install(ctx, append(settings, "HOPLINE_BLOCKLISTS="+list)...)
 	s.awaitRefusal(ctx, listedHost(blockListSize-1))
 	s.awaitKeyPool(ctx)
 	return s
@@ -119,7 +131,7 @@ func (r *testbed) install(ctx context.Context, settings ...string) *server {
 		"HOPLINE_ADMIN_API_KEY=" + s.adminKey, "HOPLINE_MONGO_URL=" + mongoURL, "HOPLINE_REDIS_URL=" + redisURL,
 		"OTEL_EXPORTER_OTLP_ENDPOINT=" + r.collector, fmt.Sprint("HOPLINE_REQUEST_RATE=", unreachedLimit), "HOPLINE_OPEN_SIGNUP=true",
 	}, settings...)
-	s.pids[0], s.address = r.startProgram(ctx, "hopline", s.shared...)
+	s.process = r.startProgram(ctx, "hopline", s.shared...)
 	s.signUp(ctx)
 	s.db = must(mongodb.Connect(mongoURL))
 	redisOptions := must(redis.ParseURL(redisURL))
@@ -131,8 +143,8 @@ func (r *testbed) install(ctx context.Context, settings ...string) *server {
 
 	var status struct{ PID int }
 	check(s.db.RunCommand(ctx, bson.M{"serverStatus": 1}).Decode(&status))
-	s.pids[1] = status.PID
-	s.pids[2] = must(strconv.Atoi(s.redis.InfoMap(ctx, "server").Item("Server", "process_id")))
+	s.mongoPID = status.PID
+	s.redisPID = must(strconv.Atoi(s.redis.InfoMap(ctx, "server").Item("Server", "process_id")))
 	return s
 }
 

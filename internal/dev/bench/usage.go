@@ -13,8 +13,11 @@ import (
 
 // cpuTime returns what the server, MongoDB and Redis have each used so far.
 func (s *server) cpuTime() (used [3]time.Duration) {
-	for i, pid := range s.pids {
+	for i, pid := range []int{s.pid, s.mongoPID, s.redisPID} {
 		used[i] = must(harness.CPUTime(pid))
+	}
+	if s.otherPID != 0 {
+		used[0] += must(harness.CPUTime(s.otherPID))
 	}
 	return used
 }

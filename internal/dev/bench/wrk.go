@@ -32,6 +32,8 @@ type load struct {
 	length time.Duration
 	// once stops the run when each path has been requested, if that is sooner.
 	once bool
+	// reconnect opens a connection for each request, as different visitors do.
+	reconnect bool
 }
 
 // wrkResult is the outcome of one run of wrk.
@@ -44,16 +46,20 @@ type wrkResult struct {
 
 func (s wrkResult) rate() float64 { return float64(s.requests) / s.took.Seconds() }
 
-func (r *testbed) wrk(ctx context.Context, address string, l load) wrkResult {
+func (r *testbed) wrk(ctx context.Context, url string, l load) wrkResult {
 	script, paths := filepath.Join(r.dir, "visits.lua"), filepath.Join(r.dir, "paths")
 	check(os.WriteFile(script, visitsScript, 0o600))
 	check(os.WriteFile(paths, []byte(strings.Join(l.paths, "\n")), 0o600))
 	cmd := exec.CommandContext(ctx, "wrk", "-t1", "-c"+strconv.Itoa(connections), fmt.Sprintf("-d%.0fs", l.length.Seconds()),
-		"-H", "User-Agent: "+userAgent, "-H", "Referer: "+referer, "-s", script, "http://"+address, "--", paths)
+		"-H", "User-Agent: "+userAgent, "-H", "Referer: "+referer, "-s", script)
+	if l.reconnect {
+		cmd.Args = append(cmd.Args, "-H", "Connection: close")
+	}
+	cmd.Args = append(cmd.Args, url, "--", paths)
 	if l.once {
 		cmd.Args = append(cmd.Args, "once")
 	}
-	output, err := cmd.CombinedOutput()
+	output, err := plainOpenSSL(cmd).CombinedOutput()
 	require(err == nil, "wrk: %w: %s", err, output)
 	var result wrkResult
 	var microseconds, failures int64

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -48,6 +49,7 @@ func (b *batcher[T]) drain() {
 }
 
 func (b *batcher[T]) take() []T {
+	runtime.Gosched() // Requests that are ready to run can then join this batch.
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	items := b.waiting

@@ -31,6 +31,7 @@ type loader struct {
 	redisCache *redisCache
 	memory     *memory
 	nearby     *nearby
+	bypass     bypass
 	// large holds the names of the links that were found to be large.
 	large *memo.Cache[struct{}]
 
@@ -40,6 +41,7 @@ type loader struct {
 
 func newLoader(source Source, redisCache *redisCache, memory *memory, nearby *nearby) *loader {
 	l := &loader{source: source, redisCache: redisCache, memory: memory, nearby: nearby, large: memo.New(memo.Options[struct{}]{Size: maxLarge})}
+	l.bypass.epoch = time.Now()
 	l.fromMongoLarge.work, l.fromMongoLarge.size = l.readMongo, largeBatch
 	l.fromRedis.work = l.readRedis
 	l.fromNearby.work = l.readNearby
@@ -48,7 +50,13 @@ func newLoader(source Source, redisCache *redisCache, memory *memory, nearby *ne
 	return l
 }
 
-func (l *loader) load(f *flight) { l.queueFor(f, &l.fromRedis).add(f) }
+func (l *loader) load(f *flight) {
+	first := &l.fromRedis
+	if l.bypass.active() && !l.nearby.usable() {
+		first = &l.fromMongo
+	}
+	l.queueFor(f, first).add(f)
+}
 
 // reload skips Redis, whose copy may be as old as the one in memory.
 func (l *loader) reload(f *flight) { l.queueFor(f, &l.fromMongo).add(f) }
@@ -89,6 +97,7 @@ func (l *loader) tryRedis(flights []*flight) []*flight {
 			rest = append(rest, f)
 		}
 	}
+	l.bypass.noteRedisAnswer(len(flights), len(found))
 	l.memory.complete(found)
 	return rest
 }
@@ -103,6 +112,8 @@ func (l *loader) readMongo(flights []*flight) {
 	targets, err := l.source.Targets(ctx, keysOf(flights))
 	if err != nil {
 		err = fmt.Errorf("look up a link: %w", err)
+	} else {
+		l.bypass.noteMongoAnswer()
 	}
 
 	fills := make([]fill, 0, len(targets))

@@ -23,7 +23,7 @@ func FuzzACursorIsRefusedOrNamesOnePlace(f *testing.F) {
 					again, err := order.parseCursor(at.cursor())
 					require.NoError(t, err)
 					require.Equal(t, at, again)
-					require.NotEmpty(t, order.ranges(at, []bool{false, true}))
+					require.NotEmpty(t, order.ranges(at, Filter{}.clicked()))
 				}
 			}
 		}

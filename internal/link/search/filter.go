@@ -46,11 +46,15 @@ func (f Filter) check(caller auth.Caller) error {
 }
 
 // clicked returns the values that a match may have in that field.
-func (f Filter) clicked() []bool {
-	if f.Clicked == nil {
-		return []bool{false, true}
+func (f Filter) clicked() []any {
+	switch {
+	case f.Clicked == nil:
+		return []any{false, store.ClickedOnce, true}
+	case *f.Clicked:
+		return []any{store.ClickedOnce, true}
+	default:
+		return []any{false}
 	}
-	return []bool{*f.Clicked}
 }
 
 // subquery is one query for a filter's matches, but for the condition on clicks.
@@ -59,13 +63,8 @@ type subquery struct {
 	// index is empty when the order's own index serves. The word index can give an order too,
 	// and any other finds few enough links to sort.
 	index string
-}
-
-func (sub subquery) indexFor(within indexRange) string {
-	if sub.index == store.ByWord && within.index == store.ByClicks {
-		return store.ByWordClicks
-	}
-	return cmp.Or(sub.index, within.index)
+	// manyMatches is set if a search has more than fewMatches.
+	manyMatches bool
 }
 
 func (sub subquery) and(more ...bson.M) bson.M {
@@ -99,7 +98,7 @@ func (s *Searcher) subqueries(ctx context.Context, workspace auth.WorkspaceID, f
 		}
 	}
 	narrow := func(index string, condition bson.M) subquery {
-		return subquery{append(slices.Clip(base.conditions), condition), cmp.Or(base.index, index)}
+		return subquery{append(slices.Clip(base.conditions), condition), cmp.Or(base.index, index), base.manyMatches}
 	}
 
 	// Naming every state lets MongoDB merge one sorted run for each, where it would else sort.

@@ -20,7 +20,8 @@ type Order string
 const (
 	Newest Order = "NEWEST"
 	Oldest Order = "OLDEST"
-	// MostClicked ends with the links that no person has clicked, newest first.
+	// MostClicked ends with the links that have [store.ClickedOnce], and then those that no person
+	// has clicked, each newest first.
 	// It needs the statistics scope.
 	MostClicked Order = "MOST_CLICKED"
 )
@@ -29,7 +30,9 @@ const (
 type position struct {
 	Order Order `json:"o"`
 	// People is zero in the other orders, whose cursors go to callers who may not see it.
-	People  int64      `json:"p,omitempty"`
+	People int64 `json:"p,omitempty"`
+	// Once is set, likewise, for a link that has [store.ClickedOnce].
+	Once    bool       `json:"1,omitempty"`
 	Created link.Stamp `json:"c"`
 	ID      link.ID    `json:"i"`
 }
@@ -37,7 +40,7 @@ type position struct {
 func (o Order) position(d *store.Document) position {
 	p := position{Order: o, Created: d.CreatedAt, ID: d.ID}
 	if o == MostClicked {
-		p.People = d.People
+		p.People, p.Once = d.People, d.Clicked && d.People == 0
 	}
 	return p
 }
@@ -76,10 +79,12 @@ type indexRange struct {
 	condition bson.M
 	sort      bson.D
 	index     string
+	// clickedOnce marks the range of the links that have [store.ClickedOnce].
+	clickedOnce bool
 }
 
 // ranges returns what is left of the order after a position, for links with those values of clicked.
-func (o Order) ranges(after *position, clicked []bool) []indexRange {
+func (o Order) ranges(after *position, clicked []any) []indexRange {
 	if o != MostClicked {
 		return []indexRange{o.byAge(after, clicked)}
 	}
@@ -87,16 +92,23 @@ func (o Order) ranges(after *position, clicked []bool) []indexRange {
 	if slices.Contains(clicked, true) {
 		rest = clickedRanges(after)
 	}
+	if after != nil && after.People > 0 {
+		after = nil
+	}
+	if slices.Contains(clicked, true) && (after == nil || after.Once) {
+		rest = append(rest, Newest.byAge(after, []any{store.ClickedOnce}))
+		rest[len(rest)-1].clickedOnce = true
+	}
+	if after != nil && after.Once {
+		after = nil
+	}
 	if slices.Contains(clicked, false) {
-		if after != nil && after.People > 0 {
-			after = nil
-		}
-		rest = append(rest, Newest.byAge(after, []bool{false}))
+		rest = append(rest, Newest.byAge(after, []any{false}))
 	}
 	return rest
 }
 
-func (o Order) byAge(after *position, clicked []bool) indexRange {
+func (o Order) byAge(after *position, clicked []any) indexRange {
 	sort, onward, seen := mongodb.Keys("-createdAt", "-_id"), "$lte", "$gte"
 	if o == Oldest {
 		sort, onward, seen = mongodb.Keys("createdAt", "_id"), "$gte", "$lte"
@@ -106,22 +118,25 @@ func (o Order) byAge(after *position, clicked []bool) indexRange {
 		condition["createdAt"] = bson.M{onward: after.Created}
 		condition["$nor"] = bson.A{bson.M{"createdAt": after.Created, "_id": bson.M{seen: after.ID}}}
 	}
-	return indexRange{condition, sort, store.ByAge}
+	return indexRange{condition: condition, sort: sort, index: store.ByAge}
 }
 
 func clickedRanges(after *position) []indexRange {
 	sort := mongodb.Keys("-people", "_id")
+	byClicks := func(condition bson.M, sort bson.D) indexRange {
+		return indexRange{condition: condition, sort: sort, index: store.ByClicks}
+	}
 	switch {
 	case after == nil:
-		return []indexRange{{bson.M{"people": bson.M{"$gt": 0}}, sort, store.ByClicks}}
+		return []indexRange{byClicks(bson.M{"people": bson.M{"$gt": 0}}, sort)}
 	case after.People <= 0:
 		return nil
 	default:
-		// A million links may have one click each, so the rest of a tie needs a seek of its own.
+		// A million links may have two clicks each, so the rest of a tie needs a seek of its own.
 		// With people in its sort, MongoDB would read the whole tie.
 		return []indexRange{
-			{bson.M{"people": after.People, "_id": bson.M{"$gt": after.ID}}, mongodb.Keys("_id"), store.ByClicks},
-			{bson.M{"people": bson.M{"$gt": 0, "$lt": after.People}}, sort, store.ByClicks},
+			byClicks(bson.M{"people": after.People, "_id": bson.M{"$gt": after.ID}}, mongodb.Keys("_id")),
+			byClicks(bson.M{"people": bson.M{"$gt": 0, "$lt": after.People}}, sort),
 		}
 	}
 }

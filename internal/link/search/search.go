@@ -16,6 +16,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/link/store"
 	"hopline/internal/platform/admission"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
 )
@@ -87,7 +88,7 @@ func (s *Searcher) page(ctx context.Context, workspace auth.WorkspaceID, query Q
 	// A link that is swept or clicked between two queries comes up in both.
 	seen := map[link.ID]bool{}
 	for _, within := range query.Order.ranges(after, query.Filter.clicked()) {
-		docs, err := s.read(ctx, queries, within, query.First+1, hold)
+		docs, err := s.read(ctx, workspace, queries, within, query.First+1, hold)
 		if err != nil {
 			return paging.Page[*link.Link]{}, err
 		}
@@ -124,11 +125,15 @@ func (q Query) check(caller auth.Caller) error {
 }
 
 // read returns the first links of the range for each subquery.
-func (s *Searcher) read(ctx context.Context, queries []subquery, within indexRange, limit int, hold store.MemoryCounter) ([]*store.Document, error) {
+func (s *Searcher) read(ctx context.Context, workspace auth.WorkspaceID, queries []subquery, within indexRange, limit int, hold store.MemoryCounter) ([]*store.Document, error) {
 	var all []*store.Document
 	for _, sub := range queries {
-		opts := options.Find().SetHint(sub.indexFor(within)).SetSort(within.sort).SetLimit(int64(limit)).SetProjection(store.WithoutIndexFields)
-		err := store.EachDocument(ctx, s.store.Collection, sub.and(within.condition), opts, func(d *store.Document) error {
+		index, err := s.indexFor(ctx, workspace, sub, within)
+		if err != nil {
+			return nil, err
+		}
+		opts := options.Find().SetHint(index).SetSort(within.sort).SetLimit(int64(limit)).SetProjection(store.WithoutIndexFields)
+		err = store.EachDocument(ctx, s.store.Collection, sub.and(within.condition), opts, func(d *store.Document) error {
 			all = append(all, d)
 			return hold(ctx, d.Size)
 		})
@@ -137,6 +142,21 @@ func (s *Searcher) read(ctx context.Context, queries []subquery, within indexRan
 		}
 	}
 	return all, nil
+}
+
+func (s *Searcher) indexFor(ctx context.Context, workspace auth.WorkspaceID, sub subquery, within indexRange) (string, error) {
+	switch {
+	case sub.index == store.ByWord && within.index == store.ByClicks:
+		return store.ByWordClicks, nil
+	case sub.index == store.ByWord && sub.manyMatches && within.clickedOnce:
+		// No index has both the words and this. If few links were clicked once, they are the shorter list.
+		once := bson.M{"workspace": workspace, "facets": store.EveryLink, "clicked": store.ClickedOnce}
+		count, err := s.store.Collection.CountDocuments(ctx, once, options.Count().SetHint(store.ByAge).SetLimit(fewMatches))
+		if err != nil || count < fewMatches {
+			return store.ByAge, fault.Wrap(err, "count the links with one click")
+		}
+	}
+	return cmp.Or(sub.index, within.index), nil
 }
 
 // Count returns how many of the caller's links match. Past [link.MaxCount] it stops, and exact is false.

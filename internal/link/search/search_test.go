@@ -30,6 +30,8 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 type model struct {
 	links  []*link.Link
 	people map[link.ID]int64
+	// once has the links whose one click is noted without a copy of their totals.
+	once map[link.ID]bool
 }
 
 func (m model) list(f search.Filter, order search.Order, now time.Time) []link.ID {
@@ -46,10 +48,11 @@ func (m model) list(f search.Filter, order search.Order, now time.Time) []link.I
 	}
 	if order == search.MostClicked {
 		slices.SortStableFunc(ids, func(a, b link.ID) int {
-			if m.people[a]+m.people[b] == 0 {
-				return 0
+			rank := func(id link.ID) int64 { return 2*m.people[id] - map[bool]int64{true: 1}[m.once[id]] }
+			if rank(a) < 2 && rank(b) < 2 {
+				return cmp.Compare(rank(b), rank(a))
 			}
-			return cmp.Or(cmp.Compare(m.people[b], m.people[a]), cmp.Compare(a, b))
+			return cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(a, b))
 		})
 	}
 	return ids
@@ -80,14 +83,18 @@ func randomWorkspace(f *linktest.Fixture) model {
 			in.URL = "https://bad.example/"
 		}
 	}
-	m, sums := model{people: map[link.ID]int64{}}, map[link.ID]totals.Clicks{}
+	m, sums := model{people: map[link.ID]int64{}, once: map[link.ID]bool{}}, map[link.ID]totals.Clicks{}
 	links := slices.Concat(f.MustCreateAll(inputs[:30]...), f.MustCreateAll(inputs[30:]...))
 	for _, link := range links {
-		if n := random.Int64N(6); n < 4 {
+		if n := random.Int64N(8); n < 4 {
 			m.people[link.ID], sums[link.ID] = n, totals.Clicks{People: n, Bots: 1, Round: 1}
+		} else if n < 6 {
+			m.people[link.ID], m.once[link.ID] = 1, true
 		}
 	}
 	require.NoError(f.T, f.CopyClicks(f.Ctx, sums))
+	// A note that comes after a link's full copy changes nothing.
+	require.NoError(f.T, f.NoteOneClick(f.Ctx, slices.DeleteFunc(linktest.IDsOf(links), func(id link.ID) bool { return m.people[id] == 0 })))
 	_, blockErr := f.Block(f.Ctx, screening.Selection{Host: "bad.example"}, link.Block{Source: link.SourceAdmin})
 	require.NoError(f.T, blockErr)
 	for i, made := range links {
@@ -257,9 +264,10 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 	for _, op := range profile(func() {
 		_, err := f.Tagged(f.Ctx, f.Caller.Workspace, "t", 50)
 		require.NoError(t, err)
-		_, err = f.TagClicks(f.Ctx, f.Caller.Workspace, "t", f.In(0), f.In(time.Hour))
+		tagged := totals.Scope{Workspace: f.Caller.Workspace, Tag: "t"}.Overlapping(f.In(0), f.In(time.Hour))
+		_, err = f.Sum(f.Ctx, tagged, f.In(0), f.In(time.Hour))
 		require.NoError(t, err)
-		_, err = f.TaggedStraddling(f.Ctx, f.Caller.Workspace, "t", f.In(0), f.In(time.Hour), 50)
+		_, err = f.Straddling(f.Ctx, tagged, f.In(0), f.In(time.Hour), 50)
 		require.NoError(t, err)
 	}) {
 		assert.Zero(t, op.Docs, "an index covers %v", op.Command)

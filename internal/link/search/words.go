@@ -58,6 +58,7 @@ func (s *Searcher) withSearch(ctx context.Context, workspace auth.WorkspaceID, s
 	}
 	var keys bson.M
 	few := rarest.links <= fewMatches
+	sub.manyMatches = !few
 	if rarest.links > sortInMemory && (few || alone) {
 		keys, err = s.exactKeys(ctx, workspace, rarest)
 	}

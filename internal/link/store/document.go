@@ -56,6 +56,9 @@ type Document struct {
 	// ImportedBy marks the run and row of the import that made the link, or, negated, that last changed it.
 	ImportedBy int64 `bson:"importedBy,omitempty"`
 
+	// FirstTags are the tags that the link was made with, if it has had others since: see [Document.MadeWith].
+	FirstTags *[]string `bson:"firstTags,omitempty"`
+
 	// These serve the indexes, and follow from the fields above: see [Document.Derive].
 	Facets []string    `bson:"facets,omitempty"`
 	Words  []string    `bson:"words,omitempty"`
@@ -66,6 +69,7 @@ type Document struct {
 	SharedWords []string `bson:"sharedWords,omitempty"`
 
 	// These change without a new revision, so a rewrite takes them from the stored link.
+	// Clicked is stored as false, as [ClickedOnce], or as true together with People.
 	Clicked bool  `bson:"clicked"`
 	People  int64 `bson:"people,omitempty"`
 	Spent   int   `bson:"spent,omitempty"`
@@ -88,6 +92,9 @@ type Document struct {
 	erasure map[string]string
 }
 
+// ClickedOnce is the stored Clicked of a link that has one click by a person, and no copy of its totals.
+const ClickedOnce = 1
+
 // A facet is a value that a listing can filter by. A link is in the index [ByAge] once for each of its facets,
 // so that one index serves every filter.
 const (
@@ -100,11 +107,26 @@ const (
 // TagFacet returns the facet of the links that carry the tag.
 func TagFacet(tag string) string { return "t" + tag }
 
+// GainedTagFacet returns the facet of the links that carry the tag, and were not made with it.
+func GainedTagFacet(tag string) string { return "g" + tag }
+
+// LostTagFacet returns the facet of the links that were made with the tag, and no longer carry it.
+func LostTagFacet(tag string) string { return "l" + tag }
+
 // DomainFacet returns the facet of the links on a branded domain.
 func DomainFacet(host string) string { return "d" + host }
 
 // ExternalFacet returns the facet of the links with that external id.
 func ExternalFacet(id string) string { return "x" + id }
+
+// MadeWith returns the link's first tags. They never change, so its clicks are marked with them. The clicks of
+// a tag are then those with its mark, corrected for the links that have gained or lost it.
+func (d *Document) MadeWith() []string {
+	if d.FirstTags == nil {
+		return d.Settings.Tags
+	}
+	return *d.FirstTags
+}
 
 // AllCodes returns every code of the link, the current one first.
 func (d *Document) AllCodes() []string {
@@ -181,7 +203,14 @@ func (d *Document) Derive(now time.Time) {
 
 	d.Facets = []string{EveryLink}
 	for _, tag := range d.Settings.Tags {
-		d.Facets = append(d.Facets, TagFacet(tag))
+		if d.Facets = append(d.Facets, TagFacet(tag)); !slices.Contains(d.MadeWith(), tag) {
+			d.Facets = append(d.Facets, GainedTagFacet(tag))
+		}
+	}
+	for _, tag := range d.MadeWith() {
+		if !slices.Contains(d.Settings.Tags, tag) {
+			d.Facets = append(d.Facets, LostTagFacet(tag))
+		}
 	}
 	if d.Settings.ExternalID != "" {
 		d.Facets = append(d.Facets, ExternalFacet(d.Settings.ExternalID))

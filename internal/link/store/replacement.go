@@ -3,6 +3,7 @@ package store
 import (
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -22,6 +23,9 @@ func (d *Document) replacement(before Snapshot, now time.Time) (filter bson.M, u
 	large := d.Size+d.Outbox.Bytes > smallLink
 	kept := bson.M{"changedAt": "$$NOW"}
 	if !d.erased() {
+		if d.FirstTags == nil && !slices.Equal(d.Settings.Tags, before.Settings.Tags) {
+			d.FirstTags = new(append([]string{}, before.Settings.Tags...))
+		}
 		d.Derive(now)
 		for _, field := range []string{"clicked", "people", "bots", "firstPerson", "earliest", "latest", "round"} {
 			kept[field] = "$" + field

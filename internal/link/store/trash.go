@@ -63,10 +63,3 @@ func (d *Document) Trash(by link.Actor, now time.Time, retention time.Duration) 
 func TrashFilter(workspace auth.WorkspaceID) bson.M {
 	return bson.M{"workspace": workspace, "deletedAt": bson.M{"$gt": time.Time{}}}
 }
-
-// FindInTrash returns those of the links that are in the workspace's trash, from an index alone. It does not authorise.
-func (s *Store) FindInTrash(ctx context.Context, workspace auth.WorkspaceID, ids []link.ID) ([]link.ID, error) {
-	filter := TrashFilter(workspace)
-	filter["_id"] = bson.M{"$in": ids}
-	return s.FindIDs(ctx, filter, ByDeletion, len(ids))
-}

@@ -1,12 +1,12 @@
-// Package totals keeps a copy of each link's click totals on the link, and answers from the indexes over it:
-// the most clicked links and the sums of a tag. It authorises nothing: the statistics do that.
+// Package totals keeps a copy of each link's click totals on the link, and answers the questions that the
+// ledger and the statistics ask about many links. It authorises nothing: the statistics do that.
 package totals
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"iter"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -16,6 +16,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/store"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -67,6 +68,45 @@ func (t *Totals) CopyClicks(ctx context.Context, totals map[link.ID]Clicks) erro
 	return nil
 }
 
+// NoteOneClick records that a person has clicked each link once, unless it is known to have been clicked.
+func (t *Totals) NoteOneClick(ctx context.Context, ids []link.ID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	_, err := t.Collection.UpdateMany(ctx, bson.M{"_id": bson.M{"$in": ids}, "state": store.Exists, "clicked": false},
+		bson.M{"$set": bson.M{"clicked": store.ClickedOnce}}, options.UpdateMany().SetHint(store.ByID))
+	return fault.Wrap(err, "note that links were clicked")
+}
+
+// Origin is what never changes about a link.
+type Origin struct {
+	ID      link.ID
+	Created link.Stamp
+	// Tags are those of [store.Document.MadeWith].
+	Tags []string
+}
+
+// EachOrigin calls visit for each of the links that exists.
+func (t *Totals) EachOrigin(ctx context.Context, ids []link.ID, visit func(Origin)) error {
+	// A whole [store.Document] takes ten times the memory, and a mailing has a million.
+	type fields struct {
+		ID        link.ID    `bson:"_id"`
+		CreatedAt link.Stamp `bson:"createdAt"`
+		Tags      []string   `bson:"tags"`
+		FirstTags *[]string  `bson:"firstTags"`
+	}
+	for some := range slices.Chunk(ids, 5000) {
+		err := mongodb.Each(ctx, t.Collection, bson.M{"_id": bson.M{"$in": some}}, func(found *fields) error {
+			visit(Origin{found.ID, found.CreatedAt, *cmp.Or(found.FirstTags, &found.Tags)})
+			return nil
+		}, options.Find().SetProjection(mongodb.Keys("createdAt", "tags", "firstTags")).SetBatchSize(int32(len(some)+1)))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Tombstone is an erased link.
 type Tombstone struct {
 	ID        link.ID          `bson:"_id"`
@@ -87,32 +127,4 @@ func (t *Totals) MarkErased(ctx context.Context, ids []link.ID) error {
 		return fmt.Errorf("mark clicks as erased: %w", err)
 	}
 	return nil
-}
-
-// Ranked is a link and the clicks by people in its copy of the totals.
-type Ranked struct {
-	ID     link.ID `bson:"_id"`
-	People int64   `bson:"people"`
-}
-
-// Ranking yields the workspace's links that may have a person's click in [from, to), by their clicks
-// over all time and then by ID, from an index alone. An empty tag means every link.
-func (t *Totals) Ranking(ctx context.Context, workspace auth.WorkspaceID, tag string, from, to time.Time) iter.Seq2[Ranked, error] {
-	filter := overlapping(workspace, tag, from, to)
-	filter["state"], filter["people"] = bson.M{"$in": store.ListedStatuses}, bson.M{"$gt": 0}
-	if tag == "" {
-		filter["facets"] = store.EveryLink
-	}
-	return func(yield func(Ranked, error) bool) {
-		stopped := errors.New("the reader has stopped")
-		err := mongodb.Each(ctx, t.Collection, filter, func(next *Ranked) error {
-			if !yield(*next, nil) {
-				return stopped
-			}
-			return nil
-		}, options.Find().SetHint(store.ByClicks).SetSort(mongodb.Keys("-people", "_id")).SetProjection(bson.M{"people": 1}).SetBatchSize(500))
-		if err != nil && !errors.Is(err, stopped) {
-			yield(Ranked{}, err)
-		}
-	}
 }

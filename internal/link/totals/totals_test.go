@@ -35,13 +35,11 @@ func TestTotals(t *testing.T) {
 		assert.EqualValues(t, 2, f.MustUpdate(ids[0], link.Edit{Settings: link.Settings{Title: "edited"}}).Revision)
 
 		const tag = " e\u0301"
-		sums, err := f.TagClicks(f.Ctx, f.Caller.Workspace, tag, at(2), at(4))
+		set := totals.Scope{Workspace: f.Caller.Workspace, Tag: tag}.Overlapping(at(2), at(4))
+		sums, err := f.Sum(f.Ctx, set, at(2), at(4))
 		require.NoError(t, err)
-		assert.Equal(t, totals.TagClicks{People: 3, Bots: 11, ClickedLinks: 2, Straddling: 2}, sums)
-		sums, err = f.AllTagClicks(f.Ctx, f.Caller.Workspace, tag)
-		require.NoError(t, err)
-		assert.Equal(t, totals.TagClicks{People: 403, Bots: 11, ClickedLinks: 5}, sums)
-		straddling, err := f.TaggedStraddling(f.Ctx, f.Caller.Workspace, tag, at(2), at(4), 10)
+		assert.Equal(t, totals.Sums{People: 3, Bots: 11, ClickedLinks: 2, Straddling: 2}, sums)
+		straddling, err := f.Straddling(f.Ctx, set, at(2), at(4), 10)
 		require.NoError(t, err)
 		assert.ElementsMatch(t, ids[2:4], straddling)
 		tagged, err := f.Tagged(f.Ctx, f.Caller.Workspace, tag, 10)
@@ -60,7 +58,7 @@ func TestTotals(t *testing.T) {
 			ids[3]: {Bots: 9, Earliest: now, Latest: now},
 		}))
 		rank := func(tag string, limit int) (all []totals.Ranked) {
-			for next, err := range f.Ranking(f.Ctx, f.Caller.Workspace, tag, f.In(-time.Hour), f.In(time.Hour)) {
+			for next, err := range f.Ranking(f.Ctx, totals.Scope{Workspace: f.Caller.Workspace, Tag: tag}, f.In(-time.Hour), f.In(time.Hour)) {
 				require.NoError(t, err)
 				if all = append(all, next); len(all) == limit {
 					break
@@ -72,6 +70,37 @@ func TestTotals(t *testing.T) {
 		assert.Equal(t, want, rank("", 10))
 		assert.Equal(t, want[:1], rank("", 1))
 		assert.Equal(t, want[:1], rank("t", 10))
+	})
+
+	s.Run("a link's first tags outlast every change, and are erased with it", func(t *testing.T, f *linktest.Fixture) {
+		ids := linktest.IDsOf(f.MustCreateAll(link.Input{Settings: link.Settings{URL: linktest.Page, Tags: []string{"a"}}}, link.Input{Settings: link.Settings{URL: linktest.Page}}))
+		in := func(set totals.Set) (found []link.ID) {
+			require.NoError(t, f.EachIn(f.Ctx, set, func(id link.ID) error {
+				found = append(found, id)
+				return nil
+			}))
+			return found
+		}
+		a := totals.Scope{Workspace: f.Caller.Workspace, Tag: "a"}
+		for _, step := range []struct {
+			tags         []string
+			gained, lost []link.ID
+		}{{[]string{"b"}, nil, ids[:1]}, {[]string{"a", "c"}, ids[1:], nil}, {nil, nil, ids[:1]}} {
+			for _, id := range ids {
+				var edit link.Edit
+				edit.Give("tags", step.tags)
+				f.MustUpdate(id, edit)
+			}
+			assert.Equal(t, step.gained, in(a.Gained()))
+			assert.Equal(t, step.lost, in(a.Lost()))
+			first := map[link.ID][]string{}
+			require.NoError(t, f.EachOrigin(f.Ctx, ids, func(o totals.Origin) { first[o.ID] = o.Tags }))
+			assert.Equal(t, map[link.ID][]string{ids[0]: {"a"}, ids[1]: {}}, first)
+		}
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, ids[0], nil))
+		f.MustErase(ids[0])
+		assert.NotContains(t, f.Raw(ids[0]), "firstTags")
+		require.NoError(t, f.MarkErased(f.Ctx, ids[:1]))
 	})
 
 	s.Run("an erased link waits until its clicks are erased", func(t *testing.T, f *linktest.Fixture) {

@@ -37,13 +37,26 @@ func WithLease(ctx context.Context, db *mongo.Database, name string, work func(c
 			return err
 		}
 	}
+	return l.hold(ctx, work)
+}
 
+// TryLease is [WithLease] that does nothing if another process holds the lease.
+func TryLease(ctx context.Context, db *mongo.Database, name string, work func(context.Context) error) error {
+	l := lease{leases: db.Collection(leasesName), name: name, holder: rand.Text()}
+	if held, err := l.take(ctx); !held {
+		return err
+	}
+	return l.hold(ctx, work)
+}
+
+// hold runs work, renews the lease meanwhile, and releases it.
+func (l lease) hold(ctx context.Context, work func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		for Pause(ctx, leaseTerm/3) == nil {
 			if held, err := l.take(ctx); !held {
-				cancel(errors.Join(fmt.Errorf("lost the %s lease", name), err))
+				cancel(errors.Join(fmt.Errorf("lost the %s lease", l.name), err))
 			}
 		}
 	})

@@ -67,6 +67,24 @@ func (q *Queue) Enqueue(ctx context.Context, job, id string, payload []byte) err
 	return q.enqueue(ctx, job, payload, asynq.TaskID(id))
 }
 
+// Offer adds a task under each id, unless the job has tasks waiting. It is for a caller that works out
+// again and again what there is to do, whose tasks must not pile up. It fails with [ErrFull] if no worker can get them.
+func (q *Queue) Offer(ctx context.Context, job string, payloads map[string][]byte) error {
+	waiting, err := q.redis.LLen(ctx, asynqKey(job, "pending")).Result()
+	if err != nil {
+		return fmt.Errorf("count the tasks of %s: %w", job, err)
+	}
+	if waiting > 0 && q.Full(ctx) {
+		return ErrFull
+	}
+	for id, payload := range payloads {
+		if waiting == 0 && err == nil {
+			err = q.Enqueue(ctx, job, id, payload)
+		}
+	}
+	return err
+}
+
 func (q *Queue) enqueue(ctx context.Context, job string, payload []byte, opts ...asynq.Option) error {
 	// An asynq client registers each queue only once, so after a wipe [Queue.Waiting] would
 	// find none of a long-lived client's tasks.

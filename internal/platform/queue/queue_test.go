@@ -93,6 +93,17 @@ func TestATaskWaitsForAWorkerAndItsIDIsTakenMeanwhile(t *testing.T) {
 	assert.False(t, waiting())
 }
 
+func TestOfferedTasksDoNotPileUp(t *testing.T) {
+	t.Parallel()
+	q := connect(t, testenv.Redis(t))
+	for _, id := range []string{"first", "second"} {
+		require.NoError(t, q.Offer(t.Context(), "offered", map[string][]byte{id: nil}))
+		waiting, err := q.Waiting("offered", id)
+		require.NoError(t, err)
+		assert.Equal(t, id == "first", waiting, id)
+	}
+}
+
 func TestAFailedTaskIsNeitherRetriedNorInTheWay(t *testing.T) {
 	t.Parallel()
 	q := connect(t, testenv.Redis(t))
