@@ -98,8 +98,11 @@ func (s *server) clicks(ctx context.Context) (int64, time.Time) {
 func (s *server) awaitIdle(ctx context.Context) {
 	now := time.Now()
 	await(ctx, 10*time.Minute, "the server is idle", func() bool {
+		if must(s.db.Collection("click_backlog").EstimatedDocumentCount(ctx)) > 0 {
+			return false // Asking the server meanwhile would add to the CPU time that is measured.
+		}
 		_, asOf := s.clicks(ctx)
-		return !asOf.Before(now) && must(s.db.Collection("click_backlog").CountDocuments(ctx, bson.M{})) == 0
+		return !asOf.Before(now) && must(s.db.Collection("click_backlog").EstimatedDocumentCount(ctx)) == 0 && s.metric("hopline_click_streams_unmerged") == 0
 	})
 }
 

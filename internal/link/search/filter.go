@@ -63,8 +63,8 @@ type subquery struct {
 	// index is empty when the order's own index serves. The word index can give an order too,
 	// and any other finds few enough links to sort.
 	index string
-	// manyMatches is set if a search has more than fewMatches.
-	manyMatches bool
+	// matches is how many links have the rarest word of a search, counted until it is over fewMatches.
+	matches int64
 }
 
 func (sub subquery) and(more ...bson.M) bson.M {
@@ -98,7 +98,7 @@ func (s *Searcher) subqueries(ctx context.Context, workspace auth.WorkspaceID, f
 		}
 	}
 	narrow := func(index string, condition bson.M) subquery {
-		return subquery{append(slices.Clip(base.conditions), condition), cmp.Or(base.index, index), base.manyMatches}
+		return subquery{append(slices.Clip(base.conditions), condition), cmp.Or(base.index, index), base.matches}
 	}
 
 	// Naming every state lets MongoDB merge one sorted run for each, where it would else sort.

@@ -148,11 +148,11 @@ func (s *Searcher) indexFor(ctx context.Context, workspace auth.WorkspaceID, sub
 	switch {
 	case sub.index == store.ByWord && within.index == store.ByClicks:
 		return store.ByWordClicks, nil
-	case sub.index == store.ByWord && sub.manyMatches && within.clickedOnce:
-		// No index has both the words and this. If few links were clicked once, they are the shorter list.
-		once := bson.M{"workspace": workspace, "facets": store.EveryLink, "clicked": store.ClickedOnce}
-		count, err := s.store.Collection.CountDocuments(ctx, once, options.Count().SetHint(store.ByAge).SetLimit(fewMatches))
-		if err != nil || count < fewMatches {
+	case sub.index == store.ByWord && within.clickedOnce:
+		// No index has both the words and this, so the shorter list is read.
+		once := bson.M{"workspace": workspace, "facets": store.EveryLink, "state": bson.M{"$in": store.ListedStatuses}, "clicked": store.ClickedOnce}
+		count, err := s.store.Collection.CountDocuments(ctx, once, options.Count().SetHint(store.ByAge).SetLimit(sub.matches))
+		if err != nil || count < sub.matches {
 			return store.ByAge, fault.Wrap(err, "count the links with one click")
 		}
 	}

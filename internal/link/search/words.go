@@ -58,7 +58,7 @@ func (s *Searcher) withSearch(ctx context.Context, workspace auth.WorkspaceID, s
 	}
 	var keys bson.M
 	few := rarest.links <= fewMatches
-	sub.manyMatches = !few
+	sub.matches = rarest.links
 	if rarest.links > sortInMemory && (few || alone) {
 		keys, err = s.exactKeys(ctx, workspace, rarest)
 	}
