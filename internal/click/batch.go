@@ -16,7 +16,7 @@ import (
 const (
 	waitPerLink  = 2500 * time.Microsecond
 	waitPerClick = 200 * time.Microsecond
-	waitPerPart  = 50 * time.Millisecond
+	waitPerPart  = 100 * time.Millisecond
 	// A wait is rounded up to shortestWait times a power of two, and one of under half that is left out.
 	shortestWait = 500 * time.Millisecond
 	longestWait  = 16 * time.Second

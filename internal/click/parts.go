@@ -22,6 +22,7 @@ var (
 	// ErrFolded means that the ledger has taken a part, so its clicks may no longer be in the inbox.
 	ErrFolded = errors.New("the part has been folded")
 	// ErrNotReady means that a workspace's part must wait until its links' parts have been folded.
+	// Only a round that the first release left unfinished can have such a part.
 	ErrNotReady = errors.New("the part's links have not been folded")
 )
 

@@ -23,7 +23,7 @@ var errConflict = errors.New("another worker made this change first")
 type round struct {
 	Number      int64 `bson:"number"`
 	click.Share `bson:",inline"`
-	Cuts        []tailCut `bson:"orders,omitempty"`
+	Cuts        []tailCut `bson:"orders,omitempty"` // The first release's name.
 	Sizes       Sizes     `bson:"sizes"`
 	Done        bool      `bson:"done"`
 }

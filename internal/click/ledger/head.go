@@ -22,7 +22,7 @@ type Head struct {
 	Round int64 `bson:"round"`
 
 	// Marks and Created are read from a link once, by the first round that has clicks for it. Marks are those
-	// of any click but the first, and Created orders the writes of the backlog.
+	// of any click but the first, and Created is when the link was made.
 	Marks   []byte     `bson:"marks,omitempty"`
 	Created link.Stamp `bson:"created,omitempty"`
 

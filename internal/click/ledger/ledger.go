@@ -50,7 +50,7 @@ type Options struct {
 }
 
 // Sizes trade the cost of writing against that of reading. A zero field takes its default.
-// They may change at any time, because a round stores the sizes that it started with.
+// They may change at any time, because a round stores those that decide what it writes.
 type Sizes struct {
 	// Tail is the most clicks that a head holds.
 	Tail int `bson:"tail"`

@@ -30,7 +30,7 @@ type backlogPage struct {
 	ID string `bson:"_id"`
 	// Once lists links that had one click by a person, which takes no second look at their heads to note.
 	Once   []link.ID `bson:"once,omitempty"`
-	Others []link.ID `bson:"streams,omitempty"`
+	Others []link.ID `bson:"streams,omitempty"` // The first release's name.
 	// Created has the [Head.Created] of each link in Once.
 	Created []link.Stamp `bson:"created,omitempty"`
 	// Since is the time of the earliest click that the copies lack.
@@ -75,7 +75,7 @@ func Time(t int64) time.Time {
 }
 
 func (l *Ledger) copyTotalsLater(ctx context.Context, round, since int64, heads []*Head) error {
-	page := backlogPage{ID: fmt.Sprintf("%d|%s", round, heads[0].Stream), Since: since}
+	page := backlogPage{ID: fmt.Sprintf("%s|%d", heads[0].Stream, round), Since: since}
 	for _, head := range heads {
 		if head.hasFullCopy() {
 			page.Others = append(page.Others, link.ID(head.Stream))

@@ -45,14 +45,15 @@ func (l *Ledger) Mark(ctx context.Context, clicks *click.List) error {
 		}
 		return links[link.ID(id)]
 	})
-	unmarked := func(yield func(*click.Row, *linkFacts) bool) {
-		for i := range clicks.Rows {
-			if r := &clicks.Rows[i]; r.Codes[click.MarksColumn] == 0 && !yield(r, factsOf(r)) {
-				return
-			}
-		}
+	type unmarkedRow struct {
+		*click.Row
+		link *linkFacts
 	}
-	for range unmarked { // This lists their links.
+	var unmarked []unmarkedRow
+	for i := range clicks.Rows {
+		if r := &clicks.Rows[i]; r.Codes[click.MarksColumn] == 0 {
+			unmarked = append(unmarked, unmarkedRow{r, factsOf(r)})
+		}
 	}
 
 	var unknown []link.ID // Their heads are of an earlier release.
@@ -73,12 +74,12 @@ func (l *Ledger) Mark(ctx context.Context, clicks *click.List) error {
 		return err
 	}
 
-	for r, facts := range unmarked {
-		switch r.Codes[click.MarksColumn] = facts.marks; {
-		case facts.erased:
-			anonymise(r, untagged)
-		case r.At == facts.firstPerson && !r.Bot:
-			r.Codes[click.MarksColumn] = codeOf(click.Marks(clicks.Text(facts.marks)).AsFirst())
+	for _, r := range unmarked {
+		switch r.Codes[click.MarksColumn] = r.link.marks; {
+		case r.link.erased:
+			anonymise(r.Row, untagged)
+		case r.At == r.link.firstPerson && !r.Bot:
+			r.Codes[click.MarksColumn] = codeOf(click.Marks(clicks.Text(r.link.marks)).AsFirst())
 		}
 	}
 	return nil

@@ -23,8 +23,8 @@ const (
 	mergePause = 300 * time.Millisecond
 )
 
-// Merge packs summarised chunks into blocks, in every stream that has enough of them. That is also how
-// an earlier release's clicks reach today's format.
+// Merge packs summarised chunks into blocks, in every stream that has enough of them. It also marks an
+// earlier release's clicks. Those that are too few for a block are marked whenever a query needs it.
 func (l *Ledger) Merge(ctx context.Context) error {
 	for pause := time.Duration(0); ; pause = mergePause {
 		if due, err := l.dueToMerge(ctx); len(due) == 0 {

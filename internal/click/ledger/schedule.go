@@ -117,7 +117,9 @@ func (l *Ledger) foldIfFree(ctx context.Context, partition click.Partition, lane
 			defer func(began time.Time) { l.Timed(time.Since(began)) }(time.Now())
 		}
 		for _, lane := range click.Lanes[:slices.Index(click.Lanes, lane)+1] {
-			if err := l.foldNext(ctx, partition, lane, false); err != nil {
+			if err := l.foldNext(ctx, partition, lane, false); errors.Is(err, click.ErrNotReady) {
+				return nil // Its next task tries again.
+			} else if err != nil {
 				return err
 			}
 		}

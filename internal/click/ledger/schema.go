@@ -18,7 +18,7 @@ import (
 // Schema holds the streams. Heads and summaries shard on hashed _id, and chunks on _id,
 // which keeps a stream's together. The fold's state and the backlog stay on one shard.
 //
-// No step rewrites clicks. Those of an earlier release can be read as they are, and [Ledger.Merge] converts them.
+// No step rewrites clicks. Those of an earlier release can be read as they are, and [Ledger.Merge] makes blocks of them.
 var Schema = mongodb.Schema{Name: "ledger", Steps: []mongodb.Step{
 	mongodb.Create(
 		mongodb.Collection{Name: "click_heads", Indexes: []mongo.IndexModel{

@@ -25,6 +25,8 @@ type linkScan struct {
 	tag click.TagKey
 	// gained and lost correct the tags with which clicks are marked. Deleted links are in no tag and no ranking.
 	gained, lost, deleted linkSet
+	// counted has the tag's links that have been counted in another way.
+	counted linkSet
 
 	// firsts has the link of each first click. trueFirsts is nil unless those are wanted.
 	firsts     []linkHash
@@ -54,7 +56,7 @@ func (a *Analytics) newLinkScan(ctx context.Context, r *reader, workspace *ledge
 	s := &linkScan{
 		from:  workspace.ExpiredBefore,
 		scope: totals.Scope{Workspace: r.caller.Workspace, Tag: tag}, tag: click.KeyOfTag(tag),
-		gained: linkSet{}, lost: linkSet{}, deleted: linkSet{},
+		gained: linkSet{}, lost: linkSet{}, deleted: linkSet{}, counted: linkSet{},
 	}
 	err := a.fill(ctx, r, s, s.deleted, s.scope.Deleted()...)
 	if err == nil && tag != "" {
@@ -106,8 +108,18 @@ func (a *Analytics) scan(ctx context.Context, r *reader, s *linkScan, t *accumul
 	return nil
 }
 
+func (s *linkScan) listed() int { return len(s.gained) + len(s.lost) + len(s.deleted) + len(s.counted) }
+
+// columns returns those that the scan needs of a block. The links are most of its bytes.
+func (s *linkScan) columns() []click.Column {
+	if s.listed() == 0 && s.top == nil && s.trueFirsts == nil {
+		return []click.Column{click.MarksColumn}
+	}
+	return []click.Column{click.MarksColumn, click.LinkColumn}
+}
+
 func (s *linkScan) bytes() int {
-	links := len(s.gained) + len(s.lost) + len(s.deleted) + 3*len(s.trueFirsts)
+	links := s.listed() + 3*len(s.trueFirsts)
 	if s.top != nil {
 		links += len(s.top.clicks)
 	}
@@ -127,9 +139,11 @@ func (s *linkScan) add(clicks *click.List) {
 	in := func(set linkSet) func(*click.Row) bool { return click.ByColumn(clicks, click.LinkColumn, set.has) }
 	deleted := in(s.deleted)
 	if s.scope.Tag != "" {
-		gained, lost := in(s.gained), in(s.lost)
+		gained, lost, counted := in(s.gained), in(s.lost), in(s.counted)
 		marked := click.ByColumn(clicks, click.MarksColumn, func(marks string) bool { return slices.Contains(slices.Collect(click.Marks(marks).Tags), s.tag) })
-		clicks.Keep(func(c *click.Row) bool { return c.At >= s.from && (marked(c) && !lost(c) || gained(c)) && !deleted(c) })
+		clicks.Keep(func(c *click.Row) bool {
+			return c.At >= s.from && (marked(c) && !lost(c) || gained(c)) && !deleted(c) && !counted(c)
+		})
 	}
 	if s.top != nil {
 		clicks.CountPeople(clicks.Rows, click.LinkColumn, func(id string, people int64) {

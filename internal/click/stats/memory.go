@@ -23,9 +23,10 @@ var errTooMuchMemory = fault.New(fault.TooComplex,
 
 // memory estimates what a reader holds, in bytes.
 type memory struct {
-	// accumulators and links, a [linkScan]'s, are held until the call ends, and packs, the packed clicks,
-	// until the current streams are done.
-	accumulators, links, packs int
+	// accumulators is held until the call ends, and so is links, the memory of a [linkScan].
+	accumulators, links int
+	// packs is the packed clicks, which are held until the current streams are done.
+	packs int
 	// streamed is all that cursors have returned. At most batchBytes of it is held at once.
 	streamed int
 	// charged is what the request has been charged for, which is the most that was held at once.

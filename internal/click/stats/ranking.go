@@ -3,11 +3,9 @@ package stats
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"slices"
 	"strings"
-	"time"
 
 	"hopline/internal/click/ledger"
 	"hopline/internal/link"
@@ -28,13 +26,16 @@ func (r *ranking) admits(candidate totals.Ranked) bool {
 	return len(r.links) < r.size || byRank(candidate, r.links[len(r.links)-1]) < 0
 }
 
-// offer enters a link, or raises the clicks of one that was offered before.
+// offer enters a link, which keeps the most clicks that it has been offered with.
 func (r *ranking) offer(candidate totals.Ranked) {
 	if !r.admits(candidate) {
 		return
 	}
+	if i := slices.IndexFunc(r.links, func(other totals.Ranked) bool { return other.ID == candidate.ID }); i >= 0 {
+		candidate.People = max(candidate.People, r.links[i].People)
+		r.links = slices.Delete(r.links, i, i+1)
+	}
 	candidate.ID = link.ID(strings.Clone(string(candidate.ID))) // It may be a slice of a block's texts.
-	r.links = slices.DeleteFunc(r.links, func(other totals.Ranked) bool { return other.ID == candidate.ID })
 	place, _ := slices.BinarySearchFunc(r.links, candidate, byRank)
 	r.links = slices.Insert(r.links, place, candidate)[:min(len(r.links)+1, r.size)]
 }
@@ -51,53 +52,36 @@ func (c *linkCounter) add(id string, people int64) {
 	c.best.offer(totals.Ranked{ID: link.ID(id), People: c.clicks[hash]})
 }
 
-var errWalkTooLong = errors.New("too many links could rank")
-
 // linkWalk ranks links by reading each one's stream. No link has more clicks in a range than its total,
 // so it takes them in the order of their totals, and stops at the first whose total is too low.
 type linkWalk struct {
 	reader   *reader
-	links    *totals.Totals
 	template *accumulator
 	best     *ranking
-	// limit is how many links it may look at. Past that it fails with errWalkTooLong.
-	limit int
 
-	seen    int
 	waiting []link.ID
 }
 
-func (w *linkWalk) run(ctx context.Context, scope totals.Scope) error {
-	if w.limit == 0 {
-		return errWalkTooLong
-	}
-	err := w.walk(ctx, w.links.Ranking(ctx, scope, time.UnixMilli(w.template.from), time.UnixMilli(w.template.to)), w.best.admits)
-	if err != nil || !w.best.admits(totals.Ranked{People: 1}) {
-		return err
-	}
-	return w.walk(ctx, w.links.ClickedOnce(ctx, scope), func(totals.Ranked) bool { return true })
-}
-
-// walk counts links, in growing groups, for as long as goOn says.
-func (w *linkWalk) walk(ctx context.Context, links iter.Seq2[totals.Ranked, error], goOn func(totals.Ranked) bool) error {
+// walk counts links, in growing groups, for as long as goOn says. It gives up if there are more than limit.
+func (w *linkWalk) walk(ctx context.Context, links iter.Seq2[totals.Ranked, error], limit int, goOn func(totals.Ranked) bool) (done bool, err error) {
+	seen := 0
 	for next, err := range links {
 		if err != nil {
-			return err
+			return false, err
 		}
 		if !goOn(next) {
 			break
 		}
-		if w.seen == w.limit {
-			return errWalkTooLong
+		if seen++; seen > limit {
+			return false, nil
 		}
-		w.seen, w.waiting = w.seen+1, append(w.waiting, next.ID)
-		if len(w.waiting) >= min(max(w.best.size, w.seen/2), 250) {
+		if w.waiting = append(w.waiting, next.ID); len(w.waiting) >= min(max(w.best.size, seen/2), 250) {
 			if err := w.count(ctx); err != nil {
-				return err
+				return false, err
 			}
 		}
 	}
-	return w.count(ctx)
+	return true, w.count(ctx)
 }
 
 func (w *linkWalk) count(ctx context.Context) error {

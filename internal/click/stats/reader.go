@@ -27,7 +27,7 @@ const (
 )
 
 var (
-	errTooManyClicks    = fault.New(fault.TooComplex, "This query would read more than %d MB of single clicks. Narrow the range, or drop the filter.", maxScanned>>20)
+	errTooManyClicks    = fault.New(fault.TooComplex, "This query would read more than %d MB of single clicks. Narrow the range, or drop any filter or tag.", maxScanned>>20)
 	errTooManySummaries = fault.New(fault.TooComplex, "This query would read more than %d hourly or daily summaries. Narrow the range, or ask about fewer links.", MaxSummaries)
 	errTooManyVisitors  = fault.New(fault.TooComplex, "This query would merge more than %d MB of visitors. Narrow the range, count them by the day, or leave them out.", maxSketchBytes>>20)
 )

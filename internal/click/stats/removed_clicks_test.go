@@ -2,12 +2,14 @@ package stats_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/click"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/platform/fault"
@@ -132,9 +134,21 @@ func TestALargeTagKeepsItsTotalsAndTopLinksPastRetention(t *testing.T) {
 	require.NoError(t, err, "a tag that has lost no click is not refused for the others' sake")
 	requireEqualsCount(t, w.clicksOn(recent...), q, r)
 
-	top, err := w.analytics.TopLinks(t.Context(), w.caller, "", q, stats.MaxTop)
+	// Eleven links have a copy of their totals and a person's click. The six with one click do not count against the limit.
+	top, err := w.analytics.WithTagLimit(11).TopLinks(t.Context(), w.caller, "", q, stats.MaxTop)
 	require.NoError(t, err)
 	require.Len(t, top.Links, 17, "all but the one that only a bot clicked")
-	assert.Equal(t, old[8], top.Links[0].Link.ID)
-	assert.EqualValues(t, 8, top.Links[0].Clicks)
+	for _, place := range top.Links {
+		people := slices.DeleteFunc(w.clicksOn(place.Link.ID), func(c click.Click) bool { return c.Bot })
+		assert.Len(t, people, int(place.Clicks))
+	}
+
+	// The range cuts through this link, whose copy ends before the cutoff and lacks its new click.
+	w.ledger.Sizes.Copied = 0
+	w.deliver(clicksAt(old[4], noon.Add(-time.Minute), 0, 1)...)
+	require.NoError(t, w.ledger.Fold(t.Context()))
+	q.From, q.Want = cutoff.Add(-4*time.Hour), stats.Want{}
+	r, err = large.Tag(t.Context(), w.caller, "all", q)
+	require.NoError(t, err)
+	requireEqualsCount(t, w.clicks, q, r)
 }

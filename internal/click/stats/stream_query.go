@@ -156,7 +156,7 @@ func (s *streamQuery) hasVisitors(summary *ledger.Summary) bool {
 func (s *streamQuery) view() click.View {
 	view := s.accumulator.view()
 	if s.byLink != nil {
-		view.Texts = view.Texts.With(click.LinkColumn, click.MarksColumn)
+		view.Texts = view.Texts.With(s.byLink.columns()...)
 	}
 	return view
 }

@@ -57,12 +57,12 @@ func (a *Analytics) largeTag(ctx context.Context, r *reader, workspace *ledger.H
 		if !t.totalsOnly() {
 			return pastRetention(workspace, fmt.Sprintf("a tag on more than %d links", a.tagLimit), "only the numbers of clicks, bot clicks and clicked links")
 		}
-		if err := a.addCopies(ctx, r, old, t); err != nil {
+		if err := a.addCopies(ctx, r, old, t, s.counted); err != nil {
 			return err
 		}
-		// Those links are counted for the whole range, so the scan leaves them out as it does deleted ones.
+		// Those links are counted for the whole range, so the scan leaves them out.
 		horizon := time.UnixMilli(s.from)
-		if err := a.fill(ctx, r, s, s.deleted, s.scope.Overlapping(horizon.Truncate(time.Minute), horizon)); err != nil {
+		if err := a.fill(ctx, r, s, s.counted, s.scope.Overlapping(horizon.Truncate(time.Minute), horizon)); err != nil {
 			return err
 		}
 	}
@@ -70,8 +70,8 @@ func (a *Analytics) largeTag(ctx context.Context, r *reader, workspace *ledger.H
 }
 
 // addCopies sums the copies of the totals in the links' documents, in one pass over an index.
-// Only the links with clicks both inside and outside the range are read one by one.
-func (a *Analytics) addCopies(ctx context.Context, r *reader, links totals.Set, t *accumulator) error {
+// Only the links with clicks both inside and outside the range are read one by one, and added to read.
+func (a *Analytics) addCopies(ctx context.Context, r *reader, links totals.Set, t *accumulator, read linkSet) error {
 	if err := r.limitAsOfToLinkTotals(ctx); err != nil {
 		return err
 	}
@@ -87,6 +87,9 @@ func (a *Analytics) addCopies(ctx context.Context, r *reader, links totals.Set, 
 		straddling, err := a.links.Straddling(ctx, links, from, to, a.tagLimit)
 		if err != nil {
 			return err
+		}
+		for _, id := range straddling {
+			read[hashOf(string(id))] = struct{}{}
 		}
 		if err := r.read(ctx, t.streamQueries(straddling)); err != nil {
 			return err

@@ -1,9 +1,7 @@
 package stats
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"hopline/internal/auth"
@@ -73,24 +71,36 @@ func (a *Analytics) rank(ctx context.Context, r *reader, workspace *ledger.Head,
 	if err != nil {
 		return err
 	}
-	walk := linkWalk{reader: r, links: a.links, template: t, best: best, limit: min(int(clicks)/a.clicksPerLink, a.tagLimit)}
-	if expired {
-		walk.limit = a.tagLimit
-	} else if t.filtered() && tag == "" {
-		walk.limit = 0 // The most clicked links hold most of the clicks, and a filter reads them all.
+	limit := min(int(clicks)/a.clicksPerLink, a.tagLimit)
+	if t.filtered() && tag == "" {
+		limit = 0 // The most clicked links hold most of the clicks, and a filter reads them all.
 	}
-	switch err := walk.run(ctx, scope); {
-	case !errors.Is(err, errWalkTooLong):
-		return cmp.Or(err, r.limitAsOfToLinkTotals(ctx))
-	case expired:
+	// Only its own stream has all of a link that has lost clicks. Such a link has a copy of its totals.
+	limitOfCopies := limit
+	if expired {
+		limitOfCopies = a.tagLimit
+	}
+
+	walk := linkWalk{reader: r, template: t, best: best}
+	done, err := walk.walk(ctx, a.links.Ranking(ctx, scope, time.UnixMilli(t.from), time.UnixMilli(t.to)), limitOfCopies, best.admits)
+	if err == nil && !done && expired {
 		return a.tooManyLinks("Finding the top links would mean counting", "Widen the range, drop the filter, or name a tag.")
+	}
+	if err == nil && done && best.admits(totals.Ranked{People: 1}) {
+		done, err = walk.walk(ctx, a.links.ClickedOnce(ctx, scope), limit, func(totals.Ranked) bool { return true })
+	}
+	if err == nil && (done || expired) {
+		err = r.limitAsOfToLinkTotals(ctx)
+	}
+	if err != nil || done {
+		return err
 	}
 
 	s, err := a.newLinkScan(ctx, r, workspace, tag)
 	if err != nil {
 		return err
 	}
-	best.links, s.top = nil, &linkCounter{best: best, clicks: map[linkHash]int64{}}
+	s.top = &linkCounter{best: best, clicks: map[linkHash]int64{}}
 	if err := a.scan(ctx, r, s, t, false); err != nil {
 		return err
 	}

@@ -6,10 +6,10 @@ import (
 )
 
 const (
-	// Redis is bypassed for bypassLength once it has had under a tenth of bypassSample links that were
-	// asked for within bypassWindow.
+	// A flood is bypassSample lookups within bypassWindow, of which Redis has under a tenth.
 	bypassSample = 500
 	bypassWindow = 250 * time.Millisecond
+	// bypassLength is how long Redis is then left out, before it is tried again.
 	bypassLength = 2 * time.Second
 	// mongoSilence is how long after MongoDB's last answer the bypass ends, since only Redis may be up.
 	mongoSilence = 20 * time.Millisecond

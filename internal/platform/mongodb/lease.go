@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hopline/internal/platform/fault"
@@ -21,10 +22,11 @@ const leasesName = "leases"
 const leaseTerm = 6 * time.Second
 
 // WithLease waits until no other process holds the named lease, then runs work under it.
-// The work's context ends if the lease is lost. A holder that is paused can still overlap
-// the next one, so a lease saves repeated work and never replaces a conditional write.
+// The work's context ends if the lease is lost, or has run out while the process was paused. A write
+// that was already on its way can still overlap the next holder, so a lease saves repeated work and never
+// replaces a conditional write.
 func WithLease(ctx context.Context, db *mongo.Database, name string, work func(context.Context) error) error {
-	l := lease{leases: db.Collection(leasesName), name: name, holder: rand.Text()}
+	l := &lease{leases: db.Collection(leasesName), name: name, holder: rand.Text()}
 	for {
 		held, err := l.take(ctx)
 		if err != nil {
@@ -42,7 +44,7 @@ func WithLease(ctx context.Context, db *mongo.Database, name string, work func(c
 
 // TryLease is [WithLease] that does nothing if another process holds the lease.
 func TryLease(ctx context.Context, db *mongo.Database, name string, work func(context.Context) error) error {
-	l := lease{leases: db.Collection(leasesName), name: name, holder: rand.Text()}
+	l := &lease{leases: db.Collection(leasesName), name: name, holder: rand.Text()}
 	if held, err := l.take(ctx); !held {
 		return err
 	}
@@ -50,7 +52,7 @@ func TryLease(ctx context.Context, db *mongo.Database, name string, work func(co
 }
 
 // hold runs work, renews the lease meanwhile, and releases it.
-func (l lease) hold(ctx context.Context, work func(context.Context) error) error {
+func (l *lease) hold(ctx context.Context, work func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
@@ -65,16 +67,37 @@ func (l lease) hold(ctx context.Context, work func(context.Context) error) error
 		renewing.Wait()
 		l.release(context.WithoutCancel(ctx))
 	}()
-	return work(ctx)
+	return work(leaseContext{ctx, l, cancel})
+}
+
+// leaseContext looks at the clock whenever it is asked, as the driver does before it sends a command.
+// After a pause, the work would otherwise go on until the next renewal has failed.
+type leaseContext struct {
+	context.Context
+	lease  *lease
+	cancel context.CancelCauseFunc
+}
+
+func (c leaseContext) Done() <-chan struct{} {
+	if time.Since(*c.lease.takenAt.Load()) > leaseTerm {
+		c.cancel(fmt.Errorf("the %s lease has run out", c.lease.name))
+	}
+	return c.Context.Done()
+}
+
+func (c leaseContext) Err() error {
+	c.Done()
+	return c.Context.Err()
 }
 
 type lease struct {
 	leases       *mongo.Collection
 	name, holder string
+	takenAt      atomic.Pointer[time.Time]
 }
 
 // take acquires or renews the lease.
-func (l lease) take(ctx context.Context) (bool, error) {
+func (l *lease) take(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, leaseTerm)
 	defer cancel()
 	now := time.Now()
@@ -85,10 +108,13 @@ func (l lease) take(ctx context.Context) (bool, error) {
 	if mongo.IsDuplicateKeyError(err) {
 		return false, nil
 	}
+	if err == nil {
+		l.takenAt.Store(&now)
+	}
 	return err == nil, fault.Wrap(err, "take the %s lease", l.name)
 }
 
-func (l lease) release(ctx context.Context) {
+func (l *lease) release(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	// A lease that cannot be released runs out.

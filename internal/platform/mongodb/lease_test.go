@@ -2,6 +2,7 @@ package mongodb_test
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -73,4 +74,19 @@ func TestWaitingForALeaseEndsWithItsContext(t *testing.T) {
 		return mongodb.WithLease(ctx, db, "fold", func(context.Context) error { return nil })
 	})
 	assert.ErrorIs(t, err, context.DeadlineExceeded)
+}
+
+func TestAHolderThatWasPausedSendsNoFurtherWrite(t *testing.T) {
+	t.Parallel()
+	db := testenv.Mongo(t)
+	things := db.Collection("things")
+	require.NoError(t, mongodb.WithLease(t.Context(), db, "fold", func(ctx context.Context) error {
+		require.NoError(t, mongodb.TryLease(ctx, db, "fold", func(context.Context) error { return errors.New("it is held") }))
+		mongodb.AgeLease(ctx)
+		assert.Error(t, mongodb.InsertMissing(ctx, things, []bson.M{{"_id": 1}}))
+		return nil
+	}))
+	count, err := things.CountDocuments(t.Context(), bson.M{})
+	require.NoError(t, err)
+	assert.Zero(t, count)
 }
