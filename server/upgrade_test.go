@@ -44,6 +44,7 @@ func TestTheDatabaseAndSpoolOfEveryReleaseOpenWhole(t *testing.T) {
 
 		fresh := install(t)
 		require.NoError(t, fresh.run("migrate"))
+		require.NoError(t, in.run("migrate")) // On a sharded cluster, this shards a database that holds data.
 		upgraded := indexesOf(t, db)
 		for name, want := range indexesOf(t, fresh.db()) {
 			assert.Contains(t, upgraded, name)

@@ -112,10 +112,10 @@ func (r *testbed) startProgram(ctx context.Context, name string, settings ...str
 }
 
 // startServer starts an installation of one server, on databases of its own, with a block list.
-func (r *testbed) startServer(ctx context.Context, settings ...string) *server {
+func (r *testbed) startServer(ctx context.Context) *server {
 	list := filepath.Join(r.dir, fmt.Sprint("hosts", r.servers))
 	appendHosts(list, blockListSize, listedHost)
-	s := r.install(ctx, append(settings, "HOPLINE_BLOCKLISTS="+list)...)
+	s := r.install(ctx, "HOPLINE_BLOCKLISTS="+list)
 	s.awaitRefusal(ctx, listedHost(blockListSize-1))
 	s.awaitKeyPool(ctx)
 	return s

@@ -38,7 +38,8 @@ func fourWorkers(ctx context.Context, r *testbed) {
 
 // metric returns the value of a series that has no labels.
 func (p process) metric(name string) float64 {
-	response := must(harness.Client.Get("http://" + p.ops + "/metrics"))
+	response, err := harness.Client.Get("http://" + p.ops + "/metrics")
+	check(err)
 	defer response.Body.Close()
 	found := regexp.MustCompile(`(?m)^` + name + ` (.+)$`).FindSubmatch(must(io.ReadAll(response.Body)))
 	require(found != nil, "there is no metric %s", name)
