@@ -151,8 +151,12 @@ func (s *Searcher) indexFor(ctx context.Context, workspace auth.WorkspaceID, sub
 	case sub.index == store.ByWord && within.clickedOnce:
 		// No index has both the words and this, so the shorter list is read.
 		once := bson.M{"workspace": workspace, "facets": store.EveryLink, "state": bson.M{"$in": store.ListedStatuses}, "clicked": store.ClickedOnce}
-		count, err := s.store.Collection.CountDocuments(ctx, once, options.Count().SetHint(store.ByAge).SetLimit(sub.matches))
-		if err != nil || count < sub.matches {
+		limit := sub.matches
+		if limit <= fewMatches { // Either list is quick to read, and a longer count would cost more than it saves.
+			limit = min(limit, sortInMemory)
+		}
+		count, err := s.store.Collection.CountDocuments(ctx, once, options.Count().SetHint(store.ByAge).SetLimit(limit))
+		if err != nil || count < limit {
 			return store.ByAge, fault.Wrap(err, "count the links with one click")
 		}
 	}
