@@ -60,7 +60,7 @@ func TestPackedClicksComeBackAsTheyWere(t *testing.T) {
 	word := rapid.OneOf(rapid.SampledFrom([]string{"", "a", "b"}), rapid.String())
 	clicks := rapid.SliceOf(rapid.Custom(func(t *rapid.T) click.Click {
 		c := click.Click{
-			Position: rapid.Int64().Draw(t, "position"), At: rapid.Int64Range(-1<<59, 1<<59).Draw(t, "at"), Bot: rapid.Bool().Draw(t, "bot"),
+			Position: rapid.Int64().Draw(t, "position"), At: rapid.Int64().Draw(t, "at"), Bot: rapid.Bool().Draw(t, "bot"),
 			Visitor: rapid.Uint64Max(1<<48-1).Draw(t, "visitor"), Link: link.ID(word.Draw(t, "link")), Alias: word.Draw(t, "alias"),
 			Marks: click.Marks(word.Draw(t, "marks")),
 		}
@@ -71,8 +71,17 @@ func TestPackedClicksComeBackAsTheyWere(t *testing.T) {
 	}))
 	property.Check(t, func(t *rapid.T) {
 		first, second := clicks.Draw(t, "first"), clicks.Draw(t, "second")
-		format := rapid.SampledFrom([]func([]click.Click) click.Packed{rows, columns})
-		packs := []click.Packed{format.Draw(t, "format")(first), format.Draw(t, "format")(second)}
+		var packs []click.Packed
+		for _, clicks := range [][]click.Click{first, second} {
+			format := rows
+			if rapid.Bool().Draw(t, "as columns") {
+				format = columns
+				for i := range clicks {
+					clicks[i].At >>= 4 // Columns keep flags in the same number, which leaves 18 million years either way.
+				}
+			}
+			packs = append(packs, format(clicks))
+		}
 		want := append(append([]click.Click{}, first...), second...)
 		got, err := unpack(click.Whole, packs...)
 		require.NoError(t, err)

@@ -43,10 +43,10 @@ func (l Lane) dueField() string { return string(l) + ".due" }
 // Ready returns each partition's next share in the lane: its oldest parts that can be folded, up to that
 // many clicks but at least one part. Unless early is set, it leaves out the batches that are not due yet.
 func (in *Inbox) Ready(ctx context.Context, lane Lane, clicks int, early bool) (map[Partition]Share, error) {
-	due, now := lane.dueField(), time.Now()
-	filter := bson.M{due: bson.M{"$exists": true}}
+	due, now, exists := lane.dueField(), time.Now(), bson.M{"$exists": true}
+	filter := bson.M{due: exists}
 	if !early {
-		recent, err := mongodb.FindOne[Batch](ctx, in.batches, bson.M{"pendingSince": bson.M{"$gt": in.now().Add(-idleAfter)}, string(lane): filter[due]}, nil,
+		recent, err := mongodb.FindOne[Batch](ctx, in.batches, bson.M{"pendingSince": bson.M{"$gt": in.now().Add(-idleAfter)}, string(lane): exists}, nil,
 			options.FindOne().SetProjection(mongodb.Keys("_id")))
 		if err != nil {
 			return nil, err

@@ -35,9 +35,9 @@ func (c *Chunk) unpack(into *click.List) error {
 	return fault.Wrap(into.Unpack(c.Clicks, click.Whole), "the chunk of %q that ends at %d", c.Stream, c.End)
 }
 
-func newBlock(head *Head, end int64, clicks *click.List) *Chunk {
+func newBlock(stream Stream, workspace auth.WorkspaceID, end int64, clicks *click.List) *Chunk {
 	block := &Chunk{
-		ID: head.Stream.blockID(end), Stream: head.Stream, Workspace: head.Workspace, End: end,
+		ID: stream.blockID(end), Stream: stream, Workspace: workspace, End: end,
 		Values: valuesOf(clicks), Clicks: click.Packed{Columns: clicks.PackColumns()},
 	}
 	var hours hourSet
@@ -77,9 +77,9 @@ func (b *chunkBuilder) add(c *click.Click) {
 	b.hours.add(c.At)
 }
 
-func (b *chunkBuilder) take(head *Head, end int64) *Chunk {
+func (b *chunkBuilder) take(stream Stream, workspace auth.WorkspaceID, end int64) *Chunk {
 	return &Chunk{
-		ID: head.Stream.chunkID(end), Stream: head.Stream, Workspace: head.Workspace, End: end,
+		ID: stream.chunkID(end), Stream: stream, Workspace: workspace, End: end,
 		Earliest: b.clicks.Earliest(), Hours: b.hours.take(), Clicks: click.Packed{Rows: b.clicks.Take()},
 	}
 }
@@ -91,14 +91,14 @@ func (l *Ledger) rewrite(ctx context.Context, chunk *Chunk, clicks *click.List) 
 		return fault.Wrap(err, "delete chunk %s", chunk.ID)
 	}
 	var rewritten *Chunk
-	if owner := (&Head{Stream: chunk.Stream, Workspace: chunk.Workspace}); chunk.isBlock() {
-		rewritten = newBlock(owner, chunk.End, clicks)
+	if chunk.isBlock() {
+		rewritten = newBlock(chunk.Stream, chunk.Workspace, chunk.End, clicks)
 	} else {
 		var builder chunkBuilder
 		for c := range clicks.All {
 			builder.add(c)
 		}
-		rewritten = builder.take(owner, chunk.End)
+		rewritten = builder.take(chunk.Stream, chunk.Workspace, chunk.End)
 	}
 	rewritten.Revision = chunk.Revision + 1
 	result, err := l.chunks.ReplaceOne(ctx, bson.M{"_id": chunk.ID, "revision": bson.M{"$not": bson.M{"$gt": chunk.Revision}}}, rewritten)

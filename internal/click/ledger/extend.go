@@ -87,7 +87,7 @@ func (f *roundRun) cutChunks(head *Head, a *streamChange) ([]*Chunk, error) {
 	keep := func(c *click.Click) {
 		f.builder.add(c)
 		if f.builder.clicks.Len() == size || c.Position+1 == end {
-			chunks = append(chunks, f.builder.take(head, c.Position+1))
+			chunks = append(chunks, f.builder.take(head.Stream, head.Workspace, c.Position+1))
 		}
 	}
 	for c := range tail.All {

@@ -45,12 +45,9 @@ func (f *fixture) awaitFolded() {
 func TestWorkersFinishTheRoundOfOneThatWasKilledAndGoOnWithoutRedis(t *testing.T) {
 	t.Parallel()
 	f, redis := newFixture(t), testenv.Redis(t)
-	sendToEveryPartition := func() {
-		for partition := range click.LinkPartitions {
-			f.send(clicksAt(f.newLinkIn(partition), now.Add(-time.Hour), time.Second, 1+int(partition)*7))
-		}
+	for partition := range click.LinkPartitions {
+		f.send(clicksAt(f.newLinkIn(partition), now.Add(-time.Hour), time.Second, 1+int(partition)*7))
 	}
-	sendToEveryPartition()
 	const afterTheHeads = 3
 	require.True(t, f.crashes(afterTheHeads, f.Fold))
 	for range 3 {

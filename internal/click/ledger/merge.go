@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/click"
@@ -27,7 +26,7 @@ const (
 // earlier release's clicks. Those that are too few for a block are marked whenever a query needs it.
 func (l *Ledger) Merge(ctx context.Context) error {
 	for pause := time.Duration(0); ; pause = mergePause {
-		if due, err := l.dueToMerge(ctx); len(due) == 0 {
+		if due, err := l.dueToMerge(ctx, 1); len(due) == 0 {
 			return err
 		}
 		if err := mongodb.Pause(ctx, pause); err != nil {
@@ -47,15 +46,15 @@ func (l *Ledger) Unmerged(ctx context.Context) (int64, error) {
 	return count, fault.Wrap(err, "count the streams to merge")
 }
 
-func (l *Ledger) dueToMerge(ctx context.Context) ([]Head, error) {
-	return mongodb.FindAll[Head](ctx, l.heads, dueToMerge, options.Find().SetLimit(int64(l.Sizes.Page)).SetProjection(bson.M{"tail": 0}))
+func (l *Ledger) dueToMerge(ctx context.Context, limit int) ([]Head, error) {
+	return mongodb.FindAll[Head](ctx, l.heads, dueToMerge, options.Find().SetLimit(int64(limit)).SetProjection(bson.M{"tail": 0}))
 }
 
 // mergeForOneTurn gives each stream one block at a time, so that a long one holds up no other.
 func (l *Ledger) mergeForOneTurn(ctx context.Context) error {
 	var clicks click.List
 	for began := time.Now(); ; {
-		heads, err := l.dueToMerge(ctx)
+		heads, err := l.dueToMerge(ctx, l.Sizes.Page)
 		if len(heads) == 0 {
 			return err
 		}
@@ -104,7 +103,7 @@ func (l *Ledger) mergeNext(ctx context.Context, head *Head, clicks *click.List) 
 		}
 	}
 	if len(clicks.Rows) > 0 {
-		if _, err := l.chunks.InsertOne(ctx, newBlock(head, end, clicks)); err != nil && !mongo.IsDuplicateKeyError(err) {
+		if err := mongodb.InsertMissing(ctx, l.chunks, []*Chunk{newBlock(head.Stream, head.Workspace, end, clicks)}); err != nil {
 			return err
 		}
 	}

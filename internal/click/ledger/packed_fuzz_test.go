@@ -24,7 +24,7 @@ func FuzzAChunkAndItsBreakdownsKeepEveryClick(f *testing.F) {
 			clicks = append(clicks, c)
 		}
 
-		chunk := builder.take(&Head{Stream: "stream"}, int64(len(clicks)))
+		chunk := builder.take("stream", "workspace", int64(len(clicks)))
 		var read click.List
 		require.NoError(t, chunk.unpack(&read))
 		require.Len(t, read.Rows, len(clicks))

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
-	"hopline/internal/platform/sliceutil"
 	"hopline/internal/platform/wake"
 )
 
@@ -69,12 +69,15 @@ func (l *Ledger) schedule(ctx context.Context, tasks *queue.Queue) (idle bool, e
 func (l *Ledger) duePartitions(ctx context.Context) (due map[click.Lane][]click.Partition, idle bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	// Any task of a partition finishes its last round, and the busy lane's hold up no quiet clicks meanwhile.
-	unfinished, err := mongodb.FindAll[round](ctx, l.state, bson.M{"done": false}, options.Find().SetProjection(mongodb.Keys("partition")))
+	unfinished, err := mongodb.FindAll[round](ctx, l.state, bson.M{"done": false}, options.Find().SetProjection(mongodb.Keys("partition", "lane")))
 	if err != nil {
 		return nil, false, err
 	}
-	due = map[click.Lane][]click.Partition{click.Busy: sliceutil.Map(unfinished, func(r round) click.Partition { return r.Partition })}
+	due = map[click.Lane][]click.Partition{}
+	for _, r := range unfinished {
+		lane := cmp.Or(r.Lane, click.Busy) // A round that only cuts tails has none.
+		due[lane] = append(due[lane], r.Partition)
+	}
 	if oldest, err := l.Inbox.Oldest(ctx); oldest.IsZero() {
 		return due, len(unfinished) == 0, err
 	}

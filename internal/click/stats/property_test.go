@@ -333,7 +333,7 @@ func TestEveryQueryEqualsAPlainCount(t *testing.T) {
 			require.NoError(t, s.ledger.Merge(t.Context()))
 			s.pollers = s.newPollers()
 			s.checkFeeds()
-			for range 15 {
+			for range 25 {
 				s.check()
 			}
 			require.Greater(t, s.interruptions, 3*rounds, "the fold was to be interrupted")

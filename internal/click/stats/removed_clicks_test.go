@@ -151,4 +151,10 @@ func TestALargeTagKeepsItsTotalsAndTopLinksPastRetention(t *testing.T) {
 	r, err = large.Tag(t.Context(), w.caller, "all", q)
 	require.NoError(t, err)
 	requireEqualsCount(t, w.clicks, q, r)
+	assert.True(t, r.AsOf.Before(noon.Add(-time.Minute)), "asOf admits that the links' copies are behind")
+
+	w.fold()
+	r, err = large.Tag(t.Context(), w.caller, "all", q)
+	require.NoError(t, err)
+	assert.Equal(t, noon, r.AsOf)
 }

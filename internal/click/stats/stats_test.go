@@ -232,3 +232,23 @@ func TestClicksInOneMillisecondAreOneFirstClick(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, [2]int64{4, 1}, [2]int64{r.Clicks, r.ClickedLinks})
 }
+
+func TestAsOfOfTopLinksWaitsForTheTotalsThatRankThem(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, noon, tiny)
+	for _, alias := range []string{"one", "two"} {
+		w.deliver(clicksAt(w.createLink(w.caller, alias), noon.Add(-time.Hour), time.Second, 3)...)
+	}
+	w.ledger.Sizes.Copied = 0
+	require.NoError(t, w.ledger.Fold(t.Context()))
+	byTotals := w.analytics.WithClicksPerLink(1)
+	top, err := byTotals.TopLinks(t.Context(), w.caller, "", sinceMay(everything), 5)
+	require.NoError(t, err)
+	assert.True(t, top.AsOf.Before(noon.Add(-time.Hour)))
+
+	w.fold()
+	top, err = byTotals.TopLinks(t.Context(), w.caller, "", sinceMay(everything), 5)
+	require.NoError(t, err)
+	assert.Len(t, top.Links, 2)
+	assert.Equal(t, noon, top.AsOf)
+}

@@ -102,8 +102,13 @@ func (s *server) awaitIdle(ctx context.Context) {
 			return false // Asking the server meanwhile would add to the CPU time that is measured.
 		}
 		_, asOf := s.clicks(ctx)
-		return !asOf.Before(now) && must(s.db.Collection("click_backlog").EstimatedDocumentCount(ctx)) == 0 && s.metric("hopline_click_streams_unmerged") == 0
+		return !asOf.Before(now) && must(s.db.Collection("click_backlog").EstimatedDocumentCount(ctx)) == 0 && !s.merging(ctx)
 	})
+}
+
+// merging reports whether any stream's chunks have still to be merged into blocks.
+func (s *server) merging(ctx context.Context) bool {
+	return must(harness.Metric(ctx, s.ops, "hopline_click_streams_unmerged")) > 0
 }
 
 // awaitScored waits until every link has its spam score, which is work that creating them left over.
@@ -111,6 +116,6 @@ func (s *server) awaitScored(ctx context.Context) {
 	await(ctx, 20*time.Minute, "the new links have been scored for spam", func() bool {
 		check(mongodb.Pause(ctx, time.Second))
 		scored := must(mongodb.FindOne[struct{ After link.Stamp }](ctx, s.db.Collection("moderation_progress"), bson.M{"_id": "scorer"}, nil))
-		return s.db.Collection("links").FindOne(ctx, bson.M{"screenedAt": bson.M{"$gt": scored.After}}).Err() != nil
+		return must(mongodb.FindOne[bson.M](ctx, s.db.Collection("links"), bson.M{"screenedAt": bson.M{"$gt": scored.After}}, nil)) == nil
 	})
 }

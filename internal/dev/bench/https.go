@@ -33,7 +33,7 @@ func plainOpenSSL(cmd *exec.Cmd) *exec.Cmd {
 // certificate is a self-signed one, in PEM, with the kind of key that Hopline orders: ECDSA on P-256.
 type certificate struct{ chain, key []byte }
 
-func (r *testbed) newCertificate() certificate {
+func newCertificate() certificate {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{DNSNames: []string{secureHost}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(0, 0, 90)}
 	chain := &pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))}

@@ -25,6 +25,7 @@ func latency(ctx context.Context, r *testbed) {
 			times = steady(ctx, s.address, paths, r.length)
 			return wrkResult{requests: int64(len(times)), took: r.length}
 		})
+		s.awaitIdle(ctx)
 		ours = append(ours, percentile(times, 99))
 		harness.Progress("    p99 %s beside nginx's %s", ms(ours[len(ours)-1]), ms(theirs[len(theirs)-1]))
 	}

@@ -32,7 +32,7 @@ func connectionEach(ctx context.Context, r *testbed) {
 	r.compare(ctx, "One connection for each visit, Zipf", s, s.url(), func(int) load { return spread },
 		baseline{"nginx", "http://" + r.startNginx(ctx, links), 0.90}, baseline{name: "bare net/http", url: "http://" + r.startBare(ctx, links)})
 
-	certificate := r.newCertificate()
+	certificate := newCertificate()
 	secure := r.startHTTPS(ctx, s, certificate)
 	r.visit(ctx, s, secure, load{paths: pathsOf(links), length: time.Minute, once: true})
 	r.compare(ctx, "The same over HTTPS", s, secure, func(int) load { return spread },
@@ -92,14 +92,20 @@ type countedRun struct {
 	cpu [3]time.Duration
 }
 
-// visit fails unless the clicks counted are the redirects served.
+// visit returns once the load's clicks have been counted, and all the work that they caused is done.
 func (r *testbed) visit(ctx context.Context, s *server, url string, l load) countedRun {
-	return s.countClicks(ctx, func() wrkResult { return r.wrk(ctx, url, l) })
+	before := s.cpuTime()
+	v := s.countClicks(ctx, func() wrkResult { return r.wrk(ctx, url, l) })
+	s.awaitIdle(ctx)
+	for i, used := range s.cpuTime() {
+		v.cpu[i] = used - before[i]
+	}
+	return v
 }
 
+// countClicks fails unless the clicks counted are the redirects that run was served.
 func (s *server) countClicks(ctx context.Context, run func() wrkResult) (v countedRun) {
 	before, _ := s.clicks(ctx)
-	cpuBefore := s.cpuTime()
 	v.wrkResult = run()
 
 	ended, total := time.Now(), before
@@ -112,11 +118,6 @@ func (s *server) countClicks(ctx context.Context, run func() wrkResult) (v count
 	})
 	counted := total - before
 	require(counted >= v.requests && counted <= v.requests+v.unread, "%d redirects were served, and %d clicks counted", v.requests, counted)
-	s.awaitIdle(ctx)
-	v.cpu = s.cpuTime()
-	for i := range v.cpu {
-		v.cpu[i] -= cpuBefore[i]
-	}
 	return v
 }
 

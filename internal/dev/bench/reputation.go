@@ -72,7 +72,7 @@ func appendHosts(path string, n int, host func(i int) string) {
 }
 
 func (r *testbed) startServerAndWorker(ctx context.Context, settings ...string) (f serverAndWorker) {
-	settings = append(settings, "HOPLINE_EMBEDDED_WORKER=false", "HOPLINE_RECHECK_INTERVAL="+recheckInterval.String())
+	settings = append(settings, noWorker, "HOPLINE_RECHECK_INTERVAL="+recheckInterval.String())
 	f.server = r.install(ctx, settings...)
 	f.workerPID = r.startProgram(ctx, "hopline-worker", f.shared...).pid
 	f.awaitKeyPool(ctx)

@@ -89,16 +89,17 @@ func (r *testbed) migration(ctx context.Context, s *server, old shortLink, other
 	})
 	ready, slowest := time.Since(began), time.Duration(0)
 	week := object{"code": old.code, "from": time.Now().AddDate(0, 0, -7), "zone": "UTC", "filter": twoFilters}
-	var first, latest struct{ Link linkStats }
+	var first any
 	s.call(ctx, dashboardQuery, week, &first)
-	for done := false; !done; {
-		done = s.metric("hopline_click_streams_unmerged") == 0
+	checks := 0
+	for ; s.merging(ctx); checks++ {
+		slowest = max(slowest, s.countClicks(ctx, func() wrkResult { return r.wrk(ctx, s.url(), visited) }).catchUp)
+		var latest any
 		s.call(ctx, dashboardQuery, week, &latest)
 		require(reflect.DeepEqual(first, latest), "the figures changed from %v to %v", first, latest)
-		slowest = max(slowest, r.visit(ctx, s, s.url(), visited).catchUp)
 	}
-	r.results.add("Migrating the first release's 10M clicks", "figures stay exact; clicks counted within 15 s meanwhile", slowest < 15*time.Second,
-		"%.0f s, of which %.1f s until the server was ready; clicks counted within %.1f s", time.Since(began).Seconds(), ready.Seconds(), slowest.Seconds())
+	r.results.add("Migrating the first release's 10M clicks", "figures stay exact; clicks counted within 15 s meanwhile", checks > 0 && slowest < 15*time.Second,
+		"%.0f s, of which %.1f s until the server was ready; checked %d times; clicks counted within %.1f s", time.Since(began).Seconds(), ready.Seconds(), checks, slowest.Seconds())
 }
 
 func (r *testbed) timelines(ctx context.Context, s *server) {

@@ -113,12 +113,21 @@ func (r *testbed) startProgram(ctx context.Context, name string, settings ...str
 
 // startServer starts an installation of one server, on databases of its own, with a block list.
 func (r *testbed) startServer(ctx context.Context) *server {
+	s := r.install(ctx, r.newBlockList())
+	s.awaitListAndPool(ctx)
+	return s
+}
+
+// newBlockList writes a list for the next installation, and returns the setting that names it.
+func (r *testbed) newBlockList() string {
 	list := filepath.Join(r.dir, fmt.Sprint("hosts", r.servers))
 	appendHosts(list, blockListSize, listedHost)
-	s := r.install(ctx, "HOPLINE_BLOCKLISTS="+list)
+	return "HOPLINE_BLOCKLISTS=" + list
+}
+
+func (s *server) awaitListAndPool(ctx context.Context) {
 	s.awaitRefusal(ctx, listedHost(blockListSize-1))
 	s.awaitKeyPool(ctx)
-	return s
 }
 
 // install is [testbed.startServer] with other settings, and does not wait for the jobs.

@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
 	"hopline/internal/dev/harness"
@@ -14,11 +11,12 @@ import (
 
 // fourWorkers runs the soak load on a server whose clicks four other processes count.
 func fourWorkers(ctx context.Context, r *testbed) {
-	s := r.install(ctx, noWorker)
+	s := r.install(ctx, noWorker, r.newBlockList())
 	workers := make([]process, 4)
 	for i := range workers {
 		workers[i] = r.startProgram(ctx, "hopline-worker", s.shared...)
 	}
+	s.awaitListAndPool(ctx)
 	links := s.createLinks(ctx, 10_000, plainInput)
 	v := r.visit(ctx, s, s.url(), load{paths: zipfPaths(links), length: 6 * r.length})
 
@@ -26,7 +24,7 @@ func fourWorkers(ctx context.Context, r *testbed) {
 	var shares []string
 	seconds := make([]float64, len(workers))
 	for i, w := range workers {
-		seconds[i] = w.metric("hopline_fold_duration_seconds_sum")
+		seconds[i] = must(harness.Metric(ctx, w.ops, "hopline_fold_duration_seconds_sum"))
 		sum += seconds[i]
 	}
 	for _, of := range seconds {
@@ -34,14 +32,4 @@ func fourWorkers(ctx context.Context, r *testbed) {
 	}
 	r.results.add("Four workers under the soak load", "none does over 40% of the fold", slices.Max(seconds) <= 0.4*sum && v.catchUp < 15*time.Second,
 		"%v of %.0f s; %d clicks counted %.1f s after the end", shares, sum, v.requests, v.catchUp.Seconds())
-}
-
-// metric returns the value of a series that has no labels.
-func (p process) metric(name string) float64 {
-	response, err := harness.Client.Get("http://" + p.ops + "/metrics")
-	check(err)
-	defer response.Body.Close()
-	found := regexp.MustCompile(`(?m)^` + name + ` (.+)$`).FindSubmatch(must(io.ReadAll(response.Body)))
-	require(found != nil, "there is no metric %s", name)
-	return must(strconv.ParseFloat(string(found[1]), 64))
 }

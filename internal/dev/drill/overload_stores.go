@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"hopline/internal/dev/harness"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/disk"
 )
@@ -78,8 +79,8 @@ func smallRedis(d *drill, server *process) {
 	d.during(redisDB, func() {
 		configure("maxmemory", strconv.Itoa(limit))
 		d.await("the pool has shrunk and is full", func() bool {
-			target, err := server.counter(d.ctx, "hopline_key_pool_target_codes")
-			n := pooled()
+			target, err := harness.Metric(d.ctx, server.ops, "hopline_key_pool_target_codes")
+			n := float64(pooled())
 			return err == nil && target/2 < n && n <= target
 		})
 		d.note("the pool holds %d codes", pooled())
@@ -150,7 +151,7 @@ func (d *drill) newestImport(on *process, key string) importState {
 }
 
 func (d *drill) metric(of *process, name string) int {
-	value, err := of.counter(d.ctx, name)
+	value, err := harness.Metric(d.ctx, of.ops, name)
 	d.ok(err)
-	return value
+	return int(value)
 }

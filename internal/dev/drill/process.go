@@ -2,13 +2,10 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"hopline/internal/dev/harness"
@@ -62,19 +59,6 @@ func (p *process) kill() {
 	if p.running != nil {
 		p.running.Kill()
 	}
-}
-
-// counter returns the value of a metric that has no labels of Hopline's.
-func (p *process) counter(ctx context.Context, name string) (int, error) {
-	_, _, metrics := fetch(ctx, p.ops, "/metrics", http.Header{})
-	for line := range strings.Lines(string(metrics)) {
-		if strings.HasPrefix(line, name+" ") || strings.HasPrefix(line, name+"{") {
-			fields := strings.Fields(line)
-			value, err := strconv.ParseFloat(fields[len(fields)-1], 64)
-			return int(value), err
-		}
-	}
-	return 0, fmt.Errorf("%s has no metric %s", p.name, name)
 }
 
 // spoolFiles returns the batches on a server's disk.

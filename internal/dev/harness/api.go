@@ -2,11 +2,14 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
+	"strconv"
 	"time"
 )
 
@@ -65,4 +68,19 @@ func Call(ctx context.Context, address, key, query string, variables map[string]
 		return took, fmt.Errorf("%.60s: %w", query, answer.Errors[0])
 	}
 	return took, nil
+}
+
+// Metric returns the value of a process's metric that has no labels of Hopline's.
+func Metric(ctx context.Context, ops, name string) (float64, error) {
+	response, err := Send(ctx, http.MethodGet, "http://"+ops+"/metrics", http.Header{}, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	metrics, err := io.ReadAll(response.Body)
+	found := regexp.MustCompile(`(?m)^` + name + `(?:\{.*\})? (.+)$`).FindSubmatch(metrics)
+	if found == nil {
+		return 0, cmp.Or(err, fmt.Errorf("%s has no metric %s", ops, name))
+	}
+	return strconv.ParseFloat(string(found[1]), 64)
 }

@@ -96,8 +96,9 @@ func (o Order) ranges(after *position, clicked []any) []indexRange {
 		after = nil
 	}
 	if slices.Contains(clicked, true) && (after == nil || after.Once) {
-		rest = append(rest, Newest.byAge(after, []any{store.ClickedOnce}))
-		rest[len(rest)-1].clickedOnce = true
+		once := Newest.byAge(after, []any{store.ClickedOnce})
+		once.clickedOnce = true
+		rest = append(rest, once)
 	}
 	if after != nil && after.Once {
 		after = nil

@@ -74,15 +74,18 @@ func (q *Queue) Offer(ctx context.Context, job string, payloads map[string][]byt
 	if err != nil {
 		return fmt.Errorf("count the tasks of %s: %w", job, err)
 	}
-	if waiting > 0 && q.Full(ctx) {
-		return ErrFull
+	if waiting > 0 {
+		if q.Full(ctx) {
+			return ErrFull
+		}
+		return nil
 	}
 	for id, payload := range payloads {
-		if waiting == 0 && err == nil {
-			err = q.Enqueue(ctx, job, id, payload)
+		if err := q.Enqueue(ctx, job, id, payload); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (q *Queue) enqueue(ctx context.Context, job string, payload []byte, opts ...asynq.Option) error {
