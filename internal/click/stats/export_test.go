@@ -11,3 +11,9 @@ func (a Analytics) WithClicksPerLink(clicks int) *Analytics {
 	a.clicksPerLink = clicks
 	return &a
 }
+
+// WithMaxListed lets a test reach the lookups of links with a small trash or tag.
+func (a Analytics) WithMaxListed(links int64) *Analytics {
+	a.maxListed = links
+	return &a
+}

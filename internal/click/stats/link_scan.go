@@ -2,7 +2,6 @@ package stats
 
 import (
 	"context"
-	"hash/maphash"
 	"slices"
 	"time"
 
@@ -12,12 +11,10 @@ import (
 	"hopline/internal/link/totals"
 )
 
-// linkBytes is about the memory of a link in a map, which holds its hash.
-const linkBytes = 24
-
 // linkScan answers questions about links from the single clicks of their workspace. Its cost follows the
 // clicks in the range, so it serves where there are too many links to read one by one.
 type linkScan struct {
+	links *totals.Totals
 	scope totals.Scope
 	// from leaves out the times from which retention has removed clicks.
 	from int64
@@ -27,6 +24,9 @@ type linkScan struct {
 	gained, lost, deleted linkSet
 	// counted has the tag's links that have been counted in another way.
 	counted linkSet
+	// listLimit is the length past which listing a set would cost more than looking up the clicked links.
+	// It is at least 1, so a set with no members is empty.
+	listLimit int64
 
 	// firsts has the link of each first click. trueFirsts is nil unless those are wanted.
 	firsts     []linkHash
@@ -35,50 +35,29 @@ type linkScan struct {
 	top *linkCounter
 }
 
-// linkHash takes less memory than an id. Among a million links, two share one with a chance of 1 in 30 million.
-type linkHash uint64
-
-var linkSeed = maphash.MakeSeed()
-
-func hashOf(id string) linkHash { return linkHash(maphash.String(linkSeed, id)) }
-
-type linkSet map[linkHash]struct{}
-
-func (s linkSet) has(id string) bool {
-	if len(s) == 0 {
-		return false
+func (a *Analytics) newLinkScan(ctx context.Context, r *reader, workspace *ledger.Head, tag string, t *accumulator) (*linkScan, error) {
+	clicks, err := r.clicksOnDaysOf(ctx, workspace, t)
+	if err != nil {
+		return nil, err
 	}
-	_, found := s[hashOf(id)]
-	return found
-}
-
-func (a *Analytics) newLinkScan(ctx context.Context, r *reader, workspace *ledger.Head, tag string) (*linkScan, error) {
 	s := &linkScan{
-		from:  workspace.ExpiredBefore,
-		scope: totals.Scope{Workspace: r.caller.Workspace, Tag: tag}, tag: click.KeyOfTag(tag),
-		gained: linkSet{}, lost: linkSet{}, deleted: linkSet{}, counted: linkSet{},
+		links: a.links, scope: totals.Scope{Workspace: r.caller.Workspace, Tag: tag}, tag: click.KeyOfTag(tag),
+		from: workspace.ExpiredBefore, listLimit: min(1+listedPerLookup*clicks, a.maxListed),
 	}
-	err := a.fill(ctx, r, s, s.deleted, s.scope.Deleted()...)
+	err = s.list(ctx, r, &s.deleted, s.scope.Deleted()...)
 	if err == nil && tag != "" {
-		if err = a.fill(ctx, r, s, s.gained, s.scope.Gained()); err == nil {
-			err = a.fill(ctx, r, s, s.lost, s.scope.Lost())
+		if err = s.list(ctx, r, &s.gained, s.scope.Gained()); err == nil {
+			err = s.list(ctx, r, &s.lost, s.scope.Lost())
 		}
 	}
 	return s, err
 }
 
-func (a *Analytics) fill(ctx context.Context, r *reader, s *linkScan, into linkSet, sets ...totals.Set) error {
-	for _, set := range sets {
-		err := a.links.EachIn(ctx, set, func(id link.ID) error {
-			into[hashOf(string(id))] = struct{}{}
-			r.memory.links = s.bytes()
-			return r.memory.check(ctx)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+// clicksOnDaysOf returns how many clicks the stream has on the UTC days that the accumulator's range touches.
+func (r *reader) clicksOnDaysOf(ctx context.Context, head *ledger.Head, t *accumulator) (int64, error) {
+	days := newAccumulator(ledger.Floor(t.from, ledger.Day), ledger.Floor(t.to-1, ledger.Day)+ledger.Day, nil, false)
+	err := r.read(ctx, []*streamQuery{{stream: head.Stream, accumulator: days}})
+	return days.total.clicks[0] + days.bots, err
 }
 
 // expired returns the scope's links that may have lost a click in the accumulator's range to retention,
@@ -108,7 +87,9 @@ func (a *Analytics) scan(ctx context.Context, r *reader, s *linkScan, t *accumul
 	return nil
 }
 
-func (s *linkScan) listed() int { return len(s.gained) + len(s.lost) + len(s.deleted) + len(s.counted) }
+func (s *linkScan) listed() int {
+	return len(s.gained.members) + len(s.lost.members) + len(s.deleted.members) + len(s.counted.members)
+}
 
 // columns returns those that the scan needs of a block. The links are most of its bytes.
 func (s *linkScan) columns() []click.Column {
@@ -128,7 +109,7 @@ func (s *linkScan) bytes() int {
 
 // values returns what a block must have for any of its clicks to be in the scope.
 func (s *linkScan) values() []ledger.Value {
-	if s.scope.Tag == "" || len(s.gained) > 0 {
+	if s.scope.Tag == "" || len(s.gained.members) > 0 {
 		return nil
 	}
 	return []ledger.Value{ledger.ValueOfTag(s.tag)}

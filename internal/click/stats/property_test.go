@@ -236,18 +236,19 @@ func (s *scenario) checkManyLinks(q stats.Query) {
 		}()
 		live = slices.Delete(live, i, i+1)
 	}
+	analytics := s.analytics.WithMaxListed(pick(s.random, []int64{1, 100}))
 	for _, tag := range []string{"", "spring", "moving"} {
 		links := slices.DeleteFunc(slices.Clone(live), func(id link.ID) bool { return tag != "" && !slices.Contains(s.tagsOf(id), tag) })
-		s.checkTop(s.analytics.WithClicksPerLink(pick(s.random, []int{1, 100, 1e9})), tag, links, q)
+		s.checkTop(analytics.WithClicksPerLink(pick(s.random, []int{1, 100, 1e9})), tag, links, q)
 		if tag != "" {
-			r, err := s.analytics.WithTagLimit(pick(s.random, []int{0, 0, 7})).Tag(t.Context(), s.caller, tag, q)
+			r, err := analytics.WithTagLimit(pick(s.random, []int{0, 0, 7})).Tag(t.Context(), s.caller, tag, q)
 			require.NoError(t, err)
 			requireEqualsCount(t, s.clicksOn(links...), q, r)
 		}
 	}
 
 	q.Filter.Browser, q.Want = "chrome", stats.Want{ClickedLinks: true}
-	r, err := s.analytics.Workspace(t.Context(), s.caller, q)
+	r, err := analytics.Workspace(t.Context(), s.caller, q)
 	require.NoError(t, err)
 	require.Equal(t, clickedLinks(s.clicksOn(live...), q), r.ClickedLinks, "clicked links of %+v", q)
 }

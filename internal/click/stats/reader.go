@@ -227,6 +227,9 @@ func (r *reader) count(ctx context.Context, s *streamQuery, packs []click.Packed
 		if err := r.ledger.Mark(ctx, &r.clicks); err != nil {
 			return err
 		}
+		if err := s.byLink.lookUp(ctx, &r.clicks); err != nil {
+			return err
+		}
 	}
 	s.add(&r.clicks)
 	if s.byLink != nil {

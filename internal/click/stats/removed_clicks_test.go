@@ -158,3 +158,33 @@ func TestALargeTagKeepsItsTotalsAndTopLinksPastRetention(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, noon, r.AsOf)
 }
+
+func TestAScanLooksUpItsLinksWhenTheTrashAndARenamedTagAreTooLongToList(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, noon, tiny)
+	var ids []link.ID
+	for i := range 30 {
+		var edit link.Edit
+		edit.Give("tags", []string{"renamed"})
+		ids = append(ids, w.createLink(w.caller, fmt.Sprint("link", i), "first"))
+		_, err := w.links.Update(t.Context(), w.caller, ids[i], edit)
+		require.NoError(t, err)
+		if i%2 == 0 {
+			require.NoError(t, w.links.Delete(t.Context(), w.caller, ids[i], nil))
+		}
+	}
+	// Three clicks make a list of 13 links the longest that is worth reading. Links 0 and 9 come later.
+	for _, i := range []int{0, 28, 9} {
+		w.deliver(clicksAt(ids[i], noon.Add(-time.Hour), 0, 1)...)
+	}
+	w.fold()
+
+	q, scanning := sinceMay(everything), w.analytics.WithTagLimit(0)
+	r, err := scanning.Tag(t.Context(), w.caller, "renamed", q)
+	require.NoError(t, err)
+	requireEqualsCount(t, w.clicksOn(ids[9]), q, r)
+	top, err := scanning.TopLinks(t.Context(), w.caller, "", q, 1)
+	require.NoError(t, err)
+	require.Len(t, top.Links, 1)
+	assert.Equal(t, ids[9], top.Links[0].Link.ID)
+}

@@ -23,13 +23,14 @@ type Analytics struct {
 	now    func() time.Time
 	// tagLimit is how many links one query may read one by one.
 	tagLimit int
-	// clicksPerLink is the constant, unless a test has changed it.
+	// These are the constants of the same names, unless a test has changed them.
 	clicksPerLink int
+	maxListed     int64
 }
 
 // New does no I/O.
 func New(ledger *ledger.Ledger, links *totals.Totals, now func() time.Time) *Analytics {
-	return &Analytics{ledger: ledger, links: links, now: now, tagLimit: TagLimit, clicksPerLink: clicksPerLink}
+	return &Analytics{ledger: ledger, links: links, now: now, tagLimit: TagLimit, clicksPerLink: clicksPerLink, maxListed: maxListed}
 }
 
 // Totals is a link's clicks by people over all time. The times are zero when there are none.
@@ -105,7 +106,7 @@ func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) 
 	}
 	if q.Want.ClickedLinks && t.filtered() {
 		err = a.inSnapshot(ctx, r, func(ctx context.Context, workspace *ledger.Head) error {
-			s, err := a.newLinkScan(ctx, r, workspace, "")
+			s, err := a.newLinkScan(ctx, r, workspace, "", t)
 			if err != nil {
 				return err
 			}

@@ -45,7 +45,7 @@ func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Q
 }
 
 func (a *Analytics) largeTag(ctx context.Context, r *reader, workspace *ledger.Head, tag string, t *accumulator, wantFirsts bool) error {
-	s, err := a.newLinkScan(ctx, r, workspace, tag)
+	s, err := a.newLinkScan(ctx, r, workspace, tag, t)
 	if err != nil {
 		return err
 	}
@@ -57,12 +57,12 @@ func (a *Analytics) largeTag(ctx context.Context, r *reader, workspace *ledger.H
 		if !t.totalsOnly() {
 			return pastRetention(workspace, fmt.Sprintf("a tag on more than %d links", a.tagLimit), "only the numbers of clicks, bot clicks and clicked links")
 		}
-		if err := a.addCopies(ctx, r, old, t, s.counted); err != nil {
+		if err := a.addCopies(ctx, r, old, t, &s.counted); err != nil {
 			return err
 		}
 		// Those links are counted for the whole range, so the scan leaves them out.
 		horizon := time.UnixMilli(s.from)
-		if err := a.fill(ctx, r, s, s.counted, s.scope.Overlapping(horizon.Truncate(time.Minute), horizon)); err != nil {
+		if err := s.list(ctx, r, &s.counted, s.scope.Overlapping(horizon.Truncate(time.Minute), horizon)); err != nil {
 			return err
 		}
 	}
@@ -71,7 +71,7 @@ func (a *Analytics) largeTag(ctx context.Context, r *reader, workspace *ledger.H
 
 // addCopies sums the copies of the totals in the links' documents, in one pass over an index.
 // Only the links with clicks both inside and outside the range are read one by one, and added to read.
-func (a *Analytics) addCopies(ctx context.Context, r *reader, links totals.Set, t *accumulator, read linkSet) error {
+func (a *Analytics) addCopies(ctx context.Context, r *reader, links totals.Set, t *accumulator, read *linkSet) error {
 	if err := r.limitAsOfToLinkTotals(ctx); err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (a *Analytics) addCopies(ctx context.Context, r *reader, links totals.Set, 
 			return err
 		}
 		for _, id := range straddling {
-			read[hashOf(string(id))] = struct{}{}
+			read.add(id)
 		}
 		if err := r.read(ctx, t.streamQueries(straddling)); err != nil {
 			return err

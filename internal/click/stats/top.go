@@ -62,11 +62,11 @@ func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string
 // rank first counts the likeliest links one by one. When that has taken as long as reading every click in
 // the range would, it does that instead.
 func (a *Analytics) rank(ctx context.Context, r *reader, workspace *ledger.Head, tag string, t *accumulator, best *ranking) error {
-	days := newAccumulator(ledger.Floor(t.from, ledger.Day), ledger.Floor(t.to-1, ledger.Day)+ledger.Day, nil, false)
-	if err := r.read(ctx, []*streamQuery{{stream: workspace.Stream, accumulator: days}}); err != nil {
+	clicks, err := r.clicksOnDaysOf(ctx, workspace, t)
+	if err != nil {
 		return err
 	}
-	scope, clicks := totals.Scope{Workspace: r.caller.Workspace, Tag: tag}, days.total.clicks[0]+days.bots
+	scope := totals.Scope{Workspace: r.caller.Workspace, Tag: tag}
 	_, expired, err := a.expired(ctx, scope, workspace, t)
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ func (a *Analytics) rank(ctx context.Context, r *reader, workspace *ledger.Head,
 		return err
 	}
 
-	s, err := a.newLinkScan(ctx, r, workspace, tag)
+	s, err := a.newLinkScan(ctx, r, workspace, tag, t)
 	if err != nil {
 		return err
 	}

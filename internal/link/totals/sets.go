@@ -59,10 +59,15 @@ func (s Scope) Overlapping(from, to time.Time) Set {
 	return Set{s.overlapping(from, to), store.ByClicks}
 }
 
-// EachIn calls visit with each link in the set, until visit fails.
-func (t *Totals) EachIn(ctx context.Context, set Set, visit func(link.ID) error) error {
+// Among is those of the links that are in the set.
+func (s Set) Among(ids []link.ID) Set {
+	return Set{bson.M{"$and": bson.A{bson.M{"_id": bson.M{"$in": append([]link.ID{}, ids...)}}, s.filter}}, store.ByID}
+}
+
+// EachIn calls visit with up to limit links of the set, or with all of them if limit is 0, until visit fails.
+func (t *Totals) EachIn(ctx context.Context, set Set, limit int64, visit func(link.ID) error) error {
 	return mongodb.Each(ctx, t.Collection, set.filter, func(found *Ranked) error { return visit(found.ID) },
-		options.Find().SetHint(set.index).SetProjection(bson.M{"_id": 1}).SetBatchSize(50_000))
+		options.Find().SetHint(set.index).SetProjection(bson.M{"_id": 1}).SetLimit(limit).SetBatchSize(50_000))
 }
 
 // AnyIn reports whether the set has a link.

@@ -75,7 +75,7 @@ func TestTotals(t *testing.T) {
 	s.Run("a link's first tags outlast every change, and are erased with it", func(t *testing.T, f *linktest.Fixture) {
 		ids := linktest.IDsOf(f.MustCreateAll(link.Input{Settings: link.Settings{URL: linktest.Page, Tags: []string{"a"}}}, link.Input{Settings: link.Settings{URL: linktest.Page}}))
 		in := func(set totals.Set) (found []link.ID) {
-			require.NoError(t, f.EachIn(f.Ctx, set, func(id link.ID) error {
+			require.NoError(t, f.EachIn(f.Ctx, set, 0, func(id link.ID) error {
 				found = append(found, id)
 				return nil
 			}))
