@@ -38,8 +38,8 @@ func RenewWait(ctx context.Context) {
 	}
 }
 
-// countWait subtracts the time since began from what the request may still wait.
-func countWait(ctx context.Context, began time.Time) {
+// CountWait subtracts the time since began from what the request may still wait.
+func CountWait(ctx context.Context, began time.Time) {
 	if left, limited := ctx.Value(waitKey{}).(*atomic.Int64); limited {
 		left.Add(-int64(time.Since(began)))
 	}
@@ -72,7 +72,7 @@ func (l Queue) Wait(ctx context.Context, holder string) (done func(), err error)
 		defer cancel()
 	}
 	if l.refusal.Code == fault.RateLimited {
-		defer countWait(ctx, time.Now())
+		defer CountWait(ctx, time.Now())
 	}
 	switch done, err := l.turns.Wait(waiting, holder); {
 	case err == nil:

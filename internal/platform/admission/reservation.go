@@ -121,7 +121,7 @@ func Turn(ctx context.Context, work Work) (done func(), err error) {
 	if r == nil {
 		return func() {}, nil
 	}
-	defer countWait(ctx, time.Now())
+	defer CountWait(ctx, time.Now())
 	if done, err = r.budget.turns[work].Wait(ctx, r.name); err != nil {
 		return nil, errNoTurn
 	}

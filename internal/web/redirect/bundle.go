@@ -30,8 +30,9 @@ func (h *Handler) serveBundle(v visit, id string) {
 	}
 	ctx, cancel := context.WithTimeout(v.r.Context(), bundleTimeout)
 	defer cancel()
-	ctx = admission.WithWait(ctx, h.opts.Wait)
+	ctx, began := admission.WithWait(ctx, h.opts.Wait), time.Now()
 	public, err := h.opts.Bundle(ctx, strings.TrimSuffix(id, "/"))
+	admission.CountWait(ctx, began)
 	if err != nil && fault.CodeOf(err) == fault.NotFound {
 		h.notFound(v)
 		return

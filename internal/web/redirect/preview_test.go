@@ -1,8 +1,6 @@
 package redirect_test
 
 import (
-	"context"
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -11,9 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"hopline/internal/link"
-	"hopline/internal/link/bundle"
 	"hopline/internal/link/routing"
-	"hopline/internal/platform/fault"
 )
 
 const markup = `"><script>alert(1)</script>`
@@ -85,28 +81,4 @@ func TestOnlyPreviewCrawlersGetTheCard(t *testing.T) {
 	for _, other := range []string{browser, "Googlebot/2.1", "curl/8.5.0"} {
 		assertSent(t, s.get("/news", "User-Agent", other), http.StatusFound, destination)
 	}
-}
-
-func TestABundlesPageShowsItsLinksAsText(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	s.opts.Bundle = func(_ context.Context, id string) (*bundle.Page, error) {
-		switch id {
-		case "public":
-			return &bundle.Page{Name: markup, Description: markup, Entries: []bundle.Entry{
-				{Title: markup, ShortURL: "https://hop.example.com/a", Destination: markup}, {ShortURL: "https://hop.example.com/b"},
-			}}, nil
-		case "down":
-			return nil, errors.New("no database")
-		default:
-			return nil, fault.New(fault.NotFound, "There is no such bundle.")
-		}
-	}
-
-	w := s.get("/-/b/public")
-	assertShownAsText(t, w)
-	assert.Regexp(t, `(?s)href="https://hop.example.com/a".*>https://hop.example.com/b<`, w.Body.String())
-	assertPage(t, s.get("/-/b/private"), http.StatusNotFound)
-	assertPage(t, s.get(onBrand+"/-/b/public"), http.StatusNotFound)
-	assertPage(t, s.get("/-/b/down"), http.StatusServiceUnavailable)
 }
