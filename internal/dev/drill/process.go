@@ -40,7 +40,7 @@ func (p *process) launch(ctx context.Context, settings ...string) (err error) {
 }
 
 func (p *process) status(ctx context.Context, path string) int {
-	status, _, _ := fetch(ctx, p.ops, path, http.Header{})
+	status, _ := fetch(ctx, p.ops, path, http.Header{})
 	return status
 }
 

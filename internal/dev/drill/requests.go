@@ -102,19 +102,17 @@ func (v visit) decided() bool { return v.status == http.StatusFound || v.status 
 
 // get asks as one of the test visitors. The status is 0 if no answer came.
 func (d *drill) get(on *process, path, referer string) (int, http.Header) {
-	status, header, _ := fetch(d.ctx, on.address, path,
-		http.Header{"User-Agent": {browser}, "Referer": {referer}, "X-Forwarded-For": {anyVisitor()}})
-	return status, header
+	return fetch(d.ctx, on.address, path, http.Header{"User-Agent": {browser}, "Referer": {referer}, "X-Forwarded-For": {anyVisitor()}})
 }
 
-func fetch(ctx context.Context, address, path string, header http.Header) (int, http.Header, []byte) {
+func fetch(ctx context.Context, address, path string, header http.Header) (int, http.Header) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	response, err := harness.Send(ctx, http.MethodGet, "http://"+address+path, header, nil)
 	if err != nil {
-		return 0, nil, nil
+		return 0, nil
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(response.Body) // The status stands, whatever becomes of the body.
-	return response.StatusCode, response.Header, body
+	_, _ = io.Copy(io.Discard, response.Body) // The status stands, whatever becomes of the body.
+	return response.StatusCode, response.Header
 }
