@@ -73,7 +73,7 @@ func (h *handler) execute(ctx context.Context, operation *graphql.OperationConte
 	if response == nil {
 		return nil
 	}
-	return &result{response, e.parts}
+	return &result{response, e.parts, e.bytes.Load()}
 }
 
 // stopError returns the error for a stopped execution. It says which mutations were run, so that

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
+	"runtime"
 
 	"hopline/internal/web/middleware"
 
@@ -17,6 +19,8 @@ import (
 type result struct {
 	*graphql.Response
 	parts []graphql.Marshaler
+	// size is about the bytes of the parts.
+	size int64
 }
 
 func failed(problems gqlerror.List) *result {
@@ -26,6 +30,11 @@ func failed(problems gqlerror.List) *result {
 // writeTo writes one line of JSON, with its line break, and leaves out `data` when nothing ran. It
 // ignores write errors, so the writer must be buffered and report them when flushed.
 func (r *result) writeTo(out io.Writer) {
+	if r.size > pieceBytes {
+		pieces := bufio.NewWriterSize(yieldingWriter{out}, pieceBytes)
+		defer pieces.Flush()
+		out = pieces
+	}
 	before := "{"
 	if len(r.Errors) > 0 {
 		_, _ = fmt.Fprintf(out, `{"errors":%s`, middleware.JSON(r.Errors))
@@ -40,4 +49,16 @@ func (r *result) writeTo(out io.Writer) {
 		}
 	}
 	_, _ = io.WriteString(out, "}\n")
+}
+
+// pieceBytes is how much of a large answer is encoded at a time.
+const pieceBytes = 64 << 10
+
+// yieldingWriter lets other requests run after each write. Encoding takes no turn, since it also waits for
+// the client. Without this, each step of another request would wait 10 ms for every answer being encoded.
+type yieldingWriter struct{ io.Writer }
+
+func (w yieldingWriter) Write(p []byte) (int, error) {
+	defer runtime.Gosched()
+	return w.Writer.Write(p)
 }
