@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"runtime"
 
+	"hopline/internal/platform/admission"
 	"hopline/internal/web/middleware"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -31,7 +31,8 @@ func failed(problems gqlerror.List) *result {
 // ignores write errors, so the writer must be buffered and report them when flushed.
 func (r *result) writeTo(out io.Writer) {
 	if r.size > pieceBytes {
-		pieces := bufio.NewWriterSize(yieldingWriter{out}, pieceBytes)
+		// Encoding takes no turn, since it also waits for the client.
+		pieces := bufio.NewWriterSize(admission.YieldingWriter{Writer: out}, pieceBytes)
 		defer pieces.Flush()
 		out = pieces
 	}
@@ -53,12 +54,3 @@ func (r *result) writeTo(out io.Writer) {
 
 // pieceBytes is how much of a large answer is encoded at a time.
 const pieceBytes = 64 << 10
-
-// yieldingWriter lets other requests run after each write. Encoding takes no turn, since it also waits for
-// the client. Without this, each step of another request would wait 10 ms for every answer being encoded.
-type yieldingWriter struct{ io.Writer }
-
-func (w yieldingWriter) Write(p []byte) (int, error) {
-	defer runtime.Gosched()
-	return w.Writer.Write(p)
-}

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"hopline/internal/platform/admission"
 )
 
 // drainTimeout is how long to go on reading the body of a refused request.
@@ -28,7 +30,7 @@ func answerAndDrain(w http.ResponseWriter, r *http.Request, answer func(http.Res
 	_, _ = whole.body.WriteTo(w)
 	_ = control.Flush()
 	_ = control.SetReadDeadline(time.Now().Add(drainTimeout))
-	if _, err := io.Copy(io.Discard, r.Body); err != nil && r.ProtoMajor == 1 {
+	if _, err := io.Copy(admission.YieldingWriter{Writer: io.Discard}, r.Body); err != nil && r.ProtoMajor == 1 {
 		panic(http.ErrAbortHandler) // Else net/http would take the rest of the body for the next request.
 	}
 }
