@@ -13,6 +13,9 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 )
 
+// pieceBytes is how much of a large answer is encoded at a time.
+const pieceBytes = 64 << 10
+
 // A result is an operation's response. Its data has a zero byte as the placeholder for each
 // top-level field. The fields are in parts, and are encoded only as they are sent, so that no
 // buffer ever holds a large response.
@@ -51,6 +54,3 @@ func (r *result) writeTo(out io.Writer) {
 	}
 	_, _ = io.WriteString(out, "}\n")
 }
-
-// pieceBytes is how much of a large answer is encoded at a time.
-const pieceBytes = 64 << 10

@@ -12,7 +12,7 @@ import (
 const (
 	// linkBytes is about the memory of a link in a map, which holds its hash.
 	linkBytes = 24
-	// listedPerLookup is how many links an index lists in the time that it takes to look up one.
+	// listedPerLookup is an estimate of how many links an index lists in the time that one takes to look up.
 	listedPerLookup = 4
 	// maxListed keeps one list within a query's memory.
 	maxListed = 2_000_000

@@ -30,7 +30,8 @@ func answerAndDrain(w http.ResponseWriter, r *http.Request, answer func(http.Res
 	_, _ = whole.body.WriteTo(w)
 	_ = control.Flush()
 	_ = control.SetReadDeadline(time.Now().Add(drainTimeout))
-	if _, err := io.Copy(admission.YieldingWriter{Writer: io.Discard}, r.Body); err != nil && r.ProtoMajor == 1 {
+	buffer := make([]byte, 8<<10) // Thousands may be draining, and their memory counts against no caller.
+	if _, err := io.CopyBuffer(admission.YieldingWriter{Writer: io.Discard}, r.Body, buffer); err != nil && r.ProtoMajor == 1 {
 		panic(http.ErrAbortHandler) // Else net/http would take the rest of the body for the next request.
 	}
 }
