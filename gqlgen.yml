@@ -23,6 +23,7 @@ omit_slice_element_pointers: true
 models:
   DateTime: { model: hopline/graph/scalar.DateTime }
   Int: { model: hopline/graph/scalar.Int }
+  Amount: { model: hopline/graph/scalar.Amount }
   JSON: { model: hopline/graph/scalar.JSON }
   Count: { model: [github.com/99designs/gqlgen/graphql.Int64, github.com/99designs/gqlgen/graphql.Int] }
   ID:
@@ -55,10 +56,28 @@ models:
   Click: { model: hopline/graph/model.Click }
   ClickFilter: { model: hopline/internal/click/stats.Filter }
   Slice: { model: hopline/internal/click/stats.Slice }
+  Goal: { model: hopline/internal/click/stats.Goal }
+  Money: { model: hopline/internal/click/conversion.Money }
+  AbTest: { model: hopline/internal/click/abtest.Result }
+  AbVariant: { model: hopline/internal/click/abtest.Variant }
+  TopLink:
+    extraFields:
+      Place: { type: hopline/internal/click/stats.TopLink }
+    fields:
+      conversions: *resolved
+      conversionRate: *resolved
+  ReportLink: { model: hopline/graph/model.ReportLink }
+  OpenReport:
+    model: hopline/internal/click/share.View
+    fields:
+      stats: *resolved
+      links: *resolved
   Stats:
     model: hopline/graph/model.Stats
     fields:
       timeline: *resolved
+      breakdown: *resolved
+      abTest: *resolved
       referrers: &breakdown { fieldName: FirstSlices }
       devices: &shortBreakdown { fieldName: AllSlices }
       browsers: *breakdown
@@ -73,6 +92,7 @@ models:
     fields:
       links: *resolved
       stats: *resolved
+      topLinks: *resolved
   Viewer:
     fields:
       user: *resolved
@@ -106,6 +126,7 @@ models:
     model: hopline/internal/link/tag.Tag
     fields:
       linkCount: { fieldName: Links }
+      stats: *resolved
   TagChange:
     model: hopline/internal/link/tag.Change
     fields:

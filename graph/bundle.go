@@ -35,16 +35,28 @@ func (r bundleResolver) Links(ctx context.Context, b *generated.Bundle, first in
 	return connection, nil
 }
 
-func (r bundleResolver) Stats(ctx context.Context, b *generated.Bundle, from, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error) {
-	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, timeZone, filter))
-	if err != nil {
-		return nil, err
-	}
-	ids, err := r.opts.Bundles.LinksToCount(ctx, auth.From(ctx), b.Stored)
+func (r bundleResolver) Stats(ctx context.Context, b *generated.Bundle, from, to *time.Time, timeZone string, filter *stats.Filter, earlier *generated.EarlierPeriod) (*model.Stats, error) {
+	ids, query, err := r.across(ctx, b, statsQuery(ctx, from, to, timeZone, filter, earlier))
 	if err != nil {
 		return nil, err
 	}
 	return statsNode(r.opts.Analytics.Group(ctx, auth.From(ctx), ids, query))
+}
+
+func (r bundleResolver) TopLinks(ctx context.Context, b *generated.Bundle, first int, from, to *time.Time, filter *stats.Filter) (*generated.TopLinks, error) {
+	ids, query, err := r.across(ctx, b, statsQuery(ctx, from, to, "UTC", filter, nil))
+	if err != nil {
+		return nil, err
+	}
+	return r.ranking(r.opts.Analytics.TopAmong(ctx, auth.From(ctx), ids, query, first))
+}
+
+// across is [resolver.acrossWorkspace] that also returns the links to count.
+func (r bundleResolver) across(ctx context.Context, b *generated.Bundle, query stats.Query) (ids []link.ID, _ stats.Query, err error) {
+	if query, err = r.acrossWorkspace(ctx, query); err == nil {
+		ids, err = r.opts.Bundles.LinksToCount(ctx, auth.From(ctx), b.Stored)
+	}
+	return ids, query, err
 }
 
 func (r mutationResolver) CreateBundle(ctx context.Context, in generated.CreateBundleInput) (*generated.BundlePayload, error) {

@@ -16,7 +16,9 @@ import (
 	"hopline/internal/auth/audit"
 	"hopline/internal/auth/user"
 	"hopline/internal/auth/workspace"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/live"
+	"hopline/internal/click/share"
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
@@ -33,27 +35,29 @@ import (
 // Options are what the API depends on. All but QRLogo, Deadline, WriteTimeout and OnOutcome are required.
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
-	BaseURL    string
-	Guard      *middleware.Guard
-	Users      *user.Users
-	Workspaces *workspace.Service
-	Audit      *audit.Log
-	Captcha    *captcha.Captcha
-	Links      *service.Service
-	Bundles    *bundle.Store
-	Domains    *domain.Store
-	Analytics  *stats.Analytics
-	Moderation *moderation.Service
-	Lists      *blocklist.Lists
-	Checker    *recheck.Checker
-	Queues     *queue.Queue
-	Imports    *importer.Service
-	Webhooks   *webhook.Store
-	Live       *live.Hub
-	Proxies    *doctor.Proxies
-	Agents     *visitor.Agents
-	Locate     func(netip.Addr) visitor.Place
-	Now        func() time.Time
+	BaseURL     string
+	Guard       *middleware.Guard
+	Users       *user.Users
+	Workspaces  *workspace.Service
+	Audit       *audit.Log
+	Captcha     *captcha.Captcha
+	Links       *service.Service
+	Bundles     *bundle.Store
+	Domains     *domain.Store
+	Analytics   *stats.Analytics
+	Conversions *conversion.Service
+	Reports     *share.Service
+	Moderation  *moderation.Service
+	Lists       *blocklist.Lists
+	Checker     *recheck.Checker
+	Queues      *queue.Queue
+	Imports     *importer.Service
+	Webhooks    *webhook.Store
+	Live        *live.Hub
+	Proxies     *doctor.Proxies
+	Agents      *visitor.Agents
+	Locate      func(netip.Addr) visitor.Place
+	Now         func() time.Time
 	// QRLogo says whether QR codes can have the installation's logo.
 	QRLogo bool
 	// These are as in [engine.Options].

@@ -10,11 +10,12 @@ import (
 )
 
 var scopes = map[generated.Scope]auth.Scope{
-	generated.ScopeCreateLinks: auth.CreateLinks,
-	generated.ScopeReadLinks:   auth.ReadLinks,
-	generated.ScopeChangeLinks: auth.ChangeLinks,
-	generated.ScopeReadStats:   auth.ReadStats,
-	generated.ScopeManage:      auth.Manage,
+	generated.ScopeCreateLinks:       auth.CreateLinks,
+	generated.ScopeReadLinks:         auth.ReadLinks,
+	generated.ScopeChangeLinks:       auth.ChangeLinks,
+	generated.ScopeReadStats:         auth.ReadStats,
+	generated.ScopeManage:            auth.Manage,
+	generated.ScopeRecordConversions: auth.RecordConversions,
 }
 
 func (r queryResolver) APIKeys(ctx context.Context, first int, after, makerID *string) (*generated.APIKeyConnection, error) {

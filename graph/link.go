@@ -128,15 +128,16 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		Broken:             l.Broken,
 		Blocks:             l.Blocks,
 
-		Rules:         l.Rules,
-		Variants:      l.Variants,
-		DeepLinks:     orNull(l.DeepLinks),
-		Utm:           orNull(l.UTM),
-		ForwardQuery:  l.ForwardQuery,
-		HasPassword:   l.Protected(),
-		HasSecretCode: l.SecretCode,
-		Card:          orNull(l.Card),
-		FetchingTitle: l.FetchingTitle,
+		Rules:            l.Rules,
+		Variants:         l.Variants,
+		DeepLinks:        orNull(l.DeepLinks),
+		Utm:              orNull(l.UTM),
+		ForwardQuery:     l.ForwardQuery,
+		TrackConversions: l.TrackConversions,
+		HasPassword:      l.Protected(),
+		HasSecretCode:    l.SecretCode,
+		Card:             orNull(l.Card),
+		FetchingTitle:    l.FetchingTitle,
 	}
 }
 

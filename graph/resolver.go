@@ -20,7 +20,10 @@ type (
 	viewerResolver         struct{ *resolver }
 	linkConnectionResolver struct{ *resolver }
 	bundleResolver         struct{ *resolver }
+	tagResolver            struct{ *resolver }
 	linkResolver           struct{}
+	topLinkResolver        struct{}
+	openReportResolver     struct{}
 	statsResolver          struct{}
 	importResolver         struct{}
 )
@@ -31,6 +34,8 @@ func (r *resolver) Viewer() generated.ViewerResolver     { return viewerResolver
 func (r *resolver) Bundle() generated.BundleResolver     { return bundleResolver{r} }
 func (r *resolver) Link() generated.LinkResolver         { return linkResolver{} }
 func (r *resolver) Stats() generated.StatsResolver       { return statsResolver{} }
+func (r *resolver) Tag() generated.TagResolver           { return tagResolver{r} }
+func (r *resolver) TopLink() generated.TopLinkResolver   { return topLinkResolver{} }
 func (r *resolver) Import() generated.ImportResolver     { return importResolver{} }
 
 func (r *resolver) Subscription() generated.SubscriptionResolver { return subscriptionResolver{r} }
@@ -38,3 +43,5 @@ func (r *resolver) Subscription() generated.SubscriptionResolver { return subscr
 func (r *resolver) LinkConnection() generated.LinkConnectionResolver {
 	return linkConnectionResolver{r}
 }
+
+func (r *resolver) OpenReport() generated.OpenReportResolver { return openReportResolver{} }

@@ -8,14 +8,16 @@ import (
 	"hopline/graph/generated"
 	"hopline/graph/model"
 	"hopline/internal/auth"
+	"hopline/internal/click/abtest"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/link/tag"
 	"hopline/internal/platform/sliceutil"
 )
 
-func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error) {
+func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Time, timeZone string, filter *stats.Filter, earlier *generated.EarlierPeriod) (*model.Stats, error) {
 	caller := auth.From(ctx)
-	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, timeZone, filter))
+	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, timeZone, filter, earlier))
 	if err != nil {
 		return nil, err
 	}
@@ -27,20 +29,35 @@ func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Ti
 
 func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, from, to *time.Time, filter *stats.Filter) (*generated.TopLinks, error) {
 	caller := auth.From(ctx)
-	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, "UTC", filter))
+	query, err := r.acrossWorkspace(ctx, statsQuery(ctx, from, to, "UTC", filter, nil))
 	if err != nil {
 		return nil, err
 	}
-	top, err := r.opts.Analytics.TopLinks(ctx, caller, orZero(tag), query, first)
+	return r.ranking(r.opts.Analytics.TopLinks(ctx, caller, orZero(tag), query, first))
+}
+
+func (r *resolver) ranking(top *stats.Top, err error) (*generated.TopLinks, error) {
 	if err != nil {
 		return nil, err
 	}
 	ranking := &generated.TopLinks{AsOf: top.AsOf}
 	links := sliceutil.Map(top.Links, func(position stats.TopLink) *link.Link { return position.Link })
 	for i, node := range r.linkList(links) {
-		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: node, Clicks: top.Links[i].Clicks})
+		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: node, Clicks: top.Links[i].Clicks, Revenue: top.Links[i].Revenue(), Place: top.Links[i]})
 	}
 	return ranking, nil
+}
+
+func (topLinkResolver) Conversions(_ context.Context, l *generated.TopLink, name *string) (int64, error) {
+	return l.Place.Conversions(orZero(name)), nil
+}
+
+func (topLinkResolver) ConversionRate(_ context.Context, l *generated.TopLink, name *string) (*float64, error) {
+	return l.Place.ConversionRate(orZero(name)), nil
+}
+
+func (r tagResolver) Stats(ctx context.Context, t *tag.Tag, from, to *time.Time, timeZone string, filter *stats.Filter, earlier *generated.EarlierPeriod) (*model.Stats, error) {
+	return queryResolver(r).Stats(ctx, &t.Name, from, to, timeZone, filter, earlier)
 }
 
 // acrossWorkspace starts an open range at the workspace's creation.
@@ -53,8 +70,8 @@ func (r *resolver) acrossWorkspace(ctx context.Context, query stats.Query) (stat
 	return query, err
 }
 
-func (linkResolver) Stats(ctx context.Context, l *generated.Link, from, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error) {
-	return statsNode(l.Loader.Report(ctx, auth.From(ctx), statsQuery(ctx, from, to, timeZone, filter)))
+func (linkResolver) Stats(ctx context.Context, l *generated.Link, from, to *time.Time, timeZone string, filter *stats.Filter, earlier *generated.EarlierPeriod) (*model.Stats, error) {
+	return statsNode(l.Loader.Report(ctx, auth.From(ctx), statsQuery(ctx, from, to, timeZone, filter, earlier)))
 }
 
 func (linkResolver) ClickCount(ctx context.Context, l *generated.Link) (*int64, error) {
@@ -80,8 +97,16 @@ func (statsResolver) Timeline(ctx context.Context, s *model.Stats, interval gene
 	return points, nil
 }
 
-func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *stats.Filter) stats.Query {
-	return stats.Query{From: orZero(from), To: orZero(to), TimeZone: timeZone, Filter: orZero(filter), Want: wanted(ctx)}
+func (statsResolver) Breakdown(_ context.Context, s *model.Stats, dimension generated.Dimension, first int) ([]stats.Slice, error) {
+	return s.Breakdown(dimensionOf(dimension), first)
+}
+
+func (statsResolver) AbTest(_ context.Context, s *model.Stats, conversion *string) (*abtest.Result, error) {
+	return new(s.ABTest(orZero(conversion))), nil
+}
+
+func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *stats.Filter, earlier *generated.EarlierPeriod) stats.Query {
+	return stats.Query{From: orZero(from), To: orZero(to), TimeZone: timeZone, Earlier: stats.Earlier(orZero(earlier)), Filter: orZero(filter), Want: wanted(ctx)}
 }
 
 func statsNode(report *stats.Report, err error) (*model.Stats, error) {

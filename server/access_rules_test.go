@@ -44,9 +44,16 @@ var things = map[string]func(*guarded) string{
 		g.owner.must(`saveUtmTemplate(name: "` + name + `", utm: {source: "mail"})`)
 		return name
 	},
-	"import":  (*guarded).newImport,
-	"id":      (*guarded).newImport, // Only the routes of imports have one.
-	"webhook": (*guarded).newWebhook,
+	"click": func(g *guarded) string {
+		return g.owner.clickID(g.owner.mustCreate(vars{"url": "https://example.com/" + g.unique(), "trackConversions": true}).Code)
+	},
+	"report": func(g *guarded) string {
+		return g.owner.share(vars{"linkId": g.newLink().ID}, vars{"name": g.unique()}).ID
+	},
+	"reportToken": func(g *guarded) string { return g.owner.share(vars{"linkId": g.newLink().ID}, nil).token() },
+	"import":      (*guarded).newImport,
+	"id":          (*guarded).newImport, // Only the routes of imports have one.
+	"webhook":     (*guarded).newWebhook,
 	"delivery": func(g *guarded) string {
 		return ask[struct{ Delivery struct{ ID string } }](g.owner.client, `mutation { it: testWebhook(id: "`+g.newWebhook()+`") { delivery { id } } }`, nil).Delivery.ID
 	},
@@ -98,6 +105,8 @@ var (
 	curators   = []string{"READ_LINKS", "CHANGE_LINKS"}
 	onlookers  = []string{"READ_LINKS|MANAGE"}
 	analysts   = []string{"READ_STATS"}
+	shops      = []string{"RECORD_CONVERSIONS"}
+	sharers    = []string{"READ_LINKS", "CHANGE_LINKS", "READ_STATS"}
 	manage     = []string{"MANAGE"}
 	importers  = []string{"CREATE_LINKS", "READ_LINKS"}
 	listeners  = []string{"MANAGE", "READ_LINKS"}
@@ -148,6 +157,12 @@ var rules = map[string]rule{
 	"Mutation.removeBundleLinks":  {needs: curators, call: `(id: "<bundle>", linkIds: ["<link>"])` + problems},
 	"Mutation.setBundleLinkShown": {needs: curators, call: `(<bundled>, shown: true)` + problems},
 	"Mutation.deleteBundle":       {needs: curators, call: `(id: "<bundle>")` + problems},
+
+	"Mutation.recordConversion":   {needs: shops, call: `(input: {clickId: "<click>", name: "sale", externalId: "<name>"})` + problems},
+	"Mutation.shareReport":        {needs: sharers, call: `(input: {name: "<name>", subject: {linkId: "<link>"}})` + problems},
+	"Mutation.revokeSharedReport": {needs: changers, call: `(id: "<report>")` + problems},
+	"Query.sharedReports":         {needs: []string{"READ_LINKS", "READ_STATS"}, call: `{ nodes { name url } }`},
+	"Query.openReport":            {needs: anyone, call: `(token: "<reportToken>") { name stats { clicks } links { url } }`, shared: true},
 
 	"Query.domain":                {needs: onlookers, call: `(id: "<domain>") { host }`},
 	"Query.domains":               {needs: onlookers, call: `{ nodes { host } }`},
@@ -284,5 +299,7 @@ var rules = map[string]rule{
 	"GET /api/v1/imports/{id}/errors":   {needs: importers, ends: "422"},
 	"GET /api/v1/exports/links":         {needs: readers},
 	"GET /api/v1/exports/clicks":        {needs: analysts},
+	"GET /api/v1/exports/conversions":   {needs: analysts},
+	"POST /api/v1/conversions":          {needs: shops, call: `{"click_id": "<click>", "name": "sale", "external_id": "<name>"}`, missing: "422"},
 	"GET /api/v1/exports/stats":         {needs: analysts},
 }

@@ -69,7 +69,7 @@ func guard(t *testing.T) *guarded {
 	s := migrated(t).server(append(slices.Clip(accessFlags), "--dns-resolver="+domaintest.NewDNS(t).Addr)...)
 	g := &guarded{server: s, owner: s.owner(confidential + "@example.com")}
 	other := s.owner("other@example.com")
-	scopes := []string{"CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS", "READ_STATS", "MANAGE"}
+	scopes := []string{"CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS", "READ_STATS", "MANAGE", "RECORD_CONVERSIONS"}
 	ofOwner := append([]string{credentials, signedIn}, scopes...)
 
 	g.callers = []caller{
@@ -77,7 +77,7 @@ func guard(t *testing.T) *guarded {
 		{client: other.client, name: "another workspace's owner", has: ofOwner, outside: true},
 		{client: other.newKey(scopes...).client, name: "another workspace's key", has: append([]string{credentials}, scopes...), outside: true},
 		{client: s.join(g.owner.client, "viewer@example.com", "VIEWER").client, name: "a viewer", has: []string{credentials, signedIn, "READ_LINKS", "READ_STATS"}},
-		{client: s.join(g.owner.client, "editor@example.com", "EDITOR").client, name: "an editor", has: slices.DeleteFunc(slices.Clone(ofOwner), func(s string) bool { return s == "MANAGE" })},
+		{client: s.join(g.owner.client, "editor@example.com", "EDITOR").client, name: "an editor", has: slices.DeleteFunc(slices.Clone(ofOwner), func(s string) bool { return s == "MANAGE" || s == "RECORD_CONVERSIONS" })},
 		{client: g.owner.client, name: "the owner", has: ofOwner},
 	}
 	for _, scope := range scopes {

@@ -25,14 +25,14 @@ func (c *client) workspacesNamed(name string) (ids []string) {
 }
 
 type demoStats struct {
-	Clicks, UniqueVisitors, BotClicks                                                    int
+	Clicks, UniqueVisitors, BotClicks, Conversions                                       int
 	Timeline                                                                             []struct{ Clicks int }
 	Referrers, Devices, Browsers, OperatingSystems, Countries, Cities, Sources, Variants []struct{ Name string }
 }
 
 func (c *client) demoStats() demoStats {
 	return ask[demoStats](c, `{ it: stats {
-		clicks uniqueVisitors botClicks timeline { clicks } referrers { name } devices { name } browsers { name }
+		clicks uniqueVisitors botClicks conversions timeline { clicks } referrers { name } devices { name } browsers { name }
 		operatingSystems { name } countries { name } cities { name } sources { name } variants { name }
 	} }`, nil)
 }
@@ -45,7 +45,7 @@ func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
 
 	said, err := in.command("demo", "--user", "Owner@example.com")
 	require.NoError(t, err)
-	assert.Contains(t, said, "Made up 30 links")
+	assert.Contains(t, said, "Made up 34 links")
 	assert.Contains(t, said, "/app/ as owner@example.com")
 	ids := owner.workspacesNamed(demo.Name)
 	require.Len(t, ids, 1)
@@ -60,10 +60,14 @@ func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
 	}
 	assert.InDelta(t, demo.Days, days, 1)
 	for _, slices := range [][]struct{ Name string }{
-		got.Referrers, got.Devices, got.Browsers, got.OperatingSystems, got.Countries, got.Cities, got.Sources, got.Variants,
+		got.Referrers, got.Devices, got.Browsers, got.OperatingSystems, got.Countries, got.Sources, got.Variants,
 	} {
 		assert.Greater(t, len(slices), 1)
 	}
+	assert.Equal(t, []struct{ Name string }{{"(unknown)"}}, got.Cities, "a default installation knows no cities")
+	assert.Positive(t, got.Conversions)
+	inDemo.answers(`{"breakdown": [{"name": "paid"}, {"name": "email"}, {"name": "sms"}, {"name": "qr"}, {"name": "(other)"}]}`,
+		`{ it: stats(tag: "summer-sale") { breakdown(dimension: CHANNEL, first: 4) { name } } }`)
 	links := ask[struct {
 		Nodes []struct{ ID, Code, URL, Status string }
 	}](inDemo, `{ it: links(first: 100) { nodes { id code url status } } }`, nil).Nodes
@@ -73,13 +77,15 @@ func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
 		assert.Regexp(t, `^https://example\.(com|org|net)/`, l.URL)
 		assert.True(t, strings.HasSuffix(l.Code, "-"+strings.ToLower(ids[0][:4])), l.Code)
 	}
-	assert.Equal(t, map[string]int{"ACTIVE": 27, "EXPIRED": 2, "DISABLED": 1}, statuses)
-	assert.Equal(t, links[0].URL, s.location(links[0].Code, "Purpose", "prefetch"))
+	assert.Equal(t, map[string]int{"ACTIVE": 31, "EXPIRED": 2, "DISABLED": 1}, statuses)
+	assert.True(t, strings.HasPrefix(s.location(links[0].Code, "Purpose", "prefetch"), links[0].URL))
 	for _, other := range []*client{owner.client, s.client} {
 		assert.Zero(t, other.linkCount())
 		assert.Zero(t, other.demoStats().Clicks)
 	}
 
+	_, err = in.command("demo", "--user", "owner@example.com")
+	require.NoError(t, err)
 	inDemo.update(links[0].ID, vars{"title": "Edited"})
 	inDemo.must(`deleteLink(id: "` + links[1].ID + `")`)
 	later := *in
@@ -89,7 +95,8 @@ func TestTheDemoFillsAWorkspaceOfItsOwnOnce(t *testing.T) {
 	assert.Contains(t, said, "there already")
 	assert.Equal(t, ids, owner.workspacesNamed(demo.Name))
 	assert.Equal(t, len(links)-1, inDemo.linkCount())
-	assert.Equal(t, got.Clicks, inDemo.demoStats().Clicks)
+	assert.Equal(t, [2]int{got.Clicks, got.Conversions}, [2]int{inDemo.demoStats().Clicks, inDemo.demoStats().Conversions})
+	inDemo.answers(`{"nodes": [{"tag": "summer-sale"}]}`, `{ it: sharedReports { nodes { tag } } }`)
 	assert.Len(t, ask[struct{ Nodes []struct{ ID string } }](inDemo, `{ it: bundles { nodes { id } } }`, nil).Nodes, 1)
 }
 
@@ -106,6 +113,6 @@ func TestTheDemoIsTheFirstAdminsUnlessAUserIsNamed(t *testing.T) {
 		said, err := in.command("demo")
 		assert.NoError(t, err)
 		assert.Contains(t, said, "as admin@localhost")
-		return strings.Contains(said, "Made up 30 links")
+		return strings.Contains(said, "Made up 34 links")
 	}), "of two runs at once, one does the work")
 }

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/graph/generated"
+	graphmodel "hopline/graph/model"
 	"hopline/internal/click"
 	"hopline/internal/dev/testenv"
 )
@@ -24,10 +27,14 @@ var (
 	plainVisit = [click.Dimensions]string{
 		click.Referrer: "(direct)", click.Device: "desktop", click.Browser: "Firefox", click.OS: "Linux",
 		click.Country: "(unknown)", click.City: "(unknown)", click.Variant: "(none)", click.Source: "link",
+		click.Site: "(direct)", click.Channel: "direct", click.Domain: "short.example", click.UTMSource: "(none)", click.UTMMedium: "(none)",
+		click.UTMCampaign: "(none)", click.UTMTerm: "(none)", click.UTMContent: "(none)",
 	}
 	fullVisit = [click.Dimensions]string{
-		click.Referrer: "news.example", click.Device: "mobile", click.Browser: "Safari", click.OS: "iOS",
+		click.Referrer: "l.facebook.com", click.Device: "mobile", click.Browser: "Safari", click.OS: "iOS",
 		click.Country: "CH", click.City: "Bern, CH", click.Variant: "blue", click.Source: "qr",
+		click.Site: "Facebook", click.Channel: "paid", click.Domain: "go.example.com", click.UTMSource: "the destination's", click.UTMMedium: "cpc",
+		click.UTMCampaign: "봄맞이 할인", click.UTMTerm: "the visitor's", click.UTMContent: "A&B",
 	}
 	// The visits by the code of the link that each goes to.
 	visitsByCode = map[string][click.Dimensions]string{"plain": plainVisit, "full": fullVisit}
@@ -41,20 +48,24 @@ const bernDatabase = "\x00\x00\x11\x00\x00\x01" + "\x00\x00\x00\x00\x00\x00\x00\
 func visitTwice(s *server) {
 	const iPhone = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/17.5 Mobile/15E148 Safari/604.1"
 	s.mustCreate(vars{"url": "https://example.com/", "alias": "plain"})
-	s.mustCreate(vars{"url": "https://example.com/", "alias": "full", "variants": []vars{
-		{"id": "blue", "url": "https://example.com/blue", "weight": 1}, {"id": "red", "url": "https://example.com/red", "weight": 0},
-	}})
+	domain := ask[struct{ Domain struct{ ID string } }](s.client, `mutation { it: addDomain(host: "go.example.com") { domain { id } } }`, nil).Domain
+	s.must(`markDomainVerified(id: "` + domain.ID + `")`)
+	s.mustCreate(vars{
+		"url": "https://example.com/", "alias": "full", "domain": "go.example.com",
+		"utm": vars{"source": "the link's", "medium": "cpc", "campaign": "봄맞이 할인", "content": "A&B"},
+		"variants": []vars{
+			{"id": "blue", "url": "https://example.com/blue?utm_source=the+destination's", "weight": 1}, {"id": "red", "url": "https://example.com/red", "weight": 0},
+		},
+	})
 	s.location("plain", "X-Forwarded-For", "192.0.2.1")
-	s.location("full?qr=1", "User-Agent", iPhone, "Referer", "https://news.example/story")
-	s.awaitVisits("plain", 1)
-	s.awaitVisits("full", 1)
+	s.location("full?qr=1&utm_medium=email&utm_term=the%20visitor's", "Host", "go.example.com", "User-Agent", iPhone, "Referer", "https://l.facebook.com/")
 }
 
 func TestEveryDimensionReachesEveryAPI(t *testing.T) {
 	t.Parallel()
 	cities := filepath.Join(t.TempDir(), "cities.mmdb")
 	require.NoError(t, os.WriteFile(cities, []byte(bernDatabase), 0o600))
-	s := migrated(t).server(privateEgress, "--geoip-db", cities)
+	s := migrated(t).server(privateEgress, "--geoip-db", cities, "--base-url=http://short.example")
 	endpoint := s.partner("CLICKS_RECORDED")
 	visitTwice(s)
 
@@ -75,7 +86,7 @@ func TestEveryDimensionReachesEveryAPI(t *testing.T) {
 
 	for d := range click.Dimensions {
 		names := d.Describe()
-		require.NotContains(t, []string{names.Name, names.Breakdown, names.Column, names.Empty}, "", "dimension %d lacks a name in click's table", d)
+		require.NotContains(t, []string{names.Name, names.Column}, "", "dimension %d lacks a name in click's table", d)
 		require.NotContains(t, []string{plainVisit[d], fullVisit[d]}, "", "give the visits of this test a %s", names.Name)
 		require.NotEqual(t, plainVisit[d], fullVisit[d], "the visits must differ in %s", names.Name)
 
@@ -86,13 +97,17 @@ func TestEveryDimensionReachesEveryAPI(t *testing.T) {
 		assert.Equal(t, byCode, valuesBy(exportedAsCSV, "code", names.Column), "%s in a CSV export", names.Name)
 		assert.Equal(t, byCode, valuesBy(exportedAsJSON, "code", names.Column), "%s in a JSON Lines export", names.Name)
 
-		breakdown := `query($filter: ClickFilter) { it: stats(filter: $filter) { slices: ` + names.Breakdown + ` { name clicks } } }`
+		enum := strings.ToUpper(snakeCase(names.Name))
+		breakdown := `query($filter: ClickFilter) { it: stats(filter: $filter) { slices: breakdown(dimension: ` + enum + `) { name clicks } } }`
 		slicesWith := func(filter vars) []slice {
 			return ask[struct{ Slices []slice }](s.client, breakdown, vars{"filter": filter}).Slices
 		}
-		assert.ElementsMatch(t, []slice{{plainVisit[d], 1}, {fullVisit[d], 1}}, slicesWith(vars{names.Name: nil}), "the breakdown %s", names.Breakdown)
+		assert.ElementsMatch(t, []slice{{plainVisit[d], 1}, {fullVisit[d], 1}}, slicesWith(vars{names.Name: nil}), "the breakdown %s", enum)
 		for _, visit := range visitsByCode {
 			assert.Equal(t, []slice{{visit[d], 1}}, slicesWith(vars{names.Name: strings.ToUpper(visit[d])}), "the filter %s", names.Name)
+			filter := snakeCase(names.Column) + "=" + url.QueryEscape(visit[d])
+			assert.Equal(t, vars{visit[d]: "1"}, valuesBy(s.exportedRows("stats?by="+names.Column+"&"+filter), "name", "clicks"), "statistics with %s", filter)
+			assert.Len(t, s.exportedRows("clicks?"+filter), 1, "clicks with %s", filter)
 		}
 
 		summed := s.exportedRows("stats?format=csv&by=" + names.Column)
@@ -104,21 +119,43 @@ func TestEveryDimensionReachesEveryAPI(t *testing.T) {
 // A field that the schema has and the table lacks would answer with another dimension's values, or none.
 func TestTheSchemaHasNoDimensionThatTheTableLacks(t *testing.T) {
 	t.Parallel()
-	var names, breakdowns, inFilter, inStats []string
+	var names, enums, inFilter, inEnum []string
 	for d := range click.Dimensions {
-		names, breakdowns = append(names, d.Describe().Name), append(breakdowns, d.Describe().Breakdown)
+		names, enums = append(names, d.Describe().Name), append(enums, strings.ToUpper(snakeCase(d.Describe().Name)))
 	}
 	schema := generated.NewExecutableSchema(generated.Config{}).Schema()
 	for _, field := range schema.Types["ClickFilter"].Fields {
 		inFilter = append(inFilter, field.Name)
 	}
-	for _, field := range schema.Types["Stats"].Fields {
-		if field.Type.Name() == "Slice" {
-			inStats = append(inStats, field.Name)
-		}
+	for _, value := range schema.Types["Dimension"].EnumValues {
+		inEnum = append(inEnum, value.Name)
 	}
 	assert.ElementsMatch(t, names, inFilter)
-	assert.ElementsMatch(t, breakdowns, inStats)
+	assert.ElementsMatch(t, enums, inEnum)
+	for _, field := range schema.Types["Stats"].Fields {
+		if field.Type.Name() == "Slice" && field.Name != "breakdown" {
+			assert.Contains(t, graphmodel.Breakdowns, field.Name)
+		}
+	}
+}
+
+func TestReferrersGetTheirSiteAndChannel(t *testing.T) {
+	t.Parallel()
+	var cases []struct{ Referer, UTMMedium, Query, Site, Channel string }
+	readCases(t, "testdata/referrers.json", &cases)
+	s := migrated(t).server()
+	for i, c := range cases {
+		s.mustCreate(vars{"url": "https://example.com/", "alias": fmt.Sprint("case", i), "utm": vars{"medium": c.UTMMedium}})
+		s.location(fmt.Sprint("case", i, "?", c.Query), "Referer", c.Referer)
+	}
+	var feed []vars
+	testenv.Eventually(t, "the clicks are counted", func() bool {
+		feed = ask[struct{ Nodes []vars }](s.client, `{ it: clicks { nodes { code site channel } } }`, nil).Nodes
+		return len(feed) == len(cases)
+	})
+	for i, c := range cases {
+		assert.Contains(t, feed, vars{"code": fmt.Sprint("case", i), "site": c.Site, "channel": c.Channel}, "%+v", c)
+	}
 }
 
 // exportedRows downloads an export, and returns each row's values by column.
@@ -163,4 +200,8 @@ func (p *partner) clicks() (clicks []vars) {
 		clicks = append(clicks, payload.Data.Clicks...)
 	}
 	return clicks
+}
+
+func snakeCase(name string) string {
+	return strings.ToLower(regexp.MustCompile(`[A-Z]`).ReplaceAllString(name, "_$0"))
 }

@@ -52,16 +52,18 @@ var fieldSamples = map[string]fieldSample{
 		value:     `[{"id":"a","url":"https://example.com/a","weight":1},{"id":"b","url":"https://example.com/b","weight":2}]`,
 		selection: `variants { id url weight }`,
 	},
-	"deepLinks":    {value: `{"ios":"app://open"}`, selection: `deepLinks { ios }`},
-	"utm":          {value: `{"source":"mail"}`, selection: `utm { source }`},
-	"forwardQuery": {value: `true`},
-	"card":         {value: `{"title":"Sale"}`, selection: `card { title }`},
-	"password":     {value: `"` + goodPassword + `"`, selection: `hasPassword`, shown: `true`},
+	"deepLinks":        {value: `{"ios":"app://open"}`, selection: `deepLinks { ios }`},
+	"utm":              {value: `{"source":"mail"}`, selection: `utm { source }`},
+	"forwardQuery":     {value: `true`},
+	"trackConversions": {value: `true`},
+	"card":             {value: `{"title":"Sale"}`, selection: `card { title }`},
+	"password":         {value: `"` + goodPassword + `"`, selection: `hasPassword`, shown: `true`},
 }
 
 // A new field must go into a link's webhook payload, or else be listed here and in docs/webhooks.md.
 var notInWebhooks = []string{
 	"redirectType", "disabled", "fallbackUrl", "fallbackWhenBroken", "rules", "variants", "deepLinks", "utm", "forwardQuery", "card", "password",
+	"trackConversions",
 }
 
 func TestEveryFieldOfALinkTakesEveryPath(t *testing.T) {

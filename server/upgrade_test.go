@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"hopline/internal/click"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/mongodb"
 )
@@ -102,6 +103,11 @@ func (r *release) check(in *installation, folder string) {
 	in.environ = []string{storedAdminKey}
 	s := in.server(releaseBaseURL, behindProxy, privateEgress, "--request-rate=0", "--data-dir", dataDir)
 	r.awaitClicks(s)
+	inbox := click.NewInbox(in.db(), in.now)
+	testenv.Eventually(t, "the workspaces have the clicks too, which they get after the links", func() bool {
+		waiting, err := inbox.Oldest(t.Context())
+		return waiting.IsZero() && err == nil
+	})
 	awaitRelayed(s.as(r.Keys["owner"]))
 
 	require.NotEmpty(t, r.Exchanges)

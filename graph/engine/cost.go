@@ -49,6 +49,10 @@ var fieldCosts = map[string]int{
 	"Query.importPreview":       2000,
 	"Query.tags":                2000,
 	"Bundle.stats":              2000,
+	"Bundle.topLinks":           2000,
+	"Tag.stats":                 2000,
+	"OpenReport.stats":          2000,
+	"OpenReport.links":          2000,
 	"Bundle.links":              500,
 	"LinkConnection.totalCount": 500,
 	"Link.stats":                50,
@@ -78,6 +82,8 @@ var fieldCosts = map[string]int{
 	// These derive a key, which is slow on purpose.
 	"Query.challenge":              2000,
 	"Mutation.createAnonymousLink": 2000,
+	"Query.openReport":             500,
+	"Mutation.shareReport":         500,
 	"Mutation.signUp":              500,
 	"Mutation.signIn":              500,
 	"Mutation.changePassword":      500,
@@ -106,8 +112,8 @@ func workOf(field *ast.Field, caller auth.Caller) (work admission.Work, calls bo
 	cost := fieldCost(field)
 	large := cost >= 500 || field.Arguments.ForName("inputs") != nil || field.Arguments.ForName("ids") != nil
 	// An unauthenticated caller reads and writes nothing large, and must not hold a turn for large
-	// calls while a password is hashed.
-	if large && caller.ID != "" {
+	// calls while a password is hashed. A shared report takes its own turn, as its workspace.
+	if large && caller.ID != "" && field.ObjectDefinition.Name != "OpenReport" {
 		return admission.LargeCall, true
 	}
 	return admission.SmallCall, cost > 1
@@ -117,7 +123,7 @@ func workOf(field *ast.Field, caller auth.Caller) (work admission.Work, calls bo
 const costPerInput = 10
 
 // usualLengths gives the assumed length of the long lists that have no size argument.
-var usualLengths = map[string]int{"Query.utmTemplates": 20}
+var usualLengths = map[string]int{"Query.utmTemplates": 20, "OpenReport.links": stats.MaxTop}
 
 var intervalLengths = map[generated.Interval]time.Duration{
 	generated.IntervalMinute: time.Minute,

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hopline/graph/model"
 	"hopline/graph/scalar"
@@ -13,6 +14,9 @@ import (
 	"hopline/internal/abuse/moderation"
 	"hopline/internal/abuse/recheck"
 	"hopline/internal/auth"
+	"hopline/internal/click/abtest"
+	"hopline/internal/click/conversion"
+	"hopline/internal/click/share"
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/importer"
 	"hopline/internal/integration/sheet"
@@ -53,11 +57,14 @@ type ResolverRoot interface {
 	Link() LinkResolver
 	LinkConnection() LinkConnectionResolver
 	Mutation() MutationResolver
+	OpenReport() OpenReportResolver
 	Query() QueryResolver
 	ReviewCase() ReviewCaseResolver
 	Stats() StatsResolver
 	Subscription() SubscriptionResolver
+	Tag() TagResolver
 	Takedown() TakedownResolver
+	TopLink() TopLinkResolver
 	Viewer() ViewerResolver
 }
 
@@ -77,7 +84,8 @@ type AuditEntryResolver interface {
 }
 type BundleResolver interface {
 	Links(ctx context.Context, obj *Bundle, first int, after *string) (*BundleLinkConnection, error)
-	Stats(ctx context.Context, obj *Bundle, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error)
+	Stats(ctx context.Context, obj *Bundle, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter, earlier *EarlierPeriod) (*model.Stats, error)
+	TopLinks(ctx context.Context, obj *Bundle, first int, from *time.Time, to *time.Time, filter *stats.Filter) (*TopLinks, error)
 }
 type DomainResolver interface {
 	WorkspaceName(ctx context.Context, obj *domain.Domain) (*string, error)
@@ -95,7 +103,7 @@ type LinkResolver interface {
 	ImportedClicks(ctx context.Context, obj *Link) (*int64, error)
 	FirstClickedAt(ctx context.Context, obj *Link) (*time.Time, error)
 	LastClickedAt(ctx context.Context, obj *Link) (*time.Time, error)
-	Stats(ctx context.Context, obj *Link, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error)
+	Stats(ctx context.Context, obj *Link, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter, earlier *EarlierPeriod) (*model.Stats, error)
 }
 type LinkConnectionResolver interface {
 	TotalCount(ctx context.Context, obj *LinkConnection) (*int64, error)
@@ -121,6 +129,9 @@ type MutationResolver interface {
 	RemoveBundleLinks(ctx context.Context, id string, linkIds []string) (*BundlePayload, error)
 	SetBundleLinkShown(ctx context.Context, id string, linkID string, shown bool) (*BundlePayload, error)
 	DeleteBundle(ctx context.Context, id string) (*DeletePayload, error)
+	RecordConversion(ctx context.Context, input ConversionInput) (*ConversionPayload, error)
+	ShareReport(ctx context.Context, input ShareReportInput) (*SharedReportPayload, error)
+	RevokeSharedReport(ctx context.Context, id string) (*DeletePayload, error)
 	AddDomain(ctx context.Context, host string) (*DomainPayload, error)
 	UpdateDomain(ctx context.Context, id string, input UpdateDomainInput) (*DomainPayload, error)
 	CheckDomain(ctx context.Context, id string) (*DomainPayload, error)
@@ -175,6 +186,10 @@ type MutationResolver interface {
 	DeleteFailedTask(ctx context.Context, queue string, id string) (*DeletePayload, error)
 	ClearFailedTasks(ctx context.Context, queue string) (*DonePayload, error)
 }
+type OpenReportResolver interface {
+	Stats(ctx context.Context, obj *share.View, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter, earlier *EarlierPeriod) (*model.Stats, error)
+	Links(ctx context.Context, obj *share.View, from *time.Time, to *time.Time, filter *stats.Filter) ([]model.ReportLink, error)
+}
 type QueryResolver interface {
 	Link(ctx context.Context, id *string, code *string, domain *string) (*Link, error)
 	Links(ctx context.Context, first int, after *string, filter *LinkFilter, orderBy LinkOrder) (*LinkConnection, error)
@@ -186,9 +201,11 @@ type QueryResolver interface {
 	UtmTemplates(ctx context.Context) ([]utm.Template, error)
 	Bundle(ctx context.Context, id string) (*Bundle, error)
 	Bundles(ctx context.Context, first int, after *string) (*BundleConnection, error)
-	Stats(ctx context.Context, tag *string, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter) (*model.Stats, error)
+	Stats(ctx context.Context, tag *string, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter, earlier *EarlierPeriod) (*model.Stats, error)
 	TopLinks(ctx context.Context, first int, tag *string, from *time.Time, to *time.Time, filter *stats.Filter) (*TopLinks, error)
 	Clicks(ctx context.Context, first int, after *string, linkID *string, tag *string) (*ClickConnection, error)
+	SharedReports(ctx context.Context, first int, after *string, subject *ReportSubjectInput) (*SharedReportConnection, error)
+	OpenReport(ctx context.Context, token string, password *string) (*share.View, error)
 	Domain(ctx context.Context, id string) (*domain.Domain, error)
 	Domains(ctx context.Context, first int, after *string) (*DomainConnection, error)
 	Import(ctx context.Context, id string) (*importer.Import, error)
@@ -230,13 +247,23 @@ type ReviewCaseResolver interface {
 	WorkspaceName(ctx context.Context, obj *ReviewCase) (string, error)
 }
 type StatsResolver interface {
+	AbTest(ctx context.Context, obj *model.Stats, conversion *string) (*abtest.Result, error)
+	Breakdown(ctx context.Context, obj *model.Stats, dimension Dimension, first int) ([]stats.Slice, error)
+
 	Timeline(ctx context.Context, obj *model.Stats, interval Interval) ([]stats.Point, error)
 }
 type SubscriptionResolver interface {
 	Clicks(ctx context.Context, after *string, linkID *string, tag *string) (<-chan *ClickEdge, error)
 }
+type TagResolver interface {
+	Stats(ctx context.Context, obj *tag.Tag, from *time.Time, to *time.Time, timeZone string, filter *stats.Filter, earlier *EarlierPeriod) (*model.Stats, error)
+}
 type TakedownResolver interface {
 	WorkspaceName(ctx context.Context, obj *Takedown) (*string, error)
+}
+type TopLinkResolver interface {
+	Conversions(ctx context.Context, obj *TopLink, name *string) (int64, error)
+	ConversionRate(ctx context.Context, obj *TopLink, name *string) (*float64, error)
 }
 type ViewerResolver interface {
 	User(ctx context.Context, obj *Viewer) (*User, error)
@@ -267,6 +294,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("ClickFilter", ec.unmarshalInputClickFilter),
+			graphql.NewInputUnmarshaler("ConversionInput", ec.unmarshalInputConversionInput),
 			graphql.NewInputUnmarshaler("CreateApiKeyInput", ec.unmarshalInputCreateApiKeyInput),
 			graphql.NewInputUnmarshaler("CreateBundleInput", ec.unmarshalInputCreateBundleInput),
 			graphql.NewInputUnmarshaler("CreateLinkInput", ec.unmarshalInputCreateLinkInput),
@@ -276,7 +304,9 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LinkFilter", ec.unmarshalInputLinkFilter),
 			graphql.NewInputUnmarshaler("QueryParameterInput", ec.unmarshalInputQueryParameterInput),
 			graphql.NewInputUnmarshaler("ReportLinkInput", ec.unmarshalInputReportLinkInput),
+			graphql.NewInputUnmarshaler("ReportSubjectInput", ec.unmarshalInputReportSubjectInput),
 			graphql.NewInputUnmarshaler("RuleInput", ec.unmarshalInputRuleInput),
+			graphql.NewInputUnmarshaler("ShareReportInput", ec.unmarshalInputShareReportInput),
 			graphql.NewInputUnmarshaler("SignInInput", ec.unmarshalInputSignInInput),
 			graphql.NewInputUnmarshaler("SignUpInput", ec.unmarshalInputSignUpInput),
 			graphql.NewInputUnmarshaler("SocialCardInput", ec.unmarshalInputSocialCardInput),
@@ -398,6 +428,9 @@ scalar DateTime
 "A whole number from 0 to 2^53, written as a JSON number."
 scalar Count
 
+"A signed whole number of up to 53 bits, written as a JSON number."
+scalar Amount
+
 "Any JSON value. Numbers keep all their digits."
 scalar JSON
 
@@ -493,6 +526,8 @@ type Query {
     timeZone: String! = "UTC"
     "Counts only the clicks that match."
     filter: ClickFilter
+    "Gives the figures of an earlier period in place of the range's, to compare with."
+    earlier: EarlierPeriod
   ): Stats
 
   "The links with the most clicks by people in a range. It needs both the read and statistics scopes."
@@ -523,6 +558,24 @@ type Query {
     "Only the clicks of links that now carry this tag. A page may then be short or empty before the end."
     tag: String
   ): ClickConnection
+
+  "The workspace's shared reports, newest first. It needs both the read and statistics scopes."
+  sharedReports(
+    "The size of the page, 0 to 100."
+    first: Int! = 25
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+    "Keeps only those about this."
+    subject: ReportSubjectInput
+  ): SharedReportConnection
+
+  "Opens a shared report, with no account. Null once the report has ended, and FORBIDDEN without its password."
+  openReport(
+    "What follows the # in the report's ` + "`" + `url` + "`" + `."
+    token: String!
+    "The report's password, if it has one."
+    password: String
+  ): OpenReport
 
   "One of the workspace's domains. Null if it is removed or not the caller's. An installation admin can read any."
   domain(
@@ -934,6 +987,24 @@ type Mutation {
   "Deletes a bundle and its page. Its links stay."
   deleteBundle(
     "The bundle's ` + "`" + `id` + "`" + `."
+    id: ID!
+  ): DeletePayload!
+
+  "Reports a sign-up, sale or refund, up to 90 days after its click. Needs the RECORD_CONVERSIONS scope."
+  recordConversion(
+    "What happened, and after which click."
+    input: ConversionInput!
+  ): ConversionPayload!
+
+  "Makes an address at which anyone can read the statistics of a link, tag or bundle. It needs the change, read and statistics scopes, and works while the caller has them."
+  shareReport(
+    "What it shows."
+    input: ShareReportInput!
+  ): SharedReportPayload!
+
+  "Ends a shared report at once, whoever made it."
+  revokeSharedReport(
+    "The report's ` + "`" + `id` + "`" + `."
     id: ID!
   ): DeletePayload!
 
@@ -1366,6 +1437,8 @@ type Link {
   utm: Utm
   "Whether the query of the visited short URL is added to the destination."
   forwardQuery: Boolean!
+  "Whether each visitor's destination gets a click id in ` + "`" + `hl_click` + "`" + `, for ` + "`" + `recordConversion` + "`" + `. Such a redirect is never cached."
+  trackConversions: Boolean!
   "Whether visitors must give a password. The password itself cannot be read."
   hasPassword: Boolean!
   "Whether one of its codes is of the SECRET style."
@@ -1398,6 +1471,8 @@ type Link {
     timeZone: String! = "UTC"
     "Counts only the clicks that match."
     filter: ClickFilter
+    "Gives the figures of an earlier period in place of the range's, to compare with."
+    earlier: EarlierPeriod
   ): Stats
 }
 
@@ -1514,6 +1589,8 @@ input CreateLinkInput {
   utmTemplate: String
   "Add the query of the visited short URL to the destination."
   forwardQuery: Boolean! = false
+  "Give each visitor's destination a click id in ` + "`" + `hl_click` + "`" + `, for ` + "`" + `recordConversion` + "`" + `."
+  trackConversions: Boolean! = false
   "What visitors must give before they see the destination. Only its hash is kept."
   password: String
   "What preview crawlers get in place of the redirect."
@@ -1564,6 +1641,8 @@ input UpdateLinkInput {
   utmTemplate: String
   "Add the query of the visited short URL to the destination."
   forwardQuery: Boolean
+  "Give each visitor's destination a click id in ` + "`" + `hl_click` + "`" + `, for ` + "`" + `recordConversion` + "`" + `."
+  trackConversions: Boolean
   "What visitors must give before they see the destination. Null opens the link."
   password: String
   "Replaces the whole card."
@@ -1697,8 +1776,41 @@ Every figure but ` + "`" + `botClicks` + "`" + ` counts people only. A breakdown
 type Stats {
   "Clicks up to this time are in the figures, but for those of a server that is cut off."
   asOf: DateTime!
+  "Where the range starts. With ` + "`" + `earlier` + "`" + `, it is that period's start."
+  from: DateTime!
+  "Where it ends, exclusive."
+  to: DateTime!
   "Clicks by people in the range."
   clicks: Count!
+  "The conversions in the range, by their own time. Refunds are not counted."
+  conversions(
+    "Counts only those with this name."
+    name: String
+  ): Count!
+  "` + "`" + `conversions` + "`" + ` for each of ` + "`" + `clicks` + "`" + `. It can pass 1, and is null where there are no clicks."
+  conversionRate(
+    "Counts only the conversions with this name."
+    name: String
+  ): Float
+  "Their amounts less the refunds, for each currency."
+  revenue: [Money!]!
+  "The conversions by name, the most frequent first."
+  goals(
+    "How many to name, 1 to 250."
+    first: Int! = 10
+  ): [Goal!]!
+  "How the variants compare, by the conversions that their clicks in the range have led to so far."
+  abTest(
+    "Counts only the conversions with this name."
+    conversion: String
+  ): AbTest!
+  "Clicks and conversions by any dimension. A value with conversions and no clicks in the range has a slice too."
+  breakdown(
+    "What to count by."
+    dimension: Dimension!
+    "How many to name, 1 to 250."
+    first: Int! = 10
+  ): [Slice!]!
   "How many links a person first clicked in the range. With a filter, that first click must match, and deleted links are left out."
   clickedLinks: Count!
   "GET requests from crawlers and link previews. HEAD and prefetch requests are not recorded."
@@ -1748,6 +1860,145 @@ type Stats {
   ): [Slice!]!
 }
 
+"""
+What clicks can be counted by. A click's UTM values are those of the address that the visitor was sent to, and else
+those of the short URL. A click with no value in a UTM dimension is under "(none)".
+"""
+enum Dimension {
+  "The referring host or app."
+  REFERRER
+  "The referring site by name, such as \"Facebook\", or else its host."
+  SITE
+  "paid, email, sms, social, search, qr, referral or direct: from the UTM medium if that is a known one, else from a scan, else from the site."
+  CHANNEL
+  "desktop, mobile or tablet."
+  DEVICE
+  "The browser, or the app that it is part of."
+  BROWSER
+  "The operating system."
+  OPERATING_SYSTEM
+  "ISO 3166-1 alpha-2."
+  COUNTRY
+  "Needs a city database."
+  CITY
+  "\"qr\" for a scan, and \"link\" for any other click."
+  SOURCE
+  "The ` + "`" + `id` + "`" + ` of the variant that was served."
+  VARIANT
+  "` + "`" + `utm_source` + "`" + `."
+  UTM_SOURCE
+  "` + "`" + `utm_medium` + "`" + `."
+  UTM_MEDIUM
+  "` + "`" + `utm_campaign` + "`" + `."
+  UTM_CAMPAIGN
+  "` + "`" + `utm_term` + "`" + `."
+  UTM_TERM
+  "` + "`" + `utm_content` + "`" + `."
+  UTM_CONTENT
+  "The host of the short URL."
+  DOMAIN
+}
+
+"A period to compare a range with. Of a range that is not over, it has only the same part."
+enum EarlierPeriod {
+  "Ends where the range starts. It has as many calendar months or days as a range of whole ones, and else the same length."
+  PERIOD_BEFORE
+  "The same dates and times in ` + "`" + `timeZone` + "`" + `, a year earlier."
+  YEAR_BEFORE
+}
+
+"An amount in the currency's smallest unit, which is negative where refunds exceed sales. Currencies are never added together."
+type Money {
+  "An ISO 4217 code."
+  currency: String!
+  "Such as 4990 for 49.90 USD, or for 4,990 KRW."
+  amount: Amount!
+  "How many digits of ` + "`" + `amount` + "`" + ` come after the decimal point."
+  decimals: Int!
+}
+
+"The conversions of one name."
+type Goal {
+  "The name that they were reported under."
+  name: String!
+  "How many there were. Refunds are not counted."
+  conversions: Count!
+  "` + "`" + `conversions` + "`" + ` for each click. Null where there are no clicks."
+  conversionRate: Float
+  "Their amounts less the refunds of this name, for each currency."
+  revenue: [Money!]!
+}
+
+"How an A/B test stands. It may be looked at at any time: the chance that it ever names a false winner is at most 5%."
+type AbTest {
+  "The variants that have clicks, the highest rate first."
+  variants: [AbVariant!]!
+  "The ` + "`" + `id` + "`" + ` of the best variant, once its lead over each other one is too large to be chance."
+  winner: String
+  "Whether there is a winner yet, in plain words."
+  verdict: String!
+}
+
+"One variant's result."
+type AbVariant {
+  "The variant's ` + "`" + `id` + "`" + `."
+  id: String!
+  "Its clicks by people."
+  clicks: Count!
+  "How many of those led to a conversion. A click with several counts once."
+  converted: Count!
+  "` + "`" + `converted` + "`" + ` as a share of ` + "`" + `clicks` + "`" + `."
+  rate: Float!
+  "The lower end of the rate's 95% Wilson interval."
+  low: Float!
+  "Its upper end."
+  high: Float!
+}
+
+"Something that a visitor did after a click."
+input ConversionInput {
+  "The ` + "`" + `hl_click` + "`" + ` parameter that the destination received."
+  clickId: String!
+  "What happened, such as \"sale\" or \"sign-up\", in up to 64 characters."
+  name: String!
+  "The caller's own id, such as an order number. A repeat of the name and this id changes nothing."
+  externalId: String!
+  "In the currency's smallest unit, so 4990 for 49.90 USD. Negative for a refund."
+  amount: Amount
+  "An ISO 4217 code. It comes with ` + "`" + `amount` + "`" + `."
+  currency: String
+  "When it happened, between the click and now. Omitted: now."
+  at: DateTime
+}
+
+"A sign-up, sale or refund as it was stored."
+type Conversion {
+  "Opaque and permanent."
+  id: ID!
+  "What happened."
+  name: String!
+  "The caller's own id."
+  externalId: String!
+  "In the currency's smallest unit. Null if nothing was paid."
+  amount: Amount
+  "An ISO 4217 code. Null if nothing was paid."
+  currency: String
+  "When it happened."
+  at: DateTime!
+  "When its click was."
+  clickedAt: DateTime!
+}
+
+"The outcome of ` + "`" + `recordConversion` + "`" + `."
+type ConversionPayload {
+  "What is stored, which for a repeat is the first report. Null when there are ` + "`" + `userErrors` + "`" + `."
+  conversion: Conversion
+  "False for a repeat, and when there are ` + "`" + `userErrors` + "`" + `."
+  created: Boolean!
+  "Why nothing was done."
+  userErrors: [UserError!]!
+}
+
 "The length of a timeline's buckets."
 enum Interval {
   "One minute."
@@ -1770,6 +2021,18 @@ type TimelinePoint {
   clicks: Count!
   "Approximate visitor-days in the bucket. Null for MINUTE."
   uniqueVisitors: Count
+  "The conversions in the bucket, by their own time. Refunds are not counted."
+  conversions(
+    "Counts only those with this name."
+    name: String
+  ): Count!
+  "` + "`" + `conversions` + "`" + ` for each of ` + "`" + `clicks` + "`" + `. It can pass 1, and is null where there are no clicks."
+  conversionRate(
+    "Counts only the conversions with this name."
+    name: String
+  ): Float
+  "Their amounts less the refunds, for each currency."
+  revenue: [Money!]!
 }
 
 "One value of a breakdown."
@@ -1780,6 +2043,18 @@ type Slice {
   clicks: Count!
   "Its part of all clicks, 0 to 1."
   share: Float!
+  "The conversions whose clicks had this value, by their own time. Refunds are not counted."
+  conversions(
+    "Counts only those with this name."
+    name: String
+  ): Count!
+  "` + "`" + `conversions` + "`" + ` for each of ` + "`" + `clicks` + "`" + `. It can pass 1, and is null where there are no clicks."
+  conversionRate(
+    "Counts only the conversions with this name."
+    name: String
+  ): Float
+  "Their amounts less the refunds, for each currency."
+  revenue: [Money!]!
 }
 
 "Takes the names that the breakdowns return, except \"(other)\". All given fields must match."
@@ -1800,6 +2075,22 @@ input ClickFilter {
   source: String
   "A name from ` + "`" + `variants` + "`" + `."
   variant: String
+  "A name from the breakdown by SITE."
+  site: String
+  "A name from the breakdown by CHANNEL."
+  channel: String
+  "A name from the breakdown by DOMAIN."
+  domain: String
+  "A name from the breakdown by UTM_SOURCE."
+  utmSource: String
+  "A name from the breakdown by UTM_MEDIUM."
+  utmMedium: String
+  "A name from the breakdown by UTM_CAMPAIGN."
+  utmCampaign: String
+  "A name from the breakdown by UTM_TERM."
+  utmTerm: String
+  "A name from the breakdown by UTM_CONTENT."
+  utmContent: String
 }
 
 "The most clicked links of a range."
@@ -1816,6 +2107,18 @@ type TopLink {
   link: Link!
   "Its clicks by people that are in the range and match the filter."
   clicks: Count!
+  "The conversions of its clicks that match the filter, by their own time. Refunds are not counted."
+  conversions(
+    "Counts only those with this name."
+    name: String
+  ): Count!
+  "` + "`" + `conversions` + "`" + ` for each of ` + "`" + `clicks` + "`" + `. It can pass 1, and is null where there are no clicks."
+  conversionRate(
+    "Counts only the conversions with this name."
+    name: String
+  ): Float
+  "Their amounts less the refunds, for each currency."
+  revenue: [Money!]!
 }
 
 "A page of single clicks."
@@ -1866,6 +2169,22 @@ type Click {
   source: String!
   "The ` + "`" + `id` + "`" + ` of the variant that was served, or \"(none)\"."
   variant: String!
+  "The referring site by name, such as \"Facebook\", or else its host."
+  site: String!
+  "paid, email, sms, social, search, qr, referral or direct."
+  channel: String!
+  "The host of the short URL."
+  domain: String!
+  "Its ` + "`" + `utm_source` + "`" + `, or \"(none)\"."
+  utmSource: String!
+  "Its ` + "`" + `utm_medium` + "`" + `, or \"(none)\"."
+  utmMedium: String!
+  "Its ` + "`" + `utm_campaign` + "`" + `, or \"(none)\"."
+  utmCampaign: String!
+  "Its ` + "`" + `utm_term` + "`" + `, or \"(none)\"."
+  utmTerm: String!
+  "Its ` + "`" + `utm_content` + "`" + `, or \"(none)\"."
+  utmContent: String!
 }
 
 "What an installation offers to someone who has not signed in."
@@ -1926,6 +2245,8 @@ enum Scope {
   READ_STATS
   "Manage the workspace: its name, members, invitations, keys and audit log."
   MANAGE
+  "Report conversions. It reads nothing."
+  RECORD_CONVERSIONS
 }
 
 "A person's account."
@@ -2948,6 +3269,19 @@ type Tag {
   linkCount: Count!
   "False when there were too many links to count."
   exact: Boolean!
+  "Clicks across the links that now carry it, so that tags can be listed side by side. It needs the statistics scope."
+  stats(
+    "Inclusive, floored to the minute. Omitted: the workspace's creation."
+    from: DateTime
+    "Exclusive, floored to the minute. Omitted: the end of the current minute."
+    to: DateTime
+    "The IANA zone in which the timeline is cut, such as \"Asia/Dhaka\"."
+    timeZone: String! = "UTC"
+    "Counts only the clicks that match."
+    filter: ClickFilter
+    "Gives the figures of an earlier period in place of the range's, to compare with."
+    earlier: EarlierPeriod
+  ): Stats
 }
 
 "A page of tags."
@@ -3023,7 +3357,162 @@ type Bundle {
     timeZone: String! = "UTC"
     "Counts only the clicks that match."
     filter: ClickFilter
+    "Gives the figures of an earlier period in place of the range's, to compare with."
+    earlier: EarlierPeriod
   ): Stats
+  "Its links with the most clicks by people in a range. It needs both the read and statistics scopes."
+  topLinks(
+    "How many links, 1 to 100."
+    first: Int! = 10
+    "Inclusive, floored to the minute. Omitted: the workspace's creation."
+    from: DateTime
+    "Exclusive, floored to the minute. Omitted: the end of the current minute."
+    to: DateTime
+    "Counts only the clicks that match."
+    filter: ClickFilter
+  ): TopLinks
+}
+
+"What a shared report is about. Give exactly one field."
+input ReportSubjectInput {
+  "A link's ` + "`" + `id` + "`" + `."
+  linkId: ID
+  "The links that carry this tag when the report is read."
+  tag: String
+  "A bundle's ` + "`" + `id` + "`" + `."
+  bundleId: ID
+}
+
+"A report to share."
+input ShareReportInput {
+  "Whose statistics it shows."
+  subject: ReportSubjectInput!
+  "The heading that its readers see, in up to 200 characters."
+  name: String!
+  "What its readers must enter. Omitted: none."
+  password: String
+  "When it stops working. Omitted: when it is revoked."
+  expiresAt: DateTime
+  "Whether it shows amounts of money."
+  showsRevenue: Boolean! = false
+  "Whether it lists the links, with their short URLs, titles and destinations."
+  showsDestinations: Boolean! = false
+}
+
+"A shared report, as its workspace sees it."
+type SharedReport {
+  "Opaque and permanent. It does not open the report."
+  id: ID!
+  "The address to hand out. Null for anyone but its maker."
+  url: String
+  "The heading that its readers see."
+  name: String!
+  "The link that it is about, if it is about one."
+  linkId: ID
+  "The tag that it is about, if it is about one."
+  tag: String
+  "The bundle that it is about, if it is about one."
+  bundleId: ID
+  "Whether its readers must give a password."
+  hasPassword: Boolean!
+  "Whether it shows amounts of money."
+  showsRevenue: Boolean!
+  "Whether it lists the links and their destinations."
+  showsDestinations: Boolean!
+  "When it stops working. Null: when it is revoked."
+  expiresAt: DateTime
+  "The e-mail address or the key's name of whoever shared it."
+  makerName: String!
+  "Whether it no longer opens, because its maker could not share it now."
+  lapsed: Boolean!
+  "When it was shared."
+  createdAt: DateTime!
+}
+
+"A page of shared reports."
+type SharedReportConnection {
+  "The reports, each with its cursor."
+  edges: [SharedReportEdge!]!
+  "The reports alone."
+  nodes: [SharedReport!]!
+  "How to get the next page."
+  pageInfo: PageInfo!
+}
+
+"A report and its place in a list."
+type SharedReportEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` to get what follows this report."
+  cursor: String!
+  "The report."
+  node: SharedReport!
+}
+
+"The outcome of ` + "`" + `shareReport` + "`" + `."
+type SharedReportPayload {
+  "What was stored. Null when there are ` + "`" + `userErrors` + "`" + `."
+  report: SharedReport
+  "Why nothing was done."
+  userErrors: [UserError!]!
+}
+
+"All that a reader of a shared report can get."
+type OpenReport {
+  "Its heading."
+  name: String!
+  "Where a range with no start begins."
+  since: DateTime!
+  "Whether it is about a single link, whose variants can be tested against each other."
+  ofOneLink: Boolean!
+  "Whether it shows amounts of money. If not, every ` + "`" + `revenue` + "`" + ` is empty."
+  showsRevenue: Boolean!
+  "Whether it lists its links. If not, ` + "`" + `links` + "`" + ` is empty."
+  showsDestinations: Boolean!
+  "Clicks on its link, or across its tag or bundle."
+  stats(
+    "Inclusive, floored to the minute. Omitted: ` + "`" + `since` + "`" + `."
+    from: DateTime
+    "Exclusive, floored to the minute. Omitted: the end of the current minute."
+    to: DateTime
+    "The IANA zone in which the timeline is cut, such as \"Asia/Dhaka\"."
+    timeZone: String! = "UTC"
+    "Counts only the clicks that match."
+    filter: ClickFilter
+    "Gives the figures of an earlier period in place of the range's, to compare with."
+    earlier: EarlierPeriod
+  ): Stats
+  "Its 100 most clicked links, less those that have a password, a cap or a secret code, are blocked or have not started."
+  links(
+    "Inclusive, floored to the minute. Omitted: ` + "`" + `since` + "`" + `."
+    from: DateTime
+    "Exclusive, floored to the minute. Omitted: the end of the current minute."
+    to: DateTime
+    "Counts only the clicks that match."
+    filter: ClickFilter
+  ): [ReportLink!]
+}
+
+"A link in a shared report."
+type ReportLink {
+  "Its short URL."
+  shortUrl: String!
+  "Its title."
+  title: String
+  "Its own destination."
+  url: String!
+  "Its clicks by people that are in the range and match the filter."
+  clicks: Count!
+  "The conversions of its clicks that match the filter, by their own time. Refunds are not counted."
+  conversions(
+    "Counts only those with this name."
+    name: String
+  ): Count!
+  "` + "`" + `conversions` + "`" + ` for each of ` + "`" + `clicks` + "`" + `. It can pass 1, and is null where there are no clicks."
+  conversionRate(
+    "Counts only the conversions with this name."
+    name: String
+  ): Float
+  "Their amounts less the refunds, for each currency."
+  revenue: [Money!]!
 }
 
 "A page of bundles."
@@ -3518,6 +4007,8 @@ enum WebhookEvent {
   LINK_BROKEN
   "A batch of clicks was counted."
   CLICKS_RECORDED
+  "A conversion or a refund was reported."
+  CONVERSION_RECORDED
   "What ` + "`" + `testWebhook` + "`" + ` sends. A webhook cannot choose it."
   WEBHOOK_TEST
 }
@@ -3719,6 +4210,36 @@ var parsedSchema = gqlparser.MustLoadSchema(sources...)
 // Each function is generated once per unique object type, deduplicating the
 // switch statements that were previously inlined in every fieldContext_* function.
 
+func (ec *executionContext) childFields_AbTest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "variants":
+		return ec.fieldContext_AbTest_variants(ctx, field)
+	case "winner":
+		return ec.fieldContext_AbTest_winner(ctx, field)
+	case "verdict":
+		return ec.fieldContext_AbTest_verdict(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AbTest", field.Name)
+}
+
+func (ec *executionContext) childFields_AbVariant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_AbVariant_id(ctx, field)
+	case "clicks":
+		return ec.fieldContext_AbVariant_clicks(ctx, field)
+	case "converted":
+		return ec.fieldContext_AbVariant_converted(ctx, field)
+	case "rate":
+		return ec.fieldContext_AbVariant_rate(ctx, field)
+	case "low":
+		return ec.fieldContext_AbVariant_low(ctx, field)
+	case "high":
+		return ec.fieldContext_AbVariant_high(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AbVariant", field.Name)
+}
+
 func (ec *executionContext) childFields_AbuseReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "category":
@@ -3893,6 +4414,8 @@ func (ec *executionContext) childFields_Bundle(ctx context.Context, field graphq
 		return ec.fieldContext_Bundle_links(ctx, field)
 	case "stats":
 		return ec.fieldContext_Bundle_stats(ctx, field)
+	case "topLinks":
+		return ec.fieldContext_Bundle_topLinks(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Bundle", field.Name)
 }
@@ -3971,6 +4494,22 @@ func (ec *executionContext) childFields_Click(ctx context.Context, field graphql
 		return ec.fieldContext_Click_source(ctx, field)
 	case "variant":
 		return ec.fieldContext_Click_variant(ctx, field)
+	case "site":
+		return ec.fieldContext_Click_site(ctx, field)
+	case "channel":
+		return ec.fieldContext_Click_channel(ctx, field)
+	case "domain":
+		return ec.fieldContext_Click_domain(ctx, field)
+	case "utmSource":
+		return ec.fieldContext_Click_utmSource(ctx, field)
+	case "utmMedium":
+		return ec.fieldContext_Click_utmMedium(ctx, field)
+	case "utmCampaign":
+		return ec.fieldContext_Click_utmCampaign(ctx, field)
+	case "utmTerm":
+		return ec.fieldContext_Click_utmTerm(ctx, field)
+	case "utmContent":
+		return ec.fieldContext_Click_utmContent(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Click", field.Name)
 }
@@ -3997,6 +4536,38 @@ func (ec *executionContext) childFields_ClickEdge(ctx context.Context, field gra
 		return ec.fieldContext_ClickEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ClickEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_Conversion(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Conversion_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Conversion_name(ctx, field)
+	case "externalId":
+		return ec.fieldContext_Conversion_externalId(ctx, field)
+	case "amount":
+		return ec.fieldContext_Conversion_amount(ctx, field)
+	case "currency":
+		return ec.fieldContext_Conversion_currency(ctx, field)
+	case "at":
+		return ec.fieldContext_Conversion_at(ctx, field)
+	case "clickedAt":
+		return ec.fieldContext_Conversion_clickedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Conversion", field.Name)
+}
+
+func (ec *executionContext) childFields_ConversionPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "conversion":
+		return ec.fieldContext_ConversionPayload_conversion(ctx, field)
+	case "created":
+		return ec.fieldContext_ConversionPayload_created(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ConversionPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConversionPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_CreateApiKeyPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4161,6 +4732,20 @@ func (ec *executionContext) childFields_FailedTask(ctx context.Context, field gr
 		return ec.fieldContext_FailedTask_error(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FailedTask", field.Name)
+}
+
+func (ec *executionContext) childFields_Goal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Goal_name(ctx, field)
+	case "conversions":
+		return ec.fieldContext_Goal_conversions(ctx, field)
+	case "conversionRate":
+		return ec.fieldContext_Goal_conversionRate(ctx, field)
+	case "revenue":
+		return ec.fieldContext_Goal_revenue(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Goal", field.Name)
 }
 
 func (ec *executionContext) childFields_Import(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4491,6 +5076,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_utm(ctx, field)
 	case "forwardQuery":
 		return ec.fieldContext_Link_forwardQuery(ctx, field)
+	case "trackConversions":
+		return ec.fieldContext_Link_trackConversions(ctx, field)
 	case "hasPassword":
 		return ec.fieldContext_Link_hasPassword(ctx, field)
 	case "hasSecretCode":
@@ -4755,6 +5342,38 @@ func (ec *executionContext) childFields_MembershipPayload(ctx context.Context, f
 	return nil, fmt.Errorf("no field named %q was found under type MembershipPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Money(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "currency":
+		return ec.fieldContext_Money_currency(ctx, field)
+	case "amount":
+		return ec.fieldContext_Money_amount(ctx, field)
+	case "decimals":
+		return ec.fieldContext_Money_decimals(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Money", field.Name)
+}
+
+func (ec *executionContext) childFields_OpenReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_OpenReport_name(ctx, field)
+	case "since":
+		return ec.fieldContext_OpenReport_since(ctx, field)
+	case "ofOneLink":
+		return ec.fieldContext_OpenReport_ofOneLink(ctx, field)
+	case "showsRevenue":
+		return ec.fieldContext_OpenReport_showsRevenue(ctx, field)
+	case "showsDestinations":
+		return ec.fieldContext_OpenReport_showsDestinations(ctx, field)
+	case "stats":
+		return ec.fieldContext_OpenReport_stats(ctx, field)
+	case "links":
+		return ec.fieldContext_OpenReport_links(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OpenReport", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -4853,6 +5472,26 @@ func (ec *executionContext) childFields_Quota(ctx context.Context, field graphql
 		return ec.fieldContext_Quota_resetsAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Quota", field.Name)
+}
+
+func (ec *executionContext) childFields_ReportLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "shortUrl":
+		return ec.fieldContext_ReportLink_shortUrl(ctx, field)
+	case "title":
+		return ec.fieldContext_ReportLink_title(ctx, field)
+	case "url":
+		return ec.fieldContext_ReportLink_url(ctx, field)
+	case "clicks":
+		return ec.fieldContext_ReportLink_clicks(ctx, field)
+	case "conversions":
+		return ec.fieldContext_ReportLink_conversions(ctx, field)
+	case "conversionRate":
+		return ec.fieldContext_ReportLink_conversionRate(ctx, field)
+	case "revenue":
+		return ec.fieldContext_ReportLink_revenue(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReportLink", field.Name)
 }
 
 func (ec *executionContext) childFields_ReviewCase(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4991,6 +5630,70 @@ func (ec *executionContext) childFields_SessionPayload(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type SessionPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_SharedReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_SharedReport_id(ctx, field)
+	case "url":
+		return ec.fieldContext_SharedReport_url(ctx, field)
+	case "name":
+		return ec.fieldContext_SharedReport_name(ctx, field)
+	case "linkId":
+		return ec.fieldContext_SharedReport_linkId(ctx, field)
+	case "tag":
+		return ec.fieldContext_SharedReport_tag(ctx, field)
+	case "bundleId":
+		return ec.fieldContext_SharedReport_bundleId(ctx, field)
+	case "hasPassword":
+		return ec.fieldContext_SharedReport_hasPassword(ctx, field)
+	case "showsRevenue":
+		return ec.fieldContext_SharedReport_showsRevenue(ctx, field)
+	case "showsDestinations":
+		return ec.fieldContext_SharedReport_showsDestinations(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_SharedReport_expiresAt(ctx, field)
+	case "makerName":
+		return ec.fieldContext_SharedReport_makerName(ctx, field)
+	case "lapsed":
+		return ec.fieldContext_SharedReport_lapsed(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_SharedReport_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SharedReport", field.Name)
+}
+
+func (ec *executionContext) childFields_SharedReportConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_SharedReportConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_SharedReportConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SharedReportConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SharedReportConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SharedReportEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SharedReportEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SharedReportEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SharedReportEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_SharedReportPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "report":
+		return ec.fieldContext_SharedReportPayload_report(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_SharedReportPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SharedReportPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_SkippedListLine(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "file":
@@ -5011,6 +5714,12 @@ func (ec *executionContext) childFields_Slice(ctx context.Context, field graphql
 		return ec.fieldContext_Slice_clicks(ctx, field)
 	case "share":
 		return ec.fieldContext_Slice_share(ctx, field)
+	case "conversions":
+		return ec.fieldContext_Slice_conversions(ctx, field)
+	case "conversionRate":
+		return ec.fieldContext_Slice_conversionRate(ctx, field)
+	case "revenue":
+		return ec.fieldContext_Slice_revenue(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Slice", field.Name)
 }
@@ -5053,8 +5762,24 @@ func (ec *executionContext) childFields_Stats(ctx context.Context, field graphql
 	switch field.Name {
 	case "asOf":
 		return ec.fieldContext_Stats_asOf(ctx, field)
+	case "from":
+		return ec.fieldContext_Stats_from(ctx, field)
+	case "to":
+		return ec.fieldContext_Stats_to(ctx, field)
 	case "clicks":
 		return ec.fieldContext_Stats_clicks(ctx, field)
+	case "conversions":
+		return ec.fieldContext_Stats_conversions(ctx, field)
+	case "conversionRate":
+		return ec.fieldContext_Stats_conversionRate(ctx, field)
+	case "revenue":
+		return ec.fieldContext_Stats_revenue(ctx, field)
+	case "goals":
+		return ec.fieldContext_Stats_goals(ctx, field)
+	case "abTest":
+		return ec.fieldContext_Stats_abTest(ctx, field)
+	case "breakdown":
+		return ec.fieldContext_Stats_breakdown(ctx, field)
 	case "clickedLinks":
 		return ec.fieldContext_Stats_clickedLinks(ctx, field)
 	case "botClicks":
@@ -5093,6 +5818,8 @@ func (ec *executionContext) childFields_Tag(ctx context.Context, field graphql.C
 		return ec.fieldContext_Tag_linkCount(ctx, field)
 	case "exact":
 		return ec.fieldContext_Tag_exact(ctx, field)
+	case "stats":
+		return ec.fieldContext_Tag_stats(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Tag", field.Name)
 }
@@ -5215,6 +5942,12 @@ func (ec *executionContext) childFields_TimelinePoint(ctx context.Context, field
 		return ec.fieldContext_TimelinePoint_clicks(ctx, field)
 	case "uniqueVisitors":
 		return ec.fieldContext_TimelinePoint_uniqueVisitors(ctx, field)
+	case "conversions":
+		return ec.fieldContext_TimelinePoint_conversions(ctx, field)
+	case "conversionRate":
+		return ec.fieldContext_TimelinePoint_conversionRate(ctx, field)
+	case "revenue":
+		return ec.fieldContext_TimelinePoint_revenue(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TimelinePoint", field.Name)
 }
@@ -5225,6 +5958,12 @@ func (ec *executionContext) childFields_TopLink(ctx context.Context, field graph
 		return ec.fieldContext_TopLink_link(ctx, field)
 	case "clicks":
 		return ec.fieldContext_TopLink_clicks(ctx, field)
+	case "conversions":
+		return ec.fieldContext_TopLink_conversions(ctx, field)
+	case "conversionRate":
+		return ec.fieldContext_TopLink_conversionRate(ctx, field)
+	case "revenue":
+		return ec.fieldContext_TopLink_revenue(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TopLink", field.Name)
 }
@@ -5824,6 +6563,52 @@ func (ec *executionContext) field_Bundle_stats_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["filter"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "earlier",
+		func(ctx context.Context, v any) (*EarlierPeriod, error) {
+			return ec.unmarshalOEarlierPeriod2ᚖhoplineᚋgraphᚋgeneratedᚐEarlierPeriod(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["earlier"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Bundle_topLinks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*stats.Filter, error) {
+			return ec.unmarshalOClickFilter2ᚖhoplineᚋinternalᚋclickᚋstatsᚐFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg3
 	return args, nil
 }
 
@@ -5862,6 +6647,14 @@ func (ec *executionContext) field_Link_stats_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["filter"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "earlier",
+		func(ctx context.Context, v any) (*EarlierPeriod, error) {
+			return ec.unmarshalOEarlierPeriod2ᚖhoplineᚋgraphᚋgeneratedᚐEarlierPeriod(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["earlier"] = arg4
 	return args, nil
 }
 
@@ -6351,6 +7144,20 @@ func (ec *executionContext) field_Mutation_promoteVariant_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_recordConversion_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (ConversionInput, error) {
+			return ec.unmarshalNConversionInput2hoplineᚋgraphᚋgeneratedᚐConversionInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_recoverLinks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6703,6 +7510,20 @@ func (ec *executionContext) field_Mutation_revokeInvitation_args(ctx context.Con
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_revokeSharedReport_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_rotateWebhookSecret_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6906,6 +7727,20 @@ func (ec *executionContext) field_Mutation_setWorkspaceSuspended_args(ctx contex
 		return nil, err
 	}
 	args["suspended"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_shareReport_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (ShareReportInput, error) {
+			return ec.unmarshalNShareReportInput2hoplineᚋgraphᚋgeneratedᚐShareReportInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
 	return args, nil
 }
 
@@ -7198,6 +8033,82 @@ func (ec *executionContext) field_Mutation_updateWebhook_args(ctx context.Contex
 		return nil, err
 	}
 	args["input"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_OpenReport_links_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*stats.Filter, error) {
+			return ec.unmarshalOClickFilter2ᚖhoplineᚋinternalᚋclickᚋstatsᚐFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_OpenReport_stats_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "timeZone",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["timeZone"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*stats.Filter, error) {
+			return ec.unmarshalOClickFilter2ᚖhoplineᚋinternalᚋclickᚋstatsᚐFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "earlier",
+		func(ctx context.Context, v any) (*EarlierPeriod, error) {
+			return ec.unmarshalOEarlierPeriod2ᚖhoplineᚋgraphᚋgeneratedᚐEarlierPeriod(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["earlier"] = arg4
 	return args, nil
 }
 
@@ -7865,6 +8776,28 @@ func (ec *executionContext) field_Query_memberships_args(ctx context.Context, ra
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_openReport_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "token",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["token"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "password",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["password"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_reviewGroups_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -7925,6 +8858,36 @@ func (ec *executionContext) field_Query_reviewQueue_args(ctx context.Context, ra
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_sharedReports_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "subject",
+		func(ctx context.Context, v any) (*ReportSubjectInput, error) {
+			return ec.unmarshalOReportSubjectInput2ᚖhoplineᚋgraphᚋgeneratedᚐReportSubjectInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["subject"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_stats_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -7968,6 +8931,14 @@ func (ec *executionContext) field_Query_stats_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["filter"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "earlier",
+		func(ctx context.Context, v any) (*EarlierPeriod, error) {
+			return ec.unmarshalOEarlierPeriod2ᚖhoplineᚋgraphᚋgeneratedᚐEarlierPeriod(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["earlier"] = arg5
 	return args, nil
 }
 
@@ -8165,6 +9136,98 @@ func (ec *executionContext) field_Query_webhooks_args(ctx context.Context, rawAr
 	return args, nil
 }
 
+func (ec *executionContext) field_ReportLink_conversionRate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_ReportLink_conversions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Slice_conversionRate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Slice_conversions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Stats_abTest_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "conversion",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["conversion"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Stats_breakdown_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "dimension",
+		func(ctx context.Context, v any) (Dimension, error) {
+			return ec.unmarshalNDimension2hoplineᚋgraphᚋgeneratedᚐDimension(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["dimension"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Stats_browsers_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8193,7 +9256,49 @@ func (ec *executionContext) field_Stats_cities_args(ctx context.Context, rawArgs
 	return args, nil
 }
 
+func (ec *executionContext) field_Stats_conversionRate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Stats_conversions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Stats_countries_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Stats_goals_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
@@ -8293,6 +9398,108 @@ func (ec *executionContext) field_Subscription_clicks_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Tag_stats_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "timeZone",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["timeZone"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*stats.Filter, error) {
+			return ec.unmarshalOClickFilter2ᚖhoplineᚋinternalᚋclickᚋstatsᚐFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "earlier",
+		func(ctx context.Context, v any) (*EarlierPeriod, error) {
+			return ec.unmarshalOEarlierPeriod2ᚖhoplineᚋgraphᚋgeneratedᚐEarlierPeriod(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["earlier"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_TimelinePoint_conversionRate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_TimelinePoint_conversions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_TopLink_conversionRate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_TopLink_conversions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field___Directive_args_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8366,6 +9573,222 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 // endregion ***************************** args.gotpl *****************************
 
 // region    **************************** field.gotpl *****************************
+
+func (ec *executionContext) _AbTest_variants(ctx context.Context, field graphql.CollectedField, obj *abtest.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AbTest_variants(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Variants, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []abtest.Variant) graphql.Marshaler {
+			return ec.marshalNAbVariant2ᚕhoplineᚋinternalᚋclickᚋabtestᚐVariantᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AbTest_variants(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "AbTest",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AbVariant(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _AbTest_winner(ctx context.Context, field graphql.CollectedField, obj *abtest.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AbTest_winner(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Winner, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_AbTest_winner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AbTest", field, false, false, "String")
+}
+
+func (ec *executionContext) _AbTest_verdict(ctx context.Context, field graphql.CollectedField, obj *abtest.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AbTest_verdict(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Verdict, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AbTest_verdict(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AbTest", field, false, false, "String")
+}
+
+func (ec *executionContext) _AbVariant_id(ctx context.Context, field graphql.CollectedField, obj *abtest.Variant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AbVariant_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AbVariant_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AbVariant", field, false, false, "String")
+}
+
+func (ec *executionContext) _AbVariant_clicks(ctx context.Context, field graphql.CollectedField, obj *abtest.Variant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AbVariant_clicks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Clicks, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AbVariant_clicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AbVariant", field, false, false, "Count")
+}
+
+func (ec *executionContext) _AbVariant_converted(ctx context.Context, field graphql.CollectedField, obj *abtest.Variant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AbVariant_converted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Converted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AbVariant_converted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AbVariant", field, false, false, "Count")
+}
+
+func (ec *executionContext) _AbVariant_rate(ctx context.Context, field graphql.CollectedField, obj *abtest.Variant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AbVariant_rate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rate(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AbVariant_rate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AbVariant", field, true, false, "Float")
+}
+
+func (ec *executionContext) _AbVariant_low(ctx context.Context, field graphql.CollectedField, obj *abtest.Variant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AbVariant_low(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Low(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AbVariant_low(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AbVariant", field, true, false, "Float")
+}
+
+func (ec *executionContext) _AbVariant_high(ctx context.Context, field graphql.CollectedField, obj *abtest.Variant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AbVariant_high(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.High(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AbVariant_high(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AbVariant", field, true, false, "Float")
+}
 
 func (ec *executionContext) _AbuseReport_category(ctx context.Context, field graphql.CollectedField, obj *AbuseReport) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
@@ -9711,7 +11134,7 @@ func (ec *executionContext) _Bundle_stats(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Bundle().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter))
+			return ec.Resolvers.Bundle().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter), fc.Args["earlier"].(*EarlierPeriod))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Stats) graphql.Marshaler {
@@ -9739,6 +11162,50 @@ func (ec *executionContext) fieldContext_Bundle_stats(ctx context.Context, field
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Bundle_stats_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Bundle_topLinks(ctx context.Context, field graphql.CollectedField, obj *Bundle) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Bundle_topLinks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Bundle().TopLinks(ctx, obj, fc.Args["first"].(int), fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["filter"].(*stats.Filter))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *TopLinks) graphql.Marshaler {
+			return ec.marshalOTopLinks2ᚖhoplineᚋgraphᚋgeneratedᚐTopLinks(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Bundle_topLinks(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Bundle",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TopLinks(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Bundle_topLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -10378,6 +11845,190 @@ func (ec *executionContext) fieldContext_Click_variant(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
+func (ec *executionContext) _Click_site(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Click_site(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Site, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Click_site(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
+}
+
+func (ec *executionContext) _Click_channel(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Click_channel(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Channel, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Click_channel(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
+}
+
+func (ec *executionContext) _Click_domain(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Click_domain(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Domain, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Click_domain(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
+}
+
+func (ec *executionContext) _Click_utmSource(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Click_utmSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UTMSource, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Click_utmSource(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
+}
+
+func (ec *executionContext) _Click_utmMedium(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Click_utmMedium(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UTMMedium, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Click_utmMedium(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
+}
+
+func (ec *executionContext) _Click_utmCampaign(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Click_utmCampaign(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UTMCampaign, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Click_utmCampaign(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
+}
+
+func (ec *executionContext) _Click_utmTerm(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Click_utmTerm(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UTMTerm, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Click_utmTerm(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
+}
+
+func (ec *executionContext) _Click_utmContent(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Click_utmContent(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UTMContent, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Click_utmContent(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
+}
+
 func (ec *executionContext) _ClickConnection_edges(ctx context.Context, field graphql.CollectedField, obj *ClickConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10547,6 +12198,254 @@ func (ec *executionContext) fieldContext_ClickEdge_node(_ context.Context, field
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Click(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Conversion_id(ctx context.Context, field graphql.CollectedField, obj *Conversion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Conversion_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Conversion_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Conversion", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Conversion_name(ctx context.Context, field graphql.CollectedField, obj *Conversion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Conversion_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Conversion_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Conversion", field, false, false, "String")
+}
+
+func (ec *executionContext) _Conversion_externalId(ctx context.Context, field graphql.CollectedField, obj *Conversion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Conversion_externalId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExternalID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Conversion_externalId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Conversion", field, false, false, "String")
+}
+
+func (ec *executionContext) _Conversion_amount(ctx context.Context, field graphql.CollectedField, obj *Conversion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Conversion_amount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Amount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int64) graphql.Marshaler {
+			return ec.marshalOAmount2ᚖint64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Conversion_amount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Conversion", field, false, false, "Amount")
+}
+
+func (ec *executionContext) _Conversion_currency(ctx context.Context, field graphql.CollectedField, obj *Conversion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Conversion_currency(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Currency, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Conversion_currency(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Conversion", field, false, false, "String")
+}
+
+func (ec *executionContext) _Conversion_at(ctx context.Context, field graphql.CollectedField, obj *Conversion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Conversion_at(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.At, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Conversion_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Conversion", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Conversion_clickedAt(ctx context.Context, field graphql.CollectedField, obj *Conversion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Conversion_clickedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ClickedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Conversion_clickedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Conversion", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _ConversionPayload_conversion(ctx context.Context, field graphql.CollectedField, obj *ConversionPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConversionPayload_conversion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Conversion, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *Conversion) graphql.Marshaler {
+			return ec.marshalOConversion2ᚖhoplineᚋgraphᚋgeneratedᚐConversion(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConversionPayload_conversion(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ConversionPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Conversion(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ConversionPayload_created(ctx context.Context, field graphql.CollectedField, obj *ConversionPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConversionPayload_created(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Created, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConversionPayload_created(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConversionPayload", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _ConversionPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *ConversionPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConversionPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕhoplineᚋgraphᚋgeneratedᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConversionPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ConversionPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
 		},
 	}
 	return fc, nil
@@ -11701,6 +13600,107 @@ func (ec *executionContext) _FailedTask_error(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_FailedTask_error(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("FailedTask", field, false, false, "String")
+}
+
+func (ec *executionContext) _Goal_name(ctx context.Context, field graphql.CollectedField, obj *stats.Goal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Goal_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Goal_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Goal", field, false, false, "String")
+}
+
+func (ec *executionContext) _Goal_conversions(ctx context.Context, field graphql.CollectedField, obj *stats.Goal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Goal_conversions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Conversions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Goal_conversions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Goal", field, false, false, "Count")
+}
+
+func (ec *executionContext) _Goal_conversionRate(ctx context.Context, field graphql.CollectedField, obj *stats.Goal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Goal_conversionRate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ConversionRate, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Goal_conversionRate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Goal", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Goal_revenue(ctx context.Context, field graphql.CollectedField, obj *stats.Goal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Goal_revenue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revenue, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚕhoplineᚋinternalᚋclickᚋconversionᚐMoneyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Goal_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Goal",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Import_id(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
@@ -14444,6 +16444,29 @@ func (ec *executionContext) fieldContext_Link_forwardQuery(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Link_trackConversions(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_trackConversions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TrackConversions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_trackConversions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Link_hasPassword(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14716,7 +16739,7 @@ func (ec *executionContext) _Link_stats(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Link().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter))
+			return ec.Resolvers.Link().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter), fc.Args["earlier"].(*EarlierPeriod))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Stats) graphql.Marshaler {
@@ -16432,6 +18455,75 @@ func (ec *executionContext) fieldContext_MembershipPayload_userErrors(_ context.
 	return fc, nil
 }
 
+func (ec *executionContext) _Money_currency(ctx context.Context, field graphql.CollectedField, obj *conversion.Money) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Money_currency(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Currency, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Money_currency(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Money", field, false, false, "String")
+}
+
+func (ec *executionContext) _Money_amount(ctx context.Context, field graphql.CollectedField, obj *conversion.Money) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Money_amount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Amount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNAmount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Money_amount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Money", field, false, false, "Amount")
+}
+
+func (ec *executionContext) _Money_decimals(ctx context.Context, field graphql.CollectedField, obj *conversion.Money) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Money_decimals(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Decimals(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Money_decimals(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Money", field, true, false, "Int")
+}
+
 func (ec *executionContext) _Mutation_createLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17306,6 +19398,138 @@ func (ec *executionContext) fieldContext_Mutation_deleteBundle(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_deleteBundle_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_recordConversion(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_recordConversion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RecordConversion(ctx, fc.Args["input"].(ConversionInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ConversionPayload) graphql.Marshaler {
+			return ec.marshalNConversionPayload2ᚖhoplineᚋgraphᚋgeneratedᚐConversionPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_recordConversion(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConversionPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_recordConversion_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_shareReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_shareReport(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ShareReport(ctx, fc.Args["input"].(ShareReportInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *SharedReportPayload) graphql.Marshaler {
+			return ec.marshalNSharedReportPayload2ᚖhoplineᚋgraphᚋgeneratedᚐSharedReportPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_shareReport(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SharedReportPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_shareReport_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_revokeSharedReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_revokeSharedReport(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RevokeSharedReport(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *DeletePayload) graphql.Marshaler {
+			return ec.marshalNDeletePayload2ᚖhoplineᚋgraphᚋgeneratedᚐDeletePayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_revokeSharedReport(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeletePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_revokeSharedReport_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -19632,6 +21856,209 @@ func (ec *executionContext) fieldContext_Mutation_clearFailedTasks(ctx context.C
 	return fc, nil
 }
 
+func (ec *executionContext) _OpenReport_name(ctx context.Context, field graphql.CollectedField, obj *share.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OpenReport_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OpenReport_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OpenReport", field, false, false, "String")
+}
+
+func (ec *executionContext) _OpenReport_since(ctx context.Context, field graphql.CollectedField, obj *share.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OpenReport_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OpenReport_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OpenReport", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _OpenReport_ofOneLink(ctx context.Context, field graphql.CollectedField, obj *share.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OpenReport_ofOneLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OfOneLink, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OpenReport_ofOneLink(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OpenReport", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _OpenReport_showsRevenue(ctx context.Context, field graphql.CollectedField, obj *share.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OpenReport_showsRevenue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ShowsRevenue, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OpenReport_showsRevenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OpenReport", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _OpenReport_showsDestinations(ctx context.Context, field graphql.CollectedField, obj *share.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OpenReport_showsDestinations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ShowsDestinations, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OpenReport_showsDestinations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OpenReport", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _OpenReport_stats(ctx context.Context, field graphql.CollectedField, obj *share.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OpenReport_stats(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.OpenReport().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter), fc.Args["earlier"].(*EarlierPeriod))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Stats) graphql.Marshaler {
+			return ec.marshalOStats2ᚖhoplineᚋgraphᚋmodelᚐStats(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_OpenReport_stats(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "OpenReport",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Stats(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_OpenReport_stats_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _OpenReport_links(ctx context.Context, field graphql.CollectedField, obj *share.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OpenReport_links(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.OpenReport().Links(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["filter"].(*stats.Filter))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.ReportLink) graphql.Marshaler {
+			return ec.marshalOReportLink2ᚕhoplineᚋgraphᚋmodelᚐReportLinkᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_OpenReport_links(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "OpenReport",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReportLink(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_OpenReport_links_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *PageInfo) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20288,7 +22715,7 @@ func (ec *executionContext) _Query_stats(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Stats(ctx, fc.Args["tag"].(*string), fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter))
+			return ec.Resolvers.Query().Stats(ctx, fc.Args["tag"].(*string), fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter), fc.Args["earlier"].(*EarlierPeriod))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Stats) graphql.Marshaler {
@@ -20404,6 +22831,94 @@ func (ec *executionContext) fieldContext_Query_clicks(ctx context.Context, field
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_clicks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_sharedReports(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_sharedReports(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SharedReports(ctx, fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["subject"].(*ReportSubjectInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *SharedReportConnection) graphql.Marshaler {
+			return ec.marshalOSharedReportConnection2ᚖhoplineᚋgraphᚋgeneratedᚐSharedReportConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_sharedReports(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SharedReportConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_sharedReports_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_openReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_openReport(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().OpenReport(ctx, fc.Args["token"].(string), fc.Args["password"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *share.View) graphql.Marshaler {
+			return ec.marshalOOpenReport2ᚖhoplineᚋinternalᚋclickᚋshareᚐView(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_openReport(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_OpenReport(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_openReport_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -22438,6 +24953,218 @@ func (ec *executionContext) fieldContext_Quota_resetsAt(_ context.Context, field
 	return graphql.NewScalarFieldContext("Quota", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _ReportLink_shortUrl(ctx context.Context, field graphql.CollectedField, obj *model.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_shortUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ShortURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_shortUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReportLink_title(ctx context.Context, field graphql.CollectedField, obj *model.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReportLink_url(ctx context.Context, field graphql.CollectedField, obj *model.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReportLink_clicks(ctx context.Context, field graphql.CollectedField, obj *model.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_clicks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Clicks, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_clicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "Count")
+}
+
+func (ec *executionContext) _ReportLink_conversions(ctx context.Context, field graphql.CollectedField, obj *model.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_conversions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Conversions(fc.Args["name"].(string)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_conversions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReportLink",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Count does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ReportLink_conversions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReportLink_conversionRate(ctx context.Context, field graphql.CollectedField, obj *model.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_conversionRate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.ConversionRate(fc.Args["name"].(string)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_conversionRate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReportLink",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Float does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ReportLink_conversionRate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReportLink_revenue(ctx context.Context, field graphql.CollectedField, obj *model.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_revenue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revenue(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚕhoplineᚋinternalᚋclickᚋconversionᚐMoneyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReportLink",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _ReviewCase_linkId(ctx context.Context, field graphql.CollectedField, obj *ReviewCase) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23489,6 +26216,520 @@ func (ec *executionContext) fieldContext_SessionPayload_userErrors(_ context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _SharedReport_id(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "ID")
+}
+
+func (ec *executionContext) _SharedReport_url(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "String")
+}
+
+func (ec *executionContext) _SharedReport_name(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "String")
+}
+
+func (ec *executionContext) _SharedReport_linkId(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_linkId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LinkID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_linkId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "ID")
+}
+
+func (ec *executionContext) _SharedReport_tag(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_tag(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tag, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_tag(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "String")
+}
+
+func (ec *executionContext) _SharedReport_bundleId(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_bundleId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BundleID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_bundleId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "ID")
+}
+
+func (ec *executionContext) _SharedReport_hasPassword(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_hasPassword(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.HasPassword, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_hasPassword(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _SharedReport_showsRevenue(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_showsRevenue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ShowsRevenue, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_showsRevenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _SharedReport_showsDestinations(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_showsDestinations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ShowsDestinations, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_showsDestinations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _SharedReport_expiresAt(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_expiresAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExpiresAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_expiresAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _SharedReport_makerName(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_makerName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MakerName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_makerName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "String")
+}
+
+func (ec *executionContext) _SharedReport_lapsed(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_lapsed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Lapsed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_lapsed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _SharedReport_createdAt(ctx context.Context, field graphql.CollectedField, obj *SharedReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReport_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReport_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReport", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _SharedReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *SharedReportConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReportConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []SharedReportEdge) graphql.Marshaler {
+			return ec.marshalNSharedReportEdge2ᚕhoplineᚋgraphᚋgeneratedᚐSharedReportEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReportConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SharedReportConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SharedReportEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SharedReportConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *SharedReportConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReportConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []SharedReport) graphql.Marshaler {
+			return ec.marshalNSharedReport2ᚕhoplineᚋgraphᚋgeneratedᚐSharedReportᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReportConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SharedReportConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SharedReport(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SharedReportConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *SharedReportConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReportConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖhoplineᚋgraphᚋgeneratedᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReportConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SharedReportConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SharedReportEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *SharedReportEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReportEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReportEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SharedReportEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _SharedReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *SharedReportEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReportEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *SharedReport) graphql.Marshaler {
+			return ec.marshalNSharedReport2ᚖhoplineᚋgraphᚋgeneratedᚐSharedReport(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReportEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SharedReportEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SharedReport(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SharedReportPayload_report(ctx context.Context, field graphql.CollectedField, obj *SharedReportPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReportPayload_report(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Report, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *SharedReport) graphql.Marshaler {
+			return ec.marshalOSharedReport2ᚖhoplineᚋgraphᚋgeneratedᚐSharedReport(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReportPayload_report(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SharedReportPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SharedReport(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SharedReportPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *SharedReportPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedReportPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕhoplineᚋgraphᚋgeneratedᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedReportPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SharedReportPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _SkippedListLine_file(ctx context.Context, field graphql.CollectedField, obj *blocklist.SkippedLine) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23625,6 +26866,126 @@ func (ec *executionContext) _Slice_share(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Slice_share(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Slice", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Slice_conversions(ctx context.Context, field graphql.CollectedField, obj *stats.Slice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Slice_conversions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Conversions(fc.Args["name"].(string)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Slice_conversions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Slice",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Count does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Slice_conversions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Slice_conversionRate(ctx context.Context, field graphql.CollectedField, obj *stats.Slice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Slice_conversionRate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.ConversionRate(fc.Args["name"].(string)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Slice_conversionRate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Slice",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Float does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Slice_conversionRate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Slice_revenue(ctx context.Context, field graphql.CollectedField, obj *stats.Slice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Slice_revenue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revenue(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚕhoplineᚋinternalᚋclickᚋconversionᚐMoneyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Slice_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Slice",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _SocialCard_title(ctx context.Context, field graphql.CollectedField, obj *link.Card) (ret graphql.Marshaler) {
@@ -23903,6 +27264,52 @@ func (ec *executionContext) fieldContext_Stats_asOf(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Stats", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _Stats_from(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Stats_from(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.From, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Stats_from(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Stats", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Stats_to(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Stats_to(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.To, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Stats_to(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Stats", field, false, false, "DateTime")
+}
+
 func (ec *executionContext) _Stats_clicks(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23924,6 +27331,258 @@ func (ec *executionContext) _Stats_clicks(ctx context.Context, field graphql.Col
 }
 func (ec *executionContext) fieldContext_Stats_clicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Stats", field, false, false, "Count")
+}
+
+func (ec *executionContext) _Stats_conversions(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Stats_conversions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Conversions(fc.Args["name"].(string)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Stats_conversions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Stats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Count does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Stats_conversions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Stats_conversionRate(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Stats_conversionRate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.ConversionRate(fc.Args["name"].(string)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Stats_conversionRate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Stats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Float does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Stats_conversionRate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Stats_revenue(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Stats_revenue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revenue(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚕhoplineᚋinternalᚋclickᚋconversionᚐMoneyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Stats_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Stats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Stats_goals(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Stats_goals(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Goals(fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Goal) graphql.Marshaler {
+			return ec.marshalNGoal2ᚕhoplineᚋinternalᚋclickᚋstatsᚐGoalᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Stats_goals(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Stats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Goal(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Stats_goals_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Stats_abTest(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Stats_abTest(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Stats().AbTest(ctx, obj, fc.Args["conversion"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *abtest.Result) graphql.Marshaler {
+			return ec.marshalNAbTest2ᚖhoplineᚋinternalᚋclickᚋabtestᚐResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Stats_abTest(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Stats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AbTest(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Stats_abTest_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Stats_breakdown(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Stats_breakdown(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Stats().Breakdown(ctx, obj, fc.Args["dimension"].(Dimension), fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []stats.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕhoplineᚋinternalᚋclickᚋstatsᚐSliceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Stats_breakdown(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Stats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Slice(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Stats_breakdown_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Stats_clickedLinks(ctx context.Context, field graphql.CollectedField, obj *model.Stats) (ret graphql.Marshaler) {
@@ -24501,6 +28160,50 @@ func (ec *executionContext) _Tag_exact(ctx context.Context, field graphql.Collec
 }
 func (ec *executionContext) fieldContext_Tag_exact(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Tag", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Tag_stats(ctx context.Context, field graphql.CollectedField, obj *tag.Tag) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tag_stats(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Tag().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["timeZone"].(string), fc.Args["filter"].(*stats.Filter), fc.Args["earlier"].(*EarlierPeriod))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Stats) graphql.Marshaler {
+			return ec.marshalOStats2ᚖhoplineᚋgraphᚋmodelᚐStats(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Tag_stats(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Tag",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Stats(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Tag_stats_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _TagChange_tag(ctx context.Context, field graphql.CollectedField, obj *tag.Change) (ret graphql.Marshaler) {
@@ -25333,6 +29036,126 @@ func (ec *executionContext) fieldContext_TimelinePoint_uniqueVisitors(_ context.
 	return graphql.NewScalarFieldContext("TimelinePoint", field, false, false, "Count")
 }
 
+func (ec *executionContext) _TimelinePoint_conversions(ctx context.Context, field graphql.CollectedField, obj *stats.Point) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TimelinePoint_conversions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Conversions(fc.Args["name"].(string)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TimelinePoint_conversions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TimelinePoint",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Count does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_TimelinePoint_conversions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TimelinePoint_conversionRate(ctx context.Context, field graphql.CollectedField, obj *stats.Point) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TimelinePoint_conversionRate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.ConversionRate(fc.Args["name"].(string)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TimelinePoint_conversionRate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TimelinePoint",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Float does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_TimelinePoint_conversionRate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TimelinePoint_revenue(ctx context.Context, field graphql.CollectedField, obj *stats.Point) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TimelinePoint_revenue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revenue(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚕhoplineᚋinternalᚋclickᚋconversionᚐMoneyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TimelinePoint_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TimelinePoint",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _TopLink_link(ctx context.Context, field graphql.CollectedField, obj *TopLink) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -25386,6 +29209,126 @@ func (ec *executionContext) _TopLink_clicks(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_TopLink_clicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("TopLink", field, false, false, "Count")
+}
+
+func (ec *executionContext) _TopLink_conversions(ctx context.Context, field graphql.CollectedField, obj *TopLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TopLink_conversions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.TopLink().Conversions(ctx, obj, fc.Args["name"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TopLink_conversions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TopLink",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Count does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_TopLink_conversions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TopLink_conversionRate(ctx context.Context, field graphql.CollectedField, obj *TopLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TopLink_conversionRate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.TopLink().ConversionRate(ctx, obj, fc.Args["name"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TopLink_conversionRate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TopLink",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Float does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_TopLink_conversionRate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TopLink_revenue(ctx context.Context, field graphql.CollectedField, obj *TopLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TopLink_revenue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revenue, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚕhoplineᚋinternalᚋclickᚋconversionᚐMoneyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TopLink_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TopLink",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _TopLinks_asOf(ctx context.Context, field graphql.CollectedField, obj *TopLinks) (ret graphql.Marshaler) {
@@ -29537,7 +33480,7 @@ func (ec *executionContext) unmarshalInputClickFilter(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"referrer", "device", "browser", "operatingSystem", "country", "city", "source", "variant"}
+	fieldsInOrder := [...]string{"referrer", "device", "browser", "operatingSystem", "country", "city", "source", "variant", "site", "channel", "domain", "utmSource", "utmMedium", "utmCampaign", "utmTerm", "utmContent"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -29600,6 +33543,62 @@ func (ec *executionContext) unmarshalInputClickFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.Variant = data
+		case "site":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("site"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Site = data
+		case "channel":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("channel"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Channel = data
+		case "domain":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("domain"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Domain = data
+		case "utmSource":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utmSource"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UTMSource = data
+		case "utmMedium":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utmMedium"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UTMMedium = data
+		case "utmCampaign":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utmCampaign"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UTMCampaign = data
+		case "utmTerm":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utmTerm"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UTMTerm = data
+		case "utmContent":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utmContent"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UTMContent = data
 		}
 	}
 	return it, nil
@@ -29614,6 +33613,83 @@ func (ec *executionContext) unmarshalInputClickFilter(ctx context.Context, obj a
 func UnmarshalClickFilter(ctx context.Context, raw any) (stats.Filter, error) {
 	var out stats.Filter
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "ClickFilter", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputConversionInput(ctx context.Context, obj any) (ConversionInput, error) {
+	var it ConversionInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"clickId", "name", "externalId", "amount", "currency", "at"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "clickId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("clickId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ClickID = data
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		case "amount":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("amount"))
+			data, err := ec.unmarshalOAmount2ᚖint64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Amount = data
+		case "currency":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("currency"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Currency = data
+		case "at":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("at"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.At = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalConversionInput unmarshals raw into the ConversionInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalConversionInput(ctx context.Context, raw any) (ConversionInput, error) {
+	var out ConversionInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ConversionInput", raw, &out)
 	return out, err
 }
 
@@ -29763,11 +33839,14 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 	if _, present := asMap["forwardQuery"]; !present {
 		asMap["forwardQuery"] = false
 	}
+	if _, present := asMap["trackConversions"]; !present {
+		asMap["trackConversions"] = false
+	}
 	if _, present := asMap["fetchTitle"]; !present {
 		asMap["fetchTitle"] = false
 	}
 
-	fieldsInOrder := [...]string{"url", "alias", "domain", "codeStyle", "prefix", "reuseExisting", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "fallbackUrl", "fallbackWhenBroken", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "password", "card", "fetchTitle"}
+	fieldsInOrder := [...]string{"url", "alias", "domain", "codeStyle", "prefix", "reuseExisting", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "fallbackUrl", "fallbackWhenBroken", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "trackConversions", "password", "card", "fetchTitle"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -29929,6 +34008,13 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 				return it, err
 			}
 			it["forwardQuery"] = data
+		case "trackConversions":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("trackConversions"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["trackConversions"] = data
 		case "password":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("password"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -30328,6 +34414,62 @@ func UnmarshalReportLinkInput(ctx context.Context, raw any) (ReportLinkInput, er
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputReportSubjectInput(ctx context.Context, obj any) (ReportSubjectInput, error) {
+	var it ReportSubjectInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"linkId", "tag", "bundleId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "linkId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("linkId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.LinkID = data
+		case "tag":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tag"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tag = data
+		case "bundleId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("bundleId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BundleID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalReportSubjectInput unmarshals raw into the ReportSubjectInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalReportSubjectInput(ctx context.Context, raw any) (ReportSubjectInput, error) {
+	var out ReportSubjectInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ReportSubjectInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputRuleInput(ctx context.Context, obj any) (RuleInput, error) {
 	var it RuleInput
 	if obj == nil {
@@ -30416,6 +34558,90 @@ func (ec *executionContext) unmarshalInputRuleInput(ctx context.Context, obj any
 func UnmarshalRuleInput(ctx context.Context, raw any) (RuleInput, error) {
 	var out RuleInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RuleInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputShareReportInput(ctx context.Context, obj any) (ShareReportInput, error) {
+	var it ShareReportInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["showsRevenue"]; !present {
+		asMap["showsRevenue"] = false
+	}
+	if _, present := asMap["showsDestinations"]; !present {
+		asMap["showsDestinations"] = false
+	}
+
+	fieldsInOrder := [...]string{"subject", "name", "password", "expiresAt", "showsRevenue", "showsDestinations"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "subject":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("subject"))
+			data, err := ec.unmarshalNReportSubjectInput2ᚖhoplineᚋgraphᚋgeneratedᚐReportSubjectInput(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Subject = data
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "password":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("password"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Password = data
+		case "expiresAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpiresAt = data
+		case "showsRevenue":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("showsRevenue"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ShowsRevenue = data
+		case "showsDestinations":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("showsDestinations"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ShowsDestinations = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalShareReportInput unmarshals raw into the ShareReportInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalShareReportInput(ctx context.Context, raw any) (ShareReportInput, error) {
+	var out ShareReportInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ShareReportInput", raw, &out)
 	return out, err
 }
 
@@ -30910,7 +35136,7 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "alias", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "resetSpentClicks", "fallbackUrl", "fallbackWhenBroken", "disabled", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "password", "card", "fetchTitle"}
+	fieldsInOrder := [...]string{"url", "alias", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "resetSpentClicks", "fallbackUrl", "fallbackWhenBroken", "disabled", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "trackConversions", "password", "card", "fetchTitle"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -31058,6 +35284,13 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 				return it, err
 			}
 			it["forwardQuery"] = data
+		case "trackConversions":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("trackConversions"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["trackConversions"] = data
 		case "password":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("password"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -31387,6 +35620,107 @@ func UnmarshalVisitorInput(ctx context.Context, raw any) (VisitorInput, error) {
 // endregion ************************** interface.gotpl ***************************
 
 // region    **************************** object.gotpl ****************************
+
+var abTestImplementors = []string{"AbTest"}
+
+func (ec *executionContext) _AbTest(ctx context.Context, sel ast.SelectionSet, obj *abtest.Result) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, abTestImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("AbTest")
+		case "variants":
+			out.Values[i] = ec._AbTest_variants(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "winner":
+			out.Values[i] = ec._AbTest_winner(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "verdict":
+			out.Values[i] = ec._AbTest_verdict(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var abVariantImplementors = []string{"AbVariant"}
+
+func (ec *executionContext) _AbVariant(ctx context.Context, sel ast.SelectionSet, obj *abtest.Variant) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, abVariantImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("AbVariant")
+		case "id":
+			out.Values[i] = ec._AbVariant_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "clicks":
+			out.Values[i] = ec._AbVariant_clicks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "converted":
+			out.Values[i] = ec._AbVariant_converted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "rate":
+			out.Values[i] = ec._AbVariant_rate(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "low":
+			out.Values[i] = ec._AbVariant_low(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "high":
+			out.Values[i] = ec._AbVariant_high(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
 
 var abuseReportImplementors = []string{"AbuseReport"}
 
@@ -31976,6 +36310,12 @@ func (ec *executionContext) _Bundle(ctx context.Context, sel ast.SelectionSet, o
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Bundle_stats(ctx, field, obj)
 				})
+		case "topLinks":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Bundle_topLinks(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -32236,6 +36576,46 @@ func (ec *executionContext) _Click(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "site":
+			out.Values[i] = ec._Click_site(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "channel":
+			out.Values[i] = ec._Click_channel(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "domain":
+			out.Values[i] = ec._Click_domain(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "utmSource":
+			out.Values[i] = ec._Click_utmSource(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "utmMedium":
+			out.Values[i] = ec._Click_utmMedium(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "utmCampaign":
+			out.Values[i] = ec._Click_utmCampaign(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "utmTerm":
+			out.Values[i] = ec._Click_utmTerm(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "utmContent":
+			out.Values[i] = ec._Click_utmContent(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -32319,6 +36699,112 @@ func (ec *executionContext) _ClickEdge(ctx context.Context, sel ast.SelectionSet
 			}
 		case "node":
 			out.Values[i] = ec._ClickEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var conversionImplementors = []string{"Conversion"}
+
+func (ec *executionContext) _Conversion(ctx context.Context, sel ast.SelectionSet, obj *Conversion) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, conversionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Conversion")
+		case "id":
+			out.Values[i] = ec._Conversion_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._Conversion_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "externalId":
+			out.Values[i] = ec._Conversion_externalId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "amount":
+			out.Values[i] = ec._Conversion_amount(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "currency":
+			out.Values[i] = ec._Conversion_currency(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "at":
+			out.Values[i] = ec._Conversion_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "clickedAt":
+			out.Values[i] = ec._Conversion_clickedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var conversionPayloadImplementors = []string{"ConversionPayload"}
+
+func (ec *executionContext) _ConversionPayload(ctx context.Context, sel ast.SelectionSet, obj *ConversionPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, conversionPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ConversionPayload")
+		case "conversion":
+			out.Values[i] = ec._ConversionPayload_conversion(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "created":
+			out.Values[i] = ec._ConversionPayload_created(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._ConversionPayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -32900,6 +37386,54 @@ func (ec *executionContext) _FailedTask(ctx context.Context, sel ast.SelectionSe
 			}
 		case "error":
 			out.Values[i] = ec._FailedTask_error(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var goalImplementors = []string{"Goal"}
+
+func (ec *executionContext) _Goal(ctx context.Context, sel ast.SelectionSet, obj *stats.Goal) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, goalImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Goal")
+		case "name":
+			out.Values[i] = ec._Goal_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "conversions":
+			out.Values[i] = ec._Goal_conversions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "conversionRate":
+			out.Values[i] = ec._Goal_conversionRate(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "revenue":
+			out.Values[i] = ec._Goal_revenue(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -33982,6 +38516,11 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "trackConversions":
+			out.Values[i] = ec._Link_trackConversions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "hasPassword":
 			out.Values[i] = ec._Link_hasPassword(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -34902,6 +39441,49 @@ func (ec *executionContext) _MembershipPayload(ctx context.Context, sel ast.Sele
 	return out
 }
 
+var moneyImplementors = []string{"Money"}
+
+func (ec *executionContext) _Money(ctx context.Context, sel ast.SelectionSet, obj *conversion.Money) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, moneyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Money")
+		case "currency":
+			out.Values[i] = ec._Money_currency(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "amount":
+			out.Values[i] = ec._Money_amount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "decimals":
+			out.Values[i] = ec._Money_decimals(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var mutationImplementors = []string{"Mutation"}
 
 func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -35057,6 +39639,27 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "deleteBundle":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_deleteBundle(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "recordConversion":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_recordConversion(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "shareReport":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_shareReport(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revokeSharedReport":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_revokeSharedReport(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -35449,6 +40052,71 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 	return out
 }
 
+var openReportImplementors = []string{"OpenReport"}
+
+func (ec *executionContext) _OpenReport(ctx context.Context, sel ast.SelectionSet, obj *share.View) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, openReportImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("OpenReport")
+		case "name":
+			out.Values[i] = ec._OpenReport_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "since":
+			out.Values[i] = ec._OpenReport_since(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "ofOneLink":
+			out.Values[i] = ec._OpenReport_ofOneLink(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "showsRevenue":
+			out.Values[i] = ec._OpenReport_showsRevenue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "showsDestinations":
+			out.Values[i] = ec._OpenReport_showsDestinations(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "stats":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._OpenReport_stats(ctx, field, obj)
+				})
+		case "links":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._OpenReport_links(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var pageInfoImplementors = []string{"PageInfo"}
 
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *PageInfo) graphql.Marshaler {
@@ -35651,6 +40319,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_clicks(ctx, field)
+				})
+		case "sharedReports":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_sharedReports(ctx, field)
+				})
+		case "openReport":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_openReport(ctx, field)
 				})
 		case "domain":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -36102,6 +40782,69 @@ func (ec *executionContext) _Quota(ctx context.Context, sel ast.SelectionSet, ob
 		case "resetsAt":
 			out.Values[i] = ec._Quota_resetsAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var reportLinkImplementors = []string{"ReportLink"}
+
+func (ec *executionContext) _ReportLink(ctx context.Context, sel ast.SelectionSet, obj *model.ReportLink) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, reportLinkImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReportLink")
+		case "shortUrl":
+			out.Values[i] = ec._ReportLink_shortUrl(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._ReportLink_title(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "url":
+			out.Values[i] = ec._ReportLink_url(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "clicks":
+			out.Values[i] = ec._ReportLink_clicks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "conversions":
+			out.Values[i] = ec._ReportLink_conversions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "conversionRate":
+			out.Values[i] = ec._ReportLink_conversionRate(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "revenue":
+			out.Values[i] = ec._ReportLink_revenue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -36579,6 +41322,218 @@ func (ec *executionContext) _SessionPayload(ctx context.Context, sel ast.Selecti
 	return out
 }
 
+var sharedReportImplementors = []string{"SharedReport"}
+
+func (ec *executionContext) _SharedReport(ctx context.Context, sel ast.SelectionSet, obj *SharedReport) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, sharedReportImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SharedReport")
+		case "id":
+			out.Values[i] = ec._SharedReport_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "url":
+			out.Values[i] = ec._SharedReport_url(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._SharedReport_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "linkId":
+			out.Values[i] = ec._SharedReport_linkId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "tag":
+			out.Values[i] = ec._SharedReport_tag(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "bundleId":
+			out.Values[i] = ec._SharedReport_bundleId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "hasPassword":
+			out.Values[i] = ec._SharedReport_hasPassword(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "showsRevenue":
+			out.Values[i] = ec._SharedReport_showsRevenue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "showsDestinations":
+			out.Values[i] = ec._SharedReport_showsDestinations(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "expiresAt":
+			out.Values[i] = ec._SharedReport_expiresAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "makerName":
+			out.Values[i] = ec._SharedReport_makerName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lapsed":
+			out.Values[i] = ec._SharedReport_lapsed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._SharedReport_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var sharedReportConnectionImplementors = []string{"SharedReportConnection"}
+
+func (ec *executionContext) _SharedReportConnection(ctx context.Context, sel ast.SelectionSet, obj *SharedReportConnection) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, sharedReportConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SharedReportConnection")
+		case "edges":
+			out.Values[i] = ec._SharedReportConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nodes":
+			out.Values[i] = ec._SharedReportConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._SharedReportConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var sharedReportEdgeImplementors = []string{"SharedReportEdge"}
+
+func (ec *executionContext) _SharedReportEdge(ctx context.Context, sel ast.SelectionSet, obj *SharedReportEdge) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, sharedReportEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SharedReportEdge")
+		case "cursor":
+			out.Values[i] = ec._SharedReportEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "node":
+			out.Values[i] = ec._SharedReportEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var sharedReportPayloadImplementors = []string{"SharedReportPayload"}
+
+func (ec *executionContext) _SharedReportPayload(ctx context.Context, sel ast.SelectionSet, obj *SharedReportPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, sharedReportPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SharedReportPayload")
+		case "report":
+			out.Values[i] = ec._SharedReportPayload_report(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._SharedReportPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var skippedListLineImplementors = []string{"SkippedListLine"}
 
 func (ec *executionContext) _SkippedListLine(ctx context.Context, sel ast.SelectionSet, obj *blocklist.SkippedLine) graphql.Marshaler {
@@ -36645,6 +41600,21 @@ func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "share":
 			out.Values[i] = ec._Slice_share(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "conversions":
+			out.Values[i] = ec._Slice_conversions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "conversionRate":
+			out.Values[i] = ec._Slice_conversionRate(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "revenue":
+			out.Values[i] = ec._Slice_revenue(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -36792,11 +41762,53 @@ func (ec *executionContext) _Stats(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "from":
+			out.Values[i] = ec._Stats_from(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "to":
+			out.Values[i] = ec._Stats_to(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "clicks":
 			out.Values[i] = ec._Stats_clicks(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "conversions":
+			out.Values[i] = ec._Stats_conversions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "conversionRate":
+			out.Values[i] = ec._Stats_conversionRate(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "revenue":
+			out.Values[i] = ec._Stats_revenue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "goals":
+			out.Values[i] = ec._Stats_goals(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "abTest":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Stats_abTest(ctx, field, obj)
+				})
+		case "breakdown":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Stats_breakdown(ctx, field, obj)
+				})
 		case "clickedLinks":
 			out.Values[i] = ec._Stats_clickedLinks(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -36922,18 +41934,24 @@ func (ec *executionContext) _Tag(ctx context.Context, sel ast.SelectionSet, obj 
 		case "name":
 			out.Values[i] = ec._Tag_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "linkCount":
 			out.Values[i] = ec._Tag_linkCount(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "exact":
 			out.Values[i] = ec._Tag_exact(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "stats":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tag_stats(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -37370,6 +42388,21 @@ func (ec *executionContext) _TimelinePoint(ctx context.Context, sel ast.Selectio
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "conversions":
+			out.Values[i] = ec._TimelinePoint_conversions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "conversionRate":
+			out.Values[i] = ec._TimelinePoint_conversionRate(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "revenue":
+			out.Values[i] = ec._TimelinePoint_revenue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -37401,12 +42434,29 @@ func (ec *executionContext) _TopLink(ctx context.Context, sel ast.SelectionSet, 
 		case "link":
 			out.Values[i] = ec._TopLink_link(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "clicks":
 			out.Values[i] = ec._TopLink_clicks(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "conversions":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._TopLink_conversions(ctx, field, obj)
+				})
+		case "conversionRate":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._TopLink_conversionRate(ctx, field, obj)
+				})
+		case "revenue":
+			out.Values[i] = ec._TopLink_revenue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -39246,6 +44296,34 @@ func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, o
 
 // region    ***************************** type.gotpl *****************************
 
+func (ec *executionContext) marshalNAbTest2ᚖhoplineᚋinternalᚋclickᚋabtestᚐResult(ctx context.Context, sel ast.SelectionSet, v *abtest.Result) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "AbTest!")
+		return graphql.Null
+	}
+	return ec._AbTest(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNAbVariant2hoplineᚋinternalᚋclickᚋabtestᚐVariant(ctx context.Context, sel ast.SelectionSet, v abtest.Variant) graphql.Marshaler {
+	return ec._AbVariant(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNAbVariant2ᚕhoplineᚋinternalᚋclickᚋabtestᚐVariantᚄ(ctx context.Context, sel ast.SelectionSet, v []abtest.Variant) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNAbVariant2hoplineᚋinternalᚋclickᚋabtestᚐVariant(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNAbuseCategory2hoplineᚋgraphᚋgeneratedᚐAbuseCategory(ctx context.Context, v any) (AbuseCategory, error) {
 	var res AbuseCategory
 	err := res.UnmarshalGQL(v)
@@ -39302,6 +44380,20 @@ func (ec *executionContext) marshalNAbuseReportEdge2ᚕhoplineᚋgraphᚋgenerat
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalNAmount2int64(ctx context.Context, v any) (int64, error) {
+	res, err := scalar.UnmarshalAmount(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNAmount2int64(ctx context.Context, sel ast.SelectionSet, v int64) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalAmount(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Amount!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNAnonymousLinkPayload2ᚖhoplineᚋgraphᚋgeneratedᚐAnonymousLinkPayload(ctx context.Context, sel ast.SelectionSet, v *AnonymousLinkPayload) graphql.Marshaler {
@@ -39569,6 +44661,19 @@ func (ec *executionContext) marshalNClickEdge2ᚖhoplineᚋgraphᚋgeneratedᚐC
 	return ec._ClickEdge(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNConversionInput2hoplineᚋgraphᚋgeneratedᚐConversionInput(ctx context.Context, v any) (ConversionInput, error) {
+	res, err := ec.unmarshalInputConversionInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNConversionPayload2ᚖhoplineᚋgraphᚋgeneratedᚐConversionPayload(ctx context.Context, sel ast.SelectionSet, v *ConversionPayload) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ConversionPayload!")
+		return graphql.Null
+	}
+	return ec._ConversionPayload(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNCount2int(ctx context.Context, v any) (int, error) {
 	res, err := graphql.UnmarshalInt(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -39705,6 +44810,16 @@ func (ec *executionContext) marshalNDeletePayload2ᚖhoplineᚋgraphᚋgenerated
 	return ec._DeletePayload(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNDimension2hoplineᚋgraphᚋgeneratedᚐDimension(ctx context.Context, v any) (Dimension, error) {
+	var res Dimension
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNDimension2hoplineᚋgraphᚋgeneratedᚐDimension(ctx context.Context, sel ast.SelectionSet, v Dimension) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) marshalNDismissReviewGroupPayload2ᚖhoplineᚋgraphᚋgeneratedᚐDismissReviewGroupPayload(ctx context.Context, sel ast.SelectionSet, v *DismissReviewGroupPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "DismissReviewGroupPayload!")
@@ -39808,6 +44923,26 @@ func (ec *executionContext) marshalNFloat2float64(ctx context.Context, sel ast.S
 		graphql.AddInvalidNullFromMarshaler(ctx, "Float!")
 	}
 	return graphql.WrapContextMarshaler(ctx, res)
+}
+
+func (ec *executionContext) marshalNGoal2hoplineᚋinternalᚋclickᚋstatsᚐGoal(ctx context.Context, sel ast.SelectionSet, v stats.Goal) graphql.Marshaler {
+	return ec._Goal(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNGoal2ᚕhoplineᚋinternalᚋclickᚋstatsᚐGoalᚄ(ctx context.Context, sel ast.SelectionSet, v []stats.Goal) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNGoal2hoplineᚋinternalᚋclickᚋstatsᚐGoal(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNID2hoplineᚋinternalᚋauthᚐWorkspaceID(ctx context.Context, v any) (auth.WorkspaceID, error) {
@@ -40567,6 +45702,26 @@ func (ec *executionContext) marshalNMembershipPayload2ᚖhoplineᚋgraphᚋgener
 	return ec._MembershipPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNMoney2hoplineᚋinternalᚋclickᚋconversionᚐMoney(ctx context.Context, sel ast.SelectionSet, v conversion.Money) graphql.Marshaler {
+	return ec._Money(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNMoney2ᚕhoplineᚋinternalᚋclickᚋconversionᚐMoneyᚄ(ctx context.Context, sel ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMoney2hoplineᚋinternalᚋclickᚋconversionᚐMoney(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNPageInfo2ᚖhoplineᚋgraphᚋgeneratedᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v *PageInfo) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PageInfo!")
@@ -40632,9 +45787,18 @@ func (ec *executionContext) marshalNRedirectType2hoplineᚋgraphᚋgeneratedᚐR
 	return v
 }
 
+func (ec *executionContext) marshalNReportLink2hoplineᚋgraphᚋmodelᚐReportLink(ctx context.Context, sel ast.SelectionSet, v model.ReportLink) graphql.Marshaler {
+	return ec._ReportLink(ctx, sel, &v)
+}
+
 func (ec *executionContext) unmarshalNReportLinkInput2hoplineᚋgraphᚋgeneratedᚐReportLinkInput(ctx context.Context, v any) (ReportLinkInput, error) {
 	res, err := ec.unmarshalInputReportLinkInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNReportSubjectInput2ᚖhoplineᚋgraphᚋgeneratedᚐReportSubjectInput(ctx context.Context, v any) (*ReportSubjectInput, error) {
+	res, err := ec.unmarshalInputReportSubjectInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNReviewCase2hoplineᚋgraphᚋgeneratedᚐReviewCase(ctx context.Context, sel ast.SelectionSet, v ReviewCase) graphql.Marshaler {
@@ -40814,6 +45978,67 @@ func (ec *executionContext) marshalNSessionPayload2ᚖhoplineᚋgraphᚋgenerate
 		return graphql.Null
 	}
 	return ec._SessionPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNShareReportInput2hoplineᚋgraphᚋgeneratedᚐShareReportInput(ctx context.Context, v any) (ShareReportInput, error) {
+	res, err := ec.unmarshalInputShareReportInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNSharedReport2hoplineᚋgraphᚋgeneratedᚐSharedReport(ctx context.Context, sel ast.SelectionSet, v SharedReport) graphql.Marshaler {
+	return ec._SharedReport(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSharedReport2ᚕhoplineᚋgraphᚋgeneratedᚐSharedReportᚄ(ctx context.Context, sel ast.SelectionSet, v []SharedReport) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSharedReport2hoplineᚋgraphᚋgeneratedᚐSharedReport(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSharedReport2ᚖhoplineᚋgraphᚋgeneratedᚐSharedReport(ctx context.Context, sel ast.SelectionSet, v *SharedReport) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SharedReport!")
+		return graphql.Null
+	}
+	return ec._SharedReport(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNSharedReportEdge2hoplineᚋgraphᚋgeneratedᚐSharedReportEdge(ctx context.Context, sel ast.SelectionSet, v SharedReportEdge) graphql.Marshaler {
+	return ec._SharedReportEdge(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSharedReportEdge2ᚕhoplineᚋgraphᚋgeneratedᚐSharedReportEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []SharedReportEdge) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSharedReportEdge2hoplineᚋgraphᚋgeneratedᚐSharedReportEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSharedReportPayload2ᚖhoplineᚋgraphᚋgeneratedᚐSharedReportPayload(ctx context.Context, sel ast.SelectionSet, v *SharedReportPayload) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SharedReportPayload!")
+		return graphql.Null
+	}
+	return ec._SharedReportPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNSignInInput2hoplineᚋgraphᚋgeneratedᚐSignInInput(ctx context.Context, v any) (SignInInput, error) {
@@ -41774,6 +46999,24 @@ func (ec *executionContext) marshalOAbuseReportConnection2ᚖhoplineᚋgraphᚋg
 	return ec._AbuseReportConnection(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOAmount2ᚖint64(ctx context.Context, v any) (*int64, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := scalar.UnmarshalAmount(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOAmount2ᚖint64(ctx context.Context, sel ast.SelectionSet, v *int64) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := scalar.MarshalAmount(*v)
+	return res
+}
+
 func (ec *executionContext) marshalOApiKey2ᚖhoplineᚋgraphᚋgeneratedᚐAPIKey(ctx context.Context, sel ast.SelectionSet, v *APIKey) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -41877,6 +47120,13 @@ func (ec *executionContext) marshalOCodeStyle2ᚖhoplineᚋgraphᚋgeneratedᚐC
 	return v
 }
 
+func (ec *executionContext) marshalOConversion2ᚖhoplineᚋgraphᚋgeneratedᚐConversion(ctx context.Context, sel ast.SelectionSet, v *Conversion) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Conversion(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOCount2ᚖint64(ctx context.Context, v any) (*int64, error) {
 	if v == nil {
 		return nil, nil
@@ -41968,6 +47218,22 @@ func (ec *executionContext) marshalODomainConnection2ᚖhoplineᚋgraphᚋgenera
 		return graphql.Null
 	}
 	return ec._DomainConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOEarlierPeriod2ᚖhoplineᚋgraphᚋgeneratedᚐEarlierPeriod(ctx context.Context, v any) (*EarlierPeriod, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(EarlierPeriod)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOEarlierPeriod2ᚖhoplineᚋgraphᚋgeneratedᚐEarlierPeriod(ctx context.Context, sel ast.SelectionSet, v *EarlierPeriod) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
 }
 
 func (ec *executionContext) marshalOFailedTask2ᚕhoplineᚋinternalᚋplatformᚋqueueᚐFailureᚄ(ctx context.Context, sel ast.SelectionSet, v []queue.Failure) graphql.Marshaler {
@@ -42287,6 +47553,13 @@ func (ec *executionContext) marshalOMembershipConnection2ᚖhoplineᚋgraphᚋge
 	return ec._MembershipConnection(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOOpenReport2ᚖhoplineᚋinternalᚋclickᚋshareᚐView(ctx context.Context, sel ast.SelectionSet, v *share.View) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._OpenReport(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOPlan2ᚖhoplineᚋgraphᚋgeneratedᚐPlan(ctx context.Context, v any) (*Plan, error) {
 	if v == nil {
 		return nil, nil
@@ -42400,6 +47673,33 @@ func (ec *executionContext) marshalORedirectType2ᚖhoplineᚋgraphᚋgenerated�
 	return v
 }
 
+func (ec *executionContext) marshalOReportLink2ᚕhoplineᚋgraphᚋmodelᚐReportLinkᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ReportLink) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReportLink2hoplineᚋgraphᚋmodelᚐReportLink(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalOReportSubjectInput2ᚖhoplineᚋgraphᚋgeneratedᚐReportSubjectInput(ctx context.Context, v any) (*ReportSubjectInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputReportSubjectInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOReviewCaseConnection2ᚖhoplineᚋgraphᚋgeneratedᚐReviewCaseConnection(ctx context.Context, sel ast.SelectionSet, v *ReviewCaseConnection) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -42436,6 +47736,20 @@ func (ec *executionContext) marshalOSession2ᚖhoplineᚋgraphᚋgeneratedᚐSes
 		return graphql.Null
 	}
 	return ec._Session(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOSharedReport2ᚖhoplineᚋgraphᚋgeneratedᚐSharedReport(ctx context.Context, sel ast.SelectionSet, v *SharedReport) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._SharedReport(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOSharedReportConnection2ᚖhoplineᚋgraphᚋgeneratedᚐSharedReportConnection(ctx context.Context, sel ast.SelectionSet, v *SharedReportConnection) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._SharedReportConnection(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOSocialCard2ᚖhoplineᚋinternalᚋlinkᚐCard(ctx context.Context, sel ast.SelectionSet, v *link.Card) graphql.Marshaler {

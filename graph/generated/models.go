@@ -9,6 +9,8 @@ import (
 	"hopline/graph/model"
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/abuse/moderation"
+	"hopline/internal/click/conversion"
+	"hopline/internal/click/stats"
 	"hopline/internal/integration/importer"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
@@ -217,6 +219,50 @@ type ClickEdge struct {
 	Cursor string `json:"cursor"`
 	// The click.
 	Node *model.Click `json:"node"`
+}
+
+// A sign-up, sale or refund as it was stored.
+type Conversion struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// What happened.
+	Name string `json:"name"`
+	// The caller's own id.
+	ExternalID string `json:"externalId"`
+	// In the currency's smallest unit. Null if nothing was paid.
+	Amount *int64 `json:"amount,omitempty"`
+	// An ISO 4217 code. Null if nothing was paid.
+	Currency *string `json:"currency,omitempty"`
+	// When it happened.
+	At time.Time `json:"at"`
+	// When its click was.
+	ClickedAt time.Time `json:"clickedAt"`
+}
+
+// Something that a visitor did after a click.
+type ConversionInput struct {
+	// The `hl_click` parameter that the destination received.
+	ClickID string `json:"clickId"`
+	// What happened, such as "sale" or "sign-up", in up to 64 characters.
+	Name string `json:"name"`
+	// The caller's own id, such as an order number. A repeat of the name and this id changes nothing.
+	ExternalID string `json:"externalId"`
+	// In the currency's smallest unit, so 4990 for 49.90 USD. Negative for a refund.
+	Amount *int64 `json:"amount,omitempty"`
+	// An ISO 4217 code. It comes with `amount`.
+	Currency *string `json:"currency,omitempty"`
+	// When it happened, between the click and now. Omitted: now.
+	At *time.Time `json:"at,omitempty"`
+}
+
+// The outcome of `recordConversion`.
+type ConversionPayload struct {
+	// What is stored, which for a repeat is the first report. Null when there are `userErrors`.
+	Conversion *Conversion `json:"conversion,omitempty"`
+	// False for a repeat, and when there are `userErrors`.
+	Created bool `json:"created"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // An API key to make.
@@ -531,6 +577,8 @@ type Link struct {
 	Utm *routing.UTM `json:"utm,omitempty"`
 	// Whether the query of the visited short URL is added to the destination.
 	ForwardQuery bool `json:"forwardQuery"`
+	// Whether each visitor's destination gets a click id in `hl_click`, for `recordConversion`. Such a redirect is never cached.
+	TrackConversions bool `json:"trackConversions"`
 	// Whether visitors must give a password. The password itself cannot be read.
 	HasPassword bool `json:"hasPassword"`
 	// Whether one of its codes is of the SECRET style.
@@ -848,6 +896,16 @@ type ReportLinkInput struct {
 	Contact *string `json:"contact,omitempty"`
 }
 
+// What a shared report is about. Give exactly one field.
+type ReportSubjectInput struct {
+	// A link's `id`.
+	LinkID *string `json:"linkId,omitempty"`
+	// The links that carry this tag when the report is read.
+	Tag *string `json:"tag,omitempty"`
+	// A bundle's `id`.
+	BundleID *string `json:"bundleId,omitempty"`
+}
+
 // A link that waits for an admin's decision. It follows the link's edits. Deleting the link does not remove it.
 type ReviewCase struct {
 	// The link's `id`.
@@ -946,6 +1004,78 @@ type Session struct {
 type SessionPayload struct {
 	// The new tokens. Null when there are `userErrors`.
 	Session *Session `json:"session,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A report to share.
+type ShareReportInput struct {
+	// Whose statistics it shows.
+	Subject *ReportSubjectInput `json:"subject"`
+	// The heading that its readers see, in up to 200 characters.
+	Name string `json:"name"`
+	// What its readers must enter. Omitted: none.
+	Password *string `json:"password,omitempty"`
+	// When it stops working. Omitted: when it is revoked.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// Whether it shows amounts of money.
+	ShowsRevenue bool `json:"showsRevenue"`
+	// Whether it lists the links, with their short URLs, titles and destinations.
+	ShowsDestinations bool `json:"showsDestinations"`
+}
+
+// A shared report, as its workspace sees it.
+type SharedReport struct {
+	// Opaque and permanent. It does not open the report.
+	ID string `json:"id"`
+	// The address to hand out. Null for anyone but its maker.
+	URL *string `json:"url,omitempty"`
+	// The heading that its readers see.
+	Name string `json:"name"`
+	// The link that it is about, if it is about one.
+	LinkID *string `json:"linkId,omitempty"`
+	// The tag that it is about, if it is about one.
+	Tag *string `json:"tag,omitempty"`
+	// The bundle that it is about, if it is about one.
+	BundleID *string `json:"bundleId,omitempty"`
+	// Whether its readers must give a password.
+	HasPassword bool `json:"hasPassword"`
+	// Whether it shows amounts of money.
+	ShowsRevenue bool `json:"showsRevenue"`
+	// Whether it lists the links and their destinations.
+	ShowsDestinations bool `json:"showsDestinations"`
+	// When it stops working. Null: when it is revoked.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// The e-mail address or the key's name of whoever shared it.
+	MakerName string `json:"makerName"`
+	// Whether it no longer opens, because its maker could not share it now.
+	Lapsed bool `json:"lapsed"`
+	// When it was shared.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A page of shared reports.
+type SharedReportConnection struct {
+	// The reports, each with its cursor.
+	Edges []SharedReportEdge `json:"edges"`
+	// The reports alone.
+	Nodes []SharedReport `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// A report and its place in a list.
+type SharedReportEdge struct {
+	// Pass it as `after` to get what follows this report.
+	Cursor string `json:"cursor"`
+	// The report.
+	Node *SharedReport `json:"node"`
+}
+
+// The outcome of `shareReport`.
+type SharedReportPayload struct {
+	// What was stored. Null when there are `userErrors`.
+	Report *SharedReport `json:"report,omitempty"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -1090,6 +1220,9 @@ type TopLink struct {
 	Link *Link `json:"link"`
 	// Its clicks by people that are in the range and match the filter.
 	Clicks int64 `json:"clicks"`
+	// Their amounts less the refunds, for each currency.
+	Revenue []conversion.Money `json:"revenue"`
+	Place   stats.TopLink      `json:"-"`
 }
 
 // The most clicked links of a range.
@@ -1634,6 +1767,137 @@ func (e DateOrder) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+// What clicks can be counted by. A click's UTM values are those of the address that the visitor was sent to, and else
+// those of the short URL. A click with no value in a UTM dimension is under "(none)".
+type Dimension string
+
+const (
+	// The referring host or app.
+	DimensionReferrer Dimension = "REFERRER"
+	// The referring site by name, such as "Facebook", or else its host.
+	DimensionSite Dimension = "SITE"
+	// paid, email, sms, social, search, qr, referral or direct: from the UTM medium if that is a known one, else from a scan, else from the site.
+	DimensionChannel Dimension = "CHANNEL"
+	// desktop, mobile or tablet.
+	DimensionDevice Dimension = "DEVICE"
+	// The browser, or the app that it is part of.
+	DimensionBrowser Dimension = "BROWSER"
+	// The operating system.
+	DimensionOperatingSystem Dimension = "OPERATING_SYSTEM"
+	// ISO 3166-1 alpha-2.
+	DimensionCountry Dimension = "COUNTRY"
+	// Needs a city database.
+	DimensionCity Dimension = "CITY"
+	// "qr" for a scan, and "link" for any other click.
+	DimensionSource Dimension = "SOURCE"
+	// The `id` of the variant that was served.
+	DimensionVariant Dimension = "VARIANT"
+	// `utm_source`.
+	DimensionUtmSource Dimension = "UTM_SOURCE"
+	// `utm_medium`.
+	DimensionUtmMedium Dimension = "UTM_MEDIUM"
+	// `utm_campaign`.
+	DimensionUtmCampaign Dimension = "UTM_CAMPAIGN"
+	// `utm_term`.
+	DimensionUtmTerm Dimension = "UTM_TERM"
+	// `utm_content`.
+	DimensionUtmContent Dimension = "UTM_CONTENT"
+	// The host of the short URL.
+	DimensionDomain Dimension = "DOMAIN"
+)
+
+var AllDimension = []Dimension{
+	DimensionReferrer,
+	DimensionSite,
+	DimensionChannel,
+	DimensionDevice,
+	DimensionBrowser,
+	DimensionOperatingSystem,
+	DimensionCountry,
+	DimensionCity,
+	DimensionSource,
+	DimensionVariant,
+	DimensionUtmSource,
+	DimensionUtmMedium,
+	DimensionUtmCampaign,
+	DimensionUtmTerm,
+	DimensionUtmContent,
+	DimensionDomain,
+}
+
+func (e Dimension) IsValid() bool {
+	switch e {
+	case DimensionReferrer, DimensionSite, DimensionChannel, DimensionDevice, DimensionBrowser, DimensionOperatingSystem, DimensionCountry, DimensionCity, DimensionSource, DimensionVariant, DimensionUtmSource, DimensionUtmMedium, DimensionUtmCampaign, DimensionUtmTerm, DimensionUtmContent, DimensionDomain:
+		return true
+	}
+	return false
+}
+
+func (e Dimension) String() string {
+	return string(e)
+}
+
+func (e *Dimension) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Dimension(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Dimension", str)
+	}
+	return nil
+}
+
+func (e Dimension) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// A period to compare a range with. Of a range that is not over, it has only the same part.
+type EarlierPeriod string
+
+const (
+	// Ends where the range starts. It has as many calendar months or days as a range of whole ones, and else the same length.
+	EarlierPeriodPeriodBefore EarlierPeriod = "PERIOD_BEFORE"
+	// The same dates and times in `timeZone`, a year earlier.
+	EarlierPeriodYearBefore EarlierPeriod = "YEAR_BEFORE"
+)
+
+var AllEarlierPeriod = []EarlierPeriod{
+	EarlierPeriodPeriodBefore,
+	EarlierPeriodYearBefore,
+}
+
+func (e EarlierPeriod) IsValid() bool {
+	switch e {
+	case EarlierPeriodPeriodBefore, EarlierPeriodYearBefore:
+		return true
+	}
+	return false
+}
+
+func (e EarlierPeriod) String() string {
+	return string(e)
+}
+
+func (e *EarlierPeriod) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = EarlierPeriod(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid EarlierPeriod", str)
+	}
+	return nil
+}
+
+func (e EarlierPeriod) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 // What an import does with a row whose code is taken.
 type ImportConflict string
 
@@ -2104,6 +2368,8 @@ const (
 	ScopeReadStats Scope = "READ_STATS"
 	// Manage the workspace: its name, members, invitations, keys and audit log.
 	ScopeManage Scope = "MANAGE"
+	// Report conversions. It reads nothing.
+	ScopeRecordConversions Scope = "RECORD_CONVERSIONS"
 )
 
 var AllScope = []Scope{
@@ -2112,11 +2378,12 @@ var AllScope = []Scope{
 	ScopeChangeLinks,
 	ScopeReadStats,
 	ScopeManage,
+	ScopeRecordConversions,
 }
 
 func (e Scope) IsValid() bool {
 	switch e {
-	case ScopeCreateLinks, ScopeReadLinks, ScopeChangeLinks, ScopeReadStats, ScopeManage:
+	case ScopeCreateLinks, ScopeReadLinks, ScopeChangeLinks, ScopeReadStats, ScopeManage, ScopeRecordConversions:
 		return true
 	}
 	return false
@@ -2433,6 +2700,8 @@ const (
 	WebhookEventLinkBroken WebhookEvent = "LINK_BROKEN"
 	// A batch of clicks was counted.
 	WebhookEventClicksRecorded WebhookEvent = "CLICKS_RECORDED"
+	// A conversion or a refund was reported.
+	WebhookEventConversionRecorded WebhookEvent = "CONVERSION_RECORDED"
 	// What `testWebhook` sends. A webhook cannot choose it.
 	WebhookEventWebhookTest WebhookEvent = "WEBHOOK_TEST"
 )
@@ -2447,12 +2716,13 @@ var AllWebhookEvent = []WebhookEvent{
 	WebhookEventLinkUnblocked,
 	WebhookEventLinkBroken,
 	WebhookEventClicksRecorded,
+	WebhookEventConversionRecorded,
 	WebhookEventWebhookTest,
 }
 
 func (e WebhookEvent) IsValid() bool {
 	switch e {
-	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkRecovered, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventLinkUnblocked, WebhookEventLinkBroken, WebhookEventClicksRecorded, WebhookEventWebhookTest:
+	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkRecovered, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventLinkUnblocked, WebhookEventLinkBroken, WebhookEventClicksRecorded, WebhookEventConversionRecorded, WebhookEventWebhookTest:
 		return true
 	}
 	return false

@@ -1,5 +1,4 @@
-// Package model holds the GraphQL types that gqlgen binds to and does not generate. They have a
-// field for each dimension of a click, without naming any.
+// Package model holds the GraphQL types that gqlgen binds to and does not generate.
 package model
 
 import (
@@ -21,14 +20,17 @@ type Click struct {
 	click.Labels
 }
 
-// Breakdowns gives the dimension for each field of Stats that is a breakdown.
-var Breakdowns = func() map[string]click.Dimension {
-	byField := map[string]click.Dimension{}
-	for d := range click.Dimensions {
-		byField[d.Describe().Breakdown] = d
-	}
-	return byField
-}()
+// Breakdowns gives the dimension for each field of Stats that is the breakdown of one.
+var Breakdowns = map[string]click.Dimension{
+	"referrers": click.Referrer, "devices": click.Device, "browsers": click.Browser, "operatingSystems": click.OS,
+	"countries": click.Country, "cities": click.City, "variants": click.Variant, "sources": click.Source,
+}
+
+// ReportLink has only as much of a link as a shared report shows.
+type ReportLink struct {
+	ShortURL, Title, URL string
+	stats.TopLink
+}
 
 // Stats is a report. gqlgen.yml binds each of its breakdown fields to one of the two methods.
 type Stats struct{ *stats.Report }

@@ -8,7 +8,9 @@ import (
 	"hopline/internal/auth/audit"
 	"hopline/internal/auth/password"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
+	"hopline/internal/click/share"
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/cdn"
 	"hopline/internal/integration/webhook"
@@ -34,19 +36,21 @@ type core struct {
 	audit   *audit.Log
 	disk    *disk.Guard
 	// passwords is shared by users and links, so that its bound on memory holds for both together.
-	passwords *password.Hasher
-	domains   *domain.Store
-	codes     *shortcode.Generator
-	lists     *blocklist.Lists
-	loader    *blocklist.Loader
-	links     *store.Store
-	visits    *visit.Visits
-	agents    *visitor.Agents
-	geo       *visitor.Geo
-	enricher  *click.Enricher
-	inbox     *click.Inbox
-	ledger    *ledger.Ledger
-	analytics *stats.Analytics
+	passwords   *password.Hasher
+	domains     *domain.Store
+	codes       *shortcode.Generator
+	lists       *blocklist.Lists
+	loader      *blocklist.Loader
+	links       *store.Store
+	visits      *visit.Visits
+	agents      *visitor.Agents
+	geo         *visitor.Geo
+	enricher    *click.Enricher
+	inbox       *click.Inbox
+	ledger      *ledger.Ledger
+	analytics   *stats.Analytics
+	clickIDs    *click.IDs
+	conversions *conversion.Service
 	// proxies knows whether any server has met a proxy that it does not trust.
 	proxies *doctor.Proxies
 	// purger is nil while there is no CDN.
@@ -108,11 +112,19 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 	c.inbox = click.NewInbox(s.db, opts.Now)
 	c.ledger = ledger.New(s.db, ledger.Options{
 		Inbox: c.inbox, Links: totals.New(c.links), Retention: cfg.ClickRetention, Now: opts.Now, Logger: opts.Logger,
+		OnErase: func(ctx context.Context, ids []link.ID) error { return share.EraseOf(ctx, s.db, ids) },
 	})
 	c.analytics = stats.New(c.ledger, totals.New(c.links), opts.Now)
-	if err := retryStartup(ctx, opts.Logger, func(ctx context.Context) error { return migrate(ctx, s.db) }); err != nil {
+	err = retryStartup(ctx, opts.Logger, func(ctx context.Context) (err error) {
+		if err = migrate(ctx, s.db); err == nil {
+			c.clickIDs, err = click.OpenIDs(ctx, s.db, c.enricher)
+		}
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
+	c.conversions = conversion.NewService(s.db, c.links, c.clickIDs)
 	_ = c.disk.Measure(ctx) // Its loop tries again, and logs a failure.
 	return c, nil
 }

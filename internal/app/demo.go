@@ -27,7 +27,7 @@ func FillDemo(ctx context.Context, opts Options, email string) (added demo.Added
 			return err
 		}
 		added, err = demo.Fill(ctx, demo.Options{
-			DB: c.db, Workspaces: accounts.workspaces, Links: c.links, Bundles: c.newBundles(accounts, base), Ledger: c.ledger,
+			DB: c.db, Workspaces: accounts.workspaces, Links: c.links, Bundles: c.newBundles(accounts), Ledger: c.ledger, Reports: c.newReports(accounts),
 		}, owner)
 		return err
 	})

@@ -1,14 +1,18 @@
 package app
 
 import (
+	"context"
 	"net/http"
 	"os"
+	"time"
 
 	"hopline/graph"
 	"hopline/graph/engine"
 	"hopline/internal/abuse/captcha"
+	"hopline/internal/auth"
 	"hopline/internal/click"
 	"hopline/internal/click/live"
+	"hopline/internal/click/share"
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
 	"hopline/internal/link/service"
@@ -45,7 +49,7 @@ var starting = &handlers{
 
 func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseServices, integration *integrationServices, recorder *click.Recorder) (*handlers, error) {
 	client, links := s.trusted.Client, service.New(c.links)
-	bundles := c.newBundles(accounts, s.base.String())
+	bundles := c.newBundles(accounts)
 	// The two APIs share a guard, so a caller has one request rate across them.
 	guard := middleware.New(middleware.Options{
 		Authenticate:      accounts.workspaces.Authenticate,
@@ -59,29 +63,31 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 	subscriptions := live.New(live.Options{Feed: c.analytics.Feed, Ledger: c.ledger})
 	c.lookup.Notify(subscriptions)
 	graphql, err := graph.New(graph.Options{
-		BaseURL:    s.base.String(),
-		Guard:      guard,
-		Users:      accounts.users,
-		Workspaces: accounts.workspaces,
-		Audit:      c.audit,
-		Captcha:    captcha.New(c.db, c.Now, c.ChallengeEffort),
-		Links:      links,
-		Analytics:  c.analytics,
-		Bundles:    bundles,
-		Domains:    c.domains,
-		Moderation: abuse.moderation,
-		Lists:      c.lists,
-		Checker:    abuse.checker,
-		Queues:     c.queue,
-		Imports:    integration.imports,
-		Webhooks:   integration.webhooks,
-		Live:       subscriptions,
-		Proxies:    c.proxies,
-		Agents:     c.agents,
-		Locate:     c.geo.Locate,
-		QRLogo:     s.logo != nil,
-		OnOutcome:  s.traffic.operation,
-		Now:        c.Now,
+		BaseURL:     s.base.String(),
+		Guard:       guard,
+		Users:       accounts.users,
+		Workspaces:  accounts.workspaces,
+		Audit:       c.audit,
+		Captcha:     captcha.New(c.db, c.Now, c.ChallengeEffort),
+		Links:       links,
+		Analytics:   c.analytics,
+		Conversions: c.conversions,
+		Reports:     c.newReports(accounts),
+		Bundles:     bundles,
+		Domains:     c.domains,
+		Moderation:  abuse.moderation,
+		Lists:       c.lists,
+		Checker:     abuse.checker,
+		Queues:      c.queue,
+		Imports:     integration.imports,
+		Webhooks:    integration.webhooks,
+		Live:        subscriptions,
+		Proxies:     c.proxies,
+		Agents:      c.agents,
+		Locate:      c.geo.Locate,
+		QRLogo:      s.logo != nil,
+		OnOutcome:   s.traffic.operation,
+		Now:         c.Now,
 	})
 	if err != nil {
 		return nil, err
@@ -97,7 +103,8 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		tlsAsk:        c.domains.Ask,
 		graphql:       graphql,
 		rest: rest.New(rest.Options{
-			BasePath: s.base.Path, Guard: guard, Links: links, Analytics: c.analytics, Imports: integration.imports, Exports: integration.exports, Now: c.Now,
+			BasePath: s.base.Path, Guard: guard, Links: links, Analytics: c.analytics, Conversions: c.conversions,
+			Imports: integration.imports, Exports: integration.exports, Now: c.Now,
 		}),
 		visits: redirect.New(redirect.Options{
 			BasePath:     s.base.Path,
@@ -105,6 +112,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 			Suspended:    accounts.workspaces.Suspended,
 			Spend:        c.visits.Spend,
 			Record:       recorder.Record,
+			ClickIDs:     c.clickIDs,
 			Client:       client,
 			Site:         c.domains.Site,
 			ShortURL:     c.links.Home.ShortURL,
@@ -138,8 +146,19 @@ func openLogo(path string) (logo *qr.Logo, err error) {
 	return logo, fault.Wrap(err, "HOPLINE_QR_LOGO")
 }
 
-func (c *core) newBundles(accounts *accountServices, baseURL string) *bundle.Store {
+func (c *core) newBundles(accounts *accountServices) *bundle.Store {
 	return bundle.New(bundle.Options{
-		DB: c.db, Links: c.links, Suspended: accounts.workspaces.Suspended, BaseURL: baseURL, Now: c.Now,
+		DB: c.db, Links: c.links, Suspended: accounts.workspaces.Suspended, BaseURL: c.links.Home.Root, Now: c.Now,
+	})
+}
+
+func (c *core) newReports(accounts *accountServices) *share.Service {
+	return share.New(share.Options{
+		DB: c.db, Links: c.links, Bundles: c.newBundles(accounts), Analytics: c.analytics, Passwords: c.passwords, Limiter: c.limiter, Audit: c.audit,
+		Recheck: accounts.workspaces.Recheck, PageURL: c.links.Home.Root + "/app/report",
+		Founded: func(ctx context.Context, id auth.WorkspaceID) (time.Time, error) {
+			found, err := accounts.workspaces.Describe(ctx, id)
+			return found[id].CreatedAt, err
+		},
 	})
 }

@@ -25,7 +25,9 @@ func newIntegrationServices(c *core, accounts *accountServices, metrics *telemet
 		imports: importer.New(c.db, importer.Options{
 			Links: c.links, Disk: c.disk, Recheck: accounts.workspaces.Recheck, Now: c.Now, Logger: c.Logger,
 		}),
-		exports: exporter.New(exporter.Options{Links: c.links, Analytics: c.analytics, Recheck: accounts.workspaces.Recheck, Now: c.Now}),
+		exports: exporter.New(exporter.Options{
+			Links: c.links, Bundles: c.newBundles(accounts), Analytics: c.analytics, Conversions: c.conversions, Recheck: accounts.workspaces.Recheck, Now: c.Now,
+		}),
 		webhooks: webhook.New(webhook.Options{
 			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: accounts.workspaces.Suspended,
 			Recheck: accounts.workspaces.Recheck, Quota: accounts.workspaces.QuotaOf, Limiter: c.limiter,

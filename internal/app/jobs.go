@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"slices"
+	"time"
 
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/integration/cdn"
@@ -11,6 +12,7 @@ import (
 	"hopline/internal/link/title"
 	"hopline/internal/platform/egress"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
 )
 
@@ -28,6 +30,7 @@ func (c *core) follow(in *background, accounts *accountServices) {
 func (c *core) work(in *background, abuse *abuseServices, integration *integrationServices) {
 	in.run(c.loadLists)
 	in.run(c.takeBackups)
+	in.run(c.reindex)
 	in.run(c.codes.TrimPool)
 	in.run(func(ctx context.Context) { c.ledger.Run(ctx, &c.changes, c.queue) })
 	in.run(func(ctx context.Context) { integration.webhooks.Run(ctx, &c.changes) })
@@ -51,6 +54,7 @@ func (c *core) jobs(abuse *abuseServices, integration *integrationServices) []qu
 		tag.New(c.links).TagJob(integration.recheck),
 		title.New(c.links, pages, c.Logger).Job(),
 		integration.webhooks.ClickJob(),
+		c.conversions.RelayJob(integration.webhooks.ConsumeConversions),
 	}, integration.imports.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), abuse.checker.Jobs(), abuse.moderation.Jobs(scoreEvery))
 	if c.purger == nil {
 		return append(jobs, c.links.RelayJob(integration.webhooks.Consume))
@@ -62,6 +66,13 @@ func (c *core) jobs(abuse *abuseServices, integration *integrationServices) []qu
 func (c *core) loadLists(ctx context.Context) {
 	if err := c.loader.Load(ctx); err != nil && ctx.Err() == nil {
 		c.Logger.Error("a list in HOPLINE_BLOCKLISTS was not loaded, so it blocks what it last listed", "error", err)
+	}
+}
+
+// reindex tries until the links have all their words, which after an upgrade they may not.
+func (c *core) reindex(ctx context.Context) {
+	for err := c.links.Reindex(ctx); err != nil && mongodb.Pause(ctx, 5*time.Second) == nil; err = c.links.Reindex(ctx) {
+		c.Logger.Warn("a search may miss older links until their words are indexed", "error", err)
 	}
 }
 

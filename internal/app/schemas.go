@@ -15,7 +15,9 @@ import (
 	"hopline/internal/auth/user"
 	"hopline/internal/auth/workspace"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
+	"hopline/internal/click/share"
 	"hopline/internal/integration/cdn"
 	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
@@ -52,6 +54,6 @@ func Schemas() []mongodb.Schema {
 	return []mongodb.Schema{
 		user.Schema, audit.Schema, workspace.Schema, captcha.Schema, shortcode.Schema, store.Schema, click.Schema, ledger.Schema,
 		blocklist.Schema, recheck.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, cdn.Schema,
-		importer.Schema, webhook.Schema,
+		importer.Schema, webhook.Schema, conversion.Schema, share.Schema,
 	}
 }

@@ -35,6 +35,8 @@ const (
 	ReadLinks   Scope = "links:read"
 	ChangeLinks Scope = "links:change"
 	ReadStats   Scope = "stats:read"
+	// RecordConversions is for the server that reports sign-ups and sales, which need read nothing.
+	RecordConversions Scope = "conversions:record"
 	// Manage covers the workspace itself: its members, keys, settings and audit log.
 	Manage Scope = "workspace:manage"
 	// Admin covers the installation. No role or key of a workspace can hold it.
@@ -42,7 +44,9 @@ const (
 )
 
 // AllScopes returns every scope that a workspace can grant, which leaves out [Admin].
-func AllScopes() []Scope { return []Scope{CreateLinks, ReadLinks, ChangeLinks, ReadStats, Manage} }
+func AllScopes() []Scope {
+	return []Scope{CreateLinks, ReadLinks, ChangeLinks, ReadStats, Manage, RecordConversions}
+}
 
 // Caller is an identity acting in one workspace. The zero value is an unauthenticated caller.
 type Caller struct {

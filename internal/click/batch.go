@@ -36,6 +36,8 @@ type storedBatch struct {
 	Batch  `bson:",inline"`
 	Work   work   `bson:",inline"`
 	Clicks Packed `bson:",inline"`
+	// ClickBytes is the average size of a packed click.
+	ClickBytes int `bson:"clickBytes,omitempty"`
 }
 
 // document returns what to store of a new batch. One without clicks has nothing to fold.

@@ -69,6 +69,8 @@ func (d Dimension) Column() Column {
 type Packed struct {
 	Rows    []byte  `bson:"clicks,omitempty"`
 	Columns Columns `bson:"columns,omitempty"`
+	// Link is that of clicks which name none, as those of a link's own stream do not. It is not stored.
+	Link link.ID `bson:"-"`
 }
 
 // Size returns about how many bytes p takes.
@@ -106,3 +108,10 @@ func (p *Packer) Earliest() int64 { return p.earliest }
 
 // Take returns the packed clicks and empties the packer.
 func (p *Packer) Take() []byte { return p.rows.take() }
+
+// Pack returns the click alone as a row.
+func (c *Click) Pack() []byte {
+	var packer Packer
+	packer.Add(c)
+	return packer.Take()
+}

@@ -15,6 +15,7 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/dev/testenv/property"
 	"hopline/internal/link"
+	"hopline/internal/platform/sliceutil"
 )
 
 func pack(clicks []click.Click) []byte {
@@ -138,7 +139,8 @@ func TestTheStoredFormatsDoNotDrift(t *testing.T) {
 	require.NoError(t, err)
 	got, err := unpack(click.Whole, click.Packed{Rows: old})
 	require.NoError(t, err)
-	assert.Equal(t, sample, got)
+	assert.Equal(t, sliceutil.Map(sample, func(c click.Click) click.Click { return *c.Derived() }), got)
+	assert.Equal(t, [2]string{"x.org", "referral"}, [2]string{got[0].Traits[click.Site], got[0].Traits[click.Channel]})
 	assert.Equal(t, "02"+firstFormat[2:], hex.EncodeToString(pack(sample)))
 
 	inHex := map[string]string{}

@@ -56,11 +56,8 @@ func (e *Enricher) Job(inbox *Inbox) queue.Job {
 }
 
 func (e *Enricher) enrichAndStore(ctx context.Context, b batch, inbox *Inbox) error {
-	agentOf := memoise(e.agents.Parse)
-	referrerOf := memoise(visitor.Referrer)
-	placeOf := memoise(func(network string) visitor.Place { return e.geo.Locate(addressOf(network)) })
-	originOf := memoise(func(network string) visitor.Origin { return visitor.OriginOf(addressOf(network)) })
-
+	find := e.finders()
+	find.agent, find.referrer, find.place, find.origin = memoise(find.agent), memoise(find.referrer), memoise(find.place), memoise(find.origin)
 	var visits List
 	var clicks Packer
 	for _, record := range b.Records {
@@ -70,34 +67,44 @@ func (e *Enricher) enrichAndStore(ctx context.Context, b batch, inbox *Inbox) er
 		}
 		for i := range visits.Rows {
 			v := &visits.Rows[i]
-			text := func(column Column) string { return visits.Text(v.Codes[column]) }
-			agent, place := agentOf(text(userAgentColumn)), placeOf(text(networkColumn))
-			agent = agent.From(originOf(text(networkColumn)), text(bareColumn) != "")
-			if brand := text(brandColumn); brand != "" && !agent.Bot {
-				agent.Browser = brand
-			}
-			clicks.Add(&Click{
-				Position:  int64(clicks.Len()),
-				At:        v.At,
-				Visitor:   v.Visitor,
-				Bot:       agent.Bot,
-				Link:      link.ID(text(LinkColumn)),
-				Workspace: auth.WorkspaceID(text(WorkspaceColumn)),
-				Alias:     text(AliasColumn),
-				Traits: Traits{
-					Referrer: referrerOf(text(refererColumn)),
-					Device:   agent.Device,
-					Browser:  agent.Browser,
-					OS:       agent.OS,
-					Country:  place.Country,
-					City:     place.City,
-					Variant:  text(variantColumn),
-					Source:   text(sourceColumn),
-				},
-			})
+			c := Click{Position: int64(clicks.Len()), At: v.At, Visitor: v.Visitor}
+			find.describe(&c, func(column Column) string { return visits.Text(v.Codes[column]) })
+			clicks.Add(&c)
 		}
 	}
 	return inbox.Store(ctx, b.ID, &clicks)
+}
+
+// finders read the raw texts of a visit.
+type finders struct {
+	agent    func(userAgent string) visitor.Agent
+	referrer func(referer string) string
+	place    func(network string) visitor.Place
+	origin   func(network string) visitor.Origin
+}
+
+func (e *Enricher) finders() finders {
+	return finders{
+		agent: e.agents.Parse, referrer: visitor.Referrer,
+		place:  func(network string) visitor.Place { return e.geo.Locate(addressOf(network)) },
+		origin: func(network string) visitor.Origin { return visitor.OriginOf(addressOf(network)) },
+	}
+}
+
+// describe gives a click all that follows from the texts of its visit, but for the [Derived] dimensions.
+func (f *finders) describe(c *Click, text func(Column) string) {
+	network := text(networkColumn)
+	agent, place := f.agent(text(userAgentColumn)).From(f.origin(network), text(bareColumn) != ""), f.place(network)
+	if brand := text(brandColumn); brand != "" && !agent.Bot {
+		agent.Browser = brand
+	}
+	c.Bot, c.Link, c.Workspace, c.Alias = agent.Bot, link.ID(text(LinkColumn)), auth.WorkspaceID(text(WorkspaceColumn)), text(AliasColumn)
+	c.Traits = Traits{
+		Referrer: f.referrer(text(refererColumn)), Device: agent.Device, Browser: agent.Browser, OS: agent.OS, Country: place.Country, City: place.City,
+	}
+	for d := range knownAtOnce.All {
+		c.Traits[d] = text(d.Column())
+	}
 }
 
 // addressOf reads a spooled network, which is empty if the visitor had no address.

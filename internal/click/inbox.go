@@ -49,7 +49,9 @@ func (in *Inbox) Store(ctx context.Context, id spool.BatchID, packer *Packer) er
 	if err := clicks.unpackRows(packer.Take(), true); err != nil {
 		return fmt.Errorf("batch %s: %w", id, err)
 	}
+	clicks.derive(0, 0, "")
 	b.Work, b.Clicks.Columns = divide(&clicks, busyWorkspaces(&clicks), time.Now()), clicks.PackColumns()
+	b.ClickBytes = b.Clicks.Size() / max(len(clicks.Rows), 1)
 	if _, err := in.batches.InsertOne(ctx, b.document()); err == nil {
 		in.stored.Add(int64(len(clicks.Rows)))
 	} else if !mongo.IsDuplicateKeyError(err) {

@@ -56,6 +56,9 @@ func (l *List) Unpack(packed Packed, view View) error {
 	if err := l.unpackRows(packed.Rows, view.columns() != 0); err != nil {
 		return err
 	}
+	if len(packed.Rows) > 0 && packed.Rows[0] == firstVersion && view.columns()&Derived.Columns() != 0 {
+		l.derive(from, earlierTexts, packed.Link)
+	}
 	for _, condition := range view.Where {
 		l.keepFrom(from, byColumn(l, earlierTexts, condition.Column, condition.Matches))
 	}

@@ -18,6 +18,9 @@ import (
 // readyBatches is how many batches of a lane are looked at for work. No partition gets further ahead of another.
 const readyBatches = 1000
 
+// usualClickBytes is more than a usual click takes. A click with long texts counts as several, so that a share fits in memory.
+const usualClickBytes = 128
+
 var (
 	// ErrFolded means that the ledger has taken a part, so its clicks may no longer be in the inbox.
 	ErrFolded = errors.New("the part has been folded")
@@ -58,14 +61,14 @@ func (in *Inbox) Ready(ctx context.Context, lane Lane, clicks int, early bool) (
 		filter = bson.M{"$or": bson.A{bson.M{due: bson.M{"$lte": now}}, bson.M{due: bson.M{"$gt": now.Add(longestWait + time.Second)}}}}
 	}
 	batches, err := mongodb.FindAll[storedBatch](ctx, in.batches, filter,
-		options.Find().SetSort(mongodb.Keys(due)).SetLimit(readyBatches).SetProjection(mongodb.Keys("pendingSince", string(lane))))
+		options.Find().SetSort(mongodb.Keys(due)).SetLimit(readyBatches).SetProjection(mongodb.Keys("pendingSince", "clickBytes", string(lane))))
 	slices.SortStableFunc(batches, func(a, b storedBatch) int { return a.Since.Compare(b.Since) })
 
 	shares, taken := map[Partition]Share{}, [Partitions]int{}
 	for _, b := range batches {
 		for p := range b.Work.in(lane).ready {
 			share := shares[p.Partition]
-			if taken[p.Partition] += p.Clicks; taken[p.Partition] <= clicks || share.Batches == nil {
+			if taken[p.Partition] += p.Clicks * (1 + b.ClickBytes/usualClickBytes); taken[p.Partition] <= clicks || share.Batches == nil {
 				shares[p.Partition] = Share{p.Partition, lane, append(share.Batches, b.ID)}
 			}
 		}

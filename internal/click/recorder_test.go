@@ -176,7 +176,7 @@ func TestAVisitBecomesAClickAndLeavesNoAddress(t *testing.T) {
 	require.Len(t, clicks, 1)
 	assert.Equal(t, click.Click{
 		At: v.Time.UnixMilli(), Visitor: clicks[0].Visitor, Link: " docs", Workspace: "acme", Alias: "manual",
-		Traits: click.Traits{"example.org", "mobile", "Safari", "iOS", "GB", ""},
+		Traits: click.Traits{"example.org", "mobile", "Safari", "iOS", "GB", click.Site: "example.org", click.Channel: "referral"},
 	}, clicks[0])
 }
 
@@ -185,7 +185,7 @@ func TestAClickKeepsItsVariantAndThatItWasAScan(t *testing.T) {
 	s := p.startServer(1 << 20)
 	s.stop()
 	split, scan := p.visit(), p.visit()
-	split.Variant, scan.Scan = "blue", true
+	split.Variant, scan.Query = "blue", "qr=1"
 	for _, v := range []click.Visit{split, scan, p.visit()} {
 		s.Record(v)
 	}

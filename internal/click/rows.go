@@ -21,6 +21,7 @@ import (
 // Version 1 differs only in having no column from [MarksColumn] on, and no [Columns].
 const (
 	formatVersion = 2
+	firstVersion  = 1
 
 	flagBot      = 1 << 0
 	flagJump     = 1 << 1

@@ -35,7 +35,7 @@ var Schema = mongodb.Schema{Name: "click", Steps: []mongodb.Step{
 // lane, as the round that may have begun on them expects.
 func divideBatches(ctx context.Context, db *mongo.Database) error {
 	batches := db.Collection(batchesName)
-	undivided := bson.M{"pendingSince": bson.M{"$exists": true}, "count": bson.M{"$exists": true}}
+	undivided := bson.M{"$and": bson.A{pending, bson.M{"count": bson.M{"$exists": true}}}}
 	return mongodb.Each(ctx, batches, undivided, func(b *storedBatch) error {
 		var clicks List
 		if err := clicks.Unpack(b.Clicks, Whole); err != nil {

@@ -33,12 +33,12 @@ func (s ColumnSet) With(columns ...Column) ColumnSet {
 	return s
 }
 
-// WithTraits returns the set with the column of every dimension too.
-func (s ColumnSet) WithTraits() ColumnSet {
-	for d := range Dimensions {
-		s = s.With(d.Column())
+// Columns returns the columns that hold the dimensions.
+func (s DimensionSet) Columns() (columns ColumnSet) {
+	for d := range s.All {
+		columns = columns.With(d.Column())
 	}
-	return s
+	return columns
 }
 
 // columns returns those that the view reads or tests.

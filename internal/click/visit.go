@@ -8,6 +8,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/link/routing"
 	"hopline/internal/visitor"
 )
 
@@ -27,8 +28,9 @@ type Visit struct {
 	Brands string
 	// Variant is the id of the variant that the visitor was sent to, if any.
 	Variant string
-	// Scan is set for a visit that came from a QR code.
-	Scan bool
+	// Query is the short URL's raw query, and Destination the address that the visitor was sent to.
+	// Only their UTM values are kept, and whether the query marks a scan.
+	Query, Destination string
 	// Bare is the result of [visitor.IsBare] for the request.
 	Bare bool
 }
@@ -40,10 +42,35 @@ const (
 	userAgentColumn
 	refererColumn
 	brandColumn
-	bareColumn    // Any text means yes.
-	variantColumn = firstTrait + Column(Variant)
-	sourceColumn  = firstTrait + Column(Source)
+	bareColumn // Any text means yes.
 )
+
+// knownAtOnce has the dimensions that a spooled visit has already, in their own columns.
+const knownAtOnce = EveryDimension &^ (1<<Variant - 1) &^ Derived
+
+// texts returns the visit as it is spooled, but for its network.
+func (v *Visit) texts() [columnCount]string {
+	texts := [columnCount]string{
+		LinkColumn:      string(v.Link),
+		WorkspaceColumn: string(v.Workspace),
+		userAgentColumn: truncate(v.UserAgent),
+		refererColumn:   truncate(v.Referer),
+		brandColumn:     visitor.Brand(truncate(v.Brands)),
+	}
+	texts[Variant.Column()] = v.Variant
+	if v.Bare {
+		texts[bareColumn] = "y"
+	}
+	if routing.IsScan(v.Query) {
+		texts[Source.Column()] = Scanned
+	}
+	if v.Code != v.Link.Code() {
+		texts[AliasColumn] = v.Code
+	}
+	utm := utmOf(v)
+	copy(texts[UTMSource.Column():], utm[:])
+	return texts
+}
 
 // visitPacker turns visits into spool records. It keeps only the network and a salted hash of each address.
 type visitPacker struct {
@@ -60,24 +87,8 @@ func (p *visitPacker) pack(visits []Visit) []byte {
 		if n := visitor.Network(v.Client); n != network {
 			network, networkText = n, string(n.AsSlice())
 		}
-		texts := [columnCount]string{
-			LinkColumn:      string(v.Link),
-			WorkspaceColumn: string(v.Workspace),
-			networkColumn:   networkText,
-			userAgentColumn: truncate(v.UserAgent),
-			refererColumn:   truncate(v.Referer),
-			brandColumn:     visitor.Brand(truncate(v.Brands)),
-			variantColumn:   v.Variant,
-		}
-		if v.Bare {
-			texts[bareColumn] = "y"
-		}
-		if v.Scan {
-			texts[sourceColumn] = Scanned
-		}
-		if v.Code != v.Link.Code() {
-			texts[AliasColumn] = v.Code
-		}
+		texts := v.texts()
+		texts[networkColumn] = networkText
 		p.rows.add(rowNumbers{position: int64(i), at: v.Time.UnixMilli(), visitor: p.visitorOf(v)}, &texts)
 	}
 	return p.rows.take()

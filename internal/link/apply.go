@@ -64,7 +64,7 @@ func (s *Settings) Apply(edit Edit, in Circumstances) (alias string, kept []stri
 		err = notNullable("alias")
 	}
 	err = errors.Join(slices.Insert(refusals, 1, err)...) // A refused alias is reported second, after the URL.
-	if err = errors.Join(err, c.period(err), cmp.Or(c.routes(), c.blockedDestinations())); err != nil {
+	if err = errors.Join(err, c.period(err), cmp.Or(c.routes(), c.blockedDestinations(), c.tracking())); err != nil {
 		return alias, kept, err
 	}
 	return alias, kept, c.size()
@@ -112,6 +112,15 @@ func (c *checker) routes() error {
 		err = errors.Join(err, checkTime(fmt.Sprintf("rules.%d.from", i), &rule.From), checkTime(fmt.Sprintf("rules.%d.until", i), &rule.Until))
 	}
 	return err
+}
+
+// tracking refuses a destination with a click id of its own, which every visitor would get in place of theirs.
+// That happens when an address is copied from the browser after following another link.
+func (c *checker) tracking() error {
+	if c.to.TrackConversions && slices.ContainsFunc(append(c.to.routedURLs(), c.to.URL), routing.HasClickID) {
+		return Invalid("trackConversions", "A destination already has the parameter %s, which belongs to one earlier click. Remove it from the address.", routing.ClickParameter)
+	}
+	return nil
 }
 
 // blockedDestinations refuses the changes to a blocked link's destinations that the checks of single fields do not see.

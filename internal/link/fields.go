@@ -76,6 +76,7 @@ var Fields = []Field{
 		loosens: func(was, to *Settings, _ time.Time) bool {
 			return was.Protected() && to.PasswordHash != was.PasswordHash
 		}},
+	{Name: "trackConversions", In: func(s *Settings) any { return &s.TrackConversions }, path: "campaign.plan.trackConversions"},
 }
 
 // FieldNamed returns the row of [Fields] with that name.

@@ -64,6 +64,12 @@ func (l *Link) Status(now time.Time) Status {
 	return status
 }
 
+// Erased reports whether only the link's codes are left.
+func (l *Link) Erased() bool { return l.Deleted && l.URL == "" }
+
+// Restricted reports whether the link has a password, a cap or a secret code, and so is not for everyone to see.
+func (l *Link) Restricted() bool { return l.Protected() || l.MaxClicks > 0 || l.SecretCode }
+
 // A Stamp is a time in Unix nanoseconds whose digits below the millisecond are a sequence
 // number, so that the links of one bulk call sort in the order of their inputs.
 type Stamp int64

@@ -18,11 +18,12 @@ func (b builder) export() *cobra.Command {
 		cmd.Args = checkArgs
 		return cmd
 	}
-	cmd := command("export", "Export links (the default), clicks or statistics as CSV or JSON Lines", "links")
+	cmd := command("export", "Export links (the default), clicks, conversions or statistics as CSV or JSON Lines", "links")
 	cmd.AddCommand(
 		command("links", "Export links", "links"),
 		command("clicks", "Export single clicks", "clicks"),
-		command("stats", "Export counts of clicks", "stats"),
+		command("conversions", "Export single conversions", "conversions"),
+		command("stats", "Export counts of clicks and conversions", "stats"),
 	)
 	return cmd
 }
@@ -37,13 +38,13 @@ func defineExport(flags *pflag.FlagSet, kind string) clientAction {
 		input.text(flags, "status", "Only the links with this `STATUS`, such as active or expired.")
 	} else {
 		input.text(flags, "code", "Only the link with this `CODE` or short URL.")
-		input.text(flags, "domain", "The `HOST` of the link that --code names.")
+		input.text(flags, "domain", "Only the links on this `HOST`, or the host of the link that --code names.")
 		input.text(flags, "from", "The first `DATE`, such as 2030-01-31, or an RFC 3339 time.")
 		input.text(flags, "to", "The last `DATE`, or an RFC 3339 time to stop before.")
 		input.text(flags, "time-zone", "The IANA `ZONE` of the dates, and of the times that are written. UTC by default.")
 	}
 	if kind == "stats" {
-		input.text(flags, "by", "`WHAT` each row counts, such as day, month, link or country.")
+		input.text(flags, "by", "`WHAT` each row counts, such as day, month, link, tag or channel.")
 	}
 	path := flags.String("output", "", "The `FILE` to write, in place of standard output.")
 	noBOM := defineNoBOM(flags)

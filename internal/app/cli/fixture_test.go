@@ -20,6 +20,7 @@ import (
 	"hopline/internal/app/config"
 	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
 	"hopline/internal/dev/linktest"
@@ -65,7 +66,7 @@ func newInstallation(t *testing.T, proxies ...func(http.Handler) http.Handler) *
 	links := linktest.New(t, db, blocklist.New(db, logger, now), now, store.Options{BaseURL: "https://go.example"})
 	stats := stats.New(ledger.New(db, ledger.Options{Inbox: click.NewInbox(db, now), Links: links.Totals, Now: now, Logger: logger}), links.Totals, now)
 	imports := importer.New(db, importer.Options{Links: links.Store, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
-	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links.Service, Analytics: stats, Imports: imports, Exports: exporter.New(exporter.Options{Links: links.Store, Analytics: stats, Now: now}), Now: now, Guard: middleware.New(middleware.Options{
+	handler := rest.New(rest.Options{BasePath: "/shorts", Links: links.Service, Analytics: stats, Imports: imports, Exports: exporter.New(exporter.Options{Links: links.Store, Analytics: stats, Conversions: conversion.NewService(db, links.Store, nil), Now: now}), Now: now, Guard: middleware.New(middleware.Options{
 		Log: logger, Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
 		Authenticate: func(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
 			if key != "owner" {

@@ -44,7 +44,8 @@ func (r Role) checkGrantedBy(caller auth.Caller) error {
 	if r.scopes() == nil {
 		return fault.New(fault.Invalid, "A role is owner, editor or viewer.").On("role")
 	}
-	return checkHeld(caller, r.scopes(), "role")
+	// Whoever has all the other scopes may make an owner, who could grant this one anyway.
+	return checkHeld(caller, slices.DeleteFunc(r.scopes(), func(scope auth.Scope) bool { return scope == auth.RecordConversions }), "role")
 }
 
 // checkHeld refuses to grant a scope that the caller lacks, so that a key cannot create a stronger

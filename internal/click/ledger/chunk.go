@@ -31,8 +31,15 @@ type Chunk struct {
 
 func (c *Chunk) isBlock() bool { return c.Clicks.Columns != nil }
 
+// Packed returns the chunk's clicks, ready to be unpacked.
+func (c *Chunk) Packed() click.Packed {
+	packed := c.Clicks
+	packed.Link, _ = c.Stream.Link()
+	return packed
+}
+
 func (c *Chunk) unpack(into *click.List) error {
-	return fault.Wrap(into.Unpack(c.Clicks, click.Whole), "the chunk of %q that ends at %d", c.Stream, c.End)
+	return fault.Wrap(into.Unpack(c.Packed(), click.Whole), "the chunk of %q that ends at %d", c.Stream, c.End)
 }
 
 func newBlock(stream Stream, workspace auth.WorkspaceID, end int64, clicks *click.List) *Chunk {

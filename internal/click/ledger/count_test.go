@@ -80,7 +80,7 @@ func (f *fixture) requireSummaries(t require.TestingT, head *Head, clicks []clic
 			require.Empty(t, s.Minutes, s.ID)
 		}
 
-		counted, stored := NewCounts(), NewCounts()
+		counted, stored := NewCounts(click.EveryDimension), NewCounts(click.EveryDimension)
 		for _, c := range clicks {
 			for d, value := range c.Traits {
 				if !c.Bot {
@@ -88,7 +88,7 @@ func (f *fixture) requireSummaries(t require.TestingT, head *Head, clicks []clic
 				}
 			}
 		}
-		s.Breakdowns.AddTo(stored)
+		s.AddBreakdowns(stored)
 		require.Equal(t, counted, stored, "the breakdowns of %s", s.ID)
 		requireVisitors(t, head, &s, clicks)
 	}

@@ -90,6 +90,12 @@ func (l *Ledger) erase(ctx context.Context, workspace auth.WorkspaceID, ids []li
 	if _, err := l.chunks.DeleteMany(ctx, own); err != nil {
 		return fmt.Errorf("erase the chunks of deleted links: %w", err)
 	}
+	if err = l.Conversions.Anonymise(ctx, ids); err == nil && l.OnErase != nil {
+		err = l.OnErase(ctx, ids)
+	}
+	if err != nil {
+		return err
+	}
 	return l.Links.MarkErased(ctx, ids)
 }
 

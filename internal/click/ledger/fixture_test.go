@@ -134,6 +134,7 @@ func clicksAt(id link.ID, start time.Time, step time.Duration, n int) []click.Cl
 func (f *fixture) send(clicks ...[]click.Click) (again func()) {
 	all := slices.Concat(clicks...)
 	for _, c := range all {
+		c = *c.Derived()
 		f.sent[f.workspace()] = append(f.sent[f.workspace()], c)
 		stream := OfLink(c.Link)
 		c.Link = ""

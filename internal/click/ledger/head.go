@@ -38,6 +38,8 @@ type Head struct {
 	MergingTo int64 `bson:"mergingTo,omitempty"`
 	// NothingToMerge is set while the stream is known to lack the clicks for another block.
 	NothingToMerge bool `bson:"nothingToMerge,omitempty"`
+	// IncompleteFrom, unless it is 0, is the time from which summaries have still to be made [Summary.Complete].
+	IncompleteFrom int64 `bson:"incompleteFrom,omitempty"`
 
 	Totals `bson:",inline"`
 	// FormerFirst is the latest time that FirstPerson has been before a late click lowered it.
@@ -73,9 +75,10 @@ func (h *Head) Holds(chunk *Chunk) bool {
 func (h *Head) PackedTail() []click.Packed {
 	var packs []click.Packed
 	next := h.Chunked
+	id, _ := h.Stream.Link()
 	for _, rows := range h.Tail {
 		if position := click.FirstPosition(rows); position >= next {
-			packs, next = append(packs, click.Packed{Rows: rows}), position+1
+			packs, next = append(packs, click.Packed{Rows: rows, Link: id}), position+1
 		}
 	}
 	return packs

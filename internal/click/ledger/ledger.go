@@ -26,6 +26,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
+	"hopline/internal/link"
 	"hopline/internal/link/store"
 	"hopline/internal/link/totals"
 	"hopline/internal/platform/mongodb"
@@ -47,6 +49,8 @@ type Options struct {
 	Sizes     Sizes
 	// Timed, unless it is nil, is told how long each task of the fold took.
 	Timed func(time.Duration)
+	// OnErase, unless it is nil, erases what else is kept of links whose clicks are being erased. It may be called again.
+	OnErase func(context.Context, []link.ID) error
 }
 
 // Sizes trade the cost of writing against that of reading. A zero field takes its default.
@@ -71,6 +75,9 @@ type Sizes struct {
 // Ledger folds clicks into streams and reads them back.
 type Ledger struct {
 	Options
+
+	// Conversions are read beside the clicks, and erased with them.
+	Conversions                              *conversion.Store
 	db                                       *mongo.Database
 	heads, chunks, summaries, backlog, state *mongo.Collection
 }
@@ -87,13 +94,14 @@ func New(db *mongo.Database, opts Options) *Ledger {
 		Copied:       cmp.Or(opts.Sizes.Copied, 50),
 	}
 	return &Ledger{
-		Options:   opts,
-		db:        db,
-		heads:     db.Collection("click_heads"),
-		chunks:    db.Collection("click_chunks"),
-		summaries: db.Collection("click_summaries"),
-		backlog:   db.Collection("click_backlog"),
-		state:     db.Collection("click_fold"),
+		Options:     opts,
+		Conversions: conversion.NewStore(db),
+		db:          db,
+		heads:       db.Collection("click_heads"),
+		chunks:      db.Collection("click_chunks"),
+		summaries:   db.Collection("click_summaries"),
+		backlog:     db.Collection("click_backlog"),
+		state:       db.Collection("click_fold"),
 	}
 }
 

@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	// blockBytes ends a block early, so that one with long texts fits in a document.
-	blockBytes = 4 << 20
+	// blockBytes ends a block early, so that one with long texts fits in a document. Rows store a text
+	// once, and columns once for each column that has it, which may be all five of the UTM values.
+	blockBytes = 2 << 20
 	// Merging gives up the lease for mergePause after each mergeTurn, so that erasure need not wait for a long backlog.
 	mergeTurn  = 3 * time.Second
 	mergePause = 300 * time.Millisecond
@@ -80,6 +81,9 @@ func (l *Ledger) mergeNext(ctx context.Context, head *Head, clicks *click.List) 
 	}
 	if _, err := l.chunks.DeleteMany(ctx, replaced); err != nil {
 		return err
+	}
+	if !more && head.IncompleteFrom != 0 {
+		return l.completeNextDay(ctx, head)
 	}
 	if !more {
 		_, err := l.heads.UpdateOne(ctx, bson.M{"_id": head.Stream, "summarised": head.Summarised}, bson.M{"$set": bson.M{"nothingToMerge": true}})

@@ -16,7 +16,7 @@ func FuzzAChunkAndItsBreakdownsKeepEveryClick(f *testing.F) {
 	f.Fuzz(func(t *testing.T, lines string, start int64, step int32) {
 		var builder chunkBuilder
 		var clicks []click.Click
-		counts := NewCounts()
+		counts := NewCounts(click.EveryDimension)
 		for i, line := range strings.SplitN(lines, "\n", distinctValues) {
 			c := click.Click{Position: int64(i * len(line)), At: start>>16 + int64(i)*int64(step), Visitor: uint64(start) >> 16, Bot: len(line)%3 == 0}
 			copy(c.Traits[:], strings.Split(line, " "))
@@ -36,7 +36,7 @@ func FuzzAChunkAndItsBreakdownsKeepEveryClick(f *testing.F) {
 			require.True(t, slices.ContainsFunc(chunk.Hours, func(hour int64) bool { return hour <= c.At && c.At < hour+Hour }), c.At)
 		}
 
-		again := NewCounts()
+		again := NewCounts(click.EveryDimension)
 		packBreakdowns(counts).AddTo(again)
 		require.Equal(t, counts, again)
 	})
@@ -52,7 +52,7 @@ func FuzzADamagedSummaryIsReadWithinItsBounds(f *testing.F) {
 		before, from := Splits(packed).At(48)
 		require.GreaterOrEqual(t, min(before, from), int64(0))
 
-		counts := NewCounts()
+		counts := NewCounts(click.EveryDimension)
 		Breakdowns(packed).AddTo(counts)
 		for _, values := range counts {
 			for value := range values {

@@ -10,7 +10,7 @@ import (
 
 func TestPlainClicksStoreNothingForVariantsAndScans(t *testing.T) {
 	t.Parallel()
-	counts := NewCounts()
+	counts := NewCounts(click.EveryDimension)
 	add := func(traits click.Traits) {
 		var clicks click.List
 		var row click.Row
@@ -24,7 +24,7 @@ func TestPlainClicksStoreNothingForVariantsAndScans(t *testing.T) {
 
 	add(click.Traits{click.Variant: "blue"})
 	add(click.Traits{click.Variant: "blue", click.Source: click.Scanned})
-	read := NewCounts()
+	read := NewCounts(click.EveryDimension)
 	packBreakdowns(counts).AddTo(read)
 	assert.Equal(t, counts, read)
 }

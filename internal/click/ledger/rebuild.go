@@ -93,8 +93,7 @@ func (r rebuilder) rebuild(ctx context.Context, head *Head) error {
 	}
 
 	// A day may also have a summary and no clicks.
-	stored, err := mongodb.FindAll[Summary](ctx, r.summaries,
-		bson.M{"_id": bson.M{"$gt": string(head.Stream) + "|d", "$lt": string(head.Stream) + "|e"}},
+	stored, err := mongodb.FindAll[Summary](ctx, r.summaries, head.Stream.days(),
 		options.Find().SetProjection(bson.M{"stream": 1, "start": 1, "length": 1}))
 	if err != nil {
 		return err

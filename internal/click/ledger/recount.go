@@ -48,8 +48,8 @@ type dayCheck struct {
 	differing       []Period
 }
 
-func (r rebuilder) recount(ctx context.Context, stream Stream, day Period) (*dayCheck, error) {
-	heads, err := r.HeadsWithoutTails(ctx, []Stream{stream})
+func (l *Ledger) recount(ctx context.Context, stream Stream, day Period) (*dayCheck, error) {
+	heads, err := l.HeadsWithoutTails(ctx, []Stream{stream})
 	if err != nil {
 		return nil, err
 	}
@@ -59,12 +59,12 @@ func (r rebuilder) recount(ctx context.Context, stream Stream, day Period) (*day
 		periods = append(periods, PeriodAt(stream, hour, Hour))
 	}
 	check := &dayCheck{}
-	if check.stored, err = r.readSummaries(ctx, periods, allParts); err != nil {
+	if check.stored, err = l.readSummaries(ctx, periods, allParts); err != nil {
 		return nil, err
 	}
 
 	summariser := newSummariser(stream, nil)
-	err = r.ScanChunks(ctx, []Selection{ChunksDuring(stream, day.Start, day.Start+Day)}, click.Whole, func(chunk *Chunk) error {
+	err = l.ScanChunks(ctx, []Selection{ChunksDuring(stream, day.Start, day.Start+Day)}, click.Whole, func(chunk *Chunk) error {
 		if !head.Holds(chunk) {
 			return nil
 		}
@@ -100,16 +100,20 @@ func summariesAgree(a, b *Summary) bool {
 		return a == b
 	}
 	return bytes.Equal(a.Quarters, b.Quarters) && bytes.Equal(a.Minutes, b.Minutes) &&
-		breakdownsAgree(a.Breakdowns, b.Breakdowns) && slices.EqualFunc(estimates(a), estimates(b), nearlyEqual)
+		breakdownsAgree(a, b) && slices.EqualFunc(estimates(a), estimates(b), nearlyEqual)
 }
 
-func breakdownsAgree(a, b Breakdowns) bool {
-	ofA, ofB := NewCounts(), NewCounts()
-	a.AddTo(ofA)
-	b.AddTo(ofB)
-	for d := range click.Dimensions {
+func breakdownsAgree(a, b *Summary) bool {
+	compared := click.EveryDimension
+	if !a.Complete || !b.Complete {
+		compared &^= click.Derived
+	}
+	ofA, ofB := NewCounts(compared), NewCounts(compared)
+	a.Breakdowns.AddTo(ofA)
+	b.Breakdowns.AddTo(ofB)
+	for d := range compared.All {
 		// Which values are among the 1,000 that are kept depends on the order of the clicks. Their sum does not.
-		if ofA[d][Other] > 0 && ofB[d][Other] > 0 {
+		if ofA[d][click.Other] > 0 && ofB[d][click.Other] > 0 {
 			_, sumA := ofA.Top(d, 0)
 			_, sumB := ofB.Top(d, 0)
 			if sumA == sumB {

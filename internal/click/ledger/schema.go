@@ -38,6 +38,7 @@ var Schema = mongodb.Schema{Name: "ledger", Steps: []mongodb.Step{
 		{Keys: mongodb.Keys("nothingToMerge"), Options: options.Index().SetPartialFilterExpression(bson.M{"summarised": positive})},
 	}}),
 	{Run: divideRound},
+	{Run: askForCompletion},
 }, ShardKeys: mongodb.ByID("click_heads", "click_summaries").And("click_chunks", mongodb.Keys("_id"))}
 
 var positive = bson.M{"$gt": 0}

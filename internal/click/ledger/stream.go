@@ -42,7 +42,12 @@ func OfLinks(ids []link.ID) []Stream {
 func OfWorkspace(id auth.WorkspaceID) Stream { return Stream(id) }
 
 // Link returns the link whose stream this is, if it is a link's.
-func (s Stream) Link() (link.ID, bool) { return link.ID(s), strings.Contains(string(s), " ") }
+func (s Stream) Link() (link.ID, bool) {
+	if !strings.Contains(string(s), " ") {
+		return "", false
+	}
+	return link.ID(s), true
+}
 
 // Partition returns the partition whose rounds write to the stream.
 func (s Stream) Partition() click.Partition {
@@ -74,4 +79,9 @@ func (s Stream) blocksBetween(after, through int64) bson.M {
 // summaries matches all the stream's summaries.
 func (s Stream) summaries() bson.M {
 	return bson.M{"_id": bson.M{"$gt": string(s) + "|", "$lt": string(s) + "}"}}
+}
+
+// days matches the summaries of the stream's days.
+func (s Stream) days() bson.M {
+	return bson.M{"_id": bson.M{"$gt": string(s) + "|d", "$lt": string(s) + "|e"}}
 }

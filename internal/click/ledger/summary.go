@@ -47,6 +47,8 @@ type Summary struct {
 	// Minutes is set only for an hour, and only until retention removes the hour's clicks.
 	Minutes    Series     `bson:"minutes,omitempty"`
 	Breakdowns Breakdowns `bson:"breakdowns,omitempty"`
+	// Complete is false for a summary that the first release began, whose Breakdowns lack the [click.Derived] dimensions.
+	Complete bool `bson:"complete,omitempty"`
 	// Sketches is set only for an hour. It has a HyperLogLog of the visitors in each quarter.
 	Sketches [][]byte `bson:"sketches,omitempty"`
 	// Splits is set only for a day, once a later day has been summarised.

@@ -24,9 +24,9 @@ type summaryBuilder struct {
 
 func newSummaryBuilder(period Period, stored *Summary) *summaryBuilder {
 	if stored == nil {
-		stored = &Summary{ID: period.id(), Period: period}
+		stored = &Summary{ID: period.id(), Period: period, Complete: true}
 	}
-	d := &summaryBuilder{base: stored, counts: NewCounts(), quarters: unpackSeries(stored.Quarters, period.Length/Quarter)}
+	d := &summaryBuilder{base: stored, counts: NewCounts(click.EveryDimension), quarters: unpackSeries(stored.Quarters, period.Length/Quarter)}
 	// If retention has removed an hour's minutes, they are not begun again: they would hold only late clicks.
 	if period.Length == Hour && (stored.Through == 0 || len(stored.Minutes) > 0) {
 		d.minutes = unpackSeries(stored.Minutes, Hour/Minute)
@@ -95,7 +95,7 @@ func (s *Slot) count(c *click.Row) {
 func (d *summaryBuilder) finish(workspace auth.WorkspaceID, through int64) (*Summary, error) {
 	s := &Summary{
 		ID: d.base.ID, Period: d.base.Period, Workspace: workspace, Through: max(through, d.base.Through),
-		Quarters: packSeries(d.quarters), Minutes: packSeries(d.minutes), Breakdowns: packBreakdowns(d.counts),
+		Quarters: packSeries(d.quarters), Minutes: packSeries(d.minutes), Breakdowns: packBreakdowns(d.counts), Complete: d.base.Complete,
 	}
 	if s.Length != Hour {
 		return s, nil

@@ -67,11 +67,11 @@ func TestASummaryKeepsItsCommonestValuesAndTheSumOfTheRest(t *testing.T) {
 	summaries := documentsOf[Summary](f, f.summaries, OfLink(id))
 	require.Len(t, summaries, 2)
 	for _, s := range summaries {
-		counts := NewCounts()
+		counts := NewCounts(click.EveryDimension)
 		s.Breakdowns.AddTo(counts)
 		assert.Len(t, counts[click.Referrer], distinctValues+1)
 		assert.EqualValues(t, 3, counts[click.Referrer]["site1049"])
-		assert.EqualValues(t, 50, counts[click.Referrer][Other])
+		assert.EqualValues(t, 50, counts[click.Referrer][click.Other])
 		assert.Equal(t, map[string]int64{"": distinctValues + 52}, counts[click.Variant])
 	}
 	assert.Empty(t, f.differences())

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -21,8 +22,11 @@ type accumulator struct {
 	// all holds total and the timelines.
 	all                []*buckets
 	bots, clickedLinks int64
-	// counts is nil unless breakdowns are wanted.
-	counts *ledger.Counts
+	// counts has the dimensions of breakdowns, and is nil if there are none.
+	breakdowns click.DimensionSet
+	counts     *ledger.Counts
+	// results is nil unless conversions are wanted.
+	results *results
 	// bytes is the size at which [memory.track] last counted this accumulator.
 	bytes int
 
@@ -44,18 +48,22 @@ func (a *Analytics) accumulatorFor(caller auth.Caller, q Query) (*accumulator, e
 	if problem != nil {
 		return nil, problem
 	}
-	from, to, err := q.bounds(a.now())
+	from, to, err := q.bounds(a.now(), zone)
 	if err != nil {
 		return nil, err
 	}
-	conditions, err := q.Filter.conditions()
+	conditions, err := q.Filter.conditions(a.labeller)
 	if err != nil {
 		return nil, err
 	}
 	t := newAccumulator(from, to, conditions, q.Want.Visitors)
-	if q.Want.Breakdowns {
-		t.counts = ledger.NewCounts()
+	if t.breakdowns = q.Want.Breakdowns; q.Want.ABTest {
+		t.breakdowns |= click.Variant.Set()
 	}
+	if t.breakdowns != 0 {
+		t.counts = ledger.NewCounts(t.breakdowns)
+	}
+	t.results = newResults(q.Want)
 	for interval := Minute; interval <= Month; interval <<= 1 {
 		if (q.Want.Timelines|q.Want.TimelineVisitors)&interval == 0 {
 			continue
@@ -84,11 +92,7 @@ func (t *accumulator) needsDetails() bool { return t.counts != nil || t.countsVi
 
 // view returns what the query needs of single clicks.
 func (t *accumulator) view() click.View {
-	view := click.View{Visitors: t.countsVisitors(), Where: t.conditions.where()}
-	if t.counts != nil {
-		view.Texts = view.Texts.WithTraits()
-	}
-	return view
+	return click.View{Texts: t.breakdowns.Columns(), Visitors: t.countsVisitors(), Where: t.conditions.where()}
 }
 
 // totalsOnly reports whether the query needs only the number of clicks.
@@ -128,7 +132,7 @@ func (t *accumulator) addSlot(start int64, slot ledger.Slot) {
 // addDetails adds the breakdowns and visitors of a summary whose clicks are all in the range.
 func (t *accumulator) addDetails(s *ledger.Summary) error {
 	if t.counts != nil {
-		s.Breakdowns.AddTo(t.counts)
+		s.AddBreakdowns(t.counts)
 	}
 	for _, b := range t.all {
 		if b.countsVisitors() && s.Length == ledger.Day {
@@ -154,22 +158,20 @@ func (t *accumulator) addDetails(s *ledger.Summary) error {
 	return nil
 }
 
-func (t *accumulator) report(asOf time.Time) (*Report, error) {
+func (r *reader) report(t *accumulator) (*Report, error) {
 	if t.err != nil {
 		return nil, t.err
 	}
 	for _, b := range t.all {
 		b.finish()
 	}
-	r := &Report{
-		AsOf: asOf, Clicks: t.total.clicks[0], BotClicks: t.bots, ClickedLinks: t.clickedLinks,
-		timelines: t.timelines, counts: t.counts,
+	report := &Report{
+		AsOf: r.asOf, From: time.UnixMilli(t.from).UTC(), To: time.UnixMilli(t.to).UTC(), Clicks: t.total.clicks[0], BotClicks: t.bots, ClickedLinks: t.clickedLinks,
+		timelines: t.timelines, counts: cmp.Or(t.counts, &ledger.Counts{}), results: cmp.Or(t.results, &results{}), labeller: r.labeller,
 	}
-	if t.counts != nil {
-		r.Scans = t.counts[click.Source][click.Scanned]
-	}
+	report.Tally, report.Scans = t.total.tally(0), report.counts[click.Source][click.Scanned]
 	if t.total.countsVisitors() {
-		r.UniqueVisitors = t.total.visitors[0]
+		report.UniqueVisitors = t.total.visitors[0]
 	}
-	return r, nil
+	return report, nil
 }

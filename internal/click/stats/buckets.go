@@ -6,6 +6,7 @@ import (
 	"github.com/axiomhq/hyperloglog"
 
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
 	"hopline/internal/platform/fault"
 )
@@ -14,6 +15,8 @@ import (
 type buckets struct {
 	starts []int64
 	clicks []int64
+	// tallies is nil until a conversion is added.
+	tallies []conversion.Tally
 	// last is the bucket found last. Clicks come nearly in order.
 	last int
 
@@ -66,6 +69,21 @@ func (b *buckets) addClicks(rows []click.Row) {
 		}
 		b.sketchBytes += visitors.add(c.Visitor)
 	}
+}
+
+// addConversion is [conversion.Tally.Add] for the conversion's bucket.
+func (b *buckets) addConversion(c *conversion.Conversion) bool {
+	if b.tallies == nil {
+		b.tallies = make([]conversion.Tally, len(b.starts))
+	}
+	return b.tallies[b.at(c.At.UnixMilli())].Add(c)
+}
+
+func (b *buckets) tally(bucket int) conversion.Tally {
+	if b.tallies == nil {
+		return conversion.Tally{}
+	}
+	return b.tallies[bucket]
 }
 
 func (b *buckets) visitorsAt(t int64) (bucketDay, *visitorSet) {

@@ -18,20 +18,51 @@ import (
 // This file is the plain count that reports are held against. It shares no code with them.
 
 func nameOf(value string, d click.Dimension) string {
-	return cmp.Or(value, click.Traits{click.Variant: "(none)", click.Source: "link"}[d], "(unknown)")
+	if d >= click.UTMSource {
+		return cmp.Or(value, "(none)")
+	}
+	empty := click.Traits{click.Variant: "(none)", click.Source: "link", click.Site: "(direct)", click.Channel: "direct", click.Domain: "hop.example"}
+	return cmp.Or(value, empty[d], "(unknown)")
 }
 
-func matches(c click.Click, q stats.Query) bool {
-	if t := time.UnixMilli(c.At); t.Before(q.From.Truncate(time.Minute)) || !t.Before(q.To.Truncate(time.Minute)) {
-		return false
+// sites has the site and channel of each referrer that is not a referral under its own name.
+var sites = map[string][2]string{
+	"(direct)": {"(direct)", "direct"}, "": {"(unknown)", "referral"}, "com.google.android.gm": {"Gmail", "email"},
+	"m.facebook.com": {"Facebook", "social"}, "l.facebook.com": {"Facebook", "social"},
+}
+
+func labelOf(c click.Click, d click.Dimension) string {
+	site := cmp.Or(sites[c.Traits[click.Referrer]], [2]string{c.Traits[click.Referrer], "referral"})
+	switch d {
+	case click.Site:
+		return site[0]
+	case click.Channel:
+		return cmp.Or(map[string]string{"cpc": "paid", "Email": "email"}[c.Traits[click.UTMMedium]], c.Traits[click.Source], site[1])
+	case click.Domain:
+		return nameOf(c.Link.Host(), d)
+	default:
+		return nameOf(c.Traits[d], d)
 	}
-	f := q.Filter
-	for d, name := range []string{f.Referrer, f.Device, f.Browser, f.OperatingSystem, f.Country, f.City, f.Variant, f.Source} {
-		if name != "" && !strings.EqualFold(name, nameOf(c.Traits[d], click.Dimension(d))) {
+}
+
+func inRange(t time.Time, q stats.Query) bool {
+	return !t.Before(q.From.Truncate(time.Minute)) && t.Before(q.To.Truncate(time.Minute))
+}
+
+func passes(c click.Click, f stats.Filter) bool {
+	for d, name := range []string{
+		f.Referrer, f.Device, f.Browser, f.OperatingSystem, f.Country, f.City, f.Variant, f.Source,
+		f.Site, f.Channel, f.Domain, f.UTMSource, f.UTMMedium, f.UTMCampaign, f.UTMTerm, f.UTMContent,
+	} {
+		if name != "" && !strings.EqualFold(name, labelOf(c, click.Dimension(d))) {
 			return false
 		}
 	}
 	return true
+}
+
+func matches(c click.Click, q stats.Query) bool {
+	return inRange(time.UnixMilli(c.At), q) && passes(c, q.Filter)
 }
 
 // label names the bucket of a time by what a clock and calendar in the zone show.
@@ -84,9 +115,7 @@ func requireEqualsCount(t *testing.T, clicks []click.Click, q stats.Query, r *st
 	if q.Want.ClickedLinks {
 		require.Equal(t, clickedLinks(clicks, q), r.ClickedLinks, "clicked links of %+v", q)
 	}
-	if q.Want.Breakdowns {
-		requireBreakdowns(t, people, q, r)
-	}
+	requireBreakdowns(t, people, q, r)
 	for interval := stats.Minute; interval <= stats.Month; interval <<= 1 {
 		if q.Want.Timelines&interval != 0 {
 			requireTimeline(t, people, q, interval, r.Timeline(interval))
@@ -111,15 +140,17 @@ func clickedLinks(clicks []click.Click, q stats.Query) (clicked int64) {
 
 func requireBreakdowns(t *testing.T, people []click.Click, q stats.Query, r *stats.Report) {
 	t.Helper()
-	for d := range click.Dimensions {
+	for d := range q.Want.Breakdowns.All {
 		want, got := map[string]int64{}, map[string]int64{}
 		for _, c := range people {
-			want[nameOf(c.Traits[d], d)]++
+			want[labelOf(c, d)]++
 		}
 		all, err := r.Breakdown(d, stats.MaxSlices)
 		require.NoError(t, err)
 		for _, s := range all {
-			got[s.Name] = s.Clicks
+			if s.Clicks > 0 || len(s.ByName()) == 0 { // One with only conversions is checked with those.
+				got[s.Name] = s.Clicks
+			}
 		}
 		if d == click.Source {
 			require.Equal(t, want["qr"], r.Scans, "scans of %+v", q)

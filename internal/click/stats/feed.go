@@ -179,11 +179,8 @@ func (f *feed) add(ctx context.Context, clicks []click.Click) error {
 		f.entries = append(f.entries, Entry{
 			Cursor: cursorAt(f.position, f.head, f.epochs), At: ledger.Time(c.At), Bot: c.Bot,
 			Link: owner.id, Code: cmp.Or(strings.Clone(c.Alias), owner.id.Code()), ExternalID: owner.externalID, Tags: owner.tags,
+			Labels: f.labeller.Labels(&c.Traits),
 		})
-		labels := &f.entries[len(f.entries)-1].Labels
-		for d := range click.Dimensions {
-			*labels.In(d) = d.Label(strings.Clone(c.Traits[d]))
-		}
 	}
 	return nil
 }

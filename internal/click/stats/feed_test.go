@@ -37,7 +37,8 @@ func TestAPollerCanStartFromNowAndStillGetsALateClick(t *testing.T) {
 		Cursor: page.EndCursor, At: noon.Add(-72 * time.Hour), Bot: true, Link: id, Code: "deal", ExternalID: "x-offer",
 		Labels: click.Labels{
 			Referrer: "(direct)", Device: "(unknown)", Browser: "(unknown)", OperatingSystem: "(unknown)",
-			Country: "(unknown)", City: "(unknown)", Variant: "(none)", Source: "link",
+			Country: "(unknown)", City: "(unknown)", Variant: "(none)", Source: "link", Site: "(direct)", Channel: "direct", Domain: "hop.example",
+			UTMSource: "(none)", UTMMedium: "(none)", UTMCampaign: "(none)", UTMTerm: "(none)", UTMContent: "(none)",
 		},
 	}}, page.Entries)
 	assert.False(t, page.HasNext)

@@ -14,7 +14,7 @@ func (a *Analytics) Group(ctx context.Context, caller auth.Caller, ids []link.ID
 	if err != nil {
 		return nil, err
 	}
-	t.manyStreams = true
+	t.manyStreams = len(ids) > 1
 	if ids = slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) > a.tagLimit {
 		return nil, a.tooManyLinks("The group has", "Ask about fewer.")
 	}
@@ -22,8 +22,20 @@ func (a *Analytics) Group(ctx context.Context, caller auth.Caller, ids []link.ID
 	if err != nil {
 		return nil, err
 	}
-	if err := r.read(ctx, t.streamQueries(ids)); err != nil {
+	if err := r.readLinks(ctx, ids, t); err != nil {
 		return nil, err
 	}
-	return t.report(r.asOf)
+	return r.report(t)
+}
+
+// readLinks adds the clicks and conversions of some links to one accumulator.
+func (r *reader) readLinks(ctx context.Context, ids []link.ID, t *accumulator) error {
+	if err := r.read(ctx, t.streamQueries(ids)); err != nil || t.results == nil {
+		return err
+	}
+	byLink, one := make(map[link.ID][]*accumulator, len(ids)), []*accumulator{t}
+	for _, id := range ids {
+		byLink[id] = one
+	}
+	return r.addConversionsByLink(ctx, byLink)
 }

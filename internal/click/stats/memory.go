@@ -14,6 +14,10 @@ const (
 	batchBytes = 16 << 20
 	// valueBytes is about the memory of one value of a breakdown, with a long name.
 	valueBytes = 200
+	// A breakdown that has gathered maxValues keeps only its keptValues largest. A value for each recipient of a mailing gets there.
+	maxValues, keptValues = 50_000, 10_000
+	// tallyBytes is about the memory of the conversions of one name and currency in one slice or bucket.
+	tallyBytes = 500
 	// sketchBytes is the memory of a sketch at its largest, and visitorBytes what a visitor adds until then.
 	sketchBytes, visitorBytes = 16 << 10, 8
 )
@@ -54,10 +58,14 @@ func (m *memory) track(ctx context.Context, t *accumulator) error {
 	for _, b := range t.all {
 		size += b.sketchBytes
 	}
-	if t.counts != nil {
-		for _, values := range t.counts {
-			size += len(values) * valueBytes
+	for d := range t.breakdowns.All {
+		if len(t.counts[d]) > maxValues {
+			t.counts.Trim(d, keptValues)
 		}
+		size += len(t.counts[d]) * valueBytes
+	}
+	if t.results != nil {
+		size += t.results.bytes
 	}
 	m.accumulators, t.bytes = m.accumulators+size-t.bytes, size
 	return m.check(ctx)

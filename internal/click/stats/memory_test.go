@@ -29,7 +29,7 @@ func TestAQueryThatWouldHoldTooMuchIsRefused(t *testing.T) {
 
 	// Each of these counts 3,000 referrers of its own.
 	ask := func(queries int) error {
-		q := stats.LinkQuery{ID: id, Query: stats.Query{From: start, TimeZone: "UTC", Filter: stats.Filter{Country: "GB"}, Want: stats.Want{Breakdowns: true}}}
+		q := stats.LinkQuery{ID: id, Query: stats.Query{From: start, TimeZone: "UTC", Filter: stats.Filter{Country: "GB"}, Want: stats.Want{Breakdowns: click.Referrer.Set()}}}
 		_, errs := w.analytics.Links(t.Context(), w.caller, slices.Repeat([]stats.LinkQuery{q}, queries))
 		return errs[0]
 	}

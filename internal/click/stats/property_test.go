@@ -1,6 +1,7 @@
 package stats_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/click"
 	"hopline/internal/click/ledger"
@@ -34,7 +36,7 @@ var (
 		"Asia/Kathmandu", "Australia/Sydney", "Australia/Lord_Howe", "Pacific/Chatham", "Pacific/Kiritimati",
 	}
 	values = [click.Dimensions][]string{
-		{"(direct)", "example.org", "a.b$c", "com.example.mail", ""},
+		{"(direct)", "example.org", "a.b$c", "com.google.android.gm", "", "m.facebook.com", "l.facebook.com"},
 		{"desktop", "mobile", "tablet", ""},
 		{"Chrome", "Safari", "Instagram"},
 		{"iOS", "Android", ""},
@@ -42,6 +44,15 @@ var (
 		{"London, GB", ""},
 		{"a", "Blue", "", ""},
 		{"qr", "", ""},
+		// These three are only for filters. A click's own follow from the rest of it.
+		{"", "Facebook", "example.org", "(unknown)"},
+		{"", "email", "qr", "paid", "social"},
+		{"", "brand.example"},
+		{"newsletter", "봄", ""},
+		{"cpc", "Email", "print", "", ""},
+		{"spring sale", ""},
+		{"shoes", ""},
+		{"a", "b", ""},
 	}
 )
 
@@ -57,6 +68,9 @@ type scenario struct {
 	sent          []batch
 	pollers       []*poller
 	interruptions int
+	shop
+	// firstRelease is set while the clicks are those that it could record.
+	firstRelease bool
 }
 
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
@@ -65,14 +79,14 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 	s := &scenario{world: newWorld(t, lastDay, tiny), random: rand.New(rand.NewPCG(seed, 0)), now: firstDay, taken: map[int64]bool{}}
 	s.moving = map[link.ID]bool{}
 	for i := range 7 {
-		id := link.Key("", fmt.Sprint("link", i))
+		id := link.Key([]string{"", "brand.example", ""}[i%3], fmt.Sprint("link", i))
 		if s.all, s.moving[id] = append(s.all, id), i < 4; i%2 == 0 {
 			s.tagged = append(s.tagged, id)
 		}
-		s.createLink(s.caller, id.Code(), s.tagsOf(id)...)
+		s.createLinkAt(s.caller, id, s.tagsOf(id)...)
 	}
 	s.stranger = s.createLink(callerIn("other"), "stranger", "spring")
-	s.pollers = s.newPollers()
+	s.pollers, s.shop = s.newPollers(), newShop(s.world)
 	return s
 }
 
@@ -123,11 +137,15 @@ func (s *scenario) deliverSome(step time.Duration) {
 			c.Link, c.Workspace = s.stranger, "other"
 		}
 		c.Visitor, c.Bot = visitor(c.At, s.random.IntN(60)), s.random.IntN(8) == 0
-		for d := range c.Traits {
-			c.Traits[d] = pick(s.random, values[d])
+		for d := range (click.EveryDimension &^ click.Derived).All {
+			if d < click.Site || !s.firstRelease {
+				c.Traits[d] = pick(s.random, values[d])
+			}
 		}
 	}
+	s.convertSome(clicks) // Before the clicks are stored.
 	s.sent = append(s.sent, s.deliver(clicks...))
+	s.convertSome(pick(s.random, s.sent).clicks)
 	if s.random.IntN(2) == 0 {
 		s.redeliver(pick(s.random, s.sent))
 	}
@@ -188,9 +206,12 @@ func (s *scenario) randomQuery() stats.Query {
 	slices.SortFunc(ends, time.Time.Compare)
 	sometimes := func() bool { return s.random.IntN(2) == 0 }
 	q := stats.Query{From: ends[0], To: ends[1], TimeZone: pick(s.random, zones), Want: stats.Want{
-		Breakdowns: sometimes(), Visitors: sometimes(), ClickedLinks: sometimes(),
+		Conversions: sometimes(), ABTest: sometimes(), Visitors: sometimes(), ClickedLinks: sometimes(),
 		Timelines: stats.Interval(s.random.IntN(32) & s.random.IntN(32)),
 	}}
+	if sometimes() {
+		q.Want.Breakdowns = click.EveryDimension & click.DimensionSet(s.random.Uint32()|s.random.Uint32())
+	}
 	if q.To.Sub(q.From) > 24*time.Hour {
 		q.Want.Timelines &^= stats.Minute
 	}
@@ -198,7 +219,7 @@ func (s *scenario) randomQuery() stats.Query {
 		q.Want.TimelineVisitors = q.Want.Timelines
 	}
 	for d := range click.Dimensions {
-		if s.random.IntN(14) == 0 {
+		if s.random.IntN(24) == 0 {
 			*(*click.Labels)(&q.Filter).In(d) = nameOf(pick(s.random, values[d]), d)
 		}
 	}
@@ -214,15 +235,21 @@ func (s *scenario) check() {
 	reports, errs := s.analytics.Links(t.Context(), s.caller, queries)
 	for i, q := range queries {
 		require.NoError(t, errs[i])
-		requireEqualsCount(t, s.clicksOn(q.ID), q.Query, reports[i])
+		s.requireReport(q.Query, reports[i], q.ID)
 	}
 
 	q := s.randomQuery()
 	r, err := s.analytics.Workspace(t.Context(), s.caller, q)
 	require.NoError(t, err)
-	requireEqualsCount(t, s.clicksOn(s.all...), q, r)
+	s.requireReport(q, r, s.all...)
 
 	s.checkManyLinks(q)
+}
+
+func (s *scenario) requireReport(q stats.Query, r *stats.Report, links ...link.ID) {
+	s.t.Helper()
+	requireEqualsCount(s.t, s.clicksOn(links...), q, r)
+	requireConversions(s.t, s.ordersOn(links...), q, r)
 }
 
 // checkManyLinks asks about tags and top links, in each of the ways in which they are read, often with a link in the trash.
@@ -243,7 +270,7 @@ func (s *scenario) checkManyLinks(q stats.Query) {
 		if tag != "" {
 			r, err := analytics.WithTagLimit(pick(s.random, []int{0, 0, 7})).Tag(t.Context(), s.caller, tag, q)
 			require.NoError(t, err)
-			requireEqualsCount(t, s.clicksOn(links...), q, r)
+			s.requireReport(q, r, links...)
 		}
 	}
 
@@ -261,12 +288,13 @@ func (s *scenario) checkTop(analytics *stats.Analytics, tag string, links []link
 			want = append(want, totals.Ranked{ID: id, People: int64(len(people))})
 		}
 	}
-	slices.SortStableFunc(want, func(a, b totals.Ranked) int { return int(b.People - a.People) })
+	slices.SortFunc(want, func(a, b totals.Ranked) int { return cmp.Or(int(b.People-a.People), cmp.Compare(a.ID, b.ID)) })
 	first := 1 + s.random.IntN(4)
 	top, err := analytics.TopLinks(s.t.Context(), s.caller, tag, q, first)
 	require.NoError(s.t, err)
 	for _, place := range top.Links {
 		got = append(got, totals.Ranked{ID: place.Link.ID, People: place.Clicks})
+		requireTally(s.t, wantedOrders(s.ordersOn(place.Link.ID), q), place.Tally, place.Link.ID, q)
 	}
 	require.Equal(s.t, want[:min(first, len(want))], got, "top links of %+v", q)
 }
@@ -286,7 +314,7 @@ func (s *scenario) poll(p *poller) {
 		require.LessOrEqual(s.t, len(page.Entries), p.query.First)
 		for _, e := range page.Entries {
 			require.Equal(s.t, "x-"+e.Code, e.ExternalID)
-			p.got = append(p.got, fmt.Sprint(e.Link, e.At.UnixMilli(), e.Bot, e.Labels.Browser))
+			p.got = append(p.got, fmt.Sprint(e.Link, e.At.UnixMilli(), e.Bot, e.Labels.Browser, e.Labels.Channel, e.Labels.Domain))
 		}
 		p.query.After, more = page.EndCursor, page.HasNext
 	}
@@ -297,7 +325,7 @@ func (s *scenario) checkFeeds() {
 		s.poll(p)
 		var want []string
 		for _, c := range s.clicksOn(p.links...) {
-			want = append(want, fmt.Sprint(c.Link, c.At, c.Bot, c.Traits[click.Browser]))
+			want = append(want, fmt.Sprint(c.Link, c.At, c.Bot, labelOf(c, click.Browser), labelOf(c, click.Channel), labelOf(c, click.Domain)))
 		}
 		require.Equal(s.t, slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(p.got)), "the feed of %+v", p.query)
 	}
@@ -313,6 +341,7 @@ func TestEveryQueryEqualsAPlainCount(t *testing.T) {
 			// With two of the seeds, the first release has counted the early clicks and stored the next ones.
 			upgradeAt := []int{-1, 3, 6}[seed]
 			for round := range rounds {
+				s.firstRelease = round <= upgradeAt
 				for range batches {
 					s.deliverSome(lastDay.Sub(firstDay) / (rounds * batches))
 				}
@@ -332,6 +361,9 @@ func TestEveryQueryEqualsAPlainCount(t *testing.T) {
 				s.checkFeeds()
 			}
 			require.NoError(t, s.ledger.Merge(t.Context()))
+			incomplete, err := s.db.Collection("click_summaries").CountDocuments(t.Context(), bson.M{"complete": nil})
+			require.NoError(t, err)
+			require.Zero(t, incomplete, "summaries that still lack dimensions")
 			s.pollers = s.newPollers()
 			s.checkFeeds()
 			for range 25 {

@@ -35,9 +35,10 @@ var (
 // reader fills the accumulators of one call from the ledger. Each step is one database query for all the
 // streams: heads, unsummarised chunks, days, hours, and the chunks of spans that no summary answers.
 type reader struct {
-	ledger *ledger.Ledger
-	caller auth.Caller
-	asOf   time.Time
+	ledger   *ledger.Ledger
+	caller   auth.Caller
+	asOf     time.Time
+	labeller click.Labeller
 
 	clicks               click.List
 	scanned, sketchBytes int
@@ -50,7 +51,7 @@ func (a *Analytics) newReader(ctx context.Context, caller auth.Caller) (*reader,
 	if err != nil {
 		return nil, err
 	}
-	return &reader{ledger: a.ledger, caller: caller, asOf: asOf.UTC()}, nil
+	return &reader{ledger: a.ledger, caller: caller, asOf: asOf.UTC(), labeller: a.labeller}, nil
 }
 
 // read adds each stream's clicks to its accumulator. It sets the slice's elements to nil.
@@ -118,7 +119,7 @@ func (r *reader) readUnsummarised(ctx context.Context, streamQueries []*streamQu
 	}
 	err := r.ledger.ScanChunks(ctx, selections, click.Whole, func(chunk *ledger.Chunk) error {
 		for _, s := range waiting[chunk.Stream] {
-			s.unsummarised = append(s.unsummarised, chunk.Clicks)
+			s.unsummarised = append(s.unsummarised, chunk.Packed())
 		}
 		r.memory.packs += chunk.Clicks.Size()
 		r.memory.streamed += chunk.Clicks.Size()
@@ -197,7 +198,7 @@ func (r *reader) scanChunks(ctx context.Context, streamQueries []*streamQuery) e
 			if !s.head.Holds(chunk) {
 				continue
 			}
-			s.scanned, held = append(s.scanned, chunk.Clicks), held+chunk.Clicks.Size()
+			s.scanned, held = append(s.scanned, chunk.Packed()), held+chunk.Clicks.Size()
 			if s.byLink == nil || chunk.Clicks.Rows == nil || held > unmarkedBytes {
 				if err := countScanned(s); err != nil {
 					return err

@@ -30,7 +30,7 @@ func TestReportsOutliveRetentionUnlessTheyNeedSingleClicks(t *testing.T) {
 	require.NoError(t, w.ledger.Expire(t.Context()))
 
 	cutoff := at("2023-05-07T00:00:00Z")
-	all := stats.Want{Breakdowns: true, Visitors: true, ClickedLinks: true, Timelines: stats.Day | stats.Hour, TimelineVisitors: stats.Day | stats.Hour}
+	all := stats.Want{Breakdowns: click.EveryDimension, Visitors: true, ClickedLinks: true, Timelines: stats.Day | stats.Hour, TimelineVisitors: stats.Day | stats.Hour}
 	for _, q := range []stats.Query{
 		{From: old, To: noon, TimeZone: "Asia/Kathmandu", Want: all},
 		{From: at("2023-05-05T18:00:00Z"), To: at("2023-05-06T18:00:00Z"), TimeZone: "Asia/Dhaka", Want: all},

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hopline/internal/auth"
+	"hopline/internal/click"
 	"hopline/internal/click/ledger"
 	"hopline/internal/link"
 	"hopline/internal/link/totals"
@@ -18,9 +19,10 @@ import (
 
 // Analytics answers callers' queries from the ledger.
 type Analytics struct {
-	ledger *ledger.Ledger
-	links  *totals.Totals
-	now    func() time.Time
+	ledger   *ledger.Ledger
+	links    *totals.Totals
+	now      func() time.Time
+	labeller click.Labeller
 	// tagLimit is how many links one query may read one by one.
 	tagLimit int
 	// These are the constants of the same names, unless a test has changed them.
@@ -30,7 +32,10 @@ type Analytics struct {
 
 // New does no I/O.
 func New(ledger *ledger.Ledger, links *totals.Totals, now func() time.Time) *Analytics {
-	return &Analytics{ledger: ledger, links: links, now: now, tagLimit: TagLimit, clicksPerLink: clicksPerLink, maxListed: maxListed}
+	return &Analytics{
+		ledger: ledger, links: links, now: now, labeller: click.Labeller{DefaultDomain: links.Home.Base.Host},
+		tagLimit: TagLimit, clicksPerLink: clicksPerLink, maxListed: maxListed,
+	}
 }
 
 // Totals is a link's clicks by people over all time. The times are zero when there are none.
@@ -68,9 +73,11 @@ type LinkQuery struct {
 func (a *Analytics) Links(ctx context.Context, caller auth.Caller, queries []LinkQuery) ([]*Report, []error) {
 	accumulators, errs := make([]*accumulator, len(queries)), make([]error, len(queries))
 	var streamQueries []*streamQuery
+	byLink := map[link.ID][]*accumulator{}
 	for i, q := range queries {
 		if accumulators[i], errs[i] = a.accumulatorFor(caller, q.Query); errs[i] == nil {
 			streamQueries = append(streamQueries, &streamQuery{stream: ledger.OfLink(q.ID), accumulator: accumulators[i]})
+			byLink[q.ID] = append(byLink[q.ID], accumulators[i])
 		}
 	}
 	reports := make([]*Report, len(queries))
@@ -82,13 +89,16 @@ func (a *Analytics) Links(ctx context.Context, caller auth.Caller, queries []Lin
 	if err == nil {
 		err = r.read(ctx, streamQueries)
 	}
+	if err == nil {
+		err = r.addConversionsByLink(ctx, byLink)
+	}
 	for i, t := range accumulators {
 		switch {
 		case t == nil:
 		case err != nil:
 			errs[i] = err
 		default:
-			reports[i], errs[i] = t.report(r.asOf)
+			reports[i], errs[i] = r.report(t)
 		}
 	}
 	return reports, errs
@@ -116,10 +126,15 @@ func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) 
 	} else if err = r.read(ctx, []*streamQuery{{stream: ledger.OfWorkspace(caller.Workspace), accumulator: t}}); err == nil && q.Want.ClickedLinks {
 		t.clickedLinks, err = a.ledger.FirstClicked(ctx, caller.Workspace, t.from, t.to)
 	}
+	if err == nil {
+		err = r.addConversions(ctx, nil, []*accumulator{t}, func(context.Context, []link.ID) (accumulatorsOf, error) {
+			return func(link.ID) []*accumulator { return []*accumulator{t} }, nil
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
-	return t.report(r.asOf)
+	return r.report(t)
 }
 
 // inSnapshot runs read on the links and the ledger as they are at one moment, and gives it the workspace's head.

@@ -105,7 +105,7 @@ func (s *streamQuery) addSummary(summary *ledger.Summary) error {
 		return nil
 	}
 
-	if cut || outside && t.needsDetails() || t.byMinute() && width != ledger.Minute || !s.hasVisitors(summary) {
+	if cut || outside && t.needsDetails() || t.byMinute() && width != ledger.Minute || !s.hasVisitors(summary) || !s.hasBreakdowns(summary) {
 		if summary.Length == ledger.Hour {
 			s.needScan(span{summary.Start, summary.Start + ledger.Hour})
 			return nil
@@ -150,6 +150,11 @@ func (s *streamQuery) openRange() span {
 func (s *streamQuery) hasVisitors(summary *ledger.Summary) bool {
 	return summary.Length == ledger.Hour || !s.accumulator.countsVisitors() ||
 		len(summary.Splits) > 0 && !s.unsummarisedDays[summary.Start] && s.accumulator.canSplit(summary.Start)
+}
+
+// hasBreakdowns reports whether the summary has the dimensions that the query wants, or is all that is left of its clicks.
+func (s *streamQuery) hasBreakdowns(summary *ledger.Summary) bool {
+	return summary.Complete || s.accumulator.breakdowns&click.Derived == 0 || summary.Start < s.head.ExpiredBefore
 }
 
 // view returns what the query needs of single clicks.

@@ -32,7 +32,7 @@ func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Q
 		return nil, err
 	}
 	if len(ids) <= a.tagLimit {
-		err = r.read(ctx, t.streamQueries(ids))
+		err = r.readLinks(ctx, ids, t)
 	} else {
 		err = a.inSnapshot(ctx, r, func(ctx context.Context, workspace *ledger.Head) error {
 			return a.largeTag(ctx, r, workspace, tag, t, q.Want.ClickedLinks)
@@ -41,7 +41,7 @@ func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Q
 	if err != nil {
 		return nil, err
 	}
-	return t.report(r.asOf)
+	return r.report(t)
 }
 
 func (a *Analytics) largeTag(ctx context.Context, r *reader, workspace *ledger.Head, tag string, t *accumulator, wantFirsts bool) error {
@@ -66,7 +66,17 @@ func (a *Analytics) largeTag(ctx context.Context, r *reader, workspace *ledger.H
 			return err
 		}
 	}
-	return a.scan(ctx, r, s, t, wantFirsts)
+	if err := a.scan(ctx, r, s, t, wantFirsts); err != nil {
+		return err
+	}
+	return r.addConversions(ctx, nil, []*accumulator{t}, func(ctx context.Context, ids []link.ID) (accumulatorsOf, error) {
+		tagged := map[link.ID][]*accumulator{}
+		err := a.links.EachIn(ctx, s.scope.Among(ids), 0, func(id link.ID) error {
+			tagged[id] = []*accumulator{t}
+			return nil
+		})
+		return func(id link.ID) []*accumulator { return tagged[id] }, err
+	})
 }
 
 // addCopies sums the copies of the totals in the links' documents, in one pass over an index.

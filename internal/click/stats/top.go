@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hopline/internal/auth"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
 	"hopline/internal/link"
 	"hopline/internal/link/totals"
@@ -29,17 +30,37 @@ type Top struct {
 type TopLink struct {
 	Link   *link.Link
 	Clicks int64
+	conversion.Tally
 }
 
+// ConversionRate is [conversion.Tally.Rate].
+func (l TopLink) ConversionRate(name string) *float64 { return l.Rate(name, l.Clicks) }
+
 // TopLinks returns the caller's links with the most clicks that match q. A tag that is not empty
-// limits it to the links with that tag. It ignores q.Want.
+// limits it to the links with that tag. Of q.Want it heeds only the conversions.
 func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string, q Query, first int) (*Top, error) {
+	return a.top(ctx, caller, q, first, func(r *reader, template *accumulator, best *ranking) error {
+		return a.inSnapshot(ctx, r, func(ctx context.Context, workspace *ledger.Head) error {
+			return a.rank(ctx, r, workspace, tag, template, best)
+		})
+	})
+}
+
+// TopAmong is [Analytics.TopLinks] for the given links.
+func (a *Analytics) TopAmong(ctx context.Context, caller auth.Caller, ids []link.ID, q Query, first int) (*Top, error) {
+	return a.top(ctx, caller, q, first, func(r *reader, template *accumulator, best *ranking) error {
+		return (&linkWalk{reader: r, template: template, best: best, waiting: ids}).count(ctx)
+	})
+}
+
+func (a *Analytics) top(ctx context.Context, caller auth.Caller, q Query, first int, rank func(*reader, *accumulator, *ranking) error) (*Top, error) {
 	if err := caller.Require(auth.ReadLinks); err != nil {
 		return nil, err
 	}
 	if first < 1 || first > MaxTop {
 		return nil, fault.New(fault.BadRequest, "Ask for 1 to %d top links, not %d.", MaxTop, first).On("first")
 	}
+	want := Want{Conversions: q.Want.Conversions, NoRevenue: q.Want.NoRevenue}
 	q.Want = Want{}
 	template, err := a.accumulatorFor(caller, q)
 	if err != nil {
@@ -50,13 +71,10 @@ func (a *Analytics) TopLinks(ctx context.Context, caller auth.Caller, tag string
 		return nil, err
 	}
 	best := &ranking{size: first}
-	err = a.inSnapshot(ctx, r, func(ctx context.Context, workspace *ledger.Head) error {
-		return a.rank(ctx, r, workspace, tag, template, best)
-	})
-	if err != nil {
+	if err := rank(r, template, best); err != nil {
 		return nil, err
 	}
-	return a.describeTop(ctx, r, best.links)
+	return a.describeTop(ctx, r, best.links, template, want)
 }
 
 // rank first counts the likeliest links one by one. When that has taken as long as reading every click in
@@ -107,10 +125,15 @@ func (a *Analytics) rank(ctx context.Context, r *reader, workspace *ledger.Head,
 	return t.err
 }
 
-func (a *Analytics) describeTop(ctx context.Context, r *reader, best []totals.Ranked) (*Top, error) {
-	ids := make([]link.ID, len(best))
+// describeTop adds the links themselves and their conversions to a ranking.
+func (a *Analytics) describeTop(ctx context.Context, r *reader, best []totals.Ranked, template *accumulator, want Want) (*Top, error) {
+	ids, byLink := make([]link.ID, len(best)), map[link.ID][]*accumulator{}
 	for i, place := range best {
-		ids[i] = place.ID
+		t := newAccumulator(template.from, template.to, template.conditions, false)
+		ids[i], byLink[place.ID], t.results = place.ID, []*accumulator{t}, newResults(want)
+	}
+	if err := r.addConversionsByLink(ctx, byLink); err != nil {
+		return nil, err
 	}
 	links, err := a.links.FindLiveLinks(ctx, r.caller.Workspace, ids)
 	if err != nil {
@@ -118,8 +141,12 @@ func (a *Analytics) describeTop(ctx context.Context, r *reader, best []totals.Ra
 	}
 	top := &Top{AsOf: r.asOf}
 	for _, place := range best {
+		t := byLink[place.ID][0]
+		if t.err != nil {
+			return nil, t.err
+		}
 		if live := links[place.ID]; live != nil {
-			top.Links = append(top.Links, TopLink{Link: live, Clicks: place.People})
+			top.Links = append(top.Links, TopLink{Link: live, Clicks: place.People, Tally: t.total.tally(0)})
 		}
 	}
 	return top, nil

@@ -1,6 +1,7 @@
 package stats_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -25,6 +26,7 @@ import (
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/spool"
 	"hopline/internal/click/stats"
@@ -38,7 +40,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 var tiny = ledger.Sizes{Tail: 6, Chunk: 25, Unsummarised: 40, Page: 3, Round: 150, Block: 60, Copied: 1}
 
 var everything = stats.Want{
-	Breakdowns: true, Visitors: true, ClickedLinks: true,
+	Breakdowns: click.EveryDimension, Visitors: true, ClickedLinks: true,
 	Timelines: stats.Day, TimelineVisitors: stats.Day,
 }
 
@@ -61,11 +63,11 @@ type world struct {
 
 func newWorld(t *testing.T, now time.Time, sizes ledger.Sizes) *world {
 	w := &world{t: t, clock: testenv.NewClock(now), caller: callerIn("acme")}
-	url := testenv.MigratedMongoURL(t, store.Schema, click.Schema, ledger.Schema)
+	url := testenv.MigratedMongoURL(t, store.Schema, click.Schema, ledger.Schema, conversion.Schema)
 	w.db = testenv.Connect(t, url, options.Client().SetMonitor(&event.CommandMonitor{Started: w.started, Succeeded: w.succeeded}))
 
 	lists := blocklist.New(w.db, testenv.Logger(t), w.clock.Now)
-	w.links = linktest.New(t, w.db, lists, w.clock.Now, store.Options{BaseURL: "https://hop.example"})
+	w.links = linktest.New(t, w.db, lists, w.clock.Now, store.Options{BaseURL: "https://hop.example", Domains: linktest.Branded{"brand.example": "acme"}})
 	w.inbox = click.NewInbox(w.db, w.clock.Now)
 	w.ledger = ledger.New(w.db, ledger.Options{
 		Inbox: w.inbox, Links: w.links.Totals, Retention: 400 * 24 * time.Hour, Now: w.clock.Now, Logger: testenv.Logger(t), Sizes: sizes,
@@ -111,7 +113,12 @@ func (w *world) interrupted(writes int, work func(context.Context) error) bool {
 }
 
 func (w *world) createLink(caller auth.Caller, alias string, tags ...string) link.ID {
-	made, err := w.links.Create(w.t.Context(), caller, link.Input{Settings: link.Settings{URL: "https://example.com/", Tags: tags, ExternalID: "x-" + alias}, Alias: &alias}, "")
+	return w.createLinkAt(caller, link.Key("", alias), tags...)
+}
+
+func (w *world) createLinkAt(caller auth.Caller, id link.ID, tags ...string) link.ID {
+	settings := link.Settings{URL: "https://example.com/", Tags: tags, ExternalID: "x-" + id.Code()}
+	made, err := w.links.Create(w.t.Context(), caller, link.Input{Settings: settings, Alias: new(id.Code()), Domain: new(cmp.Or(id.Host(), "hop.example"))}, "")
 	require.NoError(w.t, err)
 	return made.Link.ID
 }

@@ -4,6 +4,7 @@ package oldledger
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -14,11 +15,12 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
-// document has the packed clicks of a head, a chunk or a batch.
+// document has the packed clicks of a head, a chunk or a batch, or the breakdowns of a summary.
 type document struct {
-	ID     any          `bson:"_id"`
-	Tail   [][]byte     `bson:"tail"`
-	Clicks click.Packed `bson:",inline"`
+	ID         any          `bson:"_id"`
+	Tail       [][]byte     `bson:"tail"`
+	Clicks     click.Packed `bson:",inline"`
+	Breakdowns []byte       `bson:"breakdowns"`
 }
 
 // Rewind converts a ledger that has no blocks, and no batch that is partly folded. Nothing may be running.
@@ -42,14 +44,17 @@ func Rewind(ctx context.Context, db *mongo.Database) error {
 			rows, count, err := repack(d.Clicks)
 			return bson.M{
 				"$set":   bson.M{"clicks": rows, "count": count},
-				"$unset": bson.M{"columns": "", "quiet": "", "busy": "", "busyWorkspaces": ""},
+				"$unset": bson.M{"columns": "", "quiet": "", "busy": "", "busyWorkspaces": "", "clickBytes": ""},
 			}, err
+		}),
+		rewrite(ctx, db.Collection("click_summaries"), bson.M{}, func(d *document) (bson.M, error) {
+			return bson.M{"$set": bson.M{"breakdowns": firstDimensions(d.Breakdowns)}, "$unset": bson.M{"complete": ""}}, nil
 		}),
 		joinRounds(ctx, db.Collection("click_fold")),
 	)
 }
 
-// repack returns the clicks as rows of version 1, which have no marks.
+// repack returns the clicks as rows of version 1, which have no marks and only the first eight dimensions.
 func repack(packed click.Packed) (rows []byte, count int, err error) {
 	var clicks click.List
 	if err := clicks.Unpack(packed, click.Whole); err != nil {
@@ -58,9 +63,21 @@ func repack(packed click.Packed) (rows []byte, count int, err error) {
 	var packer click.Packer
 	for c := range clicks.All {
 		c.Marks = ""
+		clear(c.Traits[click.Site:])
 		packer.Add(c)
 	}
 	return append([]byte{1}, packer.Take()[1:]...), len(clicks.Rows), nil
+}
+
+// firstDimensions cuts a summary's breakdowns, which are in the order of their dimensions, after the first eight.
+func firstDimensions(breakdowns []byte) []byte {
+	end := 0
+	for end < len(breakdowns) && click.Dimension(breakdowns[end]) < click.Site {
+		_, clicksSize := binary.Uvarint(breakdowns[end+1:])
+		length, lengthSize := binary.Uvarint(breakdowns[end+1+clicksSize:])
+		end += 1 + clicksSize + lengthSize + int(length)
+	}
+	return breakdowns[:end]
 }
 
 func rewrite(ctx context.Context, in *mongo.Collection, filter bson.M, updateOf func(*document) (bson.M, error)) error {

@@ -3,42 +3,21 @@ package exporter
 import (
 	"context"
 	"io"
-	"reflect"
+	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"hopline/internal/auth"
-	"hopline/internal/click"
 	"hopline/internal/click/stats"
-	"hopline/internal/link"
-	"hopline/internal/platform/fault"
 )
 
-// ClickExport asks for a link's clicks, a tag's, or with neither the whole workspace's.
-type ClickExport struct {
-	Format Format
-	Link   *link.ID
-	Tag    string
-	// From is inclusive and To exclusive. A zero time leaves that end open.
-	From, To time.Time
-	// TimeZone is the IANA name of the zone that times are written in. Empty means UTC.
-	TimeZone string
-}
-
 // ExportClicks writes the single clicks that are still kept, bots' too, in the order in which they were counted.
-func (svc *Service) ExportClicks(ctx context.Context, caller auth.Caller, w io.Writer, q ClickExport) error {
-	if err := svc.checkSubject(ctx, caller, q.Link, q.Tag); err != nil {
-		return err
-	}
-	if !q.To.IsZero() && q.From.After(q.To) {
-		return fault.New(fault.BadRequest, "The range starts after it ends. Swap its start and its end.").On("from")
-	}
-	zone, err := exportZone(q.TimeZone)
+func (svc *Service) ExportClicks(ctx context.Context, caller auth.Caller, w io.Writer, q Query) error {
+	r, err := svc.begin(ctx, caller, w, q)
 	if err != nil {
 		return err
 	}
-	out, err := newTable(svc.opts.Recheck.Writer(ctx, caller, svc.opts.Now, w), q.Format, clickColumns)
+	out, err := newTable(r.w, q.Format, clickColumns)
 	if err != nil {
 		return err
 	}
@@ -49,8 +28,10 @@ func (svc *Service) ExportClicks(ctx context.Context, caller auth.Caller, w io.W
 			return err
 		}
 		for i := range page.Entries {
-			if e := &page.Entries[i]; !e.At.Before(q.From) && (q.To.IsZero() || e.At.Before(q.To)) {
-				if err := svc.writeClick(out, e, zone); err != nil {
+			e := &page.Entries[i]
+			if !e.At.Before(q.From) && (q.To.IsZero() || e.At.Before(q.To)) && r.matches(&e.Labels) && (r.links == nil || slices.Contains(r.links, e.Link)) {
+				c := clickFields{e.At.In(r.zone), e.Link.Public(), svc.opts.Links.Home.ShortURL(e.Link.Host(), e.Code), e.Code, e.ExternalID, e.Bot}
+				if err := out.add(labelled{c, &e.Labels}); err != nil {
 					return err
 				}
 			}
@@ -67,14 +48,6 @@ func (svc *Service) feed(ctx context.Context, caller auth.Caller, query stats.Fe
 	return svc.opts.Analytics.Feed(ctx, caller, query)
 }
 
-// dimensionColumns has each dimension's column, in the order of [click.Dimensions].
-var dimensionColumns = func() (columns []string) {
-	for d := range click.Dimensions {
-		columns = append(columns, d.Describe().Column)
-	}
-	return columns
-}()
-
 var clickColumns = append([]string{"at", "linkId", "shortUrl", "code", "externalId", "bot"}, dimensionColumns...)
 
 // clickFields are the columns that come before the dimensions.
@@ -87,29 +60,6 @@ type clickFields struct {
 	Bot        bool      `json:"bot"`
 }
 
-// clickObject is the struct type of a click in JSON Lines: clickFields, then a string for each dimension.
-// [click.Labels] cannot serve, because a column's name may differ from the dimension's name in the API.
-var clickObject = func() reflect.Type {
-	fields := []reflect.StructField{{Name: "Fields", Type: reflect.TypeFor[*clickFields](), Anonymous: true}}
-	for _, column := range dimensionColumns {
-		fields = append(fields, reflect.StructField{Name: strings.ToUpper(column), Type: reflect.TypeFor[string](), Tag: reflect.StructTag(`json:"` + column + `"`)})
-	}
-	return reflect.StructOf(fields)
-}()
-
-func (svc *Service) writeClick(out *table, e *stats.Entry, zone *time.Location) error {
-	c := clickFields{e.At.In(zone), e.Link.Public(), svc.opts.Links.Home.ShortURL(e.Link.Host(), e.Code), e.Code, e.ExternalID, e.Bot}
-	if out.csv != nil {
-		cells := append(make([]string, 0, len(clickColumns)), timeCell(c.At), c.LinkID, c.ShortURL, c.Code, c.ExternalID, strconv.FormatBool(c.Bot))
-		for d := range click.Dimensions {
-			cells = append(cells, *e.Labels.In(d))
-		}
-		return out.csv.Write(cells)
-	}
-	object := reflect.New(clickObject)
-	object.Elem().Field(0).Set(reflect.ValueOf(new(c)))
-	for d := range click.Dimensions {
-		object.Elem().Field(1 + int(d)).SetString(*e.Labels.In(d))
-	}
-	return out.lines.Encode(object.Interface())
+func (c clickFields) cells() []string {
+	return []string{timeCell(c.At), c.LinkID, c.ShortURL, c.Code, c.ExternalID, strconv.FormatBool(c.Bot)}
 }

@@ -1,9 +1,8 @@
-// Package exporter writes a workspace's links, clicks and statistics as CSV or JSON Lines.
+// Package exporter writes a workspace's links, clicks, conversions and statistics as CSV or JSON Lines.
 package exporter
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -11,9 +10,10 @@ import (
 	"time"
 
 	"hopline/internal/auth"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/sheet"
-	"hopline/internal/link"
+	"hopline/internal/link/bundle"
 	"hopline/internal/link/store"
 	"hopline/internal/platform/fault"
 )
@@ -23,8 +23,10 @@ const timeout = 10 * time.Second
 
 // Options are what exports depend on. Only Recheck may be left out.
 type Options struct {
-	Links     *store.Store
-	Analytics *stats.Analytics
+	Links       *store.Store
+	Bundles     *bundle.Store
+	Analytics   *stats.Analytics
+	Conversions *conversion.Service
 	// Recheck ends a download whose caller has lost their rights.
 	Recheck auth.Recheck
 	Now     func() time.Time
@@ -74,9 +76,10 @@ func newTable(w io.Writer, format Format, columns []string) (*table, error) {
 	}
 }
 
-func (t *table) add(row exported) error {
+// add writes a row. In CSV the numbers follow its cells.
+func (t *table) add(row exported, numbers ...string) error {
 	if t.csv != nil {
-		return t.csv.Write(row.cells())
+		return t.csv.Write(row.cells(), numbers...)
 	}
 	return t.lines.Encode(row)
 }
@@ -108,26 +111,6 @@ func (svc *Service) checkTag(ctx context.Context, caller auth.Caller, tag string
 			"The workspace has no link with the tag %.64q. Check its spelling and capitals. It may have been renamed or removed, or its links deleted.", tag).On("tag")
 	}
 	return err
-}
-
-// checkSubject checks whose clicks an export asks for.
-func (svc *Service) checkSubject(ctx context.Context, caller auth.Caller, id *link.ID, tag string) error {
-	if err := caller.Require(auth.ReadStats); err != nil {
-		return err
-	}
-	if id != nil && tag != "" {
-		return fault.New(fault.BadRequest, "Give a link or a tag, not both.").On("tag")
-	}
-	return svc.checkTag(ctx, caller, tag)
-}
-
-// exportZone takes an empty name for UTC.
-func exportZone(name string) (*time.Location, error) {
-	zone, problem := stats.ParseZone(cmp.Or(name, "UTC"))
-	if problem != nil {
-		return nil, problem.On("timeZone")
-	}
-	return zone, nil
 }
 
 func timeCell(t time.Time) string {

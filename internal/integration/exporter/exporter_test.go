@@ -47,7 +47,7 @@ func TestClicksAndStatistics(t *testing.T) {
 
 	t.Run("clicks", func(t *testing.T) {
 		file := from.written(func(w io.Writer) error {
-			return from.ExportClicks(ctx, from.caller, w, ClickExport{From: now.Add(-2 * time.Hour), To: now.Add(-time.Hour)})
+			return from.ExportClicks(ctx, from.caller, w, Query{From: now.Add(-2 * time.Hour), To: now.Add(-time.Hour)})
 		})
 		lines := strings.Split(strings.TrimSpace(file), "\n")
 		require.Len(t, lines, 2)
@@ -56,10 +56,11 @@ func TestClicksAndStatistics(t *testing.T) {
 
 	t.Run("statistics", func(t *testing.T) {
 		for by, want := range map[string]string{
-			"day": "\n2026-06-01T00:00:00+01:00,3,3,true\n", "country": "name,clicks,share\nGB,2,", "link": ",https://hop.example/plain,https://example.com/,,3,0,3\n",
+			"day": "\n2026-06-01T00:00:00+01:00,3,3,true,0,0\n", "country": "name,clicks,share,conversions,conversionRate\nGB,2,",
+			"link": ",https://hop.example/plain,https://example.com/,,3,0,3,,,,,,,,0,0\n",
 		} {
 			assert.Contains(t, from.written(func(w io.Writer) error {
-				return from.ExportStats(ctx, from.caller, w, StatsExport{By: by, TimeZone: "Europe/London"})
+				return from.ExportStats(ctx, from.caller, w, Query{By: by, TimeZone: "Europe/London"})
 			}), want)
 		}
 	})
@@ -68,10 +69,10 @@ func TestClicksAndStatistics(t *testing.T) {
 		var out bytes.Buffer
 		refused(t, from.ExportLinks(ctx, from.caller, &out, LinkExport{Format: "xml"}), fault.BadRequest, "format")
 		refused(t, from.ExportLinks(ctx, from.caller, &out, LinkExport{Filter: search.Filter{Status: "LOST"}}), fault.BadRequest, "filter")
-		refused(t, from.ExportClicks(ctx, from.with(auth.ReadLinks), &out, ClickExport{}), fault.Forbidden, "")
-		refused(t, from.ExportStats(ctx, from.caller, &out, StatsExport{By: "year"}), fault.BadRequest, "by")
-		refused(t, from.ExportClicks(ctx, from.caller, &out, ClickExport{TimeZone: "Paris"}), fault.BadRequest, "timeZone")
-		refused(t, from.ExportStats(ctx, newCaller(), &out, StatsExport{Link: &plain.ID}), fault.NotFound, "linkId")
+		refused(t, from.ExportClicks(ctx, from.with(auth.ReadLinks), &out, Query{}), fault.Forbidden, "")
+		refused(t, from.ExportStats(ctx, from.caller, &out, Query{By: "year"}), fault.BadRequest, "by")
+		refused(t, from.ExportClicks(ctx, from.caller, &out, Query{TimeZone: "Paris"}), fault.BadRequest, "timeZone")
+		refused(t, from.ExportStats(ctx, newCaller(), &out, Query{Link: &plain.ID}), fault.NotFound, "linkId")
 		assert.Empty(t, out.String())
 	})
 }
@@ -93,13 +94,13 @@ func TestAnExportRefusesATagThatNoLinkHas(t *testing.T) {
 		"links": func(w io.Writer, tag string) error {
 			return s.ExportLinks(ctx, s.caller, w, LinkExport{Filter: search.Filter{Tag: tag}})
 		},
-		"clicks": func(w io.Writer, tag string) error { return s.ExportClicks(ctx, analyst, w, ClickExport{Tag: tag}) },
-		"by day": func(w io.Writer, tag string) error { return s.ExportStats(ctx, analyst, w, StatsExport{Tag: tag}) },
+		"clicks": func(w io.Writer, tag string) error { return s.ExportClicks(ctx, analyst, w, Query{Tag: tag}) },
+		"by day": func(w io.Writer, tag string) error { return s.ExportStats(ctx, analyst, w, Query{Tag: tag}) },
 		"by city": func(w io.Writer, tag string) error {
-			return s.ExportStats(ctx, analyst, w, StatsExport{Tag: tag, By: "city"})
+			return s.ExportStats(ctx, analyst, w, Query{Tag: tag, By: "city"})
 		},
 		"by link": func(w io.Writer, tag string) error {
-			return s.ExportStats(ctx, s.caller, w, StatsExport{Tag: tag, By: "link"})
+			return s.ExportStats(ctx, s.caller, w, Query{Tag: tag, By: "link"})
 		},
 	} {
 		assert.NoError(t, export(io.Discard, " Cafe\u0301 "), "%s of a tag without clicks", name)
@@ -113,7 +114,7 @@ func TestAnExportRefusesATagThatNoLinkHas(t *testing.T) {
 		}
 	}
 	refused(t, s.ExportLinks(ctx, analyst, io.Discard, LinkExport{Filter: search.Filter{Tag: "lost"}}), fault.Forbidden, "")
-	refused(t, s.ExportClicks(ctx, s.with(auth.CreateLinks), io.Discard, ClickExport{Tag: "lost"}), fault.Forbidden, "")
+	refused(t, s.ExportClicks(ctx, s.with(auth.CreateLinks), io.Discard, Query{Tag: "lost"}), fault.Forbidden, "")
 }
 
 func TestARowOfStatisticsIsAWholePeriodOrMarkedPartial(t *testing.T) {
@@ -131,30 +132,30 @@ func TestARowOfStatisticsIsAWholePeriodOrMarkedPartial(t *testing.T) {
 		require.NoError(t, err)
 		return parsed
 	}
-	rows := func(q StatsExport) [][]string {
+	rows := func(q Query) [][]string {
 		rows, err := csv.NewReader(strings.NewReader(s.written(func(w io.Writer) error { return s.ExportStats(t.Context(), s.caller, w, q) }))).ReadAll()
 		require.NoError(t, err)
 		return rows[1:]
 	}
 	// Each end is a row's start, clicks and partial.
 	for name, c := range map[string]struct {
-		export      StatsExport
+		export      Query
 		rows        int
 		first, last string
 	}{
-		"days":             {StatsExport{}, 30, "2026-05-03T00:00:00Z 24 false", "2026-06-01T00:00:00Z 12 true"},
-		"days in Auckland": {StatsExport{TimeZone: "Pacific/Auckland"}, 30, "2026-05-04T00:00:00+12:00 24 false", "2026-06-02T00:00:00+12:00 0 true"},
-		"hours":            {StatsExport{By: "hour", TimeZone: "Asia/Kathmandu"}, 29*24 + 18, "2026-05-03T00:00:00+05:45 1 false", "2026-06-01T17:00:00+05:45 0 true"},
-		"weeks":            {StatsExport{By: "week", TimeZone: "America/New_York"}, 6, "2026-04-27T00:00:00-04:00 168 false", "2026-06-01T00:00:00-04:00 8 true"},
-		"months":           {StatsExport{By: "month", TimeZone: "Europe/Paris"}, 2, "2026-05-01T00:00:00+02:00 744 false", "2026-06-01T00:00:00+02:00 14 true"},
+		"days":             {Query{}, 30, "2026-05-03T00:00:00Z 24 false", "2026-06-01T00:00:00Z 12 true"},
+		"days in Auckland": {Query{TimeZone: "Pacific/Auckland"}, 30, "2026-05-04T00:00:00+12:00 24 false", "2026-06-02T00:00:00+12:00 0 true"},
+		"hours":            {Query{By: "hour", TimeZone: "Asia/Kathmandu"}, 29*24 + 18, "2026-05-03T00:00:00+05:45 1 false", "2026-06-01T17:00:00+05:45 0 true"},
+		"weeks":            {Query{By: "week", TimeZone: "America/New_York"}, 6, "2026-04-27T00:00:00-04:00 168 false", "2026-06-01T00:00:00-04:00 8 true"},
+		"months":           {Query{By: "month", TimeZone: "Europe/Paris"}, 2, "2026-05-01T00:00:00+02:00 744 false", "2026-06-01T00:00:00+02:00 14 true"},
 		"up to a midnight, from the day on which clocks go forward": {
-			StatsExport{TimeZone: "Europe/Paris", To: at("2026-04-28T00:00:00+02:00")}, 30, "2026-03-29T00:00:00+01:00 23 false", "2026-04-27T00:00:00+02:00 24 false",
+			Query{TimeZone: "Europe/Paris", To: at("2026-04-28T00:00:00+02:00")}, 30, "2026-03-29T00:00:00+01:00 23 false", "2026-04-27T00:00:00+02:00 24 false",
 		},
-		"up to a time of day": {StatsExport{To: at("2026-05-30T06:00:00Z")}, 30, "2026-05-01T00:00:00Z 24 false", "2026-05-30T00:00:00Z 6 true"},
+		"up to a time of day": {Query{To: at("2026-05-30T06:00:00Z")}, 30, "2026-05-01T00:00:00Z 24 false", "2026-05-30T00:00:00Z 6 true"},
 		"a range that cuts months": {
-			StatsExport{By: "month", From: at("2026-03-31T00:00:00Z"), To: at("2026-05-03T00:00:00Z")}, 3, "2026-03-01T00:00:00Z 24 true", "2026-05-01T00:00:00Z 48 true",
+			Query{By: "month", From: at("2026-03-31T00:00:00Z"), To: at("2026-05-03T00:00:00Z")}, 3, "2026-03-01T00:00:00Z 24 true", "2026-05-01T00:00:00Z 48 true",
 		},
-		"up to tonight": {StatsExport{From: at("2026-05-31T00:00:00Z"), To: at("2026-06-02T00:00:00Z")}, 2, "2026-05-31T00:00:00Z 24 false", "2026-06-01T00:00:00Z 12 true"},
+		"up to tonight": {Query{From: at("2026-05-31T00:00:00Z"), To: at("2026-06-02T00:00:00Z")}, 2, "2026-05-31T00:00:00Z 24 false", "2026-06-01T00:00:00Z 12 true"},
 	} {
 		got := rows(c.export)
 		require.Len(t, got, c.rows, name)
@@ -167,6 +168,6 @@ func TestARowOfStatisticsIsAWholePeriodOrMarkedPartial(t *testing.T) {
 	}
 
 	days := strconv.Itoa(29*24 + 12)
-	assert.Equal(t, days, rows(StatsExport{By: "country"})[0][1], "countries add up to the days")
-	assert.Equal(t, days, rows(StatsExport{By: "link"})[0][4], "links add up to the days")
+	assert.Equal(t, days, rows(Query{By: "country"})[0][1], "countries add up to the days")
+	assert.Equal(t, days, rows(Query{By: "link"})[0][4], "links add up to the days")
 }

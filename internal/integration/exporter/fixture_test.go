@@ -14,6 +14,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/auth/password"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
 	"hopline/internal/dev/linktest"
@@ -39,7 +40,7 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
-	s := &site{t: t, db: testenv.MigratedMongo(t, store.Schema, click.Schema, ledger.Schema), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
+	s := &site{t: t, db: testenv.MigratedMongo(t, store.Schema, click.Schema, ledger.Schema, conversion.Schema), clock: testenv.NewClock(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)), caller: newCaller()}
 	logger := testenv.Logger(t)
 	links := linktest.New(t, s.db, blocklist.New(s.db, logger, s.clock.Now), s.clock.Now, store.Options{
 		BaseURL: "https://hop.example", Passwords: password.New(password.Cheap), Limiter: ratelimit.New(nil, nil, s.clock.Now, logger),
@@ -47,7 +48,7 @@ func newSite(t *testing.T) *site {
 	s.links = links
 	s.inbox = click.NewInbox(s.db, s.clock.Now)
 	s.ledger = ledger.New(s.db, ledger.Options{Inbox: s.inbox, Links: links.Totals, Retention: 400 * 24 * time.Hour, Now: s.clock.Now, Logger: logger})
-	s.Service = New(Options{Links: links.Store, Analytics: stats.New(s.ledger, links.Totals, s.clock.Now), Now: s.clock.Now})
+	s.Service = New(Options{Links: links.Store, Analytics: stats.New(s.ledger, links.Totals, s.clock.Now), Conversions: conversion.NewService(s.db, links.Store, nil), Now: s.clock.Now})
 	return s
 }
 

@@ -105,8 +105,8 @@ func TestRuns(t *testing.T) {
 		}
 		var out strings.Builder
 		assert.ErrorIs(t, s.exporter().ExportLinks(ctx, s.caller, &out, exporter.LinkExport{}), auth.ErrLapsed)
-		assert.ErrorIs(t, s.exporter().ExportClicks(ctx, s.caller, &out, exporter.ClickExport{}), auth.ErrLapsed)
-		assert.ErrorIs(t, s.exporter().ExportStats(ctx, s.caller, &out, exporter.StatsExport{By: "link"}), auth.ErrLapsed)
+		assert.ErrorIs(t, s.exporter().ExportClicks(ctx, s.caller, &out, exporter.Query{}), auth.ErrLapsed)
+		assert.ErrorIs(t, s.exporter().ExportStats(ctx, s.caller, &out, exporter.Query{By: "link"}), auth.ErrLapsed)
 		assert.ErrorIs(t, s.WriteResult(ctx, s.caller, id, &out), auth.ErrLapsed)
 		assert.ErrorIs(t, s.WriteProblems(ctx, s.caller, id, &out), auth.ErrLapsed)
 		assert.Empty(t, out.String())

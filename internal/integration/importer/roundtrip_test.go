@@ -12,6 +12,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/spool"
 	"hopline/internal/click/stats"
@@ -22,7 +23,10 @@ import (
 )
 
 func (s *site) exporter() *exporter.Service {
-	return exporter.New(exporter.Options{Links: s.links.Store, Analytics: stats.New(s.ledger, s.links.Totals, s.now), Recheck: s.opts.Recheck, Now: s.now})
+	return exporter.New(exporter.Options{
+		Links: s.links.Store, Analytics: stats.New(s.ledger, s.links.Totals, s.now), Conversions: conversion.NewService(s.db, s.links.Store, nil),
+		Recheck: s.opts.Recheck, Now: s.now,
+	})
 }
 
 func (s *site) exportLinks(caller auth.Caller, format exporter.Format) string {

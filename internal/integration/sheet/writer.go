@@ -23,8 +23,8 @@ func NewWriter(w io.Writer) *Writer {
 	return &Writer{buffer: buffer, csv: csv.NewWriter(buffer)}
 }
 
-// Write writes one row.
-func (w *Writer) Write(cells []string) error {
+// Write writes one row. numbers are its last cells. They are no user's text, so a negative one stays a number.
+func (w *Writer) Write(cells []string, numbers ...string) error {
 	w.escaped = w.escaped[:0]
 	for _, cell := range cells {
 		if needsEscape(cell) {
@@ -32,7 +32,7 @@ func (w *Writer) Write(cells []string) error {
 		}
 		w.escaped = append(w.escaped, cell)
 	}
-	return w.csv.Write(w.escaped)
+	return w.csv.Write(append(w.escaped, numbers...))
 }
 
 // Flush writes what is buffered.

@@ -161,7 +161,7 @@ func (s *Store) encodeBatch(ctx context.Context, page *stats.FeedPage) (clicks [
 	ids := sliceutil.Map(page.Entries, func(entry stats.Entry) link.ID { return entry.Link })
 	links := map[link.ID]*link.Link{}
 	err = s.opts.Links.EachOf(ctx, ids, func(l *link.Link) {
-		links[l.ID] = &link.Link{ID: l.ID, Domain: l.Domain, Settings: link.Settings{ExternalID: l.ExternalID, Metadata: l.Metadata}}
+		links[l.ID] = &link.Link{ID: l.ID, Settings: link.Settings{ExternalID: l.ExternalID, Metadata: l.Metadata}}
 	})
 	if err != nil {
 		return nil, "", err

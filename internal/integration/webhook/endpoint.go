@@ -103,7 +103,7 @@ func (s *Store) List(ctx context.Context, caller auth.Caller, page paging.Reques
 
 // requireReadScopes keeps a key that can only manage from reading links or clicks through a webhook.
 func requireReadScopes(caller auth.Caller, events ...Event) error {
-	if err := caller.Require(auth.ReadLinks); err != nil || !slices.Contains(events, Clicks) {
+	if err := caller.Require(auth.ReadLinks); err != nil || !slices.Contains(events, Clicks) && !slices.Contains(events, ConversionRecorded) {
 		return err
 	}
 	return caller.Require(auth.ReadStats)

@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
+	"hopline/internal/click/conversion"
 	"hopline/internal/link"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/ratelimit"
+	"hopline/internal/platform/sliceutil"
 )
 
 // Event is a kind of message. The values are the "type" of a payload.
@@ -29,7 +32,8 @@ const (
 	LinkUnblocked Event = "link.unblocked"
 	LinkBroken    Event = "link.broken"
 	// Clicks is a batch of the workspace's clicks.
-	Clicks Event = "clicks.recorded"
+	Clicks             Event = "clicks.recorded"
+	ConversionRecorded Event = "conversion.recorded"
 	// Test is sent by [Store.SendTest]. An endpoint cannot choose it.
 	Test Event = "webhook.test"
 )
@@ -37,7 +41,7 @@ const (
 const insertPage = 250
 
 // subscribable has the events that an endpoint can choose, in the order in which it lists them.
-var subscribable = []Event{LinkCreated, LinkUpdated, LinkDeleted, LinkRecovered, LinkExpired, LinkBlocked, LinkUnblocked, LinkBroken, Clicks}
+var subscribable = []Event{LinkCreated, LinkUpdated, LinkDeleted, LinkRecovered, LinkExpired, LinkBlocked, LinkUnblocked, LinkBroken, Clicks, ConversionRecorded}
 
 var eventOfKind = map[link.EventKind]Event{
 	link.EventCreated:   LinkCreated,
@@ -50,26 +54,53 @@ var eventOfKind = map[link.EventKind]Event{
 	link.EventBroken:    LinkBroken,
 }
 
+// notice is one event, ready to be delivered.
+type notice struct {
+	id        string
+	workspace auth.WorkspaceID
+	kind      Event
+	at        time.Time
+	// data is called only if an endpoint wants the event.
+	data func() any
+}
+
 // Consume is a [link.Consumer]. It records a delivery of each event to each endpoint that wants it.
 func (s *Store) Consume(ctx context.Context, events []link.Event) error {
-	endpoints, err := s.endpointsFor(ctx, events)
+	var notices []notice
+	for _, event := range events {
+		if !event.Quiet {
+			notices = append(notices, notice{event.ID(), event.Link.Workspace, eventOfKind[event.Kind], event.At, func() any { return linkDataOf(event) }})
+		}
+	}
+	return s.notify(ctx, notices)
+}
+
+// ConsumeConversions is [Store.Consume] for new conversions.
+func (s *Store) ConsumeConversions(ctx context.Context, entries []conversion.Entry) error {
+	return s.notify(ctx, sliceutil.Map(entries, func(e conversion.Entry) notice {
+		return notice{e.ID, e.Workspace, ConversionRecorded, e.UnsentSince, func() any { return conversionDataOf(e) }}
+	}))
+}
+
+func (s *Store) notify(ctx context.Context, notices []notice) error {
+	endpoints, err := s.endpointsFor(ctx, notices)
 	if err != nil {
 		return err
 	}
 	now := s.now()
 	deliveries := map[*Endpoint][]*Delivery{}
-	for _, event := range events {
-		kind, payload := eventOfKind[event.Kind], ""
-		for _, e := range endpoints[event.Link.Workspace] {
-			if event.Quiet || !e.wants(kind) || event.At.Before(e.CreatedAt) {
+	for _, n := range notices {
+		payload := ""
+		for _, e := range endpoints[n.workspace] {
+			if !e.wants(n.kind) || n.at.Before(e.CreatedAt) {
 				continue
 			}
 			if payload == "" {
-				if payload, err = encode(kind, event.At, linkDataOf(event)); err != nil {
+				if payload, err = encode(n.kind, n.at, n.data()); err != nil {
 					return err
 				}
 			}
-			deliveries[e] = append(deliveries[e], e.newDelivery(event.ID(), kind, payload, now))
+			deliveries[e] = append(deliveries[e], e.newDelivery(n.id, n.kind, payload, now))
 		}
 	}
 	return s.recordAll(ctx, deliveries)
@@ -111,10 +142,10 @@ func (s *Store) recordAll(ctx context.Context, deliveries map[*Endpoint][]*Deliv
 	return nil
 }
 
-func (s *Store) endpointsFor(ctx context.Context, events []link.Event) (map[auth.WorkspaceID][]*Endpoint, error) {
+func (s *Store) endpointsFor(ctx context.Context, notices []notice) (map[auth.WorkspaceID][]*Endpoint, error) {
 	byWorkspace := map[auth.WorkspaceID][]*Endpoint{}
-	for _, event := range events {
-		byWorkspace[event.Link.Workspace] = nil
+	for _, n := range notices {
+		byWorkspace[n.workspace] = nil
 	}
 	if len(byWorkspace) == 0 {
 		return byWorkspace, nil

@@ -8,6 +8,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 )
@@ -69,8 +70,31 @@ type clickBody struct {
 	At         time.Time `json:"at"`
 	Bot        bool      `json:"bot"`
 	LinkID     string    `json:"linkId"`
-	Domain     string    `json:"domain"`
 	Code       string    `json:"code"`
+	ExternalID *string   `json:"externalId"`
+	Metadata   link.JSON `json:"metadata"`
+	click.Labels
+}
+
+type conversionData struct {
+	WorkspaceID auth.WorkspaceID `json:"workspaceId"`
+	Conversion  conversionBody   `json:"conversion"`
+	Click       convertedClick   `json:"click"`
+}
+
+type conversionBody struct {
+	ID         string    `json:"id"`
+	Name       string    `json:"name"`
+	ExternalID string    `json:"externalId"`
+	Amount     *int64    `json:"amount"`
+	Currency   *string   `json:"currency"`
+	At         time.Time `json:"at"`
+}
+
+type convertedClick struct {
+	At         time.Time `json:"at"`
+	LinkID     string    `json:"linkId"`
+	ShortURL   string    `json:"shortUrl"`
 	ExternalID *string   `json:"externalId"`
 	Metadata   link.JSON `json:"metadata"`
 	click.Labels
@@ -113,8 +137,21 @@ func linkDataOf(event link.Event) linkData {
 func clickBodyOf(entry stats.Entry, l *link.Link) clickBody {
 	return clickBody{
 		Cursor: entry.Cursor, At: entry.At.UTC(), Bot: entry.Bot,
-		LinkID: l.ID.Public(), Domain: l.Domain, Code: entry.Code, ExternalID: orNull(l.ExternalID), Metadata: l.Metadata,
+		LinkID: l.ID.Public(), Code: entry.Code, ExternalID: orNull(l.ExternalID), Metadata: l.Metadata,
 		Labels: entry.Labels,
+	}
+}
+
+func conversionDataOf(e conversion.Entry) conversionData {
+	return conversionData{
+		WorkspaceID: e.Workspace,
+		Conversion: conversionBody{
+			ID: e.ID, Name: e.Name, ExternalID: e.ExternalID, Amount: e.Amount(), Currency: orNull(e.Money.Currency), At: e.At.UTC(),
+		},
+		Click: convertedClick{
+			At: e.ClickedAt.UTC(), LinkID: e.Link.Public(), ShortURL: e.Of.ShortURL, ExternalID: orNull(e.Of.ExternalID), Metadata: e.Of.Metadata,
+			Labels: e.Labels,
+		},
 	}
 }
 

@@ -83,8 +83,7 @@ func (s *Store) loadPage(ctx context.Context, id string) (*Page, error) {
 	defer done()
 	entries, now := map[link.ID]Entry{}, s.now()
 	err = s.links.EachOf(ctx, b.Links, func(l *link.Link) {
-		restricted := l.Protected() || l.MaxClicks > 0 || l.SecretCode
-		if l.Workspace == b.Workspace && l.Status(now) == link.Active && (!restricted || slices.Contains(b.Shown, l.ID)) {
+		if l.Workspace == b.Workspace && l.Status(now) == link.Active && (!l.Restricted() || slices.Contains(b.Shown, l.ID)) {
 			entry := entryOf(l)
 			entry.Title, entry.Destination = shorten(entry.Title), shorten(entry.Destination)
 			entries[l.ID] = entry

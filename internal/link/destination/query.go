@@ -20,7 +20,7 @@ func AddQuery(location, query string) string {
 	_, own, hasQuery := strings.Cut(head, "?")
 	taken := map[string]bool{}
 	for pair := range strings.SplitSeq(own, "&") {
-		taken[keyOf(pair)] = true
+		taken[KeyOf(pair)] = true
 	}
 
 	separator := "&"
@@ -31,7 +31,7 @@ func AddQuery(location, query string) string {
 	}
 	var added strings.Builder
 	for pair := range strings.SplitSeq(query, "&") {
-		if pair == "" || taken[keyOf(pair)] {
+		if pair == "" || taken[KeyOf(pair)] {
 			continue
 		}
 		pair = escape(pair, breaksQuery)
@@ -52,7 +52,15 @@ func Unescape(text string) string {
 	return text
 }
 
-func keyOf(pair string) string {
+// Query returns an address's raw query.
+func Query(location string) string {
+	head, _, _ := strings.Cut(location, "#")
+	_, query, _ := strings.Cut(head, "?")
+	return query
+}
+
+// KeyOf returns the decoded key of one parameter of a raw query.
+func KeyOf(pair string) string {
 	key, _, _ := strings.Cut(pair, "=")
 	return Unescape(key)
 }

@@ -42,8 +42,9 @@ func (r Routes) Clean() (Routes, []Endpoint, error) {
 			IOS:     c.deepLink("deepLinks.ios", r.DeepLinks.IOS),
 			Android: c.deepLink("deepLinks.android", r.DeepLinks.Android),
 		},
-		UTM:          c.utm(r.UTM),
-		ForwardQuery: r.ForwardQuery,
+		UTM:              c.utm(r.UTM),
+		ForwardQuery:     r.ForwardQuery,
+		TrackConversions: r.TrackConversions,
 	}
 	if r.DeepLinks.Fallback != "" {
 		clean.DeepLinks.Fallback = c.web("deepLinks.fallback", r.DeepLinks.Fallback)

@@ -60,6 +60,12 @@ func Decide(p *Routes, linkID, url string, v Visitor) Decision {
 	return d
 }
 
+// Track adds a click's id to the addresses.
+func (d *Decision) Track(clickID string) {
+	parameter := ClickParameter + "=" + clickID
+	d.URL, d.Fallback = destination.AddQuery(d.URL, parameter), destination.AddQuery(d.Fallback, parameter)
+}
+
 func (r *Routes) choose(linkID, url string, v *Visitor) Decision {
 	language := firstLanguage(v.AcceptLanguage)
 	for i := range r.Rules {
@@ -95,8 +101,8 @@ func (d DeepLinks) on(system string) string {
 // decorate adds the owner's parameters first, so that a visitor cannot replace them.
 func (r *Routes) decorate(url, query string) string {
 	url = destination.AddQuery(url, r.UTM.query())
-	if r.ForwardQuery {
-		url = destination.AddQuery(url, withoutScanMarker(query))
+	if r.ForwardQuery && query != "" {
+		url = destination.AddQuery(url, r.forwarded(query))
 	}
 	return url
 }

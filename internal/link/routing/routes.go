@@ -19,6 +19,8 @@ type Routes struct {
 	UTM       UTM       `bson:"utm,omitempty"      json:"utm,omitzero"`
 	// ForwardQuery adds the query of the visited short URL to the destination.
 	ForwardQuery bool `bson:"forwardQuery,omitempty" json:"forwardQuery,omitempty"`
+	// TrackConversions has the redirect add a [ClickParameter] to the destination.
+	TrackConversions bool `bson:"trackConversions,omitempty" json:"trackConversions,omitempty"`
 }
 
 // Rule sends the visitors who meet all of its conditions to URL. A list is met by any of its
@@ -69,9 +71,11 @@ type DeepLinks struct {
 func (d DeepLinks) IsZero() bool { return d == DeepLinks{} }
 
 // IsZero reports whether the routes change nothing.
-func (r Routes) IsZero() bool { return !r.Varies() && r.UTM.IsZero() && !r.ForwardQuery }
+func (r Routes) IsZero() bool {
+	return !r.Varies() && r.UTM.IsZero() && !r.ForwardQuery && !r.TrackConversions
+}
 
-// Varies reports whether two requests for the same URL may be answered differently,
+// Varies reports whether two requests for the same URL may be sent to different destinations,
 // in which case no answer may be cached.
 func (r Routes) Varies() bool {
 	return len(r.Rules) > 0 || len(r.Variants) > 0 || !r.DeepLinks.IsZero()

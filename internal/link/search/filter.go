@@ -16,7 +16,7 @@ import (
 
 // Filter narrows a listing. An empty field matches every link.
 type Filter struct {
-	// Search matches links in which each of its words begins a word of a code, the title or the destination.
+	// Search matches links in which each of its words begins a word of a code, the title, a tag, the destination or a UTM value.
 	Search, Tag, Domain, ExternalID string
 	Status                          link.Status
 	// Clicked says whether a person has clicked. It needs the statistics scope.

@@ -16,6 +16,7 @@ import (
 	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
+	"hopline/internal/link/routing"
 	"hopline/internal/link/screening"
 	"hopline/internal/link/search"
 	"hopline/internal/link/store"
@@ -161,6 +162,27 @@ func TestListing(t *testing.T) {
 		f.MustUpdate(ids[0], link.Edit{Settings: link.Settings{Title: "teahouse"}})
 		assert.Empty(t, f.ListAll(search.Query{First: 5, Filter: search.Filter{Search: "cafe"}}))
 		assert.Equal(t, ids[:1], f.ListAll(search.Query{First: 5, Filter: search.Filter{Search: "teaho"}}))
+	})
+
+	s.Run("search finds tags, UTM values and words inside a Korean compound, also of links that an earlier release stored", func(t *testing.T, f *linktest.Fixture) {
+		ids := linktest.IDsOf(f.MustCreateAll(
+			link.Input{Settings: link.Settings{URL: linktest.Page, Title: "봄맞이할인", Tags: []string{"Winter-Mailing"}}},
+			link.Input{Settings: link.Settings{URL: linktest.Page + "/" + strings.Repeat("a/", 40) + "?utm_term=boots", Extras: link.Extras{Routes: routing.Routes{UTM: routing.UTM{Source: "kakao"}}}}},
+			link.Input{Settings: link.Settings{URL: linktest.Page + "/" + strings.Repeat("아주-긴-주소-", 8) + "마지막낱말"}},
+		))
+		check := func() {
+			for i, searches := range [][]string{{"할인", "봄맞이", "맞이할", "봄맞이할인", "mailing", "wint"}, {"boots", "KAKAO"}, {"낱말"}} {
+				for _, text := range searches {
+					assert.Equal(t, ids[i:i+1], f.ListAll(search.Query{First: 5, Filter: search.Filter{Search: text}}), text)
+				}
+			}
+		}
+		check()
+		_, err := s.DB.Collection(store.LinksName).UpdateMany(f.Ctx, bson.M{"_id": bson.M{"$in": ids}}, bson.M{"$set": bson.M{"words": bson.A{"example"}}})
+		require.NoError(t, err)
+		require.NoError(t, store.Schema.Steps[4].Run(f.Ctx, s.DB))
+		require.NoError(t, f.Reindex(f.Ctx))
+		check()
 	})
 
 	s.Run("links that two servers made in the same instant are each listed once", func(t *testing.T, f *linktest.Fixture) {

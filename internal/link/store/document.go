@@ -221,7 +221,7 @@ func (d *Document) Derive(now time.Time) {
 	if d.Broken {
 		d.Facets = append(d.Facets, BrokenFacet)
 	}
-	d.Words, d.SharedWords = indexWords(d.AllCodes(), d.Settings.Title, d.Settings.URL), nil
+	d.Words, d.SharedWords = indexWords(d.AllCodes(), &d.Settings), nil
 
 	switch d.Status {
 	case link.Scheduled:

@@ -34,6 +34,12 @@ func (s *Store) EditQuota(caller auth.Caller) *Reservation {
 	return s.newReservation(caller, "edits", caller.Quota.EditsPerHour)
 }
 
+// ConversionQuota returns an empty reservation from the caller's quota of conversions. That is as
+// large as the quota of edits and counted apart, so that an import cannot keep orders from being reported.
+func (s *Store) ConversionQuota(caller auth.Caller) *Reservation {
+	return s.newReservation(caller, "conversions", caller.Quota.EditsPerHour)
+}
+
 func (s *Store) newReservation(caller auth.Caller, what string, limit int) *Reservation {
 	return &Reservation{limiter: s.Limiter, caller: caller, policy: ratelimit.Policy{Name: what, Limit: limit, Window: time.Hour, What: what, Public: true}}
 }

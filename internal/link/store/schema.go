@@ -20,7 +20,7 @@ const (
 	idempotencyName = "link_plans"
 	// prefixesName holds the owner of each first segment. Shard key: hashed _id.
 	prefixesName = "link_prefixes"
-	// rechecksName holds how far new links have been screened again. It has two documents and stays unsharded.
+	// rechecksName holds how far new links have been screened again, and how far [Store.Reindex] is. It is tiny and stays unsharded.
 	rechecksName = "link_rechecks"
 	// historyName holds the relayed changes of links until they are erased. Shard key: hashed link.
 	historyName = "link_history"
@@ -90,6 +90,7 @@ var Schema = mongodb.Schema{Name: "link", Steps: []mongodb.Step{
 	}}),
 	mongodb.Create(mongodb.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byField, nil, "link", "fields", "revision")}}),
 	mongodb.Create(mongodb.Collection{Name: wordSetsName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("usedAt")}}}),
+	{Run: askForReindex},
 }, ShardKeys: mongodb.ByID(LinksName, idempotencyName, prefixesName, templatesName, dryRunsName).And(historyName, mongodb.Hashed("link"))}
 
 func index(name string, only bson.M, fields ...string) mongo.IndexModel {

@@ -21,11 +21,15 @@ const (
 )
 
 // indexWords returns the words that a search finds a link by, sorted.
-func indexWords(codes []string, title, url string) []string {
-	words := SplitWords(ReadableAddress(url), MaxAddressWords)
-	words = append(words, SplitWords(title, maxTextWords)...)
-	words = append(words, SplitWords(strings.Join(codes, " "), maxTextWords)...)
-	return LongestOnly(words)
+func indexWords(codes []string, s *link.Settings) []string {
+	utm := s.UTMFor(s.URL).Values()
+	return LongestOnly(slices.Concat(
+		SplitWords(ReadableAddress(s.URL), MaxAddressWords),
+		SplitWords(s.Title, maxTextWords),
+		SplitWords(strings.Join(codes, " "), maxTextWords),
+		SplitWords(strings.Join(s.Tags, " "), maxTextWords),
+		SplitWords(strings.Join(utm[:], " "), MaxAddressWords),
+	))
 }
 
 // LongestOnly drops repeats, and each word that begins another. Matching is by the start
@@ -58,14 +62,16 @@ func ReadableAddress(address string) string {
 }
 
 // SplitWords returns the first words of text, folded. Scripts that are written without spaces
-// give a word for each character and the one after it, so a search can begin anywhere in them.
+// give a word for each character and the one after it, so a search can begin anywhere in them. So does
+// Korean, which joins nouns into compounds. Four such characters count as one word against the limit.
 func SplitWords(text string, limit int) []string {
+	const charactersPerWord = 4
 	var words []string
-	for rest := []rune(fold(text)); len(rest) > 0 && len(words) < limit; {
+	for rest, characters := []rune(fold(text)), 0; len(rest) > 0 && len(words)-characters+characters/charactersPerWord < limit; {
 		length, step := 0, 1
 		switch r := rest[0]; {
 		case unspaced(r):
-			length = 1
+			length, characters = 1, characters+1
 			if len(rest) > 1 && unspaced(rest[1]) {
 				length = 2
 			}
@@ -91,7 +97,7 @@ func continuesWord(r rune) bool {
 
 func unspaced(r rune) bool {
 	return r >= utf8.RuneSelf && !unicode.IsDigit(r) && (r == 'ー' ||
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+		unicode.In(r, unicode.Han, unicode.Hangul, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
 // optionalMarks are those that people leave out when they type: accents, Hebrew and Arabic vowel

@@ -59,6 +59,9 @@ func (s Scope) Overlapping(from, to time.Time) Set {
 	return Set{s.overlapping(from, to), store.ByClicks}
 }
 
+// Among is those of the links that are in the scope.
+func (s Scope) Among(ids []link.ID) Set { return Set{filter: s.filter()}.Among(ids) }
+
 // Among is those of the links that are in the set.
 func (s Set) Among(ids []link.ID) Set {
 	return Set{bson.M{"$and": bson.A{bson.M{"_id": bson.M{"$in": append([]link.ID{}, ids...)}}, s.filter}}, store.ByID}

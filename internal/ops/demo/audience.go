@@ -33,28 +33,20 @@ func oneOf[T any](random *rand.Rand, choices []weighted[T]) func() T {
 	return func() T { return choices[draw()].value }
 }
 
+// place has no city, since a default installation knows none.
 type place struct {
-	city, country string
+	country string
 	// offset is in hours east of UTC.
 	offset int
 }
 
 var places = []weighted[place]{
-	{90, place{"New York", "US", -5}}, {72, place{"San Francisco", "US", -8}}, {38, place{"Chicago", "US", -6}},
-	{34, place{"Seattle", "US", -8}}, {27, place{"Austin", "US", -6}}, {30, place{"Toronto", "CA", -5}},
-	{14, place{"Vancouver", "CA", -8}}, {13, place{"Mexico City", "MX", -6}}, {33, place{"São Paulo", "BR", -3}},
-	{8, place{"Buenos Aires", "AR", -3}}, {6, place{"Bogotá", "CO", -5}}, {4, place{"Santiago", "CL", -4}},
-	{104, place{"London", "GB", 0}}, {24, place{"Manchester", "GB", 0}}, {12, place{"Edinburgh", "GB", 0}},
-	{13, place{"Dublin", "IE", 0}}, {58, place{"Berlin", "DE", 1}}, {29, place{"Munich", "DE", 1}},
-	{47, place{"Paris", "FR", 1}}, {9, place{"Lyon", "FR", 1}}, {35, place{"Amsterdam", "NL", 1}},
-	{22, place{"Madrid", "ES", 1}}, {9, place{"Lisbon", "PT", 0}}, {16, place{"Milan", "IT", 1}},
-	{11, place{"Zurich", "CH", 1}}, {18, place{"Stockholm", "SE", 1}}, {7, place{"Oslo", "NO", 1}},
-	{6, place{"Helsinki", "FI", 2}}, {17, place{"Warsaw", "PL", 1}}, {7, place{"Kyiv", "UA", 2}},
-	{9, place{"Istanbul", "TR", 3}}, {8, place{"Lagos", "NG", 1}}, {5, place{"Nairobi", "KE", 3}},
-	{4, place{"Cairo", "EG", 2}}, {8, place{"Cape Town", "ZA", 2}}, {44, place{"Bengaluru", "IN", 5}},
-	{21, place{"Mumbai", "IN", 5}}, {12, place{"Singapore", "SG", 8}}, {10, place{"Jakarta", "ID", 7}},
-	{31, place{"Tokyo", "JP", 9}}, {11, place{"Seoul", "KR", 9}}, {23, place{"Sydney", "AU", 10}},
-	{12, place{"Melbourne", "AU", 10}}, {5, place{"Auckland", "NZ", 12}},
+	{90, place{"US", -5}}, {106, place{"US", -8}}, {65, place{"US", -6}}, {30, place{"CA", -5}}, {14, place{"CA", -8}}, {13, place{"MX", -6}},
+	{33, place{"BR", -3}}, {8, place{"AR", -3}}, {6, place{"CO", -5}}, {4, place{"CL", -4}}, {140, place{"GB", 0}}, {13, place{"IE", 0}},
+	{87, place{"DE", 1}}, {56, place{"FR", 1}}, {35, place{"NL", 1}}, {22, place{"ES", 1}}, {9, place{"PT", 0}}, {16, place{"IT", 1}},
+	{11, place{"CH", 1}}, {18, place{"SE", 1}}, {7, place{"NO", 1}}, {6, place{"FI", 2}}, {17, place{"PL", 1}}, {7, place{"UA", 2}},
+	{9, place{"TR", 3}}, {8, place{"NG", 1}}, {5, place{"KE", 3}}, {4, place{"EG", 2}}, {8, place{"ZA", 2}}, {65, place{"IN", 5}},
+	{12, place{"SG", 8}}, {10, place{"ID", 7}}, {31, place{"JP", 9}}, {11, place{"KR", 9}}, {35, place{"AU", 10}}, {5, place{"NZ", 12}},
 }
 
 var phones = []weighted[visitor.Agent]{

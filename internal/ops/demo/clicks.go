@@ -2,6 +2,7 @@ package demo
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/visitor"
 )
 
@@ -32,14 +34,15 @@ type visitorGenerator struct {
 	hour         func() int
 }
 
-// clicksOn returns the links' clicks in the days before now, oldest first.
-func clicksOn(links []demoLink, in auth.WorkspaceID, now time.Time) *click.Packer {
+// clicksOn returns the links' clicks in the days before now, oldest first, and the conversions that they led to.
+func clicksOn(links []demoLink, in auth.WorkspaceID, now time.Time) (*click.Packer, []*conversion.Conversion) {
 	random := rand.New(rand.NewPCG(1, 1))
 	people := visitorGenerator{
 		random: random, place: oneOf(random, places), agent: oneOf(random, agents), phone: oneOf(random, phones),
 		referrer: oneOf(random, referrers), hour: Weighted(random, byHour),
 	}
 	var clicks []click.Click
+	var conversions []*conversion.Conversion
 	for _, l := range links {
 		from, until := daysBefore(now, min(l.age, Days)).UnixMilli(), daysBefore(now, l.expired).UnixMilli()
 		// East of UTC it may be tomorrow already.
@@ -47,7 +50,7 @@ func clicksOn(links []demoLink, in auth.WorkspaceID, now time.Time) *click.Packe
 			for _, c := range people.day(l.sample, daysBefore(now, daysAgo).UTC().Truncate(day), daysAgo) {
 				if c.At >= from && c.At < until {
 					c.Link, c.Workspace = l.id, in
-					clicks = append(clicks, c)
+					clicks, conversions = append(clicks, c), append(conversions, people.conversions(l.sample, c, now)...)
 				}
 			}
 		}
@@ -58,7 +61,7 @@ func clicksOn(links []demoLink, in auth.WorkspaceID, now time.Time) *click.Packe
 		clicks[i].Position = int64(i)
 		batch.Add(&clicks[i])
 	}
-	return &batch
+	return &batch, conversions
 }
 
 // day returns a link's clicks on one date, which begins for each visitor at their own midnight.
@@ -86,7 +89,7 @@ func (g visitorGenerator) visit(s sample, date time.Time) click.Click {
 	from := g.place()
 	at := date.Add(time.Duration(g.hour()-from.offset)*time.Hour + time.Duration(g.random.Int64N(int64(time.Hour))))
 	c := click.Click{At: at.UnixMilli(), Visitor: g.random.Uint64(), Bot: g.random.Float64() < botShare, Traits: click.Traits{
-		click.Referrer: visitor.Direct, click.Country: from.country, click.City: from.city + ", " + from.country, click.Variant: g.variant(s),
+		click.Referrer: visitor.Direct, click.Country: from.country, click.Variant: g.variant(s),
 	}}
 	var agent visitor.Agent
 	switch {
@@ -94,9 +97,11 @@ func (g visitorGenerator) visit(s sample, date time.Time) click.Click {
 	case slices.Contains(s.tags, printed) && g.random.Float64() < scanShare:
 		agent, c.Traits[click.Source] = g.phone(), click.Scanned
 	default:
-		agent, c.Traits[click.Referrer] = g.agent(), g.referrer()
+		agent, c.Traits[click.Referrer] = g.agent(), cmp.Or(s.from, g.referrer())
 	}
 	c.Traits[click.Device], c.Traits[click.Browser], c.Traits[click.OS] = agent.Device, agent.Browser, agent.OS
+	utm := s.plan.UTM.Values()
+	copy(c.Traits[click.UTMSource:], utm[:])
 	return c
 }
 
@@ -109,4 +114,26 @@ func (g visitorGenerator) variant(s sample) string {
 		choices = append(choices, weighted[string]{float64(v.Weight), v.ID})
 	}
 	return oneOf(g.random, choices)()
+}
+
+// conversions returns what a visitor did after a click, up to now. Some sign up, fewer buy, and a few get their money back.
+func (g visitorGenerator) conversions(s sample, c click.Click, now time.Time) (all []*conversion.Conversion) {
+	buys, luck := s.converts[c.Traits[click.Variant]], g.random.Float64()
+	price, at := int64(1900+1000*g.random.IntN(8)), time.UnixMilli(c.At)
+	c.Visitor = g.random.Uint64()
+	steps := []struct {
+		share float64
+		input conversion.Input
+	}{
+		{2 * buys, conversion.Input{Name: "sign-up"}},
+		{buys, conversion.Input{Name: "sale", Amount: &price, Currency: "USD"}},
+		{buys / 20, conversion.Input{Name: "refund", Amount: new(-price), Currency: "USD"}},
+	}
+	for _, step := range steps {
+		if at = at.Add(time.Duration(g.random.Int64N(int64(time.Hour)))); luck < step.share && !c.Bot && at.Before(now) {
+			step.input.ExternalID, step.input.At = fmt.Sprint("order-", c.Visitor>>24), at
+			all = append(all, conversion.New(c.Derived(), step.input))
+		}
+	}
+	return all
 }

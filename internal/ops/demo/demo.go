@@ -1,4 +1,4 @@
-// Package demo fills a workspace of its own with made-up links and clicks, so that a newcomer has
+// Package demo fills a workspace of its own with made-up links, clicks and conversions, so that a newcomer has
 // something to look at.
 //
 // It writes to no other workspace. The links are imported, so they raise no event and no page is
@@ -20,12 +20,15 @@ import (
 	"hopline/internal/auth/user"
 	"hopline/internal/auth/workspace"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
+	"hopline/internal/click/share"
 	"hopline/internal/click/spool"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/imports"
 	"hopline/internal/link/store"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
 )
@@ -48,6 +51,7 @@ type Options struct {
 	Links      *store.Store
 	Bundles    *bundle.Store
 	Ledger     *ledger.Ledger
+	Reports    *share.Service
 }
 
 // Added is what one run of [Fill] added, and where.
@@ -78,11 +82,12 @@ func Fill(ctx context.Context, o Options, owner user.User) (added Added, err err
 		sum := sha256.Sum256([]byte("demo " + caller.Workspace))
 		copy(id[:], sum[:])
 		before := o.Ledger.Inbox.Stored()
-		if err := Record(ctx, o.Ledger, id, clicksOn(links, caller.Workspace, now)); err != nil {
+		clicks, conversions := clicksOn(links, caller.Workspace, now)
+		if err := Record(ctx, o.Ledger, id, clicks); err != nil {
 			return fmt.Errorf("record the demo's clicks: %w", err)
 		}
 		added.Clicks = o.Ledger.Inbox.Stored() - before
-		return nil
+		return fault.Wrap(o.finishCampaign(ctx, caller, links, conversions), "record the demo's campaign")
 	})
 	return added, err
 }
@@ -146,5 +151,22 @@ func (o Options) makeBundle(ctx context.Context, caller auth.Caller, links []dem
 		}
 	}
 	_, err = o.Bundles.Create(ctx, caller, input)
+	return err
+}
+
+// finishCampaign stores the conversions and shares a report. It does neither once a link has been deleted, since the
+// others' conversions are then drawn differently, and would be added to those of the first run.
+func (o Options) finishCampaign(ctx context.Context, caller auth.Caller, links []demoLink, conversions []*conversion.Conversion) error {
+	if len(links) < len(samples) {
+		return nil
+	}
+	stored, err := o.Ledger.Conversions.Count(ctx, conversion.Selection{Workspace: caller.Workspace}, int64(len(conversions)))
+	if err != nil || stored == int64(len(conversions)) { // A report that has been revoked is not shared again.
+		return err
+	}
+	if err := o.Ledger.Conversions.Add(ctx, conversions); err != nil {
+		return err
+	}
+	_, err = o.Reports.Share(ctx, caller, share.Settings{Subject: share.Subject{Tag: campaign}, Name: "Summer sale (made-up data)", ShowsRevenue: true}, nil)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/link/imports"
 	"hopline/internal/link/routing"
+	"hopline/internal/visitor"
 )
 
 // The tags.
@@ -21,6 +22,7 @@ const (
 	printed    = "print"
 	product    = "product"
 	social     = "social"
+	campaign   = "summer-sale"
 )
 
 // sample is a made-up link, and the shape of its traffic.
@@ -34,6 +36,10 @@ type sample struct {
 	spike    spike
 	plan     routing.Routes
 	disabled bool
+	// from is the referrer of all its visitors, if they have one way to it.
+	from string
+	// converts is the share of its clicks that lead to a sale, by the id of the variant.
+	converts map[string]float64
 }
 
 // spike is a rush of visitors from one site, which fades within days.
@@ -46,7 +52,8 @@ type spike struct {
 var samples = []sample{
 	{slug: "home", title: "Home page", url: "https://example.com/", tags: []string{product, social}, age: 120, daily: 70},
 	{slug: "pricing", title: "Pricing (A/B test)", url: "https://example.com/pricing", tags: []string{product}, age: 110, daily: 58,
-		plan: routing.Routes{Variants: []routing.Variant{
+		converts: map[string]float64{"monthly-first": 0.03, "yearly-first": 0.06},
+		plan: routing.Routes{TrackConversions: true, Variants: []routing.Variant{
 			{ID: "monthly-first", URL: "https://example.com/pricing?view=monthly", Weight: 60},
 			{ID: "yearly-first", URL: "https://example.com/pricing?view=yearly", Weight: 40},
 		}}},
@@ -95,10 +102,23 @@ var samples = []sample{
 	{slug: "webinar", title: "Webinar: reports that get read", url: "https://example.com/events/webinar", tags: []string{events, social}, age: 5, daily: 31},
 	{slug: "gift-guide", title: "Gift guide (draft)", url: "https://example.net/shop/gifts", tags: []string{newsletter}, age: 3, disabled: true},
 	{slug: "changelog", title: "What is new this month", url: "https://example.org/changelog", tags: []string{docs, product}, age: 2, daily: 36},
+	channel("mail", "newsletter", "email", "mail.google.com", 26, 0.07),
+	channel("text message", "customers", "sms", visitor.Direct, 11, 0.09),
+	channel("flyer", "flyer", "print", visitor.Direct, 14, 0.02, printed),
+	channel("search ad", "google", "cpc", "google.com", 38, 0.03),
 }
 
-func mailing(campaign string) routing.Routes {
-	return routing.Routes{UTM: routing.UTM{Source: "newsletter", Medium: "email", Campaign: campaign}}
+// channel returns one of the links of a campaign that has run for two months.
+func channel(name, source, medium, from string, daily, converts float64, tags ...string) sample {
+	return sample{
+		slug: "summer-" + medium, title: "Summer sale: " + name, url: "https://example.net/shop/summer", tags: append(tags, campaign),
+		age: 70, daily: daily, from: from, converts: map[string]float64{"": converts},
+		plan: routing.Routes{TrackConversions: true, UTM: routing.UTM{Source: source, Medium: medium, Campaign: campaign}},
+	}
+}
+
+func mailing(issue string) routing.Routes {
+	return routing.Routes{UTM: routing.UTM{Source: "newsletter", Medium: "email", Campaign: issue}}
 }
 
 func (s sample) row(in auth.WorkspaceID, now time.Time) imports.Row {

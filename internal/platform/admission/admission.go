@@ -112,6 +112,14 @@ func (b *Budget) Admit(ctx context.Context, caller Caller, bytes int) (_ context
 	return WithWait(context.WithValue(ctx, reservationKey{}, r), max(b.wait-time.Since(began), minWait)), r.end, nil
 }
 
+// As is [Budget.Admit] for a part of the request of ctx that is to use another caller's share.
+func As(ctx context.Context, caller Caller) (_ context.Context, end func(), _ error) {
+	if r := reservationOf(ctx); r != nil {
+		return r.budget.Admit(ctx, caller, 0)
+	}
+	return ctx, func() {}, nil
+}
+
 // enqueue admits the request if it can, and otherwise queues it unless the queue is full. It
 // reports whether the request has to wait.
 func (b *Budget) enqueue(r *reservation) (waits bool) {

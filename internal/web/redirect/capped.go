@@ -21,7 +21,7 @@ func (h *Handler) serveCapped(v visit, target *link.Target) {
 	case !isClick(v.r):
 		continuePage.serve(v.w, v.r)
 	case method == http.MethodGet && h.agent(v).Bot:
-		h.record(v, target, "")
+		h.recordBot(v, target)
 		continuePage.serve(v.w, v.r)
 	case method == http.MethodGet && visitor.OriginOf(h.opts.Client(v.r)) == visitor.Hosting:
 		// This is a person on a cloud desktop, or a scanner that runs a whole browser. The click counts

@@ -40,7 +40,7 @@ func (h *Handler) wantsCard(v visit, target *link.Target) bool {
 // may have been fetched from a secret destination.
 func (h *Handler) serveCard(v visit, target *link.Target) {
 	if isClick(v.r) && !target.Protected() {
-		h.record(v, target, "")
+		h.recordBot(v, target)
 	}
 	card := socialCard{Card: target.Card(), URL: h.opts.ShortURL(v.site.Host, v.code)}
 	data := pageData{

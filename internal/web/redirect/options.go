@@ -37,7 +37,8 @@ type Options struct {
 	// visit, so it must neither wait nor allocate.
 	Suspended func(auth.WorkspaceID) bool
 	// Record counts a click. It must not block.
-	Record func(click.Visit)
+	Record   func(click.Visit)
+	ClickIDs *click.IDs
 	// Client returns the visitor's address.
 	Client func(*http.Request) netip.Addr
 	// Agents and Locate, which is [visitor.Geo.Locate], are not called for a plain link.

@@ -2,29 +2,14 @@ package redirect
 
 import (
 	"net/http"
-	"net/netip"
-	"time"
 
 	"hopline/internal/link"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
-	"hopline/internal/platform/ratelimit"
 	"hopline/internal/web/middleware"
 )
 
-const (
-	maxPasswordFormBytes = 16 << 10
-	attemptWindow        = 15 * time.Minute
-)
-
-// Only wrong passwords are counted.
-var (
-	attemptsOnLink = ratelimit.Policy{Name: "link-password", Limit: 10, Window: attemptWindow, What: "wrong passwords"}
-	// attemptsByClient keeps one client from occupying the hasher by guessing at many links.
-	attemptsByClient = ratelimit.Policy{Name: "link-password-client", Limit: 100, Window: attemptWindow, What: "wrong passwords"}
-	// attemptsByAll bounds guessing from many addresses. It is high since it stops honest visitors too.
-	attemptsByAll = ratelimit.Policy{Name: "link-password-all", Limit: 1000, Window: attemptWindow, What: "wrong passwords for this link"}
-)
+const maxPasswordFormBytes = 16 << 10
 
 // unlock reports whether the request brings the link's password. If not, it has been answered.
 func (h *Handler) unlock(v visit, target *link.Target) bool {
@@ -56,10 +41,7 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 	}
 
 	ctx := admission.WithWait(v.r.Context(), h.opts.Wait)
-	client := h.opts.Client(v.r)
-	right, err := h.opts.Limiter.Guess(ctx, client, attemptCounters(target.ID, client), func() (bool, error) {
-		return h.opts.Passwords.Unlocks(ctx, client, typed, target.Extras.PasswordHash)
-	})
+	right, err := h.opts.Passwords.Guess(ctx, h.opts.Limiter, h.opts.Client(v.r), string(target.ID), typed, target.Extras.PasswordHash)
 	switch problems := fault.All(err); {
 	case len(problems) > 0:
 		return form(middleware.Status(problems[0].Code), problems[0].Message).retryAfter(problems[0].RetryAfter), false
@@ -70,14 +52,6 @@ func (h *Handler) checkPassword(v visit, target *link.Target) (refusal page, ok 
 		return form(http.StatusForbidden, "That is not the password. Capital and small letters count as different."), false
 	default:
 		return page{}, true
-	}
-}
-
-func attemptCounters(id link.ID, client netip.Addr) []ratelimit.Counter {
-	return []ratelimit.Counter{
-		attemptsOnLink.For(string(id) + " " + admission.ClientNetwork(client).String()),
-		attemptsByClient.ForAddress(client),
-		attemptsByAll.For(string(id)),
 	}
 }
 

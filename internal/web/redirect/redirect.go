@@ -171,7 +171,7 @@ func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
 		h.serveCampaign(v, target)
 	default:
 		if isClick(v.r) {
-			h.record(v, target, "")
+			h.opts.Record(h.clickOf(v, target, routing.Decision{URL: target.URL}))
 		}
 		send(v.w, target.Redirect, entry.Location(), h.cdnHeaders.cacheControl(v, target))
 	}
@@ -191,7 +191,7 @@ func (h *Handler) serveFallback(v visit, target *link.Target, status link.Status
 		h.serveCaution(v, target, status)
 	default:
 		if status == link.Active && isClick(v.r) { // A link that has ended gains no clicks.
-			h.record(v, target, "")
+			h.opts.Record(h.clickOf(v, target, routing.Decision{URL: target.FallbackURL}))
 		}
 		redirect := http.StatusFound
 		if !isRead(v.r) {
@@ -201,22 +201,23 @@ func (h *Handler) serveFallback(v visit, target *link.Target, status link.Status
 	}
 }
 
-// record counts a click. Call it before writing the response, so that a visitor who has been
-// redirected has been counted.
-func (h *Handler) record(v visit, target *link.Target, variant string) {
-	h.opts.Record(click.Visit{
-		Time:      v.now,
-		Link:      target.ID,
-		Workspace: target.Workspace,
-		Code:      v.code,
-		Client:    h.opts.Client(v.r),
-		UserAgent: header(v.r, "User-Agent"),
-		Referer:   header(v.r, "Referer"),
-		Brands:    header(v.r, "Sec-Ch-Ua"),
-		Bare:      isBare(v.r),
-		Variant:   variant,
-		Scan:      v.r.URL.RawQuery != "" && routing.IsScan(v.r.URL.RawQuery),
-	})
+// clickOf describes a visit for the statistics. Record it before writing the response, so that a visitor
+// who has been redirected has been counted.
+func (h *Handler) clickOf(v visit, target *link.Target, sent routing.Decision) click.Visit {
+	return click.Visit{
+		Time:        v.now,
+		Link:        target.ID,
+		Workspace:   target.Workspace,
+		Code:        v.code,
+		Client:      h.opts.Client(v.r),
+		UserAgent:   header(v.r, "User-Agent"),
+		Referer:     header(v.r, "Referer"),
+		Brands:      header(v.r, "Sec-Ch-Ua"),
+		Bare:        isBare(v.r),
+		Variant:     sent.Variant,
+		Query:       v.r.URL.RawQuery,
+		Destination: sent.URL,
+	}
 }
 
 func (h *Handler) fail(v visit, err error) {

@@ -38,6 +38,7 @@ func TestARedirectIsTwoHeadersAndOneClick(t *testing.T) {
 	assert.Equal(t, []click.Visit{{
 		Time: s.clock.Now(), Link: link.Key("", "first"), Workspace: "main", Code: "second",
 		Client: netip.MustParseAddr("203.0.113.7"), UserAgent: browser, Referer: "https://example.com/post", Bare: true,
+		Query: "fbclid=1", Destination: odd,
 	}}, s.recorded())
 }
 

@@ -54,14 +54,24 @@ func (h *Handler) visibleDestination(v visit, target *link.Target, status link.S
 // routing says.
 func (h *Handler) sendToDestination(v visit, target *link.Target, status int, cacheControl []string) {
 	decision := h.route(v, target)
-	if isClick(v.r) {
-		h.record(v, target, decision.Variant)
+	visit, counted := h.clickOf(v, target, decision), isClick(v.r)
+	if counted {
+		h.opts.Record(visit)
+	}
+	if target.Extras != nil && target.Extras.TrackConversions {
+		decision.Track(h.opts.ClickIDs.ForVisit(&visit, counted))
+		cacheControl = noStore
 	}
 	if decision.Fallback != "" {
 		appPage(decision.URL, decision.Fallback).serve(v.w, v.r)
 		return
 	}
 	send(v.w, status, []string{decision.URL}, cacheControl)
+}
+
+// recordBot counts a bot that gets a page, with the UTM values of the address that it would have been sent to.
+func (h *Handler) recordBot(v visit, target *link.Target) {
+	h.opts.Record(h.clickOf(v, target, routing.Decision{URL: h.route(v, target).URL}))
 }
 
 // serveCampaign answers for a link that has campaign settings, such as routing rules or a card.

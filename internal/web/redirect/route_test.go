@@ -102,7 +102,7 @@ func TestTheQueryIsForwardedWithoutTheScanMarkerAlsoThroughAPage(t *testing.T) {
 
 	var scans []bool
 	for _, visit := range s.recorded() {
-		scans = append(scans, visit.Scan)
+		scans = append(scans, routing.IsScan(visit.Query))
 	}
 	assert.Equal(t, []bool{true, true, true, false}, scans)
 }

@@ -1,7 +1,6 @@
 package rest_test
 
 import (
-	"context"
 	"encoding/json"
 	"net/http"
 	"testing"
@@ -9,27 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
 )
-
-// brandedDomain gives the owner's workspace one verified domain.
-type brandedDomain struct{}
-
-func (brandedDomain) Lost(auth.WorkspaceID, string) bool { return false }
-
-func (brandedDomain) LostHosts(context.Context, auth.WorkspaceID) ([]string, error) {
-	return nil, nil
-}
-
-func (brandedDomain) Serves(host string) bool { return host == "brand.example" }
-
-func (d brandedDomain) Owner(_ context.Context, host string) (auth.WorkspaceID, error) {
-	if d.Serves(host) {
-		return "acme", nil
-	}
-	return "", nil
-}
 
 func TestCampaignFieldsComeBackAreKeptAndAreCleared(t *testing.T) {
 	t.Parallel()

@@ -10,7 +10,6 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/integration/exporter"
-	"hopline/internal/link"
 )
 
 var mediaTypes = map[exporter.Format]string{exporter.CSV: "text/csv; charset=utf-8", exporter.JSONLines: "application/x-ndjson"}
@@ -46,44 +45,34 @@ func (a *api) exportLinks(r *request) (reply, error) {
 }
 
 func (a *api) exportClicks(r *request) (reply, error) {
-	zoneName, zone := r.query.zone()
-	export := exporter.ClickExport{Format: exportFormat(r.query), Tag: r.query.text("tag"), TimeZone: zoneName}
-	export.From, export.To = r.query.period("from", "to", zone)
-	domain, code := exportedCode(r.query)
-	return attach(r, "clicks", export.Format, func(ctx context.Context, w io.Writer) (err error) {
-		if export.Link, err = a.exportedLink(ctx, r.caller, domain, code); err != nil {
-			return err
-		}
-		return a.Exports.ExportClicks(ctx, r.caller, w, export)
-	})
+	return a.export(r, "clicks", "", a.Exports.ExportClicks)
+}
+
+func (a *api) exportConversions(r *request) (reply, error) {
+	return a.export(r, "conversions", "", a.Exports.ExportConversions)
 }
 
 func (a *api) exportStats(r *request) (reply, error) {
+	return a.export(r, "stats", r.query.text("by"), a.Exports.ExportStats)
+}
+
+func (a *api) export(r *request, name, by string, write func(context.Context, auth.Caller, io.Writer, exporter.Query) error) (reply, error) {
 	zoneName, zone := r.query.zone()
-	export := exporter.StatsExport{Format: exportFormat(r.query), Tag: r.query.text("tag"), TimeZone: zoneName, By: r.query.text("by")}
-	export.From, export.To = r.query.period("from", "to", zone)
-	domain, code := exportedCode(r.query)
-	return attach(r, "stats", export.Format, func(ctx context.Context, w io.Writer) (err error) {
-		if export.Link, err = a.exportedLink(ctx, r.caller, domain, code); err != nil {
-			return err
+	code, domain := r.query.text("code"), r.query.text("domain")
+	q := exporter.Query{
+		Format: exportFormat(r.query), Tag: r.query.text("tag"), Bundle: r.query.text("bundle"), TimeZone: zoneName, Filter: r.query.clickFilter(), By: by,
+	}
+	if q.From, q.To = r.query.period("from", "to", zone); code == "" {
+		q.Filter.Domain = domain
+	}
+	return attach(r, name, q.Format, func(ctx context.Context, w io.Writer) error {
+		if code != "" {
+			found, err := a.Links.LocatePasted(ctx, r.caller, auth.ReadStats, domain, code)
+			if err != nil {
+				return err
+			}
+			q.Link = &found.ID
 		}
-		return a.Exports.ExportStats(ctx, r.caller, w, export)
+		return write(ctx, r.caller, w, q)
 	})
-}
-
-func exportedCode(q *query) (domain, code string) {
-	domain, code = q.text("domain"), q.text("code")
-	if code == "" && domain != "" {
-		q.refuse("domain", "`domain` says where a code is. Give `code` too.")
-	}
-	return domain, code
-}
-
-// exportedLink returns nil if no code was given.
-func (a *api) exportedLink(ctx context.Context, caller auth.Caller, domain, code string) (*link.ID, error) {
-	if code == "" {
-		return nil, nil
-	}
-	found, err := a.Links.LocatePasted(ctx, caller, auth.ReadStats, domain, code)
-	return &found.ID, err
 }

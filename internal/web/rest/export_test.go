@@ -58,7 +58,8 @@ func TestClicksAndStatisticsAreExportedForALinkAndRange(t *testing.T) {
 		a.get("/exports/"+kind+"?tag=mial").fails(http.StatusNotFound, fault.NotFound, `no link with the tag "mial"`)
 	}
 	a.as(stranger).get("/exports/clicks?code=spring").fails(http.StatusNotFound, fault.NotFound, "no link")
-	a.get("/exports/clicks?domain=go.example").fails(http.StatusUnprocessableEntity, fault.Invalid, "Give `code` too")
+	assert.Equal(t, 1, strings.Count(a.get("/exports/clicks?domain=brand.example").Body.String(), "\n"), "without a code, the domain is a filter")
+	a.get("/exports/clicks?channel=(other)").fails(http.StatusUnprocessableEntity, fault.BadRequest, "cannot be filtered on")
 	assert.Equal(t, http.StatusUnprocessableEntity, a.get("/exports/stats?by=colour").Code)
 }
 

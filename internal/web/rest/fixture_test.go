@@ -30,6 +30,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/auth/password"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
 	"hopline/internal/dev/testenv"
@@ -57,6 +58,8 @@ const (
 )
 
 var start = time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)
+
+var clickIDs = click.NewIDs([32]byte{1}, &click.Enricher{})
 
 // authenticate knows the keys above, and takes names of scopes, joined by +, as a key with those alone.
 func authenticate(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
@@ -94,7 +97,7 @@ type api struct {
 
 func newAPI(t *testing.T) *api {
 	t.Helper()
-	db := testenv.MigratedMongo(t, store.Schema, click.Schema, ledger.Schema, importer.Schema)
+	db := testenv.MigratedMongo(t, store.Schema, click.Schema, ledger.Schema, importer.Schema, conversion.Schema)
 	return newAPIOn(t, db)
 }
 
@@ -105,15 +108,17 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	lists := blocklist.New(db, logger, now)
 	links := linktest.New(t, db, lists, now, store.Options{
 		BaseURL: "https://go.example/shorts", Limiter: ratelimit.New(nil, nil, now, logger),
-		Passwords: password.New(password.Cheap), Domains: brandedDomain{},
+		Passwords: password.New(password.Cheap), Domains: linktest.Branded{"brand.example": "acme"},
 	})
 	a.links = links
 	a.inbox = click.NewInbox(db, now)
 	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links.Totals, Now: now, Logger: logger})
 	stats := stats.New(a.ledger, links.Totals, now)
 	a.imports = importer.New(db, importer.Options{Links: links.Store, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
+	conversions := conversion.NewService(db, links.Store, clickIDs)
 	a.handler = rest.New(rest.Options{
-		BasePath: "/shorts", Links: links.Service, Analytics: stats, Imports: a.imports, Exports: exporter.New(exporter.Options{Links: links.Store, Analytics: stats, Now: now}), Now: now,
+		BasePath: "/shorts", Links: links.Service, Analytics: stats, Imports: a.imports, Conversions: conversions, Now: now,
+		Exports: exporter.New(exporter.Options{Links: links.Store, Analytics: stats, Conversions: conversions, Now: now}),
 		Guard: middleware.New(middleware.Options{
 			Authenticate: authenticate, Log: logger,
 			Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
@@ -205,10 +210,11 @@ var spec = sync.OnceValue(func() *openapi3.T {
 })
 
 func forbidOtherFields(schema *openapi3.SchemaRef) {
-	if schema == nil {
+	if schema == nil || schema.Ref != "" { // A named schema gets its own call, and may contain itself.
 		return
 	}
 	forbidOtherFields(schema.Value.Items)
+	forbidOtherFields(schema.Value.AdditionalProperties.Schema)
 	for _, property := range schema.Value.Properties {
 		schema.Value.AdditionalProperties.Has = new(false)
 		forbidOtherFields(property)

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"hopline/internal/auth"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/exporter"
 	"hopline/internal/integration/importer"
@@ -33,13 +34,14 @@ import (
 // Options are what the API depends on. All but BasePath are required.
 type Options struct {
 	// BasePath is the base URL's path, with no slash at its end.
-	BasePath  string
-	Guard     *middleware.Guard
-	Links     *service.Service
-	Analytics *stats.Analytics
-	Imports   *importer.Service
-	Exports   *exporter.Service
-	Now       func() time.Time
+	BasePath    string
+	Guard       *middleware.Guard
+	Links       *service.Service
+	Analytics   *stats.Analytics
+	Conversions *conversion.Service
+	Imports     *importer.Service
+	Exports     *exporter.Service
+	Now         func() time.Time
 }
 
 type api struct{ Options }

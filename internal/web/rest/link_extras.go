@@ -9,15 +9,16 @@ import (
 
 // extrasBody is the part of a link that a plain one leaves empty.
 type extrasBody struct {
-	Rules         []ruleBody     `json:"rules"`
-	Variants      []variantBody  `json:"variants"`
-	DeepLinks     *deepLinksBody `json:"deep_links"`
-	UTM           *utmBody       `json:"utm"`
-	ForwardQuery  bool           `json:"forward_query"`
-	HasPassword   bool           `json:"has_password"`
-	Card          *cardBody      `json:"card"`
-	HasSecretCode bool           `json:"has_secret_code"`
-	FetchingTitle bool           `json:"fetching_title"`
+	Rules            []ruleBody     `json:"rules"`
+	Variants         []variantBody  `json:"variants"`
+	DeepLinks        *deepLinksBody `json:"deep_links"`
+	UTM              *utmBody       `json:"utm"`
+	ForwardQuery     bool           `json:"forward_query"`
+	TrackConversions bool           `json:"track_conversions"`
+	HasPassword      bool           `json:"has_password"`
+	Card             *cardBody      `json:"card"`
+	HasSecretCode    bool           `json:"has_secret_code"`
+	FetchingTitle    bool           `json:"fetching_title"`
 }
 
 // These leave out what is not set, and can be sent back as they are.
@@ -62,15 +63,16 @@ type (
 
 func showExtras(l *link.Link) extrasBody {
 	body := extrasBody{
-		Rules:         []ruleBody{},
-		Variants:      []variantBody{},
-		DeepLinks:     orNull(deepLinksBody(l.DeepLinks)),
-		UTM:           orNull(utmBody(l.UTM)),
-		ForwardQuery:  l.ForwardQuery,
-		HasPassword:   l.Protected(),
-		Card:          orNull(cardBody(l.Card)),
-		HasSecretCode: l.SecretCode,
-		FetchingTitle: l.FetchingTitle,
+		Rules:            []ruleBody{},
+		Variants:         []variantBody{},
+		DeepLinks:        orNull(deepLinksBody(l.DeepLinks)),
+		UTM:              orNull(utmBody(l.UTM)),
+		ForwardQuery:     l.ForwardQuery,
+		TrackConversions: l.TrackConversions,
+		HasPassword:      l.Protected(),
+		Card:             orNull(cardBody(l.Card)),
+		HasSecretCode:    l.SecretCode,
+		FetchingTitle:    l.FetchingTitle,
 	}
 	for _, r := range l.Rules {
 		rule := ruleBody{

@@ -206,7 +206,7 @@ paths:
     get:
       operationId: getLinkStats
       tags: [Statistics]
-      summary: Count clicks over time
+      summary: Count clicks and conversions over time and by dimension
       x-scope: stats:read
       parameters:
         - $ref: "#/components/parameters/code"
@@ -215,6 +215,25 @@ paths:
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/granularity"
         - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/breakdown"
+        - $ref: "#/components/parameters/sliceLimit"
+        - $ref: "#/components/parameters/compare"
+        - $ref: "#/components/parameters/conversion"
+        - $ref: "#/components/parameters/referrer"
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/channel"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/browser"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/country"
+        - $ref: "#/components/parameters/city"
+        - $ref: "#/components/parameters/variant"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/utm_source"
+        - $ref: "#/components/parameters/utm_medium"
+        - $ref: "#/components/parameters/utm_campaign"
+        - $ref: "#/components/parameters/utm_term"
+        - $ref: "#/components/parameters/utm_content"
         - $ref: "#/components/parameters/workspace"
       responses:
         "200":
@@ -225,6 +244,40 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /conversions:
+    post:
+      operationId: recordConversion
+      tags: [Statistics]
+      summary: Report a sign-up, sale or refund
+      description: It can be reported for 90 days after its click. A click id that is forged, has expired or is another workspace's gets 422 with the cause.
+      x-scope: conversions:record
+      parameters:
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewConversion" }
+      responses:
+        "201":
+          description: The conversion.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Conversion" }
+        "200":
+          description: The conversion that already had this name and external id. Nothing was changed.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Conversion" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
         "422": { $ref: "#/components/responses/BadInput" }
         "429": { $ref: "#/components/responses/RateLimited" }
         default: { $ref: "#/components/responses/Failure" }
@@ -728,14 +781,72 @@ paths:
       operationId: exportClicks
       tags: [Exports]
       summary: Export clicks, one a row
-      description: They are those of one link, of a tag, or of the workspace. Their times are written in `time_zone`.
+      description: They are those of one link, tag or bundle, or of the workspace. Their times are written in `time_zone`.
       x-scope: stats:read
       parameters:
         - $ref: "#/components/parameters/format"
         - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/exportCode"
-        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/exportDomain"
         - $ref: "#/components/parameters/exportTag"
+        - $ref: "#/components/parameters/exportBundle"
+        - $ref: "#/components/parameters/referrer"
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/channel"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/browser"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/country"
+        - $ref: "#/components/parameters/city"
+        - $ref: "#/components/parameters/variant"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/utm_source"
+        - $ref: "#/components/parameters/utm_medium"
+        - $ref: "#/components/parameters/utm_campaign"
+        - $ref: "#/components/parameters/utm_term"
+        - $ref: "#/components/parameters/utm_content"
+        - $ref: "#/components/parameters/exportFrom"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200": { $ref: "#/components/responses/Export" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /exports/conversions:
+    get:
+      operationId: exportConversions
+      tags: [Exports]
+      summary: Export conversions and refunds, one a row, newest first
+      description: They are those of one link, tag or bundle, or of the workspace. Their times are written in `time_zone`.
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/bom"
+        - $ref: "#/components/parameters/exportCode"
+        - $ref: "#/components/parameters/exportDomain"
+        - $ref: "#/components/parameters/exportTag"
+        - $ref: "#/components/parameters/exportBundle"
+        - $ref: "#/components/parameters/referrer"
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/channel"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/browser"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/country"
+        - $ref: "#/components/parameters/city"
+        - $ref: "#/components/parameters/variant"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/utm_source"
+        - $ref: "#/components/parameters/utm_medium"
+        - $ref: "#/components/parameters/utm_campaign"
+        - $ref: "#/components/parameters/utm_term"
+        - $ref: "#/components/parameters/utm_content"
         - $ref: "#/components/parameters/exportFrom"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/time_zone"
@@ -753,9 +864,9 @@ paths:
     get:
       operationId: exportStats
       tags: [Exports]
-      summary: Export counts of clicks
+      summary: Export counts of clicks and conversions
       description: >-
-        They are those of one link, of a tag, or of the workspace. Without `from`, the range is the 30 days that end with
+        They are those of one link, tag or bundle, or of the workspace. Without `from`, the range is the 30 days that end with
         its last day, and goes back to the start of the first week or month. A period's `partial` is true if it is not
         over, or if `from` or `to` cuts it.
       x-scope: stats:read
@@ -763,8 +874,24 @@ paths:
         - $ref: "#/components/parameters/format"
         - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/exportCode"
-        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/exportDomain"
         - $ref: "#/components/parameters/exportTag"
+        - $ref: "#/components/parameters/exportBundle"
+        - $ref: "#/components/parameters/referrer"
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/channel"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/browser"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/country"
+        - $ref: "#/components/parameters/city"
+        - $ref: "#/components/parameters/variant"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/utm_source"
+        - $ref: "#/components/parameters/utm_medium"
+        - $ref: "#/components/parameters/utm_campaign"
+        - $ref: "#/components/parameters/utm_term"
+        - $ref: "#/components/parameters/utm_content"
         - $ref: "#/components/parameters/exportFrom"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/time_zone"
@@ -852,7 +979,7 @@ components:
     search:
       name: search
       in: query
-      description: Matches the starts of words in the code, title and destination, in any case.
+      description: Matches the starts of words in the code, title, tags, destination and UTM values, in any case.
       schema: { type: string }
     tag:
       name: tag
@@ -914,6 +1041,96 @@ components:
       in: query
       description: How many values to name. The rest are summed in a last entry, "(other)".
       schema: { type: integer, minimum: 1, maximum: 250, default: 10 }
+    breakdown:
+      name: breakdown
+      in: query
+      description: Dimensions to count by, separated by commas. They are `domain` and the names of the filters, such as `channel,utm_source`.
+      schema: { type: string }
+    compare:
+      name: compare
+      in: query
+      description: Adds the figures of an earlier period. Of a range that is not over, it has only the same part.
+      schema: { type: string, enum: [period_before, year_before] }
+    conversion:
+      name: conversion
+      in: query
+      description: Counts only the conversions with this name. Revenue is always that of all.
+      schema: { type: string }
+    referrer:
+      name: referrer
+      in: query
+      description: Keeps only the clicks with this value, in any case. The referring host or app, or "(direct)".
+      schema: { type: string }
+    site:
+      name: site
+      in: query
+      description: Keeps only the clicks with this value, in any case. The referring site by name, such as Facebook, or else its host.
+      schema: { type: string }
+    channel:
+      name: channel
+      in: query
+      description: Keeps only the clicks with this value, in any case. paid, email, sms, social, search, qr, referral or direct.
+      schema: { type: string }
+    device:
+      name: device
+      in: query
+      description: Keeps only the clicks with this value, in any case. desktop, mobile or tablet.
+      schema: { type: string }
+    browser:
+      name: browser
+      in: query
+      description: Keeps only the clicks with this value, in any case. Such as Firefox.
+      schema: { type: string }
+    os:
+      name: os
+      in: query
+      description: Keeps only the clicks with this value, in any case. Such as Android.
+      schema: { type: string }
+    country:
+      name: country
+      in: query
+      description: Keeps only the clicks with this value, in any case. ISO 3166-1 alpha-2.
+      schema: { type: string }
+    city:
+      name: city
+      in: query
+      description: Keeps only the clicks with this value, in any case. Such as "London, GB".
+      schema: { type: string }
+    variant:
+      name: variant
+      in: query
+      description: Keeps only the clicks with this value, in any case. The id of a variant.
+      schema: { type: string }
+    source:
+      name: source
+      in: query
+      description: Keeps only the clicks with this value, in any case. qr for a scan, and link for any other click.
+      schema: { type: string }
+    utm_source:
+      name: utm_source
+      in: query
+      description: Keeps only the clicks with this value, in any case. The value of utm_source, or "(none)".
+      schema: { type: string }
+    utm_medium:
+      name: utm_medium
+      in: query
+      description: Keeps only the clicks with this value, in any case. The value of utm_medium, or "(none)".
+      schema: { type: string }
+    utm_campaign:
+      name: utm_campaign
+      in: query
+      description: Keeps only the clicks with this value, in any case. The value of utm_campaign, or "(none)".
+      schema: { type: string }
+    utm_term:
+      name: utm_term
+      in: query
+      description: Keeps only the clicks with this value, in any case. The value of utm_term, or "(none)".
+      schema: { type: string }
+    utm_content:
+      name: utm_content
+      in: query
+      description: Keeps only the clicks with this value, in any case. The value of utm_content, or "(none)".
+      schema: { type: string }
     importId:
       name: id
       in: path
@@ -950,6 +1167,16 @@ components:
       in: query
       description: The one link to export for, as any of its codes, with or without a slash in front, or as a short URL, which overrides `domain`.
       schema: { type: string }
+    exportDomain:
+      name: domain
+      in: query
+      description: The host that `code` is on. Without `code`, it keeps only the clicks on this domain.
+      schema: { type: string }
+    exportBundle:
+      name: bundle
+      in: query
+      description: "Only the links that are now in the bundle with this id. It also needs links:read."
+      schema: { type: string }
     exportFrom:
       name: from
       in: query
@@ -958,8 +1185,8 @@ components:
     by:
       name: by
       in: query
-      description: What each row counts. `link` also needs links:read.
-      schema: { type: string, enum: [hour, day, week, month, link, referrer, device, browser, os, country, city, variant, source], default: day }
+      description: What each row counts. `link` and `tag` also need links:read.
+      schema: { type: string, enum: [hour, day, week, month, link, tag, referrer, device, browser, os, country, city, variant, source, site, channel, domain, utmSource, utmMedium, utmCampaign, utmTerm, utmContent], default: day }
 
   responses:
     Report:
@@ -1047,7 +1274,7 @@ components:
 
     Link:
       type: object
-      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, spent_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, card, has_password, has_secret_code, fetching_title, revision, created_at, updated_at]
+      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, spent_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, track_conversions, card, has_password, has_secret_code, fetching_title, revision, created_at, updated_at]
       properties:
         code: { type: string, description: The short URL's path without its leading slash. }
         codes: { type: array, items: { type: string }, description: "Every code that leads here, `code` first." }
@@ -1074,6 +1301,7 @@ components:
         deep_links: { $ref: "#/components/schemas/DeepLinks" }
         utm: { $ref: "#/components/schemas/Utm" }
         forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        track_conversions: { type: boolean, description: "Whether each visitor's destination gets a click id in `hl_click`, by which to report a conversion." }
         card: { $ref: "#/components/schemas/Card" }
         has_password: { type: boolean, description: Whether visitors must give a password. }
         has_secret_code: { type: boolean, description: Whether one of its codes is of the secret style. }
@@ -1215,6 +1443,7 @@ components:
         deep_links: { $ref: "#/components/schemas/DeepLinks" }
         utm: { $ref: "#/components/schemas/Utm" }
         forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        track_conversions: { type: boolean, description: "Whether each visitor's destination gets a click id in `hl_click`, by which to report a conversion." }
         card: { $ref: "#/components/schemas/Card" }
         utm_template: { type: string, nullable: true, description: The name of a template that fills the fields that `utm` leaves out. }
         password: { type: string, nullable: true, maxLength: 128, description: What visitors must give before they see the destination. Only its hash is kept. }
@@ -1266,6 +1495,7 @@ components:
         deep_links: { $ref: "#/components/schemas/DeepLinks" }
         utm: { $ref: "#/components/schemas/Utm" }
         forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        track_conversions: { type: boolean, description: "Whether each visitor's destination gets a click id in `hl_click`, by which to report a conversion." }
         card: { $ref: "#/components/schemas/Card" }
         utm_template: { type: string, nullable: true, description: The name of a template that fills the fields that `utm` leaves out. }
         password: { type: string, nullable: true, maxLength: 128, description: What visitors must give before they see the destination. Only its hash is kept. }
@@ -1298,21 +1528,102 @@ components:
 
     Stats:
       type: object
-      required: [clicks, total_clicks, bot_clicks, unique_visitors_approx, as_of]
+      required: [from, to, clicks, total_clicks, bot_clicks, unique_visitors_approx, as_of, conversions, conversion_rate, revenue]
       properties:
+        from: { type: string, format: date-time }
+        to: { type: string, format: date-time, description: Exclusive. }
         clicks:
           description: Every bucket of the range, empty ones too. At most 10,000.
           type: array
           items:
             type: object
-            required: [start, clicks]
+            required: [start, clicks, conversions, conversion_rate, revenue]
             properties:
               start: { type: string, format: date-time }
               clicks: { type: integer, format: int64 }
+              conversions: { $ref: "#/components/schemas/Conversions" }
+              conversion_rate: { $ref: "#/components/schemas/ConversionRate" }
+              revenue: { $ref: "#/components/schemas/Revenue" }
         total_clicks: { type: integer, format: int64 }
         bot_clicks: { type: integer, format: int64, description: Visits by crawlers and link previews. No other figure has them. }
         unique_visitors_approx: { type: integer, format: int64, description: Approximate visitor-days. A visitor is recognised for one UTC day. }
         as_of: { type: string, format: date-time, description: Clicks up to this time are in the figures. }
+        conversions: { $ref: "#/components/schemas/Conversions" }
+        conversion_rate: { $ref: "#/components/schemas/ConversionRate" }
+        revenue: { $ref: "#/components/schemas/Revenue" }
+        breakdowns:
+          description: The values of each dimension in `breakdown`, by clicks.
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: object
+              required: [name, clicks, conversions, conversion_rate, revenue]
+              properties:
+                name: { type: string }
+                clicks: { type: integer, format: int64 }
+                conversions: { $ref: "#/components/schemas/Conversions" }
+                conversion_rate: { $ref: "#/components/schemas/ConversionRate" }
+                revenue: { $ref: "#/components/schemas/Revenue" }
+        ab_test: { $ref: "#/components/schemas/AbTest" }
+        comparison: { $ref: "#/components/schemas/Stats" }
+
+    Conversions: { type: integer, format: int64, description: "Those made in the period, without refunds." }
+    ConversionRate: { type: number, nullable: true, description: Conversions for each click. Null where there are no clicks. }
+
+    Revenue:
+      description: Sales less refunds, in each currency.
+      type: array
+      items:
+        type: object
+        required: [currency, amount]
+        properties:
+          currency: { type: string, description: ISO 4217. }
+          amount: { type: integer, format: int64, description: In the currency's smallest unit. }
+
+    AbTest:
+      description: How the variants of a split compare. It comes with `breakdown=variant`.
+      type: object
+      required: [winner, verdict, variants]
+      properties:
+        winner: { type: string, nullable: true, description: "The id of the best variant, once its lead is too large to be chance." }
+        verdict: { type: string, description: The same in plain words. }
+        variants:
+          type: array
+          items:
+            type: object
+            required: [id, clicks, converted, rate, low, high]
+            properties:
+              id: { type: string }
+              clicks: { type: integer, format: int64 }
+              converted: { type: integer, format: int64, description: How many of those clicks led to a conversion. }
+              rate: { type: number }
+              low: { type: number, description: The lower end of the rate's 95% interval. }
+              high: { type: number, description: Its upper end. }
+
+    NewConversion:
+      type: object
+      additionalProperties: false
+      required: [click_id, name, external_id]
+      properties:
+        click_id: { type: string, description: The `hl_click` parameter that the destination received. }
+        name: { type: string, maxLength: 64, description: "What happened, such as sale or sign-up." }
+        external_id: { type: string, maxLength: 255, description: "Your own id, such as an order number. A repeat of the name and this id changes nothing." }
+        amount: { type: integer, format: int64, nullable: true, description: "In the currency's smallest unit, so 4990 for 49.90. Negative for a refund." }
+        currency: { type: string, nullable: true, description: An ISO 4217 code. It comes with `amount`. }
+        at: { type: string, format: date-time, nullable: true, description: "When it happened, between the click and now. By default, now." }
+
+    Conversion:
+      type: object
+      required: [id, name, external_id, amount, currency, at, clicked_at]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        external_id: { type: string }
+        amount: { type: integer, format: int64, nullable: true }
+        currency: { type: string, nullable: true }
+        at: { type: string, format: date-time }
+        clicked_at: { type: string, format: date-time }
 
     Summary:
       type: object

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/auth"
+	"hopline/internal/click"
 	"hopline/internal/platform/fault"
 	"hopline/internal/web/rest"
 )
@@ -27,12 +28,13 @@ func (o operation) on(code string) string { return pathParameter.ReplaceAllStrin
 
 func operations() (all []operation) {
 	bodies := map[string]string{
-		"createLink":   `{"long_url": "https://example.com/"}`,
-		"createLinks":  `{"links": [{"long_url": "https://example.com/"}]}`,
-		"shorten":      `{"long_url": "https://example.com/"}`,
-		"updateLink":   `{"title": "Spring"}`,
-		"uploadImport": sampleFile,
-		"startImport":  `{}`,
+		"createLink":       `{"long_url": "https://example.com/"}`,
+		"createLinks":      `{"links": [{"long_url": "https://example.com/"}]}`,
+		"shorten":          `{"long_url": "https://example.com/"}`,
+		"updateLink":       `{"title": "Spring"}`,
+		"uploadImport":     sampleFile,
+		"startImport":      `{}`,
+		"recordConversion": `{"click_id": "` + clickIDs.For(&click.Click{Link: " recordConversion", At: start.UnixMilli()}) + `", "name": "sale", "external_id": "1"}`,
 	}
 	for template, item := range spec().Paths.Map() {
 		for method, op := range item.Operations() {

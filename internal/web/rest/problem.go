@@ -58,7 +58,7 @@ func explain(r *request, err error) *problem {
 	cause := middleware.PublicError(r.Context(), err)
 	status := middleware.Status(cause.Code)
 	// The request was well formed, or it would not have reached a handler. A 404 is for what the path names.
-	if cause.Code == fault.BadRequest || cause.Code == fault.NotFound && cause.Field == "utmTemplate" {
+	if cause.Code == fault.BadRequest || cause.Code == fault.NotFound && (cause.Field == "utmTemplate" || cause.Field == "clickId") {
 		status = http.StatusUnprocessableEntity
 	}
 	p := newProblem(r.Request, status, cause.Code, cause.Message)

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"hopline/internal/click"
 	"hopline/internal/click/stats"
 	"hopline/internal/platform/paging"
 	"hopline/internal/web/middleware"
@@ -75,6 +76,28 @@ func (q *query) flag(name string) *bool {
 		return nil
 	}
 	return new(answer == "true")
+}
+
+// clickFilter reads a parameter for each dimension. It leaves `domain`, which also says where a code is.
+func (q *query) clickFilter() stats.Filter {
+	var labels click.Labels
+	for d := range (click.EveryDimension &^ click.Domain.Set()).All {
+		*labels.In(d) = q.text(snakeCase(d.Describe().Column))
+	}
+	return stats.Filter(labels)
+}
+
+// dimensions reads a list of them, separated by commas.
+func (q *query) dimensions(name string) (set click.DimensionSet) {
+	for item := range strings.FieldsFuncSeq(q.text(name), func(r rune) bool { return r == ',' || r == ' ' }) {
+		d, known := click.DimensionNamed(item)
+		if !known {
+			q.mustBe(name, "a list of dimensions such as channel,utm_source")
+			return 0
+		}
+		set |= d.Set()
+	}
+	return set
 }
 
 // period reads a range of time. A date stands for its whole day in the zone, at either end.

@@ -36,6 +36,7 @@ var routes = []route{
 	{http.MethodPatch, "/links/{code}", (*api).updateLink, small},
 	{http.MethodDelete, "/links/{code}", (*api).deleteLink, small},
 	{http.MethodGet, "/links/{code}/stats", (*api).linkStats, large},
+	{http.MethodPost, "/conversions", (*api).recordConversion, small},
 
 	{http.MethodGet, "/trash", (*api).listTrash, large},
 	{http.MethodPost, recoverPath, (*api).recoverLink, small},
@@ -62,6 +63,7 @@ var routes = []route{
 
 	{http.MethodGet, "/exports/links", (*api).exportLinks, small},
 	{http.MethodGet, "/exports/clicks", (*api).exportClicks, small},
+	{http.MethodGet, "/exports/conversions", (*api).exportConversions, small},
 	{http.MethodGet, "/exports/stats", (*api).exportStats, small},
 
 	{http.MethodGet, specPath, (*api).openAPI, small},

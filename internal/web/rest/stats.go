@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"cmp"
 	"math"
 	"time"
 
@@ -13,57 +12,34 @@ import (
 
 const usualSlices = 10
 
-var intervals = map[string]stats.Interval{
-	"minute": stats.Minute, "hour": stats.Hour, "day": stats.Day, "week": stats.Week, "month": stats.Month,
-}
-
 // report reads the range from the two parameters named, and answers for the request's link.
 // A handler reads its other parameters first.
 func (a *api) report(r *request, fromName, toName string, want stats.Want) (*stats.Report, *time.Location, error) {
+	q, zone, err := a.linkQuery(r, fromName, toName, want)
+	if err != nil {
+		return nil, nil, err
+	}
+	reports, errs := a.Analytics.Links(r.Context(), r.caller, []stats.LinkQuery{q})
+	return reports[0], zone, errs[0]
+}
+
+func (a *api) linkQuery(r *request, fromName, toName string, want stats.Want) (stats.LinkQuery, *time.Location, error) {
 	zoneName, zone := r.query.zone()
 	q := stats.Query{TimeZone: zoneName, Want: want}
 	q.From, q.To = r.query.period(fromName, toName, zone)
 	found, err := a.locate(r, auth.ReadStats)
-	if err != nil {
-		return nil, nil, err
-	}
 	q.DefaultFrom = found.CreatedAt
-	reports, errs := a.Analytics.Links(r.Context(), r.caller, []stats.LinkQuery{{ID: found.ID, Query: q}})
-	return reports[0], zone, errs[0]
+	return stats.LinkQuery{ID: found.ID, Query: q}, zone, err
 }
 
 // breakdown is report for the routes that count clicks by one dimension.
 func (a *api) breakdown(r *request, by click.Dimension, limit int, visitors bool) (*stats.Report, []stats.Slice, error) {
-	report, _, err := a.report(r, "start_date", "end_date", stats.Want{Breakdowns: true, Visitors: visitors})
+	report, _, err := a.report(r, "start_date", "end_date", stats.Want{Breakdowns: by.Set(), Visitors: visitors})
 	if err != nil {
 		return nil, nil, err
 	}
 	slices, err := report.Breakdown(by, limit)
 	return report, slices, err
-}
-
-func (a *api) linkStats(r *request) (reply, error) {
-	granularity := cmp.Or(choose(&r.query.input, "granularity", r.query.text("granularity"), "minute", "hour", "day", "week", "month"), "day")
-	interval := intervals[granularity]
-	report, _, err := a.report(r, "from", "to", stats.Want{Visitors: true, Timelines: interval})
-	if err != nil {
-		return reply{}, err
-	}
-	type point struct {
-		Start  time.Time `json:"start"`
-		Clicks int64     `json:"clicks"`
-	}
-	points := []point{}
-	for _, p := range report.Timeline(interval) {
-		points = append(points, point{p.Start, p.Clicks})
-	}
-	return ok(struct {
-		Clicks         []point   `json:"clicks"`
-		TotalClicks    int64     `json:"total_clicks"`
-		BotClicks      int64     `json:"bot_clicks"`
-		UniqueVisitors int64     `json:"unique_visitors_approx"`
-		AsOf           time.Time `json:"as_of"`
-	}{points, report.Clicks, report.BotClicks, report.UniqueVisitors, report.AsOf.UTC()}), nil
 }
 
 func (a *api) summary(r *request) (reply, error) {

@@ -12,4 +12,5 @@ generates:
         ID: string
         DateTime: string
         Count: number
+        Amount: number
         JSON: unknown

@@ -1,4 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
+import { card, tab, total } from "./analytics";
 import { checkPage, expect, test } from "./fixture";
 
 // The addresses go only into X-Forwarded-For, from which the server finds a country.
@@ -12,14 +13,6 @@ const phone = {
     "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/17.5 Mobile/15E148 Safari/604.1",
   address: "8.8.8.8",
 };
-
-function card(page: Page, name: string): Locator {
-  return page.getByRole("region", { name, exact: true });
-}
-
-function total(page: Page, name: string): Locator {
-  return page.locator(".analytics-total", { has: page.getByText(name, { exact: true }) }).locator("dd");
-}
 
 function buckets(page: Page): Locator {
   return page.getByRole("table", { name: /^Clicks by/ }).locator("tbody tr");
@@ -92,10 +85,10 @@ test("slices and countries filter the rest, through a reload and Back", async ({
 
   await card(page, "Devices").getByRole("button", { name: "Mobile 3" }).click();
   await expect(total(page, "Clicks")).toHaveText("3");
-  await expect(card(page, "Browsers").getByRole("listitem")).toHaveText([/Safari/]);
+  await expect(await tab(page, "Browsers")).toHaveText([/Safari/]);
   await page.locator('path[data-country="GB"]').dispatchEvent("click");
   await expect(total(page, "Clicks")).toHaveText("1");
-  await expect(page).toHaveURL(/device=mobile&country=GB/);
+  await expect(page).toHaveURL(/device=mobile.*&country=GB/);
 
   await page.reload();
   await expect(page.getByRole("button", { name: "Remove filter: Country is United Kingdom" })).toBeVisible();
@@ -185,6 +178,7 @@ test("markup in a referrer or in the address stays text, and bad values break no
   await owner.open(`/links/${link.id}?range=custom&from=2026-02-31&to=soon&browser=(other)`);
   await expect(page.getByText("The range in this address is not valid")).toBeVisible();
   await expect(total(page, "Clicks")).toHaveText("9");
+  await tab(page, "Referrers");
   await page.getByRole("button", { name: "Show all referrers" }).click();
   await expect(page.getByRole("dialog").getByRole("listitem")).toHaveCount(9);
   await expect(page.getByRole("dialog").getByRole("button", { name: "Unknown 1" })).toBeVisible();
@@ -221,7 +215,9 @@ test("the API's limits are explained, and what can be counted is kept", async ({
   ).toBeVisible();
   await page.getByRole("button", { name: "Show without filters" }).click();
   await expect(
-    page.getByText("The tag is on more than 50000 links. Only clicks and bots can be counted."),
+    page.getByText(
+      "The tag is on more than 50000 links. Visitors, the chart, scans and breakdowns are left out.",
+    ),
   ).toBeVisible();
   await expect(total(page, "Clicks")).toHaveText("1");
   await expect(total(page, "Daily visitors, summed")).toHaveText("Not counted");
@@ -237,6 +233,10 @@ test.describe("in Kathmandu", () => {
     await owner.open(`/links/${link.id}`);
     await expect(total(page, "Clicks")).toHaveText("1");
 
+    const [day = 0, month = 0] = new Date()
+      .toLocaleDateString("en-GB", { timeZone: "Asia/Kathmandu" })
+      .split("/")
+      .map(Number);
     const midnight = /T18:15:00Z$/;
     const presets = [
       ["Last hour", 60, /:00Z$/],
@@ -244,6 +244,8 @@ test.describe("in Kathmandu", () => {
       ["Last 7 days", 7, midnight],
       ["Last 90 days", 90, midnight],
       ["Last 12 months", 12, midnight],
+      ["This month", day, midnight],
+      ["This year", month, /-12-31T18:15:00Z$/],
     ] as const;
     for (const [label, count, start] of presets) {
       await page.getByLabel("Range").selectOption({ label });
@@ -297,6 +299,11 @@ test.describe("in London", () => {
     await checkPage(page, "analytics-zone");
     await page.getByRole("button", { name: "Use Europe/London time" }).click();
     await expect(buckets(page)).toHaveCount(24);
+
+    await page.getByRole("button", { name: "Choose the time zone" }).click();
+    await page.getByRole("combobox", { name: "Time zone" }).selectOption("Asia/Seoul");
+    await page.getByRole("button", { name: "Apply" }).click();
+    await expect(buckets(page).first().locator("time")).toHaveAttribute("datetime", "2024-09-07T15:00:00Z");
 
     await owner.open("/analytics?tz=Nowhere");
     await expect(page.getByText("Clicks by day, in Europe/London time")).toBeVisible();

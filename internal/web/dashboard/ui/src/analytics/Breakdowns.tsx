@@ -1,140 +1,135 @@
-import {
-  CircleHelp,
-  Link2,
-  Monitor,
-  MousePointerClick,
-  QrCode,
-  Smartphone,
-  Tablet,
-  type LucideIcon,
-} from "lucide-preact";
-import type { VNode } from "preact";
+import { MousePointerClick } from "lucide-preact";
+import type { ComponentProps, VNode } from "preact";
 import { Empty } from "../kit/Empty";
 import { bareUrl } from "../kit/format";
+import { AbTest } from "./AbTest";
 import { BarCard } from "./BarCard";
-import type { Bar } from "./BarList";
+import { barsOf } from "./bars";
 import { CountryMap } from "./CountryMap";
 import { GeoCredit, MapCredit } from "./Credits";
-import {
-  dimensions,
-  filteredDimensions,
-  noVariant,
-  other,
-  sameName,
-  sliceLabel,
-  unknown,
-  type Dimension,
-} from "./dimensions";
+import { cards, dimensions, filteredDimensions, none, unknown, type CardName } from "./dimensions";
+import { Goals } from "./Goals";
+import { LinksCard } from "./LinksCard";
+import type { Metric } from "./metric";
 import type { Report } from "./report";
 import type { Facts } from "./subject";
-import { TopLinks } from "./TopLinks";
 import type { View } from "./useView";
 import "./breakdowns.css";
 
-const icons = new Map<string, LucideIcon>([
-  ["device desktop", Monitor],
-  ["device mobile", Smartphone],
-  ["device tablet", Tablet],
-  [`device ${unknown}`, CircleHelp],
-  ["source link", Link2],
-  ["source qr", QrCode],
-]);
-
-export function Breakdowns({
-  report,
-  variants,
-  view,
-}: {
+interface Props {
   report: Report;
+  metrics: Metric[];
+  metric: Metric;
   variants: Facts["variants"];
   view: View;
-}): VNode {
-  const { figures } = report;
-  if (figures.clicks === 0) {
-    const filtered = filteredDimensions(view.filter).length > 0;
+}
+
+function NoClicks({ filtered }: { filtered: boolean }): VNode {
+  return (
+    <div class="card analytics-card">
+      <Empty
+        icon={MousePointerClick}
+        title={filtered ? "No clicks match these filters" : "No clicks in this range"}
+      >
+        {filtered
+          ? "Remove a filter, or choose a longer range."
+          : "Channels, countries and devices appear here with the first click."}
+      </Empty>
+    </div>
+  );
+}
+
+export function Breakdowns({ report, metrics, metric, variants, view }: Props): VNode {
+  const { figures, before, query } = report;
+  if (!figures.clicks && !figures.goals?.length && !before?.clicks)
+    return <NoClicks filtered={filteredDimensions(view.filter).length > 0} />;
+  const links = report.ranking && (
+    <LinksCard report={report} ranking={report.ranking} metric={metric} view={view} />
+  );
+  const goals = figures.goals && figures.goals.length > 0 && (
+    <Goals goals={figures.goals} metrics={metrics} view={view} />
+  );
+  if (!figures.place)
     return (
-      <div class="card analytics-card">
-        <Empty
-          icon={MousePointerClick}
-          title={filtered ? "No clicks match these filters" : "No clicks in this range"}
-        >
-          {filtered
-            ? "Remove a filter, or choose a longer range."
-            : "Referrers, countries and devices appear here with the first click."}
-        </Empty>
-      </div>
+      <>
+        {links}
+        {goals}
+      </>
     );
-  }
-  const topLinks = report.topLinks && (
-    <TopLinks ranking={report.topLinks} total={figures.clicks} view={view} />
-  );
-  if (!figures.countries) return <>{topLinks}</>;
 
-  function listOf(dimension: Dimension): { title: string; bars: Bar[] } {
-    const { title, field } = dimensions[dimension];
-    const bars = (figures[field] ?? []).map(({ name, clicks, share }): Bar => {
-      const destination = dimension === "variant" ? variants.find(({ id }) => id === name)?.url : undefined;
-      return {
-        key: name,
-        label: sliceLabel(dimension, name),
-        detail: destination && bareUrl(destination),
-        icon: icons.get(`${dimension} ${name}`),
-        clicks,
-        share,
-        selected: sameName(view.filter[dimension], name),
-        onSelect:
-          name === other
-            ? undefined
-            : (): void => {
-                view.toggle(dimension, name);
-              },
-      };
-    });
-    return { title, bars };
+  function card(name: CardName): ComponentProps<typeof BarCard> {
+    const dimension = view.tabs[name];
+    return {
+      title: dimensions[dimension].title,
+      tabs: cards[name].map((tab) => ({
+        title: dimensions[tab].title,
+        onOpen: () => view.setTab(name, tab),
+      })),
+      bars: query.tabs[name] === dimension ? barsOf(report, name, dimension, view) : undefined,
+      metric,
+      total: figures.clicks,
+    };
   }
 
-  const split = variants.length > 0 || figures.variants?.some(({ name }) => name !== noVariant);
-  const placed = figures.cities?.some(({ name }) => name !== unknown);
-  const cities = (
-    <BarCard
-      {...listOf("city")}
-      note={placed ? <GeoCredit /> : "Cities are known only where the server has a city database."}
-    />
-  );
+  const countries = view.tabs.place === "country";
+  const placed = query.tabs.place !== "city" || figures.place.some(({ name }) => name !== unknown);
+  const split = variants.length > 0 || figures.variant?.some(({ name }) => name !== none);
+  const destinationOf = (id: string): string | undefined => {
+    const url = variants.find((variant) => variant.id === id)?.url;
+    return url && bareUrl(url);
+  };
+  const tested = figures.abTest?.variants.some(({ converted }) => converted > 0) && figures.abTest;
   return (
     <>
       <div class="analytics-cards">
-        {topLinks}
-        <BarCard {...listOf("referrer")} shown={7} />
-        {!topLinks && cities}
+        <BarCard {...card("traffic")} shown={8} />
+        <BarCard {...card("campaign")} shown={8} />
+      </div>
+      {tested && <AbTest test={tested} destinationOf={destinationOf} view={view} />}
+      <div class="analytics-cards">
+        {links}
+        <BarCard {...card("technology")} />
       </div>
       <BarCard
-        {...listOf("country")}
+        {...card("place")}
         shown={9}
         note={
-          <>
-            <GeoCredit /> · <MapCredit />
-          </>
+          countries ? (
+            <>
+              <GeoCredit /> · <MapCredit />
+            </>
+          ) : placed ? (
+            <GeoCredit />
+          ) : (
+            "Cities are known only where the server has a city database."
+          )
         }
       >
-        <CountryMap
-          slices={figures.countries}
-          selected={view.filter.country}
-          onSelect={(code) => {
-            view.toggle("country", code);
-          }}
-        />
+        {countries && (
+          <CountryMap
+            slices={query.tabs.place === "country" ? figures.place.filter(({ clicks }) => clicks > 0) : []}
+            selected={view.filter.country}
+            onSelect={(code) => view.toggle("country", code)}
+          />
+        )}
       </BarCard>
-      <div class="analytics-cards">
-        <BarCard {...listOf("device")} />
-        <BarCard {...listOf("browser")} />
-        <BarCard {...listOf("operatingSystem")} />
-      </div>
-      <div class="analytics-cards">
-        {topLinks && cities}
-        <BarCard {...listOf("source")} />
-        {split && <BarCard {...listOf("variant")} />}
-      </div>
+      {(goals || split) && (
+        <div class="analytics-cards">
+          {goals}
+          {split && (
+            <BarCard
+              title={dimensions.variant.title}
+              bars={barsOf(report, "variant", "variant", view).map((bar) => ({
+                ...bar,
+                detail: destinationOf(bar.key),
+              }))}
+              metric={metric}
+              total={figures.clicks}
+              note={!tested && "Once a link’s variants have conversions, its own page says which is winning."}
+            />
+          )}
+        </div>
+      )}
     </>
   );
 }

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { ApiError } from "../api/client";
 import type { AnalyticsFiguresFragment } from "../api/operations";
 import { Button } from "../kit/Button";
+import { formatList, sentence } from "../kit/format";
 import { Notice } from "../kit/Notice";
 import { filteredDimensions } from "./dimensions";
 import type { View } from "./useView";
@@ -20,8 +21,15 @@ export function causeOf(limit: ApiError): string {
 
 function loss(figures: AnalyticsFiguresFragment | undefined): string {
   if (!figures) return "No figures can be shown.";
-  if (!figures.timeline) return "Only clicks and bots can be counted.";
-  return figures.referrers ? "Visitors are left out." : "Visitors, scans and breakdowns are left out.";
+  const parts = {
+    visitors: figures.uniqueVisitors,
+    conversions: figures.conversions,
+    "the chart": figures.timeline,
+    scans: figures.scans,
+    breakdowns: figures.traffic,
+  };
+  const lost = Object.entries(parts).filter(([, value]) => value === undefined);
+  return `${sentence(formatList(lost.map(([name]) => name)))} are left out.`;
 }
 
 export function LimitNotice({ limit, figures, view }: Props): VNode {

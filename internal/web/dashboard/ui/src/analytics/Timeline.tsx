@@ -7,16 +7,20 @@ import { useTheme } from "../kit/theme";
 import { zoneName } from "../kit/zone";
 import { begun, bucketLabel, isOpen, tickLabel, visitorsLabel, type Point } from "./buckets";
 import { chartData, createChart, type Cursor } from "./chart";
+import { clicks, type Metric } from "./metric";
 import { TimelineTable } from "./TimelineTable";
 
 interface Props {
   points: Point[];
+  /** The earlier period's. */
+  before: Point[] | undefined;
+  metric: Metric;
   interval: Interval;
   zone: string;
   asOf: string;
 }
 
-export function Timeline({ points, interval, zone, asOf }: Props): VNode {
+export function Timeline({ points, before, metric, interval, zone, asOf }: Props): VNode {
   const theme = useTheme();
   const host = useRef<HTMLDivElement>(null);
   const chart = useRef<uPlot | null>(null);
@@ -43,8 +47,8 @@ export function Timeline({ points, interval, zone, asOf }: Props): VNode {
 
   useLayoutEffect(() => {
     ticks.current = points.map((point) => tickLabel(point.start, interval, zone));
-    chart.current?.setData(chartData(points, past.length, open));
-  }, [theme, points, interval, zone, past.length, open]);
+    chart.current?.setData(chartData(points, before ?? [], metric, past.length, open));
+  }, [theme, points, before, metric, interval, zone, past.length, open]);
 
   function moveTo(index: number | undefined): void {
     const plot = chart.current;
@@ -67,8 +71,9 @@ export function Timeline({ points, interval, zone, asOf }: Props): VNode {
     moveTo(Math.max(0, Math.min(target, past.length - 1)));
   }
 
-  const title = `Clicks by ${interval.toLowerCase()}`;
+  const title = `${metric.label} by ${interval.toLowerCase()}`;
   const pointed = cursor && past[cursor.index];
+  const pointedBefore = cursor && before?.[cursor.index];
   return (
     <div class="analytics-timeline">
       <div
@@ -92,10 +97,16 @@ export function Timeline({ points, interval, zone, asOf }: Props): VNode {
               {bucketLabel(pointed.start, interval, zone)}
               {open && pointed === last && ", so far"}
             </strong>
-            <span data-series="clicks">
-              Clicks <b>{formatCount(pointed.clicks)}</b>
+            <span data-series="main">
+              {metric.label} <b>{metric.format(metric.of(pointed))}</b>
             </span>
-            {typeof pointed.uniqueVisitors === "number" && (
+            {pointedBefore && (
+              <span data-series="before">
+                {bucketLabel(pointedBefore.start, interval, zone)}{" "}
+                <b>{metric.format(metric.of(pointedBefore))}</b>
+              </span>
+            )}
+            {metric === clicks && typeof pointed.uniqueVisitors === "number" && (
               <span data-series="visitors">
                 {visitorsLabel(interval)} <b>{formatCount(pointed.uniqueVisitors)}</b>
               </span>
@@ -103,7 +114,14 @@ export function Timeline({ points, interval, zone, asOf }: Props): VNode {
           </div>
         )}
       </div>
-      <TimelineTable title={title} points={past} interval={interval} zone={zone} />
+      <TimelineTable
+        title={title}
+        points={past}
+        before={before}
+        metric={metric}
+        interval={interval}
+        zone={zone}
+      />
       <p class="analytics-footnote">
         {title}, in {zoneName(zone)} time
       </p>

@@ -1,5 +1,5 @@
 import type { AnalyticsFiguresFragment, Interval } from "../api/operations";
-import { addDays, dayOf, firstOfMonth, formatIn, wallClock } from "./calendar";
+import { addDays, dayOf, firstOfMonth, formatIn, startOfDay, wallClock } from "./calendar";
 
 export type Point = NonNullable<AnalyticsFiguresFragment["timeline"]>[number];
 
@@ -27,6 +27,20 @@ export function bucketLabel(start: string, interval: Interval, zone: string): st
   return (interval === "WEEK" ? "Week from " : "") + formatIn(zone, format, new Date(start));
 }
 
+/** A range in words. It has times only where it starts or ends within a day. */
+export function rangeLabel({ from, to }: { from: string; to: string }, zone: string): string {
+  const [start, end] = [new Date(from), new Date(to)];
+  const whole = [start, end].every(
+    (date) => startOfDay(dayOf(date, zone), zone).getTime() === date.getTime(),
+  );
+  const format = new Intl.DateTimeFormat("en-GB", {
+    dateStyle: "medium",
+    timeStyle: whole ? undefined : "short",
+    timeZone: zone,
+  });
+  return format.formatRange(start, whole && end > start ? end.getTime() - 1 : end);
+}
+
 /** A visitor is recognised for one day only, so a longer bucket holds the sum of its days. */
 export function visitorsLabel(interval: Interval): string {
   return interval === "WEEK" || interval === "MONTH" ? "Daily visitors, summed" : "Visitors";
@@ -35,7 +49,10 @@ export function visitorsLabel(interval: Interval): string {
 /** How many of the buckets have begun. The others are in the future, where zero would be a false figure. */
 export function begun(points: Point[], asOf: string): number {
   const now = Date.parse(asOf);
-  return points.findLastIndex((point) => point.clicks > 0 || Date.parse(point.start) <= now) + 1;
+  return (
+    points.findLastIndex((point) => point.clicks > 0 || point.conversions || Date.parse(point.start) <= now) +
+    1
+  );
 }
 
 /** Whether the bucket is still filling. */

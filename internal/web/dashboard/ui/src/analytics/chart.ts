@@ -2,6 +2,7 @@ import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
 import { formatCompact } from "../kit/format";
 import type { Point } from "./buckets";
+import { clicks, type Metric } from "./metric";
 
 export interface Cursor {
   index: number;
@@ -23,16 +24,26 @@ const bucketSteps = [1, 2, 3, 4, 6, 7, 10, 12, 14, 21, 30, 60, 120, 240, 600];
 /**
  * Buckets are plotted by index and not by time, since the server has already applied the time zone.
  * Each figure has two series: the finished buckets, and a dashed stretch to the one that is still filling.
+ * The earlier period is one more line, whose buckets pair up with these in order.
  */
-export function chartData(points: Point[], begun: number, lastIsOpen: boolean): uPlot.AlignedData {
+export function chartData(
+  points: Point[],
+  before: Point[],
+  metric: Metric,
+  begun: number,
+  lastIsOpen: boolean,
+): uPlot.AlignedData {
   const finished = lastIsOpen ? begun - 1 : begun;
-  const lines = (["uniqueVisitors", "clicks"] as const).flatMap((figure) => [
-    points.map((point, index) => (index < finished ? (point[figure] ?? null) : null)),
+  const visitors = (point: Point): number | null =>
+    metric === clicks ? (point.uniqueVisitors ?? null) : null;
+  const lines = [visitors, metric.of].flatMap((figure) => [
+    points.map((point, index) => (index < finished ? figure(point) : null)),
     points.map((point, index) =>
-      lastIsOpen && index >= finished - 1 && index < begun ? (point[figure] ?? null) : null,
+      lastIsOpen && index >= finished - 1 && index < begun ? figure(point) : null,
     ),
   ]);
-  return [points.map((_, index) => index), ...lines];
+  const earlier = points.map((_, index) => (before[index] ? metric.of(before[index]) : null));
+  return [points.map((_, index) => index), earlier, ...lines];
 }
 
 // A canvas cannot use CSS variables, so a temporary element resolves the colour.
@@ -84,7 +95,7 @@ export function createChart(host: HTMLElement, events: ChartEvents): uPlot {
     cursor: { x: false, y: false, drag: { x: false, y: false }, points: { size: 9 } },
     scales: {
       x: { time: false, range: (_, min, max) => (min < max ? [min, max] : [-1, 1]) },
-      y: { range: (_, __, max) => [0, Math.max(max * 1.1, 4)] },
+      y: { range: (_, min, max) => [Math.min(min * 1.1, 0), Math.max(max * 1.1, 4)] },
     },
     axes: [
       {
@@ -108,10 +119,11 @@ export function createChart(host: HTMLElement, events: ChartEvents): uPlot {
     ],
     series: [
       {},
+      ...seriesPair(colour(host, "--muted", 70), 1.5).slice(0, 1),
       ...seriesPair(colour(host, "--accent", 45), 1.5),
       ...seriesPair(colour(host, "--accent"), 2, fade),
     ],
     hooks: { setCursor: [reportCursor] },
   };
-  return new uPlot(options, [[], [], [], [], []], host);
+  return new uPlot(options, [[], [], [], [], [], []], host);
 }

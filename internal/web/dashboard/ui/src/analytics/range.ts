@@ -8,6 +8,9 @@ export const presets = {
   "7d": "Last 7 days",
   "30d": "Last 30 days",
   "90d": "Last 90 days",
+  month: "This month",
+  lastMonth: "Last month",
+  year: "This year",
   "12m": "Last 12 months",
   all: "All time",
 } as const;
@@ -56,28 +59,41 @@ function fittingInterval(length: number): Interval {
   return length < 730 * day ? "WEEK" : "MONTH";
 }
 
-/** The period that a range means in `zone` at `now`, for a subject that was made at `createdAt`. */
+/**
+ * The period that a range means in `zone` at `now`, for a subject that was made at `createdAt`.
+ * It runs to the end of its last bucket, so that the period before it is cut into the same buckets.
+ */
 export function periodOf(range: Range, zone: string, createdAt: string, now: Date): Period {
   const today = dayOf(now, zone);
   const midnight = (from: string, daysLater: number): Date => startOfDay(addDays(from, daysLater), zone);
+  const months = (first: number, count: number, interval: Interval): Period =>
+    period(
+      midnight(firstOfMonth(today, first), 0),
+      midnight(firstOfMonth(today, first + count), 0),
+      interval,
+    );
   switch (range.kind) {
     case "hour":
       return period(new Date(now.getTime() - 59 * minute), null, "MINUTE");
     case "today":
       return period(midnight(today, 0), midnight(today, 1), "HOUR");
-    case "24h":
+    case "24h": {
       // Subtracting keeps the right one of an hour that comes twice, which setMinutes would not.
-      return period(
-        new Date(now.getTime() - wallClock(now, zone).getUTCMinutes() * minute - 23 * hour),
-        null,
-        "HOUR",
-      );
+      const thisHour = now.getTime() - wallClock(now, zone).getUTCMinutes() * minute;
+      return period(new Date(thisHour - 23 * hour), new Date(thisHour + hour), "HOUR");
+    }
     case "7d":
     case "30d":
     case "90d":
-      return period(midnight(today, 1 - parseInt(range.kind)), null, "DAY");
+      return period(midnight(today, 1 - parseInt(range.kind)), midnight(today, 1), "DAY");
+    case "month":
+      return months(0, 1, "DAY");
+    case "lastMonth":
+      return months(-1, 1, "DAY");
+    case "year":
+      return months(1 - Number(today.slice(5, 7)), 12, "MONTH");
     case "12m":
-      return period(midnight(firstOfMonth(today, -11), 0), null, "MONTH");
+      return months(-11, 12, "MONTH");
     case "all": {
       const age = now.getTime() - Date.parse(createdAt);
       return period(null, null, age < 3 * hour ? "MINUTE" : fittingInterval(age));

@@ -12,12 +12,23 @@ export type Subject =
   | { kind: "link"; id: string }
   | { kind: "bundle"; id: string };
 
+/** A shared report, as someone with no account reads it. */
+export interface SharedSubject {
+  kind: "report";
+  token: string;
+  password: string;
+  showsDestinations: boolean;
+  ofOneLink: boolean;
+}
+
 /** What the panel needs to know of its subject, whatever the range. */
 export interface Facts {
   createdAt: string;
   /** The end of the feed. It is read before any figures, so no click falls between them and the live list. */
   cursor: string | null;
   importedClicks: number;
+  /** A link's own. */
+  shortUrl?: string;
   variants: { id: string; url: string }[];
   /** A bundle's links. Bundles have no feed, so these pick its clicks from the workspace's. */
   linkIds?: Set<string>;
@@ -27,7 +38,7 @@ export function tagOf(subject: Subject): string | null {
   return subject.kind === "tag" ? subject.tag : null;
 }
 
-export function notFound(subject: Subject): ApiError {
+export function notFound(subject: Subject | SharedSubject): ApiError {
   return new ApiError(`This ${subject.kind} no longer exists.`, "NOT_FOUND");
 }
 

@@ -3,6 +3,7 @@ import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { Basics } from "./Basics";
 import { FurtherCodesSection, GeneratedCodeSection } from "./CodeSections";
+import { ConversionsSection } from "./ConversionsSection";
 import { CardSection, ReferenceSection } from "./DescriptionSections";
 import { FallbackSection } from "./Fallback";
 import { ScheduleSection } from "./ScheduleSection";
@@ -43,6 +44,7 @@ export function LinkForm({ editor, onSave, onPromote, action, busy, frozen, chil
         <Basics editor={editor} />
         <div class="panel">
           <UtmSection editor={editor} />
+          <ConversionsSection editor={editor} />
           <ScheduleSection editor={editor} />
           <FallbackSection editor={editor} />
           <PasswordSection editor={editor} />

@@ -1,4 +1,4 @@
-import { CornerDownRight, Unlink } from "lucide-preact";
+import { CopyPlus, CornerDownRight, Unlink } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { LinkHeaderDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
@@ -61,7 +61,16 @@ export function LinkFrame({ id, tab, revision, children }: Props): JSX.Element {
     <Page
       title={shortName(link)}
       back={back}
-      actions={<CopyButton text={link.shortUrl} label="Copy short link" />}
+      actions={
+        <>
+          {can("CREATE_LINKS") && (
+            <ButtonLink href={href("/links/new", { from: id })} icon={CopyPlus} tone="quiet">
+              Duplicate
+            </ButtonLink>
+          )}
+          <CopyButton text={link.shortUrl} label="Copy short link" />
+        </>
+      }
     >
       <div class="link-frame-summary">
         <div class="row">

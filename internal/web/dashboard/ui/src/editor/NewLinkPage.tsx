@@ -1,6 +1,12 @@
-import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { EditorCreateLinkDocument } from "../api/operations";
+import type { ComponentChildren, JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { EditorCreateLinkDocument, EditorOriginalDocument } from "../api/operations";
+import { useQuery } from "../api/useQuery";
+import { useVerifiedHosts } from "../api/useVerifiedHosts";
+import { shortName } from "../kit/format";
+import { Loaded } from "../kit/Loaded";
+import { Notice } from "../kit/Notice";
+import { type Draft, draftOf, duplicateOf } from "./draft";
 import { useIdempotencyKey } from "../api/useIdempotencyKey";
 import { useMutation } from "../api/useMutation";
 import { ButtonLink } from "../kit/ButtonLink";
@@ -13,10 +19,47 @@ import { createInput } from "./input";
 import { useEditor } from "./useEditor";
 
 export function NewLinkPage(): JSX.Element {
-  const [{ url }] = useSearch();
+  const [{ url = "", from }] = useSearch();
+  const start = useMemo(() => ({ ...draftOf(), url }), [url]);
+  return (
+    <Page title={from ? "Duplicate a link" : "New link"} back={{ href: href("/"), label: "Links" }}>
+      {from ? <Duplicate key={from} id={from} /> : <NewLinkForm start={start} />}
+    </Page>
+  );
+}
+
+function Duplicate({ id }: { id: string }): JSX.Element {
+  const original = useQuery(EditorOriginalDocument, { id });
+  const domains = useVerifiedHosts();
+  return (
+    <Loaded query={domains}>
+      {() => (
+        <Loaded query={original}>
+          {({ link }) =>
+            link ? (
+              <NewLinkForm start={duplicateOf(link, domains.hosts)}>
+                <Notice tone={link.hasPassword ? "warn" : undefined}>
+                  These are the settings of {shortName(link)}, without its code and external ID.
+                  {link.hasPassword &&
+                    " Its password cannot be copied: give one below, or the duplicate is open to all."}
+                </Notice>
+              </NewLinkForm>
+            ) : (
+              <Notice tone="danger">
+                The link to duplicate was deleted, or belongs to another workspace.
+              </Notice>
+            )
+          }
+        </Loaded>
+      )}
+    </Loaded>
+  );
+}
+
+function NewLinkForm({ start, children }: { start: Draft; children?: ComponentChildren }): JSX.Element {
   const navigate = useNavigate();
   const create = useMutation(EditorCreateLinkDocument);
-  const editor = useEditor({ url, mutation: create });
+  const editor = useEditor({ start, mutation: create });
   const attempt = useIdempotencyKey();
   const [created, setCreated] = useState(false);
   const busy = create.busy || created;
@@ -32,7 +75,8 @@ export function NewLinkPage(): JSX.Element {
   }
 
   return (
-    <Page title="New link" back={{ href: href("/"), label: "Links" }}>
+    <>
+      {children}
       <div class="editor-layout">
         <LinkForm editor={editor} onSave={save} action="Create link" busy={busy} frozen={busy}>
           <ButtonLink href={href("/")} tone="quiet">
@@ -40,6 +84,6 @@ export function NewLinkPage(): JSX.Element {
           </ButtonLink>
         </LinkForm>
       </div>
-    </Page>
+    </>
   );
 }

@@ -46,6 +46,20 @@ export function draftOf(link?: LinkSettingsFragment): Draft {
   return { ...(settings as Settings), ...blankOptions };
 }
 
+/** The draft of a link's duplicate. It lacks what must differ between links, and an expiry that has passed. */
+export function duplicateOf(link: LinkSettingsFragment & { hasSecretCode: boolean }, hosts: string[]): Draft {
+  return {
+    ...draftOf(link),
+    alias: "",
+    externalId: "",
+    disabled: false,
+    domain: hosts.includes(link.domain) ? link.domain : "",
+    codeStyle: link.hasSecretCode ? "SECRET" : "",
+    expiresAt: link.expiresAt && Date.parse(link.expiresAt) > Date.now() ? link.expiresAt : "",
+    neverExpires: link.expiresAt === null,
+  };
+}
+
 export function changedFields(before: Draft, after: Draft): (keyof Draft)[] {
   return (Object.keys(after) as (keyof Draft)[]).filter(
     (field) => JSON.stringify(before[field]) !== JSON.stringify(after[field]),

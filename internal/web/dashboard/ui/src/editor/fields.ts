@@ -87,6 +87,7 @@ export const fields = {
     describe: (type) => redirectNames[type],
   }),
   forwardQuery: flag("forwardQuery", "Forward the query"),
+  trackConversions: flag("trackConversions", "Track conversions"),
   rules: field({
     label: "Routing rules",
     read: ({ rules = [] }) => rules.map((rule) => withBlanks<string>(rule, "")),

@@ -42,14 +42,14 @@ export interface Editor {
 interface Options {
   link?: LinkSettingsFragment;
   /** Where a new link's form starts. */
-  url?: string;
+  start?: Draft;
   readOnly?: boolean;
   mutation: { problems: Problems; reset: () => void };
 }
 
 /** Keeps edits apart from the saved link, so that untouched fields follow when it is read again. */
-export function useEditor({ link, url = "", readOnly = false, mutation }: Options): Editor {
-  const saved = useMemo(() => (link ? draftOf(link) : { ...draftOf(), url }), [link, url]);
+export function useEditor({ link, start, readOnly = false, mutation }: Options): Editor {
+  const saved = useMemo(() => start ?? draftOf(link), [link, start]);
   const [edits, setEdits] = useState<Partial<Draft>>({});
   const [validationErrors, setValidationErrors] = useState<Problems>();
   const [outdated, setOutdated] = useState<LinkSettingsFragment>();

@@ -2,10 +2,18 @@ import type { VNode } from "preact";
 import { CopyButton } from "./CopyButton";
 import { Field } from "./Field";
 
-/** A value that the server gives only once. It is in a read-only input, whose label is `label`. */
-export function Secret({ label, value }: { label: string; value: string }): VNode {
+/** A value to copy, which by default the server gives only once. It is in a read-only input, whose label is `label`. */
+export function Secret({
+  label,
+  value,
+  hint = "Copy it now. It will not be shown again.",
+}: {
+  label: string;
+  value: string;
+  hint?: string;
+}): VNode {
   return (
-    <Field label={label} hint="Copy it now. It will not be shown again.">
+    <Field label={label} hint={hint}>
       {(controlProps) => (
         <div class="secret">
           <input

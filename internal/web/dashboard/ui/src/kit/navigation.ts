@@ -46,14 +46,16 @@ export function useNavigate(): (path: string, query?: Search, options?: Navigate
 
 /** The URL's query, and a function that merges a change into it. */
 export function useSearch(): [Search, (change: Search, options?: NavigateOptions) => void] {
-  const navigate = useNavigate();
+  const latest = useLatest(useLocation());
   const change = useCallback(
     (change: Search, options?: NavigateOptions): void => {
       const merged = { ...Object.fromEntries(new URLSearchParams(location.search)), ...change };
-      const path = routeOf(location.pathname);
-      if (href(path, merged) !== location.pathname + location.search) navigate(path, merged, options);
+      const next = href(routeOf(location.pathname), merged);
+      // The fragment may hold the page's token.
+      if (next !== location.pathname + location.search)
+        latest.current.route(next + location.hash, options?.replace);
     },
-    [navigate],
+    [latest],
   );
   return [useLocation().query, change];
 }

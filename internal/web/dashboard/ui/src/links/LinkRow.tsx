@@ -1,4 +1,4 @@
-import { History, Pencil, Power, PowerOff, QrCode, Trash2 } from "lucide-preact";
+import { CopyPlus, History, Pencil, Power, PowerOff, QrCode, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { ListedLinkFragment } from "../api/operations";
@@ -78,6 +78,7 @@ function RowMenu({ link, editable, actions }: Pick<Props, "link" | "editable" | 
   ];
   const all = [
     { label: "Edit", icon: Pencil, href: href(`${path}/edit`) },
+    { label: "Duplicate", icon: CopyPlus, href: href("/links/new", { from: link.id }) },
     ...views,
     {
       label: link.disabled ? "Enable" : "Disable",

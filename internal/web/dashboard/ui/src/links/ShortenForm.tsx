@@ -85,7 +85,10 @@ export function ShortenForm({ domains, onCreated }: Props): JSX.Element {
           )}
           {made?.copied === false && <CopyButton text={made.shortUrl} label="Copy the new link" />}
         </span>
-        <a href={href("/links/new", { url: url.trim() || undefined })}>More options</a>
+        <span class="links-shorten-more">
+          <a href={href("/links/campaign", { url: url.trim() || undefined })}>New campaign</a>
+          <a href={href("/links/new", { url: url.trim() || undefined })}>More options</a>
+        </span>
       </div>
     </div>
   );

@@ -16,6 +16,7 @@ const meanings: [WebhookEvent, string][] = [
   ["LINK_UNBLOCKED", "Its last block is lifted."],
   ["LINK_BROKEN", "Its destination is found dead."],
   ["CLICKS_RECORDED", "New clicks, batched each second."],
+  ["CONVERSION_RECORDED", "A sign-up, sale or refund is reported."],
 ];
 
 export const eventChoices = meanings.map(([value, hint]): Choice<WebhookEvent> => ({

@@ -19,6 +19,8 @@ signedInUser.subscribe(() => {
   cancelConfirmation();
 });
 
+const publicShapes: Record<string, "wide" | "page" | undefined> = { "/shorten": "wide", "/report": "page" };
+
 function ToSignIn(): null {
   const path = usePath();
   const navigate = useNavigate();
@@ -51,7 +53,7 @@ function Screen(): VNode {
   if (user === undefined) return <Starting error={error} onRetry={restore} />;
   if (route?.need === "ANYONE") {
     return (
-      <PublicFrame wide={route.pattern === "/shorten"}>
+      <PublicFrame shape={publicShapes[route.pattern]}>
         <LazyPage key={`${path} ${user}`} route={route} />
       </PublicFrame>
     );

@@ -48,6 +48,7 @@ const groups: Entry[][] = [
         { path: "/settings/keys", label: "API keys" },
         { path: "/settings/domains", label: "Domains" },
         { path: "/settings/utm", label: "UTM templates" },
+        { path: "/settings/reports", label: "Shared reports" },
         { path: "/settings/webhooks", label: "Webhooks" },
         { path: "/settings/audit", label: "Audit log" },
       ],

@@ -6,8 +6,14 @@ import { Brand } from "./Brand";
 import { Main } from "./Main";
 import { themeIcons, themeItems } from "./themeItems";
 
-/** The frame of the pages that have no workspace: one card, or a wider column without one. */
-export function PublicFrame({ wide, children }: { wide?: boolean; children: ComponentChildren }): VNode {
+/** The frame of the pages that have no workspace: one card, a wider column without one, or a whole page. */
+export function PublicFrame({
+  shape = "card",
+  children,
+}: {
+  shape?: "card" | "wide" | "page";
+  children: ComponentChildren;
+}): VNode {
   const choice = useThemeChoice();
   return (
     <div class="shell-public">
@@ -15,9 +21,7 @@ export function PublicFrame({ wide, children }: { wide?: boolean; children: Comp
         <Brand />
         <Menu label="Theme" icon={themeIcons[choice]} items={themeItems(choice)} />
       </header>
-      <Main class={classes("shell-public-main", wide ? "shell-public-wide" : "shell-public-card")}>
-        {children}
-      </Main>
+      <Main class={classes("shell-public-main", `shell-public-${shape}`)}>{children}</Main>
     </div>
   );
 }

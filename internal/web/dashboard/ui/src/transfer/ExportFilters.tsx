@@ -4,7 +4,7 @@ import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
 import { useViewer } from "../session/viewer";
 import { DomainField } from "./DomainField";
-import type { Binder } from "./exportQuery";
+import { groupings, type Binder } from "./exportQuery";
 import { TimeZoneField } from "./TimeZoneField";
 
 const anything = { value: "", label: "Any" };
@@ -48,25 +48,6 @@ const subjects = [
   { value: "tag", label: "The links with a tag" },
   { value: "link", label: "One link" },
 ];
-
-const groupings = [
-  "hour",
-  "day",
-  "week",
-  "month",
-  "link",
-  "referrer",
-  "device",
-  "browser",
-  "os",
-  "country",
-  "city",
-  "variant",
-  "source",
-].map((value) => ({
-  value,
-  label: value === "os" ? "Operating system" : sentence(value.toUpperCase()),
-}));
 
 function defaultRange(by: string): string {
   return by === "week" || by === "month"

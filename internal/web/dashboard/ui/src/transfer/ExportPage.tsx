@@ -18,7 +18,8 @@ import { downloadAs, useTransfer } from "./useTransfer";
 const kinds: Choice<ExportKind>[] = [
   { value: "links", label: "Links", hint: "One row for each link, with its click total." },
   { value: "clicks", label: "Clicks", hint: "One row for each click, by a person or a bot." },
-  { value: "stats", label: "Statistics", hint: "Totals by day, link, country and more." },
+  { value: "conversions", label: "Conversions", hint: "One row for each sign-up, sale or refund." },
+  { value: "stats", label: "Statistics", hint: "Totals by day, link, channel and more." },
 ];
 
 function formats(kind: ExportKind): Choice<string>[] {
@@ -39,7 +40,10 @@ export function ExportPage(): VNode {
   const [values, bind] = useFields({ ...blankExport, time_zone: browserZone() });
 
   return (
-    <Page title="Export" description="Take this workspace’s links, clicks or statistics with you.">
+    <Page
+      title="Export"
+      description="Take this workspace’s links, clicks, conversions or statistics with you."
+    >
       <Card>
         <Form
           onSubmit={() => transfer.run(downloadAs(exportPath(kind, values), exportFileName(kind, values)))}

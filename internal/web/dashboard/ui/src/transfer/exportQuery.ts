@@ -1,6 +1,17 @@
+import { sentence } from "../kit/format";
 import type { Binding } from "../kit/useFields";
 
-export type ExportKind = "links" | "clicks" | "stats";
+export type ExportKind = "links" | "clicks" | "conversions" | "stats";
+
+/** What a row of statistics can be. */
+export const groupings = [
+  ..."hour day week month link tag channel site referrer source".split(" "),
+  ..."utmCampaign utmSource utmMedium utmTerm utmContent".split(" "),
+  ..."country city device browser os domain variant".split(" "),
+].map((value) => ({
+  value,
+  label: value === "os" ? "Operating system" : sentence(value).replace("Utm", "UTM "),
+}));
 
 /** The form's values, named as the REST API's parameters are. An empty one is not sent. */
 export const blankExport = {
@@ -41,7 +52,7 @@ export function exportPath(kind: ExportKind, values: ExportValues): string {
   return `/api/v1/exports/${kind}?${query.toString()}`;
 }
 
-export function exportFileName(kind: ExportKind, values: ExportValues): string {
+export function exportFileName(kind: ExportKind, values: Pick<ExportValues, "by" | "format">): string {
   const content = kind === "stats" ? `statistics-by-${values.by}` : kind;
   return `hopline-${content}.${values.format}`;
 }
