@@ -54,16 +54,10 @@ func (l *List) derive(from, unusedTexts int, id link.ID) {
 
 // Derived returns the click with its [Derived] dimensions, as storing it would set them.
 func (c *Click) Derived() *Click {
-	derived, _ := unpackAndDerive(c.Pack())
-	return &derived
-}
-
-func unpackAndDerive(row []byte) (c Click, ok bool) {
 	var clicks List
-	if clicks.unpackRows(row, true) != nil || len(clicks.Rows) != 1 {
-		return c, false
-	}
+	_ = clicks.unpackRows(c.Pack(), true) // What has just been packed is whole.
 	clicks.derive(0, 0, "")
-	clicks.Load(&clicks.Rows[0], &c)
-	return c, true
+	derived := new(Click)
+	clicks.Load(&clicks.Rows[0], derived)
+	return derived
 }

@@ -28,6 +28,8 @@ type settings struct {
 	runs    int
 	length  time.Duration
 	million int
+	// before is the hopline of an earlier commit, to compare plain redirects with. It may be empty.
+	before string
 }
 
 // suite is a group of rows that share their data. Each gets empty stores of its own.
@@ -38,6 +40,8 @@ type suite struct {
 
 var suites = []suite{
 	{"redirects", hotRedirects},
+	{"tracked", trackedRedirects},
+	{"before", againstBefore},
 	{"connections", connectionEach},
 	{"latency", latency},
 	{"soak", soak},
@@ -53,10 +57,11 @@ var suites = []suite{
 
 func main() {
 	var s settings
-	only := flag.String("only", "", "run only these suites, separated by commas: redirects, connections, latency, soak, workers, statistics, create, first-clicks, million, reputation, import, idle")
+	only := flag.String("only", "", "run only these suites, separated by commas: redirects, tracked, before, connections, latency, soak, workers, statistics, create, first-clicks, million, reputation, import, idle")
 	flag.IntVar(&s.runs, "runs", 5, "how many runs a redirect figure is the median of")
 	flag.DurationVar(&s.length, "length", 10*time.Second, "the length of one such run")
 	flag.IntVar(&s.million, "million", 1_000_000, "the number that stands for a million links or clicks")
+	flag.StringVar(&s.before, "before", "", "the `path` of another build of hopline, for the suite before")
 	bare := flag.String("bare", "", "serve the bare handler at this address, with the links on standard input, as the suites do")
 	flag.Parse()
 	if *bare != "" {

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"strconv"
 	"time"
 
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth"
 	"hopline/internal/click"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/spool"
 	"hopline/internal/link"
@@ -25,7 +27,8 @@ type clickSeeder struct {
 	workspace auth.WorkspaceID
 	ledger    *ledger.Ledger
 	random    *rand.Rand
-	traits    [click.City + 1]func() string
+	// traits draws a value for each dimension that the clicks have.
+	traits [click.Dimensions]func() string
 	// merge makes blocks as the clicks arrive, as a worker would.
 	merge bool
 }
@@ -44,7 +47,7 @@ func newClickSeeder(s *server) *clickSeeder {
 	h.ledger = ledger.New(s.db, ledger.Options{
 		Inbox: click.NewInbox(s.db, time.Now), Links: totals.New(links), Now: time.Now, Logger: slog.Default(), Sizes: ledger.Sizes{Chunk: smallChunk},
 	})
-	h.traits = [...]func() string{
+	h.traits = [click.Dimensions]func() string{
 		click.Referrer: h.oneOf(numbered("site%d.example", 300)...),
 		click.Device:   h.oneOf("mobile", "desktop", "tablet"),
 		click.Browser:  h.oneOf(numbered("Browser %d", 15)...),
@@ -53,6 +56,33 @@ func newClickSeeder(s *server) *clickSeeder {
 		click.City:     h.oneOf(numbered("City %d, GB", 500)...),
 	}
 	return h
+}
+
+// addUTM gives the clicks from now on a UTM source, medium and campaign.
+func (h *clickSeeder) addUTM() {
+	h.traits[click.UTMSource], h.traits[click.UTMCampaign] = h.oneOf(numbered("source-%d", 10)...), h.oneOf(numbered("campaign-%d", 40)...)
+	h.traits[click.UTMMedium] = h.oneOf("email", "cpc", "sms", "print")
+}
+
+func (h *clickSeeder) click(l shortLink, at int64) click.Click {
+	c := click.Click{At: at, Visitor: h.random.Uint64() >> 16, Link: link.Key("", l.code), Workspace: h.workspace}
+	for d, draw := range h.traits {
+		if draw != nil {
+			c.Traits[d] = draw()
+		}
+	}
+	return c
+}
+
+// convert spreads that many sales on a link evenly over the past days.
+func (h *clickSeeder) convert(ctx context.Context, l shortLink, sales, days int) {
+	all := make([]*conversion.Conversion, sales)
+	for i := range all {
+		at := time.Now().Add(-time.Duration(days) * 24 * time.Hour / time.Duration(sales) * time.Duration(sales-i))
+		c := h.click(l, at.UnixMilli())
+		all[i] = conversion.New(c.Derived(), conversion.Input{Name: "sale", ExternalID: strconv.Itoa(i), Amount: new(h.random.Int64N(10_000)), Currency: "USD", At: at})
+	}
+	check(h.ledger.Conversions.Add(ctx, all))
 }
 
 func numbered(format string, n int) []string {
@@ -76,13 +106,8 @@ func (h *clickSeeder) add(ctx context.Context, links []shortLink, clicks, days i
 	var batch click.Packer
 	for i := range clicks {
 		for _, l := range links {
-			c := click.Click{
-				Position: int64(batch.Len()), At: start + length*int64(i)/int64(clicks), Visitor: h.random.Uint64() >> 16,
-				Link: link.Key("", l.code), Workspace: h.workspace,
-			}
-			for d, draw := range h.traits {
-				c.Traits[d] = draw()
-			}
+			c := h.click(l, start+length*int64(i)/int64(clicks))
+			c.Position = int64(batch.Len())
 			if batch.Add(&c); seen != nil {
 				seen(&c)
 			}

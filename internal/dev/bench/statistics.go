@@ -9,10 +9,13 @@ import (
 	"hopline/internal/dev/oldledger"
 )
 
+// figures is what the dashboard asks for at first, with the breakdowns of its other tabs for referrers, places and devices.
 const figures = `fragment Figures on Stats {
-  clicks botClicks scans uniqueVisitors timeline { start clicks uniqueVisitors } referrers { ...S } devices { ...S } browsers { ...S }
+  clicks botClicks scans uniqueVisitors conversions conversionRate revenue { ...M } goals { name conversions } abTest { verdict }
+  timeline { start clicks uniqueVisitors conversions revenue { ...M } } referrers { ...S } devices { ...S } browsers { ...S }
   operatingSystems { ...S } countries { ...S } cities { ...S } sources { ...S } variants { ...S }
-} fragment S on Slice { name clicks share }`
+  channels: breakdown(dimension: CHANNEL) { ...S } campaigns: breakdown(dimension: UTM_CAMPAIGN) { ...S } domains: breakdown(dimension: DOMAIN) { ...S }
+} fragment S on Slice { name clicks share conversions conversionRate revenue { ...M } } fragment M on Money { currency amount }`
 
 const dashboardQuery = `query($code: String, $from: DateTime, $zone: String!, $filter: ClickFilter) {
   link(code: $code) { stats(from: $from, timeZone: $zone, filter: $filter) { ...Figures } }
@@ -23,8 +26,8 @@ var twoFilters = object{"country": "C0", "device": "mobile"}
 
 type linkStats struct {
 	Stats struct {
-		Clicks   int
-		Timeline []struct{ Clicks int }
+		Clicks, Conversions int
+		Timeline            []struct{ Clicks int }
 	}
 }
 
@@ -38,9 +41,9 @@ func statistics(ctx context.Context, r *testbed) {
 	r.migration(ctx, s, named[0], others, func() { seeder.add(ctx, named[:1], clicks[named[0].code], 90, reference.add) })
 	r.restart(ctx, s, func() {
 		seeder.merge = true
-		for i, l := range named[1:] {
-			seeder.add(ctx, named[1+i:2+i], clicks[l.code], 90, nil)
-		}
+		seeder.add(ctx, named[1:2], clicks[named[1].code], 90, nil)
+		seeder.addUTM() // The first release's clicks have none, and so nor have those that they are compared with.
+		seeder.add(ctx, named[2:], clicks[named[2].code], 90, nil)
 		seeder.add(ctx, campaign, 8000, 30, nil)
 	})
 
@@ -71,6 +74,11 @@ func statistics(ctx context.Context, r *testbed) {
 	r.results.add("The same on 10M clicks", "under 1 s", took < time.Second, "%s beside DuckDB's %s (%d clicks match)", ms(took), ms(theirs), matches)
 	harness.Progress("    with a value that no click has: %s", ms(filtered(named[0], object{"city": "Nowhere"})))
 	r.timelines(ctx, s)
+
+	seeder.convert(ctx, named[2], r.million/10, 90)
+	took = filtered(named[2], nil)
+	require(out.Link.Stats.Conversions == r.million/10, "the dashboard shows %d conversions", out.Link.Stats.Conversions)
+	r.results.add("Dashboard, 1M clicks with 100,000 conversions", "under 1 s", took < time.Second, "%s", ms(took))
 
 	r.restart(ctx, s, func() { seeder.add(ctx, named[:1], 40*r.million, 90, nil) })
 	took = filtered(named[0], twoFilters)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,9 @@ type testbed struct {
 	// collector is the URL that takes traces.
 	collector string
 	servers   int
-	cleanups  []func()
+	// binary, unless it is empty, is run in place of bin/hopline.
+	binary   string
+	cleanups []func()
 }
 
 func withTestbed(ctx context.Context, s settings, results *table, use func(context.Context, *testbed)) error {
@@ -102,7 +105,7 @@ type server struct {
 func (r *testbed) startProgram(ctx context.Context, name string, settings ...string) process {
 	address, ops := must(harness.FreeAddress()), must(harness.FreeAddress())
 	dir := must(os.MkdirTemp(r.dir, name))
-	cmd := exec.Command(filepath.Join("bin", name))
+	cmd := exec.Command(cmp.Or(r.binary, filepath.Join("bin", name)))
 	cmd.Env = slices.Concat(os.Environ(), settings,
 		[]string{"HOPLINE_ADDR=" + address, "HOPLINE_OPS_ADDR=" + ops, "HOPLINE_DATA_DIR=" + dir, "HOPLINE_LOG_LEVEL=warn"})
 	harness.Progress("  profiles of %s are at http://%s/debug/pprof/", name, ops)

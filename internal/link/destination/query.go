@@ -13,21 +13,16 @@ const maxLocationBytes = 2 * MaxBytes
 // are illegal in a query are escaped. A parameter that would take the result past 16 KB is left out. An
 // address like tel:123, with no slash after its scheme, has no query and stays as it is.
 func AddQuery(location, query string) string {
-	if _, rest, _ := strings.Cut(location, ":"); query == "" || !strings.HasPrefix(rest, "/") {
+	if query == "" {
 		return location
 	}
-	head, _, _ := strings.Cut(location, "#")
-	_, own, hasQuery := strings.Cut(head, "?")
-	taken := map[string]bool{}
-	for pair := range strings.SplitSeq(own, "&") {
-		taken[KeyOf(pair)] = true
+	head, separator, ok := endOfQuery(location)
+	if !ok {
+		return location
 	}
-
-	separator := "&"
-	if !hasQuery {
-		separator = "?"
-	} else if own == "" || strings.HasSuffix(own, "&") {
-		separator = ""
+	taken := map[string]bool{}
+	for pair := range strings.SplitSeq(Query(head), "&") {
+		taken[KeyOf(pair)] = true
 	}
 	var added strings.Builder
 	for pair := range strings.SplitSeq(query, "&") {
@@ -50,6 +45,27 @@ func Unescape(text string) string {
 		return decoded
 	}
 	return text
+}
+
+// AddParameter is [AddQuery] for one parameter that needs no escaping and that the destination lacks. It has no limit.
+func AddParameter(location, key, value string) string {
+	head, separator, ok := endOfQuery(location)
+	if !ok {
+		return location
+	}
+	return head + separator + key + "=" + value + location[len(head):]
+}
+
+// endOfQuery returns an address up to its fragment, and what must come before a further parameter.
+func endOfQuery(location string) (head, separator string, ok bool) {
+	_, rest, _ := strings.Cut(location, ":")
+	head, _, _ = strings.Cut(location, "#")
+	if _, own, hasQuery := strings.Cut(head, "?"); !hasQuery {
+		separator = "?"
+	} else if own != "" && !strings.HasSuffix(own, "&") {
+		separator = "&"
+	}
+	return head, separator, strings.HasPrefix(rest, "/")
 }
 
 // Query returns an address's raw query.

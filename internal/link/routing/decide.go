@@ -62,8 +62,7 @@ func Decide(p *Routes, linkID, url string, v Visitor) Decision {
 
 // Track adds a click's id to the addresses.
 func (d *Decision) Track(clickID string) {
-	parameter := ClickParameter + "=" + clickID
-	d.URL, d.Fallback = destination.AddQuery(d.URL, parameter), destination.AddQuery(d.Fallback, parameter)
+	d.URL, d.Fallback = destination.AddParameter(d.URL, ClickParameter, clickID), destination.AddParameter(d.Fallback, ClickParameter, clickID)
 }
 
 func (r *Routes) choose(linkID, url string, v *Visitor) Decision {

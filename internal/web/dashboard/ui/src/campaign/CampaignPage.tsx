@@ -101,7 +101,16 @@ export function CampaignPage(): VNode {
       {(made.length === 0 || waiting.length > 0) && (
         <Card>
           <Form onSubmit={save} problems={problems} shown={["url", "domain"]}>
-            <AddressField label="Destination" required autofocus {...bind("url")} />
+            <AddressField
+              label="Destination"
+              required
+              autofocus
+              {...bind("url")}
+              onValue={(text) => {
+                bind("url").onValue(text);
+                setRefusals(noProblems);
+              }}
+            />
             <div class="fields">
               <TextField
                 label="Campaign"
