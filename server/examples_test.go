@@ -35,9 +35,9 @@ type reader struct {
 	*server
 	owner  *client
 	folder string
-	// variables go with every operation, and upload is the scripts' $IMPORT.
-	variables vars
-	upload    string
+	// variables go with every operation. upload is the scripts' $IMPORT, and clickID their $CLICK_ID.
+	variables       vars
+	upload, clickID string
 	// endpoint stands in for the URL of the manual's webhook, and delivered has what it got.
 	endpoint  string
 	delivered *output
@@ -158,7 +158,7 @@ func (r *reader) shell(ctx context.Context, script string, out *output) *exec.Cm
 	script = strings.ReplaceAll(script, "HOPLINE_API_KEY=...", "HOPLINE_API_KEY="+adminAPIKey)
 	cmd := exec.CommandContext(ctx, "sh", "-ec", confined+script)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = r.folder, out, out
-	cmd.Env = append(os.Environ(), "SERVER="+r.Addr(), "HOPLINE_API_KEY="+adminAPIKey, "IMPORT="+r.upload)
+	cmd.Env = append(os.Environ(), "SERVER="+r.Addr(), "HOPLINE_API_KEY="+adminAPIKey, "IMPORT="+r.upload, "CLICK_ID="+r.clickID)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
@@ -188,13 +188,15 @@ func (r *reader) firstEvent(script string) string {
 // awaitWebhookPayloads causes the events that the page on webhooks shows.
 func (r *reader) awaitWebhookPayloads() {
 	const safari = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 Version/17.5 Mobile/15E148 Safari/604.1"
-	sale := r.mustCreate(vars{"url": "https://example.com/sale", "alias": "sale", "externalId": "order-7", "metadata": vars{"list": 4}})
+	sale := r.mustCreate(vars{"url": "https://example.com/sale", "alias": "sale", "externalId": "order-7", "metadata": vars{"list": 4}, "trackConversions": true})
 	require.Empty(r.t, r.update(sale.ID, vars{"title": "Spring sale"}).UserErrors)
-	r.location("sale", "User-Agent", safari, "Referer", "https://example.org/post", "X-Forwarded-For", "81.2.69.142")
+	location := r.location("sale?utm_source=news&utm_medium=email", "User-Agent", safari, "Referer", "https://example.org/post", "X-Forwarded-For", "81.2.69.142")
+	_, r.clickID, _ = strings.Cut(location, "hl_click=")
+	r.rest(http.MethodPost, "/api/v1/conversions", vars{"click_id": r.clickID, "name": "sale", "external_id": "1040", "amount": 4990, "currency": "GBP"})
 
 	times := regexp.MustCompile(`2026-[\dT:.-]+Z`)
 	payloads := slices.DeleteFunc(codeBlocks(r.t, "docs/webhooks.md"), func(b codeBlock) bool { return !strings.Contains(b.text, `"timestamp"`) })
-	require.Len(r.t, payloads, 2)
+	require.Len(r.t, payloads, 3)
 	for _, payload := range payloads {
 		shown := times.ReplaceAllString(payload.text, "…T…Z")
 		testenv.Eventually(r.t, "the webhook gets "+shown, func() bool {
