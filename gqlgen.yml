@@ -66,6 +66,7 @@ models:
     fields:
       conversions: *resolved
       conversionRate: *resolved
+      revenue: *resolved
   ReportLink: { model: hopline/graph/model.ReportLink }
   OpenReport:
     model: hopline/internal/click/share.View

@@ -9,6 +9,7 @@ import (
 	"hopline/graph/model"
 	"hopline/internal/auth"
 	"hopline/internal/click/abtest"
+	"hopline/internal/click/conversion"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/link/tag"
@@ -43,7 +44,7 @@ func (r *resolver) ranking(top *stats.Top, err error) (*generated.TopLinks, erro
 	ranking := &generated.TopLinks{AsOf: top.AsOf}
 	links := sliceutil.Map(top.Links, func(position stats.TopLink) *link.Link { return position.Link })
 	for i, node := range r.linkList(links) {
-		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: node, Clicks: top.Links[i].Clicks, Revenue: top.Links[i].Revenue(), Place: top.Links[i]})
+		ranking.Entries = append(ranking.Entries, generated.TopLink{Link: node, Clicks: top.Links[i].Clicks, Place: top.Links[i]})
 	}
 	return ranking, nil
 }
@@ -54,6 +55,10 @@ func (topLinkResolver) Conversions(_ context.Context, l *generated.TopLink, name
 
 func (topLinkResolver) ConversionRate(_ context.Context, l *generated.TopLink, name *string) (*float64, error) {
 	return l.Place.ConversionRate(orZero(name)), nil
+}
+
+func (topLinkResolver) Revenue(_ context.Context, l *generated.TopLink, name *string) ([]conversion.Money, error) {
+	return l.Place.Revenue(orZero(name)), nil
 }
 
 func (r tagResolver) Stats(ctx context.Context, t *tag.Tag, from, to *time.Time, timeZone string, filter *stats.Filter, earlier *generated.EarlierPeriod) (*model.Stats, error) {

@@ -94,7 +94,7 @@ func TestAConversionIsRefusedWithItsCause(t *testing.T) {
 	refused(s.convert(id, "sale", "1", vars{"amount": 5}), "INVALID input.currency", "needs a currency")
 	refused(s.convert(id, "sale", "1", vars{"currency": "USD"}), "INVALID input.amount", "needs an amount")
 	refused(s.convert(id, "sale", "1", vars{"amount": 5, "currency": "US$"}), "INVALID input.currency", "ISO 4217")
-	refused(s.convert(id, "sale", "1", dollars(1<<53)), "INVALID input.amount", "53 bits")
+	refused(s.convert(id, "sale", "1", dollars(-9e12-1)), "INVALID input.amount", "9 trillion")
 	refused(s.convert(id, "sale", "1", vars{"at": clock.Now().Add(-time.Hour)}), "INVALID input.at", "before the click")
 	refused(s.convert(id, "sale", "1", vars{"at": clock.Now().Add(time.Hour)}), "INVALID input.at", "future")
 	got := s.rest(http.MethodPost, "/api/v1/conversions", vars{"click_id": id, "name": "sale", "external_id": "1", "amount": 49.9, "currency": "USD"})
@@ -137,6 +137,12 @@ func TestConversionsReachEveryAnswerAndFollowTheirLink(t *testing.T) {
 	s.answers(`{"nodes": [{"name": "phone", "stats": {"clicks": 1, "conversions": 1}}, {"name": "spring", "stats": {"clicks": 3, "conversions": 4}}]}`,
 		`{ it: tags { nodes { name stats { clicks conversions } } } }`)
 
+	s.answers(`{"revenue": [], "breakdown": [{"revenue": []}, {"revenue": []}]}`,
+		`{ it: stats { revenue(name: "sign-up") { amount } breakdown(dimension: CHANNEL) { revenue(name: "sign-up") { amount } } } }`)
+	assert.Contains(t, s.rest(http.MethodGet, "/api/v1/links/mail/stats?conversion=sign-up", nil).body, `"conversions":1,"conversion_rate":0.5,"revenue":[]}`)
+	assert.Equal(t, vars{"email": "0", "sms": "0"}, valuesBy(s.exportedRows("stats?by=channel&conversion=sign-up"), "name", "revenueUSD"))
+	assert.Len(t, s.exportedRows("conversions?conversion=sign-up"), 1)
+
 	var overREST struct {
 		Breakdowns map[string]json.RawMessage
 		Comparison struct{ Conversions *int }
@@ -170,15 +176,39 @@ func TestConversionsReachEveryAnswerAndFollowTheirLink(t *testing.T) {
 	ask[vars](s.client, `mutation { it: recoverLinks(ids: ["`+mail.ID+`"]) { __typename } }`, nil)
 	s.answers(`{"conversions": 5}`, ofTag)
 
+	stored, raced := in.db().Collection("conversions"), bson.M{}
+	require.NoError(t, stored.FindOne(t.Context(), bson.M{"link": " mail"}).Decode(&raced))
+	raced["_id"], raced["unsentSince"] = "raced", time.Now()
 	s.must(`deleteLink(id: "` + mail.ID + `")`)
 	ask[vars](s.client, `mutation { it: eraseLinks(ids: ["`+mail.ID+`"]) { __typename } }`, nil)
-	stored := in.db().Collection("conversions")
-	testenv.Eventually(t, "nothing ties the conversions to the link or the orders", func() bool {
+	anonymous := func() bool {
 		left, err := stored.CountDocuments(t.Context(), bson.M{"$or": bson.A{bson.M{"link": " mail"}, bson.M{"externalId": bson.Regex{Pattern: "secret"}}}})
 		return left == 0 && err == nil
-	})
+	}
+	testenv.Eventually(t, "nothing ties the conversions to the link or the orders", anonymous)
 	s.answers(`{"clicks": 3, "conversions": 5}`, ofWorkspace)
 	assert.Equal(t, "NOT_FOUND input.clickId", s.convert(second, "sale", "5", nil).problems())
+
+	_, err := stored.InsertOne(t.Context(), raced)
+	require.NoError(t, err)
+	testenv.Eventually(t, "nor one whose insert came just after the erasure", anonymous)
+}
+
+func TestAKeyThatOnlyRecordsCannotReadAnOrderByItsNumber(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server()
+	key := s.newKey("RECORD_CONVERSIONS")
+	s.mustCreate(vars{"url": "https://example.com/", "alias": "sale", "trackConversions": true})
+	buyers, guessers := s.clickID("sale"), s.clickID("sale")
+	require.True(t, key.convert(buyers, "sale", "1", dollars(500)).Created)
+
+	assert.Equal(t, 500, key.convert(buyers, "sale", "1", dollars(1)).Conversion.Amount)
+	assert.Equal(t, 500, s.convert(guessers, "sale", "1", dollars(1)).Conversion.Amount)
+	guess := key.convert(guessers, "sale", "1", dollars(1))
+	assert.False(t, guess.Created)
+	assert.Equal(t, 1, guess.Conversion.Amount)
+	assert.Equal(t, "INVALID input.at", key.convert(guessers, "sale", "1", vars{"at": time.Now().Add(time.Hour)}).problems())
+	s.answers(`{"conversions": 1, "revenue": [{"amount": 500}]}`, `{ it: stats { conversions revenue { amount } } }`)
 }
 
 func TestTheExampleShopKeepsTheIDAndReportsAnOrder(t *testing.T) {

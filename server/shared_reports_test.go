@@ -120,6 +120,23 @@ func TestASharedReportEnds(t *testing.T) {
 	testenv.Eventually(t, "an erased link's reports are gone", func() bool { return len(ask[struct{ Nodes []vars }](s.client, list, nil).Nodes) == 0 })
 }
 
+func TestASharedReportFollowsItsTagAndNeverGetsAnothersLinks(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server()
+	s.mustCreate(vars{"url": "https://example.com/", "alias": "ours", "tags": []string{"renamed", "merged", "removed"}})
+	s.mustCreate(vars{"url": "https://example.com/", "tags": []string{"private"}})
+	s.location("ours")
+	s.awaitVisits("ours", 1)
+	renamed, merged, removed := s.share(vars{"tag": "renamed"}, nil), s.share(vars{"tag": "merged"}, nil), s.share(vars{"tag": "removed"}, nil)
+
+	s.must(`renameTag(tag: "renamed", to: "new")`)
+	s.must(`renameTag(tag: "merged", to: "private")`)
+	s.must(`removeTag(tag: "removed")`)
+	s.as("").answers(`{"stats": {"clicks": 1}}`, `{ it: openReport(token: "`+renamed.token()+`") { stats { clicks } } }`)
+	assert.Equal(t, "gone", s.opening(merged, nil))
+	assert.Equal(t, "gone", s.opening(removed, nil))
+}
+
 func TestASharedReportsPasswordAndRequestsAreLimited(t *testing.T) {
 	t.Parallel()
 	s := migrated(t).server(behindProxy, "--request-rate=15")

@@ -264,6 +264,7 @@ type TakedownResolver interface {
 type TopLinkResolver interface {
 	Conversions(ctx context.Context, obj *TopLink, name *string) (int64, error)
 	ConversionRate(ctx context.Context, obj *TopLink, name *string) (*float64, error)
+	Revenue(ctx context.Context, obj *TopLink, name *string) ([]conversion.Money, error)
 }
 type ViewerResolver interface {
 	User(ctx context.Context, obj *Viewer) (*User, error)
@@ -428,7 +429,7 @@ scalar DateTime
 "A whole number from 0 to 2^53, written as a JSON number."
 scalar Count
 
-"A signed whole number of up to 53 bits, written as a JSON number."
+"A signed whole number, written as a JSON number. That of one conversion is at most 9 trillion, and a sum can be larger."
 scalar Amount
 
 "Any JSON value. Numbers keep all their digits."
@@ -1793,7 +1794,10 @@ type Stats {
     name: String
   ): Float
   "Their amounts less the refunds, for each currency."
-  revenue: [Money!]!
+  revenue(
+    "Counts only the conversions and refunds with this name."
+    name: String
+  ): [Money!]!
   "The conversions by name, the most frequent first."
   goals(
     "How many to name, 1 to 250."
@@ -1991,7 +1995,7 @@ type Conversion {
 
 "The outcome of ` + "`" + `recordConversion` + "`" + `."
 type ConversionPayload {
-  "What is stored, which for a repeat is the first report. Null when there are ` + "`" + `userErrors` + "`" + `."
+  "What is stored, which for a repeat is the first report. For a repeat with another click, a caller who cannot read statistics gets their own input. Null when there are ` + "`" + `userErrors` + "`" + `."
   conversion: Conversion
   "False for a repeat, and when there are ` + "`" + `userErrors` + "`" + `."
   created: Boolean!
@@ -2032,7 +2036,10 @@ type TimelinePoint {
     name: String
   ): Float
   "Their amounts less the refunds, for each currency."
-  revenue: [Money!]!
+  revenue(
+    "Counts only the conversions and refunds with this name."
+    name: String
+  ): [Money!]!
 }
 
 "One value of a breakdown."
@@ -2054,7 +2061,10 @@ type Slice {
     name: String
   ): Float
   "Their amounts less the refunds, for each currency."
-  revenue: [Money!]!
+  revenue(
+    "Counts only the conversions and refunds with this name."
+    name: String
+  ): [Money!]!
 }
 
 "Takes the names that the breakdowns return, except \"(other)\". All given fields must match."
@@ -2118,7 +2128,10 @@ type TopLink {
     name: String
   ): Float
   "Their amounts less the refunds, for each currency."
-  revenue: [Money!]!
+  revenue(
+    "Counts only the conversions and refunds with this name."
+    name: String
+  ): [Money!]!
 }
 
 "A page of single clicks."
@@ -3512,7 +3525,10 @@ type ReportLink {
     name: String
   ): Float
   "Their amounts less the refunds, for each currency."
-  revenue: [Money!]!
+  revenue(
+    "Counts only the conversions and refunds with this name."
+    name: String
+  ): [Money!]!
 }
 
 "A page of bundles."
@@ -9164,6 +9180,20 @@ func (ec *executionContext) field_ReportLink_conversions_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_ReportLink_revenue_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Slice_conversionRate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -9179,6 +9209,20 @@ func (ec *executionContext) field_Slice_conversionRate_args(ctx context.Context,
 }
 
 func (ec *executionContext) field_Slice_conversions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Slice_revenue_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
@@ -9340,6 +9384,20 @@ func (ec *executionContext) field_Stats_referrers_args(ctx context.Context, rawA
 	return args, nil
 }
 
+func (ec *executionContext) field_Stats_revenue_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Stats_timeline_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -9472,6 +9530,20 @@ func (ec *executionContext) field_TimelinePoint_conversions_args(ctx context.Con
 	return args, nil
 }
 
+func (ec *executionContext) field_TimelinePoint_revenue_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalOString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_TopLink_conversionRate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -9487,6 +9559,20 @@ func (ec *executionContext) field_TopLink_conversionRate_args(ctx context.Contex
 }
 
 func (ec *executionContext) field_TopLink_conversions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_TopLink_revenue_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
@@ -25142,7 +25228,8 @@ func (ec *executionContext) _ReportLink_revenue(ctx context.Context, field graph
 			return ec.fieldContext_ReportLink_revenue(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Revenue(), nil
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Revenue(fc.Args["name"].(string)), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
@@ -25152,7 +25239,7 @@ func (ec *executionContext) _ReportLink_revenue(ctx context.Context, field graph
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_ReportLink_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_ReportLink_revenue(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "ReportLink",
 		Field:      field,
@@ -25161,6 +25248,17 @@ func (ec *executionContext) fieldContext_ReportLink_revenue(_ context.Context, f
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Money(ctx, field)
 		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ReportLink_revenue_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -26965,7 +27063,8 @@ func (ec *executionContext) _Slice_revenue(ctx context.Context, field graphql.Co
 			return ec.fieldContext_Slice_revenue(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Revenue(), nil
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Revenue(fc.Args["name"].(string)), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
@@ -26975,7 +27074,7 @@ func (ec *executionContext) _Slice_revenue(ctx context.Context, field graphql.Co
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_Slice_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Slice_revenue(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Slice",
 		Field:      field,
@@ -26984,6 +27083,17 @@ func (ec *executionContext) fieldContext_Slice_revenue(_ context.Context, field 
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Money(ctx, field)
 		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Slice_revenue_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -27430,7 +27540,8 @@ func (ec *executionContext) _Stats_revenue(ctx context.Context, field graphql.Co
 			return ec.fieldContext_Stats_revenue(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Revenue(), nil
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Revenue(fc.Args["name"].(string)), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
@@ -27440,7 +27551,7 @@ func (ec *executionContext) _Stats_revenue(ctx context.Context, field graphql.Co
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_Stats_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Stats_revenue(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Stats",
 		Field:      field,
@@ -27449,6 +27560,17 @@ func (ec *executionContext) fieldContext_Stats_revenue(_ context.Context, field 
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Money(ctx, field)
 		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Stats_revenue_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -29133,7 +29255,8 @@ func (ec *executionContext) _TimelinePoint_revenue(ctx context.Context, field gr
 			return ec.fieldContext_TimelinePoint_revenue(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Revenue(), nil
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Revenue(fc.Args["name"].(string)), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
@@ -29143,7 +29266,7 @@ func (ec *executionContext) _TimelinePoint_revenue(ctx context.Context, field gr
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_TimelinePoint_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_TimelinePoint_revenue(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "TimelinePoint",
 		Field:      field,
@@ -29152,6 +29275,17 @@ func (ec *executionContext) fieldContext_TimelinePoint_revenue(_ context.Context
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Money(ctx, field)
 		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_TimelinePoint_revenue_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -29308,7 +29442,8 @@ func (ec *executionContext) _TopLink_revenue(ctx context.Context, field graphql.
 			return ec.fieldContext_TopLink_revenue(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Revenue, nil
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.TopLink().Revenue(ctx, obj, fc.Args["name"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []conversion.Money) graphql.Marshaler {
@@ -29318,15 +29453,26 @@ func (ec *executionContext) _TopLink_revenue(ctx context.Context, field graphql.
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_TopLink_revenue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_TopLink_revenue(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "TopLink",
 		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
+		IsMethod:   true,
+		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Money(ctx, field)
 		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_TopLink_revenue_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -42454,10 +42600,11 @@ func (ec *executionContext) _TopLink(ctx context.Context, sel ast.SelectionSet, 
 					return ec._TopLink_conversionRate(ctx, field, obj)
 				})
 		case "revenue":
-			out.Values[i] = ec._TopLink_revenue(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._TopLink_revenue(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}

@@ -9,7 +9,6 @@ import (
 	"hopline/graph/model"
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/abuse/moderation"
-	"hopline/internal/click/conversion"
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/importer"
 	"hopline/internal/link"
@@ -257,7 +256,7 @@ type ConversionInput struct {
 
 // The outcome of `recordConversion`.
 type ConversionPayload struct {
-	// What is stored, which for a repeat is the first report. Null when there are `userErrors`.
+	// What is stored, which for a repeat is the first report. For a repeat with another click, a caller who cannot read statistics gets their own input. Null when there are `userErrors`.
 	Conversion *Conversion `json:"conversion,omitempty"`
 	// False for a repeat, and when there are `userErrors`.
 	Created bool `json:"created"`
@@ -1219,10 +1218,8 @@ type TopLink struct {
 	// The link.
 	Link *Link `json:"link"`
 	// Its clicks by people that are in the range and match the filter.
-	Clicks int64 `json:"clicks"`
-	// Their amounts less the refunds, for each currency.
-	Revenue []conversion.Money `json:"revenue"`
-	Place   stats.TopLink      `json:"-"`
+	Clicks int64         `json:"clicks"`
+	Place  stats.TopLink `json:"-"`
 }
 
 // The most clicked links of a range.

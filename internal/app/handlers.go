@@ -49,7 +49,8 @@ var starting = &handlers{
 
 func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseServices, integration *integrationServices, recorder *click.Recorder) (*handlers, error) {
 	client, links := s.trusted.Client, service.New(c.links)
-	bundles := c.newBundles(accounts)
+	bundles, reports := c.newBundles(accounts), c.newReports(accounts)
+	links.OnRetag = reports.Retag
 	// The two APIs share a guard, so a caller has one request rate across them.
 	guard := middleware.New(middleware.Options{
 		Authenticate:      accounts.workspaces.Authenticate,
@@ -72,7 +73,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		Links:       links,
 		Analytics:   c.analytics,
 		Conversions: c.conversions,
-		Reports:     c.newReports(accounts),
+		Reports:     reports,
 		Bundles:     bundles,
 		Domains:     c.domains,
 		Moderation:  abuse.moderation,

@@ -64,9 +64,6 @@ func (l *Link) Status(now time.Time) Status {
 	return status
 }
 
-// Erased reports whether only the link's codes are left.
-func (l *Link) Erased() bool { return l.Deleted && l.URL == "" }
-
 // Restricted reports whether the link has a password, a cap or a secret code, and so is not for everyone to see.
 func (l *Link) Restricted() bool { return l.Protected() || l.MaxClicks > 0 || l.SecretCode }
 

@@ -42,10 +42,11 @@ Before you start hopline:
 
 Then redo what was done after that moment, before visitors return if you can:
   - Repeat blocks, takedowns, suspensions, deletions and erasures.
-  - Revoke API keys and invitations, remove members and webhooks, and change passwords again.
+  - Revoke API keys, invitations and shared reports, remove members and webhooks, and change passwords again.
   - Repeat edits of links, above all new passwords and limits.
   - Disable links with a click limit that were used up since, because they have those clicks back.
   - Create lost aliases again, before someone else takes them.
+  - Report conversions again. One that is still there counts once.
   - Tell those who read the click feed to go back to a cursor from before that moment. Later ones are refused.
 `
 

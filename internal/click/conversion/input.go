@@ -48,6 +48,6 @@ func (in Input) clean() (Input, error) {
 	refuseIf(in.Amount != nil && in.Currency == "", "currency", "An amount needs a currency, such as USD.")
 	refuseIf(in.Amount == nil && in.Currency != "", "amount", "A currency needs an amount, in its smallest unit: 4990 for 49.90.")
 	refuseIf(in.Currency != "" && !isCurrency(in.Currency), "currency", "%.16q is not a currency. Use its ISO 4217 code, such as USD, EUR or KRW.", in.Currency)
-	refuseIf(in.money().Amount > MaxAmount || in.money().Amount < -MaxAmount, "amount", "The amount has more than 53 bits. Check its unit.")
+	refuseIf(in.money().Amount > MaxAmount || in.money().Amount < -MaxAmount, "amount", "The amount is over 9 trillion. Check its unit.")
 	return in, errors.Join(problems...)
 }

@@ -63,11 +63,14 @@ func (s *Service) Currencies(ctx context.Context, caller auth.Caller, of Selecti
 	return codes, fault.Wrap(err, "find the currencies of conversions")
 }
 
-// describe leaves out the conversions that name no link.
+func linksOf(all []*Conversion) []link.ID {
+	return sliceutil.Map(all, func(c *Conversion) link.ID { return c.Link })
+}
+
+// describe leaves out the conversions of erased links.
 func (s *Service) describe(ctx context.Context, all []*Conversion) (entries []Entry, err error) {
 	links := map[link.ID]*link.Link{}
-	ids := sliceutil.Map(all, func(c *Conversion) link.ID { return c.Link })
-	if err := s.links.EachOf(ctx, ids, func(l *link.Link) { links[l.ID] = l }); err != nil {
+	if err := s.links.EachOf(ctx, linksOf(all), func(l *link.Link) { links[l.ID] = l }); err != nil {
 		return nil, err
 	}
 	labeller := click.Labeller{DefaultDomain: s.links.Home.Base.Host}
@@ -105,12 +108,8 @@ func (s *Service) relay(ctx context.Context, page []*Conversion, consume func(co
 		return err
 	}
 	// A conversion may have been stored just after its link's erasure had passed.
-	var erased []link.ID
-	entries = slices.DeleteFunc(entries, func(e Entry) bool {
-		if e.Of.Erased() {
-			erased = append(erased, e.Link)
-		}
-		return e.Of.Erased()
+	erased := slices.DeleteFunc(linksOf(page), func(id link.ID) bool {
+		return id == "" || slices.ContainsFunc(entries, func(e Entry) bool { return e.Link == id })
 	})
 	if err := errors.Join(s.store.Anonymise(ctx, erased), consume(ctx, entries)); err != nil {
 		return err

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/currency"
 )
 
-// MaxAmount is the largest amount that every JSON reader holds exactly.
-const MaxAmount = 1<<53 - 1
+// MaxAmount keeps the sum of the million conversions that a query may read within 64 bits.
+const MaxAmount = 9_000_000_000_000
 
 // Money is an amount in a currency's smallest unit.
 type Money struct {

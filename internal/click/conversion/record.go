@@ -1,6 +1,7 @@
 package conversion
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -61,7 +62,7 @@ func (s *Service) Record(ctx context.Context, caller auth.Caller, in Input) (c *
 	}
 	from.Workspace = caller.Workspace
 	c = New(&from, in)
-	if clicked == nil || clicked.Erased() {
+	if clicked == nil {
 		err = fault.New(fault.NotFound, "The link that was clicked has been erased, and takes no more conversions.").On("clickId")
 	} else if err = c.setTime(mongodb.Storable(s.links.Now())); err == nil {
 		err = s.insert(ctx, caller, c)
@@ -69,12 +70,27 @@ func (s *Service) Record(ctx context.Context, caller auth.Caller, in Input) (c *
 	if err == nil {
 		return c, true, nil
 	}
-	// After any other failure, a conversion that is found might not survive a failover.
-	if fault.CodeOf(err) == fault.Internal && !mongo.IsDuplicateKeyError(err) {
-		return nil, false, err
-	}
-	c, err = mongodb.FindOne[*Conversion](ctx, s.store.conversions, bson.M{"_id": c.ID}, err)
+	c, err = s.repeatOf(ctx, caller, c, err)
 	return c, false, err
+}
+
+// repeatOf returns the conversion that was stored first under the id of one that was refused, or else the refusal.
+// A caller who may only record gets it for its own click alone, or they could read any order by guessing its number.
+func (s *Service) repeatOf(ctx context.Context, caller auth.Caller, c *Conversion, refusal error) (*Conversion, error) {
+	duplicate := mongo.IsDuplicateKeyError(refusal)
+	// After any other failure, a conversion that is found might not survive a failover.
+	if fault.CodeOf(refusal) == fault.Internal && !duplicate {
+		return nil, refusal
+	}
+	first, err := mongodb.FindOne[*Conversion](ctx, s.store.conversions, bson.M{"_id": c.ID}, refusal)
+	switch {
+	case err != nil || bytes.Equal(first.Click, c.Click) || caller.Require(auth.ReadStats) == nil:
+		return first, err
+	case duplicate:
+		return c, nil
+	default:
+		return nil, refusal
+	}
 }
 
 // setTime checks the times of a new conversion, and puts its own between its click and now.

@@ -57,11 +57,12 @@ func (t Tally) Rate(name string, clicks int64) *float64 {
 	return new(float64(t.Conversions(name)) / float64(clicks))
 }
 
-// Revenue returns the sales less the refunds in each currency, in the order of their codes.
-func (t Tally) Revenue() []Money {
+// Revenue returns the sales less the refunds in each currency, in the order of their codes. A name that is
+// not empty limits it to the conversions with that name.
+func (t Tally) Revenue(name string) []Money {
 	amounts := map[string]int64{}
 	for k, s := range t.sums {
-		if k.currency != "" {
+		if k.currency != "" && (name == "" || name == k.name) {
 			amounts[k.currency] += s.amount
 		}
 	}

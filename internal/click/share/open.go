@@ -115,7 +115,7 @@ func (v *View) Stats(ctx context.Context, q stats.Query) (report *stats.Report, 
 }
 
 // Links ranks the subject's links, if the report shows destinations: a short URL gives its destination away.
-// It leaves out those that a visitor could not simply follow, or that are blocked.
+// It leaves out those that are restricted or blocked, or have not started.
 func (v *View) Links(ctx context.Context, q stats.Query) (links []stats.TopLink, err error) {
 	if !v.ShowsDestinations {
 		return nil, nil
@@ -139,7 +139,7 @@ func (v *View) Links(ctx context.Context, q stats.Query) (links []stats.TopLink,
 
 // read runs a query within the report's limits, and within its workspace's share of the server.
 func (v *View) read(ctx context.Context, q stats.Query, run func(context.Context, stats.Query) error) error {
-	ctx, end, err := admission.As(ctx, v.reader)
+	ctx, end, err := admission.AsGuest(ctx, v.reader.ID)
 	if err != nil {
 		return err
 	}

@@ -103,6 +103,17 @@ func New(opts Options) *Service {
 	return &Service{opts: opts, reports: opts.DB.Collection(reportsName)}
 }
 
+// Retag moves a tag's reports to its new name, or with none deletes them. Otherwise their readers would
+// see whichever links get the old name next.
+func (s *Service) Retag(ctx context.Context, workspace auth.WorkspaceID, from, to string) (err error) {
+	if filter := (bson.M{"workspace": workspace, "tag": from}); to == "" {
+		_, err = s.reports.DeleteMany(ctx, filter)
+	} else {
+		_, err = s.reports.UpdateMany(ctx, filter, bson.M{"$set": bson.M{"tag": to}})
+	}
+	return fault.Wrap(err, "change the shared reports of a tag")
+}
+
 // EraseOf deletes the reports of erased links.
 func EraseOf(ctx context.Context, db *mongo.Database, ids []link.ID) error {
 	_, err := db.Collection(reportsName).DeleteMany(ctx, bson.M{"link": bson.M{"$in": ids}})

@@ -23,10 +23,7 @@ const (
 	conversionsAtOnce = 2000
 )
 
-var (
-	errTooManyConversions = fault.New(fault.TooComplex, "This query would read more than %d conversions. Narrow the range, or leave them out.", MaxConversions)
-	errTooMuchRevenue     = fault.New(fault.TooComplex, "The amounts are too large to add up. Narrow the range.")
-)
+var errTooManyConversions = fault.New(fault.TooComplex, "This query would read more than %d conversions. Narrow the range.", MaxConversions)
 
 // results holds what an accumulator has of conversions, beside the tallies in its buckets.
 type results struct {
@@ -34,9 +31,7 @@ type results struct {
 	byValue [click.Dimensions]map[string]conversion.Tally
 	// converted has the clicks in the range that led to a conversion, whenever that came.
 	converted map[convertedClick]bool
-	// turnover is the sum of all the amounts without their signs, which no other sum can pass.
-	turnover int64
-	bytes    int
+	bytes     int
 }
 
 type convertedClick struct {
@@ -71,9 +66,6 @@ func (t *accumulator) addConversion(c conversion.Conversion, from *click.Click) 
 	}
 	if r.want.NoRevenue {
 		c.Money = conversion.Money{}
-	}
-	if r.turnover += max(c.Money.Amount, -c.Money.Amount); r.turnover < 0 {
-		t.err = errTooMuchRevenue
 	}
 	for _, b := range t.all {
 		if len(b.starts) > 0 && b.addConversion(&c) {

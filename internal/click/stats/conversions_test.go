@@ -82,19 +82,20 @@ func wantedOrders(orders []order, q stats.Query) []order {
 
 func requireTally(t *testing.T, orders []order, tally conversion.Tally, what ...any) {
 	t.Helper()
-	want, got := map[string]int64{"": 0, "sale": 0}, map[string]int64{"": tally.Conversions(""), "sale": tally.Conversions("sale")}
-	for _, o := range orders {
-		for _, name := range []string{"", "sale"} {
-			if !o.isRefund() && (name == "" || name == o.Name) {
+	want, got := map[string]int64{}, map[string]int64{}
+	for _, name := range []string{"", "sale"} {
+		want[name], got[name] = 0, tally.Conversions(name)
+		for _, o := range where(orders, func(o order) bool { return name == "" || name == o.Name }) {
+			if !o.isRefund() {
 				want[name]++
 			}
+			if o.Amount != nil {
+				want[name+o.Currency] += *o.Amount
+			}
 		}
-		if o.Amount != nil {
-			want[o.Currency] += *o.Amount
+		for _, money := range tally.Revenue(name) {
+			got[name+money.Currency] = money.Amount
 		}
-	}
-	for _, money := range tally.Revenue() {
-		got[money.Currency] = money.Amount
 	}
 	require.Equal(t, want, got, "conversions of %+v", what)
 }

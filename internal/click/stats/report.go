@@ -77,7 +77,7 @@ func (r *Report) Goals(first int) ([]Goal, error) {
 	}
 	var goals []Goal
 	for name, tally := range r.ByName() {
-		goals = append(goals, Goal{name, tally.Conversions(""), tally.Rate("", r.Clicks), tally.Revenue()})
+		goals = append(goals, Goal{name, tally.Conversions(""), tally.Rate("", r.Clicks), tally.Revenue("")})
 	}
 	slices.SortFunc(goals, func(a, b Goal) int {
 		return cmp.Or(cmp.Compare(b.Conversions, a.Conversions), cmp.Compare(a.Name, b.Name))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"testing"
 	"time"
 
@@ -15,6 +14,8 @@ import (
 var unstoppable = []goleak.Option{
 	// CertMagic keeps a rate limiter for each ACME account in a private global map.
 	goleak.IgnoreAnyFunction("github.com/caddyserver/certmagic.(*RingBufferRateLimiter).loop"),
+	// An otter cache stops its goroutine only when it is collected, which any pending timer can put off.
+	goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.periodicCleanUp[...]"),
 	// Pebble, the ACME server of the tests, reads from a private channel that it never closes.
 	goleak.IgnoreAnyFunction("github.com/letsencrypt/pebble/v2/va.VAImpl.processTasks"),
 }
@@ -43,7 +44,6 @@ func Main(m *testing.M) {
 // than a second, which is too short for a busy machine.
 func findLeaks(wait time.Duration) error {
 	for deadline := time.Now().Add(wait); ; {
-		runtime.GC() // An otter cache stops its goroutine when the cache is collected.
 		if err := goleak.Find(unstoppable...); err == nil || time.Now().After(deadline) {
 			return err
 		}

@@ -44,7 +44,7 @@ func (svc *Service) ExportConversions(ctx context.Context, caller auth.Caller, w
 	for after := ""; ; {
 		entries, next, err := svc.opts.Conversions.List(ctx, caller, conversion.Selection{Links: r.links, From: q.From, To: q.To}, after)
 		for i := 0; err == nil && i < len(entries); i++ {
-			if e := &entries[i]; r.matches(&e.Labels) && (q.Tag == "" || slices.Contains(e.Of.Tags, link.NormalTag(q.Tag))) {
+			if e := &entries[i]; r.matches(&e.Labels) && (q.Conversion == "" || e.Name == q.Conversion) && (q.Tag == "" || slices.Contains(e.Of.Tags, link.NormalTag(q.Tag))) {
 				err = r.writeConversion(out, e)
 			}
 		}

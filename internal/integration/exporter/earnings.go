@@ -20,8 +20,8 @@ type earnings struct {
 	Revenue        []conversion.Money `json:"revenue"`
 }
 
-func earningsOf(tally conversion.Tally, clicks int64) earnings {
-	return earnings{tally.Conversions(""), tally.Rate("", clicks), tally.Revenue()}
+func (r *run) earnings(tally conversion.Tally, clicks int64) earnings {
+	return earnings{tally.Conversions(r.Conversion), tally.Rate(r.Conversion, clicks), tally.Revenue(r.Conversion)}
 }
 
 // numbers returns its cells, with one for each of the currencies.

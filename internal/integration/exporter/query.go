@@ -23,6 +23,8 @@ type Query struct {
 	// TimeZone is the IANA name of the zone in which times are written and periods are cut. Empty means UTC.
 	TimeZone string
 	Filter   stats.Filter
+	// Conversion is the name of the conversions to export or count, or empty for all.
+	Conversion string
 	// By says what a row of statistics is: a period such as "day", the default, a "link", a "tag", or a dimension such as "country".
 	By string
 }

@@ -96,7 +96,7 @@ func (r *run) exportTimeline(ctx context.Context, query stats.Query, interval st
 	for _, point := range report.Timeline(interval) {
 		start, end := interval.Around(point.Start, r.zone)
 		partial := start.Before(r.From.Truncate(time.Minute)) || end.After(query.To) || end.After(r.opts.Now())
-		if err := out.add(exportedPoint{start, point.Clicks, point.UniqueVisitors, partial, earningsOf(point.Tally, point.Clicks)}); err != nil {
+		if err := out.add(exportedPoint{start, point.Clicks, point.UniqueVisitors, partial, r.earnings(point.Tally, point.Clicks)}); err != nil {
 			return err
 		}
 	}
@@ -126,7 +126,7 @@ func (r *run) exportBreakdown(ctx context.Context, query stats.Query, d click.Di
 	}
 	breakdown, err := report.Breakdown(d, stats.MaxSlices)
 	for _, slice := range breakdown {
-		if err := out.add(exportedSlice{slice.Name, slice.Clicks, slice.Share, earningsOf(slice.Tally, slice.Clicks)}); err != nil {
+		if err := out.add(exportedSlice{slice.Name, slice.Clicks, slice.Share, r.earnings(slice.Tally, slice.Clicks)}); err != nil {
 			return err
 		}
 	}

@@ -90,7 +90,7 @@ func (r *run) addTotals(ctx context.Context, out statsTable, links []*link.Link,
 	for i, l := range links {
 		of := reports[i]
 		err := out.add(exportedTotals{
-			l.ID.Public(), l.ShortURL, l.URL, l.ExternalID, of.Clicks, of.BotClicks, of.UniqueVisitors, l.Title, l.Tags, l.UTMFor(l.URL), earningsOf(of.Tally, of.Clicks),
+			l.ID.Public(), l.ShortURL, l.URL, l.ExternalID, of.Clicks, of.BotClicks, of.UniqueVisitors, l.Title, l.Tags, l.UTMFor(l.URL), r.earnings(of.Tally, of.Clicks),
 		})
 		if err != nil {
 			return err
@@ -121,7 +121,7 @@ func (r *run) exportByTag(ctx context.Context, query stats.Query) error {
 		for i := 0; err == nil && i < len(page.Items); i++ {
 			var of *stats.Report
 			if of, err = r.figures(ctx, page.Items[i].Name, query); err == nil {
-				after, err = page.Cursors[i], out.add(exportedTag{page.Items[i].Name, of.Clicks, earningsOf(of.Tally, of.Clicks)})
+				after, err = page.Cursors[i], out.add(exportedTag{page.Items[i].Name, of.Clicks, r.earnings(of.Tally, of.Clicks)})
 			}
 		}
 		if err != nil || !page.More {

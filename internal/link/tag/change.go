@@ -109,6 +109,21 @@ func (m *Manager) runningTagChange(ctx context.Context, workspace auth.Workspace
 func (m *Manager) changeTag(ctx context.Context, caller auth.Caller, change Change) (Change, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
+	heir := change.To
+	if merged, err := m.store.Tagged(ctx, caller.Workspace, heir, 1); err != nil {
+		return Change{}, err
+	} else if len(merged) > 0 {
+		heir = ""
+	}
+	change, err := m.start(ctx, caller, change)
+	if err == nil && m.OnRetag != nil {
+		err = m.OnRetag(ctx, caller.Workspace, change.From, heir)
+	}
+	return change, err
+}
+
+// start makes a small change at once, and leaves a large one to the job.
+func (m *Manager) start(ctx context.Context, caller auth.Caller, change Change) (Change, error) {
 	r := runningChange{
 		Workspace: caller.Workspace, Change: change, By: link.ActorOf(caller), Nonce: bson.NewObjectID(), TurnAt: m.store.Now(),
 		Account: caller.Quota.Account, EditsPerHour: caller.Quota.BackgroundEdits(), Address: caller.PseudonymousAddress(),

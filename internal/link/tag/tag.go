@@ -21,7 +21,12 @@ import (
 )
 
 // Manager lists and changes tags. It is safe for concurrent use.
-type Manager struct{ store *store.Store }
+type Manager struct {
+	store *store.Store
+	// OnRetag, unless it is nil, is told that a tag's links are getting a name that was not in use. If to is
+	// empty, the tag is being removed or merged into another.
+	OnRetag func(ctx context.Context, workspace auth.WorkspaceID, from, to string) error
+}
 
 // New returns a manager of the store's tags.
 func New(links *store.Store) *Manager { return &Manager{store: links} }

@@ -112,10 +112,16 @@ func (b *Budget) Admit(ctx context.Context, caller Caller, bytes int) (_ context
 	return WithWait(context.WithValue(ctx, reservationKey{}, r), max(b.wait-time.Since(began), minWait)), r.end, nil
 }
 
-// As is [Budget.Admit] for a part of the request of ctx that is to use another caller's share.
-func As(ctx context.Context, caller Caller) (_ context.Context, end func(), _ error) {
+// guest is a holder that several unauthenticated callers share.
+type guest string
+
+func (g guest) Holder() string { return string(g) }
+func (guest) Unknown() bool    { return true }
+
+// AsGuest is [Budget.Admit] for a part of the request of ctx that needs no credential, and is to use another holder's share.
+func AsGuest(ctx context.Context, holder string) (_ context.Context, end func(), _ error) {
 	if r := reservationOf(ctx); r != nil {
-		return r.budget.Admit(ctx, caller, 0)
+		return r.budget.Admit(ctx, guest(holder), 0)
 	}
 	return ctx, func() {}, nil
 }

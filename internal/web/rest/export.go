@@ -45,23 +45,22 @@ func (a *api) exportLinks(r *request) (reply, error) {
 }
 
 func (a *api) exportClicks(r *request) (reply, error) {
-	return a.export(r, "clicks", "", a.Exports.ExportClicks)
+	return a.export(r, "clicks", exporter.Query{}, a.Exports.ExportClicks)
 }
 
 func (a *api) exportConversions(r *request) (reply, error) {
-	return a.export(r, "conversions", "", a.Exports.ExportConversions)
+	return a.export(r, "conversions", exporter.Query{Conversion: r.query.text("conversion")}, a.Exports.ExportConversions)
 }
 
 func (a *api) exportStats(r *request) (reply, error) {
-	return a.export(r, "stats", r.query.text("by"), a.Exports.ExportStats)
+	return a.export(r, "stats", exporter.Query{Conversion: r.query.text("conversion"), By: r.query.text("by")}, a.Exports.ExportStats)
 }
 
-func (a *api) export(r *request, name, by string, write func(context.Context, auth.Caller, io.Writer, exporter.Query) error) (reply, error) {
+// export adds to q the parameters that every export of clicks and conversions has.
+func (a *api) export(r *request, name string, q exporter.Query, write func(context.Context, auth.Caller, io.Writer, exporter.Query) error) (reply, error) {
 	zoneName, zone := r.query.zone()
 	code, domain := r.query.text("code"), r.query.text("domain")
-	q := exporter.Query{
-		Format: exportFormat(r.query), Tag: r.query.text("tag"), Bundle: r.query.text("bundle"), TimeZone: zoneName, Filter: r.query.clickFilter(), By: by,
-	}
+	q.Format, q.Tag, q.Bundle, q.TimeZone, q.Filter = exportFormat(r.query), r.query.text("tag"), r.query.text("bundle"), zoneName, r.query.clickFilter()
 	if q.From, q.To = r.query.period("from", "to", zone); code == "" {
 		q.Filter.Domain = domain
 	}

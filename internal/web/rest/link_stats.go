@@ -98,7 +98,7 @@ func (a *api) linkStats(r *request) (reply, error) {
 }
 
 func (s statsRequest) earnings(tally conversion.Tally, clicks int64) earnings {
-	return earnings{tally.Conversions(s.conversion), tally.Rate(s.conversion, clicks), tally.Revenue()}
+	return earnings{tally.Conversions(s.conversion), tally.Rate(s.conversion, clicks), tally.Revenue(s.conversion)}
 }
 
 func (s statsRequest) show(report *stats.Report) (*statsBody, error) {

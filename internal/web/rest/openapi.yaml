@@ -847,6 +847,7 @@ paths:
         - $ref: "#/components/parameters/utm_campaign"
         - $ref: "#/components/parameters/utm_term"
         - $ref: "#/components/parameters/utm_content"
+        - $ref: "#/components/parameters/conversion"
         - $ref: "#/components/parameters/exportFrom"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/time_zone"
@@ -892,6 +893,7 @@ paths:
         - $ref: "#/components/parameters/utm_campaign"
         - $ref: "#/components/parameters/utm_term"
         - $ref: "#/components/parameters/utm_content"
+        - $ref: "#/components/parameters/conversion"
         - $ref: "#/components/parameters/exportFrom"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/time_zone"
@@ -1054,7 +1056,7 @@ components:
     conversion:
       name: conversion
       in: query
-      description: Counts only the conversions with this name. Revenue is always that of all.
+      description: Takes only the conversions with this name, and their revenue.
       schema: { type: string }
     referrer:
       name: referrer

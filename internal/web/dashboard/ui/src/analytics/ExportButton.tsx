@@ -62,6 +62,7 @@ function ExportDialog({ onClose, ...props }: Props & { onClose: () => void }): V
     const query = shownClicks(props);
     query.set("format", format);
     if (kind === "stats") query.set("by", by);
+    if (kind !== "clicks" && props.view.goal) query.set("conversion", props.view.goal);
     const download = downloadAs(
       `/api/v1/exports/${kind}?${query.toString()}`,
       exportFileName(kind, { by, format }),

@@ -44,9 +44,11 @@ function revenueIn({ currency, decimals }: AnalyticsMoneyFragment, alone: boolea
 }
 
 /** The metrics that any of these totals has something for: clicks, then conversions, then each currency. */
-export function metricsOf(...totals: ((Counts & { goals?: unknown[] }) | undefined)[]): Metric[] {
-  if (!totals.some((counts) => counts?.goals?.length)) return [clicks];
-  const sums = new Map(totals.flatMap((counts) => counts?.revenue ?? []).map((sum) => [sum.currency, sum]));
+export function metricsOf(...totals: ({ goals?: Pick<Counts, "revenue">[] } | undefined)[]): Metric[] {
+  const goals = totals.flatMap((counts) => counts?.goals ?? []);
+  if (goals.length === 0) return [clicks];
+  const all = goals.flatMap(({ revenue }) => revenue ?? []);
+  const sums = new Map(all.sort((a, b) => a.currency.localeCompare(b.currency)).map((sum) => [sum.currency, sum]));
   return [clicks, conversions, ...[...sums.values()].map((sum) => revenueIn(sum, sums.size === 1))];
 }
 
