@@ -73,7 +73,9 @@ func (a *Analytics) accumulatorFor(caller auth.Caller, q Query) (*accumulator, e
 			return nil, err
 		}
 		t.timelines[interval] = newBuckets(starts, q.Want.TimelineVisitors&interval != 0 && interval != Minute)
-		t.all = append(t.all, t.timelines[interval])
+		if t.all = append(t.all, t.timelines[interval]); q.Want.Visitors && t.timelines[interval].countsVisitors() {
+			t.total.finer = t.timelines[interval]
+		}
 	}
 	return t, nil
 }
@@ -148,7 +150,7 @@ func (t *accumulator) addDetails(s *ledger.Summary) error {
 			return err
 		}
 		for _, b := range t.all {
-			if visitors != nil && b.countsVisitors() {
+			if visitors != nil && b.gathersVisitors() {
 				if err := b.merge(s.Start+quarter*ledger.Quarter, visitors, 2*len(s.Sketches[quarter])); err != nil {
 					return err
 				}

@@ -26,6 +26,8 @@ type buckets struct {
 	sketches map[bucketDay]*visitorSet
 	// sketchBytes is about the memory of all the sketches.
 	sketchBytes int
+	// finer, unless it is nil, has shorter buckets over the same range. It gathers the sketches for both.
+	finer *buckets
 }
 
 type bucketDay struct {
@@ -42,6 +44,8 @@ func newBuckets(starts []int64, withVisitors bool) *buckets {
 }
 
 func (b *buckets) countsVisitors() bool { return b.sketches != nil }
+
+func (b *buckets) gathersVisitors() bool { return b.countsVisitors() && b.finer == nil }
 
 // at returns the bucket that holds t. A time outside them all gets the first or the last.
 func (b *buckets) at(t int64) int {
@@ -61,7 +65,7 @@ func (b *buckets) addClicks(rows []click.Row) {
 			continue
 		}
 		bucket := b.at(c.At)
-		if b.clicks[bucket]++; !b.countsVisitors() {
+		if b.clicks[bucket]++; !b.gathersVisitors() {
 			continue
 		}
 		if visitors == nil || bucket != key.bucket || c.At < key.day || c.At >= key.day+ledger.Day {
@@ -115,8 +119,14 @@ func (b *buckets) addSplits(day int64, splits ledger.Splits) {
 	b.visitors[second] += from
 }
 
-// finish adds each sketch's estimate to visitors.
+// finish adds each sketch's estimate to visitors. It comes before that of the finer buckets.
 func (b *buckets) finish() {
+	if b.finer != nil {
+		for key, some := range b.finer.sketches {
+			_, visitors := b.visitorsAt(key.day)
+			visitors.addAll(some)
+		}
+	}
 	for key, visitors := range b.sketches {
 		b.visitors[key.bucket] += visitors.count()
 	}

@@ -49,6 +49,15 @@ func (v *visitorSet) merge(sketch *hyperloglog.Sketch) error {
 	return v.sketch.Merge(sketch)
 }
 
+func (v *visitorSet) addAll(other *visitorSet) {
+	for _, visitor := range other.listed {
+		v.add(visitor)
+	}
+	if other.sketch != nil {
+		_ = v.merge(other.sketch) // It has the same precision, as its own merges have shown.
+	}
+}
+
 func (v *visitorSet) emptyList() {
 	for _, visitor := range v.listed {
 		ledger.AddVisitor(v.sketch, visitor)

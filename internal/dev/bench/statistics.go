@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
+
 	"hopline/internal/dev/harness"
 	"hopline/internal/dev/oldledger"
 )
@@ -81,8 +83,11 @@ func statistics(ctx context.Context, r *testbed) {
 	r.results.add("Dashboard, 1M clicks with 100,000 conversions", "under 1 s", took < time.Second, "%s", ms(took))
 
 	r.restart(ctx, s, func() { seeder.add(ctx, named[:1], 40*r.million, 90, nil) })
+	check(s.db.Client().Database("admin").RunCommand(ctx, bson.M{"fsync": 1}).Err()) // MongoDB is still writing them out.
+	first := s.call(ctx, dashboardQuery, object{"code": named[0].code, "from": from, "zone": "UTC", "filter": twoFilters}, &out)
 	took = filtered(named[0], twoFilters)
-	r.results.add("Dashboard with two filters, 50M clicks", "answers", out.Link.Stats.Clicks > 4*matches, "%s (%d clicks match)", ms(took), out.Link.Stats.Clicks)
+	r.results.add("Dashboard with two filters, 50M clicks", "answers", out.Link.Stats.Clicks > 4*matches,
+		"%s, and %s the first time (%d clicks match)", ms(took), ms(first), out.Link.Stats.Clicks)
 }
 
 // migration stores the clicks on a link as the first release did, and then times their way into today's
