@@ -104,6 +104,7 @@ func TestAConversionIsRefusedWithItsCause(t *testing.T) {
 
 	clock.Advance(90*24*time.Hour - time.Minute)
 	assert.Equal(t, map[bool]int{true: 1, false: 7}, atOnce(8, func(int) bool { return s.convert(id, "sale", "1", dollars(500)).Created }))
+	refused(s.convert(id, "sale", "1", dollars(-500)), "INVALID input.externalId", "its refund")
 	clock.Advance(2 * time.Minute)
 	refused(s.convert(id, "sale", "2", nil), "INVALID input.clickId", "expired")
 	assert.Equal(t, 500, s.convert(id, "sale", "1", dollars(900)).Conversion.Amount, "a late repeat gets the first report")

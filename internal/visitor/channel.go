@@ -1,6 +1,7 @@
 package visitor
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -20,6 +21,11 @@ const (
 	// NoChannel is that of a direct visit, about which nothing tells.
 	NoChannel Channel = ""
 )
+
+// IsChannel reports whether a text names a channel, in any case.
+func IsChannel(text string) bool {
+	return slices.Contains([]Channel{Paid, Email, SMS, Social, Search, QR, Referral, NoChannel}, Channel(strings.ToLower(text)))
+}
 
 // mediums has the usual values of utm_medium, in lower case and with only their letters.
 var mediums = func() map[string]Channel {

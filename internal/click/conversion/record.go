@@ -49,7 +49,7 @@ func (s *Service) Record(ctx context.Context, caller auth.Caller, in Input) (c *
 	}
 	from, ok := s.ids.Read(in.ClickID)
 	if !ok {
-		return nil, false, link.Invalid("clickId", "This installation did not make this click id. Send the %s parameter whole and unchanged.", routing.ClickParameter)
+		return nil, false, link.Invalid("clickId", "The click id is cut short or changed, or this installation did not make it. Send the %s parameter whole and unchanged.", routing.ClickParameter)
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
@@ -84,6 +84,8 @@ func (s *Service) repeatOf(ctx context.Context, caller auth.Caller, c *Conversio
 	}
 	first, err := mongodb.FindOne[*Conversion](ctx, s.store.conversions, bson.M{"_id": c.ID}, refusal)
 	switch {
+	case err == nil && duplicate && first.IsRefund() != c.IsRefund():
+		return nil, link.Invalid("externalId", "A sale and its refund cannot share an external id. Give the refund one of its own, such as order-1041-refund.")
 	case err != nil || bytes.Equal(first.Click, c.Click) || caller.Require(auth.ReadStats) == nil:
 		return first, err
 	case duplicate:

@@ -89,6 +89,12 @@ func (f *fixture) requireSummaries(t require.TestingT, head *Head, clicks []clic
 			}
 		}
 		s.AddBreakdowns(stored)
+		if !s.Complete && head.IncompleteFrom != 0 {
+			// Until such a summary is completed, queries take these from the single clicks.
+			for d := range click.Derived.All {
+				counted[d], stored[d] = nil, nil
+			}
+		}
 		require.Equal(t, counted, stored, "the breakdowns of %s", s.ID)
 		requireVisitors(t, head, &s, clicks)
 	}

@@ -55,6 +55,7 @@ func TestARoundThatTheFirstReleaseLeftAtAnyStepIsFinishedOnce(t *testing.T) {
 		f.unmarked = 43
 		f.requireCountedOnce(t)
 		f.merge()
+		require.Zero(t, f.head(f.workspace()).IncompleteFrom)
 		f.unmarked = 0
 		f.requireCountedOnce(t)
 	}

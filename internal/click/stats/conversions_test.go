@@ -56,11 +56,15 @@ func (s *scenario) convertSome(clicks []click.Click) {
 			caller = callerIn("other")
 		}
 		_, created, err := s.conversions.Record(s.t.Context(), caller, o.Input)
-		require.NoError(s.t, err)
-		repeat := slices.ContainsFunc(s.orders, func(first order) bool {
+		earlier := where(s.orders, func(first order) bool {
 			return first.Name == o.Name && first.ExternalID == o.ExternalID && (first.click.Link == s.stranger) == (c.Link == s.stranger)
 		})
-		if require.Equal(s.t, !repeat, created); created {
+		if len(earlier) > 0 && earlier[0].isRefund() != o.isRefund() {
+			require.ErrorContains(s.t, err, "cannot share an external id")
+			continue
+		}
+		require.NoError(s.t, err)
+		if require.Equal(s.t, len(earlier) == 0, created); created {
 			s.orders = append(s.orders, o)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"hopline/internal/click/ledger"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/sliceutil"
+	"hopline/internal/visitor"
 )
 
 // Query says which clicks to report on, and what to work out.
@@ -69,10 +70,12 @@ type conditions []condition
 func (f Filter) conditions(labeller click.Labeller) (conditions, error) {
 	var all conditions
 	for d := range click.Dimensions {
-		switch label := *(*click.Labels)(&f).In(d); label {
-		case "":
-		case click.Other:
+		switch label := *(*click.Labels)(&f).In(d); {
+		case label == "":
+		case label == click.Other:
 			return nil, fault.New(fault.BadRequest, "%q stands for many values and cannot be filtered on. Ask for a longer breakdown and pick one.", label)
+		case d == click.Channel && !visitor.IsChannel(labeller.Value(d, label)):
+			return nil, fault.New(fault.BadRequest, "%.40q is not a channel. Use paid, email, sms, social, search, qr, referral or direct.", label)
 		default:
 			all = append(all, condition{d, labeller.Value(d, label)})
 		}

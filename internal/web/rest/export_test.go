@@ -60,6 +60,7 @@ func TestClicksAndStatisticsAreExportedForALinkAndRange(t *testing.T) {
 	a.as(stranger).get("/exports/clicks?code=spring").fails(http.StatusNotFound, fault.NotFound, "no link")
 	assert.Equal(t, 1, strings.Count(a.get("/exports/clicks?domain=brand.example").Body.String(), "\n"), "without a code, the domain is a filter")
 	a.get("/exports/clicks?channel=(other)").fails(http.StatusUnprocessableEntity, fault.BadRequest, "cannot be filtered on")
+	a.get("/exports/clicks?channel=mail").fails(http.StatusUnprocessableEntity, fault.BadRequest, "is not a channel")
 	assert.Equal(t, http.StatusUnprocessableEntity, a.get("/exports/stats?by=colour").Code)
 }
 
