@@ -173,7 +173,9 @@ test("exports follow their filters and format", async ({ page, owner, allowConso
   await page.getByLabel("Code or short URL").fill(other.shortUrl);
   await page.getByRole("combobox", { name: "One row for each" }).selectOption("referrer");
   await checkPage(page, "export-statistics");
-  expect(await downloaded(page, "Download")).toMatch(/^\uFEFFname,clicks,share\nexample\.net,1/);
+  expect(await downloaded(page, "Download")).toMatch(
+    /^\uFEFFname,clicks,share,conversions,conversionRate\nexample\.net,1,1,0,0\n$/,
+  );
 
   await page.getByRole("radio", { name: /^Clicks/ }).check();
   await page.getByLabel("Code or short URL").fill(`/${other.code}`);

@@ -48,7 +48,9 @@ export function metricsOf(...totals: ({ goals?: Pick<Counts, "revenue">[] } | un
   const goals = totals.flatMap((counts) => counts?.goals ?? []);
   if (goals.length === 0) return [clicks];
   const all = goals.flatMap(({ revenue }) => revenue ?? []);
-  const sums = new Map(all.sort((a, b) => a.currency.localeCompare(b.currency)).map((sum) => [sum.currency, sum]));
+  const sums = new Map(
+    all.sort((a, b) => a.currency.localeCompare(b.currency)).map((sum) => [sum.currency, sum]),
+  );
   return [clicks, conversions, ...[...sums.values()].map((sum) => revenueIn(sum, sums.size === 1))];
 }
 
