@@ -20,9 +20,9 @@ import (
 )
 
 // clickID visits a link that tracks conversions.
-func (c *client) clickID(code string, headers ...string) string {
+func (c *client) clickID(code string) string {
 	c.t.Helper()
-	to, err := url.Parse(c.location(code, headers...))
+	to, err := url.Parse(c.location(code))
 	require.NoError(c.t, err)
 	require.Len(c.t, to.Query()["hl_click"], 1, to)
 	return to.Query().Get("hl_click")

@@ -92,6 +92,7 @@ func evidence(a, b Variant) float64 {
 		return 1
 	}
 	noise := rate * (1 - rate) * (1/float64(a.Clicks) + 1/float64(b.Clicks))
-	effect, difference := math.Pow(usualEffect*rarer, 2), a.Rate()-b.Rate()
+	spread, difference := usualEffect*rarer, a.Rate()-b.Rate()
+	effect := spread * spread
 	return math.Sqrt(noise/(noise+effect)) * math.Exp(effect*difference*difference/(2*noise*(noise+effect)))
 }

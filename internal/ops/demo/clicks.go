@@ -121,17 +121,18 @@ func (g visitorGenerator) conversions(s sample, c click.Click, now time.Time) (a
 	buys, luck := s.converts[c.Traits[click.Variant]], g.random.Float64()
 	price, at := int64(1900+1000*g.random.IntN(8)), time.UnixMilli(c.At)
 	c.Visitor = g.random.Uint64()
+	order := fmt.Sprint("order-", c.Visitor>>24)
 	steps := []struct {
 		share float64
 		input conversion.Input
 	}{
-		{2 * buys, conversion.Input{Name: "sign-up"}},
-		{buys, conversion.Input{Name: "sale", Amount: &price, Currency: "USD"}},
-		{buys / 20, conversion.Input{Name: "refund", Amount: new(-price), Currency: "USD"}},
+		{2 * buys, conversion.Input{Name: "sign-up", ExternalID: order}},
+		{buys, conversion.Input{Name: "sale", ExternalID: order, Amount: &price, Currency: "USD"}},
+		{buys / 20, conversion.Input{Name: "sale", ExternalID: order + "-refund", Amount: new(-price), Currency: "USD"}},
 	}
 	for _, step := range steps {
 		if at = at.Add(time.Duration(g.random.Int64N(int64(time.Hour)))); luck < step.share && !c.Bot && at.Before(now) {
-			step.input.ExternalID, step.input.At = fmt.Sprint("order-", c.Visitor>>24), at
+			step.input.At = at
 			all = append(all, conversion.New(c.Derived(), step.input))
 		}
 	}

@@ -46,7 +46,7 @@ export function Goals({
           {
             header: "Rate",
             numeric: true,
-            wide: true,
+            wide: revenue.length > 0,
             cell: ({ conversionRate }) => formatRate(conversionRate || null),
           },
           ...revenue.map((metric) => ({

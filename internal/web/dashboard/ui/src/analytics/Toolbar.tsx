@@ -29,8 +29,8 @@ interface Props {
 export function Toolbar({ view, state, updating, children }: Props): VNode {
   const group = useRef<HTMLDivElement>(null);
   const filtered = filteredDimensions(view.filter);
-  const chips = filtered.map((dimension) => ({
-    label: dimensions[dimension].label as string,
+  const chips: { label: string; value: string; clear: () => void }[] = filtered.map((dimension) => ({
+    label: dimensions[dimension].label,
     value: sliceLabel(dimension, view.filter[dimension] ?? ""),
     clear: () => view.clear([dimension]),
   }));
