@@ -21,7 +21,7 @@ import (
 	"hopline/internal/web/qr"
 )
 
-// Options are what a [Handler] depends on. All but BasePath, Suspended, Wait, Logo,
+// Options are what a [Handler] depends on. All but BasePath, Suspended, Deleted, Wait, Logo,
 // SharedMaxAge, NotFoundRate and Contact are required.
 type Options struct {
 	// BasePath is the percent-decoded path under which the default domain is served, such as "/shorts".
@@ -36,6 +36,8 @@ type Options struct {
 	// Suspended reports whether all of a workspace's links are blocked. It is called for every
 	// visit, so it must neither wait nor allocate.
 	Suspended func(auth.WorkspaceID) bool
+	// Deleted reports, in the same way, whether all of a workspace's links and domains are gone.
+	Deleted func(auth.WorkspaceID) bool
 	// Record counts a click. It must not block.
 	Record   func(click.Visit)
 	ClickIDs *click.IDs

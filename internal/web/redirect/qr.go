@@ -51,7 +51,7 @@ func (h *Handler) serveQR(v visit, path string) {
 		case named == nil || named.Host == "":
 			h.notFound(v)
 			return
-		case named.Removed:
+		case h.gone(named):
 			gonePage.serve(v.w, v.r)
 			return
 		default:

@@ -135,10 +135,10 @@ func (h *Handler) find(v visit) (*cache.Entry, link.Status) {
 	return nil, ""
 }
 
-// status is the link's own, unless its workspace is suspended or has lost the domain.
+// status is the link's own, unless its workspace is deleted, is suspended or has lost the domain.
 func (h *Handler) status(v visit, target *link.Target) link.Status {
 	switch {
-	case target.Deleted || v.site.Host != "" && target.Workspace != v.site.Workspace:
+	case target.Deleted || h.deleted(target.Workspace) || v.site.Host != "" && target.Workspace != v.site.Workspace:
 		return link.Deleted
 	case h.suspended(target.Workspace):
 		return link.Blocked

@@ -6,16 +6,17 @@ import (
 	"strings"
 
 	"hopline/internal/auth"
+	"hopline/internal/link/domain"
 )
 
-// resolveSite finds the domain that the request is for. If that domain is unavailable or removed,
+// resolveSite finds the domain that the request is for. If that domain is unavailable or gone,
 // it answers the request and reports false.
 func (h *Handler) resolveSite(v *visit) bool {
 	switch v.site = h.opts.Site(v.r.Host); {
 	case v.site == nil:
 		unavailablePage.serve(v.w, v.r)
 		return false
-	case v.site.Removed:
+	case h.gone(v.site):
 		gonePage.serve(v.w, v.r)
 		return false
 	case v.site.Host == "":
@@ -97,4 +98,13 @@ func (h *Handler) redirectSite(v visit, to string) bool {
 
 func (h *Handler) suspended(workspace auth.WorkspaceID) bool {
 	return h.opts.Suspended != nil && h.opts.Suspended(workspace)
+}
+
+func (h *Handler) deleted(workspace auth.WorkspaceID) bool {
+	return h.opts.Deleted != nil && h.opts.Deleted(workspace)
+}
+
+// gone reports whether a branded domain was removed, or belongs to a deleted workspace.
+func (h *Handler) gone(site *domain.Site) bool {
+	return site.Removed || site.Host != "" && h.deleted(site.Workspace)
 }
