@@ -97,6 +97,9 @@ models:
   Viewer:
     fields:
       user: *resolved
+  ApiKey:
+    fields:
+      makerEmail: *resolved
   ReviewCase: &inWorkspace
     fields:
       workspaceName: *resolved

@@ -17,6 +17,21 @@ func (r queryResolver) AllWorkspaces(ctx context.Context, first int, after *stri
 	return list[generated.WorkspaceConnection](ctx, first, after, r.opts.Workspaces.AllWorkspaces, workspaceNode)
 }
 
+func (r queryResolver) AnonymousWorkspace(ctx context.Context) (*generated.Workspace, error) {
+	found, err := r.opts.Workspaces.AnonymousWorkspace(ctx, auth.From(ctx))
+	return new(workspaceNode(found)), err
+}
+
+func (r mutationResolver) SetUserAdmin(ctx context.Context, id string, admin bool) (*generated.UserPayload, error) {
+	changed, err := r.opts.Workspaces.SetAdmin(ctx, auth.From(ctx), auth.UserID(id), admin)
+	return userPayload(ctx, changed, err)
+}
+
+func (r mutationResolver) TakeOverWorkspace(ctx context.Context, id string, userID *string) (*generated.WorkspacePayload, error) {
+	taken, err := r.opts.Workspaces.TakeOver(ctx, auth.From(ctx), auth.WorkspaceID(id), auth.UserID(orZero(userID)))
+	return workspacePayload(ctx, taken, err)
+}
+
 func (r mutationResolver) SetUserSuspended(ctx context.Context, id string, suspended bool) (*generated.UserPayload, error) {
 	changed, err := r.opts.Workspaces.SuspendUser(ctx, auth.From(ctx), auth.UserID(id), suspended)
 	return userPayload(ctx, changed, err)

@@ -14,6 +14,10 @@ func (r queryResolver) Installation(context.Context) (*generated.Installation, e
 		OpenSignUp:          r.opts.Workspaces.AllowsSignUp(),
 		AnonymousLinks:      r.opts.Workspaces.AllowsAnonymous(),
 		PasswordResetByMail: r.opts.Users.MailsResets(),
+		SingleSignOn:        r.opts.SignOn.On(),
+		Passwords:           r.opts.Users.AllowsPasswords(),
+		SendsMail:           r.opts.Users.SendsMail(),
+		TrashSeconds:        int64(r.opts.Workspaces.TrashRetention().Seconds()),
 		QRLogo:              r.opts.QRLogo,
 	}, nil
 }

@@ -5,29 +5,26 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"hopline/graph/engine"
 	"hopline/internal/platform/fault"
+	"hopline/internal/web/middleware"
 )
-
-const cookieName = "hopline_refresh"
 
 var errOtherOrigin = fault.New(fault.Forbidden, "Only a page on Hopline's own origin may use the session cookie. Take the refresh token from the payload, and pass it as an argument.")
 
-// sessionCookie keeps a refresh token where a page's scripts cannot read it. It authenticates
-// nothing by itself: only refreshSession and signOut read it.
-type sessionCookie struct {
-	path   string
-	secure bool
+// sessionCookies keep the tokens of signing in where a page's scripts cannot read them. They
+// authenticate nothing by themselves: only refreshSession, finishSignIn and signOut read them.
+type sessionCookies struct {
+	base   *url.URL
 	origin string
 	// origins refuses what SameSite allows: a request from a sibling subdomain, and a sign-in sent by
 	// another site.
 	origins *http.CrossOriginProtection
 }
 
-func newSessionCookie(baseURL string) (*sessionCookie, error) {
+func newSessionCookies(baseURL string) (*sessionCookies, error) {
 	base, err := url.Parse(baseURL)
 	if err != nil {
 		return nil, fmt.Errorf("read the base URL: %w", err)
@@ -37,13 +34,12 @@ func newSessionCookie(baseURL string) (*sessionCookie, error) {
 	if err := origins.AddTrustedOrigin(origin); err != nil {
 		return nil, fmt.Errorf("read the base URL: %w", err)
 	}
-	path := strings.TrimSuffix(base.EscapedPath(), "/") + "/graphql"
-	return &sessionCookie{path: path, secure: base.Scheme == "https", origin: origin, origins: origins}, nil
+	return &sessionCookies{base: base, origin: origin, origins: origins}, nil
 }
 
-// allow refuses the cookie to a page of another origin, and to a WebSocket, which cannot receive a
+// allow refuses the cookies to a page of another origin, and to a WebSocket, which cannot receive a
 // Set-Cookie header.
-func (c *sessionCookie) allow(ctx context.Context) error {
+func (c *sessionCookies) allow(ctx context.Context) error {
 	if engine.RequestOf(ctx).Response == nil {
 		return fault.New(fault.BadRequest, "The session cookie cannot be used over a WebSocket. Send this mutation by POST.")
 	}
@@ -53,23 +49,22 @@ func (c *sessionCookie) allow(ctx context.Context) error {
 	return nil
 }
 
-// token returns the given refresh token, or else the cookie's. It is empty if there is neither.
-func (c *sessionCookie) token(ctx context.Context, given *string) (token string, fromCookie bool, err error) {
-	cookies := engine.RequestOf(ctx).HTTP.CookiesNamed(cookieName)
-	if given != nil || len(cookies) == 0 {
+// token returns the given token, or else the cookie's. It is empty if there is neither.
+func (c *sessionCookies) token(ctx context.Context, cookie middleware.Cookie, given *string) (token string, fromCookie bool, err error) {
+	held := cookie.Value(engine.RequestOf(ctx).HTTP)
+	if given != nil || held == "" {
 		return orZero(given), false, nil
 	}
 	if err := c.allow(ctx); err != nil {
 		return "", false, err
 	}
-	return cookies[0].Value, true, nil
+	return held, true, nil
 }
 
-func (c *sessionCookie) set(ctx context.Context, token string, lifetime time.Duration) {
-	http.SetCookie(engine.RequestOf(ctx).Response, &http.Cookie{
-		Name: cookieName, Value: token, Path: c.path, MaxAge: int(lifetime / time.Second),
-		HttpOnly: true, Secure: c.secure, SameSite: http.SameSiteStrictMode,
-	})
+func (c *sessionCookies) set(ctx context.Context, cookie middleware.Cookie, token string, lifetime time.Duration) {
+	cookie.Set(engine.RequestOf(ctx).Response, c.base, token, lifetime)
 }
 
-func (c *sessionCookie) clear(ctx context.Context) { c.set(ctx, "", -time.Second) }
+func (c *sessionCookies) clear(ctx context.Context, cookie middleware.Cookie) {
+	cookie.Clear(engine.RequestOf(ctx).Response, c.base)
+}

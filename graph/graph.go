@@ -30,15 +30,17 @@ import (
 	"hopline/internal/platform/queue"
 	"hopline/internal/visitor"
 	"hopline/internal/web/middleware"
+	"hopline/internal/web/signon"
 )
 
-// Options are what the API depends on. All but QRLogo, Deadline, WriteTimeout and OnOutcome are required.
+// Options are what the API depends on. All but SignOn, QRLogo, Deadline, WriteTimeout and OnOutcome are required.
 type Options struct {
 	// BaseURL is where Hopline is served, which is the only origin that may use the session cookie.
 	BaseURL     string
 	Guard       *middleware.Guard
 	Users       *user.Users
 	Workspaces  *workspace.Service
+	SignOn      *signon.Handler
 	Audit       *audit.Log
 	Captcha     *captcha.Captcha
 	Links       *service.Service
@@ -67,18 +69,18 @@ type Options struct {
 
 // New returns the API's handler, behind the guard.
 func New(opts Options) (http.Handler, error) {
-	cookie, err := newSessionCookie(opts.BaseURL)
+	cookies, err := newSessionCookies(opts.BaseURL)
 	if err != nil {
 		return nil, err
 	}
 	resolvers := &resolver{
-		opts:   opts,
-		cookie: cookie,
-		lists:  blocklist.NewAdmin(opts.Lists, opts.Audit),
-		queues: queues.NewAdmin(opts.Queues, opts.Audit),
+		opts:    opts,
+		cookies: cookies,
+		lists:   blocklist.NewAdmin(opts.Lists, opts.Audit),
+		queues:  queues.NewAdmin(opts.Queues, opts.Audit),
 	}
 	return engine.New(resolvers, engine.Options{
-		Origin: cookie.origin, Guard: opts.Guard, Live: opts.Live, ChargeEdit: opts.Links.ChargeEdit, Now: opts.Now,
+		Origin: cookies.origin, Guard: opts.Guard, Live: opts.Live, ChargeEdit: opts.Links.ChargeEdit, Now: opts.Now,
 		Deadline: opts.Deadline, WriteTimeout: opts.WriteTimeout, OnOutcome: opts.OnOutcome,
 	}), nil
 }

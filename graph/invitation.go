@@ -19,12 +19,12 @@ func (r queryResolver) Invitation(ctx context.Context, token string) (*generated
 		return nil, nil
 	}
 	return &generated.InvitationPreview{
-		WorkspaceName: workspace.Name, Role: toEnum[generated.Role](invitation.Role), ExpiresAt: invitation.ExpiresAt,
+		WorkspaceName: workspace.Name, Role: toEnum[generated.Role](invitation.Role), ExpiresAt: invitation.ExpiresAt, Email: orNull(invitation.Email),
 	}, err
 }
 
-func (r mutationResolver) CreateInvitation(ctx context.Context, role generated.Role) (*generated.CreateInvitationPayload, error) {
-	invitation, url, err := r.opts.Workspaces.Invite(ctx, auth.From(ctx), fromEnum[workspace.Role](role))
+func (r mutationResolver) CreateInvitation(ctx context.Context, role generated.Role, email *string) (*generated.CreateInvitationPayload, error) {
+	invitation, url, err := r.opts.Workspaces.Invite(ctx, auth.From(ctx), fromEnum[workspace.Role](role), orZero(email))
 	node, problems, err := outcome(ctx, invitation, err, invitationNode)
 	return &generated.CreateInvitationPayload{Invitation: node, URL: orNull(url), UserErrors: problems}, err
 }
@@ -40,5 +40,5 @@ func (r mutationResolver) AcceptInvitation(ctx context.Context, token string) (*
 }
 
 func invitationNode(i workspace.Invitation) generated.Invitation {
-	return generated.Invitation{ID: i.ID, Role: toEnum[generated.Role](i.Role), CreatedAt: i.CreatedAt, ExpiresAt: i.ExpiresAt}
+	return generated.Invitation{ID: i.ID, Role: toEnum[generated.Role](i.Role), Email: orNull(i.Email), CreatedAt: i.CreatedAt, ExpiresAt: i.ExpiresAt}
 }

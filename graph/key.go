@@ -48,6 +48,7 @@ func keyNode(k workspace.Key) generated.APIKey {
 		ExpiresAt:  k.ExpiresAt,
 		LastUsedAt: k.LastUsedAt,
 		RevokedAt:  k.RevokedAt,
+		MakerID:    orNull(string(k.Maker)),
 	}
 }
 

@@ -19,6 +19,7 @@ type (
 	inspectedLinkResolver struct{ *resolver }
 	domainResolver        struct{ *resolver }
 	auditEntryResolver    struct{ *resolver }
+	apiKeyResolver        struct{ *resolver }
 )
 
 func (r *resolver) ReviewCase() generated.ReviewCaseResolver       { return reviewCaseResolver{r} }
@@ -26,6 +27,9 @@ func (r *resolver) Takedown() generated.TakedownResolver           { return take
 func (r *resolver) InspectedLink() generated.InspectedLinkResolver { return inspectedLinkResolver{r} }
 func (r *resolver) Domain() generated.DomainResolver               { return domainResolver{r} }
 func (r *resolver) AuditEntry() generated.AuditEntryResolver       { return auditEntryResolver{r} }
+
+//nolint:revive // gqlgen chooses the name.
+func (r *resolver) ApiKey() generated.ApiKeyResolver { return apiKeyResolver{r} }
 
 func (r reviewCaseResolver) WorkspaceName(ctx context.Context, c *generated.ReviewCase) (string, error) {
 	return r.workspaceName(ctx, c.WorkspaceID)
@@ -49,8 +53,7 @@ func (r auditEntryResolver) TargetName(ctx context.Context, e *generated.AuditEn
 	id := orZero(e.TargetID)
 	switch subject, _, _ := strings.Cut(e.Action, "."); {
 	case subject == "user", subject == "member":
-		people, err := r.opts.Users.GetMany(ctx, []auth.UserID{auth.UserID(id)})
-		return orNull(people[auth.UserID(id)].Email), err
+		return r.emailOf(ctx, id)
 	case subject == "workspace", e.Action == "review.group_dismissed":
 		name, err := r.workspaceName(ctx, id)
 		return orNull(name), err
@@ -68,6 +71,16 @@ func (r auditEntryResolver) WorkspaceName(ctx context.Context, e *generated.Audi
 	}
 	name, err := r.workspaceName(ctx, details.Workspace)
 	return orNull(name), err
+}
+
+func (r apiKeyResolver) MakerEmail(ctx context.Context, key *generated.APIKey) (*string, error) {
+	return r.emailOf(ctx, orZero(key.MakerID))
+}
+
+// emailOf returns nil if no user has the id.
+func (r *resolver) emailOf(ctx context.Context, id string) (*string, error) {
+	people, err := r.opts.Users.GetMany(ctx, []auth.UserID{auth.UserID(id)})
+	return orNull(people[auth.UserID(id)].Email), err
 }
 
 // workspaceName returns "" if no workspace has the id.

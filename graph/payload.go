@@ -75,6 +75,14 @@ func asArgument(err error, field, argument string) error {
 	return errors.Join(renamed...)
 }
 
+// idAs is [asArgument] for the field "id", unless the mutation has an argument of that name.
+func idAs(ctx context.Context, err error, argument string) error {
+	if graphql.GetFieldContext(ctx).Field.Definition.Arguments.ForName("id") != nil {
+		return err
+	}
+	return asArgument(err, "id", argument)
+}
+
 // unlessMissing drops NOT_FOUND, since a query for one thing answers that with null.
 func unlessMissing(err error) error {
 	if fault.CodeOf(err) == fault.NotFound {

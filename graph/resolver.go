@@ -7,10 +7,10 @@ import (
 )
 
 type resolver struct {
-	opts   Options
-	lists  *blocklist.Admin
-	queues *queues.Admin
-	cookie *sessionCookie
+	opts    Options
+	lists   *blocklist.Admin
+	queues  *queues.Admin
+	cookies *sessionCookies
 }
 
 type (

@@ -18,6 +18,7 @@ func (r queryResolver) Viewer(ctx context.Context) (*generated.Viewer, error) {
 		Workspace:          workspace,
 		Scopes:             scopeNames(caller.Scopes),
 		Admin:              caller.Has(auth.Admin),
+		NeedsSecondFactor:  caller.NeedsSecondFactor,
 		CanCreateWorkspace: r.opts.Workspaces.CanCreateWorkspace(caller),
 	}, nil
 }
@@ -36,6 +37,16 @@ func (r mutationResolver) RenameUser(ctx context.Context, name string) (*generat
 	return userPayload(ctx, renamed, err)
 }
 
+func (r mutationResolver) ChangeEmail(ctx context.Context, email string, password *string) (*generated.ChangeEmailPayload, error) {
+	changed, err := r.opts.Users.ChangeEmail(ctx, auth.From(ctx), email, orZero(password))
+	node, problems, err := outcome(ctx, changed, err, userNode)
+	return &generated.ChangeEmailPayload{User: node, Mailed: node != nil && r.opts.Users.SendsMail(), UserErrors: problems}, err
+}
+
+func (r mutationResolver) ConfirmEmail(ctx context.Context, token string) (*generated.DonePayload, error) {
+	return done(ctx, r.opts.Users.ConfirmEmail(ctx, auth.From(ctx), token))
+}
+
 func (r mutationResolver) ChangePassword(ctx context.Context, current, next string) (*generated.DonePayload, error) {
 	return done(ctx, r.opts.Users.ChangePassword(ctx, auth.From(ctx), current, next))
 }
@@ -49,18 +60,25 @@ func (r mutationResolver) ResetPassword(ctx context.Context, token, next string)
 }
 
 func userPayload(ctx context.Context, changed user.User, err error) (*generated.UserPayload, error) {
-	node, problems, err := outcome(ctx, changed, asArgument(err, "id", "userId"), userNode)
+	node, problems, err := outcome(ctx, changed, idAs(ctx, err, "userId"), userNode)
 	return &generated.UserPayload{User: node, UserErrors: problems}, err
 }
 
 func userNode(u user.User) generated.User {
+	deletedAt, erasesAt := deletionTimes(u.Deletion)
 	return generated.User{
-		ID:        string(u.ID),
-		Email:     u.Email,
-		Name:      u.Name,
-		Plan:      toEnum[generated.Plan](u.Plan),
-		Admin:     u.Admin,
-		Suspended: u.Suspended,
-		CreatedAt: u.CreatedAt,
+		ID:                string(u.ID),
+		Email:             u.Email,
+		Name:              u.Name,
+		Plan:              toEnum[generated.Plan](u.Plan),
+		Admin:             u.Admin,
+		Suspended:         u.Suspended,
+		CreatedAt:         u.CreatedAt,
+		HasPassword:       !u.Passwordless,
+		SingleSignOn:      u.SignOn != nil,
+		SecondFactor:      u.SecondFactor,
+		RecoveryCodesLeft: u.RecoveryCodesLeft,
+		DeletedAt:         deletedAt,
+		ErasesAt:          erasesAt,
 	}
 }

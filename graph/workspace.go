@@ -51,18 +51,22 @@ func (r *resolver) currentWorkspace(ctx context.Context) (*generated.Workspace, 
 }
 
 func workspacePayload(ctx context.Context, changed workspace.Workspace, err error) (*generated.WorkspacePayload, error) {
-	node, problems, err := outcome(ctx, changed, asArgument(err, "id", "workspaceId"), workspaceNode)
+	node, problems, err := outcome(ctx, changed, idAs(ctx, err, "workspaceId"), workspaceNode)
 	return &generated.WorkspacePayload{Workspace: node, UserErrors: problems}, err
 }
 
 func workspaceNode(w workspace.Workspace) generated.Workspace {
+	deletedAt, erasesAt := deletionTimes(w.Deletion)
 	return generated.Workspace{
-		ID:           string(w.ID),
-		Name:         w.Name,
-		Plan:         orNull(toEnum[generated.Plan](w.Plan)),
-		LinksPerHour: w.LinksPerHour,
-		Suspended:    w.Suspended,
-		CreatedAt:    w.CreatedAt,
+		ID:                   string(w.ID),
+		Name:                 w.Name,
+		Plan:                 orNull(toEnum[generated.Plan](w.Plan)),
+		LinksPerHour:         w.LinksPerHour,
+		Suspended:            w.Suspended,
+		CreatedAt:            w.CreatedAt,
+		RequiresSecondFactor: w.RequiresSecondFactor,
+		DeletedAt:            deletedAt,
+		ErasesAt:             erasesAt,
 	}
 }
 
@@ -73,10 +77,11 @@ func membershipNode(m workspace.Membership) generated.Membership {
 // memberNode leaves out the user's plan and suspension, which a workspace must not see.
 func memberNode(m workspace.Member) generated.Member {
 	return generated.Member{
-		UserID:   string(m.User.ID),
-		Email:    m.User.Email,
-		Name:     m.User.Name,
-		Role:     toEnum[generated.Role](m.Role),
-		JoinedAt: m.JoinedAt,
+		UserID:       string(m.User.ID),
+		Email:        m.User.Email,
+		Name:         m.User.Name,
+		Role:         toEnum[generated.Role](m.Role),
+		JoinedAt:     m.JoinedAt,
+		SecondFactor: m.User.SecondFactor,
 	}
 }

@@ -57,6 +57,44 @@ type AbuseReportEdge struct {
 	Node *AbuseReport `json:"node"`
 }
 
+// One place where a user is signed in.
+type ActiveSession struct {
+	// Opaque and permanent.
+	ID string `json:"id"`
+	// Whether it is the one that makes this request.
+	Current bool `json:"current"`
+	// How the user signed in.
+	Method SignInMethod `json:"method"`
+	// The browser or program that signed in. Null if it is not known.
+	Browser *string `json:"browser,omitempty"`
+	// Its operating system. Null if it is not known.
+	OperatingSystem *string `json:"operatingSystem,omitempty"`
+	// When it began.
+	CreatedAt time.Time `json:"createdAt"`
+	// When it was last refreshed, which a client in use does every 15 minutes.
+	LastUsedAt time.Time `json:"lastUsedAt"`
+	// When it ends, unless it is refreshed.
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// A page of sessions.
+type ActiveSessionConnection struct {
+	// The sessions, each with its cursor.
+	Edges []ActiveSessionEdge `json:"edges"`
+	// The sessions alone.
+	Nodes []ActiveSession `json:"nodes"`
+	// How to get the next page.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One session and its place in a list.
+type ActiveSessionEdge struct {
+	// Pass it as `after` to get what follows.
+	Cursor string `json:"cursor"`
+	// The session.
+	Node *ActiveSession `json:"node"`
+}
+
 // The outcome of making a link without an account.
 type AnonymousLinkPayload struct {
 	// The address to hand out. Null when there are `userErrors`.
@@ -85,6 +123,8 @@ type APIKey struct {
 	LastUsedAt *time.Time `json:"lastUsedAt,omitempty"`
 	// When it was revoked. Null: it has not been.
 	RevokedAt *time.Time `json:"revokedAt,omitempty"`
+	// The `id` of the user who made it, or who made the key that did. Null for the admin key's.
+	MakerID *string `json:"makerId,omitempty"`
 }
 
 // A page of keys.
@@ -200,6 +240,16 @@ type BundlePayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// The outcome of asking for a new e-mail address.
+type ChangeEmailPayload struct {
+	// The user as they are now. Null when there are `userErrors`.
+	User *User `json:"user,omitempty"`
+	// Whether a link was mailed to the new address. The old one then stays until it is opened.
+	Mailed bool `json:"mailed"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A page of single clicks.
 type ClickConnection struct {
 	// The clicks, each with its cursor.
@@ -300,7 +350,7 @@ type CreateBundleInput struct {
 type CreateInvitationPayload struct {
 	// The invitation. Null when there are `userErrors`.
 	Invitation *Invitation `json:"invitation,omitempty"`
-	// The address to hand to the person. It is shown only here. Null when there are `userErrors`.
+	// The address to hand to the person. It is shown only here. Null when it was mailed, or there are `userErrors`.
 	URL *string `json:"url,omitempty"`
 	// Why nothing was done.
 	UserErrors []UserError `json:"userErrors"`
@@ -478,6 +528,14 @@ type Installation struct {
 	PasswordResetByMail bool `json:"passwordResetByMail"`
 	// Whether a QR code can be asked for with `logo=true`.
 	QRLogo bool `json:"qrLogo"`
+	// Whether single sign-on is set up.
+	SingleSignOn bool `json:"singleSignOn"`
+	// Whether people can sign in and sign up with a password.
+	Passwords bool `json:"passwords"`
+	// Whether invitations and confirmations of an address are mailed.
+	SendsMail bool `json:"sendsMail"`
+	// For how many seconds something deleted can be recovered.
+	TrashSeconds int64 `json:"trashSeconds"`
 }
 
 // An offer to join a workspace, for whoever holds its URL.
@@ -490,6 +548,8 @@ type Invitation struct {
 	CreatedAt time.Time `json:"createdAt"`
 	// When it stops working.
 	ExpiresAt time.Time `json:"expiresAt"`
+	// The only address whose account can accept it. Null: any.
+	Email *string `json:"email,omitempty"`
 }
 
 // A page of invitations.
@@ -518,6 +578,8 @@ type InvitationPreview struct {
 	Role Role `json:"role"`
 	// When it stops working.
 	ExpiresAt time.Time `json:"expiresAt"`
+	// The only address whose account can accept it. Null: any.
+	Email *string `json:"email,omitempty"`
 }
 
 // A short link: one or more codes that lead to a destination.
@@ -591,7 +653,9 @@ type Link struct {
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
 	// When it was last changed.
-	UpdatedAt time.Time   `json:"updatedAt"`
+	UpdatedAt time.Time `json:"updatedAt"`
+	// The e-mail address of the user, or the name of the key, that made it, as it was then. Null if that was not recorded.
+	CreatedBy *string     `json:"createdBy,omitempty"`
 	Imported  int64       `json:"-"`
 	Loader    loader.Link `json:"-"`
 }
@@ -631,6 +695,8 @@ type LinkFilter struct {
 	Clicked *bool `json:"clicked,omitempty"`
 	// Whether the link is `broken`.
 	Broken *bool `json:"broken,omitempty"`
+	// The `id` of the user who made the link, themselves or with an API key of theirs.
+	CreatorID *string `json:"creatorId,omitempty"`
 }
 
 // The outcome of making or changing one link.
@@ -749,6 +815,8 @@ type Member struct {
 	Role Role `json:"role"`
 	// When they joined.
 	JoinedAt time.Time `json:"joinedAt"`
+	// Whether they have a second factor.
+	SecondFactor bool `json:"secondFactor"`
 }
 
 // A page of members.
@@ -883,6 +951,14 @@ type Quota struct {
 	ResetsAt *time.Time `json:"resetsAt,omitempty"`
 }
 
+// The outcome of making recovery codes.
+type RecoveryCodesPayload struct {
+	// Each works once in the place of the app's code. They are shown only here. Empty when there are `userErrors`.
+	RecoveryCodes []string `json:"recoveryCodes"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A complaint about a link.
 type ReportLinkInput struct {
 	// The short URL, or its code alone.
@@ -985,6 +1061,24 @@ type RuleInput struct {
 	URL string `json:"url"`
 }
 
+// What an authenticator app needs. It is shown only once.
+type SecondFactorSetup struct {
+	// The secret, to type in.
+	Secret string `json:"secret"`
+	// The same as an `otpauth:` URL.
+	URL string `json:"url"`
+	// That URL as a QR code, in a `data:` URL of a PNG image.
+	QRCode string `json:"qrCode"`
+}
+
+// The outcome of setting up a second factor.
+type SecondFactorSetupPayload struct {
+	// What to give to the app. Null when there are `userErrors`.
+	Setup *SecondFactorSetup `json:"setup,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // The tokens of a signed-in user.
 type Session struct {
 	// Send it as `Authorization: Bearer <token>`.
@@ -1085,6 +1179,8 @@ type SignInInput struct {
 	Email string `json:"email"`
 	// The account's password.
 	Password string `json:"password"`
+	// A code from the authenticator app, or a recovery code. Without one, an account that has a second factor gets CODE_REQUIRED.
+	Code *string `json:"code,omitempty"`
 	// For a page on Hopline's own origin: puts the refresh token in an HttpOnly cookie, in place of the payload.
 	UseCookie bool `json:"useCookie"`
 }
@@ -1123,6 +1219,14 @@ type StartImportInput struct {
 	Encoding *string `json:"encoding,omitempty"`
 	// Tags to give every link, beside its own.
 	Tags []string `json:"tags,omitempty"`
+}
+
+// The outcome of beginning single sign-on.
+type StartSignOnPayload struct {
+	// The provider's page, to which the browser should now go. Null when there are `userErrors`.
+	URL *string `json:"url,omitempty"`
+	// Why nothing was done.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // The outcome of renaming or removing a tag.
@@ -1342,6 +1446,18 @@ type User struct {
 	Suspended bool `json:"suspended"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
+	// False for an account that single sign-on made.
+	HasPassword bool `json:"hasPassword"`
+	// Whether the account is connected to single sign-on.
+	SingleSignOn bool `json:"singleSignOn"`
+	// Whether signing in needs a code.
+	SecondFactor bool `json:"secondFactor"`
+	// How many recovery codes are unused.
+	RecoveryCodesLeft int `json:"recoveryCodesLeft"`
+	// When it was deleted. Null: it is not.
+	DeletedAt *time.Time `json:"deletedAt,omitempty"`
+	// When it will be erased. Null: it is not deleted.
+	ErasesAt *time.Time `json:"erasesAt,omitempty"`
 }
 
 // A page of users.
@@ -1408,6 +1524,8 @@ type Viewer struct {
 	Admin bool `json:"admin"`
 	// Whether `createWorkspace` is open to the caller.
 	CanCreateWorkspace bool `json:"canCreateWorkspace"`
+	// Whether the workspace requires a second factor that the user lacks. They then have no scope in it.
+	NeedsSecondFactor bool `json:"needsSecondFactor"`
 }
 
 // Where a visitor would go, and why.
@@ -1586,6 +1704,12 @@ type Workspace struct {
 	Suspended bool `json:"suspended"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
+	// Whether members need a second factor to act in it.
+	RequiresSecondFactor bool `json:"requiresSecondFactor"`
+	// When it was deleted. Null: it is not.
+	DeletedAt *time.Time `json:"deletedAt,omitempty"`
+	// When it will be erased. Null: it is not deleted.
+	ErasesAt *time.Time `json:"erasesAt,omitempty"`
 }
 
 // A page of workspaces.
@@ -2407,6 +2531,53 @@ func (e Scope) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+// The ways to sign in.
+type SignInMethod string
+
+const (
+	// With a password. The session lasts until it has been unused for 30 days.
+	SignInMethodPassword SignInMethod = "PASSWORD"
+	// With single sign-on. The session lasts a day.
+	SignInMethodSso SignInMethod = "SSO"
+	// With the link that `hopline sign-in-link` prints. The session lasts a day.
+	SignInMethodLink SignInMethod = "LINK"
+)
+
+var AllSignInMethod = []SignInMethod{
+	SignInMethodPassword,
+	SignInMethodSso,
+	SignInMethodLink,
+}
+
+func (e SignInMethod) IsValid() bool {
+	switch e {
+	case SignInMethodPassword, SignInMethodSso, SignInMethodLink:
+		return true
+	}
+	return false
+}
+
+func (e SignInMethod) String() string {
+	return string(e)
+}
+
+func (e *SignInMethod) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SignInMethod(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SignInMethod", str)
+	}
+	return nil
+}
+
+func (e SignInMethod) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 // A cause for suspicion. None ever blocks a link.
 type SpamSignal string
 
@@ -2482,6 +2653,8 @@ const (
 	UserErrorCodeIdempotencyConflict UserErrorCode = "IDEMPOTENCY_CONFLICT"
 	// The link is no longer at `expectedRevision`.
 	UserErrorCodeConflict UserErrorCode = "CONFLICT"
+	// The account has a second factor. Repeat the call with `code`.
+	UserErrorCodeCodeRequired UserErrorCode = "CODE_REQUIRED"
 )
 
 var AllUserErrorCode = []UserErrorCode{
@@ -2494,11 +2667,12 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeLimitExceeded,
 	UserErrorCodeIdempotencyConflict,
 	UserErrorCodeConflict,
+	UserErrorCodeCodeRequired,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalid, UserErrorCodeInvalidURL, UserErrorCodeURLBlocked, UserErrorCodeInvalidAlias, UserErrorCodeAliasTaken, UserErrorCodeNotFound, UserErrorCodeLimitExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeConflict:
+	case UserErrorCodeInvalid, UserErrorCodeInvalidURL, UserErrorCodeURLBlocked, UserErrorCodeInvalidAlias, UserErrorCodeAliasTaken, UserErrorCodeNotFound, UserErrorCodeLimitExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeConflict, UserErrorCodeCodeRequired:
 		return true
 	}
 	return false

@@ -4,16 +4,23 @@ import (
 	"context"
 	"fmt"
 
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"hopline/internal/auth/audit"
 	"hopline/internal/auth/password"
+	"hopline/internal/auth/sso"
 	"hopline/internal/auth/user"
 	"hopline/internal/auth/workspace"
 	"hopline/internal/platform/mail"
+	"hopline/internal/web/signon"
 )
 
 // accountServices holds the services of the auth area.
 type accountServices struct {
 	users      *user.Users
 	workspaces *workspace.Service
+	// signOn is nil while single sign-on is off.
+	signOn *sso.Client
 }
 
 func openAccountServices(ctx context.Context, c *core, baseURL string) (*accountServices, error) {
@@ -31,7 +38,13 @@ func openAccountServices(ctx context.Context, c *core, baseURL string) (*account
 		defer cancel()
 		accounts.users, err = user.Open(ctx, user.Options{
 			DB: c.db, Hasher: c.passwords, Limiter: c.limiter, Mail: sender, BaseURL: baseURL, Now: c.Now, Logger: c.Logger,
+			Audit: c.audit, NoPasswords: !cfg.Passwords,
 		})
+		if err == nil && cfg.OIDC.Issuer != "" {
+			accounts.signOn, err = sso.Open(ctx, sso.Options{
+				Settings: cfg.OIDC, DB: c.db, CallbackURL: baseURL + signon.CallbackPath, Groups: len(cfg.Admission.Groups) > 0, Now: c.Now, Logger: c.Logger,
+			})
+		}
 		if err != nil {
 			return err
 		}
@@ -41,9 +54,26 @@ func openAccountServices(ctx context.Context, c *core, baseURL string) (*account
 			OpenSignUp:     cfg.OpenSignUp,
 			OpenWorkspaces: cfg.OpenWorkspaces,
 			Anonymous:      cfg.AnonymousLinks,
+			Admission:      cfg.Admission,
+			TrashRetention: cfg.TrashRetention,
 			Quotas:         workspace.Quotas{Anonymous: cfg.QuotaAnonymous, Registered: cfg.QuotaRegistered, Premium: cfg.QuotaPremium},
 		})
 		return err
+	})
+}
+
+// WithUsers runs an admin command on the installation's users. It needs no Redis.
+func WithUsers(ctx context.Context, opts Options, command func(*user.Users) error) error {
+	return WithDatabase(ctx, opts, func(db *mongo.Database) error {
+		cfg := opts.Config
+		users, err := user.Open(ctx, user.Options{
+			DB: db, Hasher: password.New(opts.PasswordCost), Audit: audit.New(db, opts.Logger, opts.Now), NoPasswords: !cfg.Passwords,
+			BaseURL: cfg.PublicURL(cfg.Addr).String(), Now: opts.Now, Logger: opts.Logger,
+		})
+		if err != nil {
+			return err
+		}
+		return command(users)
 	})
 }
 

@@ -26,9 +26,12 @@ func (s *Server) printBanner(admin credentials) {
 	fmt.Fprintf(&b, "  Dashboard     %s/app/\n  Listening on  %s\n  Health        http://%s/readyz\n  Data folder   %s\n\n",
 		s.base, listening, config.Reachable(s.OpsAddr()), s.opts.Config.DataDir)
 
-	if admin.password != "" {
+	switch {
+	case !s.opts.Config.Passwords:
+		fmt.Fprintf(&b, "Passwords are turned off. `hopline sign-in-link %s` lets the admin in without single sign-on.\n", admin.email)
+	case admin.password != "":
 		fmt.Fprintf(&b, "Your admin sign-in is shown only this once, so keep it:\n\n  E-mail    %s\n  Password  %s\n\n", admin.email, admin.password)
-	} else {
+	default:
 		fmt.Fprintf(&b, "The admin signs in as %s. If the password is lost, `hopline reset-password %[1]s` makes a new one.\n", admin.email)
 	}
 	switch {

@@ -22,11 +22,12 @@ import (
 	"hopline/internal/web/qr"
 	"hopline/internal/web/redirect"
 	"hopline/internal/web/rest"
+	"hopline/internal/web/signon"
 )
 
 // handlers holds the HTTP handlers that need MongoDB.
 type handlers struct {
-	visits, graphql, rest http.Handler
+	visits, graphql, rest, signOn http.Handler
 	// dashboard is here because telling a custom domain from the default one needs MongoDB.
 	dashboard http.Handler
 	// tlsAsk tells a proxy which hosts may have a certificate.
@@ -42,6 +43,7 @@ var starting = &handlers{
 	visits:    http.HandlerFunc(redirect.Unavailable),
 	graphql:   http.HandlerFunc(engine.Unavailable),
 	rest:      http.HandlerFunc(rest.Unavailable),
+	signOn:    http.HandlerFunc(redirect.Unavailable),
 	dashboard: http.HandlerFunc(redirect.Unavailable),
 	tlsAsk:    func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, false) },
 	site:      func(string) *domain.Site { return nil },
@@ -63,11 +65,13 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 	})
 	subscriptions := live.New(live.Options{Feed: c.analytics.Feed, Ledger: c.ledger})
 	c.lookup.Notify(subscriptions)
+	signOn := &signon.Handler{Base: s.base, Client: accounts.signOn, Workspaces: accounts.workspaces, Now: c.Now}
 	graphql, err := graph.New(graph.Options{
 		BaseURL:     s.base.String(),
 		Guard:       guard,
 		Users:       accounts.users,
 		Workspaces:  accounts.workspaces,
+		SignOn:      signOn,
 		Audit:       c.audit,
 		Captcha:     captcha.New(c.db, c.Now, c.ChallengeEffort),
 		Links:       links,
@@ -103,6 +107,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		site:          c.domains.Site,
 		tlsAsk:        c.domains.Ask,
 		graphql:       graphql,
+		signOn:        signOn.Guarded(guard),
 		rest: rest.New(rest.Options{
 			BasePath: s.base.Path, Guard: guard, Links: links, Analytics: c.analytics, Conversions: c.conversions,
 			Imports: integration.imports, Exports: integration.exports, Now: c.Now,

@@ -7,6 +7,7 @@ import (
 
 	"hopline/internal/link/bundle"
 	"hopline/internal/web/dashboard"
+	"hopline/internal/web/signon"
 )
 
 // robots lets crawlers follow short links, since link previews obey it too.
@@ -31,6 +32,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.traffic.graphql.Serve(h.graphql, w, r)
 	case path == "/api" || strings.HasPrefix(path, "/api/"):
 		s.traffic.rest.Serve(h.rest, w, r)
+	case strings.HasPrefix(path, signon.Prefix):
+		s.traffic.dashboard.Serve(h.signOn, w, r)
 	case path == "/healthz":
 		writeHealth(w, true)
 	case path == "/readyz":

@@ -1,7 +1,8 @@
 // Package auth defines who is calling ([Caller]) and what they may do ([Scope]).
 //
 // The auth area holds identity and rights: users and their sessions (user), workspaces with their
-// members and API keys (workspace), password hashing (password) and the record of changes (audit).
+// members and API keys (workspace), single sign-on (sso), password hashing (password) and the record
+// of changes (audit).
 // Reading a credential from an HTTP request belongs in web/middleware.
 //
 // An API only authenticates a request and passes its Caller down. The method that does the work
@@ -65,7 +66,10 @@ type Caller struct {
 	Workspace WorkspaceID
 	// Suspended is true if the workspace is suspended. The caller then has no scope in it.
 	Suspended bool
-	Scopes    []Scope
+	// NeedsSecondFactor is true if the workspace requires a second factor that the user lacks. The
+	// caller then has no scope in it.
+	NeedsSecondFactor bool
+	Scopes            []Scope
 	// Anonymous marks a caller with no credential who has solved a captcha, and may create one plain link.
 	Anonymous bool
 	// ManagesAnonymous marks an admin who acts in the workspace of anonymous links, which has no members.
@@ -73,8 +77,13 @@ type Caller struct {
 	// Address is the IP address of the request, also if it is unauthenticated. It is used for limits,
 	// and is never stored.
 	Address netip.Addr
-	Quota   Quota
+	// UserAgent is the request's header of that name. A session keeps it, for its user to know it by.
+	UserAgent string
+	Quota     Quota
 }
+
+// ErasedName stands wherever the name or address of an erased user stood.
+const ErasedName = "Erased user"
 
 // Quota is what a caller's account may use, across all its keys and workspaces. Zero means no limit.
 type Quota struct {
@@ -128,6 +137,9 @@ func (c Caller) Unknown() bool { return c.ID == "" }
 // ErrSuspended refuses an action in a suspended workspace.
 var ErrSuspended = fault.New(fault.Forbidden, "This workspace is suspended. Ask the installation's admin.")
 
+// ErrNeedsSecondFactor refuses an action by a member who lacks the second factor that a workspace requires.
+var ErrNeedsSecondFactor = fault.New(fault.Forbidden, "This workspace requires a second factor. Set one up for your account first.")
+
 var errUnauthenticated = fault.New(fault.Unauthenticated, "Sign in, or send an API key as `Authorization: Bearer <key>`.")
 
 // Has reports whether the caller has the scope.
@@ -142,6 +154,8 @@ func (c Caller) Require(scope Scope) error {
 		return nil
 	case scope != Admin && c.Suspended:
 		return ErrSuspended
+	case scope != Admin && c.NeedsSecondFactor:
+		return ErrNeedsSecondFactor
 	case scope != Admin && c.Workspace == "":
 		return fault.New(fault.Forbidden, "This needs the %s scope, and you belong to no workspace. Ask an owner of one for an invitation.", scope)
 	default:

@@ -28,6 +28,8 @@ func (b builder) server() *cobra.Command {
 	addGroup(root, "Administration:",
 		b.local("admin-key", "Print a new admin API key, in place of the generated one", replaceAdminKey, "data-dir", "mongo-url"),
 		b.local("reset-password EMAIL", "Print a new password for a user, and end their sessions", resetPassword, "data-dir", "mongo-url"),
+		b.local("reset-second-factor EMAIL", "Remove a user's second factor, and end their sessions", resetSecondFactor, "data-dir", "mongo-url"),
+		b.local("sign-in-link EMAIL", "Print a link that signs a user in once, with no password or single sign-on", printSignInLink, "data-dir", "mongo-url", "base-url"),
 		b.local("rebuild-stats", "Count the statistics again from the clicks, and correct and list what differs", rebuildStats, "data-dir", "mongo-url"),
 		b.local("backup FILE", "Write the whole installation to a new file, running or not", takeBackup, "data-dir", "mongo-url"),
 		b.local("restore FILE", "Fill an empty installation from a backup", restoreBackup, "data-dir", "mongo-url", "redis-url"),

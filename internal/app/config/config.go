@@ -13,6 +13,8 @@ import (
 	"net/url"
 	"time"
 
+	"hopline/internal/auth/sso"
+	"hopline/internal/auth/workspace"
 	"hopline/internal/integration/cdn"
 )
 
@@ -50,6 +52,10 @@ type Config struct {
 	// SMTPURL is empty when no mail is sent. Otherwise MailFrom is set too.
 	SMTPURL  string
 	MailFrom string
+
+	OIDC      sso.Settings
+	Admission workspace.Admission
+	Passwords bool
 
 	// The quotas are links an hour, and RequestRate is requests a minute. Zero is no limit.
 	QuotaAnonymous  int

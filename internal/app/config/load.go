@@ -43,7 +43,7 @@ func Load(program Program, parsed *pflag.FlagSet, environ []string) (_ *Config, 
 	if c.SMTPURL != "" && c.MailFrom == "" {
 		problems = append(problems, errors.New("HOPLINE_MAIL_FROM: set it to the address that mail is sent from, since HOPLINE_SMTP_URL is set"))
 	}
-	problems = append(problems, c.checkHTTPS(), c.checkPurge(), c.checkGeo())
+	problems = append(problems, c.checkHTTPS(), c.checkPurge(), c.checkGeo(), c.checkSignOn())
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}

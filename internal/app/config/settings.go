@@ -71,7 +71,7 @@ func table(c *Config) []section {
 		{"Accounts", []setting{
 			{
 				name: "ADMIN_EMAIL", defaultValue: "admin@localhost", serverOnly: true, read: into(&c.AdminEmail, user.NormalizeEmail),
-				help: "The address of the admin whom the first start creates. Changing it later changes nothing.",
+				help: "The address of the admin whom the first start creates. Later, the admin changes it on the page of their account.",
 			},
 			{
 				name: "ADMIN_API_KEY", ifUnset: "generated once", secret: true, serverOnly: true, read: into(&c.AdminAPIKey, apiKey),
@@ -91,13 +91,14 @@ func table(c *Config) []section {
 			},
 			{
 				name: "SMTP_URL", ifUnset: "none", secret: true, serverOnly: true, read: into(&c.SMTPURL, checked(mail.CheckURL)),
-				help: "The mail server for password resets, such as `smtp://user:password@mail.example.com:587`. Without one, use `hopline reset-password`.",
+				help: "The mail server for invitations, changes of address and password resets, such as `smtp://user:password@mail.example.com:587`. Without one, use `hopline reset-password`.",
 			},
 			{
 				name: "MAIL_FROM", ifUnset: "none", serverOnly: true, read: into(&c.MailFrom, checked(mail.CheckSender)),
 				help: "The sender of that mail, such as `Hopline <links@example.com>`. `HOPLINE_SMTP_URL` needs it.",
 			},
 		}},
+		{"Single sign-on", signOnSettings(c)},
 		{"Limits", []setting{
 			{
 				name: "QUOTA_ANONYMOUS", defaultValue: "10", serverOnly: true, read: into(&c.QuotaAnonymous, count),
@@ -170,7 +171,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "TRASH_RETENTION", defaultValue: "30d", read: into(&c.TrashRetention, interval),
-				help: "How long a deleted link can be recovered before it is erased. A change applies to links that are deleted afterwards.",
+				help: "How long a deleted link, workspace or user can be recovered before it is erased. A change applies to what is deleted afterwards.",
 			},
 			{
 				name: "EXPIRY_GRACE", defaultValue: "0", read: into(&c.ExpiryGrace, duration),

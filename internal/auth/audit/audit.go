@@ -1,6 +1,6 @@
 // Package audit records who changed what, in each workspace and in the installation.
 //
-// Entries are only ever added, and hold no secret and no network address. An entry is written after its
+// Entries hold no secret and no network address, and only an erasure changes one. An entry is written after its
 // change: if MongoDB fails between the two, the change stands and the entry goes to the process's log.
 package audit
 

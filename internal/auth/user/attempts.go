@@ -27,7 +27,16 @@ var (
 
 	resetMailsByAccount = ratelimit.Policy{Name: "resets-account", Limit: 3, Window: time.Hour, What: "reset requests for this account"}
 	resetMailsByAddress = ratelimit.Policy{Name: "resets-address", Limit: 10, Window: time.Hour, What: "reset requests from your address"}
-	badResetsByAddress  = ratelimit.Policy{Name: "reset-links", Limit: 10, Window: guessWindow, What: "wrong reset links from your address"}
+	badLinksByAddress   = ratelimit.Policy{Name: "reset-links", Limit: 10, Window: guessWindow, What: "wrong links from your address"}
+
+	// One code in 333,333 is right at any time, so guessing for a whole year succeeds for 2% of accounts
+	// whose password is known.
+	codesByAccount      = ratelimit.Policy{Name: "codes", Limit: 5, Window: guessWindow, What: "wrong codes for this account"}
+	dailyCodesByAccount = ratelimit.Policy{Name: "codes-day", Limit: 20, Window: 24 * time.Hour, What: "wrong codes for this account"}
+
+	emailChangesByUser = ratelimit.Policy{Name: "email-changes", Limit: 5, Window: time.Hour, What: "changes of your e-mail address"}
+	mailsBySender      = ratelimit.Policy{Name: "mails-sender", Limit: 100, Window: time.Hour, What: "mails sent for you"}
+	mailsByRecipient   = ratelimit.Policy{Name: "mails-recipient", Limit: 10, Window: time.Hour, What: "mails to that address"}
 
 	signUpsByAddress = ratelimit.Policy{Name: "sign-ups", Limit: 100, Window: time.Hour, What: "sign-ups from your address"}
 )

@@ -8,7 +8,9 @@ import (
 	"net/netip"
 	"strings"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
@@ -25,6 +27,9 @@ var errEmailTaken = fault.New(fault.Invalid, "That e-mail address already has an
 
 // Create makes a user on the registered plan. Its caller decides who may sign up.
 func (u *Users) Create(ctx context.Context, caller auth.Caller, in Input) (User, error) {
+	if u.opts.NoPasswords {
+		return User{}, errNoPasswords
+	}
 	if err := in.Check(); err != nil {
 		return User{}, err
 	}
@@ -35,13 +40,14 @@ func (u *Users) Create(ctx context.Context, caller auth.Caller, in Input) (User,
 	if err != nil {
 		return User{}, err
 	}
-	if err := u.insert(ctx, draft); err != nil {
+	if err := u.transact(ctx, func(ctx context.Context) error { return u.insert(ctx, draft) }); err != nil {
 		return User{}, err
 	}
 	return draft.User, nil
 }
 
-// EnsureAdmin creates the installation's first admin unless there is one, and returns that admin.
+// EnsureAdmin creates the installation's first admin unless it has had one, and returns
+// [Users.FirstAdmin].
 // It reports whether the generated password is theirs, and the caller must then show it. An error
 // may hide a write that succeeded, so retry with the same password.
 func (u *Users) EnsureAdmin(ctx context.Context, email, generated string) (User, bool, error) {
@@ -52,17 +58,14 @@ func (u *Users) EnsureAdmin(ctx context.Context, email, generated string) (User,
 	if err != nil {
 		return User{}, false, fmt.Errorf("make the first admin: %w", err)
 	}
-	admin, err := u.Get(ctx, held.User)
+	admin, err := u.FirstAdmin(ctx)
 	return admin, err == nil && bytes.Equal(held.PasswordHash, hashOf(generated)), err
 }
 
-// FirstAdmin returns the admin whom the first start made, or a NOT_FOUND fault before that.
+// FirstAdmin returns the admin who has the oldest account, or a NOT_FOUND fault before the first start.
 func (u *Users) FirstAdmin(ctx context.Context) (User, error) {
-	held, err := findByID[claim](ctx, u.claims, firstAdmin, fault.New(fault.NotFound, "There is no admin yet. Start hopline first, which makes one."))
-	if err != nil {
-		return User{}, err
-	}
-	return u.Get(ctx, held.User)
+	return mongodb.FindOne[User](ctx, u.users, bson.M{"admin": true, "deletion": nil},
+		fault.New(fault.NotFound, "There is no admin yet. Start hopline first, which makes one."), options.FindOne().SetSort(mongodb.Keys("createdAt")))
 }
 
 // createAdmin returns the claim that won, which is another server's when they start together.
@@ -73,7 +76,7 @@ func (u *Users) createAdmin(ctx context.Context, email, generated string) (claim
 	}
 	draft.Admin, draft.Plan = true, Unlimited
 	ours := claim{ID: firstAdmin, User: draft.ID, PasswordHash: hashOf(generated)}
-	if err := u.insert(ctx, draft, ours); err != nil {
+	if err := u.transact(ctx, func(ctx context.Context) error { return u.insert(ctx, draft, ours) }); err != nil {
 		return findByID[claim](ctx, u.claims, firstAdmin, err)
 	}
 	return ours, nil
@@ -85,27 +88,26 @@ func (u *Users) draft(ctx context.Context, from netip.Addr, in Input) (document,
 		return document{}, err
 	}
 	hash, err := u.opts.Hasher.ForAccounts(from).Hash(ctx, in.Password)
-	return document{Password: hash, User: User{
-		ID:        auth.UserID(rand.Text()[:idLength]),
-		Email:     email,
-		Name:      strings.TrimSpace(in.Name),
-		Plan:      Registered,
-		CreatedAt: mongodb.Storable(u.opts.Now()),
-	}}, err
+	return document{Password: hash, User: u.newUser(email, in.Name)}, err
 }
 
-// insert stores a user with their claims in one transaction, so that a crash leaves neither an
+func (u *Users) newUser(email, name string) User {
+	return User{
+		ID:        auth.UserID(rand.Text()[:idLength]),
+		Email:     email,
+		Name:      strings.TrimSpace(name),
+		Plan:      Registered,
+		CreatedAt: mongodb.Storable(u.opts.Now()),
+	}
+}
+
+// insert stores a user with their claims. It runs in a transaction, so that a crash leaves neither an
 // address that nobody can use nor a user who cannot sign in.
 func (u *Users) insert(ctx context.Context, draft document, further ...claim) error {
-	ctx, cancel := context.WithTimeout(ctx, dbTimeout)
-	defer cancel()
-	err := mongodb.Transact(ctx, u.users.Database(), func(ctx context.Context) error {
-		if _, err := u.claims.InsertMany(ctx, append(further, claim{ID: draft.Email, User: draft.ID})); err != nil {
-			return err
-		}
-		_, err := u.users.InsertOne(ctx, draft)
-		return err
-	})
+	_, err := u.claims.InsertMany(ctx, append(further, claim{ID: draft.Email, User: draft.ID}))
+	if err == nil {
+		_, err = u.users.InsertOne(ctx, draft)
+	}
 	if mongo.IsDuplicateKeyError(err) {
 		return errEmailTaken
 	}

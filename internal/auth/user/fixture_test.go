@@ -83,7 +83,7 @@ func (f *fixture) create(email string) User {
 
 func (f *fixture) signIn(password string) Session {
 	f.t.Helper()
-	session, err := f.SignIn(f.ctx, unauthenticated, ownerEmail, password)
+	session, err := f.SignIn(f.ctx, unauthenticated, ownerEmail, password, "")
 	require.NoError(f.t, err)
 	return session
 }
@@ -91,7 +91,7 @@ func (f *fixture) signIn(password string) Session {
 // signedUp makes the owner and signs them in.
 func (f *fixture) signedUp() Session {
 	f.t.Helper()
-	session, err := f.StartSession(f.ctx, f.create(ownerEmail).ID)
+	session, err := f.StartSession(f.ctx, unauthenticated, f.create(ownerEmail).ID)
 	require.NoError(f.t, err)
 	return session
 }
@@ -105,7 +105,7 @@ func (f *fixture) callerOf(session Session) auth.Caller {
 
 // try returns the code of a sign-in's fault, which is empty if it works.
 func (f *fixture) try(caller auth.Caller, email, password string) fault.Code {
-	return codeOf(f.SignIn(f.ctx, caller, email, password))
+	return codeOf(f.SignIn(f.ctx, caller, email, password, ""))
 }
 
 func (f *fixture) assertEnded(session Session) {

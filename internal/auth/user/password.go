@@ -3,25 +3,26 @@ package user
 import (
 	"context"
 	"errors"
-	"fmt"
 	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/auth"
-	"hopline/internal/auth/password"
 	"hopline/internal/platform/fault"
 )
 
 var (
 	errWrongSignIn   = fault.New(fault.Invalid, "The e-mail address or the password is wrong.")
 	errWrongPassword = fault.New(fault.Invalid, "That is not the current password.").On("currentPassword")
+	errNoPasswords   = fault.New(fault.Invalid, "Passwords are turned off here. Use single sign-on.")
 )
 
+// AllowsPasswords reports whether people may sign in and sign up with a password.
+func (u *Users) AllowsPasswords() bool { return !u.opts.NoPasswords }
+
 // SignIn starts a session. An unknown address and a wrong password get the same INVALID fault after
-// the same work, and only the right password learns that its account is suspended.
-func (u *Users) SignIn(ctx context.Context, caller auth.Caller, email, given string) (Session, error) {
+// the same work. Only the right password learns that its account is suspended, or needs a code.
+func (u *Users) SignIn(ctx context.Context, caller auth.Caller, email, given, code string) (Session, error) {
 	email, err := NormalizeEmail(email)
 	if err != nil {
 		return Session{}, err
@@ -30,23 +31,32 @@ func (u *Users) SignIn(ctx context.Context, caller auth.Caller, email, given str
 	if err != nil {
 		return Session{}, err
 	}
+	if err := owner.CheckActive(); err != nil {
+		return Session{}, err
+	}
+	if err := u.spendCode(ctx, caller, owner, code); err != nil {
+		return Session{}, err
+	}
 	if u.opts.Hasher.Outdated(owner.Password) {
 		if err := u.rehash(ctx, caller, owner, given); err != nil {
 			u.opts.Logger.WarnContext(ctx, "password hash not strengthened", "user", owner.ID, "error", err)
 		}
 	}
-	return u.start(ctx, owner)
+	return u.start(ctx, caller, owner, ByPassword)
 }
 
 // verifyPassword returns the user if the password is theirs, and otherwise the error wrong. Only a
 // wrong password counts against the limits.
 func (u *Users) verifyPassword(ctx context.Context, caller auth.Caller, email, given string, wrong error) (document, error) {
+	if u.opts.NoPasswords {
+		return document{}, errNoPasswords
+	}
 	var owner document
 	right, err := u.opts.Limiter.Guess(ctx, caller.Address, u.guessCounters(ctx, caller, email), func() (_ bool, err error) {
 		if utf8.RuneCountInString(given) > maxPassword {
 			return false, nil
 		}
-		if owner, err = u.byEmail(ctx, email); err != nil && !errors.Is(err, errNoUser) {
+		if owner, err = u.byClaim(ctx, email); err != nil && !errors.Is(err, errNoUser) {
 			return false, err
 		}
 		return u.opts.Hasher.ForAccounts(caller.Address).Matches(ctx, given, owner.Password)
@@ -97,23 +107,4 @@ func (u *Users) ChangePassword(ctx context.Context, caller auth.Caller, current,
 		return errEnded
 	}
 	return err
-}
-
-// ReplacePassword gives a user a generated password, ends their sessions and returns it. It is for
-// the command line, and does not authorise.
-func ReplacePassword(ctx context.Context, db *mongo.Database, hasher *password.Hasher, email string) (string, error) {
-	s := storeIn(db)
-	owner, err := s.WithEmail(ctx, email)
-	if err != nil {
-		return "", err
-	}
-	generated := password.Generate()
-	hash, err := hasher.Hash(ctx, generated)
-	if err != nil {
-		return "", err
-	}
-	if _, err := s.users.UpdateByID(ctx, owner.ID, endingSessions(bson.M{"password": hash}, "")); err != nil {
-		return "", fmt.Errorf("store a password: %w", err)
-	}
-	return generated, nil
 }

@@ -24,8 +24,8 @@ func TestAnUnknownAddressIsAnsweredLikeAWrongPassword(t *testing.T) {
 	assert.Empty(t, f.try(unauthenticated, " OWNER@example.com", oldPassword))
 	guesses := []string{guess, "", strings.Repeat("x", 5000)}
 	for i := range guessesByPair.Limit + 1 {
-		_, known := f.SignIn(f.ctx, unauthenticated, ownerEmail, guesses[i%3])
-		_, unknown := f.SignIn(f.ctx, unauthenticated, "nobody@example.com", guesses[i%3])
+		_, known := f.SignIn(f.ctx, unauthenticated, ownerEmail, guesses[i%3], "")
+		_, unknown := f.SignIn(f.ctx, unauthenticated, "nobody@example.com", guesses[i%3], "")
 		require.Error(t, known)
 		assert.Equal(t, known, unknown)
 	}
@@ -115,7 +115,7 @@ func TestChangingThePasswordEndsTheOtherSessions(t *testing.T) {
 	f.callerOf(own)
 
 	// A sign-in that read the old password, and finishes only now.
-	late, err := f.start(f.ctx, before)
+	late, err := f.start(f.ctx, unauthenticated, before, ByPassword)
 	require.NoError(t, err)
 	f.assertEnded(late)
 

@@ -3,10 +3,8 @@ package user
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,7 +14,6 @@ import (
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mail"
 	"hopline/internal/platform/mongodb"
-	"hopline/internal/platform/ratelimit"
 )
 
 const (
@@ -45,12 +42,15 @@ If that was not you, do nothing. Your password stays as it is.
 var errBadReset = fault.New(fault.Invalid, "That reset link is used, expired or replaced by a newer one. Ask for another.").On("token")
 
 // MailsResets reports whether [Users.RequestReset] can work here.
-func (u *Users) MailsResets() bool { return u.opts.Mail != nil }
+func (u *Users) MailsResets() bool { return u.SendsMail() && u.AllowsPasswords() }
 
 // RequestReset has a reset link mailed to the address if it has an account. It looks nothing up,
 // so neither its answer nor its time tells whether there is one.
 func (u *Users) RequestReset(ctx context.Context, caller auth.Caller, email string) error {
-	if !u.MailsResets() {
+	if u.opts.NoPasswords {
+		return errNoPasswords
+	}
+	if !u.SendsMail() {
 		return fault.New(fault.Invalid, "This installation sends no mail. Ask its admin to run `hopline reset-password` for you.")
 	}
 	email, err := NormalizeEmail(email)
@@ -108,16 +108,18 @@ func (u *Users) deliver(ctx context.Context, email string) {
 func (u *Users) mailReset(ctx context.Context, email, secret string) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	owner, err := u.byEmail(ctx, email)
-	if errors.Is(err, errNoUser) || owner.Suspended {
+	owner, err := u.byClaim(ctx, email)
+	// A password would let someone whom the provider has locked out go on signing in.
+	if errors.Is(err, errNoUser) || !owner.Active() || owner.Passwordless {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	token := string(owner.ID) + "_" + secret
-	reset := pendingReset{Hash: hashOf(token), ExpiresAt: u.opts.Now().Add(resetTTL)}
-	if _, err := u.users.UpdateByID(ctx, owner.ID, bson.M{"$set": bson.M{"reset": reset}}); err != nil {
+	reset := mailedLink{Hash: hashOf(token), ExpiresAt: u.opts.Now().Add(resetTTL)}
+	unchanged := bson.M{"_id": owner.ID, "email": owner.Email, "passwordless": bson.M{"$ne": true}}
+	if _, err := u.users.UpdateOne(ctx, unchanged, bson.M{"$set": bson.M{"reset": reset}}); err != nil {
 		return fmt.Errorf("store a reset token: %w", err)
 	}
 	return u.opts.Mail.Send(ctx, mail.Message{
@@ -128,23 +130,15 @@ func (u *Users) mailReset(ctx context.Context, email, secret string) error {
 }
 
 // ResetPassword sets a new password with the token of a reset link, and ends every session. The
-// token works once, but stays valid if the password is refused.
+// token works once, but stays valid if the password is refused. It signs nobody in, so a second
+// factor is still needed.
 func (u *Users) ResetPassword(ctx context.Context, caller auth.Caller, token, next string) error {
-	var owner document
-	right, err := u.opts.Limiter.Guess(ctx, caller.Address, []ratelimit.Counter{badResetsByAddress.ForAddress(caller.Address)}, func() (_ bool, err error) {
-		id, _, _ := strings.Cut(token, "_")
-		if len(id) != idLength {
-			return false, nil
-		}
-		owner, err = findByID[document](ctx, u.users, id, nil)
-		reset := owner.Reset
-		return reset != nil && subtle.ConstantTimeCompare(reset.Hash, hashOf(token)) == 1 && u.opts.Now().Before(reset.ExpiresAt), err
-	})
+	if u.opts.NoPasswords {
+		return errNoPasswords
+	}
+	owner, err := u.ownerOfLink(ctx, caller, token, func(d document) *mailedLink { return d.Reset }, errBadReset)
 	if err != nil {
 		return err
-	}
-	if !right {
-		return errBadReset
 	}
 	if err := checkPassword(next, owner.Email, "newPassword"); err != nil {
 		return err

@@ -4,20 +4,41 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 )
 
-// refreshTTL is how long a session lasts unused.
-const refreshTTL = 30 * 24 * time.Hour
+const (
+	// refreshTTL is how long a session lasts unused.
+	refreshTTL = 30 * 24 * time.Hour
+	// signOnTTL is how long a session lasts that did not begin with a password. Its user then has to
+	// return to the provider, which may have locked them out since.
+	signOnTTL = 24 * time.Hour
+
+	maxUserAgent = 512
+)
+
+// Method is a way to sign in.
+type Method string
+
+// The methods, by their stored names.
+const (
+	ByPassword Method = "password"
+	BySignOn   Method = "sso"
+	// ByLink is with the link that a command on the server prints.
+	ByLink Method = "link"
+)
 
 var (
 	errEnded     = fault.New(fault.Unauthenticated, "That session has ended. Sign in again.")
 	errSuspended = fault.New(fault.Forbidden, "This account is suspended. Ask an admin of this installation.")
+	errDeleted   = fault.New(fault.Forbidden, "This account was deleted. An admin of this installation can recover it until it is erased.")
 )
 
 // Session holds the tokens of a user who has signed in. They are not stored, so they cannot be read
@@ -33,30 +54,34 @@ type Session struct {
 
 // storedSession is one sign-in. Each refresh replaces its refresh token.
 type storedSession struct {
-	ID   string      `bson:"_id"`
+	ActiveSession `bson:",inline"`
+
 	User auth.UserID `bson:"user"`
 	// Epoch is the user's epoch, read together with the password that was checked. So a sign-in that
 	// races a change of password starts a session that has already ended.
 	Epoch int `bson:"epoch"`
 	// Refresh is the hash of the session's current refresh token.
-	Refresh   []byte    `bson:"refresh"`
-	ExpiresAt time.Time `bson:"expiresAt"`
+	Refresh []byte `bson:"refresh"`
+	// Pending marks a sign-in that waits for [Users.FinishSignIn]. It gives no access.
+	Pending bool `bson:"pending,omitempty"`
+	// Setup is the secret of a second factor that this session has set up and not yet confirmed.
+	Setup string `bson:"setup,omitempty"`
 }
 
-// StartSession signs in a user who has just been created. It checks no password.
-func (u *Users) StartSession(ctx context.Context, id auth.UserID) (Session, error) {
+// StartSession signs in a user who has just been created with a password. It does not check that.
+func (u *Users) StartSession(ctx context.Context, caller auth.Caller, id auth.UserID) (Session, error) {
 	owner, err := u.byID(ctx, id)
 	if err != nil {
 		return Session{}, err
 	}
-	return u.start(ctx, owner)
+	return u.start(ctx, caller, owner, ByPassword)
 }
 
-func (u *Users) start(ctx context.Context, owner document) (Session, error) {
-	if owner.Suspended {
-		return Session{}, errSuspended
+func (u *Users) start(ctx context.Context, caller auth.Caller, owner document, method Method) (Session, error) {
+	if err := owner.CheckActive(); err != nil {
+		return Session{}, err
 	}
-	stored := storedSession{ID: rand.Text(), User: owner.ID, Epoch: owner.Epoch}
+	stored := u.newSession(caller, owner, method)
 	session, err := u.issue(owner.User, &stored)
 	if err != nil {
 		return Session{}, err
@@ -67,11 +92,21 @@ func (u *Users) start(ctx context.Context, owner document) (Session, error) {
 	return session, nil
 }
 
-// issue makes a session's next tokens, and sets their hash and expiry in stored.
+func (u *Users) newSession(caller auth.Caller, owner document, method Method) storedSession {
+	agent := strings.ToValidUTF8(caller.UserAgent[:min(len(caller.UserAgent), maxUserAgent)], "")
+	return storedSession{User: owner.ID, Epoch: owner.Epoch, ActiveSession: ActiveSession{
+		ID: rand.Text(), Method: method, UserAgent: agent, CreatedAt: mongodb.Storable(u.opts.Now()),
+	}}
+}
+
+// issue makes a session's next tokens, and sets their hash and times in stored.
 func (u *Users) issue(owner User, stored *storedSession) (Session, error) {
 	now := u.opts.Now().UTC().Truncate(time.Second)
 	session := Session{User: owner, RefreshToken: u.signer.refreshToken(stored.ID), RefreshExpiresAt: now.Add(refreshTTL)}
-	stored.Refresh, stored.ExpiresAt = hashOf(session.RefreshToken), session.RefreshExpiresAt
+	if stored.Method != ByPassword {
+		session.RefreshExpiresAt = stored.CreatedAt.Truncate(time.Second).Add(signOnTTL)
+	}
+	stored.Refresh, stored.LastUsedAt, stored.ExpiresAt = hashOf(session.RefreshToken), now, session.RefreshExpiresAt
 	var err error
 	session.AccessToken, session.AccessExpiresAt, err = u.signer.accessToken(*stored, now)
 	return session, err
@@ -88,11 +123,12 @@ func (u *Users) Refresh(ctx context.Context, refreshToken string) (Session, erro
 	if err != nil {
 		return Session{}, err
 	}
-	session, err := u.issue(owner, &stored)
+	session, err := u.issue(owner.User, &stored)
 	if err != nil {
 		return Session{}, err
 	}
-	rotated, err := u.sessions.ReplaceOne(ctx, bson.M{"_id": id, "refresh": hashOf(refreshToken)}, stored)
+	rotated, err := u.sessions.UpdateOne(ctx, bson.M{"_id": id, "refresh": hashOf(refreshToken)},
+		bson.M{"$set": bson.M{"refresh": stored.Refresh, "lastUsedAt": stored.LastUsedAt, "expiresAt": stored.ExpiresAt}})
 	if err != nil {
 		return Session{}, fmt.Errorf("rotate a refresh token: %w", err)
 	}
@@ -138,20 +174,25 @@ func (u *Users) end(ctx context.Context, session string) error {
 }
 
 // liveSession returns a session and its user, or the fault that says why it is over.
-func (u *Users) liveSession(ctx context.Context, id string) (storedSession, User, error) {
-	stored, err := findByID[storedSession](ctx, u.sessions, id, errEnded)
+func (u *Users) liveSession(ctx context.Context, id string) (storedSession, document, error) {
+	return u.findSession(ctx, bson.M{"_id": id, "pending": nil}, errEnded)
+}
+
+// findSession returns the session that matches, and its user. If that is over, the error is ended.
+func (u *Users) findSession(ctx context.Context, filter bson.M, ended error) (storedSession, document, error) {
+	stored, err := mongodb.FindOne[storedSession](ctx, u.sessions, filter, ended)
 	if err != nil {
-		return storedSession{}, User{}, err
+		return storedSession{}, document{}, err
 	}
-	owner, err := findByID[document](ctx, u.users, string(stored.User), errEnded)
+	owner, err := findByID[document](ctx, u.users, string(stored.User), ended)
 	switch {
 	case err != nil:
-		return storedSession{}, User{}, err
+		return storedSession{}, document{}, err
 	case owner.Suspended:
-		return storedSession{}, User{}, errSuspended
-	case !owner.allows(stored) || !u.opts.Now().Before(stored.ExpiresAt):
-		return storedSession{}, User{}, errEnded
+		return storedSession{}, document{}, errSuspended
+	case !owner.allows(stored), !u.opts.Now().Before(stored.ExpiresAt), stored.Method == ByPassword && u.opts.NoPasswords:
+		return storedSession{}, document{}, ended
 	default:
-		return stored, owner.User, nil
+		return stored, owner, nil
 	}
 }

@@ -150,7 +150,7 @@ func TestAnOutageIsNotTakenForAnEndedSessionOrAWrongPassword(t *testing.T) {
 	_, err = f.Verify(f.ctx, session.AccessToken)
 	assert.True(t, mongodb.Unreachable(err), err)
 	for range guessesByPair.Limit + 1 {
-		_, err = f.SignIn(f.ctx, unauthenticated, ownerEmail, oldPassword)
+		_, err = f.SignIn(f.ctx, unauthenticated, ownerEmail, oldPassword, "")
 		assert.True(t, mongodb.Unreachable(err), err)
 	}
 

@@ -3,10 +3,10 @@ package user
 import (
 	"context"
 	"errors"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
@@ -16,10 +16,12 @@ import (
 // Each collection shards on hashed _id.
 const (
 	users = "users"
-	// claims makes values unique across shards. It has a document for each e-mail address, and one for
-	// the first admin.
+	// claims makes values unique across shards. It has a document for each e-mail address and for each
+	// identity at the sign-on provider, and one for the first admin.
 	claims   = "userClaims"
 	sessions = "sessions"
+	// signOns holds the state of each recent single sign-on, so that none is completed twice.
+	signOns = "signOns"
 )
 
 // Schema holds the users and their sessions.
@@ -29,7 +31,25 @@ var Schema = mongodb.Schema{Name: "user", Steps: []mongodb.Step{
 		mongodb.Collection{Name: claims},
 		mongodb.Collection{Name: sessions, Indexes: []mongo.IndexModel{mongodb.Expiring("expiresAt", 0)}},
 	),
-}, ShardKeys: mongodb.ByID(users, claims, sessions)}
+	mongodb.Create(
+		mongodb.Collection{Name: users, Indexes: []mongo.IndexModel{
+			{Keys: mongodb.Keys("admin", "createdAt"), Options: options.Index().SetPartialFilterExpression(bson.M{"admin": true})},
+			auth.DeletionIndex(),
+		}},
+		mongodb.Collection{Name: sessions, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("user", "-createdAt", "-_id")}}},
+		mongodb.Collection{Name: signOns, Indexes: []mongo.IndexModel{mongodb.Expiring("expiresAt", 0)}},
+	),
+	{Run: migrateSessions},
+}, ShardKeys: mongodb.ByID(users, claims, sessions, signOns)}
+
+// migrateSessions is the migration that gives each session a method and times. When a session began was
+// not recorded, so its last refresh stands for that.
+func migrateSessions(ctx context.Context, db *mongo.Database) error {
+	refreshed := bson.M{"$subtract": bson.A{"$expiresAt", refreshTTL.Milliseconds()}}
+	_, err := db.Collection(sessions).UpdateMany(ctx, bson.M{"method": nil},
+		bson.A{bson.M{"$set": bson.M{"method": ByPassword, "createdAt": refreshed, "lastUsedAt": refreshed}}})
+	return err
+}
 
 // document is a user with the secrets that never leave this package.
 type document struct {
@@ -38,15 +58,14 @@ type document struct {
 	Password string `bson:"password"`
 	// Epoch is incremented to end every session at once, in the same write as the change that requires it.
 	Epoch int `bson:"epoch"`
-	// KeptSession is the one session of an earlier epoch that stays valid: the one that changed the password.
+	// KeptSession is the one session of an earlier epoch that stays valid: the one that made the change.
 	KeptSession string `bson:"spared,omitempty"`
 	// Reset is the newest reset link, until it is used or the password changes.
-	Reset *pendingReset `bson:"reset,omitempty"`
-}
-
-type pendingReset struct {
-	Hash      []byte    `bson:"hash"`
-	ExpiresAt time.Time `bson:"expiresAt"`
+	Reset *mailedLink `bson:"reset,omitempty"`
+	// NewEmail is the newest link that confirms another address, for as long.
+	NewEmail *mailedLink `bson:"newEmail,omitempty"`
+	// Factor is nil unless the user has a second factor.
+	Factor *factor `bson:"factor,omitempty"`
 }
 
 // allows reports whether a session is still valid in the user's current epoch.
@@ -54,11 +73,11 @@ func (d document) allows(s storedSession) bool {
 	return s.Epoch == d.Epoch || s.ID == d.KeptSession
 }
 
-// endingSessions returns the update that sets the fields, cancels any reset link, and ends every
+// endingSessions returns the update that sets the fields, cancels any mailed link, and ends every
 // session except keep.
 func endingSessions(set bson.M, keep string) bson.M {
 	set["spared"] = keep
-	return bson.M{"$set": set, "$inc": bson.M{"epoch": 1}, "$unset": bson.M{"reset": ""}}
+	return bson.M{"$set": set, "$inc": bson.M{"epoch": 1}, "$unset": bson.M{"reset": "", "newEmail": ""}}
 }
 
 type claim struct {
@@ -70,21 +89,21 @@ type claim struct {
 }
 
 type store struct {
-	users, claims, sessions *mongo.Collection
+	users, claims, sessions, signOns *mongo.Collection
 }
 
 func storeIn(db *mongo.Database) store {
-	return store{users: db.Collection(users), claims: db.Collection(claims), sessions: db.Collection(sessions)}
+	return store{users: db.Collection(users), claims: db.Collection(claims), sessions: db.Collection(sessions), signOns: db.Collection(signOns)}
 }
 
 func (s store) byID(ctx context.Context, id auth.UserID) (document, error) {
 	return findByID[document](ctx, s.users, string(id), errNoUser)
 }
 
-// byEmail takes an address in its normal form. It reads twice whether or not the address has an
-// account, so that the time taken does not tell.
-func (s store) byEmail(ctx context.Context, email string) (document, error) {
-	held, err := findByID[claim](ctx, s.claims, email, nil)
+// byClaim takes an address in its normal form, or the claim of a [SignOn]. It reads twice whether or not
+// that has an account, so that the time taken does not tell.
+func (s store) byClaim(ctx context.Context, value string) (document, error) {
+	held, err := findByID[claim](ctx, s.claims, value, nil)
 	if err != nil {
 		return document{}, err
 	}
@@ -92,17 +111,24 @@ func (s store) byEmail(ctx context.Context, email string) (document, error) {
 }
 
 // WithEmail returns the user who has that address, or a NOT_FOUND fault that names it.
-// It serves commands: an API must not tell who has an account.
+// An API must not tell who has an account.
 func (s store) WithEmail(ctx context.Context, email string) (User, error) {
 	email, err := NormalizeEmail(email)
 	if err != nil {
 		return User{}, err
 	}
-	found, err := s.byEmail(ctx, email)
+	found, err := s.byClaim(ctx, email)
 	if errors.Is(err, errNoUser) {
 		err = fault.New(fault.NotFound, "No user has the e-mail address %s.", email).On("email")
 	}
 	return found.User, err
+}
+
+// transact makes all of a change or none of it.
+func (s store) transact(ctx context.Context, change func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, dbTimeout)
+	defer cancel()
+	return mongodb.Transact(ctx, s.users.Database(), change)
 }
 
 func findByID[T any](ctx context.Context, in *mongo.Collection, id string, missing error) (T, error) {

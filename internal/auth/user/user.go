@@ -1,6 +1,7 @@
-// Package user manages the users of an installation, their passwords and their sessions.
+// Package user manages the users of an installation, their ways to sign in and their sessions.
 //
-// An e-mail address belongs to one user. Passwords, refresh tokens and reset tokens are stored only
+// An e-mail address belongs to one user, and so does an identity at the sign-on provider. A user who has
+// a second factor gives a code on every way in. Passwords, recovery codes and tokens are stored only
 // as hashes, and neither signing in nor asking for a reset reveals whether an address has an
 // account. Attempts are rate-limited here, so each one counts whichever API it came through. The
 // end of a session reaches every server within 2 s.
@@ -19,6 +20,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/auth"
+	"hopline/internal/auth/audit"
 	"hopline/internal/auth/password"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mail"
@@ -39,6 +41,41 @@ type User struct {
 	Admin     bool      `bson:"admin"`
 	Suspended bool      `bson:"suspended"`
 	CreatedAt time.Time `bson:"createdAt"`
+
+	// Passwordless marks an account that has no password, because single sign-on made it or took it over.
+	Passwordless bool `bson:"passwordless,omitempty"`
+	// SignOn is nil unless the account is connected to single sign-on.
+	SignOn *SignOn `bson:"signOn,omitempty"`
+	// SecondFactor says that signing in needs a code.
+	SecondFactor      bool `bson:"secondFactor,omitempty"`
+	RecoveryCodesLeft int  `bson:"recoveryCodesLeft,omitempty"`
+	// FormerEmails has the addresses that the user had before, by which erasure finds what names them.
+	FormerEmails []string `bson:"formerEmails,omitempty"`
+	// Deletion is nil unless the user is deleted.
+	Deletion *auth.Deletion `bson:"deletion,omitempty"`
+}
+
+// CallerPrefix begins the [auth.Caller.ID] of a user, whose own id follows.
+const CallerPrefix = "user:"
+
+// Caller returns the user as a caller in no workspace.
+func (u User) Caller() auth.Caller {
+	return auth.Caller{ID: CallerPrefix + string(u.ID), Name: u.Email, User: u.ID}
+}
+
+// Active reports whether the user may sign in and act.
+func (u User) Active() bool { return !u.Suspended && u.Deletion == nil }
+
+// CheckActive returns the FORBIDDEN fault that tells the user why they cannot sign in, if they cannot.
+func (u User) CheckActive() error {
+	switch {
+	case u.Deletion != nil:
+		return errDeleted
+	case u.Suspended:
+		return errSuspended
+	default:
+		return nil
+	}
 }
 
 // Options is what [Open] needs.
@@ -46,9 +83,12 @@ type Options struct {
 	DB      *mongo.Database
 	Hasher  *password.Hasher
 	Limiter *ratelimit.Limiter
+	Audit   *audit.Log
+	// NoPasswords refuses every use of a password, and ends the sessions that began with one.
+	NoPasswords bool
 	// Mail is nil when the installation sends none.
 	Mail *mail.Sender
-	// BaseURL begins the link in a reset mail. It never comes from a request's Host.
+	// BaseURL begins the link in a mail. It never comes from a request's Host.
 	BaseURL string
 	Now     func() time.Time
 	Logger  *slog.Logger
@@ -110,6 +150,11 @@ func (u *Users) Rename(ctx context.Context, caller auth.Caller, name string) (Us
 		return User{}, err
 	}
 	return u.update(ctx, bson.M{"_id": caller.User}, bson.M{"$set": bson.M{"name": strings.TrimSpace(name)}})
+}
+
+// record adds what the caller did to their own account to the installation's audit log.
+func (u *Users) record(ctx context.Context, caller auth.Caller, action audit.Action, details map[string]string) {
+	u.opts.Audit.Record(ctx, caller, audit.Event{Action: action, Target: string(caller.User), Details: details})
 }
 
 // update changes the user who matches filter, or returns [errNoUser]. This server sees it at once.

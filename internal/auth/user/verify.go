@@ -58,7 +58,7 @@ func (u *Users) loadSessionState(ctx context.Context, session string) (sessionSt
 	if fault.CodeOf(err) == fault.Internal {
 		return sessionState{}, err
 	}
-	return sessionState{user: owner, refusal: err}, nil
+	return sessionState{user: owner.User, refusal: err}, nil
 }
 
 // evictSessions removes a user's sessions from this server's cache.

@@ -2,12 +2,10 @@ package workspace
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"strconv"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
@@ -24,6 +22,14 @@ func (s *Service) AllWorkspaces(ctx context.Context, caller auth.Caller, request
 	return paging.Find[Workspace](ctx, s.workspaces, bson.M{}, request)
 }
 
+// AnonymousWorkspace returns the workspace of anonymous links. It needs [auth.Admin].
+func (s *Service) AnonymousWorkspace(ctx context.Context, caller auth.Caller) (Workspace, error) {
+	if err := caller.Require(auth.Admin); err != nil {
+		return Workspace{}, err
+	}
+	return s.workspace(ctx, s.anonymous)
+}
+
 // SuspendWorkspace blocks every link and key of a workspace and leaves its members no scope, or
 // undoes that. It needs [auth.Admin].
 func (s *Service) SuspendWorkspace(ctx context.Context, caller auth.Caller, id auth.WorkspaceID, suspended bool) (Workspace, error) {
@@ -34,20 +40,14 @@ func (s *Service) SuspendWorkspace(ctx context.Context, caller auth.Caller, id a
 		return Workspace{}, fault.New(fault.Invalid, "The default workspace is the admin's, and cannot be suspended.").On("id")
 	}
 	var workspace Workspace
-	err := s.transact(ctx, func(ctx context.Context) (err error) {
-		if workspace, err = s.updateWorkspace(ctx, id, bson.M{"$set": bson.M{"suspended": suspended}}); err != nil {
-			return err
-		}
-		// The mark is random because a counter could repeat after a restore, and servers would miss the change.
-		_, err = s.installation.UpdateByID(ctx, suspensionsID, bson.M{"$set": bson.M{"mark": rand.Text()}}, options.UpdateOne().SetUpsert(true))
-		return fault.Wrap(err, "use %s", s.installation.Name())
+	err := s.changeStopped(ctx, func(ctx context.Context) (err error) {
+		workspace, err = s.updateWorkspace(ctx, id, bson.M{"$set": bson.M{"suspended": suspended}})
+		return err
 	})
 	if err != nil {
 		return Workspace{}, err
 	}
 	s.recordAdminAction(ctx, caller, suspensionAction("workspace", suspended), workspace, map[string]string{})
-	// If this fails, Watch picks the change up later.
-	_ = s.refresh(ctx)
 	return workspace, nil
 }
 
@@ -101,6 +101,20 @@ func (s *Service) SetUserPlan(ctx context.Context, caller auth.Caller, id auth.U
 		s.userChanged(ctx, caller, "user.plan_changed", person, map[string]string{"plan": string(plan)})
 	}
 	return person, err
+}
+
+// SetAdmin appoints or removes an admin of the installation. It needs [auth.Admin].
+func (s *Service) SetAdmin(ctx context.Context, caller auth.Caller, id auth.UserID, admin bool) (user.User, error) {
+	person, err := s.options.Users.SetAdmin(ctx, caller, id, admin)
+	if err != nil {
+		return user.User{}, err
+	}
+	action := audit.Action("user.admin_removed")
+	if admin {
+		action = "user.admin_appointed"
+	}
+	s.userChanged(ctx, caller, action, person, map[string]string{})
+	return person, nil
 }
 
 func (s *Service) userChanged(ctx context.Context, caller auth.Caller, action audit.Action, person user.User, details map[string]string) {

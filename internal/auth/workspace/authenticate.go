@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 
 // A caller's ID is one of these prefixes, followed by the id of the user or key.
 const (
-	userCaller = "user:"
+	userCaller = user.CallerPrefix
 	keyCaller  = "key:"
 )
 
@@ -116,8 +117,8 @@ func (s *Service) grantKey(ctx context.Context, hash secretHash) (grant, error) 
 	if err != nil {
 		return grant{}, err
 	}
-	if workspace.Suspended {
-		return grant{}, auth.ErrSuspended
+	if err := workspace.checkOpen(); err != nil {
+		return grant{}, err
 	}
 	maker, role, err := s.makerOf(ctx, key.Key)
 	if err != nil {
@@ -139,13 +140,13 @@ func (s *Service) makerOf(ctx context.Context, key Key) (user.User, Role, error)
 	if key.Maker == "" {
 		return user.User{}, Owner, nil
 	}
-	member, err := s.member(ctx, key.Workspace, key.Maker, errRevokedKey)
+	member, err := mongodb.FindOne[storedMember](ctx, s.members, bson.M{"_id": memberID(key.Workspace, key.Maker)}, errRevokedKey)
 	if err != nil {
 		return user.User{}, "", err
 	}
 	maker, err := s.options.Users.Get(ctx, key.Maker)
-	if err == nil && maker.Suspended {
-		err = fault.New(fault.Forbidden, "The user who made this API key is suspended. Ask the installation's admin.")
+	if err == nil && !maker.Active() {
+		err = fault.New(fault.Forbidden, "The user who made this API key is suspended or deleted. Ask the installation's admin.")
 	}
 	return maker, member.Role, err
 }
@@ -156,7 +157,9 @@ func (s *Service) asUser(ctx context.Context, token string, workspace auth.Works
 		return auth.Caller{}, err
 	}
 	id := identity.User.ID
-	granted, err := s.grants.get(ctx, userCaller+string(id), workspace, func(ctx context.Context) (grant, error) {
+	// Package user changes the last two, and this server should not wait for its cache to see that.
+	holder := fmt.Sprint(userCaller, id, " ", identity.User.Email, " ", identity.User.SecondFactor)
+	granted, err := s.grants.get(ctx, holder, workspace, func(ctx context.Context) (grant, error) {
 		caller, err := s.grantUser(ctx, id, workspace)
 		return grant{caller: caller}, err
 	})
@@ -168,10 +171,13 @@ func (s *Service) grantUser(ctx context.Context, id auth.UserID, chosen auth.Wor
 	// The user is read again because the copy from Verify is cached too, and the delays of two caches
 	// would add up.
 	person, err := s.options.Users.Get(ctx, id)
+	if err == nil {
+		err = person.CheckActive()
+	}
 	if err != nil {
 		return auth.Caller{}, err
 	}
-	caller := callerOf(person)
+	caller := person.Caller()
 	if person.Admin && chosen == s.anonymous {
 		caller.Workspace, caller.Scopes, caller.ManagesAnonymous = s.anonymous, anonymousAdminScopes(), true
 		caller.Quota.Account = caller.ID
@@ -185,17 +191,12 @@ func (s *Service) grantUser(ctx context.Context, id auth.UserID, chosen auth.Wor
 	return caller, nil
 }
 
-// callerOf returns the person as a caller in no workspace.
-func callerOf(person user.User) auth.Caller {
-	return auth.Caller{ID: userCaller + string(person.ID), Name: person.Email, User: person.ID}
-}
-
 // applyMembership gives the caller the person's rights in the chosen workspace. If none is chosen
 // it uses the first that they joined, if any.
 func (s *Service) applyMembership(ctx context.Context, caller *auth.Caller, person user.User, chosen auth.WorkspaceID) error {
-	filter := bson.M{"user": person.ID}
+	filter := bson.M{"user": person.ID, "workspaceDeleted": nil}
 	if chosen != "" {
-		filter = bson.M{"_id": memberID(chosen, person.ID)}
+		filter["_id"] = memberID(chosen, person.ID)
 	}
 	member, err := mongodb.FindOne[storedMember](ctx, s.members, filter, errNotInWorkspace, options.FindOne().SetSort(mongodb.Keys("createdAt", "_id")))
 	if chosen == "" && errors.Is(err, errNotInWorkspace) {
@@ -208,7 +209,8 @@ func (s *Service) applyMembership(ctx context.Context, caller *auth.Caller, pers
 		return err
 	}
 	caller.Workspace, caller.Suspended = workspace.ID, workspace.Suspended
-	if !workspace.Suspended {
+	caller.NeedsSecondFactor = workspace.RequiresSecondFactor && !person.SecondFactor
+	if !caller.Suspended && !caller.NeedsSecondFactor {
 		caller.Scopes = member.Role.scopes()
 		caller.Quota, err = s.quota(ctx, workspace, person)
 	}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +18,10 @@ import (
 // dbTimeout bounds the wait for a MongoDB that is down or frozen.
 const dbTimeout = 4 * time.Second
 
-var errNoLongerOwner = fault.New(fault.Forbidden, "You no longer manage this workspace.")
+var (
+	errNoLongerOwner = fault.New(fault.Forbidden, "You no longer manage this workspace.")
+	errDeleted       = fault.New(fault.Forbidden, "This workspace is deleted.")
+)
 
 // manager identifies the caller who is managing a workspace.
 type manager struct {
@@ -34,6 +38,11 @@ func (s *Service) manage(ctx context.Context, caller auth.Caller, change func(co
 	if err := caller.Require(auth.Manage); err != nil {
 		return err
 	}
+	return s.changeAs(ctx, caller, []Role{Owner}, change)
+}
+
+// changeAs makes a change if the caller, or the maker of the calling key, has one of the roles now.
+func (s *Service) changeAs(ctx context.Context, caller auth.Caller, roles []Role, change func(context.Context, manager) error) error {
 	return s.inWorkspace(ctx, caller.Workspace, func(ctx context.Context, workspace Workspace) error {
 		if workspace.Suspended {
 			return auth.ErrSuspended
@@ -47,25 +56,36 @@ func (s *Service) manage(ctx context.Context, caller auth.Caller, change func(co
 			by = manager{maker: key.Maker, key: &key}
 		}
 		if by.maker != "" {
-			owner := bson.M{"_id": memberID(workspace.ID, by.maker), "role": Owner}
-			if _, err := mongodb.FindOne[storedMember](ctx, s.members, owner, errNoLongerOwner); err != nil {
+			member, err := s.member(ctx, workspace.ID, by.maker, errNoLongerOwner)
+			if err != nil {
 				return err
+			}
+			if !slices.Contains(roles, member.Role) {
+				return errNoLongerOwner
 			}
 		}
 		return change(ctx, by)
 	})
 }
 
-// inWorkspace makes a change in a transaction that first writes to the workspace. Changes to one
-// workspace thus take turns, and two owners cannot each leave believing that the other stays.
+// inWorkspace makes a change in a transaction that locks a workspace which is not deleted.
 func (s *Service) inWorkspace(ctx context.Context, id auth.WorkspaceID, change func(context.Context, Workspace) error) error {
 	return s.transact(ctx, func(ctx context.Context) error {
-		workspace, err := s.updateWorkspace(ctx, id, bson.M{"$inc": bson.M{"revision": 1}})
+		workspace, err := s.lock(ctx, id)
 		if err != nil {
 			return err
 		}
+		if workspace.Deletion != nil {
+			return errDeleted
+		}
 		return change(ctx, workspace)
 	})
+}
+
+// lock writes to a workspace, so that the transactions that change it take turns. Two owners thus cannot
+// each leave believing that the other stays.
+func (s *Service) lock(ctx context.Context, id auth.WorkspaceID) (Workspace, error) {
+	return s.updateWorkspace(ctx, id, bson.M{"$inc": bson.M{"revision": 1}})
 }
 
 // transact makes all of a change or none of it. It runs the change again after a conflict.

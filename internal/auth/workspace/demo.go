@@ -9,6 +9,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/auth/user"
+	"hopline/internal/platform/fault"
 )
 
 // Demo returns the person's workspace for made-up data, which the first call makes with that name and age,
@@ -27,10 +28,13 @@ func (s *Service) Demo(ctx context.Context, person user.User, name string, age t
 		}
 		return s.addMember(ctx, id, person.ID, Owner)
 	})
+	if errors.Is(err, errDeleted) {
+		err = fault.New(fault.Invalid, "That user's demo workspace is deleted. Recover or erase it first.")
+	}
 	if err != nil {
 		return demo, caller, err
 	}
-	caller = callerOf(person)
+	caller = person.Caller()
 	caller.Workspace, caller.Scopes = id, Owner.scopes()
 	return demo, caller, nil
 }

@@ -126,7 +126,7 @@ func (s *server) signUp(name, invitation string) person {
 // invite returns the token of a new invitation.
 func (s *server) invite(by auth.Caller, role workspace.Role) string {
 	s.t.Helper()
-	_, link, err := s.Invite(s.t.Context(), by, role)
+	_, link, err := s.Invite(s.t.Context(), by, role, "")
 	require.NoError(s.t, err)
 	token, ok := strings.CutPrefix(link, "https://example.com/s/app/invite#")
 	require.True(s.t, ok, link)

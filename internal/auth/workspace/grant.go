@@ -36,7 +36,7 @@ func newGrantCache() *grantCache {
 }
 
 // get returns the cached grant, or reads it once for all the requests that wait for it. Cancelling
-// one of them does not cancel the read. holder is a user's id or a key's hash.
+// one of them does not cancel the read. holder stands for a user or a key.
 func (c *grantCache) get(ctx context.Context, holder string, workspace auth.WorkspaceID, read func(context.Context) (grant, error)) (grant, error) {
 	key := fmt.Sprintf("%d %q %q", c.generation.Load(), holder, workspace)
 	return c.grants.Load(ctx, key, func(ctx context.Context) (grant, error) {

@@ -3,18 +3,32 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/auth"
+	"hopline/internal/auth/user"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mail"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
 )
 
-const invitationTTL = 7 * 24 * time.Hour
+const (
+	invitationTTL = 7 * 24 * time.Hour
+
+	invitationText = `You are invited to %s at %s, with the role of %s.
+
+To join, open this link within %s. It works once, and only for this address.
+
+%s
+
+If you did not expect this, do nothing.
+`
+)
 
 // errInvalidInvitation cannot name the exact cause, because a used or revoked invitation is deleted.
 var errInvalidInvitation = fault.New(fault.Invalid,
@@ -25,10 +39,22 @@ type Invitation struct {
 	ID        string           `bson:"_id"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
 	Role      Role             `bson:"role"`
+	// Email, unless it is empty, is the only address whose account can use it.
+	Email string `bson:"email,omitempty"`
+	// Mailed says that its link went to that address, and was shown to nobody.
+	Mailed bool `bson:"mailed,omitempty"`
 	// Maker is the user who made it, or who made the key that did. It is empty for the admin key.
 	Maker     auth.UserID `bson:"maker"`
 	CreatedAt time.Time   `bson:"createdAt"`
 	ExpiresAt time.Time   `bson:"expiresAt"`
+}
+
+// checkFor refuses an account whose address, in its normal form, is not the one that was invited.
+func (i Invitation) checkFor(email string) error {
+	if i.Email != "" && i.Email != email {
+		return fault.New(fault.Invalid, "That invitation is for %s. Use an account with that address.", i.Email).On("invitation")
+	}
+	return nil
 }
 
 type storedInvitation struct {
@@ -53,17 +79,35 @@ func (i storedInvitation) makerID() string {
 	}
 }
 
-// Invite makes an invitation to the caller's workspace and returns it with its link, which cannot
-// be read again. It needs [auth.Manage], and every scope of the role.
-func (s *Service) Invite(ctx context.Context, caller auth.Caller, role Role) (Invitation, string, error) {
+// Invite makes an invitation to the caller's workspace and returns it with its link, which cannot be
+// read again. Unless email is empty it is for that address only, and if the installation sends mail the
+// link goes there and is not returned. It needs [auth.Manage], and every scope of the role.
+func (s *Service) Invite(ctx context.Context, caller auth.Caller, role Role, email string) (_ Invitation, link string, err error) {
 	if err := role.checkGrantedBy(caller); err != nil {
 		return Invitation{}, "", err
+	}
+	details := map[string]string{"role": string(role)}
+	if email != "" {
+		if email, err = user.NormalizeEmail(email); err != nil {
+			return Invitation{}, "", err
+		}
+		details["email"] = email
 	}
 	token, now := newSecret(), s.now()
 	made := storedInvitation{Hash: hashOf(token), Invitation: Invitation{
 		ID: hashOf(token).id(), Workspace: caller.Workspace, Role: role, CreatedAt: now, ExpiresAt: now.Add(invitationTTL),
+		Email: email, Mailed: email != "" && s.options.Users.SendsMail(),
 	}}
-	err := s.manage(ctx, caller, func(ctx context.Context, by manager) error {
+	// The token is in the URL's fragment, which browsers do not send, so it reaches no server's log.
+	link = strings.TrimSuffix(s.options.BaseURL, "/") + "/app/invite#" + token
+	if made.Mailed {
+		// The mail goes first, so that a failure leaves no invitation.
+		if err := s.mailInvitation(ctx, caller, made.Invitation, link); err != nil {
+			return Invitation{}, "", err
+		}
+		link = ""
+	}
+	err = s.manage(ctx, caller, func(ctx context.Context, by manager) error {
 		made.Maker = by.maker
 		if by.key != nil {
 			made.Key = by.key.ID
@@ -74,9 +118,24 @@ func (s *Service) Invite(ctx context.Context, caller auth.Caller, role Role) (In
 	if err != nil {
 		return Invitation{}, "", err
 	}
-	s.record(ctx, caller, "invitation.created", made.ID, map[string]string{"role": string(role)})
-	// The token is in the URL's fragment, which browsers do not send, so it reaches no server's log.
-	return made.Invitation, strings.TrimSuffix(s.options.BaseURL, "/") + "/app/invite#" + token, nil
+	s.record(ctx, caller, "invitation.created", made.ID, details)
+	return made.Invitation, link, nil
+}
+
+func (s *Service) mailInvitation(ctx context.Context, caller auth.Caller, invitation Invitation, link string) error {
+	// Where anyone can sign up, a workspace's name is a stranger's text, which the installation must not send out.
+	what := "a workspace"
+	if !s.options.OpenSignUp {
+		workspace, err := s.workspace(ctx, invitation.Workspace)
+		if err != nil {
+			return err
+		}
+		what = "the workspace “" + workspace.Name + "”"
+	}
+	return s.options.Users.SendMail(ctx, caller, mail.Message{
+		To: invitation.Email, Subject: "You are invited to Hopline",
+		Text: fmt.Sprintf(invitationText, what, s.options.BaseURL, invitation.Role, fault.Duration(invitationTTL), link),
+	})
 }
 
 // Invitations lists the unused invitations of the caller's workspace, newest first. It needs [auth.Manage].
@@ -121,6 +180,9 @@ func (s *Service) AcceptInvitation(ctx context.Context, caller auth.Caller, toke
 	}
 	invitation, workspace, err := s.PreviewInvitation(ctx, token)
 	if err == nil {
+		err = invitation.checkFor(caller.Name)
+	}
+	if err == nil {
 		err = s.join(ctx, caller, invitation, s.usable(token))
 	}
 	if err != nil {
@@ -142,17 +204,28 @@ func (s *Service) join(ctx context.Context, caller auth.Caller, invitation Invit
 		if err := s.deleteInvitation(ctx, filter, errInvalidInvitation); err != nil {
 			return err
 		}
-		if err := s.addMember(ctx, invitation.Workspace, caller.User, invitation.Role); err != nil {
-			return err
-		}
-		return s.recordAdminInvite(ctx, invitation.Maker, caller.User)
+		return s.addInvited(ctx, invitation, caller.User)
 	})
 	if err == nil {
-		caller.Workspace = invitation.Workspace
-		s.record(ctx, caller, "member.joined", string(caller.User),
-			map[string]string{"role": string(invitation.Role), "invitation": invitation.ID})
+		s.recordJoined(ctx, caller, invitation)
 	}
 	return err
+}
+
+func (s *Service) addInvited(ctx context.Context, invitation Invitation, id auth.UserID) error {
+	if err := s.addMember(ctx, invitation.Workspace, id, invitation.Role); err != nil {
+		return err
+	}
+	return s.recordAdminInvite(ctx, invitation.Maker, id)
+}
+
+func (s *Service) recordJoined(ctx context.Context, caller auth.Caller, invitation Invitation) {
+	details := map[string]string{"role": string(invitation.Role)}
+	if invitation.ID != "" {
+		details["invitation"] = invitation.ID
+	}
+	caller.Workspace = invitation.Workspace
+	s.record(ctx, caller, "member.joined", string(caller.User), details)
 }
 
 func (s *Service) deleteInvitation(ctx context.Context, filter bson.M, missing error) error {

@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/sliceutil"
 )
 
 const (
@@ -56,9 +58,10 @@ type KeyInput struct {
 }
 
 // CreateKey makes a key in the caller's workspace and returns it with its secret, which cannot be
-// read again. It needs [auth.Manage], and every scope of the key.
+// read again. It needs [auth.Manage] or an editor, and every scope of the key.
 func (s *Service) CreateKey(ctx context.Context, caller auth.Caller, input KeyInput) (Key, string, error) {
-	if err := caller.Require(auth.Manage); err != nil {
+	roles, _, err := keyAccess(caller)
+	if err != nil {
 		return Key{}, "", err
 	}
 	name, nameErr := cleanName(input.Name)
@@ -71,7 +74,7 @@ func (s *Service) CreateKey(ctx context.Context, caller auth.Caller, input KeyIn
 	made := storedKey{Hash: hashOf(secret), Key: Key{
 		ID: hashOf(secret).id(), Workspace: caller.Workspace, Name: name, Hint: secret[:hintLength], Scopes: scopes, CreatedAt: s.now(),
 	}}
-	err := s.manage(ctx, caller, func(ctx context.Context, by manager) (err error) {
+	err = s.changeAs(ctx, caller, roles, func(ctx context.Context, by manager) (err error) {
 		made.Maker, made.Ancestors = by.maker, by.key.childAncestors()
 		if made.ExpiresAt, err = by.capExpiry(expiresAt); err != nil {
 			return err
@@ -90,24 +93,48 @@ func (s *Service) CreateKey(ctx context.Context, caller auth.Caller, input KeyIn
 	return made.Key, secret, nil
 }
 
-// Keys lists the keys of the caller's workspace, newest first, with those that are revoked or
-// expired. Unless maker is empty, it lists only that user's. It needs [auth.Manage].
-func (s *Service) Keys(ctx context.Context, caller auth.Caller, maker auth.UserID, request paging.Request) (paging.Page[Key], error) {
-	filter := bson.M{}
-	if maker != "" {
-		filter["maker"] = maker
+// keyAccess returns the roles in which the caller may change keys, and a filter for the keys that they may
+// see and revoke. With [auth.Manage] those are all. A signed-in editor has only their own.
+func keyAccess(caller auth.Caller) ([]Role, bson.M, error) {
+	if caller.User != "" && caller.Has(auth.CreateLinks) && !caller.Has(auth.Manage) {
+		return []Role{Editor, Owner}, bson.M{"workspace": caller.Workspace, "maker": caller.User}, nil
 	}
-	return listManaged[Key](ctx, caller, s.keys, filter, request)
+	return []Role{Owner}, bson.M{"workspace": caller.Workspace}, caller.Require(auth.Manage)
+}
+
+// Keys lists the keys of the caller's workspace, newest first, with those that are revoked or expired.
+// Unless maker is empty, it lists only that user's. It needs [auth.Manage], or an editor for their own.
+func (s *Service) Keys(ctx context.Context, caller auth.Caller, maker auth.UserID, request paging.Request) (paging.Page[Key], error) {
+	_, filter, err := keyAccess(caller)
+	if err != nil {
+		return paging.Page[Key]{}, err
+	}
+	if maker != "" {
+		filter["$and"] = bson.A{bson.M{"maker": maker}}
+	}
+	return paging.Find[Key](ctx, s.keys, filter, request)
+}
+
+// KeyIDsOf returns the caller IDs of the keys that a user has made in a workspace. It does not authorise.
+func (s *Service) KeyIDsOf(ctx context.Context, workspace auth.WorkspaceID, maker auth.UserID) ([]string, error) {
+	made, err := mongodb.FindAll[Key](ctx, s.keys, bson.M{"workspace": workspace, "maker": maker}, options.Find().SetProjection(bson.M{"_id": 1}))
+	return sliceutil.Map(made, func(key Key) string { return keyCaller + key.ID }), err
 }
 
 // RevokeKey ends a key for good, with the invitations and keys that it made. Its keys stay if one
-// of them, or the key itself, is the caller. A repeat changes nothing. It needs [auth.Manage].
+// of them, or the key itself, is the caller. A repeat changes nothing. It needs [auth.Manage], or an
+// editor for one of their own.
 func (s *Service) RevokeKey(ctx context.Context, caller auth.Caller, id string) (Key, error) {
+	roles, filter, err := keyAccess(caller)
+	if err != nil {
+		return Key{}, err
+	}
+	filter["_id"] = id
+	missing := fault.New(fault.NotFound, "This workspace has no such API key.").On("id")
 	var key Key
 	var repeat, rotating bool
-	err := s.manage(ctx, caller, func(ctx context.Context, by manager) (err error) {
+	err = s.changeAs(ctx, caller, roles, func(ctx context.Context, by manager) (err error) {
 		rotating = by.key != nil && (by.key.ID == id || slices.Contains(by.key.Ancestors, id))
-		filter, missing := bson.M{"_id": id, "workspace": caller.Workspace}, fault.New(fault.NotFound, "This workspace has no such API key.").On("id")
 		key, err = mongodb.FindOne[Key](ctx, s.keys, filter, missing)
 		if repeat = key.RevokedAt != nil; err != nil || repeat {
 			return err

@@ -76,7 +76,7 @@ func TestAKeyGrantsNoMoreScopeOrTimeThanItHas(t *testing.T) {
 	assertFault(t, err, fault.Invalid, "scopes")
 	_, _, err = s.CreateKey(ctx, manager, workspace.KeyInput{Name: "Longer", Scopes: scopes, ExpiresAt: new(expiry.Add(time.Second))})
 	assertFault(t, err, fault.Invalid, "expiresAt")
-	_, _, err = s.Invite(ctx, manager, workspace.Editor)
+	_, _, err = s.Invite(ctx, manager, workspace.Editor, "")
 	assertFault(t, err, fault.Invalid, "role")
 	assertFault(t, errOf(s.SetRole(ctx, manager, viewer.User, workspace.Owner)), fault.Invalid, "role")
 

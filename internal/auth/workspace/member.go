@@ -33,6 +33,10 @@ type storedMember struct {
 	User      auth.UserID      `bson:"user"`
 	Role      Role             `bson:"role"`
 	CreatedAt time.Time        `bson:"createdAt"`
+	// These two follow the deletion of the user and of the workspace, in its transaction. The membership
+	// waits for a recovery, and counts for nothing until then.
+	UserDeleted      bool `bson:"userDeleted,omitempty"`
+	WorkspaceDeleted bool `bson:"workspaceDeleted,omitempty"`
 }
 
 func memberID(workspace auth.WorkspaceID, id auth.UserID) string {
@@ -41,7 +45,7 @@ func memberID(workspace auth.WorkspaceID, id auth.UserID) string {
 
 // Members lists the members of the caller's workspace, the last to join first. It needs [auth.Manage].
 func (s *Service) Members(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Member], error) {
-	page, err := listManaged[storedMember](ctx, caller, s.members, bson.M{}, request)
+	page, err := listManaged[storedMember](ctx, caller, s.members, bson.M{"userDeleted": nil}, request)
 	if err != nil {
 		return paging.Page[Member]{}, err
 	}
@@ -119,7 +123,7 @@ func (s *Service) AdoptAdmin(ctx context.Context, id auth.UserID) error {
 }
 
 func (s *Service) member(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID, missing error) (storedMember, error) {
-	return mongodb.FindOne[storedMember](ctx, s.members, bson.M{"_id": memberID(workspace, id)}, missing)
+	return mongodb.FindOne[storedMember](ctx, s.members, bson.M{"_id": memberID(workspace, id), "userDeleted": nil}, missing)
 }
 
 func (s *Service) describeMember(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID) (Member, error) {
@@ -132,7 +136,7 @@ func (s *Service) describeMember(ctx context.Context, workspace auth.WorkspaceID
 }
 
 func (s *Service) addMember(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID, role Role) error {
-	_, err := s.members.InsertOne(ctx, storedMember{memberID(workspace, id), workspace, id, role, s.now()})
+	_, err := s.members.InsertOne(ctx, storedMember{ID: memberID(workspace, id), Workspace: workspace, User: id, Role: role, CreatedAt: s.now()})
 	if mongo.IsDuplicateKeyError(err) {
 		return fault.New(fault.Invalid, "You already belong to this workspace.")
 	}
@@ -170,7 +174,8 @@ func (s *Service) stepDown(ctx context.Context, workspace auth.WorkspaceID, memb
 }
 
 func (s *Service) checkOtherOwner(ctx context.Context, workspace auth.WorkspaceID, than auth.UserID) error {
-	_, err := mongodb.FindOne[storedMember](ctx, s.members, bson.M{"workspace": workspace, "role": Owner, "user": bson.M{"$ne": than}}, errLastOwner)
+	other := bson.M{"workspace": workspace, "role": Owner, "user": bson.M{"$ne": than}, "userDeleted": nil}
+	_, err := mongodb.FindOne[storedMember](ctx, s.members, other, errLastOwner)
 	return err
 }
 

@@ -68,7 +68,7 @@ func TestOnlyAnOwnerManagesAndOnlyTheirOwnWorkspace(t *testing.T) {
 	assert.Equal(t, []auth.Scope{auth.CreateLinks, auth.ReadLinks, auth.ChangeLinks, auth.ReadStats}, editor.Scopes)
 	assert.Equal(t, []auth.Scope{auth.ReadLinks, auth.ReadStats}, viewer.Scopes)
 	key, _ := s.key(owner.Caller, auth.ReadLinks)
-	invitation, _, err := s.Invite(ctx, owner.Caller, workspace.Viewer)
+	invitation, _, err := s.Invite(ctx, owner.Caller, workspace.Viewer, "")
 	require.NoError(t, err)
 
 	byID := func(c auth.Caller) []error {
@@ -78,7 +78,7 @@ func TestOnlyAnOwnerManagesAndOnlyTheirOwnWorkspace(t *testing.T) {
 		}
 	}
 	for code, c := range map[fault.Code]auth.Caller{fault.Unauthenticated: unauthenticated, fault.Forbidden: editor.Caller} {
-		_, _, inviteErr := s.Invite(ctx, c, workspace.Viewer)
+		_, _, inviteErr := s.Invite(ctx, c, workspace.Viewer, "")
 		_, _, keyErr := s.CreateKey(ctx, c, workspace.KeyInput{})
 		for _, err := range append(byID(c), inviteErr, keyErr, errOf(s.RenameWorkspace(ctx, c, "Mine")),
 			errOf(s.Members(ctx, c, all)), errOf(s.Keys(ctx, c, "", all)), errOf(s.Invitations(ctx, c, all))) {
@@ -168,7 +168,7 @@ func TestTheFirstAdminOwnsTheDefaultWorkspaceUntilTheyHandItOver(t *testing.T) {
 	admin, _, err := s.options.Users.EnsureAdmin(ctx, "admin@example.com", goodPassword)
 	require.NoError(t, err)
 	require.Equal(t, 3, race(t, 3, "", func(int) error { return s.AdoptAdmin(ctx, admin.ID) }))
-	session, err := s.options.Users.StartSession(ctx, admin.ID)
+	session, err := s.options.Users.StartSession(ctx, unauthenticated, admin.ID)
 	require.NoError(t, err)
 
 	caller := s.as(session.AccessToken)

@@ -9,6 +9,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/auth/user"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -54,7 +55,9 @@ func (s *Service) QuotaOf(ctx context.Context, id auth.WorkspaceID, maker auth.U
 	workspace, err := s.workspace(ctx, id)
 	var person user.User
 	if err == nil && maker != "" {
-		person, err = s.options.Users.Get(ctx, maker)
+		if person, err = s.options.Users.Get(ctx, maker); fault.CodeOf(err) == fault.NotFound {
+			person, err = user.User{Plan: user.Registered}, nil // They have been erased.
+		}
 	}
 	if err != nil {
 		return auth.Quota{}, err
@@ -87,11 +90,18 @@ func (s *Service) limitedByAddress(ctx context.Context, person user.User) (bool,
 // recordAdminInvite records permanently that a user accepted an admin's invitation. It does nothing
 // if the inviter is no admin.
 func (s *Service) recordAdminInvite(ctx context.Context, inviter, invited auth.UserID) error {
-	if inviter != "" {
-		if maker, err := s.options.Users.Get(ctx, inviter); err != nil || !maker.Admin {
-			return err
-		}
+	if admin, err := s.isAdmin(ctx, inviter); !admin {
+		return err
 	}
 	_, err := getOrInsert[bson.Raw](ctx, s.adminInvited, invited, bson.M{"createdAt": s.now()})
 	return err
+}
+
+// isAdmin reports whether the maker of an invitation is an admin. The admin key's have no maker.
+func (s *Service) isAdmin(ctx context.Context, maker auth.UserID) (bool, error) {
+	if maker == "" {
+		return true, nil
+	}
+	person, err := s.options.Users.Get(ctx, maker)
+	return person.Admin, err
 }

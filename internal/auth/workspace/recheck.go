@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,9 @@ func (s *Service) Recheck(ctx context.Context, id auth.WorkspaceID, callerID str
 	ctx, cancel := context.WithTimeout(ctx, dbTimeout)
 	defer cancel()
 	workspace, err := s.workspace(ctx, id)
+	if errors.Is(err, errNoWorkspace) || workspace.Deletion != nil {
+		return auth.ErrLapsed
+	}
 	if err != nil {
 		return err
 	}
@@ -55,7 +59,7 @@ func (s *Service) scopesOfKey(ctx context.Context, workspace auth.WorkspaceID, i
 // in between, which ends their work permanently.
 func (s *Service) scopesOfUser(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID, started time.Time) ([]auth.Scope, error) {
 	person, err := s.options.Users.Get(ctx, id)
-	if err != nil || person.Suspended {
+	if err != nil || !person.Active() {
 		return nil, err
 	}
 	var scopes []auth.Scope

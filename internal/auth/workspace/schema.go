@@ -5,6 +5,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"hopline/internal/auth"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -46,4 +47,7 @@ var Schema = mongodb.Schema{Name: "account", Steps: []mongodb.Step{
 	),
 	{Run: migrateKeyReplacement},
 	{Run: migrateAncestors},
+	mongodb.Create(
+		mongodb.Collection{Name: workspaces, Indexes: []mongo.IndexModel{auth.DeletionIndex()}},
+	),
 }, ShardKeys: mongodb.ByID(workspaces, members, invitations, keys, adminInvited)}

@@ -4,7 +4,7 @@
 // invitations are stored only as hashes. A change of rights applies at once on the server that made
 // it, and on the others within [grantTTL]. Every change goes to the audit log.
 //
-// While MongoDB is down the admin key goes on working, and suspended workspaces stay suspended.
+// While MongoDB is down the admin key goes on working, and suspended or deleted workspaces stay so.
 // Other callers get the database's error, since their rights cannot be known.
 package workspace
 
@@ -40,9 +40,15 @@ type Options struct {
 	OpenWorkspaces bool
 	// Anonymous lets people shorten links without a credential.
 	Anonymous bool
-	Quotas    Quotas
-	Logger    *slog.Logger
-	Now       func() time.Time
+	// Admission lets people in by single sign-on with no invitation.
+	Admission Admission
+	// TrashRetention is how long a deleted user or workspace can be recovered.
+	TrashRetention time.Duration
+	// OnDelete is called after a workspace is deleted. It may be nil.
+	OnDelete func(context.Context, auth.WorkspaceID)
+	Quotas   Quotas
+	Logger   *slog.Logger
+	Now      func() time.Time
 }
 
 // Service authenticates callers and manages workspaces. It is safe for concurrent use.
@@ -54,9 +60,9 @@ type Service struct {
 	// defaultWorkspace is the admin's workspace, and anonymous holds the links created without a credential.
 	defaultWorkspace, anonymous auth.WorkspaceID
 
-	adminKey    atomic.Pointer[secretHash]
-	grants      *grantCache
-	suspensions suspensions
+	adminKey atomic.Pointer[secretHash]
+	grants   *grantCache
+	stopped  stopped
 }
 
 // Open reads the installation's own two workspaces, making them if no process has yet. A process

@@ -28,7 +28,9 @@ type SignUpInput struct {
 }
 
 // AllowsSignUp reports whether people may sign up with no invitation.
-func (s *Service) AllowsSignUp() bool { return s.options.OpenSignUp }
+func (s *Service) AllowsSignUp() bool {
+	return s.options.OpenSignUp && s.options.Users.AllowsPasswords()
+}
 
 // SignUp makes a user and signs them in. They join the invitation's workspace, or get one of
 // their own if they have no invitation. A refused sign-up leaves the invitation unused.
@@ -41,16 +43,16 @@ func (s *Service) SignUp(ctx context.Context, caller auth.Caller, input SignUpIn
 	if err != nil {
 		return user.Session{}, err
 	}
-	return s.options.Users.StartSession(ctx, person.ID)
+	return s.options.Users.StartSession(ctx, caller, person.ID)
 }
 
 func (s *Service) signUpAlone(ctx context.Context, caller auth.Caller, input SignUpInput) (user.User, error) {
-	if !s.AllowsSignUp() {
+	if !s.options.OpenSignUp {
 		return user.User{}, fault.New(fault.Invalid, "Sign-up here is by invitation. Ask an owner of a workspace for a link.").On("invitation")
 	}
 	person, err := s.createUser(ctx, caller, input)
 	if err == nil {
-		_, err = s.CreateWorkspace(context.WithoutCancel(ctx), callerOf(person), firstWorkspace)
+		_, err = s.CreateWorkspace(context.WithoutCancel(ctx), person.Caller(), firstWorkspace)
 	}
 	return person, err
 }
@@ -59,6 +61,12 @@ func (s *Service) signUpInvited(ctx context.Context, caller auth.Caller, input S
 	invitation, _, err := s.PreviewInvitation(ctx, input.Invitation)
 	if err != nil {
 		return user.User{}, err
+	}
+	// An address that is not valid gets its own fault below.
+	if email, err := user.NormalizeEmail(input.Email); err == nil {
+		if err := invitation.checkFor(email); err != nil {
+			return user.User{}, err
+		}
 	}
 	// Without the hold, sign-ups that race would each make a user before one of them spent the invitation.
 	heldUntil := s.now().Add(holdFor)
@@ -74,7 +82,7 @@ func (s *Service) signUpInvited(ctx context.Context, caller auth.Caller, input S
 	defer cancel()
 	person, err := s.createUser(ctx, caller, input)
 	if err == nil {
-		return person, s.join(ctx, callerOf(person), invitation, held)
+		return person, s.join(ctx, person.Caller(), invitation, held)
 	}
 	// After an internal error the user may exist, so the hold stays until it expires.
 	if fault.CodeOf(err) != fault.Internal {
@@ -86,7 +94,7 @@ func (s *Service) signUpInvited(ctx context.Context, caller auth.Caller, input S
 func (s *Service) createUser(ctx context.Context, caller auth.Caller, input SignUpInput) (user.User, error) {
 	person, err := s.options.Users.Create(ctx, caller, user.Input{Email: input.Email, Name: input.Name, Password: input.Password})
 	if err == nil {
-		s.record(ctx, callerOf(person), "user.signed_up", string(person.ID), nil)
+		s.record(ctx, person.Caller(), "user.signed_up", string(person.ID), nil)
 	}
 	return person, err
 }

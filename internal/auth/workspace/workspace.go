@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"time"
 
@@ -32,6 +33,22 @@ type Workspace struct {
 	LinksPerHour *int      `bson:"linksPerHour,omitempty"`
 	Suspended    bool      `bson:"suspended"`
 	CreatedAt    time.Time `bson:"createdAt"`
+	// RequiresSecondFactor leaves a member who has none without any scope.
+	RequiresSecondFactor bool `bson:"requiresSecondFactor,omitempty"`
+	// Deletion is nil unless the workspace is deleted.
+	Deletion *auth.Deletion `bson:"deletion,omitempty"`
+}
+
+// checkOpen refuses a workspace that is deleted or suspended.
+func (w Workspace) checkOpen() error {
+	switch {
+	case w.Deletion != nil:
+		return errDeleted
+	case w.Suspended:
+		return auth.ErrSuspended
+	default:
+		return nil
+	}
 }
 
 // Membership is a workspace as one of its members sees it.
@@ -48,12 +65,17 @@ func (s *Service) Current(ctx context.Context, caller auth.Caller) (Workspace, e
 	return s.workspace(ctx, caller.Workspace)
 }
 
-// Workspaces lists the workspaces of the calling user, most recently joined first.
+// Workspaces lists the workspaces of the calling user that are not deleted, most recently joined first.
 func (s *Service) Workspaces(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Membership], error) {
+	return s.memberships(ctx, caller, bson.M{"workspaceDeleted": nil}, request)
+}
+
+func (s *Service) memberships(ctx context.Context, caller auth.Caller, filter bson.M, request paging.Request) (paging.Page[Membership], error) {
 	if err := caller.RequireUser(); err != nil {
 		return paging.Page[Membership]{}, err
 	}
-	page, err := paging.Find[storedMember](ctx, s.members, bson.M{"user": caller.User}, request)
+	filter["user"] = caller.User
+	page, err := paging.Find[storedMember](ctx, s.members, filter, request)
 	if err != nil {
 		return paging.Page[Membership]{}, err
 	}
@@ -85,7 +107,7 @@ func (s *Service) CreateWorkspace(ctx context.Context, caller auth.Caller, name 
 	defer cancel()
 	err = mongodb.Limit{
 		In: s.members, Owner: string(caller.User), Filter: bson.M{"user": caller.User}, Most: maxMemberships,
-		Full: fault.New(fault.LimitExceeded, "You are in %d workspaces. Leave one before you create another.", maxMemberships),
+		Full: fault.New(fault.LimitExceeded, "You are in %d workspaces. Leave or erase one before you create another.", maxMemberships),
 	}.Add(adding, func(ctx context.Context) error {
 		if _, err := s.workspaces.InsertOne(ctx, workspace); err != nil {
 			return fault.Wrap(err, "use %s", s.workspaces.Name())
@@ -116,6 +138,30 @@ func (s *Service) RenameWorkspace(ctx context.Context, caller auth.Caller, name 
 	}
 	s.record(ctx, caller, "workspace.renamed", string(renamed.ID), map[string]string{"name": renamed.Name})
 	return renamed, nil
+}
+
+// RequireSecondFactor sets whether the members of the caller's workspace need a second factor. It needs
+// a user with [auth.Manage], who cannot turn it on without having one.
+func (s *Service) RequireSecondFactor(ctx context.Context, caller auth.Caller, required bool) (Workspace, error) {
+	if err := caller.RequireUser(); err != nil {
+		return Workspace{}, err
+	}
+	var changed Workspace
+	err := s.manage(ctx, caller, func(ctx context.Context, _ manager) error {
+		self, err := s.options.Users.Get(ctx, caller.User)
+		if err == nil && required && !self.SecondFactor {
+			err = fault.New(fault.Invalid, "Set up a second factor for your own account first, or this would lock you out.").On("required")
+		}
+		if err == nil {
+			changed, err = s.updateWorkspace(ctx, caller.Workspace, bson.M{"$set": bson.M{"requiresSecondFactor": required}})
+		}
+		return err
+	})
+	if err != nil {
+		return Workspace{}, err
+	}
+	s.record(ctx, caller, "workspace.second_factor_changed", string(changed.ID), map[string]string{"required": strconv.FormatBool(required)})
+	return changed, nil
 }
 
 func (s *Service) workspace(ctx context.Context, id auth.WorkspaceID) (Workspace, error) {

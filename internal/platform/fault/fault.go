@@ -24,6 +24,7 @@ const (
 	LimitExceeded       Code = "LIMIT_EXCEEDED"
 	IdempotencyConflict Code = "IDEMPOTENCY_CONFLICT"
 	Conflict            Code = "CONFLICT"
+	CodeRequired        Code = "CODE_REQUIRED"
 )
 
 // Faults of the request as a whole.
@@ -41,7 +42,7 @@ const (
 // Correctable reports whether a different input would avoid the fault.
 func (c Code) Correctable() bool {
 	switch c {
-	case Invalid, InvalidURL, URLBlocked, InvalidAlias, AliasTaken, NotFound, LimitExceeded, IdempotencyConflict, Conflict:
+	case Invalid, InvalidURL, URLBlocked, InvalidAlias, AliasTaken, NotFound, LimitExceeded, IdempotencyConflict, Conflict, CodeRequired:
 		return true
 	default:
 		return false

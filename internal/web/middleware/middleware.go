@@ -136,7 +136,7 @@ func (g *Guard) admit(r *http.Request) (auth.Caller, *Refusal) {
 	if err != nil {
 		caller = auth.Caller{}
 	}
-	caller.Address = from
+	caller.Address, caller.UserAgent = from, r.UserAgent()
 	if fault.CodeOf(err) != fault.Internal { // The caller is not charged for the server's failure.
 		err = cmp.Or(g.count(ctx, caller), err)
 	}

@@ -1,0 +1,28 @@
+package graph
+
+import (
+	"context"
+
+	"hopline/graph/engine"
+	"hopline/graph/generated"
+	"hopline/internal/auth"
+	"hopline/internal/auth/sso"
+)
+
+func (r mutationResolver) StartSignOn(ctx context.Context, invitation *string, connect bool, password, next *string) (*generated.StartSignOnPayload, error) {
+	if err := r.cookies.allow(ctx); err != nil {
+		return nil, err
+	}
+	var page string
+	intent, err := r.opts.Workspaces.PrepareSignOn(ctx, auth.From(ctx), sso.Intent{Invitation: orZero(invitation), Next: orZero(next)}, connect, orZero(password))
+	if err == nil {
+		page, err = r.opts.SignOn.Begin(ctx, engine.RequestOf(ctx).Response, intent)
+	}
+	problems, err := userErrors(ctx, err)
+	return &generated.StartSignOnPayload{URL: orNull(page), UserErrors: problems}, err
+}
+
+func (r mutationResolver) DisconnectSignOn(ctx context.Context, password *string) (*generated.UserPayload, error) {
+	changed, err := r.opts.Users.Disconnect(ctx, auth.From(ctx), orZero(password))
+	return userPayload(ctx, changed, err)
+}

@@ -1,0 +1,48 @@
+package user
+
+import (
+	"context"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/wake"
+)
+
+// The methods in this file do an account's part of deleting a user. Package workspace authorises them,
+// and does the rest.
+
+// DeletionTopic stands for the writes that change a user's deletion.
+var DeletionTopic = wake.Topic{Collection: users, Field: "deletion"}
+
+// SetDeletion deletes a user and ends their sessions, or with nil recovers them. It refuses to delete the
+// last admin. It runs in its caller's transaction.
+func (u *Users) SetDeletion(ctx context.Context, caller auth.Caller, person User, deletion *auth.Deletion) (User, error) {
+	if person.Admin && person.Deletion == nil {
+		if err := u.lockAdmins(ctx, caller); err != nil {
+			return User{}, err
+		}
+		if err := u.checkOtherAdmin(ctx, person.ID); err != nil {
+			return User{}, err
+		}
+	}
+	return u.update(ctx, bson.M{"_id": person.ID}, endingSessions(bson.M{"deletion": deletion}, ""))
+}
+
+// DueForErasure is [auth.DueForErasure] for users.
+func (u *Users) DueForErasure(ctx context.Context) ([]User, error) {
+	return auth.DueForErasure[User](ctx, u.users, u.opts.Now())
+}
+
+// Erase removes an account for good, and frees its address and identity. It is harmless to repeat.
+func (u *Users) Erase(ctx context.Context, person User) error {
+	_, err := u.sessions.DeleteMany(ctx, bson.M{"user": person.ID})
+	if err == nil {
+		_, err = u.claims.DeleteMany(ctx, bson.M{"_id": bson.M{"$in": bson.A{person.Email, person.SignOn.claim()}}, "user": person.ID})
+	}
+	if err == nil {
+		_, err = u.users.DeleteOne(ctx, bson.M{"_id": person.ID})
+	}
+	return fault.Wrap(err, "erase a user")
+}
