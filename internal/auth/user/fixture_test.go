@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/auth"
+	"hopline/internal/auth/audit"
 	"hopline/internal/auth/password"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/fault"
@@ -57,6 +58,7 @@ func newFixture(t *testing.T, changes ...func(*Options)) *fixture {
 		DB: testenv.Mongo(t), Hasher: password.New(password.Cheap), Limiter: ratelimit.New(nil, nil, clock.Now, logger),
 		BaseURL: "https://example.com/shorts/", Now: clock.Now, Logger: logger,
 	}}
+	f.opts.Audit = audit.New(f.opts.DB, logger, clock.Now)
 	require.NoError(t, Schema.Steps[0].Run(f.ctx, f.opts.DB))
 	return f.another(changes...)
 }

@@ -141,10 +141,10 @@ func TestChangingThePasswordNeedsTheCurrentOneAndCountsGuesses(t *testing.T) {
 func TestTheCommandReplacesAPasswordAndEndsEverySession(t *testing.T) {
 	f := newFixture(t)
 	session := f.signedUp()
-	generated, err := ReplacePassword(f.ctx, f.opts.DB, f.opts.Hasher, "Owner@example.com")
+	generated, err := f.ReplacePassword(f.ctx, "Owner@example.com")
 	require.NoError(t, err)
 	f.assertEnded(session)
 	assert.Equal(t, fault.Invalid, f.try(unauthenticated, ownerEmail, oldPassword))
 	f.signIn(generated)
-	assert.Equal(t, fault.NotFound, codeOf(ReplacePassword(f.ctx, f.opts.DB, f.opts.Hasher, "nobody@example.com")))
+	assert.Equal(t, fault.NotFound, codeOf(f.ReplacePassword(f.ctx, "nobody@example.com")))
 }

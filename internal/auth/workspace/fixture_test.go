@@ -27,7 +27,10 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-const goodPassword = "a long and unusual phrase"
+const (
+	goodPassword   = "a long and unusual phrase"
+	trashRetention = 10 * time.Minute
+)
 
 var (
 	configuredKey   = strings.Repeat("k", 32)
@@ -52,7 +55,7 @@ func install(t *testing.T, changes ...func(*workspace.Options)) *server {
 	// MongoDB deletes expired invitations by its own clock.
 	clock := testenv.NewClock(time.Now().UTC().Truncate(time.Second))
 	unstarted := server{t: t, clock: clock, options: workspace.Options{
-		DB: db, AdminKey: configuredKey, BaseURL: "https://example.com/s", OpenSignUp: true,
+		DB: db, AdminKey: configuredKey, BaseURL: "https://example.com/s", OpenSignUp: true, TrashRetention: trashRetention,
 		Quotas: workspace.Quotas{Anonymous: 10, Registered: 100, Premium: 1000}, Logger: testenv.Logger(t), Now: clock.Now,
 	}}
 	return unstarted.another(changes...)
@@ -65,12 +68,13 @@ func (s *server) another(changes ...func(*workspace.Options)) *server {
 	for _, change := range changes {
 		change(&o)
 	}
+	o.Audit = audit.New(o.DB, o.Logger, o.Now)
 	var err error
 	o.Users, err = user.Open(s.t.Context(), user.Options{
 		DB: o.DB, Hasher: password.New(password.Cheap), Limiter: ratelimit.New(o.DB, nil, o.Now, o.Logger), Now: o.Now, Logger: o.Logger,
+		Audit: o.Audit,
 	})
 	require.NoError(s.t, err)
-	o.Audit = audit.New(o.DB, o.Logger, o.Now)
 	service, err := workspace.Open(s.t.Context(), o)
 	require.NoError(s.t, err)
 	return &server{Service: service, t: s.t, options: o, clock: s.clock}

@@ -115,9 +115,10 @@ func (s *Service) Keys(ctx context.Context, caller auth.Caller, maker auth.UserI
 	return paging.Find[Key](ctx, s.keys, filter, request)
 }
 
-// KeyIDsOf returns the caller IDs of the keys that a user has made in a workspace. It does not authorise.
-func (s *Service) KeyIDsOf(ctx context.Context, workspace auth.WorkspaceID, maker auth.UserID) ([]string, error) {
-	made, err := mongodb.FindAll[Key](ctx, s.keys, bson.M{"workspace": workspace, "maker": maker}, options.Find().SetProjection(bson.M{"_id": 1}))
+// KeyIDsOf returns the caller IDs of the keys that a user has made in any workspace, with those that are
+// revoked or expired. It does not authorise.
+func (s *Service) KeyIDsOf(ctx context.Context, maker auth.UserID) ([]string, error) {
+	made, err := mongodb.FindAll[Key](ctx, s.keys, bson.M{"maker": maker}, options.Find().SetProjection(bson.M{"_id": 1}))
 	return sliceutil.Map(made, func(key Key) string { return keyCaller + key.ID }), err
 }
 

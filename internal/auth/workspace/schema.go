@@ -49,5 +49,6 @@ var Schema = mongodb.Schema{Name: "account", Steps: []mongodb.Step{
 	{Run: migrateAncestors},
 	mongodb.Create(
 		mongodb.Collection{Name: workspaces, Indexes: []mongo.IndexModel{auth.DeletionIndex()}},
+		mongodb.Collection{Name: keys, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("maker")}}},
 	),
 }, ShardKeys: mongodb.ByID(workspaces, members, invitations, keys, adminInvited)}
