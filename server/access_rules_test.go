@@ -26,6 +26,21 @@ var things = map[string]func(*guarded) string{
 	"token":     func(g *guarded) string { return g.owner.invite("VIEWER") },
 	"workspace": func(g *guarded) string { return g.owner.Workspace },
 	"ownerId":   func(g *guarded) string { return g.owner.ID },
+	"deletedUser": func(g *guarded) string {
+		m := g.join(g.owner.client, g.unique()+"@example.com", "VIEWER")
+		m.must(`deleteUser(id: "` + m.ID + `")`)
+		return m.ID
+	},
+	"secondWorkspace": (*guarded).newWorkspace,
+	"deletedWorkspace": func(g *guarded) string {
+		id := g.newWorkspace()
+		g.owner.must(`deleteWorkspace(id: "` + id + `")`)
+		return id
+	},
+	"session": func(g *guarded) string {
+		again := g.signedIn(g.signIn(g.owner.Email, goodPassword))
+		return ask[struct{ Nodes []struct{ ID string } }](again.client, `{ it: sessions(first: 1) { nodes { id } } }`, nil).Nodes[0].ID
+	},
 	"invitation": func(g *guarded) string {
 		return ask[struct{ Invitation struct{ ID string } }](g.owner.client, `mutation { it: createInvitation(role: VIEWER) { invitation { id } } }`, nil).Invitation.ID
 	},
@@ -73,6 +88,15 @@ func (g *guarded) deletedLink() shortLink {
 	return l
 }
 
+// newWorkspace makes another workspace with the same people.
+func (g *guarded) newWorkspace() string {
+	id := ask[struct{ Workspace struct{ ID string } }](g.owner.client, `mutation { it: createWorkspace(name: "`+g.unique()+`") { workspace { id } } }`, nil).Workspace.ID
+	for role, colleague := range g.colleagues {
+		colleague.must(`acceptInvitation(token: "` + g.owner.in(id).invite(role) + `")`)
+	}
+	return id
+}
+
 // newImport deletes the one before, since a workspace may keep few.
 func (g *guarded) newImport() string {
 	for _, old := range ask[struct{ Nodes []struct{ ID string } }](g.owner.client, `{ it: imports { nodes { id } } }`, nil).Nodes {
@@ -108,6 +132,8 @@ var (
 	shops      = []string{"RECORD_CONVERSIONS"}
 	sharers    = []string{"READ_LINKS", "CHANGE_LINKS", "READ_STATS"}
 	manage     = []string{"MANAGE"}
+	owners     = []string{signedIn, "MANAGE"}
+	keyHolders = []string{"MANAGE|" + anEditor}
 	importers  = []string{"CREATE_LINKS", "READ_LINKS"}
 	listeners  = []string{"MANAGE", "READ_LINKS"}
 	inspectors = []string{"MANAGE", "READ_LINKS", "READ_STATS"}
@@ -208,12 +234,38 @@ var rules = map[string]rule{
 	"Mutation.requestPasswordReset": {needs: anyone, call: `(email: "<name>@example.com")` + problems, ends: "INVALID"},
 	"Mutation.resetPassword":        {needs: anyone, call: `(token: "wrong", newPassword: "` + goodPassword + `")` + problems, ends: "INVALID"},
 	"Mutation.renameUser":           {needs: users, call: `(name: "<name>")` + problems},
+	"Mutation.changeEmail":          {needs: users, call: `(email: "<name>@example.com", password: "wrong")` + problems, ends: "INVALID"},
+	"Mutation.confirmEmail":         {needs: anyone, call: `(token: "wrong")` + problems, ends: "INVALID"},
+
+	"GET /-/sso/start":          {needs: anyone},
+	"GET /-/sso/callback":       {needs: anyone, ends: "400"},
+	"Mutation.startSignOn":      {needs: anyone, call: problems},
+	"Mutation.finishSignIn":     {needs: anyone, call: `(token: "wrong")` + problems, ends: "INVALID"},
+	"Mutation.disconnectSignOn": {needs: users, call: problems, ends: "INVALID"},
+
+	"Query.sessions":                   {needs: users, call: `{ nodes { id } }`},
+	"Mutation.endSession":              {needs: users, call: `(id: "<session>")` + problems, ends: "NOT_FOUND"},
+	"Mutation.endOtherSessions":        {needs: users, call: problems},
+	"Mutation.setUpSecondFactor":       {needs: users, call: `(password: "` + goodPassword + `")` + problems},
+	"Mutation.confirmSecondFactor":     {needs: users, call: `(code: "wrong")` + problems, ends: "INVALID"},
+	"Mutation.replaceRecoveryCodes":    {needs: users, call: `(code: "wrong")` + problems, ends: "INVALID"},
+	"Mutation.removeSecondFactor":      {needs: users, call: `(code: "wrong")` + problems, ends: "INVALID"},
+	"Mutation.setSecondFactorRequired": {needs: owners, call: `(required: false)` + problems},
+
+	"Mutation.moveLinks":        {needs: owners, call: `(ids: ["<link>"], toWorkspaceId: "<secondWorkspace>") { userErrors { code } results ` + problems + ` }`},
+	"Query.deletedWorkspaces":   {needs: users, call: `{ nodes { name } }`},
+	"Mutation.deleteWorkspace":  {needs: owners, call: `(id: "<secondWorkspace>")` + problems},
+	"Mutation.recoverWorkspace": {needs: owners, call: `(id: "<deletedWorkspace>")` + problems},
+	"Mutation.eraseWorkspace":   {needs: owners, call: `(id: "<deletedWorkspace>")` + problems},
+	"Mutation.deleteUser":       {needs: admins, call: `(id: "<member>")` + problems}, // A user may also delete themselves.
+	"Mutation.recoverUser":      {needs: admins, call: `(id: "<deletedUser>")` + problems},
+	"Mutation.eraseUser":        {needs: admins, call: `(id: "<deletedUser>")` + problems},
 
 	"Query.memberships":         {needs: users, call: `{ nodes { workspace { name } } }`},
 	"Query.members":             {needs: manage, call: `{ nodes { email } }`},
 	"Query.invitations":         {needs: manage, call: `{ nodes { id } }`},
 	"Query.invitation":          {needs: anyone, call: `(token: "<token>") { role }`, shared: true},
-	"Query.apiKeys":             {needs: manage, call: `{ nodes { name } }`},
+	"Query.apiKeys":             {needs: keyHolders, call: `{ nodes { name } }`},
 	"Query.auditLog":            {needs: manage, call: `{ nodes { actorName details } }`},
 	"Mutation.createWorkspace":  {needs: users, call: `(name: "<name>")` + problems},
 	"Mutation.renameWorkspace":  {needs: manage, call: `(name: "<name>")` + problems},
@@ -223,12 +275,15 @@ var rules = map[string]rule{
 	"Mutation.createInvitation": {needs: manage, call: `(role: VIEWER)` + problems, ends: "INVALID"},
 	"Mutation.revokeInvitation": {needs: manage, call: `(id: "<invitation>")` + problems},
 	"Mutation.acceptInvitation": {needs: users, call: `(token: "wrong")` + problems, ends: "INVALID"},
-	"Mutation.createApiKey":     {needs: manage, call: `(input: {name: "<name>", scopes: [MANAGE]})` + problems},
-	"Mutation.revokeApiKey":     {needs: manage, call: `(id: "<key>")` + problems},
+	"Mutation.createApiKey":     {needs: keyHolders, call: `(input: {name: "<name>", scopes: [MANAGE]})` + problems, ends: "INVALID"},
+	"Mutation.revokeApiKey":     {needs: keyHolders, call: `(id: "<key>")` + problems, ends: "NOT_FOUND"},
 
 	"Query.allUsers":                 {needs: admins, call: `{ nodes { email } }`},
 	"Query.allWorkspaces":            {needs: admins, call: `{ nodes { name } }`},
 	"Query.installationAuditLog":     {needs: admins, call: `{ nodes { details } }`},
+	"Query.anonymousWorkspace":       {needs: admins, call: `{ id }`},
+	"Mutation.setUserAdmin":          {needs: admins, call: `(userId: "<member>", admin: true)` + problems},
+	"Mutation.takeOverWorkspace":     {needs: admins, call: `(workspaceId: "<workspace>", userId: "<member>")` + problems, ends: "INVALID"},
 	"Mutation.setUserSuspended":      {needs: admins, call: `(userId: "<ownerId>", suspended: false)` + problems},
 	"Mutation.setUserPlan":           {needs: admins, call: `(userId: "<ownerId>", plan: REGISTERED)` + problems},
 	"Mutation.setWorkspaceSuspended": {needs: admins, call: `(workspaceId: "<workspace>", suspended: false)` + problems},

@@ -10,13 +10,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/auth/sso/ssotest"
 	"hopline/internal/link/domain/domaintest"
 	"hopline/internal/web/dashboard"
 	"hopline/internal/web/rest"
+	"hopline/internal/web/signon"
 )
 
 // confidential is in everything that the guarded workspace holds, and in no answer to an outsider.
@@ -27,6 +30,7 @@ const (
 	credentials = "a key or token"
 	signedIn    = "a signed-in user"
 	admin       = "the installation's admin"
+	anEditor    = "a signed-in editor"
 )
 
 // rule says who may use one root field or route. The table is in access_rules_test.go.
@@ -60,24 +64,32 @@ func (c caller) meets(need string) bool {
 // guarded is a workspace, and everyone who tries its doors.
 type guarded struct {
 	*server
-	owner   member
-	callers []caller
-	made    int
+	owner member
+	// colleagues are the other members, by their role.
+	colleagues map[string]member
+	callers    []caller
+	made       int
 }
 
 func guard(t *testing.T) *guarded {
-	s := migrated(t).server(append(slices.Clip(accessFlags), "--dns-resolver="+domaintest.NewDNS(t).Addr)...)
+	in := migrated(t)
+	in.environ = signOnAt(ssotest.Start(t, time.Now))
+	s := in.server(append(slices.Clip(accessFlags), "--dns-resolver="+domaintest.NewDNS(t).Addr)...)
 	g := &guarded{server: s, owner: s.owner(confidential + "@example.com")}
 	other := s.owner("other@example.com")
 	scopes := []string{"CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS", "READ_STATS", "MANAGE", "RECORD_CONVERSIONS"}
 	ofOwner := append([]string{credentials, signedIn}, scopes...)
+	ofEditor := []string{credentials, signedIn, anEditor, "CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS", "READ_STATS"}
+	g.colleagues = map[string]member{
+		"VIEWER": s.join(g.owner.client, "viewer@example.com", "VIEWER"), "EDITOR": s.join(g.owner.client, "editor@example.com", "EDITOR"),
+	}
 
 	g.callers = []caller{
 		{client: s.as(""), name: "nobody", outside: true},
 		{client: other.client, name: "another workspace's owner", has: ofOwner, outside: true},
 		{client: other.newKey(scopes...).client, name: "another workspace's key", has: append([]string{credentials}, scopes...), outside: true},
-		{client: s.join(g.owner.client, "viewer@example.com", "VIEWER").client, name: "a viewer", has: []string{credentials, signedIn, "READ_LINKS", "READ_STATS"}},
-		{client: s.join(g.owner.client, "editor@example.com", "EDITOR").client, name: "an editor", has: slices.DeleteFunc(slices.Clone(ofOwner), func(s string) bool { return s == "MANAGE" || s == "RECORD_CONVERSIONS" })},
+		{client: g.colleagues["VIEWER"].client, name: "a viewer", has: []string{credentials, signedIn, "READ_LINKS", "READ_STATS"}},
+		{client: g.colleagues["EDITOR"].client, name: "an editor", has: ofEditor},
 		{client: g.owner.client, name: "the owner", has: ofOwner},
 	}
 	for _, scope := range scopes {
@@ -144,7 +156,7 @@ func (c *client) trySubscribing(query string) (refusal, answer string) {
 }
 
 func routeRefusal(got page) string {
-	if got.status < http.StatusMultipleChoices {
+	if got.status < http.StatusMultipleChoices || got.status == http.StatusFound {
 		return ""
 	}
 	codes := map[int]string{http.StatusUnauthorized: "UNAUTHENTICATED", http.StatusForbidden: "FORBIDDEN", http.StatusNotFound: "NOT_FOUND"}
@@ -213,7 +225,7 @@ func (c *client) doors() []string {
 	}
 	schema := ask[map[string]root](c, `{ it: __schema { queryType { ...R } mutationType { ...R } subscriptionType { ...R } } }
 		fragment R on __Type { name fields(includeDeprecated: true) { name } }`, nil)
-	doors := append(rest.Routes(), "GET "+dashboard.Path)
+	doors := append(rest.Routes(), "GET "+dashboard.Path, "GET "+signon.StartPath, "GET "+signon.CallbackPath)
 	for _, root := range schema {
 		for _, field := range root.Fields {
 			doors = append(doors, root.Name+"."+field.Name)

@@ -70,7 +70,7 @@ func (u *Users) SetAdmin(ctx context.Context, caller auth.Caller, id auth.UserID
 	if err := caller.Require(auth.Admin); err != nil {
 		return User{}, err
 	}
-	err = u.transact(ctx, func(ctx context.Context) (err error) {
+	err = u.transact(ctx, id, func(ctx context.Context) (err error) {
 		if changed, err = u.Get(ctx, id); err != nil {
 			return err
 		}

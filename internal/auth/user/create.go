@@ -40,7 +40,7 @@ func (u *Users) Create(ctx context.Context, caller auth.Caller, in Input) (User,
 	if err != nil {
 		return User{}, err
 	}
-	if err := u.transact(ctx, func(ctx context.Context) error { return u.insert(ctx, draft) }); err != nil {
+	if err := u.transact(ctx, draft.ID, func(ctx context.Context) error { return u.insert(ctx, draft) }); err != nil {
 		return User{}, err
 	}
 	return draft.User, nil
@@ -76,7 +76,7 @@ func (u *Users) createAdmin(ctx context.Context, email, generated string) (claim
 	}
 	draft.Admin, draft.Plan = true, Unlimited
 	ours := claim{ID: firstAdmin, User: draft.ID, PasswordHash: hashOf(generated)}
-	if err := u.transact(ctx, func(ctx context.Context) error { return u.insert(ctx, draft, ours) }); err != nil {
+	if err := u.transact(ctx, draft.ID, func(ctx context.Context) error { return u.insert(ctx, draft, ours) }); err != nil {
 		return findByID[claim](ctx, u.claims, firstAdmin, err)
 	}
 	return ours, nil

@@ -89,7 +89,7 @@ func (u *Users) ConfirmEmail(ctx context.Context, caller auth.Caller, token stri
 // It cancels a reset link, which went to the old address.
 func (u *Users) replaceEmail(ctx context.Context, owner document, email string, filter bson.M, missing error) (changed User, err error) {
 	filter["_id"], filter["email"] = owner.ID, owner.Email
-	err = u.transact(ctx, func(ctx context.Context) (err error) {
+	err = u.transact(ctx, owner.ID, func(ctx context.Context) (err error) {
 		changed, err = mongodb.UpdateOne[User](ctx, u.users, filter, bson.M{
 			"$set": bson.M{"email": email}, "$addToSet": bson.M{"formerEmails": owner.Email}, "$unset": bson.M{"reset": "", "newEmail": ""},
 		}, missing)

@@ -3,6 +3,7 @@ package user
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image/png"
 	"net/url"
@@ -13,7 +14,6 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
-	"hopline/internal/platform/mongodb"
 )
 
 const qrPixels = 256
@@ -92,7 +92,7 @@ func (u *Users) ConfirmFactor(ctx context.Context, caller auth.Caller, code stri
 		return nil, fault.New(fault.Invalid, "That is not the code that the app should show now. Check that the phone's clock is right.").On("code")
 	}
 	codes, hashes := newRecoveryCodes()
-	err = u.transact(ctx, func(ctx context.Context) error {
+	err = u.transact(ctx, owner.ID, func(ctx context.Context) error {
 		if _, err := u.sessions.UpdateByID(ctx, session.ID, bson.M{"$unset": bson.M{"setup": ""}}); err != nil {
 			return fmt.Errorf("confirm a second factor: %w", err)
 		}
@@ -141,5 +141,9 @@ func (u *Users) changeFactor(ctx context.Context, caller auth.Caller, code strin
 	if err := u.spendCode(ctx, caller, owner, code); err != nil {
 		return User{}, err
 	}
-	return mongodb.UpdateOne[User](ctx, u.users, bson.M{"_id": owner.ID, "factor.secret": owner.Factor.Secret}, change, errNoFactor)
+	changed, err := u.update(ctx, bson.M{"_id": owner.ID, "factor.secret": owner.Factor.Secret}, change)
+	if errors.Is(err, errNoUser) {
+		err = errNoFactor
+	}
+	return changed, err
 }

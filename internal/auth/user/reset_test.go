@@ -140,7 +140,7 @@ func TestWrongLinksAreLimited(t *testing.T) {
 	owner := m.create(ownerEmail)
 	token := m.token()
 	wrong := []string{"", "_", string(owner.ID), token + "A", "AAAAAAAAAAAAAAAA" + token[idLength:]}
-	for i := range badResetsByAddress.Limit {
+	for i := range badLinksByAddress.Limit {
 		require.ErrorIs(t, m.ResetPassword(m.ctx, unauthenticated, wrong[i%len(wrong)], newPassword), errBadReset)
 	}
 	assert.Equal(t, fault.RateLimited, m.reset(token, newPassword))

@@ -117,7 +117,7 @@ func (u *Users) Disconnect(ctx context.Context, caller auth.Caller, password str
 }
 
 func (u *Users) replaceSignOn(ctx context.Context, owner document, session string, identity *SignOn) (changed User, err error) {
-	err = u.transact(ctx, func(ctx context.Context) (err error) {
+	err = u.transact(ctx, owner.ID, func(ctx context.Context) (err error) {
 		if changed, err = u.updateSelf(ctx, owner, endingSessions(bson.M{"signOn": identity}, session)); err != nil {
 			return err
 		}

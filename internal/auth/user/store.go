@@ -124,13 +124,6 @@ func (s store) WithEmail(ctx context.Context, email string) (User, error) {
 	return found.User, err
 }
 
-// transact makes all of a change or none of it.
-func (s store) transact(ctx context.Context, change func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, dbTimeout)
-	defer cancel()
-	return mongodb.Transact(ctx, s.users.Database(), change)
-}
-
 func findByID[T any](ctx context.Context, in *mongo.Collection, id string, missing error) (T, error) {
 	return mongodb.FindOne[T](ctx, in, bson.M{"_id": id}, missing)
 }

@@ -165,3 +165,11 @@ func (u *Users) update(ctx context.Context, filter, change bson.M) (User, error)
 	}
 	return changed, err
 }
+
+// transact makes all of a change to a user or none of it. This server sees it at once.
+func (u *Users) transact(ctx context.Context, id auth.UserID, change func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, dbTimeout)
+	defer cancel()
+	defer u.evictSessions(id)
+	return mongodb.Transact(ctx, u.opts.DB, change)
+}

@@ -39,9 +39,9 @@ func (s *Service) DeleteWorkspace(ctx context.Context, caller auth.Caller, id au
 		if repeat = workspace.Deletion != nil; repeat {
 			return workspace.Deletion, nil
 		}
-		owns, err := s.owns(ctx, caller, id)
+		member, err := s.member(ctx, id, caller.User, nil)
 		deletion := s.newDeletion()
-		deletion.ByAdmin = !owns
+		deletion.ByAdmin = member.Role != Owner
 		return deletion, err
 	})
 	if err != nil || repeat {

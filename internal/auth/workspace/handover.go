@@ -91,24 +91,22 @@ func (s *Service) CheckMove(ctx context.Context, caller auth.Caller, from, to au
 }
 
 // owned returns a workspace, also a deleted one, if the caller is an admin or a user who owns it now.
-// Otherwise the error is missing.
+// For someone who is no member of it, the error is missing.
 func (s *Service) owned(ctx context.Context, caller auth.Caller, id auth.WorkspaceID, missing error) (Workspace, error) {
 	workspace, err := mongodb.FindOne[Workspace](ctx, s.workspaces, bson.M{"_id": id}, missing)
 	if err != nil || caller.Has(auth.Admin) {
 		return workspace, err
 	}
-	if owns, err := s.owns(ctx, caller, id); !owns {
-		return Workspace{}, cmp.Or(err, missing)
+	member, err := s.member(ctx, id, caller.User, missing)
+	if err != nil {
+		return Workspace{}, err
+	}
+	if member.Role != Owner {
+		return Workspace{}, fault.New(fault.Forbidden, "Only an owner of “%s” can do this.", workspace.Name)
 	}
 	self, err := s.options.Users.Get(ctx, caller.User)
 	if err == nil && workspace.RequiresSecondFactor && !self.SecondFactor {
 		err = auth.ErrNeedsSecondFactor
 	}
 	return workspace, err
-}
-
-// owns reports whether the caller is a user who owns the workspace now.
-func (s *Service) owns(ctx context.Context, caller auth.Caller, id auth.WorkspaceID) (bool, error) {
-	member, err := s.member(ctx, id, caller.User, nil)
-	return member.Role == Owner, err
 }

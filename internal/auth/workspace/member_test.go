@@ -74,18 +74,24 @@ func TestOnlyAnOwnerManagesAndOnlyTheirOwnWorkspace(t *testing.T) {
 	byID := func(c auth.Caller) []error {
 		return []error{
 			errOf(s.SetRole(ctx, c, viewer.User, workspace.Owner)), s.RemoveMember(ctx, c, viewer.User),
-			errOf(s.RevokeKey(ctx, c, key.ID)), s.RevokeInvitation(ctx, c, invitation.ID),
+			s.RevokeInvitation(ctx, c, invitation.ID),
 		}
 	}
 	for code, c := range map[fault.Code]auth.Caller{fault.Unauthenticated: unauthenticated, fault.Forbidden: editor.Caller} {
 		_, _, inviteErr := s.Invite(ctx, c, workspace.Viewer, "")
-		_, _, keyErr := s.CreateKey(ctx, c, workspace.KeyInput{})
-		for _, err := range append(byID(c), inviteErr, keyErr, errOf(s.RenameWorkspace(ctx, c, "Mine")),
-			errOf(s.Members(ctx, c, all)), errOf(s.Keys(ctx, c, "", all)), errOf(s.Invitations(ctx, c, all))) {
+		for _, err := range append(byID(c), inviteErr, errOf(s.RenameWorkspace(ctx, c, "Mine")),
+			errOf(s.Members(ctx, c, all)), errOf(s.Invitations(ctx, c, all))) {
 			assertFault(t, err, code, "")
 		}
 	}
-	for _, err := range byID(outsider.Caller) {
+	// An editor has keys of their own.
+	for code, c := range map[fault.Code]auth.Caller{fault.Unauthenticated: unauthenticated, fault.Forbidden: viewer.Caller} {
+		_, _, keyErr := s.CreateKey(ctx, c, workspace.KeyInput{})
+		for _, err := range []error{keyErr, errOf(s.Keys(ctx, c, "", all)), errOf(s.RevokeKey(ctx, c, key.ID))} {
+			assertFault(t, err, code, "")
+		}
+	}
+	for _, err := range append(byID(outsider.Caller), errOf(s.RevokeKey(ctx, outsider.Caller, key.ID)), errOf(s.RevokeKey(ctx, editor.Caller, key.ID))) {
 		assert.Equal(t, fault.NotFound, fault.CodeOf(err))
 	}
 

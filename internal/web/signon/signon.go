@@ -35,7 +35,7 @@ const (
 var flowCookie = middleware.Cookie{Name: "hopline_sso", Path: Prefix, SameSite: http.SameSiteLaxMode}
 
 // dashboardPage matches a path that stays inside the dashboard, with its query.
-var dashboardPage = regexp.MustCompile(`^(/[\w~-][\w.~-]*)+(\?[\w.~%&=+,:*/-]*)?$`)
+var dashboardPage = regexp.MustCompile(`^(/|(/[\w~-][\w.~-]*)+)(\?[\w.~%&=+,:*/-]*)?$`)
 
 var errOff = fault.New(fault.NotFound, "Single sign-on is not set up here.")
 
