@@ -73,7 +73,9 @@ func TestNobodySignsOnWithoutAnInvitationByDefault(t *testing.T) {
 	assertRefused(t, c.browser().signOn(answer), http.StatusForbidden, "invitation")
 
 	b, invitation := c.browser(), c.invite("EDITOR")
-	joined := b.user(b.accept(invitation, answer))
+	accepted := b.accept(invitation, answer)
+	joined := b.user(accepted)
+	assert.Equal(t, "/app/?workspace="+joined.Workspace, accepted.header.Get("Location"))
 	assert.Equal(t, "one@example.com", joined.Email)
 	assert.Contains(t, joined.viewer().Scopes, "CREATE_LINKS")
 	assert.JSONEq(t, `{"data": {"viewer": {"user": {"name": "First Person", "hasPassword": false, "singleSignOn": true}}}}`,
@@ -222,6 +224,11 @@ func TestHoplineStartsAndRedirectsWhileTheProviderIsDown(t *testing.T) {
 	assertRefused(t, c.as("").get("/-/sso/start"), http.StatusServiceUnavailable, "Try again later")
 	c.provider.Down.Store(false)
 	c.signedOn(employee("one", "one@example.com"))
+
+	found, _ := c.in.command("doctor")
+	assert.Regexp(t, `ok +Sign-on .*/-/sso/callback`, found)
+	found, _ = c.in.command("doctor", "--oidc-issuer="+c.provider.Issuer+"/")
+	assert.Regexp(t, `PROBLEM +Sign-on .*did not match`, found)
 
 	c.in.environ = nil
 	assertRefused(t, c.in.server(noWorker).as("").get("/-/sso/start"), http.StatusNotFound, "not set up")

@@ -1190,7 +1190,7 @@ type Mutation {
     connect: Boolean! = false
     "With ` + "`" + `connect` + "`" + `, the caller's password. It may be omitted within 10 minutes of signing in."
     password: String
-    "The dashboard's page to return to, as its path after ` + "`" + `/app` + "`" + `, such as ` + "`" + `/links` + "`" + `."
+    "The dashboard's page to return to, as its path after ` + "`" + `/app` + "`" + `, such as ` + "`" + `/tags` + "`" + `. Omitted: the links, of the invitation's workspace if there is one."
     next: String
   ): StartSignOnPayload!
 

@@ -8,8 +8,10 @@ import (
 
 	"hopline/internal/app"
 	"hopline/internal/app/config"
+	"hopline/internal/auth/sso"
 	"hopline/internal/ops/doctor"
 	"hopline/internal/visitor"
+	"hopline/internal/web/signon"
 )
 
 // runDoctor examines an installation. It never sees an invalid setting, which stops every command before it runs.
@@ -18,6 +20,7 @@ func runDoctor(ctx context.Context, opts app.Options, _ []string) error {
 	var report doctor.Report
 	examineSettings(&report, cfg)
 	examineGeo(&report, opts)
+	examineSignOn(ctx, &report, cfg)
 	report.Disk(cfg.DataDir, cfg.SpoolSize, cfg.DiskReserve)
 
 	urls, err := app.FindStores(cfg)
@@ -60,6 +63,8 @@ func examineSettings(report *doctor.Report, cfg *config.Config) {
 		"Keep that port behind a firewall, or set HOPLINE_OPS_ADDR to a loopback address.")
 	warn(cfg.AllowPrivateEgress && cfg.OpenSignUp, "anyone can sign up, and then aim a webhook at the private network",
 		"Turn off HOPLINE_ALLOW_PRIVATE_EGRESS or HOPLINE_OPEN_SIGNUP.")
+	warn(cfg.OIDC.Issuer != "" && cfg.OpenSignUp && cfg.Passwords, "single sign-on is set up, but anyone can still sign up with a password",
+		"Turn off HOPLINE_OPEN_SIGNUP.")
 	if len(*report) == before {
 		report.Pass("Settings", "short URLs begin with "+base.String())
 	}
@@ -68,6 +73,17 @@ func examineSettings(report *doctor.Report, cfg *config.Config) {
 func onLoopback(addr string) bool {
 	host, _, _ := net.SplitHostPort(addr)
 	return host == "localhost" || net.ParseIP(host).IsLoopback()
+}
+
+func examineSignOn(ctx context.Context, report *doctor.Report, cfg *config.Config) {
+	if cfg.OIDC.Issuer == "" {
+		return
+	}
+	if err := sso.Check(ctx, cfg.OIDC.Issuer); err != nil {
+		report.Fail("Sign-on", fmt.Sprintf("%.300q", err.Error()), "Make HOPLINE_OIDC_ISSUER the provider's issuer exactly, and check that this machine can reach it.")
+		return
+	}
+	report.Pass("Sign-on", "the provider answers, and needs the redirect URI "+cfg.PublicURL(cfg.Addr).String()+signon.CallbackPath)
 }
 
 func examineGeo(report *doctor.Report, opts app.Options) {

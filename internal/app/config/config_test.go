@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"hopline/internal/app/config"
+	"hopline/internal/auth/workspace"
 	"hopline/internal/integration/cdn"
 )
 
@@ -64,6 +65,7 @@ func TestDefaults(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, &config.Config{
 		Addr: "127.0.0.1:8080", OpsAddr: "127.0.0.1:9464",
+		Passwords: true, Admission: workspace.Admission{Role: workspace.Viewer},
 		TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}, TrashRetention: 30 * day,
 		DataDir: "/data/hopline", CacheSize: 48 << 20,
 		CodeStyle: "RANDOM", KeyPoolSize: 1_000_000, ExpirySweepInterval: 5 * time.Second, RecheckInterval: time.Hour,
@@ -167,9 +169,29 @@ func TestAMailServerNeedsASender(t *testing.T) {
 	assert.Equal(t, "Hopline <links@example.com>", mustLoad(t, server, "HOPLINE_MAIL_FROM=Hopline <links@example.com>").MailFrom)
 }
 
+func TestSingleSignOnNeedsItsSettingsTogether(t *testing.T) {
+	t.Parallel()
+	client := []string{"HOPLINE_OIDC_ISSUER=https://id.example.com/", "HOPLINE_OIDC_CLIENT_ID=id", "HOPLINE_OIDC_CLIENT_SECRET=secret"}
+	for missing, given := range map[string][]string{
+		"HOPLINE_OIDC_CLIENT_SECRET": client[:2],
+		"HOPLINE_OIDC_ISSUER: set":   client[1:],
+		"nobody could sign in":       {"HOPLINE_PASSWORDS=false"},
+		"HOPLINE_OIDC_WORKSPACE":     append([]string{"HOPLINE_OIDC_GROUPS=staff"}, client...),
+	} {
+		_, err := load(given...)
+		assert.ErrorContains(t, err, missing)
+	}
+	c := mustLoad(t, append(client, "HOPLINE_OIDC_DOMAINS=@Example.com, example.org", "HOPLINE_OIDC_WORKSPACE=default", "HOPLINE_OIDC_ROLE=EDITOR")...)
+	assert.Equal(t, "https://id.example.com/", c.OIDC.Issuer)
+	assert.Equal(t, workspace.Admission{Domains: []string{"example.com", "example.org"}, Workspace: workspace.DefaultWorkspace, Role: workspace.Editor}, c.Admission)
+}
+
 func TestABadValueNamesItsSettingAndWhatToDo(t *testing.T) {
 	t.Parallel()
 	for given, advice := range map[string]string{
+		"HOPLINE_OIDC_ISSUER=http://id.example.com":    "use https",
+		"HOPLINE_OIDC_ISSUER=https://a/.well-known/x":  "leave out /.well-known/",
+		"HOPLINE_OIDC_DOMAINS=*.example.com":           "each domain in full",
 		"HOPLINE_ADDR=8080":                            "a host and a port",
 		"HOPLINE_OPS_ADDR=:99999":                      "a host and a port",
 		"HOPLINE_BASE_URL=example.com":                 "http or https",

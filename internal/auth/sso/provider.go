@@ -33,6 +33,12 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (do roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return do(r) }
 
+// Check asks a provider to describe itself, and returns why Hopline could not use it, if it could not.
+func Check(ctx context.Context, issuer string) error {
+	_, err := oidc.NewProvider(oidc.ClientContext(ctx, newHTTPClient()), issuer)
+	return err
+}
+
 // provider asks the provider to describe itself, once for all who wait for that.
 func (c *Client) provider(ctx context.Context) (*provider, error) {
 	p, err := c.discovered.Load(ctx, "", func(ctx context.Context) (*provider, error) {

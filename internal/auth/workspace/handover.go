@@ -47,6 +47,8 @@ func (s *Service) TakeOver(ctx context.Context, caller auth.Caller, id auth.Work
 		return Workspace{}, err
 	}
 	s.recordAdminAction(ctx, caller, "workspace.taken_over", taken, map[string]string{"owner": string(person.ID)})
+	caller.Workspace = id
+	s.record(ctx, caller, "member.role_changed", string(person.ID), map[string]string{"email": person.Email, "to": string(Owner)})
 	return taken, nil
 }
 

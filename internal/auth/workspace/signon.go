@@ -48,7 +48,9 @@ func (s *Service) PrepareSignOn(ctx context.Context, caller auth.Caller, intent 
 	case connect:
 		intent.Session, err = caller.Session, s.options.Users.Confirm(ctx, caller, password)
 	case intent.Invitation != "":
-		_, _, err = s.PreviewInvitation(ctx, intent.Invitation)
+		var invitation Invitation
+		invitation, _, err = s.PreviewInvitation(ctx, intent.Invitation)
+		intent.Next = cmp.Or(intent.Next, "/?workspace="+string(invitation.Workspace))
 	}
 	return intent, err
 }
