@@ -93,6 +93,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		Domains:    c.domains,
 		Passwords:  c.passwords,
 		OnChange:   c.evict,
+		OnMove:     c.showClicksOf,
 		Timed:      opts.shortened,
 		Listening:  webhook.NewListeners(s.db).Listening,
 
@@ -133,5 +134,12 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 func (c *core) evict(ctx context.Context, keys []link.ID) {
 	if c.lookup != nil {
 		c.lookup.Evict(ctx, keys)
+	}
+}
+
+// showClicksOf gives the new workspace of moved links their own statistics at once. The job "click-moves" does the rest.
+func (c *core) showClicksOf(ctx context.Context, ids []link.ID) {
+	if err := c.ledger.Follow(ctx, ids); err != nil {
+		c.Logger.WarnContext(ctx, "the statistics of moved links wait for a worker", "error", err)
 	}
 }

@@ -27,6 +27,8 @@ type Link struct {
 	// Domain is the host of ShortURL.
 	Domain, ShortURL     string
 	CreatedAt, UpdatedAt time.Time
+	// CreatedBy is zero for a link of the first release, which did not record it.
+	CreatedBy Actor
 	// ScreenedAt is when the destinations were last set and checked against the block lists.
 	ScreenedAt Stamp
 	// ImportedClicks is the total that the link brought from elsewhere. No statistic includes it.

@@ -61,10 +61,14 @@ type Conversion struct {
 // New returns the conversion that a checked input makes of a click, whose Workspace must be set.
 func New(from *click.Click, in Input) *Conversion {
 	return &Conversion{
-		ID: hex.EncodeToString(link.Digest(string(from.Workspace), in.Name, in.ExternalID)), Workspace: from.Workspace, Link: from.Link,
+		ID: idOf(from.Workspace, in.Name, in.ExternalID), Workspace: from.Workspace, Link: from.Link,
 		ExternalID: in.ExternalID, Name: in.Name, Money: in.money(), At: mongodb.Storable(in.At), ClickedAt: time.UnixMilli(from.At).UTC(),
 		Click: (&click.Click{Visitor: from.Visitor, Bot: from.Bot, Traits: from.Traits}).Pack(),
 	}
+}
+
+func idOf(workspace auth.WorkspaceID, name, externalID string) string {
+	return hex.EncodeToString(link.Digest(string(workspace), name, externalID))
 }
 
 // IsRefund reports whether it only lowers the revenue, and is not counted as a conversion.

@@ -31,6 +31,9 @@ type Entry struct {
 	Labels click.Labels
 }
 
+// moved reports whether the link is in another workspace, to which the conversion has still to follow it.
+func (e Entry) moved() bool { return e.Of.Workspace != e.Workspace }
+
 // List returns a page of the caller's conversions, newest first. It leaves out those of deleted links, so a page may be short.
 func (s *Service) List(ctx context.Context, caller auth.Caller, of Selection, after string) (entries []Entry, next string, err error) {
 	if err := caller.Require(auth.ReadStats); err != nil {
@@ -48,7 +51,7 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, of Selection, af
 		next = page.Cursors[len(page.Cursors)-1]
 	}
 	entries, err = s.describe(ctx, page.Items)
-	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Of.Deleted }), next, err
+	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Of.Deleted || e.moved() }), next, err
 }
 
 // Currencies returns those that the caller's conversions have, in order.
@@ -111,7 +114,14 @@ func (s *Service) relay(ctx context.Context, page []*Conversion, consume func(co
 	erased := slices.DeleteFunc(linksOf(page), func(id link.ID) bool {
 		return id == "" || slices.ContainsFunc(entries, func(e Entry) bool { return e.Link == id })
 	})
-	if err := errors.Join(s.store.Anonymise(ctx, erased), consume(ctx, entries)); err != nil {
+	// Likewise just after its link has moved. It then waits again, under its new id, for the new workspace's webhooks.
+	moved := map[link.ID]auth.WorkspaceID{}
+	for _, e := range entries {
+		if e.moved() {
+			moved[e.Link] = e.Of.Workspace
+		}
+	}
+	if err := errors.Join(s.store.Anonymise(ctx, erased), s.store.Move(ctx, moved), consume(ctx, slices.DeleteFunc(entries, Entry.moved))); err != nil {
 		return err
 	}
 	ids := sliceutil.Map(page, func(c *Conversion) string { return c.ID })

@@ -11,7 +11,7 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// Chunk holds consecutive clicks of a stream, less those that retention has removed.
+// Chunk holds consecutive clicks of a stream, less those that retention or a move has removed.
 // A block is a large chunk that is packed as columns. Other chunks are packed as rows.
 type Chunk struct {
 	ID        string           `bson:"_id"`

@@ -39,6 +39,28 @@ func (c *Counts) add(d click.Dimension, value string, clicks int64) {
 	}
 }
 
+// subtract takes away clicks that c has counted. Those of a value that c does not name come out of
+// [click.Other], and then out of its smallest values, so that every dimension keeps the same sum.
+func (c *Counts) subtract(other *Counts) {
+	for d := range click.Dimensions {
+		take := func(value string, clicks int64) (rest int64) {
+			taken := min(clicks, c[d][value])
+			if c[d][value] -= taken; c[d][value] == 0 {
+				delete(c[d], value)
+			}
+			return clicks - taken
+		}
+		var rest int64
+		for value, clicks := range other[d] {
+			rest += take(value, clicks)
+		}
+		values, _ := c.Top(d, len(c[d]))
+		for _, value := range slices.Backward(append(values, click.Other)) {
+			rest = take(value, rest)
+		}
+	}
+}
+
 // Trim moves all but a dimension's first values to [click.Other].
 func (c *Counts) Trim(d click.Dimension, first int) {
 	values, rest := c.Top(d, first)

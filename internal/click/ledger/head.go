@@ -18,6 +18,8 @@ import (
 type Head struct {
 	Stream    Stream           `bson:"_id"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
+	// Revision is that of the link when Workspace was last copied from it. It is 0 unless the link has moved.
+	Revision int64 `bson:"revision,omitempty"`
 	// Round is the last round of its partition that changed the stream.
 	Round int64 `bson:"round"`
 
@@ -42,6 +44,11 @@ type Head struct {
 	IncompleteFrom int64 `bson:"incompleteFrom,omitempty"`
 
 	Totals `bson:",inline"`
+	// Moved is what a workspace has gained with moved links beside the fold, less what it has lost with them.
+	// It is kept apart because the fold only raises the totals: see [Head.Clicks].
+	Moved Slot `bson:"moved,omitempty"`
+	// Removed is how many single clicks have left a workspace's stream with their links.
+	Removed int64 `bson:"removed,omitempty"`
 	// FormerFirst is the latest time that FirstPerson has been before a late click lowered it.
 	// A click up to that time may wrongly be marked as the first.
 	FormerFirst int64 `bson:"formerFirst,omitempty"`
@@ -60,6 +67,11 @@ type Head struct {
 	EpochStarts map[string]int64 `bson:"epochStarts,omitempty"`
 	// Erased means that the link has been erased. The stream stores no more clicks.
 	Erased bool `bson:"erased,omitempty"`
+}
+
+// Clicks returns the stream's clicks over all time.
+func (h *Head) Clicks() Slot {
+	return Slot{People: h.People + h.Moved.People, Bots: h.Bots + h.Moved.Bots}
 }
 
 // Holds reports whether the chunk is part of the stream. One that a block has replaced is not, and nor is

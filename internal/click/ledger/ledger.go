@@ -77,9 +77,9 @@ type Ledger struct {
 	Options
 
 	// Conversions are read beside the clicks, and erased with them.
-	Conversions                              *conversion.Store
-	db                                       *mongo.Database
-	heads, chunks, summaries, backlog, state *mongo.Collection
+	Conversions                                     *conversion.Store
+	db                                              *mongo.Database
+	heads, chunks, summaries, backlog, state, moves *mongo.Collection
 }
 
 // New does no I/O.
@@ -102,6 +102,7 @@ func New(db *mongo.Database, opts Options) *Ledger {
 		summaries:   db.Collection("click_summaries"),
 		backlog:     db.Collection("click_backlog"),
 		state:       db.Collection("click_fold"),
+		moves:       db.Collection(movesName),
 	}
 }
 
@@ -117,12 +118,13 @@ func (l *Ledger) Jobs() []queue.Job {
 		l.foldJob(click.Busy),
 		queue.Periodic("click-merge", 5*time.Second, l.Merge, Rounds),
 		queue.Periodic("click-ranking", 2*time.Second, l.CopyBacklog, wake.Topic{Collection: l.backlog.Name()}),
-		queue.Periodic("click-erasure", 5*time.Second, l.EraseDeleted, store.Writes),
+		queue.Periodic("click-moves", time.Second, l.MoveClicks, store.Writes, moveRecords),
+		queue.Periodic("click-erasure", 5*time.Second, l.EraseDeleted, store.Writes, moveRecords),
 		queue.Periodic("click-retention", time.Hour, l.Expire),
 	}
 }
 
-// Leases keep two workers from doing the same work. Maintenance (merging, erasure, retention and rebuilding)
+// Leases keep two workers from doing the same work. Maintenance (merging, moves, erasure, retention and rebuilding)
 // rewrites and deletes chunks and summaries, which the fold only adds to. To avoid a deadlock, the
 // holder of maintenanceLease may take a partition's lease, but never the other way round.
 const (

@@ -19,6 +19,8 @@ import (
 type linkFacts struct {
 	firstPerson int64
 	erased      bool
+	// workspace is empty for a link without a head.
+	workspace auth.WorkspaceID
 	// marks are those of any click but the first.
 	marks click.Code
 }
@@ -26,8 +28,14 @@ type linkFacts struct {
 // Mark gives their [click.Marks] to those of a workspace's clicks that have none, and anonymises those of
 // erased links. The clicks must already be in their links' streams.
 func (l *Ledger) Mark(ctx context.Context, clicks *click.List) error {
+	_, err := l.mark(ctx, clicks)
+	return err
+}
+
+// mark is [Ledger.Mark], and returns what it has read of the links.
+func (l *Ledger) mark(ctx context.Context, clicks *click.List) (map[link.ID]*linkFacts, error) {
 	if !slices.ContainsFunc(clicks.Rows, func(r click.Row) bool { return r.Codes[click.MarksColumn] == 0 }) {
-		return nil
+		return nil, nil
 	}
 	codes := map[click.Marks]click.Code{}
 	codeOf := func(marks click.Marks) click.Code {
@@ -57,9 +65,10 @@ func (l *Ledger) Mark(ctx context.Context, clicks *click.List) error {
 	}
 
 	var unknown []link.ID // Their heads are of an earlier release.
-	fields := options.Find().SetProjection(mongodb.Keys("firstPerson", "erased", "marks"))
+	fields := options.Find().SetProjection(mongodb.Keys("firstPerson", "erased", "marks", "workspace"))
 	err := l.eachHead(ctx, OfLinks(slices.Sorted(maps.Keys(links))), fields, func(head *Head) error {
 		facts := links[link.ID(head.Stream)]
+		facts.workspace = head.Workspace
 		if facts.firstPerson, facts.erased = head.FirstPerson, head.Erased; head.Marks != nil {
 			facts.marks = codeOf(click.Marks(head.Marks))
 		} else {
@@ -71,7 +80,7 @@ func (l *Ledger) Mark(ctx context.Context, clicks *click.List) error {
 		err = l.Links.EachOrigin(ctx, unknown, func(origin totals.Origin) { links[origin.ID].marks = codeOf(click.NewMarks(origin.Tags)) })
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	for _, r := range unmarked {
@@ -82,7 +91,7 @@ func (l *Ledger) Mark(ctx context.Context, clicks *click.List) error {
 			r.Codes[click.MarksColumn] = codeOf(click.Marks(clicks.Text(r.link.marks)).AsFirst())
 		}
 	}
-	return nil
+	return links, nil
 }
 
 // TrueFirsts returns the time of the first click by a person on each of the workspace's links

@@ -13,6 +13,9 @@ type Series []byte
 // Slot is one minute or quarter-hour of a period.
 type Slot struct{ Index, People, Bots int64 }
 
+// IsZero lets a document leave out a slot without clicks.
+func (s Slot) IsZero() bool { return s == Slot{} }
+
 // All yields the slots in order.
 func (s Series) All(yield func(Slot) bool) {
 	for in := uvarints(s); len(in) > 0; {

@@ -79,7 +79,7 @@ func (r rebuilder) rebuild(ctx context.Context, head *Head) error {
 			}
 		}
 	}
-	if missing != 0 {
+	if missing < 0 || missing > head.Removed {
 		r.report(Difference{Stream: head.Stream, What: "totals", Stored: head.describe(), Counted: counted.describe(), Kept: true})
 		return nil
 	}
@@ -113,9 +113,10 @@ func (r rebuilder) rebuild(ctx context.Context, head *Head) error {
 }
 
 func (r rebuilder) checkTotals(ctx context.Context, head *Head, counted Totals) error {
-	// Erasure rounds a workspace's times down to the minute, so its bounds may be wider than its clicks.
+	// Erasure rounds a workspace's times down to the minute, and a move takes clicks away, so its bounds may be wider than its clicks.
 	if _, ofLink := head.Stream.Link(); !ofLink {
-		if Floor(head.Earliest, Minute) == Floor(counted.Earliest, Minute) && Floor(head.Latest, Minute) == Floor(counted.Latest, Minute) {
+		counted.People, counted.Bots = counted.People-head.Moved.People, counted.Bots-head.Moved.Bots
+		if head.Removed > 0 || Floor(head.Earliest, Minute) == Floor(counted.Earliest, Minute) && Floor(head.Latest, Minute) == Floor(counted.Latest, Minute) {
 			counted.Earliest, counted.Latest = head.Earliest, head.Latest
 		}
 	}

@@ -20,26 +20,29 @@ func (r rebuilder) checkDay(ctx context.Context, head *Head, day Period) error {
 		return err
 	}
 	// The fold may have been writing to this day, so recount it while holding its partition's lease.
-	return mongodb.WithLease(ctx, r.db, leaseOf(head.Stream.Partition()), func(ctx context.Context) error {
-		check, err := r.recount(ctx, head.Stream, day)
-		if err != nil {
-			return err
+	return mongodb.WithLease(ctx, r.db, leaseOf(head.Stream.Partition()), func(ctx context.Context) error { return r.correctDay(ctx, day) })
+}
+
+// correctDay replaces the day's summaries that differ from its clicks. The caller holds its partition's lease.
+func (r rebuilder) correctDay(ctx context.Context, day Period) error {
+	check, err := r.recount(ctx, day.Stream, day)
+	if err != nil {
+		return err
+	}
+	replacements, obsolete := map[Period]*Summary{}, []string{}
+	for _, period := range check.differing {
+		stored, counted := check.stored[period], check.counted[period]
+		r.report(Difference{Stream: day.Stream, What: period.String(), Stored: describe(stored), Counted: describe(counted)})
+		if counted != nil {
+			replacements[period] = counted
+		} else {
+			obsolete = append(obsolete, stored.ID)
 		}
-		replacements, obsolete := map[Period]*Summary{}, []string{}
-		for _, period := range check.differing {
-			stored, counted := check.stored[period], check.counted[period]
-			r.report(Difference{Stream: head.Stream, What: period.String(), Stored: describe(stored), Counted: describe(counted)})
-			if counted != nil {
-				replacements[period] = counted
-			} else {
-				obsolete = append(obsolete, stored.ID)
-			}
-		}
-		if _, err := r.summaries.DeleteMany(ctx, idIn(obsolete)); err != nil {
-			return fmt.Errorf("delete summaries that have no clicks: %w", err)
-		}
-		return r.writeSummaries(ctx, replacements, check.stored)
-	})
+	}
+	if _, err := r.summaries.DeleteMany(ctx, idIn(obsolete)); err != nil {
+		return fmt.Errorf("delete summaries that have no clicks: %w", err)
+	}
+	return r.writeSummaries(ctx, replacements, check.stored)
 }
 
 // dayCheck holds a day's summary and its hours', as stored and as counted afresh.
@@ -97,7 +100,7 @@ func (l *Ledger) recount(ctx context.Context, stream Stream, day Period) (*dayCh
 
 func summariesAgree(a, b *Summary) bool {
 	if a == nil || b == nil {
-		return a == b
+		return a.clicks() == b.clicks() // A move can leave a summary without clicks.
 	}
 	return bytes.Equal(a.Quarters, b.Quarters) && bytes.Equal(a.Minutes, b.Minutes) &&
 		breakdownsAgree(a, b) && slices.EqualFunc(estimates(a), estimates(b), nearlyEqual)
@@ -150,10 +153,7 @@ func describe(s *Summary) string {
 	if s == nil {
 		return "no summary"
 	}
-	var sum Slot
-	for slot := range s.Quarters.All {
-		sum.People, sum.Bots = sum.People+slot.People, sum.Bots+slot.Bots
-	}
+	sum := s.clicks()
 	return fmt.Sprintf("%d clicks and %d by bots", sum.People, sum.Bots)
 }
 

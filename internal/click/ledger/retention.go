@@ -8,29 +8,65 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/click"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
+// sweepID names the document beside the fold's state that exists while retention is under way.
+const sweepID = "sweep"
+
 // Expire removes the single clicks of UTC days that lie wholly before the retention period, and
 // those days' counts by minute. It summarises the clicks first, so all other statistics stay.
+//
+// A move relies on each day having expired in every stream or in none. So a sweep begins only when
+// no move is under way, and the next move waits for it to end.
 func (l *Ledger) Expire(ctx context.Context) error {
 	if l.Retention == 0 {
 		return nil
 	}
 	cutoff := Floor(l.Now().Add(-l.Retention).UnixMilli(), Day)
-	// The lease is taken for a page at a time, so that erasure need not wait for a long sweep.
-	for _, page := range []func(context.Context, int64) (bool, error){l.cutOldTails, l.trimOldChunks} {
-		for more := true; more; {
-			err := mongodb.WithLease(ctx, l.db, maintenanceLease, func(ctx context.Context) (err error) {
-				more, err = page(ctx, cutoff)
-				return err
-			})
-			if err != nil {
+	for begun := false; !begun; {
+		if err := l.MoveClicks(ctx); err != nil {
+			return err
+		}
+		err := mongodb.WithLease(ctx, l.db, maintenanceLease, func(ctx context.Context) error {
+			if moving, err := l.Moving(ctx, ""); moving || err != nil {
 				return err
 			}
+			_, err := l.state.UpdateByID(ctx, sweepID, bson.M{"$max": bson.M{"cutoff": cutoff}}, options.UpdateOne().SetUpsert(true))
+			begun = true
+			return fault.Wrap(err, "begin to remove old clicks")
+		})
+		if err != nil {
+			return err
+		}
+	}
+	// The lease is taken for a page at a time, so that erasure need not wait for a long sweep.
+	for more := true; more; {
+		err := mongodb.WithLease(ctx, l.db, maintenanceLease, func(ctx context.Context) (err error) {
+			more, err = l.sweepPage(ctx)
+			return err
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// sweepPage does some of the sweep that is under way, if one is, and reports whether it goes on.
+func (l *Ledger) sweepPage(ctx context.Context) (more bool, err error) {
+	sweep, err := mongodb.FindOne[*struct{ Cutoff int64 }](ctx, l.state, bson.M{"_id": sweepID}, nil)
+	if sweep == nil {
+		return false, err
+	}
+	for _, page := range []func(context.Context, int64) (bool, error){l.cutOldTails, l.trimOldChunks} {
+		if more, err := page(ctx, sweep.Cutoff); more || err != nil {
+			return more, err
+		}
+	}
+	_, err = l.state.DeleteOne(ctx, bson.M{"_id": sweepID, "cutoff": sweep.Cutoff})
+	return false, fault.Wrap(err, "finish removing old clicks")
 }
 
 func (l *Ledger) cutOldTails(ctx context.Context, cutoff int64) (more bool, err error) {

@@ -39,7 +39,11 @@ type roundRun struct {
 // apply adds a round's clicks to the streams that do not have them yet.
 func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
 	if !r.Partition.OfLinks() {
-		if err := l.Mark(ctx, clicks); err != nil {
+		links, err := l.mark(ctx, clicks)
+		if err == nil {
+			err = l.noteStrays(ctx, clicks, links)
+		}
+		if err != nil {
 			return err
 		}
 	}

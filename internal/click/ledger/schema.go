@@ -16,7 +16,7 @@ import (
 )
 
 // Schema holds the streams. Heads and summaries shard on hashed _id, and chunks on _id,
-// which keeps a stream's together. The fold's state and the backlog stay on one shard.
+// which keeps a stream's together. The fold's state, the backlog and the moves stay on one shard.
 //
 // No step rewrites clicks. Those of an earlier release can be read as they are, and [Ledger.Merge] makes blocks of them.
 var Schema = mongodb.Schema{Name: "ledger", Steps: []mongodb.Step{
@@ -39,6 +39,7 @@ var Schema = mongodb.Schema{Name: "ledger", Steps: []mongodb.Step{
 	}}),
 	{Run: divideRound},
 	{Run: askForCompletion},
+	mongodb.Create(mongodb.Collection{Name: movesName}),
 }, ShardKeys: mongodb.ByID("click_heads", "click_summaries").And("click_chunks", mongodb.Keys("_id"))}
 
 var positive = bson.M{"$gt": 0}

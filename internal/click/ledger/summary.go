@@ -91,6 +91,17 @@ func (l *Ledger) readSummaries(ctx context.Context, periods []Period, parts Part
 	})
 }
 
+// clicks sums the summary's clicks. A nil summary has none.
+func (s *Summary) clicks() (sum Slot) {
+	if s == nil {
+		return sum
+	}
+	for slot := range s.Quarters.All {
+		sum.People, sum.Bots = sum.People+slot.People, sum.Bots+slot.Bots
+	}
+	return sum
+}
+
 // Hours returns the hours of a day in which it has clicks.
 func (s *Summary) Hours() []Period {
 	var hours []Period

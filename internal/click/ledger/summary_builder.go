@@ -28,7 +28,7 @@ func newSummaryBuilder(period Period, stored *Summary) *summaryBuilder {
 	}
 	d := &summaryBuilder{base: stored, counts: NewCounts(click.EveryDimension), quarters: unpackSeries(stored.Quarters, period.Length/Quarter)}
 	// If retention has removed an hour's minutes, they are not begun again: they would hold only late clicks.
-	if period.Length == Hour && (stored.Through == 0 || len(stored.Minutes) > 0) {
+	if period.Length == Hour && (len(stored.Quarters) == 0 || len(stored.Minutes) > 0) {
 		d.minutes = unpackSeries(stored.Minutes, Hour/Minute)
 	}
 	stored.Breakdowns.AddTo(d.counts)
@@ -69,18 +69,25 @@ func (d *summaryBuilder) addToSlots(c *click.Row) error {
 		return nil
 	}
 
-	quarter := offset / Quarter
+	visitors, err := d.sketchOf(offset / Quarter)
+	if err == nil {
+		AddVisitor(visitors, c.Visitor)
+	}
+	return err
+}
+
+// sketchOf returns the visitors of an hour's quarter, to be added to.
+func (d *summaryBuilder) sketchOf(quarter int64) (*hyperloglog.Sketch, error) {
 	if d.sketches[quarter] == nil {
 		stored, err := d.base.Visitors(quarter)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if d.sketches[quarter] = stored; stored == nil {
 			d.sketches[quarter] = hyperloglog.New()
 		}
 	}
-	AddVisitor(d.sketches[quarter], c.Visitor)
-	return nil
+	return d.sketches[quarter], nil
 }
 
 func (s *Slot) count(c *click.Row) {

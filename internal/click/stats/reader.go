@@ -98,7 +98,7 @@ func (r *reader) readHeads(ctx context.Context, streamQueries []*streamQuery) ([
 	}
 	var clicked []*streamQuery
 	for _, s := range streamQueries {
-		if s.head = heads[s.stream]; visible(s.head, r.caller) && s.head.Length > 0 && s.start() {
+		if s.head = heads[s.stream]; visible(s.head, r.caller) && s.head.Latest > 0 && s.start() {
 			clicked = append(clicked, s)
 			for _, packed := range s.unsummarised {
 				r.memory.packs += packed.Size()

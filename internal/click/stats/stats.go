@@ -137,6 +137,17 @@ func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) 
 	return r.report(t)
 }
 
+// Since returns where an open range starts for a workspace that was founded at that time. That is
+// earlier if links have brought older clicks into it. It does not authorise.
+func (a *Analytics) Since(ctx context.Context, workspace auth.WorkspaceID, founded time.Time) (time.Time, error) {
+	stream := ledger.OfWorkspace(workspace)
+	heads, err := a.ledger.HeadsWithoutTails(ctx, []ledger.Stream{stream})
+	if head := heads[stream]; head != nil && head.Earliest != 0 && head.Earliest < founded.UnixMilli() {
+		return ledger.Time(head.Earliest), err
+	}
+	return founded, err
+}
+
 // inSnapshot runs read on the links and the ledger as they are at one moment, and gives it the workspace's head.
 func (a *Analytics) inSnapshot(ctx context.Context, r *reader, read func(context.Context, *ledger.Head) error) error {
 	return a.ledger.Snapshot(ctx, func(ctx context.Context) error {

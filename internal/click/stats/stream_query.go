@@ -48,13 +48,13 @@ func (s *streamQuery) start() bool {
 		return false
 	}
 	if t.totalsOnly() && s.byLink == nil && t.covers(head.Earliest) && t.covers(head.Latest) {
-		t.addSlot(t.from, ledger.Slot{People: head.People, Bots: head.Bots})
+		t.addSlot(t.from, head.Clicks())
 		s.finish()
 		return false
 	}
 	s.unsummarised = head.PackedTail()
 	switch {
-	case head.Summarised == 0:
+	case head.Summarised == 0 && head.ExpiredBefore == 0: // A moved link can bring summaries alone.
 	case s.byLink != nil:
 		s.needScan(span{max(t.from, s.byLink.from), t.to})
 	case t.filtered():

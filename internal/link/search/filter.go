@@ -19,6 +19,8 @@ type Filter struct {
 	// Search matches links in which each of its words begins a word of a code, the title, a tag, the destination or a UTM value.
 	Search, Tag, Domain, ExternalID string
 	Status                          link.Status
+	// Creator matches the links that the user made, themselves or with their API keys.
+	Creator auth.UserID
 	// Clicked says whether a person has clicked. It needs the statistics scope.
 	Clicked *bool
 	// Broken says whether the destination has been found dead.
@@ -37,7 +39,7 @@ func (f Filter) check(caller auth.Caller) error {
 	if f.Status != "" && f.Status != link.DomainRemoved && !slices.Contains(store.ListedStatuses, f.Status) {
 		return link.BadRequest("filter", "%q is not a status that a link can be listed by.", f.Status)
 	}
-	for _, text := range []string{f.Search, f.Tag, f.ExternalID} {
+	for _, text := range []string{f.Search, f.Tag, f.ExternalID, string(f.Creator)} {
 		if len(text) > link.MaxFilterText || !utf8.ValidString(text) {
 			return link.BadRequest("filter", "A filter's text must be valid UTF-8 of at most %d bytes.", link.MaxFilterText)
 		}
@@ -60,10 +62,10 @@ func (f Filter) clicked() []any {
 // subquery is one query for a filter's matches, but for the condition on clicks.
 type subquery struct {
 	conditions []bson.M
-	// index is empty when the order's own index serves. The word index can give an order too,
+	// index is empty when the order's own index serves. The indexes of words and creators can give an order too,
 	// and any other finds few enough links to sort.
 	index string
-	// matches is how many links have the rarest word of a search, counted until it is over fewMatches.
+	// matches is how many links have the rarest word of a search, or else the creator, counted until it is over fewMatches.
 	matches int64
 }
 
@@ -94,6 +96,11 @@ func (s *Searcher) subqueries(ctx context.Context, workspace auth.WorkspaceID, f
 	}
 	if search := strings.TrimSpace(f.Search); search != "" {
 		if base, ok, err = s.withSearch(ctx, workspace, base, search, f == Filter{Search: f.Search}); err != nil || !ok {
+			return nil, err
+		}
+	}
+	if f.Creator != "" {
+		if base, err = s.withCreator(ctx, workspace, base, f.Creator, f == Filter{Creator: f.Creator}); err != nil {
 			return nil, err
 		}
 	}

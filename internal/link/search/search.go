@@ -148,6 +148,8 @@ func (s *Searcher) indexFor(ctx context.Context, workspace auth.WorkspaceID, sub
 	switch {
 	case sub.index == store.ByWord && within.index == store.ByClicks:
 		return store.ByWordClicks, nil
+	case sub.index == store.ByCreator && within.index == store.ByClicks && sub.matches > fewMatches:
+		return store.ByClicks, nil
 	case sub.index == store.ByWord && within.clickedOnce:
 		// No index has both the words and this, so the shorter list is read.
 		once := bson.M{"workspace": workspace, "facets": store.EveryLink, "state": bson.M{"$in": store.ListedStatuses}, "clicked": store.ClickedOnce}

@@ -302,6 +302,9 @@ func (c *creation) results(ctx context.Context) ([]link.Result, error) {
 			results[i].Reused = results[i].Link != nil
 		case d.stored == nil:
 			results[i].Err = d.refusal
+		case d.stored.Workspace != c.caller.Workspace && !d.stored.Deleted:
+			results[i].Err = fault.New(fault.NotFound,
+				"The link that this idempotency key made has since been moved to another workspace. Use a new key to make another.").On("idempotencyKey")
 		case d.stored.Deleted:
 			results[i].Err = fault.New(fault.NotFound,
 				"The link that this idempotency key made has since been deleted. Use a new key to make another.").On("idempotencyKey")

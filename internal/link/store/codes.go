@@ -15,6 +15,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
+	"hopline/internal/platform/sliceutil"
 )
 
 // claim gives the first segment of codes on the default domain, as "shop" in "shop/hats", to one workspace, so that
@@ -25,13 +26,19 @@ type claim struct {
 	Workspace auth.WorkspaceID `bson:"workspace"`
 }
 
+// segmentOf returns a key's first segment, and whether it is one that a workspace claims.
+func segmentOf(key link.ID) (link.ID, bool) {
+	segment, _, long := strings.Cut(string(key), "/")
+	return link.ID(segment), long && key.Host() == ""
+}
+
 // ForeignKeys reports for the keys whether their first segment is another workspace's.
 // It claims the segments that have no owner for the workspace, unless dryRun is set.
 func (s *Store) ForeignKeys(ctx context.Context, workspace auth.WorkspaceID, keys []link.ID, dryRun bool) (map[link.ID]bool, error) {
 	unowned, foreign := map[link.ID][]link.ID{}, map[link.ID]bool{}
 	for _, key := range keys {
-		if segment, _, long := strings.Cut(string(key), "/"); long && key.Host() == "" {
-			unowned[link.ID(segment)] = append(unowned[link.ID(segment)], key)
+		if segment, claimed := segmentOf(key); claimed {
+			unowned[segment] = append(unowned[segment], key)
 		}
 	}
 	for len(unowned) > 0 {
@@ -56,6 +63,51 @@ func (s *Store) ForeignKeys(ctx context.Context, workspace auth.WorkspaceID, key
 		}
 	}
 	return foreign, nil
+}
+
+// PassSegments gives a workspace the first segments of the links that it has got from another,
+// as far as that one has no link left under them.
+func (s *Store) PassSegments(ctx context.Context, from, to auth.WorkspaceID, moved []*Document) error {
+	segments := map[link.ID]bool{}
+	for _, d := range moved {
+		for _, key := range d.Keys() {
+			if segment, claimed := segmentOf(key); claimed {
+				segments[segment] = true
+			}
+		}
+	}
+	for segment := range segments {
+		used, err := s.usesSegment(ctx, from, segment)
+		if err == nil && !used {
+			_, err = s.prefixes.UpdateOne(ctx, claim{segment, from}, bson.M{"$set": bson.M{"workspace": to}})
+		}
+		if err != nil {
+			return fmt.Errorf("pass on a prefix: %w", err)
+		}
+	}
+	return nil
+}
+
+// usesSegment reports whether a link of the workspace, live or in the trash, has a code under the first segment.
+func (s *Store) usesSegment(ctx context.Context, workspace auth.WorkspaceID, segment link.ID) (bool, error) {
+	hasLink := func(keys bson.M) (bool, error) {
+		ids, err := s.FindIDs(ctx, bson.M{"_id": keys, "workspace": workspace, "state": Exists}, ByID, 1)
+		return len(ids) > 0, err
+	}
+	under := bson.M{"$gte": segment + "/", "$lt": segment + "0"} // "0" is the character after the slash.
+	if used, err := hasLink(under); used || err != nil {
+		return used, err
+	}
+	pointers, err := mongodb.FindAll[struct{ Link link.ID }](ctx, s.Collection, bson.M{"_id": under, "link": Exists})
+	if err != nil {
+		return false, err
+	}
+	for some := range slices.Chunk(pointers, SweepPage) {
+		if used, err := hasLink(bson.M{"$in": sliceutil.Map(some, func(p struct{ Link link.ID }) link.ID { return p.Link })}); used || err != nil {
+			return used, err
+		}
+	}
+	return false, nil
 }
 
 // SegmentTaken returns the refusal of a key whose first segment is another workspace's.

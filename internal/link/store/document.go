@@ -19,6 +19,8 @@ type Document struct {
 	// PointsTo is all that the pointer of a further code holds.
 	PointsTo  link.ID          `bson:"link,omitempty"`
 	Workspace auth.WorkspaceID `bson:"workspace,omitempty"`
+	// MovedFrom has the workspaces that the link has left, in order, until its clicks have followed it out of each.
+	MovedFrom []auth.WorkspaceID `bson:"movedFrom,omitempty"`
 	// Codes has the current code first. It is empty while the one in ID is the only one.
 	Codes []string `bson:"codes,omitempty"`
 	// NotSecret marks a code in ID that looks like a SECRET one, but is an alias.
@@ -88,6 +90,8 @@ type Document struct {
 	SpentSet  bool  `bson:"-"`
 	Refunded  int64 `bson:"-"`
 	changedBy link.Actor
+	// left is the workspace that a change takes the link out of.
+	left auth.WorkspaceID
 	// erasure is what the audit log is to say of a change that erases the link.
 	erasure map[string]string
 }
@@ -169,7 +173,7 @@ func (d *Document) Link(home Home) *link.Link {
 	l := &link.Link{
 		ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Settings: d.Settings, State: d.State, Deleted: d.Deleted,
 		Code: codes[0], Codes: codes, Domain: cmp.Or(d.ID.Host(), home.Base.Host), ShortURL: home.ShortURL(d.ID.Host(), codes[0]),
-		CreatedAt: d.CreatedAt.Time(), UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.Time()),
+		CreatedAt: d.CreatedAt.Time(), CreatedBy: d.CreatedBy, UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.Time()),
 		ScreenedAt: d.ScreenedAt, FetchingTitle: !d.TitleAskedAt.IsZero(), ImportedClicks: d.ImportedClicks, Spent: d.Spent,
 		SecretCode: d.hasSecretCode(), DomainRemoved: home.hasLost(d.Workspace, d.ID.Host()), Routed: d.Routed || !d.Settings.Routes.IsZero(),
 	}

@@ -7,6 +7,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/outbox"
 	"hopline/internal/platform/fault"
@@ -27,6 +28,8 @@ type Entry struct {
 	Fields   []string         `bson:"fields,omitempty"`
 	// Quiet marks a change by an import.
 	Quiet bool `bson:"quiet,omitempty"`
+	// From is the workspace that the write took the link out of, if it was a move.
+	From auth.WorkspaceID `bson:"from,omitempty"`
 	// Erasure has the details for the audit log, if the write erased the link.
 	Erasure map[string]string `bson:"erasure,omitempty"`
 	// Before is nil for a creation.
@@ -56,7 +59,7 @@ func (d *Document) Snapshot() Snapshot {
 func (d *Document) AsOf(was Snapshot, revision int64, home Home) *link.Link {
 	was = was.withoutSecrets()
 	past := Document{
-		ID: d.ID, Workspace: d.Workspace, Revision: revision, NotSecret: d.NotSecret, Spent: d.Spent,
+		ID: d.ID, Workspace: d.Workspace, Revision: revision, NotSecret: d.NotSecret, Spent: d.Spent, CreatedBy: d.CreatedBy,
 		Codes: was.Codes, Settings: was.Settings, State: was.State, CreatedAt: was.CreatedAt, UpdatedAt: was.UpdatedAt,
 	}
 	return past.Link(home)
@@ -83,7 +86,7 @@ func (d *Document) checkBacklog(before Snapshot) error {
 
 // outboxAfter returns the expressions for the outbox of d, which has been changed and derived.
 func (d *Document) outboxAfter(before Snapshot, now time.Time) bson.M {
-	e := Entry{Revision: d.Revision, At: now, By: d.changedBy, Quiet: d.Quiet, Before: new(before.withoutSecrets())}
+	e := Entry{Revision: d.Revision, At: now, By: d.changedBy, Quiet: d.Quiet, From: d.left, Before: new(before.withoutSecrets())}
 	switch wasTrashed := before.Status == link.Deleted; {
 	case d.erased():
 		e.Kinds, e.Erasure = []link.EventKind{link.EventErased}, d.erasure
@@ -113,6 +116,9 @@ func (d *Document) eventsSince(before Snapshot) (kinds []link.EventKind, fields 
 	// A refund gets an event only if it reopens a link that was used up.
 	if d.SpentSet || d.Refunded != 0 && before.UsedUp && !d.UsedUp {
 		fields = append(fields, "spentClicks")
+	}
+	if d.left != "" {
+		fields = append(fields, "workspace")
 	}
 	note := func(kind link.EventKind, happened bool) {
 		if happened {

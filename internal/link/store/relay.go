@@ -20,7 +20,7 @@ const eventsAtOnce = 500
 // histories, and hands them to the consumers.
 func (s *Store) RelayJob(consumers ...link.Consumer) queue.Job {
 	deliver := func(ctx context.Context, docs []*Document) error {
-		if err := errors.Join(s.record(ctx, docs), s.recordErasures(ctx, docs)); err != nil {
+		if err := errors.Join(s.record(ctx, docs), s.recordMoves(ctx, docs), s.recordErasures(ctx, docs)); err != nil {
 			return err
 		}
 		// Small entries can stand for large links, so the consumers get a bounded number at a time.
@@ -77,12 +77,14 @@ func (d *Document) events(home Home) iter.Seq[link.Event] {
 			after[i] = state
 		}
 	}
+	owners := d.ownersAfterEvents()
 	return func(yield func(link.Event) bool) {
 		for i, e := range d.Outbox.Events {
 			if slices.Contains(e.Kinds, link.EventErased) {
 				continue
 			}
 			made := d.AsOf(after[i], e.Revision, home)
+			made.Workspace = owners[i]
 			urls := make([]string, len(made.Codes))
 			for n, code := range made.Codes {
 				urls[n] = home.ShortURL(d.ID.Host(), code)

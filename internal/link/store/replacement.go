@@ -21,7 +21,7 @@ func (d *Document) replacement(before Snapshot, now time.Time) (filter bson.M, u
 	filter = bson.M{"_id": d.ID, "revision": d.Revision}
 	d.Revision++
 	large := d.Size+d.Outbox.Bytes > smallLink
-	kept := bson.M{"changedAt": "$$NOW"}
+	kept := bson.M{"changedAt": "$$NOW", "movedFrom": d.movedFromAfter()}
 	if !d.erased() {
 		if d.FirstTags == nil && !slices.Equal(d.Settings.Tags, before.Settings.Tags) {
 			d.FirstTags = new(append([]string{}, before.Settings.Tags...))
@@ -35,6 +35,7 @@ func (d *Document) replacement(before Snapshot, now time.Time) (filter bson.M, u
 	maps.Copy(kept, d.outboxAfter(before, now))
 	d.Outbox = outbox.Box[Entry]{}
 	sent := *d
+	sent.MovedFrom = nil
 	if d.keepsExtras(before) {
 		sent.Settings.Extras, kept["campaign"] = link.Extras{}, "$campaign"
 	}

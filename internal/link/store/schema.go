@@ -51,11 +51,13 @@ const (
 	byField       = "field"
 	byTitleWanted = "title"
 	ByDeletion    = "deletion"
+	ByCreator     = "creator"
+	ByMove        = "move"
 )
 
 // Schema holds the links and what creating them needs.
 //
-// Index keys are most of the cost of a create. A new link has keys in age, word, fingerprint,
+// Index keys are most of the cost of a create. A new link has keys in age, word, fingerprint, creator,
 // screening and host, and in due if it has a start or an expiry; the others leave it out.
 var Schema = mongodb.Schema{Name: "link", Steps: []mongodb.Step{
 	mongodb.Create(
@@ -91,6 +93,10 @@ var Schema = mongodb.Schema{Name: "link", Steps: []mongodb.Step{
 	mongodb.Create(mongodb.Collection{Name: historyName, Indexes: []mongo.IndexModel{index(byField, nil, "link", "fields", "revision")}}),
 	mongodb.Create(mongodb.Collection{Name: wordSetsName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("usedAt")}}}),
 	{Run: askForReindex},
+	mongodb.Create(mongodb.Collection{Name: LinksName, Indexes: []mongo.IndexModel{
+		index(ByCreator, bson.M{"createdBy.id": Exists}, "createdBy.id", "workspace", "createdAt", "_id"),
+		index(ByMove, bson.M{"movedFrom": Exists}, "movedFrom"),
+	}}),
 }, ShardKeys: mongodb.ByID(LinksName, idempotencyName, prefixesName, templatesName, dryRunsName).And(historyName, mongodb.Hashed("link"))}
 
 func index(name string, only bson.M, fields ...string) mongo.IndexModel {

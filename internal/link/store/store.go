@@ -56,6 +56,8 @@ type Options struct {
 	Listening func(ctx context.Context, workspace auth.WorkspaceID) bool
 	// OnChange is told every key of the links that this store has just created or changed.
 	OnChange func(ctx context.Context, keys []link.ID)
+	// OnMove is told the links that a caller has just moved to another workspace.
+	OnMove func(ctx context.Context, ids []link.ID)
 	// Timed is told how long each create of a single link took, whatever came of it.
 	Timed func(time.Duration)
 }
@@ -67,6 +69,8 @@ type Store struct {
 	Home      Home
 	Generator *shortcode.Generator
 	Lists     destination.Blocklists
+	// Workspaces must be set before links are moved, or listed by their creator.
+	Workspaces Workspaces
 	// Now returns the time in UTC, cut to the milliseconds that MongoDB keeps.
 	Now    func() time.Time
 	Stamps stamper

@@ -114,8 +114,10 @@ type Tombstone struct {
 }
 
 // AwaitingErasure returns up to limit erased links that [Totals.MarkErased] has not been told of.
+// It leaves out those whose clicks are still following a move.
 func (t *Totals) AwaitingErasure(ctx context.Context, limit int) ([]Tombstone, error) {
-	return mongodb.FindAll[Tombstone](ctx, t.Collection, bson.M{"erase": true}, options.Find().SetHint(store.ByErasure).SetProjection(mongodb.Keys("workspace")).SetLimit(int64(limit)))
+	return mongodb.FindAll[Tombstone](ctx, t.Collection, bson.M{"erase": true, "movedFrom": nil},
+		options.Find().SetHint(store.ByErasure).SetProjection(mongodb.Keys("workspace")).SetLimit(int64(limit)))
 }
 
 // MarkErased records that the clicks of these erased links are gone.

@@ -37,6 +37,7 @@ type linkBody struct {
 	Blocks             []blockBody `json:"blocks"`
 	Revision           int64       `json:"revision"`
 	CreatedAt          time.Time   `json:"created_at"`
+	CreatedBy          *string     `json:"created_by"`
 	UpdatedAt          time.Time   `json:"updated_at"`
 	ClickCount         *int64      `json:"click_count,omitempty"`
 	ImportedClicks     int64       `json:"imported_clicks,omitempty"`
@@ -69,6 +70,7 @@ func (a *api) show(l *link.Link) *linkBody {
 		SpentClicks:  l.Spent,
 		Revision:     l.Revision,
 		CreatedAt:    l.CreatedAt.UTC(),
+		CreatedBy:    orNull(l.CreatedBy.Name),
 		UpdatedAt:    l.UpdatedAt.UTC(),
 
 		FallbackURL:        orNull(l.FallbackURL),
@@ -139,6 +141,7 @@ func linkFilter(q *query) search.Filter {
 		Tag:        q.text("tag"),
 		Domain:     q.text("domain"),
 		ExternalID: q.text("external_id"),
+		Creator:    auth.UserID(q.text("creator_id")),
 		Status: choose(&q.input, "status", q.text("status"),
 			link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled, link.Blocked, link.DomainRemoved),
 		Clicked: q.flag("clicked"),
@@ -189,6 +192,22 @@ func (a *api) updateLink(r *request) (reply, error) {
 	}
 	updated, err := a.Links.Update(r.Context(), r.caller, found.ID, edit)
 	return a.changed(updated), err
+}
+
+func (a *api) moveLink(r *request) (reply, error) {
+	to, err := decode(r, func(o *object) auth.WorkspaceID { return auth.WorkspaceID(o.requiredText("to_workspace_id")) })
+	if err != nil {
+		return reply{}, err
+	}
+	found, err := a.locate(r, service.EraseScope(r.caller))
+	if err != nil {
+		return reply{}, err
+	}
+	results, err := a.Links.Move(r.Context(), r.caller, []link.ID{found.ID}, to)
+	if err != nil {
+		return reply{}, err
+	}
+	return a.changed(results[0].Link), results[0].Err
 }
 
 // changed answers with the link, which is nil for a caller who may not read it.

@@ -73,6 +73,7 @@ paths:
         - $ref: "#/components/parameters/tag"
         - $ref: "#/components/parameters/domain"
         - $ref: "#/components/parameters/external_id"
+        - $ref: "#/components/parameters/creator_id"
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/clicked"
         - $ref: "#/components/parameters/broken"
@@ -198,6 +199,45 @@ paths:
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "412": { $ref: "#/components/responses/Changed" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /links/{code}/move:
+    post:
+      operationId: moveLink
+      tags: [Links]
+      summary: Move a link to another workspace
+      description: It takes its codes, history and clicks along. This needs a signed-in owner of both workspaces, or an installation admin who manages this one. Of the API keys, only the admin key can do it.
+      x-scope: workspace:manage
+      parameters:
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [to_workspace_id]
+              properties:
+                to_workspace_id: { type: string, description: The id of the workspace that it goes to. }
+      responses:
+        "200":
+          description: The link as it is now.
+          headers:
+            ETag: { $ref: "#/components/headers/ETag" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Link" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
         "422": { $ref: "#/components/responses/BadInput" }
         "429": { $ref: "#/components/responses/RateLimited" }
         default: { $ref: "#/components/responses/Failure" }
@@ -763,6 +803,7 @@ paths:
         - $ref: "#/components/parameters/exportTag"
         - $ref: "#/components/parameters/domain"
         - $ref: "#/components/parameters/external_id"
+        - $ref: "#/components/parameters/creator_id"
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/clicked"
         - $ref: "#/components/parameters/broken"
@@ -987,6 +1028,11 @@ components:
       name: tag
       in: query
       description: One of the link's tags.
+      schema: { type: string }
+    creator_id:
+      name: creator_id
+      in: query
+      description: The id of the user who made the link, themselves or with an API key of theirs.
       schema: { type: string }
     external_id:
       name: external_id
@@ -1276,7 +1322,7 @@ components:
 
     Link:
       type: object
-      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, spent_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, track_conversions, card, has_password, has_secret_code, fetching_title, revision, created_at, updated_at]
+      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, spent_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, track_conversions, card, has_password, has_secret_code, fetching_title, revision, created_at, created_by, updated_at]
       properties:
         code: { type: string, description: The short URL's path without its leading slash. }
         codes: { type: array, items: { type: string }, description: "Every code that leads here, `code` first." }
@@ -1310,6 +1356,7 @@ components:
         fetching_title: { type: boolean, description: Whether the page's title is still to be fetched. }
         revision: { type: integer, format: int64, description: Grows with every change. }
         created_at: { type: string, format: date-time }
+        created_by: { type: string, nullable: true, description: "The e-mail address of the user, or the name of the key, that made it. Null if that was not recorded." }
         updated_at: { type: string, format: date-time }
         click_count: { type: integer, format: int64, description: Clicks over all time. Only a GET by a caller with stats:read has it. }
         imported_clicks: { type: integer, format: int64, description: "Clicks from before the link was imported, if any. They are not in `click_count`, and are shown with it." }

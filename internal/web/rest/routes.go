@@ -35,6 +35,7 @@ var routes = []route{
 	{http.MethodGet, "/links/{code}", (*api).getLink, small},
 	{http.MethodPatch, "/links/{code}", (*api).updateLink, small},
 	{http.MethodDelete, "/links/{code}", (*api).deleteLink, small},
+	{http.MethodPost, "/links/{code}/move", (*api).moveLink, small},
 	{http.MethodGet, "/links/{code}/stats", (*api).linkStats, large},
 	{http.MethodPost, "/conversions", (*api).recordConversion, small},
 

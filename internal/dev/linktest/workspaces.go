@@ -1,0 +1,19 @@
+package linktest
+
+import (
+	"context"
+	"slices"
+
+	"hopline/internal/auth"
+)
+
+// Makers stands in for the workspaces. It has the caller IDs of each user's API keys, and allows every move.
+type Makers map[auth.UserID][]string
+
+// CheckMove refuses nothing.
+func (Makers) CheckMove(context.Context, auth.Caller, auth.WorkspaceID) error { return nil }
+
+// KeyIDsOf returns the user's keys, whatever the workspace.
+func (m Makers) KeyIDsOf(_ context.Context, _ auth.WorkspaceID, user auth.UserID) ([]string, error) {
+	return slices.Clone(m[user]), nil
+}
