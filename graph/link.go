@@ -76,6 +76,7 @@ func linkFilter(f generated.LinkFilter) search.Filter {
 		Tag:        orZero(f.Tag),
 		Domain:     orZero(f.Domain),
 		ExternalID: orZero(f.ExternalID),
+		Creator:    auth.UserID(orZero(f.CreatorID)),
 		Status:     link.Status(orZero(f.Status)),
 		Clicked:    f.Clicked,
 		Broken:     f.Broken,
@@ -120,6 +121,7 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		MaxClicks:    orNull(l.MaxClicks),
 		SpentClicks:  l.Spent,
 		CreatedAt:    l.CreatedAt,
+		CreatedBy:    orNull(l.CreatedBy.Name),
 		UpdatedAt:    l.UpdatedAt,
 		Revision:     int(l.Revision),
 

@@ -5,13 +5,11 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/internal/auth"
-	"hopline/internal/platform/fault"
+	"hopline/internal/link"
+	"hopline/internal/platform/sliceutil"
 )
 
-func (r mutationResolver) MoveLinks(ctx context.Context, _ []string, to string) (*generated.UpdateLinksPayload, error) {
-	caller := auth.From(ctx)
-	if err := r.opts.Workspaces.CheckMove(ctx, caller, caller.Workspace, auth.WorkspaceID(to)); err != nil {
-		return nil, err
-	}
-	return nil, fault.New(fault.Unavailable, "Links cannot be moved yet.")
+func (r mutationResolver) MoveLinks(ctx context.Context, ids []string, to string) (*generated.UpdateLinksPayload, error) {
+	results, err := r.opts.Links.Move(ctx, auth.From(ctx), sliceutil.Map(ids, link.ParseID), auth.WorkspaceID(to))
+	return r.updateLinksPayload(ctx, results, err)
 }

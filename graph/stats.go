@@ -65,13 +65,15 @@ func (r tagResolver) Stats(ctx context.Context, t *tag.Tag, from, to *time.Time,
 	return queryResolver(r).Stats(ctx, &t.Name, from, to, timeZone, filter, earlier)
 }
 
-// acrossWorkspace starts an open range at the workspace's creation.
+// acrossWorkspace starts an open range at the workspace's creation, or at its first click if a link has brought an older one.
 func (r *resolver) acrossWorkspace(ctx context.Context, query stats.Query) (stats.Query, error) {
 	if !query.From.IsZero() {
 		return query, nil
 	}
 	workspace, err := r.currentWorkspace(ctx)
-	query.DefaultFrom = orZero(workspace).CreatedAt
+	if err == nil {
+		query.DefaultFrom, err = r.opts.Analytics.Since(ctx, auth.From(ctx).Workspace, orZero(workspace).CreatedAt)
+	}
 	return query, err
 }
 

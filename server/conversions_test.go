@@ -107,6 +107,7 @@ func TestAConversionIsRefusedWithItsCause(t *testing.T) {
 	refused(s.convert(id, "sale", "1", dollars(-500)), "INVALID input.externalId", "its refund")
 	clock.Advance(2 * time.Minute)
 	refused(s.convert(id, "sale", "2", nil), "INVALID input.clickId", "expired")
+	refused(s.convert(id, "sale", "1", dollars(-500)), "INVALID input.externalId", "its refund")
 	assert.Equal(t, 500, s.convert(id, "sale", "1", dollars(900)).Conversion.Amount, "a late repeat gets the first report")
 	s.answers(`{"conversions": 1, "revenue": [{"amount": 500}]}`, `{ it: stats { conversions revenue { amount } } }`)
 }

@@ -19,7 +19,7 @@ import (
 
 // smallCollections do not grow with the links, clicks or users, so they stay on one shard.
 var smallCollections = []string{
-	"backups", "click_backlog", "click_fold", "click_salts", "click_servers", "code_counters", "domainVersions", "imports", "installation",
+	"backups", "click_backlog", "click_fold", "click_moves", "click_salts", "click_servers", "code_counters", "domainVersions", "imports", "installation",
 	"leases", "link_rechecks", "link_tag_changes", "link_word_sets", "moderation_progress", "notices", "patrol_budgets", "patrol_progress", "schemas", "secrets",
 }
 

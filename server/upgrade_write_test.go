@@ -41,6 +41,7 @@ var fleeting = []string{"leases", "click_servers", "moderation_bursts"}
 var notKept = map[string]string{
 	"listChanges":      "is emptied within seconds",
 	"click_backlog":    "is emptied within seconds",
+	"click_moves":      "lasts as long as a move",
 	"link_rehearsals":  "lasts as long as a dry run",
 	"link_tag_changes": "lasts as long as the change",
 	"captcha_solved":   "lasts for minutes",

@@ -58,6 +58,7 @@ func openAccountServices(ctx context.Context, c *core, baseURL string) (*account
 			TrashRetention: cfg.TrashRetention,
 			Quotas:         workspace.Quotas{Anonymous: cfg.QuotaAnonymous, Registered: cfg.QuotaRegistered, Premium: cfg.QuotaPremium},
 		})
+		c.links.Workspaces = accounts.workspaces
 		return err
 	})
 }

@@ -164,7 +164,10 @@ func (c *core) newReports(accounts *accountServices) *share.Service {
 		Recheck: accounts.workspaces.Recheck, PageURL: c.links.Home.Root + "/app/report",
 		Founded: func(ctx context.Context, id auth.WorkspaceID) (time.Time, error) {
 			found, err := accounts.workspaces.Describe(ctx, id)
-			return found[id].CreatedAt, err
+			if err != nil {
+				return time.Time{}, err
+			}
+			return c.analytics.Since(ctx, id, found[id].CreatedAt)
 		},
 	})
 }

@@ -84,7 +84,7 @@ func (s *Service) repeatOf(ctx context.Context, caller auth.Caller, c *Conversio
 	}
 	first, err := mongodb.FindOne[*Conversion](ctx, s.store.conversions, bson.M{"_id": c.ID}, refusal)
 	switch {
-	case err == nil && duplicate && first.IsRefund() != c.IsRefund():
+	case err == nil && first.IsRefund() != c.IsRefund():
 		return nil, link.Invalid("externalId", "A sale and its refund cannot share an external id. Give the refund one of its own, such as order-1041-refund.")
 	case err != nil || bytes.Equal(first.Click, c.Click) || caller.Require(auth.ReadStats) == nil:
 		return first, err

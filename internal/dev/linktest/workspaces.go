@@ -11,9 +11,11 @@ import (
 type Makers map[auth.UserID][]string
 
 // CheckMove refuses nothing.
-func (Makers) CheckMove(context.Context, auth.Caller, auth.WorkspaceID) error { return nil }
+func (Makers) CheckMove(context.Context, auth.Caller, auth.WorkspaceID, auth.WorkspaceID) error {
+	return nil
+}
 
-// KeyIDsOf returns the user's keys, whatever the workspace.
-func (m Makers) KeyIDsOf(_ context.Context, _ auth.WorkspaceID, user auth.UserID) ([]string, error) {
+// KeyIDsOf returns the user's keys.
+func (m Makers) KeyIDsOf(_ context.Context, user auth.UserID) ([]string, error) {
 	return slices.Clone(m[user]), nil
 }

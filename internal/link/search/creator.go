@@ -14,7 +14,7 @@ import (
 // withCreator narrows a subquery to the links that a user has made, themselves or with their API keys.
 // With alone, the filter has nothing else.
 func (s *Searcher) withCreator(ctx context.Context, workspace auth.WorkspaceID, sub subquery, user auth.UserID, alone bool) (subquery, error) {
-	keys, err := s.store.Workspaces.KeyIDsOf(ctx, workspace, user)
+	keys, err := s.store.Workspaces.KeyIDsOf(ctx, user)
 	if err != nil {
 		return sub, err
 	}

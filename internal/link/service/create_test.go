@@ -42,7 +42,7 @@ func TestCreate(t *testing.T) {
 				Title: "$url", Tags: []string{"b", "a"}, ExternalID: "$id", Metadata: link.JSON(metadata), MaxClicks: 3,
 			},
 			Code: "café/🦊", Codes: []string{"café/🦊"}, Domain: "hop.example", ShortURL: "https://hop.example/s/caf%C3%A9/%F0%9F%A6%8A",
-			CreatedAt: f.In(0), UpdatedAt: f.In(0),
+			CreatedAt: f.In(0), CreatedBy: link.ActorOf(f.Caller), UpdatedAt: f.In(0),
 		}
 		want.ScreenedAt = link.StampAt(want.CreatedAt)
 		assert.Equal(t, want, made)

@@ -42,7 +42,7 @@ func TestEdit(t *testing.T) {
 		want := &link.Link{
 			ID: made.ID, Workspace: made.Workspace, Settings: link.Settings{URL: linktest.Page, Redirect: 302, Tags: []string{}}, Revision: 2,
 			Code: made.Code, Codes: made.Codes, Domain: made.Domain, ShortURL: made.ShortURL,
-			CreatedAt: made.CreatedAt, UpdatedAt: f.In(0),
+			CreatedAt: made.CreatedAt, CreatedBy: link.ActorOf(f.Caller), UpdatedAt: f.In(0),
 		}
 		want.ScreenedAt = made.ScreenedAt
 		assert.Equal(t, want, edited)

@@ -16,17 +16,19 @@ func (s *Service) Move(ctx context.Context, caller auth.Caller, ids []link.ID, t
 	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {
 		return nil, err
 	}
-	if err := s.store.Workspaces.CheckMove(ctx, caller, to); err != nil {
+	if err := s.store.Workspaces.CheckMove(ctx, caller, caller.Workspace, to); err != nil {
 		return nil, err
 	}
 	refusals, err := s.refusalsOfHosts(ctx, ids, to)
 	if err != nil {
 		return nil, err
 	}
-	results, err := s.rewriteEach(ctx, ids, chargedEdit(caller, func(d *store.Document, now time.Time) error {
+	how := chargedEdit(caller, func(d *store.Document, now time.Time) error {
 		d.Move(to, now)
 		return refusals[d.ID.Host()]
-	}))
+	})
+	how.Scope = EraseScope(caller)
+	results, err := s.rewriteEach(ctx, ids, how)
 	var moved []link.ID
 	for i, result := range results {
 		if result.Err == nil {

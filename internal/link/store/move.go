@@ -20,10 +20,10 @@ const (
 
 // Workspaces is what links need to know of workspaces and their members.
 type Workspaces interface {
-	// CheckMove refuses a caller who may not take links from their current workspace to that one.
-	CheckMove(ctx context.Context, caller auth.Caller, to auth.WorkspaceID) error
-	// KeyIDsOf returns the caller IDs of the API keys that the user has made in the workspace.
-	KeyIDsOf(ctx context.Context, workspace auth.WorkspaceID, user auth.UserID) ([]string, error)
+	// CheckMove refuses a caller who may not take links from the one workspace to the other.
+	CheckMove(ctx context.Context, caller auth.Caller, from, to auth.WorkspaceID) error
+	// KeyIDsOf returns the caller IDs of the API keys that the user has ever made, in any workspace.
+	KeyIDsOf(ctx context.Context, user auth.UserID) ([]string, error)
 }
 
 // Move gives the link to another workspace. The one write that stores this also records that its clicks have to follow.

@@ -33,7 +33,7 @@ func TestCreateKeepsEveryField(t *testing.T) {
 		"metadata": {"n": 12345678901234567890}, "status": "scheduled", "disabled": false, "redirect_type": 301,
 		"starts_at": "2030-02-01T00:00:00Z", "expires_at": "2030-03-02T12:00:00Z", "max_clicks": 5, "spent_clicks": 0, "has_secret_code": false, "revision": 1,
 		"fallback_url": "https://example.com/over", "fallback_when_broken": true, "broken": false, "blocks": [],
-		"created_at": "2030-01-31T12:00:00Z", "updated_at": "2030-01-31T12:00:00Z"}`)
+		"created_at": "2030-01-31T12:00:00Z", "created_by": null, "updated_at": "2030-01-31T12:00:00Z"}`)
 	assert.Contains(t, got.Body.String(), "a=1&b=")
 	assert.Contains(t, got.Body.String(), "12345678901234567890")
 	assert.Equal(t, root+"/links/shop%2Fcaf%C3%A9", got.Header().Get("Location"))

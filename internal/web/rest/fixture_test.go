@@ -110,6 +110,7 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 		BaseURL: "https://go.example/shorts", Limiter: ratelimit.New(nil, nil, now, logger),
 		Passwords: password.New(password.Cheap), Domains: linktest.Branded{"brand.example": "acme"},
 	})
+	links.Workspaces = linktest.Makers{}
 	a.links = links
 	a.inbox = click.NewInbox(db, now)
 	a.ledger = ledger.New(db, ledger.Options{Inbox: a.inbox, Links: links.Totals, Now: now, Logger: logger})

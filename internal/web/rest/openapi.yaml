@@ -232,6 +232,8 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Link" }
+        "204":
+          description: It is done, and the caller lacks links:read.
         "400": { $ref: "#/components/responses/Malformed" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }

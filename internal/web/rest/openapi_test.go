@@ -32,6 +32,7 @@ func operations() (all []operation) {
 		"createLinks":      `{"links": [{"long_url": "https://example.com/"}]}`,
 		"shorten":          `{"long_url": "https://example.com/"}`,
 		"updateLink":       `{"title": "Spring"}`,
+		"moveLink":         `{"to_workspace_id": "elsewhere"}`,
 		"uploadImport":     sampleFile,
 		"startImport":      `{}`,
 		"recordConversion": `{"click_id": "` + clickIDs.For(&click.Click{Link: " recordConversion", At: start.UnixMilli()}) + `", "name": "sale", "external_id": "1"}`,
