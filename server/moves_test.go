@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hopline/internal/abuse/captcha/captchatest"
 	"hopline/internal/dev/testenv"
 )
 
@@ -155,14 +157,12 @@ func TestTheOldWorkspaceLosesSightOfAMovedLink(t *testing.T) {
 	moved := ask[struct{ Nodes []shortLink }](old.client, `{ it: links { nodes { id code } } }`, nil).Nodes[0]
 	bundle := ask[struct{ Bundle struct{ ID string } }](old.client,
 		`mutation($id: ID!) { it: createBundle(input: {name: "All", public: true, linkIds: [$id]}) { bundle { id } } }`, vars{"id": moved.ID}).Bundle.ID
-	_, token, _ := strings.Cut(ask[struct{ Report struct{ URL string } }](old.client,
-		`mutation($id: ID!) { it: shareReport(input: {name: "Secret", linkId: $id}) { report { url } } }`, vars{"id": moved.ID}).Report.URL, "#")
-	report := fmt.Sprintf(`{ openReport(token: %q) { name } }`, token)
-	require.Contains(t, s.as("").graphql(report, nil).body, "Secret")
+	report := old.share(vars{"linkId": moved.ID}, nil)
+	require.Empty(t, s.opening(report, nil))
 	require.Contains(t, s.get("/-/b/"+bundle).body, moved.Code)
 
 	old.mustMove(next.Workspace, moved.ID)
-	assert.NotContains(t, s.as("").graphql(report, nil).body, "Secret")
+	assert.Equal(t, "gone", s.opening(report, nil))
 	testenv.Eventually(t, "the bundle's page drops the link", func() bool { return !strings.Contains(s.get("/-/b/"+bundle).body, moved.Code) })
 	replay := create(old, "first")
 	assert.Equal(t, http.StatusNotFound, replay.status)
@@ -172,20 +172,20 @@ func TestTheOldWorkspaceLosesSightOfAMovedLink(t *testing.T) {
 
 func TestABrandedLinkMovesAfterItsDomain(t *testing.T) {
 	t.Parallel()
-	in := migrated(t)
-	s := in.server()
+	s := migrated(t).server()
 	old := s.owner("ada@example.com")
 	next := old.another("Marketing")
-	const host = "go.brand.example"
-	domain := in.brand(old.client, host)
-	branded, plain := old.mustCreate(vars{"url": "https://example.com/", "alias": "menu", "domain": host}), old.mustCreate(vars{"url": "https://example.com/"})
+	verify := func(c claim) { s.must(fmt.Sprintf(`markDomainVerified(id: %q)`, c.ID)) }
+	held, wanted := old.addDomain(brand), next.addDomain(brand)
+	verify(held)
+	branded, plain := old.mustCreate(vars{"url": "https://example.com/", "alias": "menu", "domain": brand}), old.mustCreate(vars{"url": "https://example.com/"})
 
 	assert.Equal(t, []string{"INVALID ids.0", ""}, old.moveLinks(next.Workspace, branded.ID, plain.ID))
-	s.location("menu", "Host", host)
-	old.must(fmt.Sprintf(`removeDomain(id: %q)`, domain))
-	in.brand(next.client, host)
+	s.at(brand).location("menu")
+	old.must(fmt.Sprintf(`removeDomain(id: %q)`, held.ID))
+	verify(wanted)
 	old.mustMove(next.Workspace, branded.ID)
-	s.location("menu", "Host", host)
+	s.at(brand).location("menu")
 	next.awaitTotals(2, 0)
 }
 
@@ -193,8 +193,11 @@ func TestAnAdminMovesAnAnonymousLink(t *testing.T) {
 	t.Parallel()
 	s := migrated(t).server("--anonymous-links")
 	owner := s.owner("ada@example.com")
-	made, anonymous := s.shortenAnonymously("https://example.com/")
-	s.in(anonymous).mustMove(owner.Workspace, made.ID)
+	solution, err := captchatest.Solve(t.Context(), ask[json.RawMessage](s.client, `{ it: challenge }`, nil))
+	require.NoError(t, err)
+	made := ask[shortLink](s.as(""), `mutation($solution: String!) { it: createAnonymousLink(url: "https://example.com/", solution: $solution) { shortUrl } }`, vars{"solution": solution})
+	found := ask[struct{ ID, WorkspaceID string }](s.client, `query($url: String) { it: inspectLink(shortUrl: $url) { id workspaceId } }`, vars{"url": made.ShortURL})
+	s.in(found.WorkspaceID).mustMove(owner.Workspace, found.ID)
 	assert.Equal(t, 1, owner.linkCount())
 }
 
