@@ -35,6 +35,7 @@ func openAbuseServices(ctx context.Context, c *core, accounts *accountServices, 
 	abuse := &abuseServices{
 		checker: recheck.New(recheck.Options{
 			DB: c.db, Links: screening.New(c.links), Lists: c.lists, Providers: providers(c.Options), Recheck: cfg.ProviderInterval, Now: c.Now,
+			Deleted: accounts.workspaces.Deleted,
 			DeadLinks: recheck.DeadLinks{
 				Every:  cfg.DeadLinkInterval,
 				Client: egress.New(egress.Options{AllowPrivate: cfg.AllowPrivateEgress}),

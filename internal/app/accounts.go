@@ -56,6 +56,7 @@ func openAccountServices(ctx context.Context, c *core, baseURL string) (*account
 			Anonymous:      cfg.AnonymousLinks,
 			Admission:      cfg.Admission,
 			TrashRetention: cfg.TrashRetention,
+			OnDelete:       c.purgeWorkspace,
 			Quotas:         workspace.Quotas{Anonymous: cfg.QuotaAnonymous, Registered: cfg.QuotaRegistered, Premium: cfg.QuotaPremium},
 		})
 		c.links.Workspaces = accounts.workspaces

@@ -116,6 +116,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 			BasePath:     s.base.Path,
 			Links:        c.lookup,
 			Suspended:    accounts.workspaces.Suspended,
+			Deleted:      accounts.workspaces.Deleted,
 			Spend:        c.visits.Spend,
 			Record:       recorder.Record,
 			ClickIDs:     c.clickIDs,
@@ -154,7 +155,7 @@ func openLogo(path string) (logo *qr.Logo, err error) {
 
 func (c *core) newBundles(accounts *accountServices) *bundle.Store {
 	return bundle.New(bundle.Options{
-		DB: c.db, Links: c.links, Suspended: accounts.workspaces.Suspended, BaseURL: c.links.Home.Root, Now: c.Now,
+		DB: c.db, Links: c.links, Suspended: accounts.halted, BaseURL: c.links.Home.Root, Now: c.Now,
 	})
 }
 

@@ -16,12 +16,14 @@ type integrationServices struct {
 	exports  *exporter.Service
 	webhooks *webhook.Store
 	// recheck tells a background job whether the caller who started it still has the rights for it.
-	recheck auth.Recheck
+	recheck  auth.Recheck
+	accounts *accountServices
 }
 
 func newIntegrationServices(c *core, accounts *accountServices, metrics *telemetry.Metrics) *integrationServices {
 	integration := &integrationServices{
-		recheck: accounts.workspaces.Recheck,
+		recheck:  accounts.workspaces.Recheck,
+		accounts: accounts,
 		imports: importer.New(c.db, importer.Options{
 			Links: c.links, Disk: c.disk, Recheck: accounts.workspaces.Recheck, Now: c.Now, Logger: c.Logger,
 		}),
@@ -29,7 +31,7 @@ func newIntegrationServices(c *core, accounts *accountServices, metrics *telemet
 			Links: c.links, Bundles: c.newBundles(accounts), Analytics: c.analytics, Conversions: c.conversions, Recheck: accounts.workspaces.Recheck, Now: c.Now,
 		}),
 		webhooks: webhook.New(webhook.Options{
-			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: accounts.workspaces.Suspended,
+			DB: c.db, Links: c.links, Ledger: c.ledger, Analytics: c.analytics, Audit: c.audit, Suspended: accounts.halted,
 			Recheck: accounts.workspaces.Recheck, Quota: accounts.workspaces.QuotaOf, Limiter: c.limiter,
 			AllowPrivate: c.Config.AllowPrivateEgress, Now: c.Now, Logger: c.Logger,
 		}),

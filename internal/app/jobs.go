@@ -45,6 +45,8 @@ func (c *core) jobs(abuse *abuseServices, integration *integrationServices) []qu
 	expiry := c.links.ExpiryJob(c.Config.ExpiryGrace)
 	expiry.Every = c.Config.ExpirySweepInterval
 	pages := egress.New(egress.Options{AllowPrivate: c.Config.AllowPrivateEgress})
+	titles := title.New(c.links, pages, c.Logger)
+	titles.Deleted = integration.accounts.workspaces.Deleted
 	jobs := slices.Concat([]queue.Job{
 		c.enricher.Job(c.inbox),
 		c.codes.PoolJob(),
@@ -52,7 +54,8 @@ func (c *core) jobs(abuse *abuseServices, integration *integrationServices) []qu
 		screening.New(c.links).ReputationJob(c.Config.RecheckInterval, c.loader.Load),
 		screening.New(c.links).ListChangesJob(blocklist.Versions),
 		tag.New(c.links).TagJob(integration.recheck),
-		title.New(c.links, pages, c.Logger).Job(),
+		titles.Job(),
+		c.erasureJob(abuse, integration),
 		integration.webhooks.ClickJob(),
 		c.conversions.RelayJob(integration.webhooks.ConsumeConversions),
 	}, integration.imports.Jobs(), c.domains.Jobs(), c.ledger.Jobs(), abuse.checker.Jobs(), abuse.moderation.Jobs(scoreEvery))

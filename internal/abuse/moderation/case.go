@@ -29,6 +29,7 @@ const (
 
 // Case is a link's entry in the review queue. It is updated when the link is edited while it waits. It
 // is kept when the link is erased, so that erasing a link does not hide what its workspace did.
+// It goes only when that workspace is erased.
 type Case struct {
 	Link      link.ID          `bson:"_id"`
 	Workspace auth.WorkspaceID `bson:"workspace"`

@@ -70,6 +70,9 @@ func (c Case) changesTo(l *link.Link) bson.M {
 	if domains := domainsOf(l); !slices.Equal(domains, c.Domains) || l.ShortURL != c.ShortURL {
 		changes["domains"], changes["shortUrl"] = domains, l.ShortURL
 	}
+	if l.Workspace != c.Workspace {
+		changes["workspace"] = l.Workspace
+	}
 	if all := l.Destinations(); !slices.ContainsFunc(all, func(to destination.Destination) bool { return to.URL == c.URL }) {
 		changes["url"], changes["host"] = all[0].URL, all[0].Host
 		if c.FormerURL == "" {

@@ -104,6 +104,9 @@ func (in ReportInput) report() (Report, error) {
 
 func (svc *Service) storeReport(ctx context.Context, shortLink string, report Report) error {
 	l, err := svc.options.Links.Resolve(ctx, shortLink)
+	if err == nil && svc.options.Workspaces.Deleted(l.Workspace) {
+		err = fault.New(fault.NotFound, "This link has been deleted, and no longer leads anywhere.")
+	}
 	if problems := fault.All(err); len(problems) > 0 {
 		return problems[0].On("link")
 	}

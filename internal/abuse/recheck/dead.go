@@ -89,7 +89,7 @@ func (c *Checker) probeLinks(ctx context.Context, links []*link.Link, asked map[
 	for i, l := range links {
 		destinations := l.Destinations()
 		// A link with a click limit may lead to a single-use page, which a probe would use up.
-		if l.Status(c.opts.Now()) != link.Active || l.MaxClicks > 0 || len(destinations) == 0 || isExample(destinations[0].Host) {
+		if l.Status(c.opts.Now()) != link.Active || l.MaxClicks > 0 || len(destinations) == 0 || isExample(destinations[0].Host) || c.inDeletedWorkspace(l) {
 			continue
 		}
 		host := destinations[0].Host

@@ -20,6 +20,7 @@ import (
 
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/abuse/provider"
+	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/screening"
 	"hopline/internal/platform/mongodb"
@@ -69,6 +70,8 @@ type Options struct {
 	Links     *screening.Screening
 	Lists     *blocklist.Lists
 	Providers []Provider
+	// Deleted reports whether a workspace is deleted. No request is made about its links.
+	Deleted func(auth.WorkspaceID) bool
 	// Recheck is how often a scan of all links begins, if the budget allows. The default is a day.
 	Recheck   time.Duration
 	DeadLinks DeadLinks
@@ -105,8 +108,14 @@ func (c *Checker) Jobs() []queue.Job {
 	return jobs
 }
 
-func (p Provider) job() string {
-	return strings.ReplaceAll(strings.ToLower(string(p.source())), "_", "-")
+func (p Provider) job() string { return jobOf(p.source()) }
+
+func jobOf(source link.Source) string {
+	return strings.ReplaceAll(strings.ToLower(string(source)), "_", "-")
+}
+
+func (c *Checker) inDeletedWorkspace(l *link.Link) bool {
+	return c.opts.Deleted != nil && c.opts.Deleted(l.Workspace)
 }
 
 func (c *Checker) job(name string, every time.Duration, run func(context.Context) error) queue.Job {

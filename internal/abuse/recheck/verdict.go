@@ -20,6 +20,9 @@ import (
 // renewBefore is how long before a verdict expires the provider is asked again.
 const renewBefore = 10 * time.Minute
 
+// postponeFor is how often a hit is looked at while its link's workspace is deleted.
+const postponeFor = time.Minute
+
 // hit records that a provider lists a link. It is kept when the block expires, so that after an outage
 // the link is checked first.
 type hit struct {
@@ -29,7 +32,29 @@ type hit struct {
 }
 
 func (r *round) hitFilter(id link.ID) bson.M {
-	return bson.M{"_id": r.provider.job() + "/" + string(id)}
+	return bson.M{"_id": hitID(r.provider.source(), id)}
+}
+
+func hitID(source link.Source, id link.ID) string { return jobOf(source) + "/" + string(id) }
+
+func hitIDs(links []link.ID, sources ...link.Source) (ids []string) {
+	for _, source := range sources {
+		for _, id := range links {
+			ids = append(ids, hitID(source, id))
+		}
+	}
+	return ids
+}
+
+// postpone keeps the hits of a deleted workspace's links due soon. Their blocks lapse meanwhile, and must
+// be back shortly after the workspace is recovered.
+func (r *round) postpone(ctx context.Context, links []link.ID) error {
+	if len(links) == 0 {
+		return nil
+	}
+	_, err := r.hits.UpdateMany(ctx, bson.M{"_id": bson.M{"$in": hitIDs(links, r.provider.source())}},
+		bson.M{"$set": bson.M{"due": r.opts.Now().Add(postponeFor)}})
+	return fault.Wrap(err, "postpone hits")
 }
 
 func (r *round) renew(ctx context.Context) error {
@@ -58,15 +83,26 @@ func (r *round) checkIDs(ctx context.Context, ids []link.ID, priority priority) 
 // check blocks and unblocks links by the provider's verdicts, in order, and returns how many links it finished.
 func (r *round) check(ctx context.Context, links []*link.Link, priority priority) (int, error) {
 	urls := make([][]string, len(links))
+	var skipped []link.ID
 	for i, l := range links {
+		if r.inDeletedWorkspace(l) {
+			skipped = append(skipped, l.ID)
+			continue
+		}
 		for _, to := range l.Destinations() {
 			if !r.opts.Lists.Allows(to) {
 				urls[i] = append(urls[i], to.URL)
 			}
 		}
 	}
+	if err := r.postpone(ctx, skipped); err != nil {
+		return 0, err
+	}
 	verdicts, failure := r.queryProvider(ctx, slices.Concat(urls...), priority)
 	for i, l := range links {
+		if slices.Contains(skipped, l.ID) {
+			continue
+		}
 		verdict, known := linkVerdict(urls[i], verdicts)
 		if !known {
 			return i, failure

@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -82,21 +83,24 @@ func (p *Purger) Job() queue.Job {
 
 // Consume is a [link.Consumer]. It records a purge for every code of the links that changed.
 func (p *Purger) Consume(ctx context.Context, events []link.Event) error {
+	var shortURLs []string
+	for _, event := range events {
+		if event.Kind != link.EventCreated {
+			shortURLs = append(shortURLs, event.ShortURLs...)
+		}
+	}
+	return p.record(ctx, shortURLs)
+}
+
+func (p *Purger) record(ctx context.Context, shortURLs []string) error {
 	now, change := p.opts.Now(), rand.Text()
 	var writes []mongo.WriteModel
-	seen := map[string]bool{}
-	for _, event := range events {
-		for _, shortURL := range event.ShortURLs {
-			if event.Kind == link.EventCreated || seen[shortURL] {
-				continue
-			}
-			seen[shortURL] = true
-			writes = append(writes, mongo.NewUpdateOneModel().SetFilter(bson.M{"_id": shortURL}).SetUpsert(true).SetUpdate(bson.M{
-				"$set": bson.M{"change": change, "settledAt": now.Add(worstLag), "failures": 0},
-				// A stream of edits must not put the purge off for ever.
-				"$min": bson.M{"dueAt": now.Add(usualLag)},
-			}))
-		}
+	for _, shortURL := range slices.Compact(slices.Sorted(slices.Values(shortURLs))) {
+		writes = append(writes, mongo.NewUpdateOneModel().SetFilter(bson.M{"_id": shortURL}).SetUpsert(true).SetUpdate(bson.M{
+			"$set": bson.M{"change": change, "settledAt": now.Add(worstLag), "failures": 0},
+			// A stream of edits must not put the purge off for ever.
+			"$min": bson.M{"dueAt": now.Add(usualLag)},
+		}))
 	}
 	if len(writes) == 0 {
 		return nil

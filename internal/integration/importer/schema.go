@@ -52,6 +52,8 @@ type storedImport struct {
 	Import    `bson:",inline"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
 
+	// Uploader is the ID of the caller who uploaded the file. It is missing from older documents.
+	Uploader string `bson:"uploader,omitempty"`
 	// Account is the uploader's account, and Budget is its quota in bytes. Both are missing from older documents.
 	Account string `bson:"account,omitempty"`
 	Budget  int64  `bson:"budget,omitempty"`

@@ -116,7 +116,8 @@ func (svc *Service) erase(ctx context.Context, s *storedImport) error {
 			return err
 		}
 	}
-	return remove(ctx, svc.imports, bson.M{"_id": s.ID})
+	// An upload that is still under way may have added to the file meanwhile.
+	return remove(ctx, svc.imports, bson.M{"_id": s.ID, "size": 0})
 }
 
 func remove(ctx context.Context, from *mongo.Collection, filter bson.M) error {

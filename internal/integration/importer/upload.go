@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/auth"
 	"hopline/internal/integration/sheet"
@@ -44,7 +45,7 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 		return nil, err
 	}
 	now := svc.now()
-	s := &storedImport{Workspace: caller.Workspace, Account: accountOf(caller), Budget: caller.Quota.FileBytes, Import: Import{
+	s := &storedImport{Workspace: caller.Workspace, Uploader: caller.ID, Account: accountOf(caller), Budget: caller.Quota.FileBytes, Import: Import{
 		ID: ID(rand.Text()), FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(uploadTimeout),
 	}}
 	err := svc.insertUpload(ctx, s)
@@ -60,7 +61,10 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 	}
 	if err != nil {
 		// If this fails too, the sweep finds what is left.
-		_ = svc.discard(context.WithoutCancel(ctx), s.ID)
+		ctx := context.WithoutCancel(ctx)
+		if errors.Is(svc.discard(ctx, s.ID), mongo.ErrNoDocuments) {
+			_ = svc.eraseFile(ctx, s) // An erasure has taken the import, perhaps before its last chunks were stored.
+		}
 		return nil, err
 	}
 	return &s.Import, nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hopline/internal/auth"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ratelimit"
 )
 
@@ -19,7 +20,16 @@ const (
 // quotaOf returns the quota of the account that an endpoint's payloads count against.
 func (s *Store) quotaOf(ctx context.Context, e *Endpoint) (auth.Quota, error) {
 	return s.quotas.Load(ctx, string(e.Workspace)+" "+string(e.Maker.User), func(ctx context.Context) (auth.Quota, error) {
-		return s.opts.Quota(ctx, e.Workspace, e.Maker.User)
+		quota, err := s.opts.Quota(ctx, e.Workspace, e.Maker.User)
+		if fault.CodeOf(err) != fault.NotFound {
+			return quota, err
+		}
+		// The maker has been erased, or the workspace just now. An error would hold up every workspace's events.
+		if quota, err = s.opts.Quota(ctx, e.Workspace, ""); fault.CodeOf(err) == fault.NotFound {
+			err = nil
+		}
+		quota.Account = "webhooks:" + string(e.Workspace)
+		return quota, err
 	})
 }
 

@@ -54,6 +54,7 @@ var Schema = mongodb.Schema{Name: "webhook", Steps: []mongodb.Step{
 		{Keys: mongodb.Keys("manual", "queue", "dueAt"), Options: options.Index().SetPartialFilterExpression(bson.M{"manual": true})},
 	}}),
 	{Run: backfillMakers},
+	mongodb.Create(mongodb.Collection{Name: deliveriesName, Indexes: []mongo.IndexModel{{Keys: mongodb.Keys("workspace")}}}),
 }, ShardKeys: mongodb.ByID(endpointsName, deliveriesName)}
 
 // Options are what a [Store] depends on. All are required.
@@ -63,7 +64,7 @@ type Options struct {
 	Ledger    *ledger.Ledger
 	Analytics *stats.Analytics
 	Audit     *audit.Log
-	// Suspended reports whether a workspace is suspended. Its deliveries wait while it is.
+	// Suspended reports whether a workspace is suspended or deleted. Its deliveries wait while it is.
 	Suspended func(auth.WorkspaceID) bool
 	// Recheck is called before each delivery, to verify that the endpoint's [Maker] still has access.
 	Recheck auth.Recheck

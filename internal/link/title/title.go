@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/store"
 	"hopline/internal/platform/egress"
@@ -26,6 +27,9 @@ const (
 
 // Fetcher gives links their pages' titles.
 type Fetcher struct {
+	// Deleted, unless it is nil, reports whether a workspace is deleted.
+	Deleted func(auth.WorkspaceID) bool
+
 	links  *store.Store
 	client *egress.Client
 	logger *slog.Logger
@@ -59,12 +63,12 @@ func (f *Fetcher) fetchAwaited(ctx context.Context) error {
 	return group.Wait()
 }
 
-// setTitles ends the wait of links that have one URL. No page is fetched for a blocked link.
+// setTitles ends the wait of links that have one URL. No page is fetched for a blocked link, or in a deleted workspace.
 func (f *Fetcher) setTitles(ctx context.Context, links []*link.Link) error {
 	var title string
 	fetched := false
 	for _, l := range links {
-		if !fetched && len(l.Blocks) == 0 {
+		if !fetched && len(l.Blocks) == 0 && (f.Deleted == nil || !f.Deleted(l.Workspace)) {
 			var err error
 			if title, err = fetchTitle(ctx, f.client, l.URL); err != nil {
 				f.logger.InfoContext(ctx, "page title not fetched", "link", l.ID.Public(), "error", err)
