@@ -22,8 +22,8 @@ func (r mutationResolver) RecoverWorkspace(ctx context.Context, id string) (*gen
 	return workspacePayload(ctx, recovered, err)
 }
 
-func (r mutationResolver) EraseWorkspace(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.opts.Workspaces.EraseWorkspace(ctx, auth.From(ctx), auth.WorkspaceID(id)))
+func (r mutationResolver) EraseWorkspace(ctx context.Context, id string, password *string) (*generated.DeletePayload, error) {
+	return deleted(ctx, id, r.opts.Workspaces.EraseWorkspace(ctx, auth.From(ctx), auth.WorkspaceID(id), orZero(password)))
 }
 
 func (r mutationResolver) DeleteUser(ctx context.Context, id string, eraseNow bool, password *string) (*generated.DeletePayload, error) {
@@ -36,8 +36,8 @@ func (r mutationResolver) RecoverUser(ctx context.Context, id string) (*generate
 	return userPayload(ctx, recovered, err)
 }
 
-func (r mutationResolver) EraseUser(ctx context.Context, id string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.opts.Workspaces.EraseUser(ctx, auth.From(ctx), auth.UserID(id)))
+func (r mutationResolver) EraseUser(ctx context.Context, id string, password *string) (*generated.DeletePayload, error) {
+	return deleted(ctx, id, r.opts.Workspaces.EraseUser(ctx, auth.From(ctx), auth.UserID(id), orZero(password)))
 }
 
 func deletionTimes(d *auth.Deletion) (deletedAt, erasesAt *time.Time) {

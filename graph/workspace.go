@@ -83,5 +83,6 @@ func memberNode(m workspace.Member) generated.Member {
 		Role:         toEnum[generated.Role](m.Role),
 		JoinedAt:     m.JoinedAt,
 		SecondFactor: m.User.SecondFactor,
+		Deleted:      m.User.Deletion != nil,
 	}
 }

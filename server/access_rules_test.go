@@ -133,7 +133,8 @@ var (
 	sharers    = []string{"READ_LINKS", "CHANGE_LINKS", "READ_STATS"}
 	manage     = []string{"MANAGE"}
 	owners     = []string{signedIn, "MANAGE"}
-	keyHolders = []string{"MANAGE|" + anEditor}
+	members    = []string{"MANAGE|" + signedIn}
+	keyMakers  = []string{"MANAGE|" + anEditor}
 	importers  = []string{"CREATE_LINKS", "READ_LINKS"}
 	listeners  = []string{"MANAGE", "READ_LINKS"}
 	inspectors = []string{"MANAGE", "READ_LINKS", "READ_STATS"}
@@ -265,7 +266,7 @@ var rules = map[string]rule{
 	"Query.members":             {needs: manage, call: `{ nodes { email } }`},
 	"Query.invitations":         {needs: manage, call: `{ nodes { id } }`},
 	"Query.invitation":          {needs: anyone, call: `(token: "<token>") { role }`, shared: true},
-	"Query.apiKeys":             {needs: keyHolders, call: `{ nodes { name } }`},
+	"Query.apiKeys":             {needs: members, call: `{ nodes { name } }`},
 	"Query.auditLog":            {needs: manage, call: `{ nodes { actorName details } }`},
 	"Mutation.createWorkspace":  {needs: users, call: `(name: "<name>")` + problems},
 	"Mutation.renameWorkspace":  {needs: manage, call: `(name: "<name>")` + problems},
@@ -275,8 +276,8 @@ var rules = map[string]rule{
 	"Mutation.createInvitation": {needs: manage, call: `(role: VIEWER)` + problems, ends: "INVALID"},
 	"Mutation.revokeInvitation": {needs: manage, call: `(id: "<invitation>")` + problems},
 	"Mutation.acceptInvitation": {needs: users, call: `(token: "wrong")` + problems, ends: "INVALID"},
-	"Mutation.createApiKey":     {needs: keyHolders, call: `(input: {name: "<name>", scopes: [MANAGE]})` + problems, ends: "INVALID"},
-	"Mutation.revokeApiKey":     {needs: keyHolders, call: `(id: "<key>")` + problems, ends: "NOT_FOUND"},
+	"Mutation.createApiKey":     {needs: keyMakers, call: `(input: {name: "<name>", scopes: [MANAGE]})` + problems, ends: "INVALID"},
+	"Mutation.revokeApiKey":     {needs: members, call: `(id: "<key>")` + problems, ends: "NOT_FOUND"},
 
 	"Query.allUsers":                 {needs: admins, call: `{ nodes { email } }`},
 	"Query.allWorkspaces":            {needs: admins, call: `{ nodes { name } }`},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -63,7 +64,7 @@ func TestAdminsAreAppointedAndRemovedButNeverTheLast(t *testing.T) {
 	second.must(fmt.Sprintf(`deleteUser(id: %q, eraseNow: true)`, first.ID))
 	assert.Subset(t, c.actionsIn("installationAuditLog"), []string{"user.admin_appointed", "user.admin_removed"})
 
-	c.in.server()
+	c.in.worker()
 	testenv.Eventually(t, "the first admin is erased", func() bool { return c.userCount() == 1 })
 	restarted := c.in.server(noWorker)
 	testenv.Eventually(t, "the banner names the admin", func() bool {
@@ -87,6 +88,12 @@ func TestAnAddressChangesAtOnceWhereNoMailIsSent(t *testing.T) {
 	assert.NotEqual(t, user.ID, c.join(c.client, user.Email, "VIEWER").ID, "the old address is free")
 }
 
+func TestWithoutMailASignOnAccountTakesOnlyTheAddressThatTheProviderGives(t *testing.T) {
+	c := newCompany(t, admitting...)
+	assert.Equal(t, "INVALID email", c.signedOn(employee("one", "old@example.com")).attempt(`changeEmail(email: "new@example.com")`))
+	c.signedOn(employee("one", "New@example.com")).must(`changeEmail(email: "new@example.com")`)
+}
+
 func TestANewAddressIsConfirmedByMail(t *testing.T) {
 	box := mailtest.Start(t, mailtest.Options{})
 	c := newCompany(t, mailTo(box)...)
@@ -105,13 +112,16 @@ func TestANewAddressIsConfirmedByMail(t *testing.T) {
 	nobody.must(`requestPasswordReset(email: "old@example.com")`)
 	reset := awaitLink(t, box, user.Email)
 	confirm := change("new@example.com")
+	c.useUpMailsTo(user.Email)
 	nobody.must(confirm)
 	assert.Equal(t, "INVALID token", nobody.attempt(confirm))
 	assert.Equal(t, "new@example.com", user.viewer().User.Email)
 	assert.Equal(t, "INVALID token", nobody.attempt(fmt.Sprintf(`resetPassword(token: %q, newPassword: "so sweet and so cold")`, reset)), "it went to the old address")
-	notice := box.Received()[len(box.Received())-1]
-	assert.Equal(t, []string{user.Email}, notice.To)
-	assert.Contains(t, notice.Text, "new@example.com")
+	testenv.Eventually(t, "the old address is told", func() bool {
+		return slices.ContainsFunc(box.Received(), func(mail mailtest.Mail) bool {
+			return mail.To[0] == user.Email && strings.Contains(mail.Text, "new@example.com")
+		})
+	})
 }
 
 func TestAnInvitationIsMailedAndBoundToItsAddress(t *testing.T) {
@@ -135,7 +145,25 @@ func TestAnInvitationIsMailedAndBoundToItsAddress(t *testing.T) {
 	b := c.browser()
 	assert.Equal(t, other.ID, b.user(b.accept(awaitLink(t, box, other.Email), employee("one", other.Email, vars{"email_verified": nil}))).ID)
 
-	assert.Equal(t, "RATE_LIMITED", owner.refusal(aliased(11, `createInvitation(role: VIEWER, email: "flooded@example.com") { url }`), nil))
+	owner.useUpMailsTo("flooded@example.com")
+}
+
+func (c *client) useUpMailsTo(email string) {
+	invite := fmt.Sprintf(`createInvitation(role: VIEWER, email: %q)`, email)
+	for range 10 {
+		c.must(invite)
+	}
+	assert.Equal(c.t, "RATE_LIMITED", c.refusal(`mutation { `+invite+` { url } }`, nil))
+}
+
+func TestASlowMailServerDoesNotFailAnInvitation(t *testing.T) {
+	released := make(chan struct{})
+	box := mailtest.Start(t, mailtest.Options{Hold: released, Refusals: 1})
+	c := newCompany(t, mailTo(box)...)
+	problems := c.attempt(`createInvitation(role: VIEWER, email: "new@example.com")`)
+	close(released)
+	require.Empty(t, problems)
+	c.signedIn(c.signUp("new@example.com", awaitLink(t, box, "new@example.com")))
 }
 
 func TestAnEditorHasKeysOfTheirOwn(t *testing.T) {
@@ -157,6 +185,7 @@ func TestAnEditorHasKeysOfTheirOwn(t *testing.T) {
 	assert.Empty(t, list(editor, fmt.Sprintf(`(makerId: %q)`, owner.ID)))
 	assert.ElementsMatch(t, []made{{own.ID, editor.ID, editor.Email}, {owners.ID, owner.ID, owner.Email}}, list(owner, ""))
 	assert.Equal(t, "NOT_FOUND id", editor.attempt(fmt.Sprintf(`revokeApiKey(id: %q)`, owners.ID)))
+	owner.must(fmt.Sprintf(`setMemberRole(userId: %q, role: VIEWER)`, editor.ID))
 	editor.must(fmt.Sprintf(`revokeApiKey(id: %q)`, own.ID))
 	own.awaitRefusal("UNAUTHENTICATED")
 }

@@ -140,7 +140,7 @@ func TestAWorkspaceCanRequireASecondFactor(t *testing.T) {
 	c := newCompany(t)
 	owner := c.owner("owner@example.com")
 	other := c.join(owner.client, "other@example.com", "OWNER")
-	key, manager := other.newKey("READ_LINKS"), owner.newKey("MANAGE")
+	key, manager, invitation := other.newKey("READ_LINKS", "MANAGE"), owner.newKey("MANAGE"), other.invite("OWNER")
 	assert.Equal(t, "INVALID required", owner.attempt(`setSecondFactorRequired(required: true)`))
 	app := c.enrol(owner)
 	owner.must(`setSecondFactorRequired(required: true)`)
@@ -154,12 +154,14 @@ func TestAWorkspaceCanRequireASecondFactor(t *testing.T) {
 		assert.Equal(t, "FORBIDDEN", c.refusal(`mutation { setSecondFactorRequired(required: false) { workspace { id } } }`, nil))
 	}
 	assert.Equal(t, "FORBIDDEN", other.refusal(fmt.Sprintf(`mutation { deleteWorkspace(id: %q) { deletedId } }`, owner.Workspace), nil))
-	assert.Zero(t, key.linkCount())
+	assert.Equal(t, []string{"READ_LINKS"}, key.viewer().Scopes)
+	assert.Equal(t, "INVALID input.invitation", c.signUp("third@example.com", invitation).problems())
 	assert.ElementsMatch(t, []vars{{"email": owner.Email, "secondFactor": true}, {"email": other.Email, "secondFactor": false}},
 		ask[struct{ Nodes []vars }](owner.client, `{ it: members { nodes { email secondFactor } } }`, nil).Nodes)
 
 	c.enrol(other)
 	assert.Zero(t, other.linkCount())
+	c.signedIn(c.signUp("third@example.com", invitation))
 	owner.must(fmt.Sprintf(`removeSecondFactor(code: %q)`, app.next()))
 	assert.Equal(t, "FORBIDDEN", owner.refusal(countLinks, nil))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hopline/internal/auth/sso/ssotest"
+	"hopline/internal/dev/testenv"
 	"hopline/internal/platform/mail/mailtest"
 )
 
@@ -135,6 +136,33 @@ func TestSettingsAdmitVerifiedDomainsAndGroups(t *testing.T) {
 	assert.Empty(t, c.signedOn(employee("c", "c@example.com", sales)).Workspace, "signing on does not undo a removal")
 }
 
+func TestNobodyFreesThemselvesFromTheirDomain(t *testing.T) {
+	c := newCompany(t, admitting...)
+	inside, outside := employee("one", "one@example.com"), employee("one", "one@example.org")
+	user, b := c.signedOn(inside), c.browser()
+	private := b.comeBack(c.provider.SignIn(b.startWith(user.key, "connect: true"), employee("private", "one@example.org")))
+	assertRefused(t, private, http.StatusForbidden, "connected to another identity")
+
+	own := ask[struct{ Workspace struct{ ID string } }](user.client, `mutation { it: createWorkspace(name: "Own") { workspace { id } } }`, nil).Workspace.ID
+	const lapsed = "no longer in a domain or group"
+	assertRefused(t, c.browser().accept(user.in(own).invite("VIEWER"), outside), http.StatusForbidden, lapsed)
+	b.user(b.accept(user.in(own).invite("VIEWER"), inside))
+	assertRefused(t, c.browser().signOn(outside), http.StatusForbidden, lapsed)
+}
+
+func TestSomeoneWhoWasErasedNeedsAnInvitation(t *testing.T) {
+	c := newCompany(t, admitting...)
+	answer, b := employee("one", "one@example.com"), c.browser()
+	user := c.signedOn(answer)
+	user.must(fmt.Sprintf(`deleteUser(id: %q, eraseNow: true)`, user.ID))
+	assertRefused(t, b.signOn(answer), http.StatusForbidden, "was deleted")
+	c.in.worker()
+	testenv.Eventually(t, "the user is erased", func() bool { return c.userCount() == 1 })
+	assertRefused(t, b.signOn(answer), http.StatusForbidden, "was erased")
+	assertRefused(t, b.signOn(answer), http.StatusForbidden, "was erased")
+	assert.NotEqual(t, user.ID, b.user(b.accept(c.invite("VIEWER"), answer)).ID)
+}
+
 func TestAnExistingAccountIsConnectedByItsOwner(t *testing.T) {
 	c := newCompany(t, admitting...)
 	owner, other := c.join(c.client, "one@example.com", "VIEWER"), c.join(c.client, "two@example.com", "VIEWER")
@@ -167,7 +195,15 @@ func TestAnInvitationConnectsAnAccountOnlyToWhoeverHasItsAddress(t *testing.T) {
 	const notConnected = "is not connected to you"
 	assertRefused(t, c.browser().accept(owner.inviteAddress("VIEWER", victim.Email), unverified), http.StatusForbidden, notConnected)
 	assertRefused(t, c.browser().accept(c.invite("VIEWER"), employee("real", victim.Email)), http.StatusForbidden, notConnected)
+	byKey := c.newKey("MANAGE", "READ_LINKS", "READ_STATS").inviteAddress("VIEWER", victim.Email)
+	assertRefused(t, c.browser().accept(byKey, unverified), http.StatusForbidden, notConnected)
 	assert.Zero(t, victim.linkCount())
+	guarded := c.owner("guarded@example.com")
+	c.enrol(guarded)
+	for _, email := range []string{guarded.Email, "admin@localhost"} {
+		assertRefused(t, c.browser().accept(c.inviteAddress("VIEWER", email), employee("other", email)), http.StatusForbidden, "only its owner")
+	}
+	assert.Zero(t, guarded.linkCount())
 
 	b := c.browser()
 	assert.Equal(t, victim.ID, b.user(b.accept(owner.inviteAddress("VIEWER", victim.Email), employee("real", victim.Email))).ID)

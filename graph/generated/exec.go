@@ -174,13 +174,13 @@ type MutationResolver interface {
 	ConfirmEmail(ctx context.Context, token string) (*DonePayload, error)
 	DeleteUser(ctx context.Context, id string, eraseNow bool, password *string) (*DeletePayload, error)
 	RecoverUser(ctx context.Context, id string) (*UserPayload, error)
-	EraseUser(ctx context.Context, id string) (*DeletePayload, error)
+	EraseUser(ctx context.Context, id string, password *string) (*DeletePayload, error)
 	CreateWorkspace(ctx context.Context, name string) (*WorkspacePayload, error)
 	RenameWorkspace(ctx context.Context, name string) (*WorkspacePayload, error)
 	SetSecondFactorRequired(ctx context.Context, required bool) (*WorkspacePayload, error)
 	DeleteWorkspace(ctx context.Context, id string) (*DeletePayload, error)
 	RecoverWorkspace(ctx context.Context, id string) (*WorkspacePayload, error)
-	EraseWorkspace(ctx context.Context, id string) (*DeletePayload, error)
+	EraseWorkspace(ctx context.Context, id string, password *string) (*DeletePayload, error)
 	LeaveWorkspace(ctx context.Context) (*DonePayload, error)
 	SetMemberRole(ctx context.Context, userID string, role Role) (*MemberPayload, error)
 	RemoveMember(ctx context.Context, userID string) (*DeletePayload, error)
@@ -736,7 +736,7 @@ type Query {
     token: String!
   ): InvitationPreview
 
-  "The workspace's API keys, newest first, with the revoked and expired ones. Needs the MANAGE scope. A signed-in editor gets only their own."
+  "The workspace's API keys, newest first, with the revoked and expired ones. Needs the MANAGE scope. Any other signed-in member gets only their own."
   apiKeys(
     "The size of the page, 0 to 100."
     first: Int! = 25
@@ -1303,7 +1303,7 @@ type Mutation {
     id: ID!
     "Erases it without the wait. That cannot be undone."
     eraseNow: Boolean! = false
-    "With ` + "`" + `eraseNow` + "`" + ` for the caller's own account, their password. It may be omitted within 10 minutes of signing in."
+    "With ` + "`" + `eraseNow` + "`" + `, the password of a signed-in caller. It may be omitted within 10 minutes of signing in."
     password: String
   ): DeletePayload!
 
@@ -1317,6 +1317,8 @@ type Mutation {
   eraseUser(
     "The user's ` + "`" + `id` + "`" + `."
     id: ID!
+    "The password of a signed-in caller. It may be omitted within 10 minutes of signing in."
+    password: String
   ): DeletePayload!
 
   "Makes a workspace that the caller owns. For a signed-in user; while sign-up is closed, by default only for installation admins."
@@ -1331,7 +1333,7 @@ type Mutation {
     name: String!
   ): WorkspacePayload!
 
-  "Sets whether members need a second factor to act in the workspace. API keys go on working. For a signed-in owner, who needs one to turn this on."
+  "Sets whether members need a second factor to act in the workspace. The API keys of one who has none lose only MANAGE. For a signed-in owner, who needs one to turn this on."
   setSecondFactorRequired(
     "True requires one."
     required: Boolean!
@@ -1353,6 +1355,8 @@ type Mutation {
   eraseWorkspace(
     "The workspace's ` + "`" + `id` + "`" + `."
     id: ID!
+    "The password of a signed-in caller. It may be omitted within 10 minutes of signing in."
+    password: String
   ): DeletePayload!
 
   "Takes the caller out of the workspace. Its last owner cannot leave. For a signed-in user."
@@ -1398,7 +1402,7 @@ type Mutation {
     input: CreateApiKeyInput!
   ): CreateApiKeyPayload!
 
-  "Makes an API key useless, on every server within seconds. The keys that it made go too, unless one of them or the key itself calls. Needs the MANAGE scope, or a signed-in editor for one of their own."
+  "Makes an API key useless, on every server within seconds. The keys that it made go too, unless one of them or the key itself calls. Needs the MANAGE scope, or a signed-in member for one of their own."
   revokeApiKey(
     "The key's ` + "`" + `id` + "`" + `."
     id: ID!
@@ -2792,6 +2796,8 @@ type Member {
   joinedAt: DateTime!
   "Whether they have a second factor."
   secondFactor: Boolean!
+  "Whether their account is deleted. They have no rights, and get them back if it is recovered, unless they are removed first."
+  deleted: Boolean!
 }
 
 "A page of members."
@@ -5688,6 +5694,8 @@ func (ec *executionContext) childFields_Member(ctx context.Context, field graphq
 		return ec.fieldContext_Member_joinedAt(ctx, field)
 	case "secondFactor":
 		return ec.fieldContext_Member_secondFactor(ctx, field)
+	case "deleted":
+		return ec.fieldContext_Member_deleted(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Member", field.Name)
 }
@@ -7721,6 +7729,14 @@ func (ec *executionContext) field_Mutation_eraseUser_args(ctx context.Context, r
 		return nil, err
 	}
 	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "password",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["password"] = arg1
 	return args, nil
 }
 
@@ -7735,6 +7751,14 @@ func (ec *executionContext) field_Mutation_eraseWorkspace_args(ctx context.Conte
 		return nil, err
 	}
 	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "password",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["password"] = arg1
 	return args, nil
 }
 
@@ -19598,6 +19622,29 @@ func (ec *executionContext) fieldContext_Member_secondFactor(_ context.Context, 
 	return graphql.NewScalarFieldContext("Member", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Member_deleted(ctx context.Context, field graphql.CollectedField, obj *Member) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Member_deleted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Deleted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Member_deleted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Member", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _MemberConnection_edges(ctx context.Context, field graphql.CollectedField, obj *MemberConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -22834,7 +22881,7 @@ func (ec *executionContext) _Mutation_eraseUser(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().EraseUser(ctx, fc.Args["id"].(string))
+			return ec.Resolvers.Mutation().EraseUser(ctx, fc.Args["id"].(string), fc.Args["password"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *DeletePayload) graphql.Marshaler {
@@ -23098,7 +23145,7 @@ func (ec *executionContext) _Mutation_eraseWorkspace(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().EraseWorkspace(ctx, fc.Args["id"].(string))
+			return ec.Resolvers.Mutation().EraseWorkspace(ctx, fc.Args["id"].(string), fc.Args["password"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *DeletePayload) graphql.Marshaler {
@@ -42595,6 +42642,11 @@ func (ec *executionContext) _Member(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "secondFactor":
 			out.Values[i] = ec._Member_secondFactor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "deleted":
+			out.Values[i] = ec._Member_deleted(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -817,6 +817,8 @@ type Member struct {
 	JoinedAt time.Time `json:"joinedAt"`
 	// Whether they have a second factor.
 	SecondFactor bool `json:"secondFactor"`
+	// Whether their account is deleted. They have no rights, and get them back if it is recovered, unless they are removed first.
+	Deleted bool `json:"deleted"`
 }
 
 // A page of members.

@@ -43,7 +43,7 @@ func signOnSettings(c *Config) []setting {
 		},
 		{
 			name: "PASSWORDS", defaultValue: "true", toggle: true, serverOnly: true, read: into(&c.Passwords, boolean),
-			help: "Whether people can sign in with a password. `false` leaves single sign-on and `hopline sign-in-link`, and ends the sessions that began with a password.",
+			help: "Whether people can sign in with a password. `false` leaves single sign-on and `hopline sign-in-link`, and refuses the sessions that began with a password.",
 		},
 	}
 }

@@ -39,7 +39,10 @@ func (u *Users) DueForErasure(ctx context.Context) ([]User, error) {
 func (u *Users) Erase(ctx context.Context, person User) error {
 	_, err := u.sessions.DeleteMany(ctx, bson.M{"user": person.ID})
 	if err == nil {
-		_, err = u.claims.DeleteMany(ctx, bson.M{"_id": bson.M{"$in": bson.A{person.Email, person.SignOn.claim()}}, "user": person.ID})
+		_, err = u.claims.DeleteOne(ctx, bson.M{"_id": person.Email, "user": person.ID})
+	}
+	if err == nil {
+		_, err = u.claims.UpdateOne(ctx, bson.M{"_id": person.SignOn.claim(), "user": person.ID}, bson.M{"$set": bson.M{"user": nobody}})
 	}
 	if err == nil {
 		_, err = u.users.DeleteOne(ctx, bson.M{"_id": person.ID})

@@ -8,6 +8,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
@@ -52,6 +53,10 @@ func (u *Users) ChangeEmail(ctx context.Context, caller auth.Caller, email, pass
 		return User{}, err
 	}
 	if !u.SendsMail() {
+		// Nothing confirms the address, and a colleague's would keep that colleague from signing on.
+		if owner.SignOn != nil && owner.SignOn.Email != email {
+			return User{}, fault.New(fault.Invalid, "Your account uses single sign-on, so it can take only the address that the provider gives. Change it there, and sign in again.").On("email")
+		}
 		return u.replaceEmail(ctx, owner, email, bson.M{"epoch": owner.Epoch}, errEnded)
 	}
 	token := string(owner.ID) + "_" + rand.Text()
@@ -76,12 +81,13 @@ func (u *Users) ConfirmEmail(ctx context.Context, caller auth.Caller, token stri
 	if err != nil || !u.SendsMail() {
 		return err
 	}
-	// The change stands if this fails, as it does for admin@localhost.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dbTimeout)
-	defer cancel()
-	_ = u.SendMail(ctx, owner.Caller(), mail.Message{
+	// No limit applies, since a thief could use it up first. The change stands if this fails.
+	err = u.queueMail(u.outgoing(mail.Message{
 		To: owner.Email, Subject: "Your Hopline account has a new address", Text: fmt.Sprintf(changedText, u.opts.BaseURL, changed.Email),
-	})
+	}))
+	if err != nil {
+		u.opts.Logger.WarnContext(ctx, "a user's old address was not told of its change", "user", owner.ID, "error", err)
+	}
 	return nil
 }
 
@@ -110,7 +116,7 @@ func (u *Users) replaceEmail(ctx context.Context, owner document, email string, 
 func (u *Users) replaceClaim(ctx context.Context, id auth.UserID, old, next string, taken error) error {
 	_, err := u.claims.DeleteOne(ctx, bson.M{"_id": old, "user": id})
 	if err == nil && next != "" {
-		_, err = u.claims.InsertOne(ctx, claim{ID: next, User: id})
+		_, err = u.claims.ReplaceOne(ctx, bson.M{"_id": next, "user": nobody}, claim{ID: next, User: id}, options.Replace().SetUpsert(true))
 	}
 	if mongo.IsDuplicateKeyError(err) {
 		return taken

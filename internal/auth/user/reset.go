@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -13,20 +12,9 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mail"
-	"hopline/internal/platform/mongodb"
 )
 
-const (
-	resetTTL = time.Hour
-
-	maxQueuedResets = 256
-	senders         = 4
-	// sendTimeout bounds one try.
-	sendTimeout = time.Minute
-)
-
-// retryDelays holds the wait before each try.
-var retryDelays = []time.Duration{0, time.Second, 10 * time.Second, time.Minute}
+const resetTTL = time.Hour
 
 // resetText contains no text written by a user, because anyone can sign up with someone else's
 // address and have this mail sent there.
@@ -61,53 +49,15 @@ func (u *Users) RequestReset(ctx context.Context, caller auth.Caller, email stri
 	if err != nil {
 		return err
 	}
-	select {
-	case u.resets <- email:
-		return nil
-	default:
-		refund()
-		return fault.New(fault.Unavailable, "Too many mails are waiting to be sent. Try again in a few minutes.")
-	}
-}
-
-// DeliverResets sends the mails that were asked for, until ctx ends. They wait in memory, which
-// keeps tokens out of every queue; someone whose mail was lost to a restart asks again.
-func (u *Users) DeliverResets(ctx context.Context) {
-	var running sync.WaitGroup
-	for range senders {
-		running.Go(func() {
-			for {
-				select {
-				case email := <-u.resets:
-					u.deliver(ctx, email)
-				case <-ctx.Done():
-					return
-				}
-			}
-		})
-	}
-	running.Wait()
-}
-
-func (u *Users) deliver(ctx context.Context, email string) {
 	// Every attempt sends the same secret, since a mail that seemed to fail may have arrived.
 	secret := rand.Text()
-	var err error
-	for _, pause := range retryDelays {
-		if mongodb.Pause(ctx, pause) != nil {
-			break
-		}
-		if err = u.mailReset(ctx, email, secret); err == nil {
-			return
-		}
-		u.opts.Logger.WarnContext(ctx, "reset mail failed", "error", err)
+	if err = u.queueMail(outgoing{send: func(ctx context.Context) error { return u.mailReset(ctx, email, secret) }}); err != nil {
+		refund()
 	}
-	u.opts.Logger.ErrorContext(ctx, "reset mail given up", "error", errors.Join(err, ctx.Err()))
+	return err
 }
 
 func (u *Users) mailReset(ctx context.Context, email, secret string) error {
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
 	owner, err := u.byClaim(ctx, email)
 	// A password would let someone whom the provider has locked out go on signing in.
 	if errors.Is(err, errNoUser) || !owner.Active() || owner.Passwordless {

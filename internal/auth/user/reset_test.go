@@ -35,7 +35,7 @@ func newMailing(t *testing.T, smtp mailtest.Options) mailing {
 
 func (m mailing) delivering() mailing {
 	var running sync.WaitGroup
-	running.Go(func() { m.DeliverResets(m.ctx) })
+	running.Go(func() { m.DeliverMail(m.ctx) })
 	m.t.Cleanup(running.Wait)
 	return m
 }
@@ -116,8 +116,8 @@ func TestAskingForAResetTellsNothingAndIsLimited(t *testing.T) {
 	outcomes := together(12, func(i int) fault.Code { return ask(1, fmt.Sprintf("user%d@example.com", i)) })
 	assert.Equal(t, map[fault.Code]int{"": 10, fault.RateLimited: 2}, outcomes)
 
-	for len(m.resets) > 0 {
-		m.deliver(m.ctx, <-m.resets)
+	for len(m.outbox) > 0 {
+		m.deliver(m.ctx, <-m.outbox)
 	}
 	require.Len(t, m.inbox.Received(), 3)
 	for _, got := range m.inbox.Received() {
@@ -127,8 +127,8 @@ func TestAskingForAResetTellsNothingAndIsLimited(t *testing.T) {
 
 func TestAFullQueueRefusesAndChargesNothing(t *testing.T) {
 	m := newMailing(t, mailtest.Options{})
-	for range maxQueuedResets {
-		m.resets <- "nobody@example.com"
+	for range maxQueuedMails {
+		m.outbox <- outgoing{}
 	}
 	for range resetMailsByAccount.Limit + 1 {
 		assert.Equal(t, fault.Unavailable, fault.CodeOf(m.RequestReset(m.ctx, unauthenticated, ownerEmail)))

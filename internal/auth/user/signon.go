@@ -23,7 +23,9 @@ var errIdentityTaken = fault.New(fault.Invalid, "That identity at the provider i
 type SignOn struct {
 	Issuer  string `bson:"issuer"`
 	Subject string `bson:"subject"`
-	// Admitted marks a user who got in by their domain or group, and has had no invitation since.
+	// Email is the address that the provider last gave. It may be empty.
+	Email string `bson:"email,omitempty"`
+	// Admitted marks a user who got in by their domain or group, and for whom nobody has vouched since.
 	Admitted bool `bson:"admitted,omitempty"`
 }
 
@@ -54,10 +56,18 @@ func (u *Users) WithSignOn(ctx context.Context, identity SignOn) (*User, error) 
 }
 
 // CreateSignedOn makes a user who has no password. It runs in its caller's transaction, and its caller
-// decides who may have an account.
+// decides who may have an account. Someone who was erased is not admitted again, or a member who was
+// removed could get back in by erasing their account.
 func (u *Users) CreateSignedOn(ctx context.Context, identity SignOn, email, name string) (User, error) {
 	if checkName(name) != nil {
 		name = "" // A name that the user cannot correct must not keep them out.
+	}
+	erased, err := u.claims.DeleteOne(ctx, bson.M{"_id": identity.claim(), "user": nobody})
+	if err != nil {
+		return User{}, fault.Wrap(err, "use %s", claims)
+	}
+	if erased.DeletedCount > 0 && identity.Admitted {
+		return User{}, fault.New(fault.Forbidden, "Your account here was erased. Ask an owner of a workspace for an invitation.")
 	}
 	made := u.newUser(email, name)
 	made.Passwordless, made.SignOn = true, &identity
@@ -83,9 +93,13 @@ func (u *Users) ConnectInvited(ctx context.Context, person User, identity SignOn
 // Connect connects the account of a session to an identity, in the place of any other, and ends the
 // account's other sessions. Its caller has seen the session pass [Users.Confirm].
 func (u *Users) Connect(ctx context.Context, session string, identity SignOn) error {
-	_, owner, err := u.liveSession(ctx, session)
+	stored, owner, err := u.liveSession(ctx, session)
 	if err != nil || owner.SignOn.claim() == identity.claim() {
 		return err
+	}
+	if stored.Method == BySignOn {
+		// Otherwise someone who is leaving could swap their company's identity for a private one.
+		return fault.New(fault.Forbidden, "Your account is connected to another identity at the provider. To change that, sign in with a password, or with a link from the installation's admin.")
 	}
 	if _, err := u.replaceSignOn(ctx, owner, session, &identity); err != nil {
 		return err
@@ -136,6 +150,9 @@ type SignedOn struct {
 // StartSignedOn signs in the user who has an identity that the provider has vouched for.
 func (u *Users) StartSignedOn(ctx context.Context, caller auth.Caller, identity SignOn) (result SignedOn, err error) {
 	owner, err := u.byClaim(ctx, identity.claim())
+	if err == nil && owner.SignOn.Email != identity.Email {
+		_, err = u.users.UpdateOne(ctx, bson.M{"_id": owner.ID, "signOn.subject": identity.Subject}, bson.M{"$set": bson.M{"signOn.email": identity.Email}})
+	}
 	switch {
 	case err != nil:
 		err = fmt.Errorf("find the user of a sign-on: %w", err)

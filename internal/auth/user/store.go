@@ -80,6 +80,9 @@ func endingSessions(set bson.M, keep string) bson.M {
 	return bson.M{"$set": set, "$inc": bson.M{"epoch": 1}, "$unset": bson.M{"reset": "", "newEmail": ""}}
 }
 
+// nobody holds the claim to the identity of an erased user. That claim is only a hash.
+const nobody auth.UserID = ""
+
 type claim struct {
 	ID   string      `bson:"_id"`
 	User auth.UserID `bson:"user"`

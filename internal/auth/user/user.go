@@ -84,7 +84,7 @@ type Options struct {
 	Hasher  *password.Hasher
 	Limiter *ratelimit.Limiter
 	Audit   *audit.Log
-	// NoPasswords refuses every use of a password, and ends the sessions that began with one.
+	// NoPasswords refuses every use of a password, and the sessions that began with one.
 	NoPasswords bool
 	// Mail is nil when the installation sends none.
 	Mail *mail.Sender
@@ -100,8 +100,7 @@ type Users struct {
 	opts     Options
 	signer   signer
 	verified *memo.Cache[sessionState]
-	// resets holds the addresses that wait for [Users.DeliverResets].
-	resets chan string
+	outbox   chan outgoing
 }
 
 // Open reads the signing keys, making them if no process has yet.
@@ -116,7 +115,7 @@ func Open(ctx context.Context, opts Options) (*Users, error) {
 		opts:     opts,
 		signer:   signer,
 		verified: memo.New(memo.Options[sessionState]{Size: maxCachedSessions, TTL: sessionCacheTTL}),
-		resets:   make(chan string, maxQueuedResets),
+		outbox:   make(chan outgoing, maxQueuedMails),
 	}, nil
 }
 

@@ -120,7 +120,7 @@ func (s *Service) grantKey(ctx context.Context, hash secretHash) (grant, error) 
 	if err := workspace.checkOpen(); err != nil {
 		return grant{}, err
 	}
-	maker, role, err := s.makerOf(ctx, key.Key)
+	maker, scopes, err := s.makerOf(ctx, workspace, key.Key)
 	if err != nil {
 		return grant{}, err
 	}
@@ -131,24 +131,29 @@ func (s *Service) grantKey(ctx context.Context, hash secretHash) (grant, error) 
 	s.recordUse(ctx, key.Key)
 	return grant{expiresAt: key.ExpiresAt, caller: auth.Caller{
 		ID: keyCaller + key.ID, Name: key.Name, KeyMaker: key.Maker, Workspace: key.Workspace, Quota: quota,
-		Scopes: role.limit(key.Scopes),
+		Scopes: scopes,
 	}}, nil
 }
 
-// makerOf returns the user who created a key, and their current role, which limits the key's scopes.
-func (s *Service) makerOf(ctx context.Context, key Key) (user.User, Role, error) {
+// makerOf returns the user who created a key, and those of its scopes that their rights allow now.
+func (s *Service) makerOf(ctx context.Context, workspace Workspace, key Key) (user.User, []auth.Scope, error) {
 	if key.Maker == "" {
-		return user.User{}, Owner, nil
+		return user.User{}, Owner.limit(key.Scopes), nil
 	}
 	member, err := mongodb.FindOne[storedMember](ctx, s.members, bson.M{"_id": memberID(key.Workspace, key.Maker)}, errRevokedKey)
 	if err != nil {
-		return user.User{}, "", err
+		return user.User{}, nil, err
 	}
 	maker, err := s.options.Users.Get(ctx, key.Maker)
 	if err == nil && !maker.Active() {
 		err = fault.New(fault.Forbidden, "The user who made this API key is suspended or deleted. Ask the installation's admin.")
 	}
-	return maker, member.Role, err
+	scopes := member.Role.limit(key.Scopes)
+	if workspace.locksOut(maker) {
+		// Programs go on working, but their maker must not manage the workspace through one.
+		scopes = slices.Clip(slices.DeleteFunc(scopes, func(scope auth.Scope) bool { return scope == auth.Manage }))
+	}
+	return maker, scopes, err
 }
 
 func (s *Service) asUser(ctx context.Context, token string, workspace auth.WorkspaceID) (auth.Caller, error) {
@@ -209,7 +214,7 @@ func (s *Service) applyMembership(ctx context.Context, caller *auth.Caller, pers
 		return err
 	}
 	caller.Workspace, caller.Suspended = workspace.ID, workspace.Suspended
-	caller.NeedsSecondFactor = workspace.RequiresSecondFactor && !person.SecondFactor
+	caller.NeedsSecondFactor = workspace.locksOut(person)
 	if !caller.Suspended && !caller.NeedsSecondFactor {
 		caller.Scopes = member.Role.scopes()
 		caller.Quota, err = s.quota(ctx, workspace, person)

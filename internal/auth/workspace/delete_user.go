@@ -23,7 +23,7 @@ var errUserNotDeleted = fault.New(fault.Invalid, "That user is not deleted.").On
 // DeleteUserInput describes the deletion of a user.
 type DeleteUserInput struct {
 	ID auth.UserID
-	// EraseNow leaves out the wait. To do that to themselves, a user must pass [user.Users.Confirm] with Password.
+	// EraseNow leaves out the wait. For that, a calling user must pass [user.Users.Confirm] with Password.
 	EraseNow bool
 	Password string
 }
@@ -38,8 +38,8 @@ func (s *Service) DeleteUser(ctx context.Context, caller auth.Caller, input Dele
 	if !self && !caller.Has(auth.Admin) {
 		return fault.New(fault.Forbidden, "Only an installation admin can delete another user.")
 	}
-	if self && input.EraseNow {
-		if err := s.options.Users.Confirm(ctx, caller, input.Password); err != nil {
+	if input.EraseNow {
+		if err := s.confirmErasure(ctx, caller, input.Password); err != nil {
 			return err
 		}
 	}
@@ -89,21 +89,19 @@ func (s *Service) RecoverUser(ctx context.Context, caller auth.Caller, id auth.U
 	return recovered, nil
 }
 
-// EraseUser ends the wait of a deleted user. It needs [auth.Admin].
-func (s *Service) EraseUser(ctx context.Context, caller auth.Caller, id auth.UserID) error {
+// EraseUser is [Service.DeleteUser] with EraseNow, for a user who is deleted already. It needs [auth.Admin].
+func (s *Service) EraseUser(ctx context.Context, caller auth.Caller, id auth.UserID, password string) error {
 	if err := caller.Require(auth.Admin); err != nil {
 		return err
 	}
-	_, err := s.changeUserDeletion(ctx, caller, id, func(_ context.Context, person user.User) (*auth.Deletion, error) {
-		if person.Deletion == nil {
-			return nil, errUserNotDeleted
-		}
-		return s.erasingNow(*person.Deletion), nil
-	})
-	if err == nil {
-		s.recordUserErasure(ctx, caller, id)
+	person, err := s.options.Users.Get(ctx, id)
+	if err != nil {
+		return err
 	}
-	return err
+	if person.Deletion == nil {
+		return errUserNotDeleted
+	}
+	return s.DeleteUser(ctx, caller, DeleteUserInput{ID: id, EraseNow: true, Password: password})
 }
 
 // recordUserErasure writes an entry that does not name the user, since their erasure may already be over.

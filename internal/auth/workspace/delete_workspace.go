@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -29,19 +30,17 @@ func (s *Service) erasingNow(deletion auth.Deletion) *auth.Deletion {
 }
 
 // DeleteWorkspace stops a workspace with its links and keys, and has it erased when the trash's period is
-// over. A repeat changes nothing. It needs a user who owns it, or [auth.Admin].
+// over. A repeat keeps that time. It needs a user who owns it, or [auth.Admin].
 func (s *Service) DeleteWorkspace(ctx context.Context, caller auth.Caller, id auth.WorkspaceID) error {
 	var repeat bool
 	deleted, err := s.changeDeletion(ctx, caller, id, func(ctx context.Context, workspace Workspace) (*auth.Deletion, error) {
 		if id == s.defaultWorkspace || id == s.anonymous {
 			return nil, fault.New(fault.Invalid, "The default workspace and that of anonymous links cannot be deleted.").On("id")
 		}
-		if repeat = workspace.Deletion != nil; repeat {
-			return workspace.Deletion, nil
-		}
 		member, err := s.member(ctx, id, caller.User, nil)
-		deletion := s.newDeletion()
-		deletion.ByAdmin = member.Role != Owner
+		deletion, byAdmin := cmp.Or(workspace.Deletion, s.newDeletion()), member.Role != Owner
+		repeat = workspace.Deletion != nil && (deletion.ByAdmin || deletion.Erasing || !byAdmin)
+		deletion.ByAdmin = deletion.ByAdmin || byAdmin
 		return deletion, err
 	})
 	if err != nil || repeat {
@@ -72,8 +71,12 @@ func (s *Service) RecoverWorkspace(ctx context.Context, caller auth.Caller, id a
 	return recovered, nil
 }
 
-// EraseWorkspace ends the wait of a deleted workspace. Whoever may recover it may.
-func (s *Service) EraseWorkspace(ctx context.Context, caller auth.Caller, id auth.WorkspaceID) error {
+// EraseWorkspace ends the wait of a deleted workspace. Whoever may recover it may, and a user must
+// pass [user.Users.Confirm] with the password.
+func (s *Service) EraseWorkspace(ctx context.Context, caller auth.Caller, id auth.WorkspaceID, password string) error {
+	if err := s.confirmErasure(ctx, caller, password); err != nil {
+		return err
+	}
 	_, err := s.changeDeletion(ctx, caller, id, func(_ context.Context, workspace Workspace) (*auth.Deletion, error) {
 		if err := checkDeleted(caller, workspace); err != nil {
 			return nil, err
@@ -85,6 +88,14 @@ func (s *Service) EraseWorkspace(ctx context.Context, caller auth.Caller, id aut
 		s.options.Audit.Record(ctx, caller, audit.Event{Action: "workspace.erasure_requested", Target: string(id)})
 	}
 	return err
+}
+
+// confirmErasure keeps a stolen session from doing what cannot be undone.
+func (s *Service) confirmErasure(ctx context.Context, caller auth.Caller, password string) error {
+	if caller.User == "" {
+		return nil
+	}
+	return s.options.Users.Confirm(ctx, caller, password)
 }
 
 // checkDeleted refuses a workspace that is not deleted, or whose deletion is not the caller's to change.

@@ -3,6 +3,7 @@ package workspace_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,7 +29,7 @@ func TestADeletedWorkspaceStopsAtOnceAndComesBackWhole(t *testing.T) {
 	assertFault(t, s.DeleteWorkspace(ctx, editor.Caller, id), fault.Forbidden, "")
 	assertFault(t, s.DeleteWorkspace(ctx, s.as(key), id), fault.Forbidden, "")
 	assertFault(t, s.DeleteWorkspace(ctx, s.admin(), s.admin().Workspace), fault.Invalid, "id")
-	assertFault(t, s.EraseWorkspace(ctx, owner.Caller, id), fault.Invalid, "id")
+	assertFault(t, s.EraseWorkspace(ctx, owner.Caller, id, ""), fault.Invalid, "id")
 
 	require.NoError(t, s.DeleteWorkspace(ctx, owner.Caller, id))
 	testenv.Eventually(t, "the other server knows", func() bool { return other.Deleted(id) })
@@ -61,10 +62,11 @@ func TestAnOwnerCannotUndoOrOutrunAnAdmin(t *testing.T) {
 	require.NoError(t, errOf(s.SuspendWorkspace(ctx, s.admin(), abuser.Workspace, true)))
 	require.ErrorIs(t, s.DeleteWorkspace(ctx, abuser.Caller, abuser.Workspace), auth.ErrSuspended)
 
+	require.NoError(t, s.DeleteWorkspace(ctx, deleted.Caller, deleted.Workspace))
 	require.NoError(t, s.DeleteWorkspace(ctx, s.admin(), deleted.Workspace))
 	require.NoError(t, s.DeleteWorkspace(ctx, deleted.Caller, deleted.Workspace), "a repeat, which does not make the deletion theirs")
 	assertFault(t, errOf(s.RecoverWorkspace(ctx, deleted.Caller, deleted.Workspace)), fault.Forbidden, "")
-	assertFault(t, s.EraseWorkspace(ctx, deleted.Caller, deleted.Workspace), fault.Forbidden, "")
+	assertFault(t, s.EraseWorkspace(ctx, deleted.Caller, deleted.Workspace, ""), fault.Forbidden, "")
 
 	require.NoError(t, s.DeleteWorkspace(ctx, s.admin(), abuser.Workspace))
 	require.NoError(t, errOf(s.RecoverWorkspace(ctx, s.admin(), abuser.Workspace)))
@@ -88,14 +90,33 @@ func TestADeletedUserStopsAtOnceAndIsNoOwnerUntilRecovered(t *testing.T) {
 	require.ErrorContains(t, errOf(s.options.Users.SignIn(ctx, unauthenticated, "leaver@example.com", goodPassword, "")), "was deleted")
 	require.ErrorIs(t, s.Recheck(ctx, leaver.Workspace, leaver.ID, s.clock.Now(), auth.ReadLinks), auth.ErrLapsed)
 	assertFault(t, s.Leave(ctx, heir.Caller), fault.Invalid, "")
-	members, err := s.Members(ctx, heir.Caller, all)
-	require.NoError(t, err)
-	assert.Len(t, members.Items, 1)
 
 	require.NoError(t, errOf(s.RecoverUser(ctx, s.admin(), leaver.User)))
 	require.NoError(t, s.try(key, ""))
 	assertFault(t, s.try(leaver.token, ""), fault.Unauthenticated, "")
-	require.NoError(t, s.Leave(ctx, heir.Caller))
+
+	require.NoError(t, s.deleteUser(s.admin(), leaver.User))
+	require.NoError(t, s.RemoveMember(ctx, heir.Caller, leaver.User))
+	require.NoError(t, errOf(s.RecoverUser(ctx, s.admin(), leaver.User)))
+	assertFault(t, s.try(key, ""), fault.Unauthenticated, "")
+}
+
+func TestAnOldSessionErasesNothingWithoutThePassword(t *testing.T) {
+	t.Parallel()
+	s, ctx := install(t), t.Context()
+	owner, other := s.signUp("owner", ""), s.signUp("other", s.invite(s.admin(), workspace.Viewer))
+	require.NoError(t, errOf(s.SetAdmin(ctx, s.admin(), owner.User, true)))
+	admin := s.as(owner.token)
+	s.clock.Advance(10 * time.Minute)
+	require.NoError(t, s.DeleteWorkspace(ctx, admin, owner.Workspace))
+	require.NoError(t, s.deleteUser(admin, other.User))
+
+	assertFault(t, s.EraseWorkspace(ctx, admin, owner.Workspace, ""), fault.Invalid, "password")
+	assertFault(t, s.EraseUser(ctx, admin, other.User, ""), fault.Invalid, "password")
+	assertFault(t, s.DeleteUser(ctx, admin, workspace.DeleteUserInput{ID: owner.User, EraseNow: true}), fault.Invalid, "password")
+	require.NoError(t, s.EraseWorkspace(ctx, admin, owner.Workspace, goodPassword))
+	require.NoError(t, s.EraseUser(ctx, admin, other.User, goodPassword))
+	assertFault(t, errOf(s.RecoverUser(ctx, admin, other.User)), fault.Invalid, "id")
 }
 
 func TestOwnersOrAdminsWhoAllGoAtOnceLeaveOne(t *testing.T) {
@@ -133,7 +154,7 @@ func TestWhatIsDueIsErasedAndCannotBeRecovered(t *testing.T) {
 	require.NoError(t, errOf(s.SetRole(ctx, host.Caller, leaver.User, workspace.Owner)))
 	s.key(s.in(host.Workspace, leaver.token), auth.ReadLinks)
 	require.NoError(t, errOf(s.options.Users.ChangeEmail(ctx, leaver.Caller, "leaver@example.com", "")))
-	_, _, err := s.Invite(ctx, host.Caller, workspace.Viewer, "leaver@example.com")
+	_, _, err := s.Invite(ctx, host.Caller, workspace.Viewer, "former@example.com")
 	require.NoError(t, err)
 	require.NoError(t, s.DeleteWorkspace(ctx, leaver.Caller, leaver.Workspace))
 	require.NoError(t, s.deleteUser(leaver.Caller, leaver.User))

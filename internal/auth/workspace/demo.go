@@ -15,6 +15,9 @@ import (
 // Demo returns the person's workspace for made-up data, which the first call makes with that name and age,
 // and a caller who acts for them in it with no quota. It serves a command, and does not authorise.
 func (s *Service) Demo(ctx context.Context, person user.User, name string, age time.Duration) (demo Workspace, caller auth.Caller, err error) {
+	if err := person.CheckActive(); err != nil {
+		return demo, caller, err
+	}
 	id, err := s.builtIn(ctx, "demoWorkspace "+string(person.ID), age, bson.M{"name": name})
 	if err != nil {
 		return demo, caller, err

@@ -94,7 +94,7 @@ func (s *Service) FinishUser(ctx context.Context, id auth.UserID) error {
 	}
 	for in, filter := range map[*mongo.Collection]bson.M{
 		s.keys:         {"maker": id},
-		s.invitations:  {"$or": bson.A{bson.M{"maker": id}, bson.M{"email": person.Email}}},
+		s.invitations:  {"$or": bson.A{bson.M{"maker": id}, bson.M{"email": bson.M{"$in": emailsOf(person)}}}},
 		s.members:      {"user": id},
 		s.adminInvited: {"_id": id},
 	} {

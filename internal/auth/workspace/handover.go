@@ -107,7 +107,7 @@ func (s *Service) owned(ctx context.Context, caller auth.Caller, id auth.Workspa
 		return Workspace{}, fault.New(fault.Forbidden, "Only an owner of “%s” can do this.", workspace.Name)
 	}
 	self, err := s.options.Users.Get(ctx, caller.User)
-	if err == nil && workspace.RequiresSecondFactor && !self.SecondFactor {
+	if err == nil && workspace.locksOut(self) {
 		err = auth.ErrNeedsSecondFactor
 	}
 	return workspace, err

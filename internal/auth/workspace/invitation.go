@@ -44,9 +44,11 @@ type Invitation struct {
 	// Mailed says that its link went to that address, and was shown to nobody.
 	Mailed bool `bson:"mailed,omitempty"`
 	// Maker is the user who made it, or who made the key that did. It is empty for the admin key.
-	Maker     auth.UserID `bson:"maker"`
-	CreatedAt time.Time   `bson:"createdAt"`
-	ExpiresAt time.Time   `bson:"expiresAt"`
+	Maker auth.UserID `bson:"maker"`
+	// Key is the id of the key that made it, if one did.
+	Key       string    `bson:"key,omitempty"`
+	CreatedAt time.Time `bson:"createdAt"`
+	ExpiresAt time.Time `bson:"expiresAt"`
 }
 
 // checkFor refuses an account whose address, in its normal form, is not the one that was invited.
@@ -61,8 +63,6 @@ type storedInvitation struct {
 	Invitation `bson:",inline"`
 
 	Hash secretHash `bson:"hash"`
-	// Key is the id of the key that made it, if one did.
-	Key string `bson:"key,omitempty"`
 	// HeldUntil reserves the invitation for a sign-up that is creating its user.
 	HeldUntil time.Time `bson:"heldUntil"`
 }

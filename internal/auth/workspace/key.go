@@ -60,9 +60,12 @@ type KeyInput struct {
 // CreateKey makes a key in the caller's workspace and returns it with its secret, which cannot be
 // read again. It needs [auth.Manage] or an editor, and every scope of the key.
 func (s *Service) CreateKey(ctx context.Context, caller auth.Caller, input KeyInput) (Key, string, error) {
-	roles, _, err := keyAccess(caller)
-	if err != nil {
-		return Key{}, "", err
+	roles := []Role{Owner, Editor}
+	if caller.User == "" || !caller.Has(auth.CreateLinks) {
+		if err := caller.Require(auth.Manage); err != nil {
+			return Key{}, "", err
+		}
+		roles = []Role{Owner}
 	}
 	name, nameErr := cleanName(input.Name)
 	scopes, scopesErr := cleanScopes(caller, input.Scopes)
@@ -74,7 +77,7 @@ func (s *Service) CreateKey(ctx context.Context, caller auth.Caller, input KeyIn
 	made := storedKey{Hash: hashOf(secret), Key: Key{
 		ID: hashOf(secret).id(), Workspace: caller.Workspace, Name: name, Hint: secret[:hintLength], Scopes: scopes, CreatedAt: s.now(),
 	}}
-	err = s.changeAs(ctx, caller, roles, func(ctx context.Context, by manager) (err error) {
+	err := s.changeAs(ctx, caller, roles, func(ctx context.Context, by manager) (err error) {
 		made.Maker, made.Ancestors = by.maker, by.key.childAncestors()
 		if made.ExpiresAt, err = by.capExpiry(expiresAt); err != nil {
 			return err
@@ -93,17 +96,17 @@ func (s *Service) CreateKey(ctx context.Context, caller auth.Caller, input KeyIn
 	return made.Key, secret, nil
 }
 
-// keyAccess returns the roles in which the caller may change keys, and a filter for the keys that they may
-// see and revoke. With [auth.Manage] those are all. A signed-in editor has only their own.
+// keyAccess returns the roles in which the caller may revoke keys, and a filter for the keys that they may
+// see and revoke. With [auth.Manage] those are all. Any other signed-in member has only their own.
 func keyAccess(caller auth.Caller) ([]Role, bson.M, error) {
-	if caller.User != "" && caller.Has(auth.CreateLinks) && !caller.Has(auth.Manage) {
-		return []Role{Editor, Owner}, bson.M{"workspace": caller.Workspace, "maker": caller.User}, nil
+	if caller.User != "" && caller.Has(auth.ReadLinks) && !caller.Has(auth.Manage) {
+		return []Role{Viewer, Editor, Owner}, bson.M{"workspace": caller.Workspace, "maker": caller.User}, nil
 	}
 	return []Role{Owner}, bson.M{"workspace": caller.Workspace}, caller.Require(auth.Manage)
 }
 
 // Keys lists the keys of the caller's workspace, newest first, with those that are revoked or expired.
-// Unless maker is empty, it lists only that user's. It needs [auth.Manage], or an editor for their own.
+// Unless maker is empty, it lists only that user's. It needs [auth.Manage], or a member for their own.
 func (s *Service) Keys(ctx context.Context, caller auth.Caller, maker auth.UserID, request paging.Request) (paging.Page[Key], error) {
 	_, filter, err := keyAccess(caller)
 	if err != nil {
@@ -123,8 +126,8 @@ func (s *Service) KeyIDsOf(ctx context.Context, maker auth.UserID) ([]string, er
 }
 
 // RevokeKey ends a key for good, with the invitations and keys that it made. Its keys stay if one
-// of them, or the key itself, is the caller. A repeat changes nothing. It needs [auth.Manage], or an
-// editor for one of their own.
+// of them, or the key itself, is the caller. A repeat changes nothing. It needs [auth.Manage], or a
+// member for one of their own.
 func (s *Service) RevokeKey(ctx context.Context, caller auth.Caller, id string) (Key, error) {
 	roles, filter, err := keyAccess(caller)
 	if err != nil {

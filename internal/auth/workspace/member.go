@@ -45,7 +45,7 @@ func memberID(workspace auth.WorkspaceID, id auth.UserID) string {
 
 // Members lists the members of the caller's workspace, the last to join first. It needs [auth.Manage].
 func (s *Service) Members(ctx context.Context, caller auth.Caller, request paging.Request) (paging.Page[Member], error) {
-	page, err := listManaged[storedMember](ctx, caller, s.members, bson.M{"userDeleted": nil}, request)
+	page, err := listManaged[storedMember](ctx, caller, s.members, bson.M{}, request)
 	if err != nil {
 		return paging.Page[Member]{}, err
 	}
@@ -122,12 +122,14 @@ func (s *Service) AdoptAdmin(ctx context.Context, id auth.UserID) error {
 	})
 }
 
+// member does not find a deleted user.
 func (s *Service) member(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID, missing error) (storedMember, error) {
 	return mongodb.FindOne[storedMember](ctx, s.members, bson.M{"_id": memberID(workspace, id), "userDeleted": nil}, missing)
 }
 
+// describeMember also finds a deleted user, so that an owner can decide what they would come back to.
 func (s *Service) describeMember(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID) (Member, error) {
-	member, err := s.member(ctx, workspace, id, errNoMember)
+	member, err := mongodb.FindOne[storedMember](ctx, s.members, bson.M{"_id": memberID(workspace, id)}, errNoMember)
 	if err != nil {
 		return Member{}, err
 	}

@@ -84,13 +84,8 @@ func TestOnlyAnOwnerManagesAndOnlyTheirOwnWorkspace(t *testing.T) {
 			assertFault(t, err, code, "")
 		}
 	}
-	// An editor has keys of their own.
-	for code, c := range map[fault.Code]auth.Caller{fault.Unauthenticated: unauthenticated, fault.Forbidden: viewer.Caller} {
-		_, _, keyErr := s.CreateKey(ctx, c, workspace.KeyInput{})
-		for _, err := range []error{keyErr, errOf(s.Keys(ctx, c, "", all)), errOf(s.RevokeKey(ctx, c, key.ID))} {
-			assertFault(t, err, code, "")
-		}
-	}
+	_, _, err = s.CreateKey(ctx, viewer.Caller, workspace.KeyInput{})
+	assertFault(t, err, fault.Forbidden, "")
 	for _, err := range append(byID(outsider.Caller), errOf(s.RevokeKey(ctx, outsider.Caller, key.ID)), errOf(s.RevokeKey(ctx, editor.Caller, key.ID))) {
 		assert.Equal(t, fault.NotFound, fault.CodeOf(err))
 	}

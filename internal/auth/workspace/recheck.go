@@ -31,9 +31,9 @@ func (s *Service) Recheck(ctx context.Context, id auth.WorkspaceID, callerID str
 	}
 	var held []auth.Scope
 	if key, ok := strings.CutPrefix(callerID, keyCaller); ok {
-		held, err = s.scopesOfKey(ctx, id, key)
+		held, err = s.scopesOfKey(ctx, workspace, key)
 	} else if person, ok := strings.CutPrefix(callerID, userCaller); ok {
-		held, err = s.scopesOfUser(ctx, id, auth.UserID(person), started)
+		held, err = s.scopesOfUser(ctx, workspace, auth.UserID(person), started)
 	} else if callerID == adminCallerID {
 		held, err = s.scopesOfAdminKey(ctx, id, started)
 	}
@@ -46,30 +46,30 @@ func (s *Service) Recheck(ctx context.Context, id auth.WorkspaceID, callerID str
 	return nil
 }
 
-func (s *Service) scopesOfKey(ctx context.Context, workspace auth.WorkspaceID, id string) ([]auth.Scope, error) {
-	key, err := mongodb.FindOne[Key](ctx, s.keys, bson.M{"_id": id, "workspace": workspace, "revokedAt": nil}, errRevokedKey)
+func (s *Service) scopesOfKey(ctx context.Context, workspace Workspace, id string) ([]auth.Scope, error) {
+	key, err := mongodb.FindOne[Key](ctx, s.keys, bson.M{"_id": id, "workspace": workspace.ID, "revokedAt": nil}, errRevokedKey)
 	if err != nil || s.isPast(key.ExpiresAt) {
 		return nil, err
 	}
-	_, role, err := s.makerOf(ctx, key)
-	return role.limit(key.Scopes), err
+	_, scopes, err := s.makerOf(ctx, workspace, key)
+	return scopes, err
 }
 
 // scopesOfUser returns no scopes for a member who joined after the work started. They were removed
 // in between, which ends their work permanently.
-func (s *Service) scopesOfUser(ctx context.Context, workspace auth.WorkspaceID, id auth.UserID, started time.Time) ([]auth.Scope, error) {
+func (s *Service) scopesOfUser(ctx context.Context, workspace Workspace, id auth.UserID, started time.Time) ([]auth.Scope, error) {
 	person, err := s.options.Users.Get(ctx, id)
 	if err != nil || !person.Active() {
 		return nil, err
 	}
 	var scopes []auth.Scope
 	if person.Admin {
-		if scopes = []auth.Scope{auth.Admin}; workspace == s.anonymous {
+		if scopes = []auth.Scope{auth.Admin}; workspace.ID == s.anonymous {
 			return append(scopes, anonymousAdminScopes()...), nil
 		}
 	}
-	member, err := s.member(ctx, workspace, id, errNoMember)
-	if err != nil || member.CreatedAt.After(started) {
+	member, err := s.member(ctx, workspace.ID, id, errNoMember)
+	if err != nil || member.CreatedAt.After(started) || workspace.locksOut(person) {
 		return nil, err
 	}
 	return append(scopes, member.Role.scopes()...), nil

@@ -85,6 +85,9 @@ func Open(ctx context.Context, o Options) (*Service, error) {
 	if s.anonymous, err = s.builtIn(ctx, "anonymousWorkspace", 0, bson.M{"name": "Anonymous links"}); err != nil {
 		return nil, err
 	}
+	if o.Admission.Workspace == DefaultWorkspace {
+		s.options.Admission.Workspace = s.defaultWorkspace
+	}
 	if o.AdminKey != "" {
 		s.adminKey.Store(new(hashOf(o.AdminKey)))
 	}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
@@ -14,30 +12,8 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// DefaultWorkspace stands for the default workspace's id in an [Admission].
-const DefaultWorkspace auth.WorkspaceID = "default"
-
 var errNotAdmitted = fault.New(fault.Forbidden,
 	"You have no account here. Ask an owner of a workspace for an invitation. If you have an account with a password, sign in with that, and connect it on its page.")
-
-// Admission says who may get an account by single sign-on with no invitation. The zero value admits nobody.
-type Admission struct {
-	// A person must be in one of the Domains, if there are any, and in one of the Groups, if there are any.
-	Domains, Groups []string
-	// Workspace and Role are what they join.
-	Workspace auth.WorkspaceID
-	Role      Role
-}
-
-// On reports whether it admits anybody.
-func (a Admission) On() bool { return len(a.Domains)+len(a.Groups) > 0 }
-
-func (a Admission) admits(person sso.Person) bool {
-	domain := strings.ToLower(person.Email[strings.LastIndex(person.Email, "@")+1:])
-	inDomain := len(a.Domains) == 0 || (person.Verified && slices.Contains(a.Domains, domain))
-	inGroup := len(a.Groups) == 0 || slices.ContainsFunc(person.Groups, func(group string) bool { return slices.Contains(a.Groups, group) })
-	return a.On() && inDomain && inGroup
-}
 
 // PrepareSignOn checks what a sign-on is for, before the browser goes to the provider. With connect, it is
 // to connect the account of the caller, who must pass [user.Users.Confirm] with the password.
@@ -61,7 +37,7 @@ func (s *Service) SignOn(ctx context.Context, caller auth.Caller, result sso.Res
 	if err := s.options.Users.SpendSignOn(ctx, result.State); err != nil {
 		return user.SignedOn{}, err
 	}
-	identity := user.SignOn{Issuer: result.Person.Issuer, Subject: result.Person.Subject}
+	identity := identityOf(result.Person, false)
 	if result.Intent.Session != "" {
 		// The session that asked goes on, so the result has no new one.
 		return user.SignedOn{}, s.options.Users.Connect(ctx, result.Intent.Session, identity)
@@ -75,45 +51,13 @@ func (s *Service) SignOn(ctx context.Context, caller auth.Caller, result sso.Res
 		err = s.admit(ctx, result.Person)
 	case known == nil:
 		err = errNotAdmitted
-	case known.SignOn.Admitted && admission.On() && !admission.admits(result.Person):
-		err = fault.New(fault.Forbidden, "You are no longer in a domain or group that may sign in here. Ask an owner of a workspace for an invitation.")
+	case known.SignOn.Admitted:
+		err = admission.checkStill(result.Person)
 	}
 	if err != nil {
 		return user.SignedOn{}, err
 	}
 	return s.options.Users.StartSignedOn(ctx, caller, identity)
-}
-
-// admit makes an account in the workspace of the [Admission].
-func (s *Service) admit(ctx context.Context, person sso.Person) error {
-	email, err := emailOf(person)
-	if err != nil {
-		return err
-	}
-	// The operator chose the admission, so it counts as an invitation of the admin key.
-	offer := Invitation{Workspace: s.options.Admission.Workspace, Role: s.options.Admission.Role}
-	if offer.Workspace == DefaultWorkspace {
-		offer.Workspace = s.defaultWorkspace
-	}
-	var made user.User
-	err = s.inWorkspace(ctx, offer.Workspace, func(ctx context.Context, _ Workspace) (err error) {
-		if _, err := s.options.Users.WithEmail(ctx, email); fault.CodeOf(err) != fault.NotFound {
-			return cmp.Or(err, errNotConnected(email))
-		}
-		made, err = s.options.Users.CreateSignedOn(ctx, user.SignOn{Issuer: person.Issuer, Subject: person.Subject, Admitted: true}, email, person.Name)
-		if err != nil {
-			return err
-		}
-		return s.addInvited(ctx, offer, made.ID)
-	})
-	if errors.Is(err, errNoWorkspace) || errors.Is(err, errDeleted) {
-		return fault.New(fault.Invalid, "The workspace that newcomers join does not exist. Ask the installation's admin to correct HOPLINE_OIDC_WORKSPACE.")
-	}
-	if err == nil {
-		s.record(ctx, made.Caller(), "user.signed_up", string(made.ID), nil)
-		s.recordJoined(ctx, made.Caller(), offer)
-	}
-	return err
 }
 
 // signOnInvited spends an invitation on the person's account, which is known unless that is nil. Someone
@@ -154,9 +98,19 @@ func (s *Service) signOnInvited(ctx context.Context, person sso.Person, known *u
 // accountOfInvited returns the account that accepts an invitation. If it had to make or connect one, it
 // also returns the action that says so.
 func (s *Service) accountOfInvited(ctx context.Context, person sso.Person, known *user.User, invitation Invitation) (user.User, audit.Action, error) {
-	identity := user.SignOn{Issuer: person.Issuer, Subject: person.Subject}
+	byAdmin, err := s.isAdmin(ctx, invitation.Maker)
+	if err != nil {
+		return user.User{}, "", err
+	}
+	byAdmin = byAdmin && invitation.Key == "" // An admin's API key has none of an admin's rights.
+	identity := identityOf(person, false)
 	if known != nil {
-		if err := cmp.Or(known.CheckActive(), invitation.checkFor(known.Email)); err != nil {
+		// Anyone who owns a workspace could invite themselves, which must not free them from the admission.
+		vouched := byAdmin || (invitation.Workspace == s.options.Admission.Workspace && invitation.Maker != known.ID)
+		if identity.Admitted = known.SignOn.Admitted && !vouched; identity.Admitted {
+			err = s.options.Admission.checkStill(person)
+		}
+		if err := cmp.Or(known.CheckActive(), err, invitation.checkFor(known.Email)); err != nil {
 			return user.User{}, "", err
 		}
 		return *known, "", s.options.Users.ConnectInvited(ctx, *known, identity)
@@ -171,7 +125,7 @@ func (s *Service) accountOfInvited(ctx context.Context, person sso.Person, known
 		return made, "user.signed_up", err
 	}
 	if err == nil {
-		err = s.checkConnects(ctx, invitation, person, existing)
+		err = checkConnects(invitation, person, existing, byAdmin)
 	}
 	if err != nil {
 		return user.User{}, "", err
@@ -182,18 +136,23 @@ func (s *Service) accountOfInvited(ctx context.Context, person sso.Person, known
 // checkConnects refuses to hand an existing account to a new identity, unless the invitation names its
 // address and something shows that the address is this person's. Any owner can invite any address, and
 // some providers let people choose their own, so those two together show nothing.
-func (s *Service) checkConnects(ctx context.Context, invitation Invitation, person sso.Person, existing user.User) error {
-	byAdmin, err := s.isAdmin(ctx, invitation.Maker)
+func checkConnects(invitation Invitation, person sso.Person, existing user.User, byAdmin bool) error {
 	// An account with another identity at this provider is another person's, whose address was given out again.
 	taken := existing.SignOn != nil && existing.SignOn.Issuer == person.Issuer
 	switch shown := byAdmin || invitation.Mailed || person.Verified; {
-	case err != nil:
-		return err
-	case invitation.Email == "", taken, !shown:
+	case taken, existing.Admin, existing.SecondFactor:
+		return fault.New(fault.Forbidden, "The account with the address %s is not connected to you at the provider, and only its owner can change that. "+
+			"Sign in to it another way, and connect it on its page.", existing.Email)
+	case invitation.Email == "", !shown:
 		return errNotConnected(existing.Email)
 	default:
 		return existing.CheckActive()
 	}
+}
+
+func identityOf(person sso.Person, admitted bool) user.SignOn {
+	email, _ := user.NormalizeEmail(person.Email) // Only a new account needs one.
+	return user.SignOn{Issuer: person.Issuer, Subject: person.Subject, Email: email, Admitted: admitted}
 }
 
 func errNotConnected(email string) error {

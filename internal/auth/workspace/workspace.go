@@ -51,6 +51,11 @@ func (w Workspace) checkOpen() error {
 	}
 }
 
+// locksOut reports whether the person lacks a second factor that the workspace requires.
+func (w Workspace) locksOut(person user.User) bool {
+	return w.RequiresSecondFactor && !person.SecondFactor
+}
+
 // Membership is a workspace as one of its members sees it.
 type Membership struct {
 	Workspace Workspace

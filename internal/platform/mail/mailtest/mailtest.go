@@ -28,6 +28,8 @@ type Options struct {
 	User, Password string
 	// Refusals is how many deliveries fail before one is accepted.
 	Refusals int
+	// Hold, unless it is nil, keeps each delivery waiting until it is closed.
+	Hold <-chan struct{}
 }
 
 // Mail is a message that arrived.
@@ -79,6 +81,9 @@ func (s *Server) Received() []Mail {
 }
 
 func (s *Server) accept(message Mail) error {
+	if s.opts.Hold != nil {
+		<-s.opts.Hold
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.opts.Refusals > 0 {
