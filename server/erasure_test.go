@@ -62,7 +62,7 @@ func TestADeletedWorkspaceStopsAtOnceComesBackWholeAndIsErasedInTheEnd(t *testin
 	gone.must(withID("deleteWorkspace", gone.Workspace))
 	s.assertGone(gone)
 	s.assertServed(kept)
-	assert.Equal(t, "NOT_FOUND input.link", s.client.report(gone.plain.ShortURL))
+	assert.Equal(t, "NOT_FOUND input.link", s.report(gone.plain.ShortURL))
 	testenv.Eventually(t, "the CDN drops its links", func() bool {
 		_, purged := s.purged.Load(gone.branded.ShortURL)
 		return purged
@@ -160,7 +160,7 @@ func TestALinkThatMovedOutOutlivesItsFormerWorkspace(t *testing.T) {
 	moved := boss.mustCreate(vars{"url": "https://example.com/moved", "trackConversions": true})
 	require.True(t, boss.convert(s.clickID(moved.Code), "sale", "1", dollars(100)).Created)
 	boss.awaitVisits(moved.Code, 1)
-	require.Empty(t, s.client.report(moved.ShortURL))
+	require.Empty(t, s.report(moved.ShortURL))
 
 	// The erasure begins before the link's clicks have followed it, and ends before the last is even stored.
 	s.must(`pauseQueue(queue: "clicks")`)
@@ -234,8 +234,8 @@ func TestAnErasedUserIsNamedNowhereAndTheirLinksStay(t *testing.T) {
 	require.Len(t, boss.imports(), 1)
 	assert.Equal(t, unrelated, boss.imports()[0].ID)
 
-	// Her webhook waits to be taken over, and holds up no events meanwhile.
-	s.stop()
+	// Her webhook waits to be taken over, and holds up no events meanwhile. The restart empties the cache of her quota.
+	require.NoError(t, s.stop())
 	s.server = s.setup.server(privateEgress)
 	boss.client = boss.on(s.server)
 	hook := boss.newestHook()

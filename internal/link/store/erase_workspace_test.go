@@ -22,7 +22,7 @@ func TestALargeWorkspaceIsErasedNoFasterThanTheOtherJobsFollow(t *testing.T) {
 	}
 	forgotten := 0
 	step := func() bool {
-		done, err := f.Store.EraseWorkspace(f.Ctx, f.Caller.Workspace, func(_ context.Context, ids []link.ID) error {
+		done, err := f.EraseWorkspace(f.Ctx, f.Caller.Workspace, func(_ context.Context, ids []link.ID) error {
 			forgotten += len(ids)
 			return nil
 		})
