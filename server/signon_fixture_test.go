@@ -137,10 +137,10 @@ func assertRefused(t *testing.T, got page, status int, words string) {
 	assert.NotContains(t, strings.Join(got.header.Values("Set-Cookie"), " "), "hopline_refresh")
 }
 
-// inviteAddress returns the token of an invitation that is bound to an address, where no mail is sent.
-func (c *client) inviteAddress(role, email string) string {
+// inviteAddress returns the token of a viewer's invitation that is bound to an address, where no mail is sent.
+func (c *client) inviteAddress(email string) string {
 	c.t.Helper()
-	got := ask[struct{ URL string }](c, fmt.Sprintf(`mutation { it: createInvitation(role: %s, email: %q) { url } }`, role, email), nil)
+	got := ask[struct{ URL string }](c, fmt.Sprintf(`mutation { it: createInvitation(role: VIEWER, email: %q) { url } }`, email), nil)
 	_, token, found := strings.Cut(got.URL, "#")
 	require.True(c.t, found, got.URL)
 	return token

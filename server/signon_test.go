@@ -88,7 +88,7 @@ func TestNobodySignsOnWithoutAnInvitationByDefault(t *testing.T) {
 	assert.Equal(t, joined.ID, c.signedOn(employee("one", "renamed@example.com")).ID)
 	assertRefused(t, c.browser().signOn(employee("two", "one@example.com")), http.StatusForbidden, "no account")
 
-	bound := c.inviteAddress("VIEWER", "three@example.com")
+	bound := c.inviteAddress("three@example.com")
 	assertRefused(t, c.browser().accept(bound, employee("four", "four@example.com")), http.StatusBadRequest, "is for three@example.com")
 	assertRefused(t, c.browser().accept(bound, answer), http.StatusBadRequest, "is for three@example.com")
 	assertRefused(t, c.browser().accept(bound, employee("three", "")), http.StatusBadRequest, "no e-mail address")
@@ -193,26 +193,26 @@ func TestAnInvitationConnectsAnAccountOnlyToWhoeverHasItsAddress(t *testing.T) {
 	victim, owner := c.owner("victim@example.com"), c.owner("owner@example.com")
 	unverified := employee("chosen", victim.Email, vars{"email_verified": false})
 	const notConnected = "is not connected to you"
-	assertRefused(t, c.browser().accept(owner.inviteAddress("VIEWER", victim.Email), unverified), http.StatusForbidden, notConnected)
+	assertRefused(t, c.browser().accept(owner.inviteAddress(victim.Email), unverified), http.StatusForbidden, notConnected)
 	assertRefused(t, c.browser().accept(c.invite("VIEWER"), employee("real", victim.Email)), http.StatusForbidden, notConnected)
-	byKey := c.newKey("MANAGE", "READ_LINKS", "READ_STATS").inviteAddress("VIEWER", victim.Email)
+	byKey := c.newKey("MANAGE", "READ_LINKS", "READ_STATS").inviteAddress(victim.Email)
 	assertRefused(t, c.browser().accept(byKey, unverified), http.StatusForbidden, notConnected)
 	assert.Zero(t, victim.linkCount())
 	guarded := c.owner("guarded@example.com")
 	c.enrol(guarded)
 	for _, email := range []string{guarded.Email, "admin@localhost"} {
-		assertRefused(t, c.browser().accept(c.inviteAddress("VIEWER", email), employee("other", email)), http.StatusForbidden, "only its owner")
+		assertRefused(t, c.browser().accept(c.inviteAddress(email), employee("other", email)), http.StatusForbidden, "only its owner")
 	}
 	assert.Zero(t, guarded.linkCount())
 
 	b := c.browser()
-	assert.Equal(t, victim.ID, b.user(b.accept(owner.inviteAddress("VIEWER", victim.Email), employee("real", victim.Email))).ID)
+	assert.Equal(t, victim.ID, b.user(b.accept(owner.inviteAddress(victim.Email), employee("real", victim.Email))).ID)
 	// Whoever made the account may not be whoever has its address.
 	victim.awaitRefusal("UNAUTHENTICATED")
 	assert.NotEmpty(t, c.signIn(victim.Email, goodPassword).UserErrors)
-	assertRefused(t, c.browser().accept(c.inviteAddress("VIEWER", victim.Email), employee("successor", victim.Email)), http.StatusForbidden, notConnected)
+	assertRefused(t, c.browser().accept(c.inviteAddress(victim.Email), employee("successor", victim.Email)), http.StatusForbidden, notConnected)
 
-	byAdmin := c.inviteAddress("VIEWER", owner.Email)
+	byAdmin := c.inviteAddress(owner.Email)
 	assert.Equal(t, owner.ID, b.user(b.accept(byAdmin, employee("entra", owner.Email, vars{"email_verified": nil}))).ID)
 }
 

@@ -64,6 +64,10 @@ func (c *core) erasureJob(abuse *abuseServices, integration *integrationServices
 			func(ctx context.Context, u workspace.ErasedUser) (bool, error) {
 				return abuse.moderation.EraseUser(ctx, u.Emails)
 			},
+			// This too is for an entry that comes late.
+			func(ctx context.Context, u workspace.ErasedUser) (bool, error) {
+				return true, c.audit.EraseUser(ctx, u.ID, u.CallerID, nil)
+			},
 		},
 	})
 }

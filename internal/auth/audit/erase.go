@@ -25,16 +25,21 @@ func (l *Log) EraseWorkspace(ctx context.Context, id auth.WorkspaceID) error {
 // EraseUser replaces a user's addresses in every log. It reads all entries, which costs less than more
 // indexes on each of them would.
 func (l *Log) EraseUser(ctx context.Context, id auth.UserID, callerID string, emails []string) error {
-	// An address that was once the user's may be another's now, whose entries name them as the target.
-	byAddress := bson.M{"details.email": bson.M{"$in": emails}, "$or": bson.A{bson.M{"target": ""}, bson.M{"action": "invitation.created"}}}
-	_, err := l.entries.BulkWrite(ctx, []mongo.WriteModel{
-		replace("details.createdBy", bson.M{"details.createdBy": bson.M{"$in": emails}}),
-		replace("details.deletedBy", bson.M{"details.deletedBy": bson.M{"$in": emails}}),
+	writes := []mongo.WriteModel{
 		replace("actorName", bson.M{"actor": callerID}),
 		replace("details.email", bson.M{"target": id, "details.email": bson.M{"$exists": true}}),
-		// An address may be as it was typed in a command.
-		replace("details.email", byAddress).SetCollation(&options.Collation{Locale: "en", Strength: 2}),
-	})
+	}
+	if len(emails) > 0 {
+		among := bson.M{"$in": emails}
+		// An address that was once the user's may be another's now, whose entries name them as the target.
+		untargeted := bson.M{"details.email": among, "$or": bson.A{bson.M{"target": ""}, bson.M{"action": "invitation.created"}}}
+		writes = append(writes,
+			replace("details.createdBy", bson.M{"details.createdBy": among}),
+			replace("details.deletedBy", bson.M{"details.deletedBy": among}),
+			// An address may be as it was typed in a command.
+			replace("details.email", untargeted).SetCollation(&options.Collation{Locale: "en", Strength: 2}))
+	}
+	_, err := l.entries.BulkWrite(ctx, writes)
 	return fault.Wrap(err, "erase a user from the audit log")
 }
 
