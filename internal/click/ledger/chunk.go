@@ -14,8 +14,9 @@ import (
 // Chunk holds consecutive clicks of a stream, less those that retention or a move has removed.
 // A block is a large chunk that is packed as columns. Other chunks are packed as rows.
 type Chunk struct {
-	ID        string           `bson:"_id"`
-	Stream    Stream           `bson:"stream"`
+	ID     string `bson:"_id"`
+	Stream Stream `bson:"stream"`
+	// Workspace had the stream when the chunk was written. A link may have moved since.
 	Workspace auth.WorkspaceID `bson:"workspace"`
 	// End is the position after the chunk's last click. Removing clicks does not change it.
 	End      int64 `bson:"end"`

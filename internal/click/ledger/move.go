@@ -215,3 +215,8 @@ func (l *Ledger) betweenRounds(ctx context.Context, work func(context.Context) e
 		return l.betweenRounds(ctx, work, others...)
 	})
 }
+
+func distinct[T cmp.Ordered](values []T) []T {
+	slices.Sort(values)
+	return slices.Compact(values)
+}

@@ -1,55 +1,17 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"hopline/internal/auth"
 	"hopline/internal/click"
 	"hopline/internal/link"
 	"hopline/internal/platform/mongodb"
 )
-
-// noteStrays records a move for those of a round's clicks whose links have left the workspace since: a click may
-// have waited in a spool, or have come through a cached link. The round stores them like any other.
-func (l *Ledger) noteStrays(ctx context.Context, clicks *click.List, links map[link.ID]*linkFacts) error {
-	ownerOf := click.ByColumn(clicks, click.LinkColumn, func(id string) auth.WorkspaceID {
-		if facts := links[link.ID(id)]; facts != nil {
-			return facts.workspace
-		}
-		return ""
-	})
-	moves := map[auth.WorkspaceID]*move{}
-	for i := range clicks.Rows {
-		c := &clicks.Rows[i]
-		from := auth.WorkspaceID(clicks.Text(c.Codes[click.WorkspaceColumn]))
-		if cmp.Or(ownerOf(c), from) == from {
-			continue
-		}
-		if moves[from] == nil {
-			// A repeat of the round may find more strays, and so makes a record of its own.
-			version := bson.NewObjectID()
-			moves[from] = &move{ID: "strays-" + version.Hex(), Version: version}
-		}
-		m := moves[from]
-		m.From, m.Links, m.Hours = from, append(m.Links, link.ID(clicks.Text(c.Codes[click.LinkColumn]))), append(m.Hours, Floor(c.At, Hour))
-	}
-	for _, m := range moves {
-		m.Links, m.Hours = distinct(m.Links), distinct(m.Hours)
-	}
-	return mongodb.InsertMissing(ctx, l.moves, slices.Collect(maps.Values(moves)))
-}
-
-func distinct[T cmp.Ordered](values []T) []T {
-	slices.Sort(values)
-	return slices.Compact(values)
-}
 
 // listChunks finds the old workspace's chunks of the move's hours, after cutting its tail into one.
 func (l *Ledger) listChunks(ctx context.Context, m *move) error {

@@ -41,7 +41,7 @@ func (l *Ledger) apply(ctx context.Context, r round, clicks *click.List) error {
 	if !r.Partition.OfLinks() {
 		links, err := l.mark(ctx, clicks)
 		if err == nil {
-			err = l.noteStrays(ctx, clicks, links)
+			err = l.noteStrays(ctx, r, clicks, links)
 		}
 		if err != nil {
 			return err

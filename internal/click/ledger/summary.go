@@ -38,8 +38,9 @@ func (p Period) id() string {
 // Summary counts a period's clicks. It counts each quarter-hour separately, because every time zone's
 // hours and days begin on a quarter-hour.
 type Summary struct {
-	ID        string `bson:"_id"`
-	Period    `bson:",inline"`
+	ID     string `bson:"_id"`
+	Period `bson:",inline"`
+	// Workspace had the stream when the summary was written. A link may have moved since.
 	Workspace auth.WorkspaceID `bson:"workspace"`
 	// Through is the position up to which the stream's clicks have been counted here.
 	Through  int64  `bson:"through"`
