@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,12 @@ var operations = map[string]struct {
 	"unblock": {3, (*model).unblock},
 	"role":    {2, (*model).changeRole},
 	"visit":   {10, (*model).visit},
+
+	"move away":              {3, (*model).moveAway},
+	"move back":              {4, (*model).moveBack},
+	"delete own workspace":   {1, (*model).deleteOwnWorkspace},
+	"delete other workspace": {2, (*model).deleteOtherWorkspace},
+	"delete member":          {1, (*model).deleteMember},
 }
 
 var (
@@ -60,14 +67,15 @@ func drawSettings(t *rapid.T) settings {
 }
 
 func (m *model) create(t *rapid.T) {
-	code, with := m.drawCode(t), drawSettings(t)
-	answer, done := m.call(t, creators, map[string]bool{"ALIAS_TAKEN": m.holders[code] != nil},
+	code, with, by := m.drawCode(t), drawSettings(t), m.drawCaller(t)
+	answer, done := m.callers[by].call(t, creators, map[string]bool{"ALIAS_TAKEN": m.holders[code] != nil},
 		`mutation($input: CreateLinkInput!) { it: createLink(input: $input) `+linkAnswer+` }`,
 		vars{"input": with.input(code)})
 	if done {
 		var created struct{ Data struct{ It payload } }
 		require.NoError(t, json.Unmarshal([]byte(answer), &created))
 		m.add(created.Data.It.Link.ID, code, with)
+		m.holders[code].byMember = strings.HasPrefix(by, "member")
 	}
 }
 
@@ -225,10 +233,13 @@ var scopesOfRole = map[string][]string{
 
 // changeRole gives the member a role, removes them or invites them back.
 func (m *model) changeRole(t *rapid.T) {
-	role, member := rapid.SampledFrom([]string{"VIEWER", "EDITOR", "OWNER", "none"}).Draw(t, "role"), m.callers["member"]
+	if m.memberDeleted {
+		m.recoverMember()
+	}
+	role := rapid.SampledFrom([]string{"VIEWER", "EDITOR", "OWNER", "none"}).Draw(t, "role")
 	switch {
-	case member.scopes == nil && role == "none":
-	case member.scopes == nil:
+	case m.role == "none" && role == "none":
+	case m.role == "none":
 		m.member.must(fmt.Sprintf(`acceptInvitation(token: %q)`, m.owner.invite(role)))
 	case role == "none":
 		m.owner.must(fmt.Sprintf(`removeMember(userId: %q)`, m.member.ID))
@@ -236,14 +247,20 @@ func (m *model) changeRole(t *rapid.T) {
 	default:
 		m.owner.must(fmt.Sprintf(`setMemberRole(userId: %q, role: %s)`, m.member.ID, role))
 	}
-	member.scopes, m.callers["member's key"].scopes = scopesOfRole[role], scopesOfRole[role]
+	m.role = role
+	m.giveScopes(scopesOfRole[role])
+}
+
+// giveScopes notes the scopes of the member, and so of their key.
+func (m *model) giveScopes(scopes []string) {
+	m.callers["member"].scopes, m.callers["member's key"].scopes = scopes, scopes
 	if m.keyRevoked {
 		m.callers["member's key"].scopes = nil
 	}
 }
 
 func (m *model) visit(t *rapid.T) {
-	l := m.drawLink(t, func(l *modelLink) bool { return l.live() && l.status() == "ACTIVE" })
+	l := m.drawLink(t, func(l *modelLink) bool { return l.served() && l.status() == "ACTIVE" })
 	codes := slices.DeleteFunc(slices.Clone(m.codes), func(code string) bool { return m.holders[code] != l })
 	code, typed := codes[rapid.IntRange(0, len(codes)-1).Draw(t, "code")], ""
 	if l.Password != "" {
@@ -258,7 +275,7 @@ func (m *model) visit(t *rapid.T) {
 
 	want, location := http.StatusGone, ""
 	switch {
-	case !l.live():
+	case !l.served():
 	case l.blocked:
 		want = http.StatusForbidden
 	case l.status() != "ACTIVE":
@@ -266,7 +283,7 @@ func (m *model) visit(t *rapid.T) {
 		if want, location = http.StatusFound, l.URL; typed != "" {
 			want = http.StatusSeeOther
 		}
-		if l.MaxClicks > 0 {
+		if l.clicks++; l.MaxClicks > 0 {
 			l.spent++
 		}
 	case typed == "":

@@ -21,7 +21,8 @@ import (
 //   - a code leads to one link for ever;
 //   - a caller acts, and is answered, only within the rights that it has now;
 //   - a password, cap, expiry or block ends only when someone ends it by name;
-//   - a delete can be undone until the link is erased.
+//   - a delete can be undone until the link, workspace or user is erased;
+//   - each click counts once, in the workspace that has its link.
 //
 // Each entry of [operations] makes a call and changes the model as the call should. After each, the
 // server must show what the model has.
@@ -44,6 +45,7 @@ func TestRandomSequencesKeepThePromises(t *testing.T) {
 			}
 		}
 		t.Repeat(actions)
+		m.compareClicks()
 	})
 }
 
@@ -78,13 +80,29 @@ func (s settings) noLooserThan(now settings) settings {
 type modelLink struct {
 	settings
 	id                       string
-	spent                    int
+	spent, clicks            int
 	blocked, trashed, erased bool
+	// away is the workspace that the link has been moved to, or nil while it is in the model's own.
+	away *otherWorkspace
+	// byMember means that the present member made it, themselves or with their key.
+	byMember bool
 	// versions has the link at each revision that it was seen at.
 	versions map[int]modelLink
 }
 
-func (l *modelLink) live() bool { return !l.trashed && !l.erased }
+// live reports whether the model's own workspace can change the link.
+func (l *modelLink) live() bool { return l.served() && l.away == nil }
+
+// served reports whether a visit finds the link.
+func (l *modelLink) served() bool {
+	return !l.trashed && !l.erased && (l.away == nil || !l.away.deleted)
+}
+
+// otherWorkspace is a further one of the owner's, to which links are moved and which is deleted now and then.
+type otherWorkspace struct {
+	member
+	deleted bool
+}
 
 func (l *modelLink) usedUp() bool { return l.MaxClicks > 0 && l.spent >= l.MaxClicks }
 
@@ -118,6 +136,10 @@ type model struct {
 	server        *server
 	owner, member member
 	callers       map[string]*actor
+	other         *otherWorkspace
+	// role is the member's, or "none". It comes back when a deleted member is recovered.
+	role          string
+	memberDeleted bool
 	// keyRevoked means that the member has been removed since making their key.
 	keyRevoked bool
 	// codes are few, so that calls often meet on one. holders has the link of each that was ever issued.
@@ -132,22 +154,35 @@ type model struct {
 
 func newModel(s *server, stranger member, run int, visitors *int) *model {
 	m := &model{server: s, holders: map[string]*modelLink{}, visitors: visitors}
-	apart := *s // Sign-ups are limited for each address.
-	apart.client = m.newVisitor()
-	apart.key = s.key
-	m.owner = apart.owner(fmt.Sprintf("owner%d@example.com", run))
-	m.member = apart.join(m.owner.client, fmt.Sprintf("member%d@example.com", run), "OWNER")
+	m.owner = m.apart().owner(fmt.Sprintf("owner%d@example.com", run))
+	m.other = &otherWorkspace{member: m.owner.another("Other")}
 	m.callers = map[string]*actor{
 		"owner":         {m.owner.client, everyScope},
-		"member":        {m.member.in(m.owner.Workspace), everyScope},
-		"member's key":  {m.member.newKey(everyScope...).client, everyScope},
 		"key to change": {m.owner.newKey("CHANGE_LINKS").client, changers},
 		"stranger":      {stranger.in(m.owner.Workspace), nil},
 	}
+	m.newMember()
 	for _, letter := range "abcde" {
 		m.codes = append(m.codes, fmt.Sprintf("run%d%c", run, letter))
 	}
 	return m
+}
+
+// apart returns the server as it is reached from a new address, since sign-ups are limited for each.
+func (m *model) apart() *server {
+	apart := *m.server
+	apart.client = m.newVisitor()
+	apart.key = m.server.key
+	return &apart
+}
+
+// newMember brings in a second owner, with a key of their own.
+func (m *model) newMember() {
+	apart := m.apart()
+	m.member = apart.join(m.owner.client, fmt.Sprintf("member%d@example.com", *m.visitors), "OWNER")
+	m.role, m.memberDeleted, m.keyRevoked = "OWNER", false, false
+	m.callers["member"] = &actor{m.member.in(m.owner.Workspace), everyScope}
+	m.callers["member's key"] = &actor{m.member.newKey(everyScope...).client, everyScope}
 }
 
 // newVisitor has an address of its own, which no limit has counted yet.
@@ -177,16 +212,23 @@ func (m *model) drawLink(t *rapid.T, suits func(*modelLink) bool) *modelLink {
 
 var errorCode = regexp.MustCompile(`"code":"([A-Z_]+)"`)
 
-// call has some caller send a mutation, and reports whether the model must change. A caller with the
-// scopes must get one of the refusals that hold, or none if none does.
+func (m *model) drawCaller(t *rapid.T) string {
+	return rapid.SampledFrom(append([]string{"owner", "owner", "owner"}, slices.Sorted(maps.Keys(m.callers))...)).Draw(t, "caller")
+}
+
+// call is [actor.call] for some caller.
 func (m *model) call(t *rapid.T, scopes []string, refusals map[string]bool, mutation string, variables vars) (answer string, done bool) {
-	names := append([]string{"owner", "owner", "owner"}, slices.Sorted(maps.Keys(m.callers))...)
-	by := m.callers[rapid.SampledFrom(names).Draw(t, "caller")]
-	answer = by.graphql(mutation, variables).body
-	if !by.has("READ_LINKS") {
+	return m.callers[m.drawCaller(t)].call(t, scopes, refusals, mutation, variables)
+}
+
+// call sends a mutation, and reports whether the model must change. A caller with the
+// scopes must get one of the refusals that hold, or none if none does.
+func (c *actor) call(t *rapid.T, scopes []string, refusals map[string]bool, mutation string, variables vars) (answer string, done bool) {
+	answer = c.graphql(mutation, variables).body
+	if !c.has("READ_LINKS") {
 		require.NotContains(t, answer, destinationSite)
 	}
-	if !by.has(scopes...) {
+	if !c.has(scopes...) {
 		refusals = map[string]bool{"FORBIDDEN": true, "UNAUTHENTICATED": true}
 	}
 	if got := errorCode.FindStringSubmatch(answer); got != nil {
@@ -197,17 +239,39 @@ func (m *model) call(t *rapid.T, scopes []string, refusals map[string]bool, muta
 	return answer, true
 }
 
-// compare checks that the workspace's links and its trash are the model's.
+// compareClicks waits until each workspace counts the clicks of the links that it has now, or has erased.
+func (m *model) compareClicks() {
+	clicks := map[*otherWorkspace]int{}
+	for _, l := range m.links {
+		clicks[l.away] += l.clicks
+	}
+	if m.other.deleted {
+		m.owner.must(fmt.Sprintf(`recoverWorkspace(id: %q)`, m.other.Workspace))
+	}
+	m.owner.awaitTotals(clicks[nil], 0)
+	m.other.awaitTotals(clicks[m.other], 0)
+}
+
 func (m *model) compare(t *rapid.T) {
+	m.compareLinks(t, m.owner.client, nil)
+	if m.other.deleted {
+		require.Equal(t, "FORBIDDEN", m.other.refusal(countLinks, nil))
+	} else {
+		m.compareLinks(t, m.other.client, m.other)
+	}
+}
+
+// compareLinks checks that a workspace's links, those by the member, and its trash are the model's.
+func (m *model) compareLinks(t *rapid.T, in *client, away *otherWorkspace) {
 	type shown struct {
-		URL, Status            string
-		Codes                  []string
-		MaxClicks, SpentClicks int
-		ExpiresAt              time.Time
-		Disabled, HasPassword  bool
+		URL, Status                     string
+		Codes                           []string
+		MaxClicks, SpentClicks          int
+		ExpiresAt                       time.Time
+		Disabled, HasPassword, ByMember bool
 	}
 	var got struct {
-		Links, TrashedLinks struct {
+		Links, TrashedLinks, ByMember struct {
 			Nodes []struct {
 				ID       string
 				Revision int
@@ -215,18 +279,24 @@ func (m *model) compare(t *rapid.T) {
 			}
 		}
 	}
-	code, message := m.owner.try(`{ trashedLinks { nodes { id url codes } }
-		links { nodes { id revision url status codes maxClicks spentClicks expiresAt disabled hasPassword } } }`, nil, &got)
+	code, message := in.try(`query($member: ID) { trashedLinks { nodes { id url codes } } byMember: links(filter: {creatorId: $member}) { nodes { id } }
+		links { nodes { id revision url status codes maxClicks spentClicks expiresAt disabled hasPassword } } }`, vars{"member": m.member.ID}, &got)
 	require.Empty(t, code, message)
 	have, want, revisions := map[string]shown{}, map[string]shown{}, map[string]int{}
 	for _, node := range slices.Concat(got.Links.Nodes, got.TrashedLinks.Nodes) {
 		slices.SortFunc(node.Codes, strings.Compare)
+		for _, made := range got.ByMember.Nodes {
+			node.ByMember = node.ByMember || made.ID == node.ID
+		}
 		have[node.ID], revisions[node.ID] = node.shown, node.Revision
 	}
 	for _, l := range m.links {
 		codes := slices.DeleteFunc(slices.Clone(m.codes), func(code string) bool { return m.holders[code] != l })
-		if l.live() {
-			want[l.id] = shown{l.URL, l.status(), codes, l.MaxClicks, l.spent, l.ExpiresAt, l.Disabled, l.Password != ""}
+		if l.away != away {
+			continue
+		}
+		if l.served() {
+			want[l.id] = shown{l.URL, l.status(), codes, l.MaxClicks, l.spent, l.ExpiresAt, l.Disabled, l.Password != "", l.byMember}
 			l.versions[revisions[l.id]] = *l
 		} else if l.trashed {
 			want[l.id] = shown{URL: l.URL, Codes: codes}

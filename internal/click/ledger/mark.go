@@ -85,6 +85,8 @@ func (l *Ledger) mark(ctx context.Context, clicks *click.List) (map[link.ID]*lin
 
 	for _, r := range unmarked {
 		switch r.Codes[click.MarksColumn] = r.link.marks; {
+		case r.link.erased && r.link.isStray(clicks, r.Row):
+			// It needs its link until it is in the right workspace, and is marked again there.
 		case r.link.erased:
 			anonymise(r.Row, untagged)
 		case r.At == r.link.firstPerson && !r.Bot:

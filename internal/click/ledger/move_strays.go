@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,20 +19,21 @@ import (
 // A stray is a click for a workspace that its link has left since. It may have waited in a spool,
 // or have come through a cached link.
 
+// isStray reports whether the link's click is one. Only a click that is being folded names a workspace.
+func (f *linkFacts) isStray(clicks *click.List, c *click.Row) bool {
+	named := auth.WorkspaceID(clicks.Text(c.Codes[click.WorkspaceColumn]))
+	return f != nil && f.workspace != "" && named != "" && named != f.workspace
+}
+
 // noteStrays records a move for the strays among a round's clicks, which the round then stores like any other.
 // An erased workspace stores no clicks, so its strays are forwarded at once.
 func (l *Ledger) noteStrays(ctx context.Context, r round, clicks *click.List, links map[link.ID]*linkFacts) error {
-	ownerOf := click.ByColumn(clicks, click.LinkColumn, func(id string) auth.WorkspaceID {
-		if facts := links[link.ID(id)]; facts != nil {
-			return facts.workspace
-		}
-		return ""
-	})
+	linkOf := click.ByColumn(clicks, click.LinkColumn, func(id string) *linkFacts { return links[link.ID(id)] })
 	strays := map[Stream][]click.Row{}
 	for i := range clicks.Rows {
-		c := &clicks.Rows[i]
-		if from := auth.WorkspaceID(clicks.Text(c.Codes[click.WorkspaceColumn])); cmp.Or(ownerOf(c), from) != from {
-			strays[OfWorkspace(from)] = append(strays[OfWorkspace(from)], *c)
+		if c := &clicks.Rows[i]; linkOf(c).isStray(clicks, c) {
+			from := Stream(clicks.Text(c.Codes[click.WorkspaceColumn]))
+			strays[from] = append(strays[from], *c)
 		}
 	}
 	heads, err := l.HeadsWithoutTails(ctx, slices.Collect(maps.Keys(strays)))
@@ -54,7 +54,7 @@ func (l *Ledger) noteStrays(ctx context.Context, r round, clicks *click.List, li
 	}
 	for i := range homeless {
 		c := &homeless[i]
-		c.Codes[click.WorkspaceColumn], c.Codes[click.MarksColumn] = clicks.NewCode(string(ownerOf(c))), 0
+		c.Codes[click.WorkspaceColumn], c.Codes[click.MarksColumn] = clicks.NewCode(string(linkOf(c).workspace)), 0
 	}
 	forwarded := *clicks // The two lists share their texts.
 	forwarded.Rows = homeless

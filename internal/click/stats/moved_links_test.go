@@ -290,6 +290,8 @@ func TestALinkThatIsErasedBeforeItsClicksHaveFollowedLeavesNoTrace(t *testing.T)
 	for _, work := range []func(context.Context) error{co.ledger.EraseDeleted, co.ledger.MoveClicks, co.ledger.EraseDeleted} {
 		require.NoError(t, work(t.Context()))
 	}
+	co.visit(moved, co.a, noon.Add(-time.Hour), time.Minute, 3)
+	co.settle()
 
 	for _, workspace := range []auth.WorkspaceID{co.a, co.b} {
 		r, err := co.analytics.Workspace(t.Context(), callerIn(workspace), queries[0])
