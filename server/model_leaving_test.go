@@ -37,7 +37,7 @@ func (m *model) moveBack(t *rapid.T) {
 
 // deleteOwnWorkspace checks that a deletion stops every caller and link, and then undoes it.
 func (m *model) deleteOwnWorkspace(t *rapid.T) {
-	m.owner.must(fmt.Sprintf(`deleteWorkspace(id: %q)`, m.owner.Workspace))
+	m.owner.must(withID("deleteWorkspace", m.owner.Workspace))
 	for name, caller := range m.callers {
 		require.Contains(t, []string{"FORBIDDEN", "UNAUTHENTICATED"}, caller.refusal(countLinks, nil), name)
 	}
@@ -46,13 +46,13 @@ func (m *model) deleteOwnWorkspace(t *rapid.T) {
 			require.Equal(t, http.StatusGone, m.newVisitor().get("/"+code).status)
 		}
 	}
-	m.owner.must(fmt.Sprintf(`recoverWorkspace(id: %q)`, m.owner.Workspace))
+	m.server.as(m.owner.key).must(withID("recoverWorkspace", m.owner.Workspace))
 }
 
 // deleteOtherWorkspace deletes it, or recovers or erases it if it is deleted. A new one takes the place of an erased one.
 func (m *model) deleteOtherWorkspace(t *rapid.T) {
 	send := func(mutation string) string {
-		return m.owner.attempt(fmt.Sprintf(`%s(id: %q)`, mutation, m.other.Workspace))
+		return m.owner.attempt(withID(mutation, m.other.Workspace))
 	}
 	switch {
 	case !m.other.deleted:
@@ -65,7 +65,7 @@ func (m *model) deleteOtherWorkspace(t *rapid.T) {
 	default:
 		require.Empty(t, send("eraseWorkspace"))
 		require.NotEmpty(t, send("recoverWorkspace"), "an erasure cannot be undone")
-		m.awaitGone(`{ allWorkspaces(first: 100) { nodes { id } } }`, m.other.Workspace)
+		m.server.awaitGone(`{ allWorkspaces(first: 100) { nodes { id } } }`, m.other.Workspace)
 		for _, l := range m.links {
 			if l.away == m.other {
 				l.erased, l.blocked = true, false
@@ -79,14 +79,14 @@ func (m *model) deleteOtherWorkspace(t *rapid.T) {
 func (m *model) deleteMember(t *rapid.T) {
 	switch {
 	case !m.memberDeleted:
-		m.server.must(fmt.Sprintf(`deleteUser(id: %q)`, m.member.ID))
+		m.server.must(withID("deleteUser", m.member.ID))
 		m.memberDeleted = true
 		m.giveScopes(nil)
 	case rapid.Bool().Draw(t, "recover"):
 		m.recoverMember()
 	default:
-		m.server.must(fmt.Sprintf(`eraseUser(id: %q)`, m.member.ID))
-		m.awaitGone(`{ allUsers(first: 100) { nodes { id } } }`, m.member.ID)
+		m.server.must(withID("eraseUser", m.member.ID))
+		m.server.awaitGone(`{ allUsers(first: 100) { nodes { id } } }`, m.member.ID)
 		for _, l := range m.links {
 			history := fmt.Sprintf(`{ linkHistory(linkId: %q, first: 100) { nodes { actorName link { createdBy } } } }`, l.id)
 			require.NotContains(t, m.owner.graphql(history, nil).body+m.other.graphql(history, nil).body, m.member.Email)
@@ -98,17 +98,17 @@ func (m *model) deleteMember(t *rapid.T) {
 
 // recoverMember also signs them in again, since the deletion ended their session.
 func (m *model) recoverMember() {
-	m.server.must(fmt.Sprintf(`recoverUser(id: %q)`, m.member.ID))
+	m.server.must(withID("recoverUser", m.member.ID))
 	m.member.client = m.server.as(m.newVisitor().signIn(m.member.Email, goodPassword).Session.AccessToken)
 	m.callers["member"].client, m.memberDeleted = m.member.in(m.owner.Workspace), false
 	m.giveScopes(scopesOfRole[m.role])
 }
 
 // awaitGone waits until an admin's list no longer has the id.
-func (m *model) awaitGone(query, id string) {
-	testenv.Eventually(m.server.t, id+" is erased", func() bool {
+func (s *server) awaitGone(query, id string) {
+	testenv.Eventually(s.t, id+" is erased", func() bool {
 		time.Sleep(50 * time.Millisecond)
-		list := m.server.graphql(query, nil).body
+		list := s.graphql(query, nil).body
 		return strings.Contains(list, `"nodes"`) && !strings.Contains(list, id)
 	})
 }

@@ -228,3 +228,24 @@ func TestLinksAreListedByTheirCreator(t *testing.T) {
 	owner.mustMove(next.Workspace, byKey.ID)
 	next.answers(`{"totalCount": 1, "nodes": [`+ofKey+`]}`, listing(""))
 }
+
+func TestErasingTheOldWorkspaceAtOnceTakesNothingFromAMovedLink(t *testing.T) {
+	t.Parallel()
+	in := migrated(t)
+	s := in.server(noWorker)
+	old := s.owner("ada@example.com")
+	next := old.another("Marketing")
+	hats := old.mustCreate(vars{"url": "https://example.com/", "alias": "shop/hats", "trackConversions": true})
+	require.Empty(t, old.update(hats.ID, vars{"title": "Hats"}).UserErrors)
+	require.True(t, old.convert(s.clickID("shop/hats"), "sale", "1001", nil).Created)
+	old.mustMove(next.Workspace, hats.ID)
+	next.must(withID("deleteWorkspace", old.Workspace))
+	next.must(withID("eraseWorkspace", old.Workspace))
+
+	in.worker()
+	s.awaitGone(`{ allWorkspaces { nodes { id } } }`, old.Workspace)
+	next.awaitTotals(1, 1)
+	next.answers(`{"nodes": [{"fields": ["workspace"]}, {"fields": ["title"]}, {"fields": []}]}`, fmt.Sprintf(`{ it: linkHistory(linkId: %q) { nodes { fields } } }`, hats.ID))
+	next.mustCreate(vars{"url": "https://example.com/", "alias": "shop/caps"})
+	s.location("shop/hats")
+}

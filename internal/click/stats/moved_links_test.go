@@ -346,3 +346,22 @@ func TestAConversionThatAMoveMissedIsSentOnlyToTheNewWorkspace(t *testing.T) {
 	}).Run(t.Context(), nil))
 	assert.Equal(t, []auth.WorkspaceID{co.b}, told)
 }
+
+func TestAClickForAnErasedWorkspaceReachesItsLinksNewOneAfterACrashAtAnyWrite(t *testing.T) {
+	co := newCompany(t)
+	for writes, done := 1, false; !done; writes++ {
+		co.startAfresh()
+		moved := co.newLink(co.a)
+		co.visit(moved, co.a, noon.Add(-2*time.Hour), time.Minute, 3)
+		co.move(moved, co.b)
+		co.settle()
+		erased, err := co.ledger.EraseWorkspace(t.Context(), co.a)
+		require.NoError(t, err)
+		require.True(t, erased)
+
+		co.visit(moved, co.a, noon.Add(-time.Hour), time.Minute, 3)
+		done = co.interrupted(writes, co.ledger.Fold)
+		co.settle()
+		co.requireFollowed()
+	}
+}
